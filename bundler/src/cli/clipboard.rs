@@ -1,0 +1,45 @@
+//! Puts text on the clipboard: by the desktop's own tool, or else by asking the terminal, which also works over SSH.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use base64::Engine;
+
+use super::terminal;
+use crate::diagnostic::{Result, fault};
+
+/// Each tool, with the variable that shows that its desktop is there.
+const TOOLS: [(&[&str], Option<&str>); 5] = [
+    (&["pbcopy"], None),
+    (&["wl-copy"], Some("WAYLAND_DISPLAY")),
+    (&["xclip", "-selection", "clipboard"], Some("DISPLAY")),
+    (&["xsel", "--clipboard", "--input"], Some("DISPLAY")),
+    (&["clip.exe"], None),
+];
+
+pub fn copy(text: &str, what: &str) -> Result<()> {
+    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    // Over SSH, a tool without a forwarded display would fill the remote machine's clipboard.
+    let is_remote = is_set("SSH_CONNECTION") || is_set("SSH_TTY");
+    let mut usable = TOOLS.iter().filter(|(_, desktop)| desktop.map_or(!is_remote, is_set));
+    if let Some((tool, _)) = usable.find(|(tool, _)| pipe_to(tool, text).unwrap_or(false)) {
+        terminal::say(format_args!("Copied {what} to the clipboard, with {}.", tool[0]));
+        return Ok(());
+    }
+    let request = format!("\x1b]52;c;{}\x07", base64::engine::general_purpose::STANDARD.encode(text));
+    let asked = std::fs::OpenOptions::new().write(true).open("/dev/tty").and_then(|mut terminal| terminal.write_all(request.as_bytes()));
+    asked.map_err(|_| {
+        fault!("cannot copy {what}: no clipboard tool worked, and there is no terminal to ask")
+            .note("the clipboard still holds what it held before")
+            .help("install wl-clipboard or xclip, or copy from a file")
+    })?;
+    terminal::say(format_args!("Asked the terminal to copy {what} (OSC 52). It does not confirm, so look at what you paste."));
+    Ok(())
+}
+
+fn pipe_to(tool: &[&str], text: &str) -> std::io::Result<bool> {
+    // These tools stay behind to serve the clipboard, and must not hold our output open.
+    let mut child = Command::new(tool[0]).args(&tool[1..]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let written = child.stdin.take().map(|mut input| input.write_all(text.as_bytes()));
+    Ok(child.wait()?.success() && written.is_some_and(|written| written.is_ok()))
+}

@@ -1,0 +1,65 @@
+//! `cargo arena cpp`
+
+use std::path::PathBuf;
+
+use super::options::{CppFlags, OutputFlags, ProjectFlags};
+use super::{Status, terminal};
+use crate::cpp::Stage;
+use crate::diagnostic::{Result, fault};
+use crate::judge::Judge;
+use crate::project::{Project, nearest_manifest};
+use crate::wording::grouped;
+use crate::{diff, files, pack};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cargo arena cpp --copy
+  cargo arena cpp main.cpp -I ~/library -o submit.cpp")]
+pub struct Args {
+    /// Any C++ file [default: the problem's port]
+    file: Option<PathBuf>,
+    /// Do not compile the result
+    #[arg(long)]
+    no_check: bool,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    project: ProjectFlags,
+    #[command(flatten)]
+    cpp: CppFlags,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let (project, judge) = open_if_wanted(args)?;
+    let problem = match (&project, &args.file) {
+        (Some(project), None) => Some(project.problem()?),
+        (Some(project), Some(file)) => project.problem().ok().filter(|problem| problem.cpp.as_ref().is_some_and(|port| port.canonicalize().ok() == file.canonicalize().ok())),
+        (None, _) => None,
+    };
+    let file = args.file.as_ref().or(problem.as_ref().and_then(|problem| problem.cpp.as_ref()));
+    let file = file.ok_or_else(|| fault!("this problem has no C++ port").help("name a file, or set `cpp` in [package.metadata.arena]"))?;
+    let (source, compiler) = args.cpp.options(None).prepare(file, project.as_ref(), &judge)?;
+    terminal::warn(&source.warnings);
+    let (warning, checked) = match &problem {
+        _ if args.no_check => (None, "not compiled"),
+        Some(problem) => (diff::compile_cpp(problem, &source, &compiler)?.1, "compiles and links"),
+        None => (compiler.build(&source, Stage::Syntax)?.1, "compiles"),
+    };
+    terminal::warn(&warning);
+    terminal::say(format_args!("Expanded {} to {} bytes, C++{}, {checked}", files::shown(file), grouped(source.text.len()), compiler.standard));
+    args.output.deliver(&source.text, &source.files_read, pack::cpp_too_large(&source.text, &judge).as_ref())
+}
+
+/// A named file needs no project, but takes the settings of one that has arena metadata.
+fn open_if_wanted(args: &Args) -> Result<(Option<Project>, Judge)> {
+    let ProjectFlags { package, manifest_path, judge, .. } = &args.project;
+    let nearest = nearest_manifest(&std::env::current_dir()?);
+    let is_described = nearest.as_ref().is_some_and(|manifest| files::read_text(manifest).is_ok_and(|text| text.contains("metadata.arena")));
+    let is_required = args.file.is_none() || package.is_some() || manifest_path.is_some() || is_described;
+    match (is_required || nearest.is_some()).then(|| args.project.open()) {
+        Some(Ok((project, judge))) => Ok((Some(project), judge)),
+        Some(Err(error)) if is_required => Err(error),
+        _ => Ok((None, judge.as_deref().map_or(Ok(Judge::default()), |name| Judge::named(name, &[]))?)),
+    }
+}

@@ -1,0 +1,166 @@
+//! `cargo arena diff`
+
+use std::path::PathBuf;
+
+use super::options::{CppFlags, ProjectFlags, RustFlags, TestFlags};
+use super::{Status, bundle, progress, report, terminal};
+use crate::diagnostic::{Result, fault};
+use crate::diff::{self, Builder, Input, Plan, Report, Submissions, Trial};
+use crate::judge::Judge;
+use crate::problem::value::Value;
+use crate::problem::{Problem, cases, literal};
+use crate::project::Project;
+use crate::rust::Mode;
+use crate::wording::{counted, listed, quoted};
+use crate::{files, pack, process};
+
+/// A longer input is replayed from a file.
+const LONGEST_INLINE_CASE: usize = 160;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cargo arena diff --time 30 --sanitize
+  cargo arena diff --cpp other.cpp --save
+  cargo arena diff --case '\"110\" \"011\"'")]
+pub struct Args {
+    /// Test this C++ file instead of the problem's port
+    #[arg(long, value_name = "FILE")]
+    cpp: Option<PathBuf>,
+    /// Run one input: the arguments as in an example, or the text for standard input
+    #[arg(long, value_name = "INPUT", allow_hyphen_values = true, conflicts_with_all = ["saved", "time", "cases", "seed"])]
+    case: Option<String>,
+    /// Run the one input in this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["case", "saved", "time", "cases", "seed"])]
+    case_file: Option<PathBuf>,
+    /// Add a failing input to the saved cases
+    #[arg(long)]
+    save: bool,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+/// What `diff` and `pack` have in common.
+#[derive(clap::Args)]
+pub struct Shared {
+    #[command(flatten)]
+    pub test: TestFlags,
+    #[command(flatten)]
+    pub project: ProjectFlags,
+    #[command(flatten)]
+    rust: RustFlags,
+    #[command(flatten)]
+    cpp_flags: CppFlags,
+}
+
+pub struct Tested {
+    pub submissions: Submissions,
+    pub report: Report,
+    pub context: report::Context,
+    pub status: Status,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let (project, judge) = args.shared.project.open()?;
+    let problem = project.problem()?;
+    let given = args.case_file.as_deref().map(files::read_text).transpose()?.or(args.case.clone());
+    let plan = given.map(|text| read_input(text, &problem)).transpose()?.map_or_else(|| args.shared.test.plan(), Plan::One);
+    let Tested { report, context, status, .. } = test(&args.shared, &project, &problem, judge, args.cpp.clone(), plan)?;
+    if args.json {
+        terminal::emit(format!("{}\n", report::json(&report, &problem, &context)).as_bytes())?;
+    } else {
+        terminal::show(report::text(&report, &problem, &context))?;
+    }
+    if let Some((trial, _)) = report.failure.as_ref().filter(|_| args.save) {
+        save(trial, &problem)?;
+    }
+    Ok(status)
+}
+
+fn read_input(text: String, problem: &Problem) -> Result<Input> {
+    let Some(class) = &problem.class else { return Ok(vec![Value::Text(text.into())]) };
+    let types: Vec<_> = class.signature.params.iter().map(|param| param.ty).collect();
+    literal::read_all(&text, &types).map_err(|why| fault!("cannot read the case: {why}").help(format!("give the arguments of `{}` as in an example", class.signature)))
+}
+
+fn save(trial: &Trial, problem: &Problem) -> Result<()> {
+    let signature = problem.class.as_ref().map(|class| &class.signature);
+    if let Some(case) = cases::load(&problem.cases, signature)?.iter().find(|case| case.args == trial.input) {
+        terminal::say(format_args!("The case is already saved, at {}", case.place));
+        return Ok(());
+    }
+    let file = cases::save(&problem.cases, signature, &trial.input, trial.expected.as_ref())?;
+    let caveat = if trial.expected.is_some() { "" } else { ", without an answer: it is not known which one is right" };
+    terminal::say(format_args!("Saved the case in {}{caveat}", files::shown(&file)));
+    Ok(())
+}
+
+/// Makes the submissions, compiles them and runs them.
+pub fn test(args: &Shared, project: &Project, problem: &Problem, judge: Judge, port: Option<PathBuf>, plan: Plan) -> Result<Tested> {
+    process::catch_interrupts();
+    let submissions = pack::submissions(project, problem, &args.rust.options(judge.clone()), &args.cpp_flags.options(port))?;
+    submissions.rust.iter().for_each(bundle::remark_on);
+    submissions.cpp.iter().for_each(|(source, _)| terminal::warn(&source.warnings));
+    let mode = if args.test.sanitize { Mode::Sanitized } else { Mode::Judge };
+    let programs = Builder { project, problem, mode }.build(&submissions)?;
+    terminal::warn(&programs.warnings);
+
+    let seed = if let Plan::Search { seed, .. } = plan { Some(seed) } else { None };
+    let progress = progress::Display::new(&plan);
+    let mut report = diff::diff(problem, &programs, plan, &progress)?;
+    drop(progress);
+    report.notes.extend(doubts_about_inputs(problem).into_iter().filter(|_| seed.is_some()));
+    let replay = report.failure.as_ref().map(|(trial, _)| replay_command(trial, project, problem)).transpose()?;
+
+    let cpp_too_large = submissions.cpp.as_ref().and_then(|(source, _)| pack::cpp_too_large(&source.text, &judge));
+    let too_large: Vec<_> = submissions.rust.iter().filter_map(|bundle| bundle.too_large.as_ref()).chain(&cpp_too_large).collect();
+    too_large.iter().for_each(|error| terminal::say(error.as_error()));
+    let status = if report.failure.is_none() && too_large.is_empty() { Status::Success } else { Status::WouldFail };
+    let seed = seed.filter(|_| report.covered.len() > 1);
+    Ok(Tested { submissions, report, context: report::Context { seed, replay }, status })
+}
+
+/// Why generated inputs may be illegal, or too few.
+fn doubts_about_inputs(problem: &Problem) -> Vec<String> {
+    let mut doubts = Vec::new();
+    if !problem.unread.is_empty() {
+        let sentences: String = problem.unread.iter().map(|sentence| format!("\n  - {sentence}")).collect();
+        doubts.push(format!("generated inputs may be illegal, because the metadata has {} under `unread`:{sentences}", counted(problem.unread.len(), "sentence")));
+    }
+    match &problem.class {
+        Some(class) if !class.constraints.assumed.is_empty() && problem.generator.is_none() => {
+            doubts.push(format!("generated inputs may be illegal, because the metadata does not declare {}", listed(&class.constraints.assumed)));
+        }
+        None if problem.generator.is_none() && problem.reference.as_ref().is_none_or(|reference| reference.generator.is_none()) => {
+            doubts.push("only the saved cases ran; name a `generator` in the metadata to try more".into());
+        }
+        _ => {}
+    }
+    doubts
+}
+
+/// This command again, on the failing input alone.
+fn replay_command(trial: &Trial, project: &Project, problem: &Problem) -> Result<String> {
+    let mut words = vec!["cargo arena diff".to_owned()];
+    let mut arguments = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).skip_while(|word| word != "diff" && word != "pack").skip(1).peekable();
+    while let Some(word) = arguments.next() {
+        match word.split('=').next().unwrap_or_default() {
+            "--time" | "--cases" | "--seed" | "--case" | "--case-file" => drop(arguments.next_if(|_| !word.contains('='))),
+            "--copy" => drop(arguments.next_if(|next| !next.starts_with('-'))),
+            "--saved" | "--save" | "--json" => {}
+            _ => words.push(quoted(&word)),
+        }
+    }
+    let inline = trial.input.iter().map(Value::to_string).collect::<Vec<_>>().join(" ");
+    if problem.class.is_some() && inline.len() <= LONGEST_INLINE_CASE {
+        words.push(format!("--case '{}'", inline.replace('\'', r"'\''")));
+    } else {
+        let file = project.workspace.metadata.target_directory.as_std_path().join("arena").join(format!("{}.failure", problem.name));
+        files::write_atomic(&file, diff::as_text(&trial.input, problem.class.as_ref().map(|class| &class.signature)))?;
+        words.push(format!("--case-file {}", quoted(&files::shown(&file))));
+    }
+    Ok(words.join(" "))
+}

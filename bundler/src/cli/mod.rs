@@ -1,0 +1,86 @@
+//! The command line: one file a command, with arguments in and a report out.
+
+mod bundle;
+mod clipboard;
+mod cpp;
+mod diff;
+mod options;
+mod pack;
+mod progress;
+mod report;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::diagnostic::Result;
+
+/// Packs a contest solution into one small Rust file and a C++ class, and shows that they agree.
+#[derive(Parser)]
+#[command(name = "cargo-arena", bin_name = "cargo arena", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo arena new wheel --from statement.txt   Start a problem from its statement
+  cargo arena diff                             Look for an input that breaks it
+  cargo arena pack --copy                      Test, write dist/, and copy the submission
+  cargo arena bundle --judge codeforces        Flatten any Cargo binary
+
+Exit status: 0 success; 1 the submission would fail; 2 the tool could not do the job.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Make the submissions, diff them, and write dist/ only if they agree
+    Pack(pack::Args),
+    /// Flatten a Cargo binary and its libraries into one Rust file
+    Bundle(bundle::Args),
+    /// Flatten the C++ port, or any C++ file, and its headers into one file
+    Cpp(cpp::Args),
+    /// Run the submissions side by side, and shrink any failure
+    Diff(diff::Args),
+    /// Print shell completions for `cargo-arena`
+    #[command(after_help = "Example:\n  source <(cargo arena completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command that did its job turned out.
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Success = 0,
+    WouldFail = 1,
+}
+
+pub fn run() -> ExitCode {
+    // Cargo passes a subcommand its own name.
+    let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "arena");
+    match dispatch(Cli::parse_from(arguments.map(|(_, argument)| argument)).command) {
+        Ok(status) => ExitCode::from(status as u8),
+        Err(_) if crate::process::interrupted() => {
+            terminal::say("interrupted");
+            ExitCode::from(130)
+        }
+        Err(error) => {
+            terminal::say(error.as_error());
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(command: Command) -> Result<Status> {
+    match command {
+        Command::Pack(args) => pack::run(&args),
+        Command::Bundle(args) => bundle::run(&args),
+        Command::Cpp(args) => cpp::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cargo-arena", &mut script);
+            terminal::emit(&script).map(|()| Status::Success)
+        }
+    }
+}

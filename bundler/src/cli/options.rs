@@ -1,0 +1,159 @@
+//! The flags that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Status, clipboard, terminal};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::diff::{DEFAULT_TIME, Plan};
+use crate::judge::Judge;
+use crate::pack::{self, CppOptions};
+use crate::project::{Project, Selection};
+use crate::rust::{self, Minify};
+use crate::toolchain::Edition;
+use crate::files;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Project")]
+pub struct ProjectFlags {
+    /// The package to use
+    #[arg(short, long, value_name = "NAME")]
+    pub package: Option<String>,
+    /// The binary to use
+    #[arg(long, value_name = "NAME")]
+    bin: Option<String>,
+    /// The example to use
+    #[arg(long, value_name = "NAME", conflicts_with = "bin")]
+    example: Option<String>,
+    /// The project's Cargo.toml [default: the nearest one]
+    #[arg(long, value_name = "FILE")]
+    pub manifest_path: Option<PathBuf>,
+    /// The judge's profile: arena, atcoder, codeforces, codingame, cses, dmoj, kattis, library-checker, or your own
+    #[arg(long, value_name = "NAME")]
+    pub judge: Option<String>,
+}
+
+impl ProjectFlags {
+    pub fn open(&self) -> Result<(Project, Judge)> {
+        let Self { package, bin, example, manifest_path, judge } = self;
+        let selection = Selection { manifest_path: manifest_path.clone(), package: package.clone(), bin: bin.clone(), example: example.clone() };
+        let project = Project::find(&selection)?;
+        let judge = project.judge(judge.as_deref())?;
+        Ok((project, judge))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rust")]
+pub struct RustFlags {
+    /// Remove white space and comments
+    #[arg(long, value_name = "WHAT")]
+    minify: Option<Minify>,
+    /// The bundle's edition [default: the solution's, or the nearest that the judge has]
+    #[arg(long, value_name = "YEAR")]
+    edition: Option<Edition>,
+    /// Leave out a crate that the judge provides
+    #[arg(long, value_name = "CRATE", value_delimiter = ',')]
+    exclude: Vec<String>,
+    /// Keep unused code
+    #[arg(long)]
+    keep_unused: bool,
+    /// Carry the full text of every licence
+    #[arg(long, alias = "full-licenses")]
+    full_licences: bool,
+}
+
+impl RustFlags {
+    pub fn options(&self, judge: Judge) -> rust::Options {
+        let Self { minify, edition, keep_unused, full_licences, .. } = *self;
+        rust::Options { judge, minify, edition, keep_unused, full_licences, exclude: self.exclude.clone(), ..Default::default() }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "C++")]
+pub struct CppFlags {
+    /// A folder of your own headers
+    #[arg(short = 'I', long = "include", value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// The C++ standard, such as 20 [default: 17, or the judge's newest]
+    #[arg(long = "std", value_name = "YEAR")]
+    standard: Option<u32>,
+}
+
+impl CppFlags {
+    pub fn options(&self, file: Option<PathBuf>) -> CppOptions {
+        CppOptions { file, include: self.include.clone(), standard: self.standard }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Testing")]
+pub struct TestFlags {
+    /// Run only the saved cases
+    #[arg(long, conflicts_with_all = ["time", "cases"])]
+    saved: bool,
+    /// Seconds to spend on generated inputs [default: 1.5]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    time: Option<Duration>,
+    /// How many cases to run, instead of a time
+    #[arg(long, value_name = "N")]
+    cases: Option<std::num::NonZeroUsize>,
+    /// Repeat the inputs of an earlier run
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Build with the address and undefined-behaviour sanitizers, and with overflow checks
+    #[arg(long)]
+    pub sanitize: bool,
+}
+
+impl TestFlags {
+    pub fn plan(&self) -> Plan {
+        use std::hash::{BuildHasher, RandomState};
+        if self.saved {
+            return Plan::Saved;
+        }
+        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
+        Plan::Search { time: self.time.or(self.cases.is_none().then_some(DEFAULT_TIME)), cases: self.cases.map(Into::into), seed }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| "expected seconds, from 0.001 to 1000000".into())
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Put the submission on the clipboard instead of standard output
+    #[arg(long)]
+    copy: bool,
+}
+
+impl OutputFlags {
+    /// A submission that is `too_large` is not delivered, so that it cannot be pasted by mistake.
+    pub fn deliver(&self, text: &str, sources: &[PathBuf], too_large: Option<&Diagnostic>) -> Result<Status> {
+        if let Some(error) = too_large {
+            terminal::say(error.as_error());
+            return Ok(Status::WouldFail);
+        }
+        match &self.output {
+            // A device or a pipe cannot be replaced by a rename.
+            Some(path) if path.exists() && !path.is_file() => fs_err::write(path, text)?,
+            Some(path) if path.as_os_str() != "-" => {
+                pack::protect_sources(path, sources)?;
+                files::write_atomic(path, text)?;
+            }
+            _ if self.copy => {}
+            _ => terminal::emit(text.as_bytes())?,
+        }
+        if self.copy {
+            clipboard::copy(text, "the submission")?;
+        }
+        Ok(Status::Success)
+    }
+}

@@ -1,0 +1,44 @@
+//! A bar on a terminal, and a plain line for each step elsewhere.
+
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::terminal;
+use crate::diff::{Plan, Progress};
+use crate::wording::counted;
+
+const STEPS: f64 = 1000.0;
+
+pub struct Display {
+    bar: Option<ProgressBar>,
+    started: Instant,
+    time: Option<Duration>,
+    cases: Option<usize>,
+}
+
+impl Display {
+    pub fn new(plan: &Plan) -> Self {
+        let (time, cases) = if let Plan::Search { time, cases, .. } = plan { (*time, *cases) } else { (None, None) };
+        let style = ProgressStyle::with_template("{prefix:>10} [{bar:30}] {msg}").expect("a valid template").progress_chars("=> ");
+        let bar = std::io::stderr().is_terminal().then(|| ProgressBar::new(STEPS as u64).with_style(style).with_finish(ProgressFinish::AndClear));
+        Self { bar, started: Instant::now(), time, cases }
+    }
+}
+
+impl Progress for Display {
+    fn begin(&self, kind: &'static str) {
+        match &self.bar {
+            Some(bar) => bar.set_prefix(kind),
+            None => terminal::say(format_args!("Running: {kind}")),
+        }
+    }
+
+    fn count(&self, done: usize) {
+        let Some(bar) = &self.bar else { return };
+        let by_time = self.time.map_or(0.0, |time| self.started.elapsed().div_duration_f64(time));
+        bar.set_position((by_time.max(self.cases.map_or(0.0, |cases| done as f64 / cases as f64)) * STEPS) as u64);
+        bar.set_message(counted(done, "case"));
+    }
+}

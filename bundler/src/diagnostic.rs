@@ -1,0 +1,145 @@
+//! The one error type: what went wrong, where, and what to do next. Warnings have the same shape.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::files;
+
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// Longer output of another tool is cut, so that an error fits on a screen.
+const MAX_DETAIL_LINES: usize = 30;
+const MAX_DETAIL_WIDTH: usize = 300;
+
+/// A position in a file that the user can open. Lines and columns count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct Place {
+    pub path: PathBuf,
+    pub line: usize,
+    pub column: Option<usize>,
+}
+
+impl Place {
+    pub fn line(path: &Path, line: usize) -> Self {
+        Self { path: path.to_owned(), line, column: None }
+    }
+
+    /// The place of byte `offset` in `text`, the content of `path`.
+    pub fn offset(path: &Path, text: &str, offset: usize) -> Self {
+        let before = text.get(..offset).unwrap_or(text);
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        Self { path: path.to_owned(), line: before.matches('\n').count() + 1, column: Some(column) }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", files::shown(&self.path), self.line)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic(Box<Parts>);
+
+#[derive(Clone, Debug, Default)]
+struct Parts {
+    what: String,
+    place: Option<Place>,
+    detail: Option<String>,
+    notes: Vec<String>,
+    help: Option<String>,
+}
+
+/// Builds a [`Diagnostic`] from format arguments.
+macro_rules! fault {
+    ($($format:tt)*) => { $crate::diagnostic::Diagnostic::new(format!($($format)*)) };
+}
+pub(crate) use fault;
+
+impl Diagnostic {
+    pub fn new(what: impl Into<String>) -> Self {
+        Self(Box::new(Parts { what: what.into(), ..Parts::default() }))
+    }
+
+    /// Sets the place, unless a more exact one is already known.
+    pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
+        self.0.place = self.0.place.take().or(place.into());
+        self
+    }
+
+    /// Quotes another tool's output.
+    pub fn detail(mut self, output: &str) -> Self {
+        let lines: Vec<&str> = output.trim_end().lines().collect();
+        let mut kept: Vec<String> =
+            lines.iter().take(MAX_DETAIL_LINES).map(|line| line.chars().take(MAX_DETAIL_WIDTH).collect()).collect();
+        if lines.len() > MAX_DETAIL_LINES {
+            kept.push(format!("... and {} more lines", lines.len() - MAX_DETAIL_LINES));
+        }
+        self.0.detail = (!kept.is_empty()).then(|| kept.join("\n"));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    pub fn as_error(&self) -> String {
+        self.render(Level::ERROR)
+    }
+
+    pub fn as_warning(&self) -> String {
+        self.render(Level::WARNING)
+    }
+
+    fn render(&self, level: Level<'_>) -> String {
+        let Parts { what, place, detail, notes, help } = &*self.0;
+        let mut group = Group::with_title(level.primary_title(what));
+        if let Some(place) = place {
+            group = with_source(group, place);
+        }
+        if let Some(detail) = detail {
+            group = group.element(Level::NOTE.no_name().message(detail));
+        }
+        group = group.elements(notes.iter().map(|note| Level::NOTE.message(note)));
+        group = group.elements(help.iter().map(|help| Level::HELP.message(help)));
+        Renderer::styled().render(&[group])
+    }
+}
+
+fn with_source<'a>(group: Group<'a>, place: &Place) -> Group<'a> {
+    let path = files::shown(&place.path);
+    let text = files::read_text(&place.path).unwrap_or_default();
+    let Some(line) = text.lines().nth(place.line.saturating_sub(1)).map(str::trim_end) else {
+        return group.element(Origin::path(path).line(place.line));
+    };
+    let marked = match place.column.and_then(|column| line.char_indices().nth(column.saturating_sub(1))) {
+        Some((start, first)) => {
+            let word = line[start..].find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(line.len() - start);
+            start..start + word.max(first.len_utf8())
+        }
+        None => line.len() - line.trim_start().len()..line.len(),
+    };
+    let snippet = Snippet::source(line.to_owned()).line_start(place.line).path(path);
+    group.element(snippet.annotation(AnnotationKind::Primary.span(marked)))
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.what)?;
+        self.0.place.iter().try_for_each(|place| write!(f, " ({place})"))
+    }
+}
+
+impl From<std::io::Error> for Diagnostic {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}

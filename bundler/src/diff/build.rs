@@ -1,0 +1,191 @@
+//! Compiles the finished submissions and the user's helpers, all at once.
+
+use std::path::{Path, PathBuf};
+
+use heck::ToSnakeCase;
+
+use super::driver;
+use super::helper::Program;
+use super::run::{Runner, in_parallel};
+use crate::cpp::{self, Compiler, Expanded, Stage};
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::files;
+use crate::problem::{Helper, Limits, Problem};
+use crate::project::Project;
+use crate::rust::{self, Bundle, Executables, Mode};
+use crate::toolchain::Edition;
+
+/// A brute force gets this many times the problem's time and memory.
+const REFERENCE_LENIENCE: u32 = 5;
+
+/// The files that would be submitted.
+pub struct Submissions {
+    pub rust: Option<Bundle>,
+    pub cpp: Option<(Expanded, Compiler)>,
+}
+
+pub struct Side {
+    pub name: &'static str,
+    pub runner: Runner,
+}
+
+#[derive(Default)]
+pub struct Programs {
+    pub sides: Vec<Side>,
+    /// A class problem's Rust submission with its own `main`.
+    pub rust_main: Option<Runner>,
+    pub reference: Option<Runner>,
+    pub generator: Option<Program>,
+    pub reference_generator: Option<Program>,
+    pub validator: Option<Program>,
+    pub checker: Option<Program>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy)]
+enum Job<'a> {
+    Rust(&'a Bundle),
+    RustMain(&'a Bundle),
+    Cpp(&'a Expanded, &'a Compiler),
+    Reference(&'a Path),
+    Helper(&'static str, &'a Helper),
+}
+
+struct Built {
+    runner: Runner,
+    warning: Option<Diagnostic>,
+}
+
+pub struct Builder<'a> {
+    pub project: &'a Project,
+    pub problem: &'a Problem,
+    pub mode: Mode,
+}
+
+/// Compiles a C++ submission as the judge would: a class against a call made from its signature.
+pub fn compile_cpp(problem: &Problem, source: &Expanded, compiler: &Compiler) -> Result<(PathBuf, Option<Diagnostic>)> {
+    let call = problem.class.as_ref().map(|class| driver::cpp_call(&class.signature));
+    compiler.build(source, call.as_deref().map_or(Stage::Program, |call| Stage::Driven { call, main: driver::CPP_MAIN }))
+}
+
+impl Builder<'_> {
+    pub fn build(&self, submissions: &Submissions) -> Result<Programs> {
+        let Problem { class, reference, generator, validator, checker, .. } = self.problem;
+        let mut jobs: Vec<Job<'_>> = submissions.rust.iter().map(Job::Rust).collect();
+        jobs.extend(submissions.cpp.iter().map(|(source, compiler)| Job::Cpp(source, compiler)));
+        jobs.extend(submissions.rust.iter().filter(|_| class.is_some()).map(Job::RustMain));
+        jobs.extend(reference.iter().map(|reference| Job::Reference(&reference.path)));
+        let small = reference.as_ref().and_then(|reference| reference.generator.as_ref());
+        let helpers = [("generator", generator.as_ref()), ("reference's generator", small), ("validator", validator.as_ref()), ("checker", checker.as_ref())];
+        jobs.extend(helpers.into_iter().filter_map(|(role, helper)| Some(Job::Helper(role, helper?))));
+
+        let mut programs = Programs::default();
+        for (job, Built { runner, warning }) in jobs.iter().zip(in_parallel(&jobs, |job| crate::process::with_deep_stack(|| self.run(*job)))?) {
+            match *job {
+                Job::Rust(_) => programs.sides.push(Side { name: "Rust", runner }),
+                Job::Cpp(..) => {
+                    programs.sides.push(Side { name: "C++", runner });
+                    programs.warnings.extend(warning);
+                }
+                Job::RustMain(_) => programs.rust_main = Some(runner),
+                Job::Reference(_) => programs.reference = Some(runner),
+                Job::Helper(role, helper) => {
+                    let program = match helper {
+                        Helper::Command { words, folder } => Program { role, words: words.iter().map(Into::into).collect(), folder: Some(folder.clone()) },
+                        Helper::File(_) => Program { role, words: runner.launcher.into_iter().map(Into::into).chain([runner.program.into()]).collect(), folder: None },
+                    };
+                    *match role {
+                        "generator" => &mut programs.generator,
+                        "validator" => &mut programs.validator,
+                        "checker" => &mut programs.checker,
+                        _ => &mut programs.reference_generator,
+                    } = Some(program);
+                }
+            }
+        }
+        Ok(programs)
+    }
+
+    fn run(&self, job: Job<'_>) -> Result<Built> {
+        let class = self.problem.class.as_ref();
+        let mut runner = Runner {
+            program: PathBuf::new(),
+            returns: class.map(|class| class.signature.returns),
+            limits: self.problem.limits,
+            is_sanitized: false,
+            reserves_stack: false,
+            launcher: Vec::new(),
+        };
+        let mut warning = None;
+        match job {
+            Job::Rust(bundle) | Job::RustMain(bundle) => {
+                runner.reserves_stack = bundle.text.contains("stack_size");
+                runner.program = match class.zip(class.and_then(|class| class.function.as_ref())).filter(|_| matches!(job, Job::Rust(_))) {
+                    Some((class, function)) => {
+                        let path = bundle.library_module.iter().chain([function]).cloned().collect::<Vec<_>>().join("::");
+                        let failure = format!("cannot call `{function}` as `{}`", class.signature);
+                        let text = driver::rust_program(&bundle.text, &class.signature, &path, bundle.edition)?;
+                        let built = bundle.executables.build(&text, self.mode, &failure);
+                        built.map_err(|error| error.at(self.project.settings.function_place()).help("it must be public, in the package's library, and use the arena's types"))?
+                    }
+                    None => {
+                        runner.returns = None;
+                        bundle.executables.build(&bundle.text, self.mode, "the Rust submission does not compile")?
+                    }
+                };
+            }
+            Job::Cpp(source, compiler) => {
+                runner.is_sanitized = self.mode == Mode::Sanitized;
+                let compiler = if runner.is_sanitized { &compiler.clone().sanitized() } else { compiler };
+                (runner.program, warning) = compile_cpp(self.problem, source, compiler)?;
+            }
+            Job::Reference(path) => {
+                let Limits { time, memory_bytes, stack_bytes } = runner.limits;
+                runner.limits = Limits { time: time * REFERENCE_LENIENCE, memory_bytes: memory_bytes * u64::from(REFERENCE_LENIENCE), stack_bytes };
+                runner.reserves_stack = true;
+                (runner.program, runner.launcher) = self.source_file(path, class.is_some())?;
+            }
+            Job::Helper(_, Helper::File(path)) => (runner.program, runner.launcher) = self.source_file(path, false)?,
+            Job::Helper(_, Helper::Command { .. }) => {}
+        }
+        Ok(Built { runner, warning })
+    }
+
+    /// The program for one of the user's files, and its interpreter if it has one.
+    fn source_file(&self, path: &Path, is_class: bool) -> Result<(PathBuf, Vec<String>)> {
+        let settings = &self.project.settings;
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("rs") => self.rust_file(path, is_class).map(|program| (program, Vec::new())),
+            Some("cpp" | "cc" | "cxx") => {
+                let judge = self.project.judge(None)?;
+                let compiler = Compiler::find(judge.cpp_standard(settings.cpp_standard())?, &judge.cpp_flags())?;
+                let source = cpp::expand(path, &settings.include_folders())?;
+                let built = if is_class { compile_cpp(self.problem, &source, &compiler) } else { compiler.build(&source, Stage::Program) };
+                Ok((built?.0, Vec::new()))
+            }
+            _ if is_class => Err(fault!("the reference of a class problem must be a .rs or .cpp file, and {} is not", files::shown(path))),
+            Some("py") => Ok((path.to_owned(), vec!["python3".into()])),
+            _ => Ok((path.to_owned(), Vec::new())),
+        }
+    }
+
+    /// A file that is one of the package's targets can use its library and dependencies.
+    fn rust_file(&self, path: &Path, is_class: bool) -> Result<PathBuf> {
+        let project = self.project;
+        let (mut text, edition, executables) = match project.package.targets.iter().find(|target| files::tidy(target.src_path.as_ref()) == path && (target.is_bin() || target.is_example())) {
+            Some(target) => {
+                let bundle = rust::bundle(project, target, &rust::Options { keep_unused: is_class, ..Default::default() })?;
+                (bundle.text, bundle.edition, bundle.executables)
+            }
+            None => {
+                let edition = project.package.edition.as_str().parse().unwrap_or(Edition::E2021);
+                (files::read_text(path)?, edition, Executables::standalone(&project.workspace.rustc, edition))
+            }
+        };
+        if let Some(class) = self.problem.class.as_ref().filter(|_| is_class) {
+            let named = self.problem.reference.as_ref().and_then(|reference| reference.function.clone());
+            text = driver::rust_program(&text, &class.signature, &named.unwrap_or(format!("r#{}", class.signature.method.to_snake_case())), edition)?;
+        }
+        executables.build(&text, Mode::Judge, &format!("{} does not compile", files::shown(path)))
+    }
+}

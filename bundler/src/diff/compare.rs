@@ -1,0 +1,216 @@
+//! Runs a supply of inputs through every side. Batches give the speed, and fresh processes have the last word.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::assess::{Assessor, Trial};
+use super::driver::Pace;
+use super::inputs::Input;
+use super::run::{Behaviour, Runner, in_parallel};
+use crate::diagnostic::Result;
+use crate::problem::value::Value;
+
+const MAX_BATCH_CASES: usize = 32_768;
+const MAX_BATCH_ELEMENTS: usize = 1 << 20;
+const LONGEST_SLICE: Duration = Duration::from_millis(250);
+/// How often a failure that was seen in an isolated process is tried again.
+const REPEATS: usize = 20;
+
+/// When to stop one kind of input.
+#[derive(Clone, Copy)]
+pub struct Quota {
+    pub cases: usize,
+    pub deadline: Option<Instant>,
+}
+
+impl Quota {
+    /// However slow the programs are, each kind of input gets a few cases.
+    const LEAST: usize = 3;
+
+    pub fn is_met(self, done: usize) -> bool {
+        done >= self.cases || (done >= Self::LEAST && self.deadline.is_some_and(|deadline| Instant::now() >= deadline))
+    }
+}
+
+/// The most that one side needed for a case.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub slowest: Duration,
+    pub memory: u64,
+}
+
+/// The next input, or `None` at the end.
+pub type Supply<'a> = dyn FnMut() -> Result<Option<Input>> + 'a;
+
+pub struct Comparer<'a> {
+    pub assessor: Assessor<'a>,
+    /// For each side, and then the reference.
+    paces: Vec<Pace>,
+    pub usage: Vec<Usage>,
+    pub total: usize,
+    pub fresh: usize,
+    pub with_expected: usize,
+    pub notes: Vec<String>,
+    pub progress: &'a dyn Fn(usize),
+}
+
+impl<'a> Comparer<'a> {
+    pub fn new(assessor: Assessor<'a>, progress: &'a dyn Fn(usize)) -> Self {
+        let sides = assessor.programs.sides.len();
+        let (paces, usage) = (vec![Pace::Batched; sides + 1], vec![Usage::default(); sides]);
+        Self { assessor, paces, usage, total: 0, fresh: 0, with_expected: 0, notes: Vec::new(), progress }
+    }
+
+    /// Runs one case in fresh processes, and counts it.
+    pub fn fresh_case(&mut self, input: Input, expected: Option<Value>, asks_reference: bool, through_main: bool) -> Result<Trial> {
+        let (mut trial, runs) = self.assessor.trial(input, expected, asks_reference)?;
+        if through_main && trial.fault.is_none() {
+            self.assessor.through_main(&mut trial, &runs[0].printed)?;
+        }
+        for (usage, run) in self.usage.iter_mut().zip(&runs) {
+            *usage = Usage { slowest: usage.slowest.max(run.time), memory: usage.memory.max(run.memory) };
+        }
+        self.total += 1;
+        self.fresh += 1;
+        self.with_expected += usize::from(trial.expected.is_some());
+        (self.progress)(self.total);
+        Ok(trial)
+    }
+
+    /// The first failure, with a process for each case.
+    pub fn run_fresh(&mut self, supply: &mut Supply<'_>, quota: Quota, for_reference: bool) -> Result<Option<Trial>> {
+        let start = self.total;
+        while !quota.is_met(self.total - start) {
+            let Some(input) = supply()? else { break };
+            let asks_reference = for_reference || self.assessor.suits_reference(&input);
+            let trial = self.fresh_case(input, None, asks_reference, false)?;
+            if trial.fault.is_some() {
+                return Ok(Some(trial));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first failure, with many cases to a process.
+    pub fn run_batched(&mut self, supply: &mut Supply<'_>, quota: Quota) -> Result<Option<Trial>> {
+        let (start, mut wanted) = (self.total, 16);
+        let mut queue: VecDeque<Input> = VecDeque::new();
+        while !quota.is_met(self.total - start) {
+            let slice = quota.deadline.map_or(LONGEST_SLICE, |deadline| deadline.saturating_duration_since(Instant::now()).min(LONGEST_SLICE));
+            let (filling, mut elements) = (Instant::now(), queue.iter().map(weight).sum::<usize>());
+            while queue.len() < wanted.min(quota.cases - (self.total - start)) && elements < MAX_BATCH_ELEMENTS {
+                let Some(input) = supply()? else { break };
+                elements += weight(&input);
+                queue.push_back(input);
+                // A validator makes the supply itself slow.
+                if (queue.len() < 64 || queue.len().is_multiple_of(64)) && filling.elapsed() > slice / 2 {
+                    break;
+                }
+            }
+            if queue.is_empty() {
+                break;
+            }
+            let before = self.total;
+            if let Some(failure) = self.run_batch(&mut queue, slice)? {
+                return Ok(Some(failure));
+            }
+            wanted = ((self.total - before) * 4).clamp(16, MAX_BATCH_CASES);
+            (self.progress)(self.total);
+        }
+        Ok(None)
+    }
+
+    /// Takes from `queue` the cases that every program got through.
+    fn run_batch(&mut self, queue: &mut VecDeque<Input>, slice: Duration) -> Result<Option<Trial>> {
+        let (programs, started) = (self.assessor.programs, Instant::now());
+        let all: Vec<&Input> = queue.iter().collect();
+        let referred: Vec<bool> = all.iter().map(|input| self.assessor.suits_reference(input)).collect();
+        let for_reference: Vec<&Input> = all.iter().zip(&referred).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
+        let mut jobs: Vec<(&Runner, &[&Input], Pace)> = programs.sides.iter().zip(&self.paces).map(|(side, &pace)| (&side.runner, &all[..], pace)).collect();
+        let sides = jobs.len();
+        jobs.extend(programs.reference.iter().filter(|_| !for_reference.is_empty()).map(|runner| (runner, &for_reference[..], self.paces[sides])));
+        let batches = in_parallel(&jobs, |(runner, cases, pace)| runner.batch(cases, *pace, slice))?;
+
+        let (mut done, mut referred_done, mut is_suspect) = (0, 0, false);
+        let mut answers: Vec<&Value> = Vec::new();
+        let position = |program: usize, done: usize, referred_done: usize| if program < sides { done } else { referred_done };
+        while done < all.len() {
+            let involved = 0..sides + usize::from(referred[done]);
+            answers.clear();
+            answers.extend(involved.clone().filter_map(|program| batches[program].answers.get(position(program, done, referred_done))).map(|(answer, _)| answer));
+            if answers.len() < involved.len() {
+                // A program that died may have had answers that it never sent.
+                for program in involved.filter(|&program| !batches[program].ended_well && batches[program].answers.len() <= position(program, done, referred_done)) {
+                    is_suspect |= self.paces[program] != Pace::Batched;
+                    self.paces[program] = if self.paces[program] == Pace::Batched { Pace::Careful } else { self.paces[program] };
+                }
+                break;
+            }
+            is_suspect = self.assessor.wrong_answer(all[done], &answers[..sides], answers.get(sides).copied(), false)?.is_some();
+            if is_suspect {
+                break;
+            }
+            for (usage, batch) in self.usage.iter_mut().zip(&batches) {
+                usage.slowest = usage.slowest.max(Duration::from_nanos(batch.answers[done].1));
+            }
+            referred_done += usize::from(referred[done]);
+            done += 1;
+            if programs.checker.is_some() && started.elapsed() > slice * 2 {
+                break;
+            }
+        }
+        let answer_of = |(program, batch): (usize, &super::run::Batch)| batch.answers.get(position(program, done, referred_done)).map(|(answer, _)| answer.clone());
+        let batched: Vec<Option<Value>> = batches.iter().enumerate().map(answer_of).collect();
+        let ended_well: Vec<bool> = batches.iter().map(|batch| batch.ended_well).collect();
+        let asks_reference = referred.get(done).copied().unwrap_or(false);
+        self.total += done;
+        self.with_expected += referred_done;
+        queue.drain(..done);
+        match is_suspect.then(|| queue.pop_front()).flatten() {
+            Some(input) => self.confirm(input, asks_reference, &batched, &ended_well),
+            None => Ok(None),
+        }
+    }
+
+    /// Tries a batch's failure in fresh processes. If it passes there, the program that changed its answer keeps
+    /// something between cases, and gets a process for each from now on.
+    fn confirm(&mut self, input: Input, asks_reference: bool, batched: &[Option<Value>], ended_well: &[bool]) -> Result<Option<Trial>> {
+        let trial = self.fresh_case(input.clone(), None, asks_reference, false)?;
+        if trial.fault.is_some() {
+            return Ok(Some(trial));
+        }
+        let answers = trial.behaviours.iter().map(|(name, behaviour)| (*name, if let Behaviour::Answer(answer) = behaviour { Some(answer) } else { None }));
+        for (program, (name, fresh)) in answers.chain(asks_reference.then_some(("reference", trial.expected.as_ref()))).enumerate() {
+            let is_same = batched[program].as_ref().zip(fresh).map_or(ended_well[program], |(batched, fresh)| self.assessor.matches(batched, fresh));
+            if is_same {
+                continue;
+            }
+            if self.paces[program] != Pace::Isolated {
+                self.paces[program] = Pace::Isolated;
+                self.notes.push(format!("{name} keeps state between calls. The judge starts it afresh, so its cases ran in a process each"));
+                continue;
+            }
+            for _ in 0..REPEATS {
+                let (again, _) = self.assessor.trial(input.clone(), None, asks_reference)?;
+                if again.fault.is_some() {
+                    self.notes.push(format!("{name} does not always give the same answer to this input"));
+                    return Ok(Some(again));
+                }
+            }
+            // An isolated process is as good as a fresh one, so what it did stands.
+            if let Some(failure) = self.assessor.as_seen(&trial, program, batched[program].clone())? {
+                self.notes.push(format!("{name} failed on this input once, and then passed {REPEATS} times"));
+                return Ok(Some(failure));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn weight(input: &Input) -> usize {
+    let of = |value: &Value| match value {
+        Value::List(items) => items.iter().map(|item| 4 + item.length().unwrap_or(0) / 8).sum(),
+        _ => 1 + value.length().unwrap_or(0) / 8,
+    };
+    input.iter().map(of).sum()
+}

@@ -1,0 +1,88 @@
+// Feeds cases to arena_call. It avoids `read`, `write` and `time`, which contestants use as names of globals.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+void arena_call(bool tidy);
+
+namespace {
+
+enum Pace { Batched, Careful, Isolated, Fresh };
+const long long flushInterval = 2000000;
+const long long outputPerRun = 16 << 20;
+// The exit status of a fork that answered, which a solution calling exit(0) does not give.
+const int answered = 77;
+
+FILE* input;
+FILE* output;
+const char* cursor;
+long long written;
+
+long long now() {
+    timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+bool next(long long& number) { return fread(&number, 8, 1, input) == 1; }
+
+}  // namespace
+
+const char* arena_get_bytes(long long size) { return (cursor += size) - size; }
+
+long long arena_get_whole() {
+    long long number;
+    memcpy(&number, arena_get_bytes(8), 8);
+    return number;
+}
+
+double arena_get_real() {
+    double number;
+    memcpy(&number, arena_get_bytes(8), 8);
+    return number;
+}
+
+void arena_put_bytes(const char* bytes, long long size) { written += fwrite(bytes, 1, size, output); }
+void arena_put_whole(long long number) { arena_put_bytes(reinterpret_cast<const char*>(&number), 8); }
+void arena_put_real(double number) { arena_put_bytes(reinterpret_cast<const char*>(&number), 8); }
+
+int main() {
+    const char* descriptors = getenv("ARENA_DESCRIPTORS");
+    int from, to;
+    long long pace, slice, size;
+    if (!descriptors || sscanf(descriptors, "%d %d", &from, &to) != 2) return 2;
+    input = fdopen(from, "rb");
+    output = fdopen(to, "wb");
+    if (!next(pace) || !next(slice)) return 2;
+
+    char* arguments = NULL;
+    const long long started = now();
+    long long flushed = started, last = started;
+    while (last - started <= slice && written < outputPerRun && next(size)) {
+        cursor = arguments = static_cast<char*>(realloc(arguments, size + 1));
+        if (fread(arguments, 1, size, input) != static_cast<size_t>(size)) return 2;
+        const pid_t child = pace == Isolated ? fork() : 0;
+        if (child == 0) {
+            const long long before = now();
+            arena_put_whole(1);
+            arena_call(pace < Isolated);
+            last = now();
+            arena_put_whole(last - before);
+            if (pace != Batched || last - flushed > flushInterval) {
+                fflush(output);
+                flushed = last;
+            }
+            if (pace == Isolated) _exit(answered);
+        } else {
+            int status;
+            if (waitpid(child, &status, 0) < 0 || !WIFEXITED(status) || WEXITSTATUS(status) != answered) _exit(1);
+            last = now();
+        }
+    }
+    arena_put_whole(0);
+    fflush(NULL);
+    _exit(0);
+}

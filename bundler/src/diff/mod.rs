@@ -1,0 +1,103 @@
+//! Runs the submissions side by side: generate, run, compare, shrink.
+
+mod assess;
+mod build;
+mod compare;
+mod driver;
+mod helper;
+mod inputs;
+mod reduce;
+mod run;
+mod search;
+mod shrink;
+
+use std::time::{Duration, Instant};
+
+pub use assess::{Trial, Verdict, first_different_line};
+pub use build::{Builder, Programs, Submissions, compile_cpp};
+pub use compare::Usage;
+pub use helper::as_text;
+pub use inputs::Input;
+pub use reduce::Reduction;
+pub use run::Behaviour;
+
+use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::problem::{Problem, cases};
+use assess::Assessor;
+use compare::Comparer;
+use search::Search;
+
+pub const DEFAULT_TIME: Duration = Duration::from_millis(1500);
+
+/// Which inputs to try.
+pub enum Plan {
+    Saved,
+    One(Input),
+    /// Stops at whichever limit comes first.
+    Search { time: Option<Duration>, cases: Option<usize>, seed: u64 },
+}
+
+/// One kind of input, and how much of it was tried.
+pub struct Covered {
+    pub kind: &'static str,
+    pub cases: usize,
+    pub detail: String,
+}
+
+pub struct Report {
+    pub failure: Option<(Trial, Reduction)>,
+    pub covered: Vec<Covered>,
+    pub cases: usize,
+    /// How many ran in fresh processes.
+    pub fresh: usize,
+    /// How many had a saved answer or the reference's to match.
+    pub with_expected: usize,
+    pub usage: Vec<(&'static str, Usage)>,
+    pub elapsed: Duration,
+    pub notes: Vec<String>,
+}
+
+impl Report {
+    pub fn verdict(&self) -> Verdict {
+        self.failure.as_ref().and_then(|(trial, _)| trial.fault).map_or(Verdict::Agree, |fault| fault.verdict)
+    }
+}
+
+/// Told how a run is getting on.
+pub trait Progress {
+    fn begin(&self, kind: &'static str);
+    fn count(&self, cases: usize);
+}
+
+pub fn diff(problem: &Problem, programs: &Programs, plan: Plan, progress: &dyn Progress) -> Result<Report> {
+    let started = Instant::now();
+    let count = |cases| progress.count(cases);
+    let mut search = Search { comparer: Comparer::new(Assessor { problem, programs }, &count), covered: Vec::new(), progress };
+    let saved = || cases::load(&problem.cases, problem.class.as_ref().map(|class| &class.signature));
+    let failure = match plan {
+        Plan::One(input) => search.one(input, &saved()?)?,
+        Plan::Saved => search.saved(saved()?, false)?,
+        Plan::Search { time, cases, seed } => match search.saved(saved()?, true)? {
+            None => search.generated(time, cases, seed)?,
+            failure => failure,
+        },
+    };
+    let Search { comparer, covered, .. } = search;
+    if comparer.total == 0 {
+        return Err(fault!("there is nothing to run: {} holds no cases", files::shown(&problem.cases)).help(match problem.class {
+            Some(_) => "add the statement's examples there",
+            None => "paste the statement's sample into NAME.in and NAME.out there, or name a `generator` in the metadata",
+        }));
+    }
+    Ok(Report {
+        failure,
+        covered,
+        cases: comparer.total,
+        fresh: comparer.fresh,
+        with_expected: comparer.with_expected,
+        usage: programs.sides.iter().map(|side| side.name).zip(comparer.usage).collect(),
+        elapsed: started.elapsed(),
+        notes: comparer.notes,
+    })
+}

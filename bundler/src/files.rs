@@ -1,0 +1,99 @@
+//! Reading what users wrote, and writing without ever leaving half a file.
+
+use std::io::{Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use crate::diagnostic::{Diagnostic, Place, Result, fault};
+
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    read_capped(fs_err::File::open(path)?, &shown(path))
+}
+
+pub fn read_capped(source: impl Read, name: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(fault!("{name} is over the limit of {} MiB for one file", MAX_FILE_BYTES >> 20));
+    }
+    Ok(bytes)
+}
+
+/// The file's text, without a byte order mark and with LF line ends.
+pub fn read_text(path: &Path) -> Result<String> {
+    to_text(read_bytes(path)?, &shown(path))
+}
+
+pub fn to_text(bytes: Vec<u8>, name: &str) -> Result<String> {
+    let text = String::from_utf8(bytes).map_err(|_| fault!("{name} is not UTF-8 text").help("save it as UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+/// Reads a TOML file, with any error at its line.
+pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+    toml::from_str(text)
+        .map_err(|error| Diagnostic::new(error.message()).at(error.span().map(|at| Place::offset(path, text, at.start))))
+}
+
+/// A file that is written in full, and takes its name on [`Staged::commit`].
+pub struct Staged(tempfile::NamedTempFile, PathBuf);
+
+impl Staged {
+    pub fn new(path: &Path, content: &[u8]) -> Result<Self> {
+        // Writing through a link keeps the link.
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().ok_or_else(|| fault!("cannot write to {}", path.display()))?;
+        fs_err::create_dir_all(folder)?;
+        // Unlike the default of a temporary file, `File::create_new` gives the usual permissions.
+        let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+        file.write_all(content)?;
+        Ok(Self(file, path))
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let Self(file, path) = self;
+        file.persist(&path).map(drop).map_err(|error| fault!("cannot write {}: {}", shown(&path), error.error))
+    }
+}
+
+pub fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    Staged::new(path, content.as_ref())?.commit()
+}
+
+/// The entries of a folder, sorted. A missing folder has none.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Folds `.` and `..` away, without asking the file system.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            _ => tidied.push(part),
+        }
+    }
+    tidied
+}
+
+/// The way from the folder `base` to `path`. Both are absolute.
+pub fn relative(path: &Path, base: &Path) -> PathBuf {
+    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
+    base.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared)).collect()
+}
+
+/// A path for a message: relative to the current folder when it is near.
+pub fn shown(path: &Path) -> String {
+    let path = tidy(path);
+    let near = std::env::current_dir().ok().filter(|_| path.is_absolute()).map(|here| relative(&path, &here));
+    let near = near.filter(|near| !near.starts_with("../../..") && near.as_os_str().len() < path.as_os_str().len());
+    match near {
+        Some(near) if near.as_os_str().is_empty() => ".".to_owned(),
+        near => near.unwrap_or(path).display().to_string(),
+    }
+}

@@ -1,0 +1,156 @@
+//! Judge profiles: the built-in ones, and the user's additions and overrides.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use semver::Version;
+use serde::Deserialize;
+
+use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::toolchain::Edition;
+use crate::wording::{grouped, listed};
+
+pub type Profiles = BTreeMap<String, Judge>;
+
+/// What a judge accepts. `None` is unknown, and the default is a judge of which nothing is known.
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Judge {
+    #[serde(skip)]
+    pub name: String,
+    size_limit: Option<usize>,
+    size_unit: Option<SizeUnit>,
+    accepts_rust: Option<bool>,
+    rust_version: Option<ShortVersion>,
+    editions: Option<Vec<Edition>>,
+    crates: Option<BTreeMap<String, ProvidedCrate>>,
+    cpp_standards: Option<Vec<u32>>,
+    cpp_flags: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum SizeUnit {
+    Bytes,
+    Characters,
+}
+
+/// A version whose last parts may be left out.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+struct ShortVersion(Version);
+
+impl TryFrom<String> for ShortVersion {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let parsed = semver::Comparator::parse(&text).map_err(|_| format!("`{text}` is not a version such as \"1.89\""))?;
+        Ok(Self(Version::new(parsed.major, parsed.minor.unwrap_or(0), parsed.patch.unwrap_or(0))))
+    }
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(untagged, expecting = "expected a version such as \"0.14.0\", or a table with `version` and `features`")]
+enum ProvidedCrate {
+    Plain(ShortVersion),
+    Detailed {
+        version: ShortVersion,
+        #[serde(default)]
+        features: Vec<String>,
+    },
+}
+
+/// A submission that is too large for the judge.
+pub struct Excess(pub String);
+
+impl Judge {
+    /// The profile called `name`. Each later source overrides the keys that it sets: built in, the user's file,
+    /// then the `project`'s tables.
+    pub fn named(name: &str, project: &[&Profiles]) -> Result<Self> {
+        let built_in: Profiles = files::parse_toml(Path::new("judges.toml"), include_str!("judges.toml"))?;
+        let personal = match personal_file().filter(|path| path.exists()) {
+            Some(path) => files::parse_toml(&path, &files::read_text(&path)?)?,
+            None => Profiles::new(),
+        };
+        let all = || [&built_in, &personal].into_iter().chain(project.iter().copied()).flatten();
+        let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+        let layers = all().filter(|(known, _)| plain(known) == plain(name));
+        layers.map(|(name, layer)| Self { name: name.clone(), ..layer.clone() }).reduce(Self::overridden_by).ok_or_else(|| {
+            let names: std::collections::BTreeSet<_> = all().map(|(name, _)| name).collect();
+            fault!("no judge is called `{name}`").help(format!("use one of {}, or add a profile", listed(names)))
+        })
+    }
+
+    fn overridden_by(self, over: Self) -> Self {
+        Self {
+            name: self.name,
+            size_limit: over.size_limit.or(self.size_limit),
+            size_unit: over.size_unit.or(self.size_unit),
+            accepts_rust: over.accepts_rust.or(self.accepts_rust),
+            rust_version: over.rust_version.or(self.rust_version),
+            editions: over.editions.or(self.editions),
+            crates: over.crates.or(self.crates),
+            cpp_standards: over.cpp_standards.or(self.cpp_standards),
+            cpp_flags: over.cpp_flags.or(self.cpp_flags),
+        }
+    }
+
+    pub fn accepts_rust(&self) -> bool {
+        self.accepts_rust.unwrap_or(true)
+    }
+
+    pub fn rust_version(&self) -> Option<&Version> {
+        self.rust_version.as_ref().map(|version| &version.0)
+    }
+
+    pub fn accepts_edition(&self, edition: Edition) -> bool {
+        self.editions.as_ref().is_none_or(|editions| editions.contains(&edition))
+            && self.rust_version().is_none_or(|rust| edition <= Edition::newest_in(rust))
+    }
+
+    /// The accepted edition that is nearest to `own`. A newer one is preferred, because code migrates forwards.
+    pub fn edition_for(&self, own: Edition) -> Edition {
+        let accepted = || Edition::ALL.into_iter().filter(|&edition| self.accepts_edition(edition));
+        accepted().find(|&edition| edition >= own).or(accepted().next_back()).unwrap_or(own)
+    }
+
+    /// The judge's version of a crate, and the features that it has beyond the default ones.
+    pub fn provided(&self, package: &str) -> Option<(&Version, &[String])> {
+        Some(match self.crates.as_ref()?.get(package)? {
+            ProvidedCrate::Plain(version) => (&version.0, &[]),
+            ProvidedCrate::Detailed { version, features } => (&version.0, features),
+        })
+    }
+
+    /// The C++ standard to compile as: the one `asked` for, or the judge's newest.
+    pub fn cpp_standard(&self, asked: Option<u32>) -> Result<u32> {
+        let offered = self.cpp_standards.as_deref().unwrap_or_default();
+        match asked {
+            Some(asked) if !offered.is_empty() && !offered.contains(&asked) => {
+                Err(fault!("{} does not take C++{asked}", self.name).help(format!("it takes {}", listed(offered))))
+            }
+            _ => Ok(asked.or(offered.iter().max().copied()).unwrap_or(17)),
+        }
+    }
+
+    /// Flags beside the standard. The default is the arena's.
+    pub fn cpp_flags(&self) -> Vec<String> {
+        let arena = || ["-W", "-Wall", "-Wno-sign-compare", "-O2"].map(String::from).to_vec();
+        self.cpp_flags.clone().unwrap_or_else(arena)
+    }
+
+    pub fn excess(&self, submission: &str) -> Option<Excess> {
+        let (size, unit) = match self.size_unit {
+            Some(SizeUnit::Characters) => (submission.chars().count(), "characters"),
+            _ => (submission.len(), "bytes"),
+        };
+        let limit = self.size_limit.filter(|&limit| size > limit)?;
+        Some(Excess(format!("{} {unit}, over {}'s limit of {}", grouped(size), self.name, grouped(limit))))
+    }
+}
+
+fn personal_file() -> Option<PathBuf> {
+    let chosen = std::env::var_os("CARGO_ARENA_JUDGES").map(PathBuf::from);
+    chosen.or_else(|| Some(dirs::config_dir()?.join("cargo-arena/judges.toml")))
+}

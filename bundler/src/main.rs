@@ -1,0 +1,39 @@
+//! `cargo arena`: packs a contest solution into the files that a judge takes, and shows that they agree.
+//!
+//! Each module may use only those declared after it.
+
+mod cli;
+
+mod pack;
+
+mod diff;
+
+mod cpp;
+mod rust;
+
+mod project;
+
+mod judge;
+mod problem;
+
+mod cache;
+mod toolchain;
+
+mod process;
+
+mod diagnostic;
+mod files;
+mod wording;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    process::with_deep_stack(cli::run)
+}
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded_cases() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2012);
+    proptest::test_runner::Config { cases: 1000, rng_seed, failure_persistence: None, ..Default::default() }
+}

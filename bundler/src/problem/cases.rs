@@ -1,0 +1,253 @@
+//! Saved cases: examples in the arena's syntax, or `NAME.in` and `NAME.out` files.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::literal::{self, Literal};
+use super::signature::Signature;
+use super::value::{self, Value};
+use crate::diagnostic::{Place, Result, fault};
+use crate::files;
+use crate::wording::counted;
+
+/// A standard-input case has one argument and one answer, both text.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub args: Vec<Value>,
+    pub expected: Option<Value>,
+    pub place: Place,
+}
+
+static NUMBERING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)^[#* ]*(?:(?:example|case|test|sample)[ #]*[0-9]+[:.)]?|[0-9]+ ?\))\**").expect("a valid pattern")
+});
+static RETURNS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)^\**returns?\b\**[ \t]*(:?)\**").expect("a valid pattern"));
+
+/// Reads the cases at `path`, a file or a folder. A path that does not exist holds none.
+pub fn load(path: &Path, signature: Option<&Signature>) -> Result<Vec<Case>> {
+    let Some(signature) = signature else { return load_pairs(path) };
+    let mut cases = Vec::new();
+    for file in example_files(path) {
+        cases.extend(read_examples(&files::read_text(&file)?, &file, signature, Prose::Suspect)?);
+    }
+    Ok(cases)
+}
+
+fn example_files(path: &Path) -> Vec<PathBuf> {
+    if path.is_file() { vec![path.to_owned()] } else { with_extension(path, "txt") }
+}
+
+fn with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let mut paths = files::list(folder);
+    paths.retain(|path| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension)));
+    paths
+}
+
+fn load_pairs(folder: &Path) -> Result<Vec<Case>> {
+    if folder.is_file() {
+        return Err(fault!("{} is a file", files::shown(folder)).help("set `cases` to a folder of NAME.in and NAME.out"));
+    }
+    let inputs = with_extension(folder, "in");
+    let mut outputs = [with_extension(folder, "out"), with_extension(folder, "ans")].concat();
+    let mut cases = Vec::new();
+    for input in inputs {
+        let output = outputs.iter().position(|output| output.file_stem() == input.file_stem());
+        let expected = output.map(|at| files::read_text(&outputs.remove(at))).transpose()?;
+        let text = files::read_text(&input)?;
+        // An empty pair is the placeholder of a new project.
+        if !text.trim().is_empty() || expected.as_ref().is_some_and(|expected| !expected.trim().is_empty()) {
+            let expected = expected.map(|expected| Value::Text(expected.into()));
+            cases.push(Case { args: vec![Value::Text(text.into())], expected, place: Place::line(&input, 1) });
+        }
+    }
+    match outputs.first() {
+        Some(alone) => Err(fault!("{} has no input", files::shown(alone)).help("add the .in file of the same name")),
+        None => Ok(cases),
+    }
+}
+
+/// What to make of lines between examples that look like a whole set of arguments.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Prose {
+    /// In a case file, they are a case that lost its `Returns:` line.
+    Suspect,
+    /// In a statement, they are part of an explanation.
+    Trusted,
+}
+
+/// Reads examples: an optional number, the arguments, `Returns:` with the answer, then any prose.
+pub fn read_examples(text: &str, path: &Path, signature: &Signature, prose: Prose) -> Result<Vec<Case>> {
+    let mut reader = Reader { path, signature, prose, cases: Vec::new(), pending: Vec::new(), numbered_at: None };
+    let (mut rest, mut line) = (text, 1);
+    while !rest.is_empty() {
+        let after = reader.read_line(rest.trim_start_matches(|c: char| c != '\n' && c.is_whitespace()), line)?;
+        line += rest[..rest.len() - after.len()].matches('\n').count();
+        rest = after;
+    }
+    reader.end_example()?;
+    Ok(reader.cases)
+}
+
+struct Reader<'a> {
+    path: &'a Path,
+    signature: &'a Signature,
+    prose: Prose,
+    cases: Vec<Case>,
+    /// The literals since the last example or line of prose, with their lines.
+    pending: Vec<(Literal, usize)>,
+    /// The line of the number that opened the current example.
+    numbered_at: Option<usize>,
+}
+
+impl Reader<'_> {
+    /// Takes the first line of `text`, or more where a value runs on, and returns what is left.
+    fn read_line<'t>(&mut self, text: &'t str, line: usize) -> Result<&'t str> {
+        let (first, after) = text.split_once('\n').unwrap_or((text, ""));
+        if first.starts_with("```") || first.starts_with("//") {
+            return Ok(after);
+        }
+        if let Some(found) = RETURNS.captures(first) {
+            let answer = text[found[0].len()..].trim_start();
+            let is_expected = !self.pending.is_empty() || self.numbered_at.is_some();
+            if let Some(rest) = answer.strip_prefix('?') {
+                return self.finish(None, line).map(|()| rest);
+            }
+            match literal::read_line(answer) {
+                Some((literals, rest)) if literals.len() == 1 => return self.finish(Some(&literals[0]), line).map(|()| rest),
+                _ if is_expected || (!found[1].is_empty() && self.prose == Prose::Suspect) => {
+                    return Err(fault!("cannot read the answer as one {}", self.signature.returns)
+                        .at(Place::line(self.path, line))
+                        .help("put it alone after `Returns:`, with strings in double quotes, or write `Returns: ?`"));
+                }
+                _ => {}
+            }
+        }
+        let numbering = NUMBERING.find(first).map_or(0, |found| found.end());
+        let Some((literals, rest)) = literal::read_line(&text[numbering..]) else {
+            return self.skip_prose(line).map(|()| after);
+        };
+        if numbering > 0 {
+            self.end_example()?;
+            self.numbered_at = Some(line);
+        }
+        self.pending.extend(literals.into_iter().map(|literal| (literal, line)));
+        Ok(rest)
+    }
+
+    fn skip_prose(&mut self, line: usize) -> Result<()> {
+        match self.numbered_at {
+            Some(_) if self.pending.is_empty() => Ok(()),
+            Some(_) => Err(fault!("expected an argument or `Returns:`")
+                .at(Place::line(self.path, line))
+                .help("write strings in double quotes, and lists like {1, 2}")),
+            None => self.end_example(),
+        }
+    }
+
+    /// Called where no `Returns:` can follow.
+    fn end_example(&mut self) -> Result<()> {
+        let first_line = self.pending.first().map(|&(_, line)| line);
+        let looks_whole = self.prose == Prose::Suspect && self.arguments(0).is_ok();
+        if let Some(line) = self.numbered_at.or(first_line.filter(|_| looks_whole)) {
+            return Err(fault!("this example has no `Returns:` line")
+                .at(Place::line(self.path, line))
+                .help("add the answer, or `Returns: ?` if it is not known; `//` starts a comment"));
+        }
+        self.pending.clear();
+        Ok(())
+    }
+
+    fn arguments(&self, line: usize) -> Result<Vec<Value>> {
+        let params = &self.signature.params;
+        if self.pending.len() != params.len() {
+            return Err(fault!("this example has {}, not {}", counted(self.pending.len(), "argument"), params.len())
+                .at(Place::line(self.path, line))
+                .help(format!("the method is `{}`; write strings in double quotes", self.signature)));
+        }
+        let typed = self.pending.iter().zip(params).map(|((literal, line), param)| {
+            literal.typed(param.ty).map_err(|why| fault!("`{}`: {why}", param.name).at(Place::line(self.path, *line)))
+        });
+        typed.collect()
+    }
+
+    fn finish(&mut self, answer: Option<&Literal>, line: usize) -> Result<()> {
+        let start = self.numbered_at.take().or(self.pending.first().map(|&(_, line)| line)).unwrap_or(line);
+        let args = self.arguments(start)?;
+        let expected = answer.map(|answer| answer.typed(self.signature.returns)).transpose();
+        let expected = expected.map_err(|why| fault!("the answer: {why}").at(Place::line(self.path, line)))?;
+        self.cases.push(Case { args, expected, place: Place::line(self.path, start) });
+        self.pending.clear();
+        Ok(())
+    }
+}
+
+pub fn example_text(number: usize, args: &[Value], expected: Option<&Value>) -> String {
+    format!("{number})\n{}Returns: {}\n", value::lines(args), expected.map_or("?".into(), Value::to_string))
+}
+
+/// Adds a case to those at `path`, and returns the file that holds it.
+pub fn save(path: &Path, signature: Option<&Signature>, args: &[Value], expected: Option<&Value>) -> Result<PathBuf> {
+    let Some(signature) = signature else {
+        let names = (1..).map(|number| path.join(format!("found-{number}.in")));
+        let input = names.into_iter().find(|name| !name.exists()).unwrap_or_default();
+        for (file, content) in [(input.clone(), args.first()), (input.with_extension("out"), expected)] {
+            if let Some(Value::Text(bytes)) = content {
+                files::write_atomic(&file, bytes)?;
+            }
+        }
+        return Ok(input);
+    };
+    let is_file = path.is_file() || (!path.exists() && path.extension().is_some());
+    let file = if is_file { path.to_owned() } else { path.join("found.txt") };
+    let mut content = if file.exists() { files::read_bytes(&file)? } else { Vec::new() };
+    let example = example_text(load(&file, Some(signature))?.len(), args, expected);
+    let gap = if content.is_empty() { "" } else if content.ends_with(b"\n") { "\n" } else { "\n\n" };
+    let line_end = if content.contains(&b'\r') { "\r\n" } else { "\n" };
+    content.extend(format!("{gap}{example}").replace('\n', line_end).bytes());
+    files::write_atomic(&file, content)?;
+    Ok(file)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problem::signature::Param;
+
+    fn read(text: &str) -> Result<String, String> {
+        let params = [("s", "string"), ("a", "int[]")].map(|(name, ty)| Param { name: name.into(), ty: ty.parse().unwrap() });
+        let signature = Signature { class: "C".into(), method: "f".into(), params: params.into(), returns: "int".parse().unwrap() };
+        let text = files::to_text(text.into(), "cases").unwrap();
+        let cases = read_examples(&text, Path::new("cases"), &signature, Prose::Suspect).map_err(|error| error.to_string())?;
+        Ok(cases.iter().map(|case| example_text(0, &case.args, case.expected.as_ref())).collect())
+    }
+
+    #[test]
+    fn files_as_people_save_them_read_like_clean_ones() {
+        let clean = "0)\n\"a b\"\n{1, 2}\nReturns: 3\n0)\n\"\"\n{}\nReturns: ?\n";
+        for messy in [
+            clean,
+            "\u{feff}My cases\r\n\r\n0)\r\n\"a b\"\r\n\r\n{1,2}\r\nReturns: 3\r\n\r\n1)\r\n\"\"\r\n{ }\r\nReturns: ?",
+            "\"a b\"\n{1\n,2}\nreturns:\n  3\n\"a b\" gives 3, see {1, 2}.\n7\nand so on\n\n\"\", {}\nRETURNS : ?\n",
+            "Example 1:\n\t\"a b\"  {1, 2}\nReturns 3\n1) this is prose\n2) \"\"\n{}\nReturns: ?\n",
+        ] {
+            assert_eq!(read(messy).as_deref(), Ok(clean), "{messy}");
+        }
+    }
+
+    #[test]
+    fn mistakes_name_their_line() {
+        for (text, error) in [
+            ("0)\n\"a\"\n{1, 2.5}\nReturns: 3", "`a`: expected int, found `2.5` (cases:3)"),
+            ("\n0)\n\"a\"\nReturns: 3", "this example has 1 argument, not 2 (cases:2)"),
+            ("0)\n\"a\"\n{1\nReturns: 3", "expected an argument or `Returns:` (cases:3)"),
+            ("0)\n\"a\"\n{}\nReturns: \"3\"", "the answer: expected int, found a string (cases:4)"),
+            ("\"a\"\n{}\nReturns: 1\n\"b\"\n{}\n", "this example has no `Returns:` line (cases:4)"),
+            ("\"a\"\n{}\nReturns: three", "cannot read the answer as one int (cases:3)"),
+        ] {
+            assert_eq!(read(text), Err(error.to_owned()));
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Arguments and answers.
+
+use std::fmt::{self, Write};
+
+#[derive(Clone, Debug, PartialEq, PartialOrd)]
+pub enum Value {
+    Int(i64),
+    Double(f64),
+    Char(char),
+    Bool(bool),
+    /// Bytes, as in C++: a wrong program may return anything.
+    Text(Vec<u8>),
+    List(Vec<Value>),
+}
+
+impl Value {
+    /// The length of a string or a list.
+    pub fn length(&self) -> Option<usize> {
+        match self {
+            Self::Text(bytes) => Some(bytes.len()),
+            Self::List(items) => Some(items.len()),
+            _ => None,
+        }
+    }
+
+    /// Whether the arena would take `self` for `expected`.
+    pub fn matches(&self, expected: &Self, tolerance: f64) -> bool {
+        match (self, expected) {
+            (Self::Double(found), Self::Double(expected)) => close(*found, *expected, tolerance),
+            (Self::List(found), Self::List(expected)) => {
+                found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| a.matches(b, tolerance))
+            }
+            _ => self == expected,
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Int(number) => (*number).into(),
+            Self::Double(number) if number.is_finite() => (*number).into(),
+            Self::Double(_) => self.to_string().into(),
+            Self::Char(character) => character.to_string().into(),
+            Self::Bool(truth) => (*truth).into(),
+            Self::Text(bytes) => String::from_utf8_lossy(bytes).into(),
+            Self::List(items) => items.iter().map(Self::to_json).collect(),
+        }
+    }
+}
+
+/// Within `tolerance`, absolutely or relative to `expected`. NaN is close only to NaN.
+pub fn close(found: f64, expected: f64, tolerance: f64) -> bool {
+    if !found.is_finite() || !expected.is_finite() {
+        return found == expected || (found.is_nan() && expected.is_nan());
+    }
+    (found - expected).abs() <= tolerance * expected.abs().max(1.0)
+}
+
+/// The arena's example syntax.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int(number) => write!(f, "{number}"),
+            Self::Double(number) => f.write_str(&format!("{number:?}").replace("inf", "Infinity")),
+            Self::Char(character) => write_quoted(f, '\'', &character.to_string()),
+            Self::Bool(truth) => write!(f, "{truth}"),
+            Self::Text(bytes) => write_quoted(f, '"', &String::from_utf8_lossy(bytes)),
+            Self::List(items) => write!(f, "{{{}}}", crate::wording::listed(items)),
+        }
+    }
+}
+
+fn write_quoted(f: &mut fmt::Formatter<'_>, quote: char, text: &str) -> fmt::Result {
+    f.write_char(quote)?;
+    for character in text.chars() {
+        if character == quote || character == '\\' {
+            f.write_char('\\')?;
+        }
+        f.write_char(character)?;
+    }
+    f.write_char(quote)
+}
+
+/// Arguments as an example lists them, one a line.
+pub fn lines(args: &[Value]) -> String {
+    args.iter().map(|arg| format!("{arg}\n")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::close;
+
+    #[test]
+    fn tolerance_is_absolute_or_relative_to_the_expected_value() {
+        assert!(close(0.9e-9, 0.0, 1e-9) && !close(1.1e-9, 0.0, 1e-9));
+        assert!(close(1e12 + 900.0, 1e12, 1e-9) && !close(1e12 + 1100.0, 1e12, 1e-9));
+        assert!(close(f64::NAN, f64::NAN, 1e-9) && !close(f64::NAN, 1.0, 1e-9) && !close(1.0, f64::NAN, 1e-9));
+        assert!(!close(1.0, f64::INFINITY, 1e-9));
+    }
+}

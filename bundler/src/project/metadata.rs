@@ -1,0 +1,295 @@
+//! Reads `[package.metadata.arena]`, the only place where the tool learns about a problem.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::files;
+use crate::judge::{Judge, Profiles};
+use crate::problem::constraints::{Constraints, Declared};
+use crate::problem::signature::{Param, Signature, Type, is_identifier};
+use crate::problem::{Class, Helper, Limits, Problem, Reference};
+
+const MAX_PARAMS: usize = 64;
+const FIX: &str = "fix the arena metadata; `cargo arena new` writes a commented example";
+
+#[derive(Deserialize)]
+struct Section<T> {
+    metadata: Option<Metadata<T>>,
+}
+
+#[derive(Deserialize)]
+struct Metadata<T> {
+    arena: Option<T>,
+}
+
+#[derive(Deserialize)]
+struct Manifest {
+    package: Option<Section<Spanned<Table>>>,
+}
+
+#[derive(Deserialize)]
+struct RootManifest {
+    workspace: Option<Section<SharedTable>>,
+}
+
+/// What all the problems of a workspace can share.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct SharedTable {
+    judge: Option<String>,
+    judges: Profiles,
+    include: Vec<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
+struct Table {
+    name: Option<Spanned<String>>,
+    class: Option<Spanned<String>>,
+    method: Option<Spanned<String>>,
+    returns: Option<Type>,
+    params: Vec<Spanned<Declared>>,
+    function: Option<Spanned<String>>,
+    cpp: Option<Spanned<PathBuf>>,
+    cpp_standard: Option<u32>,
+    include: Vec<PathBuf>,
+    cases: Option<Spanned<PathBuf>>,
+    dist: Option<PathBuf>,
+    time_limit: Option<Spanned<f64>>,
+    memory_limit: Option<Spanned<f64>>,
+    stack_limit: Option<Spanned<f64>>,
+    tolerance: Option<Spanned<f64>>,
+    generator: Option<Spanned<Program>>,
+    validator: Option<Spanned<Program>>,
+    checker: Option<Spanned<Program>>,
+    reference: Option<ReferenceTable>,
+    unread: Vec<String>,
+    judge: Option<Spanned<String>>,
+    judges: Profiles,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected the path of a program, or a command as a list of words")]
+enum Program {
+    File(PathBuf),
+    Command(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ReferenceTable {
+    path: Spanned<PathBuf>,
+    function: Option<Spanned<String>>,
+    #[serde(default)]
+    params: BTreeMap<Spanned<String>, Declared>,
+    generator: Option<Spanned<Program>>,
+}
+
+/// A package's arena metadata, and what it inherits from its workspace.
+pub struct Settings {
+    manifest: PathBuf,
+    text: String,
+    /// Where the table is, if there is one.
+    span: Option<Range<usize>>,
+    table: Table,
+    shared: SharedTable,
+    root: PathBuf,
+}
+
+impl Settings {
+    pub fn read(manifest: &Path, root_manifest: &Path) -> Result<Self> {
+        let text = files::read_text(manifest)?;
+        let own: Manifest = files::parse_toml(manifest, &text).map_err(|error| error.help(FIX))?;
+        let table = own.package.and_then(|package| package.metadata?.arena);
+        let root: RootManifest = files::parse_toml(root_manifest, &files::read_text(root_manifest)?)?;
+        Ok(Self {
+            manifest: manifest.to_owned(),
+            text,
+            span: table.as_ref().map(Spanned::span),
+            table: table.map(Spanned::into_inner).unwrap_or_default(),
+            shared: root.workspace.and_then(|workspace| workspace.metadata?.arena).unwrap_or_default(),
+            root: root_manifest.with_file_name(""),
+        })
+    }
+
+    pub fn judge(&self, asked: Option<&str>) -> Result<Judge> {
+        let own = self.table.judge.as_ref().filter(|_| asked.is_none());
+        let Some(name) = asked.or(own.map(|name| name.as_ref().as_str())).or(self.shared.judge.as_deref()) else {
+            return Ok(Judge::default());
+        };
+        Judge::named(name, &[&self.shared.judges, &self.table.judges]).map_err(|error| error.at(own.map(|n| self.place(n.span()))))
+    }
+
+    pub fn include_folders(&self) -> Vec<PathBuf> {
+        let shared = self.shared.include.iter().map(|folder| self.root.join(folder));
+        self.table.include.iter().map(|folder| self.path(folder)).chain(shared).collect()
+    }
+
+    pub fn cpp_standard(&self) -> Option<u32> {
+        self.table.cpp_standard
+    }
+
+    /// The arena-typed function, which a bundle keeps whether or not `main` calls it by that path.
+    pub fn function(&self) -> Option<&str> {
+        self.table.function.as_ref().map(|function| function.as_ref().as_str())
+    }
+
+    pub fn function_place(&self) -> Option<Place> {
+        self.table.function.as_ref().map(|function| self.place(function.span()))
+    }
+
+    pub fn helper_files(&self) -> Vec<PathBuf> {
+        let Table { generator, validator, checker, reference, .. } = &self.table;
+        let programs = [generator, validator, checker].into_iter().chain(reference.iter().map(|r| &r.generator)).flatten();
+        let files = programs.filter_map(|program| if let Program::File(path) = program.as_ref() { Some(path) } else { None });
+        files.chain(reference.iter().map(|reference| reference.path.as_ref())).map(|path| self.path(path)).collect()
+    }
+
+    /// `binary` is the program that the command line chose, if any.
+    pub fn problem(&self, package: &str, binary: Option<&str>) -> Result<Problem> {
+        let Some(span) = self.span.clone() else {
+            return Err(fault!("{} has no [package.metadata.arena] table", files::shown(&self.manifest))
+                .help("describe the problem there; `cargo arena new DIR` writes an example"));
+        };
+        let table = &self.table;
+        let class = self.class(span)?;
+        if let Some(name) = &table.name
+            && (name.as_ref().is_empty() || !name.as_ref().chars().all(|c| c.is_alphanumeric() || "-_".contains(c)))
+        {
+            return Err(self.error(name.span(), "`name` names files, so it takes only letters, digits, `-` and `_`"));
+        }
+        let name = table.name.as_ref().or(table.class.as_ref()).map(|name| name.as_ref().as_str());
+        let memory = self.number(&table.memory_limit, "memory-limit", "megabytes", 1.0, 1e6)?.unwrap_or(256.0);
+        let stack = self.number(&table.stack_limit, "stack-limit", "megabytes", 0.1, 1e6)?.unwrap_or(memory);
+        let seconds = self.number(&table.time_limit, "time-limit", "seconds", 0.001, 600.0)?.unwrap_or(2.0);
+        let bytes = |megabytes: f64| (megabytes * f64::from(1 << 20)) as u64;
+        let mut cases = table.cases.as_ref().map_or(Ok(self.path("tests/cases".as_ref())), |path| self.existing(path))?;
+        if let Some(own) = binary.map(|binary| cases.join(binary)).filter(|own| own.is_dir()) {
+            cases = own;
+        }
+        Ok(Problem {
+            name: name.or(binary).unwrap_or(package).to_owned(),
+            cpp: table.cpp.as_ref().map(|path| self.existing(path)).transpose()?,
+            cases,
+            dist: self.path(table.dist.as_deref().unwrap_or("dist".as_ref())),
+            limits: Limits { time: Duration::from_secs_f64(seconds), memory_bytes: bytes(memory), stack_bytes: bytes(stack) },
+            tolerance: self.number(&table.tolerance, "tolerance", "parts", 0.0, 1.0)?.or(class.as_ref().map(|_| 1e-9)),
+            generator: self.helper(&table.generator)?,
+            validator: self.helper(&table.validator)?,
+            checker: self.helper(&table.checker)?,
+            reference: table.reference.as_ref().map(|table| self.reference(table, class.as_ref())).transpose()?,
+            unread: table.unread.clone(),
+            class,
+        })
+    }
+
+    fn class(&self, span: Range<usize>) -> Result<Option<Class>> {
+        let Table { class, method, returns, params, function, .. } = &self.table;
+        let given = [("class", class.is_some()), ("method", method.is_some()), ("returns", returns.is_some())];
+        let (Some(class), Some(method), Some(returns)) = (class, method, returns) else {
+            if given.iter().all(|(_, given)| !given) && params.is_empty() && function.is_none() {
+                return Ok(None);
+            }
+            let missing = crate::wording::listed(given.iter().filter(|(_, given)| !given).map(|(key, _)| format!("`{key}`")));
+            return Err(self.error(span, &format!("a class problem also needs {missing}")));
+        };
+        if params.is_empty() || params.len() > MAX_PARAMS {
+            return Err(self.error(span, &format!("a class problem needs from 1 to {MAX_PARAMS} `params`")));
+        }
+        let mut typed: Vec<Param> = Vec::new();
+        for param in params {
+            let (Some(name), Some(ty)) = (&param.as_ref().name, param.as_ref().ty) else {
+                return Err(self.error(param.span(), "a parameter needs a `name` and a `type`"));
+            };
+            if typed.iter().any(|earlier| earlier.name == *name) {
+                return Err(self.error(param.span(), &format!("two parameters are called `{name}`")));
+            }
+            typed.push(Param { name: self.identifier(name, param.span())?, ty });
+        }
+        let declared: Vec<Declared> = params.iter().map(|param| param.as_ref().clone()).collect();
+        let constraints = Constraints::new(&typed, &declared).map_err(|(at, why)| self.error(params[at].span(), &why))?;
+        let signature = Signature {
+            class: self.identifier(class.as_ref(), class.span())?,
+            method: self.identifier(method.as_ref(), method.span())?,
+            params: typed,
+            returns: *returns,
+        };
+        Ok(Some(Class { signature, constraints, function: self.rust_path(function)? }))
+    }
+
+    fn reference(&self, table: &ReferenceTable, class: Option<&Class>) -> Result<Reference> {
+        let params = class.map_or(&[][..], |class| &class.signature.params);
+        let mut declared: Vec<Declared> = self.table.params.iter().map(|param| param.as_ref().clone()).collect();
+        for (name, tighter) in &table.params {
+            let index = params.iter().position(|param| param.name == *name.as_ref());
+            let index = index.ok_or_else(|| self.error(name.span(), &format!("no parameter is called `{name}`")))?;
+            declared[index] = declared[index].narrowed(tighter);
+        }
+        let constraints = (!table.params.is_empty()).then(|| Constraints::new(params, &declared)).transpose();
+        Ok(Reference {
+            path: self.existing(&table.path)?,
+            function: self.rust_path(&table.function)?,
+            constraints: constraints.map_err(|(_, why)| self.error(table.path.span(), &format!("the reference's bounds: {why}")))?,
+            generator: self.helper(&table.generator)?,
+        })
+    }
+
+    fn helper(&self, program: &Option<Spanned<Program>>) -> Result<Option<Helper>> {
+        let Some(program) = program else { return Ok(None) };
+        Ok(Some(match program.as_ref() {
+            Program::File(path) => Helper::File(self.existing(&Spanned::new(program.span(), path.clone()))?),
+            Program::Command(words) if words.is_empty() => return Err(self.error(program.span(), "the command is empty")),
+            Program::Command(words) => Helper::Command { words: words.clone(), folder: self.path("".as_ref()) },
+        }))
+    }
+
+    fn identifier(&self, name: &str, span: Range<usize>) -> Result<String> {
+        let invalid = || self.error(span, &format!("{name:?} is not a name: use letters, digits and `_`"));
+        is_identifier(name).then(|| name.to_owned()).ok_or_else(invalid)
+    }
+
+    fn rust_path(&self, path: &Option<Spanned<String>>) -> Result<Option<String>> {
+        let Some(path) = path else { return Ok(None) };
+        for segment in path.as_ref().split("::") {
+            self.identifier(segment.strip_prefix("r#").unwrap_or(segment), path.span())?;
+        }
+        Ok(Some(path.as_ref().clone()))
+    }
+
+    fn number(&self, given: &Option<Spanned<f64>>, key: &str, unit: &str, least: f64, most: f64) -> Result<Option<f64>> {
+        match given {
+            Some(number) if !(least..=most).contains(number.as_ref()) => {
+                Err(self.error(number.span(), &format!("`{key}` is in {unit}, from {least} to {most}")))
+            }
+            _ => Ok(given.as_ref().map(|number| *number.as_ref())),
+        }
+    }
+
+    fn path(&self, relative: &Path) -> PathBuf {
+        files::tidy(&self.manifest.with_file_name("").join(relative))
+    }
+
+    fn existing(&self, relative: &Spanned<PathBuf>) -> Result<PathBuf> {
+        let path = self.path(relative.as_ref());
+        if path.exists() {
+            return Ok(path);
+        }
+        Err(fault!("{} does not exist", files::shown(&path))
+            .at(self.place(relative.span()))
+            .help("paths in the metadata start from the folder of this Cargo.toml"))
+    }
+
+    fn place(&self, span: Range<usize>) -> Place {
+        Place { column: None, ..Place::offset(&self.manifest, &self.text, span.start) }
+    }
+
+    fn error(&self, span: Range<usize>, what: &str) -> Diagnostic {
+        Diagnostic::new(what).at(self.place(span)).help(FIX)
+    }
+}

@@ -1,0 +1,120 @@
+//! What Cargo says about a workspace, kept until something that Cargo reads has changed.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use cargo_metadata::Metadata;
+
+use crate::cache::{self, Key, Watched};
+use crate::diagnostic::{Result, fault};
+use crate::toolchain::{self, INSTALL_RUST, Rustc};
+use crate::{files, process};
+
+pub struct Workspace {
+    pub metadata: Metadata,
+    pub rustc: Rustc,
+    /// Changes whenever Cargo's answers might.
+    pub key: Key,
+    manifest: PathBuf,
+}
+
+pub fn nearest_manifest(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().map(|folder| folder.join("Cargo.toml")).find(|manifest| manifest.is_file())
+}
+
+impl Workspace {
+    pub fn load(manifest: &Path) -> Result<Self> {
+        let rustc = Rustc::local()?;
+        let mut environment: Vec<_> = std::env::vars_os().collect();
+        environment.retain(|(name, _)| name.to_str().is_some_and(|name| name.starts_with("CARGO") || name.starts_with("RUST")));
+        environment.sort();
+        let asked = Key::of((manifest, &rustc, environment, std::env::current_dir()?));
+        let (json, key): (String, Key) = cache::record("workspace", asked, || {
+            let started = std::time::SystemTime::now();
+            let mut command = toolchain::cargo();
+            command.args(["metadata", "--format-version", "1", "--filter-platform", &rustc.host, "--manifest-path"]);
+            let json = process::stdout(command.arg(manifest), INSTALL_RUST, "Cargo cannot read this project")?;
+            let watched = Watched::since(started, inputs(&parse(&json)?, manifest));
+            let key = Key::of((asked, &json, &watched));
+            Ok(((json, key), watched))
+        })?;
+        Ok(Self { metadata: parse(&json)?, rustc, key, manifest: manifest.to_owned() })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.metadata.workspace_root.as_std_path()
+    }
+
+    pub fn root_manifest(&self) -> PathBuf {
+        self.root().join("Cargo.toml")
+    }
+
+    pub fn cargo(&self, subcommand: &str) -> Command {
+        let mut command = toolchain::cargo();
+        command.arg(subcommand).arg("--manifest-path").arg(&self.manifest);
+        command
+    }
+
+    /// The places where the user can pass flags to rustc, as one text.
+    pub fn rustflags() -> String {
+        let configured = config_files().into_iter().filter_map(|path| std::fs::read_to_string(path).ok());
+        let set = ["RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"].map(|name| std::env::var(name).ok());
+        configured.chain(set.into_iter().flatten()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The variables of the `[env]` tables in Cargo's configuration.
+    pub fn configured_variable(name: &str) -> Option<String> {
+        config_files().into_iter().find_map(|path| {
+            let config: toml::Table = std::fs::read_to_string(path).ok()?.parse().ok()?;
+            let entry = config.get("env")?.get(name)?;
+            entry.get("value").unwrap_or(entry).as_str().map(str::to_owned)
+        })
+    }
+}
+
+fn parse(json: &str) -> Result<Metadata> {
+    serde_json::from_str(json).map_err(|error| fault!("cannot read the output of `cargo metadata`: {error}"))
+}
+
+/// Nearest first, whether they exist or not.
+fn config_files() -> Vec<PathBuf> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".cargo")));
+    let folders = here.ancestors().map(|folder| folder.join(".cargo")).chain(home);
+    folders.flat_map(|folder| [folder.join("config.toml"), folder.join("config")]).collect()
+}
+
+/// Every file that Cargo read, and every folder in which it looks for targets or members.
+fn inputs(metadata: &Metadata, manifest: &Path) -> BTreeSet<PathBuf> {
+    let root = metadata.workspace_root.as_std_path();
+    let mut paths = BTreeSet::from([root.join("Cargo.lock"), root.join("Cargo.toml"), manifest.to_owned()]);
+    paths.extend(config_files());
+    for package in &metadata.packages {
+        let manifest = package.manifest_path.as_std_path();
+        paths.insert(manifest.to_owned());
+        let Some(folder) = manifest.parent().filter(|_| package.source.is_none()) else { continue };
+        paths.extend(folder.ancestors().map(|above| above.join("Cargo.toml")));
+        paths.insert(folder.join("build.rs"));
+        for targets in ["src", "src/bin", "examples"].map(|name| folder.join(name)) {
+            paths.extend(files::list(&targets).into_iter().filter(|entry| entry.is_dir()));
+            paths.insert(targets);
+        }
+    }
+    // A pattern in `members` matches whatever folders there are.
+    let listed = std::fs::read_to_string(root.join("Cargo.toml")).ok().and_then(|text| text.parse::<toml::Table>().ok());
+    let members = listed.as_ref().and_then(|manifest| manifest.get("workspace")?.get("members")?.as_array());
+    for pattern in members.into_iter().flatten().filter_map(toml::Value::as_str) {
+        let mut folders = vec![root.to_owned()];
+        for part in pattern.split('/') {
+            folders = if part.contains(['*', '?', '[']) {
+                paths.extend(folders.iter().cloned());
+                folders.iter().flat_map(|folder| files::list(folder)).filter(|entry| entry.is_dir()).collect()
+            } else {
+                folders.iter().map(|folder| folder.join(part)).collect()
+            };
+        }
+        paths.extend(folders.iter().map(|folder| folder.join("Cargo.toml")));
+    }
+    paths
+}

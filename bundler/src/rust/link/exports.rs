@@ -1,0 +1,82 @@
+//! Exported macros. `#[macro_export]` puts a macro at the bundle's root, so each gets a name of its own there, and is
+//! imported under its old name wherever that was known.
+
+use super::Linker;
+use crate::rust::print::on_one_line;
+use crate::rust::resolve::{Call, Found, Namespace, NodeId, Route};
+use crate::rust::syntax::attribute;
+use crate::rust::syntax::lex::code;
+use crate::rust::syntax::token::{Name, Token};
+use crate::rust::syntax::use_tree::Import;
+
+impl Linker<'_> {
+    pub(super) fn link_macro(&mut self, id: NodeId) {
+        let node = &self.program.nodes[id];
+        let (item, Some(export)) = (node.item(), node.item().attribute("macro_export")) else { return };
+        match (self.names.macros.get(&id).copied(), item.name(), self.program.crates[node.krate].root) {
+            (Some(new_name), Some(name), Some(root)) => {
+                self.rewrite(id, std::slice::from_ref(name), Some(code(new_name, name.at)));
+                self.insert(root, format!("{}pub use crate::{new_name} as {};", self.conditions(id), name.text), name.at);
+            }
+            // Nothing names it by path.
+            _ if self.names.module(node.krate).is_some() => self.rewrite(id, export.0, Some(Vec::new())),
+            _ => {}
+        }
+    }
+
+    /// The `cfg` attributes under which a node exists.
+    fn conditions(&self, id: NodeId) -> String {
+        let items = self.program.ancestry(id).map(|node| self.program.nodes[node].item());
+        let attributes = items.flat_map(|item| item.attributes().chain(attribute::each(item.last().inner()).filter(|a| a.is_inner())));
+        attributes.filter(|attribute| attribute.name() == "cfg").map(|cfg| format!("#[cfg({})] ", on_one_line(cfg.arguments()))).collect()
+    }
+
+    fn renamed(&self, found: &Found) -> Option<Name> {
+        self.program.macros_in(found).find_map(|(definition, _)| self.names.macros.get(&definition).copied())
+    }
+
+    pub(super) fn link_callee(&mut self, id: NodeId, call: &Call) {
+        let Some(name) = call.path.single() else { return };
+        match (call.callee.route, self.renamed(&call.callee)) {
+            (Route::Textual, Some(new_name)) => {
+                // Inside a macro, only a path is sure to work from wherever it is called.
+                let needs_path = self.program.written_call(id).is_some_and(|written| written != id) && !name.picked;
+                let path = if needs_path { format!("crate::{new_name}") } else { new_name.to_owned() };
+                self.rewrite(id, std::slice::from_ref(name), Some(code(&path, name.at)));
+            }
+            (Route::MacroUse, _) => self.import_used_macro(id, name, &call.callee),
+            (_, None) if self.program.nodes[id].expansion.is_some() => self.rewrite(id, std::slice::from_ref(name), None),
+            _ => {}
+        }
+    }
+
+    /// `#[macro_use] extern crate` has no counterpart for a module.
+    fn import_used_macro(&mut self, id: NodeId, name: &Token, found: &Found) {
+        for (definition, _) in self.program.macros_in(found) {
+            if let Some(path) = self.path_of_export(definition) {
+                self.insert(self.program.nodes[id].scope, format!("{}use {path} as {};", self.conditions(definition), name.text), name.at);
+            }
+        }
+    }
+
+    fn path_of_export(&self, definition: NodeId) -> Option<String> {
+        self.names.macros.get(&definition).map(|name| format!("crate::{name}"))
+    }
+
+    /// `use name;`, where the name is a macro's that no module holds.
+    pub(super) fn link_macro_import(&mut self, id: NodeId, import: &Import, found: &Found) {
+        let (Some(name), Some(new_name)) = (import.path.single(), self.renamed(found)) else { return };
+        if matches!(found.route, Route::Textual | Route::MacroUse) {
+            let scope = self.program.nodes[id].scope;
+            let alias = if import.rename.is_none() { format!(" as {}", name.text) } else { String::new() };
+            let has_other_meaning = [Namespace::Type, Namespace::Value].iter().any(|&n| !self.program.lookup(scope, name.name(), n).targets.is_empty());
+            if has_other_meaning && import.rename.is_some() {
+                // The import also brings in the function or module of that name, so the macro gets one of its own.
+                let binding = import.binding().map_or("_", |binding| binding.text);
+                self.insert(scope, format!("pub use crate::{new_name} as {binding};"), name.at);
+            } else {
+                self.rewrite(id, std::slice::from_ref(name), Some(code(&format!("crate::{new_name}{alias}"), name.at)));
+            }
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Makes every crate a module of one program, and keeps each path meaning what it did.
+
+mod assemble;
+mod exports;
+mod names;
+mod paths;
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use assemble::Linked;
+
+use super::graph::Owner;
+use super::load::Sources;
+use super::resolve::{Mention, NodeId, Program, ScopeId, What};
+use super::settle::builtin::Evaluator;
+use super::settle::{Repairs, inline};
+use super::shake::Liveness;
+use super::syntax::edit::Edits;
+use super::syntax::lex::code;
+use super::syntax::token::{Origin, Token, TokenId, TokenSlice};
+use crate::diagnostic::{Diagnostic, Result, fault};
+use names::Names;
+
+/// Libraries that every judge's linker has.
+const SYSTEM_LIBRARIES: [&str; 9] = ["c", "m", "dl", "rt", "util", "pthread", "gcc_s", "kernel32", "msvcrt"];
+
+pub enum Outcome {
+    Linked(Linked),
+    /// Two uses of one macro need it to say different things. Write these calls out, and link again.
+    Repair(Repairs),
+}
+
+/// What some expansion needs a token of the source to become.
+struct Rewrite {
+    node: NodeId,
+    last: TokenId,
+    /// `None` if it must stay as it is.
+    with: Option<Vec<Token>>,
+}
+
+struct Linker<'a> {
+    program: &'a Program<'a>,
+    sources: &'a Sources<'a>,
+    live: &'a Liveness,
+    names: Names,
+    picked_roots: FxHashSet<TokenId>,
+    /// Whether a macro turns doc comments into values.
+    reads_docs: std::cell::OnceCell<bool>,
+    edits: Edits,
+    rewrites: FxHashMap<TokenId, Rewrite>,
+    /// Nodes whose macro call cannot stay a call, with the reason.
+    conflicts: Vec<(NodeId, &'static str)>,
+    inserted: FxHashSet<(TokenId, String)>,
+    /// Items for the top of the bundle.
+    hoisted: BTreeSet<String>,
+    warnings: Vec<Diagnostic>,
+}
+
+pub fn link(program: &Program<'_>, sources: &Sources<'_>, live: &Liveness) -> Result<Outcome> {
+    let mut linker = Linker {
+        program,
+        sources,
+        live,
+        names: Names::choose(program, live),
+        picked_roots: paths::picked_roots(program),
+        reads_docs: std::cell::OnceCell::new(),
+        edits: live.removals(program),
+        rewrites: FxHashMap::default(),
+        conflicts: Vec::new(),
+        inserted: FxHashSet::default(),
+        hoisted: BTreeSet::new(),
+        warnings: Vec::new(),
+    };
+    let mut replaced = FxHashSet::default();
+    for id in (0..program.nodes.len()).filter(|&id| live.has(id)) {
+        // The calls inside `include_str!(..)` go with it.
+        if program.nodes[id].parent.is_some_and(|parent| replaced.contains(&parent)) || linker.replace_builtin(id)? {
+            replaced.insert(id);
+        } else {
+            linker.link_node(id)?;
+        }
+    }
+    for (node, token) in program.stringified.iter().filter(|(node, token)| live.has(*node) && !replaced.contains(node) && token.text != "$crate") {
+        linker.rewrite(*node, std::slice::from_ref(token), None);
+    }
+    if linker.conflicts.is_empty() {
+        return Ok(Outcome::Linked(linker.assemble()));
+    }
+    let mut repairs = Repairs::default();
+    linker.conflicts.iter().try_for_each(|&(node, reason)| inline::require(program, node, reason, &mut repairs))?;
+    Ok(Outcome::Repair(repairs))
+}
+
+impl Linker<'_> {
+    fn link_node(&mut self, id: NodeId) -> Result<()> {
+        let node = &self.program.nodes[id];
+        match &node.what {
+            What::Import(imported) => self.link_import(id, imported),
+            What::ExternCrate(target) => self.link_extern_crate(id, *target),
+            What::Macro(_) => self.link_macro(id),
+            What::ExternBlock => self.refuse_native_library(id)?,
+            What::Call(call) => {
+                self.link_path(id, node.scope, &call.path, call.callee.route);
+                self.link_callee(id, call);
+                self.write_decisions(id, &call.decisions.options);
+            }
+            _ => {}
+        }
+        for mention in &node.mentions {
+            match mention {
+                Mention::Path(scope, path) | Mention::Macro(scope, path) => self.link_mention(id, *scope, path),
+                Mention::CrateVisibility(keyword, restriction) => self.link_visibility(id, *keyword, restriction),
+                Mention::Name(scope, name) | Mention::Method { scope, name, .. } | Mention::Associated(scope, name) => self.supply_prelude(id, *scope, name),
+                Mention::Implied(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether the call was replaced by its value.
+    fn replace_builtin(&mut self, id: NodeId) -> Result<bool> {
+        let evaluator = Evaluator { program: self.program, sources: self.sources };
+        let Some(value) = evaluator.replacement(id, &mut self.warnings)? else { return Ok(false) };
+        let (program, node) = (self.program, &self.program.nodes[id]);
+        let item = node.item();
+        let call = &item.tokens[item.start..=item.anchor + 1];
+        // A position in a message for people is not worth writing a macro out for.
+        let is_position = matches!(program.standard_macro(id), Some("line" | "column" | "file" | "module_path"));
+        let is_remark = |outer| matches!(program.standard_macro(outer), Some(name) if name.starts_with("eprint") || name.contains("assert") || name == "panic");
+        let is_third_party = program.graph.crates[node.krate].owner == Owner::ThirdParty;
+        if is_position && program.written_call(id).is_some() && (is_third_party || program.call_chain(id).any(is_remark)) {
+            return Ok(false);
+        }
+        if call[..call.len() - 1].is_as_written() || program.written_call(id).is_none() {
+            self.rewrite(id, call, Some(value));
+        } else {
+            self.conflicts.push((id, "reads the build's environment"));
+        }
+        Ok(true)
+    }
+
+    /// The judge sets no feature, so only the options that hold need writing in.
+    fn write_decisions(&mut self, id: NodeId, options: &[(Vec<Token>, bool)]) {
+        for (option, holds) in options {
+            if *holds && !option.is_as_written() {
+                self.conflicts.push((id, "builds a `cfg` condition"));
+            } else {
+                self.rewrite(id, option, holds.then(|| code("all()", option[0].at)));
+            }
+        }
+    }
+
+    fn rewrite(&mut self, node: NodeId, tokens: &[Token], with: Option<Vec<Token>>) {
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
+        self.rewrite_range(node, first.id, last.id, with);
+    }
+
+    fn rewrite_range(&mut self, node: NodeId, first: TokenId, last: TokenId, with: Option<Vec<Token>>) {
+        let text = |with: &Option<Vec<Token>>| with.as_deref().map(super::print::on_one_line);
+        match self.rewrites.get(&first) {
+            None => drop(self.rewrites.insert(first, Rewrite { node, last, with })),
+            Some(earlier) if text(&earlier.with) == text(&with) => {}
+            Some(earlier) => {
+                // The solution's own calls are the last to be touched.
+                let nodes = [earlier.node, node].into_iter().filter(|&node| self.program.written_call(node).is_some());
+                let chosen = nodes.max_by_key(|&node| (self.program.nodes[node].krate, node)).unwrap_or(node);
+                self.conflicts.push((chosen, "means something else in another place"));
+            }
+        }
+    }
+
+    /// Adds an item to the top of the module that `scope` is in, once.
+    fn insert(&mut self, scope: ScopeId, item: String, at: Origin) {
+        let braces = self.program.scopes[self.program.scopes[scope].module].braces;
+        let tokens = code(&item, at);
+        if self.inserted.insert((braces, item)) {
+            self.edits.insert(braces, tokens);
+        }
+    }
+
+    fn refuse_native_library(&self, id: NodeId) -> Result<()> {
+        let node = &self.program.nodes[id];
+        let linked = node.item().attributes().filter(|attribute| attribute.name() == "link" && !node.is_conditional);
+        let named = linked.filter_map(|link| link.arguments().windows(3).find(|three| three[0].text == "name")?[2].string_value());
+        let built = self.sources.get(node.krate).script.native_libraries.iter().filter_map(|library| library.rsplit('=').next());
+        match named.chain(built.map(str::to_owned)).find(|name| !SYSTEM_LIBRARIES.contains(&name.as_str())) {
+            Some(name) => Err(fault!("`{}` needs the native library `{name}`, which cannot be bundled", self.program.graph.crates[node.krate].label())
+                .at(self.program.written_at(id).place())
+                .help("use Rust code instead, or `--exclude` the crate if the judge has it")),
+            None => Ok(()),
+        }
+    }
+}

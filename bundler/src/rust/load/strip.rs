@@ -1,0 +1,70 @@
+//! Drops the attributes that a submission has no use for: documentation and lint settings.
+
+use crate::rust::syntax::attribute::Attribute;
+use crate::rust::syntax::edit::without_empty_repetitions;
+use crate::rust::syntax::grammar::split_commas;
+use crate::rust::syntax::token::{Token, TokenSlice};
+
+/// Code that allows one of these needs to: they are errors by default.
+const DENIED_BY_DEFAULT: &str = "ambiguous_associated_items ambiguous_glob_imports arithmetic_overflow \
+    bindings_with_variant_name coherence_leak_check conflicting_repr_hints dangerous_implicit_autorefs \
+    dependency_on_unit_never_type_fallback enum_intrinsics_non_enums explicit_builtin_cfgs_in_flags \
+    ill_formed_attribute_input incomplete_include invalid_atomic_ordering invalid_from_utf8_unchecked \
+    invalid_null_arguments invalid_reference_casting invalid_type_param_default let_underscore_lock \
+    long_running_const_eval mutable_transmutes named_asm_labels never_type_fallback_flowing_into_unsafe \
+    no_mangle_const_items out_of_scope_macro_calls overflowing_literals patterns_in_fns_without_body \
+    pub_use_of_private_extern_crate semicolon_in_expressions_from_macros static_mut_refs \
+    text_direction_codepoint_in_comment text_direction_codepoint_in_literal unconditional_panic \
+    undropped_manually_drops useless_deprecated";
+
+#[derive(Clone, Copy)]
+pub struct Strip {
+    pub docs: bool,
+    /// The solution keeps its `allow`s and hints. Its `deny`s go too, since they would spread to the libraries.
+    pub all_lints: bool,
+}
+
+impl Strip {
+    pub fn apply(self, tokens: &[Token]) -> Vec<Token> {
+        let mut kept: Vec<Token> = Vec::with_capacity(tokens.len());
+        let mut index = 0;
+        while let Some(token) = tokens.get(index) {
+            if let Some(attribute) = Attribute::parse(&tokens[index..]) {
+                if !self.drops(attribute.content()) {
+                    kept.extend_from_slice(attribute.0);
+                }
+                index += attribute.0.len();
+                continue;
+            }
+            kept.push(if tokens.is_macro_rules(index) {
+                let rules = token.inner();
+                let stripped = |(at, part): (usize, &Token)| match rules.before(at) {
+                    "=>" => part.with_inner(self.apply(part.inner())),
+                    _ => part.clone(),
+                };
+                token.with_inner(rules.iter().enumerate().map(stripped).collect())
+            } else if token.has_inner() && !tokens.is_macro_input(index) {
+                token.with_inner(self.apply(token.inner()))
+            } else {
+                token.clone()
+            });
+            index += 1;
+        }
+        without_empty_repetitions(kept)
+    }
+
+    pub fn drops(self, content: &[Token]) -> bool {
+        let arguments = content.get(1).map_or(&[][..], Token::inner);
+        match content.text(0) {
+            "doc" => self.docs,
+            "deny" | "forbid" | "warn" | "rustfmt" | "clippy" => true,
+            "allow" | "expect" => {
+                let is_needed = |lint: &Token| lint.text == "$" || DENIED_BY_DEFAULT.split_ascii_whitespace().any(|n| n == lint.text);
+                self.all_lints && !arguments.iter().any(is_needed)
+            }
+            "must_use" | "deprecated" | "diagnostic" | "automatically_derived" => self.all_lints,
+            "cfg_attr" => arguments.iter().any(|token| token.text == ",") && split_commas(arguments).skip(1).all(|inner| self.drops(inner)),
+            _ => false,
+        }
+    }
+}

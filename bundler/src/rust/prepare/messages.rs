@@ -1,0 +1,53 @@
+//! Reads rustc's JSON diagnostics.
+
+use std::path::Path;
+use std::process::Command;
+
+use cargo_metadata::diagnostic::{Diagnostic as Message, DiagnosticLevel, DiagnosticSpan};
+
+use crate::diagnostic::Result;
+use crate::process;
+use crate::toolchain::INSTALL_RUST;
+
+pub struct Compiled {
+    pub succeeded: bool,
+    pub messages: Vec<Message>,
+    /// What was not JSON, such as a crash.
+    pub other: String,
+}
+
+/// Runs a rustc that has `--error-format=json`.
+pub fn compile(command: &mut Command) -> Result<Compiled> {
+    let done = process::output(command, INSTALL_RUST)?;
+    let mut compiled = Compiled { succeeded: done.status.success(), messages: Vec::new(), other: String::new() };
+    for line in String::from_utf8_lossy(&done.stderr).lines() {
+        match serde_json::from_str(line) {
+            Ok(message) => compiled.messages.push(message),
+            Err(_) => compiled.other.extend([line, "\n"]),
+        }
+    }
+    Ok(compiled)
+}
+
+impl Compiled {
+    pub fn errors(&self) -> impl Iterator<Item = &Message> {
+        let is_error = |message: &&Message| message.level == DiagnosticLevel::Error && !message.message.starts_with("aborting due to");
+        self.messages.iter().filter(is_error)
+    }
+
+    /// The errors as rustc would print them.
+    pub fn rendered_errors(&self) -> String {
+        self.errors().filter_map(|error| error.rendered.as_deref()).chain([self.other.as_str()]).collect()
+    }
+}
+
+pub fn code_of(message: &Message) -> &str {
+    message.code.as_ref().map_or("", |code| &code.code)
+}
+
+/// The primary span, then each macro call that led to it, but only those in files under `folder`.
+pub fn trail<'m>(message: &'m Message, folder: &'m Path) -> impl Iterator<Item = &'m DiagnosticSpan> {
+    let primary = message.spans.iter().find(|span| span.is_primary);
+    let spans = std::iter::successors(primary, |span| span.expansion.as_ref().map(|expansion| &expansion.span));
+    spans.filter(move |span| Path::new(&span.file_name).starts_with(folder))
+}

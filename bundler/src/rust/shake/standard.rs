@@ -1,0 +1,92 @@
+//! What the shaker knows about the standard library.
+
+use crate::rust::syntax::token::Name;
+
+/// Traits whose impls the standard library reaches only when it is asked in one of these ways, beside by naming the
+/// trait. The impls of every other trait stay with their type.
+const SIGNS: &[(&str, &str)] = &[
+    ("Sum", "sum"),
+    ("Product", "product"),
+    ("FromStr", "from_str parse"),
+    ("FromIterator", "from_iter collect"),
+    ("TryFrom", "try_from try_into TryInto"),
+    ("Binary", "fmt"),
+    ("Octal", "fmt"),
+    ("LowerHex", "fmt"),
+    ("UpperHex", "fmt"),
+    ("LowerExp", "fmt"),
+    ("UpperExp", "fmt"),
+    ("Pointer", "fmt"),
+    ("AddAssign", "add_assign"),
+    ("SubAssign", "sub_assign"),
+    ("MulAssign", "mul_assign"),
+    ("DivAssign", "div_assign"),
+    ("RemAssign", "rem_assign"),
+    ("BitAndAssign", "bitand_assign"),
+    ("BitOrAssign", "bitor_assign"),
+    ("BitXorAssign", "bitxor_assign"),
+    ("ShlAssign", "shl_assign"),
+    ("ShrAssign", "shr_assign"),
+    ("Div", "div"),
+    ("Rem", "rem"),
+    ("BitXor", "bitxor"),
+];
+
+pub fn needs_sign(name: &str) -> bool {
+    SIGNS.iter().any(|(known, _)| *known == name)
+}
+
+/// The traits that this name, of a trait or a method, may be a use of.
+pub fn traits_behind(sign: Name) -> impl Iterator<Item = Name> {
+    SIGNS.iter().filter(move |(name, signs)| *name == sign || signs.split(' ').any(|known| known == sign)).map(|(name, _)| *name)
+}
+
+/// Common types of the standard library. An import of anything else in capitals may be a trait, used for its methods.
+const TYPES: &str = "Arc Arguments AtomicBool AtomicI32 AtomicI64 AtomicIsize AtomicPtr AtomicU32 AtomicU64 AtomicU8 \
+    AtomicUsize BTreeMap BTreeSet BinaryHeap Bound Box BufReader BufWriter BuildHasherDefault Cell Chain Chars Cloned \
+    ControlFlow Copied Cow Cursor DefaultHasher Drain Duration Entry Enumerate Equal Excluded File Filter FilterMap \
+    Formatter FpCategory Fuse Greater HashMap HashSet Included Infallible Instant IntoIter Iter IterMut Layout LazyCell \
+    LazyLock Less LinkedList ManuallyDrop Map MaybeUninit Mutex MutexGuard NonNull NonZero NonZeroU32 NonZeroU64 \
+    NonZeroUsize Once OnceCell OnceLock Option Ordering ParseFloatError ParseIntError Path PathBuf Peekable PhantomData \
+    Pin RandomState Range RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive Rc Ref RefCell RefMut Relaxed Result \
+    Rev Reverse RwLock SeqCst SplitWhitespace Stdin StdinLock Stdout String SystemTime Unbounded UnsafeCell Vec VecDeque \
+    Weak Wrapping Zip";
+
+/// The standard traits whose methods are few and fixed, and the prelude's, which need no import.
+const METHODS: &[(&str, &str)] = &[
+    ("Add", "add"),
+    ("Sub", "sub"),
+    ("Mul", "mul"),
+    ("Neg", "neg"),
+    ("Not", "not"),
+    ("Shl", "shl"),
+    ("Shr", "shr"),
+    ("BitAnd", "bitand"),
+    ("BitOr", "bitor"),
+    ("Index", "index"),
+    ("IndexMut", "index_mut"),
+    ("Deref", "deref"),
+    ("DerefMut", "deref_mut"),
+    ("Debug", "fmt"),
+    ("Display", "fmt"),
+    ("Hash", "hash hash_slice"),
+    ("Borrow", "borrow"),
+    ("BorrowMut", "borrow_mut"),
+    ("FusedIterator", ""),
+];
+
+pub enum Methods {
+    /// It is not a trait.
+    None,
+    Only(&'static str),
+    Unknown,
+}
+
+/// What importing this name of the standard library lets code call.
+pub fn methods_of(name: Name) -> Methods {
+    let is_constant = !name.contains(char::is_lowercase);
+    if !name.starts_with(char::is_uppercase) || is_constant || TYPES.split_ascii_whitespace().any(|known| known == name) {
+        return Methods::None;
+    }
+    METHODS.iter().chain(SIGNS).find(|(known, _)| *known == name).map_or(Methods::Unknown, |(_, methods)| Methods::Only(methods))
+}

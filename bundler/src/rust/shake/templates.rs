@@ -1,0 +1,83 @@
+//! Which items can be cut out of a macro's rules. An item of an expansion is traced back to its text by its keyword.
+
+use rustc_hash::FxHashMap;
+
+use crate::rust::resolve::{Program, What};
+use crate::rust::syntax::item::{Item, ItemKind};
+use crate::rust::syntax::macro_rules::Rule;
+use crate::rust::syntax::token::{Fragment, Kind, Token, TokenId, TokenSlice};
+
+#[derive(Default)]
+pub struct Templates(FxHashMap<TokenId, Written>);
+
+struct Written {
+    /// The first token of the item, with its attributes.
+    first: TokenId,
+    /// Its possible last tokens: the next braces and the next semicolon in the same list.
+    ends: [Option<TokenId>; 2],
+}
+
+impl Templates {
+    pub fn index(program: &Program<'_>) -> Self {
+        let mut templates = Self::default();
+        for node in program.nodes.iter().filter(|node| node.expansion.is_none()) {
+            if let What::Macro(rules) = &node.what {
+                rules.each().iter().for_each(|rule| templates.add(rule.transcriber.inner(), rule));
+            }
+        }
+        templates
+    }
+
+    /// What is passed to another macro is not looked at: removing it could change which rule matches.
+    fn add(&mut self, tokens: &[Token], rule: &Rule) {
+        for (index, token) in tokens.iter().enumerate() {
+            let is_keyword = matches!(token.text, "fn" | "struct" | "enum" | "union" | "trait" | "impl" | "type" | "const" | "static" | "use" | "mod" | "!");
+            if let Some(start) = is_keyword.then(|| start_of_item(tokens, index, rule)).flatten() {
+                let next = |text: &str| tokens[index..].iter().find(|token| token.text == text).map(|token| token.id);
+                self.0.insert(token.id, Written { first: tokens[start].id, ends: [next("{"), next(";")] });
+            }
+            if token.has_inner() && !tokens.is_macro_input(index) && !tokens.is_macro_rules(index) {
+                self.add(token.inner(), rule);
+            }
+        }
+    }
+
+    /// The first and last token to remove, if `item` is one whole piece of a rule.
+    pub fn extent(&self, item: Item<'_>) -> Option<(TokenId, TokenId)> {
+        let written = self.0.get(&item.tokens[item.anchor].id).filter(|_| item.kind != ItemKind::ExternBlock)?;
+        written.ends.contains(&Some(item.last().id)).then_some((written.first, item.last().id))
+    }
+}
+
+/// Walks back from a keyword over qualifiers and attributes, to the end of the item before.
+fn start_of_item(tokens: &[Token], keyword: usize, rule: &Rule) -> Option<usize> {
+    let is_qualifier = |text: &str| matches!(text, "pub" | "const" | "async" | "unsafe" | "extern" | "default");
+    let is_call = tokens[keyword].text == "!";
+    let mut start = keyword;
+    while let Some(previous) = start.checked_sub(1).map(|index| &tokens[index]) {
+        let earlier = |count: usize| tokens.text(start.wrapping_sub(count));
+        let is_variable = earlier(2) == "$" && previous.kind == Kind::Ident;
+        start -= match previous.text {
+            ";" | "{" => break,
+            "[" if earlier(2) == "!" => break,
+            "[" if earlier(2) == "#" => 2,
+            "(" if earlier(2) == "pub" => 2,
+            "*" | "+" | "?" if earlier(2) == "(" && earlier(3) == "$" => match tokens[start - 2].inner() {
+                [.., last] if matches!(last.text, ";" | "{") => break,
+                [hash, brackets] if (hash.text, brackets.text) == ("#", "[") => 3,
+                [dollar, name] if dollar.text == "$" && rule.fragment_of(name.name()) == Some(Fragment::Item) => break,
+                _ => return None,
+            },
+            _ if is_variable => match rule.fragment_of(previous.name())? {
+                Fragment::Item => break,
+                Fragment::Vis => 2,
+                Fragment::Ident | Fragment::Path if is_call && start == keyword => 2,
+                _ => return None,
+            },
+            text if is_qualifier(text) || (previous.kind == Kind::Literal && earlier(2) == "extern") => 1,
+            text if is_call && (previous.is_segment() || text == "::") => 1,
+            _ => return None,
+        };
+    }
+    Some(start)
+}

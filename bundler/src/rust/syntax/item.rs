@@ -1,0 +1,197 @@
+//! Finds the outline of an item: its attributes, its keyword, its name and its end.
+
+use super::attribute::{self, Attribute};
+use super::grammar;
+use super::token::{Fragment, Kind, Token, TokenSlice};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ItemKind {
+    Mod,
+    Use,
+    ExternCrate,
+    ExternBlock,
+    Fn,
+    /// Also a union.
+    Struct,
+    Enum,
+    Trait,
+    Impl,
+    Alias,
+    /// Also a static.
+    Const,
+    MacroRules,
+    MacroCall,
+}
+
+#[derive(Clone, Copy)]
+pub struct Item<'t> {
+    pub kind: ItemKind,
+    pub tokens: &'t [Token],
+    /// The index of the first token after the attributes.
+    pub start: usize,
+    /// The index of the keyword, or of a macro's `!`.
+    pub anchor: usize,
+}
+
+impl<'t> Item<'t> {
+    /// The item at the start of `tokens`. A macro call counts only where it is a whole item or statement.
+    pub fn parse(tokens: &'t [Token]) -> Option<Self> {
+        let start = grammar::attributes(tokens);
+        let mut anchor = start + grammar::visibility(&tokens[start..]);
+        let kind = loop {
+            let next = tokens.get(anchor + 1)?;
+            let is_abi = matches!(next.kind, Kind::Literal | Kind::Opaque(Fragment::Literal));
+            break match (tokens.text(anchor), next.text) {
+                ("extern", "crate") => ItemKind::ExternCrate,
+                ("extern", _) if tokens.text(anchor + 1 + usize::from(is_abi)) == "{" => ItemKind::ExternBlock,
+                ("extern", _) => {
+                    anchor += 1 + usize::from(is_abi);
+                    continue;
+                }
+                ("const" | "async" | "unsafe" | "safe" | "default", "fn" | "async" | "unsafe" | "extern")
+                | ("unsafe" | "safe", "impl" | "trait" | "mod" | "static") => {
+                    anchor += 1;
+                    continue;
+                }
+                ("const" | "static", _) if next.is_name() || matches!(next.text, "_" | "mut") => ItemKind::Const,
+                ("fn", _) if next.is_name() => ItemKind::Fn,
+                ("struct" | "union", _) if next.is_name() => ItemKind::Struct,
+                ("mod", _) => ItemKind::Mod,
+                ("use", _) => ItemKind::Use,
+                ("enum", _) => ItemKind::Enum,
+                ("trait", _) => ItemKind::Trait,
+                ("impl", _) => ItemKind::Impl,
+                ("type", _) => ItemKind::Alias,
+                _ => return Self::parse_macro(tokens, start),
+            };
+        };
+        let has_body = !matches!(kind, ItemKind::Use | ItemKind::Const | ItemKind::Alias);
+        let mut depth = 0;
+        let ends = |token: &Token| {
+            depth += grammar::angle_step(token);
+            token.text == ";" || (has_body && depth <= 0 && (token.text == "{" || token.kind == Kind::Opaque(Fragment::Block)))
+        };
+        let last = anchor + tokens[anchor..].iter().position(ends)?;
+        Some(Self { kind, tokens: &tokens[..=last], start, anchor })
+    }
+
+    fn parse_macro(tokens: &'t [Token], start: usize) -> Option<Self> {
+        let anchor = start + grammar::simple_path(&tokens[start..])?;
+        let defines = tokens.text(start) == "macro_rules" && tokens.get(anchor + 1)?.kind == Kind::Ident;
+        let input = anchor + 1 + usize::from(defines);
+        (tokens.text(anchor) == "!" && tokens.get(input)?.kind == Kind::Group).then_some(())?;
+        let last = match (tokens.text(input), tokens.text(input + 1)) {
+            (_, ";") => input + 1,
+            ("{", next) if !matches!(next, "." | "?" | ",") => input,
+            (_, "") => input,
+            _ => return None,
+        };
+        let kind = if defines { ItemKind::MacroRules } else { ItemKind::MacroCall };
+        Some(Self { kind, tokens: &tokens[..=last], start, anchor })
+    }
+
+    /// The items that fill `tokens`, or `None` if there is anything else.
+    pub fn parse_all(mut tokens: &'t [Token]) -> Option<Vec<Self>> {
+        let mut items = Vec::new();
+        while !tokens.is_empty() {
+            let item = Self::parse(tokens)?;
+            tokens = &tokens[item.tokens.len()..];
+            items.push(item);
+        }
+        Some(items)
+    }
+
+    pub fn name(&self) -> Option<&'t Token> {
+        let skipped = usize::from(matches!(self.tokens.text(self.anchor + 1), "mut" | "crate"));
+        let is_named = !matches!(self.kind, ItemKind::Use | ItemKind::Impl | ItemKind::ExternBlock | ItemKind::MacroCall);
+        self.tokens.get(self.anchor + 1 + skipped).filter(|token| is_named && token.kind == Kind::Ident)
+    }
+
+    pub fn attributes(&self) -> impl Iterator<Item = Attribute<'t>> + use<'t> {
+        attribute::each(&self.tokens[..self.start])
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<Attribute<'t>> {
+        self.attributes().find(|attribute| attribute.name() == name)
+    }
+
+    pub fn visibility(&self) -> &'t [Token] {
+        let rest = &self.tokens[self.start..];
+        &rest[..grammar::visibility(rest)]
+    }
+
+    pub fn last(&self) -> &'t Token {
+        &self.tokens[self.tokens.len() - 1]
+    }
+
+    /// The braces at the end, if the item has them.
+    pub fn body(&self) -> Option<&'t Token> {
+        Some(self.last()).filter(|last| last.text == "{")
+    }
+
+    /// What is between the keyword and the body or semicolon.
+    pub fn header(&self) -> &'t [Token] {
+        self.tokens.get(self.anchor + 1..self.tokens.len() - 1).unwrap_or_default()
+    }
+}
+
+/// The parts of `impl<generics> Trait for Type where ..`.
+pub struct ImplHeader<'t> {
+    pub generics: &'t [Token],
+    pub trait_path: Option<&'t [Token]>,
+    pub self_type: &'t [Token],
+}
+
+impl<'t> ImplHeader<'t> {
+    pub fn parse(header: &'t [Token]) -> Self {
+        let (generics, rest) = header.split_at(grammar::angles(header).unwrap_or(0));
+        let rest = &rest[..rest.iter().position(|token| token.text == "where").unwrap_or(rest.len())];
+        match grammar::type_path(rest).filter(|&end| rest.text(end) == "for") {
+            Some(end) => Self { generics, trait_path: Some(&rest[..end]), self_type: &rest[end + 1..] },
+            None => Self { generics, trait_path: None, self_type: rest },
+        }
+    }
+}
+
+/// The names of the parameters in `<..>`, with lifetimes.
+pub fn generic_names(generics: &[Token]) -> Vec<&Token> {
+    let mut depth = 0;
+    let declared = generics.iter().enumerate().filter(|&(index, token)| {
+        let opens = depth == 1 && matches!(generics.before(index), "<" | "," | "const" | "[");
+        depth += grammar::angle_step(token);
+        opens && (token.is_name() || token.kind == Kind::Lifetime)
+    });
+    declared.map(|(_, token)| token).collect()
+}
+
+/// The parts of a list of parameters or fields, where commas also occur in `<..>`.
+pub fn split_typed(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    let mut depth = 0;
+    let parts = tokens.split(move |token| {
+        depth += grammar::angle_step(token);
+        depth <= 0 && token.text == ","
+    });
+    parts.filter(|part| !part.is_empty())
+}
+
+/// The parts of `name<generics>(parameters) -> output where ..`.
+pub struct FnHeader<'t> {
+    pub generics: &'t [Token],
+    pub parameters: &'t Token,
+    pub output: &'t [Token],
+}
+
+impl<'t> FnHeader<'t> {
+    pub fn parse(header: &'t [Token]) -> Option<Self> {
+        let after_name = header.get(1..)?;
+        let (generics, rest) = after_name.split_at(grammar::angles(after_name).unwrap_or(0));
+        let (parameters, rest) = rest.split_first().filter(|(first, _)| first.text == "(")?;
+        let end = rest.iter().position(|token| token.text == "where").unwrap_or(rest.len());
+        Some(Self { generics, parameters, output: rest.get(1..end).unwrap_or_default() })
+    }
+
+    pub fn has_receiver(&self) -> bool {
+        let first = split_typed(self.parameters.inner()).next().unwrap_or_default();
+        first.iter().take_while(|token| token.text != ":").any(|token| token.text == "self")
+    }
+}

@@ -1,0 +1,10 @@
+//! Rust source as token trees. Code inside macros has no other form, so every pass works on this one.
+
+pub mod attribute;
+pub mod edit;
+pub mod grammar;
+pub mod item;
+pub mod lex;
+pub mod macro_rules;
+pub mod token;
+pub mod use_tree;

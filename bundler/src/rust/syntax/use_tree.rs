@@ -1,0 +1,71 @@
+//! Takes a `use` declaration apart into single imports.
+
+use super::token::{Token, TokenId, TokenSlice};
+
+/// A path as it is written, without generic arguments.
+#[derive(Clone, Default)]
+pub struct Path {
+    /// The leading `::`.
+    pub global: Option<TokenId>,
+    pub segments: Vec<Token>,
+}
+
+impl Path {
+    /// From tokens that are only segments and `::`.
+    pub fn of(tokens: &[Token]) -> Self {
+        let global = tokens.first().filter(|first| first.text == "::").map(|first| first.id);
+        Self { global, segments: tokens.iter().filter(|token| token.text != "::").cloned().collect() }
+    }
+
+    /// The name, if the path is nothing more.
+    pub fn single(&self) -> Option<&Token> {
+        self.segments.first().filter(|_| self.segments.len() == 1 && self.global.is_none())
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Import {
+    pub path: Path,
+    pub is_glob: bool,
+    /// Written as `self` in braces, which imports only the module or type.
+    pub is_self: bool,
+    pub rename: Option<Token>,
+    /// The first and last token of each entry in braces that holds this import, with the entry's comma.
+    pub entries: Vec<(TokenId, TokenId)>,
+}
+
+impl Import {
+    /// The token whose name the import binds.
+    pub fn binding(&self) -> Option<&Token> {
+        self.rename.as_ref().or(self.path.segments.last()).filter(|_| !self.is_glob)
+    }
+}
+
+/// `tree` is what stands between `use` and `;`.
+pub fn imports(tree: &[Token]) -> Vec<Import> {
+    let mut found = Vec::new();
+    descend(tree, Import::default(), &mut found);
+    found
+}
+
+fn descend(tree: &[Token], mut import: Import, found: &mut Vec<Import>) {
+    for (index, token) in tree.iter().enumerate() {
+        match token.text {
+            "::" if index == 0 => import.path.global = Some(token.id),
+            "::" | "," | "as" => {}
+            "*" => import.is_glob = true,
+            "{" => {
+                for entry in token.inner().split_inclusive(|token| token.text == ",") {
+                    let mut nested = import.clone();
+                    nested.entries.push((entry[0].id, entry[entry.len() - 1].id));
+                    descend(entry, nested, found);
+                }
+                return;
+            }
+            _ if tree.before(index) == "as" => import.rename = Some(token.clone()),
+            "self" if !import.path.segments.is_empty() => import.is_self = true,
+            _ => import.path.segments.push(token.clone()),
+        }
+    }
+    found.push(import);
+}

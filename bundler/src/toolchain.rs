@@ -1,0 +1,119 @@
+//! The Rust tools on this machine, and Rust's editions.
+
+use std::fmt;
+use std::process::Command;
+use std::str::FromStr;
+
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::{Result, fault};
+use crate::process;
+
+pub const INSTALL_RUST: &str = "install Rust from https://rustup.rs";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "toml::Value", into = "String")]
+pub enum Edition {
+    E2015 = 2015,
+    E2018 = 2018,
+    E2021 = 2021,
+    E2024 = 2024,
+}
+
+impl Edition {
+    pub const ALL: [Self; 4] = [Self::E2015, Self::E2018, Self::E2021, Self::E2024];
+
+    pub fn next(self) -> Option<Self> {
+        Self::ALL.into_iter().find(|&edition| edition > self)
+    }
+
+    /// The newest edition that a compiler of this version knows.
+    pub fn newest_in(rust: &Version) -> Self {
+        match rust.minor {
+            85.. => Self::E2024,
+            56.. => Self::E2021,
+            31.. => Self::E2018,
+            _ => Self::E2015,
+        }
+    }
+}
+
+impl fmt::Display for Edition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", *self as u32)
+    }
+}
+
+impl FromStr for Edition {
+    type Err = String;
+
+    fn from_str(year: &str) -> Result<Self, String> {
+        let known = Self::ALL.into_iter().find(|edition| edition.to_string() == year.trim());
+        known.ok_or_else(|| format!("unknown edition `{year}`; the editions are 2015, 2018, 2021 and 2024"))
+    }
+}
+
+impl TryFrom<toml::Value> for Edition {
+    type Error = String;
+
+    fn try_from(year: toml::Value) -> Result<Self, String> {
+        year.as_str().map_or_else(|| year.to_string().parse(), str::parse)
+    }
+}
+
+impl From<Edition> for String {
+    fn from(edition: Edition) -> Self {
+        edition.to_string()
+    }
+}
+
+pub fn cargo() -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.env("CARGO_TERM_COLOR", "never");
+    command
+}
+
+/// One installed `rustc`.
+#[derive(Clone, Hash)]
+pub struct Rustc {
+    program: std::path::PathBuf,
+    /// All of `rustc -vV`, which tells any two builds apart.
+    identity: String,
+    pub version: Version,
+    pub host: String,
+}
+
+impl Rustc {
+    /// The compiler that Cargo uses in the current folder.
+    pub fn local() -> Result<Self> {
+        Self::at(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()).into())
+    }
+
+    /// The rustup toolchain with this major and minor version, if one is installed.
+    pub fn installed(wanted: &Version) -> Option<Self> {
+        let rustup = |args: &[&str]| process::stdout(Command::new("rustup").args(args), "", "").ok();
+        let (list, prefix) = (rustup(&["toolchain", "list"])?, format!("{}.{}", wanted.major, wanted.minor));
+        let mut names = list.lines().filter_map(|line| line.split_whitespace().next());
+        let name = names.find(|name| name.strip_prefix(&prefix).is_some_and(|rest| rest.starts_with(['.', '-'])))?;
+        Self::at(rustup(&["which", "--toolchain", name, "rustc"])?.trim().into()).ok()
+    }
+
+    fn at(program: std::path::PathBuf) -> Result<Self> {
+        let identity = process::stdout(Command::new(&program).arg("-vV"), INSTALL_RUST, "`rustc -vV` failed")?;
+        let field = |name: &str| identity.lines().find_map(|line| line.strip_prefix(name)).map(str::to_owned);
+        let (Some(Ok(version)), Some(host)) = (field("release: ").map(|release| release.parse()), field("host: ")) else {
+            return Err(fault!("cannot read the version of rustc").detail(&identity).help(INSTALL_RUST));
+        };
+        Ok(Self { program, identity, version, host })
+    }
+
+    /// Run it in the current folder, where rustup picks the same toolchain.
+    pub fn command(&self) -> Command {
+        Command::new(&self.program)
+    }
+
+    pub fn program(&self) -> &std::path::Path {
+        &self.program
+    }
+}
