@@ -55,7 +55,8 @@ fn root() -> Result<PathBuf> {
     let root = chosen.or_else(|| Some(dirs::cache_dir()?.join("cargo-arena"))).unwrap_or_else(|| ".arena-cache".into());
     // A folder of our own, because old entries are deleted from it.
     let root = std::path::absolute(root)?.join("entries");
-    fs_err::create_dir_all(&root).map_err(|error| fault!("{error}").help("set CARGO_ARENA_CACHE to a writable folder"))?;
+    fs_err::create_dir_all(&root)
+        .map_err(|error| fault!("{error}").help("set CARGO_ARENA_CACHE to a writable folder"))?;
     Ok(root)
 }
 

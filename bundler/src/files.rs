@@ -32,8 +32,9 @@ pub fn to_text(bytes: Vec<u8>, name: &str) -> Result<String> {
 
 /// Reads a TOML file, with any error at its line.
 pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
-    toml::from_str(text)
-        .map_err(|error| Diagnostic::new(error.message()).at(error.span().map(|at| Place::offset(path, text, at.start))))
+    toml::from_str(text).map_err(|error| {
+        Diagnostic::new(error.message()).at(error.span().map(|at| Place::offset(path, text, at.start)))
+    })
 }
 
 /// A file that is written in full, and takes its name on [`Staged::commit`].

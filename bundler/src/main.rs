@@ -5,6 +5,7 @@
 mod cli;
 
 mod pack;
+mod scaffold;
 
 mod diff;
 

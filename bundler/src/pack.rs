@@ -19,23 +19,38 @@ pub struct CppOptions {
 }
 
 impl CppOptions {
-    pub fn prepare(&self, file: &Path, project: Option<&Project>, judge: &crate::judge::Judge) -> Result<(cpp::Expanded, Compiler)> {
+    pub fn prepare(
+        &self,
+        file: &Path,
+        project: Option<&Project>,
+        judge: &crate::judge::Judge,
+    ) -> Result<(cpp::Expanded, Compiler)> {
         let settings = project.map(|project| &project.settings);
         let standard = judge.cpp_standard(self.standard.or(settings.and_then(|settings| settings.cpp_standard())))?;
-        let search = [self.include.clone(), settings.map(|settings| settings.include_folders()).unwrap_or_default()].concat();
+        let search =
+            [self.include.clone(), settings.map(|settings| settings.include_folders()).unwrap_or_default()].concat();
         Ok((cpp::expand(file, &search)?, Compiler::find(standard, &judge.cpp_flags())?))
     }
 }
 
-pub fn submissions(project: &Project, problem: &Problem, rust: &rust::Options, cpp: &CppOptions) -> Result<Submissions> {
+pub fn submissions(
+    project: &Project,
+    problem: &Problem,
+    rust: &rust::Options,
+    cpp: &CppOptions,
+) -> Result<Submissions> {
     let port = cpp.file.as_ref().or(problem.cpp.as_ref());
     let has_rust = problem.class.as_ref().map_or(project.has_program(), |class| class.function.is_some());
     if !has_rust && port.is_none() {
-        return Err(fault!("this problem has no solution to run").help("set `function` or `cpp` in [package.metadata.arena]"));
+        return Err(
+            fault!("this problem has no solution to run").help("set `function` or `cpp` in [package.metadata.arena]")
+        );
     }
     Ok(Submissions {
         cpp: port.map(|file| cpp.prepare(file, Some(project), &rust.judge)).transpose()?,
-        rust: has_rust.then(|| rust::bundle(project, project.target()?, &rust::Options { will_run: true, ..rust.clone() })).transpose()?,
+        rust: has_rust
+            .then(|| rust::bundle(project, project.target()?, &rust::Options { will_run: true, ..rust.clone() }))
+            .transpose()?,
     })
 }
 
@@ -52,7 +67,9 @@ pub fn destinations(problem: &Problem) -> [PathBuf; 2] {
 pub fn protect_sources(output: &Path, sources: &[PathBuf]) -> Result<()> {
     let Ok(identity) = output.canonicalize() else { return Ok(()) };
     if sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == identity)) {
-        return Err(fault!("{} is one of your sources", files::shown(output)).help("write the submission somewhere else"));
+        return Err(
+            fault!("{} is one of your sources", files::shown(output)).help("write the submission somewhere else")
+        );
     }
     Ok(())
 }
@@ -62,7 +79,9 @@ pub fn write(problem: &Problem, submissions: &Submissions) -> Result<()> {
     let rust = submissions.rust.as_ref().map(|bundle| (&bundle.text, &bundle.files_read));
     let cpp = submissions.cpp.as_ref().map(|(source, _)| (&source.text, &source.files_read));
     let mut staged = Vec::new();
-    for (path, (text, sources)) in destinations(problem).iter().zip([rust, cpp]).filter_map(|(path, made)| Some((path, made?))) {
+    for (path, (text, sources)) in
+        destinations(problem).iter().zip([rust, cpp]).filter_map(|(path, made)| Some((path, made?)))
+    {
         protect_sources(path, sources)?;
         staged.push(Staged::new(path, text.as_bytes())?);
     }

@@ -1,0 +1,216 @@
+//! Makes throwaway projects, and runs the real `cargo-arena` in them.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// The tool, built with the profile of whatever is running. Cargo gives a test only its own package's binaries.
+pub fn tool() -> &'static Path {
+    static TOOL: OnceLock<PathBuf> = OnceLock::new();
+    TOOL.get_or_init(|| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--workspace", "--bin", "cargo-arena", "--message-format=json"]);
+        let built = run(cargo.args((!cfg!(debug_assertions)).then_some("--release")).current_dir(repository()), "");
+        let messages = built.ok().stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).next_back().unwrap()
+    })
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn run(command: &mut Command, input: &str) -> Output {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // A program may exit without reading.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let done = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Output { status: done.status.code().unwrap_or(-1), stdout: text(&done.stdout), stderr: text(&done.stderr) }
+}
+
+impl Output {
+    #[track_caller]
+    pub fn exits(&self, status: i32) -> &Self {
+        assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn ok(&self) -> &Self {
+        self.exits(0)
+    }
+
+    #[track_caller]
+    pub fn says(&self, phrase: &str) -> &Self {
+        assert!(
+            self.stdout.contains(phrase) || self.stderr.contains(phrase),
+            "no {phrase:?} in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON:\n{}{}", self.stdout, self.stderr))
+    }
+
+    /// Everything that the user sees, for a snapshot.
+    pub fn transcript(&self) -> String {
+        format!("{}{}exit status {}", self.stderr, self.stdout, self.status)
+    }
+}
+
+pub struct Project {
+    folder: tempfile::TempDir,
+}
+
+impl Project {
+    /// Each `//- PATH` line starts a file. `//- crate NAME EDITION DEPENDENCY..` starts a library's `src/lib.rs` and
+    /// writes its manifest, to which `//+ TEXT` lines are added. The crate `main` is the binary, at the root.
+    pub fn new(fixture: &str) -> Self {
+        let project = Self { folder: tempfile::tempdir().unwrap() };
+        fs::create_dir(project.path("")).unwrap();
+        for section in fixture.split("//- ").skip(1) {
+            let (header, body) = section.split_once('\n').unwrap();
+            let words: Vec<&str> = header.split_whitespace().collect();
+            let ["crate", name, edition, dependencies @ ..] = &words[..] else {
+                project.write(header, body.trim_end_matches(' '));
+                continue;
+            };
+            let (folder, file, up) =
+                if *name == "main" { (String::new(), "main", "") } else { (format!("{name}/"), "lib", "../") };
+            let (extra, code): (Vec<_>, Vec<_>) = body.lines().partition(|line| line.trim_start().starts_with("//+ "));
+            let mut manifest =
+                format!("[package]\nname = \"{name}\"\nversion = \"1.2.3\"\nedition = \"{edition}\"\n[dependencies]\n");
+            manifest.extend(dependencies.iter().map(|name| format!("{name} = {{ path = \"{up}{name}\" }}\n")));
+            manifest.extend(extra.iter().map(|line| format!("{}\n", &line.trim_start()[4..])));
+            project.write(&format!("{folder}Cargo.toml"), &manifest);
+            project.write(&format!("{folder}src/{file}.rs"), &(code.join("\n") + "\n"));
+        }
+        project
+    }
+
+    /// A copy of this repository's problem, without the tool.
+    pub fn xor_game() -> Self {
+        let project = Self::new("");
+        for folder in ["solution", "solution/src", "cpp-template", "tests/cases", "tests/reference"] {
+            for file in
+                fs::read_dir(repository().join(folder)).unwrap().flatten().filter(|entry| entry.path().is_file())
+            {
+                project.write(
+                    &format!("{folder}/{}", file.file_name().display()),
+                    &fs::read_to_string(file.path()).unwrap(),
+                );
+            }
+        }
+        let manifest = "[workspace]\nmembers = [\"solution\"]\nresolver = \"3\"\n[workspace.package]\nedition = \"2024\"\nlicense = \"MIT\"\n";
+        project.write("Cargo.toml", manifest);
+        project
+    }
+
+    /// Adds a package to a stand-in for crates.io. `manifest` continues its `[package]` table.
+    pub fn publish(&self, name: &str, version: &str, manifest: &str, files: &[(&str, &str)]) {
+        let config = "[source.crates-io]\nreplace-with = \"local\"\n[source.local]\ndirectory = \"registry\"\n";
+        self.write(".cargo/config.toml", config);
+        let manifest = format!("[package]\nname = \"{name}\"\nversion = \"{version}\"\n{manifest}");
+        for (path, text) in [("Cargo.toml", &*manifest), (".cargo-checksum.json", "{\"files\":{}}")].iter().chain(files)
+        {
+            self.write(&format!("registry/{name}-{version}/{path}"), text);
+        }
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.folder.path().join("project").join(relative)
+    }
+
+    pub fn write(&self, relative: &str, text: &str) {
+        fs::create_dir_all(self.path(relative).parent().unwrap()).unwrap();
+        fs::write(self.path(relative), text).unwrap();
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn replace(&self, relative: &str, old: &str, new: &str) {
+        assert!(self.read(relative).contains(old), "no {old:?} in {}", self.read(relative));
+        self.write(relative, &self.read(relative).replace(old, new));
+    }
+
+    /// A command in the project's folder, cut off from the settings of whoever runs the tests.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.path("")).env("NO_COLOR", "1").env("CARGO_HOME", self.folder.path().join("cargo"));
+        command
+            .env("CARGO_ARENA_CACHE", tool().with_file_name("test-cache"))
+            .env("CARGO_ARENA_JUDGES", self.path("judges.toml"));
+        command.env_remove("CARGO_TARGET_DIR").env_remove("RUSTFLAGS");
+        command
+    }
+
+    /// `arguments` are split at spaces.
+    pub fn arena(&self, arguments: &str) -> Output {
+        run(self.command(tool()).args(arguments.split_whitespace()), "")
+    }
+
+    /// Compiles one file with nothing beside it, as a judge does, and runs it.
+    #[track_caller]
+    pub fn judge(&self, compiler: &str, text: &str, input: &str) -> Output {
+        let (judge, words) = (tempfile::tempdir().unwrap(), compiler.split(' ').collect::<Vec<_>>());
+        let file = if words[0] == "rustc" { "main.rs" } else { "main.cpp" };
+        fs::write(judge.path().join(file), text).unwrap();
+        let compiled =
+            run(Command::new(words[0]).args(&words[1..]).args([file, "-o", "program"]).current_dir(&judge), "");
+        assert_eq!(compiled.status, 0, "{text}\n{}", compiled.stderr);
+        run(&mut Command::new(judge.path().join("program")), input)
+    }
+
+    /// Checks that the bundle prints what `cargo run --release` does, when pruned and minified and when complete.
+    /// Returns the readable, pruned one.
+    #[track_caller]
+    pub fn bundles_faithfully(&self, flags: &str) -> Output {
+        let cargo = run(self.command(env!("CARGO")).args(["run", "--release", "--quiet"]), "");
+        assert_ne!(cargo.ok().stdout, "");
+        let bundles = ["--minify all --no-check", "--keep-unused --no-check", ""].map(|mode| {
+            let bundle = self.arena(&format!("bundle {mode} {flags}"));
+            let edition = &bundle.ok().stderr.rsplit("bytes, edition ").next().unwrap()[..4];
+            let judged = self.judge(&format!("rustc --edition {edition} -Cdebug-assertions=off"), &bundle.stdout, "");
+            assert_eq!(judged.stdout, cargo.stdout, "{}", bundle.stdout);
+            assert!(
+                !bundle.stdout.contains(self.folder.path().to_str().unwrap())
+                    && !bundle.stderr.contains("keeps it all")
+            );
+            bundle
+        });
+        bundles.into_iter().next_back().unwrap()
+    }
+}
+
+/// Like [`Project::bundles_faithfully`]. Every name that starts with `unused` or `Unused` must be gone.
+#[track_caller]
+pub fn check_bundle(fixture: &str) -> Output {
+    let bundle = Project::new(fixture).bundles_faithfully("");
+    assert!(!bundle.stdout.contains("unused_") && !bundle.stdout.contains("Unused"), "{}", bundle.stdout);
+    bundle
+}
+
+/// Settings for snapshots of reports, which hide what depends on the machine.
+pub fn steady_snapshots() -> impl Sized {
+    let mut settings = insta::Settings::clone_current();
+    settings.add_filter(r"[0-9.]+ (s|ms)\b", "[time] $1");
+    settings.add_filter(r"at most [0-9]+ MB", "at most [memory] MB");
+    settings.bind_to_scope()
+}

@@ -32,7 +32,12 @@ pub fn run(args: &Args) -> Result<Status> {
     let checked = if args.no_check { "not compiled" } else { "compiles" };
     terminal::say(format_args!("Bundled {} bytes, edition {}, {checked}", grouped(bundle.text.len()), bundle.edition));
     for share in &bundle.shares {
-        terminal::say(format_args!("{:>11} {:>3}%  {}", grouped(share.bytes), share.bytes * 100 / bundle.text.len(), share.name));
+        terminal::say(format_args!(
+            "{:>11} {:>3}%  {}",
+            grouped(share.bytes),
+            share.bytes * 100 / bundle.text.len(),
+            share.name
+        ));
     }
     args.output.deliver(&bundle.text, &bundle.files_read, bundle.too_large.as_ref())
 }

@@ -27,19 +27,29 @@ pub fn copy(text: &str, what: &str) -> Result<()> {
         return Ok(());
     }
     let request = format!("\x1b]52;c;{}\x07", base64::engine::general_purpose::STANDARD.encode(text));
-    let asked = std::fs::OpenOptions::new().write(true).open("/dev/tty").and_then(|mut terminal| terminal.write_all(request.as_bytes()));
+    let asked = std::fs::OpenOptions::new()
+        .write(true)
+        .open("/dev/tty")
+        .and_then(|mut terminal| terminal.write_all(request.as_bytes()));
     asked.map_err(|_| {
         fault!("cannot copy {what}: no clipboard tool worked, and there is no terminal to ask")
             .note("the clipboard still holds what it held before")
             .help("install wl-clipboard or xclip, or copy from a file")
     })?;
-    terminal::say(format_args!("Asked the terminal to copy {what} (OSC 52). It does not confirm, so look at what you paste."));
+    terminal::say(format_args!(
+        "Asked the terminal to copy {what} (OSC 52). It does not confirm, so look at what you paste."
+    ));
     Ok(())
 }
 
 fn pipe_to(tool: &[&str], text: &str) -> std::io::Result<bool> {
     // These tools stay behind to serve the clipboard, and must not hold our output open.
-    let mut child = Command::new(tool[0]).args(&tool[1..]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let mut child = Command::new(tool[0])
+        .args(&tool[1..])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?;
     let written = child.stdin.take().map(|mut input| input.write_all(text.as_bytes()));
     Ok(child.wait()?.success() && written.is_some_and(|written| written.is_ok()))
 }

@@ -34,11 +34,15 @@ pub fn run(args: &Args) -> Result<Status> {
     let (project, judge) = open_if_wanted(args)?;
     let problem = match (&project, &args.file) {
         (Some(project), None) => Some(project.problem()?),
-        (Some(project), Some(file)) => project.problem().ok().filter(|problem| problem.cpp.as_ref().is_some_and(|port| port.canonicalize().ok() == file.canonicalize().ok())),
+        (Some(project), Some(file)) => project.problem().ok().filter(|problem| {
+            problem.cpp.as_ref().is_some_and(|port| port.canonicalize().ok() == file.canonicalize().ok())
+        }),
         (None, _) => None,
     };
     let file = args.file.as_ref().or(problem.as_ref().and_then(|problem| problem.cpp.as_ref()));
-    let file = file.ok_or_else(|| fault!("this problem has no C++ port").help("name a file, or set `cpp` in [package.metadata.arena]"))?;
+    let file = file.ok_or_else(|| {
+        fault!("this problem has no C++ port").help("name a file, or set `cpp` in [package.metadata.arena]")
+    })?;
     let (source, compiler) = args.cpp.options(None).prepare(file, project.as_ref(), &judge)?;
     terminal::warn(&source.warnings);
     let (warning, checked) = match &problem {
@@ -47,7 +51,12 @@ pub fn run(args: &Args) -> Result<Status> {
         None => (compiler.build(&source, Stage::Syntax)?.1, "compiles"),
     };
     terminal::warn(&warning);
-    terminal::say(format_args!("Expanded {} to {} bytes, C++{}, {checked}", files::shown(file), grouped(source.text.len()), compiler.standard));
+    terminal::say(format_args!(
+        "Expanded {} to {} bytes, C++{}, {checked}",
+        files::shown(file),
+        grouped(source.text.len()),
+        compiler.standard
+    ));
     args.output.deliver(&source.text, &source.files_read, pack::cpp_too_large(&source.text, &judge).as_ref())
 }
 
@@ -55,7 +64,9 @@ pub fn run(args: &Args) -> Result<Status> {
 fn open_if_wanted(args: &Args) -> Result<(Option<Project>, Judge)> {
     let ProjectFlags { package, manifest_path, judge, .. } = &args.project;
     let nearest = nearest_manifest(&std::env::current_dir()?);
-    let is_described = nearest.as_ref().is_some_and(|manifest| files::read_text(manifest).is_ok_and(|text| text.contains("metadata.arena")));
+    let is_described = nearest
+        .as_ref()
+        .is_some_and(|manifest| files::read_text(manifest).is_ok_and(|text| text.contains("metadata.arena")));
     let is_required = args.file.is_none() || package.is_some() || manifest_path.is_some() || is_described;
     match (is_required || nearest.is_some()).then(|| args.project.open()) {
         Some(Ok((project, judge))) => Ok((Some(project), judge)),

@@ -67,7 +67,8 @@ pub fn run(args: &Args) -> Result<Status> {
     let (project, judge) = args.shared.project.open()?;
     let problem = project.problem()?;
     let given = args.case_file.as_deref().map(files::read_text).transpose()?.or(args.case.clone());
-    let plan = given.map(|text| read_input(text, &problem)).transpose()?.map_or_else(|| args.shared.test.plan(), Plan::One);
+    let plan =
+        given.map(|text| read_input(text, &problem)).transpose()?.map_or_else(|| args.shared.test.plan(), Plan::One);
     let Tested { report, context, status, .. } = test(&args.shared, &project, &problem, judge, args.cpp.clone(), plan)?;
     if args.json {
         terminal::emit(format!("{}\n", report::json(&report, &problem, &context)).as_bytes())?;
@@ -83,7 +84,10 @@ pub fn run(args: &Args) -> Result<Status> {
 fn read_input(text: String, problem: &Problem) -> Result<Input> {
     let Some(class) = &problem.class else { return Ok(vec![Value::Text(text.into())]) };
     let types: Vec<_> = class.signature.params.iter().map(|param| param.ty).collect();
-    literal::read_all(&text, &types).map_err(|why| fault!("cannot read the case: {why}").help(format!("give the arguments of `{}` as in an example", class.signature)))
+    literal::read_all(&text, &types).map_err(|why| {
+        fault!("cannot read the case: {why}")
+            .help(format!("give the arguments of `{}` as in an example", class.signature))
+    })
 }
 
 fn save(trial: &Trial, problem: &Problem) -> Result<()> {
@@ -99,9 +103,17 @@ fn save(trial: &Trial, problem: &Problem) -> Result<()> {
 }
 
 /// Makes the submissions, compiles them and runs them.
-pub fn test(args: &Shared, project: &Project, problem: &Problem, judge: Judge, port: Option<PathBuf>, plan: Plan) -> Result<Tested> {
+pub fn test(
+    args: &Shared,
+    project: &Project,
+    problem: &Problem,
+    judge: Judge,
+    port: Option<PathBuf>,
+    plan: Plan,
+) -> Result<Tested> {
     process::catch_interrupts();
-    let submissions = pack::submissions(project, problem, &args.rust.options(judge.clone()), &args.cpp_flags.options(port))?;
+    let submissions =
+        pack::submissions(project, problem, &args.rust.options(judge.clone()), &args.cpp_flags.options(port))?;
     submissions.rust.iter().for_each(bundle::remark_on);
     submissions.cpp.iter().for_each(|(source, _)| terminal::warn(&source.warnings));
     let mode = if args.test.sanitize { Mode::Sanitized } else { Mode::Judge };
@@ -116,7 +128,8 @@ pub fn test(args: &Shared, project: &Project, problem: &Problem, judge: Judge, p
     let replay = report.failure.as_ref().map(|(trial, _)| replay_command(trial, project, problem)).transpose()?;
 
     let cpp_too_large = submissions.cpp.as_ref().and_then(|(source, _)| pack::cpp_too_large(&source.text, &judge));
-    let too_large: Vec<_> = submissions.rust.iter().filter_map(|bundle| bundle.too_large.as_ref()).chain(&cpp_too_large).collect();
+    let too_large: Vec<_> =
+        submissions.rust.iter().filter_map(|bundle| bundle.too_large.as_ref()).chain(&cpp_too_large).collect();
     too_large.iter().for_each(|error| terminal::say(error.as_error()));
     let status = if report.failure.is_none() && too_large.is_empty() { Status::Success } else { Status::WouldFail };
     let seed = seed.filter(|_| report.covered.len() > 1);
@@ -128,13 +141,21 @@ fn doubts_about_inputs(problem: &Problem) -> Vec<String> {
     let mut doubts = Vec::new();
     if !problem.unread.is_empty() {
         let sentences: String = problem.unread.iter().map(|sentence| format!("\n  - {sentence}")).collect();
-        doubts.push(format!("generated inputs may be illegal, because the metadata has {} under `unread`:{sentences}", counted(problem.unread.len(), "sentence")));
+        doubts.push(format!(
+            "generated inputs may be illegal, because the metadata has {} under `unread`:{sentences}",
+            counted(problem.unread.len(), "sentence")
+        ));
     }
     match &problem.class {
         Some(class) if !class.constraints.assumed.is_empty() && problem.generator.is_none() => {
-            doubts.push(format!("generated inputs may be illegal, because the metadata does not declare {}", listed(&class.constraints.assumed)));
+            doubts.push(format!(
+                "generated inputs may be illegal, because the metadata does not declare {}",
+                listed(&class.constraints.assumed)
+            ));
         }
-        None if problem.generator.is_none() && problem.reference.as_ref().is_none_or(|reference| reference.generator.is_none()) => {
+        None if problem.generator.is_none()
+            && problem.reference.as_ref().is_none_or(|reference| reference.generator.is_none()) =>
+        {
             doubts.push("only the saved cases ran; name a `generator` in the metadata to try more".into());
         }
         _ => {}
@@ -145,10 +166,16 @@ fn doubts_about_inputs(problem: &Problem) -> Vec<String> {
 /// This command again, on the failing input alone.
 fn replay_command(trial: &Trial, project: &Project, problem: &Problem) -> Result<String> {
     let mut words = vec!["cargo arena diff".to_owned()];
-    let mut arguments = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).skip_while(|word| word != "diff" && word != "pack").skip(1).peekable();
+    let mut arguments = std::env::args_os()
+        .map(|word| word.to_string_lossy().into_owned())
+        .skip_while(|word| word != "diff" && word != "pack")
+        .skip(1)
+        .peekable();
     while let Some(word) = arguments.next() {
         match word.split('=').next().unwrap_or_default() {
-            "--time" | "--cases" | "--seed" | "--case" | "--case-file" => drop(arguments.next_if(|_| !word.contains('='))),
+            "--time" | "--cases" | "--seed" | "--case" | "--case-file" => {
+                drop(arguments.next_if(|_| !word.contains('=')))
+            }
             "--copy" => drop(arguments.next_if(|next| !next.starts_with('-'))),
             "--saved" | "--save" | "--json" => {}
             _ => words.push(quoted(&word)),
@@ -158,7 +185,13 @@ fn replay_command(trial: &Trial, project: &Project, problem: &Problem) -> Result
     if problem.class.is_some() && inline.len() <= LONGEST_INLINE_CASE {
         words.push(format!("--case '{}'", inline.replace('\'', r"'\''")));
     } else {
-        let file = project.workspace.metadata.target_directory.as_std_path().join("arena").join(format!("{}.failure", problem.name));
+        let file = project
+            .workspace
+            .metadata
+            .target_directory
+            .as_std_path()
+            .join("arena")
+            .join(format!("{}.failure", problem.name));
         files::write_atomic(&file, diff::as_text(&trial.input, problem.class.as_ref().map(|class| &class.signature)))?;
         words.push(format!("--case-file {}", quoted(&files::shown(&file))));
     }

@@ -4,6 +4,7 @@ mod bundle;
 mod clipboard;
 mod cpp;
 mod diff;
+mod new;
 mod options;
 mod pack;
 mod progress;
@@ -43,6 +44,8 @@ enum Command {
     Cpp(cpp::Args),
     /// Run the submissions side by side, and shrink any failure
     Diff(diff::Args),
+    /// Start a problem, from its statement if it has a class
+    New(new::Args),
     /// Print shell completions for `cargo-arena`
     #[command(after_help = "Example:\n  source <(cargo arena completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -77,6 +80,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Bundle(args) => bundle::run(&args),
         Command::Cpp(args) => cpp::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::New(args) => new::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cargo-arena", &mut script);

@@ -6,12 +6,12 @@ use std::time::Duration;
 use super::{Status, clipboard, terminal};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::diff::{DEFAULT_TIME, Plan};
+use crate::files;
 use crate::judge::Judge;
 use crate::pack::{self, CppOptions};
 use crate::project::{Project, Selection};
 use crate::rust::{self, Minify};
 use crate::toolchain::Edition;
-use crate::files;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Project")]
@@ -36,7 +36,12 @@ pub struct ProjectFlags {
 impl ProjectFlags {
     pub fn open(&self) -> Result<(Project, Judge)> {
         let Self { package, bin, example, manifest_path, judge } = self;
-        let selection = Selection { manifest_path: manifest_path.clone(), package: package.clone(), bin: bin.clone(), example: example.clone() };
+        let selection = Selection {
+            manifest_path: manifest_path.clone(),
+            package: package.clone(),
+            bin: bin.clone(),
+            example: example.clone(),
+        };
         let project = Project::find(&selection)?;
         let judge = project.judge(judge.as_deref())?;
         Ok((project, judge))
@@ -66,7 +71,15 @@ pub struct RustFlags {
 impl RustFlags {
     pub fn options(&self, judge: Judge) -> rust::Options {
         let Self { minify, edition, keep_unused, full_licences, .. } = *self;
-        rust::Options { judge, minify, edition, keep_unused, full_licences, exclude: self.exclude.clone(), ..Default::default() }
+        rust::Options {
+            judge,
+            minify,
+            edition,
+            keep_unused,
+            full_licences,
+            exclude: self.exclude.clone(),
+            ..Default::default()
+        }
     }
 }
 
@@ -114,7 +127,11 @@ impl TestFlags {
             return Plan::Saved;
         }
         let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
-        Plan::Search { time: self.time.or(self.cases.is_none().then_some(DEFAULT_TIME)), cases: self.cases.map(Into::into), seed }
+        Plan::Search {
+            time: self.time.or(self.cases.is_none().then_some(DEFAULT_TIME)),
+            cases: self.cases.map(Into::into),
+            seed,
+        }
     }
 }
 

@@ -31,12 +31,22 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let opened = args.shared.project.open().and_then(|(project, judge)| Ok((project.problem()?, project, judge)));
-    let (problem, project, judge) = opened.map_err(|error| error.note("nothing was written, so any older files in dist are stale"))?;
+    let (problem, project, judge) =
+        opened.map_err(|error| error.note("nothing was written, so any older files in dist are stale"))?;
     let stale = || {
-        let older: Vec<_> = pack::destinations(&problem).into_iter().filter(|path| path.exists()).map(|path| files::shown(&path)).collect();
-        if older.is_empty() { "nothing was written".to_owned() } else { format!("nothing was written, so these are stale: {}", listed(older)) }
+        let older: Vec<_> = pack::destinations(&problem)
+            .into_iter()
+            .filter(|path| path.exists())
+            .map(|path| files::shown(&path))
+            .collect();
+        if older.is_empty() {
+            "nothing was written".to_owned()
+        } else {
+            format!("nothing was written, so these are stale: {}", listed(older))
+        }
     };
-    let Some(submissions) = test_and_write(args, &project, &problem, judge).map_err(|error| error.note(stale()))? else {
+    let Some(submissions) = test_and_write(args, &project, &problem, judge).map_err(|error| error.note(stale()))?
+    else {
         terminal::note(stale());
         return Ok(Status::WouldFail);
     };
@@ -48,20 +58,27 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     if let Some(bundle) = &submissions.rust {
         let place = if problem.class.is_some() { "into a judge that runs whole programs" } else { "into the judge" };
-        written.insert(if problem.class.is_some() { written.len() } else { 0 }, (Language::Rust, rust_path, &bundle.text, format!("paste {place}, as Rust {}", bundle.edition)));
+        written.insert(
+            if problem.class.is_some() { written.len() } else { 0 },
+            (Language::Rust, rust_path, &bundle.text, format!("paste {place}, as Rust {}", bundle.edition)),
+        );
     }
-    let lines = written.iter().map(|(_, path, text, advice)| format!("Wrote {path} ({} bytes): {advice}\n", grouped(text.len())));
+    let lines = written
+        .iter()
+        .map(|(_, path, text, advice)| format!("Wrote {path} ({} bytes): {advice}\n", grouped(text.len())));
     terminal::show(format_args!("\n{}", lines.collect::<String>()))?;
     if let Some(wanted) = args.copy {
         let chosen = written.iter().find(|(language, ..)| wanted.is_none_or(|wanted| wanted == *language));
-        let (_, path, text, _) = chosen.ok_or_else(|| fault!("cannot copy: this problem has no solution in that language"))?;
+        let (_, path, text, _) =
+            chosen.ok_or_else(|| fault!("cannot copy: this problem has no solution in that language"))?;
         clipboard::copy(text, path)?;
     }
     Ok(Status::Success)
 }
 
 fn test_and_write(args: &Args, project: &Project, problem: &Problem, judge: Judge) -> Result<Option<Submissions>> {
-    let Tested { submissions, report, context, status } = test(&args.shared, project, problem, judge, None, args.shared.test.plan())?;
+    let Tested { submissions, report, context, status } =
+        test(&args.shared, project, problem, judge, None, args.shared.test.plan())?;
     terminal::show(report::text(&report, problem, &context))?;
     (status == Status::Success).then(|| pack::write(problem, &submissions).map(|()| submissions)).transpose()
 }

@@ -21,8 +21,12 @@ pub struct Display {
 impl Display {
     pub fn new(plan: &Plan) -> Self {
         let (time, cases) = if let Plan::Search { time, cases, .. } = plan { (*time, *cases) } else { (None, None) };
-        let style = ProgressStyle::with_template("{prefix:>10} [{bar:30}] {msg}").expect("a valid template").progress_chars("=> ");
-        let bar = std::io::stderr().is_terminal().then(|| ProgressBar::new(STEPS as u64).with_style(style).with_finish(ProgressFinish::AndClear));
+        let style = ProgressStyle::with_template("{prefix:>10} [{bar:30}] {msg}")
+            .expect("a valid template")
+            .progress_chars("=> ");
+        let bar = std::io::stderr()
+            .is_terminal()
+            .then(|| ProgressBar::new(STEPS as u64).with_style(style).with_finish(ProgressFinish::AndClear));
         Self { bar, started: Instant::now(), time, cases }
     }
 }

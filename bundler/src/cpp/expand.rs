@@ -63,7 +63,11 @@ impl Expander<'_> {
     }
 
     fn define(&mut self, name: &str, file: &Path) {
-        self.defined.entry(name.to_owned()).or_insert((file.to_owned(), Vec::new())).1.push(self.branches.last().copied());
+        self.defined
+            .entry(name.to_owned())
+            .or_insert((file.to_owned(), Vec::new()))
+            .1
+            .push(self.branches.last().copied());
     }
 
     fn file(&mut self, path: &Path) -> Result<()> {
@@ -74,18 +78,33 @@ impl Expander<'_> {
             return Ok(());
         }
         if self.open_files.iter().filter(|open| **open == identity).count() > 1 {
-            return Err(fault!("{} includes itself without end", files::shown(path)).help("start it with `#pragma once`"));
+            return Err(
+                fault!("{} includes itself without end", files::shown(path)).help("start it with `#pragma once`")
+            );
         }
-        if self.open_files.len() > MAX_DEPTH || self.output.text.len() > MAX_BYTES || self.output.files_read.len() > MAX_INCLUDES {
-            return Err(fault!("the includes pass a limit: {MAX_DEPTH} levels, {MAX_INCLUDES} files or {} MiB", MAX_BYTES >> 20));
+        if self.open_files.len() > MAX_DEPTH
+            || self.output.text.len() > MAX_BYTES
+            || self.output.files_read.len() > MAX_INCLUDES
+        {
+            return Err(fault!(
+                "the includes pass a limit: {MAX_DEPTH} levels, {MAX_INCLUDES} files or {} MiB",
+                MAX_BYTES >> 20
+            ));
         }
         let mut text = files::read_text(path)?;
         // An empty line ends any continuation, which would otherwise swallow what follows.
-        text += if text.trim_end_matches('\n').ends_with('\\') { "\n\n" } else if text.ends_with('\n') { "" } else { "\n" };
+        text += if text.trim_end_matches('\n').ends_with('\\') {
+            "\n\n"
+        } else if text.ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        };
         let lines = lines::split(&text);
         let once = lines.iter().position(|line| line.directive() == ("pragma", "once"));
         let is_plain = once.is_some_and(|once| lines[..once].iter().all(|line| !line.directive().0.starts_with("if")));
-        let is_wrapped = once.is_some() && !(is_plain && self.branches.is_empty() && !self.defined.contains_key(&guard));
+        let is_wrapped =
+            once.is_some() && !(is_plain && self.branches.is_empty() && !self.defined.contains_key(&guard));
         if is_wrapped {
             self.write(&format!("#ifndef {guard}\n"));
         }
@@ -100,7 +119,13 @@ impl Expander<'_> {
         Ok(())
     }
 
-    fn lines(&mut self, lines: &[Line<'_>], path: &Path, identity: &Path, (once_guard, is_wrapped): (&str, bool)) -> Result<()> {
+    fn lines(
+        &mut self,
+        lines: &[Line<'_>],
+        path: &Path,
+        identity: &Path,
+        (once_guard, is_wrapped): (&str, bool),
+    ) -> Result<()> {
         // For each open `#if` of this file, whether it counts as a branch.
         let mut open: Vec<bool> = Vec::new();
         let mut index = 0;
@@ -111,16 +136,21 @@ impl Expander<'_> {
             let mut is_kept = true;
             match name {
                 "if" | "ifdef" | "ifndef" => match guard_at(&lines[index..]) {
-                    Some((guard, length)) if self.is_surely_defined(guard) => (index, is_kept) = (index + length - 1, false),
+                    Some((guard, length)) if self.is_surely_defined(guard) => {
+                        (index, is_kept) = (index + length - 1, false)
+                    }
                     // Whether or not this copy is the first, its content has been seen once it is passed.
-                    Some((guard, _)) if self.defined.get(guard).is_none_or(|(first, _)| first == identity) => open.push(false),
+                    Some((guard, _)) if self.defined.get(guard).is_none_or(|(first, _)| first == identity) => {
+                        open.push(false)
+                    }
                     _ => {
                         open.push(true);
                         self.enter_branch();
                     }
                 },
                 "else" | "elif" | "elifdef" | "elifndef" | "endif" => {
-                    let is_branch = open.pop().ok_or_else(|| fault!("`#{name}` has no `#if` in this file").at(place()))?;
+                    let is_branch =
+                        open.pop().ok_or_else(|| fault!("`#{name}` has no `#if` in this file").at(place()))?;
                     self.branches.truncate(self.branches.len() - usize::from(is_branch));
                     if name != "endif" {
                         open.push(true);
@@ -155,7 +185,11 @@ impl Expander<'_> {
                 self.trace(path, next.number);
             }
         }
-        if open.is_empty() { Ok(()) } else { Err(fault!("an `#if` has no `#endif`").at(Place::line(path, lines.last().map_or(1, |line| line.number)))) }
+        if open.is_empty() {
+            Ok(())
+        } else {
+            Err(fault!("an `#if` has no `#endif`").at(Place::line(path, lines.last().map_or(1, |line| line.number))))
+        }
     }
 
     fn enter_branch(&mut self) {
@@ -177,7 +211,9 @@ impl Expander<'_> {
 fn guard_at<'l>(lines: &'l [Line<'_>]) -> Option<(&'l str, usize)> {
     let guard = match lines[0].directive() {
         ("ifndef", name) => name,
-        ("if", test) => test.strip_prefix('!')?.trim_start().strip_prefix("defined")?.trim_matches([' ', '\t', '(', ')']),
+        ("if", test) => {
+            test.strip_prefix('!')?.trim_start().strip_prefix("defined")?.trim_matches([' ', '\t', '(', ')'])
+        }
         _ => return None,
     };
     let next = lines[1..].iter().find(|line| !line.is_blank && line.directive().0 != "pragma")?.directive();

@@ -63,7 +63,9 @@ impl Assessor<'_> {
 
     pub fn matches(&self, found: &Value, expected: &Value) -> bool {
         match (self.signature(), found, expected) {
-            (None, Value::Text(found), Value::Text(expected)) => first_different_line(found, expected, self.problem.tolerance).is_none(),
+            (None, Value::Text(found), Value::Text(expected)) => {
+                first_different_line(found, expected, self.problem.tolerance).is_none()
+            }
             _ => found.matches(expected, self.problem.tolerance.unwrap_or(0.0)),
         }
     }
@@ -78,11 +80,16 @@ impl Assessor<'_> {
             Some(Behaviour::Answer(answer)) => Some(answer),
             Some(failure) => {
                 return Err(fault!("the reference fails on this input: {}", failure.describe())
-                    .detail(&format!("{}{}", String::from_utf8_lossy(&as_text(&input, self.signature())), failure.stderr()))
+                    .detail(&format!(
+                        "{}{}",
+                        String::from_utf8_lossy(&as_text(&input, self.signature())),
+                        failure.stderr()
+                    ))
                     .help("fix it, or give it smaller bounds with `params` or `generator` in its table"));
             }
         };
-        let behaviours: Vec<_> = self.programs.sides.iter().zip(&runs).map(|(side, run)| (side.name, run.behaviour.clone())).collect();
+        let behaviours: Vec<_> =
+            self.programs.sides.iter().zip(&runs).map(|(side, run)| (side.name, run.behaviour.clone())).collect();
         let mut trial = Trial { input, expected, saved_at: None, behaviours, fault: None, complaint: None };
         self.decide(&mut trial)?;
         Ok((trial, runs))
@@ -106,21 +113,30 @@ impl Assessor<'_> {
         }
         if let Some((side, complaint)) = self.wrong_answer(&trial.input, &answers, trial.expected.as_ref(), true)? {
             let is_known = trial.expected.is_some() || trial.behaviours.len() == 1;
-            (trial.fault, trial.complaint) = (Some(Fault { verdict: Verdict::WrongAnswer, side: is_known.then_some(side) }), complaint);
+            (trial.fault, trial.complaint) =
+                (Some(Fault { verdict: Verdict::WrongAnswer, side: is_known.then_some(side) }), complaint);
         }
         Ok(())
     }
 
     /// The first side whose answer is not accepted, with the checker's words. Unless `is_thorough`, the checker is not
     /// asked about an answer that equals the one it is compared with.
-    pub fn wrong_answer(&self, input: &Input, answers: &[&Value], expected: Option<&Value>, is_thorough: bool) -> Result<Option<(usize, Option<String>)>> {
+    pub fn wrong_answer(
+        &self,
+        input: &Input,
+        answers: &[&Value],
+        expected: Option<&Value>,
+        is_thorough: bool,
+    ) -> Result<Option<(usize, Option<String>)>> {
         for (side, answer) in answers.iter().enumerate() {
             let standard = expected.unwrap_or(answers[(side + 1) % answers.len()]);
             let is_equal = self.matches(answer, standard);
             match &self.programs.checker {
                 Some(checker) if is_thorough || !is_equal => {
                     let text = |value: &Value| as_text(std::slice::from_ref(value), self.signature());
-                    if let Some(complaint) = checker.check(&as_text(input, self.signature()), &text(answer), &text(standard))? {
+                    if let Some(complaint) =
+                        checker.check(&as_text(input, self.signature()), &text(answer), &text(standard))?
+                    {
                         return Ok(Some((side, Some(complaint))));
                     }
                 }
@@ -135,7 +151,8 @@ impl Assessor<'_> {
     /// itself prints on it.
     pub fn through_main(&self, trial: &mut Trial, printed: &[u8]) -> Result<()> {
         let (Some(main), Some(signature)) = (&self.programs.rust_main, self.signature()) else { return Ok(()) };
-        let mut behaviour = main.fresh(&vec![Value::Text(value::lines(&trial.input).into())], main.limits.time)?.behaviour;
+        let mut behaviour =
+            main.fresh(&vec![Value::Text(value::lines(&trial.input).into())], main.limits.time)?.behaviour;
         if let Behaviour::Answer(Value::Text(output)) = &behaviour {
             let whole = String::from_utf8_lossy(output);
             let text = String::from_utf8_lossy(output.strip_prefix(printed).unwrap_or(output));
@@ -145,16 +162,26 @@ impl Assessor<'_> {
                 Scalar::Char => last_line.parse().ok().map(Value::Char),
                 _ => None,
             };
-            behaviour = Behaviour::Answer(read(&text).or_else(|| read(last_line)).or(bare).unwrap_or(Value::Text(last_line.into())));
+            behaviour = Behaviour::Answer(
+                read(&text).or_else(|| read(last_line)).or(bare).unwrap_or(Value::Text(last_line.into())),
+            );
         }
         let expected = trial.expected.clone().or(match &trial.behaviours[0].1 {
             Behaviour::Answer(answer) => Some(answer.clone()),
             _ => None,
         });
-        let mut alone = Trial { input: trial.input.clone(), expected, saved_at: None, behaviours: vec![("Rust main", behaviour)], fault: None, complaint: None };
+        let mut alone = Trial {
+            input: trial.input.clone(),
+            expected,
+            saved_at: None,
+            behaviours: vec![("Rust main", behaviour)],
+            fault: None,
+            complaint: None,
+        };
         self.decide(&mut alone)?;
         if let Some(fault) = alone.fault {
-            (trial.fault, trial.complaint) = (Some(Fault { side: Some(trial.behaviours.len()), ..fault }), alone.complaint);
+            (trial.fault, trial.complaint) =
+                (Some(Fault { side: Some(trial.behaviours.len()), ..fault }), alone.complaint);
             trial.behaviours.extend(alone.behaviours);
         }
         Ok(())
@@ -164,7 +191,8 @@ impl Assessor<'_> {
     pub fn as_seen(&self, passing: &Trial, side: usize, answer: Option<Value>) -> Result<Option<Trial>> {
         let mut trial = passing.clone();
         if let Some((_, behaviour)) = trial.behaviours.get_mut(side) {
-            *behaviour = answer.map_or(Behaviour::Crash { how: "gave no answer".into(), stderr: String::new() }, Behaviour::Answer);
+            *behaviour = answer
+                .map_or(Behaviour::Crash { how: "gave no answer".into(), stderr: String::new() }, Behaviour::Answer);
         }
         self.decide(&mut trial)?;
         Ok(trial.fault.is_some().then_some(trial))
@@ -177,7 +205,9 @@ impl Assessor<'_> {
         }
         let found = self.trial(input.clone(), None, asks_reference)?.0.fault;
         // Once the input is small enough for the reference, a mere disagreement gains someone to blame.
-        Ok(found.is_some_and(|found| found.verdict == fault.verdict && (found.side == fault.side || fault.side.is_none() || found.side.is_none())))
+        Ok(found.is_some_and(|found| {
+            found.verdict == fault.verdict && (found.side == fault.side || fault.side.is_none() || found.side.is_none())
+        }))
     }
 }
 
@@ -206,11 +236,17 @@ pub fn first_different_line(found: &[u8], expected: &[u8], tolerance: Option<f64
     let number = |word: &[u8]| std::str::from_utf8(word).ok()?.parse::<f64>().ok();
     let is_whole = |word: &[u8]| word.iter().all(|byte| byte.is_ascii_digit() || *byte == b'-');
     let words_match = |a: &[u8], b: &[u8], tolerance: f64| {
-        a == b || (!(is_whole(a) && is_whole(b)) && number(a).zip(number(b)).is_some_and(|(a, b)| value::close(a, b, tolerance)))
+        a == b
+            || (!(is_whole(a) && is_whole(b))
+                && number(a).zip(number(b)).is_some_and(|(a, b)| value::close(a, b, tolerance)))
     };
     let lines_match = |a: &[u8], b: &[u8]| {
         let [a_words, b_words] = [a, b].map(|line| move || line.split(|&byte| byte == b' '));
-        a == b || tolerance.is_some_and(|tolerance| a_words().count() == b_words().count() && a_words().zip(b_words()).all(|(a, b)| words_match(a, b, tolerance)))
+        a == b
+            || tolerance.is_some_and(|tolerance| {
+                a_words().count() == b_words().count()
+                    && a_words().zip(b_words()).all(|(a, b)| words_match(a, b, tolerance))
+            })
     };
     let (mut found, mut expected) = (lines(found), lines(expected));
     (0..).find_map(|index| match (found.next(), expected.next()) {

@@ -65,7 +65,8 @@ pub struct Builder<'a> {
 /// Compiles a C++ submission as the judge would: a class against a call made from its signature.
 pub fn compile_cpp(problem: &Problem, source: &Expanded, compiler: &Compiler) -> Result<(PathBuf, Option<Diagnostic>)> {
     let call = problem.class.as_ref().map(|class| driver::cpp_call(&class.signature));
-    compiler.build(source, call.as_deref().map_or(Stage::Program, |call| Stage::Driven { call, main: driver::CPP_MAIN }))
+    compiler
+        .build(source, call.as_deref().map_or(Stage::Program, |call| Stage::Driven { call, main: driver::CPP_MAIN }))
 }
 
 impl Builder<'_> {
@@ -76,11 +77,18 @@ impl Builder<'_> {
         jobs.extend(submissions.rust.iter().filter(|_| class.is_some()).map(Job::RustMain));
         jobs.extend(reference.iter().map(|reference| Job::Reference(&reference.path)));
         let small = reference.as_ref().and_then(|reference| reference.generator.as_ref());
-        let helpers = [("generator", generator.as_ref()), ("reference's generator", small), ("validator", validator.as_ref()), ("checker", checker.as_ref())];
+        let helpers = [
+            ("generator", generator.as_ref()),
+            ("reference's generator", small),
+            ("validator", validator.as_ref()),
+            ("checker", checker.as_ref()),
+        ];
         jobs.extend(helpers.into_iter().filter_map(|(role, helper)| Some(Job::Helper(role, helper?))));
 
         let mut programs = Programs::default();
-        for (job, Built { runner, warning }) in jobs.iter().zip(in_parallel(&jobs, |job| crate::process::with_deep_stack(|| self.run(*job)))?) {
+        for (job, Built { runner, warning }) in
+            jobs.iter().zip(in_parallel(&jobs, |job| crate::process::with_deep_stack(|| self.run(*job)))?)
+        {
             match *job {
                 Job::Rust(_) => programs.sides.push(Side { name: "Rust", runner }),
                 Job::Cpp(..) => {
@@ -91,8 +99,16 @@ impl Builder<'_> {
                 Job::Reference(_) => programs.reference = Some(runner),
                 Job::Helper(role, helper) => {
                     let program = match helper {
-                        Helper::Command { words, folder } => Program { role, words: words.iter().map(Into::into).collect(), folder: Some(folder.clone()) },
-                        Helper::File(_) => Program { role, words: runner.launcher.into_iter().map(Into::into).chain([runner.program.into()]).collect(), folder: None },
+                        Helper::Command { words, folder } => Program {
+                            role,
+                            words: words.iter().map(Into::into).collect(),
+                            folder: Some(folder.clone()),
+                        },
+                        Helper::File(_) => Program {
+                            role,
+                            words: runner.launcher.into_iter().map(Into::into).chain([runner.program.into()]).collect(),
+                            folder: None,
+                        },
                     };
                     *match role {
                         "generator" => &mut programs.generator,
@@ -120,13 +136,21 @@ impl Builder<'_> {
         match job {
             Job::Rust(bundle) | Job::RustMain(bundle) => {
                 runner.reserves_stack = bundle.text.contains("stack_size");
-                runner.program = match class.zip(class.and_then(|class| class.function.as_ref())).filter(|_| matches!(job, Job::Rust(_))) {
+                runner.program = match class
+                    .zip(class.and_then(|class| class.function.as_ref()))
+                    .filter(|_| matches!(job, Job::Rust(_)))
+                {
                     Some((class, function)) => {
-                        let path = bundle.library_module.iter().chain([function]).cloned().collect::<Vec<_>>().join("::");
+                        let path =
+                            bundle.library_module.iter().chain([function]).cloned().collect::<Vec<_>>().join("::");
                         let failure = format!("cannot call `{function}` as `{}`", class.signature);
                         let text = driver::rust_program(&bundle.text, &class.signature, &path, bundle.edition)?;
                         let built = bundle.executables.build(&text, self.mode, &failure);
-                        built.map_err(|error| error.at(self.project.settings.function_place()).help("it must be public, in the package's library, and use the arena's types"))?
+                        built.map_err(|error| {
+                            error
+                                .at(self.project.settings.function_place())
+                                .help("it must be public, in the package's library, and use the arena's types")
+                        })?
                     }
                     None => {
                         runner.returns = None;
@@ -141,7 +165,11 @@ impl Builder<'_> {
             }
             Job::Reference(path) => {
                 let Limits { time, memory_bytes, stack_bytes } = runner.limits;
-                runner.limits = Limits { time: time * REFERENCE_LENIENCE, memory_bytes: memory_bytes * u64::from(REFERENCE_LENIENCE), stack_bytes };
+                runner.limits = Limits {
+                    time: time * REFERENCE_LENIENCE,
+                    memory_bytes: memory_bytes * u64::from(REFERENCE_LENIENCE),
+                    stack_bytes,
+                };
                 runner.reserves_stack = true;
                 (runner.program, runner.launcher) = self.source_file(path, class.is_some())?;
             }
@@ -160,10 +188,17 @@ impl Builder<'_> {
                 let judge = self.project.judge(None)?;
                 let compiler = Compiler::find(judge.cpp_standard(settings.cpp_standard())?, &judge.cpp_flags())?;
                 let source = cpp::expand(path, &settings.include_folders())?;
-                let built = if is_class { compile_cpp(self.problem, &source, &compiler) } else { compiler.build(&source, Stage::Program) };
+                let built = if is_class {
+                    compile_cpp(self.problem, &source, &compiler)
+                } else {
+                    compiler.build(&source, Stage::Program)
+                };
                 Ok((built?.0, Vec::new()))
             }
-            _ if is_class => Err(fault!("the reference of a class problem must be a .rs or .cpp file, and {} is not", files::shown(path))),
+            _ if is_class => Err(fault!(
+                "the reference of a class problem must be a .rs or .cpp file, and {} is not",
+                files::shown(path)
+            )),
             Some("py") => Ok((path.to_owned(), vec!["python3".into()])),
             _ => Ok((path.to_owned(), Vec::new())),
         }
@@ -172,19 +207,28 @@ impl Builder<'_> {
     /// A file that is one of the package's targets can use its library and dependencies.
     fn rust_file(&self, path: &Path, is_class: bool) -> Result<PathBuf> {
         let project = self.project;
-        let (mut text, edition, executables) = match project.package.targets.iter().find(|target| files::tidy(target.src_path.as_ref()) == path && (target.is_bin() || target.is_example())) {
-            Some(target) => {
-                let bundle = rust::bundle(project, target, &rust::Options { keep_unused: is_class, ..Default::default() })?;
-                (bundle.text, bundle.edition, bundle.executables)
-            }
-            None => {
-                let edition = project.package.edition.as_str().parse().unwrap_or(Edition::E2021);
-                (files::read_text(path)?, edition, Executables::standalone(&project.workspace.rustc, edition))
-            }
-        };
+        let (mut text, edition, executables) =
+            match project.package.targets.iter().find(|target| {
+                files::tidy(target.src_path.as_ref()) == path && (target.is_bin() || target.is_example())
+            }) {
+                Some(target) => {
+                    let bundle =
+                        rust::bundle(project, target, &rust::Options { keep_unused: is_class, ..Default::default() })?;
+                    (bundle.text, bundle.edition, bundle.executables)
+                }
+                None => {
+                    let edition = project.package.edition.as_str().parse().unwrap_or(Edition::E2021);
+                    (files::read_text(path)?, edition, Executables::standalone(&project.workspace.rustc, edition))
+                }
+            };
         if let Some(class) = self.problem.class.as_ref().filter(|_| is_class) {
             let named = self.problem.reference.as_ref().and_then(|reference| reference.function.clone());
-            text = driver::rust_program(&text, &class.signature, &named.unwrap_or(format!("r#{}", class.signature.method.to_snake_case())), edition)?;
+            text = driver::rust_program(
+                &text,
+                &class.signature,
+                &named.unwrap_or(format!("r#{}", class.signature.method.to_snake_case())),
+                edition,
+            )?;
         }
         executables.build(&text, Mode::Judge, &format!("{} does not compile", files::shown(path)))
     }

@@ -62,7 +62,13 @@ impl<'a> Comparer<'a> {
     }
 
     /// Runs one case in fresh processes, and counts it.
-    pub fn fresh_case(&mut self, input: Input, expected: Option<Value>, asks_reference: bool, through_main: bool) -> Result<Trial> {
+    pub fn fresh_case(
+        &mut self,
+        input: Input,
+        expected: Option<Value>,
+        asks_reference: bool,
+        through_main: bool,
+    ) -> Result<Trial> {
         let (mut trial, runs) = self.assessor.trial(input, expected, asks_reference)?;
         if through_main && trial.fault.is_none() {
             self.assessor.through_main(&mut trial, &runs[0].printed)?;
@@ -96,7 +102,9 @@ impl<'a> Comparer<'a> {
         let (start, mut wanted) = (self.total, 16);
         let mut queue: VecDeque<Input> = VecDeque::new();
         while !quota.is_met(self.total - start) {
-            let slice = quota.deadline.map_or(LONGEST_SLICE, |deadline| deadline.saturating_duration_since(Instant::now()).min(LONGEST_SLICE));
+            let slice = quota.deadline.map_or(LONGEST_SLICE, |deadline| {
+                deadline.saturating_duration_since(Instant::now()).min(LONGEST_SLICE)
+            });
             let (filling, mut elements) = (Instant::now(), queue.iter().map(weight).sum::<usize>());
             while queue.len() < wanted.min(quota.cases - (self.total - start)) && elements < MAX_BATCH_ELEMENTS {
                 let Some(input) = supply()? else { break };
@@ -125,28 +133,47 @@ impl<'a> Comparer<'a> {
         let (programs, started) = (self.assessor.programs, Instant::now());
         let all: Vec<&Input> = queue.iter().collect();
         let referred: Vec<bool> = all.iter().map(|input| self.assessor.suits_reference(input)).collect();
-        let for_reference: Vec<&Input> = all.iter().zip(&referred).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
-        let mut jobs: Vec<(&Runner, &[&Input], Pace)> = programs.sides.iter().zip(&self.paces).map(|(side, &pace)| (&side.runner, &all[..], pace)).collect();
+        let for_reference: Vec<&Input> =
+            all.iter().zip(&referred).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
+        let mut jobs: Vec<(&Runner, &[&Input], Pace)> =
+            programs.sides.iter().zip(&self.paces).map(|(side, &pace)| (&side.runner, &all[..], pace)).collect();
         let sides = jobs.len();
-        jobs.extend(programs.reference.iter().filter(|_| !for_reference.is_empty()).map(|runner| (runner, &for_reference[..], self.paces[sides])));
+        jobs.extend(
+            programs
+                .reference
+                .iter()
+                .filter(|_| !for_reference.is_empty())
+                .map(|runner| (runner, &for_reference[..], self.paces[sides])),
+        );
         let batches = in_parallel(&jobs, |(runner, cases, pace)| runner.batch(cases, *pace, slice))?;
 
         let (mut done, mut referred_done, mut is_suspect) = (0, 0, false);
         let mut answers: Vec<&Value> = Vec::new();
-        let position = |program: usize, done: usize, referred_done: usize| if program < sides { done } else { referred_done };
+        let position =
+            |program: usize, done: usize, referred_done: usize| if program < sides { done } else { referred_done };
         while done < all.len() {
             let involved = 0..sides + usize::from(referred[done]);
             answers.clear();
-            answers.extend(involved.clone().filter_map(|program| batches[program].answers.get(position(program, done, referred_done))).map(|(answer, _)| answer));
+            answers.extend(
+                involved
+                    .clone()
+                    .filter_map(|program| batches[program].answers.get(position(program, done, referred_done)))
+                    .map(|(answer, _)| answer),
+            );
             if answers.len() < involved.len() {
                 // A program that died may have had answers that it never sent.
-                for program in involved.filter(|&program| !batches[program].ended_well && batches[program].answers.len() <= position(program, done, referred_done)) {
+                for program in involved.filter(|&program| {
+                    !batches[program].ended_well
+                        && batches[program].answers.len() <= position(program, done, referred_done)
+                }) {
                     is_suspect |= self.paces[program] != Pace::Batched;
-                    self.paces[program] = if self.paces[program] == Pace::Batched { Pace::Careful } else { self.paces[program] };
+                    self.paces[program] =
+                        if self.paces[program] == Pace::Batched { Pace::Careful } else { self.paces[program] };
                 }
                 break;
             }
-            is_suspect = self.assessor.wrong_answer(all[done], &answers[..sides], answers.get(sides).copied(), false)?.is_some();
+            is_suspect =
+                self.assessor.wrong_answer(all[done], &answers[..sides], answers.get(sides).copied(), false)?.is_some();
             if is_suspect {
                 break;
             }
@@ -159,7 +186,9 @@ impl<'a> Comparer<'a> {
                 break;
             }
         }
-        let answer_of = |(program, batch): (usize, &super::run::Batch)| batch.answers.get(position(program, done, referred_done)).map(|(answer, _)| answer.clone());
+        let answer_of = |(program, batch): (usize, &super::run::Batch)| {
+            batch.answers.get(position(program, done, referred_done)).map(|(answer, _)| answer.clone())
+        };
         let batched: Vec<Option<Value>> = batches.iter().enumerate().map(answer_of).collect();
         let ended_well: Vec<bool> = batches.iter().map(|batch| batch.ended_well).collect();
         let asks_reference = referred.get(done).copied().unwrap_or(false);
@@ -174,20 +203,35 @@ impl<'a> Comparer<'a> {
 
     /// Tries a batch's failure in fresh processes. If it passes there, the program that changed its answer keeps
     /// something between cases, and gets a process for each from now on.
-    fn confirm(&mut self, input: Input, asks_reference: bool, batched: &[Option<Value>], ended_well: &[bool]) -> Result<Option<Trial>> {
+    fn confirm(
+        &mut self,
+        input: Input,
+        asks_reference: bool,
+        batched: &[Option<Value>],
+        ended_well: &[bool],
+    ) -> Result<Option<Trial>> {
         let trial = self.fresh_case(input.clone(), None, asks_reference, false)?;
         if trial.fault.is_some() {
             return Ok(Some(trial));
         }
-        let answers = trial.behaviours.iter().map(|(name, behaviour)| (*name, if let Behaviour::Answer(answer) = behaviour { Some(answer) } else { None }));
-        for (program, (name, fresh)) in answers.chain(asks_reference.then_some(("reference", trial.expected.as_ref()))).enumerate() {
-            let is_same = batched[program].as_ref().zip(fresh).map_or(ended_well[program], |(batched, fresh)| self.assessor.matches(batched, fresh));
+        let answers = trial.behaviours.iter().map(|(name, behaviour)| {
+            (*name, if let Behaviour::Answer(answer) = behaviour { Some(answer) } else { None })
+        });
+        for (program, (name, fresh)) in
+            answers.chain(asks_reference.then_some(("reference", trial.expected.as_ref()))).enumerate()
+        {
+            let is_same = batched[program]
+                .as_ref()
+                .zip(fresh)
+                .map_or(ended_well[program], |(batched, fresh)| self.assessor.matches(batched, fresh));
             if is_same {
                 continue;
             }
             if self.paces[program] != Pace::Isolated {
                 self.paces[program] = Pace::Isolated;
-                self.notes.push(format!("{name} keeps state between calls. The judge starts it afresh, so its cases ran in a process each"));
+                self.notes.push(format!(
+                    "{name} keeps state between calls. The judge starts it afresh, so its cases ran in a process each"
+                ));
                 continue;
             }
             for _ in 0..REPEATS {

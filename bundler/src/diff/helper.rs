@@ -37,7 +37,8 @@ impl Program {
             command.current_dir(folder);
         }
         let limits = Limits { time: TIME_LIMIT, address_space: None, stack: None };
-        process::run_limited(command, input, Channel::Standard, limits).map_err(|error| error.help(format!("check the metadata's `{}`", self.role)))
+        process::run_limited(command, input, Channel::Standard, limits)
+            .map_err(|error| error.help(format!("check the metadata's `{}`", self.role)))
     }
 
     fn failure(&self, finished: &Finished) -> Diagnostic {
@@ -58,7 +59,9 @@ impl Program {
         let Some(signature) = signature else { return Ok(vec![Value::Text(finished.answer)]) };
         let text = files::to_text(finished.answer, "the generator's output")?;
         literal::read_all(&text, &signature.params.iter().map(|param| param.ty).collect::<Vec<_>>()).map_err(|why| {
-            fault!("cannot read what the generator printed for seed {seed}: {why}").detail(&text).help(format!("print the arguments of `{signature}` as in an example"))
+            fault!("cannot read what the generator printed for seed {seed}: {why}")
+                .detail(&text)
+                .help(format!("print the arguments of `{signature}` as in an example"))
         })
     }
 
@@ -83,7 +86,9 @@ impl Program {
         let finished = self.run(&paths, b"")?;
         match finished.ending {
             Ending::Exit(0) => Ok(None),
-            Ending::Exit(1 | 2) => Ok(Some(format!("{}{}", String::from_utf8_lossy(&finished.answer), finished.stderr).trim().to_owned())),
+            Ending::Exit(1 | 2) => {
+                Ok(Some(format!("{}{}", String::from_utf8_lossy(&finished.answer), finished.stderr).trim().to_owned()))
+            }
             _ => Err(self.failure(&finished)),
         }
     }

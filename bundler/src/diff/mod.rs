@@ -23,6 +23,7 @@ pub use run::Behaviour;
 
 use crate::diagnostic::{Result, fault};
 use crate::files;
+use crate::problem::value::Value;
 use crate::problem::{Problem, cases};
 use assess::Assessor;
 use compare::Comparer;
@@ -35,7 +36,11 @@ pub enum Plan {
     Saved,
     One(Input),
     /// Stops at whichever limit comes first.
-    Search { time: Option<Duration>, cases: Option<usize>, seed: u64 },
+    Search {
+        time: Option<Duration>,
+        cases: Option<usize>,
+        seed: u64,
+    },
 }
 
 /// One kind of input, and how much of it was tried.
@@ -73,7 +78,8 @@ pub trait Progress {
 pub fn diff(problem: &Problem, programs: &Programs, plan: Plan, progress: &dyn Progress) -> Result<Report> {
     let started = Instant::now();
     let count = |cases| progress.count(cases);
-    let mut search = Search { comparer: Comparer::new(Assessor { problem, programs }, &count), covered: Vec::new(), progress };
+    let mut search =
+        Search { comparer: Comparer::new(Assessor { problem, programs }, &count), covered: Vec::new(), progress };
     let saved = || cases::load(&problem.cases, problem.class.as_ref().map(|class| &class.signature));
     let failure = match plan {
         Plan::One(input) => search.one(input, &saved()?)?,
@@ -83,8 +89,15 @@ pub fn diff(problem: &Problem, programs: &Programs, plan: Plan, progress: &dyn P
             failure => failure,
         },
     };
-    let Search { comparer, covered, .. } = search;
-    if comparer.total == 0 {
+    let is_idle = search.comparer.total == 0;
+    // With no sample yet, an empty input still shows a program that is not written.
+    let failure =
+        if is_idle && problem.class.is_none() { search.one(vec![Value::Text(Vec::new())], &[])? } else { failure };
+    let Search { mut comparer, covered, .. } = search;
+    comparer
+        .notes
+        .extend(is_idle.then(|| format!("{} holds no cases, so the input was empty", files::shown(&problem.cases))));
+    if is_idle && failure.is_none() {
         return Err(fault!("there is nothing to run: {} holds no cases", files::shown(&problem.cases)).help(match problem.class {
             Some(_) => "add the statement's examples there",
             None => "paste the statement's sample into NAME.in and NAME.out there, or name a `generator` in the metadata",

@@ -27,8 +27,11 @@ pub enum Reduction {
 
 /// Shrinks within the declared constraints, and the validator's.
 pub fn by_shrinking(assessor: &Assessor<'_>, failure: Trial) -> Result<(Trial, Reduction)> {
-    let (Some(class), Some(fault)) = (&assessor.problem.class, failure.fault) else { return Ok((failure, Reduction::None)) };
-    if !class.constraints.allow(&failure.input) || fault.side.is_some_and(|side| side >= assessor.programs.sides.len()) {
+    let (Some(class), Some(fault)) = (&assessor.problem.class, failure.fault) else {
+        return Ok((failure, Reduction::None));
+    };
+    if !class.constraints.allow(&failure.input) || fault.side.is_some_and(|side| side >= assessor.programs.sides.len())
+    {
         return Ok((failure, Reduction::None));
     }
     let (deadline, patience) = (Instant::now() + SHRINK_TIME, PATIENCE.min(assessor.problem.limits.time));
@@ -37,8 +40,16 @@ pub fn by_shrinking(assessor: &Assessor<'_>, failure: Trial) -> Result<(Trial, R
         if Instant::now() > deadline {
             return Ok(None);
         }
-        let is_legal = || assessor.programs.validator.as_ref().map_or(Ok(true), |validator| validator.validates(&as_text(input, assessor.signature())));
-        let fails = !input.is_empty() && is_legal()? && assessor.fails_alike(input, fault, assessor.suits_reference(input), patience)?;
+        let is_legal = || {
+            assessor
+                .programs
+                .validator
+                .as_ref()
+                .map_or(Ok(true), |validator| validator.validates(&as_text(input, assessor.signature())))
+        };
+        let fails = !input.is_empty()
+            && is_legal()?
+            && assessor.fails_alike(input, fault, assessor.suits_reference(input), patience)?;
         if fails {
             steps.truncate(if fault.verdict == Verdict::Timeout { usize::MAX } else { 0 });
             steps.push(input.clone());
@@ -52,7 +63,10 @@ pub fn by_shrinking(assessor: &Assessor<'_>, failure: Trial) -> Result<(Trial, R
         let Some(input) = remaining.checked_sub(1).map(|last| &steps[last]) else { break };
         let (trial, _) = assessor.trial(input.clone(), None, assessor.suits_reference(input))?;
         if trial.fault.is_some_and(|found| found.verdict == fault.verdict) {
-            return Ok((trial, if is_finished && remaining == steps.len() { Reduction::Shrunk } else { Reduction::OutOfTime }));
+            return Ok((
+                trial,
+                if is_finished && remaining == steps.len() { Reduction::Shrunk } else { Reduction::OutOfTime },
+            ));
         }
         remaining /= 4;
     }
@@ -60,7 +74,13 @@ pub fn by_shrinking(assessor: &Assessor<'_>, failure: Trial) -> Result<(Trial, R
 }
 
 /// Only the generator knows what is legal, so it is asked for more, and the shortest failure is kept.
-pub fn by_reseeding(assessor: &Assessor<'_>, mut failure: Trial, generator: &Program, seeds: &mut dyn FnMut() -> u64, for_reference: bool) -> Result<(Trial, Reduction)> {
+pub fn by_reseeding(
+    assessor: &Assessor<'_>,
+    mut failure: Trial,
+    generator: &Program,
+    seeds: &mut dyn FnMut() -> u64,
+    for_reference: bool,
+) -> Result<(Trial, Reduction)> {
     let size = |input: &Input| as_text(input, assessor.signature()).len();
     let (deadline, mut found) = (Instant::now() + RESEED_TIME, 1);
     while Instant::now() < deadline {

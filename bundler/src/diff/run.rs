@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::driver::{self, Pace};
 use super::inputs::Input;
 use crate::diagnostic::Result;
+use crate::problem;
 use crate::problem::signature::Type;
 use crate::problem::value::Value;
-use crate::problem;
 use crate::process::{self, Channel, Ending, Finished};
 
 /// Shared libraries take address space that no judge counts.
@@ -22,7 +22,10 @@ const SANITIZER_SLOWDOWN: u32 = 10;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Behaviour {
     Answer(Value),
-    Crash { how: String, stderr: String },
+    Crash {
+        how: String,
+        stderr: String,
+    },
     Timeout,
     Memory,
     /// It printed more than any answer can be.
@@ -73,8 +76,14 @@ impl Runner {
 
     /// Runs cases in one process, for about `slice` at most.
     pub fn batch(&self, cases: &[&Input], pace: Pace, slice: Duration) -> Result<Batch> {
-        let finished = self.execute(&encoded(cases, pace, slice), Channel::Driver { keep_printing: false }, self.limits.time, LIBRARY_ALLOWANCE)?;
-        let (answers, ended_well) = self.returns.map(|ty| driver::get_answers(&finished.answer, ty)).unwrap_or_default();
+        let finished = self.execute(
+            &encoded(cases, pace, slice),
+            Channel::Driver { keep_printing: false },
+            self.limits.time,
+            LIBRARY_ALLOWANCE,
+        )?;
+        let (answers, ended_well) =
+            self.returns.map(|ty| driver::get_answers(&finished.answer, ty)).unwrap_or_default();
         Ok(Batch { answers, ended_well })
     }
 
@@ -89,10 +98,18 @@ impl Runner {
         // A refused allocation can end in any crash, so see whether more room avoids it.
         if matches!(run.behaviour, Behaviour::Crash { .. }) && !self.is_sanitized && !self.reserves_stack {
             let roomy = self.interpret(self.execute(&input, channel, time, RESERVED_ALLOWANCE)?).behaviour;
-            let again = || Ok::<_, crate::diagnostic::Diagnostic>(self.interpret(self.execute(&input, channel, time, LIBRARY_ALLOWANCE)?).behaviour);
+            let again = || {
+                Ok::<_, crate::diagnostic::Diagnostic>(
+                    self.interpret(self.execute(&input, channel, time, LIBRARY_ALLOWANCE)?).behaviour,
+                )
+            };
             // Memory that is only touched in the roomy run may be an endless stack, which is a crash.
-            let overflows_stack = run.memory + LIBRARY_ALLOWANCE >= self.limits.stack_bytes && !matches!(roomy, Behaviour::Answer(_));
-            if matches!(roomy, Behaviour::Answer(_) | Behaviour::Memory) && !overflows_stack && matches!(again()?, Behaviour::Crash { .. }) {
+            let overflows_stack =
+                run.memory + LIBRARY_ALLOWANCE >= self.limits.stack_bytes && !matches!(roomy, Behaviour::Answer(_));
+            if matches!(roomy, Behaviour::Answer(_) | Behaviour::Memory)
+                && !overflows_stack
+                && matches!(again()?, Behaviour::Crash { .. })
+            {
                 run.behaviour = Behaviour::Memory;
             }
         }
@@ -106,18 +123,26 @@ impl Runner {
             Some(Some((value, nanoseconds))) => (Some(value), Duration::from_nanos(nanoseconds)),
             Some(None) => (None, elapsed),
         };
-        let was_refused = ["bad_alloc", "memory allocation of", "failed to spawn thread", "MemoryError"].iter().any(|sign| stderr.contains(sign));
+        let was_refused = ["bad_alloc", "memory allocation of", "failed to spawn thread", "MemoryError"]
+            .iter()
+            .any(|sign| stderr.contains(sign));
         let is_over = peak_is_own && peak_memory > self.limits.memory_bytes && !self.is_sanitized;
         let crash = |how: String| Behaviour::Crash { how, stderr: stderr.clone() };
         let behaviour = match (ending, answer) {
-            (Ending::Signal(name), _) if name.starts_with("SIGSEGV") && self.limits.stack_bytes + LIBRARY_ALLOWANCE >= peak_memory => crash(format!("killed by {name}")),
+            (Ending::Signal(name), _)
+                if name.starts_with("SIGSEGV") && self.limits.stack_bytes + LIBRARY_ALLOWANCE >= peak_memory =>
+            {
+                crash(format!("killed by {name}"))
+            }
             _ if is_over => Behaviour::Memory,
             (Ending::TimedOut, _) => Behaviour::Timeout,
             (Ending::Flooded, _) => Behaviour::Flood,
             (Ending::Exit(0), Some(answer)) => Behaviour::Answer(answer),
             _ if was_refused => Behaviour::Memory,
             _ if stderr.contains("panicked at") => crash("panicked".into()),
-            _ if stderr.contains("terminate called") || stderr.contains("terminating") => crash("threw an exception".into()),
+            _ if stderr.contains("terminate called") || stderr.contains("terminating") => {
+                crash("threw an exception".into())
+            }
             (Ending::Exit(0), None) => crash("exited without returning".into()),
             (Ending::Exit(status), _) => crash(format!("exited with status {status}")),
             (Ending::Signal(name), _) => crash(format!("killed by {name}")),
@@ -139,7 +164,8 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R>
     let Some((first, rest)) = items.split_first() else { return Ok(Vec::new()) };
     std::thread::scope(|scope| {
         let others: Vec<_> = rest.iter().map(|item| scope.spawn(|| work(item))).collect();
-        let joined = others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let joined =
+            others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         std::iter::once(work(first)).chain(joined).collect()
     })
 }

@@ -60,8 +60,12 @@ fn row_length(value: &Value, row: usize) -> usize {
 /// Sets the elements in `span`, and all their characters, to the simplest that the rule allows.
 fn flatten(value: &mut Value, span: std::ops::Range<usize>, rule: &Rule, args: &[Value]) {
     match value {
-        Value::Text(bytes) => bytes.iter_mut().take(span.end).skip(span.start).for_each(|byte| *byte = rule.alphabet[0]),
-        Value::List(items) => items.iter_mut().take(span.end).skip(span.start).for_each(|item| flatten(item, 0..usize::MAX, rule, args)),
+        Value::Text(bytes) => {
+            bytes.iter_mut().take(span.end).skip(span.start).for_each(|byte| *byte = rule.alphabet[0])
+        }
+        Value::List(items) => {
+            items.iter_mut().take(span.end).skip(span.start).for_each(|item| flatten(item, 0..usize::MAX, rule, args))
+        }
         Value::Int(number) => *number = simplest(rule.ints(args), 0),
         Value::Double(number) => *number = 0f64.max(rule.reals(args).0).min(rule.reals(args).1),
         Value::Char(character) => *character = rule.alphabet[0].into(),
@@ -116,9 +120,14 @@ impl Shrinker<'_, '_> {
 
     /// The arguments whose lengths are tied to this one's, with itself and any number that sets them.
     fn tied(&self, index: usize) -> Vec<usize> {
-        let links = |from: usize| self.constraints.rules[from].sized_by().into_iter().chain(self.constraints.rules[from].same_length_as);
+        let links = |from: usize| {
+            self.constraints.rules[from].sized_by().into_iter().chain(self.constraints.rules[from].same_length_as)
+        };
         let mut tied = vec![index];
-        while let Some(next) = (0..self.best.len()).find(|&other| !tied.contains(&other) && tied.iter().any(|&known| links(known).any(|to| to == other) || links(other).any(|to| to == known))) {
+        while let Some(next) = (0..self.best.len()).find(|&other| {
+            !tied.contains(&other)
+                && tied.iter().any(|&known| links(known).any(|to| to == other) || links(other).any(|to| to == known))
+        }) {
             tied.push(next);
         }
         tied
@@ -130,7 +139,9 @@ impl Shrinker<'_, '_> {
             let lengths = input[index].length().unwrap_or(0);
             for &other in &tied {
                 match &mut input[other] {
-                    Value::Int(count) if count.abs_diff(lengths as i64) <= 1 => *count -= size.min(lengths - start) as i64,
+                    Value::Int(count) if count.abs_diff(lengths as i64) <= 1 => {
+                        *count -= size.min(lengths - start) as i64
+                    }
                     value => {
                         cut(value, start, size);
                         cut_columns(value, start, if columns { size } else { 0 });
@@ -143,7 +154,8 @@ impl Shrinker<'_, '_> {
             while start < self.best[index].length().unwrap_or(0) && !self.is_out_of_time {
                 let is_cut = self.attempt(|input| cut(&mut input[index], start, size))?
                     || (tied.len() > 1 && self.attempt(|input| cut_tied(input, start, size, false))?)
-                    || (row_length(&self.best[index], 0) > 0 && self.attempt(|input| cut_tied(input, start, size, true))?);
+                    || (row_length(&self.best[index], 0) > 0
+                        && self.attempt(|input| cut_tied(input, start, size, true))?);
                 start += if is_cut { 0 } else { size };
             }
         }
@@ -160,7 +172,10 @@ impl Shrinker<'_, '_> {
                             }
                         }
                     };
-                    let is_cut = (row == 0 && self.attempt(cut_all)?) || self.attempt(|input| element(input, index, row).into_iter().for_each(|row| cut(row, start, size)))?;
+                    let is_cut = (row == 0 && self.attempt(cut_all)?)
+                        || self.attempt(|input| {
+                            element(input, index, row).into_iter().for_each(|row| cut(row, start, size))
+                        })?;
                     start += if is_cut { 0 } else { size };
                 }
             }
@@ -174,9 +189,14 @@ impl Shrinker<'_, '_> {
         let alike: Vec<usize> = (0..self.best.len()).filter(|&other| constraints.rules[other].ty == rule.ty).collect();
         for (size, start) in halves(length).flat_map(|size| (0..length).step_by(size).map(move |start| (size, start))) {
             let args = self.best.clone();
-            let flatten_in = |input: &mut Input, which: &[usize]| which.iter().for_each(|&other| flatten(&mut input[other], start..start + size, &constraints.rules[other], &args));
+            let flatten_in = |input: &mut Input, which: &[usize]| {
+                which.iter().for_each(|&other| {
+                    flatten(&mut input[other], start..start + size, &constraints.rules[other], &args)
+                })
+            };
             // A failure that depends on two arguments being equal, or unequal, survives only a change to both.
-            let _ = self.attempt(|input| flatten_in(input, &[index]))? || (alike.len() > 1 && self.attempt(|input| flatten_in(input, &alike))?);
+            let _ = self.attempt(|input| flatten_in(input, &[index]))?
+                || (alike.len() > 1 && self.attempt(|input| flatten_in(input, &alike))?);
             if self.is_out_of_time {
                 return Ok(());
             }
@@ -188,7 +208,9 @@ impl Shrinker<'_, '_> {
     /// Moves one number, or each character of one string, towards the simplest.
     fn lower(&mut self, index: usize, position: usize) -> Result<()> {
         let rule = &self.constraints.rules[index];
-        let set = |value: Value| move |input: &mut Input| element(input, index, position).into_iter().for_each(|old| *old = value.clone());
+        let set = |value: Value| {
+            move |input: &mut Input| element(input, index, position).into_iter().for_each(|old| *old = value.clone())
+        };
         match element(&mut self.best, index, position).cloned() {
             Some(Value::Int(number)) => {
                 // A binary search between the simplest value and the failing one.
@@ -203,7 +225,9 @@ impl Shrinker<'_, '_> {
                     number = (number / 2.0).trunc();
                 }
                 for scale in [1.0, 10.0, 100.0, 1e4] {
-                    if (number * scale).trunc() / scale == number || self.attempt(set(Value::Double((number * scale).trunc() / scale)))? {
+                    if (number * scale).trunc() / scale == number
+                        || self.attempt(set(Value::Double((number * scale).trunc() / scale)))?
+                    {
                         break;
                     }
                 }

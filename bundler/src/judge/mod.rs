@@ -45,7 +45,8 @@ impl TryFrom<String> for ShortVersion {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let parsed = semver::Comparator::parse(&text).map_err(|_| format!("`{text}` is not a version such as \"1.89\""))?;
+        let parsed =
+            semver::Comparator::parse(&text).map_err(|_| format!("`{text}` is not a version such as \"1.89\""))?;
         Ok(Self(Version::new(parsed.major, parsed.minor.unwrap_or(0), parsed.patch.unwrap_or(0))))
     }
 }
@@ -76,10 +77,12 @@ impl Judge {
         let all = || [&built_in, &personal].into_iter().chain(project.iter().copied()).flatten();
         let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
         let layers = all().filter(|(known, _)| plain(known) == plain(name));
-        layers.map(|(name, layer)| Self { name: name.clone(), ..layer.clone() }).reduce(Self::overridden_by).ok_or_else(|| {
-            let names: std::collections::BTreeSet<_> = all().map(|(name, _)| name).collect();
-            fault!("no judge is called `{name}`").help(format!("use one of {}, or add a profile", listed(names)))
-        })
+        layers.map(|(name, layer)| Self { name: name.clone(), ..layer.clone() }).reduce(Self::overridden_by).ok_or_else(
+            || {
+                let names: std::collections::BTreeSet<_> = all().map(|(name, _)| name).collect();
+                fault!("no judge is called `{name}`").help(format!("use one of {}, or add a profile", listed(names)))
+            },
+        )
     }
 
     fn overridden_by(self, over: Self) -> Self {

@@ -35,6 +35,15 @@ impl Bound {
         }
     }
 
+    /// Names `model(index)` wherever the length of argument `index` is named.
+    pub fn redirect_lengths(&mut self, model: &impl Fn(usize) -> usize) {
+        match self {
+            Self::Length(index) => *index = model(*index),
+            Self::Operation(left, _, right) => [left, right].into_iter().for_each(|side| side.redirect_lengths(model)),
+            _ => {}
+        }
+    }
+
     /// The value in whole numbers. Division rounds down.
     pub fn int(&self, args: &[Value]) -> i128 {
         match self {
@@ -139,7 +148,9 @@ impl<'a> Parser<'a> {
         let ty = self.params[index].ty;
         match (is_length, ty.is_sequence()) {
             (true, true) => Ok(Bound::Length(index)),
-            (false, false) if matches!(ty.scalar, Scalar::Int | Scalar::Long | Scalar::Double) => Ok(Bound::Value(index)),
+            (false, false) if matches!(ty.scalar, Scalar::Int | Scalar::Long | Scalar::Double) => {
+                Ok(Bound::Value(index))
+            }
             (true, false) => Err(format!("`{name}` is of type {ty}, which has no length")),
             _ => Err(format!("`{name}` is of type {ty}, not a number; for a length, write `len({name})`")),
         }
@@ -164,7 +175,8 @@ mod tests {
 
     #[test]
     fn evaluates_arithmetic_on_other_arguments() {
-        let params = [("n", "int"), ("s", "string")].map(|(name, ty)| Param { name: name.into(), ty: ty.parse().unwrap() });
+        let params =
+            [("n", "int"), ("s", "string")].map(|(name, ty)| Param { name: name.into(), ty: ty.parse().unwrap() });
         let args = [Value::Int(5), Value::Text(b"abc".to_vec())];
         let int = |text| Bound::parse(text, &params).map(|bound| bound.int(&args));
         assert_eq!(int("n * (n - 1) / 2 - len(s)"), Ok(7));

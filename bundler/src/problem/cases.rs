@@ -21,7 +21,8 @@ pub struct Case {
 }
 
 static NUMBERING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)^[#* ]*(?:(?:example|case|test|sample)[ #]*[0-9]+[:.)]?|[0-9]+ ?\))\**").expect("a valid pattern")
+    Regex::new(r"(?i-u)^[#* ]*(?:(?:example|case|test|sample)[ #]*[0-9]+[:.)]?|[0-9]+ ?\))\**")
+        .expect("a valid pattern")
 });
 static RETURNS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)^\**returns?\b\**[ \t]*(:?)\**").expect("a valid pattern"));
@@ -48,7 +49,9 @@ fn with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
 
 fn load_pairs(folder: &Path) -> Result<Vec<Case>> {
     if folder.is_file() {
-        return Err(fault!("{} is a file", files::shown(folder)).help("set `cases` to a folder of NAME.in and NAME.out"));
+        return Err(
+            fault!("{} is a file", files::shown(folder)).help("set `cases` to a folder of NAME.in and NAME.out")
+        );
     }
     let inputs = with_extension(folder, "in");
     let mut outputs = [with_extension(folder, "out"), with_extension(folder, "ans")].concat();
@@ -116,7 +119,9 @@ impl Reader<'_> {
                 return self.finish(None, line).map(|()| rest);
             }
             match literal::read_line(answer) {
-                Some((literals, rest)) if literals.len() == 1 => return self.finish(Some(&literals[0]), line).map(|()| rest),
+                Some((literals, rest)) if literals.len() == 1 => {
+                    return self.finish(Some(&literals[0]), line).map(|()| rest);
+                }
                 _ if is_expected || (!found[1].is_empty() && self.prose == Prose::Suspect) => {
                     return Err(fault!("cannot read the answer as one {}", self.signature.returns)
                         .at(Place::line(self.path, line))
@@ -204,7 +209,13 @@ pub fn save(path: &Path, signature: Option<&Signature>, args: &[Value], expected
     let file = if is_file { path.to_owned() } else { path.join("found.txt") };
     let mut content = if file.exists() { files::read_bytes(&file)? } else { Vec::new() };
     let example = example_text(load(&file, Some(signature))?.len(), args, expected);
-    let gap = if content.is_empty() { "" } else if content.ends_with(b"\n") { "\n" } else { "\n\n" };
+    let gap = if content.is_empty() {
+        ""
+    } else if content.ends_with(b"\n") {
+        "\n"
+    } else {
+        "\n\n"
+    };
     let line_end = if content.contains(&b'\r') { "\r\n" } else { "\n" };
     content.extend(format!("{gap}{example}").replace('\n', line_end).bytes());
     files::write_atomic(&file, content)?;
@@ -217,10 +228,13 @@ mod tests {
     use crate::problem::signature::Param;
 
     fn read(text: &str) -> Result<String, String> {
-        let params = [("s", "string"), ("a", "int[]")].map(|(name, ty)| Param { name: name.into(), ty: ty.parse().unwrap() });
-        let signature = Signature { class: "C".into(), method: "f".into(), params: params.into(), returns: "int".parse().unwrap() };
+        let params =
+            [("s", "string"), ("a", "int[]")].map(|(name, ty)| Param { name: name.into(), ty: ty.parse().unwrap() });
+        let signature =
+            Signature { class: "C".into(), method: "f".into(), params: params.into(), returns: "int".parse().unwrap() };
         let text = files::to_text(text.into(), "cases").unwrap();
-        let cases = read_examples(&text, Path::new("cases"), &signature, Prose::Suspect).map_err(|error| error.to_string())?;
+        let cases =
+            read_examples(&text, Path::new("cases"), &signature, Prose::Suspect).map_err(|error| error.to_string())?;
         Ok(cases.iter().map(|case| example_text(0, &case.args, case.expected.as_ref())).collect())
     }
 

@@ -94,13 +94,22 @@ pub struct Constraints {
 impl Constraints {
     /// An error has the index of the parameter at fault.
     pub fn new(params: &[Param], declared: &[Declared]) -> Result<Self, (usize, String)> {
-        let (mut rules, mut assumed) = (Vec::new(), Vec::new());
+        let (mut rules, mut assumed) = (Vec::<Rule>::new(), Vec::new());
         for (index, declared) in declared.iter().enumerate() {
             rules.push(Rule::new(&params[index], declared, params, &mut assumed).map_err(|why| (index, why))?);
         }
+        // The length of a list that follows another is known as soon as that one's is.
+        let ties: Vec<Option<usize>> = rules.iter().map(|rule| rule.same_length_as).collect();
+        let model = |index: usize| {
+            std::iter::successors(Some(index), |&index| ties[index]).take(ties.len()).last().unwrap_or(index)
+        };
+        for rule in &mut rules {
+            rule.range.iter_mut().chain(&mut rule.element_length).for_each(|bound| bound.redirect_lengths(&model));
+        }
         let mut order = Vec::new();
         while let Some(waiting) = (0..rules.len()).find(|index| !order.contains(index)) {
-            let ready = |&index: &usize| !order.contains(&index) && rules[index].needs(index).all(|n| order.contains(&n));
+            let ready =
+                |&index: &usize| !order.contains(&index) && rules[index].needs(index).all(|n| order.contains(&n));
             let circular = || (waiting, "the bounds name each other in a circle; give one of them numbers".to_owned());
             order.push((0..rules.len()).find(ready).ok_or_else(circular)?);
         }
@@ -166,7 +175,8 @@ impl Rule {
                 let (whole, real) = (end.int(&[]), end.real(&[]));
                 let is_fraction = matches!(end, Bound::Real(_)) && real.fract() != 0.0;
                 if !real.is_finite() || (!is_real && (is_fraction || whole < least || whole > most)) {
-                    let kind = if is_real { "finite numbers".into() } else { format!("whole numbers from {least} to {most}") };
+                    let kind =
+                        if is_real { "finite numbers".into() } else { format!("whole numbers from {least} to {most}") };
                     return Err(format!("`{key}` takes {kind}"));
                 }
             }
@@ -178,7 +188,11 @@ impl Rule {
     }
 
     fn representable(&self) -> (i128, i128) {
-        if self.ty.scalar == Scalar::Int { (i32::MIN.into(), i32::MAX.into()) } else { (i64::MIN.into(), i64::MAX.into()) }
+        if self.ty.scalar == Scalar::Int {
+            (i32::MIN.into(), i32::MAX.into())
+        } else {
+            (i64::MIN.into(), i64::MAX.into())
+        }
     }
 
     /// The arguments that must be chosen first. Elements may name the length of their own list.

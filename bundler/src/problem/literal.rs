@@ -35,7 +35,9 @@ fn read_scalar(text: &str) -> Option<(Literal, &str)> {
     }
     match text.chars().next()? {
         '"' => read_quoted(&text[1..], '"').map(|(content, rest)| (Literal::Text(content), rest)),
-        '\'' => read_quoted(&text[1..], '\'').and_then(|(content, rest)| Some((Literal::Char(content.parse().ok()?), rest))),
+        '\'' => {
+            read_quoted(&text[1..], '\'').and_then(|(content, rest)| Some((Literal::Char(content.parse().ok()?), rest)))
+        }
         _ => {
             let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"+-.−".contains(c)).unwrap_or(text.len());
             let word = text[..end].to_lowercase().replace('−', "-");

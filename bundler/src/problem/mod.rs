@@ -5,6 +5,7 @@ pub mod cases;
 pub mod constraints;
 pub mod literal;
 pub mod signature;
+pub mod statement;
 pub mod value;
 
 use std::path::PathBuf;
@@ -51,7 +52,10 @@ pub struct Limits {
 pub enum Helper {
     /// A Rust, C++ or Python source, or an executable.
     File(PathBuf),
-    Command { words: Vec<String>, folder: PathBuf },
+    Command {
+        words: Vec<String>,
+        folder: PathBuf,
+    },
 }
 
 /// A brute force, trusted on the inputs that it is fast enough for.

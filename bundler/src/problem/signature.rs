@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use crate::wording::listed;
 
+pub const MAX_PARAMS: usize = 64;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Int,

@@ -77,7 +77,8 @@ pub fn run_limited(mut command: Command, input: &[u8], channel: Channel, limits:
 
 /// Runs in the child, between fork and exec.
 fn confine(limits: Limits, inherited: &[i32]) -> io::Result<()> {
-    let wanted = [(libc::RLIMIT_CORE, Some(0)), (libc::RLIMIT_STACK, limits.stack), (libc::RLIMIT_AS, limits.address_space)];
+    let wanted =
+        [(libc::RLIMIT_CORE, Some(0)), (libc::RLIMIT_STACK, limits.stack), (libc::RLIMIT_AS, limits.address_space)];
     // SAFETY: each call gets valid pointers, and changes only this process.
     unsafe {
         for (resource, bytes) in wanted {
@@ -131,7 +132,13 @@ impl Stream {
 }
 
 /// Collects output until the program ends, or returns the reason to stop it.
-fn watch(pid: libc::pid_t, streams: &mut [Stream; 3], channel: Channel, time: Duration, started: Instant) -> Option<Ending> {
+fn watch(
+    pid: libc::pid_t,
+    streams: &mut [Stream; 3],
+    channel: Channel,
+    time: Duration,
+    started: Instant,
+) -> Option<Ending> {
     let mut buffer = vec![0; 1 << 16];
     let mut last_progress = started;
     let mut ended = false;

@@ -12,10 +12,9 @@ use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::files;
 use crate::judge::{Judge, Profiles};
 use crate::problem::constraints::{Constraints, Declared};
-use crate::problem::signature::{Param, Signature, Type, is_identifier};
+use crate::problem::signature::{MAX_PARAMS, Param, Signature, Type, is_identifier};
 use crate::problem::{Class, Helper, Limits, Problem, Reference};
 
-const MAX_PARAMS: usize = 64;
 const FIX: &str = "fix the arena metadata; `cargo arena new` writes a commented example";
 
 #[derive(Deserialize)]
@@ -123,7 +122,8 @@ impl Settings {
         let Some(name) = asked.or(own.map(|name| name.as_ref().as_str())).or(self.shared.judge.as_deref()) else {
             return Ok(Judge::default());
         };
-        Judge::named(name, &[&self.shared.judges, &self.table.judges]).map_err(|error| error.at(own.map(|n| self.place(n.span()))))
+        Judge::named(name, &[&self.shared.judges, &self.table.judges])
+            .map_err(|error| error.at(own.map(|n| self.place(n.span()))))
     }
 
     pub fn include_folders(&self) -> Vec<PathBuf> {
@@ -146,8 +146,10 @@ impl Settings {
 
     pub fn helper_files(&self) -> Vec<PathBuf> {
         let Table { generator, validator, checker, reference, .. } = &self.table;
-        let programs = [generator, validator, checker].into_iter().chain(reference.iter().map(|r| &r.generator)).flatten();
-        let files = programs.filter_map(|program| if let Program::File(path) = program.as_ref() { Some(path) } else { None });
+        let programs =
+            [generator, validator, checker].into_iter().chain(reference.iter().map(|r| &r.generator)).flatten();
+        let files =
+            programs.filter_map(|program| if let Program::File(path) = program.as_ref() { Some(path) } else { None });
         files.chain(reference.iter().map(|reference| reference.path.as_ref())).map(|path| self.path(path)).collect()
     }
 
@@ -169,7 +171,8 @@ impl Settings {
         let stack = self.number(&table.stack_limit, "stack-limit", "megabytes", 0.1, 1e6)?.unwrap_or(memory);
         let seconds = self.number(&table.time_limit, "time-limit", "seconds", 0.001, 600.0)?.unwrap_or(2.0);
         let bytes = |megabytes: f64| (megabytes * f64::from(1 << 20)) as u64;
-        let mut cases = table.cases.as_ref().map_or(Ok(self.path("tests/cases".as_ref())), |path| self.existing(path))?;
+        let mut cases =
+            table.cases.as_ref().map_or(Ok(self.path("tests/cases".as_ref())), |path| self.existing(path))?;
         if let Some(own) = binary.map(|binary| cases.join(binary)).filter(|own| own.is_dir()) {
             cases = own;
         }
@@ -178,7 +181,11 @@ impl Settings {
             cpp: table.cpp.as_ref().map(|path| self.existing(path)).transpose()?,
             cases,
             dist: self.path(table.dist.as_deref().unwrap_or("dist".as_ref())),
-            limits: Limits { time: Duration::from_secs_f64(seconds), memory_bytes: bytes(memory), stack_bytes: bytes(stack) },
+            limits: Limits {
+                time: Duration::from_secs_f64(seconds),
+                memory_bytes: bytes(memory),
+                stack_bytes: bytes(stack),
+            },
             tolerance: self.number(&table.tolerance, "tolerance", "parts", 0.0, 1.0)?.or(class.as_ref().map(|_| 1e-9)),
             generator: self.helper(&table.generator)?,
             validator: self.helper(&table.validator)?,
@@ -196,7 +203,8 @@ impl Settings {
             if given.iter().all(|(_, given)| !given) && params.is_empty() && function.is_none() {
                 return Ok(None);
             }
-            let missing = crate::wording::listed(given.iter().filter(|(_, given)| !given).map(|(key, _)| format!("`{key}`")));
+            let missing =
+                crate::wording::listed(given.iter().filter(|(_, given)| !given).map(|(key, _)| format!("`{key}`")));
             return Err(self.error(span, &format!("a class problem also needs {missing}")));
         };
         if params.is_empty() || params.len() > MAX_PARAMS {
@@ -213,7 +221,8 @@ impl Settings {
             typed.push(Param { name: self.identifier(name, param.span())?, ty });
         }
         let declared: Vec<Declared> = params.iter().map(|param| param.as_ref().clone()).collect();
-        let constraints = Constraints::new(&typed, &declared).map_err(|(at, why)| self.error(params[at].span(), &why))?;
+        let constraints =
+            Constraints::new(&typed, &declared).map_err(|(at, why)| self.error(params[at].span(), &why))?;
         let signature = Signature {
             class: self.identifier(class.as_ref(), class.span())?,
             method: self.identifier(method.as_ref(), method.span())?,
@@ -235,7 +244,8 @@ impl Settings {
         Ok(Reference {
             path: self.existing(&table.path)?,
             function: self.rust_path(&table.function)?,
-            constraints: constraints.map_err(|(_, why)| self.error(table.path.span(), &format!("the reference's bounds: {why}")))?,
+            constraints: constraints
+                .map_err(|(_, why)| self.error(table.path.span(), &format!("the reference's bounds: {why}")))?,
             generator: self.helper(&table.generator)?,
         })
     }
@@ -244,7 +254,9 @@ impl Settings {
         let Some(program) = program else { return Ok(None) };
         Ok(Some(match program.as_ref() {
             Program::File(path) => Helper::File(self.existing(&Spanned::new(program.span(), path.clone()))?),
-            Program::Command(words) if words.is_empty() => return Err(self.error(program.span(), "the command is empty")),
+            Program::Command(words) if words.is_empty() => {
+                return Err(self.error(program.span(), "the command is empty"));
+            }
             Program::Command(words) => Helper::Command { words: words.clone(), folder: self.path("".as_ref()) },
         }))
     }
@@ -262,7 +274,14 @@ impl Settings {
         Ok(Some(path.as_ref().clone()))
     }
 
-    fn number(&self, given: &Option<Spanned<f64>>, key: &str, unit: &str, least: f64, most: f64) -> Result<Option<f64>> {
+    fn number(
+        &self,
+        given: &Option<Spanned<f64>>,
+        key: &str,
+        unit: &str,
+        least: f64,
+        most: f64,
+    ) -> Result<Option<f64>> {
         match given {
             Some(number) if !(least..=most).contains(number.as_ref()) => {
                 Err(self.error(number.span(), &format!("`{key}` is in {unit}, from {least} to {most}")))

@@ -86,13 +86,18 @@ impl Project {
             None if found.is_empty() => fault!("package `{}` has no binary", self.package.name),
             None => fault!("package `{}` has several binaries", self.package.name),
         };
-        Err(error.help(if candidates.is_empty() { "add src/main.rs".into() } else { format!("choose one of: {candidates}") }))
+        Err(error.help(if candidates.is_empty() {
+            "add src/main.rs".into()
+        } else {
+            format!("choose one of: {candidates}")
+        }))
     }
 }
 
 fn choose_package<'w>(workspace: &'w Workspace, manifest: &Path, selection: &Selection) -> Result<&'w Package> {
     let members = workspace.metadata.workspace_packages();
-    let choices = |packages: &[&Package]| format!("choose one of: {}", listed(packages.iter().map(|p| format!("-p {}", p.name))));
+    let choices =
+        |packages: &[&Package]| format!("choose one of: {}", listed(packages.iter().map(|p| format!("-p {}", p.name))));
     if let Some(name) = &selection.package {
         let named = members.iter().find(|package| package.name == name);
         return named.copied().ok_or_else(|| fault!("this workspace has no package `{name}`").help(choices(&members)));

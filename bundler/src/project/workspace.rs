@@ -27,7 +27,9 @@ impl Workspace {
     pub fn load(manifest: &Path) -> Result<Self> {
         let rustc = Rustc::local()?;
         let mut environment: Vec<_> = std::env::vars_os().collect();
-        environment.retain(|(name, _)| name.to_str().is_some_and(|name| name.starts_with("CARGO") || name.starts_with("RUST")));
+        environment.retain(|(name, _)| {
+            name.to_str().is_some_and(|name| name.starts_with("CARGO") || name.starts_with("RUST"))
+        });
         environment.sort();
         let asked = Key::of((manifest, &rustc, environment, std::env::current_dir()?));
         let (json, key): (String, Key) = cache::record("workspace", asked, || {
@@ -40,6 +42,14 @@ impl Workspace {
             Ok(((json, key), watched))
         })?;
         Ok(Self { metadata: parse(&json)?, rustc, key, manifest: manifest.to_owned() })
+    }
+
+    /// The members alone. Unlike `load`, this leaves Cargo.lock as it is.
+    pub fn members(manifest: &Path) -> Result<Vec<cargo_metadata::Package>> {
+        let mut command = toolchain::cargo();
+        command.args(["metadata", "--format-version", "1", "--no-deps", "--manifest-path"]).arg(manifest);
+        Ok(parse(&process::stdout(&mut command, INSTALL_RUST, "Cargo cannot read the workspace around this folder")?)?
+            .packages)
     }
 
     pub fn root(&self) -> &Path {
@@ -59,7 +69,8 @@ impl Workspace {
     /// The places where the user can pass flags to rustc, as one text.
     pub fn rustflags() -> String {
         let configured = config_files().into_iter().filter_map(|path| std::fs::read_to_string(path).ok());
-        let set = ["RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"].map(|name| std::env::var(name).ok());
+        let set =
+            ["RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"].map(|name| std::env::var(name).ok());
         configured.chain(set.into_iter().flatten()).collect::<Vec<_>>().join("\n")
     }
 
@@ -102,7 +113,8 @@ fn inputs(metadata: &Metadata, manifest: &Path) -> BTreeSet<PathBuf> {
         }
     }
     // A pattern in `members` matches whatever folders there are.
-    let listed = std::fs::read_to_string(root.join("Cargo.toml")).ok().and_then(|text| text.parse::<toml::Table>().ok());
+    let listed =
+        std::fs::read_to_string(root.join("Cargo.toml")).ok().and_then(|text| text.parse::<toml::Table>().ok());
     let members = listed.as_ref().and_then(|manifest| manifest.get("workspace")?.get("members")?.as_array());
     for pattern in members.into_iter().flatten().filter_map(toml::Value::as_str) {
         let mut folders = vec![root.to_owned()];

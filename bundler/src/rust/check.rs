@@ -41,7 +41,9 @@ pub struct Finding {
 /// rustc with no trace of a Cargo build around it, and with only the crates that the judge provides.
 pub fn bare_rustc(builds: &Builds<'_>, edition: Edition, provided: &[CrateId]) -> Result<(std::process::Command, Key)> {
     let mut rustc = builds.rustc.command();
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CARGO_") && name != "CARGO_HOME") {
+    for (name, _) in
+        std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CARGO_") && name != "CARGO_HOME")
+    {
         rustc.env_remove(name);
     }
     rustc.args(["--edition", &edition.to_string(), "--crate-name=main", "--crate-type=bin", "--error-format=json"]);
@@ -52,21 +54,34 @@ pub fn bare_rustc(builds: &Builds<'_>, edition: Edition, provided: &[CrateId]) -
 /// The provided crates that the bundle's code may name.
 pub fn provided_crates(builds: &Builds<'_>, linked: &Linked) -> Vec<CrateId> {
     let crates = &builds.graph.crates;
-    let mut provided: Vec<CrateId> = linked.parts.iter().flat_map(|part| &crates[part.krate].dependencies).map(|&(_, id)| id).collect();
-    provided.retain(|&id| crates[id].supply == Supply::Provided && linked.parts.iter().any(|part| part.tokens.any_deep(|token| token.name() == crates[id].name)));
+    let mut provided: Vec<CrateId> =
+        linked.parts.iter().flat_map(|part| &crates[part.krate].dependencies).map(|&(_, id)| id).collect();
+    provided.retain(|&id| {
+        crates[id].supply == Supply::Provided
+            && linked.parts.iter().any(|part| part.tokens.any_deep(|token| token.name() == crates[id].name))
+    });
     provided.sort_unstable();
     provided.dedup();
     provided
 }
 
 /// With `edition_lints`, it also reports code whose meaning depends on the edition.
-pub fn check(builds: &Builds<'_>, linked: &Linked, text: &str, edition: Edition, edition_lints: bool) -> Result<Vec<Finding>> {
+pub fn check(
+    builds: &Builds<'_>,
+    linked: &Linked,
+    text: &str,
+    edition: Edition,
+    edition_lints: bool,
+) -> Result<Vec<Finding>> {
     let (mut rustc, setup) = bare_rustc(builds, edition, &provided_crates(builds, linked))?;
     let said: Vec<Said> = cache::record("checked", Key::of((setup, text, edition_lints)), || {
         let scratch = cache::scratch()?;
         let file = scratch.path().join("main.rs");
         fs_err::write(&file, text)?;
-        rustc.args(["--emit=metadata", "-Cdebug-assertions=off", "-Awarnings", "--out-dir"]).arg(scratch.path()).arg(&file);
+        rustc
+            .args(["--emit=metadata", "-Cdebug-assertions=off", "-Awarnings", "--out-dir"])
+            .arg(scratch.path())
+            .arg(&file);
         for lint in DROP_ORDER_LINTS.iter().chain(&MEANING_LINTS).filter(|_| edition_lints) {
             rustc.args(["--force-warn", lint]);
         }
@@ -79,8 +94,15 @@ pub fn check(builds: &Builds<'_>, linked: &Linked, text: &str, edition: Edition,
     let findings = said.into_iter().map(|Said { is_error, code, text, label, trail }| {
         let origins: Vec<_> = trail.into_iter().filter_map(|position| tracer.origin(position)).collect();
         // An error inside a library's macro is best shown at the user's call.
-        let users = origins.iter().find(|(krate, _)| is_error && builds.graph.crates[*krate].owner != Owner::ThirdParty);
-        Finding { is_error, code, text, label, origin: users.or(origins.first()).map(|(krate, at)| (*krate, at.place())) }
+        let users =
+            origins.iter().find(|(krate, _)| is_error && builds.graph.crates[*krate].owner != Owner::ThirdParty);
+        Finding {
+            is_error,
+            code,
+            text,
+            label,
+            origin: users.or(origins.first()).map(|(krate, at)| (*krate, at.place())),
+        }
     });
     Ok(findings.collect())
 }
@@ -89,14 +111,21 @@ fn what_was_said(compiled: &messages::Compiled, file: &Path) -> Result<Vec<Said>
     if !compiled.succeeded && compiled.errors().next().is_none() {
         return Err(crate::diagnostic::fault!("rustc stopped without an error message").detail(&compiled.other));
     }
-    let lints = compiled.messages.iter().filter(|message| DROP_ORDER_LINTS.iter().chain(&MEANING_LINTS).any(|lint| *lint == code_of(message)));
-    let said = compiled.errors().map(|error| (true, error)).chain(lints.map(|lint| (false, lint))).map(|(is_error, message)| Said {
-        is_error,
-        code: code_of(message).to_owned(),
-        text: message.message.clone(),
-        label: message.spans.iter().find(|span| span.is_primary).and_then(|span| span.label.clone()),
-        trail: messages::trail(message, file).map(|span| (span.line_start as u32, span.column_start as u32 - 1)).collect(),
-    });
+    let lints = compiled
+        .messages
+        .iter()
+        .filter(|message| DROP_ORDER_LINTS.iter().chain(&MEANING_LINTS).any(|lint| *lint == code_of(message)));
+    let said = compiled.errors().map(|error| (true, error)).chain(lints.map(|lint| (false, lint))).map(
+        |(is_error, message)| Said {
+            is_error,
+            code: code_of(message).to_owned(),
+            text: message.message.clone(),
+            label: message.spans.iter().find(|span| span.is_primary).and_then(|span| span.label.clone()),
+            trail: messages::trail(message, file)
+                .map(|span| (span.line_start as u32, span.column_start as u32 - 1))
+                .collect(),
+        },
+    );
     Ok(said.collect())
 }
 
@@ -110,7 +139,8 @@ impl Tracer {
     fn new(linked: &Linked, text: &str) -> Result<Self> {
         let is_word = |token: &Token| matches!(token.kind, Kind::Ident | Kind::Literal | Kind::Lifetime);
         let (mut printed, mut written) = (Vec::new(), Vec::new());
-        lex(text, Origin::start_of("bundle".as_ref()), 0)?.walk(&mut |token| printed.extend(is_word(token).then_some((token.at.line, token.at.column))));
+        lex(text, Origin::start_of("bundle".as_ref()), 0)?
+            .walk(&mut |token| printed.extend(is_word(token).then_some((token.at.line, token.at.column))));
         let parts = linked.parts.iter().map(|part| (part.krate, &part.tokens));
         for (krate, tokens) in [(super::graph::BINARY, &linked.attributes)].into_iter().chain(parts) {
             tokens.walk(&mut |token| written.extend(is_word(token).then_some((krate, token.at))));

@@ -47,17 +47,33 @@ pub fn review(sources: &Sources<'_>, linked: &Linked, findings: &[Finding]) -> R
     let (graph, bundle) = (sources.graph, sources.edition);
     let mut places: BTreeMap<CrateId, BTreeSet<Place>> = BTreeMap::new();
     for finding in findings {
-        let changed_in = if matches!(&*finding.code, "array_into_iter" | "rust_2021_incompatible_closure_captures") { Edition::E2021 } else { Edition::E2024 };
-        let Some((krate, place)) = finding.origin.clone().filter(|(krate, _)| graph.crates[*krate].edition >= changed_in) else { continue };
+        let changed_in = if matches!(&*finding.code, "array_into_iter" | "rust_2021_incompatible_closure_captures") {
+            Edition::E2021
+        } else {
+            Edition::E2024
+        };
+        let Some((krate, place)) =
+            finding.origin.clone().filter(|(krate, _)| graph.crates[*krate].edition >= changed_in)
+        else {
+            continue;
+        };
         if MEANING_LINTS.contains(&&*finding.code) {
-            return Err(inexpressible(graph, krate, bundle, place, "`into_iter` would give references instead of values"));
+            return Err(inexpressible(
+                graph,
+                krate,
+                bundle,
+                place,
+                "`into_iter` would give references instead of values",
+            ));
         } else if DROP_ORDER_LINTS.contains(&&*finding.code) {
             places.entry(krate).or_default().insert(Place { column: None, ..place });
         }
     }
     for part in &linked.parts {
         for place in &sources.get(part.krate).migrated.drop_order {
-            if part.tokens.any_deep(|token| token.at.line as usize == place.line && files::tidy(token.at.file) == files::tidy(&place.path)) {
+            if part.tokens.any_deep(|token| {
+                token.at.line as usize == place.line && files::tidy(token.at.file) == files::tidy(&place.path)
+            }) {
                 places.entry(part.krate).or_default().insert(place.clone());
             }
         }
@@ -66,9 +82,17 @@ pub fn review(sources: &Sources<'_>, linked: &Linked, findings: &[Finding]) -> R
     for (krate, places) in places.into_iter().map(|(krate, places)| (&graph.crates[krate], places)) {
         let editions = format!("between its edition {} and the bundle's {bundle}", krate.edition);
         if krate.owner == Owner::ThirdParty {
-            warnings.push(fault!("drop order may differ at {} in {}, {editions}", counted(places.len(), "place"), krate.label()));
+            warnings.push(fault!(
+                "drop order may differ at {} in {}, {editions}",
+                counted(places.len(), "place"),
+                krate.label()
+            ));
         } else {
-            let warn = |place| fault!("drop order may differ here in `{}`, {editions}", krate.label()).at(place).help("if it matters, bind the temporary with `let`");
+            let warn = |place| {
+                fault!("drop order may differ here in `{}`, {editions}", krate.label())
+                    .at(place)
+                    .help("if it matters, bind the temporary with `let`")
+            };
             warnings.extend(places.into_iter().map(warn));
         }
     }

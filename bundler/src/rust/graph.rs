@@ -116,18 +116,27 @@ impl<'w> Graph<'w> {
         let built = built_features(workspace, package, target)?;
         let mut graph = Self { workspace, crates: Vec::new() };
         graph.add(package, target, Owner::Solution, &built)?;
-        if let Some(missing) = target.required_features.iter().find(|f| !f.contains('/') && !graph.crates[0].features.contains(*f)) {
-            return Err(fault!("`{}` needs the feature `{missing}`", target.name).help("add it to the default features"));
+        if let Some(missing) =
+            target.required_features.iter().find(|f| !f.contains('/') && !graph.crates[0].features.contains(*f))
+        {
+            return Err(
+                fault!("`{}` needs the feature `{missing}`", target.name).help("add it to the default features")
+            );
         }
-        let resolved: BTreeMap<_, _> = workspace.metadata.resolve.iter().flat_map(|r| &r.nodes).map(|n| (&n.id, n)).collect();
-        let packages: BTreeMap<_, _> = workspace.metadata.packages.iter().map(|package| (&package.id, package)).collect();
+        let resolved: BTreeMap<_, _> =
+            workspace.metadata.resolve.iter().flat_map(|r| &r.nodes).map(|n| (&n.id, n)).collect();
+        let packages: BTreeMap<_, _> =
+            workspace.metadata.packages.iter().map(|package| (&package.id, package)).collect();
         let mut libraries: BTreeMap<&PackageId, CrateId> = BTreeMap::new();
         let mut next = 0;
         while let Some(current) = graph.crates.get(next) {
-            let is_wanted = |kind| kind == DependencyKind::Normal || (kind == DependencyKind::Development && current.target.is_example());
+            let is_wanted = |kind| {
+                kind == DependencyKind::Normal || (kind == DependencyKind::Development && current.target.is_example())
+            };
             let edges = resolved.get(&current.package.id).into_iter().flat_map(|node| &node.deps);
             let edges = edges.filter(|edge| edge.dep_kinds.iter().any(|used| is_wanted(used.kind)));
-            let mut edges: Vec<(String, &Package)> = edges.filter_map(|e| Some((e.name.clone(), *packages.get(&e.pkg)?))).collect();
+            let mut edges: Vec<(String, &Package)> =
+                edges.filter_map(|e| Some((e.name.clone(), *packages.get(&e.pkg)?))).collect();
             if let Some(own) = library_of(package).filter(|_| next == BINARY) {
                 edges.insert(0, (own.name.replace('-', "_"), package));
             }
@@ -188,7 +197,10 @@ impl<'w> Graph<'w> {
 }
 
 pub fn library_of(package: &Package) -> Option<&Target> {
-    package.targets.iter().find(|target| target.is_lib() || target.is_rlib() || target.is_dylib() || target.is_proc_macro())
+    package
+        .targets
+        .iter()
+        .find(|target| target.is_lib() || target.is_rlib() || target.is_dylib() || target.is_proc_macro())
 }
 
 /// Lines of `features|name version (source)`. `cargo metadata` would add the features of dev-dependencies and of

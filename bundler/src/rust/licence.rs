@@ -56,21 +56,40 @@ pub fn notices(crates: &[&Crate<'_>], full_texts: bool) -> Notices {
     for krate in crates {
         let found = licence_files(krate);
         let mut choice = cheapest(krate, &found, full_texts);
-        credits.push(format!("{} ({})", krate.label(), choice.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" AND ")));
+        credits.push(format!(
+            "{} ({})",
+            krate.label(),
+            choice.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" AND ")
+        ));
         let mut owners: Vec<String> = Vec::new();
-        for line in found.iter().flat_map(|(_, text)| text.lines()).filter(|line| is_copyright(line)).map(|line| format!("  {}", line.trim())) {
+        for line in found
+            .iter()
+            .flat_map(|(_, text)| text.lines())
+            .filter(|line| is_copyright(line))
+            .map(|line| format!("  {}", line.trim()))
+        {
             if !owners.contains(&line) {
                 owners.push(line);
             }
         }
         if owners.is_empty() && !krate.package.authors.is_empty() {
-            owners.push(format!("  by {}", listed(krate.package.authors.iter().map(|author| author.split(" <").next().unwrap_or(author)))));
+            owners.push(format!(
+                "  by {}",
+                listed(krate.package.authors.iter().map(|author| author.split(" <").next().unwrap_or(author)))
+            ));
         }
         credits.extend(owners);
-        choice.extend(found.iter().filter(|(name, _)| name.starts_with("notice")).map(|(_, text)| ("NOTICE".into(), Some(text.clone()))));
+        choice.extend(
+            found
+                .iter()
+                .filter(|(name, _)| name.starts_with("notice"))
+                .map(|(_, text)| ("NOTICE".into(), Some(text.clone()))),
+        );
         for (name, text) in choice {
             let Some(text) = text else {
-                notices.warnings.push(fault!("{} has no licence text for {name}, so the bundle only names it", krate.label()));
+                notices
+                    .warnings
+                    .push(fault!("{} has no licence text for {name}, so the bundle only names it", krate.label()));
                 continue;
             };
             match texts.iter_mut().find(|(_, known, _)| words(known) == words(&text)) {
@@ -84,16 +103,20 @@ pub fn notices(crates: &[&Crate<'_>], full_texts: bool) -> Notices {
         let pointer = if texts.is_empty() { "" } else { " (licences at the end)" };
         notices.credits = commented(&format!("Includes code from{pointer}:\n{}", credits.join("\n")));
     }
-    notices.texts = texts.iter().map(|(name, text, users)| commented(&format!("{name}, for {}:\n{text}", listed(users)))).collect();
+    notices.texts =
+        texts.iter().map(|(name, text, users)| commented(&format!("{name}, for {}:\n{text}", listed(users)))).collect();
     notices
 }
 
 fn cheapest(krate: &Crate<'_>, found: &[(String, String)], full_texts: bool) -> Choice {
     let declared = krate.package.license.as_deref();
-    let Some(expression) = declared.and_then(|declared| spdx::Expression::parse_mode(declared, spdx::ParseMode::LAX).ok()) else {
+    let Some(expression) =
+        declared.and_then(|declared| spdx::Expression::parse_mode(declared, spdx::ParseMode::LAX).ok())
+    else {
         return vec![(declared.unwrap_or("its own licence").to_owned(), found.first().map(|(_, text)| body(text)))];
     };
-    let cost = |choice: &Choice| choice.iter().map(|(_, text)| text.as_ref().map_or(1 << 30, String::len)).sum::<usize>();
+    let cost =
+        |choice: &Choice| choice.iter().map(|(_, text)| text.as_ref().map_or(1 << 30, String::len)).sum::<usize>();
     let is_only_one = expression.requirements().count() == 1;
     let mut stack: Vec<Choice> = Vec::new();
     for node in expression.iter() {
@@ -115,8 +138,12 @@ fn cheapest(krate: &Crate<'_>, found: &[(String, String)], full_texts: bool) -> 
 fn text_of(name: &str, found: &[(String, String)], full_texts: bool, is_only_one: bool) -> Option<String> {
     let phrase = PHRASES.iter().find(|(known, _)| *known == name).map(|(_, phrase)| phrase);
     let family = name.split('-').next().unwrap_or(name).to_lowercase();
-    let by_phrase = found.iter().filter(|(_, text)| phrase.is_some_and(|phrase| words(text).contains(phrase))).min_by_key(|(_, text)| text.len());
-    let file = by_phrase.or(found.iter().find(|(file, _)| file.contains(&family))).or(found.first().filter(|_| is_only_one));
+    let by_phrase = found
+        .iter()
+        .filter(|(_, text)| phrase.is_some_and(|phrase| words(text).contains(phrase)))
+        .min_by_key(|(_, text)| text.len());
+    let file =
+        by_phrase.or(found.iter().find(|(file, _)| file.contains(&family))).or(found.first().filter(|_| is_only_one));
     let short = match name {
         "Apache-2.0" => Some(APACHE_NOTICE.to_owned()),
         _ => UNCONDITIONAL.contains(&name).then(String::new),
@@ -128,22 +155,41 @@ fn text_of(name: &str, found: &[(String, String)], full_texts: bool, is_only_one
 /// Lower-case names and texts. A crate in a git repository may share the files at the repository's root.
 fn licence_files(krate: &Crate<'_>) -> Vec<(String, String)> {
     let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_licence = |path: &PathBuf| ["licen", "copying", "copyright", "unlicense", "notice"].iter().any(|start| name_of(path).starts_with(start));
+    let is_licence = |path: &PathBuf| {
+        ["licen", "copying", "copyright", "unlicense", "notice"].iter().any(|start| name_of(path).starts_with(start))
+    };
     let in_folder = |folder: &Path| -> Vec<PathBuf> {
-        files::list(folder).into_iter().filter(is_licence).flat_map(|path| if path.is_dir() { files::list(&path) } else { vec![path] }).collect()
+        files::list(folder)
+            .into_iter()
+            .filter(is_licence)
+            .flat_map(|path| if path.is_dir() { files::list(&path) } else { vec![path] })
+            .collect()
     };
     let is_git = krate.package.source.as_ref().is_some_and(|source| source.repr.starts_with("git+"));
-    let levels = krate.folder().ancestors().position(|folder| folder.join(".git").exists()).filter(|_| is_git).unwrap_or(0);
-    let mut paths = krate.folder().ancestors().take(levels + 1).map(in_folder).find(|paths| !paths.is_empty()).unwrap_or_default();
+    let levels =
+        krate.folder().ancestors().position(|folder| folder.join(".git").exists()).filter(|_| is_git).unwrap_or(0);
+    let mut paths =
+        krate.folder().ancestors().take(levels + 1).map(in_folder).find(|paths| !paths.is_empty()).unwrap_or_default();
     paths.splice(0..0, krate.package.license_file().map(PathBuf::from).filter(|declared| !paths.contains(declared)));
-    paths.iter().filter_map(|path| Some((name_of(path), String::from_utf8_lossy(&files::read_bytes(path).ok()?).into_owned()))).collect()
+    paths
+        .iter()
+        .filter_map(|path| Some((name_of(path), String::from_utf8_lossy(&files::read_bytes(path).ok()?).into_owned())))
+        .collect()
 }
 
 fn is_copyright(line: &str) -> bool {
     let lower = line.trim_start_matches(['\u{feff}', ' ', '\t']).to_lowercase();
-    let owner = lower.strip_prefix("copyright").or(lower.strip_prefix('©')).filter(|rest| rest.starts_with([' ', ':', '('])).map(str::trim_start);
+    let owner = lower
+        .strip_prefix("copyright")
+        .or(lower.strip_prefix('©'))
+        .filter(|rest| rest.starts_with([' ', ':', '(']))
+        .map(str::trim_start);
     // The licences' own sentences and blanks also start lines with the word.
-    let is_prose = |owner: &str| ["notice", "license", "owner", "holder", "and ", "law", "[", "{", "doctrine", "in ", "assignment"].iter().any(|word| owner.starts_with(word));
+    let is_prose = |owner: &str| {
+        ["notice", "license", "owner", "holder", "and ", "law", "[", "{", "doctrine", "in ", "assignment"]
+            .iter()
+            .any(|word| owner.starts_with(word))
+    };
     owner.is_some_and(|owner| !is_prose(owner) && !owner.contains("<year>"))
 }
 
@@ -160,6 +206,7 @@ fn words(text: &str) -> String {
 
 /// The compiler rejects carriage returns and direction marks in comments.
 fn commented(text: &str) -> String {
-    let is_safe = |c: &char| !c.is_control() && !matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+    let is_safe =
+        |c: &char| !c.is_control() && !matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
     text.lines().map(|line| format!("// {}\n", line.chars().filter(is_safe).collect::<String>())).collect()
 }

@@ -99,14 +99,19 @@ pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<B
     let judges_builds = Builds::new(&graph, judges_rustc.as_ref().unwrap_or(local), depth);
 
     let mut sources = Sources::read(&builds, edition, options.minify != Some(Minify::All))?;
-    let entry = entry_path(project, &graph);
+    let entry = entry_path(project, &mut sources)?;
     let mut attempt = attempt(&mut sources, &judges_builds, options, &entry)?;
     if attempt.errors().next().is_some() && !options.keep_unused && !options.skip_check {
-        let complete = self::attempt(&mut sources, &judges_builds, &Options { keep_unused: true, ..options.clone() }, &entry);
+        let complete =
+            self::attempt(&mut sources, &judges_builds, &Options { keep_unused: true, ..options.clone() }, &entry);
         match complete {
             Ok(complete) if complete.errors().next().is_none() => {
                 let why = attempt.errors().next().map(|error| error.text.clone()).unwrap_or_default();
-                warnings.push(fault!("the bundle did not compile without its unused code, so this one keeps it all").note(why).help("this is a bug in cargo-arena; the bundle is safe to submit"));
+                warnings.push(
+                    fault!("the bundle did not compile without its unused code, so this one keeps it all")
+                        .note(why)
+                        .help("this is a bug in cargo-arena; the bundle is safe to submit"),
+                );
                 attempt = complete;
             }
             // The errors that both have are the real ones.
@@ -127,7 +132,8 @@ pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<B
     warnings.extend(provided.iter().filter_map(|&id| provided::warn_if_newer(judge, &graph.crates[id])));
     warnings.extend(local_only_behaviour(&linked, &graph));
     warnings.append(&mut linked.warnings);
-    let library = linked.parts.iter().find(|part| part.krate != BINARY && graph.crates[part.krate].owner == Owner::Solution);
+    let library =
+        linked.parts.iter().find(|part| part.krate != BINARY && graph.crates[part.krate].owner == Owner::Solution);
     Ok(Bundle {
         edition,
         provided: provided.iter().map(|&id| graph.crates[id].label()).collect(),
@@ -148,35 +154,64 @@ fn judges_compiler(judge: &Judge, local: &Rustc, notes: &mut Vec<String>) -> Opt
     let (installed, short) = (Rustc::installed(theirs), format!("{}.{}", theirs.major, theirs.minor));
     notes.push(match &installed {
         Some(_) => format!("checked with Rust {short}, which {} has", judge.name),
-        None => format!("{} has Rust {short}, and that version was not checked; `rustup toolchain install {short}` adds it", judge.name),
+        None => format!(
+            "{} has Rust {short}, and that version was not checked; `rustup toolchain install {short}` adds it",
+            judge.name
+        ),
     });
     installed
 }
 
 /// The arena-typed function, as a path from the binary's root.
-fn entry_path(project: &Project, graph: &Graph<'_>) -> Vec<Path> {
+fn entry_path(project: &Project, sources: &mut Sources<'_>) -> Result<Vec<Path>> {
+    let graph = sources.graph;
     let own = graph.crates[BINARY].dependencies.iter().find(|&&(_, id)| graph.crates[id].owner == Owner::Solution);
     let prefix = own.map_or("crate".into(), |(name, _)| format!("::{name}"));
     let tokens = project.settings.function().and_then(|function| {
         syntax::lex::lex(&format!("{prefix}::{function}"), Origin::start_of("Cargo.toml".as_ref()), BINARY).ok()
     });
-    tokens.iter().map(|tokens| Path::of(tokens)).collect()
+    own.filter(|_| tokens.is_some()).map_or(Ok(()), |&(_, library)| sources.read_crate(library))?;
+    Ok(tokens.iter().map(|tokens| Path::of(tokens)).collect())
 }
 
 fn attempt(sources: &mut Sources<'_>, builds: &Builds<'_>, options: &Options, entry: &[Path]) -> Result<Attempt> {
     let linked = flatten(sources, options.keep_unused, entry)?;
     let rendered = render::render(&linked, sources, options.minify, options.full_licences)?;
     // Only the compiler can tell whether a newer edition's code keeps its meaning, so that check cannot be skipped.
-    let has_newer = linked.parts.iter().any(|part| sources.graph.crates[part.krate].edition > sources.edition.max(Edition::E2018));
+    let has_newer =
+        linked.parts.iter().any(|part| sources.graph.crates[part.krate].edition > sources.edition.max(Edition::E2018));
     let is_checked = has_newer || !options.skip_check;
-    let findings = if is_checked { check::check(builds, &linked, &rendered.text, sources.edition, has_newer)? } else { Vec::new() };
-    Ok(Attempt { linked, rendered, findings })
+    let findings = if is_checked {
+        check::check(builds, &linked, &rendered.text, sources.edition, has_newer)?
+    } else {
+        Vec::new()
+    };
+    let mut has_new_lint = false;
+    for lint in findings.iter().filter(|finding| finding.is_error && finding.code.starts_with(char::is_lowercase)) {
+        let krate = lint
+            .origin
+            .as_ref()
+            .map(|(krate, _)| *krate)
+            .filter(|&krate| sources.graph.crates[krate].owner == Owner::ThirdParty);
+        has_new_lint |= krate.is_some_and(|krate| sources.get_mut(krate).tolerated_lints.insert(lint.code.clone()));
+    }
+    if has_new_lint { attempt(sources, builds, options, entry) } else { Ok(Attempt { linked, rendered, findings }) }
 }
 
 fn flatten(sources: &mut Sources<'_>, keep_unused: bool, entry: &[Path]) -> Result<Linked> {
-    for _ in 0..settle::MAX_ROUNDS {
+    for round in 0..settle::MAX_ROUNDS {
         let program = settle::settle(sources)?;
         let live = if keep_unused { Liveness::complete(&program) } else { Liveness::of(&program, entry) };
+        let mut repairs = settle::Repairs::default();
+        if round == 0 && !keep_unused {
+            live.wasteful_calls(&program, entry)
+                .into_iter()
+                .for_each(|call| settle::inline::if_possible(&program, call, &mut repairs));
+        }
+        if !repairs.is_empty() {
+            repairs.apply(sources)?;
+            continue;
+        }
         editions::refuse_newer_fragments(&program, &live, sources.edition)?;
         match link::link(&program, sources, &live)? {
             Outcome::Linked(linked) => return Ok(linked),
@@ -202,14 +237,19 @@ fn compile_failure(errors: &[&Finding], sources: &Sources<'_>, rustc: &Rustc) ->
             let error = fault!("{}", first.text).at(origin.clone().map(|(_, place)| place));
             let error = first.label.iter().fold(error, Diagnostic::note);
             error.help(if rustc.version == sources.builds.rustc.version {
-                "the bundle does not compile; if `cargo check --release` passes, this is a bug in cargo-arena".to_owned()
+                "the bundle does not compile; if `cargo check --release` passes, this is a bug in cargo-arena"
+                    .to_owned()
             } else {
                 format!("the bundle does not compile with the judge's Rust {}", rustc.version)
             })
         }
     };
     for other in more.iter().take(MORE_SHOWN) {
-        error = error.note(format!("also {}{}", other.origin.as_ref().map(|(_, place)| format!("{place}: ")).unwrap_or_default(), other.text));
+        error = error.note(format!(
+            "also {}{}",
+            other.origin.as_ref().map(|(_, place)| format!("{place}: ")).unwrap_or_default(),
+            other.text
+        ));
     }
     Some(if more.len() > MORE_SHOWN { error.note(format!("and {} more", more.len() - MORE_SHOWN)) } else { error })
 }
@@ -217,17 +257,35 @@ fn compile_failure(errors: &[&Finding], sources: &Sources<'_>, rustc: &Rustc) ->
 /// The user's code that does one thing under `cargo run` and another in any bundle.
 fn local_only_behaviour(linked: &Linked, graph: &Graph<'_>) -> Vec<Diagnostic> {
     let rustflags = Workspace::rustflags();
-    let local_flags: Vec<&str> = rustflags.split("--cfg").skip(1).filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty())).collect();
+    let local_flags: Vec<&str> = rustflags
+        .split("--cfg")
+        .skip(1)
+        .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty()))
+        .collect();
     let mut warnings = std::collections::BTreeMap::new();
     for part in linked.parts.iter().filter(|part| graph.crates[part.krate].owner != Owner::ThirdParty) {
         part.tokens.walk_lists(&mut |list| {
             for (index, token) in list.iter().enumerate() {
-                if matches!(token.text, "type_name" | "type_name_of_val") && matches!(list.text(index + 1), "::" | "(") && linked.parts.len() > 1 {
-                    warnings.entry(token.text).or_insert_with(|| fault!("the names of types change in a bundle, where crates are modules").at(token.at.place()));
+                if matches!(token.text, "type_name" | "type_name_of_val")
+                    && matches!(list.text(index + 1), "::" | "(")
+                    && linked.parts.len() > 1
+                {
+                    warnings.entry(token.text).or_insert_with(|| {
+                        fault!("the names of types change in a bundle, where crates are modules").at(token.at.place())
+                    });
                 }
-                let condition = list[index + 1..].iter().take(2).find(|next| next.text == "(").filter(|_| matches!(token.text, "cfg" | "cfg_attr"));
-                for flag in local_flags.iter().filter(|flag| condition.is_some_and(|group| group.inner().any_deep(|token| token.text == **flag))) {
-                    warnings.entry(syntax::token::intern(flag)).or_insert_with(|| fault!("your rustflags set `--cfg {flag}`, and the judge's do not").at(token.at.place()));
+                let condition = list[index + 1..]
+                    .iter()
+                    .take(2)
+                    .find(|next| next.text == "(")
+                    .filter(|_| matches!(token.text, "cfg" | "cfg_attr"));
+                for flag in local_flags
+                    .iter()
+                    .filter(|flag| condition.is_some_and(|group| group.inner().any_deep(|token| token.text == **flag)))
+                {
+                    warnings.entry(syntax::token::intern(flag)).or_insert_with(|| {
+                        fault!("your rustflags set `--cfg {flag}`, and the judge's do not").at(token.at.place())
+                    });
                 }
             }
         });

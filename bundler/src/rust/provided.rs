@@ -27,7 +27,8 @@ pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result
 fn judge_has(judge: &Judge, krate: &Crate<'_>) -> bool {
     let Some((version, extra_features)) = judge.provided(&krate.package.name) else { return false };
     // A fork or a local copy may differ from the published crate in any way.
-    let is_published = krate.owner == Owner::ThirdParty && krate.package.source.as_ref().is_some_and(|s| s.is_crates_io());
+    let is_published =
+        krate.owner == Owner::ThirdParty && krate.package.source.as_ref().is_some_and(|s| s.is_crates_io());
     let mut features = BTreeSet::new();
     let mut pending: Vec<&str> = extra_features.iter().map(String::as_str).chain(["default"]).collect();
     while let Some(feature) = pending.pop() {
@@ -50,7 +51,12 @@ fn compatible(a: &Version, b: &Version) -> bool {
 pub fn warn_if_newer(judge: &Judge, krate: &Crate<'_>) -> Option<Diagnostic> {
     let (theirs, _) = judge.provided(&krate.package.name).filter(|(theirs, _)| **theirs < krate.package.version)?;
     Some(
-        fault!("{} has {} {theirs}, and this project was checked with {}", judge.name, krate.package.name, krate.package.version)
-            .help(format!("to check with the judge's version, depend on \"={theirs}\"")),
+        fault!(
+            "{} has {} {theirs}, and this project was checked with {}",
+            judge.name,
+            krate.package.name,
+            krate.package.version
+        )
+        .help(format!("to check with the judge's version, depend on \"={theirs}\"")),
     )
 }

@@ -32,16 +32,23 @@ pub struct Rendered {
 
 pub fn render(linked: &Linked, sources: &Sources<'_>, minify: Option<Minify>, full_licences: bool) -> Result<Rendered> {
     let crates = &sources.graph.crates;
-    let third_party: Vec<_> = linked.parts.iter().map(|part| &crates[part.krate]).filter(|krate| krate.owner == Owner::ThirdParty).collect();
+    let third_party: Vec<_> =
+        linked.parts.iter().map(|part| &crates[part.krate]).filter(|krate| krate.owner == Owner::ThirdParty).collect();
     let notices = licence::notices(&third_party, full_licences);
     let print = |tokens, owner: Owner| match minify {
         // Only when sizing up another layout are there still doc comments to take out.
         Some(Minify::All) if sources.get(BINARY).strip.docs => print::minified(tokens, &linked.stringified),
-        Some(Minify::All) => print::minified(&Strip { docs: true, all_lints: false }.apply(tokens), &linked.stringified),
+        Some(Minify::All) => {
+            print::minified(&Strip { docs: true, all_lints: false }.apply(tokens), &linked.stringified)
+        }
         Some(Minify::Libs) if owner != Owner::Solution => print::minified(tokens, &linked.stringified),
         _ => print::readable(tokens),
     };
-    let header = if minify == Some(Minify::All) { String::new() } else { opening_comment(&files::read_text(crates[BINARY].root_file())?) };
+    let header = if minify == Some(Minify::All) {
+        String::new()
+    } else {
+        opening_comment(&files::read_text(crates[BINARY].root_file())?)
+    };
     let mut shares = vec![Share { name: "licences".into(), bytes: notices.credits.len() + notices.texts.len() }];
     let mut sections = vec![header, notices.credits, print(&linked.attributes, Owner::Solution)?];
     for part in &linked.parts {
@@ -56,7 +63,11 @@ pub fn render(linked: &Linked, sources: &Sources<'_>, minify: Option<Minify>, fu
     sections.retain(|section| !section.trim().is_empty());
     shares.retain(|share| share.bytes > 0);
     shares.sort_by_key(|share| std::cmp::Reverse(share.bytes));
-    Ok(Rendered { text: sections.join(if minify == Some(Minify::All) { "" } else { "\n" }), shares, warnings: notices.warnings })
+    Ok(Rendered {
+        text: sections.join(if minify == Some(Minify::All) { "" } else { "\n" }),
+        shares,
+        warnings: notices.warnings,
+    })
 }
 
 /// The plain comments at the top of a file. Doc comments are tokens, and are printed with the code.
@@ -91,9 +102,13 @@ fn comment_length(text: &str) -> Option<usize> {
 /// The report for a bundle that is over the judge's limit, with the gentlest flag that would make it fit.
 pub fn too_large(rendered: &Rendered, linked: &Linked, sources: &Sources<'_>, options: &Options) -> Option<Diagnostic> {
     let excess = options.judge.excess(&rendered.text)?;
-    let largest = listed(rendered.shares.iter().take(3).map(|share| format!("{} ({} bytes)", share.name, grouped(share.bytes))));
-    let tighter = [(Minify::Libs, "libs"), (Minify::All, "all")].into_iter().filter(|(level, _)| Some(*level) > options.minify);
-    let mut sized = tighter.filter_map(|(level, flag)| Some((flag, render(linked, sources, Some(level), options.full_licences).ok()?.text)));
+    let largest =
+        listed(rendered.shares.iter().take(3).map(|share| format!("{} ({} bytes)", share.name, grouped(share.bytes))));
+    let tighter =
+        [(Minify::Libs, "libs"), (Minify::All, "all")].into_iter().filter(|(level, _)| Some(*level) > options.minify);
+    let mut sized = tighter.filter_map(|(level, flag)| {
+        Some((flag, render(linked, sources, Some(level), options.full_licences).ok()?.text))
+    });
     let help = match sized.find(|(_, text)| options.judge.excess(text).is_none()) {
         Some((flag, text)) => format!("`--minify {flag}` would fit, at {} bytes", grouped(text.len())),
         None if options.keep_unused => "leave out `--keep-unused`".to_owned(),

@@ -30,14 +30,28 @@ pub fn cpp_call(signature: &Signature) -> String {
     let Signature { class, method, params, returns } = signature;
     let mut body = String::new();
     for (index, param) in params.iter().enumerate() {
-        body += &format!("    {} arena_arg{index};\n    {}\n", param.ty.cpp("::std::"), cpp_transfer("get", &format!("arena_arg{index}"), param.ty));
+        body += &format!(
+            "    {} arena_arg{index};\n    {}\n",
+            param.ty.cpp("::std::"),
+            cpp_transfer("get", &format!("arena_arg{index}"), param.ty)
+        );
     }
     let arguments = listed((0..params.len()).map(|index| format!("arena_arg{index}")));
-    body += &format!("    auto* arena_object = new {class};\n    {} arena_answer = arena_object->{method}({arguments});\n", returns.cpp("::std::"));
-    body += &format!("    {}\n    if (arena_tidy) delete arena_object;\n", cpp_transfer("put", "arena_answer", *returns));
+    body += &format!(
+        "    auto* arena_object = new {class};\n    {} arena_answer = arena_object->{method}({arguments});\n",
+        returns.cpp("::std::")
+    );
+    body +=
+        &format!("    {}\n    if (arena_tidy) delete arena_object;\n", cpp_transfer("put", "arena_answer", *returns));
     let call = include_str!("call.cpp").replace("    // BODY\n", &body);
-    let words: std::collections::BTreeSet<&str> = call.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
-    let is_ours = |word: &&&str| word.starts_with(|c: char| c.is_ascii_lowercase()) && !word.starts_with("arena") && **word != class && **word != method;
+    let words: std::collections::BTreeSet<&str> =
+        call.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
+    let is_ours = |word: &&&str| {
+        word.starts_with(|c: char| c.is_ascii_lowercase())
+            && !word.starts_with("arena")
+            && **word != class
+            && **word != method
+    };
     let undefined: String = words.iter().filter(is_ours).map(|word| format!("#undef {word}\n")).collect();
     format!("\n{undefined}#line 1 \"the judge's call\"\n{call}")
 }
@@ -57,13 +71,18 @@ fn cpp_transfer(direction: &str, variable: &str, ty: Type) -> String {
     if !ty.is_list {
         return one(variable);
     }
-    let length = if direction == "get" { format!("{variable}.resize(arena_get_whole());") } else { format!("arena_put_whole({variable}.size());") };
+    let length = if direction == "get" {
+        format!("{variable}.resize(arena_get_whole());")
+    } else {
+        format!("arena_put_whole({variable}.size());")
+    };
     format!("{length}\n    for (auto&& arena_item : {variable}) {}", one("arena_item"))
 }
 
 /// A Rust submission, unchanged but for its entry point. `function` is a path from its root.
 pub fn rust_program(submission: &str, signature: &Signature, function: &str, edition: Edition) -> Result<String> {
-    let function: syn::Path = syn::parse_str(&format!("crate::{function}")).map_err(|_| fault!("`{function}` is not a Rust path").help("write a keyword as `r#name`"))?;
+    let function: syn::Path = syn::parse_str(&format!("crate::{function}"))
+        .map_err(|_| fault!("`{function}` is not a Rust path").help("write a keyword as `r#name`"))?;
     let parse = |ty: Type| syn::parse_str::<syn::Type>(&ty.rust()).map_err(|error| fault!("{error}"));
     let types = signature.params.iter().map(|param| parse(param.ty)).collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = (0..types.len()).map(|index| quote::format_ident!("arg{index}")).collect();
@@ -76,8 +95,10 @@ pub fn rust_program(submission: &str, signature: &Signature, function: &str, edi
     };
     let driver = include_str!("driver.rs.txt").replace("    // CALL\n", &prettyplease::unparse(&call));
     // Edition 2024 demands `unsafe` in two places where compilers before 1.82 reject it.
-    let (external, no_mangle) = if edition < Edition::E2024 { ("extern", "no_mangle") } else { ("unsafe extern", "unsafe(no_mangle)") };
-    let driver = driver.replace("    EXTERN ", &format!("    {external} ")).replace("#[NO_MANGLE]", &format!("#[{no_mangle}]"));
+    let (external, no_mangle) =
+        if edition < Edition::E2024 { ("extern", "no_mangle") } else { ("unsafe extern", "unsafe(no_mangle)") };
+    let driver =
+        driver.replace("    EXTERN ", &format!("    {external} ")).replace("#[NO_MANGLE]", &format!("#[{no_mangle}]"));
     // On the first line, so that a panic's line number is the submission's.
     Ok(format!("#![no_main] {submission}\n{driver}"))
 }

@@ -57,12 +57,21 @@ pub struct Random<'c> {
 pub fn limit_cases(constraints: &Constraints, seed: u64) -> impl Iterator<Item = Input> {
     let count = constraints.rules.len();
     let all = move |size, fill, is_edit| vec![Style { size, fill, is_edit }; count];
-    let mut plans = vec![all(Size::Most, Fill::Uniform, false), all(Size::Most, Fill::Most, false), all(Size::Least, Fill::Least, false)];
+    let mut plans = vec![
+        all(Size::Most, Fill::Uniform, false),
+        all(Size::Most, Fill::Most, false),
+        all(Size::Least, Fill::Least, false),
+    ];
     let fills = [Fill::Least, Fill::Alternating, Fill::Rising, Fill::Falling, Fill::Edges, Fill::Few];
     plans.extend(fills.map(|fill| all(Size::Most, fill, false)));
     plans.push(all(Size::Least, Fill::Most, false));
     for index in 0..count.min(8) {
-        let contrasts = [(Size::Most, Fill::Most, Fill::Least), (Size::Most, Fill::Least, Fill::Most), (Size::Most, Fill::Alternating, Fill::Least), (Size::Least, Fill::Most, Fill::Uniform)];
+        let contrasts = [
+            (Size::Most, Fill::Most, Fill::Least),
+            (Size::Most, Fill::Least, Fill::Most),
+            (Size::Most, Fill::Alternating, Fill::Least),
+            (Size::Least, Fill::Most, Fill::Uniform),
+        ];
         for (size, own, others) in contrasts {
             let mut plan = all(Size::Most, others, false);
             plan[index] = Style { size, fill: own, is_edit: false };
@@ -81,7 +90,14 @@ impl<'c> Random<'c> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(stream);
         let Constraints { rules, order, .. } = constraints;
-        let models = |index: usize| order.iter().copied().take_while(|&other| other != index).filter(|&other| rules[other].ty == rules[index].ty).collect();
+        let models = |index: usize| {
+            order
+                .iter()
+                .copied()
+                .take_while(|&other| other != index)
+                .filter(|&other| rules[other].ty == rules[index].ty)
+                .collect()
+        };
         let sizers = (0..rules.len()).map(|index| sets_a_length(constraints, index)).collect();
         Self { constraints, rng, models: (0..rules.len()).map(models).collect(), sizers }
     }
@@ -93,10 +109,14 @@ impl<'c> Random<'c> {
     /// `None` if the draw broke a constraint.
     pub fn draw(&mut self, is_edit: bool) -> Option<Input> {
         use Fill::{Edges, Few, Magnitudes, Uniform};
-        const SIZES: [Size; 8] = [Size::Short, Size::Short, Size::Short, Size::Any, Size::Any, Size::Any, Size::Any, Size::Most];
-        const FILLS: [Fill; 10] = [Uniform, Uniform, Uniform, Uniform, Few, Few, Edges, Magnitudes, Magnitudes, Fill::Rising];
+        const SIZES: [Size; 8] =
+            [Size::Short, Size::Short, Size::Short, Size::Any, Size::Any, Size::Any, Size::Any, Size::Most];
+        const FILLS: [Fill; 10] =
+            [Uniform, Uniform, Uniform, Uniform, Few, Few, Edges, Magnitudes, Magnitudes, Fill::Rising];
         let size = SIZES[self.rng.random_range(0..SIZES.len())];
-        let plan: Vec<Style> = (0..self.models.len()).map(|_| Style { size, fill: FILLS[self.rng.random_range(0..FILLS.len())], is_edit }).collect();
+        let plan: Vec<Style> = (0..self.models.len())
+            .map(|_| Style { size, fill: FILLS[self.rng.random_range(0..FILLS.len())], is_edit })
+            .collect();
         self.build(&plan)
     }
 
@@ -108,10 +128,16 @@ impl<'c> Random<'c> {
             args[index] = match model {
                 Some(model) => self.edit(args[model].clone(), rule, &args)?,
                 None if rule.ty.is_list => self.list(index, &mut args, style)?,
-                None if rule.ty.scalar == Scalar::String => Value::Text(self.text(rule, rule.lengths(&args), style, rule.distinct)?),
-                None if self.sizers[index] && rule.ty.scalar != Scalar::Double => Value::Int(self.size(rule.ints(&args), style.size)?),
+                None if rule.ty.scalar == Scalar::String => {
+                    Value::Text(self.text(rule, rule.lengths(&args), style, rule.distinct)?)
+                }
+                None if self.sizers[index] && rule.ty.scalar != Scalar::Double => {
+                    Value::Int(self.size(rule.ints(&args), style.size)?)
+                }
                 // At the largest size, a lone number is most telling at its own limit.
-                None if style.size == Size::Most && style.fill == Fill::Uniform && self.rng.random_bool(0.5) => self.scalar(rule, &args, Fill::Most, (0, 1))?,
+                None if style.size == Size::Most && style.fill == Fill::Uniform && self.rng.random_bool(0.5) => {
+                    self.scalar(rule, &args, Fill::Most, (0, 1))?
+                }
                 None => {
                     let place = (self.rng.random_range(0..8), 8);
                     self.scalar(rule, &args, style.fill, place)?
@@ -131,7 +157,9 @@ impl<'c> Random<'c> {
             Size::Least => low,
             Size::Most => high,
             Size::Short => self.rng.random_range(low..=high.min(low.saturating_add(10))),
-            Size::Any if width(low, high) > 200 => low.saturating_add(self.magnitude(width(low, high)) as i64).min(high),
+            Size::Any if width(low, high) > 200 => {
+                low.saturating_add(self.magnitude(width(low, high)) as i64).min(high)
+            }
             Size::Any => self.rng.random_range(low..=high),
         })
     }
@@ -154,7 +182,8 @@ impl<'c> Random<'c> {
             Fill::Falling => along(count - 1 - index),
             Fill::Uniform => self.rng.random_range(low..=high),
             Fill::Few => simplest((low, high), self.rng.random_range(0..all.min(5)) as u64),
-            Fill::Edges => [low, high, low.saturating_add(1), high.saturating_sub(1), 0][self.rng.random_range(0..5)].clamp(low, high),
+            Fill::Edges => [low, high, low.saturating_add(1), high.saturating_sub(1), 0][self.rng.random_range(0..5)]
+                .clamp(low, high),
             Fill::Magnitudes => simplest((low, high), self.magnitude(all)),
         })
     }
@@ -171,15 +200,24 @@ impl<'c> Random<'c> {
             Scalar::Char | Scalar::String => Value::Char(self.letter(rule, fill, place).into()),
             Scalar::Double => {
                 let (low, high) = rule.reals(args);
-                let rounded = matches!(fill, Fill::Few | Fill::Magnitudes).then(|| self.whole(((low * 4.0).ceil() as i64, (high * 4.0).floor() as i64), fill, place));
-                let share = self.whole((0, STEPS), if rounded.is_some() { Fill::Uniform } else { fill }, place)? as f64 / STEPS as f64;
-                Value::Double(rounded.flatten().map_or(low * (1.0 - share) + high * share, |quarters| quarters as f64 / 4.0).max(low).min(high))
+                let rounded = matches!(fill, Fill::Few | Fill::Magnitudes)
+                    .then(|| self.whole(((low * 4.0).ceil() as i64, (high * 4.0).floor() as i64), fill, place));
+                let share = self.whole((0, STEPS), if rounded.is_some() { Fill::Uniform } else { fill }, place)? as f64
+                    / STEPS as f64;
+                Value::Double(
+                    rounded
+                        .flatten()
+                        .map_or(low * (1.0 - share) + high * share, |quarters| quarters as f64 / 4.0)
+                        .max(low)
+                        .min(high),
+                )
             }
         })
     }
 
     fn text(&mut self, rule: &Rule, (low, high): (i64, i64), style: Style, distinct: bool) -> Option<Vec<u8>> {
-        let length = self.size((low, if distinct { high.min(rule.alphabet.len() as i64) } else { high }), style.size)? as usize;
+        let length =
+            self.size((low, if distinct { high.min(rule.alphabet.len() as i64) } else { high }), style.size)? as usize;
         if distinct {
             return Some(rule.alphabet.sample(&mut self.rng, length).copied().collect());
         }
@@ -235,7 +273,15 @@ impl<'c> Random<'c> {
             let start = self.rng.random_range(0..length);
             start..length.min(start + self.rng.random_range(1..=longest))
         };
-        let options = [vec![], vec![span(1)], vec![span(length)], vec![span(length)], vec![span(length), span(length)], vec![span(2), span(2)], Vec::from_iter(std::iter::once(0..length))];
+        let options = [
+            vec![],
+            vec![span(1)],
+            vec![span(length)],
+            vec![span(length)],
+            vec![span(length), span(length)],
+            vec![span(2), span(2)],
+            Vec::from_iter(std::iter::once(0..length)),
+        ];
         for span in options.choose(&mut self.rng)?.clone() {
             match &mut value {
                 // New values would collide, so the order changes instead.
@@ -245,7 +291,9 @@ impl<'c> Random<'c> {
                 Value::List(items) => {
                     for item in &mut items[span] {
                         match item {
-                            Value::Text(bytes) => bytes.iter_mut().for_each(|byte| *byte = self.other_letter(rule, *byte)),
+                            Value::Text(bytes) => {
+                                bytes.iter_mut().for_each(|byte| *byte = self.other_letter(rule, *byte))
+                            }
                             _ => *item = self.scalar(rule, args, Fill::Uniform, (0, 1))?,
                         }
                     }

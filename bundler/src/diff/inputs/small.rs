@@ -14,7 +14,13 @@ pub fn simplest((low, high): (i64, i64), rank: u64) -> i64 {
     let (below, above) = (start - i128::from(low), i128::from(high) - start);
     let both_ways = below.min(above);
     let offset = match rank {
-        _ if rank <= 2 * both_ways => if rank % 2 == 1 { rank / 2 + 1 } else { -rank / 2 },
+        _ if rank <= 2 * both_ways => {
+            if rank % 2 == 1 {
+                rank / 2 + 1
+            } else {
+                -rank / 2
+            }
+        }
         _ if above > below => rank - both_ways,
         _ => both_ways - rank,
     };
@@ -71,7 +77,9 @@ impl<'c> Small<'c> {
             _ if self.is_exhausted && levels == self.finished.len() => EVERYTHING.into(),
             None | Some((0, _)) => "the smallest inputs".into(),
             Some((level, false)) => format!("every input up to length {level}"),
-            Some((level, true)) if self.has_sequences => format!("every input up to length {level}, over the {} simplest values", level + 1),
+            Some((level, true)) if self.has_sequences => {
+                format!("every input up to length {level}, over the {} simplest values", level + 1)
+            }
             Some((level, true)) => format!("every input of the {} simplest values", grouped(1 << level.min(&62))),
         }
     }
@@ -124,8 +132,16 @@ impl<'c> Small<'c> {
                 args[index] = Value::List(vec![Value::Bool(false); length]);
                 let mut items: Vec<Value> = Vec::with_capacity(length);
                 for _ in 0..length {
-                    let row = items.first().and_then(Value::length).filter(|_| rule.rectangular).map(|row| (row as i64, row as i64));
-                    items.push(self.element(rule, &args, row.unwrap_or(rule.element_lengths(&args)))?);
+                    let row = items
+                        .first()
+                        .and_then(Value::length)
+                        .filter(|_| rule.rectangular)
+                        .map(|row| (row as i64, row as i64));
+                    let item = self.element(rule, &args, row.unwrap_or(rule.element_lengths(&args)))?;
+                    // Giving up here skips every list with this beginning.
+                    let is_misplaced = (rule.sorted && items.last().is_some_and(|last| *last > item))
+                        || (rule.distinct && items.contains(&item));
+                    items.push((!is_misplaced).then_some(item)?);
                 }
                 Value::List(items)
             } else if self.sizers[index] && rule.ty.scalar != Scalar::Double {
@@ -142,7 +158,9 @@ impl<'c> Small<'c> {
     fn element(&mut self, rule: &Rule, args: &[Value], lengths: (i64, i64)) -> Option<Value> {
         let has_sequences = self.has_sequences;
         let offered = move |level: u64| if has_sequences { level + 1 } else { 1 << level.min(62) };
-        let letter = |small: &mut Self| small.pick(rule.alphabet.len() as u128, false, offered).map(|rank| rule.alphabet[rank as usize]);
+        let letter = |small: &mut Self| {
+            small.pick(rule.alphabet.len() as u128, false, offered).map(|rank| rule.alphabet[rank as usize])
+        };
         Some(match rule.ty.scalar {
             Scalar::Bool => Value::Bool(self.pick(2, false, offered)? == 1),
             Scalar::Char => Value::Char(letter(self)?.into()),

@@ -36,26 +36,45 @@ impl Linker<'_> {
             with.into_iter().for_each(|with| self.edits.replace(first, last, with));
         }
         let (mut attributes, mut parts) = (Vec::new(), Vec::new());
-        for source in self.sources.loaded().filter(|source| self.program.root_of(source.id).is_some_and(|root| self.live.has(root))) {
+        for source in self
+            .sources
+            .loaded()
+            .filter(|source| self.program.root_of(source.id).is_some_and(|root| self.live.has(root)))
+        {
             self.default_roots(source.id, source.root.inner(), &reached);
             let root = self.edits.apply(&source.root);
-            let tokens = self.finished(root.inner(), source.strip);
+            let tokens = self.finished(&root, source.strip);
             let (own, items) = tokens.split_at(grammar::inner_attributes(&tokens));
             let (module, at) = (self.names.module(source.id), root.at);
-            let is_crate_wide = |attribute: &Attribute<'_>| matches!(attribute.name(), "recursion_limit" | "type_length_limit" | "feature");
-            attributes.extend(attribute::each(own).filter(|attribute| module.is_none() || is_crate_wide(attribute)).map(|a| a.0.to_vec()));
+            let is_crate_wide = |attribute: &Attribute<'_>| {
+                matches!(attribute.name(), "recursion_limit" | "type_length_limit" | "feature")
+            };
+            attributes.extend(
+                attribute::each(own)
+                    .filter(|attribute| module.is_none() || is_crate_wide(attribute))
+                    .map(|a| a.0.to_vec()),
+            );
             let tokens = match module {
-                None => [code(&self.hoisted.iter().cloned().collect::<Vec<_>>().join("\n"), at), items.to_vec()].concat(),
+                None => {
+                    [code(&self.hoisted.iter().cloned().collect::<Vec<_>>().join("\n"), at), items.to_vec()].concat()
+                }
                 Some(module) => {
-                    let suits_module = |attribute: &Attribute<'_>| matches!(attribute.name(), "doc" | "allow" | "cfg" | "no_implicit_prelude");
-                    let inner: Vec<Token> = attribute::each(own).filter(suits_module).flat_map(|a| a.0).chain(items).cloned().collect();
-                    
+                    let suits_module = |attribute: &Attribute<'_>| {
+                        matches!(attribute.name(), "doc" | "allow" | "cfg" | "no_implicit_prelude")
+                    };
+                    let inner: Vec<Token> =
+                        attribute::each(own).filter(suits_module).flat_map(|a| a.0).chain(items).cloned().collect();
+
                     let lints = match self.program.graph.crates[source.id].owner {
                         Owner::Solution => "unused",
                         _ if self.has_static_mut(source.id) => "warnings, static_mut_refs",
                         _ => "warnings",
                     };
-                    template(&format!("#[allow({lints})]\nmod {module} @"), &[&[Token::group("{", inner, at)]], at)
+                    let lints: String = [lints]
+                        .into_iter()
+                        .chain(source.tolerated_lints.iter().flat_map(|lint| [", ", lint]))
+                        .collect();
+                    template(&format!("#[allow({lints})]\npub mod {module} @"), &[&[Token::group("{", inner, at)]], at)
                 }
             };
             parts.push(Part { krate: source.id, module, tokens });
@@ -68,8 +87,11 @@ impl Linker<'_> {
     }
 
     fn has_static_mut(&self, krate: CrateId) -> bool {
-        let nodes = self.program.nodes.iter().enumerate().filter(|(id, node)| node.krate == krate && self.live.has(*id));
-        nodes.map(|(_, node)| node.item()).any(|item| item.tokens.text(item.anchor) == "static" && item.header().text(0) == "mut")
+        let nodes =
+            self.program.nodes.iter().enumerate().filter(|(id, node)| node.krate == krate && self.live.has(*id));
+        nodes
+            .map(|(_, node)| node.item())
+            .any(|item| item.tokens.text(item.anchor) == "static" && item.header().text(0) == "mut")
     }
 
     /// In a rule that no call was seen to use, `crate` most likely means the crate that it is written in.
@@ -78,7 +100,9 @@ impl Linker<'_> {
             let rules = (0..list.len()).filter(|&index| list.is_macro_rules(index)).map(|index| list[index].inner());
             for transcriber in rules.flat_map(|rules| rules.windows(2).filter(|pair| pair[0].text == "=>")) {
                 transcriber[1].inner().walk_lists(&mut |list| {
-                    for pair in list.windows(2).filter(|pair| (pair[0].text, pair[1].text) == ("crate", "::") && !reached.contains(&pair[0].id)) {
+                    for pair in list.windows(2).filter(|pair| {
+                        (pair[0].text, pair[1].text) == ("crate", "::") && !reached.contains(&pair[0].id)
+                    }) {
                         self.edits.replace(pair[0].id, pair[0].id, code(&self.names.root(krate), pair[0].at));
                     }
                 });
@@ -87,25 +111,33 @@ impl Linker<'_> {
     }
 
     /// Turns what is left of expansions into plain tokens.
-    fn finished(&self, tokens: &[Token], strip: Strip) -> Vec<Token> {
+    fn finished(&self, group: &Token, strip: Strip) -> Vec<Token> {
+        let tokens = group.inner();
         let mut plain: Vec<Token> = Vec::with_capacity(tokens.len());
         for (index, token) in tokens.iter().enumerate() {
             let start = plain.len();
             match token.kind {
                 Kind::CrateRoot(krate) => plain.extend(code(&self.names.root(krate.into()), token.at)),
                 Kind::Opaque(fragment) => {
-                    let inner = self.finished(token.inner(), strip);
-                    let is_atom = matches!(&inner[..], [only] if only.text != "{") || grammar::simple_path(&inner) == Some(inner.len());
-                    let is_call = inner.len() > 2 && inner.is_macro_input(inner.len() - 1) && grammar::simple_path(&inner) == Some(inner.len() - 2);
-                    let is_alone = matches!(tokens.before(index), "" | "," | "=") && matches!(tokens.text(index + 1), "" | "," | ";") && tokens.len() > 1 && inner.text(0) != "{";
+                    let inner = self.finished(token, strip);
+                    let is_atom = matches!(&inner[..], [only] if only.text != "{")
+                        || grammar::simple_path(&inner) == Some(inner.len());
+                    let is_call = inner.len() > 2
+                        && inner.is_macro_input(inner.len() - 1)
+                        && grammar::simple_path(&inner) == Some(inner.len() - 2);
+                    let is_alone = (matches!(tokens.before(index), "," | "=")
+                        || (index == 0 && matches!(group.text, "(" | "[")))
+                        && matches!(tokens.text(index + 1), "" | "," | ";");
                     if fragment == Fragment::Expr && !is_atom && !is_call && !is_alone {
                         plain.push(Token::group("(", inner, token.at));
                     } else {
                         plain.extend(inner);
                     }
                 }
-                Kind::Group if strip.docs && tokens.is_macro_input(index) && !self.reads_docs() => plain.push(token.with_inner(blank_docs(&self.finished(token.inner(), strip)))),
-                Kind::Group => plain.push(token.with_inner(self.finished(token.inner(), strip))),
+                Kind::Group if strip.docs && tokens.is_macro_input(index) && !self.reads_docs() => {
+                    plain.push(token.with_inner(blank_docs(&self.finished(token, strip))))
+                }
+                Kind::Group => plain.push(token.with_inner(self.finished(token, strip))),
                 _ => plain.push(token.clone()),
             }
             if let Some(first) = plain.get_mut(start) {
@@ -117,9 +149,17 @@ impl Linker<'_> {
 
     fn reads_docs(&self) -> bool {
         *self.reads_docs.get_or_init(|| {
-            let macros = self.program.nodes.iter().enumerate().filter(|(id, node)| matches!(node.what, What::Macro(_)) && self.live.has(*id));
-            let binds_doc = |list: &[Token]| list.text(0) == "doc" && list.text(1) == "=" && list.iter().any(|token| token.text == ":");
-            let mut found = self.program.stringified.iter().any(|(node, token)| token.text == "doc" && self.live.has(*node));
+            let macros = self
+                .program
+                .nodes
+                .iter()
+                .enumerate()
+                .filter(|(id, node)| matches!(node.what, What::Macro(_)) && self.live.has(*id));
+            let binds_doc = |list: &[Token]| {
+                list.text(0) == "doc" && list.text(1) == "=" && list.iter().any(|token| token.text == ":")
+            };
+            let mut found =
+                self.program.stringified.iter().any(|(node, token)| token.text == "doc" && self.live.has(*node));
             macros.for_each(|(_, node)| node.item().tokens.walk_lists(&mut |list| found |= binds_doc(list)));
             found
         })
@@ -129,10 +169,16 @@ impl Linker<'_> {
     /// the same name that a library means. Then the libraries go first.
     fn solution_macros_would_leak(&self) -> bool {
         let live = || self.program.nodes.iter().enumerate().filter(|(id, _)| self.live.has(*id)).map(|(_, node)| node);
-        let defined: FxHashSet<Name> = live().filter(|node| node.krate == BINARY && matches!(node.what, What::Macro(_))).map(|node| node.name).collect();
+        let defined: FxHashSet<Name> = live()
+            .filter(|node| node.krate == BINARY && matches!(node.what, What::Macro(_)))
+            .map(|node| node.name)
+            .collect();
         live().filter(|node| node.krate != BINARY).any(|node| {
-            let called = node.call().filter(|call| call.callee.route != Route::Textual).and_then(|call| call.path.single());
-            called.or(node.imported().and_then(|imported| imported.import.path.single())).is_some_and(|name| defined.contains(name.name()))
+            let called =
+                node.call().filter(|call| call.callee.route != Route::Textual).and_then(|call| call.path.single());
+            called
+                .or(node.imported().and_then(|imported| imported.import.path.single()))
+                .is_some_and(|name| defined.contains(name.name()))
         })
     }
 }
@@ -144,7 +190,9 @@ fn blank_docs(tokens: &[Token]) -> Vec<Token> {
         let doc = Attribute::parse(rest).filter(|attribute| attribute.name() == "doc" && attribute.value().is_some());
         match doc {
             Some(_) if follows_doc => {}
-            Some(doc) => kept.extend(doc.with_content(code("doc = \"\"", token.at).into_iter().map(|t| t.with_gap(Gap::None)).collect())),
+            Some(doc) => kept.extend(
+                doc.with_content(code("doc = \"\"", token.at).into_iter().map(|t| t.with_gap(Gap::None)).collect()),
+            ),
             None if token.has_inner() => kept.push(token.with_inner(blank_docs(token.inner()))),
             None => kept.push(token.clone()),
         }
@@ -158,11 +206,15 @@ fn blank_docs(tokens: &[Token]) -> Vec<Token> {
 fn merged(attributes: Vec<Vec<Token>>) -> Vec<Token> {
     let limit = |tokens: &[Token]| {
         let attribute = Attribute(tokens);
-        attribute.name().ends_with("_limit").then(|| (attribute.name(), attribute.value().and_then(|value| value.parse::<u64>().ok())))
+        attribute
+            .name()
+            .ends_with("_limit")
+            .then(|| (attribute.name(), attribute.value().and_then(|value| value.parse::<u64>().ok())))
     };
     let mut kept: Vec<&Vec<Token>> = Vec::new();
     for attribute in &attributes {
-        let rival = limit(attribute).and_then(|(name, _)| kept.iter().position(|old| limit(old).is_some_and(|(known, _)| known == name)));
+        let rival = limit(attribute)
+            .and_then(|(name, _)| kept.iter().position(|old| limit(old).is_some_and(|(known, _)| known == name)));
         match rival {
             Some(index) if limit(attribute) > limit(kept[index]) => kept[index] = attribute,
             Some(_) => {}

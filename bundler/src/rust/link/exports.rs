@@ -16,7 +16,11 @@ impl Linker<'_> {
         match (self.names.macros.get(&id).copied(), item.name(), self.program.crates[node.krate].root) {
             (Some(new_name), Some(name), Some(root)) => {
                 self.rewrite(id, std::slice::from_ref(name), Some(code(new_name, name.at)));
-                self.insert(root, format!("{}pub use crate::{new_name} as {};", self.conditions(id), name.text), name.at);
+                self.insert(
+                    root,
+                    format!("{}pub use crate::{new_name} as {};", self.conditions(id), name.text),
+                    name.at,
+                );
             }
             // Nothing names it by path.
             _ if self.names.module(node.krate).is_some() => self.rewrite(id, export.0, Some(Vec::new())),
@@ -27,8 +31,12 @@ impl Linker<'_> {
     /// The `cfg` attributes under which a node exists.
     fn conditions(&self, id: NodeId) -> String {
         let items = self.program.ancestry(id).map(|node| self.program.nodes[node].item());
-        let attributes = items.flat_map(|item| item.attributes().chain(attribute::each(item.last().inner()).filter(|a| a.is_inner())));
-        attributes.filter(|attribute| attribute.name() == "cfg").map(|cfg| format!("#[cfg({})] ", on_one_line(cfg.arguments()))).collect()
+        let attributes = items
+            .flat_map(|item| item.attributes().chain(attribute::each(item.last().inner()).filter(|a| a.is_inner())));
+        attributes
+            .filter(|attribute| attribute.name() == "cfg")
+            .map(|cfg| format!("#[cfg({})] ", on_one_line(cfg.arguments())))
+            .collect()
     }
 
     fn renamed(&self, found: &Found) -> Option<Name> {
@@ -45,7 +53,9 @@ impl Linker<'_> {
                 self.rewrite(id, std::slice::from_ref(name), Some(code(&path, name.at)));
             }
             (Route::MacroUse, _) => self.import_used_macro(id, name, &call.callee),
-            (_, None) if self.program.nodes[id].expansion.is_some() => self.rewrite(id, std::slice::from_ref(name), None),
+            (_, None) if self.program.nodes[id].expansion.is_some() => {
+                self.rewrite(id, std::slice::from_ref(name), None)
+            }
             _ => {}
         }
     }
@@ -54,7 +64,11 @@ impl Linker<'_> {
     fn import_used_macro(&mut self, id: NodeId, name: &Token, found: &Found) {
         for (definition, _) in self.program.macros_in(found) {
             if let Some(path) = self.path_of_export(definition) {
-                self.insert(self.program.nodes[id].scope, format!("{}use {path} as {};", self.conditions(definition), name.text), name.at);
+                self.insert(
+                    self.program.nodes[id].scope,
+                    format!("{}use {path} as {};", self.conditions(definition), name.text),
+                    name.at,
+                );
             }
         }
     }
@@ -69,7 +83,9 @@ impl Linker<'_> {
         if matches!(found.route, Route::Textual | Route::MacroUse) {
             let scope = self.program.nodes[id].scope;
             let alias = if import.rename.is_none() { format!(" as {}", name.text) } else { String::new() };
-            let has_other_meaning = [Namespace::Type, Namespace::Value].iter().any(|&n| !self.program.lookup(scope, name.name(), n).targets.is_empty());
+            let has_other_meaning = [Namespace::Type, Namespace::Value]
+                .iter()
+                .any(|&n| !self.program.lookup(scope, name.name(), n).targets.is_empty());
             if has_other_meaning && import.rename.is_some() {
                 // The import also brings in the function or module of that name, so the macro gets one of its own.
                 let binding = import.binding().map_or("_", |binding| binding.text);

@@ -82,7 +82,11 @@ pub fn link(program: &Program<'_>, sources: &Sources<'_>, live: &Liveness) -> Re
             linker.link_node(id)?;
         }
     }
-    for (node, token) in program.stringified.iter().filter(|(node, token)| live.has(*node) && !replaced.contains(node) && token.text != "$crate") {
+    for (node, token) in program
+        .stringified
+        .iter()
+        .filter(|(node, token)| live.has(*node) && !replaced.contains(node) && token.text != "$crate")
+    {
         linker.rewrite(*node, std::slice::from_ref(token), None);
     }
     if linker.conflicts.is_empty() {
@@ -112,7 +116,9 @@ impl Linker<'_> {
             match mention {
                 Mention::Path(scope, path) | Mention::Macro(scope, path) => self.link_mention(id, *scope, path),
                 Mention::CrateVisibility(keyword, restriction) => self.link_visibility(id, *keyword, restriction),
-                Mention::Name(scope, name) | Mention::Method { scope, name, .. } | Mention::Associated(scope, name) => self.supply_prelude(id, *scope, name),
+                Mention::Name(scope, name) | Mention::Method { scope, name, .. } | Mention::Associated(scope, name) => {
+                    self.supply_prelude(id, *scope, name)
+                }
                 Mention::Implied(_) => {}
             }
         }
@@ -130,7 +136,10 @@ impl Linker<'_> {
         let is_position = matches!(program.standard_macro(id), Some("line" | "column" | "file" | "module_path"));
         let is_remark = |outer| matches!(program.standard_macro(outer), Some(name) if name.starts_with("eprint") || name.contains("assert") || name == "panic");
         let is_third_party = program.graph.crates[node.krate].owner == Owner::ThirdParty;
-        if is_position && program.written_call(id).is_some() && (is_third_party || program.call_chain(id).any(is_remark)) {
+        if is_position
+            && program.written_call(id).is_some()
+            && (is_third_party || program.call_chain(id).any(is_remark))
+        {
             return Ok(false);
         }
         if call[..call.len() - 1].is_as_written() || program.written_call(id).is_none() {
@@ -183,12 +192,22 @@ impl Linker<'_> {
     fn refuse_native_library(&self, id: NodeId) -> Result<()> {
         let node = &self.program.nodes[id];
         let linked = node.item().attributes().filter(|attribute| attribute.name() == "link" && !node.is_conditional);
-        let named = linked.filter_map(|link| link.arguments().windows(3).find(|three| three[0].text == "name")?[2].string_value());
-        let built = self.sources.get(node.krate).script.native_libraries.iter().filter_map(|library| library.rsplit('=').next());
+        let named = linked
+            .filter_map(|link| link.arguments().windows(3).find(|three| three[0].text == "name")?[2].string_value());
+        let built = self
+            .sources
+            .get(node.krate)
+            .script
+            .native_libraries
+            .iter()
+            .filter_map(|library| library.rsplit('=').next());
         match named.chain(built.map(str::to_owned)).find(|name| !SYSTEM_LIBRARIES.contains(&name.as_str())) {
-            Some(name) => Err(fault!("`{}` needs the native library `{name}`, which cannot be bundled", self.program.graph.crates[node.krate].label())
-                .at(self.program.written_at(id).place())
-                .help("use Rust code instead, or `--exclude` the crate if the judge has it")),
+            Some(name) => Err(fault!(
+                "`{}` needs the native library `{name}`, which cannot be bundled",
+                self.program.graph.crates[node.krate].label()
+            )
+            .at(self.program.written_at(id).place())
+            .help("use Rust code instead, or `--exclude` the crate if the judge has it")),
             None => Ok(()),
         }
     }

@@ -18,9 +18,12 @@ pub struct Names {
 
 impl Names {
     pub fn choose(program: &Program<'_>, live: &Liveness) -> Self {
-        let provided = program.graph.crates.iter().filter(|krate| krate.supply == Supply::Provided).map(|krate| krate.name);
+        let provided =
+            program.graph.crates.iter().filter(|krate| krate.supply == Supply::Provided).map(|krate| krate.name);
         let mut taken: FxHashSet<Name> = RESERVED.split_ascii_whitespace().chain(provided).collect();
-        let solution = (0..program.scopes.len()).filter(|&scope| program.scopes[scope].module == scope && program.nodes[program.scopes[scope].node].krate == BINARY);
+        let solution = (0..program.scopes.len()).filter(|&scope| {
+            program.scopes[scope].module == scope && program.nodes[program.scopes[scope].node].krate == BINARY
+        });
         let solution: Vec<_> = solution.collect();
         let mut modules = FxHashMap::default();
         for (krate, root) in (1..program.crates.len()).filter_map(|krate| Some((krate, program.root_of(krate)?))) {
@@ -43,7 +46,9 @@ impl Names {
         for node in (0..program.nodes.len()).filter(|&id| live.has(id)).map(|id| &program.nodes[id]) {
             if let (What::Export(definition), Some(module)) = (&node.what, modules.get(&node.krate)) {
                 // Definitions under different conditions share their name.
-                let name = *shared.entry((node.krate, node.name)).or_insert_with(|| first_free(&format!("{module}_{}", node.name), |name| !taken.contains(name)));
+                let name = *shared
+                    .entry((node.krate, node.name))
+                    .or_insert_with(|| first_free(&format!("{module}_{}", node.name), |name| !taken.contains(name)));
                 taken.insert(name);
                 macros.insert(*definition, name);
             }
@@ -62,6 +67,7 @@ impl Names {
 }
 
 fn first_free(wanted: &str, is_free: impl Fn(Name) -> bool) -> Name {
-    let mut candidates = (1..).map(|number| intern(&if number == 1 { wanted.to_owned() } else { format!("{wanted}_{number}") }));
+    let mut candidates =
+        (1..).map(|number| intern(&if number == 1 { wanted.to_owned() } else { format!("{wanted}_{number}") }));
     candidates.find(|name| is_free(name)).unwrap_or_default()
 }

@@ -34,7 +34,9 @@ impl Linker<'_> {
     pub(super) fn link_path(&mut self, id: NodeId, scope: ScopeId, path: &Path, route: Route) {
         let Some(head) = path.segments.first() else { return };
         match (route, path.global) {
-            (Route::Prelude(target), Some(colons)) => self.make_absolute(id, Some(colons), head, self.new_path(head.name(), target, true)),
+            (Route::Prelude(target), Some(colons)) => {
+                self.make_absolute(id, Some(colons), head, self.new_path(head.name(), target, true))
+            }
             (Route::Prelude(target), None) => self.import_crate(scope, head, target),
             _ => self.link_root(id, scope, head),
         }
@@ -66,7 +68,9 @@ impl Linker<'_> {
             Target::Standard(_) if name == "std" || (name == "core" && !is_2015) => None,
             Target::Standard("std" | "core" | "alloc") => Some("::std".into()),
             Target::Standard(other) => (other != name).then(|| format!("::{other}")),
-            Target::Crate(krate) => Some(self.program.graph.crates[krate].name).filter(|own| *own != name).map(|own| format!("::{own}")),
+            Target::Crate(krate) => {
+                Some(self.program.graph.crates[krate].name).filter(|own| *own != name).map(|own| format!("::{own}"))
+            }
             Target::Node(root) => Some(self.names.root(self.program.nodes[root].krate)),
             Target::Outside(..) => None,
         }
@@ -75,12 +79,20 @@ impl Linker<'_> {
 
     fn is_already_named(&self, scope: ScopeId, name: Name, target: Target) -> bool {
         let is_root = self.program.crates[BINARY].root == Some(self.program.scopes[scope].module);
-        is_root && (name == "std" || matches!(target, Target::Node(root) if self.names.module(self.program.nodes[root].krate) == Some(name)))
+        is_root
+            && (name == "std"
+                || matches!(target, Target::Node(root) if self.names.module(self.program.nodes[root].krate) == Some(name)))
     }
 
     fn import_crate(&mut self, scope: ScopeId, name: &Token, target: Target) {
-        if let Some(path) = self.new_path(name.name(), target, false).filter(|_| !self.is_already_named(scope, name.name(), target)) {
-            let item = if path.rsplit("::").next() == Some(name.text) { format!("use {path};") } else { format!("use {path} as {};", name.text) };
+        if let Some(path) =
+            self.new_path(name.name(), target, false).filter(|_| !self.is_already_named(scope, name.name(), target))
+        {
+            let item = if path.rsplit("::").next() == Some(name.text) {
+                format!("use {path};")
+            } else {
+                format!("use {path} as {};", name.text)
+            };
             self.insert(scope, item, name.at);
         }
     }
@@ -101,24 +113,48 @@ impl Linker<'_> {
         let targets = || found.iter().flat_map(|found| &found.targets);
         let is_left_behind = |target: &Target| matches!(*target, Target::Crate(krate) | Target::Outside(Some(krate), _) if self.program.graph.crates[krate].supply == Supply::Expanded);
         let binds_crate = import.path.segments.len() == 1 && import.rename.is_none() && !import.is_glob;
-        let is_own_name = |target| binds_crate && self.program.scopes[scope].module == scope && self.is_already_named(scope, head.name(), target) && head.text != "std";
-        if (targets().next().is_some() && targets().all(is_left_behind)) || found[0].targets.iter().copied().any(is_own_name) {
+        let is_own_name = |target| {
+            binds_crate
+                && self.program.scopes[scope].module == scope
+                && self.is_already_named(scope, head.name(), target)
+                && head.text != "std"
+        };
+        if (targets().next().is_some() && targets().all(is_left_behind))
+            || found[0].targets.iter().copied().any(is_own_name)
+        {
             return self.remove_import(id, import);
         }
         match found[0].route {
-            Route::Prelude(target) if head.picked && import.path.global.is_none() && !binds_crate => self.import_crate(scope, head, target),
-            Route::Prelude(target) if import.path.global.is_some() || !self.is_already_named(scope, head.name(), target) => {
+            Route::Prelude(target) if head.picked && import.path.global.is_none() && !binds_crate => {
+                self.import_crate(scope, head, target)
+            }
+            Route::Prelude(target)
+                if import.path.global.is_some() || !self.is_already_named(scope, head.name(), target) =>
+            {
                 let path = self.new_path(head.name(), target, true);
                 let is_renamed = path.as_ref().is_some_and(|path| path.rsplit("::").next() != Some(head.text));
                 if binds_crate && is_renamed && import.is_self {
                     self.remove_import(id, import);
                     let visibility = if self.program.nodes[id].item().visibility().is_empty() { "" } else { "pub " };
-                    self.insert(scope, format!("{visibility}use {} as {};", path.clone().unwrap_or_default(), head.text), head.at);
+                    self.insert(
+                        scope,
+                        format!("{visibility}use {} as {};", path.clone().unwrap_or_default(), head.text),
+                        head.at,
+                    );
                 }
-                let alias = if binds_crate && is_renamed && !import.is_self { format!(" as {}", head.text) } else { String::new() };
+                let alias = if binds_crate && is_renamed && !import.is_self {
+                    format!(" as {}", head.text)
+                } else {
+                    String::new()
+                };
                 self.make_absolute(id, import.path.global, head, path.map(|path| path + &alias));
             }
-            Route::Scope if self.sources.edition == Edition::E2015 && head.is_name() && found[2].route == Route::Scope && self.program.crates[BINARY].root != Some(scope) => {
+            Route::Scope
+                if self.sources.edition == Edition::E2015
+                    && head.is_name()
+                    && found[2].route == Route::Scope
+                    && self.program.crates[BINARY].root != Some(scope) =>
+            {
                 self.rewrite(id, std::slice::from_ref(head), Some(code(&format!("self::{}", head.text), head.at)));
             }
             _ => {
@@ -144,19 +180,25 @@ impl Linker<'_> {
         if let Some(macro_use) = item.attribute("macro_use") {
             self.rewrite(id, macro_use.0, Some(Vec::new()));
             let provided = supply.filter(|krate| krate.supply == Supply::Provided);
-            self.hoisted.extend(provided.map(|krate| format!("{} extern crate {} as _;", crate::rust::print::on_one_line(macro_use.0), krate.name)));
+            self.hoisted.extend(provided.map(|krate| {
+                format!("{} extern crate {} as _;", crate::rust::print::on_one_line(macro_use.0), krate.name)
+            }));
         }
-        let is_redundant = self.program.scopes[node.scope].module == node.scope && self.is_already_named(node.scope, node.name, target);
+        let is_redundant = self.program.scopes[node.scope].module == node.scope
+            && self.is_already_named(node.scope, node.name, target);
         if is_redundant || node.name == "_" || supply.is_some_and(|krate| krate.supply == Supply::Expanded) {
             return self.edits.remove(item.tokens[0].id, item.last().id);
         }
         let declaration = &item.tokens[item.anchor..];
         let replacement = match (target, supply) {
-            (Target::Node(root), _) => format!("use {} as r#{};", self.names.root(self.program.nodes[root].krate), node.name),
+            (Target::Node(root), _) => {
+                format!("use {} as r#{};", self.names.root(self.program.nodes[root].krate), node.name)
+            }
             (_, Some(krate)) => format!("extern crate {} as r#{};", krate.name, node.name),
             _ => return,
         };
-        let replacement = if crate::rust::syntax::token::is_keyword(node.name) { replacement } else { replacement.replace("r#", "") };
+        let replacement =
+            if crate::rust::syntax::token::is_keyword(node.name) { replacement } else { replacement.replace("r#", "") };
         let replacement = replacement.replace(&format!("::{0} as {0};", node.name), &format!("::{};", node.name));
         self.rewrite(id, declaration, Some(code(&replacement, node.at())));
     }
@@ -181,7 +223,11 @@ impl Linker<'_> {
     pub(super) fn supply_prelude(&mut self, id: NodeId, scope: ScopeId, name: Name) {
         let editions = (self.sources.edition, self.program.graph.crates[self.program.nodes[id].krate].edition);
         for (since, module, item, method) in PRELUDE_ADDITIONS {
-            if editions.0 < since && since <= editions.1 && (name == item || name == method) && self.program.lookup(scope, item, Namespace::Type).targets.is_empty() {
+            if editions.0 < since
+                && since <= editions.1
+                && (name == item || name == method)
+                && self.program.lookup(scope, item, Namespace::Type).targets.is_empty()
+            {
                 self.insert(scope, format!("use ::std::{module}::{item};"), self.program.nodes[id].at());
             }
         }
@@ -191,8 +237,15 @@ impl Linker<'_> {
 /// The `crate` tokens that some macro matches on their own, which must therefore stay one token.
 pub fn picked_roots(program: &Program<'_>) -> FxHashSet<TokenId> {
     let paths = program.nodes.iter().flat_map(|node| {
-        let mentioned = node.mentions.iter().filter_map(|mention| if let Mention::Path(_, path) = mention { Some(path) } else { None });
+        let mentioned = node
+            .mentions
+            .iter()
+            .filter_map(|mention| if let Mention::Path(_, path) = mention { Some(path) } else { None });
         mentioned.chain(node.call().map(|call| &call.path)).chain(node.imported().map(|imported| &imported.import.path))
     });
-    paths.filter_map(|path| path.segments.first()).filter(|head| head.picked && head.text.ends_with("crate")).map(|head| head.id).collect()
+    paths
+        .filter_map(|path| path.segments.first())
+        .filter(|head| head.picked && head.text.ends_with("crate"))
+        .map(|head| head.id)
+        .collect()
 }

@@ -41,7 +41,9 @@ impl Flags {
             [operator, operands] if operands.text == "(" => return self.combine(operator, operands, decisions),
             [constant] if matches!(constant.text, "true" | "false") => return Truth::Known(constant.text == "true"),
             [name] if name.kind == Kind::Ident => (name.name(), None),
-            [name, equals, value] if equals.text == "=" && value.string_value().is_some() => (name.name(), value.string_value()),
+            [name, equals, value] if equals.text == "=" && value.string_value().is_some() => {
+                (name.name(), value.string_value())
+            }
             _ => return Truth::Open(predicate.to_vec()),
         };
         let is_set = self.set.contains(&(name.to_owned(), value));
@@ -57,7 +59,9 @@ impl Flags {
         let truths: Vec<Truth> = split_commas(operands.inner()).map(|part| self.evaluate(part, decisions)).collect();
         let decisive = match (operator.text, &truths[..]) {
             ("not", [Truth::Known(truth)]) => return Truth::Known(!truth),
-            ("not", [Truth::Open(open)]) => return Truth::Open(vec![operator.clone(), operands.with_inner(open.clone())]),
+            ("not", [Truth::Open(open)]) => {
+                return Truth::Open(vec![operator.clone(), operands.with_inner(open.clone())]);
+            }
             ("any", _) => true,
             ("all", _) => false,
             _ => return Truth::Open(vec![operator.clone(), operands.clone()]),
@@ -111,7 +115,8 @@ impl Flags {
     fn configure_group(&self, group: &Token, decisions: &mut Decisions) -> Token {
         let mut inner = self.configure(group.inner(), decisions);
         // `(#[cfg(any())] a, b)` is still a tuple.
-        let had_comma = group.text == "(" && inner.len() < group.inner().len() && group.inner().iter().any(|t| t.text == ",");
+        let had_comma =
+            group.text == "(" && inner.len() < group.inner().len() && group.inner().iter().any(|t| t.text == ",");
         if had_comma && !inner.is_empty() && !inner.iter().any(|token| token.text == ",") {
             inner.push(comma(group));
         }
@@ -135,12 +140,15 @@ impl Flags {
                 match self.evaluate(attribute.arguments(), decisions) {
                     Truth::Known(false) => {}
                     Truth::Known(true) => {
-                        return contents.all(|content| self.decide(Attribute(&attribute.with_content(content.to_vec())), kept, decisions));
+                        return contents.all(|content| {
+                            self.decide(Attribute(&attribute.with_content(content.to_vec())), kept, decisions)
+                        });
                     }
                     Truth::Open(predicate) => {
                         let mut inner = Vec::new();
                         for content in contents {
-                            if !self.decide(Attribute(&attribute.with_content(content.to_vec())), &mut inner, decisions) {
+                            if !self.decide(Attribute(&attribute.with_content(content.to_vec())), &mut inner, decisions)
+                            {
                                 inner.extend(attribute.with_content(code("cfg(any())", attribute.0[0].at)));
                             }
                         }
@@ -186,7 +194,9 @@ fn extent(tokens: &[Token]) -> Option<usize> {
         let is_parameter = |item: &Item<'_>| {
             let declared = item.header().get(2..).unwrap_or_default();
             let value = grammar::ty(declared).map(|end| (declared.text(end), declared.text(end + 2)));
-            item.kind == ItemKind::Const && !matches!(declared.text(0), ":") && matches!(value, Some(("," | ">", _) | ("=", "," | ">")))
+            item.kind == ItemKind::Const
+                && !matches!(declared.text(0), ":")
+                && matches!(value, Some(("," | ">", _) | ("=", "," | ">")))
         };
         Item::parse(tokens).filter(|item| !is_parameter(item)).map(|item| item.tokens.len())
     };

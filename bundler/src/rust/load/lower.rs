@@ -27,7 +27,14 @@ fn lower(tokens: &[Token], outer: Option<&[Token]>) -> Vec<Token> {
             (item.tokens.len(), [vec![token.clone()], head, vec![body.with_inner(lower(body.inner(), inner))]].concat())
         } else if let Some((length, nested)) = nest_let_chain(rest) {
             let nested = lower(&nested, outer);
-            (length, if lowered.last().is_some_and(|last| last.text == "else") { template("{ @ }", &[&nested], token.at) } else { nested })
+            (
+                length,
+                if lowered.last().is_some_and(|last| last.text == "else") {
+                    template("{ @ }", &[&nested], token.at)
+                } else {
+                    nested
+                },
+            )
         } else if token.has_inner() {
             (1, vec![token.with_inner(lower(token.inner(), outer))])
         } else {
@@ -56,7 +63,9 @@ fn nest_let_chain(tokens: &[Token]) -> Option<(usize, Vec<Token>)> {
         .collect();
     (links.len() > 1 && links.iter().any(|link| link.text(0) == "let") && after.text(0) == "{").then_some(())?;
     let (at, body, length) = (keyword.at, &after[..1], condition.len() + 2);
-    let nest = |shape: &str, innermost: Vec<Token>| links.iter().rev().fold(innermost, |inner, link| template(shape, &[link, &inner], at));
+    let nest = |shape: &str, innermost: Vec<Token>| {
+        links.iter().rev().fold(innermost, |inner, link| template(shape, &[link, &inner], at))
+    };
     if keyword.text == "while" {
         let nested = nest("if @ { @ }", template("@; continue;", &[body], at));
         return Some((length, template("loop { @ break; }", &[&nested], at)));
@@ -65,8 +74,12 @@ fn nest_let_chain(tokens: &[Token]) -> Option<(usize, Vec<Token>)> {
         return Some((length, nest("if @ { @ }", body.to_vec())));
     }
     let otherwise = &after[2..2 + grammar::block_like(&after[2..])?];
-    let nested = nest("if @ { @ } else { ::core::option::Option::None }", template("::core::option::Option::Some(@)", &[body], at));
-    let chosen = template("match @ { ::core::option::Option::Some(__taken) => __taken, _ => @ }", &[&nested, otherwise], at);
+    let nested = nest(
+        "if @ { @ } else { ::core::option::Option::None }",
+        template("::core::option::Option::Some(@)", &[body], at),
+    );
+    let chosen =
+        template("match @ { ::core::option::Option::Some(__taken) => __taken, _ => @ }", &[&nested, otherwise], at);
     Some((length + 1 + otherwise.len(), chosen))
 }
 
@@ -79,8 +92,10 @@ fn capture_lifetimes(header: &[Token], outer: &[Token]) -> Option<Vec<Token>> {
     let elided = count_elided(parameters.inner());
     let named = parameters.with_inner(added.name_anonymous(parameters.inner(), elided > 1));
     let declared = [generic_names(outer), generic_names(generics)].concat();
-    let of_kind = |kind: Kind| declared.iter().filter(move |token| token.kind == kind).map(|token| token.text.to_owned());
-    let uses_elided = (elided == 1 || is_elided(parameters.inner(), 0) && elided > added.lifetimes.len()).then(|| "'_".to_owned());
+    let of_kind =
+        |kind: Kind| declared.iter().filter(move |token| token.kind == kind).map(|token| token.text.to_owned());
+    let uses_elided =
+        (elided == 1 || is_elided(parameters.inner(), 0) && elided > added.lifetimes.len()).then(|| "'_".to_owned());
     let lifetimes: Vec<String> = of_kind(Kind::Lifetime).chain(added.lifetimes.clone()).chain(uses_elided).collect();
     (!lifetimes.is_empty()).then_some(())?;
     let types = of_kind(Kind::Ident).chain((0..added.types.len()).map(|index| format!("__Impl{index}")));
@@ -96,11 +111,16 @@ fn capture_lifetimes(header: &[Token], outer: &[Token]) -> Option<Vec<Token>> {
     }
     let generics = if list.is_empty() { list } else { template("<@>", &[&list], at) };
     let clause = &header[header.iter().position(|token| token.text == "where").unwrap_or(header.len())..];
-    Some(template("@ @ @ -> @ @", &[&header[..1], &generics, &[named], &append_captures(output, &captures), clause], at))
+    Some(template(
+        "@ @ @ -> @ @",
+        &[&header[..1], &generics, &[named], &append_captures(output, &captures), clause],
+        at,
+    ))
 }
 
 fn is_elided(tokens: &[Token], index: usize) -> bool {
-    tokens.text(index) == "'_" || (tokens.text(index) == "&" && tokens.get(index + 1).is_some_and(|next| next.kind != Kind::Lifetime))
+    tokens.text(index) == "'_"
+        || (tokens.text(index) == "&" && tokens.get(index + 1).is_some_and(|next| next.kind != Kind::Lifetime))
 }
 
 /// References in `Fn(&T)` have lifetimes of their own.
@@ -135,7 +155,9 @@ impl Added {
             if lifetimes_too && is_elided(tokens, index) && !is_receiver {
                 self.lifetimes.push(format!("'__{}", self.lifetimes.len()));
                 named.extend((token.text == "&").then(|| token.clone()));
-                named.push(Token::new(Kind::Lifetime, &self.lifetimes[self.lifetimes.len() - 1], token.at).with_gap(Gap::None));
+                named.push(
+                    Token::new(Kind::Lifetime, &self.lifetimes[self.lifetimes.len() - 1], token.at).with_gap(Gap::None),
+                );
             } else if token.has_inner() && !is_callback(tokens, index) {
                 named.push(token.with_inner(self.name_anonymous(token.inner(), lifetimes_too)));
             } else {
@@ -149,7 +171,10 @@ impl Added {
 
 /// `>>` as two tokens, so that a type can end between them.
 fn split_closers(tokens: &[Token]) -> Vec<Token> {
-    tokens.iter().flat_map(|token| if token.text == ">>" { code("> >", token.at) } else { vec![token.clone()] }).collect()
+    tokens
+        .iter()
+        .flat_map(|token| if token.text == ">>" { code("> >", token.at) } else { vec![token.clone()] })
+        .collect()
 }
 
 fn append_captures(tokens: &[Token], captures: &[Token]) -> Vec<Token> {
@@ -157,7 +182,11 @@ fn append_captures(tokens: &[Token], captures: &[Token]) -> Vec<Token> {
     let (mut output, mut index) = (Vec::new(), 0);
     while let Some(token) = tokens.get(index) {
         let length = grammar::ty(&tokens[index..]).filter(|_| token.text == "impl");
-        output.push(if token.has_inner() { token.with_inner(append_captures(token.inner(), captures)) } else { token.clone() });
+        output.push(if token.has_inner() {
+            token.with_inner(append_captures(token.inner(), captures))
+        } else {
+            token.clone()
+        });
         if let Some(length) = length {
             output.extend(append_captures(&tokens[index + 1..index + length], captures));
             output.extend(captures.renumbered());

@@ -36,6 +36,8 @@ pub struct Source {
     pub migrated: Migrated,
     /// Every file read so far.
     pub files: Vec<PathBuf>,
+    /// Lints that are errors by default, and that Cargo silences in a registry crate.
+    pub tolerated_lints: std::collections::BTreeSet<String>,
     needs_lowering: bool,
     checks_syntax: bool,
     bytes_read: usize,
@@ -58,7 +60,8 @@ pub struct Sources<'g> {
 impl<'g> Sources<'g> {
     pub fn read(builds: &'g Builds<'g>, edition: Edition, keep_docs: bool) -> Result<Self> {
         let graph = builds.graph;
-        let mut sources = Self { graph, builds, edition, keep_docs, crates: graph.crates.iter().map(|_| None).collect() };
+        let mut sources =
+            Self { graph, builds, edition, keep_docs, crates: graph.crates.iter().map(|_| None).collect() };
         sources.read_crate(BINARY)?;
         Ok(sources)
     }
@@ -83,7 +86,8 @@ impl<'g> Sources<'g> {
         }
         let script = self.builds.script(id)?;
         let features = krate.features.iter().map(|feature| ("feature".to_owned(), Some(feature.clone())));
-        let flags = Flags { set: features.chain(script.flags()).collect(), leave_unknown: krate.owner != Owner::ThirdParty };
+        let flags =
+            Flags { set: features.chain(script.flags()).collect(), leave_unknown: krate.owner != Owner::ThirdParty };
         // The paths of 2018 are also valid in 2015, so the resolver needs to know only those.
         let edition = krate.edition.max(self.edition).max(Edition::E2018);
         let is_solution = krate.owner == Owner::Solution;
@@ -96,6 +100,7 @@ impl<'g> Sources<'g> {
             script,
             migrated: migrate::migrate(self.builds, id, edition)?,
             files: Vec::new(),
+            tolerated_lints: Default::default(),
             needs_lowering: krate.edition >= Edition::E2024 && self.edition < Edition::E2024,
             checks_syntax: krate.owner != Owner::ThirdParty && edition >= Edition::E2021,
             bytes_read: 0,
@@ -142,7 +147,11 @@ impl Source {
                 let position = error.span().start();
                 let at = Origin { line: position.line as u32, column: position.column as u32, ..start };
                 // At the end of the input, syn has no position to give.
-                let at = if error.span().source_text().is_none_or(|text| text.is_empty()) { tokens.last().map_or(at, |last| last.at) } else { at };
+                let at = if error.span().source_text().is_none_or(|text| text.is_empty()) {
+                    tokens.last().map_or(at, |last| last.at)
+                } else {
+                    at
+                };
                 fault!("syntax error: {error}").at(at.place()).help("fix it; `cargo check` has the compiler's account")
             })?;
         }
@@ -163,7 +172,8 @@ impl Source {
         let mut output = Vec::with_capacity(tokens.len());
         while let Some(token) = tokens.get(output.len()) {
             let item = if token.text == "#" { Item::parse(&tokens[output.len()..]) } else { None };
-            let export = item.filter(|item| item.kind == ItemKind::MacroRules).and_then(|item| item.attribute("macro_export"));
+            let export =
+                item.filter(|item| item.kind == ItemKind::MacroRules).and_then(|item| item.attribute("macro_export"));
             match item.zip(export).filter(|(_, export)| export.arguments().text(0) == "local_inner_macros") {
                 Some((item, export)) => output.extend(item.tokens.iter().enumerate().map(|(index, part)| {
                     if part.id == export.brackets().id {
@@ -184,7 +194,10 @@ impl Source {
     fn qualify_calls(&self, group: &Token) -> Token {
         let (tokens, mut output) = (group.inner(), Vec::new());
         for (index, token) in tokens.iter().enumerate() {
-            if index + 2 < tokens.len() && tokens.is_macro_input(index + 2) && !matches!(tokens.before(index), "::" | "$") {
+            if index + 2 < tokens.len()
+                && tokens.is_macro_input(index + 2)
+                && !matches!(tokens.before(index), "::" | "$")
+            {
                 output.push(Token::new(Kind::CrateRoot(self.id as u16), "$crate", token.at).with_gap(token.gap));
                 output.push(Token::new(Kind::Punct, "::", token.at).with_gap(Gap::None));
                 output.push(token.clone().with_gap(Gap::None));

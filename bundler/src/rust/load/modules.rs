@@ -40,10 +40,17 @@ struct Within<'a> {
 
 impl Source {
     /// A module file as braces with its items.
-    pub(super) fn read_module(&mut self, path: &Path, folder: Folder, open_files: &mut Vec<PathBuf>, is_conditional: bool) -> Result<Token> {
+    pub(super) fn read_module(
+        &mut self,
+        path: &Path,
+        folder: Folder,
+        open_files: &mut Vec<PathBuf>,
+        is_conditional: bool,
+    ) -> Result<Token> {
         let identity = fs_err::canonicalize(path)?;
         if open_files.contains(&identity) {
-            return Err(fault!("{} contains itself as a module", files::shown(path)).help("remove the `mod` line that closes the circle"));
+            return Err(fault!("{} contains itself as a module", files::shown(path))
+                .help("remove the `mod` line that closes the circle"));
         }
         if open_files.len() >= MAX_NESTING {
             return Err(fault!("module files nest deeper than the limit of {MAX_NESTING}"));
@@ -68,7 +75,8 @@ impl Source {
         let (includer, identity) = (fs_err::canonicalize(includer)?, fs_err::canonicalize(included)?);
         let mut chain = std::iter::successors(Some(&includer), |file| self.includers.get(*file));
         if chain.any(|file| *file == identity) {
-            return Err(fault!("{} includes itself", files::shown(included)).help("remove the `include!` that closes the circle"));
+            return Err(fault!("{} includes itself", files::shown(included))
+                .help("remove the `include!` that closes the circle"));
         }
         self.includers.insert(identity, includer);
         Ok(())
@@ -78,7 +86,9 @@ impl Source {
     pub fn read_new_modules(&mut self) -> Result<()> {
         let (root, folder) = (self.root.clone(), self.folders[&self.root.id].clone());
         let tokens = self.tidied(root.inner());
-        self.root = root.with_inner(self.fill(&tokens, &mut Within { folder, open_files: &mut Vec::new(), is_conditional: false })?);
+        self.root = root.with_inner(
+            self.fill(&tokens, &mut Within { folder, open_files: &mut Vec::new(), is_conditional: false })?,
+        );
         Ok(())
     }
 
@@ -99,7 +109,11 @@ impl Source {
                 let is_opaque = !token.has_inner() || tokens.is_macro_input(index) || tokens.is_macro_rules(index);
                 // A block does not look in the folder that is named after its file.
                 let stem = within.folder.stem.take();
-                filled.push(if is_opaque { token.clone() } else { token.with_inner(self.fill(token.inner(), within)?) });
+                filled.push(if is_opaque {
+                    token.clone()
+                } else {
+                    token.with_inner(self.fill(token.inner(), within)?)
+                });
                 within.folder.stem = stem;
                 index += 1;
             }
@@ -116,10 +130,12 @@ impl Source {
         let path = item.attribute("path").and_then(Attribute::value).map(|path| within.folder.path.join(path));
         let braces = match item.body() {
             Some(body) => {
-                let nested = || Folder { path: path.unwrap_or_else(|| within.folder.nested().join(name.name())), stem: None };
+                let nested =
+                    || Folder { path: path.unwrap_or_else(|| within.folder.nested().join(name.name())), stem: None };
                 let folder = self.folders.get(&body.id).cloned().unwrap_or_else(nested);
                 self.folders.insert(body.id, folder.clone());
-                let mut inside = Within { folder, open_files: within.open_files, is_conditional: within.is_conditional };
+                let mut inside =
+                    Within { folder, open_files: within.open_files, is_conditional: within.is_conditional };
                 body.with_inner(self.fill(body.inner(), &mut inside)?)
             }
             None => match find_file(name.name(), path, &within.folder) {
@@ -132,11 +148,16 @@ impl Source {
             }
             .map_err(|error| error.at(name.at.place()))?,
         };
-        let is_off = |attribute: Attribute<'_>| attribute.is_inner() && attribute.name() == "cfg" && matches!(attribute.arguments(), [any, none] if any.text == "any" && none.inner().is_empty());
+        let is_off = |attribute: Attribute<'_>| {
+            attribute.is_inner()
+                && attribute.name() == "cfg"
+                && matches!(attribute.arguments(), [any, none] if any.text == "any" && none.inner().is_empty())
+        };
         if attribute::each(braces.inner()).any(is_off) {
             return Ok(Vec::new());
         }
-        let attributes = item.attributes().filter(|attribute| attribute.name() != "path").flat_map(|attribute| attribute.0);
+        let attributes =
+            item.attributes().filter(|attribute| attribute.name() != "path").flat_map(|attribute| attribute.0);
         Ok(attributes.chain(&item.tokens[item.start..=item.anchor + 1]).cloned().chain([braces]).collect())
     }
 }
@@ -150,15 +171,22 @@ fn find_file(name: Name, path: Option<PathBuf>, folder: &Folder) -> Result<(Path
         (Some(path), ..) => Err(missing(files::shown(&path))),
         (None, true, false) => with_folder(flat, Some(name)),
         (None, false, true) => with_folder(nested, None),
-        (None, true, true) => Err(fault!("module `{name}` has two files")
-            .help(format!("remove {} or {}", files::shown(&flat), files::shown(&nested)))),
+        (None, true, true) => Err(fault!("module `{name}` has two files").help(format!(
+            "remove {} or {}",
+            files::shown(&flat),
+            files::shown(&nested)
+        ))),
         (None, false, false) => Err(missing(format!("{} or {}", files::shown(&flat), files::shown(&nested)))),
     }
 }
 
 /// Which file `#[cfg_attr(unix, path = "..")] mod m;` means is for the judge to say, so both go in.
 fn split_on_conditional_path(item: Item<'_>) -> Option<Vec<Token>> {
-    let sets_path = |attribute: &Attribute<'_>| split_commas(attribute.arguments()).nth(1).is_some_and(|inner| inner.text(0) == "path");
-    let first = item.attributes().find(|attribute| attribute.name() == "path" || attribute.name() == "cfg_attr" && sets_path(attribute))?;
+    let sets_path = |attribute: &Attribute<'_>| {
+        split_commas(attribute.arguments()).nth(1).is_some_and(|inner| inner.text(0) == "path")
+    };
+    let first = item
+        .attributes()
+        .find(|attribute| attribute.name() == "path" || attribute.name() == "cfg_attr" && sets_path(attribute))?;
     (first.name() == "cfg_attr").then(|| super::cfg::both_ways(item, first))
 }

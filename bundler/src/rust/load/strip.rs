@@ -3,6 +3,7 @@
 use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::edit::without_empty_repetitions;
 use crate::rust::syntax::grammar::split_commas;
+use crate::rust::syntax::item::Item;
 use crate::rust::syntax::token::{Token, TokenSlice};
 
 /// Code that allows one of these needs to: they are errors by default.
@@ -17,6 +18,19 @@ const DENIED_BY_DEFAULT: &str = "ambiguous_associated_items ambiguous_glob_impor
     text_direction_codepoint_in_comment text_direction_codepoint_in_literal unconditional_panic \
     undropped_manually_drops useless_deprecated";
 
+fn may_be_procedural(attribute: Attribute<'_>) -> bool {
+    let is_standard = |path: &[Token]| {
+        matches!(
+            path.text(path.len() - 1),
+            "Clone" | "Copy" | "Debug" | "Default" | "Eq" | "Hash" | "Ord" | "PartialEq" | "PartialOrd"
+        )
+    };
+    match attribute.name() {
+        "derive" => !split_commas(attribute.arguments()).all(is_standard),
+        name => name != "$" && !attribute.is_built_in(),
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Strip {
     pub docs: bool,
@@ -29,6 +43,13 @@ impl Strip {
         let mut kept: Vec<Token> = Vec::with_capacity(tokens.len());
         let mut index = 0;
         while let Some(token) = tokens.get(index) {
+            // A procedural macro may read its item's documentation.
+            let item = if token.text == "#" && self.docs { Item::parse(&tokens[index..]) } else { None };
+            if let Some(item) = item.filter(|item| item.attributes().any(may_be_procedural)) {
+                kept.extend_from_slice(item.tokens);
+                index += item.tokens.len();
+                continue;
+            }
             if let Some(attribute) = Attribute::parse(&tokens[index..]) {
                 if !self.drops(attribute.content()) {
                     kept.extend_from_slice(attribute.0);
@@ -59,11 +80,16 @@ impl Strip {
             "doc" => self.docs,
             "deny" | "forbid" | "warn" | "rustfmt" | "clippy" => true,
             "allow" | "expect" => {
-                let is_needed = |lint: &Token| lint.text == "$" || DENIED_BY_DEFAULT.split_ascii_whitespace().any(|n| n == lint.text);
+                let is_needed = |lint: &Token| {
+                    lint.text == "$" || DENIED_BY_DEFAULT.split_ascii_whitespace().any(|n| n == lint.text)
+                };
                 self.all_lints && !arguments.iter().any(is_needed)
             }
             "must_use" | "deprecated" | "diagnostic" | "automatically_derived" => self.all_lints,
-            "cfg_attr" => arguments.iter().any(|token| token.text == ",") && split_commas(arguments).skip(1).all(|inner| self.drops(inner)),
+            "cfg_attr" => {
+                arguments.iter().any(|token| token.text == ",")
+                    && split_commas(arguments).skip(1).all(|inner| self.drops(inner))
+            }
             _ => false,
         }
     }

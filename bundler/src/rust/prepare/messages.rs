@@ -31,7 +31,9 @@ pub fn compile(command: &mut Command) -> Result<Compiled> {
 
 impl Compiled {
     pub fn errors(&self) -> impl Iterator<Item = &Message> {
-        let is_error = |message: &&Message| message.level == DiagnosticLevel::Error && !message.message.starts_with("aborting due to");
+        let is_error = |message: &&Message| {
+            message.level == DiagnosticLevel::Error && !message.message.starts_with("aborting due to")
+        };
         self.messages.iter().filter(is_error)
     }
 

@@ -8,9 +8,9 @@ use std::time::SystemTime;
 use cargo_metadata::diagnostic::{Applicability, Diagnostic as Message};
 use serde::{Deserialize, Serialize};
 
+use super::Builds;
 use super::messages::{self, code_of};
 use super::mirror::{Mirror, files_read};
-use super::Builds;
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Place, Result, fault};
 use crate::files;
@@ -25,10 +25,16 @@ const MAX_PASSES: usize = 8;
 const NOT_NEEDED: [&str; 3] = ["unsafe_op_in_unsafe_fn", "E0133", "static_mut_refs"];
 
 /// rustc suggests a fix for these without vouching for it. It keeps the meaning, or else does not compile.
-const TRUSTED: [&str; 4] = ["impl_trait_overcaptures", "never_type_fallback_flowing_into_unsafe", "dependency_on_unit_never_type_fallback", "bare_trait_objects"];
+const TRUSTED: [&str; 4] = [
+    "impl_trait_overcaptures",
+    "never_type_fallback_flowing_into_unsafe",
+    "dependency_on_unit_never_type_fallback",
+    "bare_trait_objects",
+];
 
 /// Each of these reports a value that is dropped at another time in the next edition.
-pub const DROP_ORDER_LINTS: [&str; 3] = ["tail_expr_drop_order", "if_let_rescope", "rust_2021_incompatible_closure_captures"];
+pub const DROP_ORDER_LINTS: [&str; 3] =
+    ["tail_expr_drop_order", "if_let_rescope", "rust_2021_incompatible_closure_captures"];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Migrated {
@@ -98,7 +104,13 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
         for _ in 0..MAX_PASSES {
             let mut rustc = builds.checker(id, from)?;
             mirror.redirect(&mut rustc);
-            rustc.args([profile, "--emit=metadata", "--force-warn", &format!("rust-{next}-compatibility"), "--out-dir"]);
+            rustc.args([
+                profile,
+                "--emit=metadata",
+                "--force-warn",
+                &format!("rust-{next}-compatibility"),
+                "--out-dir",
+            ]);
             let compiled = messages::compile(rustc.arg(mirror.folder()).arg(mirror.path_of(krate.root_file())))?;
             if !compiled.succeeded && profile == RELEASE {
                 let errors = compiled.rendered_errors().replace(&*mirror.path_of("".as_ref()).to_string_lossy(), "/");
@@ -114,7 +126,9 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
             if fixes.is_empty() {
                 let unfixed = compiled.messages.iter().filter(|message| DROP_ORDER_LINTS.contains(&code_of(message)));
                 let spans = unfixed.filter_map(|message| messages::trail(message, mirror.folder()).next());
-                let places = spans.filter_map(|span| Some(Place::line(mirror.original_of(span.file_name.as_ref())?, span.line_start)));
+                let places = spans.filter_map(|span| {
+                    Some(Place::line(mirror.original_of(span.file_name.as_ref())?, span.line_start))
+                });
                 migrated.drop_order.extend(places);
                 break;
             }
@@ -137,11 +151,16 @@ fn fix_for(message: &Message, mirror: &Mirror) -> Option<Vec<Replacement>> {
         Some(Applicability::MaybeIncorrect) => TRUSTED.contains(&lint),
         _ => false,
     };
-    let suggestion = message.children.iter().find(|child| child.spans.iter().any(|span| span.suggested_replacement.is_some()))?;
+    let suggestion =
+        message.children.iter().find(|child| child.spans.iter().any(|span| span.suggested_replacement.is_some()))?;
     let replacements = suggestion.spans.iter().map(|span| {
         let file = files::tidy(span.file_name.as_ref());
         (is_safe(&span.suggestion_applicability) && file.starts_with(mirror.folder())).then_some(())?;
-        Some(Replacement { file, bytes: span.byte_start as usize..span.byte_end as usize, text: span.suggested_replacement.clone()? })
+        Some(Replacement {
+            file,
+            bytes: span.byte_start as usize..span.byte_end as usize,
+            text: span.suggested_replacement.clone()?,
+        })
     });
     if NOT_NEEDED.contains(&lint) { None } else { replacements.collect() }
 }
@@ -150,7 +169,9 @@ fn fix_for(message: &Message, mirror: &Mirror) -> Option<Vec<Replacement>> {
 fn apply(fixes: Vec<Vec<Replacement>>) -> Result<BTreeMap<PathBuf, String>> {
     let mut chosen: Vec<Replacement> = Vec::new();
     for fix in fixes {
-        let touches = |a: &Replacement, b: &Replacement| a.bytes.start <= b.bytes.end && b.bytes.start <= a.bytes.end && a.file == b.file;
+        let touches = |a: &Replacement, b: &Replacement| {
+            a.bytes.start <= b.bytes.end && b.bytes.start <= a.bytes.end && a.file == b.file
+        };
         if !fix.iter().any(|new| chosen.iter().any(|old| touches(new, old))) {
             chosen.extend(fix);
         }

@@ -54,7 +54,8 @@ impl Mirror {
     /// Makes `include!(concat!(env!(..), ..))` read the copies.
     pub fn redirect(&self, rustc: &mut Command) {
         let folders = rustc.get_envs().filter(|(name, _)| *name == "OUT_DIR" || *name == "CARGO_MANIFEST_DIR");
-        let moved: Vec<_> = folders.filter_map(|(name, path)| Some((name.to_owned(), self.path_of(path?.as_ref())))).collect();
+        let moved: Vec<_> =
+            folders.filter_map(|(name, path)| Some((name.to_owned(), self.path_of(path?.as_ref())))).collect();
         rustc.envs(moved);
     }
 }

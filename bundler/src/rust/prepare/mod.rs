@@ -5,11 +5,12 @@ pub mod migrate;
 mod mirror;
 pub mod procedural;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::rc::Rc;
 use std::time::SystemTime;
 
 use cargo_metadata::{Artifact, Message, PackageId};
@@ -62,11 +63,12 @@ pub struct Builds<'g> {
     pub rustc: Rustc,
     depth: Depth,
     built: OnceCell<Result<Built>>,
+    entries: RefCell<BTreeMap<CrateId, Rc<[procedural::Entry]>>>,
 }
 
 impl<'g> Builds<'g> {
     pub fn new(graph: &'g Graph<'g>, rustc: &Rustc, depth: Depth) -> Self {
-        Self { graph, rustc: rustc.clone(), depth, built: OnceCell::new() }
+        Self { graph, rustc: rustc.clone(), depth, built: OnceCell::new(), entries: RefCell::default() }
     }
 
     fn built(&self) -> Result<&Built> {
@@ -84,10 +86,16 @@ impl<'g> Builds<'g> {
         let done = process::output(command.args(self.graph.selection()), INSTALL_RUST)?;
         let stderr = String::from_utf8_lossy(&done.stderr);
         let first_error = stderr.match_indices("error").find(|&(at, _)| at == 0 || stderr[..at].ends_with('\n'));
-        let mut built = Built { succeeded: done.status.success(), errors: stderr[first_error.map_or(0, |(at, _)| at)..].to_owned(), ..Built::default() };
+        let mut built = Built {
+            succeeded: done.status.success(),
+            errors: stderr[first_error.map_or(0, |(at, _)| at)..].to_owned(),
+            ..Built::default()
+        };
         for message in Message::parse_stream(&done.stdout[..]).flatten() {
             match message {
-                Message::CompilerArtifact(made) if !(made.target.is_custom_build() || made.target.is_bin() || made.target.is_example()) => {
+                Message::CompilerArtifact(made)
+                    if !(made.target.is_custom_build() || made.target.is_bin() || made.target.is_example()) =>
+                {
                     built.libraries.entry(made.package_id.clone()).or_default().push(made);
                 }
                 Message::BuildScriptExecuted(ran) => {
@@ -108,7 +116,8 @@ impl<'g> Builds<'g> {
 
     pub fn script(&self, id: CrateId) -> Result<Script> {
         let krate = &self.graph.crates[id];
-        let run = || self.built()?.scripts.get(&krate.package.id).cloned().ok_or_else(|| self.unbuilt(&krate.package.name));
+        let run =
+            || self.built()?.scripts.get(&krate.package.id).cloned().ok_or_else(|| self.unbuilt(&krate.package.name));
         match krate.owner {
             _ if !krate.has_build_script() => Ok(Script::default()),
             Owner::ThirdParty => cache::record("script", self.key(id), || {
@@ -125,7 +134,8 @@ impl<'g> Builds<'g> {
     /// Whether Cargo can build the crate as it is.
     pub fn compiles(&self, id: CrateId) -> bool {
         let package = &self.graph.crates[id].package.id;
-        self.built().is_ok_and(|built| built.succeeded || (id != super::graph::BINARY && built.libraries.contains_key(package)))
+        self.built()
+            .is_ok_and(|built| built.succeeded || (id != super::graph::BINARY && built.libraries.contains_key(package)))
     }
 
     /// Names a crate of this workspace, as it is configured now.
@@ -146,7 +156,8 @@ impl<'g> Builds<'g> {
     fn library(&self, id: CrateId) -> Result<Option<PathBuf>> {
         let krate = &self.graph.crates[id];
         let builds = self.built()?.libraries.get(&krate.package.id).into_iter().flatten();
-        let fitting = builds.max_by_key(|made| (made.features.iter().eq(&krate.features), made.profile.opt_level != "0"));
+        let fitting =
+            builds.max_by_key(|made| (made.features.iter().eq(&krate.features), made.profile.opt_level != "0"));
         match fitting.and_then(|made| linkable(made)) {
             // The graph also lists optional macros that are not switched on.
             None if krate.supply == Supply::Expanded => Ok(None),
@@ -174,7 +185,14 @@ impl<'g> Builds<'g> {
     fn rustc_for(&self, id: CrateId, edition: Edition, features: &[&String]) -> Result<Command> {
         let (krate, script) = (&self.graph.crates[id], self.script(id)?);
         let mut command = self.rustc.command();
-        command.args(["--crate-name", krate.name, "--edition", &edition.to_string(), "--error-format=json", "--cap-lints=allow"]);
+        command.args([
+            "--crate-name",
+            krate.name,
+            "--edition",
+            &edition.to_string(),
+            "--error-format=json",
+            "--cap-lints=allow",
+        ]);
         for flag in features.iter().map(|feature| format!("feature={feature:?}")).chain(script.cfgs) {
             command.arg("--cfg").arg(flag);
         }

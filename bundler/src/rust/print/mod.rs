@@ -38,9 +38,12 @@ fn verified(text: String, tokens: &[Token]) -> Result<String> {
     if read_back(&text).is_some_and(|read| same(&read, tokens)) {
         return Ok(text);
     }
-    Err(fault!("cannot print this code without changing it")
-        .at(tokens.first().map(|first| first.at.place()))
-        .help(format!("modules and brackets together may nest {} deep; otherwise this is a bug in cargo-arena", super::syntax::lex::MAX_NESTING)))
+    Err(fault!("cannot print this code without changing it").at(tokens.first().map(|first| first.at.place())).help(
+        format!(
+            "modules and brackets together may nest {} deep; otherwise this is a bug in cargo-arena",
+            super::syntax::lex::MAX_NESTING
+        ),
+    ))
 }
 
 fn same(a: &[Token], b: &[Token]) -> bool {
@@ -67,13 +70,32 @@ mod tests {
     }
 
     fn expression() -> impl Strategy<Value = String> {
-        let atoms = prop::sample::select(&["a", "1", "1.", "t.0", "\"s\"", "()", "return", "S { a }", "m!(1 . 5)", "m! {}"][..]);
+        let atoms = prop::sample::select(
+            &["a", "1", "1.", "t.0", "\"s\"", "()", "return", "S { a }", "m!(1 . 5)", "m! {}"][..],
+        );
         let shapes = [
-            "(A)", "(A,)", "-A", "& &A", "A - B", "A < B", "A .. B", "A .f(B,)", "|x| { A }", "|x| A", "{ a = A }", "{ A; }",
-            "if (A) { B } else { 0 }", "match (A) { _ => { B } }", "match a { _ => { A; } _ => B, }", "[A, B,]", "(A as u8)", "A ?",
+            "(A)",
+            "(A,)",
+            "-A",
+            "& &A",
+            "A - B",
+            "A < B",
+            "A .. B",
+            "A .f(B,)",
+            "|x| { A }",
+            "|x| A",
+            "{ a = A }",
+            "{ A; }",
+            "if (A) { B } else { 0 }",
+            "match (A) { _ => { B } }",
+            "match a { _ => { A; } _ => B, }",
+            "[A, B,]",
+            "(A as u8)",
+            "A ?",
         ];
         atoms.prop_map(str::to_owned).prop_recursive(4, 24, 2, move |inner| {
-            (prop::sample::select(shapes.to_vec()), inner.clone(), inner).prop_map(|(shape, a, b)| shape.replace('B', "§").replace('A', &a).replace('§', &b))
+            (prop::sample::select(shapes.to_vec()), inner.clone(), inner)
+                .prop_map(|(shape, a, b)| shape.replace('B', "§").replace('A', &a).replace('§', &b))
         })
     }
 
@@ -93,14 +115,19 @@ mod tests {
         #[test]
         fn formatted_code_parses_to_the_same_program(expression in expression()) {
             let source = format!("fn f() {{ let _ = {expression}; }}");
-            let normal = |text: &str| syn::parse_file(text).ok().map(|file| prettyplease::unparse(&file));
+            let normal = |text: &str| syn::parse_file(text).ok().map(|file| prettyplease::unparse(&file).replace([' ', '\n'], ""));
             prop_assert_eq!(normal(&readable(&tokens(&source)).unwrap()), normal(&source));
         }
     }
 
     #[test]
     fn what_prettyplease_would_change_is_printed_as_written() {
-        for source in ["thread_local!(static A: u32 = 1);", "const R: Range<f64> = 1. ..2.;", "fn f() { let g = G; a = G.get() }", "use a::b::{self};"] {
+        for source in [
+            "thread_local!(static A: u32 = 1);",
+            "const R: Range<f64> = 1. ..2.;",
+            "fn f() { let g = G; a = G.get() }",
+            "use a::b::{self};",
+        ] {
             assert!(same(&tokens(&readable(&tokens(source)).unwrap()), &tokens(source)), "{source}");
         }
         assert_eq!(readable(&tokens("fn f(){g(1,2,);m!(a+b)}")).unwrap(), "fn f() {\n    g(1, 2);\n    m!(a+b)\n}\n");

@@ -21,10 +21,15 @@ pub fn items(mut tokens: &[Token], depth: usize) -> Result<String> {
     while let Some(first) = tokens.first() {
         let attributes = grammar::inner_attributes(tokens);
         let item = Item::parse(tokens).filter(|_| attributes == 0);
-        let (piece, rest) = tokens.split_at(item.map_or(if attributes > 0 { attributes } else { tokens.len() }, |item| item.tokens.len()));
+        let (piece, rest) = tokens
+            .split_at(item.map_or(if attributes > 0 { attributes } else { tokens.len() }, |item| item.tokens.len()));
         let printed = match item.map(|item| (item, item.kind)) {
             Some((item, ItemKind::Mod)) if !item.last().inner().is_empty() => {
-                format!("{} {{\n{}\n{indent}}}", as_written(&piece[..piece.len() - 1], depth)?, items(item.last().inner(), depth + 1)?)
+                format!(
+                    "{} {{\n{}\n{indent}}}",
+                    as_written(&piece[..piece.len() - 1], depth)?,
+                    items(item.last().inner(), depth + 1)?
+                )
             }
             None | Some((_, ItemKind::MacroRules | ItemKind::MacroCall)) => as_written(piece, depth)?,
             Some(_) => formatted(piece, depth).map_or_else(|| as_written(piece, depth), Ok)?,
@@ -79,7 +84,11 @@ fn hide_macro_input<'t>(tokens: &'t [Token], hidden: &mut Vec<&'t [Token]>) -> V
             guarded.push(token.with_inner(vec![Token::new(Kind::Ident, &format!("{PLACEHOLDER:_<width$}"), token.at)]));
             hidden.push(&tokens[index - usize::from(is_rules)..=index]);
         } else {
-            guarded.push(if token.has_inner() { token.with_inner(hide_macro_input(token.inner(), hidden)) } else { token.clone() });
+            guarded.push(if token.has_inner() {
+                token.with_inner(hide_macro_input(token.inner(), hidden))
+            } else {
+                token.clone()
+            });
         }
     }
     guarded
@@ -105,7 +114,11 @@ fn essence(tokens: &[Token]) -> Vec<Token> {
     let mut kept = Vec::with_capacity(tokens.len());
     for (index, token) in tokens.iter().enumerate() {
         let inner = token.inner();
-        let is_lone_value = || !inner.iter().any(|token| token.text == ";") && grammar::expr(inner) == Some(inner.len());
+        let is_lone_value = || {
+            !inner.iter().any(|token| token.text == ";")
+                && grammar::expr(inner) == Some(inner.len())
+                && !(inner.last().is_some_and(|last| last.text == "{") && inner.is_macro_input(inner.len() - 1))
+        };
         let is_lone_import = || grammar::split_commas(inner).count() == 1 && inner.text(0) != "self";
         match (token.text, tokens.before(index)) {
             _ if tokens.is_macro_input(index) || tokens.is_macro_rules(index) => kept.push(token.clone()),
@@ -113,9 +126,14 @@ fn essence(tokens: &[Token]) -> Vec<Token> {
             ("{", "=>" | "|" | "||") if is_lone_value() => kept.extend(essence(inner)),
             ("{", "::") if is_lone_import() => kept.extend(essence(inner)),
             ("(", before) => {
-                let is_call = index > 0 && (tokens[index - 1].is_segment() || matches!(before, "(" | "[" | ">" | ">>" | "?" | "fn"));
-                let is_single = !is_call && inner.last().is_some_and(|last| last.text == ",") && grammar::split_commas(inner).count() == 1;
-                kept.push(token.with_inner(essence(inner).into_iter().chain(inner.last().filter(|_| is_single).cloned()).collect()));
+                let is_call = index > 0
+                    && (tokens[index - 1].is_segment() || matches!(before, "(" | "[" | ">" | ">>" | "?" | "fn"));
+                let is_single = !is_call
+                    && inner.last().is_some_and(|last| last.text == ",")
+                    && grammar::split_commas(inner).count() == 1;
+                kept.push(token.with_inner(
+                    essence(inner).into_iter().chain(inner.last().filter(|_| is_single).cloned()).collect(),
+                ));
             }
             _ if token.has_inner() => kept.push(token.with_inner(essence(inner))),
             _ => kept.push(token.clone()),

@@ -55,7 +55,9 @@ impl<'a> Writer<'a> {
             let is_shown = |token: &Token| matches!(self.layout, Layout::Minified(shown) if shown.contains(&token.id));
             let keeps_gap = is_shown(token) && (in_stringified || index > 0);
             let shows_inside = is_shown(token);
-            let comment = Attribute::parse(&tokens[index..]).filter(|_| matches!(self.layout, Layout::AsWritten)).and_then(|a| Some((doc_comment(a)?, a.0.len())));
+            let comment = Attribute::parse(&tokens[index..])
+                .filter(|_| matches!(self.layout, Layout::AsWritten))
+                .and_then(|a| Some((doc_comment(a)?, a.0.len())));
             let gap = if index == 0 { token.gap.min_line() } else { token.gap };
             if let Some((comment, length)) = comment {
                 self.separate(gap.at_least_line(), "/", depth, false);
@@ -123,8 +125,11 @@ impl Gap {
 
 /// The comment that reads back as this attribute.
 fn doc_comment(attribute: Attribute<'_>) -> Option<String> {
-    let text = attribute.value().filter(|text| attribute.name() == "doc" && !text.contains(['\n', '\r']) && !text.starts_with('/'))?;
-    let is_canonical = attribute.content().len() == 3 && attribute.content()[2].text == proc_macro2::Literal::string(&text).to_string();
+    let text = attribute
+        .value()
+        .filter(|text| attribute.name() == "doc" && !text.contains(['\n', '\r']) && !text.starts_with('/'))?;
+    let is_canonical = attribute.content().len() == 3
+        && attribute.content()[2].text == proc_macro2::Literal::string(&text).to_string();
     is_canonical.then(|| format!("//{}{text}", if attribute.is_inner() { '!' } else { '/' }))
 }
 

@@ -30,7 +30,8 @@ impl Program<'_> {
     pub(super) fn collect_crate(&mut self, source: &Source) {
         let krate = source.id;
         let standard = ["std", "core"].map(|name| (name, Target::Standard(name)));
-        let dependencies = self.graph.crates[krate].dependencies.iter().map(|&(name, id)| (name, self.crate_target(id)));
+        let dependencies =
+            self.graph.crates[krate].dependencies.iter().map(|&(name, id)| (name, self.crate_target(id)));
         self.crates[krate].prelude = standard.into_iter().chain(dependencies).collect();
         let (node, scope) = (self.nodes.len(), self.scopes.len());
         let tokens = template("mod root @", &[std::slice::from_ref(&source.root)], source.root.at);
@@ -46,14 +47,30 @@ impl Program<'_> {
         self.root_of(krate).map_or(Target::Crate(krate), Target::Node)
     }
 
-    pub(super) fn add_scope(&mut self, parent: Option<ScopeId>, node: NodeId, braces: &Token, is_module: bool) -> ScopeId {
+    pub(super) fn add_scope(
+        &mut self,
+        parent: Option<ScopeId>,
+        node: NodeId,
+        braces: &Token,
+        is_module: bool,
+    ) -> ScopeId {
         let id = self.scopes.len();
         let (module, depth) = match parent.map(|parent| &self.scopes[parent]) {
             Some(outer) if !is_module => (outer.module, outer.depth),
             outer => (id, outer.map_or(0, |outer| outer.depth + 1)),
         };
         let (names, macros) = (FxHashMap::default(), FxHashMap::default());
-        self.scopes.push(Scope { parent, module, node, braces: braces.id, depth, names, globs: Vec::new(), macros, leaks_macros: false });
+        self.scopes.push(Scope {
+            parent,
+            module,
+            node,
+            braces: braces.id,
+            depth,
+            names,
+            globs: Vec::new(),
+            macros,
+            leaks_macros: false,
+        });
         id
     }
 
@@ -96,7 +113,11 @@ impl Program<'_> {
         };
         let own = self.scopes[scope].depth;
         let count = |test: fn(&Token) -> bool| restriction.iter().filter(|token| test(token)).count();
-        let base = if count(|token| token.text.ends_with("crate")) > 0 { 0 } else { own.saturating_sub(count(|token| token.text == "super")) };
+        let base = if count(|token| token.text.ends_with("crate")) > 0 {
+            0
+        } else {
+            own.saturating_sub(count(|token| token.text == "super"))
+        };
         let depth = own.min(base + count(Token::is_name));
         let outwards = std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent);
         outwards.map(|scope| self.scopes[scope].module).find(|&module| self.scopes[module].depth == depth)
@@ -129,7 +150,8 @@ impl Program<'_> {
             What::Macro(_) => return self.add_macro(item, node, site),
             What::Module(scope) => {
                 self.add_scope(Some(site.scope), node, body, true);
-                self.scopes[scope].leaks_macros = item.attributes().chain(attribute::each(body.inner())).any(|a| a.name() == "macro_use");
+                self.scopes[scope].leaks_macros =
+                    item.attributes().chain(attribute::each(body.inner())).any(|a| a.name() == "macro_use");
             }
             What::Enum(scope) => {
                 self.add_scope(Some(site.scope), node, body, false);
@@ -162,6 +184,7 @@ impl Program<'_> {
             position,
             callee: Found::default(),
             is_followed: false,
+            rules_used: Vec::new(),
             decisions: Decisions::default(),
             depth: site.expansion.and_then(|outer| self.nodes[outer].call()).map_or(0, |outer| outer.depth + 1),
         };
@@ -174,8 +197,14 @@ impl Program<'_> {
         self.scan(&item.tokens[..item.anchor], site, false);
         for import in use_tree::imports(item.header()) {
             let name = import.binding().map(Token::name);
-            let outline = Item { tokens: &item.tokens[item.start..=item.anchor], start: 0, anchor: item.anchor - item.start, ..item };
-            let node = self.add_node(What::Import(Box::new(Imported { import, found: Default::default() })), outline, site);
+            let outline = Item {
+                tokens: &item.tokens[item.start..=item.anchor],
+                start: 0,
+                anchor: item.anchor - item.start,
+                ..item
+            };
+            let node =
+                self.add_node(What::Import(Box::new(Imported { import, found: Default::default() })), outline, site);
             // An import `as _` still brings a trait into scope, so it gets a name that nothing else has.
             self.nodes[node].name = if name == Some("_") { intern(&format!("_ {node}")) } else { name.unwrap_or("*") };
             match name {
@@ -188,7 +217,8 @@ impl Program<'_> {
     fn extern_crate_target(&self, item: Item<'_>, site: Site) -> Target {
         let krate = self.nodes[site.parent].krate;
         let name = item.name().map_or("", Token::name);
-        let dependency = self.graph.crates[krate].dependencies.iter().find(|(known, _)| *known == name).map(|&(_, id)| id);
+        let dependency =
+            self.graph.crates[krate].dependencies.iter().find(|(known, _)| *known == name).map(|&(_, id)| id);
         dependency.or((name == "self").then_some(krate)).map_or(Target::Standard(name), |id| self.crate_target(id))
     }
 
@@ -197,7 +227,11 @@ impl Program<'_> {
         let name = item.header().last().map_or("", Token::name);
         self.nodes[node].name = name;
         self.declare(scope, name, node);
-        self.scan(&item.tokens[item.start..item.anchor], Site { scope, parent: node, expansion: None, is_conditional: false, is_shapeless: false }, false);
+        self.scan(
+            &item.tokens[item.start..item.anchor],
+            Site { scope, parent: node, expansion: None, is_conditional: false, is_shapeless: false },
+            false,
+        );
         if self.crates[krate].root == Some(scope) {
             self.crates[krate].prelude.insert(name, target);
         }

@@ -21,7 +21,10 @@ const TAKES_CODE: &str = "addr_of addr_of_mut assert assert_eq assert_ne compile
 
 pub fn is_standard_macro(name: &str) -> bool {
     TAKES_CODE.split_ascii_whitespace().any(|known| known == name)
-        || matches!(name, "stringify" | "cfg" | "cfg_select" | "line" | "column" | "file" | "module_path" | "asm" | "offset_of")
+        || matches!(
+            name,
+            "stringify" | "cfg" | "cfg_select" | "line" | "column" | "file" | "module_path" | "asm" | "offset_of"
+        )
         || name.ends_with("_feature_detected")
 }
 
@@ -88,7 +91,8 @@ impl Program<'_> {
         let (input, position, depth) = (call.input.clone(), call.position, call.depth);
         call.callee = callee;
         if depth > MAX_DEPTH || self.expanded_tokens > MAX_EXPANDED_TOKENS {
-            let limit = if depth > MAX_DEPTH { format!("{MAX_DEPTH} levels") } else { format!("{MAX_EXPANDED_TOKENS} tokens") };
+            let limit =
+                if depth > MAX_DEPTH { format!("{MAX_DEPTH} levels") } else { format!("{MAX_EXPANDED_TOKENS} tokens") };
             return Err(fault!("macros expand past the limit of {limit}")
                 .at(self.written_at(node).place())
                 .help("check that this macro's recursion ends"));
@@ -99,7 +103,7 @@ impl Program<'_> {
         let expansions: Vec<_> = macros.iter().map(|(_, rules)| rules.expand(input.inner())).collect();
         let is_followed = !macros.is_empty() && expansions.iter().all(Option::is_some);
         if is_followed {
-            for expansion in expansions.iter().flatten() {
+            for (_, expansion) in expansions.iter().flatten() {
                 let tokens = source.flags.configure(&dissolve(expansion), &mut decisions);
                 self.expanded_tokens += tokens.iter().map(|token| 1 + token.inner().len()).sum::<usize>();
                 self.collect(&tokens, site, position);
@@ -109,11 +113,14 @@ impl Program<'_> {
             // Whatever the rules mention stays, in case they do match.
             for (id, rules) in macros {
                 if self.unfollowed.insert((id, scope)) {
-                    rules.each().iter().for_each(|rule| self.scan(rule.transcriber.inner(), Site { is_shapeless: true, ..site }, false));
+                    rules.each().iter().for_each(|rule| {
+                        self.scan(rule.transcriber.inner(), Site { is_shapeless: true, ..site }, false)
+                    });
                 }
             }
         }
         if let What::Call(call) = &mut self.nodes[node].what {
+            call.rules_used = expansions.iter().flatten().map(|(rule, _)| *rule).collect();
             (call.is_followed, call.decisions) = (is_followed, decisions);
         }
         Ok(())
@@ -134,13 +141,24 @@ impl Program<'_> {
                 }
                 let is_procedural = |target: &Target| matches!(target, Target::Outside(Some(id), _) if !self.crates[*id].procedural.is_empty());
                 if !self.nodes[node].call().is_some_and(|call| call.callee.targets.iter().any(is_procedural)) {
-                    self.scan(&tokens, Site { is_shapeless: !TAKES_CODE.split_ascii_whitespace().any(|known| known == name), ..site }, false);
+                    self.scan(
+                        &tokens,
+                        Site { is_shapeless: !TAKES_CODE.split_ascii_whitespace().any(|known| known == name), ..site },
+                        false,
+                    );
                 }
             }
         }
     }
 
-    fn read_cfg_select(&mut self, node: NodeId, mut arms: &[Token], site: Site, source: &Source, decisions: &mut Decisions) {
+    fn read_cfg_select(
+        &mut self,
+        node: NodeId,
+        mut arms: &[Token],
+        site: Site,
+        source: &Source,
+        decisions: &mut Decisions,
+    ) {
         let position = self.nodes[node].call().map_or(Position::Expression, |call| call.position);
         while let Some(arrow) = arms.iter().position(|token| token.text == "=>") {
             let (predicate, rest) = (&arms[..arrow], &arms[arrow + 1..]);
@@ -148,7 +166,9 @@ impl Program<'_> {
                 Some(braces) if braces.text == "{" => (1, braces.inner()),
                 _ => grammar::expr(rest).map_or((rest.len(), rest), |length| (length, &rest[..length])),
             };
-            if predicate.iter().any(|token| token.text == "_") || !matches!(source.flags.evaluate(predicate, decisions), Truth::Known(false)) {
+            if predicate.iter().any(|token| token.text == "_")
+                || !matches!(source.flags.evaluate(predicate, decisions), Truth::Known(false))
+            {
                 self.collect(&source.flags.configure(body, decisions), Site { is_conditional: true, ..site }, position);
             }
             arms = &rest[length..];

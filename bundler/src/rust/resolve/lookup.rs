@@ -77,7 +77,10 @@ impl Program<'_> {
     /// A name in code, once all names are known.
     pub fn lookup(&self, scope: ScopeId, name: Name, namespace: Namespace) -> Rc<Found> {
         let mut lookups = self.lookups.borrow_mut();
-        lookups.entry((scope, name, namespace)).or_insert_with(|| Rc::new(self.lexical(scope, name, namespace, None))).clone()
+        lookups
+            .entry((scope, name, namespace))
+            .or_insert_with(|| Rc::new(self.lexical(scope, name, namespace, None)))
+            .clone()
     }
 
     /// A type that this very scope declares or imports.
@@ -93,8 +96,13 @@ impl Program<'_> {
     /// The path of a macro call or an import, which also sees the macros before it in the text.
     pub(super) fn resolve_from(&self, node: NodeId, path: &Path, namespace: Namespace) -> Found {
         let scope = self.nodes[node].scope;
-        let textual = path.single().filter(|_| namespace == Namespace::Macro).map(|name| self.textual(node, name.name()));
-        let by_path = || self.follow(scope, path, namespace, Some(node), |name, namespace| self.lexical(scope, name, namespace, Some(node)));
+        let textual =
+            path.single().filter(|_| namespace == Namespace::Macro).map(|name| self.textual(node, name.name()));
+        let by_path = || {
+            self.follow(scope, path, namespace, Some(node), |name, namespace| {
+                self.lexical(scope, name, namespace, Some(node))
+            })
+        };
         match textual.filter(|found| !found.targets.is_empty()) {
             // Where the condition does not hold, the name means what it would without this macro.
             Some(mut found) if found.nodes().all(|node| self.nodes[node].is_conditional) => {
@@ -111,7 +119,9 @@ impl Program<'_> {
     }
 
     pub(super) fn resolve_import(&self, node: NodeId, namespace: Namespace) -> Found {
-        let Some(import) = self.nodes[node].imported().map(|imported| &imported.import) else { return Found::default() };
+        let Some(import) = self.nodes[node].imported().map(|imported| &imported.import) else {
+            return Found::default();
+        };
         if namespace != Namespace::Type && (import.is_glob || import.is_self) {
             return Found::default();
         }
@@ -122,20 +132,34 @@ impl Program<'_> {
         }
         // `use alloc::alloc::alloc` imports a function, which does not hide the crate.
         let names_crate = self.crates[self.nodes[node].krate].prelude.contains_key(last);
-        if namespace == Namespace::Type && names_crate && import.path.segments.len() > 2 && !import.is_glob && !import.is_self {
+        if namespace == Namespace::Type
+            && names_crate
+            && import.path.segments.len() > 2
+            && !import.is_glob
+            && !import.is_self
+        {
             found.targets.retain(|target| !matches!(target, Target::Outside(..)));
         }
         found
     }
 
-    fn follow(&self, scope: ScopeId, path: &Path, namespace: Namespace, ignored: Option<NodeId>, lexical: impl Fn(Name, Namespace) -> Found) -> Found {
+    fn follow(
+        &self,
+        scope: ScopeId,
+        path: &Path,
+        namespace: Namespace,
+        ignored: Option<NodeId>,
+        lexical: impl Fn(Name, Namespace) -> Found,
+    ) -> Found {
         let Some(head) = path.segments.first() else { return Found::default() };
         let namespace_of = |index: usize| if index + 1 == path.segments.len() { namespace } else { Namespace::Type };
         let here = Target::Node(self.scopes[self.scopes[scope].module].node);
         let krate = self.nodes[self.scopes[scope].node].krate;
         let mut found = match (head.text, head.kind) {
             ("crate" | "$crate" | "self" | "super", _) if namespace_of(0) != Namespace::Type => Found::default(),
-            (_, Kind::CrateRoot(id)) => Found::of(self.root_of(id.into()).map_or(Target::Crate(id.into()), Target::Node)),
+            (_, Kind::CrateRoot(id)) => {
+                Found::of(self.root_of(id.into()).map_or(Target::Crate(id.into()), Target::Node))
+            }
             ("crate", _) => self.root_of(krate).map(Target::Node).map(Found::of).unwrap_or_default(),
             ("self", _) => Found::of(here),
             ("super", _) => self.inside(here, "super", Namespace::Type, ignored),
@@ -145,7 +169,9 @@ impl Program<'_> {
         for (index, segment) in path.segments.iter().enumerate().skip(1) {
             let outer = std::mem::take(&mut found.targets);
             let was_outside = std::mem::take(&mut found.maybe_outside) && outer.is_empty();
-            outer.iter().for_each(|&target| found.absorb(&self.inside(target, segment.name(), namespace_of(index), ignored)));
+            outer
+                .iter()
+                .for_each(|&target| found.absorb(&self.inside(target, segment.name(), namespace_of(index), ignored)));
             let is_module = |target: &Target| matches!(target, Target::Node(node) if matches!(self.nodes[*node].what, What::Module(_)));
             let is_variant = found.nodes().next().is_some();
             if !is_variant && (outer.is_empty() || !outer.iter().all(is_module)) {
@@ -185,7 +211,8 @@ impl Program<'_> {
     }
 
     fn in_scope(&self, scope: ScopeId, name: Name, namespace: Namespace, ignored: Option<NodeId>) -> Found {
-        let mut search = Search { name, namespace, ignored, viewer: scope, opened: FxHashMap::default(), found: Found::default() };
+        let mut search =
+            Search { name, namespace, ignored, viewer: scope, opened: FxHashMap::default(), found: Found::default() };
         self.search(scope, scope, &mut search);
         search.found
     }
@@ -215,14 +242,24 @@ impl Program<'_> {
             let is_listed = listed.is_empty() || listed.iter().any(|token| token.name() == name);
             // What the standard library or a provided crate exports is not known.
             let is_known = |target: &Target| match *target {
-                Target::Outside(krate, _) => krate.is_some_and(|krate| self.graph.crates[krate].supply == Supply::Expanded),
+                Target::Outside(krate, _) => {
+                    krate.is_some_and(|krate| self.graph.crates[krate].supply == Supply::Expanded)
+                }
                 _ => true,
             };
-            Some(self.inside(target, name, namespace, None)).filter(|found| is_listed && found.targets.iter().any(is_known))
+            Some(self.inside(target, name, namespace, None))
+                .filter(|found| is_listed && found.targets.iter().any(is_known))
         };
         let found = match namespace {
-            Namespace::Type => krate.prelude.get(name).map(|&target| Found { route: Route::Prelude(target), ..Found::of(target) }),
-            Namespace::Macro => krate.macro_uses.iter().rev().find_map(by_macro_use).map(|found| Found { route: Route::MacroUse, ..found }),
+            Namespace::Type => {
+                krate.prelude.get(name).map(|&target| Found { route: Route::Prelude(target), ..Found::of(target) })
+            }
+            Namespace::Macro => krate
+                .macro_uses
+                .iter()
+                .rev()
+                .find_map(by_macro_use)
+                .map(|found| Found { route: Route::MacroUse, ..found }),
             Namespace::Value => None,
         };
         found.unwrap_or_default()
@@ -231,7 +268,9 @@ impl Program<'_> {
     /// Adds what `scope` offers to `importer`, and says whether there was anything.
     fn search(&self, scope: ScopeId, importer: ScopeId, search: &mut Search) -> bool {
         let (viewer, ignored) = (search.viewer, search.ignored);
-        let is_visible = |node: &Node| node.visible_in.is_none_or(|module| self.is_within(importer, module) && self.is_within(viewer, module));
+        let is_visible = |node: &Node| {
+            node.visible_in.is_none_or(|module| self.is_within(importer, module) && self.is_within(viewer, module))
+        };
         let is_enum = matches!(self.nodes[self.scopes[scope].node].what, What::Enum(variants) if variants == scope);
         let (mut has_name, mut hides_globs) = (false, false);
         for &id in self.scopes[scope].names.get(search.name).into_iter().flatten().filter(|&&id| Some(id) != ignored) {
@@ -247,7 +286,8 @@ impl Program<'_> {
                 _ => &[],
             };
             // Such as an import from a crate that only another platform has.
-            is_unresolved = node.imported().is_some_and(|imported| imported.found.iter().all(|found| found.targets.is_empty()));
+            is_unresolved =
+                node.imported().is_some_and(|imported| imported.found.iter().all(|found| found.targets.is_empty()));
             hides_globs |= !node.is_conditional && targets.iter().any(|target| !matches!(target, Target::Outside(..)));
             if (is_unresolved || !targets.is_empty()) && (scope == viewer || is_enum || is_visible(node)) {
                 search.found.add_targets(targets);
@@ -320,9 +360,17 @@ impl Program<'_> {
         };
         let mut earlier: Vec<NodeId> = definitions.copied().filter(is_before).collect();
         earlier.sort_by_cached_key(|&definition| std::cmp::Reverse(position(definition)));
-        let count = earlier.iter().position(|&definition| !self.nodes[definition].is_conditional).map_or(earlier.len(), |last| last + 1);
+        let count = earlier
+            .iter()
+            .position(|&definition| !self.nodes[definition].is_conditional)
+            .map_or(earlier.len(), |last| last + 1);
         earlier.truncate(count);
-        Found { targets: earlier.iter().copied().map(Target::Node).collect(), uses: earlier, route: Route::Textual, ..Found::default() }
+        Found {
+            targets: earlier.iter().copied().map(Target::Node).collect(),
+            uses: earlier,
+            route: Route::Textual,
+            ..Found::default()
+        }
     }
 }
 

@@ -105,6 +105,8 @@ pub struct Call {
     pub callee: Found,
     /// Whether the expansion is known. If not, the input stands in for it.
     pub is_followed: bool,
+    /// The transcribers that it expands by.
+    pub rules_used: Vec<TokenId>,
     pub decisions: Decisions,
     depth: usize,
 }
@@ -125,7 +127,12 @@ pub enum Mention {
     /// An attribute or a derive.
     Macro(ScopeId, Path),
     /// `receiver.name(..)`. The receiver is known if it is `self` and fields of it.
-    Method { scope: ScopeId, name: Name, arguments: Option<usize>, own_fields: Option<Vec<Name>> },
+    Method {
+        scope: ScopeId,
+        name: Name,
+        arguments: Option<usize>,
+        own_fields: Option<Vec<Name>>,
+    },
     /// `<T>::name`, or a name in code whose shape is not known.
     Associated(ScopeId, Name),
     /// `pub(crate)`, by its two tokens.
@@ -197,7 +204,10 @@ impl<'g> Program<'g> {
                     program.collect_crate(source);
                     program.expand_calls(first, source)?;
                 }
-                None => program.crates[id].procedural = sources.builds.macro_names(id)?,
+                None => {
+                    program.crates[id].procedural =
+                        sources.builds.macro_entries(id)?.iter().map(|entry| entry.name).collect()
+                }
             }
         }
         Ok(program)
@@ -215,7 +225,9 @@ impl<'g> Program<'g> {
 
     /// The scope and the blocks around it, up to and with its module.
     pub fn lexical_scopes(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
-        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent.filter(|_| self.scopes[scope].module != scope))
+        std::iter::successors(Some(scope), |&scope| {
+            self.scopes[scope].parent.filter(|_| self.scopes[scope].module != scope)
+        })
     }
 
     /// The node, if it is a call, and the calls that it came out of.

@@ -48,7 +48,9 @@ impl Program<'_> {
         let arguments = split_commas(attribute.arguments());
         match attribute.name() {
             "derive" => arguments.for_each(|path| self.mention(site, Mention::Macro(site.scope, Path::of(path)))),
-            "cfg_attr" => arguments.skip(1).for_each(|inner| self.scan_attribute(Attribute(&attribute.with_content(inner.to_vec())), site)),
+            "cfg_attr" => arguments
+                .skip(1)
+                .for_each(|inner| self.scan_attribute(Attribute(&attribute.with_content(inner.to_vec())), site)),
             _ if attribute.is_built_in() => self.scan(attribute.content().get(2..).unwrap_or_default(), site, false),
             _ => {
                 self.mention(site, Mention::Macro(site.scope, Path::of(attribute.path())));
@@ -58,11 +60,20 @@ impl Program<'_> {
     }
 
     /// Returns how many tokens were read.
-    fn scan_path(&mut self, tokens: &[Token], index: usize, site: Site, already_read: &mut std::ops::Range<usize>) -> usize {
+    fn scan_path(
+        &mut self,
+        tokens: &[Token],
+        index: usize,
+        site: Site,
+        already_read: &mut std::ops::Range<usize>,
+    ) -> usize {
         let (rest, scope) = (&tokens[index..], site.scope);
         let Some(length) = grammar::simple_path(rest) else { return 1 };
         let mut path = Path::of(&rest[..length]);
-        if rest.text(length) == "!" && rest.get(length + 1).is_some_and(|input| input.kind == Kind::Group) && rest[length - 1].is_name() {
+        if rest.text(length) == "!"
+            && rest.get(length + 1).is_some_and(|input| input.kind == Kind::Group)
+            && rest[length - 1].is_name()
+        {
             let item = Item { kind: ItemKind::MacroCall, tokens: &rest[..length + 2], start: 0, anchor: length };
             self.add_call(item, site, Position::Expression);
             return length + 2;
@@ -79,7 +90,9 @@ impl Program<'_> {
             }
         }
         // A field or a binding, unless this is `where Type: Bound`.
-        let is_label = rest.text(1) == ":" && !site.is_shapeless && !rest[0].name().starts_with(char::is_uppercase)
+        let is_label = rest.text(1) == ":"
+            && !site.is_shapeless
+            && !rest[0].name().starts_with(char::is_uppercase)
             && !tokens[..index].iter().rev().take(64).any(|token| token.text == "where");
         match path.single() {
             Some(only) if only.is_name() && !is_label => self.mention(site, Mention::Name(scope, only.name())),
@@ -95,9 +108,14 @@ impl Program<'_> {
         let (token, rest, scope) = (&tokens[index], &tokens[index..], site.scope);
         match token.text {
             "." if rest.get(1).is_some_and(Token::is_name) && !site.is_shapeless => {
-                let turbofish = rest.get(3..).filter(|_| rest.text(2) == "::").and_then(grammar::angles).map_or(0, |length| length + 1);
+                let turbofish = rest
+                    .get(3..)
+                    .filter(|_| rest.text(2) == "::")
+                    .and_then(grammar::angles)
+                    .map_or(0, |length| length + 1);
                 if let Some(arguments) = rest.get(2 + turbofish).filter(|next| next.text == "(") {
-                    let (arguments, own_fields) = (grammar::argument_count(arguments.inner()), own_fields(&tokens[..index]));
+                    let (arguments, own_fields) =
+                        (grammar::argument_count(arguments.inner()), own_fields(&tokens[..index]));
                     self.mention(site, Mention::Method { scope, name: rest[1].name(), arguments, own_fields });
                 }
                 return 2;
@@ -109,15 +127,22 @@ impl Program<'_> {
                 return 2;
             }
             "{" => {
-                let declares = |token: &Token| token.text == "!" || (token.kind == Kind::Ident && is_item_keyword(token.text));
-                let scope = if token.inner().iter().any(declares) { self.add_scope(Some(scope), site.parent, token, false) } else { scope };
+                let declares =
+                    |token: &Token| token.text == "!" || (token.kind == Kind::Ident && is_item_keyword(token.text));
+                let scope = if token.inner().iter().any(declares) {
+                    self.add_scope(Some(scope), site.parent, token, false)
+                } else {
+                    scope
+                };
                 self.scan(token.inner(), Site { scope, ..site }, true);
             }
             _ if token.has_inner() => self.scan(token.inner(), site, false),
             _ if token.kind == Kind::Literal && site.expansion.is_some() && token.text.contains('{') => {
                 token.string_value().iter().for_each(|text| self.scan_format(text, site));
             }
-            _ if token.kind == Kind::Punct => operator_trait(token.text).into_iter().for_each(|name| self.mention(site, Mention::Implied(name))),
+            _ if token.kind == Kind::Punct => {
+                operator_trait(token.text).into_iter().for_each(|name| self.mention(site, Mention::Implied(name)))
+            }
             _ => {}
         }
         1
@@ -126,18 +151,36 @@ impl Program<'_> {
     /// `"{N:WIDTH$x}"` names two values and a formatting trait.
     fn scan_format(&mut self, text: &str, site: Site) {
         for placeholder in text.split('{').skip(1).map(|rest| rest.split('}').next().unwrap_or_default().trim_end()) {
-            let words = placeholder.split(|c: char| !c.is_alphanumeric() && c != '_').map(|word| word.trim_start_matches(|c: char| c.is_ascii_digit()));
-            words.filter(|word| !word.is_empty()).for_each(|word| self.mention(site, Mention::Name(site.scope, intern(word))));
+            let words = placeholder
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .map(|word| word.trim_start_matches(|c: char| c.is_ascii_digit()));
+            words
+                .filter(|word| !word.is_empty())
+                .for_each(|word| self.mention(site, Mention::Name(site.scope, intern(word))));
         }
         for placeholder in text.split('}').map(str::trim_end).filter(|part| part.contains(':')) {
-            let formats = [('x', "LowerHex"), ('X', "UpperHex"), ('o', "Octal"), ('b', "Binary"), ('e', "LowerExp"), ('E', "UpperExp"), ('p', "Pointer")];
-            formats.iter().filter(|(letter, _)| placeholder.ends_with(*letter)).for_each(|(_, name)| self.mention(site, Mention::Implied(name)));
+            let formats = [
+                ('x', "LowerHex"),
+                ('X', "UpperHex"),
+                ('o', "Octal"),
+                ('b', "Binary"),
+                ('e', "LowerExp"),
+                ('E', "UpperExp"),
+                ('p', "Pointer"),
+            ];
+            formats
+                .iter()
+                .filter(|(letter, _)| placeholder.ends_with(*letter))
+                .for_each(|(_, name)| self.mention(site, Mention::Implied(name)));
         }
     }
 }
 
 fn is_item_keyword(word: &str) -> bool {
-    matches!(word, "fn" | "struct" | "enum" | "union" | "trait" | "impl" | "type" | "const" | "static" | "use" | "mod" | "extern")
+    matches!(
+        word,
+        "fn" | "struct" | "enum" | "union" | "trait" | "impl" | "type" | "const" | "static" | "use" | "mod" | "extern"
+    )
 }
 
 /// For a receiver `self.a.b`, the fields `a` and `b`.

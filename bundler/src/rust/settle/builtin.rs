@@ -33,7 +33,14 @@ pub fn include_files(program: &Program<'_>, sources: &mut Sources<'_>, repairs: 
             source.read_included(&path, call.position == Position::Item)
         });
         let tokens = match read {
-            Err(_) if node.is_conditional => code(if is_items { "compile_error!(\"a file was not found\");" } else { "compile_error!(\"a file was not found\")" }, node.at()),
+            Err(_) if node.is_conditional => code(
+                if is_items {
+                    "compile_error!(\"a file was not found\");"
+                } else {
+                    "compile_error!(\"a file was not found\")"
+                },
+                node.at(),
+            ),
             read => read.map_err(|error| error.at(node.at().place()))?,
         };
         let tokens = if is_items { tokens } else { vec![Token::opaque(Fragment::Expr, tokens, node.at())] };
@@ -51,27 +58,39 @@ impl Evaluator<'_> {
     /// What to write instead of this call, if its value depends on where or how the project is built.
     pub fn replacement(&self, id: NodeId, warnings: &mut Vec<Diagnostic>) -> Result<Option<Vec<Token>>> {
         let (node, source) = (&self.program.nodes[id], self.sources.get(self.program.nodes[id].krate));
-        let (Some(call), Some(name), at) = (node.call(), self.program.standard_macro(id), node.at()) else { return Ok(None) };
+        let (Some(call), Some(name), at) = (node.call(), self.program.standard_macro(id), node.at()) else {
+            return Ok(None);
+        };
         let literal = |text: &str| vec![Token::new(Kind::Literal, text, at)];
         let mut variable = || -> Result<Option<Token>> {
             let name = self.argument(id)?;
             let value = self.variable(id, &name);
             if value.is_some() && LOCAL_PATHS.contains(&name.as_str()) {
-                warnings.push(fault!("{name} is a path on this machine, so the bundle has \".\" instead").at(self.program.written_at(id).place()));
+                warnings.push(
+                    fault!("{name} is a path on this machine, so the bundle has \".\" instead")
+                        .at(self.program.written_at(id).place()),
+                );
                 return Ok(Some(Token::string(".", at)));
             }
             Ok(value.map(|value| Token::string(&value, at)))
         };
         let replacement = match name {
-            "env" => variable().and_then(|value| Ok(vec![value.map_or_else(|| self.string(id).map(|text| Token::string(&text, at)), Ok)?])),
+            "env" => variable().and_then(|value| {
+                Ok(vec![value.map_or_else(|| self.string(id).map(|text| Token::string(&text, at)), Ok)?])
+            }),
             "option_env" => variable().map(|value| match value {
                 Some(value) => template("::core::option::Option::Some(@)", &[&[value]], at),
                 None => code("::core::option::Option::None::<&'static str>", at),
             }),
             "include_str" | "module_path" => self.string(id).map(|text| vec![Token::string(&text, at)]),
-            "include_bytes" => self.file(id).and_then(|path| files::read_bytes(&path)).map(|bytes| literal(&proc_macro2::Literal::byte_string(&bytes).to_string())),
+            "include_bytes" => self
+                .file(id)
+                .and_then(|path| files::read_bytes(&path))
+                .map(|bytes| literal(&proc_macro2::Literal::byte_string(&bytes).to_string())),
             // Where a registry crate lies is a local matter, and shows only in its panics.
-            "line" | "column" | "file" if self.program.graph.crates[node.krate].owner == Owner::ThirdParty => return Ok(None),
+            "line" | "column" | "file" if self.program.graph.crates[node.krate].owner == Owner::ThirdParty => {
+                return Ok(None);
+            }
             "line" | "column" => self.string(id).map(|number| literal(&format!("{number}u32"))),
             "file" => self.string(id).map(|text| vec![Token::string(&text, at)]),
             "cfg" => match source.flags.evaluate(&dissolve(call.input.inner()), &mut Decisions::default()) {
@@ -81,14 +100,23 @@ impl Evaluator<'_> {
             _ => return Ok(None),
         };
         match replacement {
-            Err(_) if node.is_conditional => Ok(Some(code("compile_error!(\"this was not available when bundling\")", at))),
+            Err(_) if node.is_conditional => {
+                Ok(Some(code("compile_error!(\"this was not available when bundling\")", at)))
+            }
             replacement => replacement.map(Some).map_err(|error| error.at(self.program.written_at(id).place())),
         }
     }
 
     fn variable(&self, id: NodeId, name: &str) -> Option<String> {
         let krate = self.program.nodes[id].krate;
-        let known = self.sources.get(krate).script.variables.clone().into_iter().chain(self.program.graph.crates[krate].variables());
+        let known = self
+            .sources
+            .get(krate)
+            .script
+            .variables
+            .clone()
+            .into_iter()
+            .chain(self.program.graph.crates[krate].variables());
         // Cargo's variables in our own environment describe this tool, when `cargo run` started it.
         let inherited = || std::env::var(name).ok().filter(|_| name != "OUT_DIR" && !name.starts_with("CARGO_BIN_"));
         let set = known.into_iter().find(|(known, _)| known == name).map(|(_, value)| value);
@@ -118,7 +146,9 @@ impl Evaluator<'_> {
             }
             "env" => {
                 let name = self.argument(id)?;
-                self.variable(id, &name).ok_or_else(|| fault!("the environment variable `{name}` is not set").help("set it as for `cargo run`"))
+                self.variable(id, &name).ok_or_else(|| {
+                    fault!("the environment variable `{name}` is not set").help("set it as for `cargo run`")
+                })
             }
             "include_str" => Ok(fs_err::read_to_string(self.file(id)?)?),
             "stringify" => Ok(crate::rust::print::on_one_line(&self.arguments(id))),
@@ -126,8 +156,17 @@ impl Evaluator<'_> {
             "column" => Ok((written.column + 1).to_string()),
             "file" => Ok(files::relative(written.file, program.graph.workspace.root()).display().to_string()),
             "module_path" => {
-                let modules = program.ancestry(id).map(|node| &program.nodes[node]).filter(|node| matches!(node.what, What::Module(_)));
-                let mut names: Vec<_> = modules.map(|module| if module.parent.is_some() { module.name } else { program.graph.crates[node.krate].name }).collect();
+                let modules = program
+                    .ancestry(id)
+                    .map(|node| &program.nodes[node])
+                    .filter(|node| matches!(node.what, What::Module(_)));
+                let mut names: Vec<_> = modules
+                    .map(
+                        |module| {
+                            if module.parent.is_some() { module.name } else { program.graph.crates[node.krate].name }
+                        },
+                    )
+                    .collect();
                 names.reverse();
                 Ok(names.join("::"))
             }
@@ -137,10 +176,14 @@ impl Evaluator<'_> {
 
     /// A literal, or a call that expands to one. The calls among `parent`'s tokens are its children, in order.
     fn constant(&self, tokens: &[Token], parent: NodeId, next_call: &mut usize) -> Result<String> {
-        let unknown = || fault!("cannot work out this macro's argument").help("write it as a string, or with `concat!` and `env!`");
+        let unknown = || {
+            fault!("cannot work out this macro's argument").help("write it as a string, or with `concat!` and `env!`")
+        };
         match tokens {
             [only] if only.has_inner() => self.constant(only.inner(), parent, next_call),
-            [minus, number] if minus.text == "-" => Ok(format!("-{}", self.constant(std::slice::from_ref(number), parent, next_call)?)),
+            [minus, number] if minus.text == "-" => {
+                Ok(format!("-{}", self.constant(std::slice::from_ref(number), parent, next_call)?))
+            }
             [only] => match syn::parse_str(only.text).map_err(|_| unknown())? {
                 syn::Lit::Str(text) => Ok(text.value()),
                 syn::Lit::Char(character) => Ok(character.value().into()),
@@ -149,7 +192,8 @@ impl Evaluator<'_> {
                 _ => Ok(only.text.into()),
             },
             _ => {
-                let child = Item::parse(tokens).and(self.program.nodes[parent].children.get(*next_call)).ok_or_else(unknown)?;
+                let child =
+                    Item::parse(tokens).and(self.program.nodes[parent].children.get(*next_call)).ok_or_else(unknown)?;
                 *next_call += 1;
                 self.string(*child)
             }

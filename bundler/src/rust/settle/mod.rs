@@ -5,6 +5,7 @@ pub mod builtin;
 mod hygiene;
 pub mod inline;
 mod procedural;
+mod transfer;
 
 use std::collections::BTreeMap;
 
@@ -58,7 +59,8 @@ pub fn settle<'g>(sources: &mut Sources<'g>) -> Result<Program<'g>> {
         }
         repairs.apply(sources)?;
     }
-    Err(fault!("includes and macros nest deeper than the limit of {MAX_ROUNDS}").help("check that their recursion ends"))
+    Err(fault!("includes and macros nest deeper than the limit of {MAX_ROUNDS}")
+        .help("check that their recursion ends"))
 }
 
 /// Crates that are named only by a macro, or in some other way that reading did not foresee.
@@ -78,7 +80,11 @@ fn unread_crates(program: &Program<'_>) -> Vec<CrateId> {
         });
         for mention in &node.mentions {
             if let Mention::Path(scope, path) | Mention::Macro(scope, path) = mention
-                && path.segments.first().and_then(|head| program.crates[node.krate].prelude.get(head.name())).is_some_and(|t| unread(*t).is_some())
+                && path
+                    .segments
+                    .first()
+                    .and_then(|head| program.crates[node.krate].prelude.get(head.name()))
+                    .is_some_and(|t| unread(*t).is_some())
             {
                 wanted.extend(by_route(program.resolve_path(*scope, path, super::resolve::Namespace::Macro).route));
             }

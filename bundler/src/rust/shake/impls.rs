@@ -6,7 +6,7 @@ use super::{Marker, standard};
 use crate::rust::resolve::{Call, Found, Namespace, NodeId, Program, ScopeId, Target, What};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{ImplHeader, generic_names, split_typed};
-use crate::rust::syntax::token::{CrateId, Name, Token, TokenSlice};
+use crate::rust::syntax::token::{CrateId, Name, Token, TokenSlice, is_primitive};
 use crate::rust::syntax::use_tree::Path;
 
 const MAX_ALIAS_DEPTH: usize = 32;
@@ -14,6 +14,8 @@ const MAX_ALIAS_DEPTH: usize = 32;
 pub struct Header {
     /// The bundle's own struct, enum or trait that the impl is for. There are several under conditions.
     pub self_type: Option<Vec<NodeId>>,
+    /// Whether it is for a primitive type instead.
+    pub is_standard_type: bool,
     /// The bundle's own trait that it implements.
     pub traits: Vec<NodeId>,
     /// Or the name of a trait from outside.
@@ -41,13 +43,24 @@ pub struct Impls {
 
 impl Impls {
     pub fn index(program: &Program<'_>) -> Self {
-        let sees = (0..program.crates.len()).map(|krate| program.root_of(krate).map(|_| program.graph.closure(krate)).into_iter().flatten().collect()).collect();
-        let mut impls = Self { headers: FxHashMap::default(), counts: FxHashMap::default(), with_deref: FxHashSet::default(), sees, dormant: FxHashMap::default(), signs: FxHashSet::default() };
+        let sees = (0..program.crates.len())
+            .map(|krate| program.root_of(krate).map(|_| program.graph.closure(krate)).into_iter().flatten().collect())
+            .collect();
+        let mut impls = Self {
+            headers: FxHashMap::default(),
+            counts: FxHashMap::default(),
+            with_deref: FxHashSet::default(),
+            sees,
+            dormant: FxHashMap::default(),
+            signs: FxHashSet::default(),
+        };
         for (id, node) in program.nodes.iter().enumerate().filter(|(_, node)| matches!(node.what, What::Impl)) {
             let ImplHeader { generics, trait_path, self_type } = ImplHeader::parse(node.item().header());
+            let is_standard_type = matches!(self_type, [only] if is_primitive(only.text) && program.lookup(node.scope, only.text, Namespace::Type).nodes().next().is_none());
             let self_type = head_type(program, node.scope, self_type, &generic_names(generics), 0);
             let path = trait_path.map(|path| Path::of(&path[..grammar::simple_path(path).unwrap_or(0)]));
-            let found = path.as_ref().map(|path| program.resolve_path(node.scope, path, Namespace::Type)).unwrap_or_default();
+            let found =
+                path.as_ref().map(|path| program.resolve_path(node.scope, path, Namespace::Type)).unwrap_or_default();
             let is_own = |target: &Target| matches!(target, Target::Node(node) if matches!(program.nodes[*node].what, What::Trait));
             let name = path.map(|path| match found.targets[..] {
                 [Target::Outside(None, name)] => name,
@@ -59,7 +72,9 @@ impl Impls {
             if outside_trait == Some("Deref") {
                 impls.with_deref.extend(self_type.iter().flatten());
             }
-            impls.headers.insert(id, Header { self_type, traits: found.nodes().collect(), outside_trait });
+            impls
+                .headers
+                .insert(id, Header { self_type, is_standard_type, traits: found.nodes().collect(), outside_trait });
         }
         impls
     }
@@ -83,7 +98,8 @@ impl Impls {
     pub fn field_type(&self, program: &Program<'_>, owner: NodeId, field: Name) -> Option<Vec<NodeId>> {
         let node = &program.nodes[owner];
         let (item, mut found) = (node.item(), None);
-        let generics = item.header().get(1..).and_then(|rest| Some(&rest[..grammar::angles(rest)?])).unwrap_or_default();
+        let generics =
+            item.header().get(1..).and_then(|rest| Some(&rest[..grammar::angles(rest)?])).unwrap_or_default();
         for declaration in split_typed(item.body().filter(|_| matches!(node.what, What::Struct))?.inner()) {
             let start = grammar::attributes(declaration);
             let declaration = &declaration[start + grammar::visibility(&declaration[start..])..];
@@ -96,8 +112,22 @@ impl Impls {
     }
 }
 
+/// A generic parameter hides any type of the same name.
+pub fn is_generic_parameter(program: &Program<'_>, id: NodeId, name: Name) -> bool {
+    program.ancestry(id).map(|node| program.nodes[node].item()).any(|item| {
+        let rest = item.header().get(usize::from(item.name().is_some())..).unwrap_or_default();
+        generic_names(&rest[..grammar::angles(rest).unwrap_or(0)]).iter().any(|parameter| parameter.text == name)
+    })
+}
+
 /// `Graph` for `&'a mut Graph<N, E>`.
-fn head_type(program: &Program<'_>, scope: ScopeId, ty: &[Token], generics: &[&Token], depth: usize) -> Option<Vec<NodeId>> {
+fn head_type(
+    program: &Program<'_>,
+    scope: ScopeId,
+    ty: &[Token],
+    generics: &[&Token],
+    depth: usize,
+) -> Option<Vec<NodeId>> {
     let is_prefix = |token: &Token| matches!(token.text, "&" | "&&" | "mut" | "dyn") || token.text.starts_with('\'');
     let ty = &ty[ty.iter().position(|token| !is_prefix(token))?..];
     let length = grammar::simple_path(ty).filter(|&length| matches!(ty.text(length), "" | "<" | "<<" | "+"))?;
@@ -136,7 +166,8 @@ fn types_in(program: &Program<'_>, scope: ScopeId, tokens: &[Token], generics: &
     tokens.walk_lists(&mut |list| {
         for start in (0..list.len()).filter(|&start| list.before(start) != "::") {
             let length = grammar::simple_path(&list[start..]).filter(|&length| list.text(start + length) != "=");
-            types.extend(length.and_then(|length| head_type(program, scope, &list[start..start + length], generics, 0)));
+            types
+                .extend(length.and_then(|length| head_type(program, scope, &list[start..start + length], generics, 0)));
         }
     });
     types
@@ -147,9 +178,19 @@ impl Marker<'_> {
         match self.impls.headers[&id].outside_trait {
             // Its members mark it.
             _ if self.impls.headers[&id].is_inherent() => {}
-            Some(name) if standard::needs_sign(name) && self.impls.headers[&id].self_type.is_some() => self.impls.dormant.entry(name).or_default().push(id),
+            _ if self.is_for_wrapping(id) => self.impls.dormant.entry("Wrapping").or_default().push(id),
+            Some(name) if standard::needs_sign(name) && self.impls.headers[&id].self_type.is_some() => {
+                self.impls.dormant.entry(name).or_default().push(id)
+            }
             _ => self.await_types(id),
         }
+    }
+
+    fn is_for_wrapping(&self, id: NodeId) -> bool {
+        let node = &self.program.nodes[id];
+        let ty = ImplHeader::parse(node.item().header()).self_type;
+        let path = Path::of(&ty[..grammar::simple_path(ty).unwrap_or(0)]);
+        self.program.resolve_path(node.scope, &path, Namespace::Type).targets == [Target::Outside(None, "Wrapping")]
     }
 
     fn await_types(&mut self, id: NodeId) {
@@ -157,9 +198,14 @@ impl Marker<'_> {
         let ImplHeader { generics, trait_path, self_type } = ImplHeader::parse(node.item().header());
         let written = |tokens| types_in(self.program, node.scope, tokens, &generic_names(generics));
         let mut when: Vec<Vec<NodeId>> = header.self_type.iter().cloned().collect();
-        let name = header.outside_trait.or(header.traits.first().map(|&own| self.program.nodes[own].name)).unwrap_or_default();
+        let name =
+            header.outside_trait.or(header.traits.first().map(|&own| self.program.nodes[own].name)).unwrap_or_default();
         // With only one impl to choose from, the compiler infers type arguments that no other code names.
-        let has_rivals = self.impls.counts.get(&(name, header.self_type.as_ref().map(|types| types[0]))).is_some_and(|&count| count > 1);
+        let has_rivals = self
+            .impls
+            .counts
+            .get(&(name, header.self_type.as_ref().map(|types| types[0])))
+            .is_some_and(|&count| count > 1);
         if header.self_type.is_none() || has_rivals {
             when.extend(written(self_type));
         }
@@ -176,8 +222,11 @@ impl Marker<'_> {
 
     /// Takes note of a name that may be a standard trait's.
     pub(super) fn note_outside(&mut self, id: NodeId, found: &Found, written: Name) {
-        let names = found.targets.iter().filter_map(|target| if let Target::Outside(_, name) = target { Some(*name) } else { None });
-        for name in names.chain(found.targets.is_empty().then_some(written)) {
+        let names = found
+            .targets
+            .iter()
+            .filter_map(|target| if let Target::Outside(_, name) = target { Some(*name) } else { None });
+        for name in names.chain(found.nodes().next().is_none().then_some(written)) {
             self.note_named(id, name);
         }
         if found.targets.iter().any(|target| matches!(target, Target::Outside(Some(_), _))) {
@@ -207,7 +256,8 @@ impl Marker<'_> {
         }
         for name in standard::traits_behind(sign) {
             let dormant = self.impls.dormant.remove(name).unwrap_or_default();
-            let (woken, left): (Vec<_>, Vec<_>) = dormant.into_iter().partition(|&id| self.impls.sees(viewer, self.program.nodes[id].krate));
+            let (woken, left): (Vec<_>, Vec<_>) =
+                dormant.into_iter().partition(|&id| self.impls.sees(viewer, self.program.nodes[id].krate));
             self.impls.dormant.insert(name, left);
             woken.into_iter().for_each(|id| self.await_types(id));
         }

@@ -24,7 +24,7 @@ pub struct Members {
     declared: FxHashMap<Name, Vec<NodeId>>,
     of_trait: FxHashMap<NodeId, Vec<NodeId>>,
     in_scope: FxHashMap<ScopeId, Rc<InScope>>,
-    asked: FxHashSet<(ScopeId, Name, Shape, bool)>,
+    asked: FxHashSet<(ScopeId, Name, Shape, bool, bool)>,
 }
 
 /// How a member is used.
@@ -47,21 +47,45 @@ impl Members {
                 }
                 Some(header) if header.is_inherent() => {
                     members.inherent.entry(node.name).or_default().push(id);
-                    header.self_type.iter().flatten().for_each(|&ty| members.of_type.entry((ty, node.name)).or_default().push(id));
+                    header
+                        .self_type
+                        .iter()
+                        .flatten()
+                        .for_each(|&ty| members.of_type.entry((ty, node.name)).or_default().push(id));
                 }
                 Some(_) => {}
             }
         }
         members
     }
+
+    fn declared_in(&self, program: &Program<'_>, own: NodeId, name: Name) -> Vec<NodeId> {
+        self.of_trait
+            .get(&own)
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(|&member| program.nodes[member].name == name)
+            .collect()
+    }
 }
 
 fn fits(program: &Program<'_>, member: NodeId, shape: Shape) -> bool {
     let (item, Shape::Method(arguments)) = (program.nodes[member].item(), shape) else { return true };
-    let Some(header) = FnHeader::parse(item.header()).filter(|_| item.kind == ItemKind::Fn) else { return item.kind == ItemKind::Fn };
+    let Some(header) = FnHeader::parse(item.header()).filter(|_| item.kind == ItemKind::Fn) else {
+        return item.kind == ItemKind::Fn;
+    };
     let parameters = header.parameters.inner();
     let is_fixed = !parameters.iter().any(|token| matches!(token.text, "#" | "!"));
-    header.has_receiver() && arguments.filter(|_| is_fixed).is_none_or(|count| count + 1 == split_typed(parameters).count())
+    header.has_receiver()
+        && arguments.filter(|_| is_fixed).is_none_or(|count| count + 1 == split_typed(parameters).count())
+}
+
+fn receiver_of(program: &Program<'_>, method: NodeId) -> Vec<Name> {
+    let parameters =
+        FnHeader::parse(program.nodes[method].item().header()).map_or(&[][..], |header| header.parameters.inner());
+    let first = split_typed(parameters).next().unwrap_or_default().iter().map(|token| token.text);
+    first.skip_while(|&text| text == "mut").collect()
 }
 
 /// The members directly in an impl or a trait, and those that its macro calls define.
@@ -99,20 +123,51 @@ impl Marker<'_> {
 
     fn declarations(&self, member: NodeId) -> Vec<NodeId> {
         let traits = self.impls.headers.get(&self.program.owner(member)).into_iter().flat_map(|header| &header.traits);
-        let declared = traits.flat_map(|own| self.members.of_trait.get(own)).flatten().copied();
-        declared.filter(|&declared| self.program.nodes[declared].name == self.program.nodes[member].name).collect()
+        traits.flat_map(|&own| self.members.declared_in(self.program, own, self.program.nodes[member].name)).collect()
     }
 
-    pub(super) fn follow_method(&mut self, id: NodeId, scope: ScopeId, name: Name, arguments: Option<usize>, own_fields: Option<&[Name]>) {
+    pub(super) fn follow_method(
+        &mut self,
+        id: NodeId,
+        scope: ScopeId,
+        name: Name,
+        arguments: Option<usize>,
+        own_fields: Option<&[Name]>,
+    ) {
         let program = self.program;
+        // In a trait, `self.name()` is the trait's own method if that takes `self` just as this one does.
+        let method = program
+            .ancestry(id)
+            .find(|&node| matches!(program.nodes[node].what, What::Member))
+            .filter(|_| own_fields == Some(&[]));
+        let is_exact = |method: NodeId| {
+            let own = self.members.declared_in(program, program.owner(method), name);
+            matches!(own[..], [only] if !program.nodes[only].is_conditional && receiver_of(program, only) == receiver_of(program, method))
+        };
+        if method
+            .filter(|&method| is_exact(method))
+            .is_some_and(|method| self.follow_in_trait(&[program.owner(method)], name))
+        {
+            return;
+        }
         let field_types = |types: Vec<NodeId>, field: &Name| {
             let each: Option<Vec<_>> = types.iter().map(|&ty| self.impls.field_type(program, ty, field)).collect();
             each.map(|types| types.concat())
         };
-        let receiver = own_fields.and_then(|fields| fields.iter().try_fold(self.impls.self_type(program, id)?, field_types));
+        let receiver =
+            own_fields.and_then(|fields| fields.iter().try_fold(self.impls.self_type(program, id)?, field_types));
         // Through `Deref`, the method may be any type's.
         let receiver = receiver.filter(|types| !types.iter().any(|ty| self.impls.with_deref.contains(ty)));
         self.ask(id, scope, name, Shape::Method(arguments), receiver.as_deref());
+    }
+
+    /// Marks the member that `Trait::name` means, or `Self::name` inside the trait, and says whether there is one.
+    pub(super) fn follow_in_trait(&mut self, traits: &[NodeId], name: Name) -> bool {
+        let declared: Vec<Vec<NodeId>> =
+            traits.iter().map(|&own| self.members.declared_in(self.program, own, name)).collect();
+        declared.iter().flatten().for_each(|&member| self.mark(member));
+        !declared.is_empty()
+            && declared.iter().all(|members| members.iter().any(|&member| !self.program.nodes[member].is_conditional))
     }
 
     /// `owner` is the type before the `::`, if it is known.
@@ -128,19 +183,38 @@ impl Marker<'_> {
             let own: Vec<NodeId> = own.copied().filter(|&member| fits(program, member, shape)).collect();
             own.into_iter().for_each(|member| self.mark(member));
         }
-        if !self.members.asked.insert((scope, name, shape, owner.is_some())) {
+        // Inside a trait or its impl, the trait is in scope without an import.
+        let around =
+            program.ancestry(id).filter_map(|node| self.impls.headers.get(&node)).flat_map(|header| &header.traits);
+        let traits: Vec<NodeId> = owner.into_iter().flatten().chain(around).copied().collect();
+        traits
+            .into_iter()
+            .flat_map(|own| self.members.declared_in(program, own, name))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|member| self.mark(member));
+        let is_concrete =
+            owner.is_some_and(|types| !types.iter().any(|&ty| matches!(program.nodes[ty].what, What::Trait)));
+        if !self.members.asked.insert((scope, name, shape, owner.is_some(), is_concrete)) {
             return;
         }
         self.note_use(id, name);
-        let reaches = |impls: &Impls, member: NodeId| impls.sees(krate, program.nodes[member].krate) && fits(program, member, shape);
+        let reaches = |impls: &Impls, member: NodeId| {
+            impls.sees(krate, program.nodes[member].krate) && fits(program, member, shape)
+        };
         if let Some(candidates) = self.members.inherent.get_mut(name).filter(|_| owner.is_none()) {
-            let asked: Vec<_> = candidates.extract_if(.., |member| reaches(&self.impls, *member) && program.is_visible_from(*member, scope)).collect();
+            let asked: Vec<_> = candidates
+                .extract_if(.., |member| reaches(&self.impls, *member) && program.is_visible_from(*member, scope))
+                .collect();
             for member in asked {
-                self.mark_when(self.impls.headers[&program.owner(member)].self_type.iter().cloned().collect(), vec![member]);
+                self.mark_when(
+                    self.impls.headers[&program.owner(member)].self_type.iter().cloned().collect(),
+                    vec![member],
+                );
             }
         }
         // A trait that is needed may be reached through a bound, without being in scope.
-        if let Some(candidates) = self.members.declared.get_mut(name) {
+        if let Some(candidates) = self.members.declared.get_mut(name).filter(|_| !is_concrete) {
             let asked: Vec<_> = candidates.extract_if(.., |member| reaches(&self.impls, *member)).collect();
             asked.into_iter().for_each(|member| self.mark_when(vec![vec![program.owner(member)]], vec![member]));
         }
@@ -172,11 +246,20 @@ impl Marker<'_> {
         // No item has the empty name, so it leads through exactly the globs of other crates' modules.
         for name in trait_names(program, scope).into_iter().chain([""]) {
             let found = program.lookup_here(scope, name);
-            let imports: Rc<[NodeId]> = found.uses.iter().copied().filter(|&node| program.nodes[node].imported().is_some()).collect();
-            let mut add = |method: Name, member: Option<NodeId>| traits.entry(method).or_default().push((member, imports.clone()));
+            let imports: Rc<[NodeId]> =
+                found.uses.iter().copied().filter(|&node| program.nodes[node].imported().is_some()).collect();
+            let mut add = |method: Name, member: Option<NodeId>| {
+                traits.entry(method).or_default().push((member, imports.clone()))
+            };
             for target in &found.targets {
                 match *target {
-                    Target::Node(own) => self.members.of_trait.get(&own).into_iter().flatten().for_each(|&member| add(program.nodes[member].name, Some(member))),
+                    Target::Node(own) => self
+                        .members
+                        .of_trait
+                        .get(&own)
+                        .into_iter()
+                        .flatten()
+                        .for_each(|&member| add(program.nodes[member].name, Some(member))),
                     Target::Outside(None, name) => match standard::methods_of(name) {
                         Methods::None => {}
                         Methods::Only(methods) => methods.split_ascii_whitespace().for_each(|method| add(method, None)),
@@ -186,7 +269,12 @@ impl Marker<'_> {
                     Target::Standard(_) | Target::Crate(_) => {}
                 }
             }
-            let has_unknown_members = |own: NodeId| program.nodes[own].children.iter().any(|&child| program.nodes[child].call().is_some_and(|call| !call.is_followed));
+            let has_unknown_members = |own: NodeId| {
+                program.nodes[own]
+                    .children
+                    .iter()
+                    .any(|&child| program.nodes[child].call().is_some_and(|call| !call.is_followed))
+            };
             if found.targets.is_empty() || found.nodes().any(has_unknown_members) {
                 add("", None);
             }
@@ -203,15 +291,30 @@ fn trait_names(program: &Program<'_>, scope: ScopeId) -> FxHashSet<Name> {
         _ => false,
     };
     let may_be_trait = |&node: &NodeId| match program.nodes[node].imported() {
-        Some(imported) => imported.found[Namespace::Type as usize].targets.iter().any(is_trait) || imported.found.iter().all(|found| found.targets.is_empty()),
+        Some(imported) => {
+            imported.found[Namespace::Type as usize].targets.iter().any(is_trait)
+                || imported.found.iter().all(|found| found.targets.is_empty())
+        }
         None => is_trait(&Target::Node(node)),
     };
     let (mut names, mut opened, mut pending) = (FxHashSet::default(), FxHashSet::default(), vec![scope]);
     while let Some(scope) = pending.pop() {
         if opened.insert(scope) {
-            names.extend(program.scopes[scope].names.iter().filter(|(_, nodes)| nodes.iter().any(may_be_trait)).map(|(name, _)| *name));
-            let modules = program.scopes[scope].globs.iter().filter_map(|&glob| program.nodes[glob].imported()).flat_map(|glob| glob.found[0].nodes());
-            pending.extend(modules.filter_map(|module| if let What::Module(inner) = program.nodes[module].what { Some(inner) } else { None }));
+            names.extend(
+                program.scopes[scope]
+                    .names
+                    .iter()
+                    .filter(|(_, nodes)| nodes.iter().any(may_be_trait))
+                    .map(|(name, _)| *name),
+            );
+            let modules = program.scopes[scope]
+                .globs
+                .iter()
+                .filter_map(|&glob| program.nodes[glob].imported())
+                .flat_map(|glob| glob.found[0].nodes());
+            pending.extend(modules.filter_map(|module| {
+                if let What::Module(inner) = program.nodes[module].what { Some(inner) } else { None }
+            }));
         }
     }
     names

@@ -8,11 +8,12 @@ mod templates;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{BINARY, Supply};
+use super::graph::{BINARY, Owner, Supply};
 use super::resolve::{Found, Mention, Namespace, NodeId, Position, Program, ScopeId, Target, What};
+use super::settle::inline;
 use super::syntax::edit::Edits;
 use super::syntax::item::{Item, ItemKind};
-use super::syntax::token::TokenId;
+use super::syntax::token::{TokenId, TokenSlice};
 use super::syntax::use_tree::Path;
 use impls::Impls;
 use members::Members;
@@ -20,6 +21,7 @@ use templates::Templates;
 
 pub struct Liveness {
     live: Vec<bool>,
+    is_pruned: bool,
     /// The keywords of the items in macros that some expansion needs.
     needed_anchors: FxHashSet<TokenId>,
     templates: Templates,
@@ -28,15 +30,74 @@ pub struct Liveness {
 impl Liveness {
     /// Keeps all the code that was read.
     pub fn complete(program: &Program<'_>) -> Self {
-        Self { live: vec![true; program.nodes.len()], needed_anchors: FxHashSet::default(), templates: Templates::default() }
+        Self {
+            live: vec![true; program.nodes.len()],
+            is_pruned: false,
+            needed_anchors: FxHashSet::default(),
+            templates: Templates::default(),
+        }
     }
 
     /// Keeps what `main`, the linker and the `extra` paths from the binary's root need.
     pub fn of(program: &Program<'_>, extra: &[Path]) -> Self {
-        let live = Self { live: vec![false; program.nodes.len()], templates: Templates::index(program), ..Self::complete(program) };
+        Self::mark(program, extra, Some(Templates::index(program)))
+    }
+
+    /// The libraries' macro calls that keep unused items, and whose used items take little more room than the call.
+    pub fn wasteful_calls(&self, program: &Program<'_>, extra: &[Path]) -> Vec<NodeId> {
+        let is_library = |id: NodeId| program.graph.crates[program.nodes[id].krate].owner != Owner::Solution;
+        let is_written = |id: NodeId| inline::makes_items(&program.nodes[id]) && program.written_call(id) == Some(id);
+        let mut calls: Vec<NodeId> =
+            (0..program.nodes.len()).filter(|&id| self.has(id) && is_library(id) && is_written(id)).collect();
+        if !calls.is_empty() {
+            let needed = Self::mark(program, extra, None);
+            calls.retain(|&call| {
+                let (least, mut written) = (needed.size(program, call), 0);
+                program.nodes[call].item().tokens.walk(&mut |_| written += 1);
+                (1..=2 * written).contains(&least) && self.size(program, call) > least
+            });
+        }
+        calls
+    }
+
+    /// How many tokens of this node stay, with its macros expanded.
+    fn size(&self, program: &Program<'_>, id: NodeId) -> usize {
+        let (node, mut own) = (&program.nodes[id], 0);
+        let holds_items = inline::makes_items(node) || matches!(node.what, What::Impl | What::Trait | What::Module(_));
+        match (self.has(id), holds_items) {
+            (false, _) => {}
+            (true, false) => node.item().tokens.walk(&mut |_| own += 1),
+            (true, true) => {
+                own = node.item().header().len()
+                    + node.children.iter().map(|&child| self.size(program, child)).sum::<usize>()
+            }
+        }
+        own
+    }
+
+    /// Without `templates`, it marks as if every macro call were written out.
+    fn mark(program: &Program<'_>, extra: &[Path], templates: Option<Templates>) -> Self {
+        let shares_text = templates.is_some();
+        let live = Self {
+            live: vec![false; program.nodes.len()],
+            is_pruned: true,
+            templates: templates.unwrap_or_default(),
+            ..Self::complete(program)
+        };
         let impls = Impls::index(program);
         let members = Members::index(program, &impls);
-        let mut marker = Marker { program, live, impls, members, twins: FxHashMap::default(), pending: Vec::new(), rules: Vec::new(), waiting: FxHashMap::default(), active_scopes: FxHashSet::default() };
+        let mut marker = Marker {
+            program,
+            live,
+            shares_text,
+            impls,
+            members,
+            twins: FxHashMap::default(),
+            pending: Vec::new(),
+            rules: Vec::new(),
+            waiting: FxHashMap::default(),
+            active_scopes: FxHashSet::default(),
+        };
         marker.mark_roots(extra);
         while let Some(node) = marker.pending.pop() {
             marker.follow(node);
@@ -52,7 +113,8 @@ impl Liveness {
     pub fn removals(&self, program: &Program<'_>) -> Edits {
         let mut edits = Edits::default();
         let remove_from_macro = |item: Item<'_>, edits: &mut Edits| {
-            let extent = self.templates.extent(item).filter(|_| !self.needed_anchors.contains(&item.tokens[item.anchor].id));
+            let extent =
+                self.templates.extent(item).filter(|_| !self.needed_anchors.contains(&item.tokens[item.anchor].id));
             extent.into_iter().for_each(|(first, last)| edits.remove(first, last));
         };
         for (id, node) in program.nodes.iter().enumerate() {
@@ -62,18 +124,29 @@ impl Liveness {
                 What::Use if self.has(id) => {
                     let entries = |wanted: bool| {
                         let imports = node.children.iter().filter(move |&&child| self.has(child) == wanted);
-                        imports.filter_map(|&child| program.nodes[child].imported()).flat_map(|imported| &imported.import.entries)
+                        imports
+                            .filter_map(|&child| program.nodes[child].imported())
+                            .flat_map(|imported| &imported.import.entries)
                     };
                     let needed: FxHashSet<_> = entries(true).collect();
-                    entries(false).filter(|entry| !needed.contains(entry)).for_each(|&(first, last)| edits.remove(first, last));
+                    entries(false)
+                        .filter(|entry| !needed.contains(entry))
+                        .for_each(|&(first, last)| edits.remove(first, last));
                 }
                 What::Call(call) if self.has(id) => {
-                    call.decisions.removed.iter().filter_map(|tokens| Item::parse(tokens)).for_each(|item| remove_from_macro(item, &mut edits));
+                    call.decisions
+                        .removed
+                        .iter()
+                        .filter_map(|tokens| Item::parse(tokens))
+                        .for_each(|item| remove_from_macro(item, &mut edits));
                 }
                 _ if self.has(id) || !node.parent.is_some_and(|parent| self.has(parent)) => {}
                 _ if node.expansion.is_some() => remove_from_macro(item, &mut edits),
                 _ => edits.remove(item.tokens[0].id, item.last().id),
             }
+        }
+        if self.is_pruned {
+            templates::blank_unused_rules(program, self, &mut edits);
         }
         edits
     }
@@ -88,6 +161,7 @@ struct Rule {
 struct Marker<'a> {
     program: &'a Program<'a>,
     live: Liveness,
+    shares_text: bool,
     impls: Impls,
     members: Members,
     /// Unmarked nodes in live code, by the keyword in a macro that they came from. One text serves them all.
@@ -142,17 +216,25 @@ impl Marker<'_> {
     /// Whether a node takes effect without being named.
     fn is_root(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
-        let is_for_linker = |name: &str| matches!(name, "no_mangle" | "export_name" | "used" | "global_allocator" | "link_section" | "panic_handler");
+        let is_for_linker = |name: &str| {
+            matches!(name, "no_mangle" | "export_name" | "used" | "global_allocator" | "link_section" | "panic_handler")
+        };
         match &node.what {
             What::Import(_) | What::Export(_) => false,
-            What::ExternCrate(Target::Crate(krate)) => self.program.graph.crates[*krate].supply == Supply::Provided && node.item().attribute("macro_use").is_some(),
+            What::ExternCrate(Target::Crate(krate)) => {
+                self.program.graph.crates[*krate].supply == Supply::Provided
+                    && node.item().attribute("macro_use").is_some()
+            }
             // It may define anything, impls included.
             What::Call(call) => {
-                !call.is_followed && call.position == Position::Item && !matches!(self.program.standard_macro(id), Some("thread_local" | "compile_error"))
+                !call.is_followed
+                    && call.position == Position::Item
+                    && !matches!(self.program.standard_macro(id), Some("thread_local" | "compile_error"))
             }
             _ => node.item().attributes().any(|attribute| {
                 is_for_linker(attribute.name())
-                    || (attribute.name() == "cfg_attr" && crate::rust::syntax::token::TokenSlice::any_deep(attribute.arguments(), |token| is_for_linker(token.text)))
+                    || (attribute.name() == "cfg_attr"
+                        && attribute.arguments().any_deep(|token| is_for_linker(token.text)))
                     || (!attribute.is_built_in() && !matches!(node.what, What::Struct | What::Enum(_)))
             }),
         }
@@ -166,7 +248,9 @@ impl Marker<'_> {
             What::Import(_) => node.expansion.is_some(),
             What::Call(call) if matches!(call.position, Position::Statement | Position::Expression) => true,
             What::Call(call) if !call.is_followed && self.program.standard_macro(id) != Some("thread_local") => true,
-            _ if node.expansion.is_some() && self.live.templates.extent(node.item()).is_none() => true,
+            _ if self.shares_text && node.expansion.is_some() && self.live.templates.extent(node.item()).is_none() => {
+                true
+            }
             // `const _: () = assert!(..)`. One that only holds impls stays if they do.
             What::Value => node.name == "_" && node.item().kind == ItemKind::Const && !self.holds_impl(id),
             _ => false,
@@ -174,7 +258,10 @@ impl Marker<'_> {
     }
 
     fn holds_impl(&self, id: NodeId) -> bool {
-        self.program.nodes[id].children.iter().any(|&child| matches!(self.program.nodes[child].what, What::Impl) || self.holds_impl(child))
+        self.program.nodes[id]
+            .children
+            .iter()
+            .any(|&child| matches!(self.program.nodes[child].what, What::Impl) || self.holds_impl(child))
     }
 
     /// Marks what a newly marked node needs.
@@ -182,15 +269,24 @@ impl Marker<'_> {
         let (program, node) = (self.program, &self.program.nodes[id]);
         node.parent.into_iter().for_each(|parent| self.mark(parent));
         self.waiting.remove(&id).into_iter().flatten().for_each(|rule| self.try_rule(rule));
-        let has_own_text = |id: NodeId| program.nodes[id].expansion.is_some() && !matches!(program.nodes[id].what, What::Import(_) | What::Export(_));
+        let shares_text = self.shares_text;
+        let has_own_text = |id: NodeId| {
+            shares_text
+                && program.nodes[id].expansion.is_some()
+                && !matches!(program.nodes[id].what, What::Import(_) | What::Export(_))
+        };
         if has_own_text(id) && self.live.needed_anchors.insert(node.anchor().id) {
             self.twins.remove(&node.anchor().id).into_iter().flatten().for_each(|twin| self.mark(twin));
         }
         // An attribute macro that the judge expands may use any part of its item.
-        let is_sealed = !matches!(node.what, What::Export(_) | What::Macro(_)) && node.item().attributes().any(|attribute| !attribute.is_built_in());
+        let is_sealed = !matches!(node.what, What::Export(_) | What::Macro(_))
+            && node.item().attributes().any(|attribute| !attribute.is_built_in());
         for &child in &node.children {
             let anchor = program.nodes[child].anchor().id;
-            if is_sealed || self.is_attached(child) || (has_own_text(child) && self.live.needed_anchors.contains(&anchor)) {
+            if is_sealed
+                || self.is_attached(child)
+                || (has_own_text(child) && self.live.needed_anchors.contains(&anchor))
+            {
                 self.mark(child);
             } else if has_own_text(child) {
                 self.twins.entry(anchor).or_default().push(child);
@@ -228,7 +324,9 @@ impl Marker<'_> {
                 self.mark_found(&found);
                 self.note_outside(id, &found, path.segments.last().map_or("", |last| last.name()));
             }
-            Mention::Method { scope, name, arguments, ref own_fields } => self.follow_method(id, scope, name, arguments, own_fields.as_deref()),
+            Mention::Method { scope, name, arguments, ref own_fields } => {
+                self.follow_method(id, scope, name, arguments, own_fields.as_deref())
+            }
             Mention::Associated(scope, name) => self.follow_associated(id, scope, name, None),
             Mention::Implied(name) => self.note_use(id, name),
             Mention::CrateVisibility(..) => {}
@@ -236,15 +334,43 @@ impl Marker<'_> {
     }
 
     fn follow_path(&mut self, id: NodeId, scope: ScopeId, path: &Path) {
-        let [as_type, as_value] = [Namespace::Type, Namespace::Value].map(|namespace| self.program.resolve_path(scope, path, namespace));
+        let [as_type, as_value] =
+            [Namespace::Type, Namespace::Value].map(|namespace| self.program.resolve_path(scope, path, namespace));
         self.mark_found(&as_type);
         self.mark_found(&as_value);
+        path.segments.iter().for_each(|segment| self.note_outside(id, &as_type, segment.name()));
         let Some(first) = as_value.associated else { return };
-        self.note_outside(id, &as_type, path.segments[first - 1].name());
-        let owner = match path.segments[0].text {
-            "Self" => self.impls.self_type(self.program, id),
-            _ => self.impls.nominal(self.program, &as_value),
+        let (program, head) = (self.program, path.segments[0].text);
+        let around = program.ancestry(id).find(|&node| matches!(program.nodes[node].what, What::Impl | What::Trait));
+        let header = around.and_then(|around| self.impls.headers.get(&around));
+        let is_outside = as_value.targets.iter().all(|target| matches!(target, Target::Outside(None, _)));
+        let owner = match head {
+            "Self" => self
+                .impls
+                .self_type(program, id)
+                .or(header.filter(|header| header.is_standard_type).map(|_| Vec::new())),
+            _ if impls::is_generic_parameter(program, id, head) => None,
+            // None of the bundle's types, and no generic parameter.
+            _ if is_outside
+                && standard::is_concrete(path.segments[first - 1].text)
+                && first + 1 == path.segments.len() =>
+            {
+                Some(Vec::new())
+            }
+            _ => self.impls.nominal(program, &as_value),
         };
+        let traits = match header {
+            _ if head != "Self" => as_value.nodes().collect(),
+            // With the impl's own trait in scope, a second trait's member of that name would be ambiguous.
+            Some(header) if header.is_standard_type => header.traits.clone(),
+            _ => Vec::from_iter(around),
+        };
+        if (head == "Self" || owner.is_some())
+            && first + 1 == path.segments.len()
+            && self.follow_in_trait(&traits, path.segments[first].name())
+        {
+            return;
+        }
         for (index, segment) in path.segments.iter().enumerate().skip(first) {
             self.follow_associated(id, scope, segment.name(), owner.as_deref().filter(|_| index == first));
         }

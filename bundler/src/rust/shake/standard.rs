@@ -1,6 +1,6 @@
 //! What the shaker knows about the standard library.
 
-use crate::rust::syntax::token::Name;
+use crate::rust::syntax::token::{Name, is_primitive};
 
 /// Traits whose impls the standard library reaches only when it is asked in one of these ways, beside by naming the
 /// trait. The impls of every other trait stay with their type.
@@ -10,6 +10,8 @@ const SIGNS: &[(&str, &str)] = &[
     ("FromStr", "from_str parse"),
     ("FromIterator", "from_iter collect"),
     ("TryFrom", "try_from try_into TryInto"),
+    ("Hash", "hash hash_slice hash_one HashMap HashSet hash_map hash_set"),
+    ("DoubleEndedIterator", "next_back nth_back rev rfind rfold rposition try_rfold"),
     ("Binary", "fmt"),
     ("Octal", "fmt"),
     ("LowerHex", "fmt"),
@@ -30,6 +32,8 @@ const SIGNS: &[(&str, &str)] = &[
     ("Div", "div"),
     ("Rem", "rem"),
     ("BitXor", "bitxor"),
+    // A type that nothing in the standard library returns, so its impls wait until code names it.
+    ("Wrapping", ""),
 ];
 
 pub fn needs_sign(name: &str) -> bool {
@@ -38,7 +42,10 @@ pub fn needs_sign(name: &str) -> bool {
 
 /// The traits that this name, of a trait or a method, may be a use of.
 pub fn traits_behind(sign: Name) -> impl Iterator<Item = Name> {
-    SIGNS.iter().filter(move |(name, signs)| *name == sign || signs.split(' ').any(|known| known == sign)).map(|(name, _)| *name)
+    SIGNS
+        .iter()
+        .filter(move |(name, signs)| *name == sign || signs.split(' ').any(|known| known == sign))
+        .map(|(name, _)| *name)
 }
 
 /// Common types of the standard library. An import of anything else in capitals may be a trait, used for its methods.
@@ -69,11 +76,15 @@ const METHODS: &[(&str, &str)] = &[
     ("DerefMut", "deref_mut"),
     ("Debug", "fmt"),
     ("Display", "fmt"),
-    ("Hash", "hash hash_slice"),
     ("Borrow", "borrow"),
     ("BorrowMut", "borrow_mut"),
     ("FusedIterator", ""),
 ];
+
+/// Whether this is one of the standard library's types.
+pub fn is_concrete(name: &str) -> bool {
+    is_primitive(name) || TYPES.split_ascii_whitespace().any(|known| known == name)
+}
 
 pub enum Methods {
     /// It is not a trait.
@@ -85,8 +96,13 @@ pub enum Methods {
 /// What importing this name of the standard library lets code call.
 pub fn methods_of(name: Name) -> Methods {
     let is_constant = !name.contains(char::is_lowercase);
-    if !name.starts_with(char::is_uppercase) || is_constant || TYPES.split_ascii_whitespace().any(|known| known == name) {
+    if !name.starts_with(char::is_uppercase) || is_constant || TYPES.split_ascii_whitespace().any(|known| known == name)
+    {
         return Methods::None;
     }
-    METHODS.iter().chain(SIGNS).find(|(known, _)| *known == name).map_or(Methods::Unknown, |(_, methods)| Methods::Only(methods))
+    METHODS
+        .iter()
+        .chain(SIGNS)
+        .find(|(known, _)| *known == name)
+        .map_or(Methods::Unknown, |(_, methods)| Methods::Only(methods))
 }

@@ -1,9 +1,13 @@
 //! Which items can be cut out of a macro's rules. An item of an expansion is traced back to its text by its keyword.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Liveness;
+use crate::rust::graph::Owner;
 use crate::rust::resolve::{Program, What};
+use crate::rust::syntax::edit::Edits;
 use crate::rust::syntax::item::{Item, ItemKind};
+use crate::rust::syntax::lex::code;
 use crate::rust::syntax::macro_rules::Rule;
 use crate::rust::syntax::token::{Fragment, Kind, Token, TokenId, TokenSlice};
 
@@ -31,7 +35,20 @@ impl Templates {
     /// What is passed to another macro is not looked at: removing it could change which rule matches.
     fn add(&mut self, tokens: &[Token], rule: &Rule) {
         for (index, token) in tokens.iter().enumerate() {
-            let is_keyword = matches!(token.text, "fn" | "struct" | "enum" | "union" | "trait" | "impl" | "type" | "const" | "static" | "use" | "mod" | "!");
+            let is_keyword = matches!(
+                token.text,
+                "fn" | "struct"
+                    | "enum"
+                    | "union"
+                    | "trait"
+                    | "impl"
+                    | "type"
+                    | "const"
+                    | "static"
+                    | "use"
+                    | "mod"
+                    | "!"
+            );
             if let Some(start) = is_keyword.then(|| start_of_item(tokens, index, rule)).flatten() {
                 let next = |text: &str| tokens[index..].iter().find(|token| token.text == text).map(|token| token.id);
                 self.0.insert(token.id, Written { first: tokens[start].id, ends: [next("{"), next(";")] });
@@ -46,6 +63,39 @@ impl Templates {
     pub fn extent(&self, item: Item<'_>) -> Option<(TokenId, TokenId)> {
         let written = self.0.get(&item.tokens[item.anchor].id).filter(|_| item.kind != ItemKind::ExternBlock)?;
         written.ends.contains(&Some(item.last().id)).then_some((written.first, item.last().id))
+    }
+}
+
+/// Empties the rules of library macros that no call matches. Their matchers stay, up to the last rule in use, so that
+/// if the compiler does pick one, the result is an error and not another rule's code.
+pub fn blank_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut Edits) {
+    let nodes = || program.nodes.iter().enumerate().filter(|(id, _)| live.has(*id)).map(|(_, node)| node);
+    let mut used: FxHashSet<TokenId> = FxHashSet::default();
+    for call in nodes().filter_map(|node| node.call()) {
+        used.extend(&call.rules_used);
+        let unknown = program.macros_in(&call.callee).filter(|_| !call.is_followed);
+        used.extend(unknown.flat_map(|(_, rules)| rules.each()).map(|rule| rule.transcriber.id));
+    }
+    for node in
+        nodes().filter(|node| node.expansion.is_none() && program.graph.crates[node.krate].owner != Owner::Solution)
+    {
+        let What::Macro(rules) = &node.what else { continue };
+        let Some(last_used) = rules.each().iter().rposition(|rule| used.contains(&rule.transcriber.id)) else {
+            continue;
+        };
+        for unused in
+            rules.each()[..last_used].iter().map(|rule| &rule.transcriber).filter(|rule| !used.contains(&rule.id))
+        {
+            edits.replace(unused.id, unused.id, code("{ compile_error!{} }", unused.at));
+        }
+        let text = node.item().tokens[node.item().anchor + 2].inner();
+        let end = text
+            .iter()
+            .position(|token| token.id == rules.each()[last_used].transcriber.id)
+            .map_or(text.len(), |end| end + 2);
+        if let Some([first, .., last]) = text.get(end..) {
+            edits.remove(first.id, last.id);
+        }
     }
 }
 

@@ -186,7 +186,9 @@ impl Cursor<'_> {
             self.skip(1)?;
             let turbofish = usize::from(self.peek() == "::");
             match self.rest.text(turbofish) {
-                "<" | "<<" | "<-" if in_type || turbofish == 1 => self.skip(turbofish + angles(&self.rest[turbofish..])?)?,
+                "<" | "<<" | "<-" if in_type || turbofish == 1 => {
+                    self.skip(turbofish + angles(&self.rest[turbofish..])?)?
+                }
                 "(" if in_type => {
                     self.skip(turbofish + 1)?;
                     self.return_type()?;
@@ -254,7 +256,10 @@ impl Cursor<'_> {
                 }
             }
             match self.kind()? {
-                Kind::Literal | Kind::Opaque(Fragment::Pat | Fragment::PatParam | Fragment::Literal | Fragment::Expr) => self.skip(1)?,
+                Kind::Literal
+                | Kind::Opaque(Fragment::Pat | Fragment::PatParam | Fragment::Literal | Fragment::Expr) => {
+                    self.skip(1)?
+                }
                 _ if matches!(self.peek(), "(" | "[" | "_" | "true" | "false") => self.skip(1)?,
                 _ => {
                     self.path(false)?;
@@ -283,7 +288,10 @@ impl Cursor<'_> {
                 }
                 let is_range = matches!(cursor.peek(), ".." | "..=");
                 let is_binary = cursor.kind() == Some(Kind::Punct)
-                    && !matches!(cursor.peek(), "," | ";" | "=>" | ":" | "::" | "->" | "@" | "#" | "$" | "!" | "~" | "...");
+                    && !matches!(
+                        cursor.peek(),
+                        "," | ";" | "=>" | ":" | "::" | "->" | "@" | "#" | "$" | "!" | "~" | "..."
+                    );
                 if !is_binary {
                     return Some(());
                 }
@@ -385,7 +393,10 @@ mod tests {
     #[test]
     fn expressions_end_where_the_compiler_ends_them() {
         check(expr, &["|a, b| a + b ~, c", "f::<A, B>(x).y::<C, D>()? as u8 ~, 1", "a < b ~, c > d", "a.. ~=> b"]);
-        check(expr, &["if a { b } else if let S { c } = d { e } else { f } ~; g", "<A as B<C, D>>::E ~ x", "-&mut *p ~: t"]);
+        check(
+            expr,
+            &["if a { b } else if let S { c } = d { e } else { f } ~; g", "<A as B<C, D>>::E ~ x", "-&mut *p ~: t"],
+        );
     }
 
     #[test]

@@ -69,7 +69,8 @@ impl<'t> Item<'t> {
         let mut depth = 0;
         let ends = |token: &Token| {
             depth += grammar::angle_step(token);
-            token.text == ";" || (has_body && depth <= 0 && (token.text == "{" || token.kind == Kind::Opaque(Fragment::Block)))
+            token.text == ";"
+                || (has_body && depth <= 0 && (token.text == "{" || token.kind == Kind::Opaque(Fragment::Block)))
         };
         let last = anchor + tokens[anchor..].iter().position(ends)?;
         Some(Self { kind, tokens: &tokens[..=last], start, anchor })
@@ -103,7 +104,8 @@ impl<'t> Item<'t> {
 
     pub fn name(&self) -> Option<&'t Token> {
         let skipped = usize::from(matches!(self.tokens.text(self.anchor + 1), "mut" | "crate"));
-        let is_named = !matches!(self.kind, ItemKind::Use | ItemKind::Impl | ItemKind::ExternBlock | ItemKind::MacroCall);
+        let is_named =
+            !matches!(self.kind, ItemKind::Use | ItemKind::Impl | ItemKind::ExternBlock | ItemKind::MacroCall);
         self.tokens.get(self.anchor + 1 + skipped).filter(|token| is_named && token.kind == Kind::Ident)
     }
 

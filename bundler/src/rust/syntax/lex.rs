@@ -112,7 +112,8 @@ impl Lexer {
             let start = span.start();
             let (at, gap) = (self.origin(start), self.gap_to(start));
             self.scratch.clear();
-            let was_joint = std::mem::replace(&mut joint, matches!(&tree, TokenTree::Punct(p) if p.spacing() == Spacing::Joint));
+            let was_joint =
+                std::mem::replace(&mut joint, matches!(&tree, TokenTree::Punct(p) if p.spacing() == Spacing::Joint));
             let kind = match &tree {
                 TokenTree::Group(group) => {
                     if depth >= MAX_NESTING {
@@ -141,7 +142,9 @@ impl Lexer {
             let _ = write!(self.scratch, "{tree}");
             self.end = span.end();
             match tokens.last_mut().and_then(|last| Some((self.glued(last, kind, was_joint)?, last))) {
-                Some((kind, last)) => (last.kind, last.text) = (kind, intern(&format!("{}{}", last.text, self.scratch))),
+                Some((kind, last)) => {
+                    (last.kind, last.text) = (kind, intern(&format!("{}{}", last.text, self.scratch)))
+                }
                 None => tokens.push(Token::new(kind, &self.scratch, at).with_gap(gap)),
             }
         }

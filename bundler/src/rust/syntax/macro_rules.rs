@@ -3,7 +3,7 @@
 use super::grammar;
 use super::item::Item;
 use super::lex::template as filled;
-use super::token::{Fragment, Kind, Name, Token, TokenSlice};
+use super::token::{Fragment, Gap, Kind, Name, Token, TokenId, TokenSlice};
 
 pub struct Rules(Vec<Rule>);
 
@@ -18,8 +18,17 @@ enum Piece {
     Token(Token),
     Group(Token, Vec<Piece>),
     /// `$name` in a transcriber, or `$name:fragment` in a matcher.
-    Variable { dollar: Token, name: Token, fragment: Option<Fragment> },
-    Repetition { body: Vec<Piece>, separator: Option<Token>, operator: Name, variables: Vec<Name> },
+    Variable {
+        dollar: Token,
+        name: Token,
+        fragment: Option<Fragment>,
+    },
+    Repetition {
+        body: Vec<Piece>,
+        separator: Option<Token>,
+        operator: Name,
+        variables: Vec<Name>,
+    },
 }
 
 #[derive(Clone)]
@@ -75,12 +84,17 @@ impl Rules {
         self.matching(input).is_some_and(|(_, captures)| captures.iter().any(|(_, capture)| holds(capture, test)))
     }
 
-    /// The expansion by the first rule that matches. `None` also stands for what this expander cannot follow.
-    pub fn expand(&self, input: &[Token]) -> Option<Vec<Token>> {
-        let (rule, captures) = self.matching(input)?;
+    /// The first rule that matches, by its transcriber, and its expansion. `None` also stands for what this expander cannot follow.
+    pub fn expand(&self, input: &[Token]) -> Option<(TokenId, Vec<Token>)> {
+        let split = self.0.iter().any(|rule| ends_type_at_angle(&rule.matcher)).then(|| split_closing_angles(input));
+        let (rule, captures) = self.matching(split.as_deref().unwrap_or(input))?;
         let mut output = Vec::new();
-        transcribe(&rule.template, &captures.iter().map(|(name, capture)| (*name, capture)).collect::<Vec<_>>(), &mut output)?;
-        Some(output)
+        transcribe(
+            &rule.template,
+            &captures.iter().map(|(name, capture)| (*name, capture)).collect::<Vec<_>>(),
+            &mut output,
+        )?;
+        Some((rule.transcriber.id, output))
     }
 }
 
@@ -96,6 +110,39 @@ impl Rule {
         }
         find(&self.matcher, name)
     }
+}
+
+/// `<$t:ty>` takes `<Vec<u8>>`: the compiler splits the `>>` where the type ends.
+fn ends_type_at_angle(pieces: &[Piece]) -> bool {
+    pieces.iter().enumerate().any(|(index, piece)| match piece {
+        Piece::Token(token) => {
+            token.text == ">"
+                && matches!(
+                    pieces[..index].last(),
+                    Some(
+                        Piece::Variable { fragment: Some(Fragment::Ty | Fragment::Path), .. }
+                            | Piece::Repetition { .. }
+                    )
+                )
+        }
+        Piece::Group(_, body) | Piece::Repetition { body, .. } => ends_type_at_angle(body),
+        Piece::Variable { .. } => false,
+    })
+}
+
+fn split_closing_angles(tokens: &[Token]) -> Vec<Token> {
+    let (mut split, mut depth) = (Vec::with_capacity(tokens.len()), 0);
+    for token in tokens {
+        match token.kind {
+            Kind::Punct if token.text == ">>" && depth >= 2 => {
+                split.extend([">", ">"].map(|half| Token::new(Kind::Punct, half, token.at).with_gap(Gap::None)))
+            }
+            Kind::Group => split.push(token.with_inner(split_closing_angles(token.inner()))),
+            _ => split.push(token.clone()),
+        }
+        depth = if token.text == ";" { 0 } else { (depth + grammar::angle_step(token)).max(0) };
+    }
+    split
 }
 
 fn fragment_named(name: &str) -> Option<Fragment> {
@@ -127,12 +174,21 @@ fn pieces(mut tokens: &[Token], is_matcher: bool) -> Vec<Piece> {
             length = whole;
             let mut variables = Vec::new();
             tokens[1].inner().walk_lists(&mut |list| {
-                variables.extend(list.windows(2).filter(|pair| pair[0].text == "$" && pair[1].kind == Kind::Ident).map(|pair| pair[1].name()));
+                variables.extend(
+                    list.windows(2)
+                        .filter(|pair| pair[0].text == "$" && pair[1].kind == Kind::Ident)
+                        .map(|pair| pair[1].name()),
+                );
             });
             variables.sort_unstable();
             variables.dedup();
             let separator = (whole == 4).then(|| tokens[2].clone());
-            Piece::Repetition { body: pieces(tokens[1].inner(), is_matcher), separator, operator: tokens.text(whole - 1), variables }
+            Piece::Repetition {
+                body: pieces(tokens[1].inner(), is_matcher),
+                separator,
+                operator: tokens.text(whole - 1),
+                variables,
+            }
         } else if first.text == "$" && tokens.get(1).is_some_and(|name| name.kind == Kind::Ident) {
             let fragment = fragment_named(tokens.text(3)).filter(|_| is_matcher && tokens.text(2) == ":");
             length = if fragment.is_some() { 4 } else { 2 };
@@ -148,7 +204,12 @@ fn pieces(mut tokens: &[Token], is_matcher: bool) -> Vec<Piece> {
 }
 
 /// Matches a start of `input`, or with `whole` all of it, and returns the rest.
-fn match_pieces<'t>(pieces: &[Piece], mut input: &'t [Token], whole: bool, captures: &mut Captures<'t>) -> Option<&'t [Token]> {
+fn match_pieces<'t>(
+    pieces: &[Piece],
+    mut input: &'t [Token],
+    whole: bool,
+    captures: &mut Captures<'t>,
+) -> Option<&'t [Token]> {
     for (index, piece) in pieces.iter().enumerate() {
         let length = match piece {
             Piece::Token(token) => (input.text(0) == token.text).then_some(1)?,
@@ -169,9 +230,17 @@ fn match_pieces<'t>(pieces: &[Piece], mut input: &'t [Token], whole: bool, captu
 }
 
 /// Repeats as often as possible, then gives rounds back until what follows matches too.
-fn match_repetition<'t>(repetition: &Piece, after: &[Piece], input: &'t [Token], whole: bool, captures: &mut Captures<'t>) -> Option<&'t [Token]> {
+fn match_repetition<'t>(
+    repetition: &Piece,
+    after: &[Piece],
+    input: &'t [Token],
+    whole: bool,
+    captures: &mut Captures<'t>,
+) -> Option<&'t [Token]> {
     let Piece::Repetition { body, separator, operator, variables } = repetition else { return None };
-    if let ([Piece::Variable { name, fragment: Some(Fragment::Tt), .. }], None, [], true) = (&body[..], separator, after, whole && *operator != "?") {
+    if let ([Piece::Variable { name, fragment: Some(Fragment::Tt), .. }], None, [], true) =
+        (&body[..], separator, after, whole && *operator != "?")
+    {
         captures.push((name.name(), Capture::Many(input.iter().map(Capture::Passed).collect())));
         return (*operator == "*" || !input.is_empty()).then_some(&[]);
     }
@@ -184,7 +253,9 @@ fn match_repetition<'t>(repetition: &Piece, after: &[Piece], input: &'t [Token],
             None => rest,
         };
         let mut round = Vec::new();
-        let Some(next) = match_pieces(body, start, false, &mut round).filter(|next| next.len() < rest.len()) else { break };
+        let Some(next) = match_pieces(body, start, false, &mut round).filter(|next| next.len() < rest.len()) else {
+            break;
+        };
         rounds.push(round);
         rests.push(next);
     }
@@ -209,7 +280,11 @@ fn fragment_length(fragment: Fragment, input: &[Token]) -> Option<usize> {
     let one_if = |test: bool| test.then_some(1);
     let item = || Item::parse(input).map(|item| item.tokens.len());
     match fragment {
-        _ if first.kind == Kind::Opaque(fragment) && matches!(fragment, Fragment::Block | Fragment::Meta | Fragment::Stmt) => Some(1),
+        _ if first.kind == Kind::Opaque(fragment)
+            && matches!(fragment, Fragment::Block | Fragment::Meta | Fragment::Stmt) =>
+        {
+            Some(1)
+        }
         Fragment::Tt | Fragment::Vis => Some(1),
         Fragment::Ident => one_if(first.kind == Kind::Ident && first.text != "_" || first.text == "$crate"),
         Fragment::Lifetime => one_if(first.kind == Kind::Lifetime),
@@ -229,7 +304,9 @@ fn fragment_length(fragment: Fragment, input: &[Token]) -> Option<usize> {
             let start = grammar::attributes(input);
             if input.get(start)?.kind == Kind::Opaque(Fragment::Item) { Some(start + 1) } else { item() }
         }
-        Fragment::Stmt => one_if(first.kind == Kind::Opaque(Fragment::Item)).or_else(|| grammar::statement(input)).or_else(item),
+        Fragment::Stmt => {
+            one_if(first.kind == Kind::Opaque(Fragment::Item)).or_else(|| grammar::statement(input)).or_else(item)
+        }
         Fragment::Meta => {
             let path = if first.text == "unsafe" { 1 } else { grammar::simple_path(input)? };
             match input.text(path) {
@@ -296,9 +373,14 @@ pub fn dissolve(tokens: &[Token]) -> Vec<Token> {
     let mut flat = Vec::with_capacity(tokens.len());
     for (index, token) in tokens.iter().enumerate() {
         match token.kind {
-            _ if !token.has_inner() || tokens.is_macro_input(index) || tokens.is_macro_rules(index) => flat.push(token.clone()),
+            _ if !token.has_inner() || tokens.is_macro_input(index) || tokens.is_macro_rules(index) => {
+                flat.push(token.clone())
+            }
             // `Vec<u8>::new()` would not parse.
-            Kind::Opaque(Fragment::Ty) if tokens.text(index + 1) == "::" && grammar::simple_path(token.inner()) != Some(token.inner().len()) => {
+            Kind::Opaque(Fragment::Ty)
+                if tokens.text(index + 1) == "::"
+                    && grammar::simple_path(token.inner()) != Some(token.inner().len()) =>
+            {
                 flat.extend(filled("<@>", &[&dissolve(token.inner())], token.at));
             }
             Kind::Opaque(fragment) if fragment != Fragment::Expr => flat.extend(dissolve(token.inner())),

@@ -184,9 +184,16 @@ pub fn is_keyword(word: &str) -> bool {
     matches!(
         word,
         "_" | "as" | "async" | "await" | "break" | "const" | "continue" | "crate" | "dyn" | "else" | "enum" | "extern"
-    ) || matches!(word, "false" | "fn" | "for" | "if" | "impl" | "in" | "let" | "loop" | "match" | "mod" | "move" | "mut")
-        || matches!(word, "pub" | "ref" | "return" | "self" | "Self" | "static" | "struct" | "super" | "trait" | "true")
+    ) || matches!(
+        word,
+        "false" | "fn" | "for" | "if" | "impl" | "in" | "let" | "loop" | "match" | "mod" | "move" | "mut"
+    ) || matches!(word, "pub" | "ref" | "return" | "self" | "Self" | "static" | "struct" | "super" | "trait" | "true")
         || matches!(word, "type" | "unsafe" | "use" | "where" | "while" | "yield")
+}
+
+pub fn is_primitive(name: &str) -> bool {
+    let is_sized = |size: &str| matches!(size, "8" | "16" | "32" | "64" | "128" | "size");
+    matches!(name, "bool" | "char" | "str") || name.strip_prefix(['i', 'u', 'f']).is_some_and(is_sized)
 }
 
 pub trait TokenSlice {

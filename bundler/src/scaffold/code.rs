@@ -1,0 +1,119 @@
+//! The source files of a new problem. Only checked identifiers are written into them.
+
+use heck::ToSnakeCase;
+
+use super::{Blueprint, Languages};
+use crate::diagnostic::{Result, fault};
+use crate::problem::signature::{Scalar, Signature, Type};
+use crate::problem::statement::Statement;
+use crate::wording::listed;
+
+const CPP_KEYWORDS: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
+    char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue \
+    decltype default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline \
+    int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register \
+    reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template this \
+    thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq";
+
+/// Macros of the standard headers, and the names that the class's own declaration needs.
+const CPP_TAKEN: &str = "EOF NULL NAN INFINITY BUFSIZ EDOM errno stdin stdout stderr linux unix std string vector";
+
+pub fn is_rust_reserved(name: &str) -> bool {
+    name == "gen" || syn::parse_str::<syn::Ident>(name).is_err() && !name.contains('-')
+}
+
+/// Each name after `convert`, with underscores until it is neither reserved nor a repeat.
+fn usable(signature: &Signature, convert: fn(&str) -> String, is_reserved: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for param in &signature.params {
+        let mut name = convert(&param.name);
+        while is_reserved(&name) || names.contains(&name) {
+            name.push('_');
+        }
+        names.push(name);
+    }
+    names
+}
+
+fn snake_case(name: &str) -> String {
+    Some(name.to_snake_case())
+        .filter(|name| name.starts_with(char::is_alphabetic))
+        .unwrap_or_else(|| format!("arg{name}"))
+}
+
+pub fn function_name(signature: &Signature) -> String {
+    let name = snake_case(&signature.method);
+    if is_rust_reserved(&name) { name + "_" } else { name }
+}
+
+fn borrowed(ty: Type) -> String {
+    match ty.scalar {
+        _ if ty.is_list => format!("&[{}]", ty.element().rust()),
+        Scalar::String => "&str".into(),
+        _ => ty.rust(),
+    }
+}
+
+/// The files under `src`, with the one to fill in first.
+pub fn rust_files(blueprint: &Blueprint<'_>) -> Vec<(&'static str, String)> {
+    let signature = match blueprint.statement {
+        _ if blueprint.languages == Languages::Cpp => {
+            return vec![("lib.rs", "//! The solution is in C++. This package holds the problem's metadata.\n".into())];
+        }
+        None => return vec![("main.rs", include_str!("stdin_main.rs.txt").into())],
+        Some(statement) => &statement.signature,
+    };
+    let (function, names) = (function_name(signature), usable(signature, snake_case, is_rust_reserved));
+    let params = || signature.params.iter().map(|param| param.ty).zip(&names);
+    let library = format!(
+        "//! {}\n\npub fn {function}({}) -> {} {{\n    let _ = ({},);\n    todo!()\n}}\n",
+        signature.class,
+        listed(params().map(|(ty, name)| format!("{name}: {}", borrowed(ty)))),
+        signature.returns.rust(),
+        listed(&names),
+    );
+    let reads: String = params()
+        .enumerate()
+        .map(|(index, (ty, _))| format!("        let arg{index}: {} = Literal::read(&mut input);\n", ty.rust()))
+        .collect();
+    let call = listed(
+        params().enumerate().map(|(index, (ty, _))| format!("{}arg{index}", if ty.is_sequence() { "&" } else { "" })),
+    );
+    let main = include_str!("class_main.rs.txt")
+        .replace("        // READS\n", &reads)
+        .replace("CALL", &format!("{}::{function}({call})", blueprint.package.replace('-', "_")));
+
+    // Each section of the template starts with the type that needs it.
+    let types: Vec<Type> = signature.params.iter().map(|param| param.ty).chain([signature.returns]).collect();
+    let is_needed = |section: &str| {
+        types.iter().any(|ty| if section == "Vec" { ty.is_list } else { ty.element().rust() == section })
+    };
+    let sections = include_str!("literal.rs.txt").split("//- ").filter_map(|section| section.split_once('\n'));
+    let literal = sections.filter(|(name, _)| *name == "always" || is_needed(name)).map(|(_, code)| code).collect();
+    vec![
+        ("lib.rs", library.replace(",);", if names.len() > 1 { ");" } else { ",);" })),
+        ("main.rs", main),
+        ("literal.rs", literal),
+    ]
+}
+
+pub fn cpp_file(statement: Option<&Statement>) -> Result<String> {
+    const HEADERS: &str = "#include <algorithm>\n#include <cmath>\n#include <iostream>\n#include <stdexcept>\n#include <string>\n#include <vector>\nusing namespace std;\n";
+    const UNSOLVED: &str = "throw logic_error(\"not solved yet\");";
+    let Some(Statement { signature, .. }) = statement else {
+        return Ok(format!("{HEADERS}\nint main() {{\n    {UNSOLVED}\n}}\n"));
+    };
+    let Signature { class, method, params, returns } = signature;
+    let is_in = |list: &str, name: &str| list.split_ascii_whitespace().any(|known| known == name);
+    if let Some(name) = [class, method].into_iter().find(|name| is_in(CPP_KEYWORDS, name) || class == method) {
+        return Err(fault!("`{name}` cannot name this class or method in C++").help("use `--lang rust`"));
+    }
+    let names = usable(signature, str::to_owned, |name| {
+        is_in(CPP_KEYWORDS, name) || is_in(CPP_TAKEN, name) || name == "logic_error"
+    });
+    let declared = listed(params.iter().zip(&names).map(|(param, name)| format!("{} {name}", param.ty)));
+    let unused = listed(names.iter().map(|name| format!("(void){name}")));
+    Ok(format!(
+        "{HEADERS}\nclass {class} {{\npublic:\n    {returns} {method}({declared}) {{\n        {unused};\n        {UNSOLVED}\n    }}\n}};\n"
+    ))
+}

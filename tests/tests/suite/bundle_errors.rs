@@ -1,0 +1,40 @@
+//! Each failure names the user's file and line, and what to do next.
+
+use arena_tests::Project;
+
+#[test]
+fn errors_point_at_the_source() {
+    let deep = format!("const N: u8 = {}1{};", "(".repeat(5000), ")".repeat(5000));
+    let cases = [
+        "pub fn f() {\n    let x = ;\n}",
+        "pub fn f() {\n    (\n}",
+        "pub fn f() {}\nmod absent;",
+        "pub fn f() {\n    let x: u8 = \"text\";\n    missing();\n}",
+        "pub fn f() {}\n#[path = \"lib.rs\"]\nmod again;",
+        "pub fn f() {}\ninclude!(\"lib.rs\");",
+        "pub fn f() { forever!(); }\n#[macro_export]\nmacro_rules! forever { () => { $crate::forever!() } }",
+        "pub fn f() { unsafe { zlibVersion() } }\n#[link(name = \"z\")]\nextern \"C\" { fn zlibVersion(); }",
+        "pub fn f() { env!(\"NOBODY_SETS_THIS\"); }",
+    ];
+    let project = Project::new("//- crate main 2021 lib\nfn main() { lib::f() }\n//- crate lib 2021\n");
+    let bundle = |code: &str| {
+        project.write("lib/src/lib.rs", code);
+        project.arena("bundle -o out.rs")
+    };
+    insta::assert_snapshot!(cases.map(|code| bundle(code).exits(2).stderr.clone()).join("\n"));
+    bundle(&deep).exits(2).says("deeper than the limit of 256");
+    assert!(!project.path("out.rs").exists());
+}
+
+#[test]
+fn long_chains_do_not_overflow_the_stack() {
+    let project = Project::new(&format!("//- crate main 2021\nfn main() {{ let _ = {}true; }}\n", "!".repeat(300_000)));
+    assert!(project.arena("bundle --no-check").ok().stdout.len() > 300_000);
+}
+
+#[test]
+fn sources_are_never_overwritten() {
+    let project = Project::new("//- crate main 2021\nfn main() {}\n");
+    project.arena("bundle -o src/main.rs").exits(2).says("is one of your sources");
+    assert_eq!(project.read("src/main.rs"), "fn main() {}\n");
+}

@@ -1,0 +1,137 @@
+//! Other problems: every type, every constraint, checkers, generators and standard input.
+
+use arena_tests::Project;
+use serde_json::json;
+
+/// A class `P` with a method `f`, in C++ only.
+fn cpp_problem(metadata: &str, method: &str) -> Project {
+    Project::new(&format!(
+        "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2021\"\n[package.metadata.arena]\nclass = \"P\"\nmethod = \"f\"\ncpp = \"p.cpp\"\n{metadata}\n\
+         //- src/lib.rs\n//- p.cpp\n#include <algorithm>\n#include <cassert>\n#include <set>\n#include <string>\n#include <vector>\nusing namespace std;\nstruct P {{ {method} }};\n"
+    ))
+}
+
+#[test]
+fn every_type_reaches_both_sides_and_comes_back() {
+    let types = [
+        ("int", "i32", "-2147483648"),
+        ("long long", "i64", "9223372036854775807"),
+        ("double", "f64", "4.0E8"),
+        ("char", "char", "'\\''"),
+        ("bool", "bool", "true"),
+        ("string", "&str", "\"\""),
+        ("vector<int>", "&[i32]", "{}"),
+        ("vector<long long>", "Vec<i64>", "{1, -2}"),
+        ("vector<double>", "&[f64]", "{0.5}"),
+        ("vector<string>", "&[String]", "{\"a \\\"b\", \"\"}"),
+    ];
+    let list = |entry: &dyn Fn(usize, &(&str, &str, &str)) -> String| {
+        types.iter().enumerate().map(|(i, ty)| entry(i, ty)).collect::<Vec<_>>().join(", ")
+    };
+    for (returned, rust) in [(2, "f64"), (3, "char"), (9, "Vec<String>")] {
+        let (ty, _, example) = types[returned];
+        let metadata = format!(
+            "returns = \"{ty}\"\nfunction = \"f\"\nparams = [{}]",
+            list(&|i, ty| format!("{{ name = \"a{i}\", type = \"{}\" }}", ty.0))
+        );
+        let project = cpp_problem(
+            &metadata,
+            &format!("{ty} f({}) {{ return a{returned}; }}", list(&|i, ty| format!("[[maybe_unused]] {} a{i}", ty.0))),
+        );
+        project.write(
+            "src/lib.rs",
+            &format!("pub fn f({}) -> {rust} {{ a{returned}.to_owned() }}", list(&|i, ty| format!("a{i}: {}", ty.1))),
+        );
+        project.write(
+            "src/main.rs",
+            &format!("fn main() {{ println!(\"{{}}\", std::io::stdin().lines().nth({returned}).unwrap().unwrap()) }}"),
+        );
+        project.write("tests/cases/a.txt", &format!("{}\nReturns: {example}", list(&|_, ty| ty.2.into())));
+        project.arena("diff --cases 500").ok().says("agree on 500 cases").says("does not declare the range of a0");
+    }
+}
+
+const CONSTRAINED: &str = r#"returns = "int"
+params = [
+  { name = "k", type = "int", range = [0, "n - 1"] },
+  { name = "n", type = "int", range = [1, 40] },
+  { name = "a", type = "int[]", length = "n", range = [-1000, 1000], sorted = true, distinct = true },
+  { name = "b", type = "int[]", same-length-as = "a", range = [0, "len(b) - 1"], distinct = true },
+  { name = "g", type = "String[]", length = [1, 9], element-length = [2, 9], rectangular = true, alphabet = "x-z." },
+]"#;
+
+const LEGAL: &str = "int f(int k, int n, vector<int> a, vector<int> b, vector<string> g) {
+    assert(0 <= k && k < n && n <= 40 && a.size() == n && b.size() == n && is_sorted(a.begin(), a.end()));
+    assert(set<int>(a.begin(), a.end()).size() == n && set<int>(b.begin(), b.end()).size() == n && *max_element(b.begin(), b.end()) < n);
+    for (auto& row : g) assert(row.size() == g[0].size() && row.size() > 1 && row.find_first_not_of(\"xyz.\") == string::npos);
+    return 0; }";
+
+#[test]
+fn generated_and_shrunk_inputs_keep_the_constraints() {
+    let project = cpp_problem(CONSTRAINED, LEGAL);
+    project.arena("diff --cases 5000").ok().says("C++ passes 5,000 cases");
+    project.write("reference.cpp", &project.read("p.cpp"));
+    project.replace("Cargo.toml", "returns", "reference.path = \"reference.cpp\"\nreturns");
+    project.replace("p.cpp", "return 0;", "return n >= 2 && a.back() > 500 && g.size() > 2;");
+    let report = project.arena("diff --cases 5000 --seed 3 --json").exits(1).json();
+    assert_eq!(
+        (&report["input"][1], &report["input"][2][1], &report["input"][4]),
+        (&json!(2), &json!(501), &json!(["..", "..", ".."])),
+        "{report}"
+    );
+    assert_eq!(project.arena("diff --cases 5000 --seed 3 --json").json()["input"], report["input"]);
+}
+
+#[test]
+fn doubles_match_within_the_tolerance_and_the_wrong_element_is_marked() {
+    let project = cpp_problem(
+        "returns = \"double[]\"\nparams = [{ name = \"n\", type = \"int\", range = [0, 3] }]",
+        "vector<double> f(int n) { return {1.0 * n, 1 + 1e-7}; }",
+    );
+    project.write("tests/cases/a.txt", "2\nReturns: {2, 1}\n");
+    project.arena("diff").exits(1).says("{2.0, 1.0000001}\n                   ^^^^^^^^^ index 1");
+    project.replace("Cargo.toml", "returns", "tolerance = 1e-6\nreturns");
+    project.arena("diff --cases 100").ok().says("every legal input");
+}
+
+#[test]
+fn a_checker_accepts_other_answers_and_a_validator_narrows_the_inputs() {
+    let metadata = "returns = \"int\"\nchecker = \"check.rs\"\nvalidator = [\"grep\", \"-q\", \"[02468]$\"]\nparams = [{ name = \"n\", type = \"int\", range = [4, 99] }]";
+    let project = cpp_problem(metadata, "int f(int n) { return n / 2; }");
+    let checker = "fn main() { let n = |i| std::fs::read_to_string(std::env::args().nth(i).unwrap()).unwrap().trim().parse::<i32>().unwrap();
+        if n(1) % n(2) != 0 { println!(\"not a divisor\"); std::process::exit(1) } }";
+    project.write("check.rs", checker);
+    project.write("tests/cases/a.txt", "12\nReturns: 2\n");
+    project.arena("diff --cases 60").ok();
+    project.replace("p.cpp", "n / 2", "n > 50 ? 47 : 2");
+    assert_eq!(project.arena("diff --cases 200 --json").exits(1).json()["verdict"], "wrong-answer");
+    project.arena("diff --case 52").exits(1).says("not a divisor");
+}
+
+#[test]
+fn standard_input_problems() {
+    let project = Project::new(
+        r#"
+//- crate main 2021
+//+ [package.metadata.arena]
+//+ name = "Sum"
+//+ cpp = "sum.cpp"
+//+ generator = "examples/generate.rs"
+fn main() { println!("{}", std::io::read_to_string(std::io::stdin()).unwrap().split_whitespace().map(|w| w.parse::<i64>().unwrap()).sum::<i64>()); }
+//- examples/generate.rs
+fn main() { let seed: usize = std::env::args().nth(1).unwrap().parse().unwrap(); println!("{}", "1000000000 ".repeat(9 - seed % 9)); }
+//- sum.cpp
+#include <cstdio>
+int main() { long long sum = 0; for (int x; std::scanf("%d", &x) == 1;) sum += x; std::printf("%lld  \n\n", sum); }
+"#,
+    );
+    project.write("tests/cases/one.in", "\u{feff}1 2\r\n");
+    project.write("tests/cases/one.out", "3\r\n");
+    project.arena("pack --cases 10").ok().says("dist/Sum.rs").says("dist/Sum.cpp");
+    project.replace("sum.cpp", ", sum)", ", (long long)(int)sum)");
+    let report = project.arena("diff --cases 10 --seed 0 --json --save").exits(1).json();
+    assert_eq!(report["input"], json!(["1000000000 1000000000 1000000000 \n"]));
+    assert_eq!(report["input"][0], project.read("tests/cases/found-1.in"));
+    project.write("sum.cpp", "#include <cstdio>\nint main() { for (;;) std::printf(\"%9999d\", 3); }");
+    project.arena("diff").exits(1).says("printed over 64 MiB");
+}

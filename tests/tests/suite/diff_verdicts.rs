@@ -1,0 +1,128 @@
+//! Each way that a port can go wrong, or only seem to.
+
+use arena_tests::{Output, Project};
+use serde_json::json;
+
+/// XorGame's port, with `globals` before the class and `code` at the start of its method.
+fn with_port(globals: &str, code: &str) -> Project {
+    let project = Project::xor_game();
+    project.replace(
+        "cpp-template/XorGame.cpp",
+        "class XorGame",
+        &format!("#include <cstdio>\n#include <cstdlib>\n#include <vector>\n{globals}\nclass XorGame"),
+    );
+    project.replace("cpp-template/XorGame.cpp", "int runs = 0;", &format!("{code}\nint runs = 0;"));
+    project
+}
+
+fn diff(project: &Project) -> Output {
+    project.arena("diff --cases 1500 --seed 1 --json")
+}
+
+#[track_caller]
+fn fails_at(project: &Project, verdict: &str, length: usize) -> Output {
+    let output = diff(project);
+    let report = output.exits(1).json();
+    assert_eq!((&report["verdict"], report["input"][0].as_str().unwrap().len()), (&json!(verdict), length), "{report}");
+    output
+}
+
+#[test]
+fn crashes_are_shrunk_and_keep_their_stderr() {
+    fails_at(&with_port("", "std::vector<int>(40).at(S.size());"), "crash", 40)
+        .says("threw an exception")
+        .says("out_of_range");
+    fails_at(&with_port("", "if (S.size() > 20) std::exit(0);"), "crash", 21).says("exited without returning");
+    fails_at(&with_port("", "if (S == \"10\") std::abort();"), "crash", 2).says("SIGABRT");
+    let project = Project::xor_game();
+    project.replace("solution/src/arena.rs", "    match", "    assert!(start.len() < 30, \"too long\");\n    match");
+    fails_at(&project, "crash", 30).says("panicked").says("too long");
+}
+
+#[test]
+fn endless_printing_is_a_timeout() {
+    let project = with_port("", "while (S.size() > 20) std::puts(\"again\");");
+    project.replace("solution/Cargo.toml", "time-limit = 2", "time-limit = 1");
+    assert_eq!(diff(&project).exits(1).json()["verdict"], "timeout");
+}
+
+#[test]
+fn refused_allocations_are_memory() {
+    fails_at(&with_port("char* volatile kept;", "if (S.size() > 20) kept = new char[300 << 20];"), "memory", 21);
+    fails_at(
+        &with_port("char* volatile kept;", "if (S.size() > 20) { kept = (char*)std::malloc(300 << 20); *kept = 1; }"),
+        "memory",
+        21,
+    );
+}
+
+#[test]
+fn the_stack_is_the_problems() {
+    let project = with_port(
+        "int down(int n) { volatile char frame[1000]; frame[0] = n; return n ? down(n - 1) + frame[0] : 0; }",
+        "if (S.size() == 15) down(50000);",
+    );
+    project.arena("diff --saved").ok();
+    project.replace("solution/Cargo.toml", "time-limit", "stack-limit = 8\ntime-limit");
+    project.arena("diff --saved").exits(1).says("stack overflow");
+}
+
+#[test]
+fn fresh_globals_and_debug_printing_are_fine() {
+    let project = with_port(
+        "int calls, read, write;\n#define size_t long\n#define double float",
+        "std::printf(\"debug\"); if (calls++) return 9;",
+    );
+    project.replace("cpp-template/XorGame.cpp", "std::size_t", "unsigned");
+    assert_eq!(diff(&project).ok().says("C++ keeps state between calls").json()["cases"], 1500);
+}
+
+#[test]
+fn a_port_that_needs_an_earlier_call_is_wrong() {
+    fails_at(&with_port("bool warm;", "warm |= S.size() <= 20; if (!warm) return 7;"), "wrong-answer", 21);
+}
+
+#[test]
+fn two_sides_that_are_wrong_together_meet_the_reference() {
+    let project = with_port("", "if (S == \"01\") return 5;");
+    project.replace("solution/src/arena.rs", "    match", "    if start == \"01\" { return 5; }\n    match");
+    assert_eq!(fails_at(&project, "wrong-answer", 2).json()["expected"], 1);
+}
+
+#[test]
+fn saved_cases_go_through_the_real_main() {
+    let project = Project::xor_game();
+    project.replace("solution/src/main.rs", "arena::play(start, target)", "arena::play(start, start)");
+    project.arena("diff --saved").exits(1).says("Wrong answer from Rust main");
+}
+
+#[test]
+fn sanitizers_find_what_the_judges_flags_hide() {
+    let project = with_port("volatile int most = 2147483647;", "most = most + 1;");
+    project.arena("diff --saved").ok();
+    project.arena("diff --saved --sanitize").exits(1).says("signed integer overflow");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_child_outlives_an_interrupt() {
+    let project = with_port(
+        "#include <unistd.h>",
+        "if (!fork()) { FILE* f = std::fopen(\"next\", \"w\"); std::fprintf(f, \"%d\", getpid()); std::fclose(f); std::rename(\"next\", \"pid\"); } for (;;) pause();",
+    );
+    project.replace("solution/Cargo.toml", "time-limit = 2", "time-limit = 300");
+    let mut tool =
+        project.command(arena_tests::tool()).arg("diff").stderr(std::process::Stdio::null()).spawn().unwrap();
+    let wait = || std::thread::sleep(std::time::Duration::from_millis(20));
+    while !project.path("pid").exists() {
+        assert!(tool.try_wait().unwrap().is_none());
+        wait();
+    }
+    arena_tests::run(project.command("sh").args(["-c", &format!("kill -INT {}", tool.id())]), "").ok();
+    assert_eq!(tool.wait().unwrap().code(), Some(130));
+    let state = || arena_tests::run(project.command("ps").args(["-o", "stat=", "-p", &project.read("pid")]), "").stdout;
+    assert!((0..500).any(|_| {
+        wait();
+        state().trim().is_empty() || state().trim().starts_with('Z')
+    }));
+}

@@ -1,0 +1,201 @@
+//! From a pasted statement to a packed submission.
+
+use arena_tests::{Project, run, steady_snapshots, tool};
+use serde_json::json;
+
+const STATEMENT: &str = "Problem Statement
+Return the words of which type is a part. \"\"\" */ ]] $(touch x)
+
+Definition
+Class:\tFilter
+Method:\tmatch
+Parameters:\tString[], char, long
+Returns:\tString[]
+Method signature:\tString[] match(String[] Words, char type, long delete)
+
+Limits
+Time limit (s):
+3.000
+Memory limit (MB):
+128
+
+Constraints
+-\tWords will contain between 0 and 20 elements, inclusive.
+-\tEach element of Words will contain between 1 and 5 characters, inclusive.
+-\tEach character of each element of Words will be a lowercase letter ('a'-'c'), '\"' or a space.
+-\ttype will be 'a' or 'b'.
+-\tdelete will be between -10^18 and 1,000, inclusive.
+
+Examples
+0)\t
+{\"a \\\"\"
+,\"b\"}
+'a'
+0
+Returns: 
+{\"a \\\"\"}
+Only {1} is left.
+1) {}
+'b'
+-5
+Returns: { }
+";
+
+fn read(statement: &str) -> serde_json::Value {
+    run(Project::new("").command(tool()).args(["new", "p", "--from", "-", "--dry-run", "--json"]), statement)
+        .ok()
+        .json()
+}
+
+#[test]
+fn the_user_writes_two_functions_and_nothing_else() {
+    let (project, _steady) = (Project::new(&format!("//- statement.txt\n{STATEMENT}")), steady_snapshots());
+    insta::assert_snapshot!("report", project.arena("new filter --from statement.txt").transcript());
+    insta::assert_snapshot!("metadata", project.read("filter/solution/Cargo.toml"));
+    let arena = |command: &str| {
+        run(
+            project.command(tool()).args([command, "--cases", "300"]).current_dir(project.path("filter/cpp-template")),
+            "",
+        )
+    };
+    assert_eq!(
+        run(project.command(env!("CARGO")).args(["check", "--quiet"]).current_dir(project.path("filter")), "")
+            .ok()
+            .stderr,
+        ""
+    );
+    arena("diff").exits(1).says("not yet implemented");
+    project.replace(
+        "filter/solution/src/lib.rs",
+        "todo!()",
+        "words.iter().filter(|word| word.contains(type_)).cloned().collect()",
+    );
+    arena("diff").exits(1).says("not solved yet");
+    let solved =
+        "vector<string> kept; for (auto& w : Words) if (w.find(type) != string::npos) kept.push_back(w); return kept;";
+    project.replace("filter/cpp-template/Filter.cpp", "throw logic_error(\"not solved yet\");", solved);
+    arena("pack").ok().says("Filter.rs").says("Filter.cpp");
+    project.arena("new filter --from statement.txt").exits(2).says("already exists");
+}
+
+#[test]
+fn layouts_and_languages_read_alike() {
+    let clean = read(STATEMENT);
+    assert_eq!(
+        clean["examples"],
+        json!([{"args": [["a \"", "b"], "a", 0], "result": ["a \""]}, {"args": [[], "b", -5], "result": []}])
+    );
+    for variant in [
+        format!("\u{feff}{}", STATEMENT.replace('\n', "\r\n").replace('\t', "\u{a0}\u{a0}")),
+        STATEMENT
+            .replace(":\t", ":\n")
+            .replace("-\t", "-\n")
+            .replace("String[]", "vector <string>")
+            .replace("long", "long long"),
+        STATEMENT
+            .replace("Class:", "- **Class:**")
+            .replace("Examples", "## Examples")
+            .replace("0)\t", "")
+            .replace("1) ", "")
+            .replace("-\t", "* "),
+        STATEMENT
+            .replace("String[] match(String[] Words, char type, long delete)", "def match(self, Words, type, delete):")
+            .replace("String[]", "tuple (string)")
+            .replace("long", "long integer"),
+        STATEMENT.lines().map(|line| format!("// {line}\n")).collect(),
+    ] {
+        assert_eq!(read(&variant), clean, "{variant}");
+    }
+}
+
+#[test]
+fn sentences_are_read_whole_or_listed() {
+    let understood = "- n will be between 2 and 2*10^5, inclusive.\n- a will contain exactly n elements.\n- b will contain the same number of elements as a.\n\
+        - Each element of a will be between 0 and N-1, inclusive, where N is the number of elements in b.\n- All elements of a will be distinct.\n\
+        - b will be sorted in non-decreasing order. Each element of b will be between\n-0.5 and 1e9, inclusive.\n";
+    let unread = [
+        "n will be even.",
+        "a will contain a 0.",
+        "n will be between 1 and 5, exclusive.",
+        "The elements of a and b will be distinct.",
+    ];
+    let statement = format!(
+        "Class: P\nMethod signature: double f(int n, int[] a, double[] b)\nNotes\nAn absolute or relative error of 10^(-6) is allowed.\n\
+         Constraints\n{understood}- {}\nExamples\n2\n{{0, 1}}\n{{1, 2}}\nReturns: 1",
+        unread.join("\n- ")
+    );
+    let report = read(&statement);
+    let params = json!([
+        {"name": "n", "type": "int", "range": [2, 200000]},
+        {"name": "a", "type": "vector<int>", "length": "n", "range": [0, "(len(b))-1"], "distinct": true},
+        {"name": "b", "type": "vector<double>", "same-length-as": "a", "range": [-0.5, 1000000000], "sorted": true},
+    ]);
+    assert_eq!((&report["params"], &report["unread"], &report["tolerance"]), (&params, &json!(unread), &json!(1e-6)));
+
+    let project = Project::new(&format!("//- statement.txt\n{statement}\n"));
+    project.arena("new . --from statement.txt --lang cpp").ok().says("Not understood: n will be even.");
+    project.arena("diff").exits(1).says("may be illegal").says("n will be even.");
+}
+
+#[test]
+fn an_unreadable_statement_names_what_is_missing_and_writes_nothing() {
+    let project = Project::new("");
+    for (statement, complaint) in [
+        ("Class: P\nsome story", "method name, return type, parameter types"),
+        (&STATEMENT[..STATEMENT.find("Examples").unwrap()], "no examples"),
+        (&STATEMENT.replace("'a'\n0", "'a'\n0.5"), "expected long long, found `0.5`"),
+        (&STATEMENT.replace("Filter", "A {}; int x"), "where a name should be"),
+    ] {
+        run(project.command(tool()).args(["new", "p", "--from", "-"]), statement).exits(2).says(complaint);
+        assert!(!project.path("p").exists());
+    }
+}
+
+#[test]
+fn problems_live_side_by_side_in_a_workspace() {
+    let manifest = "# mine\n[workspace]\nresolver = \"2\"\nmembers = [\n    \"kit\",\n    \"round/*\",\n]\n";
+    let project = Project::new(&format!(
+        "//- Cargo.toml\n{manifest}//- crate kit 2021\npub const N: u8 = 3;\n//- crate round/old 2021\n"
+    ));
+    project.replace("round/old/Cargo.toml", "round/old", "old");
+    project.arena("new round/b --lang cpp").ok();
+    project.arena("new a --lang rust").ok();
+    assert_eq!(
+        project.read("Cargo.toml"),
+        manifest.replace("]\n", "    \"a\",\n]\n").replace("[workspace    \"a\",\n]", "[workspace]")
+    );
+    project.arena("diff").exits(2).says("-p b").says("-p a");
+    project.arena("diff -p a").exits(1).says("not yet implemented");
+    project.write("a/src/main.rs", "fn main() { println!(\"{}\", kit::N) }");
+    project.arena("pack -p a").exits(2).says("nothing to run");
+    project.write("a/tests/cases/sample.out", "3\n");
+    project.arena("pack -p a").ok().says("a/dist/a.rs");
+}
+
+#[cfg(unix)]
+#[test]
+fn copying_uses_a_clipboard_tool_or_says_that_it_cannot() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = Project::new("//- main.cpp\nint main() {}\n//- bin/pbcopy\n#!/bin/sh\ncat > copied\n");
+    std::fs::set_permissions(project.path("bin/pbcopy"), PermissionsExt::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap());
+    let copy = |mut command: std::process::Command| {
+        run(
+            command
+                .args(["cpp", "main.cpp", "--copy"])
+                .env("PATH", &path)
+                .env_remove("DISPLAY")
+                .env_remove("WAYLAND_DISPLAY"),
+            "",
+        )
+    };
+    let mut local = project.command(tool());
+    local.env_remove("SSH_CONNECTION").env_remove("SSH_TTY");
+    copy(local).ok().says("Copied");
+    assert_eq!(project.read("copied"), "int main() {}\n");
+    if cfg!(target_os = "linux") {
+        let mut without_terminal = project.command("setsid");
+        without_terminal.arg("--wait").arg(tool()).env("SSH_TTY", "remote");
+        copy(without_terminal).exits(2).says("cannot copy");
+    }
+}
