@@ -28,6 +28,10 @@ mod wording;
 
 use std::process::ExitCode;
 
+/// Tokens and test inputs are millions of small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     process::with_deep_stack(cli::run)
 }

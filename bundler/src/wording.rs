@@ -1,6 +1,9 @@
-//! Numbers and lists as messages show them.
+//! Numbers and lists of words.
 
 use std::fmt::Display;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: usize) -> String {
@@ -19,4 +22,17 @@ pub fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 /// A word that a shell reads back unchanged.
 pub fn quoted(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}
+
+/// A fixed set of words, written with spaces between them.
+pub struct Words(&'static str, OnceLock<FxHashSet<&'static str>>);
+
+impl Words {
+    pub const fn new(words: &'static str) -> Self {
+        Self(words, OnceLock::new())
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.1.get_or_init(|| self.0.split_ascii_whitespace().collect()).contains(word)
+    }
 }

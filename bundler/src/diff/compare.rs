@@ -105,23 +105,19 @@ impl<'a> Comparer<'a> {
             let slice = quota.deadline.map_or(LONGEST_SLICE, |deadline| {
                 deadline.saturating_duration_since(Instant::now()).min(LONGEST_SLICE)
             });
-            let (filling, mut elements) = (Instant::now(), queue.iter().map(weight).sum::<usize>());
-            while queue.len() < wanted.min(quota.cases - (self.total - start)) && elements < MAX_BATCH_ELEMENTS {
-                let Some(input) = supply()? else { break };
-                elements += weight(&input);
-                queue.push_back(input);
-                // A validator makes the supply itself slow.
-                if (queue.len() < 64 || queue.len().is_multiple_of(64)) && filling.elapsed() > slice / 2 {
-                    break;
-                }
-            }
+            let left = quota.cases - (self.total - start);
+            fill(&mut queue, supply, wanted.min(left), slice)?;
             if queue.is_empty() {
                 break;
             }
             let before = self.total;
-            if let Some(failure) = self.run_batch(&mut queue, slice)? {
+            let (mut next, room) =
+                (VecDeque::new(), if queue.len() > wanted { 0 } else { (wanted * 2).min(MAX_BATCH_CASES) });
+            let ahead = room.min(left.saturating_sub(queue.len()));
+            if let Some(failure) = self.run_batch(&mut queue, slice, &mut || fill(&mut next, supply, ahead, slice))? {
                 return Ok(Some(failure));
             }
+            queue.append(&mut next);
             wanted = ((self.total - before) * 4).clamp(16, MAX_BATCH_CASES);
             (self.progress)(self.total);
         }
@@ -129,7 +125,12 @@ impl<'a> Comparer<'a> {
     }
 
     /// Takes from `queue` the cases that every program got through.
-    fn run_batch(&mut self, queue: &mut VecDeque<Input>, slice: Duration) -> Result<Option<Trial>> {
+    fn run_batch(
+        &mut self,
+        queue: &mut VecDeque<Input>,
+        slice: Duration,
+        meanwhile: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<Option<Trial>> {
         let (programs, started) = (self.assessor.programs, Instant::now());
         let all: Vec<&Input> = queue.iter().collect();
         let referred: Vec<bool> = all.iter().map(|input| self.assessor.suits_reference(input)).collect();
@@ -145,7 +146,10 @@ impl<'a> Comparer<'a> {
                 .filter(|_| !for_reference.is_empty())
                 .map(|runner| (runner, &for_reference[..], self.paces[sides])),
         );
-        let batches = in_parallel(&jobs, |(runner, cases, pace)| runner.batch(cases, *pace, slice))?;
+        let batches = std::thread::scope(|scope| {
+            let running = scope.spawn(|| in_parallel(&jobs, |(runner, cases, pace)| runner.batch(cases, *pace, slice)));
+            meanwhile().and(running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })?;
 
         let (mut done, mut referred_done, mut is_suspect) = (0, 0, false);
         let mut answers: Vec<&Value> = Vec::new();
@@ -249,6 +253,23 @@ impl<'a> Comparer<'a> {
         }
         Ok(None)
     }
+}
+
+/// Tops `queue` up to `wanted` inputs, unless they are large or slow to make.
+fn fill(queue: &mut VecDeque<Input>, supply: &mut Supply<'_>, wanted: usize, slice: Duration) -> Result<()> {
+    if queue.len() >= wanted {
+        return Ok(());
+    }
+    let (started, mut elements) = (Instant::now(), queue.iter().map(weight).sum::<usize>());
+    while queue.len() < wanted && elements < MAX_BATCH_ELEMENTS {
+        let Some(input) = supply()? else { break };
+        elements += weight(&input);
+        queue.push_back(input);
+        if (queue.len() < 256 || queue.len().is_multiple_of(64)) && started.elapsed() > slice / 2 {
+            break;
+        }
+    }
+    Ok(())
 }
 
 fn weight(input: &Input) -> usize {

@@ -276,8 +276,9 @@ fn legal<'s>(
     Box::new(move || {
         let mut rejected = 0;
         patience = MAX_MISSES.min(patience + MISSES_PER_INPUT);
-        for misses in 0..patience {
-            patience -= 1;
+        for misses in 0.. {
+            let Some(left) = patience.checked_sub(1) else { break };
+            patience = left;
             let Some(candidate) = candidates() else { break };
             match (candidate, &assessor.programs.validator) {
                 (Some(input), Some(validator)) if !validator.validates(&as_text(&input, assessor.signature()))? => {

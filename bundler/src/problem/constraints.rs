@@ -77,6 +77,7 @@ pub struct Rule {
     element_length: [Bound; 2],
     /// Sorted.
     pub alphabet: Vec<u8>,
+    is_letter: [bool; 256],
     pub rectangular: bool,
     pub sorted: bool,
     pub distinct: bool,
@@ -148,13 +149,15 @@ impl Rule {
         }
         let tied = declared.same_length_as.as_ref().map(|name| Bound::parse(&format!("len({name})"), params));
         let longest = if is_tied { [0, MAX_LENGTH as i128] } else { [1, 50] };
+        let alphabet = alphabet(declared.alphabet.as_deref().unwrap_or("a-z"))?;
         let rule = Self {
             ty,
             length: bounds(declared.length.as_ref(), longest, params)?,
             same_length_as: tied.transpose()?.and_then(|bound| bound.names().pop()),
             range: bounds(declared.range.as_ref(), [1, 50], params)?,
             element_length: bounds(declared.element_length.as_ref(), [1, 50], params)?,
-            alphabet: alphabet(declared.alphabet.as_deref().unwrap_or("a-z"))?,
+            is_letter: std::array::from_fn(|byte| alphabet.contains(&(byte as u8))),
+            alphabet,
             rectangular: declared.rectangular,
             sorted: declared.sorted,
             distinct: declared.distinct,
@@ -255,8 +258,8 @@ impl Rule {
         match value {
             Value::Int(number) => matches!(self.ints(args), (low, high) if (low..=high).contains(number)),
             Value::Double(number) => matches!(self.reals(args), (low, high) if (low..=high).contains(number)),
-            Value::Char(character) => self.alphabet.contains(&(*character as u8)),
-            Value::Text(bytes) => bytes.iter().all(|byte| self.alphabet.binary_search(byte).is_ok()),
+            Value::Char(character) => self.is_letter.get(*character as usize) == Some(&true),
+            Value::Text(bytes) => bytes.iter().all(|&byte| self.is_letter[usize::from(byte)]),
             Value::Bool(_) | Value::List(_) => true,
         }
     }

@@ -6,17 +6,20 @@ use super::{Blueprint, Languages};
 use crate::diagnostic::{Result, fault};
 use crate::problem::signature::{Scalar, Signature, Type};
 use crate::problem::statement::Statement;
-use crate::wording::listed;
+use crate::wording::{Words, listed};
 
-const CPP_KEYWORDS: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
+static CPP_KEYWORDS: Words = Words::new(
+    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
     char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue \
     decltype default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline \
     int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register \
     reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template this \
-    thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq";
+    thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq",
+);
 
 /// Macros of the standard headers, and the names that the class's own declaration needs.
-const CPP_TAKEN: &str = "EOF NULL NAN INFINITY BUFSIZ EDOM errno stdin stdout stderr linux unix std string vector";
+static CPP_TAKEN: Words =
+    Words::new("EOF NULL NAN INFINITY BUFSIZ EDOM errno stdin stdout stderr linux unix std string vector");
 
 pub fn is_rust_reserved(name: &str) -> bool {
     name == "gen" || syn::parse_str::<syn::Ident>(name).is_err() && !name.contains('-')
@@ -104,13 +107,11 @@ pub fn cpp_file(statement: Option<&Statement>) -> Result<String> {
         return Ok(format!("{HEADERS}\nint main() {{\n    {UNSOLVED}\n}}\n"));
     };
     let Signature { class, method, params, returns } = signature;
-    let is_in = |list: &str, name: &str| list.split_ascii_whitespace().any(|known| known == name);
-    if let Some(name) = [class, method].into_iter().find(|name| is_in(CPP_KEYWORDS, name) || class == method) {
+    if let Some(name) = [class, method].into_iter().find(|name| CPP_KEYWORDS.has(name) || class == method) {
         return Err(fault!("`{name}` cannot name this class or method in C++").help("use `--lang rust`"));
     }
-    let names = usable(signature, str::to_owned, |name| {
-        is_in(CPP_KEYWORDS, name) || is_in(CPP_TAKEN, name) || name == "logic_error"
-    });
+    let names =
+        usable(signature, str::to_owned, |name| CPP_KEYWORDS.has(name) || CPP_TAKEN.has(name) || name == "logic_error");
     let declared = listed(params.iter().zip(&names).map(|(param, name)| format!("{} {name}", param.ty)));
     let unused = listed(names.iter().map(|name| format!("(void){name}")));
     Ok(format!(

@@ -11,6 +11,9 @@ fn cpp_problem(metadata: &str, method: &str) -> Project {
     ))
 }
 
+/// In C++, in Rust, and an example.
+type Type = (&'static str, &'static str, &'static str);
+
 #[test]
 fn every_type_reaches_both_sides_and_comes_back() {
     let types = [
@@ -25,7 +28,7 @@ fn every_type_reaches_both_sides_and_comes_back() {
         ("vector<double>", "&[f64]", "{0.5}"),
         ("vector<string>", "&[String]", "{\"a \\\"b\", \"\"}"),
     ];
-    let list = |entry: &dyn Fn(usize, &(&str, &str, &str)) -> String| {
+    let list = |entry: &dyn Fn(usize, &Type) -> String| {
         types.iter().enumerate().map(|(i, ty)| entry(i, ty)).collect::<Vec<_>>().join(", ")
     };
     for (returned, rust) in [(2, "f64"), (3, "char"), (9, "Vec<String>")] {

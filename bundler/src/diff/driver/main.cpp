@@ -56,6 +56,9 @@ int main() {
     if (!descriptors || sscanf(descriptors, "%d %d", &from, &to) != 2) return 2;
     input = fdopen(from, "rb");
     output = fdopen(to, "wb");
+    static char buffers[2][1 << 16];
+    setvbuf(input, buffers[0], _IOFBF, sizeof buffers[0]);
+    setvbuf(output, buffers[1], _IOFBF, sizeof buffers[1]);
     if (!next(pace) || !next(slice)) return 2;
 
     char* arguments = NULL;
@@ -66,7 +69,7 @@ int main() {
         if (fread(arguments, 1, size, input) != static_cast<size_t>(size)) return 2;
         const pid_t child = pace == Isolated ? fork() : 0;
         if (child == 0) {
-            const long long before = now();
+            const long long before = pace == Batched ? last : now();
             arena_put_whole(1);
             arena_call(pace < Isolated);
             last = now();

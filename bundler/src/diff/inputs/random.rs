@@ -221,7 +221,20 @@ impl<'c> Random<'c> {
         if distinct {
             return Some(rule.alphabet.sample(&mut self.rng, length).copied().collect());
         }
-        Some((0..length).map(|index| self.letter(rule, style.fill, (index, length))).collect())
+        let letters = match style.fill {
+            Fill::Uniform | Fill::Magnitudes => rule.alphabet.len(),
+            Fill::Few => rule.alphabet.len().min(3),
+            fill => return Some((0..length).map(|index| self.letter(rule, fill, (index, length))).collect()),
+        };
+        // Most of a run's time would go here, so one random number makes four letters.
+        let mut text = vec![0; length];
+        for four in text.chunks_mut(4) {
+            let bits = self.rng.random::<u64>();
+            for (index, letter) in four.iter_mut().enumerate() {
+                *letter = rule.alphabet[(usize::from((bits >> (16 * index)) as u16) * letters) >> 16];
+            }
+        }
+        Some(text)
     }
 
     fn list(&mut self, index: usize, args: &mut [Value], style: Style) -> Option<Value> {
@@ -269,20 +282,12 @@ impl<'c> Random<'c> {
             }
             return Some(value);
         };
-        let mut span = |longest: usize| {
+        // The longest that each changed span may be, with 0 for the whole value.
+        let shapes: [&[usize]; 7] = [&[], &[1], &[length], &[length], &[length, length], &[2, 2], &[0]];
+        for &longest in *shapes.choose(&mut self.rng)? {
             let start = self.rng.random_range(0..length);
-            start..length.min(start + self.rng.random_range(1..=longest))
-        };
-        let options = [
-            vec![],
-            vec![span(1)],
-            vec![span(length)],
-            vec![span(length)],
-            vec![span(length), span(length)],
-            vec![span(2), span(2)],
-            Vec::from_iter(std::iter::once(0..length)),
-        ];
-        for span in options.choose(&mut self.rng)?.clone() {
+            let span =
+                if longest == 0 { 0..length } else { start..length.min(start + self.rng.random_range(1..=longest)) };
             match &mut value {
                 // New values would collide, so the order changes instead.
                 Value::Text(bytes) if rule.distinct => bytes[span].reverse(),

@@ -43,7 +43,7 @@ impl Linker<'_> {
         {
             self.default_roots(source.id, source.root.inner(), &reached);
             let root = self.edits.apply(&source.root);
-            let tokens = self.finished(&root, source.strip);
+            let tokens = source.strip.apply(&self.finished(&root, source.strip));
             let (own, items) = tokens.split_at(grammar::inner_attributes(&tokens));
             let (module, at) = (self.names.module(source.id), root.at);
             let is_crate_wide = |attribute: &Attribute<'_>| {

@@ -6,9 +6,12 @@ use crate::rust::graph::{BINARY, Supply};
 use crate::rust::resolve::{Namespace, NodeId, Program, Route, Target, What};
 use crate::rust::shake::Liveness;
 use crate::rust::syntax::token::{CrateId, Name, intern, is_keyword};
+use crate::wording::Words;
 
-const RESERVED: &str = "std core alloc gen try bool char str u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 \
-    abstract become box do final macro override priv typeof unsized virtual";
+static RESERVED: Words = Words::new(
+    "std core alloc gen try bool char str u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 \
+    abstract become box do final macro override priv typeof unsized virtual",
+);
 
 pub struct Names {
     modules: FxHashMap<CrateId, Name>,
@@ -20,7 +23,7 @@ impl Names {
     pub fn choose(program: &Program<'_>, live: &Liveness) -> Self {
         let provided =
             program.graph.crates.iter().filter(|krate| krate.supply == Supply::Provided).map(|krate| krate.name);
-        let mut taken: FxHashSet<Name> = RESERVED.split_ascii_whitespace().chain(provided).collect();
+        let mut taken: FxHashSet<Name> = provided.collect();
         let solution = (0..program.scopes.len()).filter(|&scope| {
             program.scopes[scope].module == scope && program.nodes[program.scopes[scope].node].krate == BINARY
         });
@@ -36,7 +39,9 @@ impl Names {
                     found.route == Route::Scope && found.targets.iter().any(|&target| target != Target::Node(root))
                 })
             };
-            let name = first_free(wanted, |name| !is_keyword(name) && !taken.contains(name) && !means_another(name));
+            let name = first_free(wanted, |name| {
+                !is_keyword(name) && !RESERVED.has(name) && !taken.contains(name) && !means_another(name)
+            });
             taken.insert(name);
             modules.insert(krate, name);
         }

@@ -5,9 +5,11 @@ use crate::rust::syntax::edit::without_empty_repetitions;
 use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::Item;
 use crate::rust::syntax::token::{Token, TokenSlice};
+use crate::wording::Words;
 
 /// Code that allows one of these needs to: they are errors by default.
-const DENIED_BY_DEFAULT: &str = "ambiguous_associated_items ambiguous_glob_imports arithmetic_overflow \
+static DENIED_BY_DEFAULT: Words = Words::new(
+    "ambiguous_associated_items ambiguous_glob_imports arithmetic_overflow \
     bindings_with_variant_name coherence_leak_check conflicting_repr_hints dangerous_implicit_autorefs \
     dependency_on_unit_never_type_fallback enum_intrinsics_non_enums explicit_builtin_cfgs_in_flags \
     ill_formed_attribute_input incomplete_include invalid_atomic_ordering invalid_from_utf8_unchecked \
@@ -16,7 +18,8 @@ const DENIED_BY_DEFAULT: &str = "ambiguous_associated_items ambiguous_glob_impor
     no_mangle_const_items out_of_scope_macro_calls overflowing_literals patterns_in_fns_without_body \
     pub_use_of_private_extern_crate semicolon_in_expressions_from_macros static_mut_refs \
     text_direction_codepoint_in_comment text_direction_codepoint_in_literal unconditional_panic \
-    undropped_manually_drops useless_deprecated";
+    undropped_manually_drops useless_deprecated",
+);
 
 fn may_be_procedural(attribute: Attribute<'_>) -> bool {
     let is_standard = |path: &[Token]| {
@@ -78,11 +81,12 @@ impl Strip {
         let arguments = content.get(1).map_or(&[][..], Token::inner);
         match content.text(0) {
             "doc" => self.docs,
+            "cfg" => {
+                matches!(arguments, [all, none] if all.text == "all" && none.text == "(" && none.inner().is_empty())
+            }
             "deny" | "forbid" | "warn" | "rustfmt" | "clippy" => true,
             "allow" | "expect" => {
-                let is_needed = |lint: &Token| {
-                    lint.text == "$" || DENIED_BY_DEFAULT.split_ascii_whitespace().any(|n| n == lint.text)
-                };
+                let is_needed = |lint: &Token| lint.text == "$" || DENIED_BY_DEFAULT.has(lint.text);
                 self.all_lints && !arguments.iter().any(is_needed)
             }
             "must_use" | "deprecated" | "diagnostic" | "automatically_derived" => self.all_lints,

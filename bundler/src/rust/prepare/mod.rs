@@ -158,7 +158,7 @@ impl<'g> Builds<'g> {
         let builds = self.built()?.libraries.get(&krate.package.id).into_iter().flatten();
         let fitting =
             builds.max_by_key(|made| (made.features.iter().eq(&krate.features), made.profile.opt_level != "0"));
-        match fitting.and_then(|made| linkable(made)) {
+        match fitting.and_then(linkable) {
             // The graph also lists optional macros that are not switched on.
             None if krate.supply == Supply::Expanded => Ok(None),
             None => Err(self.unbuilt(&krate.package.name)),

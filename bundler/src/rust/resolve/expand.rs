@@ -8,6 +8,7 @@ use crate::rust::load::cfg::{Decisions, Truth};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::macro_rules::dissolve;
 use crate::rust::syntax::token::{Token, TokenSlice};
+use crate::wording::Words;
 
 /// Eight times the compiler's default.
 const MAX_DEPTH: usize = 1024;
@@ -15,12 +16,14 @@ const MAX_EXPANDED_TOKENS: usize = 12_000_000;
 const MAX_IMPORT_PASSES: usize = 500;
 
 /// Macros of the standard library whose input is ordinary code.
-const TAKES_CODE: &str = "addr_of addr_of_mut assert assert_eq assert_ne compile_error concat dbg debug_assert \
+static TAKES_CODE: Words = Words::new(
+    "addr_of addr_of_mut assert assert_eq assert_ne compile_error concat dbg debug_assert \
     debug_assert_eq debug_assert_ne env eprint eprintln format format_args include include_bytes include_str matches \
-    option_env panic pin print println thread_local todo try unimplemented unreachable vec write writeln";
+    option_env panic pin print println thread_local todo try unimplemented unreachable vec write writeln",
+);
 
 pub fn is_standard_macro(name: &str) -> bool {
-    TAKES_CODE.split_ascii_whitespace().any(|known| known == name)
+    TAKES_CODE.has(name)
         || matches!(
             name,
             "stringify" | "cfg" | "cfg_select" | "line" | "column" | "file" | "module_path" | "asm" | "offset_of"
@@ -75,7 +78,10 @@ impl Program<'_> {
             for &node in imports {
                 let found = Namespace::ALL.map(|namespace| self.resolve_import(node, namespace));
                 if let What::Import(imported) = &mut self.nodes[node].what {
-                    changed |= imported.found.iter().zip(&found).any(|(old, new)| old.targets != new.targets);
+                    changed |= imported.found.iter().zip(&found).any(|(old, new)| {
+                        old.targets.len() != new.targets.len()
+                            || old.targets.iter().any(|target| !new.targets.contains(target))
+                    });
                     imported.found = found;
                 }
             }
@@ -141,11 +147,7 @@ impl Program<'_> {
                 }
                 let is_procedural = |target: &Target| matches!(target, Target::Outside(Some(id), _) if !self.crates[*id].procedural.is_empty());
                 if !self.nodes[node].call().is_some_and(|call| call.callee.targets.iter().any(is_procedural)) {
-                    self.scan(
-                        &tokens,
-                        Site { is_shapeless: !TAKES_CODE.split_ascii_whitespace().any(|known| known == name), ..site },
-                        false,
-                    );
+                    self.scan(&tokens, Site { is_shapeless: !TAKES_CODE.has(name), ..site }, false);
                 }
             }
         }

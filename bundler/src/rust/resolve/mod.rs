@@ -132,6 +132,8 @@ pub enum Mention {
         name: Name,
         arguments: Option<usize>,
         own_fields: Option<Vec<Name>>,
+        /// The first word of its turbofish.
+        generic: Name,
     },
     /// `<T>::name`, or a name in code whose shape is not known.
     Associated(ScopeId, Name),

@@ -116,7 +116,8 @@ impl Program<'_> {
                 if let Some(arguments) = rest.get(2 + turbofish).filter(|next| next.text == "(") {
                     let (arguments, own_fields) =
                         (grammar::argument_count(arguments.inner()), own_fields(&tokens[..index]));
-                    self.mention(site, Mention::Method { scope, name: rest[1].name(), arguments, own_fields });
+                    let generic = if turbofish > 0 && rest.text(5) != "::" { rest[4].text } else { "" };
+                    self.mention(site, Mention::Method { scope, name: rest[1].name(), arguments, own_fields, generic });
                 }
                 return 2;
             }

@@ -1,4 +1,4 @@
-//! Writes out a `macro_rules!` call, one level at a time. Calls stay as written unless one text cannot serve them.
+//! Writes out a `macro_rules!` call. Calls stay as written unless one text cannot serve them.
 
 use rustc_hash::FxHashSet;
 
@@ -93,6 +93,10 @@ pub fn require(program: &Program<'_>, cause: NodeId, reason: &str, repairs: &mut
             .note(format!("it has to be written out, because it {reason}; but {why}"))
     };
     if repairs.of(node.krate).replaces(node.item().tokens[0].id) {
+        return Ok(());
+    }
+    if let Some(items) = makes_items(node).then(|| all_items(program, id)).flatten() {
+        replace_call(node, items.renumbered(), repairs);
         return Ok(());
     }
     let tokens = expansion(program, id)

@@ -23,6 +23,7 @@ pub struct Members {
     /// The members of traits that no call has asked for yet.
     declared: FxHashMap<Name, Vec<NodeId>>,
     of_trait: FxHashMap<NodeId, Vec<NodeId>>,
+    own_trait_names: FxHashMap<ScopeId, Vec<Name>>,
     in_scope: FxHashMap<ScopeId, Rc<InScope>>,
     asked: FxHashSet<(ScopeId, Name, Shape, bool, bool)>,
 }
@@ -172,6 +173,7 @@ impl Marker<'_> {
 
     /// `owner` is the type before the `::`, if it is known.
     pub(super) fn follow_associated(&mut self, id: NodeId, scope: ScopeId, name: Name, owner: Option<&[NodeId]>) {
+        self.note_use(id, name);
         self.ask(id, scope, name, Shape::Path, owner);
     }
 
@@ -198,7 +200,6 @@ impl Marker<'_> {
         if !self.members.asked.insert((scope, name, shape, owner.is_some(), is_concrete)) {
             return;
         }
-        self.note_use(id, name);
         let reaches = |impls: &Impls, member: NodeId| {
             impls.sees(krate, program.nodes[member].krate) && fits(program, member, shape)
         };
@@ -244,7 +245,7 @@ impl Marker<'_> {
         }
         let (program, mut traits) = (self.program, InScope::default());
         // No item has the empty name, so it leads through exactly the globs of other crates' modules.
-        for name in trait_names(program, scope).into_iter().chain([""]) {
+        for name in trait_names(program, scope, &mut self.members.own_trait_names).into_iter().chain([""]) {
             let found = program.lookup_here(scope, name);
             let imports: Rc<[NodeId]> =
                 found.uses.iter().copied().filter(|&node| program.nodes[node].imported().is_some()).collect();
@@ -284,7 +285,7 @@ impl Marker<'_> {
 }
 
 /// The names that may stand for a trait in a scope, with those that its globs bring.
-fn trait_names(program: &Program<'_>, scope: ScopeId) -> FxHashSet<Name> {
+fn trait_names(program: &Program<'_>, scope: ScopeId, own: &mut FxHashMap<ScopeId, Vec<Name>>) -> FxHashSet<Name> {
     let is_trait = |target: &Target| match *target {
         Target::Node(node) => matches!(program.nodes[node].what, What::Trait),
         Target::Outside(_, name) => name.starts_with(char::is_uppercase),
@@ -300,13 +301,8 @@ fn trait_names(program: &Program<'_>, scope: ScopeId) -> FxHashSet<Name> {
     let (mut names, mut opened, mut pending) = (FxHashSet::default(), FxHashSet::default(), vec![scope]);
     while let Some(scope) = pending.pop() {
         if opened.insert(scope) {
-            names.extend(
-                program.scopes[scope]
-                    .names
-                    .iter()
-                    .filter(|(_, nodes)| nodes.iter().any(may_be_trait))
-                    .map(|(name, _)| *name),
-            );
+            let declared = program.scopes[scope].names.iter().filter(|(_, nodes)| nodes.iter().any(may_be_trait));
+            names.extend(own.entry(scope).or_insert_with(|| declared.map(|(name, _)| *name).collect()).iter().copied());
             let modules = program.scopes[scope]
                 .globs
                 .iter()

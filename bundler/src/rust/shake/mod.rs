@@ -324,8 +324,15 @@ impl Marker<'_> {
                 self.mark_found(&found);
                 self.note_outside(id, &found, path.segments.last().map_or("", |last| last.name()));
             }
-            Mention::Method { scope, name, arguments, ref own_fields } => {
-                self.follow_method(id, scope, name, arguments, own_fields.as_deref())
+            Mention::Method { scope, name, arguments, ref own_fields, generic } => {
+                // `collect::<Vec<_>>()` uses no `FromIterator` but the standard library's own.
+                if !(name == "collect"
+                    && generic == "Vec"
+                    && program.lookup(scope, generic, Namespace::Type).nodes().next().is_none())
+                {
+                    self.note_use(id, name);
+                }
+                self.follow_method(id, scope, name, arguments, own_fields.as_deref());
             }
             Mention::Associated(scope, name) => self.follow_associated(id, scope, name, None),
             Mention::Implied(name) => self.note_use(id, name),

@@ -1,6 +1,7 @@
 //! What the shaker knows about the standard library.
 
 use crate::rust::syntax::token::{Name, is_primitive};
+use crate::wording::Words;
 
 /// Traits whose impls the standard library reaches only when it is asked in one of these ways, beside by naming the
 /// trait. The impls of every other trait stay with their type.
@@ -9,6 +10,7 @@ const SIGNS: &[(&str, &str)] = &[
     ("Product", "product"),
     ("FromStr", "from_str parse"),
     ("FromIterator", "from_iter collect"),
+    ("Extend", "extend from_iter collect unzip partition"),
     ("TryFrom", "try_from try_into TryInto"),
     ("Hash", "hash hash_slice hash_one HashMap HashSet hash_map hash_set"),
     ("DoubleEndedIterator", "next_back nth_back rev rfind rfold rposition try_rfold"),
@@ -49,7 +51,8 @@ pub fn traits_behind(sign: Name) -> impl Iterator<Item = Name> {
 }
 
 /// Common types of the standard library. An import of anything else in capitals may be a trait, used for its methods.
-const TYPES: &str = "Arc Arguments AtomicBool AtomicI32 AtomicI64 AtomicIsize AtomicPtr AtomicU32 AtomicU64 AtomicU8 \
+static TYPES: Words = Words::new(
+    "Arc Arguments AtomicBool AtomicI32 AtomicI64 AtomicIsize AtomicPtr AtomicU32 AtomicU64 AtomicU8 \
     AtomicUsize BTreeMap BTreeSet BinaryHeap Bound Box BufReader BufWriter BuildHasherDefault Cell Chain Chars Cloned \
     ControlFlow Copied Cow Cursor DefaultHasher Drain Duration Entry Enumerate Equal Excluded File Filter FilterMap \
     Formatter FpCategory Fuse Greater HashMap HashSet Included Infallible Instant IntoIter Iter IterMut Layout LazyCell \
@@ -57,7 +60,8 @@ const TYPES: &str = "Arc Arguments AtomicBool AtomicI32 AtomicI64 AtomicIsize At
     NonZeroUsize Once OnceCell OnceLock Option Ordering ParseFloatError ParseIntError Path PathBuf Peekable PhantomData \
     Pin RandomState Range RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive Rc Ref RefCell RefMut Relaxed Result \
     Rev Reverse RwLock SeqCst SplitWhitespace Stdin StdinLock Stdout String SystemTime Unbounded UnsafeCell Vec VecDeque \
-    Weak Wrapping Zip";
+    Weak Wrapping Zip",
+);
 
 /// The standard traits whose methods are few and fixed, and the prelude's, which need no import.
 const METHODS: &[(&str, &str)] = &[
@@ -83,7 +87,7 @@ const METHODS: &[(&str, &str)] = &[
 
 /// Whether this is one of the standard library's types.
 pub fn is_concrete(name: &str) -> bool {
-    is_primitive(name) || TYPES.split_ascii_whitespace().any(|known| known == name)
+    is_primitive(name) || TYPES.has(name)
 }
 
 pub enum Methods {
@@ -96,8 +100,7 @@ pub enum Methods {
 /// What importing this name of the standard library lets code call.
 pub fn methods_of(name: Name) -> Methods {
     let is_constant = !name.contains(char::is_lowercase);
-    if !name.starts_with(char::is_uppercase) || is_constant || TYPES.split_ascii_whitespace().any(|known| known == name)
-    {
+    if !name.starts_with(char::is_uppercase) || is_constant || TYPES.has(name) {
         return Methods::None;
     }
     METHODS

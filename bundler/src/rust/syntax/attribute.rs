@@ -2,6 +2,7 @@
 
 use super::grammar;
 use super::token::{Name, Token, TokenSlice};
+use crate::wording::Words;
 
 /// From the `#` to the brackets.
 #[derive(Clone, Copy)]
@@ -66,12 +67,14 @@ impl<'t> Attribute<'t> {
 
     /// Whether the compiler itself knows this attribute, so that it is not a macro.
     pub fn is_built_in(self) -> bool {
-        const BUILT_IN: &str = "allow automatically_derived bench cfg cfg_attr clippy cold collapse_debuginfo crate_name \
+        static BUILT_IN: Words = Words::new(
+            "allow automatically_derived bench cfg cfg_attr clippy cold collapse_debuginfo crate_name \
             crate_type debugger_visualizer default deny deprecated derive diagnostic doc expect export_name feature forbid \
             global_allocator ignore inline instruction_set link link_name link_ordinal link_section macro_export \
             macro_use must_use naked no_builtins no_implicit_prelude no_link no_main no_mangle no_std non_exhaustive \
             panic_handler path proc_macro proc_macro_attribute proc_macro_derive recursion_limit repr rust_analyzer \
-            rustfmt should_panic target_feature test track_caller type_length_limit used warn windows_subsystem";
-        BUILT_IN.split_ascii_whitespace().any(|name| name == self.name())
+            rustfmt should_panic target_feature test track_caller type_length_limit used warn windows_subsystem",
+        );
+        BUILT_IN.has(self.name())
     }
 }
