@@ -202,13 +202,8 @@ fn flatten(sources: &mut Sources<'_>, keep_unused: bool, entry: &[Path]) -> Resu
     for round in 0..settle::MAX_ROUNDS {
         let program = settle::settle(sources)?;
         let live = if keep_unused { Liveness::complete(&program) } else { Liveness::of(&program, entry) };
-        let mut repairs = settle::Repairs::default();
-        if round == 0 && !keep_unused {
-            live.wasteful_calls(&program, entry)
-                .into_iter()
-                .for_each(|call| settle::inline::if_possible(&program, call, &mut repairs));
-        }
-        if !repairs.is_empty() {
+        let trimmed = (round == 0 && !keep_unused).then(|| shake::trim_calls(&program, &live, entry));
+        if let Some(repairs) = trimmed.filter(|repairs| !repairs.is_empty()) {
             repairs.apply(sources)?;
             continue;
         }

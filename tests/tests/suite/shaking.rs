@@ -90,12 +90,16 @@ fn macros_that_split_tokens_or_repeat_items_are_followed() {
     check_bundle(
         r#"
 //- crate main 2021 lib
-fn main() { println!("{} {}", lib::used(), lib::pick!(b)); }
+fn main() { lib::Square::default(); println!("{} {}", lib::used(), lib::pick!(b)); }
 //- crate lib 2021
 pub struct UnusedBox<T>(T);
 macro_rules! angled { (<$t:ty>) => { impl Default for $t { fn default() -> Self { todo!() } } } }
 angled!(<UnusedBox<u8>>);
 macro_rules! constants { ($($name:ident = $value:expr;)*) => { $(pub fn $name() -> u8 { $value * 2 })* } }
+pub struct UnusedRound;
+pub struct Square;
+macro_rules! each { () => {}; ($t:ident: $n:literal; $($rest:tt)*) => { impl Default for $t { fn default() -> Self { println!("{} {} {} {}", $n, 1, 2, 3); $t } } each!($($rest)*); } }
+each!(UnusedRound: 0; Square: 4;);
 constants! { used = 1 + 2; unused_one = 2; unused_two = 3; }
 #[macro_export] macro_rules! pick { (a) => { $crate::unused_one() }; (b) => { 2 }; (c) => { $crate::unused_two() }; }
 "#,

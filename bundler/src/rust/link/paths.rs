@@ -38,12 +38,15 @@ impl Linker<'_> {
                 self.make_absolute(id, Some(colons), head, self.new_path(head.name(), target, true))
             }
             (Route::Prelude(target), None) => self.import_crate(scope, head, target),
-            _ => self.link_root(id, scope, head),
+            _ => self.link_root(id, scope, path),
         }
     }
 
     /// `crate` and `$crate`.
-    fn link_root(&mut self, id: NodeId, scope: ScopeId, head: &Token) {
+    fn link_root(&mut self, id: NodeId, scope: ScopeId, path: &Path) {
+ let Some(head) = path.segments.first() else { return };
+ // Outside macros, a library's root can be near enough for a shorter name.
+ let is_fixed = head.text == "crate" && path.segments.len() > 1 && self.program.written_call(id).is_none();
         let krate: CrateId = match head.kind {
             Kind::CrateRoot(krate) => krate.into(),
             _ if head.text == "crate" => self.program.nodes[id].krate,
@@ -54,7 +57,8 @@ impl Linker<'_> {
                 self.insert(scope, format!("use crate::{module} as __{module};"), head.at);
                 format!("__{module}")
             }
-            false => self.names.root(krate),
+            false if is_fixed && self.program.scopes[scope].depth < 2 => ["self", "super"][self.program.scopes[scope].depth].into(),
+ false => self.names.root(krate),
         });
         let path = path.or((head.text == "$crate").then(|| "crate".into()));
         self.rewrite(id, std::slice::from_ref(head), path.map(|path| code(&path, head.at)));
@@ -158,7 +162,7 @@ impl Linker<'_> {
                 self.rewrite(id, std::slice::from_ref(head), Some(code(&format!("self::{}", head.text), head.at)));
             }
             _ => {
-                self.link_root(id, scope, head);
+                self.link_root(id, scope, &import.path);
                 self.link_macro_import(id, import, &found[Namespace::Macro as usize]);
             }
         }

@@ -43,8 +43,10 @@ impl Compiled {
     }
 }
 
+/// A lint's name, or else an error's number. A lint that also has a number is named only in a note.
 pub fn code_of(message: &Message) -> &str {
-    message.code.as_ref().map_or("", |code| &code.code)
+    let denied = message.children.iter().find_map(|note| note.message.strip_prefix("`#[deny(")?.split(')').next());
+    denied.or(message.code.as_ref().map(|code| code.code.as_str())).unwrap_or_default()
 }
 
 /// The primary span, then each macro call that led to it, but only those in files under `folder`.

@@ -46,7 +46,7 @@ fn verified(text: String, tokens: &[Token]) -> Result<String> {
     ))
 }
 
-fn same(a: &[Token], b: &[Token]) -> bool {
+pub fn same(a: &[Token], b: &[Token]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.text == b.text && same(a.inner(), b.inner()))
 }
 

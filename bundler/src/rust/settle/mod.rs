@@ -24,7 +24,7 @@ pub const MAX_ROUNDS: usize = 200;
 pub struct Repairs(BTreeMap<CrateId, Edits>);
 
 impl Repairs {
-    fn of(&mut self, krate: CrateId) -> &mut Edits {
+    pub fn of(&mut self, krate: CrateId) -> &mut Edits {
         self.0.entry(krate).or_default()
     }
 

@@ -22,6 +22,8 @@ pub struct Members {
     of_type: FxHashMap<(NodeId, Name), Vec<NodeId>>,
     /// The members of traits that no call has asked for yet.
     declared: FxHashMap<Name, Vec<NodeId>>,
+    /// Their associated types, likewise.
+    types: FxHashMap<Name, Vec<NodeId>>,
     of_trait: FxHashMap<NodeId, Vec<NodeId>>,
     own_trait_names: FxHashMap<ScopeId, Vec<Name>>,
     in_scope: FxHashMap<ScopeId, Rc<InScope>>,
@@ -43,7 +45,8 @@ impl Members {
             let owner = program.owner(id);
             match impls.headers.get(&owner) {
                 None => {
-                    members.declared.entry(node.name).or_default().push(id);
+                    let by_name = if node.item().kind == ItemKind::Alias { &mut members.types } else { &mut members.declared };
+ by_name.entry(node.name).or_default().push(id);
                     members.of_trait.entry(owner).or_default().push(id);
                 }
                 Some(header) if header.is_inherent() => {
@@ -105,8 +108,7 @@ impl Marker<'_> {
         let program = self.program;
         for member in members_of(program, id) {
             match self.impls.headers.get(&id) {
-                // Associated types are named in too many ways to follow.
-                None if program.nodes[member].item().kind == ItemKind::Alias => self.mark(member),
+                
                 None => {}
                 Some(header) if header.is_inherent() => {}
                 Some(header) => match self.declarations(member) {
@@ -114,6 +116,13 @@ impl Marker<'_> {
                     declared => self.mark_when(vec![declared], vec![member]),
                 },
             }
+        }
+    }
+
+    /// An associated type is named in many ways, so any use of its name counts.
+    pub(super) fn follow_type_name(&mut self, name: Name) {
+        for member in self.members.types.remove(name).unwrap_or_default() {
+            self.mark_when(vec![vec![self.program.owner(member)]], vec![member]);
         }
     }
 
@@ -174,6 +183,7 @@ impl Marker<'_> {
     /// `owner` is the type before the `::`, if it is known.
     pub(super) fn follow_associated(&mut self, id: NodeId, scope: ScopeId, name: Name, owner: Option<&[NodeId]>) {
         self.note_use(id, name);
+        self.follow_type_name(name);
         self.ask(id, scope, name, Shape::Path, owner);
     }
 

@@ -1,6 +1,7 @@
 //! Finds the code that the program uses. Everything reachable from `main` is marked, and the rest can go.
 //! Whatever is in doubt is marked.
 
+mod calls;
 mod impls;
 mod members;
 mod standard;
@@ -8,9 +9,10 @@ mod templates;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{BINARY, Owner, Supply};
+pub use calls::trim_calls;
+
+use super::graph::{BINARY, Supply};
 use super::resolve::{Found, Mention, Namespace, NodeId, Position, Program, ScopeId, Target, What};
-use super::settle::inline;
 use super::syntax::edit::Edits;
 use super::syntax::item::{Item, ItemKind};
 use super::syntax::token::{TokenId, TokenSlice};
@@ -41,38 +43,6 @@ impl Liveness {
     /// Keeps what `main`, the linker and the `extra` paths from the binary's root need.
     pub fn of(program: &Program<'_>, extra: &[Path]) -> Self {
         Self::mark(program, extra, Some(Templates::index(program)))
-    }
-
-    /// The libraries' macro calls that keep unused items, and whose used items take little more room than the call.
-    pub fn wasteful_calls(&self, program: &Program<'_>, extra: &[Path]) -> Vec<NodeId> {
-        let is_library = |id: NodeId| program.graph.crates[program.nodes[id].krate].owner != Owner::Solution;
-        let is_written = |id: NodeId| inline::makes_items(&program.nodes[id]) && program.written_call(id) == Some(id);
-        let mut calls: Vec<NodeId> =
-            (0..program.nodes.len()).filter(|&id| self.has(id) && is_library(id) && is_written(id)).collect();
-        if !calls.is_empty() {
-            let needed = Self::mark(program, extra, None);
-            calls.retain(|&call| {
-                let (least, mut written) = (needed.size(program, call), 0);
-                program.nodes[call].item().tokens.walk(&mut |_| written += 1);
-                (1..=2 * written).contains(&least) && self.size(program, call) > least
-            });
-        }
-        calls
-    }
-
-    /// How many tokens of this node stay, with its macros expanded.
-    fn size(&self, program: &Program<'_>, id: NodeId) -> usize {
-        let (node, mut own) = (&program.nodes[id], 0);
-        let holds_items = inline::makes_items(node) || matches!(node.what, What::Impl | What::Trait | What::Module(_));
-        match (self.has(id), holds_items) {
-            (false, _) => {}
-            (true, false) => node.item().tokens.walk(&mut |_| own += 1),
-            (true, true) => {
-                own = node.item().header().len()
-                    + node.children.iter().map(|&child| self.size(program, child)).sum::<usize>()
-            }
-        }
-        own
     }
 
     /// Without `templates`, it marks as if every macro call were written out.
@@ -146,7 +116,7 @@ impl Liveness {
             }
         }
         if self.is_pruned {
-            templates::blank_unused_rules(program, self, &mut edits);
+            templates::remove_unused_rules(program, self, &mut edits);
         }
         edits
     }
@@ -310,6 +280,7 @@ impl Marker<'_> {
         let program = self.program;
         match *mention {
             Mention::Name(scope, name) => {
+                self.follow_type_name(name);
                 self.mark_found(&program.lookup(scope, name, Namespace::Value));
                 // A variable may share its name with a module, which a bare name never means.
                 let found = program.lookup(scope, name, Namespace::Type);
@@ -346,6 +317,7 @@ impl Marker<'_> {
         self.mark_found(&as_type);
         self.mark_found(&as_value);
         path.segments.iter().for_each(|segment| self.note_outside(id, &as_type, segment.name()));
+        path.segments.iter().for_each(|segment| self.follow_type_name(segment.name()));
         let Some(first) = as_value.associated else { return };
         let (program, head) = (self.program, path.segments[0].text);
         let around = program.ancestry(id).find(|&node| matches!(program.nodes[node].what, What::Impl | What::Trait));

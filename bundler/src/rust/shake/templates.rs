@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Liveness;
 use crate::rust::graph::Owner;
-use crate::rust::resolve::{Program, What};
+use crate::rust::resolve::{Call, NodeId, Program, What};
 use crate::rust::syntax::edit::Edits;
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::lex::code;
@@ -66,35 +66,27 @@ impl Templates {
     }
 }
 
-/// Empties the rules of library macros that no call matches. Their matchers stay, up to the last rule in use, so that
-/// if the compiler does pick one, the result is an error and not another rule's code.
-pub fn blank_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut Edits) {
-    let nodes = || program.nodes.iter().enumerate().filter(|(id, _)| live.has(*id)).map(|(_, node)| node);
-    let mut used: FxHashSet<TokenId> = FxHashSet::default();
-    for call in nodes().filter_map(|node| node.call()) {
-        used.extend(&call.rules_used);
-        let unknown = program.macros_in(&call.callee).filter(|_| !call.is_followed);
-        used.extend(unknown.flat_map(|(_, rules)| rules.each()).map(|rule| rule.transcriber.id));
+/// Takes out the rules of library macros that no call uses. One that a call just might match keeps its matcher, so that
+/// if the compiler does pick it, the result is an error and not another rule's code.
+pub fn remove_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut Edits) {
+    let nodes = || program.nodes.iter().enumerate().filter(|(id, _)| live.has(*id));
+    let mut calls: FxHashMap<NodeId, Vec<&Call>> = FxHashMap::default();
+    for call in nodes().filter_map(|(_, node)| node.call()) {
+        program.macros_in(&call.callee).for_each(|(definition, _)| calls.entry(definition).or_default().push(call));
     }
-    for node in
-        nodes().filter(|node| node.expansion.is_none() && program.graph.crates[node.krate].owner != Owner::Solution)
-    {
-        let What::Macro(rules) = &node.what else { continue };
-        let Some(last_used) = rules.each().iter().rposition(|rule| used.contains(&rule.transcriber.id)) else {
-            continue;
-        };
-        for unused in
-            rules.each()[..last_used].iter().map(|rule| &rule.transcriber).filter(|rule| !used.contains(&rule.id))
-        {
-            edits.replace(unused.id, unused.id, code("{ compile_error!{} }", unused.at));
-        }
-        let text = node.item().tokens[node.item().anchor + 2].inner();
-        let end = text
-            .iter()
-            .position(|token| token.id == rules.each()[last_used].transcriber.id)
-            .map_or(text.len(), |end| end + 2);
-        if let Some([first, .., last]) = text.get(end..) {
-            edits.remove(first.id, last.id);
+    for (id, node) in nodes().filter(|(_, node)| node.expansion.is_none() && program.graph.crates[node.krate].owner != Owner::Solution) {
+        let (What::Macro(rules), Some(calls)) = (&node.what, calls.get(&id)) else { continue };
+        let used: FxHashSet<TokenId> = calls.iter().flat_map(|call| call.rules_used.iter().copied()).collect();
+        let last_used = rules.each().iter().rposition(|rule| used.contains(&rule.transcriber.id));
+        let Some(last_used) = last_used.filter(|_| calls.iter().all(|call| call.is_followed)) else { continue };
+        let texts = node.item().tokens[node.item().anchor + 2].inner().split_inclusive(|token| token.text == ";");
+        for (index, (rule, text)) in rules.each().iter().zip(texts).enumerate() {
+            let Token { id: body, at, .. } = rule.transcriber;
+            if index > last_used || calls.iter().all(|call| rule.surely_rejects(call.input.inner())) {
+                edits.remove(text[0].id, text[text.len() - 1].id);
+            } else if !used.contains(&body) {
+                edits.replace(body, body, code("{ compile_error!{} }", at));
+            }
         }
     }
 }

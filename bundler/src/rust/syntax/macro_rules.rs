@@ -99,6 +99,27 @@ impl Rules {
 }
 
 impl Rule {
+    /// Whether `input` fails at a literal token, before any fragment that takes a parser to measure.
+    pub fn surely_rejects(&self, input: &[Token]) -> bool {
+        fn rejects(pieces: &[Piece], input: &[Token]) -> bool {
+            for (index, piece) in pieces.iter().enumerate() {
+                let found = input.get(index);
+                match piece {
+                    // The compiler may take an operator apart.
+                    Piece::Token(token) if found.is_none_or(|found| !found.text.starts_with(token.text)) => return true,
+                    Piece::Token(token) if input.text(index) == token.text => {}
+                    Piece::Group(group, body) if found.is_none_or(|found| found.text != group.text || rejects(body, found.inner())) => return true,
+                    Piece::Group(..) => {}
+                    Piece::Variable { fragment: Some(Fragment::Tt | Fragment::Ident), .. } if found.is_none() => return true,
+                    Piece::Variable { fragment: Some(Fragment::Tt | Fragment::Ident), .. } => {}
+                    _ => return false,
+                }
+            }
+            input.len() > pieces.len()
+        }
+        rejects(&self.matcher, input)
+    }
+
     /// What the matcher says `$name` is.
     pub fn fragment_of(&self, name: Name) -> Option<Fragment> {
         fn find(pieces: &[Piece], wanted: Name) -> Option<Fragment> {

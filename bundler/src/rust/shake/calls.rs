@@ -1,0 +1,101 @@
+//! Library macro calls that make both used and unused items. One text serves all of a call's items, so the unused ones
+//! can go only by shortening the call's input or by writing the call out.
+
+use rustc_hash::FxHashSet;
+
+use super::Liveness;
+use crate::rust::graph::Owner;
+use crate::rust::resolve::{NodeId, Program, What};
+use crate::rust::settle::{Repairs, inline};
+use crate::rust::syntax::item::{Item, ItemKind};
+use crate::rust::syntax::macro_rules::{Rules, dissolve};
+use crate::rust::syntax::token::{Name, Token, TokenId, TokenSlice};
+use crate::rust::syntax::use_tree::Path;
+
+/// The compiler's default limit.
+const MAX_RECURSION: usize = 128;
+
+/// `kept` is what stays with the calls as they are.
+pub fn trim_calls(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> Repairs {
+    let is_library = |id: NodeId| program.graph.crates[program.nodes[id].krate].owner != Owner::Solution;
+    let is_written = |id: NodeId| inline::makes_items(&program.nodes[id]) && program.written_call(id) == Some(id);
+    let calls: Vec<NodeId> = (0..program.nodes.len()).filter(|&id| kept.has(id) && is_library(id) && is_written(id)).collect();
+    let mut repairs = Repairs::default();
+    if calls.is_empty() {
+        return repairs;
+    }
+    let needed = Liveness::mark(program, entry, None);
+    for id in calls {
+        let (node, least) = (&program.nodes[id], size(program, &needed, id));
+        if least == 0 || size(program, kept, id) == least {
+            continue;
+        }
+        if let Some(input) = shortened_input(program, &needed, id) {
+            repairs.of(node.krate).replace(input.id, input.id, vec![input]);
+        } else if least <= 2 * count(node.item().tokens) {
+            inline::if_possible(program, id, &mut repairs);
+        }
+    }
+    repairs
+}
+
+fn count(tokens: &[Token]) -> usize {
+    tokens.iter().map(|token| 1 + count(token.inner())).sum()
+}
+
+/// How many tokens of this node stay, with its macros expanded.
+fn size(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize {
+    let node = &program.nodes[id];
+    match node.what {
+        _ if !live.has(id) => 0,
+        What::Impl | What::Trait | What::Module(_) => node.item().header().len() + size_of_children(program, live, id),
+        _ if inline::makes_items(node) => size_of_children(program, live, id),
+        _ => count(node.item().tokens),
+    }
+}
+
+fn size_of_children(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize {
+    program.nodes[id].children.iter().map(|&child| size(program, live, child)).sum()
+}
+
+/// The call's input without the entries that no needed item is made from. It is used only if expanding it gives
+/// exactly the other items.
+fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId) -> Option<Token> {
+    let call = program.nodes[id].call()?;
+    let (name, [(definition, rules)]) = (call.path.single()?.text, &program.macros_in(&call.callee).collect::<Vec<_>>()[..]) else { return None };
+    let (mut used, mut pending) = (FxHashSet::default(), program.nodes[id].children.clone());
+    while let Some(made) = pending.pop() {
+        let node = &program.nodes[made];
+        match node.call().filter(|inner| inner.path.single().is_some_and(|called| called.text == name)) {
+            Some(inner) if program.macros_in(&inner.callee).map(|(called, _)| called).eq([*definition]) => pending.extend(&node.children),
+            Some(_) => return None,
+            None if needed.has(made) => node.item().tokens.walk(&mut |token| used.extend([token.id])),
+            None => {}
+        }
+    }
+    let input = call.input.inner();
+    let has_terminators = input.iter().any(|token| matches!(token.text, ";" | "{"));
+    let entries = input.split_inclusive(|token| if has_terminators { matches!(token.text, ";" | "{") } else { token.text == "," });
+    let (kept, dropped): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.any_deep(|token| used.contains(&token.id)));
+    let (mut gone, shorter) = (FxHashSet::<TokenId>::default(), kept.concat());
+    dropped.iter().for_each(|entry| entry.walk(&mut |token| gone.extend([token.id])));
+
+    let mut wanted = items_made(rules, name, input, 0)?;
+    wanted.retain(|item| !item.any_deep(|token| gone.contains(&token.id)));
+    let is_same = crate::rust::print::same(&items_made(rules, name, &shorter, 0)?.concat(), &wanted.concat());
+    (is_same && !gone.is_empty()).then(|| call.input.with_inner(shorter))
+}
+
+/// The items of an expansion, following the macro's calls of itself.
+fn items_made(rules: &Rules, name: Name, input: &[Token], depth: usize) -> Option<Vec<Vec<Token>>> {
+    let expansion = dissolve(&rules.expand(input).filter(|_| depth < MAX_RECURSION)?.1);
+    let mut items = Vec::new();
+    for item in Item::parse_all(&expansion)? {
+        if item.kind == ItemKind::MacroCall && item.anchor == 1 && item.tokens.text(0) == name {
+            items.extend(items_made(rules, name, item.tokens[2].inner(), depth + 1)?);
+        } else {
+            items.push(item.tokens.to_vec());
+        }
+    }
+    Some(items)
+}
