@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Status, terminal};
 use crate::diagnostic::Result;
 use crate::files;
+use crate::problem::signature::Scalar;
 use crate::problem::statement::{self, Statement};
 use crate::problem::value::Value;
 use crate::scaffold::{self, Languages, Plan};
@@ -103,7 +104,11 @@ fn as_text(statement: Option<&Statement>, plan: &Plan, args: &Args) -> String {
         let limit = |read: Option<f64>, unit: &str, usual: u32| {
             read.map_or(format!("{usual} {unit} (not stated)"), |value| format!("{value} {unit}"))
         };
-        let tolerance = statement.tolerance.map(|tolerance| format!(", tolerance {tolerance:e}")).unwrap_or_default();
+        let tolerance = match statement.tolerance {
+            Some(tolerance) => format!(", tolerance {tolerance:e}"),
+            None if statement.signature.returns.scalar == Scalar::Double => ", tolerance 1e-9 (not stated)".into(),
+            None => String::new(),
+        };
         lines.push(format!(
             "  limits: {}, {}{tolerance}",
             limit(statement.seconds, "s", 2),

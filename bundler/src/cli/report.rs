@@ -256,7 +256,8 @@ fn literal_lines(value: &Value, focus: Option<usize>, is_marked: bool) -> Vec<St
 
 fn text_lines(text: &[u8], focus: Option<usize>, is_marked: bool) -> Vec<String> {
     let text = String::from_utf8_lossy(text);
-    let mut all: Vec<&str> = text.trim_end().split('\n').collect();
+    let mut all: Vec<&str> =
+        Some(text.trim_end()).filter(|text| !text.is_empty()).unwrap_or("(empty)").split('\n').collect();
     let at = focus.unwrap_or(0);
     all.resize(all.len().max(if is_marked { at + 1 } else { 0 }), "");
     let start = at.saturating_sub(3).min(all.len().saturating_sub(SHOWN_LINES));

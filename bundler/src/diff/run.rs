@@ -82,9 +82,8 @@ impl Runner {
             self.limits.time,
             LIBRARY_ALLOWANCE,
         )?;
-        let (answers, ended_well) =
-            self.returns.map(|ty| driver::get_answers(&finished.answer, ty)).unwrap_or_default();
-        Ok(Batch { answers, ended_well })
+        let (answers, peak) = self.returns.map(|ty| driver::get_answers(&finished.answer, ty)).unwrap_or_default();
+        Ok(Batch { answers, ended_well: peak.is_some() })
     }
 
     /// Runs one case in a process of its own, as the judge does.
@@ -118,7 +117,10 @@ impl Runner {
 
     fn interpret(&self, finished: Finished) -> Run {
         let Finished { ending, answer, printed, stderr, elapsed, peak_memory, peak_is_own } = finished;
-        let (answer, time) = match self.returns.map(|ty| driver::get_answers(&answer, ty).0.pop()) {
+        let driven = self.returns.map(|ty| driver::get_answers(&answer, ty));
+        let exact = driven.as_ref().and_then(|(_, kilobytes)| kilobytes.filter(|&kilobytes| kilobytes > 0));
+        let (peak_memory, peak_is_own) = exact.map_or((peak_memory, peak_is_own), |kilobytes| (kilobytes << 10, true));
+        let (answer, time) = match driven.map(|(mut answers, _)| answers.pop()) {
             None => (Some(Value::Text(answer)), elapsed),
             Some(Some((value, nanoseconds))) => (Some(value), Duration::from_nanos(nanoseconds)),
             Some(None) => (None, elapsed),

@@ -131,7 +131,10 @@ impl Reader<'_> {
             }
         }
         let numbering = NUMBERING.find(first).map_or(0, |found| found.end());
-        let Some((literals, rest)) = literal::read_line(&text[numbering..]) else {
+        // The answer may share a line with the arguments.
+        let shared = first.to_ascii_lowercase().rfind("returns:").filter(|&at| at > numbering);
+        let shared = shared.and_then(|at| Some((literal::read_line(&first[numbering..at])?.0, &text[at..])));
+        let Some((literals, rest)) = shared.or_else(|| literal::read_line(&text[numbering..])) else {
             return self.skip_prose(line).map(|()| after);
         };
         if numbering > 0 {
@@ -245,6 +248,7 @@ mod tests {
             clean,
             "\u{feff}My cases\r\n\r\n0)\r\n\"a b\"\r\n\r\n{1,2}\r\nReturns: 3\r\n\r\n1)\r\n\"\"\r\n{ }\r\nReturns: ?",
             "\"a b\"\n{1\n,2}\nreturns:\n  3\n\"a b\" gives 3, see {1, 2}.\n7\nand so on\n\n\"\", {}\nRETURNS : ?\n",
+            "0) \"a b\", {1, 2} Returns: 3\n\"\" {} Returns: ?",
             "Example 1:\n\t\"a b\"  {1, 2}\nReturns 3\n1) this is prose\n2) \"\"\n{}\nReturns: ?\n",
         ] {
             assert_eq!(read(messy).as_deref(), Ok(clean), "{messy}");

@@ -107,3 +107,20 @@ fn what_cannot_be_said_is_refused_with_the_edition_that_works() {
         project.bundles_faithfully("--edition 2024");
     }
 }
+
+#[test]
+fn a_panics_lone_literal_keeps_its_meaning() {
+    for (solution, library) in [("2021", "2018"), ("2018", "2021")] {
+        check_bundle(&format!(
+            r#"
+//- crate main {solution} lib
+fn main() {{
+    let panic = std::panic::catch_unwind(|| lib::f(4)).unwrap_err();
+    println!("{{:?}}", panic.downcast_ref::<String>().map(|text| &**text).or(panic.downcast_ref::<&str>().copied()));
+}}
+//- crate lib {library}
+pub fn f(x: u8) {{ panic!("{{x}}") }}
+"#
+        ));
+    }
+}

@@ -69,7 +69,8 @@ fn over_the_limit_names_the_flag_that_fits() {
 
 #[test]
 fn lints_that_cargo_silences_in_a_registry_crate_stay_silent() {
-    let project = Project::new("//- crate main 2021\n//+ old = \"1\"\nfn main() { println!(\"{}\", old::f(old::E::a)); }\n");
+    let project =
+        Project::new("//- crate main 2021\n//+ old = \"1\"\nfn main() { println!(\"{}\", old::f(old::E::a)); }\n");
     let code = "pub enum E { a } pub fn f(a: E) -> u8 { let _ = a; 256 }";
     project.publish("old", "1.0.0", "edition = \"2021\"\nlicense = \"0BSD\"", &[("src/lib.rs", code)]);
     assert_eq!(project.judge("rustc --edition 2021", &project.arena("bundle").ok().stdout, "").stdout, "0\n");

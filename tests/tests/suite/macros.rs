@@ -91,3 +91,22 @@ pub const N: u8 = 4;
 "#,
     );
 }
+
+#[test]
+fn a_macro_is_re_exported_by_its_bare_name() {
+    check_bundle(
+        r#"
+//- crate main 2021 lib
+fn main() { println!(concat!("{} {} {:", "x}"), lib::m::renamed!(), lib::m::same!(), lib::Hex); }
+//- crate lib 2021
+pub mod m {
+    #[macro_export] macro_rules! __inner { () => { 1 } }
+    pub use __inner as renamed;
+    #[macro_export] macro_rules! same { () => { 2 } }
+    pub use same;
+}
+pub struct Hex;
+impl std::fmt::LowerHex for Hex { fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { f.pad("hex") } }
+"#,
+    );
+}

@@ -102,6 +102,11 @@ fn layouts_and_languages_read_alike() {
             .replace("String[] match(String[] Words, char type, long delete)", "def match(self, Words, type, delete):")
             .replace("String[]", "tuple (string)")
             .replace("long", "long integer"),
+        STATEMENT
+            .replace("Memory limit (MB):\n128", "Memory limit: 131072 KB")
+            .replace("0)\t", "0.")
+            .replace("Constraints", "Input constraints"),
+        STATEMENT.lines().map(|line| format!(" * {line}\n")).collect(),
         STATEMENT.lines().map(|line| format!("// {line}\n")).collect(),
     ] {
         assert_eq!(read(&variant), clean, "{variant}");

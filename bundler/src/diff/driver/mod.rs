@@ -2,7 +2,7 @@
 //!
 //! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is a
 //! mode and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for
-//! each case, 1, the answer and the nanoseconds that it took; then 0.
+//! each case, 1, the answer and the nanoseconds that it took; then 0, and the peak resident kilobytes or 0.
 
 use crate::diagnostic::{Result, fault};
 use crate::problem::signature::{Scalar, Signature, Type};
@@ -132,16 +132,16 @@ fn put_value(value: &Value, bytes: &mut Vec<u8>) {
     }
 }
 
-/// Each whole answer with its nanoseconds, and whether the driver reached its end.
-pub fn get_answers(mut bytes: &[u8], ty: Type) -> (Vec<(Value, u64)>, bool) {
+/// Each whole answer with its nanoseconds, and the peak kilobytes if the driver reached its end.
+pub fn get_answers(mut bytes: &[u8], ty: Type) -> (Vec<(Value, u64)>, Option<u64>) {
     let mut answers = Vec::new();
     loop {
         match get_number(&mut bytes) {
             Some(1) => match get_value(&mut bytes, ty).zip(get_number(&mut bytes)) {
                 Some(answer) => answers.push(answer),
-                None => return (answers, false),
+                None => return (answers, None),
             },
-            tag => return (answers, tag == Some(0)),
+            tag => return (answers, get_number(&mut bytes).filter(|_| tag == Some(0))),
         }
     }
 }

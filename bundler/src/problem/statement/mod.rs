@@ -84,10 +84,8 @@ pub fn read(text: &str, path: &Path) -> Result<Statement> {
     ));
     Ok(Statement {
         seconds: milliseconds.map(|milliseconds| milliseconds / 1000.0).or(seconds),
-        memory_megabytes: number(pattern!(
-            r"memory limit(?: ?\(MB\))?[ :*|]*(?:is |of )?([0-9]+)|[0-9] ?s ?/ ?([0-9]+) ?MB"
-        )),
-        stack_megabytes: number(pattern!(r"stack limit(?: ?\(MB\))?[ :*|]*(?:is |of )?([0-9]+)")),
+        memory_megabytes: megabytes(&prose, "memory").or(number(pattern!(r"[0-9] ?s ?/ ?([0-9]+) ?MB"))),
+        stack_megabytes: megabytes(&prose, "stack"),
         tolerance: tolerance(&prose, &mut notes),
         signature,
         constraints,
@@ -102,8 +100,13 @@ fn plain_lines(text: &str) -> Vec<String> {
     let text = text
         .replace(['\u{a0}', '\u{2002}', '\u{2003}', '\u{2007}', '\u{2009}', '\u{202f}', '\u{3000}'], " ")
         .replace(['\u{200b}', '\u{feff}'], "");
+    let filled = || text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let margin = ['*', '#']
+        .into_iter()
+        .find(|&mark| filled().filter(|line| line.starts_with(mark)).count() * 10 > filled().count() * 8);
     let plain = |line: &str| {
-        let line = line.trim();
+        let line = margin.and_then(|mark| line.trim().strip_prefix(mark)).unwrap_or(line).trim();
+        let line = &*pattern!(r"^([0-9]{1,2})\.$").replace(line, "$1)");
         let line = line.strip_prefix("//").or(line.strip_prefix('>')).unwrap_or(line).trim();
         // Markdown's code marks, where they wrap a whole value.
         pattern!(r"^((?:[#* ]*[0-9]+\)\**|\**returns:?\**:?)? *)`([^`]+)`$").replace(line, "$1$2").into_owned()
@@ -115,7 +118,10 @@ fn heading_of(line: &str) -> Option<&'static str> {
     const HEADINGS: [&str; 7] =
         ["definition", "constraints", "examples", "notes", "limits", "coding area", "problem statement"];
     let bare = line.trim_matches(|c: char| c.is_whitespace() || "#*_:=-[]".contains(c)).to_lowercase();
-    HEADINGS.into_iter().find(|heading| *heading == bare)
+    let bare = bare.trim_start_matches("input ").trim_start_matches("sample ");
+    HEADINGS
+        .into_iter()
+        .find(|heading| *heading == bare || (*heading != "notes" && heading.strip_suffix('s') == Some(bare)))
 }
 
 /// The lines up to the next heading.
@@ -123,8 +129,21 @@ fn section(lines: &[String]) -> &[String] {
     &lines[..lines.iter().position(|line| heading_of(line).is_some()).unwrap_or(lines.len())]
 }
 
+fn megabytes(prose: &str, kind: &str) -> Option<f64> {
+    let limits = pattern!(
+        r"(memory|stack) limit(?: per test)?(?: ?\(([kmg])i?b\))?[ :*|]*(?:is |of )?([0-9]+(?:\.[0-9]+)?) ?(?:([kmg])(?:i?b|[a-z]+bytes?)\b)?"
+    );
+    let found = limits.captures_iter(prose).find(|found| found[1].eq_ignore_ascii_case(kind))?;
+    let scale = match found.get(4).or(found.get(2)).map(|unit| unit.as_str()) {
+        Some("k" | "K") => 1.0 / 1024.0,
+        Some("g" | "G") => 1024.0,
+        _ => 1.0,
+    };
+    Some(found[3].parse::<f64>().ok()? * scale)
+}
+
 fn tolerance(prose: &str, notes: &mut Vec<String>) -> Option<f64> {
-    let sentence = prose.split(". ").find(|sentence| pattern!(r"(absolute|relative)\b.{0,40}\b(error|tolerance|precision|difference)|\b(within|accurate|tolerance)\b.{0,60}(absolute|relative)").is_match(sentence))?;
+    let sentence = prose.split(". ").find(|sentence| pattern!(r"(absolute|relative)\b.{0,40}\b(error|tolerance|precision|difference)|\b(within|accurate|tolerance)\b.{0,60}(absolute|relative|[0-9]e-[0-9]|10\^\W{1,2}[0-9]|0\.00)").is_match(sentence))?;
     let found = pattern!(r"\b([0-9.]+e-[0-9]+|0\.0+[0-9]+)|\b10 ?(?:\^|\*\*)? ?[({]? ?[-−]([0-9]+)").captures(sentence);
     let value = found.and_then(|found| {
         found.get(2).map_or_else(|| found[1].to_owned(), |power| format!("1e-{}", power.as_str())).parse().ok()

@@ -68,10 +68,22 @@ impl Reader<'_> {
     fn sentence(&mut self, sentence: &str) -> Option<()> {
         let sentence =
             sentence.replace(['−', '–'], "-").replace(['‘', '’'], "'").replace('≤', "<=").replace("&lt;", "<");
+        let sentence = pattern!(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+").replace_all(&sentence, |power: &regex::Captures<'_>| {
+            let digits = power[0].chars().filter_map(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().position(|known| known == digit));
+            format!("^{}", digits.map(|digit| digit.to_string()).collect::<String>())
+        });
+        let sentence = pattern!(r"<sup>(\w+)</sup>").replace_all(&sentence, "^$1");
+        let sentence =
+            pattern!(r"^for (?:each|all|every) (?:valid )?\w, (\w+)\[\w\] ").replace(&sentence, "each element of $1 ");
+        let sentence = pattern!(r"be (?:either )?0 or 1\.?$").replace(&sentence, "be between 0 and 1");
         let mut sentence = sentence.strip_suffix('.').unwrap_or(&sentence).trim();
         if let Some(found) = pattern!(r"^(.*?),? \(?where (\w+) (?:is|=) (.+?)\)?$").captures(sentence) {
             self.alias = Some((found[2].to_owned(), found[3].to_owned()));
             sentence = found.get(1)?.as_str();
+        }
+        if let Some(found) = pattern!(r"^([^<]+?) ?<= ?(\w+) ?<= ?(\w+) ?<= ?([^<]+)$").captures(sentence) {
+            self.sentence(&format!("{} <= {} <= {}", &found[1], &found[3], &found[4]))?;
+            return self.sentence(&format!("{} <= {} <= {}", &found[1], &found[2], &found[3]));
         }
         if let Some(found) = pattern!(r"^([^<]+?) ?<= ?([^<]+?) ?<= ?([^<]+)$").captures(sentence) {
             let subject = pattern!(r"^\|(\w+)\|$").replace(&found[2], "the length of $1");
@@ -250,7 +262,7 @@ impl Reader<'_> {
         let text =
             pattern!(r"(?:the )?(?:number of (?:elements|characters) (?:in|of)|length of|size of) (\w+)|\|(\w+)\|")
                 .replace_all(&text, "len($1$2)");
-        let text = pattern!(r",([0-9]{3})\b").replace_all(&text, "$1");
+        let text = pattern!(r"\b[, ]([0-9]{3})\b").replace_all(&text, "$1");
         let bound = Bound::parse(&text, self.params).ok()?;
         let (whole, real) = if bound.names().is_empty() {
             (bound.int(&[]), bound.real(&[]))
@@ -270,7 +282,7 @@ fn alphabet(phrase: &str) -> Option<String> {
     // Characters in parentheses spell out the words before them.
     let phrase = pattern!(r"(?:(?:lower|upper)[- ]?case |english |latin |decimal )*(?:letters?|digits?|spaces?|periods?|dots?|zeroe?s?|ones?) \(('.*?')\)").replace_all(phrase, "$1");
     let piece = pattern!(
-        r#"^(?:(?:between )?'([0-9a-z])' ?(?:-|to|through|\.\.) ?'([0-9a-z])'|between '([0-9a-z])' and '([0-9a-z])'|'(.)'s?|"(.)"|((?:lower|upper)[- ]?case )?(?:english |latin )?(letter|digit|space)s?\b|(?:an?|or|and|either|one|of|the|following|characters?|only|from|set|inclusive|english|alphabet)\b|[ ,:(){}])"#
+        r#"^(?:(?:between )?'([0-9a-z])' ?(?:-|to|through|\.\.) ?'([0-9a-z])'|between '([0-9a-z])' and '([0-9a-z])'|'(.)'s?|"([^"-]+)"|((?:lower|upper)[- ]?case )?(?:english |latin )?(letter|digit|space)s?\b|(?:an?|or|and|either|one|of|the|following|characters?|only|from|set|inclusive|english|alphabet)\b|[ ,:(){}])"#
     );
     let (mut rest, mut spelled) = (&*phrase, String::new());
     while !rest.is_empty() {

@@ -18,9 +18,11 @@ use super::settle::builtin::Evaluator;
 use super::settle::{Repairs, inline};
 use super::shake::Liveness;
 use super::syntax::edit::Edits;
-use super::syntax::lex::code;
+use super::syntax::grammar;
+use super::syntax::lex::{code, template};
 use super::syntax::token::{Origin, Token, TokenId, TokenSlice};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::toolchain::Edition;
 use names::Names;
 
 /// Libraries that every judge's linker has.
@@ -108,6 +110,7 @@ impl Linker<'_> {
             What::Call(call) => {
                 self.link_path(id, node.scope, &call.path, call.callee.route);
                 self.link_callee(id, call);
+                self.keep_panic_format(id, call.input.inner());
                 self.write_decisions(id, &call.decisions.options);
             }
             _ => {}
@@ -148,6 +151,27 @@ impl Linker<'_> {
             self.conflicts.push((id, "reads the build's environment"));
         }
         Ok(true)
+    }
+
+    /// Before 2021, a panic's lone literal is not a format string.
+    fn keep_panic_format(&mut self, id: NodeId, input: &[Token]) {
+        let editions = self.sources.edition..self.program.graph.crates[self.program.nodes[id].krate].edition;
+        let before_message = match self
+            .program
+            .standard_macro(id)
+            .filter(|_| editions.start < Edition::E2021 && editions.end >= Edition::E2021)
+        {
+            Some("panic" | "unreachable") => 0,
+            Some("assert" | "debug_assert") => grammar::expr(input).map_or(input.len(), |condition| condition + 1),
+            _ => return,
+        };
+        if let [[message]] =
+            grammar::split_commas(input.get(before_message..).unwrap_or_default()).collect::<Vec<_>>()[..]
+            && message.string_value().is_some_and(|text| text.contains(['{', '}']))
+        {
+            let message = std::slice::from_ref(message);
+            self.rewrite(id, message, Some(template("\"{}\", format_args!(@)", &[message], message[0].at)));
+        }
     }
 
     /// The judge sets no feature, so only the options that hold need writing in.

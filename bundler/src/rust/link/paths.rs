@@ -44,9 +44,9 @@ impl Linker<'_> {
 
     /// `crate` and `$crate`.
     fn link_root(&mut self, id: NodeId, scope: ScopeId, path: &Path) {
- let Some(head) = path.segments.first() else { return };
- // Outside macros, a library's root can be near enough for a shorter name.
- let is_fixed = head.text == "crate" && path.segments.len() > 1 && self.program.written_call(id).is_none();
+        let Some(head) = path.segments.first() else { return };
+        // Outside macros, a library's root can be near enough for a shorter name.
+        let is_fixed = head.text == "crate" && path.segments.len() > 1 && self.program.written_call(id).is_none();
         let krate: CrateId = match head.kind {
             Kind::CrateRoot(krate) => krate.into(),
             _ if head.text == "crate" => self.program.nodes[id].krate,
@@ -57,8 +57,10 @@ impl Linker<'_> {
                 self.insert(scope, format!("use crate::{module} as __{module};"), head.at);
                 format!("__{module}")
             }
-            false if is_fixed && self.program.scopes[scope].depth < 2 => ["self", "super"][self.program.scopes[scope].depth].into(),
- false => self.names.root(krate),
+            false if is_fixed && self.program.scopes[scope].depth < 2 => {
+                ["self", "super"][self.program.scopes[scope].depth].into()
+            }
+            false => self.names.root(krate),
         });
         let path = path.or((head.text == "$crate").then(|| "crate".into()));
         self.rewrite(id, std::slice::from_ref(head), path.map(|path| code(&path, head.at)));

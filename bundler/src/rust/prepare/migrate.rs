@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use cargo_metadata::diagnostic::{Applicability, Diagnostic as Message};
+use cargo_metadata::diagnostic::{Applicability, Diagnostic as Message, DiagnosticSpan};
 use serde::{Deserialize, Serialize};
 
 use super::Builds;
@@ -143,7 +143,7 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
     Ok(migrated)
 }
 
-/// The replacements of a message's first suggestion, which must be made all together.
+/// The replacements of a message's first safe suggestion, which must be made all together.
 fn fix_for(message: &Message, mirror: &Mirror) -> Option<Vec<Replacement>> {
     let lint = code_of(message);
     let is_safe = |applicability: &Option<Applicability>| match applicability {
@@ -151,9 +151,7 @@ fn fix_for(message: &Message, mirror: &Mirror) -> Option<Vec<Replacement>> {
         Some(Applicability::MaybeIncorrect) => TRUSTED.contains(&lint),
         _ => false,
     };
-    let suggestion =
-        message.children.iter().find(|child| child.spans.iter().any(|span| span.suggested_replacement.is_some()))?;
-    let replacements = suggestion.spans.iter().map(|span| {
+    let replacement = |span: &DiagnosticSpan| {
         let file = files::tidy(span.file_name.as_ref());
         (is_safe(&span.suggestion_applicability) && file.starts_with(mirror.folder())).then_some(())?;
         Some(Replacement {
@@ -161,8 +159,10 @@ fn fix_for(message: &Message, mirror: &Mirror) -> Option<Vec<Replacement>> {
             bytes: span.byte_start as usize..span.byte_end as usize,
             text: span.suggested_replacement.clone()?,
         })
-    });
-    if NOT_NEEDED.contains(&lint) { None } else { replacements.collect() }
+    };
+    let mut suggestions =
+        message.children.iter().filter(|child| !child.spans.is_empty() && !NOT_NEEDED.contains(&lint));
+    suggestions.find_map(|suggestion| suggestion.spans.iter().map(replacement).collect())
 }
 
 /// The new text of each file. A fix that touches an earlier one waits for the next pass.

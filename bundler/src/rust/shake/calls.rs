@@ -19,7 +19,8 @@ const MAX_RECURSION: usize = 128;
 pub fn trim_calls(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> Repairs {
     let is_library = |id: NodeId| program.graph.crates[program.nodes[id].krate].owner != Owner::Solution;
     let is_written = |id: NodeId| inline::makes_items(&program.nodes[id]) && program.written_call(id) == Some(id);
-    let calls: Vec<NodeId> = (0..program.nodes.len()).filter(|&id| kept.has(id) && is_library(id) && is_written(id)).collect();
+    let calls: Vec<NodeId> =
+        (0..program.nodes.len()).filter(|&id| kept.has(id) && is_library(id) && is_written(id)).collect();
     let mut repairs = Repairs::default();
     if calls.is_empty() {
         return repairs;
@@ -62,12 +63,18 @@ fn size_of_children(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize
 /// exactly the other items.
 fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId) -> Option<Token> {
     let call = program.nodes[id].call()?;
-    let (name, [(definition, rules)]) = (call.path.single()?.text, &program.macros_in(&call.callee).collect::<Vec<_>>()[..]) else { return None };
+    let (name, [(definition, rules)]) =
+        (call.path.single()?.text, &program.macros_in(&call.callee).collect::<Vec<_>>()[..])
+    else {
+        return None;
+    };
     let (mut used, mut pending) = (FxHashSet::default(), program.nodes[id].children.clone());
     while let Some(made) = pending.pop() {
         let node = &program.nodes[made];
         match node.call().filter(|inner| inner.path.single().is_some_and(|called| called.text == name)) {
-            Some(inner) if program.macros_in(&inner.callee).map(|(called, _)| called).eq([*definition]) => pending.extend(&node.children),
+            Some(inner) if program.macros_in(&inner.callee).map(|(called, _)| called).eq([*definition]) => {
+                pending.extend(&node.children)
+            }
             Some(_) => return None,
             None if needed.has(made) => node.item().tokens.walk(&mut |token| used.extend([token.id])),
             None => {}
@@ -75,7 +82,8 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId) -> Opti
     }
     let input = call.input.inner();
     let has_terminators = input.iter().any(|token| matches!(token.text, ";" | "{"));
-    let entries = input.split_inclusive(|token| if has_terminators { matches!(token.text, ";" | "{") } else { token.text == "," });
+    let entries = input
+        .split_inclusive(|token| if has_terminators { matches!(token.text, ";" | "{") } else { token.text == "," });
     let (kept, dropped): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.any_deep(|token| used.contains(&token.id)));
     let (mut gone, shorter) = (FxHashSet::<TokenId>::default(), kept.concat());
     dropped.iter().for_each(|entry| entry.walk(&mut |token| gone.extend([token.id])));

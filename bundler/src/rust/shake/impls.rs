@@ -271,6 +271,13 @@ impl Marker<'_> {
 
     pub(super) fn follow_call(&mut self, id: NodeId, call: &Call) {
         if !call.is_followed {
+            // Pieces of a placeholder may add up to any format.
+            let is_piece = |token: &Token| {
+                token.text.matches('{').count() != token.text.matches('}').count() && !token.has_inner()
+            };
+            if self.program.standard_macro(id) == Some("concat") && call.input.inner().any_deep(is_piece) {
+                self.note_use(id, "fmt");
+            }
             // `write!` calls a method that it does not name.
             self.follow_associated(id, self.program.nodes[id].scope, "write_fmt", None);
             if !self.program.standard_macro(id).is_some_and(crate::rust::resolve::is_standard_macro) {

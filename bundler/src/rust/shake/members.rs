@@ -45,8 +45,9 @@ impl Members {
             let owner = program.owner(id);
             match impls.headers.get(&owner) {
                 None => {
-                    let by_name = if node.item().kind == ItemKind::Alias { &mut members.types } else { &mut members.declared };
- by_name.entry(node.name).or_default().push(id);
+                    let by_name =
+                        if node.item().kind == ItemKind::Alias { &mut members.types } else { &mut members.declared };
+                    by_name.entry(node.name).or_default().push(id);
                     members.of_trait.entry(owner).or_default().push(id);
                 }
                 Some(header) if header.is_inherent() => {
@@ -108,7 +109,6 @@ impl Marker<'_> {
         let program = self.program;
         for member in members_of(program, id) {
             match self.impls.headers.get(&id) {
-                
                 None => {}
                 Some(header) if header.is_inherent() => {}
                 Some(header) => match self.declarations(member) {

@@ -263,7 +263,14 @@ impl Marker<'_> {
             }
         }
         match &node.what {
-            What::Import(imported) => imported.found.iter().for_each(|found| self.mark_found(found)),
+            What::Import(imported) => {
+                imported.found.iter().for_each(|found| self.mark_found(found));
+                // Only an exported macro can be re-exported, even by its bare name.
+                let macros = program.macros_in(&imported.found[Namespace::Macro as usize]);
+                macros
+                    .flat_map(|(definition, _)| &program.nodes[definition].children)
+                    .for_each(|&export| self.mark(export));
+            }
             What::ExternCrate(Target::Node(root)) => self.mark(*root),
             What::Call(call) => {
                 self.mark_found(&call.callee);

@@ -74,7 +74,9 @@ pub fn remove_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut E
     for call in nodes().filter_map(|(_, node)| node.call()) {
         program.macros_in(&call.callee).for_each(|(definition, _)| calls.entry(definition).or_default().push(call));
     }
-    for (id, node) in nodes().filter(|(_, node)| node.expansion.is_none() && program.graph.crates[node.krate].owner != Owner::Solution) {
+    for (id, node) in nodes()
+        .filter(|(_, node)| node.expansion.is_none() && program.graph.crates[node.krate].owner != Owner::Solution)
+    {
         let (What::Macro(rules), Some(calls)) = (&node.what, calls.get(&id)) else { continue };
         let used: FxHashSet<TokenId> = calls.iter().flat_map(|call| call.rules_used.iter().copied()).collect();
         let last_used = rules.each().iter().rposition(|rule| used.contains(&rule.transcriber.id));

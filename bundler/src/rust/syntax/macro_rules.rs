@@ -106,11 +106,19 @@ impl Rule {
                 let found = input.get(index);
                 match piece {
                     // The compiler may take an operator apart.
-                    Piece::Token(token) if found.is_none_or(|found| !found.text.starts_with(token.text)) => return true,
+                    Piece::Token(token) if found.is_none_or(|found| !found.text.starts_with(token.text)) => {
+                        return true;
+                    }
                     Piece::Token(token) if input.text(index) == token.text => {}
-                    Piece::Group(group, body) if found.is_none_or(|found| found.text != group.text || rejects(body, found.inner())) => return true,
+                    Piece::Group(group, body)
+                        if found.is_none_or(|found| found.text != group.text || rejects(body, found.inner())) =>
+                    {
+                        return true;
+                    }
                     Piece::Group(..) => {}
-                    Piece::Variable { fragment: Some(Fragment::Tt | Fragment::Ident), .. } if found.is_none() => return true,
+                    Piece::Variable { fragment: Some(Fragment::Tt | Fragment::Ident), .. } if found.is_none() => {
+                        return true;
+                    }
                     Piece::Variable { fragment: Some(Fragment::Tt | Fragment::Ident), .. } => {}
                     _ => return false,
                 }
