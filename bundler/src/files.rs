@@ -27,7 +27,8 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 pub fn to_text(bytes: Vec<u8>, name: &str) -> Result<String> {
     let text = String::from_utf8(bytes).map_err(|_| fault!("{name} is not UTF-8 text").help("save it as UTF-8"))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+    Ok(text.trim_start_matches('\u{feff}').replace(line_end, "\n"))
 }
 
 /// Reads a TOML file, with any error at its line.

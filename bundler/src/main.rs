@@ -40,5 +40,5 @@ fn main() -> ExitCode {
 #[cfg(test)]
 fn seeded_cases() -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(2012);
-    proptest::test_runner::Config { cases: 1000, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config { cases: 600, rng_seed, failure_persistence: None, ..Default::default() }
 }

@@ -246,6 +246,7 @@ mod tests {
         let clean = "0)\n\"a b\"\n{1, 2}\nReturns: 3\n0)\n\"\"\n{}\nReturns: ?\n";
         for messy in [
             clean,
+            &clean.replace('\n', "\r"),
             "\u{feff}My cases\r\n\r\n0)\r\n\"a b\"\r\n\r\n{1,2}\r\nReturns: 3\r\n\r\n1)\r\n\"\"\r\n{ }\r\nReturns: ?",
             "\"a b\"\n{1\n,2}\nreturns:\n  3\n\"a b\" gives 3, see {1, 2}.\n7\nand so on\n\n\"\", {}\nRETURNS : ?\n",
             "0) \"a b\", {1, 2} Returns: 3\n\"\" {} Returns: ?",

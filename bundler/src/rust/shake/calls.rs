@@ -81,11 +81,13 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId) -> Opti
         }
     }
     let input = call.input.inner();
-    let has_terminators = input.iter().any(|token| matches!(token.text, ";" | "{"));
-    let entries = input
-        .split_inclusive(|token| if has_terminators { matches!(token.text, ";" | "{") } else { token.text == "," });
+    let separators =
+        [&[";", "{"][..], &[","]].into_iter().find(|set| input.iter().any(|token| set.contains(&token.text)));
+    let entries = input.split_inclusive(|token| separators.is_none_or(|set| set.contains(&token.text)));
     let (kept, dropped): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.any_deep(|token| used.contains(&token.id)));
-    let (mut gone, shorter) = (FxHashSet::<TokenId>::default(), kept.concat());
+    let (mut gone, mut shorter) = (FxHashSet::<TokenId>::default(), kept.concat());
+    // The macro may not take a separator at the end.
+    shorter.pop_if(|last| matches!(last.text, "," | ";") && last.text != input.before(input.len()));
     dropped.iter().for_each(|entry| entry.walk(&mut |token| gone.extend([token.id])));
 
     let mut wanted = items_made(rules, name, input, 0)?;
