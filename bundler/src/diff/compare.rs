@@ -10,8 +10,9 @@ use super::run::{Behaviour, Runner, in_parallel};
 use crate::diagnostic::Result;
 use crate::problem::value::Value;
 
-const MAX_BATCH_CASES: usize = 32_768;
-const MAX_BATCH_ELEMENTS: usize = 1 << 20;
+/// Larger batches make this process larger, and so every fork slower.
+const MAX_BATCH_CASES: usize = 8192;
+const MAX_BATCH_ELEMENTS: usize = 1 << 18;
 const LONGEST_SLICE: Duration = Duration::from_millis(250);
 /// How often a failure that was seen in an isolated process is tried again.
 const REPEATS: usize = 20;

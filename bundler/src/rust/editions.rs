@@ -42,6 +42,53 @@ pub fn refuse_newer_fragments(program: &Program<'_>, live: &Liveness, bundle: Ed
     Ok(())
 }
 
+/// Migration does not see a macro's rule until something calls it, and a call from another crate is too late.
+pub fn review_exported_rules(program: &Program<'_>, live: &Liveness, bundle: Edition) -> Vec<Diagnostic> {
+    let (mut warnings, mut seen) = (BTreeMap::new(), BTreeSet::new());
+    let calls = program.nodes.iter().enumerate().filter(|(id, _)| live.has(*id));
+    for (caller, call) in calls.filter_map(|(_, node)| Some((node.krate, node.call()?))) {
+        for (definition, rules) in
+            program.macros_in(&call.callee).filter(|(definition, _)| program.nodes[*definition].krate != caller)
+        {
+            let krate = &program.graph.crates[program.nodes[definition].krate];
+            let crosses = |edition: Edition| krate.edition < edition && edition <= bundle;
+            let used = rules
+                .each()
+                .iter()
+                .map(|rule| &rule.transcriber)
+                .filter(|rule| call.rules_used.contains(&rule.id) && seen.insert(rule.id));
+            used.for_each(|rule| {
+                rule.inner().walk_lists(&mut |list| {
+                    for (index, token) in list.iter().enumerate() {
+                        let change = match (list.before(index), token.text) {
+                            (".", "into_iter") if crosses(Edition::E2021) => {
+                                "on an array, this call gives values and not references"
+                            }
+                            ("if", "let")
+                                if crosses(Edition::E2024)
+                                    && list[index..].iter().any(|later| later.text == "else") =>
+                            {
+                                "drop order may differ, since temporaries go before the `else`"
+                            }
+                            _ => continue,
+                        };
+                        let warning = fault!(
+                            "`{}` was written for edition {}, and in the bundle's {bundle}, {change}",
+                            krate.label(),
+                            krate.edition
+                        );
+                        warnings.insert(
+                            token.at.place(),
+                            warning.at((krate.owner != Owner::ThirdParty).then(|| token.at.place())),
+                        );
+                    }
+                })
+            });
+        }
+    }
+    warnings.into_values().collect()
+}
+
 /// Warnings for the code in the bundle whose values may be dropped at another time, or an error for worse.
 pub fn review(sources: &Sources<'_>, linked: &Linked, findings: &[Finding]) -> Result<Vec<Diagnostic>> {
     let (graph, bundle) = (sources.graph, sources.edition);

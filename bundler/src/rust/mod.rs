@@ -209,7 +209,10 @@ fn flatten(sources: &mut Sources<'_>, keep_unused: bool, entry: &[Path]) -> Resu
         }
         editions::refuse_newer_fragments(&program, &live, sources.edition)?;
         match link::link(&program, sources, &live)? {
-            Outcome::Linked(linked) => return Ok(linked),
+            Outcome::Linked(mut linked) => {
+                linked.warnings.extend(editions::review_exported_rules(&program, &live, sources.edition));
+                return Ok(linked);
+            }
             Outcome::Repair(repairs) => repairs.apply(sources)?,
         }
     }

@@ -124,3 +124,12 @@ pub fn f(x: u8) {{ panic!("{{x}}") }}
         ));
     }
 }
+
+#[test]
+fn an_exported_rule_that_migration_never_saw_is_warned_of() {
+    let project = Project::new(
+        "//- crate main 2021 lib\nfn main() { lib::first!(); }\n\
+         //- crate lib 2018\n#[macro_export]\nmacro_rules! first { () => { [1].into_iter().next() } }\n",
+    );
+    project.arena("bundle").ok().says("gives values and not references").says("lib/src/lib.rs:2");
+}

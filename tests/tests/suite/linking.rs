@@ -134,7 +134,7 @@ pub fn f() -> u8 { unsafe { *inner::f().as_ptr() } }
 //- crate tree 2021
 pub struct Node;
 pub(crate) fn hidden() -> u8 { 50 }
-pub mod deep { pub fn f() -> u8 { super::hidden() + crate::Node.size() } mod deeper { impl crate::Node { pub(crate) fn size(&self) -> u8 { 60 } } } }
+pub mod deep { use crate::{self as top, Node}; pub fn f() -> u8 { top::hidden() + Node.size() } mod deeper { impl crate::Node { pub(crate) fn size(&self) -> u8 { 60 } } } }
 "#,
     );
 }

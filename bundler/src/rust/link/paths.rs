@@ -46,7 +46,17 @@ impl Linker<'_> {
     fn link_root(&mut self, id: NodeId, scope: ScopeId, path: &Path) {
         let Some(head) = path.segments.first() else { return };
         // Outside macros, a library's root can be near enough for a shorter name.
-        let is_fixed = head.text == "crate" && path.segments.len() > 1 && self.program.written_call(id).is_none();
+        // `use crate::{self as top}` has none, and the other imports in its braces share the token.
+        let node = &self.program.nodes[id];
+        let siblings = node.imported().and(node.parent).map_or(&[][..], |parent| &self.program.nodes[parent].children);
+        let mut paths = siblings
+            .iter()
+            .filter_map(|&sibling| self.program.nodes[sibling].imported())
+            .map(|other| &other.import.path)
+            .chain([path]);
+        let is_fixed = head.text == "crate"
+            && self.program.written_call(id).is_none()
+            && paths.all(|path| path.segments.len() > 1);
         let krate: CrateId = match head.kind {
             Kind::CrateRoot(krate) => krate.into(),
             _ if head.text == "crate" => self.program.nodes[id].krate,
