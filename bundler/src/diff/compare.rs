@@ -10,9 +10,10 @@ use super::run::{Behaviour, Runner, in_parallel};
 use crate::diagnostic::Result;
 use crate::problem::value::Value;
 
-/// Larger batches make this process larger, and so every fork slower.
-const MAX_BATCH_CASES: usize = 8192;
-const MAX_BATCH_ELEMENTS: usize = 1 << 18;
+pub const LARGE_BATCH: usize = 32_768;
+/// A large batch leaves this process large and its forks slow, so it is not used before the cases that run fresh.
+pub const SMALL_BATCH: usize = 8192;
+const MAX_BATCH_ELEMENTS: usize = 1 << 20;
 const LONGEST_SLICE: Duration = Duration::from_millis(250);
 /// How often a failure that was seen in an isolated process is tried again.
 const REPEATS: usize = 20;
@@ -22,14 +23,24 @@ const REPEATS: usize = 20;
 pub struct Quota {
     pub cases: usize,
     pub deadline: Option<Instant>,
+    /// A later deadline for fast programs, so that a busy machine does not change how far they get.
+    pub grace: Option<Instant>,
 }
 
 impl Quota {
     /// However slow the programs are, each kind of input gets a few cases.
     const LEAST: usize = 3;
 
+    /// The counts of cases that earn the grace.
+    const NEARLY_THERE: std::ops::Range<usize> = 20_000..100_000;
+
+    fn time_left(self, done: usize) -> Option<Duration> {
+        let deadline = self.grace.filter(|_| Self::NEARLY_THERE.contains(&done)).or(self.deadline);
+        deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
     pub fn is_met(self, done: usize) -> bool {
-        done >= self.cases || (done >= Self::LEAST && self.deadline.is_some_and(|deadline| Instant::now() >= deadline))
+        done >= self.cases || (done >= Self::LEAST && self.time_left(done) == Some(Duration::ZERO))
     }
 }
 
@@ -99,27 +110,24 @@ impl<'a> Comparer<'a> {
     }
 
     /// The first failure, with many cases to a process.
-    pub fn run_batched(&mut self, supply: &mut Supply<'_>, quota: Quota) -> Result<Option<Trial>> {
+    pub fn run_batched(&mut self, supply: &mut Supply<'_>, quota: Quota, largest: usize) -> Result<Option<Trial>> {
         let (start, mut wanted) = (self.total, 16);
         let mut queue: VecDeque<Input> = VecDeque::new();
         while !quota.is_met(self.total - start) {
-            let slice = quota.deadline.map_or(LONGEST_SLICE, |deadline| {
-                deadline.saturating_duration_since(Instant::now()).min(LONGEST_SLICE)
-            });
+            let slice = quota.time_left(self.total - start).map_or(LONGEST_SLICE, |left| left.min(LONGEST_SLICE));
             let left = quota.cases - (self.total - start);
             fill(&mut queue, supply, wanted.min(left), slice)?;
             if queue.is_empty() {
                 break;
             }
             let before = self.total;
-            let (mut next, room) =
-                (VecDeque::new(), if queue.len() > wanted { 0 } else { (wanted * 2).min(MAX_BATCH_CASES) });
+            let (mut next, room) = (VecDeque::new(), if queue.len() > wanted { 0 } else { (wanted * 2).min(largest) });
             let ahead = room.min(left.saturating_sub(queue.len()));
             if let Some(failure) = self.run_batch(&mut queue, slice, &mut || fill(&mut next, supply, ahead, slice))? {
                 return Ok(Some(failure));
             }
             queue.append(&mut next);
-            wanted = ((self.total - before) * 4).clamp(16, MAX_BATCH_CASES);
+            wanted = ((self.total - before) * 4).clamp(16, largest);
             (self.progress)(self.total);
         }
         Ok(None)

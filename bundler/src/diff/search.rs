@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use super::assess::{Assessor, Trial};
-use super::compare::{Comparer, Quota, Supply};
+use super::compare::{Comparer, LARGE_BATCH, Quota, SMALL_BATCH, Supply};
 use super::helper::{Program, as_text};
 use super::inputs::{Input, Random, Small, limit_cases};
 use super::reduce::{self, Reduction};
@@ -135,6 +135,7 @@ impl<'a> Search<'a> {
             let ((name, own), rest) =
                 (kind.describe(), kinds[index..].iter().map(|kind| kind.describe().1).sum::<u32>());
             let quota = Quota {
+                grace: deadline.filter(|_| matches!(kind, Kind::Small(_))),
                 cases: cases.map_or(usize::MAX, |cases| {
                     (cases.saturating_sub(self.comparer.total) as u128 * u128::from(own)).div_ceil(rest.into()) as usize
                 }),
@@ -191,16 +192,17 @@ impl<'a> Search<'a> {
                 )
             }
             Kind::Referred(constraints) => (
-                self.comparer.run_batched(&mut random(constraints, 2, None), quota)?,
+                self.comparer.run_batched(&mut random(constraints, 2, None), quota, LARGE_BATCH)?,
                 "random, within the reference's bounds".into(),
             ),
             Kind::Edits(constraints) => (
-                self.comparer.run_batched(&mut random(constraints, 3, Some(true)), quota)?,
+                self.comparer.run_batched(&mut random(constraints, 3, Some(true)), quota, LARGE_BATCH)?,
                 "one argument a small change of another".into(),
             ),
-            Kind::Random(constraints) => {
-                (self.comparer.run_batched(&mut random(constraints, 4, Some(false)), quota)?, String::new())
-            }
+            Kind::Random(constraints) => (
+                self.comparer.run_batched(&mut random(constraints, 4, Some(false)), quota, LARGE_BATCH)?,
+                String::new(),
+            ),
             Kind::Generated(generator, for_reference) => {
                 return self.try_generator(generator, for_reference, quota, seed);
             }
@@ -225,6 +227,7 @@ impl<'a> Search<'a> {
                 Ok(input)
             },
             quota,
+            SMALL_BATCH,
         )?;
         let passed = self.comparer.total - start - usize::from(failure.is_some());
         Ok((failure, small.borrow().coverage(level_ends.iter().take_while(|&&end| end <= passed).count())))
@@ -287,7 +290,8 @@ fn legal<'s>(
                 (Some(input), _) => return Ok(Some(input)),
                 (None, _) => {}
             }
-            let is_late = misses > 16 && quota.deadline.is_some_and(|deadline| Instant::now() > deadline);
+            let is_late =
+                misses > 16 && quota.grace.or(quota.deadline).is_some_and(|deadline| Instant::now() > deadline);
             if rejected > MAX_VALIDATOR_MISSES || is_late || crate::process::interrupted() {
                 break;
             }
