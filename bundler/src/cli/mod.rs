@@ -84,7 +84,9 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cargo-arena", &mut script);
-            terminal::emit(&script).map(|()| Status::Success)
+            // For bash, clap_complete spells a hyphenated name in two ways, and then no flag completes.
+            let script = String::from_utf8_lossy(&script).replace("cargo__subcmd__arena", "cargo__arena");
+            terminal::emit(script.as_bytes()).map(|()| Status::Success)
         }
     }
 }

@@ -204,3 +204,13 @@ fn copying_uses_a_clipboard_tool_or_says_that_it_cannot() {
         copy(without_terminal).exits(2).says("cannot copy");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_and_flags() {
+    let project = Project::new("");
+    let complete =
+        "COMP_WORDS=(cargo-arena bundle --mi); COMP_CWORD=2; _cargo__arena cargo-arena --mi bundle; echo $COMPREPLY";
+    let script = format!("{}\n{complete}", project.arena("completions bash").ok().stdout);
+    assert_eq!(run(&mut project.command("bash"), &script).stdout, "--minify\n");
+}
