@@ -100,8 +100,10 @@ pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<B
 
     let mut sources = Sources::read(&builds, edition, options.minify != Some(Minify::All))?;
     let entry = entry_path(project, &mut sources)?;
+    let untrimmed = sources.roots();
     let mut attempt = attempt(&mut sources, &judges_builds, options, &entry)?;
     if attempt.errors().next().is_some() && !options.keep_unused && !options.skip_check {
+        sources.restore(untrimmed);
         let complete =
             self::attempt(&mut sources, &judges_builds, &Options { keep_unused: true, ..options.clone() }, &entry);
         match complete {
@@ -199,12 +201,20 @@ fn attempt(sources: &mut Sources<'_>, builds: &Builds<'_>, options: &Options, en
 }
 
 fn flatten(sources: &mut Sources<'_>, keep_unused: bool, entry: &[Path]) -> Result<Linked> {
+    let mut before_trimming = None;
     for round in 0..settle::MAX_ROUNDS {
         let program = settle::settle(sources)?;
         let live = if keep_unused { Liveness::complete(&program) } else { Liveness::of(&program, entry) };
-        let trimmed = (round == 0 && !keep_unused).then(|| shake::trim_calls(&program, &live, entry));
-        if let Some(repairs) = trimmed.filter(|repairs| !repairs.is_empty()) {
-            repairs.apply(sources)?;
+        if round == 0 && !keep_unused {
+            let (repairs, dropped) = shake::trim_calls(&program, &live, entry);
+            if !repairs.is_empty() {
+                before_trimming = Some((sources.roots(), dropped));
+                repairs.apply(sources)?;
+                continue;
+            }
+        }
+        if let Some((roots, _)) = before_trimming.take_if(|(_, dropped)| dropped.is_missed(&program, &live)) {
+            sources.restore(roots);
             continue;
         }
         editions::refuse_newer_fragments(&program, &live, sources.edition)?;

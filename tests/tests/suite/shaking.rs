@@ -122,3 +122,21 @@ impl Size for Vec<Only> { fn size(&self) -> usize { size_of::<Only>() } }
     let bundle = project.arena("bundle");
     assert_eq!(project.judge("rustc --edition 2021", &bundle.says("keeps it all").stdout, "").stdout, "2\n");
 }
+
+#[test]
+fn a_call_is_not_trimmed_of_what_an_untrimmed_one_makes_necessary() {
+    Project::new(
+        r#"
+//- crate main 2021 lib
+use lib::T;
+fn main() { println!("{}", 1u8.a() + 1u16.a()); }
+//- crate lib 2021
+pub trait T { fn a(&self) -> u8; fn b(&self) -> u8; }
+macro_rules! methods { ($($name:ident;)*) => { $(fn $name(&self) -> u8 { 1 + 2 + 3 + 4 })* } }
+macro_rules! whole { ($t:ty) => { impl T for $t { methods! { a; b; } } } }
+impl T for u8 { methods! { a; b; } }
+whole!(u16);
+"#,
+    )
+    .bundles_faithfully("");
+}

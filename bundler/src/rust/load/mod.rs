@@ -70,6 +70,15 @@ impl<'g> Sources<'g> {
         self.crates.iter().flatten()
     }
 
+    /// The code as it is now, for `restore` to go back to.
+    pub fn roots(&self) -> Vec<(CrateId, Token)> {
+        self.loaded().map(|source| (source.id, source.root.clone())).collect()
+    }
+
+    pub fn restore(&mut self, roots: Vec<(CrateId, Token)>) {
+        roots.into_iter().for_each(|(id, root)| self.get_mut(id).root = root);
+    }
+
     pub fn get(&self, id: CrateId) -> &Source {
         self.crates[id].as_ref().expect("code comes only from crates that were read")
     }

@@ -1,7 +1,7 @@
 //! Library macro calls that make both used and unused items. One text serves all of a call's items, so the unused ones
 //! can go only by shortening the call's input or by writing the call out.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Liveness;
 use crate::rust::graph::Owner;
@@ -16,28 +16,52 @@ use crate::rust::syntax::use_tree::Path;
 const MAX_RECURSION: usize = 128;
 
 /// `kept` is what stays with the calls as they are.
-pub fn trim_calls(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> Repairs {
+pub fn trim_calls(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> (Repairs, Dropped) {
     let is_library = |id: NodeId| program.graph.crates[program.nodes[id].krate].owner != Owner::Solution;
     let is_written = |id: NodeId| inline::makes_items(&program.nodes[id]) && program.written_call(id) == Some(id);
     let calls: Vec<NodeId> =
         (0..program.nodes.len()).filter(|&id| kept.has(id) && is_library(id) && is_written(id)).collect();
     let mut repairs = Repairs::default();
     if calls.is_empty() {
-        return repairs;
+        return (repairs, Dropped::default());
     }
     let needed = Liveness::mark(program, entry, None);
+    let mut dropped = FxHashSet::default();
     for id in calls {
         let (node, least) = (&program.nodes[id], size(program, &needed, id));
         if least == 0 || size(program, kept, id) == least {
             continue;
         }
-        if let Some(input) = shortened_input(program, &needed, id) {
+        if let Some(input) = shortened_input(program, &needed, id, &mut dropped) {
             repairs.of(node.krate).replace(input.id, input.id, vec![input]);
         } else if least <= 2 * count(node.item().tokens) {
             inline::if_possible(program, id, &mut repairs);
         }
     }
-    repairs
+    let needed = count_by_name(program, &needed, &dropped);
+    (repairs, Dropped { names: dropped, needed })
+}
+
+/// The names in the entries that were taken out, and how many items of each name were needed.
+#[derive(Default)]
+pub struct Dropped {
+    names: FxHashSet<Name>,
+    needed: FxHashMap<Name, usize>,
+}
+
+impl Dropped {
+    /// A call that could not be trimmed may keep an item of such a name, which then lacks what went with it.
+    pub fn is_missed(&self, program: &Program<'_>, live: &Liveness) -> bool {
+        count_by_name(program, live, &self.names).iter().any(|(name, count)| Some(count) > self.needed.get(name))
+    }
+}
+
+fn count_by_name(program: &Program<'_>, live: &Liveness, names: &FxHashSet<Name>) -> FxHashMap<Name, usize> {
+    let mut counts = FxHashMap::default();
+    for (_, node) in program.nodes.iter().enumerate().filter(|(id, node)| live.has(*id) && names.contains(node.name)) {
+        *counts.entry(node.name).or_default() += 1;
+    }
+    counts
 }
 
 fn count(tokens: &[Token]) -> usize {
@@ -61,7 +85,7 @@ fn size_of_children(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize
 
 /// The call's input without the entries that no needed item is made from. It is used only if expanding it gives
 /// exactly the other items.
-fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId) -> Option<Token> {
+fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: &mut FxHashSet<Name>) -> Option<Token> {
     let call = program.nodes[id].call()?;
     let (name, [(definition, rules)]) =
         (call.path.single()?.text, &program.macros_in(&call.callee).collect::<Vec<_>>()[..])
@@ -93,7 +117,9 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId) -> Opti
     let mut wanted = items_made(rules, name, input, 0)?;
     wanted.retain(|item| !item.any_deep(|token| gone.contains(&token.id)));
     let is_same = crate::rust::print::same(&items_made(rules, name, &shorter, 0)?.concat(), &wanted.concat());
-    (is_same && !gone.is_empty()).then(|| call.input.with_inner(shorter))
+    (is_same && !gone.is_empty()).then_some(())?;
+    dropped.iter().for_each(|entry| entry.walk(&mut |token| names.extend(token.is_name().then(|| token.name()))));
+    Some(call.input.with_inner(shorter))
 }
 
 /// The items of an expansion, following the macro's calls of itself.
