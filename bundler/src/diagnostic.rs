@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::files;
+use crate::{paths, text};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -36,7 +36,7 @@ impl Place {
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", files::shown(&self.path), self.line)
+        write!(f, "{}:{}", paths::shown(&self.path), self.line)
     }
 }
 
@@ -115,8 +115,8 @@ impl Diagnostic {
 }
 
 fn with_source<'a>(group: Group<'a>, place: &Place) -> Group<'a> {
-    let path = files::shown(&place.path);
-    let text = files::read_text(&place.path).unwrap_or_default();
+    let path = paths::shown(&place.path);
+    let text = std::fs::read(&place.path).ok().and_then(|bytes| text::decode(&bytes)).unwrap_or_default();
     let Some(line) = text.lines().nth(place.line.saturating_sub(1)).map(str::trim_end) else {
         return group.element(Origin::path(path).line(place.line));
     };
@@ -134,7 +134,10 @@ fn with_source<'a>(group: Group<'a>, place: &Place) -> Group<'a> {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.what)?;
-        self.0.place.iter().try_for_each(|place| write!(f, " ({place})"))
+        match &self.0.place {
+            Some(place) => write!(f, " ({place})"),
+            None => Ok(()),
+        }
     }
 }
 

@@ -1,9 +1,11 @@
 //! Reading what users wrote, and writing without ever leaving half a file.
 
 use std::io::{Read, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::paths::shown;
+use crate::text;
 
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -22,13 +24,11 @@ pub fn read_capped(source: impl Read, name: &str) -> Result<Vec<u8>> {
 
 /// The file's text, without a byte order mark and with LF line ends.
 pub fn read_text(path: &Path) -> Result<String> {
-    to_text(read_bytes(path)?, &shown(path))
+    to_text(&read_bytes(path)?, &shown(path))
 }
 
-pub fn to_text(bytes: Vec<u8>, name: &str) -> Result<String> {
-    let text = String::from_utf8(bytes).map_err(|_| fault!("{name} is not UTF-8 text").help("save it as UTF-8"))?;
-    let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-    Ok(text.trim_start_matches('\u{feff}').replace(line_end, "\n"))
+pub fn to_text(bytes: &[u8], name: &str) -> Result<String> {
+    text::decode(bytes).ok_or_else(|| fault!("{name} is not UTF-8 text").help("save it as UTF-8"))
 }
 
 /// Reads a TOML file, with any error at its line.
@@ -68,34 +68,4 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
     paths.sort();
     paths
-}
-
-/// Folds `.` and `..` away, without asking the file system.
-pub fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
-            _ => tidied.push(part),
-        }
-    }
-    tidied
-}
-
-/// The way from the folder `base` to `path`. Both are absolute.
-pub fn relative(path: &Path, base: &Path) -> PathBuf {
-    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
-    base.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared)).collect()
-}
-
-/// A path for a message: relative to the current folder when it is near.
-pub fn shown(path: &Path) -> String {
-    let path = tidy(path);
-    let near = std::env::current_dir().ok().filter(|_| path.is_absolute()).map(|here| relative(&path, &here));
-    let near = near.filter(|near| !near.starts_with("../../..") && near.as_os_str().len() < path.as_os_str().len());
-    match near {
-        Some(near) if near.as_os_str().is_empty() => ".".to_owned(),
-        near => near.unwrap_or(path).display().to_string(),
-    }
 }

@@ -22,8 +22,12 @@ mod toolchain;
 
 mod process;
 
-mod diagnostic;
 mod files;
+
+mod diagnostic;
+
+mod paths;
+mod text;
 mod wording;
 
 use std::process::ExitCode;

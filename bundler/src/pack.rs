@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::cpp::{self, Compiler};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::diff::Submissions;
-use crate::files::{self, Staged};
+use crate::files::Staged;
+use crate::paths;
 use crate::problem::Problem;
 use crate::project::Project;
 use crate::rust;
@@ -68,7 +69,7 @@ pub fn protect_sources(output: &Path, sources: &[PathBuf]) -> Result<()> {
     let Ok(identity) = output.canonicalize() else { return Ok(()) };
     if sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == identity)) {
         return Err(
-            fault!("{} is one of your sources", files::shown(output)).help("write the submission somewhere else")
+            fault!("{} is one of your sources", paths::shown(output)).help("write the submission somewhere else")
         );
     }
     Ok(())

@@ -101,12 +101,10 @@ impl Rustc {
 
     fn at(program: std::path::PathBuf) -> Result<Self> {
         let identity = process::stdout(Command::new(&program).arg("-vV"), INSTALL_RUST, "`rustc -vV` failed")?;
-        let field = |name: &str| identity.lines().find_map(|line| line.strip_prefix(name)).map(str::to_owned);
-        let (Some(Ok(version)), Some(host)) = (field("release: ").map(|release| release.parse()), field("host: "))
-        else {
-            return Err(fault!("cannot read the version of rustc").detail(&identity).help(INSTALL_RUST));
-        };
-        Ok(Self { program, identity, version, host })
+        let described = rustc_version::version_meta_for(&identity).map_err(|error| {
+            fault!("cannot read the version of rustc: {error}").detail(&identity).help(INSTALL_RUST)
+        })?;
+        Ok(Self { program, identity, version: described.semver, host: described.host })
     }
 
     /// Run it in the current folder, where rustup picks the same toolchain.

@@ -7,6 +7,7 @@ use super::{Status, terminal};
 use crate::cpp::Stage;
 use crate::diagnostic::{Result, fault};
 use crate::judge::Judge;
+use crate::paths;
 use crate::project::{Project, nearest_manifest};
 use crate::wording::grouped;
 use crate::{diff, files, pack};
@@ -53,7 +54,7 @@ pub fn run(args: &Args) -> Result<Status> {
     terminal::warn(&warning);
     terminal::say(format_args!(
         "Expanded {} to {} bytes, C++{}, {checked}",
-        files::shown(file),
+        paths::shown(file),
         grouped(source.text.len()),
         compiler.standard
     ));

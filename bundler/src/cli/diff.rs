@@ -7,6 +7,7 @@ use super::{Status, bundle, progress, report, terminal};
 use crate::diagnostic::{Result, fault};
 use crate::diff::{self, Builder, Input, Plan, Report, Submissions, Trial};
 use crate::judge::Judge;
+use crate::paths;
 use crate::problem::value::Value;
 use crate::problem::{Problem, cases, literal};
 use crate::project::Project;
@@ -98,7 +99,7 @@ fn save(trial: &Trial, problem: &Problem) -> Result<()> {
     }
     let file = cases::save(&problem.cases, signature, &trial.input, trial.expected.as_ref())?;
     let caveat = if trial.expected.is_some() { "" } else { ", without an answer: it is not known which one is right" };
-    terminal::say(format_args!("Saved the case in {}{caveat}", files::shown(&file)));
+    terminal::say(format_args!("Saved the case in {}{caveat}", paths::shown(&file)));
     Ok(())
 }
 
@@ -111,7 +112,7 @@ pub fn test(
     port: Option<PathBuf>,
     plan: Plan,
 ) -> Result<Tested> {
-    process::catch_interrupts();
+    process::catch_interrupts()?;
     let submissions =
         pack::submissions(project, problem, &args.rust.options(judge.clone()), &args.cpp_flags.options(port))?;
     submissions.rust.iter().for_each(bundle::remark_on);
@@ -193,7 +194,7 @@ fn replay_command(trial: &Trial, project: &Project, problem: &Problem) -> Result
             .join("arena")
             .join(format!("{}.failure", problem.name));
         files::write_atomic(&file, diff::as_text(&trial.input, problem.class.as_ref().map(|class| &class.signature)))?;
-        words.push(format!("--case-file {}", quoted(&files::shown(&file))));
+        words.push(format!("--case-file {}", quoted(&paths::shown(&file))));
     }
     Ok(words.join(" "))
 }

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Status, terminal};
 use crate::diagnostic::Result;
 use crate::files;
+use crate::paths;
 use crate::problem::signature::Scalar;
 use crate::problem::statement::{self, Statement};
 use crate::problem::value::Value;
@@ -58,7 +59,7 @@ fn read_statement(path: &Path) -> Result<Statement> {
         terminal::say("Paste the statement, then press Enter and Ctrl-D.");
     }
     let name = "standard input";
-    statement::read(&files::to_text(files::read_capped(std::io::stdin(), name)?, name)?, name.as_ref())
+    statement::read(&files::to_text(&files::read_capped(std::io::stdin(), name)?, name)?, name.as_ref())
 }
 
 fn as_json(statement: Option<&Statement>, plan: &Plan) -> serde_json::Value {
@@ -80,7 +81,7 @@ fn as_json(statement: Option<&Statement>, plan: &Plan) -> serde_json::Value {
             "notes": statement.notes,
         })
     });
-    object["files"] = plan.files.iter().map(|(path, _)| files::shown(path)).collect();
+    object["files"] = plan.files.iter().map(|(path, _)| paths::shown(path)).collect();
     object
 }
 
@@ -118,20 +119,20 @@ fn as_text(statement: Option<&Statement>, plan: &Plan, args: &Args) -> String {
         lines.extend(statement.notes.iter().map(|note| format!("note: {note}")));
     }
     let (wrote, added) = if args.dry_run { ("Would write", "Would add") } else { ("Wrote", "Added") };
-    lines.push(format!("{wrote} {} in {}", counted(plan.files.len(), "file"), files::shown(&args.dir)));
+    lines.push(format!("{wrote} {} in {}", counted(plan.files.len(), "file"), paths::shown(&args.dir)));
     lines.extend(
-        plan.edit.iter().map(|(manifest, _)| format!("{added} it to the members of {}", files::shown(manifest))),
+        plan.edit.iter().map(|(manifest, _)| format!("{added} it to the members of {}", paths::shown(manifest))),
     );
     lines.push(format!(
         "Solve it in {}",
-        plan.to_solve.iter().map(|path| files::shown(path)).collect::<Vec<_>>().join(" and ")
+        plan.to_solve.iter().map(|path| paths::shown(path)).collect::<Vec<_>>().join(" and ")
     ));
     if statement.is_none() {
         lines.push(format!(
             "Paste a sample into {} and sample.out",
-            files::shown(&args.dir.join("tests/cases/sample.in"))
+            paths::shown(&args.dir.join("tests/cases/sample.in"))
         ));
     }
-    lines.push(format!("Then: cd {} && cargo arena pack\n", quoted(&files::shown(&args.dir))));
+    lines.push(format!("Then: cd {} && cargo arena pack\n", quoted(&paths::shown(&args.dir))));
     lines.join("\n")
 }

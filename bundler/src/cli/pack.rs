@@ -5,10 +5,11 @@ use super::{Status, clipboard, report, terminal};
 use crate::diagnostic::{Result, fault};
 use crate::diff::Submissions;
 use crate::judge::Judge;
+use crate::pack;
+use crate::paths;
 use crate::problem::Problem;
 use crate::project::Project;
 use crate::wording::{grouped, listed};
-use crate::{files, pack};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Language {
@@ -37,7 +38,7 @@ pub fn run(args: &Args) -> Result<Status> {
         let older: Vec<_> = pack::destinations(&problem)
             .into_iter()
             .filter(|path| path.exists())
-            .map(|path| files::shown(&path))
+            .map(|path| paths::shown(&path))
             .collect();
         if older.is_empty() {
             "nothing was written".to_owned()
@@ -50,7 +51,7 @@ pub fn run(args: &Args) -> Result<Status> {
         terminal::note(stale());
         return Ok(Status::WouldFail);
     };
-    let [rust_path, cpp_path] = pack::destinations(&problem).map(|path| files::shown(&path));
+    let [rust_path, cpp_path] = pack::destinations(&problem).map(|path| paths::shown(&path));
     let mut written = Vec::new();
     if let Some((source, compiler)) = &submissions.cpp {
         let place = if problem.class.is_some() { "into the arena's editor" } else { "into the judge" };

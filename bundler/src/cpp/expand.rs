@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::lines::{self, Line, is_word};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::files;
+use crate::paths;
 
 const MAX_DEPTH: usize = 200;
 const MAX_BYTES: usize = 32 << 20;
@@ -25,7 +26,7 @@ pub struct Expanded {
 
 pub fn expand(file: &Path, search: &[PathBuf]) -> Result<Expanded> {
     if let Some(missing) = search.iter().find(|folder| !folder.is_dir()) {
-        return Err(fault!("the include folder {} does not exist", files::shown(missing)));
+        return Err(fault!("the include folder {} does not exist", paths::shown(missing)));
     }
     let mut expander = Expander { search, ..Expander::default() };
     expander.file(file)?;
@@ -53,7 +54,7 @@ impl Expander<'_> {
     }
 
     fn trace(&mut self, file: &Path, line: usize) {
-        let name = files::shown(file).replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " ");
+        let name = paths::shown(file).replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " ");
         self.output.traced += &format!("#line {line} \"{name}\"\n");
     }
 
@@ -79,7 +80,7 @@ impl Expander<'_> {
         }
         if self.open_files.iter().filter(|open| **open == identity).count() > 1 {
             return Err(
-                fault!("{} includes itself without end", files::shown(path)).help("start it with `#pragma once`")
+                fault!("{} includes itself without end", paths::shown(path)).help("start it with `#pragma once`")
             );
         }
         if self.open_files.len() > MAX_DEPTH

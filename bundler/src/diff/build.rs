@@ -10,6 +10,7 @@ use super::run::{Runner, in_parallel};
 use crate::cpp::{self, Compiler, Expanded, Stage};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
+use crate::paths;
 use crate::problem::{Helper, Limits, Problem};
 use crate::project::Project;
 use crate::rust::{self, Bundle, Executables, Mode};
@@ -197,7 +198,7 @@ impl Builder<'_> {
             }
             _ if is_class => Err(fault!(
                 "the reference of a class problem must be a .rs or .cpp file, and {} is not",
-                files::shown(path)
+                paths::shown(path)
             )),
             Some("py") => Ok((path.to_owned(), vec!["python3".into()])),
             _ => Ok((path.to_owned(), Vec::new())),
@@ -207,20 +208,22 @@ impl Builder<'_> {
     /// A file that is one of the package's targets can use its library and dependencies.
     fn rust_file(&self, path: &Path, is_class: bool) -> Result<PathBuf> {
         let project = self.project;
-        let (mut text, edition, executables) =
-            match project.package.targets.iter().find(|target| {
-                files::tidy(target.src_path.as_ref()) == path && (target.is_bin() || target.is_example())
-            }) {
-                Some(target) => {
-                    let bundle =
-                        rust::bundle(project, target, &rust::Options { keep_unused: is_class, ..Default::default() })?;
-                    (bundle.text, bundle.edition, bundle.executables)
-                }
-                None => {
-                    let edition = project.package.edition.as_str().parse().unwrap_or(Edition::E2021);
-                    (files::read_text(path)?, edition, Executables::standalone(&project.workspace.rustc, edition))
-                }
-            };
+        let (mut text, edition, executables) = match project
+            .package
+            .targets
+            .iter()
+            .find(|target| path_clean::clean(&target.src_path) == path && (target.is_bin() || target.is_example()))
+        {
+            Some(target) => {
+                let bundle =
+                    rust::bundle(project, target, &rust::Options { keep_unused: is_class, ..Default::default() })?;
+                (bundle.text, bundle.edition, bundle.executables)
+            }
+            None => {
+                let edition = project.package.edition.as_str().parse().unwrap_or(Edition::E2021);
+                (files::read_text(path)?, edition, Executables::standalone(&project.workspace.rustc, edition))
+            }
+        };
         if let Some(class) = self.problem.class.as_ref().filter(|_| is_class) {
             let named = self.problem.reference.as_ref().and_then(|reference| reference.function.clone());
             text = driver::rust_program(
@@ -230,6 +233,6 @@ impl Builder<'_> {
                 edition,
             )?;
         }
-        executables.build(&text, Mode::Judge, &format!("{} does not compile", files::shown(path)))
+        executables.build(&text, Mode::Judge, &format!("{} does not compile", paths::shown(path)))
     }
 }

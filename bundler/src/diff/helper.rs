@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::problem::literal;
 use crate::problem::signature::Signature;
 use crate::problem::value::{self, Value};
-use crate::process::{self, Channel, Ending, Finished, Limits};
+use crate::process::{self, Channel, Confinement, Ending, Finished};
 use crate::{cache, files};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -36,7 +36,7 @@ impl Program {
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
-        let limits = Limits { time: TIME_LIMIT, address_space: None, stack: None };
+        let limits = Confinement { time: TIME_LIMIT, address_space: None, stack: None };
         process::run_limited(command, input, Channel::Standard, limits)
             .map_err(|error| error.help(format!("check the metadata's `{}`", self.role)))
     }
@@ -57,7 +57,7 @@ impl Program {
             return Err(self.failure(&finished).note(format!("its seed was {seed}")));
         }
         let Some(signature) = signature else { return Ok(vec![Value::Text(finished.answer)]) };
-        let text = files::to_text(finished.answer, "the generator's output")?;
+        let text = files::to_text(&finished.answer, "the generator's output")?;
         literal::read_all(&text, &signature.params.iter().map(|param| param.ty).collect::<Vec<_>>()).map_err(|why| {
             fault!("cannot read what the generator printed for seed {seed}: {why}")
                 .detail(&text)

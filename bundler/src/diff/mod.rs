@@ -22,7 +22,7 @@ pub use reduce::Reduction;
 pub use run::Behaviour;
 
 use crate::diagnostic::{Result, fault};
-use crate::files;
+use crate::paths;
 use crate::problem::value::Value;
 use crate::problem::{Problem, cases};
 use assess::Assessor;
@@ -96,9 +96,9 @@ pub fn diff(problem: &Problem, programs: &Programs, plan: Plan, progress: &dyn P
     let Search { mut comparer, covered, .. } = search;
     comparer
         .notes
-        .extend(is_idle.then(|| format!("{} holds no cases, so the input was empty", files::shown(&problem.cases))));
+        .extend(is_idle.then(|| format!("{} holds no cases, so the input was empty", paths::shown(&problem.cases))));
     if is_idle && failure.is_none() {
-        return Err(fault!("there is nothing to run: {} holds no cases", files::shown(&problem.cases)).help(match problem.class {
+        return Err(fault!("there is nothing to run: {} holds no cases", paths::shown(&problem.cases)).help(match problem.class {
             Some(_) => "add the statement's examples there",
             None => "paste the statement's sample into NAME.in and NAME.out there, or name a `generator` in the metadata",
         }));

@@ -66,7 +66,7 @@ impl Runner {
         // The judge's call never frees its object, so leaks are expected.
         command.env("ASAN_OPTIONS", "detect_leaks=0:hard_rss_limit_mb=4096").env("UBSAN_OPTIONS", "print_stacktrace=1");
         let allowance = if self.reserves_stack { RESERVED_ALLOWANCE } else { allowance };
-        let limits = process::Limits {
+        let limits = process::Confinement {
             time: if self.is_sanitized { time * SANITIZER_SLOWDOWN } else { time },
             address_space: (!self.is_sanitized).then_some(self.limits.memory_bytes + allowance),
             stack: Some(self.limits.stack_bytes),

@@ -10,6 +10,7 @@ use super::signature::Signature;
 use super::value::{self, Value};
 use crate::diagnostic::{Place, Result, fault};
 use crate::files;
+use crate::paths;
 use crate::wording::counted;
 
 /// A standard-input case has one argument and one answer, both text.
@@ -50,7 +51,7 @@ fn with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
 fn load_pairs(folder: &Path) -> Result<Vec<Case>> {
     if folder.is_file() {
         return Err(
-            fault!("{} is a file", files::shown(folder)).help("set `cases` to a folder of NAME.in and NAME.out")
+            fault!("{} is a file", paths::shown(folder)).help("set `cases` to a folder of NAME.in and NAME.out")
         );
     }
     let inputs = with_extension(folder, "in");
@@ -67,7 +68,7 @@ fn load_pairs(folder: &Path) -> Result<Vec<Case>> {
         }
     }
     match outputs.first() {
-        Some(alone) => Err(fault!("{} has no input", files::shown(alone)).help("add the .in file of the same name")),
+        Some(alone) => Err(fault!("{} has no input", paths::shown(alone)).help("add the .in file of the same name")),
         None => Ok(cases),
     }
 }
@@ -235,7 +236,7 @@ mod tests {
             [("s", "string"), ("a", "int[]")].map(|(name, ty)| Param { name: name.into(), ty: ty.parse().unwrap() });
         let signature =
             Signature { class: "C".into(), method: "f".into(), params: params.into(), returns: "int".parse().unwrap() };
-        let text = files::to_text(text.into(), "cases").unwrap();
+        let text = files::to_text(text.as_bytes(), "cases").unwrap();
         let cases =
             read_examples(&text, Path::new("cases"), &signature, Prose::Suspect).map_err(|error| error.to_string())?;
         Ok(cases.iter().map(|case| example_text(0, &case.args, case.expected.as_ref())).collect())

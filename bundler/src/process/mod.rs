@@ -38,7 +38,7 @@ pub fn stdout(command: &mut Command, install: &str, failure: &str) -> Result<Str
 pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct Confinement {
     /// Wall-clock time. It starts again whenever a driver delivers answers.
     pub time: Duration,
     pub address_space: Option<u64>,
@@ -77,12 +77,14 @@ pub struct Finished {
 }
 
 #[cfg(not(unix))]
-pub fn run_limited(_: Command, _: &[u8], _: Channel, _: Limits) -> Result<Finished> {
+pub fn run_limited(_: Command, _: &[u8], _: Channel, _: Confinement) -> Result<Finished> {
     Err(fault!("running programs under limits needs a Unix system").help("use WSL; `bundle` and `cpp` work here"))
 }
 
 #[cfg(not(unix))]
-pub fn catch_interrupts() {}
+pub fn catch_interrupts() -> Result<()> {
+    Ok(())
+}
 
 #[cfg(not(unix))]
 pub fn interrupted() -> bool {

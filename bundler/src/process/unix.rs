@@ -2,29 +2,32 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use super::{Channel, Ending, Finished, Limits, MAX_OUTPUT_BYTES};
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::process::{Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+use super::{Channel, Confinement, Ending, Finished, MAX_OUTPUT_BYTES};
 use crate::diagnostic::{Result, fault};
 
 const KEPT_CHATTER_BYTES: usize = 1 << 20;
-const POLL_MILLISECONDS: i32 = 10;
+const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// Signals belong to the whole process.
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Turns Ctrl-C and its kin into a flag, so that children and scratch files are cleaned up on the way out.
-pub fn catch_interrupts() {
-    extern "C" fn raise_flag(_: libc::c_int) {
-        INTERRUPTED.store(true, Ordering::Relaxed);
+pub fn catch_interrupts() -> Result<()> {
+    for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
+        signal_hook::flag::register(signal, INTERRUPTED.clone())?;
     }
-    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT] {
-        // SAFETY: the handler only stores to an atomic.
-        unsafe { libc::signal(signal, raise_flag as extern "C" fn(libc::c_int) as libc::sighandler_t) };
-    }
+    Ok(())
 }
 
 pub fn interrupted() -> bool {
@@ -32,7 +35,7 @@ pub fn interrupted() -> bool {
 }
 
 /// Runs `command` on `input`. When this returns, nothing of its process group is left.
-pub fn run_limited(mut command: Command, input: &[u8], channel: Channel, limits: Limits) -> Result<Finished> {
+pub fn run_limited(mut command: Command, input: &[u8], channel: Channel, limits: Confinement) -> Result<Finished> {
     let mut input_file = tempfile::tempfile()?;
     input_file.write_all(input)?;
     input_file.rewind()?;
@@ -62,7 +65,7 @@ pub fn run_limited(mut command: Command, input: &[u8], channel: Channel, limits:
         Stream::new(child.stdout.take().map(Into::into), Keep::Start),
         Stream::new(child.stderr.take().map(Into::into), Keep::End),
     ];
-    let pid = child.id() as libc::pid_t;
+    let pid = Pid::from_child(&child);
     let stopped = watch(pid, &mut streams, channel, limits.time, started);
     let elapsed = started.elapsed();
     let (ending, peak_memory) = kill_and_reap(pid);
@@ -76,26 +79,24 @@ pub fn run_limited(mut command: Command, input: &[u8], channel: Channel, limits:
 }
 
 /// Runs in the child, between fork and exec.
-fn confine(limits: Limits, inherited: &[i32]) -> io::Result<()> {
-    let wanted =
-        [(libc::RLIMIT_CORE, Some(0)), (libc::RLIMIT_STACK, limits.stack), (libc::RLIMIT_AS, limits.address_space)];
-    // SAFETY: each call gets valid pointers, and changes only this process.
-    unsafe {
-        for (resource, bytes) in wanted {
-            let mut limit: libc::rlimit = std::mem::zeroed();
-            if let Some(bytes) = bytes
-                && libc::getrlimit(resource, &mut limit) == 0
-            {
-                limit.rlim_cur = (bytes as libc::rlim_t).min(limit.rlim_max);
-                libc::setrlimit(resource, &limit);
-            }
+fn confine(limits: Confinement, inherited: &[RawFd]) -> io::Result<()> {
+    let wanted = [(Resource::Core, Some(0)), (Resource::Stack, limits.stack), (Resource::As, limits.address_space)];
+    for (resource, bytes) in wanted {
+        if let Some(bytes) = bytes {
+            let maximum = rustix::process::getrlimit(resource).maximum;
+            // A system that refuses a limit still runs the program.
+            let _ = rustix::process::setrlimit(
+                resource,
+                Rlimit { current: Some(bytes.min(maximum.unwrap_or(bytes))), maximum },
+            );
         }
-        // Covers the one signal that we cannot catch.
-        #[cfg(target_os = "linux")]
-        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-        if inherited.iter().any(|&descriptor| libc::fcntl(descriptor, libc::F_SETFD, 0) != 0) {
-            return Err(io::Error::last_os_error());
-        }
+    }
+    // Covers the one signal that we cannot catch.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_parent_process_death_signal(Some(Signal::KILL));
+    for &descriptor in inherited {
+        // SAFETY: the parent keeps these open until the child has started.
+        rustix::io::fcntl_setfd(unsafe { BorrowedFd::borrow_raw(descriptor) }, rustix::io::FdFlags::empty())?;
     }
     Ok(())
 }
@@ -132,28 +133,16 @@ impl Stream {
 }
 
 /// Collects output until the program ends, or returns the reason to stop it.
-fn watch(
-    pid: libc::pid_t,
-    streams: &mut [Stream; 3],
-    channel: Channel,
-    time: Duration,
-    started: Instant,
-) -> Option<Ending> {
+fn watch(pid: Pid, streams: &mut [Stream; 3], channel: Channel, time: Duration, started: Instant) -> Option<Ending> {
     let mut buffer = vec![0; 1 << 16];
     let mut last_progress = started;
     let mut ended = false;
     while !interrupted() {
-        let mut polled = streams.each_ref().map(|stream| libc::pollfd {
-            fd: stream.pipe.as_ref().map_or(-1, File::as_raw_fd),
-            events: libc::POLLIN,
-            revents: 0,
-        });
-        let open = polled.iter().any(|entry| entry.fd >= 0);
-        // SAFETY: `polled` holds three valid entries.
-        let ready = unsafe { libc::poll(polled.as_mut_ptr(), 3, if open && !ended { POLL_MILLISECONDS } else { 0 }) };
+        let open = streams.iter().any(|stream| stream.pipe.is_some());
+        let ready = ready_streams(streams, if open && !ended { POLL_INTERVAL } else { Timespec::default() });
         let answered = streams[0].bytes.len();
-        for (stream, _) in streams.iter_mut().zip(polled).filter(|(_, entry)| entry.revents != 0) {
-            stream.read_ready(&mut buffer);
+        for &index in &ready {
+            streams[index].read_ready(&mut buffer);
         }
         if channel != Channel::Standard && streams[0].bytes.len() > answered {
             last_progress = Instant::now();
@@ -161,7 +150,7 @@ fn watch(
         if streams[0].bytes.len() > MAX_OUTPUT_BYTES {
             return Some(Ending::Flooded);
         }
-        if ready <= 0 {
+        if ready.is_empty() {
             // One more round after the end picks up what was written just before it.
             if ended {
                 return None;
@@ -178,24 +167,35 @@ fn watch(
     None
 }
 
-/// Leaves the child unreaped, so that its number still names its group.
-fn has_ended(pid: libc::pid_t) -> bool {
-    // SAFETY: `info` is a valid, zeroed `siginfo_t`.
-    unsafe {
-        let mut info: libc::siginfo_t = std::mem::zeroed();
-        let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
-        libc::waitid(libc::P_PID, pid as libc::id_t, &mut info, flags) != 0 || info.si_pid() != 0
+/// The indices of the streams that can be read without waiting, once there is one or `patience` is over.
+fn ready_streams(streams: &[Stream], patience: Timespec) -> Vec<usize> {
+    let (mut indices, mut polled) = (Vec::new(), Vec::new());
+    for (index, stream) in streams.iter().enumerate() {
+        if let Some(pipe) = &stream.pipe {
+            indices.push(index);
+            polled.push(PollFd::new(pipe, PollFlags::IN));
+        }
     }
+    // A signal ends the wait with nothing ready.
+    let _ = rustix::event::poll(&mut polled, Some(&patience));
+    indices.into_iter().zip(&polled).filter(|(_, entry)| !entry.revents().is_empty()).map(|(index, _)| index).collect()
 }
 
-fn kill_and_reap(pid: libc::pid_t) -> (Ending, u64) {
+/// Leaves the child unreaped, so that its number still names its group.
+fn has_ended(pid: Pid) -> bool {
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    !matches!(rustix::process::waitid(WaitId::Pid(pid), options), Ok(None))
+}
+
+fn kill_and_reap(pid: Pid) -> (Ending, u64) {
+    // Either may be gone already.
+    let _ = rustix::process::kill_process_group(pid, Signal::KILL);
+    let _ = rustix::process::kill_process(pid, Signal::KILL);
     let mut status = 0;
-    // SAFETY: `pid` is our own unreaped child and leads its group; the pointers are valid.
+    // SAFETY: `pid` is our own unreaped child, and the pointers are valid. rustix has no call that gives its usage.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
-        libc::kill(-pid, libc::SIGKILL);
-        libc::kill(pid, libc::SIGKILL);
-        while libc::wait4(pid, &mut status, 0, &mut usage) < 0
+        while libc::wait4(pid.as_raw_pid(), &mut status, 0, &mut usage) < 0
             && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
         {}
         usage

@@ -11,6 +11,7 @@ use toml::Spanned;
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::files;
 use crate::judge::{Judge, Profiles};
+use crate::paths;
 use crate::problem::constraints::{Constraints, Declared};
 use crate::problem::signature::{MAX_PARAMS, Param, Signature, Type, is_identifier};
 use crate::problem::{Class, Helper, Limits, Problem, Reference};
@@ -156,7 +157,7 @@ impl Settings {
     /// `binary` is the program that the command line chose, if any.
     pub fn problem(&self, package: &str, binary: Option<&str>) -> Result<Problem> {
         let Some(span) = self.span.clone() else {
-            return Err(fault!("{} has no [package.metadata.arena] table", files::shown(&self.manifest))
+            return Err(fault!("{} has no [package.metadata.arena] table", paths::shown(&self.manifest))
                 .help("describe the problem there; `cargo arena new DIR` writes an example"));
         };
         let table = &self.table;
@@ -291,7 +292,7 @@ impl Settings {
     }
 
     fn path(&self, relative: &Path) -> PathBuf {
-        files::tidy(&self.manifest.with_file_name("").join(relative))
+        path_clean::clean(&self.manifest.with_file_name("").join(relative))
     }
 
     fn existing(&self, relative: &Spanned<PathBuf>) -> Result<PathBuf> {
@@ -299,7 +300,7 @@ impl Settings {
         if path.exists() {
             return Ok(path);
         }
-        Err(fault!("{} does not exist", files::shown(&path))
+        Err(fault!("{} does not exist", paths::shown(&path))
             .at(self.place(relative.span()))
             .help("paths in the metadata start from the folder of this Cargo.toml"))
     }

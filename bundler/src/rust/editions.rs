@@ -11,7 +11,6 @@ use super::resolve::Program;
 use super::shake::Liveness;
 use super::syntax::token::{CrateId, TokenSlice};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
-use crate::files;
 use crate::toolchain::Edition;
 use crate::wording::counted;
 
@@ -119,7 +118,8 @@ pub fn review(sources: &Sources<'_>, linked: &Linked, findings: &[Finding]) -> R
     for part in &linked.parts {
         for place in &sources.get(part.krate).migrated.drop_order {
             if part.tokens.any_deep(|token| {
-                token.at.line as usize == place.line && files::tidy(token.at.file) == files::tidy(&place.path)
+                token.at.line as usize == place.line
+                    && path_clean::clean(token.at.file) == path_clean::clean(&place.path)
             }) {
                 places.entry(part.krate).or_default().insert(place.clone());
             }

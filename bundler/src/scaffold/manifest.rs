@@ -5,7 +5,7 @@ use std::path::Path;
 use toml::Value;
 
 use super::{Blueprint, Languages, code};
-use crate::files;
+use crate::paths;
 use crate::problem::signature::Scalar;
 
 pub fn package(blueprint: &Blueprint<'_>, home: &Path) -> String {
@@ -17,7 +17,7 @@ pub fn package(blueprint: &Blueprint<'_>, home: &Path) -> String {
         line("name", package.as_str().into())
     );
     for (library, folder) in host.iter().flat_map(|host| &host.libraries).filter(|_| *languages != Languages::Cpp) {
-        let path = Value::from(files::relative(folder, home).to_string_lossy().replace('\\', "/"));
+        let path = Value::from(paths::relative(folder, home).to_string_lossy().replace('\\', "/"));
         text += &format!("{} = {{ path = {path} }}\n", toml_edit::Key::new(library));
     }
 

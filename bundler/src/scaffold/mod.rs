@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use heck::ToKebabCase;
 
 use crate::diagnostic::{Result, fault};
-use crate::files::{self, Staged};
+use crate::files::Staged;
+use crate::paths;
 use crate::problem::cases::example_text;
 use crate::problem::statement::Statement;
 use workspace::Host;
@@ -40,7 +41,7 @@ struct Blueprint<'a> {
 }
 
 pub fn plan(folder: &Path, statement: Option<&Statement>, languages: Languages) -> Result<Plan> {
-    let folder = files::tidy(&std::path::absolute(folder)?);
+    let folder = path_clean::clean(&std::path::absolute(folder)?);
     let own_name: String = folder
         .file_name()
         .unwrap_or_default()
@@ -101,7 +102,7 @@ pub fn plan(folder: &Path, statement: Option<&Statement>, languages: Languages) 
 }
 
 fn exists(path: &Path) -> crate::diagnostic::Diagnostic {
-    fault!("{} already exists, so nothing was written", files::shown(path)).help("choose another folder")
+    fault!("{} already exists, so nothing was written", paths::shown(path)).help("choose another folder")
 }
 
 /// The problem's name, made into one that Cargo takes and that no other member has.

@@ -6,6 +6,7 @@ use toml_edit::{Array, DocumentMut};
 
 use crate::diagnostic::{Result, fault};
 use crate::files;
+use crate::paths;
 use crate::project::Workspace;
 
 pub struct Host {
@@ -21,7 +22,7 @@ impl Host {
         for manifest in folder.ancestors().skip(1).map(|above| above.join("Cargo.toml")).filter(|path| path.is_file()) {
             let document: DocumentMut = files::read_text(&manifest)?
                 .parse()
-                .map_err(|error| fault!("cannot read {}", files::shown(&manifest)).detail(&format!("{error}")))?;
+                .map_err(|error| fault!("cannot read {}", paths::shown(&manifest)).detail(&format!("{error}")))?;
             if !document.contains_key("workspace") {
                 continue;
             }
@@ -36,7 +37,7 @@ impl Host {
     }
 
     fn relative(&self, folder: &Path) -> PathBuf {
-        files::relative(folder, &self.manifest.with_file_name(""))
+        paths::relative(folder, &self.manifest.with_file_name(""))
     }
 
     fn entries(&self, key: &str) -> impl Iterator<Item = &str> {
@@ -76,7 +77,8 @@ impl Host {
         for (name, entry) in
             shared.iter().flat_map(|table| table.iter()).filter(|(_, entry)| entry.get("package").is_none())
         {
-            let folder = entry.get("path").and_then(|path| path.as_str()).map(|path| files::tidy(&root.join(path)));
+            let folder =
+                entry.get("path").and_then(|path| path.as_str()).map(|path| path_clean::clean(&root.join(path)));
             let folder = folder.filter(|_| self.libraries.iter().all(|(known, _)| known != name));
             self.libraries.extend(folder.map(|folder| (name.to_owned(), folder)));
         }
@@ -95,7 +97,7 @@ impl Host {
         let member = self.relative(folder);
         let options = glob::MatchOptions { require_literal_separator: true, ..Default::default() };
         let covers = |pattern: &str| {
-            glob::Pattern::new(&files::tidy(pattern.as_ref()).to_string_lossy())
+            glob::Pattern::new(&path_clean::clean(pattern).to_string_lossy())
                 .is_ok_and(|pattern| pattern.matches_path_with(&member, options))
         };
         if self.entries("members").any(covers) {
@@ -103,7 +105,7 @@ impl Host {
         }
         let mut document = self.document.clone();
         let members = document["workspace"]["members"].or_insert(Array::new().into()).as_array_mut();
-        let members = members.ok_or_else(|| fault!("`members` in {} is not a list", files::shown(&self.manifest)))?;
+        let members = members.ok_or_else(|| fault!("`members` in {} is not a list", paths::shown(&self.manifest)))?;
         let indent = members
             .iter()
             .last()

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Source;
 use crate::diagnostic::{Result, fault};
-use crate::files;
+use crate::paths;
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::{Item, ItemKind};
@@ -49,7 +49,7 @@ impl Source {
     ) -> Result<Token> {
         let identity = fs_err::canonicalize(path)?;
         if open_files.contains(&identity) {
-            return Err(fault!("{} contains itself as a module", files::shown(path))
+            return Err(fault!("{} contains itself as a module", paths::shown(path))
                 .help("remove the `mod` line that closes the circle"));
         }
         if open_files.len() >= MAX_NESTING {
@@ -75,7 +75,7 @@ impl Source {
         let (includer, identity) = (fs_err::canonicalize(includer)?, fs_err::canonicalize(included)?);
         let mut chain = std::iter::successors(Some(&includer), |file| self.includers.get(*file));
         if chain.any(|file| *file == identity) {
-            return Err(fault!("{} includes itself", files::shown(included))
+            return Err(fault!("{} includes itself", paths::shown(included))
                 .help("remove the `include!` that closes the circle"));
         }
         self.includers.insert(identity, includer);
@@ -168,15 +168,15 @@ fn find_file(name: Name, path: Option<PathBuf>, folder: &Folder) -> Result<(Path
     let with_folder = |file: PathBuf, stem| Ok((file.clone(), Folder { stem, ..Folder::of(&file) }));
     match (path, flat.is_file(), nested.is_file()) {
         (Some(path), ..) if path.is_file() => with_folder(path, None),
-        (Some(path), ..) => Err(missing(files::shown(&path))),
+        (Some(path), ..) => Err(missing(paths::shown(&path))),
         (None, true, false) => with_folder(flat, Some(name)),
         (None, false, true) => with_folder(nested, None),
         (None, true, true) => Err(fault!("module `{name}` has two files").help(format!(
             "remove {} or {}",
-            files::shown(&flat),
-            files::shown(&nested)
+            paths::shown(&flat),
+            paths::shown(&nested)
         ))),
-        (None, false, false) => Err(missing(format!("{} or {}", files::shown(&flat), files::shown(&nested)))),
+        (None, false, false) => Err(missing(format!("{} or {}", paths::shown(&flat), paths::shown(&nested)))),
     }
 }
 

@@ -135,7 +135,7 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
             for (copy, text) in apply(fixes)? {
                 fs_err::write(&copy, &text)?;
                 if let Some(original) = mirror.original_of(&copy) {
-                    migrated.files.insert(fs_err::canonicalize(original)?, files::to_text(text.into(), "")?);
+                    migrated.files.insert(fs_err::canonicalize(original)?, files::to_text(text.as_bytes(), "")?);
                 }
             }
         }
@@ -152,7 +152,7 @@ fn fix_for(message: &Message, mirror: &Mirror) -> Option<Vec<Replacement>> {
         _ => false,
     };
     let replacement = |span: &DiagnosticSpan| {
-        let file = files::tidy(span.file_name.as_ref());
+        let file = path_clean::clean(&span.file_name);
         (is_safe(&span.suggestion_applicability) && file.starts_with(mirror.folder())).then_some(())?;
         Some(Replacement {
             file,

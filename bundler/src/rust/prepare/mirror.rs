@@ -48,7 +48,7 @@ impl Mirror {
     }
 
     pub fn original_of(&self, copy: &Path) -> Option<&PathBuf> {
-        self.originals.iter().find(|original| files::tidy(&self.path_of(original)) == files::tidy(copy))
+        self.originals.iter().find(|original| path_clean::clean(&self.path_of(original)) == path_clean::clean(copy))
     }
 
     /// Makes `include!(concat!(env!(..), ..))` read the copies.

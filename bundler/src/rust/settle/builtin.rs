@@ -154,7 +154,10 @@ impl Evaluator<'_> {
             "stringify" => Ok(crate::rust::print::on_one_line(&self.arguments(id))),
             "line" => Ok(written.line.to_string()),
             "column" => Ok((written.column + 1).to_string()),
-            "file" => Ok(files::relative(written.file, program.graph.workspace.root()).display().to_string()),
+            "file" => Ok(pathdiff::diff_paths(written.file, program.graph.workspace.root())
+                .unwrap_or_default()
+                .display()
+                .to_string()),
             "module_path" => {
                 let modules = program
                     .ancestry(id)
