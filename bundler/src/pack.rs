@@ -20,7 +20,7 @@ pub struct CppOptions {
 }
 
 impl CppOptions {
-    pub fn prepare(
+    pub fn expand_for_judge(
         &self,
         file: &Path,
         project: Option<&Project>,
@@ -48,7 +48,7 @@ pub fn submissions(
         );
     }
     Ok(Submissions {
-        cpp: port.map(|file| cpp.prepare(file, Some(project), &rust.judge)).transpose()?,
+        cpp: port.map(|file| cpp.expand_for_judge(file, Some(project), &rust.judge)).transpose()?,
         rust: has_rust
             .then(|| rust::bundle(project, project.target()?, &rust::Options { will_run: true, ..rust.clone() }))
             .transpose()?,

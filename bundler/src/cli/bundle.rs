@@ -44,7 +44,9 @@ pub fn run(args: &Args) -> Result<Status> {
 
 pub fn remark_on(bundle: &Bundle) {
     terminal::warn(&bundle.warnings);
-    bundle.notes.iter().for_each(terminal::note);
+    for note in &bundle.notes {
+        terminal::note(note);
+    }
     if !bundle.provided.is_empty() {
         terminal::note(format_args!("left for the judge to provide: {}", listed(&bundle.provided)));
     }

@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let file = file.ok_or_else(|| {
         fault!("this problem has no C++ port").help("name a file, or set `cpp` in [package.metadata.arena]")
     })?;
-    let (source, compiler) = args.cpp.options(None).prepare(file, project.as_ref(), &judge)?;
+    let (source, compiler) = args.cpp.options(None).expand_for_judge(file, project.as_ref(), &judge)?;
     terminal::warn(&source.warnings);
     let (warning, checked) = match &problem {
         _ if args.no_check => (None, "not compiled"),

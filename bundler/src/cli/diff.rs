@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::options::{CppFlags, ProjectFlags, RustFlags, TestFlags};
 use super::{Status, bundle, progress, report, terminal};
 use crate::diagnostic::{Result, fault};
-use crate::diff::{self, Builder, Input, Plan, Report, Submissions, Trial};
+use crate::diff::{self, Builder, Input, Report, Submissions, Trial, Workload};
 use crate::judge::Judge;
 use crate::paths;
 use crate::problem::value::Value;
@@ -68,9 +68,12 @@ pub fn run(args: &Args) -> Result<Status> {
     let (project, judge) = args.shared.project.open()?;
     let problem = project.problem()?;
     let given = args.case_file.as_deref().map(files::read_text).transpose()?.or(args.case.clone());
-    let plan =
-        given.map(|text| read_input(text, &problem)).transpose()?.map_or_else(|| args.shared.test.plan(), Plan::One);
-    let Tested { report, context, status, .. } = test(&args.shared, &project, &problem, judge, args.cpp.clone(), plan)?;
+    let workload = given
+        .map(|text| read_input(text, &problem))
+        .transpose()?
+        .map_or_else(|| args.shared.test.workload(), Workload::One);
+    let Tested { report, context, status, .. } =
+        test(&args.shared, &project, &problem, judge, args.cpp.clone(), workload)?;
     if args.json {
         terminal::emit(format!("{}\n", report::json(&report, &problem, &context)).as_bytes())?;
     } else {
@@ -110,20 +113,24 @@ pub fn test(
     problem: &Problem,
     judge: Judge,
     port: Option<PathBuf>,
-    plan: Plan,
+    workload: Workload,
 ) -> Result<Tested> {
     process::catch_interrupts()?;
     let submissions =
         pack::submissions(project, problem, &args.rust.options(judge.clone()), &args.cpp_flags.options(port))?;
-    submissions.rust.iter().for_each(bundle::remark_on);
-    submissions.cpp.iter().for_each(|(source, _)| terminal::warn(&source.warnings));
+    if let Some(bundle) = &submissions.rust {
+        bundle::remark_on(bundle);
+    }
+    if let Some((source, _)) = &submissions.cpp {
+        terminal::warn(&source.warnings);
+    }
     let mode = if args.test.sanitize { Mode::Sanitized } else { Mode::Judge };
     let programs = Builder { project, problem, mode }.build(&submissions)?;
     terminal::warn(&programs.warnings);
 
-    let seed = if let Plan::Search { seed, .. } = plan { Some(seed) } else { None };
-    let progress = progress::Display::new(&plan);
-    let mut report = diff::diff(problem, &programs, plan, &progress)?;
+    let seed = if let Workload::Search { seed, .. } = workload { Some(seed) } else { None };
+    let progress = progress::Display::new(&workload);
+    let mut report = diff::diff(problem, &programs, workload, &progress)?;
     drop(progress);
     report.notes.extend(doubts_about_inputs(problem).into_iter().filter(|_| seed.is_some()));
     let replay = report.failure.as_ref().map(|(trial, _)| replay_command(trial, project, problem)).transpose()?;
@@ -131,7 +138,9 @@ pub fn test(
     let cpp_too_large = submissions.cpp.as_ref().and_then(|(source, _)| pack::cpp_too_large(&source.text, &judge));
     let too_large: Vec<_> =
         submissions.rust.iter().filter_map(|bundle| bundle.too_large.as_ref()).chain(&cpp_too_large).collect();
-    too_large.iter().for_each(|error| terminal::say(error.as_error()));
+    for error in &too_large {
+        terminal::say(error.as_error());
+    }
     let status = if report.failure.is_none() && too_large.is_empty() { Status::Success } else { Status::WouldFail };
     let seed = seed.filter(|_| report.covered.len() > 1);
     Ok(Tested { submissions, report, context: report::Context { seed, replay }, status })

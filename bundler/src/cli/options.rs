@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Status, clipboard, terminal};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::diff::{DEFAULT_TIME, Plan};
+use crate::diff::{DEFAULT_TIME, Workload};
 use crate::files;
 use crate::judge::Judge;
 use crate::pack::{self, CppOptions};
@@ -121,13 +121,13 @@ pub struct TestFlags {
 }
 
 impl TestFlags {
-    pub fn plan(&self) -> Plan {
+    pub fn workload(&self) -> Workload {
         use std::hash::{BuildHasher, RandomState};
         if self.saved {
-            return Plan::Saved;
+            return Workload::Saved;
         }
         let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
-        Plan::Search {
+        Workload::Search {
             time: self.time.or(self.cases.is_none().then_some(DEFAULT_TIME)),
             cases: self.cases.map(Into::into),
             seed,

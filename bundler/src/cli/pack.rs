@@ -79,7 +79,7 @@ pub fn run(args: &Args) -> Result<Status> {
 
 fn test_and_write(args: &Args, project: &Project, problem: &Problem, judge: Judge) -> Result<Option<Submissions>> {
     let Tested { submissions, report, context, status } =
-        test(&args.shared, project, problem, judge, None, args.shared.test.plan())?;
+        test(&args.shared, project, problem, judge, None, args.shared.test.workload())?;
     terminal::show(report::text(&report, problem, &context))?;
     (status == Status::Success).then(|| pack::write(problem, &submissions).map(|()| submissions)).transpose()
 }

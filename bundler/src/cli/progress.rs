@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::terminal;
-use crate::diff::{Plan, Progress};
+use crate::diff::{Progress, Workload};
 use crate::wording::counted;
 
 const STEPS: f64 = 1000.0;
@@ -19,8 +19,9 @@ pub struct Display {
 }
 
 impl Display {
-    pub fn new(plan: &Plan) -> Self {
-        let (time, cases) = if let Plan::Search { time, cases, .. } = plan { (*time, *cases) } else { (None, None) };
+    pub fn new(workload: &Workload) -> Self {
+        let (time, cases) =
+            if let Workload::Search { time, cases, .. } = workload { (*time, *cases) } else { (None, None) };
         let style = ProgressStyle::with_template("{prefix:>10} [{bar:30}] {msg}")
             .expect("a valid template")
             .progress_chars("=> ");

@@ -12,6 +12,13 @@ const WIDTH: usize = 100;
 const SHOWN_LINES: usize = 12;
 const MARGIN: usize = 13;
 
+/// Whether to point at the place where a value differs.
+#[derive(Clone, Copy, PartialEq)]
+enum Marking {
+    Plain,
+    Marked,
+}
+
 pub struct Context {
     pub seed: Option<u64>,
     pub replay: Option<String>,
@@ -143,16 +150,17 @@ fn failure(trial: &Trial, problem: &Problem) -> String {
     let standard = trial.expected.as_ref().or(answers.first().copied());
     let difference = |answer: &Value| standard.and_then(|standard| first_difference(answer, standard, problem));
     let focus = answers.iter().find_map(|answer| difference(answer));
-    let show = |value: &Value, focus: Option<usize>, is_marked: bool| match (&problem.class, value) {
-        (None, Value::Text(text)) => text_lines(text, focus, is_marked),
-        _ => literal_lines(value, focus, is_marked),
+    let show = |value: &Value, focus: Option<usize>, marking: Marking| match (&problem.class, value) {
+        (None, Value::Text(text)) => text_lines(text, focus, marking),
+        _ => literal_lines(value, focus, marking),
     };
-    let mut rows = vec![("input", trial.input.iter().flat_map(|arg| show(arg, None, false)).collect::<Vec<_>>())];
+    let mut rows =
+        vec![("input", trial.input.iter().flat_map(|arg| show(arg, None, Marking::Plain)).collect::<Vec<_>>())];
     let source = trial.saved_at.as_ref().map_or("by the reference".into(), |place| format!("at {place}"));
     rows.push((
         "expected",
         trial.expected.as_ref().map_or(vec!["not known".into()], |expected| {
-            let mut lines = show(expected, focus, false);
+            let mut lines = show(expected, focus, Marking::Plain);
             lines[0] += &format!("    ({source})");
             lines
         }),
@@ -161,7 +169,8 @@ fn failure(trial: &Trial, problem: &Problem) -> String {
         rows.push((
             name,
             match behaviour {
-                Behaviour::Answer(answer) => show(answer, focus, difference(answer).is_some()),
+                Behaviour::Answer(answer) if difference(answer).is_some() => show(answer, focus, Marking::Marked),
+                Behaviour::Answer(answer) => show(answer, focus, Marking::Plain),
                 failure => [failure.describe()].into_iter().chain(excerpt(failure.stderr())).collect(),
             },
         ));
@@ -198,8 +207,9 @@ fn first_difference(found: &Value, expected: &Value, problem: &Problem) -> Optio
     }
 }
 
-/// A value on one line, cut down to what is around element `focus`. If `is_marked`, a second line points at that.
-fn literal_lines(value: &Value, focus: Option<usize>, is_marked: bool) -> Vec<String> {
+/// A value on one line, cut down to what is around element `focus`. If it is marked, a second line points at that.
+fn literal_lines(value: &Value, focus: Option<usize>, marking: Marking) -> Vec<String> {
+    let is_marked = marking == Marking::Marked;
     let (open, separator, close, pieces): (_, _, _, Vec<String>) = match value {
         Value::List(items) => ("{", ", ", "}", items.iter().map(|item| clipped(&item.to_string())).collect()),
         Value::Text(bytes) => (
@@ -254,7 +264,8 @@ fn literal_lines(value: &Value, focus: Option<usize>, is_marked: bool) -> Vec<St
     lines
 }
 
-fn text_lines(text: &[u8], focus: Option<usize>, is_marked: bool) -> Vec<String> {
+fn text_lines(text: &[u8], focus: Option<usize>, marking: Marking) -> Vec<String> {
+    let is_marked = marking == Marking::Marked;
     let text = String::from_utf8_lossy(text);
     let mut all: Vec<&str> =
         Some(text.trim_end()).filter(|text| !text.is_empty()).unwrap_or("(empty)").split('\n').collect();

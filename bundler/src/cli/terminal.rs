@@ -36,5 +36,7 @@ pub fn note(text: impl Display) {
 }
 
 pub fn warn<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>) {
-    warnings.into_iter().for_each(|warning| say(warning.as_warning()));
+    for warning in warnings {
+        say(warning.as_warning());
+    }
 }

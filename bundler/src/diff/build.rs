@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use heck::ToSnakeCase;
 
 use super::driver;
-use super::helper::Program;
+use super::helper::{HelperCommand, Role};
 use super::run::{Runner, in_parallel};
 use crate::cpp::{self, Compiler, Expanded, Stage};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
 use crate::paths;
-use crate::problem::{Helper, Limits, Problem};
+use crate::problem::{Class, Helper, Limits, Problem};
 use crate::project::Project;
 use crate::rust::{self, Bundle, Executables, Mode};
 use crate::toolchain::Edition;
@@ -36,23 +36,23 @@ pub struct Programs {
     /// A class problem's Rust submission with its own `main`.
     pub rust_main: Option<Runner>,
     pub reference: Option<Runner>,
-    pub generator: Option<Program>,
-    pub reference_generator: Option<Program>,
-    pub validator: Option<Program>,
-    pub checker: Option<Program>,
+    pub generator: Option<HelperCommand>,
+    pub reference_generator: Option<HelperCommand>,
+    pub validator: Option<HelperCommand>,
+    pub checker: Option<HelperCommand>,
     pub warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Copy)]
-enum Job<'a> {
+enum BuildJob<'a> {
     Rust(&'a Bundle),
     RustMain(&'a Bundle),
     Cpp(&'a Expanded, &'a Compiler),
     Reference(&'a Path),
-    Helper(&'static str, &'a Helper),
+    Helper(Role, &'a Helper),
 }
 
-struct Built {
+struct Runnable {
     runner: Runner,
     warning: Option<Diagnostic>,
 }
@@ -73,49 +73,49 @@ pub fn compile_cpp(problem: &Problem, source: &Expanded, compiler: &Compiler) ->
 impl Builder<'_> {
     pub fn build(&self, submissions: &Submissions) -> Result<Programs> {
         let Problem { class, reference, generator, validator, checker, .. } = self.problem;
-        let mut jobs: Vec<Job<'_>> = submissions.rust.iter().map(Job::Rust).collect();
-        jobs.extend(submissions.cpp.iter().map(|(source, compiler)| Job::Cpp(source, compiler)));
-        jobs.extend(submissions.rust.iter().filter(|_| class.is_some()).map(Job::RustMain));
-        jobs.extend(reference.iter().map(|reference| Job::Reference(&reference.path)));
+        let mut jobs: Vec<BuildJob<'_>> = submissions.rust.iter().map(BuildJob::Rust).collect();
+        jobs.extend(submissions.cpp.iter().map(|(source, compiler)| BuildJob::Cpp(source, compiler)));
+        jobs.extend(submissions.rust.iter().filter(|_| class.is_some()).map(BuildJob::RustMain));
+        jobs.extend(reference.iter().map(|reference| BuildJob::Reference(&reference.path)));
         let small = reference.as_ref().and_then(|reference| reference.generator.as_ref());
         let helpers = [
-            ("generator", generator.as_ref()),
-            ("reference's generator", small),
-            ("validator", validator.as_ref()),
-            ("checker", checker.as_ref()),
+            (Role::Generator, generator.as_ref()),
+            (Role::ReferenceGenerator, small),
+            (Role::Validator, validator.as_ref()),
+            (Role::Checker, checker.as_ref()),
         ];
-        jobs.extend(helpers.into_iter().filter_map(|(role, helper)| Some(Job::Helper(role, helper?))));
+        jobs.extend(helpers.into_iter().filter_map(|(role, helper)| Some(BuildJob::Helper(role, helper?))));
 
         let mut programs = Programs::default();
-        for (job, Built { runner, warning }) in
+        for (job, Runnable { runner, warning }) in
             jobs.iter().zip(in_parallel(&jobs, |job| crate::process::with_deep_stack(|| self.run(*job)))?)
         {
             match *job {
-                Job::Rust(_) => programs.sides.push(Side { name: "Rust", runner }),
-                Job::Cpp(..) => {
+                BuildJob::Rust(_) => programs.sides.push(Side { name: "Rust", runner }),
+                BuildJob::Cpp(..) => {
                     programs.sides.push(Side { name: "C++", runner });
                     programs.warnings.extend(warning);
                 }
-                Job::RustMain(_) => programs.rust_main = Some(runner),
-                Job::Reference(_) => programs.reference = Some(runner),
-                Job::Helper(role, helper) => {
+                BuildJob::RustMain(_) => programs.rust_main = Some(runner),
+                BuildJob::Reference(_) => programs.reference = Some(runner),
+                BuildJob::Helper(role, helper) => {
                     let program = match helper {
-                        Helper::Command { words, folder } => Program {
+                        Helper::Command { words, folder } => HelperCommand {
                             role,
                             words: words.iter().map(Into::into).collect(),
                             folder: Some(folder.clone()),
                         },
-                        Helper::File(_) => Program {
+                        Helper::File(_) => HelperCommand {
                             role,
                             words: runner.launcher.into_iter().map(Into::into).chain([runner.program.into()]).collect(),
                             folder: None,
                         },
                     };
                     *match role {
-                        "generator" => &mut programs.generator,
-                        "validator" => &mut programs.validator,
-                        "checker" => &mut programs.checker,
-                        _ => &mut programs.reference_generator,
+                        Role::Generator => &mut programs.generator,
+                        Role::ReferenceGenerator => &mut programs.reference_generator,
+                        Role::Validator => &mut programs.validator,
+                        Role::Checker => &mut programs.checker,
                     } = Some(program);
                 }
             }
@@ -123,7 +123,7 @@ impl Builder<'_> {
         Ok(programs)
     }
 
-    fn run(&self, job: Job<'_>) -> Result<Built> {
+    fn run(&self, job: BuildJob<'_>) -> Result<Runnable> {
         let class = self.problem.class.as_ref();
         let mut runner = Runner {
             program: PathBuf::new(),
@@ -135,11 +135,11 @@ impl Builder<'_> {
         };
         let mut warning = None;
         match job {
-            Job::Rust(bundle) | Job::RustMain(bundle) => {
+            BuildJob::Rust(bundle) | BuildJob::RustMain(bundle) => {
                 runner.reserves_stack = bundle.text.contains("stack_size");
                 runner.program = match class
                     .zip(class.and_then(|class| class.function.as_ref()))
-                    .filter(|_| matches!(job, Job::Rust(_)))
+                    .filter(|_| matches!(job, BuildJob::Rust(_)))
                 {
                     Some((class, function)) => {
                         let path =
@@ -159,12 +159,12 @@ impl Builder<'_> {
                     }
                 };
             }
-            Job::Cpp(source, compiler) => {
+            BuildJob::Cpp(source, compiler) => {
                 runner.is_sanitized = self.mode == Mode::Sanitized;
                 let compiler = if runner.is_sanitized { &compiler.clone().sanitized() } else { compiler };
                 (runner.program, warning) = compile_cpp(self.problem, source, compiler)?;
             }
-            Job::Reference(path) => {
+            BuildJob::Reference(path) => {
                 let Limits { time, memory_bytes, stack_bytes } = runner.limits;
                 runner.limits = Limits {
                     time: time * REFERENCE_LENIENCE,
@@ -172,31 +172,33 @@ impl Builder<'_> {
                     stack_bytes,
                 };
                 runner.reserves_stack = true;
-                (runner.program, runner.launcher) = self.source_file(path, class.is_some())?;
+                (runner.program, runner.launcher) = self.source_file(path, class)?;
             }
-            Job::Helper(_, Helper::File(path)) => (runner.program, runner.launcher) = self.source_file(path, false)?,
-            Job::Helper(_, Helper::Command { .. }) => {}
+            BuildJob::Helper(_, Helper::File(path)) => {
+                (runner.program, runner.launcher) = self.source_file(path, None)?
+            }
+            BuildJob::Helper(_, Helper::Command { .. }) => {}
         }
-        Ok(Built { runner, warning })
+        Ok(Runnable { runner, warning })
     }
 
-    /// The program for one of the user's files, and its interpreter if it has one.
-    fn source_file(&self, path: &Path, is_class: bool) -> Result<(PathBuf, Vec<String>)> {
+    /// The program for one of the user's files, and its interpreter if it has one. With a `class`, the file solves it.
+    fn source_file(&self, path: &Path, class: Option<&Class>) -> Result<(PathBuf, Vec<String>)> {
         let settings = &self.project.settings;
         match path.extension().and_then(|extension| extension.to_str()) {
-            Some("rs") => self.rust_file(path, is_class).map(|program| (program, Vec::new())),
+            Some("rs") => self.rust_file(path, class).map(|program| (program, Vec::new())),
             Some("cpp" | "cc" | "cxx") => {
                 let judge = self.project.judge(None)?;
                 let compiler = Compiler::find(judge.cpp_standard(settings.cpp_standard())?, &judge.cpp_flags())?;
                 let source = cpp::expand(path, &settings.include_folders())?;
-                let built = if is_class {
+                let built = if class.is_some() {
                     compile_cpp(self.problem, &source, &compiler)
                 } else {
                     compiler.build(&source, Stage::Program)
                 };
                 Ok((built?.0, Vec::new()))
             }
-            _ if is_class => Err(fault!(
+            _ if class.is_some() => Err(fault!(
                 "the reference of a class problem must be a .rs or .cpp file, and {} is not",
                 paths::shown(path)
             )),
@@ -206,7 +208,7 @@ impl Builder<'_> {
     }
 
     /// A file that is one of the package's targets can use its library and dependencies.
-    fn rust_file(&self, path: &Path, is_class: bool) -> Result<PathBuf> {
+    fn rust_file(&self, path: &Path, class: Option<&Class>) -> Result<PathBuf> {
         let project = self.project;
         let (mut text, edition, executables) = match project
             .package
@@ -215,8 +217,11 @@ impl Builder<'_> {
             .find(|target| path_clean::clean(&target.src_path) == path && (target.is_bin() || target.is_example()))
         {
             Some(target) => {
-                let bundle =
-                    rust::bundle(project, target, &rust::Options { keep_unused: is_class, ..Default::default() })?;
+                let bundle = rust::bundle(
+                    project,
+                    target,
+                    &rust::Options { keep_unused: class.is_some(), ..Default::default() },
+                )?;
                 (bundle.text, bundle.edition, bundle.executables)
             }
             None => {
@@ -224,7 +229,7 @@ impl Builder<'_> {
                 (files::read_text(path)?, edition, Executables::standalone(&project.workspace.rustc, edition))
             }
         };
-        if let Some(class) = self.problem.class.as_ref().filter(|_| is_class) {
+        if let Some(class) = class {
             let named = self.problem.reference.as_ref().and_then(|reference| reference.function.clone());
             text = driver::rust_program(
                 &text,

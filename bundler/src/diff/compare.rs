@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::assess::{Assessor, Trial};
 use super::driver::Pace;
 use super::inputs::Input;
-use super::run::{Behaviour, Runner, in_parallel};
+use super::run::{Behaviour, Run, Runner, in_parallel};
+use super::verdict::{Checking, Referee, ReferenceUse, Trial};
 use crate::diagnostic::Result;
 use crate::problem::value::Value;
 
@@ -52,10 +52,10 @@ pub struct Usage {
 }
 
 /// The next input, or `None` at the end.
-pub type Supply<'a> = dyn FnMut() -> Result<Option<Input>> + 'a;
+pub type InputSource<'a> = dyn FnMut() -> Result<Option<Input>> + 'a;
 
 pub struct Comparer<'a> {
-    pub assessor: Assessor<'a>,
+    pub referee: Referee<'a>,
     /// For each side, and then the reference.
     paces: Vec<Pace>,
     pub usage: Vec<Usage>,
@@ -67,41 +67,50 @@ pub struct Comparer<'a> {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(assessor: Assessor<'a>, progress: &'a dyn Fn(usize)) -> Self {
-        let sides = assessor.programs.sides.len();
+    pub fn new(referee: Referee<'a>, progress: &'a dyn Fn(usize)) -> Self {
+        let sides = referee.programs.sides.len();
         let (paces, usage) = (vec![Pace::Batched; sides + 1], vec![Usage::default(); sides]);
-        Self { assessor, paces, usage, total: 0, fresh: 0, with_expected: 0, notes: Vec::new(), progress }
+        Self { referee, paces, usage, total: 0, fresh: 0, with_expected: 0, notes: Vec::new(), progress }
     }
 
-    /// Runs one case in fresh processes, and counts it.
-    pub fn fresh_case(
-        &mut self,
-        input: Input,
-        expected: Option<Value>,
-        asks_reference: bool,
-        through_main: bool,
-    ) -> Result<Trial> {
-        let (mut trial, runs) = self.assessor.trial(input, expected, asks_reference)?;
-        if through_main && trial.fault.is_none() {
-            self.assessor.through_main(&mut trial, &runs[0].printed)?;
+    /// Runs one generated case in fresh processes, and counts it.
+    fn generated_case(&mut self, input: Input, reference: ReferenceUse) -> Result<Trial> {
+        let (trial, runs) = self.referee.trial(input, None, reference)?;
+        self.count_fresh(&trial, &runs);
+        Ok(trial)
+    }
+
+    /// Likewise for a case that the user wrote, which also goes through the Rust submission's own `main`.
+    pub fn written_case(&mut self, input: Input, expected: Option<Value>, reference: ReferenceUse) -> Result<Trial> {
+        let (mut trial, runs) = self.referee.trial(input, expected, reference)?;
+        if trial.fault.is_none() {
+            self.referee.through_main(&mut trial, &runs[0].printed)?;
         }
-        for (usage, run) in self.usage.iter_mut().zip(&runs) {
+        self.count_fresh(&trial, &runs);
+        Ok(trial)
+    }
+
+    fn count_fresh(&mut self, trial: &Trial, runs: &[Run]) {
+        for (usage, run) in self.usage.iter_mut().zip(runs) {
             *usage = Usage { slowest: usage.slowest.max(run.time), memory: usage.memory.max(run.memory) };
         }
         self.total += 1;
         self.fresh += 1;
         self.with_expected += usize::from(trial.expected.is_some());
         (self.progress)(self.total);
-        Ok(trial)
     }
 
     /// The first failure, with a process for each case.
-    pub fn run_fresh(&mut self, supply: &mut Supply<'_>, quota: Quota, for_reference: bool) -> Result<Option<Trial>> {
+    pub fn run_fresh(
+        &mut self,
+        supply: &mut InputSource<'_>,
+        quota: Quota,
+        reference: ReferenceUse,
+    ) -> Result<Option<Trial>> {
         let start = self.total;
         while !quota.is_met(self.total - start) {
             let Some(input) = supply()? else { break };
-            let asks_reference = for_reference || self.assessor.suits_reference(&input);
-            let trial = self.fresh_case(input, None, asks_reference, false)?;
+            let trial = self.generated_case(input, reference)?;
             if trial.fault.is_some() {
                 return Ok(Some(trial));
             }
@@ -110,7 +119,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// The first failure, with many cases to a process.
-    pub fn run_batched(&mut self, supply: &mut Supply<'_>, quota: Quota, largest: usize) -> Result<Option<Trial>> {
+    pub fn run_batched(&mut self, supply: &mut InputSource<'_>, quota: Quota, largest: usize) -> Result<Option<Trial>> {
         let (start, mut wanted) = (self.total, 16);
         let mut queue: VecDeque<Input> = VecDeque::new();
         while !quota.is_met(self.total - start) {
@@ -140,9 +149,9 @@ impl<'a> Comparer<'a> {
         slice: Duration,
         meanwhile: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Option<Trial>> {
-        let (programs, started) = (self.assessor.programs, Instant::now());
+        let (programs, started) = (self.referee.programs, Instant::now());
         let all: Vec<&Input> = queue.iter().collect();
-        let referred: Vec<bool> = all.iter().map(|input| self.assessor.suits_reference(input)).collect();
+        let referred: Vec<bool> = all.iter().map(|input| self.referee.suits_reference(input)).collect();
         let for_reference: Vec<&Input> =
             all.iter().zip(&referred).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
         let mut jobs: Vec<(&Runner, &[&Input], Pace)> =
@@ -185,8 +194,10 @@ impl<'a> Comparer<'a> {
                 }
                 break;
             }
-            is_suspect =
-                self.assessor.wrong_answer(all[done], &answers[..sides], answers.get(sides).copied(), false)?.is_some();
+            is_suspect = self
+                .referee
+                .wrong_answer(all[done], &answers[..sides], answers.get(sides).copied(), Checking::Mismatches)?
+                .is_some();
             if is_suspect {
                 break;
             }
@@ -204,26 +215,21 @@ impl<'a> Comparer<'a> {
         };
         let batched: Vec<Option<Value>> = batches.iter().enumerate().map(answer_of).collect();
         let ended_well: Vec<bool> = batches.iter().map(|batch| batch.ended_well).collect();
-        let asks_reference = referred.get(done).copied().unwrap_or(false);
+
         self.total += done;
         self.with_expected += referred_done;
         queue.drain(..done);
         match is_suspect.then(|| queue.pop_front()).flatten() {
-            Some(input) => self.confirm(input, asks_reference, &batched, &ended_well),
+            Some(input) => self.confirm(input, &batched, &ended_well),
             None => Ok(None),
         }
     }
 
     /// Tries a batch's failure in fresh processes. If it passes there, the program that changed its answer keeps
     /// something between cases, and gets a process for each from now on.
-    fn confirm(
-        &mut self,
-        input: Input,
-        asks_reference: bool,
-        batched: &[Option<Value>],
-        ended_well: &[bool],
-    ) -> Result<Option<Trial>> {
-        let trial = self.fresh_case(input.clone(), None, asks_reference, false)?;
+    fn confirm(&mut self, input: Input, batched: &[Option<Value>], ended_well: &[bool]) -> Result<Option<Trial>> {
+        let asks_reference = self.referee.suits_reference(&input);
+        let trial = self.generated_case(input.clone(), ReferenceUse::WithinBounds)?;
         if trial.fault.is_some() {
             return Ok(Some(trial));
         }
@@ -236,7 +242,7 @@ impl<'a> Comparer<'a> {
             let is_same = batched[program]
                 .as_ref()
                 .zip(fresh)
-                .map_or(ended_well[program], |(batched, fresh)| self.assessor.matches(batched, fresh));
+                .map_or(ended_well[program], |(batched, fresh)| self.referee.matches(batched, fresh));
             if is_same {
                 continue;
             }
@@ -248,14 +254,14 @@ impl<'a> Comparer<'a> {
                 continue;
             }
             for _ in 0..REPEATS {
-                let (again, _) = self.assessor.trial(input.clone(), None, asks_reference)?;
+                let (again, _) = self.referee.trial(input.clone(), None, ReferenceUse::WithinBounds)?;
                 if again.fault.is_some() {
                     self.notes.push(format!("{name} does not always give the same answer to this input"));
                     return Ok(Some(again));
                 }
             }
             // An isolated process is as good as a fresh one, so what it did stands.
-            if let Some(failure) = self.assessor.as_seen(&trial, program, batched[program].clone())? {
+            if let Some(failure) = self.referee.as_seen(&trial, program, batched[program].clone())? {
                 self.notes.push(format!("{name} failed on this input once, and then passed {REPEATS} times"));
                 return Ok(Some(failure));
             }
@@ -265,7 +271,7 @@ impl<'a> Comparer<'a> {
 }
 
 /// Tops `queue` up to `wanted` inputs, unless they are large or slow to make.
-fn fill(queue: &mut VecDeque<Input>, supply: &mut Supply<'_>, wanted: usize, slice: Duration) -> Result<()> {
+fn fill(queue: &mut VecDeque<Input>, supply: &mut InputSource<'_>, wanted: usize, slice: Duration) -> Result<()> {
     if queue.len() >= wanted {
         return Ok(());
     }

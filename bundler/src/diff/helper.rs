@@ -15,8 +15,27 @@ use crate::{cache, files};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
-pub struct Program {
-    pub role: &'static str,
+#[derive(Clone, Copy)]
+pub enum Role {
+    Generator,
+    ReferenceGenerator,
+    Validator,
+    Checker,
+}
+
+impl std::fmt::Display for Role {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Generator => "generator",
+            Self::ReferenceGenerator => "reference's generator",
+            Self::Validator => "validator",
+            Self::Checker => "checker",
+        })
+    }
+}
+
+pub struct HelperCommand {
+    pub role: Role,
     pub words: Vec<OsString>,
     pub folder: Option<PathBuf>,
 }
@@ -29,7 +48,7 @@ pub fn as_text(values: &[Value], signature: Option<&Signature>) -> Vec<u8> {
     }
 }
 
-impl Program {
+impl HelperCommand {
     fn run(&self, arguments: &[OsString], input: &[u8]) -> Result<Finished> {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).args(arguments);

@@ -1,38 +1,38 @@
 //! Runs the submissions side by side: generate, run, compare, shrink.
 
-mod assess;
 mod build;
 mod compare;
 mod driver;
 mod helper;
 mod inputs;
-mod reduce;
+mod minimise;
 mod run;
 mod search;
 mod shrink;
+mod verdict;
 
 use std::time::{Duration, Instant};
 
-pub use assess::{Trial, Verdict, first_different_line};
 pub use build::{Builder, Programs, Submissions, compile_cpp};
 pub use compare::Usage;
 pub use helper::as_text;
 pub use inputs::Input;
-pub use reduce::Reduction;
+pub use minimise::Reduction;
 pub use run::Behaviour;
+pub use verdict::{Trial, Verdict, first_different_line};
 
 use crate::diagnostic::{Result, fault};
 use crate::paths;
 use crate::problem::value::Value;
 use crate::problem::{Problem, cases};
-use assess::Assessor;
 use compare::Comparer;
 use search::Search;
+use verdict::Referee;
 
 pub const DEFAULT_TIME: Duration = Duration::from_millis(1500);
 
 /// Which inputs to try.
-pub enum Plan {
+pub enum Workload {
     Saved,
     One(Input),
     /// Stops at whichever limit comes first.
@@ -75,18 +75,22 @@ pub trait Progress {
     fn count(&self, cases: usize);
 }
 
-pub fn diff(problem: &Problem, programs: &Programs, plan: Plan, progress: &dyn Progress) -> Result<Report> {
+pub fn diff(problem: &Problem, programs: &Programs, workload: Workload, progress: &dyn Progress) -> Result<Report> {
     let started = Instant::now();
     let count = |cases| progress.count(cases);
-    let mut search =
-        Search { comparer: Comparer::new(Assessor { problem, programs }, &count), covered: Vec::new(), progress };
+    let mut search = Search {
+        comparer: Comparer::new(Referee { problem, programs }, &count),
+        covered: Vec::new(),
+        progress,
+        has_tried_everything: false,
+    };
     let saved = || cases::load(&problem.cases, problem.class.as_ref().map(|class| &class.signature));
-    let failure = match plan {
-        Plan::One(input) => search.one(input, &saved()?)?,
-        Plan::Saved => search.saved(saved()?, false)?,
-        Plan::Search { time, cases, seed } => match search.saved(saved()?, true)? {
+    let failure = match workload {
+        Workload::One(input) => search.one(input, &saved()?)?,
+        Workload::Saved => search.saved(saved()?)?.map(|failure| (failure, Reduction::None)),
+        Workload::Search { time, cases, seed } => match search.saved(saved()?)? {
             None => search.generated(time, cases, seed)?,
-            failure => failure,
+            Some(failure) => Some(search.shrink_if_long(failure)?),
         },
     };
     let is_idle = search.comparer.total == 0;

@@ -157,7 +157,9 @@ fn encoded(cases: &[&Input], pace: Pace, slice: Duration) -> Vec<u8> {
     let mut bytes = Vec::new();
     driver::put_number(pace as u64, &mut bytes);
     driver::put_number(slice.as_nanos().min(i64::MAX as u128) as u64, &mut bytes);
-    cases.iter().for_each(|case| driver::put_case(case, &mut bytes));
+    for case in cases {
+        driver::put_case(case, &mut bytes);
+    }
     bytes
 }
 

@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use super::assess::{Assessor, Trial};
-use super::compare::{Comparer, LARGE_BATCH, Quota, SMALL_BATCH, Supply};
-use super::helper::{Program, as_text};
-use super::inputs::{Input, Random, Small, limit_cases};
-use super::reduce::{self, Reduction};
+use super::compare::{Comparer, InputSource, LARGE_BATCH, Quota, SMALL_BATCH};
+use super::helper::{HelperCommand, as_text};
+use super::inputs::{Input, Making, Random, Small, limit_cases};
+use super::minimise::{self, Reduction};
+use super::verdict::{Referee, ReferenceUse, Trial};
 use super::{Covered, Progress};
 use crate::diagnostic::{Result, fault};
 use crate::problem::cases::Case;
@@ -19,11 +19,13 @@ const MISSES_PER_INPUT: usize = 50;
 const MAX_VALIDATOR_MISSES: usize = 200;
 /// The size of the sample in fresh processes, when no clock bounds it.
 const FRESH_SAMPLE: usize = 100;
+/// In bytes.
+const LONGEST_CLEAR_CASE: usize = 60;
 
 pub type Failure = Option<(Trial, Reduction)>;
 
 #[derive(Clone, Copy)]
-enum Kind<'a> {
+enum InputKind<'a> {
     Small(&'a Constraints),
     Limits(&'a Constraints),
     Edits(&'a Constraints),
@@ -31,20 +33,20 @@ enum Kind<'a> {
     /// Within the reference's bounds.
     Referred(&'a Constraints),
     Sample(&'a Constraints),
-    Generated(&'a Program, bool),
+    Generated(&'a HelperCommand, ReferenceUse),
 }
 
-impl Kind<'_> {
+impl InputKind<'_> {
     /// Its name, and its share of the budget.
     fn describe(self) -> (&'static str, u32) {
         match self {
             Self::Small(_) => ("small", 6),
             Self::Limits(_) => ("limits", 4),
             Self::Sample(_) => ("fresh", 2),
-            Self::Referred(_) | Self::Generated(_, true) => ("reference", 2),
+            Self::Referred(_) | Self::Generated(_, ReferenceUse::Always) => ("reference", 2),
             Self::Edits(_) => ("edits", 4),
             Self::Random(_) => ("random", 4),
-            Self::Generated(_, false) => ("generator", 4),
+            Self::Generated(_, ReferenceUse::WithinBounds) => ("generator", 4),
         }
     }
 }
@@ -53,16 +55,18 @@ pub struct Search<'a> {
     pub comparer: Comparer<'a>,
     pub covered: Vec<Covered>,
     pub progress: &'a dyn Progress,
+    /// Whether the small inputs were all that there are.
+    pub has_tried_everything: bool,
 }
 
 impl<'a> Search<'a> {
-    fn assessor(&self) -> Assessor<'a> {
-        self.comparer.assessor
+    fn referee(&self) -> Referee<'a> {
+        self.comparer.referee
     }
 
     /// A generator without a validator means that the declared constraints do not say what is legal.
     fn trusted_constraints(&self) -> Option<&'a Constraints> {
-        let Assessor { problem, programs } = self.assessor();
+        let Referee { problem, programs } = self.referee();
         problem
             .class
             .as_ref()
@@ -72,10 +76,9 @@ impl<'a> Search<'a> {
 
     pub fn one(&mut self, input: Input, saved: &[Case]) -> Result<Failure> {
         let case = saved.iter().find(|case| case.args == input && case.expected.is_some());
-        let asks_reference =
-            self.assessor().suits_reference(&input) || self.assessor().programs.reference_generator.is_some();
-        let mut trial =
-            self.comparer.fresh_case(input, case.and_then(|case| case.expected.clone()), asks_reference, true)?;
+        let has_own_generator = self.referee().programs.reference_generator.is_some();
+        let reference = if has_own_generator { ReferenceUse::Always } else { ReferenceUse::WithinBounds };
+        let mut trial = self.comparer.written_case(input, case.and_then(|case| case.expected.clone()), reference)?;
         trial.saved_at = case.map(|case| case.place.clone());
         self.covered.push(Covered {
             kind: "given",
@@ -83,51 +86,62 @@ impl<'a> Search<'a> {
             detail: trial
                 .behaviours
                 .first()
-                .filter(|_| self.assessor().signature().is_some())
+                .filter(|_| self.referee().signature().is_some())
                 .map(|(_, did)| format!("returns {}", did.describe()))
                 .unwrap_or_default(),
         });
         Ok(trial.fault.is_some().then_some((trial, Reduction::None)))
     }
 
-    pub fn saved(&mut self, cases: Vec<Case>, may_shrink: bool) -> Result<Failure> {
+    pub fn saved(&mut self, cases: Vec<Case>) -> Result<Option<Trial>> {
         self.progress.begin("saved");
-        let (assessor, mut failure) = (self.assessor(), None);
+        let mut failure = None;
         for Case { args, expected, place } in cases {
-            let (asks_reference, is_known) = (assessor.suits_reference(&args), expected.is_some());
-            let trial = self.comparer.fresh_case(args, expected, asks_reference, true)?;
+            let saved_at = expected.is_some().then_some(place);
+            let trial = self.comparer.written_case(args, expected, ReferenceUse::WithinBounds)?;
             if trial.fault.is_some() {
-                failure = Some(Trial { saved_at: is_known.then_some(place), ..trial });
+                failure = Some(Trial { saved_at, ..trial });
                 break;
             }
         }
         self.covered.push(Covered { kind: "saved", cases: self.comparer.total, detail: String::new() });
-        match failure {
-            // A short saved case is clearer than a shrunk one, because its right answer is known.
-            Some(trial)
-                if may_shrink
-                    && self.trusted_constraints().is_some()
-                    && as_text(&trial.input, assessor.signature()).len() > 60 =>
-            {
-                reduce::by_shrinking(&assessor, trial).map(Some)
-            }
-            failure => Ok(failure.map(|trial| (trial, Reduction::None))),
+        Ok(failure)
+    }
+
+    /// A short saved case is clearer than a shrunk one, because its right answer is known.
+    pub fn shrink_if_long(&self, failure: Trial) -> Result<(Trial, Reduction)> {
+        let is_long = as_text(&failure.input, self.referee().signature()).len() > LONGEST_CLEAR_CASE;
+        if is_long && self.trusted_constraints().is_some() {
+            return minimise::by_shrinking(&self.referee(), failure);
         }
+        Ok((failure, Reduction::None))
     }
 
     pub fn generated(&mut self, time: Option<Duration>, cases: Option<usize>, seed: u64) -> Result<Failure> {
-        let Assessor { problem, programs } = self.assessor();
+        let Referee { problem, programs } = self.referee();
         let mut kinds = Vec::new();
         if let Some(constraints) = self.trusted_constraints() {
-            kinds.extend([Kind::Small(constraints), Kind::Limits(constraints), Kind::Sample(constraints)]);
+            kinds.extend([
+                InputKind::Small(constraints),
+                InputKind::Limits(constraints),
+                InputKind::Sample(constraints),
+            ]);
             kinds.extend(
-                problem.reference.iter().filter_map(|reference| reference.constraints.as_ref()).map(Kind::Referred),
+                problem
+                    .reference
+                    .iter()
+                    .filter_map(|reference| reference.constraints.as_ref())
+                    .map(InputKind::Referred),
             );
-            kinds.extend(Random::new(constraints, seed, 0).can_edit().then_some(Kind::Edits(constraints)));
-            kinds.push(Kind::Random(constraints));
+            kinds.extend(Random::new(constraints, seed, 0).can_edit().then_some(InputKind::Edits(constraints)));
+            kinds.push(InputKind::Random(constraints));
         }
-        kinds.extend(programs.reference_generator.iter().map(|generator| Kind::Generated(generator, true)));
-        kinds.extend(programs.generator.iter().map(|generator| Kind::Generated(generator, false)));
+        kinds.extend(
+            programs.reference_generator.iter().map(|generator| InputKind::Generated(generator, ReferenceUse::Always)),
+        );
+        kinds.extend(
+            programs.generator.iter().map(|generator| InputKind::Generated(generator, ReferenceUse::WithinBounds)),
+        );
 
         let (deadline, saved) = (time.map(|time| Instant::now() + time), self.comparer.total);
         for (index, &kind) in kinds.iter().enumerate() {
@@ -135,7 +149,7 @@ impl<'a> Search<'a> {
             let ((name, own), rest) =
                 (kind.describe(), kinds[index..].iter().map(|kind| kind.describe().1).sum::<u32>());
             let quota = Quota {
-                grace: deadline.filter(|_| matches!(kind, Kind::Small(_))),
+                grace: deadline.filter(|_| matches!(kind, InputKind::Small(_))),
                 cases: cases.map_or(usize::MAX, |cases| {
                     (cases.saturating_sub(self.comparer.total) as u128 * u128::from(own)).div_ceil(rest.into()) as usize
                 }),
@@ -149,10 +163,8 @@ impl<'a> Search<'a> {
             if failure.is_some() {
                 return Ok(failure);
             }
-            if matches!(kind, Kind::Sample(_))
-                && self.covered.iter().any(|covered| covered.detail == super::inputs::EVERYTHING)
-                && programs.generator.is_none()
-            {
+            let has_nothing_new = self.has_tried_everything && programs.generator.is_none();
+            if matches!(kind, InputKind::Sample(_)) && has_nothing_new {
                 break;
             }
         }
@@ -163,57 +175,60 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    fn try_kind(&mut self, kind: Kind<'_>, quota: Quota, seed: u64) -> Result<(Failure, String)> {
-        let assessor = self.assessor();
-        let random = |constraints, stream, is_edit: Option<bool>| {
-            let (mut random, mut flip) = (Random::new(constraints, seed, stream), false);
-            legal(assessor, quota, move || {
-                flip = !flip;
-                Some(random.draw(is_edit.unwrap_or(flip)))
-            })
+    fn try_kind(&mut self, kind: InputKind<'_>, quota: Quota, seed: u64) -> Result<(Failure, String)> {
+        let referee = self.referee();
+        let random = |constraints, stream, makings: &'static [Making]| {
+            let (mut random, mut makings) = (Random::new(constraints, seed, stream), makings.iter().cycle());
+            legal(referee, quota, move || Some(random.draw(*makings.next()?)))
         };
+        const MIXED: &[Making] = &[Making::Edited, Making::Drawn];
         let (failure, detail) = match kind {
-            Kind::Small(constraints) => self.try_small(constraints, quota)?,
-            Kind::Limits(constraints) => {
+            InputKind::Small(constraints) => self.try_small(constraints, quota)?,
+            InputKind::Limits(constraints) => {
                 let mut cases = limit_cases(constraints, seed);
                 (
-                    self.comparer.run_fresh(&mut legal(assessor, quota, || cases.next().map(Some)), quota, false)?,
+                    self.comparer.run_fresh(
+                        &mut legal(referee, quota, || cases.next().map(Some)),
+                        quota,
+                        ReferenceUse::WithinBounds,
+                    )?,
                     "the largest and smallest sizes and values".into(),
                 )
             }
-            Kind::Sample(constraints) => {
+            InputKind::Sample(constraints) => {
                 let quota = Quota {
                     cases: quota.cases.min(if quota.deadline.is_some() { usize::MAX } else { FRESH_SAMPLE }),
                     ..quota
                 };
                 (
-                    self.comparer.run_fresh(&mut random(constraints, 1, None), quota, false)?,
+                    self.comparer.run_fresh(&mut random(constraints, 1, MIXED), quota, ReferenceUse::WithinBounds)?,
                     "random, each in a process of its own".into(),
                 )
             }
-            Kind::Referred(constraints) => (
-                self.comparer.run_batched(&mut random(constraints, 2, None), quota, LARGE_BATCH)?,
+            InputKind::Referred(constraints) => (
+                self.comparer.run_batched(&mut random(constraints, 2, MIXED), quota, LARGE_BATCH)?,
                 "random, within the reference's bounds".into(),
             ),
-            Kind::Edits(constraints) => (
-                self.comparer.run_batched(&mut random(constraints, 3, Some(true)), quota, LARGE_BATCH)?,
+            InputKind::Edits(constraints) => (
+                self.comparer.run_batched(&mut random(constraints, 3, &[Making::Edited]), quota, LARGE_BATCH)?,
                 "one argument a small change of another".into(),
             ),
-            Kind::Random(constraints) => (
-                self.comparer.run_batched(&mut random(constraints, 4, Some(false)), quota, LARGE_BATCH)?,
+            InputKind::Random(constraints) => (
+                self.comparer.run_batched(&mut random(constraints, 4, &[Making::Drawn]), quota, LARGE_BATCH)?,
                 String::new(),
             ),
-            Kind::Generated(generator, for_reference) => {
-                return self.try_generator(generator, for_reference, quota, seed);
+            InputKind::Generated(generator, reference) => {
+                return self.try_generator(generator, reference, quota, seed);
             }
         };
-        failure.iter().for_each(|_| self.progress.begin("shrinking"));
-        Ok((failure.map(|failure| reduce::by_shrinking(&assessor, failure)).transpose()?, detail))
+        let Some(failure) = failure else { return Ok((None, detail)) };
+        self.progress.begin("shrinking");
+        Ok((Some(minimise::by_shrinking(&referee, failure)?), detail))
     }
 
     fn try_small(&mut self, constraints: &Constraints, quota: Quota) -> Result<(Option<Trial>, String)> {
         let (small, start) = (RefCell::new(Small::new(constraints)), self.comparer.total);
-        let mut supply = legal(self.assessor(), quota, || small.borrow_mut().advance());
+        let mut supply = legal(self.referee(), quota, || small.borrow_mut().advance());
         // How many inputs had been given out when each level was finished.
         let (mut given, mut level_ends) = (0, Vec::new());
         let failure = self.comparer.run_batched(
@@ -230,17 +245,19 @@ impl<'a> Search<'a> {
             SMALL_BATCH,
         )?;
         let passed = self.comparer.total - start - usize::from(failure.is_some());
-        Ok((failure, small.borrow().coverage(level_ends.iter().take_while(|&&end| end <= passed).count())))
+        let levels = level_ends.iter().take_while(|&&end| end <= passed).count();
+        self.has_tried_everything = small.borrow().covers_everything(levels);
+        Ok((failure, small.borrow().coverage(levels)))
     }
 
     fn try_generator(
         &mut self,
-        generator: &Program,
-        for_reference: bool,
+        generator: &HelperCommand,
+        reference: ReferenceUse,
         quota: Quota,
         seed: u64,
     ) -> Result<(Failure, String)> {
-        let (assessor, mut next_seed) = (self.assessor(), seed);
+        let (referee, mut next_seed) = (self.referee(), seed);
         // Generators tend to read their seed as a 32-bit int.
         let mut seeds = || {
             next_seed = next_seed.wrapping_add(1);
@@ -248,22 +265,22 @@ impl<'a> Search<'a> {
         };
         let mut supply = || {
             let seed = seeds();
-            let input = generator.generate(seed, assessor.signature())?;
-            match &assessor.programs.validator {
-                Some(validator) if !validator.validates(&as_text(&input, assessor.signature()))? => {
+            let input = generator.generate(seed, referee.signature())?;
+            match &referee.programs.validator {
+                Some(validator) if !validator.validates(&as_text(&input, referee.signature()))? => {
                     Err(fault!("the validator rejects what the {} made from seed {seed}", generator.role)
                         .help("fix one of them"))
                 }
                 _ => Ok(Some(input)),
             }
         };
-        let Some(failure) = self.comparer.run_fresh(&mut supply, quota, for_reference)? else {
+        let Some(failure) = self.comparer.run_fresh(&mut supply, quota, reference)? else {
             return Ok((None, String::new()));
         };
         self.progress.begin("shrinking");
         let reduced = match self.trusted_constraints() {
-            Some(_) => reduce::by_shrinking(&assessor, failure)?,
-            None => reduce::by_reseeding(&assessor, failure, generator, &mut seeds, for_reference)?,
+            Some(_) => minimise::by_shrinking(&referee, failure)?,
+            None => minimise::by_reseeding(&referee, failure, generator, &mut seeds, reference)?,
         };
         Ok((Some(reduced), String::new()))
     }
@@ -271,10 +288,10 @@ impl<'a> Search<'a> {
 
 /// The candidates that are inputs, and that the validator accepts.
 fn legal<'s>(
-    assessor: Assessor<'s>,
+    referee: Referee<'s>,
     quota: Quota,
     mut candidates: impl FnMut() -> Option<Option<Input>> + 's,
-) -> Box<Supply<'s>> {
+) -> Box<InputSource<'s>> {
     let mut patience = MAX_MISSES;
     Box::new(move || {
         let mut rejected = 0;
@@ -283,8 +300,8 @@ fn legal<'s>(
             let Some(left) = patience.checked_sub(1) else { break };
             patience = left;
             let Some(candidate) = candidates() else { break };
-            match (candidate, &assessor.programs.validator) {
-                (Some(input), Some(validator)) if !validator.validates(&as_text(&input, assessor.signature()))? => {
+            match (candidate, &referee.programs.validator) {
+                (Some(input), Some(validator)) if !validator.validates(&as_text(&input, referee.signature()))? => {
                     rejected += 1
                 }
                 (Some(input), _) => return Ok(Some(input)),

@@ -2,7 +2,7 @@
 
 use super::inputs::{Input, simplest};
 use crate::diagnostic::Result;
-use crate::problem::constraints::{Constraints, Rule, sort};
+use crate::problem::constraints::{Constraints, Domain};
 use crate::problem::value::Value;
 
 /// Says whether an input still fails, or `None` once time is up.
@@ -49,7 +49,9 @@ fn cut(value: &mut Value, start: usize, size: usize) {
 
 fn cut_columns(value: &mut Value, start: usize, size: usize) {
     if let Value::List(rows) = value {
-        rows.iter_mut().for_each(|row| cut(row, start, size));
+        for row in rows {
+            cut(row, start, size);
+        }
     }
 }
 
@@ -57,18 +59,22 @@ fn row_length(value: &Value, row: usize) -> usize {
     if let Value::List(rows) = value { rows.get(row).and_then(Value::length).unwrap_or(0) } else { 0 }
 }
 
-/// Sets the elements in `span`, and all their characters, to the simplest that the rule allows.
-fn flatten(value: &mut Value, span: std::ops::Range<usize>, rule: &Rule, args: &[Value]) {
+/// Sets the elements in `span`, and all their characters, to the simplest that the domain allows.
+fn flatten(value: &mut Value, span: std::ops::Range<usize>, domain: &Domain, args: &[Value]) {
     match value {
         Value::Text(bytes) => {
-            bytes.iter_mut().take(span.end).skip(span.start).for_each(|byte| *byte = rule.alphabet[0])
+            for byte in bytes.iter_mut().take(span.end).skip(span.start) {
+                *byte = domain.alphabet[0];
+            }
         }
         Value::List(items) => {
-            items.iter_mut().take(span.end).skip(span.start).for_each(|item| flatten(item, 0..usize::MAX, rule, args))
+            for item in items.iter_mut().take(span.end).skip(span.start) {
+                flatten(item, 0..usize::MAX, domain, args);
+            }
         }
-        Value::Int(number) => *number = simplest(rule.ints(args), 0),
-        Value::Double(number) => *number = 0f64.max(rule.reals(args).0).min(rule.reals(args).1),
-        Value::Char(character) => *character = rule.alphabet[0].into(),
+        Value::Int(number) => *number = simplest(domain.ints(args), 0),
+        Value::Double(number) => *number = 0f64.max(domain.reals(args).0).min(domain.reals(args).1),
+        Value::Char(character) => *character = domain.alphabet[0].into(),
         Value::Bool(truth) => *truth = false,
     }
 }
@@ -77,7 +83,11 @@ fn flatten(value: &mut Value, span: std::ops::Range<usize>, rule: &Rule, args: &
 fn clamp(value: &mut Value, (low, high): (i64, i64)) {
     match value {
         Value::Int(number) => *number = (*number).min(high).max(low),
-        Value::List(items) => items.iter_mut().for_each(|item| clamp(item, (low, high))),
+        Value::List(items) => {
+            for item in items {
+                clamp(item, (low, high));
+            }
+        }
         _ => {}
     }
 }
@@ -98,13 +108,9 @@ impl Shrinker<'_, '_> {
         let mut candidate = self.best.clone();
         change(&mut candidate);
         for &index in &self.constraints.order {
-            let (rule, range) = (&self.constraints.rules[index], self.constraints.rules[index].ints(&candidate));
+            let (domain, range) = (&self.constraints.domains[index], self.constraints.domains[index].ints(&candidate));
             clamp(&mut candidate[index], range);
-            match &mut candidate[index] {
-                Value::List(items) if rule.sorted => sort(items),
-                Value::Text(bytes) if rule.sorted => bytes.sort_unstable(),
-                _ => {}
-            }
+            domain.arrange(&mut candidate[index]);
         }
         let is_worth_running = candidate != self.best && self.constraints.allow(&candidate);
         // An empty input only asks for the time.
@@ -121,7 +127,7 @@ impl Shrinker<'_, '_> {
     /// The arguments whose lengths are tied to this one's, with itself and any number that sets them.
     fn tied(&self, index: usize) -> Vec<usize> {
         let links = |from: usize| {
-            self.constraints.rules[from].sized_by().into_iter().chain(self.constraints.rules[from].same_length_as)
+            self.constraints.domains[from].sized_by().into_iter().chain(self.constraints.domains[from].same_length_as)
         };
         let mut tied = vec![index];
         while let Some(next) = (0..self.best.len()).find(|&other| {
@@ -135,7 +141,7 @@ impl Shrinker<'_, '_> {
 
     fn shorten(&mut self, index: usize) -> Result<()> {
         let tied = self.tied(index);
-        let cut_tied = |input: &mut Input, start: usize, size: usize, columns: bool| {
+        let cut_tied = |input: &mut Input, start: usize, size: usize, columns: usize| {
             let lengths = input[index].length().unwrap_or(0);
             for &other in &tied {
                 match &mut input[other] {
@@ -144,7 +150,7 @@ impl Shrinker<'_, '_> {
                     }
                     value => {
                         cut(value, start, size);
-                        cut_columns(value, start, if columns { size } else { 0 });
+                        cut_columns(value, start, columns);
                     }
                 }
             }
@@ -153,9 +159,9 @@ impl Shrinker<'_, '_> {
             let mut start = 0;
             while start < self.best[index].length().unwrap_or(0) && !self.is_out_of_time {
                 let is_cut = self.attempt(|input| cut(&mut input[index], start, size))?
-                    || (tied.len() > 1 && self.attempt(|input| cut_tied(input, start, size, false))?)
+                    || (tied.len() > 1 && self.attempt(|input| cut_tied(input, start, size, 0))?)
                     || (row_length(&self.best[index], 0) > 0
-                        && self.attempt(|input| cut_tied(input, start, size, true))?);
+                        && self.attempt(|input| cut_tied(input, start, size, size))?);
                 start += if is_cut { 0 } else { size };
             }
         }
@@ -174,7 +180,9 @@ impl Shrinker<'_, '_> {
                     };
                     let is_cut = (row == 0 && self.attempt(cut_all)?)
                         || self.attempt(|input| {
-                            element(input, index, row).into_iter().for_each(|row| cut(row, start, size))
+                            if let Some(row) = element(input, index, row) {
+                                cut(row, start, size);
+                            }
                         })?;
                     start += if is_cut { 0 } else { size };
                 }
@@ -185,39 +193,52 @@ impl Shrinker<'_, '_> {
 
     fn simplify(&mut self, index: usize) -> Result<()> {
         let (constraints, length) = (self.constraints, self.best[index].length().unwrap_or(1));
-        let rule = &constraints.rules[index];
-        let alike: Vec<usize> = (0..self.best.len()).filter(|&other| constraints.rules[other].ty == rule.ty).collect();
+        let domain = &constraints.domains[index];
+        let alike: Vec<usize> =
+            (0..self.best.len()).filter(|&other| constraints.domains[other].ty == domain.ty).collect();
         for (size, start) in halves(length).flat_map(|size| (0..length).step_by(size).map(move |start| (size, start))) {
             let args = self.best.clone();
             let flatten_in = |input: &mut Input, which: &[usize]| {
-                which.iter().for_each(|&other| {
-                    flatten(&mut input[other], start..start + size, &constraints.rules[other], &args)
-                })
+                for &other in which {
+                    flatten(&mut input[other], start..start + size, &constraints.domains[other], &args);
+                }
             };
             // A failure that depends on two arguments being equal, or unequal, survives only a change to both.
-            let _ = self.attempt(|input| flatten_in(input, &[index]))?
-                || (alike.len() > 1 && self.attempt(|input| flatten_in(input, &alike))?);
+            if !self.attempt(|input| flatten_in(input, &[index]))? && alike.len() > 1 {
+                self.attempt(|input| flatten_in(input, &alike))?;
+            }
             if self.is_out_of_time {
                 return Ok(());
             }
         }
-        let elements = if rule.ty.is_list { length } else { 1 };
-        (0..elements).try_for_each(|position| self.lower(index, position))
+        let elements = if domain.ty.is_list { length } else { 1 };
+        for position in 0..elements {
+            self.lower(index, position)?;
+        }
+        Ok(())
     }
 
     /// Moves one number, or each character of one string, towards the simplest.
     fn lower(&mut self, index: usize, position: usize) -> Result<()> {
-        let rule = &self.constraints.rules[index];
+        let domain = &self.constraints.domains[index];
         let set = |value: Value| {
-            move |input: &mut Input| element(input, index, position).into_iter().for_each(|old| *old = value.clone())
+            move |input: &mut Input| {
+                if let Some(old) = element(input, index, position) {
+                    *old = value;
+                }
+            }
         };
         match element(&mut self.best, index, position).cloned() {
             Some(Value::Int(number)) => {
                 // A binary search between the simplest value and the failing one.
-                let (mut passing, mut failing) = (i128::from(simplest(rule.ints(&self.best), 0)), i128::from(number));
+                let (mut passing, mut failing) = (i128::from(simplest(domain.ints(&self.best), 0)), i128::from(number));
                 while (failing - passing).abs() > 1 {
                     let middle = passing + (failing - passing) / 2;
-                    *(if self.attempt(set(Value::Int(middle as i64)))? { &mut failing } else { &mut passing }) = middle;
+                    if self.attempt(set(Value::Int(middle as i64)))? {
+                        failing = middle;
+                    } else {
+                        passing = middle;
+                    }
                 }
             }
             Some(Value::Double(mut number)) => {
@@ -235,7 +256,7 @@ impl Shrinker<'_, '_> {
             Some(Value::Text(mut bytes)) => {
                 for at in 0..bytes.len() {
                     let old = bytes[at];
-                    for &letter in rule.alphabet.iter().take(3).filter(|&&letter| letter < old) {
+                    for &letter in domain.alphabet.iter().take(3).filter(|&&letter| letter < old) {
                         bytes[at] = letter;
                         if self.is_out_of_time || self.attempt(set(Value::Text(bytes.clone())))? {
                             break;

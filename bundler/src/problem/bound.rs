@@ -39,7 +39,10 @@ impl Bound {
     pub fn redirect_lengths(&mut self, model: &impl Fn(usize) -> usize) {
         match self {
             Self::Length(index) => *index = model(*index),
-            Self::Operation(left, _, right) => [left, right].into_iter().for_each(|side| side.redirect_lengths(model)),
+            Self::Operation(left, _, right) => {
+                left.redirect_lengths(model);
+                right.redirect_lengths(model);
+            }
             _ => {}
         }
     }

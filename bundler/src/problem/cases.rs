@@ -84,7 +84,7 @@ pub enum Prose {
 
 /// Reads examples: an optional number, the arguments, `Returns:` with the answer, then any prose.
 pub fn read_examples(text: &str, path: &Path, signature: &Signature, prose: Prose) -> Result<Vec<Case>> {
-    let mut reader = Reader { path, signature, prose, cases: Vec::new(), pending: Vec::new(), numbered_at: None };
+    let mut reader = CaseReader { path, signature, prose, cases: Vec::new(), pending: Vec::new(), numbered_at: None };
     let (mut rest, mut line) = (text, 1);
     while !rest.is_empty() {
         let after = reader.read_line(rest.trim_start_matches(|c: char| c != '\n' && c.is_whitespace()), line)?;
@@ -95,7 +95,7 @@ pub fn read_examples(text: &str, path: &Path, signature: &Signature, prose: Pros
     Ok(reader.cases)
 }
 
-struct Reader<'a> {
+struct CaseReader<'a> {
     path: &'a Path,
     signature: &'a Signature,
     prose: Prose,
@@ -106,7 +106,7 @@ struct Reader<'a> {
     numbered_at: Option<usize>,
 }
 
-impl Reader<'_> {
+impl CaseReader<'_> {
     /// Takes the first line of `text`, or more where a value runs on, and returns what is left.
     fn read_line<'t>(&mut self, text: &'t str, line: usize) -> Result<&'t str> {
         let (first, after) = text.split_once('\n').unwrap_or((text, ""));

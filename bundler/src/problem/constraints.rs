@@ -69,7 +69,7 @@ impl Declared {
 
 /// One parameter's constraints, with a default for all that was not declared.
 #[derive(Clone)]
-pub struct Rule {
+pub struct Domain {
     pub ty: Type,
     length: [Bound; 2],
     pub same_length_as: Option<usize>,
@@ -85,7 +85,7 @@ pub struct Rule {
 
 #[derive(Clone)]
 pub struct Constraints {
-    pub rules: Vec<Rule>,
+    pub domains: Vec<Domain>,
     /// The parameters, each after those that its bounds name.
     pub order: Vec<usize>,
     /// What had to be assumed, such as "the range of n".
@@ -95,34 +95,36 @@ pub struct Constraints {
 impl Constraints {
     /// An error has the index of the parameter at fault.
     pub fn new(params: &[Param], declared: &[Declared]) -> Result<Self, (usize, String)> {
-        let (mut rules, mut assumed) = (Vec::<Rule>::new(), Vec::new());
+        let (mut domains, mut assumed) = (Vec::<Domain>::new(), Vec::new());
         for (index, declared) in declared.iter().enumerate() {
-            rules.push(Rule::new(&params[index], declared, params, &mut assumed).map_err(|why| (index, why))?);
+            domains.push(Domain::new(&params[index], declared, params, &mut assumed).map_err(|why| (index, why))?);
         }
         // The length of a list that follows another is known as soon as that one's is.
-        let ties: Vec<Option<usize>> = rules.iter().map(|rule| rule.same_length_as).collect();
+        let ties: Vec<Option<usize>> = domains.iter().map(|domain| domain.same_length_as).collect();
         let model = |index: usize| {
             std::iter::successors(Some(index), |&index| ties[index]).take(ties.len()).last().unwrap_or(index)
         };
-        for rule in &mut rules {
-            rule.range.iter_mut().chain(&mut rule.element_length).for_each(|bound| bound.redirect_lengths(&model));
+        for domain in &mut domains {
+            for bound in domain.range.iter_mut().chain(&mut domain.element_length) {
+                bound.redirect_lengths(&model);
+            }
         }
         let mut order = Vec::new();
-        while let Some(waiting) = (0..rules.len()).find(|index| !order.contains(index)) {
+        while let Some(waiting) = (0..domains.len()).find(|index| !order.contains(index)) {
             let ready =
-                |&index: &usize| !order.contains(&index) && rules[index].needs(index).all(|n| order.contains(&n));
+                |&index: &usize| !order.contains(&index) && domains[index].needs(index).all(|n| order.contains(&n));
             let circular = || (waiting, "the bounds name each other in a circle; give one of them numbers".to_owned());
-            order.push((0..rules.len()).find(ready).ok_or_else(circular)?);
+            order.push((0..domains.len()).find(ready).ok_or_else(circular)?);
         }
-        Ok(Self { rules, order, assumed })
+        Ok(Self { domains, order, assumed })
     }
 
     pub fn allow(&self, args: &[Value]) -> bool {
-        self.rules.iter().zip(args).all(|(rule, value)| rule.allows(value, args))
+        self.domains.iter().zip(args).all(|(domain, value)| domain.allows(value, args))
     }
 }
 
-impl Rule {
+impl Domain {
     fn new(param: &Param, declared: &Declared, params: &[Param], assumed: &mut Vec<String>) -> Result<Self, String> {
         let ty = param.ty;
         let has_numbers = matches!(ty.scalar, Scalar::Int | Scalar::Long | Scalar::Double);
@@ -150,7 +152,7 @@ impl Rule {
         let tied = declared.same_length_as.as_ref().map(|name| Bound::parse(&format!("len({name})"), params));
         let longest = if is_tied { [0, MAX_LENGTH as i128] } else { [1, 50] };
         let alphabet = alphabet(declared.alphabet.as_deref().unwrap_or("a-z"))?;
-        let rule = Self {
+        let domain = Self {
             ty,
             length: bounds(declared.length.as_ref(), longest, params)?,
             same_length_as: tied.transpose()?.and_then(|bound| bound.names().pop()),
@@ -162,8 +164,8 @@ impl Rule {
             sorted: declared.sorted,
             distinct: declared.distinct,
         };
-        rule.check_constants()?;
-        Ok(rule)
+        domain.check_constants()?;
+        Ok(domain)
     }
 
     fn check_constants(&self) -> Result<(), String> {
@@ -235,6 +237,15 @@ impl Rule {
         (self.range[0].real(args), self.range[1].real(args))
     }
 
+    /// Puts a value in order, if it has to be.
+    pub fn arrange(&self, value: &mut Value) {
+        match value {
+            Value::List(items) if self.sorted => sort(items),
+            Value::Text(bytes) if self.sorted => bytes.sort_unstable(),
+            _ => {}
+        }
+    }
+
     fn allows(&self, value: &Value, args: &[Value]) -> bool {
         let fits = |length: usize, (low, high): (i64, i64)| (low..=high).contains(&(length as i64));
         match value {
@@ -275,7 +286,7 @@ impl Rule {
 }
 
 /// Sorts values that hold no NaN, which no range allows.
-pub fn sort<T: PartialOrd>(items: &mut [T]) {
+fn sort<T: PartialOrd>(items: &mut [T]) {
     items.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
 }
 

@@ -65,9 +65,9 @@ struct Table {
     memory_limit: Option<Spanned<f64>>,
     stack_limit: Option<Spanned<f64>>,
     tolerance: Option<Spanned<f64>>,
-    generator: Option<Spanned<Program>>,
-    validator: Option<Spanned<Program>>,
-    checker: Option<Spanned<Program>>,
+    generator: Option<Spanned<HelperEntry>>,
+    validator: Option<Spanned<HelperEntry>>,
+    checker: Option<Spanned<HelperEntry>>,
     reference: Option<ReferenceTable>,
     unread: Vec<String>,
     judge: Option<Spanned<String>>,
@@ -76,7 +76,7 @@ struct Table {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected the path of a program, or a command as a list of words")]
-enum Program {
+enum HelperEntry {
     File(PathBuf),
     Command(Vec<String>),
 }
@@ -88,7 +88,7 @@ struct ReferenceTable {
     function: Option<Spanned<String>>,
     #[serde(default)]
     params: BTreeMap<Spanned<String>, Declared>,
-    generator: Option<Spanned<Program>>,
+    generator: Option<Spanned<HelperEntry>>,
 }
 
 /// A package's arena metadata, and what it inherits from its workspace.
@@ -149,8 +149,8 @@ impl Settings {
         let Table { generator, validator, checker, reference, .. } = &self.table;
         let programs =
             [generator, validator, checker].into_iter().chain(reference.iter().map(|r| &r.generator)).flatten();
-        let files =
-            programs.filter_map(|program| if let Program::File(path) = program.as_ref() { Some(path) } else { None });
+        let files = programs
+            .filter_map(|program| if let HelperEntry::File(path) = program.as_ref() { Some(path) } else { None });
         files.chain(reference.iter().map(|reference| reference.path.as_ref())).map(|path| self.path(path)).collect()
     }
 
@@ -251,14 +251,14 @@ impl Settings {
         })
     }
 
-    fn helper(&self, program: &Option<Spanned<Program>>) -> Result<Option<Helper>> {
+    fn helper(&self, program: &Option<Spanned<HelperEntry>>) -> Result<Option<Helper>> {
         let Some(program) = program else { return Ok(None) };
         Ok(Some(match program.as_ref() {
-            Program::File(path) => Helper::File(self.existing(&Spanned::new(program.span(), path.clone()))?),
-            Program::Command(words) if words.is_empty() => {
+            HelperEntry::File(path) => Helper::File(self.existing(&Spanned::new(program.span(), path.clone()))?),
+            HelperEntry::Command(words) if words.is_empty() => {
                 return Err(self.error(program.span(), "the command is empty"));
             }
-            Program::Command(words) => Helper::Command { words: words.clone(), folder: self.path("".as_ref()) },
+            HelperEntry::Command(words) => Helper::Command { words: words.clone(), folder: self.path("".as_ref()) },
         }))
     }
 

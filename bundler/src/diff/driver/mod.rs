@@ -110,7 +110,9 @@ pub fn put_number(number: u64, bytes: &mut Vec<u8>) {
 pub fn put_case(args: &[Value], bytes: &mut Vec<u8>) {
     let start = bytes.len();
     put_number(0, bytes);
-    args.iter().for_each(|arg| put_value(arg, bytes));
+    for arg in args {
+        put_value(arg, bytes);
+    }
     let size = (bytes.len() - start - 8) as u64;
     bytes[start..start + 8].copy_from_slice(&size.to_le_bytes());
 }
@@ -127,7 +129,9 @@ fn put_value(value: &Value, bytes: &mut Vec<u8>) {
         }
         Value::List(items) => {
             put_number(items.len() as u64, bytes);
-            items.iter().for_each(|item| put_value(item, bytes));
+            for item in items {
+                put_value(item, bytes);
+            }
         }
     }
 }

@@ -3,8 +3,8 @@
 mod random;
 mod small;
 
-pub use random::{Random, limit_cases};
-pub use small::{EVERYTHING, Small, simplest};
+pub use random::{Making, Random, limit_cases};
+pub use small::{Small, simplest};
 
 use crate::problem::constraints::Constraints;
 use crate::problem::value::Value;
@@ -14,5 +14,6 @@ pub type Input = Vec<Value>;
 
 /// Whether this number argument decides how long another one is.
 fn sets_a_length(constraints: &Constraints, index: usize) -> bool {
-    !constraints.rules[index].ty.is_sequence() && constraints.rules.iter().any(|rule| rule.sized_by().contains(&index))
+    !constraints.domains[index].ty.is_sequence()
+        && constraints.domains.iter().any(|domain| domain.sized_by().contains(&index))
 }

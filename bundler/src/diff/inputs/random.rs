@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::small::{simplest, width};
 use super::{Input, sets_a_length};
-use crate::problem::constraints::{Constraints, MAX_LENGTH, Rule, sort};
+use crate::problem::constraints::{Constraints, Domain, MAX_LENGTH};
 use crate::problem::signature::Scalar;
 use crate::problem::value::Value;
 
@@ -41,8 +41,15 @@ enum Fill {
 struct Style {
     size: Size,
     fill: Fill,
-    /// Whether to make the argument an edit of an earlier one.
-    is_edit: bool,
+    making: Making,
+}
+
+/// Where an argument's value comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Making {
+    Drawn,
+    /// An earlier argument of its type, with a small change.
+    Edited,
 }
 
 pub struct Random<'c> {
@@ -55,16 +62,16 @@ pub struct Random<'c> {
 
 /// The largest and smallest sizes, each with extreme, ordered and random values. The most telling come first.
 pub fn limit_cases(constraints: &Constraints, seed: u64) -> impl Iterator<Item = Input> {
-    let count = constraints.rules.len();
-    let all = move |size, fill, is_edit| vec![Style { size, fill, is_edit }; count];
+    let count = constraints.domains.len();
+    let all = move |size, fill, making| vec![Style { size, fill, making }; count];
     let mut plans = vec![
-        all(Size::Most, Fill::Uniform, false),
-        all(Size::Most, Fill::Most, false),
-        all(Size::Least, Fill::Least, false),
+        all(Size::Most, Fill::Uniform, Making::Drawn),
+        all(Size::Most, Fill::Most, Making::Drawn),
+        all(Size::Least, Fill::Least, Making::Drawn),
     ];
     let fills = [Fill::Least, Fill::Alternating, Fill::Rising, Fill::Falling, Fill::Edges, Fill::Few];
-    plans.extend(fills.map(|fill| all(Size::Most, fill, false)));
-    plans.push(all(Size::Least, Fill::Most, false));
+    plans.extend(fills.map(|fill| all(Size::Most, fill, Making::Drawn)));
+    plans.push(all(Size::Least, Fill::Most, Making::Drawn));
     for index in 0..count.min(8) {
         let contrasts = [
             (Size::Most, Fill::Most, Fill::Least),
@@ -73,12 +80,12 @@ pub fn limit_cases(constraints: &Constraints, seed: u64) -> impl Iterator<Item =
             (Size::Least, Fill::Most, Fill::Uniform),
         ];
         for (size, own, others) in contrasts {
-            let mut plan = all(Size::Most, others, false);
-            plan[index] = Style { size, fill: own, is_edit: false };
+            let mut plan = all(Size::Most, others, Making::Drawn);
+            plan[index] = Style { size, fill: own, making: Making::Drawn };
             plans.push(plan);
         }
     }
-    plans.extend(std::iter::repeat_n(all(Size::Most, Fill::Uniform, true), 8));
+    plans.extend(std::iter::repeat_n(all(Size::Most, Fill::Uniform, Making::Edited), 8));
     let (mut random, mut seen) = (Random::new(constraints, seed, 0), HashSet::new());
     let built = plans.into_iter().filter_map(move |plan| (0..4).find_map(|_| random.build(&plan)));
     built.filter(move |input| seen.insert(crate::cache::Key::of(crate::problem::value::lines(input))))
@@ -89,17 +96,17 @@ impl<'c> Random<'c> {
     pub fn new(constraints: &'c Constraints, seed: u64, stream: u64) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(stream);
-        let Constraints { rules, order, .. } = constraints;
+        let Constraints { domains, order, .. } = constraints;
         let models = |index: usize| {
             order
                 .iter()
                 .copied()
                 .take_while(|&other| other != index)
-                .filter(|&other| rules[other].ty == rules[index].ty)
+                .filter(|&other| domains[other].ty == domains[index].ty)
                 .collect()
         };
-        let sizers = (0..rules.len()).map(|index| sets_a_length(constraints, index)).collect();
-        Self { constraints, rng, models: (0..rules.len()).map(models).collect(), sizers }
+        let sizers = (0..domains.len()).map(|index| sets_a_length(constraints, index)).collect();
+        Self { constraints, rng, models: (0..domains.len()).map(models).collect(), sizers }
     }
 
     pub fn can_edit(&self) -> bool {
@@ -107,7 +114,7 @@ impl<'c> Random<'c> {
     }
 
     /// `None` if the draw broke a constraint.
-    pub fn draw(&mut self, is_edit: bool) -> Option<Input> {
+    pub fn draw(&mut self, making: Making) -> Option<Input> {
         use Fill::{Edges, Few, Magnitudes, Uniform};
         const SIZES: [Size; 8] =
             [Size::Short, Size::Short, Size::Short, Size::Any, Size::Any, Size::Any, Size::Any, Size::Most];
@@ -115,7 +122,7 @@ impl<'c> Random<'c> {
             [Uniform, Uniform, Uniform, Uniform, Few, Few, Edges, Magnitudes, Magnitudes, Fill::Rising];
         let size = SIZES[self.rng.random_range(0..SIZES.len())];
         let plan: Vec<Style> = (0..self.models.len())
-            .map(|_| Style { size, fill: FILLS[self.rng.random_range(0..FILLS.len())], is_edit })
+            .map(|_| Style { size, fill: FILLS[self.rng.random_range(0..FILLS.len())], making })
             .collect();
         self.build(&plan)
     }
@@ -123,31 +130,30 @@ impl<'c> Random<'c> {
     fn build(&mut self, plan: &[Style]) -> Option<Input> {
         let mut args = vec![Value::Bool(false); plan.len()];
         for &index in &self.constraints.order {
-            let (rule, style) = (&self.constraints.rules[index], plan[index]);
-            let model = self.models[index].choose(&mut self.rng).filter(|_| style.is_edit).copied();
+            let (domain, style) = (&self.constraints.domains[index], plan[index]);
+            let model = self.models[index].choose(&mut self.rng).filter(|_| style.making == Making::Edited).copied();
             args[index] = match model {
-                Some(model) => self.edit(args[model].clone(), rule, &args)?,
-                None if rule.ty.is_list => self.list(index, &mut args, style)?,
-                None if rule.ty.scalar == Scalar::String => {
-                    Value::Text(self.text(rule, rule.lengths(&args), style, rule.distinct)?)
+                Some(model) => self.edit(args[model].clone(), domain, &args)?,
+                None if domain.ty.is_list => self.list(index, &mut args, style)?,
+                None if domain.ty.scalar == Scalar::String && domain.distinct => {
+                    Value::Text(self.distinct_text(domain, domain.lengths(&args), style.size)?)
                 }
-                None if self.sizers[index] && rule.ty.scalar != Scalar::Double => {
-                    Value::Int(self.size(rule.ints(&args), style.size)?)
+                None if domain.ty.scalar == Scalar::String => {
+                    Value::Text(self.text(domain, domain.lengths(&args), style)?)
+                }
+                None if self.sizers[index] && domain.ty.scalar != Scalar::Double => {
+                    Value::Int(self.size(domain.ints(&args), style.size)?)
                 }
                 // At the largest size, a lone number is most telling at its own limit.
                 None if style.size == Size::Most && style.fill == Fill::Uniform && self.rng.random_bool(0.5) => {
-                    self.scalar(rule, &args, Fill::Most, (0, 1))?
+                    self.scalar(domain, &args, Fill::Most, (0, 1))?
                 }
                 None => {
                     let place = (self.rng.random_range(0..8), 8);
-                    self.scalar(rule, &args, style.fill, place)?
+                    self.scalar(domain, &args, style.fill, place)?
                 }
             };
-            match &mut args[index] {
-                Value::List(items) if rule.sorted => sort(items),
-                Value::Text(bytes) if rule.sorted => bytes.sort_unstable(),
-                _ => {}
-            }
+            domain.arrange(&mut args[index]);
         }
         self.constraints.allow(&args).then_some(args)
     }
@@ -188,18 +194,18 @@ impl<'c> Random<'c> {
         })
     }
 
-    fn letter(&mut self, rule: &Rule, fill: Fill, place: (usize, usize)) -> u8 {
-        rule.alphabet[self.whole((0, rule.alphabet.len() as i64 - 1), fill, place).unwrap_or(0) as usize]
+    fn letter(&mut self, domain: &Domain, fill: Fill, place: (usize, usize)) -> u8 {
+        domain.alphabet[self.whole((0, domain.alphabet.len() as i64 - 1), fill, place).unwrap_or(0) as usize]
     }
 
-    fn scalar(&mut self, rule: &Rule, args: &[Value], fill: Fill, place: (usize, usize)) -> Option<Value> {
+    fn scalar(&mut self, domain: &Domain, args: &[Value], fill: Fill, place: (usize, usize)) -> Option<Value> {
         const STEPS: i64 = 1 << 52;
-        Some(match rule.ty.scalar {
-            Scalar::Int | Scalar::Long => Value::Int(self.whole(rule.ints(args), fill, place)?),
+        Some(match domain.ty.scalar {
+            Scalar::Int | Scalar::Long => Value::Int(self.whole(domain.ints(args), fill, place)?),
             Scalar::Bool => Value::Bool(self.whole((0, 1), fill, place)? == 1),
-            Scalar::Char | Scalar::String => Value::Char(self.letter(rule, fill, place).into()),
+            Scalar::Char | Scalar::String => Value::Char(self.letter(domain, fill, place).into()),
             Scalar::Double => {
-                let (low, high) = rule.reals(args);
+                let (low, high) = domain.reals(args);
                 let rounded = matches!(fill, Fill::Few | Fill::Magnitudes)
                     .then(|| self.whole(((low * 4.0).ceil() as i64, (high * 4.0).floor() as i64), fill, place));
                 let share = self.whole((0, STEPS), if rounded.is_some() { Fill::Uniform } else { fill }, place)? as f64
@@ -215,42 +221,43 @@ impl<'c> Random<'c> {
         })
     }
 
-    fn text(&mut self, rule: &Rule, (low, high): (i64, i64), style: Style, distinct: bool) -> Option<Vec<u8>> {
-        let length =
-            self.size((low, if distinct { high.min(rule.alphabet.len() as i64) } else { high }), style.size)? as usize;
-        if distinct {
-            return Some(rule.alphabet.sample(&mut self.rng, length).copied().collect());
-        }
+    fn distinct_text(&mut self, domain: &Domain, (low, high): (i64, i64), size: Size) -> Option<Vec<u8>> {
+        let length = self.size((low, high.min(domain.alphabet.len() as i64)), size)? as usize;
+        Some(domain.alphabet.sample(&mut self.rng, length).copied().collect())
+    }
+
+    fn text(&mut self, domain: &Domain, lengths: (i64, i64), style: Style) -> Option<Vec<u8>> {
+        let length = self.size(lengths, style.size)? as usize;
         let letters = match style.fill {
-            Fill::Uniform | Fill::Magnitudes => rule.alphabet.len(),
-            Fill::Few => rule.alphabet.len().min(3),
-            fill => return Some((0..length).map(|index| self.letter(rule, fill, (index, length))).collect()),
+            Fill::Uniform | Fill::Magnitudes => domain.alphabet.len(),
+            Fill::Few => domain.alphabet.len().min(3),
+            fill => return Some((0..length).map(|index| self.letter(domain, fill, (index, length))).collect()),
         };
         // Most of a run's time would go here, so one random number makes four letters.
         let mut text = vec![0; length];
         for four in text.chunks_mut(4) {
             let bits = self.rng.random::<u64>();
             for (index, letter) in four.iter_mut().enumerate() {
-                *letter = rule.alphabet[(usize::from((bits >> (16 * index)) as u16) * letters) >> 16];
+                *letter = domain.alphabet[(usize::from((bits >> (16 * index)) as u16) * letters) >> 16];
             }
         }
         Some(text)
     }
 
     fn list(&mut self, index: usize, args: &mut [Value], style: Style) -> Option<Value> {
-        let rule = &self.constraints.rules[index];
-        let (low, mut high) = rule.lengths(args);
-        let is_whole = matches!(rule.ty.scalar, Scalar::Int | Scalar::Long);
-        if rule.distinct && is_whole && !rule.depends_on_own_length(index) {
-            high = width(rule.ints(args).0, rule.ints(args).1).min(high.max(0) as u128) as i64;
+        let domain = &self.constraints.domains[index];
+        let (low, mut high) = domain.lengths(args);
+        let is_whole = matches!(domain.ty.scalar, Scalar::Int | Scalar::Long);
+        if domain.distinct && is_whole && !domain.depends_on_own_length(index) {
+            high = width(domain.ints(args).0, domain.ints(args).1).min(high.max(0) as u128) as i64;
         }
         let length = self.size((low, high), style.size)? as usize;
         args[index] = Value::List(vec![Value::Bool(false); length]);
-        let (mut rows, range) = (rule.element_lengths(args), rule.ints(args));
-        if rule.ty.scalar == Scalar::String {
+        let (mut rows, range) = (domain.element_lengths(args), domain.ints(args));
+        if domain.ty.scalar == Scalar::String {
             rows.1 = rows.1.min((MAX_LENGTH / length.max(1)) as i64);
         }
-        if rule.rectangular {
+        if domain.rectangular {
             rows = self.size(rows, style.size).map(|row| (row, row))?;
         }
         let (mut items, mut seen, mut spare) = (Vec::with_capacity(length), HashSet::new(), 0);
@@ -258,16 +265,16 @@ impl<'c> Random<'c> {
             // A repeat is drawn again, and in the end replaced by the next unused number.
             let item = (0..if is_whole { length + 4 } else { 20 }).find_map(|attempt| {
                 let style = if attempt == 0 { style } else { Style { fill: Fill::Uniform, size: Size::Any, ..style } };
-                let item = match rule.ty.scalar {
-                    Scalar::String => Value::Text(self.text(rule, rows, style, false)?),
+                let item = match domain.ty.scalar {
+                    Scalar::String => Value::Text(self.text(domain, rows, style)?),
                     _ if is_whole && attempt > 2 && u128::from(spare) < width(range.0, range.1) => {
                         spare += 1;
                         Value::Int(simplest(range, spare - 1))
                     }
                     _ if is_whole && attempt > 2 => return Some(None),
-                    _ => self.scalar(rule, args, style.fill, place)?,
+                    _ => self.scalar(domain, args, style.fill, place)?,
                 };
-                (!rule.distinct || seen.insert(item.to_string())).then_some(Some(item))
+                (!domain.distinct || seen.insert(item.to_string())).then_some(Some(item))
             });
             items.extend(item.flatten());
         }
@@ -275,7 +282,7 @@ impl<'c> Random<'c> {
     }
 
     /// The same value, or with one element, one span, two spans or everything changed.
-    fn edit(&mut self, mut value: Value, rule: &Rule, args: &[Value]) -> Option<Value> {
+    fn edit(&mut self, mut value: Value, domain: &Domain, args: &[Value]) -> Option<Value> {
         let Some(length @ 1..) = value.length() else {
             if let Value::Int(number) = &mut value {
                 *number = number.saturating_add(self.rng.random_range(-2..=2));
@@ -290,16 +297,14 @@ impl<'c> Random<'c> {
                 if longest == 0 { 0..length } else { start..length.min(start + self.rng.random_range(1..=longest)) };
             match &mut value {
                 // New values would collide, so the order changes instead.
-                Value::Text(bytes) if rule.distinct => bytes[span].reverse(),
-                Value::List(items) if rule.distinct => items[span].reverse(),
-                Value::Text(bytes) => bytes[span].iter_mut().for_each(|byte| *byte = self.other_letter(rule, *byte)),
+                Value::Text(bytes) if domain.distinct => bytes[span].reverse(),
+                Value::List(items) if domain.distinct => items[span].reverse(),
+                Value::Text(bytes) => self.change_letters(domain, &mut bytes[span]),
                 Value::List(items) => {
                     for item in &mut items[span] {
                         match item {
-                            Value::Text(bytes) => {
-                                bytes.iter_mut().for_each(|byte| *byte = self.other_letter(rule, *byte))
-                            }
-                            _ => *item = self.scalar(rule, args, Fill::Uniform, (0, 1))?,
+                            Value::Text(bytes) => self.change_letters(domain, bytes),
+                            _ => *item = self.scalar(domain, args, Fill::Uniform, (0, 1))?,
                         }
                     }
                 }
@@ -309,8 +314,12 @@ impl<'c> Random<'c> {
         Some(value)
     }
 
-    fn other_letter(&mut self, rule: &Rule, old: u8) -> u8 {
-        let (count, position) = (rule.alphabet.len(), rule.alphabet.binary_search(&old).unwrap_or(0));
-        rule.alphabet[(position + if count > 2 { self.rng.random_range(1..count) } else { 1 }) % count]
+    fn change_letters(&mut self, domain: &Domain, letters: &mut [u8]) {
+        let count = domain.alphabet.len();
+        for letter in letters {
+            let position = domain.alphabet.binary_search(letter).unwrap_or(0);
+            let step = if count > 2 { self.rng.random_range(1..count) } else { 1 };
+            *letter = domain.alphabet[(position + step) % count];
+        }
     }
 }

@@ -1,12 +1,17 @@
 //! Every small input, smallest first. Level `k` has lengths up to `k`, over about `k` of the simplest values.
 
 use super::{Input, sets_a_length};
-use crate::problem::constraints::{Constraints, Rule};
+use crate::problem::constraints::{Constraints, Domain};
 use crate::problem::signature::Scalar;
 use crate::problem::value::Value;
 use crate::wording::grouped;
 
-pub const EVERYTHING: &str = "every legal input";
+/// What a choice decides.
+#[derive(Clone, Copy)]
+enum Choice {
+    Length,
+    Value,
+}
 
 /// The number in a range that is `rank`th nearest to zero: 0, 1, -1, 2, ...
 pub fn simplest((low, high): (i64, i64), rank: u64) -> i64 {
@@ -27,6 +32,13 @@ pub fn simplest((low, high): (i64, i64), rank: u64) -> i64 {
     (start + offset) as i64
 }
 
+/// What a level left out.
+#[derive(Default)]
+struct Omitted {
+    lengths: bool,
+    values: bool,
+}
+
 /// Counts through every sequence of choices that building an input can make, like an odometer.
 pub struct Small<'c> {
     constraints: &'c Constraints,
@@ -38,8 +50,7 @@ pub struct Small<'c> {
     position: usize,
     /// Whether the current input made a choice that the level before did not offer.
     is_new: bool,
-    /// Whether this level left out any lengths, or any values.
-    cut: (bool, bool),
+    omitted: Omitted,
     is_exhausted: bool,
     /// The number of each finished level, and whether it left out values.
     finished: Vec<(u64, bool)>,
@@ -49,13 +60,13 @@ impl<'c> Small<'c> {
     pub fn new(constraints: &'c Constraints) -> Self {
         Self {
             constraints,
-            sizers: (0..constraints.rules.len()).map(|index| sets_a_length(constraints, index)).collect(),
-            has_sequences: constraints.rules.iter().any(|rule| rule.ty.is_sequence()),
+            sizers: (0..constraints.domains.len()).map(|index| sets_a_length(constraints, index)).collect(),
+            has_sequences: constraints.domains.iter().any(|domain| domain.ty.is_sequence()),
             level: 0,
             digits: Vec::new(),
             position: 0,
             is_new: false,
-            cut: (false, false),
+            omitted: Omitted::default(),
             is_exhausted: false,
             finished: Vec::new(),
         }
@@ -71,10 +82,15 @@ impl<'c> Small<'c> {
         self.finished.len()
     }
 
+    /// Whether the first `levels` levels hold every legal input.
+    pub fn covers_everything(&self, levels: usize) -> bool {
+        self.is_exhausted && levels == self.finished.len()
+    }
+
     /// What the first `levels` levels amount to.
     pub fn coverage(&self, levels: usize) -> String {
         match self.finished[..levels].last() {
-            _ if self.is_exhausted && levels == self.finished.len() => EVERYTHING.into(),
+            _ if self.covers_everything(levels) => "every legal input".into(),
             None | Some((0, _)) => "the smallest inputs".into(),
             Some((level, false)) => format!("every input up to length {level}"),
             Some((level, true)) if self.has_sequences => {
@@ -95,7 +111,7 @@ impl<'c> Small<'c> {
         match self.digits.last_mut() {
             Some((digit, _)) => *digit += 1,
             None => {
-                let (lengths, values) = std::mem::take(&mut self.cut);
+                let Omitted { lengths, values } = std::mem::take(&mut self.omitted);
                 self.finished.push((self.level, values));
                 self.is_exhausted = !lengths && !values;
                 self.level += 1;
@@ -105,10 +121,16 @@ impl<'c> Small<'c> {
     }
 
     /// Picks one of `all` options, of which a level offers the first `offered(level)`.
-    fn pick(&mut self, all: u128, is_length: bool, offered: impl Fn(u64) -> u64) -> Option<u64> {
+    fn pick(&mut self, all: u128, choice: Choice, offered: impl Fn(u64) -> u64) -> Option<u64> {
         let count = u128::from(offered(self.level).max(1)).min(all) as u64;
-        *(if is_length { &mut self.cut.0 } else { &mut self.cut.1 }) |= u128::from(count) < all;
-        (count > 0).then_some(())?;
+        let leaves_some_out = u128::from(count) < all;
+        match choice {
+            Choice::Length => self.omitted.lengths |= leaves_some_out,
+            Choice::Value => self.omitted.values |= leaves_some_out,
+        }
+        if count == 0 {
+            return None;
+        }
         if self.position == self.digits.len() {
             self.digits.push((0, count));
         }
@@ -119,61 +141,63 @@ impl<'c> Small<'c> {
     }
 
     fn length(&mut self, (low, high): (i64, i64)) -> Option<usize> {
-        let extra = self.pick(width(low, high), true, |level| level.saturating_sub(low as u64) + 1)?;
+        let extra = self.pick(width(low, high), Choice::Length, |level| level.saturating_sub(low as u64) + 1)?;
         Some((low as u64 + extra) as usize)
     }
 
     fn build(&mut self) -> Option<Input> {
-        let mut args = vec![Value::Bool(false); self.constraints.rules.len()];
+        let mut args = vec![Value::Bool(false); self.constraints.domains.len()];
         for &index in &self.constraints.order {
-            let rule = &self.constraints.rules[index];
-            args[index] = if rule.ty.is_list {
-                let length = self.length(rule.lengths(&args))?;
+            let domain = &self.constraints.domains[index];
+            args[index] = if domain.ty.is_list {
+                let length = self.length(domain.lengths(&args))?;
                 args[index] = Value::List(vec![Value::Bool(false); length]);
                 let mut items: Vec<Value> = Vec::with_capacity(length);
                 for _ in 0..length {
                     let row = items
                         .first()
                         .and_then(Value::length)
-                        .filter(|_| rule.rectangular)
+                        .filter(|_| domain.rectangular)
                         .map(|row| (row as i64, row as i64));
-                    let item = self.element(rule, &args, row.unwrap_or(rule.element_lengths(&args)))?;
+                    let item = self.element(domain, &args, row.unwrap_or(domain.element_lengths(&args)))?;
                     // Giving up here skips every list with this beginning.
-                    let is_misplaced = (rule.sorted && items.last().is_some_and(|last| *last > item))
-                        || (rule.distinct && items.contains(&item));
+                    let is_misplaced = (domain.sorted && items.last().is_some_and(|last| *last > item))
+                        || (domain.distinct && items.contains(&item));
                     items.push((!is_misplaced).then_some(item)?);
                 }
                 Value::List(items)
-            } else if self.sizers[index] && rule.ty.scalar != Scalar::Double {
-                let (low, high) = rule.ints(&args);
-                let rank = self.pick(width(low, high), true, |level| level.saturating_sub(low.max(0) as u64) + 1)?;
+            } else if self.sizers[index] && domain.ty.scalar != Scalar::Double {
+                let (low, high) = domain.ints(&args);
+                let rank =
+                    self.pick(width(low, high), Choice::Length, |level| level.saturating_sub(low.max(0) as u64) + 1)?;
                 Value::Int(simplest((low, high), rank))
             } else {
-                self.element(rule, &args, rule.lengths(&args))?
+                self.element(domain, &args, domain.lengths(&args))?
             };
         }
         Some(args)
     }
 
-    fn element(&mut self, rule: &Rule, args: &[Value], lengths: (i64, i64)) -> Option<Value> {
+    fn element(&mut self, domain: &Domain, args: &[Value], lengths: (i64, i64)) -> Option<Value> {
         let has_sequences = self.has_sequences;
         let offered = move |level: u64| if has_sequences { level + 1 } else { 1 << level.min(62) };
         let letter = |small: &mut Self| {
-            small.pick(rule.alphabet.len() as u128, false, offered).map(|rank| rule.alphabet[rank as usize])
+            small.pick(domain.alphabet.len() as u128, Choice::Value, offered).map(|rank| domain.alphabet[rank as usize])
         };
-        Some(match rule.ty.scalar {
-            Scalar::Bool => Value::Bool(self.pick(2, false, offered)? == 1),
+        Some(match domain.ty.scalar {
+            Scalar::Bool => Value::Bool(self.pick(2, Choice::Value, offered)? == 1),
             Scalar::Char => Value::Char(letter(self)?.into()),
             Scalar::String => Value::Text((0..self.length(lengths)?).map(|_| letter(self)).collect::<Option<_>>()?),
             Scalar::Int | Scalar::Long => {
-                let (low, high) = rule.ints(args);
-                Value::Int(simplest((low, high), self.pick(width(low, high), false, offered)?))
+                let (low, high) = domain.ints(args);
+                Value::Int(simplest((low, high), self.pick(width(low, high), Choice::Value, offered)?))
             }
             Scalar::Double => {
                 // Whole numbers first, then ever finer fractions of the range.
-                let (low, high) = rule.reals(args);
+                let (low, high) = domain.reals(args);
                 let whole = (low.ceil() as i64, high.floor() as i64);
-                let rank = self.pick(if low < high { u128::MAX } else { (low == high).into() }, false, offered)?;
+                let rank =
+                    self.pick(if low < high { u128::MAX } else { (low == high).into() }, Choice::Value, offered)?;
                 Value::Double(match u128::from(rank).checked_sub(width(whole.0, whole.1)) {
                     None => simplest(whole, rank) as f64,
                     Some(beyond) => low + (high - low) * ((beyond as u64 + 1).reverse_bits() as f64 / 2f64.powi(64)),

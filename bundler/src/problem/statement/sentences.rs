@@ -10,7 +10,7 @@ pub fn read(lines: &[String], params: &[Param]) -> (Vec<Declared>, Vec<String>) 
     let named = |param: &Param| Declared { name: Some(param.name.clone()), ty: Some(param.ty), ..Declared::default() };
     let (mut declared, mut unread): (Vec<Declared>, _) = (params.iter().map(named).collect(), Vec::new());
     for sentence in sentences(lines) {
-        let mut reader = Reader { params, declared: declared.clone(), alias: None };
+        let mut reader = SentenceReader { params, declared: declared.clone(), alias: None };
         match reader.sentence(&sentence).filter(|()| Constraints::new(params, &reader.declared).is_ok()) {
             Some(()) => declared = reader.declared,
             None => unread.push(sentence),
@@ -46,13 +46,21 @@ fn sentences(lines: &[String]) -> Vec<String> {
 
 /// What a sentence is about: the parameters themselves, their elements, or their characters.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum Subject {
     Whole,
     Elements,
     Characters,
 }
 
-struct Reader<'a> {
+#[derive(Clone, Copy, PartialEq)]
+enum Verb {
+    Be,
+    /// Holds this and nothing else.
+    ConsistOf,
+    Contain,
+}
+
+struct SentenceReader<'a> {
     params: &'a [Param],
     declared: Vec<Declared>,
     /// From "where N is the number of elements in a".
@@ -64,7 +72,7 @@ fn set<T: PartialEq + Clone>(key: &mut Option<T>, value: &T) -> Option<()> {
     (*key.get_or_insert_with(|| value.clone()) == *value).then_some(())
 }
 
-impl Reader<'_> {
+impl SentenceReader<'_> {
     fn sentence(&mut self, sentence: &str) -> Option<()> {
         let sentence =
             sentence.replace(['−', '–'], "-").replace(['‘', '’'], "'").replace('≤', "<=").replace("&lt;", "<");
@@ -100,11 +108,12 @@ impl Reader<'_> {
         {
             return self.sentence(&format!("all {} of {} will be distinct", &found[1], &found[2]));
         }
+        // Subject, verb and predicate: "S | will only contain | digits", "n | is | between 1 and 9".
         let found = pattern!(r"^(.+?) (?:(?:will|must|shall) (?:each |both |all )?(only )?(be|contain|have|consist|not contain)|(is|are|contains?|has|have|consists?)) (.+)$").captures(sentence)?;
         let verb = found.get(3).or(found.get(4))?.as_str().to_lowercase();
         let (subject, predicate) =
             (&found[1], format!("{}{}", if verb.starts_with("not") { "no " } else { "" }, &found[5]));
-        let is_being = matches!(&*verb, "be" | "is" | "are");
+
         if let Some(found) =
             pattern!(r"^the (?:length|size|number of (?:elements|characters)) (?:of|in) (.+)$").captures(subject)
         {
@@ -114,53 +123,58 @@ impl Reader<'_> {
         }
         let (part, names) = self.subject(subject)?;
         self.same_size(part, &names, &predicate).or_else(|| self.order(part, &names, &predicate)).or_else(|| {
-            let is_exact = found.get(2).is_some()
-                || is_being
-                || verb.starts_with("consist")
-                || pattern!(r"\bonly\b").is_match(&predicate);
-            names.iter().try_for_each(|&index| self.content(index, part, &predicate, is_being, is_exact))
+            let says_only =
+                found.get(2).is_some() || verb.starts_with("consist") || pattern!(r"\bonly\b").is_match(&predicate);
+            let verb = match &*verb {
+                "be" | "is" | "are" => Verb::Be,
+                _ if says_only => Verb::ConsistOf,
+                _ => Verb::Contain,
+            };
+            names.iter().try_for_each(|&index| self.content(index, part, &predicate, verb))
         })
     }
 
-    fn subject(&self, text: &str) -> Option<(Part, Vec<usize>)> {
+    fn subject(&self, text: &str) -> Option<(Subject, Vec<usize>)> {
+        // "each character of each element of grid", "the values in a".
         let parts = pattern!(
             r"^(?:(?:each|every|all)(?: of)? )?(?:the )?(?:(characters?|chars?|letters?)|elements?|numbers?|integers?|values?|strings?) (?:of|in) (.+)$"
         );
         match parts.captures(text) {
             Some(found) => {
                 let (inner, names) = self.subject(&found[2])?;
-                (inner == Part::Whole || found.get(1).is_some())
-                    .then_some((if found.get(1).is_some() { Part::Characters } else { Part::Elements }, names))
+                (inner == Subject::Whole || found.get(1).is_some())
+                    .then_some((if found.get(1).is_some() { Subject::Characters } else { Subject::Elements }, names))
             }
             None => {
                 let list = pattern!(r"^(?:each of|both|all of) ").replace(text, "");
                 let names = pattern!(r",? and (?:in |of )?|, ?")
                     .split(&list)
                     .map(|name| self.params.iter().position(|param| param.name == name));
-                Some((Part::Whole, names.collect::<Option<_>>()?))
+                Some((Subject::Whole, names.collect::<Option<_>>()?))
             }
         }
     }
 
-    fn same_size(&mut self, part: Part, names: &[usize], predicate: &str) -> Option<()> {
+    fn same_size(&mut self, part: Subject, names: &[usize], predicate: &str) -> Option<()> {
+        // "the same length", "an equal number of elements as a", "as many characters as there are elements in a".
         let found = pattern!(r"^(?:of )?(?:exactly )?(?:the same|equal|an equal) (?:number of (?:elements|characters)|lengths?|size)(?: as (?:there are (?:elements|characters) in )?(.+))?$|^(?:exactly )?as many (?:elements|characters) as (?:there are (?:elements|characters) in )?(.+)$").captures(predicate)?;
         let other = found.get(1).or(found.get(2)).map(|name| name.as_str());
         let is_first_row = |name: &str| pattern!(r"^element 0 of |\[0\]$|^the first element").is_match(name);
         match (part, other) {
-            (Part::Elements, other)
+            (Subject::Elements, other)
                 if names.len() == 1
                     && other.is_none_or(|other| is_first_row(other) && other.contains(&self.params[names[0]].name)) =>
             {
                 self.declared[names[0]].rectangular = true
             }
-            (Part::Elements, Some(other)) => {
+            (Subject::Elements, Some(other)) => {
                 let span = Span::Exactly(self.end(&format!("len({other})"))?);
                 names.iter().try_for_each(|&index| self.set_length(index, part, &span))?;
             }
-            (Part::Whole, _) => {
+            (Subject::Whole, _) => {
                 let mut all = [
                     other.map_or(Some(Vec::new()), |other| {
-                        self.subject(other).filter(|(part, _)| *part == Part::Whole).map(|(_, names)| names)
+                        self.subject(other).filter(|(part, _)| *part == Subject::Whole).map(|(_, names)| names)
                     })?,
                     names.to_vec(),
                 ]
@@ -177,8 +191,10 @@ impl Reader<'_> {
         Some(())
     }
 
-    fn order(&mut self, part: Part, names: &[usize], predicate: &str) -> Option<()> {
+    fn order(&mut self, part: Subject, names: &[usize], predicate: &str) -> Option<()> {
+        // "pairwise distinct", "no duplicates", "no repeated characters".
         let distinct = pattern!(r"^(?:(?:pairwise |all )?(?:distinct|unique|different)(?: elements| values| characters)?|no (?:any )?(?:duplicates|(?:duplicate|repeated|equal) (?:elements|values|characters)))$").is_match(predicate);
+        // "sorted in strictly increasing order", "non-decreasing".
         let sorted = pattern!(
             r"^(?:sorted )?(?:in )?(strictly )?(non-?decreasing|non-?descending|ascending|increasing)(?: order)?$"
         )
@@ -186,9 +202,9 @@ impl Reader<'_> {
         (distinct || sorted.is_some()).then_some(())?;
         for &index in names {
             // Of two lists, "distinct" may mean within each or across both. Characters of a list are not its elements.
-            let is_bare = part == Part::Whole && !predicate.contains(' ');
+            let is_bare = part == Subject::Whole && !predicate.contains(' ');
             (!(distinct && (names.len() > 1 || is_bare))
-                && (part != Part::Characters || !self.params[index].ty.is_list))
+                && (part != Subject::Characters || !self.params[index].ty.is_list))
                 .then_some(())?;
             self.declared[index].sorted |= sorted.is_some();
             self.declared[index].distinct |= sorted
@@ -198,14 +214,15 @@ impl Reader<'_> {
         Some(())
     }
 
-    fn content(&mut self, index: usize, part: Part, predicate: &str, is_being: bool, is_exact: bool) -> Option<()> {
+    fn content(&mut self, index: usize, part: Subject, predicate: &str, verb: Verb) -> Option<()> {
+        let (is_being, is_exact) = (verb == Verb::Be, verb != Verb::Contain);
         let ty = self.params[index].ty;
         match self.span(predicate) {
-            Some((span, unit)) if unit.is_empty() => (is_being && ty.is_list == (part == Part::Elements))
+            Some((span, unit)) if unit.is_empty() => (is_being && ty.is_list == (part == Subject::Elements))
                 .then(|| set(&mut self.declared[index].range, &span))?,
             Some((span, unit)) => {
                 self.set_length(index, part, &span)?;
-                let counts_elements = ty.is_list && part == Part::Whole;
+                let counts_elements = ty.is_list && part == Subject::Whole;
                 match pattern!(r"^(?:(elements?|integers?|numbers?|strings?)|characters?)(?: long| in length)?$")
                     .captures(&unit)
                 {
@@ -214,18 +231,18 @@ impl Reader<'_> {
                 }
             }
             // "s will contain a digit" does not rule other characters out.
-            None if is_exact && (part != Part::Whole || !is_being || ty.scalar == Scalar::Char) => {
+            None if is_exact && (part != Subject::Whole || !is_being || ty.scalar == Scalar::Char) => {
                 set(&mut self.declared[index].alphabet, &alphabet(predicate)?)
             }
             None => None,
         }
     }
 
-    fn set_length(&mut self, index: usize, part: Part, span: &Span) -> Option<()> {
+    fn set_length(&mut self, index: usize, part: Subject, span: &Span) -> Option<()> {
         match part {
-            Part::Whole => set(&mut self.declared[index].length, span),
-            Part::Elements => set(&mut self.declared[index].element_length, span),
-            Part::Characters => None,
+            Subject::Whole => set(&mut self.declared[index].length, span),
+            Subject::Elements => set(&mut self.declared[index].element_length, span),
+            Subject::Characters => None,
         }
     }
 
@@ -281,6 +298,8 @@ impl Reader<'_> {
 fn alphabet(phrase: &str) -> Option<String> {
     // Characters in parentheses spell out the words before them.
     let phrase = pattern!(r"(?:(?:lower|upper)[- ]?case |english |latin |decimal )*(?:letters?|digits?|spaces?|periods?|dots?|zeroe?s?|ones?) \(('.*?')\)").replace_all(phrase, "$1");
+    // One of: a range ('a'-'z', between '0' and '9'), a character ('#'), a string ("abc"), a class (lowercase letters),
+    // or a word that adds nothing.
     let piece = pattern!(
         r#"^(?:(?:between )?'([0-9a-z])' ?(?:-|to|through|\.\.) ?'([0-9a-z])'|between '([0-9a-z])' and '([0-9a-z])'|'(.)'s?|"([^"-]+)"|((?:lower|upper)[- ]?case )?(?:english |latin )?(letter|digit|space)s?\b|(?:an?|or|and|either|one|of|the|following|characters?|only|from|set|inclusive|english|alphabet)\b|[ ,:(){}])"#
     );

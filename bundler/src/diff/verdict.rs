@@ -42,13 +42,29 @@ pub struct Trial {
     pub complaint: Option<String>,
 }
 
+/// Which inputs the reference is run on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ReferenceUse {
+    WithinBounds,
+    /// They were made for it.
+    Always,
+}
+
+/// Which answers the checker is asked about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Checking {
+    EveryAnswer,
+    /// Those that differ from the answer that they are compared with.
+    Mismatches,
+}
+
 #[derive(Clone, Copy)]
-pub struct Assessor<'a> {
+pub struct Referee<'a> {
     pub problem: &'a Problem,
     pub programs: &'a Programs,
 }
 
-impl Assessor<'_> {
+impl Referee<'_> {
     pub fn signature(&self) -> Option<&Signature> {
         self.problem.class.as_ref().map(|class| &class.signature)
     }
@@ -70,8 +86,9 @@ impl Assessor<'_> {
         }
     }
 
-    /// Runs every side on `input`, and the reference too if `asks_reference`.
-    pub fn trial(&self, input: Input, expected: Option<Value>, asks_reference: bool) -> Result<(Trial, Vec<Run>)> {
+    /// Runs every side on `input`, and the reference too if no answer is known.
+    pub fn trial(&self, input: Input, expected: Option<Value>, reference: ReferenceUse) -> Result<(Trial, Vec<Run>)> {
+        let asks_reference = reference == ReferenceUse::Always || self.suits_reference(&input);
         let reference = self.programs.reference.as_ref().filter(|_| asks_reference && expected.is_none());
         let runners: Vec<&Runner> = self.programs.sides.iter().map(|side| &side.runner).chain(reference).collect();
         let mut runs = in_parallel(&runners, |runner| runner.fresh(&input, runner.limits.time))?;
@@ -111,7 +128,9 @@ impl Assessor<'_> {
             trial.fault = Some(Fault { verdict, side: Some(side) });
             return Ok(());
         }
-        if let Some((side, complaint)) = self.wrong_answer(&trial.input, &answers, trial.expected.as_ref(), true)? {
+        if let Some((side, complaint)) =
+            self.wrong_answer(&trial.input, &answers, trial.expected.as_ref(), Checking::EveryAnswer)?
+        {
             let is_known = trial.expected.is_some() || trial.behaviours.len() == 1;
             (trial.fault, trial.complaint) =
                 (Some(Fault { verdict: Verdict::WrongAnswer, side: is_known.then_some(side) }), complaint);
@@ -119,20 +138,19 @@ impl Assessor<'_> {
         Ok(())
     }
 
-    /// The first side whose answer is not accepted, with the checker's words. Unless `is_thorough`, the checker is not
-    /// asked about an answer that equals the one it is compared with.
+    /// The first side whose answer is not accepted, with the checker's words.
     pub fn wrong_answer(
         &self,
         input: &Input,
         answers: &[&Value],
         expected: Option<&Value>,
-        is_thorough: bool,
+        checking: Checking,
     ) -> Result<Option<(usize, Option<String>)>> {
         for (side, answer) in answers.iter().enumerate() {
             let standard = expected.unwrap_or(answers[(side + 1) % answers.len()]);
             let is_equal = self.matches(answer, standard);
             match &self.programs.checker {
-                Some(checker) if is_thorough || !is_equal => {
+                Some(checker) if checking == Checking::EveryAnswer || !is_equal => {
                     let text = |value: &Value| as_text(std::slice::from_ref(value), self.signature());
                     if let Some(complaint) =
                         checker.check(&as_text(input, self.signature()), &text(answer), &text(standard))?
@@ -199,11 +217,11 @@ impl Assessor<'_> {
     }
 
     /// Whether `input` fails as `fault` says. A timeout is taken to be anything slower than `patience`.
-    pub fn fails_alike(&self, input: &Input, fault: Fault, asks_reference: bool, patience: Duration) -> Result<bool> {
+    pub fn fails_alike(&self, input: &Input, fault: Fault, patience: Duration) -> Result<bool> {
         if let (Verdict::Timeout, Some(side)) = (fault.verdict, fault.side) {
             return Ok(self.programs.sides[side].runner.fresh(input, patience)?.behaviour == Behaviour::Timeout);
         }
-        let found = self.trial(input.clone(), None, asks_reference)?.0.fault;
+        let found = self.trial(input.clone(), None, ReferenceUse::WithinBounds)?.0.fault;
         // Once the input is small enough for the reference, a mere disagreement gains someone to blame.
         Ok(found.is_some_and(|found| {
             found.verdict == fault.verdict && (found.side == fault.side || fault.side.is_none() || found.side.is_none())

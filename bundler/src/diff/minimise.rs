@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::assess::{Assessor, Trial, Verdict};
-use super::helper::{Program, as_text};
+use super::helper::{HelperCommand, as_text};
 use super::inputs::Input;
 use super::shrink::shrink;
+use super::verdict::{Referee, ReferenceUse, Trial, Verdict};
 use crate::diagnostic::Result;
 
 const SHRINK_TIME: Duration = Duration::from_secs(6);
@@ -26,32 +26,32 @@ pub enum Reduction {
 }
 
 /// Shrinks within the declared constraints, and the validator's.
-pub fn by_shrinking(assessor: &Assessor<'_>, failure: Trial) -> Result<(Trial, Reduction)> {
-    let (Some(class), Some(fault)) = (&assessor.problem.class, failure.fault) else {
+pub fn by_shrinking(referee: &Referee<'_>, failure: Trial) -> Result<(Trial, Reduction)> {
+    let (Some(class), Some(fault)) = (&referee.problem.class, failure.fault) else {
         return Ok((failure, Reduction::None));
     };
-    if !class.constraints.allow(&failure.input) || fault.side.is_some_and(|side| side >= assessor.programs.sides.len())
-    {
+    if !class.constraints.allow(&failure.input) || fault.side.is_some_and(|side| side >= referee.programs.sides.len()) {
         return Ok((failure, Reduction::None));
     }
-    let (deadline, patience) = (Instant::now() + SHRINK_TIME, PATIENCE.min(assessor.problem.limits.time));
+    let (deadline, patience) = (Instant::now() + SHRINK_TIME, PATIENCE.min(referee.problem.limits.time));
     let mut steps: Vec<Input> = Vec::new();
     let mut test = |input: &Input| {
         if Instant::now() > deadline {
             return Ok(None);
         }
         let is_legal = || {
-            assessor
+            referee
                 .programs
                 .validator
                 .as_ref()
-                .map_or(Ok(true), |validator| validator.validates(&as_text(input, assessor.signature())))
+                .map_or(Ok(true), |validator| validator.validates(&as_text(input, referee.signature())))
         };
-        let fails = !input.is_empty()
-            && is_legal()?
-            && assessor.fails_alike(input, fault, assessor.suits_reference(input), patience)?;
+        let fails = !input.is_empty() && is_legal()? && referee.fails_alike(input, fault, patience)?;
         if fails {
-            steps.truncate(if fault.verdict == Verdict::Timeout { usize::MAX } else { 0 });
+            // Only a timeout may turn out not to hold, and need an earlier step.
+            if fault.verdict != Verdict::Timeout {
+                steps.clear();
+            }
             steps.push(input.clone());
         }
         Ok(Some(fails))
@@ -61,7 +61,7 @@ pub fn by_shrinking(assessor: &Assessor<'_>, failure: Trial) -> Result<(Trial, R
     let mut remaining = steps.len();
     for _ in 0..FULL_LENGTH_TRIES {
         let Some(input) = remaining.checked_sub(1).map(|last| &steps[last]) else { break };
-        let (trial, _) = assessor.trial(input.clone(), None, assessor.suits_reference(input))?;
+        let (trial, _) = referee.trial(input.clone(), None, ReferenceUse::WithinBounds)?;
         if trial.fault.is_some_and(|found| found.verdict == fault.verdict) {
             return Ok((
                 trial,
@@ -75,19 +75,18 @@ pub fn by_shrinking(assessor: &Assessor<'_>, failure: Trial) -> Result<(Trial, R
 
 /// Only the generator knows what is legal, so it is asked for more, and the shortest failure is kept.
 pub fn by_reseeding(
-    assessor: &Assessor<'_>,
+    referee: &Referee<'_>,
     mut failure: Trial,
-    generator: &Program,
+    generator: &HelperCommand,
     seeds: &mut dyn FnMut() -> u64,
-    for_reference: bool,
+    reference: ReferenceUse,
 ) -> Result<(Trial, Reduction)> {
-    let size = |input: &Input| as_text(input, assessor.signature()).len();
+    let size = |input: &Input| as_text(input, referee.signature()).len();
     let (deadline, mut found) = (Instant::now() + RESEED_TIME, 1);
     while Instant::now() < deadline {
-        let input = generator.generate(seeds(), assessor.signature())?;
+        let input = generator.generate(seeds(), referee.signature())?;
         if size(&input) < size(&failure.input) {
-            let asks_reference = for_reference || assessor.suits_reference(&input);
-            let (trial, _) = assessor.trial(input, None, asks_reference)?;
+            let (trial, _) = referee.trial(input, None, reference)?;
             if trial.fault == failure.fault {
                 (failure, found) = (trial, found + 1);
             }
