@@ -10,7 +10,7 @@ use crate::files;
 use crate::judge::Judge;
 use crate::pack::{self, CppOptions};
 use crate::project::{Project, Selection};
-use crate::rust::{self, Minify};
+use crate::rust::{self, Licences, Minify, Style};
 use crate::toolchain::Edition;
 
 #[derive(clap::Args)]
@@ -71,15 +71,8 @@ pub struct RustFlags {
 impl RustFlags {
     pub fn options(&self, judge: Judge) -> rust::Options {
         let Self { minify, edition, keep_unused, full_licences, .. } = *self;
-        rust::Options {
-            judge,
-            minify,
-            edition,
-            keep_unused,
-            full_licences,
-            exclude: self.exclude.clone(),
-            ..Default::default()
-        }
+        let style = Style { minify, licences: if full_licences { Licences::Full } else { Licences::Shortest } };
+        rust::Options { judge, style, edition, keep_unused, exclude: self.exclude.clone(), ..Default::default() }
     }
 }
 

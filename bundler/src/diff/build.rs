@@ -13,7 +13,7 @@ use crate::files;
 use crate::paths;
 use crate::problem::{Class, Helper, Limits, Problem};
 use crate::project::Project;
-use crate::rust::{self, Bundle, Executables, Mode};
+use crate::rust::{self, Bundle, LoneRustc, Mode};
 use crate::toolchain::Edition;
 
 /// A brute force gets this many times the problem's time and memory.
@@ -146,7 +146,7 @@ impl Builder<'_> {
                             bundle.library_module.iter().chain([function]).cloned().collect::<Vec<_>>().join("::");
                         let failure = format!("cannot call `{function}` as `{}`", class.signature);
                         let text = driver::rust_program(&bundle.text, &class.signature, &path, bundle.edition)?;
-                        let built = bundle.executables.build(&text, self.mode, &failure);
+                        let built = bundle.rustc.build(&text, self.mode, &failure);
                         built.map_err(|error| {
                             error
                                 .at(self.project.settings.function_place())
@@ -155,7 +155,7 @@ impl Builder<'_> {
                     }
                     None => {
                         runner.returns = None;
-                        bundle.executables.build(&bundle.text, self.mode, "the Rust submission does not compile")?
+                        bundle.rustc.build(&bundle.text, self.mode, "the Rust submission does not compile")?
                     }
                 };
             }
@@ -210,7 +210,7 @@ impl Builder<'_> {
     /// A file that is one of the package's targets can use its library and dependencies.
     fn rust_file(&self, path: &Path, class: Option<&Class>) -> Result<PathBuf> {
         let project = self.project;
-        let (mut text, edition, executables) = match project
+        let (mut text, edition, rustc) = match project
             .package
             .targets
             .iter()
@@ -222,11 +222,11 @@ impl Builder<'_> {
                     target,
                     &rust::Options { keep_unused: class.is_some(), ..Default::default() },
                 )?;
-                (bundle.text, bundle.edition, bundle.executables)
+                (bundle.text, bundle.edition, bundle.rustc)
             }
             None => {
                 let edition = project.package.edition.as_str().parse().unwrap_or(Edition::E2021);
-                (files::read_text(path)?, edition, Executables::standalone(&project.workspace.rustc, edition))
+                (files::read_text(path)?, edition, LoneRustc::new(&project.workspace.rustc, edition))
             }
         };
         if let Some(class) = class {
@@ -238,6 +238,6 @@ impl Builder<'_> {
                 edition,
             )?;
         }
-        executables.build(&text, Mode::Judge, &format!("{} does not compile", paths::shown(path)))
+        rustc.build(&text, Mode::Judge, &format!("{} does not compile", paths::shown(path)))
     }
 }

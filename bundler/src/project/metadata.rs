@@ -292,7 +292,7 @@ impl Settings {
     }
 
     fn path(&self, relative: &Path) -> PathBuf {
-        path_clean::clean(&self.manifest.with_file_name("").join(relative))
+        path_clean::clean(self.manifest.with_file_name("").join(relative))
     }
 
     fn existing(&self, relative: &Spanned<PathBuf>) -> Result<PathBuf> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use cargo_metadata::Metadata;
+use cargo_metadata::{Metadata, NodeDep, PackageId};
 
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Result, fault};
@@ -34,9 +34,7 @@ impl Workspace {
         let asked = Key::of((manifest, &rustc, environment, std::env::current_dir()?));
         let (json, key): (String, Key) = cache::record("workspace", asked, || {
             let started = std::time::SystemTime::now();
-            let mut command = toolchain::cargo();
-            command.args(["metadata", "--format-version", "1", "--filter-platform", &rustc.host, "--manifest-path"]);
-            let json = process::stdout(command.arg(manifest), INSTALL_RUST, "Cargo cannot read this project")?;
+            let json = ask_metadata(manifest, &["--filter-platform", &rustc.host], "Cargo cannot read this project")?;
             let watched = Watched::since(started, inputs(&parse(&json)?, manifest));
             let key = Key::of((asked, &json, &watched));
             Ok(((json, key), watched))
@@ -46,10 +44,14 @@ impl Workspace {
 
     /// The members alone. Unlike `load`, this leaves Cargo.lock as it is.
     pub fn members(manifest: &Path) -> Result<Vec<cargo_metadata::Package>> {
-        let mut command = toolchain::cargo();
-        command.args(["metadata", "--format-version", "1", "--no-deps", "--manifest-path"]).arg(manifest);
-        Ok(parse(&process::stdout(&mut command, INSTALL_RUST, "Cargo cannot read the workspace around this folder")?)?
+        Ok(parse(&ask_metadata(manifest, &["--no-deps"], "Cargo cannot read the workspace around this folder")?)?
             .packages)
+    }
+
+    /// What Cargo resolved a package's dependencies to.
+    pub fn dependencies_of(&self, package: &PackageId) -> &[NodeDep] {
+        let mut nodes = self.metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
+        nodes.find(|node| node.id == *package).map_or(&[], |node| &node.deps)
     }
 
     pub fn root(&self) -> &Path {
@@ -82,6 +84,12 @@ impl Workspace {
             entry.get("value").unwrap_or(entry).as_str().map(str::to_owned)
         })
     }
+}
+
+fn ask_metadata(manifest: &Path, flags: &[&str], failure: &str) -> Result<String> {
+    let mut command = toolchain::cargo();
+    command.args(["metadata", "--format-version", "1"]).args(flags).arg("--manifest-path").arg(manifest);
+    process::stdout(&mut command, INSTALL_RUST, failure)
 }
 
 fn parse(json: &str) -> Result<Metadata> {

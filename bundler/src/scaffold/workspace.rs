@@ -78,7 +78,7 @@ impl Host {
             shared.iter().flat_map(|table| table.iter()).filter(|(_, entry)| entry.get("package").is_none())
         {
             let folder =
-                entry.get("path").and_then(|path| path.as_str()).map(|path| path_clean::clean(&root.join(path)));
+                entry.get("path").and_then(|path| path.as_str()).map(|path| path_clean::clean(root.join(path)));
             let folder = folder.filter(|_| self.libraries.iter().all(|(known, _)| known != name));
             self.libraries.extend(folder.map(|folder| (name.to_owned(), folder)));
         }

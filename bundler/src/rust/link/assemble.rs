@@ -2,17 +2,21 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Linker, Rewrite};
+use super::{AllowedLints, Linker, Rewrite};
 use crate::diagnostic::Diagnostic;
-use crate::rust::graph::{BINARY, Owner};
-use crate::rust::load::strip::Strip;
-use crate::rust::resolve::{Route, What};
+use crate::rust::compiler::graph::Owner;
+use crate::rust::context::{BINARY, CrateId, Name, Origin, TokenId};
+use crate::rust::expand::load::Source;
+use crate::rust::expand::load::strip::Strip;
+use crate::rust::expand::resolve::{Route, What};
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::{code, template};
-use crate::rust::syntax::token::{CrateId, Fragment, Gap, Kind, Name, Token, TokenId, TokenSlice};
+use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
+use crate::wording::listed;
 
 /// One crate's share of the bundle.
+#[derive(Clone)]
 pub struct Part {
     pub krate: CrateId,
     /// The module that a library became.
@@ -20,6 +24,7 @@ pub struct Part {
     pub tokens: Vec<Token>,
 }
 
+#[derive(Clone)]
 pub struct Linked {
     /// The bundle's inner attributes.
     pub attributes: Vec<Token>,
@@ -30,84 +35,81 @@ pub struct Linked {
 }
 
 impl Linker<'_> {
-    pub(super) fn assemble(mut self) -> Linked {
+    pub(super) fn assemble(mut self, allowed: &AllowedLints) -> Linked {
         let reached: FxHashSet<TokenId> = self.rewrites.keys().copied().collect();
         for (first, Rewrite { last, with, .. }) in std::mem::take(&mut self.rewrites) {
-            with.into_iter().for_each(|with| self.edits.replace(first, last, with));
+            if let Some(with) = with {
+                self.edits.replace(first, last, with);
+            }
         }
         let (mut attributes, mut parts) = (Vec::new(), Vec::new());
-        for source in self
-            .sources
-            .loaded()
-            .filter(|source| self.program.root_of(source.id).is_some_and(|root| self.live.has(root)))
-        {
-            self.default_roots(source.id, source.root.inner(), &reached);
-            let root = self.edits.apply(&source.root);
-            let tokens = source.strip.apply(&self.finished(&root, source.strip));
-            let (own, items) = tokens.split_at(grammar::inner_attributes(&tokens));
-            let (module, at) = (self.names.module(source.id), root.at);
-            let is_crate_wide = |attribute: &Attribute<'_>| {
-                matches!(attribute.name(), "recursion_limit" | "type_length_limit" | "feature")
-            };
-            attributes.extend(
-                attribute::each(own)
-                    .filter(|attribute| module.is_none() || is_crate_wide(attribute))
-                    .map(|a| a.0.to_vec()),
-            );
-            let tokens = match module {
-                None => {
-                    [code(&self.hoisted.iter().cloned().collect::<Vec<_>>().join("\n"), at), items.to_vec()].concat()
-                }
-                Some(module) => {
-                    let suits_module = |attribute: &Attribute<'_>| {
-                        matches!(attribute.name(), "doc" | "allow" | "cfg" | "no_implicit_prelude")
-                    };
-                    let inner: Vec<Token> =
-                        attribute::each(own).filter(suits_module).flat_map(|a| a.0).chain(items).cloned().collect();
-
-                    let lints = match self.program.graph.crates[source.id].owner {
-                        Owner::Solution => "unused",
-                        _ if self.has_static_mut(source.id) => "warnings, static_mut_refs",
-                        _ => "warnings",
-                    };
-                    let lints: String = [lints]
-                        .into_iter()
-                        .chain(source.tolerated_lints.iter().flat_map(|lint| [", ", lint]))
-                        .collect();
-                    template(&format!("#[allow({lints})]\npub mod {module} @"), &[&[Token::group("{", inner, at)]], at)
-                }
-            };
-            parts.push(Part { krate: source.id, module, tokens });
+        for source in self.sources.loaded() {
+            if self.program.root_of(source.id).is_some_and(|root| self.live.has(root)) {
+                self.default_roots(source, &reached);
+                parts.push(self.part(source, allowed, &mut attributes));
+            }
         }
         if self.solution_macros_would_leak() {
             parts.rotate_left(1);
         }
-        let stringified = self.program.stringified.iter().map(|(_, token)| token.id).collect();
+        let stringified = self.program.stringified().map(|(_, token)| token.id).collect();
         Linked { attributes: merged(attributes), parts, stringified, warnings: self.warnings }
     }
 
+    /// Adds to `attributes` those that only a whole program can have.
+    fn part(&self, source: &Source, allowed: &AllowedLints, attributes: &mut Vec<Vec<Token>>) -> Part {
+        let (krate, root) = (source.id, self.edits.apply(&source.root));
+        let tokens = source.strip.apply(&self.finished(&root, source.strip));
+        let (own, items) = tokens.split_at(grammar::inner_attributes(&tokens));
+        let Some(module) = self.names.module(krate) else {
+            attributes.extend(attribute::each(own).map(|attribute| attribute.0.to_vec()));
+            let hoisted = code(&Vec::from_iter(self.hoisted.iter().cloned()).join("\n"), root.at);
+            return Part { krate, module: None, tokens: [&hoisted, items].concat() };
+        };
+        let mut inner = Vec::new();
+        for attribute in attribute::each(own) {
+            match attribute.name() {
+                "recursion_limit" | "type_length_limit" | "feature" => attributes.push(attribute.0.to_vec()),
+                "doc" | "allow" | "cfg" | "no_implicit_prelude" => inner.extend_from_slice(attribute.0),
+                _ => {}
+            }
+        }
+        inner.extend_from_slice(items);
+        Part {
+            krate,
+            module: Some(module),
+            tokens: as_module(module, &self.silenced_lints(krate, allowed), inner, root.at),
+        }
+    }
+
+    fn silenced_lints<'l>(&self, krate: CrateId, allowed: &'l AllowedLints) -> Vec<&'l str> {
+        let mut lints = match self.program.graph.crates[krate].owner {
+            Owner::Solution => vec!["unused"],
+            _ if self.has_static_mut(krate) => vec!["warnings", "static_mut_refs"],
+            _ => vec!["warnings"],
+        };
+        lints.extend(allowed.get(&krate).into_iter().flatten().map(String::as_str));
+        lints
+    }
+
     fn has_static_mut(&self, krate: CrateId) -> bool {
-        let nodes =
-            self.program.nodes.iter().enumerate().filter(|(id, node)| node.krate == krate && self.live.has(*id));
-        nodes
-            .map(|(_, node)| node.item())
-            .any(|item| item.tokens.text(item.anchor) == "static" && item.header().text(0) == "mut")
+        let mut nodes = self.program.nodes.of_crate(krate);
+        nodes.any(|(id, node)| {
+            self.live.has(id) && node.anchor().text == "static" && node.item().header().text(0) == "mut"
+        })
     }
 
     /// In a rule that no call was seen to use, `crate` most likely means the crate that it is written in.
-    fn default_roots(&mut self, krate: CrateId, tokens: &[Token], reached: &FxHashSet<TokenId>) {
-        tokens.walk_lists(&mut |list| {
-            let rules = (0..list.len()).filter(|&index| list.is_macro_rules(index)).map(|index| list[index].inner());
-            for transcriber in rules.flat_map(|rules| rules.windows(2).filter(|pair| pair[0].text == "=>")) {
-                transcriber[1].inner().walk_lists(&mut |list| {
-                    for pair in list.windows(2).filter(|pair| {
-                        (pair[0].text, pair[1].text) == ("crate", "::") && !reached.contains(&pair[0].id)
-                    }) {
-                        self.edits.replace(pair[0].id, pair[0].id, code(&self.names.root(krate), pair[0].at));
+    fn default_roots(&mut self, source: &Source, reached: &FxHashSet<TokenId>) {
+        for transcriber in transcribers(source.root.inner()) {
+            transcriber.inner().walk_lists(&mut |list| {
+                for (index, token) in list.iter().enumerate() {
+                    if token.text == "crate" && list.text(index + 1) == "::" && !reached.contains(&token.id) {
+                        self.edits.replace(token.id, token.id, code(&self.names.root(source.id), token.at));
                     }
-                });
-            }
-        });
+                }
+            });
+        }
     }
 
     /// Turns what is left of expansions into plain tokens.
@@ -117,7 +119,7 @@ impl Linker<'_> {
         for (index, token) in tokens.iter().enumerate() {
             let start = plain.len();
             match token.kind {
-                Kind::CrateRoot(krate) => plain.extend(code(&self.names.root(krate.into()), token.at)),
+                Kind::CrateRoot(krate) => plain.extend(code(&self.names.root(krate), token.at)),
                 Kind::Opaque(fragment) => {
                     let inner = self.finished(token, strip);
                     let is_atom = matches!(&inner[..], [only] if only.text != "{")
@@ -149,18 +151,13 @@ impl Linker<'_> {
 
     fn reads_docs(&self) -> bool {
         *self.reads_docs.get_or_init(|| {
-            let macros = self
-                .program
-                .nodes
-                .iter()
-                .enumerate()
-                .filter(|(id, node)| matches!(node.what, What::Macro(_)) && self.live.has(*id));
             let binds_doc = |list: &[Token]| {
                 list.text(0) == "doc" && list.text(1) == "=" && list.iter().any(|token| token.text == ":")
             };
-            let mut found =
-                self.program.stringified.iter().any(|(node, token)| token.text == "doc" && self.live.has(*node));
-            macros.for_each(|(_, node)| node.item().tokens.walk_lists(&mut |list| found |= binds_doc(list)));
+            let mut found = self.program.stringified().any(|(node, token)| token.text == "doc" && self.live.has(*node));
+            for (_, node) in self.live.nodes(self.program).filter(|(_, node)| matches!(node.what, What::Macro(_))) {
+                node.item().tokens.walk_lists(&mut |list| found |= binds_doc(list));
+            }
             found
         })
     }
@@ -168,7 +165,7 @@ impl Linker<'_> {
     /// A `macro_rules!` at the solution's top level reaches every module below it, where it could hide the macro of
     /// the same name that a library means. Then the libraries go first.
     fn solution_macros_would_leak(&self) -> bool {
-        let live = || self.program.nodes.iter().enumerate().filter(|(id, _)| self.live.has(*id)).map(|(_, node)| node);
+        let live = || self.live.nodes(self.program).map(|(_, node)| node);
         let defined: FxHashSet<Name> = live()
             .filter(|node| node.krate == BINARY && matches!(node.what, What::Macro(_)))
             .map(|node| node.name)
@@ -181,6 +178,21 @@ impl Linker<'_> {
                 .is_some_and(|name| defined.contains(name.name()))
         })
     }
+}
+
+fn as_module(name: Name, silenced: &[&str], items: Vec<Token>, at: Origin) -> Vec<Token> {
+    template(&format!("#[allow({})]\npub mod {name} @", listed(silenced)), &[&[Token::group("{", items, at)]], at)
+}
+
+/// Those of every macro that is defined in `tokens`.
+fn transcribers(tokens: &[Token]) -> Vec<&Token> {
+    let mut found = Vec::new();
+    tokens.walk_lists(&mut |list| {
+        for rules in (0..list.len()).filter(|&index| list.is_macro_rules(index)).map(|index| list[index].inner()) {
+            found.extend(rules.windows(2).filter(|pair| pair[0].text == "=>").map(|pair| &pair[1]));
+        }
+    });
+    found
 }
 
 /// A macro may expect a doc comment in its input, so each run of them leaves an empty one.

@@ -2,12 +2,13 @@
 //! imported under its old name wherever that was known.
 
 use super::Linker;
-use crate::rust::print::on_one_line;
-use crate::rust::resolve::{Call, Found, Namespace, NodeId, Route};
+use crate::rust::context::Name;
+use crate::rust::expand::resolve::{Call, Found, Namespace, NodeId, Route};
 use crate::rust::syntax::attribute;
 use crate::rust::syntax::lex::code;
-use crate::rust::syntax::token::{Name, Token};
+use crate::rust::syntax::token::Token;
 use crate::rust::syntax::use_tree::Import;
+use crate::rust::syntax::write::on_one_line;
 
 impl Linker<'_> {
     pub(super) fn link_macro(&mut self, id: NodeId) {

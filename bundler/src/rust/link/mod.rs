@@ -1,26 +1,29 @@
 //! Makes every crate a module of one program, and keeps each path meaning what it did.
 
 mod assemble;
+mod editions;
 mod exports;
+mod imports;
 mod names;
 mod paths;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use assemble::Linked;
 
-use super::graph::Owner;
-use super::load::Sources;
-use super::resolve::{Mention, NodeId, Program, ScopeId, What};
-use super::settle::builtin::Evaluator;
-use super::settle::{Repairs, inline};
+use super::compiler::graph::Owner;
+use super::context::{CrateId, Origin, TokenId};
+use super::expand::Expanded;
+use super::expand::load::Sources;
+use super::expand::repair::builtin::Evaluator;
+use super::expand::resolve::{Mention, MethodCall, NodeId, Program, ScopeId, What};
 use super::shake::Liveness;
 use super::syntax::edit::Edits;
-use super::syntax::grammar;
-use super::syntax::lex::{code, template};
-use super::syntax::token::{Origin, Token, TokenId, TokenSlice};
+use super::syntax::lex::code;
+use super::syntax::token::{Token, TokenSlice};
+use super::syntax::write::on_one_line;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::toolchain::Edition;
 use names::Names;
@@ -28,10 +31,20 @@ use names::Names;
 /// Libraries that every judge's linker has.
 const SYSTEM_LIBRARIES: [&str; 9] = ["c", "m", "dl", "rt", "util", "pthread", "gcc_s", "kernel32", "msvcrt"];
 
+/// For each registry crate, the lints that are errors by default and that only Cargo's leniency lets it break.
+pub type AllowedLints = BTreeMap<CrateId, BTreeSet<String>>;
+
 pub enum Outcome {
     Linked(Linked),
-    /// Two uses of one macro need it to say different things. Write these calls out, and link again.
-    Repair(Repairs),
+    /// One text cannot serve these calls. Write them out, and link again.
+    Conflicts(Vec<Conflict>),
+}
+
+pub struct Conflict {
+    /// Something that the call made.
+    pub node: NodeId,
+    /// It completes "because it ...".
+    pub reason: &'static str,
 }
 
 /// What some expansion needs a token of the source to become.
@@ -45,6 +58,8 @@ struct Rewrite {
 struct Linker<'a> {
     program: &'a Program<'a>,
     sources: &'a Sources<'a>,
+    /// The bundle's.
+    edition: Edition,
     live: &'a Liveness,
     names: Names,
     picked_roots: FxHashSet<TokenId>,
@@ -52,18 +67,18 @@ struct Linker<'a> {
     reads_docs: std::cell::OnceCell<bool>,
     edits: Edits,
     rewrites: FxHashMap<TokenId, Rewrite>,
-    /// Nodes whose macro call cannot stay a call, with the reason.
-    conflicts: Vec<(NodeId, &'static str)>,
+    conflicts: Vec<Conflict>,
     inserted: FxHashSet<(TokenId, String)>,
     /// Items for the top of the bundle.
     hoisted: BTreeSet<String>,
     warnings: Vec<Diagnostic>,
 }
 
-pub fn link(program: &Program<'_>, sources: &Sources<'_>, live: &Liveness) -> Result<Outcome> {
+pub fn link(Expanded { sources, program }: Expanded<'_>, live: &Liveness, allowed: &AllowedLints) -> Result<Outcome> {
     let mut linker = Linker {
         program,
         sources,
+        edition: sources.settings.edition,
         live,
         names: Names::choose(program, live),
         picked_roots: paths::picked_roots(program),
@@ -75,31 +90,39 @@ pub fn link(program: &Program<'_>, sources: &Sources<'_>, live: &Liveness) -> Re
         hoisted: BTreeSet::new(),
         warnings: Vec::new(),
     };
-    let mut replaced = FxHashSet::default();
-    for id in (0..program.nodes.len()).filter(|&id| live.has(id)) {
-        // The calls inside `include_str!(..)` go with it.
-        if program.nodes[id].parent.is_some_and(|parent| replaced.contains(&parent)) || linker.replace_builtin(id)? {
-            replaced.insert(id);
-        } else {
-            linker.link_node(id)?;
-        }
+    linker.refuse_newer_fragments()?;
+    linker.link_nodes()?;
+    if !linker.conflicts.is_empty() {
+        return Ok(Outcome::Conflicts(linker.conflicts));
     }
-    for (node, token) in program
-        .stringified
-        .iter()
-        .filter(|(node, token)| live.has(*node) && !replaced.contains(node) && token.text != "$crate")
-    {
-        linker.rewrite(*node, std::slice::from_ref(token), None);
-    }
-    if linker.conflicts.is_empty() {
-        return Ok(Outcome::Linked(linker.assemble()));
-    }
-    let mut repairs = Repairs::default();
-    linker.conflicts.iter().try_for_each(|&(node, reason)| inline::require(program, node, reason, &mut repairs))?;
-    Ok(Outcome::Repair(repairs))
+    linker.review_exported_rules();
+    Ok(Outcome::Linked(linker.assemble(allowed)))
 }
 
 impl Linker<'_> {
+    fn link_nodes(&mut self) -> Result<()> {
+        let mut replaced = FxHashSet::default();
+        for (id, node) in self.live.nodes(self.program) {
+            // The calls inside `include_str!(..)` go with it.
+            let goes_with_parent = node.parent.is_some_and(|parent| replaced.contains(&parent));
+            if goes_with_parent || self.replace_builtin(id)? {
+                replaced.insert(id);
+            } else {
+                self.link_node(id)?;
+            }
+        }
+        for (node, token) in self.program.stringified() {
+            if self.live.has(*node) && !replaced.contains(node) && token.text != "$crate" {
+                self.rewrite(*node, std::slice::from_ref(token), None);
+            }
+        }
+        Ok(())
+    }
+
+    fn conflict(&mut self, node: NodeId, reason: &'static str) {
+        self.conflicts.push(Conflict { node, reason });
+    }
+
     fn link_node(&mut self, id: NodeId) -> Result<()> {
         let node = &self.program.nodes[id];
         match &node.what {
@@ -119,9 +142,9 @@ impl Linker<'_> {
             match mention {
                 Mention::Path(scope, path) | Mention::Macro(scope, path) => self.link_mention(id, *scope, path),
                 Mention::CrateVisibility(keyword, restriction) => self.link_visibility(id, *keyword, restriction),
-                Mention::Name(scope, name) | Mention::Method { scope, name, .. } | Mention::Associated(scope, name) => {
-                    self.supply_prelude(id, *scope, name)
-                }
+                Mention::Name(scope, name)
+                | Mention::Method(MethodCall { scope, name, .. })
+                | Mention::Associated(scope, name) => self.supply_prelude(id, *scope, name),
                 Mention::Implied(_) => {}
             }
         }
@@ -137,7 +160,11 @@ impl Linker<'_> {
         let call = &item.tokens[item.start..=item.anchor + 1];
         // A position in a message for people is not worth writing a macro out for.
         let is_position = matches!(program.standard_macro(id), Some("line" | "column" | "file" | "module_path"));
-        let is_remark = |outer| matches!(program.standard_macro(outer), Some(name) if name.starts_with("eprint") || name.contains("assert") || name == "panic");
+        let is_remark = |outer| {
+            program
+                .standard_macro(outer)
+                .is_some_and(|name| name.starts_with("eprint") || name.contains("assert") || name == "panic")
+        };
         let is_third_party = program.graph.crates[node.krate].owner == Owner::ThirdParty;
         if is_position
             && program.written_call(id).is_some()
@@ -148,37 +175,16 @@ impl Linker<'_> {
         if call[..call.len() - 1].is_as_written() || program.written_call(id).is_none() {
             self.rewrite(id, call, Some(value));
         } else {
-            self.conflicts.push((id, "reads the build's environment"));
+            self.conflict(id, "reads the build's environment");
         }
         Ok(true)
-    }
-
-    /// Before 2021, a panic's lone literal is not a format string.
-    fn keep_panic_format(&mut self, id: NodeId, input: &[Token]) {
-        let editions = self.sources.edition..self.program.graph.crates[self.program.nodes[id].krate].edition;
-        let before_message = match self
-            .program
-            .standard_macro(id)
-            .filter(|_| editions.start < Edition::E2021 && editions.end >= Edition::E2021)
-        {
-            Some("panic" | "unreachable") => 0,
-            Some("assert" | "debug_assert") => grammar::expr(input).map_or(input.len(), |condition| condition + 1),
-            _ => return,
-        };
-        if let [[message]] =
-            grammar::split_commas(input.get(before_message..).unwrap_or_default()).collect::<Vec<_>>()[..]
-            && message.string_value().is_some_and(|text| text.contains(['{', '}']))
-        {
-            let message = std::slice::from_ref(message);
-            self.rewrite(id, message, Some(template("\"{}\", format_args!(@)", &[message], message[0].at)));
-        }
     }
 
     /// The judge sets no feature, so only the options that hold need writing in.
     fn write_decisions(&mut self, id: NodeId, options: &[(Vec<Token>, bool)]) {
         for (option, holds) in options {
             if *holds && !option.is_as_written() {
-                self.conflicts.push((id, "builds a `cfg` condition"));
+                self.conflict(id, "builds a `cfg` condition");
             } else {
                 self.rewrite(id, option, holds.then(|| code("all()", option[0].at)));
             }
@@ -191,15 +197,15 @@ impl Linker<'_> {
     }
 
     fn rewrite_range(&mut self, node: NodeId, first: TokenId, last: TokenId, with: Option<Vec<Token>>) {
-        let text = |with: &Option<Vec<Token>>| with.as_deref().map(super::print::on_one_line);
+        let text = |with: &Option<Vec<Token>>| with.as_deref().map(on_one_line);
         match self.rewrites.get(&first) {
             None => drop(self.rewrites.insert(first, Rewrite { node, last, with })),
             Some(earlier) if text(&earlier.with) == text(&with) => {}
             Some(earlier) => {
                 // The solution's own calls are the last to be touched.
                 let nodes = [earlier.node, node].into_iter().filter(|&node| self.program.written_call(node).is_some());
-                let chosen = nodes.max_by_key(|&node| (self.program.nodes[node].krate, node)).unwrap_or(node);
-                self.conflicts.push((chosen, "means something else in another place"));
+                let chosen = nodes.max().unwrap_or(node);
+                self.conflict(chosen, "means something else in another place");
             }
         }
     }

@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::rust::graph::{BINARY, Supply};
-use crate::rust::resolve::{Namespace, NodeId, Program, Route, Target, What};
+use crate::rust::compiler::graph::Supply;
+use crate::rust::context::{BINARY, Context, CrateId, Name};
+use crate::rust::expand::resolve::{Namespace, NodeId, Program, Route, ScopeId, Target, What};
 use crate::rust::shake::Liveness;
-use crate::rust::syntax::token::{CrateId, Name, intern, is_keyword};
+use crate::rust::syntax::token::is_keyword;
 use crate::wording::Words;
 
 static RESERVED: Words = Words::new(
@@ -21,44 +22,8 @@ pub struct Names {
 
 impl Names {
     pub fn choose(program: &Program<'_>, live: &Liveness) -> Self {
-        let provided =
-            program.graph.crates.iter().filter(|krate| krate.supply == Supply::Provided).map(|krate| krate.name);
-        let mut taken: FxHashSet<Name> = provided.collect();
-        let solution = (0..program.scopes.len()).filter(|&scope| {
-            program.scopes[scope].module == scope && program.nodes[program.scopes[scope].node].krate == BINARY
-        });
-        let solution: Vec<_> = solution.collect();
-        let mut modules = FxHashMap::default();
-        for (krate, root) in (1..program.crates.len()).filter_map(|krate| Some((krate, program.root_of(krate)?))) {
-            // The solution's own name for the crate leaves its code as it was written.
-            let direct = program.graph.crates[BINARY].dependencies.iter().find(|&&(_, id)| id == krate);
-            let wanted = direct.map_or(program.graph.crates[krate].name, |&(name, _)| name);
-            let means_another = |name: Name| {
-                solution.iter().any(|&scope| {
-                    let found = program.lookup(scope, name, Namespace::Type);
-                    found.route == Route::Scope && found.targets.iter().any(|&target| target != Target::Node(root))
-                })
-            };
-            let name = first_free(wanted, |name| {
-                !is_keyword(name) && !RESERVED.has(name) && !taken.contains(name) && !means_another(name)
-            });
-            taken.insert(name);
-            modules.insert(krate, name);
-        }
-
-        let mut taken: FxHashSet<Name> = program.nodes.iter().map(|node| node.name).collect();
-        let (mut macros, mut shared) = (FxHashMap::default(), FxHashMap::default());
-        for node in (0..program.nodes.len()).filter(|&id| live.has(id)).map(|id| &program.nodes[id]) {
-            if let (What::Export(definition), Some(module)) = (&node.what, modules.get(&node.krate)) {
-                // Definitions under different conditions share their name.
-                let name = *shared
-                    .entry((node.krate, node.name))
-                    .or_insert_with(|| first_free(&format!("{module}_{}", node.name), |name| !taken.contains(name)));
-                taken.insert(name);
-                macros.insert(*definition, name);
-            }
-        }
-        Self { modules, macros }
+        let modules = module_names(program);
+        Self { macros: macro_names(program, live, &modules), modules }
     }
 
     pub fn module(&self, krate: CrateId) -> Option<Name> {
@@ -71,8 +36,48 @@ impl Names {
     }
 }
 
-fn first_free(wanted: &str, is_free: impl Fn(Name) -> bool) -> Name {
-    let mut candidates =
-        (1..).map(|number| intern(&if number == 1 { wanted.to_owned() } else { format!("{wanted}_{number}") }));
-    candidates.find(|name| is_free(name)).unwrap_or_default()
+fn module_names(program: &Program<'_>) -> FxHashMap<CrateId, Name> {
+    let graph = program.graph;
+    let mut taken: FxHashSet<Name> =
+        graph.crates.iter().filter(|krate| krate.supply == Supply::Provided).map(|krate| krate.name).collect();
+    let solution: Vec<ScopeId> =
+        program.scopes.of_crate(BINARY).filter(|(id, scope)| scope.module == *id).map(|(id, _)| id).collect();
+    let mut modules = FxHashMap::default();
+    for krate in graph.libraries() {
+        let Some(root) = program.root_of(krate) else { continue };
+        // The solution's own name for the crate leaves its code as it was written.
+        let direct = graph.crates[BINARY].dependencies.iter().find(|&&(_, id)| id == krate);
+        let wanted = direct.map_or(graph.crates[krate].name, |&(name, _)| name);
+        let means_another = |name: Name| {
+            solution.iter().any(|&scope| {
+                let found = program.lookup(scope, name, Namespace::Type);
+                found.route == Route::Scope && found.targets.iter().any(|&target| target != Target::Node(root))
+            })
+        };
+        let is_free = |name| !is_keyword(name) && !RESERVED.has(name) && !taken.contains(name) && !means_another(name);
+        let name = first_free(graph.context, wanted, is_free);
+        taken.insert(name);
+        modules.insert(krate, name);
+    }
+    modules
+}
+
+fn macro_names(program: &Program<'_>, live: &Liveness, modules: &FxHashMap<CrateId, Name>) -> FxHashMap<NodeId, Name> {
+    let mut taken: FxHashSet<Name> = program.nodes.values().map(|node| node.name).collect();
+    let (mut macros, mut shared) = (FxHashMap::default(), FxHashMap::default());
+    for (_, node) in live.nodes(program) {
+        let (What::Export(definition), Some(module)) = (&node.what, modules.get(&node.krate)) else { continue };
+        // Definitions under different conditions share their name.
+        let name = *shared.entry((node.krate, node.name)).or_insert_with(|| {
+            first_free(program.graph.context, &format!("{module}_{}", node.name), |name| !taken.contains(name))
+        });
+        taken.insert(name);
+        macros.insert(*definition, name);
+    }
+    macros
+}
+
+fn first_free(context: &Context, wanted: &str, is_free: impl Fn(Name) -> bool) -> Name {
+    let numbered = (2..).map(|number| context.intern(&format!("{wanted}_{number}")));
+    [context.intern(wanted)].into_iter().chain(numbered).find(|name| is_free(name)).unwrap_or_default()
 }

@@ -4,42 +4,52 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Liveness;
-use crate::rust::graph::Owner;
-use crate::rust::resolve::{NodeId, Program, What};
-use crate::rust::settle::{Repairs, inline};
+use crate::rust::compiler::graph::Owner;
+use crate::rust::context::{CrateId, Name};
+use crate::rust::expand::resolve::{NodeId, Program, What};
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::macro_rules::{Rules, dissolve};
-use crate::rust::syntax::token::{Name, Token, TokenId, TokenSlice};
+use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::use_tree::Path;
 
 /// The compiler's default limit.
 const MAX_RECURSION: usize = 128;
 
+/// The changes to the source that would let more of it go.
+#[derive(Default)]
+pub struct Trimming {
+    /// Shorter inputs, each with the id of the one that it replaces.
+    pub inputs: Vec<(CrateId, Token)>,
+    pub write_out: Vec<NodeId>,
+    pub dropped: Dropped,
+}
+
 /// `kept` is what stays with the calls as they are.
-pub fn trim_calls(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> (Repairs, Dropped) {
-    let is_library = |id: NodeId| program.graph.crates[program.nodes[id].krate].owner != Owner::Solution;
-    let is_written = |id: NodeId| inline::makes_items(&program.nodes[id]) && program.written_call(id) == Some(id);
-    let calls: Vec<NodeId> =
-        (0..program.nodes.len()).filter(|&id| kept.has(id) && is_library(id) && is_written(id)).collect();
-    let mut repairs = Repairs::default();
+pub fn plan_trimming(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> Trimming {
+    let is_library_call = |id: NodeId| {
+        program.graph.crates[id.krate].owner != Owner::Solution
+            && program.nodes[id].makes_items()
+            && program.written_call(id) == Some(id)
+    };
+    let calls: Vec<NodeId> = kept.nodes(program).map(|(id, _)| id).filter(|&id| is_library_call(id)).collect();
+    let mut trimming = Trimming::default();
     if calls.is_empty() {
-        return (repairs, Dropped::default());
+        return trimming;
     }
-    let needed = Liveness::mark(program, entry, None);
-    let mut dropped = FxHashSet::default();
+    let needed = Liveness::needed(program, entry);
     for id in calls {
-        let (node, least) = (&program.nodes[id], size(program, &needed, id));
+        let least = size(program, &needed, id);
         if least == 0 || size(program, kept, id) == least {
             continue;
         }
-        if let Some(input) = shortened_input(program, &needed, id, &mut dropped) {
-            repairs.of(node.krate).replace(input.id, input.id, vec![input]);
-        } else if least <= 2 * count(node.item().tokens) {
-            inline::if_possible(program, id, &mut repairs);
+        if let Some(input) = shortened_input(program, &needed, id, &mut trimming.dropped.names) {
+            trimming.inputs.push((id.krate, input));
+        } else if least <= 2 * count(program.nodes[id].item().tokens) {
+            trimming.write_out.push(id);
         }
     }
-    let needed = count_by_name(program, &needed, &dropped);
-    (repairs, Dropped { names: dropped, needed })
+    trimming.dropped.needed = count_by_name(program, &needed, &trimming.dropped.names);
+    trimming
 }
 
 /// The names in the entries that were taken out, and how many items of each name were needed.
@@ -58,7 +68,7 @@ impl Dropped {
 
 fn count_by_name(program: &Program<'_>, live: &Liveness, names: &FxHashSet<Name>) -> FxHashMap<Name, usize> {
     let mut counts = FxHashMap::default();
-    for (_, node) in program.nodes.iter().enumerate().filter(|(id, node)| live.has(*id) && names.contains(node.name)) {
+    for (_, node) in live.nodes(program).filter(|(_, node)| names.contains(node.name)) {
         *counts.entry(node.name).or_default() += 1;
     }
     counts
@@ -74,7 +84,7 @@ fn size(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize {
     match node.what {
         _ if !live.has(id) => 0,
         What::Impl | What::Trait | What::Module(_) => node.item().header().len() + size_of_children(program, live, id),
-        _ if inline::makes_items(node) => size_of_children(program, live, id),
+        _ if node.makes_items() => size_of_children(program, live, id),
         _ => count(node.item().tokens),
     }
 }
@@ -100,7 +110,7 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: 
                 pending.extend(&node.children)
             }
             Some(_) => return None,
-            None if needed.has(made) => node.item().tokens.walk(&mut |token| used.extend([token.id])),
+            None if needed.has(made) => used.extend(node.item().tokens.ids()),
             None => {}
         }
     }
@@ -109,16 +119,20 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: 
         [&[";", "{"][..], &[","]].into_iter().find(|set| input.iter().any(|token| set.contains(&token.text)));
     let entries = input.split_inclusive(|token| separators.is_none_or(|set| set.contains(&token.text)));
     let (kept, dropped): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.any_deep(|token| used.contains(&token.id)));
-    let (mut gone, mut shorter) = (FxHashSet::<TokenId>::default(), kept.concat());
+    let (dropped, mut shorter) = (dropped.concat(), kept.concat());
     // The macro may not take a separator at the end.
     shorter.pop_if(|last| matches!(last.text, "," | ";") && last.text != input.before(input.len()));
-    dropped.iter().for_each(|entry| entry.walk(&mut |token| gone.extend([token.id])));
 
-    let mut wanted = items_made(rules, name, input, 0)?;
+    let (gone, mut wanted) = (dropped.ids(), items_made(rules, name, input, 0)?);
     wanted.retain(|item| !item.any_deep(|token| gone.contains(&token.id)));
-    let is_same = crate::rust::print::same(&items_made(rules, name, &shorter, 0)?.concat(), &wanted.concat());
-    (is_same && !gone.is_empty()).then_some(())?;
-    dropped.iter().for_each(|entry| entry.walk(&mut |token| names.extend(token.is_name().then(|| token.name()))));
+    if gone.is_empty() || !items_made(rules, name, &shorter, 0)?.concat().same_text(&wanted.concat()) {
+        return None;
+    }
+    dropped.walk(&mut |token| {
+        if token.is_name() {
+            names.insert(token.name());
+        }
+    });
     Some(call.input.with_inner(shorter))
 }
 

@@ -1,6 +1,7 @@
 //! What the shaker knows about the standard library.
 
-use crate::rust::syntax::token::{Name, is_primitive};
+use crate::rust::context::Name;
+use crate::rust::syntax::token::is_primitive;
 use crate::wording::Words;
 
 /// Traits whose impls the standard library reaches only when it is asked in one of these ways, beside by naming the

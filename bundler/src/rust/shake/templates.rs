@@ -3,13 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Liveness;
-use crate::rust::graph::Owner;
-use crate::rust::resolve::{Call, NodeId, Program, What};
+use crate::rust::compiler::graph::Owner;
+use crate::rust::context::TokenId;
+use crate::rust::expand::resolve::{Call, NodeId, Program, What};
 use crate::rust::syntax::edit::Edits;
-use crate::rust::syntax::item::{Item, ItemKind};
+use crate::rust::syntax::item::{Item, ItemKind, is_item_keyword};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::macro_rules::Rule;
-use crate::rust::syntax::token::{Fragment, Kind, Token, TokenId, TokenSlice};
+use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
 
 #[derive(Default)]
 pub struct Templates(FxHashMap<TokenId, Written>);
@@ -24,9 +25,11 @@ struct Written {
 impl Templates {
     pub fn index(program: &Program<'_>) -> Self {
         let mut templates = Self::default();
-        for node in program.nodes.iter().filter(|node| node.expansion.is_none()) {
+        for node in program.nodes.values().filter(|node| node.expansion.is_none()) {
             if let What::Macro(rules) = &node.what {
-                rules.each().iter().for_each(|rule| templates.add(rule.transcriber.inner(), rule));
+                for rule in rules.each() {
+                    templates.add(rule.transcriber.inner(), rule);
+                }
             }
         }
         templates
@@ -35,21 +38,8 @@ impl Templates {
     /// What is passed to another macro is not looked at: removing it could change which rule matches.
     fn add(&mut self, tokens: &[Token], rule: &Rule) {
         for (index, token) in tokens.iter().enumerate() {
-            let is_keyword = matches!(
-                token.text,
-                "fn" | "struct"
-                    | "enum"
-                    | "union"
-                    | "trait"
-                    | "impl"
-                    | "type"
-                    | "const"
-                    | "static"
-                    | "use"
-                    | "mod"
-                    | "!"
-            );
-            if let Some(start) = is_keyword.then(|| start_of_item(tokens, index, rule)).flatten() {
+            let is_anchor = is_item_keyword(token.text) || token.text == "!";
+            if is_anchor && let Some(start) = start_of_item(tokens, index, rule) {
                 let next = |text: &str| tokens[index..].iter().find(|token| token.text == text).map(|token| token.id);
                 self.0.insert(token.id, Written { first: tokens[start].id, ends: [next("{"), next(";")] });
             }
@@ -69,12 +59,14 @@ impl Templates {
 /// Takes out the rules of library macros that no call uses. One that a call just might match keeps its matcher, so that
 /// if the compiler does pick it, the result is an error and not another rule's code.
 pub fn remove_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut Edits) {
-    let nodes = || program.nodes.iter().enumerate().filter(|(id, _)| live.has(*id));
     let mut calls: FxHashMap<NodeId, Vec<&Call>> = FxHashMap::default();
-    for call in nodes().filter_map(|(_, node)| node.call()) {
-        program.macros_in(&call.callee).for_each(|(definition, _)| calls.entry(definition).or_default().push(call));
+    for call in live.nodes(program).filter_map(|(_, node)| node.call()) {
+        for (definition, _) in program.macros_in(&call.callee) {
+            calls.entry(definition).or_default().push(call);
+        }
     }
-    for (id, node) in nodes()
+    for (id, node) in live
+        .nodes(program)
         .filter(|(_, node)| node.expansion.is_none() && program.graph.crates[node.krate].owner != Owner::Solution)
     {
         let (What::Macro(rules), Some(calls)) = (&node.what, calls.get(&id)) else { continue };

@@ -1,7 +1,8 @@
 //! A view of `#[..]` and `#![..]`.
 
 use super::grammar;
-use super::token::{Name, Token, TokenSlice};
+use super::token::{Token, TokenSlice};
+use crate::rust::context::Name;
 use crate::wording::Words;
 
 /// From the `#` to the brackets.

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::grammar;
 use super::macro_rules::repetition_length;
-use super::token::{Gap, Token, TokenId};
+use super::token::{Gap, Token};
+use crate::rust::context::TokenId;
 
 #[derive(Default)]
 pub struct Edits {

@@ -6,6 +6,21 @@ use super::token::{Fragment, Kind, Token, TokenSlice};
 /// Prefix operators and closures nest without brackets. Past this depth the answer is "not known".
 const MAX_DEPTH: usize = 2000;
 
+/// What a `{` after a path opens.
+#[derive(Clone, Copy, PartialEq)]
+enum Braces {
+    StructLiteral,
+    /// As in the condition of an `if`.
+    Body,
+}
+
+/// In a type, `<` and `(` go on with a path. Elsewhere only `::<` does.
+#[derive(Clone, Copy, PartialEq)]
+enum PathIn {
+    Type,
+    Value,
+}
+
 /// How a token changes the depth of angle brackets, where it cannot be a comparison.
 pub fn angle_step(token: &Token) -> isize {
     match token.text {
@@ -67,31 +82,39 @@ pub fn simple_path(tokens: &[Token]) -> Option<usize> {
 }
 
 pub fn type_path(tokens: &[Token]) -> Option<usize> {
-    measure(tokens, |cursor| cursor.path(true))
+    measure(tokens, |cursor| cursor.path(PathIn::Type))
 }
 
 pub fn ty(tokens: &[Token]) -> Option<usize> {
-    measure(tokens, |cursor| cursor.ty(true))
+    if tokens.first()?.kind == Kind::Lifetime {
+        return None;
+    }
+    measure(tokens, |cursor| cursor.ty())
 }
 
 pub fn expr(tokens: &[Token]) -> Option<usize> {
-    measure(tokens, |cursor| cursor.expr(true))
+    measure(tokens, |cursor| cursor.expr(Braces::StructLiteral))
 }
 
 /// What stands between `if` or `while` and the body.
 pub fn condition(tokens: &[Token]) -> Option<usize> {
-    measure(tokens, |cursor| cursor.expr(false))
+    measure(tokens, |cursor| cursor.expr(Braces::Body))
 }
 
 /// An expression that ends a statement without a semicolon.
 pub fn block_like(tokens: &[Token]) -> Option<usize> {
     let starts = matches!(tokens.text(0), "{" | "if" | "match" | "loop" | "while" | "for" | "unsafe" | "const");
     let is_labelled = tokens.first()?.kind == Kind::Lifetime && tokens.text(1) == ":";
-    (starts || is_labelled).then(|| measure(tokens, |cursor| cursor.primary(true)))?
+    (starts || is_labelled).then(|| measure(tokens, |cursor| cursor.primary(Braces::StructLiteral)))?
 }
 
-pub fn pattern(tokens: &[Token], alternatives: bool) -> Option<usize> {
-    measure(tokens, |cursor| cursor.pattern(alternatives))
+pub fn pattern(tokens: &[Token]) -> Option<usize> {
+    measure(tokens, |cursor| cursor.pattern())
+}
+
+/// A pattern up to any `|`.
+pub fn single_pattern(tokens: &[Token]) -> Option<usize> {
+    measure(tokens, |cursor| cursor.single_pattern())
 }
 
 /// A statement without its semicolon, other than an item.
@@ -99,12 +122,12 @@ pub fn statement(tokens: &[Token]) -> Option<usize> {
     let start = attributes(tokens);
     if tokens.text(start) == "let" {
         let length = measure(&tokens[start + 1..], |cursor| {
-            cursor.pattern(true)?;
+            cursor.pattern()?;
             if cursor.eat(":") {
-                cursor.ty(true)?;
+                cursor.ty()?;
             }
             if cursor.eat("=") {
-                cursor.expr(true)?;
+                cursor.expr(Braces::StructLiteral)?;
             }
             if cursor.eat("else") { cursor.block() } else { Some(()) }
         });
@@ -154,6 +177,10 @@ impl Cursor<'_> {
         self.peek() == text && self.skip(1).is_some()
     }
 
+    fn eat_any(&mut self, texts: &[&str]) -> bool {
+        texts.contains(&self.peek()) && self.skip(1).is_some()
+    }
+
     fn eat_kind(&mut self, kind: Kind) -> bool {
         self.kind() == Some(kind) && self.skip(1).is_some()
     }
@@ -173,7 +200,8 @@ impl Cursor<'_> {
         read
     }
 
-    fn path(&mut self, in_type: bool) -> Option<()> {
+    fn path(&mut self, place: PathIn) -> Option<()> {
+        let in_type = place == PathIn::Type;
         if matches!(self.peek(), "<" | "<<") {
             self.skip(angles(self.rest)?)?;
             self.expect("::")?;
@@ -182,7 +210,9 @@ impl Cursor<'_> {
         }
         loop {
             let first = self.rest.first()?;
-            (first.is_segment() || matches!(first.kind, Kind::Opaque(Fragment::Path | Fragment::Ty))).then_some(())?;
+            if !first.is_segment() && !matches!(first.kind, Kind::Opaque(Fragment::Path | Fragment::Ty)) {
+                return None;
+            }
             self.skip(1)?;
             let turbofish = usize::from(self.peek() == "::");
             match self.rest.text(turbofish) {
@@ -203,87 +233,100 @@ impl Cursor<'_> {
     }
 
     fn return_type(&mut self) -> Option<()> {
-        if self.eat("->") { self.ty(false) } else { Some(()) }
+        if self.eat("->") { self.single_type() } else { Some(()) }
     }
 
     fn macro_input(&mut self) -> bool {
         self.peek() == "!" && self.rest.get(1).is_some_and(|token| token.kind == Kind::Group) && self.skip(2).is_some()
     }
 
-    fn ty(&mut self, bounds: bool) -> Option<()> {
-        self.deeper(|cursor| {
-            match cursor.peek() {
-                "(" | "[" | "!" | "_" => cursor.skip(1)?,
-                "&" | "&&" | "*" => {
-                    cursor.skip(1)?;
-                    let _ = (cursor.eat_kind(Kind::Lifetime), cursor.eat("mut") || cursor.eat("const"));
-                    return cursor.ty(false);
-                }
-                "for" | "use" => {
-                    let is_binder = cursor.peek() == "for";
-                    cursor.skip(1 + angles(&cursor.rest[1..])?)?;
-                    if is_binder {
-                        cursor.ty(false)?;
-                    }
-                }
-                "impl" | "dyn" | "?" | "unsafe" | "extern" => {
-                    let _ = (cursor.skip(1), cursor.eat_kind(Kind::Literal));
-                    cursor.ty(false)?;
-                }
-                "fn" => {
-                    cursor.skip(2)?;
-                    return cursor.return_type();
-                }
-                _ if cursor.depth > 1 && cursor.eat_kind(Kind::Lifetime) => {}
-                _ => {
-                    cursor.path(true)?;
-                    cursor.macro_input();
-                }
+    fn ty(&mut self) -> Option<()> {
+        let takes_bounds = !matches!(self.peek(), "&" | "&&" | "*" | "fn");
+        self.single_type()?;
+        while takes_bounds && self.eat("+") {
+            self.single_type()?;
+        }
+        Some(())
+    }
+
+    /// A type or a bound, up to any `+`.
+    fn single_type(&mut self) -> Option<()> {
+        self.deeper(|cursor| match cursor.peek() {
+            "(" | "[" | "!" | "_" => cursor.skip(1),
+            "&" | "&&" | "*" => {
+                cursor.skip(1)?;
+                cursor.eat_kind(Kind::Lifetime);
+                cursor.eat_any(&["mut", "const"]);
+                cursor.single_type()
             }
-            while bounds && cursor.eat("+") {
-                cursor.ty(false)?;
+            "for" => {
+                cursor.skip(1 + angles(&cursor.rest[1..])?)?;
+                cursor.single_type()
             }
-            Some(())
+            "use" => cursor.skip(1 + angles(&cursor.rest[1..])?),
+            "impl" | "dyn" | "?" | "unsafe" | "extern" => {
+                cursor.skip(1)?;
+                cursor.eat_kind(Kind::Literal);
+                cursor.single_type()
+            }
+            "fn" => {
+                cursor.skip(2)?;
+                cursor.return_type()
+            }
+            _ if cursor.eat_kind(Kind::Lifetime) => Some(()),
+            _ => {
+                cursor.path(PathIn::Type)?;
+                cursor.macro_input();
+                Some(())
+            }
         })
     }
 
-    fn pattern(&mut self, alternatives: bool) -> Option<()> {
-        let _ = alternatives && self.eat("|");
+    fn pattern(&mut self) -> Option<()> {
+        self.eat("|");
+        self.single_pattern()?;
+        while self.eat("|") {
+            self.single_pattern()?;
+        }
+        Some(())
+    }
+
+    fn single_pattern(&mut self) -> Option<()> {
+        use Fragment::{Expr, Literal, Pat, PatParam};
         loop {
-            while ["&", "&&", "mut", "ref", "-", "..", "..=", "..."].iter().any(|prefix| self.eat(prefix)) {
+            while self.eat_any(&["&", "&&", "mut", "ref", "-", "..", "..=", "..."]) {
                 if matches!(self.peek(), "" | "," | "=>" | "=" | "if" | "in" | ":" | "|") {
                     return Some(());
                 }
             }
-            match self.kind()? {
-                Kind::Literal
-                | Kind::Opaque(Fragment::Pat | Fragment::PatParam | Fragment::Literal | Fragment::Expr) => {
-                    self.skip(1)?
-                }
-                _ if matches!(self.peek(), "(" | "[" | "_" | "true" | "false") => self.skip(1)?,
-                _ => {
-                    self.path(false)?;
-                    let _ = self.macro_input() || self.eat("(") || self.eat("{");
+            let is_one_token = matches!(self.kind()?, Kind::Literal | Kind::Opaque(Pat | PatParam | Literal | Expr))
+                || matches!(self.peek(), "(" | "[" | "_" | "true" | "false");
+            if is_one_token {
+                self.skip(1)?;
+            } else {
+                self.path(PathIn::Value)?;
+                if !self.macro_input() {
+                    self.eat_any(&["(", "{"]);
                 }
             }
-            if !(matches!(self.peek(), ".." | "..=" | "...") || self.eat("@") || alternatives && self.eat("|")) {
+            let goes_on = matches!(self.peek(), ".." | "..=" | "...") || self.eat("@");
+            if !goes_on {
                 return Some(());
             }
         }
     }
 
-    /// `structs` is off in a condition, where `{` opens the body.
-    fn expr(&mut self, structs: bool) -> Option<()> {
+    fn expr(&mut self, braces: Braces) -> Option<()> {
         self.deeper(|cursor| {
             loop {
                 cursor.skip(attributes(cursor.rest))?;
-                while ["-", "!", "*", "&", "&&", "mut"].iter().any(|prefix| cursor.eat(prefix)) {
+                while cursor.eat_any(&["-", "!", "*", "&", "&&", "mut"]) {
                     if cursor.peek() == "raw" && matches!(cursor.rest.text(1), "const" | "mut") {
                         cursor.skip(2)?;
                     }
                 }
                 if !matches!(cursor.peek(), ".." | "..=") {
-                    cursor.primary(structs)?;
+                    cursor.primary(braces)?;
                     cursor.postfix()?;
                 }
                 let is_range = matches!(cursor.peek(), ".." | "..=");
@@ -296,15 +339,16 @@ impl Cursor<'_> {
                     return Some(());
                 }
                 cursor.skip(1)?;
-                if is_range && !cursor.operand_follows(structs) {
+                if is_range && !cursor.operand_follows(braces) {
                     return Some(());
                 }
             }
         })
     }
 
-    fn operand_follows(&self, structs: bool) -> bool {
-        !matches!(self.peek(), "" | "," | ";" | "=>" | "else" | "as" | "in") && (structs || self.peek() != "{")
+    fn operand_follows(&self, braces: Braces) -> bool {
+        !matches!(self.peek(), "" | "," | ";" | "=>" | "else" | "as" | "in")
+            && (braces == Braces::StructLiteral || self.peek() != "{")
     }
 
     fn postfix(&mut self) -> Option<()> {
@@ -315,35 +359,37 @@ impl Cursor<'_> {
                     self.skip(angles(self.rest)?)?;
                 }
             } else if self.eat("as") {
-                self.ty(false)?;
-            } else if !(self.eat("(") || self.eat("[") || self.eat("?")) {
+                self.single_type()?;
+            } else if !self.eat_any(&["(", "[", "?"]) {
                 return Some(());
             }
         }
     }
 
-    fn primary(&mut self, structs: bool) -> Option<()> {
+    fn primary(&mut self, braces: Braces) -> Option<()> {
         use Fragment::{Block, Expr, Expr2021, Literal};
         if matches!(self.kind()?, Kind::Literal | Kind::Group | Kind::Opaque(Expr | Expr2021 | Literal | Block)) {
             return self.skip(1);
         }
         if self.eat_kind(Kind::Lifetime) {
             self.expect(":")?;
-            return self.deeper(|cursor| cursor.primary(structs));
+            return self.deeper(|cursor| cursor.primary(braces));
         }
         let keyword = self.peek();
         if self.rest[0].is_segment() || matches!(keyword, "<" | "<<" | "::" | "«") {
-            self.path(false)?;
-            let _ = self.macro_input() || (structs && self.eat("{"));
+            self.path(PathIn::Value)?;
+            if !self.macro_input() && braces == Braces::StructLiteral {
+                self.eat("{");
+            }
             return Some(());
         }
         self.skip(1)?;
         match keyword {
             "true" | "false" | "_" => Some(()),
             "loop" | "unsafe" | "const" => self.block(),
-            "move" | "async" | "static" => self.deeper(|cursor| cursor.primary(structs)),
+            "move" | "async" | "static" => self.deeper(|cursor| cursor.primary(braces)),
             "if" => loop {
-                self.expr(false)?;
+                self.expr(Braces::Body)?;
                 self.block()?;
                 if !self.eat("else") {
                     return Some(());
@@ -352,23 +398,23 @@ impl Cursor<'_> {
                     return self.block();
                 }
             },
-            "match" | "while" => self.expr(false).and_then(|()| self.block()),
+            "match" | "while" => self.expr(Braces::Body).and_then(|()| self.block()),
             "for" | "let" => {
-                self.pattern(true)?;
+                self.pattern()?;
                 self.expect(if keyword == "for" { "in" } else { "=" })?;
-                self.expr(false)?;
+                self.expr(Braces::Body)?;
                 if keyword == "for" { self.block() } else { Some(()) }
             }
             "return" | "break" | "continue" | "yield" => {
                 self.eat_kind(Kind::Lifetime);
-                if self.operand_follows(structs) { self.expr(structs) } else { Some(()) }
+                if self.operand_follows(braces) { self.expr(braces) } else { Some(()) }
             }
             "|" | "||" => {
                 if keyword == "|" {
                     self.skip(self.rest.iter().position(|token| token.text == "|")? + 1)?;
                 }
                 self.return_type()?;
-                self.expr(structs)
+                self.expr(braces)
             }
             _ => None,
         }
@@ -378,15 +424,13 @@ impl Cursor<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rust::syntax::lex::code;
-    use crate::rust::syntax::token::Origin;
+    use crate::rust::syntax::lex::lexed;
 
     /// Each text is `measured ~ rest`.
     fn check(measure: fn(&[Token]) -> Option<usize>, texts: &[&str]) {
         for text in texts {
-            let at = Origin::start_of("test".as_ref());
-            let wanted = code(text.split('~').next().unwrap(), at).len();
-            assert_eq!(measure(&code(&text.replace('~', " "), at)), Some(wanted), "{text}");
+            let wanted = lexed(text.split('~').next().unwrap()).len();
+            assert_eq!(measure(&lexed(&text.replace('~', " "))), Some(wanted), "{text}");
         }
     }
 
@@ -402,6 +446,6 @@ mod tests {
     #[test]
     fn types_and_patterns_end_where_the_compiler_ends_them() {
         check(ty, &["&'a mut Vec<Vec<u8>> ~, b", "impl Fn(u8) -> u8 + 'a ~= c", "for<'a> unsafe fn(&'a u8) ~{}"]);
-        check(|tokens| pattern(tokens, true), &["a @ 1..=2 | -3 | S { x } ~if y", "&(a, b) ~: T", "4.. ~=> 1"]);
+        check(pattern, &["a @ 1..=2 | -3 | S { x } ~if y", "&(a, b) ~: T", "4.. ~=> 1"]);
     }
 }

@@ -23,6 +23,14 @@ pub enum ItemKind {
     MacroCall,
 }
 
+/// Whether an item can have this word as its keyword.
+pub fn is_item_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "fn" | "struct" | "enum" | "union" | "trait" | "impl" | "type" | "const" | "static" | "use" | "mod" | "extern"
+    )
+}
+
 #[derive(Clone, Copy)]
 pub struct Item<'t> {
     pub kind: ItemKind,
@@ -80,7 +88,9 @@ impl<'t> Item<'t> {
         let anchor = start + grammar::simple_path(&tokens[start..])?;
         let defines = tokens.text(start) == "macro_rules" && tokens.get(anchor + 1)?.kind == Kind::Ident;
         let input = anchor + 1 + usize::from(defines);
-        (tokens.text(anchor) == "!" && tokens.get(input)?.kind == Kind::Group).then_some(())?;
+        if tokens.text(anchor) != "!" || tokens.get(input)?.kind != Kind::Group {
+            return None;
+        }
         let last = match (tokens.text(input), tokens.text(input + 1)) {
             (_, ";") => input + 1,
             ("{", next) if !matches!(next, "." | "?" | ",") => input,
@@ -129,6 +139,12 @@ impl<'t> Item<'t> {
     /// The braces at the end, if the item has them.
     pub fn body(&self) -> Option<&'t Token> {
         Some(self.last()).filter(|last| last.text == "{")
+    }
+
+    /// From `<` to `>`, or nothing.
+    pub fn generics(&self) -> &'t [Token] {
+        let rest = self.header().get(usize::from(self.name().is_some())..).unwrap_or_default();
+        &rest[..grammar::angles(rest).unwrap_or(0)]
     }
 
     /// What is between the keyword and the body or semicolon.

@@ -2,8 +2,9 @@
 
 use proc_macro2::{Delimiter, LineColumn, Spacing, TokenStream, TokenTree};
 
-use super::token::{CrateId, Gap, Kind, Origin, Token, TokenSlice, intern};
+use super::token::{Gap, Kind, Token, TokenSlice};
 use crate::diagnostic::{Result, fault};
+use crate::rust::context::Origin;
 
 /// Brackets and modules nest no deeper than this.
 pub const MAX_NESTING: usize = 256;
@@ -17,12 +18,12 @@ pub fn is_operator(text: &str) -> bool {
         || matches!(text, "..=" | "+=" | "-=" | "*=" | "/=" | "%=" | "^=" | "&=" | "|=" | "<<=" | ">>=")
 }
 
-/// The tokens of a file of crate `krate`. Doc comments become `#[doc]` attributes, and other comments are lost.
-pub fn lex(text: &str, start: Origin, krate: CrateId) -> Result<Vec<Token>> {
+/// The tokens of a file. Doc comments become `#[doc]` attributes, and other comments are lost.
+pub fn lex(text: &str, start: Origin) -> Result<Vec<Token>> {
     let is_shebang = text.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with(['[', '/']));
     let is_shebang = is_shebang || text.starts_with("#!/") && !text[3..].starts_with(['/', '*']);
     let text = if is_shebang { &text[text.find('\n').unwrap_or(text.len())..] } else { text };
-    let mut lexer = Lexer { start, krate, end: LineColumn { line: 0, column: 0 }, scratch: String::new() };
+    let mut lexer = Lexer { start, end: LineColumn { line: 0, column: 0 }, scratch: String::new() };
     let stream: TokenStream = text.parse().map_err(|error: proc_macro2::LexError| {
         fault!("unbalanced bracket, or a string or comment that does not end")
             .at(lexer.origin(error.span().start()).place())
@@ -41,7 +42,7 @@ pub fn code(text: &str, at: Origin) -> Vec<Token> {
         };
         tokens.iter().map(place).collect()
     }
-    let mut tokens = placed(&lex(text, at, 0).expect("the tool writes balanced code"), at);
+    let mut tokens = placed(&lex(text, at).expect("the tool writes balanced code"), at);
     if let Some(first) = tokens.first_mut() {
         first.gap = Gap::Space;
     }
@@ -83,7 +84,7 @@ pub fn is_shallow(tokens: &[Token]) -> bool {
 
 struct Lexer {
     start: Origin,
-    krate: CrateId,
+
     /// Where the last token ended.
     end: LineColumn,
     scratch: String,
@@ -106,14 +107,14 @@ impl Lexer {
     fn convert(&mut self, stream: TokenStream, depth: usize) -> Result<Vec<Token>> {
         use std::fmt::Write;
         let mut tokens: Vec<Token> = Vec::new();
-        let mut joint = false;
+        let mut spacing = Spacing::Alone;
         for tree in stream {
             let span = tree.span();
             let start = span.start();
             let (at, gap) = (self.origin(start), self.gap_to(start));
             self.scratch.clear();
-            let was_joint =
-                std::mem::replace(&mut joint, matches!(&tree, TokenTree::Punct(p) if p.spacing() == Spacing::Joint));
+            let spacing_before = spacing;
+            spacing = if let TokenTree::Punct(punct) = &tree { punct.spacing() } else { Spacing::Alone };
             let kind = match &tree {
                 TokenTree::Group(group) => {
                     if depth >= MAX_NESTING {
@@ -141,23 +142,35 @@ impl Lexer {
             };
             let _ = write!(self.scratch, "{tree}");
             self.end = span.end();
-            match tokens.last_mut().and_then(|last| Some((self.glued(last, kind, was_joint)?, last))) {
-                Some((kind, last)) => {
-                    (last.kind, last.text) = (kind, intern(&format!("{}{}", last.text, self.scratch)))
-                }
-                None => tokens.push(Token::new(kind, &self.scratch, at).with_gap(gap)),
+            if !tokens.last_mut().is_some_and(|last| self.glue(last, kind, spacing_before)) {
+                tokens.push(Token::new(kind, &self.scratch, at).with_gap(gap));
             }
         }
         Ok(tokens)
     }
 
-    /// The kind of the one token that `last` forms with the text in `scratch`, if it does.
-    fn glued(&self, last: &Token, kind: Kind, joint: bool) -> Option<Kind> {
-        match (last.text, kind) {
-            ("'", Kind::Ident) => Some(Kind::Lifetime),
-            ("$", Kind::Ident) if self.scratch == "crate" => Some(Kind::CrateRoot(self.krate as u16)),
-            (text, Kind::Punct) if joint && is_operator(&format!("{text}{}", self.scratch)) => Some(Kind::Punct),
-            _ => None,
-        }
+    /// Adds the text in `scratch` to `last` if the two form one token, and says whether they do.
+    fn glue(&self, last: &mut Token, kind: Kind, spacing: Spacing) -> bool {
+        let joined = || format!("{}{}", last.text, self.scratch);
+        last.kind = match (last.text, kind) {
+            ("'", Kind::Ident) => Kind::Lifetime,
+            ("$", Kind::Ident) if self.scratch == "crate" => Kind::CrateRoot(self.start.file.krate),
+            (_, Kind::Punct) if spacing == Spacing::Joint && is_operator(&joined()) => Kind::Punct,
+            _ => return false,
+        };
+        last.text = self.start.context().intern(&joined());
+        true
     }
+}
+
+/// The tokens of a file of a test.
+#[cfg(test)]
+pub fn lexed(text: &str) -> Vec<Token> {
+    lexed_in(crate::toolchain::Edition::E2024, text)
+}
+
+#[cfg(test)]
+pub fn lexed_in(edition: crate::toolchain::Edition, text: &str) -> Vec<Token> {
+    use crate::rust::context::{BINARY, Context};
+    lex(text, Context::leaked().start_of("test.rs".as_ref(), BINARY, edition)).unwrap()
 }

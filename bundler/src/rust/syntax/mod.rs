@@ -6,5 +6,7 @@ pub mod grammar;
 pub mod item;
 pub mod lex;
 pub mod macro_rules;
+pub mod standard_macros;
 pub mod token;
 pub mod use_tree;
+pub mod write;

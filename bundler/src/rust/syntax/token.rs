@@ -1,57 +1,10 @@
 //! Tokens that remember where they were written.
 
-use std::cell::RefCell;
-use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxHashSet;
 
-use crate::diagnostic::Place;
-
-pub type Name = &'static str;
-
-/// An index into the crate graph. The binary is crate 0.
-pub type CrateId = usize;
-
-/// Names one token of the source. The copies that a macro expansion makes keep it, so what is learnt about expanded
-/// code can be applied to the text that was written.
-pub type TokenId = u32;
-
-pub fn intern(text: &str) -> Name {
-    thread_local!(static NAMES: RefCell<FxHashSet<Name>> = RefCell::default());
-    NAMES.with_borrow_mut(|names| {
-        names.get(text).copied().unwrap_or_else(|| {
-            let name: Name = text.to_owned().leak();
-            names.insert(name);
-            name
-        })
-    })
-}
-
-pub fn fresh_id() -> TokenId {
-    static NEXT: AtomicU32 = AtomicU32::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed)
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Origin {
-    /// A thin pointer, to keep tokens small.
-    pub file: &'static PathBuf,
-    pub line: u32,
-    /// From 0.
-    pub column: u32,
-}
-
-impl Origin {
-    pub fn start_of(path: &Path) -> Self {
-        Self { file: Box::leak(Box::new(path.to_owned())), line: 1, column: 0 }
-    }
-
-    pub fn place(self) -> Place {
-        Place { path: self.file.clone(), line: self.line as usize, column: Some(self.column as usize + 1) }
-    }
-}
+use crate::rust::context::{CrateId, Name, Origin, TokenId};
 
 /// What a macro variable can stand for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,7 +38,7 @@ pub enum Kind {
     /// The invisible group around a substituted macro variable.
     Opaque(Fragment),
     /// `$crate`, written in this crate.
-    CrateRoot(u16),
+    CrateRoot(CrateId),
 }
 
 /// The white space before a token.
@@ -113,8 +66,8 @@ pub struct Token {
 
 impl Token {
     pub fn new(kind: Kind, text: &str, at: Origin) -> Self {
-        let text = intern(text);
-        Self { text, kind, id: fresh_id(), at, gap: Gap::Space, closing_gap: Gap::None, picked: false, inner: None }
+        let (text, id) = (at.context().intern(text), at.context().fresh_id());
+        Self { text, kind, id, at, gap: Gap::Space, closing_gap: Gap::None, picked: false, inner: None }
     }
 
     pub fn group(open: &str, inner: Vec<Token>, at: Origin) -> Self {
@@ -144,6 +97,11 @@ impl Token {
 
     pub fn has_inner(&self) -> bool {
         self.inner.is_some()
+    }
+
+    /// Whether this is the very group that `other` is, and not an edited copy.
+    pub fn is_same_group(&self, other: &Self) -> bool {
+        self.inner.as_ref().zip(other.inner.as_ref()).is_some_and(|(ours, theirs)| Rc::ptr_eq(ours, theirs))
     }
 
     /// An identifier without its `r#`.
@@ -212,6 +170,10 @@ pub trait TokenSlice {
     fn any_deep(&self, test: impl Fn(&Token) -> bool) -> bool;
     /// Whether these tokens stand together in the source, and were not put together by a macro.
     fn is_as_written(&self) -> bool;
+    /// Whether the two are spelled alike, apart from white space.
+    fn same_text(&self, other: &[Token]) -> bool;
+    /// The id of every token at every depth.
+    fn ids(&self) -> FxHashSet<TokenId>;
     /// A copy that edits can tell from the original.
     fn renumbered(&self) -> Vec<Token>;
 }
@@ -246,7 +208,9 @@ impl TokenSlice for [Token] {
 
     fn walk_lists<'t>(&'t self, visit: &mut impl FnMut(&'t [Token])) {
         visit(self);
-        self.iter().filter(|token| token.has_inner()).for_each(|token| token.inner().walk_lists(visit));
+        for token in self.iter().filter(|token| token.has_inner()) {
+            token.inner().walk_lists(visit);
+        }
     }
 
     fn any_deep(&self, test: impl Fn(&Token) -> bool) -> bool {
@@ -258,15 +222,28 @@ impl TokenSlice for [Token] {
     fn is_as_written(&self) -> bool {
         let (mut previous, mut together) = (None::<TokenId>, true);
         self.walk(&mut |token| {
-            together &= !token.picked && previous.is_none_or(|previous| token.id == previous + 1);
+            together &= !token.picked && previous.is_none_or(|previous| token.id.follows(previous));
             previous = Some(token.id);
         });
         together
     }
 
+    fn same_text(&self, other: &[Token]) -> bool {
+        self.len() == other.len()
+            && self.iter().zip(other).all(|(a, b)| a.text == b.text && a.inner().same_text(b.inner()))
+    }
+
+    fn ids(&self) -> FxHashSet<TokenId> {
+        let mut ids = FxHashSet::default();
+        self.walk(&mut |token| {
+            ids.insert(token.id);
+        });
+        ids
+    }
+
     fn renumbered(&self) -> Vec<Token> {
         let renumber = |token: &Token| {
-            let copy = Token { id: fresh_id(), picked: false, ..token.clone() };
+            let copy = Token { id: token.at.context().fresh_id(), picked: false, ..token.clone() };
             if token.has_inner() { copy.with_inner(token.inner().renumbered()) } else { copy }
         };
         self.iter().map(renumber).collect()

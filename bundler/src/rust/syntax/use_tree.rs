@@ -1,6 +1,7 @@
 //! Takes a `use` declaration apart into single imports.
 
-use super::token::{Token, TokenId, TokenSlice};
+use super::token::{Token, TokenSlice};
+use crate::rust::context::TokenId;
 
 /// A path as it is written, without generic arguments.
 #[derive(Clone, Default)]
@@ -15,6 +16,11 @@ impl Path {
     pub fn of(tokens: &[Token]) -> Self {
         let global = tokens.first().filter(|first| first.text == "::").map(|first| first.id);
         Self { global, segments: tokens.iter().filter(|token| token.text != "::").cloned().collect() }
+    }
+
+    /// The segments up to any generic arguments.
+    pub fn at_start_of(tokens: &[Token]) -> Self {
+        Self::of(&tokens[..super::grammar::simple_path(tokens).unwrap_or(0)])
     }
 
     /// The name, if the path is nothing more.

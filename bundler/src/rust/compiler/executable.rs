@@ -1,0 +1,71 @@
+//! Compiles finished Rust text to a program, as a judge would.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::builds::Builds;
+use super::messages;
+use crate::cache::{self, Key};
+use crate::diagnostic::{Result, fault};
+use crate::rust::context::CrateId;
+use crate::toolchain::{Edition, Rustc};
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Mode {
+    Judge,
+    /// With overflow checks and debug assertions, and for C++ the sanitizers.
+    Sanitized,
+}
+
+/// rustc with no trace of a Cargo build around it, and with only the crates that the judge provides.
+#[derive(Clone)]
+pub struct LoneRustc {
+    rustc: Rustc,
+    arguments: Vec<OsString>,
+    /// Changes whenever the outcome of compiling one text might.
+    pub key: Key,
+}
+
+impl LoneRustc {
+    pub fn new(rustc: &Rustc, edition: Edition) -> Self {
+        let arguments =
+            ["--edition", &edition.to_string(), "--crate-name=main", "--crate-type=bin", "--error-format=json"];
+        Self { rustc: rustc.clone(), arguments: arguments.map(Into::into).into(), key: Key::of((rustc, edition)) }
+    }
+
+    pub(in crate::rust) fn with_crates(builds: &Builds<'_>, edition: Edition, provided: &[CrateId]) -> Result<Self> {
+        let mut lone = Self::new(&builds.rustc, edition);
+        lone.arguments.extend(builds.externs(provided.iter().map(|&id| (builds.graph.crates[id].name, id)))?);
+        lone.key = Key::of((lone.key, builds.externs_key(provided.iter().copied())?));
+        Ok(lone)
+    }
+
+    pub(in crate::rust) fn command(&self) -> Command {
+        let mut command = self.rustc.command();
+        for (name, _) in std::env::vars_os() {
+            if name.to_string_lossy().starts_with("CARGO_") && name != "CARGO_HOME" {
+                command.env_remove(name);
+            }
+        }
+        command.args(&self.arguments);
+        command
+    }
+
+    /// `failure` says what it means if `text` does not compile.
+    pub fn build(&self, text: &str, mode: Mode, failure: &str) -> Result<PathBuf> {
+        let folder = cache::folder("rust", Key::of((self.key, text, mode)), |folder: &Path| {
+            fs_err::write(folder.join("main.rs"), text)?;
+            let mut rustc = self.command();
+            rustc.args(["-Copt-level=3", "-Cstrip=symbols", "-Awarnings"]);
+            if mode == Mode::Sanitized {
+                rustc.args(["-Coverflow-checks=on", "-Cdebug-assertions=on"]);
+            }
+            // A panic then names a line of the submission, and not of the cache.
+            rustc.arg(OsString::from_iter(["--remap-path-prefix=".as_ref(), folder.as_os_str(), "=".as_ref()]));
+            let compiled = messages::compile(rustc.arg(folder.join("main.rs")).arg("-o").arg(folder.join("program")))?;
+            if compiled.succeeded { Ok(()) } else { Err(fault!("{failure}").detail(&compiled.rendered_errors())) }
+        })?;
+        Ok(folder.join("program"))
+    }
+}

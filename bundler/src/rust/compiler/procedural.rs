@@ -1,0 +1,183 @@
+//! Runs procedural macros on the stable toolchain. A copy of the macro crate gains one more macro, which calls any of
+//! the others on the tokens that it is given and writes the result to a file.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::SystemTime;
+
+use cargo_metadata::DependencyKind;
+
+use super::builds::{Builds, extern_arguments, linkable};
+use super::graph::{Owner, Supply};
+use super::messages;
+use super::mirror::{Mirror, files_read};
+use crate::cache::{self, Key, Watched};
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::files;
+use crate::rust::context::{CrateId, Name};
+use crate::rust::syntax::grammar::split_commas;
+use crate::rust::syntax::item::Item;
+use crate::rust::syntax::lex::lex;
+use crate::rust::syntax::token::Token;
+use crate::rust::syntax::write::on_one_line;
+
+/// One macro of a procedural-macro crate.
+pub struct Entry {
+    pub name: Name,
+    /// The attributes that a derive owns.
+    pub helpers: Vec<Name>,
+    /// The match arm's conditions and call.
+    conditions: String,
+    call: String,
+}
+
+/// A macro's name, the text of an attribute's arguments, and the text of its input.
+pub struct Request {
+    pub name: Name,
+    pub arguments: String,
+    pub input: String,
+}
+
+impl Builds<'_> {
+    /// The compiler wants every entry point in the crate's root file.
+    pub fn macro_entries(&self, id: CrateId) -> Result<Rc<[Entry]>> {
+        let krate = &self.graph.crates[id];
+        if krate.supply != Supply::Expanded {
+            return Ok(Rc::new([]));
+        }
+        if let Some(known) = self.entries.borrow().get(&id) {
+            return Ok(known.clone());
+        }
+        let tokens = lex(&files::read_text(krate.root_file())?, self.graph.start_of(krate.root_file(), id))?;
+        let (mut entries, mut rest) = (Vec::new(), &tokens[..]);
+        while !rest.is_empty() {
+            let item = Item::parse(rest);
+            entries.extend(item.and_then(entry));
+            rest = &rest[item.map_or(1, |item| item.tokens.len())..];
+        }
+        Ok(self.entries.borrow_mut().entry(id).or_insert(entries.into()).clone())
+    }
+
+    /// The output of each request, as `runner.rs.txt` writes it. A failure comes with the index of its request.
+    pub fn run_macros(
+        &self,
+        macros: CrateId,
+        caller: CrateId,
+        requests: &[Request],
+    ) -> Result<Result<Vec<String>, (usize, Diagnostic)>> {
+        let (runner, scratch) = (self.runner(macros)?, cache::scratch()?);
+        let probe = scratch.path().join("probe.rs");
+        let calls = requests.iter().enumerate().map(|(index, Request { name, arguments, input })| {
+            format!("runner::__arena_run! {{ \"{index}\" \"{name}\" ({arguments}) {{\n{input}\n}} }}\n")
+        });
+        fs_err::write(&probe, calls.collect::<String>())?;
+        let mut rustc =
+            self.rustc_for(caller, self.graph.crates[caller].edition.max(crate::toolchain::Edition::E2018), &[])?;
+        rustc
+            .args(["--crate-type=lib", "--emit=dep-info", "--out-dir"])
+            .arg(scratch.path())
+            .args(extern_arguments("runner", &runner));
+        let compiled = messages::compile(rustc.arg(&probe).env("ARENA_EXPANSIONS", scratch.path()))?;
+        let outputs = (0..requests.len()).map(|index| {
+            std::fs::read_to_string(scratch.path().join(index.to_string())).map_err(|_| {
+                let said = compiled
+                    .errors()
+                    .next()
+                    .map(|error| error.children.first().map_or(&error.message, |child| &child.message));
+                (index, fault!("the macro `{}` panicked", requests[index].name).detail(said.unwrap_or(&compiled.other)))
+            })
+        });
+        Ok(outputs.collect())
+    }
+
+    fn runner(&self, id: CrateId) -> Result<PathBuf> {
+        // Only Cargo can tell whether what the user's own macro depends on has changed.
+        if self.graph.crates[id].owner != Owner::ThirdParty {
+            return self.build_runner(id);
+        }
+        cache::record("runner", self.key(id), || {
+            let runner = self.build_runner(id)?;
+            Ok((runner.clone(), Watched::since(SystemTime::now(), [runner.with_file_name("")])))
+        })
+    }
+
+    fn build_runner(&self, id: CrateId) -> Result<PathBuf> {
+        let (krate, built) = (&self.graph.crates[id], self.built()?);
+        let own = built
+            .libraries
+            .get(&krate.package.id)
+            .and_then(|builds| builds.first())
+            .ok_or_else(|| self.unbuilt(&krate.package.name))?;
+        let edges = self.graph.workspace.dependencies_of(&krate.package.id).iter();
+        let edges = edges.filter(|edge| edge.dep_kinds.iter().any(|used| used.kind == DependencyKind::Normal));
+        // What a macro depends on is built in full, and without optimisation.
+        let for_host = |made: &&cargo_metadata::Artifact| {
+            (made.filenames.iter().any(|file| file.extension() != Some("rmeta")), made.profile.opt_level == "0")
+        };
+        let externs: Vec<_> = edges
+            .filter_map(|edge| {
+                Some((&edge.name, linkable(built.libraries.get(&edge.pkg)?.iter().max_by_key(for_host)?)?))
+            })
+            .collect();
+        let rustc = || -> Result<_> {
+            let mut rustc = self.rustc_for(id, krate.edition, &own.features.iter().collect::<Vec<_>>())?;
+            rustc.args(["--crate-type=proc-macro", "--extern", "proc_macro", "-Cprefer-dynamic", "-Cstrip=debuginfo"]);
+            rustc.args(externs.iter().flat_map(|(name, file)| extern_arguments(name, file)));
+            Ok(rustc)
+        };
+        let sources = files_read(rustc()?, krate.root_file(), &krate.label())?;
+        let contents =
+            sources.iter().chain(externs.iter().map(|(_, file)| file)).map(|file| Ok(Key::of(fs_err::read(file)?)));
+        let key = Key::of((
+            &self.rustc,
+            &krate.package.id,
+            &own.features,
+            contents.collect::<Result<Vec<_>>>()?,
+            self.script(id)?.cfgs,
+        ));
+        let name = format!("{}runner{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);
+        let folder = cache::folder("macros", key, |folder: &Path| {
+            let (mirror, mut rustc) = (Mirror::of(sources)?, rustc()?);
+            let arms: String = self
+                .macro_entries(id)?
+                .iter()
+                .map(|entry| format!("{} \"\\\"{}\\\"\" => {},\n", entry.conditions, entry.name, entry.call))
+                .collect();
+            let root = mirror.path_of(krate.root_file());
+            fs_err::write(
+                &root,
+                format!(
+                    "{}\n{}",
+                    files::read_text(&root)?,
+                    include_str!("runner.rs.txt").replace("        // ARMS\n", &arms)
+                ),
+            )?;
+            mirror.redirect(&mut rustc);
+            let compiled = messages::compile(rustc.arg(root).arg("-o").arg(folder.join(&name)))?;
+            if compiled.succeeded {
+                Ok(())
+            } else {
+                Err(fault!("cannot prepare the macros of `{}`", krate.label()).detail(&compiled.rendered_errors()))
+            }
+        })?;
+        Ok(folder.join(name))
+    }
+}
+
+fn entry(item: Item<'_>) -> Option<Entry> {
+    let (function, marker) =
+        (item.name()?, item.attributes().find(|attribute| attribute.name().starts_with("proc_macro"))?);
+    let helpers = split_commas(marker.arguments()).nth(1).and_then(|list| list.get(1)).map_or(&[][..], Token::inner);
+    let conditions =
+        item.attributes().filter(|attribute| attribute.name() == "cfg").map(|attribute| on_one_line(attribute.0));
+    Some(Entry {
+        name: marker.arguments().first().unwrap_or(function).name(),
+        helpers: helpers.iter().map(Token::name).collect(),
+        conditions: conditions.collect(),
+        call: format!(
+            "crate::{}({}input)",
+            function.text,
+            if marker.name() == "proc_macro_attribute" { "arguments, " } else { "" }
+        ),
+    })
+}

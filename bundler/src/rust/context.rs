@@ -1,0 +1,97 @@
+//! The token ids, names and files of one bundling. Each token knows its file and each file its context, so that
+//! bundlings on other threads share nothing.
+
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::Place;
+use crate::toolchain::Edition;
+
+pub type Name = &'static str;
+
+index_vec::define_index_type! {
+    /// A crate of the graph.
+    pub struct CrateId = u16;
+}
+
+/// The crate that has `main`.
+pub const BINARY: CrateId = CrateId::from_raw_unchecked(0);
+
+/// Names one token of the source. The copies that a macro expansion makes keep it, so what is learnt about expanded
+/// code can be applied to the text that was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TokenId(u32);
+
+impl TokenId {
+    /// Tokens are numbered in the order of the text.
+    pub fn follows(self, previous: Self) -> bool {
+        self.0 == previous.0 + 1
+    }
+}
+
+#[derive(Default)]
+pub struct Context {
+    tokens_made: Cell<u32>,
+    names: RefCell<FxHashSet<Name>>,
+}
+
+impl Context {
+    /// It is never freed, so that names and origins can be plain references.
+    pub fn leaked() -> &'static Self {
+        Box::leak(Box::default())
+    }
+
+    pub fn intern(&self, text: &str) -> Name {
+        let mut names = self.names.borrow_mut();
+        if let Some(name) = names.get(text) {
+            return name;
+        }
+        let name: Name = text.to_owned().leak();
+        names.insert(name);
+        name
+    }
+
+    pub fn fresh_id(&self) -> TokenId {
+        TokenId(self.tokens_made.replace(self.tokens_made.get() + 1))
+    }
+
+    pub fn start_of(&'static self, path: &Path, krate: CrateId, edition: Edition) -> Origin {
+        let file = Box::leak(Box::new(SourceFile { path: path.to_owned(), krate, edition, context: self }));
+        Origin { file, line: 1, column: 0 }
+    }
+}
+
+pub struct SourceFile {
+    pub path: PathBuf,
+    pub krate: CrateId,
+    /// The edition that it was written in.
+    pub edition: Edition,
+    context: &'static Context,
+}
+
+/// Where a token was written.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub file: &'static SourceFile,
+    pub line: u32,
+    /// From 0.
+    pub column: u32,
+}
+
+impl Origin {
+    pub fn context(self) -> &'static Context {
+        self.file.context
+    }
+
+    pub fn place(self) -> Place {
+        Place { path: self.file.path.clone(), line: self.line as usize, column: Some(self.column as usize + 1) }
+    }
+}
+
+impl std::fmt::Debug for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.place())
+    }
+}

@@ -1,0 +1,18 @@
+//! rustc's lints for code whose meaning depends on the edition.
+
+use crate::toolchain::Edition;
+
+/// Each of these reports a value that is dropped at another time in the next edition.
+pub const DROP_ORDER_LINTS: [&str; 3] =
+    ["tail_expr_drop_order", "if_let_rescope", "rust_2021_incompatible_closure_captures"];
+
+/// In an older edition, these calls iterate by reference and not by value.
+pub const MEANING_LINTS: [&str; 2] = ["array_into_iter", "boxed_slice_into_iter"];
+
+/// The edition that brought the change which one of these lints is about.
+pub fn changed_in(lint: &str) -> Edition {
+    match lint {
+        "array_into_iter" | "rust_2021_incompatible_closure_captures" => Edition::E2021,
+        _ => Edition::E2024,
+    }
+}

@@ -1,0 +1,199 @@
+//! Rewrites what only edition 2024 can say, for a bundle of an older edition.
+
+use crate::rust::syntax::grammar;
+use crate::rust::syntax::item::{FnHeader, ImplHeader, Item, ItemKind, generic_names};
+use crate::rust::syntax::lex::{code, template};
+use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+
+pub fn from_2024(tokens: &[Token]) -> Vec<Token> {
+    lower(tokens, Some(&[]))
+}
+
+/// `outer` has the generics of the enclosing impl. It is `None` in traits and their impls, where `impl Trait` captures
+/// everything in every edition.
+fn lower(tokens: &[Token], outer: Option<&[Token]>) -> Vec<Token> {
+    let mut lowered: Vec<Token> = Vec::with_capacity(tokens.len());
+    let mut rest = tokens;
+    while let Some(token) = rest.first() {
+        let item = if matches!(token.text, "impl" | "trait" | "fn") { Item::parse(rest) } else { None };
+        let (length, replacement) = if let Some((item, body)) = item.and_then(|item| Some((item, item.body()?))) {
+            let header = ImplHeader::parse(item.header());
+            let (inner, head) = match item.kind {
+                ItemKind::Fn => (Some(&[][..]), outer.and_then(|outer| capture_lifetimes(item.header(), outer))),
+                ItemKind::Impl if header.trait_path.is_none() => (Some(header.generics), None),
+                _ => (None, None),
+            };
+            let head = head.unwrap_or_else(|| item.header().to_vec());
+            (item.tokens.len(), [vec![token.clone()], head, vec![body.with_inner(lower(body.inner(), inner))]].concat())
+        } else if let Some((length, nested)) = nest_let_chain(rest) {
+            let nested = lower(&nested, outer);
+            (
+                length,
+                if lowered.last().is_some_and(|last| last.text == "else") {
+                    template("{ @ }", &[&nested], token.at)
+                } else {
+                    nested
+                },
+            )
+        } else if token.has_inner() {
+            (1, vec![token.with_inner(lower(token.inner(), outer))])
+        } else {
+            (1, vec![token.clone()])
+        };
+        let start = lowered.len();
+        lowered.extend(replacement);
+        lowered[start].gap = token.gap;
+        rest = &rest[length..];
+    }
+    lowered
+}
+
+/// `if let A = a && b { x } else { y }` as nested `if`s. `y` stays outside them, where it cannot see their bindings.
+fn nest_let_chain(tokens: &[Token]) -> Option<(usize, Vec<Token>)> {
+    if !matches!(tokens.text(0), "if" | "while") {
+        return None;
+    }
+    let (keyword, rest) = tokens.split_first()?;
+    let (condition, after) = rest.split_at(grammar::condition(rest)?);
+    let mut follows_operand = false;
+    let links: Vec<&[Token]> = condition
+        .split(|token| {
+            let splits = follows_operand && token.text == "&&";
+            follows_operand = (token.kind != Kind::Punct && token.text != "let") || matches!(token.text, "?" | ">");
+            splits
+        })
+        .collect();
+    (links.len() > 1 && links.iter().any(|link| link.text(0) == "let") && after.text(0) == "{").then_some(())?;
+    let (at, body, length) = (keyword.at, &after[..1], condition.len() + 2);
+    let nest = |shape: &str, innermost: Vec<Token>| {
+        links.iter().rev().fold(innermost, |inner, link| template(shape, &[link, &inner], at))
+    };
+    if keyword.text == "while" {
+        let nested = nest("if @ { @ }", template("@; continue;", &[body], at));
+        return Some((length, template("loop { @ break; }", &[&nested], at)));
+    }
+    if after.text(1) != "else" {
+        return Some((length, nest("if @ { @ }", body.to_vec())));
+    }
+    let otherwise = &after[2..2 + grammar::block_like(&after[2..])?];
+    let nested = nest(
+        "if @ { @ } else { ::core::option::Option::None }",
+        template("::core::option::Option::Some(@)", &[body], at),
+    );
+    let chosen =
+        template("match @ { ::core::option::Option::Some(__taken) => __taken, _ => @ }", &[&nested, otherwise], at);
+    Some((length + 1 + otherwise.len(), chosen))
+}
+
+/// In 2024 a returned `impl Trait` may borrow from every parameter. Before, `use<..>` has to say so.
+fn capture_lifetimes(header: &[Token], outer: &[Token]) -> Option<Vec<Token>> {
+    let FnHeader { generics, parameters, output } = FnHeader::parse(header)?;
+    (output.any_deep(|token| token.text == "impl") && !output.any_deep(|token| token.text == "use")).then_some(())?;
+    let at = parameters.at;
+    let mut added = Added { lifetimes: Vec::new(), types: Vec::new() };
+    let elided = count_elided(parameters.inner());
+    let named = parameters.with_inner(added.name_anonymous(parameters.inner(), elided > 1));
+    let declared = [generic_names(outer), generic_names(generics)].concat();
+    let of_kind =
+        |kind: Kind| declared.iter().filter(move |token| token.kind == kind).map(|token| token.text.to_owned());
+    let uses_elided =
+        (elided == 1 || is_elided(parameters.inner(), 0) && elided > added.lifetimes.len()).then(|| "'_".to_owned());
+    let lifetimes: Vec<String> = of_kind(Kind::Lifetime).chain(added.lifetimes.clone()).chain(uses_elided).collect();
+    (!lifetimes.is_empty()).then_some(())?;
+    let types = of_kind(Kind::Ident).chain((0..added.types.len()).map(|index| format!("__Impl{index}")));
+    let captures = code(&format!("+ use<{}>", crate::wording::listed(lifetimes.into_iter().chain(types))), at);
+
+    let old = generics.get(1..generics.len().saturating_sub(1)).unwrap_or_default();
+    let closes_inner = generics.last().is_some_and(|last| last.text == ">>");
+    let mut list = code(&added.lifetimes.iter().map(|name| format!("{name}, ")).collect::<String>(), at);
+    list.extend(old.iter().cloned().chain(closes_inner.then(|| Token::new(Kind::Punct, ">", at))));
+    for (index, bounds) in added.types.iter().enumerate() {
+        let comma = if list.last().is_none_or(|last| last.text == ",") { "" } else { "," };
+        list.extend(template(&format!("{comma} __Impl{index}: @"), &[bounds], at));
+    }
+    let generics = if list.is_empty() { list } else { template("<@>", &[&list], at) };
+    let clause = &header[header.iter().position(|token| token.text == "where").unwrap_or(header.len())..];
+    Some(template(
+        "@ @ @ -> @ @",
+        &[&header[..1], &generics, &[named], &append_captures(output, &captures), clause],
+        at,
+    ))
+}
+
+fn is_elided(tokens: &[Token], index: usize) -> bool {
+    tokens.text(index) == "'_"
+        || (tokens.text(index) == "&" && tokens.get(index + 1).is_some_and(|next| next.kind != Kind::Lifetime))
+}
+
+/// References in `Fn(&T)` have lifetimes of their own.
+fn is_callback(tokens: &[Token], index: usize) -> bool {
+    tokens.text(index) == "(" && matches!(tokens.before(index), "Fn" | "FnMut" | "FnOnce" | "fn")
+}
+
+fn count_elided(tokens: &[Token]) -> usize {
+    let inside = |index: usize| if is_callback(tokens, index) { 0 } else { count_elided(tokens[index].inner()) };
+    (0..tokens.len()).map(|index| usize::from(is_elided(tokens, index)) + inside(index)).sum()
+}
+
+/// The generic parameters that a function gains, since `use<..>` can list only what has a name.
+struct Added {
+    lifetimes: Vec<String>,
+    types: Vec<Vec<Token>>,
+}
+
+impl Added {
+    fn name_anonymous(&mut self, tokens: &[Token], lifetimes_too: bool) -> Vec<Token> {
+        let tokens = &split_closers(tokens);
+        let (mut named, mut index) = (Vec::new(), 0);
+        while let Some(token) = tokens.get(index) {
+            let is_receiver = tokens[index + 1..].iter().take(2).any(|token| token.text == "self");
+            if let Some(length) = grammar::ty(&tokens[index..]).filter(|_| token.text == "impl") {
+                named.extend(code(&format!("__Impl{}", self.types.len()), token.at));
+                let bounds = self.name_anonymous(&tokens[index + 1..index + length], lifetimes_too);
+                self.types.push(bounds);
+                index += length;
+                continue;
+            }
+            if lifetimes_too && is_elided(tokens, index) && !is_receiver {
+                self.lifetimes.push(format!("'__{}", self.lifetimes.len()));
+                named.extend((token.text == "&").then(|| token.clone()));
+                named.push(
+                    Token::new(Kind::Lifetime, &self.lifetimes[self.lifetimes.len() - 1], token.at).with_gap(Gap::None),
+                );
+            } else if token.has_inner() && !is_callback(tokens, index) {
+                named.push(token.with_inner(self.name_anonymous(token.inner(), lifetimes_too)));
+            } else {
+                named.push(token.clone());
+            }
+            index += 1;
+        }
+        named
+    }
+}
+
+/// `>>` as two tokens, so that a type can end between them.
+fn split_closers(tokens: &[Token]) -> Vec<Token> {
+    tokens
+        .iter()
+        .flat_map(|token| if token.text == ">>" { code("> >", token.at) } else { vec![token.clone()] })
+        .collect()
+}
+
+fn append_captures(tokens: &[Token], captures: &[Token]) -> Vec<Token> {
+    let tokens = &split_closers(tokens);
+    let (mut output, mut index) = (Vec::new(), 0);
+    while let Some(token) = tokens.get(index) {
+        let length = grammar::ty(&tokens[index..]).filter(|_| token.text == "impl");
+        output.push(if token.has_inner() {
+            token.with_inner(append_captures(token.inner(), captures))
+        } else {
+            token.clone()
+        });
+        if let Some(length) = length {
+            output.extend(append_captures(&tokens[index + 1..index + length], captures));
+            output.extend(captures.renumbered());
+        }
+        index += length.unwrap_or(1);
+    }
+    output
+}

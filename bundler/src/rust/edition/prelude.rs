@@ -1,0 +1,25 @@
+//! What newer editions add to the standard prelude.
+
+use crate::toolchain::Edition;
+
+pub struct Addition {
+    since: Edition,
+    pub module: &'static str,
+    pub name: &'static str,
+    /// Calling it shows that the trait is wanted.
+    method: &'static str,
+}
+
+const ADDITIONS: [Addition; 5] = [
+    Addition { since: Edition::E2021, module: "convert", name: "TryFrom", method: "try_from" },
+    Addition { since: Edition::E2021, module: "convert", name: "TryInto", method: "try_into" },
+    Addition { since: Edition::E2021, module: "iter", name: "FromIterator", method: "from_iter" },
+    Addition { since: Edition::E2024, module: "future", name: "Future", method: "poll" },
+    Addition { since: Edition::E2024, module: "future", name: "IntoFuture", method: "into_future" },
+];
+
+/// The trait that code of edition `own` may mean by `word`, and that the prelude of edition `bundle` lacks.
+pub fn missing_trait(word: &str, own: Edition, bundle: Edition) -> Option<&'static Addition> {
+    let mut missing = ADDITIONS.iter().filter(|addition| bundle < addition.since && addition.since <= own);
+    missing.find(|addition| word == addition.name || word == addition.method)
+}

@@ -1,0 +1,226 @@
+//! Credits for the third-party crates in a bundle, and the notices that their licences ask for.
+
+use std::path::{Path, PathBuf};
+
+use spdx::expression::{ExprNode, Operator};
+
+use crate::diagnostic::{Diagnostic, fault};
+use crate::files;
+use crate::rust::compiler::graph::Crate;
+use crate::wording::listed;
+
+/// The notice that the Apache License's own appendix gives for source files.
+const APACHE_NOTICE: &str = "\
+Licensed under the Apache License, Version 2.0 (the \"License\");
+you may not use this file except in compliance with the License.
+You may obtain a copy of the License at
+    http://www.apache.org/licenses/LICENSE-2.0
+Unless required by applicable law or agreed to in writing, software
+distributed under the License is distributed on an \"AS IS\" BASIS,
+WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+See the License for the specific language governing permissions and
+limitations under the License.";
+
+/// These set no condition on copies.
+const UNCONDITIONAL: [&str; 5] = ["CC0-1.0", "Unlicense", "MIT-0", "0BSD", "WTFPL"];
+
+/// A phrase by which each common licence's text is known, in lower case.
+const PHRASES: [(&str, &str); 10] = [
+    ("MIT", "permission is hereby granted, free of charge, to any person obtaining"),
+    ("Apache-2.0", "terms and conditions for use, reproduction"),
+    ("BSD-2-Clause", "redistribution and use in source and binary forms"),
+    ("BSD-3-Clause", "redistribution and use in source and binary forms"),
+    ("ISC", "permission to use, copy, modify"),
+    ("Zlib", "this software is provided 'as-is'"),
+    ("BSL-1.0", "boost software license"),
+    ("MPL-2.0", "mozilla public license"),
+    ("CC0-1.0", "cc0 1.0"),
+    ("Unlicense", "free and unencumbered software"),
+];
+
+/// How much of each licence a bundle carries.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Licences {
+    /// The shortest notice that it allows.
+    #[default]
+    Shortest,
+    Full,
+}
+
+#[derive(Default)]
+pub struct Notices {
+    /// Comment lines that name each crate and its copyright.
+    pub credits: String,
+    /// Comment lines with each licence's text, once.
+    pub texts: String,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// One way to meet a crate's terms: each licence that applies, with its text if that was found.
+type Choice = Vec<(String, Option<String>)>;
+
+pub fn notices(crates: &[&Crate<'_>], length: Licences) -> Notices {
+    let (mut notices, mut credits) = (Notices::default(), Vec::new());
+    let mut texts: Vec<(String, String, Vec<String>)> = Vec::new();
+    for krate in crates {
+        let found = licence_files(krate);
+        let mut choice = cheapest(krate, &found, length);
+        credits.push(format!(
+            "{} ({})",
+            krate.label(),
+            choice.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" AND ")
+        ));
+        let mut owners: Vec<String> = Vec::new();
+        for line in found
+            .iter()
+            .flat_map(|(_, text)| text.lines())
+            .filter(|line| is_copyright(line))
+            .map(|line| format!("  {}", line.trim()))
+        {
+            if !owners.contains(&line) {
+                owners.push(line);
+            }
+        }
+        if owners.is_empty() && !krate.package.authors.is_empty() {
+            owners.push(format!(
+                "  by {}",
+                listed(krate.package.authors.iter().map(|author| author.split(" <").next().unwrap_or(author)))
+            ));
+        }
+        credits.extend(owners);
+        choice.extend(
+            found
+                .iter()
+                .filter(|(name, _)| name.starts_with("notice"))
+                .map(|(_, text)| ("NOTICE".into(), Some(text.clone()))),
+        );
+        for (name, text) in choice {
+            let Some(text) = text else {
+                notices
+                    .warnings
+                    .push(fault!("{} has no licence text for {name}, so the bundle only names it", krate.label()));
+                continue;
+            };
+            match texts.iter_mut().find(|(_, known, _)| words(known) == words(&text)) {
+                _ if text.is_empty() => {}
+                Some((_, _, users)) => users.push(krate.package.name.to_string()),
+                None => texts.push((name, text, vec![krate.package.name.to_string()])),
+            }
+        }
+    }
+    if !credits.is_empty() {
+        let pointer = if texts.is_empty() { "" } else { " (licences at the end)" };
+        notices.credits = commented(&format!("Includes code from{pointer}:\n{}", credits.join("\n")));
+    }
+    notices.texts =
+        texts.iter().map(|(name, text, users)| commented(&format!("{name}, for {}:\n{text}", listed(users)))).collect();
+    notices
+}
+
+fn cheapest(krate: &Crate<'_>, found: &[(String, String)], length: Licences) -> Choice {
+    let declared = krate.package.license.as_deref();
+    let Some(expression) =
+        declared.and_then(|declared| spdx::Expression::parse_mode(declared, spdx::ParseMode::LAX).ok())
+    else {
+        return vec![(declared.unwrap_or("its own licence").to_owned(), found.first().map(|(_, text)| body(text)))];
+    };
+    let cost =
+        |choice: &Choice| choice.iter().map(|(_, text)| text.as_ref().map_or(1 << 30, String::len)).sum::<usize>();
+    // A crate with one licence may keep it in a file of any name.
+    let fallback = found.first().filter(|_| expression.requirements().count() == 1);
+    let mut stack: Vec<Choice> = Vec::new();
+    for node in expression.iter() {
+        let choice = match node {
+            ExprNode::Req(required) => {
+                let name = required.req.license.to_string();
+                vec![(required.req.to_string(), text_of(&name, found, length, fallback))]
+            }
+            ExprNode::Op(operator) => match (stack.pop().unwrap_or_default(), stack.pop().unwrap_or_default()) {
+                (right, left) if *operator == Operator::And => [left, right].concat(),
+                (right, left) => std::cmp::min_by_key(left, right, cost),
+            },
+        };
+        stack.push(choice);
+    }
+    stack.pop().unwrap_or_default()
+}
+
+fn text_of(
+    name: &str,
+    found: &[(String, String)],
+    length: Licences,
+    fallback: Option<&(String, String)>,
+) -> Option<String> {
+    let phrase = PHRASES.iter().find(|(known, _)| *known == name).map(|(_, phrase)| phrase);
+    let family = name.split('-').next().unwrap_or(name).to_lowercase();
+    let by_phrase = found
+        .iter()
+        .filter(|(_, text)| phrase.is_some_and(|phrase| words(text).contains(phrase)))
+        .min_by_key(|(_, text)| text.len());
+    let file = by_phrase.or(found.iter().find(|(file, _)| file.contains(&family))).or(fallback);
+    let short = match name {
+        "Apache-2.0" => Some(APACHE_NOTICE.to_owned()),
+        _ => UNCONDITIONAL.contains(&name).then(String::new),
+    };
+    let full = file.map(|(_, text)| body(text));
+    if length == Licences::Full { full.or(short) } else { short.or(full) }
+}
+
+/// Lower-case names and texts. A crate in a git repository may share the files at the repository's root.
+fn licence_files(krate: &Crate<'_>) -> Vec<(String, String)> {
+    let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_licence = |path: &PathBuf| {
+        ["licen", "copying", "copyright", "unlicense", "notice"].iter().any(|start| name_of(path).starts_with(start))
+    };
+    let in_folder = |folder: &Path| -> Vec<PathBuf> {
+        files::list(folder)
+            .into_iter()
+            .filter(is_licence)
+            .flat_map(|path| if path.is_dir() { files::list(&path) } else { vec![path] })
+            .collect()
+    };
+    let is_git = krate.package.source.as_ref().is_some_and(|source| source.repr.starts_with("git+"));
+    let levels =
+        krate.folder().ancestors().position(|folder| folder.join(".git").exists()).filter(|_| is_git).unwrap_or(0);
+    let mut paths =
+        krate.folder().ancestors().take(levels + 1).map(in_folder).find(|paths| !paths.is_empty()).unwrap_or_default();
+    paths.splice(0..0, krate.package.license_file().map(PathBuf::from).filter(|declared| !paths.contains(declared)));
+    paths
+        .iter()
+        .filter_map(|path| Some((name_of(path), String::from_utf8_lossy(&files::read_bytes(path).ok()?).into_owned())))
+        .collect()
+}
+
+fn is_copyright(line: &str) -> bool {
+    let lower = line.trim_start_matches(['\u{feff}', ' ', '\t']).to_lowercase();
+    let owner = lower
+        .strip_prefix("copyright")
+        .or(lower.strip_prefix('©'))
+        .filter(|rest| rest.starts_with([' ', ':', '(']))
+        .map(str::trim_start);
+    // The licences' own sentences and blanks also start lines with the word.
+    let is_prose = |owner: &str| {
+        ["notice", "license", "owner", "holder", "and ", "law", "[", "{", "doctrine", "in ", "assignment"]
+            .iter()
+            .any(|word| owner.starts_with(word))
+    };
+    owner.is_some_and(|owner| !is_prose(owner) && !owner.contains("<year>"))
+}
+
+/// A licence without its title and copyright lines, so that two crates' copies of it are equal.
+fn body(text: &str) -> String {
+    let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty() && !is_copyright(line)).collect();
+    let is_title = |line: &&str| line.len() < 30 && line.to_lowercase().contains("licen") && !line.contains("Apache");
+    lines[usize::from(lines.first().is_some_and(is_title))..].join("\n")
+}
+
+fn words(text: &str) -> String {
+    text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The compiler rejects carriage returns and direction marks in comments.
+fn commented(text: &str) -> String {
+    let is_safe =
+        |c: &char| !c.is_control() && !matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+    text.lines().map(|line| format!("// {}\n", line.chars().filter(is_safe).collect::<String>())).collect()
+}

@@ -1,0 +1,150 @@
+//! Formats items with prettyplease. It rewrites some macros and adds some semicolons, so macro input is hidden from it,
+//! and an item that does not read back the same is printed as it was written.
+
+use std::cell::Cell;
+use std::sync::Once;
+
+use crate::diagnostic::Result;
+use crate::rust::syntax::grammar;
+use crate::rust::syntax::item::{Item, ItemKind};
+use crate::rust::syntax::lex::{is_shallow, lex};
+use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::write::{INDENT, as_written, on_one_line};
+
+const PLACEHOLDER: &str = "_Ω";
+
+/// Formatted by prettyplease, with macros as their authors laid them out.
+pub fn readable(tokens: &[Token]) -> Result<String> {
+    Ok(items(tokens, 0)? + "\n")
+}
+
+/// Indented lines, with no line end after the last.
+fn items(mut tokens: &[Token], depth: usize) -> Result<String> {
+    let indent = INDENT.repeat(depth);
+    let (mut text, mut was_long) = (String::new(), false);
+    while let Some(first) = tokens.first() {
+        let attributes = grammar::inner_attributes(tokens);
+        let item = Item::parse(tokens).filter(|_| attributes == 0);
+        let (piece, rest) = tokens
+            .split_at(item.map_or(if attributes > 0 { attributes } else { tokens.len() }, |item| item.tokens.len()));
+        let printed = match item.map(|item| (item, item.kind)) {
+            Some((item, ItemKind::Mod)) if !item.last().inner().is_empty() => {
+                format!(
+                    "{} {{\n{}\n{indent}}}",
+                    as_written(&piece[..piece.len() - 1], depth)?,
+                    items(item.last().inner(), depth + 1)?
+                )
+            }
+            None | Some((_, ItemKind::MacroRules | ItemKind::MacroCall)) => as_written(piece, depth)?,
+            Some(_) => formatted(piece, depth).map_or_else(|| as_written(piece, depth), Ok)?,
+        };
+        let is_long = printed.contains('\n') || attributes > 0;
+        if !text.is_empty() {
+            text += if is_long || was_long || first.gap == Gap::BlankLine { "\n\n" } else { "\n" };
+        }
+        text.extend([indent.as_str(), &printed]);
+        (tokens, was_long) = (rest, is_long);
+    }
+    Ok(text)
+}
+
+fn formatted(item: &[Token], depth: usize) -> Option<String> {
+    if !is_shallow(item) {
+        return None;
+    }
+    let mut hidden = Vec::new();
+    let guarded = on_one_line(&hide_macro_input(item, &mut hidden));
+    // Inside modules, prettyplease indents and wraps for the right depth.
+    let file = syn::parse_file(&format!("{}{guarded}{}", "mod m {".repeat(depth), "}".repeat(depth))).ok()?;
+    let unparsed = without_panic(|| prettyplease::unparse(&file))?;
+    let lines: Vec<&str> = unparsed.split_terminator('\n').collect();
+    let text = restore_macro_input(&lines.get(depth..lines.len().checked_sub(depth)?)?.join("\n"), &hidden)?;
+    essence(&lex(&text, item[0].at).ok()?).same_text(&essence(item)).then(|| text.trim_start().to_owned())
+}
+
+/// prettyplease panics on syntax that it does not know. The hook belongs to the process, so it asks each thread.
+fn without_panic(format: impl FnOnce() -> String) -> Option<String> {
+    thread_local!(static IS_EXPECTED: Cell<bool> = const { Cell::new(false) });
+    static SILENCE: Once = Once::new();
+    SILENCE.call_once(|| {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !IS_EXPECTED.get() {
+                report(panic);
+            }
+        }));
+    });
+    IS_EXPECTED.set(true);
+    let text = std::panic::catch_unwind(std::panic::AssertUnwindSafe(format)).ok();
+    IS_EXPECTED.set(false);
+    text
+}
+
+/// Replaces all that follows each macro's `!` by a placeholder of about the same width.
+fn hide_macro_input<'t>(tokens: &'t [Token], hidden: &mut Vec<&'t [Token]>) -> Vec<Token> {
+    let mut guarded: Vec<Token> = Vec::with_capacity(tokens.len());
+    for (index, token) in tokens.iter().enumerate() {
+        let is_rules = tokens.is_macro_rules(index);
+        if is_rules || tokens.is_macro_input(index) {
+            let width = on_one_line(token.inner()).len().min(40);
+            guarded.truncate(guarded.len() - usize::from(is_rules));
+            guarded.push(token.with_inner(vec![Token::new(Kind::Ident, &format!("{PLACEHOLDER:_<width$}"), token.at)]));
+            hidden.push(&tokens[index - usize::from(is_rules)..=index]);
+        } else {
+            guarded.push(if token.has_inner() {
+                token.with_inner(hide_macro_input(token.inner(), hidden))
+            } else {
+                token.clone()
+            });
+        }
+    }
+    guarded
+}
+
+fn restore_macro_input(mut text: &str, hidden: &[&[Token]]) -> Option<String> {
+    let mut restored = String::new();
+    for input in hidden {
+        let (before, after) = text.split_once(PLACEHOLDER)?;
+        restored += before.trim_end().strip_suffix(['(', '[', '{'])?.trim_end();
+        let line = restored.rsplit('\n').next().unwrap_or_default();
+        let depth = (line.len() - line.trim_start().len()) / INDENT.len();
+        restored += if matches!(input.text(0), "(" | "[") { "" } else { " " };
+        restored += &as_written(input, depth).ok()?;
+        text = after.trim_start_matches(['_', ',', ' ', '\n']).strip_prefix([')', ']', '}'])?;
+    }
+    Some(restored + text)
+}
+
+/// The tokens without the punctuation that is only a matter of style: most commas, and the braces around a lone
+/// expression after `=>` or a closure's parameters, or around a lone import.
+fn essence(tokens: &[Token]) -> Vec<Token> {
+    let mut kept = Vec::with_capacity(tokens.len());
+    for (index, token) in tokens.iter().enumerate() {
+        let inner = token.inner();
+        let is_lone_value = || {
+            !inner.iter().any(|token| token.text == ";")
+                && grammar::expr(inner) == Some(inner.len())
+                && !(inner.last().is_some_and(|last| last.text == "{") && inner.is_macro_input(inner.len() - 1))
+        };
+        let is_lone_import = || grammar::split_commas(inner).count() == 1 && inner.text(0) != "self";
+        match (token.text, tokens.before(index)) {
+            _ if tokens.is_macro_input(index) || tokens.is_macro_rules(index) => kept.push(token.clone()),
+            (",", _) => {}
+            ("{", "=>" | "|" | "||") if is_lone_value() => kept.extend(essence(inner)),
+            ("{", "::") if is_lone_import() => kept.extend(essence(inner)),
+            ("(", before) => {
+                let is_call = index > 0
+                    && (tokens[index - 1].is_segment() || matches!(before, "(" | "[" | ">" | ">>" | "?" | "fn"));
+                let is_single = !is_call
+                    && inner.last().is_some_and(|last| last.text == ",")
+                    && grammar::split_commas(inner).count() == 1;
+                kept.push(token.with_inner(
+                    essence(inner).into_iter().chain(inner.last().filter(|_| is_single).cloned()).collect(),
+                ));
+            }
+            _ if token.has_inner() => kept.push(token.with_inner(essence(inner))),
+            _ => kept.push(token.clone()),
+        }
+    }
+    kept
+}

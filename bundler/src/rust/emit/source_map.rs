@@ -1,0 +1,54 @@
+//! From a place in the bundle back to the user's file.
+
+use std::cell::OnceCell;
+
+use crate::rust::context::{CrateId, Origin};
+use crate::rust::syntax::lex::lex;
+use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+
+/// A line from 1, and a column from 0.
+pub type Position = (u32, u32);
+
+/// Printing changes only punctuation, so the nth word of the text is the nth word of the tokens.
+pub struct SourceMap {
+    text: String,
+    /// The tokens that were printed, by the crate that they are part of.
+    parts: Vec<(CrateId, Vec<Token>)>,
+    /// Worked out when first asked for, since most bundles raise no question.
+    words: OnceCell<Vec<(Position, CrateId, Origin)>>,
+}
+
+impl SourceMap {
+    pub(super) fn new(text: String, parts: Vec<(CrateId, Vec<Token>)>) -> Self {
+        Self { text, parts, words: OnceCell::new() }
+    }
+
+    /// That of the next word on the line, or else of the word before.
+    pub fn origin(&self, position: Position) -> Option<(CrateId, Origin)> {
+        let words = self.words.get_or_init(|| self.pair_words());
+        let next = words.partition_point(|&(printed, ..)| printed < position);
+        let is_on_line = words.get(next).is_some_and(|((line, _), ..)| *line == position.0);
+        words.get(if is_on_line { next } else { next.saturating_sub(1) }).map(|&(_, krate, origin)| (krate, origin))
+    }
+
+    fn pair_words(&self) -> Vec<(Position, CrateId, Origin)> {
+        let written: Vec<(CrateId, Origin)> =
+            self.parts.iter().flat_map(|(krate, tokens)| words_of(tokens).into_iter().map(|at| (*krate, at))).collect();
+        let printed = written.first().and_then(|(_, at)| lex(&self.text, *at).ok()).unwrap_or_default();
+        words_of(&printed)
+            .into_iter()
+            .zip(written)
+            .map(|(at, (krate, origin))| ((at.line, at.column), krate, origin))
+            .collect()
+    }
+}
+
+fn words_of(tokens: &[Token]) -> Vec<Origin> {
+    let mut words = Vec::new();
+    tokens.walk(&mut |token| {
+        if matches!(token.kind, Kind::Ident | Kind::Literal | Kind::Lifetime) {
+            words.push(token.at);
+        }
+    });
+    words
+}

@@ -1,0 +1,228 @@
+//! Decides `cfg` conditions for one crate, and leaves those that belong to the judge's compiler.
+
+use std::collections::BTreeSet;
+
+use crate::rust::syntax::attribute::{self, Attribute};
+use crate::rust::syntax::grammar::{self, split_commas};
+use crate::rust::syntax::item::{Item, ItemKind};
+use crate::rust::syntax::lex::code;
+use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+
+#[derive(Default)]
+pub struct Flags {
+    /// Features, and what the build script set.
+    pub set: BTreeSet<(String, Option<String>)>,
+    /// A judge may set a flag such as `online_judge`, which only the user's own code would ask about.
+    pub leave_unknown: bool,
+}
+
+pub enum Truth {
+    Known(bool),
+    /// What is left for the judge's compiler.
+    Open(Vec<Token>),
+}
+
+/// What configuring found out, for code whose tokens were written somewhere else.
+#[derive(Default)]
+pub struct Decisions {
+    /// Each `name` or `name = "value"` that was decided.
+    pub options: Vec<(Vec<Token>, bool)>,
+    pub removed: Vec<Vec<Token>>,
+}
+
+fn describes_target(name: &str) -> bool {
+    name.starts_with("target_") || matches!(name, "unix" | "windows" | "debug_assertions" | "panic" | "overflow_checks")
+}
+
+impl Flags {
+    pub fn evaluate(&self, predicate: &[Token], decisions: &mut Decisions) -> Truth {
+        let predicate = split_commas(predicate).next().unwrap_or_default();
+        let (name, value) = match predicate {
+            [operator, operands] if operands.text == "(" => return self.combine(operator, operands, decisions),
+            [constant] if matches!(constant.text, "true" | "false") => return Truth::Known(constant.text == "true"),
+            [name] if name.kind == Kind::Ident => (name.name(), None),
+            [name, equals, value] if equals.text == "=" && value.string_value().is_some() => {
+                (name.name(), value.string_value())
+            }
+            _ => return Truth::Open(predicate.to_vec()),
+        };
+        let is_set = self.set.contains(&(name.to_owned(), value));
+        let is_ours = matches!(name, "feature" | "test" | "doc" | "doctest" | "docsrs" | "miri" | "clippy" | "rustfmt");
+        if !is_set && (describes_target(name) || (self.leave_unknown && !is_ours)) {
+            return Truth::Open(predicate.to_vec());
+        }
+        decisions.options.push((predicate.to_vec(), is_set));
+        Truth::Known(is_set)
+    }
+
+    fn combine(&self, operator: &Token, operands: &Token, decisions: &mut Decisions) -> Truth {
+        let truths: Vec<Truth> = split_commas(operands.inner()).map(|part| self.evaluate(part, decisions)).collect();
+        let decisive = match (operator.text, &truths[..]) {
+            ("not", [Truth::Known(truth)]) => return Truth::Known(!truth),
+            ("not", [Truth::Open(open)]) => {
+                return Truth::Open(vec![operator.clone(), operands.with_inner(open.clone())]);
+            }
+            ("any", _) => true,
+            ("all", _) => false,
+            _ => return Truth::Open(vec![operator.clone(), operands.clone()]),
+        };
+        let mut open = Vec::new();
+        for truth in truths {
+            match truth {
+                Truth::Known(truth) if truth == decisive => return Truth::Known(decisive),
+                Truth::Known(_) => {}
+                Truth::Open(tokens) => open.push(tokens),
+            }
+        }
+        match open.len() {
+            0 => Truth::Known(!decisive),
+            1 => Truth::Open(open.remove(0)),
+            _ => Truth::Open(vec![operator.clone(), operands.with_inner(open.join(&comma(operator)))]),
+        }
+    }
+
+    /// Removes what is switched off, at every depth but inside macros.
+    pub fn configure(&self, tokens: &[Token], decisions: &mut Decisions) -> Vec<Token> {
+        let mut kept = Vec::with_capacity(tokens.len());
+        let mut index = 0;
+        while let Some(token) = tokens.get(index) {
+            let Some(first) = Attribute::parse(&tokens[index..]) else {
+                let is_opaque = !token.has_inner() || tokens.is_macro_input(index) || tokens.is_macro_rules(index);
+                kept.push(if is_opaque { token.clone() } else { self.configure_group(token, decisions) });
+                index += 1;
+                continue;
+            };
+            let (mut attributes, mut enabled, start) = (Vec::new(), true, index);
+            for attribute in attribute::each(&tokens[start..]).take_while(|next| next.is_inner() == first.is_inner()) {
+                index += attribute.0.len();
+                enabled = enabled && self.decide(attribute, &mut attributes, decisions);
+            }
+            if enabled {
+                kept.extend(attributes);
+            } else if let Some(length) = extent(&tokens[index..]).filter(|_| !first.is_inner()) {
+                index += length;
+                decisions.removed.push(tokens[start..index].to_vec());
+            } else {
+                kept.extend(first.with_content(code("cfg(any())", token.at)));
+                if first.is_inner() {
+                    break;
+                }
+            }
+        }
+        kept
+    }
+
+    fn configure_group(&self, group: &Token, decisions: &mut Decisions) -> Token {
+        let mut inner = self.configure(group.inner(), decisions);
+        // `(#[cfg(any())] a, b)` is still a tuple.
+        let had_comma =
+            group.text == "(" && inner.len() < group.inner().len() && group.inner().iter().any(|t| t.text == ",");
+        if had_comma && !inner.is_empty() && !inner.iter().any(|token| token.text == ",") {
+            inner.push(comma(group));
+        }
+        group.with_inner(inner)
+    }
+
+    /// Adds what is left of `attribute` to `kept`, and says whether the code under it may still exist.
+    fn decide(&self, attribute: Attribute<'_>, kept: &mut Vec<Token>, decisions: &mut Decisions) -> bool {
+        let with_arguments = |arguments| match attribute.content() {
+            [name, parentheses] => attribute.with_content(vec![name.clone(), parentheses.with_inner(arguments)]),
+            _ => attribute.0.to_vec(),
+        };
+        match attribute.name() {
+            "test" | "bench" if attribute.content().len() == 1 => return false,
+            "cfg" => match self.evaluate(attribute.arguments(), decisions) {
+                Truth::Known(truth) => return truth,
+                Truth::Open(predicate) => kept.extend(with_arguments(predicate)),
+            },
+            "cfg_attr" => {
+                let mut contents = split_commas(attribute.arguments()).skip(1);
+                match self.evaluate(attribute.arguments(), decisions) {
+                    Truth::Known(false) => {}
+                    Truth::Known(true) => {
+                        return contents.all(|content| {
+                            self.decide(Attribute(&attribute.with_content(content.to_vec())), kept, decisions)
+                        });
+                    }
+                    Truth::Open(predicate) => {
+                        let mut inner = Vec::new();
+                        for content in contents {
+                            if !self.decide(Attribute(&attribute.with_content(content.to_vec())), &mut inner, decisions)
+                            {
+                                inner.extend(attribute.with_content(code("cfg(any())", attribute.0[0].at)));
+                            }
+                        }
+                        for nested in attribute::each(&inner) {
+                            let arguments = [&predicate[..], nested.brackets().inner()].join(&comma(&attribute.0[0]));
+                            kept.extend(with_arguments(arguments));
+                        }
+                    }
+                }
+            }
+            _ => kept.extend_from_slice(attribute.0),
+        }
+        true
+    }
+}
+
+fn comma(near: &Token) -> Token {
+    Token::new(Kind::Punct, ",", near.at).with_gap(Gap::None)
+}
+
+/// The length of what an attribute applies to, with its comma or semicolon: an item, a statement, an arm, a field, a
+/// variant, a parameter or an element. Where this fails, `#[cfg(any())]` leaves the job to the compiler.
+fn extent(tokens: &[Token]) -> Option<usize> {
+    let closed = |end: usize| match tokens.text(end) {
+        "," | ";" => Some(end + 1),
+        "" => Some(end),
+        _ => None,
+    };
+    let after = |start: usize, measure: fn(&[Token]) -> Option<usize>| Some(start + measure(tokens.get(start..)?)?);
+    let statement = |start: usize| {
+        let end = after(start, grammar::statement)?;
+        closed(end).or((after(start, grammar::block_like) == Some(end)).then_some(end))
+    };
+    let arm = || {
+        let mut end = grammar::pattern(tokens)?;
+        if tokens.text(end) == "if" {
+            end = after(end + 1, grammar::expr)?;
+        }
+        (tokens.text(end) == "=>").then(|| statement(end + 1))?
+    };
+    let item = || {
+        // `const N: usize` may also be a generic parameter, which ends at a `>`.
+        let is_parameter = |item: &Item<'_>| {
+            let declared = item.header().get(2..).unwrap_or_default();
+            let value = grammar::ty(declared).map(|end| (declared.text(end), declared.text(end + 2)));
+            item.kind == ItemKind::Const
+                && !matches!(declared.text(0), ":")
+                && matches!(value, Some(("," | ">", _) | ("=", "," | ">")))
+        };
+        Item::parse(tokens).filter(|item| !is_parameter(item)).map(|item| item.tokens.len())
+    };
+    let value = || {
+        let mut start = grammar::visibility(tokens);
+        let label = grammar::single_pattern(&tokens[start..]).filter(|&length| tokens.text(start + length) == ":");
+        start += label.map_or(0, |length| length + 1);
+        after(start, grammar::ty).and_then(closed).or_else(|| statement(start))
+    };
+    arm().or_else(item).or_else(value)
+}
+
+/// An item with an open `cfg_attr`, as two items: one with the attributes and one without, each under its `cfg`.
+pub fn both_ways(item: Item<'_>, cfg_attr: Attribute<'_>) -> Vec<Token> {
+    let mut parts = split_commas(cfg_attr.arguments());
+    let predicate = parts.next().unwrap_or_default().to_vec();
+    let at = cfg_attr.0[0].at;
+    let call = |name, inner| vec![Token::new(Kind::Ident, name, at), Token::group("(", inner, at).with_gap(Gap::None)];
+    let applied: Vec<Token> = parts.flat_map(|content| cfg_attr.with_content(content.to_vec())).collect();
+    let mut both = Vec::new();
+    for (condition, added) in [(predicate.clone(), &applied[..]), (call("not", predicate), &[])] {
+        both.extend(cfg_attr.with_content(call("cfg", condition)));
+        for attribute in item.attributes() {
+            both.extend_from_slice(if std::ptr::eq(attribute.0, cfg_attr.0) { added } else { attribute.0 });
+        }
+        both.extend_from_slice(&item.tokens[item.start..]);
+    }
+    both.renumbered()
+}

@@ -1,0 +1,196 @@
+//! Reads crates into token trees: one tree a crate, with its module files in place and its `cfg`s decided.
+
+pub mod cfg;
+mod inner_macros;
+mod modules;
+pub mod strip;
+
+use std::path::{Path, PathBuf};
+
+use index_vec::IndexVec;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::rust::compiler::builds::{Builds, Script};
+use crate::rust::compiler::graph::{Graph, Owner, Supply};
+use crate::rust::context::{BINARY, CrateId, Name, Origin, TokenId};
+use crate::rust::edition::lower;
+use crate::rust::edition::migrate::{self, Migrated};
+use crate::rust::syntax::lex;
+use crate::rust::syntax::token::{Token, TokenSlice};
+use crate::toolchain::Edition;
+use cfg::{Decisions, Flags};
+use modules::{Folder, Within};
+use strip::Strip;
+
+/// Far above any contest library, and low enough to stop a file that includes itself many times over.
+const MAX_SOURCE_BYTES: usize = 128 << 20;
+
+/// One crate's source, and what is needed to read more of it.
+pub struct Source {
+    pub id: CrateId,
+    /// Braces around the whole crate.
+    pub root: Token,
+    pub flags: Flags,
+    pub strip: Strip,
+    pub script: Script,
+    pub migrated: Migrated,
+    /// Every file read so far.
+    pub files: Vec<PathBuf>,
+    needs_lowering: bool,
+    checks_syntax: bool,
+    bytes_read: usize,
+    /// The file that included each included file.
+    includers: FxHashMap<PathBuf, PathBuf>,
+    /// Where the modules inside each module file are, by its braces.
+    folders: FxHashMap<TokenId, Folder>,
+}
+
+/// What a file holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Items,
+    /// An expression, or the members of an impl.
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// The bundle's edition.
+    pub edition: Edition,
+    /// Whether the solution keeps its documentation.
+    pub keeps_docs: bool,
+}
+
+pub struct Sources<'g> {
+    pub graph: &'g Graph<'g>,
+    pub builds: &'g Builds<'g>,
+    pub settings: Settings,
+    /// A crate that nothing names is not read, as the compiler does not link it.
+    pub crates: IndexVec<CrateId, Option<Source>>,
+}
+
+impl<'g> Sources<'g> {
+    pub fn read(builds: &'g Builds<'g>, settings: Settings) -> Result<Self> {
+        let graph = builds.graph;
+        let mut sources = Self { graph, builds, settings, crates: graph.crates.iter().map(|_| None).collect() };
+        sources.read_crate(BINARY)?;
+        Ok(sources)
+    }
+
+    pub fn loaded(&self) -> impl Iterator<Item = &Source> {
+        self.crates.iter().flatten()
+    }
+
+    pub fn get(&self, id: CrateId) -> &Source {
+        self.crates[id].as_ref().expect("code comes only from crates that were read")
+    }
+
+    pub fn get_mut(&mut self, id: CrateId) -> &mut Source {
+        self.crates[id].as_mut().expect("code comes only from crates that were read")
+    }
+
+    /// Reads a crate, and the dependencies that it names.
+    pub fn read_crate(&mut self, id: CrateId) -> Result<()> {
+        let krate = &self.graph.crates[id];
+        if self.crates[id].is_some() || krate.supply != Supply::Bundled {
+            return Ok(());
+        }
+        let script = self.builds.script(id)?;
+        let features = krate.features.iter().map(|feature| ("feature".to_owned(), Some(feature.clone())));
+        let flags =
+            Flags { set: features.chain(script.flags()).collect(), leave_unknown: krate.owner != Owner::ThirdParty };
+        // The paths of 2018 are also valid in 2015, so the resolver needs to know only those.
+        let edition = krate.edition.max(self.settings.edition).max(Edition::E2018);
+        let is_solution = krate.owner == Owner::Solution;
+        let at = self.graph.start_of(krate.root_file(), id);
+        let mut source = Source {
+            id,
+            root: Token::group("{", Vec::new(), at),
+            flags,
+            strip: Strip { docs: !(is_solution && self.settings.keeps_docs), all_lints: !is_solution },
+            script,
+            migrated: migrate::migrate(self.builds, id, edition)?,
+            files: Vec::new(),
+
+            needs_lowering: krate.edition >= Edition::E2024 && self.settings.edition < Edition::E2024,
+            checks_syntax: krate.owner != Owner::ThirdParty && edition >= Edition::E2021,
+            bytes_read: 0,
+            includers: FxHashMap::default(),
+            folders: FxHashMap::default(),
+        };
+        source.root =
+            source.read_module(krate.root_file(), Within::top(Folder::of(krate.root_file()), &mut Vec::new()))?;
+        let named = path_heads(source.root.inner());
+        self.crates[id] = Some(source);
+        for &(name, dependency) in &krate.dependencies {
+            if named.contains(name) {
+                self.read_crate(dependency)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The names that may start a path. The resolver asks for any crate that this misses.
+fn path_heads(tokens: &[Token]) -> FxHashSet<Name> {
+    let mut names = FxHashSet::default();
+    tokens.walk_lists(&mut |list| {
+        let is_head = |&(index, _): &(usize, &Token)| {
+            let is_later = list.before(index) == "::" && index >= 2 && list[index - 2].is_segment();
+            (list.text(index + 1) == "::" && !is_later) || matches!(list.before(index), "use" | "crate")
+        };
+        names.extend(list.iter().enumerate().filter(is_head).map(|(_, token)| token.name()));
+    });
+    names
+}
+
+impl Source {
+    /// The configured tokens of one file.
+    fn read_file(&mut self, path: &Path, content: Content) -> Result<Vec<Token>> {
+        let text = match self.migrated.files.get(&fs_err::canonicalize(path)?) {
+            Some(text) => text.clone(),
+            None => files::read_text(path)?,
+        };
+        self.bytes_read += text.len().max(1024);
+        if self.bytes_read > MAX_SOURCE_BYTES {
+            return Err(fault!("a crate has more than the limit of {} MiB of source", MAX_SOURCE_BYTES >> 20));
+        }
+        self.files.push(path.to_owned());
+        let start = self.start_of(path);
+        let tokens = lex::lex(&text, start)?;
+        if self.checks_syntax && content == Content::Items {
+            check_syntax(&text, &tokens, start)?;
+        }
+        // Positions have been copied into the tokens, and the lexer's own record of them only takes memory.
+        proc_macro2::extra::invalidate_current_thread_spans();
+        let tokens = self.tidied(&tokens);
+        Ok(if self.needs_lowering { lower::from_2024(&tokens) } else { tokens })
+    }
+
+    /// New code of this crate, configured and stripped as its files are.
+    pub fn tidied(&self, tokens: &[Token]) -> Vec<Token> {
+        let configured = self.flags.configure(tokens, &mut Decisions::default());
+        inner_macros::qualify(&self.strip.apply(&configured), self.id)
+    }
+
+    fn start_of(&self, path: &Path) -> Origin {
+        self.root.at.context().start_of(path, self.id, self.root.at.file.edition)
+    }
+}
+
+fn check_syntax(text: &str, tokens: &[Token], start: Origin) -> Result<()> {
+    if !lex::is_shallow(tokens) {
+        return Ok(());
+    }
+    let Err(error) = syn::parse_file(text) else { return Ok(()) };
+    let position = error.span().start();
+    // At the end of the input, syn has no position to give.
+    let is_at_end = error.span().source_text().is_none_or(|text| text.is_empty());
+    let at = match tokens.last() {
+        Some(last) if is_at_end => last.at,
+        _ => Origin { line: position.line as u32, column: position.column as u32, ..start },
+    };
+    Err(fault!("syntax error: {error}").at(at.place()).help("fix it; `cargo check` has the compiler's account"))
+}

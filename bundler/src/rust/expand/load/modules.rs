@@ -1,0 +1,193 @@
+//! Finds the file of each `mod name;`, by the compiler's rules.
+
+use std::path::{Path, PathBuf};
+
+use super::{Content, Source};
+use crate::diagnostic::{Result, fault};
+use crate::paths;
+use crate::rust::context::Name;
+use crate::rust::syntax::attribute::{self, Attribute};
+use crate::rust::syntax::grammar::split_commas;
+use crate::rust::syntax::item::{Item, ItemKind};
+use crate::rust::syntax::lex::{MAX_NESTING, code};
+use crate::rust::syntax::token::{Token, TokenSlice};
+
+/// Where a module looks for the files of the modules inside it.
+#[derive(Clone)]
+pub struct Folder {
+    path: PathBuf,
+    /// The stem of a file such as `foo.rs`, whose modules are in `foo/`. A `#[path]` does not count it.
+    stem: Option<Name>,
+}
+
+impl Folder {
+    pub fn of(file: &Path) -> Self {
+        Self { path: file.with_file_name(""), stem: None }
+    }
+
+    fn nested(&self) -> PathBuf {
+        self.stem.map_or_else(|| self.path.clone(), |stem| self.path.join(stem))
+    }
+}
+
+/// The place in the module tree that is being filled.
+pub struct Within<'a> {
+    folder: Folder,
+    /// The files that are being read, outermost first.
+    open_files: &'a mut Vec<PathBuf>,
+    /// Under a condition that is left to the judge, a missing file is an error only there.
+    is_conditional: bool,
+}
+
+impl<'a> Within<'a> {
+    pub fn top(folder: Folder, open_files: &'a mut Vec<PathBuf>) -> Self {
+        Self { folder, open_files, is_conditional: false }
+    }
+
+    fn inner(&mut self, folder: Folder) -> Within<'_> {
+        Within { folder, open_files: self.open_files, is_conditional: self.is_conditional }
+    }
+}
+
+impl Source {
+    /// A module file as braces with its items.
+    pub(super) fn read_module(&mut self, path: &Path, mut within: Within<'_>) -> Result<Token> {
+        let identity = fs_err::canonicalize(path)?;
+        if within.open_files.contains(&identity) {
+            return Err(fault!("{} contains itself as a module", paths::shown(path))
+                .help("remove the `mod` line that closes the circle"));
+        }
+        if within.open_files.len() >= MAX_NESTING {
+            return Err(fault!("module files nest deeper than the limit of {MAX_NESTING}"));
+        }
+        let tokens = self.read_file(path, Content::Items)?;
+        within.open_files.push(identity);
+        let filled = self.fill(&tokens, &mut within)?;
+        within.open_files.pop();
+        let braces = Token::group("{", filled, self.start_of(path));
+        self.folders.insert(braces.id, within.folder);
+        Ok(braces)
+    }
+
+    /// The file of an `include!`, whose modules are beside it.
+    pub fn read_included(&mut self, path: &Path, content: Content) -> Result<Vec<Token>> {
+        let tokens = self.read_file(path, content)?;
+        self.fill(&tokens, &mut Within::top(Folder::of(path), &mut Vec::new()))
+    }
+
+    /// Refuses a file that includes itself, however indirectly.
+    pub fn note_include(&mut self, includer: &Path, included: &Path) -> Result<()> {
+        let (includer, identity) = (fs_err::canonicalize(includer)?, fs_err::canonicalize(included)?);
+        let mut chain = std::iter::successors(Some(&includer), |file| self.includers.get(*file));
+        if chain.any(|file| *file == identity) {
+            return Err(fault!("{} includes itself", paths::shown(included))
+                .help("remove the `include!` that closes the circle"));
+        }
+        self.includers.insert(identity, includer);
+        Ok(())
+    }
+
+    /// Reads the modules that expanding macros has brought to light.
+    pub fn read_new_modules(&mut self) -> Result<()> {
+        let (root, folder) = (self.root.clone(), self.folders[&self.root.id].clone());
+        let tokens = self.tidied(root.inner());
+        self.root = root.with_inner(self.fill(&tokens, &mut Within::top(folder, &mut Vec::new()))?);
+        Ok(())
+    }
+
+    fn fill(&mut self, tokens: &[Token], within: &mut Within<'_>) -> Result<Vec<Token>> {
+        let mut filled = Vec::with_capacity(tokens.len());
+        let (mut index, mut conditional_until) = (0, 0);
+        while let Some(token) = tokens.get(index) {
+            let item = if matches!(token.text, "#" | "pub" | "mod") { Item::parse(&tokens[index..]) } else { None };
+            let outside = within.is_conditional;
+            if let Some(item) = item.filter(|item| item.attribute("cfg").is_some()) {
+                conditional_until = index + item.tokens.len();
+            }
+            within.is_conditional |= index < conditional_until;
+            if let Some(item) = item.filter(|item| item.kind == ItemKind::Mod && item.name().is_some()) {
+                filled.extend(self.fill_module(item, within)?);
+                index += item.tokens.len();
+            } else {
+                let is_opaque = !token.has_inner() || tokens.is_macro_input(index) || tokens.is_macro_rules(index);
+                // A block does not look in the folder that is named after its file.
+                let stem = within.folder.stem.take();
+                filled.push(if is_opaque {
+                    token.clone()
+                } else {
+                    token.with_inner(self.fill(token.inner(), within)?)
+                });
+                within.folder.stem = stem;
+                index += 1;
+            }
+            within.is_conditional = outside;
+        }
+        Ok(filled)
+    }
+
+    fn fill_module(&mut self, item: Item<'_>, within: &mut Within<'_>) -> Result<Vec<Token>> {
+        if let Some(alternatives) = split_on_conditional_path(item) {
+            return self.fill(&alternatives, within);
+        }
+        let name = &item.tokens[item.anchor + 1];
+        let path = item.attribute("path").and_then(Attribute::value).map(|path| within.folder.path.join(path));
+        let braces = match item.body() {
+            Some(body) => {
+                let nested =
+                    || Folder { path: path.unwrap_or_else(|| within.folder.nested().join(name.name())), stem: None };
+                let folder = self.folders.get(&body.id).cloned().unwrap_or_else(nested);
+                self.folders.insert(body.id, folder.clone());
+                body.with_inner(self.fill(body.inner(), &mut within.inner(folder))?)
+            }
+            None => match find_file(name.name(), path, &within.folder) {
+                Ok((file, folder)) => self.read_module(&file, within.inner(folder)),
+                Err(_) if within.is_conditional => {
+                    let complaint = format!("compile_error!(\"the file of module `{}` was not found\");", name.name());
+                    Ok(Token::group("{", code(&complaint, name.at), name.at))
+                }
+                Err(error) => Err(error),
+            }
+            .map_err(|error| error.at(name.at.place()))?,
+        };
+        let is_off = |attribute: Attribute<'_>| {
+            attribute.is_inner()
+                && attribute.name() == "cfg"
+                && matches!(attribute.arguments(), [any, none] if any.text == "any" && none.inner().is_empty())
+        };
+        if attribute::each(braces.inner()).any(is_off) {
+            return Ok(Vec::new());
+        }
+        let attributes =
+            item.attributes().filter(|attribute| attribute.name() != "path").flat_map(|attribute| attribute.0);
+        Ok(attributes.chain(&item.tokens[item.start..=item.anchor + 1]).cloned().chain([braces]).collect())
+    }
+}
+
+fn find_file(name: Name, path: Option<PathBuf>, folder: &Folder) -> Result<(PathBuf, Folder)> {
+    let (flat, nested) = (folder.nested().join(format!("{name}.rs")), folder.nested().join(name).join("mod.rs"));
+    let missing = |wanted: String| fault!("the file of module `{name}` was not found").help(format!("create {wanted}"));
+    let with_folder = |file: PathBuf, stem| Ok((file.clone(), Folder { stem, ..Folder::of(&file) }));
+    match (path, flat.is_file(), nested.is_file()) {
+        (Some(path), ..) if path.is_file() => with_folder(path, None),
+        (Some(path), ..) => Err(missing(paths::shown(&path))),
+        (None, true, false) => with_folder(flat, Some(name)),
+        (None, false, true) => with_folder(nested, None),
+        (None, true, true) => Err(fault!("module `{name}` has two files").help(format!(
+            "remove {} or {}",
+            paths::shown(&flat),
+            paths::shown(&nested)
+        ))),
+        (None, false, false) => Err(missing(format!("{} or {}", paths::shown(&flat), paths::shown(&nested)))),
+    }
+}
+
+/// Which file `#[cfg_attr(unix, path = "..")] mod m;` means is for the judge to say, so both go in.
+fn split_on_conditional_path(item: Item<'_>) -> Option<Vec<Token>> {
+    let sets_path = |attribute: &Attribute<'_>| {
+        split_commas(attribute.arguments()).nth(1).is_some_and(|inner| inner.text(0) == "path")
+    };
+    let first = item
+        .attributes()
+        .find(|attribute| attribute.name() == "path" || attribute.name() == "cfg_attr" && sets_path(attribute))?;
+    (first.name() == "cfg_attr").then(|| super::cfg::both_ways(item, first))
+}

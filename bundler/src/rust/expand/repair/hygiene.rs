@@ -1,0 +1,164 @@
+//! A macro's local variables are apart from its caller's. Plain text has no such wall, so an expansion can be written
+//! out only where no name is used on both sides of it.
+
+use std::collections::BTreeSet;
+
+use crate::rust::context::Name;
+use crate::rust::syntax::item::Item;
+use crate::rust::syntax::token::{Kind, Token, TokenSlice, is_primitive};
+
+/// How far ahead an arm's `=>` is looked for.
+const LONGEST_PATTERN: usize = 32;
+
+/// A name whose meaning would change if `expansion` were written out. `is_own` picks the macro's own tokens, and
+/// `around` is of the function that the call is in.
+pub fn clash(expansion: &[Token], is_own: &impl Fn(&Token) -> bool, around: &Variables) -> Option<Name> {
+    // Separate items share no variables.
+    if around.used.is_empty()
+        && let Some(items @ [_, _, ..]) = Item::parse_all(expansion).as_deref()
+    {
+        return items.iter().find_map(|item| clash(item.tokens, is_own, around));
+    }
+    let own = Variables::of(expansion, is_own);
+    let given = Variables::of(expansion, &|token| !is_own(token));
+    // A `let` at the top of the expansion reaches the code after the call.
+    let mut leaked = Variables::default();
+    for statement in expansion.split(|token| token.text == ";") {
+        if statement.iter().any(|token| token.text == "let") {
+            let pattern = statement.split(|token| token.text == "=").next().unwrap_or_default();
+            leaked.scan(pattern, Holds::Code, is_own);
+        }
+    }
+    own.captures(&given)
+        .or_else(|| given.captures(&own))
+        .or_else(|| around.captures_free(&own))
+        .or_else(|| leaked.captures(around))
+}
+
+/// The variables and labels in some code. It errs on the side of listing too many.
+#[derive(Default)]
+pub struct Variables {
+    used: BTreeSet<Name>,
+    bound: BTreeSet<Name>,
+}
+
+/// What a list of tokens is.
+#[derive(Clone, Copy, PartialEq)]
+enum Holds {
+    Code,
+    Pattern,
+    Arms,
+}
+
+/// Where a token of code stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Code,
+    Pattern,
+    /// After the `:` of a pattern.
+    Type,
+}
+
+impl Variables {
+    /// Those of the tokens that `counts` picks.
+    pub fn of(tokens: &[Token], counts: &impl Fn(&Token) -> bool) -> Self {
+        let mut variables = Self::default();
+        variables.scan(tokens, Holds::Code, counts);
+        variables
+    }
+
+    fn scan(&mut self, tokens: &[Token], holds: Holds, counts: &impl Fn(&Token) -> bool) {
+        let mut within = Within::Code;
+        for (index, token) in tokens.iter().enumerate() {
+            within = within.after(tokens, index);
+            let binds = match within {
+                Within::Pattern => true,
+                Within::Type => false,
+                Within::Code if holds == Holds::Arms && is_in_arm_pattern(tokens, index) => true,
+                Within::Code => holds == Holds::Pattern || is_parameter_list(tokens, index),
+            };
+            let inside = match token.text {
+                _ if binds => Holds::Pattern,
+                "{" if follows_keyword(&tokens[..index], "match", &["{", ";"]) => Holds::Arms,
+                _ => Holds::Code,
+            };
+            if tokens.before(index) != "#" {
+                self.scan(token.inner(), inside, counts);
+            }
+            if !counts(token) {
+                continue;
+            }
+            let (is_variable, is_label) = (is_variable(tokens, index), is_label(tokens, index));
+            let is_jump = token.kind == Kind::Lifetime && matches!(tokens.before(index), "break" | "continue");
+            if is_variable || is_label || is_jump {
+                self.used.insert(token.name());
+            }
+            let may_be_new = !token.name().starts_with(char::is_uppercase) && !is_primitive(token.text);
+            if is_label || (is_variable && binds && may_be_new) {
+                self.bound.insert(token.name());
+            }
+            if token.kind == Kind::Literal {
+                let captured = token.text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
+                self.used.extend(captured.map(|name| token.at.context().intern(name)));
+            }
+        }
+    }
+
+    /// A name that this code binds and `other` uses.
+    fn captures(&self, other: &Self) -> Option<Name> {
+        self.bound.intersection(&other.used).next().copied()
+    }
+
+    /// A name that this code binds, and `other` uses without binding it.
+    fn captures_free(&self, other: &Self) -> Option<Name> {
+        self.bound.intersection(&other.used).find(|name| !other.bound.contains(*name)).copied()
+    }
+}
+
+impl Within {
+    /// Where token `index` stands, if the one before it stood here.
+    fn after(self, tokens: &[Token], index: usize) -> Self {
+        let follows_operand = || {
+            let Some(previous) = tokens[..index].last() else { return false };
+            previous.is_segment()
+                || matches!(previous.kind, Kind::Literal | Kind::Opaque(_))
+                || matches!(previous.text, "(" | "[")
+        };
+        match (tokens.text(index), self) {
+            ("let" | "for", _) => Self::Pattern,
+            ("|", Self::Code) if !follows_operand() => Self::Pattern,
+            ("|" | "=" | "in" | ";" | "where", _) => Self::Code,
+            ("{", _) if tokens.text(index + 1) != "=" => Self::Code,
+            (":", Self::Pattern) => Self::Type,
+            (",", Self::Type) => Self::Pattern,
+            _ => self,
+        }
+    }
+}
+
+fn is_variable(tokens: &[Token], index: usize) -> bool {
+    tokens[index].is_name()
+        && !matches!(tokens.before(index), "." | "::" | "fn")
+        && !matches!(tokens.text(index + 1), "::" | "!")
+}
+
+fn is_label(tokens: &[Token], index: usize) -> bool {
+    tokens[index].kind == Kind::Lifetime
+        && tokens.text(index + 1) == ":"
+        && matches!(tokens.text(index + 2), "loop" | "while" | "for" | "{")
+}
+
+fn is_in_arm_pattern(tokens: &[Token], index: usize) -> bool {
+    let rest = tokens[index + 1..].iter().take_while(|token| !matches!(token.text, "," | ";" | "{"));
+    let is_body = tokens[index].text == "{" && tokens.text(index + 1) != "=>";
+    !is_body && rest.take(LONGEST_PATTERN).any(|token| token.text == "=>")
+}
+
+fn is_parameter_list(tokens: &[Token], index: usize) -> bool {
+    tokens[index].text == "(" && follows_keyword(&tokens[..index], "fn", &["(", "{", ";"])
+}
+
+/// Whether `keyword` is among the last tokens, since any of `stops`.
+fn follows_keyword(before: &[Token], keyword: &str, stops: &[&str]) -> bool {
+    before.iter().rev().take_while(|token| !stops.contains(&token.text)).any(|token| token.text == keyword)
+}

@@ -1,0 +1,51 @@
+//! Puts code in the place of a macro call.
+
+use super::Repairs;
+use crate::rust::expand::resolve::{Node, Position};
+use crate::rust::syntax::grammar;
+use crate::rust::syntax::item::{Item, ItemKind};
+use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
+
+/// An expansion that is an expression stays one, whatever stands around the call.
+pub fn replace_with_expansion(node: &Node, tokens: Vec<Token>, repairs: &mut Repairs) {
+    let is_value = match node.call().map(|call| call.position) {
+        Some(Position::Statement) => grammar::expr(&tokens) == Some(tokens.len()) && Item::parse(&tokens).is_none(),
+        position => position == Some(Position::Expression),
+    };
+    let tokens = if is_value { vec![Token::opaque(Fragment::Expr, tokens, node.at())] } else { tokens };
+    replace_call(node, &tokens, repairs);
+}
+
+pub fn replace_call(node: &Node, tokens: &[Token], repairs: &mut Repairs) {
+    let (call, mut replacement) = (node.item(), under_conditions(node, tokens));
+    let is_statement = node.call().is_some() && !node.makes_items() && call.last().text == ";";
+    if is_statement && replacement.last().is_some_and(|last| last.text != ";") {
+        replacement.push(call.last().clone());
+    }
+    repairs.of(node.krate).replace(call.tokens[0].id, call.last().id, replacement);
+}
+
+/// `tokens`, with the conditions of the call `node` on each item or statement.
+pub fn under_conditions(node: &Node, mut tokens: &[Token]) -> Vec<Token> {
+    let conditions: Vec<Token> =
+        node.item().attributes().filter(|attribute| attribute.name() == "cfg").flat_map(|a| a.0.to_vec()).collect();
+    let is_among_items = node.makes_items() || node.call().is_none();
+    let mut conditional = Vec::new();
+    while !tokens.is_empty() {
+        let item = Item::parse(tokens);
+        let length = item.map(|item| item.tokens.len()).or_else(|| grammar::statement(tokens)).unwrap_or(tokens.len());
+        let length = length + usize::from(tokens.text(length) == ";");
+        conditional.extend(conditions.renumbered());
+        conditional.extend_from_slice(&tokens[..length]);
+        if is_among_items && item.is_some_and(needs_semicolon) {
+            conditional.push(Token::new(Kind::Punct, ";", node.at()));
+        }
+        tokens = &tokens[length..];
+    }
+    conditional
+}
+
+/// The last call of an expansion may borrow its semicolon from the outer call.
+pub fn needs_semicolon(item: Item<'_>) -> bool {
+    item.kind == ItemKind::MacroCall && !matches!(item.last().text, ";" | "{")
+}

@@ -1,0 +1,106 @@
+//! Tokens on their way to a procedural macro and back.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::Result;
+use crate::rust::context::{CrateId, Origin, TokenId};
+use crate::rust::syntax::lex::lex;
+use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::{grammar, write};
+
+const CRATE_MARKER: &str = "__arena_crate_";
+
+/// A macro's input as text.
+pub struct Sent {
+    pub text: String,
+    /// The token at each line and column of the text, both from 1.
+    positions: FxHashMap<(u32, u32), Token>,
+}
+
+/// A macro's output.
+pub struct Received {
+    pub tokens: Vec<Token>,
+    /// The words that hygiene hides from the caller.
+    pub own: FxHashSet<TokenId>,
+}
+
+fn spelled_out(tokens: &[Token]) -> Vec<Token> {
+    let spell = |token: &Token| match token.kind {
+        Kind::CrateRoot(krate) => vec![Token::new(Kind::Ident, &format!("{CRATE_MARKER}{}", krate.index()), token.at)],
+        Kind::Opaque(Fragment::Expr) if token.inner().len() > 1 => {
+            vec![Token::group("(", spelled_out(token.inner()), token.at)]
+        }
+        Kind::Opaque(_) => spelled_out(token.inner()),
+        Kind::Group => vec![token.with_inner(spelled_out(token.inner()))],
+        _ => vec![token.clone()],
+    };
+    tokens.iter().flat_map(spell).collect()
+}
+
+impl Sent {
+    pub fn new(tokens: &[Token], at: Origin) -> Result<Self> {
+        let tokens = spelled_out(tokens);
+        let (text, mut written, mut positions) = (write::as_written(&tokens, 0)?, Vec::new(), FxHashMap::default());
+        tokens.walk(&mut |token| written.push(token.clone()));
+        let mut written = written.into_iter();
+        lex(&text, at)?.walk(&mut |token| {
+            positions.extend(written.next().map(|original| ((token.at.line, token.at.column + 1), original)))
+        });
+        Ok(Self { text, positions })
+    }
+
+    /// A word that came from the input keeps its place in the user's file. The others are placed at the call.
+    pub fn receive(&self, output: &str, call: Origin) -> Result<Received> {
+        let mut own = FxHashSet::default();
+        let tokens = self.restore(&lex(output, call)?, call, &mut own);
+        Ok(Received { tokens, own })
+    }
+
+    fn restore(&self, marked: &[Token], call: Origin, own: &mut FxHashSet<TokenId>) -> Vec<Token> {
+        let mut tokens: Vec<Token> = Vec::new();
+        for (index, token) in marked.iter().enumerate() {
+            if let Some((marker, word)) = token.text.strip_prefix("__arena_at_").zip(tokens.last_mut()) {
+                let mut numbers = marker.split('_').filter_map(|number| number.parse().ok());
+                word.at = numbers
+                    .next()
+                    .zip(numbers.next())
+                    .and_then(|position| self.positions.get(&position))
+                    .map_or(call, |original| original.at);
+                if marker.ends_with("_own") {
+                    own.insert(word.id);
+                }
+                continue;
+            }
+            let mut token = match token.text.strip_prefix(CRATE_MARKER).and_then(|krate| krate.parse().ok()) {
+                Some(krate) => Token::new(Kind::CrateRoot(CrateId::new(krate)), "$crate", call),
+                None if token.text == "__arena_group" => continue,
+                None if marked.before(index) == "__arena_group" => {
+                    let inner = self.restore(token.inner(), call, own);
+                    let is_only_a_value =
+                        grammar::expr(&inner) == Some(inner.len()) && grammar::ty(&inner) != Some(inner.len());
+                    if !is_only_a_value {
+                        tokens.extend(inner);
+                        continue;
+                    }
+                    Token::opaque(Fragment::Expr, inner, call)
+                }
+                None if token.has_inner() => token.with_inner(self.restore(token.inner(), call, own)),
+                None => token.clone(),
+            };
+            (token.at, token.gap, token.closing_gap) =
+                (call, usual_gap(tokens.last(), &token), if token.text == "{" { Gap::Space } else { Gap::None });
+            tokens.push(token);
+        }
+        tokens
+    }
+}
+
+/// A macro's output has no layout, so it gets the spaces that people would write.
+fn usual_gap(previous: Option<&Token>, token: &Token) -> Gap {
+    let Some(previous) = previous else { return Gap::None };
+    let follows_name = previous.is_segment() || matches!(previous.text, "(" | "[" | "!" | "#");
+    let is_tight = matches!(token.text, "," | ";" | "." | "?" | ":")
+        || matches!(previous.text, "." | "::" | "#" | "$")
+        || (follows_name && matches!(token.text, "(" | "[" | "!" | "::"));
+    if is_tight { Gap::None } else { Gap::Space }
+}

@@ -1,0 +1,182 @@
+//! Writes out a `macro_rules!` call. Calls stay as written unless one text cannot serve them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::hygiene::{self, Variables};
+use super::{Repairs, splice};
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::rust::compiler::graph::Owner;
+use crate::rust::context::{BINARY, Name, TokenId};
+use crate::rust::expand::resolve::{Node, NodeId, Program, What};
+use crate::rust::syntax::item::{Item, is_item_keyword};
+use crate::rust::syntax::macro_rules::dissolve;
+use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+
+pub(super) fn where_needed(program: &Program<'_>, repairs: &mut Repairs) -> Result<()> {
+    let mut write_out = WriteOut::new(program);
+    for (id, node) in program.nodes.iter() {
+        match &node.what {
+            What::Module(_) if node.item().body().is_none() => {
+                write_out.require(id, "declares a module file", repairs)?
+            }
+            // The compiler does not let a path name an exported macro that a macro defined.
+            What::Export(_) if node.expansion.is_some() && node.krate != BINARY => {
+                write_out.require(id, "exports a macro", repairs)?
+            }
+            What::Call(_) if program.written_call(id) == Some(id) => {
+                // An expansion that was written out may hand invisible groups on, and text cannot hold them.
+                if hands_on_opaque(program, id) {
+                    write_out.require(id, "is part of a macro that was written out", repairs)?;
+                } else if program.graph.crates[node.krate].owner != Owner::Solution && only_wraps_items(program, id) {
+                    // What is in a macro's input cannot be removed.
+                    write_out.items_if_possible(id, repairs);
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Why a call cannot be written out.
+enum Obstacle {
+    UnknownExpansion,
+    /// A variable of the macro and one of its caller share this name.
+    Hygiene(Name),
+}
+
+pub struct WriteOut<'p> {
+    program: &'p Program<'p>,
+    /// The variables of each function, which may hold thousands of calls.
+    variables: FxHashMap<Option<NodeId>, Variables>,
+}
+
+impl<'p> WriteOut<'p> {
+    pub fn new(program: &'p Program<'p>) -> Self {
+        Self { program, variables: FxHashMap::default() }
+    }
+
+    /// Writes out the call in the source that `cause` came from. `reason` completes "because it ...".
+    pub fn require(&mut self, cause: NodeId, reason: &str, repairs: &mut Repairs) -> Result<()> {
+        let id = self.program.written_call(cause).unwrap_or(cause);
+        let node = &self.program.nodes[id];
+        let is_done = repairs.of(node.krate).replaces(node.item().tokens[0].id);
+        if is_done || (node.makes_items() && self.items_if_possible(id, repairs)) {
+            return Ok(());
+        }
+        let tokens = self.one_level(id).map_err(|obstacle| refusal(node, reason, obstacle))?;
+        splice::replace_with_expansion(node, tokens.renumbered(), repairs);
+        Ok(())
+    }
+
+    /// Writes out a call that makes items, through every level, and says whether that was safe.
+    pub fn items_if_possible(&self, id: NodeId, repairs: &mut Repairs) -> bool {
+        let Some(items) = self.all_items(id) else { return false };
+        splice::replace_call(&self.program.nodes[id], &items.renumbered(), repairs);
+        true
+    }
+
+    fn one_level(&mut self, id: NodeId) -> Result<Vec<Token>, Obstacle> {
+        let program = self.program;
+        let tokens = expansion(program, id).ok_or(Obstacle::UnknownExpansion)?;
+        let input = input_ids(&program.nodes[id]);
+        let around = self.variables.entry(program.function_around(id)).or_insert_with(|| variables_around(program, id));
+        match hygiene::clash(&tokens, &|token| !input.contains(&token.id), around) {
+            Some(name) => Err(Obstacle::Hygiene(name)),
+            None => Ok(tokens),
+        }
+    }
+
+    fn all_items(&self, id: NodeId) -> Option<Vec<Token>> {
+        let (node, tokens) = (&self.program.nodes[id], expansion(self.program, id)?);
+        Item::parse_all(&tokens)?;
+        let input = input_ids(node);
+        if hygiene::clash(&tokens, &|token| !input.contains(&token.id), &Variables::default()).is_some() {
+            return None;
+        }
+        let mut items = Vec::new();
+        for &child in &node.children {
+            let made = &self.program.nodes[child];
+            if made.followed_call().is_some() {
+                items.extend(splice::under_conditions(made, &self.all_items(child)?));
+                continue;
+            }
+            if hands_on_opaque(self.program, child) {
+                return None;
+            }
+            items.extend_from_slice(made.item().tokens);
+            if splice::needs_semicolon(made.item()) {
+                items.push(Token::new(Kind::Punct, ";", made.at()));
+            }
+        }
+        Some(items)
+    }
+}
+
+fn refusal(node: &Node, reason: &str, obstacle: Obstacle) -> Diagnostic {
+    let name = node.call().and_then(|call| call.path.segments.last()).map_or(node.name, Token::name);
+    let (why, help) = match obstacle {
+        Obstacle::UnknownExpansion => {
+            ("its expansion is not known here".into(), "write the code without the macro".into())
+        }
+        Obstacle::Hygiene(name) => {
+            (format!("only hygiene keeps its `{name}` apart from the caller's"), format!("rename one `{name}`"))
+        }
+    };
+    fault!("cannot bundle this use of `{name}`")
+        .at(node.at().place())
+        .note(format!("it has to be written out, because it {reason}; but {why}"))
+        .help(help)
+}
+
+/// The expansion of a call that has only one.
+pub(super) fn expansion(program: &Program<'_>, id: NodeId) -> Option<Vec<Token>> {
+    let call = program.nodes[id].call()?;
+    match program.macros_in(&call.callee).collect::<Vec<_>>()[..] {
+        [(_, rules)] => rules.expand(call.input.inner()).map(|(_, tokens)| dissolve(&tokens)),
+        _ => None,
+    }
+}
+
+/// The variables that a call can see.
+pub(super) fn variables_around(program: &Program<'_>, id: NodeId) -> Variables {
+    let tokens = program.function_around(id).map(|function| program.nodes[function].item().tokens);
+    Variables::of(tokens.unwrap_or_default(), &|_| true)
+}
+
+fn input_ids(node: &Node) -> FxHashSet<TokenId> {
+    node.call().map(|call| call.input.inner().ids()).unwrap_or_default()
+}
+
+/// Whether the call passes on items from its input, each once, and adds less than it was given.
+fn only_wraps_items(program: &Program<'_>, id: NodeId) -> bool {
+    let node = &program.nodes[id];
+    if !node.makes_items() || !node.item().tokens.any_deep(|token| is_item_keyword(token.text)) {
+        return false;
+    }
+    let input = input_ids(node);
+    let is_given_keyword = |token: &Token| is_item_keyword(token.text) && input.contains(&token.id);
+    let (mut passed, mut added, mut pending) = (FxHashSet::default(), 0, vec![id]);
+    let mut has_removed = false;
+    while let Some(next) = pending.pop() {
+        let made = &program.nodes[next];
+        if let Some(call) = made.followed_call() {
+            has_removed |= call.decisions.removed.iter().any(|tokens| tokens.any_deep(is_given_keyword));
+            pending.extend(&made.children);
+            continue;
+        }
+        made.item().tokens.walk(&mut |token| {
+            let is_passed = input.contains(&token.id) && passed.insert(token.id);
+            added += usize::from(!is_passed);
+        });
+    }
+    added <= passed.len() && (has_removed || !passed.is_empty())
+}
+
+/// Whether a call in this node has an invisible group in its input, and so could not stay a call in plain text.
+fn hands_on_opaque(program: &Program<'_>, id: NodeId) -> bool {
+    match program.nodes[id].followed_call() {
+        Some(call) => call.input.inner().any_deep(|token| matches!(token.kind, Kind::Opaque(_))),
+        None => program.nodes[id].children.iter().any(|&child| hands_on_opaque(program, child)),
+    }
+}

@@ -1,0 +1,178 @@
+//! Resolves imports and expands macro calls in turn, since each can supply what the other waits for.
+
+use super::collect::Site;
+use super::{Found, Meanings, Namespace, Node, NodeId, Position, Program, Target, What};
+use crate::diagnostic::{Result, fault};
+use crate::rust::expand::load::Source;
+use crate::rust::expand::load::cfg::{Decisions, Truth};
+use crate::rust::syntax::macro_rules::dissolve;
+use crate::rust::syntax::token::{Token, TokenSlice};
+use crate::rust::syntax::{grammar, standard_macros};
+
+/// Eight times the compiler's default.
+const MAX_DEPTH: usize = 1024;
+const MAX_EXPANDED_TOKENS: usize = 12_000_000;
+const MAX_IMPORT_PASSES: usize = 500;
+
+impl Program<'_> {
+    /// `root` is the crate's first node.
+    pub(super) fn expand_calls(&mut self, root: NodeId, source: &Source) -> Result<()> {
+        let (mut imports, mut first_new) = (Vec::new(), root);
+        let mut waiting: Vec<NodeId> = Vec::new();
+        loop {
+            let declares = |node: &Node| !matches!(node.what, What::Call(_) | What::Impl | What::Member);
+            if self.nodes.since(first_new).any(|(_, node)| declares(node)) {
+                imports.extend(
+                    self.nodes.since(first_new).filter(|(_, node)| node.imported().is_some()).map(|(id, _)| id),
+                );
+                self.resolve_imports(&imports);
+            }
+            first_new = self.nodes.next_id(root.krate);
+            // A stack, so that calls are expanded in the order of the text.
+            let mut stack: Vec<NodeId> = waiting.drain(..).chain(self.pending_calls.drain(..)).rev().collect();
+            if stack.is_empty() {
+                return Ok(());
+            }
+            let mut progressed = false;
+            while let Some(node) = stack.pop() {
+                let callee = self.callee(node);
+                if self.macros_in(&callee).next().is_some() {
+                    self.expand(node, callee, source)?;
+                    stack.extend(self.pending_calls.drain(..).rev());
+                    progressed = true;
+                } else {
+                    waiting.push(node);
+                }
+            }
+            if !progressed {
+                for node in std::mem::take(&mut waiting) {
+                    self.expand(node, self.callee(node), source)?;
+                }
+            }
+        }
+    }
+
+    fn callee(&self, node: NodeId) -> Found {
+        let path = self.nodes[node].call().map(|call| &call.path);
+        path.map(|path| self.resolve_from(node, path, Namespace::Macro)).unwrap_or_default()
+    }
+
+    fn resolve_imports(&mut self, imports: &[NodeId]) {
+        for _ in 0..MAX_IMPORT_PASSES {
+            let mut changed = false;
+            for &node in imports {
+                let found = Meanings::new(|namespace| self.resolve_import(node, namespace));
+                if let What::Import(imported) = &mut self.nodes[node].what {
+                    changed |= imported.found.iter().zip(found.iter()).any(|(old, new)| !old.has_same_targets(new));
+                    imported.found = found;
+                }
+            }
+            if !changed {
+                return;
+            }
+        }
+    }
+
+    fn expand(&mut self, node: NodeId, callee: Found, source: &Source) -> Result<()> {
+        let macros: Vec<_> = self.macros_in(&callee).map(|(id, rules)| (id, rules.clone())).collect();
+        let What::Call(call) = &mut self.nodes[node].what else { return Ok(()) };
+        let (input, position, depth) = (call.input.clone(), call.position, call.depth);
+        call.callee = callee;
+        self.check_limits(node, depth)?;
+        let (scope, is_conditional) = (self.nodes[node].scope, self.nodes[node].is_conditional || macros.len() > 1);
+        let site = Site { scope, parent: node, expansion: Some(node), is_conditional, is_shapeless: false };
+        let mut decisions = Decisions::default();
+        let expansions: Vec<_> = macros.iter().map(|(_, rules)| rules.expand(input.inner())).collect();
+        let is_followed = !macros.is_empty() && expansions.iter().all(Option::is_some);
+        if is_followed {
+            for (_, expansion) in expansions.iter().flatten() {
+                let tokens = source.flags.configure(&dissolve(expansion), &mut decisions);
+                self.crates[node.krate].expanded_tokens +=
+                    tokens.iter().map(|token| 1 + token.inner().len()).sum::<usize>();
+                self.collect(&tokens, site, position);
+            }
+        } else {
+            self.read_input(node, &input, site, source, &mut decisions);
+            // Whatever the rules mention stays, in case they do match.
+            for (id, rules) in macros {
+                if self.crates[node.krate].unfollowed.insert((id, scope)) {
+                    for rule in rules.each() {
+                        self.scan(rule.transcriber.inner(), Site { is_shapeless: true, ..site });
+                    }
+                }
+            }
+        }
+        if let What::Call(call) = &mut self.nodes[node].what {
+            call.rules_used = expansions.iter().flatten().map(|(rule, _)| *rule).collect();
+            (call.is_followed, call.decisions) = (is_followed, decisions);
+        }
+        Ok(())
+    }
+
+    fn check_limits(&self, call: NodeId, depth: usize) -> Result<()> {
+        let limit = if depth > MAX_DEPTH {
+            format!("{MAX_DEPTH} levels")
+        } else if self.crates.iter().map(|krate| krate.expanded_tokens).sum::<usize>() > MAX_EXPANDED_TOKENS {
+            format!("{MAX_EXPANDED_TOKENS} tokens")
+        } else {
+            return Ok(());
+        };
+        Err(fault!("macros expand past the limit of {limit}")
+            .at(self.written_at(call).place())
+            .help("check that this macro's recursion ends"))
+    }
+
+    fn calls_procedural_macro(&self, node: NodeId) -> bool {
+        let is_procedural = |target: &Target| match *target {
+            Target::Outside(Some(krate), _) => !self.crates[krate].procedural.is_empty(),
+            _ => false,
+        };
+        self.nodes[node].call().is_some_and(|call| call.callee.targets.iter().any(is_procedural))
+    }
+
+    /// Stands in for the expansion of a macro whose rules are not known.
+    fn read_input(&mut self, node: NodeId, input: &Token, site: Site, source: &Source, decisions: &mut Decisions) {
+        let name = self.standard_macro(node).unwrap_or_default();
+        let tokens = dissolve(input.inner());
+        match name {
+            "stringify" => {
+                input.inner().walk(&mut |token| self.crates[node.krate].stringified.push((node, token.clone())))
+            }
+            "cfg" => drop(source.flags.evaluate(&tokens, decisions)),
+            "cfg_select" => self.read_cfg_select(node, &tokens, site, source, decisions),
+            _ => {
+                let tokens = source.flags.configure(&tokens, decisions);
+                for pair in tokens.windows(2).filter(|pair| name == "thread_local" && pair[0].text == "static") {
+                    self.declare(site.scope, pair[1].name(), node);
+                }
+                if !self.calls_procedural_macro(node) {
+                    self.scan(&tokens, Site { is_shapeless: !standard_macros::takes_code(name), ..site });
+                }
+            }
+        }
+    }
+
+    fn read_cfg_select(
+        &mut self,
+        node: NodeId,
+        mut arms: &[Token],
+        site: Site,
+        source: &Source,
+        decisions: &mut Decisions,
+    ) {
+        let position = self.nodes[node].call().map_or(Position::Expression, |call| call.position);
+        while let Some(arrow) = arms.iter().position(|token| token.text == "=>") {
+            let (predicate, rest) = (&arms[..arrow], &arms[arrow + 1..]);
+            let (length, body) = match rest.first() {
+                Some(braces) if braces.text == "{" => (1, braces.inner()),
+                _ => grammar::expr(rest).map_or((rest.len(), rest), |length| (length, &rest[..length])),
+            };
+            if predicate.iter().any(|token| token.text == "_")
+                || !matches!(source.flags.evaluate(predicate, decisions), Truth::Known(false))
+            {
+                self.collect(&source.flags.configure(body, decisions), Site { is_conditional: true, ..site }, position);
+            }
+            arms = &rest[length..];
+        }
+    }
+}

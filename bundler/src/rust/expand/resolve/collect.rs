@@ -1,0 +1,270 @@
+//! Turns items into nodes, and declares their names.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Call, Found, Imported, Node, NodeId, Position, Program, Scope, ScopeId, Target, What};
+use crate::rust::context::{CrateId, Name};
+use crate::rust::expand::load::Source;
+use crate::rust::expand::load::cfg::Decisions;
+use crate::rust::syntax::attribute;
+use crate::rust::syntax::grammar;
+use crate::rust::syntax::item::{Item, ItemKind};
+use crate::rust::syntax::lex::template;
+use crate::rust::syntax::macro_rules::Rules;
+use crate::rust::syntax::token::{Token, TokenSlice};
+use crate::rust::syntax::use_tree::{self, Path};
+
+/// Where new nodes go.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub scope: ScopeId,
+    pub parent: NodeId,
+    pub expansion: Option<NodeId>,
+    pub is_conditional: bool,
+    /// In the input of a macro that was not followed, any name may be used in any way.
+    pub is_shapeless: bool,
+}
+
+impl Program<'_> {
+    /// Returns the root module.
+    pub(super) fn collect_crate(&mut self, source: &Source) -> NodeId {
+        let krate = source.id;
+        let standard = ["std", "core"].map(|name| (name, Target::Standard(name)));
+        let dependencies =
+            self.graph.crates[krate].dependencies.iter().map(|&(name, id)| (name, self.crate_target(id)));
+        self.crates[krate].prelude = standard.into_iter().chain(dependencies).collect();
+        let (node, scope) = (self.nodes.next_id(krate), self.scopes.next_id(krate));
+        let tokens = template("mod root @", &[std::slice::from_ref(&source.root)], source.root.at);
+        let item = Item { kind: ItemKind::Mod, tokens: &tokens, start: 0, anchor: 0 };
+        let site = Site { scope, parent: node, expansion: None, is_conditional: false, is_shapeless: false };
+        self.nodes.push(krate, Node { parent: None, ..new_node(What::Module(scope), krate, item, site) });
+        self.add_module_scope(None, node, &source.root);
+        self.crates[krate].root = Some(scope);
+        self.collect(source.root.inner(), site, Position::Item);
+        node
+    }
+
+    pub(super) fn crate_target(&self, krate: CrateId) -> Target {
+        self.root_of(krate).map_or(Target::Crate(krate), Target::Node)
+    }
+
+    fn add_module_scope(&mut self, parent: Option<ScopeId>, node: NodeId, braces: &Token) {
+        let depth = parent.map_or(0, |outer| self.scopes[outer].depth + 1);
+        self.scopes.push(node.krate, Scope::new(parent, self.scopes.next_id(node.krate), node, braces, depth));
+    }
+
+    /// For a block or an enum.
+    pub(super) fn add_inner_scope(&mut self, parent: ScopeId, node: NodeId, braces: &Token) -> ScopeId {
+        let Scope { module, depth, .. } = self.scopes[parent];
+        self.scopes.push(node.krate, Scope::new(Some(parent), module, node, braces, depth))
+    }
+
+    pub(super) fn collect(&mut self, tokens: &[Token], site: Site, position: Position) {
+        match position {
+            Position::Statement => return self.scan_statements(tokens, site),
+            Position::Expression => return self.scan(tokens, site),
+            Position::Item | Position::Member => {}
+        }
+        let (attributes, mut rest) = tokens.split_at(grammar::inner_attributes(tokens));
+        self.scan(attributes, site);
+        while !rest.is_empty() {
+            match Item::parse(rest) {
+                Some(item) => {
+                    self.add_item(item, site, position);
+                    rest = &rest[item.tokens.len()..];
+                }
+                None if rest.text(0) == ";" => rest = &rest[1..],
+                None => return self.scan(rest, Site { is_shapeless: true, ..site }),
+            }
+        }
+    }
+
+    fn add_node(&mut self, what: What, item: Item<'_>, site: Site) -> NodeId {
+        let mut node = new_node(what, site.parent.krate, item, site);
+        node.visible_in = self.visibility(item.visibility(), site.scope);
+        let id = self.nodes.push(node.krate, node);
+        self.nodes[site.parent].children.push(id);
+        id
+    }
+
+    pub(super) fn declare(&mut self, scope: ScopeId, name: Name, node: NodeId) {
+        self.scopes[scope].names.entry(name).or_default().push(node);
+    }
+
+    fn visibility(&self, written: &[Token], scope: ScopeId) -> Option<ScopeId> {
+        let restriction = match written {
+            [] => &[],
+            [_, restriction] => restriction.inner(),
+            _ => return None,
+        };
+        let own = self.scopes[scope].depth;
+        let count = |test: fn(&Token) -> bool| restriction.iter().filter(|token| test(token)).count();
+        let base = if count(|token| token.text.ends_with("crate")) > 0 {
+            0
+        } else {
+            own.saturating_sub(count(|token| token.text == "super"))
+        };
+        let depth = own.min(base + count(Token::is_name));
+        let outwards = std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent);
+        outwards.map(|scope| self.scopes[scope].module).find(|&module| self.scopes[module].depth == depth)
+    }
+
+    pub(super) fn add_item(&mut self, item: Item<'_>, site: Site, position: Position) {
+        let inner_attributes = attribute::each(item.last().inner()).filter(|attribute| attribute.is_inner());
+        let is_conditional = item.attributes().chain(inner_attributes).any(|attribute| attribute.name() == "cfg");
+        let site = Site { is_conditional: site.is_conditional || is_conditional, ..site };
+        let what = match item.kind {
+            ItemKind::MacroCall => return self.add_call(item, site, position),
+            _ if position == Position::Member => What::Member,
+            ItemKind::Mod => What::Module(self.scopes.next_id(site.parent.krate)),
+            ItemKind::Enum => What::Enum(self.scopes.next_id(site.parent.krate)),
+            ItemKind::Struct => What::Struct,
+            ItemKind::Trait => What::Trait,
+            ItemKind::Alias => What::Alias,
+            ItemKind::Fn | ItemKind::Const => What::Value,
+            ItemKind::Impl => What::Impl,
+            ItemKind::ExternBlock => What::ExternBlock,
+            ItemKind::Use => What::Use,
+            ItemKind::ExternCrate => What::ExternCrate(self.extern_crate_target(item, site)),
+            ItemKind::MacroRules => What::Macro(Rc::new(Rules::parse(item.tokens[item.anchor + 2].inner()))),
+        };
+        let node = self.add_node(what, item, site);
+        let (inside, body) = (Site { parent: node, ..site }, item.last());
+        match self.nodes[node].what {
+            What::Use => return self.add_imports(item, inside),
+            What::ExternCrate(target) => return self.add_extern_crate(item, node, target),
+            What::Macro(_) => return self.add_macro(item, node, site),
+            What::Module(scope) => {
+                self.add_module_scope(Some(site.scope), node, body);
+                self.scopes[scope].leaks_macros =
+                    item.attributes().chain(attribute::each(body.inner())).any(|a| a.name() == "macro_use");
+            }
+            What::Enum(scope) => {
+                self.add_inner_scope(site.scope, node, body);
+                for variant in grammar::split_commas(body.inner()) {
+                    self.declare(scope, variant.get(grammar::attributes(variant)).map_or("", Token::name), node);
+                }
+            }
+            _ => {}
+        }
+        if position != Position::Member && item.name().is_some_and(Token::is_name) {
+            self.declare(site.scope, self.nodes[node].name, node);
+        }
+        self.scan(&item.tokens[..item.anchor], inside);
+        let after_name = item.name().and_then(|name| item.tokens.iter().position(|token| std::ptr::eq(token, name)));
+        let rest = &item.tokens[after_name.unwrap_or(item.anchor) + 1..];
+        let (scope, position) = match self.nodes[node].what {
+            What::Module(scope) => (scope, Position::Item),
+            What::ExternBlock => (site.scope, Position::Item),
+            What::Trait | What::Impl => (site.scope, Position::Member),
+            _ => return self.scan(rest, inside),
+        };
+        self.scan(&rest[..rest.len().saturating_sub(1)], inside);
+        self.collect(body.inner(), Site { scope, ..inside }, position);
+    }
+
+    pub(super) fn add_call(&mut self, item: Item<'_>, site: Site, position: Position) {
+        let call = Call {
+            path: Path::of(&item.tokens[item.start..item.anchor]),
+            input: item.tokens[item.anchor + 1].clone(),
+            position,
+            callee: Found::default(),
+            is_followed: false,
+            rules_used: Vec::new(),
+            decisions: Decisions::default(),
+            depth: site.expansion.and_then(|outer| self.nodes[outer].call()).map_or(0, |outer| outer.depth + 1),
+        };
+        let node = self.add_node(What::Call(Box::new(call)), item, site);
+        self.nodes[node].visible_in = None;
+        self.pending_calls.push(node);
+    }
+
+    fn add_imports(&mut self, item: Item<'_>, site: Site) {
+        self.scan(&item.tokens[..item.anchor], site);
+        for import in use_tree::imports(item.header()) {
+            let name = import.binding().map(Token::name);
+            let outline = Item {
+                tokens: &item.tokens[item.start..=item.anchor],
+                start: 0,
+                anchor: item.anchor - item.start,
+                ..item
+            };
+            let node =
+                self.add_node(What::Import(Box::new(Imported { import, found: Default::default() })), outline, site);
+            // An import `as _` still brings a trait into scope, so it gets a name that nothing else has.
+            self.nodes[node].name = if name == Some("_") {
+                self.graph.context.intern(&format!("_ {:?}", (node.krate.index(), node.index())))
+            } else {
+                name.unwrap_or("*")
+            };
+            match name {
+                Some(_) => self.declare(site.scope, self.nodes[node].name, node),
+                None => self.scopes[site.scope].globs.push(node),
+            }
+        }
+    }
+
+    fn extern_crate_target(&self, item: Item<'_>, site: Site) -> Target {
+        let krate = self.nodes[site.parent].krate;
+        let name = item.name().map_or("", Token::name);
+        let dependency =
+            self.graph.crates[krate].dependencies.iter().find(|(known, _)| *known == name).map(|&(_, id)| id);
+        dependency.or((name == "self").then_some(krate)).map_or(Target::Standard(name), |id| self.crate_target(id))
+    }
+
+    fn add_extern_crate(&mut self, item: Item<'_>, node: NodeId, target: Target) {
+        let Node { krate, scope, .. } = self.nodes[node];
+        let name = item.header().last().map_or("", Token::name);
+        self.nodes[node].name = name;
+        self.declare(scope, name, node);
+        self.scan(
+            &item.tokens[item.start..item.anchor],
+            Site { scope, parent: node, expansion: None, is_conditional: false, is_shapeless: false },
+        );
+        if self.crates[krate].root == Some(scope) {
+            self.crates[krate].prelude.insert(name, target);
+        }
+        if item.attribute("macro_use").is_some() {
+            self.crates[krate].macro_uses.push(node);
+        }
+    }
+
+    fn add_macro(&mut self, item: Item<'_>, node: NodeId, site: Site) {
+        let Node { krate, name, .. } = self.nodes[node];
+        let mut reach = site.scope;
+        while let Some(parent) = self.scopes[reach].parent.filter(|_| self.scopes[reach].leaks_macros) {
+            reach = parent;
+        }
+        self.scopes[reach].macros.entry(name).or_default().push(node);
+        if let Some(root) = self.crates[krate].root.filter(|_| item.attribute("macro_export").is_some()) {
+            let export = self.add_node(What::Export(node), item, Site { parent: node, ..site });
+            self.nodes[export].visible_in = None;
+            self.declare(root, name, export);
+        }
+    }
+}
+
+impl Scope {
+    fn new(parent: Option<ScopeId>, module: ScopeId, node: NodeId, braces: &Token, depth: usize) -> Self {
+        let (names, macros) = (FxHashMap::default(), FxHashMap::default());
+        Self { parent, module, node, braces: braces.id, depth, names, globs: Vec::new(), macros, leaks_macros: false }
+    }
+}
+
+fn new_node(what: What, krate: CrateId, item: Item<'_>, site: Site) -> Node {
+    Node {
+        what,
+        krate,
+        parent: Some(site.parent),
+        children: Vec::new(),
+        scope: site.scope,
+        expansion: site.expansion,
+        name: item.name().map_or("", Token::name),
+        visible_in: None,
+        is_conditional: site.is_conditional,
+        mentions: Vec::new(),
+        outline: item.into(),
+    }
+}

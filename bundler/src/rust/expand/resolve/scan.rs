@@ -1,0 +1,236 @@
+//! Reads code for the names that it mentions, and for the items and macro calls inside it.
+
+use super::collect::Site;
+use super::{Mention, MethodCall, Position, Program};
+use crate::rust::context::Name;
+use crate::rust::syntax::attribute::Attribute;
+use crate::rust::syntax::grammar::{self, split_commas};
+use crate::rust::syntax::item::{Item, ItemKind, is_item_keyword};
+use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+use crate::rust::syntax::use_tree::Path;
+
+/// How far back the `where` of a bound is looked for.
+const LONGEST_WHERE_CLAUSE: usize = 64;
+
+impl Program<'_> {
+    /// Code in which no item can stand, other than inside braces.
+    pub(super) fn scan(&mut self, tokens: &[Token], site: Site) {
+        self.scan_list(tokens, site, Position::Expression);
+    }
+
+    pub(super) fn scan_statements(&mut self, tokens: &[Token], site: Site) {
+        self.scan_list(tokens, site, Position::Statement);
+    }
+
+    fn scan_list(&mut self, tokens: &[Token], outer: Site, position: Position) {
+        let mut site = outer;
+        let (mut index, mut statement_start) = (0, 0);
+        // Segments after a turbofish, which were read with the path before it.
+        let mut already_read = 0..0;
+        while let Some(token) = tokens.get(index) {
+            let rest = &tokens[index..];
+            let item =
+                if position == Position::Statement && index == statement_start { Item::parse(rest) } else { None };
+            let length = if let Some(item) = item {
+                self.add_item(item, site, Position::Statement);
+                item.tokens.len()
+            } else if let Some(attribute) = Attribute::parse(rest) {
+                site.is_conditional |= attribute.name() == "cfg";
+                self.scan_attribute(attribute, site);
+                statement_start += if attribute.is_inner() { attribute.0.len() } else { 0 };
+                attribute.0.len()
+            } else if already_read.contains(&index) {
+                1
+            } else if token.is_segment() || token.text == "::" {
+                self.scan_path(tokens, index, site, &mut already_read)
+            } else {
+                self.scan_other(tokens, index, site)
+            };
+            index += length;
+            if item.is_some() || matches!(tokens.before(index), ";" | "{") {
+                statement_start = index;
+                site.is_conditional &= outer.is_conditional || tokens.before(index) != ";";
+            }
+        }
+    }
+
+    fn mention(&mut self, site: Site, mention: Mention) {
+        self.nodes[site.parent].mentions.push(mention);
+    }
+
+    fn scan_attribute(&mut self, attribute: Attribute<'_>, site: Site) {
+        let arguments = split_commas(attribute.arguments());
+        match attribute.name() {
+            "derive" => {
+                for path in arguments {
+                    self.mention(site, Mention::Macro(site.scope, Path::of(path)));
+                }
+            }
+            "cfg_attr" => {
+                for inner in arguments.skip(1) {
+                    self.scan_attribute(Attribute(&attribute.with_content(inner.to_vec())), site);
+                }
+            }
+            _ if attribute.is_built_in() => self.scan(attribute.content().get(2..).unwrap_or_default(), site),
+            _ => {
+                self.mention(site, Mention::Macro(site.scope, Path::of(attribute.path())));
+                self.scan(&attribute.content()[attribute.path().len()..], Site { is_shapeless: true, ..site });
+            }
+        }
+    }
+
+    /// Returns how many tokens were read.
+    fn scan_path(
+        &mut self,
+        tokens: &[Token],
+        index: usize,
+        site: Site,
+        already_read: &mut std::ops::Range<usize>,
+    ) -> usize {
+        let (rest, scope) = (&tokens[index..], site.scope);
+        let Some(length) = grammar::simple_path(rest) else { return 1 };
+        let mut path = Path::of(&rest[..length]);
+        if rest.text(length) == "!"
+            && rest.get(length + 1).is_some_and(|input| input.kind == Kind::Group)
+            && rest[length - 1].is_name()
+        {
+            let item = Item { kind: ItemKind::MacroCall, tokens: &rest[..length + 2], start: 0, anchor: length };
+            self.add_call(item, site, Position::Expression);
+            return length + 2;
+        }
+        let continues_type = path.global.is_some() && (matches!(tokens.before(index), ">" | ">>") || site.is_shapeless);
+        if continues_type || site.is_shapeless {
+            for segment in &path.segments {
+                self.mention(site, Mention::Associated(scope, segment.name()));
+            }
+        }
+        if let Some(generics) = rest.get(length + 1..).filter(|_| rest.text(length) == "::").and_then(grammar::angles) {
+            let after = length + 1 + generics;
+            if let Some(more) = grammar::simple_path(&rest[after..]).filter(|_| rest.text(after) == "::") {
+                path.segments.extend(Path::of(&rest[after..after + more]).segments);
+                *already_read = index + after..index + after + more;
+            }
+        }
+        // A field or a binding, unless this is `where Type: Bound`.
+        let is_label = rest.text(1) == ":"
+            && !site.is_shapeless
+            && !rest[0].name().starts_with(char::is_uppercase)
+            && !tokens[..index].iter().rev().take(LONGEST_WHERE_CLAUSE).any(|token| token.text == "where");
+        match path.single() {
+            Some(only) if only.is_name() && !is_label => self.mention(site, Mention::Name(scope, only.name())),
+            Some(only) if !only.text.ends_with("crate") => {}
+            // `Vec<T>::new`, where `a > ::krate::B` would have more segments.
+            _ if continues_type && path.segments.len() == 1 => {}
+            _ => self.mention(site, Mention::Path(scope, path)),
+        }
+        length
+    }
+
+    fn scan_other(&mut self, tokens: &[Token], index: usize, site: Site) -> usize {
+        let (token, rest, scope) = (&tokens[index], &tokens[index..], site.scope);
+        match token.text {
+            "." if rest.get(1).is_some_and(Token::is_name) && !site.is_shapeless => {
+                self.scan_method(tokens, index, site);
+                return 2;
+            }
+            "pub" if grammar::visibility(rest) == 2 && rest[1].inner().text(0) != "in" => {
+                if rest[1].inner().text(0) == "crate" {
+                    self.mention(site, Mention::CrateVisibility(token.id, rest[1].clone()));
+                }
+                return 2;
+            }
+            "{" => {
+                let may_declare = token.inner().iter().any(|token| token.text == "!" || is_item_keyword(token.text));
+                let scope = if may_declare { self.add_inner_scope(scope, site.parent, token) } else { scope };
+                self.scan_statements(token.inner(), Site { scope, ..site });
+            }
+            _ if token.has_inner() => self.scan(token.inner(), site),
+            _ if token.kind == Kind::Literal && site.expansion.is_some() && token.text.contains('{') => {
+                if let Some(text) = token.string_value() {
+                    self.scan_format(&text, site);
+                }
+            }
+            _ if token.kind == Kind::Punct => {
+                if let Some(name) = operator_trait(token.text) {
+                    self.mention(site, Mention::Implied(name));
+                }
+            }
+            _ => {}
+        }
+        1
+    }
+
+    /// Token `dot` is before a name, which may be a method's or a field's.
+    fn scan_method(&mut self, tokens: &[Token], dot: usize, site: Site) {
+        let (name, after) = (tokens[dot + 1].name(), &tokens[dot + 2..]);
+        let generics = if after.text(0) == "::" { grammar::angles(&after[1..]) } else { None };
+        let Some(arguments) = after.get(generics.map_or(0, |length| length + 1)).filter(|next| next.text == "(") else {
+            return;
+        };
+        let call = MethodCall {
+            scope: site.scope,
+            name,
+            arguments: grammar::argument_count(arguments.inner()),
+            own_fields: own_fields(&tokens[..dot]),
+            generic: (generics.is_some() && after.text(3) != "::").then(|| after.text(2)),
+        };
+        self.mention(site, Mention::Method(call));
+    }
+
+    /// `"{N:WIDTH$x}"` names two values and a formatting trait.
+    fn scan_format(&mut self, text: &str, site: Site) {
+        for placeholder in text.split('{').skip(1).map(|rest| rest.split('}').next().unwrap_or_default().trim_end()) {
+            let words = placeholder
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .map(|word| word.trim_start_matches(|c: char| c.is_ascii_digit()));
+            for word in words.filter(|word| !word.is_empty()) {
+                self.mention(site, Mention::Name(site.scope, self.graph.context.intern(word)));
+            }
+        }
+        for placeholder in text.split('}').map(str::trim_end).filter(|part| part.contains(':')) {
+            let formats = [
+                ('x', "LowerHex"),
+                ('X', "UpperHex"),
+                ('o', "Octal"),
+                ('b', "Binary"),
+                ('e', "LowerExp"),
+                ('E', "UpperExp"),
+                ('p', "Pointer"),
+            ];
+            for (_, name) in formats.iter().filter(|(letter, _)| placeholder.ends_with(*letter)) {
+                self.mention(site, Mention::Implied(name));
+            }
+        }
+    }
+}
+
+/// For a receiver `self.a.b`, the fields `a` and `b`.
+fn own_fields(before: &[Token]) -> Option<Vec<Name>> {
+    let mut fields = Vec::new();
+    let mut index = before.len().checked_sub(1)?;
+    while before[index].is_name() && before.before(index) == "." {
+        fields.insert(0, before[index].name());
+        index = index.checked_sub(2)?;
+    }
+    (before[index].text == "self").then_some(fields)
+}
+
+/// Only the operators that are never anything else: `&`, `*`, `|`, `!`, `+` and `-` are everywhere.
+fn operator_trait(operator: &str) -> Option<Name> {
+    Some(match operator {
+        "/" => "Div",
+        "%" => "Rem",
+        "^" => "BitXor",
+        "+=" => "AddAssign",
+        "-=" => "SubAssign",
+        "*=" => "MulAssign",
+        "/=" => "DivAssign",
+        "%=" => "RemAssign",
+        "^=" => "BitXorAssign",
+        "&=" => "BitAndAssign",
+        "|=" => "BitOrAssign",
+        "<<=" => "ShlAssign",
+        ">>=" => "ShrAssign",
+        _ => return None,
+    })
+}

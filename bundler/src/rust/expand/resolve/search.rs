@@ -1,0 +1,137 @@
+//! Looks for a name in one scope, and in those that its globs open.
+
+use rustc_hash::FxHashMap;
+
+use super::{Found, Namespace, Node, NodeId, Program, ScopeId, Target, What};
+use crate::rust::compiler::graph::Supply;
+use crate::rust::context::Name;
+
+impl Program<'_> {
+    pub(super) fn in_scope(&self, scope: ScopeId, name: Name, namespace: Namespace, ignored: Option<NodeId>) -> Found {
+        let (opened, found) = (FxHashMap::default(), Found::default());
+        let mut search = NameSearch { program: self, name, namespace, ignored, viewer: scope, opened, found };
+        search.visit(scope, scope);
+        search.found
+    }
+
+    /// The scope that a glob of this target opens, if it is one of the bundle's.
+    pub fn scope_of(&self, target: Target) -> Option<ScopeId> {
+        let Target::Node(node) = target else { return None };
+        match self.nodes[node].what {
+            What::Module(scope) | What::Enum(scope) => Some(scope),
+            _ => None,
+        }
+    }
+
+    /// What a glob opens. It is nothing until the glob is resolved.
+    pub fn opened_by(&self, glob: NodeId) -> &[Target] {
+        self.nodes[glob].imported().map_or(&[], |imported| &imported.found[Namespace::Type].targets)
+    }
+}
+
+struct NameSearch<'p> {
+    program: &'p Program<'p>,
+    name: Name,
+    namespace: Namespace,
+    /// The import that is being resolved, which cannot lead to itself.
+    ignored: Option<NodeId>,
+    /// The scope that the search started in.
+    viewer: ScopeId,
+    /// Whether each scope that a glob opened has the name.
+    opened: FxHashMap<ScopeId, bool>,
+    found: Found,
+}
+
+/// What a scope's own items make of a name.
+#[derive(Default)]
+struct Declared {
+    is_there: bool,
+    hides_globs: bool,
+}
+
+impl NameSearch<'_> {
+    /// Adds what `scope` offers to `importer`, and says whether there was anything.
+    fn visit(&mut self, scope: ScopeId, importer: ScopeId) -> bool {
+        let (program, Declared { mut is_there, hides_globs }) = (self.program, self.visit_items(scope, importer));
+        if hides_globs || program.scopes[scope].globs.is_empty() {
+            return is_there;
+        }
+        self.opened.insert(scope, is_there);
+        for &glob in &program.scopes[scope].globs {
+            if Some(glob) != self.ignored && self.is_visible(glob, scope, importer) && self.visit_glob(glob, scope) {
+                self.found.uses.push(glob);
+                is_there = true;
+            }
+        }
+        self.opened.insert(scope, is_there);
+        is_there
+    }
+
+    fn visit_items(&mut self, scope: ScopeId, importer: ScopeId) -> Declared {
+        let (program, mut declared) = (self.program, Declared::default());
+        let is_enum =
+            matches!(program.nodes[program.scopes[scope].node].what, What::Enum(variants) if variants == scope);
+        for &id in program.scopes[scope].names.get(self.name).into_iter().flatten() {
+            if Some(id) == self.ignored {
+                continue;
+            }
+            let (node, itself) = (&program.nodes[id], [Target::Node(id)]);
+            let targets: &[Target] = match &node.what {
+                What::Import(imported) => &imported.found[self.namespace].targets,
+                What::ExternCrate(target) if self.namespace == Namespace::Type => std::slice::from_ref(target),
+                _ if declares(node, self.namespace) || (is_enum && self.namespace != Namespace::Macro) => &itself,
+                _ => &[],
+            };
+            // A name from outside may not exist in this namespace.
+            let is_certain = targets.iter().any(|target| !matches!(target, Target::Outside(..)));
+            declared.hides_globs |= is_certain && !node.is_conditional;
+            let may_mean_it =
+                !targets.is_empty() || node.imported().is_some_and(|imported| imported.found.is_unresolved());
+            if may_mean_it && (is_enum || self.is_visible(id, scope, importer)) {
+                self.found.add_targets(targets);
+                self.found.uses.push(id);
+                declared.is_there = true;
+            }
+        }
+        declared
+    }
+
+    fn visit_glob(&mut self, glob: NodeId, importer: ScopeId) -> bool {
+        let opened = self.program.opened_by(glob);
+        let mut is_there = opened.is_empty();
+        for &target in opened {
+            is_there |= match (target, self.program.scope_of(target)) {
+                (_, Some(scope)) => match self.opened.get(&scope) {
+                    Some(&known) => known,
+                    None => self.visit(scope, importer),
+                },
+                (Target::Node(_), None) => false,
+                (Target::Crate(krate), _) if self.program.graph.crates[krate].supply == Supply::Expanded => {
+                    let found = self.program.in_unread_crate(krate, self.name, self.namespace);
+                    self.found.absorb(&found);
+                    !found.targets.is_empty()
+                }
+                _ => {
+                    self.found.maybe_outside = true;
+                    true
+                }
+            };
+        }
+        is_there
+    }
+
+    /// Whether a node of `scope` gets through a glob in `importer`, and on to the viewer.
+    fn is_visible(&self, node: NodeId, scope: ScopeId, importer: ScopeId) -> bool {
+        scope == self.viewer || [importer, self.viewer].iter().all(|&from| self.program.is_visible_from(node, from))
+    }
+}
+
+fn declares(node: &Node, namespace: Namespace) -> bool {
+    match node.what {
+        What::Module(_) | What::Enum(_) | What::Trait | What::Alias => namespace == Namespace::Type,
+        What::Struct => namespace == Namespace::Type || (namespace == Namespace::Value && node.item().body().is_none()),
+        What::Value | What::Call(_) => namespace == Namespace::Value,
+        What::Export(_) => namespace == Namespace::Macro,
+        _ => false,
+    }
+}

@@ -1,0 +1,100 @@
+//! Nodes and scopes are numbered within their crate, so that one crate can be resolved again while the others stay.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+use index_vec::IndexVec;
+
+use crate::rust::context::CrateId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id<Of> {
+    pub krate: CrateId,
+    index: u32,
+    of: PhantomData<Of>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum OfNode {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum OfScope {}
+
+pub type NodeId = Id<OfNode>;
+pub type ScopeId = Id<OfScope>;
+
+impl<Of> Id<Of> {
+    fn new(krate: CrateId, index: usize) -> Self {
+        Self { krate, index: index as u32, of: PhantomData }
+    }
+
+    /// Its place among those of its crate, which are numbered in the order in which they were found.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+pub struct Table<Of, T> {
+    crates: IndexVec<CrateId, Vec<T>>,
+    /// Each crate after its dependencies.
+    order: Vec<CrateId>,
+    of: PhantomData<Of>,
+}
+
+impl<Of, T> Table<Of, T> {
+    pub fn new(order: Vec<CrateId>) -> Self {
+        Self { crates: order.iter().map(|_| Vec::new()).collect(), order, of: PhantomData }
+    }
+
+    /// A table with the same ids, which all have one value.
+    pub fn filled_with<U: Clone>(&self, value: U) -> Table<Of, U> {
+        let crates = self.crates.iter().map(|entries| vec![value.clone(); entries.len()]).collect();
+        Table { crates, order: self.order.clone(), of: PhantomData }
+    }
+
+    pub fn next_id(&self, krate: CrateId) -> Id<Of> {
+        Id::new(krate, self.crates[krate].len())
+    }
+
+    pub fn push(&mut self, krate: CrateId, entry: T) -> Id<Of> {
+        let id = self.next_id(krate);
+        self.crates[krate].push(entry);
+        id
+    }
+
+    pub fn clear(&mut self, krate: CrateId) {
+        self.crates[krate].clear();
+    }
+
+    /// Those of one crate, from `first` on.
+    pub fn since(&self, first: Id<Of>) -> impl Iterator<Item = (Id<Of>, &T)> {
+        let (krate, start) = (first.krate, first.index());
+        self.crates[krate][start..].iter().zip(start..).map(move |(entry, index)| (Id::new(krate, index), entry))
+    }
+
+    pub fn of_crate(&self, krate: CrateId) -> impl Iterator<Item = (Id<Of>, &T)> {
+        self.since(Id::new(krate, 0))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Id<Of>, &T)> {
+        self.order.iter().flat_map(|&krate| self.of_crate(krate))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.order.iter().flat_map(|&krate| &self.crates[krate])
+    }
+}
+
+impl<Of, T> Index<Id<Of>> for Table<Of, T> {
+    type Output = T;
+
+    fn index(&self, id: Id<Of>) -> &T {
+        &self.crates[id.krate][id.index()]
+    }
+}
+
+impl<Of, T> IndexMut<Id<Of>> for Table<Of, T> {
+    fn index_mut(&mut self, id: Id<Of>) -> &mut T {
+        &mut self.crates[id.krate][id.index()]
+    }
+}

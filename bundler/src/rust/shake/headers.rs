@@ -1,0 +1,201 @@
+//! Which trait and which type each impl is for, as far as names can tell.
+
+use index_vec::IndexVec;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::rust::context::{CrateId, Name};
+use crate::rust::expand::resolve::{Found, Namespace, Node, NodeId, Program, ScopeId, Target, What};
+use crate::rust::syntax::grammar;
+use crate::rust::syntax::item::{ImplHeader, generic_names, split_typed};
+use crate::rust::syntax::token::{Kind, Token, TokenSlice, is_primitive};
+use crate::rust::syntax::use_tree::Path;
+
+const MAX_ALIAS_DEPTH: usize = 32;
+
+pub struct Header {
+    /// The bundle's own struct, enum or trait that the impl is for. There are several under conditions.
+    pub self_type: Option<Vec<NodeId>>,
+    /// Whether it is for a primitive type instead.
+    pub is_standard_type: bool,
+    /// The bundle's own trait that it implements.
+    pub traits: Vec<NodeId>,
+    /// Or the name of a trait from outside.
+    pub outside_trait: Option<Name>,
+}
+
+impl Header {
+    fn of(program: &Program<'_>, node: &Node) -> Self {
+        let ImplHeader { generics, trait_path, self_type } = ImplHeader::parse(node.item().header());
+        let is_hidden = |name: Name| program.lookup(node.scope, name, Namespace::Type).nodes().next().is_some();
+        let mut header = Self {
+            self_type: head_type(program, node.scope, self_type, &generic_names(generics), 0),
+            is_standard_type: matches!(self_type, [only] if is_primitive(only.text) && !is_hidden(only.text)),
+            traits: Vec::new(),
+            outside_trait: None,
+        };
+        let Some(path) = trait_path.map(Path::at_start_of) else { return header };
+        let found = program.resolve_path(node.scope, &path, Namespace::Type);
+        let is_own =
+            |target: &Target| matches!(target, Target::Node(node) if matches!(program.nodes[*node].what, What::Trait));
+        header.traits = found.nodes().collect();
+        if found.targets.is_empty() || !found.targets.iter().all(is_own) {
+            header.outside_trait = Some(match found.targets[..] {
+                [Target::Outside(None, name)] => name,
+                [Target::Outside(Some(_), _)] => "",
+                _ => path.segments.last().map_or("", Token::name),
+            });
+        }
+        header
+    }
+
+    pub fn is_inherent(&self) -> bool {
+        self.traits.is_empty() && self.outside_trait.is_none()
+    }
+
+    /// The trait's name and the type, which impls that the compiler has to choose among share.
+    fn rivalry(&self, program: &Program<'_>) -> (Name, Option<NodeId>) {
+        let name = self.outside_trait.or(self.traits.first().map(|&own| program.nodes[own].name));
+        (name.unwrap_or_default(), self.self_type.as_ref().map(|types| types[0]))
+    }
+}
+
+pub struct Headers {
+    of_impl: FxHashMap<NodeId, Header>,
+    rivals: FxHashMap<(Name, Option<NodeId>), usize>,
+    /// The types that can be dereferenced, and so have other types' methods.
+    with_deref: FxHashSet<NodeId>,
+    /// The crates whose items each crate can name.
+    sees: IndexVec<CrateId, FxHashSet<CrateId>>,
+}
+
+impl Headers {
+    pub fn index(program: &Program<'_>) -> Self {
+        let seen_by = |krate| program.root_of(krate).into_iter().flat_map(|_| program.graph.closure(krate)).collect();
+        let mut headers = Self {
+            of_impl: FxHashMap::default(),
+            rivals: FxHashMap::default(),
+            with_deref: FxHashSet::default(),
+            sees: program.crates.indices().map(seen_by).collect(),
+        };
+        for (id, node) in program.nodes.iter().filter(|(_, node)| matches!(node.what, What::Impl)) {
+            let header = Header::of(program, node);
+            *headers.rivals.entry(header.rivalry(program)).or_default() += 1;
+            if header.outside_trait == Some("Deref") {
+                headers.with_deref.extend(header.self_type.iter().flatten());
+            }
+            headers.of_impl.insert(id, header);
+        }
+        headers
+    }
+
+    pub fn get(&self, node: NodeId) -> Option<&Header> {
+        self.of_impl.get(&node)
+    }
+
+    /// That of the impl which says what `Self` is in this node.
+    pub fn around(&self, program: &Program<'_>, node: NodeId) -> Option<&Header> {
+        self.get(program.impl_or_trait_around(node)?)
+    }
+
+    pub fn has_rivals(&self, program: &Program<'_>, header: &Header) -> bool {
+        self.rivals[&header.rivalry(program)] > 1
+    }
+
+    pub fn may_deref(&self, ty: NodeId) -> bool {
+        self.with_deref.contains(&ty)
+    }
+
+    pub fn sees(&self, viewer: CrateId, krate: CrateId) -> bool {
+        self.sees[viewer].contains(&krate)
+    }
+}
+
+impl std::ops::Index<NodeId> for Headers {
+    type Output = Header;
+
+    fn index(&self, node: NodeId) -> &Header {
+        &self.of_impl[&node]
+    }
+}
+
+/// The type of a field, if it is one of the bundle's own or a reference to one.
+pub fn field_type(program: &Program<'_>, owner: NodeId, field: Name) -> Option<Vec<NodeId>> {
+    let node = &program.nodes[owner];
+    let fields = node.item().body().filter(|_| matches!(node.what, What::Struct))?;
+    let generics = generic_names(node.item().generics());
+    let mut types = Vec::new();
+    for declaration in split_typed(fields.inner()) {
+        let start = grammar::attributes(declaration);
+        let declaration = &declaration[start + grammar::visibility(&declaration[start..])..];
+        if declaration.first().is_some_and(|name| name.name() == field) {
+            types.extend(head_type(program, node.scope, declaration.get(2..)?, &generics, 0)?);
+        }
+    }
+    Some(types).filter(|types| !types.is_empty())
+}
+
+/// A generic parameter hides any type of the same name.
+pub fn is_generic_parameter(program: &Program<'_>, id: NodeId, name: Name) -> bool {
+    let mut parameters = program.ancestry(id).flat_map(|node| generic_names(program.nodes[node].item().generics()));
+    parameters.any(|parameter| parameter.text == name)
+}
+
+/// `Graph` for `&'a mut Graph<N, E>`.
+fn head_type(
+    program: &Program<'_>,
+    scope: ScopeId,
+    ty: &[Token],
+    generics: &[&Token],
+    depth: usize,
+) -> Option<Vec<NodeId>> {
+    let is_prefix = |token: &Token| matches!(token.text, "&" | "&&" | "mut" | "dyn") || token.kind == Kind::Lifetime;
+    let ty = &ty[ty.iter().position(|token| !is_prefix(token))?..];
+    let length = grammar::simple_path(ty).filter(|&length| matches!(ty.text(length), "" | "<" | "<<" | "+"))?;
+    let path = Path::of(&ty[..length]);
+    let is_generic = generics.iter().any(|name| name.text == path.segments[0].text);
+    let found = program.resolve_path(scope, &path, Namespace::Type);
+    if is_generic || found.associated.is_some() { None } else { through_aliases(program, &found, depth) }
+}
+
+/// The bundle's own types that a path means, if that is all that it means.
+pub fn nominal_types(program: &Program<'_>, found: &Found) -> Option<Vec<NodeId>> {
+    through_aliases(program, found, 0)
+}
+
+fn through_aliases(program: &Program<'_>, found: &Found, depth: usize) -> Option<Vec<NodeId>> {
+    let mut types = Vec::new();
+    for target in &found.targets {
+        let Target::Node(id) = *target else { return None };
+        let node = &program.nodes[id];
+        match node.what {
+            What::Struct | What::Enum(_) | What::Trait => types.push(id),
+            What::Alias if depth < MAX_ALIAS_DEPTH => {
+                let generics = node.item().generics();
+                let rest = node.item().header().get(1 + generics.len()..)?;
+                let aliased = rest.get(1..).filter(|_| rest.text(0) == "=")?;
+                types.extend(head_type(program, node.scope, aliased, &generic_names(generics), depth + 1)?);
+            }
+            _ => return None,
+        }
+    }
+    Some(types).filter(|types| !types.is_empty())
+}
+
+/// Each of the bundle's own types that is written in `tokens`.
+pub fn types_in(program: &Program<'_>, scope: ScopeId, tokens: &[Token], generics: &[&Token]) -> Vec<Vec<NodeId>> {
+    // `<A as B>::C` and `m!(A)` may be any type at all.
+    if tokens.any_deep(|token| matches!(token.text, "as" | "!" | "{" | ";")) {
+        return Vec::new();
+    }
+    let mut types = Vec::new();
+    tokens.walk_lists(&mut |list| {
+        for start in (0..list.len()).filter(|&start| list.before(start) != "::") {
+            if let Some(length) =
+                grammar::simple_path(&list[start..]).filter(|&length| list.text(start + length) != "=")
+            {
+                types.extend(head_type(program, scope, &list[start..start + length], generics, 0));
+            }
+        }
+    });
+    types
+}

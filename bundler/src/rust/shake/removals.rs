@@ -1,0 +1,57 @@
+//! The edits that take out what is not live.
+
+use rustc_hash::FxHashSet;
+
+use super::{Extent, Liveness, templates};
+use crate::rust::expand::resolve::{Node, Program, What};
+use crate::rust::syntax::edit::Edits;
+use crate::rust::syntax::item::Item;
+
+impl Liveness {
+    pub fn removals(&self, program: &Program<'_>) -> Edits {
+        let mut edits = Edits::default();
+        for (id, node) in program.nodes.iter() {
+            let goes_with_parent = !node.parent.is_some_and(|parent| self.has(parent));
+            match &node.what {
+                What::Import(_) | What::Export(_) => {}
+                What::Use if self.has(id) => self.remove_imports(program, node, &mut edits),
+                What::Call(call) if self.has(id) => {
+                    for item in call.decisions.removed.iter().filter_map(|tokens| Item::parse(tokens)) {
+                        self.remove_from_macro(item, &mut edits);
+                    }
+                }
+                _ if self.has(id) || goes_with_parent => {}
+                _ if node.expansion.is_some() => self.remove_from_macro(node.item(), &mut edits),
+                _ => edits.remove(node.item().tokens[0].id, node.item().last().id),
+            }
+        }
+        if self.extent != Extent::Complete {
+            templates::remove_unused_rules(program, self, &mut edits);
+        }
+        edits
+    }
+
+    /// An entry in braces goes when all the imports in it do.
+    fn remove_imports(&self, program: &Program<'_>, declaration: &Node, edits: &mut Edits) {
+        let (mut needed, mut unused) = (FxHashSet::default(), Vec::new());
+        for &child in &declaration.children {
+            let Some(imported) = program.nodes[child].imported() else { continue };
+            if self.has(child) {
+                needed.extend(imported.import.entries.iter().copied());
+            } else {
+                unused.extend(imported.import.entries.iter().copied());
+            }
+        }
+        for (first, last) in unused.into_iter().filter(|entry| !needed.contains(entry)) {
+            edits.remove(first, last);
+        }
+    }
+
+    fn remove_from_macro(&self, item: Item<'_>, edits: &mut Edits) {
+        if !self.needed_anchors.contains(&item.tokens[item.anchor].id)
+            && let Some((first, last)) = self.templates.extent(item)
+        {
+            edits.remove(first, last);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The macros of the standard library.
+
+use crate::wording::Words;
+
+static TAKES_CODE: Words = Words::new(
+    "addr_of addr_of_mut assert assert_eq assert_ne compile_error concat dbg debug_assert \
+    debug_assert_eq debug_assert_ne env eprint eprintln format format_args include include_bytes include_str matches \
+    option_env panic pin print println thread_local todo try unimplemented unreachable vec write writeln",
+);
+
+/// Whether its input is ordinary code.
+pub fn takes_code(name: &str) -> bool {
+    TAKES_CODE.has(name)
+}
+
+pub fn exists(name: &str) -> bool {
+    TAKES_CODE.has(name)
+        || matches!(
+            name,
+            "stringify" | "cfg" | "cfg_select" | "line" | "column" | "file" | "module_path" | "asm" | "offset_of"
+        )
+        || name.ends_with("_feature_detected")
+}
