@@ -50,8 +50,10 @@ impl Watched {
     }
 }
 
-fn root() -> Result<PathBuf> {
+pub fn root() -> Result<PathBuf> {
     let chosen = std::env::var_os("CARGO_ARENA_CACHE").map(PathBuf::from);
+    #[cfg(test)]
+    let chosen = chosen.or(Some(std::env::current_exe()?.with_file_name("test-cache")));
     let root = chosen.or_else(|| Some(dirs::cache_dir()?.join("cargo-arena"))).unwrap_or_else(|| ".arena-cache".into());
     // A folder of our own, because old entries are deleted from it.
     let root = std::path::absolute(root)?.join("entries");

@@ -37,7 +37,7 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    process::with_deep_stack(cli::run)
+    rust::run_as_wrapper().unwrap_or_else(|| process::with_deep_stack(cli::run))
 }
 
 /// Property tests try the same cases on every run.

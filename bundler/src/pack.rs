@@ -76,15 +76,19 @@ pub fn protect_sources(output: &Path, sources: &[PathBuf]) -> Result<()> {
 }
 
 /// Writes every file in full before any takes its name.
-pub fn write(problem: &Problem, submissions: &Submissions) -> Result<()> {
-    let rust = submissions.rust.as_ref().map(|bundle| (&bundle.text, &bundle.files_read));
-    let cpp = submissions.cpp.as_ref().map(|(source, _)| (&source.text, &source.files_read));
+pub fn write(project: &Project, problem: &Problem, submissions: &Submissions) -> Result<()> {
+    let (rust, cpp) = (submissions.rust.as_ref(), submissions.cpp.as_ref().map(|(source, _)| source));
+    let mut files_read = project.files_read();
+    files_read.extend(rust.into_iter().flat_map(|bundle| bundle.files_read.clone()));
+    files_read.extend(cpp.into_iter().flat_map(|source| source.files_read.clone()));
     let mut staged = Vec::new();
-    for (path, (text, sources)) in
-        destinations(problem).iter().zip([rust, cpp]).filter_map(|(path, made)| Some((path, made?)))
+    for (path, text) in
+        destinations(problem).iter().zip([rust.map(|bundle| &bundle.text), cpp.map(|source| &source.text)])
     {
-        protect_sources(path, sources)?;
-        staged.push(Staged::new(path, text.as_bytes())?);
+        if let Some(text) = text {
+            protect_sources(path, &files_read)?;
+            staged.push(Staged::new(path, text.as_bytes())?);
+        }
     }
     staged.into_iter().try_for_each(Staged::commit)
 }

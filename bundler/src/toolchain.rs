@@ -85,11 +85,6 @@ pub struct Rustc {
 }
 
 impl Rustc {
-    /// The compiler that Cargo uses in the current folder.
-    pub fn local() -> Result<Self> {
-        Self::at(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()).into())
-    }
-
     /// The rustup toolchain with this major and minor version, if one is installed.
     pub fn installed(wanted: &Version) -> Option<Self> {
         let rustup = |args: &[&str]| process::stdout(Command::new("rustup").args(args), "", "").ok();
@@ -99,7 +94,7 @@ impl Rustc {
         Self::at(rustup(&["which", "--toolchain", name, "rustc"])?.trim().into()).ok()
     }
 
-    fn at(program: std::path::PathBuf) -> Result<Self> {
+    pub fn at(program: std::path::PathBuf) -> Result<Self> {
         let identity = process::stdout(Command::new(&program).arg("-vV"), INSTALL_RUST, "`rustc -vV` failed")?;
         let described = rustc_version::version_meta_for(&identity).map_err(|error| {
             fault!("cannot read the version of rustc: {error}").detail(&identity).help(INSTALL_RUST)

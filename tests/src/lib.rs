@@ -199,11 +199,13 @@ impl Project {
     }
 }
 
-/// Like [`Project::bundles_faithfully`]. Every name that starts with `unused` or `Unused` must be gone.
+/// Like [`Project::bundles_faithfully`]. The bundle must be proven, and every name that starts with `unused` or `Unused`
+/// must be gone.
 #[track_caller]
 pub fn check_bundle(fixture: &str) -> Output {
     let bundle = Project::new(fixture).bundles_faithfully("");
     assert!(!bundle.stdout.contains("unused_") && !bundle.stdout.contains("Unused"), "{}", bundle.stdout);
+    bundle.says("the same program as `cargo run --release`");
     bundle
 }
 

@@ -13,9 +13,6 @@ Examples:
   cargo arena bundle --bin a --judge atcoder --copy
   cargo arena bundle --judge codeforces --minify libs")]
 pub struct Args {
-    /// Do not compile the result
-    #[arg(long)]
-    no_check: bool,
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
@@ -26,11 +23,16 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let (project, judge) = args.project.open()?;
-    let options = rust::Options { skip_check: args.no_check, ..args.rust.options(judge) };
-    let bundle = rust::bundle(&project, project.target()?, &options)?;
+
+    let bundle = rust::bundle(&project, project.target()?, &args.rust.options(judge))?;
     remark_on(&bundle);
-    let checked = if args.no_check { "not compiled" } else { "compiles" };
-    terminal::say(format_args!("Bundled {} bytes, edition {}, {checked}", grouped(bundle.text.len()), bundle.edition));
+
+    terminal::say(format_args!(
+        "Bundled {} bytes, edition {}, {}",
+        grouped(bundle.text.len()),
+        bundle.edition,
+        bundle.assurance
+    ));
     for share in &bundle.shares {
         terminal::say(format_args!(
             "{:>11} {:>3}%  {}",
@@ -39,7 +41,7 @@ pub fn run(args: &Args) -> Result<Status> {
             share.name
         ));
     }
-    args.output.deliver(&bundle.text, &bundle.files_read, bundle.too_large.as_ref())
+    args.output.deliver(&bundle.text, &[project.files_read(), bundle.files_read].concat(), bundle.too_large.as_ref())
 }
 
 pub fn remark_on(bundle: &Bundle) {

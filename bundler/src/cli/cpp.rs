@@ -58,7 +58,8 @@ pub fn run(args: &Args) -> Result<Status> {
         grouped(source.text.len()),
         compiler.standard
     ));
-    args.output.deliver(&source.text, &source.files_read, pack::cpp_too_large(&source.text, &judge).as_ref())
+    let files_read = [project.map(|project| project.files_read()).unwrap_or_default(), source.files_read].concat();
+    args.output.deliver(&source.text, &files_read, pack::cpp_too_large(&source.text, &judge).as_ref())
 }
 
 /// A named file needs no project, but takes the settings of one that has arena metadata.

@@ -11,8 +11,8 @@ use crate::paths;
 use crate::problem::value::Value;
 use crate::problem::{Problem, cases, literal};
 use crate::project::Project;
-use crate::rust::Mode;
-use crate::wording::{counted, listed, quoted};
+use crate::rust::{Assurance, Mode};
+use crate::wording::{counted, grouped, listed, quoted};
 use crate::{files, pack, process};
 
 /// A longer input is replayed from a file.
@@ -116,16 +116,19 @@ pub fn test(
     workload: Workload,
 ) -> Result<Tested> {
     process::catch_interrupts()?;
-    let submissions =
-        pack::submissions(project, problem, &args.rust.options(judge.clone()), &args.cpp_flags.options(port))?;
+    let options = args.rust.options(judge.clone());
+    let submissions = pack::submissions(project, problem, &options, &args.cpp_flags.options(port))?;
     if let Some(bundle) = &submissions.rust {
         bundle::remark_on(bundle);
+        if bundle.assurance != Assurance::Unchecked {
+            terminal::say(format_args!("Bundled {} bytes of Rust, {}", grouped(bundle.text.len()), bundle.assurance));
+        }
     }
     if let Some((source, _)) = &submissions.cpp {
         terminal::warn(&source.warnings);
     }
     let mode = if args.test.sanitize { Mode::Sanitized } else { Mode::Judge };
-    let programs = Builder { project, problem, mode }.build(&submissions)?;
+    let programs = Builder { project, problem, mode, skip_check: options.skip_check }.build(&submissions)?;
     terminal::warn(&programs.warnings);
 
     let seed = if let Workload::Search { seed, .. } = workload { Some(seed) } else { None };

@@ -10,6 +10,7 @@ mod pack;
 mod progress;
 mod report;
 mod terminal;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -40,6 +41,8 @@ enum Command {
     Pack(pack::Args),
     /// Flatten a Cargo binary and its libraries into one Rust file
     Bundle(bundle::Args),
+    /// Say whether a Rust file is the program that Cargo builds
+    Verify(verify::Args),
     /// Flatten the C++ port, or any C++ file, and its headers into one file
     Cpp(cpp::Args),
     /// Run the submissions side by side, and shrink any failure
@@ -78,6 +81,7 @@ fn dispatch(command: Command) -> Result<Status> {
     match command {
         Command::Pack(args) => pack::run(&args),
         Command::Bundle(args) => bundle::run(&args),
+        Command::Verify(args) => verify::run(&args),
         Command::Cpp(args) => cpp::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::New(args) => new::run(&args),

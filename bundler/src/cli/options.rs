@@ -9,7 +9,7 @@ use crate::diff::{DEFAULT_TIME, Workload};
 use crate::files;
 use crate::judge::Judge;
 use crate::pack::{self, CppOptions};
-use crate::project::{Project, Selection};
+use crate::project::{Features, Project, Selection};
 use crate::rust::{self, Licences, Minify, Style};
 use crate::toolchain::Edition;
 
@@ -28,6 +28,15 @@ pub struct ProjectFlags {
     /// The project's Cargo.toml [default: the nearest one]
     #[arg(long, value_name = "FILE")]
     pub manifest_path: Option<PathBuf>,
+    /// Features to turn on, separated by commas or spaces
+    #[arg(short = 'F', long, value_name = "FEATURES")]
+    features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long)]
+    all_features: bool,
+    /// Leave the `default` feature off
+    #[arg(long)]
+    no_default_features: bool,
     /// The judge's profile: arena, atcoder, codeforces, codingame, cses, dmoj, kattis, library-checker, or your own
     #[arg(long, value_name = "NAME")]
     pub judge: Option<String>,
@@ -35,16 +44,38 @@ pub struct ProjectFlags {
 
 impl ProjectFlags {
     pub fn open(&self) -> Result<(Project, Judge)> {
-        let Self { package, bin, example, manifest_path, judge } = self;
         let selection = Selection {
-            manifest_path: manifest_path.clone(),
-            package: package.clone(),
-            bin: bin.clone(),
-            example: example.clone(),
+            manifest_path: self.manifest_path.clone(),
+            package: self.package.clone(),
+            bin: self.bin.clone(),
+            example: self.example.clone(),
+            features: Features {
+                listed: self.features.clone(),
+                all: self.all_features,
+                no_default: self.no_default_features,
+            },
         };
         let project = Project::find(&selection)?;
-        let judge = project.judge(judge.as_deref())?;
+        let judge = project.judge(self.judge.as_deref())?;
         Ok((project, judge))
+    }
+}
+
+/// How the judge compiles a Rust file.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rust")]
+pub struct DialectFlags {
+    /// The bundle's edition [default: the solution's, or the nearest that the judge has]
+    #[arg(long, value_name = "YEAR")]
+    edition: Option<Edition>,
+    /// Leave out a crate that the judge provides
+    #[arg(long, value_name = "CRATE", value_delimiter = ',')]
+    exclude: Vec<String>,
+}
+
+impl DialectFlags {
+    pub fn options(&self, judge: Judge) -> rust::Options {
+        rust::Options { judge, edition: self.edition, exclude: self.exclude.clone(), ..Default::default() }
     }
 }
 
@@ -54,25 +85,24 @@ pub struct RustFlags {
     /// Remove white space and comments
     #[arg(long, value_name = "WHAT")]
     minify: Option<Minify>,
-    /// The bundle's edition [default: the solution's, or the nearest that the judge has]
-    #[arg(long, value_name = "YEAR")]
-    edition: Option<Edition>,
-    /// Leave out a crate that the judge provides
-    #[arg(long, value_name = "CRATE", value_delimiter = ',')]
-    exclude: Vec<String>,
     /// Keep unused code
     #[arg(long)]
     keep_unused: bool,
     /// Carry the full text of every licence
     #[arg(long, alias = "full-licenses")]
     full_licences: bool,
+    /// Do not prove that the bundle is the program that Cargo builds
+    #[arg(long)]
+    no_check: bool,
+    #[command(flatten)]
+    dialect: DialectFlags,
 }
 
 impl RustFlags {
     pub fn options(&self, judge: Judge) -> rust::Options {
-        let Self { minify, edition, keep_unused, full_licences, .. } = *self;
-        let style = Style { minify, licences: if full_licences { Licences::Full } else { Licences::Shortest } };
-        rust::Options { judge, style, edition, keep_unused, exclude: self.exclude.clone(), ..Default::default() }
+        let licences = if self.full_licences { Licences::Full } else { Licences::Shortest };
+        let style = Style { minify: self.minify, licences };
+        rust::Options { style, keep_unused: self.keep_unused, skip_check: self.no_check, ..self.dialect.options(judge) }
     }
 }
 

@@ -81,5 +81,5 @@ fn test_and_write(args: &Args, project: &Project, problem: &Problem, judge: Judg
     let Tested { submissions, report, context, status } =
         test(&args.shared, project, problem, judge, None, args.shared.test.workload())?;
     terminal::show(report::text(&report, problem, &context))?;
-    (status == Status::Success).then(|| pack::write(problem, &submissions).map(|()| submissions)).transpose()
+    (status == Status::Success).then(|| pack::write(project, problem, &submissions).map(|()| submissions)).transpose()
 }

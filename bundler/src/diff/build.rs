@@ -61,6 +61,8 @@ pub struct Builder<'a> {
     pub project: &'a Project,
     pub problem: &'a Problem,
     pub mode: Mode,
+    /// Whether helpers are bundled without a proof.
+    pub skip_check: bool,
 }
 
 /// Compiles a C++ submission as the judge would: a class against a call made from its signature.
@@ -220,13 +222,13 @@ impl Builder<'_> {
                 let bundle = rust::bundle(
                     project,
                     target,
-                    &rust::Options { keep_unused: class.is_some(), ..Default::default() },
+                    &rust::Options { keep_unused: class.is_some(), skip_check: self.skip_check, ..Default::default() },
                 )?;
                 (bundle.text, bundle.edition, bundle.rustc)
             }
             None => {
                 let edition = project.package.edition.as_str().parse().unwrap_or(Edition::E2021);
-                (files::read_text(path)?, edition, LoneRustc::new(&project.workspace.rustc, edition))
+                (files::read_text(path)?, edition, LoneRustc::new(&project.workspace.config.rustc, edition))
             }
         };
         if let Some(class) = class {

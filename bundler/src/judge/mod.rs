@@ -153,7 +153,7 @@ impl Judge {
     }
 }
 
-fn personal_file() -> Option<PathBuf> {
+pub fn personal_file() -> Option<PathBuf> {
     let chosen = std::env::var_os("CARGO_ARENA_JUDGES").map(PathBuf::from);
     chosen.or_else(|| Some(dirs::config_dir()?.join("cargo-arena/judges.toml")))
 }

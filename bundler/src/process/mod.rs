@@ -1,15 +1,17 @@
 //! Running other programs: tools to their end, and contestants' programs under limits.
 
+mod background;
 #[cfg(unix)]
 mod unix;
 
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
+pub use background::Background;
 #[cfg(unix)]
 pub use unix::{catch_interrupts, interrupted, run_limited};
 
-use crate::diagnostic::{Result, fault};
+use crate::diagnostic::{Diagnostic, Result, fault};
 
 /// Does `work` with room for the deepest recursion that the limits on nesting allow. Only the part used is paid for.
 pub fn with_deep_stack<R: Send>(work: impl FnOnce() -> R + Send) -> R {
@@ -21,8 +23,11 @@ pub fn with_deep_stack<R: Send>(work: impl FnOnce() -> R + Send) -> R {
 
 /// Runs a tool to its end. `install` says how to get it.
 pub fn output(command: &mut Command, install: &str) -> Result<Output> {
-    let name = command.get_program().to_string_lossy().into_owned();
-    command.stdin(Stdio::null()).output().map_err(|error| fault!("cannot run `{name}`: {error}").help(install))
+    command.stdin(Stdio::null()).output().map_err(|error| cannot_run(command, &error, install))
+}
+
+fn cannot_run(command: &Command, error: &std::io::Error, install: &str) -> Diagnostic {
+    fault!("cannot run `{}`: {error}", command.get_program().display()).help(install)
 }
 
 /// What a tool prints, if it succeeds. Otherwise the error is `failure`, with the tool's own words.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::features::Features;
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::files;
 use crate::judge::{Judge, Profiles};
@@ -40,8 +41,10 @@ struct RootManifest {
 
 /// What all the problems of a workspace can share.
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
+#[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 struct SharedTable {
+    features: Option<Vec<String>>,
+    default_features: Option<bool>,
     judge: Option<String>,
     judges: Profiles,
     include: Vec<PathBuf>,
@@ -56,6 +59,8 @@ struct Table {
     returns: Option<Type>,
     params: Vec<Spanned<Declared>>,
     function: Option<Spanned<String>>,
+    features: Option<Vec<String>>,
+    default_features: Option<bool>,
     cpp: Option<Spanned<PathBuf>>,
     cpp_standard: Option<u32>,
     include: Vec<PathBuf>,
@@ -125,6 +130,12 @@ impl Settings {
         };
         Judge::named(name, &[&self.shared.judges, &self.table.judges])
             .map_err(|error| error.at(own.map(|n| self.place(n.span()))))
+    }
+
+    pub fn features(&self) -> Features {
+        let listed = self.table.features.as_ref().or(self.shared.features.as_ref());
+        let has_default = self.table.default_features.or(self.shared.default_features).unwrap_or(true);
+        Features { listed: listed.cloned().unwrap_or_default(), all: false, no_default: !has_default }
     }
 
     pub fn include_folders(&self) -> Vec<PathBuf> {

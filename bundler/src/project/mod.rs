@@ -1,5 +1,7 @@
 //! Finds the package to work on, and its binary.
 
+mod config;
+mod features;
 mod metadata;
 mod workspace;
 
@@ -7,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Package, Target};
 
+use config::CargoConfig;
+pub use features::Features;
 pub use metadata::Settings;
 pub use workspace::{Workspace, nearest_manifest};
 
@@ -22,6 +26,7 @@ pub struct Selection {
     pub package: Option<String>,
     pub bin: Option<String>,
     pub example: Option<String>,
+    pub features: Features,
 }
 
 pub struct Project {
@@ -40,9 +45,14 @@ impl Project {
                     .help("run this inside a Cargo project, or start one with `cargo arena new DIR`")
             })?,
         };
-        let workspace = Workspace::load(&manifest)?;
+        let mut workspace = Workspace::load(&manifest, CargoConfig::load()?, Features::default())?;
         let package = choose_package(&workspace, &manifest, selection)?.clone();
         let settings = Settings::read(package.manifest_path.as_std_path(), &workspace.root_manifest())?;
+        let features = settings.features().with(&selection.features);
+        if features != Features::default() {
+            // Features bring in dependencies.
+            workspace = Workspace::load(package.manifest_path.as_ref(), workspace.config, features)?;
+        }
         Ok(Self { workspace, package, settings, selection: selection.clone() })
     }
 
@@ -55,6 +65,17 @@ impl Project {
     /// The judge that was `asked` for, or the metadata's, or one of which nothing is known.
     pub fn judge(&self, asked: Option<&str>) -> Result<Judge> {
         self.settings.judge(asked)
+    }
+
+    /// What the tool reads of the project, beside the sources of its submissions.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        let mut paths = self.workspace.files_read();
+        paths.extend(crate::judge::personal_file());
+        paths.extend(self.settings.helper_files());
+        if let Ok(problem) = self.problem() {
+            paths.extend(crate::files::list(&problem.cases).into_iter().chain([problem.cases]).chain(problem.cpp));
+        }
+        paths
     }
 
     pub fn has_program(&self) -> bool {

@@ -6,17 +6,20 @@ use std::process::Command;
 
 use cargo_metadata::{Metadata, NodeDep, PackageId};
 
+use super::config::CargoConfig;
+use super::features::Features;
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Result, fault};
-use crate::toolchain::{self, INSTALL_RUST, Rustc};
+use crate::toolchain::{self, INSTALL_RUST};
 use crate::{files, process};
 
 pub struct Workspace {
     pub metadata: Metadata,
-    pub rustc: Rustc,
+    pub config: CargoConfig,
     /// Changes whenever Cargo's answers might.
     pub key: Key,
     manifest: PathBuf,
+    features: Features,
 }
 
 pub fn nearest_manifest(folder: &Path) -> Option<PathBuf> {
@@ -24,28 +27,36 @@ pub fn nearest_manifest(folder: &Path) -> Option<PathBuf> {
 }
 
 impl Workspace {
-    pub fn load(manifest: &Path) -> Result<Self> {
-        let rustc = Rustc::local()?;
+    /// `features` are those of the package that `manifest` describes.
+    pub fn load(manifest: &Path, config: CargoConfig, features: Features) -> Result<Self> {
         let mut environment: Vec<_> = std::env::vars_os().collect();
         environment.retain(|(name, _)| {
             name.to_str().is_some_and(|name| name.starts_with("CARGO") || name.starts_with("RUST"))
         });
         environment.sort();
-        let asked = Key::of((manifest, &rustc, environment, std::env::current_dir()?));
+        let asked =
+            Key::of((manifest, &config.rustc, &config.target, &features, environment, std::env::current_dir()?));
         let (json, key): (String, Key) = cache::record("workspace", asked, || {
             let started = std::time::SystemTime::now();
-            let json = ask_metadata(manifest, &["--filter-platform", &rustc.host], "Cargo cannot read this project")?;
-            let watched = Watched::since(started, inputs(&parse(&json)?, manifest));
+            let mut flags = features.flags();
+            flags.push(format!("--filter-platform={}", config.target));
+            let json = ask_metadata(manifest, &flags, "Cargo cannot read this project")?;
+            let watched =
+                Watched::since(started, inputs(&parse(&json)?, manifest).into_iter().chain(config.files.clone()));
             let key = Key::of((asked, &json, &watched));
             Ok(((json, key), watched))
         })?;
-        Ok(Self { metadata: parse(&json)?, rustc, key, manifest: manifest.to_owned() })
+        Ok(Self { metadata: parse(&json)?, config, key, manifest: manifest.to_owned(), features })
     }
 
     /// The members alone. Unlike `load`, this leaves Cargo.lock as it is.
     pub fn members(manifest: &Path) -> Result<Vec<cargo_metadata::Package>> {
-        Ok(parse(&ask_metadata(manifest, &["--no-deps"], "Cargo cannot read the workspace around this folder")?)?
-            .packages)
+        Ok(parse(&ask_metadata(
+            manifest,
+            &["--no-deps".into()],
+            "Cargo cannot read the workspace around this folder",
+        )?)?
+        .packages)
     }
 
     /// What Cargo resolved a package's dependencies to.
@@ -64,29 +75,23 @@ impl Workspace {
 
     pub fn cargo(&self, subcommand: &str) -> Command {
         let mut command = toolchain::cargo();
-        command.arg(subcommand).arg("--manifest-path").arg(&self.manifest);
+        command.arg(subcommand).arg("--manifest-path").arg(&self.manifest).args(self.features.flags());
         command
     }
 
-    /// The places where the user can pass flags to rustc, as one text.
-    pub fn rustflags() -> String {
-        let configured = config_files().into_iter().filter_map(|path| std::fs::read_to_string(path).ok());
-        let set =
-            ["RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"].map(|name| std::env::var(name).ok());
-        configured.chain(set.into_iter().flatten()).collect::<Vec<_>>().join("\n")
-    }
-
-    /// The variables of the `[env]` tables in Cargo's configuration.
-    pub fn configured_variable(name: &str) -> Option<String> {
-        config_files().into_iter().find_map(|path| {
-            let config: toml::Table = std::fs::read_to_string(path).ok()?.parse().ok()?;
-            let entry = config.get("env")?.get(name)?;
-            entry.get("value").unwrap_or(entry).as_str().map(str::to_owned)
-        })
+    /// The files that describe the project.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        let mut paths = vec![self.root_manifest(), self.root().join("Cargo.lock")];
+        for package in &self.metadata.packages {
+            paths.push(package.manifest_path.clone().into());
+            paths.extend(package.targets.iter().map(|target| target.src_path.clone().into()));
+        }
+        paths.extend(self.config.files.iter().cloned());
+        paths
     }
 }
 
-fn ask_metadata(manifest: &Path, flags: &[&str], failure: &str) -> Result<String> {
+fn ask_metadata(manifest: &Path, flags: &[String], failure: &str) -> Result<String> {
     let mut command = toolchain::cargo();
     command.args(["metadata", "--format-version", "1"]).args(flags).arg("--manifest-path").arg(manifest);
     process::stdout(&mut command, INSTALL_RUST, failure)
@@ -96,19 +101,11 @@ fn parse(json: &str) -> Result<Metadata> {
     serde_json::from_str(json).map_err(|error| fault!("cannot read the output of `cargo metadata`: {error}"))
 }
 
-/// Nearest first, whether they exist or not.
-fn config_files() -> Vec<PathBuf> {
-    let here = std::env::current_dir().unwrap_or_default();
-    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".cargo")));
-    let folders = here.ancestors().map(|folder| folder.join(".cargo")).chain(home);
-    folders.flat_map(|folder| [folder.join("config.toml"), folder.join("config")]).collect()
-}
-
 /// Every file that Cargo read, and every folder in which it looks for targets or members.
 fn inputs(metadata: &Metadata, manifest: &Path) -> BTreeSet<PathBuf> {
     let root = metadata.workspace_root.as_std_path();
     let mut paths = BTreeSet::from([root.join("Cargo.lock"), root.join("Cargo.toml"), manifest.to_owned()]);
-    paths.extend(config_files());
+
     for package in &metadata.packages {
         let manifest = package.manifest_path.as_std_path();
         paths.insert(manifest.to_owned());

@@ -2,7 +2,12 @@
 //!
 //! Each module may use only those declared after it.
 
+#[cfg(test)]
+mod testing;
+
 mod pipeline;
+
+mod conclusion;
 
 mod verify;
 
@@ -25,8 +30,10 @@ mod context;
 use std::path::PathBuf;
 
 pub use compiler::executable::{LoneRustc, Mode};
+pub use compiler::wrapper::run_as_wrapper;
 pub use emit::{Licences, Minify, Share, Style};
 pub use pipeline::bundle;
+pub use verify::file::{Comparison, verify};
 
 use crate::diagnostic::Diagnostic;
 use crate::judge::Judge;
@@ -44,8 +51,42 @@ pub struct Options {
     pub will_run: bool,
 }
 
+impl Options {
+    /// The bundle's edition, for a solution whose own is `own`.
+    fn edition_for(&self, own: Edition) -> Edition {
+        self.edition.unwrap_or(self.judge.edition_for(own))
+    }
+}
+
+/// What is known of a bundle.
+#[derive(PartialEq)]
+pub enum Assurance {
+    Unchecked,
+    /// A warning says why there is no more to say.
+    Compiles,
+    /// With the settings of the release profile that are on, and that the judge and the proof leave off.
+    Proven {
+        checks_left_off: Vec<&'static str>,
+    },
+}
+
+impl std::fmt::Display for Assurance {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        const PROVEN: &str = "the same program as `cargo run --release`";
+        match self {
+            Self::Unchecked => f.write_str("not compiled"),
+            Self::Compiles => f.write_str("compiles but is not proven"),
+            Self::Proven { checks_left_off } if checks_left_off.is_empty() => f.write_str(PROVEN),
+            Self::Proven { checks_left_off } => {
+                write!(f, "{PROVEN} without your profile's {}", checks_left_off.join(" and "))
+            }
+        }
+    }
+}
+
 pub struct Bundle {
     pub text: String,
+    pub assurance: Assurance,
     pub edition: Edition,
     /// Largest first.
     pub shares: Vec<Share>,

@@ -38,3 +38,22 @@ fn sources_are_never_overwritten() {
     project.arena("bundle -o src/main.rs").exits(2).says("is one of your sources");
     assert_eq!(project.read("src/main.rs"), "fn main() {}\n");
 }
+
+#[test]
+fn nor_is_anything_else_that_was_read() {
+    let project = Project::new(
+        "//- crate main 2021\nfn main() { print!(\"{}\", include_str!(\"data.txt\")); }\n//- src/data.txt\nmine\n//- build.rs\nfn main() {}\n",
+    );
+    for file in ["src/data.txt", "Cargo.toml", "build.rs", "Cargo.lock"] {
+        project.arena(&format!("bundle --no-check -o {file}")).exits(2).says("is one of your sources");
+    }
+    assert_eq!(project.read("src/data.txt"), "mine\n");
+}
+
+#[test]
+fn an_expansion_that_doubles_by_sharing_is_refused() {
+    let project = Project::new(
+        "//- crate main 2021\nmacro_rules! grow { ($t:tt) => { grow!(($t $t)); } }\ngrow!(x);\nfn main() {}\n",
+    );
+    project.arena("bundle --no-check").exits(2).says("limit of 1,500,000 tokens for one call").says("src/main.rs:2");
+}

@@ -72,7 +72,7 @@ pub fn show() {
 }
 
 #[test]
-fn drop_order_is_warned_of_only_for_code_in_the_bundle() {
+fn without_a_proof_drop_order_is_warned_of_only_for_code_in_the_bundle() {
     let library = format!(
         "pub fn tail() -> Option<u8> {{\n    let _local = Guard(\"local\");\n    Guard(\"tail\").get()\n}}\npub fn other() {{}}\n{GUARD}"
     );
@@ -82,11 +82,11 @@ fn drop_order_is_warned_of_only_for_code_in_the_bundle() {
         ));
         project.arena("bundle --no-check").ok().says("drop order may differ here in `lib`").says("lib/src/lib.rs:3");
         project.replace("src/main.rs", "tail", "other");
-        assert!(!project.arena("bundle").ok().stderr.contains("drop order"));
+        assert!(!project.arena("bundle --no-check").ok().stderr.contains("drop order"));
     }
     let project = Project::new("//- crate main 2021\n//+ lib = \"1\"\nfn main() { lib::tail(); }\n");
     project.publish("lib", "1.0.0", "edition = \"2024\"\nlicense = \"0BSD\"", &[("src/lib.rs", &library)]);
-    project.arena("bundle").ok().says("warning: drop order may differ at 1 place in lib 1.0.0");
+    project.arena("bundle --no-check").ok().says("warning: drop order may differ at 1 place in lib 1.0.0");
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn what_cannot_be_said_is_refused_with_the_edition_that_works() {
 #[test]
 fn a_panics_lone_literal_keeps_its_meaning() {
     for (solution, library) in [("2021", "2018"), ("2018", "2021")] {
-        check_bundle(&format!(
+        Project::new(&format!(
             r#"
 //- crate main {solution} lib
 fn main() {{
@@ -121,7 +121,8 @@ fn main() {{
 //- crate lib {library}
 pub fn f(x: u8) {{ panic!("{{x}}") }}
 "#
-        ));
+        ))
+        .bundles_faithfully("");
     }
 }
 
@@ -131,5 +132,5 @@ fn an_exported_rule_that_migration_never_saw_is_warned_of() {
         "//- crate main 2021 lib\nfn main() { lib::first!(); }\n\
          //- crate lib 2018\n#[macro_export]\nmacro_rules! first { () => { [1].into_iter().next() } }\n",
     );
-    project.arena("bundle").ok().says("gives values and not references").says("lib/src/lib.rs:2");
+    project.arena("bundle --no-check").ok().says("gives values and not references").says("lib/src/lib.rs:2");
 }

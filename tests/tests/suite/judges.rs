@@ -36,12 +36,9 @@ fn each_licence_is_carried_once_and_survives_minifying() {
 #[test]
 fn provided_crates_stay_out_when_their_versions_are_compatible() {
     let project = with_published_crates();
-    project.write(
-        "judges.toml",
-        "[Mine]\neditions = [2024]\nrust-version = \"1.86\"\ncrates = { one = \"1.2\", two = \"2\" }\n",
-    );
+    project.write("judges.toml", "[Mine]\neditions = [2024]\ncrates = { one = \"1.2\", two = \"2\" }\n");
     let bundle = project.arena("bundle --judge mine --exclude dual");
-    bundle.ok().says("edition 2024").says("mod two").says("one 1.4.0").says("Mine has one 1.2.0").says("Rust 1.86");
+    bundle.ok().says("edition 2024").says("mod two").says("one 1.4.0").says("Mine has one 1.2.0");
     assert!(!bundle.stdout.contains("mod one") && !bundle.stdout.contains("mod dual"));
     project.replace("src/main.rs", "one::n", "one::missing");
     project.arena("bundle --judge mine").exits(2).says("missing");
@@ -74,4 +71,98 @@ fn lints_that_cargo_silences_in_a_registry_crate_stay_silent() {
     let code = "pub enum E { a } pub fn f(a: E) -> u8 { let _ = a; 256 }";
     project.publish("old", "1.0.0", "edition = \"2021\"\nlicense = \"0BSD\"", &[("src/lib.rs", code)]);
     assert_eq!(project.judge("rustc --edition 2021", &project.arena("bundle").ok().stdout, "").stdout, "0\n");
+}
+
+#[test]
+fn a_crate_under_the_apache_licence_is_marked_as_changed() {
+    with_published_crates().arena("bundle").ok().says("// dual 1.4.0 (Apache-2.0), changed to fit this file");
+}
+
+/// `big` depends on `small`, and turns on a feature of it that is not a default one.
+fn with_a_shared_trait(main: &str, judges_crates: &str) -> Project {
+    let project = Project::new(&format!("//- crate main 2021\n//+ big = \"1\"\n//+ small = \"1\"\n{main}\n"));
+    let about = "edition = \"2021\"\nlicense = \"0BSD\"";
+    let big = "pub struct Big; impl small::One for Big { fn one() -> u8 { 1 } }";
+    project.publish(
+        "big",
+        "1.0.0",
+        &format!("{about}\n[dependencies]\nsmall = {{ version = \"1\", features = [\"wide\"] }}"),
+        &[("src/lib.rs", big)],
+    );
+    let small = "pub trait One { fn one() -> u8; } pub fn two() -> u8 { 2 }";
+    project.publish("small", "1.0.0", &format!("{about}\n[features]\nwide = []"), &[("src/lib.rs", small)]);
+    project.write("judges.toml", &format!("[mine]\ncrates = {{ {judges_crates} }}\n"));
+    project
+}
+
+const USES_THE_TRAIT: &str = "use small::One;\nfn main() { println!(\"{}\", big::Big::one()); }";
+
+#[test]
+fn a_judges_crate_has_the_features_that_its_other_crates_turn_on() {
+    let bundle = with_a_shared_trait(USES_THE_TRAIT, "big = \"1\", small = \"1\"").arena("bundle --judge mine");
+    assert!(!bundle.says("the same program").stdout.contains("mod small") && !bundle.stderr.contains("warning"));
+}
+
+#[test]
+fn a_dependency_of_a_provided_crate_is_provided_where_a_copy_would_not_do() {
+    let bundle = with_a_shared_trait(USES_THE_TRAIT, "big = \"1\"").arena("bundle --judge mine");
+    assert!(!bundle.ok().says("warning: small 1.0.0 is left to the judge").stdout.contains("mod small"));
+}
+
+#[test]
+fn where_a_copy_does_it_is_safer_than_a_crate_that_the_judge_may_not_offer() {
+    let project = with_a_shared_trait("fn main() { let _ = big::Big; println!(\"{}\", small::two()); }", "big = \"1\"");
+    project.arena("bundle --judge mine").says("the same program").says("mod small");
+}
+
+#[test]
+fn a_judge_without_precise_capturing_gets_none() {
+    let project = Project::new(
+        "//- crate main 2024\nfn evens<'a>(all: &'a [u32]) -> impl Iterator<Item = &'a u32> + 'a { all.iter().step_by(2) }\n\
+         fn main() { println!(\"{}\", evens(&[1, 2, 4]).count()); }\n",
+    );
+    assert!(!project.arena("bundle --judge cses").ok().stdout.contains("use<"));
+}
+
+/// A `rustup` that has these toolchains. Its Rust 1.75 is the real compiler, but for its version and `--check-cfg`.
+#[cfg(unix)]
+fn bundle_with_toolchains(project: &Project, toolchains: &str) -> arena_tests::Output {
+    use std::os::unix::fs::PermissionsExt;
+    let rustup = format!("case $1 in toolchain) echo '{toolchains}';; which) echo \"${{0%/*}}/old-rustc\";; esac");
+    let rustc = r#"case " $* " in
+        *" -vV "*) rustc -vV | sed 's/^release: .*/release: 1.75.0/';;
+        *" --check-cfg "*) echo 'error: the flag is unstable' >&2; exit 1;;
+        *) exec rustc --cfg old "$@";; esac"#;
+    for (name, script) in [("tools/rustup", &*rustup), ("tools/old-rustc", rustc)] {
+        project.write(name, &format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(project.path(name), std::fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    project.write("judges.toml", "[mine]\nrust-version = \"1.75\"\ncrates = { one = \"1.4\" }\n");
+    let path = format!("{}:{}", project.path("tools").display(), std::env::var("PATH").unwrap());
+    arena_tests::run(project.command(arena_tests::tool()).args(["bundle", "--judge", "mine"]).env("PATH", path), "")
+}
+
+#[cfg(unix)]
+#[test]
+fn a_judges_rust_that_is_not_installed_is_said_to_be_unchecked() {
+    bundle_with_toolchains(&with_published_crates(), "stable")
+        .ok()
+        .says("mine has Rust 1.75, and that version was not checked");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_judges_rust_without_check_cfg_builds_the_provided_crates() {
+    bundle_with_toolchains(&with_published_crates(), "1.75.0-host")
+        .ok()
+        .says("checked with Rust 1.75")
+        .says("the same program");
+}
+
+#[cfg(unix)]
+#[test]
+fn what_only_the_judges_rust_rejects_is_refused() {
+    let project = with_published_crates();
+    project.replace("src/main.rs", "fn main() {", "fn main() { #[cfg(old)] too_new();");
+    bundle_with_toolchains(&project, "1.75.0-host").exits(2).says("does not compile with the judge's Rust 1.75.0");
 }

@@ -107,7 +107,7 @@ constants! { used = 1 + 2; unused_one = 2; unused_two = 3; }
 }
 
 #[test]
-fn a_bundle_that_fails_its_check_falls_back_to_the_complete_one() {
+fn a_bundle_that_fails_its_check_keeps_more() {
     // Only type inference finds `Only`.
     let project = Project::new(
         r#"
@@ -120,7 +120,7 @@ impl Size for Vec<Only> { fn size(&self) -> usize { size_of::<Only>() } }
 "#,
     );
     let bundle = project.arena("bundle");
-    assert_eq!(project.judge("rustc --edition 2021", &bundle.says("keeps it all").stdout, "").stdout, "2\n");
+    assert_eq!(project.judge("rustc --edition 2021", &bundle.says("the same program").stdout, "").stdout, "2\n");
 }
 
 #[test]

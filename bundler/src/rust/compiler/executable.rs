@@ -36,8 +36,10 @@ impl LoneRustc {
 
     pub(in crate::rust) fn with_crates(builds: &Builds<'_>, edition: Edition, provided: &[CrateId]) -> Result<Self> {
         let mut lone = Self::new(&builds.rustc, edition);
+        let target = &builds.graph.workspace.config.target;
+        lone.arguments.push(format!("--target={target}").into());
         lone.arguments.extend(builds.externs(provided.iter().map(|&id| (builds.graph.crates[id].name, id)))?);
-        lone.key = Key::of((lone.key, builds.externs_key(provided.iter().copied())?));
+        lone.key = Key::of((lone.key, target, builds.externs_key(provided)?));
         Ok(lone)
     }
 
@@ -62,7 +64,7 @@ impl LoneRustc {
                 rustc.args(["-Coverflow-checks=on", "-Cdebug-assertions=on"]);
             }
             // A panic then names a line of the submission, and not of the cache.
-            rustc.arg(OsString::from_iter(["--remap-path-prefix=".as_ref(), folder.as_os_str(), "=".as_ref()]));
+            rustc.arg(messages::remap(folder, ""));
             let compiled = messages::compile(rustc.arg(folder.join("main.rs")).arg("-o").arg(folder.join("program")))?;
             if compiled.succeeded { Ok(()) } else { Err(fault!("{failure}").detail(&compiled.rendered_errors())) }
         })?;

@@ -120,7 +120,7 @@ impl<'w> Graph<'w> {
             |feature: &&String| !feature.contains('/') && !graph.crates[BINARY].features.contains(*feature);
         if let Some(missing) = target.required_features.iter().find(is_missing) {
             return Err(
-                fault!("`{}` needs the feature `{missing}`", target.name).help("add it to the default features")
+                fault!("`{}` needs the feature `{missing}`", target.name).help(format!("add `--features {missing}`"))
             );
         }
         let mut libraries: BTreeMap<&PackageId, CrateId> = BTreeMap::new();
@@ -228,6 +228,7 @@ fn built_features(workspace: &Workspace, package: &Package, target: &Target) -> 
     cache::record("features", Key::of((workspace.key, &package.id, edges)), || {
         let mut command = workspace.cargo("tree");
         command.args(["-p", &package.id.repr, "-e", edges, "--prefix", "none", "--format", "{f}|{p}"]);
+        command.args(["--target", &workspace.config.target]);
         Ok((process::stdout(&mut command, INSTALL_RUST, "Cargo cannot list the dependencies")?, Watched::default()))
     })
 }

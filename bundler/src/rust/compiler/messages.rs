@@ -1,7 +1,8 @@
 //! Reads rustc's JSON diagnostics.
 
+use std::ffi::OsString;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use cargo_metadata::diagnostic::{Diagnostic as Message, DiagnosticLevel, DiagnosticSpan};
 
@@ -18,18 +19,26 @@ pub struct Compiled {
 
 /// Runs a rustc that has `--error-format=json`.
 pub fn compile(command: &mut Command) -> Result<Compiled> {
-    let done = process::output(command, INSTALL_RUST)?;
-    let mut compiled = Compiled { succeeded: done.status.success(), messages: Vec::new(), other: String::new() };
-    for line in String::from_utf8_lossy(&done.stderr).lines() {
-        match serde_json::from_str(line) {
-            Ok(message) => compiled.messages.push(message),
-            Err(_) => compiled.other.extend([line, "\n"]),
-        }
-    }
-    Ok(compiled)
+    Ok(Compiled::read(&process::output(command, INSTALL_RUST)?))
+}
+
+/// The flag that makes rustc call the files under `from` by paths that start with `to`.
+pub fn remap(from: &Path, to: &str) -> OsString {
+    OsString::from_iter(["--remap-path-prefix=".as_ref(), from.as_os_str(), "=".as_ref(), to.as_ref()])
 }
 
 impl Compiled {
+    pub fn read(done: &Output) -> Self {
+        let mut compiled = Self { succeeded: done.status.success(), messages: Vec::new(), other: String::new() };
+        for line in String::from_utf8_lossy(&done.stderr).lines() {
+            match serde_json::from_str(line) {
+                Ok(message) => compiled.messages.push(message),
+                Err(_) => compiled.other.extend([line, "\n"]),
+            }
+        }
+        compiled
+    }
+
     pub fn errors(&self) -> impl Iterator<Item = &Message> {
         let is_error = |message: &&Message| {
             message.level == DiagnosticLevel::Error && !message.message.starts_with("aborting due to")
@@ -49,9 +58,8 @@ pub fn code_of(message: &Message) -> &str {
     denied.or(message.code.as_ref().map(|code| code.code.as_str())).unwrap_or_default()
 }
 
-/// The primary span, then each macro call that led to it, but only those in files under `folder`.
-pub fn trail<'m>(message: &'m Message, folder: &'m Path) -> impl Iterator<Item = &'m DiagnosticSpan> {
+/// The primary span, then each macro call that led to it.
+pub fn trail(message: &Message) -> impl Iterator<Item = &DiagnosticSpan> {
     let primary = message.spans.iter().find(|span| span.is_primary);
-    let spans = std::iter::successors(primary, |span| span.expansion.as_ref().map(|expansion| &expansion.span));
-    spans.filter(move |span| Path::new(&span.file_name).starts_with(folder))
+    std::iter::successors(primary, |span| span.expansion.as_ref().map(|expansion| &expansion.span))
 }

@@ -3,15 +3,15 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::SystemTime;
 
-use cargo_metadata::DependencyKind;
+use cargo_metadata::{DependencyKind, PackageId};
 
-use super::builds::{Builds, extern_arguments, linkable};
-use super::graph::{Owner, Supply};
+use super::builds::{Builds, extern_arguments};
+use super::cargo::{Platform, linkable};
+use super::graph::Supply;
 use super::messages;
 use super::mirror::{Mirror, files_read};
-use crate::cache::{self, Key, Watched};
+use crate::cache::{self, Key};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
 use crate::rust::context::{CrateId, Name};
@@ -72,7 +72,7 @@ impl Builds<'_> {
         });
         fs_err::write(&probe, calls.collect::<String>())?;
         let mut rustc =
-            self.rustc_for(caller, self.graph.crates[caller].edition.max(crate::toolchain::Edition::E2018), &[])?;
+            self.rustc_for(caller, self.graph.crates[caller].edition.max(crate::toolchain::Edition::E2018), [])?;
         rustc
             .args(["--crate-type=lib", "--emit=dep-info", "--out-dir"])
             .arg(scratch.path())
@@ -91,38 +91,18 @@ impl Builds<'_> {
     }
 
     fn runner(&self, id: CrateId) -> Result<PathBuf> {
-        // Only Cargo can tell whether what the user's own macro depends on has changed.
-        if self.graph.crates[id].owner != Owner::ThirdParty {
-            return self.build_runner(id);
-        }
-        cache::record("runner", self.key(id), || {
-            let runner = self.build_runner(id)?;
-            Ok((runner.clone(), Watched::since(SystemTime::now(), [runner.with_file_name("")])))
-        })
-    }
-
-    fn build_runner(&self, id: CrateId) -> Result<PathBuf> {
         let (krate, built) = (&self.graph.crates[id], self.built()?);
-        let own = built
-            .libraries
-            .get(&krate.package.id)
-            .and_then(|builds| builds.first())
-            .ok_or_else(|| self.unbuilt(&krate.package.name))?;
+        let own = self.artifact(id)?.ok_or_else(|| self.unbuilt(id))?;
         let edges = self.graph.workspace.dependencies_of(&krate.package.id).iter();
         let edges = edges.filter(|edge| edge.dep_kinds.iter().any(|used| used.kind == DependencyKind::Normal));
-        // What a macro depends on is built in full, and without optimisation.
-        let for_host = |made: &&cargo_metadata::Artifact| {
-            (made.filenames.iter().any(|file| file.extension() != Some("rmeta")), made.profile.opt_level == "0")
-        };
-        let externs: Vec<_> = edges
-            .filter_map(|edge| {
-                Some((&edge.name, linkable(built.libraries.get(&edge.pkg)?.iter().max_by_key(for_host)?)?))
-            })
-            .collect();
+        let for_host = |package: &PackageId| linkable(built.libraries.get(&(package.clone(), Platform::Host))?);
+        let externs: Vec<_> = edges.filter_map(|edge| Some((&edge.name, for_host(&edge.pkg)?))).collect();
         let rustc = || -> Result<_> {
-            let mut rustc = self.rustc_for(id, krate.edition, &own.features.iter().collect::<Vec<_>>())?;
+            let mut rustc = self.rustc_for(id, krate.edition, &own.features)?;
             rustc.args(["--crate-type=proc-macro", "--extern", "proc_macro", "-Cprefer-dynamic", "-Cstrip=debuginfo"]);
-            rustc.args(externs.iter().flat_map(|(name, file)| extern_arguments(name, file)));
+            rustc
+                .args(externs.iter().flat_map(|(name, file)| extern_arguments(name, file)))
+                .args(self.search_arguments()?);
             Ok(rustc)
         };
         let sources = files_read(rustc()?, krate.root_file(), &krate.label())?;
@@ -133,7 +113,9 @@ impl Builds<'_> {
             &krate.package.id,
             &own.features,
             contents.collect::<Result<Vec<_>>>()?,
-            self.script(id)?.cfgs,
+            self.script(id)?,
+            // Cargo builds the macro again when a variable that it reads has changed.
+            linkable(own).map(fs_err::read).transpose()?.map(Key::of),
         ));
         let name = format!("{}runner{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);
         let folder = cache::folder("macros", key, |folder: &Path| {

@@ -1,12 +1,14 @@
 //! Decides which crates stay out of the bundle because the judge has them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use cargo_metadata::{DependencyKind, Package};
 use semver::Version;
 
 use super::graph::{Crate, Graph, Owner, Supply};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::Judge;
+use crate::rust::context::{BINARY, CrateId};
 use crate::wording::listed;
 
 pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result<()> {
@@ -17,30 +19,102 @@ pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result
         return Err(fault!("cannot exclude `{unknown}`, which is not a dependency")
             .help(format!("the dependencies are: {}", if known.is_empty() { "none".into() } else { listed(known) })));
     }
-    for krate in graph.crates.iter_mut().skip(1) {
-        if excluded.iter().any(|name| is_called(krate, name)) || judge_has(judge, krate) {
-            krate.supply = Supply::Provided;
+    // Cargo builds a crate once, with the features that any of its dependents asks for.
+    let mut asked_for: BTreeMap<CrateId, Vec<&str>> = BTreeMap::new();
+    for id in graph.closure(BINARY).into_iter().rev().filter(|&id| id != BINARY) {
+        let (krate, package) = (&graph.crates[id], graph.crates[id].package);
+        let listed = judge
+            .provided(&package.name)
+            .filter(|(version, _)| is_published(krate) && compatible(version, &package.version));
+        let mut wanted = asked_for.remove(&id).unwrap_or_default();
+        wanted.extend(listed.iter().flat_map(|(_, features)| features.iter().map(String::as_str)).chain(["default"]));
+        let features = enabled_by(package, wanted);
+        let judge_has_it = listed.is_some() && krate.features.iter().all(|feature| features.contains(feature.as_str()));
+        if !judge_has_it && !excluded.iter().any(|name| is_called(krate, name)) {
+            continue;
         }
+        for &(_, dependency) in &krate.dependencies {
+            asked_for.entry(dependency).or_default().extend(asked_of(
+                graph.crates[dependency].package,
+                package,
+                &features,
+            ));
+        }
+        graph.crates[id].supply = Supply::Provided;
     }
     Ok(())
 }
 
-fn judge_has(judge: &Judge, krate: &Crate<'_>) -> bool {
-    let Some((version, extra_features)) = judge.provided(&krate.package.name) else { return false };
-    // A fork or a local copy may differ from the published crate in any way.
-    let is_published =
-        krate.owner == Owner::ThirdParty && krate.package.source.as_ref().is_some_and(|s| s.is_crates_io());
+/// The crates that provided ones depend on, and that bundled code names too, although the judge is not known to have them.
+fn copies(graph: &Graph<'_>) -> BTreeMap<CrateId, CrateId> {
+    let with_supply = |supply| graph.crates.indices().filter(move |&id| graph.crates[id].supply == supply);
+    let mut users = BTreeMap::new();
+    for provided in with_supply(Supply::Provided) {
+        users.extend(graph.closure(provided).into_iter().map(|dependency| (dependency, provided)));
+    }
+    let own = with_supply(Supply::Bundled).filter(|id| !users.contains_key(id));
+    let named = own.flat_map(|id| &graph.crates[id].dependencies).map(|&(_, id)| id);
+    named
+        .filter(|&id| graph.crates[id].supply == Supply::Bundled)
+        .filter_map(|id| Some((id, *users.get(&id)?)))
+        .collect()
+}
+
+/// Leaves the `copies` to the judge too. Returns the label of each, and a warning about it.
+pub fn mark_dependencies(graph: &mut Graph<'_>) -> Vec<(String, Diagnostic)> {
+    let mut warnings = Vec::new();
+    for (id, user) in copies(graph) {
+        graph.crates[id].supply = Supply::Provided;
+        let (label, user) = (graph.crates[id].label(), graph.crates[user].label());
+        let warning = fault!("{label} is left to the judge, since `{user}` depends on it and a copy would not do")
+            .help("check that the judge lets a program name it, with these features");
+        warnings.push((label, warning));
+    }
+    warnings
+}
+
+/// The crates that some bundle of this graph may leave to the judge.
+pub fn nameable(graph: &Graph<'_>) -> Vec<CrateId> {
+    let provided = graph.libraries().filter(|&id| graph.crates[id].supply == Supply::Provided);
+    let mut crates: Vec<CrateId> = provided.chain(copies(graph).into_keys()).collect();
+    // Of two versions, the one that is nearer to the solution.
+    crates.sort_by_key(|&id| (graph.crates[id].name, id));
+    crates.dedup_by_key(|id| graph.crates[*id].name);
+    crates
+}
+
+/// A fork or a local copy may differ from the published crate in any way.
+fn is_published(krate: &Crate<'_>) -> bool {
+    krate.owner == Owner::ThirdParty && krate.package.source.as_ref().is_some_and(|source| source.is_crates_io())
+}
+
+/// These features, and those that they turn on.
+fn enabled_by<'p>(package: &'p Package, mut pending: Vec<&'p str>) -> BTreeSet<&'p str> {
     let mut features = BTreeSet::new();
-    let mut pending: Vec<&str> = extra_features.iter().map(String::as_str).chain(["default"]).collect();
     while let Some(feature) = pending.pop() {
         if features.insert(feature) {
-            let enabled = krate.package.features.get(feature).into_iter().flatten();
+            let enabled = package.features.get(feature).into_iter().flatten();
             pending.extend(enabled.filter_map(|entry| entry.split('/').next()));
         }
     }
-    is_published
-        && compatible(version, &krate.package.version)
-        && krate.features.iter().all(|feature| features.contains(feature.as_str()))
+    features
+}
+
+/// The features of `dependency` that `user` turns on, when it has `features` itself.
+fn asked_of<'p>(dependency: &Package, user: &'p Package, features: &BTreeSet<&str>) -> Vec<&'p str> {
+    let mut asked = Vec::new();
+    for declared in user
+        .dependencies
+        .iter()
+        .filter(|declared| declared.name == *dependency.name && declared.kind == DependencyKind::Normal)
+    {
+        asked.extend(declared.features.iter().map(String::as_str));
+        let name = declared.rename.as_ref().unwrap_or(&declared.name);
+        let entries = features.iter().filter_map(|&feature| user.features.get(feature)).flatten();
+        let passed_on = entries.filter_map(|entry| entry.split_once('/'));
+        asked.extend(passed_on.filter(|(to, _)| to.trim_end_matches('?') == name).map(|(_, feature)| feature));
+    }
+    asked
 }
 
 /// Cargo's rule: the first part that is not zero is the same.

@@ -10,6 +10,7 @@ use rustfix::{CodeFix, LinePosition, LineRange, Replacement, Snippet, Solution};
 use serde::{Deserialize, Serialize};
 
 use super::lints::DROP_ORDER_LINTS;
+use super::{fragments, panics};
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Place, Result, fault};
 use crate::files;
@@ -42,6 +43,16 @@ pub struct Migrated {
     pub drop_order: Vec<Place>,
 }
 
+impl Migrated {
+    fn save(&mut self, mirror: &Mirror, copy: &Path, text: &str) -> Result<()> {
+        fs_err::write(copy, text)?;
+        if let Some(original) = mirror.original_of(copy) {
+            self.files.insert(fs_err::canonicalize(original)?, files::to_text(text.as_bytes(), "")?);
+        }
+        Ok(())
+    }
+}
+
 /// Replacements in one file of the mirror, which must be made all together.
 struct Fix {
     file: PathBuf,
@@ -54,8 +65,10 @@ pub fn migrate(builds: &Builds<'_>, id: CrateId, to: Edition) -> Result<Migrated
         return Ok(Migrated::default());
     }
     let script = builds.script(id)?;
-    let generates_code = script.variables.iter().any(|(name, path)| name == "OUT_DIR" && has_rust_files(path.as_ref()));
-    let key = Key::of((builds.portable_key(id), to, &script.cfgs, generates_code.then_some(&script.variables)));
+    // OUT_DIR differs from project to project, and matters only if code is read from it.
+    let matters = |(name, value): &&(String, String)| name != "OUT_DIR" || has_rust_files(value.as_ref());
+    let variables: Vec<_> = script.variables.iter().filter(matters).collect();
+    let key = Key::of((builds.portable_key(id), to, &script.cfgs, variables));
     cache::record("migrated", key, || {
         let started = SystemTime::now();
         let read = |id: CrateId, assertions: &str| {
@@ -99,6 +112,16 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
     let steps = Edition::ALL.into_iter().filter(|&edition| (krate.edition..to).contains(&edition));
     for (from, &profile) in steps.flat_map(|from| profiles.iter().map(move |profile| (from, profile))) {
         let next = from.next().unwrap_or(to);
+        for original in
+            mirror.originals.iter().filter(|file| file.extension().is_some_and(|extension| extension == "rs"))
+        {
+            let (copy, start) = (mirror.path_of(original), builds.graph.start_of(original, id));
+            if let Some(text) =
+                fs_err::read_to_string(&copy).ok().and_then(|text| fragments::spell_out(&text, start, next))
+            {
+                migrated.save(mirror, &copy, &text)?;
+            }
+        }
         for _ in 0..MAX_PASSES {
             let mut rustc = builds.checker(id, from)?;
             mirror.redirect(&mut rustc);
@@ -123,7 +146,9 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
             let fixes: Vec<_> = compiled.messages.iter().filter_map(|message| fix_for(message, mirror)).collect();
             if fixes.is_empty() {
                 let unfixed = compiled.messages.iter().filter(|message| DROP_ORDER_LINTS.contains(&code_of(message)));
-                let spans = unfixed.filter_map(|message| messages::trail(message, mirror.folder()).next());
+                let spans = unfixed.filter_map(|message| {
+                    messages::trail(message).find(|span| Path::new(&span.file_name).starts_with(mirror.folder()))
+                });
                 let places = spans.filter_map(|span| {
                     Some(Place::line(mirror.original_of(span.file_name.as_ref())?, span.line_start))
                 });
@@ -131,12 +156,12 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
                 break;
             }
             for (copy, text) in apply(fixes)? {
-                fs_err::write(&copy, &text)?;
-                if let Some(original) = mirror.original_of(&copy) {
-                    migrated.files.insert(fs_err::canonicalize(original)?, files::to_text(text.as_bytes(), "")?);
-                }
+                migrated.save(mirror, &copy, &text)?;
             }
         }
+    }
+    for text in migrated.files.values_mut() {
+        *text = panics::escape_marked(text);
     }
     Ok(migrated)
 }
@@ -157,7 +182,10 @@ fn fix_for(message: &Message, mirror: &Mirror) -> Option<Fix> {
         let file = path_clean::clean(file_name);
         let is_usable = file.starts_with(mirror.folder())
             && suggestion.spans.iter().all(|span| is_safe(span) && span.file_name == *file_name);
-        let replacements = suggestion.spans.iter().map(replacement).collect::<Option<_>>()?;
+        let mut replacements: Vec<_> = suggestion.spans.iter().map(replacement).collect::<Option<_>>()?;
+        if let ("non_fmt_panics", [only]) = (lint, &mut replacements[..]) {
+            panics::mark(&mut only.replacement);
+        }
         is_usable.then_some(Fix { file, replacements })
     })
 }

@@ -39,6 +39,7 @@ pub struct Emitted {
     /// Largest first.
     pub shares: Vec<Share>,
     pub warnings: Vec<Diagnostic>,
+    pub files_read: Vec<std::path::PathBuf>,
 }
 
 pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style) -> Result<Emitted> {
@@ -73,7 +74,13 @@ pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style) -> Result<Emitted>
     shares.retain(|share| share.bytes > 0);
     shares.sort_by_key(|share| std::cmp::Reverse(share.bytes));
     let text = sections.join(if is_all_minified { "" } else { "\n" });
-    Ok(Emitted { map: SourceMap::new(text.clone(), printed), text, shares, warnings: notices.warnings })
+    Ok(Emitted {
+        map: SourceMap::new(text.clone(), printed),
+        text,
+        shares,
+        warnings: notices.warnings,
+        files_read: notices.files_read,
+    })
 }
 
 /// The plain comments at the top of a file. Doc comments are tokens, and are printed with the code.

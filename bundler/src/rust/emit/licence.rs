@@ -54,6 +54,7 @@ pub struct Notices {
     /// Comment lines with each licence's text, once.
     pub texts: String,
     pub warnings: Vec<Diagnostic>,
+    pub files_read: Vec<PathBuf>,
 }
 
 /// One way to meet a crate's terms: each licence that applies, with its text if that was found.
@@ -63,13 +64,20 @@ pub fn notices(crates: &[&Crate<'_>], length: Licences) -> Notices {
     let (mut notices, mut credits) = (Notices::default(), Vec::new());
     let mut texts: Vec<(String, String, Vec<String>)> = Vec::new();
     for krate in crates {
-        let found = licence_files(krate);
+        let paths = licence_paths(krate);
+        let found: Vec<_> = paths
+            .iter()
+            .filter_map(|path| {
+                Some((name_of(path), String::from_utf8_lossy(&files::read_bytes(path).ok()?).into_owned()))
+            })
+            .collect();
+        notices.files_read.extend(paths);
         let mut choice = cheapest(krate, &found, length);
-        credits.push(format!(
-            "{} ({})",
-            krate.label(),
-            choice.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" AND ")
-        ));
+        let names: Vec<&str> = choice.iter().map(|(name, _)| name.as_str()).collect();
+        // Section 4(b) of that licence asks for this.
+        let change =
+            if names.iter().any(|name| name.starts_with("Apache-2.0")) { ", changed to fit this file" } else { "" };
+        credits.push(format!("{} ({}){change}", krate.label(), names.join(" AND ")));
         let mut owners: Vec<String> = Vec::new();
         for line in found
             .iter()
@@ -166,9 +174,12 @@ fn text_of(
     if length == Licences::Full { full.or(short) } else { short.or(full) }
 }
 
-/// Lower-case names and texts. A crate in a git repository may share the files at the repository's root.
-fn licence_files(krate: &Crate<'_>) -> Vec<(String, String)> {
-    let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// A crate in a git repository may share the files at the repository's root.
+fn licence_paths(krate: &Crate<'_>) -> Vec<PathBuf> {
     let is_licence = |path: &PathBuf| {
         ["licen", "copying", "copyright", "unlicense", "notice"].iter().any(|start| name_of(path).starts_with(start))
     };
@@ -186,9 +197,6 @@ fn licence_files(krate: &Crate<'_>) -> Vec<(String, String)> {
         krate.folder().ancestors().take(levels + 1).map(in_folder).find(|paths| !paths.is_empty()).unwrap_or_default();
     paths.splice(0..0, krate.package.license_file().map(PathBuf::from).filter(|declared| !paths.contains(declared)));
     paths
-        .iter()
-        .filter_map(|path| Some((name_of(path), String::from_utf8_lossy(&files::read_bytes(path).ok()?).into_owned())))
-        .collect()
 }
 
 fn is_copyright(line: &str) -> bool {

@@ -100,7 +100,10 @@ proptest! {
     #[test]
     fn formatted_code_parses_to_the_same_program(expression in expression()) {
         let source = format!("fn f() {{ let _ = {expression}; }}");
-        prop_assert_eq!(meaning(&readable(&tokens(&source)).unwrap()), meaning(&source));
+        // Some shapes do not nest in others, as with `a < b < c`.
+        let wanted = meaning(&source);
+        prop_assume!(wanted.is_some());
+        prop_assert_eq!(meaning(&readable(&tokens(&source)).unwrap()), wanted);
     }
 }
 
@@ -114,5 +117,9 @@ fn what_prettyplease_would_change_is_printed_as_written() {
     ] {
         assert!(same(&tokens(&readable(&tokens(source)).unwrap()), &tokens(source)), "{source}");
     }
+}
+
+#[test]
+fn code_is_formatted_and_a_macros_input_is_not() {
     assert_eq!(readable(&tokens("fn f(){g(1,2,);m!(a+b)}")).unwrap(), "fn f() {\n    g(1, 2);\n    m!(a+b)\n}\n");
 }

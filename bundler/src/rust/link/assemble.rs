@@ -1,18 +1,22 @@
 //! Applies the linker's edits, and puts the crates in order.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
 use rustc_hash::FxHashSet;
 
+use super::finish::Finisher;
 use super::{AllowedLints, Linker, Rewrite};
 use crate::diagnostic::Diagnostic;
-use crate::rust::compiler::graph::Owner;
+use crate::rust::compiler::graph::{Graph, Owner, Supply};
 use crate::rust::context::{BINARY, CrateId, Name, Origin, TokenId};
 use crate::rust::expand::load::Source;
-use crate::rust::expand::load::strip::Strip;
-use crate::rust::expand::resolve::{Route, What};
+
+use crate::rust::expand::resolve::{Call, Route, What};
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::{code, template};
-use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::wording::listed;
 
 /// One crate's share of the bundle.
@@ -31,7 +35,31 @@ pub struct Linked {
     pub parts: Vec<Part>,
     /// Tokens whose spacing shows in the program's output.
     pub stringified: FxHashSet<TokenId>,
-    pub warnings: Vec<Diagnostic>,
+    /// Those with code in the bundle, and those whose macros wrote some of it.
+    pub crates_read: BTreeSet<CrateId>,
+    /// Each crate that holds code of another edition than the bundle's, with the crate which that code is from.
+    pub mixed_editions: BTreeMap<CrateId, CrateId>,
+    /// The crates in which a `line!` or one of its kin gives the bundle's own position.
+    pub loose_positions: BTreeSet<CrateId>,
+    /// Warnings of what belongs to this machine, and so is not as `cargo run` has it.
+    pub changes: Vec<Diagnostic>,
+    /// Warnings of what may differ, for when there is no proof.
+    pub guesses: Vec<Diagnostic>,
+    /// The files whose content became a literal.
+    pub files_read: Vec<PathBuf>,
+}
+
+impl Linked {
+    /// The provided crates that the bundle's code may name.
+    pub fn provided_crates(&self, graph: &Graph<'_>) -> Vec<CrateId> {
+        let dependencies = self.parts.iter().flat_map(|part| &graph.crates[part.krate].dependencies);
+        let provided: BTreeSet<CrateId> =
+            dependencies.map(|&(_, id)| id).filter(|&id| graph.crates[id].supply == Supply::Provided).collect();
+        let is_named = |id: &CrateId| {
+            self.parts.iter().any(|part| part.tokens.any_deep(|token| token.name() == graph.crates[*id].name))
+        };
+        provided.into_iter().filter(is_named).collect()
+    }
 }
 
 impl Linker<'_> {
@@ -42,24 +70,41 @@ impl Linker<'_> {
                 self.edits.replace(first, last, with);
             }
         }
-        let (mut attributes, mut parts) = (Vec::new(), Vec::new());
-        for source in self.sources.loaded() {
-            if self.program.root_of(source.id).is_some_and(|root| self.live.has(root)) {
-                self.default_roots(source, &reached);
-                parts.push(self.part(source, allowed, &mut attributes));
-            }
+        let has_code = |source: &&Source| self.program.root_of(source.id).is_some_and(|root| self.live.has(root));
+        let sources: Vec<&Source> = self.sources.loaded().filter(has_code).collect();
+        for source in &sources {
+            self.default_roots(source, &reached);
         }
+        let (finisher, mut attributes) = (Finisher::new(self.program, self.live, &self.names), Vec::new());
+        let mut parts: Vec<Part> =
+            sources.iter().map(|source| self.part(source, &finisher, allowed, &mut attributes)).collect();
         if self.solution_macros_would_leak() {
             parts.rotate_left(1);
         }
-        let stringified = self.program.stringified().map(|(_, token)| token.id).collect();
-        Linked { attributes: merged(attributes), parts, stringified, warnings: self.warnings }
+
+        Linked {
+            attributes: merged(attributes),
+            parts,
+            stringified: finisher.stringified,
+            crates_read: self.sources.loaded().map(|source| source.id).collect(),
+            mixed_editions: self.mixed_editions(),
+            guesses: self.guess_at_edition_changes(),
+            changes: self.changes,
+            loose_positions: self.loose_positions,
+            files_read: self.files_read,
+        }
     }
 
     /// Adds to `attributes` those that only a whole program can have.
-    fn part(&self, source: &Source, allowed: &AllowedLints, attributes: &mut Vec<Vec<Token>>) -> Part {
+    fn part(
+        &self,
+        source: &Source,
+        finisher: &Finisher<'_>,
+        allowed: &AllowedLints,
+        attributes: &mut Vec<Vec<Token>>,
+    ) -> Part {
         let (krate, root) = (source.id, self.edits.apply(&source.root));
-        let tokens = source.strip.apply(&self.finished(&root, source.strip));
+        let tokens = source.strip.apply(&finisher.finish(&root, source.strip));
         let (own, items) = tokens.split_at(grammar::inner_attributes(&tokens));
         let Some(module) = self.names.module(krate) else {
             attributes.extend(attribute::each(own).map(|attribute| attribute.0.to_vec()));
@@ -112,56 +157,6 @@ impl Linker<'_> {
         }
     }
 
-    /// Turns what is left of expansions into plain tokens.
-    fn finished(&self, group: &Token, strip: Strip) -> Vec<Token> {
-        let tokens = group.inner();
-        let mut plain: Vec<Token> = Vec::with_capacity(tokens.len());
-        for (index, token) in tokens.iter().enumerate() {
-            let start = plain.len();
-            match token.kind {
-                Kind::CrateRoot(krate) => plain.extend(code(&self.names.root(krate), token.at)),
-                Kind::Opaque(fragment) => {
-                    let inner = self.finished(token, strip);
-                    let is_atom = matches!(&inner[..], [only] if only.text != "{")
-                        || grammar::simple_path(&inner) == Some(inner.len());
-                    let is_call = inner.len() > 2
-                        && inner.is_macro_input(inner.len() - 1)
-                        && grammar::simple_path(&inner) == Some(inner.len() - 2);
-                    let is_alone = (matches!(tokens.before(index), "," | "=")
-                        || (index == 0 && matches!(group.text, "(" | "[")))
-                        && matches!(tokens.text(index + 1), "" | "," | ";");
-                    if fragment == Fragment::Expr && !is_atom && !is_call && !is_alone {
-                        plain.push(Token::group("(", inner, token.at));
-                    } else {
-                        plain.extend(inner);
-                    }
-                }
-                Kind::Group if strip.docs && tokens.is_macro_input(index) && !self.reads_docs() => {
-                    plain.push(token.with_inner(blank_docs(&self.finished(token, strip))))
-                }
-                Kind::Group => plain.push(token.with_inner(self.finished(token, strip))),
-                _ => plain.push(token.clone()),
-            }
-            if let Some(first) = plain.get_mut(start) {
-                first.gap = token.gap;
-            }
-        }
-        plain
-    }
-
-    fn reads_docs(&self) -> bool {
-        *self.reads_docs.get_or_init(|| {
-            let binds_doc = |list: &[Token]| {
-                list.text(0) == "doc" && list.text(1) == "=" && list.iter().any(|token| token.text == ":")
-            };
-            let mut found = self.program.stringified().any(|(node, token)| token.text == "doc" && self.live.has(*node));
-            for (_, node) in self.live.nodes(self.program).filter(|(_, node)| matches!(node.what, What::Macro(_))) {
-                node.item().tokens.walk_lists(&mut |list| found |= binds_doc(list));
-            }
-            found
-        })
-    }
-
     /// A `macro_rules!` at the solution's top level reaches every module below it, where it could hide the macro of
     /// the same name that a library means. Then the libraries go first.
     fn solution_macros_would_leak(&self) -> bool {
@@ -171,8 +166,12 @@ impl Linker<'_> {
             .map(|node| node.name)
             .collect();
         live().filter(|node| node.krate != BINARY).any(|node| {
-            let called =
-                node.call().filter(|call| call.callee.route != Route::Textual).and_then(|call| call.path.single());
+            // Its own macro comes first, unless that exists only under a condition.
+            let has_own = |call: &Call| {
+                call.callee.route == Route::Textual
+                    && call.callee.nodes().any(|own| !self.program.nodes[own].is_conditional)
+            };
+            let called = node.call().filter(|call| !has_own(call)).and_then(|call| call.path.single());
             called
                 .or(node.imported().and_then(|imported| imported.import.path.single()))
                 .is_some_and(|name| defined.contains(name.name()))
@@ -193,25 +192,6 @@ fn transcribers(tokens: &[Token]) -> Vec<&Token> {
         }
     });
     found
-}
-
-/// A macro may expect a doc comment in its input, so each run of them leaves an empty one.
-fn blank_docs(tokens: &[Token]) -> Vec<Token> {
-    let (mut kept, mut rest, mut follows_doc) = (Vec::new(), tokens, false);
-    while let Some(token) = rest.first() {
-        let doc = Attribute::parse(rest).filter(|attribute| attribute.name() == "doc" && attribute.value().is_some());
-        match doc {
-            Some(_) if follows_doc => {}
-            Some(doc) => kept.extend(
-                doc.with_content(code("doc = \"\"", token.at).into_iter().map(|t| t.with_gap(Gap::None)).collect()),
-            ),
-            None if token.has_inner() => kept.push(token.with_inner(blank_docs(token.inner()))),
-            None => kept.push(token.clone()),
-        }
-        follows_doc = doc.is_some();
-        rest = &rest[doc.map_or(1, |doc| doc.0.len())..];
-    }
-    kept
 }
 
 /// Of each kind of limit, the highest.

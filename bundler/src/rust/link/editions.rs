@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::Linker;
-use crate::diagnostic::{Result, fault};
+use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::rust::compiler::graph::Owner;
-use crate::rust::context::Name;
+use crate::rust::context::{CrateId, Name, Origin};
 use crate::rust::edition::{inexpressible, prelude};
-use crate::rust::expand::resolve::{Namespace, NodeId, ScopeId};
+use crate::rust::expand::resolve::{Namespace, NodeId, ScopeId, What};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::template;
 use crate::rust::syntax::token::{Token, TokenSlice};
@@ -18,6 +18,21 @@ use crate::toolchain::Edition;
 impl Linker<'_> {
     fn edition_of(&self, node: NodeId) -> Edition {
         self.program.graph.crates[node.krate].edition
+    }
+
+    /// Each crate that holds code of another edition than the bundle's, with the crate which that code is from.
+    pub(super) fn mixed_editions(&self) -> BTreeMap<CrateId, CrateId> {
+        let mut mixed = BTreeMap::new();
+        for (id, node) in self.live.nodes(self.program) {
+            // Code that was written out keeps its author, as the macro of a call that stayed does.
+            let macros = node.call().into_iter().flat_map(|call| self.program.macros_in(&call.callee));
+            let mut authors =
+                [id.krate, node.at().file.krate].into_iter().chain(macros.map(|(definition, _)| definition.krate));
+            if let Some(author) = authors.find(|&author| self.program.graph.crates[author].edition != self.edition) {
+                mixed.entry(id.krate).or_insert(author);
+            }
+        }
+        mixed
     }
 
     /// Imports what a library's own edition has in its prelude and the bundle's has not.
@@ -52,22 +67,17 @@ impl Linker<'_> {
         }
     }
 
-    /// In 2024 `$e:expr` also matches `_` and `const {}`. An older bundle would pick another rule, and still compile.
+    /// `$e:expr` and `$p:pat` take more in newer editions. An older bundle could pick another rule, and still compile.
     pub(super) fn refuse_newer_fragments(&self) -> Result<()> {
-        if self.edition >= Edition::E2024 {
-            return Ok(());
-        }
-        let starts_newer = |text: &str| matches!(text, "_" | "const");
         for (id, node) in self.live.nodes(self.program) {
             let Some(call) = node.call() else { continue };
             for (definition, rules) in self.program.macros_in(&call.callee) {
-                if self.edition_of(definition) >= Edition::E2024
-                    && call.input.inner().any_deep(|token| starts_newer(token.text))
-                    && rules.matches_as_expression(call.input.inner(), starts_newer)
+                if self.edition_of(definition) > self.edition
+                    && rules.picks_another_rule_in(self.edition, call.input.inner())
                 {
                     let (krate, place) =
                         (&self.program.graph.crates[definition.krate], self.program.written_at(id).place());
-                    let why = "its macro takes `_` or `const { .. }` as an `expr`, which only 2024 does";
+                    let why = "its macro takes `_` or `const { .. }` as an `expr`, or `a | b` as a `pat`, as older editions do not";
                     return Err(inexpressible(krate, self.edition, place, why));
                 }
             }
@@ -75,54 +85,72 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// Migration does not see a macro's rule until something calls it, and a call from another crate is too late.
-    pub(super) fn review_exported_rules(&mut self) {
-        let (mut warnings, mut seen) = (BTreeMap::new(), FxHashSet::default());
+    /// What edition 2021 changed, and no lint of rustc's finds.
+    pub(super) fn guess_at_edition_changes(&self) -> Vec<Diagnostic> {
+        let (mut changes, mut seen) = (BTreeMap::new(), FxHashSet::default());
+        let is_bundle_old = self.edition < Edition::E2021;
         for (id, node) in self.live.nodes(self.program) {
-            let Some(call) = node.call() else { continue };
+            let is_function = matches!(node.what, What::Value | What::Member);
+            if is_function && is_bundle_old && self.edition_of(id) >= Edition::E2021 {
+                let change = "this closure may hold whole variables where it held their fields";
+                changes.extend(
+                    closures_moving_fields(node.item().tokens).into_iter().map(|at| (at.place(), (id.krate, change))),
+                );
+            }
+            // Migration does not see a macro's rule until something calls it, and a call from another crate is too late.
+            let Some(call) = node.call().filter(|_| !is_bundle_old) else { continue };
+            let is_old_export =
+                |definition: NodeId| definition.krate != id.krate && self.edition_of(definition) < Edition::E2021;
             for (definition, rules) in
-                self.program.macros_in(&call.callee).filter(|(definition, _)| definition.krate != id.krate)
+                self.program.macros_in(&call.callee).filter(|(definition, _)| is_old_export(*definition))
             {
-                let krate = &self.program.graph.crates[definition.krate];
-                for rule in rules.each().iter().map(|rule| &rule.transcriber) {
-                    if !call.rules_used.contains(&rule.id) || !seen.insert(rule.id) {
-                        continue;
-                    }
-                    for (token, change) in changes_in(rule.inner(), krate.edition, self.edition) {
-                        let (own, bundle) = (krate.edition, self.edition);
-                        let warning = fault!(
-                            "`{}` was written for edition {own}, and in the bundle's {bundle}, {change}",
-                            krate.label()
-                        );
-                        warnings.insert(
-                            token.at.place(),
-                            warning.at((krate.owner != Owner::ThirdParty).then(|| token.at.place())),
-                        );
-                    }
-                }
+                let used = rules
+                    .each()
+                    .iter()
+                    .map(|rule| &rule.transcriber)
+                    .filter(|rule| call.rules_used.contains(&rule.id) && seen.insert(rule.id));
+                let change = "on an array, this call gives values and not references";
+                changes.extend(
+                    used.flat_map(|rule| into_iter_calls(rule.inner()))
+                        .map(|at| (at.place(), (definition.krate, change))),
+                );
             }
         }
-        self.warnings.extend(warnings.into_values());
+        let warning = |(place, (krate, change)): (Place, (CrateId, &str))| {
+            let (krate, bundle) = (&self.program.graph.crates[krate], self.edition);
+            fault!(
+                "`{}` was written for edition {}, and in the bundle's {bundle}, {change}",
+                krate.label(),
+                krate.edition
+            )
+            .at((krate.owner != Owner::ThirdParty).then_some(place))
+        };
+        changes.into_iter().map(warning).collect()
     }
 }
 
-/// The places in code of edition `own` that may do something else in the newer edition `bundle`.
-fn changes_in(tokens: &[Token], own: Edition, bundle: Edition) -> Vec<(&Token, &'static str)> {
-    let crosses = |edition: Edition| own < edition && edition <= bundle;
-    let mut changes = Vec::new();
+fn into_iter_calls(tokens: &[Token]) -> Vec<Origin> {
+    let mut places = Vec::new();
     tokens.walk_lists(&mut |list| {
-        for (index, token) in list.iter().enumerate() {
-            let has_else = || list[index..].iter().any(|later| later.text == "else");
-            match (list.before(index), token.text) {
-                (".", "into_iter") if crosses(Edition::E2021) => {
-                    changes.push((token, "on an array, this call gives values and not references"))
-                }
-                ("if", "let") if crosses(Edition::E2024) && has_else() => {
-                    changes.push((token, "drop order may differ, since temporaries go before the `else`"))
-                }
-                _ => {}
+        places.extend(
+            list.windows(2).filter(|pair| (pair[0].text, pair[1].text) == (".", "into_iter")).map(|pair| pair[1].at),
+        )
+    });
+    places
+}
+
+fn closures_moving_fields(tokens: &[Token]) -> Vec<Origin> {
+    fn has_field(tokens: &[Token]) -> bool {
+        let is_field = |index: usize| tokens.before(index) == "." && !matches!(tokens.text(index + 1), "(" | "::");
+        (0..tokens.len()).any(|index| is_field(index) || has_field(tokens[index].inner()))
+    }
+    let mut places = Vec::new();
+    tokens.walk_lists(&mut |list| {
+        for (index, token) in list.iter().enumerate().filter(|(_, token)| token.text == "move") {
+            if grammar::expr(&list[index..]).is_some_and(|length| has_field(&list[index..index + length])) {
+                places.push(token.at);
             }
         }
     });
-    changes
+    places
 }

@@ -1,11 +1,15 @@
 //! Makes every crate a module of one program, and keeps each path meaning what it did.
 
 mod assemble;
+mod builtin;
 mod editions;
 mod exports;
+mod finish;
 mod imports;
 mod names;
 mod paths;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,11 +17,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use assemble::Linked;
 
-use super::compiler::graph::Owner;
 use super::context::{CrateId, Origin, TokenId};
 use super::expand::Expanded;
 use super::expand::load::Sources;
-use super::expand::repair::builtin::Evaluator;
+
 use super::expand::resolve::{Mention, MethodCall, NodeId, Program, ScopeId, What};
 use super::shake::Liveness;
 use super::syntax::edit::Edits;
@@ -63,39 +66,45 @@ struct Linker<'a> {
     live: &'a Liveness,
     names: Names,
     picked_roots: FxHashSet<TokenId>,
-    /// Whether a macro turns doc comments into values.
-    reads_docs: std::cell::OnceCell<bool>,
+
     edits: Edits,
     rewrites: FxHashMap<TokenId, Rewrite>,
     conflicts: Vec<Conflict>,
     inserted: FxHashSet<(TokenId, String)>,
     /// Items for the top of the bundle.
     hoisted: BTreeSet<String>,
-    warnings: Vec<Diagnostic>,
+    changes: Vec<Diagnostic>,
+    files_read: Vec<std::path::PathBuf>,
+    /// The calls of `line!` and its kin that macros made, with their values, by the call's `!`.
+    positions: FxHashMap<TokenId, Vec<(NodeId, Vec<Token>)>>,
+    loose_positions: BTreeSet<CrateId>,
 }
 
 pub fn link(Expanded { sources, program }: Expanded<'_>, live: &Liveness, allowed: &AllowedLints) -> Result<Outcome> {
     let mut linker = Linker {
         program,
         sources,
-        edition: sources.settings.edition,
+        edition: sources.settings.dialect.edition,
         live,
         names: Names::choose(program, live),
         picked_roots: paths::picked_roots(program),
-        reads_docs: std::cell::OnceCell::new(),
+
         edits: live.removals(program),
         rewrites: FxHashMap::default(),
         conflicts: Vec::new(),
         inserted: FxHashSet::default(),
         hoisted: BTreeSet::new(),
-        warnings: Vec::new(),
+        changes: Vec::new(),
+        files_read: Vec::new(),
+        positions: FxHashMap::default(),
+        loose_positions: BTreeSet::new(),
     };
     linker.refuse_newer_fragments()?;
     linker.link_nodes()?;
     if !linker.conflicts.is_empty() {
         return Ok(Outcome::Conflicts(linker.conflicts));
     }
-    linker.review_exported_rules();
+
     Ok(Outcome::Linked(linker.assemble(allowed)))
 }
 
@@ -111,6 +120,7 @@ impl Linker<'_> {
                 self.link_node(id)?;
             }
         }
+        self.settle_positions();
         for (node, token) in self.program.stringified() {
             if self.live.has(*node) && !replaced.contains(node) && token.text != "$crate" {
                 self.rewrite(*node, std::slice::from_ref(token), None);
@@ -145,39 +155,10 @@ impl Linker<'_> {
                 Mention::Name(scope, name)
                 | Mention::Method(MethodCall { scope, name, .. })
                 | Mention::Associated(scope, name) => self.supply_prelude(id, *scope, name),
-                Mention::Implied(_) => {}
+                Mention::Implied(_) | Mention::Object(..) => {}
             }
         }
         Ok(())
-    }
-
-    /// Says whether the call was replaced by its value.
-    fn replace_builtin(&mut self, id: NodeId) -> Result<bool> {
-        let evaluator = Evaluator { program: self.program, sources: self.sources };
-        let Some(value) = evaluator.replacement(id, &mut self.warnings)? else { return Ok(false) };
-        let (program, node) = (self.program, &self.program.nodes[id]);
-        let item = node.item();
-        let call = &item.tokens[item.start..=item.anchor + 1];
-        // A position in a message for people is not worth writing a macro out for.
-        let is_position = matches!(program.standard_macro(id), Some("line" | "column" | "file" | "module_path"));
-        let is_remark = |outer| {
-            program
-                .standard_macro(outer)
-                .is_some_and(|name| name.starts_with("eprint") || name.contains("assert") || name == "panic")
-        };
-        let is_third_party = program.graph.crates[node.krate].owner == Owner::ThirdParty;
-        if is_position
-            && program.written_call(id).is_some()
-            && (is_third_party || program.call_chain(id).any(is_remark))
-        {
-            return Ok(false);
-        }
-        if call[..call.len() - 1].is_as_written() || program.written_call(id).is_none() {
-            self.rewrite(id, call, Some(value));
-        } else {
-            self.conflict(id, "reads the build's environment");
-        }
-        Ok(true)
     }
 
     /// The judge sets no feature, so only the options that hold need writing in.
@@ -193,6 +174,11 @@ impl Linker<'_> {
 
     fn rewrite(&mut self, node: NodeId, tokens: &[Token], with: Option<Vec<Token>>) {
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
+        // As with `$name:ident`, which a path would not match.
+        let splits_a_match = first.picked && tokens.len() == 1 && with.as_ref().is_some_and(|with| with.len() > 1);
+        if splits_a_match && self.program.written_call(node).is_some() {
+            return self.conflict(node, "takes a name that has to become a path");
+        }
         self.rewrite_range(node, first.id, last.id, with);
     }
 

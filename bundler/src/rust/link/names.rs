@@ -42,6 +42,12 @@ fn module_names(program: &Program<'_>) -> FxHashMap<CrateId, Name> {
         graph.crates.iter().filter(|krate| krate.supply == Supply::Provided).map(|krate| krate.name).collect();
     let solution: Vec<ScopeId> =
         program.scopes.of_crate(BINARY).filter(|(id, scope)| scope.module == *id).map(|(id, _)| id).collect();
+    let path_heads: FxHashSet<Name> = program
+        .nodes
+        .of_crate(BINARY)
+        .flat_map(|(_, node)| node.paths())
+        .filter_map(|path| Some(path.segments.first()?.name()))
+        .collect();
     let mut modules = FxHashMap::default();
     for krate in graph.libraries() {
         let Some(root) = program.root_of(krate) else { continue };
@@ -51,7 +57,12 @@ fn module_names(program: &Program<'_>) -> FxHashMap<CrateId, Name> {
         let means_another = |name: Name| {
             solution.iter().any(|&scope| {
                 let found = program.lookup(scope, name, Namespace::Type);
-                found.route == Route::Scope && found.targets.iter().any(|&target| target != Target::Node(root))
+                // If the solution says it and does not mean this crate, it is from a glob of a crate that was not read.
+                let may_be_globbed = found.may_be_outside()
+                    && path_heads.contains(name)
+                    && !program.crates[BINARY].prelude.contains_key(name);
+                may_be_globbed
+                    || (found.route == Route::Scope && found.targets.iter().any(|&target| target != Target::Node(root)))
             })
         };
         let is_free = |name| !is_keyword(name) && !RESERVED.has(name) && !taken.contains(name) && !means_another(name);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Linker;
 use crate::rust::context::{BINARY, Name, TokenId};
-use crate::rust::expand::resolve::{Mention, Namespace, NodeId, Program, Route, ScopeId, Target};
+use crate::rust::expand::resolve::{Namespace, Node, NodeId, Program, Route, ScopeId, Target};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::token::{Kind, Token};
 use crate::rust::syntax::use_tree::Path;
@@ -133,14 +133,10 @@ pub fn bound_as(path: &str, name: &str) -> String {
 
 /// The `crate` tokens that some macro matches on their own, which must therefore stay one token.
 pub fn picked_roots(program: &Program<'_>) -> FxHashSet<TokenId> {
-    let paths = program.nodes.values().flat_map(|node| {
-        let mentioned = node
-            .mentions
-            .iter()
-            .filter_map(|mention| if let Mention::Path(_, path) = mention { Some(path) } else { None });
-        mentioned.chain(node.call().map(|call| &call.path)).chain(node.imported().map(|imported| &imported.import.path))
-    });
-    paths
+    program
+        .nodes
+        .values()
+        .flat_map(Node::paths)
         .filter_map(|path| path.segments.first())
         .filter(|head| head.picked && head.text.ends_with("crate"))
         .map(|head| head.id)

@@ -44,7 +44,7 @@ pub fn plan_trimming(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> 
         }
         if let Some(input) = shortened_input(program, &needed, id, &mut trimming.dropped.names) {
             trimming.inputs.push((id.krate, input));
-        } else if least <= 2 * count(program.nodes[id].item().tokens) {
+        } else if least <= 2 * program.nodes[id].item().tokens.size() {
             trimming.write_out.push(id);
         }
     }
@@ -74,10 +74,6 @@ fn count_by_name(program: &Program<'_>, live: &Liveness, names: &FxHashSet<Name>
     counts
 }
 
-fn count(tokens: &[Token]) -> usize {
-    tokens.iter().map(|token| 1 + count(token.inner())).sum()
-}
-
 /// How many tokens of this node stay, with its macros expanded.
 fn size(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize {
     let node = &program.nodes[id];
@@ -85,7 +81,7 @@ fn size(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize {
         _ if !live.has(id) => 0,
         What::Impl | What::Trait | What::Module(_) => node.item().header().len() + size_of_children(program, live, id),
         _ if node.makes_items() => size_of_children(program, live, id),
-        _ => count(node.item().tokens),
+        _ => node.item().tokens.size(),
     }
 }
 
@@ -138,7 +134,8 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: 
 
 /// The items of an expansion, following the macro's calls of itself.
 fn items_made(rules: &Rules, name: Name, input: &[Token], depth: usize) -> Option<Vec<Vec<Token>>> {
-    let expansion = dissolve(&rules.expand(input).filter(|_| depth < MAX_RECURSION)?.1);
+    let expansion =
+        dissolve(&rules.expand(input, rules.each().first()?.transcriber.at).filter(|_| depth < MAX_RECURSION)?.tokens);
     let mut items = Vec::new();
     for item in Item::parse_all(&expansion)? {
         if item.kind == ItemKind::MacroCall && item.anchor == 1 && item.tokens.text(0) == name {

@@ -64,6 +64,8 @@ pub struct Headers {
     rivals: FxHashMap<(Name, Option<NodeId>), usize>,
     /// The types that can be dereferenced, and so have other types' methods.
     with_deref: FxHashSet<NodeId>,
+    /// As in `impl Deref for ty!()`, which may be any type's.
+    has_unplaced_deref: bool,
     /// The crates whose items each crate can name.
     sees: IndexVec<CrateId, FxHashSet<CrateId>>,
 }
@@ -75,6 +77,7 @@ impl Headers {
             of_impl: FxHashMap::default(),
             rivals: FxHashMap::default(),
             with_deref: FxHashSet::default(),
+            has_unplaced_deref: false,
             sees: program.crates.indices().map(seen_by).collect(),
         };
         for (id, node) in program.nodes.iter().filter(|(_, node)| matches!(node.what, What::Impl)) {
@@ -82,6 +85,7 @@ impl Headers {
             *headers.rivals.entry(header.rivalry(program)).or_default() += 1;
             if header.outside_trait == Some("Deref") {
                 headers.with_deref.extend(header.self_type.iter().flatten());
+                headers.has_unplaced_deref |= header.self_type.is_none();
             }
             headers.of_impl.insert(id, header);
         }
@@ -102,7 +106,7 @@ impl Headers {
     }
 
     pub fn may_deref(&self, ty: NodeId) -> bool {
-        self.with_deref.contains(&ty)
+        self.has_unplaced_deref || self.with_deref.contains(&ty)
     }
 
     pub fn sees(&self, viewer: CrateId, krate: CrateId) -> bool {

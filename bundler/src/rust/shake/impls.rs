@@ -25,6 +25,7 @@ impl Marker<'_> {
         let waits_for = match header.outside_trait {
             // Its members mark it.
             _ if header.is_inherent() => return,
+            _ if self.is_cautious() => return self.await_trait_or_type(id),
             _ if self.is_for_wrapping(id) => "Wrapping",
             Some(name) if standard::needs_sign(name) && header.self_type.is_some() => name,
             _ => return self.await_types(id),
@@ -36,6 +37,13 @@ impl Marker<'_> {
         let node = &self.program.nodes[id];
         let path = Path::at_start_of(ImplHeader::parse(node.item().header()).self_type);
         self.program.resolve_path(node.scope, &path, Namespace::Type).targets == [Target::Outside(None, "Wrapping")]
+    }
+
+    /// An impl of one of the bundle's traits waits only for that, and any other only for its type.
+    fn await_trait_or_type(&mut self, id: NodeId) {
+        let header = &self.headers[id];
+        let when = if header.outside_trait.is_none() { Some(header.traits.clone()) } else { header.self_type.clone() };
+        self.mark_when(Vec::from_iter(when), id);
     }
 
     fn await_types(&mut self, id: NodeId) {

@@ -46,7 +46,7 @@ impl<'a> Marker<'a> {
             members: Members::index(program, &headers),
             headers,
             dormant: Dormant::default(),
-            traits: TraitsInScope::default(),
+            traits: TraitsInScope::index(program),
             active_scopes: FxHashSet::default(),
             live,
             twins: FxHashMap::default(),
@@ -62,6 +62,10 @@ impl<'a> Marker<'a> {
             self.follow(node);
         }
         self.live
+    }
+
+    pub fn is_cautious(&self) -> bool {
+        self.live.extent == Extent::Cautious
     }
 
     pub fn mark(&mut self, node: NodeId) {
@@ -160,7 +164,7 @@ impl<'a> Marker<'a> {
     /// Whether the node came from a macro's text, which other expansions may use too.
     fn shares_text(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
-        self.live.extent == Extent::Used
+        self.live.extent.shares_text()
             && node.expansion.is_some()
             && !matches!(node.what, What::Import(_) | What::Export(_))
     }
@@ -190,6 +194,7 @@ impl<'a> Marker<'a> {
             What::ExternCrate(Target::Node(root)) => self.mark(*root),
             What::Call(call) => self.follow_call(id, call),
             What::Impl => self.follow_impl(id),
+            What::Trait if self.is_cautious() => self.mark_all(self.members.of_trait(id).to_vec()),
             // A member that an impl has, its trait must have too.
             What::Member => self.mark_all(self.declarations(id)),
             _ => {}

@@ -6,20 +6,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::headers::{Headers, field_type};
 use super::marker::Marker;
 use crate::rust::context::Name;
-use crate::rust::expand::resolve::{MethodCall, NodeId, Program, ScopeId, What};
+use crate::rust::expand::resolve::{MethodCall, Namespace, NodeId, Program, ScopeId, What};
 use crate::rust::syntax::item::{FnHeader, ItemKind, split_typed};
+use crate::rust::syntax::use_tree::Path;
 
 #[derive(Default)]
 pub struct Members {
     /// The members of inherent impls that no call has asked for yet.
     inherent: FxHashMap<Name, Vec<NodeId>>,
     of_type: FxHashMap<(NodeId, Name), Vec<NodeId>>,
+    /// Those of impls such as `impl ty!()`, which may be any type's.
+    unplaced: FxHashMap<Name, Vec<NodeId>>,
     /// The members of traits that no call has asked for yet.
     declared: FxHashMap<Name, Vec<NodeId>>,
     /// Their associated types, likewise.
     types: FxHashMap<Name, Vec<NodeId>>,
     of_trait: FxHashMap<NodeId, Vec<NodeId>>,
     asked: FxHashSet<(Question, Owner)>,
+    /// The traits that are used with `dyn`, and their supertraits.
+    objects: FxHashSet<NodeId>,
 }
 
 /// A use of a member.
@@ -59,6 +64,9 @@ impl Members {
                 }
                 Some(header) if header.is_inherent() => {
                     members.inherent.entry(node.name).or_default().push(id);
+                    if header.self_type.is_none() {
+                        members.unplaced.entry(node.name).or_default().push(id);
+                    }
                     for &ty in header.self_type.iter().flatten() {
                         members.of_type.entry((ty, node.name)).or_default().push(id);
                     }
@@ -119,6 +127,29 @@ impl Marker<'_> {
                 self.mark(member);
             } else {
                 self.mark_when(vec![declared], member);
+            }
+        }
+    }
+
+    /// Each method of a trait object has a place in its table, so taking one out would change how the others are called.
+    pub fn follow_object(&mut self, scope: ScopeId, path: &Path) {
+        let program = self.program;
+        for own in program.resolve_path(scope, path, Namespace::Type).nodes() {
+            let node = &program.nodes[own];
+            if !matches!(node.what, What::Trait) || !self.members.objects.insert(own) {
+                continue;
+            }
+            let is_in_table = |&member: &NodeId| {
+                let item = program.nodes[member].item();
+                let needs_size = item
+                    .header()
+                    .windows(3)
+                    .any(|three| (three[0].text, three[1].text, three[2].text) == ("Self", ":", "Sized"));
+                item.kind == ItemKind::Fn && !needs_size
+            };
+            self.mark_all(self.members.of_trait(own).iter().copied().filter(is_in_table).collect::<Vec<_>>());
+            for bound in Path::all_in(node.item().header()) {
+                self.follow_object(node.scope, &bound);
             }
         }
     }
@@ -210,7 +241,8 @@ impl Marker<'_> {
     fn ask_named_owners(&mut self, id: NodeId, Question { name, shape, .. }: Question, types: &[NodeId]) {
         let (program, mut members) = (self.program, Vec::new());
         for &ty in types {
-            let own = self.members.of_type.get(&(ty, name)).into_iter().flatten();
+            let own =
+                self.members.of_type.get(&(ty, name)).into_iter().chain(self.members.unplaced.get(name)).flatten();
             members.extend(own.filter(|&&member| fits(program, member, shape)));
         }
         // Inside an impl, its trait is in scope without an import.
@@ -245,11 +277,10 @@ impl Marker<'_> {
     fn ask_traits_in_scope(&mut self, Question { scope, name, shape }: Question) {
         let program = self.program;
         for scope in program.lexical_scopes(scope) {
-            let traits = self.traits.of(program, &self.members, scope);
-            for offer in traits.by_method.get(name).into_iter().flatten() {
+            for offer in self.traits.offers(program, scope, name) {
                 if offer.member.is_none_or(|member| fits(program, member, shape)) {
                     self.mark_all(offer.member);
-                    self.mark_all(offer.imports.iter().copied());
+                    self.mark_all(offer.imports);
                 }
             }
         }
@@ -259,8 +290,8 @@ impl Marker<'_> {
     fn activate(&mut self, scope: ScopeId) {
         for scope in self.program.lexical_scopes(scope) {
             if self.active_scopes.insert(scope) {
-                let traits = self.traits.of(self.program, &self.members, scope);
-                self.mark_all(traits.unknown_imports.iter().copied());
+                let imports = self.traits.unknown_imports(self.program, scope);
+                self.mark_all(imports);
             }
         }
     }

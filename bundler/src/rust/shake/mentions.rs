@@ -31,6 +31,7 @@ impl Marker<'_> {
                 self.follow_method(id, call);
             }
             Mention::Associated(scope, name) => self.follow_associated(id, scope, name, None),
+            Mention::Object(scope, ref path) => self.follow_object(scope, path),
             Mention::Implied(name) => self.note_use(id, name),
             Mention::CrateVisibility(..) => {}
         }

@@ -10,6 +10,8 @@ mod mentions;
 mod removals;
 mod standard;
 mod templates;
+#[cfg(test)]
+mod tests;
 mod traits;
 
 use rustc_hash::FxHashSet;
@@ -34,10 +36,19 @@ pub struct Liveness {
 enum Extent {
     /// All the code that was read.
     Complete,
+    /// What is used, with every impl and member of the traits that are.
+    Cautious,
     /// What is used, and what shares a macro's text with that.
     Used,
     /// What would be used if every macro call were written out.
     Needed,
+}
+
+impl Extent {
+    /// Whether an item in a macro stays in all its expansions if it stays in one.
+    fn shares_text(self) -> bool {
+        matches!(self, Self::Cautious | Self::Used)
+    }
 }
 
 impl Liveness {
@@ -50,6 +61,11 @@ impl Liveness {
         Marker::new(program, Self::new(program, Extent::Used)).run(extra)
     }
 
+    /// Also keeps what type inference may go by although no code names it.
+    pub fn cautious(program: &Program<'_>, extra: &[Path]) -> Self {
+        Marker::new(program, Self::new(program, Extent::Cautious)).run(extra)
+    }
+
     fn needed(program: &Program<'_>, extra: &[Path]) -> Self {
         Marker::new(program, Self::new(program, Extent::Needed)).run(extra)
     }
@@ -59,7 +75,7 @@ impl Liveness {
             live: program.nodes.filled_with(extent == Extent::Complete),
             extent,
             needed_anchors: FxHashSet::default(),
-            templates: if extent == Extent::Used { Templates::index(program) } else { Templates::default() },
+            templates: if extent.shares_text() { Templates::index(program) } else { Templates::default() },
         }
     }
 

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Extent, Liveness, templates};
+use crate::rust::context::TokenId;
 use crate::rust::expand::resolve::{Node, Program, What};
 use crate::rust::syntax::edit::Edits;
 use crate::rust::syntax::item::Item;
@@ -17,12 +18,13 @@ impl Liveness {
                 What::Use if self.has(id) => self.remove_imports(program, node, &mut edits),
                 What::Call(call) if self.has(id) => {
                     for item in call.decisions.removed.iter().filter_map(|tokens| Item::parse(tokens)) {
-                        self.remove_from_macro(item, &mut edits);
+                        if let Some((first, last)) = self.extent_in_macro(item) {
+                            edits.remove(first, last);
+                        }
                     }
                 }
                 _ if self.has(id) || goes_with_parent => {}
-                _ if node.expansion.is_some() => self.remove_from_macro(node.item(), &mut edits),
-                _ => edits.remove(node.item().tokens[0].id, node.item().last().id),
+                _ => self.remove_item(program, node, &mut edits),
             }
         }
         if self.extent != Extent::Complete {
@@ -47,11 +49,26 @@ impl Liveness {
         }
     }
 
-    fn remove_from_macro(&self, item: Item<'_>, edits: &mut Edits) {
-        if !self.needed_anchors.contains(&item.tokens[item.anchor].id)
-            && let Some((first, last)) = self.templates.extent(item)
-        {
+    fn remove_item(&self, program: &Program<'_>, node: &Node, edits: &mut Edits) {
+        let item = node.item();
+        let extent = if node.expansion.is_some() {
+            self.extent_in_macro(item)
+        } else {
+            Some((item.tokens[0].id, item.last().id))
+        };
+        let Some((first, last)) = extent else { return };
+        let owner = node
+            .parent
+            .and_then(|parent| program.ancestry(parent).find(|&outer| program.nodes[outer].call().is_none()));
+        if owner.is_some_and(|owner| matches!(program.nodes[owner].what, What::Value | What::Member)) {
+            edits.remove_from_block(first, last);
+        } else {
             edits.remove(first, last);
         }
+    }
+
+    /// The first and last token of an item in a macro's rule, unless another expansion needs it.
+    fn extent_in_macro(&self, item: Item<'_>) -> Option<(TokenId, TokenId)> {
+        self.templates.extent(item).filter(|_| !self.needed_anchors.contains(&item.tokens[item.anchor].id))
     }
 }

@@ -1,119 +1,152 @@
 //! The traits that each scope has, whose methods its code can call without naming them.
 
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::members::Members;
 use super::standard::{self, Methods};
 use crate::rust::context::Name;
-use crate::rust::expand::resolve::{Namespace, NodeId, Program, ScopeId, Target, What};
+use crate::rust::expand::resolve::{Found, Namespace, Node, NodeId, Program, ScopeId, Target, What};
 
 /// A method of a trait that is in scope.
 pub struct Offer {
     /// If the trait is one of the bundle's.
     pub member: Option<NodeId>,
     /// The imports that bring the trait.
-    pub imports: Rc<[NodeId]>,
+    pub imports: Vec<NodeId>,
 }
 
-#[derive(Default)]
-pub struct InScope {
-    pub by_method: FxHashMap<Name, Vec<Offer>>,
-    /// The imports that may bring a trait whose methods are not known.
-    pub unknown_imports: Vec<NodeId>,
+/// A trait, by what an import of it resolves to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Trait {
+    Own(NodeId),
+    Standard(Name),
 }
 
 #[derive(Default)]
 pub struct TraitsInScope {
-    known: FxHashMap<ScopeId, Rc<InScope>>,
-    /// The names that may stand for a trait among each scope's own items.
-    own_names: FxHashMap<ScopeId, Vec<Name>>,
+    /// The traits that have each method, with the member if it is one of the bundle's.
+    by_method: FxHashMap<Name, Vec<(Trait, Option<NodeId>)>>,
+    /// The names that each trait is declared or imported by, anywhere.
+    names: FxHashMap<Trait, BTreeSet<Name>>,
+    /// The names in each scope that may be of a trait whose methods are not known.
+    unknown: FxHashMap<ScopeId, BTreeSet<Name>>,
+    /// Those that each scope's shallow globs bring.
+    unknown_by_globs: FxHashMap<ScopeId, BTreeSet<Name>>,
 }
 
 impl TraitsInScope {
-    pub fn of(&mut self, program: &Program<'_>, members: &Members, scope: ScopeId) -> Rc<InScope> {
-        if let Some(known) = self.known.get(&scope) {
-            return known.clone();
+    pub fn index(program: &Program<'_>) -> Self {
+        let mut traits = Self::default();
+        for (id, node) in program.nodes.iter() {
+            match &node.what {
+                What::Trait => traits.add_name(program, node, Target::Node(id)),
+                What::Member if matches!(program.nodes[program.owner(id)].what, What::Trait) => {
+                    traits.by_method.entry(node.name).or_default().push((Trait::Own(program.owner(id)), Some(id)));
+                }
+                What::Import(imported) if imported.import.is_glob => {}
+                What::Import(imported) if imported.found.is_unresolved() => {
+                    traits.unknown.entry(node.scope).or_default().insert(node.name);
+                }
+                What::Import(imported) => {
+                    for &target in &imported.found[Namespace::Type].targets {
+                        traits.add_name(program, node, target);
+                    }
+                }
+                _ => {}
+            }
         }
-        let mut traits = InScope::default();
-        // No item has the empty name, so it leads through exactly the globs of other crates' modules.
-        for name in self.names(program, scope).into_iter().chain([""]) {
-            traits.add(program, members, scope, name);
-        }
-        self.known.entry(scope).or_insert(Rc::new(traits)).clone()
+        traits
     }
 
-    /// The names that may stand for a trait in a scope, with those that its globs bring.
-    fn names(&mut self, program: &Program<'_>, scope: ScopeId) -> FxHashSet<Name> {
-        let (mut names, mut opened, mut pending) = (FxHashSet::default(), FxHashSet::default(), vec![scope]);
-        while let Some(scope) = pending.pop() {
-            if opened.insert(scope) {
-                names.extend(self.own_names.entry(scope).or_insert_with(|| own_names(program, scope)).iter().copied());
-                let targets = program.scopes[scope].globs.iter().flat_map(|&glob| program.opened_by(glob));
-                pending.extend(targets.filter_map(|&target| program.scope_of(target)));
+    /// `node` gives `target` its own name.
+    fn add_name(&mut self, program: &Program<'_>, node: &Node, target: Target) {
+        if has_unknown_methods(program, target) {
+            self.unknown.entry(node.scope).or_default().insert(node.name);
+        }
+        let known = match target {
+            Target::Node(own) if matches!(program.nodes[own].what, What::Trait) => Trait::Own(own),
+            Target::Outside(None, name) => {
+                let Methods::Only(methods) = standard::methods_of(name) else { return };
+                if !self.names.contains_key(&Trait::Standard(name)) {
+                    for method in methods.split_ascii_whitespace() {
+                        self.by_method.entry(method).or_default().push((Trait::Standard(name), None));
+                    }
+                }
+                Trait::Standard(name)
             }
+            _ => return,
+        };
+        self.names.entry(known).or_default().insert(node.name);
+    }
+
+    /// The methods of this name that the traits of this very scope have.
+    pub fn offers(&self, program: &Program<'_>, scope: ScopeId, method: Name) -> Vec<Offer> {
+        let mut offers = Vec::new();
+        for &(known, member) in self.by_method.get(method).into_iter().flatten() {
+            let target = match known {
+                Trait::Own(own) => Target::Node(own),
+                Trait::Standard(name) => Target::Outside(None, name),
+            };
+            for found in self.names[&known].iter().map(|name| program.lookup_here(scope, name)) {
+                if found.targets.contains(&target) {
+                    offers.push(Offer { member, imports: imports_in(program, &found) });
+                }
+            }
+        }
+        offers
+    }
+
+    /// The imports that may bring this very scope a trait whose methods are not known.
+    pub fn unknown_imports(&mut self, program: &Program<'_>, scope: ScopeId) -> Vec<NodeId> {
+        let mut imports = Vec::new();
+        // No item has the empty name, so it leads through exactly the globs of other crates' modules.
+        for name in self.unknown_names(program, scope).into_iter().chain([""]) {
+            let found = program.lookup_here(scope, name);
+            if found.targets.is_empty() || found.targets.iter().any(|&target| has_unknown_methods(program, target)) {
+                imports.extend(imports_in(program, &found));
+            }
+        }
+        imports
+    }
+
+    /// Those of a scope, and of all that its globs lead to.
+    fn unknown_names(&mut self, program: &Program<'_>, scope: ScopeId) -> BTreeSet<Name> {
+        let (mut names, mut opened, mut pending) = (BTreeSet::new(), FxHashSet::default(), vec![scope]);
+        while let Some(scope) = pending.pop() {
+            if !opened.insert(scope) {
+                continue;
+            }
+            let (globs, own) =
+                (program.glob_index(scope), |scope: &ScopeId| self.unknown.get(scope).into_iter().flatten().copied());
+            names.extend(own(&scope));
+            names.extend(
+                &*self.unknown_by_globs.entry(scope).or_insert_with(|| globs.shallow.keys().flat_map(own).collect()),
+            );
+            pending.extend(
+                globs
+                    .deep
+                    .iter()
+                    .flat_map(|&glob| program.opened_by(glob))
+                    .filter_map(|&target| program.scope_of(target)),
+            );
         }
         names
     }
 }
 
-impl InScope {
-    fn add(&mut self, program: &Program<'_>, members: &Members, scope: ScopeId, name: Name) {
-        let found = program.lookup_here(scope, name);
-        let imports: Rc<[NodeId]> =
-            found.uses.iter().copied().filter(|&node| program.nodes[node].imported().is_some()).collect();
-        let mut offer = |method: Name, member: Option<NodeId>| {
-            self.by_method.entry(method).or_default().push(Offer { member, imports: imports.clone() });
-        };
-        let mut is_unknown = found.targets.is_empty();
-        for target in &found.targets {
-            match *target {
-                Target::Node(own) => {
-                    is_unknown |= has_unknown_members(program, own);
-                    for &member in members.of_trait(own) {
-                        offer(program.nodes[member].name, Some(member));
-                    }
-                }
-                Target::Outside(None, name) => match standard::methods_of(name) {
-                    Methods::None => {}
-                    Methods::Only(methods) => {
-                        for method in methods.split_ascii_whitespace() {
-                            offer(method, None);
-                        }
-                    }
-                    Methods::Unknown => is_unknown = true,
-                },
-                Target::Outside(Some(_), _) => is_unknown = true,
-                Target::Standard(_) | Target::Crate(_) => {}
-            }
+fn imports_in(program: &Program<'_>, found: &Found) -> Vec<NodeId> {
+    found.uses.iter().copied().filter(|&node| program.nodes[node].imported().is_some()).collect()
+}
+
+fn has_unknown_methods(program: &Program<'_>, target: Target) -> bool {
+    let is_unfollowed = |&child: &NodeId| program.nodes[child].call().is_some_and(|call| !call.is_followed);
+    match target {
+        Target::Node(own) => {
+            matches!(program.nodes[own].what, What::Trait) && program.nodes[own].children.iter().any(is_unfollowed)
         }
-        if is_unknown {
-            self.unknown_imports.extend(imports.iter());
-        }
+        Target::Outside(None, name) => matches!(standard::methods_of(name), Methods::Unknown),
+        Target::Outside(Some(_), name) => name.starts_with(char::is_uppercase),
+        Target::Standard(_) | Target::Crate(_) => false,
     }
-}
-
-fn has_unknown_members(program: &Program<'_>, own: NodeId) -> bool {
-    program.nodes[own].children.iter().any(|&child| program.nodes[child].call().is_some_and(|call| !call.is_followed))
-}
-
-fn own_names(program: &Program<'_>, scope: ScopeId) -> Vec<Name> {
-    let is_trait = |target: &Target| match *target {
-        Target::Node(node) => matches!(program.nodes[node].what, What::Trait),
-        Target::Outside(_, name) => name.starts_with(char::is_uppercase),
-        _ => false,
-    };
-    let may_be_trait = |&node: &NodeId| match program.nodes[node].imported() {
-        Some(imported) => {
-            imported.found[Namespace::Type].targets.iter().any(is_trait) || imported.found.is_unresolved()
-        }
-        None => is_trait(&Target::Node(node)),
-    };
-    program.scopes[scope]
-        .names
-        .iter()
-        .filter(|(_, nodes)| nodes.iter().any(may_be_trait))
-        .map(|(name, _)| *name)
-        .collect()
 }

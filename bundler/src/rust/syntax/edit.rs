@@ -1,10 +1,11 @@
 //! Changes to a token tree, named by the tokens that they apply to.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grammar;
+use super::item::{Item, ItemKind};
 use super::macro_rules::repetition_length;
-use super::token::{Gap, Token};
+use super::token::{Gap, Kind, Token, TokenSlice};
 use crate::rust::context::TokenId;
 
 #[derive(Default)]
@@ -12,6 +13,8 @@ pub struct Edits {
     /// From a first token to the last one that goes with it. A removal wins over a replacement.
     removals: FxHashMap<TokenId, TokenId>,
     replacements: FxHashMap<TokenId, (TokenId, Vec<Token>)>,
+    /// The first tokens of those removals that are among statements.
+    in_blocks: FxHashSet<TokenId>,
     /// Items for the top of a module, by its braces.
     insertions: FxHashMap<TokenId, Vec<Token>>,
 }
@@ -23,6 +26,11 @@ impl Edits {
 
     pub fn remove(&mut self, first: TokenId, last: TokenId) {
         self.removals.insert(first, last);
+    }
+
+    pub fn remove_from_block(&mut self, first: TokenId, last: TokenId) {
+        self.remove(first, last);
+        self.in_blocks.insert(first);
     }
 
     pub fn replace(&mut self, first: TokenId, last: TokenId, with: Vec<Token>) {
@@ -48,6 +56,10 @@ impl Edits {
             let length_to = |last: TokenId| tokens[index..].iter().position(|token| token.id == last).map(|at| at + 1);
             if let Some(length) = self.removals.get(&token.id).and_then(|&last| length_to(last)) {
                 index += length;
+                // Otherwise it would become the block's value, whose temporaries are dropped later.
+                if index == tokens.len() && self.in_blocks.contains(&token.id) && ends_in_open_statement(&edited) {
+                    edited.push(Token::new(Kind::Punct, ";", token.at).with_gap(Gap::None));
+                }
             } else if let Some((last, with)) = self.replacements.get(&token.id)
                 && let Some(length) = length_to(*last)
             {
@@ -65,6 +77,22 @@ impl Edits {
         }
         group.with_inner(without_empty_repetitions(edited))
     }
+}
+
+/// Whether the last statement is one such as `match a {}`, with no semicolon.
+fn ends_in_open_statement(statements: &[Token]) -> bool {
+    let mut rest = statements.rsplit(|token| token.text == ";").next().unwrap_or_default();
+    rest = &rest[grammar::inner_attributes(rest)..];
+    let mut is_open = false;
+    while !rest.is_empty() {
+        let item = Item::parse(rest);
+        is_open = item.is_none_or(|item| item.kind == ItemKind::MacroCall);
+        let length = item.map(|item| item.tokens.len()).or_else(|| grammar::statement(rest));
+        // Such as a repetition in a macro's rule, which may well be one of items.
+        let Some(length) = length else { return rest.text(rest.len() - 1) == "{" };
+        rest = &rest[length..];
+    }
+    is_open
 }
 
 /// The compiler rejects a `$()*` whose content has all been removed.

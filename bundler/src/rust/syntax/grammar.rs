@@ -209,6 +209,8 @@ impl Cursor<'_> {
             self.eat("::");
         }
         loop {
+            // In a macro's rules, a variable stands for a name.
+            self.eat("$");
             let first = self.rest.first()?;
             if !first.is_segment() && !matches!(first.kind, Kind::Opaque(Fragment::Path | Fragment::Ty)) {
                 return None;
@@ -376,7 +378,7 @@ impl Cursor<'_> {
             return self.deeper(|cursor| cursor.primary(braces));
         }
         let keyword = self.peek();
-        if self.rest[0].is_segment() || matches!(keyword, "<" | "<<" | "::" | "«") {
+        if self.rest[0].is_segment() || matches!(keyword, "<" | "<<" | "::" | "«" | "$") {
             self.path(PathIn::Value)?;
             if !self.macro_input() && braces == Braces::StructLiteral {
                 self.eat("{");

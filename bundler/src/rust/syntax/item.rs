@@ -73,15 +73,24 @@ impl<'t> Item<'t> {
                 _ => return Self::parse_macro(tokens, start),
             };
         };
-        let has_body = !matches!(kind, ItemKind::Use | ItemKind::Const | ItemKind::Alias);
-        let mut depth = 0;
-        let ends = |token: &Token| {
-            depth += grammar::angle_step(token);
-            token.text == ";"
-                || (has_body && depth <= 0 && (token.text == "{" || token.kind == Kind::Opaque(Fragment::Block)))
-        };
-        let last = anchor + tokens[anchor..].iter().position(ends)?;
+        let last = anchor + Self::end(&tokens[anchor..], kind)?;
         Some(Self { kind, tokens: &tokens[..=last], start, anchor })
+    }
+
+    /// The index of the semicolon or the body that ends an item.
+    fn end(tokens: &[Token], kind: ItemKind) -> Option<usize> {
+        let can_have_body = !matches!(kind, ItemKind::Use | ItemKind::Const | ItemKind::Alias);
+        let mut depth = 0;
+        for (index, token) in tokens.iter().enumerate() {
+            depth += grammar::angle_step(token);
+            let is_block = token.text == "{" || token.kind == Kind::Opaque(Fragment::Block);
+            let is_macro_input = matches!(&tokens[..index], [.., name, bang] if name.is_name() && bang.text == "!");
+            let is_body = can_have_body && depth <= 0 && is_block && !is_macro_input;
+            if is_body || token.text == ";" {
+                return Some(index);
+            }
+        }
+        None
     }
 
     fn parse_macro(tokens: &'t [Token], start: usize) -> Option<Self> {
@@ -211,5 +220,134 @@ impl<'t> FnHeader<'t> {
     pub fn has_receiver(&self) -> bool {
         let first = split_typed(self.parameters.inner()).next().unwrap_or_default();
         first.iter().take_while(|token| token.text != ":").any(|token| token.text == "self")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use syn::spanned::Spanned;
+
+    use super::*;
+    use crate::rust::syntax::lex::lexed;
+
+    /// Each item's kind, name, and the line and column where it starts.
+    type Outline = (ItemKind, Option<String>, (usize, usize));
+
+    fn by_syn(text: &str) -> Vec<Outline> {
+        let outline = |item: &syn::Item| {
+            let (kind, name) = match item {
+                syn::Item::Const(item) => (ItemKind::Const, Some(&item.ident)),
+                syn::Item::Static(item) => (ItemKind::Const, Some(&item.ident)),
+                syn::Item::Enum(item) => (ItemKind::Enum, Some(&item.ident)),
+                syn::Item::ExternCrate(item) => (ItemKind::ExternCrate, Some(&item.ident)),
+                syn::Item::Fn(item) => (ItemKind::Fn, Some(&item.sig.ident)),
+                syn::Item::ForeignMod(_) => (ItemKind::ExternBlock, None),
+                syn::Item::Impl(_) => (ItemKind::Impl, None),
+                syn::Item::Macro(item) if item.ident.is_some() => (ItemKind::MacroRules, item.ident.as_ref()),
+                syn::Item::Macro(_) => (ItemKind::MacroCall, None),
+                syn::Item::Mod(item) => (ItemKind::Mod, Some(&item.ident)),
+                syn::Item::Struct(item) => (ItemKind::Struct, Some(&item.ident)),
+                syn::Item::Union(item) => (ItemKind::Struct, Some(&item.ident)),
+                syn::Item::Trait(item) => (ItemKind::Trait, Some(&item.ident)),
+                syn::Item::Type(item) => (ItemKind::Alias, Some(&item.ident)),
+                syn::Item::Use(_) => (ItemKind::Use, None),
+                other => panic!("syn does not know {other:?}"),
+            };
+            (kind, name.map(ToString::to_string), (item.span().start().line, item.span().start().column))
+        };
+        syn::parse_file(text).unwrap().items.iter().map(outline).collect()
+    }
+
+    fn by_us(text: &str) -> Vec<Outline> {
+        let tokens = lexed(text);
+        let items = Item::parse_all(&tokens[grammar::inner_attributes(&tokens)..]).unwrap();
+        let outline = |item: &Item<'_>| {
+            let start = item.tokens[0].at;
+            (item.kind, item.name().map(|name| name.text.to_owned()), (start.line as usize, start.column as usize))
+        };
+        items.iter().map(outline).collect()
+    }
+
+    fn item() -> impl Strategy<Value = String> {
+        const ATTRIBUTES: &[&str] = &["", "#[a]", "#[a = b { c }] #[d(;)]"];
+        const VISIBILITIES: &[&str] = &["", "pub", "pub(crate)", "pub(in crate::a)"];
+        const GENERICS: &[&str] = &[
+            "",
+            "<T>",
+            "<'a, T: A<B<C>>>",
+            "<const N: usize = { 1 }>",
+            "<T: Fn(u8) -> A<{ 1 < 2 }>>",
+            "<T: A<B = <C>::D>>",
+        ];
+        const TYPES: &[&str] = &[
+            "u8",
+            "A<{ 1 }>",
+            "[u8; 1]",
+            "fn() -> A<B<C>>",
+            "<<A>::B>::C",
+            "m! { a }",
+            "impl A<B = C>",
+            "&'a dyn A<-1>",
+        ];
+        const SHAPES: &[&str] = &[
+            "VIS fn f GEN() -> TYPE {}",
+            "VIS const unsafe extern \"C\" fn r#fn GEN() where TYPE: A {}",
+            "VIS async fn union GEN() {}",
+            "VIS struct S GEN;",
+            "VIS struct S GEN(TYPE) where TYPE: A;",
+            "VIS struct S GEN where TYPE: A {}",
+            "VIS union U GEN { a: TYPE }",
+            "VIS enum E GEN { A }",
+            "VIS unsafe trait T GEN: A<TYPE> {}",
+            "impl GEN A for TYPE {}",
+            "unsafe impl GEN A<TYPE> for B where TYPE: A {}",
+            "VIS type A GEN = TYPE;",
+            "VIS const C: TYPE = if a < b { c } else { d };",
+            "const _: TYPE = { 1 };",
+            "VIS static mut S: TYPE = A { b };",
+            "VIS mod m;",
+            "VIS mod m {}",
+            "VIS use a::{b, c};",
+            "VIS use {a, b};",
+            "VIS extern crate a as b;",
+            "extern {}",
+            "unsafe extern \"C\" {}",
+            "macro_rules! m {}",
+            "macro_rules! m ();",
+            "a::m! {}",
+            "m![];",
+            "union!();",
+        ];
+        let pick = |list: &'static [&'static str]| prop::sample::select(list);
+        (pick(ATTRIBUTES), pick(SHAPES), pick(VISIBILITIES), pick(GENERICS), pick(TYPES)).prop_map(
+            |(attributes, shape, visibility, generics, ty)| {
+                format!(
+                    "{attributes} {}\n",
+                    shape.replace("VIS", visibility).replace("GEN", generics).replace("TYPE", ty)
+                )
+            },
+        )
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases())]
+
+        #[test]
+        fn items_are_split_where_syn_splits_them(items in prop::collection::vec(item(), 1..4)) {
+            prop_assert_eq!(by_us(&items.concat()), by_syn(&items.concat()));
+        }
+    }
+
+    #[test]
+    fn so_are_those_of_real_files() {
+        for text in [
+            include_str!("item.rs"),
+            include_str!("token.rs"),
+            include_str!("../context.rs"),
+            include_str!("../../diagnostic.rs"),
+        ] {
+            assert_eq!(by_us(text), by_syn(text));
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Text to tokens.
 
 use proc_macro2::{Delimiter, LineColumn, Spacing, TokenStream, TokenTree};
+use unicode_normalization::UnicodeNormalization;
 
 use super::token::{Gap, Kind, Token, TokenSlice};
 use crate::diagnostic::{Result, fault};
@@ -141,6 +142,10 @@ impl Lexer {
                 TokenTree::Punct(_) => Kind::Punct,
             };
             let _ = write!(self.scratch, "{tree}");
+            // The compiler takes two spellings of one accented letter as the same name.
+            if kind == Kind::Ident && !self.scratch.is_ascii() {
+                self.scratch = self.scratch.nfc().collect();
+            }
             self.end = span.end();
             if !tokens.last_mut().is_some_and(|last| self.glue(last, kind, spacing_before)) {
                 tokens.push(Token::new(kind, &self.scratch, at).with_gap(gap));

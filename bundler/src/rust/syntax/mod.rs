@@ -2,6 +2,7 @@
 
 pub mod attribute;
 pub mod edit;
+pub mod format_string;
 pub mod grammar;
 pub mod item;
 pub mod lex;

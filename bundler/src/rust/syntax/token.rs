@@ -61,13 +61,28 @@ pub struct Token {
     pub closing_gap: Gap,
     /// A macro matched this token on its own, so it cannot be rewritten as several.
     pub picked: bool,
+    /// It is the `!` of a call that a macro made, and `at` is where the user's own call is, which `line!` reports.
+    pub is_at_call_site: bool,
+    /// How many tokens it is, with all those inside it.
+    size: u32,
     inner: Option<Rc<[Token]>>,
 }
 
 impl Token {
     pub fn new(kind: Kind, text: &str, at: Origin) -> Self {
         let (text, id) = (at.context().intern(text), at.context().fresh_id());
-        Self { text, kind, id, at, gap: Gap::Space, closing_gap: Gap::None, picked: false, inner: None }
+        Self {
+            text,
+            kind,
+            id,
+            at,
+            gap: Gap::Space,
+            closing_gap: Gap::None,
+            picked: false,
+            is_at_call_site: false,
+            size: 1,
+            inner: None,
+        }
     }
 
     pub fn group(open: &str, inner: Vec<Token>, at: Origin) -> Self {
@@ -84,7 +99,12 @@ impl Token {
     }
 
     pub fn with_inner(&self, inner: Vec<Token>) -> Self {
-        Self { inner: Some(inner.into()), ..self.clone() }
+        let size = inner.iter().fold(1, |size: u32, token| size.saturating_add(token.size));
+        Self { inner: Some(inner.into()), size, ..self.clone() }
+    }
+
+    pub fn moved_to_call(self, at: Origin) -> Self {
+        Self { at, is_at_call_site: true, ..self }
     }
 
     pub fn with_gap(self, gap: Gap) -> Self {
@@ -172,6 +192,8 @@ pub trait TokenSlice {
     fn is_as_written(&self) -> bool;
     /// Whether the two are spelled alike, apart from white space.
     fn same_text(&self, other: &[Token]) -> bool;
+    /// How many tokens there are at every depth.
+    fn size(&self) -> usize;
     /// The id of every token at every depth.
     fn ids(&self) -> FxHashSet<TokenId>;
     /// A copy that edits can tell from the original.
@@ -231,6 +253,10 @@ impl TokenSlice for [Token] {
     fn same_text(&self, other: &[Token]) -> bool {
         self.len() == other.len()
             && self.iter().zip(other).all(|(a, b)| a.text == b.text && a.inner().same_text(b.inner()))
+    }
+
+    fn size(&self) -> usize {
+        self.iter().map(|token| token.size as usize).sum()
     }
 
     fn ids(&self) -> FxHashSet<TokenId> {

@@ -23,6 +23,19 @@ impl Path {
         Self::of(&tokens[..super::grammar::simple_path(tokens).unwrap_or(0)])
     }
 
+    /// Every path among these tokens and those in their brackets.
+    pub fn all_in(tokens: &[Token]) -> Vec<Self> {
+        let mut paths = Vec::new();
+        tokens.walk_lists(&mut |mut list| {
+            while !list.is_empty() {
+                let length = super::grammar::simple_path(list);
+                paths.extend(length.map(|length| Self::of(&list[..length])));
+                list = &list[length.unwrap_or(1)..];
+            }
+        });
+        paths
+    }
+
     /// The name, if the path is nothing more.
     pub fn single(&self) -> Option<&Token> {
         self.segments.first().filter(|_| self.segments.len() == 1 && self.global.is_none())

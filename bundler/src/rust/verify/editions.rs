@@ -13,27 +13,28 @@ use crate::rust::link::Linked;
 use crate::rust::syntax::token::TokenSlice;
 use crate::wording::counted;
 
-/// Warnings for the code in the bundle whose values may be dropped at another time, or an error for worse.
-pub fn review(sources: &Sources<'_>, linked: &Linked, findings: &[Finding]) -> Result<Vec<Diagnostic>> {
-    let (graph, bundle) = (sources.graph, sources.settings.edition);
+/// Where one of `lints` fired in code that was written for the edition after its change.
+fn in_newer_code<'f>(sources: &Sources<'_>, findings: &'f [Finding], lints: &[&str]) -> Vec<&'f (CrateId, Place)> {
+    let is_newer =
+        |finding: &Finding, krate: CrateId| sources.graph.crates[krate].edition >= lints::changed_in(&finding.code);
+    let linted = findings.iter().filter(|finding| lints.contains(&&*finding.code));
+    linted.filter_map(|finding| finding.origin.as_ref().filter(|(krate, _)| is_newer(finding, *krate))).collect()
+}
+
+pub fn refuse_changed_meaning(sources: &Sources<'_>, findings: &[Finding]) -> Result<()> {
+    let Some((krate, place)) = in_newer_code(sources, findings, &MEANING_LINTS).into_iter().next() else {
+        return Ok(());
+    };
+    let why = "`into_iter` would give references instead of values";
+    Err(inexpressible(&sources.graph.crates[*krate], sources.settings.dialect.edition, place.clone(), why))
+}
+
+/// Warnings for the code in the bundle whose values may be dropped at another time.
+pub fn guess_at_drop_order(sources: &Sources<'_>, linked: &Linked, findings: &[Finding]) -> Vec<Diagnostic> {
+    let (graph, bundle) = (sources.graph, sources.settings.dialect.edition);
     let mut places: BTreeMap<CrateId, BTreeSet<Place>> = BTreeMap::new();
-    for finding in findings {
-        let changed_in = lints::changed_in(&finding.code);
-        let Some((krate, place)) =
-            finding.origin.clone().filter(|(krate, _)| graph.crates[*krate].edition >= changed_in)
-        else {
-            continue;
-        };
-        if MEANING_LINTS.contains(&&*finding.code) {
-            return Err(inexpressible(
-                &graph.crates[krate],
-                bundle,
-                place,
-                "`into_iter` would give references instead of values",
-            ));
-        } else if DROP_ORDER_LINTS.contains(&&*finding.code) {
-            places.entry(krate).or_default().insert(Place { column: None, ..place });
-        }
+    for (krate, place) in in_newer_code(sources, findings, &DROP_ORDER_LINTS) {
+        places.entry(*krate).or_default().insert(Place { column: None, ..place.clone() });
     }
     for part in &linked.parts {
         for place in &sources.get(part.krate).migrated.drop_order {
@@ -63,5 +64,5 @@ pub fn review(sources: &Sources<'_>, linked: &Linked, findings: &[Finding]) -> R
             warnings.extend(places.into_iter().map(warn));
         }
     }
-    Ok(warnings)
+    warnings
 }

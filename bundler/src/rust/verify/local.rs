@@ -1,45 +1,38 @@
-//! The user's code that does one thing under `cargo run` and another in any bundle.
+//! Code that does one thing under `cargo run` and another in any bundle.
 
 use crate::diagnostic::{Diagnostic, fault};
-use crate::project::Workspace;
 use crate::rust::compiler::graph::{Graph, Owner};
+use crate::rust::expand::load::Sources;
 use crate::rust::link::Linked;
 use crate::rust::syntax::token::TokenSlice;
 
-pub fn local_only_behaviour(linked: &Linked, graph: &Graph<'_>) -> Vec<Diagnostic> {
-    let rustflags = Workspace::rustflags();
-    let local_flags: Vec<&str> = rustflags
-        .split("--cfg")
-        .skip(1)
-        .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty()))
-        .collect();
-    let mut warnings = std::collections::BTreeMap::new();
+/// A warning for each flag of the user's rustflags that a crate in the bundle asks about.
+pub fn unset_flags(sources: &Sources<'_>, linked: &Linked) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for part in &linked.parts {
+        let reader = sources.graph.crates[part.krate].label();
+        for ((name, value), at) in sources.get(part.krate).flags.local_uses.borrow().iter() {
+            let flag = value.as_ref().map_or(name.clone(), |value| format!("{name}={value:?}"));
+            warnings.push(
+                fault!("your rustflags set `--cfg {flag}`, which `{reader}` reads, and the judge's do not")
+                    .at(at.place()),
+            );
+        }
+    }
+    warnings
+}
+
+/// A warning for the first place where the user's code asks for a type's name.
+pub fn type_names(graph: &Graph<'_>, linked: &Linked) -> Option<Diagnostic> {
+    let mut first = None;
     for part in linked.parts.iter().filter(|part| graph.crates[part.krate].owner != Owner::ThirdParty) {
         part.tokens.walk_lists(&mut |list| {
-            for (index, token) in list.iter().enumerate() {
-                if matches!(token.text, "type_name" | "type_name_of_val")
-                    && matches!(list.text(index + 1), "::" | "(")
-                    && linked.parts.len() > 1
-                {
-                    warnings.entry(token.text).or_insert_with(|| {
-                        fault!("the names of types change in a bundle, where crates are modules").at(token.at.place())
-                    });
-                }
-                let condition = list[index + 1..]
-                    .iter()
-                    .take(2)
-                    .find(|next| next.text == "(")
-                    .filter(|_| matches!(token.text, "cfg" | "cfg_attr"));
-                for flag in local_flags
-                    .iter()
-                    .filter(|flag| condition.is_some_and(|group| group.inner().any_deep(|token| token.text == **flag)))
-                {
-                    warnings.entry(graph.context.intern(flag)).or_insert_with(|| {
-                        fault!("your rustflags set `--cfg {flag}`, and the judge's do not").at(token.at.place())
-                    });
-                }
-            }
+            let is_call = |pair: &&[_]| {
+                matches!(pair.text(0), "type_name" | "type_name_of_val") && matches!(pair.text(1), "::" | "(")
+            };
+            first = first.or(list.windows(2).find(is_call).map(|pair| pair[0].at));
         });
     }
-    warnings.into_values().collect()
+    let at = first.filter(|_| linked.parts.len() > 1)?;
+    Some(fault!("the names of types change in a bundle, where crates are modules").at(at.place()))
 }

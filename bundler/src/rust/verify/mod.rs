@@ -1,5 +1,31 @@
-//! Asks the compiler about a finished bundle.
+//! Asks the compiler about a finished bundle: whether it compiles, and whether it is the program that Cargo builds.
 
 pub mod check;
+mod difference;
 pub mod editions;
+mod examiner;
+pub mod file;
+mod ir;
 pub mod local;
+mod moved;
+mod proof;
+mod reference;
+
+pub use difference::Difference;
+pub use examiner::{Attempt, Examiner};
+pub use proof::Proof;
+
+use crate::diagnostic::{Result, fault};
+
+/// A crate of a contest has a few megabytes, unless it fills a huge constant.
+const MAX_IR_BYTES: u64 = 512 << 20;
+
+/// What a bundle is called while it is compiled, so that text which holds its name can be told.
+const BUNDLE_FILE: &str = "cargo-arena-bundle.rs";
+
+fn read_ir(path: &std::path::Path) -> Result<String> {
+    if fs_err::metadata(path)?.len() > MAX_IR_BYTES {
+        return Err(fault!("the compiler's account of a crate is over the limit of {} MiB", MAX_IR_BYTES >> 20));
+    }
+    Ok(fs_err::read_to_string(path)?)
+}

@@ -1,17 +1,34 @@
 //! Decides `cfg` conditions for one crate, and leaves those that belong to the judge's compiler.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
+use crate::rust::context::Origin;
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::grammar::{self, split_commas};
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
 
+/// `name`, or `name = "value"`.
+pub type Flag = (String, Option<String>);
+
+/// A flag as `--cfg` takes it.
+pub fn parse_flag(text: &str) -> Flag {
+    match text.split_once('=') {
+        Some((name, value)) => (name.trim().to_owned(), Some(value.trim().trim_matches('"').to_owned())),
+        None => (text.trim().to_owned(), None),
+    }
+}
+
 #[derive(Default)]
 pub struct Flags {
     /// Features, and what the build script set.
-    pub set: BTreeSet<(String, Option<String>)>,
+    pub set: BTreeSet<Flag>,
+    /// What the user's rustflags set. The judge's do not, so these count as unset.
+    pub local: BTreeSet<Flag>,
+    /// Where the crate first asks about each of those.
+    pub local_uses: RefCell<BTreeMap<Flag, Origin>>,
     /// A judge may set a flag such as `online_judge`, which only the user's own code would ask about.
     pub leave_unknown: bool,
 }
@@ -46,7 +63,11 @@ impl Flags {
             }
             _ => return Truth::Open(predicate.to_vec()),
         };
-        let is_set = self.set.contains(&(name.to_owned(), value));
+        let flag = (name.to_owned(), value);
+        let is_set = self.set.contains(&flag);
+        if !is_set && self.local.contains(&flag) {
+            self.local_uses.borrow_mut().entry(flag).or_insert(predicate[0].at);
+        }
         let is_ours = matches!(name, "feature" | "test" | "doc" | "doctest" | "docsrs" | "miri" | "clippy" | "rustfmt");
         if !is_set && (describes_target(name) || (self.leave_unknown && !is_ours)) {
             return Truth::Open(predicate.to_vec());

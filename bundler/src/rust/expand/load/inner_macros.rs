@@ -27,7 +27,12 @@ fn qualified_definition(item: Item<'_>, krate: CrateId) -> Option<Vec<Token>> {
         if part.id == export.brackets().id {
             *part = part.with_inner(export.path().to_vec());
         } else if item.tokens.is_macro_rules(index) {
-            *part = qualify_calls(part, krate);
+            // In a matcher, `$m:ident !(..)` only looks like a call.
+            let rules = part.inner();
+            let qualified = |index: usize| {
+                if rules.before(index) == "=>" { qualify_calls(&rules[index], krate) } else { rules[index].clone() }
+            };
+            *part = part.with_inner((0..rules.len()).map(qualified).collect());
         }
     }
     Some(definition)
@@ -37,7 +42,9 @@ fn qualify_calls(group: &Token, krate: CrateId) -> Token {
     let (tokens, mut output) = (group.inner(), Vec::new());
     for (index, token) in tokens.iter().enumerate() {
         let is_callee = index + 2 < tokens.len() && tokens.is_macro_input(index + 2);
-        if is_callee && !matches!(tokens.before(index), "::" | "$") {
+        let is_specifier =
+            tokens.before(index) == ":" && tokens.text(index.wrapping_sub(3)) == "$" && token.text == "ident";
+        if is_callee && !is_specifier && !matches!(tokens.before(index), "::" | "$") {
             output.push(Token::new(Kind::CrateRoot(krate), "$crate", token.at).with_gap(token.gap));
             output.push(Token::new(Kind::Punct, "::", token.at).with_gap(Gap::None));
             output.push(token.clone().with_gap(Gap::None));

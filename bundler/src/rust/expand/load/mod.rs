@@ -12,15 +12,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Result, fault};
 use crate::files;
-use crate::rust::compiler::builds::{Builds, Script};
+use crate::rust::compiler::builds::Builds;
+use crate::rust::compiler::cargo::Script;
 use crate::rust::compiler::graph::{Graph, Owner, Supply};
 use crate::rust::context::{BINARY, CrateId, Name, Origin, TokenId};
-use crate::rust::edition::lower;
 use crate::rust::edition::migrate::{self, Migrated};
+use crate::rust::edition::{self, Dialect};
 use crate::rust::syntax::lex;
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::toolchain::Edition;
-use cfg::{Decisions, Flags};
+use cfg::{Decisions, Flags, parse_flag};
 use modules::{Folder, Within};
 use strip::Strip;
 
@@ -38,7 +39,7 @@ pub struct Source {
     pub migrated: Migrated,
     /// Every file read so far.
     pub files: Vec<PathBuf>,
-    needs_lowering: bool,
+    bundle: Dialect,
     checks_syntax: bool,
     bytes_read: usize,
     /// The file that included each included file.
@@ -57,8 +58,8 @@ pub enum Content {
 
 #[derive(Clone, Copy)]
 pub struct Settings {
-    /// The bundle's edition.
-    pub edition: Edition,
+    /// The bundle's.
+    pub dialect: Dialect,
     /// Whether the solution keeps its documentation.
     pub keeps_docs: bool,
 }
@@ -99,10 +100,14 @@ impl<'g> Sources<'g> {
         }
         let script = self.builds.script(id)?;
         let features = krate.features.iter().map(|feature| ("feature".to_owned(), Some(feature.clone())));
-        let flags =
-            Flags { set: features.chain(script.flags()).collect(), leave_unknown: krate.owner != Owner::ThirdParty };
+        let flags = Flags {
+            set: features.chain(script.cfgs.iter().map(|flag| parse_flag(flag))).collect(),
+            local: self.graph.workspace.config.cfgs().map(parse_flag).collect(),
+            leave_unknown: krate.owner != Owner::ThirdParty,
+            ..Flags::default()
+        };
         // The paths of 2018 are also valid in 2015, so the resolver needs to know only those.
-        let edition = krate.edition.max(self.settings.edition).max(Edition::E2018);
+        let edition = krate.edition.max(self.settings.dialect.edition).max(Edition::E2018);
         let is_solution = krate.owner == Owner::Solution;
         let at = self.graph.start_of(krate.root_file(), id);
         let mut source = Source {
@@ -114,7 +119,7 @@ impl<'g> Sources<'g> {
             migrated: migrate::migrate(self.builds, id, edition)?,
             files: Vec::new(),
 
-            needs_lowering: krate.edition >= Edition::E2024 && self.settings.edition < Edition::E2024,
+            bundle: self.settings.dialect,
             checks_syntax: krate.owner != Owner::ThirdParty && edition >= Edition::E2021,
             bytes_read: 0,
             includers: FxHashMap::default(),
@@ -165,8 +170,7 @@ impl Source {
         }
         // Positions have been copied into the tokens, and the lexer's own record of them only takes memory.
         proc_macro2::extra::invalidate_current_thread_spans();
-        let tokens = self.tidied(&tokens);
-        Ok(if self.needs_lowering { lower::from_2024(&tokens) } else { tokens })
+        Ok(edition::adapt(self.tidied(&tokens), start.file.edition, self.bundle))
     }
 
     /// New code of this crate, configured and stripped as its files are.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::write_out;
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::project::Workspace;
+
 use crate::rust::compiler::graph::Owner;
 use crate::rust::expand::load::Sources;
 use crate::rust::expand::load::cfg::{Decisions, Truth};
@@ -19,82 +19,131 @@ use crate::{files, paths};
 
 const LOCAL_PATHS: [&str; 3] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH", "OUT_DIR"];
 
+/// Judges set these, so only the judge can answer for them.
+const JUDGES_VARIABLES: [&str; 3] = ["ONLINE_JUDGE", "ATCODER", "EVAL"];
+
+/// What a call stands for in a bundle.
+#[derive(Default)]
+pub struct Value {
+    /// `None` if the call stays.
+    pub tokens: Option<Vec<Token>>,
+    /// A warning, if that is not what it stands for under `cargo run`.
+    pub change: Option<Diagnostic>,
+    pub file_read: Option<PathBuf>,
+}
+
+impl From<Token> for Value {
+    fn from(token: Token) -> Self {
+        Self { tokens: Some(vec![token]), ..Self::default() }
+    }
+}
+
 pub struct Evaluator<'a> {
     pub program: &'a Program<'a>,
     pub sources: &'a Sources<'a>,
 }
 
 impl Evaluator<'_> {
-    /// What to write instead of this call, if its value depends on where or how the project is built.
-    pub fn replacement(&self, id: NodeId, warnings: &mut Vec<Diagnostic>) -> Result<Option<Vec<Token>>> {
-        let (node, source) = (&self.program.nodes[id], self.sources.get(self.program.nodes[id].krate));
-        let (Some(call), Some(name), at) = (node.call(), self.program.standard_macro(id), node.at()) else {
-            return Ok(None);
-        };
-        let literal = |text: &str| vec![Token::new(Kind::Literal, text, at)];
-        let mut variable = || -> Result<Option<Token>> {
-            let name = self.argument(id)?;
-            let value = self.variable(id, &name);
-            if value.is_some() && LOCAL_PATHS.contains(&name.as_str()) {
-                warnings.push(
-                    fault!("{name} is a path on this machine, so the bundle has \".\" instead")
-                        .at(self.program.written_at(id).place()),
-                );
-                return Ok(Some(Token::string(".", at)));
-            }
-            Ok(value.map(|value| Token::string(&value, at)))
-        };
-        let replacement = match name {
-            "env" => variable().and_then(|value| {
-                Ok(vec![value.map_or_else(|| self.string(id).map(|text| Token::string(&text, at)), Ok)?])
+    /// That of a call which depends on where or how the project is built.
+    pub fn value(&self, id: NodeId) -> Result<Option<Value>> {
+        let (node, at) = (&self.program.nodes[id], self.program.nodes[id].at());
+        let value = match self.program.standard_macro(id).unwrap_or_default() {
+            "env" => self.required_variable(id),
+            "option_env" => self.optional_variable(id),
+            "include_str" => self.string(id).and_then(|text| self.of_file(id, Token::string(&text, at))),
+            "include_bytes" => self.file(id).and_then(|path| files::read_bytes(&path)).and_then(|bytes| {
+                self.of_file(id, Token::new(Kind::Literal, &proc_macro2::Literal::byte_string(&bytes).to_string(), at))
             }),
-            "option_env" => variable().map(|value| match value {
-                Some(value) => template("::core::option::Option::Some(@)", &[&[value]], at),
-                None => code("::core::option::Option::None::<&'static str>", at),
-            }),
-            "include_str" | "module_path" => self.string(id).map(|text| vec![Token::string(&text, at)]),
-            "include_bytes" => self
-                .file(id)
-                .and_then(|path| files::read_bytes(&path))
-                .map(|bytes| literal(&proc_macro2::Literal::byte_string(&bytes).to_string())),
-            // Where a registry crate lies is a local matter, and shows only in its panics.
-            "line" | "column" | "file" if self.program.graph.crates[node.krate].owner == Owner::ThirdParty => {
-                return Ok(None);
+            "line" | "column" => {
+                self.string(id).map(|number| Token::new(Kind::Literal, &format!("{number}u32"), at).into())
             }
-            "line" | "column" => self.string(id).map(|number| literal(&format!("{number}u32"))),
-            "file" => self.string(id).map(|text| vec![Token::string(&text, at)]),
-            "cfg" => match source.flags.evaluate(&dissolve(call.input.inner()), &mut Decisions::default()) {
-                Truth::Known(truth) if node.item().tokens.is_as_written() => Ok(code(&truth.to_string(), at)),
-                _ => return Ok(None),
-            },
+            "module_path" => Ok(Token::string(&self.module_path(id), at).into()),
+            "file" => self.file_name(id),
+            "cfg" => return Ok(self.condition(id)),
             _ => return Ok(None),
         };
-        match replacement {
-            Err(_) if node.is_conditional => {
-                Ok(Some(code("compile_error!(\"this was not available when bundling\")", at)))
-            }
-            replacement => replacement.map(Some).map_err(|error| error.at(self.program.written_at(id).place())),
+        match value {
+            Ok(value) => Ok(Some(value)),
+            Err(_) if node.is_conditional => Ok(Some(Value {
+                tokens: Some(code("compile_error!(\"this was not available when bundling\")", at)),
+                ..Value::default()
+            })),
+            Err(error) => Err(error.at(self.program.written_at(id).place())),
         }
     }
 
+    fn condition(&self, id: NodeId) -> Option<Value> {
+        let node = &self.program.nodes[id];
+        match self.sources.get(id.krate).flags.evaluate(&self.arguments(id), &mut Decisions::default()) {
+            Truth::Known(truth) if node.item().tokens.is_as_written() => {
+                Some(Token::new(Kind::Ident, &truth.to_string(), node.at()).into())
+            }
+            _ => None,
+        }
+    }
+
+    fn of_file(&self, id: NodeId, content: Token) -> Result<Value> {
+        Ok(Value { file_read: Some(self.file(id)?), ..content.into() })
+    }
+
+    fn file_name(&self, id: NodeId) -> Result<Value> {
+        let name = self.string(id)?;
+        // Outside the workspace, Cargo gives the whole path.
+        let change = name
+            .starts_with("..")
+            .then(|| self.warning(id, fault!("`file!()` is a path on this machine, so the bundle has {name:?}")));
+        Ok(Value { change, ..Token::string(&name, self.program.nodes[id].at()).into() })
+    }
+
+    fn required_variable(&self, id: NodeId) -> Result<Value> {
+        let (name, text, at) = (self.argument(id)?, self.string(id)?, self.program.nodes[id].at());
+        if !LOCAL_PATHS.contains(&name.as_str()) {
+            return Ok(Token::string(&text, at).into());
+        }
+        let change = self.warning(id, fault!("{name} is a path on this machine, so the bundle has \".\" instead"));
+        Ok(Value { change: Some(change), ..Token::string(".", at).into() })
+    }
+
+    fn optional_variable(&self, id: NodeId) -> Result<Value> {
+        let (name, at) = (self.argument(id)?, self.program.nodes[id].at());
+        let is_set = self.variable(id, &name).is_some();
+        // The user's own code may ask about anything that the judge could set, which is all but what Cargo does.
+        let is_users = self.program.graph.crates[id.krate].owner != Owner::ThirdParty
+            && !name.starts_with("CARGO")
+            && name != "OUT_DIR";
+        if JUDGES_VARIABLES.contains(&name.as_str()) || (is_users && !is_set) {
+            let change = is_set
+                .then(|| self.warning(id, fault!("{name} is set here, but the bundle leaves it for the judge to set")));
+            return Ok(Value { change, ..Value::default() });
+        }
+        if !is_set {
+            return Ok(Value {
+                tokens: Some(code("::core::option::Option::None::<&'static str>", at)),
+                ..Value::default()
+            });
+        }
+        let value = self.required_variable(id)?;
+        Ok(Value {
+            tokens: value.tokens.map(|text| template("::core::option::Option::Some(@)", &[&text], at)),
+            ..value
+        })
+    }
+
+    fn warning(&self, id: NodeId, warning: Diagnostic) -> Diagnostic {
+        warning.at(self.program.written_at(id).place())
+    }
+
     fn variable(&self, id: NodeId, name: &str) -> Option<String> {
-        let krate = self.program.nodes[id].krate;
-        let known = self
-            .sources
-            .get(krate)
-            .script
-            .variables
-            .clone()
-            .into_iter()
-            .chain(self.program.graph.crates[krate].variables());
+        let (graph, script) = (self.program.graph, &self.sources.get(id.krate).script);
+        let mut by_cargo = script.variables.iter().cloned().chain(graph.crates[id.krate].variables());
+        let configured = || graph.workspace.config.variables.get(name).map(|value| value.display().to_string());
         // Cargo's variables in our own environment describe this tool, when `cargo run` started it.
         let inherited = || std::env::var(name).ok().filter(|_| name != "OUT_DIR" && !name.starts_with("CARGO_BIN_"));
-        let set = known.into_iter().find(|(known, _)| known == name).map(|(_, value)| value);
-        set.or_else(inherited).or_else(|| Workspace::configured_variable(name))
+        by_cargo.find(|(known, _)| known == name).map(|(_, value)| value).or_else(configured).or_else(inherited)
     }
 
     pub(super) fn file(&self, id: NodeId) -> Result<PathBuf> {
-        Ok(self.program.written_at(id).file.path.with_file_name("").join(self.argument(id)?))
+        Ok(self.program.nodes[id].call_site().file.path.with_file_name("").join(self.argument(id)?))
     }
 
     fn arguments(&self, id: NodeId) -> Vec<Token> {
@@ -108,13 +157,13 @@ impl Evaluator<'_> {
     /// The text that a call expands to.
     fn string(&self, id: NodeId) -> Result<String> {
         let program = self.program;
-        let written = program.written_at(id);
+        let written = program.nodes[id].call_site();
         match program.standard_macro(id).unwrap_or_default() {
             "concat" => {
                 let mut next_call = 0;
                 split_commas(&self.arguments(id)).map(|part| self.constant(part, id, &mut next_call)).collect()
             }
-            "env" => {
+            "env" | "option_env" => {
                 let name = self.argument(id)?;
                 self.variable(id, &name).ok_or_else(|| {
                     fault!("the environment variable `{name}` is not set").help("set it as for `cargo run`")

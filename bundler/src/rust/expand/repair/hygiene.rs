@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use crate::rust::context::Name;
+use crate::rust::syntax::format_string;
 use crate::rust::syntax::item::Item;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice, is_primitive};
 
@@ -97,8 +98,11 @@ impl Variables {
             if is_label || (is_variable && binds && may_be_new) {
                 self.bound.insert(token.name());
             }
-            if token.kind == Kind::Literal {
-                let captured = token.text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
+            if token.kind == Kind::Literal
+                && token.text.contains(['{', '\\'])
+                && let Some(text) = token.string_value()
+            {
+                let captured = format_string::placeholders(&text).into_iter().flat_map(|placeholder| placeholder.names);
                 self.used.extend(captured.map(|name| token.at.context().intern(name)));
             }
         }

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::diagnostic::Result;
 use crate::rust::context::{CrateId, Origin, TokenId};
 use crate::rust::syntax::lex::lex;
+use crate::rust::syntax::macro_rules::needs_parentheses;
 use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
 use crate::rust::syntax::{grammar, write};
 
@@ -25,16 +26,21 @@ pub struct Received {
 }
 
 fn spelled_out(tokens: &[Token]) -> Vec<Token> {
-    let spell = |token: &Token| match token.kind {
+    let spell = |(index, token): (usize, &Token)| match token.kind {
         Kind::CrateRoot(krate) => vec![Token::new(Kind::Ident, &format!("{CRATE_MARKER}{}", krate.index()), token.at)],
-        Kind::Opaque(Fragment::Expr) if token.inner().len() > 1 => {
-            vec![Token::group("(", spelled_out(token.inner()), token.at)]
+        Kind::Opaque(fragment) => {
+            let inner = spelled_out(token.inner());
+            let is_compound = fragment == Fragment::Expr && token.inner().len() > 1;
+            if is_compound || needs_parentheses(fragment, &inner, tokens, index) {
+                vec![Token::group("(", inner, token.at)]
+            } else {
+                inner
+            }
         }
-        Kind::Opaque(_) => spelled_out(token.inner()),
         Kind::Group => vec![token.with_inner(spelled_out(token.inner()))],
         _ => vec![token.clone()],
     };
-    tokens.iter().flat_map(spell).collect()
+    tokens.iter().enumerate().flat_map(spell).collect()
 }
 
 impl Sent {

@@ -29,7 +29,7 @@ pub(super) fn where_needed(program: &Program<'_>, repairs: &mut Repairs) -> Resu
                     write_out.require(id, "is part of a macro that was written out", repairs)?;
                 } else if program.graph.crates[node.krate].owner != Owner::Solution && only_wraps_items(program, id) {
                     // What is in a macro's input cannot be removed.
-                    write_out.items_if_possible(id, repairs);
+                    write_out.to_save_space(id, repairs);
                 }
             }
             _ => {}
@@ -69,8 +69,21 @@ impl<'p> WriteOut<'p> {
         Ok(())
     }
 
+    /// Whether `require` would succeed.
+    pub fn is_possible(&mut self, cause: NodeId) -> bool {
+        let id = self.program.written_call(cause).unwrap_or(cause);
+        (self.program.nodes[id].makes_items() && self.all_items(id).is_some()) || self.one_level(id).is_ok()
+    }
+
+    /// Writes out a call that makes items, unless there is any doubt that it would mean the same.
+    pub fn to_save_space(&self, id: NodeId, repairs: &mut Repairs) {
+        if !stringifies_pieces(self.program, id) {
+            self.items_if_possible(id, repairs);
+        }
+    }
+
     /// Writes out a call that makes items, through every level, and says whether that was safe.
-    pub fn items_if_possible(&self, id: NodeId, repairs: &mut Repairs) -> bool {
+    fn items_if_possible(&self, id: NodeId, repairs: &mut Repairs) -> bool {
         let Some(items) = self.all_items(id) else { return false };
         splice::replace_call(&self.program.nodes[id], &items.renumbered(), repairs);
         true
@@ -133,7 +146,7 @@ fn refusal(node: &Node, reason: &str, obstacle: Obstacle) -> Diagnostic {
 pub(super) fn expansion(program: &Program<'_>, id: NodeId) -> Option<Vec<Token>> {
     let call = program.nodes[id].call()?;
     match program.macros_in(&call.callee).collect::<Vec<_>>()[..] {
-        [(_, rules)] => rules.expand(call.input.inner()).map(|(_, tokens)| dissolve(&tokens)),
+        [(_, rules)] => Some(dissolve(&rules.expand(call.input.inner(), program.nodes[id].call_site())?.tokens)),
         _ => None,
     }
 }
@@ -178,5 +191,15 @@ fn hands_on_opaque(program: &Program<'_>, id: NodeId) -> bool {
     match program.nodes[id].followed_call() {
         Some(call) => call.input.inner().any_deep(|token| matches!(token.kind, Kind::Opaque(_))),
         None => program.nodes[id].children.iter().any(|&child| hands_on_opaque(program, child)),
+    }
+}
+
+/// Whether a `stringify!` in this node is given tokens that a macro put together. The compiler spaces those by rules
+/// of its own, which change between versions.
+fn stringifies_pieces(program: &Program<'_>, id: NodeId) -> bool {
+    let node = &program.nodes[id];
+    match node.call().filter(|_| program.standard_macro(id) == Some("stringify")) {
+        Some(call) => dissolve(call.input.inner()).size() > 1 && !call.input.inner().is_as_written(),
+        None => node.children.iter().any(|&child| stringifies_pieces(program, child)),
     }
 }

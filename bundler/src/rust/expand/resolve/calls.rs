@@ -2,16 +2,21 @@
 
 use super::collect::Site;
 use super::{Found, Meanings, Namespace, Node, NodeId, Position, Program, Target, What};
-use crate::diagnostic::{Result, fault};
+use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::rust::expand::load::Source;
 use crate::rust::expand::load::cfg::{Decisions, Truth};
-use crate::rust::syntax::macro_rules::dissolve;
+use crate::rust::syntax::macro_rules::{MAX_EXPANSION_TOKENS, dissolve};
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::{grammar, standard_macros};
+use crate::wording::grouped;
 
 /// Eight times the compiler's default.
 const MAX_DEPTH: usize = 1024;
-const MAX_EXPANDED_TOKENS: usize = 12_000_000;
+/// For all the expansions that are kept. One more is worked on beside them, and its size has a limit too.
+const MAX_EXPANDED_BYTES: usize = 500 << 20;
+/// About what a token takes with its mentions, and what a node takes.
+const BYTES_PER_TOKEN_OF_CODE: usize = 160;
+const BYTES_PER_NODE: usize = 1000;
 const MAX_IMPORT_PASSES: usize = 500;
 
 impl Program<'_> {
@@ -59,6 +64,7 @@ impl Program<'_> {
 
     fn resolve_imports(&mut self, imports: &[NodeId]) {
         for _ in 0..MAX_IMPORT_PASSES {
+            self.glob_indexes.get_mut().clear();
             let mut changed = false;
             for &node in imports {
                 let found = Meanings::new(|namespace| self.resolve_import(node, namespace));
@@ -78,20 +84,34 @@ impl Program<'_> {
         let What::Call(call) = &mut self.nodes[node].what else { return Ok(()) };
         let (input, position, depth) = (call.input.clone(), call.position, call.depth);
         call.callee = callee;
-        self.check_limits(node, depth)?;
+        if depth > MAX_DEPTH {
+            return Err(self.past_limit(node, &format!("{MAX_DEPTH} levels")));
+        }
         let (scope, is_conditional) = (self.nodes[node].scope, self.nodes[node].is_conditional || macros.len() > 1);
         let site = Site { scope, parent: node, expansion: Some(node), is_conditional, is_shapeless: false };
         let mut decisions = Decisions::default();
-        let expansions: Vec<_> = macros.iter().map(|(_, rules)| rules.expand(input.inner())).collect();
+        let call_site = self.nodes[node].call_site();
+        let expansions: Vec<_> = macros.iter().map(|(_, rules)| rules.expand(input.inner(), call_site)).collect();
         let is_followed = !macros.is_empty() && expansions.iter().all(Option::is_some);
+        let first_made = self.nodes.next_id(node.krate);
         if is_followed {
-            for (_, expansion) in expansions.iter().flatten() {
-                let tokens = source.flags.configure(&dissolve(expansion), &mut decisions);
-                self.crates[node.krate].expanded_tokens +=
-                    tokens.iter().map(|token| 1 + token.inner().len()).sum::<usize>();
-                self.collect(&tokens, site, position);
+            for expansion in expansions.iter().flatten() {
+                if expansion.tokens_made.max(expansion.tokens.size()) > MAX_EXPANSION_TOKENS {
+                    return Err(
+                        self.past_limit(node, &format!("{} tokens for one call", grouped(MAX_EXPANSION_TOKENS)))
+                    );
+                }
+                self.charge(
+                    node,
+                    expansion.tokens_made * size_of::<Token>()
+                        + size_of_code(&expansion.tokens) * BYTES_PER_TOKEN_OF_CODE,
+                )?;
+                self.collect(&source.flags.configure(&dissolve(&expansion.tokens), &mut decisions), site, position);
             }
         } else {
+            if depth > 0 {
+                self.charge(node, size_of_code(input.inner()) * BYTES_PER_TOKEN_OF_CODE)?;
+            }
             self.read_input(node, &input, site, source, &mut decisions);
             // Whatever the rules mention stays, in case they do match.
             for (id, rules) in macros {
@@ -103,23 +123,25 @@ impl Program<'_> {
             }
         }
         if let What::Call(call) = &mut self.nodes[node].what {
-            call.rules_used = expansions.iter().flatten().map(|(rule, _)| *rule).collect();
+            call.rules_used = expansions.iter().flatten().map(|expansion| expansion.rule).collect();
             (call.is_followed, call.decisions) = (is_followed, decisions);
+        }
+        self.charge(node, (self.nodes.next_id(node.krate).index() - first_made.index()) * BYTES_PER_NODE)
+    }
+
+    /// Counts the memory that a call's expansion takes.
+    fn charge(&mut self, call: NodeId, bytes: usize) -> Result<()> {
+        self.crates[call.krate].expanded_bytes += bytes;
+        if self.crates.iter().map(|krate| krate.expanded_bytes).sum::<usize>() > MAX_EXPANDED_BYTES {
+            return Err(self.past_limit(call, &format!("{} MiB", MAX_EXPANDED_BYTES >> 20)));
         }
         Ok(())
     }
 
-    fn check_limits(&self, call: NodeId, depth: usize) -> Result<()> {
-        let limit = if depth > MAX_DEPTH {
-            format!("{MAX_DEPTH} levels")
-        } else if self.crates.iter().map(|krate| krate.expanded_tokens).sum::<usize>() > MAX_EXPANDED_TOKENS {
-            format!("{MAX_EXPANDED_TOKENS} tokens")
-        } else {
-            return Ok(());
-        };
-        Err(fault!("macros expand past the limit of {limit}")
+    fn past_limit(&self, call: NodeId, limit: &str) -> Diagnostic {
+        fault!("macros expand past the limit of {limit}")
             .at(self.written_at(call).place())
-            .help("check that this macro's recursion ends"))
+            .help("check that this macro's recursion ends")
     }
 
     fn calls_procedural_macro(&self, node: NodeId) -> bool {
@@ -134,6 +156,9 @@ impl Program<'_> {
     fn read_input(&mut self, node: NodeId, input: &Token, site: Site, source: &Source, decisions: &mut Decisions) {
         let name = self.standard_macro(node).unwrap_or_default();
         let tokens = dissolve(input.inner());
+        if !standard_macros::exists(name) {
+            self.crates[node.krate].literals_in_use.extend(input.inner().ids());
+        }
         match name {
             "stringify" => {
                 input.inner().walk(&mut |token| self.crates[node.krate].stringified.push((node, token.clone())))
@@ -175,4 +200,10 @@ impl Program<'_> {
             arms = &rest[length..];
         }
     }
+}
+
+/// How many tokens there are outside the input of macro calls, which is shared and not read until they are expanded.
+fn size_of_code(tokens: &[Token]) -> usize {
+    let inside = |index: usize| if tokens.is_macro_input(index) { 0 } else { size_of_code(tokens[index].inner()) };
+    tokens.len() + (0..tokens.len()).map(inside).sum::<usize>()
 }

@@ -16,6 +16,9 @@ use crate::rust::syntax::macro_rules::Rules;
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::use_tree::{self, Path};
 
+/// How the name of an import `as _` starts.
+pub const ANONYMOUS: &str = "_ ";
+
 /// Where new nodes go.
 #[derive(Clone, Copy)]
 pub struct Site {
@@ -90,7 +93,11 @@ impl Program<'_> {
     }
 
     pub(super) fn declare(&mut self, scope: ScopeId, name: Name, node: NodeId) {
-        self.scopes[scope].names.entry(name).or_default().push(node);
+        let namesakes = self.scopes[scope].names.entry(name).or_default();
+        if namesakes.is_empty() {
+            self.crates[scope.krate].declarers.entry(name).or_default().push(scope);
+        }
+        namesakes.push(node);
     }
 
     fn visibility(&self, written: &[Token], scope: ScopeId) -> Option<ScopeId> {
@@ -193,15 +200,20 @@ impl Program<'_> {
             };
             let node =
                 self.add_node(What::Import(Box::new(Imported { import, found: Default::default() })), outline, site);
-            // An import `as _` still brings a trait into scope, so it gets a name that nothing else has.
-            self.nodes[node].name = if name == Some("_") {
-                self.graph.context.intern(&format!("_ {:?}", (node.krate.index(), node.index())))
-            } else {
-                name.unwrap_or("*")
+            // An import `as _` still brings a trait into scope, so it gets a name that no code can have.
+            let anonymous = || {
+                format!(
+                    "{ANONYMOUS}{}",
+                    self.nodes[node].imported().and_then(|own| own.import.path.segments.last()).map_or("", Token::name)
+                )
             };
-            match name {
-                Some(_) => self.declare(site.scope, self.nodes[node].name, node),
-                None => self.scopes[site.scope].globs.push(node),
+            self.nodes[node].name =
+                if name == Some("_") { self.graph.context.intern(&anonymous()) } else { name.unwrap_or("*") };
+            if name.is_some() {
+                self.declare(site.scope, self.nodes[node].name, node);
+            } else {
+                self.scopes[site.scope].globs.push(node);
+                self.glob_indexes.get_mut().remove(&site.scope);
             }
         }
     }

@@ -44,6 +44,10 @@ impl Found {
         self.targets.iter().filter_map(|target| if let Target::Node(node) = target { Some(*node) } else { None })
     }
 
+    pub fn may_be_outside(&self) -> bool {
+        self.maybe_outside
+    }
+
     pub(super) fn has_same_targets(&self, other: &Self) -> bool {
         self.targets.len() == other.targets.len() && self.targets.iter().all(|target| other.targets.contains(target))
     }

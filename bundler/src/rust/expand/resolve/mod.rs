@@ -3,11 +3,14 @@
 
 mod calls;
 mod collect;
+mod globs;
 mod lookup;
 mod node;
 mod scan;
 mod search;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -26,6 +29,7 @@ use crate::rust::compiler::graph::Graph;
 use crate::rust::context::{BINARY, CrateId, Name, Origin, TokenId};
 use crate::rust::syntax::macro_rules::Rules;
 use crate::rust::syntax::token::Token;
+use globs::GlobIndex;
 use table::OfScope;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -77,7 +81,11 @@ pub struct ResolvedCrate {
     stringified: Vec<(NodeId, Token)>,
     /// The macros whose rules were read in place of an expansion, and where.
     unfollowed: FxHashSet<(NodeId, ScopeId)>,
-    expanded_tokens: usize,
+    expanded_bytes: usize,
+    /// The literals that expansions use other than as documentation.
+    literals_in_use: FxHashSet<TokenId>,
+    /// The scopes that have an item of each name.
+    declarers: FxHashMap<Name, Vec<ScopeId>>,
     /// The code that all this was learnt from.
     source: Option<Token>,
 }
@@ -88,6 +96,8 @@ pub struct Program<'g> {
     pub scopes: Table<OfScope, Scope>,
     pub crates: IndexVec<CrateId, ResolvedCrate>,
     pending_calls: Vec<NodeId>,
+    /// These hold until the next glob is added or resolved.
+    glob_indexes: RefCell<FxHashMap<ScopeId, Rc<GlobIndex>>>,
     /// Filled only once every name is known.
     lookups: RefCell<FxHashMap<(ScopeId, Name, Namespace), Rc<Found>>>,
 }
@@ -100,6 +110,7 @@ impl<'g> Program<'g> {
             scopes: Table::new(graph.closure(BINARY)),
             crates: graph.crates.iter().map(|_| ResolvedCrate::default()).collect(),
             pending_calls: Vec::new(),
+            glob_indexes: RefCell::default(),
             lookups: RefCell::default(),
         }
     }
@@ -117,6 +128,7 @@ impl<'g> Program<'g> {
                 continue;
             }
             stale.insert(id);
+            self.glob_indexes.get_mut().clear();
             self.nodes.clear(id);
             self.scopes.clear(id);
             self.crates[id] = ResolvedCrate { source: Some(source.root.clone()), ..ResolvedCrate::default() };
@@ -130,6 +142,11 @@ impl<'g> Program<'g> {
     /// Tokens that `stringify!` turns into text, with the call.
     pub fn stringified(&self) -> impl Iterator<Item = &(NodeId, Token)> {
         self.crates.iter().flat_map(|krate| &krate.stringified)
+    }
+
+    /// Whether some expansion takes this literal as a value.
+    pub fn uses_literal(&self, literal: TokenId) -> bool {
+        self.crates.iter().any(|krate| krate.literals_in_use.contains(&literal))
     }
 
     /// The nearest one, which says what `Self` is.

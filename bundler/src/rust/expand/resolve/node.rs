@@ -135,6 +135,8 @@ pub enum Mention {
     Method(MethodCall),
     /// `<T>::name`, or a name in code whose shape is not known.
     Associated(ScopeId, Name),
+    /// A trait after `dyn`.
+    Object(ScopeId, Path),
     /// `pub(crate)`, by its two tokens.
     CrateVisibility(TokenId, Token),
     /// An operator or a format, by the name of the trait behind it.
@@ -165,6 +167,20 @@ impl Node {
 
     pub fn at(&self) -> Origin {
         self.outline.tokens[self.outline.start].at
+    }
+
+    /// Those in its own code, and the one that it imports or calls.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let mentioned = self
+            .mentions
+            .iter()
+            .filter_map(|mention| if let Mention::Path(_, path) = mention { Some(path) } else { None });
+        mentioned.chain(self.call().map(|call| &call.path)).chain(self.imported().map(|imported| &imported.import.path))
+    }
+
+    /// For a macro call, the place that `line!` and `include!` go by: that of the user's call which made this one.
+    pub fn call_site(&self) -> Origin {
+        if self.anchor().is_at_call_site { self.anchor().at } else { self.at() }
     }
 
     /// The call, if its expansion is known.

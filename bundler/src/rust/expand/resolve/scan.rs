@@ -4,6 +4,7 @@ use super::collect::Site;
 use super::{Mention, MethodCall, Position, Program};
 use crate::rust::context::Name;
 use crate::rust::syntax::attribute::Attribute;
+use crate::rust::syntax::format_string::{self, Placeholder};
 use crate::rust::syntax::grammar::{self, split_commas};
 use crate::rust::syntax::item::{Item, ItemKind, is_item_keyword};
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
@@ -71,6 +72,7 @@ impl Program<'_> {
                     self.scan_attribute(Attribute(&attribute.with_content(inner.to_vec())), site);
                 }
             }
+            "doc" if attribute.value().is_some() => {}
             _ if attribute.is_built_in() => self.scan(attribute.content().get(2..).unwrap_or_default(), site),
             _ => {
                 self.mention(site, Mention::Macro(site.scope, Path::of(attribute.path())));
@@ -139,17 +141,19 @@ impl Program<'_> {
                 }
                 return 2;
             }
+            "dyn" => {
+                let bounds = &rest[1..grammar::ty(rest).unwrap_or(rest.len().min(LONGEST_WHERE_CLAUSE))];
+                for path in Path::all_in(bounds) {
+                    self.mention(site, Mention::Object(scope, path));
+                }
+            }
             "{" => {
                 let may_declare = token.inner().iter().any(|token| token.text == "!" || is_item_keyword(token.text));
                 let scope = if may_declare { self.add_inner_scope(scope, site.parent, token) } else { scope };
                 self.scan_statements(token.inner(), Site { scope, ..site });
             }
             _ if token.has_inner() => self.scan(token.inner(), site),
-            _ if token.kind == Kind::Literal && site.expansion.is_some() && token.text.contains('{') => {
-                if let Some(text) = token.string_value() {
-                    self.scan_format(&text, site);
-                }
-            }
+            _ if token.kind == Kind::Literal && site.expansion.is_some() => self.scan_literal(token, site),
             _ if token.kind == Kind::Punct => {
                 if let Some(name) = operator_trait(token.text) {
                     self.mention(site, Mention::Implied(name));
@@ -177,27 +181,19 @@ impl Program<'_> {
         self.mention(site, Mention::Method(call));
     }
 
-    /// `"{N:WIDTH$x}"` names two values and a formatting trait.
-    fn scan_format(&mut self, text: &str, site: Site) {
-        for placeholder in text.split('{').skip(1).map(|rest| rest.split('}').next().unwrap_or_default().trim_end()) {
-            let words = placeholder
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .map(|word| word.trim_start_matches(|c: char| c.is_ascii_digit()));
-            for word in words.filter(|word| !word.is_empty()) {
-                self.mention(site, Mention::Name(site.scope, self.graph.context.intern(word)));
-            }
+    /// In a macro, any string may be a format string. `"{N:WIDTH$x}"` names two values and a trait.
+    fn scan_literal(&mut self, literal: &Token, site: Site) {
+        if !literal.text.ends_with(['"', '#']) {
+            return;
         }
-        for placeholder in text.split('}').map(str::trim_end).filter(|part| part.contains(':')) {
-            let formats = [
-                ('x', "LowerHex"),
-                ('X', "UpperHex"),
-                ('o', "Octal"),
-                ('b', "Binary"),
-                ('e', "LowerExp"),
-                ('E', "UpperExp"),
-                ('p', "Pointer"),
-            ];
-            for (_, name) in formats.iter().filter(|(letter, _)| placeholder.ends_with(*letter)) {
+        self.crates[site.parent.krate].literals_in_use.insert(literal.id);
+        // An escape may stand for a brace.
+        let Some(text) = literal.text.contains(['{', '\\']).then(|| literal.string_value()).flatten() else { return };
+        for Placeholder { names, format_trait } in format_string::placeholders(&text) {
+            for name in names {
+                self.mention(site, Mention::Name(site.scope, self.graph.context.intern(name)));
+            }
+            if let Some(name) = format_trait {
                 self.mention(site, Mention::Implied(name));
             }
         }

@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::collect::ANONYMOUS;
 use super::{Found, Namespace, Node, NodeId, Program, ScopeId, Target, What};
 use crate::rust::compiler::graph::Supply;
 use crate::rust::context::Name;
+use crate::wording::Words;
 
 impl Program<'_> {
     pub(super) fn in_scope(&self, scope: ScopeId, name: Name, namespace: Namespace, ignored: Option<NodeId>) -> Found {
@@ -57,7 +59,7 @@ impl NameSearch<'_> {
             return is_there;
         }
         self.opened.insert(scope, is_there);
-        for &glob in &program.scopes[scope].globs {
+        for &glob in program.globs_that_may_bring(scope, self.name).iter() {
             if Some(glob) != self.ignored && self.is_visible(glob, scope, importer) && self.visit_glob(glob, scope) {
                 self.found.uses.push(glob);
                 is_there = true;
@@ -84,7 +86,7 @@ impl NameSearch<'_> {
             };
             // A name from outside may not exist in this namespace.
             let is_certain = targets.iter().any(|target| !matches!(target, Target::Outside(..)));
-            declared.hides_globs |= is_certain && !node.is_conditional;
+            declared.hides_globs |= is_certain && !node.is_conditional && !self.name.starts_with(ANONYMOUS);
             let may_mean_it =
                 !targets.is_empty() || node.imported().is_some_and(|imported| imported.found.is_unresolved());
             if may_mean_it && (is_enum || self.is_visible(id, scope, importer)) {
@@ -112,6 +114,9 @@ impl NameSearch<'_> {
                     !found.targets.is_empty()
                 }
                 _ => {
+                    if self.namespace == Namespace::Type && is_standard_module(target, self.name) {
+                        self.found.add_targets(&[Target::Outside(None, self.name)]);
+                    }
                     self.found.maybe_outside = true;
                     true
                 }
@@ -132,6 +137,30 @@ fn declares(node: &Node, namespace: Namespace) -> bool {
         What::Struct => namespace == Namespace::Type || (namespace == Namespace::Value && node.item().body().is_none()),
         What::Value | What::Call(_) => namespace == Namespace::Value,
         What::Export(_) => namespace == Namespace::Macro,
+        _ => false,
+    }
+}
+
+/// Whether a glob of the standard library's `parent` brings a module of this name, which hides a crate's.
+fn is_standard_module(parent: Target, name: &str) -> bool {
+    static IN_CORE: Words = Words::new(
+        "alloc any arch array ascii borrow cell char clone cmp convert default error ffi fmt future hash hint iter \
+        marker mem net num ops option panic pin prelude primitive ptr result slice str sync task time",
+    );
+    static ONLY_IN_STD: Words =
+        Words::new("backtrace boxed collections env fs io os path process rc string thread vec");
+    match parent {
+        Target::Standard("std") => IN_CORE.has(name) || ONLY_IN_STD.has(name),
+        Target::Standard("core") => IN_CORE.has(name),
+        Target::Outside(None, "collections") => {
+            matches!(
+                name,
+                "binary_heap" | "btree_map" | "btree_set" | "hash_map" | "hash_set" | "linked_list" | "vec_deque"
+            )
+        }
+        Target::Outside(None, "sync") => matches!(name, "atomic" | "mpsc"),
+        Target::Outside(None, "io") => name == "prelude",
+        Target::Outside(None, "f32" | "f64") => name == "consts",
         _ => false,
     }
 }

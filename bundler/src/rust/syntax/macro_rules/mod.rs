@@ -1,14 +1,31 @@
 //! Expands `macro_rules!` calls, to learn what they define and use. Expansions keep the ids of their tokens.
 
+mod fragment;
 mod matcher;
+#[cfg(test)]
+mod tests;
 mod transcriber;
 
-pub use transcriber::dissolve;
+pub use transcriber::{dissolve, needs_parentheses};
+
+use std::borrow::Cow;
 
 use super::token::{Fragment, Kind, Token, TokenSlice};
-use crate::rust::context::{Name, TokenId};
-use matcher::{ends_type_at_angle, split_closing_angles};
-use transcriber::transcribe;
+use crate::rust::context::{Name, Origin, TokenId};
+use crate::toolchain::Edition;
+use matcher::{Matcher, ends_type_at_angle, split_closing_angles};
+use transcriber::Transcriber;
+
+/// One call is expanded no further than this.
+pub const MAX_EXPANSION_TOKENS: usize = 1_500_000;
+
+pub struct Expansion {
+    /// The braces of the rule's transcriber.
+    pub rule: TokenId,
+    pub tokens: Vec<Token>,
+    /// Without those inside the groups that it shares with its input. Past the limit, `tokens` is cut short.
+    pub tokens_made: usize,
+}
 
 pub struct Rules(Vec<Rule>);
 
@@ -78,34 +95,34 @@ impl Rules {
         &self.0
     }
 
-    fn matching<'t>(&self, input: &'t [Token]) -> Option<(&Rule, Captures<'t>)> {
-        self.0.iter().find_map(|rule| Some((rule, matcher::captures(&rule.matcher, input)?)))
+    fn matching<'t>(&self, input: &'t [Token], matcher: Matcher) -> Option<(&Rule, Captures<'t>)> {
+        self.0.iter().find_map(|rule| Some((rule, matcher.captures(&rule.matcher, input)?)))
     }
 
-    /// Whether an `expr` of the matching rule starts with a token that `test` picks.
-    pub fn matches_as_expression(&self, input: &[Token], test: fn(&str) -> bool) -> bool {
-        fn holds(capture: &Capture<'_>, test: fn(&str) -> bool) -> bool {
-            match capture {
-                Capture::One(tokens, fragment) => *fragment == Fragment::Expr && test(tokens.text(0)),
-                Capture::Many(rounds) => rounds.iter().any(|round| holds(round, test)),
-                Capture::Passed(_) => false,
-            }
+    fn prepared<'t>(&self, input: &'t [Token]) -> Cow<'t, [Token]> {
+        if self.0.iter().any(|rule| ends_type_at_angle(&rule.matcher)) {
+            split_closing_angles(input).into()
+        } else {
+            input.into()
         }
-        self.matching(input).is_some_and(|(_, captures)| captures.iter().any(|(_, capture)| holds(capture, test)))
     }
 
-    /// The first rule that matches, by its transcriber, and its expansion. `None` also stands for what this expander
-    /// cannot follow.
-    pub fn expand(&self, input: &[Token]) -> Option<(TokenId, Vec<Token>)> {
-        let split = self.0.iter().any(|rule| ends_type_at_angle(&rule.matcher)).then(|| split_closing_angles(input));
-        let (rule, captures) = self.matching(split.as_deref().unwrap_or(input))?;
-        let mut output = Vec::new();
-        transcribe(
-            &rule.template,
-            &captures.iter().map(|(name, capture)| (*name, capture)).collect::<Vec<_>>(),
-            &mut output,
-        )?;
-        Some((rule.transcriber.id, output))
+    /// Whether the call would not expand by the same rule, if the macro were of an older edition.
+    pub fn picks_another_rule_in(&self, edition: Edition, input: &[Token]) -> bool {
+        let input = self.prepared(input);
+        let picked = |newest| self.matching(&input, Matcher { newest }).map(|(rule, _)| rule.transcriber.id);
+        picked(edition) != picked(Edition::E2024)
+    }
+
+    /// The expansion by the first rule that matches. `None` also stands for what this expander cannot follow.
+    /// `call_site` is where the outermost call was written.
+    pub fn expand(&self, input: &[Token], call_site: Origin) -> Option<Expansion> {
+        let input = self.prepared(input);
+        let (rule, captures) = self.matching(&input, Matcher { newest: Edition::E2024 })?;
+        let captures: Vec<_> = captures.iter().map(|(name, capture)| (*name, capture)).collect();
+        let (mut transcriber, mut tokens) = (Transcriber { call_site, tokens_made: 0 }, Vec::new());
+        transcriber.fill(&rule.template, &captures, &mut tokens)?;
+        Some(Expansion { rule: rule.transcriber.id, tokens, tokens_made: transcriber.tokens_made })
     }
 }
 
@@ -152,27 +169,6 @@ impl Rule {
     }
 }
 
-fn fragment_named(name: &str) -> Option<Fragment> {
-    Some(match name {
-        "block" => Fragment::Block,
-        "expr" => Fragment::Expr,
-        "expr_2021" => Fragment::Expr2021,
-        "ident" => Fragment::Ident,
-        "item" => Fragment::Item,
-        "lifetime" => Fragment::Lifetime,
-        "literal" => Fragment::Literal,
-        "meta" => Fragment::Meta,
-        "pat" => Fragment::Pat,
-        "pat_param" => Fragment::PatParam,
-        "path" => Fragment::Path,
-        "stmt" => Fragment::Stmt,
-        "tt" => Fragment::Tt,
-        "ty" => Fragment::Ty,
-        "vis" => Fragment::Vis,
-        _ => return None,
-    })
-}
-
 fn pieces(mut tokens: &[Token], side: Side) -> Vec<Piece> {
     let mut parsed = Vec::new();
     while let Some(first) = tokens.first() {
@@ -197,7 +193,7 @@ fn pieces(mut tokens: &[Token], side: Side) -> Vec<Piece> {
                 variables,
             }
         } else if first.text == "$" && tokens.get(1).is_some_and(|name| name.kind == Kind::Ident) {
-            let fragment = fragment_named(tokens.text(3)).filter(|_| side == Side::Matcher && tokens.text(2) == ":");
+            let fragment = fragment::named(tokens.text(3)).filter(|_| side == Side::Matcher && tokens.text(2) == ":");
             length = if fragment.is_some() { 4 } else { 2 };
             Piece::Variable { dollar: first.clone(), name: tokens[1].clone(), fragment }
         } else if first.kind == Kind::Group {

@@ -1,47 +1,68 @@
 //! Fills a rule's template with what its matcher captured.
 
-use super::{Capture, Piece};
-use crate::rust::context::Name;
+use super::{Capture, MAX_EXPANSION_TOKENS, Piece};
+use crate::rust::context::{Name, Origin};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::template as filled;
 use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
 
-pub(super) fn transcribe(template: &[Piece], captures: &[(Name, &Capture<'_>)], output: &mut Vec<Token>) -> Option<()> {
-    let captured = |wanted: Name| captures.iter().rev().find(|(name, _)| *name == wanted).map(|(_, capture)| *capture);
-    for piece in template {
-        match piece {
-            Piece::Token(token) => output.push(token.clone()),
-            Piece::Group(group, body) => {
-                let mut inner = Vec::new();
-                transcribe(body, captures, &mut inner)?;
-                output.push(group.with_inner(inner));
-            }
-            Piece::Variable { dollar, name, .. } => match captured(name.name()) {
-                // It belongs to a macro that this one defines.
-                None => output.extend([dollar.clone(), name.clone()]),
-                Some(Capture::Passed(token)) => output.push((*token).clone()),
-                Some(Capture::One(tokens, fragment)) => output.push(substitute(tokens, *fragment, dollar)),
-                Some(Capture::Many(_)) => return None,
-            },
-            Piece::Repetition { body, separator, variables, .. } => {
-                let repeating = variables.iter().filter_map(|&name| match captured(name) {
-                    Some(Capture::Many(rounds)) => Some((name, rounds)),
-                    _ => None,
-                });
-                let repeating: Vec<_> = repeating.collect();
-                let mut inner = captures.to_vec();
-                for round in 0..repeating.first()?.1.len() {
-                    inner.truncate(captures.len());
-                    for (name, rounds) in &repeating {
-                        inner.push((name, rounds.get(round)?));
+pub(super) struct Transcriber {
+    pub call_site: Origin,
+    pub tokens_made: usize,
+}
+
+impl Transcriber {
+    pub fn fill(
+        &mut self,
+        template: &[Piece],
+        captures: &[(Name, &Capture<'_>)],
+        output: &mut Vec<Token>,
+    ) -> Option<()> {
+        let captured =
+            |wanted: Name| captures.iter().rev().find(|(name, _)| *name == wanted).map(|(_, capture)| *capture);
+        for piece in template {
+            self.tokens_made += 1;
+            match piece {
+                Piece::Token(token) if token.text == "!" => output.push(token.clone().moved_to_call(self.call_site)),
+                Piece::Token(token) => output.push(token.clone()),
+                Piece::Group(group, body) => {
+                    let mut inner = Vec::new();
+                    self.fill(body, captures, &mut inner)?;
+                    output.push(group.with_inner(inner));
+                }
+                Piece::Variable { dollar, name, .. } => match captured(name.name()) {
+                    // It belongs to a macro that this one defines.
+                    None => output.extend([dollar.clone(), name.clone()]),
+                    Some(Capture::Passed(token)) => output.push((*token).clone()),
+                    Some(Capture::One(tokens, fragment)) => {
+                        self.tokens_made += tokens.len().saturating_sub(1);
+                        output.push(substitute(tokens, *fragment, dollar));
                     }
-                    output.extend(separator.clone().filter(|_| round > 0));
-                    transcribe(body, &inner, output)?;
+                    Some(Capture::Many(_)) => return None,
+                },
+                Piece::Repetition { body, separator, variables, .. } => {
+                    let repeating = variables.iter().filter_map(|&name| match captured(name) {
+                        Some(Capture::Many(rounds)) => Some((name, rounds)),
+                        _ => None,
+                    });
+                    let repeating: Vec<_> = repeating.collect();
+                    let mut inner = captures.to_vec();
+                    for round in 0..repeating.first()?.1.len() {
+                        if self.tokens_made > MAX_EXPANSION_TOKENS {
+                            break;
+                        }
+                        inner.truncate(captures.len());
+                        for (name, rounds) in &repeating {
+                            inner.push((name, rounds.get(round)?));
+                        }
+                        output.extend(separator.clone().filter(|_| round > 0));
+                        self.fill(body, &inner, output)?;
+                    }
                 }
             }
         }
+        Some(())
     }
-    Some(())
 }
 
 fn substitute(tokens: &[Token], fragment: Fragment, dollar: &Token) -> Token {
@@ -71,9 +92,44 @@ pub fn dissolve(tokens: &[Token]) -> Vec<Token> {
             {
                 flat.extend(filled("<@>", &[&dissolve(token.inner())], token.at));
             }
-            Kind::Opaque(fragment) if fragment != Fragment::Expr => flat.extend(dissolve(token.inner())),
+            Kind::Opaque(fragment) if fragment != Fragment::Expr => {
+                let inner = dissolve(token.inner());
+                if needs_parentheses(fragment, &inner, tokens, index) {
+                    flat.push(Token::group("(", inner, token.at).with_gap(token.gap));
+                } else {
+                    flat.extend(inner);
+                }
+            }
             _ => flat.push(token.with_inner(dissolve(token.inner()))),
         }
     }
     flat
+}
+
+/// Whether `inner`, in place of the invisible group at `index`, would be taken apart by what stands around it.
+pub fn needs_parentheses(fragment: Fragment, inner: &[Token], around: &[Token], index: usize) -> bool {
+    let (before, after) = (around.before(index), around.text(index + 1));
+    let has = |text: &str| inner.iter().any(|token| token.text == text);
+    let is_negative_number = matches!(inner, [minus, number] if minus.text == "-" && number.kind == Kind::Literal);
+    match fragment {
+        // A pattern such as `-1..=1` takes none, and `-1.abs()` needs them.
+        Fragment::Literal | Fragment::Expr if is_negative_number => matches!(after, "." | "?" | "(" | "["),
+        Fragment::Expr => {
+            let path = grammar::simple_path(inner);
+            let is_atom = matches!(inner, [only] if only.text != "{") || path == Some(inner.len());
+            let is_call = inner.len() > 2 && inner.is_macro_input(inner.len() - 1) && path == Some(inner.len() - 2);
+            let is_alone = matches!(before, "," | "=") && matches!(after, "" | "," | ";");
+            !is_atom && !is_call && !is_alone
+        }
+        Fragment::Pat | Fragment::PatParam => {
+            let is_bound = matches!(before, "@" | "&" | "&&" | "mut" | "let" | "|");
+            (is_bound && has("|")) || (matches!(before, "&" | "&&") && (has("..=") || inner.text(0) == "mut"))
+        }
+        Fragment::Ty => {
+            has("+")
+                && matches!(inner.text(0), "dyn" | "impl")
+                && !matches!(before, "" | "," | ":" | "=" | "<" | "for" | "->")
+        }
+        _ => false,
+    }
 }

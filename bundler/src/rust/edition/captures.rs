@@ -1,11 +1,11 @@
-//! Rewrites what only edition 2024 can say, for a bundle of an older edition.
+//! In 2024 a returned `impl Trait` may borrow from every parameter. Before, `use<..>` has to say so.
 
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{FnHeader, ImplHeader, Item, ItemKind, generic_names};
 use crate::rust::syntax::lex::{code, template};
 use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
 
-pub fn from_2024(tokens: &[Token]) -> Vec<Token> {
+pub fn spell_out(tokens: &[Token]) -> Vec<Token> {
     lower(tokens, Some(&[]))
 }
 
@@ -25,17 +25,7 @@ fn lower(tokens: &[Token], outer: Option<&[Token]>) -> Vec<Token> {
             };
             let head = head.unwrap_or_else(|| item.header().to_vec());
             (item.tokens.len(), [vec![token.clone()], head, vec![body.with_inner(lower(body.inner(), inner))]].concat())
-        } else if let Some((length, nested)) = nest_let_chain(rest) {
-            let nested = lower(&nested, outer);
-            (
-                length,
-                if lowered.last().is_some_and(|last| last.text == "else") {
-                    template("{ @ }", &[&nested], token.at)
-                } else {
-                    nested
-                },
-            )
-        } else if token.has_inner() {
+        } else if token.has_inner() && !is_stringified(&lowered) {
             (1, vec![token.with_inner(lower(token.inner(), outer))])
         } else {
             (1, vec![token.clone()])
@@ -48,58 +38,28 @@ fn lower(tokens: &[Token], outer: Option<&[Token]>) -> Vec<Token> {
     lowered
 }
 
-/// `if let A = a && b { x } else { y }` as nested `if`s. `y` stays outside them, where it cannot see their bindings.
-fn nest_let_chain(tokens: &[Token]) -> Option<(usize, Vec<Token>)> {
-    if !matches!(tokens.text(0), "if" | "while") {
-        return None;
-    }
-    let (keyword, rest) = tokens.split_first()?;
-    let (condition, after) = rest.split_at(grammar::condition(rest)?);
-    let mut follows_operand = false;
-    let links: Vec<&[Token]> = condition
-        .split(|token| {
-            let splits = follows_operand && token.text == "&&";
-            follows_operand = (token.kind != Kind::Punct && token.text != "let") || matches!(token.text, "?" | ">");
-            splits
-        })
-        .collect();
-    (links.len() > 1 && links.iter().any(|link| link.text(0) == "let") && after.text(0) == "{").then_some(())?;
-    let (at, body, length) = (keyword.at, &after[..1], condition.len() + 2);
-    let nest = |shape: &str, innermost: Vec<Token>| {
-        links.iter().rev().fold(innermost, |inner, link| template(shape, &[link, &inner], at))
-    };
-    if keyword.text == "while" {
-        let nested = nest("if @ { @ }", template("@; continue;", &[body], at));
-        return Some((length, template("loop { @ break; }", &[&nested], at)));
-    }
-    if after.text(1) != "else" {
-        return Some((length, nest("if @ { @ }", body.to_vec())));
-    }
-    let otherwise = &after[2..2 + grammar::block_like(&after[2..])?];
-    let nested = nest(
-        "if @ { @ } else { ::core::option::Option::None }",
-        template("::core::option::Option::Some(@)", &[body], at),
-    );
-    let chosen =
-        template("match @ { ::core::option::Option::Some(__taken) => __taken, _ => @ }", &[&nested, otherwise], at);
-    Some((length + 1 + otherwise.len(), chosen))
+fn is_stringified(before: &[Token]) -> bool {
+    matches!(before, [.., name, bang] if name.text == "stringify" && bang.text == "!")
 }
 
-/// In 2024 a returned `impl Trait` may borrow from every parameter. Before, `use<..>` has to say so.
 fn capture_lifetimes(header: &[Token], outer: &[Token]) -> Option<Vec<Token>> {
     let FnHeader { generics, parameters, output } = FnHeader::parse(header)?;
-    (output.any_deep(|token| token.text == "impl") && !output.any_deep(|token| token.text == "use")).then_some(())?;
+    if !output.any_deep(|token| token.text == "impl") || output.any_deep(|token| token.text == "use") {
+        return None;
+    }
     let at = parameters.at;
-    let mut added = Added { lifetimes: Vec::new(), types: Vec::new() };
     let elided = count_elided(parameters.inner());
-    let named = parameters.with_inner(added.name_anonymous(parameters.inner(), elided > 1));
+    let mut added = Added { names_lifetimes: elided > 1, lifetimes: Vec::new(), types: Vec::new() };
+    let named = parameters.with_inner(added.name_anonymous(parameters.inner()));
     let declared = [generic_names(outer), generic_names(generics)].concat();
     let of_kind =
         |kind: Kind| declared.iter().filter(move |token| token.kind == kind).map(|token| token.text.to_owned());
     let uses_elided =
         (elided == 1 || is_elided(parameters.inner(), 0) && elided > added.lifetimes.len()).then(|| "'_".to_owned());
     let lifetimes: Vec<String> = of_kind(Kind::Lifetime).chain(added.lifetimes.clone()).chain(uses_elided).collect();
-    (!lifetimes.is_empty()).then_some(())?;
+    if lifetimes.is_empty() {
+        return None;
+    }
     let types = of_kind(Kind::Ident).chain((0..added.types.len()).map(|index| format!("__Impl{index}")));
     let captures = code(&format!("+ use<{}>", crate::wording::listed(lifetimes.into_iter().chain(types))), at);
 
@@ -137,31 +97,33 @@ fn count_elided(tokens: &[Token]) -> usize {
 
 /// The generic parameters that a function gains, since `use<..>` can list only what has a name.
 struct Added {
+    /// A lone lifetime can stay `'_`.
+    names_lifetimes: bool,
     lifetimes: Vec<String>,
     types: Vec<Vec<Token>>,
 }
 
 impl Added {
-    fn name_anonymous(&mut self, tokens: &[Token], lifetimes_too: bool) -> Vec<Token> {
+    fn name_anonymous(&mut self, tokens: &[Token]) -> Vec<Token> {
         let tokens = &split_closers(tokens);
         let (mut named, mut index) = (Vec::new(), 0);
         while let Some(token) = tokens.get(index) {
             let is_receiver = tokens[index + 1..].iter().take(2).any(|token| token.text == "self");
             if let Some(length) = grammar::ty(&tokens[index..]).filter(|_| token.text == "impl") {
                 named.extend(code(&format!("__Impl{}", self.types.len()), token.at));
-                let bounds = self.name_anonymous(&tokens[index + 1..index + length], lifetimes_too);
+                let bounds = self.name_anonymous(&tokens[index + 1..index + length]);
                 self.types.push(bounds);
                 index += length;
                 continue;
             }
-            if lifetimes_too && is_elided(tokens, index) && !is_receiver {
+            if self.names_lifetimes && is_elided(tokens, index) && !is_receiver {
                 self.lifetimes.push(format!("'__{}", self.lifetimes.len()));
                 named.extend((token.text == "&").then(|| token.clone()));
                 named.push(
                     Token::new(Kind::Lifetime, &self.lifetimes[self.lifetimes.len() - 1], token.at).with_gap(Gap::None),
                 );
             } else if token.has_inner() && !is_callback(tokens, index) {
-                named.push(token.with_inner(self.name_anonymous(token.inner(), lifetimes_too)));
+                named.push(token.with_inner(self.name_anonymous(token.inner())));
             } else {
                 named.push(token.clone());
             }

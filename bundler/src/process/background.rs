@@ -1,0 +1,45 @@
+//! A tool that runs while this one goes on with its work.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::process::{Child, Command, Output, Stdio};
+
+use crate::diagnostic::Result;
+
+/// If it is dropped before it has finished, it is stopped.
+pub struct Background {
+    child: Child,
+    /// Files, since nobody would be emptying a pipe.
+    stdout: File,
+    stderr: File,
+}
+
+impl Background {
+    /// `install` says how to get the tool. What it prints is kept in the folder `scratch`.
+    pub fn start(command: &mut Command, install: &str, scratch: &std::path::Path) -> Result<Self> {
+        let (stdout, stderr) = (tempfile::tempfile_in(scratch)?, tempfile::tempfile_in(scratch)?);
+        command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let child = command.spawn().map_err(|error| super::cannot_run(command, &error, install))?;
+        Ok(Self { child, stdout, stderr })
+    }
+
+    pub fn finish(mut self) -> Result<Output> {
+        let status = self.child.wait()?;
+        Ok(Output { status, stdout: content(&mut self.stdout)?, stderr: content(&mut self.stderr)? })
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        // Neither does anything to a child that has been waited for.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn content(file: &mut File) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

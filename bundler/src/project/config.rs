@@ -1,0 +1,149 @@
+//! Cargo's configuration, as it applies in the current folder.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use cargo_config2::{Config, ResolveOptions};
+use serde::Deserialize;
+
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::files;
+use crate::toolchain::Rustc;
+
+/// Far more than any configuration has. Cargo itself reports files that include each other.
+const MAX_FILES: usize = 100;
+
+pub struct CargoConfig {
+    pub rustc: Rustc,
+    /// The platform that Cargo builds for.
+    pub target: String,
+    pub rustflags: Vec<String>,
+    /// What `[env]` sets, without the variables that the environment overrides.
+    pub variables: BTreeMap<String, OsString>,
+    /// Every file that Cargo would read, whether it exists or not.
+    pub files: Vec<PathBuf>,
+}
+
+impl CargoConfig {
+    pub fn load() -> Result<Self> {
+        let here = std::env::current_dir()?;
+        let own: Vec<PathBuf> = cargo_config2::Walk::new(&here).collect();
+        let mut layers = Vec::new();
+        for file in &own {
+            add_with_includes(file.clone(), &mut layers);
+        }
+        let mut config = Config::load_with_cwd(&here).map_err(unreadable)?;
+        let folders =
+            here.ancestors().map(|folder| folder.join(".cargo")).chain(config.cargo_home().map(Path::to_owned));
+        let possible: Vec<PathBuf> =
+            folders.flat_map(|folder| [folder.join("config.toml"), folder.join("config")]).collect();
+        let stack = (layers.len() > own.len()).then(|| Stack::of(&layers)).transpose()?;
+        if let Some(stack) = &stack {
+            config = stack.load()?;
+        }
+        let restored = |path: &Path| stack.as_ref().map_or(path.to_owned(), |stack| stack.original_of(path));
+        let rustc = Rustc::at(config.build.rustc.as_deref().map_or("rustc".into(), restored))?;
+        let target = chosen_target(&config, &rustc.host);
+        let rustflags = config.rustflags(&*target).map_err(unreadable)?.map(|flags| flags.flags).unwrap_or_default();
+        let applying = config.env.iter().filter(|(name, set)| set.force || std::env::var_os(name).is_none());
+        let variables = applying.map(|(name, set)| (name.clone(), restored(set.value.as_ref()).into())).collect();
+
+        Ok(Self { rustc, target, rustflags, variables, files: [layers, possible].concat() })
+    }
+
+    /// The value of each `--cfg` in the rustflags.
+    pub fn cfgs(&self) -> impl Iterator<Item = &str> {
+        let separate = self.rustflags.windows(2).filter(|pair| pair[0] == "--cfg").map(|pair| pair[1].as_str());
+        separate.chain(self.rustflags.iter().filter_map(|flag| flag.strip_prefix("--cfg=")))
+    }
+
+    pub fn cfg_arguments(&self) -> impl Iterator<Item = &str> {
+        self.cfgs().flat_map(|flag| ["--cfg", flag])
+    }
+
+    /// The rustflags that decide what code is generated.
+    pub fn codegen_flags(&self) -> Vec<&str> {
+        let is_wanted = |flag: &str| flag.starts_with("-C") || flag.starts_with("-Z") || flag.starts_with("--codegen");
+        let takes_value = |flag: &str| matches!(flag, "-C" | "-Z" | "--codegen");
+        let (mut flags, mut is_value) = (Vec::new(), false);
+        for flag in &self.rustflags {
+            if is_value || is_wanted(flag) {
+                flags.push(flag.as_str());
+            }
+            is_value = takes_value(flag);
+        }
+        flags
+    }
+}
+
+/// Of several, this machine's, which is the one that can run here.
+fn chosen_target(config: &Config, host: &str) -> String {
+    let listed: Vec<&str> = config.build.target.iter().flatten().map(|target| target.triple()).collect();
+    match listed.first() {
+        Some(first) if !listed.contains(&host) && !listed.contains(&"host-tuple") => (*first).to_owned(),
+        _ => host.to_owned(),
+    }
+}
+
+fn unreadable(error: cargo_config2::Error) -> Diagnostic {
+    let cause = std::error::Error::source(&error).map(ToString::to_string).unwrap_or_default();
+    fault!("cannot read Cargo's configuration: {error}").detail(&cause).help("make `cargo check` work first")
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Includes {
+    include: Vec<Include>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Include {
+    Path(PathBuf),
+    Table { path: PathBuf },
+}
+
+/// A file wins over those that it includes, and a later one of those over an earlier one.
+fn add_with_includes(file: PathBuf, layers: &mut Vec<PathBuf>) {
+    let text = files::read_text(&file).unwrap_or_default();
+    let Includes { include } = toml::from_str(&text).unwrap_or_default();
+    layers.push(file.clone());
+    for Include::Path(path) | Include::Table { path } in include.into_iter().rev() {
+        if layers.len() < MAX_FILES {
+            add_with_includes(file.with_file_name("").join(path), layers);
+        }
+    }
+}
+
+/// cargo-config2 does not follow `include`, but it merges the files of nested folders by the same rules. So each file
+/// is copied to a folder of its own, inside that of the file that it wins over.
+struct Stack {
+    _scratch: tempfile::TempDir,
+    /// Innermost first: each folder, and the one that its file's relative paths really start from.
+    folders: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Stack {
+    fn of(layers: &[PathBuf]) -> Result<Self> {
+        let scratch = tempfile::tempdir()?;
+        let (mut folder, mut folders) = (scratch.path().to_owned(), Vec::new());
+        for file in layers.iter().rev().filter(|file| file.is_file()) {
+            folder.push(".layer");
+            fs_err::create_dir_all(folder.join(".cargo"))?;
+            fs_err::copy(file, folder.join(".cargo/config.toml"))?;
+            folders.insert(0, (folder.clone(), file.ancestors().nth(2).unwrap_or(file).to_owned()));
+        }
+        Ok(Self { _scratch: scratch, folders })
+    }
+
+    fn load(&self) -> Result<Config> {
+        Config::load_with_options(&self.folders[0].0, ResolveOptions::default().cargo_home(None)).map_err(unreadable)
+    }
+
+    fn original_of(&self, path: &Path) -> PathBuf {
+        let moved =
+            self.folders.iter().find_map(|(folder, original)| Some(original.join(path.strip_prefix(folder).ok()?)));
+        moved.unwrap_or_else(|| path.to_owned())
+    }
+}

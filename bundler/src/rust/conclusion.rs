@@ -1,0 +1,164 @@
+//! Which attempt to deliver, and whether it is refused, warned of or proven.
+
+use super::compiler::graph::{Graph, Owner};
+use super::compiler::provided;
+use super::context::BINARY;
+use super::expand::load::Sources;
+use super::link::Linked;
+use super::verify::check::{self, Finding};
+use super::verify::{Attempt, Difference, Examiner, Proof, editions, local};
+use super::{Assurance, Bundle, Options, emit};
+use crate::diagnostic::{Diagnostic, Result, fault};
+
+pub struct Conclusion<'a> {
+    sources: &'a Sources<'a>,
+    examiner: &'a Examiner<'a>,
+    options: &'a Options,
+    warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Conclusion<'a> {
+    pub fn new(sources: &'a Sources<'a>, examiner: &'a Examiner<'a>, options: &'a Options) -> Self {
+        let (judge, edition, mut warnings) = (&options.judge, sources.settings.dialect.edition, Vec::new());
+        if !judge.accepts_edition(edition) {
+            warnings.push(fault!("{} does not list edition {edition}", judge.name));
+        }
+        if !judge.accepts_rust() {
+            warnings.push(fault!("{} does not take Rust", judge.name).help("submit the C++ port"));
+        }
+        Self { sources, examiner, options, warnings }
+    }
+
+    /// Of a faulty attempt without the unused code, and the one with it that followed.
+    pub fn choose(&mut self, mut pruned: Attempt, complete: Result<Attempt>) -> Attempt {
+        let Ok(complete) = complete else { return pruned };
+        if complete.errors().next().is_some() {
+            // The errors that both have are the real ones.
+            let is_shared = |error: &Finding| complete.errors().any(|other| other.text == error.text);
+            if pruned.errors().any(is_shared) {
+                pruned.findings.retain(is_shared);
+            }
+            return pruned;
+        }
+        let error = pruned.errors().next();
+        let why = match (error, &pruned.proof) {
+            (Some(error), _) => format!("it did not compile: {}", error.text),
+            // Then what differs is not a matter of what was taken out.
+            _ if pruned.is_same_program_as(&complete) => return pruned,
+            (None, Some(Proof::Differs(differences))) => format!("it differed in `{}`", differences[0].function),
+            (None, _) => return pruned,
+        };
+        self.warnings.push(
+            fault!("the bundle was faulty without its unused code, so this one keeps it all")
+                .note(why)
+                .help("this is a bug in cargo-arena, and costs only bytes"),
+        );
+        complete
+    }
+
+    pub fn deliver(mut self, attempt: Attempt) -> Result<Bundle> {
+        let (graph, Options { judge, style, .. }) = (self.sources.graph, self.options);
+        self.refuse_errors(&attempt)?;
+        let provided = attempt.linked.provided_crates(graph);
+        self.warnings.extend(provided.iter().filter_map(|&id| provided::warn_if_newer(judge, &graph.crates[id])));
+        let assurance = self.weigh(&attempt)?;
+        let Attempt { linked, emitted, .. } = attempt;
+        let last_resort = if self.options.keep_unused {
+            "leave out `--keep-unused`"
+        } else {
+            "no flag makes it fit; use less of the largest crate"
+        };
+        let mut files_read =
+            [self.examiner.files_read(), linked.files_read.clone(), emitted.files_read.clone()].concat();
+        files_read.extend(self.sources.loaded().flat_map(|source| source.files.clone()));
+        Ok(Bundle {
+            assurance,
+            edition: self.sources.settings.dialect.edition,
+            provided: provided.iter().map(|&id| graph.crates[id].label()).collect(),
+            too_large: emit::too_large(&emitted, &linked, graph, *style, judge, last_resort),
+            library_module: library_module(graph, &linked),
+            files_read,
+            rustc: self.examiner.judges_rustc(if self.options.will_run { &provided } else { &[] })?,
+            warnings: [self.warnings, emitted.warnings].concat(),
+            notes: self.examiner.notes.clone(),
+            text: emitted.text,
+            shares: emitted.shares,
+        })
+    }
+
+    fn refuse_errors(&self, attempt: &Attempt) -> Result<()> {
+        let counts = |error: &&Finding| !self.options.skip_check || error.is_in_newer_crate(self.sources);
+        let errors: Vec<&Finding> = attempt.errors().filter(counts).collect();
+        match check::failure(&errors, self.sources, self.examiner.judges_version()) {
+            Some(error) => Err(error),
+            None => editions::refuse_changed_meaning(self.sources, &attempt.findings),
+        }
+    }
+
+    fn weigh(&mut self, attempt: &Attempt) -> Result<Assurance> {
+        let (linked, graph) = (&attempt.linked, self.sources.graph);
+        self.warnings.extend(deliberate_changes(self.sources, attempt));
+        let assurance = match &attempt.proof {
+            Some(Proof::Same) => return Ok(Assurance::Proven { checks_left_off: self.examiner.checks_left_off() }),
+            Some(Proof::Differs(differences)) => {
+                self.warnings.push(self.excuse(attempt, differences)?);
+                return Ok(Assurance::Compiles);
+            }
+            Some(Proof::Unknown(why)) => {
+                self.warnings.push(why.clone().note("so the bundle is not proven to be the program that Cargo builds"));
+                Assurance::Compiles
+            }
+            None => Assurance::Unchecked,
+        };
+        // Without a proof, all that is left is to say what may differ.
+        self.warnings.extend(editions::guess_at_drop_order(self.sources, linked, &attempt.findings));
+        self.warnings.extend(linked.guesses.iter().cloned());
+        self.warnings.extend(local::type_names(graph, linked));
+        Ok(assurance)
+    }
+
+    /// The warning for differences that bundling cannot help, or else the refusal.
+    fn excuse(&self, attempt: &Attempt, differences: &[Difference]) -> Result<Diagnostic> {
+        let (crates, edition) = (&self.sources.graph.crates, self.sources.settings.dialect.edition);
+        let faults = faults(self.sources, attempt);
+        if !faults.is_empty() {
+            let help = "this is a bug in cargo-arena; write that code another way, or see the bundle with `--no-check`";
+            return Err(Difference::describe(&faults, "the bundle").help(help));
+        }
+        let warning = Difference::describe(&Vec::from_iter(differences), "the bundle");
+        let first = &differences[0];
+        let others = first.crates.iter().filter_map(|id| attempt.linked.mixed_editions.get(id));
+        let Some(krate) = others.map(|&id| &crates[id]).next().filter(|_| !first.is_unavoidable()) else {
+            return Ok(warning);
+        };
+        Ok(warning
+   .note(format!("`{}` is written in edition {}, and the bundle in {edition}", krate.label(), krate.edition))
+   .help("editions differ in when temporaries are dropped and what closures hold; if that matters here, use a `let`"))
+    }
+}
+
+/// The differences that neither an edition nor any other known cause accounts for.
+pub fn faults<'a>(sources: &Sources<'_>, attempt: &'a Attempt) -> Vec<&'a Difference> {
+    let Some(Proof::Differs(differences)) = &attempt.proof else { return Vec::new() };
+    // Such a change can show anywhere, by way of a constant.
+    if !deliberate_changes(sources, attempt).is_empty() {
+        return Vec::new();
+    }
+    let Linked { mixed_editions, loose_positions, .. } = &attempt.linked;
+    let has_known_cause = |difference: &Difference| {
+        difference.is_unavoidable()
+            || difference.crates.iter().any(|id| mixed_editions.contains_key(id) || loose_positions.contains(id))
+    };
+    differences.iter().filter(|difference| !has_known_cause(difference)).collect()
+}
+
+/// What belongs to this machine, and is left out of a bundle on purpose.
+fn deliberate_changes(sources: &Sources<'_>, attempt: &Attempt) -> Vec<Diagnostic> {
+    [attempt.linked.changes.clone(), local::unset_flags(sources, &attempt.linked)].concat()
+}
+
+fn library_module(graph: &Graph<'_>, linked: &Linked) -> Option<String> {
+    let library =
+        linked.parts.iter().find(|part| part.krate != BINARY && graph.crates[part.krate].owner == Owner::Solution)?;
+    library.module.map(str::to_owned)
+}

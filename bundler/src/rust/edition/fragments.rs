@@ -1,0 +1,51 @@
+//! `$p:pat` takes more since 2021, and `$e:expr` since 2024. rustc's own migration misses macros whose rules overlap, so
+//! every matcher gets the name of what it meant.
+
+use crate::rust::context::Origin;
+use crate::rust::syntax::lex::lex;
+use crate::rust::syntax::token::{Token, TokenSlice};
+use crate::toolchain::Edition;
+
+/// A file's text for the edition `next`, if it needs a change.
+pub fn spell_out(text: &str, start: Origin, next: Edition) -> Option<String> {
+    let (fragment, suffix) = match next {
+        Edition::E2021 => ("pat", "_param"),
+        Edition::E2024 => ("expr", "_2021"),
+        _ => return None,
+    };
+    if !text.contains("macro_rules") {
+        return None;
+    }
+    let (mark, text) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
+    let mut places = specifiers(&lex(text, start).ok()?, fragment);
+    places.sort_by_key(|at| std::cmp::Reverse((at.line, at.column)));
+    places.first()?;
+    let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
+    for at in places {
+        let line = lines.get_mut(at.line as usize - 1)?;
+        let (offset, _) = line.char_indices().nth(at.column as usize)?;
+        line.insert_str(offset + fragment.len(), suffix);
+    }
+    Some(mark.to_owned() + &lines.concat())
+}
+
+/// Where the matchers in `tokens` name this fragment.
+fn specifiers(tokens: &[Token], fragment: &str) -> Vec<Origin> {
+    let mut places = Vec::new();
+    tokens.walk_lists(&mut |list| {
+        for rules in (0..list.len()).filter(|&index| list.is_macro_rules(index)).map(|index| list[index].inner()) {
+            for matcher in rules.windows(2).filter(|pair| pair[1].text == "=>") {
+                matcher[0].inner().walk_lists(&mut |list| {
+                    // In a macro that a macro defines, the dollar sign may itself be a variable.
+                    let is_variable =
+                        |index: usize| [3, 4].iter().any(|back| list.text(index.wrapping_sub(*back)) == "$");
+                    let is_specifier = |&index: &usize| {
+                        list[index].text == fragment && list.before(index) == ":" && is_variable(index)
+                    };
+                    places.extend((0..list.len()).filter(is_specifier).map(|index| list[index].at));
+                });
+            }
+        }
+    });
+    places
+}

@@ -1,0 +1,292 @@
+//! In 2024, the temporaries of an `if let` are dropped before its `else`, and conditions can be chained with `&&`.
+//! These rewrites keep either edition's order of drops in the other.
+
+use super::Dialect;
+use crate::rust::syntax::lex::{code, template};
+use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::{grammar, standard_macros};
+use crate::toolchain::Edition;
+
+const OPTION: &str = "::core::option::Option";
+
+/// For code on the other side of edition 2024 from `bundle`.
+pub fn rewrite(tokens: &[Token], bundle: Dialect) -> Vec<Token> {
+    Rewriter { bundle, around: Around::NoLoop, reading: Reading::Code }.list(tokens)
+}
+
+/// Where a `break` or a `continue` without a label would go.
+#[derive(Clone)]
+enum Around {
+    NoLoop,
+    Loop {
+        label: Token,
+        is_needed: bool,
+    },
+    /// In a macro's rules, that is up to the caller.
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    Code,
+    /// The input of a macro that may go by its very tokens, so only what could not compile is rewritten.
+    Input,
+}
+
+struct Rewriter {
+    bundle: Dialect,
+    around: Around,
+    reading: Reading,
+}
+
+/// `keyword links { body } else otherwise`
+struct Conditional<'t> {
+    keyword: &'t Token,
+    /// The conditions between the `&&`s.
+    links: Vec<&'t [Token]>,
+    body: &'t Token,
+    otherwise: Option<&'t [Token]>,
+    length: usize,
+}
+
+impl Rewriter {
+    fn list(&mut self, tokens: &[Token]) -> Vec<Token> {
+        let (mut output, mut index) = (Vec::with_capacity(tokens.len()), 0);
+        while let Some(token) = tokens.get(index) {
+            let rewritten = match token.text {
+                "if" => self.conditional(tokens, index),
+                "loop" | "while" | "for" => self.repetition(tokens, index),
+                _ => None,
+            };
+            let (length, mut replacement) = rewritten.unwrap_or_else(|| (1, vec![self.token(tokens, index)]));
+            replacement[0].gap = token.gap;
+            output.extend(replacement);
+            index += length;
+        }
+        output
+    }
+
+    fn token(&mut self, tokens: &[Token], index: usize) -> Token {
+        let token = &tokens[index];
+        let macro_name = tokens.is_macro_input(index).then(|| tokens.text(index - 2));
+        if !token.has_inner() || macro_name == Some("stringify") {
+            return token.clone();
+        }
+        if tokens.is_macro_rules(index) {
+            let (rules, mut inside) = (token.inner(), Self { around: Around::Unknown, ..*self });
+            let part = |index: usize| {
+                if rules.before(index) == "=>" { inside.token(rules, index) } else { rules[index].clone() }
+            };
+            return token.with_inner((0..rules.len()).map(part).collect());
+        }
+        let outside = self.reading;
+        if macro_name.is_some_and(|name| !standard_macros::takes_code(name)) {
+            self.reading = Reading::Input;
+        }
+        let inner = self.list(token.inner());
+        self.reading = outside;
+        token.with_inner(inner)
+    }
+
+    /// A loop gets a label if a rewrite inside it needs one.
+    fn repetition(&mut self, tokens: &[Token], index: usize) -> Option<(usize, Vec<Token>)> {
+        let (keyword, length) = (&tokens[index], grammar::block_like(&tokens[index..])?);
+        let own_label =
+            tokens[..index].last_chunk().filter(|[label, colon]| label.kind == Kind::Lifetime && colon.text == ":");
+        let label =
+            own_label.map_or_else(|| Token::new(Kind::Lifetime, "'__loop", keyword.at), |[label, _]| label.clone());
+        let header = self.list(&tokens[index + 1..index + length - 1]);
+        let outside = std::mem::replace(&mut self.around, Around::Loop { label: label.clone(), is_needed: false });
+        let body = self.token(tokens, index + length - 1);
+        let needs_label = matches!(std::mem::replace(&mut self.around, outside), Around::Loop { is_needed: true, .. });
+        let mut rewritten = [vec![keyword.clone()], header, vec![body]].concat();
+        if let Some(chain) = Conditional::parse(&rewritten).filter(Conditional::is_chain) {
+            let nested =
+                chain.nested("if @ { @ }", template("@; continue;", &[std::slice::from_ref(chain.body)], keyword.at));
+            rewritten = template("loop { @ break; }", &[&nested], keyword.at);
+        }
+        if needs_label && own_label.is_none() {
+            rewritten[0].gap = Gap::Space;
+            rewritten = template("@: @", &[&[label], &rewritten], keyword.at);
+        }
+        Some((length, rewritten))
+    }
+
+    fn conditional(&mut self, tokens: &[Token], index: usize) -> Option<(usize, Vec<Token>)> {
+        if !matches!(tokens.text(index + 1), "let") && self.bundle.edition >= Edition::E2024 {
+            return None;
+        }
+        let written = Conditional::parse(&tokens[index..])?;
+        let (is_last, at) = (index + written.length == tokens.len(), written.keyword.at);
+        let is_lowered = self.bundle.edition < Edition::E2024;
+        // Before 2024, the temporaries of a block's last expression outlive its variables.
+        let moves_a_drop = written.otherwise.is_some() || (is_lowered && is_last && tokens.before(index) == ";");
+        let changes_meaning = self.reading == Reading::Code && moves_a_drop && written.has_temporaries();
+        if !written.is_chain() && !changes_meaning {
+            return None;
+        }
+        let links: Vec<Vec<Token>> = written.links.iter().map(|link| self.list(link)).collect();
+        let body = written.body.with_inner(self.list(written.body.inner()));
+        let otherwise = written.otherwise.map(|otherwise| self.list(otherwise));
+        let links = links.iter().map(Vec::as_slice).collect();
+        let inside = Conditional { links, body: &body, otherwise: otherwise.as_deref(), ..written };
+        let mut rewritten = match inside.otherwise {
+            Some(otherwise) if !is_lowered => inside.as_match(otherwise)?,
+            Some(otherwise) => {
+                self.as_labelled_block(&inside, otherwise).unwrap_or_else(|| inside.by_way_of_option(otherwise))
+            }
+            None if is_last && tokens.before(index) == ";" => {
+                template("@;", &[&inside.nested("if @ { @ }", body.inner().to_vec())], at)
+            }
+            None => inside.nested("if @ { @ }", body.inner().to_vec()),
+        };
+        if matches!(tokens.before(index), "else" | "break")
+            || tokens[..index].last().is_some_and(|last| last.kind == Kind::Lifetime)
+        {
+            rewritten = template("{ @ }", &[&rewritten], at);
+        }
+        Some((written.length, rewritten))
+    }
+
+    /// `'if: { if let a = b { break 'if x; } break 'if y; }`, which is compiled to the very same steps.
+    fn as_labelled_block(&mut self, conditional: &Conditional<'_>, otherwise: &[Token]) -> Option<Vec<Token>> {
+        let mut arms = [vec![conditional.body.clone()], otherwise.to_vec()];
+        // A labelled block may not hold a jump without a label.
+        let may_hide_jumps = !matches!(self.around, Around::NoLoop) && arms.iter().any(|arm| may_hide_jump(arm));
+        if !self.bundle.has_labelled_blocks() || may_hide_jumps {
+            return None;
+        }
+        for arm in &mut arms {
+            let label = if let Around::Loop { label, .. } = &self.around { Some(label.clone()) } else { None };
+            let labelled = with_labelled_jumps(arm, label.as_ref())?;
+            if let Around::Loop { is_needed, .. } = &mut self.around {
+                *is_needed |= !labelled.same_text(arm);
+            }
+            *arm = without_braces(labelled);
+        }
+        let at = conditional.keyword.at;
+        let nested = conditional.nested("if @ { @ }", template("break '__if @;", &[&arms[0]], at));
+        Some(template("'__if: { @ break '__if @; }", &[&nested, &arms[1]], at))
+    }
+}
+
+impl<'t> Conditional<'t> {
+    fn parse(tokens: &'t [Token]) -> Option<Self> {
+        let (keyword, rest) = tokens.split_first().filter(|(first, _)| matches!(first.text, "if" | "while"))?;
+        let (condition, after) = rest.split_at(grammar::condition(rest)?);
+        let body = after.first().filter(|body| body.text == "{")?;
+        // After an operator, `&&` is two references.
+        let mut follows_operand = false;
+        let links = condition.split(|token| {
+            let splits = follows_operand && token.text == "&&";
+            follows_operand = (token.kind != Kind::Punct && token.text != "let") || matches!(token.text, "?" | ">");
+            splits
+        });
+        let links: Vec<&[Token]> = links.collect();
+        if !links.iter().any(|link| link.text(0) == "let") {
+            return None;
+        }
+        let has_else = keyword.text == "if" && after.text(1) == "else";
+        let otherwise = if has_else { Some(&after[2..2 + grammar::block_like(&after[2..])?]) } else { None };
+        let length = condition.len() + 2 + otherwise.map_or(0, |otherwise| 1 + otherwise.len());
+        Some(Self { keyword, links, body, otherwise, length })
+    }
+
+    fn is_chain(&self) -> bool {
+        self.links.len() > 1
+    }
+
+    /// The pattern and the value of the first `let`.
+    fn binding(&self) -> Option<(&'t [Token], &'t [Token])> {
+        let (pattern, rest) = self.links[0][1..].split_at(grammar::pattern(&self.links[0][1..])?);
+        Some((pattern, rest.get(1..)?))
+    }
+
+    /// Whether something may be left to drop when the pattern fails. After `Some(x) = stack.pop()`, only a `None` is.
+    fn has_temporaries(&self) -> bool {
+        let Some((pattern, value)) = self.binding() else { return false };
+        let may_fail = |token: &Token| {
+            token.kind == Kind::Literal || token.text == "[" || token.text.starts_with(char::is_uppercase)
+        };
+        let fails_only_on_none =
+            matches!(pattern, [some, inner] if some.text == "Some" && !inner.inner().any_deep(may_fail));
+        let ends_in_call = value.last().is_some_and(|last| last.text == "(");
+        values_made(value) > usize::from(fails_only_on_none && ends_in_call)
+    }
+
+    /// Each link in the first `@` of `shape`, around the next in the second.
+    fn nested(&self, shape: &str, innermost: Vec<Token>) -> Vec<Token> {
+        self.links.iter().rev().fold(innermost, |inner, link| template(shape, &[link, &inner], self.keyword.at))
+    }
+
+    /// A `match` keeps its temporaries through every arm.
+    fn as_match(&self, otherwise: &[Token]) -> Option<Vec<Token>> {
+        let ((pattern, value), body) = (self.binding()?, std::slice::from_ref(self.body));
+        Some(template("match @ { @ => @ _ => @ }", &[value, pattern, body, otherwise], self.keyword.at))
+    }
+
+    /// The `let` ends the temporaries, and `otherwise` stays where it cannot see the bindings.
+    fn by_way_of_option(&self, otherwise: &[Token]) -> Vec<Token> {
+        let at = self.keyword.at;
+        let taken = template(&format!("{OPTION}::Some(@)"), &[std::slice::from_ref(self.body)], at);
+        let nested = self.nested(&format!("if @ {{ @ }} else {{ {OPTION}::None }}"), taken);
+        let shape = format!("match {{ let __taken = @; __taken }} {{ {OPTION}::Some(__taken) => __taken, _ => @ }}");
+        template(&shape, &[&nested, otherwise], at)
+    }
+}
+
+/// How many calls, tuples and struct literals an expression has.
+fn values_made(tokens: &[Token]) -> usize {
+    let makes_value = |index: usize| match tokens[index].text {
+        "(" | "[" if tokens.before(index) == "!" || tokens[index].inner().iter().any(|token| token.text == ",") => true,
+        "(" => index > 0 && (tokens[index - 1].kind != Kind::Punct || matches!(tokens.before(index), ">" | ">>")),
+        text => text == "{",
+    };
+    (0..tokens.len()).map(|index| usize::from(makes_value(index)) + values_made(tokens[index].inner())).sum()
+}
+
+/// Whether there is a macro's variable, or a call of a macro that is not the standard library's.
+fn may_hide_jump(tokens: &[Token]) -> bool {
+    let is_unknown_call =
+        |index: usize| tokens.is_macro_input(index) && !standard_macros::exists(tokens.text(index - 2));
+    (0..tokens.len())
+        .any(|index| tokens[index].text == "$" || is_unknown_call(index) || may_hide_jump(tokens[index].inner()))
+}
+
+/// With `label` after each `break` and `continue` that leaves this code. `None` if there is one, and no label.
+fn with_labelled_jumps(tokens: &[Token], label: Option<&Token>) -> Option<Vec<Token>> {
+    let (mut output, mut own_loop_body) = (Vec::with_capacity(tokens.len()), None);
+    for (index, token) in tokens.iter().enumerate() {
+        if matches!(token.text, "loop" | "while" | "for") && own_loop_body.is_none_or(|body| body < index) {
+            own_loop_body = grammar::block_like(&tokens[index..]).map(|length| index + length - 1);
+        }
+        let looks_inside = token.has_inner() && own_loop_body != Some(index);
+        output.push(if looks_inside {
+            token.with_inner(with_labelled_jumps(token.inner(), label)?)
+        } else {
+            token.clone()
+        });
+        if matches!(token.text, "break" | "continue")
+            && tokens.get(index + 1).is_none_or(|next| next.kind != Kind::Lifetime)
+        {
+            output.extend(code(label?.text, token.at));
+        }
+    }
+    Some(output)
+}
+
+/// The expression of a block that has nothing else.
+fn without_braces(arm: Vec<Token>) -> Vec<Token> {
+    let is_plain =
+        |inner: &[Token]| grammar::expr(inner) == Some(inner.len()) && inner.iter().all(|token| token.text != "{");
+    match &arm[..] {
+        [block] if is_plain(block.inner()) => {
+            let mut inner = block.inner().to_vec();
+            inner[0].gap = Gap::Space;
+            inner
+        }
+        // After `break 'if`, another label would be misread.
+        [first, ..] if first.kind == Kind::Lifetime => template("{ @ }", &[&arm], first.at),
+        _ => arm,
+    }
+}

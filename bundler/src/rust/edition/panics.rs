@@ -1,0 +1,36 @@
+//! Before 2021, `panic!("{x}")` panics with that very `&str`. rustc's fix is `panic!("{}", "{x}")`, which panics with a
+//! `String`. Doubling the braces keeps the type, but only in the new edition, so it has to wait for the last pass.
+
+const FIX: &str = "\"{}\", ";
+const MARKED_FIX: &str = "\"{}\", /* a lone message */ ";
+const MAX_QUOTES_IN_LITERAL: usize = 100;
+
+pub fn mark(replacement: &mut String) {
+    if replacement == FIX {
+        MARKED_FIX.clone_into(replacement);
+    }
+}
+
+pub fn escape_marked(text: &str) -> String {
+    let mut pieces = text.split(MARKED_FIX);
+    let mut escaped = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let Some((written, value)) = leading_string(piece) else {
+            escaped.extend([FIX, piece]);
+            continue;
+        };
+        escaped += &proc_macro2::Literal::string(&value.replace('{', "{{").replace('}', "}}")).to_string();
+        // Later lines keep their numbers.
+        escaped.extend(written.matches('\n'));
+        escaped += &piece[written.len()..];
+    }
+    escaped
+}
+
+/// The string literal that is the whole argument at the start of `text`, and its value.
+fn leading_string(text: &str) -> Option<(&str, String)> {
+    let mut candidates = text.match_indices(['"', '#']).take(MAX_QUOTES_IN_LITERAL).map(|(end, _)| &text[..=end]);
+    let (written, literal) =
+        candidates.find_map(|written| Some((written, syn::parse_str::<syn::LitStr>(written).ok()?)))?;
+    text[written.len()..].trim_start().starts_with([')', ']', '}', ',']).then(|| (written, literal.value()))
+}

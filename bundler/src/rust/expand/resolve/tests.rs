@@ -1,0 +1,116 @@
+use super::{Namespace, NodeId, Program, What};
+use crate::rust::context::BINARY;
+use crate::rust::expand::repair::Repairs;
+use crate::rust::syntax::lex::code;
+use crate::rust::syntax::use_tree::Path;
+use crate::rust::testing::{with_expanded, with_expander};
+
+fn place_of(program: &Program<'_>, node: NodeId) -> String {
+    format!("{}:{}", program.graph.crates[node.krate].name, program.nodes[node].at().line)
+}
+
+/// Where the values are defined that `path` can mean at the binary's root.
+fn meanings(crates: &[(&str, &str)], path: &str) -> Vec<String> {
+    with_expanded(crates, |expanded| {
+        let (program, root) = (expanded.program, expanded.program.crates[BINARY].root.unwrap());
+        let path = Path::of(&code(path, expanded.sources.get(BINARY).root.at));
+        program.resolve_path(root, &path, Namespace::Value).nodes().map(|node| place_of(program, node)).collect()
+    })
+}
+
+fn meanings_in(code: &str, path: &str) -> Vec<String> {
+    meanings(&[("main", code)], path)
+}
+
+/// Where the macro is defined that each call of `m!` expands by.
+fn callees(code: &str) -> Vec<String> {
+    with_expanded(&[("main", code)], |expanded| {
+        let calls = expanded.program.nodes.values().filter_map(|node| node.call());
+        calls
+            .flat_map(|call| expanded.program.macros_in(&call.callee))
+            .map(|(node, _)| place_of(expanded.program, node))
+            .collect()
+    })
+}
+
+#[test]
+fn a_path_leads_through_renamed_imports_into_another_crate() {
+    let crates = [
+        ("main", "use lib::outer as renamed;"),
+        ("lib", "mod inner {\npub fn f() {} }\npub mod outer { pub use crate::inner::f as g; }"),
+    ];
+    assert_eq!(meanings(&crates, "renamed::g"), ["lib:2"]);
+}
+
+#[test]
+fn an_item_hides_a_glob() {
+    assert_eq!(meanings_in("mod a { pub fn f() {} } use a::*;\nfn f() {}", "f"), ["main:2"]);
+}
+
+#[test]
+fn an_item_under_an_open_condition_does_not() {
+    assert_eq!(meanings_in("mod a { pub fn f() {} } use a::*;\n#[cfg(windows)] fn f() {}", "f"), ["main:2", "main:1"]);
+}
+
+#[test]
+fn a_glob_brings_only_what_is_visible() {
+    assert_eq!(meanings_in("mod a { fn f() {} } use a::*;\nmod b { pub fn f() {} } use b::*;", "f"), ["main:2"]);
+}
+
+#[test]
+fn globs_may_go_in_a_circle() {
+    assert_eq!(
+        meanings_in("mod a { pub use crate::b::*; }\nmod b { pub use crate::a::*; pub fn f() {} } use a::*;", "f"),
+        ["main:2"]
+    );
+}
+
+#[test]
+fn among_many_globs_a_name_is_found_both_near_and_far() {
+    let many: String =
+        (0..20).map(|n| format!("mod m{n} {{ use crate::*; pub fn f{n}() {{}} }} use m{n}::*;\n")).collect();
+    let code = many + "mod far { pub fn g() {} } mod near { pub use crate::far::*; } use near::*;";
+    assert_eq!([meanings_in(&code, "f6"), meanings_in(&code, "g")], [["main:7"], ["main:21"]]);
+}
+
+#[test]
+fn a_type_does_not_hide_a_function() {
+    assert_eq!(meanings_in("mod a { pub fn f() {} } use a::*;\nstruct f {}", "f"), ["main:1"]);
+}
+
+#[test]
+fn an_item_that_a_macro_defines_is_found() {
+    assert_eq!(meanings_in("macro_rules! m { ($name:ident) => {\nfn $name() {} } }\nm!(f);", "f"), ["main:2"]);
+}
+
+#[test]
+fn a_call_takes_the_latest_definition_before_it() {
+    let code = "macro_rules! m { () => {} }\nm!();\nmacro_rules! m { () => {} }\nm!();\nmacro_rules! m { () => {} }";
+    assert_eq!(callees(code), ["main:1", "main:3"]);
+}
+
+#[test]
+fn a_macro_leaves_its_module_only_with_macro_use() {
+    let code = "#[macro_use] mod a { macro_rules! m { () => {} } }\nmod b { macro_rules! m { () => {} } }\nm!();";
+    assert_eq!(callees(code), ["main:1"]);
+}
+
+#[test]
+fn a_repair_resolves_again_only_its_crate_and_those_that_depend_on_it() {
+    let crates = [("main", "use a::f;"), ("a", "pub use b::f;"), ("b", "pub fn f() {}\nmacro_rules! m { () => {} }")];
+    with_expander(&crates, |expander| {
+        // Resolving a crate makes the node of its root anew, with new tokens.
+        let roots = |program: &Program<'_>| -> Vec<_> {
+            let roots = program.nodes.values().filter(|node| matches!(node.what, What::Module(_)));
+            roots.map(|node| node.anchor().id).collect()
+        };
+        let (before, mut repairs) = (roots(expander.expanded().program), Repairs::default());
+        let middle = expander.expanded().sources.get(BINARY + 1);
+        repairs.of(middle.id).insert(middle.root.id, code("fn g() {}", middle.root.at));
+        expander.apply(repairs).unwrap();
+        expander.resolve().unwrap();
+        let is_kept: Vec<bool> =
+            before.iter().zip(roots(expander.expanded().program)).map(|(old, new)| *old == new).collect();
+        assert_eq!(is_kept, [true, false, false]);
+    });
+}

@@ -1,0 +1,93 @@
+//! Replaces the standard macros that read the build machine by their values.
+
+use super::Linker;
+use crate::diagnostic::Result;
+use crate::rust::compiler::graph::Owner;
+use crate::rust::expand::repair::builtin::{Evaluator, Value};
+use crate::rust::expand::repair::write_out::WriteOut;
+use crate::rust::expand::resolve::{Node, NodeId};
+use crate::rust::syntax::token::{Token, TokenSlice};
+
+impl Linker<'_> {
+    /// Says whether the call, with all that is in it, is dealt with.
+    pub(super) fn replace_builtin(&mut self, id: NodeId) -> Result<bool> {
+        let (program, node) = (self.program, &self.program.nodes[id]);
+        let is_position = matches!(program.standard_macro(id), Some("line" | "column" | "file" | "module_path"));
+        if is_position && self.may_stay_loose(id) {
+            self.loose_positions.insert(id.krate);
+            return Ok(false);
+        }
+        let Some(Value { tokens, change, file_read }) = (Evaluator { program, sources: self.sources }).value(id)?
+        else {
+            return Ok(false);
+        };
+        self.changes.extend(change);
+        self.files_read.extend(file_read);
+        let Some(tokens) = tokens else { return Ok(false) };
+        if program.written_call(id).is_none() {
+            self.rewrite(id, call_of(node), Some(tokens));
+        } else if is_position {
+            self.positions.entry(node.anchor().id).or_default().push((id, tokens));
+        } else if is_whole_in_its_macro(node) {
+            self.rewrite(id, call_of(node), Some(tokens));
+        } else {
+            self.conflict(id, "reads the build's environment");
+        }
+        Ok(true)
+    }
+
+    /// Whether a position may be the bundle's own, because making it the project's is not worth the cost.
+    fn may_stay_loose(&self, id: NodeId) -> bool {
+        let (program, is_in_macro) = (self.program, self.program.written_call(id).is_some());
+        // Where a registry crate lies is a local matter, and shows only in its panics.
+        if program.graph.crates[id.krate].owner == Owner::ThirdParty {
+            return is_in_macro || program.standard_macro(id) == Some("file");
+        }
+        let is_remark = |&outer: &NodeId| {
+            program
+                .standard_macro(outer)
+                .is_some_and(|name| name.starts_with("eprint") || name.contains("assert") || name == "panic")
+        };
+        // As in `dbg!`, a message that names the file says which one its line is in.
+        let names_file = |remark: NodeId| {
+            program.nodes[remark].children.iter().any(|&child| program.standard_macro(child) == Some("file"))
+        };
+        is_in_macro
+            && program
+                .call_chain(id)
+                .find(is_remark)
+                .is_some_and(|remark| program.nodes[id].is_conditional || names_file(remark))
+    }
+
+    /// One `line!` in a macro has a value for each call of that, so those calls are written out where they can be.
+    pub(super) fn settle_positions(&mut self) {
+        let mut write_out = WriteOut::new(self.program);
+        for uses in std::mem::take(&mut self.positions).into_values() {
+            let (first, value) = &uses[0];
+            if uses.iter().all(|(id, other)| other.same_text(value) && is_whole_in_its_macro(&self.program.nodes[*id]))
+            {
+                self.rewrite(*first, call_of(&self.program.nodes[*first]), Some(value.clone()));
+                continue;
+            }
+            for (id, _) in uses {
+                if write_out.is_possible(id) {
+                    self.conflict(id, "asks where it is called");
+                } else {
+                    self.loose_positions.insert(id.krate);
+                }
+            }
+        }
+    }
+}
+
+/// From the path to the input.
+fn call_of(node: &Node) -> &[Token] {
+    let item = node.item();
+    &item.tokens[item.start..=item.anchor + 1]
+}
+
+/// Whether the macro's name stands in a rule as it does here, and so can be replaced there.
+fn is_whole_in_its_macro(node: &Node) -> bool {
+    let item = node.item();
+    item.tokens[item.start..=item.anchor].is_as_written()
+}

@@ -1,0 +1,95 @@
+//! Turns what is left of expansions into plain tokens, and empties the doc comments that macros are given.
+
+use rustc_hash::FxHashSet;
+
+use super::names::Names;
+use crate::rust::context::TokenId;
+use crate::rust::expand::load::strip::Strip;
+use crate::rust::expand::resolve::{Program, What};
+use crate::rust::shake::Liveness;
+use crate::rust::syntax::attribute::Attribute;
+use crate::rust::syntax::lex::code;
+use crate::rust::syntax::macro_rules::needs_parentheses;
+use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
+
+pub struct Finisher<'a> {
+    program: &'a Program<'a>,
+    names: &'a Names,
+    /// Tokens whose spacing shows in the program's output.
+    pub stringified: FxHashSet<TokenId>,
+    /// Whether some macro picks out doc comments, and so may count them or go by their text.
+    matches_docs: bool,
+}
+
+impl<'a> Finisher<'a> {
+    pub fn new(program: &'a Program<'a>, live: &Liveness, names: &'a Names) -> Self {
+        let is_matcher =
+            |list: &[Token]| list.text(0) == "doc" && list.text(1) == "=" && list.iter().any(|token| token.text == ":");
+        let mut matches_docs = false;
+        for (_, node) in live.nodes(program).filter(|(_, node)| matches!(node.what, What::Macro(_))) {
+            node.item().tokens.walk_lists(&mut |list| matches_docs |= is_matcher(list));
+        }
+        Self { program, names, stringified: program.stringified().map(|(_, token)| token.id).collect(), matches_docs }
+    }
+
+    pub fn finish(&self, group: &Token, strip: Strip) -> Vec<Token> {
+        let tokens = group.inner();
+        let mut plain: Vec<Token> = Vec::with_capacity(tokens.len());
+        for (index, token) in tokens.iter().enumerate() {
+            let start = plain.len();
+            match token.kind {
+                Kind::CrateRoot(krate) => plain.extend(code(&self.names.root(krate), token.at)),
+                Kind::Opaque(fragment) => plain.extend(self.opened(fragment, group, index, strip)),
+                Kind::Group if strip.docs && tokens.is_macro_input(index) && !self.matches_docs => {
+                    plain.push(token.with_inner(self.with_blank_docs(&self.finish(token, strip))))
+                }
+                Kind::Group => plain.push(token.with_inner(self.finish(token, strip))),
+                _ => plain.push(token.clone()),
+            }
+            if let Some(first) = plain.get_mut(start) {
+                first.gap = token.gap;
+            }
+        }
+        plain
+    }
+
+    /// The text for the invisible group at `index` of `group`.
+    fn opened(&self, fragment: Fragment, group: &Token, index: usize, strip: Strip) -> Vec<Token> {
+        let (around, token) = (group.inner(), &group.inner()[index]);
+        let inner = self.finish(token, strip);
+        let is_first_argument =
+            index == 0 && matches!(group.text, "(" | "[") && matches!(around.text(1), "" | "," | ";");
+        // `stringify!` does not show the group.
+        if is_first_argument
+            || self.stringified.contains(&token.id)
+            || !needs_parentheses(fragment, &inner, around, index)
+        {
+            return inner;
+        }
+        vec![Token::group("(", inner, token.at)]
+    }
+
+    /// A macro may expect a doc comment in its input, so each run of them leaves an empty one.
+    fn with_blank_docs(&self, tokens: &[Token]) -> Vec<Token> {
+        let (mut kept, mut rest, mut follows_doc) = (Vec::new(), tokens, false);
+        while let Some(token) = rest.first() {
+            let doc = Attribute::parse(rest).filter(|attribute| self.is_unread_doc(*attribute));
+            match doc {
+                Some(_) if follows_doc => {}
+                Some(doc) => kept.extend(
+                    doc.with_content(code("doc = \"\"", token.at).into_iter().map(|t| t.with_gap(Gap::None)).collect()),
+                ),
+                None if token.has_inner() => kept.push(token.with_inner(self.with_blank_docs(token.inner()))),
+                None => kept.push(token.clone()),
+            }
+            follows_doc = doc.is_some();
+            rest = &rest[doc.map_or(1, |doc| doc.0.len())..];
+        }
+        kept
+    }
+
+    fn is_unread_doc(&self, attribute: Attribute<'_>) -> bool {
+        let is_read = |text: &Token| self.program.uses_literal(text.id) || self.stringified.contains(&text.id);
+        attribute.name() == "doc" && attribute.value().is_some() && !attribute.content().any_deep(is_read)
+    }
+}

@@ -1,0 +1,130 @@
+//! How much of a call's input one `$name:fragment` takes.
+
+use crate::rust::syntax::grammar;
+use crate::rust::syntax::item::Item;
+use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
+use crate::toolchain::Edition;
+
+pub(super) fn named(name: &str) -> Option<Fragment> {
+    Some(match name {
+        "block" => Fragment::Block,
+        "expr" => Fragment::Expr,
+        "expr_2021" => Fragment::Expr2021,
+        "ident" => Fragment::Ident,
+        "item" => Fragment::Item,
+        "lifetime" => Fragment::Lifetime,
+        "literal" => Fragment::Literal,
+        "meta" => Fragment::Meta,
+        "pat" => Fragment::Pat,
+        "pat_param" => Fragment::PatParam,
+        "path" => Fragment::Path,
+        "stmt" => Fragment::Stmt,
+        "tt" => Fragment::Tt,
+        "ty" => Fragment::Ty,
+        "vis" => Fragment::Vis,
+        _ => return None,
+    })
+}
+
+/// What a fragment means in a matcher of this edition.
+pub(super) fn in_edition(fragment: Fragment, edition: Edition) -> Fragment {
+    match fragment {
+        Fragment::Pat if edition < Edition::E2021 => Fragment::PatParam,
+        Fragment::Expr if edition < Edition::E2024 => Fragment::Expr2021,
+        _ => fragment,
+    }
+}
+
+pub(super) fn length(fragment: Fragment, input: &[Token]) -> Option<usize> {
+    let first = input.first().filter(|first| may_begin(fragment, first))?;
+    let item = || Item::parse(input).map(|item| item.tokens.len());
+    match fragment {
+        Fragment::Meta | Fragment::Stmt if first.kind == Kind::Opaque(fragment) => Some(1),
+        Fragment::Tt | Fragment::Ident | Fragment::Lifetime | Fragment::Block => Some(1),
+        Fragment::Vis => Some(grammar::visibility(input)),
+        Fragment::Literal if first.text == "-" => length(fragment, input.get(1..2)?).map(|length| length + 1),
+        Fragment::Literal => Some(1),
+        Fragment::Expr | Fragment::Expr2021 => grammar::expr(input),
+        Fragment::Ty => grammar::ty(input),
+        Fragment::Path => grammar::type_path(input),
+        Fragment::Pat => grammar::pattern(input),
+        Fragment::PatParam => grammar::single_pattern(input),
+        Fragment::Item => {
+            let start = grammar::attributes(input);
+            match &input[start..] {
+                [forwarded, ..] if forwarded.kind == Kind::Opaque(Fragment::Item) => Some(start + 1),
+                // Unstable as an item, yet matched as one.
+                [keyword, block, ..] if keyword.text == "const" && block.text == "{" => Some(start + 2),
+                _ => item(),
+            }
+        }
+        Fragment::Stmt if first.kind == Kind::Opaque(Fragment::Item) || first.text == ";" => Some(1),
+        Fragment::Stmt => grammar::statement(input).or_else(item),
+        Fragment::Meta => {
+            let is_whole_path = first.text == "unsafe" || first.kind == Kind::Opaque(Fragment::Ty);
+            let path = if is_whole_path { 1 } else { grammar::simple_path(input)? };
+            match input.text(path) {
+                "(" | "[" | "{" => Some(path + 1),
+                "=" => Some(path + 1 + grammar::expr(&input[path + 1..])?),
+                _ => Some(path),
+            }
+        }
+    }
+}
+
+/// The compiler goes by the first token alone to pass over a rule. If that fits, the rest has to.
+fn may_begin(fragment: Fragment, first: &Token) -> bool {
+    if let Kind::Opaque(forwarded) = first.kind {
+        return takes_forwarded(fragment, forwarded, first.inner());
+    }
+    let is_word = matches!(first.kind, Kind::Ident | Kind::CrateRoot(_));
+    let starts_path = (first.is_segment() && !is_reserved(first.text)) || matches!(first.text, "::" | "<" | "<<");
+    match fragment {
+        Fragment::Tt | Fragment::Item | Fragment::Stmt => true,
+        Fragment::Ident => is_word && first.text != "_",
+        Fragment::Lifetime => first.kind == Kind::Lifetime,
+        Fragment::Block => first.text == "{",
+        Fragment::Literal => first.kind == Kind::Literal || matches!(first.text, "-" | "true" | "false"),
+        Fragment::Path | Fragment::Meta => is_word || first.text == "::",
+        Fragment::Vis => is_word || first.text == "," || may_begin(Fragment::Ty, first),
+        Fragment::Expr2021 => !matches!(first.text, "_" | "const") && may_begin(Fragment::Expr, first),
+        // Of the keywords that the grammar would take, only these cannot start one.
+        Fragment::Expr => !matches!(first.text, "let" | "mut") && !is_reserved(first.text),
+        Fragment::Ty => {
+            let starts_type = matches!(
+                first.text,
+                "(" | "[" | "!" | "*" | "&" | "&&" | "?" | "_" | "for" | "impl" | "fn" | "unsafe" | "extern" | "dyn"
+            );
+            starts_type || starts_path || first.kind == Kind::Lifetime
+        }
+        Fragment::Pat => first.text == "|" || may_begin(Fragment::PatParam, first),
+        Fragment::PatParam => {
+            is_word
+                || starts_path
+                || first.kind == Kind::Literal
+                || matches!(first.text, "(" | "[" | "&" | "&&" | "-" | ".." | "...")
+        }
+    }
+}
+
+/// What another macro matched as one kind of fragment is only ever some others.
+fn takes_forwarded(fragment: Fragment, forwarded: Fragment, inner: &[Token]) -> bool {
+    use Fragment::{
+        Block, Expr, Expr2021, Ident, Item, Lifetime, Literal, Meta, Pat, PatParam, Path, Stmt, Tt, Ty, Vis,
+    };
+    match fragment {
+        Tt | Item | Stmt | Vis => true,
+        Ident | Lifetime => false,
+        Block => forwarded == Block,
+        Literal => matches!(forwarded, Literal | Expr) && length(Literal, inner) == Some(inner.len()),
+        Expr | Expr2021 => matches!(forwarded, Block | Expr | Literal | Path),
+        Ty | Path => matches!(forwarded, Ty | Path),
+        Meta => matches!(forwarded, Meta | Ty | Path),
+        Pat | PatParam => matches!(forwarded, Pat | PatParam | Expr | Literal | Path | Ty),
+    }
+}
+
+/// The keywords that have no use yet.
+fn is_reserved(word: &str) -> bool {
+    matches!(word, "abstract" | "become" | "final" | "macro" | "override" | "priv" | "typeof" | "unsized" | "virtual")
+}

@@ -1,0 +1,179 @@
+//! Which rule a call takes, against rustc's own choice.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use super::Rules;
+use crate::rust::syntax::lex::lexed_in;
+use crate::toolchain::Edition;
+
+const FRAGMENTS: [&str; 13] =
+    ["block", "expr", "ident", "item", "lifetime", "literal", "meta", "pat", "pat_param", "path", "stmt", "ty", "vis"];
+
+const INPUTS: &str = "~ a ~ r#fn ~ _ ~ 'a ~ 1 ~ -1 ~ true ~ \"s\" ~ a::b ~ ::a ~ self ~ crate::a ~ a<b> ~ <a>::b ~ a + b ~ a | b ~ | a ~ a b ~ a, b \
+    ~ a = 1 ~ a(b) ~ a { b } ~ a!(b) ~ a.b ~ a..b ~ .. ~ 1..=2 ~ &a ~ &mut a ~ *a ~ *const a ~ !a ~ ! ~ (a, b) ~ [a] ~ [a; 1] ~ { a } \
+    ~ mut a ~ ref a ~ a @ 1 ~ const { 1 } ~ let a = 1 ~ |a| b ~ move || a ~ if a { b } else { c } ~ unsafe { a } ~ return ~ a as b \
+    ~ dyn a + b ~ impl a ~ fn(a) -> b ~ fn a() {} ~ struct A; ~ pub ~ pub(crate) ~ pub a ~ #[a] b ~ a: b ~ => ~ ; ~ macro ~ else ~ in";
+
+/// What each fragment can be forwarded as.
+const FORWARDED: [(&str, &str); 14] = [
+    ("block", "{ a }"),
+    ("expr", "a"),
+    ("expr", "1"),
+    ("expr", "-1"),
+    ("expr", "a + b"),
+    ("ident", "a"),
+    ("item", "struct A;"),
+    ("literal", "1"),
+    ("meta", "a"),
+    ("pat", "1"),
+    ("path", "a"),
+    ("stmt", "1"),
+    ("ty", "a"),
+    ("vis", "pub"),
+];
+
+/// A call of `first_or_other`, perhaps by way of a macro that forwards its input as some fragment.
+struct Case {
+    matcher: String,
+    forwarded_as: Option<&'static str>,
+    input: &'static str,
+}
+
+impl Case {
+    fn rules(&self) -> String {
+        format!(
+            "({}) => {{ compile_error!(\"first\") }}; ($($rest:tt)*) => {{ compile_error!(\"other\") }}",
+            self.matcher
+        )
+    }
+
+    fn forwarder(&self) -> String {
+        let (matcher, passed) =
+            self.forwarded_as.map_or(("$($x:tt)*".into(), "$($x)*"), |fragment| (format!("$x:{fragment}"), "$x"));
+        format!("({matcher}) => {{ first_or_other!({passed}) }}")
+    }
+
+    fn takes_first_rule_here(&self, edition: Edition) -> bool {
+        let expand = |rules: &str, input: &[_]| {
+            let rules = lexed_in(edition, rules);
+            Rules::parse(&rules).expand(input, rules[0].at).unwrap().tokens
+        };
+        let call = expand(&self.forwarder(), &lexed_in(edition, self.input));
+        expand(&self.rules(), call[2].inner())[2].inner()[0].text == "\"first\""
+    }
+}
+
+/// What rustc says of each case, which is one line of its input: "first", "other", or something else if it rejects it.
+fn rustcs_choices(cases: &[Case], edition: Edition) -> Vec<BTreeSet<String>> {
+    let line = |case: &Case| {
+        let (rules, forwarder, input) = (case.rules(), case.forwarder(), case.input);
+        format!(
+            "const _: () = {{ macro_rules! first_or_other {{ {rules} }} macro_rules! m {{ {forwarder} }} m!({input}); }};\n"
+        )
+    };
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("cases.rs"), cases.iter().map(line).collect::<String>()).unwrap();
+    let mut rustc = Command::new("rustc");
+    rustc.args([
+        "--crate-type=lib",
+        "--emit=metadata",
+        "--error-format=json",
+        "--edition",
+        &edition.to_string(),
+        "--out-dir",
+    ]);
+    let compiled =
+        crate::rust::compiler::messages::compile(rustc.arg(folder.path()).arg(folder.path().join("cases.rs"))).unwrap();
+    let mut said = vec![BTreeSet::new(); cases.len()];
+    for error in compiled.errors() {
+        said[error.spans[0].line_start - 1].insert(error.message.clone());
+    }
+    said
+}
+
+fn check_against_rustc(cases: &[Case], edition: Edition) {
+    let (mut disagreements, mut compared) = (Vec::new(), 0);
+    for (case, said) in cases.iter().zip(rustcs_choices(cases, edition)) {
+        let takes_first = match Vec::from_iter(said.iter().map(String::as_str))[..] {
+            ["first"] => true,
+            ["other"] => false,
+            _ => continue,
+        };
+        compared += 1;
+        if case.takes_first_rule_here(edition) != takes_first {
+            disagreements.push(format!(
+                "({}) on `{}` as {:?}: rustc takes the {said:?}",
+                case.matcher, case.input, case.forwarded_as
+            ));
+        }
+    }
+    assert_eq!(disagreements, [""; 0]);
+    assert!(compared > cases.len() / 2, "rustc accepted only {compared} of {} calls", cases.len());
+}
+
+fn every_fragment_on(inputs: &[(Option<&'static str>, &'static str)]) -> Vec<Case> {
+    let with = |fragment| {
+        inputs.iter().map(move |&(forwarded_as, input)| Case { matcher: format!("$y:{fragment}"), forwarded_as, input })
+    };
+    FRAGMENTS.into_iter().flat_map(with).collect()
+}
+
+fn written_inputs() -> Vec<Case> {
+    every_fragment_on(&Vec::from_iter(INPUTS.split('~').map(|input| (None, input))))
+}
+
+#[test]
+fn fragments_match_as_in_2018() {
+    check_against_rustc(&written_inputs(), Edition::E2018);
+}
+
+#[test]
+fn fragments_match_as_in_2021() {
+    check_against_rustc(&written_inputs(), Edition::E2021);
+}
+
+#[test]
+fn fragments_match_as_in_2024() {
+    check_against_rustc(&written_inputs(), Edition::E2024);
+}
+
+#[test]
+fn forwarded_fragments_match_as_in_rustc() {
+    check_against_rustc(
+        &every_fragment_on(&FORWARDED.map(|(fragment, input)| (Some(fragment), input))),
+        Edition::E2021,
+    );
+}
+
+#[test]
+fn repetitions_and_plain_tokens_match_as_in_rustc() {
+    let matchers = [
+        "$($y:ident),*",
+        "$($y:ident),+ $(,)?",
+        "$($y:ident $(: $t:ty)?);*",
+        "$(a)* b",
+        "$(a)? $(b)+",
+        "<$y:ty>",
+        "$([$($y:tt)*])*",
+        "a => $y:expr",
+        "$v:vis a",
+    ];
+    let inputs = [
+        "",
+        "a",
+        "b",
+        "a b",
+        "a a b b",
+        "a, b",
+        "a, b,",
+        "a: u8; b",
+        "<Vec<u8>>",
+        "[a] [] [b c]",
+        "a => 1",
+        "a = > 1",
+        "pub a",
+    ];
+    let with = |matcher: &'static str| inputs.map(|input| Case { matcher: matcher.into(), forwarded_as: None, input });
+    check_against_rustc(&matchers.into_iter().flat_map(with).collect::<Vec<_>>(), Edition::E2021);
+}

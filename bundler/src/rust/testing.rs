@@ -1,0 +1,39 @@
+//! Small programs for the tests of single steps.
+
+use super::compiler::builds::Builds;
+use super::compiler::cargo::Depth;
+use super::compiler::graph::Graph;
+use super::edition::Dialect;
+use super::expand::load::Settings;
+use super::expand::{Expanded, Expander};
+use crate::project::{Project, Selection};
+use crate::toolchain::Edition;
+
+/// Calls `test` on crates that are given by name and code. The first is the binary, and each depends on those after it.
+pub fn with_expander<R>(crates: &[(&str, &str)], test: impl FnOnce(&mut Expander<'_>) -> R) -> R {
+    let folder = tempfile::tempdir().unwrap();
+    for (index, (name, code)) in crates.iter().enumerate() {
+        let mut manifest = format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n[dependencies]\n");
+        manifest.extend(crates[index + 1..].iter().map(|(name, _)| format!("{name}.path = \"../{name}\"\n")));
+        let root = if index == 0 { "src/main.rs" } else { "src/lib.rs" };
+        crate::files::write_atomic(&folder.path().join(name).join("Cargo.toml"), manifest).unwrap();
+        crate::files::write_atomic(&folder.path().join(name).join(root), code).unwrap();
+    }
+    let manifest_path = Some(folder.path().join(crates[0].0).join("Cargo.toml"));
+    let project = Project::find(&Selection { manifest_path, ..Selection::default() }).unwrap();
+    let graph = Graph::of(&project.workspace, &project.package, project.target().unwrap()).unwrap();
+    let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Metadata);
+    let dialect = Dialect { edition: Edition::E2021, minor_version: None };
+    let mut expander = Expander::new(&builds, Settings { dialect, keeps_docs: false }).unwrap();
+    loop {
+        let repairs = expander.resolve().unwrap();
+        if repairs.is_empty() {
+            return test(&mut expander);
+        }
+        expander.apply(repairs).unwrap();
+    }
+}
+
+pub fn with_expanded<R>(crates: &[(&str, &str)], test: impl FnOnce(Expanded<'_>) -> R) -> R {
+    with_expander(crates, |expander| test(expander.expanded()))
+}

@@ -1,0 +1,62 @@
+//! Where a bundle differs from the project, in the user's terms.
+
+use std::collections::BTreeSet;
+
+use super::ir::{Cause, Mismatch};
+use super::reference::Reference;
+use crate::diagnostic::{Diagnostic, Place, fault};
+use crate::rust::compiler::graph::Graph;
+use crate::rust::context::CrateId;
+
+/// How many differences are listed after the first.
+const MORE_SHOWN: usize = 4;
+
+pub struct Difference {
+    pub function: String,
+    pub place: Option<Place>,
+    pub line_in_bundle: Option<usize>,
+    /// The crates whose code or types it involves.
+    pub crates: BTreeSet<CrateId>,
+    cause: Cause,
+}
+
+impl Difference {
+    /// One for each line, although a generic function differs in each of its instances.
+    pub(super) fn list(mismatches: Vec<Mismatch>, graph: &Graph<'_>, reference: &Reference) -> Vec<Self> {
+        let (mut differences, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        for Mismatch { function, expected_at, found_at, cause, crates: names } in mismatches {
+            if !seen.insert((expected_at.clone().ok_or(function.clone()), cause)) {
+                continue;
+            }
+            let mut crates: BTreeSet<_> =
+                graph.crates.indices().filter(|&id| names.iter().any(|name| name == graph.crates[id].name)).collect();
+            crates.extend(expected_at.as_ref().and_then(|at| reference.crate_of(&at.file)));
+            let place = expected_at.map(|at| Place::line(&at.file, at.line));
+            differences.push(Self { function, place, line_in_bundle: found_at.map(|at| at.line), crates, cause });
+        }
+        differences
+    }
+
+    /// Whether every bundle would have it.
+    pub fn is_unavoidable(&self) -> bool {
+        matches!(self.cause, Cause::TypeName | Cause::Position)
+    }
+
+    /// The first of `differences` in full, and a line for each of the next few. `subject` is what has them.
+    pub fn describe(differences: &[&Self], subject: &str) -> Diagnostic {
+        let (first, more) = (&differences[0], &differences[1..]);
+        let mut report =
+            fault!("{subject} differs from `cargo run --release` in `{}`", first.function).at(first.place.clone());
+        report = match first.cause {
+            Cause::Code => report,
+            Cause::TypeName => report.note("the names of types change in a bundle, where crates are modules"),
+            Cause::Position => report.note("the names of files and the numbers of lines change in a bundle"),
+            Cause::OneSided => report.note("only one of the two programs has it"),
+        };
+        for other in more.iter().take(MORE_SHOWN) {
+            let place = other.place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default();
+            report = report.note(format!("also in `{}`{place}", other.function));
+        }
+        if more.len() > MORE_SHOWN { report.note(format!("and in {} more", more.len() - MORE_SHOWN)) } else { report }
+    }
+}

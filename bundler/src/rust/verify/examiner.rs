@@ -1,0 +1,139 @@
+//! Compiles and proves each attempt at a bundle.
+
+use std::path::PathBuf;
+
+use semver::Version;
+
+use super::check::{Compilation, Finding, Output};
+use super::proof::{self, Proof, Prover};
+use crate::diagnostic::Result;
+use crate::judge::Judge;
+use crate::rust::Options;
+use crate::rust::compiler::builds::Builds;
+use crate::rust::compiler::cargo::Depth;
+use crate::rust::compiler::executable::LoneRustc;
+use crate::rust::context::CrateId;
+use crate::rust::edition::lints::{DROP_ORDER_LINTS, MEANING_LINTS};
+use crate::rust::emit::Emitted;
+use crate::rust::link::Linked;
+use crate::toolchain::{Edition, Rustc};
+
+/// A bundle's text, with what the compiler said about it.
+pub struct Attempt {
+    pub linked: Linked,
+    pub emitted: Emitted,
+    pub findings: Vec<Finding>,
+    /// There is none if it was not asked for, or the text does not compile.
+    pub proof: Option<Proof>,
+    ir: Option<String>,
+}
+
+impl Attempt {
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.is_error)
+    }
+
+    pub fn is_same_program_as(&self, other: &Self) -> bool {
+        self.ir.as_ref().zip(other.ir.as_ref()).is_some_and(|(ours, theirs)| proof::are_same(ours, theirs))
+    }
+}
+
+pub struct Examiner<'a> {
+    builds: &'a Builds<'a>,
+    /// Another build, if the judge's rustc is older and installed, or the bundle is to be linked.
+    judges_builds: Option<Builds<'a>>,
+    /// Unless the proof is skipped.
+    prover: Option<Prover<'a>>,
+    edition: Edition,
+    pub notes: Vec<String>,
+}
+
+impl<'a> Examiner<'a> {
+    pub fn new(builds: &'a Builds<'a>, edition: Edition, options: &Options) -> Result<Self> {
+        let (mut notes, mut older, mut prover) = (Vec::new(), None, None);
+        if !options.skip_check {
+            // Cargo builds the project while it is being flattened.
+            builds.start()?;
+            prover = Some(Prover::new(builds, edition));
+            older = judges_compiler(&options.judge, &builds.rustc, &mut notes);
+        }
+        let judges_builds = match (&older, options.will_run) {
+            (_, true) => Some(Builds::new(builds.graph, older.as_ref().unwrap_or(&builds.rustc), Depth::Code)),
+            (Some(older), false) => Some(Builds::new(builds.graph, older, Depth::Metadata)),
+            (None, false) => None,
+        };
+        Ok(Self { builds, judges_builds, prover, edition, notes })
+    }
+
+    pub fn examine(&self, linked: Linked, emitted: Emitted) -> Result<Attempt> {
+        let graph = self.builds.graph;
+        let provided = linked.provided_crates(graph);
+        let has_newer =
+            linked.parts.iter().any(|part| graph.crates[part.krate].edition > self.edition.max(Edition::E2018));
+        let mut attempt = Attempt { linked, emitted, findings: Vec::new(), proof: None, ir: None };
+        let Emitted { text, map, .. } = &attempt.emitted;
+        let Some(prover) = &self.prover else {
+            // Only the compiler can tell whether a newer edition's code can be said at all, so that is never skipped.
+            if has_newer {
+                let rustc = LoneRustc::with_crates(self.builds, self.edition, &provided)?.command();
+                let lints = [&DROP_ORDER_LINTS[..], &MEANING_LINTS].concat();
+                attempt.findings =
+                    Compilation::start(rustc, text, Output::Nothing, &lints)?.finish()?.findings(graph, map);
+            }
+            return Ok(attempt);
+        };
+        if self.judges_version() != &self.builds.rustc.version {
+            let compilation = Compilation::start(self.judges_rustc(&provided)?.command(), text, Output::Nothing, &[])?;
+            attempt.findings = compilation.finish()?.findings(graph, map);
+            if !attempt.findings.is_empty() {
+                return Ok(attempt);
+            }
+        }
+        let compiled = prover.compile(text, &provided, if has_newer { &MEANING_LINTS } else { &[] })?;
+        attempt.findings = compiled.findings(graph, map);
+        match compiled.ir {
+            Some(Ok(ir)) => {
+                attempt.proof = Some(prover.prove(&ir, &attempt.linked.crates_read));
+                attempt.ir = Some(ir);
+            }
+            Some(Err(why)) => attempt.proof = Some(Proof::Unknown(why)),
+            None => {}
+        }
+        Ok(attempt)
+    }
+
+    fn judges_builds(&self) -> &Builds<'a> {
+        self.judges_builds.as_ref().unwrap_or(self.builds)
+    }
+
+    pub fn judges_rustc(&self, provided: &[CrateId]) -> Result<LoneRustc> {
+        LoneRustc::with_crates(self.judges_builds(), self.edition, provided)
+    }
+
+    /// That of the compiler which stands for the judge's.
+    pub fn judges_version(&self) -> &Version {
+        &self.judges_builds().rustc.version
+    }
+
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        self.prover.as_ref().map(Prover::files_read).unwrap_or_default()
+    }
+
+    pub fn checks_left_off(&self) -> Vec<&'static str> {
+        self.prover.as_ref().map(Prover::checks_left_off).unwrap_or_default()
+    }
+}
+
+/// The judge's own Rust, if it is older than the local one and installed.
+fn judges_compiler(judge: &Judge, local: &Rustc, notes: &mut Vec<String>) -> Option<Rustc> {
+    let theirs = judge.rust_version().filter(|theirs| theirs.minor < local.version.minor)?;
+    let (installed, short) = (Rustc::installed(theirs), format!("{}.{}", theirs.major, theirs.minor));
+    notes.push(match &installed {
+        Some(_) => format!("checked with Rust {short}, which {} has", judge.name),
+        None => format!(
+            "{} has Rust {short}, and that version was not checked; `rustup toolchain install {short}` adds it",
+            judge.name
+        ),
+    });
+    installed
+}

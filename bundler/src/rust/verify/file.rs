@@ -1,0 +1,51 @@
+//! Compares any file with the project.
+
+use std::path::Path;
+
+use super::Difference;
+use super::proof::{Proof, Prover};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::rust::compiler::builds::Builds;
+use crate::rust::compiler::cargo::Depth;
+use crate::rust::compiler::graph::Graph;
+use crate::rust::compiler::provided;
+use crate::rust::context::BINARY;
+use crate::rust::{Assurance, Options};
+use crate::{files, paths};
+
+pub enum Comparison {
+    Same(Assurance),
+    Differs(Diagnostic),
+}
+
+/// The error says why the tool cannot tell.
+pub fn verify(project: &crate::project::Project, file: &Path, options: &Options) -> Result<Comparison> {
+    let (bytes, name) = (files::read_bytes(file)?, paths::shown(file));
+    let text = files::to_text(&bytes, &name)?;
+    let mut graph = Graph::of(&project.workspace, &project.package, project.target()?)?;
+    provided::mark(&mut graph, &options.judge, &options.exclude)?;
+    let edition = options.edition_for(graph.crates[BINARY].edition);
+    let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Ir);
+    builds.start()?;
+    let prover = Prover::new(&builds, edition);
+
+    let mut compiled = prover.compile(&text, &provided::nameable(&graph), &[])?;
+    let Some(ir) = compiled.ir.take() else {
+        let help = "if it was made with `--edition`, `--judge` or `--exclude`, give the same flags here";
+        return Err(compiled
+            .error_in(file)
+            .note(format!("{name} does not compile in edition {edition}, so it cannot be compared"))
+            .help(help));
+    };
+    match ir.map_or_else(Proof::Unknown, |ir| prover.prove(&ir, &graph.crates.indices().collect())) {
+        Proof::Same => Ok(Comparison::Same(Assurance::Proven { checks_left_off: prover.checks_left_off() })),
+        Proof::Differs(differences) => {
+            let report = Difference::describe(&Vec::from_iter(&differences), &name);
+            Ok(Comparison::Differs(match differences[0].line_in_bundle {
+                Some(line) => report.help(format!("compare it with {name}:{line}")),
+                None => report,
+            }))
+        }
+        Proof::Unknown(why) => Err(why.note(format!("so it is not known whether {name} is the same program"))),
+    }
+}

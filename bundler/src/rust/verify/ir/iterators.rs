@@ -1,0 +1,27 @@
+//! In older editions, `into_iter` on an array or a boxed slice borrows it, and migration spells that `iter`.
+
+use super::body::{Body, Operand};
+use super::symbol;
+use super::walk::Strictness;
+
+/// Gives the standard library's two names for one iterator the same name.
+pub fn unify_borrowing_calls(body: &mut Body<'_>, strictness: Strictness) {
+    for instruction in body.blocks.iter_mut().flatten() {
+        let Some(callee @ Operand::Global(name)) = instruction.callee() else { continue };
+        if !name.contains("iter") || !borrows_elements(&symbol::path(name)) {
+            continue;
+        }
+        instruction.operands.retain(|&operand| operand != callee);
+        // An array's length is in its type, and a slice's in an argument.
+        if strictness == Strictness::Outline {
+            instruction.operands.retain(|operand| matches!(operand, Operand::Global(_) | Operand::Local(_)));
+        }
+        instruction.operands.insert(0, Operand::Word("iter"));
+    }
+}
+
+fn borrows_elements(path: &str) -> bool {
+    let is_into_iter =
+        path.starts_with("<&[") && path.ends_with("] as core::iter::traits::collect::IntoIterator>::into_iter");
+    is_into_iter || (path.starts_with("<[") && path.ends_with("]>::iter"))
+}

@@ -1,0 +1,132 @@
+//! Runs through two functions in step. They are the same if every path does the same things, whatever the names of
+//! their locals and the order of their blocks.
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
+
+use super::body::{Body, ENTRY, Local, Operand, Position};
+use super::module::Module;
+use super::words;
+
+/// A function, and the module that names its types.
+#[derive(Clone, Copy)]
+pub struct Side<'a, 't> {
+    pub body: &'a Body<'t>,
+    pub module: &'a Module<'t>,
+}
+
+/// Two symbols that the functions use in the same way, and that have to be the same for the functions to be.
+pub struct Obligation<'t> {
+    pub names: (&'t str, &'t str),
+    /// The instructions that mention them.
+    pub at: (Position, Position),
+}
+
+/// Says whether two unequal words stand for the same thing.
+pub type Excuse<'a> = dyn FnMut(&str, &str) -> bool + 'a;
+
+/// The error has the first instructions that differ, unless the signatures do.
+pub fn compare<'t>(
+    a: Side<'_, 't>,
+    b: Side<'_, 't>,
+    excuse: &mut Excuse<'_>,
+) -> Result<Vec<Obligation<'t>>, Option<(Position, Position)>> {
+    let unpaired = |side: Side<'_, '_>| side.body.slots.iter().map(|_| None).collect();
+    let mut lockstep =
+        Lockstep { a, b, partners: (unpaired(a), unpaired(b)), obligations: Vec::new(), at: (ENTRY, ENTRY), excuse };
+    if !lockstep.operands_agree(&a.body.header, &b.body.header) {
+        return Err(None);
+    }
+    let (mut pending, mut seen) = (vec![(ENTRY, ENTRY)], FxHashSet::default());
+    while let Some(start) = pending.pop() {
+        lockstep.at = match (a.body.next_effect(start.0), b.body.next_effect(start.1)) {
+            (Some(ours), Some(theirs)) => (ours, theirs),
+            (None, None) => continue,
+            _ => return Err(Some(start)),
+        };
+        if seen.insert(lockstep.at) && !lockstep.step(&mut pending) {
+            return Err(Some(lockstep.at));
+        }
+    }
+    Ok(lockstep.obligations)
+}
+
+type Partners = IndexVec<Local, Option<Local>>;
+
+struct Lockstep<'a, 't, 'e> {
+    a: Side<'a, 't>,
+    b: Side<'a, 't>,
+    /// Each local goes with one of the other function, and with no second.
+    partners: (Partners, Partners),
+    obligations: Vec<Obligation<'t>>,
+    at: (Position, Position),
+    excuse: &'a mut Excuse<'e>,
+}
+
+impl<'t> Lockstep<'_, 't, '_> {
+    /// Compares the two current instructions, and adds where they lead to `pending`.
+    fn step(&mut self, pending: &mut Vec<(Position, Position)>) -> bool {
+        let (a, b) = (self.a.body, self.b.body);
+        let (ours, theirs) = (a.at(self.at.0), b.at(self.at.1));
+        let results_agree = match (ours.result, theirs.result) {
+            (Some(ours), Some(theirs)) => self.locals_agree(ours, theirs),
+            (ours, theirs) => ours == theirs,
+        };
+        if !results_agree || !self.operands_agree(&ours.operands, &theirs.operands) {
+            return false;
+        }
+        match (ours.unwind, theirs.unwind) {
+            (Some(ours), Some(theirs)) => pending.push(((ours, 0), (theirs, 0))),
+            (None, None) => {}
+            _ => return false,
+        }
+        match (a.after(self.at.0), b.after(self.at.1)) {
+            (Some(ours), Some(theirs)) => pending.push((ours, theirs)),
+            (None, None) if ours.targets.len() == theirs.targets.len() => {
+                pending.extend(
+                    ours.targets.iter().zip(&theirs.targets).rev().map(|(&ours, &theirs)| ((ours, 0), (theirs, 0))),
+                );
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn operands_agree(&mut self, ours: &[Operand<'t>], theirs: &[Operand<'t>]) -> bool {
+        ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(&ours, &theirs)| self.operand_agrees(ours, theirs))
+    }
+
+    fn operand_agrees(&mut self, ours: Operand<'t>, theirs: Operand<'t>) -> bool {
+        match (ours, theirs) {
+            (Operand::Word(ours), Operand::Word(theirs)) => (self.excuse)(ours, theirs),
+            (Operand::Local(ours), Operand::Local(theirs)) => self.locals_agree(ours, theirs),
+            (Operand::Type(ours), Operand::Type(theirs)) => types_agree((self.a.module, ours), (self.b.module, theirs)),
+            (Operand::Global(ours), Operand::Global(theirs)) => {
+                self.obligations.push(Obligation { names: (ours, theirs), at: self.at });
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn locals_agree(&mut self, ours: Local, theirs: Local) -> bool {
+        if self.partners.0[ours].is_some() || self.partners.1[theirs].is_some() {
+            return self.partners.0[ours] == Some(theirs);
+        }
+        (self.partners.0[ours], self.partners.1[theirs]) = (Some(theirs), Some(ours));
+        match (&self.a.body.slots[ours], &self.b.body.slots[theirs]) {
+            (Some(ours), Some(theirs)) => self.operands_agree(ours, theirs),
+            (ours, theirs) => ours == theirs,
+        }
+    }
+}
+
+/// A struct type is its fields, whatever its name.
+pub fn types_agree((a, ours): (&Module<'_>, &str), (b, theirs): (&Module<'_>, &str)) -> bool {
+    let (Some(ours), Some(theirs)) = (a.types.get(ours), b.types.get(theirs)) else { return false };
+    let agree = |(ours, theirs): (&str, &str)| {
+        if ours.starts_with('%') { types_agree((a, ours), (b, theirs)) } else { ours == theirs }
+    };
+    words::split(ours).count() == words::split(theirs).count()
+        && words::split(ours).zip(words::split(theirs)).all(agree)
+}

@@ -1,0 +1,177 @@
+//! Finds the definitions in each crate's IR, without reading into them.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{NotUnderstood, symbol, words};
+
+/// One crate's IR.
+pub struct Module<'t> {
+    definitions: FxHashMap<&'t str, Definition<'t>>,
+    pub(super) types: FxHashMap<&'t str, &'t str>,
+    pub(super) attributes: FxHashMap<&'t str, &'t str>,
+    /// By number.
+    pub(super) metadata: Vec<&'t str>,
+    pub(super) assembly: Vec<&'t str>,
+    /// The names that it defines for the linker, in the order of the text.
+    roots: Vec<&'t str>,
+    pub(super) sharing: Sharing,
+}
+
+/// Whether both programs link with this very crate.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sharing {
+    Own,
+    Shared,
+}
+
+#[derive(Clone, Copy)]
+pub enum Definition<'t> {
+    /// From `define` to the last instruction.
+    Function(&'t str),
+    /// What follows the `=`.
+    Data(&'t str),
+}
+
+impl<'t> Module<'t> {
+    pub fn read(text: &'t str, sharing: Sharing) -> Result<Self, NotUnderstood> {
+        let (definitions, types, attributes, metadata, assembly, roots) = Default::default();
+        let mut module = Self { definitions, types, attributes, metadata, assembly, roots, sharing };
+        let mut rest = text;
+        while !rest.is_empty() {
+            let end = if rest.starts_with("define ") { "\n}\n" } else { "\n" };
+            let (entry, after) = rest.split_once(end).ok_or_else(|| NotUnderstood("the IR ends early".into()))?;
+            module
+                .add(entry)
+                .ok_or_else(|| NotUnderstood(format!("this line of the IR is not understood: {:.80}", entry)))?;
+            rest = after;
+        }
+        Ok(module)
+    }
+
+    fn add(&mut self, entry: &'t str) -> Option<()> {
+        let mut line = words::split(entry);
+        let Some(first) = line.next() else { return Some(()) };
+        let value = || entry[first.len()..].strip_prefix(" = ");
+        match (first, first.as_bytes()[0]) {
+            ("define", _) => self.define(line.find(|word| word.starts_with('@'))?, Definition::Function(entry)),
+            ("attributes", _) => drop(self.attributes.insert(line.next()?, entry)),
+            ("module", _) => self.assembly.push(entry),
+            ("declare" | "source_filename" | "target", _) | (_, b'$') => {}
+            (_, b'@') if value()?.starts_with("external ") || value()?.starts_with("extern_weak ") => {}
+            (_, b'@') => self.define(first, Definition::Data(value()?)),
+            (_, b'%') => drop(self.types.insert(first, value()?)),
+            (_, b'!') => {
+                if let Some(number) = words::metadata_number(first) {
+                    self.metadata.resize(self.metadata.len().max(number + 1), "");
+                    self.metadata[number] = value()?;
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn define(&mut self, name: &'t str, definition: Definition<'t>) {
+        if !definition.is_local() && symbol::is_for_linker(name) {
+            self.roots.push(name);
+        }
+        self.definitions.insert(name, definition);
+    }
+
+    /// Whether it has anything that takes effect without being called from Rust.
+    pub fn has_roots(&self) -> bool {
+        !self.assembly.is_empty() || self.roots().next().is_some()
+    }
+
+    /// What it defines for the linker, and what it has marked `#[used]`.
+    fn roots(&self) -> impl Iterator<Item = &'t str> {
+        let listed = |name: &'t str| match self.definitions[name] {
+            Definition::Data(list) if name.starts_with("@llvm.") => {
+                words::split(list).filter(|word| word.starts_with('@')).collect()
+            }
+            _ => vec![name],
+        };
+        self.roots.iter().copied().flat_map(listed).filter(|name| !symbol::is_rustcs_bookkeeping(name))
+    }
+}
+
+impl Definition<'_> {
+    fn is_local(self) -> bool {
+        let (Self::Function(text) | Self::Data(text)) = self;
+        words::split(text).take(2).any(|word| matches!(word, "private" | "internal"))
+    }
+}
+
+/// A whole program: the binary's module first, and then its libraries'.
+pub struct Image<'t> {
+    /// That of the binary's crate.
+    pub(super) name: String,
+    pub(super) modules: Vec<Module<'t>>,
+    /// The source files of its own crates. Any other code is the standard library's, or the judge's.
+    pub(super) sources: FxHashSet<PathBuf>,
+    /// Where the relative names of files start.
+    pub(super) folder: PathBuf,
+}
+
+/// A function, a static or a constant of an [`Image`].
+#[derive(Clone, Copy)]
+pub struct Symbol<'t> {
+    pub name: &'t str,
+    /// The index of the module that defines it, or else of the one that mentions it.
+    pub module: usize,
+    /// Without one, it is in a library that was compiled before.
+    pub definition: Option<Definition<'t>>,
+}
+
+/// A module's index and a name in it.
+pub type Identity<'t> = (usize, &'t str);
+
+impl<'t> Symbol<'t> {
+    pub fn key(self) -> Identity<'t> {
+        (self.module, self.name)
+    }
+}
+
+impl<'t> Image<'t> {
+    pub fn new(
+        name: &str,
+        modules: Vec<Module<'t>>,
+        folder: &Path,
+        sources: impl IntoIterator<Item = PathBuf>,
+    ) -> Self {
+        Self { name: name.to_owned(), modules, sources: sources.into_iter().collect(), folder: folder.to_owned() }
+    }
+
+    /// What `name` means in a module.
+    pub(super) fn resolve(&self, module: usize, name: &'t str) -> Symbol<'t> {
+        let defined_in = |index: usize| {
+            let definition = *self.modules[index].definitions.get(name)?;
+            (index == module || !definition.is_local()).then_some(Symbol {
+                name,
+                module: index,
+                definition: Some(definition),
+            })
+        };
+        let found = defined_in(module).or_else(|| (0..self.modules.len()).find_map(defined_in));
+        found.unwrap_or(Symbol { name, module, definition: None })
+    }
+
+    /// Those of the crates that are not shared. `main` is among them.
+    pub(super) fn roots(&self) -> Vec<Symbol<'t>> {
+        let own = self.modules.iter().enumerate().filter(|(_, module)| module.sharing == Sharing::Own);
+        own.flat_map(|(index, module)| module.roots().map(move |name| self.resolve(index, name))).collect()
+    }
+
+    /// Everything that a definition mentions.
+    pub(super) fn mentioned_by(&self, symbol: Symbol<'t>) -> Vec<Symbol<'t>> {
+        let Some(Definition::Function(text) | Definition::Data(text)) = symbol.definition else { return Vec::new() };
+        let names = text.lines().flat_map(words::split).filter(|word| word.starts_with('@') && *word != symbol.name);
+        names.map(|name| self.resolve(symbol.module, name)).collect()
+    }
+
+    pub(super) fn defined_names(&self) -> impl Iterator<Item = &'t str> {
+        self.modules.iter().flat_map(|module| module.definitions.keys().copied())
+    }
+}

@@ -1,0 +1,187 @@
+//! Takes out of a function what has no effect, so that two ways of saying the same come out alike.
+
+use index_vec::IndexVec;
+
+use super::body::{Body, Instruction, Local, Operand, Position};
+
+impl Body<'_> {
+    /// Erases values that nothing uses, stores that nothing reads, branches whose ways are one, and clean-ups that only
+    /// pass a panic on.
+    pub fn simplify(&mut self) {
+        let positions = self.positions();
+        loop {
+            let mut has_changed = false;
+            for position in Usage::of(self).unneeded(&positions) {
+                self.at_mut(position).erase();
+                has_changed = true;
+            }
+            for &position in &positions {
+                has_changed |= self.straighten(position);
+            }
+            if !has_changed {
+                return;
+            }
+        }
+    }
+
+    fn straighten(&mut self, position: Position) -> bool {
+        let instruction = self.at(position);
+        let destination = |&block| self.next_effect((block, 0));
+        if let [first, rest @ ..] = &instruction.targets[..]
+            && matches!(instruction.opcode(), "br" | "switch")
+            && rest.iter().all(|other| destination(other) == destination(first))
+        {
+            self.at_mut(position).erase();
+            return true;
+        }
+        let resumes =
+            instruction.unwind.as_ref().and_then(destination).is_some_and(|pad| self.at(pad).opcode() == "resume");
+        // What is resumed is always the panic that was caught.
+        if instruction.opcode() == "resume" && instruction.operands.len() > 1 {
+            self.at_mut(position).operands.truncate(1);
+            return true;
+        }
+        if resumes {
+            self.at_mut(position).unwind = None;
+        }
+        resumes
+    }
+
+    /// Leaves what a function decides, computes and calls when nothing panics, and the constants that it uses. How its
+    /// data is laid out and moved goes, since that follows from what its closures capture.
+    pub fn reduce_to_outline(&mut self) {
+        self.header.clear();
+        for position in self.positions() {
+            let instruction = self.at_mut(position);
+            let constants = constants_of(instruction);
+            let copies =
+                matches!(instruction.callee(), Some(Operand::Global(name)) if name.starts_with("@llvm.memcpy"));
+            let moves_data = match instruction.opcode() {
+                "" | "getelementptr" | "extractvalue" | "trunc" | "zext" => true,
+                "load" | "store" | "insertvalue" => constants.is_empty(),
+                _ => copies && !constants.iter().skip(1).any(|constant| matches!(constant, Operand::Global(_))),
+            };
+            if moves_data {
+                instruction.erase();
+                continue;
+            }
+            // A comparison's kind is its second word.
+            let name_length = if matches!(instruction.opcode(), "icmp" | "fcmp") { 2 } else { 1 };
+            instruction.operands.splice(name_length.., constants);
+            (instruction.result, instruction.unwind) = (None, None);
+        }
+    }
+}
+
+/// Symbols and numbers, other than sizes and alignments.
+fn constants_of<'t>(instruction: &Instruction<'t>) -> Vec<Operand<'t>> {
+    let is_constant = |index: usize| match instruction.operands[index] {
+        Operand::Global(_) | Operand::Word("true" | "false" | "null") => true,
+        Operand::Word(word) if word.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
+            !matches!(instruction.operands[index - 1], Operand::Word("align" | "[" | "("))
+        }
+        _ => false,
+    };
+    (1..instruction.operands.len())
+        .filter(|&index| is_constant(index))
+        .map(|index| instruction.operands[index])
+        .collect()
+}
+
+/// Which instructions the effects of a function depend on.
+struct Usage<'b, 't> {
+    body: &'b Body<'t>,
+    /// The instructions that give each local its value.
+    makers: IndexVec<Local, Vec<Position>>,
+    /// For each stack slot that nothing is yet known to read, the stores into it.
+    stores: IndexVec<Local, Vec<Position>>,
+    needed: rustc_hash::FxHashSet<Position>,
+}
+
+impl<'b, 't> Usage<'b, 't> {
+    fn of(body: &'b Body<'t>) -> Self {
+        let none = || body.slots.iter().map(|_| Vec::new()).collect();
+        Self { body, makers: none(), stores: none(), needed: Default::default() }
+    }
+
+    fn unneeded(mut self, positions: &[Position]) -> Vec<Position> {
+        for &position in positions {
+            if let Some(result) = self.body.at(position).result {
+                self.makers[result].push(position);
+            }
+        }
+        let mut pending = Vec::new();
+        for &position in positions {
+            let instruction = self.body.at(position);
+            match written_address(instruction).and_then(|index| self.slot_behind(instruction.operands[index])) {
+                Some(slot) => self.stores[slot].push(position),
+                None if is_pure(instruction) => {}
+                None => pending.push(position),
+            }
+        }
+        while let Some(position) = pending.pop() {
+            if self.needed.insert(position) {
+                self.need_operands(self.body.at(position), &mut pending);
+            }
+        }
+        positions.iter().copied().filter(|position| !self.needed.contains(position)).collect()
+    }
+
+    fn need_operands(&mut self, instruction: &Instruction<'t>, pending: &mut Vec<Position>) {
+        let only_addressed = written_address(instruction).or(base_address(instruction));
+        for (index, &operand) in instruction.operands.iter().enumerate() {
+            let Operand::Local(local) = operand else { continue };
+            pending.extend(&self.makers[local]);
+            if let Some(slot) = self.slot_behind(operand).filter(|_| Some(index) != only_addressed) {
+                pending.append(&mut self.stores[slot]);
+            }
+        }
+    }
+
+    /// The stack slot that an address is plainly inside of.
+    fn slot_behind(&self, mut address: Operand<'t>) -> Option<Local> {
+        loop {
+            let Operand::Local(local) = address else { return None };
+            if self.body.slots[local].is_some() {
+                return Some(local);
+            }
+            let [maker] = self.makers[local][..] else { return None };
+            address = self.body.at(maker).operands[base_address(self.body.at(maker))?];
+        }
+    }
+}
+
+fn is_plain_access(instruction: &Instruction<'_>) -> bool {
+    !matches!(instruction.operands.get(1), Some(Operand::Word("volatile" | "atomic")))
+}
+
+fn is_pure(instruction: &Instruction<'_>) -> bool {
+    match instruction.opcode() {
+        "getelementptr" | "extractvalue" | "insertvalue" | "trunc" | "zext" | "sext" | "ptrtoint" | "icmp"
+        | "select" | "sub" | "add" | "xor" => true,
+        "load" => is_plain_access(instruction),
+        "landingpad" => instruction.operands.last() == Some(&Operand::Word("cleanup")),
+        _ => false,
+    }
+}
+
+/// In `store T value, ptr address, align N`, the index of the address.
+fn written_address(instruction: &Instruction<'_>) -> Option<usize> {
+    match instruction.operands[..] {
+        [Operand::Word("store"), .., Operand::Word("ptr"), _, Operand::Word(","), Operand::Word("align"), _]
+            if is_plain_access(instruction) =>
+        {
+            Some(instruction.operands.len() - 4)
+        }
+        _ => None,
+    }
+}
+
+/// In `getelementptr T, ptr base, ..`, the index of the base.
+fn base_address(instruction: &Instruction<'_>) -> Option<usize> {
+    if instruction.opcode() != "getelementptr" {
+        return None;
+    }
+    let is_base = |pair: &[Operand<'_>]| matches!(pair, [Operand::Word("ptr"), Operand::Local(_)]);
+    instruction.operands.windows(2).position(is_base).map(|index| index + 1)
+}

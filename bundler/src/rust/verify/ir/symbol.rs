@@ -1,0 +1,56 @@
+//! What a symbol's name tells.
+
+/// The Rust path, without the hashes of crates. Any other name stays as it is.
+pub fn path(name: &str) -> String {
+    format!("{:#}", rustc_demangle::demangle(bare(name)))
+}
+
+fn bare(name: &str) -> &str {
+    name.trim_start_matches('@').trim_matches('"')
+}
+
+/// Whether code outside Rust's own paths can reach it, as with `main`, `#[no_mangle]` and the global allocator.
+pub fn is_for_linker(name: &str) -> bool {
+    !bare(name).starts_with("_R") || (name.contains("___rustc") && path(name).starts_with("__rustc::"))
+}
+
+pub fn is_rustcs_bookkeeping(name: &str) -> bool {
+    bare(name) == "__rustc_debug_gdb_scripts_section__"
+}
+
+/// Whether two names are of one function. An instance of a generic one ends in the name of the crate that made it.
+pub fn is_same_instance(a: &str, b: &str) -> bool {
+    let (a, b) = (bare(a), bare(b));
+    if a == b {
+        return true;
+    }
+    let in_full = |name: &str| rustc_demangle::try_demangle(name).ok().map(|path| path.to_string());
+    let Some(whole) = in_full(a).filter(|whole| in_full(b).as_ref() == Some(whole)) else { return false };
+    // Paths that print alike can still differ, so the mangled ones have to agree up to that ending.
+    let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    (0..=shared).rev().any(|end| a.get(..end).and_then(in_full).as_ref() == Some(&whole))
+}
+
+/// Each `a::b::C` in a path.
+pub fn paths_in(path: &str) -> impl Iterator<Item = &str> {
+    path.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':'))
+        .filter(|part| part.contains("::") && !part.starts_with(':'))
+}
+
+/// The crates whose items a path names.
+pub fn crates_in(path: &str) -> impl Iterator<Item = &str> {
+    paths_in(path).filter_map(|part| part.split("::").next())
+}
+
+pub fn is_standard_crate(name: &str) -> bool {
+    matches!(name, "core" | "alloc" | "std" | "hashbrown")
+}
+
+/// The path without its leading `krate::`s, which is how an item of a bundle was known before it became one.
+pub fn without_crate(path: &str, krate: &str) -> String {
+    let (prefix, mut shorter) = (format!("{krate}::"), String::new());
+    for piece in path.split_inclusive(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':')) {
+        shorter += piece.strip_prefix(&prefix).unwrap_or(piece);
+    }
+    shorter
+}

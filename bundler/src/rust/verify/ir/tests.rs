@@ -1,0 +1,129 @@
+//! Small modules that differ in one way.
+
+use super::{Image, Module, NotUnderstood, Sharing, Strictness, compare, symbol};
+
+/// Whether two modules are one program. Each text is the body of `main`, then `---`, then any other definitions.
+fn are_same(ours: &str, theirs: &str) -> Result<bool, NotUnderstood> {
+    let module = |text: &str| {
+        let (body, rest) = text.split_once("---").unwrap_or((text, ""));
+        let line = |line: &str| format!("{}{}\n", if line.ends_with(':') { "" } else { "  " }, line.trim());
+        let body: String = body.split(" / ").map(line).collect();
+        format!("{}\ndefine i32 @main(i32 %n) {{\nstart:\n{body}}}\n", rest.trim().replace(" / ", "\n"))
+    };
+    let (ours, theirs) = (module(ours), module(theirs));
+    let image = |text| Ok(Image::new("main", vec![Module::read(text, Sharing::Own)?], "".as_ref(), []));
+    Ok(compare(&image(&ours)?, &image(&theirs)?, Strictness::Exact)?.is_empty())
+}
+
+#[test]
+fn the_names_of_locals_do_not_count() {
+    assert_eq!(are_same("%a = add i32 %n, 1 / ret i32 %a", "%b = add i32 %n, 1 / ret i32 %b"), Ok(true));
+}
+
+#[test]
+fn which_local_is_used_does() {
+    let with = |used: &str| format!("%a = call i32 @f() / %b = call i32 @f() / ret i32 {used}");
+    assert_eq!(are_same(&with("%a"), &with("%b")), Ok(false));
+}
+
+#[test]
+fn two_slots_are_not_one() {
+    let with = |read: &str| {
+        format!("%a = alloca i32 / %b = alloca i32 / call void @f(ptr %a) / call void @f(ptr {read}) / ret i32 0")
+    };
+    assert_eq!(are_same(&with("%b"), &with("%a")), Ok(false));
+}
+
+#[test]
+fn the_size_of_a_slot_counts() {
+    let with = |size: u8| format!("%a = alloca [{size} x i8] / call void @f(ptr %a) / ret i32 0");
+    assert_eq!(are_same(&with(4), &with(8)), Ok(false));
+}
+
+#[test]
+fn the_order_of_blocks_and_empty_ones_do_not_count() {
+    let ours = "br i1 true, label %x, label %y / x: / ret i32 1 / y: / ret i32 2";
+    let theirs = "br i1 true, label %via, label %y / y: / ret i32 2 / via: / br label %x / x: / ret i32 1";
+    assert_eq!(are_same(ours, theirs), Ok(true));
+}
+
+#[test]
+fn which_way_a_branch_goes_does() {
+    let with = |ways: &str| format!("br i1 true, {ways} / x: / ret i32 1 / y: / ret i32 2");
+    assert_eq!(are_same(&with("label %x, label %y"), &with("label %y, label %x")), Ok(false));
+}
+
+#[test]
+fn so_does_which_way_gives_a_phi_which_value() {
+    let with = |x: u8, y: u8| {
+        format!(
+            "br i1 true, label %x, label %y / x: / br label %z / y: / br label %z / z: / %v = phi i32 [ {x}, %x ], [ {y}, %y ] / ret i32 %v"
+        )
+    };
+    assert_eq!([are_same(&with(1, 2), &with(1, 2)), are_same(&with(1, 2), &with(2, 1))], [Ok(true), Ok(false)]);
+}
+
+#[test]
+fn an_endless_loop_is_not_a_return() {
+    assert_eq!(are_same("br label %x / x: / br label %x", "ret i32 0"), Ok(false));
+}
+
+#[test]
+fn a_store_that_a_call_may_read_counts() {
+    let with = |value: u8| {
+        format!(
+            "%a = alloca [8 x i8] / %b = getelementptr i8, ptr %a, i64 4 / store i8 {value}, ptr %b, align 1 / call void @f(ptr %a) / ret i32 0"
+        )
+    };
+    assert_eq!(are_same(&with(1), &with(2)), Ok(false));
+}
+
+#[test]
+fn a_volatile_store_counts_although_nothing_reads_it() {
+    let with = |value: u8| format!("%a = alloca i8 / store volatile i8 {value}, ptr %a, align 1 / ret i32 0");
+    assert_eq!(are_same(&with(1), &with(2)), Ok(false));
+}
+
+#[test]
+fn a_struct_type_is_its_fields() {
+    let with = |name: &str, field: &str| {
+        format!("%v = load {name}, ptr null / call void @f({name} %v) / ret i32 0 --- {name} = type {{ {field} }}")
+    };
+    assert_eq!(
+        [are_same(&with("%A", "i8"), &with("%B", "i8")), are_same(&with("%A", "i8"), &with("%A", "i16"))],
+        [Ok(true), Ok(false)]
+    );
+}
+
+#[test]
+fn a_semicolon_in_a_string_starts_no_comment() {
+    let with = |text: &str| {
+        format!("call void @f(ptr @s) / ret i32 0 --- @s = private unnamed_addr constant [3 x i8] c\"{text}\"")
+    };
+    assert_eq!(are_same(&with("a;b"), &with("a;c")), Ok(false));
+}
+
+#[test]
+fn an_unknown_instruction_is_compared_word_for_word() {
+    assert_eq!(are_same("frobnicate i32 1 / ret i32 0", "frobnicate i32 2 / ret i32 0"), Ok(false));
+}
+
+#[test]
+fn an_unknown_line_is_not_taken_for_equal() {
+    assert!(are_same("ret i32 0 --- novelty 1", "ret i32 0 --- novelty 1").is_err());
+}
+
+#[test]
+fn nor_is_metadata_that_is_an_argument() {
+    assert!(are_same("call void @f(metadata !1) / ret i32 0", "call void @f(metadata !1) / ret i32 0").is_err());
+}
+
+#[test]
+fn an_instance_is_the_same_whichever_crate_made_it() {
+    assert!(symbol::is_same_instance("@_RINvCs1_4core4swaphECs2_1a", "@_RINvCs1_4core4swaphECs3_1b"));
+}
+
+#[test]
+fn items_that_print_alike_are_told_apart() {
+    assert!(!symbol::is_same_instance("@_RNvNvCs1_4core5outer5inner", "@_RNvNvCs1_4core5outers_5inner"));
+}

@@ -1,0 +1,392 @@
+//! Walks two programs from `main` in step. Two functions that agree pair up the symbols that they mention, in order,
+//! and those are compared next. So no name has to be mapped.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::body::{Body, Position};
+use super::drops::{self, SilentDrops};
+use super::lockstep::{self, Obligation, Side};
+use super::module::{Definition, Identity, Image, Sharing, Symbol};
+use super::{NotUnderstood, SourceLine, iterators, messages, symbol, words};
+use crate::rust::verify::BUNDLE_FILE;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strictness {
+    Exact,
+    /// Memory may be freed at another time, as it is across edition 2024.
+    FreesMayMove,
+    /// For the same crates on either side of edition 2021, where closures hold other data and panics have other forms:
+    /// the functions have to make the same decisions and calls, with the same constants.
+    Outline,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    Code,
+    /// It uses the name of a type.
+    TypeName,
+    /// It uses a file's name or a line's number.
+    Position,
+    /// Only one of the programs has it.
+    OneSided,
+}
+
+/// A function of the program's own, at the line where it does or uses something that differs.
+#[derive(Clone, Debug)]
+pub struct Mismatch {
+    pub function: String,
+    pub expected_at: Option<SourceLine>,
+    pub found_at: Option<SourceLine>,
+    pub cause: Cause,
+    /// The crates that the path of the differing item names.
+    pub crates: Vec<String>,
+}
+
+/// The mismatches, nearest to `main` first.
+pub fn compare<'t>(
+    expected: &Image<'t>,
+    found: &Image<'t>,
+    strictness: Strictness,
+) -> Result<Vec<Mismatch>, NotUnderstood> {
+    let mut walk = Walk {
+        expected,
+        found,
+        strictness,
+        reads_panics: found.reads_panics(),
+        drops: (SilentDrops::of(expected), SilentDrops::of(found)),
+        pending: VecDeque::new(),
+        seen: FxHashSet::default(),
+        statics: Pairing::default(),
+        type_ids: Pairing::default(),
+        mismatches: Vec::new(),
+        doubt: None,
+    };
+    walk.pair_roots();
+    while let Some(pair) = walk.pending.pop_front() {
+        if let Err(NotUnderstood(why)) = walk.visit(&pair) {
+            walk.doubt.get_or_insert(format!("`{}` cannot be compared: {why}", symbol::path(pair.expected.name)));
+        }
+    }
+    match walk.doubt {
+        Some(why) if walk.mismatches.is_empty() => Err(NotUnderstood(why)),
+        _ => Ok(walk.mismatches),
+    }
+}
+
+struct Pair<'t> {
+    expected: Symbol<'t>,
+    found: Symbol<'t>,
+    /// The pair whose functions mention this one, and the `!dbg` of each mention.
+    user: Option<(Rc<Pair<'t>>, Locations)>,
+}
+
+type Locations = (Option<usize>, Option<usize>);
+
+/// Things whose identity matters go with one of the other program, and with no second.
+struct Pairing<T>(FxHashMap<T, T>, FxHashMap<T, T>);
+
+impl<T> Default for Pairing<T> {
+    fn default() -> Self {
+        Self(FxHashMap::default(), FxHashMap::default())
+    }
+}
+
+impl<T: Copy + Eq + std::hash::Hash> Pairing<T> {
+    fn allows(&mut self, ours: T, theirs: T) -> bool {
+        *self.0.entry(ours).or_insert(theirs) == theirs && *self.1.entry(theirs).or_insert(ours) == ours
+    }
+}
+
+struct Walk<'i, 't> {
+    expected: &'i Image<'t>,
+    found: &'i Image<'t>,
+    strictness: Strictness,
+    reads_panics: bool,
+    drops: (SilentDrops<'i, 't>, SilentDrops<'i, 't>),
+    pending: VecDeque<Rc<Pair<'t>>>,
+    seen: FxHashSet<(Identity<'t>, Identity<'t>)>,
+    statics: Pairing<Identity<'t>>,
+    type_ids: Pairing<i128>,
+    mismatches: Vec<Mismatch>,
+    /// The first thing that was not understood.
+    doubt: Option<String>,
+}
+
+impl<'t> Walk<'_, 't> {
+    fn pair_roots(&mut self) {
+        let assembly = |image: &Image<'t>| {
+            let own = image.modules.iter().filter(|module| module.sharing == Sharing::Own);
+            let mut lines: Vec<&str> = own.flat_map(|module| module.assembly.clone()).collect();
+            lines.sort_unstable();
+            lines
+        };
+        let has_assembly_only_in_binary = self.expected.modules[0].assembly == self.found.modules[0].assembly;
+        if !has_assembly_only_in_binary || assembly(self.expected) != assembly(self.found) {
+            self.doubt = Some("the programs have assembly outside their functions, and its text differs".into());
+        }
+        // A `#[used]` static is known by its last name, since its path changes.
+        let last_name = |root: &Symbol<'t>| symbol::path(root.name).rsplit("::").next().map(str::to_owned);
+        let (mut expected, mut found) = (self.expected.roots(), self.found.roots());
+        if !expected.iter().any(|root| root.name == "@main") {
+            self.doubt = Some("the IR has no `main`".into());
+        }
+        expected.sort_by_key(|root| root.name != "@main");
+        for root in expected {
+            match found.iter().position(|other| last_name(other) == last_name(&root)) {
+                Some(index) => self.add(root, found.remove(index), None),
+                None => self.report_one_sided(root, self.expected.own_line(root), None),
+            }
+        }
+        for root in found {
+            self.report_one_sided(root, None, self.found.own_line(root));
+        }
+    }
+
+    fn add(&mut self, expected: Symbol<'t>, found: Symbol<'t>, user: Option<(Rc<Pair<'t>>, Locations)>) {
+        if self.seen.insert((expected.key(), found.key())) {
+            self.pending.push_back(Rc::new(Pair { expected, found, user }));
+        }
+    }
+
+    fn visit(&mut self, pair: &Rc<Pair<'t>>) -> Result<(), NotUnderstood> {
+        if reads_location(pair.expected.name) {
+            self.report(pair, (None, None), Cause::Position);
+        }
+        match (pair.expected.definition, pair.found.definition) {
+            (Some(Definition::Function(ours)), Some(Definition::Function(theirs))) => {
+                self.visit_functions(pair, ours, theirs)?
+            }
+            (Some(Definition::Data(ours)), Some(Definition::Data(theirs))) => self.visit_data(pair, ours, theirs),
+            _ if symbol::is_same_instance(pair.expected.name, pair.found.name) => {}
+            _ => self.report(pair, (None, None), Cause::Code),
+        }
+        Ok(())
+    }
+
+    fn visit_functions(&mut self, pair: &Rc<Pair<'t>>, ours: &'t str, theirs: &'t str) -> Result<(), NotUnderstood> {
+        if self.strictness == Strictness::Outline && self.has_same_source(pair) {
+            self.pair_by_name(pair);
+            return Ok(());
+        }
+        let modules = (pair.expected.module, pair.found.module);
+        let mut bodies =
+            (Body::read(ours, &self.expected.modules[modules.0])?, Body::read(theirs, &self.found.modules[modules.1])?);
+        if !self.reads_panics {
+            self.expected.erase_assertion_texts(&mut bodies.0, modules.0);
+            self.found.erase_assertion_texts(&mut bodies.1, modules.1);
+        }
+        let mut outcome = self.in_step(pair, &bodies);
+        if outcome.is_err() {
+            self.excuse(&mut bodies, modules);
+            outcome = self.in_step(pair, &bodies);
+        }
+        let locations = |at: (Position, Position)| (bodies.0.at(at.0).location, bodies.1.at(at.1).location);
+        match outcome {
+            Ok(obligations) => {
+                for Obligation { names, at } in obligations {
+                    let (expected, found) =
+                        (self.expected.resolve(modules.0, names.0), self.found.resolve(modules.1, names.1));
+                    // As with `dbg!`.
+                    let is_remark = self.names_bundle_file(found) && messages::goes_to_standard_error(&bodies.1, at.1);
+                    if !is_remark {
+                        self.add(expected, found, Some((pair.clone(), locations(at))));
+                    }
+                }
+            }
+            Err(at) => {
+                self.report(pair, at.map(locations).unwrap_or_default(), self.cause_of(pair));
+                self.pair_by_name(pair);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the functions are one of the standard library's, for types that may be laid out differently. Drop glue
+    /// is made from the types themselves, and a size that the program asks for is part of what it computes.
+    fn has_same_source(&self, pair: &Pair<'t>) -> bool {
+        let path = symbol::path(pair.expected.name);
+        let is_asked_size = (path.starts_with("core::mem::size_of") || path.starts_with("core::mem::align_of"))
+            && pair.user.as_ref().is_some_and(|(user, _)| self.expected.own_line(user.expected).is_some());
+        let is_standard = self.expected.own_line(pair.expected).is_none() && !drops::is_glue(&path);
+        is_standard && !is_asked_size && path == symbol::path(pair.found.name)
+    }
+
+    /// Takes out of two functions what is allowed to differ. All that is left is still compared.
+    fn excuse(&mut self, (ours, theirs): &mut (Body<'t>, Body<'t>), modules: (usize, usize)) {
+        if self.strictness != Strictness::Exact {
+            self.drops.0.erase_from(ours, modules.0);
+            self.drops.1.erase_from(theirs, modules.1);
+        }
+        for body in [ours, theirs] {
+            if self.strictness == Strictness::Outline && !self.reads_panics {
+                messages::erase_panic_forms(body);
+            }
+            if self.strictness != Strictness::Exact {
+                iterators::unify_borrowing_calls(body, self.strictness);
+            }
+            body.simplify();
+            if self.strictness == Strictness::Outline {
+                body.reduce_to_outline();
+            }
+        }
+    }
+
+    fn in_step(
+        &mut self,
+        pair: &Pair<'t>,
+        bodies: &(Body<'t>, Body<'t>),
+    ) -> Result<Vec<Obligation<'t>>, Option<(Position, Position)>> {
+        let ours = Side { body: &bodies.0, module: &self.expected.modules[pair.expected.module] };
+        let theirs = Side { body: &bodies.1, module: &self.found.modules[pair.found.module] };
+        // Older compilers write it as one wide number.
+        let (makes_type_id, type_ids) = (self.may_make_own_type_id(pair), &mut self.type_ids);
+        lockstep::compare(ours, theirs, &mut |ours, theirs| {
+            if makes_type_id { same_type_id(ours, theirs, u64::MAX.into(), type_ids) } else { ours == theirs }
+        })
+    }
+
+    fn visit_data(&mut self, pair: &Rc<Pair<'t>>, ours: &'t str, theirs: &'t str) {
+        let Pair { expected, found, .. } = **pair;
+        if self.strictness == Strictness::Outline && expected.name.starts_with("@vtable") {
+            return self.pair_by_name(pair);
+        }
+        let has_identity = |text: &str| !words::split(text).take(4).any(|word| word == "unnamed_addr");
+        // A static of a crate that both link with must be that very one, and not a copy.
+        let is_shared = self.expected.modules[expected.module].sharing == Sharing::Shared;
+        if (has_identity(ours) || has_identity(theirs))
+            && (is_shared || !self.statics.allows(expected.key(), found.key()))
+        {
+            return self.report(pair, (None, None), Cause::Code);
+        }
+        let (ours, theirs) = (content(ours), content(theirs));
+        let modules = (&self.expected.modules[expected.module], &self.found.modules[found.module]);
+        let is_type_id =
+            ours.contains(&"inttoptr") && pair.user.as_ref().is_some_and(|(user, _)| self.may_make_own_type_id(user));
+        let mut agree = |(&ours, &theirs): (&&str, &&str)| match ours.as_bytes()[0] {
+            b'@' => theirs.starts_with('@'),
+            b'%' => lockstep::types_agree((modules.0, ours), (modules.1, theirs)),
+            _ if is_type_id => same_type_id(ours, theirs, u32::MAX.into(), &mut self.type_ids),
+            _ => ours == theirs,
+        };
+        let is_same = ours.len() == theirs.len() && ours.iter().zip(&theirs).all(&mut agree);
+        if self.expected.is_location(expected) && self.found.is_location(found) {
+            return;
+        }
+        if !is_same {
+            self.report(pair, (None, None), self.cause_of(pair));
+            return self.pair_by_name(pair);
+        }
+        for (ours, theirs) in ours.into_iter().zip(theirs).filter(|(ours, _)| ours.starts_with('@')) {
+            let user = Some((pair.clone(), (None, None)));
+            self.add(self.expected.resolve(expected.module, ours), self.found.resolve(found.module, theirs), user);
+        }
+    }
+
+    /// Goes on behind a pair that was not matched word for word, with the items that both know by one path.
+    fn pair_by_name(&mut self, pair: &Rc<Pair<'t>>) {
+        let by_path = |image: &Image<'t>, user: Symbol<'t>| {
+            let mut named: Vec<(String, Symbol<'t>)> = Vec::new();
+            for symbol in image.mentioned_by(user).into_iter().filter(|symbol| !symbol::is_for_linker(symbol.name)) {
+                named.push((symbol::without_crate(&symbol::path(symbol.name), &image.name), symbol));
+            }
+            named.sort_by(|a, b| (&a.0, a.1.name).cmp(&(&b.0, b.1.name)));
+            named.dedup_by_key(|(_, symbol)| symbol.name);
+            named
+        };
+        let (ours, theirs) = (by_path(self.expected, pair.expected), by_path(self.found, pair.found));
+        for namesakes in ours.chunk_by(|a, b| a.0 == b.0) {
+            let start = theirs.partition_point(|(path, _)| *path < namesakes[0].0);
+            let others = &theirs[start..theirs.partition_point(|(path, _)| *path <= namesakes[0].0)];
+            if let ([(_, expected)], [(_, found)]) = (namesakes, others) {
+                self.add(*expected, *found, Some((pair.clone(), (None, None))));
+            }
+        }
+    }
+
+    /// Whether both are the standard library's ways to the id of a type that is not its own.
+    fn may_make_own_type_id(&self, pair: &Pair<'t>) -> bool {
+        [(self.expected, pair.expected), (self.found, pair.found)].into_iter().all(|(image, function)| {
+            let is_about_types = ["3any", "5error"].iter().any(|module| function.name.contains(module));
+            is_about_types
+                && image.own_line(function).is_none()
+                && !symbol::crates_in(&symbol::path(function.name)).all(symbol::is_standard_crate)
+        })
+    }
+
+    fn names_bundle_file(&self, constant: Symbol<'t>) -> bool {
+        matches!(constant.definition, Some(Definition::Data(text)) if text.contains(BUNDLE_FILE))
+    }
+
+    fn cause_of(&self, pair: &Pair<'t>) -> Cause {
+        let user = pair
+            .user
+            .as_ref()
+            .map(|(user, _)| &**user)
+            .filter(|_| matches!(pair.expected.definition, Some(Definition::Data(_))));
+
+        if symbol::path(user.unwrap_or(pair).expected.name).starts_with("core::any::type_name") {
+            Cause::TypeName
+        } else if self.names_bundle_file(pair.found) {
+            Cause::Position
+        } else {
+            Cause::Code
+        }
+    }
+
+    /// Blames the nearest function of the program's own, which is `pair` itself or one that led to it.
+    fn report(&mut self, pair: &Pair<'t>, locations: Locations, cause: Cause) {
+        let chain = std::iter::successors(Some((pair, locations)), |(pair, _)| {
+            pair.user.as_ref().map(|(user, at)| (&**user, *at))
+        });
+        let own = chain.into_iter().find(|(pair, _)| self.expected.own_line(pair.expected).is_some());
+        let (blamed, locations) = own.unwrap_or((pair, locations));
+        let line_in = |image: &Image<'t>, function: Symbol<'t>, location: Option<usize>| {
+            location.and_then(|node| image.own_line_at(function.module, node)).or_else(|| image.own_line(function))
+        };
+        self.mismatches.push(Mismatch {
+            function: symbol::path(blamed.expected.name),
+            expected_at: line_in(self.expected, blamed.expected, locations.0),
+            found_at: line_in(self.found, blamed.found, locations.1),
+            cause,
+            crates: symbol::crates_in(&symbol::path(pair.expected.name)).map(str::to_owned).collect(),
+        });
+    }
+
+    fn report_one_sided(&mut self, root: Symbol<'t>, expected_at: Option<SourceLine>, found_at: Option<SourceLine>) {
+        let function = symbol::path(root.name);
+        self.mismatches.push(Mismatch { function, expected_at, found_at, cause: Cause::OneSided, crates: Vec::new() });
+    }
+}
+
+/// The words of a static or a constant that say what it is.
+fn content(definition: &str) -> Vec<&str> {
+    let mut content: Vec<&str> = words::split(definition).filter(|word| !words::is_linkage(word)).collect();
+    words::take_metadata(&mut content);
+    // The way to reach a thread's own static depends on who else can.
+    if let ["thread_local", "(", _, ")", ..] = content[..] {
+        content.drain(1..4);
+    }
+    content
+}
+
+/// Locations are left out of the comparison, which holds only while the program does not look into one.
+fn reads_location(name: &str) -> bool {
+    if !name.contains("8Location") {
+        return false;
+    }
+    let path = symbol::path(name);
+    path.starts_with("<core::panic::location::Location") && !path.ends_with("::caller")
+}
+
+/// The id of a type is a hash of its path, so only its equality to others can be kept. A word is such a hash if it is
+/// larger than `largest_number`.
+fn same_type_id(ours: &str, theirs: &str, largest_number: u128, type_ids: &mut Pairing<i128>) -> bool {
+    let as_hash = |word: &str| word.parse::<i128>().ok().filter(|number| number.unsigned_abs() > largest_number);
+    match (as_hash(ours), as_hash(theirs)) {
+        (Some(ours), Some(theirs)) => type_ids.allows(ours, theirs),
+        _ => ours == theirs,
+    }
+}

@@ -1,0 +1,145 @@
+//! The IR of the project as Cargo builds it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::Artifact;
+
+use super::ir::{Image, Module, NotUnderstood, Sharing};
+use crate::cache::Key;
+use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::rust::compiler::builds::Builds;
+use crate::rust::compiler::cargo::linkable;
+use crate::rust::compiler::graph::{Graph, Owner, Supply};
+use crate::rust::compiler::messages::{self, code_of};
+use crate::rust::compiler::mirror::read_dep_info;
+use crate::rust::context::{BINARY, CrateId};
+
+/// One crate as it was compiled.
+#[derive(Clone)]
+pub struct Unit {
+    pub krate: CrateId,
+    /// What the crates that depend on it are compiled against.
+    pub metadata: PathBuf,
+    pub ir: std::rc::Rc<String>,
+    /// The files that rustc read for it.
+    pub sources: Vec<PathBuf>,
+}
+
+pub struct Reference {
+    /// Each crate after its dependencies.
+    pub units: Vec<Unit>,
+    /// The provided crates and all that they depend on, which the bundle links with too.
+    pub shared: BTreeSet<CrateId>,
+}
+
+impl Reference {
+    pub fn read(builds: &Builds<'_>) -> Result<Self> {
+        let graph = builds.graph;
+        let (mut units, mut is_stale) = (Vec::new(), false);
+        for krate in graph.closure(BINARY).into_iter().filter(|&id| !graph.crates[id].target.is_proc_macro()) {
+            let artifact = builds.artifact(krate)?.ok_or_else(|| builds.unbuilt(krate))?;
+            let unit = Unit::read(graph, krate, artifact)?;
+            if graph.crates[krate].owner != Owner::ThirdParty && !unit.is_current(artifact)? {
+                fs_err::remove_file(&unit.metadata)?;
+                is_stale = true;
+            }
+            units.push(unit);
+        }
+        if is_stale {
+            let rebuilt = builds.run_cargo()?;
+            if !rebuilt.succeeded {
+                return Err(fault!("Cargo cannot build the project").detail(&rebuilt.errors));
+            }
+            for unit in &mut units {
+                *unit = Unit::at(graph, unit.krate, unit.metadata.clone())?;
+            }
+        }
+        let provided = graph.libraries().filter(|&id| graph.crates[id].supply == Supply::Provided);
+        let mut reference = Self { units, shared: provided.flat_map(|id| graph.closure(id)).collect() };
+        reference.drop_unlinked_roots(builds)?;
+        Ok(reference)
+    }
+
+    /// A crate that no code names is not linked, so its `#[no_mangle]` items and its allocator are not in the program.
+    fn drop_unlinked_roots(&mut self, builds: &Builds<'_>) -> Result<()> {
+        let has_roots = |unit: &Unit| Module::read(&unit.ir, Sharing::Own).is_ok_and(|module| module.has_roots());
+        if !self.units.iter().any(|unit| unit.krate != BINARY && !self.shared.contains(&unit.krate) && has_roots(unit))
+        {
+            return Ok(());
+        }
+        let (mut linked, mut pending) = (self.shared.clone(), vec![BINARY]);
+        while let Some(krate) = pending.pop() {
+            if linked.insert(krate) {
+                pending.extend(named_dependencies(builds, krate)?);
+            }
+        }
+        self.units.retain(|unit| linked.contains(&unit.krate));
+        Ok(())
+    }
+
+    pub fn image(&self, graph: &Graph<'_>) -> Result<Image<'_>, NotUnderstood> {
+        let (mut modules, mut sources) = (Vec::new(), Vec::new());
+        for unit in self.units.iter().rev() {
+            let sharing = if self.shared.contains(&unit.krate) { Sharing::Shared } else { Sharing::Own };
+            modules.push(Module::read(&unit.ir, sharing)?);
+            if sharing == Sharing::Own {
+                sources.extend(unit.sources.iter().cloned());
+            }
+        }
+        Ok(Image::new(graph.crates[BINARY].name, modules, graph.workspace.root(), sources))
+    }
+
+    pub fn crate_of(&self, file: &Path) -> Option<CrateId> {
+        self.units.iter().find(|unit| unit.sources.iter().any(|source| source == file)).map(|unit| unit.krate)
+    }
+}
+
+impl Unit {
+    fn read(graph: &Graph<'_>, krate: CrateId, artifact: &Artifact) -> Result<Self> {
+        let metadata =
+            linkable(artifact).ok_or_else(|| fault!("Cargo names no output for `{}`", graph.crates[krate].label()))?;
+        Self::at(graph, krate, metadata)
+    }
+
+    fn at(graph: &Graph<'_>, krate: CrateId, metadata: PathBuf) -> Result<Self> {
+        let ir = super::read_ir(&sibling(&metadata, "ll"))?.into();
+        // Cargo runs rustc in the workspace's root, for the packages that it names by relative paths.
+        let read = read_dep_info(&sibling(&metadata, "d"))?;
+        let sources = read.iter().map(|file| path_clean::clean(graph.workspace.root().join(file))).collect();
+        Ok(Self { krate, metadata, ir, sources })
+    }
+
+    /// Cargo goes by the times of files, so it misses one that an older file has replaced. This goes by their content.
+    fn is_current(&self, artifact: &Artifact) -> Result<bool> {
+        let contents: Vec<_> = self.sources.iter().map(|file| std::fs::read(file).ok()).collect();
+        let (stamp, now) = (sibling(&self.metadata, "sources"), format!("{:?}", Key::of(contents)));
+        let before = std::fs::read_to_string(&stamp).ok();
+        if before.as_ref() != Some(&now) {
+            files::write_atomic(&stamp, &now)?;
+        }
+        Ok(!artifact.fresh || before == Some(now))
+    }
+}
+
+/// Another output of the rustc that wrote `libNAME.rmeta`.
+pub fn sibling(metadata: &Path, extension: &str) -> PathBuf {
+    let name = metadata.file_name().unwrap_or_default().to_string_lossy();
+    metadata.with_file_name(name.strip_prefix("lib").unwrap_or(&name)).with_extension(extension)
+}
+
+/// The dependencies that rustc loads for a crate.
+fn named_dependencies(builds: &Builds<'_>, id: CrateId) -> Result<Vec<CrateId>> {
+    const LINT: &str = "unused_crate_dependencies";
+    let (krate, scratch) = (&builds.graph.crates[id], crate::cache::scratch()?);
+    if krate.dependencies.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut rustc = builds.checker(id, krate.edition)?;
+    rustc.args(["--emit=metadata", "-Cdebug-assertions=off", "--force-warn", LINT, "--out-dir"]).arg(scratch.path());
+    let compiled = messages::compile(rustc.args(builds.graph.workspace.config.cfg_arguments()).arg(krate.root_file()))?;
+    let unused = compiled.messages.iter().filter(|message| code_of(message) == LINT);
+    let unused: Vec<&str> = unused.filter_map(|message| message.message.split('`').nth(1)).collect();
+    Ok(krate.dependencies.iter().filter(|(name, _)| !unused.contains(name)).map(|&(_, id)| id).collect())
+}
