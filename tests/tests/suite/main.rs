@@ -1,6 +1,7 @@
 //! End-to-end tests. They are one binary, so that the tool is built once.
 
 mod bundle_errors;
+mod cargo;
 mod cpp;
 mod diff_problems;
 mod diff_verdicts;
@@ -8,7 +9,11 @@ mod editions;
 mod judges;
 mod linking;
 mod macros;
+mod meaning;
+mod mutation;
 mod new;
 mod procedural;
+mod proof;
 mod shaking;
+mod verify;
 mod xor_game;

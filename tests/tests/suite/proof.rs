@@ -1,0 +1,172 @@
+//! What `bundle` does with the outcome of its proof.
+
+use arena_tests::{Output, Project, check_bundle, run, tool};
+
+const PROVEN: &str = "the same program as `cargo run --release`";
+
+#[track_caller]
+fn warns(bundle: &Output, function: &str, place: &str) {
+    bundle.ok().says(&format!("warning: the bundle differs from `cargo run --release` in `{function}`")).says(place);
+    assert!(!bundle.stderr.contains(PROVEN) && bundle.stdout.contains("fn main"), "{}", bundle.stderr);
+}
+
+#[test]
+fn no_check_claims_nothing() {
+    let bundle = Project::new("//- crate main 2021\nfn main() {}\n").arena("bundle --no-check");
+    assert!(!bundle.ok().stderr.contains(PROVEN));
+}
+
+#[test]
+fn diff_takes_no_check_too() {
+    let report = Project::xor_game().arena("diff --saved --no-check");
+    assert!(!report.ok().stderr.contains(PROVEN));
+}
+
+#[test]
+fn an_impl_that_only_inference_finds_is_put_back_and_no_more() {
+    let project = Project::new(
+        r#"
+//- crate main 2021 lib
+use lib::Size;
+fn main() { println!("{}", Vec::new().size()); }
+//- crate lib 2021
+pub trait Size { fn size(&self) -> usize; }
+pub struct Only(pub u16);
+impl Size for Vec<Only> { fn size(&self) -> usize { 2 } }
+impl Size for [u8] { fn size(&self) -> usize { 99 } }
+pub fn unused_function() {}
+"#,
+    );
+    let bundle = project.arena("bundle");
+    assert_eq!(project.judge("rustc --edition 2021", &bundle.says(PROVEN).stdout, "").stdout, "2\n");
+    assert!(!bundle.stdout.contains("unused_function"));
+}
+
+#[test]
+fn a_trait_object_keeps_its_table() {
+    check_bundle(
+        r#"
+//- crate main 2021 lib
+fn main() { let shape: &dyn lib::Shape = &lib::Dot; println!("{}", shape.last()); }
+//- crate lib 2021
+pub trait Base { fn never_called(&self) -> u8 { 0 } }
+pub trait Shape: Base { fn first(&self) -> u8 { 1 } fn unused_sized(self) where Self: Sized {} fn last(&self) -> u8 { 2 } }
+pub struct Dot;
+impl Base for Dot {}
+impl Shape for Dot {}
+"#,
+    );
+}
+
+#[test]
+fn the_places_and_texts_of_assertions_and_dbg_may_change() {
+    check_bundle(
+        r#"
+//- crate main 2021 lib
+fn main() { println!("{}", dbg!(lib::half(4) + 1)); }
+//- crate lib 2021
+const LIMIT: u8 = 9;
+macro_rules! trace { ($e:expr) => { eprintln!("[{}:{}] {}", file!(), line!(), $e) } }
+pub fn half(n: u8) -> u8 {
+    assert!(n < crate::LIMIT && matches!(n, 1 | 4));
+    trace!(n);
+    trace!(n + 1);
+    n / 2
+}
+"#,
+    );
+}
+
+const GUARD: &str = r#"
+struct Guard(&'static str);
+impl Guard { fn get(&self) -> u8 { 1 } }
+impl Drop for Guard { fn drop(&mut self) { println!("drop {}", self.0) } }
+pub fn unused_function() {}
+"#;
+
+fn with_a_moved_drop() -> Project {
+    let tail = "pub fn tail() -> u8 {\n    let _local = Guard(\"local\");\n    Guard(\"tail\").get()\n}";
+    Project::new(&format!("//- crate main 2024 lib\nfn main() {{ lib::tail(); }}\n//- crate lib 2021\n{tail}{GUARD}"))
+}
+
+#[test]
+fn a_drop_that_an_edition_moves_is_warned_of() {
+    warns(&with_a_moved_drop().arena("bundle"), "lib::tail", "lib/src/lib.rs:4");
+}
+
+#[test]
+fn a_bundle_that_differs_by_edition_is_still_pruned() {
+    assert!(!with_a_moved_drop().arena("bundle").ok().stdout.contains("unused_function"));
+}
+
+#[test]
+fn the_size_of_a_closure_is_warned_of_in_either_direction() {
+    for (solution, library) in [("2018", "2021"), ("2021", "2018")] {
+        let project = Project::new(&format!(
+            "//- crate main {solution} lib\nfn main() {{ println!(\"{{}}\", lib::size()); }}\n//- crate lib {library}\n\
+             pub fn size() -> usize {{\n    let pair = (1u8, [0u64; 9]);\n    std::mem::size_of_val(&move || pair.0)\n}}\n"
+        ));
+        warns(&project.arena("bundle"), "lib::size", "lib/src/lib.rs:3");
+    }
+}
+
+#[test]
+fn the_name_of_a_type_is_warned_of() {
+    let project = Project::new(
+        "//- crate main 2021 lib\nfn main() {\n    println!(\"{}\", std::any::type_name::<lib::Dot>());\n}\n//- crate lib 2021\npub struct Dot;\n",
+    );
+    warns(project.arena("bundle").says("the names of types change"), "main::main", "src/main.rs:2");
+}
+
+#[test]
+fn a_location_that_the_program_reads_is_warned_of() {
+    let project = Project::new(
+        "//- crate main 2021\nfn main() {\n    println!(\"{}\", std::panic::Location::caller().line());\n}\n",
+    );
+    warns(&project.arena("bundle"), "main::main", "src/main.rs:2");
+}
+
+#[test]
+fn a_path_of_this_machine_is_warned_of() {
+    let project =
+        Project::new("//- crate main 2021\nfn main() {\n    println!(\"{}\", env!(\"CARGO_MANIFEST_DIR\"));\n}\n");
+    warns(project.arena("bundle").says("CARGO_MANIFEST_DIR is a path on this machine"), "main::main", "src/main.rs:2");
+}
+
+#[test]
+fn checks_that_the_profile_turns_on_are_named() {
+    let project =
+        Project::new("//- crate main 2021\n//+ [profile.release]\n//+ overflow-checks = true\nfn main() {}\n");
+    project.arena("bundle").ok().says(&format!("{PROVEN} without your profile's overflow-checks"));
+}
+
+#[test]
+fn a_proof_that_cannot_run_is_warned_of() {
+    let project =
+        Project::new("//- crate main 2021 broken\nfn main() {}\n//- crate broken 2021\nconst N: u8 = \"text\";\n");
+    let bundle = project.arena("bundle");
+    bundle.ok().says("warning: Cargo cannot build `broken`").says("compiles but is not proven").says("fn main");
+}
+
+/// The macro gives Cargo one number and the bundler another.
+#[test]
+fn a_difference_with_no_known_cause_is_refused() {
+    let project = Project::new(
+        r#"
+//- crate main 2021 macros
+fn main() {
+    println!("{}", macros::whose_run!());
+}
+//- crate macros 2021
+//+ [lib]
+//+ proc-macro = true
+#[proc_macro]
+pub fn whose_run(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    std::process::id().to_string().parse().unwrap()
+}
+"#,
+    );
+    let refusal = run(project.command(tool()).args(["bundle", "-o", "submit.rs"]), "");
+    refusal.exits(2).says("error: the bundle differs from `cargo run --release` in `main::main`").says("src/main.rs:2");
+    assert!(!project.path("submit.rs").exists());
+}
