@@ -97,7 +97,9 @@ fn bundle() {
         ("union-find", UNION_FIND, "--no-check"),
         ("union-find", UNION_FIND, ""),
         ("template", TEMPLATE, "--no-check"),
+        ("template", TEMPLATE, ""),
         ("graphs", GRAPHS, "--no-check"),
+        ("graphs", GRAPHS, ""),
     ];
     for (name, fixture, flags) in rows {
         let project = Project::new(fixture);
