@@ -1,8 +1,9 @@
 //! The Rust tools on this machine, and Rust's editions.
 
-use std::fmt;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::str::FromStr;
+use std::{env, fmt};
 
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -69,15 +70,30 @@ impl From<Edition> for String {
 }
 
 pub fn cargo() -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.env("CARGO_TERM_COLOR", "never");
     command
+}
+
+/// The `rustc` to run when the configuration names none. Like Cargo, this passes by rustup's proxy if rustup has
+/// already chosen the toolchain, since the proxy takes longer to start than the compiler.
+pub fn default_rustc() -> PathBuf {
+    let executable = |folder: &Path, name: &str| folder.join(name).with_extension(env::consts::EXE_EXTENSION);
+    let size = |folder: &Path, name: &str| executable(folder, name).metadata().map(|file| file.len()).ok();
+    let chosen = || {
+        let folder = env::split_paths(&env::var_os("PATH")?).find(|folder| size(folder, "rustc").is_some())?;
+        let is_proxy = size(&folder, "rustc") == size(&folder, "rustup");
+        let toolchain =
+            Path::new(&env::var_os("RUSTUP_HOME")?).join("toolchains").join(env::var_os("RUSTUP_TOOLCHAIN")?);
+        Some(executable(&toolchain.join("bin"), "rustc")).filter(|rustc| is_proxy && rustc.is_file())
+    };
+    chosen().unwrap_or_else(|| "rustc".into())
 }
 
 /// One installed `rustc`.
 #[derive(Clone, Hash)]
 pub struct Rustc {
-    program: std::path::PathBuf,
+    program: PathBuf,
     /// All of `rustc -vV`, which tells any two builds apart.
     identity: String,
     pub version: Version,
@@ -94,7 +110,7 @@ impl Rustc {
         Self::at(rustup(&["which", "--toolchain", name, "rustc"])?.trim().into()).ok()
     }
 
-    pub fn at(program: std::path::PathBuf) -> Result<Self> {
+    pub fn at(program: PathBuf) -> Result<Self> {
         let identity = process::stdout(Command::new(&program).arg("-vV"), INSTALL_RUST, "`rustc -vV` failed")?;
         let described = rustc_version::version_meta_for(&identity).map_err(|error| {
             fault!("cannot read the version of rustc: {error}").detail(&identity).help(INSTALL_RUST)
@@ -107,7 +123,7 @@ impl Rustc {
         Command::new(&self.program)
     }
 
-    pub fn program(&self) -> &std::path::Path {
+    pub fn program(&self) -> &Path {
         &self.program
     }
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
-use crate::toolchain::Rustc;
+use crate::toolchain::{self, Rustc};
 
 /// Far more than any configuration has. Cargo itself reports files that include each other.
 const MAX_FILES: usize = 100;
@@ -43,7 +43,7 @@ impl CargoConfig {
             config = stack.load()?;
         }
         let restored = |path: &Path| stack.as_ref().map_or(path.to_owned(), |stack| stack.original_of(path));
-        let rustc = Rustc::at(config.build.rustc.as_deref().map_or("rustc".into(), restored))?;
+        let rustc = Rustc::at(config.build.rustc.as_deref().map_or_else(toolchain::default_rustc, restored))?;
         let target = chosen_target(&config, &rustc.host);
         let rustflags = config.rustflags(&*target).map_err(unreadable)?.map(|flags| flags.flags).unwrap_or_default();
         let applying = config.env.iter().filter(|(name, set)| set.force || std::env::var_os(name).is_none());

@@ -89,16 +89,11 @@ impl<'a> Examiner<'a> {
                 return Ok(attempt);
             }
         }
-        let compiled = prover.compile(text, &provided, if has_newer { &MEANING_LINTS } else { &[] })?;
+        let lints: &[_] = if has_newer { &MEANING_LINTS } else { &[] };
+        let (compiled, proof) = prover.prove(text, &attempt.linked.crates_read, &provided, lints)?;
         attempt.findings = compiled.findings(graph, map);
-        match compiled.ir {
-            Some(Ok(ir)) => {
-                attempt.proof = Some(prover.prove(&ir, &attempt.linked.crates_read));
-                attempt.ir = Some(ir);
-            }
-            Some(Err(why)) => attempt.proof = Some(Proof::Unknown(why)),
-            None => {}
-        }
+        attempt.proof = proof;
+        attempt.ir = compiled.ir.and_then(Result::ok);
         Ok(attempt)
     }
 

@@ -29,15 +29,15 @@ pub fn verify(project: &crate::project::Project, file: &Path, options: &Options)
     builds.start()?;
     let prover = Prover::new(&builds, edition);
 
-    let mut compiled = prover.compile(&text, &provided::nameable(&graph), &[])?;
-    let Some(ir) = compiled.ir.take() else {
+    let (compiled, proof) = prover.prove(&text, &graph.crates.indices().collect(), &provided::nameable(&graph), &[])?;
+    let Some(proof) = proof else {
         let help = "if it was made with `--edition`, `--judge` or `--exclude`, give the same flags here";
         return Err(compiled
             .error_in(file)
             .note(format!("{name} does not compile in edition {edition}, so it cannot be compared"))
             .help(help));
     };
-    match ir.map_or_else(Proof::Unknown, |ir| prover.prove(&ir, &graph.crates.indices().collect())) {
+    match proof {
         Proof::Same => Ok(Comparison::Same(Assurance::Proven { checks_left_off: prover.checks_left_off() })),
         Proof::Differs(differences) => {
             let report = Difference::describe(&Vec::from_iter(&differences), &name);

@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 
 use super::reference::{Reference, Unit, sibling};
 use crate::cache::{self, Key};
-use crate::diagnostic::{Result, fault};
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::process::Background;
 use crate::rust::compiler::builds::{Builds, extern_arguments, search_argument};
 use crate::rust::compiler::cargo::IR_FLAGS;
-use crate::rust::compiler::messages::{self, remap};
+use crate::rust::compiler::messages::remap;
 use crate::rust::compiler::mirror::Mirror;
 use crate::rust::context::{BINARY, CrateId};
 use crate::rust::edition::migrate;
-use crate::toolchain::Edition;
+use crate::toolchain::{Edition, INSTALL_RUST};
 
 /// The edition to compile a crate in, if its own is on the other side.
 pub fn destination(own: Edition, bundle: Edition) -> Option<Edition> {
@@ -25,63 +26,106 @@ pub fn destination(own: Edition, bundle: Edition) -> Option<Edition> {
     }
 }
 
-/// Compiles again each crate that has a `destinations` entry, and each that depends on one.
-pub fn build(
-    builds: &Builds<'_>,
-    original: &Reference,
-    destinations: &BTreeMap<CrateId, Edition>,
-) -> Result<Reference> {
-    let mut mover = Mover { builds, rebuilt: BTreeMap::new() };
-    let mut units = Vec::new();
-    for unit in &original.units {
-        let krate = &builds.graph.crates[unit.krate];
-        let destination = destinations.get(&unit.krate).copied();
-        let has_new_dependency = krate.dependencies.iter().any(|(_, id)| mover.rebuilt.contains_key(id));
-        if destination.is_some() || has_new_dependency {
-            units.push(mover.rebuild(unit, destination.unwrap_or(krate.edition))?);
-        } else {
-            units.push(unit.clone());
+/// What to do about a library whose moved copy is not in the cache.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Uncached {
+    Compile,
+    GiveUp,
+}
+
+/// A copy whose libraries are ready, and whose binary is being compiled.
+pub struct Moving {
+    /// The new metadata of each crate.
+    rebuilt: BTreeMap<CrateId, PathBuf>,
+    binary: Job,
+    /// The binary changes with every edit, so it is not worth keeping.
+    _scratch: tempfile::TempDir,
+}
+
+impl Moving {
+    /// Compiles again each crate that has a `destinations` entry, and each that depends on one.
+    pub fn start(
+        builds: &Builds<'_>,
+        original: &Reference,
+        destinations: &BTreeMap<CrateId, Edition>,
+        uncached: Uncached,
+    ) -> Result<Self> {
+        let mut mover = Mover { builds, destinations, rebuilt: BTreeMap::new() };
+        let (binary, libraries) = original.units.split_last().expect("the binary is among the units");
+        for unit in libraries {
+            let dependencies = &builds.graph.crates[unit.krate].dependencies;
+            let has_new_dependency = dependencies.iter().any(|(_, id)| mover.rebuilt.contains_key(id));
+            if destinations.contains_key(&unit.krate) || has_new_dependency {
+                mover.move_library(unit, uncached)?;
+            }
         }
+        let scratch = cache::scratch()?;
+        let job = mover.start_rustc(binary, scratch.path())?;
+        mover.record(BINARY, scratch.path());
+        Ok(Self { rebuilt: mover.rebuilt, binary: job, _scratch: scratch })
     }
-    Ok(Reference { units, shared: original.shared.clone() })
+
+    pub fn finish(self, original: &Reference) -> Result<Reference> {
+        self.binary.finish()?;
+        let mut units = original.units.clone();
+        for unit in &mut units {
+            if let Some(metadata) = self.rebuilt.get(&unit.krate) {
+                unit.ir = super::read_ir(&sibling(metadata, "ll"))?.into();
+                unit.metadata = metadata.clone();
+            }
+        }
+        Ok(Reference { units, shared: original.shared.clone() })
+    }
+}
+
+/// A rustc at work on one crate.
+struct Job {
+    running: Background,
+    failure: Diagnostic,
+    _sources: Mirror,
+}
+
+impl Job {
+    fn finish(self) -> Result<()> {
+        if self.running.finish()?.status.success() { Ok(()) } else { Err(self.failure) }
+    }
 }
 
 struct Mover<'a> {
     builds: &'a Builds<'a>,
-    /// The new metadata of each library.
+    destinations: &'a BTreeMap<CrateId, Edition>,
     rebuilt: BTreeMap<CrateId, PathBuf>,
 }
 
 impl Mover<'_> {
-    fn rebuild(&mut self, unit: &Unit, edition: Edition) -> Result<Unit> {
-        let crates = &self.builds.graph.crates;
-        let file_name = format!("lib{}.rmeta", crates[unit.krate].name);
-        // The binary changes with every edit, so it is not worth keeping.
-        let scratch = cache::scratch()?;
-        let folder = if unit.krate == BINARY {
-            self.compile(unit, edition, scratch.path())?;
-            scratch.path().to_owned()
-        } else {
-            let dependencies: Vec<_> =
-                crates[unit.krate].dependencies.iter().map(|(_, id)| self.rebuilt.get(id)).collect();
-            let key = Key::of((fs_err::read(&unit.metadata)?, &unit.ir, edition, dependencies));
-            cache::folder("moved", key, |folder| self.compile(unit, edition, folder))?
-        };
-        let metadata = folder.join(file_name);
-        self.rebuilt.insert(unit.krate, metadata.clone());
-        Ok(Unit { ir: super::read_ir(&sibling(&metadata, "ll"))?.into(), metadata, ..unit.clone() })
+    fn edition_of(&self, id: CrateId) -> Edition {
+        self.destinations.get(&id).copied().unwrap_or(self.builds.graph.crates[id].edition)
     }
 
-    fn compile(&self, unit: &Unit, edition: Edition, folder: &Path) -> Result<()> {
+    fn record(&mut self, id: CrateId, folder: &Path) {
+        self.rebuilt.insert(id, folder.join(format!("lib{}.rmeta", self.builds.graph.crates[id].name)));
+    }
+
+    fn move_library(&mut self, unit: &Unit, uncached: Uncached) -> Result<()> {
+        let krate = &self.builds.graph.crates[unit.krate];
+        let dependencies: Vec<_> = krate.dependencies.iter().map(|(_, id)| self.rebuilt.get(id)).collect();
+        let key = Key::of((fs_err::read(&unit.metadata)?, &unit.ir, self.edition_of(unit.krate), dependencies));
+        let folder = cache::folder("moved", key, |folder| match uncached {
+            Uncached::Compile => self.start_rustc(unit, folder)?.finish(),
+            Uncached::GiveUp => Err(fault!("`{}` has not been moved before", krate.label())),
+        })?;
+        self.record(unit.krate, &folder);
+        Ok(())
+    }
+
+    fn start_rustc(&self, unit: &Unit, folder: &Path) -> Result<Job> {
         let (graph, krate) = (self.builds.graph, &self.builds.graph.crates[unit.krate]);
-        let config = &graph.workspace.config;
+        let (config, edition) = (&graph.workspace.config, self.edition_of(unit.krate));
         let mut rustc = self.builds.rustc_for_target(unit.krate, edition)?;
-        rustc
-            .args(config.codegen_flags())
-            .args(config.cfg_arguments())
-            .args(IR_FLAGS)
-            .args(["--emit=metadata", "--out-dir"])
-            .arg(folder);
+        rustc.args(config.codegen_flags()).args(config.cfg_arguments()).args(IR_FLAGS).arg("--out-dir").arg(folder);
+        if unit.krate != BINARY {
+            rustc.arg("--emit=metadata");
+        }
         rustc.arg(format!("-Cmetadata={}", krate.package.id)).args(self.dependency_arguments(unit.krate)?);
         let migrated = migrate::migrate(self.builds, unit.krate, edition)?;
         let mirror = Mirror::of(if migrated.files.is_empty() { Vec::new() } else { unit.sources.clone() })?;
@@ -100,11 +144,12 @@ impl Mover<'_> {
         if krate.package.source.is_none() {
             rustc.arg(remap(&place(graph.workspace.root()), ""));
         }
-        let compiled = messages::compile(rustc.arg(place(krate.root_file())))?;
-        if !compiled.succeeded {
-            return Err(fault!("`{}` does not compile in edition {edition}", krate.label()));
-        }
-        Ok(())
+        rustc.arg(place(krate.root_file()));
+        Ok(Job {
+            running: Background::start(&mut rustc, INSTALL_RUST, folder)?,
+            failure: fault!("`{}` does not compile in edition {edition}", krate.label()),
+            _sources: mirror,
+        })
     }
 
     fn dependency_arguments(&self, id: CrateId) -> Result<Vec<OsString>> {

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use super::check::{Compilation, Compiled, Output};
 use super::ir::{self, Image, Mismatch, Module, NotUnderstood, Sharing, Strictness};
+use super::moved::{self, Moving, Uncached};
 use super::reference::Reference;
-use super::{BUNDLE_FILE, Difference, moved};
+use super::{BUNDLE_FILE, Difference};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::executable::LoneRustc;
@@ -19,6 +20,16 @@ pub enum Proof {
     /// Nearest to `main` first, and never none.
     Differs(Vec<Difference>),
     Unknown(Diagnostic),
+}
+
+impl From<Result<Vec<Difference>>> for Proof {
+    fn from(differences: Result<Vec<Difference>>) -> Self {
+        match differences {
+            Ok(differences) if differences.is_empty() => Self::Same,
+            Ok(differences) => Self::Differs(differences),
+            Err(why) => Self::Unknown(why),
+        }
+    }
 }
 
 pub struct Prover<'a> {
@@ -40,14 +51,44 @@ impl<'a> Prover<'a> {
         Self { builds, edition, reference: OnceCell::new() }
     }
 
-    /// Compiles a text as the project's crates are compiled for the proof.
-    pub fn compile(&self, text: &str, provided: &[CrateId], lints: &[&'static str]) -> Result<Compiled> {
+    /// Compiles a text as the project's crates are compiled, and compares the two. `crates` are those whose code it may
+    /// hold. There is no proof if it does not compile.
+    pub fn prove(
+        &self,
+        text: &str,
+        crates: &BTreeSet<CrateId>,
+        provided: &[CrateId],
+        lints: &[&'static str],
+    ) -> Result<(Compiled, Option<Proof>)> {
         let mut rustc = LoneRustc::with_crates(self.builds, self.edition, provided)?.command();
         rustc.args(self.builds.graph.workspace.config.codegen_flags());
         let compilation = Compilation::start(rustc, text, Output::Ir, lints)?;
-        // Meanwhile. A failure is reported when the reference is needed.
-        let _ = self.reference();
-        compilation.finish()
+        let comparison = self.prepare(crates);
+        let compiled = compilation.finish()?;
+        let proof = compiled.ir.as_ref().map(|ir| {
+            let ir = ir.as_ref().map_err(Diagnostic::clone)?;
+            comparison?.differences(ir)
+        });
+        Ok((compiled, proof.map(Proof::from)))
+    }
+
+    /// Does what can be done while the text is still being compiled.
+    fn prepare(&self, crates: &BTreeSet<CrateId>) -> Result<Comparison<'_>> {
+        let (builds, reference) = (self.builds, self.reference()?);
+        let (mut strictness, mut destinations) = (Strictness::Exact, BTreeMap::new());
+        for &id in crates.difference(&reference.shared) {
+            let own = builds.graph.crates[id].edition;
+            if (own < Edition::E2024) != (self.edition < Edition::E2024) {
+                strictness = Strictness::FreesMayMove;
+            }
+            destinations.extend(moved::destination(own, self.edition).map(|edition| (id, edition)));
+        }
+        // Libraries that had to be moved before will probably have to be again.
+        let mut moving = None;
+        if !destinations.is_empty() {
+            moving = Moving::start(builds, reference, &destinations, Uncached::GiveUp).ok();
+        }
+        Ok(Comparison { builds, reference, original: reference.image(builds.graph)?, strictness, destinations, moving })
     }
 
     fn reference(&self) -> Result<&Reference> {
@@ -65,39 +106,6 @@ impl<'a> Prover<'a> {
             .collect()
     }
 
-    /// `ir` is the bundle's, and `crates` are those whose code it may hold.
-    pub fn prove(&self, ir: &str, crates: &BTreeSet<CrateId>) -> Proof {
-        match self.differences(ir, crates) {
-            Ok(differences) if differences.is_empty() => Proof::Same,
-            Ok(differences) => Proof::Differs(differences),
-            Err(why) => Proof::Unknown(why),
-        }
-    }
-
-    fn differences(&self, ir: &str, crates: &BTreeSet<CrateId>) -> Result<Vec<Difference>> {
-        let (graph, reference) = (self.builds.graph, self.reference()?);
-        let (original, bundle) = (reference.image(graph)?, bundle_image(ir)?);
-        let editions =
-            || crates.iter().filter(|id| !reference.shared.contains(id)).map(|&id| (id, graph.crates[id].edition));
-        let crosses_2024 = editions().any(|(_, own)| (own < Edition::E2024) != (self.edition < Edition::E2024));
-        let strictness = if crosses_2024 { Strictness::FreesMayMove } else { Strictness::Exact };
-        let mut mismatches = ir::compare(&original, &bundle, strictness)?;
-        let destinations: BTreeMap<_, _> =
-            editions().filter_map(|(id, own)| Some((id, moved::destination(own, self.edition)?))).collect();
-        // A copy that cannot be built leaves the mismatches as they are.
-        if !mismatches.is_empty()
-            && !destinations.is_empty()
-            && let Ok(moved) = moved::build(self.builds, reference, &destinations)
-        {
-            let moved = moved.image(graph)?;
-            mismatches = ir::compare(&moved, &bundle, strictness)?;
-            // The move is checked too. Its second program is not the bundle, so it has no line there.
-            let of_move = ir::compare(&original, &moved, Strictness::Outline)?;
-            mismatches.extend(of_move.into_iter().map(|mismatch| Mismatch { found_at: None, ..mismatch }));
-        }
-        Ok(Difference::list(mismatches, graph, reference))
-    }
-
     /// The settings of the release profile that are on, and that a judge and the proof leave off.
     pub fn checks_left_off(&self) -> Vec<&'static str> {
         let Ok(Some(binary)) = self.builds.artifact(BINARY) else { return Vec::new() };
@@ -106,6 +114,56 @@ impl<'a> Prover<'a> {
             ("overflow-checks", binary.profile.overflow_checks),
         ];
         settings.into_iter().filter(|&(_, is_on)| is_on).map(|(name, _)| name).collect()
+    }
+}
+
+/// The project's side of a proof.
+struct Comparison<'a> {
+    builds: &'a Builds<'a>,
+    reference: &'a Reference,
+    original: Image<'a>,
+    strictness: Strictness,
+    destinations: BTreeMap<CrateId, Edition>,
+    moving: Option<Moving>,
+}
+
+impl Comparison<'_> {
+    fn differences(mut self, ir: &str) -> Result<Vec<Difference>> {
+        let mismatches = self.mismatches(&bundle_image(ir)?)?;
+        Ok(Difference::list(mismatches, self.builds.graph, self.reference))
+    }
+
+    fn mismatches(&mut self, bundle: &Image<'_>) -> Result<Vec<Mismatch>> {
+        if !self.destinations.is_empty() {
+            if ir::agree(&self.original, bundle, self.strictness) {
+                return Ok(Vec::new());
+            }
+            // If the copy cannot be built, the mismatches with the original stand.
+            if let Ok(moved) = self.moved_copy() {
+                return self.mismatches_by_way_of(&moved.image(self.builds.graph)?, bundle);
+            }
+        }
+        Ok(ir::compare(&self.original, bundle, self.strictness)?)
+    }
+
+    fn mismatches_by_way_of(&self, moved: &Image<'_>, bundle: &Image<'_>) -> Result<Vec<Mismatch>> {
+        let original = &self.original;
+        let (of_bundle, of_move) = std::thread::scope(|scope| {
+            let of_move = scope.spawn(|| ir::compare(original, moved, Strictness::Outline));
+            (ir::compare(moved, bundle, self.strictness), of_move.join().expect("a comparison does not panic"))
+        });
+        let mut mismatches = of_bundle?;
+        // The move's second program is not the bundle, so it has no line there.
+        mismatches.extend(of_move?.into_iter().map(|mismatch| Mismatch { found_at: None, ..mismatch }));
+        Ok(mismatches)
+    }
+
+    fn moved_copy(&mut self) -> Result<Reference> {
+        let moving = match self.moving.take() {
+            Some(moving) => moving,
+            None => Moving::start(self.builds, self.reference, &self.destinations, Uncached::Compile)?,
+        };
+        moving.finish(self.reference)
     }
 }
 

@@ -19,7 +19,7 @@ mod words;
 
 use debug::SourceLine;
 pub use module::{Image, Module, Sharing};
-pub use walk::{Cause, Mismatch, Strictness, compare};
+pub use walk::{Cause, Mismatch, Strictness, agree, compare};
 
 /// What could not be read, or compared.
 #[derive(Debug, PartialEq)]

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use memchr::memmem::Finder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{NotUnderstood, symbol, words};
@@ -38,14 +39,16 @@ impl<'t> Module<'t> {
     pub fn read(text: &'t str, sharing: Sharing) -> Result<Self, NotUnderstood> {
         let (definitions, types, attributes, metadata, assembly, roots) = Default::default();
         let mut module = Self { definitions, types, attributes, metadata, assembly, roots, sharing };
+        let (line_end, function_end) = (Finder::new("\n"), Finder::new("\n}\n"));
         let mut rest = text;
         while !rest.is_empty() {
-            let end = if rest.starts_with("define ") { "\n}\n" } else { "\n" };
-            let (entry, after) = rest.split_once(end).ok_or_else(|| NotUnderstood("the IR ends early".into()))?;
-            module
-                .add(entry)
-                .ok_or_else(|| NotUnderstood(format!("this line of the IR is not understood: {:.80}", entry)))?;
-            rest = after;
+            let end = if rest.starts_with("define ") { &function_end } else { &line_end };
+            let length = end.find(rest.as_bytes()).ok_or_else(|| NotUnderstood("the IR ends early".into()))?;
+            let entry = &rest[..length];
+            if module.add(entry).is_none() {
+                return Err(NotUnderstood(format!("this line of the IR is not understood: {entry:.80}")));
+            }
+            rest = &rest[length + end.needle().len()..];
         }
         Ok(module)
     }

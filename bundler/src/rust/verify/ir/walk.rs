@@ -51,29 +51,24 @@ pub fn compare<'t>(
     found: &Image<'t>,
     strictness: Strictness,
 ) -> Result<Vec<Mismatch>, NotUnderstood> {
-    let mut walk = Walk {
-        expected,
-        found,
-        strictness,
-        reads_panics: found.reads_panics(),
-        drops: (SilentDrops::of(expected), SilentDrops::of(found)),
-        pending: VecDeque::new(),
-        seen: FxHashSet::default(),
-        statics: Pairing::default(),
-        type_ids: Pairing::default(),
-        mismatches: Vec::new(),
-        doubt: None,
-    };
-    walk.pair_roots();
+    let mut walk = Walk::start(expected, found, strictness);
     while let Some(pair) = walk.pending.pop_front() {
-        if let Err(NotUnderstood(why)) = walk.visit(&pair) {
-            walk.doubt.get_or_insert(format!("`{}` cannot be compared: {why}", symbol::path(pair.expected.name)));
-        }
+        walk.step(&pair);
     }
     match walk.doubt {
         Some(why) if walk.mismatches.is_empty() => Err(NotUnderstood(why)),
         _ => Ok(walk.mismatches),
     }
+}
+
+/// Whether [`compare`] would find nothing. This stops at the first thing that it finds.
+pub fn agree<'t>(expected: &Image<'t>, found: &Image<'t>, strictness: Strictness) -> bool {
+    let mut walk = Walk::start(expected, found, strictness);
+    while walk.mismatches.is_empty() && walk.doubt.is_none() {
+        let Some(pair) = walk.pending.pop_front() else { return true };
+        walk.step(&pair);
+    }
+    false
 }
 
 struct Pair<'t> {
@@ -115,7 +110,31 @@ struct Walk<'i, 't> {
     doubt: Option<String>,
 }
 
-impl<'t> Walk<'_, 't> {
+impl<'i, 't> Walk<'i, 't> {
+    fn start(expected: &'i Image<'t>, found: &'i Image<'t>, strictness: Strictness) -> Self {
+        let mut walk = Walk {
+            expected,
+            found,
+            strictness,
+            reads_panics: found.reads_panics(),
+            drops: (SilentDrops::of(expected), SilentDrops::of(found)),
+            pending: VecDeque::new(),
+            seen: FxHashSet::default(),
+            statics: Pairing::default(),
+            type_ids: Pairing::default(),
+            mismatches: Vec::new(),
+            doubt: None,
+        };
+        walk.pair_roots();
+        walk
+    }
+
+    fn step(&mut self, pair: &Rc<Pair<'t>>) {
+        if let Err(NotUnderstood(why)) = self.visit(pair) {
+            self.doubt.get_or_insert(format!("`{}` cannot be compared: {why}", symbol::path(pair.expected.name)));
+        }
+    }
+
     fn pair_roots(&mut self) {
         let assembly = |image: &Image<'t>| {
             let own = image.modules.iter().filter(|module| module.sharing == Sharing::Own);
