@@ -11,10 +11,12 @@ use crate::rust::context::{CrateId, Name};
 
 /// Up to this many, trying each is as fast.
 const FEW_GLOBS: usize = 8;
+/// A glob that leads through more than this many is tried for every name.
+const MAX_SHALLOW_GLOBS: usize = 64;
 
 #[derive(Default)]
 pub struct GlobIndex {
-    /// The globs that bring only the own items of a scope, by that scope.
+    /// The globs that lead to a few scopes only, by each of those scopes.
     pub shallow: FxHashMap<ScopeId, Vec<NodeId>>,
     /// The crates of those scopes.
     crates: BTreeSet<CrateId>,
@@ -38,6 +40,7 @@ impl Program<'_> {
             chosen.extend(declarers.iter().filter_map(|declarer| index.shallow.get(declarer)).flatten());
         }
         chosen.sort_unstable();
+        chosen.dedup();
         chosen.into()
     }
 
@@ -46,22 +49,41 @@ impl Program<'_> {
     }
 
     fn index_globs(&self, scope: ScopeId) -> GlobIndex {
-        let only_scope_of = |glob: NodeId| if let [only] = self.opened_by(glob) { self.scope_of(*only) } else { None };
-        // A private `use super::*` gives nothing back, and a public one only what is here already.
-        let passes_nothing_on = |opened: &ScopeId| {
-            let mut globs = self.scopes[*opened].globs.iter();
-            globs.all(|&inner| !self.is_visible_from(inner, scope) || only_scope_of(inner) == Some(scope))
-        };
         let mut index = GlobIndex::default();
         for &glob in &self.scopes[scope].globs {
-            match only_scope_of(glob).filter(passes_nothing_on) {
-                Some(opened) => {
-                    index.shallow.entry(opened).or_default().push(glob);
-                    index.crates.insert(opened.krate);
-                }
-                None => index.deep.push(glob),
+            let Some(reached) = self.reach_of(glob, scope) else {
+                index.deep.push(glob);
+                continue;
+            };
+            for opened in reached {
+                index.shallow.entry(opened).or_default().push(glob);
+                index.crates.insert(opened.krate);
             }
         }
         index
+    }
+
+    /// The scopes whose items a glob of `home` may bring, if they are few and all in the bundle.
+    fn reach_of(&self, glob: NodeId, home: ScopeId) -> Option<BTreeSet<ScopeId>> {
+        let (mut reached, mut pending) = (BTreeSet::new(), vec![(glob, home)]);
+        let mut followed = BTreeSet::from([glob]);
+        while let Some((glob, importer)) = pending.pop() {
+            let [only] = self.opened_by(glob) else { return None };
+            let opened = self.scope_of(*only)?;
+            // A public `use super::*` gives back only what is here already.
+            if opened == home && importer != home {
+                continue;
+            }
+            reached.insert(opened);
+            for &inner in &self.scopes[opened].globs {
+                if self.is_visible_from(inner, importer) && followed.insert(inner) {
+                    pending.push((inner, opened));
+                }
+                if followed.len() > MAX_SHALLOW_GLOBS {
+                    return None;
+                }
+            }
+        }
+        Some(reached)
     }
 }

@@ -84,6 +84,21 @@ fn an_item_that_a_macro_defines_is_found() {
 }
 
 #[test]
+fn among_many_globs_a_variant_is_found_behind_its_module() {
+    let module = |n| {
+        format!("mod m{n} {{ pub use crate::*; pub enum E{n} {{ A{n} }} pub use self::E{n}::*; }} pub use m{n}::*;\n")
+    };
+    assert_eq!(meanings_in(&(0..20).map(module).collect::<String>(), "m3::A6"), ["main:7"]);
+}
+
+#[test]
+fn among_many_globs_a_name_is_found_at_the_end_of_a_long_chain() {
+    let near: String = (0..20).map(|n| format!("mod m{n} {{}} use m{n}::*; ")).collect();
+    let chain: String = (0..100).map(|n| format!("mod c{n} {{ pub use crate::c{}::*; }} ", n + 1)).collect();
+    assert_eq!(meanings_in(&format!("{near} {chain} use c0::*;\nmod c100 {{ pub fn f() {{}} }}"), "f"), ["main:2"]);
+}
+
+#[test]
 fn a_call_takes_the_latest_definition_before_it() {
     let code = "macro_rules! m { () => {} }\nm!();\nmacro_rules! m { () => {} }\nm!();\nmacro_rules! m { () => {} }";
     assert_eq!(callees(code), ["main:1", "main:3"]);
