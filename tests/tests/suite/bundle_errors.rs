@@ -57,3 +57,20 @@ fn an_expansion_that_doubles_by_sharing_is_refused() {
     );
     project.arena("bundle --no-check").exits(2).says("limit of 1,500,000 tokens for one call").says("src/main.rs:2");
 }
+
+/// A program that includes the file whose name is `piece`, doubled `times` times by `concat!`.
+fn including_a_doubled_name(piece: &str, times: usize) -> Project {
+    let rules = "([] $e:expr) => { $e }; ([$h:tt $($t:tt)*] $e:expr) => { double!([$($t)*] concat!($e, $e)) }";
+    let main = format!("fn main() {{ include_str!(double!([{}] {piece:?})); }}", "a ".repeat(times));
+    Project::new(&format!("//- crate main 2021\nmacro_rules! double {{ {rules} }}\n{main}\n"))
+}
+
+#[test]
+fn a_name_that_doubles_is_refused() {
+    including_a_doubled_name(&"x".repeat(1000), 8).arena("bundle --no-check").exits(2).says("limit of 64 KiB");
+}
+
+#[test]
+fn the_text_of_literals_counts_towards_the_limit_on_expansions() {
+    including_a_doubled_name(&"x".repeat(1 << 20), 12).arena("bundle --no-check").exits(2).says("limit of 500 MiB");
+}

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use super::write_out;
 use crate::diagnostic::{Diagnostic, Result, fault};
-
 use crate::rust::compiler::graph::Owner;
 use crate::rust::expand::load::Sources;
 use crate::rust::expand::load::cfg::{Decisions, Truth};
@@ -18,6 +17,9 @@ use crate::rust::syntax::write::on_one_line;
 use crate::{files, paths};
 
 const LOCAL_PATHS: [&str; 3] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH", "OUT_DIR"];
+
+/// For the name of a file or a variable that `concat!` puts together.
+const MAX_NAME_BYTES: usize = 64 << 10;
 
 /// Judges set these, so only the judge can answer for them.
 const JUDGES_VARIABLES: [&str; 3] = ["ONLINE_JUDGE", "ATCODER", "EVAL"];
@@ -160,8 +162,14 @@ impl Evaluator<'_> {
         let written = program.nodes[id].call_site();
         match program.standard_macro(id).unwrap_or_default() {
             "concat" => {
-                let mut next_call = 0;
-                split_commas(&self.arguments(id)).map(|part| self.constant(part, id, &mut next_call)).collect()
+                let (mut text, mut next_call) = (String::new(), 0);
+                for part in split_commas(&self.arguments(id)) {
+                    text += &self.constant(part, id, &mut next_call)?;
+                    if text.len() > MAX_NAME_BYTES {
+                        return Err(fault!("this name is longer than the limit of {} KiB", MAX_NAME_BYTES >> 10));
+                    }
+                }
+                Ok(text)
             }
             "env" | "option_env" => {
                 let name = self.argument(id)?;

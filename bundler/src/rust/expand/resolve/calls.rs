@@ -101,16 +101,12 @@ impl Program<'_> {
                         self.past_limit(node, &format!("{} tokens for one call", grouped(MAX_EXPANSION_TOKENS)))
                     );
                 }
-                self.charge(
-                    node,
-                    expansion.tokens_made * size_of::<Token>()
-                        + size_of_code(&expansion.tokens) * BYTES_PER_TOKEN_OF_CODE,
-                )?;
+                self.charge(node, expansion.tokens_made * size_of::<Token>() + cost_of_code(&expansion.tokens))?;
                 self.collect(&source.flags.configure(&dissolve(&expansion.tokens), &mut decisions), site, position);
             }
         } else {
             if depth > 0 {
-                self.charge(node, size_of_code(input.inner()) * BYTES_PER_TOKEN_OF_CODE)?;
+                self.charge(node, cost_of_code(input.inner()))?;
             }
             self.read_input(node, &input, site, source, &mut decisions);
             // Whatever the rules mention stays, in case they do match.
@@ -202,8 +198,14 @@ impl Program<'_> {
     }
 }
 
-/// How many tokens there are outside the input of macro calls, which is shared and not read until they are expanded.
-fn size_of_code(tokens: &[Token]) -> usize {
-    let inside = |index: usize| if tokens.is_macro_input(index) { 0 } else { size_of_code(tokens[index].inner()) };
-    tokens.len() + (0..tokens.len()).map(inside).sum::<usize>()
+/// In bytes. The input of a macro call is shared, and costs nothing until the call is expanded.
+fn cost_of_code(tokens: &[Token]) -> usize {
+    let mut cost = 0;
+    for (index, token) in tokens.iter().enumerate() {
+        cost += BYTES_PER_TOKEN_OF_CODE + token.text.len();
+        if !tokens.is_macro_input(index) {
+            cost += cost_of_code(token.inner());
+        }
+    }
+    cost
 }
