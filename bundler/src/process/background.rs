@@ -23,6 +23,12 @@ impl Background {
         Ok(Self { child, stdout, stderr })
     }
 
+    /// Stops the programs that the tool has started, too. They stay in our process group, so that Ctrl-C reaches them.
+    pub fn stop_with_children(self) {
+        // Where there is no `pkill`, they run to their end.
+        let _ = Command::new("pkill").args(["-KILL", "-P", &self.child.id().to_string()]).output();
+    }
+
     pub fn finish(mut self) -> Result<Output> {
         let status = self.child.wait()?;
         Ok(Output { status, stdout: content(&mut self.stdout)?, stderr: content(&mut self.stderr)? })
@@ -42,4 +48,23 @@ fn content(file: &mut File) -> Result<Vec<u8>> {
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tool_can_be_stopped_with_its_children() {
+        let folder = tempfile::tempdir().unwrap();
+        let pipe = folder.path().join("pipe");
+        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let mut tool = Command::new("sh");
+        tool.args(["-c", "(sleep 20 >/dev/null; echo survived) >pipe & wait"]).current_dir(&folder);
+        let running = Background::start(&mut tool, "", folder.path()).unwrap();
+        // Opening waits for the child to start, and reading waits for it to end.
+        let said = File::open(pipe).unwrap();
+        running.stop_with_children();
+        assert_eq!(std::io::read_to_string(said).unwrap(), "");
+    }
 }

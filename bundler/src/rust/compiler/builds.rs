@@ -173,6 +173,15 @@ impl<'g> Builds<'g> {
     }
 }
 
+impl Drop for Builds<'_> {
+    /// If a macro was refused for growing without end, Cargo's rustc is still expanding it.
+    fn drop(&mut self) {
+        if let Some(cargo) = self.running.take() {
+            cargo.stop_with_children();
+        }
+    }
+}
+
 pub fn extern_arguments(name: &str, file: &Path) -> [OsString; 2] {
     ["--extern".into(), OsString::from_iter([name.as_ref(), "=".as_ref(), file.as_os_str()])]
 }
