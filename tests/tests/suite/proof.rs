@@ -133,6 +133,26 @@ fn a_path_of_this_machine_is_warned_of() {
     warns(project.arena("bundle").says("CARGO_MANIFEST_DIR is a path on this machine"), "main::main", "src/main.rs:2");
 }
 
+fn with_a_square_root_without_std(receiver: &str) -> Project {
+    Project::new(&format!(
+        "//- crate main 2021 lib\nfn main() {{ lib::root(4.0); }}\n//- crate lib 2021\n#![no_std]\n\
+         trait Real {{ fn sqrt({receiver}) -> f64; }}\nimpl Real for f64 {{ fn sqrt({receiver}) -> f64 {{ 2.0 }} }}\n\
+         pub fn root(x: f64) -> f64 {{ x.sqrt() }}\n"
+    ))
+}
+
+#[test]
+fn a_float_method_that_std_replaces_is_warned_of() {
+    let bundle = with_a_square_root_without_std("self").arena("bundle");
+    warns(bundle.says("standard library's float method"), "<f64 as lib::Real>::sqrt", "lib/src/lib.rs:3");
+}
+
+#[test]
+fn a_float_method_of_another_signature_is_warned_of_at_its_call() {
+    let bundle = with_a_square_root_without_std("&self").arena("bundle");
+    warns(bundle.says("standard library's float method"), "lib::root", "lib/src/lib.rs:4");
+}
+
 #[test]
 fn checks_that_the_profile_turns_on_are_named() {
     let project =

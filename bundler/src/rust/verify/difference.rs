@@ -39,7 +39,7 @@ impl Difference {
 
     /// Whether every bundle would have it.
     pub fn is_unavoidable(&self) -> bool {
-        matches!(self.cause, Cause::TypeName | Cause::Position)
+        matches!(self.cause, Cause::TypeName | Cause::Position | Cause::FloatMethod)
     }
 
     /// The first of `differences` in full, and a line for each of the next few. `subject` is what has them.
@@ -51,6 +51,9 @@ impl Difference {
             Cause::Code => report,
             Cause::TypeName => report.note("the names of types change in a bundle, where crates are modules"),
             Cause::Position => report.note("the names of files and the numbers of lines change in a bundle"),
+            Cause::FloatMethod => report
+                .note("in a bundle, a `no_std` crate gets the standard library's float method in place of a trait's")
+                .help("if they may give different results, call the trait's by its path, as in `Trait::sqrt(x)`"),
             Cause::OneSided => report.note("only one of the two programs has it"),
         };
         for other in more.iter().take(MORE_SHOWN) {

@@ -6,6 +6,7 @@
 mod body;
 mod debug;
 mod drops;
+mod floats;
 mod iterators;
 mod lockstep;
 mod messages;

@@ -10,7 +10,7 @@ use super::body::{Body, Position};
 use super::drops::{self, SilentDrops};
 use super::lockstep::{self, Obligation, Side};
 use super::module::{Definition, Identity, Image, Sharing, Symbol};
-use super::{NotUnderstood, SourceLine, iterators, messages, symbol, words};
+use super::{NotUnderstood, SourceLine, floats, iterators, messages, symbol, words};
 use crate::rust::verify::BUNDLE_FILE;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,6 +30,8 @@ pub enum Cause {
     TypeName,
     /// It uses a file's name or a line's number.
     Position,
+    /// A `no_std` crate's own method of a float gives way to the standard library's.
+    FloatMethod,
     /// Only one of the programs has it.
     OneSided,
 }
@@ -180,7 +182,7 @@ impl<'i, 't> Walk<'i, 't> {
             }
             (Some(Definition::Data(ours)), Some(Definition::Data(theirs))) => self.visit_data(pair, ours, theirs),
             _ if symbol::is_same_instance(pair.expected.name, pair.found.name) => {}
-            _ => self.report(pair, (None, None), Cause::Code),
+            _ => self.report(pair, (None, None), self.cause_of(pair)),
         }
         Ok(())
     }
@@ -350,6 +352,8 @@ impl<'i, 't> Walk<'i, 't> {
             Cause::TypeName
         } else if self.names_bundle_file(pair.found) {
             Cause::Position
+        } else if floats::takes_standard_method((self.expected, pair.expected), (self.found, pair.found)) {
+            Cause::FloatMethod
         } else {
             Cause::Code
         }
