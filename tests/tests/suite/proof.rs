@@ -110,6 +110,29 @@ fn the_size_of_a_closure_is_warned_of_in_either_direction() {
     }
 }
 
+/// In 2018 `into_iter` on an array gives references, and a word's span says which edition it is in.
+#[test]
+fn the_edition_of_a_procedural_macros_own_words_is_warned_of() {
+    let project = Project::new(
+        r#"
+//- crate main 2021 macros
+fn main() {
+    println!("{}", size_of_val(&macros::elements!().next().unwrap()));
+}
+//- crate macros 2018
+//+ [lib]
+//+ proc-macro = true
+use proc_macro::*;
+#[proc_macro]
+pub fn elements(_: TokenStream) -> TokenStream {
+    let own = |mut token: TokenTree| { token.set_span(Span::mixed_site()); token };
+    "[1u8, 2].into_iter()".parse::<TokenStream>().unwrap().into_iter().map(own).collect()
+}
+"#,
+    );
+    warns(project.arena("bundle").says("`macros` is written in edition 2018"), "main::main", "src/main.rs:");
+}
+
 #[test]
 fn the_name_of_a_type_is_warned_of() {
     let project = Project::new(

@@ -26,8 +26,10 @@ impl Linker<'_> {
         for (id, node) in self.live.nodes(self.program) {
             // Code that was written out keeps its author, as the macro of a call that stayed does.
             let macros = node.call().into_iter().flat_map(|call| self.program.macros_in(&call.callee));
-            let mut authors =
-                [id.krate, node.at().file.krate].into_iter().chain(macros.map(|(definition, _)| definition.krate));
+            let mut authors = [id.krate, node.at().file.krate]
+                .into_iter()
+                .chain(macros.map(|(definition, _)| definition.krate))
+                .chain(self.sources.get(id.krate).co_authors.iter().copied());
             if let Some(author) = authors.find(|&author| self.program.graph.crates[author].edition != self.edition) {
                 mixed.entry(id.krate).or_insert(author);
             }

@@ -5,6 +5,7 @@ mod inner_macros;
 mod modules;
 pub mod strip;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use index_vec::IndexVec;
@@ -39,6 +40,8 @@ pub struct Source {
     pub migrated: Migrated,
     /// Every file read so far.
     pub files: Vec<PathBuf>,
+    /// The procedural macro crates that put words of their own here. Under Cargo, those keep that crate's edition.
+    pub co_authors: BTreeSet<CrateId>,
     bundle: Dialect,
     checks_syntax: bool,
     bytes_read: usize,
@@ -118,7 +121,7 @@ impl<'g> Sources<'g> {
             script,
             migrated: migrate::migrate(self.builds, id, edition)?,
             files: Vec::new(),
-
+            co_authors: BTreeSet::new(),
             bundle: self.settings.dialect,
             checks_syntax: krate.owner != Owner::ThirdParty && edition >= Edition::E2021,
             bytes_read: 0,

@@ -42,7 +42,7 @@ enum Step {
     Split(Vec<Token>),
 }
 
-pub fn expand(program: &Program<'_>, sources: &Sources<'_>, repairs: &mut Repairs) -> Result<()> {
+pub fn expand(program: &Program<'_>, sources: &mut Sources<'_>, repairs: &mut Repairs) -> Result<()> {
     if !program.graph.crates.iter().any(|krate| krate.supply == Supply::Expanded) {
         return Ok(());
     }
@@ -66,8 +66,11 @@ pub fn expand(program: &Program<'_>, sources: &Sources<'_>, repairs: &mut Repair
     for (job, outputs) in jobs.iter().zip(run(program, sources, &jobs)?) {
         let node = &program.nodes[job.node];
         let mut tokens = job.kept.clone();
-        for (&(_, name), output) in job.macros.iter().zip(outputs) {
+        for (&(author, name), output) in job.macros.iter().zip(outputs) {
             refuse_unfaithful(program, job.node, name, &output)?;
+            if !output.own.is_empty() {
+                sources.get_mut(node.krate).co_authors.insert(author);
+            }
             tokens.extend(output.tokens);
         }
         splice::replace_with_expansion(node, tokens.renumbered(), repairs);
