@@ -102,10 +102,13 @@ pub fn diff(problem: &Problem, programs: &Programs, workload: Workload, progress
         .notes
         .extend(is_idle.then(|| format!("{} holds no cases, so the input was empty", paths::shown(&problem.cases))));
     if is_idle && failure.is_none() {
-        return Err(fault!("there is nothing to run: {} holds no cases", paths::shown(&problem.cases)).help(match problem.class {
+        let help = match problem.class {
             Some(_) => "add the statement's examples there",
-            None => "paste the statement's sample into NAME.in and NAME.out there, or name a `generator` in the metadata",
-        }));
+            None => {
+                "paste the statement's sample into NAME.in and NAME.out there, or name a `generator` in the metadata"
+            }
+        };
+        return Err(fault!("there is nothing to run: {} holds no cases", paths::shown(&problem.cases)).help(help));
     }
     Ok(Report {
         failure,

@@ -45,7 +45,7 @@ pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result
     Ok(())
 }
 
-/// The crates that provided ones depend on, and that bundled code names too, although the judge is not known to have them.
+/// The dependencies of provided crates that bundled code names too, and that the judge does not list.
 fn copies(graph: &Graph<'_>) -> BTreeMap<CrateId, CrateId> {
     let with_supply = |supply| graph.crates.indices().filter(move |&id| graph.crates[id].supply == supply);
     let mut users = BTreeMap::new();

@@ -1,5 +1,5 @@
-//! `$p:pat` takes more since 2021, and `$e:expr` since 2024. rustc's own migration misses macros whose rules overlap, so
-//! every matcher gets the name of what it meant.
+//! `$p:pat` takes more since 2021, and `$e:expr` since 2024. rustc's own migration misses macros whose rules overlap,
+//! so every matcher gets the name of what it meant.
 
 use crate::rust::context::Origin;
 use crate::rust::syntax::lex::lex;

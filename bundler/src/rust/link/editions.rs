@@ -79,7 +79,8 @@ impl Linker<'_> {
                 {
                     let (krate, place) =
                         (&self.program.graph.crates[definition.krate], self.program.written_at(id).place());
-                    let why = "its macro takes `_` or `const { .. }` as an `expr`, or `a | b` as a `pat`, as older editions do not";
+                    let why = "its macro takes `_` or `const { .. }` as an `expr`, or `a | b` as a `pat`, \
+                               as older editions do not";
                     return Err(inexpressible(krate, self.edition, place, why));
                 }
             }
@@ -99,7 +100,7 @@ impl Linker<'_> {
                     closures_moving_fields(node.item().tokens).into_iter().map(|at| (at.place(), (id.krate, change))),
                 );
             }
-            // Migration does not see a macro's rule until something calls it, and a call from another crate is too late.
+            // Migration sees a macro's rule only if its own crate calls it.
             let Some(call) = node.call().filter(|_| !is_bundle_old) else { continue };
             let is_old_export =
                 |definition: NodeId| definition.krate != id.krate && self.edition_of(definition) < Edition::E2021;

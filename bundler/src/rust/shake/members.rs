@@ -131,7 +131,7 @@ impl Marker<'_> {
         }
     }
 
-    /// Each method of a trait object has a place in its table, so taking one out would change how the others are called.
+    /// Each method of a trait object has a place in its table, so taking one out would move the others.
     pub fn follow_object(&mut self, scope: ScopeId, path: &Path) {
         let program = self.program;
         for own in program.resolve_path(scope, path, Namespace::Type).nodes() {
