@@ -13,7 +13,8 @@ use super::emit::{self, Emitted, Minify};
 use super::expand::load::Settings;
 use super::expand::repair::Repairs;
 use super::expand::repair::write_out::WriteOut;
-use super::expand::{Expander, Snapshot};
+use super::expand::resolve::Program;
+use super::expand::{Expanded, Expander, Snapshot};
 use super::link::{self, AllowedLints, Linked, Outcome};
 use super::shake::{self, Dropped, Liveness, Trimming};
 use super::syntax::lex::lex;
@@ -192,6 +193,7 @@ impl Pipeline<'_> {
             Pruning::Cautious => Liveness::cautious(program, &self.entry),
             _ => Liveness::of(program, &self.entry),
         };
+        read_what_is_named(program, &live)?;
         match &self.pruning {
             Pruning::Untried => {
                 let Trimming { inputs, write_out, dropped } = shake::plan_trimming(program, &live, &self.entry);
@@ -232,7 +234,11 @@ impl Pipeline<'_> {
         if !lints.is_empty() {
             return Err(Retry::AllowLints(lints).into());
         }
-        let sources = self.expander.expanded().sources;
+        let Expanded { sources, program } = self.expander.expanded();
+        // Cargo links a crate that only unused code names, with its allocator or its `#[no_mangle]` items.
+        if conclusion::faults(sources, &attempt).iter().any(|fault| fault.is_one_sided()) {
+            read_what_is_named(program, &Liveness::complete(program))?;
+        }
         let is_faulty = attempt.errors().next().is_some() || !conclusion::faults(sources, &attempt).is_empty();
         let is_in_doubt = is_faulty || matches!(attempt.proof, Some(Proof::Differs(_)));
         match self.pruning {
@@ -250,6 +256,11 @@ impl Pipeline<'_> {
         (is_lint && is_new && self.graph.crates[*krate].owner == Owner::ThirdParty)
             .then(|| (*krate, error.code.clone()))
     }
+}
+
+fn read_what_is_named(program: &Program<'_>, live: &Liveness) -> Result<(), Retry> {
+    let unread = live.unread_crates(program);
+    if unread.is_empty() { Ok(()) } else { Err(Retry::Repair(Repairs::reading(unread))) }
 }
 
 /// The arena-typed function, as a path from the binary's root.

@@ -25,6 +25,9 @@ pub fn with_expander<R>(crates: &[(&str, &str)], test: impl FnOnce(&mut Expander
     let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Metadata);
     let dialect = Dialect { edition: Edition::E2021, minor_version: None };
     let mut expander = Expander::new(&builds, Settings { dialect, keeps_docs: false }).unwrap();
+    for library in graph.libraries() {
+        expander.read_crate(library).unwrap();
+    }
     loop {
         let repairs = expander.resolve().unwrap();
         if repairs.is_empty() {

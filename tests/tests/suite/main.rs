@@ -14,6 +14,7 @@ mod mutation;
 mod new;
 mod procedural;
 mod proof;
+mod reach;
 mod shaking;
 mod verify;
 mod xor_game;

@@ -28,7 +28,7 @@ pub struct Expander<'g> {
 }
 
 impl<'g> Expander<'g> {
-    /// Reads the binary, and the crates that it names.
+    /// Reads the binary.
     pub fn new(builds: &'g Builds<'g>, settings: Settings) -> Result<Self> {
         Ok(Self { sources: Sources::read(builds, settings)?, program: Program::empty(builds.graph) })
     }

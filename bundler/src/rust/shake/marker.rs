@@ -112,19 +112,27 @@ impl<'a> Marker<'a> {
             }
         }
         for (id, node) in program.nodes.iter() {
-            if self.is_root(id) {
+            if self.is_for_linker(id) {
                 self.mark(id);
+            } else if self.has_unknown_effects(id) {
+                self.mark_when(vec![Vec::from_iter(program.root_of(id.krate))], id);
             } else if matches!(node.what, What::Impl) {
                 self.watch_impl(id);
             }
         }
     }
 
-    /// Whether a node takes effect without being named.
-    fn is_root(&self, id: NodeId) -> bool {
+    fn is_for_linker(&self, id: NodeId) -> bool {
+        let node = &self.program.nodes[id];
+        !matches!(node.what, What::Import(_) | What::Export(_) | What::Call(_))
+            && node.item().attributes().any(is_for_linker)
+    }
+
+    /// Whether a node may take effect without being named, once anything in its crate is used.
+    fn has_unknown_effects(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
         match &node.what {
-            What::Import(_) | What::Export(_) => false,
+            What::Import(_) | What::Export(_) | What::Struct | What::Enum(_) => false,
             What::ExternCrate(Target::Crate(krate)) => {
                 self.program.graph.crates[*krate].supply == Supply::Provided
                     && node.item().attribute("macro_use").is_some()
@@ -135,8 +143,7 @@ impl<'a> Marker<'a> {
                     || matches!(self.program.standard_macro(id), Some("thread_local" | "compile_error"));
                 call.position == Position::Item && !is_understood
             }
-            What::Struct | What::Enum(_) => node.item().attributes().any(is_for_linker),
-            _ => node.item().attributes().any(|attribute| is_for_linker(attribute) || !attribute.is_built_in()),
+            _ => node.item().attributes().any(|attribute| !attribute.is_built_in()),
         }
     }
 

@@ -14,11 +14,14 @@ mod templates;
 mod tests;
 mod traits;
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 pub use calls::{Dropped, Trimming, plan_trimming};
 
-use super::context::TokenId;
+use super::context::{CrateId, TokenId};
+use super::expand::repair::unread;
 use super::expand::resolve::{Node, NodeId, OfNode, Program, Table};
 use super::syntax::use_tree::Path;
 use marker::Marker;
@@ -85,5 +88,10 @@ impl Liveness {
 
     pub fn nodes<'a>(&'a self, program: &'a Program<'_>) -> impl Iterator<Item = (NodeId, &'a Node)> {
         program.nodes.iter().filter(|(id, _)| self.has(*id))
+    }
+
+    /// The crates that live code names, and that have not been read.
+    pub fn unread_crates(&self, program: &Program<'_>) -> BTreeSet<CrateId> {
+        self.nodes(program).flat_map(|(_, node)| unread::named_by(program, node, &node.mentions)).collect()
     }
 }

@@ -42,6 +42,11 @@ impl Difference {
         matches!(self.cause, Cause::TypeName | Cause::Position | Cause::FloatMethod)
     }
 
+    /// Whether it is something that only one of the programs gives the linker.
+    pub fn is_one_sided(&self) -> bool {
+        self.cause == Cause::OneSided
+    }
+
     /// The first of `differences` in full, and a line for each of the next few. `subject` is what has them.
     pub fn describe(differences: &[&Self], subject: &str) -> Diagnostic {
         let (first, more) = (&differences[0], &differences[1..]);

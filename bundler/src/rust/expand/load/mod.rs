@@ -1,6 +1,7 @@
 //! Reads crates into token trees: one tree a crate, with its module files in place and its `cfg`s decided.
 
 pub mod cfg;
+mod companions;
 mod inner_macros;
 mod modules;
 pub mod strip;
@@ -9,18 +10,18 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use index_vec::IndexVec;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Result, fault};
 use crate::files;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Script;
 use crate::rust::compiler::graph::{Graph, Owner, Supply};
-use crate::rust::context::{BINARY, CrateId, Name, Origin, TokenId};
+use crate::rust::context::{BINARY, CrateId, Origin, TokenId};
 use crate::rust::edition::migrate::{self, Migrated};
 use crate::rust::edition::{self, Dialect};
 use crate::rust::syntax::lex;
-use crate::rust::syntax::token::{Token, TokenSlice};
+use crate::rust::syntax::token::Token;
 use crate::toolchain::Edition;
 use cfg::{Decisions, Flags, parse_flag};
 use modules::{Folder, Within};
@@ -71,7 +72,7 @@ pub struct Sources<'g> {
     pub graph: &'g Graph<'g>,
     pub builds: &'g Builds<'g>,
     pub settings: Settings,
-    /// A crate that nothing names is not read, as the compiler does not link it.
+    /// A crate is not read until code that is used reaches it.
     pub crates: IndexVec<CrateId, Option<Source>>,
 }
 
@@ -95,7 +96,7 @@ impl<'g> Sources<'g> {
         self.crates[id].as_mut().expect("code comes only from crates that were read")
     }
 
-    /// Reads a crate, and the dependencies that it names.
+    /// Reads a crate. Its dependencies wait until used code reaches them, unless that would be slower.
     pub fn read_crate(&mut self, id: CrateId) -> Result<()> {
         let krate = &self.graph.crates[id];
         if self.crates[id].is_some() || krate.supply != Supply::Bundled {
@@ -130,28 +131,13 @@ impl<'g> Sources<'g> {
         };
         source.root =
             source.read_module(krate.root_file(), Within::top(Folder::of(krate.root_file()), &mut Vec::new()))?;
-        let named = path_heads(source.root.inner());
+        let companions = companions::of(self.graph, id, source.root.inner());
         self.crates[id] = Some(source);
-        for &(name, dependency) in &krate.dependencies {
-            if named.contains(name) {
-                self.read_crate(dependency)?;
-            }
+        for companion in companions {
+            self.read_crate(companion)?;
         }
         Ok(())
     }
-}
-
-/// The names that may start a path. The resolver asks for any crate that this misses.
-fn path_heads(tokens: &[Token]) -> FxHashSet<Name> {
-    let mut names = FxHashSet::default();
-    tokens.walk_lists(&mut |list| {
-        let is_head = |&(index, _): &(usize, &Token)| {
-            let is_later = list.before(index) == "::" && index >= 2 && list[index - 2].is_segment();
-            (list.text(index + 1) == "::" && !is_later) || matches!(list.before(index), "use" | "crate")
-        };
-        names.extend(list.iter().enumerate().filter(is_head).map(|(_, token)| token.name()));
-    });
-    names
 }
 
 impl Source {
