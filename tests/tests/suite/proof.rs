@@ -141,6 +141,35 @@ fn the_name_of_a_type_is_warned_of() {
     warns(project.arena("bundle").says("the names of types change"), "main::main", "src/main.rs:2");
 }
 
+fn naming_a_type(main: &str) -> Output {
+    let fixture =
+        format!("//- crate main 2021 lib\nuse std::any::type_name;\n{main}\n//- crate lib 2021\npub struct Dot;\n");
+    Project::new(&fixture).arena("bundle")
+}
+
+#[test]
+fn the_name_of_a_type_in_a_panics_message_is_left_out() {
+    naming_a_type("fn main() { let s = String::new(); assert!(s.is_empty(), \"{s} {}\", type_name::<lib::Dot>()); }")
+        .says("the same program");
+}
+
+#[test]
+fn unless_it_goes_somewhere_else_too() {
+    let ways = [
+        "println!(\"{}\", name.len());",
+        "unsafe { SAVED = name };",
+        "let _guard = Guard(name);",
+        "*Box::leak(Box::new(\"\")) = name;",
+    ];
+    for way in ways {
+        let main = format!(
+            "static mut SAVED: &str = \"\"; struct Guard(&'static str); impl Drop for Guard {{ fn drop(&mut self) {{ print!(\"{{}}\", self.0) }} }}
+            fn main() {{ let name = type_name::<lib::Dot>(); {way} panic!(\"{{name}}!\") }}"
+        );
+        naming_a_type(&main).says("the names of types change");
+    }
+}
+
 #[test]
 fn a_location_that_the_program_reads_is_warned_of() {
     let project = Project::new(

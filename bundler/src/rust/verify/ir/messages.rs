@@ -98,7 +98,7 @@ fn printer_after(body: &Body<'_>, mut position: Position) -> Option<String> {
     None
 }
 
-fn is_panic(path: &str) -> bool {
+pub(super) fn is_panic(path: &str) -> bool {
     let name = path.split("::<").next().unwrap_or(path);
     name == "std::panicking::begin_panic"
         || name.strip_prefix("core::panicking::").is_some_and(|name| {
@@ -109,11 +109,11 @@ fn is_panic(path: &str) -> bool {
         })
 }
 
-fn called_path(instruction: &Instruction<'_>) -> Option<String> {
+pub(super) fn called_path(instruction: &Instruction<'_>) -> Option<String> {
     if let Operand::Global(name) = instruction.callee()? { Some(symbol::path(name)) } else { None }
 }
 
-fn globals<'t>(instruction: &Instruction<'t>) -> impl Iterator<Item = &'t str> {
+pub(super) fn globals<'t>(instruction: &Instruction<'t>) -> impl Iterator<Item = &'t str> {
     instruction
         .operands
         .iter()

@@ -15,6 +15,7 @@ mod simplify;
 mod symbol;
 #[cfg(test)]
 mod tests;
+mod type_names;
 mod walk;
 mod words;
 

@@ -10,7 +10,7 @@ use super::body::{Body, Position};
 use super::drops::{self, SilentDrops};
 use super::lockstep::{self, Obligation, Side};
 use super::module::{Definition, Identity, Image, Sharing, Symbol};
-use super::{NotUnderstood, SourceLine, floats, iterators, messages, symbol, words};
+use super::{NotUnderstood, SourceLine, floats, iterators, messages, symbol, type_names, words};
 use crate::rust::verify::BUNDLE_FILE;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -212,7 +212,7 @@ impl<'i, 't> Walk<'i, 't> {
                         (self.expected.resolve(modules.0, names.0), self.found.resolve(modules.1, names.1));
                     // As with `dbg!`.
                     let is_remark = self.names_bundle_file(found) && messages::goes_to_standard_error(&bodies.1, at.1);
-                    if !is_remark {
+                    if !is_remark && !self.names_type_for_a_panic(&bodies, at) {
                         self.add(expected, found, Some((pair.clone(), locations(at))));
                     }
                 }
@@ -223,6 +223,14 @@ impl<'i, 't> Walk<'i, 't> {
             }
         }
         Ok(())
+    }
+
+    fn names_type_for_a_panic(&self, bodies: &(Body<'t>, Body<'t>), at: (Position, Position)) -> bool {
+        // An outline does not show where values go.
+        !self.reads_panics
+            && self.strictness != Strictness::Outline
+            && type_names::is_only_for_a_panic(&bodies.0, at.0)
+            && type_names::is_only_for_a_panic(&bodies.1, at.1)
     }
 
     /// Whether the functions are one of the standard library's, for types that may be laid out differently. Drop glue
