@@ -93,17 +93,25 @@ pub fn record<T: Serialize + DeserializeOwned>(
     key: Key,
     compute: impl FnOnce() -> Result<(T, Watched)>,
 ) -> Result<T> {
-    let path = path_of(kind, key)?;
-    let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<(T, Watched)>(&bytes).ok());
-    if let Some((value, _)) = stored.filter(|(_, watched)| watched.unchanged()) {
+    if let Some((value, _)) = recall::<(T, Watched)>(kind, key)?.filter(|(_, watched)| watched.unchanged()) {
         return Ok(value);
     }
     let fresh = compute()?;
-    if let Ok(bytes) = serde_json::to_vec(&fresh) {
-        files::write_atomic(&path, bytes)?;
+    remember(kind, key, &fresh)?;
+    Ok(fresh.0)
+}
+
+/// What was last remembered for `key`. Alone, this suits only a hint, which is checked when it is used.
+pub fn recall<T: DeserializeOwned>(kind: &str, key: Key) -> Result<Option<T>> {
+    Ok(std::fs::read(path_of(kind, key)?).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+}
+
+pub fn remember(kind: &str, key: Key, value: &impl Serialize) -> Result<()> {
+    if let Ok(bytes) = serde_json::to_vec(value) {
+        files::write_atomic(&path_of(kind, key)?, bytes)?;
         sweep();
     }
-    Ok(fresh.0)
+    Ok(())
 }
 
 /// Deletes old entries, at most once a day. One that cannot be deleted only takes space.

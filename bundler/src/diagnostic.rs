@@ -91,6 +91,11 @@ impl Diagnostic {
         self
     }
 
+    /// This as the cause of something else, at the same place.
+    pub fn demoted_under(self, what: &str) -> Self {
+        Self::new(what).at(self.0.place).note(self.0.what)
+    }
+
     pub fn as_error(&self) -> String {
         self.render(Level::ERROR)
     }

@@ -46,6 +46,31 @@ fn main() {
 }
 "#;
 
+const BIG_NUMBERS: &str = r#"
+//- crate main 2021
+//+ num-bigint = "=0.4.6"
+use num_bigint::BigUint;
+fn main() {
+    let mut catalan = BigUint::from(1u32);
+    for n in 0..100u32 {
+        catalan = catalan * (4 * n + 2) / (n + 2);
+    }
+    let modulus: BigUint = "1000000000000000000000007".parse().unwrap();
+    println!("{catalan} {}", catalan.modpow(&catalan, &modulus));
+}
+"#;
+
+const UNUSED_RAND: &str = r#"
+//- crate main 2021 kit
+fn main() {
+    println!("{}", kit::triple(14));
+}
+//- crate kit 2021
+//+ rand = "=0.8.5"
+pub fn triple(x: i32) -> i32 { 3 * x }
+pub fn roll() -> u8 { rand::random() }
+"#;
+
 fn main() {
     let asked: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     for (name, part) in [("bundle", bundle as fn()), ("scaling", scaling), ("diff", diff)] {
@@ -100,7 +125,12 @@ fn bundle() {
         ("template", TEMPLATE, ""),
         ("graphs", GRAPHS, "--no-check"),
         ("graphs", GRAPHS, ""),
+        ("num-bigint", BIG_NUMBERS, ""),
+        ("num-bigint", BIG_NUMBERS, "--smallest"),
+        ("unused rand", UNUSED_RAND, "--no-check"),
+        ("unused rand", UNUSED_RAND, ""),
     ];
+    let mut plain = 0.0;
     for (name, fixture, flags) in rows {
         let project = Project::new(fixture);
         let (source, mut ours, mut cargos, mut peak) = (project.read("src/main.rs"), Vec::new(), Vec::new(), 0);
@@ -117,9 +147,14 @@ fn bundle() {
         }
         let (ours, cargos) = (median(ours), median(cargos));
         println!(
-            "{name:10} {flags:10} {ours:6.1} ms, cargo metadata {cargos:5.1} ms: {:4.1}x, peak {peak} MB",
+            "{name:11} {flags:10} {ours:6.1} ms, cargo metadata {cargos:5.1} ms: {:4.1}x, peak {peak} MB",
             ours / cargos
         );
+        match flags {
+            "" => plain = ours,
+            "--smallest" => println!("{name:11} {flags:10} {:.1} times the plain bundle", ours / plain),
+            _ => {}
+        }
     }
 }
 

@@ -62,6 +62,22 @@ impl Output {
     }
 
     #[track_caller]
+    pub fn never_says(&self, phrase: &str) -> &Self {
+        assert!(
+            !self.stdout.contains(phrase) && !self.stderr.contains(phrase),
+            "{phrase:?} in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    /// That of a bundle.
+    fn edition(&self) -> &str {
+        &self.stderr.rsplit("bytes, edition ").next().unwrap()[..4]
+    }
+
+    #[track_caller]
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON:\n{}{}", self.stdout, self.stderr))
     }
@@ -186,7 +202,7 @@ impl Project {
         assert_ne!(cargo.ok().stdout, "");
         let bundles = ["--minify all --no-check", "--keep-unused --no-check", ""].map(|mode| {
             let bundle = self.arena(&format!("bundle {mode} {flags}"));
-            let edition = &bundle.ok().stderr.rsplit("bytes, edition ").next().unwrap()[..4];
+            let edition = bundle.ok().edition();
             let judged = self.judge(&format!("rustc --edition {edition} -Cdebug-assertions=off"), &bundle.stdout, "");
             assert_eq!(judged.stdout, cargo.stdout, "{}", bundle.stdout);
             assert!(
@@ -196,6 +212,18 @@ impl Project {
             bundle
         });
         bundles.into_iter().next_back().unwrap()
+    }
+
+    /// The readable `--smallest` bundle, which must be proven and print what `cargo run --release` does.
+    #[track_caller]
+    pub fn smallest(&self, flags: &str) -> Output {
+        let cargo = run(self.command(env!("CARGO")).args(["run", "--release", "--quiet"]), "");
+        let bundle = self.arena(&format!("bundle --smallest {flags}"));
+        assert!(!bundle.ok().says("the same program").stderr.contains("ordinary bundle"), "{}", bundle.stderr);
+        // With debug assertions, which must not reach a function that has lost its body.
+        let judged = self.judge(&format!("rustc --edition {}", bundle.edition()), &bundle.stdout, "");
+        assert_eq!((judged.status, &judged.stdout), (0, &cargo.ok().stdout), "{}", bundle.stdout);
+        bundle
     }
 }
 

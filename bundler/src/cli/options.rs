@@ -10,7 +10,7 @@ use crate::files;
 use crate::judge::Judge;
 use crate::pack::{self, CppOptions};
 use crate::project::{Features, Project, Selection};
-use crate::rust::{self, Licences, Minify, Style};
+use crate::rust::{self, Licences, Minify, Shaking, Style};
 use crate::toolchain::Edition;
 
 #[derive(clap::Args)]
@@ -85,6 +85,12 @@ pub struct RustFlags {
     /// Remove white space and comments
     #[arg(long, value_name = "WHAT")]
     minify: Option<Minify>,
+    /// Ask the compiler what is used, and leave out the code for other targets
+    #[arg(long, conflicts_with_all = ["keep_unused", "no_check"])]
+    smallest: bool,
+    /// The judge's target, such as x86_64-pc-windows-msvc [default: the profile's, or this machine's]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
     /// Keep unused code
     #[arg(long)]
     keep_unused: bool,
@@ -99,10 +105,16 @@ pub struct RustFlags {
 }
 
 impl RustFlags {
-    pub fn options(&self, judge: Judge) -> rust::Options {
+    pub fn options(&self, mut judge: Judge) -> rust::Options {
+        judge.target = self.target.clone().or(judge.target);
+        let shaking = match (self.keep_unused, self.smallest) {
+            (true, _) => Shaking::Off,
+            (_, true) => Shaking::Smallest,
+            _ => Shaking::ByName,
+        };
         let licences = if self.full_licences { Licences::Full } else { Licences::Shortest };
         let style = Style { minify: self.minify, licences };
-        rust::Options { style, keep_unused: self.keep_unused, skip_check: self.no_check, ..self.dialect.options(judge) }
+        rust::Options { style, shaking, skip_check: self.no_check, ..self.dialect.options(judge) }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::files;
 use crate::paths;
 use crate::problem::{Class, Helper, Limits, Problem};
 use crate::project::Project;
-use crate::rust::{self, Bundle, LoneRustc, Mode};
+use crate::rust::{self, Bundle, LoneRustc, Mode, Shaking};
 use crate::toolchain::Edition;
 
 /// A brute force gets this many times the problem's time and memory.
@@ -219,10 +219,11 @@ impl Builder<'_> {
             .find(|target| path_clean::clean(&target.src_path) == path && (target.is_bin() || target.is_example()))
         {
             Some(target) => {
+                let shaking = if class.is_some() { Shaking::Off } else { Shaking::ByName };
                 let bundle = rust::bundle(
                     project,
                     target,
-                    &rust::Options { keep_unused: class.is_some(), skip_check: self.skip_check, ..Default::default() },
+                    &rust::Options { shaking, skip_check: self.skip_check, ..Default::default() },
                 )?;
                 (bundle.text, bundle.edition, bundle.rustc)
             }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Package, Target};
 
-use config::CargoConfig;
+pub use config::CargoConfig;
 pub use features::Features;
 pub use metadata::Settings;
 pub use workspace::{Workspace, nearest_manifest};

@@ -7,7 +7,7 @@ use super::expand::load::Sources;
 use super::link::Linked;
 use super::verify::check::{self, Finding};
 use super::verify::{Attempt, Difference, Examiner, Proof, editions, local};
-use super::{Assurance, Bundle, Options, emit};
+use super::{Assurance, Bundle, Options, Shaking, emit};
 use crate::diagnostic::{Diagnostic, Result, fault};
 
 pub struct Conclusion<'a> {
@@ -62,11 +62,11 @@ impl<'a> Conclusion<'a> {
         let provided = attempt.linked.provided_crates(graph);
         self.warnings.extend(provided.iter().filter_map(|&id| provided::warn_if_newer(judge, &graph.crates[id])));
         let assurance = self.weigh(&attempt)?;
-        let Attempt { linked, emitted, .. } = attempt;
-        let last_resort = if self.options.keep_unused {
-            "leave out `--keep-unused`"
-        } else {
-            "no flag makes it fit; use less of the largest crate"
+        let Attempt { linked, emitted, needs_unix, explanation, .. } = attempt;
+        let last_resort = match assurance {
+            _ if self.options.shaking == Shaking::Off => "leave out `--keep-unused`",
+            Assurance::Unchecked => "leave out `--no-check`, so that `--smallest` can be tried",
+            _ => "no flag makes it fit; use less of the largest crate, and see what keeps it with `bundle --why NAME`",
         };
         let mut files_read =
             [self.examiner.files_read(), linked.files_read.clone(), emitted.files_read.clone()].concat();
@@ -79,8 +79,9 @@ impl<'a> Conclusion<'a> {
             library_module: library_module(graph, &linked),
             files_read,
             rustc: self.examiner.judges_rustc(if self.options.will_run { &provided } else { &[] })?,
-            warnings: [self.warnings, emitted.warnings].concat(),
-            notes: self.examiner.notes.clone(),
+            warnings: [self.warnings, emitted.warnings, needs_unix].concat(),
+            notes: emitted.squeeze.into_iter().chain(self.examiner.notes.clone()).collect(),
+            explanation,
             text: emitted.text,
             shares: emitted.shares,
         })

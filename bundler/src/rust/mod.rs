@@ -5,7 +5,11 @@
 #[cfg(test)]
 mod testing;
 
+mod job;
+
 mod pipeline;
+
+mod smallest;
 
 mod conclusion;
 
@@ -32,7 +36,8 @@ use std::path::PathBuf;
 pub use compiler::executable::{LoneRustc, Mode};
 pub use compiler::wrapper::run_as_wrapper;
 pub use emit::{Licences, Minify, Share, Style};
-pub use pipeline::bundle;
+pub use job::bundle;
+pub use shake::{Explanation, Step};
 pub use verify::file::{Comparison, verify};
 
 use crate::diagnostic::Diagnostic;
@@ -45,10 +50,22 @@ pub struct Options {
     pub edition: Option<Edition>,
     pub style: Style,
     pub exclude: Vec<String>,
-    pub keep_unused: bool,
+    pub shaking: Shaking,
+    /// The name of the items to explain.
+    pub why: Option<String>,
     pub skip_check: bool,
     /// Whether the bundle will be compiled to a program, which needs the provided crates built in full.
     pub will_run: bool,
+}
+
+/// How unused code is found.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Shaking {
+    Off,
+    #[default]
+    ByName,
+    /// By asking the compiler too, for one target.
+    Smallest,
 }
 
 impl Options {
@@ -96,9 +113,16 @@ pub struct Bundle {
     pub too_large: Option<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     pub notes: Vec<String>,
+    pub explanation: Option<Explanation>,
     /// The module that the package's own library became.
     pub library_module: Option<String>,
     pub files_read: Vec<PathBuf>,
     /// Set up to compile the text.
     pub rustc: LoneRustc,
+}
+
+impl Bundle {
+    fn is_proven(&self) -> bool {
+        matches!(self.assurance, Assurance::Proven { .. })
+    }
 }

@@ -1,11 +1,10 @@
 //! The steps of bundling in order, and the only loop that goes back over them.
 
-use cargo_metadata::Target;
+use std::rc::Rc;
 
 use super::compiler::builds::Builds;
-use super::compiler::cargo::Depth;
 use super::compiler::graph::{Graph, Owner};
-use super::compiler::provided;
+use super::compiler::target::Targets;
 use super::conclusion::{self, Conclusion};
 use super::context::{BINARY, CrateId};
 use super::edition::Dialect;
@@ -17,13 +16,15 @@ use super::expand::resolve::Program;
 use super::expand::{Expanded, Expander, Snapshot};
 use super::link::{self, AllowedLints, Linked, Outcome};
 use super::shake::{self, Dropped, Liveness, Trimming};
+use super::smallest::{self, Lack, Search};
 use super::syntax::lex::lex;
 use super::syntax::use_tree::Path;
 use super::verify::check::Finding;
-use super::verify::{Attempt, Examiner, Proof};
-use super::{Bundle, Options};
+use super::verify::{Attempt, Examiner, Outlook, Proof, windows};
+use super::{Bundle, Options, Shaking};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::project::Project;
+use crate::toolchain::Edition;
 
 /// A round takes one level of includes, or of macros that must be written out.
 const MAX_ROUNDS: usize = 256;
@@ -38,6 +39,10 @@ enum Retry {
     Untrim,
     /// Registry crates break lints that Cargo silences for them.
     AllowLints(Vec<(CrateId, String)>),
+    /// The compiler has said which functions are used.
+    Guide(Box<Search>),
+    /// The smallest bundle lacks something that never runs.
+    PutBack(Lack),
     /// The bundle is faulty, perhaps for want of an impl that only inference finds.
     KeepImpls,
     /// It is faulty with those too, or it differs for a reason that may hide a fault.
@@ -74,62 +79,63 @@ enum Pruning {
     Off,
 }
 
+/// What the runs of one bundling share.
+pub struct Setting<'a> {
+    pub project: &'a Project,
+    pub builds: &'a Builds<'a>,
+    pub examiner: &'a Examiner<'a>,
+    pub options: &'a Options,
+    /// The bundle's.
+    pub edition: Edition,
+    pub targets: Rc<Targets>,
+}
+
 struct Pipeline<'a> {
-    graph: &'a Graph<'a>,
-    options: &'a Options,
+    setting: &'a Setting<'a>,
+    shaking: Shaking,
     expander: Expander<'a>,
-    examiner: &'a Examiner<'a>,
     /// What stays although `main` may not use it.
     entry: Vec<Path>,
     pruning: Pruning,
+    /// For the smallest bundle, once the source as it stands has been probed.
+    search: Option<Box<Search>>,
     allowed_lints: AllowedLints,
     /// The last attempt that left code out, once the complete bundle is being tried instead.
     pruned: Option<Box<Attempt>>,
 }
 
-pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<Bundle> {
-    let mut graph = Graph::of(&project.workspace, &project.package, target)?;
-    provided::mark(&mut graph, &options.judge, &options.exclude)?;
-    let error = match bundle_graph(project, &graph, options) {
-        Ok(bundle) => return Ok(bundle),
-        Err(error) => error,
+/// The smallest bundle is proven, or else an error.
+pub fn run<'a>(setting: &'a Setting<'a>, shaking: Shaking) -> Result<Bundle> {
+    let Setting { project, builds, examiner, options, edition, .. } = *setting;
+    let settings = Settings {
+        dialect: Dialect { edition, minor_version: options.judge.rust_version().map(|version| version.minor) },
+        keeps_docs: options.style.minify != Some(Minify::All),
+        targets: (shaking == Shaking::Smallest).then(|| setting.targets.clone()),
     };
-    // A copy of what a provided crate depends on is another crate, whose types and statics are not that one's.
-    let warnings = provided::mark_dependencies(&mut graph);
-    if warnings.is_empty() {
-        return Err(error);
-    }
-    let mut bundle = bundle_graph(project, &graph, options).map_err(|_| error)?;
-    bundle
-        .warnings
-        .extend(warnings.into_iter().filter(|(label, _)| bundle.provided.contains(label)).map(|(_, warning)| warning));
-    Ok(bundle)
-}
-
-fn bundle_graph(project: &Project, graph: &Graph<'_>, options: &Options) -> Result<Bundle> {
-    let edition = options.edition_for(graph.crates[BINARY].edition);
-    let builds = Builds::new(graph, &project.workspace.config.rustc, Depth::Ir);
-    let examiner = Examiner::new(&builds, edition, options)?;
-    let dialect = Dialect { edition, minor_version: options.judge.rust_version().map(|version| version.minor) };
-    let settings = Settings { dialect, keeps_docs: options.style.minify != Some(Minify::All) };
-    let mut expander = Expander::new(&builds, settings)?;
+    let mut expander = Expander::new(builds, settings)?;
     let mut pipeline = Pipeline {
-        entry: entry_path(project, graph, &mut expander)?,
-        graph,
-        options,
+        entry: entry_path(project, builds.graph, &mut expander)?,
+        setting,
+        shaking,
         expander,
-        examiner: &examiner,
-        pruning: if options.keep_unused { Pruning::Off } else { Pruning::Untried },
+        pruning: match shaking {
+            Shaking::Off => Pruning::Off,
+            Shaking::ByName => Pruning::Untried,
+            Shaking::Smallest => Pruning::Untrimmed,
+        },
+        search: None,
         allowed_lints: AllowedLints::new(),
         pruned: None,
     };
     let last = pipeline.run();
-    let mut conclusion = Conclusion::new(pipeline.expander.expanded().sources, &examiner, options);
+    let mut conclusion = Conclusion::new(pipeline.expander.expanded().sources, examiner, options);
     let attempt = match pipeline.pruned {
         Some(pruned) => conclusion.choose(*pruned, last),
         None => last?,
     };
-    conclusion.deliver(attempt)
+    let mut bundle = conclusion.deliver(attempt)?;
+    bundle.notes.extend(pipeline.search.and_then(|search| search.note));
+    Ok(bundle)
 }
 
 impl Pipeline<'_> {
@@ -149,13 +155,22 @@ impl Pipeline<'_> {
         self.expand()?;
         let live = self.shake()?;
         let linked = self.link(&live)?;
-        let emitted = emit::emit(&linked, self.graph, self.options.style)?;
-        self.verify(linked, emitted)
+        let emitted = self.emit(&live, &linked)?;
+        let outlook = self.search.as_ref().map_or(Outlook::ShouldCompile, |search| search.outlook());
+        let mut attempt = self.setting.examiner.examine(linked, emitted, outlook)?;
+        self.review(&attempt, &live)?;
+        let program = self.expander.expanded().program;
+        attempt.explanation = self.setting.options.why.as_ref().map(|name| live.explain(program, name));
+        attempt.needs_unix = windows::needs_unix(program, &live, &self.setting.targets.judge);
+        self.keep_more_if_in_doubt(attempt)
     }
 
     fn prepare_for(&mut self, retry: Retry) -> Result<()> {
         match retry {
-            Retry::Repair(repairs) => self.expander.apply(repairs)?,
+            Retry::Repair(repairs) => {
+                self.search = None;
+                self.expander.apply(repairs)?;
+            }
             Retry::Trim(repairs, dropped) => {
                 self.pruning = Pruning::Trimmed(self.expander.snapshot(), dropped);
                 self.expander.apply(repairs)?;
@@ -164,6 +179,12 @@ impl Pipeline<'_> {
             Retry::AllowLints(lints) => {
                 for (krate, lint) in lints {
                     self.allowed_lints.entry(krate).or_default().insert(lint);
+                }
+            }
+            Retry::Guide(search) => self.search = Some(search),
+            Retry::PutBack(more) => {
+                if let Some(search) = &mut self.search {
+                    search.put_back(more);
                 }
             }
             Retry::KeepImpls => self.back_off_to(Pruning::Cautious),
@@ -182,16 +203,21 @@ impl Pipeline<'_> {
     }
 
     fn expand(&mut self) -> Result<(), Stop> {
+        // The source is then as it was for the probe.
+        if self.search.is_some() {
+            return Ok(());
+        }
         let repairs = self.expander.resolve()?;
         if repairs.is_empty() { Ok(()) } else { Err(Retry::Repair(repairs).into()) }
     }
 
     fn shake(&mut self) -> Result<Liveness, Retry> {
         let program = self.expander.expanded().program;
+        let evidence = self.search.as_ref().map(|search| &search.evidence);
         let live = match self.pruning {
             Pruning::Off => Liveness::complete(program),
-            Pruning::Cautious => Liveness::cautious(program, &self.entry),
-            _ => Liveness::of(program, &self.entry),
+            Pruning::Cautious => Liveness::cautious(program, &self.entry, evidence),
+            _ => Liveness::of(program, &self.entry, evidence),
         };
         read_what_is_named(program, &live)?;
         match &self.pruning {
@@ -218,7 +244,7 @@ impl Pipeline<'_> {
     fn link(&self, live: &Liveness) -> Result<Linked, Stop> {
         let expanded = self.expander.expanded();
         let conflicts = match link::link(expanded, live, &self.allowed_lints)? {
-            Outcome::Linked(linked) => return Ok(linked),
+            Outcome::Linked(linked) => return Ok(*linked),
             Outcome::Conflicts(conflicts) => conflicts,
         };
         let (mut write_out, mut repairs) = (WriteOut::new(expanded.program), Repairs::default());
@@ -228,32 +254,65 @@ impl Pipeline<'_> {
         Err(Retry::Repair(repairs).into())
     }
 
-    fn verify(&self, linked: Linked, emitted: Emitted) -> Result<Attempt, Stop> {
-        let attempt = self.examiner.examine(linked, emitted)?;
+    fn awaits_probe(&self) -> bool {
+        self.shaking == Shaking::Smallest && self.search.is_none()
+    }
+
+    fn emit(&self, live: &Liveness, linked: &Linked) -> Result<Emitted, Stop> {
+        let (Setting { options, targets, .. }, program) = (self.setting, self.expander.expanded().program);
+        if self.awaits_probe() {
+            let repairs = smallest::write_out_items(program, live, linked, targets);
+            return if repairs.is_empty() { Ok(emit::probe(linked)) } else { Err(Retry::Repair(repairs).into()) };
+        }
+        // Each round of a search only adds code, and nobody has asked for this search.
+        if self.shaking != options.shaking
+            && self.search.is_some()
+            && let Some(excess) = options.judge.excess(&emit::probe(linked).text)
+        {
+            return Err(fault!("minified, it would be at least {}", excess.0).into());
+        }
+        Ok(emit::emit(linked, program.graph, options.style, &options.judge)?)
+    }
+
+    fn review(&self, attempt: &Attempt, live: &Liveness) -> Result<(), Stop> {
         let lints: Vec<_> = attempt.errors().filter_map(|error| self.lint_to_allow(error)).collect();
         if !lints.is_empty() {
             return Err(Retry::AllowLints(lints).into());
         }
         let Expanded { sources, program } = self.expander.expanded();
         // Cargo links a crate that only unused code names, with its allocator or its `#[no_mangle]` items.
-        if conclusion::faults(sources, &attempt).iter().any(|fault| fault.is_one_sided()) {
+        if conclusion::faults(sources, attempt).iter().any(|fault| fault.is_one_sided()) {
             read_what_is_named(program, &Liveness::complete(program))?;
         }
-        let is_faulty = attempt.errors().next().is_some() || !conclusion::faults(sources, &attempt).is_empty();
-        let is_in_doubt = is_faulty || matches!(attempt.proof, Some(Proof::Differs(_)));
-        match self.pruning {
-            _ if !is_in_doubt || self.options.skip_check => Ok(attempt),
-            Pruning::Off => Ok(attempt),
-            Pruning::Untried | Pruning::Trimmed(..) | Pruning::Untrimmed if is_faulty => Err(Retry::KeepImpls.into()),
-            _ => Err(Retry::KeepAll(Box::new(attempt)).into()),
+        let may_keep_impls = matches!(self.pruning, Pruning::Untried | Pruning::Trimmed(..) | Pruning::Untrimmed);
+        let is_faulty = attempt.errors().next().is_some() || !conclusion::faults(sources, attempt).is_empty();
+        match &self.search {
+            Some(search) => match search.wants(program, live, attempt)? {
+                Some(more) => Err(Retry::PutBack(more).into()),
+                None => Ok(search.remember(program)?),
+            },
+            None if is_faulty && may_keep_impls && !self.setting.options.skip_check => Err(Retry::KeepImpls.into()),
+            None if self.awaits_probe() => {
+                let search = Search::start(program, live, attempt, &self.entry, &self.setting.targets)?;
+                Err(Retry::Guide(Box::new(search)).into())
+            }
+            None => Ok(()),
         }
+    }
+
+    fn keep_more_if_in_doubt(&self, attempt: Attempt) -> Result<Attempt, Stop> {
+        let is_in_doubt = attempt.errors().next().is_some() || matches!(attempt.proof, Some(Proof::Differs(_)));
+        if is_in_doubt && !self.setting.options.skip_check && !matches!(self.pruning, Pruning::Off) {
+            return Err(Retry::KeepAll(Box::new(attempt)).into());
+        }
+        Ok(attempt)
     }
 
     fn lint_to_allow(&self, error: &Finding) -> Option<(CrateId, String)> {
         let (krate, _) = error.origin.as_ref()?;
         let is_lint = error.code.starts_with(char::is_lowercase);
         let is_new = self.allowed_lints.get(krate).is_none_or(|allowed| !allowed.contains(&error.code));
-        (is_lint && is_new && self.graph.crates[*krate].owner == Owner::ThirdParty)
+        (is_lint && is_new && self.setting.builds.graph.crates[*krate].owner == Owner::ThirdParty)
             .then(|| (*krate, error.code.clone()))
     }
 }

@@ -145,9 +145,7 @@ fn bundle_with_toolchains(project: &Project, toolchains: &str) -> arena_tests::O
 #[cfg(unix)]
 #[test]
 fn a_judges_rust_that_is_not_installed_is_said_to_be_unchecked() {
-    bundle_with_toolchains(&with_published_crates(), "stable")
-        .ok()
-        .says("mine has Rust 1.75, and that version was not checked");
+    bundle_with_toolchains(&with_published_crates(), "stable").ok().says("mine has Rust 1.75: not checked");
 }
 
 #[cfg(unix)]

@@ -2,10 +2,12 @@
 
 mod bundle_errors;
 mod cargo;
+mod comments;
 mod cpp;
 mod diff_problems;
 mod diff_verdicts;
 mod editions;
+mod fitting;
 mod judges;
 mod linking;
 mod macros;
@@ -16,5 +18,8 @@ mod procedural;
 mod proof;
 mod reach;
 mod shaking;
+mod smallest;
+mod targets;
 mod verify;
+mod why;
 mod xor_game;

@@ -63,3 +63,9 @@ pub fn trail(message: &Message) -> impl Iterator<Item = &DiagnosticSpan> {
     let primary = message.spans.iter().find(|span| span.is_primary);
     std::iter::successors(primary, |span| span.expansion.as_ref().map(|expansion| &expansion.span))
 }
+
+/// Its labels, notes and helps.
+pub fn details(message: &Message) -> Vec<String> {
+    let labels = message.spans.iter().filter_map(|span| span.label.clone());
+    labels.chain(message.children.iter().map(|child| child.message.clone())).collect()
+}

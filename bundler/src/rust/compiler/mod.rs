@@ -8,4 +8,5 @@ pub mod messages;
 pub mod mirror;
 pub mod procedural;
 pub mod provided;
+pub mod target;
 pub mod wrapper;

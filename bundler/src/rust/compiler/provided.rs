@@ -125,13 +125,6 @@ fn compatible(a: &Version, b: &Version) -> bool {
 /// The check compiles against the local version, which may have more than the judge's.
 pub fn warn_if_newer(judge: &Judge, krate: &Crate<'_>) -> Option<Diagnostic> {
     let (theirs, _) = judge.provided(&krate.package.name).filter(|(theirs, _)| **theirs < krate.package.version)?;
-    Some(
-        fault!(
-            "{} has {} {theirs}, and this project was checked with {}",
-            judge.name,
-            krate.package.name,
-            krate.package.version
-        )
-        .help(format!("to check with the judge's version, depend on \"={theirs}\"")),
-    )
+    let cargo_metadata::Package { name, version, .. } = krate.package;
+    Some(fault!("{} has {name} {theirs}, not {version}: depend on \"={theirs}\"", judge.name))
 }

@@ -1,17 +1,13 @@
-//! Lays out the whole file, and says what to do when it is too large.
+//! Lays out the whole file.
 
 use super::licence::{self, Licences};
-use super::{SourceMap, pretty};
-use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::files;
-use crate::judge::Judge;
+use super::{SourceMap, pretty, punctuation};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::rust::compiler::graph::{Graph, Owner};
 use crate::rust::context::BINARY;
-use crate::rust::expand::load::strip::Strip;
 use crate::rust::link::Linked;
 use crate::rust::syntax::token::Token;
-use crate::rust::syntax::write;
-use crate::wording::{grouped, listed};
+use crate::rust::syntax::write::{self, Keyword};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Debug, clap::ValueEnum)]
 pub enum Minify {
@@ -38,24 +34,30 @@ pub struct Emitted {
     pub map: SourceMap,
     /// Largest first.
     pub shares: Vec<Share>,
+    /// Only a probe has these.
+    pub keywords: Vec<Keyword>,
+    /// What was done to make it fit.
+    pub squeeze: Option<String>,
     pub warnings: Vec<Diagnostic>,
     pub files_read: Vec<std::path::PathBuf>,
 }
 
-pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style) -> Result<Emitted> {
+/// `indent` is the number of spaces for each level.
+pub(super) fn lay_out(linked: &Linked, graph: &Graph<'_>, style: Style, indent: usize) -> Result<Emitted> {
     let crates = linked.parts.iter().map(|part| &graph.crates[part.krate]);
     let third_party: Vec<_> = crates.filter(|krate| krate.owner == Owner::ThirdParty).collect();
     let notices = licence::notices(&third_party, style.licences);
     let is_all_minified = style.minify == Some(Minify::All);
     let print = |tokens: &[Token], owner: Owner| -> Result<String> {
         let is_minified = is_all_minified || (style.minify == Some(Minify::Libs) && owner != Owner::Solution);
-        if is_minified { Ok(write::minified(tokens, &linked.stringified)? + "\n") } else { pretty::readable(tokens) }
+        if is_minified {
+            Ok(write::minified(&punctuation::without_spare(tokens), &linked.stringified)? + "\n")
+        } else {
+            pretty::readable(tokens, indent)
+        }
     };
-    let header = if is_all_minified {
-        String::new()
-    } else {
-        opening_comment(&files::read_text(graph.crates[BINARY].root_file())?)
-    };
+    let header =
+        if is_all_minified { String::new() } else { write::comments(&linked.header, 0).trim_start().to_owned() + "\n" };
     let mut shares = vec![Share { name: "licences".into(), bytes: notices.credits.len() + notices.texts.len() }];
     let mut sections = vec![header, notices.credits, print(&linked.attributes, Owner::Solution)?];
     let mut printed = vec![(BINARY, linked.attributes.clone())];
@@ -78,71 +80,19 @@ pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style) -> Result<Emitted>
         map: SourceMap::new(text.clone(), printed),
         text,
         shares,
+        keywords: Vec::new(),
+        squeeze: None,
         warnings: notices.warnings,
         files_read: notices.files_read,
     })
 }
 
-/// The plain comments at the top of a file. Doc comments are tokens, and are printed with the code.
-fn opening_comment(source: &str) -> String {
-    let source = if source.starts_with("#!/") { source.split_once('\n').map_or("", |(_, rest)| rest) } else { source };
-    let mut rest = source;
-    while let Some(length) = comment_length(rest.trim_start()) {
-        rest = &rest.trim_start()[length..];
-    }
-    format!("{}\n", source[..source.len() - rest.len()].trim())
-}
-
-fn comment_length(text: &str) -> Option<usize> {
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
-    if starts(&["///", "//!", "/**", "/*!"]) && !starts(&["////", "/***", "/**/"]) {
-        return None;
-    }
-    if starts(&["//"]) {
-        return Some(text.find('\n').unwrap_or(text.len()));
-    }
-    let (mut depth, mut end) = (0, 0);
-    while starts(&["/*"]) && (depth > 0 || end == 0) {
-        (depth, end) = match text.as_bytes().get(end..end + 2)? {
-            b"/*" => (depth + 1, end + 2),
-            b"*/" => (depth - 1, end + 2),
-            _ => (depth, end + 1),
-        };
-    }
-    (end > 0).then_some(end)
-}
-
-/// The report for a bundle that is over the judge's limit. Its help is the gentlest flag that would make it fit, or
-/// else `last_resort`.
-pub fn too_large(
-    emitted: &Emitted,
-    linked: &Linked,
-    graph: &Graph<'_>,
-    style: Style,
-    judge: &Judge,
-    last_resort: &str,
-) -> Option<Diagnostic> {
-    let excess = judge.excess(&emitted.text)?;
-    let largest = emitted.shares.iter().take(3).map(|share| format!("{} ({} bytes)", share.name, grouped(share.bytes)));
-    let error = fault!("the bundle is {}", excess.0).note(format!("the largest parts: {}", listed(largest)));
-    for (level, flag) in [(Minify::Libs, "libs"), (Minify::All, "all")] {
-        let tighter = Style { minify: Some(level), ..style };
-        if tighter.minify > style.minify
-            && let Ok(Emitted { text, .. }) = emit(&as_read_for(linked, level), graph, tighter)
-            && judge.excess(&text).is_none()
-        {
-            return Some(error.help(format!("`--minify {flag}` would fit, at {} bytes", grouped(text.len()))));
-        }
-    }
-    Some(error.help(last_resort))
-}
-
-/// Under `--minify all`, the solution's doc comments would have gone while it was read.
-fn as_read_for(linked: &Linked, level: Minify) -> Linked {
-    let (mut linked, strip) = (linked.clone(), Strip { docs: level == Minify::All, all_lints: false });
-    linked.attributes = strip.apply(&linked.attributes);
-    for part in &mut linked.parts {
-        part.tokens = strip.apply(&part.tokens);
-    }
-    linked
+/// A text for the compiler alone, in which a line tells which function is meant.
+pub fn probe(linked: &Linked) -> Emitted {
+    let mut parts = vec![(BINARY, linked.attributes.clone())];
+    parts.extend(linked.parts.iter().map(|part| (part.krate, part.tokens.clone())));
+    let tokens: Vec<Token> = parts.iter().flat_map(|(_, tokens)| tokens).cloned().collect();
+    let (text, keywords) = write::with_keyword_lines(&tokens, &linked.stringified);
+    let (shares, warnings, files_read) = Default::default();
+    Emitted { map: SourceMap::new(text.clone(), parts), text, keywords, shares, squeeze: None, warnings, files_read }
 }

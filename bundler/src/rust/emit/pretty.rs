@@ -4,18 +4,39 @@
 use std::cell::Cell;
 use std::sync::Once;
 
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::Result;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::lex::{is_shallow, lex};
 use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
-use crate::rust::syntax::write::{INDENT, as_written, on_one_line};
+use crate::rust::syntax::write::{self, INDENT, as_written, on_one_line};
 
 const PLACEHOLDER: &str = "_Ω";
 
 /// Formatted by prettyplease, with macros as their authors laid them out.
-pub fn readable(tokens: &[Token]) -> Result<String> {
-    Ok(items(tokens, 0)? + "\n")
+pub fn readable(tokens: &[Token], indent: usize) -> Result<String> {
+    let text = items(tokens, 0)? + "\n";
+    match tokens.first() {
+        Some(first) if indent < INDENT.len() => Ok(narrowed(&text, &lex(&text, first.at)?, indent)),
+        _ => Ok(text),
+    }
+}
+
+/// With `indent` spaces for each level. `tokens` are those of `text`.
+fn narrowed(text: &str, tokens: &[Token], indent: usize) -> String {
+    let mut lines_in_literals = FxHashSet::default();
+    tokens.walk(&mut |token| {
+        lines_in_literals.extend((token.at.line + 1..).take(token.text.matches('\n').count()));
+    });
+    let mut narrow = String::with_capacity(text.len());
+    for (line, number) in text.split_inclusive('\n').zip(1..) {
+        let levels = (line.len() - line.trim_start_matches(' ').len()) / INDENT.len();
+        let spare = if lines_in_literals.contains(&number) { 0 } else { levels * (INDENT.len() - indent) };
+        narrow += &line[spare..];
+    }
+    narrow
 }
 
 /// Indented lines, with no line end after the last.
@@ -28,13 +49,9 @@ fn items(mut tokens: &[Token], depth: usize) -> Result<String> {
         let (piece, rest) = tokens
             .split_at(item.map_or(if attributes > 0 { attributes } else { tokens.len() }, |item| item.tokens.len()));
         let printed = match item.map(|item| (item, item.kind)) {
-            Some((item, ItemKind::Mod)) if !item.last().inner().is_empty() => {
-                format!(
-                    "{} {{\n{}\n{indent}}}",
-                    as_written(&piece[..piece.len() - 1], depth)?,
-                    items(item.last().inner(), depth + 1)?
-                )
-            }
+            Some((item, ItemKind::Mod)) if !item.last().inner().is_empty() => module(item, depth)?,
+            // prettyplease knows nothing of comments.
+            _ if piece.any_deep(|token| token.comments.is_some()) => as_written(piece, depth)?,
             None | Some((_, ItemKind::MacroRules | ItemKind::MacroCall)) => as_written(piece, depth)?,
             Some(_) => formatted(piece, depth).map_or_else(|| as_written(piece, depth), Ok)?,
         };
@@ -46,6 +63,24 @@ fn items(mut tokens: &[Token], depth: usize) -> Result<String> {
         (tokens, was_long) = (rest, is_long);
     }
     Ok(text)
+}
+
+fn module(item: Item<'_>, depth: usize) -> Result<String> {
+    let (head, braces) = (&item.tokens[..item.tokens.len() - 1], item.last());
+    let mut inside = braces.comments().inside.clone();
+    if let Some(first) = inside.first_mut() {
+        first.gap_before = Gap::Line;
+    }
+    // The writer places the brace, since a comment may come before it.
+    let open = as_written(&[head, &[Token::group("{", Vec::new(), braces.at)]].concat(), depth)?;
+    Ok(format!(
+        "{}{}\n{}\n{}}}{}",
+        open.strip_suffix('}').unwrap_or(&open),
+        write::comments(&inside, depth + 1),
+        items(braces.inner(), depth + 1)?,
+        INDENT.repeat(depth),
+        write::comments(&braces.comments().after, depth)
+    ))
 }
 
 fn formatted(item: &[Token], depth: usize) -> Option<String> {

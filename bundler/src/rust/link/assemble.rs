@@ -14,6 +14,7 @@ use crate::rust::expand::load::Source;
 
 use crate::rust::expand::resolve::{Call, Route, What};
 use crate::rust::syntax::attribute::{self, Attribute};
+use crate::rust::syntax::comment::Comment;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::{code, template};
 use crate::rust::syntax::token::{Token, TokenSlice};
@@ -30,6 +31,8 @@ pub struct Part {
 
 #[derive(Clone)]
 pub struct Linked {
+    /// The comments at the top of the solution's main file.
+    pub header: Vec<Comment>,
     /// The bundle's inner attributes.
     pub attributes: Vec<Token>,
     pub parts: Vec<Part>,
@@ -41,6 +44,8 @@ pub struct Linked {
     pub mixed_editions: BTreeMap<CrateId, CrateId>,
     /// The crates in which a `line!` or one of its kin gives the bundle's own position.
     pub loose_positions: BTreeSet<CrateId>,
+    /// Once targets are decided, the first place in each crate where the judge may still choose other code.
+    pub left_open: BTreeMap<CrateId, Origin>,
     /// Warnings of what belongs to this machine, and so is not as `cargo run` has it.
     pub changes: Vec<Diagnostic>,
     /// Warnings of what may differ, for when there is no proof.
@@ -81,8 +86,9 @@ impl Linker<'_> {
         if self.solution_macros_would_leak() {
             parts.rotate_left(1);
         }
-
         Linked {
+            left_open: self.guard(&mut parts),
+            header: self.sources.get(BINARY).root.comments().inside.clone(),
             attributes: merged(attributes),
             parts,
             stringified: finisher.stringified,
@@ -123,7 +129,7 @@ impl Linker<'_> {
         Part {
             krate,
             module: Some(module),
-            tokens: as_module(module, &self.silenced_lints(krate, allowed), inner, root.at),
+            tokens: as_module(module, &self.silenced_lints(krate, allowed), root.with_inner(inner)),
         }
     }
 
@@ -179,8 +185,9 @@ impl Linker<'_> {
     }
 }
 
-fn as_module(name: Name, silenced: &[&str], items: Vec<Token>, at: Origin) -> Vec<Token> {
-    template(&format!("#[allow({})]\npub mod {name} @", listed(silenced)), &[&[Token::group("{", items, at)]], at)
+fn as_module(name: Name, silenced: &[&str], braces: Token) -> Vec<Token> {
+    let at = braces.at;
+    template(&format!("#[allow({})]\npub mod {name} @", listed(silenced)), &[&[braces]], at)
 }
 
 /// Those of every macro that is defined in `tokens`.

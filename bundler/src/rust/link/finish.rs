@@ -47,7 +47,7 @@ impl<'a> Finisher<'a> {
                 _ => plain.push(token.clone()),
             }
             if let Some(first) = plain.get_mut(start) {
-                first.gap = token.gap;
+                first.take_over_lead(token);
             }
         }
         plain

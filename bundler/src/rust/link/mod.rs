@@ -5,6 +5,7 @@ mod builtin;
 mod editions;
 mod exports;
 mod finish;
+mod guard;
 mod imports;
 mod names;
 mod paths;
@@ -20,7 +21,7 @@ pub use assemble::Linked;
 use super::context::{CrateId, Origin, TokenId};
 use super::expand::Expanded;
 use super::expand::load::Sources;
-
+use super::expand::load::cfg::Decided;
 use super::expand::resolve::{Mention, MethodCall, NodeId, Program, ScopeId, What};
 use super::shake::Liveness;
 use super::syntax::edit::Edits;
@@ -38,7 +39,7 @@ const SYSTEM_LIBRARIES: [&str; 9] = ["c", "m", "dl", "rt", "util", "pthread", "g
 pub type AllowedLints = BTreeMap<CrateId, BTreeSet<String>>;
 
 pub enum Outcome {
-    Linked(Linked),
+    Linked(Box<Linked>),
     /// One text cannot serve these calls. Write them out, and link again.
     Conflicts(Vec<Conflict>),
 }
@@ -104,8 +105,7 @@ pub fn link(Expanded { sources, program }: Expanded<'_>, live: &Liveness, allowe
     if !linker.conflicts.is_empty() {
         return Ok(Outcome::Conflicts(linker.conflicts));
     }
-
-    Ok(Outcome::Linked(linker.assemble(allowed)))
+    Ok(Outcome::Linked(Box::new(linker.assemble(allowed))))
 }
 
 impl Linker<'_> {
@@ -148,7 +148,7 @@ impl Linker<'_> {
             }
             _ => {}
         }
-        for mention in &node.mentions {
+        for mention in self.live.mentions(id, node) {
             match mention {
                 Mention::Path(scope, path) | Mention::Macro(scope, path) => self.link_mention(id, *scope, path),
                 Mention::CrateVisibility(keyword, restriction) => self.link_visibility(id, *keyword, restriction),
@@ -161,13 +161,16 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// The judge sets no feature, so only the options that hold need writing in.
-    fn write_decisions(&mut self, id: NodeId, options: &[(Vec<Token>, bool)]) {
-        for (option, holds) in options {
-            if *holds && !option.is_as_written() {
+    fn write_decisions(&mut self, id: NodeId, options: &[Decided]) {
+        for Decided { tokens, to_write } in options {
+            if to_write.is_some() && !tokens.is_as_written() {
                 self.conflict(id, "builds a `cfg` condition");
             } else {
-                self.rewrite(id, option, holds.then(|| code("all()", option[0].at)));
+                self.rewrite(
+                    id,
+                    tokens,
+                    to_write.map(|holds| code(if holds { "all()" } else { "any()" }, tokens[0].at)),
+                );
             }
         }
     }

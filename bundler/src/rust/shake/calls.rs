@@ -24,14 +24,16 @@ pub struct Trimming {
     pub dropped: Dropped,
 }
 
+/// The live calls in the source that make items.
+pub fn item_calls(program: &Program<'_>, live: &Liveness) -> Vec<NodeId> {
+    let calls = live.nodes(program).filter(|(_, node)| node.makes_items()).map(|(id, _)| id);
+    calls.filter(|&id| program.written_call(id) == Some(id)).collect()
+}
+
 /// `kept` is what stays with the calls as they are.
 pub fn plan_trimming(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> Trimming {
-    let is_library_call = |id: NodeId| {
-        program.graph.crates[id.krate].owner != Owner::Solution
-            && program.nodes[id].makes_items()
-            && program.written_call(id) == Some(id)
-    };
-    let calls: Vec<NodeId> = kept.nodes(program).map(|(id, _)| id).filter(|&id| is_library_call(id)).collect();
+    let mut calls = item_calls(program, kept);
+    calls.retain(|id| program.graph.crates[id.krate].owner != Owner::Solution);
     let mut trimming = Trimming::default();
     if calls.is_empty() {
         return trimming;

@@ -1,12 +1,15 @@
 //! The work list: marks the roots, and then whatever each marked node needs.
 
+use std::collections::VecDeque;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::guided::Guide;
 use super::headers::Headers;
 use super::impls::Dormant;
 use super::members::Members;
 use super::traits::TraitsInScope;
-use super::{Extent, Liveness};
+use super::{Evidence, Extent, Liveness};
 use crate::rust::compiler::graph::Supply;
 use crate::rust::context::{BINARY, TokenId};
 use crate::rust::expand::resolve::{Found, Namespace, NodeId, Position, Program, ScopeId, Target, What};
@@ -19,6 +22,8 @@ use crate::rust::syntax::use_tree::Path;
 struct Trigger {
     when: Vec<Vec<NodeId>>,
     then: NodeId,
+    /// What asked for it, or else the first of those to be marked.
+    reason: Option<NodeId>,
 }
 
 pub struct Marker<'a> {
@@ -29,17 +34,21 @@ pub struct Marker<'a> {
     pub traits: TraitsInScope,
     /// The scopes in which some code calls something.
     pub active_scopes: FxHashSet<ScopeId>,
-    live: Liveness,
+    pub guide: Option<Guide<'a>>,
+    pub live: Liveness,
+    /// The node whose needs are being marked.
+    following: Option<NodeId>,
     /// Unmarked nodes in live code, by the keyword in a macro that they came from. One text serves them all.
     twins: FxHashMap<TokenId, Vec<NodeId>>,
-    pending: Vec<NodeId>,
+    /// In the order of marking, so that each reason leads to a root by a short way.
+    pub pending: VecDeque<NodeId>,
     triggers: Vec<Trigger>,
     /// The indices of the triggers that wait for each node.
     waiting: FxHashMap<NodeId, Vec<usize>>,
 }
 
 impl<'a> Marker<'a> {
-    pub fn new(program: &'a Program<'a>, live: Liveness) -> Self {
+    pub fn new(program: &'a Program<'a>, live: Liveness, evidence: Option<&'a Evidence>) -> Self {
         let headers = Headers::index(program);
         Self {
             program,
@@ -48,29 +57,49 @@ impl<'a> Marker<'a> {
             dormant: Dormant::default(),
             traits: TraitsInScope::index(program),
             active_scopes: FxHashSet::default(),
-            live,
+            guide: evidence.map(Guide::new),
+            live: Liveness { will_be_proven: evidence.is_some(), ..live },
+            following: None,
             twins: FxHashMap::default(),
-            pending: Vec::new(),
+            pending: VecDeque::new(),
             triggers: Vec::new(),
             waiting: FxHashMap::default(),
         }
     }
 
     pub fn run(mut self, extra: &[Path]) -> Liveness {
+        self.study_evidence();
         self.mark_roots(extra);
-        while let Some(node) = self.pending.pop() {
+        self.follow_pending();
+        self.keep_compiled_functions();
+        self.supply_defaults();
+        self.live
+    }
+
+    pub fn follow_pending(&mut self) {
+        while let Some(node) = self.pending.pop_front() {
+            self.following = Some(node);
             self.follow(node);
         }
-        self.live
+        self.following = None;
     }
 
     pub fn is_cautious(&self) -> bool {
         self.live.extent == Extent::Cautious
     }
 
+    /// For a node that may be needed. Evidence can say that it is not.
     pub fn mark(&mut self, node: NodeId) {
+        if !self.live.has(node) && !self.withhold(node) {
+            self.keep(node);
+        }
+    }
+
+    /// For a node that has to stay.
+    pub fn keep(&mut self, node: NodeId) {
         if !std::mem::replace(&mut self.live.live[node], true) {
-            self.pending.push(node);
+            self.pending.push_back(node);
+            self.live.reasons.extend(self.following.map(|reason| (node, reason)));
         }
     }
 
@@ -80,26 +109,48 @@ impl<'a> Marker<'a> {
         }
     }
 
+    pub fn keep_all(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        for node in nodes {
+            self.keep(node);
+        }
+    }
+
     pub fn mark_found(&mut self, found: &Found) {
         self.mark_all(found.uses.iter().copied());
     }
 
     /// Marks `then` once one node of each group in `when` is marked.
     pub fn mark_when(&mut self, when: Vec<Vec<NodeId>>, then: NodeId) {
-        self.triggers.push(Trigger { when, then });
+        self.add_trigger(Trigger { when, then, reason: None });
+    }
+
+    /// The same, for something that the node which is being followed asks for.
+    pub fn ask_when(&mut self, when: Vec<Vec<NodeId>>, then: NodeId) {
+        self.add_trigger(Trigger { when, then, reason: self.following });
+    }
+
+    fn add_trigger(&mut self, trigger: Trigger) {
+        self.triggers.push(trigger);
         self.try_trigger(self.triggers.len() - 1);
     }
 
     fn try_trigger(&mut self, index: usize) {
-        let Trigger { when, then } = &mut self.triggers[index];
-        when.retain(|group| !group.iter().any(|&node| self.live.has(node)));
-        let Some(group) = when.first() else {
-            let node = *then;
-            return self.mark(node);
-        };
-        for &node in group {
-            self.waiting.entry(node).or_default().push(index);
+        let Trigger { when, then, reason } = &mut self.triggers[index];
+        when.retain(|group| {
+            let marked = group.iter().copied().find(|&node| self.live.has(node));
+            *reason = reason.or(marked);
+            marked.is_none()
+        });
+        if let Some(group) = when.first() {
+            for &node in group {
+                self.waiting.entry(node).or_default().push(index);
+            }
+            return;
         }
+        let (node, following) = (*then, self.following);
+        self.following = reason.or(following);
+        self.mark(node);
+        self.following = following;
     }
 
     fn mark_roots(&mut self, extra: &[Path]) {
@@ -113,7 +164,7 @@ impl<'a> Marker<'a> {
         }
         for (id, node) in program.nodes.iter() {
             if self.is_for_linker(id) {
-                self.mark(id);
+                self.keep(id);
             } else if self.has_unknown_effects(id) {
                 self.mark_when(vec![Vec::from_iter(program.root_of(id.krate))], id);
             } else if matches!(node.what, What::Impl) {
@@ -122,7 +173,7 @@ impl<'a> Marker<'a> {
         }
     }
 
-    fn is_for_linker(&self, id: NodeId) -> bool {
+    pub fn is_for_linker(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
         !matches!(node.what, What::Import(_) | What::Export(_) | What::Call(_))
             && node.item().attributes().any(is_for_linker)
@@ -153,7 +204,7 @@ impl<'a> Marker<'a> {
         let cannot_be_cut = || self.shares_text(id) && self.live.templates.extent(node.item()).is_none();
         match &node.what {
             What::Export(_) => false,
-            What::Import(_) => node.expansion.is_some(),
+            What::Import(_) | What::Derive => node.expansion.is_some(),
             What::Call(_) if !node.makes_items() => true,
             What::Call(call) if !call.is_followed && self.program.standard_macro(id) != Some("thread_local") => true,
             _ if cannot_be_cut() => true,
@@ -173,21 +224,23 @@ impl<'a> Marker<'a> {
         let node = &self.program.nodes[id];
         self.live.extent.shares_text()
             && node.expansion.is_some()
-            && !matches!(node.what, What::Import(_) | What::Export(_))
+            && !matches!(node.what, What::Import(_) | What::Export(_) | What::Derive)
     }
 
     /// Marks what a newly marked node needs.
     fn follow(&mut self, id: NodeId) {
         let (program, node) = (self.program, &self.program.nodes[id]);
-        self.mark_all(node.parent);
+        self.keep_all(node.parent);
         for trigger in self.waiting.remove(&id).unwrap_or_default() {
             self.try_trigger(trigger);
         }
         if self.shares_text(id) && self.live.needed_anchors.insert(node.anchor().id) {
             let twins = self.twins.remove(&node.anchor().id);
-            self.mark_all(twins.unwrap_or_default());
+            self.keep_all(twins.unwrap_or_default());
         }
-        self.follow_children(id);
+        let (mentions, children) =
+            if self.hollow_out(id) { node.signature() } else { (&node.mentions[..], &node.children[..]) };
+        self.follow_children(id, children);
         match &node.what {
             What::Import(imported) => {
                 for found in imported.found.iter() {
@@ -203,23 +256,25 @@ impl<'a> Marker<'a> {
             What::Impl => self.follow_impl(id),
             What::Trait if self.is_cautious() => self.mark_all(self.members.of_trait(id).to_vec()),
             // A member that an impl has, its trait must have too.
-            What::Member => self.mark_all(self.declarations(id)),
+            What::Member => self.keep_all(self.declarations(id)),
             _ => {}
         }
-        for mention in &node.mentions {
+        for mention in mentions {
             self.follow_mention(id, mention);
         }
     }
 
-    fn follow_children(&mut self, id: NodeId) {
+    fn follow_children(&mut self, id: NodeId, children: &[NodeId]) {
         let node = &self.program.nodes[id];
         // An attribute macro that the judge expands may use any part of its item.
         let is_sealed = !matches!(node.what, What::Export(_) | What::Macro(_))
             && node.item().attributes().any(|attribute| !attribute.is_built_in());
-        for &child in &node.children {
+        for &child in children {
             let anchor = self.program.nodes[child].anchor().id;
             let has_live_twin = self.shares_text(child) && self.live.needed_anchors.contains(&anchor);
             if is_sealed || has_live_twin || self.is_attached(child) {
+                self.keep(child);
+            } else if matches!(self.program.nodes[child].what, What::Derive) {
                 self.mark(child);
             } else if self.shares_text(child) {
                 self.twins.entry(anchor).or_default().push(child);

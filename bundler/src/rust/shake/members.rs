@@ -106,7 +106,7 @@ fn receiver_of(program: &Program<'_>, method: NodeId) -> Vec<Name> {
 }
 
 /// The members directly in an impl, and those that its macro calls define.
-fn members_of(program: &Program<'_>, owner: NodeId) -> Vec<NodeId> {
+pub fn members_of(program: &Program<'_>, owner: NodeId) -> Vec<NodeId> {
     let within = |&child: &NodeId| match program.nodes[child].what {
         What::Member => vec![child],
         What::Call(_) => members_of(program, child),
@@ -147,7 +147,7 @@ impl Marker<'_> {
                     .any(|three| (three[0].text, three[1].text, three[2].text) == ("Self", ":", "Sized"));
                 item.kind == ItemKind::Fn && !needs_size
             };
-            self.mark_all(self.members.of_trait(own).iter().copied().filter(is_in_table).collect::<Vec<_>>());
+            self.keep_all(self.members.of_trait(own).iter().copied().filter(is_in_table).collect::<Vec<_>>());
             for bound in Path::all_in(node.item().header()) {
                 self.follow_object(node.scope, &bound);
             }
@@ -157,7 +157,7 @@ impl Marker<'_> {
     /// An associated type is named in many ways, so any use of its name counts.
     pub fn follow_type_name(&mut self, name: Name) {
         for member in self.members.types.remove(name).unwrap_or_default() {
-            self.mark_when(vec![vec![self.program.owner(member)]], member);
+            self.ask_when(vec![vec![self.program.owner(member)]], member);
         }
     }
 
@@ -261,7 +261,7 @@ impl Marker<'_> {
                 && program.is_visible_from(member, scope)
         };
         for member in candidates.extract_if(.., may_be_meant).collect::<Vec<_>>() {
-            self.mark_when(Vec::from_iter(self.headers[program.owner(member)].self_type.clone()), member);
+            self.ask_when(Vec::from_iter(self.headers[program.owner(member)].self_type.clone()), member);
         }
     }
 
@@ -270,7 +270,7 @@ impl Marker<'_> {
         let may_be_meant =
             |&mut member: &mut NodeId| self.headers.sees(scope.krate, member.krate) && fits(program, member, shape);
         for member in candidates.extract_if(.., may_be_meant).collect::<Vec<_>>() {
-            self.mark_when(vec![vec![program.owner(member)]], member);
+            self.ask_when(vec![vec![program.owner(member)]], member);
         }
     }
 
@@ -280,7 +280,9 @@ impl Marker<'_> {
             for offer in self.traits.offers(program, scope, name) {
                 if offer.member.is_none_or(|member| fits(program, member, shape)) {
                     self.mark_all(offer.member);
-                    self.mark_all(offer.imports);
+                    for import in offer.imports {
+                        self.ask_when(Vec::from_iter(offer.member.map(|member| vec![member])), import);
+                    }
                 }
             }
         }

@@ -2,27 +2,37 @@
 //! Whatever is in doubt is marked.
 
 mod calls;
+mod clues;
+mod evidence;
+mod guided;
 mod headers;
 mod impls;
 mod marker;
 mod members;
 mod mentions;
+mod operators;
+mod presumed;
+mod reasons;
 mod removals;
 mod standard;
 mod templates;
 #[cfg(test)]
 mod tests;
 mod traits;
+mod wanted;
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use calls::{Dropped, Trimming, plan_trimming};
+pub use calls::{Dropped, Trimming, item_calls, plan_trimming};
+pub use clues::Complaint;
+pub use evidence::{Evidence, Instances, PutBack, lasting_key};
+pub use reasons::{Explanation, Step};
 
 use super::context::{CrateId, TokenId};
 use super::expand::repair::unread;
-use super::expand::resolve::{Node, NodeId, OfNode, Program, Table};
+use super::expand::resolve::{Mention, Node, NodeId, OfNode, Program, Table};
 use super::syntax::use_tree::Path;
 use marker::Marker;
 use templates::Templates;
@@ -30,6 +40,14 @@ use templates::Templates;
 pub struct Liveness {
     live: Table<OfNode, bool>,
     extent: Extent,
+    /// As the smallest bundle always is.
+    will_be_proven: bool,
+    /// The node that made each one live. A root has none.
+    reasons: FxHashMap<NodeId, NodeId>,
+    /// The live functions whose bodies go.
+    hollow: FxHashSet<NodeId>,
+    /// What names reach, and the evidence keeps out.
+    withheld: BTreeSet<NodeId>,
     /// The keywords of the items in macros that some expansion needs.
     needed_anchors: FxHashSet<TokenId>,
     templates: Templates,
@@ -59,24 +77,29 @@ impl Liveness {
         Self::new(program, Extent::Complete)
     }
 
-    /// Keeps what `main`, the linker and the `extra` paths from the binary's root need.
-    pub fn of(program: &Program<'_>, extra: &[Path]) -> Self {
-        Marker::new(program, Self::new(program, Extent::Used)).run(extra)
+    /// Keeps what `main`, the linker and the `extra` paths from the binary's root need, and no more than any `evidence`
+    /// shows to be in use.
+    pub fn of(program: &Program<'_>, extra: &[Path], evidence: Option<&Evidence>) -> Self {
+        Marker::new(program, Self::new(program, Extent::Used), evidence).run(extra)
     }
 
     /// Also keeps what type inference may go by although no code names it.
-    pub fn cautious(program: &Program<'_>, extra: &[Path]) -> Self {
-        Marker::new(program, Self::new(program, Extent::Cautious)).run(extra)
+    pub fn cautious(program: &Program<'_>, extra: &[Path], evidence: Option<&Evidence>) -> Self {
+        Marker::new(program, Self::new(program, Extent::Cautious), evidence).run(extra)
     }
 
     fn needed(program: &Program<'_>, extra: &[Path]) -> Self {
-        Marker::new(program, Self::new(program, Extent::Needed)).run(extra)
+        Marker::new(program, Self::new(program, Extent::Needed), None).run(extra)
     }
 
     fn new(program: &Program<'_>, extent: Extent) -> Self {
         Self {
             live: program.nodes.filled_with(extent == Extent::Complete),
             extent,
+            will_be_proven: false,
+            reasons: FxHashMap::default(),
+            hollow: FxHashSet::default(),
+            withheld: BTreeSet::new(),
             needed_anchors: FxHashSet::default(),
             templates: if extent.shares_text() { Templates::index(program) } else { Templates::default() },
         }
@@ -90,8 +113,21 @@ impl Liveness {
         program.nodes.iter().filter(|(id, _)| self.has(*id))
     }
 
+    /// Those in the part of a node that stays.
+    pub fn mentions<'a>(&self, id: NodeId, node: &'a Node) -> &'a [Mention] {
+        if self.hollow.contains(&id) { node.signature().0 } else { &node.mentions }
+    }
+
+    pub fn has_hollow_functions(&self) -> bool {
+        !self.hollow.is_empty()
+    }
+
+    pub fn withheld(&self) -> impl Iterator<Item = NodeId> {
+        self.withheld.iter().copied().filter(|&node| !self.has(node))
+    }
+
     /// The crates that live code names, and that have not been read.
     pub fn unread_crates(&self, program: &Program<'_>) -> BTreeSet<CrateId> {
-        self.nodes(program).flat_map(|(_, node)| unread::named_by(program, node, &node.mentions)).collect()
+        self.nodes(program).flat_map(|(id, node)| unread::named_by(program, node, self.mentions(id, node))).collect()
     }
 }

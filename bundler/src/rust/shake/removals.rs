@@ -7,6 +7,7 @@ use crate::rust::context::TokenId;
 use crate::rust::expand::resolve::{Node, Program, What};
 use crate::rust::syntax::edit::Edits;
 use crate::rust::syntax::item::Item;
+use crate::rust::syntax::lex::code;
 
 impl Liveness {
     pub fn removals(&self, program: &Program<'_>) -> Edits {
@@ -23,6 +24,7 @@ impl Liveness {
                         }
                     }
                 }
+                _ if self.hollow.contains(&id) => empty_function(node.item(), &mut edits),
                 _ if self.has(id) || goes_with_parent => {}
                 _ => self.remove_item(program, node, &mut edits),
             }
@@ -70,5 +72,13 @@ impl Liveness {
     /// The first and last token of an item in a macro's rule, unless another expansion needs it.
     fn extent_in_macro(&self, item: Item<'_>) -> Option<(TokenId, TokenId)> {
         self.templates.extent(item).filter(|_| !self.needed_anchors.contains(&item.tokens[item.anchor].id))
+    }
+}
+
+fn empty_function(function: Item<'_>, edits: &mut Edits) {
+    let body = function.last();
+    edits.replace(body.id, body.id, code("{ unreachable!() }", body.at));
+    for hint in function.attributes().filter(|attribute| matches!(attribute.name(), "inline" | "cold")) {
+        edits.remove(hint.0[0].id, hint.brackets().id);
     }
 }

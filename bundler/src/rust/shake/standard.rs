@@ -86,6 +86,35 @@ const METHODS: &[(&str, &str)] = &[
     ("FusedIterator", ""),
 ];
 
+/// The standard traits that have methods with a default, each with those that have none. `Write` is two traits.
+const REQUIRED: &[(&str, &str)] = &[
+    ("Iterator", "next"),
+    ("DoubleEndedIterator", "next_back"),
+    ("ExactSizeIterator", ""),
+    ("Clone", "clone"),
+    ("ToOwned", "to_owned"),
+    ("PartialEq", "eq"),
+    ("PartialOrd", "partial_cmp"),
+    ("Ord", "cmp"),
+    ("Hash", "hash"),
+    ("Hasher", "finish write"),
+    ("Error", ""),
+    ("Read", "read"),
+    ("BufRead", "fill_buf consume"),
+    ("Write", "write flush write_str"),
+    ("RangeBounds", "start_bound end_bound"),
+];
+
+/// Whether an impl of this standard trait is known to do without this method.
+pub fn has_default(name: Name, method: Name) -> bool {
+    REQUIRED.iter().any(|(known, required)| *known == name && !required.split(' ').any(|known| known == method))
+}
+
+/// Whether an impl of this standard trait changes a program that never calls it, and that compiles without it.
+pub fn acts_by_existing(name: Name) -> bool {
+    matches!(name, "Drop" | "Copy" | "FusedIterator" | "Send" | "Sync" | "Unpin")
+}
+
 /// Whether this is one of the standard library's types.
 pub fn is_concrete(name: &str) -> bool {
     is_primitive(name) || TYPES.has(name)

@@ -57,7 +57,7 @@ impl Templates {
 }
 
 /// Takes out the rules of library macros that no call uses. One that a call just might match keeps its matcher, so that
-/// if the compiler does pick it, the result is an error and not another rule's code.
+/// if the compiler does pick it, the result is an error and not another rule's code. A proof makes that needless.
 pub fn remove_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut Edits) {
     let mut calls: FxHashMap<NodeId, Vec<&Call>> = FxHashMap::default();
     for call in live.nodes(program).filter_map(|(_, node)| node.call()) {
@@ -76,7 +76,8 @@ pub fn remove_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut E
         let texts = node.item().tokens[node.item().anchor + 2].inner().split_inclusive(|token| token.text == ";");
         for (index, (rule, text)) in rules.each().iter().zip(texts).enumerate() {
             let Token { id: body, at, .. } = rule.transcriber;
-            if index > last_used || calls.iter().all(|call| rule.surely_rejects(call.input.inner())) {
+            let is_out_of_reach = index > last_used || calls.iter().all(|call| rule.surely_rejects(call.input.inner()));
+            if is_out_of_reach || (live.will_be_proven && !used.contains(&body)) {
                 edits.remove(text[0].id, text[text.len() - 1].id);
             } else if !used.contains(&body) {
                 edits.replace(body, body, code("{ compile_error!{} }", at));

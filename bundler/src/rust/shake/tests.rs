@@ -15,7 +15,7 @@ fn removed_by(shake: fn(&Program<'_>) -> Liveness, code: &str) -> Vec<u32> {
 }
 
 fn removed(code: &str) -> Vec<u32> {
-    removed_by(|program| Liveness::of(program, &[]), code)
+    removed_by(|program| Liveness::of(program, &[], None), code)
 }
 
 #[test]
@@ -74,5 +74,8 @@ fn what_the_linker_uses_stays() {
 #[test]
 fn caution_keeps_every_impl_of_a_used_trait_and_no_other_code() {
     let code = "trait T { fn f(&self) {} } impl T for u8 {} fn main() { 1u8.f() }\nstruct B; impl T for Vec<B> {}\nfn other() {}";
-    assert_eq!((removed(code), removed_by(|program| Liveness::cautious(program, &[]), code)), (vec![2, 3], vec![3]));
+    assert_eq!(
+        (removed(code), removed_by(|program| Liveness::cautious(program, &[], None), code)),
+        (vec![2, 3], vec![3])
+    );
 }

@@ -51,7 +51,7 @@ impl Edits {
     pub fn apply(&self, group: &Token) -> Token {
         let tokens = group.inner();
         let mut edited: Vec<Token> = Vec::with_capacity(tokens.len());
-        let mut index = 0;
+        let (mut index, mut replaced) = (0, Vec::new());
         while let Some(token) = tokens.get(index) {
             let length_to = |last: TokenId| tokens[index..].iter().position(|token| token.id == last).map(|at| at + 1);
             if let Some(length) = self.removals.get(&token.id).and_then(|&last| length_to(last)) {
@@ -63,12 +63,18 @@ impl Edits {
             } else if let Some((last, with)) = self.replacements.get(&token.id)
                 && let Some(length) = length_to(*last)
             {
-                edited.extend(with.first().map(|first| first.clone().with_gap(token.gap)));
-                edited.extend(with.iter().skip(1).cloned());
+                replaced.push((edited.len(), token));
+                edited.extend_from_slice(with);
                 index += length;
             } else {
                 edited.push(if token.has_inner() { self.apply(token) } else { token.clone() });
                 index += 1;
+            }
+        }
+        // Where a replacement is empty, its place goes to whatever follows.
+        for (place, old) in replaced.into_iter().rev() {
+            if let Some(heir) = edited.get_mut(place) {
+                heir.take_over_lead(old);
             }
         }
         if let Some(items) = self.insertions.get(&group.id) {

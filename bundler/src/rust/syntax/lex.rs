@@ -1,8 +1,11 @@
 //! Text to tokens.
 
+use std::ops::Range;
+
 use proc_macro2::{Delimiter, LineColumn, Spacing, TokenStream, TokenTree};
 use unicode_normalization::UnicodeNormalization;
 
+use super::comment::{self, Comment};
 use super::token::{Gap, Kind, Token, TokenSlice};
 use crate::diagnostic::{Result, fault};
 use crate::rust::context::Origin;
@@ -19,18 +22,41 @@ pub fn is_operator(text: &str) -> bool {
         || matches!(text, "..=" | "+=" | "-=" | "*=" | "/=" | "%=" | "^=" | "&=" | "|=" | "<<=" | ">>=")
 }
 
-/// The tokens of a file. Doc comments become `#[doc]` attributes, and other comments are lost.
+/// What becomes of a file's plain comments. Doc comments become `#[doc]` attributes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Commenting {
+    Lost,
+    /// Those at the top are the file's own, if they stand apart from the first item.
+    Kept,
+    /// All those at the top are.
+    KeptWithHeader,
+}
+
 pub fn lex(text: &str, start: Origin) -> Result<Vec<Token>> {
+    Ok(lex_file(text, start, Commenting::Lost)?.0)
+}
+
+/// Its tokens, and its own comments.
+pub fn lex_file(text: &str, start: Origin, commenting: Commenting) -> Result<(Vec<Token>, Vec<Comment>)> {
     let is_shebang = text.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with(['[', '/']));
     let is_shebang = is_shebang || text.starts_with("#!/") && !text[3..].starts_with(['/', '*']);
     let text = if is_shebang { &text[text.find('\n').unwrap_or(text.len())..] } else { text };
-    let mut lexer = Lexer { start, end: LineColumn { line: 0, column: 0 }, scratch: String::new() };
+    let commented = (commenting != Commenting::Lost).then_some(text);
+    let mut lexer =
+        Lexer { start, end: LineColumn { line: 0, column: 0 }, scratch: String::new(), commented, bytes_read: 0 };
     let stream: TokenStream = text.parse().map_err(|error: proc_macro2::LexError| {
         fault!("unbalanced bracket, or a string or comment that does not end")
             .at(lexer.origin(error.span().start()).place())
             .help("`cargo check` has the compiler's account of it")
     })?;
-    lexer.convert(stream, 0)
+    let (mut tokens, mut own) = lexer.convert(stream, 0)?;
+    lexer.take_last_comments(text.len(), &mut tokens, &mut own);
+    if let Some(first) = tokens.first_mut().filter(|first| first.comments.is_some()) {
+        let before = &mut first.comments_mut().before;
+        let count = if commenting == Commenting::KeptWithHeader { before.len() } else { comment::detached(before) };
+        own.extend(before.drain(..count));
+    }
+    Ok((tokens, own))
 }
 
 /// Tokens for code that the tool itself writes, all placed `at`.
@@ -83,15 +109,42 @@ pub fn is_shallow(tokens: &[Token]) -> bool {
     longest_chain(tokens) <= MAX_CHAIN_FOR_SYN
 }
 
-struct Lexer {
+struct Lexer<'t> {
     start: Origin,
-
     /// Where the last token ended.
     end: LineColumn,
     scratch: String,
+    /// The text, if its comments are kept.
+    commented: Option<&'t str>,
+    bytes_read: usize,
 }
 
-impl Lexer {
+impl Lexer<'_> {
+    /// Those between what has been read and a token at these bytes.
+    fn comments_before(&mut self, token: Range<usize>) -> Vec<Comment> {
+        let between = self.commented.and_then(|text| text.get(self.bytes_read..token.start));
+        // The tokens of a doc comment all cover the whole of it.
+        self.bytes_read = self.bytes_read.max(token.end);
+        between.map_or_else(Vec::new, |between| comment::between_tokens(between, self.start.context()))
+    }
+
+    /// Gives those that end a line to the last of `tokens`, or else to `opening`. Returns the others.
+    fn comments_for(&mut self, tree: &TokenTree, tokens: &mut [Token], opening: &mut Vec<Comment>) -> Vec<Comment> {
+        if self.commented.is_none() {
+            return Vec::new();
+        }
+        let span = if let TokenTree::Group(group) = tree { group.span_open() } else { tree.span() };
+        let is_first = self.bytes_read == 0;
+        let mut comments = self.comments_before(span.byte_range());
+        let others = comments.split_off(if is_first { 0 } else { comment::trailing(&comments) });
+        follow_with(comments, tokens, opening);
+        others
+    }
+
+    fn take_last_comments(&mut self, closer: usize, tokens: &mut [Token], opening: &mut Vec<Comment>) {
+        follow_with(self.comments_before(closer..closer + 1), tokens, opening);
+    }
+
     fn origin(&self, position: LineColumn) -> Origin {
         Origin { line: position.line as u32, column: position.column as u32, ..self.start }
     }
@@ -105,14 +158,16 @@ impl Lexer {
         }
     }
 
-    fn convert(&mut self, stream: TokenStream, depth: usize) -> Result<Vec<Token>> {
+    /// Also returns the comments that belong to the brackets around.
+    fn convert(&mut self, stream: TokenStream, depth: usize) -> Result<(Vec<Token>, Vec<Comment>)> {
         use std::fmt::Write;
         let mut tokens: Vec<Token> = Vec::new();
-        let mut spacing = Spacing::Alone;
+        let (mut spacing, mut opening) = (Spacing::Alone, Vec::new());
         for tree in stream {
             let span = tree.span();
             let start = span.start();
             let (at, gap) = (self.origin(start), self.gap_to(start));
+            let before = self.comments_for(&tree, &mut tokens, &mut opening);
             self.scratch.clear();
             let spacing_before = spacing;
             spacing = if let TokenTree::Punct(punct) = &tree { punct.spacing() } else { Spacing::Alone };
@@ -130,7 +185,11 @@ impl Lexer {
                     let stream = group.stream();
                     drop(tree);
                     self.end = LineColumn { column: start.column + 1, ..start };
-                    let mut token = shell.with_inner(self.convert(stream, depth + 1)?);
+                    let (mut inner, mut inside) = self.convert(stream, depth + 1)?;
+                    if self.commented.is_some() {
+                        self.take_last_comments(span.byte_range().end - 1, &mut inner, &mut inside);
+                    }
+                    let mut token = shell.with_inner(inner).with_comments(before, inside);
                     let end = span.end();
                     token.closing_gap = self.gap_to(LineColumn { column: end.column.saturating_sub(1), ..end });
                     self.end = end;
@@ -148,10 +207,10 @@ impl Lexer {
             }
             self.end = span.end();
             if !tokens.last_mut().is_some_and(|last| self.glue(last, kind, spacing_before)) {
-                tokens.push(Token::new(kind, &self.scratch, at).with_gap(gap));
+                tokens.push(Token::new(kind, &self.scratch, at).with_gap(gap).with_comments(before, Vec::new()));
             }
         }
-        Ok(tokens)
+        Ok((tokens, opening))
     }
 
     /// Adds the text in `scratch` to `last` if the two form one token, and says whether they do.
@@ -165,6 +224,13 @@ impl Lexer {
         };
         last.text = self.start.context().intern(&joined());
         true
+    }
+}
+
+fn follow_with(comments: Vec<Comment>, tokens: &mut [Token], opening: &mut Vec<Comment>) {
+    match tokens.last_mut() {
+        Some(last) if !comments.is_empty() => last.comments_mut().after.extend(comments),
+        _ => opening.extend(comments),
     }
 }
 

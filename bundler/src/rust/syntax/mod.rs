@@ -1,12 +1,14 @@
 //! Rust source as token trees. Code inside macros has no other form, so every pass works on this one.
 
 pub mod attribute;
+pub mod comment;
 pub mod edit;
 pub mod format_string;
 pub mod grammar;
 pub mod item;
 pub mod lex;
 pub mod macro_rules;
+pub mod predicate;
 pub mod standard_macros;
 pub mod token;
 pub mod use_tree;

@@ -21,3 +21,18 @@ pub fn exists(name: &str) -> bool {
         )
         || name.ends_with("_feature_detected")
 }
+
+/// For one of the compiler's own derives, the method that it writes, or `""`.
+pub fn derived_method(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "Clone" => "clone",
+        "Debug" => "fmt",
+        "Default" => "default",
+        "Hash" => "hash",
+        "Ord" => "cmp",
+        "PartialEq" => "eq",
+        "PartialOrd" => "partial_cmp",
+        "Copy" | "Eq" => "",
+        _ => return None,
+    })
+}

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::comment::{Comment, Comments};
 use crate::rust::context::{CrateId, Name, Origin, TokenId};
 
 /// What a macro variable can stand for.
@@ -42,7 +43,7 @@ pub enum Kind {
 }
 
 /// The white space before a token.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
     None,
     Space,
@@ -59,6 +60,7 @@ pub struct Token {
     pub gap: Gap,
     /// The white space before a group's closing delimiter.
     pub closing_gap: Gap,
+    pub comments: Option<Rc<Comments>>,
     /// A macro matched this token on its own, so it cannot be rewritten as several.
     pub picked: bool,
     /// It is the `!` of a call that a macro made, and `at` is where the user's own call is, which `line!` reports.
@@ -78,6 +80,7 @@ impl Token {
             at,
             gap: Gap::Space,
             closing_gap: Gap::None,
+            comments: None,
             picked: false,
             is_at_call_site: false,
             size: 1,
@@ -98,6 +101,10 @@ impl Token {
         Self::new(Kind::Literal, &proc_macro2::Literal::string(value).to_string(), at)
     }
 
+    pub fn comma(at: Origin) -> Self {
+        Self::new(Kind::Punct, ",", at).with_gap(Gap::None)
+    }
+
     pub fn with_inner(&self, inner: Vec<Token>) -> Self {
         let size = inner.iter().fold(1, |size: u32, token| size.saturating_add(token.size));
         Self { inner: Some(inner.into()), size, ..self.clone() }
@@ -109,6 +116,30 @@ impl Token {
 
     pub fn with_gap(self, gap: Gap) -> Self {
         Self { gap, ..self }
+    }
+
+    pub fn with_comments(mut self, before: Vec<Comment>, inside: Vec<Comment>) -> Self {
+        if !before.is_empty() || !inside.is_empty() {
+            self.comments = Some(Rc::new(Comments { before, inside, after: Vec::new() }));
+        }
+        self
+    }
+
+    pub fn comments(&self) -> &Comments {
+        static NONE: Comments = Comments { before: Vec::new(), inside: Vec::new(), after: Vec::new() };
+        self.comments.as_deref().unwrap_or(&NONE)
+    }
+
+    pub fn comments_mut(&mut self) -> &mut Comments {
+        Rc::make_mut(self.comments.get_or_insert_default())
+    }
+
+    /// For a token that comes to stand where `old` stood.
+    pub fn take_over_lead(&mut self, old: &Self) {
+        self.gap = old.gap;
+        if let Some(comments) = old.comments.as_ref().filter(|_| old.id != self.id) {
+            self.comments_mut().before.splice(..0, comments.before.iter().copied());
+        }
     }
 
     pub fn inner(&self) -> &[Token] {

@@ -57,6 +57,8 @@ pub struct Finding {
     pub code: String,
     pub text: String,
     pub label: Option<String>,
+    /// Every label, note and help.
+    pub details: Vec<String>,
     pub origin: Option<(CrateId, Place)>,
 }
 
@@ -71,8 +73,9 @@ impl Compilation {
             Output::Ir => rustc.args(IR_FLAGS),
         };
         rustc.args(lints.iter().flat_map(|lint| ["--force-warn", lint]));
+        // A narrower message would shorten the names of types.
         rustc
-            .args(["-Awarnings", "--out-dir"])
+            .args(["-Awarnings", "--diagnostic-width=4000", "--out-dir"])
             .arg(folder)
             .arg(messages::remap(folder, ""))
             .arg(folder.join(BUNDLE_FILE));
@@ -96,6 +99,7 @@ impl Compilation {
                 code: code_of(message).to_owned(),
                 text: message.message.clone(),
                 label: message.spans.iter().find(|span| span.is_primary).and_then(|span| span.label.clone()),
+                details: messages::details(message),
                 origin: None,
             },
             trail: messages::trail(message)

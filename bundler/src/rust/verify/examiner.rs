@@ -6,7 +6,7 @@ use semver::Version;
 
 use super::check::{Compilation, Finding, Output};
 use super::proof::{self, Proof, Prover};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::judge::Judge;
 use crate::rust::Options;
 use crate::rust::compiler::builds::Builds;
@@ -16,6 +16,7 @@ use crate::rust::context::CrateId;
 use crate::rust::edition::lints::{DROP_ORDER_LINTS, MEANING_LINTS};
 use crate::rust::emit::Emitted;
 use crate::rust::link::Linked;
+use crate::rust::shake::Explanation;
 use crate::toolchain::{Edition, Rustc};
 
 /// A bundle's text, with what the compiler said about it.
@@ -25,7 +26,10 @@ pub struct Attempt {
     pub findings: Vec<Finding>,
     /// There is none if it was not asked for, or the text does not compile.
     pub proof: Option<Proof>,
-    ir: Option<String>,
+    /// Warnings for a judge that runs Windows.
+    pub needs_unix: Vec<Diagnostic>,
+    pub explanation: Option<Explanation>,
+    pub(super) ir: Option<String>,
 }
 
 impl Attempt {
@@ -36,6 +40,14 @@ impl Attempt {
     pub fn is_same_program_as(&self, other: &Self) -> bool {
         self.ir.as_ref().zip(other.ir.as_ref()).is_some_and(|(ours, theirs)| proof::are_same(ours, theirs))
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outlook {
+    /// The proof is prepared while the text is compiled.
+    ShouldCompile,
+    /// That waits until it is known to compile.
+    MayNotCompile,
 }
 
 pub struct Examiner<'a> {
@@ -65,12 +77,25 @@ impl<'a> Examiner<'a> {
         Ok(Self { builds, judges_builds, prover, edition, notes })
     }
 
-    pub fn examine(&self, linked: Linked, emitted: Emitted) -> Result<Attempt> {
+    /// One that proves nothing.
+    pub fn idle(builds: &'a Builds<'a>, edition: Edition) -> Self {
+        Self { builds, judges_builds: None, prover: None, edition, notes: Vec::new() }
+    }
+
+    pub fn examine(&self, linked: Linked, emitted: Emitted, outlook: Outlook) -> Result<Attempt> {
         let graph = self.builds.graph;
         let provided = linked.provided_crates(graph);
         let has_newer =
             linked.parts.iter().any(|part| graph.crates[part.krate].edition > self.edition.max(Edition::E2018));
-        let mut attempt = Attempt { linked, emitted, findings: Vec::new(), proof: None, ir: None };
+        let mut attempt = Attempt {
+            linked,
+            emitted,
+            findings: Vec::new(),
+            proof: None,
+            needs_unix: Vec::new(),
+            explanation: None,
+            ir: None,
+        };
         let Emitted { text, map, .. } = &attempt.emitted;
         let Some(prover) = &self.prover else {
             // Only the compiler can tell whether a newer edition's code can be said at all, so that is never skipped.
@@ -82,7 +107,7 @@ impl<'a> Examiner<'a> {
             }
             return Ok(attempt);
         };
-        if self.judges_version() != &self.builds.rustc.version {
+        if outlook == Outlook::MayNotCompile || self.judges_version() != &self.builds.rustc.version {
             let compilation = Compilation::start(self.judges_rustc(&provided)?.command(), text, Output::Nothing, &[])?;
             attempt.findings = compilation.finish()?.findings(graph, map);
             if !attempt.findings.is_empty() {
@@ -125,10 +150,7 @@ fn judges_compiler(judge: &Judge, local: &Rustc, notes: &mut Vec<String>) -> Opt
     let (installed, short) = (Rustc::installed(theirs), format!("{}.{}", theirs.major, theirs.minor));
     notes.push(match &installed {
         Some(_) => format!("checked with Rust {short}, which {} has", judge.name),
-        None => format!(
-            "{} has Rust {short}, and that version was not checked; `rustup toolchain install {short}` adds it",
-            judge.name
-        ),
+        None => format!("{} has Rust {short}: not checked (`rustup install {short}`)", judge.name),
     });
     installed
 }

@@ -8,11 +8,13 @@ pub mod file;
 mod ir;
 pub mod local;
 mod moved;
+mod probe;
 mod proof;
 mod reference;
+pub mod windows;
 
 pub use difference::Difference;
-pub use examiner::{Attempt, Examiner};
+pub use examiner::{Attempt, Examiner, Outlook};
 pub use proof::Proof;
 
 use crate::diagnostic::{Result, fault};

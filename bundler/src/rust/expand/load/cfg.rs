@@ -2,24 +2,17 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
+use super::rulings::{Ruling, Subject};
+use crate::rust::compiler::target::{Targets, describes_target};
 use crate::rust::context::Origin;
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::grammar::{self, split_commas};
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::lex::code;
+use crate::rust::syntax::predicate::{self, Flag, Truth};
 use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
-
-/// `name`, or `name = "value"`.
-pub type Flag = (String, Option<String>);
-
-/// A flag as `--cfg` takes it.
-pub fn parse_flag(text: &str) -> Flag {
-    match text.split_once('=') {
-        Some((name, value)) => (name.trim().to_owned(), Some(value.trim().trim_matches('"').to_owned())),
-        None => (text.trim().to_owned(), None),
-    }
-}
 
 #[derive(Default)]
 pub struct Flags {
@@ -31,81 +24,83 @@ pub struct Flags {
     pub local_uses: RefCell<BTreeMap<Flag, Origin>>,
     /// A judge may set a flag such as `online_judge`, which only the user's own code would ask about.
     pub leave_unknown: bool,
-}
-
-pub enum Truth {
-    Known(bool),
-    /// What is left for the judge's compiler.
-    Open(Vec<Token>),
+    /// Without these, the conditions on the target are left to the judge.
+    pub targets: Option<Rc<Targets>>,
+    /// With them, what became of each such condition.
+    pub rulings: RefCell<Vec<Ruling>>,
 }
 
 /// What configuring found out, for code whose tokens were written somewhere else.
 #[derive(Default)]
 pub struct Decisions {
-    /// Each `name` or `name = "value"` that was decided.
-    pub options: Vec<(Vec<Token>, bool)>,
+    pub options: Vec<Decided>,
     pub removed: Vec<Vec<Token>>,
+    /// Those whose subject is still to be found.
+    rulings: Vec<Ruling>,
 }
 
-fn describes_target(name: &str) -> bool {
-    name.starts_with("target_") || matches!(name, "unix" | "windows" | "debug_assertions" | "panic" | "overflow_checks")
+/// A `name` or a `name = "value"`.
+pub struct Decided {
+    pub tokens: Vec<Token>,
+    /// Its value, unless the judge's compiler is sure to find the same.
+    pub to_write: Option<bool>,
 }
 
 impl Flags {
+    /// For the condition of a `cfg!` or a `cfg_select!`, which stays where it is.
     pub fn evaluate(&self, predicate: &[Token], decisions: &mut Decisions) -> Truth {
-        let predicate = split_commas(predicate).next().unwrap_or_default();
-        let (name, value) = match predicate {
-            [operator, operands] if operands.text == "(" => return self.combine(operator, operands, decisions),
-            [constant] if matches!(constant.text, "true" | "false") => return Truth::Known(constant.text == "true"),
-            [name] if name.kind == Kind::Ident => (name.name(), None),
-            [name, equals, value] if equals.text == "=" && value.string_value().is_some() => {
-                (name.name(), value.string_value())
-            }
-            _ => return Truth::Open(predicate.to_vec()),
-        };
-        let flag = (name.to_owned(), value);
-        let is_set = self.set.contains(&flag);
-        if !is_set && self.local.contains(&flag) {
-            self.local_uses.borrow_mut().entry(flag).or_insert(predicate[0].at);
-        }
-        let is_ours = matches!(name, "feature" | "test" | "doc" | "doctest" | "docsrs" | "miri" | "clippy" | "rustfmt");
-        if !is_set && (describes_target(name) || (self.leave_unknown && !is_ours)) {
-            return Truth::Open(predicate.to_vec());
-        }
-        decisions.options.push((predicate.to_vec(), is_set));
-        Truth::Known(is_set)
+        let truth = self.reduce(predicate, decisions);
+        self.record_rulings(decisions, || Subject::Kept(predicate.to_vec()));
+        truth
     }
 
-    fn combine(&self, operator: &Token, operands: &Token, decisions: &mut Decisions) -> Truth {
-        let truths: Vec<Truth> = split_commas(operands.inner()).map(|part| self.evaluate(part, decisions)).collect();
-        let decisive = match (operator.text, &truths[..]) {
-            ("not", [Truth::Known(truth)]) => return Truth::Known(!truth),
-            ("not", [Truth::Open(open)]) => {
-                return Truth::Open(vec![operator.clone(), operands.with_inner(open.clone())]);
-            }
-            ("any", _) => true,
-            ("all", _) => false,
-            _ => return Truth::Open(vec![operator.clone(), operands.clone()]),
-        };
-        let mut open = Vec::new();
-        for truth in truths {
-            match truth {
-                Truth::Known(truth) if truth == decisive => return Truth::Known(decisive),
-                Truth::Known(_) => {}
-                Truth::Open(tokens) => open.push(tokens),
-            }
+    fn reduce(&self, predicate: &[Token], decisions: &mut Decisions) -> Truth {
+        let truth = predicate::reduce(predicate, &mut |flag, tokens| {
+            let is_set = self.has(flag, tokens[0].at)?;
+            // The judge sets no feature.
+            decisions.options.push(Decided { tokens: tokens.to_vec(), to_write: is_set.then_some(true) });
+            Some(is_set)
+        });
+        let (Truth::Open(open), Some(targets)) = (&truth, &self.targets) else { return truth };
+        let mut options = Vec::new();
+        let truth = predicate::reduce(open, &mut |flag, tokens| {
+            let is_set = targets.agree_on(&flag)?;
+            decisions.options.push(Decided { tokens: tokens.to_vec(), to_write: Some(is_set) });
+            options.push((flag, is_set));
+            Some(is_set)
+        });
+        let left_open = if let Truth::Open(open) = &truth { open.first().map(|first| first.at) } else { None };
+        decisions.rulings.push(Ruling { options, left_open, subject: Subject::Kept(Vec::new()) });
+        truth
+    }
+
+    fn has(&self, flag: Flag, asked_at: Origin) -> Option<bool> {
+        if self.set.contains(&flag) {
+            return Some(true);
         }
-        match open.len() {
-            0 => Truth::Known(!decisive),
-            1 => Truth::Open(open.remove(0)),
-            _ => Truth::Open(vec![operator.clone(), operands.with_inner(open.join(&comma(operator)))]),
+        let name = flag.0.as_str();
+        let is_ours = matches!(name, "feature" | "test" | "doc" | "doctest" | "docsrs" | "miri" | "clippy" | "rustfmt");
+        let is_judges = describes_target(name) || (self.leave_unknown && !is_ours);
+        if self.local.contains(&flag) {
+            self.local_uses.borrow_mut().entry(flag).or_insert(asked_at);
         }
+        (!is_judges).then_some(false)
+    }
+
+    fn record_rulings(&self, decisions: &mut Decisions, subject: impl Fn() -> Subject) {
+        let rulings = decisions.rulings.drain(..).map(|ruling| Ruling { subject: subject(), ..ruling });
+        self.rulings.borrow_mut().extend(rulings);
     }
 
     /// Removes what is switched off, at every depth but inside macros.
     pub fn configure(&self, tokens: &[Token], decisions: &mut Decisions) -> Vec<Token> {
+        self.configure_list(tokens, None, decisions)
+    }
+
+    /// `around` is where the brackets of the list open.
+    fn configure_list(&self, tokens: &[Token], around: Option<Origin>, decisions: &mut Decisions) -> Vec<Token> {
         let mut kept = Vec::with_capacity(tokens.len());
-        let mut index = 0;
+        let (mut index, mut commented) = (0, Vec::new());
         while let Some(token) = tokens.get(index) {
             let Some(first) = Attribute::parse(&tokens[index..]) else {
                 let is_opaque = !token.has_inner() || tokens.is_macro_input(index) || tokens.is_macro_rules(index);
@@ -118,7 +113,13 @@ impl Flags {
                 index += attribute.0.len();
                 enabled = enabled && self.decide(attribute, &mut attributes, decisions);
             }
+            self.record_rulings(decisions, || {
+                let rest = &tokens[index..];
+                let code = rest[..extent(rest).filter(|_| !first.is_inner()).unwrap_or(rest.len())].to_vec();
+                if enabled { Subject::Kept(code) } else { Subject::Removed { code, around } }
+            });
             if enabled {
+                commented.extend(token.comments.is_some().then_some((kept.len(), token)));
                 kept.extend(attributes);
             } else if let Some(length) = extent(&tokens[index..]).filter(|_| !first.is_inner()) {
                 index += length;
@@ -130,16 +131,22 @@ impl Flags {
                 }
             }
         }
+        // The comment above an attribute that has gone.
+        for (place, hash) in commented {
+            if let Some(heir) = kept.get_mut(place) {
+                heir.take_over_lead(hash);
+            }
+        }
         kept
     }
 
     fn configure_group(&self, group: &Token, decisions: &mut Decisions) -> Token {
-        let mut inner = self.configure(group.inner(), decisions);
+        let mut inner = self.configure_list(group.inner(), Some(group.at), decisions);
         // `(#[cfg(any())] a, b)` is still a tuple.
         let had_comma =
             group.text == "(" && inner.len() < group.inner().len() && group.inner().iter().any(|t| t.text == ",");
         if had_comma && !inner.is_empty() && !inner.iter().any(|token| token.text == ",") {
-            inner.push(comma(group));
+            inner.push(Token::comma(group.at));
         }
         group.with_inner(inner)
     }
@@ -152,13 +159,13 @@ impl Flags {
         };
         match attribute.name() {
             "test" | "bench" if attribute.content().len() == 1 => return false,
-            "cfg" => match self.evaluate(attribute.arguments(), decisions) {
+            "cfg" => match self.reduce(attribute.arguments(), decisions) {
                 Truth::Known(truth) => return truth,
                 Truth::Open(predicate) => kept.extend(with_arguments(predicate)),
             },
             "cfg_attr" => {
                 let mut contents = split_commas(attribute.arguments()).skip(1);
-                match self.evaluate(attribute.arguments(), decisions) {
+                match self.reduce(attribute.arguments(), decisions) {
                     Truth::Known(false) => {}
                     Truth::Known(true) => {
                         return contents.all(|content| {
@@ -174,7 +181,8 @@ impl Flags {
                             }
                         }
                         for nested in attribute::each(&inner) {
-                            let arguments = [&predicate[..], nested.brackets().inner()].join(&comma(&attribute.0[0]));
+                            let arguments =
+                                [&predicate[..], nested.brackets().inner()].join(&Token::comma(attribute.0[0].at));
                             kept.extend(with_arguments(arguments));
                         }
                     }
@@ -186,13 +194,9 @@ impl Flags {
     }
 }
 
-fn comma(near: &Token) -> Token {
-    Token::new(Kind::Punct, ",", near.at).with_gap(Gap::None)
-}
-
 /// The length of what an attribute applies to, with its comma or semicolon: an item, a statement, an arm, a field, a
 /// variant, a parameter or an element. Where this fails, `#[cfg(any())]` leaves the job to the compiler.
-fn extent(tokens: &[Token]) -> Option<usize> {
+pub fn extent(tokens: &[Token]) -> Option<usize> {
     let closed = |end: usize| match tokens.text(end) {
         "," | ";" => Some(end + 1),
         "" => Some(end),

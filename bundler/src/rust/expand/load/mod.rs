@@ -2,12 +2,15 @@
 
 pub mod cfg;
 mod companions;
+mod debug_assertions;
 mod inner_macros;
 mod modules;
+pub mod rulings;
 pub mod strip;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -17,13 +20,16 @@ use crate::files;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Script;
 use crate::rust::compiler::graph::{Graph, Owner, Supply};
+use crate::rust::compiler::target::Targets;
 use crate::rust::context::{BINARY, CrateId, Origin, TokenId};
 use crate::rust::edition::migrate::{self, Migrated};
 use crate::rust::edition::{self, Dialect};
-use crate::rust::syntax::lex;
+use crate::rust::syntax::comment::Comment;
+use crate::rust::syntax::lex::{self, Commenting};
+use crate::rust::syntax::predicate::parse_flag;
 use crate::rust::syntax::token::Token;
 use crate::toolchain::Edition;
-use cfg::{Decisions, Flags, parse_flag};
+use cfg::{Decisions, Flags};
 use modules::{Folder, Within};
 use strip::Strip;
 
@@ -60,12 +66,13 @@ pub enum Content {
     Other,
 }
 
-#[derive(Clone, Copy)]
 pub struct Settings {
     /// The bundle's.
     pub dialect: Dialect,
-    /// Whether the solution keeps its documentation.
+    /// Whether the solution keeps its documentation and its comments.
     pub keeps_docs: bool,
+    /// Set if the conditions on the target are to be decided.
+    pub targets: Option<Rc<Targets>>,
 }
 
 pub struct Sources<'g> {
@@ -108,6 +115,7 @@ impl<'g> Sources<'g> {
             set: features.chain(script.cfgs.iter().map(|flag| parse_flag(flag))).collect(),
             local: self.graph.workspace.config.cfgs().map(parse_flag).collect(),
             leave_unknown: krate.owner != Owner::ThirdParty,
+            targets: self.settings.targets.clone(),
             ..Flags::default()
         };
         // The paths of 2018 are also valid in 2015, so the resolver needs to know only those.
@@ -141,8 +149,8 @@ impl<'g> Sources<'g> {
 }
 
 impl Source {
-    /// The configured tokens of one file.
-    fn read_file(&mut self, path: &Path, content: Content) -> Result<Vec<Token>> {
+    /// The configured tokens of one file, and its own comments.
+    fn read_file(&mut self, path: &Path, content: Content) -> Result<(Vec<Token>, Vec<Comment>)> {
         let text = match self.migrated.files.get(&fs_err::canonicalize(path)?) {
             Some(text) => text.clone(),
             None => files::read_text(path)?,
@@ -153,13 +161,22 @@ impl Source {
         }
         self.files.push(path.to_owned());
         let start = self.start_of(path);
-        let tokens = lex::lex(&text, start)?;
+        let commenting = match self.files.len() {
+            _ if self.strip.docs => Commenting::Lost,
+            1 if self.id == BINARY => Commenting::KeptWithHeader,
+            _ => Commenting::Kept,
+        };
+        let (tokens, comments) = lex::lex_file(&text, start, commenting)?;
         if self.checks_syntax && content == Content::Items {
             check_syntax(&text, &tokens, start)?;
         }
         // Positions have been copied into the tokens, and the lexer's own record of them only takes memory.
         proc_macro2::extra::invalidate_current_thread_spans();
-        Ok(edition::adapt(self.tidied(&tokens), start.file.edition, self.bundle))
+        let mut tokens = self.tidied(&tokens);
+        if self.flags.targets.is_some() {
+            tokens = debug_assertions::switch_off(&tokens);
+        }
+        Ok((edition::adapt(tokens, start.file.edition, self.bundle), comments))
     }
 
     /// New code of this crate, configured and stripped as its files are.

@@ -60,18 +60,18 @@ impl Source {
         if within.open_files.len() >= MAX_NESTING {
             return Err(fault!("module files nest deeper than the limit of {MAX_NESTING}"));
         }
-        let tokens = self.read_file(path, Content::Items)?;
+        let (tokens, comments) = self.read_file(path, Content::Items)?;
         within.open_files.push(identity);
         let filled = self.fill(&tokens, &mut within)?;
         within.open_files.pop();
-        let braces = Token::group("{", filled, self.start_of(path));
+        let braces = Token::group("{", filled, self.start_of(path)).with_comments(Vec::new(), comments);
         self.folders.insert(braces.id, within.folder);
         Ok(braces)
     }
 
     /// The file of an `include!`, whose modules are beside it.
     pub fn read_included(&mut self, path: &Path, content: Content) -> Result<Vec<Token>> {
-        let tokens = self.read_file(path, content)?;
+        let (tokens, _) = self.read_file(path, content)?;
         self.fill(&tokens, &mut Within::top(Folder::of(path), &mut Vec::new()))
     }
 

@@ -4,6 +4,7 @@ use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::edit::without_empty_repetitions;
 use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::Item;
+use crate::rust::syntax::standard_macros;
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::wording::Words;
 
@@ -22,12 +23,7 @@ static DENIED_BY_DEFAULT: Words = Words::new(
 );
 
 fn may_be_procedural(attribute: Attribute<'_>) -> bool {
-    let is_standard = |path: &[Token]| {
-        matches!(
-            path.text(path.len() - 1),
-            "Clone" | "Copy" | "Debug" | "Default" | "Eq" | "Hash" | "Ord" | "PartialEq" | "PartialOrd"
-        )
-    };
+    let is_standard = |path: &[Token]| standard_macros::derived_method(path.text(path.len() - 1)).is_some();
     match attribute.name() {
         "derive" => !split_commas(attribute.arguments()).all(is_standard),
         name => name != "$" && !attribute.is_built_in(),
@@ -84,6 +80,7 @@ impl Strip {
             "cfg" => {
                 matches!(arguments, [all, none] if all.text == "all" && none.text == "(" && none.inner().is_empty())
             }
+            "derive" => content.len() == 2 && arguments.is_empty() && content[1].text == "(",
             "deny" | "forbid" | "warn" | "rustfmt" | "clippy" => true,
             "allow" | "expect" => {
                 let is_needed = |lint: &Token| lint.text == "$" || DENIED_BY_DEFAULT.has(lint.text);

@@ -8,11 +8,12 @@ use super::{Call, Found, Imported, Node, NodeId, Position, Program, Scope, Scope
 use crate::rust::context::{CrateId, Name};
 use crate::rust::expand::load::Source;
 use crate::rust::expand::load::cfg::Decisions;
-use crate::rust::syntax::attribute;
+use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::lex::template;
 use crate::rust::syntax::macro_rules::Rules;
+use crate::rust::syntax::standard_macros;
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::use_tree::{self, Path};
 
@@ -156,6 +157,9 @@ impl Program<'_> {
             }
             _ => {}
         }
+        if matches!(item.kind, ItemKind::Struct | ItemKind::Enum) {
+            self.add_derives(item, inside);
+        }
         if position != Position::Member && item.name().is_some_and(Token::is_name) {
             self.declare(site.scope, self.nodes[node].name, node);
         }
@@ -166,10 +170,29 @@ impl Program<'_> {
             What::Module(scope) => (scope, Position::Item),
             What::ExternBlock => (site.scope, Position::Item),
             What::Trait | What::Impl => (site.scope, Position::Member),
+            _ if item.kind == ItemKind::Fn => return self.scan_function(rest, inside),
             _ => return self.scan(rest, inside),
         };
         self.scan(&rest[..rest.len().saturating_sub(1)], inside);
         self.collect(body.inner(), Site { scope, ..inside }, position);
+    }
+
+    fn add_derives(&mut self, item: Item<'_>, inside: Site) {
+        let lists = item.attributes().filter(|attribute| attribute.name() == "derive").map(Attribute::arguments);
+        for entry in lists.flat_map(|list| list.split_inclusive(|token| token.text == ",")) {
+            if standard_macros::derived_method(entry.text(0)).is_some() {
+                let node = self.add_node(What::Derive, Item { tokens: entry, start: 0, anchor: 0, ..item }, inside);
+                self.nodes[node].name = entry.text(0);
+            }
+        }
+    }
+
+    fn scan_function(&mut self, after_name: &[Token], inside: Site) {
+        let (signature, body) = after_name.split_at(after_name.len().saturating_sub(1));
+        self.scan(signature, inside);
+        let node = &mut self.nodes[inside.parent];
+        node.signature_length = (node.mentions.len(), node.children.len());
+        self.scan(body, inside);
     }
 
     pub(super) fn add_call(&mut self, item: Item<'_>, site: Site, position: Position) {
@@ -277,6 +300,7 @@ fn new_node(what: What, krate: CrateId, item: Item<'_>, site: Site) -> Node {
         visible_in: None,
         is_conditional: site.is_conditional,
         mentions: Vec::new(),
+        signature_length: (0, 0),
         outline: item.into(),
     }
 }

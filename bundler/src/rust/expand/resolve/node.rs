@@ -27,6 +27,8 @@ pub struct Node {
     /// Whether it is under a `cfg` that is left to the judge.
     pub is_conditional: bool,
     pub mentions: Vec<Mention>,
+    /// For a function, how many of its mentions and of its children come before its body.
+    pub(super) signature_length: (usize, usize),
     pub(super) outline: Outline,
 }
 
@@ -56,6 +58,8 @@ pub enum What {
     Impl,
     /// An item of a trait or an impl.
     Member,
+    /// One of the compiler's own derives, under its type.
+    Derive,
     ExternBlock,
     ExternCrate(Target),
     Use,
@@ -159,6 +163,15 @@ impl Node {
     pub fn item(&self) -> Item<'_> {
         let Outline { kind, ref tokens, start, anchor } = self.outline;
         Item { kind, tokens, start, anchor }
+    }
+
+    pub fn is_function(&self) -> bool {
+        self.outline.kind == ItemKind::Fn
+    }
+
+    /// The mentions and the children that a function has without its body.
+    pub fn signature(&self) -> (&[Mention], &[NodeId]) {
+        (&self.mentions[..self.signature_length.0], &self.children[..self.signature_length.1])
     }
 
     pub fn anchor(&self) -> &Token {

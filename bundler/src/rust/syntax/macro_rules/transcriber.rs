@@ -125,6 +125,8 @@ pub fn needs_parentheses(fragment: Fragment, inner: &[Token], around: &[Token], 
             let is_bound = matches!(before, "@" | "&" | "&&" | "mut" | "let" | "|");
             (is_bound && has("|")) || (matches!(before, "&" | "&&") && (has("..=") || inner.text(0) == "mut"))
         }
+        // In `1 as u32 << n`, generic arguments would start.
+        Fragment::Ty if matches!(after, "<" | "<<") => true,
         Fragment::Ty => {
             has("+")
                 && matches!(inner.text(0), "dyn" | "impl")

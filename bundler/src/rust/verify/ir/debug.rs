@@ -24,6 +24,17 @@ impl Module<'_> {
         Some(SourceLine { file: PathBuf::from(text("directory")?).join(text("filename")?), line })
     }
 
+    /// The name, without generic arguments, and the line of each function that is written in `file`.
+    pub fn functions_in(&self, file: &str) -> impl Iterator<Item = (String, usize)> {
+        let functions =
+            (0..self.metadata.len()).filter(|&node| self.metadata[node].starts_with("distinct !DISubprogram("));
+        functions.filter_map(move |node| {
+            let line = self.source_line(node).filter(|line| line.file.ends_with(file))?.line;
+            let name = String::from_utf8_lossy(&words::unescape(self.field(node, "name")?)).into_owned();
+            Some((name.split('<').next()?.trim_start_matches("r#").to_owned(), line))
+        })
+    }
+
     fn field(&self, node: usize, name: &str) -> Option<&str> {
         let mut words = words::split(self.metadata.get(node)?);
         while let Some(word) = words.next() {

@@ -1,0 +1,76 @@
+//! The conditions that hold on this machine and on the judge's.
+
+use std::collections::BTreeSet;
+
+use crate::cache::{self, Key, Watched};
+use crate::diagnostic::Result;
+use crate::process;
+use crate::project::CargoConfig;
+use crate::rust::syntax::predicate::{Flag, parse_flag};
+use crate::toolchain::{INSTALL_RUST, Rustc};
+
+/// Whether an option of this name is the compiler's to set.
+pub fn describes_target(name: &str) -> bool {
+    name.starts_with("target_") || matches!(name, "unix" | "windows" | "debug_assertions" | "panic" | "overflow_checks")
+}
+
+/// A target, as an optimised build sees it.
+pub struct Platform {
+    pub triple: String,
+    options: BTreeSet<Flag>,
+}
+
+impl Platform {
+    /// The target does not have to be installed.
+    pub fn of(rustc: &Rustc, triple: &str, flags: &[&str]) -> Result<Self> {
+        let printed = cache::record("target", Key::of((rustc, triple, flags)), || {
+            let mut command = rustc.command();
+            command.args(flags).args(["--print=cfg", "-Cdebug-assertions=off", "-Cpanic=unwind"]);
+            command.arg(format!("--target={triple}"));
+            let failure = format!("rustc cannot describe the target `{triple}`");
+            let printed = process::stdout(&mut command, INSTALL_RUST, &failure)
+                .map_err(|error| error.help("`rustc --print target-list` has the names of the targets"))?;
+            Ok((printed, Watched::default()))
+        })?;
+        Ok(Self { triple: triple.to_owned(), options: printed.lines().map(parse_flag).collect() })
+    }
+
+    /// Nothing is known of an option that a judge may set by hand.
+    pub fn has(&self, flag: &Flag) -> Option<bool> {
+        // Only a nightly compiler prints `overflow_checks`.
+        (describes_target(&flag.0) && flag.0 != "overflow_checks").then(|| self.options.contains(flag))
+    }
+
+    pub fn is_windows(&self) -> bool {
+        self.options.contains(&parse_flag("windows"))
+    }
+
+    fn pointer_width(&self) -> Option<&Flag> {
+        self.options.iter().find(|(name, _)| name == "target_pointer_width")
+    }
+}
+
+/// A bundle is proven and tested here, and runs at the judge. So only what is the same on both can be decided.
+pub struct Targets {
+    here: Platform,
+    pub judge: Platform,
+}
+
+impl Targets {
+    /// A judge whose target is not known is taken to have this machine's, without the user's flags.
+    pub fn of(config: &CargoConfig, judge: Option<&str>) -> Result<Self> {
+        Ok(Self {
+            here: Platform::of(&config.rustc, &config.target, &config.codegen_flags())?,
+            judge: Platform::of(&config.rustc, judge.unwrap_or(&config.target), &[])?,
+        })
+    }
+
+    pub fn agree_on(&self, flag: &Flag) -> Option<bool> {
+        self.here.has(flag).filter(|&here| self.judge.has(flag) == Some(here))
+    }
+
+    /// That option, if both have the same.
+    pub fn pointer_width(&self) -> Option<&Flag> {
+        self.here.pointer_width().filter(|&here| self.judge.pointer_width() == Some(here))
+    }
+}

@@ -1,0 +1,89 @@
+//! Makes a file fit the judge's limit while it stays readable, or says what else would.
+
+use super::layout::{Emitted, Minify, Style, lay_out};
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::judge::Judge;
+use crate::rust::compiler::graph::Graph;
+use crate::rust::expand::load::strip::Strip;
+use crate::rust::link::Linked;
+use crate::rust::syntax::token::Token;
+use crate::rust::syntax::write::INDENT;
+use crate::wording::{counted, grouped, listed};
+
+/// In the roomiest layout that fits, or else in the usual one.
+pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style, judge: &Judge) -> Result<Emitted> {
+    let usual = lay_out(linked, graph, style, INDENT.len())?;
+    if judge.excess(&usual.text).is_none() || style.minify == Some(Minify::All) {
+        return Ok(usual);
+    }
+    let with_note = |emitted: Emitted, spaces: usize, more: &str| {
+        let note = format!("to fit {}'s limit, the code is indented by {}{more}", judge.name, counted(spaces, "space"));
+        Emitted { squeeze: Some(note), ..emitted }
+    };
+    // If the tightest layout does not fit, none does.
+    let tightest = lay_out(&without_comments(linked), graph, style, 1)?;
+    if judge.excess(&tightest.text).is_some() {
+        return Ok(usual);
+    }
+    for spaces in [2, 1] {
+        let narrower = lay_out(linked, graph, style, spaces)?;
+        if judge.excess(&narrower.text).is_none() {
+            return Ok(with_note(narrower, spaces, ""));
+        }
+    }
+    Ok(with_note(tightest, 1, ", and has lost its comments"))
+}
+
+/// The report for a bundle that is over the judge's limit. Its help is the gentlest flag that would make it fit, or
+/// else `last_resort`.
+pub fn too_large(
+    emitted: &Emitted,
+    linked: &Linked,
+    graph: &Graph<'_>,
+    style: Style,
+    judge: &Judge,
+    last_resort: &str,
+) -> Option<Diagnostic> {
+    let excess = judge.excess(&emitted.text)?;
+    let largest = emitted.shares.iter().take(3).map(|share| format!("{} ({} bytes)", share.name, grouped(share.bytes)));
+    let error = fault!("the bundle is {}", excess.0).note(format!("the largest parts: {}", listed(largest)));
+    for (level, flag) in [(Minify::Libs, "libs"), (Minify::All, "all")] {
+        let tighter = Style { minify: Some(level), ..style };
+        if tighter.minify > style.minify
+            && let Ok(Emitted { text, .. }) = emit(&as_read_for(linked, level), graph, tighter, judge)
+            && judge.excess(&text).is_none()
+        {
+            return Some(error.help(format!("`--minify {flag}` would fit, at {} bytes", grouped(text.len()))));
+        }
+    }
+    Some(error.help(last_resort))
+}
+
+/// Under `--minify all`, the solution's doc comments would have gone while it was read.
+fn as_read_for(linked: &Linked, level: Minify) -> Linked {
+    with_each_part(linked, |tokens| Strip { docs: level == Minify::All, all_lints: false }.apply(tokens))
+}
+
+/// Those at the top stay, since they may hold a notice.
+fn without_comments(linked: &Linked) -> Linked {
+    fn bare(tokens: &[Token]) -> Vec<Token> {
+        let mut tokens = tokens.to_vec();
+        for token in &mut tokens {
+            token.comments = None;
+            if token.has_inner() {
+                *token = token.with_inner(bare(token.inner()));
+            }
+        }
+        tokens
+    }
+    with_each_part(linked, bare)
+}
+
+fn with_each_part(linked: &Linked, change: impl Fn(&[Token]) -> Vec<Token>) -> Linked {
+    let mut linked = linked.clone();
+    linked.attributes = change(&linked.attributes);
+    for part in &mut linked.parts {
+        part.tokens = change(&part.tokens);
+    }
+    linked
+}

@@ -1,0 +1,74 @@
+//! Drops the commas and braces that say nothing. What a macro or an attribute is given stays as it is.
+
+use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+
+pub fn without_spare(tokens: &[Token]) -> Vec<Token> {
+    let (mut kept, mut is_in_where_clause) = (Vec::with_capacity(tokens.len()), false);
+    for (index, token) in tokens.iter().enumerate() {
+        is_in_where_clause =
+            token.text == "where" || (is_in_where_clause && !matches!(tokens.before(index), "{" | ";"));
+        let is_for_attribute =
+            token.text == "[" && matches!(tokens.before(index), "#" | "!") && token.inner().text(0) != "derive";
+        if token.kind != Kind::Group || is_for_attribute || tokens.is_macro_input(index) || tokens.is_macro_rules(index)
+        {
+            let ends_clause = is_in_where_clause && token.text == "," && matches!(tokens.text(index + 1), "{" | ";");
+            kept.extend((!ends_clause).then(|| token.clone()));
+            continue;
+        }
+        let mut inner = without_spare(token.inner());
+        if inner.before(inner.len()) == "," && (token.text != "(" || !may_be_tuple_of_one(&inner)) {
+            inner.pop();
+        }
+        let is_lone_import =
+            token.text == "{" && tokens.before(index) == "::" && !inner.is_empty() && inner.text(0) != "self";
+        if is_lone_import && !inner.iter().any(|token| token.text == ",") {
+            kept.extend(inner);
+        } else {
+            kept.push(token.with_inner(inner));
+        }
+    }
+    kept
+}
+
+/// Commas also stand in generic arguments and between a closure's parameters.
+fn may_be_tuple_of_one(inner: &[Token]) -> bool {
+    let before_first_comma = inner.split(|token| token.text == ",").next().unwrap_or_default();
+    before_first_comma.len() + 1 == inner.len()
+        || before_first_comma.iter().any(|token| matches!(token.text, "<" | "<<" | "|"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rust::syntax::lex::lexed;
+
+    #[track_caller]
+    fn check(before: &str, after: &str) {
+        assert!(without_spare(&lexed(before)).same_text(&lexed(after)), "{before}");
+    }
+
+    #[test]
+    fn a_last_comma_goes() {
+        check(
+            "fn f(a: A, b: B,) where A: C, { [S { a, },]; [a, { b }] }",
+            "fn f(a: A, b: B) where A: C { [S { a }]; [a, { b }] }",
+        );
+    }
+
+    #[test]
+    fn a_tuple_of_one_keeps_its_comma() {
+        for tuple in ["(a,)", "(A<B, C>,)", "(|a, b| c,)"] {
+            check(tuple, tuple);
+        }
+    }
+
+    #[test]
+    fn a_lone_import_loses_its_braces_unless_it_is_self() {
+        check("use a::{b::{c as d,},}; use e::{self}; use f::{};", "use a::b::c as d; use e::{self}; use f::{};");
+    }
+
+    #[test]
+    fn a_macros_input_stays() {
+        check("m!([a,], b,);", "m!([a,], b,);");
+    }
+}

@@ -1,0 +1,45 @@
+//! Switches off `debug_assert!` and its kin. They read the compiler's `debug_assertions`, which has been decided.
+
+use crate::rust::syntax::lex::template;
+use crate::rust::syntax::token::{Gap, Token, TokenSlice};
+
+/// Each call stays, since types may be inferred from it and closures capture what it names.
+pub fn switch_off(tokens: &[Token]) -> Vec<Token> {
+    let mut switched: Vec<Token> = Vec::with_capacity(tokens.len());
+    for (index, token) in tokens.iter().enumerate() {
+        let is_assertion = tokens.is_macro_input(index)
+            && matches!(tokens.text(index - 2), "debug_assert" | "debug_assert_eq" | "debug_assert_ne");
+        if !is_assertion {
+            switched.push(if token.has_inner() { token.with_inner(switch_off(token.inner())) } else { token.clone() });
+            continue;
+        }
+        let mut call = switched.split_off(start_of_path(&switched, switched.len() - 2));
+        let gap = std::mem::replace(&mut call[0].gap, Gap::Space);
+        call.push(token.clone());
+        let mut guarded = template("if false { @ }", &[&call], call[0].at);
+        guarded[0].gap = gap;
+        switched.extend(guarded);
+    }
+    switched
+}
+
+fn start_of_path(tokens: &[Token], last_segment: usize) -> usize {
+    let mut start = last_segment;
+    while tokens.before(start) == "::" {
+        start -= if start >= 2 && tokens[start - 2].is_segment() { 2 } else { 1 };
+    }
+    start
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rust::syntax::lex::lexed;
+    use crate::rust::syntax::write::on_one_line;
+
+    #[test]
+    fn a_call_is_wrapped_with_its_whole_path() {
+        let switched = switch_off(&lexed("{ a(); ::core::debug_assert_eq!(b, c); }"));
+        assert_eq!(on_one_line(&switched), "{ a(); if false { ::core::debug_assert_eq!(b, c) }; }");
+    }
+}

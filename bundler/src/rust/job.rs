@@ -1,0 +1,103 @@
+//! One bundling, which runs the pipeline once more if the first result is too large or cannot be proven.
+
+use std::rc::Rc;
+
+use cargo_metadata::Target;
+
+use super::compiler::builds::Builds;
+use super::compiler::cargo::Depth;
+use super::compiler::graph::Graph;
+use super::compiler::provided;
+use super::compiler::target::Targets;
+use super::context::BINARY;
+use super::pipeline::{self, Setting};
+use super::verify::Examiner;
+use super::{Bundle, Options, Shaking};
+use crate::diagnostic::Result;
+use crate::project::Project;
+use crate::wording::grouped;
+
+/// A guard may make the smallest bundle larger than the ordinary one by about this much.
+const GUARD_BYTES: usize = 500;
+
+pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<Bundle> {
+    let mut graph = Graph::of(&project.workspace, &project.package, target)?;
+    provided::mark(&mut graph, &options.judge, &options.exclude)?;
+    let error = match bundle_graph(project, &graph, options) {
+        Ok(bundle) => return Ok(bundle),
+        Err(error) => error,
+    };
+    // A copy of what a provided crate depends on is another crate, whose types and statics are not that one's.
+    let warnings = provided::mark_dependencies(&mut graph);
+    if warnings.is_empty() {
+        return Err(error);
+    }
+    let mut bundle = bundle_graph(project, &graph, options).map_err(|_| error)?;
+    bundle
+        .warnings
+        .extend(warnings.into_iter().filter(|(label, _)| bundle.provided.contains(label)).map(|(_, warning)| warning));
+    Ok(bundle)
+}
+
+fn bundle_graph(project: &Project, graph: &Graph<'_>, options: &Options) -> Result<Bundle> {
+    let (config, edition) = (&project.workspace.config, options.edition_for(graph.crates[BINARY].edition));
+    let builds = Builds::new(graph, &config.rustc, Depth::Ir);
+    let examiner = Examiner::new(&builds, edition, options)?;
+    let targets = Rc::new(Targets::of(config, options.judge.target.as_deref())?);
+    let setting = Setting { project, builds: &builds, examiner: &examiner, options, edition, targets };
+    match options.shaking {
+        Shaking::Off => pipeline::run(&setting, Shaking::Off),
+        Shaking::ByName => smallest_if_too_large(&setting),
+        Shaking::Smallest => smallest_or_else_plain(&setting),
+    }
+}
+
+fn smallest_or_else_plain(setting: &Setting<'_>) -> Result<Bundle> {
+    let smallest = match pipeline::run(setting, Shaking::Smallest) {
+        Ok(smallest) => smallest,
+        Err(why) => {
+            let mut plain = pipeline::run(setting, Shaking::ByName)?;
+            plain.warnings.push(why.demoted_under("`--smallest` could not be proven, so this is the ordinary bundle"));
+            return Ok(plain);
+        }
+    };
+    // Macro calls that were written out can take more room than was gained.
+    let is_smaller = |plain: &Bundle| plain.text.len() + GUARD_BYTES < smallest.text.len();
+    if unchecked_plain(setting).is_ok_and(|plain| is_smaller(&plain)) {
+        let mut plain = pipeline::run(setting, Shaking::ByName)?;
+        if is_smaller(&plain) && plain.is_proven() {
+            plain.notes.push("`--smallest` came out larger, so this is the ordinary bundle".into());
+            return Ok(plain);
+        }
+    }
+    Ok(smallest)
+}
+
+fn unchecked_plain(setting: &Setting<'_>) -> Result<Bundle> {
+    let options = Options { skip_check: true, will_run: false, ..setting.options.clone() };
+    let examiner = Examiner::idle(setting.builds, setting.edition);
+    pipeline::run(
+        &Setting { options: &options, examiner: &examiner, targets: setting.targets.clone(), ..*setting },
+        Shaking::ByName,
+    )
+}
+
+fn smallest_if_too_large(setting: &Setting<'_>) -> Result<Bundle> {
+    let mut plain = pipeline::run(setting, Shaking::ByName)?;
+    if plain.too_large.is_none() || !plain.is_proven() {
+        return Ok(plain);
+    }
+    match pipeline::run(setting, Shaking::Smallest) {
+        Ok(smallest) if smallest.text.len() >= plain.text.len() && smallest.too_large.is_some() => Ok(plain),
+        Ok(mut smallest) => {
+            let note =
+                format!("at {} bytes it was over the limit, so `--smallest` was used", grouped(plain.text.len()));
+            smallest.notes.insert(0, note);
+            Ok(smallest)
+        }
+        Err(why) => {
+            plain.warnings.push(why.demoted_under("`--smallest` was tried, and did not help"));
+            Ok(plain)
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Makes a bundle refuse to compile on a machine where a condition that was decided for it comes out otherwise.
+
+use std::collections::BTreeMap;
+
+use super::Linker;
+use super::assemble::Part;
+use crate::rust::context::{BINARY, CrateId, Origin};
+use crate::rust::expand::load::rulings::{Remains, Ruling};
+use crate::rust::syntax::lex::code;
+use crate::rust::syntax::predicate::Flag;
+use crate::rust::syntax::token::{Token, TokenSlice};
+use crate::wording::listed;
+
+impl Linker<'_> {
+    /// Adds the guard to the solution. Returns the first place in each crate where the judge still has a choice to make.
+    pub(super) fn guard(&self, parts: &mut [Part]) -> BTreeMap<CrateId, Origin> {
+        let Some(targets) = &self.sources.settings.targets else { return BTreeMap::new() };
+        let (mut remains, mut options, mut open) = (Remains::default(), BTreeMap::new(), BTreeMap::new());
+        for part in &*parts {
+            remains.add(&part.tokens);
+            open.extend(asks_environment(&part.tokens).map(|at| (part.krate, at)));
+        }
+        for part in &*parts {
+            for ruling in self.sources.get(part.krate).flags.rulings.borrow().iter() {
+                let is_new = |Ruling { options: decided, left_open, .. }: &Ruling| {
+                    decided.iter().any(|(flag, _)| !options.contains_key(flag))
+                        || (left_open.is_some() && !open.contains_key(&part.krate))
+                };
+                if is_new(ruling) && remains.depend_on(ruling) {
+                    options.extend(ruling.options.iter().cloned());
+                    if let Some(at) = ruling.left_open {
+                        open.entry(part.krate).or_insert(at);
+                    }
+                }
+            }
+        }
+        // Code such as `if usize::BITS == 32` decides which functions are compiled.
+        if self.live.has_hollow_functions() {
+            options.extend(targets.pointer_width().map(|width| (width.clone(), true)));
+        }
+        if let Some(condition) = otherwise(&options)
+            && let Some(solution) = parts.iter_mut().find(|part| part.krate == BINARY)
+        {
+            let complaint = proc_macro2::Literal::string(&format!("bundled for {}", targets.judge.triple));
+            let guard = format!("#[cfg({condition})]\ncompile_error!({complaint});");
+            solution.tokens.extend(code(&guard, self.sources.get(BINARY).root.at));
+        }
+        open
+    }
+}
+
+/// Where an `option_env!` is left for the judge to answer.
+fn asks_environment(tokens: &[Token]) -> Option<Origin> {
+    let mut first = None;
+    tokens.walk(&mut |token| first = first.or((token.text == "option_env").then_some(token.at)));
+    first
+}
+
+/// The condition that one of `options` has another value.
+fn otherwise(options: &BTreeMap<Flag, bool>) -> Option<String> {
+    let is_implied = |name: &str| {
+        let has_one_value = !matches!(name, "target_feature" | "target_family" | "target_has_atomic");
+        has_one_value && options.iter().any(|((other, _), &holds)| holds && other == name)
+    };
+    let mut surprises = Vec::new();
+    for ((name, value), &holds) in options {
+        let option = value.as_ref().map_or(name.clone(), |value| format!("{name} = {value:?}"));
+        // The code for a build without these is right in a build with them too.
+        let is_optional = matches!(name.as_str(), "debug_assertions" | "target_feature");
+        if holds {
+            surprises.push(format!("not({option})"));
+        } else if !is_optional && !is_implied(name) {
+            surprises.push(option);
+        }
+    }
+    if surprises.len() > 1 { Some(format!("any({})", listed(surprises))) } else { surprises.pop() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rust::syntax::predicate::parse_flag;
+
+    fn guard_for(options: &[(&str, bool)]) -> Option<String> {
+        otherwise(&options.iter().map(|&(flag, holds)| (parse_flag(flag), holds)).collect())
+    }
+
+    #[test]
+    fn one_value_of_a_key_rules_out_the_others() {
+        let guard = guard_for(&[("target_os=linux", true), ("target_os=macos", false), ("windows", false)]);
+        assert_eq!(guard.unwrap(), "any(not(target_os = \"linux\"), windows)");
+    }
+
+    #[test]
+    fn a_better_processor_or_a_debug_build_is_not_refused() {
+        assert_eq!(guard_for(&[("target_feature=avx2", false), ("debug_assertions", false)]), None);
+    }
+}

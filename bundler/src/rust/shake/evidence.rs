@@ -1,0 +1,75 @@
+//! What the compiler has shown to be in use.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::Liveness;
+use crate::cache::Key;
+use crate::rust::context::{CrateId, TokenId};
+use crate::rust::expand::resolve::{Node, NodeId, Program, What};
+use crate::rust::syntax::standard_macros::derived_method;
+use crate::rust::syntax::write::on_one_line;
+
+/// The functions that rustc compiled for a bundle.
+#[derive(Default)]
+pub struct Instances {
+    /// Each by its name and its `fn`, or for a derived one the keyword of its type.
+    pub written: FxHashSet<(TokenId, String)>,
+    pub names: FxHashSet<String>,
+}
+
+impl Instances {
+    fn include(&self, program: &Program<'_>, id: NodeId) -> bool {
+        let node = &program.nodes[id];
+        let is_written = |item: &Node, name: &str| self.written.contains(&(item.anchor().id, name.to_owned()));
+        match node.what {
+            What::Derive => {
+                derived_method(node.name).is_some_and(|name| is_written(&program.nodes[program.owner(id)], name))
+            }
+            _ if !node.is_function() => false,
+            // The functions that a macro makes share one position.
+            _ if node.expansion.is_some() => self.names.contains(node.name),
+            _ => is_written(node, node.name),
+        }
+    }
+}
+
+pub struct Evidence {
+    pub compiled: BTreeSet<NodeId>,
+    pub put_back: PutBack,
+    /// The crates that it says nothing about, since the compiler has not seen all the code that may use them.
+    pub exempt: BTreeSet<CrateId>,
+}
+
+/// The impls and methods that do not run, and that the program needs all the same.
+pub enum PutBack {
+    These(BTreeSet<NodeId>),
+    All,
+}
+
+impl PutBack {
+    pub(super) fn has(&self, id: NodeId) -> bool {
+        match self {
+            Self::These(nodes) => nodes.contains(&id),
+            Self::All => true,
+        }
+    }
+}
+
+impl Evidence {
+    /// `instances` are those of a bundle of all that is `live`.
+    pub fn new(program: &Program<'_>, live: &Liveness, instances: &Instances) -> Self {
+        let compiled = live.nodes(program).map(|(id, _)| id).filter(|&id| instances.include(program, id)).collect();
+        Self { compiled, put_back: PutBack::These(BTreeSet::new()), exempt: BTreeSet::new() }
+    }
+}
+
+/// Names a function or an impl in a way that outlasts edits to other code.
+pub fn lasting_key(program: &Program<'_>, id: NodeId) -> Key {
+    let part = |id: NodeId| match &program.nodes[id] {
+        node @ Node { what: What::Impl, .. } => on_one_line(node.item().header()),
+        node => node.name.to_owned(),
+    };
+    Key::of((program.graph.crates[id.krate].label(), Vec::from_iter(program.ancestry(id).map(part))))
+}

@@ -1,0 +1,107 @@
+//! Why an item stays: the chain that leads to it from `main`.
+
+use super::{Extent, Liveness};
+use crate::diagnostic::Place;
+use crate::rust::context::BINARY;
+use crate::rust::expand::resolve::{NodeId, Program, What};
+use crate::rust::syntax::item::ImplHeader;
+use crate::rust::syntax::token::Token;
+use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::write::on_one_line;
+
+/// What became of the items of one name.
+pub enum Explanation {
+    /// For each one that stays, the steps from a root to it.
+    Chains(Vec<Vec<Step>>),
+    /// Unused code was not looked for.
+    AllKept,
+    Removed,
+    /// It may be in a crate that nothing reaches.
+    NotFound,
+}
+
+pub struct Step {
+    pub item: String,
+    pub place: Place,
+    pub remark: Option<&'static str>,
+}
+
+impl Liveness {
+    /// `name` is the end of a path, such as `merge` or `Dsu::merge`, or a crate's name.
+    pub fn explain(&self, program: &Program<'_>, name: &str) -> Explanation {
+        let name = name.replace('-', "_");
+        let wanted: Vec<&str> = name.split("::").map(|segment| segment.trim().trim_start_matches("r#")).collect();
+        let is_meant = |&id: &NodeId| is_named_item(program, id) && path_of(program, id).ends_with(&wanted);
+        let meant: Vec<NodeId> = program.nodes.iter().map(|(id, _)| id).filter(is_meant).collect();
+        let chains: Vec<_> = meant.iter().filter(|&&id| self.has(id)).map(|&id| self.chain_to(program, id)).collect();
+        match (&meant[..], &chains[..]) {
+            ([], _) => Explanation::NotFound,
+            (_, []) => Explanation::Removed,
+            _ if self.extent == Extent::Complete => Explanation::AllKept,
+            _ => Explanation::Chains(chains),
+        }
+    }
+
+    fn chain_to(&self, program: &Program<'_>, item: NodeId) -> Vec<Step> {
+        let is_worth_a_step = |&id: &NodeId| match program.nodes[id].what {
+            What::Module(_) => id == item,
+            What::Impl => true,
+            _ => is_named_item(program, id),
+        };
+        let chain: Vec<_> = std::iter::successors(Some(item), |id| self.reasons.get(id).copied()).collect();
+        let step = |id: NodeId| Step {
+            item: title(program, id),
+            place: Place { column: None, ..program.written_at(id).place() },
+            remark: self.remark_on(program, id),
+        };
+        chain.into_iter().rev().filter(is_worth_a_step).map(step).collect()
+    }
+
+    fn remark_on(&self, program: &Program<'_>, id: NodeId) -> Option<&'static str> {
+        let node = &program.nodes[id];
+        if self.hollow.contains(&id) {
+            return Some("without its body");
+        }
+        if matches!(node.what, What::Impl) {
+            return Some("stays with its trait and its type");
+        }
+        let is_main = id.krate == BINARY && node.name == "main";
+        (!is_main && !self.reasons.contains_key(&id)).then_some("used by the arena, the linker or the compiler")
+    }
+}
+
+fn is_named_item(program: &Program<'_>, id: NodeId) -> bool {
+    let node = &program.nodes[id];
+    !node.name.is_empty()
+        && !matches!(node.what, What::Import(_) | What::Export(_) | What::Derive | What::ExternCrate(_))
+}
+
+/// From the crate's name on. An impl counts as its type.
+fn path_of<'p>(program: &'p Program<'_>, id: NodeId) -> Vec<&'p str> {
+    let segment = |id: NodeId| {
+        let node = &program.nodes[id];
+        match node.what {
+            _ if node.parent.is_none() => Some(program.graph.crates[id.krate].name),
+            What::Impl => {
+                let paths = Path::all_in(ImplHeader::parse(node.item().header()).self_type);
+                paths.first()?.segments.last().map(Token::name)
+            }
+            _ => Some(node.name).filter(|name| !name.is_empty()),
+        }
+    };
+    let mut path: Vec<&str> = program.ancestry(id).filter_map(segment).collect();
+    path.reverse();
+    path
+}
+
+fn title(program: &Program<'_>, id: NodeId) -> String {
+    let node = &program.nodes[id];
+    if let What::Impl = node.what {
+        let ImplHeader { trait_path, self_type, .. } = ImplHeader::parse(node.item().header());
+        let of_trait = trait_path.map(|path| format!("{} for ", on_one_line(path))).unwrap_or_default();
+        return format!("impl {of_trait}{}", on_one_line(self_type));
+    }
+    let path = path_of(program, id);
+    let own_part = &path[usize::from(id.krate == BINARY && path.len() > 1)..];
+    own_part.join("::") + if matches!(node.what, What::Macro(_)) { "!" } else { "" }
+}

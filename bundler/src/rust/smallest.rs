@@ -1,0 +1,201 @@
+//! The search for the smallest bundle: what the compiler has shown so far, and what is remembered of it across edits.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::compiler::graph::{Graph, Owner};
+use super::compiler::target::Targets;
+use super::context::{BINARY, CrateId};
+use super::expand::repair::Repairs;
+use super::expand::repair::write_out::WriteOut;
+use super::expand::resolve::{Namespace, NodeId, Program, What};
+use super::link::Linked;
+use super::shake::{self, Complaint, Evidence, Liveness, PutBack, lasting_key};
+use super::syntax::use_tree::Path;
+use super::verify::check::Finding;
+use super::verify::{Attempt, Difference, Outlook, Proof};
+use crate::cache::{self, Key};
+use crate::diagnostic::{Place, Result, fault};
+
+/// After so many compiles, every impl is put back.
+const MAX_ROUNDS: usize = 48;
+
+pub struct Search {
+    pub evidence: Evidence,
+    /// Why some crates are exempt.
+    pub note: Option<String>,
+    rounds: usize,
+    last_errors: FxHashSet<String>,
+}
+
+/// What an attempt lacked.
+pub struct Lack {
+    pub wanted: PutBack,
+    errors: FxHashSet<String>,
+}
+
+/// It only saves rounds: whatever comes of it is compiled and proven.
+#[derive(Serialize, Deserialize)]
+struct Memory {
+    /// The libraries' functions. With fewer of them, less may have to be put back.
+    compiled: FxHashSet<Key>,
+    put_back: FxHashSet<Key>,
+}
+
+impl Search {
+    /// `probe` is a bundle of all that is `live` by name. If that is not proven, no smaller one will be.
+    pub fn start(
+        program: &Program<'_>,
+        live: &Liveness,
+        probe: &Attempt,
+        entry: &[Path],
+        targets: &Targets,
+    ) -> Result<Self> {
+        require_proof(probe)?;
+        let mut search = Self {
+            evidence: Evidence::new(program, live, &probe.instances()?),
+            note: None,
+            rounds: 0,
+            last_errors: FxHashSet::default(),
+        };
+        let mut causes = exemptions(program.graph, &probe.linked, targets);
+        if !entry.iter().all(|path| search.is_compiled(program, path)) {
+            causes.push(Exemption { user: BINARY, reason: "`main` does not call the arena's function".into() });
+        }
+        search.exempt(program.graph, &causes);
+        let memory = cache::recall::<Memory>("smallest", memory_key(program))?;
+        if let Some(memory) = memory.filter(|memory| memory.compiled.is_subset(&search.library_functions(program))) {
+            let candidates =
+                live.nodes(program).filter(|(_, node)| matches!(node.what, What::Impl | What::Member | What::Derive));
+            let known = candidates.map(|(id, _)| id).filter(|&id| memory.put_back.contains(&lasting_key(program, id)));
+            search.evidence.put_back = PutBack::These(known.collect());
+        }
+        Ok(search)
+    }
+
+    fn exempt(&mut self, graph: &Graph<'_>, causes: &[Exemption]) {
+        self.evidence.exempt = causes.iter().flat_map(|cause| graph.closure(cause.user)).collect();
+        let widest = causes.iter().max_by_key(|cause| graph.closure(cause.user).len());
+        self.note = widest.map(|Exemption { user, reason }| match *user {
+            BINARY => format!("unused code was found by name alone, since {reason}"),
+            krate => format!("{} was trimmed by name alone, since {reason}", graph.crates[krate].label()),
+        });
+    }
+
+    fn is_compiled(&self, program: &Program<'_>, path: &Path) -> bool {
+        let Some(root) = program.crates[BINARY].root else { return false };
+        let found = program.resolve_path(root, path, Namespace::Value);
+        let is_it = |&id: &NodeId| match found.associated {
+            Some(_) => path.segments.last().is_some_and(|last| last.name() == program.nodes[id].name),
+            None => found.nodes().any(|function| function == id),
+        };
+        self.evidence.compiled.iter().any(is_it)
+    }
+
+    fn library_functions(&self, program: &Program<'_>) -> FxHashSet<Key> {
+        let in_libraries =
+            self.evidence.compiled.iter().filter(|id| program.graph.crates[id.krate].owner != Owner::Solution);
+        in_libraries.map(|&id| lasting_key(program, id)).collect()
+    }
+
+    /// What to put back after an attempt: nothing if it is proven. The error says why no attempt will be.
+    pub fn wants<'a>(&self, program: &Program<'_>, live: &Liveness, attempt: &'a Attempt) -> Result<Option<Lack>> {
+        let Err(why) = require_proof(attempt) else { return Ok(None) };
+        if live.withheld().next().is_none() {
+            return Err(why);
+        }
+        let complaint = |error: &'a Finding| Complaint {
+            headline: &error.text,
+            details: &error.details,
+            is_repeated: self.last_errors.contains(&error.text),
+        };
+        let complaints: Vec<_> = attempt.errors().map(complaint).collect();
+        // It differs if, without some impl, a method call or an inferred type has come to mean another.
+        let wanted = if complaints.is_empty() || self.rounds >= MAX_ROUNDS {
+            PutBack::All
+        } else {
+            PutBack::These(live.wanted_by(program, &complaints))
+        };
+        Ok(Some(Lack { wanted, errors: attempt.errors().map(|error| error.text.clone()).collect() }))
+    }
+
+    pub fn outlook(&self) -> Outlook {
+        if self.rounds == 0 { Outlook::ShouldCompile } else { Outlook::MayNotCompile }
+    }
+
+    pub fn put_back(&mut self, lack: Lack) {
+        self.rounds += 1;
+        self.last_errors = lack.errors;
+        match (&mut self.evidence.put_back, lack.wanted) {
+            (PutBack::These(known), PutBack::These(more)) => known.extend(more),
+            (known, _) => *known = PutBack::All,
+        }
+    }
+
+    pub fn remember(&self, program: &Program<'_>) -> Result<()> {
+        let PutBack::These(put_back) = &self.evidence.put_back else { return Ok(()) };
+        if self.rounds == 0 {
+            return Ok(());
+        }
+        let put_back = put_back.iter().map(|&id| lasting_key(program, id)).collect();
+        cache::remember(
+            "smallest",
+            memory_key(program),
+            &Memory { compiled: self.library_functions(program), put_back },
+        )
+    }
+}
+
+/// Why the compiler's word is not taken for a crate and all that it depends on.
+struct Exemption {
+    user: CrateId,
+    reason: String,
+}
+
+/// A function that is not compiled here may still run at the judge, if the code is another there.
+fn exemptions(graph: &Graph<'_>, linked: &Linked, targets: &Targets) -> Vec<Exemption> {
+    let mut causes = Vec::new();
+    for (&krate, at) in &linked.left_open {
+        // A registry crate's other code is taken to use only what that crate can name.
+        let user = if graph.crates[krate].owner == Owner::ThirdParty { krate } else { BINARY };
+        let reason = format!("the judge decides the condition at {}", Place { column: None, ..at.place() });
+        causes.push(Exemption { user, reason });
+    }
+    if targets.pointer_width().is_none() {
+        causes.push(Exemption { user: BINARY, reason: "the judge's pointers have another width".into() });
+    }
+    causes
+}
+
+/// One text serves all that a macro makes, so its items cannot go one by one until its calls are written out.
+pub fn write_out_items(program: &Program<'_>, live: &Liveness, linked: &Linked, targets: &Targets) -> Repairs {
+    let causes = exemptions(program.graph, linked, targets);
+    let exempt: BTreeSet<CrateId> = causes.iter().flat_map(|cause| program.graph.closure(cause.user)).collect();
+    let (write_out, mut repairs) = (WriteOut::new(program), Repairs::default());
+    for call in shake::item_calls(program, live) {
+        if call.krate != BINARY && !exempt.contains(&call.krate) {
+            write_out.to_save_space(call, &mut repairs);
+        }
+    }
+    repairs
+}
+
+fn require_proof(attempt: &Attempt) -> Result<()> {
+    match &attempt.proof {
+        Some(Proof::Same) => Ok(()),
+        Some(Proof::Unknown(why)) => Err(why.clone()),
+        Some(Proof::Differs(differences)) => Err(Difference::describe(&[&differences[0]], "it")),
+        None => {
+            let (text, origin) =
+                attempt.errors().next().map(|error| (&*error.text, error.origin.clone())).unwrap_or_default();
+            Err(fault!("it did not compile: {text}").at(origin.map(|(_, place)| place)))
+        }
+    }
+}
+
+fn memory_key(program: &Program<'_>) -> Key {
+    let crates: BTreeSet<_> = program.graph.crates.iter().map(|krate| (krate.root_file(), &krate.features)).collect();
+    Key::of(crates)
+}

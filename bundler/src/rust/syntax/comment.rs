@@ -1,0 +1,65 @@
+//! The plain comments of the solution, each kept on the token that it is about. Doc comments are tokens themselves.
+
+use super::token::Gap;
+use crate::rust::context::{Context, Name};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Comment {
+    pub text: Name,
+    pub gap_before: Gap,
+    pub gap_after: Gap,
+}
+
+#[derive(Clone, Default, Debug)]
+pub struct Comments {
+    pub before: Vec<Comment>,
+    /// Just after a group's opening delimiter.
+    pub inside: Vec<Comment>,
+    pub after: Vec<Comment>,
+}
+
+/// Those in the text between two tokens.
+pub fn between_tokens(mut text: &str, context: &Context) -> Vec<Comment> {
+    let mut comments = Vec::new();
+    while let Some(length) = length(text.trim_start()) {
+        let (comment, rest) = text.trim_start().split_at(length);
+        let comment = context.intern(&comment.trim_end().replace("\r\n", "\n"));
+        comments.push(Comment { text: comment, gap_before: leading_gap(text), gap_after: leading_gap(rest) });
+        text = rest;
+    }
+    comments
+}
+
+/// How many of the comments between two tokens end the line of the first.
+pub fn trailing(comments: &[Comment]) -> usize {
+    let on_line = &comments[..comments.iter().take_while(|comment| comment.gap_before < Gap::Line).count()];
+    if on_line.last().is_some_and(|last| last.gap_after >= Gap::Line) { on_line.len() } else { 0 }
+}
+
+/// How many of the comments before a token stand apart from it.
+pub fn detached(comments: &[Comment]) -> usize {
+    comments.iter().rposition(|comment| comment.gap_after == Gap::BlankLine).map_or(0, |last| last + 1)
+}
+
+fn leading_gap(text: &str) -> Gap {
+    match text[..text.len() - text.trim_start().len()].matches('\n').count() {
+        0 => Gap::Space,
+        1 => Gap::Line,
+        _ => Gap::BlankLine,
+    }
+}
+
+fn length(text: &str) -> Option<usize> {
+    if text.starts_with("//") {
+        return Some(text.find('\n').unwrap_or(text.len()));
+    }
+    let (mut depth, mut end) = (0, 0);
+    while text.starts_with("/*") && (depth > 0 || end == 0) {
+        (depth, end) = match text.as_bytes().get(end..end + 2)? {
+            b"/*" => (depth + 1, end + 2),
+            b"*/" => (depth - 1, end + 2),
+            _ => (depth, end + 1),
+        };
+    }
+    (end > 0).then_some(end)
+}

@@ -1,0 +1,155 @@
+//! Finds code that needs Unix, in a bundle for a judge that runs Windows.
+
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::{Diagnostic, fault};
+use crate::rust::compiler::graph::Owner;
+use crate::rust::compiler::target::Platform;
+use crate::rust::context::{Name, Origin, TokenId};
+use crate::rust::expand::load::cfg;
+use crate::rust::expand::resolve::{Mention, Namespace, NodeId, Program, ScopeId, Target, What};
+use crate::rust::shake::Liveness;
+use crate::rust::syntax::attribute::Attribute;
+use crate::rust::syntax::grammar;
+use crate::rust::syntax::predicate::{self, Truth};
+use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+use crate::rust::syntax::use_tree::Path;
+use crate::wording::Words;
+
+const MOST_WARNINGS: usize = 5;
+
+/// Functions that solutions declare for fast input or a larger stack, and that the C library of Windows lacks.
+static UNIX_FUNCTIONS: Words = Words::new(
+    "brk clock_gettime fcntl fork fread_unlocked fwrite_unlocked getc_unlocked getchar_unlocked getrlimit getrusage \
+    gettimeofday ioctl madvise mmap mprotect mremap munmap nanosleep posix_memalign putc_unlocked putchar_unlocked sbrk \
+    setrlimit sigaction sigaltstack syscall sysconf usleep",
+);
+
+/// A warning for each of the first few lines, the user's own first.
+pub fn needs_unix(program: &Program<'_>, live: &Liveness, judge: &Platform) -> Vec<Diagnostic> {
+    if !judge.is_windows() {
+        return Vec::new();
+    }
+    let mut search = Search { program, judge, switched_off: FxHashSet::default(), found: Vec::new() };
+    for node in program.nodes.values() {
+        // The tokens of any other node are among its parent's.
+        if node.parent.is_none() || node.parent == node.expansion {
+            search.switch_off(node.item().tokens);
+        }
+    }
+    for (id, _) in live.nodes(program) {
+        if !search.is_off(id) {
+            search.look_at(id, live);
+        }
+    }
+    let mut found = search.found;
+    found.sort_by_key(|(at, _)| program.graph.crates[at.file.krate].owner == Owner::ThirdParty);
+    let mut lines = FxHashSet::default();
+    found.retain(|(at, _)| lines.insert((&at.file.path, at.line)));
+    let warn = |(at, what): (Origin, String)| {
+        fault!("`{what}` needs Unix, and the judge runs Windows")
+            .at(at.place())
+            .help("do without it, or put it under `#[cfg(unix)]` beside code for other systems")
+    };
+    found.into_iter().take(MOST_WARNINGS).map(warn).collect()
+}
+
+struct Search<'a> {
+    program: &'a Program<'a>,
+    judge: &'a Platform,
+    /// What the judge's compiler does not see.
+    switched_off: FxHashSet<TokenId>,
+    found: Vec<(Origin, String)>,
+}
+
+impl Search<'_> {
+    fn switch_off(&mut self, tokens: &[Token]) {
+        tokens.walk_lists(&mut |list| {
+            for index in 0..list.len() {
+                let Some(attribute) = Attribute::parse(&list[index..]).filter(|&found| self.is_false(found)) else {
+                    continue;
+                };
+                let rest = &list[index + attribute.0.len()..];
+                let rest = &rest[grammar::attributes(rest)..];
+                let length = cfg::extent(rest).filter(|_| !attribute.is_inner()).unwrap_or(rest.len());
+                self.switched_off.extend(rest[..length].ids());
+            }
+        });
+    }
+
+    fn is_false(&self, attribute: Attribute<'_>) -> bool {
+        let truth = || predicate::reduce(attribute.arguments(), &mut |flag, _| self.judge.has(&flag));
+        attribute.name() == "cfg" && matches!(truth(), Truth::Known(false))
+    }
+
+    fn is_off(&self, id: NodeId) -> bool {
+        self.program.ancestry(id).any(|node| self.switched_off.contains(&self.program.nodes[node].anchor().id))
+    }
+
+    fn look_at(&mut self, id: NodeId, live: &Liveness) {
+        let (program, node) = (self.program, &self.program.nodes[id]);
+        for mention in live.mentions(id, node) {
+            if let Mention::Name(scope, name) = *mention {
+                self.look_at_call(id, scope, name);
+            }
+            if let Mention::Path(scope, path) = mention {
+                let meanings =
+                    [Namespace::Type, Namespace::Value].map(|space| program.resolve_path(*scope, path, space));
+                self.look_at_path(path, meanings.iter().flat_map(|found| &found.targets));
+            }
+        }
+        if let Some(imported) = node.imported() {
+            self.look_at_path(&imported.import.path, imported.found.targets());
+        }
+        let is_declared = matches!(program.nodes[program.owner(id)].what, What::ExternBlock);
+        if is_declared && UNIX_FUNCTIONS.has(node.name) {
+            self.found.push((node.at(), node.name.to_owned()));
+        }
+        // A registry crate may name a device in order to try it.
+        if matches!(node.what, What::Value | What::Member) && program.graph.crates[id.krate].owner != Owner::ThirdParty
+        {
+            node.item().tokens.walk(&mut |token| {
+                let is_device = token.kind == Kind::Literal && token.text.starts_with("\"/dev/");
+                if is_device && !self.switched_off.contains(&token.id) {
+                    self.found.push((token.at, token.text.trim_matches('"').to_owned()));
+                }
+            });
+        }
+    }
+
+    /// A bare name may be a variable's, so only a call of it counts.
+    fn look_at_call(&mut self, id: NodeId, scope: ScopeId, name: Name) {
+        let found = self.program.lookup(scope, name, Namespace::Value);
+        if !self.are_missing(&found.targets) {
+            return;
+        }
+        self.program.nodes[id].item().tokens.walk_lists(&mut |list| {
+            for (index, token) in list.iter().enumerate() {
+                let is_call = token.text == name
+                    && list.text(index + 1) == "("
+                    && !matches!(list.before(index), "." | "::" | "fn");
+                if is_call && !self.switched_off.contains(&token.id) {
+                    self.found.push((token.at, name.to_owned()));
+                }
+            }
+        });
+    }
+
+    fn are_missing(&self, targets: &[Target]) -> bool {
+        !targets.is_empty() && targets.iter().all(|target| matches!(target, Target::Node(node) if self.is_off(*node)))
+    }
+
+    fn look_at_path<'t>(&mut self, path: &Path, targets: impl Iterator<Item = &'t Target>) {
+        let (names, targets): (Vec<_>, Vec<_>) =
+            (path.segments.iter().map(Token::name).collect(), targets.copied().collect());
+        let is_standard = targets.iter().any(|target| matches!(target, Target::Outside(None, _)));
+        let is_unix_module = names.windows(2).any(|pair| matches!(pair, ["os", "unix" | "fd" | "linux"]));
+        let needs_unix = (is_standard && is_unix_module) || self.are_missing(&targets);
+        if let Some(first) = path.segments.first()
+            && needs_unix
+            && !self.switched_off.contains(&first.id)
+        {
+            self.found.push((first.at, names.join("::")));
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The solution's own comments.
+
+use arena_tests::{Output, Project};
+
+fn bundled(main: &str) -> Output {
+    let bundle = Project::new(&format!("//- crate main 2021\n{main}\n")).arena("bundle");
+    bundle.ok().says("the same program");
+    bundle
+}
+
+#[test]
+fn each_stays_where_it_was_written() {
+    let main = "// Problem A\n\nfn main() { // entry\n    // first\n\n    let a = 1 /* one */ + 2; // three\n    /* second */\n    \
+        f(a, /* loudly */ true);\n    // last\n}\n\n// above\n/// Doc.\nfn f(_: u8, _: bool) {\n    // nothing\n} // after\n// the end";
+    assert_eq!(bundled(main).stdout, format!("{main}\n"));
+}
+
+#[test]
+fn those_of_an_unused_item_go_with_it() {
+    let main = "fn main() {} // stays\n// about spare\nfn spare() {} // spare too\n";
+    assert_eq!(bundled(main).stdout, "fn main() {} // stays\n");
+}
+
+#[test]
+fn one_above_a_decided_condition_or_a_rewritten_path_stays() {
+    let project = Project::new(
+        "//- crate main 2021 lib\nfn main() {\n    // decided\n    #[cfg(not(test))]\n    let _ = 1;\n    // rewritten\n    ::lib::f();\n}\n//- crate lib 2021\npub fn f() {}\n",
+    );
+    project.arena("bundle").ok().says("// decided\n    let _").says("// rewritten\n    crate::lib::f()");
+}
+
+fn with_a_library_and_a_dependency() -> Project {
+    Project::new(
+        "//- crate main 2021 kit\nmod part; // of the binary\nfn main() { part::f() }\n//- src/part.rs\n// Top of the file.\r\n\r\nuse std::mem;\r\n\
+         pub fn f() {\r\n    kit::g() // in a module\r\n}\r\n//- crate kit 2021\n// in a dependency\npub fn g() {}\n",
+    )
+}
+
+#[test]
+fn a_module_keeps_its_own_and_a_dependency_does_not() {
+    let bundle = with_a_library_and_a_dependency().arena("bundle");
+    bundle
+        .ok()
+        .says("mod part {\n    // Top of the file.\n")
+        .says("kit::g() // in a module\n")
+        .never_says("in a dependency");
+}
+
+#[test]
+fn they_go_when_everything_is_minified() {
+    with_a_library_and_a_dependency().arena("bundle --minify all").ok().never_says("//");
+}
+
+#[test]
+fn one_in_a_macros_input_does_not_change_what_is_stringified() {
+    bundled("fn main() { println!(\"{}\", stringify!(a/* b */c // d\n e)); }").says("/* b */");
+}

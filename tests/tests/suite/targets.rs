@@ -1,0 +1,128 @@
+//! Conditions on the target, which `--smallest` decides.
+
+use arena_tests::{Output, Project, run};
+
+const WINDOWS: &str = "--target x86_64-pc-windows-msvc";
+
+fn printing(call: &str, library: &str) -> Project {
+    Project::new(&format!(
+        "//- crate main 2021 lib\nfn main() {{ println!(\"{{}}\", lib::{call}); }}\n//- crate lib 2021\n{library}\n"
+    ))
+}
+
+fn by_system() -> Project {
+    printing("name()", "#[cfg(windows)] pub fn name() -> u8 { 111 }\n#[cfg(not(windows))] pub fn name() -> u8 { 222 }")
+}
+
+fn compiled_as_if_on_windows(project: &Project, bundle: &Output) -> Output {
+    project.write("bundle.rs", &bundle.stdout);
+    let flags = "-Aexplicit_builtin_cfgs_in_flags --cfg windows --edition 2021 --emit=metadata bundle.rs";
+    run(project.command("rustc").args(flags.split(' ')), "")
+}
+
+#[test]
+fn an_ordinary_bundle_keeps_the_code_for_every_target() {
+    by_system().arena(&format!("bundle {WINDOWS}")).ok().says("111").says("222").never_says("compile_error");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_smallest_refuses_to_compile_where_a_decision_would_be_another() {
+    let project = by_system();
+    let bundle = project.smallest("");
+    compiled_as_if_on_windows(&project, bundle.never_says("111")).exits(1).says("bundled for");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_condition_in_a_macro_is_decided_and_guarded() {
+    let project = printing(
+        "pick!()",
+        "#[macro_export] macro_rules! pick { () => {{ #[cfg(windows)] let n = 1; #[cfg(not(windows))] let n = 2; n }} }",
+    );
+    compiled_as_if_on_windows(&project, &project.smallest("")).exits(1).says("bundled for");
+}
+
+#[test]
+fn a_condition_in_unused_code_needs_no_guard() {
+    let library =
+        "pub fn one() -> u8 { 1 }\n#[cfg(windows)] pub fn other() {}\npub fn third() -> bool {\ncfg!(unix)\n}";
+    printing("one()", library).smallest("").never_says("compile_error");
+}
+
+#[cfg(unix)]
+#[test]
+fn what_differs_between_this_machine_and_the_judges_is_left_to_the_judge() {
+    by_system().smallest(WINDOWS).says("111").says("222").says("the judge decides the condition at lib/src/lib.rs:1");
+}
+
+#[cfg(all(unix, target_pointer_width = "64"))]
+#[test]
+fn what_is_the_same_on_both_is_decided() {
+    let library = "#[cfg(target_pointer_width = \"32\")] pub fn n() -> u8 { 111 }\n#[cfg(target_pointer_width = \"64\")] pub fn n() -> u8 { 2 }";
+    printing("n()", library)
+        .smallest("--judge codeforces")
+        .never_says("111")
+        .says("bundled for x86_64-pc-windows-msvc");
+}
+
+#[test]
+fn a_function_that_only_the_judge_may_call_keeps_its_body() {
+    let library = "pub fn n() -> u8 { if cfg!(ONLINE_JUDGE) { theirs() } else { 1 } } fn theirs() -> u8 { 111 }";
+    printing("n()", library).smallest("").says("111");
+}
+
+#[test]
+fn an_unknown_target_is_an_error() {
+    by_system().arena("bundle --target windows").exits(2).says("the target `windows`").says("--print target-list");
+}
+
+#[cfg(unix)]
+mod for_a_windows_judge {
+    use super::*;
+
+    fn bundled(code: &str) -> Output {
+        let bundle =
+            Project::new(&format!("//- crate main 2021\n{code}\n")).arena("bundle --judge codeforces --no-check");
+        bundle.ok();
+        bundle
+    }
+
+    #[test]
+    fn a_unix_module_is_warned_of_at_its_line() {
+        bundled("fn main() {\n    let _: std::os::fd::RawFd = 0;\n}").says("needs Unix").says("src/main.rs:2");
+    }
+
+    #[test]
+    fn so_is_a_function_that_its_c_library_lacks() {
+        bundled("extern \"C\" { fn getchar_unlocked() -> i32; }\nfn main() { unsafe { getchar_unlocked() }; }")
+            .says("needs Unix");
+    }
+
+    #[test]
+    fn so_is_a_device() {
+        bundled("fn main() { std::fs::read(\"/dev/stdin\").ok(); }").says("`/dev/stdin` needs Unix");
+    }
+
+    #[test]
+    fn so_is_a_path_to_what_only_unix_has() {
+        bundled("mod fast { #[cfg(unix)] pub fn read() {} }\nfn main() { fast::read() }")
+            .says("`fast::read` needs Unix");
+    }
+
+    #[test]
+    fn so_is_a_call_of_what_only_unix_has() {
+        bundled("#[cfg(unix)] fn read() {}\nfn main() { read() }").says("`read` needs Unix");
+    }
+
+    #[test]
+    fn code_under_a_condition_is_not() {
+        let code = "#[cfg(unix)] use std::os::fd::RawFd;\n#[cfg(unix)] fn read() {}\nfn main() { #[cfg(unix)] { let _: RawFd = 0; read() } }";
+        bundled(code).never_says("needs Unix");
+    }
+
+    #[test]
+    fn nor_is_unused_code() {
+        bundled("fn spare(_: std::os::fd::RawFd) {}\nfn main() {}").never_says("needs Unix");
+    }
+}
