@@ -77,6 +77,14 @@ fn supertraits_are_put_back_level_by_level() {
 }
 
 #[test]
+fn so_is_what_stands_behind_a_bound_that_the_error_does_not_explain() {
+    let library = "pub trait Zero {} impl Zero for u8 {} impl Zero for u16 {}
+        pub trait Monoid: Zero {} impl<T: Zero> Monoid for T {} pub trait Ring: Monoid {} impl<T: Monoid> Ring for T {}
+        pub trait Same { fn same(self) -> Self; } impl<T: Ring + Copy> Same for T { fn same(self) -> T { self } }";
+    with_library(r#"println!("{}", 7u8.same());"#, library).smallest("").never_says("u16");
+}
+
+#[test]
 fn one_empty_body_in_the_trait_serves_all_its_impls() {
     let bundle = trims(
         r#"println!("{}", 1u8.a() + 1u16.a() + 1u32.a() + 1u8.b());"#,

@@ -49,6 +49,12 @@ impl<'a> Complaint<'a> {
         self.headline.starts_with("no ") || self.details.iter().any(|text| text.contains(NAMES_AN_IMPL))
     }
 
+    /// For a method that exists, each bound that does not hold. Why it does not is left unsaid.
+    pub(super) fn unmet_bounds(&self) -> Vec<Clue<'a>> {
+        let lists = self.details.iter().filter(|text| text.contains("trait bound") && text.contains("not satisfied"));
+        lists.flat_map(|text| text.lines()).map(Clue::of).collect()
+    }
+
     /// The most telling first, and all of them together last.
     pub(super) fn clues(&self) -> Vec<Clue<'a>> {
         let is_list = |text: &&String| text.contains("other types implement");

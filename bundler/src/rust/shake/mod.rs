@@ -1,6 +1,7 @@
 //! Finds the code that the program uses. Everything reachable from `main` is marked, and the rest can go.
 //! Whatever is in doubt is marked.
 
+mod bounds;
 mod calls;
 mod clues;
 mod evidence;

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::Liveness;
+use super::bounds::Bounds;
 use super::clues::{Clue, Complaint, SHAPES};
 use super::headers::{Headers, nominal_types};
 use super::members::members_of;
@@ -46,20 +47,39 @@ impl Liveness {
     /// One error often causes others. So a loose fit waits until its error comes again, or there is nothing better.
     pub fn wanted_by(&self, program: &Program<'_>, complaints: &[Complaint<'_>]) -> BTreeSet<NodeId> {
         let headers = Headers::index(program);
-        let candidates: Vec<_> = self.withheld().map(|id| Candidate::of(program, &headers, id)).collect();
+        let describe = |id: NodeId| Candidate::of(program, &headers, id);
+        let (candidates, bounds) = (Vec::from_iter(self.withheld().map(describe)), Bounds::index(program, &headers));
+        let present: Vec<_> = self
+            .nodes(program)
+            .filter(|(_, node)| matches!(node.what, What::Impl))
+            .map(|(id, _)| describe(id))
+            .collect();
         let answer = |complaint: &Complaint<'_>, fits: &[Fit]| {
             let clues = complaint.clues();
             let mut answers = fits.iter().flat_map(|&fit| clues.iter().map(move |clue| (clue, fit)));
             answers.find_map(|(clue, fit)| Some(clue.best_of(&candidates, fit)).filter(|best| !best.is_empty()))
         };
         let mut wanted = BTreeSet::new();
-        for complaint in complaints.iter().filter(|complaint| complaint.is_direct()) {
-            wanted.extend(answer(complaint, &FITS[..if complaint.is_repeated { 3 } else { 1 }]).unwrap_or_default());
+        for complaint in complaints {
+            for bound in complaint.unmet_bounds() {
+                wanted.extend(bound.impls_behind(&bounds, &candidates, &present));
+            }
+            if complaint.is_direct() {
+                wanted
+                    .extend(answer(complaint, &FITS[..if complaint.is_repeated { 3 } else { 1 }]).unwrap_or_default());
+            }
         }
         for fit in FITS {
             if wanted.is_empty() {
                 wanted.extend(complaints.iter().filter_map(|complaint| answer(complaint, &[fit])).flatten());
             }
+        }
+        if wanted.is_empty() {
+            let clues: Vec<_> = complaints.iter().flat_map(Complaint::clues).collect();
+            let traits = bounds.closure(|name| clues.iter().any(|clue| clue.has(name)));
+            wanted.extend(
+                candidates.iter().filter(|candidate| traits.contains(candidate.name)).map(|candidate| candidate.id),
+            );
         }
         if wanted.is_empty() {
             return self.withheld().collect();
@@ -89,15 +109,40 @@ impl Liveness {
 }
 
 impl Clue<'_> {
+    /// Of each trait behind a bound, the impl that fits its type, unless one that is `present` fits as well.
+    fn impls_behind(&self, bounds: &Bounds, candidates: &[Candidate], present: &[Candidate]) -> Vec<NodeId> {
+        let mut traits = bounds.closure(|name| self.has(name));
+        traits.extend(candidates.iter().map(|candidate| candidate.name).filter(|name| self.has(name)));
+        let mut wanted = Vec::new();
+        for name in traits {
+            let fits = |candidate: &&Candidate| {
+                candidate.name == name && self.has_all(&candidate.self_type) && self.has_all(&candidate.trait_arguments)
+            };
+            let nearest =
+                |among: &[Candidate]| among.iter().filter(fits).map(|candidate| self.distance_to(candidate)).min();
+            let (withheld, present) = (nearest(candidates), nearest(present));
+            if present.is_none() || withheld < present {
+                let is_nearest = |candidate: &&Candidate| Some(self.distance_to(candidate)) == withheld;
+                wanted.extend(candidates.iter().filter(fits).filter(is_nearest).map(|candidate| candidate.id));
+            }
+        }
+        wanted
+    }
+
+    fn has_all(&self, names: &[Name]) -> bool {
+        names.iter().all(|name| self.has(name))
+    }
+
     fn best_of(&self, candidates: &[Candidate], fit: Fit) -> Vec<NodeId> {
-        let has_all = |names: &[Name]| names.iter().all(|name| self.has(name));
         let fits = |candidate: &&Candidate| {
             let is_named = self.has(candidate.name) || self.methods_of(candidate).next().is_some();
             match fit {
-                Fit::Exact => is_named && has_all(&candidate.self_type) && has_all(&candidate.trait_arguments),
-                Fit::NameAndType => is_named && has_all(&candidate.self_type),
+                Fit::Exact => {
+                    is_named && self.has_all(&candidate.self_type) && self.has_all(&candidate.trait_arguments)
+                }
+                Fit::NameAndType => is_named && self.has_all(&candidate.self_type),
                 Fit::Name => is_named,
-                Fit::Type => candidate.is_for_own_type && has_all(&candidate.self_type),
+                Fit::Type => candidate.is_for_own_type && self.has_all(&candidate.self_type),
             }
         };
         let distance = |candidate: &Candidate| matches!(fit, Fit::Exact).then(|| self.distance_to(candidate));
