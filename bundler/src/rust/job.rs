@@ -62,7 +62,7 @@ fn smallest_or_else_plain(setting: &Setting<'_>) -> Result<Bundle> {
         }
     };
     // Macro calls that were written out can take more room than was gained.
-    let is_smaller = |plain: &Bundle| plain.text.len() + GUARD_BYTES < smallest.text.len();
+    let is_smaller = |plain: &Bundle| plain.usual_bytes + GUARD_BYTES < smallest.usual_bytes;
     if unchecked_plain(setting).is_ok_and(|plain| is_smaller(&plain)) {
         let mut plain = pipeline::run(setting, Shaking::ByName)?;
         if is_smaller(&plain) && plain.is_proven() {

@@ -103,6 +103,8 @@ impl std::fmt::Display for Assurance {
 
 pub struct Bundle {
     pub text: String,
+    /// Its size before anything was done to the layout to make it fit.
+    usual_bytes: usize,
     pub assurance: Assurance,
     pub edition: Edition,
     /// Largest first.

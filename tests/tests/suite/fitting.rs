@@ -55,6 +55,18 @@ fn the_smallest_is_tried_next() {
 }
 
 #[test]
+fn the_smallest_that_fits_as_it_is_beats_an_ordinary_one_that_is_narrowed() {
+    let project = nested(&"x += 1;\n".repeat(4));
+    project.replace(
+        "src/main.rs",
+        "mod a {",
+        "mod a { impl std::ops::Neg for N { type Output = (); fn neg(self) {} } pub struct N;",
+    );
+    project.replace("src/main.rs", "fn main() {", "fn main() { a::N;");
+    limited(&project, usual_size(&project) - 1, "--smallest").ok().never_says("ordinary bundle").never_says("Neg");
+}
+
+#[test]
 fn without_the_proof_it_is_only_suggested() {
     limited(&with_an_unused_impl(), 500, "--no-check").exits(1).says("leave out `--no-check`");
 }

@@ -1,6 +1,6 @@
 //! Makes a file fit the judge's limit while it stays readable, or says what else would.
 
-use super::layout::{Emitted, Minify, Style, lay_out};
+use super::layout::{Emitted, Minify, Squeeze, Style, lay_out};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::Judge;
 use crate::rust::compiler::graph::Graph;
@@ -18,7 +18,7 @@ pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style, judge: &Judge) -> 
     }
     let with_note = |emitted: Emitted, spaces: usize, more: &str| {
         let note = format!("to fit {}'s limit, the code is indented by {}{more}", judge.name, counted(spaces, "space"));
-        Emitted { squeeze: Some(note), ..emitted }
+        Emitted { squeeze: Some(Squeeze { note, bytes_before: usual.text.len() }), ..emitted }
     };
     // If the tightest layout does not fit, none does.
     let tightest = lay_out(&without_comments(linked), graph, style, 1)?;

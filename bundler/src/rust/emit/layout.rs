@@ -29,6 +29,12 @@ pub struct Style {
     pub licences: Licences,
 }
 
+/// What was done to make a file fit.
+pub struct Squeeze {
+    pub note: String,
+    pub bytes_before: usize,
+}
+
 pub struct Emitted {
     pub text: String,
     pub map: SourceMap,
@@ -36,8 +42,7 @@ pub struct Emitted {
     pub shares: Vec<Share>,
     /// Only a probe has these.
     pub keywords: Vec<Keyword>,
-    /// What was done to make it fit.
-    pub squeeze: Option<String>,
+    pub squeeze: Option<Squeeze>,
     pub warnings: Vec<Diagnostic>,
     pub files_read: Vec<std::path::PathBuf>,
 }
