@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<Status> {
         terminal::say(format_args!(
             "{:>11} {:>3}%  {}",
             grouped(share.bytes),
-            share.bytes * 100 / bundle.text.len(),
+            share.bytes * 100 / bundle.text.len().max(1),
             share.name
         ));
     }

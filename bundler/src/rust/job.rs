@@ -96,7 +96,7 @@ fn smallest_if_too_large(setting: &Setting<'_>) -> Result<Bundle> {
             Ok(smallest)
         }
         Err(why) => {
-            plain.warnings.push(why.demoted_under("`--smallest` was tried, and did not help"));
+            plain.warnings.push(why.demoted_under("`--smallest` was tried, and does not make it fit"));
             Ok(plain)
         }
     }

@@ -264,11 +264,9 @@ impl Pipeline<'_> {
             let repairs = smallest::write_out_items(program, live, linked, targets);
             return if repairs.is_empty() { Ok(emit::probe(linked)) } else { Err(Retry::Repair(repairs).into()) };
         }
-        // Each round of a search only adds code, and nobody has asked for this search.
-        if self.shaking != options.shaking
-            && self.search.is_some()
-            && let Some(excess) = options.judge.excess(&emit::probe(linked).text)
-        {
+        // Each round of a search only adds code, so this one need not go on.
+        let searches_only_to_fit = self.search.is_some() && options.shaking != Shaking::Smallest;
+        if searches_only_to_fit && let Some(excess) = options.judge.excess(&emit::probe(linked).text) {
             return Err(fault!("minified, it would be at least {}", excess.0).into());
         }
         Ok(emit::emit(linked, program.graph, options.style, &options.judge)?)

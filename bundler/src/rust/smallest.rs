@@ -163,7 +163,7 @@ fn exemptions(graph: &Graph<'_>, linked: &Linked, targets: &Targets) -> Vec<Exem
         let reason = format!("the judge decides the condition at {}", Place { column: None, ..at.place() });
         causes.push(Exemption { user, reason });
     }
-    if targets.pointer_width().is_none() {
+    if targets.shared("target_pointer_width").is_none() {
         causes.push(Exemption { user: BINARY, reason: "the judge's pointers have another width".into() });
     }
     causes

@@ -74,3 +74,10 @@ fn a_name_that_doubles_is_refused() {
 fn the_text_of_literals_counts_towards_the_limit_on_expansions() {
     including_a_doubled_name(&"x".repeat(1 << 20), 12).arena("bundle --no-check").exits(2).says("limit of 500 MiB");
 }
+
+#[test]
+fn an_empty_program_is_an_error_and_no_panic() {
+    let project = Project::new("//- crate main 2021\n");
+    project.arena("bundle").exits(2).says("`main` function not found");
+    project.arena("bundle --no-check").ok();
+}

@@ -41,7 +41,7 @@ fn a_module_keeps_its_own_and_a_dependency_does_not() {
     let bundle = with_a_library_and_a_dependency().arena("bundle");
     bundle
         .ok()
-        .says("mod part {\n    // Top of the file.\n")
+        .says("mod part {\n    // of the binary\n    // Top of the file.\n")
         .says("kit::g() // in a module\n")
         .never_says("in a dependency");
 }
@@ -54,4 +54,25 @@ fn they_go_when_everything_is_minified() {
 #[test]
 fn one_in_a_macros_input_does_not_change_what_is_stringified() {
     bundled("fn main() { println!(\"{}\", stringify!(a/* b */c // d\n e)); }").says("/* b */");
+}
+
+#[test]
+fn those_that_stand_apart_from_an_unused_item_stay() {
+    let main = "fn main() {}\n\n// Helpers\n\nfn spare() {}\n\n// The end";
+    assert_eq!(bundled(main).stdout, "fn main() {}\n\n// Helpers\n\n// The end\n");
+}
+
+#[test]
+fn commented_code_keeps_its_layout() {
+    let main = "fn main() {\n    f((\"\", 1).0.len()); // call\n}\n\nfn f<T>(_: T) -> usize\nwhere\n    T: Copy,\n{\n    \"\"\n        // the length\n        .len()\n}";
+    assert_eq!(bundled(main).stdout, format!("{main}\n"));
+}
+
+#[test]
+fn one_above_an_if_let_that_is_rewritten_stays() {
+    let main = "fn main() {\n    // chained\n    if let Some(a) = Some(1) && a > 0 { println!(); }\n}";
+    Project::new(&format!("//- crate main 2024\n{main}\n"))
+        .arena("bundle --edition 2021")
+        .ok()
+        .says("// chained\n    if let");
 }

@@ -77,6 +77,13 @@ fn what_no_flag_can_fit_says_what_was_tried() {
 }
 
 #[test]
+fn the_error_gives_the_size_in_the_tightest_layout() {
+    let project = nested("x += 1;\n");
+    let tightest = limited(&project, 700, "--no-check").ok().stdout.len();
+    limited(&project, 100, "--no-check").exits(1).says(&format!("tightest readable layout it is {tightest} bytes"));
+}
+
+#[test]
 fn minified_lines_are_wrapped() {
     for statements in ["x += 1;\n".repeat(4), "let y = x; x = y;\n".into(), "1 + 1 + 1 + 1 + ".into()] {
         let bundle = nested(&statements).arena("bundle --minify all");

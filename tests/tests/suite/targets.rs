@@ -72,6 +72,30 @@ fn a_function_that_only_the_judge_may_call_keeps_its_body() {
     printing("n()", library).smallest("").says("111");
 }
 
+fn by_separator() -> Project {
+    let library = "const IS_WINDOWS: bool = std::path::MAIN_SEPARATOR != '/';
+        pub fn n() -> u8 { if IS_WINDOWS { theirs() } else { 1 } } fn theirs() -> u8 { 111 }";
+    printing("n()", library)
+}
+
+#[cfg(unix)]
+#[test]
+fn so_does_one_that_a_constant_of_the_judges_system_may_choose() {
+    by_separator().smallest(WINDOWS).says("111");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_constant_of_this_system_is_guarded() {
+    by_separator().smallest("").never_says("111").says("not(target_os = ");
+}
+
+#[test]
+fn an_unused_module_needs_no_guard_for_sharing_a_name_with_other_code() {
+    let library = "pub fn one() -> u8 { 1 }\npub mod raw {\n#[cfg(windows)] pub fn one() {}\n}";
+    printing("one()", library).smallest("").never_says("compile_error");
+}
+
 #[test]
 fn an_unknown_target_is_an_error() {
     by_system().arena("bundle --target windows").exits(2).says("the target `windows`").says("--print target-list");
@@ -119,6 +143,12 @@ mod for_a_windows_judge {
     fn code_under_a_condition_is_not() {
         let code = "#[cfg(unix)] use std::os::fd::RawFd;\n#[cfg(unix)] fn read() {}\nfn main() { #[cfg(unix)] { let _: RawFd = 0; read() } }";
         bundled(code).never_says("needs Unix");
+    }
+
+    #[test]
+    fn nor_is_a_device_that_is_chosen_by_the_system() {
+        bundled("fn main() { std::fs::read(if cfg!(unix) { \"/dev/null\" } else { \"NUL\" }).ok(); }")
+            .never_says("needs Unix");
     }
 
     #[test]

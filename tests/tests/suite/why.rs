@@ -57,3 +57,10 @@ fn an_item_that_went_is_said_to_be_unused() {
 fn a_name_that_nothing_has_is_told_apart() {
     why("nothing", "--no-check").says("no crate that is used has an item of that name");
 }
+
+#[test]
+fn a_name_may_have_generic_arguments_or_lead_through_an_alias() {
+    for name in ["Dot<T>::new", "Alias::new", "new()"] {
+        assert_eq!(chain(name), chain("Dot::new"));
+    }
+}

@@ -44,10 +44,6 @@ impl Platform {
     pub fn is_windows(&self) -> bool {
         self.options.contains(&parse_flag("windows"))
     }
-
-    fn pointer_width(&self) -> Option<&Flag> {
-        self.options.iter().find(|(name, _)| name == "target_pointer_width")
-    }
 }
 
 /// A bundle is proven and tested here, and runs at the judge. So only what is the same on both can be decided.
@@ -69,8 +65,13 @@ impl Targets {
         self.here.has(flag).filter(|&here| self.judge.has(flag) == Some(here))
     }
 
-    /// That option, if both have the same.
-    pub fn pointer_width(&self) -> Option<&Flag> {
-        self.here.pointer_width().filter(|&here| self.judge.pointer_width() == Some(here))
+    /// The option of this name with its value, if both have the same.
+    pub fn shared(&self, name: &str) -> Option<&Flag> {
+        self.here.options.intersection(&self.judge.options).find(|flag| flag.0 == name)
+    }
+
+    /// Whether they differ in nothing but the processor's features.
+    pub fn are_one(&self) -> bool {
+        self.here.triple == self.judge.triple
     }
 }

@@ -59,7 +59,7 @@ impl Rewriter {
                 _ => None,
             };
             let (length, mut replacement) = rewritten.unwrap_or_else(|| (1, vec![self.token(tokens, index)]));
-            replacement[0].gap = token.gap;
+            replacement[0].take_over_lead(token);
             output.extend(replacement);
             index += length;
         }
@@ -106,7 +106,7 @@ impl Rewriter {
             rewritten = template("loop { @ break; }", &[&nested], keyword.at);
         }
         if needs_label && own_label.is_none() {
-            rewritten[0].gap = Gap::Space;
+            (rewritten[0].gap, rewritten[0].comments) = (Gap::Space, None);
             rewritten = template("@: @", &[&[label], &rewritten], keyword.at);
         }
         Some((length, rewritten))

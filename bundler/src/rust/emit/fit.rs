@@ -46,7 +46,12 @@ pub fn too_large(
 ) -> Option<Diagnostic> {
     let excess = judge.excess(&emitted.text)?;
     let largest = emitted.shares.iter().take(3).map(|share| format!("{} ({} bytes)", share.name, grouped(share.bytes)));
-    let error = fault!("the bundle is {}", excess.0).note(format!("the largest parts: {}", listed(largest)));
+    let mut error = fault!("the bundle is {}", excess.0).note(format!("the largest parts: {}", listed(largest)));
+    if let Ok(tightest) = lay_out(&without_comments(linked), graph, style, 1)
+        && tightest.text.len() < emitted.text.len()
+    {
+        error = error.note(format!("in the tightest readable layout it is {} bytes", grouped(tightest.text.len())));
+    }
     for (level, flag) in [(Minify::Libs, "libs"), (Minify::All, "all")] {
         let tighter = Style { minify: Some(level), ..style };
         if tighter.minify > style.minify

@@ -9,16 +9,29 @@ use crate::rust::expand::load::rulings::{Remains, Ruling};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::predicate::Flag;
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::wording::listed;
+use crate::wording::{Words, listed};
+
+/// Constants and types of the standard library that differ between systems.
+static OF_THE_SYSTEM: Words = Words::new(
+    "ARCH DLL_EXTENSION DLL_PREFIX DLL_SUFFIX EXE_EXTENSION EXE_SUFFIX FAMILY MAIN_SEPARATOR MAIN_SEPARATOR_STR OS \
+    c_char c_long c_ulong",
+);
 
 impl Linker<'_> {
     /// Adds the guard to the solution. Returns the first place in each crate where the judge still has a choice to make.
     pub(super) fn guard(&self, parts: &mut [Part]) -> BTreeMap<CrateId, Origin> {
         let Some(targets) = &self.sources.settings.targets else { return BTreeMap::new() };
         let (mut remains, mut options, mut open) = (Remains::default(), BTreeMap::new(), BTreeMap::new());
+        // Code such as `if usize::BITS == 32` decides which functions are compiled, with no `cfg`.
+        let mut asked = vec!["target_pointer_width"];
         for part in &*parts {
             remains.add(&part.tokens);
-            open.extend(asks_environment(&part.tokens).map(|at| (part.krate, at)));
+            open.extend(first_use(&part.tokens, |name| name == "option_env").map(|at| (part.krate, at)));
+            match first_use(&part.tokens, |name| OF_THE_SYSTEM.has(name)) {
+                Some(at) if !targets.are_one() => drop(open.insert(part.krate, at)),
+                Some(_) => asked.extend(["target_os", "target_arch"]),
+                None => {}
+            }
         }
         for part in &*parts {
             for ruling in self.sources.get(part.krate).flags.rulings.borrow().iter() {
@@ -34,9 +47,8 @@ impl Linker<'_> {
                 }
             }
         }
-        // Code such as `if usize::BITS == 32` decides which functions are compiled.
         if self.live.has_hollow_functions() {
-            options.extend(targets.pointer_width().map(|width| (width.clone(), true)));
+            options.extend(asked.into_iter().filter_map(|name| Some((targets.shared(name)?.clone(), true))));
         }
         if let Some(condition) = otherwise(&options)
             && let Some(solution) = parts.iter_mut().find(|part| part.krate == BINARY)
@@ -49,10 +61,9 @@ impl Linker<'_> {
     }
 }
 
-/// Where an `option_env!` is left for the judge to answer.
-fn asks_environment(tokens: &[Token]) -> Option<Origin> {
+fn first_use(tokens: &[Token], is_wanted: impl Fn(&str) -> bool) -> Option<Origin> {
     let mut first = None;
-    tokens.walk(&mut |token| first = first.or((token.text == "option_env").then_some(token.at)));
+    tokens.walk(&mut |token| first = first.or(is_wanted(token.text).then_some(token.at)));
     first
 }
 

@@ -3,6 +3,7 @@
 
 mod bounds;
 mod calls;
+mod candidate;
 mod clues;
 mod evidence;
 mod guided;

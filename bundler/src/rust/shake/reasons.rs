@@ -30,9 +30,14 @@ impl Liveness {
     /// `name` is the end of a path, such as `merge` or `Dsu::merge`, or a crate's name.
     pub fn explain(&self, program: &Program<'_>, name: &str) -> Explanation {
         let name = name.replace('-', "_");
-        let wanted: Vec<&str> = name.split("::").map(|segment| segment.trim().trim_start_matches("r#")).collect();
-        let is_meant = |&id: &NodeId| is_named_item(program, id) && path_of(program, id).ends_with(&wanted);
-        let meant: Vec<NodeId> = program.nodes.iter().map(|(id, _)| id).filter(is_meant).collect();
+        let wanted: Vec<&str> = name.split("::").map(bare_name).collect();
+        let ending_in = |end: &[&str]| {
+            let is_meant = |&id: &NodeId| is_named_item(program, id) && path_of(program, id).ends_with(end);
+            Some(program.nodes.iter().map(|(id, _)| id).filter(is_meant).collect::<Vec<_>>())
+                .filter(|ids| !ids.is_empty())
+        };
+        // The path may lead through an alias or a re-export.
+        let meant = (0..wanted.len()).find_map(|start| ending_in(&wanted[start..])).unwrap_or_default();
         let chains: Vec<_> = meant.iter().filter(|&&id| self.has(id)).map(|&id| self.chain_to(program, id)).collect();
         match (&meant[..], &chains[..]) {
             ([], _) => Explanation::NotFound,
@@ -70,6 +75,11 @@ impl Liveness {
     }
 }
 
+/// `Seg` for `Seg<M>`, and `outln` for `outln!`.
+fn bare_name(segment: &str) -> &str {
+    segment.split(['<', '!', '(']).next().unwrap_or_default().trim().trim_start_matches("r#")
+}
+
 fn is_named_item(program: &Program<'_>, id: NodeId) -> bool {
     let node = &program.nodes[id];
     !node.name.is_empty()
@@ -83,8 +93,9 @@ fn path_of<'p>(program: &'p Program<'_>, id: NodeId) -> Vec<&'p str> {
         match node.what {
             _ if node.parent.is_none() => Some(program.graph.crates[id.krate].name),
             What::Impl => {
-                let paths = Path::all_in(ImplHeader::parse(node.item().header()).self_type);
-                paths.first()?.segments.last().map(Token::name)
+                let self_type = ImplHeader::parse(node.item().header()).self_type;
+                let named = Path::at_start_of(self_type).segments.last().map(Token::name);
+                named.or_else(|| Some(program.graph.context.intern(&format!("<{}>", on_one_line(self_type)))))
             }
             _ => Some(node.name).filter(|name| !name.is_empty()),
         }

@@ -41,6 +41,12 @@ pub fn detached(comments: &[Comment]) -> usize {
     comments.iter().rposition(|comment| comment.gap_after == Gap::BlankLine).map_or(0, |last| last + 1)
 }
 
+/// Of the comments around an item, those that a blank line sets apart from it.
+pub fn apart_from(first: &Comments, last: &Comments) -> Vec<Comment> {
+    let below = last.after.iter().skip_while(|comment| comment.gap_before < Gap::BlankLine);
+    first.before[..detached(&first.before)].iter().chain(below).copied().collect()
+}
+
 fn leading_gap(text: &str) -> Gap {
     match text[..text.len() - text.trim_start().len()].matches('\n').count() {
         0 => Gap::Space,

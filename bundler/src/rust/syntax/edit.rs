@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grammar;
 use super::item::{Item, ItemKind};
 use super::macro_rules::repetition_length;
 use super::token::{Gap, Kind, Token, TokenSlice};
+use super::{comment, grammar};
 use crate::rust::context::TokenId;
 
 #[derive(Default)]
@@ -51,11 +51,12 @@ impl Edits {
     pub fn apply(&self, group: &Token) -> Token {
         let tokens = group.inner();
         let mut edited: Vec<Token> = Vec::with_capacity(tokens.len());
-        let (mut index, mut replaced) = (0, Vec::new());
+        let (mut index, mut replaced, mut orphans) = (0, Vec::new(), Vec::new());
         while let Some(token) = tokens.get(index) {
             let length_to = |last: TokenId| tokens[index..].iter().position(|token| token.id == last).map(|at| at + 1);
             if let Some(length) = self.removals.get(&token.id).and_then(|&last| length_to(last)) {
                 index += length;
+                orphans.push((edited.len(), comment::apart_from(token.comments(), tokens[index - 1].comments())));
                 // Otherwise it would become the block's value, whose temporaries are dropped later.
                 if index == tokens.len() && self.in_blocks.contains(&token.id) && ends_in_open_statement(&edited) {
                     edited.push(Token::new(Kind::Punct, ";", token.at).with_gap(Gap::None));
@@ -75,6 +76,13 @@ impl Edits {
         for (place, old) in replaced.into_iter().rev() {
             if let Some(heir) = edited.get_mut(place) {
                 heir.take_over_lead(old);
+            }
+        }
+        for (place, comments) in orphans.into_iter().rev().filter(|(_, comments)| !comments.is_empty()) {
+            if let Some(next) = edited.get_mut(place) {
+                next.comments_mut().before.splice(..0, comments);
+            } else if let Some(last) = edited.last_mut() {
+                last.comments_mut().after.extend(comments);
             }
         }
         if let Some(items) = self.insertions.get(&group.id) {

@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
 
     /// `depth` is the indentation of new lines in this list, which is inside `parent`.
     fn list(&mut self, tokens: &[Token], depth: usize, parent: Option<&Token>) {
-        let mut index = 0;
+        let (mut index, mut is_in_where_clause) = (0, false);
         while let Some(token) = tokens.get(index) {
             let is_spaced =
                 self.keeps_spacing(token) && (index > 0 || parent.is_some_and(|parent| self.keeps_spacing(parent)));
@@ -116,7 +116,15 @@ impl<'a> Writer<'a> {
                 0 => token.gap.at_most_line(),
                 _ => token.gap,
             };
-            let gap = self.comments(&token.comments().before, depth).unwrap_or(gap);
+            is_in_where_clause =
+                tokens.before(index) == "where" || (is_in_where_clause && !matches!(token.text, "{" | ";"));
+            let continues = is_in_where_clause || (matches!(token.text, "." | "&&" | "||") && index > 0);
+            let gap = self.comments(&token.comments().before, depth + usize::from(continues)).unwrap_or(gap);
+            // `t.0.len()` has no float in it.
+            let is_before_name = tokens.get(index + 1).is_some_and(|next| next.is_name() && next.gap == Gap::None);
+            if token.text == "." && is_before_name && !self.last.ends_with('.') {
+                self.last = "";
+            }
             if !is_spaced {
                 self.wrap_before(token);
             }
@@ -135,7 +143,6 @@ impl<'a> Writer<'a> {
                 self.separate(gap, "", depth);
                 self.list(token.inner(), depth, Some(token));
             } else {
-                let continues = matches!(token.text, "." | "&&" | "||") && index > 0;
                 self.separate(gap, token.text, depth + usize::from(continues));
                 self.push(token.text);
             }
@@ -177,7 +184,7 @@ impl<'a> Writer<'a> {
 
     fn wrap_before(&mut self, next: &Token) {
         let is_end = match self.text.len() - self.line_start {
-            _ if !matches!(self.layout, Layout::Minified(_)) => false,
+            _ if !matches!(self.layout, Layout::Minified(_)) || self.last == "." => false,
             width if width >= WIDTHS[2] && next.kind != Kind::Punct => true,
             width if width >= WIDTHS[1] && matches!(self.last, "," | ";" | "{" | "}") => true,
             width => width >= WIDTHS[0] && run_together(self.last, next.text),

@@ -105,9 +105,10 @@ impl Search<'_> {
         if is_declared && UNIX_FUNCTIONS.has(node.name) {
             self.found.push((node.at(), node.name.to_owned()));
         }
-        // A registry crate may name a device in order to try it.
-        if matches!(node.what, What::Value | What::Member) && program.graph.crates[id.krate].owner != Owner::ThirdParty
-        {
+        // A registry crate may name a device in order to try it, and `cfg!` may choose among names.
+        let asks_target = || node.children.iter().any(|&child| program.standard_macro(child) == Some("cfg"));
+        let is_users = program.graph.crates[id.krate].owner != Owner::ThirdParty;
+        if matches!(node.what, What::Value | What::Member) && is_users && !asks_target() {
             node.item().tokens.walk(&mut |token| {
                 let is_device = token.kind == Kind::Literal && token.text.starts_with("\"/dev/");
                 if is_device && !self.switched_off.contains(&token.id) {

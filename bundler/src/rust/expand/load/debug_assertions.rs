@@ -14,10 +14,11 @@ pub fn switch_off(tokens: &[Token]) -> Vec<Token> {
             continue;
         }
         let mut call = switched.split_off(start_of_path(&switched, switched.len() - 2));
-        let gap = std::mem::replace(&mut call[0].gap, Gap::Space);
+        let old_start = call[0].clone();
+        (call[0].gap, call[0].comments) = (Gap::Space, None);
         call.push(token.clone());
-        let mut guarded = template("if false { @ }", &[&call], call[0].at);
-        guarded[0].gap = gap;
+        let mut guarded = template("if false { @ }", &[&call], old_start.at);
+        guarded[0].take_over_lead(&old_start);
         switched.extend(guarded);
     }
     switched

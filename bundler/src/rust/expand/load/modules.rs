@@ -131,7 +131,7 @@ impl Source {
         }
         let name = &item.tokens[item.anchor + 1];
         let path = item.attribute("path").and_then(Attribute::value).map(|path| within.folder.path.join(path));
-        let braces = match item.body() {
+        let mut braces = match item.body() {
             Some(body) => {
                 let nested =
                     || Folder { path: path.unwrap_or_else(|| within.folder.nested().join(name.name())), stem: None };
@@ -149,6 +149,9 @@ impl Source {
             }
             .map_err(|error| error.at(name.at.place()))?,
         };
+        if item.body().is_none() && item.last().comments.is_some() {
+            braces.comments_mut().inside.splice(..0, item.last().comments().after.iter().copied());
+        }
         let is_off = |attribute: Attribute<'_>| {
             attribute.is_inner()
                 && attribute.name() == "cfg"

@@ -55,11 +55,11 @@ impl Remains {
             Subject::Kept(code) => return code.any_deep(|token| self.has_line(token.at)),
             Subject::Removed { code, around } => (code, *around),
         };
-        match (names_declared(code), around) {
-            (Some(names), _) => names.iter().any(|name| self.names.contains(name)),
-            (None, Some(brackets)) => self.has_line(brackets),
-            (None, None) => code.any_deep(|token| self.files.contains(&std::ptr::from_ref(token.at.file))),
-        }
+        let is_in_what_stays = match around {
+            Some(brackets) => self.has_line(brackets),
+            None => code.any_deep(|token| self.files.contains(&std::ptr::from_ref(token.at.file))),
+        };
+        is_in_what_stays && names_declared(code).is_none_or(|names| names.iter().any(|name| self.names.contains(name)))
     }
 }
 

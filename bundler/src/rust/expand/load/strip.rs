@@ -30,6 +30,13 @@ fn may_be_procedural(attribute: Attribute<'_>) -> bool {
     }
 }
 
+/// As is left of `derive(A, B)` when `B` is removed.
+fn without_last_comma(attribute: Attribute<'_>) -> Option<Vec<Token>> {
+    let [name, list] = attribute.content() else { return None };
+    let (last, rest) = list.inner().split_last().filter(|_| name.text == "derive")?;
+    (last.text == ",").then(|| attribute.with_content(vec![name.clone(), list.with_inner(rest.to_vec())]))
+}
+
 #[derive(Clone, Copy)]
 pub struct Strip {
     pub docs: bool,
@@ -50,7 +57,9 @@ impl Strip {
                 continue;
             }
             if let Some(attribute) = Attribute::parse(&tokens[index..]) {
-                if !self.drops(attribute.content()) {
+                if let Some(tidier) = without_last_comma(attribute) {
+                    kept.extend(tidier);
+                } else if !self.drops(attribute.content()) {
                     kept.extend_from_slice(attribute.0);
                 }
                 index += attribute.0.len();

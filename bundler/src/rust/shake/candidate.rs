@@ -1,0 +1,102 @@
+//! An impl, a derive or a method, in the words that an error of the compiler's would have for it.
+
+use super::clues::SHAPES;
+use super::headers::Headers;
+use super::members::members_of;
+use crate::rust::context::Name;
+use crate::rust::expand::resolve::{Namespace, NodeId, Program, ScopeId, Target, What};
+use crate::rust::syntax::grammar;
+use crate::rust::syntax::item::{ImplHeader, generic_names};
+use crate::rust::syntax::standard_macros::derived_method;
+use crate::rust::syntax::token::{Kind, Token, TokenSlice};
+use crate::rust::syntax::use_tree::Path;
+
+const MAX_ALIAS_DEPTH: usize = 8;
+
+pub struct Candidate {
+    pub id: NodeId,
+    /// A method's name, or an impl's trait's.
+    pub name: Name,
+    /// The methods that an impl supplies, each with its declaration if that is in the bundle.
+    pub methods: Vec<(Name, Option<NodeId>)>,
+    pub self_type: Vec<Name>,
+    pub trait_arguments: Vec<Name>,
+    pub references: usize,
+    pub is_for_own_type: bool,
+}
+
+impl Candidate {
+    pub fn of(program: &Program<'_>, headers: &Headers, id: NodeId) -> Self {
+        let (self_type, trait_arguments, methods) = Default::default();
+        let mut candidate = Self {
+            id,
+            name: program.nodes[id].name,
+            methods,
+            self_type,
+            trait_arguments,
+            references: 0,
+            is_for_own_type: false,
+        };
+        if let What::Derive = program.nodes[id].what {
+            candidate.is_for_own_type = true;
+            candidate.self_type.push(program.nodes[program.owner(id)].name);
+            candidate
+                .methods
+                .extend(derived_method(candidate.name).filter(|name| !name.is_empty()).map(|name| (name, None)));
+            return candidate;
+        }
+        let owner = if headers.get(id).is_some() { id } else { program.owner(id) };
+        let (node, Some(header)) = (&program.nodes[owner], headers.get(owner)) else { return candidate };
+        let ImplHeader { generics, trait_path, self_type } = ImplHeader::parse(node.item().header());
+        let path = trait_path.unwrap_or_default();
+        let arguments = &path[grammar::simple_path(path).unwrap_or(0)..];
+        candidate.self_type = type_names(program, node.scope, self_type, generics, 0);
+        if owner != id {
+            return candidate;
+        }
+        candidate.is_for_own_type = header.self_type.is_some();
+        candidate.trait_arguments = type_names(program, node.scope, arguments, generics, 0);
+        candidate.references = self_type.iter().chain(arguments).filter(|token| token.text == "&").count();
+        candidate.name = match (header.traits.first(), header.outside_trait) {
+            (Some(&own), _) => program.nodes[own].name,
+            (None, Some(name)) if !name.is_empty() => name,
+            _ => Path::at_start_of(path).segments.last().map_or("", Token::name),
+        };
+        let declared = header.traits.iter().flat_map(|&own| members_of(program, own));
+        candidate.methods.extend(declared.map(|member| (program.nodes[member].name, Some(member))));
+        let own = members_of(program, id).into_iter().filter(|&member| program.nodes[member].is_function());
+        candidate.methods.extend(own.map(|member| (program.nodes[member].name, None)));
+        candidate
+    }
+}
+
+/// The types in `tokens`, by the names that the compiler prints.
+fn type_names(program: &Program<'_>, scope: ScopeId, tokens: &[Token], generics: &[Token], depth: usize) -> Vec<Name> {
+    let (parameters, mut names) = (generic_names(generics), Vec::new());
+    // A macro may make any type.
+    if tokens.any_deep(|token| token.text == "!") {
+        return names;
+    }
+    tokens.walk(&mut |token| {
+        if token.kind == Kind::Literal || SHAPES.contains(&token.text) {
+            names.push(token.text);
+        }
+    });
+    for path in Path::all_in(tokens) {
+        let (Some(first), Some(last)) = (path.segments.first(), path.segments.last()) else { continue };
+        if first.text == "Self" || parameters.iter().any(|parameter| parameter.text == first.text) {
+            continue;
+        }
+        match program.resolve_path(scope, &path, Namespace::Type).targets.first() {
+            Some(&Target::Node(id)) if matches!(program.nodes[id].what, What::Alias) && depth < MAX_ALIAS_DEPTH => {
+                let alias = &program.nodes[id];
+                let aliased = alias.item().header().rsplit(|token| token.text == "=").next().unwrap_or_default();
+                names.extend(type_names(program, alias.scope, aliased, alias.item().generics(), depth + 1));
+            }
+            Some(&Target::Node(id)) => names.push(program.nodes[id].name),
+            Some(&Target::Outside(_, name)) => names.push(name),
+            _ => names.push(last.name()),
+        }
+    }
+    names
+}
