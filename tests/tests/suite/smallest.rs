@@ -85,6 +85,17 @@ fn so_is_what_stands_behind_a_bound_that_the_error_does_not_explain() {
 }
 
 #[test]
+fn a_bound_that_the_error_only_lists_as_tried_puts_nothing_back() {
+    let library = r#"use std::fmt::*; pub trait Storage {} impl Storage for u8 {}
+        pub trait Shape: Debug {} impl Shape for usize {}
+        pub trait Measured { fn size(&self) -> u8 { 1 } } impl<T: Shape> Measured for T {}
+        pub struct Array<S>(pub S); impl<S: Storage> Array<S> { pub fn size(&self) -> u8 { 2 } }
+        impl<S> Debug for Array<S> { fn fmt(&self, f: &mut Formatter) -> Result { f.write_str("array") } }"#;
+    let main = r#"println!("{} {}", Array(1u8).size(), 1usize.size());"#;
+    with_library(main, library).smallest("").never_says("Debug for Array");
+}
+
+#[test]
 fn one_empty_body_in_the_trait_serves_all_its_impls() {
     let bundle = trims(
         r#"println!("{}", 1u8.a() + 1u16.a() + 1u32.a() + 1u8.b());"#,

@@ -1,4 +1,6 @@
-//! Which traits stand behind a trait: its supertraits, and the bounds of its impls for types that are not the bundle's.
+//! Which traits stand behind a trait: the bounds of its impls for types that are not the bundle's.
+//!
+//! Supertraits are not among them, since the compiler names those itself once an impl is back.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::headers::Headers;
 use crate::rust::context::Name;
-use crate::rust::expand::resolve::{Program, What};
+use crate::rust::expand::resolve::Program;
 use crate::rust::syntax::token::TokenSlice;
 
 /// By name, and with whatever else the headers say.
@@ -16,12 +18,8 @@ impl Bounds {
     pub fn index(program: &Program<'_>, headers: &Headers) -> Self {
         let mut behind: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
         for (id, node) in program.nodes.iter() {
-            let traits = match headers.get(id) {
-                Some(header) if header.self_type.is_none() => header.traits.clone(),
-                None if matches!(node.what, What::Trait) => vec![id],
-                _ => continue,
-            };
-            for own in traits {
+            let Some(header) = headers.get(id).filter(|header| header.self_type.is_none()) else { continue };
+            for &own in &header.traits {
                 let names = behind.entry(program.nodes[own].name).or_default();
                 node.item().header().walk(&mut |token| names.extend(token.is_name().then(|| token.name())));
             }

@@ -96,8 +96,16 @@ impl Clue<'_> {
         traits.extend(candidates.iter().map(|candidate| candidate.name).filter(|name| self.has(name)));
         let mut wanted = Vec::new();
         for name in traits {
+            // The arguments of a trait that is only behind the bound are not shown, so other types would match by chance.
+            let arguments_fit = |Candidate { self_type, trait_arguments, .. }: &Candidate| {
+                if self.has(name) {
+                    self.has_all(trait_arguments)
+                } else {
+                    trait_arguments.iter().all(|argument| self_type.contains(argument))
+                }
+            };
             let fits = |candidate: &&Candidate| {
-                candidate.name == name && self.has_all(&candidate.self_type) && self.has_all(&candidate.trait_arguments)
+                candidate.name == name && self.has_all(&candidate.self_type) && arguments_fit(candidate)
             };
             let nearest =
                 |among: &[Candidate]| among.iter().filter(fits).map(|candidate| self.distance_to(candidate)).min();
