@@ -3,6 +3,7 @@
 use super::compiler::graph::{Graph, Owner};
 use super::compiler::provided;
 use super::context::BINARY;
+use super::emit::Fit;
 use super::expand::load::Sources;
 use super::link::Linked;
 use super::verify::check::{self, Finding};
@@ -68,6 +69,10 @@ impl<'a> Conclusion<'a> {
             Assurance::Unchecked => "leave out `--no-check`, so that `--smallest` can be tried",
             _ => "no flag makes it fit; use less of the largest crate, and see what keeps it with `bundle --why NAME`",
         };
+        let (squeeze_note, usual_bytes) = match &emitted.fit {
+            Fit::Squeezed { note, usual_bytes } => (Some(note.clone()), *usual_bytes),
+            Fit::Usual | Fit::Hopeless { .. } => (None, emitted.text.len()),
+        };
         let mut files_read =
             [self.examiner.files_read(), linked.files_read.clone(), emitted.files_read.clone()].concat();
         files_read.extend(self.sources.loaded().flat_map(|source| source.files.clone()));
@@ -80,8 +85,8 @@ impl<'a> Conclusion<'a> {
             files_read,
             rustc: self.examiner.judges_rustc(if self.options.will_run { &provided } else { &[] })?,
             warnings: [self.warnings, emitted.warnings, needs_unix].concat(),
-            usual_bytes: emitted.squeeze.as_ref().map_or(emitted.text.len(), |squeeze| squeeze.bytes_before),
-            notes: emitted.squeeze.into_iter().map(|squeeze| squeeze.note).chain(self.examiner.notes.clone()).collect(),
+            usual_bytes,
+            notes: squeeze_note.into_iter().chain(self.examiner.notes.clone()).collect(),
             explanation,
             text: emitted.text,
             shares: emitted.shares,

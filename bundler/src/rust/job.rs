@@ -1,14 +1,12 @@
 //! One bundling, which runs the pipeline once more if the first result is too large or cannot be proven.
 
-use std::rc::Rc;
-
 use cargo_metadata::Target;
 
 use super::compiler::builds::Builds;
 use super::compiler::cargo::Depth;
 use super::compiler::graph::Graph;
 use super::compiler::provided;
-use super::compiler::target::Targets;
+use super::compiler::target::Platform;
 use super::context::BINARY;
 use super::pipeline::{self, Setting};
 use super::verify::Examiner;
@@ -43,8 +41,16 @@ fn bundle_graph(project: &Project, graph: &Graph<'_>, options: &Options) -> Resu
     let (config, edition) = (&project.workspace.config, options.edition_for(graph.crates[BINARY].edition));
     let builds = Builds::new(graph, &config.rustc, Depth::Ir);
     let examiner = Examiner::new(&builds, edition, options)?;
-    let targets = Rc::new(Targets::of(config, options.judge.target.as_deref())?);
-    let setting = Setting { project, builds: &builds, examiner: &examiner, options, edition, targets };
+    let judges_platform =
+        options.judge.target.as_ref().map(|triple| Platform::of(&config.rustc, triple, &[])).transpose()?;
+    let setting = Setting {
+        project,
+        builds: &builds,
+        examiner: &examiner,
+        options,
+        edition,
+        judges_platform: judges_platform.as_ref(),
+    };
     match options.shaking {
         Shaking::Off => pipeline::run(&setting, Shaking::Off),
         Shaking::ByName => smallest_if_too_large(&setting),
@@ -76,10 +82,7 @@ fn smallest_or_else_plain(setting: &Setting<'_>) -> Result<Bundle> {
 fn unchecked_plain(setting: &Setting<'_>) -> Result<Bundle> {
     let options = Options { skip_check: true, will_run: false, ..setting.options.clone() };
     let examiner = Examiner::idle(setting.builds, setting.edition);
-    pipeline::run(
-        &Setting { options: &options, examiner: &examiner, targets: setting.targets.clone(), ..*setting },
-        Shaking::ByName,
-    )
+    pipeline::run(&Setting { options: &options, examiner: &examiner, ..*setting }, Shaking::ByName)
 }
 
 fn smallest_if_too_large(setting: &Setting<'_>) -> Result<Bundle> {

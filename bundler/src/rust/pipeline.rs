@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::compiler::builds::Builds;
 use super::compiler::graph::{Graph, Owner};
-use super::compiler::target::Targets;
+use super::compiler::target::{Platform, Targets};
 use super::conclusion::{self, Conclusion};
 use super::context::{BINARY, CrateId};
 use super::edition::Dialect;
@@ -87,12 +87,14 @@ pub struct Setting<'a> {
     pub options: &'a Options,
     /// The bundle's.
     pub edition: Edition,
-    pub targets: Rc<Targets>,
+    /// If the judge's target is known.
+    pub judges_platform: Option<&'a Platform>,
 }
 
 struct Pipeline<'a> {
     setting: &'a Setting<'a>,
-    shaking: Shaking,
+    /// Only the smallest bundle has them.
+    targets: Option<Rc<Targets>>,
     expander: Expander<'a>,
     /// What stays although `main` may not use it.
     entry: Vec<Path>,
@@ -107,16 +109,20 @@ struct Pipeline<'a> {
 /// The smallest bundle is proven, or else an error.
 pub fn run<'a>(setting: &'a Setting<'a>, shaking: Shaking) -> Result<Bundle> {
     let Setting { project, builds, examiner, options, edition, .. } = *setting;
+    let targets = match shaking {
+        Shaking::Smallest => Some(Rc::new(Targets::of(&project.workspace.config, options.judge.target.as_deref())?)),
+        Shaking::ByName | Shaking::Off => None,
+    };
     let settings = Settings {
         dialect: Dialect { edition, minor_version: options.judge.rust_version().map(|version| version.minor) },
         keeps_docs: options.style.minify != Some(Minify::All),
-        targets: (shaking == Shaking::Smallest).then(|| setting.targets.clone()),
+        targets: targets.clone(),
     };
     let mut expander = Expander::new(builds, settings)?;
     let mut pipeline = Pipeline {
         entry: entry_path(project, builds.graph, &mut expander)?,
         setting,
-        shaking,
+        targets,
         expander,
         pruning: match shaking {
             Shaking::Off => Pruning::Off,
@@ -161,7 +167,9 @@ impl Pipeline<'_> {
         self.review(&attempt, &live)?;
         let program = self.expander.expanded().program;
         attempt.explanation = self.setting.options.why.as_ref().map(|name| live.explain(program, name));
-        attempt.needs_unix = windows::needs_unix(program, &live, &self.setting.targets.judge);
+        if let Some(judge) = self.setting.judges_platform {
+            attempt.needs_unix = windows::needs_unix(program, &live, judge);
+        }
         self.keep_more_if_in_doubt(attempt)
     }
 
@@ -254,13 +262,14 @@ impl Pipeline<'_> {
         Err(Retry::Repair(repairs).into())
     }
 
-    fn awaits_probe(&self) -> bool {
-        self.shaking == Shaking::Smallest && self.search.is_none()
+    /// For the smallest bundle, until the compiler has been asked.
+    fn targets_to_probe(&self) -> Option<&Targets> {
+        self.targets.as_deref().filter(|_| self.search.is_none())
     }
 
     fn emit(&self, live: &Liveness, linked: &Linked) -> Result<Emitted, Stop> {
-        let (Setting { options, targets, .. }, program) = (self.setting, self.expander.expanded().program);
-        if self.awaits_probe() {
+        let (options, program) = (self.setting.options, self.expander.expanded().program);
+        if let Some(targets) = self.targets_to_probe() {
             let repairs = smallest::write_out_items(program, live, linked, targets);
             return if repairs.is_empty() { Ok(emit::probe(linked)) } else { Err(Retry::Repair(repairs).into()) };
         }
@@ -284,18 +293,20 @@ impl Pipeline<'_> {
         }
         let may_keep_impls = matches!(self.pruning, Pruning::Untried | Pruning::Trimmed(..) | Pruning::Untrimmed);
         let is_faulty = attempt.errors().next().is_some() || !conclusion::faults(sources, attempt).is_empty();
-        match &self.search {
-            Some(search) => match search.wants(program, live, attempt)? {
+        if let Some(search) = &self.search {
+            return match search.wants(program, live, attempt)? {
                 Some(more) => Err(Retry::PutBack(more).into()),
                 None => Ok(search.remember(program)?),
-            },
-            None if is_faulty && may_keep_impls && !self.setting.options.skip_check => Err(Retry::KeepImpls.into()),
-            None if self.awaits_probe() => {
-                let search = Search::start(program, live, attempt, &self.entry, &self.setting.targets)?;
-                Err(Retry::Guide(Box::new(search)).into())
-            }
-            None => Ok(()),
+            };
         }
+        if is_faulty && may_keep_impls && !self.setting.options.skip_check {
+            return Err(Retry::KeepImpls.into());
+        }
+        if let Some(targets) = self.targets_to_probe() {
+            let search = Search::start(program, live, attempt, &self.entry, targets)?;
+            return Err(Retry::Guide(Box::new(search)).into());
+        }
+        Ok(())
     }
 
     fn keep_more_if_in_doubt(&self, attempt: Attempt) -> Result<Attempt, Stop> {

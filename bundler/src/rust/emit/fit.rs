@@ -1,6 +1,6 @@
 //! Makes a file fit the judge's limit while it stays readable, or says what else would.
 
-use super::layout::{Emitted, Minify, Squeeze, Style, lay_out};
+use super::layout::{Emitted, Fit, Minify, Style, lay_out};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::Judge;
 use crate::rust::compiler::graph::Graph;
@@ -18,12 +18,12 @@ pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style, judge: &Judge) -> 
     }
     let with_note = |emitted: Emitted, spaces: usize, more: &str| {
         let note = format!("to fit {}'s limit, the code is indented by {}{more}", judge.name, counted(spaces, "space"));
-        Emitted { squeeze: Some(Squeeze { note, bytes_before: usual.text.len() }), ..emitted }
+        Emitted { fit: Fit::Squeezed { note, usual_bytes: usual.text.len() }, ..emitted }
     };
     // If the tightest layout does not fit, none does.
     let tightest = lay_out(&without_comments(linked), graph, style, 1)?;
     if judge.excess(&tightest.text).is_some() {
-        return Ok(usual);
+        return Ok(Emitted { fit: Fit::Hopeless { tightest_bytes: tightest.text.len() }, ..usual });
     }
     for spaces in [2, 1] {
         let narrower = lay_out(linked, graph, style, spaces)?;
@@ -47,10 +47,10 @@ pub fn too_large(
     let excess = judge.excess(&emitted.text)?;
     let largest = emitted.shares.iter().take(3).map(|share| format!("{} ({} bytes)", share.name, grouped(share.bytes)));
     let mut error = fault!("the bundle is {}", excess.0).note(format!("the largest parts: {}", listed(largest)));
-    if let Ok(tightest) = lay_out(&without_comments(linked), graph, style, 1)
-        && tightest.text.len() < emitted.text.len()
+    if let Fit::Hopeless { tightest_bytes } = emitted.fit
+        && tightest_bytes < emitted.text.len()
     {
-        error = error.note(format!("in the tightest readable layout it is {} bytes", grouped(tightest.text.len())));
+        error = error.note(format!("in the tightest readable layout it is {} bytes", grouped(tightest_bytes)));
     }
     for (level, flag) in [(Minify::Libs, "libs"), (Minify::All, "all")] {
         let tighter = Style { minify: Some(level), ..style };

@@ -29,10 +29,18 @@ pub struct Style {
     pub licences: Licences,
 }
 
-/// What was done to make a file fit.
-pub struct Squeeze {
-    pub note: String,
-    pub bytes_before: usize,
+/// How a file stands to the judge's limit.
+pub enum Fit {
+    /// No other layout was tried.
+    Usual,
+    Squeezed {
+        note: String,
+        usual_bytes: usize,
+    },
+    /// It is in the usual layout, since no other fits either.
+    Hopeless {
+        tightest_bytes: usize,
+    },
 }
 
 pub struct Emitted {
@@ -42,7 +50,7 @@ pub struct Emitted {
     pub shares: Vec<Share>,
     /// Only a probe has these.
     pub keywords: Vec<Keyword>,
-    pub squeeze: Option<Squeeze>,
+    pub fit: Fit,
     pub warnings: Vec<Diagnostic>,
     pub files_read: Vec<std::path::PathBuf>,
 }
@@ -86,7 +94,7 @@ pub(super) fn lay_out(linked: &Linked, graph: &Graph<'_>, style: Style, indent: 
         text,
         shares,
         keywords: Vec::new(),
-        squeeze: None,
+        fit: Fit::Usual,
         warnings: notices.warnings,
         files_read: notices.files_read,
     })
@@ -99,5 +107,5 @@ pub fn probe(linked: &Linked) -> Emitted {
     let tokens: Vec<Token> = parts.iter().flat_map(|(_, tokens)| tokens).cloned().collect();
     let (text, keywords) = write::with_keyword_lines(&tokens, &linked.stringified);
     let (shares, warnings, files_read) = Default::default();
-    Emitted { map: SourceMap::new(text.clone(), parts), text, keywords, shares, squeeze: None, warnings, files_read }
+    Emitted { map: SourceMap::new(text.clone(), parts), text, keywords, shares, fit: Fit::Usual, warnings, files_read }
 }

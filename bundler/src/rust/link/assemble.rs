@@ -86,8 +86,16 @@ impl Linker<'_> {
         if self.solution_macros_would_leak() {
             parts.rotate_left(1);
         }
+        let mut left_open = BTreeMap::new();
+        if let Some(targets) = &self.sources.settings.targets {
+            let conditions = self.target_conditions(&parts, targets);
+            for solution in parts.iter_mut().filter(|part| part.krate == BINARY) {
+                solution.tokens.extend(conditions.guard(targets, self.sources.get(BINARY).root.at));
+            }
+            left_open = conditions.left_open;
+        }
         Linked {
-            left_open: self.guard(&mut parts),
+            left_open,
             header: self.sources.get(BINARY).root.comments().inside.clone(),
             attributes: merged(attributes),
             parts,

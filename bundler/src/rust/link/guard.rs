@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Linker;
 use super::assemble::Part;
-use crate::rust::context::{BINARY, CrateId, Origin};
+use crate::rust::compiler::target::Targets;
+use crate::rust::context::{CrateId, Origin};
 use crate::rust::expand::load::rulings::{Remains, Ruling};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::predicate::Flag;
@@ -13,51 +14,64 @@ use crate::wording::{Words, listed};
 
 /// Constants and types of the standard library that differ between systems.
 static OF_THE_SYSTEM: Words = Words::new(
-    "ARCH DLL_EXTENSION DLL_PREFIX DLL_SUFFIX EXE_EXTENSION EXE_SUFFIX FAMILY MAIN_SEPARATOR MAIN_SEPARATOR_STR OS \
-    c_char c_long c_ulong",
+    "ARCH DLL_EXTENSION DLL_PREFIX DLL_SUFFIX EXE_EXTENSION EXE_SUFFIX FAMILY MAIN_SEPARATOR MAIN_SEPARATOR_STR \
+    OS c_char c_long c_ulong",
 );
 
+/// The conditions on the target that bear on the code in a bundle.
+#[derive(Default)]
+pub struct Conditions {
+    decided: BTreeMap<Flag, bool>,
+    /// The first place in each crate where the judge still has a choice to make.
+    pub left_open: BTreeMap<CrateId, Origin>,
+}
+
 impl Linker<'_> {
-    /// Adds the guard to the solution. Returns the first place in each crate where the judge still has a choice to make.
-    pub(super) fn guard(&self, parts: &mut [Part]) -> BTreeMap<CrateId, Origin> {
-        let Some(targets) = &self.sources.settings.targets else { return BTreeMap::new() };
-        let (mut remains, mut options, mut open) = (Remains::default(), BTreeMap::new(), BTreeMap::new());
+    pub(super) fn target_conditions(&self, parts: &[Part], targets: &Targets) -> Conditions {
+        let (mut remains, mut conditions) = (Remains::default(), Conditions::default());
         // Code such as `if usize::BITS == 32` decides which functions are compiled, with no `cfg`.
         let mut asked = vec!["target_pointer_width"];
-        for part in &*parts {
+        for part in parts {
             remains.add(&part.tokens);
-            open.extend(first_use(&part.tokens, |name| name == "option_env").map(|at| (part.krate, at)));
+            let mut open = first_use(&part.tokens, |name| name == "option_env");
             match first_use(&part.tokens, |name| OF_THE_SYSTEM.has(name)) {
-                Some(at) if !targets.are_one() => drop(open.insert(part.krate, at)),
-                Some(_) => asked.extend(["target_os", "target_arch"]),
-                None => {}
+                Some(_) if targets.are_one() => asked.extend(["target_os", "target_arch"]),
+                at => open = at.or(open),
             }
+            conditions.left_open.extend(open.map(|at| (part.krate, at)));
         }
-        for part in &*parts {
+        for part in parts {
             for ruling in self.sources.get(part.krate).flags.rulings.borrow().iter() {
-                let is_new = |Ruling { options: decided, left_open, .. }: &Ruling| {
-                    decided.iter().any(|(flag, _)| !options.contains_key(flag))
-                        || (left_open.is_some() && !open.contains_key(&part.krate))
-                };
-                if is_new(ruling) && remains.depend_on(ruling) {
-                    options.extend(ruling.options.iter().cloned());
-                    if let Some(at) = ruling.left_open {
-                        open.entry(part.krate).or_insert(at);
-                    }
+                if conditions.lack(ruling, part.krate) && remains.depend_on(ruling) {
+                    conditions.add(ruling, part.krate);
                 }
             }
         }
         if self.live.has_hollow_functions() {
-            options.extend(asked.into_iter().filter_map(|name| Some((targets.shared(name)?.clone(), true))));
+            conditions.decided.extend(asked.into_iter().filter_map(|name| Some((targets.shared(name)?.clone(), true))));
         }
-        if let Some(condition) = otherwise(&options)
-            && let Some(solution) = parts.iter_mut().find(|part| part.krate == BINARY)
-        {
-            let complaint = proc_macro2::Literal::string(&format!("bundled for {}", targets.judge.triple));
-            let guard = format!("#[cfg({condition})]\ncompile_error!({complaint});");
-            solution.tokens.extend(code(&guard, self.sources.get(BINARY).root.at));
+        conditions
+    }
+}
+
+impl Conditions {
+    fn lack(&self, ruling: &Ruling, krate: CrateId) -> bool {
+        let opens_crate = ruling.left_open.is_some() && !self.left_open.contains_key(&krate);
+        opens_crate || ruling.options.iter().any(|(flag, _)| !self.decided.contains_key(flag))
+    }
+
+    fn add(&mut self, ruling: &Ruling, krate: CrateId) {
+        self.decided.extend(ruling.options.iter().cloned());
+        if let Some(at) = ruling.left_open {
+            self.left_open.entry(krate).or_insert(at);
         }
-        open
+    }
+
+    /// The item that refuses another machine, if any was decided.
+    pub fn guard(&self, targets: &Targets, at: Origin) -> Vec<Token> {
+        let Some(condition) = otherwise(&self.decided) else { return Vec::new() };
+        let complaint = proc_macro2::Literal::string(&format!("bundled for {}", targets.judge.triple));
+        code(&format!("#[cfg({condition})]\ncompile_error!({complaint});"), at)
     }
 }
 

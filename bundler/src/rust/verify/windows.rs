@@ -21,8 +21,8 @@ const MOST_WARNINGS: usize = 5;
 /// Functions that solutions declare for fast input or a larger stack, and that the C library of Windows lacks.
 static UNIX_FUNCTIONS: Words = Words::new(
     "brk clock_gettime fcntl fork fread_unlocked fwrite_unlocked getc_unlocked getchar_unlocked getrlimit getrusage \
-    gettimeofday ioctl madvise mmap mprotect mremap munmap nanosleep posix_memalign putc_unlocked putchar_unlocked sbrk \
-    setrlimit sigaction sigaltstack syscall sysconf usleep",
+    gettimeofday ioctl madvise mmap mprotect mremap munmap nanosleep posix_memalign putc_unlocked putchar_unlocked \
+    sbrk setrlimit sigaction sigaltstack syscall sysconf usleep",
 );
 
 /// A warning for each of the first few lines, the user's own first.
