@@ -1,24 +1,32 @@
-//! Keeps what was costly to build. An entry is named by a hash of all that it depends on, and appears by a rename,
-//! so it is never stale and never half there.
+//! Keeps what was costly to build. An entry is named by a hash of all that it depends on, and appears by a rename. It
+//! carries a hash of what it holds, so one that was damaged later is built again.
 
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::diagnostic::{Result, fault};
 use crate::files;
 
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+const DAY: Duration = Duration::from_secs(24 * 3600);
+/// Since an entry was last used.
+const KEPT_FOR: Duration = DAY.saturating_mul(30);
+/// The record in a folder of what else it holds, and of what that was built from.
+const SEAL: &str = ".seal";
+const NEEDS_WRITABLE_FOLDER: &str = "set CARGO_ARENA_CACHE to a writable folder";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key(u64, u64);
 
 impl Key {
     pub fn of(inputs: impl Hash) -> Self {
-        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        let mut hasher = Xxh3::new();
         inputs.hash(&mut hasher);
         Self(hasher.finish(), (hasher.digest128() >> 64) as u64)
     }
@@ -58,7 +66,10 @@ pub fn root() -> Result<PathBuf> {
     // A folder of our own, because old entries are deleted from it.
     let root = std::path::absolute(root)?.join("entries");
     fs_err::create_dir_all(&root)
-        .map_err(|error| fault!("{error}").help("set CARGO_ARENA_CACHE to a writable folder"))?;
+        .map_err(|error| fault!("{error}").help(NEEDS_WRITABLE_FOLDER))?;
+    // Before anything is looked up, so that nothing goes while this run uses it.
+    static SWEEP: Once = Once::new();
+    SWEEP.call_once(|| sweep(&root));
     Ok(root)
 }
 
@@ -71,20 +82,43 @@ fn path_of(kind: &str, key: Key) -> Result<PathBuf> {
 
 /// A folder that is deleted when it is dropped.
 pub fn scratch() -> Result<tempfile::TempDir> {
-    Ok(tempfile::Builder::new().prefix("scratch-").tempdir_in(root()?)?)
+    let made = tempfile::Builder::new().prefix("scratch-").tempdir_in(root()?);
+    made.map_err(|error| fault!("{error}").help(NEEDS_WRITABLE_FOLDER))
 }
 
 /// The folder for `key`, which `build` fills the first time.
 pub fn folder(kind: &str, key: Key, build: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    watching_folder(kind, key, |folder| build(folder).map(|()| Watched::default()))
+}
+
+/// Likewise, but it is filled again when one of the paths that it watches has changed.
+pub fn watching_folder(kind: &str, key: Key, build: impl FnOnce(&Path) -> Result<Watched>) -> Result<PathBuf> {
     let path = path_of(kind, key)?;
-    if !path.is_dir() {
-        let staged = scratch()?;
-        build(staged.path())?;
-        // Losing a race to another run is fine: it built the same thing.
-        fs_err::rename(staged.path(), &path).or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) })?;
-        sweep();
+    if path.exists() {
+        mark_used(&path);
+        let seal = read_checked::<(Key, Watched)>(&path.join(SEAL));
+        if seal.is_some_and(|(content, watched)| content == content_of(&path) && watched.unchanged()) {
+            return Ok(path);
+        }
+        discard(&path);
     }
+    let staged = scratch()?;
+    let watched = build(staged.path())?;
+    write_checked(&staged.path().join(SEAL), &(content_of(staged.path()), watched))?;
+    // Losing a race to another run is fine: it built the same thing.
+    fs_err::rename(staged.path(), &path).or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) })?;
     Ok(path)
+}
+
+fn content_of(folder: &Path) -> Key {
+    let mut described = Vec::new();
+    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().flatten() {
+        if entry.file_type().is_file() && entry.file_name() != SEAL {
+            let permissions = entry.metadata().map(|file| format!("{:?}", file.permissions())).ok();
+            described.push((entry.file_name().to_owned(), permissions, Key::of_path(entry.path())));
+        }
+    }
+    Key::of(described)
 }
 
 /// The record for `key`. It is computed again when one of the paths that it watches has changed.
@@ -103,26 +137,124 @@ pub fn record<T: Serialize + DeserializeOwned>(
 
 /// What was last remembered for `key`. Alone, this suits only a hint, which is checked when it is used.
 pub fn recall<T: DeserializeOwned>(kind: &str, key: Key) -> Result<Option<T>> {
-    Ok(std::fs::read(path_of(kind, key)?).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+    let path = path_of(kind, key)?;
+    mark_used(&path);
+    Ok(read_checked(&path))
 }
 
 pub fn remember(kind: &str, key: Key, value: &impl Serialize) -> Result<()> {
-    if let Ok(bytes) = serde_json::to_vec(value) {
-        files::write_atomic(&path_of(kind, key)?, bytes)?;
-        sweep();
-    }
-    Ok(())
+    write_checked(&path_of(kind, key)?, value)
 }
 
-/// Deletes old entries, at most once a day. One that cannot be deleted only takes space.
-fn sweep() {
-    let age = |path: &Path| path.metadata().and_then(|entry| entry.modified()).ok()?.elapsed().ok();
-    let Ok(root) = root() else { return };
+/// JSON, and then a hash of it.
+fn write_checked(path: &Path, value: &impl Serialize) -> Result<()> {
+    // A path that is not Unicode cannot be written, and then nothing is kept.
+    let Ok(mut bytes) = serde_json::to_vec(value) else { return Ok(()) };
+    bytes.extend(xxh3_64(&bytes).to_le_bytes());
+    files::write_atomic(path, bytes)
+}
+
+fn read_checked<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    let bytes = std::fs::read(path).ok()?;
+    let (json, hash) = bytes.split_last_chunk()?;
+    serde_json::from_slice(json).ok().filter(|_| xxh3_64(json).to_le_bytes() == *hash)
+}
+
+fn is_older_than(path: &Path, age: Duration) -> bool {
+    let modified = path.metadata().and_then(|entry| entry.modified());
+    modified.is_ok_and(|at| at.elapsed().is_ok_and(|elapsed| elapsed > age))
+}
+
+/// Keeps another run's sweep away from an entry.
+fn mark_used(path: &Path) {
+    if is_older_than(path, DAY) {
+        let _ = std::fs::File::open(path).and_then(|entry| entry.set_modified(SystemTime::now()));
+    }
+}
+
+/// An entry that cannot be deleted only takes space.
+fn discard(path: &Path) {
+    let _ = if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
+}
+
+/// Deletes old entries, at most once a day.
+fn sweep(root: &Path) {
     let stamp = root.join("swept");
-    if age(&stamp).is_some_and(|age| age < KEPT_FOR / 30) || files::write_atomic(&stamp, "").is_err() {
+    let is_due = !stamp.exists() || is_older_than(&stamp, DAY);
+    if !is_due || files::write_atomic(&stamp, "").is_err() {
         return;
     }
-    for path in files::list(&root).into_iter().filter(|path| age(path).is_some_and(|age| age > KEPT_FOR)) {
-        let _ = if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
+    for path in files::list(root) {
+        if is_older_than(&path, KEPT_FOR) {
+            discard(&path);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether the folder had to be built, and its one file.
+    fn entry(key: Key, source: &Path) -> (bool, PathBuf) {
+        let mut was_built = false;
+        let folder = watching_folder("test", key, |folder| {
+            was_built = true;
+            fs_err::write(folder.join("file"), "whole")?;
+            Ok(Watched::since(SystemTime::now(), [source.to_owned()]))
+        });
+        (was_built, folder.unwrap().join("file"))
+    }
+
+    /// Whether a folder is built again after `change` is given its file and the file that it watches.
+    fn is_rebuilt_after(change: impl FnOnce(&Path, &Path) -> std::io::Result<()>) -> bool {
+        let source = tempfile::NamedTempFile::new().unwrap();
+        let key = Key::of(source.path());
+        change(&entry(key, source.path()).1, source.path()).unwrap();
+        let (was_built, file) = entry(key, source.path());
+        assert_eq!(std::fs::read_to_string(file).unwrap(), "whole");
+        was_built
+    }
+
+    #[test]
+    fn a_sound_folder_is_kept() {
+        assert!(!is_rebuilt_after(|_, _| Ok(())));
+    }
+
+    #[test]
+    fn a_folder_with_a_damaged_file_is_built_again() {
+        assert!(is_rebuilt_after(|file, _| std::fs::write(file, "whale")));
+    }
+
+    #[test]
+    fn a_folder_that_lost_a_file_is_built_again() {
+        assert!(is_rebuilt_after(|file, _| std::fs::remove_file(file)));
+    }
+
+    #[test]
+    fn a_folder_whose_source_changed_is_built_again() {
+        assert!(is_rebuilt_after(|_, source| std::fs::write(source, "edited")));
+    }
+
+    #[test]
+    fn a_record_that_still_parses_after_damage_is_not_recalled() {
+        let key = Key::of("a damaged record");
+        remember("test", key, &7).unwrap();
+        let mut bytes = std::fs::read(path_of("test", key).unwrap()).unwrap();
+        bytes[0] = b'8';
+        std::fs::write(path_of("test", key).unwrap(), bytes).unwrap();
+        assert_eq!(recall::<u8>("test", key).unwrap(), None);
+    }
+
+    #[test]
+    fn a_sweep_spares_an_old_entry_that_was_used() {
+        let root = tempfile::tempdir().unwrap();
+        for name in ["used", "idle"] {
+            let entry = std::fs::File::create(root.path().join(name)).unwrap();
+            entry.set_modified(SystemTime::now() - KEPT_FOR - DAY).unwrap();
+        }
+        mark_used(&root.path().join("used"));
+        sweep(root.path());
+        assert_eq!(files::list(root.path()), ["swept", "used"].map(|name| root.path().join(name)));
     }
 }

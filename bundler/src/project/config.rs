@@ -126,7 +126,7 @@ struct Stack {
 
 impl Stack {
     fn of(layers: &[PathBuf]) -> Result<Self> {
-        let scratch = tempfile::tempdir()?;
+        let scratch = tempfile::tempdir().map_err(|error| fault!("{error}").help("set TMPDIR to a writable folder"))?;
         let (mut folder, mut folders) = (scratch.path().to_owned(), Vec::new());
         for file in layers.iter().rev().filter(|file| file.is_file()) {
             folder.push(".layer");
