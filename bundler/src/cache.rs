@@ -65,8 +65,7 @@ pub fn root() -> Result<PathBuf> {
     let root = chosen.or_else(|| Some(dirs::cache_dir()?.join("cargo-arena"))).unwrap_or_else(|| ".arena-cache".into());
     // A folder of our own, because old entries are deleted from it.
     let root = std::path::absolute(root)?.join("entries");
-    fs_err::create_dir_all(&root)
-        .map_err(|error| fault!("{error}").help(NEEDS_WRITABLE_FOLDER))?;
+    fs_err::create_dir_all(&root).map_err(|error| fault!("{error}").help(NEEDS_WRITABLE_FOLDER))?;
     // Before anything is looked up, so that nothing goes while this run uses it.
     static SWEEP: Once = Once::new();
     SWEEP.call_once(|| sweep(&root));

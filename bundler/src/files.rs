@@ -38,6 +38,13 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> Re
     })
 }
 
+/// The files that a compiler lists as read, in make's syntax. After the first rule, each has an empty rule of its own.
+pub fn read_dependencies(list: &Path) -> Result<Vec<PathBuf>> {
+    let text = read_text(list)?;
+    let rules = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.strip_suffix(':'));
+    Ok(rules.map(|path| PathBuf::from(path.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$"))).collect())
+}
+
 /// A file that is written in full, and takes its name on [`Staged::commit`].
 pub struct Staged(tempfile::NamedTempFile, PathBuf);
 

@@ -23,6 +23,7 @@ mod toolchain;
 mod process;
 
 mod files;
+mod origins;
 
 mod diagnostic;
 
@@ -37,7 +38,7 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    rust::run_as_wrapper().unwrap_or_else(|| process::with_deep_stack(cli::run))
+    process::run_as_launcher().or_else(rust::run_as_wrapper).unwrap_or_else(cli::run)
 }
 
 /// Property tests try the same cases on every run.

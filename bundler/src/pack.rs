@@ -2,61 +2,70 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cpp::{self, Compiler};
-use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::diff::Submissions;
+use crate::cpp::{self, Compiler, HeaderLayout};
+use crate::diagnostic::{Result, fault};
+use crate::diff::{self, Submissions};
 use crate::files::Staged;
+use crate::judge::Judge;
 use crate::paths;
 use crate::problem::Problem;
 use crate::project::Project;
 use crate::rust;
 
 /// What the command line adds to the metadata, for C++.
-#[derive(Default)]
 pub struct CppOptions {
-    pub file: Option<PathBuf>,
     pub include: Vec<PathBuf>,
     pub standard: Option<u32>,
+    pub layout: HeaderLayout,
+    pub skip_check: bool,
 }
 
 impl CppOptions {
-    pub fn expand_for_judge(
-        &self,
-        file: &Path,
-        project: Option<&Project>,
-        judge: &crate::judge::Judge,
-    ) -> Result<(cpp::Expanded, Compiler)> {
+    pub fn for_judge(&self, project: Option<&Project>, judge: &Judge) -> Result<cpp::Options> {
         let settings = project.map(|project| &project.settings);
         let standard = judge.cpp_standard(self.standard.or(settings.and_then(|settings| settings.cpp_standard())))?;
-        let search =
-            [self.include.clone(), settings.map(|settings| settings.include_folders()).unwrap_or_default()].concat();
-        Ok((cpp::expand(file, &search)?, Compiler::find(standard, &judge.cpp_flags())?))
+        let mut judge = judge.clone();
+        if let Some(project) = project.filter(|_| !judge.is_named()) {
+            // This only warns, and only of a class, which is most likely for the arena.
+            judge.unused_code = project.arena()?.unused_code;
+        }
+        Ok(cpp::Options {
+            compiler: Compiler::find(standard, &judge)?,
+            judge,
+            search: [self.include.clone(), settings.map(|settings| settings.include_folders()).unwrap_or_default()]
+                .concat(),
+            layout: self.layout,
+            skip_check: self.skip_check,
+        })
     }
 }
 
+/// `port` takes the place of the problem's C++ file.
 pub fn submissions(
     project: &Project,
     problem: &Problem,
+    port: Option<&Path>,
     rust: &rust::Options,
     cpp: &CppOptions,
 ) -> Result<Submissions> {
-    let port = cpp.file.as_ref().or(problem.cpp.as_ref());
-    let has_rust = problem.class.as_ref().map_or(project.has_program(), |class| class.function.is_some());
+    let port = port.or(problem.cpp.as_deref());
+    let has_rust = problem.class().map_or(project.has_program(), |class| class.function.is_some());
     if !has_rust && port.is_none() {
         return Err(
             fault!("this problem has no solution to run").help("set `function` or `cpp` in [package.metadata.arena]")
         );
     }
-    Ok(Submissions {
-        cpp: port.map(|file| cpp.expand_for_judge(file, Some(project), &rust.judge)).transpose()?,
-        rust: has_rust
-            .then(|| rust::bundle(project, project.target()?, &rust::Options { will_run: true, ..rust.clone() }))
-            .transpose()?,
-    })
-}
-
-pub fn cpp_too_large(text: &str, judge: &crate::judge::Judge) -> Option<Diagnostic> {
-    judge.excess(text).map(|excess| fault!("the C++ file is {}", excess.0).help("include fewer of your own headers"))
+    let mut submissions = Submissions { rust: None, cpp: None };
+    if let Some(port) = port {
+        let options = cpp.for_judge(Some(project), &rust.judge)?;
+        submissions.cpp =
+            Some((cpp::prepare(port, problem.signature().map(diff::entry_of), &options)?, options.compiler));
+    }
+    if has_rust {
+        let options = rust::Options { will_run: true, ..rust.clone() };
+        submissions.rust = Some(rust::bundle(project, project.target()?, &options)?);
+    }
+    Ok(submissions)
 }
 
 /// Where the Rust and the C++ submission go.
@@ -75,19 +84,18 @@ pub fn protect_sources(output: &Path, sources: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// Writes every file in full before any takes its name.
-pub fn write(project: &Project, problem: &Problem, submissions: &Submissions) -> Result<()> {
+/// Writes every file in full before any takes its name. `helpers` are the sources of the other programs that ran.
+pub fn write(project: &Project, problem: &Problem, submissions: &Submissions, helpers: &[PathBuf]) -> Result<()> {
     let (rust, cpp) = (submissions.rust.as_ref(), submissions.cpp.as_ref().map(|(source, _)| source));
-    let mut files_read = project.files_read();
+    let mut files_read = [&project.files_read(), helpers].concat();
     files_read.extend(rust.into_iter().flat_map(|bundle| bundle.files_read.clone()));
     files_read.extend(cpp.into_iter().flat_map(|source| source.files_read.clone()));
+    let texts = [rust.map(|bundle| bundle.text.as_bytes()), cpp.map(|source| &source.text[..])];
     let mut staged = Vec::new();
-    for (path, text) in
-        destinations(problem).iter().zip([rust.map(|bundle| &bundle.text), cpp.map(|source| &source.text)])
-    {
+    for (path, text) in destinations(problem).iter().zip(texts) {
         if let Some(text) = text {
             protect_sources(path, &files_read)?;
-            staged.push(Staged::new(path, text.as_bytes())?);
+            staged.push(Staged::new(path, text)?);
         }
     }
     staged.into_iter().try_for_each(Staged::commit)

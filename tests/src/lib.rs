@@ -136,6 +136,37 @@ impl Project {
         project
     }
 
+    /// A standard-input problem in C++ only, to double a number, with one saved case. `body` is that of `main`, which has
+    /// read `n`.
+    pub fn doubling(metadata: &str, body: &str) -> Self {
+        let project = Self::new(&format!(
+            "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2021\"\n[package.metadata.arena]\ncpp = \"a.cpp\"\n{metadata}\n\
+//- src/lib.rs\n//- tests/cases/1.in\n21\n//- tests/cases/1.out\n42\n"
+        ));
+        project.write_program("a.cpp", body);
+        project
+    }
+
+    /// A C++ program that reads `n`, if it can, and then runs `body`.
+    pub fn write_program(&self, relative: &str, body: &str) {
+        let head = "#include <cassert>\n#include <cstdio>\n#include <cstdlib>\nint main() {\nlong n = 0; if (scanf(\"%ld\", &n)) {}";
+        self.write(relative, &format!("{head}\n{body}\n}}\n"));
+    }
+
+    /// A problem for `RETURNS A::f(int n)` in C++ only, with `n` from 1 to 9 and the one example 2, whose answer is not known.
+    pub fn class(metadata: &str, returns: &str, code: &str) -> Self {
+        Self::new(&format!(
+            "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2021\"\n[package.metadata.arena]\ncpp = \"a.cpp\"\nclass = \"A\"\n\
+method = \"f\"\nreturns = \"{returns}\"\nparams = [{{ name = \"n\", type = \"int\", range = [1, 9] }}]\n{metadata}\n\
+//- src/lib.rs\n//- tests/cases/a.txt\n2\nReturns: ?\n//- a.cpp\n{code}\n"
+        ))
+    }
+
+    /// Runs the tool from a shell that has first run `setup`.
+    pub fn arena_after(&self, setup: &str, arguments: &str) -> Output {
+        run(self.command("sh").args(["-c", &format!("{setup}; exec \"$0\" {arguments}")]).arg(tool()), "")
+    }
+
     /// Adds a package to a stand-in for crates.io. `manifest` continues its `[package]` table.
     pub fn publish(&self, name: &str, version: &str, manifest: &str, files: &[(&str, &str)]) {
         let config = "[source.crates-io]\nreplace-with = \"local\"\n[source.local]\ndirectory = \"registry\"\n";
@@ -241,6 +272,6 @@ pub fn check_bundle(fixture: &str) -> Output {
 pub fn steady_snapshots() -> impl Sized {
     let mut settings = insta::Settings::clone_current();
     settings.add_filter(r"[0-9.]+ (s|ms)\b", "[time] $1");
-    settings.add_filter(r"at most [0-9]+ MB", "at most [memory] MB");
+    settings.add_filter(r"memory [0-9]+ MB", "memory [memory] MB");
     settings.bind_to_scope()
 }

@@ -50,7 +50,11 @@ pub fn run(args: &Args) -> Result<Status> {
     if let Some((name, explanation)) = args.why.as_ref().zip(bundle.explanation.as_ref()) {
         explain(name, explanation);
     }
-    args.output.deliver(&bundle.text, &[project.files_read(), bundle.files_read].concat(), bundle.too_large.as_ref())
+    args.output.deliver(
+        bundle.text.as_bytes(),
+        &[project.files_read(), bundle.files_read].concat(),
+        bundle.too_large.as_ref(),
+    )
 }
 
 pub fn remark_on(bundle: &Bundle) {

@@ -4,9 +4,11 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use base64::Engine;
+use encoding_rs::{UTF_8, UTF_16LE};
 
 use super::terminal;
 use crate::diagnostic::{Result, fault};
+use crate::text;
 
 /// Each tool, with the variable that shows that its desktop is there.
 const TOOLS: [(&[&str], Option<&str>); 5] = [
@@ -17,7 +19,12 @@ const TOOLS: [(&[&str], Option<&str>); 5] = [
     (&["clip.exe"], None),
 ];
 
-pub fn copy(text: &str, what: &str) -> Result<()> {
+pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
+    let text = &*String::from_utf8_lossy(bytes);
+    if text.as_bytes() != bytes {
+        terminal::warn([&fault!("{what} has bytes that are not UTF-8, and the clipboard gets U+FFFD for them")
+            .help("that does no harm in a comment; if they are in a string, upload the file")]);
+    }
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     // Over SSH, a tool without a forwarded display would fill the remote machine's clipboard.
     let is_remote = is_set("SSH_CONNECTION") || is_set("SSH_TTY");
@@ -50,6 +57,8 @@ fn pipe_to(tool: &[&str], text: &str) -> std::io::Result<bool> {
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()?;
-    let written = child.stdin.take().map(|mut input| input.write_all(text.as_bytes()));
+    // clip.exe reads anything else in the console's code page, and would copy a byte order mark.
+    let bytes = text::encode(text, if tool[0] == "clip.exe" { UTF_16LE } else { UTF_8 });
+    let written = child.stdin.take().map(|mut input| input.write_all(&bytes));
     Ok(child.wait()?.success() && written.is_some_and(|written| written.is_ok()))
 }

@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::options::{CppFlags, OutputFlags, ProjectFlags};
 use super::{Status, terminal};
-use crate::cpp::Stage;
+use crate::cpp::{self, Entry, Expanded, Stage};
 use crate::diagnostic::{Result, fault};
 use crate::judge::Judge;
 use crate::paths;
 use crate::project::{Project, nearest_manifest};
+use crate::rust::Minify;
 use crate::wording::grouped;
-use crate::{diff, files, pack};
+use crate::{diff, files};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -20,7 +23,10 @@ Examples:
 pub struct Args {
     /// Any C++ file [default: the problem's port]
     file: Option<PathBuf>,
-    /// Do not compile the result
+    /// Remove the comments and spacing of your headers
+    #[arg(long, value_name = "WHAT", value_parser = PossibleValuesParser::new(["libs"]).map(|_| Minify::Libs))]
+    minify: Option<Minify>,
+    /// Do not compile the result, or compare it with the original
     #[arg(long)]
     no_check: bool,
     #[command(flatten)]
@@ -44,14 +50,21 @@ pub fn run(args: &Args) -> Result<Status> {
     let file = file.ok_or_else(|| {
         fault!("this problem has no C++ port").help("name a file, or set `cpp` in [package.metadata.arena]")
     })?;
-    let (source, compiler) = args.cpp.options(None).expand_for_judge(file, project.as_ref(), &judge)?;
-    terminal::warn(&source.warnings);
-    let (warning, checked) = match &problem {
-        _ if args.no_check => (None, "not compiled"),
-        Some(problem) => (diff::compile_cpp(problem, &source, &compiler)?.1, "compiles and links"),
+    let options = args.cpp.options(args.minify, args.no_check).for_judge(project.as_ref(), &judge)?;
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let entry = match &problem {
+        Some(problem) => problem.signature().map(diff::entry_of),
+        // The arena's plugins name a file after its class.
+        None => judge.takes_class().then_some(Entry { class: &stem, method: None }),
+    };
+    let (source, compiler) = (cpp::prepare(file, entry, &options)?, &options.compiler);
+    remark_on(&source);
+    let (warnings, checked) = match &problem {
+        _ if args.no_check => (Vec::new(), "not compiled"),
+        Some(problem) => (diff::compile_cpp(&source, problem.signature(), compiler)?.warnings, "compiles and links"),
         None => (compiler.build(&source, Stage::Syntax)?.1, "compiles"),
     };
-    terminal::warn(&warning);
+    terminal::warn(&warnings);
     terminal::say(format_args!(
         "Expanded {} to {} bytes, C++{}, {checked}",
         paths::shown(file),
@@ -59,7 +72,14 @@ pub fn run(args: &Args) -> Result<Status> {
         compiler.standard
     ));
     let files_read = [project.map(|project| project.files_read()).unwrap_or_default(), source.files_read].concat();
-    args.output.deliver(&source.text, &files_read, pack::cpp_too_large(&source.text, &judge).as_ref())
+    args.output.deliver(&source.text, &files_read, source.too_large.as_ref())
+}
+
+pub fn remark_on(source: &Expanded) {
+    terminal::warn(&source.warnings);
+    for note in &source.notes {
+        terminal::note(note);
+    }
 }
 
 /// A named file needs no project, but takes the settings of one that has arena metadata.

@@ -1,19 +1,19 @@
 //! `cargo arena diff`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::options::{CppFlags, ProjectFlags, RustFlags, TestFlags};
-use super::{Status, bundle, progress, report, terminal};
+use super::{Status, advice, bundle, cpp, progress, report, terminal};
 use crate::diagnostic::{Result, fault};
-use crate::diff::{self, Builder, Input, Report, Submissions, Trial, Workload};
+use crate::diff::{self, Builder, HelperCompiler, Input, Report, Submissions, Trial, Workload};
 use crate::judge::Judge;
-use crate::paths;
+use crate::problem::case_files::{self, CaseFiles};
 use crate::problem::value::Value;
-use crate::problem::{Problem, cases, literal};
+use crate::problem::{Problem, literal};
 use crate::project::Project;
 use crate::rust::{Assurance, Mode};
-use crate::wording::{counted, grouped, listed, quoted};
-use crate::{files, pack, process};
+use crate::wording::{grouped, quoted};
+use crate::{files, pack, paths, process};
 
 /// A longer input is replayed from a file.
 const LONGEST_INLINE_CASE: usize = 160;
@@ -59,9 +59,9 @@ pub struct Shared {
 
 pub struct Tested {
     pub submissions: Submissions,
+    pub helper_sources: Vec<PathBuf>,
     pub report: Report,
     pub context: report::Context,
-    pub status: Status,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
@@ -72,21 +72,20 @@ pub fn run(args: &Args) -> Result<Status> {
         .map(|text| read_input(text, &problem))
         .transpose()?
         .map_or_else(|| args.shared.test.workload(), Workload::One);
-    let Tested { report, context, status, .. } =
-        test(&args.shared, &project, &problem, judge, args.cpp.clone(), workload)?;
+    let Tested { report, context, .. } = test(&args.shared, &project, &problem, judge, args.cpp.as_deref(), workload)?;
     if args.json {
         terminal::emit(format!("{}\n", report::json(&report, &problem, &context)).as_bytes())?;
     } else {
         terminal::show(report::text(&report, &problem, &context))?;
     }
-    if let Some((trial, _)) = report.failure.as_ref().filter(|_| args.save) {
+    if let Some(trial) = report.failure().filter(|_| args.save) {
         save(trial, &problem)?;
     }
-    Ok(status)
+    Ok(context.status(&report))
 }
 
 fn read_input(text: String, problem: &Problem) -> Result<Input> {
-    let Some(class) = &problem.class else { return Ok(vec![Value::Text(text.into())]) };
+    let Some(class) = problem.class() else { return Ok(vec![Value::Text(text.into())]) };
     let types: Vec<_> = class.signature.params.iter().map(|param| param.ty).collect();
     literal::read_all(&text, &types).map_err(|why| {
         fault!("cannot read the case: {why}")
@@ -95,12 +94,12 @@ fn read_input(text: String, problem: &Problem) -> Result<Input> {
 }
 
 fn save(trial: &Trial, problem: &Problem) -> Result<()> {
-    let signature = problem.class.as_ref().map(|class| &class.signature);
-    if let Some(case) = cases::load(&problem.cases, signature)?.iter().find(|case| case.args == trial.input) {
+    let signature = problem.signature();
+    if let Some(case) = CaseFiles::list(&problem.cases, signature)?.find(&trial.input)? {
         terminal::say(format_args!("The case is already saved, at {}", case.place));
         return Ok(());
     }
-    let file = cases::save(&problem.cases, signature, &trial.input, trial.expected.as_ref())?;
+    let file = case_files::save(&problem.cases, signature, &trial.input, trial.expected.as_ref())?;
     let caveat = if trial.expected.is_some() { "" } else { ", without an answer: it is not known which one is right" };
     terminal::say(format_args!("Saved the case in {}{caveat}", paths::shown(&file)));
     Ok(())
@@ -112,12 +111,49 @@ pub fn test(
     project: &Project,
     problem: &Problem,
     judge: Judge,
-    port: Option<PathBuf>,
+    port: Option<&Path>,
     workload: Workload,
 ) -> Result<Tested> {
     process::catch_interrupts()?;
     let options = args.rust.options(judge.clone());
-    let submissions = pack::submissions(project, problem, &options, &args.cpp_flags.options(port))?;
+    let cpp_options = args.cpp_flags.options(options.style.minify, options.skip_check);
+    let saved = CaseFiles::list(&problem.cases, problem.signature())?;
+    let submissions = pack::submissions(project, problem, port, &options, &cpp_options)?;
+    remark_on(&submissions);
+    let cpp = &|| cpp_options.for_judge(Some(project), &judge);
+    let helpers = HelperCompiler { project, judge: &judge, cpp, skip_check: options.skip_check };
+    let mode = if args.test.sanitize { Mode::Sanitized } else { Mode::Judge };
+    let programs = Builder { problem, helpers, mode }.build(&submissions)?;
+    terminal::warn(&programs.warnings);
+    terminal::warn(&advice::on_unused_files(&saved, project, problem));
+
+    let seed = if let Workload::Search { seed, .. } = workload { Some(seed) } else { None };
+    let progress = progress::Display::new(&workload);
+    let mut report = diff::diff(problem, &programs, &saved, workload, &progress)?;
+    drop(progress);
+    report.notes.extend(report.failure().map(|trial| advice::on_failure(trial, problem)).unwrap_or_default());
+    report.notes.extend(advice::on_inputs(problem).into_iter().filter(|_| seed.is_some()));
+    if !judge.is_named() {
+        report.notes.extend(advice::on_naming_the_judge(&submissions, &report, project, problem)?);
+    }
+    if mode == Mode::Sanitized && submissions.cpp.is_some() {
+        report.notes.push("under `--sanitize`, the C++ has ten times the time and no limit on memory".into());
+    }
+
+    let of_rust = submissions.rust.iter().flat_map(|bundle| &bundle.too_large);
+    let too_large: Vec<_> = of_rust.chain(submissions.cpp.iter().flat_map(|(source, _)| &source.too_large)).collect();
+    for error in &too_large {
+        terminal::say(error.as_error());
+    }
+    let context = report::Context {
+        seed: seed.filter(|_| report.covered.len() > 1),
+        replay: report.failure().map(|trial| replay_command(trial, project, problem)).transpose()?,
+        is_too_large: !too_large.is_empty(),
+    };
+    Ok(Tested { submissions, helper_sources: programs.files_read, report, context })
+}
+
+fn remark_on(submissions: &Submissions) {
     if let Some(bundle) = &submissions.rust {
         bundle::remark_on(bundle);
         if bundle.assurance != Assurance::Unchecked {
@@ -125,55 +161,8 @@ pub fn test(
         }
     }
     if let Some((source, _)) = &submissions.cpp {
-        terminal::warn(&source.warnings);
+        cpp::remark_on(source);
     }
-    let mode = if args.test.sanitize { Mode::Sanitized } else { Mode::Judge };
-    let programs = Builder { project, problem, mode, skip_check: options.skip_check }.build(&submissions)?;
-    terminal::warn(&programs.warnings);
-
-    let seed = if let Workload::Search { seed, .. } = workload { Some(seed) } else { None };
-    let progress = progress::Display::new(&workload);
-    let mut report = diff::diff(problem, &programs, workload, &progress)?;
-    drop(progress);
-    report.notes.extend(doubts_about_inputs(problem).into_iter().filter(|_| seed.is_some()));
-    let replay = report.failure.as_ref().map(|(trial, _)| replay_command(trial, project, problem)).transpose()?;
-
-    let cpp_too_large = submissions.cpp.as_ref().and_then(|(source, _)| pack::cpp_too_large(&source.text, &judge));
-    let too_large: Vec<_> =
-        submissions.rust.iter().filter_map(|bundle| bundle.too_large.as_ref()).chain(&cpp_too_large).collect();
-    for error in &too_large {
-        terminal::say(error.as_error());
-    }
-    let status = if report.failure.is_none() && too_large.is_empty() { Status::Success } else { Status::WouldFail };
-    let seed = seed.filter(|_| report.covered.len() > 1);
-    Ok(Tested { submissions, report, context: report::Context { seed, replay }, status })
-}
-
-/// Why generated inputs may be illegal, or too few.
-fn doubts_about_inputs(problem: &Problem) -> Vec<String> {
-    let mut doubts = Vec::new();
-    if !problem.unread.is_empty() {
-        let sentences: String = problem.unread.iter().map(|sentence| format!("\n  - {sentence}")).collect();
-        doubts.push(format!(
-            "generated inputs may be illegal, because the metadata has {} under `unread`:{sentences}",
-            counted(problem.unread.len(), "sentence")
-        ));
-    }
-    match &problem.class {
-        Some(class) if !class.constraints.assumed.is_empty() && problem.generator.is_none() => {
-            doubts.push(format!(
-                "generated inputs may be illegal, because the metadata does not declare {}",
-                listed(&class.constraints.assumed)
-            ));
-        }
-        None if problem.generator.is_none()
-            && problem.reference.as_ref().is_none_or(|reference| reference.generator.is_none()) =>
-        {
-            doubts.push("only the saved cases ran; name a `generator` in the metadata to try more".into());
-        }
-        _ => {}
-    }
-    doubts
 }
 
 /// This command again, on the failing input alone.
@@ -195,7 +184,7 @@ fn replay_command(trial: &Trial, project: &Project, problem: &Problem) -> Result
         }
     }
     let inline = trial.input.iter().map(Value::to_string).collect::<Vec<_>>().join(" ");
-    if problem.class.is_some() && inline.len() <= LONGEST_INLINE_CASE {
+    if problem.class().is_some() && inline.len() <= LONGEST_INLINE_CASE {
         words.push(format!("--case '{}'", inline.replace('\'', r"'\''")));
     } else {
         let file = project
@@ -205,7 +194,7 @@ fn replay_command(trial: &Trial, project: &Project, problem: &Problem) -> Result
             .as_std_path()
             .join("arena")
             .join(format!("{}.failure", problem.name));
-        files::write_atomic(&file, diff::as_text(&trial.input, problem.class.as_ref().map(|class| &class.signature)))?;
+        files::write_atomic(&file, diff::as_text(&trial.input, problem.signature()))?;
         words.push(format!("--case-file {}", quoted(&paths::shown(&file))));
     }
     Ok(words.join(" "))

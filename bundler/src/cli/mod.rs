@@ -1,5 +1,6 @@
 //! The command line: one file a command, with arguments in and a report out.
 
+mod advice;
 mod bundle;
 mod clipboard;
 mod cpp;
@@ -64,7 +65,8 @@ enum Status {
 pub fn run() -> ExitCode {
     // Cargo passes a subcommand its own name.
     let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "arena");
-    match dispatch(Cli::parse_from(arguments.map(|(_, argument)| argument)).command) {
+    let command = Cli::parse_from(arguments.map(|(_, argument)| argument)).command;
+    match crate::process::with_deep_stack(|| dispatch(command)).and_then(|outcome| outcome) {
         Ok(status) => ExitCode::from(status as u8),
         Err(_) if crate::process::interrupted() => {
             terminal::say("interrupted");

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{Status, clipboard, terminal};
+use crate::cpp::HeaderLayout;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::diff::{DEFAULT_TIME, Workload};
 use crate::files;
@@ -130,8 +131,9 @@ pub struct CppFlags {
 }
 
 impl CppFlags {
-    pub fn options(&self, file: Option<PathBuf>) -> CppOptions {
-        CppOptions { file, include: self.include.clone(), standard: self.standard }
+    pub fn options(&self, minify: Option<Minify>, skip_check: bool) -> CppOptions {
+        let layout = if minify.is_some() { HeaderLayout::Minified } else { HeaderLayout::AsWritten };
+        CppOptions { include: self.include.clone(), standard: self.standard, layout, skip_check }
     }
 }
 
@@ -188,7 +190,7 @@ pub struct OutputFlags {
 
 impl OutputFlags {
     /// A submission that is `too_large` is not delivered, so that it cannot be pasted by mistake.
-    pub fn deliver(&self, text: &str, sources: &[PathBuf], too_large: Option<&Diagnostic>) -> Result<Status> {
+    pub fn deliver(&self, text: &[u8], sources: &[PathBuf], too_large: Option<&Diagnostic>) -> Result<Status> {
         if let Some(error) = too_large {
             terminal::say(error.as_error());
             return Ok(Status::WouldFail);
@@ -201,7 +203,7 @@ impl OutputFlags {
                 files::write_atomic(path, text)?;
             }
             _ if self.copy => {}
-            _ => terminal::emit(text.as_bytes())?,
+            _ => terminal::emit(text)?,
         }
         if self.copy {
             clipboard::copy(text, "the submission")?;

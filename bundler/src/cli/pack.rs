@@ -54,14 +54,19 @@ pub fn run(args: &Args) -> Result<Status> {
     let [rust_path, cpp_path] = pack::destinations(&problem).map(|path| paths::shown(&path));
     let mut written = Vec::new();
     if let Some((source, compiler)) = &submissions.cpp {
-        let place = if problem.class.is_some() { "into the arena's editor" } else { "into the judge" };
-        written.push((Language::Cpp, cpp_path, &source.text, format!("paste {place}, as C++{}", compiler.standard)));
+        let place = if problem.class().is_some() { "into the arena's editor" } else { "into the judge" };
+        written.push((
+            Language::Cpp,
+            cpp_path,
+            &source.text[..],
+            format!("paste {place}, as C++{}", compiler.standard),
+        ));
     }
     if let Some(bundle) = &submissions.rust {
-        let place = if problem.class.is_some() { "into a judge that runs whole programs" } else { "into the judge" };
+        let place = if problem.class().is_some() { "into a judge that runs whole programs" } else { "into the judge" };
         written.insert(
-            if problem.class.is_some() { written.len() } else { 0 },
-            (Language::Rust, rust_path, &bundle.text, format!("paste {place}, as Rust {}", bundle.edition)),
+            if problem.class().is_some() { written.len() } else { 0 },
+            (Language::Rust, rust_path, bundle.text.as_bytes(), format!("paste {place}, as Rust {}", bundle.edition)),
         );
     }
     let lines = written
@@ -78,8 +83,12 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 fn test_and_write(args: &Args, project: &Project, problem: &Problem, judge: Judge) -> Result<Option<Submissions>> {
-    let Tested { submissions, report, context, status } =
+    let Tested { submissions, helper_sources, report, context } =
         test(&args.shared, project, problem, judge, None, args.shared.test.workload())?;
     terminal::show(report::text(&report, problem, &context))?;
-    (status == Status::Success).then(|| pack::write(project, problem, &submissions).map(|()| submissions)).transpose()
+    if context.status(&report) != Status::Success {
+        return Ok(None);
+    }
+    pack::write(project, problem, &submissions, &helper_sources)?;
+    Ok(Some(submissions))
 }

@@ -1,14 +1,24 @@
 //! Runs the C++ compiler on a finished file, alone and with the judge's flags.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 use super::Expanded;
-use crate::cache::{self, Key};
+use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::process;
+use crate::judge::{CppDialect, Judge};
+use crate::{files, paths, process};
+
+/// What the compiler and a failed assertion call the text.
+pub const SOURCE_NAME: &str = "submission.cpp";
 
 const INSTALL: &str = "install a C++17 compiler (`apt install g++`, or `xcode-select --install`), or set CXX to one";
+
+/// The files beside a program: what the compiler said of it, and which headers it read.
+const WARNINGS: &str = "warnings";
+const HEADERS: &str = "headers.d";
 
 #[derive(Clone, Hash)]
 pub struct Compiler {
@@ -30,8 +40,15 @@ pub enum Stage<'a> {
     },
 }
 
+/// One run of the compiler.
+struct Ran {
+    succeeded: bool,
+    printed: Vec<u8>,
+    said: String,
+}
+
 impl Compiler {
-    pub fn find(standard: u32, flags: &[String]) -> Result<Self> {
+    pub fn find(standard: u32, judge: &Judge) -> Result<Self> {
         let chosen =
             std::env::var("CXX").ok().filter(|chosen| !chosen.trim().is_empty()).unwrap_or_else(|| "g++".into());
         // As in make, CXX may hold arguments.
@@ -44,8 +61,12 @@ impl Compiler {
             26 => "2c".to_owned(),
             year => format!("{year:02}"),
         };
-        let mut compiler =
-            Self { command, standard, version: String::new(), flags: [&[format!("-std=c++{name}")], flags].concat() };
+        let dialect = match judge.cpp_dialect() {
+            CppDialect::Iso => "c++",
+            CppDialect::Gnu => "gnu++",
+        };
+        let flags = [vec![format!("-std={dialect}{name}")], judge.cpp_flags()].concat();
+        let mut compiler = Self { command, standard, version: String::new(), flags };
         compiler.version = process::stdout(compiler.bare().arg("--version"), INSTALL, "the C++ compiler does not run")
             .map_err(|error| error.help(INSTALL))?;
         Ok(compiler)
@@ -66,71 +87,121 @@ impl Compiler {
         command
     }
 
-    /// Whether it succeeded, and what it said.
-    fn run(&self, folder: &Path, text: &str, arguments: &[&Path]) -> Result<(bool, String)> {
-        let file = folder.join("submission.cpp");
+    fn run(&self, folder: &Path, text: &[u8], arguments: &[OsString]) -> Result<Ran> {
+        let file = folder.join(SOURCE_NAME);
         fs_err::write(&file, text)?;
-        let done = process::output(
-            self.bare().args(&self.flags).arg("-fdiagnostics-color=never").arg(file).args(arguments),
-            INSTALL,
-        )?;
-        Ok((
-            done.status.success(),
-            String::from_utf8_lossy(&done.stderr).replace(&*folder.join("").to_string_lossy(), ""),
-        ))
+        let mut command = self.bare();
+        // The system's own temporary folder may be missing.
+        command.args(&self.flags).arg("-fdiagnostics-color=never").arg(file).args(arguments).env("TMPDIR", folder);
+        let done = process::output(&mut command, INSTALL)?;
+        let said = String::from_utf8_lossy(&done.stderr).replace(&*folder.join("").to_string_lossy(), "");
+        Ok(Ran { succeeded: done.status.success(), printed: done.stdout, said })
+    }
+
+    /// The preprocessor's output, or else its complaint. Positions and times are made the same for every text.
+    pub(super) fn preprocess(
+        &self,
+        text: &[u8],
+        search: &[PathBuf],
+        provided: &[PathBuf],
+    ) -> Result<Result<Vec<u8>, String>> {
+        let mut arguments: Vec<OsString> = ["-E", "-w", "-D__LINE__=0"].map(Into::into).into();
+        for name in ["FILE", "FILE_NAME", "BASE_FILE", "DATE", "TIME", "TIMESTAMP"] {
+            arguments.push(format!("-D__{name}__=\"{SOURCE_NAME}\"").into());
+        }
+        arguments.extend(each_after("-I", search).chain(each_after("-idirafter", provided)));
+        let ran = self.run(cache::scratch()?.path(), text, &arguments)?;
+        Ok(if ran.succeeded { Ok(ran.printed) } else { Err(ran.said) })
     }
 
     fn object(&self, text: &str) -> Result<PathBuf> {
         let folder = cache::folder("object", Key::of((self, text)), |folder| {
-            match self.run(folder, text, &["-c".as_ref(), "-o".as_ref(), &folder.join("main.o")])? {
-                (true, _) => Ok(()),
-                (false, said) => {
-                    Err(fault!("the C++ compiler cannot build the test driver").detail(&said).help(INSTALL))
-                }
+            let ran = self.run(folder, text.as_bytes(), &["-c".into(), "-o".into(), folder.join("main.o").into()])?;
+            if ran.succeeded {
+                return Ok(());
             }
+            Err(fault!("the C++ compiler cannot build the test driver").detail(&ran.said).help(INSTALL))
         })?;
         Ok(folder.join("main.o"))
     }
 
-    /// The program, if the stage makes one, and the compiler's warnings.
-    pub fn build(&self, source: &Expanded, stage: Stage<'_>) -> Result<(PathBuf, Option<Diagnostic>)> {
-        let folder = cache::folder("cpp", Key::of((self, &source.traced, stage)), |folder| {
-            let (program, syntax_only) = (folder.join("program"), Path::new("-fsyntax-only"));
-            let (call, arguments) = match stage {
-                Stage::Syntax => ("", vec![syntax_only.to_owned()]),
-                Stage::Program => ("", vec!["-o".into(), program]),
-                Stage::Driven { call, main } => (call, vec![self.object(main)?, "-o".into(), program]),
-            };
-            let (succeeded, mut said) = self.run(
-                folder,
-                &format!("{}{call}", source.text),
-                &arguments.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
-            )?;
-            if !said.is_empty() {
-                let (parses, traced) = self.run(folder, &format!("{}{call}", source.traced), &[syntax_only])?;
-                // Otherwise it was the optimiser or the linker that spoke.
-                if !traced.is_empty() && parses == succeeded {
-                    said = traced;
-                }
-            }
-            if succeeded {
-                return Ok(fs_err::write(folder.join("warnings"), said)?);
-            }
-            let help = match stage {
-                Stage::Driven { .. } if said.contains("multiple definition") || said.contains("duplicate symbol") => {
-                    "a class submission has no `main`"
-                }
-                Stage::Driven { .. } if said.contains("the judge's call") => {
-                    "the class must be public where the judge calls it, with the metadata's signature"
-                }
-                _ if said.contains("No such file") || said.contains("file not found") => {
-                    "pass its folder with -I, or list it under `include` in the metadata"
-                }
-                _ => "fix the first error",
-            };
-            Err(fault!("the C++ does not compile").detail(&said).help(help))
+    /// The program, if the stage makes one, and the warnings.
+    pub fn build(&self, source: &Expanded, stage: Stage<'_>) -> Result<(PathBuf, Vec<Diagnostic>)> {
+        // Flags may name folders from here.
+        let key =
+            Key::of((self, &source.text, &source.traced, &source.provided_folders, stage, std::env::current_dir()?));
+        let folder = cache::watching_folder("cpp", key, |folder| {
+            let started = SystemTime::now();
+            fs_err::write(folder.join(WARNINGS), self.compile(folder, source, stage)?)?;
+            let headers = files::read_dependencies(&folder.join(HEADERS))?;
+            Ok(Watched::since(started, headers.into_iter().filter(|header| !header.starts_with(folder))))
         })?;
-        let said = fs_err::read_to_string(folder.join("warnings"))?;
-        Ok((folder.join("program"), (!said.is_empty()).then(|| fault!("the C++ compiler has warnings").detail(&said))))
+        let said = fs_err::read_to_string(folder.join(WARNINGS))?;
+        let mut warnings =
+            Vec::from_iter(self.header_found_by_flags(&files::read_dependencies(&folder.join(HEADERS))?));
+        warnings.extend((!said.is_empty()).then(|| fault!("the C++ compiler has warnings").detail(&said)));
+        Ok((folder.join("program"), warnings))
+    }
+
+    /// Returns the compiler's warnings.
+    fn compile(&self, folder: &Path, source: &Expanded, stage: Stage<'_>) -> Result<String> {
+        let (program, syntax_only) = (folder.join("program").into(), OsString::from("-fsyntax-only"));
+        let (call, of_stage) = match stage {
+            Stage::Syntax => ("", vec![syntax_only.clone()]),
+            Stage::Program => ("", vec!["-o".into(), program]),
+            Stage::Driven { call, main } => (call, vec![self.object(main)?.into(), "-o".into(), program]),
+        };
+        let provided: Vec<_> = each_after("-idirafter", &source.provided_folders).collect();
+        let listing = vec!["-MD".into(), "-MP".into(), "-MF".into(), folder.join(HEADERS).into()];
+        let run = |text: &[u8], arguments: Vec<OsString>| {
+            self.run(folder, &[text, call.as_bytes()].concat(), &[arguments, provided.clone()].concat())
+        };
+        let Ran { succeeded, mut said, .. } = run(&source.text, [of_stage, listing].concat())?;
+        if !said.is_empty() {
+            let traced = run(&source.traced, vec![syntax_only])?;
+            // Otherwise it was the optimiser or the linker that spoke.
+            if !traced.said.is_empty() && traced.succeeded == succeeded {
+                said = traced.said;
+            }
+        }
+        if succeeded {
+            Ok(said)
+        } else {
+            Err(fault!("the C++ does not compile").detail(&said).help(advice(&said, stage)))
+        }
+    }
+
+    /// Such a header is not expanded, and the judge has only its own.
+    fn header_found_by_flags(&self, headers: &[PathBuf]) -> Option<Diagnostic> {
+        let words = &self.command[1..];
+        let separate = words.windows(2).filter(|pair| pair[0] == "-I").map(|pair| pair[1].as_str());
+        let joined = words.iter().filter_map(|word| word.strip_prefix("-I")).filter(|folder| !folder.is_empty());
+        let folders: Vec<_> = separate.chain(joined).map(path_clean::clean).collect();
+        let is_in_one = |header: &&PathBuf| folders.iter().any(|folder| path_clean::clean(header).starts_with(folder));
+        let header = paths::shown(headers.iter().find(is_in_one)?);
+        Some(
+            fault!("{header} is found only through CXX, so it is not in the submission")
+                .help("unless the judge has it, pass its folder with -I, or list it under `include` in the metadata"),
+        )
+    }
+}
+
+fn each_after<'p>(flag: &'static str, folders: &'p [PathBuf]) -> impl Iterator<Item = OsString> + 'p {
+    folders.iter().flat_map(move |folder| [flag.into(), folder.into()])
+}
+
+fn advice(said: &str, stage: Stage<'_>) -> &'static str {
+    let is_class = matches!(stage, Stage::Driven { .. });
+    let first_error = said.lines().find(|line| line.contains("error")).unwrap_or_default();
+    if is_class && (said.contains("multiple definition") || said.contains("duplicate symbol")) {
+        "a class submission has no `main`; put it between `// BEGIN CUT HERE` and `// END CUT HERE` in the main file"
+    } else if is_class && first_error.contains("the judge's call") {
+        "the class must be public where the judge calls it, with the metadata's signature"
+    } else if said.contains("No such file") || said.contains("file not found") {
+        "pass its folder with -I, or list it under `include` in the metadata"
+    } else if said.contains("typeof") {
+        "`typeof` is a GNU extension, which this judge's dialect may lack; write `decltype` or `auto`"
+    } else {
+        "fix the first error"
     }
 }

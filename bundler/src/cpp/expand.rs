@@ -1,81 +1,106 @@
 //! Puts the user's own headers in place of their `#include`s.
 //!
 //! Conditions are left to the judge's preprocessor, so a header may be needed more than once. A copy is left out only
-//! where its guard is sure to be defined: where it was defined in a branch that encloses this one.
+//! where its guard is sure to be defined.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::lines::{self, Line, is_word};
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
-use crate::files;
+use super::definitions::{Definitions, Fallback};
+use super::lines::{self, Line, first_word};
+use super::output::{HeaderLayout, Output};
+use super::source::Source;
+use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::paths;
 
 const MAX_DEPTH: usize = 200;
 const MAX_BYTES: usize = 32 << 20;
 const MAX_INCLUDES: usize = 100_000;
 
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub search: &'a [PathBuf],
+    /// The headers and folders that the judge has.
+    pub provided: &'a [String],
+    pub layout: HeaderLayout,
+    pub guards: Guards,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Guards {
+    /// Nothing else defines a header's guard, and the main file is read once.
+    Trusted,
+    /// That takes more copies.
+    Doubted,
+}
+
 #[derive(Default)]
-pub struct Expanded {
-    pub text: String,
-    /// The same code with `#line` directives, so that a compiler names the original files.
-    pub traced: String,
+pub struct Expansion {
+    pub output: Output,
+    /// The main file, in a form that finds its headers from any folder.
+    pub original: Vec<u8>,
+    /// The main file first.
     pub files_read: Vec<PathBuf>,
+    /// Each header that is left to the judge, and the include folder that has a copy.
+    pub provided: BTreeMap<String, PathBuf>,
+    /// One for each `__has_include` that the judge will answer otherwise.
     pub warnings: Vec<Diagnostic>,
 }
 
-pub fn expand(file: &Path, search: &[PathBuf]) -> Result<Expanded> {
-    if let Some(missing) = search.iter().find(|folder| !folder.is_dir()) {
+pub fn expand(main: &Source, settings: Settings<'_>) -> Result<Expansion> {
+    if let Some(missing) = settings.search.iter().find(|folder| !folder.is_dir()) {
         return Err(fault!("the include folder {} does not exist", paths::shown(missing)));
     }
-    let mut expander = Expander { search, ..Expander::default() };
-    expander.file(file)?;
-    Ok(expander.output)
+    let expansion = Expansion { output: Output::new(settings.layout), ..Expansion::default() };
+    let (definitions, once_guards, open_files) = Default::default();
+    let mut expander = Expander { settings, expansion, definitions, once_guards, open_files };
+    expander.add_file(main, fs_err::canonicalize(&main.path)?)?;
+    expander.expansion.output.finish();
+    Ok(expander.expansion)
 }
 
-#[derive(Default)]
 struct Expander<'a> {
-    search: &'a [PathBuf],
-    output: Expanded,
-    /// The conditional branches around the current line, each with a number of its own.
-    branches: Vec<usize>,
-    branch_count: usize,
-    /// For each macro, the file that first defined it, and the innermost branch of each definition.
-    defined: HashMap<String, (PathBuf, Vec<Option<usize>>)>,
+    settings: Settings<'a>,
+    expansion: Expansion,
+    definitions: Definitions,
+    /// The macro that stands for each file's `#pragma once`.
     once_guards: HashMap<PathBuf, String>,
     open_files: Vec<PathBuf>,
 }
 
+struct OpenFile<'s> {
+    source: &'s Source,
+    identity: PathBuf,
+    depth: usize,
+    /// Whether its `#pragma once` has to be written as a guard.
+    is_wrapped: bool,
+    conditions: Vec<Condition<'s>>,
+}
+
+/// An `#if` that is open.
+enum Condition<'s> {
+    /// Whether or not this copy is the first, its content has been seen once it is passed.
+    Guard,
+    /// The macro is defined once it is passed.
+    Fallback(&'s str),
+    Branch,
+}
+
+enum Header {
+    Own(PathBuf),
+    Provided { name: String, folder: PathBuf },
+}
+
 impl Expander<'_> {
-    fn write(&mut self, text: &str) {
-        for output in [&mut self.output.text, &mut self.output.traced] {
-            output.push_str(text);
-        }
-    }
-
-    fn trace(&mut self, file: &Path, line: usize) {
-        let name = paths::shown(file).replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " ");
-        self.output.traced += &format!("#line {line} \"{name}\"\n");
-    }
-
-    fn is_surely_defined(&self, name: &str) -> bool {
-        let encloses = |branch: &Option<usize>| branch.is_none_or(|branch| self.branches.contains(&branch));
-        self.defined.get(name).is_some_and(|(_, branches)| branches.iter().any(encloses))
-    }
-
-    fn define(&mut self, name: &str, file: &Path) {
-        self.defined
-            .entry(name.to_owned())
-            .or_insert((file.to_owned(), Vec::new()))
-            .1
-            .push(self.branches.last().copied());
-    }
-
-    fn file(&mut self, path: &Path) -> Result<()> {
-        let identity = fs_err::canonicalize(path)?;
+    fn once_guard(&mut self, identity: &Path) -> String {
         let count = self.once_guards.len();
-        let guard = self.once_guards.entry(identity.clone()).or_insert_with(|| format!("ARENA_ONCE_{count}")).clone();
-        if self.is_surely_defined(&guard) {
+        self.once_guards.entry(identity.to_owned()).or_insert_with(|| format!("ARENA_ONCE_{count}")).clone()
+    }
+
+    fn add_header(&mut self, path: &Path) -> Result<()> {
+        let identity = fs_err::canonicalize(path)?;
+        let guard = self.once_guard(&identity);
+        if self.definitions.is_sure(&guard) {
             return Ok(());
         }
         if self.open_files.iter().filter(|open| **open == identity).count() > 1 {
@@ -83,151 +108,161 @@ impl Expander<'_> {
                 fault!("{} includes itself without end", paths::shown(path)).help("start it with `#pragma once`")
             );
         }
-        if self.open_files.len() > MAX_DEPTH
-            || self.output.text.len() > MAX_BYTES
-            || self.output.files_read.len() > MAX_INCLUDES
-        {
+        let Expansion { output, files_read, .. } = &self.expansion;
+        if self.open_files.len() > MAX_DEPTH || output.traced.len() > MAX_BYTES || files_read.len() > MAX_INCLUDES {
             return Err(fault!(
                 "the includes pass a limit: {MAX_DEPTH} levels, {MAX_INCLUDES} files or {} MiB",
                 MAX_BYTES >> 20
             ));
         }
-        let mut text = files::read_text(path)?;
-        // An empty line ends any continuation, which would otherwise swallow what follows.
-        text += if text.trim_end_matches('\n').ends_with('\\') {
-            "\n\n"
-        } else if text.ends_with('\n') {
-            ""
-        } else {
-            "\n"
-        };
-        let lines = lines::split(&text);
-        let once = lines.iter().position(|line| line.directive() == ("pragma", "once"));
-        let is_plain = once.is_some_and(|once| lines[..once].iter().all(|line| !line.directive().0.starts_with("if")));
-        let is_wrapped =
-            once.is_some() && !(is_plain && self.branches.is_empty() && !self.defined.contains_key(&guard));
+        self.add_file(&Source::read(path)?, identity)
+    }
+
+    fn add_file(&mut self, source: &Source, identity: PathBuf) -> Result<()> {
+        let (lines, guard) = (lines::split(&source.text), self.once_guard(&identity));
+        let is_wrapped = self.needs_guard_for_once(&lines, &guard);
         if is_wrapped {
-            self.write(&format!("#ifndef {guard}\n"));
+            self.expansion.output.add_directive(&format!("ifndef {guard}"));
         }
-        self.output.files_read.push(path.to_owned());
+        let depth = self.open_files.len();
+        self.expansion.files_read.push(source.path.clone());
         self.open_files.push(identity.clone());
-        self.trace(path, 1);
-        self.lines(&lines, path, &identity, (&guard, is_wrapped))?;
+        let (mut file, mut index) = (OpenFile { source, identity, depth, is_wrapped, conditions: Vec::new() }, 0);
+        while let Some(line) = lines.get(index) {
+            let count =
+                self.add_lines(&mut file, &lines[index..]).map_err(|error| error.at(source.place(line.index)))?;
+            if depth == 0 {
+                self.add_to_original(&lines[index..index + count], source)?;
+            }
+            index += count;
+        }
+        if !file.conditions.is_empty() {
+            return Err(fault!("an `#if` has no `#endif`").at(source.place(usize::MAX)));
+        }
         self.open_files.pop();
         if is_wrapped {
-            self.write("#endif\n");
+            self.expansion.output.add_directive("endif");
         }
         Ok(())
     }
 
-    fn lines(
-        &mut self,
-        lines: &[Line<'_>],
-        path: &Path,
-        identity: &Path,
-        (once_guard, is_wrapped): (&str, bool),
-    ) -> Result<()> {
-        // For each open `#if` of this file, whether it counts as a branch.
-        let mut open: Vec<bool> = Vec::new();
-        let mut index = 0;
-        while let Some(line) = lines.get(index) {
-            let place = || Place::line(path, line.number);
+    /// A `#pragma once` can simply go if this copy is sure to be read, and no other came before it.
+    fn needs_guard_for_once(&self, lines: &[Line<'_>], guard: &str) -> bool {
+        let is_once = |line: &Line<'_>| line.pragma().is_some_and(|(words, _)| words == "once");
+        let Some(once) = lines.iter().position(is_once) else { return false };
+        self.settings.guards == Guards::Doubted
+            || self.definitions.is_in_branch()
+            || self.definitions.first_file_to_define(guard).is_some()
+            || lines[..once].iter().any(|line| line.directive().0.starts_with("if"))
+    }
+
+    /// Takes the first line, or a whole block that is sure to be skipped. Returns how many lines that was.
+    fn add_lines<'s>(&mut self, file: &mut OpenFile<'s>, lines: &'s [Line<'_>]) -> Result<usize> {
+        let (line, (name, rest)) = (&lines[0], lines[0].directive());
+        match name {
+            "if" | "ifdef" | "ifndef" => match Fallback::at_start_of(lines) {
+                Some(block) if self.definitions.is_sure(block.name) => return Ok(block.line_count),
+                block => self.open_condition(file, block),
+            },
+            "else" | "elif" | "elifdef" | "elifndef" => {
+                self.close_condition(file, name)?;
+                self.open_condition(file, None);
+            }
+            "endif" => self.close_condition(file, name)?,
+            "define" => self.definitions.define(first_word(rest).0, &file.identity),
+            "undef" => self.definitions.forget(first_word(rest).0),
+            "include" => match self.find(rest, &file.source.path) {
+                Some(Header::Own(path)) => return self.add_header(&path).map(|()| 1),
+                Some(Header::Provided { name, folder }) => self.expansion.provided.extend([(name, folder)]),
+                None => {}
+            },
+            _ => {}
+        }
+        self.warn_of_tests_for_headers(file.source, line);
+        let mut kept = &line.tokens[..];
+        match line.pragma() {
+            Some((words, after)) if words == "once" => {
+                let guard = self.once_guard(&file.identity);
+                self.definitions.define(&guard, &file.identity);
+                if file.is_wrapped {
+                    self.expansion.output.add_directive(&format!("define {guard}"));
+                }
+                kept = after;
+            }
+            // It brings back an earlier definition, or the lack of one.
+            Some((words, _)) if words.starts_with("pop_macro") => {
+                self.definitions.forget(words.split('"').nth(1).unwrap_or_default());
+            }
+            _ => {}
+        }
+        if !kept.is_empty() {
+            self.expansion.output.add(file.source, line, kept, file.depth);
+        }
+        Ok(1)
+    }
+
+    fn open_condition<'s>(&mut self, file: &mut OpenFile<'s>, block: Option<Fallback<'s>>) {
+        let is_guard = |block: &Fallback<'_>| {
+            let is_own = self.definitions.first_file_to_define(block.name).is_none_or(|first| first == file.identity);
+            block.looks_like_guard && is_own && file.depth > 0 && self.settings.guards == Guards::Trusted
+        };
+        if block.as_ref().is_some_and(is_guard) {
+            return file.conditions.push(Condition::Guard);
+        }
+        self.definitions.enter_branch();
+        file.conditions.push(block.map_or(Condition::Branch, |block| Condition::Fallback(block.name)));
+    }
+
+    fn close_condition(&mut self, file: &mut OpenFile<'_>, directive: &str) -> Result<()> {
+        match file.conditions.pop().ok_or_else(|| fault!("`#{directive}` has no `#if` in this file"))? {
+            Condition::Guard => {}
+            Condition::Fallback(name) if self.definitions.is_sure(name) => {
+                self.definitions.leave_branch();
+                self.definitions.define(name, &file.identity);
+            }
+            Condition::Fallback(_) | Condition::Branch => self.definitions.leave_branch(),
+        }
+        Ok(())
+    }
+
+    fn warn_of_tests_for_headers(&mut self, source: &Source, line: &Line<'_>) {
+        let tests = line.directive().1.split("__has_include").skip(1);
+        let mut headers = tests.filter_map(|after| after.trim_start().strip_prefix('('));
+        if headers.any(|header| matches!(self.find(header.trim_start(), &source.path), Some(Header::Own(_)))) {
+            let warning = fault!("this header exists here, and on the judge it will not");
+            self.expansion.warnings.push(warning.at(source.place(line.index)));
+        }
+    }
+
+    fn add_to_original(&mut self, lines: &[Line<'_>], source: &Source) -> Result<()> {
+        for line in lines {
             let (name, rest) = line.directive();
-            let first_word = rest.split(|c| !is_word(c)).next().unwrap_or_default();
-            let mut is_kept = true;
-            match name {
-                "if" | "ifdef" | "ifndef" => match guard_at(&lines[index..]) {
-                    Some((guard, length)) if self.is_surely_defined(guard) => {
-                        (index, is_kept) = (index + length - 1, false)
-                    }
-                    // Whether or not this copy is the first, its content has been seen once it is passed.
-                    Some((guard, _)) if self.defined.get(guard).is_none_or(|(first, _)| first == identity) => {
-                        open.push(false)
-                    }
-                    _ => {
-                        open.push(true);
-                        self.enter_branch();
-                    }
-                },
-                "else" | "elif" | "elifdef" | "elifndef" | "endif" => {
-                    let is_branch =
-                        open.pop().ok_or_else(|| fault!("`#{name}` has no `#if` in this file").at(place()))?;
-                    self.branches.truncate(self.branches.len() - usize::from(is_branch));
-                    if name != "endif" {
-                        open.push(true);
-                        self.enter_branch();
-                    }
+            let text = match (name == "include").then(|| self.find(rest, &source.path)).flatten() {
+                Some(Header::Own(path)) => {
+                    let (path, line_ends) = (std::path::absolute(path)?, b"\n".repeat(lines::line_ends(&line.tokens)));
+                    [b"#include \"", path.as_os_str().as_encoded_bytes(), b"\"", &line_ends].concat()
                 }
-                "define" => self.define(first_word, identity),
-                "undef" => drop(self.defined.remove(first_word)),
-                "pragma" if rest == "once" => {
-                    self.define(once_guard, identity);
-                    self.write(&if is_wrapped { format!("#define {once_guard}\n") } else { String::new() });
-                    is_kept = false;
-                }
-                "include" => {
-                    if let Some(header) = self.find(rest, path) {
-                        self.file(&header).map_err(|error| error.at(place()))?;
-                        is_kept = false;
-                    }
-                }
-                _ => {}
-            }
-            let tested = rest.split("__has_include").skip(1).filter_map(|after| after.trim_start().strip_prefix('('));
-            if tested.into_iter().any(|header| self.find(header.trim_start(), path).is_some()) {
-                self.output.warnings.push(fault!("this header exists here, and on the judge it will not").at(place()));
-            }
-            index += 1;
-            if is_kept {
-                self.write(line.text);
-            }
-            // A `#line` inside a branch that is not taken has no effect.
-            if let Some(next) = lines.get(index).filter(|_| !is_kept || name.starts_with("el") || name == "endif") {
-                self.trace(path, next.number);
-            }
+                _ if name == "line" => b"\n".to_vec(),
+                _ => line.tokens.iter().flat_map(|token| token.text).copied().collect(),
+            };
+            self.expansion.original.extend(text);
         }
-        if open.is_empty() {
-            Ok(())
-        } else {
-            Err(fault!("an `#if` has no `#endif`").at(Place::line(path, lines.last().map_or(1, |line| line.number))))
-        }
+        Ok(())
     }
 
-    fn enter_branch(&mut self) {
-        self.branch_count += 1;
-        self.branches.push(self.branch_count);
-    }
-
-    /// The user's file that `"name"` or `<name>` means. Any other header is left for the judge's compiler.
-    fn find(&self, spelled: &str, includer: &Path) -> Option<PathBuf> {
+    /// The file here that `"name"` or `<name>` means. Any other header is left for the judge's compiler.
+    fn find(&self, spelled: &str, includer: &Path) -> Option<Header> {
         let (name, beside) = match spelled.strip_prefix('"') {
             Some(rest) => (rest.split_once('"')?.0, Some(includer.with_file_name(""))),
             None => (spelled.strip_prefix('<')?.split_once('>')?.0, None),
         };
-        beside.iter().chain(self.search).map(|folder| folder.join(name)).find(|path| path.is_file())
-    }
-}
-
-/// The macro and the number of lines of `#ifndef X`, `#define X`, .., `#endif`, when it has no `#else`.
-fn guard_at<'l>(lines: &'l [Line<'_>]) -> Option<(&'l str, usize)> {
-    let guard = match lines[0].directive() {
-        ("ifndef", name) => name,
-        ("if", test) => {
-            test.strip_prefix('!')?.trim_start().strip_prefix("defined")?.trim_matches([' ', '\t', '(', ')'])
+        if let Some(path) = beside.map(|folder| folder.join(name)).filter(|path| path.is_file()) {
+            return Some(Header::Own(path));
         }
-        _ => return None,
-    };
-    let next = lines[1..].iter().find(|line| !line.is_blank && line.directive().0 != "pragma")?.directive();
-    (next.0 == "define" && next.1.split_whitespace().next() == Some(guard)).then_some(())?;
-    let mut depth = 0;
-    for (index, line) in lines.iter().enumerate() {
-        match line.directive().0 {
-            "if" | "ifdef" | "ifndef" => depth += 1,
-            "endif" if depth == 1 => return Some((guard, index + 1)),
-            "endif" => depth -= 1,
-            name if depth == 1 && name.starts_with("el") => return None,
-            _ => {}
+        let folder = self.settings.search.iter().find(|folder| folder.join(name).is_file())?;
+        if self.settings.provided.iter().any(|provided| Path::new(name).starts_with(provided)) {
+            return Some(Header::Provided { name: name.to_owned(), folder: folder.clone() });
         }
+        Some(Header::Own(folder.join(name)))
     }
-    None
 }

@@ -1,20 +1,15 @@
-//! Compiles the finished submissions and the user's helpers, all at once.
+//! Compiles the finished submissions and the user's helpers, all at once, and wires them to the problem.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use heck::ToSnakeCase;
-
-use super::driver;
+use super::compile::{Executable, HelperCompiler, RustText, compile_cpp};
 use super::helper::{HelperCommand, Role};
-use super::run::{Runner, in_parallel};
-use crate::cpp::{self, Compiler, Expanded, Stage};
-use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::files;
-use crate::paths;
-use crate::problem::{Class, Helper, Limits, Problem};
-use crate::project::Project;
-use crate::rust::{self, Bundle, LoneRustc, Mode, Shaking};
-use crate::toolchain::Edition;
+use super::run::{Runner, Wiring};
+use crate::cpp::{Compiler, Expanded};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::problem::{Helper, Kind, Limits, NamedFiles, Problem, Reference};
+use crate::process::in_parallel;
+use crate::rust::{Bundle, Mode};
 
 /// A brute force gets this many times the problem's time and memory.
 const REFERENCE_LENIENCE: u32 = 5;
@@ -25,222 +20,147 @@ pub struct Submissions {
     pub cpp: Option<(Expanded, Compiler)>,
 }
 
-pub struct Side {
-    pub name: &'static str,
-    pub runner: Runner,
-}
-
 #[derive(Default)]
 pub struct Programs {
-    pub sides: Vec<Side>,
+    pub sides: Vec<Runner>,
     /// A class problem's Rust submission with its own `main`.
     pub rust_main: Option<Runner>,
     pub reference: Option<Runner>,
-    pub generator: Option<HelperCommand>,
-    pub reference_generator: Option<HelperCommand>,
-    pub validator: Option<HelperCommand>,
-    pub checker: Option<HelperCommand>,
+    helpers: Vec<HelperCommand>,
     pub warnings: Vec<Diagnostic>,
+    /// The sources of all of them.
+    pub files_read: Vec<PathBuf>,
+}
+
+impl Programs {
+    pub fn helpers(&self, role: Role) -> impl Iterator<Item = &HelperCommand> {
+        self.helpers.iter().filter(move |helper| helper.role == role)
+    }
+
+    pub fn helper(&self, role: Role) -> Option<&HelperCommand> {
+        self.helpers(role).next()
+    }
 }
 
 #[derive(Clone, Copy)]
-enum BuildJob<'a> {
+enum Job<'a> {
+    Helper(Role, &'a Helper),
     Rust(&'a Bundle),
     RustMain(&'a Bundle),
     Cpp(&'a Expanded, &'a Compiler),
-    Reference(&'a Path),
-    Helper(Role, &'a Helper),
-}
-
-struct Runnable {
-    runner: Runner,
-    warning: Option<Diagnostic>,
+    Reference(&'a Reference),
 }
 
 pub struct Builder<'a> {
-    pub project: &'a Project,
     pub problem: &'a Problem,
+    pub helpers: HelperCompiler<'a>,
     pub mode: Mode,
-    /// Whether helpers are bundled without a proof.
-    pub skip_check: bool,
-}
-
-/// Compiles a C++ submission as the judge would: a class against a call made from its signature.
-pub fn compile_cpp(problem: &Problem, source: &Expanded, compiler: &Compiler) -> Result<(PathBuf, Option<Diagnostic>)> {
-    let call = problem.class.as_ref().map(|class| driver::cpp_call(&class.signature));
-    compiler
-        .build(source, call.as_deref().map_or(Stage::Program, |call| Stage::Driven { call, main: driver::CPP_MAIN }))
 }
 
 impl Builder<'_> {
     pub fn build(&self, submissions: &Submissions) -> Result<Programs> {
-        let Problem { class, reference, generator, validator, checker, .. } = self.problem;
-        let mut jobs: Vec<BuildJob<'_>> = submissions.rust.iter().map(BuildJob::Rust).collect();
-        jobs.extend(submissions.cpp.iter().map(|(source, compiler)| BuildJob::Cpp(source, compiler)));
-        jobs.extend(submissions.rust.iter().filter(|_| class.is_some()).map(BuildJob::RustMain));
-        jobs.extend(reference.iter().map(|reference| BuildJob::Reference(&reference.path)));
-        let small = reference.as_ref().and_then(|reference| reference.generator.as_ref());
-        let helpers = [
-            (Role::Generator, generator.as_ref()),
-            (Role::ReferenceGenerator, small),
-            (Role::Validator, validator.as_ref()),
-            (Role::Checker, checker.as_ref()),
-        ];
-        jobs.extend(helpers.into_iter().filter_map(|(role, helper)| Some(BuildJob::Helper(role, helper?))));
-
-        let mut programs = Programs::default();
-        for (job, Runnable { runner, warning }) in
-            jobs.iter().zip(in_parallel(&jobs, |job| crate::process::with_deep_stack(|| self.run(*job)))?)
-        {
+        let (jobs, mut programs) = (self.jobs(submissions), Programs::default());
+        let mut built: Vec<_> = jobs.iter().zip(in_parallel(&jobs, |job| self.compile(*job))?).collect();
+        // The others need the interactor.
+        built.sort_by_key(|(job, _)| !matches!(job, Job::Helper(..)));
+        for (job, mut executable) in built {
+            programs.files_read.append(&mut executable.files_read);
             match *job {
-                BuildJob::Rust(_) => programs.sides.push(Side { name: "Rust", runner }),
-                BuildJob::Cpp(..) => {
-                    programs.sides.push(Side { name: "C++", runner });
-                    programs.warnings.extend(warning);
+                Job::Helper(role, helper) => {
+                    let folder = if let Helper::Command { folder, .. } = helper { Some(folder.clone()) } else { None };
+                    programs.helpers.push(HelperCommand::new(role, helper.to_string(), executable.words, folder));
                 }
-                BuildJob::RustMain(_) => programs.rust_main = Some(runner),
-                BuildJob::Reference(_) => programs.reference = Some(runner),
-                BuildJob::Helper(role, helper) => {
-                    let program = match helper {
-                        Helper::Command { words, folder } => HelperCommand {
-                            role,
-                            words: words.iter().map(Into::into).collect(),
-                            folder: Some(folder.clone()),
-                        },
-                        Helper::File(_) => HelperCommand {
-                            role,
-                            words: runner.launcher.into_iter().map(Into::into).chain([runner.program.into()]).collect(),
-                            folder: None,
-                        },
-                    };
-                    *match role {
-                        Role::Generator => &mut programs.generator,
-                        Role::ReferenceGenerator => &mut programs.reference_generator,
-                        Role::Validator => &mut programs.validator,
-                        Role::Checker => &mut programs.checker,
-                    } = Some(program);
+                Job::Rust(_) => programs.sides.push(self.runner("Rust", executable, &programs)),
+                Job::Cpp(..) => {
+                    programs.warnings.append(&mut executable.warnings);
+                    programs.sides.push(self.runner("C++", executable, &programs));
+                }
+                Job::RustMain(_) => {
+                    let wiring = Wiring::Files(NamedFiles::default());
+                    programs.rust_main = Some(Runner { wiring, ..self.runner("Rust main", executable, &programs) });
+                }
+                Job::Reference(_) => {
+                    programs.reference = Some(lenient(self.runner("reference", executable, &programs)))
                 }
             }
         }
         Ok(programs)
     }
 
-    fn run(&self, job: BuildJob<'_>) -> Result<Runnable> {
-        let class = self.problem.class.as_ref();
-        let mut runner = Runner {
-            program: PathBuf::new(),
-            returns: class.map(|class| class.signature.returns),
+    /// The submissions come first, since their errors matter most.
+    fn jobs<'j>(&'j self, submissions: &'j Submissions) -> Vec<Job<'j>> {
+        let Problem { reference, generators, validator, checker, .. } = self.problem;
+        let mut jobs: Vec<Job<'_>> = submissions.rust.iter().map(Job::Rust).collect();
+        jobs.extend(submissions.cpp.iter().map(|(source, compiler)| Job::Cpp(source, compiler)));
+        jobs.extend(submissions.rust.iter().filter(|_| self.problem.class().is_some()).map(Job::RustMain));
+        jobs.extend(reference.iter().map(Job::Reference));
+        jobs.extend(generators.iter().map(|generator| Job::Helper(Role::Generator, generator)));
+        let single = [
+            (Role::ReferenceGenerator, reference.as_ref().and_then(|reference| reference.generator.as_ref())),
+            (Role::Validator, validator.as_ref()),
+            (Role::Checker, checker.as_ref()),
+            (Role::Interactor, self.problem.interactor()),
+        ];
+        jobs.extend(single.into_iter().filter_map(|(role, helper)| Some(Job::Helper(role, helper?))));
+        jobs
+    }
+
+    fn compile(&self, job: Job<'_>) -> Result<Executable> {
+        let signature = self.problem.signature();
+        let function = self.problem.class().and_then(|class| class.function.as_ref());
+        match (job, signature.zip(function)) {
+            (Job::Rust(bundle), Some((signature, function))) => {
+                let path = bundle.library_module.iter().chain([function]).cloned().collect::<Vec<_>>().join("::");
+                let failure = format!("cannot call `{function}` as `{signature}`");
+                RustText::of(bundle).compile(Some((signature, &path)), self.mode, &failure).map_err(|error| {
+                    error
+                        .at(self.helpers.project.settings.function_place())
+                        .help("it must be public, in the package's library, and use the arena's types")
+                })
+            }
+            (Job::Rust(bundle) | Job::RustMain(bundle), _) => {
+                RustText::of(bundle).compile(None, self.mode, "the Rust submission does not compile")
+            }
+            (Job::Cpp(source, compiler), _) if self.mode == Mode::Sanitized => {
+                let mut executable = compile_cpp(source, signature, &compiler.clone().sanitized())?;
+                executable.is_sanitized = true;
+                Ok(executable)
+            }
+            (Job::Cpp(source, compiler), _) => compile_cpp(source, signature, compiler),
+            (Job::Reference(Reference { path, function, .. }), _) => {
+                self.helpers.compile(path, signature.map(|signature| (signature, function.as_deref())))
+            }
+            (Job::Helper(_, Helper::File(path)), _) => self.helpers.compile(path, None),
+            (Job::Helper(_, Helper::Command { words, .. }), _) => Ok(Executable::command(words)),
+        }
+    }
+
+    fn runner(&self, name: &'static str, executable: Executable, programs: &Programs) -> Runner {
+        let wiring = match &self.problem.kind {
+            Kind::Class(class) => Wiring::Driver(class.signature.returns),
+            Kind::Program(names) => Wiring::Files(names.clone()),
+            Kind::Interactive(_) => {
+                Wiring::Interactor(programs.helper(Role::Interactor).expect("helpers are added first").clone())
+            }
+        };
+        Runner {
+            name,
+            executable,
+            wiring,
             limits: self.problem.limits,
-            is_sanitized: false,
-            reserves_stack: false,
-            launcher: Vec::new(),
-        };
-        let mut warning = None;
-        match job {
-            BuildJob::Rust(bundle) | BuildJob::RustMain(bundle) => {
-                runner.reserves_stack = bundle.text.contains("stack_size");
-                runner.program = match class
-                    .zip(class.and_then(|class| class.function.as_ref()))
-                    .filter(|_| matches!(job, BuildJob::Rust(_)))
-                {
-                    Some((class, function)) => {
-                        let path =
-                            bundle.library_module.iter().chain([function]).cloned().collect::<Vec<_>>().join("::");
-                        let failure = format!("cannot call `{function}` as `{}`", class.signature);
-                        let text = driver::rust_program(&bundle.text, &class.signature, &path, bundle.edition)?;
-                        let built = bundle.rustc.build(&text, self.mode, &failure);
-                        built.map_err(|error| {
-                            error
-                                .at(self.project.settings.function_place())
-                                .help("it must be public, in the package's library, and use the arena's types")
-                        })?
-                    }
-                    None => {
-                        runner.returns = None;
-                        bundle.rustc.build(&bundle.text, self.mode, "the Rust submission does not compile")?
-                    }
-                };
-            }
-            BuildJob::Cpp(source, compiler) => {
-                runner.is_sanitized = self.mode == Mode::Sanitized;
-                let compiler = if runner.is_sanitized { &compiler.clone().sanitized() } else { compiler };
-                (runner.program, warning) = compile_cpp(self.problem, source, compiler)?;
-            }
-            BuildJob::Reference(path) => {
-                let Limits { time, memory_bytes, stack_bytes } = runner.limits;
-                runner.limits = Limits {
-                    time: time * REFERENCE_LENIENCE,
-                    memory_bytes: memory_bytes * u64::from(REFERENCE_LENIENCE),
-                    stack_bytes,
-                };
-                runner.reserves_stack = true;
-                (runner.program, runner.launcher) = self.source_file(path, class)?;
-            }
-            BuildJob::Helper(_, Helper::File(path)) => {
-                (runner.program, runner.launcher) = self.source_file(path, None)?
-            }
-            BuildJob::Helper(_, Helper::Command { .. }) => {}
+            return_length: self.helpers.judge.return_length,
         }
-        Ok(Runnable { runner, warning })
     }
+}
 
-    /// The program for one of the user's files, and its interpreter if it has one. With a `class`, the file solves it.
-    fn source_file(&self, path: &Path, class: Option<&Class>) -> Result<(PathBuf, Vec<String>)> {
-        let settings = &self.project.settings;
-        match path.extension().and_then(|extension| extension.to_str()) {
-            Some("rs") => self.rust_file(path, class).map(|program| (program, Vec::new())),
-            Some("cpp" | "cc" | "cxx") => {
-                let judge = self.project.judge(None)?;
-                let compiler = Compiler::find(judge.cpp_standard(settings.cpp_standard())?, &judge.cpp_flags())?;
-                let source = cpp::expand(path, &settings.include_folders())?;
-                let built = if class.is_some() {
-                    compile_cpp(self.problem, &source, &compiler)
-                } else {
-                    compiler.build(&source, Stage::Program)
-                };
-                Ok((built?.0, Vec::new()))
-            }
-            _ if class.is_some() => Err(fault!(
-                "the reference of a class problem must be a .rs or .cpp file, and {} is not",
-                paths::shown(path)
-            )),
-            Some("py") => Ok((path.to_owned(), vec!["python3".into()])),
-            _ => Ok((path.to_owned(), Vec::new())),
-        }
+fn lenient(mut reference: Runner) -> Runner {
+    let Limits { time, memory_bytes, .. } = &mut reference.limits;
+    *time *= REFERENCE_LENIENCE;
+    *memory_bytes *= u64::from(REFERENCE_LENIENCE);
+    reference.executable.reserves_stack = true;
+    reference.return_length = None;
+    if let Wiring::Files(names) = reference.wiring {
+        reference.wiring = Wiring::FilesOrStreams(names);
     }
-
-    /// A file that is one of the package's targets can use its library and dependencies.
-    fn rust_file(&self, path: &Path, class: Option<&Class>) -> Result<PathBuf> {
-        let project = self.project;
-        let (mut text, edition, rustc) = match project
-            .package
-            .targets
-            .iter()
-            .find(|target| path_clean::clean(&target.src_path) == path && (target.is_bin() || target.is_example()))
-        {
-            Some(target) => {
-                let shaking = if class.is_some() { Shaking::Off } else { Shaking::ByName };
-                let bundle = rust::bundle(
-                    project,
-                    target,
-                    &rust::Options { shaking, skip_check: self.skip_check, ..Default::default() },
-                )?;
-                (bundle.text, bundle.edition, bundle.rustc)
-            }
-            None => {
-                let edition = project.package.edition.as_str().parse().unwrap_or(Edition::E2021);
-                (files::read_text(path)?, edition, LoneRustc::new(&project.workspace.config.rustc, edition))
-            }
-        };
-        if let Some(class) = class {
-            let named = self.problem.reference.as_ref().and_then(|reference| reference.function.clone());
-            text = driver::rust_program(
-                &text,
-                &class.signature,
-                &named.unwrap_or(format!("r#{}", class.signature.method.to_snake_case())),
-                edition,
-            )?;
-        }
-        rustc.build(&text, Mode::Judge, &format!("{} does not compile", paths::shown(path)))
-    }
+    reference
 }

@@ -3,16 +3,17 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::behaviour::Run;
 use super::driver::Pace;
+use super::helper::Role;
 use super::inputs::Input;
-use super::run::{Behaviour, Run, Runner, in_parallel};
-use super::verdict::{Checking, Referee, ReferenceUse, Trial};
+use super::run::{Batch, BatchEnd, Runner};
+use super::verdict::{Referee, ReferenceUse, Trial};
 use crate::diagnostic::Result;
 use crate::problem::value::Value;
+use crate::process::{alongside, in_parallel};
 
-pub const LARGE_BATCH: usize = 32_768;
-/// A large batch leaves this process large and its forks slow, so it is not used before the cases that run fresh.
-pub const SMALL_BATCH: usize = 8192;
+const LARGEST_BATCH: usize = 32_768;
 const MAX_BATCH_ELEMENTS: usize = 1 << 20;
 const LONGEST_SLICE: Duration = Duration::from_millis(250);
 /// How often a failure that was seen in an isolated process is tried again.
@@ -49,6 +50,15 @@ impl Quota {
 pub struct Usage {
     pub slowest: Duration,
     pub memory: u64,
+    /// The most elements in a string or a list that it returned.
+    pub longest_answer: usize,
+}
+
+impl Usage {
+    fn include(&mut self, time: Duration, answer: Option<&Value>) {
+        self.slowest = self.slowest.max(time);
+        self.longest_answer = self.longest_answer.max(answer.map_or(0, Value::greatest_length));
+    }
 }
 
 /// The next input, or `None` at the end.
@@ -75,24 +85,22 @@ impl<'a> Comparer<'a> {
 
     /// Runs one generated case in fresh processes, and counts it.
     fn generated_case(&mut self, input: Input, reference: ReferenceUse) -> Result<Trial> {
-        let (trial, runs) = self.referee.trial(input, None, reference)?;
-        self.count_fresh(&trial, &runs);
+        let trial = self.referee.trial(input, None, reference)?;
+        self.count_fresh(&trial);
         Ok(trial)
     }
 
     /// Likewise for a case that the user wrote, which also goes through the Rust submission's own `main`.
     pub fn written_case(&mut self, input: Input, expected: Option<Value>, reference: ReferenceUse) -> Result<Trial> {
-        let (mut trial, runs) = self.referee.trial(input, expected, reference)?;
-        if trial.fault.is_none() {
-            self.referee.through_main(&mut trial, &runs[0].printed)?;
-        }
-        self.count_fresh(&trial, &runs);
-        Ok(trial)
+        let trial = self.referee.trial(input, expected, reference)?;
+        self.count_fresh(&trial);
+        if trial.fault.is_some() { Ok(trial) } else { self.referee.through_main(trial) }
     }
 
-    fn count_fresh(&mut self, trial: &Trial, runs: &[Run]) {
-        for (usage, run) in self.usage.iter_mut().zip(runs) {
-            *usage = Usage { slowest: usage.slowest.max(run.time), memory: usage.memory.max(run.memory) };
+    fn count_fresh(&mut self, trial: &Trial) {
+        for (usage, Run { time, memory, behaviour, .. }) in self.usage.iter_mut().zip(&trial.runs) {
+            usage.include(*time, behaviour.answer());
+            usage.memory = usage.memory.max(*memory);
         }
         self.total += 1;
         self.fresh += 1;
@@ -119,7 +127,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// The first failure, with many cases to a process.
-    pub fn run_batched(&mut self, supply: &mut InputSource<'_>, quota: Quota, largest: usize) -> Result<Option<Trial>> {
+    pub fn run_batched(&mut self, supply: &mut InputSource<'_>, quota: Quota) -> Result<Option<Trial>> {
         let (start, mut wanted) = (self.total, 16);
         let mut queue: VecDeque<Input> = VecDeque::new();
         while !quota.is_met(self.total - start) {
@@ -130,13 +138,14 @@ impl<'a> Comparer<'a> {
                 break;
             }
             let before = self.total;
-            let (mut next, room) = (VecDeque::new(), if queue.len() > wanted { 0 } else { (wanted * 2).min(largest) });
+            let (mut next, room) =
+                (VecDeque::new(), if queue.len() > wanted { 0 } else { (wanted * 2).min(LARGEST_BATCH) });
             let ahead = room.min(left.saturating_sub(queue.len()));
             if let Some(failure) = self.run_batch(&mut queue, slice, &mut || fill(&mut next, supply, ahead, slice))? {
                 return Ok(Some(failure));
             }
             queue.append(&mut next);
-            wanted = ((self.total - before) * 4).clamp(16, largest);
+            wanted = ((self.total - before) * 4).clamp(16, LARGEST_BATCH);
             (self.progress)(self.total);
         }
         Ok(None)
@@ -149,13 +158,13 @@ impl<'a> Comparer<'a> {
         slice: Duration,
         meanwhile: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Option<Trial>> {
-        let (programs, started) = (self.referee.programs, Instant::now());
+        let programs = self.referee.programs;
         let all: Vec<&Input> = queue.iter().collect();
         let referred: Vec<bool> = all.iter().map(|input| self.referee.suits_reference(input)).collect();
         let for_reference: Vec<&Input> =
             all.iter().zip(&referred).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
         let mut jobs: Vec<(&Runner, &[&Input], Pace)> =
-            programs.sides.iter().zip(&self.paces).map(|(side, &pace)| (&side.runner, &all[..], pace)).collect();
+            programs.sides.iter().zip(&self.paces).map(|(side, &pace)| (side, &all[..], pace)).collect();
         let sides = jobs.len();
         jobs.extend(
             programs
@@ -164,10 +173,9 @@ impl<'a> Comparer<'a> {
                 .filter(|_| !for_reference.is_empty())
                 .map(|runner| (runner, &for_reference[..], self.paces[sides])),
         );
-        let batches = std::thread::scope(|scope| {
-            let running = scope.spawn(|| in_parallel(&jobs, |(runner, cases, pace)| runner.batch(cases, *pace, slice)));
-            meanwhile().and(running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })?;
+        let run_all = || in_parallel(&jobs, |(runner, cases, pace)| runner.batch(cases, *pace, slice));
+        let batches = alongside(run_all, meanwhile)?;
+        let (has_checker, checking_since) = (programs.helper(Role::Checker).is_some(), Instant::now());
 
         let (mut done, mut referred_done, mut is_suspect) = (0, 0, false);
         let mut answers: Vec<&Value> = Vec::new();
@@ -185,7 +193,7 @@ impl<'a> Comparer<'a> {
             if answers.len() < involved.len() {
                 // A program that died may have had answers that it never sent.
                 for program in involved.filter(|&program| {
-                    !batches[program].ended_well
+                    batches[program].end != BatchEnd::Orderly
                         && batches[program].answers.len() <= position(program, done, referred_done)
                 }) {
                     is_suspect |= self.paces[program] != Pace::Batched;
@@ -194,56 +202,57 @@ impl<'a> Comparer<'a> {
                 }
                 break;
             }
-            is_suspect = self
-                .referee
-                .wrong_answer(all[done], &answers[..sides], answers.get(sides).copied(), Checking::Mismatches)?
-                .is_some();
+            is_suspect = self.referee.rejection(all[done], &answers[..sides], answers.get(sides).copied())?.is_some();
             if is_suspect {
                 break;
             }
             for (usage, batch) in self.usage.iter_mut().zip(&batches) {
-                usage.slowest = usage.slowest.max(Duration::from_nanos(batch.answers[done].1));
+                let (answer, nanoseconds) = &batch.answers[done];
+                usage.include(Duration::from_nanos(*nanoseconds), Some(answer));
             }
             referred_done += usize::from(referred[done]);
             done += 1;
-            if programs.checker.is_some() && started.elapsed() > slice * 2 {
+            // The cases that the checker has had no time for are not counted.
+            if has_checker && checking_since.elapsed() > slice {
                 break;
             }
         }
-        let answer_of = |(program, batch): (usize, &super::run::Batch)| {
+        let answer_of = |(program, batch): (usize, &Batch)| {
             batch.answers.get(position(program, done, referred_done)).map(|(answer, _)| answer.clone())
         };
         let batched: Vec<Option<Value>> = batches.iter().enumerate().map(answer_of).collect();
-        let ended_well: Vec<bool> = batches.iter().map(|batch| batch.ended_well).collect();
+        let ends: Vec<BatchEnd> = batches.iter().map(|batch| batch.end).collect();
 
         self.total += done;
         self.with_expected += referred_done;
         queue.drain(..done);
         match is_suspect.then(|| queue.pop_front()).flatten() {
-            Some(input) => self.confirm(input, &batched, &ended_well),
+            Some(input) => self.confirm(input, &batched, &ends),
             None => Ok(None),
         }
     }
 
     /// Tries a batch's failure in fresh processes. If it passes there, the program that changed its answer keeps
     /// something between cases, and gets a process for each from now on.
-    fn confirm(&mut self, input: Input, batched: &[Option<Value>], ended_well: &[bool]) -> Result<Option<Trial>> {
+    fn confirm(&mut self, input: Input, batched: &[Option<Value>], ends: &[BatchEnd]) -> Result<Option<Trial>> {
         let asks_reference = self.referee.suits_reference(&input);
         let trial = self.generated_case(input.clone(), ReferenceUse::WithinBounds)?;
         if trial.fault.is_some() {
             return Ok(Some(trial));
         }
-        let answers = trial.behaviours.iter().map(|(name, behaviour)| {
-            (*name, if let Behaviour::Answer(answer) = behaviour { Some(answer) } else { None })
-        });
+        let answers = trial.runs.iter().map(|run| (run.name, run.behaviour.answer()));
         for (program, (name, fresh)) in
             answers.chain(asks_reference.then_some(("reference", trial.expected.as_ref()))).enumerate()
         {
-            let is_same = batched[program]
-                .as_ref()
-                .zip(fresh)
-                .map_or(ended_well[program], |(batched, fresh)| self.referee.matches(batched, fresh));
+            let is_same = match batched[program].as_ref().zip(fresh) {
+                Some((batched, fresh)) => self.referee.problem.comparison.accepts(batched, fresh),
+                // It may have run out of time only because it shared the processor.
+                None => ends[program] != BatchEnd::Failed,
+            };
             if is_same {
+                if ends[program] == BatchEnd::TimedOut {
+                    self.paces[program] = Pace::Isolated;
+                }
                 continue;
             }
             if self.paces[program] != Pace::Isolated {
@@ -254,7 +263,7 @@ impl<'a> Comparer<'a> {
                 continue;
             }
             for _ in 0..REPEATS {
-                let (again, _) = self.referee.trial(input.clone(), None, ReferenceUse::WithinBounds)?;
+                let again = self.referee.trial(input.clone(), None, ReferenceUse::WithinBounds)?;
                 if again.fault.is_some() {
                     self.notes.push(format!("{name} does not always give the same answer to this input"));
                     return Ok(Some(again));

@@ -1,8 +1,9 @@
-//! The user's generator, validator and checker.
+//! The user's generators, validator, checker and interactor, called as testlib's are.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::inputs::Input;
@@ -10,17 +11,25 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::problem::literal;
 use crate::problem::signature::Signature;
 use crate::problem::value::{self, Value};
-use crate::process::{self, Channel, Confinement, Ending, Finished};
+use crate::process::{self, Channel, Confinement, Death, Ending, Finished};
 use crate::{cache, files};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
-#[derive(Clone, Copy)]
+/// Exit statuses: testlib's, and Kattis's 42 and 43.
+const ACCEPTED: [i32; 2] = [0, 42];
+/// A wrong answer, a bad format, output after the answer, and output that ends too soon.
+const REJECTED: [i32; 5] = [1, 2, 4, 8, 43];
+const ANSWER_AT_FAULT: i32 = 3;
+const POINTS: i32 = 7;
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Generator,
     ReferenceGenerator,
     Validator,
     Checker,
+    Interactor,
 }
 
 impl std::fmt::Display for Role {
@@ -30,14 +39,41 @@ impl std::fmt::Display for Role {
             Self::ReferenceGenerator => "reference's generator",
             Self::Validator => "validator",
             Self::Checker => "checker",
+            Self::Interactor => "interactor",
         })
     }
 }
 
+#[derive(Clone)]
 pub struct HelperCommand {
     pub role: Role,
-    pub words: Vec<OsString>,
-    pub folder: Option<PathBuf>,
+    /// As the metadata names it.
+    pub label: String,
+    words: Vec<OsString>,
+    folder: Option<PathBuf>,
+    /// What it said when it first gave points, in place of a yes or a no.
+    points: Arc<OnceLock<String>>,
+}
+
+/// What a checker or an interactor makes of an output.
+pub enum Ruling {
+    Accepted,
+    /// In its own words.
+    Rejected(String),
+    /// Or else the helper itself is.
+    AnswerAtFault(Diagnostic),
+}
+
+/// A command whose arguments are `INPUT OUTPUT [ANSWER]`.
+pub struct CallWithFiles {
+    pub command: Command,
+    folder: tempfile::TempDir,
+}
+
+impl CallWithFiles {
+    pub fn output(&self) -> Result<Vec<u8>> {
+        files::read_bytes(&self.folder.path().join("output"))
+    }
 }
 
 /// A case as helpers see it: the arena's example syntax for a class, or else the text itself.
@@ -49,29 +85,39 @@ pub fn as_text(values: &[Value], signature: Option<&Signature>) -> Vec<u8> {
 }
 
 impl HelperCommand {
-    fn run(&self, arguments: &[OsString], input: &[u8]) -> Result<Finished> {
+    /// Without a `folder`, it runs where the tool does.
+    pub fn new(role: Role, label: String, words: Vec<OsString>, folder: Option<PathBuf>) -> Self {
+        Self { role, label, words, folder, points: Arc::default() }
+    }
+
+    fn command(&self) -> Command {
         let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]).args(arguments);
+        command.args(&self.words[1..]);
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
-        let limits = Confinement { time: TIME_LIMIT, address_space: None, stack: None };
-        process::run_limited(command, input, Channel::Standard, limits)
+        command
+    }
+
+    fn run(&self, command: &Command, input: &[u8]) -> Result<Finished> {
+        process::run_limited(command, input, Channel::Standard, Confinement::in_time_only(TIME_LIMIT), &cache::root()?)
             .map_err(|error| error.help(format!("check the metadata's `{}`", self.role)))
     }
 
     fn failure(&self, finished: &Finished) -> Diagnostic {
-        let how = match &finished.ending {
+        let how = match finished.ending {
             Ending::Exit(status) => format!("exited with status {status}"),
-            Ending::Signal(name) => format!("was killed by {name}"),
-            Ending::TimedOut => format!("ran for over {} s", TIME_LIMIT.as_secs()),
+            Ending::Killed(death) => format!("was killed by {death}"),
+            Ending::TimedOut | Ending::Deadlocked => {
+                format!("was stopped after {:.0} s", finished.elapsed.as_secs_f64())
+            }
             Ending::Flooded => "printed too much".into(),
         };
-        fault!("the {} {how}", self.role).detail(&finished.stderr).help(format!("fix the {}", self.role))
+        fault!("the {} {how}", self.role).detail(&finished.stderr).help(format!("fix {}", self.label))
     }
 
     pub fn generate(&self, seed: u64, signature: Option<&Signature>) -> Result<Input> {
-        let finished = self.run(&[seed.to_string().into()], b"")?;
+        let finished = self.run(self.command().arg(seed.to_string()), b"")?;
         if finished.ending != Ending::Exit(0) {
             return Err(self.failure(&finished).note(format!("its seed was {seed}")));
         }
@@ -84,31 +130,59 @@ impl HelperCommand {
         })
     }
 
-    pub fn validates(&self, input: &[u8]) -> Result<bool> {
-        let finished = self.run(&[], input)?;
+    /// The validator's reason, if the input is illegal.
+    pub fn objection_to(&self, input: &[u8]) -> Result<Option<String>> {
+        let finished = self.run(&self.command(), input)?;
         match finished.ending {
-            Ending::Exit(status) => Ok(status == 0),
+            Ending::Exit(status) if ACCEPTED.contains(&status) => Ok(None),
             // A failed `assert` is how many validators say no.
-            Ending::Signal(ref name) if name == "SIGABRT" => Ok(false),
+            Ending::Exit(_) | Ending::Killed(Death::Abort) => Ok(Some(words_of(&finished))),
             _ => Err(self.failure(&finished)),
         }
     }
 
-    /// The checker's complaint about `output`, if it has one. The arguments are in testlib's order.
-    pub fn check(&self, input: &[u8], output: &[u8], answer: &[u8]) -> Result<Option<String>> {
-        let scratch = cache::scratch()?;
-        let mut paths = Vec::new();
-        for (name, content) in [("input", input), ("output", output), ("answer", answer)] {
-            fs_err::write(scratch.path().join(name), content)?;
-            paths.push(scratch.path().join(name).into());
+    pub fn with_files(&self, input: &[u8], output: &[u8], answer: Option<&[u8]>) -> Result<CallWithFiles> {
+        let (mut command, folder) = (self.command(), cache::scratch()?);
+        for (name, content) in
+            [("input", input), ("output", output)].into_iter().chain(answer.map(|text| ("answer", text)))
+        {
+            fs_err::write(folder.path().join(name), content)?;
+            command.arg(folder.path().join(name));
         }
-        let finished = self.run(&paths, b"")?;
+        Ok(CallWithFiles { command, folder })
+    }
+
+    pub fn check(&self, input: &[u8], output: &[u8], answer: &[u8]) -> Result<Ruling> {
+        self.ruling(&self.run(&self.with_files(input, output, Some(answer))?.command, b"")?)
+    }
+
+    pub fn is_content(ending: Ending) -> bool {
+        matches!(ending, Ending::Exit(status) if ACCEPTED.contains(&status) || status == POINTS)
+    }
+
+    pub fn ruling(&self, finished: &Finished) -> Result<Ruling> {
         match finished.ending {
-            Ending::Exit(0) => Ok(None),
-            Ending::Exit(1 | 2) => {
-                Ok(Some(format!("{}{}", String::from_utf8_lossy(&finished.answer), finished.stderr).trim().to_owned()))
+            Ending::Exit(status) if ACCEPTED.contains(&status) => Ok(Ruling::Accepted),
+            Ending::Exit(status) if REJECTED.contains(&status) => Ok(Ruling::Rejected(words_of(finished))),
+            Ending::Exit(POINTS) => {
+                self.points.get_or_init(|| words_of(finished));
+                Ok(Ruling::Accepted)
             }
-            _ => Err(self.failure(&finished)),
+            Ending::Exit(ANSWER_AT_FAULT) => Ok(Ruling::AnswerAtFault(
+                fault!("the {} exited with status 3, which blames the test or itself, and not the solution", self.role)
+                    .detail(&words_of(finished))
+                    .help(format!("check the input, the expected answer and {}", self.label)),
+            )),
+            _ => Err(self.failure(finished)),
         }
     }
+
+    pub fn note_on_points(&self) -> Option<String> {
+        let words = self.points.get()?.lines().next().unwrap_or_default();
+        Some(format!("the {} gave points, and any number of them counted as a pass: {words}", self.role))
+    }
+}
+
+fn words_of(finished: &Finished) -> String {
+    format!("{}{}", String::from_utf8_lossy(&finished.answer), finished.stderr).trim().to_owned()
 }

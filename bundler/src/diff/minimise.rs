@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::helper::{HelperCommand, as_text};
+use super::helper::HelperCommand;
 use super::inputs::Input;
-use super::shrink::shrink;
-use super::verdict::{Referee, ReferenceUse, Trial, Verdict};
+use super::shrink::{self, Outcome};
+use super::verdict::{Fault, Referee, ReferenceUse, Trial, Verdict};
 use crate::diagnostic::Result;
+use crate::process;
 
 const SHRINK_TIME: Duration = Duration::from_secs(6);
 const RESEED_TIME: Duration = Duration::from_secs(2);
@@ -26,42 +27,47 @@ pub enum Reduction {
 }
 
 /// Shrinks within the declared constraints, and the validator's.
-pub fn by_shrinking(referee: &Referee<'_>, failure: Trial) -> Result<(Trial, Reduction)> {
-    let (Some(class), Some(fault)) = (&referee.problem.class, failure.fault) else {
-        return Ok((failure, Reduction::None));
-    };
-    if !class.constraints.allow(&failure.input) || fault.side.is_some_and(|side| side >= referee.programs.sides.len()) {
-        return Ok((failure, Reduction::None));
-    }
+pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceUse) -> Result<(Trial, Reduction)> {
+    let is_a_sides = |fault: &Fault| fault.side.is_none_or(|side| side < referee.programs.sides.len());
+    let Some(fault) = failure.fault.filter(is_a_sides) else { return Ok((failure, Reduction::None)) };
     let (deadline, patience) = (Instant::now() + SHRINK_TIME, PATIENCE.min(referee.problem.limits.time));
     let mut steps: Vec<Input> = Vec::new();
     let mut test = |input: &Input| {
         if Instant::now() > deadline {
-            return Ok(None);
+            return Ok(Outcome::OutOfTime);
         }
-        let is_legal = || {
-            referee
-                .programs
-                .validator
-                .as_ref()
-                .map_or(Ok(true), |validator| validator.validates(&as_text(input, referee.signature())))
-        };
-        let fails = !input.is_empty() && is_legal()? && referee.fails_alike(input, fault, patience)?;
-        if fails {
-            // Only a timeout may turn out not to hold, and need an earlier step.
-            if fault.verdict != Verdict::Timeout {
-                steps.clear();
-            }
-            steps.push(input.clone());
+        if input.is_empty() || referee.objection_to(input)?.is_some() {
+            return Ok(Outcome::Illegal);
         }
-        Ok(Some(fails))
+        if !referee.fails_alike(input, fault, reference, patience)? {
+            return Ok(Outcome::Passes);
+        }
+        // Only a timeout may turn out not to hold, and need an earlier step.
+        if fault.verdict != Verdict::Timeout {
+            steps.clear();
+        }
+        steps.push(input.clone());
+        Ok(Outcome::Fails)
     };
-    let (_, is_finished) = shrink(failure.input.clone(), &class.constraints, &mut test)?;
+    let is_finished = match referee.problem.class() {
+        Some(class) if class.constraints.allow(&failure.input) => {
+            shrink::arguments(failure.input.clone(), &class.constraints, &mut test)?
+        }
+        // A wrong answer that only a saved one shows cannot be told in any other input.
+        None if failure.saved_at.is_none() || referee.fails_alike(&failure.input, fault, reference, patience)? => {
+            // Helpers need not cope with every text that is tried.
+            let mut lenient = |input: &Input| {
+                test(input).or_else(|error| if process::interrupted() { Err(error) } else { Ok(Outcome::Illegal) })
+            };
+            shrink::text(&referee.text_of(&failure.input), &mut lenient)?
+        }
+        _ => return Ok((failure, Reduction::None)),
+    };
     // The last step first, then ever nearer to the original.
     let mut remaining = steps.len();
     for _ in 0..FULL_LENGTH_TRIES {
         let Some(input) = remaining.checked_sub(1).map(|last| &steps[last]) else { break };
-        let (trial, _) = referee.trial(input.clone(), None, ReferenceUse::WithinBounds)?;
+        let trial = referee.trial(input.clone(), None, reference)?;
         if trial.fault.is_some_and(|found| found.verdict == fault.verdict) {
             return Ok((
                 trial,
@@ -81,12 +87,12 @@ pub fn by_reseeding(
     seeds: &mut dyn FnMut() -> u64,
     reference: ReferenceUse,
 ) -> Result<(Trial, Reduction)> {
-    let size = |input: &Input| as_text(input, referee.signature()).len();
+    let size = |input: &Input| referee.text_of(input).len();
     let (deadline, mut found) = (Instant::now() + RESEED_TIME, 1);
     while Instant::now() < deadline {
-        let input = generator.generate(seeds(), referee.signature())?;
+        let input = generator.generate(seeds(), referee.problem.signature())?;
         if size(&input) < size(&failure.input) {
-            let (trial, _) = referee.trial(input, None, reference)?;
+            let trial = referee.trial(input, None, reference)?;
             if trial.fault == failure.fault {
                 (failure, found) = (trial, found + 1);
             }

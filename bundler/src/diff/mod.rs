@@ -1,7 +1,9 @@
 //! Runs the submissions side by side: generate, run, compare, shrink.
 
+mod behaviour;
 mod build;
 mod compare;
+mod compile;
 mod driver;
 mod helper;
 mod inputs;
@@ -11,21 +13,25 @@ mod search;
 mod shrink;
 mod verdict;
 
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-pub use build::{Builder, Programs, Submissions, compile_cpp};
+pub use behaviour::{Behaviour, Run};
+pub use build::{Builder, Programs, Submissions};
 pub use compare::Usage;
+pub use compile::{HelperCompiler, compile_cpp, entry_of};
 pub use helper::as_text;
 pub use inputs::Input;
 pub use minimise::Reduction;
-pub use run::Behaviour;
-pub use verdict::{Trial, Verdict, first_different_line};
+pub use verdict::{Trial, Verdict};
 
-use crate::diagnostic::{Result, fault};
-use crate::paths;
+use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::problem::Problem;
+use crate::problem::case_files::CaseFiles;
 use crate::problem::value::Value;
-use crate::problem::{Problem, cases};
+use crate::{paths, process};
 use compare::Comparer;
+use helper::Role;
 use search::Search;
 use verdict::Referee;
 
@@ -50,8 +56,33 @@ pub struct Covered {
     pub detail: String,
 }
 
+/// What came of one saved case.
+pub struct SavedResult {
+    pub place: Place,
+    pub verdict: Verdict,
+    /// The names of the programs that are known to be at fault.
+    pub culprits: Vec<&'static str>,
+    pub has_answer: bool,
+    pub slowest: Duration,
+}
+
+impl SavedResult {
+    fn of(trial: &Trial, place: Place) -> Self {
+        let is_blamed = |run: &&Run| trial.culprit().is_some_and(|culprit| culprit.behaviour == run.behaviour);
+        Self {
+            place,
+            verdict: trial.verdict(),
+            culprits: trial.runs.iter().filter(is_blamed).map(|run| run.name).collect(),
+            has_answer: trial.expected.is_some(),
+            slowest: trial.runs.iter().map(|run| run.time).max().unwrap_or_default(),
+        }
+    }
+}
+
 pub struct Report {
-    pub failure: Option<(Trial, Reduction)>,
+    /// The failure, or the one case that was asked for.
+    pub shown: Option<(Trial, Reduction)>,
+    pub saved: Vec<SavedResult>,
     pub covered: Vec<Covered>,
     pub cases: usize,
     /// How many ran in fresh processes.
@@ -64,8 +95,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn verdict(&self) -> Verdict {
-        self.failure.as_ref().and_then(|(trial, _)| trial.fault).map_or(Verdict::Agree, |fault| fault.verdict)
+    pub fn failure(&self) -> Option<&Trial> {
+        self.shown.as_ref().map(|(trial, _)| trial).filter(|trial| trial.fault.is_some())
     }
 }
 
@@ -75,43 +106,46 @@ pub trait Progress {
     fn count(&self, cases: usize);
 }
 
-pub fn diff(problem: &Problem, programs: &Programs, workload: Workload, progress: &dyn Progress) -> Result<Report> {
+pub fn diff(
+    problem: &Problem,
+    programs: &Programs,
+    saved: &CaseFiles<'_>,
+    workload: Workload,
+    progress: &dyn Progress,
+) -> Result<Report> {
     let started = Instant::now();
     let count = |cases| progress.count(cases);
     let mut search = Search {
         comparer: Comparer::new(Referee { problem, programs }, &count),
         covered: Vec::new(),
+        saved: Vec::new(),
+        last_objection: &RefCell::default(),
         progress,
         has_tried_everything: false,
     };
-    let saved = || cases::load(&problem.cases, problem.class.as_ref().map(|class| &class.signature));
-    let failure = match workload {
-        Workload::One(input) => search.one(input, &saved()?)?,
-        Workload::Saved => search.saved(saved()?)?.map(|failure| (failure, Reduction::None)),
-        Workload::Search { time, cases, seed } => match search.saved(saved()?)? {
+    let as_it_is = |trial: Trial| (trial, Reduction::None);
+    let mut shown = match workload {
+        Workload::One(input) => Some(as_it_is(search.one(input, saved)?)),
+        Workload::Saved => search.saved(saved)?.map(as_it_is),
+        Workload::Search { time, cases, seed } => match search.saved(saved)? {
             None => search.generated(time, cases, seed)?,
             Some(failure) => Some(search.shrink_if_long(failure)?),
         },
     };
-    let is_idle = search.comparer.total == 0;
-    // With no sample yet, an empty input still shows a program that is not written.
-    let failure =
-        if is_idle && problem.class.is_none() { search.one(vec![Value::Text(Vec::new())], &[])? } else { failure };
-    let Search { mut comparer, covered, .. } = search;
-    comparer
-        .notes
-        .extend(is_idle.then(|| format!("{} holds no cases, so the input was empty", paths::shown(&problem.cases))));
-    if is_idle && failure.is_none() {
-        let help = match problem.class {
-            Some(_) => "add the statement's examples there",
-            None => {
-                "paste the statement's sample into NAME.in and NAME.out there, or name a `generator` in the metadata"
-            }
-        };
-        return Err(fault!("there is nothing to run: {} holds no cases", paths::shown(&problem.cases)).help(help));
+    if search.comparer.total == 0 {
+        // With no sample yet, an empty input still shows a program that is not written.
+        let is_plain = problem.class().is_none() && problem.interactor().is_none();
+        let trial = is_plain.then(|| search.one(vec![Value::Text(Vec::new())], saved)).transpose()?;
+        shown = Some(as_it_is(trial.filter(|trial| trial.fault.is_some()).ok_or_else(|| nothing_to_run(problem))?));
+        search.comparer.notes.push(format!("{} holds no cases, so the input was empty", paths::shown(&problem.cases)));
     }
+    let Search { mut comparer, covered, saved, .. } = search;
+    let judges = [Role::Checker, Role::Interactor].into_iter().filter_map(|role| programs.helper(role));
+    comparer.notes.extend(judges.filter_map(|helper| helper.note_on_points()));
+    comparer.notes.extend(limits_not_given(problem, programs));
     Ok(Report {
-        failure,
+        shown,
+        saved,
         covered,
         cases: comparer.total,
         fresh: comparer.fresh,
@@ -120,4 +154,33 @@ pub fn diff(problem: &Problem, programs: &Programs, workload: Workload, progress
         elapsed: started.elapsed(),
         notes: comparer.notes,
     })
+}
+
+fn nothing_to_run(problem: &Problem) -> Diagnostic {
+    let help = match problem.class() {
+        Some(_) => "add the statement's examples there",
+        None => "paste the statement's sample into NAME.in and NAME.out there, or name a `generator` in the metadata",
+    };
+    fault!("there is nothing to run: {} holds no cases", paths::shown(&problem.cases)).help(help)
+}
+
+/// Under a lower limit than the judge's, a right program may fail.
+fn limits_not_given(problem: &Problem, programs: &Programs) -> Vec<String> {
+    let ceilings = process::ceilings();
+    let address_space = programs.sides.iter().filter_map(|side| side.address_space()).max();
+    let limits = [
+        ("stack", Some(problem.limits.stack_bytes), ceilings.stack, 's'),
+        ("address space", address_space, ceilings.address_space, 'v'),
+    ];
+    let mut notes = Vec::new();
+    for (what, wanted, ceiling, flag) in limits {
+        if let Some((wanted, ceiling)) = wanted.zip(ceiling).filter(|(wanted, ceiling)| wanted > ceiling) {
+            notes.push(format!(
+                "the {what} was {} MB and not {}, which is over this machine's hard limit (`ulimit -H{flag}`)",
+                ceiling >> 20,
+                wanted >> 20
+            ));
+        }
+    }
+    notes
 }

@@ -1,155 +1,225 @@
-//! Runs one program on cases, under the problem's limits, and says how it behaved.
+//! Runs one program on cases, as the judge does: under the problem's limits, in an empty folder of its own.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use super::behaviour::{Behaviour, Interaction, LIBRARY_ALLOWANCE, Run};
+use super::compile::Executable;
 use super::driver::{self, Pace};
+use super::helper::{HelperCommand, Ruling, as_text};
 use super::inputs::Input;
 use crate::diagnostic::Result;
-use crate::problem;
 use crate::problem::signature::Type;
 use crate::problem::value::Value;
-use crate::process::{self, Channel, Ending, Finished};
+use crate::problem::{Limits, NamedFiles};
+use crate::process::{self, Channel, Confinement, Conversation, Ending, Finished, MAX_OUTPUT_BYTES, Speaker};
+use crate::wording::grouped;
+use crate::{cache, files};
 
-/// Shared libraries take address space that no judge counts.
-const LIBRARY_ALLOWANCE: u64 = 16 << 20;
 /// Address space for a program that reserves a large stack for a thread, and for telling why one crashed.
 const RESERVED_ALLOWANCE: u64 = 4 << 30;
 /// How much slower a sanitized build may be.
 const SANITIZER_SLOWDOWN: u32 = 10;
+/// A talk may take twice the time limit and this much, since the interactor's part is not the solution's.
+const TALK_ALLOWANCE: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Behaviour {
-    Answer(Value),
-    Crash {
-        how: String,
-        stderr: String,
-    },
-    Timeout,
-    Memory,
-    /// It printed more than any answer can be.
-    Flood,
-}
-
-pub struct Run {
-    pub behaviour: Behaviour,
-    pub time: Duration,
-    pub memory: u64,
-    /// What a class printed, which is no part of its answer.
-    pub printed: Vec<u8>,
+/// How a program gets its case and gives its answer.
+#[derive(Clone)]
+pub enum Wiring {
+    /// It is a driver, whose answers have this type.
+    Driver(Type),
+    Files(NamedFiles),
+    /// A brute force is free to use the standard streams instead.
+    FilesOrStreams(NamedFiles),
+    Interactor(HelperCommand),
 }
 
 pub struct Batch {
     pub answers: Vec<(Value, u64)>,
-    /// Whether the driver stopped by itself, at the end of the cases or of its time.
-    pub ended_well: bool,
+    pub end: BatchEnd,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum BatchEnd {
+    /// The driver stopped by itself, at the end of the cases or of its time.
+    Orderly,
+    TimedOut,
+    Failed,
+}
+
 pub struct Runner {
-    pub program: PathBuf,
-    /// The answer's type, if the program is a driver. Otherwise it uses standard input and output.
-    pub returns: Option<Type>,
-    pub limits: problem::Limits,
-    pub is_sanitized: bool,
-    /// Rust programs ask for a large stack by starting a thread, whose stack counts in full as address space.
-    pub reserves_stack: bool,
-    /// An interpreter and its arguments, before the program.
-    pub launcher: Vec<String>,
+    pub name: &'static str,
+    pub executable: Executable,
+    pub wiring: Wiring,
+    pub limits: Limits,
+    /// The most elements that the judge takes in a returned string or vector.
+    pub return_length: Option<usize>,
+}
+
+/// One start of the program.
+struct Launch<'a> {
+    command: Command,
+    limits: Confinement,
+    folder: &'a Path,
+}
+
+impl Launch<'_> {
+    fn run(&self, input: &[u8], channel: Channel) -> Result<Finished> {
+        process::run_limited(&self.command, input, channel, self.limits, self.folder)
+    }
 }
 
 impl Runner {
-    fn execute(&self, input: &[u8], channel: Channel, time: Duration, allowance: u64) -> Result<Finished> {
-        let mut command = Command::new(self.launcher.first().map_or(self.program.as_os_str(), AsRef::as_ref));
-        command.args(self.launcher.iter().skip(1)).args((!self.launcher.is_empty()).then_some(&self.program));
+    /// That of a usual run. A sanitized program has no limit.
+    pub fn address_space(&self) -> Option<u64> {
+        (!self.executable.is_sanitized).then_some(self.limits.memory_bytes + LIBRARY_ALLOWANCE)
+    }
+
+    fn launch<'a>(&self, folder: &'a Path, time: Duration, allowance: u64) -> Launch<'a> {
+        let Executable { words, is_sanitized, reserves_stack, .. } = &self.executable;
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).current_dir(folder);
         // The judge's call never frees its object, so leaks are expected.
         command.env("ASAN_OPTIONS", "detect_leaks=0:hard_rss_limit_mb=4096").env("UBSAN_OPTIONS", "print_stacktrace=1");
-        let allowance = if self.reserves_stack { RESERVED_ALLOWANCE } else { allowance };
-        let limits = process::Confinement {
-            time: if self.is_sanitized { time * SANITIZER_SLOWDOWN } else { time },
-            address_space: (!self.is_sanitized).then_some(self.limits.memory_bytes + allowance),
+        let extra = if *reserves_stack { RESERVED_ALLOWANCE } else { allowance };
+        let limits = Confinement {
+            time: if *is_sanitized { time * SANITIZER_SLOWDOWN } else { time },
+            address_space: self.address_space().map(|usual| usual + extra),
             stack: Some(self.limits.stack_bytes),
+            file_size: Some(MAX_OUTPUT_BYTES as u64),
         };
-        process::run_limited(command, input, channel, limits)
+        Launch { command, limits, folder }
     }
 
-    /// Runs cases in one process, for about `slice` at most.
+    fn is_too_long(&self, answer: &Value) -> bool {
+        self.return_length.is_some_and(|limit| answer.greatest_length() > limit)
+    }
+
+    /// Runs a class's cases in one process, for about `slice` at most.
     pub fn batch(&self, cases: &[&Input], pace: Pace, slice: Duration) -> Result<Batch> {
-        let finished = self.execute(
-            &encoded(cases, pace, slice),
-            Channel::Driver { keep_printing: false },
-            self.limits.time,
-            LIBRARY_ALLOWANCE,
-        )?;
-        let (answers, peak) = self.returns.map(|ty| driver::get_answers(&finished.answer, ty)).unwrap_or_default();
-        Ok(Batch { answers, ended_well: peak.is_some() })
+        let Wiring::Driver(returns) = self.wiring else { unreachable!("only a class has inputs in batches") };
+        let folder = cache::scratch()?;
+        let launch = self.launch(folder.path(), self.limits.time, 0);
+        let finished = launch.run(&encoded(cases, pace, slice), Channel::Driver { keep_printing: false })?;
+        let driver::Answers { given: mut answers, is_complete } = driver::get_answers(&finished.answer, returns);
+        if let Some(first) = answers.iter().position(|(answer, _)| self.is_too_long(answer)) {
+            answers.truncate(first);
+            return Ok(Batch { answers, end: BatchEnd::Failed });
+        }
+        let end = match finished.ending {
+            _ if is_complete => BatchEnd::Orderly,
+            Ending::TimedOut => BatchEnd::TimedOut,
+            _ => BatchEnd::Failed,
+        };
+        Ok(Batch { answers, end })
     }
 
-    /// Runs one case in a process of its own, as the judge does.
-    pub fn fresh(&self, case: &Input, time: Duration) -> Result<Run> {
-        let (input, channel) = match (self.returns, case.first()) {
-            (None, Some(Value::Text(text))) => (text.clone(), Channel::Standard),
-            _ => (encoded(&[case], Pace::Fresh, time), Channel::Driver { keep_printing: true }),
+    /// Runs one case in a process of its own. An interactor is given the `expected` answer.
+    pub fn fresh(&self, case: &Input, expected: Option<&Value>, time: Duration) -> Result<Run> {
+        let once = |allowance: u64| {
+            let folder = cache::scratch()?;
+            self.once(&self.launch(folder.path(), time, allowance), case, expected)
         };
-        let finished = self.execute(&input, channel, time, LIBRARY_ALLOWANCE)?;
-        let mut run = self.interpret(finished);
+        let is_crash = |run: &Run| matches!(run.behaviour, Behaviour::Crash(_));
+        let mut run = once(0)?;
         // A refused allocation can end in any crash, so see whether more room avoids it.
-        if matches!(run.behaviour, Behaviour::Crash { .. }) && !self.is_sanitized && !self.reserves_stack {
-            let roomy = self.interpret(self.execute(&input, channel, time, RESERVED_ALLOWANCE)?).behaviour;
-            let again = || {
-                Ok::<_, crate::diagnostic::Diagnostic>(
-                    self.interpret(self.execute(&input, channel, time, LIBRARY_ALLOWANCE)?).behaviour,
-                )
+        if is_crash(&run) && !self.executable.is_sanitized && !self.executable.reserves_stack {
+            let needed_room = match once(RESERVED_ALLOWANCE)?.behaviour {
+                Behaviour::Answer(_) => true,
+                // Memory that is only touched in the roomy run may be an endless stack, which is a crash.
+                Behaviour::Memory => run.memory + LIBRARY_ALLOWANCE < self.limits.stack_bytes,
+                _ => false,
             };
-            // Memory that is only touched in the roomy run may be an endless stack, which is a crash.
-            let overflows_stack =
-                run.memory + LIBRARY_ALLOWANCE >= self.limits.stack_bytes && !matches!(roomy, Behaviour::Answer(_));
-            if matches!(roomy, Behaviour::Answer(_) | Behaviour::Memory)
-                && !overflows_stack
-                && matches!(again()?, Behaviour::Crash { .. })
-            {
+            if needed_room && is_crash(&once(0)?) {
                 run.behaviour = Behaviour::Memory;
             }
         }
         Ok(run)
     }
 
-    fn interpret(&self, finished: Finished) -> Run {
-        let Finished { ending, answer, printed, stderr, elapsed, peak_memory, peak_is_own } = finished;
-        let driven = self.returns.map(|ty| driver::get_answers(&answer, ty));
-        let exact = driven.as_ref().and_then(|(_, kilobytes)| kilobytes.filter(|&kilobytes| kilobytes > 0));
-        let (peak_memory, peak_is_own) = exact.map_or((peak_memory, peak_is_own), |kilobytes| (kilobytes << 10, true));
-        let (answer, time) = match driven.map(|(mut answers, _)| answers.pop()) {
-            None => (Some(Value::Text(answer)), elapsed),
-            Some(Some((value, nanoseconds))) => (Some(value), Duration::from_nanos(nanoseconds)),
-            Some(None) => (None, elapsed),
+    fn once(&self, launch: &Launch<'_>, case: &Input, expected: Option<&Value>) -> Result<Run> {
+        match &self.wiring {
+            Wiring::Driver(returns) => self.call(launch, case, *returns),
+            Wiring::Files(names) | Wiring::FilesOrStreams(names) => self.feed(launch, &as_text(case, None), names),
+            Wiring::Interactor(interactor) => self.talk(launch, &as_text(case, None), expected, interactor),
+        }
+    }
+
+    fn call(&self, launch: &Launch<'_>, case: &Input, returns: Type) -> Result<Run> {
+        let input = encoded(&[case], Pace::Fresh, launch.limits.time);
+        let mut finished = launch.run(&input, Channel::Driver { keep_printing: true })?;
+        let (answer, nanoseconds) = driver::get_answers(&finished.answer, returns).given.pop().unzip();
+        finished.elapsed = nanoseconds.map_or(finished.elapsed, Duration::from_nanos);
+        let mut run = self.account(finished, answer);
+        if let Some(answer) = run.behaviour.answer().filter(|answer| self.is_too_long(answer)) {
+            let (length, limit) = (grouped(answer.greatest_length()), grouped(self.return_length.unwrap_or(0)));
+            run.behaviour =
+                Behaviour::Crash(format!("returned {length} elements, over the judge's `return-length` of {limit}"));
+        }
+        Ok(run)
+    }
+
+    fn feed(&self, launch: &Launch<'_>, input: &[u8], names: &NamedFiles) -> Result<Run> {
+        let may_use_streams = matches!(self.wiring, Wiring::FilesOrStreams(_));
+        if let Some(name) = &names.input {
+            fs_err::write(launch.folder.join(name), input)?;
+        }
+        let has_stdin = names.input.is_none() || may_use_streams;
+        let mut finished = launch.run(if has_stdin { input } else { b"" }, Channel::Standard)?;
+        let printed = std::mem::take(&mut finished.answer);
+        let written = names.output.as_ref().map(|name| (name, launch.folder.join(name)));
+        let Some((name, path)) = written.filter(|(_, path)| path.is_file() || !may_use_streams) else {
+            return Ok(self.account(finished, Some(Value::Text(printed))));
         };
-        let was_refused = ["bad_alloc", "memory allocation of", "failed to spawn thread", "MemoryError"]
-            .iter()
-            .any(|sign| stderr.contains(sign));
-        let is_over = peak_is_own && peak_memory > self.limits.memory_bytes && !self.is_sanitized;
-        let crash = |how: String| Behaviour::Crash { how, stderr: stderr.clone() };
-        let behaviour = match (ending, answer) {
-            (Ending::Signal(name), _)
-                if name.starts_with("SIGSEGV") && self.limits.stack_bytes + LIBRARY_ALLOWANCE >= peak_memory =>
-            {
-                crash(format!("killed by {name}"))
+        let answer = if path.is_file() { files::read_bytes(&path)? } else { Vec::new() };
+        let mut run = self.account(Finished { printed, ..finished }, Some(Value::Text(answer)));
+        if run.behaviour.answer().is_some() && !path.is_file() {
+            run.behaviour = Behaviour::Wrong(format!("did not write {name}"));
+        }
+        Ok(run)
+    }
+
+    fn talk(
+        &self,
+        launch: &Launch<'_>,
+        input: &[u8],
+        expected: Option<&Value>,
+        interactor: &HelperCommand,
+    ) -> Result<Run> {
+        let answer = expected.map(|expected| as_text(std::slice::from_ref(expected), None));
+        let call = interactor.with_files(input, b"", answer.as_deref())?;
+        let limits = Confinement { time: launch.limits.time * 2 + TALK_ALLOWANCE, ..launch.limits };
+        let Conversation { mut solution, interactor: its_end, first_to_end, talk } =
+            process::converse(&launch.command, limits, &call.command, HelperCommand::is_content)?;
+        let was_cut_short = first_to_end == Speaker::Interactor && !HelperCommand::is_content(its_end.ending);
+        solution.elapsed = solution.processor_time;
+        if solution.elapsed > launch.limits.time {
+            solution.ending = Ending::TimedOut;
+        }
+        let mut run = self.account(solution, Some(Value::Text(call.output()?)));
+        // After the solution's own failure, the interactor can only say that the talk broke off.
+        if was_cut_short || run.behaviour.answer().is_some() {
+            match interactor.ruling(&its_end)? {
+                Ruling::Accepted => {}
+                Ruling::Rejected(_) => run.behaviour = Behaviour::Wrong("rejected by the interactor".into()),
+                Ruling::AnswerAtFault(error) => return Err(error),
             }
-            _ if is_over => Behaviour::Memory,
-            (Ending::TimedOut, _) => Behaviour::Timeout,
-            (Ending::Flooded, _) => Behaviour::Flood,
-            (Ending::Exit(0), Some(answer)) => Behaviour::Answer(answer),
-            _ if was_refused => Behaviour::Memory,
-            _ if stderr.contains("panicked at") => crash("panicked".into()),
-            _ if stderr.contains("terminate called") || stderr.contains("terminating") => {
-                crash("threw an exception".into())
-            }
-            (Ending::Exit(0), None) => crash("exited without returning".into()),
-            (Ending::Exit(status), _) => crash(format!("exited with status {status}")),
-            (Ending::Signal(name), _) => crash(format!("killed by {name}")),
-        };
-        Run { behaviour, time, memory: peak_memory, printed }
+        }
+        Ok(Run { interaction: Some(Interaction { talk, remarks: its_end.stderr }), ..run })
+    }
+
+    fn account(&self, finished: Finished, answer: Option<Value>) -> Run {
+        let memory_limit = (!self.executable.is_sanitized).then_some(self.limits.memory_bytes);
+        Run {
+            name: self.name,
+            behaviour: Behaviour::of(&finished, answer, self.limits, memory_limit),
+            time: finished.elapsed,
+            memory: finished.peak_memory,
+            stderr: self.executable.trace(&finished.stderr),
+            printed: finished.printed,
+            interaction: None,
+        }
     }
 }
 
@@ -161,15 +231,4 @@ fn encoded(cases: &[&Input], pace: Pace, slice: Duration) -> Vec<u8> {
         driver::put_case(case, &mut bytes);
     }
     bytes
-}
-
-/// Does `work` for each item at once, and gives the results in order.
-pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
-    let Some((first, rest)) = items.split_first() else { return Ok(Vec::new()) };
-    std::thread::scope(|scope| {
-        let others: Vec<_> = rest.iter().map(|item| scope.spawn(|| work(item))).collect();
-        let joined =
-            others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        std::iter::once(work(first)).chain(joined).collect()
-    })
 }

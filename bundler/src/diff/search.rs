@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use super::compare::{Comparer, InputSource, LARGE_BATCH, Quota, SMALL_BATCH};
-use super::helper::{HelperCommand, as_text};
+use super::compare::{Comparer, InputSource, Quota};
+use super::helper::{HelperCommand, Role};
 use super::inputs::{Input, Making, Random, Small, limit_cases};
 use super::minimise::{self, Reduction};
 use super::verdict::{Referee, ReferenceUse, Trial};
-use super::{Covered, Progress};
+use super::{Covered, Progress, SavedResult};
 use crate::diagnostic::{Result, fault};
+use crate::problem::case_files::CaseFiles;
 use crate::problem::cases::Case;
 use crate::problem::constraints::Constraints;
 
@@ -54,6 +55,9 @@ impl InputKind<'_> {
 pub struct Search<'a> {
     pub comparer: Comparer<'a>,
     pub covered: Vec<Covered>,
+    pub saved: Vec<SavedResult>,
+    /// Why the validator last rejected an input that the tool made.
+    pub last_objection: &'a RefCell<String>,
     pub progress: &'a dyn Progress,
     /// Whether the small inputs were all that there are.
     pub has_tried_everything: bool,
@@ -66,42 +70,41 @@ impl<'a> Search<'a> {
 
     /// A generator without a validator means that the declared constraints do not say what is legal.
     fn trusted_constraints(&self) -> Option<&'a Constraints> {
-        let Referee { problem, programs } = self.referee();
-        problem
-            .class
-            .as_ref()
-            .filter(|_| programs.generator.is_none() || programs.validator.is_some())
-            .map(|class| &class.constraints)
+        let problem = self.referee().problem;
+        let is_trusted = problem.generators.is_empty() || problem.validator.is_some();
+        problem.class().filter(|_| is_trusted).map(|class| &class.constraints)
     }
 
-    pub fn one(&mut self, input: Input, saved: &[Case]) -> Result<Failure> {
-        let case = saved.iter().find(|case| case.args == input && case.expected.is_some());
-        let has_own_generator = self.referee().programs.reference_generator.is_some();
+    /// Whether it can be told which smaller inputs are legal.
+    fn can_shrink(&self) -> bool {
+        self.trusted_constraints().is_some() || self.referee().problem.validator.is_some()
+    }
+
+    pub fn one(&mut self, input: Input, saved: &CaseFiles<'_>) -> Result<Trial> {
+        let known = saved.find(&input)?.and_then(|case| Some((case.expected?, case.place)));
+        let has_own_generator = self.referee().programs.helper(Role::ReferenceGenerator).is_some();
         let reference = if has_own_generator { ReferenceUse::Always } else { ReferenceUse::WithinBounds };
-        let mut trial = self.comparer.written_case(input, case.and_then(|case| case.expected.clone()), reference)?;
-        trial.saved_at = case.map(|case| case.place.clone());
-        self.covered.push(Covered {
-            kind: "given",
-            cases: 1,
-            detail: trial
-                .behaviours
-                .first()
-                .filter(|_| self.referee().signature().is_some())
-                .map(|(_, did)| format!("returns {}", did.describe()))
-                .unwrap_or_default(),
-        });
-        Ok(trial.fault.is_some().then_some((trial, Reduction::None)))
+        let (expected, saved_at) = known.unzip();
+        let trial = Trial { saved_at, ..self.comparer.written_case(input, expected, reference)? };
+        let detail = match self.referee().problem.class() {
+            Some(_) => format!("returns {}", trial.runs[0].behaviour.describe()),
+            None => String::new(),
+        };
+        self.covered.push(Covered { kind: "given", cases: 1, detail });
+        Ok(trial)
     }
 
-    pub fn saved(&mut self, cases: Vec<Case>) -> Result<Option<Trial>> {
+    /// Runs them all, and returns the first that fails.
+    pub fn saved(&mut self, files: &CaseFiles<'_>) -> Result<Option<Trial>> {
         self.progress.begin("saved");
         let mut failure = None;
-        for Case { args, expected, place } in cases {
-            let saved_at = expected.is_some().then_some(place);
-            let trial = self.comparer.written_case(args, expected, ReferenceUse::WithinBounds)?;
-            if trial.fault.is_some() {
-                failure = Some(Trial { saved_at, ..trial });
-                break;
+        for case in files.cases() {
+            let Case { args, expected, place } = case?;
+            let saved_at = expected.is_some().then(|| place.clone());
+            let trial = Trial { saved_at, ..self.comparer.written_case(args, expected, ReferenceUse::WithinBounds)? };
+            self.saved.push(SavedResult::of(&trial, place));
+            if trial.fault.is_some() && failure.is_none() {
+                failure = Some(trial);
             }
         }
         self.covered.push(Covered { kind: "saved", cases: self.comparer.total, detail: String::new() });
@@ -110,9 +113,8 @@ impl<'a> Search<'a> {
 
     /// A short saved case is clearer than a shrunk one, because its right answer is known.
     pub fn shrink_if_long(&self, failure: Trial) -> Result<(Trial, Reduction)> {
-        let is_long = as_text(&failure.input, self.referee().signature()).len() > LONGEST_CLEAR_CASE;
-        if is_long && self.trusted_constraints().is_some() {
-            return minimise::by_shrinking(&self.referee(), failure);
+        if self.referee().text_of(&failure.input).len() > LONGEST_CLEAR_CASE && self.can_shrink() {
+            return minimise::by_shrinking(&self.referee(), failure, ReferenceUse::WithinBounds);
         }
         Ok((failure, Reduction::None))
     }
@@ -136,12 +138,11 @@ impl<'a> Search<'a> {
             kinds.extend(Random::new(constraints, seed, 0).can_edit().then_some(InputKind::Edits(constraints)));
             kinds.push(InputKind::Random(constraints));
         }
-        kinds.extend(
-            programs.reference_generator.iter().map(|generator| InputKind::Generated(generator, ReferenceUse::Always)),
-        );
-        kinds.extend(
-            programs.generator.iter().map(|generator| InputKind::Generated(generator, ReferenceUse::WithinBounds)),
-        );
+        for (role, reference) in
+            [(Role::ReferenceGenerator, ReferenceUse::Always), (Role::Generator, ReferenceUse::WithinBounds)]
+        {
+            kinds.extend(programs.helpers(role).map(|generator| InputKind::Generated(generator, reference)));
+        }
 
         let (deadline, saved) = (time.map(|time| Instant::now() + time), self.comparer.total);
         for (index, &kind) in kinds.iter().enumerate() {
@@ -163,23 +164,24 @@ impl<'a> Search<'a> {
             if failure.is_some() {
                 return Ok(failure);
             }
-            let has_nothing_new = self.has_tried_everything && programs.generator.is_none();
+            let has_nothing_new = self.has_tried_everything && problem.generators.is_empty();
             if matches!(kind, InputKind::Sample(_)) && has_nothing_new {
                 break;
             }
         }
         if !kinds.is_empty() && self.comparer.total == saved && cases.is_none_or(|cases| cases > saved) {
             return Err(fault!("no legal input could be generated")
+                .detail(&self.last_objection.borrow())
                 .help("check that the constraints and the validator can all hold, or name a `generator`"));
         }
         Ok(None)
     }
 
     fn try_kind(&mut self, kind: InputKind<'_>, quota: Quota, seed: u64) -> Result<(Failure, String)> {
-        let referee = self.referee();
+        let (referee, objection) = (self.referee(), self.last_objection);
         let random = |constraints, stream, makings: &'static [Making]| {
             let (mut random, mut makings) = (Random::new(constraints, seed, stream), makings.iter().cycle());
-            legal(referee, quota, move || Some(random.draw(*makings.next()?)))
+            legal(referee, objection, quota, move || Some(random.draw(*makings.next()?)))
         };
         const MIXED: &[Making] = &[Making::Edited, Making::Drawn];
         let (failure, detail) = match kind {
@@ -188,7 +190,7 @@ impl<'a> Search<'a> {
                 let mut cases = limit_cases(constraints, seed);
                 (
                     self.comparer.run_fresh(
-                        &mut legal(referee, quota, || cases.next().map(Some)),
+                        &mut legal(referee, objection, quota, || cases.next().map(Some)),
                         quota,
                         ReferenceUse::WithinBounds,
                     )?,
@@ -206,29 +208,28 @@ impl<'a> Search<'a> {
                 )
             }
             InputKind::Referred(constraints) => (
-                self.comparer.run_batched(&mut random(constraints, 2, MIXED), quota, LARGE_BATCH)?,
+                self.comparer.run_batched(&mut random(constraints, 2, MIXED), quota)?,
                 "random, within the reference's bounds".into(),
             ),
             InputKind::Edits(constraints) => (
-                self.comparer.run_batched(&mut random(constraints, 3, &[Making::Edited]), quota, LARGE_BATCH)?,
+                self.comparer.run_batched(&mut random(constraints, 3, &[Making::Edited]), quota)?,
                 "one argument a small change of another".into(),
             ),
-            InputKind::Random(constraints) => (
-                self.comparer.run_batched(&mut random(constraints, 4, &[Making::Drawn]), quota, LARGE_BATCH)?,
-                String::new(),
-            ),
+            InputKind::Random(constraints) => {
+                (self.comparer.run_batched(&mut random(constraints, 4, &[Making::Drawn]), quota)?, String::new())
+            }
             InputKind::Generated(generator, reference) => {
                 return self.try_generator(generator, reference, quota, seed);
             }
         };
         let Some(failure) = failure else { return Ok((None, detail)) };
         self.progress.begin("shrinking");
-        Ok((Some(minimise::by_shrinking(&referee, failure)?), detail))
+        Ok((Some(minimise::by_shrinking(&referee, failure, ReferenceUse::WithinBounds)?), detail))
     }
 
     fn try_small(&mut self, constraints: &Constraints, quota: Quota) -> Result<(Option<Trial>, String)> {
         let (small, start) = (RefCell::new(Small::new(constraints)), self.comparer.total);
-        let mut supply = legal(self.referee(), quota, || small.borrow_mut().advance());
+        let mut supply = legal(self.referee(), self.last_objection, quota, || small.borrow_mut().advance());
         // How many inputs had been given out when each level was finished.
         let (mut given, mut level_ends) = (0, Vec::new());
         let failure = self.comparer.run_batched(
@@ -242,7 +243,6 @@ impl<'a> Search<'a> {
                 Ok(input)
             },
             quota,
-            SMALL_BATCH,
         )?;
         let passed = self.comparer.total - start - usize::from(failure.is_some());
         let levels = level_ends.iter().take_while(|&&end| end <= passed).count();
@@ -265,30 +265,33 @@ impl<'a> Search<'a> {
         };
         let mut supply = || {
             let seed = seeds();
-            let input = generator.generate(seed, referee.signature())?;
-            match &referee.programs.validator {
-                Some(validator) if !validator.validates(&as_text(&input, referee.signature()))? => {
-                    Err(fault!("the validator rejects what the {} made from seed {seed}", generator.role)
-                        .help("fix one of them"))
-                }
-                _ => Ok(Some(input)),
+            let input = generator.generate(seed, referee.problem.signature())?;
+            match referee.objection_to(&input)? {
+                Some(reason) => Err(fault!("the validator rejects what the {} made from seed {seed}", generator.role)
+                    .detail(&reason)
+                    .help(format!("fix the validator, or {}", generator.label))),
+                None => Ok(Some(input)),
             }
         };
+        let is_one_of_several = generator.role == Role::Generator && referee.problem.generators.len() > 1;
+        let detail = if is_one_of_several { generator.label.clone() } else { String::new() };
         let Some(failure) = self.comparer.run_fresh(&mut supply, quota, reference)? else {
-            return Ok((None, String::new()));
+            return Ok((None, detail));
         };
         self.progress.begin("shrinking");
-        let reduced = match self.trusted_constraints() {
-            Some(_) => minimise::by_shrinking(&referee, failure)?,
-            None => minimise::by_reseeding(&referee, failure, generator, &mut seeds, reference)?,
+        let reduced = if self.can_shrink() {
+            minimise::by_shrinking(&referee, failure, reference)?
+        } else {
+            minimise::by_reseeding(&referee, failure, generator, &mut seeds, reference)?
         };
-        Ok((Some(reduced), String::new()))
+        Ok((Some(reduced), detail))
     }
 }
 
 /// The candidates that are inputs, and that the validator accepts.
 fn legal<'s>(
     referee: Referee<'s>,
+    last_objection: &'s RefCell<String>,
     quota: Quota,
     mut candidates: impl FnMut() -> Option<Option<Input>> + 's,
 ) -> Box<InputSource<'s>> {
@@ -300,12 +303,10 @@ fn legal<'s>(
             let Some(left) = patience.checked_sub(1) else { break };
             patience = left;
             let Some(candidate) = candidates() else { break };
-            match (candidate, &referee.programs.validator) {
-                (Some(input), Some(validator)) if !validator.validates(&as_text(&input, referee.signature()))? => {
-                    rejected += 1
-                }
-                (Some(input), _) => return Ok(Some(input)),
-                (None, _) => {}
+            if let Some(input) = candidate {
+                let Some(reason) = referee.objection_to(&input)? else { return Ok(Some(input)) };
+                last_objection.replace(reason);
+                rejected += 1;
             }
             let is_late =
                 misses > 16 && quota.grace.or(quota.deadline).is_some_and(|deadline| Instant::now() > deadline);

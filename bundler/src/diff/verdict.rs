@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
+use super::behaviour::{Behaviour, Run};
 use super::build::Programs;
-use super::helper::as_text;
+use super::helper::{Role, Ruling, as_text};
 use super::inputs::Input;
-use super::run::{Behaviour, Run, Runner, in_parallel};
+use super::run::Runner;
 use crate::diagnostic::{Place, Result, fault};
 use crate::problem::signature::{Scalar, Signature};
 use crate::problem::value::{self, Value};
 use crate::problem::{Problem, literal};
+use crate::process::in_parallel;
 
 #[derive(Clone, Copy, PartialEq, Debug, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -19,6 +21,8 @@ pub enum Verdict {
     Crash,
     Timeout,
     Memory,
+    /// No case failed, and the judge would not take the file.
+    TooLarge,
 }
 
 /// Two failures are of the same kind if their faults are equal.
@@ -36,10 +40,26 @@ pub struct Trial {
     pub expected: Option<Value>,
     /// The saved case that `expected` is from. Without one, it is the reference's answer.
     pub saved_at: Option<Place>,
-    /// Each program's name and behaviour. The sides come first.
-    pub behaviours: Vec<(&'static str, Behaviour)>,
+    /// The sides come first.
+    pub runs: Vec<Run>,
     pub fault: Option<Fault>,
+    /// The checker's words.
     pub complaint: Option<String>,
+}
+
+impl Trial {
+    pub fn verdict(&self) -> Verdict {
+        self.fault.map_or(Verdict::Agree, |fault| fault.verdict)
+    }
+
+    /// The run to blame, if one is known to be.
+    pub fn culprit(&self) -> Option<&Run> {
+        self.runs.get(self.fault?.side?)
+    }
+
+    pub fn is_fault_shared(&self) -> bool {
+        matches!(&self.runs[..], [one, other] if one.behaviour == other.behaviour)
+    }
 }
 
 /// Which inputs the reference is run on.
@@ -50,12 +70,10 @@ pub enum ReferenceUse {
     Always,
 }
 
-/// Which answers the checker is asked about.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Checking {
-    EveryAnswer,
-    /// Those that differ from the answer that they are compared with.
-    Mismatches,
+/// An answer that is not accepted.
+pub struct Rejection {
+    side: Option<usize>,
+    complaint: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,8 +83,13 @@ pub struct Referee<'a> {
 }
 
 impl Referee<'_> {
-    pub fn signature(&self) -> Option<&Signature> {
-        self.problem.class.as_ref().map(|class| &class.signature)
+    pub fn text_of(&self, values: &[Value]) -> Vec<u8> {
+        as_text(values, self.problem.signature())
+    }
+
+    /// The validator's reason, if there is one and it finds the input illegal.
+    pub fn objection_to(&self, input: &Input) -> Result<Option<String>> {
+        self.programs.helper(Role::Validator).map_or(Ok(None), |validator| validator.objection_to(&self.text_of(input)))
     }
 
     /// Whether the reference's declared bounds take this input. One with a generator of its own takes no others.
@@ -77,151 +100,132 @@ impl Referee<'_> {
         })
     }
 
-    pub fn matches(&self, found: &Value, expected: &Value) -> bool {
-        match (self.signature(), found, expected) {
-            (None, Value::Text(found), Value::Text(expected)) => {
-                first_different_line(found, expected, self.problem.tolerance).is_none()
-            }
-            _ => found.matches(expected, self.problem.tolerance.unwrap_or(0.0)),
-        }
-    }
-
     /// Runs every side on `input`, and the reference too if no answer is known.
-    pub fn trial(&self, input: Input, expected: Option<Value>, reference: ReferenceUse) -> Result<(Trial, Vec<Run>)> {
-        let asks_reference = reference == ReferenceUse::Always || self.suits_reference(&input);
-        let reference = self.programs.reference.as_ref().filter(|_| asks_reference && expected.is_none());
-        let runners: Vec<&Runner> = self.programs.sides.iter().map(|side| &side.runner).chain(reference).collect();
-        let mut runs = in_parallel(&runners, |runner| runner.fresh(&input, runner.limits.time))?;
-        let expected = match reference.and_then(|_| runs.pop()).map(|run| run.behaviour) {
-            None => expected,
-            Some(Behaviour::Answer(answer)) => Some(answer),
-            Some(failure) => {
-                return Err(fault!("the reference fails on this input: {}", failure.describe())
-                    .detail(&format!(
-                        "{}{}",
-                        String::from_utf8_lossy(&as_text(&input, self.signature())),
-                        failure.stderr()
-                    ))
-                    .help("fix it, or give it smaller bounds with `params` or `generator` in its table"));
+    pub fn trial(&self, input: Input, mut expected: Option<Value>, reference: ReferenceUse) -> Result<Trial> {
+        let asks_reference = expected.is_none() && (reference == ReferenceUse::Always || self.suits_reference(&input));
+        let mut reference = self.programs.reference.as_ref().filter(|_| asks_reference);
+        // An interactor is given the reference's answer, so that has to come first.
+        if let Some(reference) = reference.take_if(|_| self.problem.interactor().is_some()) {
+            expected = Some(self.reference_answer(reference.fresh(&input, None, reference.limits.time)?, &input)?);
+        }
+        let runners: Vec<&Runner> = self.programs.sides.iter().chain(reference).collect();
+        let run = |runner: &&Runner| runner.fresh(&input, expected.as_ref(), runner.limits.time);
+        let mut runs = in_parallel(&runners, run)?;
+        // On the judge, no other program takes the processor.
+        for (runner, shared) in runners.iter().zip(&mut runs) {
+            if shared.behaviour == Behaviour::Timeout && runners.len() > 1 {
+                *shared = run(runner)?;
             }
-        };
-        let behaviours: Vec<_> =
-            self.programs.sides.iter().zip(&runs).map(|(side, run)| (side.name, run.behaviour.clone())).collect();
-        let mut trial = Trial { input, expected, saved_at: None, behaviours, fault: None, complaint: None };
-        self.decide(&mut trial)?;
-        Ok((trial, runs))
+        }
+        if let Some(run) = reference.and_then(|_| runs.pop()) {
+            expected = Some(self.reference_answer(run, &input)?);
+        }
+        self.decide(Trial { input, expected, saved_at: None, runs, fault: None, complaint: None })
     }
 
-    fn decide(&self, trial: &mut Trial) -> Result<()> {
+    fn reference_answer(&self, run: Run, input: &Input) -> Result<Value> {
+        if let Behaviour::Answer(answer) = run.behaviour {
+            return Ok(answer);
+        }
+        let remarks = run.interaction.map(|interaction| interaction.remarks).unwrap_or_default();
+        Err(fault!("the reference fails on this input: {}", run.behaviour.describe())
+            .detail(&format!("{}{}{remarks}", String::from_utf8_lossy(&self.text_of(input)), run.stderr))
+            .help("fix it, or give it smaller bounds with `params` or `generator` in its table"))
+    }
+
+    fn decide(&self, trial: Trial) -> Result<Trial> {
         let mut answers = Vec::new();
-        for (side, (_, behaviour)) in trial.behaviours.iter().enumerate() {
-            let verdict = match behaviour {
+        for (side, run) in trial.runs.iter().enumerate() {
+            let verdict = match &run.behaviour {
                 Behaviour::Answer(answer) => {
                     answers.push(answer);
                     continue;
                 }
-                Behaviour::Crash { .. } => Verdict::Crash,
-                Behaviour::Timeout => Verdict::Timeout,
+                Behaviour::Crash(_) => Verdict::Crash,
+                Behaviour::Timeout | Behaviour::Deadlock => Verdict::Timeout,
                 Behaviour::Memory => Verdict::Memory,
-                Behaviour::Flood => Verdict::WrongAnswer,
+                Behaviour::Flood | Behaviour::Wrong(_) => Verdict::WrongAnswer,
             };
-            trial.fault = Some(Fault { verdict, side: Some(side) });
-            return Ok(());
+            return Ok(Trial { fault: Some(Fault { verdict, side: Some(side) }), ..trial });
         }
-        if let Some((side, complaint)) =
-            self.wrong_answer(&trial.input, &answers, trial.expected.as_ref(), Checking::EveryAnswer)?
-        {
-            let is_known = trial.expected.is_some() || trial.behaviours.len() == 1;
-            (trial.fault, trial.complaint) =
-                (Some(Fault { verdict: Verdict::WrongAnswer, side: is_known.then_some(side) }), complaint);
-        }
-        Ok(())
+        Ok(match self.rejection(&trial.input, &answers, trial.expected.as_ref())? {
+            Some(Rejection { side, complaint }) => {
+                Trial { fault: Some(Fault { verdict: Verdict::WrongAnswer, side }), complaint, ..trial }
+            }
+            None => trial,
+        })
     }
 
-    /// The first side whose answer is not accepted, with the checker's words.
-    pub fn wrong_answer(
-        &self,
-        input: &Input,
-        answers: &[&Value],
-        expected: Option<&Value>,
-        checking: Checking,
-    ) -> Result<Option<(usize, Option<String>)>> {
-        for (side, answer) in answers.iter().enumerate() {
-            let standard = expected.unwrap_or(answers[(side + 1) % answers.len()]);
-            let is_equal = self.matches(answer, standard);
-            match &self.programs.checker {
-                Some(checker) if checking == Checking::EveryAnswer || !is_equal => {
-                    let text = |value: &Value| as_text(std::slice::from_ref(value), self.signature());
-                    if let Some(complaint) =
-                        checker.check(&as_text(input, self.signature()), &text(answer), &text(standard))?
-                    {
-                        return Ok(Some((side, Some(complaint))));
-                    }
+    /// Each side's answer is held to the `expected` one, or else to the other side's.
+    pub fn rejection(&self, input: &Input, answers: &[&Value], expected: Option<&Value>) -> Result<Option<Rejection>> {
+        let standard_for = |side: usize| expected.unwrap_or(answers[(side + 1) % answers.len()]);
+        let Some(checker) = self.programs.helper(Role::Checker) else {
+            let is_wrong = |&side: &usize| !self.problem.comparison.accepts(answers[side], standard_for(side));
+            // An interactor has had the last word.
+            let wrong = (0..answers.len()).find(is_wrong).filter(|_| self.problem.interactor().is_none());
+            return Ok(wrong.map(|side| Rejection { side: expected.map(|_| side), complaint: None }));
+        };
+        let distinct = if answers.windows(2).all(|pair| pair[0] == pair[1]) { &answers[..1] } else { answers };
+        let (text, mut doubt) = (|value: &Value| self.text_of(std::slice::from_ref(value)), None);
+        for (side, answer) in distinct.iter().enumerate() {
+            match checker.check(&self.text_of(input), &text(answer), &text(standard_for(side)))? {
+                Ruling::Accepted => {}
+                Ruling::Rejected(complaint) => {
+                    // Held to a wrong answer of the other side's, a right one may be rejected.
+                    let is_known = expected.is_some() || distinct.len() == 1 || doubt.is_some();
+                    return Ok(Some(Rejection { side: is_known.then_some(side), complaint: Some(complaint) }));
                 }
-                _ if is_equal => {}
-                _ => return Ok(Some((side, None))),
+                // If that answer is the other side's, its own turn will show it.
+                Ruling::AnswerAtFault(error) => doubt = Some(error),
             }
         }
-        Ok(None)
+        let shown = || String::from_utf8_lossy(&self.text_of(input)).trim_end().chars().take(200).collect::<String>();
+        doubt.map_or(Ok(None), |error| Err(error.note(format!("the input starts:\n{}", shown()))))
     }
 
-    /// Sends a case that the function got right through the submission's own `main`. `printed` is what the function
-    /// itself prints on it.
-    pub fn through_main(&self, trial: &mut Trial, printed: &[u8]) -> Result<()> {
-        let (Some(main), Some(signature)) = (&self.programs.rust_main, self.signature()) else { return Ok(()) };
-        let mut behaviour =
-            main.fresh(&vec![Value::Text(value::lines(&trial.input).into())], main.limits.time)?.behaviour;
-        if let Behaviour::Answer(Value::Text(output)) = &behaviour {
-            let whole = String::from_utf8_lossy(output);
-            let text = String::from_utf8_lossy(output.strip_prefix(printed).unwrap_or(output));
-            let read = |text: &str| literal::read_all(text, &[signature.returns]).ok()?.pop();
-            let last_line = whole.trim_end_matches('\n').rsplit('\n').next().unwrap_or_default();
-            let bare = match signature.returns.scalar {
-                Scalar::Char => last_line.parse().ok().map(Value::Char),
-                _ => None,
-            };
-            behaviour = Behaviour::Answer(
-                read(&text).or_else(|| read(last_line)).or(bare).unwrap_or(Value::Text(last_line.into())),
-            );
-        }
-        let expected = trial.expected.clone().or(match &trial.behaviours[0].1 {
-            Behaviour::Answer(answer) => Some(answer.clone()),
-            _ => None,
-        });
-        let mut alone = Trial {
-            input: trial.input.clone(),
-            expected,
-            saved_at: None,
-            behaviours: vec![("Rust main", behaviour)],
-            fault: None,
-            complaint: None,
+    /// Sends a case that the function got right through the submission's own `main`.
+    pub fn through_main(&self, mut trial: Trial) -> Result<Trial> {
+        let (Some(main), Some(signature)) = (&self.programs.rust_main, self.problem.signature()) else {
+            return Ok(trial);
         };
-        self.decide(&mut alone)?;
-        if let Some(fault) = alone.fault {
-            (trial.fault, trial.complaint) =
-                (Some(Fault { side: Some(trial.behaviours.len()), ..fault }), alone.complaint);
-            trial.behaviours.extend(alone.behaviours);
+        let mut run = main.fresh(&vec![Value::Text(value::lines(&trial.input).into())], None, main.limits.time)?;
+        if let Behaviour::Answer(Value::Text(output)) = &run.behaviour {
+            run.behaviour = Behaviour::Answer(answer_in(output, &trial.runs[0].printed, signature));
         }
-        Ok(())
+        let expected = trial.expected.as_ref().or(trial.runs[0].behaviour.answer()).cloned();
+        let input = trial.input.clone();
+        let alone =
+            self.decide(Trial { input, expected, saved_at: None, runs: vec![run], fault: None, complaint: None })?;
+        if let Some(fault) = alone.fault {
+            (trial.fault, trial.complaint) = (Some(Fault { side: Some(trial.runs.len()), ..fault }), alone.complaint);
+            trial.runs.extend(alone.runs);
+        }
+        Ok(trial)
     }
 
     /// A passing trial, with what one side did on another run. `None` stands for no answer at all.
     pub fn as_seen(&self, passing: &Trial, side: usize, answer: Option<Value>) -> Result<Option<Trial>> {
         let mut trial = passing.clone();
-        if let Some((_, behaviour)) = trial.behaviours.get_mut(side) {
-            *behaviour = answer
-                .map_or(Behaviour::Crash { how: "gave no answer".into(), stderr: String::new() }, Behaviour::Answer);
+        if let Some(run) = trial.runs.get_mut(side) {
+            run.behaviour = answer.map_or(Behaviour::Crash("gave no answer".into()), Behaviour::Answer);
+            run.stderr.clear();
         }
-        self.decide(&mut trial)?;
-        Ok(trial.fault.is_some().then_some(trial))
+        Ok(Some(self.decide(trial)?).filter(|trial| trial.fault.is_some()))
     }
 
     /// Whether `input` fails as `fault` says. A timeout is taken to be anything slower than `patience`.
-    pub fn fails_alike(&self, input: &Input, fault: Fault, patience: Duration) -> Result<bool> {
+    pub fn fails_alike(
+        &self,
+        input: &Input,
+        fault: Fault,
+        reference: ReferenceUse,
+        patience: Duration,
+    ) -> Result<bool> {
         if let (Verdict::Timeout, Some(side)) = (fault.verdict, fault.side) {
-            return Ok(self.programs.sides[side].runner.fresh(input, patience)?.behaviour == Behaviour::Timeout);
+            let run = self.programs.sides[side].fresh(input, None, patience)?;
+            return Ok(matches!(run.behaviour, Behaviour::Timeout | Behaviour::Deadlock));
         }
-        let found = self.trial(input.clone(), None, ReferenceUse::WithinBounds)?.0.fault;
+        let found = self.trial(input.clone(), None, reference)?.fault;
         // Once the input is small enough for the reference, a mere disagreement gains someone to blame.
         Ok(found.is_some_and(|found| {
             found.verdict == fault.verdict && (found.side == fault.side || fault.side.is_none() || found.side.is_none())
@@ -229,47 +233,15 @@ impl Referee<'_> {
     }
 }
 
-impl Behaviour {
-    pub fn describe(&self) -> String {
-        match self {
-            Self::Answer(answer) => answer.to_string(),
-            Self::Crash { how, .. } => how.clone(),
-            Self::Timeout => "ran over the time limit".into(),
-            Self::Memory => "went over the memory limit".into(),
-            Self::Flood => format!("printed over {} MiB, and was stopped", crate::process::MAX_OUTPUT_BYTES >> 20),
-        }
-    }
-
-    pub fn stderr(&self) -> &str {
-        if let Self::Crash { stderr, .. } = self { stderr } else { "" }
-    }
-}
-
-/// The index of the first line that differs. White space at the ends of lines and of the text does not count. With a
-/// tolerance, neither does a small difference from a number that is expected with a decimal point or an exponent.
-pub fn first_different_line(found: &[u8], expected: &[u8], tolerance: Option<f64>) -> Option<usize> {
-    fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-        text.trim_ascii_end().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end)
-    }
-    let number = |word: &[u8]| std::str::from_utf8(word).ok()?.parse::<f64>().ok();
-    let is_whole = |word: &[u8]| word.iter().all(|byte| byte.is_ascii_digit() || *byte == b'-');
-    let words_match = |a: &[u8], b: &[u8], tolerance: f64| {
-        a == b
-            || (!(is_whole(a) && is_whole(b))
-                && number(a).zip(number(b)).is_some_and(|(a, b)| value::close(a, b, tolerance)))
+/// The value in the output of a `main`. `printed` is what the function itself prints on the way.
+fn answer_in(output: &[u8], printed: &[u8], signature: &Signature) -> Value {
+    let whole = String::from_utf8_lossy(output);
+    let text = String::from_utf8_lossy(output.strip_prefix(printed).unwrap_or(output));
+    let read = |text: &str| literal::read_all(text, &[signature.returns]).ok()?.pop();
+    let last_line = whole.trim_end_matches('\n').rsplit('\n').next().unwrap_or_default();
+    let bare = match signature.returns.scalar {
+        Scalar::Char => last_line.parse().ok().map(Value::Char),
+        _ => None,
     };
-    let lines_match = |a: &[u8], b: &[u8]| {
-        let [a_words, b_words] = [a, b].map(|line| move || line.split(|&byte| byte == b' '));
-        a == b
-            || tolerance.is_some_and(|tolerance| {
-                a_words().count() == b_words().count()
-                    && a_words().zip(b_words()).all(|(a, b)| words_match(a, b, tolerance))
-            })
-    };
-    let (mut found, mut expected) = (lines(found), lines(expected));
-    (0..).find_map(|index| match (found.next(), expected.next()) {
-        (None, None) => Some(None),
-        (Some(a), Some(b)) if lines_match(a, b) => None,
-        _ => Some(Some(index)),
-    })?
+    read(&text).or_else(|| read(last_line)).or(bare).unwrap_or(Value::Text(last_line.into()))
 }

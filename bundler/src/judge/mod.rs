@@ -25,9 +25,32 @@ pub struct Judge {
     rust_version: Option<ShortVersion>,
     editions: Option<Vec<Edition>>,
     pub target: Option<String>,
+    rust_flags: Option<Vec<String>>,
     crates: Option<BTreeMap<String, ProvidedCrate>>,
     cpp_standards: Option<Vec<u32>>,
+    cpp_dialect: Option<CppDialect>,
+    cpp_defines: Option<Vec<String>>,
     cpp_flags: Option<Vec<String>>,
+    cpp_headers: Option<Vec<String>>,
+    takes_class: Option<bool>,
+    pub return_length: Option<usize>,
+    pub unused_code: Option<UnusedCode>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CppDialect {
+    #[default]
+    Iso,
+    Gnu,
+}
+
+/// A submission's unused code may not be over both.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct UnusedCode {
+    pub characters: usize,
+    pub percent: usize,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
@@ -95,10 +118,30 @@ impl Judge {
             rust_version: over.rust_version.or(self.rust_version),
             editions: over.editions.or(self.editions),
             target: over.target.or(self.target),
+            rust_flags: over.rust_flags.or(self.rust_flags),
             crates: over.crates.or(self.crates),
             cpp_standards: over.cpp_standards.or(self.cpp_standards),
+            cpp_dialect: over.cpp_dialect.or(self.cpp_dialect),
+            cpp_defines: over.cpp_defines.or(self.cpp_defines),
             cpp_flags: over.cpp_flags.or(self.cpp_flags),
+            cpp_headers: over.cpp_headers.or(self.cpp_headers),
+            takes_class: over.takes_class.or(self.takes_class),
+            return_length: over.return_length.or(self.return_length),
+            unused_code: over.unused_code.or(self.unused_code),
         }
+    }
+
+    pub fn is_named(&self) -> bool {
+        !self.name.is_empty()
+    }
+
+    /// For Rust that is never submitted: it is compiled with the same flags, and held to none of the rules.
+    pub fn for_rust_helpers(&self) -> Self {
+        Self { rust_flags: self.rust_flags.clone(), ..Self::default() }
+    }
+
+    pub fn rust_flags(&self) -> &[String] {
+        self.rust_flags.as_deref().unwrap_or_default()
     }
 
     pub fn accepts_rust(&self) -> bool {
@@ -139,15 +182,31 @@ impl Judge {
         }
     }
 
-    /// Flags beside the standard. The default is the arena's.
-    pub fn cpp_flags(&self) -> Vec<String> {
-        let arena = || ["-W", "-Wall", "-Wno-sign-compare", "-O2"].map(String::from).to_vec();
-        self.cpp_flags.clone().unwrap_or_else(arena)
+    pub fn cpp_dialect(&self) -> CppDialect {
+        self.cpp_dialect.unwrap_or_default()
     }
 
-    pub fn excess(&self, submission: &str) -> Option<Excess> {
+    /// Flags beside the standard, with the defines. The default is the arena's.
+    pub fn cpp_flags(&self) -> Vec<String> {
+        let arena = || ["-W", "-Wall", "-Wno-sign-compare", "-O2"].map(String::from).to_vec();
+        let defines = self.cpp_defines.iter().flatten().map(|define| format!("-D{define}"));
+        defines.chain(self.cpp_flags.clone().unwrap_or_else(arena)).collect()
+    }
+
+    /// The headers, and the folders of headers, that the judge has beside the standard ones.
+    pub fn cpp_headers(&self) -> &[String] {
+        self.cpp_headers.as_deref().unwrap_or_default()
+    }
+
+    /// Whether every C++ file is a class for the judge to call.
+    pub fn takes_class(&self) -> bool {
+        self.takes_class.unwrap_or(false)
+    }
+
+    pub fn excess(&self, submission: impl AsRef<[u8]>) -> Option<Excess> {
+        let submission = submission.as_ref();
         let (size, unit) = match self.size_unit {
-            Some(SizeUnit::Characters) => (submission.chars().count(), "characters"),
+            Some(SizeUnit::Characters) => (String::from_utf8_lossy(submission).chars().count(), "characters"),
             _ => (submission.len(), "bytes"),
         };
         let limit = self.size_limit.filter(|&limit| size > limit)?;

@@ -1,6 +1,6 @@
-//! Saved cases: examples in the arena's syntax, or `NAME.in` and `NAME.out` files.
+//! Cases, and the arena's syntax for examples.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -9,8 +9,6 @@ use super::literal::{self, Literal};
 use super::signature::Signature;
 use super::value::{self, Value};
 use crate::diagnostic::{Place, Result, fault};
-use crate::files;
-use crate::paths;
 use crate::wording::counted;
 
 /// A standard-input case has one argument and one answer, both text.
@@ -27,51 +25,6 @@ static NUMBERING: LazyLock<Regex> = LazyLock::new(|| {
 });
 static RETURNS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)^\**returns?\b\**[ \t]*(:?)\**").expect("a valid pattern"));
-
-/// Reads the cases at `path`, a file or a folder. A path that does not exist holds none.
-pub fn load(path: &Path, signature: Option<&Signature>) -> Result<Vec<Case>> {
-    let Some(signature) = signature else { return load_pairs(path) };
-    let mut cases = Vec::new();
-    for file in example_files(path) {
-        cases.extend(read_examples(&files::read_text(&file)?, &file, signature, Prose::Suspect)?);
-    }
-    Ok(cases)
-}
-
-fn example_files(path: &Path) -> Vec<PathBuf> {
-    if path.is_file() { vec![path.to_owned()] } else { with_extension(path, "txt") }
-}
-
-fn with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let mut paths = files::list(folder);
-    paths.retain(|path| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension)));
-    paths
-}
-
-fn load_pairs(folder: &Path) -> Result<Vec<Case>> {
-    if folder.is_file() {
-        return Err(
-            fault!("{} is a file", paths::shown(folder)).help("set `cases` to a folder of NAME.in and NAME.out")
-        );
-    }
-    let inputs = with_extension(folder, "in");
-    let mut outputs = [with_extension(folder, "out"), with_extension(folder, "ans")].concat();
-    let mut cases = Vec::new();
-    for input in inputs {
-        let output = outputs.iter().position(|output| output.file_stem() == input.file_stem());
-        let expected = output.map(|at| files::read_text(&outputs.remove(at))).transpose()?;
-        let text = files::read_text(&input)?;
-        // An empty pair is the placeholder of a new project.
-        if !text.trim().is_empty() || expected.as_ref().is_some_and(|expected| !expected.trim().is_empty()) {
-            let expected = expected.map(|expected| Value::Text(expected.into()));
-            cases.push(Case { args: vec![Value::Text(text.into())], expected, place: Place::line(&input, 1) });
-        }
-    }
-    match outputs.first() {
-        Some(alone) => Err(fault!("{} has no input", paths::shown(alone)).help("add the .in file of the same name")),
-        None => Ok(cases),
-    }
-}
 
 /// What to make of lines between examples that look like a whole set of arguments.
 #[derive(Clone, Copy, PartialEq)]
@@ -197,38 +150,10 @@ pub fn example_text(number: usize, args: &[Value], expected: Option<&Value>) -> 
     format!("{number})\n{}Returns: {}\n", value::lines(args), expected.map_or("?".into(), Value::to_string))
 }
 
-/// Adds a case to those at `path`, and returns the file that holds it.
-pub fn save(path: &Path, signature: Option<&Signature>, args: &[Value], expected: Option<&Value>) -> Result<PathBuf> {
-    let Some(signature) = signature else {
-        let names = (1..).map(|number| path.join(format!("found-{number}.in")));
-        let input = names.into_iter().find(|name| !name.exists()).unwrap_or_default();
-        for (file, content) in [(input.clone(), args.first()), (input.with_extension("out"), expected)] {
-            if let Some(Value::Text(bytes)) = content {
-                files::write_atomic(&file, bytes)?;
-            }
-        }
-        return Ok(input);
-    };
-    let is_file = path.is_file() || (!path.exists() && path.extension().is_some());
-    let file = if is_file { path.to_owned() } else { path.join("found.txt") };
-    let mut content = if file.exists() { files::read_bytes(&file)? } else { Vec::new() };
-    let example = example_text(load(&file, Some(signature))?.len(), args, expected);
-    let gap = if content.is_empty() {
-        ""
-    } else if content.ends_with(b"\n") {
-        "\n"
-    } else {
-        "\n\n"
-    };
-    let line_end = if content.contains(&b'\r') { "\r\n" } else { "\n" };
-    content.extend(format!("{gap}{example}").replace('\n', line_end).bytes());
-    files::write_atomic(&file, content)?;
-    Ok(file)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::files;
     use crate::problem::signature::Param;
 
     fn read(text: &str) -> Result<String, String> {

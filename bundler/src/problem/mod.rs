@@ -1,7 +1,9 @@
 //! What a problem is: its signature, its values, its constraints and its cases.
 
 pub mod bound;
+pub mod case_files;
 pub mod cases;
+pub mod comparison;
 pub mod constraints;
 pub mod literal;
 pub mod signature;
@@ -11,6 +13,7 @@ pub mod value;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use comparison::Comparison;
 use constraints::Constraints;
 use signature::Signature;
 
@@ -18,20 +21,48 @@ use signature::Signature;
 pub struct Problem {
     /// The stem of the submitted files.
     pub name: String,
-    /// `None` for a problem on standard input and output.
-    pub class: Option<Class>,
+    pub kind: Kind,
     pub cpp: Option<PathBuf>,
     pub cases: PathBuf,
     pub dist: PathBuf,
     pub limits: Limits,
-    /// `None` compares standard output as text.
-    pub tolerance: Option<f64>,
-    pub generator: Option<Helper>,
+    pub comparison: Comparison,
+    pub generators: Vec<Helper>,
     pub validator: Option<Helper>,
     pub checker: Option<Helper>,
     pub reference: Option<Reference>,
     /// Sentences of the statement that no declared constraint stands for.
     pub unread: Vec<String>,
+}
+
+pub enum Kind {
+    /// The judge calls a method.
+    Class(Class),
+    /// A program reads its input, and writes its answer.
+    Program(NamedFiles),
+    /// A program talks to this interactor.
+    Interactive(Helper),
+}
+
+impl Problem {
+    pub fn class(&self) -> Option<&Class> {
+        if let Kind::Class(class) = &self.kind { Some(class) } else { None }
+    }
+
+    pub fn signature(&self) -> Option<&Signature> {
+        self.class().map(|class| &class.signature)
+    }
+
+    pub fn interactor(&self) -> Option<&Helper> {
+        if let Kind::Interactive(interactor) = &self.kind { Some(interactor) } else { None }
+    }
+}
+
+/// What a program uses in place of standard input and output.
+#[derive(Clone, Default)]
+pub struct NamedFiles {
+    pub input: Option<String>,
+    pub output: Option<String>,
 }
 
 pub struct Class {
@@ -56,6 +87,15 @@ pub enum Helper {
         words: Vec<String>,
         folder: PathBuf,
     },
+}
+
+impl std::fmt::Display for Helper {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::File(path) => f.write_str(&crate::paths::shown(path)),
+            Self::Command { words, .. } => f.write_str(&words.join(" ")),
+        }
+    }
 }
 
 /// A brute force, trusted on the inputs that it is fast enough for.

@@ -23,6 +23,14 @@ impl Value {
         }
     }
 
+    /// That of the longest string or list in it, or 0.
+    pub fn greatest_length(&self) -> usize {
+        match self {
+            Self::List(items) => items.iter().map(Self::greatest_length).fold(items.len(), usize::max),
+            _ => self.length().unwrap_or(0),
+        }
+    }
+
     /// Whether the arena would take `self` for `expected`.
     pub fn matches(&self, expected: &Self, tolerance: f64) -> bool {
         match (self, expected) {
@@ -52,7 +60,9 @@ pub fn close(found: f64, expected: f64, tolerance: f64) -> bool {
     if !found.is_finite() || !expected.is_finite() {
         return found == expected || (found.is_nan() && expected.is_nan());
     }
-    (found - expected).abs() <= tolerance * expected.abs().max(1.0)
+    // Decimals that are exactly the tolerance apart may be a little further apart once they are rounded to binary.
+    let rounding = if tolerance > 0.0 { 2.0 * f64::EPSILON * found.abs().max(expected.abs()) } else { 0.0 };
+    (found - expected).abs() <= tolerance * expected.abs().max(1.0) + rounding
 }
 
 /// The arena's example syntax.

@@ -52,10 +52,8 @@ impl CargoConfig {
         Ok(Self { rustc, target, rustflags, variables, files: [layers, possible].concat() })
     }
 
-    /// The value of each `--cfg` in the rustflags.
     pub fn cfgs(&self) -> impl Iterator<Item = &str> {
-        let separate = self.rustflags.windows(2).filter(|pair| pair[0] == "--cfg").map(|pair| pair[1].as_str());
-        separate.chain(self.rustflags.iter().filter_map(|flag| flag.strip_prefix("--cfg=")))
+        cfgs_among(&self.rustflags)
     }
 
     pub fn cfg_arguments(&self) -> impl Iterator<Item = &str> {
@@ -75,6 +73,12 @@ impl CargoConfig {
         }
         flags
     }
+}
+
+/// The value of each `--cfg` among the flags of rustc.
+pub fn cfgs_among(flags: &[String]) -> impl Iterator<Item = &str> {
+    let separate = flags.windows(2).filter(|pair| pair[0] == "--cfg").map(|pair| pair[1].as_str());
+    separate.chain(flags.iter().filter_map(|flag| flag.strip_prefix("--cfg=")))
 }
 
 /// Of several, this machine's, which is the one that can run here.

@@ -13,9 +13,10 @@ use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::files;
 use crate::judge::{Judge, Profiles};
 use crate::paths;
+use crate::problem::comparison::{Comparison, Reading};
 use crate::problem::constraints::{Constraints, Declared};
 use crate::problem::signature::{MAX_PARAMS, Param, Signature, Type, is_identifier};
-use crate::problem::{Class, Helper, Limits, Problem, Reference};
+use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Problem, Reference};
 
 const FIX: &str = "fix the arena metadata; `cargo arena new` writes a commented example";
 
@@ -70,7 +71,12 @@ struct Table {
     memory_limit: Option<Spanned<f64>>,
     stack_limit: Option<Spanned<f64>>,
     tolerance: Option<Spanned<f64>>,
+    compare: Option<Spanned<Reading>>,
+    input_file: Option<Spanned<String>>,
+    output_file: Option<Spanned<String>>,
+    interactor: Option<Spanned<HelperEntry>>,
     generator: Option<Spanned<HelperEntry>>,
+    generators: Vec<Spanned<HelperEntry>>,
     validator: Option<Spanned<HelperEntry>>,
     checker: Option<Spanned<HelperEntry>>,
     reference: Option<ReferenceTable>,
@@ -156,13 +162,28 @@ impl Settings {
         self.table.function.as_ref().map(|function| self.place(function.span()))
     }
 
+    fn helper_entries(&self) -> impl Iterator<Item = &HelperEntry> {
+        let Table { interactor, generator, generators, validator, checker, reference, .. } = &self.table;
+        let single =
+            [interactor, generator, validator, checker].into_iter().chain(reference.iter().map(|r| &r.generator));
+        single.flatten().chain(generators).map(Spanned::as_ref)
+    }
+
+    /// The reference, and the helpers that are named by their files.
     pub fn helper_files(&self) -> Vec<PathBuf> {
-        let Table { generator, validator, checker, reference, .. } = &self.table;
-        let programs =
-            [generator, validator, checker].into_iter().chain(reference.iter().map(|r| &r.generator)).flatten();
-        let files = programs
-            .filter_map(|program| if let HelperEntry::File(path) = program.as_ref() { Some(path) } else { None });
-        files.chain(reference.iter().map(|reference| reference.path.as_ref())).map(|path| self.path(path)).collect()
+        let files = self
+            .helper_entries()
+            .filter_map(|entry| if let HelperEntry::File(path) = entry { Some(path) } else { None });
+        let reference = self.table.reference.iter().map(|reference| reference.path.as_ref());
+        files.chain(reference).map(|path| self.path(path)).collect()
+    }
+
+    /// Any word of a helper's command may be a file of the user's.
+    pub fn files_in_commands(&self) -> Vec<PathBuf> {
+        let commands = self
+            .helper_entries()
+            .filter_map(|entry| if let HelperEntry::Command(words) = entry { Some(words) } else { None });
+        commands.flatten().map(|word| self.path(word.as_ref())).collect()
     }
 
     /// `binary` is the program that the command line chose, if any.
@@ -198,14 +219,61 @@ impl Settings {
                 memory_bytes: bytes(memory),
                 stack_bytes: bytes(stack),
             },
-            tolerance: self.number(&table.tolerance, "tolerance", "parts", 0.0, 1.0)?.or(class.as_ref().map(|_| 1e-9)),
-            generator: self.helper(&table.generator)?,
-            validator: self.helper(&table.validator)?,
-            checker: self.helper(&table.checker)?,
+            comparison: self.comparison(class.as_ref())?,
+            generators: table
+                .generator
+                .iter()
+                .chain(&table.generators)
+                .map(|entry| self.helper(entry))
+                .collect::<Result<_>>()?,
+            validator: self.optional_helper(&table.validator)?,
+            checker: self.optional_helper(&table.checker)?,
             reference: table.reference.as_ref().map(|table| self.reference(table, class.as_ref())).transpose()?,
             unread: table.unread.clone(),
-            class,
+            kind: self.kind(class)?,
         })
+    }
+
+    fn kind(&self, class: Option<Class>) -> Result<Kind> {
+        let Table { interactor, input_file, output_file, compare, .. } = &self.table;
+        let of_programs = [
+            ("input-file", input_file.as_ref().map(Spanned::span)),
+            ("output-file", output_file.as_ref().map(Spanned::span)),
+            ("compare", compare.as_ref().map(Spanned::span)),
+        ];
+        let stray = of_programs.into_iter().find_map(|(key, span)| Some((key, span?)));
+        match (class, interactor, stray) {
+            (Some(class), None, None) => Ok(Kind::Class(class)),
+            (Some(_), Some(interactor), _) => Err(self.error(interactor.span(), "a class problem has no `interactor`")),
+            (Some(_), None, Some((key, span))) => Err(self.error(span, &format!("a class problem has no `{key}`"))),
+            (None, Some(interactor), None) => Ok(Kind::Interactive(self.helper(interactor)?)),
+            (None, Some(_), Some((key, span))) => {
+                Err(self.error(span, &format!("an interactive problem has no `{key}`")))
+            }
+            (None, None, _) => Ok(Kind::Program(NamedFiles {
+                input: self.file_name(input_file)?,
+                output: self.file_name(output_file)?,
+            })),
+        }
+    }
+
+    fn comparison(&self, class: Option<&Class>) -> Result<Comparison> {
+        let tolerance = self.number(&self.table.tolerance, "tolerance", "parts", 0.0, 1.0)?;
+        let reading = self.table.compare.as_ref().map(|reading| *reading.as_ref());
+        Ok(match class {
+            Some(_) => Comparison { reading: None, tolerance: tolerance.or(Some(1e-9)) },
+            None => Comparison { reading: Some(reading.unwrap_or_default()), tolerance },
+        })
+    }
+
+    /// It is in the folder that the program runs in, and nowhere else.
+    fn file_name(&self, name: &Option<Spanned<String>>) -> Result<Option<String>> {
+        let Some(name) = name else { return Ok(None) };
+        if Path::new(name.as_ref()).file_name() != Some(name.as_ref().as_ref()) || name.as_ref().contains(['\\', '\0'])
+        {
+            return Err(self.error(name.span(), "expected the name of a file with no folder, such as \"input.txt\""));
+        }
+        Ok(Some(name.as_ref().clone()))
     }
 
     fn class(&self, span: Range<usize>) -> Result<Option<Class>> {
@@ -258,19 +326,20 @@ impl Settings {
             function: self.rust_path(&table.function)?,
             constraints: constraints
                 .map_err(|(_, why)| self.error(table.path.span(), &format!("the reference's bounds: {why}")))?,
-            generator: self.helper(&table.generator)?,
+            generator: self.optional_helper(&table.generator)?,
         })
     }
 
-    fn helper(&self, program: &Option<Spanned<HelperEntry>>) -> Result<Option<Helper>> {
-        let Some(program) = program else { return Ok(None) };
-        Ok(Some(match program.as_ref() {
-            HelperEntry::File(path) => Helper::File(self.existing(&Spanned::new(program.span(), path.clone()))?),
-            HelperEntry::Command(words) if words.is_empty() => {
-                return Err(self.error(program.span(), "the command is empty"));
-            }
-            HelperEntry::Command(words) => Helper::Command { words: words.clone(), folder: self.path("".as_ref()) },
-        }))
+    fn optional_helper(&self, program: &Option<Spanned<HelperEntry>>) -> Result<Option<Helper>> {
+        program.as_ref().map(|program| self.helper(program)).transpose()
+    }
+
+    fn helper(&self, program: &Spanned<HelperEntry>) -> Result<Helper> {
+        match program.as_ref() {
+            HelperEntry::File(path) => self.existing(&Spanned::new(program.span(), path.clone())).map(Helper::File),
+            HelperEntry::Command(words) if words.is_empty() => Err(self.error(program.span(), "the command is empty")),
+            HelperEntry::Command(words) => Ok(Helper::Command { words: words.clone(), folder: self.path("".as_ref()) }),
+        }
     }
 
     fn identifier(&self, name: &str, span: Range<usize>) -> Result<String> {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Package, Target};
 
-pub use config::CargoConfig;
+pub use config::{CargoConfig, cfgs_among};
 pub use features::Features;
 pub use metadata::Settings;
 pub use workspace::{Workspace, nearest_manifest};
@@ -67,11 +67,17 @@ impl Project {
         self.settings.judge(asked)
     }
 
+    /// The arena's profile, with the project's changes to it.
+    pub fn arena(&self) -> Result<Judge> {
+        self.judge(Some("arena"))
+    }
+
     /// What the tool reads of the project, beside the sources of its submissions.
     pub fn files_read(&self) -> Vec<PathBuf> {
         let mut paths = self.workspace.files_read();
         paths.extend(crate::judge::personal_file());
-        paths.extend(self.settings.helper_files());
+        paths.extend(self.settings.helper_files().into_iter().chain(self.settings.files_in_commands()));
+        paths.extend(self.package.targets.iter().map(|target| target.src_path.clone().into()));
         if let Ok(problem) = self.problem() {
             paths.extend(crate::files::list(&problem.cases).into_iter().chain([problem.cases]).chain(problem.cpp));
         }

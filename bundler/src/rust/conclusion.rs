@@ -10,6 +10,7 @@ use super::verify::check::{self, Finding};
 use super::verify::{Attempt, Difference, Examiner, Proof, editions, local};
 use super::{Assurance, Bundle, Options, Shaking, emit};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::origins::Origins;
 
 pub struct Conclusion<'a> {
     sources: &'a Sources<'a>,
@@ -83,7 +84,11 @@ impl<'a> Conclusion<'a> {
             too_large: emit::too_large(&emitted, &linked, graph, *style, judge, last_resort),
             library_module: library_module(graph, &linked),
             files_read,
-            rustc: self.examiner.judges_rustc(if self.options.will_run { &provided } else { &[] })?,
+            rustc: self
+                .examiner
+                .judges_rustc(if self.options.will_run { &provided } else { &[] })?
+                .with_flags_of(judge),
+            origins: if self.options.will_run { emitted.map.origins() } else { Origins::default() },
             warnings: [self.warnings, emitted.warnings, needs_unix].concat(),
             usual_bytes,
             notes: squeeze_note.into_iter().chain(self.examiner.notes.clone()).collect(),
@@ -106,7 +111,7 @@ impl<'a> Conclusion<'a> {
         let (linked, graph) = (&attempt.linked, self.sources.graph);
         self.warnings.extend(deliberate_changes(self.sources, attempt));
         let assurance = match &attempt.proof {
-            Some(Proof::Same) => return Ok(Assurance::Proven { checks_left_off: self.examiner.checks_left_off() }),
+            Some(Proof::Same) => return Ok(self.examiner.assurance_if_same()),
             Some(Proof::Differs(differences)) => {
                 self.warnings.push(self.excuse(attempt, differences)?);
                 return Ok(Assurance::Compiles);

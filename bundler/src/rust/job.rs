@@ -19,7 +19,7 @@ use crate::wording::grouped;
 const GUARD_BYTES: usize = 500;
 
 pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<Bundle> {
-    let mut graph = Graph::of(&project.workspace, &project.package, target)?;
+    let mut graph = Graph::of(&project.workspace, &project.package, target, &options.judge)?;
     provided::mark(&mut graph, &options.judge, &options.exclude)?;
     let error = match bundle_graph(project, &graph, options) {
         Ok(bundle) => return Ok(bundle),
@@ -42,7 +42,7 @@ fn bundle_graph(project: &Project, graph: &Graph<'_>, options: &Options) -> Resu
     let builds = Builds::new(graph, &config.rustc, Depth::Ir);
     let examiner = Examiner::new(&builds, edition, options)?;
     let judges_platform =
-        options.judge.target.as_ref().map(|triple| Platform::of(&config.rustc, triple, &[])).transpose()?;
+        options.judge.target.as_deref().map(|triple| Platform::of_judge(graph, Some(triple))).transpose()?;
     let setting = Setting {
         project,
         builds: &builds,

@@ -33,7 +33,7 @@ mod context;
 
 use std::path::PathBuf;
 
-pub use compiler::executable::{LoneRustc, Mode};
+pub use compiler::executable::{LoneRustc, Mode, SOURCE_NAME};
 pub use compiler::wrapper::run_as_wrapper;
 pub use emit::{Licences, Minify, Share, Style};
 pub use job::bundle;
@@ -42,6 +42,7 @@ pub use verify::file::{Comparison, verify};
 
 use crate::diagnostic::Diagnostic;
 use crate::judge::Judge;
+use crate::origins::Origins;
 use crate::toolchain::Edition;
 
 #[derive(Clone, Default)]
@@ -81,23 +82,28 @@ pub enum Assurance {
     Unchecked,
     /// A warning says why there is no more to say.
     Compiles,
-    /// With the settings of the release profile that are on, and that the judge and the proof leave off.
     Proven {
+        /// The settings of the release profile that are on, and that the judge and the proof leave off.
         checks_left_off: Vec<&'static str>,
+        judges_cfgs: Vec<String>,
     },
 }
 
 impl std::fmt::Display for Assurance {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        const PROVEN: &str = "the same program as `cargo run --release`";
-        match self {
-            Self::Unchecked => f.write_str("not compiled"),
-            Self::Compiles => f.write_str("compiles but is not proven"),
-            Self::Proven { checks_left_off } if checks_left_off.is_empty() => f.write_str(PROVEN),
-            Self::Proven { checks_left_off } => {
-                write!(f, "{PROVEN} without your profile's {}", checks_left_off.join(" and "))
-            }
+        let (checks_left_off, judges_cfgs) = match self {
+            Self::Unchecked => return f.write_str("not compiled"),
+            Self::Compiles => return f.write_str("compiles but is not proven"),
+            Self::Proven { checks_left_off, judges_cfgs } => (checks_left_off, judges_cfgs),
+        };
+        f.write_str("the same program as `cargo run --release`")?;
+        if !judges_cfgs.is_empty() {
+            write!(f, " under `--cfg {}`", judges_cfgs.join(" --cfg "))?;
         }
+        if !checks_left_off.is_empty() {
+            write!(f, " without your profile's {}", checks_left_off.join(" and "))?;
+        }
+        Ok(())
     }
 }
 
@@ -121,6 +127,8 @@ pub struct Bundle {
     pub files_read: Vec<PathBuf>,
     /// Set up to compile the text.
     pub rustc: LoneRustc,
+    /// Empty unless the bundle will be run.
+    pub origins: Origins,
 }
 
 impl Bundle {

@@ -110,7 +110,7 @@ struct Pipeline<'a> {
 pub fn run<'a>(setting: &'a Setting<'a>, shaking: Shaking) -> Result<Bundle> {
     let Setting { project, builds, examiner, options, edition, .. } = *setting;
     let targets = match shaking {
-        Shaking::Smallest => Some(Rc::new(Targets::of(&project.workspace.config, options.judge.target.as_deref())?)),
+        Shaking::Smallest => Some(Rc::new(Targets::of(builds.graph, options.judge.target.as_deref())?)),
         Shaking::ByName | Shaking::Off => None,
     };
     let settings = Settings {

@@ -21,7 +21,8 @@ pub fn with_expander<R>(crates: &[(&str, &str)], test: impl FnOnce(&mut Expander
     }
     let manifest_path = Some(folder.path().join(crates[0].0).join("Cargo.toml"));
     let project = Project::find(&Selection { manifest_path, ..Selection::default() }).unwrap();
-    let graph = Graph::of(&project.workspace, &project.package, project.target().unwrap()).unwrap();
+    let graph =
+        Graph::of(&project.workspace, &project.package, project.target().unwrap(), &Default::default()).unwrap();
     let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Metadata);
     let dialect = Dialect { edition: Edition::E2021, minor_version: None };
     let mut expander = Expander::new(&builds, Settings { dialect, keeps_docs: false, targets: None }).unwrap();

@@ -100,3 +100,99 @@ fn errors_name_the_original_header() {
     project.write("judges.toml", "arena.size-limit = 10");
     project.arena("cpp main.cpp --judge arena --no-check").exits(1).says("over arena's limit of 10");
 }
+
+const SAYS_ONE: &str = "int main() { std::printf(\"%d\", one()); }";
+const ONE: &str = "//- one.h\n#pragma once\ninline int one() { return 1; }\n";
+
+/// Without the net, which would make up for a mistake of the expander's.
+#[track_caller]
+fn check_alone(fixture: &str) {
+    assert_eq!(Project::new(fixture).arena("cpp main.cpp --no-check").stdout, check(fixture));
+}
+
+#[test]
+fn a_fallback_for_a_systems_macro_is_no_guard() {
+    check_alone(&format!(
+        "//- main.cpp\n#include <cmath>\n#include <cstdio>\n#include \"pi.h\"\n#include \"one.h\"\n{SAYS_ONE}\n\
+         //- pi.h\n#ifndef M_PI\n#define M_PI 3.14\n#include \"one.h\"\n#endif\n{ONE}"
+    ));
+}
+
+#[test]
+fn the_pragma_operator_can_say_once() {
+    check_alone(&format!(
+        "//- main.cpp\n#include <cstdio>\n#include \"one.h\"\n#include \"one.h\"\n{SAYS_ONE}\n\
+         //- one.h\n_Pragma ( \"once\" ) inline int one() {{ return 1; }}\n"
+    ));
+}
+
+#[test]
+fn a_guard_that_is_popped_is_no_longer_defined() {
+    check_alone(
+        "//- main.cpp\n#include <cstdio>\nint main() {\n#pragma push_macro(\"G\")\n#include \"g.h\"\n#pragma pop_macro(\"G\")\n#include \"g.h\"\n}\n\
+         //- g.h\n#ifndef G\n#define G\nstd::puts(\"again\");\n#endif\n",
+    );
+}
+
+#[test]
+fn a_header_keeps_its_include_level() {
+    check_alone(
+        "//- main.cpp\n#include <cstdio>\n#include \"l.h\"\nint main() { std::printf(\"%d %d\", level, __INCLUDE_LEVEL__); }\n\
+         //- l.h\n#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__\nint level = __INCLUDE_LEVEL__;\n#endif\n",
+    );
+}
+
+#[test]
+fn the_net_finds_a_guard_that_the_compiler_defines() {
+    check(&format!(
+        "//- main.cpp\n#include <cstdio>\n#include \"g.h\"\n#include \"one.h\"\n{SAYS_ONE}\n\
+         //- g.h\n#ifndef __GNUC__\n#define __GNUC__ 1\n#include \"one.h\"\n#endif\n{ONE}"
+    ));
+}
+
+#[test]
+fn a_file_may_include_itself() {
+    check(&format!(
+        "//- main.cpp\n#include <cstdio>\n#include \"one.h\"\n#if !__INCLUDE_LEVEL__\n#include __FILE__\n{SAYS_ONE}\n#endif\n{ONE}"
+    ));
+}
+
+#[test]
+fn a_result_that_would_be_another_program_is_refused() {
+    let project = Project::new(
+        "//- main.cpp\n#define LEVEL __INCLUDE_LEVEL__\n#include \"l.h\"\nint main() {}\n//- l.h\n\nint level = LEVEL;\n",
+    );
+    project.arena("cpp main.cpp").exits(2).says("would be another program").says("l.h:2");
+}
+
+fn with_wordy_header() -> Project {
+    let steps: String =
+        (0..40).map(|step| format!("// This only explains.\ninline int step{step}() {{ return {step}; }}\n")).collect();
+    let project = Project::new(&format!(
+        "//- main.cpp\n#include <cassert>\n#include \"kit.h\"\nint main() {{ return step0(); }} // mine\n\
+         //- kit.h\n#define TEXT(x) #x\n{steps}inline void f(int a) {{ assert(a < 1 && TEXT(a + a)); }}\n"
+    ));
+    project.write("judges.toml", "tight.size-limit = 1800");
+    project
+}
+
+#[test]
+fn the_size_error_names_the_flag_that_fits() {
+    with_wordy_header().arena("cpp main.cpp --judge tight").exits(1).says("`--minify libs` would fit");
+}
+
+#[test]
+fn minifying_leaves_the_main_file_as_it_is() {
+    let output = with_wordy_header().arena("cpp main.cpp --judge tight --minify libs");
+    output.ok().says("int main() { return step0(); } // mine\n").never_says("explains");
+}
+
+#[test]
+fn a_header_that_the_judge_has_is_left_to_it() {
+    let project = Project::new(&format!(
+        "//- main.cpp\n#include <cstdio>\n#include <atcoder/one.h>\n{SAYS_ONE}\n{}",
+        ONE.replace("one.h", "lib/atcoder/one.h")
+    ));
+    let output = project.arena("cpp main.cpp -I lib --judge atcoder");
+    assert_eq!(output.ok().says("to provide: atcoder/one.h").stdout, project.read("main.cpp"));
+}

@@ -110,6 +110,12 @@ fn no_child_outlives_an_interrupt() {
         "#include <unistd.h>",
         "if (!fork()) { FILE* f = std::fopen(\"next\", \"w\"); std::fprintf(f, \"%d\", getpid()); std::fclose(f); std::rename(\"next\", \"pid\"); } for (;;) pause();",
     );
+    // It runs in a folder of its own.
+    project.replace(
+        "cpp-template/XorGame.cpp",
+        "if (!fork())",
+        &format!("if (!chdir({:?}) && !fork())", project.path("")),
+    );
     project.replace("solution/Cargo.toml", "time-limit = 2", "time-limit = 300");
     let mut tool =
         project.command(arena_tests::tool()).arg("diff").stderr(std::process::Stdio::null()).spawn().unwrap();

@@ -29,15 +29,6 @@ long long now() {
 
 bool next(long long& number) { return fread(&number, 8, 1, input) == 1; }
 
-// Unlike the parent's account, this leaves out the pages of the process before its exec.
-long long peakKilobytes() {
-    long long kilobytes = 0;
-    char line[256];
-    FILE* status = fopen("/proc/self/status", "r");
-    while (status && fgets(line, sizeof line, status)) sscanf(line, "VmHWM: %lld", &kilobytes);
-    return kilobytes;
-}
-
 }  // namespace
 
 const char* arena_get_bytes(long long size) { return (cursor += size) - size; }
@@ -95,7 +86,6 @@ int main() {
         }
     }
     arena_put_whole(0);
-    arena_put_whole(peakKilobytes());
     fflush(NULL);
     _exit(0);
 }

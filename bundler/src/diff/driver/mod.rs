@@ -2,7 +2,7 @@
 //!
 //! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is a
 //! mode and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for
-//! each case, 1, the answer and the nanoseconds that it took; then 0, and the peak resident kilobytes or 0.
+//! each case, 1, the answer and the nanoseconds that it took; then 0.
 
 use crate::diagnostic::{Result, fault};
 use crate::problem::signature::{Scalar, Signature, Type};
@@ -24,8 +24,8 @@ pub enum Pace {
     Fresh = 3,
 }
 
-/// What follows a C++ submission in its translation unit. It includes nothing and undefines what it uses, because
-/// contestants' macros and globals break any header after them.
+/// What follows a C++ submission in its translation unit. It includes nothing, because contestants' macros and globals
+/// break any header after them. Like the judge's, it is compiled under the macros that the submission leaves defined.
 pub fn cpp_call(signature: &Signature) -> String {
     let Signature { class, method, params, returns } = signature;
     let mut body = String::new();
@@ -44,16 +44,7 @@ pub fn cpp_call(signature: &Signature) -> String {
     body +=
         &format!("    {}\n    if (arena_tidy) delete arena_object;\n", cpp_transfer("put", "arena_answer", *returns));
     let call = include_str!("call.cpp").replace("    // BODY\n", &body);
-    let words: std::collections::BTreeSet<&str> =
-        call.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
-    let is_ours = |word: &&&str| {
-        word.starts_with(|c: char| c.is_ascii_lowercase())
-            && !word.starts_with("arena")
-            && **word != class
-            && **word != method
-    };
-    let undefined: String = words.iter().filter(is_ours).map(|word| format!("#undef {word}\n")).collect();
-    format!("\n{undefined}#line 1 \"the judge's call\"\n{call}")
+    format!("\n#line 1 \"the judge's call\"\n{call}")
 }
 
 fn cpp_transfer(direction: &str, variable: &str, ty: Type) -> String {
@@ -79,7 +70,7 @@ fn cpp_transfer(direction: &str, variable: &str, ty: Type) -> String {
     format!("{length}\n    for (auto&& arena_item : {variable}) {}", one("arena_item"))
 }
 
-/// A Rust submission, unchanged but for its entry point. `function` is a path from its root.
+/// A Rust submission, one line down and unchanged but for its entry point. `function` is a path from its root.
 pub fn rust_program(submission: &str, signature: &Signature, function: &str, edition: Edition) -> Result<String> {
     let function: syn::Path = syn::parse_str(&format!("crate::{function}"))
         .map_err(|_| fault!("`{function}` is not a Rust path").help("write a keyword as `r#name`"))?;
@@ -99,8 +90,7 @@ pub fn rust_program(submission: &str, signature: &Signature, function: &str, edi
         if edition < Edition::E2024 { ("extern", "no_mangle") } else { ("unsafe extern", "unsafe(no_mangle)") };
     let driver =
         driver.replace("    EXTERN ", &format!("    {external} ")).replace("#[NO_MANGLE]", &format!("#[{no_mangle}]"));
-    // On the first line, so that a panic's line number is the submission's.
-    Ok(format!("#![no_main] {submission}\n{driver}"))
+    Ok(format!("#![no_main]\n{submission}\n{driver}"))
 }
 
 pub fn put_number(number: u64, bytes: &mut Vec<u8>) {
@@ -136,16 +126,22 @@ fn put_value(value: &Value, bytes: &mut Vec<u8>) {
     }
 }
 
-/// Each whole answer with its nanoseconds, and the peak kilobytes if the driver reached its end.
-pub fn get_answers(mut bytes: &[u8], ty: Type) -> (Vec<(Value, u64)>, Option<u64>) {
-    let mut answers = Vec::new();
+pub struct Answers {
+    /// Each whole answer, with its nanoseconds.
+    pub given: Vec<(Value, u64)>,
+    /// Whether the driver stopped by itself, at the end of the cases or of its time.
+    pub is_complete: bool,
+}
+
+pub fn get_answers(mut bytes: &[u8], ty: Type) -> Answers {
+    let mut given = Vec::new();
     loop {
         match get_number(&mut bytes) {
             Some(1) => match get_value(&mut bytes, ty).zip(get_number(&mut bytes)) {
-                Some(answer) => answers.push(answer),
-                None => return (answers, None),
+                Some(answer) => given.push(answer),
+                None => return Answers { given, is_complete: false },
             },
-            tag => return (answers, get_number(&mut bytes).filter(|_| tag == Some(0))),
+            tag => return Answers { given, is_complete: tag == Some(0) },
         }
     }
 }
@@ -166,4 +162,25 @@ fn get_value(bytes: &mut &[u8], ty: Type) -> Option<Value> {
         Scalar::Bool => Value::Bool(number != 0),
         Scalar::String => Value::Text(bytes.split_off(..number as usize)?.to_vec()),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpp::WORDS_OF_THE_CALL;
+    use crate::problem::signature::Param;
+
+    #[test]
+    fn a_submission_undefines_every_word_that_the_call_uses() {
+        for name in ["int[]", "long[]", "double[]", "String[]", "char", "bool"] {
+            let ty = name.parse().unwrap();
+            let params = vec![Param { name: "a".into(), ty }];
+            let call = cpp_call(&Signature { class: "C".into(), method: "F".into(), params, returns: ty });
+            let code = call.split_once("call\"").unwrap().1;
+            for word in code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+                let is_shared = word.starts_with(char::is_lowercase) && !word.starts_with("arena");
+                assert!(!is_shared || WORDS_OF_THE_CALL.has(word), "{word}");
+            }
+        }
+    }
 }

@@ -94,7 +94,13 @@ impl<'g> Builds<'g> {
             (&krate.package.id, krate.root_file(), &krate.features, krate.edition, names)
         });
         let config = &self.graph.workspace.config;
-        Key::of((described.collect::<Vec<_>>(), &self.rustc, &config.target, &config.rustflags))
+        Key::of((
+            described.collect::<Vec<_>>(),
+            &self.rustc,
+            &config.target,
+            &config.rustflags,
+            &self.graph.judges_cfgs,
+        ))
     }
 
     /// The file to pass to `--extern`.
@@ -161,7 +167,7 @@ impl<'g> Builds<'g> {
     pub fn rustc_for_target(&self, id: CrateId, edition: Edition) -> Result<Command> {
         let mut command = self.rustc_for(id, edition, &self.graph.crates[id].features)?;
         command.arg(if id == BINARY { "--crate-type=bin" } else { "--crate-type=lib" });
-        command.args(["--target", &self.graph.workspace.config.target]);
+        command.args(["--target", &self.graph.workspace.config.target]).args(self.graph.judges_cfg_arguments());
         Ok(command)
     }
 

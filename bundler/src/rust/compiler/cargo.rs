@@ -82,7 +82,8 @@ pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command
     command.arg("--target-dir").arg(&folder).env("CARGO_BUILD_BUILD_DIR", folder);
     // A judge's rustc unwinds, and links plain libraries.
     command.env("CARGO_PROFILE_RELEASE_PANIC", "unwind").env("CARGO_PROFILE_RELEASE_LTO", "false");
-    let mut flags: Vec<&str> = config.rustflags.iter().map(String::as_str).collect();
+    let mut flags: Vec<&str> =
+        config.rustflags.iter().map(String::as_str).chain(graph.judges_cfg_arguments()).collect();
     if !flags.iter().any(|flag| flag.starts_with("--cap-lints")) {
         flags.push("--cap-lints=allow");
     }

@@ -8,8 +8,12 @@ use super::builds::Builds;
 use super::messages;
 use crate::cache::{self, Key};
 use crate::diagnostic::{Result, fault};
+use crate::judge::Judge;
 use crate::rust::context::CrateId;
 use crate::toolchain::{Edition, Rustc};
+
+/// What a panic calls the text.
+pub const SOURCE_NAME: &str = "main.rs";
 
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Mode {
@@ -23,6 +27,8 @@ pub enum Mode {
 pub struct LoneRustc {
     rustc: Rustc,
     arguments: Vec<OsString>,
+    /// The judge's, for building a program.
+    flags: Vec<String>,
     /// Changes whenever the outcome of compiling one text might.
     pub key: Key,
 }
@@ -31,7 +37,16 @@ impl LoneRustc {
     pub fn new(rustc: &Rustc, edition: Edition) -> Self {
         let arguments =
             ["--edition", &edition.to_string(), "--crate-name=main", "--crate-type=bin", "--error-format=json"];
-        Self { rustc: rustc.clone(), arguments: arguments.map(Into::into).into(), key: Key::of((rustc, edition)) }
+        Self {
+            rustc: rustc.clone(),
+            arguments: arguments.map(Into::into).into(),
+            flags: Vec::new(),
+            key: Key::of((rustc, edition)),
+        }
+    }
+
+    pub fn with_flags_of(self, judge: &Judge) -> Self {
+        Self { flags: judge.rust_flags().to_vec(), ..self }
     }
 
     pub(in crate::rust) fn with_crates(builds: &Builds<'_>, edition: Edition, provided: &[CrateId]) -> Result<Self> {
@@ -39,7 +54,8 @@ impl LoneRustc {
         let target = &builds.graph.workspace.config.target;
         lone.arguments.push(format!("--target={target}").into());
         lone.arguments.extend(builds.externs(provided.iter().map(|&id| (builds.graph.crates[id].name, id)))?);
-        lone.key = Key::of((lone.key, target, builds.externs_key(provided)?));
+        lone.arguments.extend(builds.graph.judges_cfg_arguments().map(Into::into));
+        lone.key = Key::of((lone.key, target, &builds.graph.judges_cfgs, builds.externs_key(provided)?));
         Ok(lone)
     }
 
@@ -56,16 +72,18 @@ impl LoneRustc {
 
     /// `failure` says what it means if `text` does not compile.
     pub fn build(&self, text: &str, mode: Mode, failure: &str) -> Result<PathBuf> {
-        let folder = cache::folder("rust", Key::of((self.key, text, mode)), |folder: &Path| {
-            fs_err::write(folder.join("main.rs"), text)?;
+        let folder = cache::folder("rust", Key::of((self.key, &self.flags, text, mode)), |folder: &Path| {
+            fs_err::write(folder.join(SOURCE_NAME), text)?;
             let mut rustc = self.command();
-            rustc.args(["-Copt-level=3", "-Cstrip=symbols", "-Awarnings"]);
+            // Where two flags disagree, rustc takes the later.
+            rustc.args(["-Copt-level=3", "-Cstrip=symbols", "-Awarnings"]).args(&self.flags);
             if mode == Mode::Sanitized {
                 rustc.args(["-Coverflow-checks=on", "-Cdebug-assertions=on"]);
             }
             // A panic then names a line of the submission, and not of the cache.
             rustc.arg(messages::remap(folder, ""));
-            let compiled = messages::compile(rustc.arg(folder.join("main.rs")).arg("-o").arg(folder.join("program")))?;
+            let compiled =
+                messages::compile(rustc.arg(folder.join(SOURCE_NAME)).arg("-o").arg(folder.join("program")))?;
             if compiled.succeeded { Ok(()) } else { Err(fault!("{failure}").detail(&compiled.rendered_errors())) }
         })?;
         Ok(folder.join("program"))

@@ -8,8 +8,9 @@ use index_vec::IndexVec;
 
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Result, fault};
+use crate::judge::Judge;
 use crate::process;
-use crate::project::Workspace;
+use crate::project::{Workspace, cfgs_among};
 use crate::rust::context::{BINARY, Context, CrateId, Name, Origin};
 use crate::toolchain::{Edition, INSTALL_RUST};
 
@@ -109,12 +110,15 @@ pub struct Graph<'w> {
     pub workspace: &'w Workspace,
     pub context: &'static Context,
     pub crates: IndexVec<CrateId, Crate<'w>>,
+    /// What the judge passes to `--cfg`. Every build sets these, Cargo's too.
+    pub judges_cfgs: Vec<String>,
 }
 
 impl<'w> Graph<'w> {
-    pub fn of(workspace: &'w Workspace, package: &'w Package, target: &'w Target) -> Result<Self> {
+    pub fn of(workspace: &'w Workspace, package: &'w Package, target: &'w Target, judge: &Judge) -> Result<Self> {
+        let judges_cfgs = cfgs_among(judge.rust_flags()).map(str::to_owned).collect();
         let built = built_features(workspace, package, target)?;
-        let mut graph = Self { workspace, context: Context::leaked(), crates: IndexVec::new() };
+        let mut graph = Self { workspace, context: Context::leaked(), crates: IndexVec::new(), judges_cfgs };
         graph.add(package, target, &built)?;
         let is_missing =
             |feature: &&String| !feature.contains('/') && !graph.crates[BINARY].features.contains(*feature);
@@ -141,6 +145,10 @@ impl<'w> Graph<'w> {
             next += 1;
         }
         Ok(graph)
+    }
+
+    pub fn judges_cfg_arguments(&self) -> impl Iterator<Item = &str> {
+        self.judges_cfgs.iter().flat_map(|flag| ["--cfg", flag])
     }
 
     /// The packages that a crate's code may name, with their names there. Some may be switched off.

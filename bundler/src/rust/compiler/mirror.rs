@@ -20,15 +20,7 @@ pub fn files_read(mut rustc: Command, root: &Path, label: &str) -> Result<Vec<Pa
     if !compiled.succeeded {
         return Err(fault!("`{label}` does not compile").detail(&compiled.rendered_errors()));
     }
-    read_dep_info(&list)
-}
-
-/// The files that the output of `--emit=dep-info` lists.
-pub fn read_dep_info(list: &Path) -> Result<Vec<PathBuf>> {
-    // After the first rule, each file has an empty rule of its own.
-    let text = files::read_text(list)?;
-    let rules = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.strip_suffix(':'));
-    Ok(rules.map(|path| PathBuf::from(path.replace("\\ ", " "))).collect())
+    files::read_dependencies(&list)
 }
 
 impl Mirror {

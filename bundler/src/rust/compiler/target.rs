@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::graph::Graph;
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::Result;
 use crate::process;
-use crate::project::CargoConfig;
 use crate::rust::syntax::predicate::{Flag, parse_flag};
-use crate::toolchain::{INSTALL_RUST, Rustc};
+use crate::toolchain::INSTALL_RUST;
 
 /// Whether an option of this name is the compiler's to set.
 pub fn describes_target(name: &str) -> bool {
@@ -22,10 +22,12 @@ pub struct Platform {
 
 impl Platform {
     /// The target does not have to be installed.
-    pub fn of(rustc: &Rustc, triple: &str, flags: &[&str]) -> Result<Self> {
-        let printed = cache::record("target", Key::of((rustc, triple, flags)), || {
+    fn of(graph: &Graph<'_>, triple: &str, flags: &[&str]) -> Result<Self> {
+        let (rustc, flags) =
+            (&graph.workspace.config.rustc, [flags, &Vec::from_iter(graph.judges_cfg_arguments())].concat());
+        let printed = cache::record("target", Key::of((rustc, triple, &flags)), || {
             let mut command = rustc.command();
-            command.args(flags).args(["--print=cfg", "-Cdebug-assertions=off", "-Cpanic=unwind"]);
+            command.args(&flags).args(["--print=cfg", "-Cdebug-assertions=off", "-Cpanic=unwind"]);
             command.arg(format!("--target={triple}"));
             let failure = format!("rustc cannot describe the target `{triple}`");
             let printed = process::stdout(&mut command, INSTALL_RUST, &failure)
@@ -35,10 +37,16 @@ impl Platform {
         Ok(Self { triple: triple.to_owned(), options: printed.lines().map(parse_flag).collect() })
     }
 
-    /// Nothing is known of an option that a judge may set by hand.
+    /// A judge whose target is not known is taken to have this machine's, without the user's flags.
+    pub fn of_judge(graph: &Graph<'_>, triple: Option<&str>) -> Result<Self> {
+        Self::of(graph, triple.unwrap_or(&graph.workspace.config.target), &[])
+    }
+
+    /// Nothing is known of an option that a judge may set by hand, unless its profile does.
     pub fn has(&self, flag: &Flag) -> Option<bool> {
         // Only a nightly compiler prints `overflow_checks`.
-        (describes_target(&flag.0) && flag.0 != "overflow_checks").then(|| self.options.contains(flag))
+        let is_known_if_unset = describes_target(&flag.0) && flag.0 != "overflow_checks";
+        Some(self.options.contains(flag)).filter(|&is_set| is_set || is_known_if_unset)
     }
 
     pub fn is_windows(&self) -> bool {
@@ -53,11 +61,11 @@ pub struct Targets {
 }
 
 impl Targets {
-    /// A judge whose target is not known is taken to have this machine's, without the user's flags.
-    pub fn of(config: &CargoConfig, judge: Option<&str>) -> Result<Self> {
+    pub fn of(graph: &Graph<'_>, judge: Option<&str>) -> Result<Self> {
+        let config = &graph.workspace.config;
         Ok(Self {
-            here: Platform::of(&config.rustc, &config.target, &config.codegen_flags())?,
-            judge: Platform::of(&config.rustc, judge.unwrap_or(&config.target), &[])?,
+            here: Platform::of(graph, &config.target, &config.codegen_flags())?,
+            judge: Platform::of_judge(graph, judge)?,
         })
     }
 

@@ -2,12 +2,10 @@
 
 use std::cell::OnceCell;
 
+use crate::origins::{Origins, Position};
 use crate::rust::context::{CrateId, Origin};
 use crate::rust::syntax::lex::lex;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
-
-/// A line from 1, and a column from 0.
-pub type Position = (u32, u32);
 
 /// Printing changes only punctuation, so the nth word of the text is the nth word of the tokens.
 pub struct SourceMap {
@@ -29,6 +27,15 @@ impl SourceMap {
         let next = words.partition_point(|&(printed, ..)| printed < position);
         let is_on_line = words.get(next).is_some_and(|((line, _), ..)| *line == position.0);
         words.get(if is_on_line { next } else { next.saturating_sub(1) }).map(|&(_, krate, origin)| (krate, origin))
+    }
+
+    /// The same, in a form that outlasts the tokens.
+    pub fn origins(&self) -> Origins {
+        let mut origins = Origins::default();
+        for (position, _, at) in self.words.get_or_init(|| self.pair_words()) {
+            origins.add(*position, &at.file.path, at.line as usize);
+        }
+        origins
     }
 
     fn pair_words(&self) -> Vec<(Position, CrateId, Origin)> {

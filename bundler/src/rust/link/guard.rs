@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Linker;
 use super::assemble::Part;
-use crate::rust::compiler::target::Targets;
+use crate::rust::compiler::target::{Targets, describes_target};
 use crate::rust::context::{CrateId, Origin};
 use crate::rust::expand::load::rulings::{Remains, Ruling};
 use crate::rust::syntax::lex::code;
@@ -70,7 +70,9 @@ impl Conditions {
     /// The item that refuses another machine, if any was decided.
     pub fn guard(&self, targets: &Targets, at: Origin) -> Vec<Token> {
         let Some(condition) = otherwise(&self.decided) else { return Vec::new() };
-        let complaint = proc_macro2::Literal::string(&format!("bundled for {}", targets.judge.triple));
+        let by_hand = self.decided.keys().filter(|(name, _)| !describes_target(name));
+        let flags: String = by_hand.map(|(name, _)| format!(" --cfg {name}")).collect();
+        let complaint = proc_macro2::Literal::string(&format!("bundled for {}{flags}", targets.judge.triple));
         code(&format!("#[cfg({condition})]\ncompile_error!({complaint});"), at)
     }
 }

@@ -155,10 +155,10 @@ pub fn failure(errors: &[&Finding], sources: &Sources<'_>, checked_with: &Versio
         origin => {
             let error = fault!("{}", first.text).at(origin.clone().map(|(_, place)| place));
             let error = first.label.iter().fold(error, Diagnostic::note);
-            if *checked_with == sources.builds.rustc.version {
-                error.help(
-                    "the bundle does not compile; if `cargo check --release` passes, this is a bug in cargo-arena",
-                )
+            if sources.builds.built().is_ok_and(|built| !built.succeeded) {
+                error.help("fix it: Cargo cannot build the project either")
+            } else if *checked_with == sources.builds.rustc.version {
+                error.help("Cargo builds the project, and the bundle does not compile: this is a bug in cargo-arena")
             } else {
                 error.help(format!("the bundle does not compile with the judge's Rust {checked_with}"))
             }

@@ -8,7 +8,6 @@ use super::check::{Compilation, Finding, Output};
 use super::proof::{self, Proof, Prover};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::judge::Judge;
-use crate::rust::Options;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Depth;
 use crate::rust::compiler::executable::LoneRustc;
@@ -17,6 +16,7 @@ use crate::rust::edition::lints::{DROP_ORDER_LINTS, MEANING_LINTS};
 use crate::rust::emit::Emitted;
 use crate::rust::link::Linked;
 use crate::rust::shake::Explanation;
+use crate::rust::{Assurance, Options};
 use crate::toolchain::{Edition, Rustc};
 
 /// A bundle's text, with what the compiler said about it.
@@ -139,8 +139,8 @@ impl<'a> Examiner<'a> {
         self.prover.as_ref().map(Prover::files_read).unwrap_or_default()
     }
 
-    pub fn checks_left_off(&self) -> Vec<&'static str> {
-        self.prover.as_ref().map(Prover::checks_left_off).unwrap_or_default()
+    pub fn assurance_if_same(&self) -> Assurance {
+        self.prover.as_ref().map_or(Assurance::Unchecked, Prover::assurance)
     }
 }
 

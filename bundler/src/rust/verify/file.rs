@@ -22,7 +22,7 @@ pub enum Comparison {
 pub fn verify(project: &crate::project::Project, file: &Path, options: &Options) -> Result<Comparison> {
     let (bytes, name) = (files::read_bytes(file)?, paths::shown(file));
     let text = files::to_text(&bytes, &name)?;
-    let mut graph = Graph::of(&project.workspace, &project.package, project.target()?)?;
+    let mut graph = Graph::of(&project.workspace, &project.package, project.target()?, &options.judge)?;
     provided::mark(&mut graph, &options.judge, &options.exclude)?;
     let edition = options.edition_for(graph.crates[BINARY].edition);
     let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Ir);
@@ -38,7 +38,7 @@ pub fn verify(project: &crate::project::Project, file: &Path, options: &Options)
             .help(help));
     };
     match proof {
-        Proof::Same => Ok(Comparison::Same(Assurance::Proven { checks_left_off: prover.checks_left_off() })),
+        Proof::Same => Ok(Comparison::Same(prover.assurance())),
         Proof::Differs(differences) => {
             let report = Difference::describe(&Vec::from_iter(&differences), &name);
             Ok(Comparison::Differs(match differences[0].line_in_bundle {

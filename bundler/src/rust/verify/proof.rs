@@ -10,6 +10,7 @@ use super::moved::{self, Moving, Uncached};
 use super::reference::Reference;
 use super::{BUNDLE_FILE, Difference};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::rust::Assurance;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::executable::LoneRustc;
 use crate::rust::context::{BINARY, CrateId};
@@ -106,8 +107,15 @@ impl<'a> Prover<'a> {
             .collect()
     }
 
-    /// The settings of the release profile that are on, and that a judge and the proof leave off.
-    pub fn checks_left_off(&self) -> Vec<&'static str> {
+    /// What it means if a text is the same.
+    pub fn assurance(&self) -> Assurance {
+        Assurance::Proven {
+            checks_left_off: self.checks_left_off(),
+            judges_cfgs: self.builds.graph.judges_cfgs.clone(),
+        }
+    }
+
+    fn checks_left_off(&self) -> Vec<&'static str> {
         let Ok(Some(binary)) = self.builds.artifact(BINARY) else { return Vec::new() };
         let settings = [
             ("debug-assertions", binary.profile.debug_assertions),

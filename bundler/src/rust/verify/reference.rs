@@ -13,7 +13,6 @@ use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::linkable;
 use crate::rust::compiler::graph::{Graph, Owner, Supply};
 use crate::rust::compiler::messages::{self, code_of};
-use crate::rust::compiler::mirror::read_dep_info;
 use crate::rust::context::{BINARY, CrateId};
 
 /// One crate as it was compiled.
@@ -106,7 +105,7 @@ impl Unit {
     fn at(graph: &Graph<'_>, krate: CrateId, metadata: PathBuf) -> Result<Self> {
         let ir = super::read_ir(&sibling(&metadata, "ll"))?.into();
         // Cargo runs rustc in the workspace's root, for the packages that it names by relative paths.
-        let read = read_dep_info(&sibling(&metadata, "d"))?;
+        let read = files::read_dependencies(&sibling(&metadata, "d"))?;
         let sources = read.iter().map(|file| path_clean::clean(graph.workspace.root().join(file))).collect();
         Ok(Self { krate, metadata, ir, sources })
     }

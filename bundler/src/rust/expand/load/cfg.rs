@@ -18,7 +18,7 @@ use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
 pub struct Flags {
     /// Features, and what the build script set.
     pub set: BTreeSet<Flag>,
-    /// What the user's rustflags set. The judge's do not, so these count as unset.
+    /// What the user's rustflags set and the judge's do not. These count as unset.
     pub local: BTreeSet<Flag>,
     /// Where the crate first asks about each of those.
     pub local_uses: RefCell<BTreeMap<Flag, Origin>>,

@@ -111,10 +111,14 @@ impl<'g> Sources<'g> {
         }
         let script = self.builds.script(id)?;
         let features = krate.features.iter().map(|feature| ("feature".to_owned(), Some(feature.clone())));
+        let judges: BTreeSet<_> = self.graph.judges_cfgs.iter().map(|flag| parse_flag(flag)).collect();
+        let leave_unknown = krate.owner != Owner::ThirdParty;
+        // In the user's own code, the judge is left to say what it sets.
+        let known = judges.iter().filter(|_| !leave_unknown).cloned();
         let flags = Flags {
-            set: features.chain(script.cfgs.iter().map(|flag| parse_flag(flag))).collect(),
-            local: self.graph.workspace.config.cfgs().map(parse_flag).collect(),
-            leave_unknown: krate.owner != Owner::ThirdParty,
+            set: features.chain(script.cfgs.iter().map(|flag| parse_flag(flag))).chain(known).collect(),
+            local: self.graph.workspace.config.cfgs().map(parse_flag).filter(|flag| !judges.contains(flag)).collect(),
+            leave_unknown,
             targets: self.settings.targets.clone(),
             ..Flags::default()
         };

@@ -1,12 +1,10 @@
-//! Makes a failing input smaller, one legal step at a time, for as long as it fails in the same way.
+//! Shrinks the arguments of a class problem, within their constraints.
 
-use super::inputs::{Input, simplest};
+use super::{Outcome, Test, halves};
 use crate::diagnostic::Result;
+use crate::diff::inputs::{Input, simplest};
 use crate::problem::constraints::{Constraints, Domain};
 use crate::problem::value::Value;
-
-/// Says whether an input still fails, or `None` once time is up.
-pub type Test<'a> = dyn FnMut(&Input) -> Result<Option<bool>> + 'a;
 
 struct Shrinker<'a, 't> {
     constraints: &'a Constraints,
@@ -16,8 +14,8 @@ struct Shrinker<'a, 't> {
     is_out_of_time: bool,
 }
 
-/// The smallest failing input found, and whether the search ran to its end.
-pub fn shrink(input: Input, constraints: &Constraints, test: &mut Test<'_>) -> Result<(Input, bool)> {
+/// Says whether the search ran to its end. The last input that failed the `test` is the smallest.
+pub fn arguments(input: Input, constraints: &Constraints, test: &mut Test<'_>) -> Result<bool> {
     let mut shrinker = Shrinker { constraints, test, best: input, steps: 0, is_out_of_time: false };
     loop {
         let before = shrinker.steps;
@@ -28,14 +26,9 @@ pub fn shrink(input: Input, constraints: &Constraints, test: &mut Test<'_>) -> R
             shrinker.simplify(index)?;
         }
         if shrinker.steps == before || shrinker.is_out_of_time {
-            return Ok((shrinker.best, !shrinker.is_out_of_time));
+            return Ok(!shrinker.is_out_of_time);
         }
     }
-}
-
-/// `count`, its half, its quarter, down to 1.
-fn halves(count: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(count), |&size| (size > 1).then_some(size.div_ceil(2))).filter(|&size| size > 0)
 }
 
 fn cut(value: &mut Value, start: usize, size: usize) {
@@ -114,9 +107,9 @@ impl Shrinker<'_, '_> {
         }
         let is_worth_running = candidate != self.best && self.constraints.allow(&candidate);
         // An empty input only asks for the time.
-        let fails = (self.test)(if is_worth_running { &candidate } else { const { &Vec::new() } })?;
-        self.is_out_of_time = fails.is_none();
-        if is_worth_running && fails == Some(true) {
+        let outcome = (self.test)(if is_worth_running { &candidate } else { const { &Vec::new() } })?;
+        self.is_out_of_time = outcome == Outcome::OutOfTime;
+        if outcome == Outcome::Fails {
             self.best = candidate;
             self.steps += 1;
             return Ok(true);

@@ -1,0 +1,86 @@
+//! What a run of the cases did not cover, and what the user might do about a failure.
+
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::diff::{Report, Submissions, Trial, Verdict};
+use crate::paths;
+use crate::problem::case_files::CaseFiles;
+use crate::problem::{Kind, Problem};
+use crate::project::Project;
+use crate::wording::{counted, grouped, listed};
+
+const MOST_FILES_NAMED: usize = 20;
+
+pub fn on_unused_files(saved: &CaseFiles<'_>, project: &Project, problem: &Problem) -> Option<Diagnostic> {
+    let helpers = [project.settings.helper_files(), project.settings.files_in_commands()].concat();
+    let unused: Vec<_> = saved.unused.iter().filter(|path| !helpers.contains(path)).collect();
+    let mut names = listed(unused.iter().take(MOST_FILES_NAMED).map(|path| paths::shown(path)));
+    if unused.len() > MOST_FILES_NAMED {
+        names += &format!(", and {} more", grouped(unused.len() - MOST_FILES_NAMED));
+    }
+    let help = match problem.class() {
+        Some(_) => "examples are read from the folder's own .txt files",
+        None => "a case is NAME.in with NAME.out or NAME.ans, in that folder itself",
+    };
+    (!unused.is_empty()).then(|| fault!("not used as cases: {names}").help(help))
+}
+
+/// Why generated inputs may be illegal, or too few.
+pub fn on_inputs(problem: &Problem) -> Vec<String> {
+    let mut doubts = Vec::new();
+    if !problem.unread.is_empty() {
+        let sentences: String = problem.unread.iter().map(|sentence| format!("\n  - {sentence}")).collect();
+        doubts.push(format!(
+            "generated inputs may be illegal, because the metadata has {} under `unread`:{sentences}",
+            counted(problem.unread.len(), "sentence")
+        ));
+    }
+    let has_small_generator = problem.reference.as_ref().is_some_and(|reference| reference.generator.is_some());
+    match problem.class() {
+        _ if !problem.generators.is_empty() => {}
+        Some(class) if !class.constraints.assumed.is_empty() => doubts.push(format!(
+            "generated inputs may be illegal, because the metadata does not declare {}",
+            listed(&class.constraints.assumed)
+        )),
+        None if !has_small_generator => {
+            doubts.push("only the saved cases ran; name a `generator` in the metadata to try more".into());
+        }
+        _ => {}
+    }
+    doubts
+}
+
+pub fn on_failure(trial: &Trial, problem: &Problem) -> Vec<String> {
+    let is_waiting = trial.culprit().is_some_and(|run| run.time < problem.limits.time);
+    match (trial.verdict(), &problem.kind) {
+        (Verdict::Timeout, Kind::Interactive(_)) if is_waiting => {
+            vec!["flush after each query, with `std::endl`, `fflush(stdout)` or `.flush()`; the interactor has to as well".into()]
+        }
+        (Verdict::WrongAnswer, Kind::Class(_) | Kind::Program(_)) if problem.checker.is_none() => {
+            let answers: Vec<_> = trial.runs.iter().filter_map(|run| run.behaviour.answer()).collect();
+            let Some(standard) = trial.expected.as_ref().or(answers.first().copied()) else { return Vec::new() };
+            let wrong = answers.into_iter().find(|answer| !problem.comparison.accepts(answer, standard));
+            Vec::from_iter(wrong.and_then(|answer| problem.comparison.suggest(answer, standard)))
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// With no judge named, what a judge would have done otherwise.
+pub fn on_naming_the_judge(
+    submissions: &Submissions,
+    report: &Report,
+    project: &Project,
+    problem: &Problem,
+) -> Result<Option<String>> {
+    if problem.class().is_some() {
+        let longest = report.usage.iter().map(|(_, used)| used.longest_answer).max().unwrap_or(0);
+        return Ok(project.arena()?.return_length.filter(|&limit| longest > limit).map(|limit| {
+            let (longest, limit) = (grouped(longest), grouped(limit));
+            format!("an answer had {longest} elements, and the arena takes {limit} unless the problem allows more")
+        }));
+    }
+    let of_rust = submissions.rust.iter().map(|bundle| bundle.text.as_bytes());
+    let mut texts = of_rust.chain(submissions.cpp.iter().map(|(source, _)| &source.text[..]));
+    let asks = texts.any(|text| memchr::memmem::find(text, b"ONLINE_JUDGE").is_some());
+    Ok(asks.then(|| "the code ran without `ONLINE_JUDGE`; name the `judge` to build it as that one does".into()))
+}

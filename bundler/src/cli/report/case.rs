@@ -1,0 +1,112 @@
+//! One case as a table: its input, its expected answer, and what each program did.
+
+use super::excerpts::{Marking, chatter_lines, literal_lines, talk_lines, text_lines};
+use crate::cli::terminal::LABEL;
+use crate::diff::{Behaviour, Run, Trial};
+use crate::problem::Problem;
+use crate::problem::value::Value;
+
+const LABEL_WIDTH: usize = 11;
+/// Of what a program says beside its answer.
+const CHATTER_LINES: usize = 12;
+const CHATTER_LINES_IF_ASKED_FOR: usize = 200;
+
+/// Why the case is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    Found,
+    AskedFor,
+}
+
+type Row = (&'static str, Vec<String>);
+
+struct Table<'a> {
+    trial: &'a Trial,
+    problem: &'a Problem,
+    chatter_lines: usize,
+    /// What the answers are held to.
+    standard: Option<&'a Value>,
+}
+
+pub fn table(trial: &Trial, problem: &Problem, occasion: Occasion) -> String {
+    let standard = trial.expected.as_ref().or(trial.runs.iter().find_map(|run| run.behaviour.answer()));
+    let chatter_lines = if occasion == Occasion::AskedFor { CHATTER_LINES_IF_ASKED_FOR } else { CHATTER_LINES };
+    let mut text = String::new();
+    for (label, lines) in (Table { trial, problem, chatter_lines, standard }).rows() {
+        for (index, line) in lines.iter().enumerate() {
+            text += &format!("  {LABEL}{:<LABEL_WIDTH$}{LABEL:#}{line}\n", if index == 0 { label } else { "" });
+        }
+    }
+    text
+}
+
+impl Table<'_> {
+    fn rows(&self) -> Vec<Row> {
+        let Trial { input, runs, complaint, .. } = self.trial;
+        let mut rows = vec![("input", input.iter().flat_map(|arg| self.value(arg, None, Marking::Plain)).collect())];
+        rows.extend(self.expected());
+        for run in runs {
+            rows.push((run.name, self.result(run)));
+            rows.push(("  printed", chatter_lines(&String::from_utf8_lossy(&run.printed), self.chatter_lines)));
+            rows.push(("  stderr", chatter_lines(&run.stderr, self.chatter_lines)));
+            let is_beside_the_point =
+                self.trial.fault.is_some() && self.trial.culprit().is_some_and(|culprit| culprit.name != run.name);
+            if let Some(interaction) = run.interaction.as_ref().filter(|_| !is_beside_the_point) {
+                rows.push(("  talk", talk_lines(&interaction.talk)));
+                rows.push(("interactor", chatter_lines(&interaction.remarks, self.chatter_lines)));
+            }
+        }
+        if let Some(complaint) = complaint {
+            rows.push((
+                "checker",
+                [vec!["rejects it".to_owned()], chatter_lines(complaint, self.chatter_lines)].concat(),
+            ));
+        }
+        rows
+    }
+
+    fn expected(&self) -> Option<Row> {
+        if self.problem.interactor().is_some() && self.problem.checker.is_none() {
+            return None;
+        }
+        let Some(expected) = &self.trial.expected else { return Some(("expected", vec!["not known".into()])) };
+        let mut lines = self.value(expected, self.focus(), Marking::Plain);
+        let source = self.trial.saved_at.as_ref().map_or("by the reference".into(), |place| format!("at {place}"));
+        lines[0] += &format!("    ({source})");
+        Some(("expected", lines))
+    }
+
+    fn result(&self, run: &Run) -> Vec<String> {
+        match &run.behaviour {
+            Behaviour::Answer(_) if run.interaction.is_some() && self.problem.checker.is_none() => {
+                vec!["accepted by the interactor".into()]
+            }
+            // Where nothing failed, the output is what was asked for.
+            Behaviour::Answer(Value::Text(output))
+                if self.trial.fault.is_none() && self.problem.class().is_none() && !output.trim_ascii().is_empty() =>
+            {
+                String::from_utf8_lossy(output).trim_end().lines().map(str::to_owned).collect()
+            }
+            Behaviour::Answer(answer) if self.difference(answer).is_some() => {
+                self.value(answer, self.focus(), Marking::Marked)
+            }
+            Behaviour::Answer(answer) => self.value(answer, self.focus(), Marking::Plain),
+            failure => vec![failure.describe()],
+        }
+    }
+
+    fn difference(&self, answer: &Value) -> Option<usize> {
+        self.problem.comparison.first_difference(answer, self.standard.filter(|_| self.trial.fault.is_some())?)
+    }
+
+    fn focus(&self) -> Option<usize> {
+        self.trial.runs.iter().find_map(|run| self.difference(run.behaviour.answer()?))
+    }
+
+    fn value(&self, value: &Value, focus: Option<usize>, marking: Marking) -> Vec<String> {
+        match (self.problem.class(), value) {
+            (None, Value::Text(text)) => text_lines(text, focus, marking),
+            _ => literal_lines(value, focus, marking),
+        }
+    }
+}

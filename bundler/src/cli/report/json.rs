@@ -1,0 +1,51 @@
+//! What `diff` found, for scripts.
+
+use serde_json::{Value as Json, json};
+
+use super::Context;
+use crate::diff::{Report, Run, SavedResult};
+use crate::problem::Problem;
+use crate::problem::value::Value;
+
+pub fn json(report: &Report, problem: &Problem, context: &Context) -> Json {
+    let covered =
+        report.covered.iter().map(|kind| json!({"kind": kind.kind, "cases": kind.cases, "detail": kind.detail}));
+    let usage = report.usage.iter().map(
+        |(side, used)| json!({"side": side, "slowest_seconds": used.slowest.as_secs_f64(), "peak_bytes": used.memory}),
+    );
+    let saved = report.saved.iter().map(|SavedResult { place, verdict, culprits, .. }| {
+        json!({"case": place.to_string(), "verdict": verdict, "sides": culprits})
+    });
+    let mut object = json!({
+        "problem": problem.name,
+        "verdict": context.verdict(report),
+        "cases": report.cases,
+        "seed": context.seed,
+        "seconds": report.elapsed.as_secs_f64(),
+        "saved": saved.collect::<Vec<_>>(),
+        "covered": covered.collect::<Vec<_>>(),
+        "usage": usage.collect::<Vec<_>>(),
+        "notes": report.notes,
+    });
+    if let Some((trial, _)) = &report.shown {
+        object["input"] = trial.input.iter().map(Value::to_json).collect();
+        object["expected"] = json!(trial.expected.as_ref().map(Value::to_json));
+        object["results"] = trial.runs.iter().map(result).collect();
+        object["replay"] = json!(context.replay);
+    }
+    object
+}
+
+fn result(run: &Run) -> Json {
+    let mut object = json!({"side": run.name, "stderr": run.stderr});
+    match run.behaviour.answer() {
+        Some(answer) => object["answer"] = answer.to_json(),
+        None => object["failure"] = run.behaviour.describe().into(),
+    }
+    if let Some(interaction) = &run.interaction {
+        let lines = interaction.talk.first.iter().chain(&interaction.talk.last);
+        object["talk"] = lines.map(|(speaker, line)| json!({"from": speaker, "line": line})).collect();
+        object["interactor"] = interaction.remarks.clone().into();
+    }
+    object
+}

@@ -1,0 +1,146 @@
+//! What `diff` found, for people.
+
+mod case;
+mod excerpts;
+mod json;
+
+use case::Occasion;
+pub use json::json;
+
+use super::Status;
+use super::terminal::{BAD, GOOD, LABEL};
+use crate::diff::{Behaviour, Reduction, Report, SavedResult, Trial, Verdict};
+use crate::problem::Problem;
+use crate::wording::{counted, grouped};
+
+pub struct Context {
+    pub seed: Option<u64>,
+    pub replay: Option<String>,
+    /// Whether the judge would turn a submission away.
+    pub is_too_large: bool,
+}
+
+impl Context {
+    fn verdict(&self, report: &Report) -> Verdict {
+        let otherwise = if self.is_too_large { Verdict::TooLarge } else { Verdict::Agree };
+        report.failure().map_or(otherwise, Trial::verdict)
+    }
+
+    pub(super) fn status(&self, report: &Report) -> Status {
+        if self.verdict(report) == Verdict::Agree { Status::Success } else { Status::WouldFail }
+    }
+}
+
+pub fn text(report: &Report, problem: &Problem, context: &Context) -> String {
+    let seed = context.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+    let cases = counted(report.cases, "case");
+    let occasion = if report.saved.is_empty() && report.cases == 1 { Occasion::AskedFor } else { Occasion::Found };
+    let table = report.shown.as_ref().map(|(trial, _)| format!("\n{}\n", case::table(trial, problem, occasion)));
+    let table = table.unwrap_or_default();
+    let mut text = match report.shown.as_ref().filter(|(trial, _)| trial.fault.is_some()) {
+        None => {
+            let (headline, seconds) = (success(report, problem, &cases), report.elapsed.as_secs_f64());
+            format!("{headline}, in {seconds:.1} s{seed}\n{table}{}", coverage(report, problem))
+        }
+        Some((trial, reduction)) => {
+            let how = match reduction {
+                Reduction::None => String::new(),
+                Reduction::Shrunk => ", then shrunk".into(),
+                Reduction::OutOfTime => ", then shrunk for as long as time allowed".into(),
+                Reduction::Reseeded(count) => format!(", then the shortest of {count} failures"),
+            };
+            let saved = if report.saved.is_empty() {
+                String::new()
+            } else {
+                format!("Saved cases\n{}\n", saved_lines(report, problem, 2))
+            };
+            let replay = context.replay.as_deref().unwrap_or_default();
+            format!("{}\n{table}{saved}Found after {cases}{seed}{how}. To replay it:\n  {replay}\n", headline(trial))
+        }
+    };
+    text.extend(report.notes.iter().map(|note| format!("{LABEL}note{LABEL:#}: {note}\n")));
+    text
+}
+
+/// The helper that has seen every answer, if there is one.
+fn arbiter(problem: &Problem) -> Option<&'static str> {
+    problem.checker.as_ref().map(|_| "checker").or(problem.interactor().map(|_| "interactor"))
+}
+
+fn success(report: &Report, problem: &Problem, cases: &str) -> String {
+    match (&report.usage[..], report.with_expected) {
+        ([(only, _)], known) if known < report.cases && arbiter(problem).is_none() => {
+            let known = grouped(known);
+            format!(
+                "{GOOD}{only} passes{GOOD:#} {cases} ({known} with a known answer; the rest only ran without a fault)"
+            )
+        }
+        ([(only, _)], _) => format!("{GOOD}{only} passes{GOOD:#} {cases}"),
+        _ => format!("{GOOD}Rust and C++ agree{GOOD:#} on {cases}"),
+    }
+}
+
+fn coverage(report: &Report, problem: &Problem) -> String {
+    let mut text = String::new();
+    for kind in &report.covered {
+        text += format!("  {:<10} {:>10}  {}", kind.kind, grouped(kind.cases), kind.detail).trim_end();
+        text.push('\n');
+        if kind.kind == "saved" {
+            text += &saved_lines(report, problem, 4);
+        }
+    }
+    let (fresh, known) = (grouped(report.fresh), grouped(report.with_expected));
+    let judged = arbiter(problem).map(|helper| format!("; the {helper} saw every answer")).unwrap_or_default();
+    text += &format!("  {fresh} ran in fresh processes, and {known} had a known answer to match{judged}\n");
+    let (time, memory) = (problem.limits.time.as_millis(), problem.limits.memory_bytes >> 20);
+    for (side, used) in &report.usage {
+        let (slowest, peak) = (used.slowest.as_secs_f64() * 1e3, used.memory.div_ceil(1 << 20));
+        text += &format!("  {side:<5} slowest case {slowest:.1} ms of {time}, peak memory {peak} MB of {memory}\n");
+    }
+    text
+}
+
+fn saved_lines(report: &Report, problem: &Problem, indent: usize) -> String {
+    let name = |SavedResult { place, .. }: &SavedResult| {
+        let file = place.path.file_name().unwrap_or_default().display();
+        if problem.class().is_some() { format!("{file}:{}", place.line) } else { file.to_string() }
+    };
+    let width = report.saved.iter().map(|case| name(case).chars().count()).max().unwrap_or(0);
+    let mut text = String::new();
+    for case in &report.saved {
+        let result = match (case.verdict, &case.culprits[..]) {
+            (Verdict::Agree, _) if case.has_answer || arbiter(problem).is_some() => format!("{GOOD}ok{GOOD:#}"),
+            (Verdict::Agree, _) => "ran, with no known answer".into(),
+            (_, []) => format!("{BAD}Rust and C++ disagree{BAD:#}"),
+            (verdict, culprits) => format!("{BAD}{}{BAD:#}: {}", title(verdict).to_lowercase(), culprits.join(" and ")),
+        };
+        text +=
+            &format!("{:indent$}{:<width$}  {result}, {:.1} ms\n", "", name(case), case.slowest.as_secs_f64() * 1e3);
+    }
+    text
+}
+
+fn title(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Agree => "Agreement",
+        Verdict::WrongAnswer => "Wrong answer",
+        Verdict::Crash => "Crash",
+        Verdict::Timeout => "Timeout",
+        Verdict::Memory => "Memory limit",
+        Verdict::TooLarge => "Too large",
+    }
+}
+
+fn headline(trial: &Trial) -> String {
+    let kind = title(trial.verdict());
+    let Some(culprit) = trial.culprit() else { return format!("{BAD}{kind}{BAD:#}: Rust and C++ disagree") };
+    let (who, was) = if trial.is_fault_shared() { ("both sides", "were ") } else { (culprit.name, "was ") };
+    match &culprit.behaviour {
+        Behaviour::Answer(_) => format!("{BAD}{kind}{BAD:#} from {who}"),
+        failure => {
+            let what = failure.describe();
+            let is_passive = what.starts_with("killed") || what.starts_with("rejected");
+            format!("{BAD}{kind}{BAD:#}: {who} {}{what}", if is_passive { was } else { "" })
+        }
+    }
+}

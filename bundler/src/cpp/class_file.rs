@@ -1,0 +1,134 @@
+//! Makes a file fit to be called by the judge: it has no `main`, and no macro that would change the call.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::declarations::{Code, Declaration};
+use super::lines::{self, Line, first_word};
+use super::source::Source;
+use super::tokens::Kind;
+use crate::wording::{Words, counted};
+
+/// What a call of a class may say, beside the names of the class and its method.
+pub static WORDS_OF_THE_CALL: Words = Words::new(
+    "assign auto bool char class const data delete double for if int long new resize return size static_cast std \
+    string template unsigned vector void",
+);
+
+/// The class that a file is for.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub class: &'a str,
+    pub method: Option<&'a str>,
+}
+
+impl Entry<'_> {
+    fn is_named(self, name: &str) -> bool {
+        name == self.class || Some(name) == self.method
+    }
+}
+
+/// Takes out `main`, and the functions that only it uses. Returns a note if there was one.
+pub fn remove_main(source: &mut Source, entry: Entry<'_>) -> Option<String> {
+    let lines = lines::split(&source.text);
+    let code = Code::of(&lines);
+    let declarations = code.declarations();
+    let tests = only_used_by_main(&lines, &code, &declarations, entry);
+    let place = source.place_of_byte(code.tokens[tests.first()?.span.start].offset);
+    let others = match tests.iter().filter(|test| test.names != [b"main"]).count() {
+        0 => String::new(),
+        count => format!(", and {} that only it uses", counted(count, "function")),
+    };
+    let directives: Vec<_> = lines.iter().filter(|line| line.is_directive()).map(bytes_of).collect();
+    let mut ranges = Vec::new();
+    for Declaration { span, .. } in tests {
+        let bytes = code.tokens[span.start].offset..code.tokens[span.end - 1].end();
+        ranges.extend(around(with_blank_lines(&source.text, bytes), &directives));
+    }
+    source.remove(&ranges);
+    Some(format!("left out `main` at {place}{others}, since the judge calls the class"))
+}
+
+/// `main` comes first.
+fn only_used_by_main<'d, 't>(
+    lines: &[Line<'t>],
+    code: &Code<'t>,
+    declarations: &'d [Declaration<'t>],
+    entry: Entry<'_>,
+) -> Vec<&'d Declaration<'t>> {
+    let mut functions: FxHashMap<&[u8], Vec<&Declaration<'_>>> = FxHashMap::default();
+    for function in declarations.iter().filter(|declaration| declaration.is_function_with_body) {
+        // The standard library finds these by their arguments, where no code of the user's names them.
+        let is_hook = |name: &[u8]| matches!(name, b"swap" | b"begin" | b"end" | b"get");
+        match function.names[..] {
+            [name] if !is_hook(name) && !entry.is_named(&String::from_utf8_lossy(name)) => {
+                functions.entry(name).or_default().push(function);
+            }
+            _ => {}
+        }
+    }
+    // How often each function is named outside itself, and outside what has been taken out.
+    let mut mentions: FxHashMap<&[u8], usize> = FxHashMap::default();
+    for word in lines.iter().flat_map(Line::code).filter(|token| token.kind == Kind::Word) {
+        *mentions.entry(word.text).or_default() += 1;
+    }
+    for (name, overloads) in &functions {
+        let own = overloads.iter().flat_map(|function| code.words(function.span.clone())).filter(|word| word == name);
+        *mentions.entry(name).or_default() -= own.count();
+    }
+    let (mut removed, mut next) = (functions.remove(&b"main"[..]).unwrap_or_default(), 0);
+    while let Some(function) = removed.get(next) {
+        for word in code.words(function.span.clone()) {
+            let left = mentions.entry(word).or_default();
+            *left = left.saturating_sub(1);
+            if *left == 0 {
+                removed.extend(functions.remove(word).unwrap_or_default());
+            }
+        }
+        next += 1;
+    }
+    removed
+}
+
+fn bytes_of(line: &Line<'_>) -> Range<usize> {
+    line.tokens[0].offset..line.tokens[line.tokens.len() - 1].end()
+}
+
+/// With the blank lines before, and the end of its last line if nothing else is there.
+fn with_blank_lines(text: &[u8], bytes: Range<usize>) -> Range<usize> {
+    let before = text[..bytes.start].trim_ascii_end().len();
+    let Some(line_end) = memchr::memchr(b'\n', &text[before..bytes.start]) else { return bytes };
+    let rest = text[bytes.end..].split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+    before + line_end + 1..bytes.end + if rest.trim_ascii().is_empty() { rest.len() } else { 0 }
+}
+
+/// Directives stay, since one may pair with another outside.
+fn around(mut bytes: Range<usize>, directives: &[Range<usize>]) -> Vec<Range<usize>> {
+    let first = directives.partition_point(|directive| directive.start < bytes.start);
+    let (mut pieces, end) = (Vec::new(), bytes.end);
+    for directive in directives[first..].iter().take_while(|directive| directive.end <= end) {
+        // With the line end before it, so that it still starts a line.
+        pieces.push(bytes.start..directive.start.saturating_sub(1).max(bytes.start));
+        bytes.start = directive.end;
+    }
+    pieces.push(bytes);
+    pieces
+}
+
+/// The macros that a text may leave defined, and that the call would be compiled under.
+pub fn macros_in_the_way(text: &[u8], entry: Entry<'_>) -> BTreeSet<String> {
+    let (mut macros, mut depth) = (BTreeSet::new(), 0usize);
+    for line in lines::split(text) {
+        let (directive, name) = (line.directive().0, first_word(line.directive().1).0);
+        match directive {
+            "if" | "ifdef" | "ifndef" => depth += 1,
+            "endif" => depth = depth.saturating_sub(1),
+            "define" if WORDS_OF_THE_CALL.has(name) && !entry.is_named(name) => macros.extend([name.to_owned()]),
+            "undef" if depth == 0 => macros.retain(|defined| defined != name),
+            _ => {}
+        }
+    }
+    macros
+}

@@ -1,0 +1,253 @@
+//! Splits C++ into its declarations, and says what each is called. Macros are not expanded, so this is an estimate.
+
+use std::ops::Range;
+
+use super::lines::Line;
+use super::tokens::{Kind, Token};
+
+/// Namespaces and classes that are deeper than this are not looked into.
+const MAX_DEPTH: usize = 32;
+
+#[derive(Default)]
+pub struct Declaration<'t> {
+    /// There is none for what takes effect without being named, such as an operator.
+    pub names: Vec<&'t [u8]>,
+    /// Among the tokens of the code.
+    pub span: Range<usize>,
+    pub is_function_with_body: bool,
+    pub members: Vec<Self>,
+}
+
+/// The tokens outside directives and comments.
+pub struct Code<'t> {
+    pub tokens: Vec<Token<'t>>,
+    /// For each token, the index after it, or after the bracket that closes it.
+    after: Vec<usize>,
+}
+
+/// What has been read of one declaration.
+#[derive(Default)]
+struct Head {
+    open_angles: usize,
+    /// The keyword of a type whose body is still to come.
+    type_keyword: Option<usize>,
+    after_parameters: Option<usize>,
+    /// In a constructor's initialisers, or in a return type that follows the parameters.
+    is_in_tail: bool,
+    is_in_value: bool,
+    is_nameless: bool,
+}
+
+impl<'t> Code<'t> {
+    pub fn of(lines: &[Line<'t>]) -> Self {
+        let tokens: Vec<_> = lines.iter().filter(|line| !line.is_directive()).flat_map(Line::code).copied().collect();
+        let (mut after, mut open) = (Vec::from_iter(1..=tokens.len()), Vec::new());
+        for (index, token) in tokens.iter().enumerate() {
+            match token.text {
+                b"(" | b"[" | b"{" => open.push(index),
+                b")" | b"]" | b"}" => {
+                    if let Some(opening) = open.pop() {
+                        after[opening] = index + 1;
+                    }
+                }
+                _ => {}
+            }
+        }
+        // The branches of an `#if` may each open one.
+        for unclosed in open {
+            after[unclosed] = tokens.len();
+        }
+        Self { tokens, after }
+    }
+
+    /// Those in a namespace are listed with the others.
+    pub fn declarations(&self) -> Vec<Declaration<'t>> {
+        self.split(0..self.tokens.len(), 0)
+    }
+
+    pub fn words(&self, span: Range<usize>) -> impl Iterator<Item = &'t [u8]> {
+        self.tokens[span].iter().filter(|token| token.kind == Kind::Word).map(|token| token.text)
+    }
+
+    fn text(&self, index: usize) -> &'t [u8] {
+        self.tokens.get(index).map_or(b"", |token| token.text)
+    }
+
+    fn word_before(&self, index: usize) -> Option<&'t [u8]> {
+        self.words(index.saturating_sub(1)..index).next()
+    }
+
+    fn inside(&self, bracket: usize) -> Range<usize> {
+        bracket + 1..(self.after[bracket] - 1).max(bracket + 1)
+    }
+
+    fn split(&self, Range { mut start, end }: Range<usize>, depth: usize) -> Vec<Declaration<'t>> {
+        let mut found = Vec::new();
+        while start < end && depth < MAX_DEPTH {
+            if let Some(brace) = self.namespace_brace(start..end) {
+                found.extend(self.split(self.inside(brace), depth + 1));
+                start = self.after[brace];
+            } else if matches!(self.text(start), b"public" | b"protected" | b"private") {
+                start += 2;
+            } else {
+                let declaration = self.read(start..end, depth);
+                start = declaration.span.end;
+                found.push(declaration);
+            }
+        }
+        found
+    }
+
+    fn namespace_brace(&self, mut span: Range<usize>) -> Option<usize> {
+        let opening = (self.text(span.start), self.text(span.start + 1));
+        if !matches!(opening, (b"namespace", _) | (b"inline", b"namespace") | (b"extern", b"\"C\"")) {
+            return None;
+        }
+        span.find(|&at| matches!(self.text(at), b"{" | b";" | b"(")).filter(|&at| self.text(at) == b"{")
+    }
+
+    fn read(&self, within: Range<usize>, depth: usize) -> Declaration<'t> {
+        let (mut found, mut head, mut at) = (Declaration::default(), Head::default(), within.start);
+        let end = loop {
+            if at >= within.end {
+                break within.end;
+            }
+            if let Some(end) = self.take(at, &mut head, &mut found, depth) {
+                break end.min(within.end);
+            }
+            at = self.after[at];
+        };
+        if head.is_nameless {
+            found.names.clear();
+        }
+        Declaration { span: within.start..end, ..found }
+    }
+
+    /// Reads the token or the brackets at `at`. Returns where the declaration ends, once that is known.
+    fn take(&self, at: usize, head: &mut Head, found: &mut Declaration<'t>, depth: usize) -> Option<usize> {
+        let (text, before) = (self.text(at), self.word_before(at));
+        let is_declarator = !head.is_in_value && head.type_keyword.is_none() && head.after_parameters.is_none();
+        match text {
+            b";" => {
+                found.names.extend(before.filter(|_| !head.is_in_value && head.after_parameters.is_none()));
+                return Some(at + 1);
+            }
+            _ if self.text(at.wrapping_sub(1)) == b"operator" && text != b"(" => {}
+            b"<" if before.is_some() && !head.is_in_value => head.open_angles += 1,
+            b">" | b">>" => head.open_angles = head.open_angles.saturating_sub(text.len()),
+            _ if head.open_angles > 0 => {}
+            b"," if !head.is_in_tail && head.type_keyword.is_none() => {
+                found.names.extend(before.filter(|_| is_declarator));
+                (head.is_in_value, head.after_parameters) = (false, None);
+            }
+            _ if head.is_in_value => {}
+            b"operator" => (head.is_nameless, head.after_parameters, head.is_in_tail) = (true, Some(at + 1), true),
+            b"using" => head.is_nameless = self.text(at + 2) != b"=",
+            b"class" | b"struct" | b"union" | b"enum" | b"(" if head.is_in_tail => {}
+            // A macro's call needs no semicolon, so what looked like parameters may have ended a declaration.
+            b"class" | b"struct" | b"union" | b"enum" => {
+                head.type_keyword = head.type_keyword.or(Some(at));
+                found.names.extend(self.words(at + 1..self.tokens.len().min(at + 2)).filter(|&name| name != b"class"));
+                return head.after_parameters;
+            }
+            b"(" if before.is_some_and(is_name_of_function) => {
+                if head.after_parameters.is_some() {
+                    return head.after_parameters;
+                }
+                found.names.extend(before);
+                head.after_parameters = Some(self.after[at]);
+            }
+            b":" | b"->" => head.is_in_tail = head.after_parameters.is_some(),
+            b"=" | b"[" => {
+                found.names.extend(before.filter(|_| is_declarator));
+                head.is_in_value = text == b"=";
+            }
+            b"{" if head.after_parameters.is_some() => {
+                let is_initialiser = head.is_in_tail && matches!(self.text(self.after[at]), b"," | b"{");
+                found.is_function_with_body = !is_initialiser;
+                return (!is_initialiser).then_some(self.after[at]);
+            }
+            b"{" => match head.type_keyword.take().map(|keyword| self.text(keyword)) {
+                Some(b"enum") => found.names.extend(self.words(self.inside(at))),
+                Some(_) => found.members = self.split(self.inside(at), depth + 1),
+                None => found.names.extend(before),
+            },
+            _ => {}
+        }
+        None
+    }
+}
+
+fn is_name_of_function(word: &[u8]) -> bool {
+    !matches!(
+        word,
+        b"alignas" | b"decltype" | b"noexcept" | b"requires" | b"static_assert" | b"throw" | b"__attribute__"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::cpp::lines;
+
+    fn outline(declarations: &[Declaration<'_>]) -> String {
+        let describe = |declaration: &Declaration<'_>| {
+            let names = String::from_utf8(declaration.names.join(&b',')).unwrap();
+            match &declaration.members[..] {
+                _ if declaration.is_function_with_body => format!("{names}()"),
+                [] => names,
+                members => format!("{names}[{}]", outline(members)),
+            }
+        };
+        declarations.iter().map(describe).collect::<Vec<_>>().join(" ")
+    }
+
+    #[track_caller]
+    fn check(code: &str, expected: &str) {
+        assert_eq!(outline(&Code::of(&lines::split(code.as_bytes())).declarations()), expected);
+    }
+
+    #[test]
+    fn variables_are_named_past_their_types_and_values() {
+        check("map<int, pair<int, int>> a, b[3] = {1, 2}, c{4}, d(5); auto e = [](int x) { return x; };", "a,b,c,d e");
+    }
+
+    #[test]
+    fn a_class_has_members() {
+        check(
+            "template <class T = int> class A : B, C { public: A() : x{1}, y(2) {} int f() const; T x; } a;",
+            "A,a[A() f x]",
+        );
+    }
+
+    #[test]
+    fn an_operator_has_no_name() {
+        check("bool operator<(A a, A b) { return 1; } bool operator==(A, A) { return 1; } int f() {}", "() () f()");
+    }
+
+    #[test]
+    fn a_macros_call_ends_without_a_semicolon() {
+        check("DEFINE(x) signed main() noexcept(true) { }", "DEFINE main()");
+    }
+
+    #[test]
+    fn a_namespace_is_seen_through() {
+        check("namespace a::b { typedef long ll; using P = pair<ll, ll>; } using namespace a;", "ll P ");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases())]
+        #[test]
+        fn spans_stay_in_order_in_any_code(pieces in prop::collection::vec("[(){}\\[;,=<>:a]|class|operator|public|namespace|enum", 0..16)) {
+            let text = pieces.join(" ");
+            let code = Code::of(&lines::split(text.as_bytes()));
+            let mut reached = 0;
+            for Declaration { span, .. } in code.declarations() {
+                prop_assert!(reached <= span.start && span.start < span.end && span.end <= code.tokens.len());
+                reached = span.end;
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Which macros are sure to be defined at a line, whatever the judge's preprocessor makes of the conditions.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::lines::{Line, first_word};
+
+#[derive(Default)]
+pub struct Definitions {
+    /// The conditional branches around the current line, each with a number of its own.
+    branches: Vec<usize>,
+    branch_count: usize,
+    /// For each macro, the file that first defined it, and the innermost branch of each definition.
+    defined: HashMap<String, (PathBuf, Vec<Option<usize>>)>,
+}
+
+impl Definitions {
+    /// Whether it was defined in a branch that encloses this one.
+    pub fn is_sure(&self, name: &str) -> bool {
+        let encloses = |branch: &Option<usize>| branch.is_none_or(|branch| self.branches.contains(&branch));
+        self.defined.get(name).is_some_and(|(_, branches)| branches.iter().any(encloses))
+    }
+
+    pub fn first_file_to_define(&self, name: &str) -> Option<&Path> {
+        self.defined.get(name).map(|(file, _)| file.as_path())
+    }
+
+    pub fn define(&mut self, name: &str, file: &Path) {
+        let (_, branches) = self.defined.entry(name.to_owned()).or_insert((file.to_owned(), Vec::new()));
+        branches.push(self.branches.last().copied());
+    }
+
+    pub fn forget(&mut self, name: &str) {
+        self.defined.remove(name);
+    }
+
+    pub fn is_in_branch(&self) -> bool {
+        !self.branches.is_empty()
+    }
+
+    pub fn enter_branch(&mut self) {
+        self.branch_count += 1;
+        self.branches.push(self.branch_count);
+    }
+
+    pub fn leave_branch(&mut self) {
+        self.branches.pop();
+    }
+}
+
+/// `#ifndef X`, `#define X`, .., `#endif`, with no `#else`.
+pub struct Fallback<'l> {
+    pub name: &'l str,
+    pub line_count: usize,
+    /// Otherwise it may be for something that the compiler or a system header defines, as with `M_PI`.
+    pub looks_like_guard: bool,
+}
+
+impl<'l> Fallback<'l> {
+    /// `lines` are the rest of a file.
+    pub fn at_start_of(lines: &'l [Line<'_>]) -> Option<Self> {
+        let name = match lines[0].directive() {
+            ("ifndef", name) => name,
+            ("if", test) => {
+                test.strip_prefix('!')?.trim_start().strip_prefix("defined")?.trim_matches([' ', '\t', '(', ')'])
+            }
+            _ => return None,
+        };
+        let next = lines[1..].iter().find(|line| !line.is_blank() && line.pragma().is_none())?;
+        next.defines().filter(|&defined| defined == name)?;
+        let line_count = length_without_else(lines)?;
+        let is_flag = matches!(first_word(next.directive().1).1, "" | "1");
+        Some(Self { name, line_count, looks_like_guard: is_flag && lines[line_count..].iter().all(Line::is_blank) })
+    }
+}
+
+fn length_without_else(lines: &[Line<'_>]) -> Option<usize> {
+    let mut depth = 0;
+    for (index, line) in lines.iter().enumerate() {
+        match line.directive().0 {
+            "if" | "ifdef" | "ifndef" => depth += 1,
+            "endif" if depth == 1 => return Some(index + 1),
+            "endif" => depth -= 1,
+            name if depth == 1 && name.starts_with("el") => return None,
+            _ => {}
+        }
+    }
+    None
+}

@@ -1,0 +1,91 @@
+//! The net under the expander: the original and the result must preprocess to the same tokens.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::compile::{Compiler, SOURCE_NAME};
+use super::expand::Expansion;
+use super::lines;
+use super::source::Source;
+use crate::cache::{self, Key, Watched};
+use crate::diagnostic::{Place, Result};
+use crate::process;
+
+/// How many tokens of a difference are quoted.
+const QUOTED_TOKENS: usize = 6;
+
+#[derive(Serialize, Deserialize)]
+pub enum Equivalence {
+    Same,
+    Differs {
+        place: Option<Place>,
+        original: String,
+        expanded: String,
+    },
+    /// The compiler's words. If the expanded file is at fault too, compiling it will say so.
+    OriginalFails(String),
+}
+
+/// Under the judge's defines.
+pub fn compare(main: &Source, expansion: &Expansion, search: &[PathBuf], compiler: &Compiler) -> Result<Equivalence> {
+    let Expansion { original, output, provided, files_read, .. } = expansion;
+    // The text with the files' own layout has all that was read.
+    let key = Key::of((compiler, original, &output.text, &output.traced, search, files_read));
+    cache::record("equivalence", key, || {
+        let provided: Vec<PathBuf> = provided.values().cloned().collect();
+        let sides = [(original, search), (&output.text, &[][..])];
+        let done = process::in_parallel(&sides, |(text, search)| compiler.preprocess(text, search, &provided))?;
+        let equivalence = match (&done[0], &done[1]) {
+            (Ok(original), Ok(expanded)) => first_difference(main, original, expanded),
+            (Ok(_), Err(said)) => {
+                Equivalence::Differs { place: None, original: "no error".into(), expanded: said.clone() }
+            }
+            (Err(said), _) => Equivalence::OriginalFails(said.clone()),
+        };
+        Ok((equivalence, Watched::default()))
+    })
+}
+
+/// A token of the preprocessor's output, with the file and the line that the markers give it.
+struct Placed<'t> {
+    text: &'t [u8],
+    file: &'t [u8],
+    line: usize,
+}
+
+fn placed_tokens(preprocessed: &[u8]) -> Vec<Placed<'_>> {
+    let (mut placed, mut file, mut number) = (Vec::new(), &b""[..], 1);
+    for line in lines::split(preprocessed) {
+        // A marker is `# 12 "file"`.
+        if let Ok(marked) = line.directive().0.parse() {
+            (number, file) = (marked, line.code().nth(2).map_or(file, |name| name.text));
+            continue;
+        }
+        placed.extend(line.code().map(|token| Placed { text: token.text, file, line: number }));
+        number += lines::line_ends(&line.tokens);
+    }
+    placed
+}
+
+fn first_difference(main: &Source, original: &[u8], expanded: &[u8]) -> Equivalence {
+    let (original, expanded) = (placed_tokens(original), placed_tokens(expanded));
+    let shared = original.iter().zip(&expanded).take_while(|(ours, theirs)| ours.text == theirs.text).count();
+    if shared == original.len() && shared == expanded.len() {
+        return Equivalence::Same;
+    }
+    let quote = |tokens: &[Placed<'_>]| {
+        let words: Vec<_> = tokens.iter().skip(shared).take(QUOTED_TOKENS).map(|token| token.text).collect();
+        if words.is_empty() {
+            "nothing more".into()
+        } else {
+            format!("`{}`", String::from_utf8_lossy(&words.join(&b' ')))
+        }
+    };
+    let place = original.get(shared).or(original.last()).map(|token| {
+        let path = PathBuf::from(String::from_utf8_lossy(token.file).trim_matches('"'));
+        let is_main = path.file_name() == Some(Path::new(SOURCE_NAME).as_os_str());
+        if is_main { main.place(token.line.saturating_sub(1)) } else { Place::line(&path, token.line) }
+    });
+    Equivalence::Differs { place, original: quote(&original), expanded: quote(&expanded) }
+}

@@ -1,0 +1,87 @@
+//! The steps from a file as it was saved to the file that is submitted.
+
+use std::path::Path;
+
+use super::class_file::{self, Entry};
+use super::equivalence::{self, Equivalence};
+use super::expand::{Expansion, Guards, Settings, expand};
+use super::output::HeaderLayout;
+use super::source::Source;
+use super::{Expanded, Options, unused};
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::wording::{counted, grouped, listed};
+
+/// With an `entry`, the file is a class for the judge to call.
+pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Result<Expanded> {
+    let mut main = Source::read(file)?;
+    let cuts = main.cut_marked_blocks();
+    let (mut notes, mut warnings) = (Vec::new(), Vec::from_iter(cuts.warning));
+    if cuts.blocks > 0 {
+        notes.push(format!("left out {}", counted(cuts.blocks, "`CUT HERE` block")));
+    }
+    notes.extend(entry.and_then(|entry| class_file::remove_main(&mut main, entry)));
+
+    let Expansion { mut output, files_read, provided, warnings: doubts, .. } = expand_faithfully(&main, options)?;
+    warnings.extend(doubts);
+    if !provided.is_empty() {
+        notes.push(format!("left for the judge to provide: {}", listed(provided.keys())));
+    }
+    if let Some(entry) = entry {
+        warnings.extend(options.judge.unused_code.and_then(|rule| unused::check(&output.text, entry, rule)));
+        for name in class_file::macros_in_the_way(&output.text, entry) {
+            output.add_directive(&format!("undef {name}"));
+        }
+    }
+    Ok(Expanded {
+        too_large: too_large(&output.text, &main, options),
+        text: output.text,
+        traced: output.traced,
+        origins: output.origins,
+        provided_folders: provided.into_values().collect(),
+        files_read,
+        warnings,
+        notes,
+    })
+}
+
+fn settings(options: &Options) -> Settings<'_> {
+    let Options { search, judge, layout, .. } = options;
+    Settings { search, provided: judge.cpp_headers(), layout: *layout, guards: Guards::Trusted }
+}
+
+fn expand_faithfully(main: &Source, options: &Options) -> Result<Expansion> {
+    let mut shortest = expand(main, settings(options))?;
+    // Where the code asks whether a header exists, the result is meant to differ.
+    let is_comparable = shortest.files_read.len() > 1 && shortest.warnings.is_empty();
+    if options.skip_check || !is_comparable {
+        return Ok(shortest);
+    }
+    let compare = |expansion: &Expansion| equivalence::compare(main, expansion, &options.search, &options.compiler);
+    match compare(&shortest)? {
+        Equivalence::Same => Ok(shortest),
+        Equivalence::OriginalFails(said) => {
+            let doubt = fault!("the C++ does not preprocess as it is saved, so the result was not compared with it");
+            shortest.warnings.push(doubt.detail(&said));
+            Ok(shortest)
+        }
+        Equivalence::Differs { place, original, expanded } => {
+            let careful = expand(main, Settings { guards: Guards::Doubted, ..settings(options) });
+            careful.ok().filter(|careful| matches!(compare(careful), Ok(Equivalence::Same))).ok_or_else(|| {
+                fault!("with its headers expanded, the C++ would be another program")
+                    .at(place)
+                    .detail(&format!("the original has {original}\nthe result has {expanded}"))
+                    .help("write that code another way, or see the result with `--no-check`")
+            })
+        }
+    }
+}
+
+fn too_large(text: &[u8], main: &Source, options: &Options) -> Option<Diagnostic> {
+    let error = fault!("the C++ file is {}", options.judge.excess(text)?.0);
+    let minified = expand(main, Settings { layout: HeaderLayout::Minified, ..settings(options) }).ok();
+    let fitting = minified.map(|expansion| expansion.output.text).filter(|text| options.judge.excess(text).is_none());
+    Some(match fitting.filter(|_| options.layout == HeaderLayout::AsWritten) {
+        Some(text) => error.help(format!("`--minify libs` would fit, at {} bytes", grouped(text.len()))),
+        None => error.help("no flag makes it fit; include fewer of your own headers"),
+    })
+}

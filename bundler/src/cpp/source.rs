@@ -1,0 +1,98 @@
+//! One C++ file as it is read, and as parts are taken out of it.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::{files, text};
+
+static CUT_MARK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)^\s*//+\s*(?:(BEGIN)|END)\s+CUT\s+HERE\s*$").expect("a valid pattern"));
+
+pub struct Source {
+    pub path: PathBuf,
+    /// Each line ends in LF.
+    pub text: Vec<u8>,
+    /// The number that each line has in the file.
+    numbers: Vec<usize>,
+}
+
+pub struct Cuts {
+    pub blocks: usize,
+    pub warning: Option<Diagnostic>,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut text = text::with_plain_line_ends(&files::read_bytes(path)?);
+        if !text.ends_with(b"\n") {
+            text.push(b'\n');
+        }
+        // An empty line ends any continuation, which would otherwise swallow what follows the file.
+        if text.trim_ascii_end().ends_with(b"\\") {
+            text.push(b'\n');
+        }
+        Ok(Self { path: path.to_owned(), numbers: (1..=count_lines(&text)).collect(), text })
+    }
+
+    /// For the line that has `index` line ends before it.
+    pub fn number(&self, index: usize) -> usize {
+        self.numbers.get(index).or(self.numbers.last()).copied().unwrap_or(1)
+    }
+
+    pub fn place(&self, index: usize) -> Place {
+        Place::line(&self.path, self.number(index))
+    }
+
+    pub fn place_of_byte(&self, offset: usize) -> Place {
+        self.place(count_lines(&self.text[..offset]))
+    }
+
+    pub fn remove(&mut self, ranges: &[Range<usize>]) {
+        let mut is_kept = vec![true; self.text.len()];
+        for range in ranges {
+            is_kept[range.clone()].fill(false);
+        }
+        let (mut text, mut numbers, mut index) = (Vec::new(), Vec::new(), 0);
+        for (&byte, is_kept) in self.text.iter().zip(is_kept) {
+            if is_kept {
+                if text.last().is_none_or(|&last| last == b'\n') {
+                    numbers.push(self.numbers[index]);
+                }
+                text.push(byte);
+            }
+            index += usize::from(byte == b'\n');
+        }
+        if !text.ends_with(b"\n") {
+            text.push(b'\n');
+        }
+        (self.text, self.numbers) = (text, numbers);
+    }
+
+    /// Takes out what the arena's editor plugins do. Like them, this goes by lines and knows nothing of C++.
+    pub fn cut_marked_blocks(&mut self) -> Cuts {
+        let (mut blocks, mut start, mut offset) = (Vec::new(), None, 0);
+        for line in self.text.split_inclusive(|&byte| byte == b'\n') {
+            match CUT_MARK.captures(line).map(|mark| mark.get(1)) {
+                Some(Some(_begin)) => start = start.or(Some(offset)),
+                Some(None) => blocks.extend(start.take().map(|start| start..offset + line.len())),
+                None => {}
+            }
+            offset += line.len();
+        }
+        let warning = start.map(|start| {
+            fault!("this `BEGIN CUT HERE` has no `END CUT HERE`, so the rest of the file was left out")
+                .at(self.place_of_byte(start))
+        });
+        blocks.extend(start.map(|start| start..offset));
+        self.remove(&blocks);
+        Cuts { blocks: blocks.len(), warning }
+    }
+}
+
+fn count_lines(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text).count()
+}

@@ -1,0 +1,132 @@
+//! Splits C++ into tokens. Sources are bytes, as they are to the compiler, so a comment may be in any encoding.
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Kind {
+    Space,
+    LineEnd,
+    /// A backslash that continues the line.
+    Splice,
+    Comment,
+    Word,
+    Number,
+    /// A string or a character.
+    Literal,
+    Sign,
+}
+
+#[derive(Clone, Copy)]
+pub struct Token<'t> {
+    pub kind: Kind,
+    pub text: &'t [u8],
+    pub offset: usize,
+}
+
+impl Token<'_> {
+    pub fn is_code(&self) -> bool {
+        matches!(self.kind, Kind::Word | Kind::Number | Kind::Literal | Kind::Sign)
+    }
+
+    pub fn end(&self) -> usize {
+        self.offset + self.text.len()
+    }
+}
+
+/// Longest first.
+const OPERATORS: [&str; 28] = [
+    "<<=", ">>=", "...", "->*", "<=>", "::", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=",
+    "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##", ".*", "%:",
+];
+
+/// Every byte of `text` is in one of them.
+pub fn tokens(text: &[u8]) -> impl Iterator<Item = Token<'_>> {
+    let mut offset = 0;
+    std::iter::from_fn(move || {
+        let (kind, length) = first_token(&text[offset..])?;
+        offset += length;
+        Some(Token { kind, text: &text[offset - length..offset], offset: offset - length })
+    })
+}
+
+fn first_token(text: &[u8]) -> Option<(Kind, usize)> {
+    let run = |belongs: fn(u8) -> bool| text.iter().take_while(|&&byte| belongs(byte)).count();
+    if let Some(length) = splice(text) {
+        return Some((Kind::Splice, length));
+    }
+    Some(match *text {
+        [] => return None,
+        [b'\n', ..] => (Kind::LineEnd, 1),
+        [first, ..] if is_space(first) => (Kind::Space, run(is_space)),
+        [b'/', b'*', ..] => (Kind::Comment, memchr::memmem::find(&text[2..], b"*/").map_or(text.len(), |end| end + 4)),
+        [b'/', b'/', ..] => (Kind::Comment, until_line_end(text, None)),
+        [quote @ (b'"' | b'\''), ..] => (Kind::Literal, 1 + until_line_end(&text[1..], Some(quote))),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number(text)),
+        [first, ..] if is_word(first) => {
+            let (word, rest) = text.split_at(run(is_word));
+            let is_raw = matches!(word, b"R" | b"u8R" | b"uR" | b"UR" | b"LR");
+            match is_raw.then(|| raw_string(rest)).flatten() {
+                Some(length) => (Kind::Literal, word.len() + length),
+                None => (Kind::Word, word.len()),
+            }
+        }
+        _ => (Kind::Sign, OPERATORS.iter().find(|sign| text.starts_with(sign.as_bytes())).map_or(1, |sign| sign.len())),
+    })
+}
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\x0b' | b'\x0c')
+}
+
+pub fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii()
+}
+
+/// Compilers allow spaces after the backslash.
+fn splice(text: &[u8]) -> Option<usize> {
+    let spaces = text.strip_prefix(b"\\")?.iter().take_while(|&&byte| is_space(byte)).count();
+    (text.get(1 + spaces) == Some(&b'\n')).then_some(spaces + 2)
+}
+
+/// It takes its digit separators along, and the sign of its exponent.
+fn number(text: &[u8]) -> usize {
+    let goes_on = |&end: &usize| match text[end] {
+        b'+' | b'-' => matches!(text[end - 1], b'e' | b'E' | b'p' | b'P'),
+        b'\'' => text.get(end + 1).copied().is_some_and(is_word),
+        byte => is_word(byte) || byte == b'.',
+    };
+    1 + (1..text.len()).take_while(goes_on).count()
+}
+
+/// Up to the end of the line, or through a closing `quote`.
+fn until_line_end(text: &[u8], quote: Option<u8>) -> usize {
+    let mut end = 0;
+    while let Some(&next) = text.get(end).filter(|&&next| next != b'\n') {
+        let is_escape = next == b'\\' && quote.is_some();
+        end += splice(&text[end..]).unwrap_or(1 + usize::from(is_escape));
+        if Some(next) == quote {
+            break;
+        }
+    }
+    end.min(text.len())
+}
+
+/// The length of `"tag(..)tag"`.
+fn raw_string(text: &[u8]) -> Option<usize> {
+    let open = text.strip_prefix(b"\"")?.iter().take(17).position(|&byte| byte == b'(')? + 1;
+    let close = [b")", &text[1..open], b"\""].concat();
+    Some(memchr::memmem::find(&text[open..], &close).map_or(text.len(), |end| open + end + close.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases())]
+        #[test]
+        fn any_bytes_are_split_without_loss(text in prop::collection::vec(prop::sample::select(&b"R\"()\\\n/*'1e+. a\xff"[..]), 0..30)) {
+            prop_assert_eq!(tokens(&text).flat_map(|token| token.text).copied().collect::<Vec<_>>(), text);
+        }
+    }
+}

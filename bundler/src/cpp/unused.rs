@@ -1,0 +1,155 @@
+//! Estimates how much of a class file is unused. Like the arena's own check, it goes by names and keeps all operators.
+
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::class_file::Entry;
+use super::declarations::{Code, Declaration};
+use super::lines::{self, Line};
+use super::tokens::{Kind, Token};
+use crate::diagnostic::{Diagnostic, fault};
+use crate::judge::UnusedCode;
+use crate::wording::{grouped, listed};
+
+const MOST_NAMED: usize = 5;
+
+/// A macro or a declaration. Each member of a class is a piece of its own.
+struct Piece<'t> {
+    /// With none, it is in use if its class is.
+    names: Vec<&'t [u8]>,
+    tokens: Vec<Token<'t>>,
+    class: Option<usize>,
+    members: Vec<usize>,
+}
+
+/// The warning for a text that breaks the `rule`.
+pub fn check(text: &[u8], entry: Entry<'_>, rule: UnusedCode) -> Option<Diagnostic> {
+    let lines = lines::split(text);
+    let pieces = pieces(&lines);
+    let class =
+        pieces.iter().find(|piece| piece.names.contains(&entry.class.as_bytes()) && !piece.members.is_empty())?;
+    let mut roots = vec![entry.class.as_bytes()];
+    match entry.method {
+        Some(method) => roots.push(method.as_bytes()),
+        None => roots.extend(class.members.iter().flat_map(|&member| &pieces[member].names)),
+    }
+    let is_used = find_used(&pieces, roots);
+    let size = |piece: &Piece<'_>| piece.tokens.iter().map(|token| token.text.len()).sum::<usize>();
+    let mut unused: Vec<_> =
+        pieces.iter().zip(&is_used).filter(|(_, is_used)| !**is_used).map(|(piece, _)| piece).collect();
+    let (wasted, total) = (unused.iter().copied().map(size).sum::<usize>(), pieces.iter().map(size).sum::<usize>());
+    if wasted <= rule.characters || wasted * 100 <= total.saturating_mul(rule.percent) {
+        return None;
+    }
+    unused.retain(|piece| piece.class.is_none_or(|class| is_used[class]));
+    unused.sort_by_key(|piece| Reverse(size(piece) + piece.members.iter().map(|&id| size(&pieces[id])).sum::<usize>()));
+    let names = unused.iter().filter_map(|piece| piece.names.first()).map(|name| format!("`{}`", name.escape_ascii()));
+    Some(
+        fault!("about {} characters of the C++, or {}%, look unused", grouped(wasted), wasted * 100 / total)
+            .note(format!("unused code may not be over both {} characters and {}%", rule.characters, rule.percent))
+            .help(format!("take out the largest: {}", listed(names.take(MOST_NAMED)))),
+    )
+}
+
+fn pieces<'t>(lines: &[Line<'t>]) -> Vec<Piece<'t>> {
+    let mut pieces = Vec::new();
+    for line in lines.iter().filter(|line| line.is_directive()) {
+        let tokens: Vec<_> = line.code().copied().collect();
+        let name = tokens.get(2).filter(|_| line.defines().is_some()).map(|name| name.text);
+        pieces.push(Piece { names: Vec::from_iter(name), tokens, class: None, members: Vec::new() });
+    }
+    let macros: FxHashSet<_> = pieces.iter().flat_map(|piece| piece.names.clone()).collect();
+    let (code, directive_count) = (Code::of(lines), pieces.len());
+    for declaration in code.declarations() {
+        add(&code, declaration, None, &mut pieces);
+    }
+    // There is no telling what the call of a macro declares.
+    for piece in &mut pieces[directive_count..] {
+        if piece.names.iter().any(|name| macros.contains(name)) {
+            piece.names.clear();
+        }
+    }
+    pieces
+}
+
+fn add<'t>(code: &Code<'t>, declaration: Declaration<'t>, class: Option<usize>, pieces: &mut Vec<Piece<'t>>) {
+    let (Declaration { names, mut span, members, .. }, id) = (declaration, pieces.len());
+    pieces.push(Piece { names, tokens: Vec::new(), class, members: Vec::new() });
+    for member in members {
+        let next = pieces.len();
+        pieces[id].members.push(next);
+        pieces[id].tokens.extend(&code.tokens[span.start..member.span.start]);
+        span.start = member.span.end;
+        add(code, member, Some(id), pieces);
+    }
+    pieces[id].tokens.extend(code.tokens.get(span).unwrap_or_default());
+}
+
+fn find_used<'t>(pieces: &[Piece<'t>], roots: Vec<&'t [u8]>) -> Vec<bool> {
+    let mut by_name: FxHashMap<&[u8], Vec<usize>> = FxHashMap::default();
+    for (id, piece) in pieces.iter().enumerate() {
+        for name in &piece.names {
+            by_name.entry(name).or_default().push(id);
+        }
+    }
+    let (mut is_used, mut mentioned) = (vec![false; pieces.len()], FxHashSet::from_iter(roots));
+    let mut to_look_at = Vec::from_iter(0..pieces.len());
+    while let Some(id) = to_look_at.pop() {
+        let Piece { names, tokens, class, members } = &pieces[id];
+        let is_named = names.is_empty() || names.iter().any(|name| mentioned.contains(name));
+        if is_used[id] || !is_named || class.is_some_and(|class| !is_used[class]) {
+            continue;
+        }
+        is_used[id] = true;
+        to_look_at.extend(members);
+        for word in tokens.iter().filter(|token| token.kind == Kind::Word) {
+            if mentioned.insert(word.text) {
+                to_look_at.extend(by_name.get(word.text).into_iter().flatten());
+            }
+        }
+    }
+    is_used
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The names in the warning, under a rule that allows nothing.
+    fn unused_in(code: &str) -> String {
+        let rule = UnusedCode { characters: 0, percent: 0 };
+        let warning = check(code.as_bytes(), Entry { class: "A", method: Some("f") }, rule);
+        let text = warning.map(|warning| warning.as_warning()).unwrap_or_default();
+        text.split('`').skip(1).step_by(2).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn what_the_method_reaches_through_a_macro_is_used() {
+        assert_eq!(unused_in("int g() { return 1; }\n#define G g()\nstruct A { int f() { return G; } };"), "");
+    }
+
+    #[test]
+    fn what_only_unused_code_names_is_unused() {
+        assert_eq!(unused_in("int g() { return 1; }\n#define G g()\nstruct A { int f() { return 1; } };"), "g G");
+    }
+
+    #[test]
+    fn a_method_of_a_class_in_use_may_be_unused() {
+        assert_eq!(unused_in("struct B { int g() {} int h() {} }; struct A { int f() { return B().g(); } };"), "h");
+    }
+
+    #[test]
+    fn an_operator_is_always_used() {
+        assert_eq!(unused_in("struct B {}; B operator+(B, B) {} struct A { int f() {} };"), "");
+    }
+
+    #[test]
+    fn both_limits_have_to_be_passed() {
+        let code = b"int spare(int argument) { return argument; } struct A { int f() {} };";
+        let is_warned = |characters, percent| {
+            check(code, Entry { class: "A", method: Some("f") }, UnusedCode { characters, percent }).is_some()
+        };
+        assert_eq!([is_warned(10, 30), is_warned(300, 30), is_warned(10, 90)], [true, false, false]);
+    }
+}

@@ -1,0 +1,156 @@
+//! One submission, reference or helper, to something that can be run.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use heck::ToSnakeCase;
+
+use super::driver;
+use crate::cpp::{self, Compiler, Entry, Expanded, Stage};
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::judge::Judge;
+use crate::origins::Origins;
+use crate::problem::signature::Signature;
+use crate::project::Project;
+use crate::rust::{self, Bundle, LoneRustc, Mode, Shaking};
+use crate::toolchain::Edition;
+use crate::{files, paths, process};
+
+#[derive(Default)]
+pub struct Executable {
+    /// The program, after its interpreter if it has one.
+    pub words: Vec<OsString>,
+    pub is_sanitized: bool,
+    /// Rust programs ask for a large stack by starting a thread, whose stack counts in full as address space.
+    pub reserves_stack: bool,
+    pub warnings: Vec<Diagnostic>,
+    pub files_read: Vec<PathBuf>,
+    /// What it calls its source, and where the lines of that came from.
+    source: Option<(&'static str, Origins)>,
+}
+
+impl Executable {
+    pub fn command(words: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        Self { words: words.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    fn compiled(program: PathBuf, source_name: &'static str, origins: Origins) -> Self {
+        Self { source: Some((source_name, origins)), ..Self::command([program]) }
+    }
+
+    /// Its standard error, with places in the user's own files.
+    pub fn trace(&self, stderr: &str) -> String {
+        self.source.as_ref().map_or_else(|| stderr.to_owned(), |(name, origins)| origins.trace(name, stderr))
+    }
+}
+
+/// Compiles a C++ file as the judge would: a class against a call made from its signature.
+pub fn compile_cpp(source: &Expanded, signature: Option<&Signature>, compiler: &Compiler) -> Result<Executable> {
+    let call = signature.map(driver::cpp_call);
+    let stage = call.as_deref().map_or(Stage::Program, |call| Stage::Driven { call, main: driver::CPP_MAIN });
+    let (program, warnings) = compiler.build(source, stage)?;
+    let executable = Executable::compiled(program, cpp::SOURCE_NAME, source.origins.clone());
+    Ok(Executable { warnings, files_read: source.files_read.clone(), ..executable })
+}
+
+pub fn entry_of(signature: &Signature) -> Entry<'_> {
+    Entry { class: &signature.class, method: Some(&signature.method) }
+}
+
+/// One file of Rust, with the compiler that is set up for it.
+pub struct RustText<'a> {
+    text: &'a str,
+    edition: Edition,
+    rustc: &'a LoneRustc,
+    origins: &'a Origins,
+}
+
+impl<'a> RustText<'a> {
+    pub fn of(bundle: &'a Bundle) -> Self {
+        Self { text: &bundle.text, edition: bundle.edition, rustc: &bundle.rustc, origins: &bundle.origins }
+    }
+
+    /// With a `call`, the program is a driver for the function at that path. `failure` is the error if it does not compile.
+    pub fn compile(&self, call: Option<(&Signature, &str)>, mode: Mode, failure: &str) -> Result<Executable> {
+        let (text, origins) = match call {
+            Some((signature, path)) => {
+                (driver::rust_program(self.text, signature, path, self.edition)?, self.origins.clone().one_line_down())
+            }
+            None => (self.text.to_owned(), self.origins.clone()),
+        };
+        let executable = Executable::compiled(self.rustc.build(&text, mode, failure)?, rust::SOURCE_NAME, origins);
+        Ok(Executable { reserves_stack: text.contains("stack_size"), ..executable })
+    }
+}
+
+/// The class that a reference solves, and its function if the metadata names one.
+pub type Solving<'a> = Option<(&'a Signature, Option<&'a str>)>;
+
+/// Builds the user's files that are not submitted, with the judge's flags all the same.
+pub struct HelperCompiler<'a> {
+    pub project: &'a Project,
+    pub judge: &'a Judge,
+    pub cpp: &'a (dyn Fn() -> Result<cpp::Options> + Sync),
+    /// Whether Rust is bundled without a proof.
+    pub skip_check: bool,
+}
+
+impl HelperCompiler<'_> {
+    pub fn compile(&self, path: &Path, solving: Solving<'_>) -> Result<Executable> {
+        let signature = solving.map(|(signature, _)| signature);
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("rs") => self.rust_file(path, solving),
+            Some("cpp" | "cc" | "cxx") => {
+                let options = (self.cpp)()?;
+                compile_cpp(&cpp::prepare(path, signature.map(entry_of), &options)?, signature, &options.compiler)
+            }
+            _ if signature.is_some() => Err(fault!(
+                "the reference of a class problem must be a .rs or .cpp file, and {} is not",
+                paths::shown(path)
+            )),
+            Some("py") => Ok(Executable::command([Path::new("python3"), path])),
+            _ => Ok(Executable::command([path])),
+        }
+    }
+
+    /// A file that is one of the package's targets can use its library and dependencies.
+    fn rust_file(&self, path: &Path, solving: Solving<'_>) -> Result<Executable> {
+        let (project, judge) = (self.project, self.judge.for_rust_helpers());
+        let call = solving.map(|(signature, named)| {
+            (signature, named.map_or_else(|| format!("r#{}", signature.method.to_snake_case()), str::to_owned))
+        });
+        let call = call.as_ref().map(|(signature, function)| (*signature, function.as_str()));
+        let failure = format!("{} does not compile", paths::shown(path));
+        let mut programs = project.package.targets.iter().filter(|target| target.is_bin() || target.is_example());
+        if let Some(target) = programs.find(|target| path_clean::clean(&target.src_path) == path) {
+            let shaking = if call.is_some() { Shaking::Off } else { Shaking::ByName };
+            let options =
+                rust::Options { judge, shaking, skip_check: self.skip_check, will_run: true, ..Default::default() };
+            let bundle = process::with_deep_stack(|| rust::bundle(project, target, &options))??;
+            let executable = RustText::of(&bundle).compile(call, Mode::Judge, &failure)?;
+            return Ok(Executable { files_read: bundle.files_read, ..executable });
+        }
+        let (text, edition) =
+            (files::read_text(path)?, project.package.edition.as_str().parse().unwrap_or(Edition::E2021));
+        let rustc = LoneRustc::new(&project.workspace.config.rustc, edition).with_flags_of(&judge);
+        let lone = RustText { text: &text, edition, rustc: &rustc, origins: &Origins::of_file(path, &text) };
+        lone.compile(call, Mode::Judge, &failure).map_err(|error| self.explain_lone_file(error, path, &text))
+    }
+
+    fn explain_lone_file(&self, error: Diagnostic, path: &Path, text: &str) -> Diagnostic {
+        let package = &self.project.package;
+        let libraries = package.targets.iter().filter(|target| target.is_lib()).map(|target| &target.name);
+        let dependencies =
+            package.dependencies.iter().map(|dependency| dependency.rename.as_ref().unwrap_or(&dependency.name));
+        let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let is_named = |name: &String| text.contains(&format!("{name}::")) && words.contains(&name.as_str());
+        let Some(name) = libraries.chain(dependencies).map(|name| name.replace('-', "_")).find(is_named) else {
+            return error;
+        };
+        let file = Path::new("examples").join(path.file_name().unwrap_or_default());
+        error.help(format!(
+            "a lone file cannot see `{name}`; move it to {} in the package, and give that path in the metadata",
+            file.display()
+        ))
+    }
+}

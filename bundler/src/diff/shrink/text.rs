@@ -1,0 +1,255 @@
+//! Shrinks a standard input by its lines, words and numbers. Only the validator knows its format.
+
+use super::counts::{self, Line, number, pick, with_word, word_for};
+use super::{Outcome, Test, halves};
+use crate::diagnostic::Result;
+use crate::problem::value::Value;
+
+/// A way of cutting is given up if so many of its first tries are illegal.
+const ILLEGAL_TRIES: usize = 4;
+/// It is put off after so many tries without a gain, until no other gains either. Then this grows.
+const FIRST_PATIENCE: usize = 16;
+
+struct Shrinker<'a, 't> {
+    test: &'a mut Test<'t>,
+    best: Vec<Line>,
+    steps: usize,
+    patience: usize,
+    has_put_off: bool,
+    is_out_of_time: bool,
+}
+
+/// Says whether the search ran to its end. The last input that failed the `test` is the smallest.
+pub fn text(text: &[u8], test: &mut Test<'_>) -> Result<bool> {
+    let lines = text.trim_ascii_end().split(|&byte| byte == b'\n');
+    let best = lines.map(|line| line.split(|&byte| byte == b' ').map(Into::into).collect()).collect();
+    let mut shrinker =
+        Shrinker { test, best, steps: 0, patience: FIRST_PATIENCE, has_put_off: false, is_out_of_time: false };
+    // After a gain, the coarser ways get another turn before the finer ones.
+    let ways = [Shrinker::cut_counted, Shrinker::keep_one_test, Shrinker::cut_uncounted, Shrinker::lower_numbers];
+    let mut next = 0;
+    while !shrinker.is_out_of_time {
+        let before = shrinker.steps;
+        match ways.get(next) {
+            Some(way) => way(&mut shrinker)?,
+            None if std::mem::take(&mut shrinker.has_put_off) => shrinker.patience *= 8,
+            None => return Ok(true),
+        }
+        next = if shrinker.steps > before || next == ways.len() { 0 } else { next + 1 };
+    }
+    Ok(false)
+}
+
+impl Shrinker<'_, '_> {
+    fn attempt(&mut self, lines: Vec<Line>) -> Result<Outcome> {
+        let mut text = Vec::new();
+        for line in &lines {
+            text.extend(line.join(&b' '));
+            text.push(b'\n');
+        }
+        let outcome = (self.test)(&vec![Value::Text(text)])?;
+        self.is_out_of_time |= outcome == Outcome::OutOfTime;
+        if outcome == Outcome::Fails {
+            self.best = lines;
+            self.steps += 1;
+        }
+        Ok(outcome)
+    }
+
+    /// Takes out ever shorter runs of `count` things. `keeping` makes the text with the things that it is given.
+    fn cut(&mut self, count: usize, keeping: impl Fn(&[usize]) -> Vec<Line>) -> Result<()> {
+        let (mut kept, mut tries_since_gain, mut was_ever_legal) = (Vec::from_iter(0..count), 0, false);
+        for size in halves(count).skip(1) {
+            let mut start = 0;
+            while start < kept.len() && size < kept.len() {
+                if self.is_out_of_time || (!was_ever_legal && tries_since_gain >= ILLEGAL_TRIES) {
+                    return Ok(());
+                }
+                if tries_since_gain >= self.patience {
+                    self.has_put_off = true;
+                    return Ok(());
+                }
+                let fewer = [&kept[..start], &kept[kept.len().min(start + size)..]].concat();
+                let outcome = self.attempt(keeping(&fewer))?;
+                was_ever_legal |= outcome != Outcome::Illegal;
+                if outcome == Outcome::Fails {
+                    (kept, tries_since_gain) = (fewer, 0);
+                } else {
+                    (start, tries_since_gain) = (start + size, tries_since_gain + 1);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn cut_counted(&mut self) -> Result<()> {
+        let (lines, before) = (self.best.clone(), self.steps);
+        for guess in counts::guesses(&lines) {
+            self.cut(guess.count(), |kept| guess.keeping(&lines, kept))?;
+            // The other guesses were about the longer text.
+            if self.steps > before {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// For tests whose lengths follow no rule that was guessed: each ends where the validator first takes it alone.
+    fn keep_one_test(&mut self) -> Result<()> {
+        let lines = self.best.clone();
+        if !matches!(&lines[0][..], [count] if number(count).is_some_and(|count| count > 1)) {
+            return Ok(());
+        }
+        let (one, mut start) = (Line::from([word_for(1)]), 1);
+        for end in 2..=lines.len() {
+            if end > self.patience * FIRST_PATIENCE {
+                self.has_put_off = true;
+                break;
+            }
+            match self.attempt([std::slice::from_ref(&one), &lines[start..end]].concat())? {
+                Outcome::Fails | Outcome::OutOfTime => break,
+                Outcome::Passes => start = end,
+                Outcome::Illegal => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn cut_uncounted(&mut self) -> Result<()> {
+        let lines = self.best.clone();
+        self.cut(lines.len(), |kept| pick(&lines, kept))?;
+        for index in self.lines_within_patience() {
+            let (lines, line) = (self.best.clone(), self.best[index].clone());
+            self.cut(line.len(), |kept| with_line(&lines, index, pick(&line, kept).into()))?;
+            if let [word] = &line[..]
+                && number(word).is_none()
+            {
+                self.cut(word.len(), |kept| with_line(&lines, index, [pick(word, kept).into()].into()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn lines_within_patience(&mut self) -> std::ops::Range<usize> {
+        self.has_put_off |= self.best.len() > self.patience;
+        0..self.best.len().min(self.patience)
+    }
+
+    fn lower_numbers(&mut self) -> Result<()> {
+        for index in self.lines_within_patience() {
+            self.has_put_off |= self.best[index].len() > self.patience;
+            for position in 0..self.best[index].len().min(self.patience) {
+                self.lower(index, position)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Towards 0, as near as it still fails.
+    fn lower(&mut self, index: usize, position: usize) -> Result<()> {
+        let word = self.best[index][position].clone();
+        // With leading zeros, it is a string of digits.
+        let Some(value) = number(&word).filter(|value| word_for(value) == word) else { return Ok(()) };
+        let (mut too_low, mut failing) = (-1, value.saturating_abs());
+        while too_low + 1 < failing && !self.is_out_of_time {
+            let size = if too_low < 1 { too_low + 1 } else { too_low + (failing - too_low) / 2 };
+            let line = with_word(&self.best[index], position, word_for(size * value.signum()));
+            match self.attempt(with_line(&self.best, index, line))? {
+                Outcome::Fails => failing = size,
+                _ => too_low = size,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn with_line(lines: &[Line], index: usize, line: Line) -> Vec<Line> {
+    [&lines[..index], &[line], &lines[index + 1..]].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Rows<'a> = std::slice::Iter<'a, Vec<i64>>;
+
+    /// The smallest text that `read` takes whole, and in which a 7 follows the first line.
+    fn smallest(input: &str, read: impl Fn(&mut Rows<'_>) -> Option<()>) -> String {
+        let mut smallest = input.to_owned();
+        let mut test = |input: &Vec<Value>| {
+            let Value::Text(bytes) = &input[0] else { unreachable!() };
+            let text = String::from_utf8(bytes.clone()).unwrap();
+            let rows: Vec<Vec<i64>> = text.lines().map(|line| line.split(' ').flat_map(str::parse).collect()).collect();
+            let mut rest = rows.iter();
+            if read(&mut rest).is_none() || rest.next().is_some() {
+                return Ok(Outcome::Illegal);
+            }
+            if !rows[1..].concat().contains(&7) {
+                return Ok(Outcome::Passes);
+            }
+            smallest = text;
+            Ok(Outcome::Fails)
+        };
+        assert!(text(input.as_bytes(), &mut test).unwrap());
+        smallest
+    }
+
+    fn row<'a>(rows: &mut Rows<'a>, width: i64) -> Option<&'a [i64]> {
+        rows.next().filter(|row| row.len() as i64 == width && width > 0).map(|row| &row[..])
+    }
+
+    fn counted(rows: &mut Rows<'_>, each: impl Fn(&mut Rows<'_>) -> Option<()>) -> Option<()> {
+        (0..row(rows, 1)?[0]).try_for_each(|_| each(rows))
+    }
+
+    fn array(rows: &mut Rows<'_>) -> Option<()> {
+        let length = row(rows, 1)?[0];
+        row(rows, length).map(drop)
+    }
+
+    fn pair(rows: &mut Rows<'_>) -> Option<()> {
+        row(rows, 2).map(drop)
+    }
+
+    #[test]
+    fn a_length_is_lowered_with_its_elements() {
+        assert_eq!(smallest("5\n3 9 7 1 8\n", array), "1\n7\n");
+    }
+
+    #[test]
+    fn tests_of_one_length_come_down_to_one() {
+        let input = format!("5001\n{0}3\n4 7 9\n{0}", "2\n5 6\n".repeat(2500));
+        assert_eq!(smallest(&input, |rows| counted(rows, array)), "1\n1\n7\n");
+    }
+
+    #[test]
+    fn tests_that_count_their_own_rows_come_down_to_one() {
+        let input = format!("4001\n{0}2\n1 2\n7 5\n{0}", "1\n5 6\n3\n1 2\n3 4\n5 6\n".repeat(1000));
+        assert_eq!(smallest(&input, |rows| counted(rows, |rows| counted(rows, pair))), "1\n1\n7 0\n");
+    }
+
+    #[test]
+    fn tests_of_any_other_shape_come_down_to_one() {
+        let test = |rows: &mut Rows<'_>| pair(rows).and_then(|()| counted(rows, pair));
+        let input = "3\n9 9\n1\n5 6\n9 9\n3\n1 2\n3 7\n5 6\n9 9\n2\n1 2\n3 4\n";
+        assert_eq!(smallest(input, |rows| counted(rows, test)), "1\n0 0\n1\n0 7\n");
+    }
+
+    #[test]
+    fn a_grid_loses_rows_and_columns() {
+        let grid = |rows: &mut Rows<'_>| {
+            let size = row(rows, 2)?;
+            (0..size[0]).try_for_each(|_| row(rows, size[1]).map(drop))
+        };
+        assert_eq!(smallest("3 4\n1 2 3 4\n5 6 7 8\n9 1 2 3\n", grid), "1 1\n7\n");
+    }
+
+    #[test]
+    fn a_square_loses_both_at_once() {
+        let square = |rows: &mut Rows<'_>| {
+            let size = row(rows, 1)?[0];
+            (0..size).try_for_each(|_| row(rows, size).map(drop))
+        };
+        assert_eq!(smallest("3\n1 2 3\n5 7 8\n9 1 2\n", square), "1\n7\n");
+    }
+}

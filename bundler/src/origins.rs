@@ -1,0 +1,93 @@
+//! From the places that a running program names in its one file, back to the files that the user wrote.
+
+use std::path::{Path, PathBuf};
+
+use regex::{Captures, Regex};
+
+use crate::diagnostic::Place;
+
+/// A line from 1, and a column from 0.
+pub type Position = (u32, u32);
+
+#[derive(Clone, Default)]
+pub struct Origins {
+    paths: Vec<PathBuf>,
+    /// In order: where a piece of the text starts, the index of its path, and its line there.
+    pieces: Vec<(Position, usize, usize)>,
+}
+
+impl Origins {
+    /// For a text that is all of one file.
+    pub fn of_file(path: &Path, text: &str) -> Self {
+        let mut origins = Self::default();
+        for line in 1..=text.lines().count() {
+            origins.add((line as u32, 0), path, line);
+        }
+        origins
+    }
+
+    pub fn add(&mut self, position: Position, path: &Path, line: usize) {
+        if self.paths.last().is_none_or(|last| last.as_os_str() != path.as_os_str()) {
+            self.paths.push(path.to_owned());
+        }
+        self.pieces.push((position, self.paths.len() - 1, line));
+    }
+
+    /// For the same text with one line put before it.
+    pub fn one_line_down(mut self) -> Self {
+        for ((line, _), ..) in &mut self.pieces {
+            *line += 1;
+        }
+        self
+    }
+
+    /// That of the next piece on the line, or else of the line's last.
+    fn place(&self, position: Position) -> Option<Place> {
+        let next = self.pieces.partition_point(|&(start, ..)| start < position);
+        let mut near = [Some(next), next.checked_sub(1)].into_iter().filter_map(|index| self.pieces.get(index?));
+        let &(_, path, line) = near.find(|((line, _), ..)| *line == position.0)?;
+        Some(Place::line(&self.paths[path], line))
+    }
+
+    /// Rewrites each `NAME:LINE` and `NAME:LINE:COLUMN`, where `name` is what the file was compiled as.
+    pub fn trace(&self, name: &str, said: &str) -> String {
+        if !said.contains(name) {
+            return said.to_owned();
+        }
+        // The C++ compiler puts the cache's folder before the name.
+        let pattern = format!(r"(^|[\s\[(])(?:\S*/scratch-\w+/)?{}:([0-9]+)(?::([0-9]+))?", regex::escape(name));
+        let traced = |found: &Captures<'_>| {
+            let number = |group: usize| found.get(group)?.as_str().parse::<u32>().ok();
+            let place = number(2).and_then(|line| self.place((line, number(3).unwrap_or(0).saturating_sub(1))));
+            place.map_or_else(|| found[0].to_owned(), |place| format!("{}{place}", &found[1]))
+        };
+        Regex::new(&pattern).expect("a valid pattern").replace_all(said, traced).into_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn traced(said: &str) -> String {
+        let mut origins = Origins::default();
+        origins.add((1, 0), "a.rs".as_ref(), 7);
+        origins.add((1, 20), "b.rs".as_ref(), 9);
+        origins.trace("main.rs", said)
+    }
+
+    #[test]
+    fn the_column_tells_apart_what_shares_a_line() {
+        assert_eq!(traced("at main.rs:1:1:\n[main.rs:1:21] x"), "at a.rs:7:\n[b.rs:9] x");
+    }
+
+    #[test]
+    fn a_line_that_the_user_did_not_write_stays() {
+        assert_eq!(traced("at main.rs:2:1"), "at main.rs:2:1");
+    }
+
+    #[test]
+    fn a_file_of_the_same_name_in_another_folder_stays() {
+        assert_eq!(traced("at src/main.rs:1:1"), "at src/main.rs:1:1");
+    }
+}

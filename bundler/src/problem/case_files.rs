@@ -1,0 +1,166 @@
+//! The files of saved cases: examples in the arena's syntax, or `NAME.in` and `NAME.out`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::cases::{Case, Prose, example_text, read_examples};
+use super::signature::Signature;
+use super::value::Value;
+use crate::diagnostic::{Place, Result, fault};
+use crate::{files, paths, text};
+
+pub struct CaseFiles<'a> {
+    used: Vec<CaseFile<'a>>,
+    /// What else is in the folder, but for hidden files.
+    pub unused: Vec<PathBuf>,
+}
+
+enum CaseFile<'a> {
+    Examples(PathBuf, &'a Signature),
+    Pair { input: PathBuf, output: Option<PathBuf> },
+}
+
+impl<'a> CaseFiles<'a> {
+    /// `path` is a file or a folder. One that does not exist holds no cases.
+    pub fn list(path: &Path, signature: Option<&'a Signature>) -> Result<Self> {
+        let mut entries = files::list(path);
+        entries.retain(|entry| !file_name(entry).starts_with('.'));
+        match signature {
+            Some(signature) => {
+                let is_examples =
+                    |entry: &PathBuf| entry.is_file() && file_name(entry).to_lowercase().ends_with(".txt");
+                let (mut used, unused): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_examples);
+                used.extend(path.is_file().then(|| path.to_owned()));
+                Ok(Self { used: used.into_iter().map(|file| CaseFile::Examples(file, signature)).collect(), unused })
+            }
+            None if path.is_file() => {
+                Err(fault!("{} is a file", paths::shown(path)).help("set `cases` to a folder of NAME.in and NAME.out"))
+            }
+            None => Self::of_pairs(entries),
+        }
+    }
+
+    fn of_pairs(entries: Vec<PathBuf>) -> Result<Self> {
+        let (mut inputs, mut outputs, mut unused) = (Vec::new(), BTreeMap::new(), Vec::new());
+        for entry in entries {
+            let (stem, extension) = stem_and_extension(&entry);
+            match extension.as_str() {
+                "in" if entry.is_file() => inputs.push((stem, entry)),
+                "out" | "ans" if entry.is_file() => {
+                    if let Some(other) = outputs.insert(stem, entry.clone()) {
+                        let (one, other) = (paths::shown(&entry), paths::shown(&other));
+                        return Err(fault!("{other} and {one} are answers to the same case").help("keep one of them"));
+                    }
+                }
+                _ => unused.push(entry),
+            }
+        }
+        let used =
+            inputs.into_iter().map(|(stem, input)| CaseFile::Pair { input, output: outputs.remove(&stem) }).collect();
+        // A `.txt` file may be anything, so it is only named.
+        let (notes, alone): (Vec<_>, Vec<_>) = outputs.into_values().partition(|output| is_from_notepad(output));
+        unused.extend(notes);
+        match alone.first() {
+            Some(alone) => {
+                Err(fault!("{} has no input", paths::shown(alone)).help("add the .in file of the same name"))
+            }
+            None => Ok(Self { used, unused }),
+        }
+    }
+
+    /// Each file is read when its turn comes.
+    pub fn cases(&self) -> impl Iterator<Item = Result<Case>> {
+        self.used.iter().flat_map(|file| match file.read() {
+            Ok(cases) => cases.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        })
+    }
+
+    /// Of those with this input, one with an answer if there is one.
+    pub fn find(&self, args: &[Value]) -> Result<Option<Case>> {
+        let mut found = None;
+        for case in self.cases() {
+            match case? {
+                case if case.args != args => {}
+                case if case.expected.is_some() => return Ok(Some(case)),
+                case => found = found.or(Some(case)),
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl CaseFile<'_> {
+    fn read(&self) -> Result<Vec<Case>> {
+        let (input, output) = match self {
+            Self::Examples(file, signature) => {
+                return read_examples(&files::read_text(file)?, file, signature, Prose::Suspect);
+            }
+            Self::Pair { input, output } => (input, output),
+        };
+        let (text, expected) = (files::read_text(input)?, output.as_deref().map(files::read_text).transpose()?);
+        // An empty pair is the placeholder of a new project.
+        if text.trim().is_empty() && expected.as_ref().is_none_or(|expected| expected.trim().is_empty()) {
+            return Ok(Vec::new());
+        }
+        let expected = expected.map(|expected| Value::Text(expected.into()));
+        Ok(vec![Case { args: vec![Value::Text(text.into())], expected, place: Place::line(input, 1) }])
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Notepad adds `.txt` to the name that it is given.
+fn is_from_notepad(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"))
+}
+
+/// The extension is in lower case.
+fn stem_and_extension(path: &Path) -> (String, String) {
+    let name = file_name(&if is_from_notepad(path) { path.with_extension("") } else { path.to_owned() });
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
+    (stem.to_owned(), extension.to_lowercase())
+}
+
+/// Adds a case to those at `path`, and returns the file that holds it.
+pub fn save(path: &Path, signature: Option<&Signature>, args: &[Value], expected: Option<&Value>) -> Result<PathBuf> {
+    match signature {
+        Some(signature) => save_example(path, signature, args, expected),
+        None => save_pair(path, args, expected),
+    }
+}
+
+fn save_pair(folder: &Path, args: &[Value], expected: Option<&Value>) -> Result<PathBuf> {
+    let taken: Vec<String> = files::list(folder).iter().map(|entry| stem_and_extension(entry).0).collect();
+    let stem = (1..).map(|number| format!("found-{number}")).find(|stem| !taken.contains(stem)).unwrap_or_default();
+    let input = folder.join(stem).with_extension("in");
+    for (file, content) in [(input.clone(), args.first()), (input.with_extension("out"), expected)] {
+        if let Some(Value::Text(bytes)) = content {
+            files::write_atomic(&file, bytes)?;
+        }
+    }
+    Ok(input)
+}
+
+/// In the encoding and with the line ends that the file has.
+fn save_example(path: &Path, signature: &Signature, args: &[Value], expected: Option<&Value>) -> Result<PathBuf> {
+    let is_file = path.is_file() || (!path.exists() && path.extension().is_some());
+    let file = if is_file { path.to_owned() } else { path.join("found.txt") };
+    let mut content = if file.exists() { files::read_bytes(&file)? } else { Vec::new() };
+    let before = files::to_text(&content, &paths::shown(&file))?;
+    let example = example_text(read_examples(&before, &file, signature, Prose::Suspect)?.len(), args, expected);
+    let gap = match before.chars().next_back() {
+        None => "",
+        Some('\n') => "\n",
+        Some(_) => "\n\n",
+    };
+    let line_end = if content.contains(&b'\r') { "\r\n" } else { "\n" };
+    let encoding = Encoding::for_bom(&content).map_or(UTF_8, |(encoding, _)| encoding);
+    content.extend(text::encode(&format!("{gap}{example}").replace('\n', line_end), encoding));
+    files::write_atomic(&file, content)?;
+    Ok(file)
+}

@@ -1,0 +1,197 @@
+//! When an answer counts as the expected one.
+
+use serde::Deserialize;
+
+use super::value::{self, Value};
+
+/// The tolerances that are suggested, tightest first.
+const USUAL_TOLERANCES: [f64; 4] = [1e-9, 1e-6, 1e-5, 1e-4];
+
+/// How a program's output is read.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reading {
+    /// White space does not count at the ends of lines and of the text.
+    #[default]
+    Lines,
+    Words,
+    WordsAnyCase,
+}
+
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    /// There is none for a class, whose answers are values.
+    pub reading: Option<Reading>,
+    pub tolerance: Option<f64>,
+}
+
+impl Comparison {
+    pub fn accepts(self, found: &Value, expected: &Value) -> bool {
+        self.first_difference(found, expected).is_none()
+    }
+
+    /// The index in `found` of the first line, element or character that differs.
+    pub fn first_difference(self, found: &Value, expected: &Value) -> Option<usize> {
+        let tolerance = self.tolerance.unwrap_or(0.0);
+        match (self.reading, found, expected) {
+            (Some(Reading::Lines), Value::Text(found), Value::Text(expected)) => self.by_lines(found, expected),
+            (Some(_), Value::Text(found), Value::Text(expected)) => self.by_words(found, expected),
+            _ if found.matches(expected, tolerance) => None,
+            (_, Value::Text(found), Value::Text(expected)) => {
+                Some(found.iter().zip(expected).take_while(|(a, b)| a == b).count())
+            }
+            (_, Value::List(found), Value::List(expected)) => {
+                Some(found.iter().zip(expected).take_while(|(a, b)| a.matches(b, tolerance)).count())
+            }
+            _ => Some(0),
+        }
+    }
+
+    fn by_lines(self, found: &[u8], expected: &[u8]) -> Option<usize> {
+        let (mut found, mut expected, mut index) = (lines(found), lines(expected), 0);
+        loop {
+            match (found.next(), expected.next()) {
+                (None, None) => return None,
+                (Some(ours), Some(theirs)) if self.lines_match(ours, theirs) => index += 1,
+                _ => return Some(index),
+            }
+        }
+    }
+
+    fn lines_match(self, found: &[u8], expected: &[u8]) -> bool {
+        let [ours, theirs] = [found, expected].map(|line| line.split(|&byte| byte == b' '));
+        found == expected
+            || (ours.clone().count() == theirs.clone().count() && ours.zip(theirs).all(|(a, b)| self.words_match(a, b)))
+    }
+
+    fn by_words(self, found: &[u8], expected: &[u8]) -> Option<usize> {
+        let (mut expected, mut last) = (words(expected), 0);
+        for (index, line) in lines(found).enumerate() {
+            if !words(line).all(|word| expected.next().is_some_and(|theirs| self.words_match(word, theirs))) {
+                return Some(index);
+            }
+            last = index;
+        }
+        expected.next().map(|_| last)
+    }
+
+    /// Two whole numbers have to be the same, whatever the tolerance.
+    fn words_match(self, found: &[u8], expected: &[u8]) -> bool {
+        if found == expected || (self.reading == Some(Reading::WordsAnyCase) && found.eq_ignore_ascii_case(expected)) {
+            return true;
+        }
+        let is_whole = |word: &[u8]| word.iter().all(|byte| byte.is_ascii_digit() || b"+-".contains(byte));
+        match (self.tolerance, number(found), number(expected)) {
+            (Some(tolerance), Some(ours), Some(theirs)) if !is_whole(found) || !is_whole(expected) => {
+                value::close(ours, theirs, tolerance)
+            }
+            _ => false,
+        }
+    }
+
+    /// For an answer that is not accepted: how it differs, and the gentlest keys of the metadata that would accept it.
+    pub fn suggest(self, found: &Value, expected: &Value) -> Option<String> {
+        let looser = [(Reading::Words, "spacing", "words"), (Reading::WordsAnyCase, "letter case", "words-any-case")];
+        let readings = [None].into_iter().chain(looser.into_iter().filter(|_| self.reading.is_some()).map(Some));
+        let tolerances = [None].into_iter().chain(USUAL_TOLERANCES.map(Some));
+        let choices = tolerances.flat_map(|tolerance| readings.clone().map(move |reading| (reading, tolerance)));
+        for (reading, tolerance) in choices {
+            let changed = Self {
+                reading: reading.map(|(reading, ..)| reading).or(self.reading),
+                tolerance: tolerance.or(self.tolerance),
+            };
+            if !changed.accepts(found, expected) {
+                continue;
+            }
+            let of_reading = reading.map(|(_, what, name)| (what, format!("`compare = \"{name}\"`")));
+            let of_tolerance = tolerance.map(|tolerance| ("the last digits", format!("`tolerance = {tolerance:e}`")));
+            let (whats, keys): (Vec<_>, Vec<_>) = of_reading.into_iter().chain(of_tolerance).unzip();
+            let (what, keys) = (whats.join(" and "), keys.join(" and "));
+            return (!what.is_empty())
+                .then(|| format!("they differ only in {what}; if the judge allows that, set {keys}"));
+        }
+        None
+    }
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.trim_ascii_end().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end)
+}
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+/// `inf` and `nan` are words.
+fn number(word: &[u8]) -> Option<f64> {
+    std::str::from_utf8(word).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LINES: Comparison = Comparison { reading: Some(Reading::Lines), tolerance: None };
+    const WORDS: Comparison = Comparison { reading: Some(Reading::Words), tolerance: None };
+    const ROUGHLY: Comparison = Comparison { tolerance: Some(1e-6), ..LINES };
+
+    fn difference(comparison: Comparison, found: &str, expected: &str) -> Option<usize> {
+        comparison.first_difference(&Value::Text(found.into()), &Value::Text(expected.into()))
+    }
+
+    fn suggestion(found: &str, expected: &str) -> Option<String> {
+        let whole = LINES.suggest(&Value::Text(found.into()), &Value::Text(expected.into()))?;
+        whole.split_once("set ").map(|(_, keys)| keys.to_owned())
+    }
+
+    #[test]
+    fn words_may_be_spaced_in_any_way() {
+        assert_eq!(difference(WORDS, "a\n\n b\tc", "a b\r\nc\n"), None);
+    }
+
+    #[test]
+    fn a_wrong_word_is_placed_on_its_own_line() {
+        assert_eq!(difference(WORDS, "a\nb\nx", "a b c"), Some(2));
+    }
+
+    #[test]
+    fn a_word_too_many_or_too_few_differs() {
+        assert_eq!([difference(WORDS, "a b", "a"), difference(WORDS, "a", "a b")], [Some(0); 2]);
+    }
+
+    #[test]
+    fn the_boundary_is_inside_the_tolerance() {
+        for (found, expected) in [("0.300001", "0.3"), ("0.099999", "0.1"), ("7.000007", "7"), ("0.000001", "0")] {
+            assert_eq!(difference(ROUGHLY, found, expected), None, "{found}");
+        }
+    }
+
+    #[test]
+    fn just_past_the_boundary_is_outside() {
+        assert_eq!(difference(ROUGHLY, "0.300001001", "0.3"), Some(0));
+    }
+
+    #[test]
+    fn words_that_could_be_read_as_numbers_stay_words() {
+        for (found, expected) in [("inf", "INF"), ("NaN", "nan"), ("Infinity", "inf"), ("1e999", "2e999")] {
+            assert_eq!(difference(ROUGHLY, found, expected), Some(0), "{found}");
+        }
+    }
+
+    #[test]
+    fn whole_numbers_get_no_tolerance() {
+        assert_eq!(difference(ROUGHLY, "1000000001", "1000000000"), Some(0));
+    }
+
+    #[test]
+    fn the_gentlest_key_is_suggested() {
+        assert_eq!(suggestion("1  2", "1 2").unwrap(), "`compare = \"words\"`");
+        assert_eq!(suggestion("Yes", "YES").unwrap(), "`compare = \"words-any-case\"`");
+        assert_eq!(suggestion("0.5000001", "0.5").unwrap(), "`tolerance = 1e-6`");
+    }
+
+    #[test]
+    fn nothing_is_suggested_for_another_answer() {
+        assert_eq!(suggestion("0.6", "0.5"), None);
+    }
+}

@@ -1,0 +1,130 @@
+//! What a program is run under, and what came of it, on any system.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// Output past this size stops the program.
+pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Confinement {
+    /// Wall-clock time. It starts again whenever a driver delivers answers.
+    pub time: Duration,
+    pub address_space: Option<u64>,
+    pub stack: Option<u64>,
+    pub file_size: Option<u64>,
+}
+
+impl Confinement {
+    pub fn in_time_only(time: Duration) -> Self {
+        Self { time, address_space: None, stack: None, file_size: None }
+    }
+}
+
+/// The most that this machine gives a program, where it sets a limit.
+#[derive(Default)]
+pub struct Ceilings {
+    pub address_space: Option<u64>,
+    pub stack: Option<u64>,
+}
+
+/// How a program gets its input and gives its answer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Channel {
+    /// Standard input and output.
+    Standard,
+    /// The two descriptors in `ARENA_DESCRIPTORS`. What the program prints is kept only if `keep_printing` is set.
+    Driver { keep_printing: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Exit(i32),
+    Killed(Death),
+    TimedOut,
+    Flooded,
+    /// It and the program that it talks to each waited for the other.
+    Deadlocked,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Death {
+    BadAccess,
+    Abort,
+    Arithmetic,
+    BadInstruction,
+    BusError,
+    FromOutside,
+    Other(i32),
+}
+
+impl fmt::Display for Death {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::BadAccess => "SIGSEGV (a bad memory access, or a stack overflow)",
+            Self::Abort => "SIGABRT",
+            Self::Arithmetic => "SIGFPE (a division by zero)",
+            Self::BadInstruction => "SIGILL",
+            Self::BusError => "SIGBUS",
+            Self::FromOutside => "SIGKILL",
+            Self::Other(number) => return write!(f, "signal {number}"),
+        })
+    }
+}
+
+pub struct Finished {
+    pub ending: Ending,
+    pub answer: Vec<u8>,
+    /// The start of a driver's standard output.
+    pub printed: Vec<u8>,
+    /// The end of standard error.
+    pub stderr: String,
+    pub elapsed: Duration,
+    pub processor_time: Duration,
+    /// Peak resident bytes.
+    pub peak_memory: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Speaker {
+    Solution,
+    Interactor,
+}
+
+pub struct Conversation {
+    pub solution: Finished,
+    pub interactor: Finished,
+    pub first_to_end: Speaker,
+    pub talk: Talk,
+}
+
+/// The first and the last lines of a conversation.
+#[derive(Clone, Default)]
+pub struct Talk {
+    pub first: Vec<(Speaker, String)>,
+    pub lines_between: usize,
+    pub last: VecDeque<(Speaker, String)>,
+}
+
+impl Talk {
+    const FIRST_LINES: usize = 8;
+    const LAST_LINES: usize = 16;
+    const LONGEST_LINE: usize = 1000;
+
+    pub(super) fn add(&mut self, speaker: Speaker, line: &[u8]) {
+        let line =
+            (speaker, String::from_utf8_lossy(line[..line.len().min(Self::LONGEST_LINE)].trim_ascii_end()).into());
+        if self.first.len() < Self::FIRST_LINES {
+            return self.first.push(line);
+        }
+        self.last.push_back(line);
+        if self.last.len() > Self::LAST_LINES {
+            self.last.pop_front();
+            self.lines_between += 1;
+        }
+    }
+}

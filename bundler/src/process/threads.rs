@@ -1,0 +1,47 @@
+//! Threads, with an error and not a panic where the machine has no room for one.
+
+use std::thread::{Builder, Scope, ScopedJoinHandle};
+
+use crate::diagnostic::{Result, fault};
+
+/// Room for the deepest recursion that the limits on nesting allow. Only the part that is used takes memory.
+const DEEP_STACK_BYTES: usize = 512 << 20;
+
+fn start<'s, R: Send + 's>(
+    thread: Builder,
+    scope: &'s Scope<'s, '_>,
+    work: impl FnOnce() -> R + Send + 's,
+) -> Result<ScopedJoinHandle<'s, R>> {
+    thread.spawn_scoped(scope, work).map_err(|error| {
+        fault!("cannot start a thread: {error}")
+            .help("raise this shell's limit on address space (`ulimit -v`) or on processes")
+    })
+}
+
+fn join<R>(thread: ScopedJoinHandle<'_, R>) -> R {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+pub fn with_deep_stack<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R> {
+    std::thread::scope(|scope| start(Builder::new().stack_size(DEEP_STACK_BYTES), scope, work).map(join))
+}
+
+/// Does `work` on another thread, while this one does `meanwhile`.
+pub fn alongside<R: Send>(
+    work: impl FnOnce() -> Result<R> + Send,
+    meanwhile: impl FnOnce() -> Result<()>,
+) -> Result<R> {
+    std::thread::scope(|scope| {
+        let running = start(Builder::new(), scope, work)?;
+        meanwhile().and(join(running))
+    })
+}
+
+/// Does `work` for each item at once, and gives the results in order.
+pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
+    let Some((first, rest)) = items.split_first() else { return Ok(Vec::new()) };
+    std::thread::scope(|scope| {
+        let others = rest.iter().map(|item| start(Builder::new(), scope, || work(item))).collect::<Result<Vec<_>>>()?;
+        std::iter::once(work(first)).chain(others.into_iter().map(join)).collect()
+    })
+}

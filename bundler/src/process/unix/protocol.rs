@@ -1,0 +1,81 @@
+//! What the tool and a launcher say to each other: JSON after its length, with any descriptors beside it.
+
+use std::ffi::OsString;
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use rustix::io::{FdFlags, retry_on_intr};
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::process::{Confinement, Ending};
+
+/// The three standard streams, and a driver's two.
+const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(5));
+
+#[derive(Serialize, Deserialize)]
+pub enum Order {
+    /// It is answered by the process's number or an error, and later by an [`Account`].
+    Start(Launch),
+    Stop,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Launch {
+    pub program: OsString,
+    pub arguments: Vec<OsString>,
+    pub variables: Vec<(OsString, OsString)>,
+    pub folder: Option<OsString>,
+    pub limits: Confinement,
+}
+
+pub type Started = Result<u32, String>;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Account {
+    pub ending: Ending,
+    pub elapsed: Duration,
+    pub processor_time: Duration,
+    pub peak_memory: u64,
+}
+
+pub fn send(mut socket: &UnixStream, message: &impl Serialize, descriptors: &[OwnedFd]) -> io::Result<()> {
+    let json = serde_json::to_vec(message)?;
+    let bytes = [&(json.len() as u32).to_le_bytes()[..], &json].concat();
+    let (borrowed, mut space) =
+        (Vec::from_iter(descriptors.iter().map(AsFd::as_fd)), [MaybeUninit::uninit(); DESCRIPTOR_SPACE]);
+    let mut beside = SendAncillaryBuffer::new(&mut space);
+    if !borrowed.is_empty() {
+        beside.push(SendAncillaryMessage::ScmRights(&borrowed));
+    }
+    let sent =
+        retry_on_intr(|| rustix::net::sendmsg(socket, &[IoSlice::new(&bytes)], &mut beside, SendFlags::empty()))?;
+    socket.write_all(&bytes[sent..])
+}
+
+pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
+    let (mut length, mut space) = ([0; 4], [MaybeUninit::uninit(); DESCRIPTOR_SPACE]);
+    let mut beside = RecvAncillaryBuffer::new(&mut space);
+    let received = retry_on_intr(|| {
+        rustix::net::recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut beside, RecvFlags::empty())
+    })?;
+    let mut descriptors = Vec::new();
+    for message in beside.drain() {
+        if let RecvAncillaryMessage::ScmRights(passed) = message {
+            descriptors.extend(passed);
+        }
+    }
+    for descriptor in &descriptors {
+        rustix::io::fcntl_setfd(descriptor, FdFlags::CLOEXEC)?;
+    }
+    socket.read_exact(&mut length[received.bytes..])?;
+    let mut json = vec![0; u32::from_le_bytes(length) as usize];
+    socket.read_exact(&mut json)?;
+    Ok((serde_json::from_slice(&json)?, descriptors))
+}

@@ -1,0 +1,138 @@
+//! Collects what programs write, and passes it on, without ever blocking on one of them.
+
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::{AsFd, OwnedFd};
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+
+use super::interrupts::interrupted;
+use super::running::Running;
+use crate::diagnostic::{Result, fault};
+use crate::process::MAX_OUTPUT_BYTES;
+
+const KEPT_CHATTER_BYTES: usize = 1 << 20;
+const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
+
+pub enum Keep {
+    All,
+    Start,
+    End,
+}
+
+pub struct Stream {
+    source: Option<PipeReader>,
+    keep: Keep,
+    pub bytes: Vec<u8>,
+    /// The input of the program that listens, if one does.
+    listener: Option<PipeWriter>,
+    passed_on: usize,
+}
+
+impl Stream {
+    pub fn new(keep: Keep) -> Self {
+        Self { source: None, keep, bytes: Vec::new(), listener: None, passed_on: 0 }
+    }
+
+    /// The end for a program to write to.
+    pub fn open(&mut self) -> io::Result<OwnedFd> {
+        let (reader, writer) = io::pipe()?;
+        self.source = Some(reader);
+        Ok(writer.into())
+    }
+
+    /// The end for another program to read the same from.
+    pub fn listen(&mut self) -> io::Result<OwnedFd> {
+        let (reader, writer) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&writer, true)?;
+        self.listener = Some(writer);
+        Ok(reader.into())
+    }
+
+    /// Ends the listener's input, once it has had all that there was.
+    pub fn hang_up_when_done(&mut self) {
+        if self.is_closed() && self.passed_on == self.bytes.len() {
+            self.listener = None;
+        }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.source.is_none()
+    }
+
+    pub fn is_flooded(&self) -> bool {
+        self.bytes.len() > MAX_OUTPUT_BYTES
+    }
+
+    fn read_ready(&mut self) {
+        let mut buffer = [0; 1 << 16];
+        let Some(length @ 1..) = self.source.as_mut().and_then(|pipe| pipe.read(&mut buffer).ok()) else {
+            self.source = None;
+            return;
+        };
+        self.bytes.extend_from_slice(&buffer[..length]);
+        match self.keep {
+            Keep::Start => self.bytes.truncate(KEPT_CHATTER_BYTES),
+            Keep::End if self.bytes.len() > 2 * KEPT_CHATTER_BYTES => drop(self.bytes.drain(..KEPT_CHATTER_BYTES)),
+            _ => {}
+        }
+    }
+
+    fn pass_on(&mut self) {
+        let Some(listener) = self.listener.as_mut().filter(|_| self.passed_on < self.bytes.len()) else { return };
+        match listener.write(&self.bytes[self.passed_on..]) {
+            Ok(length) => self.passed_on += length,
+            Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {}
+            // The listener has gone.
+            Err(_) => self.listener = None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Event {
+    Readable(usize),
+    Writable(usize),
+    Ended(usize),
+}
+
+/// Waits a moment for something to happen, and deals with it. Says whether anything did.
+pub fn step(streams: &mut [Stream], programs: &mut [&mut Running]) -> Result<bool> {
+    let events = wait(streams, programs);
+    if interrupted() {
+        return Err(fault!("interrupted"));
+    }
+    for &event in &events {
+        match event {
+            Event::Readable(index) => {
+                streams[index].read_ready();
+                streams[index].pass_on();
+            }
+            Event::Writable(index) => streams[index].pass_on(),
+            Event::Ended(index) => drop(programs[index].wait()?),
+        }
+    }
+    Ok(!events.is_empty())
+}
+
+fn wait(streams: &[Stream], programs: &[&mut Running]) -> Vec<Event> {
+    let mut awaited = Vec::new();
+    for (index, stream) in streams.iter().enumerate() {
+        let behind = stream.listener.iter().filter(|_| stream.passed_on < stream.bytes.len());
+        awaited.extend(stream.source.iter().map(|pipe| (Event::Readable(index), pipe.as_fd(), PollFlags::IN)));
+        awaited.extend(behind.map(|pipe| (Event::Writable(index), pipe.as_fd(), PollFlags::OUT)));
+    }
+    for (index, program) in programs.iter().enumerate() {
+        awaited.extend(program.news().map(|socket| (Event::Ended(index), socket, PollFlags::IN)));
+    }
+    let mut polled: Vec<_> =
+        awaited.iter().map(|&(_, descriptor, flags)| PollFd::from_borrowed_fd(descriptor, flags)).collect();
+    let patience = if programs.iter().all(|program| program.has_ended()) { Timespec::default() } else { POLL_INTERVAL };
+    // A signal ends the wait with nothing ready.
+    let _ = rustix::event::poll(&mut polled, Some(&patience));
+    awaited
+        .iter()
+        .zip(&polled)
+        .filter(|(_, entry)| !entry.revents().is_empty())
+        .map(|((event, ..), _)| *event)
+        .collect()
+}

@@ -1,0 +1,101 @@
+//! Interactive problems, and those with named files.
+
+use arena_tests::Project;
+
+/// It says the saved number, and wants twice that back.
+fn interactive(metadata: &str, body: &str) -> Project {
+    let project = Project::doubling(&format!("interactor = [\"sh\", \"talk.sh\"]\n{metadata}"), body);
+    let script = "n=$(cat $1); echo $n; read reply; echo $reply > $2; [ \"$reply\" = $((2 * n)) ] || { echo not twice >&2; exit 1; }; echo bye";
+    project.write("talk.sh", script);
+    project
+}
+
+const REPLY: &str = r#"printf("%ld\n", 2 * n); fflush(stdout);"#;
+
+#[test]
+fn a_solution_that_the_interactor_accepts_is_packed() {
+    interactive("", REPLY).arena("pack").ok().says("the interactor saw every answer").says("dist/p.cpp");
+}
+
+#[test]
+fn a_rejection_shows_the_talk_and_the_reason() {
+    let project = interactive("", &format!("n++; {REPLY}"));
+    project.arena("diff").exits(1).says("received  21\n             sent      44").says("not twice");
+}
+
+#[test]
+fn a_crash_that_follows_a_rejection_is_a_wrong_answer() {
+    let project = interactive("", &format!("n++; {REPLY} while (getchar() != EOF) {{}} abort();"));
+    assert_eq!(project.arena("diff --json").exits(1).json()["verdict"], "wrong-answer");
+}
+
+#[test]
+fn a_rejection_that_follows_a_crash_is_a_crash() {
+    assert_eq!(interactive("", "abort();").arena("diff --json").exits(1).json()["verdict"], "crash");
+}
+
+#[test]
+fn a_crash_after_the_interactor_is_content_still_fails() {
+    let project = interactive("", &format!("{REPLY} while (getchar() != EOF) {{}} abort();"));
+    assert_eq!(project.arena("diff --json").exits(1).json()["verdict"], "crash");
+}
+
+#[test]
+fn a_query_that_is_not_flushed_gets_a_hint() {
+    let project = interactive("", r#"printf("%ld\n", 2 * n); if (scanf("%ld", &n)) {}"#);
+    project.arena("diff").exits(1).says("Timeout").says("flush after each query");
+}
+
+#[test]
+fn a_solution_that_never_stops_talking_is_stopped() {
+    let project = interactive("time-limit = 60", r#"for (;;) printf("%9999ld", n);"#);
+    project.write("talk.sh", "echo 1; cat > /dev/null");
+    project.arena("diff").exits(1).says("printed over 64 MiB");
+}
+
+#[test]
+fn a_checker_judges_what_the_interactor_wrote() {
+    let project = interactive("checker = [\"sh\", \"-c\", \"cmp $2 $3\", \"check\"]", REPLY);
+    project.arena("diff").ok();
+    project.write("tests/cases/1.out", "43\n");
+    project.arena("diff").exits(1).says("checker");
+}
+
+#[test]
+fn an_interactor_that_breaks_is_not_the_solutions_fault() {
+    let project = interactive("", REPLY);
+    project.write("talk.sh", "exit 99");
+    project.write_program("a.cpp", "");
+    project.arena("diff").exits(2).says("the interactor exited with status 99");
+}
+
+const FILES: &str = "input-file = \"twice.in\"\noutput-file = \"twice.out\"";
+const BY_FILES: &str =
+    r#"if (fscanf(fopen("twice.in", "r"), "%ld", &n)) fprintf(fopen("twice.out", "w"), "%ld", 2 * n);"#;
+
+#[test]
+fn named_files_take_the_place_of_the_streams() {
+    Project::doubling(FILES, &format!("assert(n == 0); puts(\"debugging\"); {BY_FILES}")).arena("diff").ok();
+}
+
+#[test]
+fn an_answer_on_standard_output_is_then_no_answer() {
+    Project::doubling(FILES, "puts(\"42\");").arena("diff").exits(1).says("did not write twice.out");
+}
+
+#[test]
+fn a_reference_may_still_use_the_streams() {
+    let project = Project::doubling(&format!("{FILES}\nreference.path = \"slow.cpp\""), BY_FILES);
+    project.write_program("slow.cpp", r#"printf("%ld", n + n);"#);
+    project.arena("diff --case 4").ok().says("8    (by the reference)");
+}
+
+#[test]
+fn a_named_file_stays_in_the_programs_folder() {
+    Project::doubling("output-file = \"../notes.txt\"", "").arena("diff").exits(2).says("a file with no folder");
+}
+
+#[test]
+fn keys_of_another_kind_of_problem_are_refused() {
+    Project::class("compare = \"words\"", "int", "").arena("diff").exits(2).says("a class problem has no `compare`");
+}
