@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-use super::Expanded;
+use super::{Expanded, HeaderLayout};
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::{CppDialect, Judge};
@@ -151,10 +151,11 @@ impl Compiler {
             Stage::Program => ("", vec!["-o".into(), program]),
             Stage::Driven { call, main } => (call, vec![self.object(main)?.into(), "-o".into(), program]),
         };
-        let provided: Vec<_> = each_after("-idirafter", &source.provided_folders).collect();
+        let mut of_source: Vec<_> = each_after("-idirafter", &source.provided_folders).collect();
+        of_source.extend((source.layout == HeaderLayout::Minified).then(|| "-Wno-misleading-indentation".into()));
         let listing = vec!["-MD".into(), "-MP".into(), "-MF".into(), folder.join(HEADERS).into()];
         let run = |text: &[u8], arguments: Vec<OsString>| {
-            self.run(folder, &[text, call.as_bytes()].concat(), &[arguments, provided.clone()].concat())
+            self.run(folder, &[text, call.as_bytes()].concat(), &[arguments, of_source.clone()].concat())
         };
         let Ran { succeeded, mut said, .. } = run(&source.text, [of_stage, listing].concat())?;
         if !said.is_empty() {

@@ -43,6 +43,7 @@ pub struct Expanded {
     pub text: Vec<u8>,
     /// The same code with `#line` directives, so that a compiler names the original files.
     traced: Vec<u8>,
+    layout: HeaderLayout,
     pub origins: Origins,
     /// Where the headers that the judge provides are found here.
     provided_folders: Vec<PathBuf>,

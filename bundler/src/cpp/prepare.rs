@@ -36,6 +36,7 @@ pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Resu
         too_large: too_large(&output.text, &main, options),
         text: output.text,
         traced: output.traced,
+        layout: options.layout,
         origins: output.origins,
         provided_folders: provided.into_values().collect(),
         files_read,
