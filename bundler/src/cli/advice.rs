@@ -9,6 +9,8 @@ use crate::project::Project;
 use crate::wording::{counted, grouped, listed};
 
 const MOST_FILES_NAMED: usize = 20;
+const HOW_TO_FLUSH: &str =
+    "flush after each query, with `std::endl`, `fflush(stdout)` or `.flush()`; the interactor has to as well";
 
 pub fn on_unused_files(saved: &CaseFiles<'_>, project: &Project, problem: &Problem) -> Option<Diagnostic> {
     let helpers = [project.settings.helper_files(), project.settings.files_in_commands()].concat();
@@ -53,7 +55,7 @@ pub fn on_failure(trial: &Trial, problem: &Problem) -> Vec<String> {
     let is_waiting = trial.culprit().is_some_and(|run| run.time < problem.limits.time);
     match (trial.verdict(), &problem.kind) {
         (Verdict::Timeout, Kind::Interactive(_)) if is_waiting => {
-            vec!["flush after each query, with `std::endl`, `fflush(stdout)` or `.flush()`; the interactor has to as well".into()]
+            vec![HOW_TO_FLUSH.into()]
         }
         (Verdict::WrongAnswer, Kind::Class(_) | Kind::Program(_)) if problem.checker.is_none() => {
             let answers: Vec<_> = trial.runs.iter().filter_map(|run| run.behaviour.answer()).collect();

@@ -1,6 +1,6 @@
 //! `cargo arena cpp`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -51,11 +51,10 @@ pub fn run(args: &Args) -> Result<Status> {
         fault!("this problem has no C++ port").help("name a file, or set `cpp` in [package.metadata.arena]")
     })?;
     let options = args.cpp.options(args.minify, args.no_check).for_judge(project.as_ref(), &judge)?;
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let guessed = if problem.is_none() && judge.takes_class() { guess_class(file, &judge)? } else { None };
     let entry = match &problem {
         Some(problem) => problem.signature().map(diff::entry_of),
-        // The arena's plugins name a file after its class.
-        None => judge.takes_class().then_some(Entry { class: &stem, method: None }),
+        None => guessed.as_deref().map(|class| Entry { class, method: None }),
     };
     let (source, compiler) = (cpp::prepare(file, entry, &options)?, &options.compiler);
     remark_on(&source);
@@ -73,6 +72,16 @@ pub fn run(args: &Args) -> Result<Status> {
     ));
     let files_read = [project.map(|project| project.files_read()).unwrap_or_default(), source.files_read].concat();
     args.output.deliver(&source.text, &files_read, source.too_large.as_ref())
+}
+
+fn guess_class(file: &Path, judge: &Judge) -> Result<Option<String>> {
+    let class = cpp::class_named_like(file)?;
+    if class.is_none() {
+        terminal::warn([&fault!("{} takes a class, and {} is not named after one", judge.name, paths::shown(file))
+            .note("so it keeps any `main`, and is not held to the judge's rules for a class")
+            .help("name the file after its class, or describe the problem with `cargo arena new`")]);
+    }
+    Ok(class)
 }
 
 pub fn remark_on(source: &Expanded) {

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::options::{CppFlags, ProjectFlags, RustFlags, TestFlags};
+use super::report::Occasion;
 use super::{Status, advice, bundle, cpp, progress, report, terminal};
-use crate::diagnostic::{Result, fault};
+use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::diff::{self, Builder, HelperCompiler, Input, Report, Submissions, Trial, Workload};
 use crate::judge::Judge;
 use crate::problem::case_files::{self, CaseFiles};
@@ -128,9 +129,13 @@ pub fn test(
     terminal::warn(&advice::on_unused_files(&saved, project, problem));
 
     let seed = if let Workload::Search { seed, .. } = workload { Some(seed) } else { None };
+    let occasion = if let Workload::One(_) = workload { Occasion::AskedFor } else { Occasion::Found };
     let progress = progress::Display::new(&workload);
-    let mut report = diff::diff(problem, &programs, &saved, workload, &progress)?;
+    let shortfalls = programs.limits_not_given();
+    let report = diff::diff(problem, &programs, &saved, workload, &progress);
     drop(progress);
+    let mut report = report.map_err(|error| shortfalls.iter().fold(error, Diagnostic::note))?;
+    report.notes.extend(shortfalls);
     report.notes.extend(report.failure().map(|trial| advice::on_failure(trial, problem)).unwrap_or_default());
     report.notes.extend(advice::on_inputs(problem).into_iter().filter(|_| seed.is_some()));
     if !judge.is_named() {
@@ -148,6 +153,7 @@ pub fn test(
     let context = report::Context {
         seed: seed.filter(|_| report.covered.len() > 1),
         replay: report.failure().map(|trial| replay_command(trial, project, problem)).transpose()?,
+        occasion,
         is_too_large: !too_large.is_empty(),
     };
     Ok(Tested { submissions, helper_sources: programs.files_read, report, context })

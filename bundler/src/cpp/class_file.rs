@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
@@ -9,6 +10,7 @@ use super::declarations::{Code, Declaration};
 use super::lines::{self, Line, first_word};
 use super::source::Source;
 use super::tokens::Kind;
+use crate::diagnostic::Result;
 use crate::wording::{Words, counted};
 
 /// What a call of a class may say, beside the names of the class and its method.
@@ -28,6 +30,19 @@ impl Entry<'_> {
     fn is_named(self, name: &str) -> bool {
         name == self.class || Some(name) == self.method
     }
+}
+
+/// The class that a file is named after, as in `Wheel.cpp`, `Wheel2.cpp` or `srm100_wheel.cpp`.
+pub fn class_named_like(file: &Path) -> Result<Option<String>> {
+    let plain = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase();
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let parts: Vec<String> = stem.split(|c: char| !c.is_alphanumeric()).chain([&*stem]).map(plain).collect();
+    let mut source = Source::read(file)?;
+    source.cut_marked_blocks();
+    let declarations = Code::of(&lines::split(&source.text)).declarations();
+    let classes = declarations.iter().filter(|declaration| !declaration.members.is_empty());
+    let mut names = classes.filter_map(|class| Some(String::from_utf8_lossy(class.names.first()?).into_owned()));
+    Ok(names.find(|name| parts.contains(&plain(name))))
 }
 
 /// Takes out `main`, and the functions that only it uses. Returns a note if there was one.

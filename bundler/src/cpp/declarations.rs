@@ -237,10 +237,12 @@ mod tests {
         check("namespace a::b { typedef long ll; using P = pair<ll, ll>; } using namespace a;", "ll P ");
     }
 
+    const PIECE: &str = r"[(){}\[;,=<>:a]|class|operator|public|namespace|enum";
+
     proptest! {
         #![proptest_config(crate::seeded_cases())]
         #[test]
-        fn spans_stay_in_order_in_any_code(pieces in prop::collection::vec("[(){}\\[;,=<>:a]|class|operator|public|namespace|enum", 0..16)) {
+        fn spans_stay_in_order_in_any_code(pieces in prop::collection::vec(PIECE, 0..16)) {
             let text = pieces.join(" ");
             let code = Code::of(&lines::split(text.as_bytes()));
             let mut reached = 0;

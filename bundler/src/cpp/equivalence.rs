@@ -23,14 +23,15 @@ pub enum Equivalence {
         original: String,
         expanded: String,
     },
-    /// The compiler's words. If the expanded file is at fault too, compiling it will say so.
+    /// With the compiler's words.
     OriginalFails(String),
+    /// Compiling the result will say why.
+    BothFail,
 }
 
 /// Under the judge's defines.
 pub fn compare(main: &Source, expansion: &Expansion, search: &[PathBuf], compiler: &Compiler) -> Result<Equivalence> {
     let Expansion { original, output, provided, files_read, .. } = expansion;
-    // The text with the files' own layout has all that was read.
     let key = Key::of((compiler, original, &output.text, &output.traced, search, files_read));
     cache::record("equivalence", key, || {
         let provided: Vec<PathBuf> = provided.values().cloned().collect();
@@ -41,7 +42,8 @@ pub fn compare(main: &Source, expansion: &Expansion, search: &[PathBuf], compile
             (Ok(_), Err(said)) => {
                 Equivalence::Differs { place: None, original: "no error".into(), expanded: said.clone() }
             }
-            (Err(said), _) => Equivalence::OriginalFails(said.clone()),
+            (Err(said), Ok(_)) => Equivalence::OriginalFails(said.clone()),
+            (Err(_), Err(_)) => Equivalence::BothFail,
         };
         Ok((equivalence, Watched::default()))
     })

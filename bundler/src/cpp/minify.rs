@@ -135,10 +135,12 @@ mod tests {
         assert_eq!(minified("assert(f(a) < b); g(a < b);"), "assert(f(a) < b);g(a<b);");
     }
 
+    const PIECE: &str = r#"[-+*/<>=&.:%(;]|a|R|1|0xe|\.5|"s"|'c'"#;
+
     proptest! {
         #![proptest_config(crate::seeded_cases())]
         #[test]
-        fn the_tokens_stay_the_same(pieces in prop::collection::vec("[-+*/<>=&.:%(;]|a|R|1|0xe|\\.5|\"s\"|'c'", 0..12)) {
+        fn the_tokens_stay_the_same(pieces in prop::collection::vec(PIECE, 0..12)) {
             let code = pieces.join(" ");
             let short = minified(&code);
             prop_assert_eq!(words(&short), words(&code));

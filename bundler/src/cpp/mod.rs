@@ -16,9 +16,9 @@ mod unused;
 
 use std::path::PathBuf;
 
-pub use class_file::Entry;
 #[cfg(test)]
 pub use class_file::WORDS_OF_THE_CALL;
+pub use class_file::{Entry, class_named_like};
 pub use compile::{Compiler, SOURCE_NAME, Stage};
 pub use output::HeaderLayout;
 pub use prepare::prepare;

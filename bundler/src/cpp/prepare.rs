@@ -59,7 +59,7 @@ fn expand_faithfully(main: &Source, options: &Options) -> Result<Expansion> {
     }
     let compare = |expansion: &Expansion| equivalence::compare(main, expansion, &options.search, &options.compiler);
     match compare(&shortest)? {
-        Equivalence::Same => Ok(shortest),
+        Equivalence::Same | Equivalence::BothFail => Ok(shortest),
         Equivalence::OriginalFails(said) => {
             let doubt = fault!("the C++ does not preprocess as it is saved, so the result was not compared with it");
             shortest.warnings.push(doubt.detail(&said));

@@ -122,10 +122,12 @@ mod tests {
 
     use super::*;
 
+    const BYTES: &[u8] = b"R\"()\\\n/*'1e+. a\xff";
+
     proptest! {
         #![proptest_config(crate::seeded_cases())]
         #[test]
-        fn any_bytes_are_split_without_loss(text in prop::collection::vec(prop::sample::select(&b"R\"()\\\n/*'1e+. a\xff"[..]), 0..30)) {
+        fn any_bytes_are_split_without_loss(text in prop::collection::vec(prop::sample::select(BYTES), 0..30)) {
             prop_assert_eq!(tokens(&text).flat_map(|token| token.text).copied().collect::<Vec<_>>(), text);
         }
     }

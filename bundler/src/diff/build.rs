@@ -8,7 +8,7 @@ use super::run::{Runner, Wiring};
 use crate::cpp::{Compiler, Expanded};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::problem::{Helper, Kind, Limits, NamedFiles, Problem, Reference};
-use crate::process::in_parallel;
+use crate::process::{self, in_parallel};
 use crate::rust::{Bundle, Mode};
 
 /// A brute force gets this many times the problem's time and memory.
@@ -39,6 +39,27 @@ impl Programs {
 
     pub fn helper(&self, role: Role) -> Option<&HelperCommand> {
         self.helpers(role).next()
+    }
+
+    /// A note on each limit of this machine's that is lower than the judge's, since a right program may fail under it.
+    pub fn limits_not_given(&self) -> Vec<String> {
+        let ceilings = process::ceilings();
+        let stack = self.sides.iter().map(|side| side.limits.stack_bytes).max();
+        // `None` is no limit at all.
+        let address_space = self.sides.iter().map(Runner::address_space).try_fold(0, |most, own| Some(own?.max(most)));
+        let limits =
+            [("stack", stack, ceilings.stack, 's'), ("address space", address_space, ceilings.address_space, 'v')];
+        let mut notes = Vec::new();
+        for (what, wanted, ceiling, flag) in limits {
+            if let Some(ceiling) = ceiling.filter(|&ceiling| wanted.is_none_or(|wanted| wanted > ceiling)) {
+                let (given, wanted) =
+                    (ceiling >> 20, wanted.map_or("unlimited".into(), |bytes| (bytes >> 20).to_string()));
+                notes.push(format!(
+                    "the {what} was {given} MB and not {wanted}, since that is the hard limit here (`ulimit -H{flag}`)"
+                ));
+            }
+        }
+        notes
     }
 }
 

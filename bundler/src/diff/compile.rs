@@ -70,7 +70,7 @@ impl<'a> RustText<'a> {
         Self { text: &bundle.text, edition: bundle.edition, rustc: &bundle.rustc, origins: &bundle.origins }
     }
 
-    /// With a `call`, the program is a driver for the function at that path. `failure` is the error if it does not compile.
+    /// With a `call`, the program is a driver for the function at that path. `failure` is the text of any error.
     pub fn compile(&self, call: Option<(&Signature, &str)>, mode: Mode, failure: &str) -> Result<Executable> {
         let (text, origins) = match call {
             Some((signature, path)) => {

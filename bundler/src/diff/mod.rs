@@ -26,10 +26,10 @@ pub use minimise::Reduction;
 pub use verdict::{Trial, Verdict};
 
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::paths;
 use crate::problem::Problem;
 use crate::problem::case_files::CaseFiles;
 use crate::problem::value::Value;
-use crate::{paths, process};
 use compare::Comparer;
 use helper::Role;
 use search::Search;
@@ -142,7 +142,7 @@ pub fn diff(
     let Search { mut comparer, covered, saved, .. } = search;
     let judges = [Role::Checker, Role::Interactor].into_iter().filter_map(|role| programs.helper(role));
     comparer.notes.extend(judges.filter_map(|helper| helper.note_on_points()));
-    comparer.notes.extend(limits_not_given(problem, programs));
+
     Ok(Report {
         shown,
         saved,
@@ -162,25 +162,4 @@ fn nothing_to_run(problem: &Problem) -> Diagnostic {
         None => "paste the statement's sample into NAME.in and NAME.out there, or name a `generator` in the metadata",
     };
     fault!("there is nothing to run: {} holds no cases", paths::shown(&problem.cases)).help(help)
-}
-
-/// Under a lower limit than the judge's, a right program may fail.
-fn limits_not_given(problem: &Problem, programs: &Programs) -> Vec<String> {
-    let ceilings = process::ceilings();
-    let address_space = programs.sides.iter().filter_map(|side| side.address_space()).max();
-    let limits = [
-        ("stack", Some(problem.limits.stack_bytes), ceilings.stack, 's'),
-        ("address space", address_space, ceilings.address_space, 'v'),
-    ];
-    let mut notes = Vec::new();
-    for (what, wanted, ceiling, flag) in limits {
-        if let Some((wanted, ceiling)) = wanted.zip(ceiling).filter(|(wanted, ceiling)| wanted > ceiling) {
-            notes.push(format!(
-                "the {what} was {} MB and not {}, which is over this machine's hard limit (`ulimit -H{flag}`)",
-                ceiling >> 20,
-                wanted >> 20
-            ));
-        }
-    }
-    notes
 }

@@ -198,7 +198,7 @@ impl Judge {
         self.cpp_headers.as_deref().unwrap_or_default()
     }
 
-    /// Whether every C++ file is a class for the judge to call.
+    /// Whether a C++ submission is a class for the judge to call.
     pub fn takes_class(&self) -> bool {
         self.takes_class.unwrap_or(false)
     }

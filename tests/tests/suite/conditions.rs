@@ -1,8 +1,6 @@
 //! A submission is built and run as its judge does it.
 
-use arena_tests::Project;
-
-const DOUBLE: &str = r#"printf("%ld", 2 * n);"#;
+use arena_tests::{DOUBLE, Project};
 
 fn with_rust(metadata: &str, main: &str) -> Project {
     let project = Project::doubling(metadata, DOUBLE);

@@ -56,7 +56,13 @@ fn a_program_keeps_its_main() {
 }
 
 #[test]
-fn any_file_for_the_arena_is_a_class() {
+fn a_file_for_the_arena_with_no_class_of_its_name_keeps_its_main() {
+    let project = Project::new(&format!("//- main.cpp\n{CLASS}\nint main() {{}}\n"));
+    project.arena("cpp main.cpp --judge arena").ok().says("is not named after one").says("int main()");
+}
+
+#[test]
+fn a_file_for_the_arena_that_is_named_after_a_class_is_a_class_file() {
     let project = Project::new(&format!("//- A.cpp\n{CLASS}\nint main() {{}}\n"));
     assert_eq!(project.arena("cpp A.cpp --judge arena").ok().stdout, format!("{CLASS}\n"));
 }

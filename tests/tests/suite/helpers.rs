@@ -1,9 +1,7 @@
 //! Checkers, validators and generators, and the conventions that they follow.
 
-use arena_tests::Project;
+use arena_tests::{DOUBLE, Project};
 use serde_json::json;
-
-const DOUBLE: &str = r#"printf("%ld", 2 * n);"#;
 
 fn checked_by(script: &str) -> Project {
     let project = Project::doubling("checker = [\"sh\", \"check.sh\"]", DOUBLE);

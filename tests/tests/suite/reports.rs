@@ -1,8 +1,6 @@
 //! What a contestant is shown, and which files count as cases.
 
-use arena_tests::Project;
-
-const DOUBLE: &str = r#"printf("%ld", 2 * n);"#;
+use arena_tests::{DOUBLE, Project};
 
 #[test]
 fn every_saved_case_gets_a_line() {

@@ -4,7 +4,7 @@ mod case;
 mod excerpts;
 mod json;
 
-use case::Occasion;
+pub use case::Occasion;
 pub use json::json;
 
 use super::Status;
@@ -16,6 +16,7 @@ use crate::wording::{counted, grouped};
 pub struct Context {
     pub seed: Option<u64>,
     pub replay: Option<String>,
+    pub occasion: Occasion,
     /// Whether the judge would turn a submission away.
     pub is_too_large: bool,
 }
@@ -34,8 +35,8 @@ impl Context {
 pub fn text(report: &Report, problem: &Problem, context: &Context) -> String {
     let seed = context.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
     let cases = counted(report.cases, "case");
-    let occasion = if report.saved.is_empty() && report.cases == 1 { Occasion::AskedFor } else { Occasion::Found };
-    let table = report.shown.as_ref().map(|(trial, _)| format!("\n{}\n", case::table(trial, problem, occasion)));
+    let table =
+        report.shown.as_ref().map(|(trial, _)| format!("\n{}\n", case::table(trial, problem, context.occasion)));
     let table = table.unwrap_or_default();
     let mut text = match report.shown.as_ref().filter(|(trial, _)| trial.fault.is_some()) {
         None => {
@@ -82,10 +83,11 @@ fn success(report: &Report, problem: &Problem, cases: &str) -> String {
 
 fn coverage(report: &Report, problem: &Problem) -> String {
     let mut text = String::new();
-    for kind in &report.covered {
+    for (index, kind) in report.covered.iter().enumerate() {
         text += format!("  {:<10} {:>10}  {}", kind.kind, grouped(kind.cases), kind.detail).trim_end();
         text.push('\n');
-        if kind.kind == "saved" {
+        // The saved cases come first.
+        if index == 0 {
             text += &saved_lines(report, problem, 4);
         }
     }

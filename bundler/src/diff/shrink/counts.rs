@@ -18,11 +18,19 @@ const MOST_OTHER_LINES: usize = 4;
 pub struct Counted {
     /// The line and the word of the number.
     at: (usize, usize),
-    count: usize,
-    /// The lines of each thing.
-    rows: Vec<Range<usize>>,
+    pub things: usize,
+    /// How much the number is over the count of things, as a tree's vertices are over its edges.
+    surplus: usize,
+    rows: Rows,
     /// The lines that have a word, or a character of their one word, for each thing.
     columns: Vec<usize>,
+}
+
+/// The lines that each thing has to itself.
+enum Rows {
+    None,
+    OneEach { first: usize },
+    Tests(Vec<Range<usize>>),
 }
 
 pub fn number(word: &[u8]) -> Option<i128> {
@@ -46,61 +54,65 @@ fn width(line: &[Word]) -> usize {
 pub fn guesses(lines: &[Line]) -> Vec<Counted> {
     let mut found = Vec::new();
     for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.len() <= WIDEST_HEADER) {
-        for position in 0..line.len() {
-            let Some(count) = count_at(line, position).filter(|&count| count > 1) else { continue };
-            let mut add = |rows, columns| found.push(Counted { at: (index, position), count, rows, columns });
-            if index >= HEADER_LINES {
-                if width(line) == 1 && count == lines.len() - index - 1 {
-                    add(single_rows(index + 1, count), Vec::new());
-                }
-                continue;
-            }
-            if (index, position) == (0, 0) {
-                for tests in ways_to_split(lines, count) {
-                    add(tests, Vec::new());
+        for (position, surplus) in (0..line.len()).flat_map(|position| [(position, 0), (position, 1)]) {
+            let things = count_at(line, position).and_then(|count| count.checked_sub(surplus));
+            let Some(things) = things.filter(|&things| things > 1) else { continue };
+            let at = (index, position);
+            let mut add = |rows, columns| found.push(Counted { at, things, surplus, rows, columns });
+            if (at, surplus) == ((0, 0), 0) {
+                for tests in ways_to_split(lines, things) {
+                    add(Rows::Tests(tests), Vec::new());
                 }
             }
-            let has_an_element_each = |&other: &usize| match &lines[other][..width(&lines[other])] {
-                [word] => word.len() == count,
-                words => words.len() == count,
-            };
-            let columns: Vec<usize> = (index + 1..lines.len()).filter(has_an_element_each).collect();
-            if columns.len() >= count {
-                add(single_rows(columns[0], count), columns[..count].to_vec());
-            }
-            // Another count may have the same value, and the other lines.
-            for ours in [columns.len(), 1].into_iter().take(columns.len()) {
-                add(Vec::new(), columns[..ours].to_vec());
-            }
-            let Some(last_start) = lines.len().checked_sub(count).filter(|&start| start > index) else { continue };
-            for start in (index + 1..last_start).take(MOST_OTHER_LINES).chain([last_start]) {
-                add(single_rows(start, count), Vec::new());
+            if index < HEADER_LINES {
+                for (rows, columns) in layouts_after(lines, index, things) {
+                    add(rows, columns);
+                }
+            } else if width(line) == 1 && things == lines.len() - index - 1 {
+                add(Rows::OneEach { first: index + 1 }, Vec::new());
             }
         }
     }
     found
 }
 
-fn single_rows(start: usize, count: usize) -> Vec<Range<usize>> {
-    (start..start + count).map(|row| row..row + 1).collect()
+/// The rows and columns that so many things may take up, below the line `header`.
+fn layouts_after(lines: &[Line], header: usize, things: usize) -> Vec<(Rows, Vec<usize>)> {
+    let has_an_element_each = |&other: &usize| match &lines[other][..width(&lines[other])] {
+        [word] => word.len() == things,
+        words => words.len() == things,
+    };
+    let (columns, mut layouts) = (Vec::from_iter((header + 1..lines.len()).filter(has_an_element_each)), Vec::new());
+    if let Some(square) = columns.get(..things) {
+        layouts.push((Rows::OneEach { first: square[0] }, square.to_vec()));
+    }
+    // Another count may have the same value, and the other lines.
+    for ours in [columns.len(), 1].into_iter().take(columns.len()) {
+        layouts.push((Rows::None, columns[..ours].to_vec()));
+    }
+    if let Some(latest) = lines.len().checked_sub(things).filter(|&first| first > header) {
+        let firsts = (header + 1..latest).take(MOST_OTHER_LINES).chain([latest]);
+        layouts.extend(firsts.map(|first| (Rows::OneEach { first }, Vec::new())));
+    }
+    layouts
 }
 
 /// Each way in which all the lines after the first are `count` tests. A test has a fixed number of lines, and as many
 /// more as up to two numbers of its first line say.
 fn ways_to_split(lines: &[Line], count: usize) -> Vec<Vec<Range<usize>>> {
-    let positions = || [None].into_iter().chain((0..WIDEST_HEADER).map(Some));
-    let pairs = positions().flat_map(|one| {
-        positions().filter(move |&other| other < one || one.is_none() && other.is_none()).map(move |other| [one, other])
-    });
+    let mut choices = vec![Vec::new()];
+    for one in 0..WIDEST_HEADER {
+        choices.push(vec![one]);
+        choices.extend((0..one).map(|other| vec![one, other]));
+    }
     let mut ways = Vec::new();
-    for sizes in pairs {
+    for sizes in choices {
         let fixed_sizes =
-            if sizes == [None; 2] { vec![(lines.len() - 1) / count] } else { Vec::from_iter(0..=MOST_OTHER_LINES) };
+            if sizes.is_empty() { vec![(lines.len() - 1) / count] } else { Vec::from_iter(0..=MOST_OTHER_LINES) };
         for fixed in fixed_sizes {
             let test_at = |start: usize| {
                 let header = lines.get(start)?;
-                let length =
-                    sizes.iter().flatten().try_fold(fixed, |sum, &at| sum.checked_add(count_at(header, at)?))?;
+                let length = sizes.iter().try_fold(fixed, |sum, &at| sum.checked_add(count_at(header, at)?))?;
                 Some(start..start.checked_add(length)?).filter(|test| !test.is_empty())
             };
             let tests: Vec<_> = std::iter::successors(test_at(1), |test| test_at(test.end)).collect();
@@ -113,24 +125,23 @@ fn ways_to_split(lines: &[Line], count: usize) -> Vec<Vec<Range<usize>>> {
 }
 
 impl Counted {
-    pub fn count(&self) -> usize {
-        self.count
-    }
-
     /// `kept` has the indices of the things that stay, in order.
     pub fn keeping(&self, lines: &[Line], kept: &[usize]) -> Vec<Line> {
         let mut lines = lines.to_vec();
-        lines[self.at.0] = with_word(&lines[self.at.0], self.at.1, word_for(kept.len()));
+        lines[self.at.0] = with_word(&lines[self.at.0], self.at.1, word_for(kept.len() + self.surplus));
         for &index in &self.columns {
             lines[index] = match &lines[index][..width(&lines[index])] {
                 [word] => [pick(word, kept).into()].into(),
                 words => pick(words, kept).into(),
             };
         }
-        if let (Some(first), Some(last)) = (self.rows.first(), self.rows.last()) {
-            let staying: Vec<Line> = kept.iter().flat_map(|&thing| lines[self.rows[thing].clone()].to_vec()).collect();
-            lines.splice(first.start..last.end, staying);
-        }
+        let lines_of = |thing: usize| match &self.rows {
+            Rows::None => 0..0,
+            Rows::OneEach { first } => first + thing..first + thing + 1,
+            Rows::Tests(tests) => tests[thing].clone(),
+        };
+        let staying: Vec<Line> = kept.iter().flat_map(|&thing| &lines[lines_of(thing)]).cloned().collect();
+        lines.splice(lines_of(0).start..lines_of(self.things - 1).end, staying);
         lines
     }
 }

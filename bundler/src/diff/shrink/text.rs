@@ -85,7 +85,7 @@ impl Shrinker<'_, '_> {
     fn cut_counted(&mut self) -> Result<()> {
         let (lines, before) = (self.best.clone(), self.steps);
         for guess in counts::guesses(&lines) {
-            self.cut(guess.count(), |kept| guess.keeping(&lines, kept))?;
+            self.cut(guess.things, |kept| guess.keeping(&lines, kept))?;
             // The other guesses were about the longer text.
             if self.steps > before {
                 break;
@@ -233,6 +233,15 @@ mod tests {
         let test = |rows: &mut Rows<'_>| pair(rows).and_then(|()| counted(rows, pair));
         let input = "3\n9 9\n1\n5 6\n9 9\n3\n1 2\n3 7\n5 6\n9 9\n2\n1 2\n3 4\n";
         assert_eq!(smallest(input, |rows| counted(rows, test)), "1\n0 0\n1\n0 7\n");
+    }
+
+    #[test]
+    fn a_tree_has_one_parent_fewer_than_its_count() {
+        let tree = |rows: &mut Rows<'_>| {
+            let vertices = row(rows, 1)?[0];
+            row(rows, vertices - 1)?.iter().zip(1..).all(|(parent, most)| (1..=most).contains(parent)).then_some(())
+        };
+        assert_eq!(smallest("12\n1 2 3 4 5 6 7 8 9 9 9\n", tree), "8\n1 1 1 1 1 1 7\n");
     }
 
     #[test]

@@ -1,191 +1,21 @@
-//! Reads `[package.metadata.arena]`, the only place where the tool learns about a problem.
+//! Checks the metadata, and makes a problem of it.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::Deserialize;
 use toml::Spanned;
 
-use super::features::Features;
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
-use crate::files;
-use crate::judge::{Judge, Profiles};
+use super::tables::{HelperEntry, ReferenceTable, Table};
+use super::{FIX, Settings};
+use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::paths;
-use crate::problem::comparison::{Comparison, Reading};
+use crate::problem::comparison::Comparison;
 use crate::problem::constraints::{Constraints, Declared};
-use crate::problem::signature::{MAX_PARAMS, Param, Signature, Type, is_identifier};
+use crate::problem::signature::{MAX_PARAMS, Param, Signature, is_identifier};
 use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Problem, Reference};
 
-const FIX: &str = "fix the arena metadata; `cargo arena new` writes a commented example";
-
-#[derive(Deserialize)]
-struct Section<T> {
-    metadata: Option<Metadata<T>>,
-}
-
-#[derive(Deserialize)]
-struct Metadata<T> {
-    arena: Option<T>,
-}
-
-#[derive(Deserialize)]
-struct Manifest {
-    package: Option<Section<Spanned<Table>>>,
-}
-
-#[derive(Deserialize)]
-struct RootManifest {
-    workspace: Option<Section<SharedTable>>,
-}
-
-/// What all the problems of a workspace can share.
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
-struct SharedTable {
-    features: Option<Vec<String>>,
-    default_features: Option<bool>,
-    judge: Option<String>,
-    judges: Profiles,
-    include: Vec<PathBuf>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
-struct Table {
-    name: Option<Spanned<String>>,
-    class: Option<Spanned<String>>,
-    method: Option<Spanned<String>>,
-    returns: Option<Type>,
-    params: Vec<Spanned<Declared>>,
-    function: Option<Spanned<String>>,
-    features: Option<Vec<String>>,
-    default_features: Option<bool>,
-    cpp: Option<Spanned<PathBuf>>,
-    cpp_standard: Option<u32>,
-    include: Vec<PathBuf>,
-    cases: Option<Spanned<PathBuf>>,
-    dist: Option<PathBuf>,
-    time_limit: Option<Spanned<f64>>,
-    memory_limit: Option<Spanned<f64>>,
-    stack_limit: Option<Spanned<f64>>,
-    tolerance: Option<Spanned<f64>>,
-    compare: Option<Spanned<Reading>>,
-    input_file: Option<Spanned<String>>,
-    output_file: Option<Spanned<String>>,
-    interactor: Option<Spanned<HelperEntry>>,
-    generator: Option<Spanned<HelperEntry>>,
-    generators: Vec<Spanned<HelperEntry>>,
-    validator: Option<Spanned<HelperEntry>>,
-    checker: Option<Spanned<HelperEntry>>,
-    reference: Option<ReferenceTable>,
-    unread: Vec<String>,
-    judge: Option<Spanned<String>>,
-    judges: Profiles,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected the path of a program, or a command as a list of words")]
-enum HelperEntry {
-    File(PathBuf),
-    Command(Vec<String>),
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ReferenceTable {
-    path: Spanned<PathBuf>,
-    function: Option<Spanned<String>>,
-    #[serde(default)]
-    params: BTreeMap<Spanned<String>, Declared>,
-    generator: Option<Spanned<HelperEntry>>,
-}
-
-/// A package's arena metadata, and what it inherits from its workspace.
-pub struct Settings {
-    manifest: PathBuf,
-    text: String,
-    /// Where the table is, if there is one.
-    span: Option<Range<usize>>,
-    table: Table,
-    shared: SharedTable,
-    root: PathBuf,
-}
-
 impl Settings {
-    pub fn read(manifest: &Path, root_manifest: &Path) -> Result<Self> {
-        let text = files::read_text(manifest)?;
-        let own: Manifest = files::parse_toml(manifest, &text).map_err(|error| error.help(FIX))?;
-        let table = own.package.and_then(|package| package.metadata?.arena);
-        let root: RootManifest = files::parse_toml(root_manifest, &files::read_text(root_manifest)?)?;
-        Ok(Self {
-            manifest: manifest.to_owned(),
-            text,
-            span: table.as_ref().map(Spanned::span),
-            table: table.map(Spanned::into_inner).unwrap_or_default(),
-            shared: root.workspace.and_then(|workspace| workspace.metadata?.arena).unwrap_or_default(),
-            root: root_manifest.with_file_name(""),
-        })
-    }
-
-    pub fn judge(&self, asked: Option<&str>) -> Result<Judge> {
-        let own = self.table.judge.as_ref().filter(|_| asked.is_none());
-        let Some(name) = asked.or(own.map(|name| name.as_ref().as_str())).or(self.shared.judge.as_deref()) else {
-            return Ok(Judge::default());
-        };
-        Judge::named(name, &[&self.shared.judges, &self.table.judges])
-            .map_err(|error| error.at(own.map(|n| self.place(n.span()))))
-    }
-
-    pub fn features(&self) -> Features {
-        let listed = self.table.features.as_ref().or(self.shared.features.as_ref());
-        let has_default = self.table.default_features.or(self.shared.default_features).unwrap_or(true);
-        Features { listed: listed.cloned().unwrap_or_default(), all: false, no_default: !has_default }
-    }
-
-    pub fn include_folders(&self) -> Vec<PathBuf> {
-        let shared = self.shared.include.iter().map(|folder| self.root.join(folder));
-        self.table.include.iter().map(|folder| self.path(folder)).chain(shared).collect()
-    }
-
-    pub fn cpp_standard(&self) -> Option<u32> {
-        self.table.cpp_standard
-    }
-
-    /// The arena-typed function, which a bundle keeps whether or not `main` calls it by that path.
-    pub fn function(&self) -> Option<&str> {
-        self.table.function.as_ref().map(|function| function.as_ref().as_str())
-    }
-
-    pub fn function_place(&self) -> Option<Place> {
-        self.table.function.as_ref().map(|function| self.place(function.span()))
-    }
-
-    fn helper_entries(&self) -> impl Iterator<Item = &HelperEntry> {
-        let Table { interactor, generator, generators, validator, checker, reference, .. } = &self.table;
-        let single =
-            [interactor, generator, validator, checker].into_iter().chain(reference.iter().map(|r| &r.generator));
-        single.flatten().chain(generators).map(Spanned::as_ref)
-    }
-
-    /// The reference, and the helpers that are named by their files.
-    pub fn helper_files(&self) -> Vec<PathBuf> {
-        let files = self
-            .helper_entries()
-            .filter_map(|entry| if let HelperEntry::File(path) = entry { Some(path) } else { None });
-        let reference = self.table.reference.iter().map(|reference| reference.path.as_ref());
-        files.chain(reference).map(|path| self.path(path)).collect()
-    }
-
-    /// Any word of a helper's command may be a file of the user's.
-    pub fn files_in_commands(&self) -> Vec<PathBuf> {
-        let commands = self
-            .helper_entries()
-            .filter_map(|entry| if let HelperEntry::Command(words) = entry { Some(words) } else { None });
-        commands.flatten().map(|word| self.path(word.as_ref())).collect()
-    }
-
     /// `binary` is the program that the command line chose, if any.
     pub fn problem(&self, package: &str, binary: Option<&str>) -> Result<Problem> {
         let Some(span) = self.span.clone() else {
@@ -371,10 +201,6 @@ impl Settings {
         }
     }
 
-    fn path(&self, relative: &Path) -> PathBuf {
-        path_clean::clean(self.manifest.with_file_name("").join(relative))
-    }
-
     fn existing(&self, relative: &Spanned<PathBuf>) -> Result<PathBuf> {
         let path = self.path(relative.as_ref());
         if path.exists() {
@@ -383,10 +209,6 @@ impl Settings {
         Err(fault!("{} does not exist", paths::shown(&path))
             .at(self.place(relative.span()))
             .help("paths in the metadata start from the folder of this Cargo.toml"))
-    }
-
-    fn place(&self, span: Range<usize>) -> Place {
-        Place { column: None, ..Place::offset(&self.manifest, &self.text, span.start) }
     }
 
     fn error(&self, span: Range<usize>, what: &str) -> Diagnostic {

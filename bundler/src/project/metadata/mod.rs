@@ -1,0 +1,110 @@
+//! Reads `[package.metadata.arena]`, the only place where the tool learns about a problem.
+
+mod problem;
+mod tables;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use toml::Spanned;
+
+use super::features::Features;
+use crate::diagnostic::{Place, Result};
+use crate::files;
+use crate::judge::Judge;
+use tables::{HelperEntry, Manifest, RootManifest, SharedTable, Table};
+
+const FIX: &str = "fix the arena metadata; `cargo arena new` writes a commented example";
+
+/// A package's arena metadata, and what it inherits from its workspace.
+pub struct Settings {
+    manifest: PathBuf,
+    text: String,
+    /// Where the table is, if there is one.
+    span: Option<Range<usize>>,
+    table: Table,
+    shared: SharedTable,
+    root: PathBuf,
+}
+
+impl Settings {
+    pub fn read(manifest: &Path, root_manifest: &Path) -> Result<Self> {
+        let text = files::read_text(manifest)?;
+        let own: Manifest = files::parse_toml(manifest, &text).map_err(|error| error.help(FIX))?;
+        let table = own.package.and_then(|package| package.metadata?.arena);
+        let root: RootManifest = files::parse_toml(root_manifest, &files::read_text(root_manifest)?)?;
+        Ok(Self {
+            manifest: manifest.to_owned(),
+            text,
+            span: table.as_ref().map(Spanned::span),
+            table: table.map(Spanned::into_inner).unwrap_or_default(),
+            shared: root.workspace.and_then(|workspace| workspace.metadata?.arena).unwrap_or_default(),
+            root: root_manifest.with_file_name(""),
+        })
+    }
+
+    pub fn judge(&self, asked: Option<&str>) -> Result<Judge> {
+        let own = self.table.judge.as_ref().filter(|_| asked.is_none());
+        let Some(name) = asked.or(own.map(|name| name.as_ref().as_str())).or(self.shared.judge.as_deref()) else {
+            return Ok(Judge::default());
+        };
+        Judge::named(name, &[&self.shared.judges, &self.table.judges])
+            .map_err(|error| error.at(own.map(|n| self.place(n.span()))))
+    }
+
+    pub fn features(&self) -> Features {
+        let listed = self.table.features.as_ref().or(self.shared.features.as_ref());
+        let has_default = self.table.default_features.or(self.shared.default_features).unwrap_or(true);
+        Features { listed: listed.cloned().unwrap_or_default(), all: false, no_default: !has_default }
+    }
+
+    pub fn include_folders(&self) -> Vec<PathBuf> {
+        let shared = self.shared.include.iter().map(|folder| self.root.join(folder));
+        self.table.include.iter().map(|folder| self.path(folder)).chain(shared).collect()
+    }
+
+    pub fn cpp_standard(&self) -> Option<u32> {
+        self.table.cpp_standard
+    }
+
+    /// The arena-typed function, which a bundle keeps whether or not `main` calls it by that path.
+    pub fn function(&self) -> Option<&str> {
+        self.table.function.as_ref().map(|function| function.as_ref().as_str())
+    }
+
+    pub fn function_place(&self) -> Option<Place> {
+        self.table.function.as_ref().map(|function| self.place(function.span()))
+    }
+
+    fn helper_entries(&self) -> impl Iterator<Item = &HelperEntry> {
+        let Table { interactor, generator, generators, validator, checker, reference, .. } = &self.table;
+        let single =
+            [interactor, generator, validator, checker].into_iter().chain(reference.iter().map(|r| &r.generator));
+        single.flatten().chain(generators).map(Spanned::as_ref)
+    }
+
+    /// The reference, and the helpers that are named by their files.
+    pub fn helper_files(&self) -> Vec<PathBuf> {
+        let files = self
+            .helper_entries()
+            .filter_map(|entry| if let HelperEntry::File(path) = entry { Some(path) } else { None });
+        let reference = self.table.reference.iter().map(|reference| reference.path.as_ref());
+        files.chain(reference).map(|path| self.path(path)).collect()
+    }
+
+    /// Any word of a helper's command may be a file of the user's.
+    pub fn files_in_commands(&self) -> Vec<PathBuf> {
+        let commands = self
+            .helper_entries()
+            .filter_map(|entry| if let HelperEntry::Command(words) = entry { Some(words) } else { None });
+        commands.flatten().map(|word| self.path(word.as_ref())).collect()
+    }
+
+    fn path(&self, relative: &Path) -> PathBuf {
+        path_clean::clean(self.manifest.with_file_name("").join(relative))
+    }
+
+    fn place(&self, span: Range<usize>) -> Place {
+        Place { column: None, ..Place::offset(&self.manifest, &self.text, span.start) }
+    }
+}
