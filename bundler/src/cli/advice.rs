@@ -1,16 +1,18 @@
 //! What a run of the cases did not cover, and what the user might do about a failure.
 
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::diff::{Report, Submissions, Trial, Verdict};
+use crate::diff::{Behaviour, Report, Submissions, Trial, Verdict};
 use crate::paths;
 use crate::problem::case_files::CaseFiles;
-use crate::problem::{Kind, Problem};
+use crate::problem::{Kind, NamedFiles, Problem};
 use crate::project::Project;
 use crate::wording::{counted, grouped, listed};
 
 const MOST_FILES_NAMED: usize = 20;
-const HOW_TO_FLUSH: &str =
-    "flush after each query, with `std::endl`, `fflush(stdout)` or `.flush()`; the interactor has to as well";
+const ON_DEADLOCK: &str = "flush after each query, with `std::endl`, `fflush(stdout)` or `.flush()`, and read the \
+    replies as they come; the interactor has to as well";
+const ON_SLOW_TALK: &str = "the solution was within its time, but the talk took over twice as long; one \
+    of the two is slow to reply, sleeps, or does not flush";
 
 pub fn on_unused_files(saved: &CaseFiles<'_>, project: &Project, problem: &Problem) -> Option<Diagnostic> {
     let helpers = [project.settings.helper_files(), project.settings.files_in_commands()].concat();
@@ -52,19 +54,45 @@ pub fn on_inputs(problem: &Problem) -> Vec<String> {
 }
 
 pub fn on_failure(trial: &Trial, problem: &Problem) -> Vec<String> {
-    let is_waiting = trial.culprit().is_some_and(|run| run.time < problem.limits.time);
-    match (trial.verdict(), &problem.kind) {
-        (Verdict::Timeout, Kind::Interactive(_)) if is_waiting => {
-            vec![HOW_TO_FLUSH.into()]
+    let mut notes = Vec::new();
+    match (&problem.kind, trial.culprit().map(|run| (&run.behaviour, run.time))) {
+        (_, Some((Behaviour::Deadlock, _))) => notes.push(ON_DEADLOCK.into()),
+        (Kind::Interactive(_), Some((Behaviour::Timeout, time))) if time < problem.limits.time => {
+            notes.push(ON_SLOW_TALK.into())
         }
-        (Verdict::WrongAnswer, Kind::Class(_) | Kind::Program(_)) if problem.checker.is_none() => {
-            let answers: Vec<_> = trial.runs.iter().filter_map(|run| run.behaviour.answer()).collect();
-            let Some(standard) = trial.expected.as_ref().or(answers.first().copied()) else { return Vec::new() };
-            let wrong = answers.into_iter().find(|answer| !problem.comparison.accepts(answer, standard));
-            Vec::from_iter(wrong.and_then(|answer| problem.comparison.suggest(answer, standard)))
+        (Kind::Program(NamedFiles { input: Some(name), .. }), _) => {
+            notes.push(format!("the input is in {name}, and standard input is empty"))
         }
-        _ => Vec::new(),
+        _ => {}
     }
+    let remarks = trial.culprit().and_then(|run| Some(&run.interaction.as_ref()?.remarks));
+    let is_exception =
+        |words: &String| words.contains("Traceback (most recent call last)") || words.contains("SyntaxError");
+    if trial.verdict() == Verdict::WrongAnswer && trial.complaint.iter().chain(remarks).any(is_exception) {
+        notes.push("a Python exception counts as a rejection, even if the helper itself is at fault".into());
+    }
+    let is_compared = problem.checker.is_none() && problem.interactor().is_none();
+    if trial.verdict() == Verdict::WrongAnswer && is_compared {
+        notes.extend(looser_comparison(trial, problem));
+    }
+    notes
+}
+
+fn looser_comparison(trial: &Trial, problem: &Problem) -> Option<String> {
+    let mut answers = trial.runs.iter().filter_map(|run| run.behaviour.answer());
+    let standard = trial.expected.as_ref().or(answers.clone().next())?;
+    problem.comparison.suggest(answers.find(|answer| !problem.comparison.accepts(answer, standard))?, standard)
+}
+
+/// A checker that only holds `OUTPUT` to `ANSWER` can find nothing wrong when they are one.
+pub fn on_checker(report: &Report, problem: &Problem) -> Option<String> {
+    let unknown = report.cases - report.with_expected;
+    (problem.checker.is_some() && report.usage.len() == 1 && unknown > 0).then(|| {
+        format!(
+            "in {}, the checker's ANSWER was the solution's own output; a `reference` would give it a real one",
+            counted(unknown, "case")
+        )
+    })
 }
 
 /// With no judge named, what a judge would have done otherwise.

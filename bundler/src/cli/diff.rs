@@ -68,6 +68,11 @@ pub struct Tested {
 pub fn run(args: &Args) -> Result<Status> {
     let (project, judge) = args.shared.project.open()?;
     let problem = project.problem()?;
+    if let Some(file) = args.case.as_ref().filter(|text| problem.class().is_none() && Path::new(text).is_file()) {
+        terminal::warn([
+            &fault!("the input is the text `{file}` itself").help("for what that file holds, use `--case-file`")
+        ]);
+    }
     let given = args.case_file.as_deref().map(files::read_text).transpose()?.or(args.case.clone());
     let workload = given
         .map(|text| read_input(text, &problem))
@@ -137,6 +142,7 @@ pub fn test(
     let mut report = report.map_err(|error| shortfalls.iter().fold(error, Diagnostic::note))?;
     report.notes.extend(shortfalls);
     report.notes.extend(report.failure().map(|trial| advice::on_failure(trial, problem)).unwrap_or_default());
+    report.notes.extend(advice::on_checker(&report, problem));
     report.notes.extend(advice::on_inputs(problem).into_iter().filter(|_| seed.is_some()));
     if !judge.is_named() {
         report.notes.extend(advice::on_naming_the_judge(&submissions, &report, project, problem)?);

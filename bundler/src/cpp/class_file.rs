@@ -94,6 +94,10 @@ fn only_used_by_main<'d, 't>(
         *mentions.entry(name).or_default() -= own.count();
     }
     let (mut removed, mut next) = (functions.remove(&b"main"[..]).unwrap_or_default(), 0);
+    // A macro that pastes tokens may name any function.
+    if lines.iter().flat_map(Line::code).any(|token| token.text == b"##") {
+        return removed;
+    }
     while let Some(function) = removed.get(next) {
         for word in code.words(function.span.clone()) {
             let left = mentions.entry(word).or_default();

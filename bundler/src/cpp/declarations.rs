@@ -32,7 +32,7 @@ struct Head {
     /// The keyword of a type whose body is still to come.
     type_keyword: Option<usize>,
     after_parameters: Option<usize>,
-    /// In a constructor's initialisers, or in a return type that follows the parameters.
+    /// In a constructor's initialisers, a return type that follows the parameters, or the handlers of a `try`.
     is_in_tail: bool,
     is_in_value: bool,
     is_nameless: bool,
@@ -163,9 +163,10 @@ impl<'t> Code<'t> {
                 head.is_in_value = text == b"=";
             }
             b"{" if head.after_parameters.is_some() => {
-                let is_initialiser = head.is_in_tail && matches!(self.text(self.after[at]), b"," | b"{");
-                found.is_function_with_body = !is_initialiser;
-                return (!is_initialiser).then_some(self.after[at]);
+                let next = self.text(self.after[at]);
+                head.is_in_tail |= next == b"catch";
+                found.is_function_with_body = !(head.is_in_tail && matches!(next, b"," | b"{" | b"catch"));
+                return found.is_function_with_body.then_some(self.after[at]);
             }
             b"{" => match head.type_keyword.take().map(|keyword| self.text(keyword)) {
                 Some(b"enum") => found.names.extend(self.words(self.inside(at))),
@@ -230,6 +231,11 @@ mod tests {
     #[test]
     fn a_macros_call_ends_without_a_semicolon() {
         check("DEFINE(x) signed main() noexcept(true) { }", "DEFINE main()");
+    }
+
+    #[test]
+    fn a_function_takes_the_handlers_of_its_try_along() {
+        check("int main() try { } catch (struct E& e) { } catch (...) { } int x;", "main() x");
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::tokens::{Kind, tokens};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::{files, text};
 
@@ -72,17 +73,21 @@ impl Source {
         (self.text, self.numbers) = (text, numbers);
     }
 
-    /// Takes out what the arena's editor plugins do. Like them, this goes by lines and knows nothing of C++.
+    /// Takes out what the arena's editor plugins do. Like them, this goes by lines, but it spares raw strings.
     pub fn cut_marked_blocks(&mut self) -> Cuts {
         let (mut blocks, mut start, mut offset) = (Vec::new(), None, 0);
+        let mut literals = tokens(&self.text).filter(|token| token.kind == Kind::Literal).peekable();
         for line in self.text.split_inclusive(|&byte| byte == b'\n') {
-            match CUT_MARK.captures(line).map(|mark| mark.get(1)) {
+            while literals.next_if(|literal| literal.end() <= offset).is_some() {}
+            let is_in_literal = literals.peek().is_some_and(|literal| literal.offset < offset);
+            match CUT_MARK.captures(line).filter(|_| !is_in_literal).map(|mark| mark.get(1)) {
                 Some(Some(_begin)) => start = start.or(Some(offset)),
                 Some(None) => blocks.extend(start.take().map(|start| start..offset + line.len())),
                 None => {}
             }
             offset += line.len();
         }
+        drop(literals);
         let warning = start.map(|start| {
             fault!("this `BEGIN CUT HERE` has no `END CUT HERE`, so the rest of the file was left out")
                 .at(self.place_of_byte(start))

@@ -178,7 +178,7 @@ impl HelperCommand {
     }
 
     pub fn note_on_points(&self) -> Option<String> {
-        let words = self.points.get()?.lines().next().unwrap_or_default();
+        let words = self.points.get()?.lines().next().unwrap_or("it did not say how many");
         Some(format!("the {} gave points, and any number of them counted as a pass: {words}", self.role))
     }
 }

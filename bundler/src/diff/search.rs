@@ -81,10 +81,10 @@ impl<'a> Search<'a> {
     }
 
     pub fn one(&mut self, input: Input, saved: &CaseFiles<'_>) -> Result<Trial> {
-        let known = saved.find(&input)?.and_then(|case| Some((case.expected?, case.place)));
+        let known = saved.find(&input)?;
         let has_own_generator = self.referee().programs.helper(Role::ReferenceGenerator).is_some();
         let reference = if has_own_generator { ReferenceUse::Always } else { ReferenceUse::WithinBounds };
-        let (expected, saved_at) = known.unzip();
+        let (saved_at, expected) = (known.as_ref().and_then(Case::answered_at), known.and_then(|case| case.expected));
         let trial = Trial { saved_at, ..self.comparer.written_case(input, expected, reference)? };
         let detail = match self.referee().problem.class() {
             Some(_) => format!("returns {}", trial.runs[0].behaviour.describe()),
@@ -99,8 +99,8 @@ impl<'a> Search<'a> {
         self.progress.begin("saved");
         let mut failure = None;
         for case in files.cases() {
-            let Case { args, expected, place } = case?;
-            let saved_at = expected.is_some().then(|| place.clone());
+            let case = case?;
+            let (saved_at, Case { args, expected, place, .. }) = (case.answered_at(), case);
             let trial = Trial { saved_at, ..self.comparer.written_case(args, expected, ReferenceUse::WithinBounds)? };
             self.saved.push(SavedResult::of(&trial, place));
             if trial.fault.is_some() && failure.is_none() {

@@ -27,6 +27,7 @@ impl<'a> CaseFiles<'a> {
     pub fn list(path: &Path, signature: Option<&'a Signature>) -> Result<Self> {
         let mut entries = files::list(path);
         entries.retain(|entry| !file_name(entry).starts_with('.'));
+        entries.sort_by_cached_key(|entry| (with_number_apart(&stem_and_extension(entry).0), is_from_notepad(entry)));
         match signature {
             Some(signature) => {
                 let is_examples =
@@ -48,6 +49,7 @@ impl<'a> CaseFiles<'a> {
             let (stem, extension) = stem_and_extension(&entry);
             match extension.as_str() {
                 "in" if entry.is_file() => inputs.push((stem, entry)),
+                "out" | "ans" if is_from_notepad(&entry) && outputs.contains_key(&stem) => unused.push(entry),
                 "out" | "ans" if entry.is_file() => {
                     if let Some(other) = outputs.insert(stem, entry.clone()) {
                         let (one, other) = (paths::shown(&entry), paths::shown(&other));
@@ -106,12 +108,19 @@ impl CaseFile<'_> {
             return Ok(Vec::new());
         }
         let expected = expected.map(|expected| Value::Text(expected.into()));
-        Ok(vec![Case { args: vec![Value::Text(text.into())], expected, place: Place::line(input, 1) }])
+        let answer_place = output.as_ref().map(|output| Place::line(output, 1));
+        Ok(vec![Case { args: vec![Value::Text(text.into())], expected, place: Place::line(input, 1), answer_place }])
     }
 }
 
 fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// So that 2 comes before 10.
+fn with_number_apart(stem: &str) -> (String, Option<u64>) {
+    let name = stem.trim_end_matches(|c: char| c.is_ascii_digit());
+    (name.to_owned(), stem[name.len()..].parse().ok())
 }
 
 /// Notepad adds `.txt` to the name that it is given.

@@ -17,6 +17,14 @@ pub struct Case {
     pub args: Vec<Value>,
     pub expected: Option<Value>,
     pub place: Place,
+    /// The answer's, if that is in a file of its own.
+    pub answer_place: Option<Place>,
+}
+
+impl Case {
+    pub fn answered_at(&self) -> Option<Place> {
+        self.expected.as_ref().map(|_| self.answer_place.as_ref().unwrap_or(&self.place).clone())
+    }
 }
 
 static NUMBERING: LazyLock<Regex> = LazyLock::new(|| {
@@ -140,7 +148,7 @@ impl CaseReader<'_> {
         let args = self.arguments(start)?;
         let expected = answer.map(|answer| answer.typed(self.signature.returns)).transpose();
         let expected = expected.map_err(|why| fault!("the answer: {why}").at(Place::line(self.path, line)))?;
-        self.cases.push(Case { args, expected, place: Place::line(self.path, start) });
+        self.cases.push(Case { args, expected, place: Place::line(self.path, start), answer_place: None });
         self.pending.clear();
         Ok(())
     }

@@ -6,6 +6,8 @@ use crate::diagnostic::{Result, fault};
 
 /// Room for the deepest recursion that the limits on nesting allow. Only the part that is used takes memory.
 const DEEP_STACK_BYTES: usize = 512 << 20;
+/// Where address space is this scarce, a few such stacks would take it all, and each gets a quarter.
+const SCARCE_ADDRESS_SPACE: u64 = 8 << 30;
 
 fn start<'s, R: Send + 's>(
     thread: Builder,
@@ -23,7 +25,9 @@ fn join<R>(thread: ScopedJoinHandle<'_, R>) -> R {
 }
 
 pub fn with_deep_stack<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R> {
-    std::thread::scope(|scope| start(Builder::new().stack_size(DEEP_STACK_BYTES), scope, work).map(join))
+    let is_scarce = super::ceilings().address_space.is_some_and(|bytes| bytes < SCARCE_ADDRESS_SPACE);
+    let bytes = if is_scarce { DEEP_STACK_BYTES / 4 } else { DEEP_STACK_BYTES };
+    std::thread::scope(|scope| start(Builder::new().stack_size(bytes), scope, work).map(join))
 }
 
 /// Does `work` on another thread, while this one does `meanwhile`.

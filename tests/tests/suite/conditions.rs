@@ -117,7 +117,15 @@ fn a_stack_that_the_machine_cannot_give_is_named() {
 #[cfg(target_os = "linux")]
 #[test]
 fn too_little_address_space_is_an_error_and_no_panic() {
-    Project::doubling("", DOUBLE).arena_after("ulimit -v 400000", "diff").exits(2).says("ulimit -v");
+    Project::doubling("", DOUBLE).arena_after("ulimit -v 125000", "diff").exits(2).says("ulimit -v");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn two_gigabytes_of_it_are_enough_for_a_helper_that_is_bundled() {
+    let project = Project::doubling("generator = \"examples/make.rs\"", DOUBLE);
+    project.write("examples/make.rs", "fn main() { println!(\"5\"); }");
+    project.arena_after("ulimit -v 2000000", "diff --cases 3").ok();
 }
 
 #[test]

@@ -22,6 +22,17 @@ fn a_block_that_is_not_closed_is_named() {
 }
 
 #[test]
+fn marks_in_a_raw_string_are_text() {
+    submitted(&format!("{CLASS}\nauto text = R\"(\n// BEGIN CUT HERE\nkept\n// END CUT HERE\n)\";")).says("kept");
+}
+
+#[test]
+fn a_function_that_a_macro_may_name_stays() {
+    let class = "#define CALL(n) get##n()\nint get1() { return 1; }\nstruct A { int f(int) { return CALL(1); } };";
+    submitted(&format!("{class}\nint main() {{ return get1(); }}"));
+}
+
+#[test]
 fn a_header_keeps_what_is_between_its_marks() {
     let project = Project::class("", "int", "#include \"kit.h\"");
     project.write("kit.h", &format!("//BEGIN CUT HERE\n{CLASS}\n//END CUT HERE\n"));

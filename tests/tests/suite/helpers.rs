@@ -42,6 +42,11 @@ fn a_checker_sees_answers_that_are_equal_in_a_batch() {
 }
 
 #[test]
+fn a_checker_that_had_no_real_answer_is_pointed_out() {
+    checked_by("exit 0").arena("diff --case 5").ok().says("ANSWER was the solution's own output");
+}
+
+#[test]
 fn a_validator_may_accept_with_42() {
     Project::doubling("generator = [\"echo\"]\nvalidator = [\"sh\", \"-c\", \"exit 42\"]", DOUBLE)
         .arena("diff --cases 3")

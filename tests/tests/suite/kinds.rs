@@ -43,7 +43,14 @@ fn a_crash_after_the_interactor_is_content_still_fails() {
 #[test]
 fn a_query_that_is_not_flushed_gets_a_hint() {
     let project = interactive("", r#"printf("%ld\n", 2 * n); if (scanf("%ld", &n)) {}"#);
-    project.arena("diff").exits(1).says("Timeout").says("flush after each query");
+    project.arena("diff").exits(1).says("Timeout").says("flush");
+}
+
+#[test]
+fn queries_that_overfill_the_pipes_are_a_deadlock() {
+    let project = interactive("", r#"for (int i = 0; i < 100000; i++) puts("query"); fflush(stdout);"#);
+    project.write("talk.sh", "echo 1; cat");
+    assert_eq!(project.arena("diff --json").exits(1).json()["verdict"], "timeout");
 }
 
 #[test]

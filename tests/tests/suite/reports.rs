@@ -5,7 +5,7 @@ use arena_tests::{DOUBLE, Project};
 #[test]
 fn every_saved_case_gets_a_line() {
     let project = Project::doubling("", &format!("assert(n); {DOUBLE}"));
-    for (name, text) in [("0.in", "5"), ("0.out", "11"), ("2.in", "0"), ("3.in", "3")] {
+    for (name, text) in [("0.in", "5"), ("0.out", "11"), ("2.in", "0"), ("10.in", "3")] {
         project.write(&format!("tests/cases/{name}"), text);
     }
     let _steady = arena_tests::steady_snapshots();
@@ -82,6 +82,13 @@ fn a_pair_that_notepad_saved_is_run() {
     project.write("tests/cases/2.in.txt", "1");
     project.write("tests/cases/2.OUT.txt", "3");
     project.arena("diff").exits(1).says("2.in.txt  wrong answer");
+}
+
+#[test]
+fn such_a_file_beside_the_real_answer_is_only_named() {
+    let project = Project::doubling("", DOUBLE);
+    project.write("tests/cases/1.ans.txt", "0");
+    project.arena("diff").ok().says("not used as cases: tests/cases/1.ans.txt");
 }
 
 #[test]

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::tree::Tree;
+
 pub type Word = Rc<[u8]>;
 /// Split at single spaces, so that nothing is lost.
 pub type Line = Rc<[Word]>;
@@ -29,8 +31,12 @@ pub struct Counted {
 /// The lines that each thing has to itself.
 enum Rows {
     None,
-    OneEach { first: usize },
+    OneEach {
+        first: usize,
+    },
     Tests(Vec<Range<usize>>),
+    /// The things are its vertices.
+    Edges(Tree),
 }
 
 pub fn number(word: &[u8]) -> Option<i128> {
@@ -41,7 +47,7 @@ pub fn word_for(number: impl ToString) -> Word {
     number.to_string().as_bytes().into()
 }
 
-fn count_at(line: &[Word], position: usize) -> Option<usize> {
+pub fn count_at(line: &[Word], position: usize) -> Option<usize> {
     number(line.get(position)?)?.try_into().ok()
 }
 
@@ -83,6 +89,10 @@ fn layouts_after(lines: &[Line], header: usize, things: usize) -> Vec<(Rows, Vec
         words => words.len() == things,
     };
     let (columns, mut layouts) = (Vec::from_iter((header + 1..lines.len()).filter(has_an_element_each)), Vec::new());
+    if let Some(tree) = Tree::at_end_of(lines, things).filter(|tree| tree.lines.start > header) {
+        let weights = columns.iter().copied().filter(|&line| line < tree.lines.start).collect();
+        layouts.push((Rows::Edges(tree), weights));
+    }
     if let Some(square) = columns.get(..things) {
         layouts.push((Rows::OneEach { first: square[0] }, square.to_vec()));
     }
@@ -135,13 +145,15 @@ impl Counted {
                 words => pick(words, kept).into(),
             };
         }
-        let lines_of = |thing: usize| match &self.rows {
-            Rows::None => 0..0,
-            Rows::OneEach { first } => first + thing..first + thing + 1,
-            Rows::Tests(tests) => tests[thing].clone(),
+        let (all, staying) = match &self.rows {
+            Rows::None => return lines,
+            Rows::OneEach { first } => (*first..first + self.things, pick(&lines[*first..], kept)),
+            Rows::Tests(tests) => {
+                (1..lines.len(), kept.iter().flat_map(|&test| &lines[tests[test].clone()]).cloned().collect())
+            }
+            Rows::Edges(tree) => (tree.lines.clone(), tree.keeping(&lines, kept)),
         };
-        let staying: Vec<Line> = kept.iter().flat_map(|&thing| &lines[lines_of(thing)]).cloned().collect();
-        lines.splice(lines_of(0).start..lines_of(self.things - 1).end, staying);
+        lines.splice(all, staying);
         lines
     }
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod counts;
 mod text;
+mod tree;
 
 pub use arguments::arguments;
 pub use text::text;

@@ -245,6 +245,18 @@ mod tests {
     }
 
     #[test]
+    fn a_tree_of_edges_loses_vertices_with_their_weights() {
+        let tree = |rows: &mut Rows<'_>| {
+            let vertices = row(rows, 1)?[0];
+            row(rows, vertices)?;
+            let edges: Vec<_> = (1..vertices).map(|_| row(rows, 2)).collect::<Option<_>>()?;
+            let has_an_edge = |vertex| edges.iter().any(|edge| edge.contains(&vertex) && edge[0] != edge[1]);
+            (1..=vertices).all(has_an_edge).then_some(())
+        };
+        assert_eq!(smallest("5\n1 2 3 4 7\n5 1\n2 1\n4 2\n2 3\n", tree), "2\n0 7\n2 1\n");
+    }
+
+    #[test]
     fn a_grid_loses_rows_and_columns() {
         let grid = |rows: &mut Rows<'_>| {
             let size = row(rows, 2)?;

@@ -12,6 +12,10 @@ use crate::process::{Confinement, Conversation, Ending, Speaker, Talk};
 /// After a silence this long, and again after as much, both programs are looked at.
 const SUSPECT_SILENCE: Duration = Duration::from_millis(150);
 
+/// Passing a line on takes time that is neither program's. So much is added for each, up to a limit.
+const ALLOWANCE_PER_LINE: Duration = Duration::from_micros(100);
+const MOST_ALLOWED_LINES: usize = 300_000;
+
 /// In the order of their programs, and of their first streams.
 const SPEAKERS: [Speaker; 2] = [Speaker::Solution, Speaker::Interactor];
 
@@ -24,8 +28,9 @@ pub fn converse(
 ) -> Result<Conversation> {
     let mut streams = [Keep::All, Keep::All, Keep::End, Keep::End].map(Stream::new);
     let [questions, replies, solutions_errors, interactors_errors] = &mut streams;
-    let of_interactor = vec![questions.listen()?, replies.open()?, interactors_errors.open()?];
-    let of_solution = vec![replies.listen()?, questions.open()?, solutions_errors.open()?];
+    let ((asking, hearing_questions), (replying, hearing_replies)) = (questions.relay()?, replies.relay()?);
+    let of_interactor = vec![hearing_questions, replying, interactors_errors.open()?];
+    let of_solution = vec![hearing_replies, asking, solutions_errors.open()?];
     let interactor = Running::start(interactor, of_interactor, Confinement::in_time_only(limits.time))?;
     let programs = [Running::start(solution, of_solution, limits)?, interactor];
     let mut session = Session { programs, streams, first_to_end: None, talk: Talk::default(), recorded: [0; 2] };
@@ -74,13 +79,13 @@ impl Session {
             if self.streams.iter().any(Stream::is_flooded) {
                 return Ok(Some(Ending::Flooded));
             }
-            if started.elapsed() > time {
+            if started.elapsed() > time + ALLOWANCE_PER_LINE * self.talk.lines_between.min(MOST_ALLOWED_LINES) as u32 {
                 return Ok(Some(Ending::TimedOut));
             }
             if has_moved {
                 (quiet_since, idle_looks) = (Instant::now(), 0);
             } else if quiet_since.elapsed() > SUSPECT_SILENCE {
-                let both_wait = self.programs.iter().all(|program| idle::waits_for_input(program.pid));
+                let both_wait = self.programs.iter().all(|program| idle::waits_on_a_pipe(program.pid));
                 (quiet_since, idle_looks) = (Instant::now(), if both_wait { idle_looks + 1 } else { 0 });
             }
             if idle_looks == 2 {

@@ -40,12 +40,17 @@ impl Stream {
         Ok(writer.into())
     }
 
-    /// The end for another program to read the same from.
-    pub fn listen(&mut self) -> io::Result<OwnedFd> {
+    /// The ends for one program to write to, and another to read from. Like the judge's pipe, it makes the first wait when
+    /// the second has not kept up.
+    pub fn relay(&mut self) -> io::Result<(OwnedFd, OwnedFd)> {
+        let speaking = self.open()?;
+        // So that the two pipes together hold about as much as one.
+        #[cfg(target_os = "linux")]
+        rustix::pipe::fcntl_setpipe_size(&speaking, 4096)?;
         let (reader, writer) = io::pipe()?;
         rustix::io::ioctl_fionbio(&writer, true)?;
         self.listener = Some(writer);
-        Ok(reader.into())
+        Ok((speaking, reader.into()))
     }
 
     /// Ends the listener's input, once it has had all that there was.
@@ -117,9 +122,12 @@ pub fn step(streams: &mut [Stream], programs: &mut [&mut Running]) -> Result<boo
 fn wait(streams: &[Stream], programs: &[&mut Running]) -> Vec<Event> {
     let mut awaited = Vec::new();
     for (index, stream) in streams.iter().enumerate() {
-        let behind = stream.listener.iter().filter(|_| stream.passed_on < stream.bytes.len());
-        awaited.extend(stream.source.iter().map(|pipe| (Event::Readable(index), pipe.as_fd(), PollFlags::IN)));
-        awaited.extend(behind.map(|pipe| (Event::Writable(index), pipe.as_fd(), PollFlags::OUT)));
+        match stream.listener.as_ref().filter(|_| stream.passed_on < stream.bytes.len()) {
+            Some(behind) => awaited.push((Event::Writable(index), behind.as_fd(), PollFlags::OUT)),
+            None => {
+                awaited.extend(stream.source.iter().map(|pipe| (Event::Readable(index), pipe.as_fd(), PollFlags::IN)))
+            }
+        }
     }
     for (index, program) in programs.iter().enumerate() {
         awaited.extend(program.news().map(|socket| (Event::Ended(index), socket, PollFlags::IN)));
