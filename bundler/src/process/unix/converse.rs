@@ -33,10 +33,10 @@ pub fn converse(
     let of_solution = vec![hearing_replies, asking, solutions_errors.open()?];
     let interactor = Running::start(interactor, of_interactor, Confinement::in_time_only(limits.time))?;
     let programs = [Running::start(solution, of_solution, limits)?, interactor];
-    let mut session = Session { programs, streams, first_to_end: None, talk: Talk::default(), recorded: [0; 2] };
+    let mut exchange = Exchange { programs, streams, first_to_end: None, talk: Talk::default(), recorded: [0; 2] };
 
-    let stopped = session.watch(limits.time, is_content)?;
-    let Session { programs: [solution, interactor], streams, first_to_end, mut talk, recorded } = session;
+    let stopped = exchange.watch(limits.time, is_content)?;
+    let Exchange { programs: [solution, interactor], streams, first_to_end, mut talk, recorded } = exchange;
     for ((speaker, stream), recorded) in SPEAKERS.into_iter().zip(&streams).zip(recorded) {
         if recorded < stream.bytes.len() {
             talk.add(speaker, &stream.bytes[recorded..]);
@@ -54,7 +54,7 @@ pub fn converse(
     })
 }
 
-struct Session {
+struct Exchange {
     programs: [Running; 2],
     /// What each says, and then each one's standard error.
     streams: [Stream; 4],
@@ -64,7 +64,7 @@ struct Session {
     recorded: [usize; 2],
 }
 
-impl Session {
+impl Exchange {
     /// Returns the reason to stop the programs that are still running.
     fn watch(&mut self, time: Duration, is_content: impl Fn(Ending) -> bool) -> Result<Option<Ending>> {
         let (started, mut quiet_since, mut idle_looks) = (Instant::now(), Instant::now(), 0);
