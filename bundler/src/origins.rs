@@ -1,10 +1,16 @@
 //! From the places that a running program names in its one file, back to the files that the user wrote.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
 use crate::diagnostic::Place;
+
+/// `NAME:LINE` or `NAME:LINE:COLUMN`. The C++ compiler puts the cache's folder before the name.
+static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(^|[\s\[(])(?:\S*/scratch-\w+/)?([\w.]+):([0-9]+)(?::([0-9]+))?").expect("a valid pattern")
+});
 
 /// A line from 1, and a column from 0.
 pub type Position = (u32, u32);
@@ -54,14 +60,13 @@ impl Origins {
         if !said.contains(name) {
             return said.to_owned();
         }
-        // The C++ compiler puts the cache's folder before the name.
-        let pattern = format!(r"(^|[\s\[(])(?:\S*/scratch-\w+/)?{}:([0-9]+)(?::([0-9]+))?", regex::escape(name));
         let traced = |found: &Captures<'_>| {
             let number = |group: usize| found.get(group)?.as_str().parse::<u32>().ok();
-            let place = number(2).and_then(|line| self.place((line, number(3).unwrap_or(0).saturating_sub(1))));
+            let line = number(3).filter(|_| found[2] == *name);
+            let place = line.and_then(|line| self.place((line, number(4).unwrap_or(0).saturating_sub(1))));
             place.map_or_else(|| found[0].to_owned(), |place| format!("{}{place}", &found[1]))
         };
-        Regex::new(&pattern).expect("a valid pattern").replace_all(said, traced).into_owned()
+        PLACE.replace_all(said, traced).into_owned()
     }
 }
 

@@ -46,7 +46,7 @@ pub fn submissions(
     problem: &Problem,
     port: Option<&Path>,
     rust: &rust::Options,
-    cpp: &CppOptions,
+    cpp: &dyn Fn() -> Result<cpp::Options>,
 ) -> Result<Submissions> {
     let port = port.or(problem.cpp.as_deref());
     let has_rust = problem.class().map_or(project.has_program(), |class| class.function.is_some());
@@ -57,7 +57,7 @@ pub fn submissions(
     }
     let mut submissions = Submissions { rust: None, cpp: None };
     if let Some(port) = port {
-        let options = cpp.for_judge(Some(project), &rust.judge)?;
+        let options = cpp()?;
         submissions.cpp =
             Some((cpp::prepare(port, problem.signature().map(diff::entry_of), &options)?, options.compiler));
     }

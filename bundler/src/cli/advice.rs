@@ -71,8 +71,7 @@ pub fn on_failure(trial: &Trial, problem: &Problem) -> Vec<String> {
     if trial.verdict() == Verdict::WrongAnswer && trial.complaint.iter().chain(remarks).any(is_exception) {
         notes.push("a Python exception counts as a rejection, even if the helper itself is at fault".into());
     }
-    let is_compared = problem.checker.is_none() && problem.interactor().is_none();
-    if trial.verdict() == Verdict::WrongAnswer && is_compared {
+    if trial.verdict() == Verdict::WrongAnswer && problem.arbiter().is_none() {
         notes.extend(looser_comparison(trial, problem));
     }
     notes
@@ -80,7 +79,7 @@ pub fn on_failure(trial: &Trial, problem: &Problem) -> Vec<String> {
 
 fn looser_comparison(trial: &Trial, problem: &Problem) -> Option<String> {
     let mut answers = trial.runs.iter().filter_map(|run| run.behaviour.answer());
-    let standard = trial.expected.as_ref().or(answers.clone().next())?;
+    let standard = trial.standard()?;
     problem.comparison.suggest(answers.find(|answer| !problem.comparison.accepts(answer, standard))?, standard)
 }
 

@@ -1,12 +1,13 @@
 //! `cargo arena diff`
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::options::{CppFlags, ProjectFlags, RustFlags, TestFlags};
 use super::report::Occasion;
 use super::{Status, advice, bundle, cpp, progress, report, terminal};
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::diff::{self, Builder, HelperCompiler, Input, Report, Submissions, Trial, Workload};
+use crate::diff::{self, Builder, HelperCompiler, Input, Report, SANITIZER_SLOWDOWN, Submissions, Trial, Workload};
 use crate::judge::Judge;
 use crate::problem::case_files::{self, CaseFiles};
 use crate::problem::value::Value;
@@ -30,7 +31,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     cpp: Option<PathBuf>,
     /// Run one input: the arguments as in an example, or the text for standard input
-    #[arg(long, value_name = "INPUT", allow_hyphen_values = true, conflicts_with_all = ["saved", "time", "cases", "seed"])]
+    #[arg(long, value_name = "INPUT", allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["saved", "time", "cases", "seed"])]
     case: Option<String>,
     /// Run the one input in this file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["case", "saved", "time", "cases", "seed"])]
@@ -124,9 +126,11 @@ pub fn test(
     let options = args.rust.options(judge.clone());
     let cpp_options = args.cpp_flags.options(options.style.minify, options.skip_check);
     let saved = CaseFiles::list(&problem.cases, problem.signature())?;
-    let submissions = pack::submissions(project, problem, port, &options, &cpp_options)?;
+    // A problem with no C++ needs no compiler for it.
+    let found = OnceLock::new();
+    let cpp = &|| found.get_or_init(|| cpp_options.for_judge(Some(project), &judge)).clone();
+    let submissions = pack::submissions(project, problem, port, &options, cpp)?;
     remark_on(&submissions);
-    let cpp = &|| cpp_options.for_judge(Some(project), &judge);
     let helpers = HelperCompiler { project, judge: &judge, cpp, skip_check: options.skip_check };
     let mode = if args.test.sanitize { Mode::Sanitized } else { Mode::Judge };
     let programs = Builder { problem, helpers, mode }.build(&submissions)?;
@@ -148,7 +152,9 @@ pub fn test(
         report.notes.extend(advice::on_naming_the_judge(&submissions, &report, project, problem)?);
     }
     if mode == Mode::Sanitized && submissions.cpp.is_some() {
-        report.notes.push("under `--sanitize`, the C++ has ten times the time and no limit on memory".into());
+        report.notes.push(format!(
+            "under `--sanitize`, the C++ has {SANITIZER_SLOWDOWN} times the time and no limit on memory"
+        ));
     }
 
     let of_rust = submissions.rust.iter().flat_map(|bundle| &bundle.too_large);

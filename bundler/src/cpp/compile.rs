@@ -9,7 +9,7 @@ use super::{Expanded, HeaderLayout};
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::{CppDialect, Judge};
-use crate::{files, paths, process};
+use crate::{files, paths, process, toolchain};
 
 /// What the compiler and a failed assertion call the text.
 pub const SOURCE_NAME: &str = "submission.cpp";
@@ -174,10 +174,8 @@ impl Compiler {
 
     /// Such a header is not expanded, and the judge has only its own.
     fn header_found_by_flags(&self, headers: &[PathBuf]) -> Option<Diagnostic> {
-        let words = &self.command[1..];
-        let separate = words.windows(2).filter(|pair| pair[0] == "-I").map(|pair| pair[1].as_str());
-        let joined = words.iter().filter_map(|word| word.strip_prefix("-I")).filter(|folder| !folder.is_empty());
-        let folders: Vec<_> = separate.chain(joined).map(path_clean::clean).collect();
+        let folders: Vec<_> =
+            toolchain::values_of_flag(&self.command[1..], "-I", "-I").map(path_clean::clean).collect();
         let is_in_one = |header: &&PathBuf| folders.iter().any(|folder| path_clean::clean(header).starts_with(folder));
         let header = paths::shown(headers.iter().find(is_in_one)?);
         Some(

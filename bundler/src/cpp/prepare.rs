@@ -79,9 +79,10 @@ fn expand_faithfully(main: &Source, options: &Options) -> Result<Expansion> {
 
 fn too_large(text: &[u8], main: &Source, options: &Options) -> Option<Diagnostic> {
     let error = fault!("the C++ file is {}", options.judge.excess(text)?.0);
-    let minified = expand(main, Settings { layout: HeaderLayout::Minified, ..settings(options) }).ok();
-    let fitting = minified.map(|expansion| expansion.output.text).filter(|text| options.judge.excess(text).is_none());
-    Some(match fitting.filter(|_| options.layout == HeaderLayout::AsWritten) {
+    let may_shrink = options.layout == HeaderLayout::AsWritten;
+    let minified = may_shrink.then(|| expand(main, Settings { layout: HeaderLayout::Minified, ..settings(options) }));
+    let minified = minified.and_then(Result::ok).map(|expansion| expansion.output.text);
+    Some(match minified.filter(|text| options.judge.excess(text).is_none()) {
         Some(text) => error.help(format!("`--minify libs` would fit, at {} bytes", grouped(text.len()))),
         None => error.help("no flag makes it fit; include fewer of your own headers"),
     })

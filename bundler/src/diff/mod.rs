@@ -23,6 +23,7 @@ pub use compile::{HelperCompiler, compile_cpp, entry_of};
 pub use helper::as_text;
 pub use inputs::Input;
 pub use minimise::Reduction;
+pub use run::SANITIZER_SLOWDOWN;
 pub use verdict::{Trial, Verdict};
 
 use crate::diagnostic::{Diagnostic, Place, Result, fault};

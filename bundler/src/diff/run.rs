@@ -20,7 +20,7 @@ use crate::{cache, files};
 /// Address space for a program that reserves a large stack for a thread, and for telling why one crashed.
 const RESERVED_ALLOWANCE: u64 = 4 << 30;
 /// How much slower a sanitized build may be.
-const SANITIZER_SLOWDOWN: u32 = 10;
+pub const SANITIZER_SLOWDOWN: u32 = 10;
 /// A talk may take twice the time limit and this much, since the interactor's part is not the solution's.
 const TALK_ALLOWANCE: Duration = Duration::from_secs(1);
 
@@ -147,7 +147,7 @@ impl Runner {
     }
 
     fn call(&self, launch: &Launch<'_>, case: &Input, returns: Type) -> Result<Run> {
-        let input = encoded(&[case], Pace::Fresh, launch.limits.time);
+        let input = encoded(&[case], Pace::Fresh, self.limits.time);
         let mut finished = launch.run(&input, Channel::Driver { keep_printing: true })?;
         let (answer, nanoseconds) = driver::get_answers(&finished.answer, returns).given.pop().unzip();
         finished.elapsed = nanoseconds.map_or(finished.elapsed, Duration::from_nanos);

@@ -57,6 +57,11 @@ impl Trial {
         self.runs.get(self.fault?.side?)
     }
 
+    /// What the answers are held to: the expected one, or else the first that was given.
+    pub fn standard(&self) -> Option<&Value> {
+        self.expected.as_ref().or(self.runs.iter().find_map(|run| run.behaviour.answer()))
+    }
+
     pub fn is_fault_shared(&self) -> bool {
         matches!(&self.runs[..], [one, other] if one.behaviour == other.behaviour)
     }

@@ -56,6 +56,26 @@ impl Problem {
     pub fn interactor(&self) -> Option<&Helper> {
         if let Kind::Interactive(interactor) = &self.kind { Some(interactor) } else { None }
     }
+
+    pub fn arbiter(&self) -> Option<Arbiter> {
+        self.checker.as_ref().map(|_| Arbiter::Checker).or(self.interactor().map(|_| Arbiter::Interactor))
+    }
+}
+
+/// The helper that has the last word on every answer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Arbiter {
+    Checker,
+    Interactor,
+}
+
+impl std::fmt::Display for Arbiter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Checker => "checker",
+            Self::Interactor => "interactor",
+        })
+    }
 }
 
 /// What a program uses in place of standard input and output.

@@ -77,8 +77,7 @@ impl CargoConfig {
 
 /// The value of each `--cfg` among the flags of rustc.
 pub fn cfgs_among(flags: &[String]) -> impl Iterator<Item = &str> {
-    let separate = flags.windows(2).filter(|pair| pair[0] == "--cfg").map(|pair| pair[1].as_str());
-    separate.chain(flags.iter().filter_map(|flag| flag.strip_prefix("--cfg=")))
+    toolchain::values_of_flag(flags, "--cfg", "--cfg=")
 }
 
 /// Of several, this machine's, which is the one that can run here.

@@ -93,8 +93,6 @@ pub struct Setting<'a> {
 
 struct Pipeline<'a> {
     setting: &'a Setting<'a>,
-    /// Only the smallest bundle has them.
-    targets: Option<Rc<Targets>>,
     expander: Expander<'a>,
     /// What stays although `main` may not use it.
     entry: Vec<Path>,
@@ -116,13 +114,12 @@ pub fn run<'a>(setting: &'a Setting<'a>, shaking: Shaking) -> Result<Bundle> {
     let settings = Settings {
         dialect: Dialect { edition, minor_version: options.judge.rust_version().map(|version| version.minor) },
         keeps_docs: options.style.minify != Some(Minify::All),
-        targets: targets.clone(),
+        targets,
     };
     let mut expander = Expander::new(builds, settings)?;
     let mut pipeline = Pipeline {
         entry: entry_path(project, builds.graph, &mut expander)?,
         setting,
-        targets,
         expander,
         pruning: match shaking {
             Shaking::Off => Pruning::Off,
@@ -264,7 +261,7 @@ impl Pipeline<'_> {
 
     /// For the smallest bundle, until the compiler has been asked.
     fn targets_to_probe(&self) -> Option<&Targets> {
-        self.targets.as_deref().filter(|_| self.search.is_none())
+        self.expander.expanded().sources.settings.targets.as_deref().filter(|_| self.search.is_none())
     }
 
     fn emit(&self, live: &Liveness, linked: &Linked) -> Result<Emitted, Stop> {

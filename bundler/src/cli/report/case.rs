@@ -3,8 +3,8 @@
 use super::excerpts::{Marking, chatter_lines, literal_lines, talk_lines, text_lines};
 use crate::cli::terminal::LABEL;
 use crate::diff::{Behaviour, Run, Trial};
-use crate::problem::Problem;
 use crate::problem::value::Value;
+use crate::problem::{Arbiter, Problem};
 
 const LABEL_WIDTH: usize = 11;
 /// Of what a program says beside its answer.
@@ -24,15 +24,12 @@ struct Table<'a> {
     trial: &'a Trial,
     problem: &'a Problem,
     chatter_lines: usize,
-    /// What the answers are held to.
-    standard: Option<&'a Value>,
 }
 
 pub fn table(trial: &Trial, problem: &Problem, occasion: Occasion) -> String {
-    let standard = trial.expected.as_ref().or(trial.runs.iter().find_map(|run| run.behaviour.answer()));
     let chatter_lines = if occasion == Occasion::AskedFor { CHATTER_LINES_IF_ASKED_FOR } else { CHATTER_LINES };
     let mut text = String::new();
-    for (label, lines) in (Table { trial, problem, chatter_lines, standard }).rows() {
+    for (label, lines) in (Table { trial, problem, chatter_lines }).rows() {
         for (index, line) in lines.iter().enumerate() {
             text += &format!("  {LABEL}{:<LABEL_WIDTH$}{LABEL:#}{line}\n", if index == 0 { label } else { "" });
         }
@@ -49,8 +46,7 @@ impl Table<'_> {
             rows.push((run.name, self.result(run)));
             rows.push(("  printed", chatter_lines(&String::from_utf8_lossy(&run.printed), self.chatter_lines)));
             rows.push(("  stderr", chatter_lines(&run.stderr, self.chatter_lines)));
-            let is_beside_the_point =
-                self.trial.fault.is_some() && self.trial.culprit().is_some_and(|culprit| culprit.name != run.name);
+            let is_beside_the_point = self.trial.culprit().is_some_and(|culprit| culprit.name != run.name);
             if let Some(interaction) = run.interaction.as_ref().filter(|_| !is_beside_the_point) {
                 rows.push(("  talk", talk_lines(&interaction.talk)));
                 rows.push(("interactor", chatter_lines(&interaction.remarks, self.chatter_lines)));
@@ -66,7 +62,7 @@ impl Table<'_> {
     }
 
     fn expected(&self) -> Option<Row> {
-        if self.problem.interactor().is_some() && self.problem.checker.is_none() {
+        if self.problem.arbiter() == Some(Arbiter::Interactor) {
             return None;
         }
         let Some(expected) = &self.trial.expected else { return Some(("expected", vec!["not known".into()])) };
@@ -78,7 +74,7 @@ impl Table<'_> {
 
     fn result(&self, run: &Run) -> Vec<String> {
         match &run.behaviour {
-            Behaviour::Answer(_) if run.interaction.is_some() && self.problem.checker.is_none() => {
+            Behaviour::Answer(_) if self.problem.arbiter() == Some(Arbiter::Interactor) => {
                 vec!["accepted by the interactor".into()]
             }
             // Where nothing failed, the output is what was asked for.
@@ -96,7 +92,7 @@ impl Table<'_> {
     }
 
     fn difference(&self, answer: &Value) -> Option<usize> {
-        self.problem.comparison.first_difference(answer, self.standard.filter(|_| self.trial.fault.is_some())?)
+        self.problem.comparison.first_difference(answer, self.trial.standard().filter(|_| self.trial.fault.is_some())?)
     }
 
     fn focus(&self) -> Option<usize> {

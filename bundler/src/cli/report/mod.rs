@@ -63,14 +63,9 @@ pub fn text(report: &Report, problem: &Problem, context: &Context) -> String {
     text
 }
 
-/// The helper that has seen every answer, if there is one.
-fn arbiter(problem: &Problem) -> Option<&'static str> {
-    problem.checker.as_ref().map(|_| "checker").or(problem.interactor().map(|_| "interactor"))
-}
-
 fn success(report: &Report, problem: &Problem, cases: &str) -> String {
     match (&report.usage[..], report.with_expected) {
-        ([(only, _)], known) if known < report.cases && arbiter(problem).is_none() => {
+        ([(only, _)], known) if known < report.cases && problem.arbiter().is_none() => {
             let known = grouped(known);
             format!(
                 "{GOOD}{only} passes{GOOD:#} {cases} ({known} with a known answer; the rest only ran without a fault)"
@@ -92,7 +87,7 @@ fn coverage(report: &Report, problem: &Problem) -> String {
         }
     }
     let (fresh, known) = (grouped(report.fresh), grouped(report.with_expected));
-    let judged = arbiter(problem).map(|helper| format!("; the {helper} saw every answer")).unwrap_or_default();
+    let judged = problem.arbiter().map(|helper| format!("; the {helper} saw every answer")).unwrap_or_default();
     text += &format!("  {fresh} ran in fresh processes, and {known} had a known answer to match{judged}\n");
     let (time, memory) = (problem.limits.time.as_millis(), problem.limits.memory_bytes >> 20);
     for (side, used) in &report.usage {
@@ -111,7 +106,7 @@ fn saved_lines(report: &Report, problem: &Problem, indent: usize) -> String {
     let mut text = String::new();
     for case in &report.saved {
         let result = match (case.verdict, &case.culprits[..]) {
-            (Verdict::Agree, _) if case.has_answer || arbiter(problem).is_some() => format!("{GOOD}ok{GOOD:#}"),
+            (Verdict::Agree, _) if case.has_answer || problem.arbiter().is_some() => format!("{GOOD}ok{GOOD:#}"),
             (Verdict::Agree, _) => "ran, with no known answer".into(),
             (_, []) => format!("{BAD}Rust and C++ disagree{BAD:#}"),
             (verdict, culprits) => format!("{BAD}{}{BAD:#}: {}", title(verdict).to_lowercase(), culprits.join(" and ")),

@@ -1,6 +1,7 @@
 //! Collects what programs write, and passes it on, without ever blocking on one of them.
 
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, PipeReader, PipeWriter, Write};
+use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
@@ -40,8 +41,8 @@ impl Stream {
         Ok(writer.into())
     }
 
-    /// The ends for one program to write to, and another to read from. Like the judge's pipe, it makes the first wait when
-    /// the second has not kept up.
+    /// The ends for one program to write to, and another to read from. Like the judge's pipe, it makes the first wait
+    /// when the second has not kept up.
     pub fn relay(&mut self) -> io::Result<(OwnedFd, OwnedFd)> {
         let speaking = self.open()?;
         // So that the two pipes together hold about as much as one.
@@ -69,12 +70,13 @@ impl Stream {
     }
 
     fn read_ready(&mut self) {
-        let mut buffer = [0; 1 << 16];
-        let Some(length @ 1..) = self.source.as_mut().and_then(|pipe| pipe.read(&mut buffer).ok()) else {
+        let mut buffer = [MaybeUninit::uninit(); 1 << 16];
+        let read = self.source.as_ref().and_then(|pipe| rustix::io::read(pipe, &mut buffer).ok());
+        let Some((bytes @ [_, ..], _)) = read else {
             self.source = None;
             return;
         };
-        self.bytes.extend_from_slice(&buffer[..length]);
+        self.bytes.extend_from_slice(bytes);
         match self.keep {
             Keep::Start => self.bytes.truncate(KEPT_CHATTER_BYTES),
             Keep::End if self.bytes.len() > 2 * KEPT_CHATTER_BYTES => drop(self.bytes.drain(..KEPT_CHATTER_BYTES)),

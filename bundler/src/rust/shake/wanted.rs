@@ -96,7 +96,7 @@ impl Clue<'_> {
         traits.extend(candidates.iter().map(|candidate| candidate.name).filter(|name| self.has(name)));
         let mut wanted = Vec::new();
         for name in traits {
-            // The arguments of a trait that is only behind the bound are not shown, so other types would match by chance.
+            // The arguments of a trait that is only behind the bound are not shown, so any match would be chance.
             let arguments_fit = |Candidate { self_type, trait_arguments, .. }: &Candidate| {
                 if self.has(name) {
                     self.has_all(trait_arguments)
