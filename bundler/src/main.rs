@@ -9,6 +9,8 @@ mod scaffold;
 
 mod diff;
 
+mod port;
+
 mod cpp;
 mod rust;
 

@@ -48,7 +48,7 @@ impl Origins {
     }
 
     /// That of the next piece on the line, or else of the line's last.
-    fn place(&self, position: Position) -> Option<Place> {
+    pub fn place(&self, position: Position) -> Option<Place> {
         let next = self.pieces.partition_point(|&(start, ..)| start < position);
         let mut near = [Some(next), next.checked_sub(1)].into_iter().filter_map(|index| self.pieces.get(index?));
         let &(_, path, line) = near.find(|((line, _), ..)| *line == position.0)?;

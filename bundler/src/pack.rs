@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cpp::{self, Compiler, HeaderLayout};
+use crate::cpp::{self, Compiler, Expanded, HeaderLayout};
 use crate::diagnostic::{Result, fault};
 use crate::diff::{self, Submissions};
 use crate::files::Staged;
 use crate::judge::Judge;
 use crate::paths;
-use crate::problem::Problem;
+use crate::port;
+use crate::problem::{Port, Problem};
 use crate::project::Project;
 use crate::rust;
 
@@ -48,7 +49,7 @@ pub fn submissions(
     rust: &rust::Options,
     cpp: &dyn Fn() -> Result<cpp::Options>,
 ) -> Result<Submissions> {
-    let port = port.or(problem.cpp.as_deref());
+    let port = port.map(|file| Port::Written(file.into())).or(problem.cpp.clone());
     let has_rust = problem.class().map_or(project.has_program(), |class| class.function.is_some());
     if !has_rust && port.is_none() {
         return Err(
@@ -58,14 +59,32 @@ pub fn submissions(
     let mut submissions = Submissions { rust: None, cpp: None };
     if let Some(port) = port {
         let options = cpp()?;
-        submissions.cpp =
-            Some((cpp::prepare(port, problem.signature().map(diff::entry_of), &options)?, options.compiler));
+        let source = match port {
+            Port::Written(file) => cpp::prepare(&file, problem.signature().map(diff::entry_of), &options)?,
+            Port::Derived => derived(project, Some(problem), rust, &options)?,
+        };
+        submissions.cpp = Some((source, options.compiler));
     }
     if has_rust {
-        let options = rust::Options { will_run: true, ..rust.clone() };
+        let options = rust::Options { purpose: rust::Purpose::Run, ..rust.clone() };
         submissions.rust = Some(rust::bundle(project, project.target()?, &options)?);
     }
     Ok(submissions)
+}
+
+/// The C++ that the Rust is translated to. With no `problem`, it is a whole program.
+pub fn derived(
+    project: &Project,
+    problem: Option<&Problem>,
+    rust: &rust::Options,
+    cpp: &cpp::Options,
+) -> Result<Expanded> {
+    let (name, class) = (problem.map_or("main", |problem| &problem.name), problem.and_then(Problem::class));
+    let derived = port::derive(project, class, name, rust)?;
+    let mut source = cpp::prepare(&derived.file, class.map(|class| diff::entry_of(&class.signature)), cpp)?;
+    source.files_read.extend(derived.files_read);
+    source.warnings.extend(derived.warnings);
+    Ok(source)
 }
 
 /// Where the Rust and the C++ submission go.

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::options::{CppFlags, OutputFlags, ProjectFlags};
-use super::{Status, terminal};
+use super::{Status, port, terminal};
 use crate::cpp::{self, Entry, Expanded, Stage};
 use crate::diagnostic::{Result, fault};
 use crate::judge::Judge;
 use crate::paths;
+use crate::problem::{Port, Problem};
 use crate::project::{Project, nearest_manifest};
 use crate::rust::Minify;
 use crate::wording::grouped;
@@ -42,15 +43,20 @@ pub fn run(args: &Args) -> Result<Status> {
     let problem = match (&project, &args.file) {
         (Some(project), None) => Some(project.problem()?),
         (Some(project), Some(file)) => project.problem().ok().filter(|problem| {
-            problem.cpp.as_ref().is_some_and(|port| port.canonicalize().ok() == file.canonicalize().ok())
+            problem.written_port().is_some_and(|port| port.canonicalize().ok() == file.canonicalize().ok())
         }),
         (None, _) => None,
     };
-    let file = args.file.as_ref().or(problem.as_ref().and_then(|problem| problem.cpp.as_ref()));
+    let options = || args.cpp.options(args.minify, args.no_check).for_judge(project.as_ref(), &judge);
+    if let (Some(project), Some(problem @ Problem { cpp: Some(Port::Derived), .. })) = (&project, &problem) {
+        return port::deliver(project, Some(problem), &judge, &options()?, &args.output);
+    }
+    let file = args.file.as_ref().or(problem.as_ref().and_then(Problem::written_port));
     let file = file.ok_or_else(|| {
-        fault!("this problem has no C++ port").help("name a file, or set `cpp` in [package.metadata.arena]")
+        fault!("this problem has no C++ port")
+            .help("name a file, or set `cpp` or `derive-cpp` in [package.metadata.arena]")
     })?;
-    let options = args.cpp.options(args.minify, args.no_check).for_judge(project.as_ref(), &judge)?;
+    let options = options()?;
     let guessed = if problem.is_none() && judge.takes_class() { guess_class(file, &judge)? } else { None };
     let entry = match &problem {
         Some(problem) => problem.signature().map(diff::entry_of),

@@ -8,6 +8,7 @@ mod diff;
 mod new;
 mod options;
 mod pack;
+mod port;
 mod progress;
 mod report;
 mod terminal;
@@ -46,6 +47,8 @@ enum Command {
     Verify(verify::Args),
     /// Flatten the C++ port, or any C++ file, and its headers into one file
     Cpp(cpp::Args),
+    /// Translate the Rust solution into one C++ file
+    Port(port::Args),
     /// Run the submissions side by side, and shrink any failure
     Diff(diff::Args),
     /// Start a problem, from its statement if it has a class
@@ -85,6 +88,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Bundle(args) => bundle::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Cpp(args) => cpp::run(&args),
+        Command::Port(args) => port::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::New(args) => new::run(&args),
         Command::Completions { shell } => {

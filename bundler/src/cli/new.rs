@@ -17,7 +17,7 @@ use crate::wording::{counted, listed, quoted};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  cargo arena new wheel --from statement.txt
+  cargo arena new wheel --from statement.txt --derive-cpp
   xclip -o | cargo arena new wheel --from - --lang cpp
   cargo arena new round-1/a --lang rust")]
 pub struct Args {
@@ -29,6 +29,9 @@ pub struct Args {
     /// The languages to solve it in
     #[arg(long, value_name = "LANG", default_value = "both")]
     lang: Languages,
+    /// Solve it in Rust alone, and have the C++ derived
+    #[arg(long, conflicts_with = "lang")]
+    derive_cpp: bool,
     /// Say what would be written, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -39,7 +42,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let statement = args.from.as_deref().map(read_statement).transpose()?;
-    let plan = scaffold::plan(&args.dir, statement.as_ref(), args.lang)?;
+    let languages = if args.derive_cpp { Languages::Derived } else { args.lang };
+    let plan = scaffold::plan(&args.dir, statement.as_ref(), languages)?;
     if !args.dry_run {
         plan.write()?;
     }

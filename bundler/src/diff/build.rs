@@ -131,7 +131,7 @@ impl Builder<'_> {
         let function = self.problem.class().and_then(|class| class.function.as_ref());
         match (job, signature.zip(function)) {
             (Job::Rust(bundle), Some((signature, function))) => {
-                let path = bundle.library_module.iter().chain([function]).cloned().collect::<Vec<_>>().join("::");
+                let path = bundle.path_to(function);
                 let failure = format!("cannot call `{function}` as `{signature}`");
                 RustText::of(bundle).compile(Some((signature, &path)), self.mode, &failure).map_err(|error| {
                     error

@@ -12,7 +12,7 @@ use crate::judge::Judge;
 use crate::origins::Origins;
 use crate::problem::signature::Signature;
 use crate::project::Project;
-use crate::rust::{self, Bundle, LoneRustc, Mode, Shaking};
+use crate::rust::{self, Bundle, LoneRustc, Mode, Purpose, Shaking};
 use crate::toolchain::Edition;
 use crate::{files, paths, process};
 
@@ -124,8 +124,13 @@ impl HelperCompiler<'_> {
         let mut programs = project.package.targets.iter().filter(|target| target.is_bin() || target.is_example());
         if let Some(target) = programs.find(|target| path_clean::clean(&target.src_path) == path) {
             let shaking = if call.is_some() { Shaking::Off } else { Shaking::ByName };
-            let options =
-                rust::Options { judge, shaking, skip_check: self.skip_check, will_run: true, ..Default::default() };
+            let options = rust::Options {
+                judge,
+                shaking,
+                skip_check: self.skip_check,
+                purpose: Purpose::Run,
+                ..Default::default()
+            };
             let bundle = process::with_deep_stack(|| rust::bundle(project, target, &options))??;
             let executable = RustText::of(&bundle).compile(call, Mode::Judge, &failure)?;
             return Ok(Executable { files_read: bundle.files_read, ..executable });

@@ -22,7 +22,7 @@ pub struct Problem {
     /// The stem of the submitted files.
     pub name: String,
     pub kind: Kind,
-    pub cpp: Option<PathBuf>,
+    pub cpp: Option<Port>,
     pub cases: PathBuf,
     pub dist: PathBuf,
     pub limits: Limits,
@@ -33,6 +33,13 @@ pub struct Problem {
     pub reference: Option<Reference>,
     /// Sentences of the statement that no declared constraint stands for.
     pub unread: Vec<String>,
+}
+
+/// Where the C++ submission comes from.
+#[derive(Clone)]
+pub enum Port {
+    Written(PathBuf),
+    Derived,
 }
 
 pub enum Kind {
@@ -51,6 +58,10 @@ impl Problem {
 
     pub fn signature(&self) -> Option<&Signature> {
         self.class().map(|class| &class.signature)
+    }
+
+    pub fn written_port(&self) -> Option<&PathBuf> {
+        if let Some(Port::Written(file)) = &self.cpp { Some(file) } else { None }
     }
 
     pub fn interactor(&self) -> Option<&Helper> {

@@ -79,7 +79,8 @@ impl Project {
         paths.extend(self.settings.helper_files().into_iter().chain(self.settings.files_in_commands()));
         paths.extend(self.package.targets.iter().map(|target| target.src_path.clone().into()));
         if let Ok(problem) = self.problem() {
-            paths.extend(crate::files::list(&problem.cases).into_iter().chain([problem.cases]).chain(problem.cpp));
+            paths.extend(problem.written_port().cloned());
+            paths.extend(crate::files::list(&problem.cases).into_iter().chain([problem.cases]));
         }
         paths
     }

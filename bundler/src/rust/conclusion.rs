@@ -8,7 +8,7 @@ use super::expand::load::Sources;
 use super::link::Linked;
 use super::verify::check::{self, Finding};
 use super::verify::{Attempt, Difference, Examiner, Proof, editions, local};
-use super::{Assurance, Bundle, Options, Shaking, emit};
+use super::{Assurance, Bundle, Options, Purpose, Shaking, emit};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::origins::Origins;
 
@@ -77,6 +77,7 @@ impl<'a> Conclusion<'a> {
         let mut files_read =
             [self.examiner.files_read(), linked.files_read.clone(), emitted.files_read.clone()].concat();
         files_read.extend(self.sources.loaded().flat_map(|source| source.files.clone()));
+        let is_final = self.options.purpose == Purpose::Submit;
         Ok(Bundle {
             assurance,
             edition: self.sources.settings.dialect.edition,
@@ -84,11 +85,9 @@ impl<'a> Conclusion<'a> {
             too_large: emit::too_large(&emitted, &linked, graph, *style, judge, last_resort),
             library_module: library_module(graph, &linked),
             files_read,
-            rustc: self
-                .examiner
-                .judges_rustc(if self.options.will_run { &provided } else { &[] })?
-                .with_flags_of(judge),
-            origins: if self.options.will_run { emitted.map.origins() } else { Origins::default() },
+            rustc: self.examiner.judges_rustc(if is_final { &[] } else { &provided })?.with_flags_of(judge),
+            origins: if is_final { Origins::default() } else { emitted.map.origins() },
+            notices: emitted.notices,
             warnings: [self.warnings, emitted.warnings, needs_unix].concat(),
             usual_bytes,
             notes: squeeze_note.into_iter().chain(self.examiner.notes.clone()).collect(),

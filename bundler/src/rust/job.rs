@@ -10,7 +10,7 @@ use super::compiler::target::Platform;
 use super::context::BINARY;
 use super::pipeline::{self, Setting};
 use super::verify::Examiner;
-use super::{Bundle, Options, Shaking};
+use super::{Bundle, Options, Purpose, Shaking};
 use crate::diagnostic::Result;
 use crate::project::Project;
 use crate::wording::grouped;
@@ -80,7 +80,7 @@ fn smallest_or_else_plain(setting: &Setting<'_>) -> Result<Bundle> {
 }
 
 fn unchecked_plain(setting: &Setting<'_>) -> Result<Bundle> {
-    let options = Options { skip_check: true, will_run: false, ..setting.options.clone() };
+    let options = Options { skip_check: true, purpose: Purpose::Submit, ..setting.options.clone() };
     let examiner = Examiner::idle(setting.builds, setting.edition);
     pipeline::run(&Setting { options: &options, examiner: &examiner, ..*setting }, Shaking::ByName)
 }

@@ -33,7 +33,7 @@ mod context;
 
 use std::path::PathBuf;
 
-pub use compiler::executable::{LoneRustc, Mode, SOURCE_NAME};
+pub use compiler::executable::{LoneRustc, Mode, Rejection, SOURCE_NAME};
 pub use compiler::wrapper::run_as_wrapper;
 pub use emit::{Licences, Minify, Share, Style};
 pub use job::bundle;
@@ -55,8 +55,17 @@ pub struct Options {
     /// The name of the items to explain.
     pub why: Option<String>,
     pub skip_check: bool,
-    /// Whether the bundle will be compiled to a program, which needs the provided crates built in full.
-    pub will_run: bool,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Purpose {
+    #[default]
+    Submit,
+    /// It will be compiled to a program, which needs the provided crates built in full.
+    Run,
+    /// It will be read as syntax, so its macro calls are written out, and the user's libraries keep their comments.
+    Translate,
 }
 
 /// How unused code is found.
@@ -123,15 +132,22 @@ pub struct Bundle {
     pub notes: Vec<String>,
     pub explanation: Option<Explanation>,
     /// The module that the package's own library became.
-    pub library_module: Option<String>,
+    library_module: Option<String>,
     pub files_read: Vec<PathBuf>,
     /// Set up to compile the text.
     pub rustc: LoneRustc,
-    /// Empty unless the bundle will be run.
+    /// The comment lines that third-party code must be accompanied by.
+    pub notices: String,
+    /// Empty if the bundle is only to be submitted.
     pub origins: Origins,
 }
 
 impl Bundle {
+    /// From its root, for a path in the package's library.
+    pub fn path_to(&self, item: &str) -> String {
+        self.library_module.as_ref().map_or(item.to_owned(), |module| format!("{module}::{item}"))
+    }
+
     fn is_proven(&self) -> bool {
         matches!(self.assurance, Assurance::Proven { .. })
     }

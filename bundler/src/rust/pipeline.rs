@@ -21,7 +21,7 @@ use super::syntax::lex::lex;
 use super::syntax::use_tree::Path;
 use super::verify::check::Finding;
 use super::verify::{Attempt, Examiner, Outlook, Proof, windows};
-use super::{Bundle, Options, Shaking};
+use super::{Bundle, Options, Purpose, Shaking};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::project::Project;
 use crate::toolchain::Edition;
@@ -113,7 +113,11 @@ pub fn run<'a>(setting: &'a Setting<'a>, shaking: Shaking) -> Result<Bundle> {
     };
     let settings = Settings {
         dialect: Dialect { edition, minor_version: options.judge.rust_version().map(|version| version.minor) },
-        keeps_docs: options.style.minify != Some(Minify::All),
+        commented: match options.purpose {
+            Purpose::Translate => &[Owner::Solution, Owner::User],
+            _ if options.style.minify == Some(Minify::All) => &[],
+            _ => &[Owner::Solution],
+        },
         targets,
     };
     let mut expander = Expander::new(builds, settings)?;
@@ -157,6 +161,7 @@ impl Pipeline<'_> {
     fn attempt(&mut self) -> Result<Attempt, Stop> {
         self.expand()?;
         let live = self.shake()?;
+        self.write_out_for_translation(&live)?;
         let linked = self.link(&live)?;
         let emitted = self.emit(&live, &linked)?;
         let outlook = self.search.as_ref().map_or(Outlook::ShouldCompile, |search| search.outlook());
@@ -244,6 +249,18 @@ impl Pipeline<'_> {
             _ => {}
         }
         Ok(live)
+    }
+
+    fn write_out_for_translation(&self, live: &Liveness) -> Result<(), Stop> {
+        if self.setting.options.purpose != Purpose::Translate {
+            return Ok(());
+        }
+        let program = self.expander.expanded().program;
+        let (mut write_out, mut repairs) = (WriteOut::renaming(program), Repairs::default());
+        for (id, _) in live.nodes(program).filter(|&(id, _)| program.written_call(id) == Some(id)) {
+            write_out.require(id, "is to be translated", &mut repairs)?;
+        }
+        if repairs.is_empty() { Ok(()) } else { Err(Retry::Repair(repairs).into()) }
     }
 
     fn link(&self, live: &Liveness) -> Result<Linked, Stop> {

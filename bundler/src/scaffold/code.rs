@@ -3,19 +3,11 @@
 use heck::ToSnakeCase;
 
 use super::{Blueprint, Languages};
+use crate::cpp;
 use crate::diagnostic::{Result, fault};
 use crate::problem::signature::{Scalar, Signature, Type};
 use crate::problem::statement::Statement;
 use crate::wording::{Words, listed};
-
-static CPP_KEYWORDS: Words = Words::new(
-    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
-    char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue \
-    decltype default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline \
-    int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register \
-    reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template this \
-    thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq",
-);
 
 /// Macros of the standard headers, and the names that the class's own declaration needs.
 static CPP_TAKEN: Words =
@@ -107,11 +99,12 @@ pub fn cpp_file(statement: Option<&Statement>) -> Result<String> {
         return Ok(format!("{HEADERS}\nint main() {{\n    {UNSOLVED}\n}}\n"));
     };
     let Signature { class, method, params, returns } = signature;
-    if let Some(name) = [class, method].into_iter().find(|name| CPP_KEYWORDS.has(name) || class == method) {
+    if let Some(name) = [class, method].into_iter().find(|name| cpp::KEYWORDS.has(name) || class == method) {
         return Err(fault!("`{name}` cannot name this class or method in C++").help("use `--lang rust`"));
     }
-    let names =
-        usable(signature, str::to_owned, |name| CPP_KEYWORDS.has(name) || CPP_TAKEN.has(name) || name == "logic_error");
+    let names = usable(signature, str::to_owned, |name| {
+        cpp::KEYWORDS.has(name) || CPP_TAKEN.has(name) || name == "logic_error"
+    });
     let declared = listed(params.iter().zip(&names).map(|(param, name)| format!("{} {name}", param.ty)));
     let unused = listed(names.iter().map(|name| format!("(void){name}")));
     Ok(format!(

@@ -37,7 +37,11 @@ pub fn package(blueprint: &Blueprint<'_>, home: &Path) -> String {
         }
         None => text += &line("name", name.as_str().into()),
     }
-    text.extend((*languages != Languages::Rust).then(|| line("cpp", format!("{up}cpp-template/{name}.cpp").into())));
+    text.extend(match languages {
+        Languages::Rust => None,
+        Languages::Derived => Some(line("derive-cpp", true.into())),
+        Languages::Cpp | Languages::Both => Some(line("cpp", format!("{up}cpp-template/{name}.cpp").into())),
+    });
     text += &(line("cases", format!("{up}tests/cases").into()) + &line("dist", format!("{up}dist").into()));
     let limits = [
         ("time-limit", statement.and_then(|s| s.seconds), 2.0, "seconds"),

@@ -20,6 +20,9 @@ pub enum Languages {
     Rust,
     Cpp,
     Both,
+    /// Rust, with the C++ derived from it.
+    #[value(skip)]
+    Derived,
 }
 
 /// Everything that would be written. Paths are absolute.
@@ -77,7 +80,7 @@ pub fn plan(folder: &Path, statement: Option<&Statement>, languages: Languages) 
     plan.to_solve
         .extend(rust.first().filter(|_| languages != Languages::Cpp).map(|(name, _)| home.join("src").join(name)));
     plan.files.extend(rust.into_iter().map(|(name, text)| (home.join("src").join(name), text)));
-    if languages != Languages::Rust {
+    if matches!(languages, Languages::Cpp | Languages::Both) {
         let port = folder.join("cpp-template").join(format!("{}.cpp", blueprint.name));
         plan.to_solve.push(port.clone());
         plan.files.push((port, code::cpp_file(statement)?));

@@ -13,9 +13,13 @@ use crate::paths;
 use crate::problem::comparison::Comparison;
 use crate::problem::constraints::{Constraints, Declared};
 use crate::problem::signature::{MAX_PARAMS, Param, Signature, is_identifier};
-use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Problem, Reference};
+use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Port, Problem, Reference};
 
 impl Settings {
+    pub fn describes_problem(&self) -> bool {
+        self.span.is_some()
+    }
+
     /// `binary` is the program that the command line chose, if any.
     pub fn problem(&self, package: &str, binary: Option<&str>) -> Result<Problem> {
         let Some(span) = self.span.clone() else {
@@ -41,7 +45,7 @@ impl Settings {
         }
         Ok(Problem {
             name: name.or(binary).unwrap_or(package).to_owned(),
-            cpp: table.cpp.as_ref().map(|path| self.existing(path)).transpose()?,
+            cpp: self.port()?,
             cases,
             dist: self.path(table.dist.as_deref().unwrap_or("dist".as_ref())),
             limits: Limits {
@@ -62,6 +66,16 @@ impl Settings {
             unread: table.unread.clone(),
             kind: self.kind(class)?,
         })
+    }
+
+    fn port(&self) -> Result<Option<Port>> {
+        match (&self.table.cpp, self.table.derive_cpp.as_ref().filter(|is_set| *is_set.as_ref())) {
+            (Some(_), Some(derive)) => {
+                Err(self.error(derive.span(), "the C++ is either derived or in `cpp`, so remove one of the two"))
+            }
+            (Some(file), None) => self.existing(file).map(|file| Some(Port::Written(file))),
+            (None, derive) => Ok(derive.map(|_| Port::Derived)),
+        }
     }
 
     fn kind(&self, class: Option<Class>) -> Result<Kind> {

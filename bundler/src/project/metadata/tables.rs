@@ -54,6 +54,7 @@ pub struct Table {
     pub features: Option<Vec<String>>,
     pub default_features: Option<bool>,
     pub cpp: Option<Spanned<PathBuf>>,
+    pub derive_cpp: Option<Spanned<bool>>,
     pub cpp_standard: Option<u32>,
     pub include: Vec<PathBuf>,
     pub cases: Option<Spanned<PathBuf>>,

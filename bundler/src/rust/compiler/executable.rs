@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::builds::Builds;
+use super::cargo::IR_FLAGS;
 use super::messages;
 use crate::cache::{self, Key};
 use crate::diagnostic::{Result, fault};
@@ -20,6 +21,13 @@ pub enum Mode {
     Judge,
     /// With overflow checks and debug assertions, and for C++ the sanitizers.
     Sanitized,
+}
+
+/// The first error in a text.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Rejection {
+    pub message: String,
+    pub offset: usize,
 }
 
 /// rustc with no trace of a Cargo build around it, and with only the crates that the judge provides.
@@ -68,6 +76,22 @@ impl LoneRustc {
         }
         command.args(&self.arguments);
         command
+    }
+
+    /// LLVM IR with every call as it is written, and symbols that spell out their generic arguments.
+    pub fn ir(&self, text: &str) -> Result<Result<String, Rejection>> {
+        let scratch = cache::scratch()?;
+        let (folder, mut rustc) = (scratch.path(), self.command());
+        fs_err::write(folder.join(SOURCE_NAME), text)?;
+        rustc.args(IR_FLAGS).args(["-Cdebuginfo=0", "-Cpanic=abort", "--cap-lints=allow", "--out-dir"]).arg(folder);
+        let compiled = messages::compile(rustc.arg(folder.join(SOURCE_NAME)))?;
+        if compiled.succeeded {
+            return Ok(Ok(fs_err::read_to_string(folder.join("main.ll"))?));
+        }
+        let error = compiled.errors().next();
+        let error = error.ok_or_else(|| fault!("rustc stopped without an error message").detail(&compiled.other))?;
+        let span = messages::trail(error).find(|span| span.file_name.ends_with(SOURCE_NAME));
+        Ok(Err(Rejection { message: error.message.clone(), offset: span.map_or(0, |span| span.byte_start as usize) }))
     }
 
     /// `failure` says what it means if `text` does not compile.

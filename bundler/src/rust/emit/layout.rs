@@ -51,6 +51,7 @@ pub struct Emitted {
     /// Only a probe has these.
     pub keywords: Vec<Keyword>,
     pub fit: Fit,
+    pub notices: String,
     pub warnings: Vec<Diagnostic>,
     pub files_read: Vec<std::path::PathBuf>,
 }
@@ -72,7 +73,7 @@ pub(super) fn lay_out(linked: &Linked, graph: &Graph<'_>, style: Style, indent: 
     let header =
         if is_all_minified { String::new() } else { write::comments(&linked.header, 0).trim_start().to_owned() + "\n" };
     let mut shares = vec![Share { name: "licences".into(), bytes: notices.credits.len() + notices.texts.len() }];
-    let mut sections = vec![header, notices.credits, print(&linked.attributes, Owner::Solution)?];
+    let mut sections = vec![header, notices.credits.clone(), print(&linked.attributes, Owner::Solution)?];
     let mut printed = vec![(BINARY, linked.attributes.clone())];
     for part in &linked.parts {
         let krate = &graph.crates[part.krate];
@@ -84,7 +85,7 @@ pub(super) fn lay_out(linked: &Linked, graph: &Graph<'_>, style: Style, indent: 
         sections.push(text);
         printed.push((part.krate, part.tokens.clone()));
     }
-    sections.push(notices.texts);
+    sections.push(notices.texts.clone());
     sections.retain(|section| !section.trim().is_empty());
     shares.retain(|share| share.bytes > 0);
     shares.sort_by_key(|share| std::cmp::Reverse(share.bytes));
@@ -95,6 +96,7 @@ pub(super) fn lay_out(linked: &Linked, graph: &Graph<'_>, style: Style, indent: 
         shares,
         keywords: Vec::new(),
         fit: Fit::Usual,
+        notices: notices.credits + &notices.texts,
         warnings: notices.warnings,
         files_read: notices.files_read,
     })
@@ -106,6 +108,6 @@ pub fn probe(linked: &Linked) -> Emitted {
     parts.extend(linked.parts.iter().map(|part| (part.krate, part.tokens.clone())));
     let tokens: Vec<Token> = parts.iter().flat_map(|(_, tokens)| tokens).cloned().collect();
     let (text, keywords) = write::with_keyword_lines(&tokens, &linked.stringified);
-    let (shares, warnings, files_read) = Default::default();
-    Emitted { map: SourceMap::new(text.clone(), parts), text, keywords, shares, fit: Fit::Usual, warnings, files_read }
+    let (map, (shares, notices, warnings, files_read)) = (SourceMap::new(text.clone(), parts), Default::default());
+    Emitted { map, text, keywords, shares, fit: Fit::Usual, notices, warnings, files_read }
 }

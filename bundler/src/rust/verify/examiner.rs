@@ -16,7 +16,7 @@ use crate::rust::edition::lints::{DROP_ORDER_LINTS, MEANING_LINTS};
 use crate::rust::emit::Emitted;
 use crate::rust::link::Linked;
 use crate::rust::shake::Explanation;
-use crate::rust::{Assurance, Options};
+use crate::rust::{Assurance, Options, Purpose};
 use crate::toolchain::{Edition, Rustc};
 
 /// A bundle's text, with what the compiler said about it.
@@ -69,7 +69,7 @@ impl<'a> Examiner<'a> {
             prover = Some(Prover::new(builds, edition));
             older = judges_compiler(&options.judge, &builds.rustc, &mut notes);
         }
-        let judges_builds = match (&older, options.will_run) {
+        let judges_builds = match (&older, options.purpose != Purpose::Submit) {
             (_, true) => Some(Builds::new(builds.graph, older.as_ref().unwrap_or(&builds.rustc), Depth::Code)),
             (Some(older), false) => Some(Builds::new(builds.graph, older, Depth::Metadata)),
             (None, false) => None,

@@ -69,8 +69,8 @@ pub enum Content {
 pub struct Settings {
     /// The bundle's.
     pub dialect: Dialect,
-    /// Whether the solution keeps its documentation and its comments.
-    pub keeps_docs: bool,
+    /// Whose code keeps its documentation and its comments.
+    pub commented: &'static [Owner],
     /// Set if the conditions on the target are to be decided.
     pub targets: Option<Rc<Targets>>,
 }
@@ -130,7 +130,7 @@ impl<'g> Sources<'g> {
             id,
             root: Token::group("{", Vec::new(), at),
             flags,
-            strip: Strip { docs: !(is_solution && self.settings.keeps_docs), all_lints: !is_solution },
+            strip: Strip { docs: !self.settings.commented.contains(&krate.owner), all_lints: !is_solution },
             script,
             migrated: migrate::migrate(self.builds, id, edition)?,
             files: Vec::new(),

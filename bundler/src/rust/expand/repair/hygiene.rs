@@ -36,6 +36,34 @@ pub fn clash(expansion: &[Token], is_own: &impl Fn(&Token) -> bool, around: &Var
         .or_else(|| leaked.captures(around))
 }
 
+/// The expansion with another name for a variable or a label that the macro itself binds.
+pub fn renamed(
+    expansion: &[Token],
+    name: Name,
+    is_own: &impl Fn(&Token) -> bool,
+    around: &Variables,
+) -> Option<Vec<Token>> {
+    let inside = Variables::of(expansion, &|_| true);
+    let is_free = |new: &String| !inside.used.contains(new.as_str()) && !around.used.contains(new.as_str());
+    let new = (2..).map(|number| format!("{name}{number}")).find(is_free)?;
+    Variables::of(expansion, is_own).bound.contains(name).then(|| replaced(expansion, name, &new, is_own))
+}
+
+fn replaced(tokens: &[Token], name: Name, new: &str, is_own: &impl Fn(&Token) -> bool) -> Vec<Token> {
+    let mut result = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        let mut token = token.clone();
+        if token.has_inner() {
+            token = token.with_inner(replaced(token.inner(), name, new, is_own));
+        } else if is_own(&token) && token.name() == name && (token.kind == Kind::Lifetime || is_variable(tokens, index))
+        {
+            token.text = token.at.context().intern(new);
+        }
+        result.push(token);
+    }
+    result
+}
+
 /// The variables and labels in some code. It errs on the side of listing too many.
 #[derive(Default)]
 pub struct Variables {
@@ -66,6 +94,10 @@ impl Variables {
         let mut variables = Self::default();
         variables.scan(tokens, Holds::Code, counts);
         variables
+    }
+
+    pub fn with_bindings_of(self, other: Self) -> Self {
+        Self { bound: other.bound, ..self }
     }
 
     fn scan(&mut self, tokens: &[Token], holds: Holds, counts: &impl Fn(&Token) -> bool) {

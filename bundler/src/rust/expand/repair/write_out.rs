@@ -49,11 +49,23 @@ pub struct WriteOut<'p> {
     program: &'p Program<'p>,
     /// The variables of each function, which may hold thousands of calls.
     variables: FxHashMap<Option<NodeId>, Variables>,
+    on_clash: OnClash,
+}
+
+/// What to do if a variable of the macro's has the name of one of its caller's.
+#[derive(Clone, Copy, PartialEq)]
+enum OnClash {
+    Refuse,
+    Rename,
 }
 
 impl<'p> WriteOut<'p> {
     pub fn new(program: &'p Program<'p>) -> Self {
-        Self { program, variables: FxHashMap::default() }
+        Self { program, variables: FxHashMap::default(), on_clash: OnClash::Refuse }
+    }
+
+    pub fn renaming(program: &'p Program<'p>) -> Self {
+        Self { on_clash: OnClash::Rename, ..Self::new(program) }
     }
 
     /// Writes out the call in the source that `cause` came from. `reason` completes "because it ...".
@@ -91,13 +103,21 @@ impl<'p> WriteOut<'p> {
 
     fn one_level(&mut self, id: NodeId) -> Result<Vec<Token>, Obstacle> {
         let program = self.program;
-        let tokens = expansion(program, id).ok_or(Obstacle::UnknownExpansion)?;
+        let mut tokens = expansion(program, id).ok_or(Obstacle::UnknownExpansion)?;
         let input = input_ids(&program.nodes[id]);
+        let is_own = |token: &Token| !input.contains(&token.id);
         let around = self.variables.entry(program.function_around(id)).or_insert_with(|| variables_around(program, id));
-        match hygiene::clash(&tokens, &|token| !input.contains(&token.id), around) {
-            Some(name) => Err(Obstacle::Hygiene(name)),
-            None => Ok(tokens),
+        let in_reach = (self.on_clash == OnClash::Rename).then(|| variables_since_definition(program, id)).flatten();
+        let around = in_reach.as_ref().unwrap_or(around);
+        let mut renamed = Vec::new();
+        while let Some(name) = hygiene::clash(&tokens, &is_own, around) {
+            if self.on_clash == OnClash::Refuse || renamed.contains(&name) {
+                return Err(Obstacle::Hygiene(name));
+            }
+            tokens = hygiene::renamed(&tokens, name, &is_own, around).ok_or(Obstacle::Hygiene(name))?;
+            renamed.push(name);
         }
+        Ok(tokens)
     }
 
     fn all_items(&self, id: NodeId) -> Option<Vec<Token>> {
@@ -155,6 +175,21 @@ pub(super) fn expansion(program: &Program<'_>, id: NodeId) -> Option<Vec<Token>>
 pub(super) fn variables_around(program: &Program<'_>, id: NodeId) -> Variables {
     let tokens = program.function_around(id).map(|function| program.nodes[function].item().tokens);
     Variables::of(tokens.unwrap_or_default(), &|_| true)
+}
+
+/// For a macro that is defined in the function of its call, which means the variables before it as they are there.
+fn variables_since_definition(program: &Program<'_>, id: NodeId) -> Option<Variables> {
+    let (definition, _) = program.macros_in(&program.nodes[id].call()?.callee).next()?;
+    let function = program.function_around(id).filter(|&own| program.function_around(definition) == Some(own))?;
+    let (tokens, definition) = (program.nodes[function].item().tokens, program.nodes[definition].item().tokens.ids());
+    let (mut later, mut has_started) = (FxHashSet::default(), false);
+    tokens.walk(&mut |token| {
+        has_started |= definition.contains(&token.id);
+        if has_started && !definition.contains(&token.id) {
+            later.insert(token.id);
+        }
+    });
+    Some(Variables::of(tokens, &|_| true).with_bindings_of(Variables::of(tokens, &|token| later.contains(&token.id))))
 }
 
 fn input_ids(node: &Node) -> FxHashSet<TokenId> {

@@ -1,0 +1,40 @@
+//- read_all
+inline string read_all() {
+    string text;
+    char buffer[1 << 12];
+    while (cin.read(buffer, sizeof buffer).gcount() > 0) text.append(buffer, cin.gcount());
+    return text;
+}
+//- read_through
+// The input up to and with the next `end`.
+inline string read_through(char end) {
+    string text;
+    if (getline(cin, text, end) && !cin.eof()) text += end;
+    return text;
+}
+//- read_line
+// Without its line end.
+inline bool read_line(string& line) {
+    if (!getline(cin, line)) return false;
+    if (!cin.eof() && !line.empty() && line.back() == '\r') line.pop_back();
+    return true;
+}
+//- with_stack
+#ifdef __linux__
+#include <ucontext.h>
+// Runs the task on a stack of its own.
+inline void with_stack(size_t bytes, function<void()> task) {
+    static function<void()>* current;
+    current = &task;
+    ucontext_t inside, outside;
+    getcontext(&inside);
+    unique_ptr<char[]> stack(new char[bytes]);
+    inside.uc_stack.ss_sp = stack.get();
+    inside.uc_stack.ss_size = bytes;
+    inside.uc_link = &outside;
+    makecontext(&inside, [] { (*current)(); }, 0);
+    swapcontext(&outside, &inside);
+}
+#else
+inline void with_stack(size_t, function<void()> task) { task(); }
+#endif

@@ -1,0 +1,156 @@
+//- Slice
+// A view of consecutive elements.
+template <class T> struct Slice {
+    T* first = nullptr;
+    size_t count = 0;
+
+    Slice() {}
+    Slice(T* first, size_t count) : first(first), count(count) {}
+    template <class Items, class = decltype(declval<Items&>().data())>
+    Slice(Items&& items) : first(items.data()), count(items.size()) {}
+    size_t size() const { return count; }
+    bool empty() const { return count == 0; }
+    T* data() const { return first; }
+    T* begin() const { return first; }
+    T* end() const { return first + count; }
+    T& operator[](size_t index) const { return first[index]; }
+};
+//- Slice.ends
+    T& front() const { return first[0]; }
+    T& back() const { return first[count - 1]; }
+//- Slice.equal
+    bool operator==(Slice other) const { return equal(begin(), end(), other.begin(), other.end()); }
+//- Slice.less
+    bool operator<(Slice other) const { return lexicographical_compare(begin(), end(), other.begin(), other.end()); }
+//- subslice
+template <class Items> auto subslice(Items&& items, size_t from, size_t to) {
+    return Slice<remove_reference_t<decltype(*items.data())>>(items.data() + from, to - from);
+}
+//- Ref
+// A pointer that compares as what it points to.
+template <class T> struct Ref {
+    const T* target;
+
+    Ref(const T* target = nullptr) : target(target) {}
+    const T& operator*() const { return *target; }
+    const T* operator->() const { return target; }
+};
+//- Ref.equal
+    bool operator==(Ref other) const { return target && other.target ? *target == *other : target == other.target; }
+//- Ref.less
+    bool operator<(Ref other) const { return target && other.target && *target < *other; }
+//- Box
+// A value on the heap, which is copied with its owner.
+template <class T> struct Box {
+    unique_ptr<T> target;
+
+    Box() {}
+    Box(const Box& other) : target(other.target ? new T(*other) : nullptr) {}
+    Box(Box&&) noexcept = default;
+    Box& operator=(Box other) noexcept {
+        target.swap(other.target);
+        return *this;
+    }
+    T& operator*() const { return *target; }
+    T* operator->() const { return target.get(); }
+};
+//- Box.equal
+    bool operator==(const Box& other) const { return target && other.target ? *target == *other : target == other.target; }
+//- Box.less
+    bool operator<(const Box& other) const { return target && other.target && *target < *other; }
+//- boxed
+template <class T> Box<T> boxed(T value) {
+    Box<T> box;
+    box.target.reset(new T(move(value)));
+    return box;
+}
+//- Reverse
+template <class T> struct Reverse {
+    T value;
+};
+//- Reverse.equal
+    bool operator==(const Reverse& other) const { return value == other.value; }
+//- Reverse.less
+    bool operator<(const Reverse& other) const { return other.value < value; }
+//- Reverse.hash
+    auto fields() const { return tie(value); }
+//- Range
+template <class T> struct Range {
+    T start, end;
+};
+//- Range.equal
+    bool operator==(const Range& other) const { return start == other.start && end == other.end; }
+//- Range.hash
+    auto fields() const { return tie(start, end); }
+//- Err
+template <class E> struct Err {
+    E error;
+};
+//- Result
+// A value, or else an error.
+template <class T, class E> struct Result : optional<T> {
+    E error{};
+
+    Result() {}
+    Result(const T& value) : optional<T>(in_place, value) {}
+    Result(T&& value) : optional<T>(in_place, move(value)) {}
+    Result(Err<E> failure) : error(move(failure.error)) {}
+};
+//- Result.equal
+    bool operator==(const Result& other) const {
+        if (this->has_value() != other.has_value()) return false;
+        return this->has_value() ? **this == *other : error == other.error;
+    }
+//- Stream
+// Items that are made when they are asked for.
+template <class T> struct Stream {
+    function<optional<T>()> make = [] { return optional<T>(); };
+    optional<T> ahead = nullopt;
+    bool has_looked_ahead = false;
+
+    optional<T> next() { return exchange(has_looked_ahead, false) ? move(ahead) : make(); }
+};
+//- Stream.peek
+    optional<T>& peek() {
+        if (!exchange(has_looked_ahead, true)) ahead = make();
+        return ahead;
+    }
+//- Hash
+// It mixes well enough that no test can be aimed at the table's size.
+struct Hash {
+    template <class T> size_t operator()(const T& key) const { return of(key); }
+    static size_t of(unsigned long long key) {
+        key = (key ^ (key >> 31)) * 0xd6e8feb86659fd93;
+        return key ^ (key >> 29);
+    }
+};
+//- Hash.wide
+    template <class T, class = enable_if_t<(sizeof(T) > 8)>, class = decltype(T() >> 64)> static size_t of(T key) {
+        return of(of(size_t(key >> 64)) + size_t(key));
+    }
+//- Hash.enum
+    template <class T> static enable_if_t<is_enum_v<T>, size_t> of(T key) { return of(size_t(key)); }
+//- Hash.pair
+    template <class A, class B> static size_t of(const pair<A, B>& key) { return of(of(key.first) + of(key.second) * 3); }
+//- Hash.tuple
+    template <class... Parts> static size_t of(const tuple<Parts...>& key) {
+        size_t hash = 1;
+        apply([&](const auto&... parts) { ((hash = of(hash * 3 + of(parts))), ...); }, key);
+        return hash;
+    }
+//- Hash.optional
+    template <class T> static size_t of(const optional<T>& key) { return key ? of(*key) + 1 : 0; }
+//- Hash.pointer
+    template <class T> static auto of(const T& key) -> decltype(void(key.target), size_t()) {
+        return key.target ? of(*key) : 0;
+    }
+//- Hash.fields
+    template <class T> static auto of(const T& key) -> decltype(void(key.fields()), size_t()) { return of(key.fields()); }
+//- Hash.items
+    template <class T> static auto of(const T& items) -> decltype(void(items.begin()), size_t()) {
+        size_t hash = 1;
+        for (const auto& item : items) hash = of(hash * 3 + of(item));
+        return hash;
+    }
+//- compare
+template <class A, class B> int compare(const A& a, const B& b) { return a < b ? -1 : b < a; }

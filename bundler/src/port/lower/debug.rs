@@ -1,0 +1,119 @@
+//! `{:?}` of compound values. Each type gets a function.
+
+use super::format::Shown;
+use super::patterns::Case;
+use super::{Lowered, Lowerer, Value, refuse};
+use crate::port::code::{Definition, Expr, Function, Op, Role};
+use crate::port::syntax::format::{Count, Spec};
+use crate::port::ty::{Access, Std, Ty};
+
+impl<'p> Lowerer<'p> {
+    pub(super) fn debugged(&mut self, value: Value<'p>, spec: &Spec) -> Lowered<Expr> {
+        let has_variable_option = [spec.width, spec.precision].iter().any(|it| matches!(it, Some(Count::Argument(_))));
+        if spec.is_alternate || has_variable_option {
+            return refuse(
+                format!("these options for `{{:?}}` of `{}`", value.ty),
+                "use plain `{:?}`, or print its parts",
+            );
+        }
+        if value.ty == Ty::unit() {
+            return self.discard(value).map(|()| Expr::literal("\"()\"").cast("string"));
+        }
+        let key = (value.ty.clone(), format!("{spec:?}"));
+        let name = match self.derived.debuggers.get(&key) {
+            Some(known) => known.clone(),
+            None => {
+                let name = self.globals.global("debug_text");
+                self.derived.debuggers.insert(key.clone(), name.clone());
+                let head = Function { name: name.clone(), ..Function::default() };
+                let function =
+                    self.synthesized(head, &[("value", value.ty.clone().shared())], &Ty::string(), |this, mut args| {
+                        this.referent(args.remove(0)).and_then(|value| this.described(value, spec))
+                    });
+                let function = function.inspect_err(|_| drop(self.derived.debuggers.remove(&key)))?;
+                self.definitions.push(Definition::Function(function));
+                name
+            }
+        };
+        let lent = self.borrowed(value, Access::Shared)?;
+        Ok(Expr::new(Op::Call, [Expr::name(name), self.given(lent)?]))
+    }
+
+    fn described(&mut self, value: Value<'p>, spec: &Spec) -> Lowered<Value<'p>> {
+        let variants: Vec<String> = match &value.ty {
+            Ty::Tuple(parts) => {
+                let fields = (0..parts.len()).map(|index| {
+                    Ok((index.to_string(), self.field(value.clone(), &index.to_string(), Access::Shared)?))
+                });
+                let fields = fields.collect::<Lowered<_>>()?;
+                return self.described_variant("", fields, spec);
+            }
+            Ty::Std(Std::Option, _) => vec!["Some".into(), "None".into()],
+            Ty::Std(Std::Result, _) => vec!["Ok".into(), "Err".into()],
+            Ty::Std(Std::Ordering, _) => vec!["Less".into(), "Equal".into(), "Greater".into()],
+            Ty::Std(Std::Reverse, _) => vec!["Reverse".into()],
+            Ty::Std(kind @ (Std::Range | Std::RangeInclusive), _) => {
+                let (dots, bounds) = (if *kind == Std::Range { ".." } else { "..=" }, self.bounds(value)?);
+                let mut ends = bounds
+                    .start
+                    .into_iter()
+                    .chain(bounds.end)
+                    .map(|end| self.shown(end, spec, &[]))
+                    .collect::<Lowered<Vec<_>>>()?;
+                ends.insert(1, Shown::Fixed(dots.into()));
+                return self.text_of(ends);
+            }
+            Ty::User(..) => self.layout(&value.ty)?.variants.iter().map(|variant| variant.name.clone()).collect(),
+            ty if ty.item().is_some() && !matches!(ty, Ty::Iterator(_)) => return self.described_items(value, spec),
+            ty => return refuse(format!("`{{:?}}` of `{ty}`"), "print its parts"),
+        };
+        self.described_among(&variants, &value, spec)
+    }
+
+    fn described_among(&mut self, variants: &[String], value: &Value<'p>, spec: &Spec) -> Lowered<Value<'p>> {
+        let Some((name, rest)) = variants.split_first() else { return self.halt() };
+        let mut case = Case::when(Expr::literal(true));
+        let mut fields = self.variant_fields(name, value.clone(), &mut case)?;
+        fields.retain(|_| !(value.ty.is(Std::Option) && name == "None"));
+        let condition = if rest.is_empty() { Expr::literal(true) } else { case.condition };
+        let own = |this: &mut Self| this.described_variant(name, fields, spec);
+        self.chosen(&Ty::string(), condition, own, |this| this.described_among(rest, value, spec))
+    }
+
+    fn described_variant(&mut self, name: &str, fields: Vec<(String, Value<'p>)>, spec: &Spec) -> Lowered<Value<'p>> {
+        let is_tuple = fields.first().is_some_and(|(name, _)| name == "0");
+        let (opening, closing) = match fields.len() {
+            0 => ("", ""),
+            1 if name.is_empty() => ("(", ",)"),
+            _ if is_tuple => ("(", ")"),
+            _ => (" { ", " }"),
+        };
+        let mut pieces = vec![self.fixed(&format!("{name}{opening}"))];
+        for (index, (name, value)) in fields.into_iter().enumerate() {
+            let label = if is_tuple { String::new() } else { format!("{name}: ") };
+            pieces.push(self.fixed(&format!("{}{label}", if index > 0 { ", " } else { "" })));
+            pieces.push(self.shown(value, spec, &[])?);
+        }
+        pieces.push(self.fixed(closing));
+        self.text_of(pieces)
+    }
+
+    fn described_items(&mut self, items: Value<'p>, spec: &Spec) -> Lowered<Value<'p>> {
+        let is_map = items.ty.is_map();
+        let (opening, closing) = if is_map || items.ty.is_set() { ("\"{\"", "\"}\"") } else { ("\"[\"", "\"]\"") };
+        let text = self.declare("text", Role::State, &Ty::string(), Some(Expr::literal(opening)))?;
+        let plan = self.borrowed(items, Access::Shared).and_then(|items| self.plan_of(items))?;
+        self.each(plan, &mut |this, item, _| {
+            let writer = Value::place(Ty::string(), text);
+            let is_later = crate::port::code::quote("$0.size() > 1", &[&text.into()]);
+            this.only_if(is_later, |this| this.write(writer.clone(), vec![Shown::Fixed(", ".into())]))?;
+            if !is_map {
+                return this.shown(item, spec, &[]).and_then(|shown| this.write(writer, vec![shown]));
+            }
+            let (key, value) = (this.field(item.clone(), "0", Access::Shared)?, this.field(item, "1", Access::Shared)?);
+            let pieces = vec![this.shown(key, spec, &[])?, Shown::Fixed(": ".into()), this.shown(value, spec, &[])?];
+            this.write(writer, pieces)
+        })?;
+        Ok(Value::of(Ty::string(), Expr::from(text).infix("+", Expr::literal(closing))))
+    }
+}

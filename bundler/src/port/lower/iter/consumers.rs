@@ -1,0 +1,301 @@
+//! The methods that take items from an iterator.
+
+use super::{Kind, Plan, Progress, Stage};
+use crate::port::code::{Expr, Label, Role, quote};
+use crate::port::lower::value::Maybe;
+use crate::port::lower::{Lowered, Lowerer, Value, refuse};
+use crate::port::ty::{Access, Std, Ty, USIZE};
+
+impl<'p> Plan<'p> {
+    /// The code of a container of integers, if the plan is just its elements.
+    fn integers(&self) -> Option<&Expr> {
+        let Kind::Container(container) = &self.kind else { return None };
+        (container.is_verbatim && container.element.int().is_some() && !container.ty.is_text())
+            .then_some(&container.items)
+    }
+
+    /// If it is known without taking the items.
+    fn length(&self) -> Option<Expr> {
+        match &self.kind {
+            Kind::Container(container) => Some(quote("$0.size()", &[&container.items])),
+            Kind::Counted(counted) => Some(counted.length()),
+            Kind::Source(source) => Some(source.length.as_ref()?(&self.slot_codes())),
+            _ => None,
+        }
+    }
+
+    fn without_maps(&self) -> &Self {
+        if let Kind::Stage(inner, Stage::Map(_)) = &self.kind { inner.without_maps() } else { self }
+    }
+}
+
+impl<'p> Lowerer<'p> {
+    /// `None` if there is no such method.
+    pub(super) fn consumed(
+        &mut self,
+        name: &str,
+        plan: Plan<'p>,
+        mut args: Vec<Value<'p>>,
+        result: &Ty,
+    ) -> Lowered<Option<Value<'p>>> {
+        let last =
+            args.pop().map(|arg| if let Ty::Function(..) = arg.ty.peeled() { Ok(self.held(arg)?.0) } else { Ok(arg) });
+        let value = match (name, last.transpose()?) {
+            ("next_back" | "nth_back" | "rfind" | "rfold", last) => {
+                let forwards = name.trim_end_matches("_back").trim_start_matches('r');
+                args.extend(last);
+                return self.reversed(plan).and_then(|plan| self.consumed(forwards, plan, args, result));
+            }
+            ("next", None) => self.pulled(&plan)?.typed(result.clone()),
+            ("nth", Some(count)) => {
+                let rest = self.pin_as("count", count).and_then(|count| self.by_count("skip", plan, count))?;
+                self.pulled(&rest)?.typed(result.clone())
+            }
+            ("peek", None) => self.peeked(plan)?.typed(result.clone()),
+            ("next_if" | "next_if_eq", Some(test)) => self.next_if(plan, test, result)?,
+            ("len", None) => match plan.without_maps().length() {
+                Some(length) => Value::of(USIZE, length),
+                None => return refuse("`len` of this iterator", "collect it into a `Vec`"),
+            },
+            ("count", None) => self.count(plan)?,
+            ("last", None) => self.last(plan, result)?,
+            ("sum" | "product", None) => self.total(name, plan, result)?,
+            ("min" | "max" | "min_by" | "max_by" | "min_by_key" | "max_by_key", function) => {
+                self.best(name, plan, function, result)?
+            }
+            ("collect" | "unzip", None) => self.collected(plan, result)?,
+            ("partition", Some(test)) => self.partitioned(plan, &test, result)?,
+            ("for_each", Some(action)) => {
+                self.each(plan, &mut |this, item, _| {
+                    this.invoke(&action, vec![item]).and_then(|done| this.discard(done))
+                })?;
+                Value::unit()
+            }
+            ("fold", Some(function)) => self.accumulated("folded", args.remove(0), plan, |this, sofar, item, _| {
+                this.invoke(&function, vec![sofar.clone(), item]).and_then(|next| this.assign(sofar, next))
+            })?,
+            ("reduce", Some(function)) => self.reduced(plan, &function, result)?,
+            ("try_fold" | "try_for_each", Some(function)) => self.tried(plan, args.pop(), &function, result)?,
+            ("any" | "all" | "find" | "find_map" | "position" | "rposition", Some(test)) => {
+                self.searched(name, plan, &test, result)?
+            }
+            ("eq" | "ne", Some(other)) => {
+                let other = self.plan_of(other)?;
+                let equal = self.same_items(plan, other)?;
+                Value::truth(if name == "eq" { equal } else { equal.negated() })
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(value))
+    }
+
+    /// The last value of a variable that `step` may change for each item. The label ends the loop.
+    pub(in crate::port::lower) fn accumulated(
+        &mut self,
+        name: &str,
+        initial: Value<'p>,
+        plan: Plan<'p>,
+        mut step: impl FnMut(&mut Self, Value<'p>, Value<'p>, Label) -> Lowered<()>,
+    ) -> Lowered<Value<'p>> {
+        let (ty, var) = (initial.ty.clone(), self.state(name, initial)?);
+        self.labelled(|this, end| {
+            this.each(plan, &mut |this, item, _| step(this, this.loaded(var.into(), &ty), item, end))
+        })?;
+        Ok(self.result(var, &ty))
+    }
+
+    fn peeked(&mut self, plan: Plan<'p>) -> Lowered<Maybe<'p>> {
+        let plan = self.started(plan)?;
+        let maybe = match &plan.kind {
+            Kind::Source(super::Source { peek: Some(peek), .. }) => peek(self, &plan.slot_codes())?,
+            _ => self.forked(plan).and_then(|copy| self.pulled(&copy))?,
+        };
+        // The reference may outlast the branch that finds the item.
+        let is_elsewhere = maybe.value.is_place
+            || !self.is_pointer(&maybe.value.ty.clone().shared())
+            || self.is_pointer(&maybe.value.ty);
+        let maybe = if is_elsewhere { maybe } else { self.pin(maybe.optional()).and_then(|copy| self.opened(copy))? };
+        self.maybe_after(maybe.condition.clone(), |this| {
+            this.payload(maybe).and_then(|item| this.borrowed(item, Access::Shared))
+        })
+    }
+
+    fn next_if(&mut self, plan: Plan<'p>, test: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
+        let (plan, test) = (self.started(plan)?, self.pin(test)?);
+        let ahead = self.peeked(plan.clone())?;
+        let is_wanted = self.both(ahead.condition.clone(), |this| {
+            let item = this.payload(ahead)?;
+            match test.ty.peeled() {
+                Ty::Function(..) => this.invoke(&test, vec![item]).and_then(|verdict| this.read(verdict)),
+                _ => this.compared("==", item, test),
+            }
+        })?;
+        let taken = |this: &mut Self| this.pulled(&plan).and_then(|next| this.unwrapped(next.typed(result.clone())));
+        Ok(self.maybe_after(is_wanted, taken)?.typed(result.clone()))
+    }
+
+    fn count(&mut self, plan: Plan<'p>) -> Lowered<Value<'p>> {
+        if let Some(length) = plan.length().filter(|_| plan.progress == Progress::Fresh) {
+            return Ok(Value::of(USIZE, length));
+        }
+        let zero = self.integer(0, &USIZE)?;
+        let count = self.accumulated("count", zero, plan, |this, count, item, _| {
+            this.discard(item)?;
+            this.integer(1, &USIZE).and_then(|one| this.updated("+", count, one))
+        })?;
+        Ok(count.at_most(Some(crate::port::lower::value::LONGEST)))
+    }
+
+    fn last(&mut self, plan: Plan<'p>, result: &Ty) -> Lowered<Value<'p>> {
+        let has_no_effects = plan.progress == Progress::Fresh && plan.inner().is_empty();
+        if let Some(backwards) = if has_no_effects { self.turned(&plan)? } else { None } {
+            return Ok(self.pulled(&backwards)?.typed(result.clone()));
+        }
+        self.accumulated("last", Maybe::none().typed(result.clone()), plan, |this, last, item, _| {
+            this.assign(last, Maybe::some(item).typed(result.clone()))
+        })
+    }
+
+    fn total(&mut self, name: &str, plan: Plan<'p>, result: &Ty) -> Lowered<Value<'p>> {
+        let (trait_name, operator, neutral) = if name == "sum" { ("Sum", "+", 0) } else { ("Product", "*", 1) };
+        let iterator = Ty::Iterator(plan.item.clone().into());
+        if let Some(instance) =
+            self.implementation(trait_name, name, |it| it.owner == *result && it.params[0] == iterator)
+        {
+            return self.call_instance(instance, vec![plan.into_value()]);
+        }
+        let initial = match result {
+            Ty::Int(_) => self.integer(neutral, result)?,
+            _ if result.is_float() => self.float(if name == "sum" { "-0.0" } else { "1.0" }, result),
+            _ => return refuse(format!("`{name}` into `{result}`"), "use `fold`"),
+        };
+        if let Some(items) = plan.integers().filter(|_| name == "sum") {
+            return Ok(Value::of(
+                result.clone(),
+                quote("accumulate($0.begin(), $0.end(), $1)", &[items, &self.read(initial)?]),
+            ));
+        }
+        self.accumulated(name, initial, plan, |this, total, item, _| this.updated(operator, total, item))
+    }
+
+    /// Of equal items, `min` gives the first and `max` the last.
+    fn best(&mut self, name: &str, plan: Plan<'p>, function: Option<Value<'p>>, result: &Ty) -> Lowered<Value<'p>> {
+        let is_min = name.starts_with("min");
+        if let Some(items) = plan.integers().filter(|_| function.is_none()) {
+            let best = quote(&format!("*{name}_element($0.begin(), $0.end())"), &[items]);
+            return Ok(
+                Maybe::new(quote("!$0.empty()", &[items]), Value::of(plan.item.clone(), best)).typed(result.clone())
+            );
+        }
+        let is_plain_range = matches!(&plan.kind, Kind::Counted(counted) if counted.item.is_none() && counted.direction == super::counted::Direction::Up);
+        if is_plain_range && function.is_none() {
+            return if is_min {
+                self.pulled(&plan).map(|it| it.typed(result.clone()))
+            } else {
+                self.last(plan, result)
+            };
+        }
+        let key = match function.as_ref().filter(|_| name.ends_with("key")).map(|it| it.ty.signature().1) {
+            Some(ty) => Some(self.declare("best_key", Role::State, &ty, None).map(|var| self.loaded(var.into(), &ty))?),
+            None => None,
+        };
+        self.accumulated("best", Maybe::none().typed(result.clone()), plan, |this, best, item, _| {
+            let (mut item, sofar, mut own_key) = (this.pin(item)?, this.opened(best.clone())?, None);
+            if let Some(function) = function.as_ref().filter(|_| key.is_some()) {
+                let (same, made) = this.shown_to(function, item)?;
+                (item, own_key) = (same, Some(this.pin_as("key", made)?));
+            }
+            let stays = this.both(sofar.condition, |this| match (key.clone().zip(own_key.clone()), &function) {
+                (Some((old, new)), _) => this.compared(if is_min { ">=" } else { "<" }, new, old),
+                (None, None) => this.compared(if is_min { ">=" } else { "<" }, item.clone(), sofar.value),
+                (None, Some(compare)) => {
+                    let pair =
+                        vec![this.borrowed(sofar.value, Access::Shared)?, this.borrowed(item.clone(), Access::Shared)?];
+                    this.invoke(compare, pair).and_then(|order| this.sign_test(if is_min { "<=" } else { ">" }, order))
+                }
+            })?;
+            this.only_if(stays.negated(), |this| {
+                key.clone().zip(own_key).map_or(Ok(()), |(old, new)| this.assign(old, new))?;
+                this.assign(best, Maybe::some(item).typed(result.clone()))
+            })
+        })
+    }
+
+    fn reduced(&mut self, plan: Plan<'p>, function: &Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
+        self.accumulated("reduced", Maybe::none().typed(result.clone()), plan, |this, whole, item, _| {
+            let (item, sofar) = (this.pin(item)?, this.opened(whole.clone())?);
+            let combined = |this: &mut Self| this.invoke(function, vec![sofar.value, item.clone()]);
+            let next = this.chosen(&result.argument(0), sofar.condition, combined, |_| Ok(item.clone()))?;
+            this.assign(whole, Maybe::some(next).typed(result.clone()))
+        })
+    }
+
+    fn tried(
+        &mut self,
+        plan: Plan<'p>,
+        initial: Option<Value<'p>>,
+        function: &Value<'p>,
+        result: &Ty,
+    ) -> Lowered<Value<'p>> {
+        if !result.is_maybe() {
+            return refuse(format!("a fold into `{result}`"), "use `Option` or `Result`");
+        }
+        let (is_fold, start) =
+            (initial.is_some(), Maybe::some(initial.unwrap_or_else(Value::unit)).typed(result.clone()));
+        self.accumulated("folded", start, plan, |this, whole, item, end| {
+            let sofar = is_fold.then_some(this.opened(whole.clone())?.value);
+            this.invoke(function, sofar.into_iter().chain([item]).collect())
+                .and_then(|next| this.assign(whole.clone(), next))?;
+            this.opened(whole).and_then(|maybe| this.exit_if(maybe.condition.negated(), end))
+        })
+    }
+
+    fn searched(&mut self, name: &str, mut plan: Plan<'p>, test: &Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
+        if name.ends_with("position") {
+            plan = self.enumerated(plan);
+        }
+        if name == "rposition" {
+            plan = self.reversed(plan)?;
+        }
+        let truth = |truth: bool| Value::truth(Expr::literal(truth));
+        let initial = if *result == Ty::Bool { truth(name == "all") } else { Maybe::none().typed(result.clone()) };
+        self.accumulated(if name == "all" { "holds" } else { "found" }, initial, plan, |this, found, item, end| {
+            let hit = match name {
+                "find" => this.tested(test, item).map(|(item, is_hit)| Maybe::new(is_hit, item))?,
+                "find_map" => this.invoke(test, vec![item]).and_then(|maybe| this.opened(maybe))?,
+                "any" | "all" => {
+                    let verdict = this.invoke(test, vec![item]).and_then(|verdict| this.read(verdict))?;
+                    Maybe::new(if name == "any" { verdict } else { verdict.negated() }, truth(name == "any"))
+                }
+                _ => {
+                    let [index, item] = this.halves(item)?;
+                    Maybe::new(this.invoke(test, vec![item]).and_then(|verdict| this.read(verdict))?, index)
+                }
+            };
+            this.only_if(hit.condition.clone(), |this| {
+                let value = this.payload(hit)?;
+                this.assign(
+                    found,
+                    if result.is(Std::Option) { Maybe::some(value).typed(result.clone()) } else { value },
+                )?;
+                this.jump(end)
+            })
+        })
+    }
+
+    fn same_items(&mut self, first: Plan<'p>, second: Plan<'p>) -> Lowered<Expr> {
+        let second = self.started(second)?;
+        let same =
+            self.accumulated("are_same", Value::truth(Expr::literal(true)), first, |this, same, left, end| {
+                let (left, right) = (this.pin(left)?, this.pulled(&second)?);
+                let is_same = this.both(right.condition.clone(), |this| {
+                    this.payload(right).and_then(|right| this.compared("==", left, right))
+                })?;
+                this.only_if(is_same.negated(), |this| {
+                    this.assign(same, Value::truth(Expr::literal(false))).and_then(|()| this.jump(end))
+                })
+            })?;
+        let same = self.read(same)?;
+        self.both(same, |this| this.pulled(&second).and_then(|rest| this.is_present(rest)).map(Expr::negated))
+    }
+}

@@ -1,0 +1,175 @@
+//! Functions without a receiver, and `From`, `TryFrom` and `parse`.
+
+use super::Call;
+use crate::port::code::{Expr, Op, quote};
+use crate::port::lower::value::Maybe;
+use crate::port::lower::{Alphabet, Lowered, Lowerer, Value, refuse};
+use crate::port::ty::{Access, Int, Std, Ty, U8};
+
+impl<'p> Lowerer<'p> {
+    pub(super) fn associated_function(&mut self, owner: &Ty, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
+        let (first, result) = (call.arg(0), call.result);
+        Ok(Some(match (call.name, call.args.len()) {
+            ("new", 1) if result.is(Std::Box) => self.wrapped(first, result)?,
+            ("new", 1) if first.ty == *result || result.is(Std::Error) => self.converted(first, result)?,
+            ("new" | "with_capacity", _) if result.is_erased() => {
+                call.args.iter().try_for_each(|arg| self.discard(arg.clone()))?;
+                Value::nothing(result.clone())
+            }
+            ("new", 0) if result.is(Std::ThreadBuilder) => self.usual_stack(),
+            ("new" | "default", 0) => self.default_of(result)?,
+            // Growing costs no more than a constant factor.
+            ("with_capacity", 1) => self.discard(first).and_then(|()| self.default_of(result))?,
+            ("from", 1) => self.converted(first, result)?,
+            ("try_from", 1) => self.tried_conversion(first, result)?,
+            ("from_iter", 1) => self.plan_of(first).and_then(|plan| self.collected(plan, result))?,
+            ("from_str", 1) => self.peeled(first).and_then(|text| self.parsed(text, result))?,
+            _ => return self.tabled(owner, &format!("::{}", call.name), call),
+        }))
+    }
+
+    /// `Into::into`
+    pub(in crate::port::lower) fn converted(&mut self, value: Value<'p>, ty: &Ty) -> Lowered<Value<'p>> {
+        if value.ty == *ty || value.ty == Ty::Never {
+            return Ok(value);
+        }
+        if let Some(instance) = self.implementation("From", "from", |it| it.owner == *ty && it.params[0] == value.ty) {
+            return self.call_instance(instance, vec![value]);
+        }
+        let source = value.ty.peeled().clone();
+        match ty {
+            _ if ty.is_erased() => self.discard(value).map(|()| Value::nothing(ty.clone())),
+            Ty::Std(Std::ExitCode, _) => self.cast(value, &crate::port::ty::I32).map(|status| status.typed(ty.clone())),
+            _ if ty.is_scalar() && source.is_scalar() => self.referent(value).and_then(|value| self.cast(value, ty)),
+            Ty::Std(Std::String, _) if source.is_text() || source == Ty::Char => self.displayed(value),
+            Ty::Std(Std::Option, _) => Ok(Maybe::some(value).typed(ty.clone())),
+            Ty::Std(Std::Box, _) => self.wrapped(value, ty),
+            Ty::Std(Std::Vec, _) if source.is_text() => self.by_table("into_bytes", value, ty),
+            Ty::Std(Std::Vec, _) if source.is_contiguous() && matches!(value.ty, Ty::Ref(..)) => {
+                self.by_table("to_vec", value, ty)
+            }
+            Ty::Std(Std::Vec, _)
+                if value.code().is_some_and(|code| matches!(code.op, Op::Braces(_)))
+                    && matches!(source, Ty::Array(..)) =>
+            {
+                let list = self.read(value)?;
+                let items = match &list.args[..] {
+                    [inner] if inner.op == Op::Braces(String::new()) => inner.args.clone(),
+                    _ => list.args.clone(),
+                };
+                let (spelled, Ty::Array(_, length)) = (self.spell(ty)?, source) else { return self.halt() };
+                Ok(Value::of(
+                    ty.clone(),
+                    if items.is_empty() {
+                        Expr::literal(length).cast(spelled)
+                    } else {
+                        Expr::new(Op::Braces(spelled), items)
+                    },
+                ))
+            }
+            _ if ty.item().is_some() && source.item().is_some() && !matches!(ty, Ty::Array(..)) => {
+                self.plan_of(value).and_then(|plan| self.collected(plan, ty))
+            }
+            _ => self
+                .spell(ty)
+                .and_then(|_| refuse(format!("the conversion from `{}` to `{ty}`", value.ty), "write it out")),
+        }
+    }
+
+    fn by_table(&mut self, name: &str, value: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
+        let receiver = self.peeled(value)?;
+        self.standard_method(name, vec![receiver], result)
+    }
+
+    /// `as_ref` and its like.
+    pub(super) fn viewed_as(&mut self, value: Value<'p>, ty: &Ty) -> Lowered<Value<'p>> {
+        let wants_bytes = value.ty.peeled().is_text() && *ty.peeled() == Ty::Slice(U8.into());
+        if wants_bytes { self.by_table("as_bytes", value, ty) } else { self.adjusted(value, ty) }
+    }
+
+    pub(super) fn tried_conversion(&mut self, value: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
+        let (source, ty) = (value.ty.clone(), result.argument(0));
+        if let Some(instance) =
+            self.implementation("TryFrom", "try_from", |it| it.owner == ty && it.params[0] == source)
+        {
+            return self.call_instance(instance, vec![value]);
+        }
+        let maybe = match (&source, &ty) {
+            _ if result.is_infallible() => Maybe::some(self.converted(value, &ty)?),
+            (Ty::Int(_), Ty::Char) => {
+                let call = Call { name: "from_u32", args: vec![value], result: &ty.clone().inside(Std::Option) };
+                let made = self.associated_function(&ty, &call)?.unwrap_or_else(Value::unit);
+                self.opened(made)?
+            }
+            (Ty::Int(_) | Ty::Char, Ty::Int(to)) => {
+                let from = source.int().unwrap_or(Int { bits: 32, is_signed: false, is_size: false });
+                let number = self.cast(value, &Ty::Int(from)).and_then(|number| self.repeatable(number))?;
+                Maybe::new(self.fits_in(&number, from, *to)?, self.cast(number, &ty)?)
+            }
+            (_, Ty::Array(_, length)) if source.peeled().is_contiguous() => {
+                let whole = self.peeled(value.clone()).and_then(|items| self.lent_for_now(items, Access::Shared))?;
+                let items = self.pinned_code("", whole)?.without_view();
+                let array = self.declare("", crate::port::code::Role::State, &ty, None)?;
+                let copy = |this: &mut Self| {
+                    this.run(quote("copy($0.begin(), $0.end(), %1.begin())", &[&items, &array.into()]));
+                    Ok(this.result(array, &ty))
+                };
+                let error = if result.keeps_error() { Value::place(source, items.clone()) } else { Value::unit() };
+                return Ok(self
+                    .maybe_after(quote("$0.size() == $1", &[&items, &Expr::literal(length)]), copy)?
+                    .failing(error)
+                    .typed(result.clone()));
+            }
+            _ => return refuse(format!("the conversion from `{source}` to `{ty}`"), "write it out"),
+        };
+        Ok(maybe.failing(Value::nothing(result.argument(1))).typed(result.clone()))
+    }
+
+    fn fits_in(&mut self, number: &Value<'p>, from: Int, to: Int) -> Lowered<Expr> {
+        let (ty, mut fits) = (Ty::Int(from), Expr::literal(true));
+        if from.is_signed && (!to.is_signed || to.bits < from.bits) {
+            let least = self.negative(if to.is_signed { to.max() + 1 } else { 0 }, &ty)?;
+            fits = self.compared(">=", number.clone(), least)?;
+        }
+        if to.max() < from.max() {
+            let most = self.integer(to.max(), &ty)?;
+            fits = fits.and(self.compared("<=", number.clone(), most)?);
+        }
+        Ok(fits)
+    }
+
+    pub(super) fn parsed(&mut self, text: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
+        let (ty, text) = (result.argument(0), self.adjusted(text, &Ty::Str.shared())?);
+        if let Some(instance) = self.implementation("FromStr", "from_str", |it| it.owner == ty) {
+            return self.call_instance(instance, vec![text]);
+        }
+        let maybe = match &ty {
+            Ty::Std(Std::String, _) => Maybe::some(self.displayed(text)?),
+            Ty::Bool => {
+                let text = self.repeatable_code(text)?.as_view(&self.vars);
+                Maybe::new(
+                    quote(r#"$0 == "true" || $0 == "false""#, &[&text]),
+                    Value::truth(quote(r#"$0 == "true""#, &[&text])),
+                )
+            }
+            Ty::Char => {
+                let rest = self.state("rest", text)?.into();
+                let is_one = quote("!$0.empty() && first_chars($0, 1) == $0", &[&rest]);
+                Maybe::new(is_one, Value::of(Ty::Char, quote("next_char(%0)", &[&rest])))
+            }
+            _ if ty.is_scalar() => {
+                let name = format!("parse_{}<{}>", if ty.is_float() { "float" } else { "integer" }, self.spell(&ty)?);
+                return Ok(Value::of(result.clone(), Expr::call(name, [self.read(text)?.without_view()])));
+            }
+            _ => return refuse(format!("parsing a `{ty}`"), "parse its parts"),
+        };
+        Ok(maybe.failing(Value::nothing(result.argument(1))).typed(result.clone()))
+    }
+}
+
+impl Alphabet {
+    /// Whether every character is also a byte.
+    pub(in crate::port::lower) fn is_narrow(self) -> bool {
+        self != Self::Unicode
+    }
+}

@@ -1,0 +1,353 @@
+//! Turns a pattern into a condition, and the values of its names.
+
+use super::records::Encoding;
+use super::value::{Bounds, Maybe};
+use super::{Form, Lowered, Lowerer, Stop, Value, at, refuse};
+use crate::port::code::{Expr, Stmt, quote};
+use crate::port::syntax::{self, Binding, Kind, Literal, Pattern, PatternKind};
+use crate::port::ty::{Access, Std, Ty, USIZE};
+
+/// One way that a value may be.
+#[derive(Clone)]
+pub struct Case<'p> {
+    pub condition: Expr,
+    /// Each with the borrow that it is bound by.
+    pub names: Vec<(&'p Binding, Value<'p>, Option<Access>)>,
+    /// What must run before a value can be bound to a pattern that cannot fail.
+    pub deferred: Option<(Vec<Stmt>, &'p Pattern, Value<'p>)>,
+}
+
+impl Case<'_> {
+    pub fn when(condition: Expr) -> Self {
+        Self { condition, names: Vec::new(), deferred: None }
+    }
+
+    fn require(&mut self, condition: Expr) {
+        self.condition = self.condition.clone().and(condition);
+    }
+}
+
+impl<'p> Lowerer<'p> {
+    fn cannot_fail(&self, pattern: &Pattern) -> bool {
+        let is_struct = |name: &str| {
+            let named = |record: &&syntax::Record| record.variants.iter().any(|variant| variant.name == name);
+            let mut records = self.program.records.iter().filter(named).peekable();
+            (name == "Reverse" || records.peek().is_some()) && records.all(|record| !record.is_enum)
+        };
+        let is_sure = match &pattern.kind {
+            PatternKind::TupleStruct(name, _) | PatternKind::Struct(name, _) => is_struct(name),
+            PatternKind::Wild | PatternKind::Rest | PatternKind::Binding(..) => true,
+            kind => matches!(kind, PatternKind::Tuple(_) | PatternKind::Deref(_)),
+        };
+        is_sure && pattern.children().into_iter().all(|child| self.cannot_fail(child))
+    }
+
+    /// The pattern inside a `Some` or an `Ok` that takes any value.
+    fn takes_any_payload<'a>(&self, pattern: &'a Pattern) -> Option<&'a Pattern> {
+        let PatternKind::TupleStruct(name, parts) = &pattern.kind else { return None };
+        parts.first().filter(|only| (name == "Some" || name == "Ok") && self.cannot_fail(only))
+    }
+
+    pub(super) fn subject(&mut self, expr: &'p syntax::Expr, patterns: &[&Pattern]) -> Lowered<Value<'p>> {
+        let mut bindings = patterns.iter().flat_map(|pattern| pattern.bindings());
+        let is_changed = bindings.any(|binding| binding.borrows == Some(Access::Mutable));
+        self.place(expr, if is_changed { Access::Mutable } else { Access::Shared })
+    }
+
+    /// The value in a form that each of the patterns in turn can be tried on.
+    pub(super) fn examinable(&mut self, value: Value<'p>, patterns: &[&Pattern]) -> Lowered<Value<'p>> {
+        let is_failure = |pattern: &Pattern| match &pattern.kind {
+            PatternKind::TupleStruct(name, parts) => name == "Err" && self.cannot_fail(&parts[0]),
+            kind => matches!(kind, PatternKind::Path(_)),
+        };
+        let is_one_test = match patterns {
+            [only] => self.takes_any_payload(only).is_some(),
+            [first, second] if self.takes_any_payload(first).is_some() => {
+                is_failure(second) || matches!(second.kind, PatternKind::Wild)
+            }
+            [first, second] => is_failure(first) && self.takes_any_payload(second).is_some(),
+            _ => false,
+        };
+        if is_one_test && value.ty.is_maybe() && !value.is_place {
+            let ty = value.ty.clone();
+            return Ok(self.opened(value)?.typed(ty));
+        }
+        self.repeatable(value)
+    }
+
+    /// One of the conditions of an `if` or a `while`.
+    pub(super) fn clause(&mut self, expr: &'p syntax::Expr) -> Lowered<Case<'p>> {
+        let Kind::Let(pattern, subject) = &expr.kind else { return self.condition(expr).map(Case::when) };
+        let subject = self.subject(subject, &[pattern])?;
+        let subject = self.examinable(subject, &[pattern])?;
+        self.case(pattern, subject)
+    }
+
+    pub(super) fn case(&mut self, pattern: &'p Pattern, value: Value<'p>) -> Lowered<Case<'p>> {
+        if let (Some(inner), Form::Maybe(maybe), true) =
+            (self.takes_any_payload(pattern), &value.form, value.ty.is_maybe())
+        {
+            let Maybe { condition, steps, value, .. } = (**maybe).clone();
+            return Ok(Case { deferred: Some((steps, inner, value)), ..Case::when(condition) });
+        }
+        let mut case = Case::when(Expr::literal(true));
+        self.test(pattern, value, None, &mut case)?;
+        Ok(case)
+    }
+
+    /// The case's condition and the guard. The guard reads the names where they are, without declaring them.
+    pub(super) fn guarded(&mut self, case: &Case<'p>, guard: &'p syntax::Expr) -> Lowered<Expr> {
+        let mut case = case.clone();
+        if let Some((_, pattern, value)) = case.deferred.take() {
+            self.test(pattern, value, None, &mut case)?;
+        }
+        let holds = |this: &mut Self| {
+            for (binding, value, access) in case.names {
+                let value = access.map_or(Ok(value.clone()), |access| this.borrowed(value, access))?;
+                this.frame.locals.insert(binding.id, value);
+            }
+            this.condition(guard).map(Value::truth)
+        };
+        let both = self.chosen(&Ty::Bool, case.condition, holds, |_| Ok(Value::truth(Expr::literal(false))))?;
+        self.read(both)
+    }
+
+    /// `mode` is how names are bound, once the pattern has looked through a reference.
+    fn test(
+        &mut self,
+        pattern: &'p Pattern,
+        value: Value<'p>,
+        mode: Option<Access>,
+        case: &mut Case<'p>,
+    ) -> Lowered<()> {
+        let tested = match &pattern.kind {
+            PatternKind::Wild | PatternKind::Rest => Ok(()),
+            PatternKind::Refused(refusal) => Err(Stop::Refused(refusal.clone())),
+            PatternKind::Binding(binding, inner) => {
+                case.names.push((binding, value.clone(), binding.borrows.or(mode.filter(|_| !binding.is_mutable))));
+                inner.as_ref().map_or(Ok(()), |inner| self.test(inner, value, mode, case))
+            }
+            PatternKind::Deref(inner) => {
+                let target = self.dereferenced(value.clone(), Access::Shared)?.unwrap_or(value);
+                self.test(inner, target, None, case)
+            }
+            PatternKind::Or(choices) => self.test_any(choices, &value, mode, case),
+            _ => match value.ty {
+                Ty::Ref(access, _) => {
+                    let target = self.dereferenced(value.clone(), access)?.unwrap_or(value);
+                    self.test(
+                        pattern,
+                        target,
+                        Some(if mode == Some(Access::Shared) { Access::Shared } else { access }),
+                        case,
+                    )
+                }
+                _ => self.test_shape(pattern, value, mode, case),
+            },
+        };
+        at(pattern.span.start, tested)
+    }
+
+    fn test_any(
+        &mut self,
+        choices: &'p [Pattern],
+        value: &Value<'p>,
+        mode: Option<Access>,
+        case: &mut Case<'p>,
+    ) -> Lowered<()> {
+        let mut merged: Option<Case<'p>> = None;
+        for choice in choices.iter().rev() {
+            let mut own = Case::when(Expr::literal(true));
+            self.test(choice, value.clone(), mode, &mut own)?;
+            let Some(later) = merged.replace(own.clone()) else { continue };
+            for (binding, value, _) in &mut own.names {
+                let Some((_, other, _)) = later.names.iter().find(|(it, ..)| it.id == binding.id) else { continue };
+                let either = own.condition.clone().choose(self.read(value.clone())?, self.read(other.clone())?);
+                *value = Value { is_place: value.is_place && other.is_place, ..Value::of(value.ty.clone(), either) };
+            }
+            own.condition = own.condition.or(later.condition);
+            merged = Some(own);
+        }
+        if let Some(merged) = merged {
+            case.require(merged.condition);
+            case.names.extend(merged.names);
+        }
+        Ok(())
+    }
+
+    fn test_shape(
+        &mut self,
+        pattern: &'p Pattern,
+        value: Value<'p>,
+        mode: Option<Access>,
+        case: &mut Case<'p>,
+    ) -> Lowered<()> {
+        match &pattern.kind {
+            PatternKind::Range { start, end, is_inclusive } => {
+                let ends = [(start, ">="), (end, if *is_inclusive { "<=" } else { "<" })];
+                for (limit, operator) in
+                    ends.into_iter().filter_map(|(limit, operator)| Some((limit.as_ref()?, operator)))
+                {
+                    let limit = self.pattern_constant(limit, &value.ty)?;
+                    case.require(self.compared(operator, value.clone(), limit)?);
+                }
+            }
+            PatternKind::Tuple(parts) => {
+                for (index, part) in positions(parts, value.ty.parts().len()) {
+                    let field = self.field(value.clone(), &index.to_string(), Access::Shared)?;
+                    self.test(part, field, mode, case)?;
+                }
+            }
+            PatternKind::Slice(parts) => self.test_slice(parts, value, mode, case)?,
+            PatternKind::Path(expr)
+                if !self.frame.instance.callees.contains_key(&expr.id) && !value.ty.int().is_some() =>
+            {
+                let Kind::Path(path) = &expr.kind else { return refuse("this pattern", "use a guard") };
+                self.variant_fields(&path.name, value, case)?;
+            }
+            PatternKind::TupleStruct(name, parts) => {
+                let fields = self.variant_fields(name, value, case)?;
+                for (index, part) in positions(parts, fields.len()) {
+                    self.test(part, fields[index].1.clone(), mode, case)?;
+                }
+            }
+            PatternKind::Struct(name, parts) => {
+                for (field, value) in self.variant_fields(name, value, case)? {
+                    if let Some((_, part)) = parts.iter().find(|(name, _)| *name == field) {
+                        self.test(part, value, mode, case)?;
+                    }
+                }
+            }
+            _ => {
+                let constant = self.pattern_constant(pattern, &value.ty)?;
+                case.require(self.compared("==", value, constant)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn pattern_constant(&mut self, pattern: &'p Pattern, ty: &Ty) -> Lowered<Value<'p>> {
+        match &pattern.kind {
+            PatternKind::Literal { literal: Literal::Int { value, .. }, is_negative: true } => {
+                self.negative(*value, ty)
+            }
+            PatternKind::Literal { literal: Literal::Float { digits, .. }, is_negative: true } => {
+                Ok(self.float(&format!("-{digits}"), ty))
+            }
+            PatternKind::Literal { literal, .. } => self.literal(literal, ty),
+            PatternKind::Path(expr) => match &expr.kind {
+                Kind::Path(path) if !self.frame.instance.callees.contains_key(&expr.id) => {
+                    self.standard_constant(path, ty)
+                }
+                _ => self.value(expr),
+            },
+            _ => refuse("this pattern", "use a guard"),
+        }
+    }
+
+    /// Requires the variant, and gives its fields by their names.
+    pub(super) fn variant_fields(
+        &mut self,
+        name: &str,
+        value: Value<'p>,
+        case: &mut Case<'p>,
+    ) -> Lowered<Vec<(String, Value<'p>)>> {
+        let name = self.program.original_name(name);
+        let only = |value: Value<'p>| vec![("0".to_owned(), value)];
+        match (&value.ty, &value.form) {
+            (Ty::Std(Std::Option | Std::Result, _), _) => {
+                let maybe = self.opened(value)?;
+                let is_present = name == "Some" || name == "Ok";
+                case.require(if is_present { maybe.condition } else { maybe.condition.negated() });
+                Ok(only(if is_present { maybe.value } else { maybe.error }))
+            }
+            (Ty::Std(Std::Ordering, _), _) => {
+                let operator = if name == "Less" {
+                    "<"
+                } else if name == "Equal" {
+                    "=="
+                } else {
+                    ">"
+                };
+                case.require(self.sign_test(operator, value)?);
+                Ok(Vec::new())
+            }
+            (Ty::Std(Std::Reverse, _), _) => self.field(value, "0", Access::Shared).map(only),
+            (Ty::Std(Std::Range, _), _) => ["start", "end"]
+                .into_iter()
+                .map(|it| Ok((it.into(), self.field(value.clone(), it, Access::Shared)?)))
+                .collect(),
+            (_, Form::Entry(entry)) => {
+                let is_occupied = self.is_occupied(entry)?;
+                case.require(if name == "Occupied" { is_occupied } else { is_occupied.negated() });
+                Ok(only(value))
+            }
+            (Ty::User(..), _) => {
+                let (layout, code) = (self.layout(&value.ty)?, self.read(value.clone())?);
+                let variant = layout.variant(name)?;
+                match layout.encoding {
+                    Encoding::Struct => {}
+                    Encoding::Plain => case.require(code.clone().ordered("==", variant.tag.clone())),
+                    Encoding::Tagged => case.require(code.clone().member("kind").ordered("==", variant.tag.clone())),
+                }
+                let fields = variant.fields.iter();
+                Ok(fields
+                    .map(|it| (it.name.clone(), self.part_of(&value, code.clone().member(&it.member), &it.ty)))
+                    .collect())
+            }
+            (ty, _) => refuse(format!("a pattern for `{ty}`"), "use its methods"),
+        }
+    }
+
+    fn test_slice(
+        &mut self,
+        parts: &'p [Pattern],
+        value: Value<'p>,
+        mode: Option<Access>,
+        case: &mut Case<'p>,
+    ) -> Lowered<()> {
+        let (rest, element, items) = (parts.iter().position(is_rest), value.ty.argument(0), self.read(value.clone())?);
+        let size = match value.ty {
+            Ty::Array(_, length) => Expr::literal(length),
+            _ => quote("~0.size()", &[&items]),
+        };
+        match (parts.len(), rest) {
+            _ if size.is_literal() => {}
+            (1, Some(_)) => {}
+            (count, Some(_)) => case.require(size.clone().ordered(">=", Expr::literal(count - 1))),
+            (count, None) => case.require(size.clone().ordered("==", Expr::literal(count))),
+        }
+        for (index, part) in parts.iter().enumerate() {
+            let from_end = |count: usize| quote("$0 - $1", &[&size, &Expr::literal(count)]);
+            let inner = match rest {
+                Some(rest) if index == rest && part.bindings().is_empty() => continue,
+                Some(_) if size.is_literal() && is_rest(part) => {
+                    return refuse("a name for the rest of an array", "match on a slice");
+                }
+                Some(rest) if index == rest => {
+                    let (start, end) =
+                        (self.integer(rest as u128, &USIZE)?, Value::size(from_end(parts.len() - rest - 1)));
+                    self.sliced(value.clone(), Bounds { start: Some(start), end: Some(end), is_inclusive: false })?
+                }
+                Some(rest) if index > rest => self.loaded(items.clone().index(from_end(parts.len() - index)), &element),
+                _ => self.loaded(items.clone().index(Expr::literal(index)), &element),
+            };
+            self.test(part, inner, mode, case)?;
+        }
+        Ok(())
+    }
+}
+
+fn is_rest(pattern: &Pattern) -> bool {
+    match &pattern.kind {
+        PatternKind::Binding(_, Some(inner)) => is_rest(inner),
+        kind => matches!(kind, PatternKind::Rest),
+    }
+}
+
+/// The index that each pattern stands for, among `count`.
+pub fn positions(parts: &[Pattern], count: usize) -> Vec<(usize, &Pattern)> {
+    let rest = parts.iter().position(is_rest).unwrap_or(parts.len());
+    let placed = parts.iter().enumerate().filter(|&(index, _)| index != rest);
+    placed.map(|(index, part)| (if index < rest { index } else { count + index - parts.len() }, part)).collect()
+}

@@ -1,0 +1,79 @@
+//! Derives C++ from the Rust solution.
+//!
+//! The solution is flattened as for a judge, and read into a small tree (`syntax`). rustc gives its types (`probe`),
+//! `lower` makes a C++ tree of the two, and `code` tidies and prints that.
+
+mod code;
+mod lower;
+mod probe;
+mod refusal;
+mod syntax;
+mod ty;
+
+use std::path::PathBuf;
+
+use crate::cache::{self, Key};
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::problem::Class;
+use crate::project::Project;
+use crate::rust::{self, Bundle, Purpose, Rejection};
+use probe::{Facts, Root};
+use refusal::Refusal;
+
+const NOTICE: &str = "Derived from Rust by cargo-arena.";
+
+pub struct Derived {
+    /// In the cache, so that a compiler's or a sanitizer's line numbers can be looked up.
+    pub file: PathBuf,
+    pub files_read: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// With a `class`, the result is that class. `name` is the stem of the file.
+pub fn derive(project: &Project, class: Option<&Class>, name: &str, options: &rust::Options) -> Result<Derived> {
+    // The judge sees none of the Rust, so only its `cfg`s matter.
+    let (judge, skip_check) = (options.judge.for_rust_helpers(), options.skip_check);
+    let options = rust::Options { judge, skip_check, purpose: Purpose::Translate, ..rust::Options::default() };
+    let bundle = rust::bundle(project, project.target()?, &options)?;
+    let text = translate(&bundle, class)?;
+    let name = format!("{name}.cpp");
+    let folder =
+        cache::folder("port", Key::of((&name, &text)), |folder| Ok(fs_err::write(folder.join(&name), &text)?))?;
+    Ok(Derived { file: folder.join(name), files_read: bundle.files_read, warnings: bundle.warnings })
+}
+
+fn translate(bundle: &Bundle, class: Option<&Class>) -> Result<String> {
+    let explained = |refusal: Refusal| refusal.explained(&bundle.text, &bundle.origins);
+    let program = syntax::read(&bundle.text).map_err(explained)?;
+    let root = match class {
+        Some(Class { function: Some(function), signature, .. }) => {
+            Root::Function { path: bundle.path_to(function), arity: signature.params.len() }
+        }
+        Some(_) => {
+            return Err(fault!("this problem has no Rust function").help("set `function` in [package.metadata.arena]"));
+        }
+        None => Root::Main,
+    };
+    let probed = probe::instrument(&bundle.text, &program, &root);
+    let ir = match bundle.rustc.ir(&probed.text)? {
+        Ok(ir) => ir,
+        Err(rejection) => return Err(explained(blamed(rejection, &probed, bundle)?)),
+    };
+    let facts = Facts::read(&ir, &program);
+    let no_start = || Refusal::new("a program that never returns", "end it by returning from its first function");
+    let root = facts.root.ok_or_else(|| explained(no_start()))?;
+    let lines: Vec<_> = [NOTICE.to_owned()].into_iter().chain(program.header.clone()).collect();
+    let header = code::comments(&lines) + &bundle.notices;
+    lower::translate(&program, &facts, root, class.map(|class| &class.signature), &header).map_err(explained)
+}
+
+/// The copy with probes does not compile, which is the probes' fault only if the program itself does.
+fn blamed(rejection: Rejection, probed: &probe::Edited, bundle: &Bundle) -> Result<Refusal> {
+    if let Err(own) = bundle.rustc.ir(&bundle.text)? {
+        return Ok(
+            Refusal::new(format!("code that does not compile: {}", own.message), "run `cargo check`").at(own.offset)
+        );
+    }
+    let what = format!("this code, since rustc does not tell its types: {}", rejection.message);
+    Ok(Refusal::new(what, "give its parts names and types with `let`").at(probed.origin(rejection.offset)))
+}

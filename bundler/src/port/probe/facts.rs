@@ -1,0 +1,274 @@
+//! What the probes say: each instance of a function with its types and callees, and the fields of each type.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use super::instrument::ROOT;
+use super::ir::{self, Body, Probe};
+use super::standard;
+use super::symbol::{self, Term};
+use crate::port::syntax::{Function, Id, Program, Record};
+use crate::port::ty::{Std, Ty};
+
+index_vec::define_index_type! { pub struct InstanceId = u32; }
+
+pub struct Facts<'p> {
+    pub instances: IndexVec<InstanceId, Instance<'p>>,
+    /// The instances of the functions of each name.
+    pub by_name: FxHashMap<&'p str, Vec<InstanceId>>,
+    pub shapes: FxHashMap<Ty, Shape<'p>>,
+    /// Types that share a path with another, so that symbols cannot tell them apart.
+    pub namesakes: Vec<Ty>,
+    pub root: Option<InstanceId>,
+}
+
+/// A function with its generic arguments filled in. Its closures are part of it.
+pub struct Instance<'p> {
+    pub function: &'p Function,
+    /// `Self`, or `()`.
+    pub owner: Ty,
+    /// What tells it from the function's other instances.
+    pub generics: Vec<Ty>,
+    pub params: Vec<Ty>,
+    pub result: Ty,
+    pub types: FxHashMap<Id, Ty>,
+    pub callees: FxHashMap<Id, Callee>,
+    /// The values of const parameters and of `cfg!`.
+    pub known: BTreeMap<Id, String>,
+    /// The branches that the compiler does not know to be dead.
+    pub reached: BTreeSet<Id>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    User(InstanceId),
+    /// With the type that it belongs to, if any.
+    Standard {
+        path: String,
+        owner: Option<Ty>,
+    },
+}
+
+pub struct Shape<'p> {
+    pub record: &'p Record,
+    pub fields: FxHashMap<Id, Ty>,
+    pub discriminants: FxHashMap<Id, String>,
+}
+
+/// Turns the text of a type into a type.
+struct Interpreter<'b> {
+    /// The parameters and the result of each closure and function that is used as a value.
+    signatures: FxHashMap<&'b str, (Vec<&'b str>, &'b str)>,
+    /// What `next` returns for each of the user's iterators.
+    iterators: FxHashMap<&'b str, &'b str>,
+    done: RefCell<FxHashMap<String, Ty>>,
+}
+
+impl Body {
+    fn find(&self, kind: &str) -> Option<&Probe> {
+        self.probes.iter().find(|probe| probe.kind == kind)
+    }
+
+    /// The path of the function that it is, or is a closure in.
+    fn function_path(&self) -> &str {
+        let mut path = self.path.as_str();
+        while let Some((outer, _)) =
+            path.rsplit_once("::{closure#").filter(|(_, rest)| !rest.contains("::") && path.ends_with('}'))
+        {
+            path = outer;
+        }
+        path
+    }
+}
+
+impl<'b> Interpreter<'b> {
+    fn new(bodies: &'b [Body], program: &Program) -> Self {
+        let (mut signatures, mut iterators) = (FxHashMap::default(), FxHashMap::default());
+        for body in bodies {
+            let result = body.find("any").map_or("!", |probe| &probe.arguments[0]);
+            if let Some(closure) = body.find("closure") {
+                let count = closure.arguments[0].parse().unwrap_or(0);
+                let params = body.probes.iter().filter(|probe| probe.kind == "see").take(count);
+                signatures.insert(&*body.path, (params.map(|probe| &*probe.arguments[0]).collect(), result));
+            }
+            for probe in body.probes.iter().filter(|probe| probe.kind == "function") {
+                if let Term::Tuple(params) = Term::read(&probe.arguments[0]) {
+                    signatures.insert(&*probe.arguments[2], (params, &*probe.arguments[1]));
+                }
+            }
+            if let Some(entry) = body.find("enter").filter(|_| body.path.ends_with("Iterator>::next"))
+                && program.functions.iter().any(|function| function.id == entry.id)
+            {
+                iterators.insert(&*entry.arguments[0], result);
+            }
+        }
+        Self { signatures, iterators, done: RefCell::default() }
+    }
+
+    fn ty(&self, text: &str) -> Ty {
+        if let Some(known) = self.done.borrow().get(text) {
+            return known.clone();
+        }
+        // A closure's signature may name the closure.
+        self.done.borrow_mut().insert(text.into(), Ty::Other("a recursive closure".into()));
+        let ty = self.read(text);
+        self.done.borrow_mut().insert(text.into(), ty.clone());
+        ty
+    }
+
+    fn list(&self, texts: &[&str]) -> std::rc::Rc<[Ty]> {
+        texts.iter().map(|text| self.ty(text)).collect()
+    }
+
+    fn read(&self, text: &str) -> Ty {
+        if let Some((params, result)) = self.signatures.get(text) {
+            return Ty::Function(self.list(params), self.ty(result).into());
+        }
+        match Term::read(text) {
+            Term::Tuple(parts) => Ty::Tuple(self.list(&parts)),
+            Term::Array(element, length) => Ty::Array(self.ty(element).into(), length.parse().unwrap_or(0)),
+            Term::Slice(element) => Ty::Slice(self.ty(element).into()),
+            Term::Ref(access, inner) => self.ty(inner).borrowed(access),
+            Term::Signature(params, result) => Ty::Function(self.list(&params), self.ty(result).into()),
+            Term::Dyn("core::error::Error" | "core::any::Any") => Ty::Std(Std::Error, [].into()),
+            Term::Dyn(bound) => match symbol::without_arguments(bound) {
+                ("core::iter::traits::iterator::Iterator", item) if item.len() == 1 => {
+                    Ty::Iterator(self.ty(item[0].trim_start_matches("Item = ")).into())
+                }
+                (path, _) => Ty::Other(format!("dyn {}", path.rsplit("::").next().unwrap_or(path)).into()),
+            },
+            Term::Path("!", _) => Ty::Never,
+            Term::Path(path, _) if path.starts_with('*') => Ty::Other("raw pointer".into()),
+            Term::Path(path, _) if path.ends_with('}') => Ty::Other("closure that is never called".into()),
+            Term::Path(path, _) if !path.contains("::") => Ty::primitive(path).unwrap_or(Ty::Value(path.into())),
+            Term::Path(path, args) if ["core::", "alloc::", "std::"].iter().any(|root| path.starts_with(root)) => {
+                standard::named(path, &self.list(&args), &|ty| self.item_of(ty))
+            }
+            Term::Path(path, args) => Ty::User(path.into(), self.list(&args)),
+        }
+    }
+
+    fn item_of(&self, ty: &Ty) -> Ty {
+        let users = || self.iterators.iter().find(|(owner, _)| self.ty(owner) == *ty.peeled());
+        let item = ty.item().or_else(|| users().map(|(_, next)| self.ty(next).argument(0)));
+        item.unwrap_or_else(|| Ty::Other(format!("item of {ty}").into()))
+    }
+}
+
+impl<'p> Facts<'p> {
+    pub fn read(ir: &str, program: &'p Program) -> Self {
+        let mut bodies = ir::bodies(ir);
+        bodies.sort_by(|a, b| (a.probes[0].id, &a.path).cmp(&(b.probes[0].id, &b.path)));
+        let interpreter = Interpreter::new(&bodies, program);
+        let mut facts = Self {
+            instances: IndexVec::new(),
+            by_name: FxHashMap::default(),
+            shapes: FxHashMap::default(),
+            namesakes: Vec::new(),
+            root: None,
+        };
+        let functions: FxHashMap<Id, &Function> = program.functions.iter().map(|it| (it.id, it)).collect();
+        // By symbol and by path.
+        let mut ids: FxHashMap<&str, InstanceId> = FxHashMap::default();
+        let mut homes: FxHashMap<(Id, &str), InstanceId> = FxHashMap::default();
+        let mut distinct = FxHashMap::default();
+        for body in &bodies {
+            let Some(entry) = body.find("enter") else { continue };
+            if let Some(record) = program.records.iter().find(|record| record.id == entry.id) {
+                facts.add_shape(record, body, entry, &interpreter);
+            } else if let Some(function) = functions.get(&entry.id) {
+                let instance = Instance::new(function, body, entry, &interpreter);
+                // Those that differ only in which closure or iterator they are given are one function in C++.
+                let key = (entry.id, instance.owner.clone(), instance.generics.clone(), instance.params.clone());
+                let id = *distinct.entry(key).or_insert_with(|| {
+                    homes.insert((entry.id, &body.path), facts.instances.next_idx());
+                    facts.by_name.entry(&function.name).or_default().push(facts.instances.next_idx());
+                    facts.instances.push(instance)
+                });
+                ids.extend([(&*body.symbol, id), (&*body.path, id)]);
+            }
+        }
+        for body in &bodies {
+            let Some(start) = body.find("enter").or(body.find("closure")) else { continue };
+            if let Some(&home) = homes.get(&(start.id, body.function_path())) {
+                for probe in &body.probes {
+                    facts.instances[home].learn(probe, &ids, &interpreter);
+                }
+            } else if start.id == ROOT {
+                facts.root = body.find("Call").and_then(|call| ids.get(&*call.after)).copied();
+            }
+        }
+        facts
+    }
+
+    fn add_shape(&mut self, record: &'p Record, body: &Body, entry: &Probe, interpreter: &Interpreter<'_>) {
+        let of_kind = |kind: &'static str| body.probes.iter().filter(move |probe| probe.kind == kind);
+        let shape = Shape {
+            record,
+            fields: of_kind("see").map(|probe| (probe.id, interpreter.ty(&probe.arguments[0]))).collect(),
+            discriminants: of_kind("number").map(|probe| (probe.id, probe.arguments[0].clone())).collect(),
+        };
+        let ty = interpreter.ty(&entry.arguments[0]);
+        if self.shapes.insert(ty.clone(), shape).is_some_and(|other| other.record.id != record.id) {
+            self.namesakes.push(ty);
+        }
+    }
+}
+
+impl<'p> Instance<'p> {
+    fn new(function: &'p Function, body: &Body, entry: &Probe, interpreter: &Interpreter<'_>) -> Self {
+        let type_of = |id: Id| body.probes.iter().find(|probe| probe.id == id && probe.kind != "enter");
+        let type_of = |id: Id| type_of(id).map_or(Ty::Never, |probe| interpreter.ty(&probe.arguments[0]));
+        let mut generics: Vec<Ty> =
+            interpreter.ty(&entry.arguments[1]).parts().iter().map(|it| it.argument(0)).collect();
+        let constants = body.probes.iter().filter(|probe| probe.kind == "known");
+        generics.extend(constants.map(|probe| Ty::Value(probe.arguments[1].as_str().into())));
+        Self {
+            function,
+            owner: interpreter.ty(&entry.arguments[0]),
+            generics,
+            params: function.params.iter().map(|param| type_of(param.id)).collect(),
+            result: type_of(function.id),
+            types: FxHashMap::default(),
+            callees: FxHashMap::default(),
+            known: BTreeMap::new(),
+            reached: BTreeSet::new(),
+        }
+    }
+
+    fn learn(&mut self, probe: &Probe, ids: &FxHashMap<&str, InstanceId>, interpreter: &Interpreter<'_>) {
+        let callee = |name: &str, path: String| match ids.get(name) {
+            Some(&id) => Callee::User(id),
+            None => Callee::Standard {
+                owner: symbol::owner(&path).map(|owner| interpreter.ty(owner)),
+                path: symbol::without_arguments(&path).0.into(),
+            },
+        };
+        let (id, args) = (probe.id, &probe.arguments);
+        let ty = match probe.kind.as_str() {
+            "see" | "value" | "any" => &args[0],
+            "Call" => {
+                self.callees.insert(id, callee(&probe.after, ir::demangled(&probe.after)));
+                &args[0]
+            }
+            "function" => {
+                self.callees.insert(id, callee(&args[2], args[2].clone()));
+                &args[2]
+            }
+            "known" => {
+                self.known.insert(id, args[1].clone());
+                &args[0]
+            }
+            "truth" => {
+                self.known.insert(id, args[0].clone());
+                "bool"
+            }
+            "reached" => return self.reached.extend([id]),
+            _ => return,
+        };
+        self.types.insert(id, interpreter.ty(ty));
+    }
+}

@@ -1,0 +1,67 @@
+//! Finds the probes in LLVM IR.
+
+use super::symbol::without_arguments;
+use crate::port::syntax::Id;
+
+/// A function that has probes.
+pub struct Body {
+    pub symbol: String,
+    pub path: String,
+    pub probes: Vec<Probe>,
+}
+
+pub struct Probe {
+    /// The name of its function in the prelude.
+    pub kind: String,
+    pub id: Id,
+    /// Its other generic arguments.
+    pub arguments: Vec<String>,
+    /// The symbol that was called last before it.
+    pub after: String,
+}
+
+pub fn demangled(symbol: &str) -> String {
+    format!("{:#}", rustc_demangle::demangle(symbol))
+}
+
+pub fn bodies(ir: &str) -> Vec<Body> {
+    let (mut bodies, mut last_call) = (Vec::<Body>::new(), "");
+    for line in ir.lines() {
+        if line.starts_with("define ") {
+            bodies.pop_if(|body| body.probes.is_empty());
+            let symbol = called_symbol(line).unwrap_or_default();
+            bodies.push(Body { symbol: symbol.into(), path: String::new(), probes: Vec::new() });
+            continue;
+        }
+        let is_call = line.starts_with("  ") && (line.contains("call ") || line.contains("invoke "));
+        let Some((symbol, body)) = is_call.then(|| called_symbol(line).unwrap_or_default()).zip(bodies.last_mut())
+        else {
+            continue;
+        };
+        let may_be_probe = symbol.contains("__probe") || symbol.contains("__known");
+        body.probes.extend(may_be_probe.then(|| probe(&demangled(symbol), last_call)).flatten());
+        if !symbol.starts_with("llvm.") {
+            last_call = symbol;
+        }
+    }
+    bodies.retain(|body| !body.probes.is_empty());
+    for body in &mut bodies {
+        body.path = demangled(&body.symbol);
+    }
+    bodies
+}
+
+/// The first global that is followed by arguments.
+fn called_symbol(line: &str) -> Option<&str> {
+    let (name, _) = line.split_once('@')?.1.split_once('(')?;
+    (!name.contains(' ')).then(|| name.trim_matches('"'))
+}
+
+fn probe(path: &str, after: &str) -> Option<Probe> {
+    let path = path.strip_prefix('<').and_then(|path| path.strip_suffix(">::done")).unwrap_or(path);
+    let (path, arguments) = without_arguments(path);
+    let kind = path.strip_prefix("main::__probe::").or(path.ends_with("::__known").then_some("known"))?;
+    let (id, arguments) = arguments.split_first()?;
+    let arguments = arguments.iter().map(|&argument| argument.into()).collect();
+    Some(Probe { kind: kind.into(), id: id.parse().ok()?, arguments, after: after.into() })
+}

@@ -1,0 +1,141 @@
+//! Reads paths and types as they stand in a demangled symbol.
+
+use crate::port::ty::Access;
+
+/// A type or a const argument.
+#[derive(Debug, PartialEq)]
+pub enum Term<'s> {
+    Tuple(Vec<&'s str>),
+    Array(&'s str, &'s str),
+    Slice(&'s str),
+    Ref(Access, &'s str),
+    /// A pointer to a function, or a `dyn Fn`.
+    Signature(Vec<&'s str>, &'s str),
+    Dyn(&'s str),
+    /// With the generic arguments of its last segment.
+    Path(&'s str, Vec<&'s str>),
+}
+
+/// Each character, with how many brackets it is inside. A bracket is outside its pair.
+fn depths(text: &str) -> impl Iterator<Item = (usize, char, usize)> {
+    text.char_indices().scan(0usize, move |depth, (offset, character)| {
+        let is_arrow = text[..offset].ends_with('-');
+        if matches!(character, ')' | ']' | '}') || (character == '>' && !is_arrow) {
+            *depth = depth.saturating_sub(1);
+        }
+        let here = *depth;
+        *depth += usize::from(matches!(character, '(' | '[' | '{' | '<'));
+        Some((offset, character, here))
+    })
+}
+
+/// Splits at each `separator` that is in no bracket.
+pub fn split<'s>(text: &'s str, separator: &str) -> Vec<&'s str> {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for (offset, _, depth) in depths(text) {
+        if depth == 0 && offset >= start && text[offset..].starts_with(separator) {
+            parts.push(text[start..offset].trim());
+            start = offset + separator.len();
+        }
+    }
+    parts.push(text[start..].trim());
+    parts.retain(|part| !part.is_empty());
+    parts
+}
+
+fn inside(text: &str, open: char, close: char) -> Option<&str> {
+    text.strip_prefix(open)?.strip_suffix(close)
+}
+
+/// A path, and the generic arguments at its end but for lifetimes.
+pub fn without_arguments(path: &str) -> (&str, Vec<&str>) {
+    let opening = depths(path).filter(|&(_, character, depth)| character == '<' && depth == 0).last();
+    match opening.and_then(|(offset, ..)| Some((offset, inside(&path[offset..], '<', '>')?))) {
+        Some((offset, list)) if offset > 0 && split(&path[offset..], "::").len() == 1 => {
+            let is_lifetime = |argument: &&str| argument.starts_with('\'') && !argument.ends_with('\'');
+            (
+                path[..offset].trim_end_matches("::"),
+                split(list, ",").into_iter().filter(|it| !is_lifetime(it)).collect(),
+            )
+        }
+        _ => (path, Vec::new()),
+    }
+}
+
+/// The type in `<Type>::name` or `<Type as Trait>::name`.
+pub fn owner(path: &str) -> Option<&str> {
+    let first = *split(path, "::").first()?;
+    split(inside(first, '<', '>')?, " as ").first().copied()
+}
+
+fn without_binder(text: &str) -> &str {
+    text.strip_prefix("for<").and_then(|rest| rest.split_once("> ")).map_or(text, |(_, rest)| rest)
+}
+
+impl<'s> Term<'s> {
+    pub fn read(text: &'s str) -> Self {
+        let text = without_binder(text);
+        if let Some(parts) = inside(text, '(', ')') {
+            return Self::Tuple(split(parts, ","));
+        }
+        match inside(text, '[', ']').map(|parts| split(parts, ";")).as_deref() {
+            Some([element, length]) => return Self::Array(element, length),
+            Some([element]) => return Self::Slice(element),
+            _ => {}
+        }
+        if let Some(rest) = text.strip_prefix('&') {
+            let rest = if rest.starts_with('\'') { rest.split_once(' ').map_or(rest, |(_, rest)| rest) } else { rest };
+            return rest
+                .strip_prefix("mut ")
+                .map_or(Self::Ref(Access::Shared, rest), |it| Self::Ref(Access::Mutable, it));
+        }
+        if let Some(rest) = text.strip_prefix("fn").filter(|rest| rest.starts_with('(')) {
+            let (params, result) = split(rest, " -> ").first().map_or(("", ""), |params| rest.split_at(params.len()));
+            let params = split(inside(params, '(', ')').unwrap_or_default(), ",");
+            return Self::Signature(params, result.strip_prefix(" -> ").unwrap_or("()"));
+        }
+        match text.strip_prefix("dyn ") {
+            Some(bounds) => Self::object(split(without_binder(bounds), " + ").first().unwrap_or(&bounds)),
+            None => {
+                let (path, arguments) = without_arguments(text);
+                Self::Path(path, arguments)
+            }
+        }
+    }
+
+    fn object(bound: &'s str) -> Self {
+        let (path, arguments) = without_arguments(bound);
+        match (path.starts_with("core::ops::function::Fn"), &arguments[..]) {
+            (true, [params, output]) => Self::Signature(
+                split(inside(params, '(', ')').unwrap_or_default(), ","),
+                output.trim_start_matches("Output = "),
+            ),
+            _ => Self::Dyn(bound),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_arrow_closes_no_bracket() {
+        assert_eq!(Term::read("a::B<fn(u8) -> u8, u8>"), Term::Path("a::B", vec!["fn(u8) -> u8", "u8"]));
+    }
+
+    #[test]
+    fn a_closure_in_a_generic_function_is_one_path() {
+        assert_eq!(Term::read("main::f::<u8>::{closure#0}"), Term::Path("main::f::<u8>::{closure#0}", vec![]));
+    }
+
+    #[test]
+    fn the_owner_of_a_trait_method_is_its_type() {
+        assert_eq!(owner("<a::B<u8> as c::D>::e::<u8>"), Some("a::B<u8>"));
+    }
+
+    #[test]
+    fn lifetimes_are_left_out() {
+        assert_eq!(Term::read("for<'a> fn(&'a mut u8)"), Term::Signature(vec!["&'a mut u8"], "()"));
+    }
+}

@@ -1,0 +1,311 @@
+//! Reads expressions and statements.
+
+use quote::ToTokens;
+
+use super::reader::{Extent, Meaning, Reader, Target, last_name, member_name, name_of, span_of};
+use super::{Access, Arm, Block, Closure, Expr, Id, Kind, Let, Literal, Param, Span, Statement};
+use crate::port::refusal::Refusal;
+
+/// Of expressions and blocks. Each `else if` and each call of a chain is a level.
+const MAX_DEPTH: usize = 500;
+
+const ARITHMETIC: [&str; 10] = ["+", "-", "*", "/", "%", "^", "&", "|", "<<", ">>"];
+const CONDITIONS: [&str; 8] = ["&&", "||", "==", "!=", "<", "<=", ">", ">="];
+
+pub(super) fn refused(what: impl Into<String>, help: &str) -> Kind {
+    Kind::Refused(Box::new(Refusal::new(what, help)))
+}
+
+pub(super) fn literal(literal: &syn::Lit) -> Option<Literal> {
+    Some(match literal {
+        syn::Lit::Int(int) if int.suffix().starts_with('f') => {
+            Literal::Float { digits: format!("{}.0", int.base10_digits()), suffix: int.suffix().into() }
+        }
+        syn::Lit::Int(int) => {
+            let radix = [("0x", 16), ("0b", 2)].iter().find(|(mark, _)| int.to_string().starts_with(mark));
+            let radix = radix.map_or(10, |&(_, radix)| radix);
+            Literal::Int {
+                value: int.base10_digits().trim_start_matches('-').parse().ok()?,
+                radix,
+                suffix: int.suffix().into(),
+            }
+        }
+        syn::Lit::Float(float) => Literal::Float {
+            digits: float.base10_digits().trim_start_matches('-').into(),
+            suffix: float.suffix().into(),
+        },
+        syn::Lit::Bool(truth) => Literal::Bool(truth.value),
+        syn::Lit::Char(character) => Literal::Char(character.value()),
+        syn::Lit::Byte(byte) => Literal::Byte(byte.value()),
+        syn::Lit::Str(text) => Literal::Str(text.value()),
+        syn::Lit::ByteStr(bytes) => Literal::Bytes(bytes.value()),
+        _ => return None,
+    })
+}
+
+pub(super) fn access<T>(mutability: Option<T>) -> Access {
+    mutability.map_or(Access::Shared, |_| Access::Mutable)
+}
+
+impl Reader<'_> {
+    pub(super) fn node(&mut self, span: Span, kind: Kind) -> Expr {
+        Expr { id: self.fresh_id(), span, kind }
+    }
+
+    pub(super) fn expr(&mut self, expr: &syn::Expr) -> Expr {
+        if let syn::Expr::Paren(syn::ExprParen { expr, .. }) | syn::Expr::Group(syn::ExprGroup { expr, .. }) = expr {
+            return self.expr(expr);
+        }
+        let (id, span) = (self.fresh_id(), span_of(expr));
+        self.depth += 1;
+        let kind = if self.depth > MAX_DEPTH {
+            refused(format!("code that nests deeper than the limit of {MAX_DEPTH}"), "split it into statements")
+        } else {
+            self.kind(expr, id)
+        };
+        self.depth -= 1;
+        Expr { id, span, kind }
+    }
+
+    pub(super) fn boxed(&mut self, expr: &syn::Expr) -> Box<Expr> {
+        Box::new(self.expr(expr))
+    }
+
+    fn optional(&mut self, expr: &Option<Box<syn::Expr>>) -> Option<Box<Expr>> {
+        expr.as_ref().map(|expr| self.boxed(expr))
+    }
+
+    pub(super) fn list<'e>(&mut self, exprs: impl IntoIterator<Item = &'e syn::Expr>) -> Vec<Expr> {
+        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    fn kind(&mut self, expr: &syn::Expr, id: Id) -> Kind {
+        use syn::Expr as E;
+        self.frame.returns_early |= matches!(expr, E::Return(_) | E::Try(_));
+        match expr {
+            E::Lit(it) => literal(&it.lit).map_or_else(|| refused("this literal", "use a plain string"), Kind::Literal),
+            E::Path(it) => self.named(it),
+            E::Tuple(it) => Kind::Tuple(self.list(&it.elems)),
+            E::Array(it) => Kind::Array(self.list(&it.elems)),
+            E::Repeat(it) => Kind::Repeat(self.boxed(&it.expr)),
+            E::Struct(it) => Kind::Struct {
+                name: last_name(&it.path),
+                fields: it.fields.iter().map(|field| (member_name(&field.member), self.expr(&field.expr))).collect(),
+                rest: self.optional(&it.rest),
+            },
+            E::Range(it) => Kind::Range {
+                start: self.optional(&it.start),
+                end: self.optional(&it.end),
+                is_inclusive: matches!(it.limits, syn::RangeLimits::Closed(_)),
+            },
+            E::Field(it) => {
+                let base = self.boxed(&it.base);
+                if let (Kind::Local(_), Some((_, extent))) = (&base.kind, self.frame.uses.last_mut()) {
+                    *extent = Extent::Field;
+                }
+                Kind::Field(base, member_name(&it.member))
+            }
+            E::Index(it) => Kind::Index(self.boxed(&it.expr), self.boxed(&it.index)),
+            E::Reference(it) => Kind::Borrow(access(it.mutability), self.boxed(&it.expr)),
+            E::Unary(it) => match it.op {
+                syn::UnOp::Deref(_) => Kind::Deref(self.boxed(&it.expr)),
+                syn::UnOp::Not(_) => Kind::Not(self.boxed(&it.expr)),
+                _ => Kind::Negate(self.boxed(&it.expr)),
+            },
+            E::Binary(it) => self.binary(it),
+            E::Assign(it) => Kind::Assign(self.boxed(&it.left), self.boxed(&it.right)),
+            E::Infer(_) => Kind::Ignored,
+            E::Cast(it) => Kind::Cast(self.boxed(&it.expr)),
+            E::Try(it) => Kind::Try(self.boxed(&it.expr)),
+            E::Call(it) => Kind::Call(self.boxed(&it.func), self.list(&it.args)),
+            E::MethodCall(it) => Kind::Method {
+                receiver: self.boxed(&it.receiver),
+                name: name_of(&it.method),
+                name_offset: span_of(&it.method).start,
+                args: self.list(&it.args),
+            },
+            E::Closure(it) if it.asyncness.is_none() => self.scoped(|this| this.closure(it, id)),
+            E::Macro(it) => self.macro_call(&it.mac),
+            E::Let(it) => {
+                let value = self.boxed(&it.expr);
+                Kind::Let(Box::new(self.pattern(&it.pat)), value)
+            }
+            E::Return(it) => Kind::Return(self.optional(&it.expr)),
+            E::Break(it) => Kind::Break(self.target(it.label.as_ref()), self.optional(&it.expr)),
+            E::Continue(it) => Kind::Continue(self.target(it.label.as_ref())),
+            E::RawAddr(_) => refused("a raw pointer", "use a reference or an index"),
+            _ => self.control_flow(expr, id),
+        }
+    }
+
+    fn control_flow(&mut self, expr: &syn::Expr, id: Id) -> Kind {
+        use syn::Expr as E;
+        let target = |label: &Option<syn::Label>, is_loop| Target {
+            id,
+            label: label.as_ref().map(|label| name_of(&label.name.ident)),
+            is_loop,
+        };
+        match expr {
+            E::Block(it) => self.block(&it.block, it.label.is_some().then(|| target(&it.label, false))).kind,
+            E::Unsafe(syn::ExprUnsafe { block, .. }) | E::Const(syn::ExprConst { block, .. }) => {
+                self.block(block, None).kind
+            }
+            E::If(it) => {
+                let (condition, then) = self.scoped(|this| (this.boxed(&it.cond), this.block(&it.then_branch, None)));
+                let otherwise = it.else_branch.as_ref().map(|(_, branch)| self.boxed(branch));
+                Kind::If { condition, then: Box::new(then), otherwise }
+            }
+            E::Match(it) => Kind::Match(self.boxed(&it.expr), it.arms.iter().map(|arm| self.arm(arm)).collect()),
+            E::Loop(it) => Kind::Loop(Box::new(self.block(&it.body, Some(target(&it.label, true))))),
+            E::While(it) => self.scoped(|this| {
+                Kind::While(this.boxed(&it.cond), Box::new(this.block(&it.body, Some(target(&it.label, true)))))
+            }),
+            E::ForLoop(it) => self.scoped(|this| {
+                let (items, pattern) = (this.boxed(&it.expr), Box::new(this.pattern(&it.pat)));
+                Kind::For(pattern, items, Box::new(this.block(&it.body, Some(target(&it.label, true)))))
+            }),
+            _ => refused("this kind of expression", "use plain functions and loops"),
+        }
+    }
+
+    fn named(&mut self, path: &syn::ExprPath) -> Kind {
+        let local = path.path.get_ident().filter(|_| path.qself.is_none()).and_then(|name| self.local(&name_of(name)));
+        local.unwrap_or_else(|| Kind::Path(self.path(path)))
+    }
+
+    pub(super) fn local(&mut self, name: &str) -> Option<Kind> {
+        match self.meaning(name)? {
+            Meaning::Local(id) => {
+                self.frame.uses.push((id, Extent::Whole));
+                Some(Kind::Local(id))
+            }
+            Meaning::ConstParameter(id) => Some(Kind::Known(id)),
+            Meaning::Item => None,
+        }
+    }
+
+    fn binary(&mut self, it: &syn::ExprBinary) -> Kind {
+        let written = it.op.to_token_stream().to_string();
+        let (left, right) = (self.boxed(&it.left), self.boxed(&it.right));
+        if let Some(operator) = ARITHMETIC.into_iter().chain(CONDITIONS).find(|&operator| operator == written) {
+            return Kind::Binary(operator, left, right);
+        }
+        match ARITHMETIC.into_iter().find(|&operator| Some(operator) == written.strip_suffix('=')) {
+            Some(operator) => Kind::Update(operator, left, right),
+            None => refused(format!("the operator `{written}`"), "use another"),
+        }
+    }
+
+    fn target(&self, label: Option<&syn::Lifetime>) -> Id {
+        let label = label.map(|label| name_of(&label.ident));
+        let is_meant = |target: &&Target| if label.is_some() { target.label == label } else { target.is_loop };
+        self.frame.targets.iter().rev().find(is_meant).map_or(0, |target| target.id)
+    }
+
+    fn closure(&mut self, it: &syn::ExprClosure, id: Id) -> Kind {
+        let earlier_uses = self.frame.uses.len();
+        let params =
+            it.inputs.iter().map(|input| Param { pattern: self.pattern(input), id: self.fresh_id() }).collect();
+        let outer = std::mem::take(&mut self.frame.returns_early);
+        let body = self.expr(&it.body);
+        let returns_early = std::mem::replace(&mut self.frame.returns_early, outer);
+        let uses = &self.frame.uses[earlier_uses..];
+        let mut captures: Vec<Id> = uses.iter().map(|&(local, _)| local).filter(|&local| local < id).collect();
+        captures.sort_unstable();
+        captures.dedup();
+        let partly_captured = captures.iter().copied().filter(|&id| !uses.contains(&(id, Extent::Whole))).collect();
+        Kind::Closure(Box::new(Closure {
+            params,
+            body,
+            is_move: it.capture.is_some(),
+            returns_early,
+            captures,
+            partly_captured,
+        }))
+    }
+
+    fn arm(&mut self, arm: &syn::Arm) -> Arm {
+        let mut comments = self.comments.before(span_of(&arm.fat_arrow_token).start);
+        self.scoped(|this| {
+            let (pattern, guard) = match &arm.pat {
+                syn::Pat::Guard(guarded) => (this.pattern(&guarded.pat), Some(this.expr(&guarded.guard))),
+                plain => (this.pattern(plain), None),
+            };
+            let body = this.expr(&arm.body);
+            comments.extend(this.comments.remark(this.text, body.span.end));
+            Arm { pattern, guard, body, comments }
+        })
+    }
+
+    /// `target` is what a `break` in it may leave.
+    pub(super) fn block(&mut self, block: &syn::Block, target: Option<Target>) -> Expr {
+        let (span, outer_targets) = (block.brace_token.span.join().byte_range(), self.frame.targets.len());
+        let is_labelled = target.as_ref().is_some_and(|target| !target.is_loop);
+        self.frame.targets.extend(target);
+        let mut read = Block { statements: Vec::new(), tail: None, is_labelled, opening: span.start + 1 };
+        self.scoped(|this| {
+            for statement in &block.stmts {
+                if let syn::Stmt::Item(syn::Item::Fn(function)) = statement {
+                    this.frame.names.push((name_of(&function.sig.ident), Meaning::Item));
+                }
+            }
+            for statement in &block.stmts {
+                this.statement(statement, &mut read);
+            }
+        });
+        self.add_comments(span.end, &mut read);
+        self.frame.targets.truncate(outer_targets);
+        self.node(span, Kind::Block(read))
+    }
+
+    fn add_comments(&mut self, before: usize, block: &mut Block) {
+        let comments = self.comments.before(before);
+        if !comments.is_empty() {
+            block.statements.push(Statement::Comments(comments));
+        }
+    }
+
+    fn statement(&mut self, statement: &syn::Stmt, block: &mut Block) {
+        if let syn::Stmt::Item(item) = statement {
+            return self.item(item);
+        }
+        // What has no semicolon is the tail only if nothing follows.
+        block.statements.extend(block.tail.take().map(|expr| Statement::Expr(*expr)));
+        let span = span_of(statement);
+        self.add_comments(span.start, block);
+        let (read, is_closed) = match statement {
+            syn::Stmt::Local(local) => (self.local_statement(local, span.clone()), true),
+            syn::Stmt::Expr(expr, semicolon) => (Statement::Expr(self.expr(expr)), semicolon.is_some()),
+            syn::Stmt::Macro(it) => {
+                let kind = self.macro_call(&it.mac);
+                (Statement::Expr(self.node(span_of(&it.mac), kind)), it.semi_token.is_some())
+            }
+            syn::Stmt::Item(_) => return,
+        };
+        // An attribute may be a `cfg`, which decides whether the statement is there.
+        let has_condition = self.text[span.clone()].starts_with("#[cfg");
+        let read = match read {
+            _ if has_condition => {
+                let kind = refused("a statement under a `cfg` that is left to the judge", "use `if cfg!(..)`");
+                Statement::Expr(self.node(span.clone(), kind))
+            }
+            read => read,
+        };
+        // Those that were left inside it.
+        self.add_comments(span.end, block);
+        match read {
+            Statement::Expr(expr) if !is_closed => block.tail = Some(Box::new(expr)),
+            read => {
+                block.statements.push(read);
+                block.statements.extend(self.comments.remark(self.text, span.end).map(Statement::Remark));
+            }
+        }
+    }
+
+    fn local_statement(&mut self, local: &syn::Local, span: Span) -> Statement {
+        let value = local.init.as_ref().map(|init| self.expr(&init.expr));
+        let otherwise = local.init.iter().flat_map(|init| &init.diverge).map(|(_, block)| self.expr(block)).next();
+        let is_annotated = matches!(local.pat, syn::Pat::Type(_));
+        Statement::Let(Box::new(Let { pattern: self.pattern(&local.pat), is_annotated, value, otherwise, span }))
+    }
+}

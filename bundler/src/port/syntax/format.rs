@@ -1,0 +1,146 @@
+//! Format strings.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Expr;
+
+/// An escaped brace, or a placeholder in the grammar of `std::fmt`.
+static MARK: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?xs) \{\{ | \}\} | \{ \s* (?<argument>\w*) \s* (?: :
+        (?: (?<fill>.)?? (?<align>[<^>]) )? (?<sign>[+-])? (?<alternate>\#)?
+        (?: (?<zeroth>0\$) | (?<zero>0)? (?<width>\w+\$|[0-9]+)? )
+        (?: \. (?<precision>\*|\w+\$|[0-9]+) )? (?<style>[a-zA-Z]?\??) \s* )? \}";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+pub struct Format {
+    pub pieces: Vec<Piece>,
+    pub args: Vec<Expr>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Piece {
+    Text(String),
+    /// By the index of its argument.
+    Value(usize, Spec),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Spec {
+    pub fill: Option<char>,
+    pub align: Option<char>,
+    pub has_plus: bool,
+    pub is_alternate: bool,
+    pub pads_with_zeros: bool,
+    pub width: Option<Count>,
+    pub precision: Option<Count>,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Count {
+    Fixed(usize),
+    Argument(usize),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Style {
+    #[default]
+    Display,
+    Debug,
+    /// By its letter.
+    Radix(char),
+    Other,
+}
+
+impl Piece {
+    pub fn mentions(&self, argument: usize) -> bool {
+        let Self::Value(index, spec) = self else { return false };
+        *index == argument || [spec.width, spec.precision].contains(&Some(Count::Argument(argument)))
+    }
+}
+
+pub enum Argument<'t> {
+    Position(usize),
+    Name(&'t str),
+}
+
+/// `index_of` gives the index of each argument that is named.
+pub fn parse(text: &str, index_of: &mut impl FnMut(Argument<'_>) -> usize) -> Option<Vec<Piece>> {
+    let (mut pieces, mut end, mut positions) = (Vec::new(), 0, 0..);
+    let mut argument = |word: &str| match word {
+        "" | "*" => positions.next().unwrap_or_default(),
+        _ => index_of(word.parse().map_or(Argument::Name(word), Argument::Position)),
+    };
+    for found in MARK.captures_iter(text) {
+        let (whole, part) = (found.get(0)?, |name: &str| found.name(name).map(|part| part.as_str()));
+        pieces.push(plain(&text[end..whole.start()])?);
+        end = whole.end();
+        let Some(name) = part("argument") else {
+            pieces.push(Piece::Text(whole.as_str()[..1].into()));
+            continue;
+        };
+        let mut count = |word: &str| {
+            word.parse().map_or_else(|_| Count::Argument(argument(word.trim_end_matches('$'))), Count::Fixed)
+        };
+        let spec = Spec {
+            fill: part("fill").and_then(|fill| fill.chars().next()),
+            align: part("align").and_then(|align| align.chars().next()),
+            has_plus: part("sign") == Some("+"),
+            is_alternate: part("alternate").is_some(),
+            pads_with_zeros: part("zero").is_some(),
+            width: part("zeroth").or(part("width")).map(&mut count),
+            precision: part("precision").map(&mut count),
+            style: match part("style").unwrap_or_default() {
+                "" => Style::Display,
+                "?" => Style::Debug,
+                letter @ ("b" | "o" | "x" | "X") => Style::Radix(letter.chars().next()?),
+                _ => Style::Other,
+            },
+        };
+        pieces.push(Piece::Value(argument(name), spec));
+    }
+    pieces.push(plain(&text[end..])?);
+    pieces.retain(|piece| *piece != Piece::Text(String::new()));
+    Some(pieces)
+}
+
+fn plain(text: &str) -> Option<Piece> {
+    (!text.contains(['{', '}'])).then(|| Piece::Text(text.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pieces(text: &str) -> Vec<Piece> {
+        let mut index_of = |argument: Argument<'_>| match argument {
+            Argument::Position(position) => position,
+            Argument::Name(_) => 9,
+        };
+        parse(text, &mut index_of).unwrap()
+    }
+
+    #[test]
+    fn a_star_takes_its_argument_before_the_value_does() {
+        assert_eq!(pieces("{:.*}"), [Piece::Value(1, Spec { precision: Some(Count::Argument(0)), ..Spec::default() })]);
+    }
+
+    #[test]
+    fn a_zero_before_a_dollar_is_a_position() {
+        assert_eq!(pieces("{1:0$}"), [Piece::Value(1, Spec { width: Some(Count::Argument(0)), ..Spec::default() })]);
+    }
+
+    #[test]
+    fn a_fill_may_look_like_an_alignment() {
+        assert_eq!(pieces("{:<>}"), [Piece::Value(0, Spec { fill: Some('<'), align: Some('>'), ..Spec::default() })]);
+    }
+
+    #[test]
+    fn doubled_braces_may_stand_around_a_placeholder() {
+        let expected = [Piece::Text("{".into()), Piece::Value(9, Spec::default()), Piece::Text("}".into())];
+        assert_eq!(pieces("{{{x}}}"), expected);
+    }
+}

@@ -1,0 +1,286 @@
+//! Reads functions, constants, types and imports. Modules, impls and traits leave only their members.
+
+use quote::ToTokens;
+use syn::punctuated::Punctuated;
+use syn::visit::Visit;
+
+use super::reader::{Frame, Meaning, Reader, last_name, name_of, span_of, type_name};
+use super::{
+    Binding, Declaration, Field, Function, Generic, Import, Owner, Param, Pattern, PatternKind, Record, RecordGenerics,
+    Role, Variant,
+};
+
+/// What the members of an impl or a trait share.
+#[derive(Default)]
+struct Surroundings<'s> {
+    owner: Option<Owner>,
+    generics: Option<&'s syn::Generics>,
+}
+
+fn text_of(node: &impl ToTokens) -> String {
+    node.to_token_stream().to_string()
+}
+
+fn declaration(item: &impl ToTokens, name: &syn::Ident, visibility: &syn::Visibility, ty: &syn::Type) -> Declaration {
+    Declaration { name: name_of(name), visibility: text_of(visibility), ty: text_of(ty), end: span_of(item).end }
+}
+
+impl Reader<'_> {
+    /// Learns the names that code may use before they are declared.
+    pub(super) fn survey(&mut self, file: &syn::File) {
+        self.unit_names.extend(["None", "Less", "Equal", "Greater", "MIN", "MAX"].map(String::from));
+        self.visit_file(file);
+        for import in &self.program.imports {
+            if import.alias != import.name {
+                self.program.renames.insert(import.alias.clone(), import.name.clone());
+            }
+            if self.program.constant_names.contains(&import.name) {
+                self.program.constant_names.insert(import.alias.clone());
+            }
+            if self.unit_names.contains(&import.name) {
+                self.unit_names.insert(import.alias.clone());
+            }
+        }
+    }
+
+    pub(super) fn item(&mut self, item: &syn::Item) {
+        let (outer, free) = (std::mem::take(&mut self.frame), Surroundings::default());
+        match item {
+            syn::Item::Fn(function) => self.function(&function.sig, &function.block, &free),
+            syn::Item::Const(it) => {
+                self.constant(Role::Constant(declaration(it, &it.ident, &it.vis, &it.ty)), &it.ident, &it.expr, &free)
+            }
+            syn::Item::Static(it) => {
+                let role = if matches!(it.mutability, syn::StaticMutability::None) {
+                    Role::Constant
+                } else {
+                    Role::MutableStatic
+                };
+                self.constant(role(declaration(it, &it.ident, &it.vis, &it.ty)), &it.ident, &it.expr, &free)
+            }
+            syn::Item::Struct(it) => {
+                let mut record = self.record(item, &it.attrs, &it.ident, &it.generics);
+                record.variants.push(self.variant(&it.ident, &it.fields));
+                self.program.records.push(record);
+            }
+            syn::Item::Enum(it) => self.enumeration(item, it),
+            syn::Item::Impl(it) => self.implementation(it),
+            syn::Item::Trait(it) => self.trait_definition(it),
+            syn::Item::Mod(module) => {
+                self.comments.before(span_of(&module.ident).start);
+                if let Some(last) = module.attrs.last() {
+                    self.comments.before(span_of(last).end);
+                }
+                for item in module.content.iter().flat_map(|(_, items)| items) {
+                    self.item(item);
+                }
+            }
+            _ => {}
+        }
+        self.comments.before(span_of(item).end);
+        self.frame = outer;
+    }
+
+    fn implementation(&mut self, it: &syn::ItemImpl) {
+        let trait_name = it.trait_.as_ref().map(|(path, _)| self.program.original_name(&last_name(path)).to_owned());
+        let span = span_of(&it.impl_token).start..span_of(it).end;
+        let owner = Owner { trait_name, type_name: type_name(&it.self_ty), span };
+        self.program.impls.push(owner.clone());
+        let around = Surroundings { owner: Some(owner), generics: Some(&it.generics) };
+        for member in &it.items {
+            match member {
+                syn::ImplItem::Fn(function) => self.function(&function.sig, &function.block, &around),
+                syn::ImplItem::Const(it) => {
+                    let role = Role::Constant(declaration(it, &it.ident, &it.vis, &it.ty));
+                    self.constant(role, &it.ident, &it.expr, &around);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn trait_definition(&mut self, it: &syn::ItemTrait) {
+        self.comments.before(span_of(&it.ident).start);
+        let owner = Owner { trait_name: Some(name_of(&it.ident)), type_name: String::new(), span: span_of(it) };
+        let around = Surroundings { owner: Some(owner), generics: Some(&it.generics) };
+        for member in &it.items {
+            match member {
+                syn::TraitItem::Fn(syn::TraitItemFn { sig, default: Some(block), .. }) => {
+                    self.function(sig, block, &around)
+                }
+                syn::TraitItem::Const(it) => {
+                    let declared = declaration(it, &it.ident, &syn::Visibility::Inherited, &it.ty);
+                    match &it.default {
+                        Some((_, value)) => self.constant(Role::Constant(declared), &it.ident, value, &around),
+                        None => self.program.required_constants.push(declared),
+                    }
+                }
+                _ => {}
+            }
+            self.comments.before(span_of(member).end);
+        }
+    }
+
+    /// Starts the frame of a function.
+    fn generics<'g>(&mut self, lists: impl Iterator<Item = &'g syn::Generics>) -> Vec<Generic> {
+        self.frame = Frame::default();
+        let mut generics = Vec::new();
+        for param in lists.flat_map(|list| &list.params) {
+            match param {
+                syn::GenericParam::Type(param) => generics.push(Generic::Type(param.ident.to_string())),
+                syn::GenericParam::Const(param) => {
+                    let (id, name) = (self.fresh_id(), name_of(&param.ident));
+                    self.frame.names.push((name.clone(), Meaning::ConstParameter(id)));
+                    generics.push(Generic::Const { id, name, ty: text_of(&param.ty) });
+                }
+                syn::GenericParam::Lifetime(_) => {}
+            }
+        }
+        generics
+    }
+
+    fn function(&mut self, signature: &syn::Signature, block: &syn::Block, around: &Surroundings<'_>) {
+        let start = span_of(&signature.ident).start;
+        let (id, comments) = (self.fresh_id(), self.comments.before(span_of(block).start));
+        let generics = self.generics(around.generics.into_iter().chain([&signature.generics]));
+        let params = signature.inputs.iter().map(|input| self.param(input)).collect();
+        let body = self.block(block, None);
+        let role = if signature.constness.is_some() { Role::ConstFunction } else { Role::Function };
+        let (name, owner, span) = (name_of(&signature.ident), around.owner.clone(), start..body.span.end);
+        self.program.functions.push(Function { id, name, role, owner, generics, params, body, comments, span });
+    }
+
+    fn param(&mut self, input: &syn::FnArg) -> Param {
+        let pattern = match input {
+            syn::FnArg::Typed(typed) => self.pattern(&typed.pat),
+            syn::FnArg::Receiver(receiver) => {
+                let (id, span) = (self.fresh_id(), span_of(receiver));
+                self.frame.names.push(("self".into(), Meaning::Local(id)));
+                let is_mutable = receiver.mutability.is_some();
+                let binding = Binding { id, name: "self".into(), is_mutable, borrows: None, offset: span.start };
+                Pattern { span, kind: PatternKind::Binding(binding, None) }
+            }
+        };
+        Param { id: self.fresh_id(), pattern }
+    }
+
+    fn constant(&mut self, role: Role, ident: &syn::Ident, value: &syn::Expr, around: &Surroundings<'_>) {
+        let start = span_of(ident).start;
+        let (id, mut comments) = (self.fresh_id(), self.comments.before(start));
+        if ident == "_" {
+            return;
+        }
+        let generics = self.generics(around.generics.into_iter());
+        let body = self.expr(value);
+        comments.extend(self.comments.remark(self.text, body.span.end + 1));
+        let (name, owner, span) = (name_of(ident), around.owner.clone(), start..body.span.end);
+        let params = Vec::new();
+        self.program.functions.push(Function { id, name, role, owner, generics, params, body, comments, span });
+    }
+
+    fn record(&mut self, item: &syn::Item, attrs: &[syn::Attribute], name: &syn::Ident, of: &syn::Generics) -> Record {
+        let mut derives = Vec::new();
+        for attribute in attrs.iter().filter(|attribute| attribute.path().is_ident("derive")) {
+            let paths = attribute.parse_args_with(Punctuated::<syn::Path, syn::Token![,]>::parse_terminated);
+            derives.extend(paths.iter().flatten().map(last_name));
+        }
+        let (declared, arguments, bounds) = of.split_for_impl();
+        let generics = RecordGenerics {
+            declared: text_of(&declared),
+            arguments: text_of(&arguments),
+            bounds: text_of(&bounds),
+            has_instances: of.params.len() > of.lifetimes().count(),
+        };
+        let span = span_of(name).start..span_of(item).end;
+        Record {
+            id: self.fresh_id(),
+            name: name_of(name),
+            is_enum: matches!(item, syn::Item::Enum(_)),
+            variants: Vec::new(),
+            derives,
+            generics,
+            comments: self.comments.before(span.start),
+            span,
+        }
+    }
+
+    fn enumeration(&mut self, item: &syn::Item, it: &syn::ItemEnum) {
+        let mut record = self.record(item, &it.attrs, &it.ident, &it.generics);
+        for variant in &it.variants {
+            let mut read = self.variant(&variant.ident, &variant.fields);
+            read.has_discriminant = variant.discriminant.is_some();
+            read.is_default = variant.attrs.iter().any(|attribute| attribute.path().is_ident("default"));
+            read.comments.extend(self.comments.remark(self.text, span_of(variant).end));
+            record.variants.push(read);
+        }
+        self.program.records.push(record);
+    }
+
+    fn variant(&mut self, name: &syn::Ident, fields: &syn::Fields) -> Variant {
+        let comments = self.comments.before(span_of(name).start);
+        let mut read = Vec::new();
+        for (index, field) in fields.iter().enumerate() {
+            let end = span_of(field).end;
+            let mut comments = self.comments.before(end);
+            comments.extend(self.comments.remark(self.text, end));
+            read.push(Field {
+                id: self.fresh_id(),
+                name: field.ident.as_ref().map_or(index.to_string(), name_of),
+                comments,
+            });
+        }
+        let id = self.fresh_id();
+        Variant { id, name: name_of(name), fields: read, has_discriminant: false, is_default: false, comments }
+    }
+
+    fn imports(&mut self, it: &syn::ItemUse, tree: &syn::UseTree, path: &str) {
+        let (name, alias) = match tree {
+            syn::UseTree::Name(leaf) => (&leaf.ident, &leaf.ident),
+            syn::UseTree::Rename(leaf) => (&leaf.ident, &leaf.rename),
+            syn::UseTree::Path(step) => return self.imports(it, &step.tree, &format!("{path}{}::", step.ident)),
+            syn::UseTree::Group(group) => return group.items.iter().for_each(|tree| self.imports(it, tree, path)),
+            syn::UseTree::Glob(_) => return,
+        };
+        self.program.imports.push(Import {
+            visibility: text_of(&it.vis),
+            path: path.to_owned(),
+            name: name_of(name),
+            alias: name_of(alias),
+            end: span_of(&it.semi_token).end,
+        });
+    }
+
+    fn note_constant(&mut self, name: &syn::Ident) {
+        self.program.constant_names.insert(name_of(name));
+    }
+}
+
+impl Visit<'_> for Reader<'_> {
+    fn visit_item(&mut self, item: &syn::Item) {
+        match item {
+            syn::Item::Const(it) => {
+                self.note_constant(&it.ident);
+                self.unit_names.insert(name_of(&it.ident));
+            }
+            syn::Item::Static(it) => self.note_constant(&it.ident),
+            syn::Item::Struct(it) if matches!(it.fields, syn::Fields::Unit) => {
+                self.unit_names.extend([name_of(&it.ident)])
+            }
+            syn::Item::Enum(it) => {
+                let units = it.variants.iter().filter(|variant| variant.fields.is_empty());
+                self.unit_names.extend(units.map(|variant| name_of(&variant.ident)));
+            }
+            syn::Item::Use(it) => self.imports(it, &it.tree, if it.leading_colon.is_some() { "::" } else { "" }),
+            _ => {}
+        }
+        syn::visit::visit_item(self, item);
+    }
+
+    fn visit_impl_item_const(&mut self, it: &syn::ImplItemConst) {
+        self.note_constant(&it.ident);
+    }
+
+    fn visit_trait_item_const(&mut self, it: &syn::TraitItemConst) {
+        self.note_constant(&it.ident);
+    }
+}

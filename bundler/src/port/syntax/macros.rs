@@ -1,0 +1,132 @@
+//! Reads calls of the standard library's macros. All others were written out.
+
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Token, parse::Parser};
+
+use super::expressions::{literal, refused};
+use super::format::{self, Argument, Format, Piece};
+use super::reader::{Reader, last_name, name_of, span_of};
+use super::{Kind, Literal, Path, Sink};
+
+fn arguments(call: &syn::Macro) -> Option<Vec<syn::Expr>> {
+    let list = call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated);
+    Some(list.ok()?.into_iter().collect())
+}
+
+/// The text of a literal, or of a `concat!` of them.
+fn constant_text(expr: &syn::Expr) -> Option<String> {
+    match expr {
+        syn::Expr::Paren(inner) => constant_text(&inner.expr),
+        syn::Expr::Macro(it) if last_name(&it.mac.path) == "concat" => {
+            arguments(&it.mac)?.iter().map(constant_text).collect()
+        }
+        syn::Expr::Lit(it) => match literal(&it.lit)? {
+            Literal::Str(text) => Some(text),
+            Literal::Char(character) => Some(character.into()),
+            Literal::Int { value, .. } => Some(value.to_string()),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Kind {
+        let name = last_name(&call.path);
+        let help = match name.as_str() {
+            "asm" => "write it in plain Rust",
+            "thread_local" => "pass the value as an argument, or use a `static mut`",
+            _ => "write out what it stands for",
+        };
+        self.known_macro(&name, call).unwrap_or_else(|| refused(format!("this use of `{name}!`"), help))
+    }
+
+    fn known_macro(&mut self, name: &str, call: &syn::Macro) -> Option<Kind> {
+        match name {
+            "panic" | "unreachable" | "todo" | "unimplemented" => return Some(Kind::Panic),
+            // Judges build without them.
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => return Some(Kind::Tuple(Vec::new())),
+            "cfg" => return Some(Kind::Cfg),
+            "matches" => return self.matches(call),
+            "vec" if arguments(call).is_none() => {
+                let repeat = |input: ParseStream<'_>| Ok((input.parse()?, input.parse::<Token![;]>()?, input.parse()?));
+                let (item, _, count) = repeat.parse2(call.tokens.clone()).ok()?;
+                return Some(Kind::VecRepeat(self.boxed(&item), self.boxed(&count)));
+            }
+            _ => {}
+        }
+        let args = arguments(call)?;
+        Some(match (name, &args[..]) {
+            ("vec", _) => Kind::Vec(self.list(&args)),
+            ("concat", _) => Kind::Literal(Literal::Str(args.iter().map(constant_text).collect::<Option<_>>()?)),
+            ("dbg", [only]) => Kind::Block(super::Block {
+                statements: Vec::new(),
+                tail: Some(self.boxed(only)),
+                is_labelled: false,
+                opening: 0,
+            }),
+            ("dbg", _) => Kind::Tuple(self.list(&args)),
+            ("assert", [condition, ..]) => Kind::Assert(self.boxed(condition)),
+            ("assert_eq" | "assert_ne", [left, right, ..]) => {
+                let operator = if name == "assert_eq" { "==" } else { "!=" };
+                let comparison = Kind::Binary(operator, self.boxed(left), self.boxed(right));
+                Kind::Assert(Box::new(self.node(span_of(call), comparison)))
+            }
+            ("format", _) => Kind::Format(Sink::String, self.format(name, &args)?),
+            ("print" | "println", _) => Kind::Format(Sink::Output, self.format(name, &args)?),
+            ("eprint" | "eprintln", _) => Kind::Format(Sink::Errors, self.format(name, &args)?),
+            ("write" | "writeln", [writer, rest @ ..]) => {
+                Kind::Format(Sink::Writer(self.boxed(writer)), self.format(name, rest)?)
+            }
+            _ => return None,
+        })
+    }
+
+    fn matches(&mut self, call: &syn::Macro) -> Option<Kind> {
+        let parts = |input: ParseStream<'_>| {
+            let (value, _) = (input.parse::<syn::Expr>()?, input.parse::<Token![,]>()?);
+            let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
+            let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<syn::Expr>()).transpose()?;
+            input.parse::<Option<Token![,]>>()?;
+            Ok((value, pattern, guard))
+        };
+        let (value, pattern, guard) = parts.parse2(call.tokens.clone()).ok()?;
+        let value = self.boxed(&value);
+        Some(self.scoped(|this| {
+            Kind::Matches(value, Box::new(this.pattern(&pattern)), guard.map(|guard| this.boxed(&guard)))
+        }))
+    }
+
+    fn format(&mut self, macro_name: &str, args: &[syn::Expr]) -> Option<Format> {
+        let text = args.first().map_or(Some(String::new()), constant_text)?;
+        let (mut names, mut values) = (Vec::new(), Vec::new());
+        for arg in args.iter().skip(1) {
+            let (name, value) = match arg {
+                syn::Expr::Assign(syn::ExprAssign { left, right, .. }) => match &**left {
+                    syn::Expr::Path(path) => (path.path.get_ident().map(name_of), &**right),
+                    _ => return None,
+                },
+                _ => (None, arg),
+            };
+            names.push(name);
+            values.push(self.expr(value));
+        }
+        let mut pieces = format::parse(&text, &mut |argument| match argument {
+            Argument::Position(position) => position,
+            Argument::Name(name) => {
+                names.iter().position(|known| known.as_deref() == Some(name)).unwrap_or_else(|| {
+                    let constant = || Kind::Path(Path { name: name.into(), qualifier: None, prefix: String::new() });
+                    let (kind, start) = (self.local(name).unwrap_or_else(constant), span_of(&args[0]).start);
+                    names.push(Some(name.into()));
+                    values.push(self.node(start..start, kind));
+                    values.len() - 1
+                })
+            }
+        })?;
+        if macro_name.ends_with("ln") {
+            pieces.push(Piece::Text("\n".into()));
+        }
+        Some(Format { pieces, args: values })
+    }
+}

@@ -1,0 +1,84 @@
+//! Reads patterns, and brings their names into scope.
+
+use super::expressions::{access, literal};
+use super::reader::{Meaning, Reader, last_name, member_name, name_of, span_of};
+use super::{Binding, Id, Kind, Path, Pattern, PatternKind};
+use crate::port::refusal::Refusal;
+
+/// The names of one pattern. The cases of an `|` share them.
+type Bound = Vec<(String, Id)>;
+
+fn refused() -> PatternKind {
+    PatternKind::Refused(Box::new(Refusal::new("this pattern", "use a guard")))
+}
+
+impl Reader<'_> {
+    pub(super) fn pattern(&mut self, pattern: &syn::Pat) -> Pattern {
+        let mut bound = Bound::new();
+        let read = self.part(pattern, &mut bound);
+        self.frame.names.extend(bound.into_iter().map(|(name, id)| (name, Meaning::Local(id))));
+        read
+    }
+
+    fn parts<'p>(&mut self, patterns: impl IntoIterator<Item = &'p syn::Pat>, bound: &mut Bound) -> Vec<Pattern> {
+        patterns.into_iter().map(|pattern| self.part(pattern, bound)).collect()
+    }
+
+    fn part(&mut self, pattern: &syn::Pat, bound: &mut Bound) -> Pattern {
+        use syn::Pat as P;
+        let span = span_of(pattern);
+        let kind = match pattern {
+            P::Type(it) => return self.part(&it.pat, bound),
+            P::Paren(it) => self.part(&it.pat, bound).kind,
+            P::Wild(_) => PatternKind::Wild,
+            P::Rest(_) => PatternKind::Rest,
+            P::Ident(it) => self.lone_name(it, bound),
+            P::Lit(it) => self.bound_of_range(&syn::Expr::Lit(it.clone())).kind,
+            P::Path(it) => self.bound_of_range(&syn::Expr::Path(it.clone())).kind,
+            P::Range(it) => PatternKind::Range {
+                start: it.start.as_ref().map(|start| Box::new(self.bound_of_range(start))),
+                end: it.end.as_ref().map(|end| Box::new(self.bound_of_range(end))),
+                is_inclusive: matches!(it.limits, syn::RangeLimits::Closed(_)),
+            },
+            P::Tuple(it) => PatternKind::Tuple(self.parts(&it.elems, bound)),
+            P::TupleStruct(it) => PatternKind::TupleStruct(last_name(&it.path), self.parts(&it.elems, bound)),
+            P::Struct(it) => {
+                let fields = it.fields.iter().map(|field| (member_name(&field.member), self.part(&field.pat, bound)));
+                PatternKind::Struct(last_name(&it.path), fields.collect())
+            }
+            P::Slice(it) => PatternKind::Slice(self.parts(&it.elems, bound)),
+            P::Reference(it) => PatternKind::Deref(Box::new(self.part(&it.pat, bound))),
+            P::Or(it) => PatternKind::Or(self.parts(&it.cases, bound)),
+            _ => refused(),
+        };
+        Pattern { span, kind }
+    }
+
+    fn bound_of_range(&mut self, expr: &syn::Expr) -> Pattern {
+        let span = span_of(expr);
+        let is_negative = self.text[span.clone()].starts_with('-');
+        let kind = match expr {
+            syn::Expr::Lit(it) => {
+                literal(&it.lit).map_or_else(refused, |literal| PatternKind::Literal { literal, is_negative })
+            }
+            syn::Expr::Path(_) => PatternKind::Path(self.boxed(expr)),
+            _ => refused(),
+        };
+        Pattern { span, kind }
+    }
+
+    fn lone_name(&mut self, it: &syn::PatIdent, bound: &mut Bound) -> PatternKind {
+        let (name, span) = (name_of(&it.ident), span_of(&it.ident));
+        let is_plain = it.by_ref.is_none() && it.mutability.is_none() && it.subpat.is_none();
+        if is_plain && self.unit_names.contains(&name) {
+            let path = Path { name, qualifier: None, prefix: String::new() };
+            return PatternKind::Path(Box::new(self.node(span, Kind::Path(path))));
+        }
+        let id = bound.iter().find(|(known, _)| *known == name).map(|&(_, id)| id).unwrap_or_else(|| self.fresh_id());
+        bound.push((name.clone(), id));
+        let borrows = it.by_ref.map(|_| access(it.mutability));
+        let is_mutable = it.mutability.is_some() && borrows.is_none();
+        let inner = it.subpat.as_ref().map(|(_, inner)| Box::new(self.part(inner, bound)));
+        PatternKind::Binding(Binding { id, name, is_mutable, borrows, offset: span.start }, inner)
+    }
+}

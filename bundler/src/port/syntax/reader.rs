@@ -1,0 +1,136 @@
+//! The state of reading: ids, names in scope, and comments.
+
+use rustc_hash::FxHashSet;
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+
+use super::comments::Unclaimed;
+use super::{Id, Path, Program, Span};
+use crate::port::refusal::Refusal;
+
+pub(super) struct Reader<'t> {
+    pub text: &'t str,
+    pub program: Program,
+    pub comments: Unclaimed,
+    /// A lone name in a pattern that is one of these binds nothing.
+    pub unit_names: FxHashSet<String>,
+    pub frame: Frame,
+    pub depth: usize,
+    last_id: Id,
+}
+
+/// What one function can name.
+#[derive(Default)]
+pub(super) struct Frame {
+    /// Innermost last.
+    pub names: Vec<(String, Meaning)>,
+    /// The loops and labelled blocks around, innermost last.
+    pub targets: Vec<Target>,
+    /// Each mention of a local so far.
+    pub uses: Vec<(Id, Extent)>,
+    /// Whether the innermost closure or function has had a `return` or a `?`.
+    pub returns_early: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Meaning {
+    Local(Id),
+    ConstParameter(Id),
+    /// It hides any local of its name.
+    Item,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    Whole,
+    Field,
+}
+
+pub(super) struct Target {
+    pub id: Id,
+    pub label: Option<String>,
+    pub is_loop: bool,
+}
+
+pub fn read(text: &str) -> Result<Program, Refusal> {
+    let unreadable = |offset: usize| Refusal::new("this syntax", "check that `cargo check` passes").at(offset);
+    let tokens: proc_macro2::TokenStream = text.parse().map_err(|_| unreadable(0))?;
+    let file: syn::File = syn::parse2(tokens.clone()).map_err(|error| unreadable(error.span().byte_range().start))?;
+    let mut reader = Reader {
+        text,
+        program: Program::default(),
+        comments: Unclaimed::new(text, tokens),
+        unit_names: FxHashSet::default(),
+        frame: Frame::default(),
+        depth: 0,
+        last_id: 0,
+    };
+    reader.survey(&file);
+    let header_end = file.attrs.last().map_or(text.find("\n\n").unwrap_or(0), |attribute| span_of(attribute).end);
+    if text[..header_end].lines().all(|line| line.is_empty() || line.starts_with(['/', '#'])) {
+        reader.program.header = reader.comments.before(header_end);
+    }
+    for item in &file.items {
+        reader.item(item);
+    }
+    Ok(reader.program)
+}
+
+pub(super) fn span_of(node: &impl Spanned) -> Span {
+    node.span().byte_range()
+}
+
+pub(super) fn name_of(ident: &syn::Ident) -> String {
+    ident.unraw().to_string()
+}
+
+pub(super) fn last_name(path: &syn::Path) -> String {
+    path.segments.last().map(|segment| name_of(&segment.ident)).unwrap_or_default()
+}
+
+pub(super) fn member_name(member: &syn::Member) -> String {
+    match member {
+        syn::Member::Named(ident) => name_of(ident),
+        syn::Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
+/// The last word of a type's path, behind any references.
+pub(super) fn type_name(ty: &syn::Type) -> String {
+    match ty {
+        syn::Type::Path(path) => last_name(&path.path),
+        syn::Type::Reference(reference) => type_name(&reference.elem),
+        syn::Type::Paren(inner) => type_name(&inner.elem),
+        _ => String::new(),
+    }
+}
+
+impl Reader<'_> {
+    pub fn fresh_id(&mut self) -> Id {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    pub fn meaning(&self, name: &str) -> Option<Meaning> {
+        self.frame.names.iter().rev().find(|(known, _)| known == name).map(|&(_, meaning)| meaning)
+    }
+
+    /// The names that `read` binds end with it.
+    pub fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.frame.names.len();
+        let result = read(self);
+        self.frame.names.truncate(outer);
+        result
+    }
+
+    pub fn path(&self, path: &syn::ExprPath) -> Path {
+        let segments = &path.path.segments;
+        let name_start = segments.last().map_or(0, |segment| span_of(&segment.ident).start);
+        let qualifier = match &path.qself {
+            Some(qself) => Some(type_name(&qself.ty)),
+            None => segments.iter().nth_back(1).map(|segment| name_of(&segment.ident)),
+        };
+        let start = path.qself.as_ref().map_or(span_of(&path.path).start, |qself| span_of(&qself.lt_token).start);
+        Path { name: last_name(&path.path), qualifier, prefix: self.text[start..name_start].to_owned() }
+    }
+}
