@@ -56,6 +56,7 @@ pub enum Std {
     Result,
     Box,
     Reverse,
+    Wrapping,
     Ordering,
     Range,
     RangeInclusive,
@@ -196,6 +197,11 @@ impl Ty {
         matches!(self.std(), Some(Range | RangeInclusive | RangeFrom | RangeTo | RangeToInclusive | RangeFull))
     }
 
+    /// Whether it is a struct with one field, which C++ calls `value`.
+    pub fn is_wrapper(&self) -> bool {
+        matches!(self.std(), Some(Std::Reverse | Std::Wrapping))
+    }
+
     pub fn is_maybe(&self) -> bool {
         matches!(self.std(), Some(Std::Option | Std::Result))
     }
@@ -214,7 +220,9 @@ impl Ty {
             Self::Ref(_, inner) => inner.is_erased(),
             Self::Std(Result, parts) => self.is_infallible() && parts[0].is_erased(),
             Self::Std(JoinHandle, parts) => parts[0].is_erased(),
-            Self::Std(kind, _) => matches!(kind, PhantomData | Error | IoError | Stdin | Stdout | Stderr | BufWriter),
+            Self::Std(kind, _) => {
+                matches!(kind, PhantomData | RangeFull | Error | IoError | Stdin | Stdout | Stderr | BufWriter)
+            }
             _ => false,
         }
     }

@@ -103,6 +103,10 @@ impl Temporary<'_> {
         let Some(path) = head.and_then(|head| path_to(self.var, head)) else { return false };
         let holding = self.vars[self.var].holding;
         let mut others = Effects::default();
+        if let Stmt::Loop(Head::Each(..) | Head::EachUnpacked(..), body) = next {
+            // The loop would see what its body does to the original.
+            others.writes = self.vars.effects_of_all(body).writes;
+        }
         for (node, taken) in &path {
             let is_conditional = matches!(node.op, Op::Conditional | Op::Infix("&&" | "||"));
             let needs_place = node.op == Op::Written || (node.is_assignment() && *taken == 0);

@@ -51,6 +51,7 @@ impl<'p> Lowerer<'p> {
         match (name, &mut args[..]) {
             _ if result == Ty::Never => self.endless_call(call, name, args),
             ("clone", [original]) => self.adjusted(original.clone(), &result),
+            ("transmute", [value]) if value.ty == result => self.outliving(value.clone()),
             ("len", [items]) => {
                 while !items.ty.is_contiguous() {
                     let inner = self.dereferenced(items.clone(), Access::Shared)?;
@@ -104,7 +105,7 @@ impl<'p> Lowerer<'p> {
                 })?;
                 self.call_instance(*id, values)
             }
-            Some(Callee::Standard { owner: Some(owner), path }) => {
+            Some(Callee::Standard { owner: Some(owner), path, .. }) => {
                 let is_unused = self.discarded == Some(call.id) && has_plainer_statement(owner, name);
                 let result = if is_unused { Ty::unit() } else { self.type_of(call.id) };
                 let access = if changes_receiver(name) { Access::Mutable } else { Access::Shared };

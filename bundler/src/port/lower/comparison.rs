@@ -7,6 +7,12 @@ use super::{Form, Lowered, Lowerer, Value, refuse};
 use crate::port::code::{Expr, Op, quote};
 use crate::port::ty::{Access, Std, Ty};
 
+/// That of a method of `PartialEq` or `PartialOrd`.
+pub fn operator_of(method: &str) -> Option<&'static str> {
+    let operators = [("eq", "=="), ("ne", "!="), ("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">=")];
+    operators.into_iter().find(|(own, _)| *own == method).map(|(_, operator)| operator)
+}
+
 fn mirrored(operator: &'static str) -> &'static str {
     match operator {
         "<" => ">",
@@ -182,7 +188,7 @@ impl<'p> Lowerer<'p> {
 
     fn orderable(&mut self, left: Value<'p>, right: Value<'p>) -> Lowered<[Expr; 2]> {
         let ty = if left.ty.is_unsized() { left.ty.clone().shared() } else { left.ty.clone() };
-        let is_wrapper = ty.is(Std::Option) || ty.is(Std::Reverse);
+        let is_wrapper = ty.is(Std::Option) || ty.is_wrapper();
         let is_sound =
             ty.is_scalar() || matches!(ty, Ty::User(..)) || (is_wrapper && ty.argument(0).peeled().is_scalar());
         if !is_sound && !self.is_total(&ty) {

@@ -16,7 +16,7 @@ impl<'p> Lowerer<'p> {
             (Ty::Std(Std::Option, _), "None") => Ok(Maybe::none().typed(ty.clone())),
             (Ty::Std(..), "Some" | "Ok") => Ok(Maybe::some(only(self, 0)?).typed(ty.clone())),
             (Ty::Std(..), "Err") => Ok(Maybe::none().failing(only(self, 1)?).typed(ty.clone())),
-            (Ty::Std(Std::Reverse, _), _) => only(self, 0).and_then(|inner| self.wrapped(inner, ty)),
+            (Ty::Std(Std::Reverse | Std::Wrapping, _), _) => only(self, 0).and_then(|inner| self.wrapped(inner, ty)),
             (Ty::Std(Std::Bound, _), _) => {
                 let is_included = Value::truth(Expr::literal(name == "Included"));
                 Ok(Value::tuple(vec![is_included, only(self, 0)?]).typed(ty.clone()))

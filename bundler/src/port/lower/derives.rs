@@ -47,7 +47,9 @@ impl<'p> Lowerer<'p> {
                 return refuse(format!("this comparison of `{ty}`"), "match on it, or use `ok()`");
             }
             Ty::Slice(_) => Some("Slice"),
-            Ty::Std(kind @ (Std::Box | Std::Reverse | Std::Result | Std::Range), _) => Some(&*format!("{kind:?}")),
+            Ty::Std(kind @ (Std::Box | Std::Reverse | Std::Wrapping | Std::Result | Std::Range), _) => {
+                Some(&*format!("{kind:?}"))
+            }
             Ty::Std(Std::RangeInclusive, _) => Some("Range"),
             _ => self.is_pointer(ty).then_some("Ref"),
         };
@@ -67,7 +69,7 @@ impl<'p> Lowerer<'p> {
             Ty::Tuple(_) => &["tuple"],
             Ty::Std(Std::Option, _) => &["optional"],
             _ if ty.is(Std::Box) || self.is_pointer(ty) => &["pointer"],
-            _ if ty.is(Std::Reverse) || ty.is_range() => &["fields", "tuple"],
+            _ if ty.is_wrapper() || ty.is_range() => &["fields", "tuple"],
             _ if ty.is_scalar() || matches!(ty, Ty::Ref(..)) => &[],
             _ => &["items"],
         }

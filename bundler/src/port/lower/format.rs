@@ -179,6 +179,7 @@ impl<'p> Lowerer<'p> {
     /// `args` are those that the options may name.
     pub(super) fn shown(&mut self, value: Value<'p>, spec: &Spec, args: &[Value<'p>]) -> Lowered<Shown> {
         let value = self.peeled(value)?;
+        let value = self.unwrapped_number(value)?;
         let (ty, is_number) = (value.ty.clone(), value.ty.int().is_some() || value.ty.is_float());
         let mut count = |count: Option<Count>| match count {
             Some(Count::Argument(index)) => self.peeled(args[index].clone()).and_then(|it| self.read(it)).map(Some),

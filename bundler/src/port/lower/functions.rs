@@ -8,7 +8,7 @@ use super::jumps::{Destination, Way};
 use super::operators::OPERATORS;
 use super::records::{Encoding, Layout, instance_words};
 use super::{Frame, Lowered, Lowerer, Value, at};
-use crate::port::code::{Definition, Expr, Function, Op, Receiver, Role, Stmt};
+use crate::port::code::{Definition, Expr, Function, Op, Receiver, Role, Stmt, VarId};
 use crate::port::probe::{Instance, InstanceId};
 use crate::port::syntax::Pattern;
 use crate::port::ty::{Access, Ty};
@@ -71,6 +71,10 @@ impl<'p> Lowerer<'p> {
             if self.is_whole_param(id, index) && !arg.code().is_some_and(|code| matches!(code.op, Op::Whole(_))) {
                 self.lessons.sliced.insert((id, index));
             }
+            if matches!(ty.peeled(), Ty::Function(..)) {
+                codes.push(self.callback_for(id, arg)?);
+                continue;
+            }
             let is_object = index == 0 && matches!(known.receiver, Receiver::Const | Receiver::Mutable);
             codes.push(if is_object || is_operator { self.given_exactly(arg)? } else { self.given(arg)? });
         }
@@ -83,6 +87,24 @@ impl<'p> Lowerer<'p> {
         }
         codes.insert(0, callee);
         self.returned(Expr::new(Op::Invoke, codes), &instance.result)
+    }
+
+    fn callback_for(&mut self, id: InstanceId, function: Value<'p>) -> Lowered<Expr> {
+        let is_passed_on = function.code().and_then(Expr::var).is_some_and(|var| self.is_callback_param(var));
+        if !is_passed_on && self.functions[&id].progress == Progress::Recursive {
+            self.lessons.untemplated.insert(id);
+        }
+        let is_function_object =
+            function.code().and_then(Expr::var).is_some_and(|var| self.vars[var].ty.contains("function<"));
+        if is_function_object || !self.lessons.untemplated.contains(&id) {
+            return self.function_object(function);
+        }
+        Ok(self.stored(function)?.written().under(Op::Noisy))
+    }
+
+    fn is_callback_param(&self, var: VarId) -> bool {
+        let ty = &self.vars[var].ty;
+        ty.starts_with("const function<") || self.template_names.iter().any(|name| name == ty.trim_end_matches('&'))
     }
 
     /// The value of a call whose result is as `spell_passed` has it.
@@ -264,6 +286,7 @@ impl<'p> Lowerer<'p> {
                 self.receive(&param.pattern, vector)?;
             } else {
                 let value = self.param("", ty, function)?;
+                self.generalise_callback(id, &value, function);
                 self.receive(&param.pattern, value)?;
             }
         }
@@ -275,7 +298,8 @@ impl<'p> Lowerer<'p> {
         let is_copy = !self.is_pointer(ty) && !self.owns_heap(ty);
         let may_change = |ty: &Ty| self.borrows(ty) == Some(Access::Mutable);
         // The caller's object may change or end while this copy of it is in use.
-        let is_at_risk = may_change(&instance.result) || instance.params.iter().any(may_change);
+        let may_be_static = !matches!(ty, Ty::Ref(..)) && self.program.has_mutable_static();
+        let is_at_risk = may_be_static || may_change(&instance.result) || instance.params.iter().any(may_change);
         let object = Value::place(ty.clone(), object);
         match pattern.binding() {
             Some(binding) if !(is_copy && (binding.is_mutable || is_at_risk)) => {
@@ -305,20 +329,26 @@ impl<'p> Lowerer<'p> {
             return Ok(Value::place(ty.clone(), var));
         }
         let var = self.variable(name, Role::Shared, ty)?;
-        if matches!(ty.peeled(), Ty::Function(..)) && !function.name.is_empty() {
-            let template = self.template_name(function.templates.len());
-            self.vars[var].ty = if matches!(ty, Ty::Ref(..)) { format!("{template}&&") } else { template.clone() };
-            function.templates.push(template);
-        }
         function.params.push(var);
         Ok(self.loaded(var.into(), ty))
     }
 
-    fn template_name(&mut self, index: usize) -> String {
-        if index == self.template_names.len() {
+    /// Lets a parameter for a function take any lambda as it is.
+    fn generalise_callback(&mut self, id: InstanceId, param: &Value<'p>, function: &mut Function) {
+        let (Ty::Function(..), Some(var)) = (param.ty.peeled(), param.code().and_then(Expr::var)) else { return };
+        let is_lent = matches!(param.ty, Ty::Ref(..));
+        if self.lessons.untemplated.contains(&id) {
+            if is_lent {
+                self.vars[var].ty = format!("const {}&", self.vars[var].ty);
+            }
+            return;
+        }
+        if function.templates.len() == self.template_names.len() {
             self.template_names.push(self.globals.global("Function"));
         }
-        self.template_names[index].clone()
+        let template = self.template_names[function.templates.len()].clone();
+        self.vars[var].ty = if is_lent { format!("{template}&&") } else { template.clone() };
+        function.templates.push(template);
     }
 
     /// Binds a parameter's pattern. A plain name goes to the parameter itself.

@@ -31,6 +31,7 @@ mod records;
 mod spelling;
 mod storage;
 mod value;
+mod wrapping;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -83,6 +84,8 @@ struct Lessons {
     sliced: BTreeSet<(InstanceId, usize)>,
     /// Recursive functions that use the streams or a mutable static.
     noisy: BTreeSet<InstanceId>,
+    /// Recursive functions that pass on a new closure. As templates, they would have no end of instances.
+    untemplated: BTreeSet<InstanceId>,
     /// Variables whose iterators must be objects.
     streams: BTreeSet<Id>,
     /// Containers keep a `bool` as a `char`, so if both may be behind one reference, all must be `char`.

@@ -90,6 +90,9 @@ impl<'p> Lowerer<'p> {
         {
             return self.call_instance(instance, vec![left, right]);
         }
+        if left.ty.peeled().is(Std::Wrapping) {
+            return self.wrapping(method, vec![left, right]);
+        }
         if left.ty.is(Std::String) {
             return self.appended(left, right);
         }
@@ -206,6 +209,9 @@ impl<'p> Lowerer<'p> {
         if let Some(instance) = self.implementation("Neg", "neg", |it| it.params[0] == value.ty) {
             return self.call_instance(instance, vec![value]);
         }
+        if value.ty.peeled().is(Std::Wrapping) {
+            return self.wrapping("neg", vec![value]);
+        }
         let value = self.referent(value)?;
         let (ty, code) = (value.ty.clone(), self.read(value)?);
         Ok(Value::of(ty.clone(), self.narrowed(code.under(Op::Prefix("-")), &ty)))
@@ -214,6 +220,9 @@ impl<'p> Lowerer<'p> {
     pub(super) fn complement(&mut self, value: Value<'p>) -> Lowered<Value<'p>> {
         if let Some(instance) = self.implementation("Not", "not", |it| it.params[0] == value.ty) {
             return self.call_instance(instance, vec![value]);
+        }
+        if value.ty.peeled().is(Std::Wrapping) {
+            return self.wrapping("not", vec![value]);
         }
         let value = self.referent(value)?;
         let (ty, code) = (value.ty.clone(), self.read(value)?);

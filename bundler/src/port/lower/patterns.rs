@@ -32,7 +32,8 @@ impl<'p> Lowerer<'p> {
         let is_struct = |name: &str| {
             let named = |record: &&syntax::Record| record.variants.iter().any(|variant| variant.name == name);
             let mut records = self.program.records.iter().filter(named).peekable();
-            (name == "Reverse" || records.peek().is_some()) && records.all(|record| !record.is_enum)
+            (name == "Reverse" || name == "Wrapping" || records.peek().is_some())
+                && records.all(|record| !record.is_enum)
         };
         let is_sure = match &pattern.kind {
             PatternKind::TupleStruct(name, _) | PatternKind::Struct(name, _) => is_struct(name),
@@ -207,6 +208,9 @@ impl<'p> Lowerer<'p> {
             }
             PatternKind::TupleStruct(name, parts) => {
                 let fields = self.variant_fields(name, value, case)?;
+                if fields.is_empty() {
+                    return Ok(());
+                }
                 for (index, part) in positions(parts, fields.len()) {
                     self.test(part, fields[index].1.clone(), mode, case)?;
                 }
@@ -272,11 +276,20 @@ impl<'p> Lowerer<'p> {
                 case.require(self.sign_test(operator, value)?);
                 Ok(Vec::new())
             }
-            (Ty::Std(Std::Reverse, _), _) => self.field(value, "0", Access::Shared).map(only),
+            (Ty::Std(Std::Reverse | Std::Wrapping, _), _) => self.field(value, "0", Access::Shared).map(only),
             (Ty::Std(Std::Range, _), _) => ["start", "end"]
                 .into_iter()
                 .map(|it| Ok((it.into(), self.field(value.clone(), it, Access::Shared)?)))
                 .collect(),
+            (Ty::Std(Std::Bound, _), Form::Nothing) => {
+                case.require(Expr::literal(name == "Unbounded"));
+                Ok(Vec::new())
+            }
+            (Ty::Std(Std::Bound, _), Form::Tuple(parts)) => {
+                let is_included = self.read(parts[0].clone())?.truth();
+                case.require(Expr::literal(name != "Unbounded" && is_included == Some(name == "Included")));
+                Ok(only(parts[1].clone()))
+            }
             (_, Form::Entry(entry)) => {
                 let is_occupied = self.is_occupied(entry)?;
                 case.require(if name == "Occupied" { is_occupied } else { is_occupied.negated() });

@@ -59,8 +59,12 @@ impl<'p> Lowerer<'p> {
             (Ty::Tuple(types), _, Ok(index)) => {
                 (tuple_part(self.read(base.clone())?, index, types.len()), types[index].clone())
             }
-            (Ty::Std(Std::Reverse, inner), ..) => (self.read(base.clone())?.member("value"), inner[0].clone()),
-            (Ty::Std(Std::Range, inner), ..) => (self.read(base.clone())?.member(name), inner[0].clone()),
+            (Ty::Std(Std::Reverse | Std::Wrapping, inner), ..) => {
+                (self.read(base.clone())?.member("value"), inner[0].clone())
+            }
+            (Ty::Std(Std::Range | Std::RangeFrom | Std::RangeTo | Std::RangeToInclusive, inner), ..) => {
+                (self.read(base.clone())?.member(name), inner[0].clone())
+            }
             (Ty::User(..), ..) => {
                 let layout = self.layout(&base.ty)?;
                 let field =
@@ -155,10 +159,17 @@ impl<'p> Lowerer<'p> {
         if !range.ty.is_range() {
             return refuse(format!("`{}` as a range", range.ty), "write the range with `..` or `..=`");
         }
-        let (ty, is_inclusive) = (range.ty.argument(0), range.ty.is(Std::RangeInclusive));
+        let (ty, kind) = (range.ty.argument(0), range.ty.std());
+        if kind == Some(Std::RangeFull) {
+            return Ok(Bounds { start: None, end: None, is_inclusive: false });
+        }
         let code = self.repeatable_code(range)?;
-        let [start, end] = ["start", "end"].map(|name| Some(self.loaded(code.clone().member(name), &ty)));
-        Ok(Bounds { start, end, is_inclusive })
+        let [start, end] = ["start", "end"].map(|name| self.loaded(code.clone().member(name), &ty));
+        Ok(Bounds {
+            start: (!matches!(kind, Some(Std::RangeTo | Std::RangeToInclusive))).then_some(start),
+            end: (kind != Some(Std::RangeFrom)).then_some(end),
+            is_inclusive: matches!(kind, Some(Std::RangeInclusive | Std::RangeToInclusive)),
+        })
     }
 
     /// The first index, and the one after the last.
@@ -253,6 +264,14 @@ impl<'p> Lowerer<'p> {
             Kind::Tuple(targets) if !targets.iter().any(|it| matches!(it.kind, Kind::Range { .. })) => {
                 for (index, target) in targets.iter().enumerate() {
                     let part = self.field(value.clone(), &index.to_string(), Access::Shared)?;
+                    self.assign_parts(target, part)?;
+                }
+                Ok(())
+            }
+            Kind::Array(targets) if !targets.iter().any(|it| matches!(it.kind, Kind::Range { .. })) => {
+                let items = self.read(value.clone())?;
+                for (index, target) in targets.iter().enumerate() {
+                    let part = self.loaded(items.clone().index(Expr::literal(index)), &value.ty.argument(0));
                     self.assign_parts(target, part)?;
                 }
                 Ok(())

@@ -33,8 +33,9 @@ fn advice_on(name: &str) -> &'static str {
             "keep the values in a `Vec` and refer to them by index, or pass `&mut`"
         }
         "File" | "BufReader" | "BufWriter" => "read standard input and write standard output, without a `Box`",
-        "Wrapping" => "use the `wrapping_` methods",
-        "Cow" => "use `String` or `&str`",
+        "Saturating" => "use the `saturating_` methods",
+        "Cow" => "use a `Vec` or a slice",
+        "PeekMut" => "use `pop` and `push`",
         "Instant" | "Duration" | "SystemTime" => "count steps instead: a program that reads a clock has no one answer",
         _ if name.starts_with("dyn ") => "use an enum or a generic parameter",
         _ => "use the types that the manual's page on deriving C++ lists",
@@ -117,8 +118,7 @@ impl Lowerer<'_> {
 
     fn spell_reference(&mut self, access: Access, inner: &Ty) -> Lowered<String> {
         Ok(match (inner, access) {
-            (Ty::Str, Access::Shared) => "string_view".into(),
-            (Ty::Str, Access::Mutable) => return refuse("a `&mut str`", "use `&mut String`"),
+            (Ty::Str, _) => "string_view".into(),
             (Ty::Slice(element), Access::Shared) => match self.spell_element(element)? {
                 pointer if pointer.ends_with('*') => format!("Slice<{pointer} const>"),
                 element => format!("Slice<const {element}>"),
@@ -147,7 +147,8 @@ impl Lowerer<'_> {
             Std::Result => ("Result", ""),
             Std::Box => ("Box", ""),
             Std::Reverse => ("Reverse", ""),
-            Std::Range | Std::RangeInclusive => ("Range", ""),
+            Std::Wrapping => ("Wrapping", ""),
+            Std::Range | Std::RangeInclusive | Std::RangeFrom | Std::RangeTo | Std::RangeToInclusive => ("Range", ""),
             _ => return refuse(format!("a `{kind:?}` that is stored or passed on"), "use it where it is made"),
         };
         match kind {

@@ -149,7 +149,11 @@ impl<'p> Lowerer<'p> {
             Form::Nothing => Ok(Expr::new(Op::Construct(self.spell(&ty)?), [])),
             Form::Tuple(parts) => self.braces(&ty, parts),
             Form::Maybe(maybe) => self.built_maybe(*maybe, &ty),
-            Form::Range(bounds) => self.braces(&ty, bounds.start.into_iter().chain(bounds.end).collect()),
+            Form::Range(bounds) => {
+                let missing = Value::nothing(ty.argument(0));
+                let ends = [bounds.start, bounds.end].map(|end| end.unwrap_or(missing.clone()));
+                self.braces(&ty, if ty.is_erased() { Vec::new() } else { ends.into() })
+            }
             Form::Callable(_) => Ok(self.lasting_lambda(value)?.implicit(self.spell(&ty)?)),
             Form::Plan(plan) => self.stream(plan, &ty.argument(0)),
             Form::Entry(_) => refuse("an entry that is stored or passed on", "use it where it is made"),
@@ -259,7 +263,7 @@ impl<'p> Lowerer<'p> {
                 (shape.record.is_enum || !shape.record.derives.iter().any(|it| it == "Default")).then_some(true)
             }
             (Ty::Std(Std::Box, _), _) => Some(true),
-            (Ty::Tuple(_) | Ty::Array(..) | Ty::Std(Std::Reverse, _), _) => None,
+            (Ty::Tuple(_) | Ty::Array(..) | Ty::Std(Std::Reverse | Std::Wrapping, _), _) => None,
             _ => Some(false),
         };
         !self.holds(ty, is_special)

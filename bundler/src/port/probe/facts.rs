@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -45,10 +46,11 @@ pub struct Instance<'p> {
 #[derive(Clone, Debug)]
 pub enum Callee {
     User(InstanceId),
-    /// With the type that it belongs to, if any.
+    /// With the type that it belongs to, if any, and its own generic arguments.
     Standard {
         path: String,
         owner: Option<Ty>,
+        generics: Rc<[Ty]>,
     },
 }
 
@@ -119,7 +121,7 @@ impl<'b> Interpreter<'b> {
         ty
     }
 
-    fn list(&self, texts: &[&str]) -> std::rc::Rc<[Ty]> {
+    fn list(&self, texts: &[&str]) -> Rc<[Ty]> {
         texts.iter().map(|text| self.ty(text)).collect()
     }
 
@@ -245,6 +247,7 @@ impl<'p> Instance<'p> {
             None => Callee::Standard {
                 owner: symbol::owner(&path).map(|owner| interpreter.ty(owner)),
                 path: symbol::without_arguments(&path).0.into(),
+                generics: interpreter.list(&symbol::without_arguments(&path).1),
             },
         };
         let (id, args) = (probe.id, &probe.arguments);

@@ -397,7 +397,7 @@ impl<'p> Instrumenter<'p> {
     }
 
     fn path(&mut self, expr: &Expr, path: &Path) {
-        let is_tuple_constructor = ["Some", "Ok", "Err", "Reverse", "Self"].contains(&path.name.as_str())
+        let is_tuple_constructor = ["Some", "Ok", "Err", "Reverse", "Wrapping", "Self"].contains(&path.name.as_str())
             || self.program.records.iter().flat_map(|record| &record.variants).any(|variant| {
                 variant.name == path.name && variant.fields.first().is_some_and(|field| field.name == "0")
             });

@@ -20,8 +20,9 @@ pub struct Probe {
     pub after: String,
 }
 
+/// A function is `f::<T>` in its own symbol and `f<T>` in a type, and has to be recognised in both.
 pub fn demangled(symbol: &str) -> String {
-    format!("{:#}", rustc_demangle::demangle(symbol))
+    format!("{:#}", rustc_demangle::demangle(symbol)).replace("::<", "<")
 }
 
 pub fn bodies(ir: &str) -> Vec<Body> {

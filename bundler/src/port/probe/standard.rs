@@ -25,6 +25,8 @@ pub fn named(path: &str, args: &[Ty], item_of: &dyn Fn(&Ty) -> Ty) -> Ty {
             Ty::Std(Std::Error, _) | Ty::Function(..) | Ty::Iterator(_) => first,
             _ => of(Std::Box, 1),
         },
+        "Cow" if first == Ty::Str => Ty::string(),
+        "Wrapping" => of(Std::Wrapping, 1),
         "Reverse" => of(Std::Reverse, 1),
         "Ordering" if path.starts_with("core::cmp") => Ty::ordering(),
         "Range" if path.starts_with("core::ops") => of(Std::Range, 1),

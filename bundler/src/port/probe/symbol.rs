@@ -53,10 +53,7 @@ pub fn without_arguments(path: &str) -> (&str, Vec<&str>) {
     match opening.and_then(|(offset, ..)| Some((offset, inside(&path[offset..], '<', '>')?))) {
         Some((offset, list)) if offset > 0 && split(&path[offset..], "::").len() == 1 => {
             let is_lifetime = |argument: &&str| argument.starts_with('\'') && !argument.ends_with('\'');
-            (
-                path[..offset].trim_end_matches("::"),
-                split(list, ",").into_iter().filter(|it| !is_lifetime(it)).collect(),
-            )
+            (&path[..offset], split(list, ",").into_iter().filter(|it| !is_lifetime(it)).collect())
         }
         _ => (path, Vec::new()),
     }
@@ -126,12 +123,12 @@ mod tests {
 
     #[test]
     fn a_closure_in_a_generic_function_is_one_path() {
-        assert_eq!(Term::read("main::f::<u8>::{closure#0}"), Term::Path("main::f::<u8>::{closure#0}", vec![]));
+        assert_eq!(Term::read("main::f<u8>::{closure#0}"), Term::Path("main::f<u8>::{closure#0}", vec![]));
     }
 
     #[test]
     fn the_owner_of_a_trait_method_is_its_type() {
-        assert_eq!(owner("<a::B<u8> as c::D>::e::<u8>"), Some("a::B<u8>"));
+        assert_eq!(owner("<a::B<u8> as c::D>::e<u8>"), Some("a::B<u8>"));
     }
 
     #[test]

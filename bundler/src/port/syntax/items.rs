@@ -1,5 +1,6 @@
 //! Reads functions, constants, types and imports. Modules, impls and traits leave only their members.
 
+use crate::port::refusal::Refusal;
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
@@ -28,7 +29,7 @@ fn declaration(item: &impl ToTokens, name: &syn::Ident, visibility: &syn::Visibi
 impl Reader<'_> {
     /// Learns the names that code may use before they are declared.
     pub(super) fn survey(&mut self, file: &syn::File) {
-        self.unit_names.extend(["None", "Less", "Equal", "Greater", "MIN", "MAX"].map(String::from));
+        self.unit_names.extend(["None", "Less", "Equal", "Greater", "Unbounded", "MIN", "MAX"].map(String::from));
         self.visit_file(file);
         for import in &self.program.imports {
             if import.alias != import.name {
@@ -269,6 +270,10 @@ impl Visit<'_> for Reader<'_> {
             syn::Item::Enum(it) => {
                 let units = it.variants.iter().filter(|variant| variant.fields.is_empty());
                 self.unit_names.extend(units.map(|variant| name_of(&variant.ident)));
+            }
+            syn::Item::Macro(it) if last_name(&it.mac.path) == "thread_local" => {
+                let refusal = Refusal::new("`thread_local!`", "pass the value as an argument, or use a `static mut`");
+                self.refusal = Some(refusal.at(span_of(&it.mac).start));
             }
             syn::Item::Use(it) => self.imports(it, &it.tree, if it.leading_colon.is_some() { "::" } else { "" }),
             _ => {}

@@ -34,11 +34,7 @@ fn constant_text(expr: &syn::Expr) -> Option<String> {
 impl Reader<'_> {
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Kind {
         let name = last_name(&call.path);
-        let help = match name.as_str() {
-            "asm" => "write it in plain Rust",
-            "thread_local" => "pass the value as an argument, or use a `static mut`",
-            _ => "write out what it stands for",
-        };
+        let help = if name == "asm" { "write it in plain Rust" } else { "write out what it stands for" };
         self.known_macro(&name, call).unwrap_or_else(|| refused(format!("this use of `{name}!`"), help))
     }
 

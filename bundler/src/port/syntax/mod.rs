@@ -44,6 +44,10 @@ impl Program {
         self.renames.get(name).map_or(name, String::as_str)
     }
 
+    pub fn has_mutable_static(&self) -> bool {
+        self.functions.iter().any(|function| matches!(function.role, Role::MutableStatic(_)))
+    }
+
     pub fn hand_written(&self, trait_name: &str, type_name: &str) -> Option<&Owner> {
         self.impls.iter().find(|owner| owner.trait_name.as_deref() == Some(trait_name) && owner.type_name == type_name)
     }

@@ -16,6 +16,8 @@ pub(super) struct Reader<'t> {
     pub unit_names: FxHashSet<String>,
     pub frame: Frame,
     pub depth: usize,
+    /// Of something that keeps the probes from compiling.
+    pub refusal: Option<Refusal>,
     last_id: Id,
 }
 
@@ -63,6 +65,7 @@ pub fn read(text: &str) -> Result<Program, Refusal> {
         unit_names: FxHashSet::default(),
         frame: Frame::default(),
         depth: 0,
+        refusal: None,
         last_id: 0,
     };
     reader.survey(&file);
@@ -73,7 +76,7 @@ pub fn read(text: &str) -> Result<Program, Refusal> {
     for item in &file.items {
         reader.item(item);
     }
-    Ok(reader.program)
+    reader.refusal.map_or(Ok(reader.program), Err)
 }
 
 pub(super) fn span_of(node: &impl Spanned) -> Span {

@@ -131,3 +131,23 @@ template <class Items, class Key> void sort_by_keys(Items&& items, Key key) {
     for (const auto& entry : keys) sorted.push_back(move(items[entry.second]));
     move(sorted.begin(), sorted.end(), items.begin());
 }
+//- leaked
+// A place that lasts to the end of the program.
+template <class T> T& leaked(T value) {
+    static deque<T> kept;
+    return kept.emplace_back(move(value));
+}
+//- split_tree
+// Takes out what starts at `middle`. It moves only the smaller side.
+template <class Tree> Tree split_tree(Tree& tree, typename Tree::iterator middle) {
+    auto left = tree.begin(), right = middle;
+    while (left != middle && right != tree.end()) ++left, ++right;
+    Tree side;
+    if (right == tree.end()) {
+        while (middle != tree.end()) side.insert(side.end(), tree.extract(middle++));
+    } else {
+        while (tree.begin() != middle) side.insert(side.end(), tree.extract(tree.begin()));
+        side.swap(tree);
+    }
+    return side;
+}

@@ -12,19 +12,35 @@ inline string utf8(char32_t c) {
     while (more-- > 0) text += char(0x80 | ((c >> (6 * more)) & 0x3f));
     return text;
 }
-//- is_utf8
-inline bool is_utf8(string_view text) {
-    for (size_t i = 0; i < text.size();) {
-        uint8_t lead = text[i++];
-        if (lead < 0x80) continue;
-        if (lead < 0xc2 || lead > 0xf4) return false;
-        uint8_t least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-        uint8_t most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-        for (int more = lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3; more > 0; --more, ++i, least = 0x80, most = 0xbf) {
-            if (i == text.size() || uint8_t(text[i]) < least || uint8_t(text[i]) > most) return false;
-        }
+//- skip_utf8
+// Takes one character off the text, or else as much as could have been the start of one.
+inline bool skip_utf8(string_view& text) {
+    uint8_t lead = text[0];
+    text.remove_prefix(1);
+    if (lead < 0xc2 || lead > 0xf4) return lead < 0x80;
+    uint8_t least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    uint8_t most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+    for (int more = lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3; more > 0; --more, least = 0x80, most = 0xbf) {
+        if (text.empty() || uint8_t(text[0]) < least || uint8_t(text[0]) > most) return false;
+        text.remove_prefix(1);
     }
     return true;
+}
+//- is_utf8
+inline bool is_utf8(string_view text) {
+    while (!text.empty()) {
+        if (!skip_utf8(text)) return false;
+    }
+    return true;
+}
+//- mended_utf8
+inline string mended_utf8(string_view text) {
+    string result;
+    while (!text.empty()) {
+        string_view start = text;
+        result += skip_utf8(text) ? start.substr(0, start.size() - text.size()) : "\xef\xbf\xbd";
+    }
+    return result;
 }
 //- next_char ascii
 inline char next_char(string_view& text) {

@@ -74,6 +74,16 @@ template <class T> struct Reverse {
     bool operator<(const Reverse& other) const { return other.value < value; }
 //- Reverse.hash
     auto fields() const { return tie(value); }
+//- Wrapping
+template <class T> struct Wrapping {
+    T value;
+};
+//- Wrapping.equal
+    bool operator==(Wrapping other) const { return value == other.value; }
+//- Wrapping.less
+    bool operator<(Wrapping other) const { return value < other.value; }
+//- Wrapping.hash
+    auto fields() const { return tie(value); }
 //- Range
 template <class T> struct Range {
     T start, end;

@@ -32,15 +32,26 @@ impl<'p> Lowerer<'p> {
             let empty = self.default_of(ty)?;
             return self.accumulated("", empty, plan, |this, target, item, _| this.add_item(target, item));
         }
-        let empty = Maybe::some(self.default_of(&ty.argument(0))?).typed(ty.clone());
-        self.accumulated("", empty, plan, |this, whole, item, end| {
+        let empty = self.default_of(&ty.argument(0))?;
+        self.until_failure(plan, empty, ty, Self::add_item)
+    }
+
+    /// Adds what each `Option` or `Result` holds to `initial`, or else gives the first failure.
+    pub(super) fn until_failure(
+        &mut self,
+        plan: Plan<'p>,
+        initial: Value<'p>,
+        ty: &Ty,
+        add: impl Fn(&mut Self, Value<'p>, Value<'p>) -> Lowered<()>,
+    ) -> Lowered<Value<'p>> {
+        self.accumulated("", Maybe::some(initial).typed(ty.clone()), plan, |this, whole, item, end| {
             let item = this.opened(item)?;
             this.only_if(item.condition.clone().negated(), |this| {
                 this.assign(whole.clone(), Maybe::none().failing(item.error.clone()).typed(ty.clone()))?;
                 this.jump(end)
             })?;
             let (target, item) = (this.opened(whole)?.value, this.payload(item)?);
-            this.add_item(target, item)
+            add(this, target, item)
         })
     }
 

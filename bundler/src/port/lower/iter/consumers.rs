@@ -1,6 +1,6 @@
 //! The methods that take items from an iterator.
 
-use super::{Kind, Plan, Progress, Stage};
+use super::{ITERATOR_COMPARISONS, Kind, Plan, Progress, Stage};
 use crate::port::code::{Expr, Label, Role, quote};
 use crate::port::lower::value::Maybe;
 use crate::port::lower::{Lowered, Lowerer, Value, refuse};
@@ -79,11 +79,7 @@ impl<'p> Lowerer<'p> {
             ("any" | "all" | "find" | "find_map" | "position" | "rposition", Some(test)) => {
                 self.searched(name, plan, &test, result)?
             }
-            ("eq" | "ne", Some(other)) => {
-                let other = self.plan_of(other)?;
-                let equal = self.same_items(plan, other)?;
-                Value::truth(if name == "eq" { equal } else { equal.negated() })
-            }
+            (_, Some(other)) if ITERATOR_COMPARISONS.contains(&name) => self.sequences_compared(name, plan, other)?,
             _ => return Ok(None),
         };
         Ok(Some(value))
@@ -164,11 +160,15 @@ impl<'p> Lowerer<'p> {
         {
             return self.call_instance(instance, vec![plan.into_value()]);
         }
-        let initial = match result {
-            Ty::Int(_) => self.integer(neutral, result)?,
-            _ if result.is_float() => self.float(if name == "sum" { "-0.0" } else { "1.0" }, result),
+        let number = if result.is_maybe() { result.argument(0) } else { result.clone() };
+        let initial = match number {
+            Ty::Int(_) => self.integer(neutral, &number)?,
+            _ if number.is_float() => self.float(if name == "sum" { "-0.0" } else { "1.0" }, &number),
             _ => return refuse(format!("`{name}` into `{result}`"), "use `fold`"),
         };
+        if result.is_maybe() {
+            return self.until_failure(plan, initial, result, |this, total, item| this.updated(operator, total, item));
+        }
         if let Some(items) = plan.integers().filter(|_| name == "sum") {
             return Ok(Value::of(
                 result.clone(),
@@ -281,21 +281,5 @@ impl<'p> Lowerer<'p> {
                 this.jump(end)
             })
         })
-    }
-
-    fn same_items(&mut self, first: Plan<'p>, second: Plan<'p>) -> Lowered<Expr> {
-        let second = self.started(second)?;
-        let same =
-            self.accumulated("are_same", Value::truth(Expr::literal(true)), first, |this, same, left, end| {
-                let (left, right) = (this.pin(left)?, this.pulled(&second)?);
-                let is_same = this.both(right.condition.clone(), |this| {
-                    this.payload(right).and_then(|right| this.compared("==", left, right))
-                })?;
-                this.only_if(is_same.negated(), |this| {
-                    this.assign(same, Value::truth(Expr::literal(false))).and_then(|()| this.jump(end))
-                })
-            })?;
-        let same = self.read(same)?;
-        self.both(same, |this| this.pulled(&second).and_then(|rest| this.is_present(rest)).map(Expr::negated))
     }
 }

@@ -2,6 +2,7 @@
 
 mod adaptors;
 mod collect;
+mod comparison;
 mod consumers;
 mod counted;
 mod loops;
@@ -41,6 +42,10 @@ pub const ADVANCING: [&str; 18] = [
     "try_fold",
     "try_for_each",
 ];
+
+/// A range has `PartialEq`'s methods too, which mean something else.
+pub const ITERATOR_COMPARISONS: [&str; 7] =
+    ["Iterator::eq", "Iterator::ne", "Iterator::lt", "Iterator::le", "Iterator::gt", "Iterator::ge", "Iterator::cmp"];
 
 #[derive(Clone)]
 pub struct Plan<'p> {

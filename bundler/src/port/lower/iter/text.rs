@@ -1,5 +1,7 @@
 //! Plans over the parts of a text.
 
+use super::Progress;
+use crate::port::lower::Form;
 use std::rc::Rc;
 
 use super::counted::Container;
@@ -222,6 +224,20 @@ impl<'p> Lowerer<'p> {
             })
         });
         Ok(Plan::new(item.clone(), Kind::Source(source), [Slot::size("from", Expr::literal(0))]))
+    }
+
+    /// A scanner's `transmute`, which lets the words of a buffer be kept beside it. In C++, moving a short string
+    /// moves its characters, so the words are taken from a copy that stays.
+    pub(in crate::port::lower) fn outliving(&mut self, mut words: Value<'p>) -> Lowered<Value<'p>> {
+        let slot = match &mut words.form {
+            Form::Plan(Plan { kind: Kind::Source(_), progress: Progress::Fresh, slots, .. }) => slots.first_mut(),
+            _ => None,
+        };
+        let Some(rest) = slot.filter(|slot| slot.model.ty == "string_view") else {
+            return refuse("this `transmute`", "use `Box::leak`, or keep positions in place of references");
+        };
+        rest.code = quote("leaked(string(~0))", &[&rest.code]).implicit("string_view");
+        Ok(words)
     }
 }
 

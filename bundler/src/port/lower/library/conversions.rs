@@ -1,6 +1,7 @@
 //! Functions without a receiver, and `From`, `TryFrom` and `parse`.
 
 use super::Call;
+use crate::port::code::Role;
 use crate::port::code::{Expr, Op, quote};
 use crate::port::lower::value::Maybe;
 use crate::port::lower::{Alphabet, Lowered, Lowerer, Value, refuse};
@@ -20,6 +21,7 @@ impl<'p> Lowerer<'p> {
             ("new" | "default", 0) => self.default_of(result)?,
             // Growing costs no more than a constant factor.
             ("with_capacity", 1) => self.discard(first).and_then(|()| self.default_of(result))?,
+            ("leak", 1) => self.leaked(first, result)?,
             ("from", 1) => self.converted(first, result)?,
             ("try_from", 1) => self.tried_conversion(first, result)?,
             ("from_iter", 1) => self.plan_of(first).and_then(|plan| self.collected(plan, result))?,
@@ -164,6 +166,13 @@ impl<'p> Lowerer<'p> {
             _ => return refuse(format!("parsing a `{ty}`"), "parse its parts"),
         };
         Ok(maybe.failing(Value::nothing(result.argument(1))).typed(result.clone()))
+    }
+
+    pub(super) fn leaked(&mut self, owner: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
+        let ty = owner.ty.clone();
+        let call = Expr::call(format!("leaked<{}>", self.spell(&ty)?), [self.stored(owner)?.loosened()]);
+        let kept = self.alias("", Role::Named, Access::Mutable, &ty, call);
+        self.adjusted(Value::place(ty, kept), result)
     }
 }
 

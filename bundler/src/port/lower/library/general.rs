@@ -2,14 +2,12 @@
 
 use super::Call;
 use crate::port::code::{Expr, quote};
+use crate::port::lower::comparison::operator_of;
 use crate::port::lower::operators::OPERATORS;
 use crate::port::lower::value::Maybe;
 use crate::port::lower::{Form, Lowered, Lowerer, Sight, Value};
 use crate::port::syntax::format::{Spec, Style};
 use crate::port::ty::{Access, Std, Ty};
-
-const COMPARISONS: [(&str, &str); 6] =
-    [("eq", "=="), ("ne", "!="), ("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">=")];
 
 impl<'p> Lowerer<'p> {
     pub(in crate::port::lower) fn copy_of_referent(&mut self, lent: Value<'p>) -> Lowered<Value<'p>> {
@@ -19,7 +17,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn general_method(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
         let (name, first, second) = (call.name, call.receiver(), call.arg(1));
         let is_iterator = matches!(first.ty.peeled(), Ty::Iterator(_));
-        if let Some(&(_, operator)) = COMPARISONS.iter().find(|(own, _)| *own == name).filter(|_| !is_iterator) {
+        if let Some(operator) = operator_of(name) {
             return self.compared(operator, first, second).map(|truth| Some(Value::truth(truth)));
         }
         if let Some(&(operator, ..)) = OPERATORS.iter().find(|row| row.3 == name.trim_end_matches("_assign")) {
@@ -37,8 +35,9 @@ impl<'p> Lowerer<'p> {
             ("clone_from", 2) => {
                 self.copy_of_referent(second).and_then(|copy| self.assign(first, copy)).map(|()| Value::unit())?
             }
+            ("leak", 1) => self.leaked(first, call.result)?,
             ("to_string", 1) => self.displayed(first)?,
-            ("cmp", 2) if !is_iterator => self.ordering(first, second)?,
+            ("cmp", 2) => self.ordering(first, second)?,
             ("partial_cmp", 2) if !is_iterator => self.partial_ordering(first, second)?,
             ("min" | "max", 2) => self.extreme(name, first, second)?,
             ("clamp", 3) => {
@@ -80,13 +79,18 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn range_method(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
-        if !matches!(call.name, "contains" | "is_empty" | "start" | "end") {
+        if !matches!(call.name, "contains" | "is_empty" | "start" | "end" | "start_bound" | "end_bound") {
             return Ok(None);
         }
         let bounds = self.repeatable(call.receiver()).and_then(|range| self.bounds(range))?;
         let below = if bounds.is_inclusive { "<=" } else { "<" };
         let (low, high) = match (call.name, bounds.start, bounds.end) {
             ("start", Some(end), _) | ("end", _, Some(end)) => return self.borrowed(end, Access::Shared).map(Some),
+            ("start_bound", start, _) => return self.bound("Included", start, call.result).map(Some),
+            ("end_bound", _, end) => {
+                let variant = if bounds.is_inclusive { "Included" } else { "Excluded" };
+                return self.bound(variant, end, call.result).map(Some);
+            }
             ("is_empty", Some(start), Some(end)) => {
                 return Ok(Some(Value::truth(self.compared(below, start, end)?.negated())));
             }
@@ -96,6 +100,12 @@ impl<'p> Lowerer<'p> {
         let is_above = low.map_or(Ok(Expr::literal(true)), |low| self.compared("<=", low, item.clone()))?;
         let is_below = |this: &mut Self| high.map_or(Ok(Expr::literal(true)), |high| this.compared(below, item, high));
         self.both(is_above, is_below).map(|truth| Some(Value::truth(truth)))
+    }
+
+    fn bound(&mut self, variant: &str, end: Option<Value<'p>>, ty: &Ty) -> Lowered<Value<'p>> {
+        let Some(end) = end else { return Ok(Value::nothing(ty.clone())) };
+        let lent = self.borrowed(end, Access::Shared)?;
+        self.constructed(variant, vec![lent], ty)
     }
 
     pub(super) fn free_function(&mut self, path: &str, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {

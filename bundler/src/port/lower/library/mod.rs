@@ -13,7 +13,7 @@ mod table;
 mod templates;
 mod text;
 
-use super::iter::ADVANCING;
+use super::iter::{ADVANCING, ITERATOR_COMPARISONS};
 use super::{Lowered, Lowerer, Value, refuse};
 use crate::port::probe::Callee;
 use crate::port::ty::{Access, Std, Ty};
@@ -40,11 +40,14 @@ pub fn has_plainer_statement(owner: &Ty, name: &str) -> bool {
     table::entries(owner, name).any(|entry| entry.conditions.contains(&"unused"))
 }
 
-/// The last segment of a path. Several traits have a `fmt`.
+/// The last segment of a path, with its trait where a type may have two methods of the name.
 pub fn method_name(path: &str) -> &str {
     match path.rsplit("::").next().unwrap_or(path) {
         "fmt" if path.ends_with("Display>::fmt") => "Display::fmt",
         "fmt" if path.ends_with("Debug>::fmt") => "Debug::fmt",
+        name if path.contains("Iterator>::") => {
+            ITERATOR_COMPARISONS.iter().find(|own| own.ends_with(&format!("::{name}"))).unwrap_or(&name)
+        }
         name => name,
     }
 }
@@ -87,7 +90,10 @@ impl<'p> Lowerer<'p> {
         mut args: Vec<Value<'p>>,
         result: &Ty,
     ) -> Lowered<Value<'p>> {
-        let Callee::Standard { path, owner } = callee else { return refuse("this call", "use a closure") };
+        let Callee::Standard { path, owner, generics } = callee else { return refuse("this call", "use a closure") };
+        if let ("core::mem::size_of", [Ty::Int(int)]) = (path.as_str(), &**generics) {
+            return self.integer((int.bits / 8).into(), result);
+        }
         let call = Call { name: method_name(path), args: args.clone(), result };
         let made = match owner {
             Some(owner) => self.associated_function(owner, &call)?,

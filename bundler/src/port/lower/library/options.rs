@@ -125,6 +125,13 @@ impl<'p> Lowerer<'p> {
                 },
                 &none,
             ),
+            "xor" => (
+                &|this, value| {
+                    let other = this.opened(last.clone())?;
+                    Ok(Maybe::new(this.is_present(other)?.negated(), value).typed(result.clone()))
+                },
+                &|_, _| Ok(last.clone()),
+            ),
             "zip" => (
                 &|this, left| {
                     let (left, right) = (this.pin(left)?, this.opened(last.clone())?);

@@ -22,6 +22,14 @@ impl<'p> Lowerer<'p> {
                 let removed = if call.args.len() == 1 { self.emptied(items)? } else { self.removed(items, argument)? };
                 self.plan_of(removed)?.into_value()
             }
+            "extend_from_within" => {
+                let items = self.repeatable(items)?;
+                let bounds = self.bounds(argument)?;
+                let part = self.sliced(items.clone(), bounds)?;
+                let copy = self.standard_method("to_vec", vec![part], &items.ty)?;
+                self.extend(items, copy)?;
+                Value::unit()
+            }
             "splice" => self.spliced(items, argument, call.arg(2))?,
             "range" | "range_mut" => {
                 let (items, bounds) = (self.repeatable(items)?, self.bounds(argument)?);

@@ -12,7 +12,7 @@ impl<'p> Lowerer<'p> {
         Ok(Some(match call.name {
             "parse" => self.parsed(text, call.result)?,
             "as_str" | "as_mut_str" => self.adjusted(text, call.result)?,
-            "into_boxed_str" | "into_string" => text,
+            "into_boxed_str" | "into_string" | "into_owned" => text,
             "extend" => self.extend(text, argument).map(|()| Value::unit())?,
             "get" => self.checked_slice(text, argument, call.result)?,
             "drain" => {
