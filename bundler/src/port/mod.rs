@@ -62,7 +62,11 @@ fn translate(bundle: &Bundle, class: Option<&Class>) -> Result<String> {
     let facts = Facts::read(&ir, &program);
     let no_start = || Refusal::new("a program that never returns", "end it by returning from its first function");
     let root = facts.root.ok_or_else(|| explained(no_start()))?;
-    let lines: Vec<_> = [NOTICE.to_owned()].into_iter().chain(program.header.clone()).collect();
+    let mut lines = vec![NOTICE.to_owned()];
+    // The comment at the top of `main.rs` is about the whole program.
+    if class.is_none() {
+        lines.extend(program.header.clone());
+    }
     let header = code::comments(&lines) + &bundle.notices;
     lower::translate(&program, &facts, root, class.map(|class| &class.signature), &header).map_err(explained)
 }

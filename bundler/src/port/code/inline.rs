@@ -35,7 +35,7 @@ pub(super) fn inline(statements: &mut Vec<Stmt>, census: &mut Census, vars: &Var
 fn span_of(var: VarId, count: usize, later: &[Stmt]) -> usize {
     let mut seen = 0;
     let is_last = |statement: &Stmt| {
-        statement.walk_exprs(&mut |expr| seen += usize::from(expr.var() == Some(var)));
+        seen += statement.count_mentions(var);
         seen >= count
     };
     later.iter().rev().position(is_last).map_or(later.len(), |index| index + 1)
@@ -158,7 +158,7 @@ fn path_to(var: VarId, expr: &Expr) -> Option<Vec<(&Expr, usize)>> {
     Some(path)
 }
 
-fn substitute(statement: &mut Stmt, var: VarId, value: &Expr) {
+pub(super) fn substitute(statement: &mut Stmt, var: VarId, value: &Expr) {
     for expr in statement.exprs_mut() {
         substitute_in(expr, var, value);
     }
@@ -169,15 +169,32 @@ fn substitute(statement: &mut Stmt, var: VarId, value: &Expr) {
 
 fn substitute_in(expr: &mut Expr, var: VarId, value: &Expr) {
     let is_place = matches!(value.op, Op::Var(_) | Op::Member(_) | Op::Index | Op::Deref | Op::Prefix("*"));
+    let is_made =
+        matches!(value.op, Op::Construct(_) | Op::Implicit(_) | Op::Copy(_)) || !(is_place || value.is_cheap());
     let is_operand = expr.args.first().is_some_and(|arg| arg.var() == Some(var));
     match &expr.op {
         Op::Var(found) if *found == var => *expr = value.clone(),
-        Op::Move if is_operand && !is_place && !value.is_cheap() => *expr = value.clone(),
-        Op::Move if is_operand && matches!(value.op, Op::Construct(_) | Op::Implicit(_) | Op::Copy(_)) => {
-            *expr = value.clone()
-        }
+        Op::Move if is_operand && is_made => *expr = value.clone(),
         Op::Deref if is_operand => *expr = value.clone().deref(),
-        Op::Prefix("!") if is_operand => *expr = value.clone().negated(),
-        _ => expr.args.iter_mut().for_each(|arg| substitute_in(arg, var, value)),
+        Op::Prefix("!") => {
+            substitute_in(&mut expr.args[0], var, value);
+            if is_operand || matches!(expr.args[0].op, Op::Ordered(_)) {
+                *expr = expr.args.remove(0).negated();
+            }
+        }
+        _ => match measure_of_part(expr, var, value) {
+            Some(measure) => *expr = measure,
+            None => expr.args.iter_mut().for_each(|arg| substitute_in(arg, var, value)),
+        },
     }
+}
+
+/// A slice that is only asked whether it is empty need not be made.
+fn measure_of_part(call: &Expr, var: VarId, value: &Expr) -> Option<Expr> {
+    let [name, items, start, end] = &value.args.first().filter(|_| matches!(value.op, Op::Implicit(_)))?.args[..]
+    else {
+        return None;
+    };
+    let is_measured = *name == Expr::name("subslice") && *call == Expr::from(var).method("empty", []);
+    (is_measured && items.is_cheap()).then(|| start.clone().ordered("==", end.clone()))
 }

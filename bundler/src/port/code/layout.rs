@@ -194,6 +194,21 @@ impl<'a> Layout<'a> {
         false
     }
 
+    /// Whether its fields lead to another record that is not yet defined.
+    fn holds_incomplete(&self, record: &'a Record) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::from_iter([record.name.as_str()]), vec![record]);
+        while let Some(holder) = pending.pop() {
+            for word in holder.field_words().filter(|word| seen.insert(word)) {
+                let Some(Definition::Record(held)) = self.definitions.get(word) else { continue };
+                if self.progress.get(word) != Some(&Progress::Done) {
+                    return true;
+                }
+                pending.push(held);
+            }
+        }
+        false
+    }
+
     fn record(&mut self, record: &'a Record, others: &[&'a str]) -> String {
         let is_enum = |name: &str| matches!(self.definitions[name], Definition::Enum { .. });
         let (circular, first): (Vec<&str>, Vec<&str>) = others.iter().partition(|&&used| {
@@ -208,8 +223,12 @@ impl<'a> Layout<'a> {
         };
         data.extend(record.fields.iter().map(|it| format!("{}{} {};\n", comments(&it.comments), it.ty, it.name)));
         parts.extend((!data.is_empty()).then_some(data));
+        let holds_incomplete = self.holds_incomplete(record);
         for method in &record.methods {
-            if self.defined_among(&method.outside_words(self.vars)).iter().any(|used| circular.contains(used)) {
+            let names_circular =
+                self.defined_among(&method.outside_words(self.vars)).iter().any(|used| circular.contains(used));
+            // A deduced result must be known before it is used.
+            if names_circular || (holds_incomplete && method.result != "auto") {
                 self.outside.push((record, method));
                 parts.push(self.printer(method, &members).signature(method, None) + ";\n");
             } else {

@@ -8,6 +8,7 @@ mod jumps;
 mod layout;
 mod names;
 mod print;
+mod sink;
 mod template;
 mod tidy;
 mod wrap;
@@ -277,6 +278,18 @@ impl Stmt {
                 expr.walk(visit);
             }
         });
+    }
+
+    fn count_mentions(&self, var: VarId) -> usize {
+        let mut count = 0;
+        self.walk_exprs(&mut |expr| count += usize::from(expr.var() == Some(var)));
+        count
+    }
+
+    /// What it assigns to all of the variable.
+    fn value_for(&self, var: VarId) -> Option<&Expr> {
+        let Self::Expr(Expr { op: Op::Infix("="), args }) = self else { return None };
+        (args[0].var() == Some(var)).then(|| &args[1])
     }
 
     pub fn exits(&self, label: Label) -> bool {

@@ -64,20 +64,18 @@ fn is_confusing(outer: &str, inner: &str) -> bool {
     }
 }
 
-/// A branch of a `?:`, which needs no type of its own if it is a literal and the other has one.
+/// A branch of a `?:`, which needs no type of its own if it is a constant and the other has one.
 fn beside<'e>(branch: &'e Expr, other: &Expr) -> &'e Expr {
     let Op::Implicit(ty) = &branch.op else { return branch };
+    let is_none = |expr: &Expr| expr.args.first() == Some(&Expr::name("nullopt"));
     let is_wide_number = branch.integer().is_some() && ["size_t", "long long", "unsigned long long"].contains(&&**ty);
-    let is_constant = |expr: &Expr| expr.is_literal() || expr.args.first() == Some(&Expr::name("nullopt"));
-    if (is_wide_number || ty.starts_with("optional"))
-        && is_constant(branch)
-        && !branch.is_literal() == !is_wide_number
-        && !is_constant(other)
-    {
-        &branch.args[0]
-    } else {
-        branch
-    }
+    let can_adapt = is_wide_number || (ty.starts_with("optional") && is_none(branch));
+    if can_adapt && !other.is_literal() && !is_none(other) { &branch.args[0] } else { branch }
+}
+
+/// Where C++ wants a condition, a `char` that stands for a `bool` needs no conversion.
+fn tested(condition: &Expr) -> &Expr {
+    if let Op::Implicit(_) = condition.op { &condition.args[0] } else { condition }
 }
 
 impl Expr {
@@ -90,6 +88,14 @@ impl Expr {
 
     fn shown(&self) -> &Self {
         if let Op::Written | Op::Noisy = self.op { self.args[0].shown() } else { self }
+    }
+
+    /// The operator and its first operand, if this calls one of the user's.
+    fn overloaded(&self) -> Option<(&str, &Self)> {
+        let callee = self.args.first().filter(|_| self.op == Op::Invoke)?.shown();
+        let Op::Member(name) = &callee.op else { return None };
+        let is_symbol = |rest: &&str| rest.starts_with(|c: char| c.is_ascii_punctuation() && c != '_');
+        Some((name.strip_prefix("operator").filter(is_symbol)?, &callee.args[0]))
     }
 
     fn is_text_literal(&self) -> bool {
@@ -124,13 +130,14 @@ impl Printer<'_> {
         let args = &expr.args[..];
         let text = match &expr.op {
             Op::Written | Op::Noisy => return self.leveled(&args[0]),
-            Op::Infix(operator) | Op::Ordered(operator) => return (self.binary(operator, args), level(operator)),
+            Op::Infix(operator) | Op::Ordered(operator) => return self.binary(operator, &args[0], &args[1]),
+            Op::Prefix("!") => return (self.prefixed("!", tested(&args[0])), UNARY),
             Op::Prefix(operator) => return (self.prefixed(operator, &args[0]), UNARY),
             Op::Address => return (self.prefixed("&", &args[0]), UNARY),
             Op::Deref => return (self.prefixed("*", &args[0]), UNARY),
             Op::Conditional => {
                 let (then, otherwise) = (beside(&args[1], &args[2]), beside(&args[2], &args[1]));
-                let (condition, then) = (self.at_level(&args[0], 2), self.at_level(then, 2));
+                let (condition, then) = (self.at_level(tested(&args[0]), 2), self.at_level(then, 2));
                 return (format!("{condition} ? {then} : {}", self.at_level(otherwise, ASSIGNMENT)), ASSIGNMENT);
             }
             Op::Construct(ty) | Op::Implicit(ty) | Op::Whole(ty) | Op::Copy(ty) => return self.conversion(ty, args),
@@ -140,7 +147,11 @@ impl Printer<'_> {
             Op::Var(var) => self.vars[*var].name.clone(),
             Op::This => "this".into(),
             Op::Postfix(operator) => self.object(&args[0]) + operator,
-            Op::Call | Op::Invoke => self.call(&args[0], &args[1..]),
+            Op::Call | Op::Invoke => match (expr.overloaded(), args.get(1)) {
+                (Some((operator, left)), Some(right)) => return self.binary(operator, left, right),
+                (Some((operator, only)), None) => return (self.prefixed(operator, only), UNARY),
+                (None, _) => self.call(&args[0], &args[1..]),
+            },
             Op::Member(name) => self.member(expr, name),
             Op::Index => format!("{}[{}]", self.object(&args[0]), self.expr(&args[1])),
             Op::Braces(ty) => format!("{ty}{{{}}}", self.list(args)),
@@ -156,22 +167,22 @@ impl Printer<'_> {
         if would_join { format!("-({operand})") } else { format!("{operator}{operand}") }
     }
 
-    fn binary(&self, operator: &str, args: &[Expr]) -> String {
+    fn binary(&self, operator: &str, left: &Expr, right: &Expr) -> (String, u8) {
         let own = level(operator);
         let side = |operand: &Expr, least: u8| {
-            let is_unclear = match operand.shown().op {
+            let is_unclear = match &operand.shown().op {
                 Op::Infix(inner) | Op::Ordered(inner) => is_confusing(operator, inner),
                 Op::Prefix("!") => (4..=8).contains(&own),
-                _ => false,
+                _ => operand.shown().overloaded().is_some_and(|(inner, _)| is_confusing(operator, inner)),
             };
             self.at_level(operand, if is_unclear { POSTFIX } else { least })
         };
         let (left, right) = match operator {
-            "&&" | "||" => (own, own),
-            _ if own == ASSIGNMENT => (own + 1, own),
-            _ => (own, own + 1),
+            "&&" | "||" => (side(tested(left), own), side(tested(right), own)),
+            _ if own == ASSIGNMENT => (side(left, own + 1), side(right, own)),
+            _ => (side(left, own), side(right, own + 1)),
         };
-        format!("{} {operator} {}", side(&args[0], left), side(&args[1], right))
+        (format!("{left} {operator} {right}"), own)
     }
 
     fn conversion(&self, ty: &str, args: &[Expr]) -> (String, u8) {
@@ -199,16 +210,6 @@ impl Printer<'_> {
 
     fn call(&self, callee: &Expr, args: &[Expr]) -> String {
         let callee = callee.shown();
-        if let Op::Member(name) = &callee.op
-            && let Some(operator) = name.strip_prefix("operator").filter(|it| !it.starts_with(char::is_alphanumeric))
-        {
-            let object = self.at_level(&callee.args[0], UNARY);
-            return match args {
-                [] => format!("({operator}{})", self.at_level(&callee.args[0], POSTFIX)),
-                _ if level(operator) == ASSIGNMENT => format!("{object} {operator} {}", self.list(args)),
-                _ => format!("({object} {operator} {})", self.at_level(&args[0], UNARY)),
-            };
-        }
         let list = self.list(args);
         // A macro takes any comma outside parentheses for the end of an argument.
         let needs_shield = *callee == Expr::name("assert") && super::wrap::has_open_comma(&list);
@@ -355,7 +356,7 @@ impl Printer<'_> {
 
     fn head(&self, head: &Head) -> String {
         match head {
-            Head::While(condition) => format!("while ({})", self.expr(condition)),
+            Head::While(condition) => format!("while ({})", self.expr(tested(condition))),
             Head::For { counter, start, condition, step } => {
                 let condition =
                     if condition.truth() == Some(true) { String::new() } else { format!(" {}", self.expr(condition)) };
@@ -382,11 +383,11 @@ impl Printer<'_> {
     }
 
     fn conditional(&self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> String {
-        let head = format!("if ({})", self.expr(condition));
+        let head = format!("if ({})", self.expr(tested(condition)));
         match otherwise {
             [] => self.governed(head, then),
             [Stmt::If(next, body, rest)] if rest.is_empty() => {
-                format!("{head} {} else if ({}) {}", self.braced(then), self.expr(next), self.braced(body))
+                format!("{head} {} else if ({}) {}", self.braced(then), self.expr(tested(next)), self.braced(body))
             }
             [Stmt::If(next, body, rest)] => {
                 format!("{head} {} else {}", self.braced(then), self.conditional(next, body, rest))

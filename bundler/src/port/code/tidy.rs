@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Expr, Head, Holding, Op, Role, Stmt, Usage, VarId, Vars, diverges, inline, jumps};
+use super::{Expr, Head, Holding, Op, Role, Stmt, Usage, VarId, Vars, diverges, inline, jumps, sink};
 
 /// Each round can only expose a little more, so the last ones gain nothing.
 const MOST_ROUNDS: usize = 8;
@@ -20,6 +20,7 @@ pub(super) struct Mentions {
 pub(super) type Census = FxHashMap<VarId, Mentions>;
 
 pub fn tidy(body: &mut Vec<Stmt>, params: &[VarId], vars: &mut Vars) {
+    sink::sink(body, &census(body), vars);
     jumps::resolve(body);
     for _ in 0..MOST_ROUNDS {
         let before = body.clone();
@@ -195,7 +196,7 @@ fn simplify(statements: &mut Vec<Stmt>, vars: &Vars) {
                 while let Some(Stmt::If(stop, then, otherwise)) = body.first()
                     && *then == [Stmt::Break]
                     && otherwise.is_empty()
-                    && condition.truth().is_some()
+                    && (condition.truth().is_some() || body.len() == 2)
                 {
                     condition = condition.and(stop.clone().negated());
                     body.remove(0);
@@ -221,10 +222,10 @@ pub fn as_expression(statements: &[Stmt], var: VarId) -> Option<Expr> {
     /// More branches read better as statements.
     const MOST_CHOICES: usize = 3;
     let expr = match statements {
-        [Stmt::Expr(Expr { op: Op::Infix("="), args })] if args[0].var() == Some(var) => args[1].clone(),
         [Stmt::If(condition, then, otherwise)] => {
             condition.clone().choose(as_expression(then, var)?, as_expression(otherwise, var)?)
         }
+        [only] => only.value_for(var)?.clone(),
         _ => return None,
     };
     let (mut choices, mut reads_itself) = (0, false);

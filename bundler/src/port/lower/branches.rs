@@ -197,16 +197,24 @@ impl<'p> Lowerer<'p> {
         let subject = self.subject(subject, &patterns)?;
         let has_guards = arms.iter().any(|arm| arm.guard.is_some());
         let subject = if has_guards { self.repeatable(subject)? } else { self.examinable(subject, &patterns)? };
-        self.arms(&subject, arms, to)
+        let mut choices = Vec::new();
+        for arm in arms {
+            if arm.guard.is_some() && arm.pattern.has_rival_choices() {
+                choices.extend(arm.pattern.children().into_iter().map(|choice| (choice, arm)));
+            } else {
+                choices.push((&arm.pattern, arm));
+            }
+        }
+        self.arms(&subject, &choices, to)
     }
 
-    fn arms(&mut self, subject: &Value<'p>, arms: &'p [Arm], to: &Destination) -> Lowered<()> {
-        let Some((arm, rest)) = arms.split_first() else { return self.halt() };
+    fn arms(&mut self, subject: &Value<'p>, arms: &[(&'p syntax::Pattern, &'p Arm)], to: &Destination) -> Lowered<()> {
+        let Some((&(pattern, arm), rest)) = arms.split_first() else { return self.halt() };
         if !self.is_reached(&arm.body) && arm.guard.is_none() {
             return self.arms(subject, rest, to);
         }
-        let case = self.case(&arm.pattern, subject.clone())?;
-        let is_last = !rest.iter().any(|arm| self.is_reached(&arm.body) || arm.guard.is_some());
+        let case = self.case(pattern, subject.clone())?;
+        let is_last = !rest.iter().any(|(_, arm)| self.is_reached(&arm.body) || arm.guard.is_some());
         let condition = match &arm.guard {
             Some(guard) => self.guarded(&case, guard)?,
             // The arms cover every value.

@@ -81,13 +81,20 @@ impl<'p> Lowerer<'p> {
     ) -> Lowered<Value<'p>> {
         self.with_captured(captured, |this| {
             let start = this.frame.statements.len();
-            closure.params.iter().zip(args).try_for_each(|(param, arg)| this.bind(&param.pattern, arg))?;
+            let mut named: Vec<VarId> = args.iter().filter_map(|arg| arg.code()?.var()).collect();
+            named.retain(|&var| this.vars[var].role == Role::Shared && this.vars[var].ty.starts_with("Slice<"));
+            for (param, arg) in closure.params.iter().zip(args) {
+                this.bind(&param.pattern, arg)?;
+            }
             // Each closure of a chain names the item again, and one name is enough.
             for statement in &this.frame.statements[start..] {
-                if let Stmt::Declare(var, Some(_)) = statement
-                    && !this.vars[*var].is_mutable
-                {
-                    this.vars[*var].role = Role::Shared;
+                if let Stmt::Declare(var, Some(_)) = statement {
+                    named.push(*var);
+                }
+            }
+            for var in named {
+                if !this.vars[var].is_mutable {
+                    this.vars[var].role = Role::Shared;
                 }
             }
             if !closure.returns_early {

@@ -138,6 +138,11 @@ impl<'p> Lowerer<'p> {
             if let (Ty::Array(..), Ty::Std(Std::Vec, _)) = (&value.ty, ty) {
                 return self.converted(value, ty);
             }
+            let is_iterator = value.ty.is_range() || self.users_next(&value.ty).is_some();
+            if is_iterator && matches!(ty.peeled(), Ty::Iterator(_)) {
+                let value = if let Ty::Ref(..) = ty { self.borrowed(value, Access::Mutable)? } else { value };
+                return Ok(self.plan_of(value)?.into_value().typed(ty.clone()));
+            }
             match self.dereferenced(value.clone(), access)? {
                 Some(inner) => value = inner,
                 None if ty.is_erased() => return self.discard(value).map(|()| Value::nothing(ty.clone())),

@@ -60,7 +60,7 @@ impl<'p> Lowerer<'p> {
 
     pub(super) fn call_instance(&mut self, id: InstanceId, args: Vec<Value<'p>>) -> Lowered<Value<'p>> {
         let (instance, known) = (&self.facts.instances[id], self.known_function(id)?);
-        let is_operator = known.name.starts_with("operator");
+        let is_operator = known.name.starts_with("operator") && !known.name.ends_with(char::is_alphanumeric);
         let mut codes = Vec::new();
         for (index, (arg, ty)) in args.into_iter().zip(&instance.params).enumerate() {
             let arg = self.coerced(arg, ty)?;

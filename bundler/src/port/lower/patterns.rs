@@ -15,11 +15,13 @@ pub struct Case<'p> {
     pub names: Vec<(&'p Binding, Value<'p>, Option<Access>)>,
     /// What must run before a value can be bound to a pattern that cannot fail.
     pub deferred: Option<(Vec<Stmt>, &'p Pattern, Value<'p>)>,
+    /// Whether the names could have been bound in another way too.
+    has_rivals: bool,
 }
 
 impl Case<'_> {
     pub fn when(condition: Expr) -> Self {
-        Self { condition, names: Vec::new(), deferred: None }
+        Self { condition, names: Vec::new(), deferred: None, has_rivals: false }
     }
 
     fn require(&mut self, condition: Expr) {
@@ -102,6 +104,9 @@ impl<'p> Lowerer<'p> {
         if let Some((_, pattern, value)) = case.deferred.take() {
             self.test(pattern, value, None, &mut case)?;
         }
+        if case.has_rivals {
+            return refuse("a guard on alternatives that may overlap", "write an arm for each alternative");
+        }
         let holds = |this: &mut Self| {
             for (binding, value, access) in case.names {
                 let value = access.map_or(Ok(value.clone()), |access| this.borrowed(value, access))?;
@@ -132,7 +137,10 @@ impl<'p> Lowerer<'p> {
                 let target = self.dereferenced(value.clone(), Access::Shared)?.unwrap_or(value);
                 self.test(inner, target, None, case)
             }
-            PatternKind::Or(choices) => self.test_any(choices, &value, mode, case),
+            PatternKind::Or(choices) => {
+                case.has_rivals |= pattern.has_rival_choices();
+                self.test_any(choices, &value, mode, case)
+            }
             _ => match value.ty {
                 Ty::Ref(access, _) => {
                     let target = self.dereferenced(value.clone(), access)?.unwrap_or(value);
@@ -160,6 +168,7 @@ impl<'p> Lowerer<'p> {
         for choice in choices.iter().rev() {
             let mut own = Case::when(Expr::literal(true));
             self.test(choice, value.clone(), mode, &mut own)?;
+            case.has_rivals |= own.has_rivals;
             let Some(later) = merged.replace(own.clone()) else { continue };
             for (binding, value, _) in &mut own.names {
                 let Some((_, other, _)) = later.names.iter().find(|(it, ..)| it.id == binding.id) else { continue };

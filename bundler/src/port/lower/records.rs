@@ -164,11 +164,7 @@ impl<'p> Lowerer<'p> {
         let is_method = |function: &syntax::Function| {
             function.name == wish && function.owner.as_ref().is_some_and(|owner| owner.type_name == record.name)
         };
-        if self.program.functions.iter().any(is_method) || wish == "fields" || wish == "target" {
-            wish + "_"
-        } else {
-            wish
-        }
+        if self.program.functions.iter().any(is_method) || wish == "fields" { wish + "_" } else { wish }
     }
 
     fn add_fields(&mut self, layout: &Layout<'p>) -> Lowered<()> {

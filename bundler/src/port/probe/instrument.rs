@@ -41,6 +41,12 @@ pub fn instrument(text: &str, program: &Program, root: &Root) -> Edited {
     }
     for record in &program.records {
         edits.insert(record.span.end, shape_of(record));
+        if let Some(derive) =
+            record.derived_default.clone().filter(|_| record.generics.has_instances && !record.is_enum)
+        {
+            edits.replace(derive, "");
+            edits.insert(record.span.end, default_of(record));
+        }
     }
     for Declaration { name, ty, end, .. } in &program.required_constants {
         edits.insert(*end, format!(" fn {name}{TWIN}() -> {};", with_static_lifetimes(ty)));
@@ -100,6 +106,19 @@ fn shape_of(record: &Record) -> String {
     format!(" impl{declared} {PROBE}::Shape for r#{name}{arguments} {bounds} {{ fn shape() {{ {body} }} }} {root}")
 }
 
+/// In place of the derived one, which may be the only code that makes an instance of the struct.
+fn default_of(record: &Record) -> String {
+    let Record { name, generics: RecordGenerics { declared, arguments, bounds, .. }, .. } = record;
+    let (mut needs, mut body) = (String::new(), format!("{PROBE}::shape::<Self>();"));
+    for Field { ty, .. } in &record.variants[0].fields {
+        needs += &format!("{ty}: ::std::default::Default, ");
+        body += &format!("let _: {ty} = ::std::default::Default::default();");
+    }
+    let head = format!("impl{declared} ::std::default::Default for r#{name}{arguments}");
+    let (bounds, result) = (bounds.trim_start_matches("where"), format!("{PROBE}::any::<{{ u32::MAX }}, _>()"));
+    format!(" {head} where {needs}{bounds} {{ fn default() -> Self {{ {body} {result} }} }}")
+}
+
 /// Whether a borrow of it may live for ever, which a probe inside it would prevent.
 fn is_promotable(expr: &Expr) -> bool {
     match &expr.kind {
@@ -108,6 +127,13 @@ fn is_promotable(expr: &Expr) -> bool {
         Kind::Repeat(inner) | Kind::Negate(inner) | Kind::Not(inner) | Kind::Cast(inner) => is_promotable(inner),
         Kind::Binary(_, left, right) => is_promotable(left) && is_promotable(right),
         _ => false,
+    }
+}
+
+fn holds_borrow(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Array(parts) | Kind::Tuple(parts) => parts.iter().any(holds_borrow),
+        kind => matches!(kind, Kind::Borrow(..) | Kind::Literal(Literal::Bytes(_))),
     }
 }
 
@@ -309,6 +335,16 @@ impl<'p> Instrumenter<'p> {
         }
     }
 
+    /// Its items may be coerced to those of a slice that is expected. An `if` passes that on, and a call would not.
+    fn borrowed_list(&mut self, borrow: &'p Expr, list: &'p Expr) {
+        let Kind::Array(items) = &list.kind else { return };
+        let (before, after) =
+            (format!("if !{PROBE}::never() {{ "), format!(" }} else {{ {PROBE}::any::<{}, _>() }}", list.id));
+        self.around(borrow, &format!("{PROBE}::unbound("), ")", |this| {
+            this.around(list, &before, &after, |this| this.operands(items));
+        });
+    }
+
     /// An expression whose value is used, and whose type nothing around it tells.
     fn operand(&mut self, expr: &'p Expr) {
         if expr.branches() { self.typed(expr, |this| this.expr(expr)) } else { self.expr(expr) }
@@ -339,6 +375,9 @@ impl<'p> Instrumenter<'p> {
                 this.operands(values.into_iter().chain(rest.as_deref()));
             }),
             Kind::Range { start, end, .. } => self.operands(start.as_deref().into_iter().chain(end.as_deref())),
+            Kind::Borrow(Access::Shared, inner) if matches!(inner.kind, Kind::Array(_)) && holds_borrow(inner) => {
+                self.borrowed_list(expr, inner)
+            }
             Kind::Borrow(_, inner) if !inner.is_place() && !matches!(inner.kind, Kind::Closure(_)) => {
                 self.leaked(inner)
             }
@@ -411,7 +450,7 @@ impl<'p> Instrumenter<'p> {
         if self.is_users_constant(path) {
             self.call_twin(expr, path);
         } else if !path.is_capitalised() || (is_tuple_constructor && !is_unit) {
-            self.around(expr, &format!("{PROBE}::function::<{}, _, _, _>(", expr.id), ")", |_| {});
+            self.around(expr, &format!("{PROBE}::function::<{}, _, _, _>(", expr.id), ").done()", |_| {});
         } else if expr.span.is_empty() {
             // It is inside a format string.
             self.twin_calls += &format!("{PROBE}::value::<{}, _>({});", expr.id, path.name);

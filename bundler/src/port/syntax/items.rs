@@ -181,9 +181,15 @@ impl Reader<'_> {
 
     fn record(&mut self, item: &syn::Item, attrs: &[syn::Attribute], name: &syn::Ident, of: &syn::Generics) -> Record {
         let mut derives = Vec::new();
+        let mut derived_default = None;
         for attribute in attrs.iter().filter(|attribute| attribute.path().is_ident("derive")) {
             let paths = attribute.parse_args_with(Punctuated::<syn::Path, syn::Token![,]>::parse_terminated);
-            derives.extend(paths.iter().flatten().map(last_name));
+            for pair in paths.iter().flat_map(Punctuated::pairs) {
+                derives.push(last_name(pair.value()));
+                if last_name(pair.value()) == "Default" {
+                    derived_default = Some(span_of(&pair));
+                }
+            }
         }
         let (declared, arguments, bounds) = of.split_for_impl();
         let generics = RecordGenerics {
@@ -199,6 +205,7 @@ impl Reader<'_> {
             is_enum: matches!(item, syn::Item::Enum(_)),
             variants: Vec::new(),
             derives,
+            derived_default,
             generics,
             comments: self.comments.before(span.start),
             span,
@@ -227,6 +234,7 @@ impl Reader<'_> {
             read.push(Field {
                 id: self.fresh_id(),
                 name: field.ident.as_ref().map_or(index.to_string(), name_of),
+                ty: text_of(&field.ty),
                 comments,
             });
         }

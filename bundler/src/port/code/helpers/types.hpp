@@ -151,7 +151,7 @@ struct Hash {
 //- Hash.optional
     template <class T> static size_t of(const optional<T>& key) { return key ? of(*key) + 1 : 0; }
 //- Hash.pointer
-    template <class T> static auto of(const T& key) -> decltype(void(key.target), size_t()) {
+    template <class T> static auto of(const T& key) -> decltype(void(key.operator->()), size_t()) {
         return key.target ? of(*key) : 0;
     }
 //- Hash.fields
