@@ -18,6 +18,7 @@ mod macros;
 mod meaning;
 mod mutation;
 mod new;
+mod port;
 mod procedural;
 mod proof;
 mod reach;

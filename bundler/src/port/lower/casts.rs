@@ -46,7 +46,8 @@ impl<'p> Lowerer<'p> {
         if *ty == Ty::Char && value.upper_bound() > 127 {
             self.widen_alphabet(Alphabet::Latin);
         }
-        let (source, most, spelled) = (value.ty.clone(), value.most, self.spell(ty)?);
+        let (source, spelled) = (value.ty.clone(), self.spell(ty)?);
+        let Value { most, widened_from, .. } = value;
         let range = match source {
             Ty::Int(int) => Some(int),
             Ty::Bool => Some(Int { bits: 1, is_signed: false, is_size: false }),
@@ -78,6 +79,8 @@ impl<'p> Lowerer<'p> {
             inner if is_widening || (is_lossless && inner.integer().is_some()) => inner.implicit(spelled),
             inner => inner.under(Op::Construct(spelled)),
         };
-        Ok(Value::of(ty.clone(), code).at_most((is_lossless || (is_natural && !to.is_signed)).then_some(most)))
+        let most = (is_lossless || (is_natural && !to.is_signed)).then_some(most);
+        let widened_from = Some(widened_from.unwrap_or(from)).filter(|&narrowest| to.holds_all_of(narrowest));
+        Ok(Value { most, widened_from, ..Value::of(ty.clone(), code) })
     }
 }

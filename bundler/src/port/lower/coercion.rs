@@ -46,7 +46,7 @@ impl<'p> Lowerer<'p> {
                 let is_place = self.is_pointer(&ty) || inner.is_unsized();
                 let value = match value.form {
                     Form::Code(code) if *own == Access::Mutable => self.loaded(code, &inner),
-                    form => Value { ty: inner, form, is_place, most: value.most },
+                    form => Value { ty: inner, form, is_place, ..value },
                 };
                 // What is behind a shared reference is never moved from, and a small one has no address.
                 Value { is_place: value.is_place && (is_place || *own == Access::Mutable), ..value }

@@ -60,13 +60,8 @@ impl<'p> Lowerer<'p> {
     }
 
     fn scalars_compared(&mut self, operator: &'static str, left: Value<'p>, right: Value<'p>) -> Lowered<Expr> {
-        if left.code().is_some_and(Expr::is_literal) && !right.code().is_some_and(Expr::is_literal) {
-            let mirror = self.settled_by_type(mirrored(operator), &right, &left)?;
-            if let Some(truth) = mirror {
-                return Ok(truth);
-            }
-        } else if let Some(truth) = self.settled_by_type(operator, &left, &right)? {
-            return Ok(truth);
+        if let Some(outcome) = self.settled(operator, &left, &right)? {
+            return Ok(Expr::literal(outcome));
         }
         let (ty, left, right) = (left.ty.clone(), self.read(left)?, self.read(right)?);
         Ok(match (operator, right.truth()) {
@@ -83,18 +78,6 @@ impl<'p> Lowerer<'p> {
                 if has_opposite { left.ordered(operator, right) } else { left.infix(operator, right) }
             }
         })
-    }
-
-    /// g++ warns of a comparison with a limit of the type.
-    fn settled_by_type(&mut self, operator: &str, value: &Value<'p>, limit: &Value<'p>) -> Lowered<Option<Expr>> {
-        let (Some(int), Some(limit)) = (value.ty.int(), limit.integer()) else { return Ok(None) };
-        let least = if int.is_signed { -1 - int.max() as i128 } else { 0 };
-        let truth = match operator {
-            ">=" | "<" if limit == least => operator == ">=",
-            "<=" | ">" if limit >= 0 && limit as u128 == int.max() => operator == "<=",
-            _ => return Ok(None),
-        };
-        Ok(self.is_pure(value).then(|| Expr::literal(truth)))
     }
 
     /// Compares an `Ordering` with `Equal`.
@@ -134,12 +117,26 @@ impl<'p> Lowerer<'p> {
         }
         let is_sequence = |ty: &Ty| ty.is_contiguous() || ty.is(Std::VecDeque);
         if is_sequence(&left.ty) && (left.ty != right.ty || left.ty.is_unsized()) {
+            let elements = [&left, &right].map(|side| side.ty.argument(0));
+            let are_views_of_text = elements.iter().all(|ty| ty.is_text() || *ty == Ty::Str.shared());
+            if elements[0] != elements[1] && !are_views_of_text {
+                return self.equal_by_items(left, right);
+            }
             self.require(&left.ty.argument(0), Ability::Equality)?;
             let (left, right) = (self.repeatable_code(left)?, self.repeatable_code(right)?);
             return Ok(quote("equal(~0.begin(), ~0.end(), ~1.begin(), ~1.end())", &[&left, &right]));
         }
         self.require(&left.ty, Ability::Equality)?;
         Ok(self.read(left)?.infix("==", self.read(right)?))
+    }
+
+    /// For elements that C++ has no `==` between.
+    fn equal_by_items(&mut self, left: Value<'p>, right: Value<'p>) -> Lowered<Expr> {
+        let left = self.borrowed(left, Access::Shared)?;
+        let items = self.plan_of(left)?;
+        let right = self.borrowed(right, Access::Shared)?;
+        let truth = self.sequences_compared("Iterator::eq", items, right)?;
+        self.read(truth)
     }
 
     /// `first && second`, where the second may need statements.

@@ -28,6 +28,7 @@ mod order;
 mod patterns;
 mod places;
 mod records;
+mod settled;
 mod spelling;
 mod storage;
 mod value;

@@ -131,6 +131,11 @@ impl<'p> Lowerer<'p> {
     pub(super) fn repeatable(&mut self, value: Value<'p>) -> Lowered<Value<'p>> {
         match value.form {
             Form::Code(ref code) if code.is_cheap() && self.sole_result(&value).is_none() => Ok(value),
+            Form::Code(_) if matches!(value.ty, Ty::Slice(_)) => {
+                let view = self.borrowed(value, Access::Shared)?;
+                let view = self.pin(view)?;
+                self.referent_once(view)
+            }
             Form::Code(code) if value.is_place && !matches!(value.ty, Ty::Ref(..)) && code.var().is_none() => {
                 let alias = self.alias("", Role::Shared, Access::Mutable, &value.ty, code);
                 Ok(Value::place(value.ty, alias))

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::closures::Callable;
 use super::iter::Plan;
 use crate::port::code::{Expr, Stmt};
-use crate::port::ty::{Std, Ty, USIZE};
+use crate::port::ty::{Int, Std, Ty, USIZE};
 
 /// No length is larger, since no address space is.
 pub const LONGEST: u128 = 1 << 56;
@@ -18,6 +18,8 @@ pub struct Value<'p> {
     pub is_place: bool,
     /// What an integer is known not to exceed.
     pub most: Option<u128>,
+    /// The narrowest type that g++ can see an integer to have come from.
+    pub widened_from: Option<Int>,
 }
 
 /// Most forms put off making a C++ object, since the next step often takes it apart again.
@@ -54,7 +56,7 @@ pub struct Bounds<'p> {
 
 impl<'p> Value<'p> {
     pub fn new(ty: Ty, form: Form<'p>) -> Self {
-        Self { ty, form, is_place: false, most: None }
+        Self { ty, form, is_place: false, most: None, widened_from: None }
     }
 
     pub fn nothing(ty: Ty) -> Self {

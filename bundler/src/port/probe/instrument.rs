@@ -119,6 +119,10 @@ fn default_of(record: &Record) -> String {
     format!(" {head} where {needs}{bounds} {{ fn default() -> Self {{ {body} {result} }} }}")
 }
 
+fn twin_call(expr: &Expr, Path { name, prefix, .. }: &Path) -> String {
+    format!("{PROBE}::Call::<{}, _>({prefix}{name}{TWIN}()).done()", expr.id)
+}
+
 /// Whether a borrow of it may live for ever, which a probe inside it would prevent.
 fn is_promotable(expr: &Expr) -> bool {
     match &expr.kind {
@@ -303,8 +307,8 @@ impl<'p> Instrumenter<'p> {
             && !self.program.records.iter().any(is_variant)
     }
 
-    fn call_twin(&mut self, expr: &Expr, Path { name, prefix, .. }: &Path) {
-        self.twin_calls += &format!("{PROBE}::Call::<{}, _>({prefix}{name}{TWIN}()).done();", expr.id);
+    fn call_twin(&mut self, expr: &Expr, path: &Path) {
+        self.twin_calls += &(twin_call(expr, path) + ";");
     }
 
     fn around(&mut self, expr: &Expr, before: &str, after: &str, walk: impl FnOnce(&mut Self)) {
@@ -326,6 +330,10 @@ impl<'p> Instrumenter<'p> {
 
     fn called(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
         self.around(expr, &format!("{PROBE}::Call::<{}, _>(", expr.id), ").done()", walk);
+    }
+
+    fn function_value(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
+        self.around(expr, &format!("{PROBE}::function::<{}, _, _, _>(", expr.id), ").done()", walk);
     }
 
     fn leaked(&mut self, expr: &'p Expr) {
@@ -436,7 +444,7 @@ impl<'p> Instrumenter<'p> {
     }
 
     fn path(&mut self, expr: &Expr, path: &Path) {
-        let is_tuple_constructor = ["Some", "Ok", "Err", "Reverse", "Wrapping", "Self"].contains(&path.name.as_str())
+        let is_tuple_constructor = ["Some", "Ok", "Err"].contains(&path.name.as_str())
             || self.program.records.iter().flat_map(|record| &record.variants).any(|variant| {
                 variant.name == path.name && variant.fields.first().is_some_and(|field| field.name == "0")
             });
@@ -447,15 +455,39 @@ impl<'p> Instrumenter<'p> {
                 record.is_enum && path.qualifier.as_ref().is_some_and(|it| it != "Self" && *it != record.name);
             record.variants.iter().any(|it| it.fields.is_empty() && (is_self || it.name == path.name)) && !is_elsewhere
         });
-        if self.is_users_constant(path) {
+        let is_inferred = path.qualifier.as_ref().is_some_and(|name| name != "Self" && self.is_generic_record(name));
+        if self.is_users_constant(path) && is_inferred && !path.prefix.contains('<') {
+            // Only its place tells the arguments of its type.
+            let before = format!("(if {PROBE}::never() {{ {} }} else {{ ", twin_call(expr, path));
+            self.around(expr, &before, " })", |_| {});
+        } else if self.is_users_constant(path) {
             self.call_twin(expr, path);
+        } else if let Some(arity) = self.arity_of_tuple_struct(path) {
+            // As itself, it would have the name of its struct in a symbol.
+            let pointer = format!("{{ let __make: fn({}) -> _ = ", listed(vec!["_"; arity]));
+            self.function_value(expr, |this| this.around(expr, &pointer, "; __make }", |_| {}));
         } else if !path.is_capitalised() || (is_tuple_constructor && !is_unit) {
-            self.around(expr, &format!("{PROBE}::function::<{}, _, _, _>(", expr.id), ").done()", |_| {});
+            self.function_value(expr, |_| {});
         } else if expr.span.is_empty() {
             // It is inside a format string.
             self.twin_calls += &format!("{PROBE}::value::<{}, _>({});", expr.id, path.name);
         } else {
             self.constructed(expr, &path.name, |_| {});
+        }
+    }
+
+    fn arity_of_tuple_struct(&self, path: &Path) -> Option<usize> {
+        let name = match &self.function.owner {
+            Some(owner) if path.name == "Self" => &owner.type_name,
+            _ => self.program.original_name(&path.name),
+        };
+        let is_qualifier = |record: &Record| record.is_enum && Some(&record.name) == path.qualifier.as_ref();
+        if path.qualifier.as_deref() == Some("Self") || self.program.records.iter().any(is_qualifier) {
+            return None;
+        }
+        match self.program.records.iter().find(|record| record.name == name && !record.is_enum) {
+            Some(record) => Some(record.variants[0].fields.len()).filter(|&count| count > 0),
+            None => ["Reverse", "Wrapping"].contains(&name).then_some(1),
         }
     }
 

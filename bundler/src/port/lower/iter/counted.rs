@@ -118,11 +118,18 @@ fn distance(start: &Expr, end: &Expr, ty: &Ty) -> Expr {
     quote(template, &[start, end])
 }
 
+/// The `b` of `b + 1`.
+fn predecessor(number: &Expr) -> Option<&Expr> {
+    (number.op == Op::Infix("+") && number.args[1].integer() == Some(1)).then(|| &number.args[0])
+}
+
 /// `a < b + 1` reads better as `a <= b`, and no end overflows.
-fn below(left: Expr, mut right: Expr, ty: &Ty) -> Expr {
-    let is_successor = right.op == Op::Infix("+") && right.args[1].integer() == Some(1);
-    if is_successor {
-        right = right.args.remove(0);
+fn below(left: Expr, right: Expr, ty: &Ty) -> Expr {
+    let is_successor = predecessor(&right).is_some();
+    let right = predecessor(&right).unwrap_or(&right).clone();
+    // g++ warns of a comparison that the type settles.
+    if is_successor && left.integer() == Some(0) && ty.int().is_some_and(|int| !int.is_signed) {
+        return Expr::literal(true);
     }
     let [left, right] = balanced(left, right, ty);
     left.ordered(if is_successor { "<=" } else { "<" }, right)
@@ -224,10 +231,13 @@ impl<'p> Lowerer<'p> {
     pub(super) fn steps_object(&mut self, steps: &Steps<'p>) -> Lowered<Slot> {
         let (ty, number) = (&steps.first.ty, self.spell(&steps.first.ty)?);
         let (first, end) = (self.read(steps.first.clone())?, self.read(steps.end.clone())?);
-        let has_items = below(first.clone(), end.clone(), ty);
-        let args = match steps.is_inclusive {
-            true => vec![first.loosened(), end.loosened()],
-            false => vec![first.loosened(), quote("$0 - $1", &[&end, &has_items.clone().cast("int")]), has_items],
+        let last = if steps.is_inclusive { Some(&end) } else { predecessor(&end) };
+        let args = match last {
+            Some(last) => vec![first.loosened(), last.clone().loosened()],
+            None => {
+                let has_items = below(first.clone(), end.clone(), ty);
+                vec![first.loosened(), quote("$0 - $1", &[&end, &has_items.clone().cast("int")]), has_items]
+            }
         };
         let mut code = Expr::new(Op::Construct(format!("Steps<{number}>")), args);
         for turn in &steps.turns {
@@ -321,12 +331,8 @@ impl<'p> Lowerer<'p> {
         if counted.item.is_none() && name == "step_by" {
             let reversal = (counted.direction == Direction::Down).then_some(Turn::Reverse);
             let turns = reversal.into_iter().chain([Turn::StepBy(count.clone())]).collect();
-            return Ok(Some(Kind::Steps(Box::new(Steps {
-                first: counted.start,
-                end: counted.end,
-                is_inclusive: false,
-                turns,
-            }))));
+            let steps = Steps { first: counted.start, end: counted.end, is_inclusive: false, turns };
+            return Ok(Some(Kind::Steps(Box::new(steps))));
         }
         if !counted.has_indices() {
             return Ok(None);

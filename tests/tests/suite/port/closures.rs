@@ -1,0 +1,127 @@
+//! Closures and functions as values.
+
+use super::check;
+
+#[test]
+fn a_closure_changes_what_it_borrows() {
+    check(
+        "
+        let (mut count, mut log) = (0, Vec::new());
+        let mut note = |n: i32| { count += n; log.push(count); count };
+        show!(note(1) * 10 + note(2));
+        show!(count, log);
+        ",
+    );
+}
+
+#[test]
+fn a_move_closure_has_its_own_copy() {
+    check(
+        "
+        let mut n = 1;
+        let mut next = move || { n += 1; n };
+        n += 100;
+        show!(next(), next(), n);
+        ",
+    );
+}
+
+#[test]
+fn a_closure_sees_the_variable_that_was_in_scope() {
+    check(
+        "
+        let n = 1;
+        let (add, lazy) = (|by: i32| n + by, (0..2).map(|by| n + by));
+        let n = 50;
+        show!(add(n), lazy.collect::<Vec<_>>());
+        ",
+    );
+}
+
+#[test]
+fn a_closure_may_be_returned() {
+    check(
+        r#"
+        fn counter(step: i32, name: String) -> impl FnMut() -> String {
+            let mut count = 0;
+            move || { count += step; format!("{name}{count}") }
+        }
+        let (mut a, mut b) = (counter(1, "a".into()), counter(5, "b".into()));
+        show!(a(), b(), a());
+        "#,
+    );
+}
+
+#[test]
+fn a_closure_may_be_stored() {
+    check(
+        "
+        struct Folder<F> { join: F, start: i32 }
+        impl<F: Fn(i32, i32) -> i32> Folder<F> { fn of(&self, n: i32) -> i32 { (1..n).fold(self.start, &self.join) } }
+        let bonus = 2;
+        let rules: Vec<Box<dyn Fn(i32) -> i32>> = vec![Box::new(|n| n + 1), Box::new(move |n| n * bonus)];
+        show!(Folder { join: |a, b| a * b + bonus, start: 1 }.of(4), rules.iter().fold(1, |n, rule| rule(n)));
+        ",
+    );
+}
+
+#[test]
+fn a_function_is_a_value() {
+    check(
+        r#"
+        fn double(n: i32) -> i32 { n * 2 }
+        let table: [(char, fn(i32) -> i32); 2] = [('d', double), ('a', i32::abs)];
+        for (name, function) in table { show!(name, function(-3)); }
+        show!([1, 2].map(double).map(Some), ["a"].into_iter().map(String::from).collect::<Vec<_>>());
+        "#,
+    );
+}
+
+#[test]
+fn a_callback_may_be_passed_down_a_recursion() {
+    check(
+        "
+        fn walk(depth: u32, visit: &mut impl FnMut(u32)) { if depth > 0 { walk(depth - 1, visit); visit(depth); } }
+        fn nest(depth: u32, then: &dyn Fn(u32) -> u32) -> u32 {
+            if depth == 0 { then(0) } else { nest(depth - 1, &|n| then(n * 10 + depth)) }
+        }
+        let mut seen = Vec::new();
+        walk(3, &mut |depth| seen.push(depth));
+        show!(seen, nest(3, &|n| n));
+        ",
+    );
+}
+
+#[test]
+fn a_return_leaves_only_its_closure() {
+    check(
+        "
+        let half = |n: i32| -> Option<i32> { if n < 0 { return None; } Some(n.checked_sub(1)? / 2) };
+        let kept: Vec<_> = (-1..4).filter(|&n| { if n == 2 { return false; } true }).filter_map(half).collect();
+        show!(kept);
+        ",
+    );
+}
+
+#[test]
+fn a_closure_may_capture_the_parts_of_a_tuple() {
+    check(
+        "
+        for (low, high) in [(1, 3), (2, 2)] {
+            let mut items = vec![3, 1, 2];
+            items.sort_by_key(|item| (*item < low, item % high));
+            show!(items);
+        }
+        ",
+    );
+}
+
+#[test]
+fn a_constructor_is_a_function() {
+    check(
+        "
+        #[derive(Debug)] struct Id(u8);
+        show!([1, 2].map(Id), (1..3).map(Reverse).max(), Some(3).map(Id));
+        ",
+    );
+}

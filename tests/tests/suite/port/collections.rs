@@ -1,0 +1,178 @@
+//! The standard collections, where their methods are code and not entries in a table.
+
+use super::check;
+
+#[test]
+fn a_sort_is_stable() {
+    check(
+        "
+        let mut items: Vec<(i32, i32)> = (0..100).map(|n| (n * 7 % 3, n)).collect();
+        items.sort_by_key(|item| Reverse(item.0));
+        show!(items);
+        items.sort_by(|a, b| (a.1 % 2).cmp(&(b.1 % 2)).then_with(|| b.0.cmp(&a.0)));
+        show!(items);
+        items.sort_by_cached_key(|item| (item.1 % 5).to_string());
+        show!(items);
+        ",
+    );
+}
+
+#[test]
+fn a_reversed_heap_gives_its_least() {
+    check(
+        r#"
+        let mut heap = BinaryHeap::new();
+        heap.extend([(3, "c"), (1, "z"), (1, "a")].map(Reverse));
+        while let Some(Reverse((cost, name))) = heap.pop() { show!(cost, name, heap.peek()); }
+        "#,
+    );
+}
+
+#[test]
+fn entries_are_made_once() {
+    check(
+        r#"
+        use std::collections::btree_map::Entry;
+        let mut groups: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+        let mut counts = BTreeMap::new();
+        for word in ["a", "bb", "c", "a"] {
+            groups.entry(word.len()).or_default().push(word);
+            counts.entry(word).and_modify(|count| *count *= 10).or_insert_with(|| { show!(word); 1 });
+        }
+        for key in ["a", "z"] {
+            match counts.entry(key) {
+                Entry::Occupied(old) => show!(old.remove()),
+                Entry::Vacant(new) => show!(new.insert(5)),
+            }
+        }
+        show!(groups, counts);
+        "#,
+    );
+}
+
+#[test]
+fn a_lookup_inserts_nothing() {
+    check(
+        r#"
+        let ages = HashMap::from([("ann".to_string(), 3)]);
+        show!(ages.get("bob").copied().unwrap_or(0), ages["ann"], ages.contains_key(&"annex"[..3]), ages.len());
+        "#,
+    );
+}
+
+#[test]
+fn a_tree_is_walked_by_range() {
+    check(
+        "
+        use std::ops::Bound::*;
+        let mut tree: BTreeMap<i32, i32> = (0..9).map(|n| (n * 10, n)).collect();
+        for (_, value) in tree.range_mut(15..=30) { *value = -1; }
+        show!(tree.range(..30).next_back(), tree.range(81..).next(), tree.range((Excluded(60), Unbounded)).count());
+        show!(tree.values().rev().collect::<Vec<_>>(), tree.into_keys().last());
+        ",
+    );
+}
+
+#[test]
+fn any_hashable_value_is_a_key() {
+    check(
+        r#"
+        #[derive(PartialEq, Eq, Hash, Clone, Copy)] enum Side { Left, Right }
+        #[derive(PartialEq, Eq, Hash, Clone)] struct State { side: Side, seen: Vec<bool>, at: Option<(u8, i128, char)> }
+        let state = State { side: Side::Left, seen: vec![true], at: Some((1, 2, 'c')) };
+        let states = HashSet::from([state.clone(), State { side: Side::Right, ..state.clone() }, state]);
+        show!(states.len(), HashSet::from([["a", "b"], ["a", "b"]]).len());
+        "#,
+    );
+}
+
+#[test]
+fn sets_combine() {
+    check(
+        "
+        let (a, b) = (BTreeSet::from([1, 2, 3]), BTreeSet::from([3, 4]));
+        show!(&a | &b, &a - &b, a.intersection(&b).collect::<Vec<_>>(), a.symmetric_difference(&b).sum::<i32>());
+        ",
+    );
+}
+
+#[test]
+fn weeding_visits_each_element_once_in_order() {
+    check(
+        "
+        let (mut items, mut visits) = (vec![1, 1, 2, 4, 5, 7], Vec::new());
+        items.retain(|&item| { visits.push(item); item != 4 });
+        items.dedup_by_key(|item| *item / 2);
+        let mut tree = BTreeMap::from([(1, 1), (2, 2)]);
+        tree.retain(|key, value| { *value += 5; key % 2 == 0 });
+        show!(items, visits, tree);
+        ",
+    );
+}
+
+#[test]
+fn a_range_is_taken_out() {
+    check(
+        r#"
+        let mut items: Vec<String> = (0..6).map(|n| n.to_string()).collect();
+        show!(items.drain(1..3).rev().collect::<String>(), items);
+        items.splice(..1, ["x".to_string(), "y".to_string()]);
+        items.drain(4..);
+        show!(items);
+        "#,
+    );
+}
+
+#[test]
+fn a_sorted_slice_is_searched() {
+    check(
+        "
+        let items = [(1, 'a'), (3, 'b'), (3, 'c'), (8, 'd')];
+        show!(items.partition_point(|item| item.0 < 3), items.binary_search_by_key(&8, |item| item.0));
+        show!(items.binary_search_by(|item| item.0.cmp(&4)));
+        ",
+    );
+}
+
+#[test]
+fn a_queue_has_two_ends() {
+    check(
+        "
+        let mut queue = VecDeque::from([1]);
+        while let Some(n) = queue.pop_front() {
+            if n < 4 { queue.push_back(n * 2); queue.push_front(n * 5); }
+            show!(queue.iter().rev().collect::<Vec<_>>(), queue.get(1));
+        }
+        ",
+    );
+}
+
+#[test]
+fn sequences_compare_by_their_elements() {
+    check(
+        "
+        let (items, array) = (vec![1, 2, 3], [1, 2]);
+        show!(items[..2] == array, items[..] > array[..], items == [1, 2, 3], vec![vec![2]].max(vec![items.clone()]));
+        ",
+    );
+}
+
+#[test]
+fn a_list_of_two_numbers_is_not_a_size_and_a_value() {
+    check(
+        r#"
+        let (listed, filled, nested) = (vec![3usize, 1], vec![1usize; 3], vec![vec![2usize]; 1]);
+        show!(listed, filled, nested, vec![["a", "b"]], vec![vec!["a", "b"]], vec![Vec::<u8>::new()]);
+        "#,
+    );
+}
+
+#[test]
+fn sequences_of_different_types_compare_at_any_depth() {
+    check(
+        r#"
+        let rows = vec![vec!["a".to_string()], vec![]];
+        show!(rows == vec![vec!["a"], vec![]], rows == [["a"]], vec![vec![1, 2]] != [[1, 2]]);
+        "#,
+    );
+}

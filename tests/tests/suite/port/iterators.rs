@@ -1,0 +1,214 @@
+//! Chains of iterators, which become loops.
+
+use super::check;
+
+#[test]
+fn a_chain_is_lazy() {
+    check(
+        "
+        let found = (1..).inspect(|n| show!(n)).map(|n| n * n).filter(|n| n % 2 == 0).take(2).last();
+        show!(found);
+        ",
+    );
+}
+
+#[test]
+fn ties_go_as_in_rust() {
+    check(
+        "
+        let items = [(1, 'a'), (2, 'b'), (1, 'c'), (2, 'd')];
+        show!(items.iter().max_by_key(|item| item.0), items.iter().min_by_key(|item| item.0));
+        show!(items.iter().max_by(|a, b| a.0.cmp(&b.0)), items.iter().min_by(|a, b| a.0.cmp(&b.0)));
+        ",
+    );
+}
+
+#[test]
+fn a_range_may_reach_the_limits_of_its_type() {
+    check(
+        "
+        fn span(a: u8, b: u8) { show!((a..=b).count(), (a..=b).rev().last(), (a..b).step_by(200).last()); }
+        span(0, 255);
+        span(250, 255);
+        span(9, 3);
+        for n in (i32::MIN..=i32::MIN + 1).rev() { show!(n); }
+        ",
+    );
+}
+
+#[test]
+fn steps_may_go_backwards() {
+    check(
+        "
+        fn walk(n: usize) {
+            show!((0..=n).rev().step_by(2).collect::<Vec<_>>(), (0..n).step_by(3).rev().collect::<Vec<_>>());
+            show!((0..n).rev().step_by(2).collect::<Vec<_>>(), (0..=n as u8).step_by(2).rev().collect::<Vec<_>>());
+        }
+        for n in [0, 1, 7] { walk(n); }
+        ",
+    );
+}
+
+#[test]
+fn the_first_of_a_range_from_zero_draws_no_warning() {
+    check(
+        "
+        fn first(n: usize) { show!((0..=n % 9).next(), (0..=n % 9).min(), (0..=n % 9).cycle().nth(4)); }
+        first(2);
+        ",
+    );
+}
+
+#[test]
+fn adaptors_that_count_compose() {
+    check(
+        "
+        let items = [10, 20, 30, 40, 50];
+        show!(items.iter().enumerate().skip(1).rev().take(2).collect::<Vec<_>>());
+        show!(items.iter().rev().enumerate().step_by(2).skip(9).count(), items.iter().skip(9).rev().next());
+        show!(items.iter().zip(items.iter().skip(3)).rev().collect::<Vec<_>>());
+        ",
+    );
+}
+
+#[test]
+fn an_iterator_goes_on_where_it_stopped() {
+    check(
+        "
+        let mut numbers = (1..20).filter(|n| n % 3 != 0);
+        show!(numbers.by_ref().take_while(|&n| n < 5).sum::<i32>(), numbers.next(), numbers.nth(1));
+        for n in &mut numbers { if n > 12 { break; } }
+        show!(numbers.next_back(), numbers.clone().count(), numbers.collect::<Vec<_>>());
+        ",
+    );
+}
+
+#[test]
+fn peeking_takes_nothing() {
+    check(
+        r#"
+        let mut chars = "12+x".chars().map(|c| { show!(c); c }).peekable();
+        let mut number = 0;
+        while let Some(n) = chars.peek().and_then(|c| c.to_digit(10)) { number = number * 10 + n; chars.next(); }
+        show!(number, chars.next_if_eq(&'-'), chars.next_if(|&c| c == '+'), chars.last());
+        "#,
+    );
+}
+
+#[test]
+fn nested_iterators_are_flattened() {
+    check(
+        "
+        let rows = vec![vec![1, 2], vec![], vec![3]];
+        let mut cells = rows.iter().enumerate().flat_map(|(at, row)| row.iter().map(move |cell| (at, cell)));
+        show!(cells.next(), cells.collect::<Vec<_>>(), rows.iter().flatten().rev().position(|&cell| cell == 2));
+        ",
+    );
+}
+
+#[test]
+fn a_zip_asks_its_first_side_first() {
+    check(
+        r#"
+        let mut left = 0..5;
+        show!(left.by_ref().zip("ab".chars()).count(), left.next());
+        "#,
+    );
+}
+
+#[test]
+fn stateful_adaptors_keep_their_state() {
+    check(
+        "
+        let sums = [3, 1, 4, 1, 5].iter().scan(0, |sum, n| { *sum += n; (*sum < 10).then_some(*sum) });
+        show!(sums.skip_while(|&sum| sum < 4).chain([0]).collect::<Vec<_>>());
+        let halves = std::iter::successors(Some(40), |n| (n % 2 == 0).then(|| n / 2));
+        show!(halves.map_while(|n| 9i32.checked_rem(n)).last());
+        ",
+    );
+}
+
+#[test]
+fn collecting_stops_at_a_failure() {
+    check(
+        r#"
+        let parsed = |text: &str| text.split(' ').inspect(|word| show!(word)).map(|word| word.parse().ok()).collect();
+        let (good, bad): (Option<Vec<u8>>, Option<Vec<u8>>) = (parsed("1 2"), parsed("1 x 3"));
+        show!(good, bad, (1..20u8).try_fold(1u8, |product, n| product.checked_mul(n)));
+        "#,
+    );
+}
+
+#[test]
+fn items_may_be_parted() {
+    check(
+        "
+        let (numbers, letters): (Vec<i32>, String) = [(1, 'a'), (2, 'b')].into_iter().unzip();
+        let (even, odd): (Vec<i32>, Vec<i32>) = numbers.iter().partition(|&&n| n % 2 == 0);
+        show!(letters, even, odd);
+        ",
+    );
+}
+
+#[test]
+fn slices_are_cut_into_parts() {
+    check(
+        "
+        let mut items = [1, 1, 2, 0, 3];
+        for chunk in items.chunks_mut(2) { chunk.reverse(); }
+        show!(items.windows(3).collect::<Vec<_>>(), items.windows(9).count(), items.rchunks(2).collect::<Vec<_>>());
+        show!(items.split(|&n| n == 0).collect::<Vec<_>>(), items.chunk_by(|a, b| a == b).map(<[_]>::len).max());
+        ",
+    );
+}
+
+#[test]
+fn an_iterator_may_be_passed_and_returned() {
+    check(
+        "
+        fn around(at: usize, size: usize) -> impl Iterator<Item = usize> {
+            [at.wrapping_sub(1), at + 1].into_iter().filter(move |&near| near < size)
+        }
+        fn total(items: impl IntoIterator<Item = usize>) -> usize { items.into_iter().sum() }
+        show!(total(around(0, 3)), total(around(1, 3).chain(around(2, 3))), total(vec![4]));
+        ",
+    );
+}
+
+#[test]
+fn an_iterator_may_be_the_users() {
+    check(
+        "
+        struct Bits(u32);
+        impl Iterator for Bits {
+            type Item = u32;
+            fn next(&mut self) -> Option<u32> {
+                let bit = (self.0 > 0).then(|| self.0.trailing_zeros())?;
+                self.0 ^= 1 << bit;
+                Some(bit)
+            }
+        }
+        for (at, bit) in Bits(0b10110).enumerate() { show!(at, bit); }
+        show!(Bits(7).map(|bit| bit * 2).max());
+        ",
+    );
+}
+
+#[test]
+fn iterators_compare_item_by_item() {
+    check(
+        r#"
+        show!("aba".chars().eq("aba".chars().rev()), (1..3).lt(1..4), [2].iter().cmp([1, 5].iter()));
+        "#,
+    );
+}
+
+#[test]
+fn an_empty_iterator_has_no_best() {
+    check(
+        "
+        let none: Vec<i64> = Vec::new();
+        show!(none.iter().max(), none.iter().product::<i64>(), none.iter().reduce(max), none.iter().all(|_| false));
+        ",
+    );
+}

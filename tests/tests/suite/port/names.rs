@@ -1,0 +1,96 @@
+//! Names that C++ has taken, or scopes differently.
+
+use super::check;
+
+#[test]
+fn a_variable_may_be_shadowed_by_its_own_value() {
+    check(
+        r#"
+        let n = "41";
+        let n: i32 = n.parse().unwrap();
+        let n = { let n = n + 1; n * 2 };
+        for n in 0..n / 42 { let n = n as f64; show!(n); }
+        show!(n);
+        "#,
+    );
+}
+
+#[test]
+fn keywords_and_macros_of_cpp_may_be_names() {
+    check(
+        "
+        struct Class { int: i32, errno: i32 }
+        impl Class {
+            fn new(default: i32) -> Self { Class { int: default, errno: 1 } }
+            fn delete(&self) -> i32 { self.int }
+        }
+        const EOF: i32 = 3;
+        let (double, r#this, linux, _Bool, a__b) = (Class::new(EOF), 1, 2, 3, 4);
+        show!(double.delete() + double.errno + this + linux + _Bool + a__b);
+        ",
+    );
+}
+
+#[test]
+fn names_of_the_cpp_library_may_be_the_users() {
+    check(
+        "
+        fn gcd(a: i32, b: i32) -> i32 { a * b }
+        fn y1() -> i32 { 1 }
+        struct Slice(i32);
+        let (min, vector, size_t, sort) = (2, vec![3, 1], 4usize, [1, 2]);
+        show!(gcd(min, y1()).min(min), vector.clone(), size_t, Slice(5).0, &sort[1..]);
+        ",
+    );
+}
+
+#[test]
+fn modules_may_use_one_name() {
+    check(
+        "
+        mod a { pub const N: i32 = 1; pub struct S(pub i32); pub fn f() -> i32 { N } }
+        mod b { pub const N: i32 = 2; pub struct S(pub bool); pub fn f() -> i32 { N + 5 } }
+        use b::{N as M, f as g};
+        show!(a::f(), g(), a::N, M, a::S(3).0, b::S(true).0);
+        ",
+    );
+}
+
+#[test]
+fn a_member_does_not_hide_a_function() {
+    check(
+        "
+        fn size(n: i32) -> i32 { n + 1 }
+        struct Stats { min: i32, count: i32 }
+        impl Stats {
+            fn size(&self) -> i32 { size(self.count) }
+            fn count(&mut self, count: i32) -> i32 { self.count += count; self.min.min(count) + self.size() }
+        }
+        show!(Stats { min: 5, count: 1 }.count(2));
+        ",
+    );
+}
+
+#[test]
+fn a_macros_variables_are_its_own() {
+    check(
+        "
+        macro_rules! twice { ($value:expr) => {{ let n = 2; n * $value }} }
+        let n = 10;
+        show!(twice!(n + 1), twice!(twice!(n)));
+        ",
+    );
+}
+
+#[test]
+fn a_comment_cannot_swallow_the_next_line() {
+    check(
+        r#"
+        let mut n = 1;
+        // It ends in a backslash \
+        n += 1; /* or in a trigraph ??/ */
+        n += 1;
+        show!(n);
+        "#,
+    );
+}

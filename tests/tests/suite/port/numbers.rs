@@ -1,0 +1,181 @@
+//! Where C++ promotes, converts or leaves undefined what Rust defines.
+
+use super::check;
+
+#[test]
+fn narrow_numbers_are_not_promoted() {
+    check(
+        "
+        let (a, b, c) = (200u8, 100u8, u16::MAX);
+        show!(!a, !a > b, a << 1, (a << 1) >> 1, a.wrapping_add(b) / 2, c.wrapping_mul(c), -(b as i8) >> 1);
+        ",
+    );
+}
+
+#[test]
+fn a_literal_has_the_type_that_rustc_infers() {
+    check(
+        "
+        let wide = 1 << 40;
+        let sum: u64 = wide + 3_000_000_000 * 2;
+        let shifts = [1, 62].map(|by| 1i64 << by);
+        show!(sum, shifts, 0xffff_ffffi64 + 1, -2147483648i32, i64::MIN + 1, u64::MAX / 3);
+        ",
+    );
+}
+
+#[test]
+fn casts_between_integers_wrap() {
+    check(
+        "
+        for n in [-1i64, 300, 1 << 31, i64::MIN] {
+            show!(n as u8, n as i8, n as u32 as i64, n as i32 as u64, n as usize, n as u128, n as i16 as u32);
+        }
+        ",
+    );
+}
+
+#[test]
+fn casts_from_floats_saturate() {
+    check(
+        "
+        for x in [-1.9, 255.5, 1e30, -1e30, f64::NAN, 9223372036854775807.0] {
+            show!(x as u8, x as i32, x as i64, x as usize, x as f32 as i128);
+        }
+        ",
+    );
+}
+
+#[test]
+fn signed_bits_may_be_shifted_out() {
+    check(
+        "
+        let mut bits = -3i32;
+        bits <<= 30;
+        show!(bits, -1i64 << 63, 0x40i8 << 1, bits >> 31, 1i32 << 31);
+        ",
+    );
+}
+
+#[test]
+fn operators_keep_rusts_precedence() {
+    check(
+        "
+        let (a, b, c) = (6, 3, 2);
+        show!(a & b == c, a | b ^ c & 1, a + b << c, a - (b - c), a / (b / c), -(-a), !(a < b) == (b > c), a ^ b > c);
+        ",
+    );
+}
+
+#[test]
+fn division_truncates() {
+    check(
+        "
+        for (a, b) in [(-7i32, 2), (7, -2), (-7, -2)] { show!(a / b, a % b, a.rem_euclid(b), a.div_euclid(b)); }
+        ",
+    );
+}
+
+#[test]
+fn the_widest_numbers_are_computed_and_printed() {
+    check(
+        r#"
+        let (a, b) = (u64::MAX as u128, -170141183460469231731687303715884105728i128);
+        show!(a * a, a * a % 1_000_000_007, b, b / 7, u128::MAX, (b >> 100) as i32, "-12".parse::<i128>().ok());
+        "#,
+    );
+}
+
+#[test]
+fn single_precision_stays_single() {
+    check(
+        "
+        let (x, n) = (0.1f32, 16_777_217);
+        show!(x * 3.0 + 0.7, x as f64, n as f32, (x + 1.0).sqrt(), 7.5f32 % 2.0, 1.0 / 3.0);
+        ",
+    );
+}
+
+#[test]
+fn a_nan_is_in_no_order() {
+    check(
+        "
+        let (nan, one) = (f64::NAN, 1.0);
+        show!(!(nan < one), !(nan >= one), nan != nan, nan.partial_cmp(&one), (nan, 1) <= (nan, 2));
+        ",
+    );
+}
+
+#[test]
+fn truth_values_take_bit_operators() {
+    check(
+        "
+        let (mut flags, mut any) = (vec![false; 2], false);
+        flags[0] ^= true;
+        any |= flags[0] & !flags[1];
+        show!(flags, any, any ^ flags[0], any as i32 + 1, any > flags[1], any.max(flags[1]));
+        ",
+    );
+}
+
+#[test]
+fn a_comparison_that_the_type_settles_draws_no_warning() {
+    check(
+        "
+        fn test(n: usize, byte: u8) { show!(n >= 0, 0 > n, byte <= 255, (0..9).contains(&n), matches!(byte, 0..)); }
+        test(3, 4);
+        ",
+    );
+}
+
+#[test]
+fn wrapping_numbers_wrap() {
+    check(
+        r#"
+        use std::num::Wrapping;
+        let mut hash = Wrapping(7i32);
+        for byte in "wrapping".bytes() { hash = hash * Wrapping(1_000_003) + Wrapping(byte as i32); hash ^= hash >> 7; }
+        show!(hash, -hash, hash.0);
+        "#,
+    );
+}
+
+#[test]
+fn a_conversion_fails_outside_its_range() {
+    check(
+        "
+        for n in [-1i64, 255, 256, 1 << 40] {
+            show!(u8::try_from(n).ok(), usize::try_from(n).is_ok(), i32::try_from(n).unwrap_or(0), i128::from(n));
+        }
+        ",
+    );
+}
+
+#[test]
+fn constants_are_computed() {
+    check(
+        r#"
+        const fn factorial(n: u64) -> u64 { if n == 0 { 1 } else { n * factorial(n - 1) } }
+        const SIZE: usize = 2 + 2;
+        const TABLE: [u64; SIZE] = {
+            let (mut table, mut n) = ([0; SIZE], 0);
+            while n < SIZE { table[n] = factorial(n as u64 + 10); n += 1; }
+            table
+        };
+        static NAMES: &[&str] = &["a", "b"];
+        show!(TABLE, NAMES, std::f64::consts::PI, u32::BITS);
+        "#,
+    );
+}
+
+#[test]
+fn a_comparison_that_its_operands_settle_draws_no_warning() {
+    check(
+        "
+        fn test(n: u32, mut rest: Vec<u8>) {
+            show!(n as i64 >= 0, n as i64 == -1, (n > 1) as i32 > 1, n == n, n & 1 == 2, rest.remove(0) >= 0, rest);
+        }
+        test(3, vec![4, 5]);
+        ",
+    );
+}

@@ -1,0 +1,192 @@
+//! Moves, copies and references.
+
+use super::check;
+
+#[test]
+fn a_clone_is_independent() {
+    check(
+        "
+        let mut grid = vec![vec![0; 2]; 2];
+        let (before, mut row) = (grid.clone(), grid[0].clone());
+        grid[0][0] = 1;
+        row[1] = 2;
+        show!(grid, before, row);
+        ",
+    );
+}
+
+#[test]
+fn an_array_is_copied() {
+    check(
+        "
+        fn bumped(mut items: [i32; 2]) -> [i32; 2] { items[0] += 1; items }
+        let mut first = [1, 2];
+        let second = first;
+        first[1] = 9;
+        show!(first, second, bumped(second), second);
+        ",
+    );
+}
+
+#[test]
+fn a_move_costs_no_copy() {
+    check(
+        "
+        fn pushed(mut items: Vec<usize>, item: usize) -> Vec<usize> { items.push(item); items }
+        let (mut items, mut holder) = (Vec::new(), Some(Vec::new()));
+        for item in 0..300_000 {
+            items = pushed(items, item);
+            holder = holder.map(|held| pushed(held, item));
+        }
+        show!(items.len(), holder.unwrap().len());
+        ",
+    );
+}
+
+#[test]
+fn a_mutable_reference_writes_through() {
+    check(
+        "
+        fn larger<'a>(a: &'a mut i32, b: &'a mut i32) -> &'a mut i32 { if a > b { a } else { b } }
+        let (mut a, mut b, mut flags) = (1, 2, vec![false; 2]);
+        *larger(&mut a, &mut b) += 10;
+        let mut target = &mut a;
+        *target += 1;
+        target = &mut b;
+        *target += 1;
+        for flag in &mut flags { std::mem::swap(flag, &mut true); }
+        show!(a, b, flags);
+        ",
+    );
+}
+
+#[test]
+fn a_borrowed_temporary_lives_long_enough() {
+    check(
+        r#"
+        fn words() -> Vec<String> { vec!["a long enough word to be on the heap".into(), "b".into()] }
+        let first = &words()[0];
+        let chosen = if first.len() > 1 { &vec![first.len()] } else { &vec![] };
+        for c in words()[0].to_uppercase().chars().take(2) { show!(c); }
+        for word in words().iter().rev() { show!(word); }
+        show!(first, chosen);
+        "#,
+    );
+}
+
+#[test]
+fn a_list_may_be_replaced_by_its_own_tail() {
+    check(
+        "
+        struct Node { value: i32, next: Option<Box<Node>> }
+        let mut head = None;
+        for value in 0..4 { head = Some(Box::new(Node { value, next: head })); }
+        let mut reversed = None;
+        while let Some(mut node) = head { head = node.next.take(); node.next = reversed; reversed = Some(node); }
+        reversed = reversed.unwrap().next;
+        let mut cursor = &reversed;
+        while let Some(node) = cursor { show!(node.value); cursor = &node.next; }
+        ",
+    );
+}
+
+#[test]
+fn a_cursor_walks_down_a_tree() {
+    check(
+        "
+        #[derive(Default)] struct Trie { children: [Option<Box<Trie>>; 2], count: u32 }
+        let mut root = Trie::default();
+        for path in [[0, 1], [0, 0], [0, 1]] {
+            let mut node = &mut root;
+            for step in path { node = node.children[step].get_or_insert_with(Default::default); node.count += 1; }
+            show!(node.count);
+        }
+        ",
+    );
+}
+
+#[test]
+fn a_place_can_be_emptied_or_exchanged() {
+    check(
+        "
+        let (mut current, mut next) = (vec![1], vec![2, 3]);
+        std::mem::swap(&mut current, &mut next);
+        for item in std::mem::take(&mut current) { current.push(item * 2); }
+        show!(std::mem::replace(&mut next, current.clone()), next, current);
+        ",
+    );
+}
+
+#[test]
+fn references_compare_as_what_they_refer_to() {
+    check(
+        r#"
+        let words = ["b".to_string(), "a".to_string(), "b".to_string()];
+        let mut lent: Vec<&String> = words.iter().collect();
+        lent.sort();
+        lent.dedup();
+        show!(lent, words.iter().collect::<HashSet<_>>().len(), words.first() == words.last());
+        "#,
+    );
+}
+
+#[test]
+fn a_slice_is_a_view() {
+    check(
+        "
+        fn halve(items: &mut [i32]) {
+            if items.len() < 2 { return; }
+            let (left, right) = items.split_at_mut(items.len() / 2);
+            left[0] += right[0];
+            halve(left);
+            halve(right);
+        }
+        let mut items = vec![1, 2, 3, 4, 5];
+        halve(&mut items);
+        let mut rest = &items[1..];
+        while let [first, tail @ ..] = rest { show!(first); rest = tail; }
+        ",
+    );
+}
+
+#[test]
+fn a_struct_may_hold_borrows() {
+    check(
+        r#"
+        struct Parser<'a> { rest: &'a str, seen: &'a mut Vec<&'static str> }
+        impl<'a> Parser<'a> {
+            fn take(&mut self) -> &'a str { self.seen.push("t"); let (a, b) = self.rest.split_at(1); self.rest = b; a }
+        }
+        let (text, mut seen) = (String::from("xyz"), Vec::new());
+        let mut parser = Parser { rest: &text, seen: &mut seen };
+        show!((parser.take(), parser.take()), seen);
+        "#,
+    );
+}
+
+#[test]
+fn an_element_may_be_added_to_its_own_vector() {
+    check(
+        "
+        let mut items = vec![7];
+        for _ in 0..40 { items.push(items[0]); items.insert(0, *items.last().unwrap() + 1); }
+        let first = items[0];
+        items.retain(|&item| item != first);
+        show!(items.len(), items[0]);
+        ",
+    );
+}
+
+#[test]
+fn a_part_may_be_moved_out() {
+    check(
+        r#"
+        #[derive(Debug, Clone)] struct Pair { left: String, right: Vec<i32> }
+        let pair = Pair { left: "left".into(), right: vec![1] };
+        let left = pair.left;
+        let other = Pair { left: left.clone(), ..pair };
+        let Pair { right, .. } = other.clone();
+        show!(left, right, other);
+        "#,
+    );
+}

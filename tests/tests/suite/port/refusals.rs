@@ -1,0 +1,120 @@
+//! What has no translation is refused at its line, with what to write instead.
+
+use super::package;
+
+#[track_caller]
+fn check_refusal(line: &str, what: &str, advice: &str) {
+    let output = package(&format!("fn main() {{\n{line}\n}}")).arena("port --no-check");
+    output.exits(2).says("cannot translate").says("src/main.rs:2").says(what).says(advice);
+    assert_eq!(output.stdout, "");
+}
+
+#[test]
+fn shared_ownership() {
+    check_refusal("let shared = std::rc::Rc::new(1);", "the type `Rc`", "by index");
+}
+
+#[test]
+fn interior_mutability() {
+    check_refusal("let cell = std::cell::Cell::new(1); cell.set(2);", "the type `Cell`", "pass `&mut`");
+}
+
+#[test]
+fn a_trait_object() {
+    check_refusal("let shown: &dyn std::fmt::Display = &1;", "the type `dyn Display`", "an enum or a generic");
+}
+
+#[test]
+fn a_clock() {
+    check_refusal("let start = std::time::Instant::now();", "the type `Instant`", "count steps");
+}
+
+#[test]
+fn assembly() {
+    check_refusal(r#"unsafe { std::arch::asm!("nop") }"#, "`asm!`", "plain Rust");
+}
+
+#[test]
+fn a_method_outside_the_tables() {
+    check_refusal("show!(vec![1].capacity());", "`capacity` of `Vec<i32>`", "the manual");
+}
+
+#[test]
+fn a_destructor() {
+    check_refusal(
+        "struct A; impl Drop for A { fn drop(&mut self) {} } let a = A;",
+        "a hand-written `Drop`",
+        "call a method",
+    );
+}
+
+#[test]
+fn a_hand_written_clone() {
+    check_refusal(
+        "struct A; impl Clone for A { fn clone(&self) -> A { A } } A.clone();",
+        "a hand-written `Clone`",
+        "derive it",
+    );
+}
+
+#[test]
+fn a_letter_test_on_unknown_text() {
+    check_refusal("show!('é'.is_alphabetic());", "outside ASCII", "`is_ascii_alphabetic`");
+}
+
+#[test]
+fn the_text_of_a_parsing_error() {
+    check_refusal(r#"println!("{}", "x".parse::<u8>().unwrap_err());"#, "the text of this error", "of your own");
+}
+
+#[test]
+fn an_order_that_a_nan_would_change() {
+    check_refusal("show!(vec![0.5] < vec![1.5]);", "may hold a NaN", "one by one");
+}
+
+#[test]
+fn scientific_notation() {
+    check_refusal(r#"println!("{:e}", 1.5);"#, "this format", "`{:.3}`");
+}
+
+#[test]
+fn a_reversal_that_would_reorder_effects() {
+    check_refusal("(0..3).map(|n| show!(n)).skip(1).rev().count();", "side effects", "collect it");
+}
+
+#[test]
+fn printing_beside_a_buffer() {
+    check_refusal(
+        r#"use std::io::*; let mut out = BufWriter::new(stdout()); write!(out, "a"); print!("b");"#,
+        "beside a `BufWriter`",
+        "one of the two",
+    );
+}
+
+#[test]
+fn an_exit_that_loses_a_buffer() {
+    check_refusal(
+        r#"use std::io::*; write!(BufWriter::new(stdout()), "a"); std::process::exit(0);"#,
+        "may lose",
+        "flush it",
+    );
+}
+
+#[test]
+fn a_type_with_two_orders() {
+    let derived = "#[derive(PartialEq, Eq, PartialOrd)] struct A(u8);";
+    let written = "impl Ord for A { fn cmp(&self, other: &A) -> Ordering { other.0.cmp(&self.0) } }";
+    check_refusal(&format!("{derived} {written} A(0).cmp(&A(1)); [A(0)].sort();"), "two orders", "`Ord::cmp`");
+}
+
+#[test]
+fn nesting_past_the_limit() {
+    check_refusal(&format!("show!(1{});", " + 1".repeat(600)), "the limit of 500", "split it");
+}
+
+#[test]
+fn what_is_never_reached_is_not_refused() {
+    package("fn spare() { std::rc::Rc::new(1); } fn main() { if cfg!(debug_assertions) { spare() } }")
+        .arena("port")
+        .ok();
+}

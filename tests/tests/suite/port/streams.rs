@@ -1,0 +1,155 @@
+//! Standard input and output, the large stack, and ways to end.
+
+use super::check_program;
+
+#[test]
+fn input_is_read_whole() {
+    check_program(
+        "
+        use std::io::Read;
+        fn main() {
+            let mut input = String::new();
+            std::io::stdin().read_to_string(&mut input).unwrap();
+            let mut numbers = input.split_ascii_whitespace().map(|word| word.parse::<i64>().unwrap());
+            let count = numbers.next().unwrap() as usize;
+            show!(numbers.take(count).collect::<Vec<_>>());
+        }
+        ",
+        "3\r\n10 -20\t30",
+    );
+}
+
+#[test]
+fn a_line_is_appended_with_its_end() {
+    check_program(
+        "
+        fn main() {
+            let mut line = String::new();
+            for _ in 0..3 { show!(std::io::stdin().read_line(&mut line).unwrap(), line); }
+        }
+        ",
+        "a b\r\nlast",
+    );
+}
+
+#[test]
+fn lines_lose_their_ends() {
+    check_program(
+        "
+        use std::io::BufRead;
+        fn main() {
+            let mut lines = std::io::stdin().lock().lines();
+            let count: usize = lines.next().unwrap().unwrap().trim().parse().unwrap();
+            for line in lines.map(Result::unwrap) { show!(count, line.chars().count()); }
+        }
+        ",
+        "2\r\n\nné\n",
+    );
+}
+
+#[test]
+fn a_scanner_reads_any_type() {
+    check_program(
+        r#"
+        use std::io::{BufRead, BufWriter, Write};
+        struct Scanner<R> { reader: R, words: Vec<String> }
+        impl<R: BufRead> Scanner<R> {
+            fn next<T: std::str::FromStr>(&mut self) -> T {
+                loop {
+                    if let Some(word) = self.words.pop() { return word.parse().ok().expect("a value"); }
+                    let mut line = String::new();
+                    self.reader.read_line(&mut line).expect("a line");
+                    self.words = line.split_whitespace().rev().map(String::from).collect();
+                }
+            }
+        }
+        fn solve(scanner: &mut Scanner<impl BufRead>, out: &mut impl Write) {
+            let all: (u8, char, f64, String) = (scanner.next(), scanner.next(), scanner.next(), scanner.next());
+            writeln!(out, "{all:?}").ok();
+        }
+        fn main() {
+            let mut scanner = Scanner { reader: std::io::stdin().lock(), words: Vec::new() };
+            solve(&mut scanner, &mut BufWriter::new(std::io::stdout().lock()));
+        }
+        "#,
+        "2 x\n\n1.5 word\n",
+    );
+}
+
+#[test]
+fn a_macro_reads_input() {
+    check_program(
+        "
+        macro_rules! read {
+            ($words:ident, [$kind:tt; $n:expr]) => { (0..$n).map(|_| read!($words, $kind)).collect::<Vec<_>>() };
+            ($words:ident, $kind:ty) => { $words.next().unwrap().parse::<$kind>().unwrap() };
+        }
+        fn main() {
+            let input = std::io::read_to_string(std::io::stdin()).unwrap();
+            let mut words = input.leak().split_whitespace();
+            let count = read!(words, usize);
+            show!(read!(words, [u32; count]));
+        }
+        ",
+        "2 5 6",
+    );
+}
+
+#[test]
+fn bytes_are_read_one_by_one() {
+    check_program(
+        "
+        use std::io::Read;
+        fn word() -> String {
+            let bytes = std::io::stdin().bytes().map(|byte| byte.unwrap() as char);
+            bytes.skip_while(|c| c.is_whitespace()).take_while(|c| !c.is_whitespace()).collect()
+        }
+        fn main() { show!(word(), word(), word()); }
+        ",
+        "ab 12",
+    );
+}
+
+#[test]
+fn a_thread_has_the_stack_that_it_asks_for() {
+    check_program(
+        "
+        fn depth(n: u32) -> u32 { let pad = [n; 64]; if n == 0 { 0 } else { depth(n - 1) + pad[n as usize % 64] % 2 } }
+        fn main() {
+            let thread = std::thread::Builder::new().stack_size(256 << 20).spawn(|| depth(100_000));
+            show!(thread.unwrap().join().unwrap());
+        }
+        ",
+        "",
+    );
+}
+
+#[test]
+fn an_error_from_main_is_a_failure() {
+    check_program(
+        "
+        fn main() -> Result<(), Box<dyn std::error::Error>> {
+            let mut line = String::new();
+            std::io::stdin().read_line(&mut line)?;
+            show!(line);
+            show!(line.parse::<i32>()?);
+            Ok(())
+        }
+        ",
+        "x",
+    );
+}
+
+#[test]
+fn standard_error_stays_apart() {
+    check_program(
+        r#"
+        fn main() {
+            eprintln!("{:#?}", vec![1]);
+            eprintln!("note {}", 1);
+            show!(dbg!(1 + 1));
+        }
+        "#,
+        "",
+    );
+}

@@ -1,0 +1,54 @@
+//! The translation reads as a contestant's C++.
+
+use insta::assert_snapshot;
+
+use super::{check, check_program};
+
+#[test]
+fn a_chain_of_iterators_is_a_plain_loop_with_the_users_names_and_comments() {
+    let program = r"
+/// How many can be bought.
+fn solve(prices: &[i32], budget: i64) -> i32 {
+    let mut sorted = prices.to_vec();
+    sorted.sort();
+    let mut spent = 0;
+    // Cheapest first.
+    for (bought, &price) in sorted.iter().enumerate() {
+        spent += price as i64; // It cannot overflow.
+        if spent > budget {
+            return bought as i32;
+        }
+    }
+    sorted.len() as i32
+}
+
+fn main() {
+    let prices: Vec<i32> = (1..9).filter(|n| n % 2 == 1).map(|n| n * n).collect();
+    show!(solve(&prices, 30));
+}";
+    assert_snapshot!("shop", check_program(program, ""));
+}
+
+#[test]
+fn a_program_that_needs_no_helper_has_none() {
+    assert!(!check("let items = vec![2, 1]; show!(items[0] + items[1]);").contains("template"));
+}
+
+#[test]
+fn a_helper_has_only_the_members_that_are_used() {
+    let derived =
+        check("let (low, high) = (1u8, std::hint::black_box(255)); for n in (low..=high).step_by(99) { show!(n); }");
+    assert!(derived.contains("step_by") && !derived.contains("pop_back"), "{derived}");
+}
+
+#[test]
+fn a_jump_out_of_one_loop_needs_no_goto() {
+    let derived = check("for n in 0..9 { if n == 1 { continue; } if (2..n).any(|m| n % m == 0) { break; } show!(n); }");
+    assert!(!derived.contains("goto"), "{derived}");
+}
+
+#[test]
+fn a_long_line_is_wrapped() {
+    let derived = check(&format!("show!([{}].len());", "1_000_000_007, ".repeat(40)));
+    assert!(derived.lines().all(|line| line.len() <= 120), "{derived}");
+}

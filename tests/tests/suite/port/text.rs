@@ -1,0 +1,124 @@
+//! Strings, characters and formatting.
+
+use super::check;
+
+#[test]
+fn numbers_take_format_options() {
+    check(
+        r#"
+        let (n, x, width) = (-42, 2.5, 7);
+        println!("[{n:6}] [{n:<6}] [{n:*^7}] [{n:06}] [{:+}] [{n:x}] [{:#010b}] [{:>width$}]", 7, 5u8, 1u8);
+        println!("[{x:.0}] [{x:8.2}] [{x:<+08.1}] [{:.*}] [{:5}|{:>5}|{:.1}]", 3, 0.0005, true, 'c', "text");
+        "#,
+    );
+}
+
+#[test]
+fn a_float_is_printed_with_its_fewest_digits() {
+    check(
+        r#"
+        for x in [1.0, 0.1 + 0.2, 1e21, 1e-7, -0.0, f64::INFINITY, 1234567.125] { println!("{x} {x:?} {}", x as f32); }
+        "#,
+    );
+}
+
+#[test]
+fn a_byte_is_printed_as_a_number() {
+    check(
+        r#"
+        let byte = b'a';
+        println!("{byte} {} {} {:?}", byte as char, -3i8, (byte + 1).to_string());
+        "#,
+    );
+}
+
+#[test]
+fn escapes_stay_what_they_are() {
+    check(
+        r#"
+        let text = "tab\t \"q\" \\ ??/ nul\0 1\x012 %d {}";
+        println!("{text} {} {{}}", text.len());
+        show!(text, '\'', '\n');
+        "#,
+    );
+}
+
+#[test]
+fn text_outside_ascii_is_counted_in_bytes_and_walked_in_characters() {
+    check(
+        r#"
+        let text = String::from("añb€😀");
+        show!(text.len(), text.chars().rev().collect::<String>(), text.char_indices().collect::<Vec<_>>(), &text[1..3]);
+        println!("{:>7} {}", text, text.chars().map(|c| c as u32).sum::<u32>());
+        "#,
+    );
+}
+
+#[test]
+fn characters_made_of_bytes_may_be_past_ascii() {
+    check(
+        "
+        for byte in [b'a', 0xe9] { let c = byte as char; show!(c.is_alphabetic(), c.to_string().len(), c > 'z'); }
+        ",
+    );
+}
+
+#[test]
+fn splitting_keeps_empty_pieces() {
+    check(
+        r#"
+        let text = ",a,,b c,";
+        show!(text.split(',').collect::<Vec<_>>(), text.rsplitn(2, ",,").collect::<Vec<_>>(), "".split(',').count());
+        show!(text.split_terminator([',', ' ']).collect::<Vec<_>>(), text.split_inclusive(',').last());
+        show!(" a \n b ".split_whitespace().rev().collect::<Vec<_>>(), "a\r\n\nb".lines().collect::<Vec<_>>());
+        show!("aaa".matches("aa").count(), text.match_indices(char::is_alphabetic).collect::<Vec<_>>());
+        "#,
+    );
+}
+
+#[test]
+fn parsing_is_as_strict_as_rusts() {
+    check(
+        r#"
+        for text in ["12", "+7", "-0", " 1", "1x", "", "256", "1e2", "0x1"] {
+            show!(text.parse::<u8>().ok(), text.parse::<i32>().ok(), text.parse::<f64>().ok());
+        }
+        "#,
+    );
+}
+
+#[test]
+fn strings_are_built_up() {
+    check(
+        r#"
+        use std::fmt::Write;
+        let mut text = "a".to_owned() + "b" + &1.to_string();
+        text += &format!("{}{}", 'c', 2);
+        write!(text, "{:02}", 3).unwrap();
+        text.extend(['x', 'y']);
+        text.retain(|c| c != '1');
+        text.replace_range(..1, "AA");
+        show!(text, [text.as_str(), "z"].join("-"), ('a'..='e').step_by(2).collect::<String>());
+        "#,
+    );
+}
+
+#[test]
+fn two_literals_compare_by_content() {
+    check(
+        r#"
+        for is_first in [true, false] { show!("b" < "a", (if is_first { "x" } else { "y" }) == "x", "a".max("b")); }
+        "#,
+    );
+}
+
+#[test]
+fn debugging_shows_nested_values() {
+    check(
+        r#"
+        #[derive(Debug)] struct Unit;
+        #[derive(Debug)] struct Record { name: &'static str, pair: (Unit, f32), rest: Result<(), Option<char>> }
+        show!(Record { name: "r", pair: (Unit, 1.0), rest: Err(Some('c')) }, (1,), 1..3, BTreeMap::from([(1, [2])]));
+        "#,
+    );
+}
