@@ -51,7 +51,8 @@ pub fn deliver(
         Some(signature) => diff::compile_cpp(&source, Some(signature), &cpp.compiler).map(|program| program.warnings),
         None => cpp.compiler.build(&source, Stage::Syntax).map(|(_, warnings)| warnings),
     };
-    let advice = "this is a fault of the translation; write that part of the Rust another way, or mend the result of `--no-check`";
+    let advice = "this is a fault of the translation; write that part of the Rust another way, \
+        or mend the result of `--no-check`";
     terminal::warn(&compiled.map_err(|error| error.help(advice))?);
     let checked = if cpp.skip_check { "not compiled" } else { "compiles" };
     terminal::say(format_args!("Derived {} bytes of C++, {checked}", grouped(source.text.len())));

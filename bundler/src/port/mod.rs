@@ -32,7 +32,8 @@ pub struct Derived {
 /// With a `class`, the result is that class. `name` is the stem of the file.
 pub fn derive(project: &Project, class: Option<&Class>, name: &str, options: &rust::Options) -> Result<Derived> {
     // The judge sees none of the Rust, so only its `cfg`s matter.
-    let (judge, skip_check) = (options.judge.for_rust_helpers(), options.skip_check);
+    let judge = options.judge.for_rust_helpers();
+    let skip_check = options.skip_check;
     let options = rust::Options { judge, skip_check, purpose: Purpose::Translate, ..rust::Options::default() };
     let bundle = rust::bundle(project, project.target()?, &options)?;
     let text = translate(&bundle, class)?;
@@ -55,11 +56,11 @@ fn translate(bundle: &Bundle, class: Option<&Class>) -> Result<String> {
         None => Root::Main,
     };
     let probed = probe::instrument(&bundle.text, &program, &root);
-    let ir = match bundle.rustc.ir(&probed.text)? {
-        Ok(ir) => ir,
+    let bodies = match probe::compiled_bodies(&probed.text, &bundle.rustc)? {
+        Ok(bodies) => bodies,
         Err(rejection) => return Err(explained(blamed(rejection, &probed, bundle)?)),
     };
-    let facts = Facts::read(&ir, &program);
+    let facts = Facts::read(bodies, &program);
     let no_start = || Refusal::new("a program that never returns", "end it by returning from its first function");
     let root = facts.root.ok_or_else(|| explained(no_start()))?;
     let mut lines = vec![NOTICE.to_owned()];

@@ -1,6 +1,8 @@
 //! C++ expressions. Each has exactly the C++ type of the Rust value, until it is loosened.
 
-use super::{Stmt, VarId};
+use std::collections::BTreeSet;
+
+use super::{SELF, Stmt, VarId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
@@ -317,13 +319,14 @@ impl Expr {
 
 impl Lambda {
     /// The variables from outside that it mentions, with `SELF` for `this`.
-    pub fn free_vars(&self) -> std::collections::BTreeSet<VarId> {
-        let (mut mentioned, mut own) = (std::collections::BTreeSet::new(), self.params.clone());
+    pub fn free_vars(&self) -> BTreeSet<VarId> {
+        let mut mentioned = BTreeSet::new();
+        let mut own = self.params.clone();
         for statement in &self.body {
             statement.walk(&mut |inner| own.extend(inner.declared()));
             statement.walk_exprs(&mut |expr| match &expr.op {
                 Op::Var(var) => mentioned.extend([*var]),
-                Op::This => mentioned.extend([super::SELF]),
+                Op::This => mentioned.extend([SELF]),
                 Op::Lambda(inner) => own.extend(&inner.params),
                 _ => {}
             });

@@ -67,7 +67,8 @@ impl Temporary<'_> {
 
     /// What it lends must not outlive it, since the place that it came from may be filled again.
     fn can_stay_where_it_was(&self, life: &[Stmt]) -> bool {
-        let (source, during) = (&self.value.args[0], self.vars.effects_of_all(life));
+        let source = &self.value.args[0];
+        let during = self.vars.effects_of_all(life);
         let is_untouched = |var: VarId| !during.reads.contains(&var) && !during.writes.contains(&var);
         source.var().is_some_and(|var| is_untouched(var) && !self.vars[var].is_mutable)
             || (source.var().is_some_and(is_untouched) && matches!(life, [Stmt::Loop(..)]))
@@ -184,7 +185,11 @@ fn substitute_in(expr: &mut Expr, var: VarId, value: &Expr) {
         }
         _ => match measure_of_part(expr, var, value) {
             Some(measure) => *expr = measure,
-            None => expr.args.iter_mut().for_each(|arg| substitute_in(arg, var, value)),
+            None => {
+                for arg in expr.args.iter_mut() {
+                    substitute_in(arg, var, value);
+                }
+            }
         },
     }
 }

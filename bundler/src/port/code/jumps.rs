@@ -43,7 +43,11 @@ fn resolve_within(statements: &mut Vec<Stmt>, reach: &Reach) {
                     continue;
                 }
             }
-            other => other.bodies_mut().into_iter().for_each(|body| resolve_within(body, &here)),
+            other => {
+                for body in other.bodies_mut() {
+                    resolve_within(body, &here);
+                }
+            }
         }
         statements.push(statement);
     }

@@ -145,7 +145,8 @@ impl<'a> Layout<'a> {
     }
 
     fn place(&mut self, name: &'a str) {
-        let (definition, nothing) = (self.definitions[name], FxHashSet::default());
+        let definition = self.definitions[name];
+        let nothing = FxHashSet::default();
         match (self.progress.get(name), definition) {
             (None, _) => {}
             (Some(Progress::Started), Definition::Function(function)) => {
@@ -196,7 +197,8 @@ impl<'a> Layout<'a> {
 
     /// Whether its fields lead to another record that is not yet defined.
     fn holds_incomplete(&self, record: &'a Record) -> bool {
-        let (mut seen, mut pending) = (FxHashSet::from_iter([record.name.as_str()]), vec![record]);
+        let mut seen = FxHashSet::from_iter([record.name.as_str()]);
+        let mut pending = vec![record];
         while let Some(holder) = pending.pop() {
             for word in holder.field_words().filter(|word| seen.insert(word)) {
                 let Some(Definition::Record(held)) = self.definitions.get(word) else { continue };
@@ -216,7 +218,8 @@ impl<'a> Layout<'a> {
         });
         self.place_all(first);
         self.forward.extend(circular.iter().filter(|name| matches!(self.definitions[**name], Definition::Record(_))));
-        let (members, mut parts) = (record.member_names(), Vec::new());
+        let members = record.member_names();
+        let mut parts = Vec::new();
         let mut data = match &record.cases[..] {
             [] => String::new(),
             cases => format!("enum class Kind {};\n", case_list(cases)),
@@ -257,7 +260,8 @@ impl<'a> Layout<'a> {
 
     fn function(&self, function: &Function, members: &FxHashSet<String>, owner: Option<&str>) -> String {
         let printer = self.printer(function, members);
-        let (signature, short) = (printer.signature(function, owner), printer.body(&function.body));
+        let signature = printer.signature(function, owner);
+        let short = printer.body(&function.body);
         let body = if signature.len() + short.len() <= 100 { short } else { printer.braced(&function.body) };
         format!("{}{signature} {body}\n", comments(&function.comments))
     }

@@ -111,11 +111,15 @@ pub(super) fn name_locals(function: &Function, vars: &mut Vars) {
 impl Namer<'_> {
     fn scope(&mut self, opening: &[VarId], statements: &[Stmt]) {
         let outer = self.declared.len();
-        opening.iter().for_each(|&var| self.declare(var));
+        for &var in opening.iter() {
+            self.declare(var);
+        }
         for statement in statements {
             let is_loop = matches!(statement, Stmt::Loop(..));
             // In C++, a variable is in scope in its own initialiser.
-            statement.declared().iter().filter(|_| !is_loop).for_each(|&var| self.declare(var));
+            for &var in statement.declared().iter().filter(|_| !is_loop) {
+                self.declare(var);
+            }
             for lambda in statement.exprs().into_iter().flat_map(|expr| expr.lambdas()) {
                 self.scope(&lambda.params, &lambda.body);
             }
@@ -129,7 +133,8 @@ impl Namer<'_> {
     }
 
     fn declare(&mut self, var: VarId) {
-        let (wish, is_users) = (self.vars[var].name.clone(), self.vars[var].role == Role::Named);
+        let wish = self.vars[var].name.clone();
+        let is_users = self.vars[var].role == Role::Named;
         let is_hidden =
             |name: &str| self.outside.contains(name) || (self.users.contains(name) && !(is_users && name == wish));
         let is_free = |name: &&str| !is_hidden(name) && !self.visible.0.contains(*name);

@@ -70,7 +70,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Replaces the assignments that the reader comes straight after, and counts them. `ends` lead to it too.
     fn redirect(&self, statements: &mut Vec<Stmt>, ends: &[Label], ending: Ending) -> Option<usize> {
-        let (last, mut count) = (statements.len().wrapping_sub(1), 0);
+        let last = statements.len().wrapping_sub(1);
+        let mut count = 0;
         for (index, statement) in statements.iter_mut().enumerate() {
             let is_last = index == last && ending == Ending::ReachesReader;
             let mut ends = ends.to_vec();

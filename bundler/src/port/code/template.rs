@@ -198,7 +198,8 @@ impl<'t> Parser<'t, '_> {
         }
         let word = self.word();
         debug_assert!(!word.is_empty(), "a template has no operand at `{}`", self.rest);
-        let (is_type, spelled) = (word.starts_with('@') || TYPE_WORDS.contains(&word), self.filling.spelled(word));
+        let is_type = word.starts_with('@') || TYPE_WORDS.contains(&word);
+        let spelled = self.filling.spelled(word);
         match word {
             _ if is_type && self.eat("(") => Expr::new(Op::Construct(spelled), self.list(")")),
             _ if self.eat("{") => Expr::new(Op::Braces(spelled), self.list("}")),

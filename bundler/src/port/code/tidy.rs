@@ -33,7 +33,8 @@ pub fn tidy(body: &mut Vec<Stmt>, params: &[VarId], vars: &mut Vars) {
         }
     }
     finish(body, params.to_vec(), vars);
-    let (census, mut declared) = (census(body), params.to_vec());
+    let census = census(body);
+    let mut declared = params.to_vec();
     for statement in body.iter() {
         statement.walk(&mut |inner| declared.extend(inner.declared()));
         statement.walk_exprs(&mut |expr| declared.extend(expr.lambdas().iter().flat_map(|lambda| &lambda.params)));
@@ -166,7 +167,8 @@ fn unpack(statements: &mut Vec<Stmt>, census: &Census, vars: &Vars) {
                     Holding::Alias if !all_are(&parts, Holding::Small) => continue,
                     _ => "auto",
                 };
-                let (count, unpacked) = (parts.len(), Stmt::Unpack(keyword, parts, value.clone()));
+                let count = parts.len();
+                let unpacked = Stmt::Unpack(keyword, parts, value.clone());
                 statements.splice(index..=index + count, [unpacked]);
             }
             Stmt::Loop(head, body) => {

@@ -1,5 +1,6 @@
 //! Breaks long lines of C++.
 
+use super::names::words;
 use super::print::INDENT;
 
 const WIDTH: usize = 120;
@@ -46,14 +47,16 @@ pub fn code_words(text: &str) -> Vec<String> {
         }
         code.push(' ');
     }
-    super::names::words(&code).map(str::to_owned).collect()
+    words(&code).map(str::to_owned).collect()
 }
 
 pub fn wrapped(text: &str) -> String {
     let mut result = String::new();
     for line in text.lines() {
         let margin = " ".repeat(line.len() - line.trim_start().len()) + INDENT + INDENT;
-        let (breaks, mut start, mut room) = (breaks_in(line), 0, WIDTH);
+        let breaks = breaks_in(line);
+        let mut start = 0;
+        let mut room = WIDTH;
         while line.len() - start > room {
             let ahead = &breaks[breaks.partition_point(|&(offset, _)| offset <= start + room / 3)..];
             let fitting = ahead.iter().take_while(|&&(offset, _)| offset <= start + room);

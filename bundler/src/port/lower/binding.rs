@@ -1,9 +1,10 @@
 //! Gives values their names.
 
-use super::patterns::Case;
+use super::cases::Case;
+use super::patterns::positions;
 use super::{Form, Lowered, Lowerer, Value, refuse};
-use crate::port::code::{Holding, Op, Role, Stmt, VarId};
-use crate::port::syntax::{Binding, Let, Pattern, PatternKind};
+use crate::port::code::{Expr, Holding, Op, Role, Stmt, VarId};
+use crate::port::syntax::{Binding, Id, Let, Pattern, PatternKind};
 use crate::port::ty::{Access, Ty};
 
 impl<'p> Lowerer<'p> {
@@ -37,11 +38,13 @@ impl<'p> Lowerer<'p> {
         match (&pattern.kind, value.form) {
             (PatternKind::Wild, form) => self.discard(Value { form, ..value }),
             (PatternKind::Tuple(parts), Form::Tuple(values))
-                if matches!(value.ty, Ty::Tuple(_))
-                    && super::patterns::positions(parts, values.len()).len() == values.len() =>
+                if matches!(value.ty, Ty::Tuple(_)) && positions(parts, values.len()).len() == values.len() =>
             {
-                let patterns = super::patterns::positions(parts, values.len());
-                patterns.into_iter().zip(values).try_for_each(|((_, part), value)| self.bind(part, value))
+                let patterns = positions(parts, values.len());
+                for ((_, part), value) in patterns.into_iter().zip(values) {
+                    self.bind(part, value)?;
+                }
+                Ok(())
             }
             (PatternKind::Deref(inner), form) => {
                 let value = Value { form, ..value };
@@ -84,7 +87,8 @@ impl<'p> Lowerer<'p> {
     }
 
     fn named(&mut self, binding: &Binding, value: Value<'p>) -> Lowered<Value<'p>> {
-        let (ty, is_borrow) = (value.ty.clone(), matches!(value.ty, Ty::Ref(..)));
+        let ty = value.ty.clone();
+        let is_borrow = matches!(value.ty, Ty::Ref(..));
         match value.form {
             _ if ty.is_erased() => return self.discard(value).map(|()| Value::nothing(ty)),
             Form::Entry(_) => return Ok(value),
@@ -94,8 +98,7 @@ impl<'p> Lowerer<'p> {
                     return self.pin(value);
                 }
                 let plan = self.plan_of(value)?;
-                let ty = Ty::Iterator(ty.argument(0).into());
-                return self.named(binding, Value::new(ty, Form::Plan(plan)));
+                return self.named(binding, plan.into_value());
             }
             Form::Plan(_) if !self.lessons.streams.contains(&binding.id) => return self.named_plan(binding, value),
             Form::Callable(_) if !self.frame.instance.types.contains_key(&binding.id) => {
@@ -116,7 +119,7 @@ impl<'p> Lowerer<'p> {
         if let Some(code) = value.code().filter(|code| matches!(code.op, Op::Whole(_)) && !binding.is_mutable) {
             let access = if let Ty::Ref(access, _) = ty { access } else { Access::Shared };
             let vector = self.alias(&binding.name, Role::Named, access, &ty.argument(0), code.args[0].clone());
-            return Ok(Value::of(ty, crate::port::code::Expr::from(vector).under(code.op.clone())));
+            return Ok(Value::of(ty, Expr::from(vector).under(code.op.clone())));
         }
         let code = self.stored(value)?;
         let var = self.variable(&binding.name, Role::Named, &ty)?;
@@ -130,9 +133,10 @@ impl<'p> Lowerer<'p> {
         let code = value.code()?;
         let var = if code.op == Op::Move { code.args[0].var() } else { code.var() }?;
         let is_alias = self.vars[var].holding == Holding::Alias;
-        let is_right_kind = match self.is_pointer(&value.ty) {
-            true => is_alias && !binding.is_mutable,
-            false => !is_alias && self.spell(&value.ty).is_ok_and(|ty| ty == self.vars[var].ty),
+        let is_right_kind = if self.is_pointer(&value.ty) {
+            is_alias && !binding.is_mutable
+        } else {
+            !is_alias && self.spell(&value.ty).is_ok_and(|ty| ty == self.vars[var].ty)
         };
         let is_free = match self.vars[var].role {
             Role::Result => true,
@@ -148,7 +152,7 @@ impl<'p> Lowerer<'p> {
         var.is_mutable |= binding.is_mutable;
     }
 
-    pub(super) fn local(&self, id: crate::port::syntax::Id) -> Lowered<Value<'p>> {
+    pub(super) fn local(&self, id: Id) -> Lowered<Value<'p>> {
         let found = self.frame.locals.get(&id).cloned();
         found.map_or_else(|| refuse("this use of a variable", "give it a value where it is declared"), Ok)
     }

@@ -18,7 +18,8 @@ impl<'p> Lowerer<'p> {
             Some(false) => return otherwise(self),
             None => {}
         }
-        let ((then, first_end), (otherwise, second_end)) = (self.apart(then)?, self.apart(otherwise)?);
+        let (then, first_end) = self.apart(then)?;
+        let (otherwise, second_end) = self.apart(otherwise)?;
         if then.is_empty() && otherwise.is_empty() {
             self.discard_code(condition);
         } else {
@@ -38,7 +39,8 @@ impl<'p> Lowerer<'p> {
         fill: impl FnOnce(&mut Self, &Destination) -> Lowered<()>,
     ) -> Lowered<Value<'p>> {
         if ty.is_erased() {
-            return fill(self, &Destination::Discard).map(|()| Value::nothing(ty.clone()));
+            fill(self, &Destination::Discard)?;
+            return Ok(Value::nothing(ty.clone()));
         }
         let var = self.variable("result", Role::Result, ty)?;
         let starts_hoisting = self.borrows(ty).is_some() && self.frame.hoisted.is_none();
@@ -66,11 +68,23 @@ impl<'p> Lowerer<'p> {
         otherwise: impl FnOnce(&mut Self) -> Lowered<Value<'p>>,
     ) -> Lowered<Value<'p>> {
         match condition.truth() {
-            Some(true) => then(self).and_then(|value| self.coerced(value, ty)),
-            Some(false) => otherwise(self).and_then(|value| self.coerced(value, ty)),
+            Some(true) => {
+                let value = then(self)?;
+                self.coerced(value, ty)
+            }
+            Some(false) => {
+                let value = otherwise(self)?;
+                self.coerced(value, ty)
+            }
             None => self.gathered(ty, |this, to| {
-                let first = |this: &mut Self| then(this).and_then(|value| this.put(value, to));
-                this.branch(condition, first, |this| otherwise(this).and_then(|value| this.put(value, to)))
+                let first = |this: &mut Self| {
+                    let value = then(this)?;
+                    this.put(value, to)
+                };
+                this.branch(condition, first, |this| {
+                    let value = otherwise(this)?;
+                    this.put(value, to)
+                })
             }),
         }
     }
@@ -172,7 +186,10 @@ impl<'p> Lowerer<'p> {
         let clauses = condition.conjuncts();
         if clauses.len() > 1 && clauses.iter().any(|it| matches!(it.kind, Kind::Let(..))) {
             return self.labelled(|this, end| {
-                this.chain(&clauses, &mut |this| this.send_if_reached(then, to).and_then(|()| this.jump(end)))?;
+                this.chain(&clauses, &mut |this| {
+                    this.send_if_reached(then, to)?;
+                    this.jump(end)
+                })?;
                 second(this)
             });
         }
@@ -183,13 +200,23 @@ impl<'p> Lowerer<'p> {
             self.discard_code(test);
             test = Expr::literal(self.is_reached(then));
         }
-        self.branch(test, |this| this.enter(case).and_then(|()| this.send(then, to)), second)
+        self.branch(
+            test,
+            |this| {
+                this.enter(case)?;
+                this.send(then, to)
+            },
+            second,
+        )
     }
 
     fn chain(&mut self, clauses: &[&'p syntax::Expr], then: &mut dyn FnMut(&mut Self) -> Lowered<()>) -> Lowered<()> {
         let Some((first, rest)) = clauses.split_first() else { return then(self) };
         let case = self.clause(first)?;
-        self.only_if(case.condition.clone(), |this| this.enter(case).and_then(|()| this.chain(rest, then)))
+        self.only_if(case.condition.clone(), |this| {
+            this.enter(case)?;
+            this.chain(rest, then)
+        })
     }
 
     fn matching(&mut self, subject: &'p syntax::Expr, arms: &'p [Arm], to: &Destination) -> Lowered<()> {
@@ -225,7 +252,8 @@ impl<'p> Lowerer<'p> {
             if !arm.comments.is_empty() {
                 this.emit(Stmt::Comments(arm.comments.clone()));
             }
-            this.enter(case).and_then(|()| this.send_if_reached(&arm.body, to))
+            this.enter(case)?;
+            this.send_if_reached(&arm.body, to)
         };
         self.branch(condition, then, |this| this.arms(subject, rest, to))
     }

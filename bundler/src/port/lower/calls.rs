@@ -13,7 +13,8 @@ impl<'p> Lowerer<'p> {
         callee: &'p syntax::Expr,
         args: &'p [syntax::Expr],
     ) -> Lowered<Value<'p>> {
-        let (instance, args) = (self.frame.instance, Vec::from_iter(args));
+        let instance = self.frame.instance;
+        let args = Vec::from_iter(args);
         let is_constant = instance.callees.contains_key(&callee.id);
         let Some(path) = callee.path().filter(|_| !is_constant) else {
             let mut values = self.in_order(args.len() + 1, |this, index| match index {
@@ -29,11 +30,18 @@ impl<'p> Lowerer<'p> {
                 let values = self.in_order(args.len(), |this, index| this.argument(*id, index, args[index]))?;
                 self.call_instance(*id, values)
             }
-            Some(callee) => self.operands(&args).and_then(|values| self.standard_call(callee, values, &result)),
-            None if path.is_capitalised() => {
-                self.operands(&args).and_then(|it| self.constructed(&path.name, it, &result))
+            Some(callee) => {
+                let values = self.operands(&args)?;
+                self.standard_call(callee, values, &result)
             }
-            None => self.operands(&args).and_then(|values| self.unseen_call(call, &path.name, values)),
+            None if path.is_capitalised() => {
+                let fields = self.operands(&args)?;
+                self.constructed(&path.name, fields, &result)
+            }
+            None => {
+                let values = self.operands(&args)?;
+                self.unseen_call(call, &path.name, values)
+            }
         }
     }
 
@@ -100,7 +108,10 @@ impl<'p> Lowerer<'p> {
                 let ty = &self.facts.instances[*id].params[0];
                 let access = if let Ty::Ref(access, _) = ty { *access } else { Access::Shared };
                 let values = self.in_order(args.len() + 1, |this, index| match index {
-                    0 => this.place(receiver, access).and_then(|it| this.adjusted(it, ty)).map(|it| this.taken(it)),
+                    0 => {
+                        let object = this.place(receiver, access)?;
+                        this.adjusted(object, ty).map(|object| this.taken(object))
+                    }
                     _ => this.argument(*id, index, &args[index - 1]),
                 })?;
                 self.call_instance(*id, values)
@@ -114,7 +125,8 @@ impl<'p> Lowerer<'p> {
                     if index > 0 {
                         return this.operand(&args[index - 1]);
                     }
-                    let object = this.place(receiver, access).and_then(|object| this.reached(object, owner, access))?;
+                    let object = this.place(receiver, access)?;
+                    let object = this.reached(object, owner, access)?;
                     // While the arguments are evaluated, a place is only found, and not read.
                     is_lent = object.is_place && !args.is_empty() && !matches!(object.ty, Ty::Ref(..));
                     if is_lent { this.lent_for_now(object, access) } else { Ok(object) }

@@ -46,7 +46,8 @@ impl<'p> Lowerer<'p> {
         if *ty == Ty::Char && value.upper_bound() > 127 {
             self.widen_alphabet(Alphabet::Latin);
         }
-        let (source, spelled) = (value.ty.clone(), self.spell(ty)?);
+        let source = value.ty.clone();
+        let spelled = self.spell(ty)?;
         let Value { most, widened_from, .. } = value;
         let range = match source {
             Ty::Int(int) => Some(int),

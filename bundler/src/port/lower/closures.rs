@@ -98,7 +98,8 @@ impl<'p> Lowerer<'p> {
                 }
             }
             if !closure.returns_early {
-                return this.value_of_type(&closure.body, result).and_then(|value| this.coerced(value, result));
+                let value = this.value_of_type(&closure.body, result)?;
+                return this.coerced(value, result);
             }
             this.gathered(result, |this, destination| {
                 this.labelled(|this, end| {
@@ -143,7 +144,8 @@ impl<'p> Lowerer<'p> {
         let Callable::Closure(closure @ Closure { is_move: true, .. }, captured) = &*callable else {
             return Ok((function, Vec::new()));
         };
-        let (mut own, mut owned) = (captured.clone(), Vec::new());
+        let mut own = captured.clone();
+        let mut owned = Vec::new();
         for (id, value) in &mut own {
             let Some(var) = self.owning_variable(value) else { continue };
             if self.vars[var].is_mutable || self.vars[var].holding == Holding::Large {
@@ -182,12 +184,15 @@ impl<'p> Lowerer<'p> {
         let params: Vec<_> = params.into_iter().map(|ty| ("", ty)).collect();
         let Some((closure, captured)) = function.closure() else {
             return self.lambda(&params, &result, |this, args, to| {
-                this.invoke(function, args).and_then(|it| this.put(it, to))
+                let value = this.invoke(function, args)?;
+                this.put(value, to)
             });
         };
         let mut lambda = self.with_captured(captured, |this| {
             this.lambda(&params, &result, |this, args, destination| {
-                closure.params.iter().zip(args).try_for_each(|(param, arg)| this.receive(&param.pattern, arg))?;
+                for (param, arg) in closure.params.iter().zip(args) {
+                    this.receive(&param.pattern, arg)?;
+                }
                 this.send(&closure.body, destination)
             })
         })?;

@@ -6,11 +6,12 @@ use crate::port::ty::{Access, Std, Ty};
 
 impl<'p> Lowerer<'p> {
     pub(super) fn borrowed(&mut self, value: Value<'p>, access: Access) -> Lowered<Value<'p>> {
-        let (ty, most) = (value.ty.clone().borrowed(access), value.most.filter(|_| access == Access::Shared));
+        let ty = value.ty.clone().borrowed(access);
+        let most = value.most.filter(|_| access == Access::Shared);
         let needs_address = self.is_pointer(&ty);
         let form = match value.form {
             Form::Nothing | Form::Callable(_) | Form::Entry(_) => value.form,
-            Form::Plan(plan) => Form::Plan(self.lent(plan)?),
+            Form::Plan(plan) => self.lent(*plan)?.into_value().form,
             Form::Tuple(_) | Form::Range(_) if access == Access::Shared && needs_address => self.pin(value)?.form,
             form if !needs_address || (access == Access::Shared && matches!(value.ty, Ty::Ref(..))) => match form {
                 // The view may be of something that a call returned.
@@ -40,7 +41,8 @@ impl<'p> Lowerer<'p> {
 
     /// One step of `*`, by way of the user's `Deref` if need be.
     pub(super) fn dereferenced(&mut self, value: Value<'p>, access: Access) -> Lowered<Option<Value<'p>>> {
-        let (ty, inner) = (value.ty.clone(), value.ty.argument(0));
+        let ty = value.ty.clone();
+        let inner = value.ty.argument(0);
         Ok(Some(match &ty {
             Ty::Ref(own, _) => {
                 let is_place = self.is_pointer(&ty) || inner.is_unsized();
@@ -56,7 +58,8 @@ impl<'p> Lowerer<'p> {
                 self.loaded(owner.under(Op::Prefix("*")), &inner)
             }
             Ty::Std(Std::Vec, _) => {
-                let (vector, slice) = (self.place_of(value)?, Ty::Slice(inner.into()));
+                let vector = self.place_of(value)?;
+                let slice = Ty::Slice(inner.into());
                 Value::place(slice, vector.under(Op::Whole(String::new())))
             }
             Ty::Array(..) => Value::place(Ty::Slice(inner.into()), self.place_of(value)?.implicit("")),

@@ -25,7 +25,8 @@ fn mirrored(operator: &'static str) -> &'static str {
 
 impl<'p> Lowerer<'p> {
     pub(super) fn compared(&mut self, operator: &'static str, left: Value<'p>, right: Value<'p>) -> Lowered<Expr> {
-        let (left, right) = (self.peeled(left)?, self.peeled(right)?);
+        let left = self.peeled(left)?;
+        let right = self.peeled(right)?;
         if left.ty.is_scalar() && right.ty.is_scalar() {
             return self.scalars_compared(operator, left, right);
         }
@@ -42,7 +43,8 @@ impl<'p> Lowerer<'p> {
             ">" | ">=" => self.compared(mirrored(operator), right, left),
             _ if self.is_total(&left.ty) => Ok(self.less(right, left)?.under(Op::Prefix("!"))),
             _ => {
-                let (left, right) = (self.repeatable(left)?, self.repeatable(right)?);
+                let left = self.repeatable(left)?;
+                let right = self.repeatable(right)?;
                 Ok(self.less(left.clone(), right.clone())?.or(self.equal(left, right)?))
             }
         }
@@ -50,7 +52,8 @@ impl<'p> Lowerer<'p> {
 
     /// Two plain literals would be compared as pointers.
     fn texts(&mut self, left: Value<'p>, right: Value<'p>) -> Lowered<[Expr; 2]> {
-        let (left, right) = (self.read(left)?, self.read(right)?);
+        let left = self.read(left)?;
+        let right = self.read(right)?;
         let is_pointer = |code: &Expr| matches!(code.clone().loosened().op, Op::Literal(_) | Op::Conditional);
         Ok(if is_pointer(&left) && is_pointer(&right) {
             [left, right.loosened()]
@@ -63,7 +66,9 @@ impl<'p> Lowerer<'p> {
         if let Some(outcome) = self.settled(operator, &left, &right)? {
             return Ok(Expr::literal(outcome));
         }
-        let (ty, left, right) = (left.ty.clone(), self.read(left)?, self.read(right)?);
+        let ty = left.ty.clone();
+        let left = self.read(left)?;
+        let right = self.read(right)?;
         Ok(match (operator, right.truth()) {
             ("==", Some(true)) | ("!=", Some(false)) => left,
             ("==", Some(false)) | ("!=", Some(true)) => left.negated(),
@@ -95,14 +100,16 @@ impl<'p> Lowerer<'p> {
             self.implementation("PartialEq", "eq", |it| it.params == both).filter(|_| left.ty != right.ty)
         {
             let right = self.borrowed(right, Access::Shared)?;
-            return self.call_method(instance, vec![left, right]).and_then(|truth| self.read(truth));
+            let truth = self.call_method(instance, vec![left, right])?;
+            return self.read(truth);
         }
         let is_known = |value: &Value<'p>| matches!(&value.form, Form::Maybe(it) if it.condition.truth().is_some());
         if is_known(&left) && !is_known(&right) {
             return self.equal(right, left);
         }
         if left.ty.is_maybe() && is_known(&right) && self.is_pure(&right) {
-            let (found, wanted) = (self.opened(left)?, self.opened(right)?);
+            let found = self.opened(left)?;
+            let wanted = self.opened(right)?;
             let found = self.without_steps(found)?;
             return Ok(match wanted.condition.truth() {
                 Some(true) => self.both(found.condition, |this| this.compared("==", found.value, wanted.value))?,
@@ -113,7 +120,9 @@ impl<'p> Lowerer<'p> {
             if left.ty.is(Std::Error) {
                 return refuse("a comparison of errors", "use `is_err`");
             }
-            return self.discard(left).and_then(|()| self.discard(right)).map(|()| Expr::literal(true));
+            self.discard(left)?;
+            self.discard(right)?;
+            return Ok(Expr::literal(true));
         }
         let is_sequence = |ty: &Ty| ty.is_contiguous() || ty.is(Std::VecDeque);
         if is_sequence(&left.ty) && (left.ty != right.ty || left.ty.is_unsized()) {
@@ -123,7 +132,8 @@ impl<'p> Lowerer<'p> {
                 return self.equal_by_items(left, right);
             }
             self.require(&left.ty.argument(0), Ability::Equality)?;
-            let (left, right) = (self.repeatable_code(left)?, self.repeatable_code(right)?);
+            let left = self.repeatable_code(left)?;
+            let right = self.repeatable_code(right)?;
             return Ok(quote("equal(~0.begin(), ~0.end(), ~1.begin(), ~1.end())", &[&left, &right]));
         }
         self.require(&left.ty, Ability::Equality)?;
@@ -158,7 +168,8 @@ impl<'p> Lowerer<'p> {
 
     fn less(&mut self, left: Value<'p>, right: Value<'p>) -> Lowered<Expr> {
         if let (Ty::Tuple(types), false) = (&left.ty.clone(), self.is_total(&left.ty)) {
-            let (left, right) = (self.repeatable(left)?, self.repeatable(right)?);
+            let left = self.repeatable(left)?;
+            let right = self.repeatable(right)?;
             let mut pairs = Vec::new();
             for index in (0..types.len()).map(|index| index.to_string()) {
                 pairs.push([
@@ -201,21 +212,26 @@ impl<'p> Lowerer<'p> {
 
     /// `cmp`, as -1, 0 or 1.
     pub(super) fn ordering(&mut self, left: Value<'p>, right: Value<'p>) -> Lowered<Value<'p>> {
-        let (left, right) = (self.peeled(left)?, self.peeled(right)?);
+        let left = self.peeled(left)?;
+        let right = self.peeled(right)?;
         if matches!(left.ty, Ty::Tuple(_)) && !self.is_total(&left.ty) {
-            let (left, right) = (self.repeatable(left)?, self.repeatable(right)?);
-            let (less, greater) = (self.less(left.clone(), right.clone())?, self.less(right, left)?);
+            let left = self.repeatable(left)?;
+            let right = self.repeatable(right)?;
+            let less = self.less(left.clone(), right.clone())?;
+            let greater = self.less(right, left)?;
             return Ok(Value::of(Ty::ordering(), less.choose(Expr::literal(-1), greater.cast("int"))));
         }
         Ok(Value::of(Ty::ordering(), Expr::call("compare", self.orderable(left, right)?)))
     }
 
     pub(super) fn partial_ordering(&mut self, left: Value<'p>, right: Value<'p>) -> Lowered<Value<'p>> {
-        let (left, right) = (self.peeled(left)?, self.peeled(right)?);
+        let left = self.peeled(left)?;
+        let right = self.peeled(right)?;
         if self.is_total(&left.ty) {
             return Ok(Maybe::some(self.ordering(left, right)?).optional());
         }
-        let (left, right) = (self.repeatable(left)?, self.repeatable(right)?);
+        let left = self.repeatable(left)?;
+        let right = self.repeatable(right)?;
         let is_ordered =
             self.compared("<=", left.clone(), right.clone())?.or(self.compared(">", left.clone(), right.clone())?);
         Ok(Maybe::new(is_ordered, self.ordering(left, right)?).optional())
@@ -225,18 +241,23 @@ impl<'p> Lowerer<'p> {
     pub(super) fn extreme(&mut self, name: &str, first: Value<'p>, second: Value<'p>) -> Lowered<Value<'p>> {
         let ty = first.ty.clone();
         if !ty.peeled().is_scalar() || self.is_pointer(&ty) {
-            let (first, second) = (self.pin(first)?, self.pin(second)?);
+            let first = self.pin(first)?;
+            let second = self.pin(second)?;
             let is_descending = self.compared("<", second.clone(), first.clone())?;
             let (then, otherwise) = if name == "min" { (second, first) } else { (first, second) };
             return self.chosen(&ty, is_descending, |_| Ok(then), |_| Ok(otherwise));
         }
-        let (a, b) = (first.upper_bound(), second.upper_bound());
-        let (first, second, spelled) = (self.stored(first)?, self.stored(second)?, self.spell(&ty)?);
+        let a = first.upper_bound();
+        let b = second.upper_bound();
+        let first = self.stored(first)?;
+        let second = self.stored(second)?;
+        let spelled = self.spell(&ty)?;
         let is_long =
             |code: &Expr| matches!(code.op, Op::Implicit(_)) && !(code.is_literal() && spelled == "long long");
-        let code = match is_long(&first) || is_long(&second) || *ty.peeled() == Ty::Bool {
-            true => Expr::call(format!("{name}<{spelled}>"), [first.loosened(), second.loosened()]),
-            false => Expr::call(name, [first, second]),
+        let code = if is_long(&first) || is_long(&second) || *ty.peeled() == Ty::Bool {
+            Expr::call(format!("{name}<{spelled}>"), [first.loosened(), second.loosened()])
+        } else {
+            Expr::call(name, [first, second])
         };
         Ok(Value::of(ty, code).at_most(Some(if name == "min" { a.min(b) } else { a.max(b) })))
     }

@@ -26,14 +26,17 @@ impl<'p> Lowerer<'p> {
             return Ok(Value::nothing(ty.clone()));
         }
         let body = self.in_frame(instance, ty, |this, _| {
-            let value = this.value_of_type(&instance.function.body, ty).and_then(|value| this.coerced(value, ty))?;
+            let value = this.value_of_type(&instance.function.body, ty)?;
+            let value = this.coerced(value, ty)?;
             most = value.most;
             let code = this.stored(value)?;
             this.emit(Stmt::Return(Some(code)));
             Ok(())
         })?;
-        let (name, spelled) = (self.globals.global(&self.wish_for(instance)), self.spell(ty)?);
-        let (value, comments) = (self.initialiser(&name, body, instance)?, instance.function.comments.clone());
+        let name = self.globals.global(&self.wish_for(instance));
+        let spelled = self.spell(ty)?;
+        let value = self.initialiser(&name, body, instance)?;
+        let comments = instance.function.comments.clone();
         if let Role::MutableStatic(_) = instance.function.role {
             self.definitions.push(Definition::Global { name: name.clone(), comments, ty: spelled, value });
             return Ok(self.loaded(Expr::new(Op::Global(name), []), ty));

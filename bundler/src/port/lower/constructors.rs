@@ -3,7 +3,7 @@
 use super::records::{Encoding, Layout, Variant};
 use super::value::Maybe;
 use super::{Form, Lowered, Lowerer, Value, refuse};
-use crate::port::code::{Expr, Function, Op, Receiver, Role};
+use crate::port::code::{Definition, Expr, Function, Op, Receiver, Role};
 use crate::port::syntax;
 use crate::port::ty::{Access, Std, Ty};
 
@@ -16,7 +16,10 @@ impl<'p> Lowerer<'p> {
             (Ty::Std(Std::Option, _), "None") => Ok(Maybe::none().typed(ty.clone())),
             (Ty::Std(..), "Some" | "Ok") => Ok(Maybe::some(only(self, 0)?).typed(ty.clone())),
             (Ty::Std(..), "Err") => Ok(Maybe::none().failing(only(self, 1)?).typed(ty.clone())),
-            (Ty::Std(Std::Reverse | Std::Wrapping, _), _) => only(self, 0).and_then(|inner| self.wrapped(inner, ty)),
+            (Ty::Std(Std::Reverse | Std::Wrapping, _), _) => {
+                let inner = only(self, 0)?;
+                self.wrapped(inner, ty)
+            }
             (Ty::Std(Std::Bound, _), _) => {
                 let is_included = Value::truth(Expr::literal(name == "Included"));
                 Ok(Value::tuple(vec![is_included, only(self, 0)?]).typed(ty.clone()))
@@ -107,7 +110,8 @@ impl<'p> Lowerer<'p> {
                 .collect(),
             _ => vec!["start".into(), "end".into()],
         };
-        let (base, mut fields) = (rest.and_then(|_| values.pop()), Vec::new());
+        let base = rest.and_then(|_| values.pop());
+        let mut fields = Vec::new();
         for name in names {
             fields.push(match (written.iter().position(|(own, _)| *own == name), &base) {
                 (Some(index), _) => values[index].clone(),
@@ -123,7 +127,8 @@ impl<'p> Lowerer<'p> {
         if !ty.is(Std::Box) {
             return self.braces(ty, vec![inner]).map(|code| Value::of(ty.clone(), code));
         }
-        let (spelled, code) = (self.spell(&ty.argument(0))?, self.stored(inner)?);
+        let spelled = self.spell(&ty.argument(0))?;
+        let code = self.stored(inner)?;
         let name = if matches!(ty.argument(0), Ty::User(..)) { "boxed".into() } else { format!("boxed<{spelled}>") };
         Ok(Value::of(ty.clone(), Expr::call(name, [code])))
     }
@@ -175,14 +180,11 @@ impl<'p> Lowerer<'p> {
         if value.is_place || self.is_small(&value.ty) || is_allocated || !self.is_constant_data(&value) {
             return Ok(value);
         }
-        let (ty, code) = (value.ty.clone(), self.stored(value)?);
-        let (name, spelled) = (self.globals.global("TABLE"), format!("const {}", self.spell(&ty)?));
-        let global = crate::port::code::Definition::Global {
-            name: name.clone(),
-            comments: Vec::new(),
-            ty: spelled,
-            value: code.bare(),
-        };
+        let ty = value.ty.clone();
+        let code = self.stored(value)?;
+        let name = self.globals.global("TABLE");
+        let spelled = format!("const {}", self.spell(&ty)?);
+        let global = Definition::Global { name: name.clone(), comments: Vec::new(), ty: spelled, value: code.bare() };
         self.definitions.push(global);
         Ok(Value::place(ty, Expr::name(name)))
     }
@@ -205,7 +207,8 @@ impl<'p> Lowerer<'p> {
     pub(super) fn filled_vector(&mut self, operands: Vec<Value<'p>>, ty: &Ty) -> Lowered<Value<'p>> {
         let [item, count] = Self::exactly(operands)?;
         let item = self.coerced(item, &ty.argument(0))?;
-        let (item, count) = (self.stored(item)?, self.read(count)?.loosened());
+        let item = self.stored(item)?;
+        let count = self.read(count)?.loosened();
         let args = if item.is_zero() { vec![count] } else { vec![count, item.loosened()] };
         Ok(Value::of(ty.clone(), Expr::new(Op::Construct(self.spell(ty)?), args)))
     }

@@ -1,9 +1,9 @@
 //! `{:?}` of compound values. Each type gets a function.
 
+use super::cases::Case;
 use super::format::Shown;
-use super::patterns::Case;
 use super::{Lowered, Lowerer, Value, refuse};
-use crate::port::code::{Definition, Expr, Function, Op, Role};
+use crate::port::code::{Definition, Expr, Function, Op, Role, quote};
 use crate::port::syntax::format::{Count, Spec};
 use crate::port::ty::{Access, Std, Ty};
 
@@ -17,7 +17,8 @@ impl<'p> Lowerer<'p> {
             );
         }
         if value.ty == Ty::unit() {
-            return self.discard(value).map(|()| Expr::literal("\"()\"").cast("string"));
+            self.discard(value)?;
+            return Ok(Expr::literal("\"()\"").cast("string"));
         }
         let key = (value.ty.clone(), format!("{spec:?}"));
         let name = match self.derived.debuggers.get(&key) {
@@ -28,7 +29,8 @@ impl<'p> Lowerer<'p> {
                 let head = Function { name: name.clone(), ..Function::default() };
                 let function =
                     self.synthesized(head, &[("value", value.ty.clone().shared())], &Ty::string(), |this, mut args| {
-                        this.referent(args.remove(0)).and_then(|value| this.described(value, spec))
+                        let value = this.referent(args.remove(0))?;
+                        this.described(value, spec)
                     });
                 let function = function.inspect_err(|_| drop(self.derived.debuggers.remove(&key)))?;
                 self.definitions.push(Definition::Function(function));
@@ -53,7 +55,8 @@ impl<'p> Lowerer<'p> {
             Ty::Std(Std::Ordering, _) => vec!["Less".into(), "Equal".into(), "Greater".into()],
             Ty::Std(Std::Reverse, _) => vec!["Reverse".into()],
             Ty::Std(kind @ (Std::Range | Std::RangeInclusive), _) => {
-                let (dots, bounds) = (if *kind == Std::Range { ".." } else { "..=" }, self.bounds(value)?);
+                let dots = if *kind == Std::Range { ".." } else { "..=" };
+                let bounds = self.bounds(value)?;
                 let mut ends = bounds
                     .start
                     .into_iter()
@@ -102,15 +105,18 @@ impl<'p> Lowerer<'p> {
         let is_map = items.ty.is_map();
         let (opening, closing) = if is_map || items.ty.is_set() { ("\"{\"", "\"}\"") } else { ("\"[\"", "\"]\"") };
         let text = self.declare("text", Role::State, &Ty::string(), Some(Expr::literal(opening)))?;
-        let plan = self.borrowed(items, Access::Shared).and_then(|items| self.plan_of(items))?;
+        let items = self.borrowed(items, Access::Shared)?;
+        let plan = self.plan_of(items)?;
         self.each(plan, &mut |this, item, _| {
             let writer = Value::place(Ty::string(), text);
-            let is_later = crate::port::code::quote("$0.size() > 1", &[&text.into()]);
+            let is_later = quote("$0.size() > 1", &[&text.into()]);
             this.only_if(is_later, |this| this.write(writer.clone(), vec![Shown::Fixed(", ".into())]))?;
             if !is_map {
-                return this.shown(item, spec, &[]).and_then(|shown| this.write(writer, vec![shown]));
+                let shown = this.shown(item, spec, &[])?;
+                return this.write(writer, vec![shown]);
             }
-            let (key, value) = (this.field(item.clone(), "0", Access::Shared)?, this.field(item, "1", Access::Shared)?);
+            let key = this.field(item.clone(), "0", Access::Shared)?;
+            let value = this.field(item, "1", Access::Shared)?;
             let pieces = vec![this.shown(key, spec, &[])?, Shown::Fixed(": ".into()), this.shown(value, spec, &[])?];
             this.write(writer, pieces)
         })?;

@@ -3,11 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::records::{Encoding, Layout};
+use super::value::Maybe;
 use super::{Lowered, Lowerer, Value, at, refuse};
 use crate::port::code::{Expr, Function, Op, Receiver, Stmt};
 use crate::port::probe::InstanceId;
 use crate::port::syntax::{self, Kind};
-use crate::port::ty::{Access, Std, Ty};
+use crate::port::ty::{Access, I32, Std, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Ability {
@@ -59,7 +60,10 @@ impl<'p> Lowerer<'p> {
             self.require(ty, Ability::Equality)?;
             self.helper_parts.extend(self.hash_parts(ty).iter().map(|part| format!("Hash.{part}")));
         }
-        ty.parts().iter().try_for_each(|part| self.require(part, ability))
+        for part in ty.parts().iter() {
+            self.require(part, ability)?;
+        }
+        Ok(())
     }
 
     fn hash_parts(&self, ty: &Ty) -> &'static [&'static str] {
@@ -104,7 +108,8 @@ impl<'p> Lowerer<'p> {
         let operator = if ability == Ability::Order { "<" } else { "==" };
         let head = Function { name: format!("operator{operator}"), receiver: Receiver::Const, ..Function::default() };
         let method = self.synthesized(head, &[("other", ty.clone().shared())], &Ty::Bool, |this, mut args| {
-            let (mine, other) = (Value::place(ty.clone(), Expr::new(Op::This, []).deref()), args.remove(0));
+            let mine = Value::place(ty.clone(), Expr::new(Op::This, []).deref());
+            let other = args.remove(0);
             let Some(instance) = own else {
                 return this.fields_compared(layout, ability, mine, other).map(Value::truth);
             };
@@ -112,7 +117,7 @@ impl<'p> Lowerer<'p> {
             if ability == Ability::Equality {
                 return Ok(answer);
             }
-            let maybe = if answer.ty.is_maybe() { this.opened(answer)? } else { super::value::Maybe::some(answer) };
+            let maybe = if answer.ty.is_maybe() { this.opened(answer)? } else { Maybe::some(answer) };
             this.both(maybe.condition, |this| this.sign_test("<", maybe.value)).map(Value::truth)
         })?;
         self.add_method(layout, method);
@@ -122,7 +127,8 @@ impl<'p> Lowerer<'p> {
     /// Rust's containers go by `cmp` or by `partial_cmp` as they please, and C++ has one `<`.
     fn own_order(&self, ty: &Ty, layout: &Layout<'p>) -> Lowered<Option<InstanceId>> {
         let find = |name: &str, method: &str| self.implementation(name, method, |it| it.owner == *ty);
-        let (total, partial) = (find("Ord", "cmp"), find("PartialOrd", "partial_cmp"));
+        let total = find("Ord", "cmp");
+        let partial = find("PartialOrd", "partial_cmp");
         let forwards = |instance: InstanceId, to: &str| forwards_to(&self.facts.instances[instance].function.body, to);
         let overrides = ["lt", "le", "gt", "ge"].into_iter().find_map(|name| find("PartialOrd", name));
         let (chosen, are_one_order) = match (total, partial) {
@@ -156,11 +162,14 @@ impl<'p> Lowerer<'p> {
         mine: Value<'p>,
         other: Value<'p>,
     ) -> Lowered<Expr> {
-        let (is_total, mine, other) = (self.is_total(&mine.ty), self.read(mine)?, self.read(other)?);
-        let (mine, other) = (Self::members_of(layout, &mine), Self::members_of(layout, &other));
+        let is_total = self.is_total(&mine.ty);
+        let mine = self.read(mine)?;
+        let other = self.read(other)?;
+        let mine = Self::members_of(layout, &mine);
+        let other = Self::members_of(layout, &other);
         let has_float = layout.fields().any(|field| !self.is_total(&field.ty));
         if ability == Ability::Order && (!is_total || has_float) {
-            let kind = (layout.encoding == Encoding::Tagged).then_some(crate::port::ty::I32);
+            let kind = (layout.encoding == Encoding::Tagged).then_some(I32);
             let types = kind.iter().chain(layout.fields().map(|field| &field.ty));
             let pairs = mine
                 .into_iter()
@@ -170,7 +179,9 @@ impl<'p> Lowerer<'p> {
                 .collect();
             return self.lexicographic(pairs);
         }
-        layout.fields().try_for_each(|field| self.require(&field.ty, ability))?;
+        for field in layout.fields() {
+            self.require(&field.ty, ability)?;
+        }
         let [mine, other] =
             [mine, other].map(|mut all| if all.len() == 1 { all.remove(0) } else { Expr::call("tie", all) });
         Ok(mine.infix(if ability == Ability::Order { "<" } else { "==" }, other))
@@ -191,9 +202,13 @@ impl<'p> Lowerer<'p> {
         }
         self.need_part("Hash.fields");
         self.need_part("Hash.tuple");
-        layout.fields().try_for_each(|field| self.require(&field.ty, Ability::Hash))?;
+        for field in layout.fields() {
+            self.require(&field.ty, Ability::Hash)?;
+        }
         let fields = Expr::call("tie", Self::members_of(layout, &Expr::new(Op::This, []).deref()));
-        let (name, result, body) = ("fields".into(), "auto".into(), vec![Stmt::Return(Some(fields))]);
+        let name = "fields".into();
+        let result = "auto".into();
+        let body = vec![Stmt::Return(Some(fields))];
         self.add_method(layout, Function { name, result, body, receiver: Receiver::Const, ..Function::default() });
         Ok(())
     }
@@ -207,21 +222,19 @@ impl<'p> Lowerer<'p> {
     }
 }
 
+/// The variable that it names or borrows.
+fn local_in(expr: &syntax::Expr) -> Option<syntax::Id> {
+    match &expr.kind {
+        Kind::Borrow(_, inner) => local_in(inner),
+        Kind::Local(id) => Some(*id),
+        _ => None,
+    }
+}
+
 /// Whether the body is `self.method(other)`, but for a `Some`, an `unwrap` or the like.
 fn forwards_to(body: &syntax::Expr, method: &str) -> bool {
     let is_in_order = |first: &syntax::Expr, second: &syntax::Expr| {
-        let local = |expr: &syntax::Expr| match &expr.kind {
-            Kind::Borrow(_, inner) => {
-                if let Kind::Local(id) = inner.kind {
-                    Some(id)
-                } else {
-                    None
-                }
-            }
-            Kind::Local(id) => Some(*id),
-            _ => None,
-        };
-        local(first).zip(local(second)).is_some_and(|(first, second)| first < second)
+        local_in(first).zip(local_in(second)).is_some_and(|(first, second)| first < second)
     };
     match &body.kind {
         Kind::Block(block) => {

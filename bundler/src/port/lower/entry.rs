@@ -2,8 +2,9 @@
 
 use super::jumps::Destination;
 use super::{Lowered, Lowerer, Sight, Value, at, refuse};
-use crate::port::code::{Definition, Expr, Function, Op, Receiver, Record, Role, Stmt, quote};
+use crate::port::code::{Definition, Expr, Function, Op, Receiver, Record, Role, Stmt, VarId, quote};
 use crate::port::probe::InstanceId;
+use crate::port::syntax::Pattern;
 use crate::port::ty::{I32, Std, Ty, U8};
 use crate::problem::signature::{Scalar, Signature, Type};
 
@@ -82,7 +83,8 @@ impl<'p> Lowerer<'p> {
                 if is_inlined {
                     return this.send(&instance.function.body, destination);
                 }
-                let status = this.call_instance(root, Vec::new()).and_then(|result| this.exit_status(result))?;
+                let result = this.call_instance(root, Vec::new())?;
+                let status = this.exit_status(result)?;
                 this.put(status, destination)
             })?;
         give_status(&mut main.body);
@@ -93,19 +95,25 @@ impl<'p> Lowerer<'p> {
     fn exit_status(&mut self, result: Value<'p>) -> Lowered<Value<'p>> {
         if result.ty.is(Std::Result) {
             let maybe = self.opened(result)?;
-            let success = |this: &mut Self| this.payload(maybe.clone()).and_then(|value| this.exit_status(value));
+            let success = |this: &mut Self| {
+                let value = this.payload(maybe.clone())?;
+                this.exit_status(value)
+            };
             return self.chosen(&I32, maybe.condition.clone(), success, |this| this.integer(1, &I32));
         }
         if result.ty.is(Std::ExitCode) {
             return Ok(result.typed(I32));
         }
-        self.discard(result).and_then(|()| self.integer(0, &I32))
+        self.discard(result)?;
+        self.integer(0, &I32)
     }
 
     fn class(&mut self, root: InstanceId, signature: &Signature) -> Lowered<Record> {
-        let (instance, answer) = (&self.facts.instances[root], rust_type(signature.returns));
+        let instance = &self.facts.instances[root];
+        let answer = rust_type(signature.returns);
         self.globals.take(&signature.class);
-        let (name, result) = (signature.method.clone(), signature.returns.cpp(""));
+        let name = signature.method.clone();
+        let result = signature.returns.cpp("");
         let is_inlined = !self.lessons.root_is_called && instance.result == answer && self.spell(&answer)? == result;
         let mut method = Function { name, result, receiver: Receiver::Mutable, ..Function::default() };
         if is_inlined {
@@ -122,7 +130,8 @@ impl<'p> Lowerer<'p> {
                     &rust_type(declared.ty),
                 )?;
                 params.push(var);
-                let arg = this.in_rusts_form(var, declared.ty).and_then(|owned| this.lent_as(owned, ty))?;
+                let owned = this.in_rusts_form(var, declared.ty)?;
+                let arg = this.lent_as(owned, ty)?;
                 if is_inlined { this.receive_from_judge(&param.pattern, arg)? } else { args.push(arg) }
             }
             if is_inlined {
@@ -137,8 +146,9 @@ impl<'p> Lowerer<'p> {
     }
 
     /// Gives the parameter the judge's type, which differs from ours for `bool` and may for `char`.
-    fn in_rusts_form(&mut self, var: crate::port::code::VarId, declared: Type) -> Lowered<Value<'p>> {
-        let (ty, ours) = (rust_type(declared), std::mem::replace(&mut self.vars[var].ty, declared.cpp("")));
+    fn in_rusts_form(&mut self, var: VarId, declared: Type) -> Lowered<Value<'p>> {
+        let ty = rust_type(declared);
+        let ours = std::mem::replace(&mut self.vars[var].ty, declared.cpp(""));
         if ours == declared.cpp("") {
             return Ok(Value::place(ty, var));
         }
@@ -159,7 +169,8 @@ impl<'p> Lowerer<'p> {
             return Ok(Value::of(ty.clone(), Expr::call("bytes_of", [self.read(owned)?])));
         }
         if wanted.is_contiguous() && wanted.argument(0) != owned.ty.argument(0) {
-            let (views, texts) = (wanted.argument(0).inside(Std::Vec), self.read(owned)?);
+            let views = wanted.argument(0).inside(Std::Vec);
+            let texts = self.read(owned)?;
             let code = Expr::new(
                 Op::Construct(self.spell(&views)?),
                 [quote("$0.begin()", &[&texts]), quote("$0.end()", &[&texts])],
@@ -170,14 +181,15 @@ impl<'p> Lowerer<'p> {
         self.adjusted(owned, ty)
     }
 
-    fn receive_from_judge(&mut self, pattern: &'p crate::port::syntax::Pattern, arg: Value<'p>) -> Lowered<()> {
+    fn receive_from_judge(&mut self, pattern: &'p Pattern, arg: Value<'p>) -> Lowered<()> {
         let is_view = matches!(arg.ty, Ty::Ref(..));
         let is_repointed = is_view && pattern.binding().is_some_and(|binding| binding.is_mutable);
         if is_repointed { self.bind(pattern, arg) } else { self.receive(pattern, arg) }
     }
 
     fn answer_with(&mut self, value: Value<'p>, declared: Type, destination: &Destination) -> Lowered<()> {
-        let (ours, theirs) = (self.spell(&value.ty)?, declared.cpp(""));
+        let ours = self.spell(&value.ty)?;
+        let theirs = declared.cpp("");
         if ours == theirs {
             return self.put(value, destination);
         }
@@ -198,6 +210,8 @@ fn give_status(statements: &mut [Stmt]) {
         if *statement == Stmt::Return(None) {
             *statement = Stmt::Return(Some(Expr::literal(0)));
         }
-        statement.bodies_mut().into_iter().for_each(|body| give_status(body));
+        for body in statement.bodies_mut() {
+            give_status(body);
+        }
     }
 }

@@ -25,39 +25,74 @@ impl<'p> Lowerer<'p> {
             Kind::Path(path) => self.path(expr, path),
             Kind::Tuple(parts) => self.operands(&Vec::from_iter(parts)).map(Value::tuple),
             Kind::Array(parts) | Kind::Vec(parts) => {
-                self.operands(&Vec::from_iter(parts)).and_then(|it| self.listed(it, &ty))
+                let items = self.operands(&Vec::from_iter(parts))?;
+                self.listed(items, &ty)
             }
-            Kind::Repeat(item) => self.value_of_type(item, &ty.argument(0)).and_then(|item| self.repeated(item, &ty)),
-            Kind::VecRepeat(item, count) => self.operands(&[item, count]).and_then(|it| self.filled_vector(it, &ty)),
+            Kind::Repeat(item) => {
+                let item = self.value_of_type(item, &ty.argument(0))?;
+                self.repeated(item, &ty)
+            }
+            Kind::VecRepeat(item, count) => {
+                let operands = self.operands(&[item, count])?;
+                self.filled_vector(operands, &ty)
+            }
             Kind::Struct { name, fields, rest } => self.struct_literal(name, fields, rest.as_deref(), &ty),
             Kind::Range { start, end, is_inclusive } => self.range(start.as_deref(), end.as_deref(), *is_inclusive),
             Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) => self.place(expr, Access::Shared),
             Kind::Borrow(access, inner) => self.borrow(inner, *access),
-            Kind::Not(inner) => self.operand(inner).and_then(|value| self.complement(value)),
+            Kind::Not(inner) => {
+                let value = self.operand(inner)?;
+                self.complement(value)
+            }
             Kind::Negate(inner) => self.negation(inner),
             Kind::Binary(operator, left, right) => self.binary(operator, left, right),
-            Kind::Assign(target, source) => self.assignment(target, source).map(|()| Value::unit()),
-            Kind::Update(operator, target, source) => self.update(operator, target, source).map(|()| Value::unit()),
+            Kind::Assign(target, source) => {
+                self.assignment(target, source)?;
+                Ok(Value::unit())
+            }
+            Kind::Update(operator, target, source) => {
+                self.update(operator, target, source)?;
+                Ok(Value::unit())
+            }
             Kind::Cast(inner) => self.cast_expression(inner, &ty),
-            Kind::Try(inner) => self.operand(inner).and_then(|value| self.propagated(value)),
+            Kind::Try(inner) => {
+                let value = self.operand(inner)?;
+                self.propagated(value)
+            }
             Kind::Call(callee, args) => self.call_expression(expr, callee, args),
             Kind::Method { receiver, name, name_offset, args } => {
                 at(*name_offset, self.method(expr, receiver, name, args))
             }
             Kind::Closure(closure) => Ok(self.closure(expr.id, closure)),
             Kind::Block(_) | Kind::If { .. } | Kind::Match(..) | Kind::Loop(_) => self.value_of_type(expr, &ty),
-            Kind::While(..) => self.send(expr, &Default::default()).map(|()| Value::unit()),
-            Kind::For(pattern, items, body) => self.for_loop(expr.id, pattern, items, body).map(|()| Value::unit()),
+            Kind::While(..) => {
+                self.send(expr, &Default::default())?;
+                Ok(Value::unit())
+            }
+            Kind::For(pattern, items, body) => {
+                self.for_loop(expr.id, pattern, items, body)?;
+                Ok(Value::unit())
+            }
             Kind::Matches(subject, pattern, guard) => {
-                let subject = self.value(subject).and_then(|subject| self.repeatable(subject))?;
+                let subject = self.value(subject)?;
+                let subject = self.repeatable(subject)?;
                 let case = self.case(pattern, subject)?;
                 guard.as_ref().map_or(Ok(case.condition.clone()), |guard| self.guarded(&case, guard)).map(Value::truth)
             }
-            Kind::Break(id, value) => self.target(*id).and_then(|(way, _)| self.leave_with(value.as_deref(), &way)),
-            Kind::Continue(id) => self.target(*id).and_then(|(_, next)| self.jump(next)),
+            Kind::Break(id, value) => {
+                let (way, _) = self.target(*id)?;
+                self.leave_with(value.as_deref(), &way)
+            }
+            Kind::Continue(id) => {
+                let (_, next) = self.target(*id)?;
+                self.jump(next)
+            }
             Kind::Return(value) => self.leave_with(value.as_deref(), &self.frame.returns.clone()),
             Kind::Format(sink, format) => self.formatting(sink, format),
-            Kind::Assert(condition) => self.assertion(condition).map(|()| Value::unit()),
+            Kind::Assert(condition) => {
+                self.assertion(condition)?;
+                Ok(Value::unit())
+            }
             Kind::Panic => self.halt(),
             Kind::Refused(refusal) => Err(Stop::Refused(refusal.clone())),
             Kind::Let(..) | Kind::Ignored => refuse("this expression here", "use `match`"),
@@ -65,7 +100,8 @@ impl<'p> Lowerer<'p> {
     }
 
     fn known(&mut self, id: syntax::Id) -> Lowered<Value<'p>> {
-        let (ty, text) = (self.type_of(id), self.frame.instance.known.get(&id).map_or("", String::as_str));
+        let ty = self.type_of(id);
+        let text = self.frame.instance.known.get(&id).map_or("", String::as_str);
         match (text.trim_start_matches('-').parse(), text.parse()) {
             (Ok(size), _) if text.starts_with('-') => self.negative(size, &ty),
             (Ok(size), _) => self.integer(size, &ty),

@@ -3,7 +3,7 @@
 use super::literals::text_literal;
 use super::spelling::int_name;
 use super::{Alphabet, Lowered, Lowerer, Sight, Stop, Value, refuse};
-use crate::port::code::{Expr, Op, quote};
+use crate::port::code::{Expr, Op, Role, quote};
 use crate::port::syntax::Sink;
 use crate::port::syntax::format::{Count, Format, Piece, Spec, Style};
 use crate::port::ty::{Access, Std, Ty, U8};
@@ -68,22 +68,33 @@ impl<'p> Lowerer<'p> {
         let mut args =
             self.in_order(format.args.len() + usize::from(writer.is_some()), |this, index| match writer {
                 Some(writer) if index == 0 => {
-                    let writer = this.place(writer, Access::Mutable).and_then(|writer| this.peeled(writer))?;
+                    let writer = this.place(writer, Access::Mutable)?;
+                    let writer = this.peeled(writer)?;
                     this.borrowed(writer, Access::Mutable)
                 }
                 _ => this.looked_at(&format.args[index - usize::from(writer.is_some())]),
             })?;
         let writer = match sink {
-            Sink::String => return self.pieces(format, args).and_then(|pieces| self.text_of(pieces)),
+            Sink::String => {
+                let pieces = self.pieces(format, args)?;
+                return self.text_of(pieces);
+            }
             Sink::Output => Value::nothing(Ty::Std(Std::Stdout, [].into())),
             Sink::Errors => Value::nothing(Ty::Std(Std::Stderr, [].into())),
             Sink::Writer(_) => self.referent(args.remove(0))?,
         };
         let is_diagnostic = writer.ty.is(Std::Stderr);
-        match self.apart(|this| this.pieces(format, args.clone()).and_then(|pieces| this.write(writer, pieces))) {
+        match self.apart(|this| {
+            let pieces = this.pieces(format, args.clone())?;
+            this.write(writer, pieces)
+        }) {
             Ok((statements, _)) => self.after(statements)?,
             // No judge reads it.
-            Err(Stop::Refused(_)) if is_diagnostic => args.into_iter().try_for_each(|arg| self.discard(arg))?,
+            Err(Stop::Refused(_)) if is_diagnostic => {
+                for arg in args {
+                    self.discard(arg)?;
+                }
+            }
             Err(refused) => return Err(refused),
         }
         Ok(if let Sink::Writer(_) = sink { Value::success() } else { Value::unit() })
@@ -147,7 +158,8 @@ impl<'p> Lowerer<'p> {
             return Ok(());
         }
         if writer.ty == U8.inside(Std::Vec) {
-            let (bytes, text) = (self.repeatable_code(writer)?, self.text_of(pieces)?);
+            let bytes = self.repeatable_code(writer)?;
+            let text = self.text_of(pieces)?;
             let text = self.pinned_code("text", text)?;
             self.run(quote("%0.insert($0.end(), $1.begin(), $1.end())", &[&bytes, &text]));
             return Ok(());
@@ -159,7 +171,10 @@ impl<'p> Lowerer<'p> {
         let mut pieces = joined(pieces);
         let end = match pieces.len() {
             1 => pieces.remove(0).appendable(),
-            _ => self.text_of(pieces).and_then(|text| self.read(text))?,
+            _ => {
+                let text = self.text_of(pieces)?;
+                self.read(text)?
+            }
         };
         let text = self.read(writer)?;
         self.run(text.infix("+=", end));
@@ -180,13 +195,15 @@ impl<'p> Lowerer<'p> {
     pub(super) fn shown(&mut self, value: Value<'p>, spec: &Spec, args: &[Value<'p>]) -> Lowered<Shown> {
         let value = self.peeled(value)?;
         let value = self.unwrapped_number(value)?;
-        let (ty, is_number) = (value.ty.clone(), value.ty.int().is_some() || value.ty.is_float());
+        let ty = value.ty.clone();
+        let is_number = value.ty.int().is_some() || value.ty.is_float();
         let mut count = |count: Option<Count>| match count {
             Some(Count::Argument(index)) => self.peeled(args[index].clone()).and_then(|it| self.read(it)).map(Some),
             Some(Count::Fixed(count)) => Ok(Some(Expr::literal(count))),
             None => Ok(None),
         };
-        let (width, precision) = (count(spec.width)?, count(spec.precision)?.map(Expr::loosened));
+        let width = count(spec.width)?;
+        let precision = count(spec.precision)?.map(Expr::loosened);
         let mut shown = match (&ty, spec.style) {
             (_, Style::Other) => return refuse("this format", "use `{}`, `{:?}`, `{:.3}`, `{:b}`, `{:o}` or `{:x}`"),
             (Ty::Int(_), _) => self.shown_integer(value, spec)?,
@@ -235,12 +252,10 @@ impl<'p> Lowerer<'p> {
                 _ => Shown::Number(if code.is_literal() { code.loosened() } else { code }),
             });
         };
-        let radix = Expr::literal(if letter == 'b' {
-            2
-        } else if letter == 'o' {
-            8
-        } else {
-            16
+        let radix = Expr::literal(match letter {
+            'b' => 2,
+            'o' => 8,
+            _ => 16,
         });
         let bits = if int.is_signed { code.cast(int_name(int.unsigned())) } else { code };
         let digits = (letter == 'X').then(|| text_literal(b"0123456789ABCDEF"));
@@ -250,7 +265,8 @@ impl<'p> Lowerer<'p> {
     }
 
     fn shown_text(&mut self, value: Value<'p>) -> Lowered<Shown> {
-        let (ty, value) = (value.ty.clone(), if value.ty == Ty::Str { value } else { self.copied(value)? });
+        let ty = value.ty.clone();
+        let value = if value.ty == Ty::Str { value } else { self.copied(value)? };
         let code = self.read(value)?;
         Ok(match ty {
             Ty::Bool => Shown::View(code.choose(text_literal(b"true"), text_literal(b"false"))),
@@ -268,9 +284,10 @@ impl<'p> Lowerer<'p> {
                 self.see(Sight::OptionsOnUsersType);
             }
             let formatter = Ty::Std(Std::Formatter, [].into());
-            let text = self.declare("text", crate::port::code::Role::State, &formatter, None)?;
+            let text = self.declare("text", Role::State, &formatter, None)?;
             let done = self.call_method(instance, vec![value, Value::of(formatter.borrowed(Access::Mutable), text)])?;
-            return self.discard(done).map(|()| Shown::Owned(text.into()));
+            self.discard(done)?;
+            return Ok(Shown::Owned(text.into()));
         }
         match (&value.ty, spec.style) {
             (Ty::Std(Std::Error | Std::IoError, _), _) => {
@@ -278,7 +295,8 @@ impl<'p> Lowerer<'p> {
             }
             (_, Style::Debug) => self.debugged(value, spec).map(Shown::Owned),
             (Ty::Iterator(item), _) if **item == Ty::Char => {
-                let text = self.plan_of(value).and_then(|plan| self.collected(plan, &Ty::string()))?;
+                let plan = self.plan_of(value)?;
+                let text = self.collected(plan, &Ty::string())?;
                 self.read(text).map(Shown::Owned)
             }
             (ty, _) => refuse(format!("this format of `{ty}`"), "print its parts"),

@@ -1,6 +1,6 @@
 //! Where values go, and the jumps that take them there.
 
-use super::{Lowered, Lowerer, Stop, Value};
+use super::{Form, Lowered, Lowerer, Stop, Value, refuse};
 use crate::port::code::{Expr, Head, Label, Stmt, VarId};
 use crate::port::syntax::{self, Id};
 use crate::port::ty::Ty;
@@ -45,7 +45,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn put(&mut self, value: Value<'p>, destination: &Destination) -> Lowered<()> {
         let Some(ty) = destination.ty() else { return self.discard(value) };
         let value = self.coerced(value, ty)?;
-        if let super::Form::Maybe(maybe) = &value.form
+        if let Form::Maybe(maybe) = &value.form
             && !maybe.steps.is_empty()
         {
             return self.put_maybe((**maybe).clone(), ty, destination);
@@ -125,7 +125,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn target(&self, id: Id) -> Lowered<(Way, Label)> {
         match self.frame.targets.iter().rfind(|target| target.id == id) {
             Some(target) => Ok((target.out.clone(), target.next)),
-            None => super::refuse("a jump from the condition of a loop", "move it into the body"),
+            None => refuse("a jump from the condition of a loop", "move it into the body"),
         }
     }
 }

@@ -4,7 +4,8 @@ use super::spelling::int_name;
 use super::{Alphabet, Lowered, Lowerer, Value, refuse};
 use crate::port::code::{Expr, Op, quote};
 use crate::port::syntax::{Literal, Path};
-use crate::port::ty::{Int, Std, Ty, U8};
+use crate::port::ty::{Access, Int, Std, Ty, U8};
+use crate::wording::grouped;
 
 /// From here on, a decimal number gets separators.
 const LEAST_GROUPED: u128 = 1_000_000;
@@ -48,13 +49,14 @@ fn digits(value: u128, radix: u32) -> String {
         16 => format!("{value:#x}"),
         2 => format!("{value:#b}"),
         _ if value < LEAST_GROUPED => value.to_string(),
-        _ => crate::wording::grouped(value as usize).replace(',', "'"),
+        _ => grouped(value as usize).replace(',', "'"),
     }
 }
 
 /// The least or the greatest value of a type.
 pub fn limit(int: Int, name: &str) -> Expr {
-    let (is_most, ty) = (name == "MAX", int_name(int));
+    let is_most = name == "MAX";
+    let ty = int_name(int);
     let stem = match (int.bits, int.is_signed) {
         (_, false) if !is_most => return Expr::literal(0).implicit(ty),
         (32, true) => "INT",
@@ -91,7 +93,7 @@ impl<'p> Lowerer<'p> {
                 let items = bytes.iter().map(|&byte| self.literal(&Literal::Byte(byte), ty)).collect::<Lowered<_>>()?;
                 let array = self.listed(items, &Ty::Array(U8.into(), bytes.len()))?;
                 let array = self.promoted(array)?;
-                self.borrowed(array, crate::port::ty::Access::Shared)
+                self.borrowed(array, Access::Shared)
             }
         }
     }

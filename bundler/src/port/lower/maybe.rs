@@ -9,7 +9,8 @@ use crate::port::ty::{Std, Ty};
 impl<'p> Lowerer<'p> {
     pub(super) fn opened(&mut self, value: Value<'p>) -> Lowered<Maybe<'p>> {
         let value = self.referent(value)?;
-        let (payload, error) = (value.ty.argument(0), value.ty.argument(1));
+        let payload = value.ty.argument(0);
+        let error = value.ty.argument(1);
         match value.form {
             Form::Maybe(maybe) => return Ok(*maybe),
             _ if value.ty.is_infallible() => {
@@ -55,13 +56,20 @@ impl<'p> Lowerer<'p> {
 
     /// Its value is dropped.
     pub(super) fn is_present(&mut self, maybe: Maybe<'p>) -> Lowered<Expr> {
-        let dropped = |this: &mut Self| this.payload(maybe.clone()).and_then(|value| this.discard(value));
-        self.both(maybe.condition.clone(), |this| dropped(this).map(|()| Expr::literal(true)))
+        let dropped = |this: &mut Self| {
+            let value = this.payload(maybe.clone())?;
+            this.discard(value)
+        };
+        self.both(maybe.condition.clone(), |this| {
+            dropped(this)?;
+            Ok(Expr::literal(true))
+        })
     }
 
     /// Its value, on the path where its condition holds.
     pub(super) fn payload(&mut self, maybe: Maybe<'p>) -> Lowered<Value<'p>> {
-        self.after(maybe.steps).map(|()| maybe.value)
+        self.after(maybe.steps)?;
+        Ok(maybe.value)
     }
 
     /// The same, with nothing left to do that only reading its value would do.
@@ -96,16 +104,21 @@ impl<'p> Lowerer<'p> {
         let spelled = self.spell(ty)?;
         match maybe.condition.truth() {
             Some(true) => {
-                let value = self.payload(maybe).and_then(|value| self.coerced(value, &ty.argument(0)))?;
+                let value = self.payload(maybe)?;
+                let value = self.coerced(value, &ty.argument(0))?;
                 let code = self.stored(value)?;
                 Ok(if ty.is_infallible() { code } else { code.implicit(spelled) })
             }
             Some(false) if ty.is_infallible() => self.halt(),
             Some(false) if ty.keeps_error() => {
-                let (error, code) = (self.spell(&ty.argument(1))?, self.stored(maybe.error)?);
+                let error = self.spell(&ty.argument(1))?;
+                let code = self.stored(maybe.error)?;
                 Ok(Expr::new(Op::Braces(format!("Err<{error}>")), [code]).implicit(spelled))
             }
-            Some(false) => self.discard(maybe.error).map(|()| Expr::name("nullopt").implicit(spelled)),
+            Some(false) => {
+                self.discard(maybe.error)?;
+                Ok(Expr::name("nullopt").implicit(spelled))
+            }
             None => {
                 let object = self.gathered(ty, |this, destination| this.put_maybe(maybe, ty, destination))?;
                 self.stored(object)
@@ -114,15 +127,19 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn put_maybe(&mut self, maybe: Maybe<'p>, ty: &Ty, to: &Destination) -> Lowered<()> {
-        let (condition, failure) = (maybe.condition.clone(), Maybe::none().failing(maybe.error.clone()));
-        let present =
-            |this: &mut Self| this.payload(maybe).and_then(|value| this.put(Maybe::some(value).typed(ty.clone()), to));
+        let condition = maybe.condition.clone();
+        let failure = Maybe::none().failing(maybe.error.clone());
+        let present = |this: &mut Self| {
+            let value = this.payload(maybe)?;
+            this.put(Maybe::some(value).typed(ty.clone()), to)
+        };
         self.branch(condition, present, |this| this.put(failure.typed(ty.clone()), to))
     }
 
     /// `?`
     pub(super) fn propagated(&mut self, value: Value<'p>) -> Lowered<Value<'p>> {
-        let (maybe, way) = (self.opened(value)?, self.frame.returns.clone());
+        let maybe = self.opened(value)?;
+        let way = self.frame.returns.clone();
         self.only_if(maybe.condition.clone().negated(), |this| {
             let Some(ty) = way.destination.ty() else { return this.halt() };
             let error = this.converted(this.taken(maybe.error.clone()), &ty.argument(1))?;
@@ -138,7 +155,9 @@ fn unfolded(code: &Expr) -> Option<(Expr, Expr)> {
     let inner = |branch: &Expr| {
         matches!(&branch.op, Op::Implicit(ty) if ty.starts_with("optional<")).then(|| branch.args[0].clone())
     };
-    let (then, otherwise, none) = (inner(then)?, inner(otherwise)?, Expr::name("nullopt"));
+    let then = inner(then)?;
+    let otherwise = inner(otherwise)?;
+    let none = Expr::name("nullopt");
     match (&code.op, then == none, otherwise == none) {
         (Op::Conditional, false, true) => Some((condition.clone(), then)),
         (Op::Conditional, true, false) => Some((condition.clone().negated(), otherwise)),

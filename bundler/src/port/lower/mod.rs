@@ -3,9 +3,11 @@
 //! Lowering an expression emits statements, and returns a [`Value`] whose code has not run yet. Whoever emits more
 //! before using that value must pin it first; `order` does so for operands.
 
+mod assignment;
 mod binding;
 mod branches;
 mod calls;
+mod cases;
 mod casts;
 mod closures;
 mod coercion;
@@ -18,6 +20,7 @@ mod entry;
 mod expressions;
 mod format;
 mod functions;
+mod invocation;
 mod iter;
 mod jumps;
 mod library;
@@ -25,10 +28,12 @@ mod literals;
 mod maybe;
 mod operators;
 mod order;
+mod parameters;
 mod patterns;
 mod places;
 mod records;
 mod settled;
+mod slicing;
 mod spelling;
 mod storage;
 mod value;

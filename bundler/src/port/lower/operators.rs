@@ -3,37 +3,46 @@
 use super::spelling::int_name;
 use super::{Form, Lowered, Lowerer, Value, refuse};
 use crate::port::code::{Expr, Op};
+use crate::port::probe::Instance;
 use crate::port::syntax::{self, Kind, Literal};
 use crate::port::ty::{Access, Int, Std, Ty};
 
-/// Each operator with its assigning form, its trait and its method.
-pub const OPERATORS: [(&str, &str, &str, &str); 10] = [
-    ("+", "+=", "Add", "add"),
-    ("-", "-=", "Sub", "sub"),
-    ("*", "*=", "Mul", "mul"),
-    ("/", "/=", "Div", "div"),
-    ("%", "%=", "Rem", "rem"),
-    ("&", "&=", "BitAnd", "bitand"),
-    ("|", "|=", "BitOr", "bitor"),
-    ("^", "^=", "BitXor", "bitxor"),
-    ("<<", "<<=", "Shl", "shl"),
-    (">>", ">>=", "Shr", "shr"),
+#[derive(Clone, Copy)]
+pub struct Operator {
+    pub symbol: &'static str,
+    pub assigning: &'static str,
+    pub trait_name: &'static str,
+    pub method: &'static str,
+}
+
+pub const OPERATORS: [Operator; 10] = [
+    Operator { symbol: "+", assigning: "+=", trait_name: "Add", method: "add" },
+    Operator { symbol: "-", assigning: "-=", trait_name: "Sub", method: "sub" },
+    Operator { symbol: "*", assigning: "*=", trait_name: "Mul", method: "mul" },
+    Operator { symbol: "/", assigning: "/=", trait_name: "Div", method: "div" },
+    Operator { symbol: "%", assigning: "%=", trait_name: "Rem", method: "rem" },
+    Operator { symbol: "&", assigning: "&=", trait_name: "BitAnd", method: "bitand" },
+    Operator { symbol: "|", assigning: "|=", trait_name: "BitOr", method: "bitor" },
+    Operator { symbol: "^", assigning: "^=", trait_name: "BitXor", method: "bitxor" },
+    Operator { symbol: "<<", assigning: "<<=", trait_name: "Shl", method: "shl" },
+    Operator { symbol: ">>", assigning: ">>=", trait_name: "Shr", method: "shr" },
 ];
 
-fn row(operator: &str) -> (&'static str, &'static str, &'static str, &'static str) {
-    OPERATORS.into_iter().find(|row| row.0 == operator).unwrap_or(OPERATORS[0])
+fn operator_for(symbol: &str) -> Operator {
+    OPERATORS.into_iter().find(|operator| operator.symbol == symbol).unwrap_or(OPERATORS[0])
 }
 
 /// One operand of the right type is enough, since C++ converts the other.
 pub fn balanced(left: Expr, right: Expr, ty: &Ty) -> [Expr; 2] {
     let is_promoted = ty.int().is_some_and(Int::is_narrow) || *ty == Ty::Char;
     let is_loose = |code: &Expr| matches!(code.op, Op::Implicit(_));
-    match () {
-        _ if is_promoted => [left.loosened(), right.loosened()],
-        _ if is_loose(&left) && (!is_loose(&right) || (left.is_literal() && !right.is_literal())) => {
-            [left.loosened(), right]
-        }
-        _ => [left, right.loosened()],
+    let right_gives_type = !is_loose(&right) || (left.is_literal() && !right.is_literal());
+    if is_promoted {
+        [left.loosened(), right.loosened()]
+    } else if is_loose(&left) && right_gives_type {
+        [left.loosened(), right]
+    } else {
+        [left, right.loosened()]
     }
 }
 
@@ -41,7 +50,8 @@ fn upper_bound(operator: &str, left: &Value<'_>, right: &Value<'_>) -> Option<u1
     let is_natural = |value: &Value<'_>| {
         value.ty.int().is_some_and(|int| !int.is_signed) || value.integer().is_some_and(|it| it >= 0)
     };
-    let (a, b) = (left.upper_bound(), right.upper_bound());
+    let a = left.upper_bound();
+    let b = right.upper_bound();
     let constant = right.integer().and_then(|it| u128::try_from(it).ok());
     match operator {
         "+" => a.checked_add(b),
@@ -63,14 +73,15 @@ impl<'p> Lowerer<'p> {
         right: &'p syntax::Expr,
     ) -> Lowered<Value<'p>> {
         if operator == "&&" || operator == "||" {
-            let (first, second) = (self.condition(left)?, |this: &mut Self| this.condition(right).map(Value::truth));
+            let first = self.condition(left)?;
+            let second = |this: &mut Self| this.condition(right).map(Value::truth);
             let settled = |_: &mut Self| Ok(Value::truth(Expr::literal(operator == "||")));
             return match operator {
                 "&&" => self.chosen(&Ty::Bool, first, second, settled),
                 _ => self.chosen(&Ty::Bool, first, settled, second),
             };
         }
-        if !OPERATORS.iter().any(|row| row.0 == operator) {
+        if !OPERATORS.iter().any(|known| known.symbol == operator) {
             let [left, right] = Self::exactly(self.in_order(2, |this, index| this.looked_at([left, right][index]))?)?;
             return self.compared(operator, left, right).map(Value::truth);
         }
@@ -84,7 +95,7 @@ impl<'p> Lowerer<'p> {
         left: Value<'p>,
         right: Value<'p>,
     ) -> Lowered<Value<'p>> {
-        let (_, _, trait_name, method) = row(operator);
+        let Operator { trait_name, method, .. } = operator_for(operator);
         if let Some(instance) =
             self.implementation(trait_name, method, |it| it.params == [left.ty.clone(), right.ty.clone()])
         {
@@ -99,15 +110,18 @@ impl<'p> Lowerer<'p> {
         if left.ty.peeled().is_set() {
             return self.set_operation(operator, left, right);
         }
-        let (left, right) = (self.referent(left)?, self.referent(right)?);
-        let (ty, most) = (left.ty.clone(), upper_bound(operator, &left, &right));
+        let left = self.referent(left)?;
+        let right = self.referent(right)?;
+        let ty = left.ty.clone();
+        let most = upper_bound(operator, &left, &right);
         if !ty.is_scalar() || !right.ty.is_scalar() {
             self.spell(&ty)?;
             return refuse(format!("`{operator}` on `{ty}`"), "call a method");
         }
         let is_safe_shift =
             left.integer().is_some_and(|bits| bits == 1 || (bits >= 0 && fits_shifted(bits, &right, &ty)));
-        let (left, right) = (self.read(left)?, self.read(right)?);
+        let left = self.read(left)?;
+        let right = self.read(right)?;
         let code = match (&ty, operator) {
             (Ty::Bool, "^") => left.ordered("!=", right),
             (Ty::Bool, _) => left.infix(operator, right).cast("bool"),
@@ -155,7 +169,10 @@ impl<'p> Lowerer<'p> {
         let (_, peek) = self.apart(|this| this.place(target, Access::Mutable))?;
         if peek.is_some_and(|place| !place.ty.is_scalar()) {
             let operand = |this: &mut Self, index: usize| match index {
-                0 => this.place(target, Access::Mutable).and_then(|place| this.borrowed(place, Access::Mutable)),
+                0 => {
+                    let place = this.place(target, Access::Mutable)?;
+                    this.borrowed(place, Access::Mutable)
+                }
                 _ => this.operand(source),
             };
             let [place, value] = Self::exactly(self.in_order(2, operand)?)?;
@@ -170,8 +187,8 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn updated(&mut self, operator: &'static str, place: Value<'p>, value: Value<'p>) -> Lowered<()> {
-        let (_, assigning, trait_name, method) = row(operator);
-        let fits = |it: &crate::port::probe::Instance<'_>| it.owner == place.ty && it.params[1] == value.ty;
+        let Operator { assigning, trait_name, method, .. } = operator_for(operator);
+        let fits = |it: &Instance<'_>| it.owner == place.ty && it.params[1] == value.ty;
         if let Some(instance) = self.implementation(&format!("{trait_name}Assign"), &format!("{method}_assign"), fits) {
             return self.call_method(instance, vec![place, value]).map(drop);
         }
@@ -187,7 +204,8 @@ impl<'p> Lowerer<'p> {
         }
         let value =
             if place.ty.is(Std::String) { self.coerced(value, &Ty::Str.shared())? } else { self.referent(value)? };
-        let (target, is_one) = (self.read(place)?, value.integer() == Some(1));
+        let target = self.read(place)?;
+        let is_one = value.integer() == Some(1);
         let code = match operator {
             "+" if is_one => target.under(Op::Prefix("++")),
             "-" if is_one => target.under(Op::Prefix("--")),
@@ -213,7 +231,8 @@ impl<'p> Lowerer<'p> {
             return self.wrapping("neg", vec![value]);
         }
         let value = self.referent(value)?;
-        let (ty, code) = (value.ty.clone(), self.read(value)?);
+        let ty = value.ty.clone();
+        let code = self.read(value)?;
         Ok(Value::of(ty.clone(), self.narrowed(code.under(Op::Prefix("-")), &ty)))
     }
 
@@ -225,7 +244,8 @@ impl<'p> Lowerer<'p> {
             return self.wrapping("not", vec![value]);
         }
         let value = self.referent(value)?;
-        let (ty, code) = (value.ty.clone(), self.read(value)?);
+        let ty = value.ty.clone();
+        let code = self.read(value)?;
         let code = match ty.int() {
             Some(int) if int.is_narrow() => code.under(Op::Prefix("~")).cast(int_name(int)),
             Some(_) => code.under(Op::Prefix("~")),

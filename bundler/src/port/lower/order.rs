@@ -1,7 +1,7 @@
 //! Keeps Rust's order of evaluation.
 
 use super::{Form, Lowered, Lowerer, Stop, Value};
-use crate::port::code::{Effects, Expr, Holding, Role, Stmt};
+use crate::port::code::{Effects, Expr, Holding, Op, Role, Stmt, diverges};
 use crate::port::syntax;
 use crate::port::ty::{Access, Ty};
 
@@ -19,7 +19,8 @@ impl<'p> Lowerer<'p> {
                 break;
             }
         }
-        let (mut later, mut must_pin) = (Effects::default(), vec![false; lowered.len()]);
+        let mut later = Effects::default();
+        let mut must_pin = vec![false; lowered.len()];
         for (index, (statements, value)) in lowered.iter().enumerate().rev().filter(|_| count > 1) {
             let own = value.as_ref().map(|value| self.effects(value)).unwrap_or_default();
             must_pin[index] = own.must_precede(&later);
@@ -81,7 +82,8 @@ impl<'p> Lowerer<'p> {
 
     /// Evaluates it now. The result can be read later, and more than once.
     pub(super) fn pin_as(&mut self, name: &str, value: Value<'p>) -> Lowered<Value<'p>> {
-        let (ty, most) = (value.ty.clone(), value.most);
+        let ty = value.ty.clone();
+        let most = value.most;
         let form = match value.form {
             Form::Tuple(parts) => {
                 Form::Tuple(parts.into_iter().map(|it| self.pin_as(name, it)).collect::<Lowered<_>>()?)
@@ -115,7 +117,8 @@ impl<'p> Lowerer<'p> {
             return Ok(value);
         }
         if ty.is_erased() {
-            return self.discard(value).map(|()| Value::nothing(ty));
+            self.discard(value)?;
+            return Ok(Value::nothing(ty));
         }
         if let Some(access) = self.pointer_access(&ty).filter(|_| value.code().is_some()) {
             let place = self.read(value)?;
@@ -155,7 +158,7 @@ impl<'p> Lowerer<'p> {
     fn is_light(&self, value: &Value<'p>) -> bool {
         let mut calls_user = false;
         if let Some(code) = value.code() {
-            code.walk(&mut |expr| calls_user |= expr.op == crate::port::code::Op::Invoke);
+            code.walk(&mut |expr| calls_user |= expr.op == Op::Invoke);
         }
         !calls_user && (value.is_place || self.is_small(&value.ty))
     }
@@ -172,7 +175,7 @@ impl<'p> Lowerer<'p> {
 
     /// Emits statements that were put off, and diverges if they do.
     pub(super) fn after(&mut self, steps: Vec<Stmt>) -> Lowered<()> {
-        let diverges = crate::port::code::diverges(&steps);
+        let diverges = diverges(&steps);
         self.emit_all(steps);
         if diverges { Err(Stop::Diverged) } else { Ok(()) }
     }

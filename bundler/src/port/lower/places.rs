@@ -1,10 +1,10 @@
-//! Fields, elements and assignments.
+//! Fields and elements.
 
-use super::value::Bounds;
-use super::{Form, Lowered, Lowerer, Value, refuse};
-use crate::port::code::{Expr, Op, Stmt, quote};
+use super::{Form, Lowered, Lowerer, Value, at, refuse};
+use crate::port::code::{Expr, Op};
+use crate::port::probe::Instance;
 use crate::port::syntax::{self, Kind};
-use crate::port::ty::{Access, Std, Ty, USIZE};
+use crate::port::ty::{Access, Std, Ty};
 
 pub fn tuple_part(whole: Expr, index: usize, arity: usize) -> Expr {
     if arity == 2 { whole.member(["first", "second"][index]) } else { Expr::call(format!("get<{index}>"), [whole]) }
@@ -25,7 +25,7 @@ impl<'p> Lowerer<'p> {
             }),
             _ => self.value(expr),
         };
-        super::at(expr.span.start, place)
+        at(expr.span.start, place)
     }
 
     pub(super) fn field(&mut self, mut base: Value<'p>, name: &str, access: Access) -> Lowered<Value<'p>> {
@@ -102,14 +102,15 @@ impl<'p> Lowerer<'p> {
         let base = self.referent(base)?;
         if let Ty::User(..) = base.ty {
             let (name, method) = if access == Access::Shared { ("Index", "index") } else { ("IndexMut", "index_mut") };
-            let fits = |it: &crate::port::probe::Instance<'_>| it.owner == base.ty && it.params[1] == index.ty;
+            let fits = |it: &Instance<'_>| it.owner == base.ty && it.params[1] == index.ty;
             let found = self.implementation(name, method, fits).or(self.implementation("Index", "index", fits));
             let Some(instance) = found else { return refuse("this use of `Index`", "call a method") };
             let element = self.call_method(instance, vec![base, index])?;
             return Ok(self.dereferenced(element.clone(), access)?.unwrap_or(element));
         }
         if base.ty.is_map() {
-            let (ty, key) = (base.ty.argument(1), self.key(index, &base.ty.argument(0))?);
+            let ty = base.ty.argument(1);
+            let key = self.key(index, &base.ty.argument(0))?;
             let element = self.read(base)?.method("at", [key]);
             return Ok(self.loaded(element, &ty));
         }
@@ -117,7 +118,8 @@ impl<'p> Lowerer<'p> {
             let bounds = self.bounds(index)?;
             return self.sliced(base, bounds);
         }
-        let (ty, index) = (base.ty.argument(0), self.subscript(index)?);
+        let ty = base.ty.argument(0);
+        let index = self.subscript(index)?;
         let element = self.read(base)?.index(index);
         Ok(self.loaded(element, &ty))
     }
@@ -149,172 +151,5 @@ impl<'p> Lowerer<'p> {
 
     pub(super) fn exactly<const N: usize>(values: Vec<Value<'p>>) -> Lowered<[Value<'p>; N]> {
         values.try_into().or_else(|_| refuse("a call with these arguments", "write it another way"))
-    }
-
-    pub(super) fn bounds(&mut self, range: Value<'p>) -> Lowered<Bounds<'p>> {
-        let range = self.referent(range)?;
-        if let Form::Range(bounds) = range.form {
-            return Ok(*bounds);
-        }
-        if !range.ty.is_range() {
-            return refuse(format!("`{}` as a range", range.ty), "write the range with `..` or `..=`");
-        }
-        let (ty, kind) = (range.ty.argument(0), range.ty.std());
-        if kind == Some(Std::RangeFull) {
-            return Ok(Bounds { start: None, end: None, is_inclusive: false });
-        }
-        let code = self.repeatable_code(range)?;
-        let [start, end] = ["start", "end"].map(|name| self.loaded(code.clone().member(name), &ty));
-        Ok(Bounds {
-            start: (!matches!(kind, Some(Std::RangeTo | Std::RangeToInclusive))).then_some(start),
-            end: (kind != Some(Std::RangeFrom)).then_some(end),
-            is_inclusive: matches!(kind, Some(Std::RangeInclusive | Std::RangeToInclusive)),
-        })
-    }
-
-    /// The first index, and the one after the last.
-    pub(super) fn span(&mut self, items: &Expr, bounds: Bounds<'p>) -> Lowered<[Value<'p>; 2]> {
-        let start = bounds.start.map_or_else(|| self.integer(0, &USIZE), Ok)?;
-        let end = match bounds.end {
-            Some(last) if bounds.is_inclusive => Value::size(quote("$0 + 1", &[&self.read(last)?])),
-            Some(end) => end,
-            None => Value::size(quote("~0.size()", &[items])),
-        };
-        Ok([start, end])
-    }
-
-    pub(super) fn sliced(&mut self, whole: Value<'p>, bounds: Bounds<'p>) -> Lowered<Value<'p>> {
-        if bounds.start.is_none() && bounds.end.is_none() {
-            return if whole.ty.is_unsized() {
-                Ok(whole)
-            } else {
-                self.dereferenced(whole.clone(), Access::Shared).map(|it| it.unwrap_or(whole))
-            };
-        }
-        let (is_text, element, is_open) = (whole.ty.is_text(), whole.ty.argument(0), bounds.end.is_none());
-        let items = if is_open && !is_text { self.repeatable_code(whole)? } else { self.read(whole)? };
-        let [start, end] = self.span(&items, bounds)?;
-        let start = if is_text && !is_open { self.repeatable_code(start)? } else { self.read(start)? };
-        let end = self.read(end)?;
-        if !is_text {
-            let part = quote("subslice(~0, ~1, ~2)", &[&items, &start, &end]).implicit("");
-            return Ok(Value::place(Ty::Slice(element.into()), part));
-        }
-        let view = items.loosened().as_view(&self.vars);
-        let template = if is_open { "$0.substr(~1)" } else { "$0.substr(~1, $2 - ~1)" };
-        Ok(Value::place(Ty::Str, quote(template, &[&view, &start, &end])))
-    }
-
-    pub(super) fn assignment(&mut self, target: &'p syntax::Expr, source: &'p syntax::Expr) -> Lowered<()> {
-        if !target.is_place() {
-            let value = self.operand(source)?;
-            let value = self.pin(value)?;
-            return self.assign_parts(target, value);
-        }
-        let (place, value) = self.place_after(target, source)?;
-        self.assign(place, value)
-    }
-
-    /// Rust evaluates the value first, and so does C++17.
-    pub(super) fn place_after(
-        &mut self,
-        target: &'p syntax::Expr,
-        source: &'p syntax::Expr,
-    ) -> Lowered<(Value<'p>, Value<'p>)> {
-        let value = self.operand(source)?;
-        let (statements, place) = self.apart(|this| this.place(target, Access::Mutable))?;
-        let mut finding = self.vars.effects_of_all(&statements);
-        if let Some(code) = place.as_ref().and_then(Value::code) {
-            finding.add(self.vars.effects_of_finding(code));
-        }
-        let own = self.effects(&value);
-        // A move out of something that the place owns must end before the place is cleared.
-        let roots = place.as_ref().and_then(Value::code).map(Expr::roots).unwrap_or_default();
-        let is_from_inside = value.code().is_some_and(|code| {
-            let mut reached = roots.iter().flat_map(|root| self.vars[*root].sources.iter().chain([root]));
-            matches!(code.op, Op::Move | Op::Copy(_) | Op::Implicit(_) | Op::Conditional)
-                && self.owns_heap(&value.ty)
-                && self.can_contain_itself(&value.ty, code)
-                && reached.any(|root| own.reads.contains(root))
-        });
-        let value = if own.must_precede(&finding) || is_from_inside { self.pinned_for_good(value)? } else { value };
-        self.emit_all(statements);
-        Ok((place.ok_or(super::Stop::Diverged)?, value))
-    }
-
-    /// A container that is moved into itself is emptied.
-    fn can_contain_itself(&self, ty: &Ty, code: &Expr) -> bool {
-        let is_recursive = self.contents(ty).iter().any(|part| self.holds(part, |inner| (inner == ty).then_some(true)));
-        is_recursive || code.op == Op::Move
-    }
-
-    /// Tidying leaves a variable with a name of its own where it is.
-    fn pinned_for_good(&mut self, value: Value<'p>) -> Lowered<Value<'p>> {
-        if !self.owns_heap(&value.ty) || self.sole_result(&value).is_some() {
-            return self.pin(value);
-        }
-        let (ty, code) = (value.ty.clone(), self.stored(value)?);
-        let var = self.declare("value", crate::port::code::Role::Named, &ty, Some(code))?;
-        Ok(self.loaded(var.into(), &ty))
-    }
-
-    fn assign_parts(&mut self, target: &'p syntax::Expr, value: Value<'p>) -> Lowered<()> {
-        match &target.kind {
-            Kind::Ignored => Ok(()),
-            Kind::Tuple(targets) if !targets.iter().any(|it| matches!(it.kind, Kind::Range { .. })) => {
-                for (index, target) in targets.iter().enumerate() {
-                    let part = self.field(value.clone(), &index.to_string(), Access::Shared)?;
-                    self.assign_parts(target, part)?;
-                }
-                Ok(())
-            }
-            Kind::Array(targets) if !targets.iter().any(|it| matches!(it.kind, Kind::Range { .. })) => {
-                let items = self.read(value.clone())?;
-                for (index, target) in targets.iter().enumerate() {
-                    let part = self.loaded(items.clone().index(Expr::literal(index)), &value.ty.argument(0));
-                    self.assign_parts(target, part)?;
-                }
-                Ok(())
-            }
-            _ if target.is_place() => self.place(target, Access::Mutable).and_then(|place| self.assign(place, value)),
-            _ => refuse("this kind of assignment", "use `let`, and then assign each part"),
-        }
-    }
-
-    pub(super) fn assign(&mut self, place: Value<'p>, value: Value<'p>) -> Lowered<()> {
-        let value = self.coerced(value, &place.ty)?;
-        let is_pointer = self.is_pointer(&place.ty);
-        let target = match place.form {
-            Form::Code(code) if is_pointer => code.address(),
-            Form::Code(code) => code,
-            Form::Plan(plan) => return self.needs_object(&plan),
-            Form::Nothing => return self.discard(value),
-            _ => return refuse("an assignment to this", "make a new variable"),
-        };
-        let value = self.stored(value)?;
-        self.emit(Stmt::assign(target, value));
-        Ok(())
-    }
-}
-
-impl Expr {
-    /// The container or the text itself, in place of a view of all of it.
-    pub(super) fn without_view(self) -> Self {
-        let is_view = |ty: &str| ty.is_empty() || ty == "string_view" || ty.starts_with("Slice<");
-        match &self.op {
-            Op::Whole(_) => self.loosened(),
-            Op::Implicit(ty) if is_view(ty) => self.loosened(),
-            _ => self,
-        }
-    }
-
-    /// For text that may be a `string`, whose `substr` would copy.
-    pub(super) fn as_view(self, vars: &crate::port::code::Vars) -> Self {
-        let is_view = match &self.op {
-            Op::Var(var) => vars[*var].ty == "string_view",
-            Op::Call => self.args[0].op == Op::Member("substr".into()),
-            op => matches!(op, Op::Literal(_)),
-        };
-        if is_view { self } else { self.cast("string_view") }
     }
 }

@@ -116,14 +116,17 @@ impl<'p> Lowerer<'p> {
         if encoding == Encoding::Tagged && record.variants.iter().any(|variant| variant.has_discriminant) {
             return refuse("discriminants on an enum with data", "leave them out");
         }
-        let (mut members, mut tags, mut cases, mut variants) =
-            (Scope::default(), Scope::default(), Vec::new(), Vec::new());
+        let mut members = Scope::default();
+        let mut tags = Scope::default();
+        let mut cases = Vec::new();
+        let mut variants = Vec::new();
         members.take(&name);
         if encoding == Encoding::Tagged {
             members.take("kind");
         }
         for variant in &record.variants {
-            let (tag, value) = (tags.member(&variant.name), shape.discriminants.get(&variant.id).cloned());
+            let tag = tags.member(&variant.name);
+            let value = shape.discriminants.get(&variant.id).cloned();
             let path =
                 if encoding == Encoding::Tagged { format!("{name}::Kind::{tag}") } else { format!("{name}::{tag}") };
             cases.push(Case { name: tag, value, comments: variant.comments.clone() });
@@ -149,7 +152,8 @@ impl<'p> Lowerer<'p> {
         }
         cases.retain(|_| encoding == Encoding::Tagged);
         self.definitions.push(Definition::Record(code::Record { name, comments, cases, ..Default::default() }));
-        self.add_fields(&layout).map(|()| layout)
+        self.add_fields(&layout)?;
+        Ok(layout)
     }
 
     fn member_wish(&self, record: &Record, variant: &syntax::Variant, field: &syntax::Field) -> String {
@@ -195,7 +199,11 @@ impl<'p> Lowerer<'p> {
             Ty::User(..) => names.push(self.spell(ty)?),
             Ty::Std(Std::Vec | Std::Box, _) => {}
             _ if self.is_pointer(ty) || ty.is_unsized() || ty.is_map() || ty.is_erased() => {}
-            _ => ty.parts().iter().try_for_each(|part| self.list_embedded(part, names))?,
+            _ => {
+                for part in ty.parts().iter() {
+                    self.list_embedded(part, names)?;
+                }
+            }
         }
         Ok(())
     }

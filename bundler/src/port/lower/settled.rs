@@ -20,7 +20,8 @@ fn holds(operator: &str, order: Ordering) -> bool {
 /// The orders that a number of the type can have to the constant.
 fn orders_within(int: Int, constant: i128) -> Vec<Ordering> {
     let most = i128::try_from(int.max()).unwrap_or(i128::MAX);
-    let (lowest, highest) = (if int.is_signed { -1 - most } else { 0 }.cmp(&constant), most.cmp(&constant));
+    let lowest = if int.is_signed { -1 - most } else { 0 }.cmp(&constant);
+    let highest = most.cmp(&constant);
     [Ordering::Less, Ordering::Equal, Ordering::Greater]
         .into_iter()
         .filter(|it| (lowest..=highest).contains(it))
@@ -39,7 +40,8 @@ fn is_masked_from(code: &Expr, constant: i128) -> bool {
 }
 
 fn orders_to_constant(value: &Value<'_>, constant: &Value<'_>) -> Option<Vec<Ordering>> {
-    let (int, constant) = (value.widened_from.or(value.ty.int())?, constant.integer()?);
+    let int = value.widened_from.or(value.ty.int())?;
+    let constant = constant.integer()?;
     let mut orders = orders_within(int, constant);
     if is_masked_from(value.code()?, constant) {
         orders.retain(|order| order.is_ne());

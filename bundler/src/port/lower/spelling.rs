@@ -37,6 +37,7 @@ fn advice_on(name: &str) -> &'static str {
         "Cow" => "use a `Vec` or a slice",
         "PeekMut" => "use `pop` and `push`",
         "Instant" | "Duration" | "SystemTime" => "count steps instead: a program that reads a clock has no one answer",
+        _ if name.contains("that is never") => "remove it",
         _ if name.starts_with("dyn ") => "use an enum or a generic parameter",
         _ => "use the types that the manual's page on deriving C++ lists",
     }
@@ -173,7 +174,8 @@ impl Lowerer<'_> {
 
     /// Whether `verdict` says yes of the type or of any inside it. Where it has no verdict, the search goes deeper.
     pub(super) fn holds(&self, ty: &Ty, verdict: impl Fn(&Ty) -> Option<bool>) -> bool {
-        let (mut pending, mut seen) = (vec![ty.clone()], Vec::new());
+        let mut pending = vec![ty.clone()];
+        let mut seen = Vec::new();
         while let Some(ty) = pending.pop() {
             match verdict(&ty) {
                 Some(true) => return true,

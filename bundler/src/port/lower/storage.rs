@@ -1,5 +1,6 @@
 //! Makes C++ objects and variables of values.
 
+use super::value::Maybe;
 use super::{Form, Lowered, Lowerer, Value, refuse};
 use crate::port::code::{self, Expr, Holding, Op, Role, Stmt, Var, VarId};
 use crate::port::ty::{Access, Std, Ty};
@@ -44,7 +45,8 @@ impl<'p> Lowerer<'p> {
 
     /// A variable that is changed as a loop goes on.
     pub(super) fn state(&mut self, name: &str, value: Value<'p>) -> Lowered<VarId> {
-        let (ty, code) = (value.ty.clone(), self.stored(value)?);
+        let ty = value.ty.clone();
+        let code = self.stored(value)?;
         self.declare(name, Role::State, &ty, Some(code))
     }
 
@@ -113,7 +115,7 @@ impl<'p> Lowerer<'p> {
                 (maybe.value, maybe.error) = (self.copied(maybe.value)?, self.copied(maybe.error)?);
                 Form::Maybe(maybe)
             }
-            Form::Plan(plan) => Form::Plan(self.forked(plan)?),
+            Form::Plan(plan) => self.forked(*plan)?.into_value().form,
             form => form,
         };
         Ok(Value { form, is_place: false, ..value })
@@ -156,16 +158,18 @@ impl<'p> Lowerer<'p> {
                 self.braces(&ty, if ty.is_erased() { Vec::new() } else { ends.into() })
             }
             Form::Callable(_) => Ok(self.lasting_lambda(value)?.implicit(self.spell(&ty)?)),
-            Form::Plan(plan) => self.stream(plan, &ty.argument(0)),
+            Form::Plan(plan) => self.stream(*plan, &ty.argument(0)),
             Form::Entry(_) => refuse("an entry that is stored or passed on", "use it where it is made"),
         }
     }
 
     pub(super) fn braces(&mut self, ty: &Ty, parts: Vec<Value<'p>>) -> Lowered<Expr> {
-        let (name, mut items) = (self.spell(ty)?, Vec::new());
+        let name = self.spell(ty)?;
+        let mut items = Vec::new();
         for part in parts {
             // Braces refuse a conversion that might lose something.
-            let (is_scalar, code) = (part.ty.peeled().is_scalar(), self.stored(part)?);
+            let is_scalar = part.ty.peeled().is_scalar();
+            let code = self.stored(part)?;
             items.push(if is_scalar && !code.is_converted_literal() { code } else { code.bare() });
         }
         Ok(Expr::new(Op::Braces(name), items))
@@ -176,7 +180,8 @@ impl<'p> Lowerer<'p> {
         if let Form::Code(code) = value.form {
             return Ok(code);
         }
-        let (ty, is_pointer) = (value.ty.peeled().clone(), self.is_pointer(&value.ty));
+        let ty = value.ty.peeled().clone();
+        let is_pointer = self.is_pointer(&value.ty);
         let is_lent = matches!(value.ty, Ty::Ref(..)) || value.is_place;
         let value = if is_lent && !matches!(value.form, Form::Plan(_)) { self.copied(value)? } else { value };
         let code = self.built(value)?;
@@ -189,7 +194,8 @@ impl<'p> Lowerer<'p> {
             self.vars[var].role = Role::Shared;
             return Ok(var.into());
         }
-        let (ty, code) = (value.ty.clone(), self.stored(value)?);
+        let ty = value.ty.clone();
+        let code = self.stored(value)?;
         let var = self.variable("", Role::Shared, &ty)?;
         match &mut self.frame.hoisted {
             Some(hoisted) => {
@@ -212,11 +218,25 @@ impl<'p> Lowerer<'p> {
     pub(super) fn discard(&mut self, value: Value<'p>) -> Lowered<()> {
         match value.form {
             Form::Code(code) => self.discard_code(code),
-            Form::Tuple(parts) => parts.into_iter().try_for_each(|part| self.discard(part))?,
-            Form::Range(bounds) => bounds.start.into_iter().chain(bounds.end).try_for_each(|it| self.discard(it))?,
+            Form::Tuple(parts) => {
+                for part in parts {
+                    self.discard(part)?;
+                }
+            }
+            Form::Range(bounds) => {
+                for it in bounds.start.into_iter().chain(bounds.end) {
+                    self.discard(it)?;
+                }
+            }
             Form::Maybe(maybe) => {
-                let (condition, steps, value, error) = (maybe.condition, maybe.steps, maybe.value, maybe.error);
-                let then = |this: &mut Self| this.after(steps).and_then(|()| this.discard(value));
+                let condition = maybe.condition;
+                let steps = maybe.steps;
+                let value = maybe.value;
+                let error = maybe.error;
+                let then = |this: &mut Self| {
+                    this.after(steps)?;
+                    this.discard(value)
+                };
                 self.branch(condition, then, |this| this.discard(error))?;
             }
             Form::Nothing | Form::Callable(_) | Form::Plan(_) | Form::Entry(_) => {}
@@ -241,10 +261,13 @@ impl<'p> Lowerer<'p> {
             Ty::Int(_) => return self.integer(0, ty),
             _ if ty.is_float() => return Ok(self.float("0.0", ty)),
             Ty::Char => Expr::literal(0).cast(spelled),
-            Ty::Std(Std::Option, _) => return Ok(super::value::Maybe::none().typed(ty.clone())),
+            Ty::Std(Std::Option, _) => return Ok(Maybe::none().typed(ty.clone())),
             Ty::User(..) | Ty::Array(..) if self.starts_as_default(ty) => Expr::new(Op::Braces(spelled), []),
             _ if self.starts_as_default(ty) => Expr::new(Op::Construct(spelled), []),
-            Ty::Array(element, _) => return self.default_of(element).and_then(|it| self.repeated(it, ty)),
+            Ty::Array(element, _) => {
+                let item = self.default_of(element)?;
+                return self.repeated(item, ty);
+            }
             Ty::Tuple(parts) => {
                 return parts.iter().map(|it| self.default_of(it)).collect::<Lowered<_>>().map(Value::tuple);
             }

@@ -32,7 +32,7 @@ pub enum Form<'p> {
     Maybe(Box<Maybe<'p>>),
     Range(Box<Bounds<'p>>),
     Callable(Rc<Callable<'p>>),
-    Plan(Plan<'p>),
+    Plan(Box<Plan<'p>>),
     /// A map and a key.
     Entry(Box<[Value<'p>; 2]>),
 }

@@ -88,7 +88,8 @@ impl Body {
 
 impl<'b> Interpreter<'b> {
     fn new(bodies: &'b [Body], program: &Program) -> Self {
-        let (mut signatures, mut iterators) = (FxHashMap::default(), FxHashMap::default());
+        let mut signatures = FxHashMap::default();
+        let mut iterators = FxHashMap::default();
         for body in bodies {
             let result = body.find("any").map_or("!", |probe| &probe.arguments[0]);
             if let Some(closure) = body.find("closure") {
@@ -161,8 +162,7 @@ impl<'b> Interpreter<'b> {
 }
 
 impl<'p> Facts<'p> {
-    pub fn read(ir: &str, program: &'p Program) -> Self {
-        let mut bodies = ir::bodies(ir);
+    pub fn read(mut bodies: Vec<Body>, program: &'p Program) -> Self {
         bodies.sort_by(|a, b| (a.probes[0].id, &a.path).cmp(&(b.probes[0].id, &b.path)));
         let interpreter = Interpreter::new(&bodies, program);
         let mut facts = Self {

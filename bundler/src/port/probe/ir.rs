@@ -1,15 +1,22 @@
 //! Finds the probes in LLVM IR.
 
+use serde::{Deserialize, Serialize};
+
 use super::symbol::without_arguments;
+use crate::cache::{self, Key, Watched};
+use crate::diagnostic::Result;
 use crate::port::syntax::Id;
+use crate::rust::{LoneRustc, Rejection};
 
 /// A function that has probes.
+#[derive(Serialize, Deserialize)]
 pub struct Body {
     pub symbol: String,
     pub path: String,
     pub probes: Vec<Probe>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Probe {
     /// The name of its function in the prelude.
     pub kind: String,
@@ -25,7 +32,14 @@ pub fn demangled(symbol: &str) -> String {
     format!("{:#}", rustc_demangle::demangle(symbol)).replace("::<", "<")
 }
 
-pub fn bodies(ir: &str) -> Vec<Body> {
+/// Those of a program with probes.
+pub fn compiled_bodies(text: &str, rustc: &LoneRustc) -> Result<Result<Vec<Body>, Rejection>> {
+    cache::record("probes", Key::of((rustc.key, text)), || {
+        Ok((rustc.ir(text)?.map(|ir| bodies(&ir)), Watched::default()))
+    })
+}
+
+fn bodies(ir: &str) -> Vec<Body> {
     let (mut bodies, mut last_call) = (Vec::<Body>::new(), "");
     for line in ir.lines() {
         if line.starts_with("define ") {

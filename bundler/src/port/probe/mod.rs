@@ -11,3 +11,4 @@ mod symbol;
 pub use edits::Edited;
 pub use facts::{Callee, Facts, Instance, InstanceId, Shape};
 pub use instrument::{Root, instrument};
+pub use ir::compiled_bodies;

@@ -49,7 +49,11 @@ pub fn named(path: &str, args: &[Ty], item_of: &dyn Fn(&Ty) -> Ty) -> Ty {
         "Builder" if path.starts_with("std::thread") => of(Std::ThreadBuilder, 0),
         "JoinHandle" => of(Std::JoinHandle, 1),
         "ExitCode" => of(Std::ExitCode, 0),
-        _ => item(path, name, args, item_of).map_or_else(|| Ty::Other(name.into()), |item| Ty::Iterator(item.into())),
+        _ => match item(path, name, args, item_of) {
+            Some(item) => Ty::Iterator(item.into()),
+            None if path.contains("::adapters::") => Ty::Other("iterator that is never used".into()),
+            None => Ty::Other(name.into()),
+        },
     }
 }
 

@@ -75,7 +75,8 @@ pub fn parse(text: &str, index_of: &mut impl FnMut(Argument<'_>) -> usize) -> Op
         _ => index_of(word.parse().map_or(Argument::Name(word), Argument::Position)),
     };
     for found in MARK.captures_iter(text) {
-        let (whole, part) = (found.get(0)?, |name: &str| found.name(name).map(|part| part.as_str()));
+        let whole = found.get(0)?;
+        let part = |name: &str| found.name(name).map(|part| part.as_str());
         pieces.push(plain(&text[end..whole.start()])?);
         end = whole.end();
         let Some(name) = part("argument") else {

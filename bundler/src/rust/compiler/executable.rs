@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde::{Deserialize, Serialize};
+
 use super::builds::Builds;
 use super::cargo::IR_FLAGS;
 use super::messages;
@@ -24,7 +26,7 @@ pub enum Mode {
 }
 
 /// The first error in a text.
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Rejection {
     pub message: String,
     pub offset: usize,

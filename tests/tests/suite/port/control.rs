@@ -140,3 +140,13 @@ fn a_condition_on_the_build_is_decided() {
         "#,
     );
 }
+
+#[test]
+fn a_statement_may_be_empty() {
+    check(
+        "
+        let n = 1;;
+        if n > 0 { show!(n); };;
+        ",
+    );
+}

@@ -9,7 +9,7 @@ use super::check;
 /// The examples under each `# Given:` are one program, since what one needs changes how all text is translated.
 fn examples_agree(family: &str) {
     let table = fs::read_to_string(repository().join(format!("bundler/src/port/lower/library/tables/{family}.txt")));
-    let table = table.unwrap();
+    let table = table.unwrap().replace(" \\\n  ", " ");
     let groups: Vec<_> = table.split("# Given: ").skip(1).map(|group| group.split_once('\n').unwrap()).collect();
     assert!(!groups.is_empty());
     for (given, entries) in groups {

@@ -282,7 +282,9 @@ inline size_t next_separator(string_view text, string_view separator, bool is_fi
     return text.empty() ? text.npos : first_chars(text, 1).size();
 }
 //- char_size
-inline size_t char_size(string_view text, size_t at) { return at == text.npos ? 0 : first_chars(text.substr(at), 1).size(); }
+inline size_t char_size(string_view text, size_t at) {
+    return at == text.npos ? 0 : first_chars(text.substr(at), 1).size();
+}
 //- padded
 // `align` is '<', '^' or '>'.
 inline string padded(string_view text, size_t width, char align, string_view fill = " ") {

@@ -55,7 +55,9 @@ template <class T> struct Box {
     T* operator->() const { return target.get(); }
 };
 //- Box.equal
-    bool operator==(const Box& other) const { return target && other.target ? *target == *other : target == other.target; }
+    bool operator==(const Box& other) const {
+        return target && other.target ? *target == *other : target == other.target;
+    }
 //- Box.less
     bool operator<(const Box& other) const { return target && other.target && *target < *other; }
 //- boxed
@@ -141,7 +143,9 @@ struct Hash {
 //- Hash.enum
     template <class T> static enable_if_t<is_enum_v<T>, size_t> of(T key) { return of(size_t(key)); }
 //- Hash.pair
-    template <class A, class B> static size_t of(const pair<A, B>& key) { return of(of(key.first) + of(key.second) * 3); }
+    template <class A, class B> static size_t of(const pair<A, B>& key) {
+        return of(of(key.first) + of(key.second) * 3);
+    }
 //- Hash.tuple
     template <class... Parts> static size_t of(const tuple<Parts...>& key) {
         size_t hash = 1;
@@ -155,7 +159,9 @@ struct Hash {
         return key.target ? of(*key) : 0;
     }
 //- Hash.fields
-    template <class T> static auto of(const T& key) -> decltype(void(key.fields()), size_t()) { return of(key.fields()); }
+    template <class T> static auto of(const T& key) -> decltype(void(key.fields()), size_t()) {
+        return of(key.fields());
+    }
 //- Hash.items
     template <class T> static auto of(const T& items) -> decltype(void(items.begin()), size_t()) {
         size_t hash = 1;

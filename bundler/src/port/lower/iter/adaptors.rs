@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::counted::Counted;
-use super::{Conversion, Kind, Plan, Progress, Round, Sieve, Slot, Source, Stage};
+use super::{Container, Conversion, Kind, Plan, Progress, Round, Sieve, Slot, Source, Stage};
 use crate::port::code::{Expr, Stmt, quote};
 use crate::port::lower::value::Maybe;
 use crate::port::lower::{Lowered, Lowerer, Value};
@@ -15,14 +15,17 @@ impl<'p> Plan<'p> {
     }
 
     /// The same as mapping, for a conversion with no effects, which need not run for an item that is skipped.
-    pub(in crate::port::lower) fn converted(self, item: Ty, convert: Conversion<'p>) -> Self {
+    pub fn converted(self, item: Ty, convert: Conversion<'p>) -> Self {
         let after = |first: Conversion<'p>| -> Conversion<'p> {
             let convert = convert.clone();
-            Rc::new(move |this, value| first(this, value).and_then(|value| convert(this, value)))
+            Rc::new(move |this, value| {
+                let value = first(this, value)?;
+                convert(this, value)
+            })
         };
         let kind = match self.kind.clone() {
             Kind::Container(it) => {
-                Kind::Container(super::Container { item: after(it.item), is_verbatim: false, is_plain: false, ..it })
+                Kind::Container(Container { item: after(it.item), is_verbatim: false, is_plain: false, ..it })
             }
             Kind::Counted(it) => {
                 Kind::Counted(Box::new(Counted { item: Some(it.item.map_or(convert.clone(), after)), ..*it }))
@@ -62,10 +65,14 @@ impl<'p> Lowerer<'p> {
             ("peekable", None) => self.peekable(plan)?,
             ("cycle", None) => self.cycled(plan)?,
             ("skip" | "take" | "step_by", Some(count)) => {
-                self.pin_as("count", count).and_then(|it| self.by_count(name, plan, it))?
+                let count = self.pin_as("count", count)?;
+                self.by_count(name, plan, count)?
             }
             ("chain", Some(other)) => self.plan_of(other).map(|other| self.chained(plan, other))?,
-            ("zip", Some(other)) => self.plan_of(other).and_then(|other| self.zipped(plan, other))?,
+            ("zip", Some(other)) => {
+                let other = self.plan_of(other)?;
+                self.zipped(plan, other)?
+            }
             (_, Some(function)) => {
                 return Ok(self.by_function(name, plan, args.pop(), function, item)?.map(Plan::into_value));
             }
@@ -85,7 +92,8 @@ impl<'p> Lowerer<'p> {
         let initial = initial.map(|value| self.pin(value)).transpose()?;
         let mut holder = Plan::new(item.clone(), Kind::Single(Box::new(Maybe::none())), []);
         let function = self.hold(function, &mut holder)?;
-        let (result, open) = (function.ty.signature().1, [Slot::flag("is_open", true)]);
+        let result = function.ty.signature().1;
+        let open = [Slot::flag("is_open", true)];
         plan = match name {
             "map" => plan.mapped(result, Rc::new(move |this, item| this.invoke(&function, vec![item]))),
             "flat_map" => {
@@ -94,15 +102,19 @@ impl<'p> Lowerer<'p> {
             "inspect" => plan.mapped(
                 item.clone(),
                 Rc::new(move |this, item| {
-                    this.shown_to(&function, item).and_then(|(item, done)| this.discard(done).map(|()| item))
+                    let (item, done) = this.shown_to(&function, item)?;
+                    this.discard(done)?;
+                    Ok(item)
                 }),
             ),
             "filter" => plan.sifted(item, Sieve::Stateless, [], move |this, item, round| {
                 let (item, is_kept) = this.tested(&function, item)?;
-                this.exit_if(is_kept.negated(), round.next).map(|()| item)
+                this.exit_if(is_kept.negated(), round.next)?;
+                Ok(item)
             }),
             "filter_map" => plan.sifted(item, Sieve::Stateless, [], move |this, item, round| {
-                this.invoke(&function, vec![item]).and_then(|maybe| this.present_or_skipped(maybe, round))
+                let maybe = this.invoke(&function, vec![item])?;
+                this.present_or_skipped(maybe, round)
             }),
             "skip_while" => {
                 plan.sifted(item, Sieve::Stateful, [Slot::flag("is_skipping", true)], move |this, item, round| {
@@ -124,16 +136,17 @@ impl<'p> Lowerer<'p> {
             }),
             // Neither this nor `scan` remembers that it has ended.
             "map_while" => plan.sifted(item, Sieve::Stateful, [], move |this, item, round| {
-                this.invoke(&function, vec![item])
-                    .and_then(|it| this.present_or_skipped(it, Round { next: round.end, ..round }))
+                let maybe = this.invoke(&function, vec![item])?;
+                this.present_or_skipped(maybe, Round { next: round.end, ..round })
             }),
             "scan" => {
                 let Some(initial) = initial else { return Ok(None) };
-                let (ty, slot) = (initial.ty.clone(), self.slot("state", initial)?);
+                let ty = initial.ty.clone();
+                let slot = self.slot("state", initial)?;
                 plan.sifted(item, Sieve::Stateful, [slot], move |this, item, round| {
                     let state = this.borrowed(this.loaded(round.slots[0].clone(), &ty), Access::Mutable)?;
-                    this.invoke(&function, vec![state, item])
-                        .and_then(|it| this.present_or_skipped(it, Round { next: round.end, ..round }))
+                    let maybe = this.invoke(&function, vec![state, item])?;
+                    this.present_or_skipped(maybe, Round { next: round.end, ..round })
                 })
             }
             _ => return Ok(None),
@@ -148,7 +161,7 @@ impl<'p> Lowerer<'p> {
         self.invoke(function, vec![lent]).map(|result| (item, result))
     }
 
-    pub(in crate::port::lower) fn tested(&mut self, test: &Value<'p>, item: Value<'p>) -> Lowered<(Value<'p>, Expr)> {
+    pub fn tested(&mut self, test: &Value<'p>, item: Value<'p>) -> Lowered<(Value<'p>, Expr)> {
         let (item, verdict) = self.shown_to(test, item)?;
         Ok((item, self.read(verdict)?))
     }
@@ -156,7 +169,8 @@ impl<'p> Lowerer<'p> {
     fn present_or_skipped(&mut self, maybe: Value<'p>, round: Round<'_>) -> Lowered<Value<'p>> {
         let maybe = self.opened(maybe)?;
         self.only_if(maybe.condition.clone().negated(), |this| {
-            this.discard(maybe.error.clone()).and_then(|()| this.jump(round.next))
+            this.discard(maybe.error.clone())?;
+            this.jump(round.next)
         })?;
         self.payload(maybe)
     }
@@ -177,11 +191,11 @@ impl<'p> Lowerer<'p> {
         plan.sifted(item, Sieve::Stateless, [], |this, maybe, round| this.present_or_skipped(maybe, round))
     }
 
-    pub(in crate::port::lower) fn chained(&mut self, first: Plan<'p>, second: Plan<'p>) -> Plan<'p> {
+    pub fn chained(&mut self, first: Plan<'p>, second: Plan<'p>) -> Plan<'p> {
         Plan::new(first.item.clone(), Kind::Chain(Box::new([first, second])), [Slot::flag("is_in_first", true)])
     }
 
-    pub(in crate::port::lower) fn enumerated(&mut self, plan: Plan<'p>) -> Plan<'p> {
+    pub fn enumerated(&mut self, plan: Plan<'p>) -> Plan<'p> {
         let item = Ty::tuple([USIZE, plan.item.clone()]);
         if let Some(counted) = plan.numbering().filter(Counted::has_indices) {
             let length = Value::of(USIZE, counted.length()).at_most(counted.end.most);
@@ -194,8 +208,8 @@ impl<'p> Lowerer<'p> {
         // The numbers go in first, so that they can come from the container.
         if let (Kind::Stage(inner, Stage::Map(convert)), Progress::Fresh) = (plan.kind.clone(), plan.progress) {
             let second: Conversion<'p> = Rc::new(move |this, pair| {
-                let (index, inner) =
-                    (this.field(pair.clone(), "0", Access::Shared)?, this.field(pair, "1", Access::Shared)?);
+                let index = this.field(pair.clone(), "0", Access::Shared)?;
+                let inner = this.field(pair, "1", Access::Shared)?;
                 Ok(Value::tuple(vec![index, convert(this, inner)?]))
             });
             return plan.becoming(item, Kind::Stage(Box::new(self.enumerated(*inner)), Stage::Map(second)));
@@ -207,12 +221,7 @@ impl<'p> Lowerer<'p> {
         })
     }
 
-    pub(in crate::port::lower) fn by_count(
-        &mut self,
-        name: &str,
-        plan: Plan<'p>,
-        count: Value<'p>,
-    ) -> Lowered<Plan<'p>> {
+    pub fn by_count(&mut self, name: &str, plan: Plan<'p>, count: Value<'p>) -> Lowered<Plan<'p>> {
         let item = plan.item.clone();
         if let Some(kind) = self.renumbered(name, &plan, &count)? {
             return Ok(plan.becoming(item, kind));
@@ -255,8 +264,8 @@ impl<'p> Lowerer<'p> {
             let index = this.read(index)?;
             Ok(Value::tuple(vec![left.nth(this, &index)?, right.nth(this, &index)?]))
         });
-        let (owned, changes_owned) =
-            ([first.owned, second.owned].concat(), first.changes_owned || second.changes_owned);
+        let owned = [first.owned, second.owned].concat();
+        let changes_owned = first.changes_owned || second.changes_owned;
         Ok(Plan { owned, changes_owned, ..Plan::counted(item, Counted::up_to(length, pair)) })
     }
 
@@ -269,16 +278,20 @@ impl<'p> Lowerer<'p> {
         if is_pure && plan.progress != Progress::Lent {
             return Ok(plan);
         }
-        let (item, ty) = (plan.item.clone(), Ty::Iterator(plan.item.clone().into()));
-        self.stream(plan, &item).and_then(|stream| self.plan_of(Value::of(ty, stream)))
+        let item = plan.item.clone();
+        let ty = Ty::Iterator(plan.item.clone().into());
+        let stream = self.stream(plan, &item)?;
+        self.plan_of(Value::of(ty, stream))
     }
 
     fn cycled(&mut self, plan: Plan<'p>) -> Lowered<Plan<'p>> {
-        let (item, vector) = (plan.item.clone(), plan.item.clone().inside(Std::Vec));
+        let item = plan.item.clone();
+        let vector = plan.item.clone().inside(Std::Vec);
         let (plan, counted) = match plan.numbering().filter(|it| it.has_indices() && !plan.changes_owned) {
             Some(counted) => (plan, counted),
             None => {
-                let lent = self.buffered(plan, "`cycle`").and_then(|it| self.borrowed(it, Access::Shared))?;
+                let buffer = self.buffered(plan, "`cycle`")?;
+                let lent = self.borrowed(buffer, Access::Shared)?;
                 let owned = Vec::from_iter(lent.code().and_then(Expr::var));
                 let copies = self.plan_of(lent.typed(vector.shared())).map(|plan| self.with_copies(plan, &item))?;
                 return self.cycled(Plan { owned, ..copies });
@@ -287,7 +300,8 @@ impl<'p> Lowerer<'p> {
         let source = Source::new(move |this, slots| {
             this.maybe_after(counted.has_items(), |this| {
                 let index = Value::size(quote("$0++ % $1", &[&slots[0], &counted.length()]));
-                this.pinned_code("i", index).and_then(|index| counted.nth(this, &index))
+                let index = this.pinned_code("i", index)?;
+                counted.nth(this, &index)
             })
         });
         let slots = vec![Slot::size("turn", Expr::literal(0))];

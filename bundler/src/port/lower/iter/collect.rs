@@ -17,7 +17,7 @@ impl<'p> Plan<'p> {
 }
 
 impl<'p> Lowerer<'p> {
-    pub(in crate::port::lower) fn collected(&mut self, plan: Plan<'p>, ty: &Ty) -> Lowered<Value<'p>> {
+    pub fn collected(&mut self, plan: Plan<'p>, ty: &Ty) -> Lowered<Value<'p>> {
         let iterator = Ty::Iterator(plan.item.clone().into());
         if let Some(instance) =
             self.implementation("FromIterator", "from_iter", |it| it.owner == *ty && it.params[0] == iterator)
@@ -50,7 +50,8 @@ impl<'p> Lowerer<'p> {
                 this.assign(whole.clone(), Maybe::none().failing(item.error.clone()).typed(ty.clone()))?;
                 this.jump(end)
             })?;
-            let (target, item) = (this.opened(whole)?.value, this.payload(item)?);
+            let target = this.opened(whole)?.value;
+            let item = this.payload(item)?;
             add(this, target, item)
         })
     }
@@ -67,9 +68,10 @@ impl<'p> Lowerer<'p> {
         plan.verbatim(&element).cloned()
     }
 
-    pub(in crate::port::lower) fn extend(&mut self, target: Value<'p>, items: Value<'p>) -> Lowered<()> {
-        let (target, plan) =
-            (self.borrowed(target, Access::Mutable).and_then(|it| self.pin(it))?, self.plan_of(items)?);
+    pub fn extend(&mut self, target: Value<'p>, items: Value<'p>) -> Lowered<()> {
+        let lent = self.borrowed(target, Access::Mutable)?;
+        let target = self.pin(lent)?;
+        let plan = self.plan_of(items)?;
         let target = self.referent(target)?;
         if let Some(items) = self.copyable_into(&plan, &target.ty).filter(|_| !target.ty.is(Std::BinaryHeap)) {
             let template = if target.ty.is_set() {
@@ -84,7 +86,7 @@ impl<'p> Lowerer<'p> {
         self.each(plan, &mut |this, item, _| this.add_item(target.clone(), item))
     }
 
-    pub(in crate::port::lower) fn add_item(&mut self, target: Value<'p>, item: Value<'p>) -> Lowered<()> {
+    pub fn add_item(&mut self, target: Value<'p>, item: Value<'p>) -> Lowered<()> {
         let (method, args) = match &target.ty {
             ty if ty.is_erased() => return self.discard(item),
             Ty::Tuple(parts) if parts.len() == 2 => {
@@ -92,7 +94,8 @@ impl<'p> Lowerer<'p> {
                 return pairs.try_for_each(|(target, item)| self.add_item(target, item));
             }
             Ty::Std(Std::String, _) => {
-                return self.shown(item, &Default::default(), &[]).and_then(|it| self.write(target, vec![it]));
+                let shown = self.shown(item, &Default::default(), &[])?;
+                return self.write(target, vec![shown]);
             }
             Ty::Std(Std::Vec | Std::BinaryHeap, _) => ("push", vec![item]),
             Ty::Std(Std::VecDeque, _) => ("push_back", vec![item]),
@@ -106,13 +109,15 @@ impl<'p> Lowerer<'p> {
             // `extend` also takes references to what can be copied.
             all.push(if arg.ty == ty.clone().shared() { self.copy_of_referent(arg)? } else { arg });
         }
-        self.standard_method(method, all, &result).and_then(|done| self.discard(done))
+        let done = self.standard_method(method, all, &result)?;
+        self.discard(done)
     }
 
     pub(super) fn partitioned(&mut self, plan: Plan<'p>, test: &Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
         let empty = self.default_of(result)?;
         self.accumulated("sides", empty, plan, |this, sides, item, _| {
-            let ([yes, no], (item, verdict)) = (this.halves(sides)?, this.tested(test, item)?);
+            let [yes, no] = this.halves(sides)?;
+            let (item, verdict) = this.tested(test, item)?;
             this.branch(verdict, |this| this.add_item(yes, item.clone()), |this| this.add_item(no, item.clone()))
         })
     }

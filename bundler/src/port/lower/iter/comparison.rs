@@ -11,12 +11,7 @@ fn order<'p>(sign: i8) -> Value<'p> {
 }
 
 impl<'p> Lowerer<'p> {
-    pub(in crate::port::lower) fn sequences_compared(
-        &mut self,
-        name: &str,
-        first: Plan<'p>,
-        second: Value<'p>,
-    ) -> Lowered<Value<'p>> {
+    pub fn sequences_compared(&mut self, name: &str, first: Plan<'p>, second: Value<'p>) -> Lowered<Value<'p>> {
         let operator = operator_of(name.trim_start_matches("Iterator::"));
         let needs_order = !matches!(operator, Some("==" | "!="));
         if needs_order && !self.is_total(&first.item) {

@@ -1,14 +1,14 @@
 //! The methods that take items from an iterator.
 
-use super::{ITERATOR_COMPARISONS, Kind, Plan, Progress, Stage};
-use crate::port::code::{Expr, Label, Role, quote};
-use crate::port::lower::value::Maybe;
+use super::{ITERATOR_COMPARISONS, Kind, Plan, Progress, Source, Stage};
+use crate::port::code::{Expr, Label, quote};
+use crate::port::lower::value::{LONGEST, Maybe};
 use crate::port::lower::{Lowered, Lowerer, Value, refuse};
-use crate::port::ty::{Access, Std, Ty, USIZE};
+use crate::port::ty::{Access, Ty, USIZE};
 
 impl<'p> Plan<'p> {
     /// The code of a container of integers, if the plan is just its elements.
-    fn integers(&self) -> Option<&Expr> {
+    pub(super) fn integers(&self) -> Option<&Expr> {
         let Kind::Container(container) = &self.kind else { return None };
         (container.is_verbatim && container.element.int().is_some() && !container.ty.is_text())
             .then_some(&container.items)
@@ -44,11 +44,13 @@ impl<'p> Lowerer<'p> {
             ("next_back" | "nth_back" | "rfind" | "rfold", last) => {
                 let forwards = name.trim_end_matches("_back").trim_start_matches('r');
                 args.extend(last);
-                return self.reversed(plan).and_then(|plan| self.consumed(forwards, plan, args, result));
+                let plan = self.reversed(plan)?;
+                return self.consumed(forwards, plan, args, result);
             }
             ("next", None) => self.pulled(&plan)?.typed(result.clone()),
             ("nth", Some(count)) => {
-                let rest = self.pin_as("count", count).and_then(|count| self.by_count("skip", plan, count))?;
+                let count = self.pin_as("count", count)?;
+                let rest = self.by_count("skip", plan, count)?;
                 self.pulled(&rest)?.typed(result.clone())
             }
             ("peek", None) => self.peeked(plan)?.typed(result.clone()),
@@ -67,12 +69,14 @@ impl<'p> Lowerer<'p> {
             ("partition", Some(test)) => self.partitioned(plan, &test, result)?,
             ("for_each", Some(action)) => {
                 self.each(plan, &mut |this, item, _| {
-                    this.invoke(&action, vec![item]).and_then(|done| this.discard(done))
+                    let done = this.invoke(&action, vec![item])?;
+                    this.discard(done)
                 })?;
                 Value::unit()
             }
             ("fold", Some(function)) => self.accumulated("folded", args.remove(0), plan, |this, sofar, item, _| {
-                this.invoke(&function, vec![sofar.clone(), item]).and_then(|next| this.assign(sofar, next))
+                let next = this.invoke(&function, vec![sofar.clone(), item])?;
+                this.assign(sofar, next)
             })?,
             ("reduce", Some(function)) => self.reduced(plan, &function, result)?,
             ("try_fold" | "try_for_each", Some(function)) => self.tried(plan, args.pop(), &function, result)?,
@@ -86,14 +90,15 @@ impl<'p> Lowerer<'p> {
     }
 
     /// The last value of a variable that `step` may change for each item. The label ends the loop.
-    pub(in crate::port::lower) fn accumulated(
+    pub fn accumulated(
         &mut self,
         name: &str,
         initial: Value<'p>,
         plan: Plan<'p>,
         mut step: impl FnMut(&mut Self, Value<'p>, Value<'p>, Label) -> Lowered<()>,
     ) -> Lowered<Value<'p>> {
-        let (ty, var) = (initial.ty.clone(), self.state(name, initial)?);
+        let ty = initial.ty.clone();
+        let var = self.state(name, initial)?;
         self.labelled(|this, end| {
             this.each(plan, &mut |this, item, _| step(this, this.loaded(var.into(), &ty), item, end))
         })?;
@@ -103,30 +108,46 @@ impl<'p> Lowerer<'p> {
     fn peeked(&mut self, plan: Plan<'p>) -> Lowered<Maybe<'p>> {
         let plan = self.started(plan)?;
         let maybe = match &plan.kind {
-            Kind::Source(super::Source { peek: Some(peek), .. }) => peek(self, &plan.slot_codes())?,
-            _ => self.forked(plan).and_then(|copy| self.pulled(&copy))?,
+            Kind::Source(Source { peek: Some(peek), .. }) => peek(self, &plan.slot_codes())?,
+            _ => {
+                let copy = self.forked(plan)?;
+                self.pulled(&copy)?
+            }
         };
         // The reference may outlast the branch that finds the item.
         let is_elsewhere = maybe.value.is_place
             || !self.is_pointer(&maybe.value.ty.clone().shared())
             || self.is_pointer(&maybe.value.ty);
-        let maybe = if is_elsewhere { maybe } else { self.pin(maybe.optional()).and_then(|copy| self.opened(copy))? };
+        let maybe = if is_elsewhere {
+            maybe
+        } else {
+            let copy = self.pin(maybe.optional())?;
+            self.opened(copy)?
+        };
         self.maybe_after(maybe.condition.clone(), |this| {
-            this.payload(maybe).and_then(|item| this.borrowed(item, Access::Shared))
+            let item = this.payload(maybe)?;
+            this.borrowed(item, Access::Shared)
         })
     }
 
     fn next_if(&mut self, plan: Plan<'p>, test: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
-        let (plan, test) = (self.started(plan)?, self.pin(test)?);
+        let plan = self.started(plan)?;
+        let test = self.pin(test)?;
         let ahead = self.peeked(plan.clone())?;
         let is_wanted = self.both(ahead.condition.clone(), |this| {
             let item = this.payload(ahead)?;
             match test.ty.peeled() {
-                Ty::Function(..) => this.invoke(&test, vec![item]).and_then(|verdict| this.read(verdict)),
+                Ty::Function(..) => {
+                    let verdict = this.invoke(&test, vec![item])?;
+                    this.read(verdict)
+                }
                 _ => this.compared("==", item, test),
             }
         })?;
-        let taken = |this: &mut Self| this.pulled(&plan).and_then(|next| this.unwrapped(next.typed(result.clone())));
+        let taken = |this: &mut Self| {
+            let next = this.pulled(&plan)?;
+            this.unwrapped(next.typed(result.clone()))
+        };
         Ok(self.maybe_after(is_wanted, taken)?.typed(result.clone()))
     }
 
@@ -137,12 +158,13 @@ impl<'p> Lowerer<'p> {
         let zero = self.integer(0, &USIZE)?;
         let count = self.accumulated("count", zero, plan, |this, count, item, _| {
             this.discard(item)?;
-            this.integer(1, &USIZE).and_then(|one| this.updated("+", count, one))
+            let one = this.integer(1, &USIZE)?;
+            this.updated("+", count, one)
         })?;
-        Ok(count.at_most(Some(crate::port::lower::value::LONGEST)))
+        Ok(count.at_most(Some(LONGEST)))
     }
 
-    fn last(&mut self, plan: Plan<'p>, result: &Ty) -> Lowered<Value<'p>> {
+    pub(super) fn last(&mut self, plan: Plan<'p>, result: &Ty) -> Lowered<Value<'p>> {
         let has_no_effects = plan.progress == Progress::Fresh && plan.inner().is_empty();
         if let Some(backwards) = if has_no_effects { self.turned(&plan)? } else { None } {
             return Ok(self.pulled(&backwards)?.typed(result.clone()));
@@ -178,52 +200,10 @@ impl<'p> Lowerer<'p> {
         self.accumulated(name, initial, plan, |this, total, item, _| this.updated(operator, total, item))
     }
 
-    /// Of equal items, `min` gives the first and `max` the last.
-    fn best(&mut self, name: &str, plan: Plan<'p>, function: Option<Value<'p>>, result: &Ty) -> Lowered<Value<'p>> {
-        let is_min = name.starts_with("min");
-        if let Some(items) = plan.integers().filter(|_| function.is_none()) {
-            let best = quote(&format!("*{name}_element($0.begin(), $0.end())"), &[items]);
-            return Ok(
-                Maybe::new(quote("!$0.empty()", &[items]), Value::of(plan.item.clone(), best)).typed(result.clone())
-            );
-        }
-        let is_plain_range = matches!(&plan.kind, Kind::Counted(counted) if counted.item.is_none() && counted.direction == super::counted::Direction::Up);
-        if is_plain_range && function.is_none() {
-            return if is_min {
-                self.pulled(&plan).map(|it| it.typed(result.clone()))
-            } else {
-                self.last(plan, result)
-            };
-        }
-        let key = match function.as_ref().filter(|_| name.ends_with("key")).map(|it| it.ty.signature().1) {
-            Some(ty) => Some(self.declare("best_key", Role::State, &ty, None).map(|var| self.loaded(var.into(), &ty))?),
-            None => None,
-        };
-        self.accumulated("best", Maybe::none().typed(result.clone()), plan, |this, best, item, _| {
-            let (mut item, sofar, mut own_key) = (this.pin(item)?, this.opened(best.clone())?, None);
-            if let Some(function) = function.as_ref().filter(|_| key.is_some()) {
-                let (same, made) = this.shown_to(function, item)?;
-                (item, own_key) = (same, Some(this.pin_as("key", made)?));
-            }
-            let stays = this.both(sofar.condition, |this| match (key.clone().zip(own_key.clone()), &function) {
-                (Some((old, new)), _) => this.compared(if is_min { ">=" } else { "<" }, new, old),
-                (None, None) => this.compared(if is_min { ">=" } else { "<" }, item.clone(), sofar.value),
-                (None, Some(compare)) => {
-                    let pair =
-                        vec![this.borrowed(sofar.value, Access::Shared)?, this.borrowed(item.clone(), Access::Shared)?];
-                    this.invoke(compare, pair).and_then(|order| this.sign_test(if is_min { "<=" } else { ">" }, order))
-                }
-            })?;
-            this.only_if(stays.negated(), |this| {
-                key.clone().zip(own_key).map_or(Ok(()), |(old, new)| this.assign(old, new))?;
-                this.assign(best, Maybe::some(item).typed(result.clone()))
-            })
-        })
-    }
-
     fn reduced(&mut self, plan: Plan<'p>, function: &Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
         self.accumulated("reduced", Maybe::none().typed(result.clone()), plan, |this, whole, item, _| {
-            let (item, sofar) = (this.pin(item)?, this.opened(whole.clone())?);
+            let item = this.pin(item)?;
+            let sofar = this.opened(whole.clone())?;
             let combined = |this: &mut Self| this.invoke(function, vec![sofar.value, item.clone()]);
             let next = this.chosen(&result.argument(0), sofar.condition, combined, |_| Ok(item.clone()))?;
             this.assign(whole, Maybe::some(next).typed(result.clone()))
@@ -240,46 +220,14 @@ impl<'p> Lowerer<'p> {
         if !result.is_maybe() {
             return refuse(format!("a fold into `{result}`"), "use `Option` or `Result`");
         }
-        let (is_fold, start) =
-            (initial.is_some(), Maybe::some(initial.unwrap_or_else(Value::unit)).typed(result.clone()));
+        let is_fold = initial.is_some();
+        let start = Maybe::some(initial.unwrap_or_else(Value::unit)).typed(result.clone());
         self.accumulated("folded", start, plan, |this, whole, item, end| {
             let sofar = is_fold.then_some(this.opened(whole.clone())?.value);
-            this.invoke(function, sofar.into_iter().chain([item]).collect())
-                .and_then(|next| this.assign(whole.clone(), next))?;
-            this.opened(whole).and_then(|maybe| this.exit_if(maybe.condition.negated(), end))
-        })
-    }
-
-    fn searched(&mut self, name: &str, mut plan: Plan<'p>, test: &Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
-        if name.ends_with("position") {
-            plan = self.enumerated(plan);
-        }
-        if name == "rposition" {
-            plan = self.reversed(plan)?;
-        }
-        let truth = |truth: bool| Value::truth(Expr::literal(truth));
-        let initial = if *result == Ty::Bool { truth(name == "all") } else { Maybe::none().typed(result.clone()) };
-        self.accumulated(if name == "all" { "holds" } else { "found" }, initial, plan, |this, found, item, end| {
-            let hit = match name {
-                "find" => this.tested(test, item).map(|(item, is_hit)| Maybe::new(is_hit, item))?,
-                "find_map" => this.invoke(test, vec![item]).and_then(|maybe| this.opened(maybe))?,
-                "any" | "all" => {
-                    let verdict = this.invoke(test, vec![item]).and_then(|verdict| this.read(verdict))?;
-                    Maybe::new(if name == "any" { verdict } else { verdict.negated() }, truth(name == "any"))
-                }
-                _ => {
-                    let [index, item] = this.halves(item)?;
-                    Maybe::new(this.invoke(test, vec![item]).and_then(|verdict| this.read(verdict))?, index)
-                }
-            };
-            this.only_if(hit.condition.clone(), |this| {
-                let value = this.payload(hit)?;
-                this.assign(
-                    found,
-                    if result.is(Std::Option) { Maybe::some(value).typed(result.clone()) } else { value },
-                )?;
-                this.jump(end)
-            })
+            let next = this.invoke(function, sofar.into_iter().chain([item]).collect())?;
+            this.assign(whole.clone(), next)?;
+            let maybe = this.opened(whole)?;
+            this.exit_if(maybe.condition.negated(), end)
         })
     }
 }

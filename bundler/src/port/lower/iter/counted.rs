@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::{Body, Conversion, Kind, Plan, Progress, Slot, Source};
+use super::steps::{Steps, Turn};
+use super::{Body, Conversion, Kind, Plan, Progress, Slot, Source, Step};
 use crate::port::code::{Expr, Head, Op, Role, Stmt, quote};
 use crate::port::lower::operators::balanced;
-use crate::port::lower::value::{LONGEST, Maybe};
+use crate::port::lower::value::Maybe;
 use crate::port::lower::{Lowered, Lowerer, Value};
 use crate::port::ty::{Access, Std, Ty, USIZE};
 
@@ -38,21 +39,6 @@ pub struct Counted<'p> {
 pub enum Direction {
     Up,
     Down,
-}
-
-/// A range whose end or whose step may be too near the limit of its type for a plain loop.
-#[derive(Clone)]
-pub struct Steps<'p> {
-    pub first: Value<'p>,
-    pub end: Value<'p>,
-    pub is_inclusive: bool,
-    pub turns: Vec<Turn<'p>>,
-}
-
-#[derive(Clone)]
-pub enum Turn<'p> {
-    Reverse,
-    StepBy(Value<'p>),
 }
 
 impl Container<'_> {
@@ -119,12 +105,12 @@ fn distance(start: &Expr, end: &Expr, ty: &Ty) -> Expr {
 }
 
 /// The `b` of `b + 1`.
-fn predecessor(number: &Expr) -> Option<&Expr> {
+pub(super) fn predecessor(number: &Expr) -> Option<&Expr> {
     (number.op == Op::Infix("+") && number.args[1].integer() == Some(1)).then(|| &number.args[0])
 }
 
 /// `a < b + 1` reads better as `a <= b`, and no end overflows.
-fn below(left: Expr, right: Expr, ty: &Ty) -> Expr {
+pub(super) fn below(left: Expr, right: Expr, ty: &Ty) -> Expr {
     let is_successor = predecessor(&right).is_some();
     let right = predecessor(&right).unwrap_or(&right).clone();
     // g++ warns of a comparison that the type settles.
@@ -145,7 +131,8 @@ impl<'p> Plan<'p> {
         match &self.kind {
             Kind::Counted(counted) => Some((**counted).clone()),
             Kind::Container(container) if container.has_indices() => {
-                let (size, container) = (Value::size(quote("$0.size()", &[&container.items])), container.clone());
+                let size = Value::size(quote("$0.size()", &[&container.items]));
+                let container = container.clone();
                 Some(Counted::up_to(
                     size,
                     Rc::new(move |this, index| {
@@ -161,7 +148,8 @@ impl<'p> Plan<'p> {
 
 impl<'p> Lowerer<'p> {
     pub(super) fn range_plan(&mut self, range: Value<'p>) -> Lowered<Plan<'p>> {
-        let (item, range) = (range.ty.argument(0), self.pin(range)?);
+        let item = range.ty.argument(0);
+        let range = self.pin(range)?;
         let bounds = self.bounds(range)?;
         let (Some(start), Some(int)) = (bounds.start.clone(), item.int()) else { return self.character_range(bounds) };
         let Some(mut end) = bounds.end else {
@@ -185,7 +173,7 @@ impl<'p> Lowerer<'p> {
         Ok(Plan::counted(item, Counted { start, end, direction: Direction::Up, item: None }))
     }
 
-    pub(in crate::port::lower) fn numbers_below(&mut self, count: Value<'p>) -> Plan<'p> {
+    pub fn numbers_below(&mut self, count: Value<'p>) -> Plan<'p> {
         Plan::counted(USIZE, Counted::up_to(count, Rc::new(|_, index| Ok(index))))
     }
 
@@ -207,13 +195,14 @@ impl<'p> Lowerer<'p> {
 
     fn counted_source(&mut self, counted: Counted<'p>) -> Lowered<(Source<'p>, Vec<Slot>)> {
         let slots = vec![self.slot("front", counted.start.clone())?, self.slot("back", counted.end.clone())?];
-        let step = |up: &'static str, down: &'static str| -> super::Step<'p> {
+        let step = |up: &'static str, down: &'static str| -> Step<'p> {
             let counted = counted.clone();
             Rc::new(move |this, slots| {
                 let index = quote(if counted.direction == Direction::Up { up } else { down }, &[&slots[0], &slots[1]]);
                 let index = Value::of(counted.start.ty.clone(), index);
                 this.maybe_after(slots[0].clone().ordered("<", slots[1].clone()), |this| {
-                    this.pinned_code("i", index).and_then(|index| counted.at(this, index))
+                    let index = this.pinned_code("i", index)?;
+                    counted.at(this, index)
                 })
             })
         };
@@ -228,45 +217,9 @@ impl<'p> Lowerer<'p> {
         Ok((source, slots))
     }
 
-    pub(super) fn steps_object(&mut self, steps: &Steps<'p>) -> Lowered<Slot> {
-        let (ty, number) = (&steps.first.ty, self.spell(&steps.first.ty)?);
-        let (first, end) = (self.read(steps.first.clone())?, self.read(steps.end.clone())?);
-        let last = if steps.is_inclusive { Some(&end) } else { predecessor(&end) };
-        let args = match last {
-            Some(last) => vec![first.loosened(), last.clone().loosened()],
-            None => {
-                let has_items = below(first.clone(), end.clone(), ty);
-                vec![first.loosened(), quote("$0 - $1", &[&end, &has_items.clone().cast("int")]), has_items]
-            }
-        };
-        let mut code = Expr::new(Op::Construct(format!("Steps<{number}>")), args);
-        for turn in &steps.turns {
-            let (name, step) = match turn {
-                Turn::Reverse => ("rev", None),
-                Turn::StepBy(step) => ("step_by", Some(self.read(step.clone())?.loosened())),
-            };
-            self.need_part(&format!("Steps.{name}"));
-            code = code.method(name, step);
-        }
-        Ok(Slot::of_cpp("steps", &format!("Steps<{number}>"), code))
-    }
-
-    fn steps_source(&mut self, steps: &Steps<'p>) -> Lowered<(Source<'p>, Vec<Slot>)> {
-        let taker = |method: &'static str| -> super::Step<'p> {
-            let ty = steps.first.ty.clone();
-            Rc::new(move |this, slots| {
-                this.need_part(&format!("Steps.{method}"));
-                let number = Value::of(ty.clone(), slots[0].clone().written().method(method, []));
-                this.maybe_after(slots[0].clone().member("has_more"), |this| this.pin_as("i", number))
-            })
-        };
-        let source =
-            Source { front: taker("pop"), back: Some(taker("pop_back")), is_pure: true, peek: None, length: None };
-        Ok((source, vec![self.steps_object(steps)?]))
-    }
-
     pub(super) fn each_counted(&mut self, counted: &Counted<'p>, guard: &Expr, body: &mut Body<'_, 'p>) -> Lowered<()> {
-        let (ty, [start, end]) = (&counted.start.ty, counted.ends());
+        let ty = &counted.start.ty;
+        let [start, end] = counted.ends();
         let counter = self.variable("i", Role::Shared, ty)?;
         // A signed counter must not be taken below the start, which may be the least that it can hold.
         let is_signed = ty.int().is_some_and(|int| int.is_signed);
@@ -279,65 +232,29 @@ impl<'p> Lowerer<'p> {
             if counted.direction == Direction::Down && is_signed {
                 this.emit(Stmt::Expr(quote("--$0", &[&counter.into()])));
             }
-            counted.at(this, counter.into()).and_then(|item| body(this, item, next))
+            let item = counted.at(this, counter.into())?;
+            body(this, item, next)
         })
-    }
-
-    /// The head of a plain loop, if its counter cannot overflow.
-    pub(super) fn plain_head(
-        &mut self,
-        steps: &Steps<'p>,
-        counter: crate::port::code::VarId,
-        guard: &Expr,
-    ) -> Lowered<Option<Head>> {
-        let (ty, Some(int)) = (&steps.first.ty, steps.first.ty.int()) else { return Ok(None) };
-        let (first, end) = (self.read(steps.first.clone())?, self.read(steps.end.clone())?);
-        let stride = match &steps.turns[..] {
-            [] => self.integer(1, &USIZE)?,
-            [Turn::StepBy(stride)] => stride.clone(),
-            [Turn::Reverse]
-                if steps.is_inclusive
-                    && first.integer().is_some_and(|first| first > 0 || (first == 0 && int.is_signed)) =>
-            {
-                let condition = guard.clone().and(quote("$0 >= ~1", &[&counter.into(), &first]));
-                return Ok(Some(Head::For {
-                    counter,
-                    start: end,
-                    condition,
-                    step: Some(quote("--$0", &[&counter.into()])),
-                }));
-            }
-            _ => return Ok(None),
-        };
-        // No program lives to count from a small number to the limit of 64 bits in small steps.
-        let is_too_far = int.bits >= 64 && steps.first.upper_bound() <= 2 * LONGEST && stride.upper_bound() <= 1 << 8;
-        if !is_too_far && steps.end.upper_bound().saturating_add(stride.upper_bound()) > int.max() {
-            return Ok(None);
-        }
-        let [left, right] = balanced(counter.into(), end, ty);
-        let condition = guard.clone().and(left.ordered(if steps.is_inclusive { "<=" } else { "<" }, right));
-        let template = if stride.integer() == Some(1) { "++$0" } else { "$0 += ~1" };
-        let step = Some(quote(template, &[&counter.into(), &self.read(stride)?]));
-        Ok(Some(Head::For { counter, start: first, condition, step }))
     }
 
     /// The plan with an adaptor that takes a count, if that needs only other numbers.
     pub(super) fn renumbered(&mut self, name: &str, plan: &Plan<'p>, count: &Value<'p>) -> Lowered<Option<Kind<'p>>> {
         if let (Kind::Steps(steps), "step_by") = (&plan.kind, name) {
-            let turns = steps.turns.iter().cloned().chain([Turn::StepBy(count.clone())]).collect();
+            let turns = steps.turns.iter().cloned().chain([Turn::StepBy(count.clone().into())]).collect();
             return Ok(Some(Kind::Steps(Box::new(Steps { turns, ..(**steps).clone() }))));
         }
         let Some(mut counted) = plan.numbering() else { return Ok(None) };
         if counted.item.is_none() && name == "step_by" {
             let reversal = (counted.direction == Direction::Down).then_some(Turn::Reverse);
-            let turns = reversal.into_iter().chain([Turn::StepBy(count.clone())]).collect();
+            let turns = reversal.into_iter().chain([Turn::StepBy(count.clone().into())]).collect();
             let steps = Steps { first: counted.start, end: counted.end, is_inclusive: false, turns };
             return Ok(Some(Kind::Steps(Box::new(steps))));
         }
         if !counted.has_indices() {
             return Ok(None);
         }
-        let (length, code) = (Value::of(USIZE, counted.length()).at_most(counted.end.most), self.read(count.clone())?);
+        let length = Value::of(USIZE, counted.length()).at_most(counted.end.most);
+        let code = self.read(count.clone())?;
         match name {
             "skip" if counted.is_from_zero() => counted.start = count.clone(),
             "step_by" => {

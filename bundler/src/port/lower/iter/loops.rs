@@ -1,10 +1,10 @@
 //! Runs a plan: all of it in a loop, or one item at a time.
 
-use super::counted::{Container, Steps};
+use super::counted::Container;
 use super::{Body, Kind, Plan, Progress, Round, Sieve, Stage, Step};
 use crate::port::code::{Expr, Head, Role, Stmt, quote};
 use crate::port::lower::value::Maybe;
-use crate::port::lower::{Lowered, Lowerer, Value};
+use crate::port::lower::{Lowered, Lowerer, Stop, Value};
 use crate::port::ty::{Access, Std};
 
 impl Plan<'_> {
@@ -18,12 +18,12 @@ impl Plan<'_> {
 }
 
 impl<'p> Lowerer<'p> {
-    pub(in crate::port::lower) fn each(&mut self, plan: Plan<'p>, body: &mut Body<'_, 'p>) -> Lowered<()> {
+    pub fn each(&mut self, plan: Plan<'p>, body: &mut Body<'_, 'p>) -> Lowered<()> {
         self.each_while(plan, &Expr::literal(true), body)
     }
 
     /// No item is asked for unless the guard holds.
-    fn each_while(&mut self, mut plan: Plan<'p>, guard: &Expr, body: &mut Body<'_, 'p>) -> Lowered<()> {
+    pub(super) fn each_while(&mut self, mut plan: Plan<'p>, guard: &Expr, body: &mut Body<'_, 'p>) -> Lowered<()> {
         let is_resumed = plan.progress != Progress::Fresh;
         let needs_condition = guard.truth().is_none() && matches!(plan.kind, Kind::Container(_));
         if needs_condition {
@@ -45,7 +45,8 @@ impl<'p> Lowerer<'p> {
             }),
             Kind::Source(source) => self.each_pulled(&source.front, &slots, guard, body),
             Kind::Stage(inner, Stage::Map(convert)) => self.each_while(*inner, guard, &mut |this, item, next| {
-                convert(this, item).and_then(|it| body(this, it, next))
+                let item = convert(this, item)?;
+                body(this, item, next)
             }),
             Kind::Stage(inner, Stage::Sift(sift, sieve)) => {
                 let guard = match sieve {
@@ -55,7 +56,8 @@ impl<'p> Lowerer<'p> {
                 };
                 self.labelled(|this, end| {
                     this.each_while(*inner, &guard, &mut |this, item, next| {
-                        sift(this, item, Round { slots: &slots, next, end }).and_then(|item| body(this, item, next))
+                        let item = sift(this, item, Round { slots: &slots, next, end })?;
+                        body(this, item, next)
                     })
                 })
             }
@@ -67,13 +69,15 @@ impl<'p> Lowerer<'p> {
                 self.only_if(is_in_first, |this| this.each_while(first, guard, body))?;
                 if is_resumed {
                     self.only_if(guard.clone(), |this| {
-                        Ok(this.emit(Stmt::assign(slots[0].clone(), Expr::literal(false))))
+                        this.emit(Stmt::assign(slots[0].clone(), Expr::literal(false)));
+                        Ok(())
                     })?;
                 }
                 self.each_while(second, guard, body)
             }
             Kind::Flatten(outer) => self.each_while(*outer, guard, &mut |this, group, _| {
-                this.plan_of(group).and_then(|inner| this.each_while(inner, guard, body))
+                let inner = this.plan_of(group)?;
+                this.each_while(inner, guard, body)
             }),
         }
     }
@@ -81,27 +85,15 @@ impl<'p> Lowerer<'p> {
     fn each_element(&mut self, container: &Container<'p>, body: &mut Body<'_, 'p>) -> Lowered<()> {
         let Container { items, element, access, .. } = container;
         let is_copied = *access == Access::Shared && self.is_small(element);
-        let var = match is_copied {
-            true => self.variable("", Role::Shared, element)?,
-            false => self.reference("item", Role::Shared, *access, element),
+        let var = if is_copied {
+            self.variable("", Role::Shared, element)?
+        } else {
+            self.reference("item", Role::Shared, *access, element)
         };
         self.repeat(Head::Each(var, items.clone()), |this, next| {
-            (container.item)(this, this.loaded(var.into(), element)).and_then(|item| body(this, item, next))
+            let item = (container.item)(this, this.loaded(var.into(), element))?;
+            body(this, item, next)
         })
-    }
-
-    fn each_step(&mut self, steps: &Steps<'p>, guard: &Expr, body: &mut Body<'_, 'p>) -> Lowered<()> {
-        let (ty, most) = (steps.first.ty.clone(), steps.end.most);
-        let counter = self.variable("i", Role::Shared, &ty)?;
-        let head = match self.plain_head(steps, counter, guard)? {
-            Some(head) => head,
-            None if guard.truth().is_some() => Head::Each(counter, self.steps_object(steps)?.code),
-            None => {
-                let source = self.resumable(Plan::new(ty, Kind::Steps(Box::new(steps.clone())), []))?;
-                return self.each_while(source, guard, body);
-            }
-        };
-        self.repeat(head, |this, next| body(this, Value::of(ty, counter).at_most(most), next))
     }
 
     fn each_pulled(&mut self, step: &Step<'p>, slots: &[Expr], guard: &Expr, body: &mut Body<'_, 'p>) -> Lowered<()> {
@@ -113,9 +105,10 @@ impl<'p> Lowerer<'p> {
                     this.exit_if(std::mem::replace(&mut condition, Expr::literal(true)).negated(), end)?;
                 }
                 this.emit_all(statements);
-                let maybe = maybe.ok_or(crate::port::lower::Stop::Diverged)?;
+                let maybe = maybe.ok_or(Stop::Diverged)?;
                 this.exit_if(condition.and(maybe.condition.clone()).negated(), end)?;
-                this.payload(maybe).and_then(|item| body(this, item, next))
+                let item = this.payload(maybe)?;
+                body(this, item, next)
             })
         })
     }
@@ -124,9 +117,11 @@ impl<'p> Lowerer<'p> {
         let second = self.started(second)?;
         self.labelled(|this, end| {
             this.each_while(first, guard, &mut |this, left, next| {
-                let (left, right) = (this.pin(left)?, this.pulled(&second)?);
+                let left = this.pin(left)?;
+                let right = this.pulled(&second)?;
                 this.exit_if(right.condition.clone().negated(), end)?;
-                this.payload(right).and_then(|right| body(this, Value::tuple(vec![left, right]), next))
+                let right = this.payload(right)?;
+                body(this, Value::tuple(vec![left, right]), next)
             })
         })
     }
@@ -141,11 +136,15 @@ impl<'p> Lowerer<'p> {
             Kind::Stage(inner, Stage::Map(convert)) => {
                 let maybe = self.pulled(inner)?;
                 self.maybe_after(maybe.condition.clone(), |this| {
-                    this.payload(maybe).and_then(|item| convert(this, item))
+                    let item = this.payload(maybe)?;
+                    convert(this, item)
                 })
             }
             Kind::Source(source) if plan.progress != Progress::Fresh => (source.front)(self, &plan.slot_codes()),
-            Kind::Source(_) | Kind::Container(_) => self.started(plan.clone()).and_then(|plan| self.pulled(&plan)),
+            Kind::Source(_) | Kind::Container(_) => {
+                let plan = self.started(plan.clone())?;
+                self.pulled(&plan)
+            }
             _ => {
                 let option = plan.item.clone().inside(Std::Option);
                 let found = self.state("found", Maybe::none().typed(option.clone()))?;

@@ -8,8 +8,10 @@ mod counted;
 mod loops;
 mod objects;
 mod reversal;
+mod searches;
 mod slices;
 mod sources;
+mod steps;
 mod text;
 
 use std::rc::Rc;
@@ -19,7 +21,8 @@ use super::{Form, Lowered, Lowerer, Value, refuse};
 use crate::port::code::{Expr, Holding, Label, Role, Stmt, Var, VarId};
 use crate::port::syntax::{Binding, Id};
 use crate::port::ty::{Access, Ty};
-use counted::{Container, Counted, Steps};
+use counted::{Container, Counted};
+use steps::Steps;
 
 /// The methods that take `&mut self`.
 pub const ADVANCING: [&str; 18] = [
@@ -96,6 +99,10 @@ enum Kind<'p> {
 /// Gives an item, from the code of the slots.
 type Step<'p> = Rc<dyn Fn(&mut Lowerer<'p>, &[Expr]) -> Lowered<Maybe<'p>> + 'p>;
 type Conversion<'p> = Rc<dyn Fn(&mut Lowerer<'p>, Value<'p>) -> Lowered<Value<'p>> + 'p>;
+/// A conversion that has a label to drop the item by.
+type Sifting<'p> = Rc<dyn Fn(&mut Lowerer<'p>, Value<'p>, Round<'_>) -> Lowered<Value<'p>> + 'p>;
+/// Counts the items that are left, from the code of the slots.
+type Measure<'p> = Rc<dyn Fn(&[Expr]) -> Expr + 'p>;
 /// It must use or discard the item before it emits anything else. The label ends the round.
 pub type Body<'b, 'p> = dyn FnMut(&mut Lowerer<'p>, Value<'p>, Label) -> Lowered<()> + 'b;
 
@@ -107,14 +114,13 @@ struct Source<'p> {
     is_pure: bool,
     /// The next item, left where it is.
     peek: Option<Step<'p>>,
-    length: Option<Rc<dyn Fn(&[Expr]) -> Expr + 'p>>,
+    length: Option<Measure<'p>>,
 }
 
 #[derive(Clone)]
 enum Stage<'p> {
     Map(Conversion<'p>),
-    /// It has a label, to drop the item by.
-    Sift(Rc<dyn Fn(&mut Lowerer<'p>, Value<'p>, Round<'_>) -> Lowered<Value<'p>> + 'p>, Sieve),
+    Sift(Sifting<'p>, Sieve),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -159,7 +165,9 @@ impl Slot {
 
 impl<'p> Plan<'p> {
     fn new(item: Ty, kind: Kind<'p>, slots: impl Into<Vec<Slot>>) -> Self {
-        let (slots, owned, names) = (slots.into(), Vec::new(), Vec::new());
+        let slots = slots.into();
+        let owned = Vec::new();
+        let names = Vec::new();
         Self { item, kind, slots, progress: Progress::Fresh, owned, changes_owned: false, names }
     }
 
@@ -169,7 +177,7 @@ impl<'p> Plan<'p> {
     }
 
     pub fn into_value(self) -> Value<'p> {
-        Value::new(Ty::Iterator(self.item.clone().into()), Form::Plan(self))
+        Value::new(Ty::Iterator(self.item.clone().into()), Form::Plan(Box::new(self)))
     }
 
     fn slot_codes(&self) -> Vec<Expr> {
@@ -254,7 +262,7 @@ impl<'p> Lowerer<'p> {
     pub(super) fn named_plan(&mut self, binding: &Binding, value: Value<'p>) -> Lowered<Value<'p>> {
         let Form::Plan(mut plan) = value.form else { return Ok(value) };
         if binding.is_mutable {
-            plan = self.started(plan)?;
+            *plan = self.started(*plan)?;
             if let [only] = plan.variables()[..] {
                 self.vars[only].name = binding.name.clone();
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Kind, Plan, Progress, Slot, Source, Step};
-use crate::port::code::{Expr, Head, Op, Stmt, quote};
+use crate::port::code::{Expr, Head, Op, Role, Stmt, quote};
 use crate::port::lower::jumps::Way;
 use crate::port::lower::value::Maybe;
 use crate::port::lower::{Lowered, Lowerer, Value, refuse};
@@ -12,18 +12,22 @@ use crate::port::ty::{Access, Std, Ty};
 
 impl<'p> Lowerer<'p> {
     /// A `Stream` with a lambda that gives each item.
-    pub(in crate::port::lower) fn stream(&mut self, plan: Plan<'p>, item: &Ty) -> Lowered<Expr> {
+    pub fn stream(&mut self, plan: Plan<'p>, item: &Ty) -> Lowered<Expr> {
         // What a temporary object had peeked at would be lost with it.
         if plan.progress == Progress::Lent && !plan.names.is_empty() {
             self.needs_object(&plan)?;
         }
-        let (plan, option) = (self.started(plan)?, item.clone().inside(Std::Option));
+        let plan = self.started(plan)?;
+        let option = item.clone().inside(Std::Option);
         let mut lambda = self.lambda(&[], &option, |this, _, destination| {
             let way = Way { destination: destination.clone(), label: None };
             let give = |this: &mut Self, item| this.leave(Maybe::some(item).typed(option.clone()), &way);
             if plan.gives_at_once() {
                 let next = this.pulled(&plan)?;
-                this.only_if(next.condition.clone(), |this| this.payload(next).and_then(|item| give(this, item)))?;
+                this.only_if(next.condition.clone(), |this| {
+                    let item = this.payload(next)?;
+                    give(this, item)
+                })?;
             } else {
                 this.each(plan.clone(), &mut |this, item, _| give(this, item))?;
             }
@@ -35,19 +39,21 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn object_plan(&mut self, value: Value<'p>) -> Lowered<Plan<'p>> {
-        let (ty, is_lent) = (value.ty.peeled().clone(), matches!(value.ty, Ty::Ref(..)));
+        let ty = value.ty.peeled().clone();
+        let is_lent = matches!(value.ty, Ty::Ref(..));
         let (item, source) =
             if let Ty::User(..) = ty { self.users_source(&ty)? } else { (ty.argument(0), stream_source(&ty)) };
-        let model = self.variable("", crate::port::code::Role::State, &ty)?;
-        let (code, progress) = match is_lent {
-            true => (self.pinned_code("", value)?, Progress::Lent),
-            false => (self.state("", value)?.into(), Progress::Started),
+        let model = self.variable("", Role::State, &ty)?;
+        let (code, progress) = if is_lent {
+            (self.pinned_code("", value)?, Progress::Lent)
+        } else {
+            (self.state("", value)?.into(), Progress::Started)
         };
         let slot = Slot { model: self.vars[model].clone(), code };
         Ok(Plan { progress, ..Plan::new(item, Kind::Source(source), [slot]) })
     }
 
-    pub(in crate::port::lower) fn users_next(&self, ty: &Ty) -> Option<InstanceId> {
+    pub fn users_next(&self, ty: &Ty) -> Option<InstanceId> {
         self.implementation("Iterator", "next", |it| it.owner == *ty)
     }
 
@@ -61,8 +67,8 @@ impl<'p> Lowerer<'p> {
         let step = |method: InstanceId| -> Step<'p> {
             let lent = ty.clone().borrowed(Access::Mutable);
             Rc::new(move |this, slots| {
-                this.call_instance(method, vec![Value::of(lent.clone(), slots[0].clone())])
-                    .and_then(|item| this.opened(item))
+                let item = this.call_instance(method, vec![Value::of(lent.clone(), slots[0].clone())])?;
+                this.opened(item)
             })
         };
         let back = self.implementation("DoubleEndedIterator", "next_back", |it| it.owner == *ty).map(step);
@@ -79,7 +85,8 @@ impl<'p> Lowerer<'p> {
             );
         }
         let place = self.pinned_code("range", lent.clone())?;
-        let copy = self.referent(lent).and_then(|range| self.range_plan(range))?;
+        let range = self.referent(lent)?;
+        let copy = self.range_plan(range)?;
         let mut plan = self.resumable(copy)?;
         for (slot, member) in plan.slots.iter_mut().zip(["start", "end"]) {
             slot.code = place.clone().member(member);
@@ -89,8 +96,10 @@ impl<'p> Lowerer<'p> {
 
     /// The inner iterator lasts from one item to the next, so it is an object.
     pub(super) fn resumable_flatten(&mut self, outer: Plan<'p>, plan: &Plan<'p>) -> Lowered<Plan<'p>> {
-        let (outer, ty) = (self.started(outer)?, Ty::Iterator(plan.item.clone().into()));
-        let (owned, empty) = (outer.variables(), Expr::new(Op::Braces(self.spell(&ty)?), []));
+        let outer = self.started(outer)?;
+        let ty = Ty::Iterator(plan.item.clone().into());
+        let owned = outer.variables();
+        let empty = Expr::new(Op::Braces(self.spell(&ty)?), []);
         let slot = self.slot("inner", Value::of(ty.clone(), empty))?;
         let source = Source::new(move |this, slots| {
             let option = ty.argument(0).inside(Std::Option);
@@ -99,7 +108,8 @@ impl<'p> Lowerer<'p> {
                 this.repeat(Head::While(quote("!$0.has_value()", &[&found.into()])), |this, _| {
                     let group = this.pulled(&outer)?;
                     this.exit_if(group.condition.clone().negated(), end)?;
-                    let inner = this.payload(group).and_then(|group| this.plan_of(group))?;
+                    let group = this.payload(group)?;
+                    let inner = this.plan_of(group)?;
                     this.assign(Value::place(ty.clone(), slots[0].clone()), inner.into_value())?;
                     this.emit(Stmt::assign(found.into(), next_of(&slots[0])));
                     Ok(())

@@ -1,10 +1,13 @@
 //! Plans from their other ends.
 
-use super::counted::{Direction, Turn};
+use std::rc::Rc;
+
+use super::counted::Direction;
+use super::steps::Turn;
 use super::{Kind, Plan, Progress, Sieve, Source, Stage};
 use crate::port::code::Role;
 use crate::port::lower::{Lowered, Lowerer, Stop, Value, refuse};
-use crate::port::ty::Std;
+use crate::port::ty::{Std, Ty};
 
 impl<'p> Lowerer<'p> {
     pub(super) fn reversed(&mut self, plan: Plan<'p>) -> Lowered<Plan<'p>> {
@@ -14,7 +17,8 @@ impl<'p> Lowerer<'p> {
         if plan.progress != Progress::Fresh {
             return refuse("taking from the back of this iterator", "collect it into a `VecDeque`");
         }
-        let buffer = self.buffered(plan, "`rev`").and_then(|items| self.plan_of(items))?;
+        let items = self.buffered(plan, "`rev`")?;
+        let buffer = self.plan_of(items)?;
         self.reversed(buffer)
     }
 
@@ -27,7 +31,10 @@ impl<'p> Lowerer<'p> {
         }
         let is_fresh = plan.progress == Progress::Fresh;
         match &mut plan.kind {
-            Kind::Container(_) => return self.resumable(plan).and_then(|source| self.turned(&source)),
+            Kind::Container(_) => {
+                let source = self.resumable(plan)?;
+                return self.turned(&source);
+            }
             Kind::Steps(steps) => steps.turns.push(Turn::Reverse),
             Kind::Source(Source { front, back: Some(back), peek, .. }) => {
                 std::mem::swap(front, back);
@@ -35,10 +42,12 @@ impl<'p> Lowerer<'p> {
             }
             Kind::Chain(both) if is_fresh => both.reverse(),
             Kind::Flatten(outer) => {
-                let backwards =
-                    |this: &mut Self, group| this.plan_of(group).and_then(|it| this.reversed(it)).map(Plan::into_value);
-                let groups = crate::port::ty::Ty::Iterator(plan.item.clone().into());
-                **outer = (**outer).clone().mapped(groups, std::rc::Rc::new(backwards));
+                let backwards = |this: &mut Self, group| {
+                    let inner = this.plan_of(group)?;
+                    this.reversed(inner).map(Plan::into_value)
+                };
+                let groups = Ty::Iterator(plan.item.clone().into());
+                **outer = (**outer).clone().mapped(groups, Rc::new(backwards));
             }
             Kind::Single(_) | Kind::Stage(_, Stage::Map(_) | Stage::Sift(_, Sieve::Stateless)) => {}
             _ => return Ok(None),
@@ -52,7 +61,9 @@ impl<'p> Lowerer<'p> {
 
     /// A vector of its items, for a `method` that Rust runs lazily. Nothing must be able to tell.
     pub(super) fn buffered(&mut self, plan: Plan<'p>, method: &str) -> Lowered<Value<'p>> {
-        let (vector, own, first_new) = (plan.item.clone().inside(Std::Vec), plan.variables(), self.vars.0.next_idx());
+        let vector = plan.item.clone().inside(Std::Vec);
+        let own = plan.variables();
+        let first_new = self.vars.0.next_idx();
         let (statements, items) = self.apart(|this| this.collected(plan, &vector))?;
         let writes = self.vars.effects_of_all(&statements).writes;
         let is_inside = |var| var >= first_new || own.contains(&var) || self.vars[var].role == Role::State;

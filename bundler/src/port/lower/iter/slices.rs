@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::counted::Counted;
 use super::{Kind, Plan, Slot, Source};
 use crate::port::code::{Expr, Head, quote};
+use crate::port::lower::value::Maybe;
 use crate::port::lower::{Lowered, Lowerer, Value};
 use crate::port::ty::{Access, Ty};
 
@@ -24,19 +25,15 @@ const CUTS: [(&str, &str, &str, &str); 5] = [
 
 impl<'p> Lowerer<'p> {
     /// `None` if slices have no such method.
-    pub(in crate::port::lower) fn slice_plan(
-        &mut self,
-        name: &str,
-        slice: Value<'p>,
-        arg: Value<'p>,
-        item: &Ty,
-    ) -> Lowered<Option<Plan<'p>>> {
+    pub fn slice_plan(&mut self, name: &str, slice: Value<'p>, arg: Value<'p>, item: &Ty) -> Lowered<Option<Plan<'p>>> {
         let (access, name) = name.strip_suffix("_mut").map_or((Access::Shared, name), |name| (Access::Mutable, name));
         let cut = CUTS.into_iter().find(|cut| cut.0 == name);
         if cut.is_none() && name != "split" && name != "chunk_by" {
             return Ok(None);
         }
-        let (items, ty) = (self.borrowed(slice, access).and_then(|lent| self.steady(lent))?, item.clone());
+        let lent = self.borrowed(slice, access)?;
+        let items = self.steady(lent)?;
+        let ty = item.clone();
         let Some((_, count, start, end)) = cut else { return self.runs(name, items, arg, ty).map(Some) };
         let size = self.pinned_code("size", arg)?;
         let count = self.pin_as("count", Value::size(quote(count, &[&items, &size])))?;
@@ -54,12 +51,10 @@ impl<'p> Lowerer<'p> {
 
     /// `split` and `chunk_by`.
     fn runs(&mut self, name: &str, items: Expr, test: Value<'p>, ty: Ty) -> Lowered<Plan<'p>> {
-        let mut plan = Plan::new(
-            ty.clone(),
-            Kind::Single(Box::new(crate::port::lower::value::Maybe::none())),
-            [Slot::size("next", Expr::literal(0))],
-        );
-        let (test, has_separators) = (self.hold(test, &mut plan)?, name == "split");
+        let mut plan =
+            Plan::new(ty.clone(), Kind::Single(Box::new(Maybe::none())), [Slot::size("next", Expr::literal(0))]);
+        let test = self.hold(test, &mut plan)?;
+        let has_separators = name == "split";
         plan.kind = Kind::Source(Source::new(move |this, slots| {
             let has_more =
                 quote(if has_separators { "$0 <= $1.size()" } else { "$0 < $1.size()" }, &[&slots[0], &items]);
@@ -78,7 +73,8 @@ impl<'p> Lowerer<'p> {
                             )
                         };
                         let args = looked_at.iter().map(element).collect::<Lowered<_>>()?;
-                        let verdict = this.invoke(&test, args).and_then(|verdict| this.read(verdict))?;
+                        let verdict = this.invoke(&test, args)?;
+                        let verdict = this.read(verdict)?;
                         this.exit_if(if has_separators { verdict } else { verdict.negated() }, found)?;
                         this.run(quote("++$0", &[&end]));
                         Ok(())

@@ -12,20 +12,25 @@ use crate::port::ty::{Access, Std, Ty, U32};
 
 impl<'p> Lowerer<'p> {
     /// What `into_iter` gives.
-    pub(in crate::port::lower) fn plan_of(&mut self, value: Value<'p>) -> Lowered<Plan<'p>> {
+    pub fn plan_of(&mut self, value: Value<'p>) -> Lowered<Plan<'p>> {
         if let Form::Plan(plan) = value.form {
-            return Ok(plan);
+            return Ok(*plan);
         }
         if let Some(instance) = self.implementation("IntoIterator", "into_iter", |it| it.params[0] == value.ty) {
-            return self.call_instance(instance, vec![value]).and_then(|iterator| self.plan_of(iterator));
+            let iterator = self.call_instance(instance, vec![value])?;
+            return self.plan_of(iterator);
         }
         let lending = if let Ty::Ref(access, _) = value.ty { Some(access) } else { None };
         match value.ty.peeled() {
             Ty::Iterator(_) | Ty::User(..) => self.object_plan(value),
             ty if ty.is_range() && lending.is_some() && value.code().is_some() => self.lent_range(value),
-            ty if ty.is_range() => self.referent(value).and_then(|range| self.range_plan(range)),
+            ty if ty.is_range() => {
+                let range = self.referent(value)?;
+                self.range_plan(range)
+            }
             ty if ty.is_maybe() => {
-                let maybe = self.opened(value).and_then(|maybe| self.without_steps(maybe))?;
+                let maybe = self.opened(value)?;
+                let maybe = self.without_steps(maybe)?;
                 let item =
                     lending.map_or(Ok(maybe.value.clone()), |access| self.borrowed(maybe.value.clone(), access))?;
                 let item = Maybe::new(maybe.condition, item).optional();
@@ -35,8 +40,9 @@ impl<'p> Lowerer<'p> {
         }
     }
 
-    pub(in crate::port::lower) fn single(&mut self, item: Value<'p>) -> Lowered<Plan<'p>> {
-        let (ty, mut maybe) = (item.ty.argument(0), self.opened(item)?);
+    pub fn single(&mut self, item: Value<'p>) -> Lowered<Plan<'p>> {
+        let ty = item.ty.argument(0);
+        let mut maybe = self.opened(item)?;
         match maybe.condition.truth() {
             Some(_) => maybe.value = self.pin(maybe.value)?,
             None => maybe = self.pin(maybe.typed(ty.clone().inside(Std::Option))).and_then(|it| self.opened(it))?,
@@ -76,8 +82,8 @@ impl<'p> Lowerer<'p> {
             self.spell(&value.ty)?;
             return refuse(format!("a loop over `{}`", value.ty), "collect it into a `Vec`");
         };
-        let (mut ty, lending) =
-            (value.ty.peeled().clone(), if let Ty::Ref(access, _) = value.ty { Some(access) } else { None });
+        let mut ty = value.ty.peeled().clone();
+        let lending = if let Ty::Ref(access, _) = value.ty { Some(access) } else { None };
         let owned = if lending.is_none() { Some(self.state("", value.clone())?) } else { None };
         let mut items = owned.map_or_else(|| self.steady(value), |var| Ok(var.into()))?;
         if ty.is(Std::BinaryHeap) {
@@ -97,8 +103,9 @@ impl<'p> Lowerer<'p> {
     }
 
     /// `range` and `range_mut` of a `BTreeMap` or a `BTreeSet`.
-    pub(in crate::port::lower) fn key_range(&mut self, lent: Value<'p>, range: Value<'p>) -> Lowered<Plan<'p>> {
-        let (key_type, plan) = (lent.ty.peeled().argument(0), self.container_plan(lent)?);
+    pub fn key_range(&mut self, lent: Value<'p>, range: Value<'p>) -> Lowered<Plan<'p>> {
+        let key_type = lent.ty.peeled().argument(0);
+        let plan = self.container_plan(lent)?;
         let Kind::Container(container) = &plan.kind else { return Ok(plan) };
         let mut ends = Vec::new();
         for (is_start, bound) in [true, false].into_iter().zip(self.key_bounds(range)?) {
@@ -106,7 +113,8 @@ impl<'p> Lowerer<'p> {
                 ends.push(container.items.clone().method(if is_start { "begin" } else { "end" }, []));
                 continue;
             };
-            let key = self.pin_as("key", key).and_then(|key| self.key(key, &key_type))?;
+            let key = self.pin_as("key", key)?;
+            let key = self.key(key, &key_type)?;
             ends.push(
                 container
                     .items
@@ -138,23 +146,20 @@ impl<'p> Lowerer<'p> {
         let (Some(start), Some(end)) = (bounds.start, end) else {
             return refuse("a loop over this range", "loop over numbers, and use `char::from_u32`");
         };
-        let (start, end) = (Some(self.cast(start, &U32)?), Some(self.cast(end, &U32)?));
+        let start = Some(self.cast(start, &U32)?);
+        let end = Some(self.cast(end, &U32)?);
         let numbers = Form::Range(Box::new(Bounds { start, end, is_inclusive: bounds.is_inclusive }));
         let plan = self.range_plan(Value::new(U32.inside(Std::Range), numbers))?;
         let character = |this: &mut Self, number: Value<'p>| {
-            let (most, code) = (number.most, this.read(number)?);
+            let most = number.most;
+            let code = this.read(number)?;
             Ok(Value::of(Ty::Char, code.cast(this.spell(&Ty::Char)?)).at_most(most))
         };
         Ok(plan.converted(Ty::Char, Rc::new(character)))
     }
 
     /// The functions of `std::iter`. `None` if there is no such function.
-    pub(in crate::port::lower) fn generated(
-        &mut self,
-        name: &str,
-        mut args: Vec<Value<'p>>,
-        item: &Ty,
-    ) -> Lowered<Option<Plan<'p>>> {
+    pub fn generated(&mut self, name: &str, mut args: Vec<Value<'p>>, item: &Ty) -> Lowered<Option<Plan<'p>>> {
         let option = item.clone().inside(Std::Option);
         let mut plan = Plan::new(item.clone(), Kind::Single(Box::new(Maybe::none())), []);
         let source = match name {
@@ -179,7 +184,8 @@ impl<'p> Lowerer<'p> {
                 Source { back: Some(source.front.clone()), is_pure: true, ..source }
             }
             "repeat_with" | "from_fn" => {
-                let (function, is_endless) = (self.hold(args.remove(0), &mut plan)?, name == "repeat_with");
+                let function = self.hold(args.remove(0), &mut plan)?;
+                let is_endless = name == "repeat_with";
                 Source::new(move |this, _| {
                     let made = this.invoke(&function, Vec::new())?;
                     if is_endless { Ok(Maybe::some(made)) } else { this.opened(made) }
@@ -196,8 +202,9 @@ impl<'p> Lowerer<'p> {
     }
 
     /// `lines` and `bytes` of standard input.
-    pub(in crate::port::lower) fn input_plan(&mut self, item: &Ty) -> Plan<'p> {
-        let (ty, payload) = (item.clone(), item.argument(0));
+    pub fn input_plan(&mut self, item: &Ty) -> Plan<'p> {
+        let ty = item.clone();
+        let payload = item.argument(0);
         let source = Source::new(move |this, _| {
             if !payload.is_text() {
                 let byte = Value::of(payload.clone(), quote("uint8_t(cin.get())", &[]));
@@ -220,7 +227,8 @@ fn successors<'p>(function: Value<'p>, option: Ty) -> Source<'p> {
         this.maybe_after(maybe.condition, |this| {
             let current = this.state("current", maybe.value)?;
             let lent = this.borrowed(this.loaded(current.into(), &option.argument(0)), Access::Shared)?;
-            this.invoke(&function, vec![lent]).and_then(|next| this.assign(upcoming, next))?;
+            let next = this.invoke(&function, vec![lent])?;
+            this.assign(upcoming, next)?;
             Ok(this.result(current, &option.argument(0)))
         })
     })
@@ -233,7 +241,8 @@ fn lender<'p>(container: &Ty, lending: Option<Access>) -> Conversion<'p> {
         None if !is_map => Ok(element),
         Some(access) if !is_map => this.borrowed(element, access),
         _ => {
-            let (types, entry) = (element.ty.parts().to_vec(), this.read(element)?);
+            let types = element.ty.parts().to_vec();
+            let entry = this.read(element)?;
             let [key, value] = [0, 1].map(|index| this.loaded(tuple_part(entry.clone(), index, 2), &types[index]));
             Ok(Value::tuple(match lending {
                 Some(access) => vec![this.borrowed(key, Access::Shared)?, this.borrowed(value, access)?],

@@ -1,13 +1,12 @@
 //! Plans over the parts of a text.
 
-use super::Progress;
-use crate::port::lower::Form;
 use std::rc::Rc;
 
 use super::counted::Container;
-use super::{Kind, Plan, Slot, Source, Step};
+use super::{Kind, Plan, Progress, Slot, Source, Step};
 use crate::port::code::{Expr, Op, quote};
-use crate::port::lower::{Lowered, Lowerer, Value, refuse};
+use crate::port::lower::value::Maybe;
+use crate::port::lower::{Form, Lowered, Lowerer, Value, refuse};
 use crate::port::ty::{Access, Std, Ty, U8, USIZE};
 
 /// Each method with its test and its taker for the front, and then for the back. `$0` is the rest of the text.
@@ -29,7 +28,7 @@ struct Search {
 
 impl<'p> Lowerer<'p> {
     /// `None` if text has no such method.
-    pub(in crate::port::lower) fn text_plan(
+    pub fn text_plan(
         &mut self,
         name: &str,
         text: Value<'p>,
@@ -51,12 +50,13 @@ impl<'p> Lowerer<'p> {
         Ok(Some(match (name, args.pop()) {
             ("char_indices", None) => self.char_indices(text, item)?,
             ("split" | "split_terminator" | "rsplit" | "splitn" | "rsplitn" | "split_inclusive", Some(pattern)) => {
-                let (limit, search) =
-                    (args.pop().map(|limit| self.pinned_code("limit", limit)).transpose()?, self.search(pattern)?);
+                let limit = args.pop().map(|limit| self.pinned_code("limit", limit)).transpose()?;
+                let search = self.search(pattern)?;
                 self.pieces_plan(name, text, search, limit)?
             }
             ("matches" | "match_indices", Some(pattern)) => {
-                self.search(pattern).and_then(|search| self.matches(text, search, item))?
+                let search = self.search(pattern)?;
+                self.matches(text, search, item)?
             }
             _ => return Ok(None),
         }))
@@ -64,9 +64,11 @@ impl<'p> Lowerer<'p> {
 
     /// Bytes, or the characters of ASCII text.
     fn units(&mut self, items: Expr, item: &Ty) -> Plan<'p> {
-        let (is_ascii, is_byte) = (self.is_ascii(), *item == U8);
+        let is_ascii = self.is_ascii();
+        let is_byte = *item == U8;
         let unit = move |this: &mut Self, element: Value<'p>| {
-            let (ty, code) = (element.ty.clone(), this.read(element)?);
+            let ty = element.ty.clone();
+            let code = this.read(element)?;
             let code = match code.var() {
                 None if is_byte && is_ascii => code.implicit("uint8_t"),
                 None if is_byte => code.cast("uint8_t"),
@@ -74,7 +76,9 @@ impl<'p> Lowerer<'p> {
             };
             Ok(Value::of(ty, code).at_most(is_ascii.then_some(127)))
         };
-        let (ty, element, access) = (Ty::Str, item.clone(), Access::Shared);
+        let ty = Ty::Str;
+        let element = item.clone();
+        let access = Access::Shared;
         let container =
             Container { items, ty, element, access, item: Rc::new(unit), is_verbatim: true, is_plain: true };
         Plan::new(item.clone(), Kind::Container(container), [])
@@ -89,7 +93,8 @@ impl<'p> Lowerer<'p> {
                 })
             })
         };
-        let (front, back) = (step(templates[0], templates[1]), Some(step(templates[2], templates[3])));
+        let front = step(templates[0], templates[1]);
+        let back = Some(step(templates[2], templates[3]));
         let source = Source { front, back, is_pure: true, peek: None, length: None };
         Ok(Plan::new(item.clone(), Kind::Source(source), [self.slot("rest", text)?]))
     }
@@ -120,7 +125,9 @@ impl<'p> Lowerer<'p> {
 
     fn search(&mut self, pattern: Value<'p>) -> Lowered<Search> {
         if self.is_char_test(&pattern) {
-            let (pattern, size) = (self.held(pattern).and_then(|(test, _)| self.char_test(test))?, "char_size($0, $2)");
+            let (test, _) = self.held(pattern)?;
+            let pattern = self.char_test(test)?;
+            let size = "char_size($0, $2)";
             return Ok(Search {
                 pattern,
                 forwards: "find_char($0, $1)",
@@ -130,27 +137,29 @@ impl<'p> Lowerer<'p> {
             });
         }
         let is_char = *pattern.ty.peeled() == Ty::Char;
-        let pattern = self.pin(pattern).and_then(|pattern| self.pattern_text(pattern))?;
-        let (forwards, backwards) = match is_char || pattern.is_literal() {
-            true => ("$0.find($1)", "$0.rfind($1)"),
-            false => ("find_text($0, $1)", "find_last_text($0, $1)"),
+        let pattern = self.pin(pattern)?;
+        let pattern = self.pattern_text(pattern)?;
+        let (forwards, backwards) = if is_char || pattern.is_literal() {
+            ("$0.find($1)", "$0.rfind($1)")
+        } else {
+            ("find_text($0, $1)", "find_last_text($0, $1)")
         };
         let may_be_empty = !is_char && (!pattern.is_literal() || pattern.is_zero());
         Ok(Search { pattern, forwards, backwards, size: "$1.size()", may_be_empty })
     }
 
     fn pieces_plan(&mut self, name: &str, text: Value<'p>, search: Search, limit: Option<Expr>) -> Lowered<Plan<'p>> {
-        let (view, search) = (text.ty.clone(), Rc::new(search));
+        let view = text.ty.clone();
+        let search = Rc::new(search);
         let may_be_empty = search.may_be_empty;
-        let mut slots = vec![
-            self.slot("rest", crate::port::lower::value::Maybe::some(text).typed(view.clone().inside(Std::Option)))?,
-        ];
+        let mut slots = vec![self.slot("rest", Maybe::some(text).typed(view.clone().inside(Std::Option)))?];
         slots.push(limit.clone().map_or(Slot::flag("is_first", true), |limit| Slot::size("left", limit)));
-        let (skips_empty_end, is_inclusive) =
-            (name == "split_terminator" || name == "split_inclusive", name == "split_inclusive");
+        let skips_empty_end = name == "split_terminator" || name == "split_inclusive";
+        let is_inclusive = name == "split_inclusive";
         let is_limited = limit.is_some();
         let step = |is_front: bool| -> Step<'p> {
-            let (search, view) = (search.clone(), view.clone());
+            let search = search.clone();
+            let view = view.clone();
             Rc::new(move |this, slots| {
                 if may_be_empty && (is_limited || !is_front || is_inclusive) {
                     return refuse("this split by a pattern that may be empty", "split by a `char` or a literal");
@@ -164,13 +173,10 @@ impl<'p> Lowerer<'p> {
                     has_more = has_more.and(quote("$0 > 0", &[&slots[1]]));
                 }
                 this.maybe_after(has_more, |this| {
-                    let found = match may_be_empty {
-                        true => {
-                            quote("next_separator($0, $1, exchange(%2, false))", &[&rest, &search.pattern, &slots[1]])
-                        }
-                        false => {
-                            quote(if is_front { search.forwards } else { search.backwards }, &[&rest, &search.pattern])
-                        }
+                    let found = if may_be_empty {
+                        quote("next_separator($0, $1, exchange(%2, false))", &[&rest, &search.pattern, &slots[1]])
+                    } else {
+                        quote(if is_front { search.forwards } else { search.backwards }, &[&rest, &search.pattern])
                     };
                     let found =
                         if is_limited { quote("--$0 > 0 ? $1 : string::npos", &[&slots[1], &found]) } else { found };
@@ -198,7 +204,8 @@ impl<'p> Lowerer<'p> {
     }
 
     fn matches(&mut self, text: Value<'p>, search: Search, item: &Ty) -> Lowered<Plan<'p>> {
-        let (whole, has_indices) = (self.read(text.clone())?.as_view(&self.vars), matches!(item, Ty::Tuple(_)));
+        let whole = self.read(text.clone())?.into_view(&self.vars);
+        let has_indices = matches!(item, Ty::Tuple(_));
         let source = Source::new(move |this, slots| {
             let rest = quote("$0.substr($1)", &[&whole, &slots[0]]);
             let found = quote(search.forwards, &[&rest, &search.pattern]);
@@ -218,7 +225,8 @@ impl<'p> Lowerer<'p> {
                 } else {
                     "$0 = $1 + max($2.size(), max<size_t>(char_size($3, $1), 1))"
                 };
-                let (found, step) = (this.read(part.clone())?, slots[0].clone());
+                let found = this.read(part.clone())?;
+                let step = slots[0].clone();
                 this.run(quote(template, &[&step, &from, &found, &whole]));
                 Ok(if has_indices { Value::tuple(vec![start, part]) } else { part })
             })
@@ -228,9 +236,11 @@ impl<'p> Lowerer<'p> {
 
     /// A scanner's `transmute`, which lets the words of a buffer be kept beside it. In C++, moving a short string
     /// moves its characters, so the words are taken from a copy that stays.
-    pub(in crate::port::lower) fn outliving(&mut self, mut words: Value<'p>) -> Lowered<Value<'p>> {
+    pub fn outliving(&mut self, mut words: Value<'p>) -> Lowered<Value<'p>> {
         let slot = match &mut words.form {
-            Form::Plan(Plan { kind: Kind::Source(_), progress: Progress::Fresh, slots, .. }) => slots.first_mut(),
+            Form::Plan(plan) if matches!(plan.kind, Kind::Source(_)) && plan.progress == Progress::Fresh => {
+                plan.slots.first_mut()
+            }
             _ => None,
         };
         let Some(rest) = slot.filter(|slot| slot.model.ty == "string_view") else {

@@ -6,8 +6,8 @@ use crate::port::ty::{Int, Std, Ty};
 
 impl<'p> Lowerer<'p> {
     pub(super) fn meets(&self, condition: &str, owner: &Ty, call: &Call<'_, 'p>) -> bool {
-        let (number, last) =
-            (|test: fn(Int) -> bool| owner.int().is_some_and(test), call.arg(call.args.len().min(2).max(1) - 1));
+        let number = |test: fn(Int) -> bool| owner.int().is_some_and(test);
+        let last = call.arg(call.args.len().clamp(1, 2) - 1);
         match condition {
             "signed" => number(|int| int.is_signed),
             "unsigned" => number(|int| !int.is_signed),

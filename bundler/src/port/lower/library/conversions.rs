@@ -1,37 +1,48 @@
 //! Functions without a receiver, and `From`, `TryFrom` and `parse`.
 
 use super::Call;
-use crate::port::code::Role;
-use crate::port::code::{Expr, Op, quote};
+use crate::port::code::{Expr, Op, Role, quote};
 use crate::port::lower::value::Maybe;
 use crate::port::lower::{Alphabet, Lowered, Lowerer, Value, refuse};
-use crate::port::ty::{Access, Int, Std, Ty, U8};
+use crate::port::ty::{Access, I32, Int, Std, Ty, U8};
 
 impl<'p> Lowerer<'p> {
     pub(super) fn associated_function(&mut self, owner: &Ty, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
-        let (first, result) = (call.arg(0), call.result);
+        let first = call.arg(0);
+        let result = call.result;
         Ok(Some(match (call.name, call.args.len()) {
             ("new", 1) if result.is(Std::Box) => self.wrapped(first, result)?,
             ("new", 1) if first.ty == *result || result.is(Std::Error) => self.converted(first, result)?,
             ("new" | "with_capacity", _) if result.is_erased() => {
-                call.args.iter().try_for_each(|arg| self.discard(arg.clone()))?;
+                for arg in call.args.iter() {
+                    self.discard(arg.clone())?;
+                }
                 Value::nothing(result.clone())
             }
             ("new", 0) if result.is(Std::ThreadBuilder) => self.usual_stack(),
             ("new" | "default", 0) => self.default_of(result)?,
             // Growing costs no more than a constant factor.
-            ("with_capacity", 1) => self.discard(first).and_then(|()| self.default_of(result))?,
+            ("with_capacity", 1) => {
+                self.discard(first)?;
+                self.default_of(result)?
+            }
             ("leak", 1) => self.leaked(first, result)?,
             ("from", 1) => self.converted(first, result)?,
             ("try_from", 1) => self.tried_conversion(first, result)?,
-            ("from_iter", 1) => self.plan_of(first).and_then(|plan| self.collected(plan, result))?,
-            ("from_str", 1) => self.peeled(first).and_then(|text| self.parsed(text, result))?,
+            ("from_iter", 1) => {
+                let plan = self.plan_of(first)?;
+                self.collected(plan, result)?
+            }
+            ("from_str", 1) => {
+                let text = self.peeled(first)?;
+                self.parsed(text, result)?
+            }
             _ => return self.tabled(owner, &format!("::{}", call.name), call),
         }))
     }
 
     /// `Into::into`
-    pub(in crate::port::lower) fn converted(&mut self, value: Value<'p>, ty: &Ty) -> Lowered<Value<'p>> {
+    pub fn converted(&mut self, value: Value<'p>, ty: &Ty) -> Lowered<Value<'p>> {
         if value.ty == *ty || value.ty == Ty::Never {
             return Ok(value);
         }
@@ -40,9 +51,15 @@ impl<'p> Lowerer<'p> {
         }
         let source = value.ty.peeled().clone();
         match ty {
-            _ if ty.is_erased() => self.discard(value).map(|()| Value::nothing(ty.clone())),
-            Ty::Std(Std::ExitCode, _) => self.cast(value, &crate::port::ty::I32).map(|status| status.typed(ty.clone())),
-            _ if ty.is_scalar() && source.is_scalar() => self.referent(value).and_then(|value| self.cast(value, ty)),
+            _ if ty.is_erased() => {
+                self.discard(value)?;
+                Ok(Value::nothing(ty.clone()))
+            }
+            Ty::Std(Std::ExitCode, _) => self.cast(value, &I32).map(|status| status.typed(ty.clone())),
+            _ if ty.is_scalar() && source.is_scalar() => {
+                let value = self.referent(value)?;
+                self.cast(value, ty)
+            }
             Ty::Std(Std::String, _) if source.is_text() || source == Ty::Char => self.displayed(value),
             Ty::Std(Std::Option, _) => Ok(Maybe::some(value).typed(ty.clone())),
             Ty::Std(Std::Box, _) => self.wrapped(value, ty),
@@ -70,11 +87,13 @@ impl<'p> Lowerer<'p> {
                 ))
             }
             _ if ty.item().is_some() && source.item().is_some() && !matches!(ty, Ty::Array(..)) => {
-                self.plan_of(value).and_then(|plan| self.collected(plan, ty))
+                let plan = self.plan_of(value)?;
+                self.collected(plan, ty)
             }
-            _ => self
-                .spell(ty)
-                .and_then(|_| refuse(format!("the conversion from `{}` to `{ty}`", value.ty), "write it out")),
+            _ => {
+                self.spell(ty)?;
+                refuse(format!("the conversion from `{}` to `{ty}`", value.ty), "write it out")
+            }
         }
     }
 
@@ -90,7 +109,8 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn tried_conversion(&mut self, value: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
-        let (source, ty) = (value.ty.clone(), result.argument(0));
+        let source = value.ty.clone();
+        let ty = result.argument(0);
         if let Some(instance) =
             self.implementation("TryFrom", "try_from", |it| it.owner == ty && it.params[0] == source)
         {
@@ -105,13 +125,14 @@ impl<'p> Lowerer<'p> {
             }
             (Ty::Int(_) | Ty::Char, Ty::Int(to)) => {
                 let from = source.int().unwrap_or(Int { bits: 32, is_signed: false, is_size: false });
-                let number = self.cast(value, &Ty::Int(from)).and_then(|number| self.repeatable(number))?;
+                let number = self.cast(value, &Ty::Int(from))?;
+                let number = self.repeatable(number)?;
                 Maybe::new(self.fits_in(&number, from, *to)?, self.cast(number, &ty)?)
             }
             (_, Ty::Array(_, length)) if source.peeled().is_contiguous() => {
                 let whole = self.peeled(value.clone()).and_then(|items| self.lent_for_now(items, Access::Shared))?;
                 let items = self.pinned_code("", whole)?.without_view();
-                let array = self.declare("", crate::port::code::Role::State, &ty, None)?;
+                let array = self.declare("", Role::State, &ty, None)?;
                 let copy = |this: &mut Self| {
                     this.run(quote("copy($0.begin(), $0.end(), %1.begin())", &[&items, &array.into()]));
                     Ok(this.result(array, &ty))
@@ -128,7 +149,8 @@ impl<'p> Lowerer<'p> {
     }
 
     fn fits_in(&mut self, number: &Value<'p>, from: Int, to: Int) -> Lowered<Expr> {
-        let (ty, mut fits) = (Ty::Int(from), Expr::literal(true));
+        let ty = Ty::Int(from);
+        let mut fits = Expr::literal(true);
         if from.is_signed && (!to.is_signed || to.bits < from.bits) {
             let least = self.negative(if to.is_signed { to.max() + 1 } else { 0 }, &ty)?;
             fits = self.compared(">=", number.clone(), least)?;
@@ -141,14 +163,15 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn parsed(&mut self, text: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
-        let (ty, text) = (result.argument(0), self.adjusted(text, &Ty::Str.shared())?);
+        let ty = result.argument(0);
+        let text = self.adjusted(text, &Ty::Str.shared())?;
         if let Some(instance) = self.implementation("FromStr", "from_str", |it| it.owner == ty) {
             return self.call_instance(instance, vec![text]);
         }
         let maybe = match &ty {
             Ty::Std(Std::String, _) => Maybe::some(self.displayed(text)?),
             Ty::Bool => {
-                let text = self.repeatable_code(text)?.as_view(&self.vars);
+                let text = self.repeatable_code(text)?.into_view(&self.vars);
                 Maybe::new(
                     quote(r#"$0 == "true" || $0 == "false""#, &[&text]),
                     Value::truth(quote(r#"$0 == "true""#, &[&text])),
@@ -178,7 +201,7 @@ impl<'p> Lowerer<'p> {
 
 impl Alphabet {
     /// Whether every character is also a byte.
-    pub(in crate::port::lower) fn is_narrow(self) -> bool {
+    pub fn is_narrow(self) -> bool {
         self != Self::Unicode
     }
 }

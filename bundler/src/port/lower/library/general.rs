@@ -1,7 +1,7 @@
 //! What any type may have: cloning, comparing, operators by name, and the free functions.
 
 use super::Call;
-use crate::port::code::{Expr, quote};
+use crate::port::code::{Expr, Op, Role, quote};
 use crate::port::lower::comparison::operator_of;
 use crate::port::lower::operators::OPERATORS;
 use crate::port::lower::value::Maybe;
@@ -10,30 +10,33 @@ use crate::port::syntax::format::{Spec, Style};
 use crate::port::ty::{Access, Std, Ty};
 
 impl<'p> Lowerer<'p> {
-    pub(in crate::port::lower) fn copy_of_referent(&mut self, lent: Value<'p>) -> Lowered<Value<'p>> {
-        self.referent_once(lent).and_then(|value| self.copied(value))
+    pub fn copy_of_referent(&mut self, lent: Value<'p>) -> Lowered<Value<'p>> {
+        let value = self.referent_once(lent)?;
+        self.copied(value)
     }
 
     pub(super) fn general_method(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
-        let (name, first, second) = (call.name, call.receiver(), call.arg(1));
+        let name = call.name;
+        let first = call.receiver();
+        let second = call.arg(1);
         let is_iterator = matches!(first.ty.peeled(), Ty::Iterator(_));
         if let Some(operator) = operator_of(name) {
             return self.compared(operator, first, second).map(|truth| Some(Value::truth(truth)));
         }
-        if let Some(&(operator, ..)) = OPERATORS.iter().find(|row| row.3 == name.trim_end_matches("_assign")) {
-            let is_update = name.ends_with("_assign");
-            return if is_update {
-                self.updated(operator, first, second).map(|()| Value::unit())
-            } else {
-                self.arithmetic(operator, first, second)
+        if let Some(operator) = OPERATORS.iter().find(|operator| operator.method == name.trim_end_matches("_assign")) {
+            if !name.ends_with("_assign") {
+                return self.arithmetic(operator.symbol, first, second).map(Some);
             }
-            .map(Some);
+            self.updated(operator.symbol, first, second)?;
+            return Ok(Some(Value::unit()));
         }
         Ok(Some(match (name, call.args.len()) {
             ("clone" | "to_owned", 1) if first.ty == *call.result => self.copied(first)?,
             ("clone", 1) if is_iterator => self.copied(first)?,
             ("clone_from", 2) => {
-                self.copy_of_referent(second).and_then(|copy| self.assign(first, copy)).map(|()| Value::unit())?
+                let copy = self.copy_of_referent(second)?;
+                self.assign(first, copy)?;
+                Value::unit()
             }
             ("leak", 1) => self.leaked(first, call.result)?,
             ("to_string", 1) => self.displayed(first)?,
@@ -59,7 +62,8 @@ impl<'p> Lowerer<'p> {
                 self.maybe_after(condition, |this| this.invoke(&second, Vec::new()))?.typed(call.result.clone())
             }
             ("then_some", 2) => {
-                let (condition, value) = (self.pinned_code("", first)?, self.pin(second)?);
+                let condition = self.pinned_code("", first)?;
+                let value = self.pin(second)?;
                 Maybe::new(condition, value).typed(call.result.clone())
             }
             ("then_with", 2) => {
@@ -71,8 +75,10 @@ impl<'p> Lowerer<'p> {
                 self.see(Sight::OptionsPassedOn);
                 let spec =
                     Spec { style: if name == "Debug::fmt" { Style::Debug } else { Style::Display }, ..Spec::default() };
-                let (shown, formatter) = (self.shown(first, &spec, &[])?, self.referent(second)?);
-                self.write(formatter, vec![shown]).map(|()| Value::success())?
+                let shown = self.shown(first, &spec, &[])?;
+                let formatter = self.referent(second)?;
+                self.write(formatter, vec![shown])?;
+                Value::success()
             }
             _ => return Ok(None),
         }))
@@ -82,7 +88,8 @@ impl<'p> Lowerer<'p> {
         if !matches!(call.name, "contains" | "is_empty" | "start" | "end" | "start_bound" | "end_bound") {
             return Ok(None);
         }
-        let bounds = self.repeatable(call.receiver()).and_then(|range| self.bounds(range))?;
+        let range = self.repeatable(call.receiver())?;
+        let bounds = self.bounds(range)?;
         let below = if bounds.is_inclusive { "<=" } else { "<" };
         let (low, high) = match (call.name, bounds.start, bounds.end) {
             ("start", Some(end), _) | ("end", _, Some(end)) => return self.borrowed(end, Access::Shared).map(Some),
@@ -96,7 +103,8 @@ impl<'p> Lowerer<'p> {
             }
             (_, start, end) => (start, end),
         };
-        let item = self.peeled(call.arg(1)).and_then(|item| self.repeatable(item))?;
+        let item = self.peeled(call.arg(1))?;
+        let item = self.repeatable(item)?;
         let is_above = low.map_or(Ok(Expr::literal(true)), |low| self.compared("<=", low, item.clone()))?;
         let is_below = |this: &mut Self| high.map_or(Ok(Expr::literal(true)), |high| this.compared(below, item, high));
         self.both(is_above, is_below).map(|truth| Some(Value::truth(truth)))
@@ -109,16 +117,27 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn free_function(&mut self, path: &str, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
-        let (first, second) = (call.arg(0), call.arg(1));
+        let first = call.arg(0);
+        let second = call.arg(1);
         Ok(Some(match (path.split("::").nth(1).unwrap_or_default(), call.name) {
             ("cmp", "min" | "max") => self.extreme(call.name, first, second)?,
-            ("mem", "swap") => self.swapped(first, second).map(|()| Value::unit())?,
-            ("mem", "replace") => self.referent_once(first).and_then(|place| self.replaced(place, second))?,
+            ("mem", "swap") => {
+                self.swapped(first, second)?;
+                Value::unit()
+            }
+            ("mem", "replace") => {
+                let place = self.referent_once(first)?;
+                self.replaced(place, second)?
+            }
             ("mem", "take") => {
-                let (place, empty) = (self.referent_once(first)?, self.default_of(call.result)?);
+                let place = self.referent_once(first)?;
+                let empty = self.default_of(call.result)?;
                 self.replaced(place, empty)?
             }
-            ("mem", "drop" | "forget") => self.dropped(first).map(|()| Value::unit())?,
+            ("mem", "drop" | "forget") => {
+                self.dropped(first)?;
+                Value::unit()
+            }
             ("convert", "identity") | ("hint", "black_box") => first,
             ("array", "from_fn") => self.array_from(&first, call.result)?,
             ("iter", _) => {
@@ -134,25 +153,29 @@ impl<'p> Lowerer<'p> {
 
     /// A judge counts the memory that Rust would have given back.
     fn dropped(&mut self, value: Value<'p>) -> Lowered<()> {
-        if !value.ty.is(Std::Vec) || !value.code().is_some_and(|code| code.op == crate::port::code::Op::Move) {
+        if !value.ty.is(Std::Vec) || !value.code().is_some_and(|code| code.op == Op::Move) {
             return self.discard(value);
         }
-        let (ty, mut moved) = (value.ty.clone(), self.read(value)?);
+        let ty = value.ty.clone();
+        let mut moved = self.read(value)?;
         let empty = self.default_of(&ty)?;
         self.assign(Value::place(ty, moved.args.remove(0)), empty)
     }
 
     /// Either may be a container's `char` that stands for a `bool`.
     fn swapped(&mut self, first: Value<'p>, second: Value<'p>) -> Lowered<()> {
-        let (first, second) = (self.referent_once(first)?, self.referent_once(second)?);
+        let first = self.referent_once(first)?;
+        let second = self.referent_once(second)?;
         if let (Form::Code(a), Form::Code(b), false) =
             (&first.form, &second.form, first.ty == Ty::Bool || self.is_pointer(&first.ty))
         {
             self.run(quote("swap(%0, %1)", &[a, b]));
             return Ok(());
         }
-        let (first, second) = (self.repeatable(first)?, self.repeatable(second)?);
-        let old = self.replaced(first, second.clone()).and_then(|old| self.pin(old))?;
+        let first = self.repeatable(first)?;
+        let second = self.repeatable(second)?;
+        let old = self.replaced(first, second.clone())?;
+        let old = self.pin(old)?;
         self.assign(second, old)
     }
 
@@ -164,7 +187,8 @@ impl<'p> Lowerer<'p> {
             Form::Code(code) => code,
             _ => return self.assign(place.clone(), new).map(|()| place),
         };
-        let new = self.coerced(new, &ty).and_then(|new| self.stored(new))?;
+        let new = self.coerced(new, &ty)?;
+        let new = self.stored(new)?;
         let new =
             if new.is_literal() || new.args.first() == Some(&Expr::name("nullopt")) { new.loosened() } else { new };
         let old = quote("exchange(%0, $1)", &[&target, &new]);
@@ -172,12 +196,13 @@ impl<'p> Lowerer<'p> {
     }
 
     fn array_from(&mut self, function: &Value<'p>, ty: &Ty) -> Lowered<Value<'p>> {
-        let array = self.declare("", crate::port::code::Role::State, ty, None)?;
+        let array = self.declare("", Role::State, ty, None)?;
         let indices = Value::size(quote("$0.size()", &[&array.into()]));
         let plan = self.numbers_below(indices);
         self.each(plan, &mut |this, index, _| {
             let element = Expr::from(array).index(this.read(index.clone())?);
-            this.invoke(function, vec![index]).and_then(|item| this.assign(this.loaded(element, &ty.argument(0)), item))
+            let item = this.invoke(function, vec![index])?;
+            this.assign(this.loaded(element, &ty.argument(0)), item)
         })?;
         Ok(self.result(array, ty))
     }

@@ -4,22 +4,25 @@ use std::rc::Rc;
 
 use super::Call;
 use crate::port::code::{Expr, Head, Op, Role, Stmt, Var, quote};
+use crate::port::lower::derives::Ability;
 use crate::port::lower::iter::Plan;
 use crate::port::lower::{Form, Lowered, Lowerer, Value, refuse};
 use crate::port::ty::{Access, Std, Ty};
 
 impl<'p> Lowerer<'p> {
     /// What Rust looks up by a borrowed form of the key, C++ looks up by a key.
-    pub(in crate::port::lower) fn key(&mut self, key: Value<'p>, ty: &Ty) -> Lowered<Expr> {
+    pub fn key(&mut self, key: Value<'p>, ty: &Ty) -> Lowered<Expr> {
         if let Ty::Ref(..) = ty {
-            return self.adjusted(key, ty).and_then(|key| self.stored(key));
+            let key = self.adjusted(key, ty)?;
+            return self.stored(key);
         }
         let key = if ty.is(Std::Box) { self.referent(key)? } else { self.peeled(key)? };
         let Some(Expr { op: Op::Whole(_) | Op::Implicit(_), args }) = key.code().filter(|_| key.ty.is_unsized()) else {
             let key = if key.ty == *ty {
                 key
             } else {
-                self.borrowed(key, Access::Shared).and_then(|it| self.converted(it, ty))?
+                let lent = self.borrowed(key, Access::Shared)?;
+                self.converted(lent, ty)?
             };
             return self.read(key).map(|code| if ty.is_scalar() { code.loosened() } else { code });
         };
@@ -29,12 +32,17 @@ impl<'p> Lowerer<'p> {
                 Ok(owner.into())
             }
             _ if args[0].is_literal() => Ok(args[0].clone()),
-            _ => self.borrowed(key, Access::Shared).and_then(|it| self.converted(it, ty)).and_then(|it| self.read(it)),
+            _ => {
+                let lent = self.borrowed(key, Access::Shared)?;
+                let owned = self.converted(lent, ty)?;
+                self.read(owned)
+            }
         }
     }
 
     pub(super) fn map_method(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
-        let (map, argument) = (call.receiver(), call.arg(1));
+        let map = call.receiver();
+        let argument = call.arg(1);
         if let Form::Entry(entry) = &map.form {
             return self.entry_method(entry, call);
         }
@@ -45,10 +53,8 @@ impl<'p> Lowerer<'p> {
             }
             "first_entry" | "last_entry" => {
                 let map = self.repeatable(map)?;
-                let (items, template) = (
-                    self.read(map.clone())?,
-                    if call.name == "first_entry" { "$0.begin()->first" } else { "$0.rbegin()->first" },
-                );
+                let items = self.read(map.clone())?;
+                let template = if call.name == "first_entry" { "$0.begin()->first" } else { "$0.rbegin()->first" };
                 let key = self.copied(self.loaded(quote(template, &[&items]), &map.ty.argument(0)))?;
                 let maybe = self.maybe_after(quote("!$0.empty()", &[&items]), |this| this.entry_of(map, key))?;
                 return Ok(Some(maybe.typed(call.result.clone())));
@@ -61,12 +67,17 @@ impl<'p> Lowerer<'p> {
                 let half = Rc::new(move |this: &mut Self, pair| this.halves(pair).map(|halves| halves[index].clone()));
                 self.plan_of(whole)?.converted(call.result.argument(0), half)
             }
-            "drain" => self.emptied(map).and_then(|all| self.plan_of(all))?,
+            "drain" => {
+                let all = self.emptied(map)?;
+                self.plan_of(all)?
+            }
             "range" | "range_mut" => {
-                self.borrowed(map, call.access()).and_then(|lent| self.key_range(lent, argument))?
+                let lent = self.borrowed(map, call.access())?;
+                self.key_range(lent, argument)?
             }
             "union" | "intersection" | "difference" | "symmetric_difference" => {
-                self.borrowed(map, Access::Shared).and_then(|first| self.set_plan(call.name, first, argument))?
+                let first = self.borrowed(map, Access::Shared)?;
+                self.set_plan(call.name, first, argument)?
             }
             _ => return Ok(None),
         };
@@ -74,31 +85,40 @@ impl<'p> Lowerer<'p> {
     }
 
     fn entry_of(&mut self, map: Value<'p>, key: Value<'p>) -> Lowered<Value<'p>> {
-        let (ty, map) = (map.ty.clone().inside(Std::Entry), self.borrowed(map, Access::Mutable)?);
-        let (map, key) = (self.pin(map)?, self.pin_as("key", key)?);
+        let ty = map.ty.clone().inside(Std::Entry);
+        let map = self.borrowed(map, Access::Mutable)?;
+        let map = self.pin(map)?;
+        let key = self.pin_as("key", key)?;
         Ok(Value::new(ty, Form::Entry(Box::new([map, key]))))
     }
 
     fn entry_codes(&mut self, [map, key]: &[Value<'p>; 2]) -> Lowered<[Expr; 2]> {
         let key = Value { is_place: false, ..key.clone() };
-        let key =
-            if key.code().is_some() { self.stored(key)? } else { self.copied(key).and_then(|key| self.stored(key))? };
+        let key = if key.code().is_some() {
+            self.stored(key)?
+        } else {
+            let key = self.copied(key)?;
+            self.stored(key)?
+        };
         Ok([self.read(map.clone())?, if key.is_literal() { key.loosened() } else { key }])
     }
 
-    pub(in crate::port::lower) fn is_occupied(&mut self, entry: &[Value<'p>; 2]) -> Lowered<Expr> {
+    pub fn is_occupied(&mut self, entry: &[Value<'p>; 2]) -> Lowered<Expr> {
         self.entry_codes(entry).map(|[map, key]| quote("$0.count($1) > 0", &[&map, &key]))
     }
 
     fn entry_method(&mut self, entry: &[Value<'p>; 2], call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
-        let ([map, key], ty, argument) = (self.entry_codes(entry)?, entry[0].ty.peeled().argument(1), call.arg(1));
+        let [map, key] = self.entry_codes(entry)?;
+        let ty = entry[0].ty.peeled().argument(1);
+        let argument = call.arg(1);
         let slot = self.loaded(quote("%0[$1]", &[&map, &key]), &ty);
         let place = match call.name {
             "key" => return self.borrowed(entry[1].clone(), Access::Shared).map(Some),
             "get" | "get_mut" | "into_mut" => slot,
             "or_default" if self.starts_as_default(&ty) => slot,
             "or_insert" => {
-                let value = self.coerced(argument, &ty).and_then(|value| self.stored(value))?;
+                let value = self.coerced(argument, &ty)?;
+                let value = self.stored(value)?;
                 let is_default = value.is_zero() && (self.starts_as_default(&ty) || !ty.is(Std::Box));
                 if is_default {
                     slot
@@ -110,20 +130,24 @@ impl<'p> Lowerer<'p> {
                 let given =
                     call.name.ends_with("key").then(|| self.borrowed(entry[1].clone(), Access::Shared)).transpose()?;
                 let make = |this: &mut Self| {
-                    this.fallback(call.name, argument, Vec::from_iter(given), &ty).and_then(|it| this.stored(it))
+                    let value = this.fallback(call.name, argument, Vec::from_iter(given), &ty)?;
+                    this.stored(value)
                 };
                 let (statements, made) = self.apart(make)?;
                 if !statements.is_empty() || !made.as_ref().is_some_and(Expr::is_zero) {
                     self.only_if(quote("$0.count($1) == 0", &[&map, &key]), |this| {
                         this.after(statements)?;
-                        made.iter().for_each(|made| this.run(quote("%0.emplace($1, $2)", &[&map, &key, made])));
+                        for made in made.iter() {
+                            this.run(quote("%0.emplace($1, $2)", &[&map, &key, made]));
+                        }
                         Ok(())
                     })?;
                 }
                 slot
             }
             "insert" if call.result.argument(0) == ty && matches!(call.result, Ty::Ref(Access::Mutable, _)) => {
-                let value = self.coerced(argument, &ty).and_then(|value| self.stored(value))?;
+                let value = self.coerced(argument, &ty)?;
+                let value = self.stored(value)?;
                 self.loaded(quote("%0.emplace($1, $2).first->second", &[&map, &key, &value]), &ty)
             }
             "insert" => return self.replaced(slot, argument).map(Some),
@@ -136,7 +160,8 @@ impl<'p> Lowerer<'p> {
                 let is_occupied = self.is_occupied(entry)?;
                 self.only_if(is_occupied, |this| {
                     let lent = this.borrowed(slot, Access::Mutable)?;
-                    this.invoke(&argument, vec![lent]).and_then(|done| this.discard(done))
+                    let done = this.invoke(&argument, vec![lent])?;
+                    this.discard(done)
                 })?;
                 return Ok(Some(call.receiver()));
             }
@@ -146,7 +171,9 @@ impl<'p> Lowerer<'p> {
     }
 
     fn retained(&mut self, map: Value<'p>, test: &Value<'p>) -> Lowered<()> {
-        let (ty, items, (test, _)) = (map.ty.clone(), self.repeatable_code(map)?, self.held(test.clone())?);
+        let ty = map.ty.clone();
+        let items = self.repeatable_code(map)?;
+        let (test, _) = self.held(test.clone())?;
         let model = Var { name: "it".into(), ty: "auto".into(), role: Role::State, is_mutable: true, ..Var::default() };
         let counter = self.vars.0.push(Var { borrows: Some(Access::Mutable), ..model });
         let at = |template: &str| quote(template, &[&items, &counter.into()]);
@@ -162,7 +189,8 @@ impl<'p> Lowerer<'p> {
                     this.borrowed(this.loaded(at(template), ty), access)
                 };
                 let args = parts.iter().zip(ty.parts()).map(lend).collect::<Lowered<_>>()?;
-                let is_kept = this.invoke(&test, args).and_then(|verdict| this.read(verdict))?;
+                let verdict = this.invoke(&test, args)?;
+                let is_kept = this.read(verdict)?;
                 this.emit(Stmt::If(is_kept, vec![Stmt::Expr(at("++$1"))], vec![Stmt::Expr(at("$1 = %0.erase($1)"))]));
                 Ok(())
             },
@@ -170,29 +198,27 @@ impl<'p> Lowerer<'p> {
     }
 
     /// `&a | &b` and its like.
-    pub(in crate::port::lower) fn set_operation(
-        &mut self,
-        operator: &str,
-        left: Value<'p>,
-        right: Value<'p>,
-    ) -> Lowered<Value<'p>> {
+    pub fn set_operation(&mut self, operator: &str, left: Value<'p>, right: Value<'p>) -> Lowered<Value<'p>> {
         let names = [("|", "union"), ("&", "intersection"), ("-", "difference"), ("^", "symmetric_difference")];
         let Some((_, name)) = names.into_iter().find(|(own, _)| *own == operator) else {
             return refuse("this operator", "call a method");
         };
         let ty = left.ty.peeled().clone();
-        self.set_plan(name, left, right).and_then(|plan| self.collected(plan, &ty))
+        let plan = self.set_plan(name, left, right)?;
+        self.collected(plan, &ty)
     }
 
     /// A helper finds the elements, so that they come in order if the sets have one.
     fn set_plan(&mut self, name: &str, first: Value<'p>, second: Value<'p>) -> Lowered<Plan<'p>> {
-        let (is_ordered, element) = (first.ty.peeled().is(Std::BTreeSet), first.ty.peeled().argument(0));
-        let (found, item) = (element.clone().shared().inside(Std::Vec), self.spell_element(&element.shared())?);
+        let is_ordered = first.ty.peeled().is(Std::BTreeSet);
+        let element = first.ty.peeled().argument(0);
+        let found = element.clone().shared().inside(Std::Vec);
+        let item = self.spell_element(&element.shared())?;
         let sets =
             [self.peeled(first).and_then(|it| self.read(it))?, self.peeled(second).and_then(|it| self.read(it))?];
         let var = self.state("", Value::of(found.clone(), Expr::call(format!("{name}_of<{item}>"), sets)))?;
         if is_ordered {
-            self.require(&found.argument(0), crate::port::lower::derives::Ability::Order)?;
+            self.require(&found.argument(0), Ability::Order)?;
             self.run(quote("sort(%0.begin(), $0.end())", &[&var.into()]));
         }
         let found = self.result(var, &found);

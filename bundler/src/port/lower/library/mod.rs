@@ -108,7 +108,10 @@ impl<'p> Lowerer<'p> {
                 self.standard_method(call.name, args, result)
             }
             (Some(owner), _) => self.unknown(owner, &call),
-            (None, _) => self.spell(result).and_then(|_| refuse(format!("`{path}`"), HELP)),
+            (None, _) => {
+                self.spell(result)?;
+                refuse(format!("`{path}`"), HELP)
+            }
         }
     }
 
@@ -137,11 +140,8 @@ impl<'p> Lowerer<'p> {
             let lent = self.borrowed(call.receiver(), call.access())?;
             return self.plan_of(lent).map(|plan| Some(plan.into_value()));
         }
-        if call.name == "into_iter"
-            || matches!(owner, Ty::Iterator(_))
-            || owner.is_range()
-            || self.users_next(owner).is_some()
-        {
+        let is_iterator = matches!(owner, Ty::Iterator(_)) || owner.is_range() || self.users_next(owner).is_some();
+        if is_iterator || call.name == "into_iter" {
             return self.iterator_method(call.name, call.args.clone(), call.result);
         }
         Ok(None)

@@ -11,7 +11,8 @@ impl<'p> Lowerer<'p> {
         if matches!(call.name, "unwrap" | "expect" | "unwrap_unchecked") {
             let value = self.unwrapped(call.receiver())?;
             let value = if call.args.iter().skip(1).all(|arg| self.is_pure(arg)) { value } else { self.pin(value)? };
-            return self.discard(call.arg(1)).map(|()| Some(value));
+            self.discard(call.arg(1))?;
+            return Ok(Some(value));
         }
         // An argument is evaluated even if it is not needed.
         let mut args = call.args.clone();
@@ -29,7 +30,8 @@ impl<'p> Lowerer<'p> {
 
     /// Those that change their receiver.
     fn option_in_place(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
-        let (ty, argument) = (call.owner(), call.arg(1));
+        let ty = call.owner();
+        let argument = call.arg(1);
         match call.name {
             "take" if call.receiver().is_place => {
                 return self.replaced(call.receiver(), Maybe::none().typed(ty.clone())).map(Some);
@@ -65,7 +67,8 @@ impl<'p> Lowerer<'p> {
 
     /// Those that give another `Option` or `Result`, which is there when the receiver is.
     fn option_changed(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
-        let (function, payload) = (call.arg(1), call.result.argument(0));
+        let function = call.arg(1);
+        let payload = call.result.argument(0);
         let change: &dyn Fn(&mut Self, Value<'p>) -> Lowered<Value<'p>> = match call.name {
             "map" => &|this, value| this.invoke(&function, vec![value]),
             "copied" | "cloned" => &Self::copy_of_referent,
@@ -85,18 +88,26 @@ impl<'p> Lowerer<'p> {
             "as_ref" | "as_mut" if call.result.keeps_error() => self.borrowed(maybe.error.clone(), call.access())?,
             _ => maybe.error.clone(),
         };
-        let changed = self
-            .maybe_after(maybe.condition.clone(), |this| this.payload(maybe).and_then(|value| change(this, value)))?;
+        let changed = self.maybe_after(maybe.condition.clone(), |this| {
+            let value = this.payload(maybe)?;
+            change(this, value)
+        })?;
         Ok(Some(changed.failing(error).typed(call.result.clone())))
     }
 
     /// Those that do one thing with a value, and another without.
     fn option_ended(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
         type Arm<'a, 'p> = &'a dyn Fn(&mut Lowerer<'p>, Value<'p>) -> Lowered<Value<'p>>;
-        let (name, result, first, last) = (call.name, call.result, call.arg(1), call.arg(call.args.len() - 1));
+        let name = call.name;
+        let result = call.result;
+        let first = call.arg(1);
+        let last = call.arg(call.args.len() - 1);
         let errors = |error: Value<'p>| if call.owner().is(Std::Result) { vec![error] } else { Vec::new() };
         let truth = |truth: bool| {
-            move |this: &mut Self, value| this.discard(value).map(|()| Value::truth(Expr::literal(truth)))
+            move |this: &mut Self, value| {
+                this.discard(value)?;
+                Ok(Value::truth(Expr::literal(truth)))
+            }
         };
         let some = |_: &mut Self, value| Ok(Maybe::some(value).typed(result.clone()));
         let none = |_: &mut Self, error| Ok(Maybe::none().failing(error).typed(result.clone()));
@@ -112,12 +123,25 @@ impl<'p> Lowerer<'p> {
             "map_or" | "map_or_else" => (&called, &otherwise),
             "or" | "or_else" => (&some, &otherwise),
             "and_then" => (&called, &none),
-            "and" => (&|this, value| this.discard(value).map(|()| last.clone()), &none),
+            "and" => (
+                &|this, value| {
+                    this.discard(value)?;
+                    Ok(last.clone())
+                },
+                &none,
+            ),
             "flatten" => (&|_, inner| Ok(inner), &none),
-            "ok_or_else" | "map_err" => {
-                (&some, &|this, error| this.invoke(&last, errors(error)).and_then(|it| none(this, it)))
-            }
-            "err" => (&|this, value| this.discard(value).and_then(|()| none(this, Value::unit())), &some),
+            "ok_or_else" | "map_err" => (&some, &|this, error| {
+                let error = this.invoke(&last, errors(error))?;
+                none(this, error)
+            }),
+            "err" => (
+                &|this, value| {
+                    this.discard(value)?;
+                    none(this, Value::unit())
+                },
+                &some,
+            ),
             "unwrap_err" | "expect_err" => (&|this, _| this.halt(), &|_, error| Ok(error)),
             "filter" => (
                 &|this, value| {
@@ -134,7 +158,8 @@ impl<'p> Lowerer<'p> {
             ),
             "zip" => (
                 &|this, left| {
-                    let (left, right) = (this.pin(left)?, this.opened(last.clone())?);
+                    let left = this.pin(left)?;
+                    let right = this.opened(last.clone())?;
                     let pair =
                         |this: &mut Self| this.payload(right.clone()).map(|right| Value::tuple(vec![left, right]));
                     Ok(this.maybe_after(right.condition.clone(), pair)?.typed(result.clone()))
@@ -144,8 +169,12 @@ impl<'p> Lowerer<'p> {
             _ => return Ok(None),
         };
         let maybe = self.opened(call.receiver())?;
-        let (condition, error) = (maybe.condition.clone(), maybe.error.clone());
-        let then = |this: &mut Self| this.payload(maybe).and_then(|value| present(this, value));
+        let condition = maybe.condition.clone();
+        let error = maybe.error.clone();
+        let then = |this: &mut Self| {
+            let value = this.payload(maybe)?;
+            present(this, value)
+        };
         self.chosen(result, condition, then, |this| absent(this, error)).map(Some)
     }
 }

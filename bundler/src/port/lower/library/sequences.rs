@@ -8,7 +8,8 @@ use crate::port::ty::{Access, Ty};
 
 impl<'p> Lowerer<'p> {
     pub(super) fn sequence_method(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
-        let (items, argument) = (call.receiver(), call.arg(1));
+        let items = call.receiver();
+        let argument = call.arg(1);
         Ok(Some(match call.name {
             "as_slice" | "as_mut_slice" => self.adjusted(items, call.result)?,
             "into_boxed_slice" | "into_vec" if items.ty == *call.result => items,
@@ -16,7 +17,10 @@ impl<'p> Lowerer<'p> {
                 let vector = self.read(items)?.loosened();
                 self.copied(Value::place(call.result.clone(), vector))?
             }
-            "extend" => self.extend(items, argument).map(|()| Value::unit())?,
+            "extend" => {
+                self.extend(items, argument)?;
+                Value::unit()
+            }
             "get" | "get_mut" if argument.ty.is_range() => self.checked_slice(items, argument, call.result)?,
             "drain" => {
                 let removed = if call.args.len() == 1 { self.emptied(items)? } else { self.removed(items, argument)? };
@@ -32,19 +36,21 @@ impl<'p> Lowerer<'p> {
             }
             "splice" => self.spliced(items, argument, call.arg(2))?,
             "range" | "range_mut" => {
-                let (items, bounds) = (self.repeatable(items)?, self.bounds(argument)?);
-                let [start, end] = self.read(items.clone()).and_then(|code| self.span(&code, bounds))?;
-                let mut plan = self.borrowed(items, call.access()).and_then(|lent| self.plan_of(lent))?;
+                let items = self.repeatable(items)?;
+                let bounds = self.bounds(argument)?;
+                let code = self.read(items.clone())?;
+                let [start, end] = self.span(&code, bounds)?;
+                let lent = self.borrowed(items, call.access())?;
+                let mut plan = self.plan_of(lent)?;
                 for (name, count) in [("take", end), ("skip", start)] {
                     plan = self.pin(count).and_then(|count| self.by_count(name, plan, count))?;
                 }
                 plan.into_value()
             }
             "copy_within" => {
-                let (items, bounds) = (
-                    self.lent_for_now(items, Access::Mutable).and_then(|it| self.pinned_code("", it))?.without_view(),
-                    self.bounds(argument)?,
-                );
+                let items =
+                    self.lent_for_now(items, Access::Mutable).and_then(|it| self.pinned_code("", it))?.without_view();
+                let bounds = self.bounds(argument)?;
                 let [start, end] = self.span(&items, bounds)?;
                 let [start, end, target] =
                     [self.pinned_code("start", start)?, self.read(end)?, self.read(call.arg(2))?];
@@ -64,11 +70,14 @@ impl<'p> Lowerer<'p> {
 
     /// `get` with a range.
     pub(super) fn checked_slice(&mut self, whole: Value<'p>, range: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
-        let (is_text, part) = (whole.ty.is_text(), result.argument(0));
+        let is_text = whole.ty.is_text();
+        let part = result.argument(0);
         let access = if let Ty::Ref(access, _) = part { access } else { Access::Shared };
-        let lent = self.lent_for_now(whole, access).and_then(|lent| self.repeatable(lent))?;
-        let (items, bounds) =
-            (self.read(lent.clone())?.without_view(), self.pin(range).and_then(|range| self.bounds(range))?);
+        let lent = self.lent_for_now(whole, access)?;
+        let lent = self.repeatable(lent)?;
+        let items = self.read(lent.clone())?.without_view();
+        let range = self.pin(range)?;
+        let bounds = self.bounds(range)?;
         let mut fits = Expr::literal(true);
         if let Some(end) = &bounds.end {
             fits = quote(
@@ -83,7 +92,8 @@ impl<'p> Lowerer<'p> {
         }
         let take = |this: &mut Self| {
             let whole = this.referent_once(lent)?;
-            this.sliced(whole, bounds).and_then(|part| this.borrowed(part, access))
+            let part = this.sliced(whole, bounds)?;
+            this.borrowed(part, access)
         };
         Ok(self.maybe_after(fits, take)?.typed(result.clone()))
     }
@@ -95,11 +105,13 @@ impl<'p> Lowerer<'p> {
 
     /// Takes a range out of a container, into one of the same type.
     pub(super) fn removed(&mut self, whole: Value<'p>, range: Value<'p>) -> Lowered<Value<'p>> {
-        let (ty, bounds) = (whole.ty.clone(), self.bounds(range)?);
+        let ty = whole.ty.clone();
+        let bounds = self.bounds(range)?;
         if let Bounds { start: None, end: None, .. } = bounds {
             return self.emptied(whole);
         }
-        let (items, mut ends) = (self.repeatable_code(whole)?, Vec::new());
+        let items = self.repeatable_code(whole)?;
+        let mut ends = Vec::new();
         for edge in self.span(&items, bounds)? {
             ends.push(quote("$0.begin() + ~1", &[&items, &self.pinned_code("edge", edge)?]));
         }
@@ -115,17 +127,18 @@ impl<'p> Lowerer<'p> {
     }
 
     fn spliced(&mut self, whole: Value<'p>, range: Value<'p>, new: Value<'p>) -> Lowered<Value<'p>> {
-        let (whole, range) = (self.repeatable(whole)?, self.pin(range)?);
-        let new = self
-            .plan_of(new)
-            .and_then(|plan| self.collected(plan, &whole.ty))
-            .and_then(|new| self.state("new_items", new))?;
+        let whole = self.repeatable(whole)?;
+        let range = self.pin(range)?;
+        let plan = self.plan_of(new)?;
+        let new = self.collected(plan, &whole.ty)?;
+        let new = self.state("new_items", new)?;
         let start = match &range.form {
             Form::Range(bounds) => bounds.start.clone(),
             _ => self.bounds(range.clone())?.start,
         };
         let start = start.map_or(Ok(Expr::literal(0)), |start| self.read(start))?;
-        let removed = self.removed(whole.clone(), range).and_then(|removed| self.plan_of(removed))?;
+        let removed = self.removed(whole.clone(), range)?;
+        let removed = self.plan_of(removed)?;
         let whole = self.read(whole)?;
         self.run(quote("%0.insert($0.begin() + ~1, $2.begin(), $2.end())", &[&whole, &start, &new.into()]));
         Ok(removed.into_value())
@@ -137,7 +150,8 @@ impl<'p> Lowerer<'p> {
         self.accumulated("mapped", empty, plan, |this, array, pair, _| {
             let [index, item] = this.halves(pair)?;
             let element = this.read(array)?.index(this.read(index)?);
-            this.invoke(function, vec![item]).and_then(|item| this.assign(this.loaded(element, &ty.argument(0)), item))
+            let item = this.invoke(function, vec![item])?;
+            this.assign(this.loaded(element, &ty.argument(0)), item)
         })
     }
 }

@@ -1,10 +1,11 @@
 //! The methods of sequences that call a closure: sorting, searching and weeding.
 
 use super::Call;
-use crate::port::code::{Expr, quote};
-use crate::port::lower::value::Maybe;
+use crate::port::code::{Expr, Role, quote};
+use crate::port::lower::derives::Ability;
+use crate::port::lower::value::{LONGEST, Maybe};
 use crate::port::lower::{Lowered, Lowerer, Value};
-use crate::port::ty::{Access, Std, Ty};
+use crate::port::ty::{Access, Std, Ty, USIZE};
 
 /// What a lambda makes of the references to its elements.
 type Verdict<'v, 'p> = &'v dyn Fn(&mut Lowerer<'p>, Vec<Value<'p>>) -> Lowered<Expr>;
@@ -12,18 +13,23 @@ type Verdict<'v, 'p> = &'v dyn Fn(&mut Lowerer<'p>, Vec<Value<'p>>) -> Lowered<E
 impl<'p> Lowerer<'p> {
     pub(super) fn with_callback(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
         let function = call.arg(call.args.len() - 1);
-        if call.args.len() == 1
-            || !matches!(function.ty.peeled(), Ty::Function(..))
-            || matches!(call.result, Ty::Iterator(_))
-        {
+        let takes_function = call.args.len() > 1 && matches!(function.ty.peeled(), Ty::Function(..));
+        if !takes_function || matches!(call.result, Ty::Iterator(_)) {
             return Ok(None);
         }
-        let (function, element) = (&self.held(function)?.0, call.owner().argument(0));
+        let function = &self.held(function)?.0;
+        let element = call.owner().argument(0);
         let items =
             self.lent_for_now(call.receiver(), if call.result.is_erased() { Access::Mutable } else { Access::Shared })?;
         let items = self.repeatable_code(items)?.without_view();
-        let called = |this: &mut Self, args| this.invoke(function, args).and_then(|verdict| this.read(verdict));
-        let by_order = |this: &mut Self, pair| this.invoke(function, pair).and_then(|order| this.sign_test("<", order));
+        let called = |this: &mut Self, args| {
+            let verdict = this.invoke(function, args)?;
+            this.read(verdict)
+        };
+        let by_order = |this: &mut Self, pair| {
+            let order = this.invoke(function, pair)?;
+            this.sign_test("<", order)
+        };
         let by_key = |this: &mut Self, pair| this.keys_compared("<", function, pair);
         let (template, arity, verdict): (&str, usize, Verdict<'_, 'p>) = match call.name {
             // Rust's unstable sorts keep the order of a few elements too, and `sort` may crash on a careless closure.
@@ -47,7 +53,7 @@ impl<'p> Lowerer<'p> {
         let lambda =
             self.test_of(&element, arity, if is_changed { Access::Mutable } else { Access::Shared }, verdict)?;
         let value = self.made(quote(template, &[&items, &lambda]), call.result);
-        Ok(Some(value.at_most(Some(crate::port::lower::value::LONGEST))))
+        Ok(Some(value.at_most(Some(LONGEST))))
     }
 
     /// A lambda over elements as C++ holds them.
@@ -59,11 +65,12 @@ impl<'p> Lowerer<'p> {
         let mut own = Vec::new();
         let mut lambda = self.lambda(&params, &Ty::Bool, |this, mut args, destination| {
             for (arg, name) in args.iter_mut().zip(names).filter(|_| is_stored_pointer) {
-                let var = this.variable(name, crate::port::code::Role::Shared, element)?;
+                let var = this.variable(name, Role::Shared, element)?;
                 *arg = this.borrowed(this.loaded(var.into(), element), access)?;
                 own.push(var);
             }
-            verdict(this, args).and_then(|verdict| this.put(Value::truth(verdict), destination))
+            let verdict = verdict(this, args)?;
+            this.put(Value::truth(verdict), destination)
         })?;
         lambda.params.extend(own);
         Ok(lambda.into())
@@ -77,14 +84,14 @@ impl<'p> Lowerer<'p> {
 
     fn sorted_by_cached_key(&mut self, items: &Expr, element: &Ty, key: &Value<'p>) -> Lowered<Value<'p>> {
         let key_type = key.ty.signature().1;
-        self.require(&key_type, crate::port::lower::derives::Ability::Order)?;
-        let lambda = self.lambda(&[("i", crate::port::ty::USIZE)], &key_type, |this, mut args, destination| {
+        self.require(&key_type, Ability::Order)?;
+        let lambda = self.lambda(&[("i", USIZE)], &key_type, |this, mut args, destination| {
             let item = items.clone().index(this.read(args.remove(0))?);
             let item = this.borrowed(this.loaded(item, element), Access::Shared)?;
-            this.invoke(key, vec![item]).and_then(|key| this.stored(key)).and_then(|key| {
-                let key = this.made(key, &key_type);
-                this.put(key, destination)
-            })
+            let key = this.invoke(key, vec![item])?;
+            let key = this.stored(key)?;
+            let key = this.made(key, &key_type);
+            this.put(key, destination)
         })?;
         self.run(quote("sort_by_keys(%0, $1)", &[items, &lambda.into()]));
         Ok(Value::unit())
@@ -92,8 +99,8 @@ impl<'p> Lowerer<'p> {
 
     /// Of several matches, Rust's search finds the last.
     fn bisected(&mut self, call: &Call<'_, 'p>, items: &Expr, function: &Value<'p>) -> Lowered<Value<'p>> {
-        let (element, wanted) =
-            (call.owner().argument(0), (call.args.len() == 3).then(|| self.pin(call.arg(1))).transpose()?);
+        let element = call.owner().argument(0);
+        let wanted = (call.args.len() == 3).then(|| self.pin(call.arg(1))).transpose()?;
         let compared = |this: &mut Self, operator: &'static str, args: Vec<Value<'p>>| {
             let made = this.invoke(function, args)?;
             match &wanted {
@@ -123,8 +130,8 @@ impl<'p> Lowerer<'p> {
         let plan = self.by_count("skip", plan, Value::size(first))?;
         self.each(plan, &mut |this, index, _| {
             let element = items.clone().index(this.read(index)?);
-            this.invoke(function, Vec::new())
-                .and_then(|item| this.assign(this.loaded(element, &call.owner().argument(0)), item))
+            let item = this.invoke(function, Vec::new())?;
+            this.assign(this.loaded(element, &call.owner().argument(0)), item)
         })?;
         Ok(Value::unit())
     }

@@ -5,7 +5,7 @@ use crate::port::code::{Expr, Op, Role, Stmt, quote};
 use crate::port::lower::format::Shown;
 use crate::port::lower::value::Maybe;
 use crate::port::lower::{Alphabet, Lowered, Lowerer, Sight, Stop, Value, refuse};
-use crate::port::ty::{Std, Ty, USIZE};
+use crate::port::ty::{Std, Ty, U8, USIZE};
 
 /// What Rust gives a thread that asks for nothing.
 const USUAL_STACK: usize = 2 << 20;
@@ -35,12 +35,16 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn stream_method(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
-        let (stream, argument) = (call.receiver(), call.arg(1));
+        let stream = call.receiver();
+        let argument = call.arg(1);
         Ok(Some(match (stream.ty.peeled().std(), call.name) {
             (Some(Std::Stdin | Std::Stdout | Std::Stderr), "lock") => Value::nothing(call.result.clone()),
             (Some(Std::Stdin), _) => return self.input_method(call),
             (Some(Std::ThreadBuilder), "stack_size") => argument.typed(call.result.clone()),
-            (Some(Std::ThreadBuilder), "name") => self.discard(argument).map(|()| stream)?,
+            (Some(Std::ThreadBuilder), "name") => {
+                self.discard(argument)?;
+                stream
+            }
             (Some(Std::ThreadBuilder), "spawn") => self.spawned(stream, argument, call.result)?,
             (Some(Std::JoinHandle), "join") => Maybe::some(stream.typed(call.result.argument(0)))
                 .failing(Value::nothing(call.result.argument(1)))
@@ -55,13 +59,15 @@ impl<'p> Lowerer<'p> {
                 if call.name == "pad" {
                     self.see(Sight::OptionsPassedOn);
                 }
-                self.shown(argument, &Default::default(), &[]).and_then(|shown| self.write(stream, vec![shown]))?;
+                let shown = self.shown(argument, &Default::default(), &[])?;
+                self.write(stream, vec![shown])?;
                 Value::success()
             }
             (Some(Std::Stdout | Std::BufWriter | Std::Stderr | Std::Vec), "write_all" | "write") => {
-                let bytes = self.adjusted(argument, &Ty::Slice(crate::port::ty::U8.into()).shared())?;
+                let bytes = self.adjusted(argument, &Ty::Slice(U8.into()).shared())?;
                 let bytes = if call.name == "write" { self.pin(bytes)? } else { bytes };
-                let (bytes, stream) = (self.read(bytes)?.without_view(), self.referent(stream)?);
+                let bytes = self.read(bytes)?.without_view();
+                let stream = self.referent(stream)?;
                 self.write(stream, vec![Shown::View(Expr::call("text_of", [bytes.clone()]))])?;
                 if call.name == "write" {
                     Value::of(call.result.clone(), quote("$0.size()", &[&bytes]))
@@ -98,7 +104,8 @@ impl<'p> Lowerer<'p> {
 
     /// The task runs at once, which is one of the orders that Rust allows.
     fn spawned(&mut self, builder: Value<'p>, task: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
-        let (ty, size) = (task.ty.signature().1, self.read(builder.typed(USIZE))?);
+        let ty = task.ty.signature().1;
+        let size = self.read(builder.typed(USIZE))?;
         let outcome = if ty.is_erased() {
             Value::nothing(ty.clone())
         } else {
@@ -106,7 +113,8 @@ impl<'p> Lowerer<'p> {
         };
         let (task, _) = self.held(task)?;
         let lambda = self.lambda(&[], &Ty::unit(), |this, _, _| {
-            this.invoke(&task, Vec::new()).and_then(|value| this.assign(outcome.clone(), value))
+            let value = this.invoke(&task, Vec::new())?;
+            this.assign(outcome.clone(), value)
         })?;
         let size = quote("$0 * $1", &[&size, &Expr::literal(STACK_MARGIN)]);
         self.run(noisy("with_stack", [size, lambda.into()]));
@@ -114,7 +122,7 @@ impl<'p> Lowerer<'p> {
     }
 
     /// A function of the standard library's that never returns.
-    pub(in crate::port::lower) fn ending(&mut self, name: &str, mut args: Vec<Value<'p>>) -> Lowered<Value<'p>> {
+    pub fn ending(&mut self, name: &str, mut args: Vec<Value<'p>>) -> Lowered<Value<'p>> {
         match (name, args.pop()) {
             ("exit", Some(status)) => {
                 let flush = Stmt::Expr(quote("cout.flush()", &[]));

@@ -27,11 +27,13 @@ pub struct Entry {
 static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let mut entries = Vec::new();
     for (family, text) in FILES {
+        let text: &str = text.replace(" \\\n  ", " ").leak();
         // Comments and examples do not start with a name.
         for line in text.lines().filter(|line| line.starts_with(|c: char| c.is_ascii_lowercase() || c == ':')) {
             let (head, template) = line.split_once(": ").unwrap_or((line, ""));
             let (names, conditions) = head.split_once(" if ").unwrap_or((head, ""));
-            let (names, conditions) = (names.split(", ").collect(), conditions.split_whitespace().collect());
+            let names = names.split(", ").collect();
+            let conditions = conditions.split_whitespace().collect();
             entries.push(Entry { family, names, conditions, template });
         }
     }

@@ -8,7 +8,7 @@ use super::{Call, table};
 use crate::port::code::{self, Expr, Filling, Op, Role, Sigil, Stmt, Var, VarId};
 use crate::port::lower::derives::Ability;
 use crate::port::lower::literals::limit;
-use crate::port::lower::value::Maybe;
+use crate::port::lower::value::{LONGEST, Maybe};
 use crate::port::lower::{Alphabet, Lowered, Lowerer, Stop, Value};
 use crate::port::ty::{Access, Int, Std, Ty, USIZE};
 
@@ -70,9 +70,11 @@ impl<'p> Lowerer<'p> {
     fn prepared(&mut self, template: &str, index: usize, owner: &Ty, call: &Call<'_, 'p>) -> Lowered<Expr> {
         let uses =
             |marks: &str| marks.chars().map(|mark| template.matches(&format!("{mark}{index}")).count()).sum::<usize>();
-        let (mut value, count) = (call.arg(index), uses("$%^~#"));
+        let mut value = call.arg(index);
+        let count = uses("$%^~#");
         if count == 0 {
-            return self.discard(value).map(|()| Expr::literal(0));
+            self.discard(value)?;
+            return Ok(Expr::literal(0));
         }
         let is_put_off = ["; ", " => ", " ? ", " && ", " || "].iter().any(|mark| template.contains(mark));
         let receiver = call.args[0].code().map(Expr::roots).unwrap_or_default();
@@ -90,7 +92,8 @@ impl<'p> Lowerer<'p> {
             let is_element =
                 index > 0 && matches!((&value.ty, &ty), (Ty::Ref(..), Ty::Ref(..)) | (Ty::Tuple(_), Ty::Tuple(_)));
             let value = if is_element { self.coerced(value, &ty)? } else { value };
-            return if count > 1 { self.repeatable(value) } else { Ok(value) }.and_then(|value| self.stored(value));
+            let value = if count > 1 { self.repeatable(value) } else { Ok(value) }?;
+            return self.stored(value);
         }
         let is_repeated = count > 1 || (is_put_off && !self.is_pure(&value));
         let lending = self.borrows(call.result).filter(|_| index == 0).map(|_| call.access());
@@ -118,7 +121,9 @@ impl<'p> Filler<'_, 'p> {
             return Ok(if result.is(Std::Option) { Maybe::some(value).typed(result.clone()) } else { value });
         };
         let (statements, condition) = before.rsplit_once("; ").unwrap_or(("", before));
-        statements.split_terminator("; ").try_for_each(|statement| self.statement(statement, template))?;
+        for statement in statements.split_terminator("; ") {
+            self.statement(statement, template)?;
+        }
         let condition = self.expr(condition);
         let (after, error) = after.split_once(" else ").map_or((after, None), |(after, error)| (after, Some(error)));
         let outer = std::mem::take(&mut self.lowerer.frame.statements);
@@ -133,7 +138,9 @@ impl<'p> Filler<'_, 'p> {
 
     fn block(&mut self, text: &'static str, template: &str) -> Lowered<Value<'p>> {
         let (statements, last) = text.rsplit_once(';').unwrap_or(("", text));
-        statements.split_terminator("; ").try_for_each(|statement| self.statement(statement, template))?;
+        for statement in statements.split_terminator("; ") {
+            self.statement(statement, template)?;
+        }
         if last.is_empty() {
             return Ok(Value::unit());
         }
@@ -153,7 +160,8 @@ impl<'p> Filler<'_, 'p> {
             return Ok(());
         };
         let [kind, name, value] = [1, 2, 3].map(|index| parts.get(index).map(|part| part.as_str()));
-        let (name, mut value) = (name.unwrap_or_default(), value.map(|value| self.expr(value)));
+        let name = name.unwrap_or_default();
+        let mut value = value.map(|value| self.expr(value));
         let role = if template.contains(&format!("%{name}")) { Role::State } else { Role::Shared };
         let var = match self.named_type(kind.unwrap_or_default()) {
             Some(ty) => {
@@ -217,7 +225,7 @@ impl<'p> Filler<'_, 'p> {
             _ => {
                 let is_length = code.op == Op::Call && code.args[0].op == Op::Member("size".into());
                 let value = self.lowerer.made(self.lowerer.narrowed(code, ty), ty);
-                Ok(if is_length { value.at_most(Some(crate::port::lower::value::LONGEST)) } else { value })
+                Ok(if is_length { value.at_most(Some(LONGEST)) } else { value })
             }
         }
     }

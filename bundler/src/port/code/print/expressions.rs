@@ -1,42 +1,16 @@
-//! Prints expressions, statements and functions.
+//! Prints expressions, with the parentheses that g++ or a reader would ask for.
 
-use rustc_hash::FxHashSet;
-
-use super::{Capture, Expr, Function, Head, Holding, Label, Lambda, Op, Receiver, Stmt, Usage, VarId, Vars};
+use super::Printer;
+use crate::port::code::names::words;
+use crate::port::code::wrap::has_open_comma;
+use crate::port::code::{Capture, Expr, Holding, Lambda, Op, Stmt, VarId};
 use crate::wording::listed;
 
-pub const INDENT: &str = "    ";
-/// A longer statement does not share the line of its `if` or `for`.
-const LONGEST_JOINED: usize = 100;
-
 const ASSIGNMENT: u8 = 1;
+
 const UNARY: u8 = 12;
+
 const POSTFIX: u8 = 13;
-
-pub struct Printer<'a> {
-    pub vars: &'a Vars,
-    /// Of the record that the code is in. They hide any global of their name.
-    pub members: &'a FxHashSet<String>,
-    pub locals: FxHashSet<String>,
-    /// In the order in which they are numbered.
-    pub labels: Vec<Label>,
-}
-
-pub fn indented(text: &str) -> String {
-    text.lines().map(|line| if line.is_empty() { "\n".into() } else { format!("{INDENT}{line}\n") }).collect()
-}
-
-pub fn comments(lines: &[String]) -> String {
-    lines.iter().map(|line| comment(line) + "\n").collect()
-}
-
-/// A backslash at the end would make the next line part of the comment.
-fn comment(line: &str) -> String {
-    let line = line.replace(|c: char| c.is_control(), " ");
-    let ending =
-        if line.trim_end().ends_with(['\\', '/']) && (line.contains('\\') || line.contains("??")) { "." } else { "" };
-    format!("// {line}").trim_end().to_owned() + ending
-}
 
 fn level(operator: &str) -> u8 {
     match operator {
@@ -74,13 +48,13 @@ fn beside<'e>(branch: &'e Expr, other: &Expr) -> &'e Expr {
 }
 
 /// Where C++ wants a condition, a `char` that stands for a `bool` needs no conversion.
-fn tested(condition: &Expr) -> &Expr {
+pub(super) fn tested(condition: &Expr) -> &Expr {
     if let Op::Implicit(_) = condition.op { &condition.args[0] } else { condition }
 }
 
 impl Expr {
     /// The name, if this is a member of `*this`.
-    pub(super) fn own_member(&self) -> Option<&str> {
+    pub fn own_member(&self) -> Option<&str> {
         let Op::Member(name) = &self.op else { return None };
         let object = self.args[0].shown();
         (object.op == Op::Deref && object.args[0].op == Op::This).then_some(name)
@@ -98,7 +72,7 @@ impl Expr {
         Some((name.strip_prefix("operator").filter(is_symbol)?, &callee.args[0]))
     }
 
-    fn is_text_literal(&self) -> bool {
+    pub(super) fn is_text_literal(&self) -> bool {
         matches!(&self.op, Op::Literal(text) if text.starts_with('"'))
     }
 }
@@ -113,16 +87,16 @@ impl Printer<'_> {
         if level < least { format!("({text})") } else { text }
     }
 
-    fn list(&self, exprs: &[Expr]) -> String {
+    pub(super) fn list(&self, exprs: &[Expr]) -> String {
         listed(exprs.iter().map(|expr| self.at_level(expr, ASSIGNMENT)))
     }
 
     fn outside(&self, name: &str) -> String {
-        let is_hidden = super::names::words(name).next().is_some_and(|word| self.members.contains(word));
+        let is_hidden = words(name).next().is_some_and(|word| self.members.contains(word));
         if is_hidden { format!("::{name}") } else { name.to_owned() }
     }
 
-    fn object(&self, expr: &Expr) -> String {
+    pub(super) fn object(&self, expr: &Expr) -> String {
         if expr.is_text_literal() { self.expr(expr) + "sv" } else { self.at_level(expr, POSTFIX) }
     }
 
@@ -136,8 +110,10 @@ impl Printer<'_> {
             Op::Address => return (self.prefixed("&", &args[0]), UNARY),
             Op::Deref => return (self.prefixed("*", &args[0]), UNARY),
             Op::Conditional => {
-                let (then, otherwise) = (beside(&args[1], &args[2]), beside(&args[2], &args[1]));
-                let (condition, then) = (self.at_level(tested(&args[0]), 2), self.at_level(then, 2));
+                let then = beside(&args[1], &args[2]);
+                let otherwise = beside(&args[2], &args[1]);
+                let condition = self.at_level(tested(&args[0]), 2);
+                let then = self.at_level(then, 2);
                 return (format!("{condition} ? {then} : {}", self.at_level(otherwise, ASSIGNMENT)), ASSIGNMENT);
             }
             Op::Construct(ty) | Op::Implicit(ty) | Op::Whole(ty) | Op::Copy(ty) => return self.conversion(ty, args),
@@ -212,7 +188,7 @@ impl Printer<'_> {
         let callee = callee.shown();
         let list = self.list(args);
         // A macro takes any comma outside parentheses for the end of an argument.
-        let needs_shield = *callee == Expr::name("assert") && super::wrap::has_open_comma(&list);
+        let needs_shield = *callee == Expr::name("assert") && has_open_comma(&list);
         if needs_shield { format!("assert(({list}))") } else { format!("{}({list})", self.object(callee)) }
     }
 
@@ -243,160 +219,4 @@ impl Printer<'_> {
             if lambda.result == "void" || is_plain_test { String::new() } else { format!(" -> {}", lambda.result) };
         format!("[{captures}]({}){mutable}{result} {}", self.params(&lambda.params), self.body(&lambda.body))
     }
-
-    fn params(&self, params: &[VarId]) -> String {
-        listed(params.iter().map(|&param| self.variable(param)))
-    }
-
-    fn variable(&self, id: VarId) -> String {
-        let var = &self.vars[id];
-        format!("{}{} {}", if var.usage == Usage::Unread { "[[maybe_unused]] " } else { "" }, var.ty, var.name)
-    }
-
-    /// `owner` is for a member that is defined outside its record.
-    pub fn signature(&self, function: &Function, owner: Option<&str>) -> String {
-        let Function { name, templates, result, params, receiver, .. } = function;
-        let template = match &templates[..] {
-            [] => String::new(),
-            names => format!("template <{}>\n", listed(names.iter().map(|name| format!("class {name}")))),
-        };
-        let before = if *receiver == Receiver::Static && owner.is_none() { "static " } else { "" };
-        let after = if *receiver == Receiver::Const { " const" } else { "" };
-        let owner = owner.map(|owner| format!("{owner}::")).unwrap_or_default();
-        format!("{template}{before}{result} {owner}{name}({}){after}", self.params(params))
-    }
-
-    /// On one line, if it is one short statement.
-    pub fn body(&self, statements: &[Stmt]) -> String {
-        let text = self.statements(statements);
-        match statements {
-            [only] if only.bodies().is_empty() && is_short(&text, 60) => format!("{{ {} }}", text.trim_end()),
-            _ => self.braced(statements),
-        }
-    }
-
-    pub fn braced(&self, statements: &[Stmt]) -> String {
-        if statements.is_empty() { "{}".into() } else { format!("{{\n{}}}", indented(&self.statements(statements))) }
-    }
-
-    fn statements(&self, statements: &[Stmt]) -> String {
-        let mut text = String::new();
-        for statement in statements {
-            if matches!(statement, Stmt::Remark(_))
-                && text.ends_with(";\n")
-                && !text.lines().last().is_some_and(|it| it.contains("//"))
-            {
-                text.pop();
-                text += "  ";
-            }
-            text += &self.statement(statement);
-            text.push('\n');
-        }
-        text
-    }
-
-    fn label(&self, label: Label) -> String {
-        match self.labels.iter().position(|&known| known == label) {
-            Some(index) if self.labels.len() > 1 => format!("done{}", index + 1),
-            _ => "done".into(),
-        }
-    }
-
-    fn statement(&self, statement: &Stmt) -> String {
-        match statement {
-            Stmt::Comments(lines) => comments(lines).trim_end().to_owned(),
-            Stmt::Remark(line) => comment(line),
-            Stmt::Declare(var, value) => self.declaration(*var, value.as_ref()) + ";",
-            Stmt::Unpack(keyword, vars, value) => format!("{} = {};", self.unpacked(keyword, vars), self.expr(value)),
-            Stmt::Expr(expr) | Stmt::Halt(expr) => self.expr(expr) + ";",
-            Stmt::If(condition, then, otherwise) => self.conditional(condition, then, otherwise),
-            Stmt::Loop(head, body) => self.governed(self.head(head), body),
-            // A `goto` may not pass a declaration that is still in scope.
-            Stmt::Labelled(label, body) if body.iter().any(|it| matches!(it, Stmt::Declare(..) | Stmt::Unpack(..))) => {
-                format!("{}\n{}:;", self.braced(body), self.label(*label))
-            }
-            Stmt::Labelled(label, body) => format!("{}{}:;", self.statements(body), self.label(*label)),
-            Stmt::Exit(label) => format!("goto {};", self.label(*label)),
-            Stmt::Break => "break;".into(),
-            Stmt::Continue => "continue;".into(),
-            Stmt::Return(None) => "return;".into(),
-            Stmt::Return(Some(value)) => format!("return {};", self.expr(value)),
-        }
-    }
-
-    fn unpacked(&self, keyword: &str, vars: &[VarId]) -> String {
-        format!("{keyword} [{}]", listed(vars.iter().map(|&var| &self.vars[var].name)))
-    }
-
-    fn declaration(&self, id: VarId, value: Option<&Expr>) -> String {
-        let (start, ty) = (self.variable(id), self.vars[id].ty.trim_start_matches("static "));
-        let starts_empty =
-            !ty.starts_with("array") && !ty.starts_with(char::is_uppercase) && (ty.contains('<') || ty == "string");
-        let is_like_parameter = |arg: &Expr| matches!(arg.op, Op::Construct(_) | Op::Implicit(_) | Op::Copy(_));
-        match value {
-            Some(value)
-                if starts_empty
-                    && (value.is_zero() || *value == Expr::name("nullopt"))
-                    && !ty.starts_with("optional") =>
-            {
-                start
-            }
-            Some(Expr { op: Op::Name(name), .. }) if name == "nullopt" => start,
-            None if starts_empty => start,
-            None => start + "{}",
-            Some(Expr { op: Op::Braces(made), args }) if made == ty && args.is_empty() => start + "{}",
-            Some(Expr { op: Op::Construct(made), args })
-                if made == ty && starts_empty && !args.iter().all(is_like_parameter) =>
-            {
-                format!("{start}({})", self.list(args))
-            }
-            Some(value) => format!("{start} = {}", self.expr(value)),
-        }
-    }
-
-    fn head(&self, head: &Head) -> String {
-        match head {
-            Head::While(condition) => format!("while ({})", self.expr(tested(condition))),
-            Head::For { counter, start, condition, step } => {
-                let condition =
-                    if condition.truth() == Some(true) { String::new() } else { format!(" {}", self.expr(condition)) };
-                let step = step.as_ref().map(|step| format!(" {}", self.expr(step))).unwrap_or_default();
-                format!("for ({} = {};{condition};{step})", self.variable(*counter), self.expr(start))
-            }
-            Head::Each(var, items) => format!("for ({} : {})", self.variable(*var), self.range(items)),
-            Head::EachUnpacked(keyword, vars, items) => {
-                format!("for ({} : {})", self.unpacked(keyword, vars), self.range(items))
-            }
-        }
-    }
-
-    /// A loop over a plain literal would meet its final zero.
-    fn range(&self, items: &Expr) -> String {
-        if items.is_text_literal() { self.object(items) } else { self.expr(items) }
-    }
-
-    fn governed(&self, head: String, body: &[Stmt]) -> String {
-        let is_simple =
-            matches!(body, [only] if only.bodies().is_empty() && only.declared().is_empty() && !only.is_comment());
-        let joined = is_simple.then(|| format!("{head} {}", self.statement(&body[0])));
-        joined.filter(|line| is_short(line, LONGEST_JOINED)).unwrap_or_else(|| format!("{head} {}", self.braced(body)))
-    }
-
-    fn conditional(&self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> String {
-        let head = format!("if ({})", self.expr(tested(condition)));
-        match otherwise {
-            [] => self.governed(head, then),
-            [Stmt::If(next, body, rest)] if rest.is_empty() => {
-                format!("{head} {} else if ({}) {}", self.braced(then), self.expr(tested(next)), self.braced(body))
-            }
-            [Stmt::If(next, body, rest)] => {
-                format!("{head} {} else {}", self.braced(then), self.conditional(next, body, rest))
-            }
-            _ => format!("{head} {} else {}", self.braced(then), self.braced(otherwise)),
-        }
-    }
-}
-
-fn is_short(text: &str, most: usize) -> bool {
-    text.len() <= most && !text.trim_end().contains('\n') && !text.contains("//")
 }

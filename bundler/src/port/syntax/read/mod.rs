@@ -1,14 +1,20 @@
-//! The state of reading: ids, names in scope, and comments.
+//! Reads syn's tree, keeping track of ids, the names in scope, and comments.
+
+mod comments;
+mod expressions;
+mod items;
+mod macros;
+mod patterns;
 
 use rustc_hash::FxHashSet;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::comments::Unclaimed;
-use super::{Id, Path, Program, Span};
 use crate::port::refusal::Refusal;
+use crate::port::syntax::{Id, Path, Program, Span};
+use comments::Unclaimed;
 
-pub(super) struct Reader<'t> {
+struct Reader<'t> {
     pub text: &'t str,
     pub program: Program,
     pub comments: Unclaimed,
@@ -23,7 +29,7 @@ pub(super) struct Reader<'t> {
 
 /// What one function can name.
 #[derive(Default)]
-pub(super) struct Frame {
+struct Frame {
     /// Innermost last.
     pub names: Vec<(String, Meaning)>,
     /// The loops and labelled blocks around, innermost last.
@@ -35,7 +41,7 @@ pub(super) struct Frame {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Meaning {
+enum Meaning {
     Local(Id),
     ConstParameter(Id),
     /// It hides any local of its name.
@@ -43,12 +49,12 @@ pub(super) enum Meaning {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Extent {
+enum Extent {
     Whole,
     Field,
 }
 
-pub(super) struct Target {
+struct Target {
     pub id: Id,
     pub label: Option<String>,
     pub is_loop: bool,
@@ -79,19 +85,19 @@ pub fn read(text: &str) -> Result<Program, Refusal> {
     reader.refusal.map_or(Ok(reader.program), Err)
 }
 
-pub(super) fn span_of(node: &impl Spanned) -> Span {
+fn span_of(node: &impl Spanned) -> Span {
     node.span().byte_range()
 }
 
-pub(super) fn name_of(ident: &syn::Ident) -> String {
+fn name_of(ident: &syn::Ident) -> String {
     ident.unraw().to_string()
 }
 
-pub(super) fn last_name(path: &syn::Path) -> String {
+fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|segment| name_of(&segment.ident)).unwrap_or_default()
 }
 
-pub(super) fn member_name(member: &syn::Member) -> String {
+fn member_name(member: &syn::Member) -> String {
     match member {
         syn::Member::Named(ident) => name_of(ident),
         syn::Member::Unnamed(index) => index.index.to_string(),
@@ -99,7 +105,7 @@ pub(super) fn member_name(member: &syn::Member) -> String {
 }
 
 /// The last word of a type's path, behind any references.
-pub(super) fn type_name(ty: &syn::Type) -> String {
+fn type_name(ty: &syn::Type) -> String {
     match ty {
         syn::Type::Path(path) => last_name(&path.path),
         syn::Type::Reference(reference) => type_name(&reference.elem),

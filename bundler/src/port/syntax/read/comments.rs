@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use proc_macro2::{TokenStream, TokenTree};
 
-use super::{Comments, Span};
+use crate::port::syntax::{Comments, Span};
 
 struct Comment {
     offset: usize,
@@ -70,9 +70,10 @@ fn list_code(text: &str, tokens: TokenStream, code: &mut Vec<Span>) {
 
 /// Of the comment that `text` starts with. Block comments side by side count as one.
 fn length(text: &str) -> usize {
-    match text.starts_with("/*") {
-        true => text.rfind("*/").map_or(text.len(), |end| end + 2),
-        false => text.find('\n').unwrap_or(text.len()),
+    if text.starts_with("/*") {
+        text.rfind("*/").map_or(text.len(), |end| end + 2)
+    } else {
+        text.find('\n').unwrap_or(text.len())
     }
 }
 

@@ -1,9 +1,9 @@
 //! Reads patterns, and brings their names into scope.
 
 use super::expressions::{access, literal};
-use super::reader::{Meaning, Reader, last_name, member_name, name_of, span_of};
-use super::{Binding, Id, Kind, Path, Pattern, PatternKind};
+use super::{Meaning, Reader, last_name, member_name, name_of, span_of};
 use crate::port::refusal::Refusal;
+use crate::port::syntax::{Binding, Id, Kind, Path, Pattern, PatternKind};
 
 /// The names of one pattern. The cases of an `|` share them.
 type Bound = Vec<(String, Id)>;
@@ -68,7 +68,8 @@ impl Reader<'_> {
     }
 
     fn lone_name(&mut self, it: &syn::PatIdent, bound: &mut Bound) -> PatternKind {
-        let (name, span) = (name_of(&it.ident), span_of(&it.ident));
+        let name = name_of(&it.ident);
+        let span = span_of(&it.ident);
         let is_plain = it.by_ref.is_none() && it.mutability.is_none() && it.subpat.is_none();
         if is_plain && self.unit_names.contains(&name) {
             let path = Path { name, qualifier: None, prefix: String::new() };

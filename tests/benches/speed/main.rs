@@ -1,6 +1,8 @@
 //! The figures in docs/performance.md. The `bundle` part downloads crates on its first run.
 //!
-//! `cargo bench -p arena-tests -- [bundle] [scaling] [diff]`
+//! `cargo bench -p arena-tests -- [bundle] [scaling] [diff] [port]`
+
+mod port;
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -73,7 +75,7 @@ pub fn roll() -> u8 { rand::random() }
 
 fn main() {
     let asked: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, part) in [("bundle", bundle as fn()), ("scaling", scaling), ("diff", diff)] {
+    for (name, part) in [("bundle", bundle as fn()), ("scaling", scaling), ("diff", diff), ("port", port::port)] {
         if asked.is_empty() || asked.iter().any(|word| word == name) {
             part();
         }
@@ -117,6 +119,11 @@ fn median(mut times: Vec<Duration>) -> f64 {
     times[times.len() / 2].as_secs_f64() * 1e3
 }
 
+/// For an edit that was never made before, so that no check can be reused.
+fn new_mark() -> u128 {
+    std::time::UNIX_EPOCH.elapsed().unwrap().as_nanos()
+}
+
 fn bundle() {
     let rows = [
         ("union-find", UNION_FIND, "--no-check"),
@@ -135,8 +142,7 @@ fn bundle() {
         let project = Project::new(fixture);
         let (source, mut ours, mut cargos, mut peak) = (project.read("src/main.rs"), Vec::new(), Vec::new(), 0);
         for round in 0..ROUNDS + 2 {
-            // An edit that changes the bundle, so that no check can be reused.
-            let mark = std::time::UNIX_EPOCH.elapsed().unwrap().as_nanos();
+            let mark = new_mark();
             project.write("src/main.rs", &source.replace("fn main() {", &format!("fn main() {{ let _ = {mark}u128;")));
             let (time, memory) = measure(command(&project, tool(), &format!("bundle {flags}")));
             if round >= 2 {

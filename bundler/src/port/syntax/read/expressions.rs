@@ -2,9 +2,9 @@
 
 use quote::ToTokens;
 
-use super::reader::{Extent, Meaning, Reader, Target, last_name, member_name, name_of, span_of};
-use super::{Access, Arm, Block, Closure, Expr, Id, Kind, Let, Literal, Param, Span, Statement};
+use super::{Extent, Meaning, Reader, Target, last_name, member_name, name_of, span_of};
 use crate::port::refusal::Refusal;
+use crate::port::syntax::{Access, Arm, Block, Closure, Expr, Id, Kind, Let, Literal, Param, Span, Statement};
 
 /// Of expressions and blocks. Each `else if` and each call of a chain is a level.
 const MAX_DEPTH: usize = 500;
@@ -56,7 +56,8 @@ impl Reader<'_> {
         if let syn::Expr::Paren(syn::ExprParen { expr, .. }) | syn::Expr::Group(syn::ExprGroup { expr, .. }) = expr {
             return self.expr(expr);
         }
-        let (id, span) = (self.fresh_id(), span_of(expr));
+        let id = self.fresh_id();
+        let span = span_of(expr);
         self.depth += 1;
         let kind = if self.depth > MAX_DEPTH {
             refused(format!("code that nests deeper than the limit of {MAX_DEPTH}"), "split it into statements")
@@ -161,7 +162,8 @@ impl Reader<'_> {
                 Kind::While(this.boxed(&it.cond), Box::new(this.block(&it.body, Some(target(&it.label, true)))))
             }),
             E::ForLoop(it) => self.scoped(|this| {
-                let (items, pattern) = (this.boxed(&it.expr), Box::new(this.pattern(&it.pat)));
+                let items = this.boxed(&it.expr);
+                let pattern = Box::new(this.pattern(&it.pat));
                 Kind::For(pattern, items, Box::new(this.block(&it.body, Some(target(&it.label, true)))))
             }),
             _ => refused("this kind of expression", "use plain functions and loops"),
@@ -186,7 +188,8 @@ impl Reader<'_> {
 
     fn binary(&mut self, it: &syn::ExprBinary) -> Kind {
         let written = it.op.to_token_stream().to_string();
-        let (left, right) = (self.boxed(&it.left), self.boxed(&it.right));
+        let left = self.boxed(&it.left);
+        let right = self.boxed(&it.right);
         if let Some(operator) = ARITHMETIC.into_iter().chain(CONDITIONS).find(|&operator| operator == written) {
             return Kind::Binary(operator, left, right);
         }
@@ -239,7 +242,8 @@ impl Reader<'_> {
 
     /// `target` is what a `break` in it may leave.
     pub(super) fn block(&mut self, block: &syn::Block, target: Option<Target>) -> Expr {
-        let (span, outer_targets) = (block.brace_token.span.join().byte_range(), self.frame.targets.len());
+        let span = block.brace_token.span.join().byte_range();
+        let outer_targets = self.frame.targets.len();
         let is_labelled = target.as_ref().is_some_and(|target| !target.is_loop);
         self.frame.targets.extend(target);
         let mut read = Block { statements: Vec::new(), tail: None, is_labelled, opening: span.start + 1 };
@@ -266,8 +270,11 @@ impl Reader<'_> {
     }
 
     fn statement(&mut self, statement: &syn::Stmt, block: &mut Block) {
-        if let syn::Stmt::Item(item) = statement {
-            return self.item(item);
+        match statement {
+            syn::Stmt::Item(item) => return self.item(item),
+            // A semicolon too many.
+            syn::Stmt::Expr(syn::Expr::Verbatim(tokens), _) if tokens.is_empty() => return,
+            _ => {}
         }
         // What has no semicolon is the tail only if nothing follows.
         block.statements.extend(block.tail.take().map(|expr| Statement::Expr(*expr)));

@@ -1,12 +1,12 @@
 //! Reads functions, constants, types and imports. Modules, impls and traits leave only their members.
 
-use crate::port::refusal::Refusal;
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 
-use super::reader::{Frame, Meaning, Reader, last_name, name_of, span_of, type_name};
-use super::{
+use super::{Frame, Meaning, Reader, last_name, name_of, span_of, type_name};
+use crate::port::refusal::Refusal;
+use crate::port::syntax::{
     Binding, Declaration, Field, Function, Generic, Import, Owner, Param, Pattern, PatternKind, Record, RecordGenerics,
     Role, Variant,
 };
@@ -45,7 +45,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn item(&mut self, item: &syn::Item) {
-        let (outer, free) = (std::mem::take(&mut self.frame), Surroundings::default());
+        let outer = std::mem::take(&mut self.frame);
+        let free = Surroundings::default();
         match item {
             syn::Item::Fn(function) => self.function(&function.sig, &function.block, &free),
             syn::Item::Const(it) => {
@@ -130,7 +131,8 @@ impl Reader<'_> {
             match param {
                 syn::GenericParam::Type(param) => generics.push(Generic::Type(param.ident.to_string())),
                 syn::GenericParam::Const(param) => {
-                    let (id, name) = (self.fresh_id(), name_of(&param.ident));
+                    let id = self.fresh_id();
+                    let name = name_of(&param.ident);
                     self.frame.names.push((name.clone(), Meaning::ConstParameter(id)));
                     generics.push(Generic::Const { id, name, ty: text_of(&param.ty) });
                 }
@@ -142,12 +144,15 @@ impl Reader<'_> {
 
     fn function(&mut self, signature: &syn::Signature, block: &syn::Block, around: &Surroundings<'_>) {
         let start = span_of(&signature.ident).start;
-        let (id, comments) = (self.fresh_id(), self.comments.before(span_of(block).start));
+        let id = self.fresh_id();
+        let comments = self.comments.before(span_of(block).start);
         let generics = self.generics(around.generics.into_iter().chain([&signature.generics]));
         let params = signature.inputs.iter().map(|input| self.param(input)).collect();
         let body = self.block(block, None);
         let role = if signature.constness.is_some() { Role::ConstFunction } else { Role::Function };
-        let (name, owner, span) = (name_of(&signature.ident), around.owner.clone(), start..body.span.end);
+        let name = name_of(&signature.ident);
+        let owner = around.owner.clone();
+        let span = start..body.span.end;
         self.program.functions.push(Function { id, name, role, owner, generics, params, body, comments, span });
     }
 
@@ -155,7 +160,8 @@ impl Reader<'_> {
         let pattern = match input {
             syn::FnArg::Typed(typed) => self.pattern(&typed.pat),
             syn::FnArg::Receiver(receiver) => {
-                let (id, span) = (self.fresh_id(), span_of(receiver));
+                let id = self.fresh_id();
+                let span = span_of(receiver);
                 self.frame.names.push(("self".into(), Meaning::Local(id)));
                 let is_mutable = receiver.mutability.is_some();
                 let binding = Binding { id, name: "self".into(), is_mutable, borrows: None, offset: span.start };
@@ -167,14 +173,17 @@ impl Reader<'_> {
 
     fn constant(&mut self, role: Role, ident: &syn::Ident, value: &syn::Expr, around: &Surroundings<'_>) {
         let start = span_of(ident).start;
-        let (id, mut comments) = (self.fresh_id(), self.comments.before(start));
+        let id = self.fresh_id();
+        let mut comments = self.comments.before(start);
         if ident == "_" {
             return;
         }
         let generics = self.generics(around.generics.into_iter());
         let body = self.expr(value);
         comments.extend(self.comments.remark(self.text, body.span.end + 1));
-        let (name, owner, span) = (name_of(ident), around.owner.clone(), start..body.span.end);
+        let name = name_of(ident);
+        let owner = around.owner.clone();
+        let span = start..body.span.end;
         let params = Vec::new();
         self.program.functions.push(Function { id, name, role, owner, generics, params, body, comments, span });
     }

@@ -5,9 +5,9 @@ use syn::punctuated::Punctuated;
 use syn::{Token, parse::Parser};
 
 use super::expressions::{literal, refused};
-use super::format::{self, Argument, Format, Piece};
-use super::reader::{Reader, last_name, name_of, span_of};
-use super::{Kind, Literal, Path, Sink};
+use super::{Reader, last_name, name_of, span_of};
+use crate::port::syntax::format::{self, Argument, Format, Piece};
+use crate::port::syntax::{Block, Kind, Literal, Path, Sink};
 
 fn arguments(call: &syn::Macro) -> Option<Vec<syn::Expr>> {
     let list = call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated);
@@ -56,7 +56,7 @@ impl Reader<'_> {
         Some(match (name, &args[..]) {
             ("vec", _) => Kind::Vec(self.list(&args)),
             ("concat", _) => Kind::Literal(Literal::Str(args.iter().map(constant_text).collect::<Option<_>>()?)),
-            ("dbg", [only]) => Kind::Block(super::Block {
+            ("dbg", [only]) => Kind::Block(Block {
                 statements: Vec::new(),
                 tail: Some(self.boxed(only)),
                 is_labelled: false,
@@ -81,7 +81,8 @@ impl Reader<'_> {
 
     fn matches(&mut self, call: &syn::Macro) -> Option<Kind> {
         let parts = |input: ParseStream<'_>| {
-            let (value, _) = (input.parse::<syn::Expr>()?, input.parse::<Token![,]>()?);
+            let value = input.parse::<syn::Expr>()?;
+            let _ = input.parse::<Token![,]>()?;
             let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
             let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<syn::Expr>()).transpose()?;
             input.parse::<Option<Token![,]>>()?;
@@ -113,7 +114,8 @@ impl Reader<'_> {
             Argument::Name(name) => {
                 names.iter().position(|known| known.as_deref() == Some(name)).unwrap_or_else(|| {
                     let constant = || Kind::Path(Path { name: name.into(), qualifier: None, prefix: String::new() });
-                    let (kind, start) = (self.local(name).unwrap_or_else(constant), span_of(&args[0]).start);
+                    let kind = self.local(name).unwrap_or_else(constant);
+                    let start = span_of(&args[0]).start;
                     names.push(Some(name.into()));
                     values.push(self.node(start..start, kind));
                     values.len() - 1

@@ -1,0 +1,165 @@
+//! The probes of expressions that have a value.
+
+use super::{Instrumenter, PROBE};
+use crate::port::syntax::*;
+
+/// Whether a borrow of it may live for ever, which a probe inside it would prevent.
+fn is_promotable(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Literal(_) | Kind::Path(_) => true,
+        Kind::Array(parts) | Kind::Tuple(parts) => parts.iter().all(is_promotable),
+        Kind::Repeat(inner) | Kind::Negate(inner) | Kind::Not(inner) | Kind::Cast(inner) => is_promotable(inner),
+        Kind::Binary(_, left, right) => is_promotable(left) && is_promotable(right),
+        _ => false,
+    }
+}
+
+fn holds_borrow(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Array(parts) | Kind::Tuple(parts) => parts.iter().any(holds_borrow),
+        kind => matches!(kind, Kind::Borrow(..) | Kind::Literal(Literal::Bytes(_))),
+    }
+}
+
+/// Such a literal takes its type from the cast.
+fn is_bare_literal(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Negate(inner) | Kind::Not(inner) => is_bare_literal(inner),
+        kind => matches!(kind, Kind::Literal(_)),
+    }
+}
+
+impl<'p> Instrumenter<'p> {
+    pub(super) fn around(&mut self, expr: &Expr, before: &str, after: &str, walk: impl FnOnce(&mut Self)) {
+        self.edits.insert(expr.span.start, before);
+        walk(self);
+        self.edits.insert(expr.span.end, after);
+    }
+
+    fn typed(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
+        self.around(expr, &format!("{PROBE}::value::<{}, _>(", expr.id), ")", walk);
+    }
+
+    pub(super) fn constructed(&mut self, expr: &Expr, name: &str, walk: impl FnOnce(&mut Self)) {
+        if self.is_generic_record(name) {
+            self.around(expr, &format!("{PROBE}::shaped("), ")", |this| this.typed(expr, walk))
+        } else {
+            self.typed(expr, walk)
+        }
+    }
+
+    fn called(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
+        self.around(expr, &format!("{PROBE}::Call::<{}, _>(", expr.id), ").done()", walk);
+    }
+
+    fn leaked(&mut self, expr: &'p Expr) {
+        match self.function.role {
+            Role::ConstFunction => self.operand(expr),
+            _ => self.around(expr, &format!("(*{PROBE}::leak("), "))", |this| this.operand(expr)),
+        }
+    }
+
+    /// Its items may be coerced to those of a slice that is expected. An `if` passes that on, and a call would not.
+    fn borrowed_list(&mut self, borrow: &'p Expr, list: &'p Expr) {
+        let Kind::Array(items) = &list.kind else { return };
+        let before = format!("if !{PROBE}::never() {{ ");
+        let after = format!(" }} else {{ {PROBE}::any::<{}, _>() }}", list.id);
+        self.around(borrow, &format!("{PROBE}::unbound("), ")", |this| {
+            this.around(list, &before, &after, |this| this.operands(items));
+        });
+    }
+
+    /// An expression whose value is used, and whose type nothing around it tells.
+    pub(super) fn operand(&mut self, expr: &'p Expr) {
+        if expr.branches() { self.typed(expr, |this| this.expr(expr)) } else { self.expr(expr) }
+    }
+
+    pub(super) fn operands(&mut self, exprs: impl IntoIterator<Item = &'p Expr>) {
+        for expr in exprs {
+            self.operand(expr);
+        }
+    }
+
+    pub(super) fn expr(&mut self, expr: &'p Expr) {
+        match &expr.kind {
+            Kind::Literal(Literal::Int { suffix, .. } | Literal::Float { suffix, .. }) if suffix.is_empty() => {
+                self.typed(expr, |_| {})
+            }
+            Kind::Cfg => self.around(expr, &format!("{PROBE}::truth::<{}, {{ ", expr.id), " }>()", |_| {}),
+            Kind::Path(path) => self.path(expr, path),
+            Kind::Tuple(parts) => self.operands(parts),
+            Kind::Array(parts) | Kind::Vec(parts) => self.typed(expr, |this| this.operands(parts)),
+            // A constant item need not be `Copy`.
+            Kind::Repeat(item) if matches!(item.kind, Kind::Block(_)) => self.typed(expr, |this| this.expr(item)),
+            Kind::Repeat(item) => self.typed(expr, |this| this.operand(item)),
+            Kind::VecRepeat(item, count) => self.typed(expr, |this| this.operands([&**item, count])),
+            Kind::Struct { name, fields, rest } => self.constructed(expr, name, |this| {
+                let is_shorthand = |value: &Expr| this.text[..value.span.start].trim_end().ends_with(['{', ',']);
+                let values: Vec<_> = fields.iter().map(|(_, value)| value).filter(|it| !is_shorthand(it)).collect();
+                this.operands(values.into_iter().chain(rest.as_deref()));
+            }),
+            Kind::Range { start, end, .. } => self.operands(start.as_deref().into_iter().chain(end.as_deref())),
+            Kind::Borrow(Access::Shared, inner) if matches!(inner.kind, Kind::Array(_)) && holds_borrow(inner) => {
+                self.borrowed_list(expr, inner)
+            }
+            Kind::Borrow(_, inner) if !inner.is_place() && !matches!(inner.kind, Kind::Closure(_)) => {
+                self.leaked(inner)
+            }
+            Kind::Borrow(_, inner) if matches!(&inner.kind, Kind::Path(path) if !self.is_users_constant(path)) => {
+                self.leaked(inner)
+            }
+            Kind::Field(inner, _) | Kind::Deref(inner) | Kind::Borrow(_, inner) | Kind::Not(inner) => {
+                self.operand(inner)
+            }
+            Kind::Negate(inner) | Kind::Try(inner) | Kind::Assert(inner) => self.operand(inner),
+            Kind::Index(left, right) | Kind::Binary(_, left, right) => self.operands([&**left, right]),
+            Kind::Update(_, left, right) => self.operands([&**left, right]),
+            Kind::Assign(left, right) => {
+                self.assignee(left);
+                self.operand(right);
+            }
+            Kind::Cast(inner) if is_bare_literal(inner) => self.typed(expr, |_| {}),
+            Kind::Cast(inner) => self.typed(expr, |this| this.operand(inner)),
+            Kind::Call(callee, args) => match &callee.kind {
+                Kind::Path(path) if path.is_capitalised() && !self.is_users_constant(path) => {
+                    self.constructed(expr, &path.name, |this| this.operands(args))
+                }
+                Kind::Path(path) if !self.is_users_constant(path) => self.called(expr, |this| this.operands(args)),
+                _ => self.operands([&**callee].into_iter().chain(args)),
+            },
+            Kind::Method { receiver, args, .. } => self.called(expr, |this| {
+                let is_aggregate = matches!(receiver.kind, Kind::Array(_) | Kind::Repeat(_));
+                if is_aggregate && is_promotable(receiver) {
+                    this.leaked(receiver)
+                } else {
+                    this.operand(receiver)
+                }
+                this.operands(args);
+            }),
+            Kind::Closure(closure) => {
+                let start = format!("{PROBE}::closure::<{}, {}>();", self.function.id, closure.params.len());
+                let start = start + &self.params(&closure.params, expr.id);
+                self.in_braces(&closure.body, &start);
+            }
+            Kind::Format(sink, format) => {
+                if let Sink::Writer(writer) = sink {
+                    self.operand(writer);
+                }
+                self.operands(&format.args);
+            }
+            _ => self.control_flow(expr),
+        }
+    }
+
+    fn assignee(&mut self, expr: &'p Expr) {
+        match &expr.kind {
+            Kind::Tuple(parts) | Kind::Array(parts) => {
+                for part in parts.iter() {
+                    self.assignee(part);
+                }
+            }
+            _ if expr.is_place() => self.expr(expr),
+            _ => {}
+        }
+    }
+}

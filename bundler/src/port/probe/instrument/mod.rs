@@ -1,0 +1,159 @@
+//! Puts the probes in, so that the copy compiles as the program does and infers the same types.
+
+mod expressions;
+mod paths;
+mod records;
+mod statements;
+
+use std::fmt::Write;
+
+use super::edits::{Edited, Edits};
+use crate::port::syntax::*;
+use crate::wording::listed;
+use records::{default_of, shape_of};
+
+const PROBE: &str = "crate::__probe";
+/// Each constant gets a function with this after its name. A call of it shows which constant a path means.
+const TWIN: &str = "__twin";
+
+/// Where the program starts.
+pub enum Root {
+    Main,
+    /// A function, by its path from the crate's root.
+    Function {
+        path: String,
+        arity: usize,
+    },
+}
+
+/// The probes on the root's call have this id.
+pub const ROOT: Id = 0;
+
+struct Instrumenter<'p> {
+    text: &'p str,
+    program: &'p Program,
+    edits: Edits,
+    function: &'p Function,
+    /// Probes for the start of the block, of constants that it names.
+    twin_calls: String,
+}
+
+pub fn instrument(text: &str, program: &Program, root: &Root) -> Edited {
+    let mut edits = Edits::default();
+    for function in &program.functions {
+        let mut instrumenter = Instrumenter { text, program, edits, function, twin_calls: String::new() };
+        instrumenter.function();
+        edits = instrumenter.edits;
+    }
+    for record in &program.records {
+        edits.insert(record.span.end, shape_of(record));
+        if let Some(derive) =
+            record.derived_default.clone().filter(|_| record.generics.has_instances && !record.is_enum)
+        {
+            edits.replace(derive, "");
+            edits.insert(record.span.end, default_of(record));
+        }
+    }
+    for Declaration { name, ty, end, .. } in &program.required_constants {
+        edits.insert(*end, format!(" fn {name}{TWIN}() -> {};", with_static_lifetimes(ty)));
+    }
+    for Import { visibility, path, name, alias, end } in &program.imports {
+        let is_standard = ["std", "core"].contains(&path.trim_start_matches(':').split(':').next().unwrap_or_default());
+        if program.constant_names.contains(name) && !is_standard {
+            edits.insert(*end, format!(" {visibility} use {path}{name}{TWIN} as {alias}{TWIN};"));
+        }
+    }
+    let call = match root {
+        Root::Main => "main()".to_owned(),
+        Root::Function { path, arity } => {
+            format!("{path}({})", listed(vec!["__probe::any::<{ u32::MAX }, _>()"; *arity]))
+        }
+    };
+    let body = format!("{PROBE}::enter::<{ROOT}, (), ()>(); {PROBE}::Call::<{ROOT}, _>({call}).done();");
+    let start = format!("#[used] static __ROOT: fn() = || {{ {body} }};");
+    edits.insert(text.len(), format!("\n{start}{}", include_str!("prelude.rs.txt")));
+    edits.apply(text, 0..text.len())
+}
+
+/// A constant's type may leave them out, and a function's result may not.
+fn with_static_lifetimes(ty: &str) -> String {
+    let mut parts = ty.split('&');
+    let mut written = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        written += if part.trim_start().starts_with('\'') { "&" } else { "&'static " };
+        written += part;
+    }
+    written
+}
+
+impl<'p> Instrumenter<'p> {
+    fn function(&mut self) {
+        let function = self.function;
+        let mut start = self.entry();
+        let (Role::Constant(declared) | Role::MutableStatic(declared)) = &function.role else {
+            start += &self.params(&function.params, function.id);
+            return self.statements(&function.body, &start);
+        };
+        let outer = std::mem::take(&mut self.edits);
+        start += &self.params(&[], function.id);
+        self.in_braces(&function.body, &start);
+        let body = std::mem::replace(&mut self.edits, outer).apply(self.text, function.body.span.clone()).text;
+        let Declaration { name, visibility, end, .. } = declared;
+        let ty = with_static_lifetimes(&declared.ty);
+        self.edits.insert(*end, format!(" {visibility} fn {name}{TWIN}() -> {ty} {{ unsafe {body} }}"));
+    }
+
+    fn entry(&self) -> String {
+        let function = self.function;
+        let mut types = String::new();
+        let mut constants = String::new();
+        for generic in &function.generics {
+            let _ = match generic {
+                Generic::Type(name) => write!(types, "::std::marker::PhantomData<{name}>,"),
+                Generic::Const { id, name, ty } => write!(
+                    constants,
+                    "{{ const fn __known<const ID: u32, T, const V: {ty}>() {{}} __known::<{id}, {ty}, {name}>(); }}"
+                ),
+            };
+        }
+        let owner = if function.owner.is_some() { "Self" } else { "()" };
+        let mut entry = format!("{PROBE}::enter::<{}, {owner}, ({types})>(); {constants}", function.id);
+        if self.is_generic_record("Self") {
+            entry += &format!("{PROBE}::shape::<Self>();");
+        }
+        entry
+    }
+
+    /// Whether the name is of such a type, or of one of its variants.
+    fn is_generic_record(&self, name: &str) -> bool {
+        let name = match &self.function.owner {
+            Some(owner)
+                if name == "Self" && !self.text[owner.span.clone()].split('{').next().unwrap_or("").contains('&') =>
+            {
+                &owner.type_name
+            }
+            _ => name,
+        };
+        let is_meant = |record: &Record| record.name == name || record.variants.iter().any(|it| it.name == name);
+        let mut meant = self.program.records.iter().filter(|record| is_meant(record)).peekable();
+        meant.peek().is_some() && meant.all(|record| record.generics.has_instances)
+    }
+
+    /// The probes of the parameters, and of the result under the id `result`.
+    fn params(&mut self, params: &'p [Param], result: Id) -> String {
+        let mut probes = format!("if {PROBE}::never() {{ return {PROBE}::any::<{result}, _>(); }}");
+        for Param { id, pattern } in params {
+            let name = match pattern.binding() {
+                Some(binding) if binding.name == "self" => "self".to_owned(),
+                Some(binding) => format!("r#{}", binding.name),
+                None => format!("__param{id}"),
+            };
+            probes += &format!("{PROBE}::see::<{id}, _>(&{name});");
+            if pattern.binding().is_none() {
+                self.edits.replace(pattern.span.clone(), format!("mut {name}"));
+                probes += &format!("let {} = {name};", &self.text[pattern.span.clone()]);
+            }
+        }
+        probes
+    }
+}

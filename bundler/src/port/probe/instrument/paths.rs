@@ -1,0 +1,91 @@
+//! The probes of names: constants, functions and constructors.
+
+use super::{Instrumenter, PROBE, TWIN};
+use crate::port::syntax::*;
+use crate::port::ty::Ty;
+use crate::wording::listed;
+
+fn twin_call(expr: &Expr, Path { name, prefix, .. }: &Path) -> String {
+    format!("{PROBE}::Call::<{}, _>({prefix}{name}{TWIN}()).done()", expr.id)
+}
+
+impl<'p> Instrumenter<'p> {
+    pub(super) fn path(&mut self, expr: &Expr, path: &Path) {
+        let is_tuple_constructor = ["Some", "Ok", "Err"].contains(&path.name.as_str())
+            || self.program.records.iter().flat_map(|record| &record.variants).any(|variant| {
+                variant.name == path.name && variant.fields.first().is_some_and(|field| field.name == "0")
+            });
+        let is_unit = self.program.records.iter().any(|record| {
+            let is_self =
+                path.name == "Self" && self.function.owner.as_ref().is_some_and(|it| it.type_name == record.name);
+            let is_elsewhere =
+                record.is_enum && path.qualifier.as_ref().is_some_and(|it| it != "Self" && *it != record.name);
+            record.variants.iter().any(|it| it.fields.is_empty() && (is_self || it.name == path.name)) && !is_elsewhere
+        });
+        let is_inferred = path.qualifier.as_ref().is_some_and(|name| name != "Self" && self.is_generic_record(name));
+        if self.is_users_constant(path) && is_inferred && !path.prefix.contains('<') {
+            // Only its place tells the arguments of its type.
+            let before = format!("(if {PROBE}::never() {{ {} }} else {{ ", twin_call(expr, path));
+            self.around(expr, &before, " })", |_| {});
+        } else if self.is_users_constant(path) {
+            self.call_twin(expr, path);
+        } else if let Some(arity) = self.arity_of_tuple_struct(path) {
+            // As itself, it would have the name of its struct in a symbol.
+            let pointer = format!("{{ let __make: fn({}) -> _ = ", listed(vec!["_"; arity]));
+            self.function_value(expr, |this| this.around(expr, &pointer, "; __make }", |_| {}));
+        } else if !path.is_capitalised() || (is_tuple_constructor && !is_unit) {
+            self.function_value(expr, |_| {});
+        } else if expr.span.is_empty() {
+            // It is inside a format string.
+            self.twin_calls += &format!("{PROBE}::value::<{}, _>({});", expr.id, path.name);
+        } else {
+            self.constructed(expr, &path.name, |_| {});
+        }
+    }
+
+    fn arity_of_tuple_struct(&self, path: &Path) -> Option<usize> {
+        let name = match &self.function.owner {
+            Some(owner) if path.name == "Self" => &owner.type_name,
+            _ => self.program.original_name(&path.name),
+        };
+        let is_qualifier = |record: &Record| record.is_enum && Some(&record.name) == path.qualifier.as_ref();
+        if path.qualifier.as_deref() == Some("Self") || self.program.records.iter().any(is_qualifier) {
+            return None;
+        }
+        match self.program.records.iter().find(|record| record.name == name && !record.is_enum) {
+            Some(record) => Some(record.variants[0].fields.len()).filter(|&count| count > 0),
+            None => ["Reverse", "Wrapping"].contains(&name).then_some(1),
+        }
+    }
+
+    fn function_value(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
+        self.around(expr, &format!("{PROBE}::function::<{}, _, _, _>(", expr.id), ").done()", walk);
+    }
+
+    pub(super) fn is_users_constant(&self, path: &Path) -> bool {
+        let is_of_number = path.qualifier.as_deref().is_some_and(|name| Ty::primitive(name).is_some());
+        let is_limit = ["MIN", "MAX", "BITS", "EPSILON", "INFINITY"].contains(&path.name.as_str());
+        let is_variant = |record: &Record| {
+            Some(&record.name) == path.qualifier.as_ref() && record.variants.iter().any(|it| it.name == path.name)
+        };
+        let is_standard = (is_of_number && is_limit) || path.prefix.contains("consts");
+        self.program.constant_names.contains(&path.name) && !is_standard && !self.program.records.iter().any(is_variant)
+    }
+
+    pub(super) fn call_twin(&mut self, expr: &Expr, path: &Path) {
+        self.twin_calls += &(twin_call(expr, path) + ";");
+    }
+
+    pub(super) fn with_twin_calls(&mut self, offset: usize, start: &str, walk: impl FnOnce(&mut Self)) {
+        self.edits.insert(offset, start);
+        let outer = std::mem::take(&mut self.twin_calls);
+        let slot = self.edits.reserve(offset);
+        walk(self);
+        let calls = std::mem::replace(&mut self.twin_calls, outer);
+        if !calls.is_empty() {
+            // A `const fn` may hold such a closure, though it may not make the calls.
+            self.edits
+                .fill(slot, format!("{PROBE}::keep(|| {{ {PROBE}::closure::<{}, 0>(); {calls} }});", self.function.id));
+        }
+    }
+}

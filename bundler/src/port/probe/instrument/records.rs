@@ -1,0 +1,47 @@
+//! Impls whose instances show the types of fields.
+
+use std::fmt::Write;
+
+use super::PROBE;
+use crate::port::syntax::*;
+
+/// An impl whose instances show the types of the fields.
+pub(super) fn shape_of(record: &Record) -> String {
+    let Record { id, name, generics: RecordGenerics { declared, arguments, bounds, has_instances }, .. } = record;
+    let mut body = format!("{PROBE}::enter::<{id}, Self, ()>(); let it = {PROBE}::any::<{{ u32::MAX }}, &Self>();");
+    let has_numbers = record.variants.iter().any(|variant| variant.has_discriminant);
+    for variant in &record.variants {
+        let path = if record.is_enum { format!("Self::r#{}", variant.name) } else { "Self".into() };
+        for Field { id, name, .. } in &variant.fields {
+            let raw = if name.starts_with(char::is_numeric) { "" } else { "r#" };
+            let _ = write!(
+                body,
+                "if let {path} {{ {raw}{name}: __field, .. }} = it {{ {PROBE}::see::<{id}, _>(__field); }}"
+            );
+        }
+        if has_numbers && record.variants.iter().all(|variant| variant.fields.is_empty()) {
+            let _ = write!(body, "{PROBE}::number::<{}, {{ {name}::r#{} as i128 }}>();", variant.id, variant.name);
+        }
+    }
+    let root = if *has_instances {
+        String::new()
+    } else {
+        format!("const _: () = {{ #[used] static SHAPE: fn() = <r#{name} as {PROBE}::Shape>::shape; }};")
+    };
+    format!(" impl{declared} {PROBE}::Shape for r#{name}{arguments} {bounds} {{ fn shape() {{ {body} }} }} {root}")
+}
+
+/// In place of the derived one, which may be the only code that makes an instance of the struct.
+pub(super) fn default_of(record: &Record) -> String {
+    let Record { name, generics: RecordGenerics { declared, arguments, bounds, .. }, .. } = record;
+    let mut needs = String::new();
+    let mut body = format!("{PROBE}::shape::<Self>();");
+    for Field { ty, .. } in &record.variants[0].fields {
+        needs += &format!("{ty}: ::std::default::Default, ");
+        body += &format!("let _: {ty} = ::std::default::Default::default();");
+    }
+    let head = format!("impl{declared} ::std::default::Default for r#{name}{arguments}");
+    let bounds = bounds.trim_start_matches("where");
+    let result = format!("{PROBE}::any::<{{ u32::MAX }}, _>()");
+    format!(" {head} where {needs}{bounds} {{ fn default() -> Self {{ {body} {result} }} }}")
+}

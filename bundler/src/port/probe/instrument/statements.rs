@@ -1,0 +1,120 @@
+//! The probes of blocks, branches and patterns.
+
+use super::{Instrumenter, PROBE};
+use crate::port::syntax::*;
+
+impl<'p> Instrumenter<'p> {
+    /// `start` goes first in the block.
+    pub(super) fn statements(&mut self, expr: &'p Expr, start: &str) {
+        let Kind::Block(block) = &expr.kind else { return };
+        // `dbg!` has no braces.
+        if block.opening == 0 {
+            return block.tail.iter().for_each(|tail| self.operand(tail));
+        }
+        self.with_twin_calls(block.opening, start, |this| {
+            for statement in &block.statements {
+                match statement {
+                    Statement::Let(it) => this.declaration(it),
+                    Statement::Expr(expr) => this.expr(expr),
+                    Statement::Comments(_) | Statement::Remark(_) => {}
+                }
+            }
+            for tail in block.tail.iter() {
+                this.expr(tail);
+            }
+        });
+    }
+
+    pub(super) fn in_braces(&mut self, expr: &'p Expr, start: &str) {
+        self.edits.insert(expr.span.start, "{ ");
+        self.with_twin_calls(expr.span.start, start, |this| {
+            this.around(expr, "(", ")", |this| this.expr(expr));
+        });
+        self.edits.insert(expr.span.end, " }");
+    }
+
+    fn branch(&mut self, expr: &'p Expr) {
+        let start = format!("{PROBE}::reached::<{}>();", expr.id);
+        match &expr.kind {
+            Kind::Block(block) if block.opening > 0 => self.statements(expr, &start),
+            _ => self.in_braces(expr, &start),
+        }
+    }
+
+    fn declaration(&mut self, it: &'p Let) {
+        self.pattern(&it.pattern);
+        for value in it.value.iter() {
+            self.operand(value);
+        }
+        for otherwise in it.otherwise.iter() {
+            self.expr(otherwise);
+        }
+        for Binding { id, name, is_mutable, offset, .. } in it.pattern.bindings() {
+            if it.value.is_none() {
+                self.edits.insert(*offset, if *is_mutable { "" } else { "mut " });
+                let probe = format!("if {PROBE}::never() {{ r#{name} = {PROBE}::any::<{id}, _>(); }}");
+                self.edits.insert(it.span.end, probe);
+            } else if it.is_annotated {
+                self.edits.insert(it.span.end, format!("{PROBE}::see::<{id}, _>(&r#{name});"));
+            }
+        }
+    }
+
+    fn pattern(&mut self, pattern: &'p Pattern) {
+        if let PatternKind::Path(expr) = &pattern.kind
+            && let Kind::Path(path) = &expr.kind
+        {
+            if self.is_users_constant(path) {
+                self.call_twin(expr, path);
+            } else if path.prefix.is_empty() && !["MIN", "MAX"].contains(&path.name.as_str()) {
+                // With braces, it cannot turn out to be a new variable.
+                self.edits.insert(expr.span.end, " {}");
+            }
+        }
+        for child in pattern.children() {
+            self.pattern(child);
+        }
+    }
+
+    pub(super) fn control_flow(&mut self, expr: &'p Expr) {
+        match &expr.kind {
+            Kind::Block(_) => self.statements(expr, ""),
+            Kind::If { condition, then, otherwise } => {
+                self.operand(condition);
+                self.branch(then);
+                for otherwise in otherwise.iter() {
+                    self.branch(otherwise);
+                }
+            }
+            Kind::Let(pattern, value) => {
+                self.pattern(pattern);
+                self.operand(value);
+            }
+            Kind::Match(value, arms) => {
+                self.operand(value);
+                for arm in arms {
+                    self.pattern(&arm.pattern);
+                    self.operands(&arm.guard);
+                    self.branch(&arm.body);
+                }
+            }
+            Kind::Matches(value, pattern, guard) => {
+                self.operand(value);
+                self.pattern(pattern);
+                self.operands(guard.as_deref());
+            }
+            Kind::Loop(body) => self.expr(body),
+            Kind::While(head, body) => {
+                self.operand(head);
+                self.branch(body);
+            }
+            Kind::For(pattern, items, body) => {
+                self.pattern(pattern);
+                self.operand(items);
+                self.expr(body);
+            }
+            Kind::Break(_, Some(value)) | Kind::Return(Some(value)) => self.expr(value),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Expressions and statements.
+
+use super::{Comments, Id, Param, Pattern, Span, format};
+use crate::port::refusal::Refusal;
+
+pub struct Expr {
+    pub id: Id,
+    pub span: Span,
+    pub kind: Kind,
+}
+
+impl Expr {
+    pub fn is_place(&self) -> bool {
+        matches!(self.kind, Kind::Local(_) | Kind::Path(_) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Kind::Path(path) = &self.kind { Some(path) } else { None }
+    }
+
+    /// Whether its value is made by statements.
+    pub fn branches(&self) -> bool {
+        matches!(self.kind, Kind::Block(_) | Kind::If { .. } | Kind::Match(..) | Kind::Loop(_))
+    }
+
+    /// The conditions that `&&` joins.
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        match &self.kind {
+            Kind::Binary("&&", left, right) => [left.conjuncts(), right.conjuncts()].concat(),
+            _ => vec![self],
+        }
+    }
+}
+
+pub enum Kind {
+    Literal(Literal),
+    /// By the id of its binding.
+    Local(Id),
+    /// A constant that the compiler works out: a const parameter, or a `cfg!`.
+    Known(Id),
+    Cfg,
+    Path(Path),
+    Tuple(Vec<Expr>),
+    Array(Vec<Expr>),
+    Repeat(Box<Expr>),
+    Vec(Vec<Expr>),
+    VecRepeat(Box<Expr>, Box<Expr>),
+    Struct {
+        name: String,
+        fields: Vec<(String, Expr)>,
+        rest: Option<Box<Expr>>,
+    },
+    Range {
+        start: Option<Box<Expr>>,
+        end: Option<Box<Expr>>,
+        is_inclusive: bool,
+    },
+    Field(Box<Expr>, String),
+    Index(Box<Expr>, Box<Expr>),
+    Deref(Box<Expr>),
+    Borrow(Access, Box<Expr>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Binary(&'static str, Box<Expr>, Box<Expr>),
+    Assign(Box<Expr>, Box<Expr>),
+    /// With the operator before the `=`.
+    Update(&'static str, Box<Expr>, Box<Expr>),
+    /// `_` on the left of an assignment.
+    Ignored,
+    Cast(Box<Expr>),
+    Try(Box<Expr>),
+    Call(Box<Expr>, Vec<Expr>),
+    Method {
+        receiver: Box<Expr>,
+        name: String,
+        name_offset: usize,
+        args: Vec<Expr>,
+    },
+    Closure(Box<Closure>),
+    Block(Block),
+    If {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Option<Box<Expr>>,
+    },
+    Let(Box<Pattern>, Box<Expr>),
+    Match(Box<Expr>, Vec<Arm>),
+    Matches(Box<Expr>, Box<Pattern>, Option<Box<Expr>>),
+    Loop(Box<Expr>),
+    While(Box<Expr>, Box<Expr>),
+    For(Box<Pattern>, Box<Expr>, Box<Expr>),
+    /// By the id of the loop or the block.
+    Break(Id, Option<Box<Expr>>),
+    Continue(Id),
+    Return(Option<Box<Expr>>),
+    Format(Sink, format::Format),
+    Assert(Box<Expr>),
+    Panic,
+    Refused(Box<Refusal>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    Shared,
+    Mutable,
+}
+
+#[derive(Clone)]
+pub enum Literal {
+    /// With its suffix, which may be empty.
+    Int {
+        value: u128,
+        radix: u32,
+        suffix: String,
+    },
+    Float {
+        digits: String,
+        suffix: String,
+    },
+    Bool(bool),
+    Char(char),
+    Byte(u8),
+    Str(String),
+    Bytes(Vec<u8>),
+}
+
+#[derive(Clone)]
+pub struct Path {
+    /// The last segment.
+    pub name: String,
+    /// The one before it.
+    pub qualifier: Option<String>,
+    /// The text before the last segment.
+    pub prefix: String,
+}
+
+impl Path {
+    pub fn is_capitalised(&self) -> bool {
+        self.name.starts_with(char::is_uppercase)
+    }
+}
+
+pub enum Sink {
+    String,
+    Output,
+    Errors,
+    Writer(Box<Expr>),
+}
+
+pub struct Closure {
+    pub params: Vec<Param>,
+    pub body: Expr,
+    pub is_move: bool,
+    /// Whether it has a `return` or a `?` of its own.
+    pub returns_early: bool,
+    /// The bindings from outside that it names.
+    pub captures: Vec<Id>,
+    /// Those of which it names only fields.
+    pub partly_captured: Vec<Id>,
+}
+
+pub struct Block {
+    pub statements: Vec<Statement>,
+    pub tail: Option<Box<Expr>>,
+    /// Whether a `break` leaves it.
+    pub is_labelled: bool,
+    /// Just inside the brace.
+    pub opening: usize,
+}
+
+pub enum Statement {
+    Comments(Comments),
+    /// At the end of the line of the statement before.
+    Remark(String),
+    Let(Box<Let>),
+    Expr(Expr),
+}
+
+pub struct Let {
+    pub pattern: Pattern,
+    pub is_annotated: bool,
+    pub value: Option<Expr>,
+    pub otherwise: Option<Expr>,
+    pub span: Span,
+}
+
+pub struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<Expr>,
+    pub body: Expr,
+    pub comments: Comments,
+}

@@ -1,0 +1,106 @@
+//! Patterns.
+
+use super::{Access, Expr, Id, Literal, Span};
+use crate::port::refusal::Refusal;
+
+pub struct Pattern {
+    pub span: Span,
+    pub kind: PatternKind,
+}
+
+pub enum PatternKind {
+    Wild,
+    /// `..`
+    Rest,
+    Binding(Binding, Option<Box<Pattern>>),
+    Literal {
+        literal: Literal,
+        is_negative: bool,
+    },
+    /// A constant, a unit struct or a unit variant.
+    Path(Box<Expr>),
+    Range {
+        start: Option<Box<Pattern>>,
+        end: Option<Box<Pattern>>,
+        is_inclusive: bool,
+    },
+    Tuple(Vec<Pattern>),
+    TupleStruct(String, Vec<Pattern>),
+    Struct(String, Vec<(String, Pattern)>),
+    Slice(Vec<Pattern>),
+    Deref(Box<Pattern>),
+    Or(Vec<Pattern>),
+    Refused(Box<Refusal>),
+}
+
+#[derive(Clone)]
+pub struct Binding {
+    pub id: Id,
+    pub name: String,
+    pub is_mutable: bool,
+    /// For `ref` and `ref mut`.
+    pub borrows: Option<Access>,
+    pub offset: usize,
+}
+
+impl Pattern {
+    /// If that is all there is to it.
+    pub fn binding(&self) -> Option<&Binding> {
+        match &self.kind {
+            PatternKind::Binding(binding, None) if binding.borrows.is_none() => Some(binding),
+            _ => None,
+        }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.binding().map(|binding| binding.name.as_str())
+    }
+
+    pub fn children(&self) -> Vec<&Self> {
+        use PatternKind::*;
+        match &self.kind {
+            Wild | Rest | Literal { .. } | Path(_) | Refused(_) => Vec::new(),
+            Binding(_, inner) => inner.as_deref().into_iter().collect(),
+            Range { start, end, .. } => start.as_deref().into_iter().chain(end.as_deref()).collect(),
+            Tuple(parts) | TupleStruct(_, parts) | Slice(parts) | Or(parts) => parts.iter().collect(),
+            Struct(_, fields) => fields.iter().map(|(_, pattern)| pattern).collect(),
+            Deref(inner) => vec![inner],
+        }
+    }
+
+    pub fn bindings(&self) -> Vec<&Binding> {
+        match &self.kind {
+            PatternKind::Binding(binding, inner) => {
+                [binding].into_iter().chain(inner.iter().flat_map(|inner| inner.bindings())).collect()
+            }
+            PatternKind::Or(cases) => cases[0].bindings(),
+            _ => self.children().into_iter().flat_map(Self::bindings).collect(),
+        }
+    }
+
+    /// Whether it is plain that no value matches both.
+    fn excludes(&self, other: &Self) -> bool {
+        use PatternKind::*;
+        let any_part_excludes = |mine: &[Self], theirs: &[Self]| {
+            let has_rest = mine.iter().chain(theirs).any(|part| matches!(part.kind, Rest));
+            !has_rest && mine.iter().zip(theirs).any(|(mine, theirs)| mine.excludes(theirs))
+        };
+        match (&self.kind, &other.kind) {
+            (TupleStruct(mine, _) | Struct(mine, _), TupleStruct(theirs, _) | Struct(theirs, _)) if mine != theirs => {
+                mine != "Self" && theirs != "Self"
+            }
+            (Tuple(mine), Tuple(theirs)) | (TupleStruct(_, mine), TupleStruct(_, theirs)) => {
+                any_part_excludes(mine, theirs)
+            }
+            (Deref(mine), Deref(theirs)) => mine.excludes(theirs),
+            _ => false,
+        }
+    }
+
+    /// Whether it is an `|` that may bind its names in two ways. Rust tries a guard with each.
+    pub fn has_rival_choices(&self) -> bool {
+        let PatternKind::Or(choices) = &self.kind else { return false };
+        let has_rival = |(index, choice): (usize, &Self)| !choices[..index].iter().all(|other| other.excludes(choice));
+        !self.bindings().is_empty() && choices.iter().enumerate().any(has_rival)
+    }
+}
