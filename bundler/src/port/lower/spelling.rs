@@ -34,6 +34,7 @@ fn advice_on(name: &str) -> &'static str {
         }
         "File" | "BufReader" | "BufWriter" => "read standard input and write standard output, without a `Box`",
         "Saturating" => "use the `saturating_` methods",
+        "NonZero" => "use the plain integer",
         "Cow" => "use a `Vec` or a slice",
         "PeekMut" => "use `pop` and `push`",
         "Instant" | "Duration" | "SystemTime" => "count steps instead: a program that reads a clock has no one answer",

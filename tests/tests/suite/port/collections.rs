@@ -176,3 +176,36 @@ fn sequences_of_different_types_compare_at_any_depth() {
         "#,
     );
 }
+
+#[test]
+fn the_last_element_is_taken_if_it_passes_a_test() {
+    check(
+        "
+        let mut stack = vec![1, 5, 7];
+        while let Some(top) = stack.pop_if(|top| { *top += 1; *top > 3 }) { show!(top); }
+        show!(stack);
+        ",
+    );
+}
+
+#[test]
+fn arrays_and_tuples_convert() {
+    check(
+        r#"
+        let (a, b): (String, String) = ["a", "b"].map(String::from).into();
+        show!(<[String; 2]>::from((b, a)));
+        "#,
+    );
+}
+
+#[test]
+fn an_array_may_repeat_a_constant_that_is_not_copy() {
+    check(
+        "
+        let (mut lists, mut boxes) = ([const { Vec::new() }; 2], [const { None }; 2]);
+        lists[0].push(1);
+        boxes[1] = Some(Box::new(2));
+        show!(lists, boxes);
+        ",
+    );
+}

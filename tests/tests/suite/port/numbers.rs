@@ -179,3 +179,14 @@ fn a_comparison_that_its_operands_settle_draws_no_warning() {
         ",
     );
 }
+
+#[test]
+fn the_type_of_a_constant_may_leave_out_its_lifetimes() {
+    check(
+        r#"
+        type Entry<'a> = (&'a str, fn(&str) -> usize);
+        const ENTRY: Entry = ("abc", str::len);
+        show!(ENTRY.1(&ENTRY.0.repeat(2)));
+        "#,
+    );
+}

@@ -63,6 +63,17 @@ impl<'p> Lowerer<'p> {
             Ty::Std(Std::String, _) if source.is_text() || source == Ty::Char => self.displayed(value),
             Ty::Std(Std::Option, _) => Ok(Maybe::some(value).typed(ty.clone())),
             Ty::Std(Std::Box, _) => self.wrapped(value, ty),
+            Ty::Tuple(parts) if matches!(source, Ty::Array(..)) => {
+                let items = self.pinned_code("", value)?;
+                let element = |(index, ty)| self.taken(self.loaded(items.clone().index(Expr::literal(index)), ty));
+                Ok(Value::tuple(parts.iter().enumerate().map(element).collect()))
+            }
+            Ty::Array(_, length) if matches!(source, Ty::Tuple(_)) => {
+                let whole = self.pin(value)?;
+                let parts = (0..*length).map(|index| self.field(whole.clone(), &index.to_string(), Access::Shared));
+                let parts = parts.collect::<Lowered<_>>()?;
+                self.listed(parts, ty)
+            }
             Ty::Std(Std::Vec, _) if source.is_text() => self.by_table("into_bytes", value, ty),
             Ty::Std(Std::Vec, _) if source.is_contiguous() && matches!(value.ty, Ty::Ref(..)) => {
                 self.by_table("to_vec", value, ty)

@@ -4,7 +4,7 @@ use super::Call;
 use crate::port::code::{Expr, Op, quote};
 use crate::port::lower::value::Bounds;
 use crate::port::lower::{Form, Lowered, Lowerer, Value};
-use crate::port::ty::{Access, Ty};
+use crate::port::ty::{Access, Std, Ty};
 
 impl<'p> Lowerer<'p> {
     pub(super) fn sequence_method(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
@@ -34,6 +34,7 @@ impl<'p> Lowerer<'p> {
                 self.extend(items, copy)?;
                 Value::unit()
             }
+            "pop_if" => self.popped_if(items, &argument, call.result)?,
             "splice" => self.spliced(items, argument, call.arg(2))?,
             "range" | "range_mut" => {
                 let items = self.repeatable(items)?;
@@ -124,6 +125,23 @@ impl<'p> Lowerer<'p> {
         let part = self.state("removed", Value::of(ty.clone(), part))?;
         self.run(quote("%0.erase($1, $2)", &[&items, &ends[0], &ends[1]]));
         Ok(self.result(part, &ty))
+    }
+
+    fn popped_if(&mut self, items: Value<'p>, test: &Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
+        let items = self.repeatable(items)?;
+        let lent = result.argument(0).borrowed(Access::Mutable).inside(Std::Option);
+        let last = self.standard_method("last_mut", vec![items.clone()], &lent)?;
+        let last = self.opened(last)?;
+        let is_wanted = self.both(last.condition.clone(), |this| {
+            let last = this.payload(last)?;
+            let verdict = this.invoke(test, vec![last])?;
+            this.read(verdict)
+        })?;
+        let popped = self.maybe_after(is_wanted, |this| {
+            let last = this.standard_method("pop", vec![items], result)?;
+            this.unwrapped(last)
+        })?;
+        Ok(popped.typed(result.clone()))
     }
 
     fn spliced(&mut self, whole: Value<'p>, range: Value<'p>, new: Value<'p>) -> Lowered<Value<'p>> {

@@ -69,6 +69,19 @@ impl<'p> Instrumenter<'p> {
         });
     }
 
+    /// `[const { item }; N]`. The item need not be `Copy`, and has no probes unless it is taken out of its `const`.
+    fn constant_items(&mut self, array: &'p Expr, item: &'p Expr) {
+        self.typed(array, |this| {
+            if let Role::ConstFunction = this.function.role {
+                return;
+            }
+            this.edits.replace(array.span.start..item.span.start + "const".len(), format!("{PROBE}::repeated("));
+            this.expr(item);
+            this.edits.insert(item.span.end, ", [()");
+            this.edits.insert(array.span.end, ")");
+        });
+    }
+
     /// An expression whose value is used, and whose type nothing around it tells.
     pub(super) fn operand(&mut self, expr: &'p Expr) {
         if expr.branches() { self.typed(expr, |this| this.expr(expr)) } else { self.expr(expr) }
@@ -89,8 +102,7 @@ impl<'p> Instrumenter<'p> {
             Kind::Path(path) => self.path(expr, path),
             Kind::Tuple(parts) => self.operands(parts),
             Kind::Array(parts) | Kind::Vec(parts) => self.typed(expr, |this| this.operands(parts)),
-            // A constant item need not be `Copy`.
-            Kind::Repeat(item) if matches!(item.kind, Kind::Block(_)) => self.typed(expr, |this| this.expr(item)),
+            Kind::Repeat(item) if self.text[item.span.clone()].starts_with("const ") => self.constant_items(expr, item),
             Kind::Repeat(item) => self.typed(expr, |this| this.operand(item)),
             Kind::VecRepeat(item, count) => self.typed(expr, |this| this.operands([&**item, count])),
             Kind::Struct { name, fields, rest } => self.constructed(expr, name, |this| {

@@ -15,6 +15,8 @@ use records::{default_of, shape_of};
 const PROBE: &str = "crate::__probe";
 /// Each constant gets a function with this after its name. A call of it shows which constant a path means.
 const TWIN: &str = "__twin";
+/// It gives the twin's result the lifetimes that a constant's type may leave out.
+const TWIN_PARAM: &str = "_: &'static ()";
 
 /// Where the program starts.
 pub enum Root {
@@ -55,7 +57,7 @@ pub fn instrument(text: &str, program: &Program, root: &Root) -> Edited {
         }
     }
     for Declaration { name, ty, end, .. } in &program.required_constants {
-        edits.insert(*end, format!(" fn {name}{TWIN}() -> {};", with_static_lifetimes(ty)));
+        edits.insert(*end, format!(" fn {name}{TWIN}({TWIN_PARAM}) -> {ty};"));
     }
     for Import { visibility, path, name, alias, end } in &program.imports {
         let is_standard = ["std", "core"].contains(&path.trim_start_matches(':').split(':').next().unwrap_or_default());
@@ -75,17 +77,6 @@ pub fn instrument(text: &str, program: &Program, root: &Root) -> Edited {
     edits.apply(text, 0..text.len())
 }
 
-/// A constant's type may leave them out, and a function's result may not.
-fn with_static_lifetimes(ty: &str) -> String {
-    let mut parts = ty.split('&');
-    let mut written = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        written += if part.trim_start().starts_with('\'') { "&" } else { "&'static " };
-        written += part;
-    }
-    written
-}
-
 impl<'p> Instrumenter<'p> {
     fn function(&mut self) {
         let function = self.function;
@@ -98,9 +89,8 @@ impl<'p> Instrumenter<'p> {
         start += &self.params(&[], function.id);
         self.in_braces(&function.body, &start);
         let body = std::mem::replace(&mut self.edits, outer).apply(self.text, function.body.span.clone()).text;
-        let Declaration { name, visibility, end, .. } = declared;
-        let ty = with_static_lifetimes(&declared.ty);
-        self.edits.insert(*end, format!(" {visibility} fn {name}{TWIN}() -> {ty} {{ unsafe {body} }}"));
+        let Declaration { name, visibility, ty, end } = declared;
+        self.edits.insert(*end, format!(" {visibility} fn {name}{TWIN}({TWIN_PARAM}) -> {ty} {{ unsafe {body} }}"));
     }
 
     fn entry(&self) -> String {

@@ -6,7 +6,7 @@ use crate::port::ty::Ty;
 use crate::wording::listed;
 
 fn twin_call(expr: &Expr, Path { name, prefix, .. }: &Path) -> String {
-    format!("{PROBE}::Call::<{}, _>({prefix}{name}{TWIN}()).done()", expr.id)
+    format!("{PROBE}::Call::<{}, _>({prefix}{name}{TWIN}(&())).done()", expr.id)
 }
 
 impl<'p> Instrumenter<'p> {
