@@ -46,6 +46,8 @@ pub struct Var {
     pub role: Role,
     pub holding: Holding,
     pub is_mutable: bool,
+    /// Whether it is a C++ reference to a slice or a `string_view`, which may be pointed elsewhere.
+    pub refers_to_view: bool,
     /// Whether it can reach other variables, and what it may do to them.
     pub borrows: Option<Access>,
     /// Those that it may reach.
@@ -193,7 +195,7 @@ impl std::ops::IndexMut<VarId> for Vars {
 impl Var {
     /// Whether it owns its elements, or is a reference to something that does.
     pub fn is_container(&self) -> bool {
-        self.holding != Holding::Small
+        self.holding != Holding::Small && !self.refers_to_view
     }
 }
 

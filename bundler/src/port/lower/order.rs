@@ -108,7 +108,7 @@ impl<'p> Lowerer<'p> {
         let is_settled = |code: &Expr| match code.clone().loosened().var() {
             Some(_) if self.is_pointer(&ty) => true,
             Some(var) if self.vars[var].holding == Holding::Alias => {
-                self.borrows(&ty).is_some() && !self.owns_heap(&ty)
+                ty.peeled().is_unsized() && self.vars[var].is_container()
             }
             Some(var) => !self.vars[var].is_mutable && (value.is_place || self.is_small(&ty)),
             None => code.is_literal() && self.is_small(&ty),

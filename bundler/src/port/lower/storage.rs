@@ -65,6 +65,7 @@ impl<'p> Lowerer<'p> {
             role,
             holding: Holding::Alias,
             is_mutable: access == Access::Mutable,
+            refers_to_view: matches!(target, Ty::Ref(..)),
             borrows: Some(if can_write { Access::Mutable } else { Access::Shared }),
             arity: if let Ty::Tuple(parts) = target { parts.len() } else { 0 },
             ..Var::default()

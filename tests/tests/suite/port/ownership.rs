@@ -190,3 +190,17 @@ fn a_part_may_be_moved_out() {
         "#,
     );
 }
+
+#[test]
+fn a_view_outlasts_the_reference_that_it_was_read_through() {
+    check(
+        r#"
+        fn rest_of(text: &mut &str, items: &mut &[i32]) {
+            let (chars, numbers) = (text.char_indices(), items.iter());
+            (*text, *items) = ("", &[]);
+            show!(chars.last(), numbers.max());
+        }
+        rest_of(&mut "ab", &mut &[1, 2][..]);
+        "#,
+    );
+}
