@@ -1,4 +1,4 @@
-//! Comparisons whose outcome is plain. Rust accepts them, and under the arena's flags g++ does not.
+//! Comparisons whose outcome is plain, of which g++ would warn.
 
 use std::cmp::Ordering;
 

@@ -35,11 +35,16 @@ fn package(program: &str) -> Project {
 /// Checks that the translation compiles cleanly, and prints and returns what the Rust does. Gives the translation.
 #[track_caller]
 fn check_program(program: &str, input: &str) -> String {
+    check_with(STRICT_GXX, program, input)
+}
+
+#[track_caller]
+fn check_with(compiler: &str, program: &str, input: &str) -> String {
     let project = package(program);
     let rust = project.judge(RUSTC, &project.read("src/main.rs"), input);
     assert!(!rust.stdout.is_empty() && !rust.stderr.contains("panicked"), "{rust:?}");
     let derived = project.arena("port --no-check").ok().stdout.clone();
-    let cpp = project.judge(STRICT_GXX, &derived, input);
+    let cpp = project.judge(compiler, &derived, input);
     assert_eq!((cpp.status, &cpp.stdout), (rust.status, &rust.stdout), "{derived}{}", cpp.stderr);
     derived
 }
