@@ -153,3 +153,18 @@ fn standard_error_stays_apart() {
         "",
     );
 }
+
+#[test]
+fn the_rest_of_the_input_is_appended_as_bytes() {
+    check_program(
+        "
+        use std::io::Read;
+        fn main() {
+            let mut bytes = vec![1];
+            std::io::stdin().read_line(&mut String::new()).unwrap();
+            show!(std::io::stdin().read_to_end(&mut bytes).unwrap(), bytes);
+        }
+        ",
+        "line\né",
+    );
+}

@@ -1,8 +1,15 @@
+//- append_input
+// Adds the rest of the input, and gives its size.
+template <class Bytes> size_t append_input(Bytes& bytes) {
+    size_t before = bytes.size();
+    char buffer[1 << 14];
+    while (cin.read(buffer, sizeof buffer).gcount() > 0) bytes.insert(bytes.end(), buffer, buffer + cin.gcount());
+    return bytes.size() - before;
+}
 //- read_all
 inline string read_all() {
     string text;
-    char buffer[1 << 12];
-    while (cin.read(buffer, sizeof buffer).gcount() > 0) text.append(buffer, cin.gcount());
+    append_input(text);
     return text;
 }
 //- read_through

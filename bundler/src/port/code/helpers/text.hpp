@@ -80,7 +80,7 @@ inline string_view first_chars(string_view text, size_t count) {
     return text.substr(0, text.size() - rest.size());
 }
 //- is_ascii_space
-inline bool is_ascii_space(char32_t c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f'; }
+inline bool is_ascii_space(char32_t c) { return c <= ' ' && (c == ' ' || (c >= '\t' && c <= '\r' && c != '\v')); }
 //- is_space ascii
 inline bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 //- is_space unicode

@@ -87,7 +87,11 @@ impl<'p> Lowerer<'p> {
         let source = match call.name {
             "lines" | "bytes" => return Ok(Some(self.input_plan(&call.result.argument(0)).into_value())),
             "by_ref" => return Ok(Some(Value::nothing(call.result.clone()))),
-            "read_to_string" | "read_to_end" => noisy("read_all", []),
+            "read_to_string" | "read_to_end" => {
+                let target = self.referent(call.arg(1))?;
+                let size = noisy("append_input", [self.read(target)?.written()]);
+                return Ok(Some(Value::of(call.result.clone(), size)));
+            }
             "read_line" => noisy("read_through", [Expr::literal(r"'\n'")]),
             "read_until" => noisy("read_through", [self.read(call.arg(1))?]),
             _ => return Ok(None),
