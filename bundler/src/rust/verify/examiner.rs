@@ -57,6 +57,7 @@ pub struct Examiner<'a> {
     /// Unless the proof is skipped.
     prover: Option<Prover<'a>>,
     edition: Edition,
+    purpose: Purpose,
     pub notes: Vec<String>,
 }
 
@@ -74,12 +75,12 @@ impl<'a> Examiner<'a> {
             (Some(older), false) => Some(Builds::new(builds.graph, older, Depth::Metadata)),
             (None, false) => None,
         };
-        Ok(Self { builds, judges_builds, prover, edition, notes })
+        Ok(Self { builds, judges_builds, prover, edition, purpose: options.purpose, notes })
     }
 
     /// One that proves nothing.
     pub fn idle(builds: &'a Builds<'a>, edition: Edition) -> Self {
-        Self { builds, judges_builds: None, prover: None, edition, notes: Vec::new() }
+        Self { builds, judges_builds: None, prover: None, edition, purpose: Purpose::Submit, notes: Vec::new() }
     }
 
     pub fn examine(&self, linked: Linked, emitted: Emitted, outlook: Outlook) -> Result<Attempt> {
@@ -107,6 +108,12 @@ impl<'a> Examiner<'a> {
             }
             return Ok(attempt);
         };
+        // A proof that is recalled comes without the IR, which only the search for a smaller bundle needs.
+        let can_reuse = self.purpose == Purpose::Translate;
+        if can_reuse && prover.recalls_same(text, &provided)? {
+            attempt.proof = Some(Proof::Same);
+            return Ok(attempt);
+        }
         if outlook == Outlook::MayNotCompile || self.judges_version() != &self.builds.rustc.version {
             let compilation = Compilation::start(self.judges_rustc(&provided)?.command(), text, Output::Nothing, &[])?;
             attempt.findings = compilation.finish()?.findings(graph, map);
@@ -117,6 +124,9 @@ impl<'a> Examiner<'a> {
         let lints: &[_] = if has_newer { &MEANING_LINTS } else { &[] };
         let (compiled, proof) = prover.prove(text, &attempt.linked.crates_read, &provided, lints)?;
         attempt.findings = compiled.findings(graph, map);
+        if can_reuse && attempt.findings.is_empty() && matches!(proof, Some(Proof::Same)) {
+            prover.remember_same(text, &provided)?;
+        }
         attempt.proof = proof;
         attempt.ir = compiled.ir.and_then(Result::ok);
         Ok(attempt)

@@ -9,6 +9,7 @@ use super::ir::{self, Image, Mismatch, Module, NotUnderstood, Sharing, Strictnes
 use super::moved::{self, Moving, Uncached};
 use super::reference::Reference;
 use super::{BUNDLE_FILE, Difference};
+use crate::cache::{self, Key};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::rust::Assurance;
 use crate::rust::compiler::builds::Builds;
@@ -71,6 +72,21 @@ impl<'a> Prover<'a> {
             comparison?.differences(ir)
         });
         Ok((compiled, proof.map(Proof::from)))
+    }
+
+    /// Whether `remember_same` was told of this text, when the project compiled to what it does now.
+    pub fn recalls_same(&self, text: &str, provided: &[CrateId]) -> Result<bool> {
+        let Some(then) = cache::recall::<Key>("proof", self.key_of(text, provided)?)? else { return Ok(false) };
+        Ok(self.reference().is_ok_and(|now| now.key() == then))
+    }
+
+    pub fn remember_same(&self, text: &str, provided: &[CrateId]) -> Result<()> {
+        cache::remember("proof", self.key_of(text, provided)?, &self.reference()?.key())
+    }
+
+    fn key_of(&self, text: &str, provided: &[CrateId]) -> Result<Key> {
+        let rustc = LoneRustc::with_crates(self.builds, self.edition, provided)?;
+        Ok(Key::of((rustc.key, self.builds.graph.workspace.config.codegen_flags(), text)))
     }
 
     /// Does what can be done while the text is still being compiled.

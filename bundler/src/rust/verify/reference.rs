@@ -90,6 +90,11 @@ impl Reference {
         Ok(Image::new(graph.crates[BINARY].name, modules, graph.workspace.root(), sources))
     }
 
+    /// It changes whenever the program does.
+    pub fn key(&self) -> Key {
+        Key::of(Vec::from_iter(self.units.iter().map(|unit| &unit.ir)))
+    }
+
     pub fn crate_of(&self, file: &Path) -> Option<CrateId> {
         self.units.iter().find(|unit| unit.sources.iter().any(|source| source == file)).map(|unit| unit.krate)
     }

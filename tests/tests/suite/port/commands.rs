@@ -143,3 +143,11 @@ fn a_source_saved_on_windows_gives_the_same_translation() {
     project.write("src/main.rs", &format!("\u{feff}{}", project.read("src/main.rs").replace('\n', "\r\n")));
     assert_eq!(project.arena("port --no-check").ok().stdout, clean);
 }
+
+#[test]
+fn an_edit_is_seen_by_the_next_run() {
+    let project = package("fn main() { show!(line!()); }");
+    project.arena("port").ok().says("cout << 1 ");
+    project.write("src/main.rs", &format!("\n{}", project.read("src/main.rs")));
+    project.arena("port").ok().says("cout << 2 ");
+}
