@@ -12,6 +12,7 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 /// Longer output of another tool is cut, so that an error fits on a screen.
 const MAX_DETAIL_LINES: usize = 30;
 const MAX_DETAIL_WIDTH: usize = 300;
+const QUOTED_LINES: usize = 4;
 
 /// A position in a file that the user can open. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -94,6 +95,13 @@ impl Diagnostic {
     /// This as the cause of something else, at the same place.
     pub fn demoted_under(self, what: &str) -> Self {
         Self::new(what).at(self.0.place).note(self.0.what)
+    }
+
+    /// For a place in `lines` that were made from a file, and are not its own: quotes them in place of pointing.
+    pub fn quoting(mut self, lines: &[String]) -> Self {
+        let Some(place) = self.0.place.take() else { return self };
+        let quoted: Vec<&str> = lines.iter().skip(place.line - 1).take(QUOTED_LINES).map(String::as_str).collect();
+        self.detail(&format!("in {}, at:\n{}", paths::shown(&place.path), quoted.join("\n")))
     }
 
     pub fn as_error(&self) -> String {

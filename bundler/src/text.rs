@@ -7,8 +7,16 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 /// The text in the encoding that its byte order mark names, or else in UTF-8, with LF line ends.
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let (text, _, is_malformed) = UTF_8.decode(bytes);
-    let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-    (!is_malformed).then(|| text.replace(line_end, "\n"))
+    (!is_malformed).then(|| with_line_feeds(&text))
+}
+
+/// Likewise, with U+FFFD for each stray byte.
+pub fn decode_lossily(bytes: &[u8]) -> String {
+    with_line_feeds(&UTF_8.decode(bytes).0)
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n")
 }
 
 /// For a source that may be in any encoding: its own bytes with LF line ends, unless a byte order mark names one.

@@ -23,7 +23,7 @@ Examples:
 pub struct Args {
     /// The folder to create
     dir: PathBuf,
-    /// A class problem's statement, or - for standard input. Without it, the problem uses standard input and output
+    /// A class problem's statement as text or a saved page, or - for standard input. Without it, a whole program
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     /// The languages to solve it in
@@ -57,13 +57,13 @@ pub fn run(args: &Args) -> Result<Status> {
 
 fn read_statement(path: &Path) -> Result<Statement> {
     if path.as_os_str() != "-" {
-        return statement::read(&files::read_text(path)?, path);
+        return statement::read(&files::read_bytes(path)?, path);
     }
     if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         terminal::say("Paste the statement, then press Enter and Ctrl-D.");
     }
     let name = "standard input";
-    statement::read(&files::to_text(&files::read_capped(std::io::stdin(), name)?, name)?, name.as_ref())
+    statement::read(&files::read_capped(std::io::stdin(), name)?, name.as_ref())
 }
 
 fn as_json(statement: Option<&Statement>, plan: &Plan) -> serde_json::Value {

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::literal::{self, Literal};
 use super::signature::Signature;
 use super::value::{self, Value};
-use crate::diagnostic::{Place, Result, fault};
+use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::wording::counted;
 
 /// A standard-input case has one argument and one answer, both text.
@@ -45,13 +45,16 @@ pub enum Prose {
 
 /// Reads examples: an optional number, the arguments, `Returns:` with the answer, then any prose.
 pub fn read_examples(text: &str, path: &Path, signature: &Signature, prose: Prose) -> Result<Vec<Case>> {
-    let mut reader = CaseReader { path, signature, prose, cases: Vec::new(), pending: Vec::new(), numbered_at: None };
+    let (cases, pending) = (Vec::new(), Vec::new());
+    let mut reader =
+        CaseReader { path, signature, prose, cases, pending, numbered_at: None, number: None, last_number: None };
     let (mut rest, mut line) = (text, 1);
     while !rest.is_empty() {
         let after = reader.read_line(rest.trim_start_matches(|c: char| c != '\n' && c.is_whitespace()), line)?;
         line += rest[..rest.len() - after.len()].matches('\n').count();
         rest = after;
     }
+    reader.drop_list_item();
     reader.end_example()?;
     Ok(reader.cases)
 }
@@ -65,6 +68,9 @@ struct CaseReader<'a> {
     pending: Vec<(Literal, usize)>,
     /// The line of the number that opened the current example.
     numbered_at: Option<usize>,
+    /// That number, and the last whole example's.
+    number: Option<u64>,
+    last_number: Option<u64>,
 }
 
 impl CaseReader<'_> {
@@ -80,7 +86,13 @@ impl CaseReader<'_> {
             if let Some(rest) = answer.strip_prefix('?') {
                 return self.finish(None, line).map(|()| rest);
             }
+            // An explanation may say "return 3".
+            let is_explanation = self.prose == Prose::Trusted && found[1].is_empty() && self.arguments(line).is_err();
             match literal::read_line(answer) {
+                _ if is_explanation => {}
+                None if first.contains(char::REPLACEMENT_CHARACTER) => {
+                    return Err(stray_byte(Place::line(self.path, line)));
+                }
                 Some((literals, rest)) if literals.len() == 1 => {
                     return self.finish(Some(&literals[0]), line).map(|()| rest);
                 }
@@ -97,19 +109,41 @@ impl CaseReader<'_> {
         let shared = first.to_ascii_lowercase().rfind("returns:").filter(|&at| at > numbering);
         let shared = shared.and_then(|at| Some((literal::read_line(&first[numbering..at])?.0, &text[at..])));
         let Some((literals, rest)) = shared.or_else(|| literal::read_line(&text[numbering..])) else {
-            return self.skip_prose(line).map(|()| after);
+            return self.skip_prose(first, line).map(|()| after);
         };
         if numbering > 0 {
+            self.drop_list_item();
             self.end_example()?;
+            self.number = first[..numbering].trim_matches(|c: char| !c.is_ascii_digit()).parse().ok();
             self.numbered_at = Some(line);
         }
         self.pending.extend(literals.into_iter().map(|literal| (literal, line)));
         Ok(rest)
     }
 
-    fn skip_prose(&mut self, line: usize) -> Result<()> {
+    fn is_next_number(&self) -> bool {
+        self.last_number.is_none_or(|last| self.number == last.checked_add(1))
+    }
+
+    /// Forgets a number that turns out to have been that of a list in an explanation. Should it have been an example's
+    /// after all, its `Returns:` line is an error.
+    fn drop_list_item(&mut self) {
+        let first = self.pending.first().zip(self.signature.params.first());
+        let starts_right = first.is_some_and(|((literal, _), param)| literal.typed(param.ty).is_ok());
+        let is_example = self.is_next_number() && starts_right;
+        if self.prose == Prose::Trusted && !self.cases.is_empty() && !is_example {
+            self.numbered_at = None;
+        }
+    }
+
+    fn skip_prose(&mut self, text: &str, line: usize) -> Result<()> {
+        if !self.pending.is_empty() {
+            self.drop_list_item();
+        }
+        let is_damaged_value = text.starts_with(['{', '"']) && self.is_next_number();
         match self.numbered_at {
-            Some(_) if self.pending.is_empty() => Ok(()),
+            Some(_) if text.contains(char::REPLACEMENT_CHARACTER) => Err(stray_byte(Place::line(self.path, line))),
+            Some(_) if self.pending.is_empty() && !is_damaged_value => Ok(()),
             Some(_) => Err(fault!("expected an argument or `Returns:`")
                 .at(Place::line(self.path, line))
                 .help("write strings in double quotes, and lists like {1, 2}")),
@@ -150,8 +184,13 @@ impl CaseReader<'_> {
         let expected = expected.map_err(|why| fault!("the answer: {why}").at(Place::line(self.path, line)))?;
         self.cases.push(Case { args, expected, place: Place::line(self.path, start), answer_place: None });
         self.pending.clear();
+        self.last_number = self.number.take();
         Ok(())
     }
+}
+
+pub fn stray_byte(place: Place) -> Diagnostic {
+    fault!("an example has a byte that is not UTF-8").at(place).help("type that character again, and save it as UTF-8")
 }
 
 pub fn example_text(number: usize, args: &[Value], expected: Option<&Value>) -> String {

@@ -25,6 +25,7 @@ mod reach;
 mod reports;
 mod shaking;
 mod smallest;
+mod statements;
 mod targets;
 mod verify;
 mod why;

@@ -89,12 +89,26 @@ fn field(lines: &[String], labels: &[&str]) -> Option<String> {
             let rest = line.get(label.len()..).filter(|_| line[..label.len()].eq_ignore_ascii_case(label))?;
             let value =
                 rest.trim_start_matches(' ').strip_prefix([':', '|', '\t'])?.trim_start_matches(['|', ':', ' ', '\t']);
-            let below = || lines[index + 1..].iter().map(|line| plain(line)).find(|line| !line.is_empty());
-            let value = if value.is_empty() { below()? } else { value.to_owned() };
+            let mut below = lines[index + 1..].iter().map(|line| plain(line)).filter(|line| !line.is_empty());
+            let mut value = if value.is_empty() { below.next()? } else { value.to_owned() };
+            for next in below.take(MAX_PARAMS) {
+                if !runs_on(&value, &next) {
+                    break;
+                }
+                value = format!("{value} {next}");
+            }
             // An example's answer is no type.
             value.starts_with(|c: char| c.is_alphabetic() || c == '(' || c == '_').then_some(value)
         })
     })
+}
+
+/// Whether a list of types or a signature was wrapped between these two lines.
+fn runs_on(line: &str, next: &str) -> bool {
+    let is_open = line.matches('(').count() > line.matches(')').count();
+    let splits_a_type = next.starts_with([',', '<', '[']) || (line.ends_with("long") && next.starts_with("long"));
+    let is_rest_of_signature = !line.contains('(') && pattern!(r"^\w+\(.*[,)\w>]$").is_match(next);
+    !next.contains(": ") && (is_open || line.ends_with(',') || splits_a_type || is_rest_of_signature)
 }
 
 fn split(list: &str) -> impl Iterator<Item = String> {

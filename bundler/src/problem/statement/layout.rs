@@ -1,0 +1,94 @@
+//! Finds the sections of a statement, whatever copying has done to its lines.
+
+use std::ops::Range;
+
+use super::pattern;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Heading {
+    Definition,
+    Constraints,
+    Examples,
+    CodingArea,
+    Other,
+}
+
+pub struct Layout {
+    pub lines: Vec<String>,
+    pub constraints: Range<usize>,
+    pub examples: Range<usize>,
+}
+
+impl Layout {
+    pub fn of(text: &str) -> Self {
+        let lines = plain_lines(text);
+        let headings: Vec<Option<Heading>> = lines.iter().map(|line| heading_of(line)).collect();
+        // The story may have headings of its own, so those after the definition come first.
+        let label = pattern!(r"^[-*|# ]*(method signature|method name|method|signature)\** *[:|\t]");
+        let definition = lines.iter().position(|line| label.is_match(line));
+        let from = definition.unwrap_or(0);
+        let find = |is_wanted: &dyn Fn(usize) -> bool| (from..lines.len()).chain(0..from).find(|&at| is_wanted(at));
+        let after = |heading| find(&|at| headings[at] == Some(heading)).map(|at| at + 1);
+        let end_of = |start: usize, ends_it: &dyn Fn(Heading) -> bool| {
+            (start..lines.len()).find(|&at| headings[at].is_some_and(ends_it)).unwrap_or(lines.len())
+        };
+
+        let first_number = find(&|at| pattern!(r"^[#* ]*(0 ?\)|example #?[01]\b)").is_match(&lines[at]));
+        let start = match (after(Heading::Examples), first_number) {
+            (Some(start), Some(number)) if start <= from && number > from => number,
+            (start, number) => start.or(number).unwrap_or(lines.len()),
+        };
+        let constraints_start = after(Heading::Constraints);
+        // An explanation may have headings too. Only that of a section which is still to come ends the examples.
+        let end = end_of(start, &|heading| match heading {
+            Heading::Definition => definition.is_none_or(|at| at > start),
+            Heading::Constraints => constraints_start.is_some_and(|at| at > start),
+            Heading::CodingArea => true,
+            Heading::Examples | Heading::Other => false,
+        });
+        let constraints = constraints_start.map_or(0..0, |first| {
+            first..end_of(first, &|_| true).min(if first <= start { start } else { lines.len() })
+        });
+        Self { lines, constraints, examples: start..end }
+    }
+
+    /// All that is said of the problem, but for its constraints and examples.
+    pub fn prose(&self) -> String {
+        let is_prose = |at: &usize| !self.constraints.contains(at);
+        (0..self.lines.len()).filter(is_prose).map(|at| self.lines[at].as_str()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The lines without what copying adds: odd spaces, stray bytes, and the comment marks of an editor plugin.
+fn plain_lines(text: &str) -> Vec<String> {
+    let text = text
+        .replace(['\u{a0}', '\u{2002}', '\u{2003}', '\u{2007}', '\u{2009}', '\u{202f}', '\u{3000}'], " ")
+        .replace(['\u{200b}', '\u{feff}'], "");
+    let filled = || text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let margin = ['*', '#']
+        .into_iter()
+        .find(|&mark| filled().filter(|line| line.starts_with(mark)).count() * 10 > filled().count() * 8);
+    let plain = |line: &str| {
+        let line = margin.and_then(|mark| line.trim().strip_prefix(mark)).unwrap_or(line).trim();
+        let line = line.strip_prefix("//").or(line.strip_prefix('>')).unwrap_or(line).trim();
+        // The applet indents with runs of a byte that is not UTF-8. One alone, next to text, may have been a sign.
+        let line = pattern!(r"^(\x{fffd}{2,}|\x{fffd}(\s|$))|(\x{fffd}{2,}|\s\x{fffd})$").replace_all(line, "");
+        let line = pattern!(r"^([0-9]{1,2})\.$").replace(line.trim(), "$1)");
+        // Markdown's code marks, where they wrap a whole value.
+        pattern!(r"^((?:[#* ]*[0-9]+\)\**|\**returns:?\**:?)? *)`([^`]+)`$").replace(&line, "$1$2").into_owned()
+    };
+    text.lines().map(plain).collect()
+}
+
+fn heading_of(line: &str) -> Option<Heading> {
+    // The last word of a wrapped sentence ends in a full stop, and so is no heading.
+    let bare = line.trim_matches(|c: char| c.is_whitespace() || "#*_:=-[]".contains(c)).to_lowercase();
+    match bare.trim_start_matches("input ").trim_start_matches("sample ") {
+        "definition" => Some(Heading::Definition),
+        "constraints" | "constraint" => Some(Heading::Constraints),
+        "examples" | "example" => Some(Heading::Examples),
+        "coding area" => Some(Heading::CodingArea),
+        "notes" | "limits" | "limit" | "problem statement" => Some(Heading::Other),
+        _ => None,
+    }
+}
