@@ -75,6 +75,7 @@ fn as_json(statement: Option<&Statement>, plan: &Plan) -> serde_json::Value {
             "class": statement.signature.class,
             "method": statement.signature.method,
             "params": statement.constraints,
+            "require": statement.require,
             "return_type": statement.signature.returns,
             "examples": examples.collect::<Vec<_>>(),
             "time_limit": statement.seconds,
@@ -99,13 +100,15 @@ fn as_text(statement: Option<&Statement>, plan: &Plan, args: &Args) -> String {
             counted(statement.examples.len(), "example")
         ));
         for (param, declared) in statement.signature.params.iter().zip(&statement.constraints) {
-            let keys = toml::to_string(declared).unwrap_or_default();
             lines.push(format!(
                 "  {}: {}",
                 param.name,
-                Some(listed(keys.lines().skip(2))).filter(|keys| !keys.is_empty()).unwrap_or("no constraints".into())
+                Some(listed(declared.lines().iter().skip(2)))
+                    .filter(|keys| !keys.is_empty())
+                    .unwrap_or("no constraints".into())
             ));
         }
+        lines.extend(statement.require.iter().map(|condition| format!("  require: {condition}")));
         let limit = |read: Option<f64>, unit: &str, usual: u32| {
             read.map_or(format!("{usual} {unit} (not stated)"), |value| format!("{value} {unit}"))
         };

@@ -49,7 +49,7 @@ fn read_scalar(text: &str) -> Option<(Literal, &str)> {
 }
 
 /// A backslash takes the next character literally.
-fn read_quoted(text: &str, quote: char) -> Option<(String, &str)> {
+pub fn read_quoted(text: &str, quote: char) -> Option<(String, &str)> {
     let mut content = String::new();
     let mut chars = text.chars();
     loop {

@@ -1,10 +1,10 @@
 //! What a problem is: its signature, its values, its constraints and its cases.
 
-pub mod bound;
 pub mod case_files;
 pub mod cases;
 pub mod comparison;
 pub mod constraints;
+pub mod formula;
 pub mod literal;
 pub mod signature;
 pub mod statement;

@@ -23,6 +23,20 @@ impl Value {
         }
     }
 
+    pub fn as_text(&self) -> Option<&[u8]> {
+        if let Self::Text(bytes) = self { Some(bytes) } else { None }
+    }
+
+    /// The element that these indices of lists lead to.
+    pub fn part(&self, path: &[usize]) -> Option<&Self> {
+        path.iter().try_fold(self, |value, &index| if let Self::List(items) = value { items.get(index) } else { None })
+    }
+
+    pub fn part_mut(&mut self, path: &[usize]) -> Option<&mut Self> {
+        let step = |value, &index| if let &mut Self::List(ref mut items) = value { items.get_mut(index) } else { None };
+        path.iter().try_fold(self, step)
+    }
+
     /// That of the longest string or list in it, or 0.
     pub fn greatest_length(&self) -> usize {
         match self {

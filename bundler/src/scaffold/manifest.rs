@@ -67,16 +67,24 @@ pub fn package(blueprint: &Blueprint<'_>, home: &Path) -> String {
             .map(|tolerance| format!("tolerance = {tolerance:e}\n")),
     );
     text += "# judge = \"codeforces\"\n# reference.path = \"brute.cpp\" # a slow solution that is surely right\n";
-    text += "# checker = \"check.py\" # where several answers are valid\n# generator = \"generate.py\" # is given a seed, and prints an input\n";
+    text += "# checker = \"check.py\" # where several answers are valid\n";
+    text += "# generator = \"generate.py\" # is given a seed, and prints an input\n";
     let Some(statement) = statement else { return text };
 
+    text += &list("require", &statement.require);
     if !statement.unread.is_empty() {
-        text += "# Not understood. Declare each one below, or name a `validator`; then delete it here.\nunread = [\n";
-        text.extend(statement.unread.iter().map(|sentence| format!("    {},\n", Value::from(sentence.as_str()))));
-        text += "]\n";
+        text +=
+            "# Not understood. Say each with a key below or under `require`, like \"a[i] < n\"; then delete it here.\n";
+        text += &list("unread", &statement.unread);
     }
     for declared in &statement.constraints {
-        text += &format!("\n[[package.metadata.arena.params]]\n{}", toml::to_string(declared).unwrap_or_default());
+        text += &format!("\n[[package.metadata.arena.params]]\n{}\n", declared.lines().join("\n"));
     }
     text
+}
+
+/// With an entry on each line, and nothing at all if there is none.
+fn list(key: &str, entries: &[String]) -> String {
+    let lines: String = entries.iter().map(|entry| format!("    {},\n", Value::from(entry.as_str()))).collect();
+    if lines.is_empty() { lines } else { format!("{key} = [\n{lines}]\n") }
 }

@@ -1,19 +1,47 @@
 //! Legal inputs, made from the declared constraints.
 
+mod draw;
+mod mend;
 mod random;
 mod small;
+#[cfg(test)]
+mod tests;
 
+pub use draw::Drawer;
+pub use mend::{mend, print};
 pub use random::{Making, Random, limit_cases};
-pub use small::{Small, simplest};
+pub use small::Small;
 
-use crate::problem::constraints::Constraints;
+use crate::problem::constraints::{Constraints, Range};
 use crate::problem::value::Value;
 
 /// A call's arguments. A standard-input problem has one: the text.
 pub type Input = Vec<Value>;
 
+/// Stands for a variable, or an element, that is yet to be chosen.
+const UNCHOSEN: Value = Value::Bool(false);
+
 /// Whether this number argument decides how long another one is.
 fn sets_a_length(constraints: &Constraints, index: usize) -> bool {
-    !constraints.domains[index].ty.is_sequence()
-        && constraints.domains.iter().any(|domain| domain.sized_by().contains(&index))
+    let domain = &constraints.domains[index];
+    let is_whole = !domain.is_sequence() && domain.is_whole();
+    is_whole && constraints.domains.iter().any(|domain| domain.sized_by().contains(&index))
+}
+
+/// The number in a range that is `rank`th nearest to zero: 0, 1, -1, 2, ...
+pub fn simplest((low, high): Range, rank: u64) -> i64 {
+    let (start, rank) = (i128::from(0.clamp(low, high.max(low))), i128::from(rank));
+    let (below, above) = (start - i128::from(low), i128::from(high) - start);
+    let both_ways = below.min(above);
+    let offset = match rank {
+        _ if rank <= 2 * both_ways && rank % 2 == 1 => rank / 2 + 1,
+        _ if rank <= 2 * both_ways => -rank / 2,
+        _ if above > below => rank - both_ways,
+        _ => both_ways - rank,
+    };
+    (start + offset) as i64
+}
+
+fn width((low, high): Range) -> u128 {
+    (i128::from(high) - i128::from(low) + 1).max(0) as u128
 }

@@ -1,8 +1,8 @@
 //! Every small input, smallest first. Level `k` has lengths up to `k`, over about `k` of the simplest values.
 
-use super::{Input, sets_a_length};
-use crate::problem::constraints::{Constraints, Domain};
-use crate::problem::signature::Scalar;
+use super::{Input, UNCHOSEN, print, sets_a_length, simplest, width};
+use crate::problem::constraints::{Constraints, Domain, Leaf, Range};
+use crate::problem::formula::{Aggregate, Compared, Formula, Loop, Setting};
 use crate::problem::value::Value;
 use crate::wording::grouped;
 
@@ -11,25 +11,6 @@ use crate::wording::grouped;
 enum Choice {
     Length,
     Value,
-}
-
-/// The number in a range that is `rank`th nearest to zero: 0, 1, -1, 2, ...
-pub fn simplest((low, high): (i64, i64), rank: u64) -> i64 {
-    let (start, rank) = (i128::from(0.clamp(low, high.max(low))), i128::from(rank));
-    let (below, above) = (start - i128::from(low), i128::from(high) - start);
-    let both_ways = below.min(above);
-    let offset = match rank {
-        _ if rank <= 2 * both_ways => {
-            if rank % 2 == 1 {
-                rank / 2 + 1
-            } else {
-                -rank / 2
-            }
-        }
-        _ if above > below => rank - both_ways,
-        _ => both_ways - rank,
-    };
-    (start + offset) as i64
 }
 
 /// What a level left out.
@@ -43,6 +24,7 @@ struct Omitted {
 pub struct Small<'c> {
     constraints: &'c Constraints,
     sizers: Vec<bool>,
+    checks: Vec<Checks<'c>>,
     has_sequences: bool,
     level: u64,
     /// Each choice of the current input, with how many options it had.
@@ -61,7 +43,8 @@ impl<'c> Small<'c> {
         Self {
             constraints,
             sizers: (0..constraints.domains.len()).map(|index| sets_a_length(constraints, index)).collect(),
-            has_sequences: constraints.domains.iter().any(|domain| domain.ty.is_sequence()),
+            checks: (0..constraints.domains.len()).map(|index| Checks::of(constraints, index)).collect(),
+            has_sequences: constraints.domains.iter().any(Domain::is_sequence),
             level: 0,
             digits: Vec::new(),
             position: 0,
@@ -82,9 +65,10 @@ impl<'c> Small<'c> {
         self.finished.len()
     }
 
-    /// Whether the first `levels` levels hold every legal input.
+    /// Whether the first `levels` levels hold every legal input. A format may allow spellings that are never made.
     pub fn covers_everything(&self, levels: usize) -> bool {
-        self.is_exhausted && levels == self.finished.len()
+        let has_formats = self.constraints.domains.len() > self.constraints.params;
+        self.is_exhausted && levels == self.finished.len() && !has_formats
     }
 
     /// What the first `levels` levels amount to.
@@ -140,65 +124,84 @@ impl<'c> Small<'c> {
         Some(digit)
     }
 
-    fn length(&mut self, (low, high): (i64, i64)) -> Option<usize> {
-        let extra = self.pick(width(low, high), Choice::Length, |level| level.saturating_sub(low as u64) + 1)?;
+    fn length(&mut self, (low, high): Range) -> Option<usize> {
+        let extra = self.pick(width((low, high)), Choice::Length, |level| level.saturating_sub(low as u64) + 1)?;
         Some((low as u64 + extra) as usize)
     }
 
     fn build(&mut self) -> Option<Input> {
-        let mut args = vec![Value::Bool(false); self.constraints.domains.len()];
-        for &index in &self.constraints.order {
-            let domain = &self.constraints.domains[index];
-            args[index] = if domain.ty.is_list {
-                let length = self.length(domain.lengths(&args))?;
-                args[index] = Value::List(vec![Value::Bool(false); length]);
-                let mut items: Vec<Value> = Vec::with_capacity(length);
-                for _ in 0..length {
-                    let row = items
-                        .first()
-                        .and_then(Value::length)
-                        .filter(|_| domain.rectangular)
-                        .map(|row| (row as i64, row as i64));
-                    let item = self.element(domain, &args, row.unwrap_or(domain.element_lengths(&args)))?;
-                    // Giving up here skips every list with this beginning.
-                    let is_misplaced = (domain.sorted && items.last().is_some_and(|last| *last > item))
-                        || (domain.distinct && items.contains(&item));
-                    items.push((!is_misplaced).then_some(item)?);
-                }
-                Value::List(items)
-            } else if self.sizers[index] && domain.ty.scalar != Scalar::Double {
-                let (low, high) = domain.ints(&args);
+        let constraints = self.constraints;
+        let mut variables = vec![UNCHOSEN; constraints.domains.len()];
+        for &index in &constraints.order {
+            let domain = &constraints.domains[index];
+            if domain.format.is_some() {
+                print(constraints, index, &mut variables)?;
+            } else if domain.depth() > 0 {
+                variables[index] = self.list(index, &mut variables)?;
+            } else if self.sizers[index] {
+                let range @ (low, _) = domain.ints(&variables, &[]);
                 let rank =
-                    self.pick(width(low, high), Choice::Length, |level| level.saturating_sub(low.max(0) as u64) + 1)?;
-                Value::Int(simplest((low, high), rank))
+                    self.pick(width(range), Choice::Length, |level| level.saturating_sub(low.max(0) as u64) + 1)?;
+                variables[index] = Value::Int(simplest(range, rank));
             } else {
-                self.element(domain, &args, domain.lengths(&args))?
-            };
+                variables[index] = self.part(domain, &variables, &[], None)?;
+            }
+            hold(&self.checks[index].when_whole, &variables).then_some(())?;
         }
-        Some(args)
+        variables.truncate(constraints.params);
+        Some(variables)
     }
 
-    fn element(&mut self, domain: &Domain, args: &[Value], lengths: (i64, i64)) -> Option<Value> {
+    /// Giving up on an element skips every list with that beginning.
+    fn list(&mut self, own: usize, variables: &mut [Value]) -> Option<Value> {
+        let domain = &self.constraints.domains[own];
+        let count = self.length(domain.lengths(variables, &[]))?;
+        variables[own] = Value::List(vec![UNCHOSEN; count]);
+        let is_even = domain.levels.get(1).is_some_and(|inner| inner.is_even);
+        let mut items: Vec<Value> = Vec::with_capacity(count);
+        for index in 0..count {
+            let item =
+                self.part(domain, variables, &[index], items.first().and_then(Value::length).filter(|_| is_even))?;
+            let is_out_of_order = domain.sorted && items.last().is_some_and(|last| *last > item);
+            if is_out_of_order || (domain.distinct && items.contains(&item)) {
+                return None;
+            }
+            items.push(item);
+            if !self.checks[own].on_beginnings.is_empty() {
+                let unchosen = std::mem::replace(&mut variables[own], Value::List(items.clone()));
+                hold(&self.checks[own].on_beginnings, variables).then_some(())?;
+                variables[own] = unchosen;
+            }
+        }
+        Some(Value::List(items))
+    }
+
+    fn part(&mut self, domain: &Domain, variables: &[Value], path: &[usize], length: Option<usize>) -> Option<Value> {
         let has_sequences = self.has_sequences;
         let offered = move |level: u64| if has_sequences { level + 1 } else { 1 << level.min(62) };
-        let letter = |small: &mut Self| {
-            small.pick(domain.alphabet.len() as u128, Choice::Value, offered).map(|rank| domain.alphabet[rank as usize])
-        };
-        Some(match domain.ty.scalar {
-            Scalar::Bool => Value::Bool(self.pick(2, Choice::Value, offered)? == 1),
-            Scalar::Char => Value::Char(letter(self)?.into()),
-            Scalar::String => Value::Text((0..self.length(lengths)?).map(|_| letter(self)).collect::<Option<_>>()?),
-            Scalar::Int | Scalar::Long => {
-                let (low, high) = domain.ints(args);
-                Value::Int(simplest((low, high), self.pick(width(low, high), Choice::Value, offered)?))
+        let place = |small: &mut Self, count: usize| Some(small.pick(count as u128, Choice::Value, offered)? as usize);
+        let length = |small: &mut Self| length.or_else(|| small.length(domain.lengths(variables, path)));
+        if path.len() < domain.depth() {
+            let items = (0..length(self)?).map(|index| self.part(domain, variables, &[path, &[index]].concat(), None));
+            return items.collect::<Option<_>>().map(Value::List);
+        }
+        let letter = |small: &mut Self| Some(domain.alphabet()[place(small, domain.alphabet().len())?]);
+        Some(match &domain.leaf {
+            Leaf::Truth => Value::Bool(place(self, 2)? == 1),
+            Leaf::Letter(_) => Value::Char(letter(self)?.into()),
+            Leaf::Text { words, .. } if !words.is_empty() => Value::Text(words[place(self, words.len())?].clone()),
+            Leaf::Text { .. } => Value::Text((0..length(self)?).map(|_| letter(self)).collect::<Option<_>>()?),
+            Leaf::Whole { .. } => {
+                let range = domain.ints(variables, path);
+                Value::Int(simplest(range, self.pick(width(range), Choice::Value, offered)?))
             }
-            Scalar::Double => {
+            Leaf::Real(_) => {
                 // Whole numbers first, then ever finer fractions of the range.
-                let (low, high) = domain.reals(args);
+                let (low, high) = domain.reals(variables, path);
                 let whole = (low.ceil() as i64, high.floor() as i64);
                 let rank =
                     self.pick(if low < high { u128::MAX } else { (low == high).into() }, Choice::Value, offered)?;
-                Value::Double(match u128::from(rank).checked_sub(width(whole.0, whole.1)) {
+                Value::Double(match u128::from(rank).checked_sub(width(whole)) {
                     None => simplest(whole, rank) as f64,
                     Some(beyond) => low + (high - low) * ((beyond as u64 + 1).reverse_bits() as f64 / 2f64.powi(64)),
                 })
@@ -207,6 +210,39 @@ impl<'c> Small<'c> {
     }
 }
 
-pub fn width(low: i64, high: i64) -> u128 {
-    (i128::from(high) - i128::from(low) + 1).max(0) as u128
+/// The conditions whose last variable to be chosen is this one.
+struct Checks<'c> {
+    when_whole: Vec<&'c Formula>,
+    /// Those that a list cannot meet if its beginning does not.
+    on_beginnings: Vec<&'c Formula>,
+}
+
+impl<'c> Checks<'c> {
+    fn of(constraints: &'c Constraints, own: usize) -> Self {
+        let turn = |variable: &usize| constraints.order.iter().position(|other| other == variable);
+        let is_last = |condition: &&Formula| condition.variables().into_iter().max_by_key(turn) == Some(own);
+        let when_whole: Vec<&Formula> = constraints.conditions.iter().filter(is_last).collect();
+        let needs_all = |part: &Formula| match part {
+            Formula::Length(sequence) => **sequence == Formula::Variable(own),
+            Formula::Gather(..) | Formula::Graph(..) | Formula::Compare(_, Compared::Other, _) => {
+                part.variables().contains(&own)
+            }
+            _ => false,
+        };
+        let is_local = |condition: &&Formula| match condition {
+            Formula::Gather(Aggregate::All | Aggregate::Distinct, series) => {
+                let is_plain = |it: &Loop| {
+                    !it.from.has(&needs_all) && (matches!(it.to, Formula::Length(_)) || !it.to.has(&needs_all))
+                };
+                series.loops.iter().all(is_plain)
+                    && !series.filter.iter().chain([&series.body]).any(|it| it.has(&needs_all))
+            }
+            other => !other.has(&needs_all),
+        };
+        Self { on_beginnings: when_whole.iter().copied().filter(is_local).collect(), when_whole }
+    }
+}
+
+fn hold(conditions: &[&Formula], variables: &[Value]) -> bool {
+    conditions.iter().all(|condition| Setting::at(variables, &[]).holds(condition))
 }

@@ -2,27 +2,33 @@
 
 use super::{Outcome, Test, halves};
 use crate::diagnostic::Result;
-use crate::diff::inputs::{Input, simplest};
+use crate::diff::inputs::{Drawer, Input, mend, print, simplest};
 use crate::problem::constraints::{Constraints, Domain};
+use crate::problem::formula::Formula;
 use crate::problem::value::Value;
+
+const ALL: std::ops::Range<usize> = 0..usize::MAX;
 
 struct Shrinker<'a, 't> {
     constraints: &'a Constraints,
     test: &'a mut Test<'t>,
-    best: Input,
+    /// The arguments, and the columns of those that have a format.
+    best: Vec<Value>,
     steps: usize,
     is_out_of_time: bool,
 }
 
 /// Says whether the search ran to its end. The last input that failed the `test` is the smallest.
 pub fn arguments(input: Input, constraints: &Constraints, test: &mut Test<'_>) -> Result<bool> {
-    let mut shrinker = Shrinker { constraints, test, best: input, steps: 0, is_out_of_time: false };
+    let Some(best) = constraints.variables(&input).map(Vec::from) else { return Ok(true) };
+    let free = || constraints.order.iter().copied().filter(|&index| constraints.domains[index].format.is_none());
+    let mut shrinker = Shrinker { constraints, test, best, steps: 0, is_out_of_time: false };
     loop {
         let before = shrinker.steps;
-        for &index in &constraints.order {
+        for index in free() {
             shrinker.shorten(index)?;
         }
-        for &index in &constraints.order {
+        for index in free() {
             shrinker.simplify(index)?;
         }
         if shrinker.steps == before || shrinker.is_out_of_time {
@@ -52,76 +58,111 @@ fn row_length(value: &Value, row: usize) -> usize {
     if let Value::List(rows) = value { rows.get(row).and_then(Value::length).unwrap_or(0) } else { 0 }
 }
 
+/// The paths to all that is inside the lists of a variable, for the outermost elements in `span`.
+fn leaves(value: &Value, span: std::ops::Range<usize>) -> Vec<Vec<usize>> {
+    let Value::List(items) = value else { return vec![Vec::new()] };
+    let mut paths = Vec::new();
+    for (index, item) in items.iter().enumerate().take(span.end).skip(span.start) {
+        paths.extend(leaves(item, ALL).into_iter().map(|inner| [vec![index], inner].concat()));
+    }
+    paths
+}
+
 /// Sets the elements in `span`, and all their characters, to the simplest that the domain allows.
-fn flatten(value: &mut Value, span: std::ops::Range<usize>, domain: &Domain, args: &[Value]) {
-    match value {
-        Value::Text(bytes) => {
-            for byte in bytes.iter_mut().take(span.end).skip(span.start) {
-                *byte = domain.alphabet[0];
+fn flatten(value: &mut Value, span: std::ops::Range<usize>, domain: &Domain, variables: &[Value]) {
+    for path in leaves(value, span.clone()) {
+        match value.part_mut(&path) {
+            Some(Value::Text(bytes)) if !domain.words().is_empty() => bytes.clone_from(&domain.words()[0]),
+            Some(Value::Text(bytes)) => {
+                let span = if path.is_empty() { span.clone() } else { ALL };
+                for byte in bytes.iter_mut().take(span.end).skip(span.start) {
+                    *byte = domain.alphabet()[0];
+                }
             }
-        }
-        Value::List(items) => {
-            for item in items.iter_mut().take(span.end).skip(span.start) {
-                flatten(item, 0..usize::MAX, domain, args);
+            Some(Value::Int(number)) => *number = simplest(domain.ints(variables, &path), 0),
+            Some(Value::Double(number)) => {
+                let (low, high) = domain.reals(variables, &path);
+                *number = 0f64.max(low).min(high);
             }
+            Some(Value::Char(character)) => *character = domain.alphabet()[0].into(),
+            Some(Value::Bool(truth)) => *truth = false,
+            _ => {}
         }
-        Value::Int(number) => *number = simplest(domain.ints(args), 0),
-        Value::Double(number) => *number = 0f64.max(domain.reals(args).0).min(domain.reals(args).1),
-        Value::Char(character) => *character = domain.alphabet[0].into(),
-        Value::Bool(truth) => *truth = false,
     }
 }
 
-/// Brings numbers back into ranges that have moved.
-fn clamp(value: &mut Value, (low, high): (i64, i64)) {
+/// How many elements and characters a value has, and then how far they are from the simplest.
+fn weight(value: &Value) -> (usize, u128) {
     match value {
-        Value::Int(number) => *number = (*number).min(high).max(low),
-        Value::List(items) => {
-            for item in items {
-                clamp(item, (low, high));
-            }
-        }
-        _ => {}
+        Value::List(items) => total_weight(items),
+        Value::Text(bytes) => (1 + bytes.len(), bytes.iter().map(|&byte| u128::from(byte)).sum()),
+        Value::Int(number) => (1, number.unsigned_abs().into()),
+        Value::Double(number) => (1, (number.abs() as u64).into()),
+        Value::Char(character) => (1, u32::from(*character).into()),
+        Value::Bool(truth) => (1, (*truth).into()),
     }
 }
 
-fn element(input: &mut Input, index: usize, position: usize) -> Option<&mut Value> {
-    match &mut input[index] {
-        Value::List(items) => items.get_mut(position),
-        single => Some(single),
-    }
+fn total_weight(values: &[Value]) -> (usize, u128) {
+    values.iter().map(weight).fold((1, 0), |sum, next| (sum.0 + next.0, sum.1 + next.1))
 }
 
 impl Shrinker<'_, '_> {
     /// Applies `change` to a copy of the best input, and keeps the result if it is legal and still fails.
-    fn attempt(&mut self, change: impl FnOnce(&mut Input)) -> Result<bool> {
+    fn attempt(&mut self, change: impl FnOnce(&mut Vec<Value>)) -> Result<bool> {
         if self.is_out_of_time {
             return Ok(false);
         }
         let mut candidate = self.best.clone();
         change(&mut candidate);
+        let candidate = self.made_legal(candidate).filter(|candidate| *candidate != self.best);
+        // An empty input only asks for the time.
+        let input = candidate.as_ref().map_or(Vec::new(), |candidate| candidate[..self.constraints.params].to_vec());
+        let outcome = (self.test)(&input)?;
+        self.is_out_of_time = outcome == Outcome::OutOfTime;
+        let Some(smaller) = candidate.filter(|_| outcome == Outcome::Fails) else { return Ok(false) };
+        self.best = smaller;
+        self.steps += 1;
+        Ok(true)
+    }
+
+    fn made_legal(&self, mut candidate: Vec<Value>) -> Option<Vec<Value>> {
+        let constraints = self.constraints;
+        let is_legal = |candidate: &[Value]| constraints.allow(&candidate[..constraints.params]);
+        if self.follow_bounds(&mut candidate).is_some() && is_legal(&candidate) {
+            return Some(candidate);
+        }
+        if constraints.is_plain() || candidate == self.best {
+            return None;
+        }
+        // Mending may add as much as was taken away.
+        mend(constraints, &mut Drawer::new(self.steps as u64, 0), &mut candidate)?;
+        (total_weight(&candidate) < total_weight(&self.best) && is_legal(&candidate)).then_some(candidate)
+    }
+
+    /// Brings numbers back into ranges that have moved, sorts what has to be sorted, and prints what has a format.
+    fn follow_bounds(&self, candidate: &mut [Value]) -> Option<()> {
         for &index in &self.constraints.order {
-            let (domain, range) = (&self.constraints.domains[index], self.constraints.domains[index].ints(&candidate));
-            clamp(&mut candidate[index], range);
+            let domain = &self.constraints.domains[index];
+            if domain.format.is_some() {
+                print(self.constraints, index, candidate)?;
+            }
+            if domain.is_whole() && !domain.range().iter().all(Formula::is_constant) {
+                for path in leaves(&candidate[index], ALL) {
+                    let (low, high) = domain.ints(candidate, &path);
+                    if let Value::Int(number) = candidate[index].part_mut(&path)? {
+                        *number = (*number).min(high).max(low);
+                    }
+                }
+            }
             domain.arrange(&mut candidate[index]);
         }
-        let is_worth_running = candidate != self.best && self.constraints.allow(&candidate);
-        // An empty input only asks for the time.
-        let outcome = (self.test)(if is_worth_running { &candidate } else { const { &Vec::new() } })?;
-        self.is_out_of_time = outcome == Outcome::OutOfTime;
-        if outcome == Outcome::Fails {
-            self.best = candidate;
-            self.steps += 1;
-            return Ok(true);
-        }
-        Ok(false)
+        Some(())
     }
 
     /// The arguments whose lengths are tied to this one's, with itself and any number that sets them.
     fn tied(&self, index: usize) -> Vec<usize> {
-        let links = |from: usize| {
-            self.constraints.domains[from].sized_by().into_iter().chain(self.constraints.domains[from].same_length_as)
-        };
+        let links = |from: usize| self.constraints.domains[from].sized_by().into_iter();
         let mut tied = vec![index];
         while let Some(next) = (0..self.best.len()).find(|&other| {
             !tied.contains(&other)
@@ -173,7 +214,7 @@ impl Shrinker<'_, '_> {
                     };
                     let is_cut = (row == 0 && self.attempt(cut_all)?)
                         || self.attempt(|input| {
-                            if let Some(row) = element(input, index, row) {
+                            if let Some(row) = input[index].part_mut(&[row]) {
                                 cut(row, start, size);
                             }
                         })?;
@@ -188,7 +229,7 @@ impl Shrinker<'_, '_> {
         let (constraints, length) = (self.constraints, self.best[index].length().unwrap_or(1));
         let domain = &constraints.domains[index];
         let alike: Vec<usize> =
-            (0..self.best.len()).filter(|&other| constraints.domains[other].ty == domain.ty).collect();
+            (0..self.best.len()).filter(|&other| constraints.domains[other].has_type_of(domain)).collect();
         for (size, start) in halves(length).flat_map(|size| (0..length).step_by(size).map(move |start| (size, start))) {
             let args = self.best.clone();
             let flatten_in = |input: &mut Input, which: &[usize]| {
@@ -204,27 +245,27 @@ impl Shrinker<'_, '_> {
                 return Ok(());
             }
         }
-        let elements = if domain.ty.is_list { length } else { 1 };
-        for position in 0..elements {
-            self.lower(index, position)?;
+        for path in leaves(&self.best[index], ALL) {
+            self.lower(index, &path)?;
         }
         Ok(())
     }
 
     /// Moves one number, or each character of one string, towards the simplest.
-    fn lower(&mut self, index: usize, position: usize) -> Result<()> {
+    fn lower(&mut self, index: usize, path: &[usize]) -> Result<()> {
         let domain = &self.constraints.domains[index];
         let set = |value: Value| {
             move |input: &mut Input| {
-                if let Some(old) = element(input, index, position) {
+                if let Some(old) = input[index].part_mut(path) {
                     *old = value;
                 }
             }
         };
-        match element(&mut self.best, index, position).cloned() {
+        match self.best[index].part(path).cloned() {
             Some(Value::Int(number)) => {
                 // A binary search between the simplest value and the failing one.
-                let (mut passing, mut failing) = (i128::from(simplest(domain.ints(&self.best), 0)), i128::from(number));
+                let (mut passing, mut failing) =
+                    (i128::from(simplest(domain.ints(&self.best, path), 0)), i128::from(number));
                 while (failing - passing).abs() > 1 {
                     let middle = passing + (failing - passing) / 2;
                     if self.attempt(set(Value::Int(middle as i64)))? {
@@ -249,7 +290,7 @@ impl Shrinker<'_, '_> {
             Some(Value::Text(mut bytes)) => {
                 for at in 0..bytes.len() {
                     let old = bytes[at];
-                    for &letter in domain.alphabet.iter().take(3).filter(|&&letter| letter < old) {
+                    for &letter in domain.alphabet().iter().take(3).filter(|&&letter| letter < old) {
                         bytes[at] = letter;
                         if self.is_out_of_time || self.attempt(set(Value::Text(bytes.clone())))? {
                             break;

@@ -32,7 +32,8 @@ use pattern;
 pub struct Statement {
     pub signature: Signature,
     pub constraints: Vec<Declared>,
-    /// The constraint sentences that `constraints` does not stand for.
+    pub require: Vec<String>,
+    /// The constraint sentences that neither stands for.
     pub unread: Vec<String>,
     pub examples: Vec<Case>,
     pub seconds: Option<f64>,
@@ -56,7 +57,8 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<Statement> {
     let examples = examples(&layout, path, &signature)
         .map_err(|error| if is_page { error.quoting(&layout.lines) } else { error })?;
 
-    let (constraints, unread) = sentences::read(&layout.lines[layout.constraints.clone()], &signature.params);
+    let mut reading = sentences::read(&layout.lines[layout.constraints.clone()], &signature.params, &examples);
+    notes.append(&mut reading.notes);
     let prose = layout.prose();
     let takes_any =
         pattern!(r"\b(return|output) any\b|any (valid|such|correct|one of them)[^.]{0,40} will be accepted");
@@ -79,8 +81,9 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<Statement> {
         stack_megabytes: limits::stack_megabytes(&everything),
         tolerance,
         signature,
-        constraints,
-        unread,
+        constraints: reading.declared,
+        require: reading.require,
+        unread: reading.unread,
         examples,
         notes,
     })

@@ -11,7 +11,7 @@ use super::{FIX, Settings};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::paths;
 use crate::problem::comparison::Comparison;
-use crate::problem::constraints::{Constraints, Declared};
+use crate::problem::constraints::{Constraints, Declared, Entry};
 use crate::problem::signature::{MAX_PARAMS, Param, Signature, is_identifier};
 use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Port, Problem, Reference};
 
@@ -121,11 +121,12 @@ impl Settings {
     }
 
     fn class(&self, span: Range<usize>) -> Result<Option<Class>> {
-        let Table { class, method, returns, params, function, .. } = &self.table;
+        let Table { class, method, returns, params, require, function, .. } = &self.table;
         let given = [("class", class.is_some()), ("method", method.is_some()), ("returns", returns.is_some())];
         let (Some(class), Some(method), Some(returns)) = (class, method, returns) else {
             if given.iter().all(|(_, given)| !given) && params.is_empty() && function.is_none() {
-                return Ok(None);
+                let why = "`require` is for a class problem's arguments; standard input takes a `validator`";
+                return require.first().map_or(Ok(None), |first| Err(self.error(first.span(), why)));
             }
             let missing =
                 crate::wording::listed(given.iter().filter(|(_, given)| !given).map(|(key, _)| format!("`{key}`")));
@@ -146,7 +147,10 @@ impl Settings {
         }
         let declared: Vec<Declared> = params.iter().map(|param| param.as_ref().clone()).collect();
         let constraints =
-            Constraints::new(&typed, &declared).map_err(|(at, why)| self.error(params[at].span(), &why))?;
+            Constraints::new(&typed, &declared, &self.conditions()).map_err(|(entry, why)| match entry {
+                Entry::Param(index) => self.error(params[index].span(), &why),
+                Entry::Condition(index) => self.error(require[index].span(), &why),
+            })?;
         let signature = Signature {
             class: self.identifier(class.as_ref(), class.span())?,
             method: self.identifier(method.as_ref(), method.span())?,
@@ -154,6 +158,10 @@ impl Settings {
             returns: *returns,
         };
         Ok(Some(Class { signature, constraints, function: self.rust_path(function)? }))
+    }
+
+    fn conditions(&self) -> Vec<String> {
+        self.table.require.iter().map(|condition| condition.as_ref().clone()).collect()
     }
 
     fn reference(&self, table: &ReferenceTable, class: Option<&Class>) -> Result<Reference> {
@@ -164,7 +172,8 @@ impl Settings {
             let index = index.ok_or_else(|| self.error(name.span(), &format!("no parameter is called `{name}`")))?;
             declared[index] = declared[index].narrowed(tighter);
         }
-        let constraints = (!table.params.is_empty()).then(|| Constraints::new(params, &declared)).transpose();
+        let constraints =
+            (!table.params.is_empty()).then(|| Constraints::new(params, &declared, &self.conditions())).transpose();
         Ok(Reference {
             path: self.existing(&table.path)?,
             function: self.rust_path(&table.function)?,

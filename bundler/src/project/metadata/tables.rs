@@ -50,6 +50,7 @@ pub struct Table {
     pub method: Option<Spanned<String>>,
     pub returns: Option<Type>,
     pub params: Vec<Spanned<Declared>>,
+    pub require: Vec<Spanned<String>>,
     pub function: Option<Spanned<String>>,
     pub features: Option<Vec<String>>,
     pub default_features: Option<bool>,

@@ -1,0 +1,230 @@
+//! Draws a value from its domain. Uniform ones seldom find anything, so sizes and values come in several styles.
+
+use std::collections::HashSet;
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::{UNCHOSEN, simplest, width};
+use crate::problem::constraints::{Domain, Leaf, MAX_LENGTH, Range};
+use crate::problem::formula::Formula;
+use crate::problem::value::Value;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Size {
+    Least,
+    Most,
+    Short,
+    Any,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fill {
+    Least,
+    Most,
+    Alternating,
+    Rising,
+    Falling,
+    Uniform,
+    /// A few of the simplest values, so that they repeat.
+    Few,
+    /// At or next to the ends of the range, or zero.
+    Edges,
+    /// Every order of magnitude equally often.
+    Magnitudes,
+}
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub size: Size,
+    pub fill: Fill,
+}
+
+impl Style {
+    pub const ANY: Self = Self { size: Size::Any, fill: Fill::Uniform };
+}
+
+/// An element's index, and the number of elements.
+type Place = (usize, usize);
+
+/// The part of a variable that is being drawn.
+pub struct Spot<'a> {
+    pub domain: &'a Domain,
+    pub variables: &'a [Value],
+    pub path: &'a [usize],
+    pub place: Place,
+    /// Its length, where its neighbours decide that.
+    pub length: Option<usize>,
+}
+
+impl<'a> Spot<'a> {
+    pub fn alone(domain: &'a Domain, variables: &'a [Value], path: &'a [usize]) -> Self {
+        Self { domain, variables, path, place: (0, 1), length: None }
+    }
+
+    fn lengths(&self) -> Range {
+        let (low, high) = self.domain.lengths(self.variables, self.path);
+        let room = (MAX_LENGTH / self.place.1.max(1)) as i64;
+        self.length.map_or((low, high.min(room)), |length| (length as i64, length as i64))
+    }
+}
+
+pub struct Drawer {
+    pub(super) rng: ChaCha8Rng,
+}
+
+impl Drawer {
+    /// Each `stream` of a seed is independent, so that one kind of input does not shift the next.
+    pub fn new(seed: u64, stream: u64) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        rng.set_stream(stream);
+        Self { rng }
+    }
+
+    pub(super) fn size(&mut self, (low, high): Range, size: Size) -> Option<i64> {
+        (low <= high).then(|| match size {
+            Size::Least => low,
+            Size::Most => high,
+            Size::Short => self.rng.random_range(low..=high.min(low.saturating_add(10))),
+            Size::Any if width((low, high)) > 200 => {
+                low.saturating_add(self.magnitude(width((low, high))) as i64).clamp(low, high)
+            }
+            Size::Any => self.rng.random_range(low..=high),
+        })
+    }
+
+    /// A number below `count`, with each number of bits equally likely.
+    fn magnitude(&mut self, count: u128) -> u64 {
+        let bits = self.rng.random_range(0..=count.ilog2() + 1);
+        self.rng.random_range(0..count.min(1 << bits)) as u64
+    }
+
+    fn whole(&mut self, (low, high): Range, fill: Fill, (index, count): Place) -> Option<i64> {
+        let (all, steps) = (width((low, high)), count.max(2) as u128 - 1);
+        let along = |step: usize| (i128::from(low) + ((all - 1) * step as u128 / steps) as i128) as i64;
+        (low <= high).then(|| match fill {
+            Fill::Least => low,
+            Fill::Most => high,
+            Fill::Alternating => [low, high][index % 2],
+            Fill::Rising => along(index),
+            Fill::Falling => along(count - 1 - index),
+            Fill::Uniform => self.rng.random_range(low..=high),
+            Fill::Few => simplest((low, high), self.rng.random_range(0..all.min(5)) as u64),
+            Fill::Edges => [low, high, low.saturating_add(1), high.saturating_sub(1), 0][self.rng.random_range(0..5)]
+                .clamp(low, high),
+            Fill::Magnitudes => simplest((low, high), self.magnitude(all)),
+        })
+    }
+
+    fn one_of<'t, T>(&mut self, options: &'t [T], fill: Fill, place: Place) -> Option<&'t T> {
+        options.get(self.whole((0, options.len() as i64 - 1), fill, place)? as usize)
+    }
+
+    fn real(&mut self, (low, high): (f64, f64), fill: Fill, place: Place) -> Option<f64> {
+        const STEPS: i64 = 1 << 52;
+        let is_rounded = matches!(fill, Fill::Few | Fill::Magnitudes);
+        let quarters = ((low * 4.0).ceil() as i64, (high * 4.0).floor() as i64);
+        let rounded = if is_rounded { self.whole(quarters, fill, place) } else { None };
+        let share = self.whole((0, STEPS), if is_rounded { Fill::Uniform } else { fill }, place)? as f64 / STEPS as f64;
+        Some(rounded.map_or(low * (1.0 - share) + high * share, |quarters| quarters as f64 / 4.0).max(low).min(high))
+    }
+
+    pub(super) fn letters(&mut self, alphabet: &[u8], length: usize, fill: Fill) -> Option<Vec<u8>> {
+        let letters = match fill {
+            Fill::Uniform | Fill::Magnitudes => alphabet.len(),
+            Fill::Few => alphabet.len().min(3),
+            _ => return (0..length).map(|index| self.one_of(alphabet, fill, (index, length)).copied()).collect(),
+        };
+        // Most of a run's time would go here, so one random number makes four letters.
+        let mut text = vec![0; length];
+        for four in text.chunks_mut(4) {
+            let bits = self.rng.random::<u64>();
+            for (index, letter) in four.iter_mut().enumerate() {
+                *letter = alphabet[(usize::from((bits >> (16 * index)) as u16) * letters) >> 16];
+            }
+        }
+        Some(text)
+    }
+
+    /// Anything but a whole variable that is a list.
+    pub(super) fn part(&mut self, spot: &Spot<'_>, style: Style) -> Option<Value> {
+        let &Spot { domain, variables, path, place, .. } = spot;
+        if path.len() < domain.depth() {
+            let length = self.size(spot.lengths(), style.size)? as usize;
+            let item = |index| {
+                let path = [path, &[index]].concat();
+                self.part(&Spot { place: (index, length), ..Spot::alone(domain, variables, &path) }, style)
+            };
+            return (0..length).map(item).collect::<Option<_>>().map(Value::List);
+        }
+        Some(match &domain.leaf {
+            Leaf::Whole { .. } => Value::Int(self.whole(domain.ints(variables, path), style.fill, place)?),
+            Leaf::Real(_) => Value::Double(self.real(domain.reals(variables, path), style.fill, place)?),
+            Leaf::Truth => Value::Bool(self.whole((0, 1), style.fill, place)? == 1),
+            Leaf::Letter(alphabet) => Value::Char((*self.one_of(&alphabet.letters, style.fill, place)?).into()),
+            Leaf::Text { words, .. } if !words.is_empty() => {
+                Value::Text(self.one_of(words, style.fill, place)?.clone())
+            }
+            Leaf::Text { alphabet, .. } if domain.distinct && path.is_empty() => {
+                let (low, high) = spot.lengths();
+                let length = self.size((low, high.min(alphabet.letters.len() as i64)), style.size)? as usize;
+                Value::Text(alphabet.letters.sample(&mut self.rng, length).copied().collect())
+            }
+            Leaf::Text { alphabet, .. } => {
+                let length = self.size(spot.lengths(), style.size)? as usize;
+                Value::Text(self.letters(&alphabet.letters, length, style.fill)?)
+            }
+        })
+    }
+
+    pub(super) fn list(&mut self, domain: &Domain, own: usize, variables: &mut [Value], style: Style) -> Option<Value> {
+        let (low, mut high) = domain.lengths(variables, &[]);
+        let varies = |end: &Formula| end.has_index() || end.variables().contains(&own);
+        if domain.distinct && domain.is_whole() && !domain.range().iter().any(varies) {
+            high = width(domain.ints(variables, &[0])).min(high.max(0) as u128) as i64;
+        }
+        let count = self.size((low, high), style.size)? as usize;
+        // Its elements' bounds may name its length.
+        variables[own] = Value::List(vec![UNCHOSEN; count]);
+        let spot = |path| Spot { place: (0, count), ..Spot::alone(domain, variables, path) };
+        let mut length = None;
+        if count > 0 && domain.levels.get(1).is_some_and(|inner| inner.is_even) {
+            length = Some(self.size(spot(&[0]).lengths(), style.size)? as usize);
+        }
+        let (mut items, mut taken) = (Vec::with_capacity(count), Taken::default());
+        for index in 0..count {
+            let spot =
+                Spot { place: (index, count), length, ..Spot::alone(domain, variables, std::slice::from_ref(&index)) };
+            let item = self.part(&spot, style)?;
+            items.extend(if domain.distinct { self.unless_taken(item, &spot, &mut taken) } else { Some(item) });
+        }
+        Some(Value::List(items))
+    }
+
+    /// A repeat is drawn again, and in the end replaced by the next unused number.
+    pub(super) fn unless_taken(&mut self, mut item: Value, spot: &Spot<'_>, taken: &mut Taken) -> Option<Value> {
+        for _ in 0..if spot.domain.is_whole() { 3 } else { 20 } {
+            if taken.values.insert(item.to_string()) {
+                return Some(item);
+            }
+            item = self.part(spot, Style::ANY)?;
+        }
+        let range = spot.domain.ints(spot.variables, spot.path);
+        while spot.domain.is_whole() && u128::from(taken.next_rank) < width(range) {
+            let spare = simplest(range, taken.next_rank);
+            taken.next_rank += 1;
+            if taken.values.insert(spare.to_string()) {
+                return Some(Value::Int(spare));
+            }
+        }
+        None
+    }
+}
+
+/// The elements that a list of distinct ones already has.
+#[derive(Default)]
+pub(super) struct Taken {
+    values: HashSet<String>,
+    next_rank: u64,
+}

@@ -1,0 +1,142 @@
+//! Brings each variable back into its domain, after a change to one that its bounds name.
+
+use super::Mender;
+use crate::diff::inputs::UNCHOSEN;
+use crate::diff::inputs::draw::{Fill, Spot, Style, Taken};
+use crate::problem::constraints::Constraints;
+use crate::problem::constraints::format::Holder;
+use crate::problem::value::Value;
+
+/// Writes a parameter from its columns. Those lose the items that it has no room for.
+pub fn print(constraints: &Constraints, own: usize, variables: &mut [Value]) -> Option<()> {
+    let domain = &constraints.domains[own];
+    let (format, columns) = domain.format.as_ref()?;
+    let path: &[usize] = if format.holder == Holder::String { &[] } else { &[0] };
+    let widest = domain.lengths(variables, path).1 as usize;
+    let (fewest, most) = domain.lengths(variables, &[]);
+    let room = if format.holder == Holder::Joined { widest.saturating_mul(most as usize) } else { widest };
+    let mut texts = format.print(&variables[columns.clone()], room)?;
+    variables[own] = match format.holder {
+        Holder::String => Value::Text(texts.pop()?),
+        Holder::EachElement => Value::List(texts.into_iter().map(Value::Text).collect()),
+        Holder::Joined => Value::List(split(&texts[0], widest, fewest as usize)),
+    };
+    let mut read = format.read(&variables[own])?;
+    variables[columns.clone()].swap_with_slice(&mut read);
+    Some(())
+}
+
+/// Into parts that are as long as they may be, or else into as many as there have to be.
+fn split(text: &[u8], widest: usize, fewest: usize) -> Vec<Value> {
+    let parts: Vec<Value> = text.chunks(widest.max(1)).map(|part| Value::Text(part.to_vec())).collect();
+    if parts.len() >= fewest {
+        return parts;
+    }
+    let border = |part: usize| text.len() * part / fewest;
+    (0..fewest).map(|part| Value::Text(text[border(part)..border(part + 1)].to_vec())).collect()
+}
+
+impl Mender<'_> {
+    pub(super) fn fit(&mut self) -> Option<()> {
+        for &variable in &self.constraints.order {
+            let domain = &self.constraints.domains[variable];
+            if let Some((_, columns)) = &domain.format {
+                let before = self.variables[columns.clone()].to_vec();
+                print(self.constraints, variable, self.variables)?;
+                self.changes += usize::from(before != self.variables[columns.clone()]);
+            } else if !domain.allows(&self.variables[variable], self.variables) {
+                self.changes += 1;
+                self.fit_part(variable, &[])?;
+                if domain.distinct {
+                    self.replace_repeats(variable)?;
+                }
+                domain.arrange(&mut self.variables[variable]);
+            }
+        }
+        Some(())
+    }
+
+    fn fit_part(&mut self, variable: usize, path: &[usize]) -> Option<()> {
+        let domain = &self.constraints.domains[variable];
+        if let Some(length) = self.variables[variable]
+            .part(path)?
+            .length()
+            .filter(|_| domain.words().is_empty() || path.len() < domain.depth())
+        {
+            let (low, high) = Some(domain.lengths(self.variables, path)).filter(|(low, high)| low <= high)?;
+            self.resize(variable, path, length.clamp(low as usize, high as usize))?;
+        }
+        let part = self.variables[variable].part(path)?;
+        let Value::List(items) = part else {
+            if !domain.allows_part(part, self.variables, &mut path.to_vec()) {
+                self.redraw(variable, path)?;
+            }
+            return Some(());
+        };
+        let rows: Vec<Vec<usize>> = (0..items.len()).map(|index| [path, &[index]].concat()).collect();
+        for row in &rows {
+            self.fit_part(variable, row)?;
+        }
+        if domain.levels.get(path.len() + 1).is_some_and(|inner| inner.is_even) {
+            let shortest = rows.iter().filter_map(|row| self.variables[variable].part(row)?.length()).min();
+            for row in &rows {
+                self.resize(variable, row, shortest?)?;
+            }
+        }
+        Some(())
+    }
+
+    fn replace_repeats(&mut self, variable: usize) -> Option<()> {
+        let domain = &self.constraints.domains[variable];
+        let Value::List(items) = self.variables[variable].clone() else {
+            let is_right = domain.allows(&self.variables[variable], self.variables);
+            return if is_right { Some(()) } else { self.redraw(variable, &[]) };
+        };
+        let (mut kept, mut taken) = (Vec::new(), Taken::default());
+        for (index, item) in items.into_iter().enumerate() {
+            let path = [index];
+            let spot =
+                Spot { length: self.shared_length(variable, &path), ..Spot::alone(domain, self.variables, &path) };
+            kept.extend(self.drawer.unless_taken(item, &spot, &mut taken));
+        }
+        self.variables[variable] = Value::List(kept);
+        Some(())
+    }
+
+    /// The length that a part has to have, to be like the first of its list.
+    fn shared_length(&self, variable: usize, path: &[usize]) -> Option<usize> {
+        let (_, outer) = path.split_last()?;
+        let is_even = self.constraints.domains[variable].levels.get(path.len())?.is_even;
+        self.variables[variable].part(&[outer, &[0]].concat())?.length().filter(|_| is_even)
+    }
+
+    pub(super) fn redraw(&mut self, variable: usize, path: &[usize]) -> Option<()> {
+        let domain = &self.constraints.domains[variable];
+        let spot = Spot { length: self.shared_length(variable, path), ..Spot::alone(domain, self.variables, path) };
+        *self.variables[variable].part_mut(path)? = self.drawer.part(&spot, Style::ANY)?;
+        self.changes += 1;
+        Some(())
+    }
+
+    /// Cuts a list or a string short, or draws more of it.
+    pub(super) fn resize(&mut self, variable: usize, path: &[usize], length: usize) -> Option<()> {
+        let part = self.variables[variable].part_mut(path)?;
+        let old = part.length()?;
+        self.changes += usize::from(old != length);
+        match part {
+            Value::Text(bytes) => {
+                let alphabet = self.constraints.domains[variable].alphabet();
+                bytes.truncate(length);
+                bytes.extend(self.drawer.letters(alphabet, length.saturating_sub(old), Fill::Uniform)?);
+            }
+            Value::List(items) => {
+                items.resize(length, UNCHOSEN);
+                for index in old..length {
+                    self.redraw(variable, &[path, &[index]].concat())?;
+                }
+            }
+            _ => {}
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,214 @@
+//! The parts of a formula that can be set to a number: an element, a length, a count, a sum, a least or a greatest.
+
+use rand::RngExt;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use super::Mender;
+use crate::problem::constraints::Leaf;
+use crate::problem::formula::{Aggregate, Formula, Indices, Number, Series};
+use crate::problem::value::Value;
+
+/// What a knob can be set to.
+pub enum Settings<'a> {
+    Wholes(i128, i128),
+    Reals(f64, f64),
+    Letters(&'a [u8]),
+}
+
+/// A part of a variable.
+pub struct Cell {
+    pub variable: usize,
+    pub path: Vec<usize>,
+    /// For a character of a string.
+    pub letter: Option<usize>,
+}
+
+pub fn knobs(formula: &Formula) -> Vec<&Formula> {
+    match formula {
+        Formula::Variable(_) | Formula::At(_) | Formula::Length(_) | Formula::Gather(..) => vec![formula],
+        _ => formula.parts().into_iter().flat_map(knobs).collect(),
+    }
+}
+
+impl<'a> Mender<'a> {
+    /// What is printed from columns cannot be set.
+    pub(super) fn cell(&self, formula: &Formula, indices: Indices) -> Option<Cell> {
+        let Formula::At(pair) = formula else {
+            let (variable, _) = formula.root().filter(|&(it, _)| self.constraints.domains[it].format.is_none())?;
+            return Some(Cell { variable, path: Vec::new(), letter: None });
+        };
+        let mut cell = self.cell(&pair[0], indices)?;
+        let position = usize::try_from(self.setting(indices).int(&pair[1])?).ok()?;
+        match self.variables[cell.variable].part(&cell.path)? {
+            Value::List(items) if position < items.len() => cell.path.push(position),
+            Value::Text(bytes) if position < bytes.len() => cell.letter = Some(position),
+            _ => return None,
+        }
+        Some(cell)
+    }
+
+    /// The sequence whose length decides this one's.
+    fn sizing_cell(&self, sequence: &Formula, indices: Indices) -> Option<Cell> {
+        let mut cell = self.cell(sequence, indices)?;
+        while let Some(model) = self.constraints.domains[cell.variable].levels.get(cell.path.len())?.same_as {
+            cell.variable = model;
+        }
+        let domain = &self.constraints.domains[cell.variable];
+        let is_word = cell.path.len() == domain.depth() && !domain.words().is_empty();
+        (!is_word && domain.format.is_none()).then_some(cell)
+    }
+
+    pub(super) fn settings(&self, knob: &Formula, indices: Indices) -> Option<Settings<'a>> {
+        let domains = &self.constraints.domains;
+        let wholes = |(low, high): (i64, i64)| (low <= high).then_some(Settings::Wholes(low.into(), high.into()));
+        match knob {
+            Formula::Length(sequence) => {
+                let cell = self.sizing_cell(sequence, indices)?;
+                wholes(domains[cell.variable].lengths(self.variables, &cell.path))
+            }
+            Formula::Gather(Aggregate::Count, series) => wholes((0, self.turns(series, indices).len() as i64)),
+            Formula::Gather(aggregate @ (Aggregate::Sum | Aggregate::Min | Aggregate::Max), series) => {
+                let ends = self.turns(series, indices).into_iter().map(|turn| self.ends(&series.body, turn));
+                let combine = |a: i128, b: i128| match aggregate {
+                    Aggregate::Sum => a + b,
+                    Aggregate::Min => a.min(b),
+                    _ => a.max(b),
+                };
+                let ends = ends.collect::<Option<Vec<_>>>()?.into_iter();
+                let (low, high) = ends.reduce(|a, b| (combine(a.0, b.0), combine(a.1, b.1))).unwrap_or_default();
+                Some(Settings::Wholes(low, high))
+            }
+            _ => {
+                let Cell { variable, path, letter } = self.cell(knob, indices)?;
+                let domain = Some(&domains[variable]).filter(|domain| path.len() == domain.depth())?;
+                match &domain.leaf {
+                    Leaf::Whole { .. } | Leaf::Truth => wholes(domain.ints(self.variables, &path)),
+                    Leaf::Real(_) => {
+                        Some(domain.reals(self.variables, &path)).map(|(low, high)| Settings::Reals(low, high))
+                    }
+                    Leaf::Text { words, .. } if letter.is_none() || !words.is_empty() => None,
+                    Leaf::Letter(_) | Leaf::Text { .. } => Some(Settings::Letters(domain.alphabet())),
+                }
+            }
+        }
+    }
+
+    fn ends(&self, knob: &Formula, indices: Indices) -> Option<(i128, i128)> {
+        if let Settings::Wholes(low, high) = self.settings(knob, indices)? { Some((low, high)) } else { None }
+    }
+
+    pub(super) fn set(&mut self, knob: &'a Formula, number: Number, indices: Indices) -> Option<()> {
+        match (knob, number) {
+            (Formula::Length(sequence), Number::Int(length)) => {
+                let Cell { variable, path, .. } = self.sizing_cell(sequence, indices)?;
+                let is_even = self.constraints.domains[variable].levels[path.len()].is_even;
+                let Some((_, outer)) = path.split_last().filter(|_| is_even) else {
+                    return self.resize(variable, &path, length as usize);
+                };
+                for row in 0..self.variables[variable].part(outer)?.length()? {
+                    self.resize(variable, &[outer, &[row]].concat(), length as usize)?;
+                }
+            }
+            (Formula::Gather(Aggregate::Count, series), Number::Int(count)) => self.set_count(series, count, indices),
+            (Formula::Gather(Aggregate::Sum, series), Number::Int(sum)) => self.set_sum(series, sum, indices)?,
+            (Formula::Gather(aggregate, series), Number::Int(extreme)) => {
+                let turns = self.turns(series, indices);
+                let chosen = *turns.choose(&mut self.drawer.rng)?;
+                for turn in turns {
+                    let (low, high) = self.ends(&series.body, turn)?;
+                    let allowed =
+                        if *aggregate == Aggregate::Min { extreme.max(low)..=high } else { low..=extreme.min(high) };
+                    if turn == chosen && allowed.contains(&extreme) {
+                        self.set(&series.body, Number::Int(extreme), turn)?;
+                    } else if !allowed.is_empty() && !allowed.contains(&self.setting(turn).int(&series.body)?) {
+                        let within = self.drawer.rng.random_range(allowed);
+                        self.set(&series.body, Number::Int(within), turn)?;
+                    }
+                }
+            }
+            _ => {
+                let Cell { variable, path, letter } = self.cell(knob, indices)?;
+                match (self.variables[variable].part_mut(&path)?, number) {
+                    (Value::Text(bytes), Number::Int(code)) => bytes[letter?] = code as u8,
+                    (Value::Char(old), Number::Int(code)) => *old = (code as u8).into(),
+                    (Value::Bool(old), Number::Int(new)) => *old = new != 0,
+                    (Value::Int(old), Number::Int(new)) => *old = new as i64,
+                    (Value::Double(old), Number::Real(new)) => *old = new,
+                    _ => return None,
+                }
+                self.changes += 1;
+            }
+        }
+        Some(())
+    }
+
+    fn set_count(&mut self, series: &'a Series, count: i128, indices: Indices) {
+        let counted = self.turns_where(series, true, indices);
+        let surplus = counted.len() as i128 - count;
+        let mut turns = if surplus > 0 { counted } else { self.turns_where(series, false, indices) };
+        turns.shuffle(&mut self.drawer.rng);
+        if surplus > 0
+            && let Formula::Compare(_, _, pair) = &series.body
+            && let Formula::Int(code) = pair[1]
+        {
+            self.scarce.extend(u8::try_from(code));
+        }
+        for &turn in turns.iter().take(surplus.unsigned_abs() as usize) {
+            self.force(&series.body, surplus < 0, turn);
+        }
+    }
+
+    /// Each term moves by its share of the room that there is. What rounding leaves goes to the first that can take it.
+    fn set_sum(&mut self, series: &'a Series, sum: i128, indices: Indices) -> Option<()> {
+        let mut terms = Vec::new();
+        for turn in self.turns(series, indices) {
+            terms.push((turn, self.setting(turn).int(&series.body)?, self.ends(&series.body, turn)?));
+        }
+        terms.shuffle(&mut self.drawer.rng);
+        let mut missing = sum - terms.iter().map(|(_, value, _)| value).sum::<i128>();
+        let is_short = missing > 0;
+        let room = |value: i128, (low, high): (i128, i128)| if is_short { high - value } else { low - value };
+        let share = missing as f64 / terms.iter().map(|&(_, value, ends)| room(value, ends)).sum::<i128>() as f64;
+        for (_, value, ends) in &mut terms {
+            let moved = (*value + (room(*value, *ends) as f64 * share) as i128).clamp(ends.0, ends.1);
+            missing -= moved - std::mem::replace(value, moved);
+        }
+        for (turn, value, (low, high)) in terms {
+            let moved = (value + missing).clamp(low, high);
+            missing -= moved - value;
+            self.set(&series.body, Number::Int(moved), turn)?;
+        }
+        Some(())
+    }
+
+    /// Draws one of the formula's cells again.
+    pub(super) fn scramble(&mut self, formula: &'a Formula, indices: Indices) -> Option<()> {
+        let knob = *knobs(formula).choose(&mut self.drawer.rng)?;
+        let number = match self.settings(knob, indices) {
+            Some(Settings::Wholes(low, high)) => Number::Int(self.drawer.rng.random_range(low..=high)),
+            Some(Settings::Letters(letters)) => Number::Int((*letters.choose(&mut self.drawer.rng)?).into()),
+            _ => {
+                let Cell { variable, path, .. } = self.cell(knob, indices)?;
+                return self.redraw(variable, &path);
+            }
+        };
+        self.set(knob, number, indices)
+    }
+
+    /// Gives the series some more turns.
+    pub(super) fn lengthen(&mut self, series: &'a Series, indices: Indices) {
+        let more = self.drawer.rng.random_range(1..=8);
+        self.change_turns(series, more, indices);
+    }
+
+    pub(super) fn shorten(&mut self, series: &'a Series, fewer: usize, indices: Indices) {
+        self.change_turns(series, -(fewer as i128), indices);
+    }
+
+    fn change_turns(&mut self, series: &'a Series, change: i128, indices: Indices) -> Option<()> {
+        let length = &series.loops.first().filter(|_| change != 0)?.to;
+        let (low, high) = self.ends(length, indices)?;
+        let changed = self.setting(indices).int(length)? + change;
+        self.set(length, Number::Int(changed.clamp(low, high)), indices)
+    }
+}

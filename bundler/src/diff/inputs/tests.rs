@@ -1,0 +1,280 @@
+//! Each kind of constraint, through the small, limit, random and shrinking steps. Every step ends in the check that
+//! its input is allowed, so what can fail is that it finds too few inputs, or misses a corner.
+
+use serde::Deserialize;
+
+use super::{Input, Making, Random, Small, limit_cases};
+use crate::diff::shrink::{self, Outcome};
+use crate::problem::constraints::{Constraints, Declared};
+use crate::problem::signature::Param;
+use crate::wording::listed;
+
+const DRAWS: usize = 200;
+
+#[derive(Deserialize)]
+struct Metadata {
+    params: Vec<Declared>,
+    #[serde(default)]
+    require: Vec<String>,
+}
+
+/// `extra` is more conditions.
+fn constraints(metadata: &str, extra: &[&str]) -> Constraints {
+    let Metadata { params: declared, mut require } = toml::from_str(metadata).unwrap();
+    require.extend(extra.iter().map(|&condition| condition.to_owned()));
+    let params: Vec<Param> =
+        declared.iter().map(|it| Param { name: it.name.clone().unwrap(), ty: it.ty.unwrap() }).collect();
+    Constraints::new(&params, &declared, &require).unwrap()
+}
+
+fn first_small(metadata: &str, count: usize) -> Vec<String> {
+    let constraints = constraints(metadata, &[]);
+    let mut small = Small::new(&constraints);
+    std::iter::from_fn(|| small.advance()).take(100_000).flatten().take(count).map(listed).collect()
+}
+
+/// Nearly every draw has to give an input, and one of them or of the limits has to be in the `corner`.
+#[track_caller]
+fn reaches(metadata: &str, corner: &str) -> Input {
+    let (legal, cornered) = (constraints(metadata, &[]), constraints(metadata, &[corner]));
+    let mut random = Random::new(&legal, 1, 0);
+    let drawn: Vec<Input> = (0..DRAWS).filter_map(|_| random.draw(Making::Drawn)).collect();
+    assert!(drawn.len() > DRAWS * 3 / 4, "only {} of {DRAWS} draws are legal", drawn.len());
+    limit_cases(&legal, 1).chain(drawn).find(|input| cornered.allow(input)).expect("an input in the corner")
+}
+
+/// What a large input that meets `failing` shrinks to.
+#[track_caller]
+fn shrunk(metadata: &str, failing: &str) -> String {
+    let (large, failing) = (reaches(metadata, failing), constraints(metadata, &[failing]));
+    let mut smallest = large.clone();
+    let mut test = |input: &Input| {
+        if input.is_empty() || !failing.allow(input) {
+            return Ok(Outcome::Passes);
+        }
+        smallest.clone_from(input);
+        Ok(Outcome::Fails)
+    };
+    shrink::arguments(large, &constraints(metadata, &[]), &mut test).unwrap();
+    listed(smallest)
+}
+
+const MATRIX: &str = r#"
+params = [{ name = "g", type = "string[]", length = [1, 30], element-length = "len(g)", alphabet = "NY" }]
+require = ["g[i][i] == 'N'", "g[i][j] == g[j][i]"]"#;
+
+const GRID: &str = r#"
+params = [{ name = "g", type = "string[]", length = [2, 30], element-length = [1, 30], rectangular = true, alphabet = ".ES" }]
+require = ["count(g, 'S') == 1", "1 <= count(g, 'E') <= 3"]"#;
+
+const TREE: &str = r#"
+params = [
+  { name = "n", type = "int", range = [2, 50] },
+  { name = "a", type = "int[]", length = "n - 1", range = [1, "n"] },
+  { name = "b", type = "int[]", same-length-as = "a", range = [1, "n"] },
+]
+require = ["tree(a, b)"]"#;
+
+const SIZES: &str = r#"
+[[params]]
+name = "boxes"
+type = "string[]"
+length = [1, 20]
+format = "{w}x{h} {colour}"
+fields = { w.range = [1, 500], h = { range = [0, 9], digits = 2 }, colour.words = ["red", "blue"] }"#;
+
+const ROWS: &str = r#"
+[[params]]
+name = "rows"
+type = "string[]"
+length = [1, 30]
+element-length = [0, 20]
+format = "{n}"
+separator = " "
+fields.n.range = [0, "len(rows) - 1"]"#;
+
+fn with(condition: &str, metadata: &str) -> String {
+    format!("require = [{condition:?}]\n{metadata}")
+}
+
+fn numbers(condition: &str) -> String {
+    with(condition, r#"params = [{ name = "a", type = "int[]", length = [1, 50], range = [1, 1000] }]"#)
+}
+
+fn two_numbers(condition: &str) -> String {
+    let param = |name| format!(r#"{{ name = "{name}", type = "long", range = [1, 1000000000000] }}"#);
+    with(condition, &format!("params = [{}, {}]", param("n"), param("m")))
+}
+
+#[test]
+fn a_symmetric_matrix_is_drawn_at_its_largest() {
+    reaches(MATRIX, "len(g) == 30 && 300 < count(g, 'Y') < 600");
+}
+
+#[test]
+fn small_symmetric_matrices_are_all_found() {
+    assert_eq!(first_small(MATRIX, 1 + 2 + 8 + 64 + 1024).last().unwrap().matches('Y').count(), 20);
+}
+
+#[test]
+fn a_symmetric_matrix_shrinks() {
+    assert_eq!(shrunk(MATRIX, "count(g, 'Y') > 0"), r#"{"NY", "YN"}"#);
+}
+
+#[test]
+fn counted_characters_are_placed_in_a_full_grid() {
+    reaches(GRID, "len(g) * len(g[0]) == 900 && count(g, 'E') == 3");
+}
+
+#[test]
+fn a_grid_shrinks_around_its_counted_characters() {
+    let grid = shrunk(GRID, "count(g, 'E') > 1");
+    assert!(grid.matches(['.', 'E', 'S']).count() <= 9, "{grid}");
+}
+
+#[test]
+fn trees_come_as_paths_and_as_stars() {
+    reaches(TREE, "n == 50 && all(count(a, v) + count(b, v) <= 2 for v in 1..51)");
+    reaches(TREE, "n == 50 && any(count(a, v) + count(b, v) == 49 for v in 1..51)");
+}
+
+#[test]
+fn a_tree_shrinks_to_a_tree() {
+    assert!(shrunk(TREE, "n > 3").starts_with("4, "));
+}
+
+#[test]
+fn a_tree_keeps_another_condition_on_its_edges() {
+    reaches(&TREE.replace("\"tree", "\"a[i] < b[i]\", \"tree"), "n == 50");
+}
+
+#[test]
+fn a_matrix_is_made_a_tree_or_connected() {
+    reaches(&MATRIX.replace("require = [", "require = [\"tree(g)\", "), "len(g) == 30");
+    reaches(&MATRIX.replace("require = [", "require = [\"connected(g)\", "), "count(g, 'Y') == 58");
+}
+
+#[test]
+fn a_matrix_is_made_acyclic() {
+    reaches(&MATRIX.replace("g[i][j] == g[j][i]", "acyclic(g)"), "count(g, 'Y') > 200");
+}
+
+#[test]
+fn parents_are_made_a_tree() {
+    let parents = r#"params = [{ name = "up", type = "int[]", length = [1, 50], range = [-1, "len(up) - 1"] }]"#;
+    reaches(&with("tree(up)", parents), "len(up) == 50 && up[0] != -1");
+}
+
+#[test]
+fn a_bound_may_name_the_index() {
+    let parents = r#"params = [{ name = "up", type = "int[]", length = [1, 3], range = [0, "i"] }]"#;
+    assert_eq!(first_small(parents, 99).len(), 1 + 2 + 6);
+}
+
+#[test]
+fn a_sum_is_reached_with_many_elements() {
+    reaches(&numbers("sum(a) <= 1000"), "len(a) == 50 && sum(a) == 1000 && max(a) < 100");
+}
+
+#[test]
+fn a_sum_that_is_too_small_for_the_length_shortens_the_list() {
+    reaches(&numbers("sum(a) == 20"), "len(a) > 15");
+}
+
+#[test]
+fn an_exact_sum_shrinks() {
+    assert_eq!(shrunk(&numbers("sum(a) == 2500"), "len(a) > 0").matches(',').count(), 2);
+}
+
+#[test]
+fn the_greatest_element_is_bounded() {
+    reaches(&numbers("max(a) - min(a) <= 3"), "len(a) == 50 && max(a) - min(a) == 3");
+}
+
+#[test]
+fn neighbours_are_put_in_order() {
+    reaches(&numbers("a[i] >= a[i + 1]"), "len(a) == 50 && a[0] > a[20] > a[40]");
+}
+
+#[test]
+fn a_length_is_made_even() {
+    reaches(&numbers("len(a) % 2 == 0"), "len(a) == 2");
+}
+
+#[test]
+fn distinct_points_fill_most_of_a_small_board() {
+    let points = r#"
+    require = ["x[i] < y[i]", "distinct((x[i], y[i]) for i)"]
+    params = [
+      { name = "x", type = "int[]", length = [1, 50], range = [0, 12] },
+      { name = "y", type = "int[]", same-length-as = "x", range = [0, 12] },
+    ]"#;
+    reaches(points, "len(x) == 50");
+}
+
+#[test]
+fn a_product_is_met_at_its_edge() {
+    reaches(&two_numbers("n * m <= 10^12"), "n > 1 && m > 1 && (n + 1) * m > 10^12");
+}
+
+#[test]
+fn a_large_remainder_is_met() {
+    reaches(&two_numbers("n % 100003 == 2"), "n > 10^11");
+}
+
+#[test]
+fn primes_and_coprimes_are_found() {
+    reaches(&two_numbers("n < 10^6 && prime(n) && gcd(m, 30) == 1"), "n > 10^5");
+}
+
+#[test]
+fn one_of_several_numbers_is_picked() {
+    for number in [5, 70_000] {
+        reaches(&two_numbers("n in [5, 70000]"), &format!("n == {number}"));
+    }
+}
+
+#[test]
+fn a_forbidden_part_is_taken_out_of_a_string() {
+    let text = r#"params = [{ name = "s", type = "string", length = [1, 50], alphabet = "ab" }]"#;
+    reaches(&with(r#""aa" not in s"#, text), "len(s) == 50 && count(s, 'a') > 15");
+}
+
+#[test]
+fn fields_are_printed_in_their_format() {
+    assert_eq!(first_small(SIZES, 2), [r#"{"1x00 blue"}"#, r#"{"1x00 red"}"#]);
+}
+
+#[test]
+fn fields_keep_their_conditions() {
+    reaches(&with("boxes.w[i] % 7 == boxes.h[i]", SIZES), "len(boxes) == 20 && max(boxes.w) > 490");
+}
+
+#[test]
+fn fields_shrink() {
+    assert_eq!(shrunk(SIZES, "max(boxes.w) > 76"), r#"{"77x00 blue"}"#);
+}
+
+#[test]
+fn items_fill_their_strings() {
+    reaches(&with("distinct(rows.n[i])", ROWS), "len(rows) == 30 && any(len(row) == 20 for row in rows)");
+}
+
+#[test]
+fn items_shrink() {
+    assert_eq!(shrunk(ROWS, "any(len(items) > 2 for items in rows.n)"), r#"{"0 0 0"}"#);
+}
+
+#[test]
+fn joined_items_run_across_the_strings() {
+    reaches(
+        &format!("{ROWS}\njoined = true").replace("\"len(rows) - 1\"", "999"),
+        "len(rows) == 30 && len(rows.n) > 140",
+    );
+}
+
+#[test]
+fn conditions_that_cannot_hold_give_no_input() {
+    let constraints = constraints(&two_numbers("n < m && m < n"), &[]);
+    assert_eq!(limit_cases(&constraints, 1).count(), 0);
+}

@@ -1,0 +1,203 @@
+//! The values that one variable may have.
+
+use super::{Alphabet, Format, MAX_LENGTH};
+use crate::problem::formula::{Formula, Setting};
+use crate::problem::value::Value;
+
+/// Inclusive, and empty when the other variables leave no room.
+pub type Range = (i64, i64);
+
+/// One level of a list or a string.
+#[derive(Clone)]
+pub struct Level {
+    pub lengths: [Formula; 2],
+    /// The variable that has the same length at the same place.
+    pub same_as: Option<usize>,
+    /// Whether all at this level have one length.
+    pub is_even: bool,
+}
+
+/// What is inside all the lists.
+#[derive(Clone)]
+pub enum Leaf {
+    Whole {
+        range: [Formula; 2],
+        representable: Range,
+    },
+    Real([Formula; 2]),
+    Truth,
+    Letter(Alphabet),
+    /// It takes the last level. If there are `words`, it is one of them.
+    Text {
+        alphabet: Alphabet,
+        words: Vec<Vec<u8>>,
+    },
+}
+
+#[derive(Clone)]
+pub struct Domain {
+    /// From the outside in.
+    pub levels: Vec<Level>,
+    pub leaf: Leaf,
+    pub sorted: bool,
+    pub distinct: bool,
+    /// With the variables that are its columns.
+    pub format: Option<(Format, std::ops::Range<usize>)>,
+}
+
+/// A `path` is the indices that lead to a part of the variable.
+impl Domain {
+    /// How many levels are lists.
+    pub fn depth(&self) -> usize {
+        self.levels.len() - usize::from(matches!(self.leaf, Leaf::Text { .. }))
+    }
+
+    pub fn is_sequence(&self) -> bool {
+        !self.levels.is_empty()
+    }
+
+    pub fn is_whole(&self) -> bool {
+        matches!(self.leaf, Leaf::Whole { .. })
+    }
+
+    pub fn alphabet(&self) -> &[u8] {
+        match &self.leaf {
+            Leaf::Letter(alphabet) | Leaf::Text { alphabet, .. } => &alphabet.letters,
+            _ => &[],
+        }
+    }
+
+    pub fn words(&self) -> &[Vec<u8>] {
+        if let Leaf::Text { words, .. } = &self.leaf { words } else { &[] }
+    }
+
+    pub fn range(&self) -> &[Formula] {
+        match &self.leaf {
+            Leaf::Whole { range, .. } | Leaf::Real(range) => range,
+            _ => &[],
+        }
+    }
+
+    pub fn has_type_of(&self, other: &Self) -> bool {
+        let is_alike = match (&self.leaf, &other.leaf) {
+            (Leaf::Whole { representable: own, .. }, Leaf::Whole { representable, .. }) => own == representable,
+            (own, other) => std::mem::discriminant(own) == std::mem::discriminant(other),
+        };
+        is_alike && self.levels.len() == other.levels.len()
+    }
+
+    /// The variables that this one's lengths follow.
+    pub fn sized_by(&self) -> Vec<usize> {
+        let of_level = |level: &Level| level.lengths.iter().flat_map(Formula::variables).chain(level.same_as).collect();
+        self.levels.iter().map(of_level).collect::<Vec<Vec<_>>>().concat()
+    }
+
+    /// The variables that must be chosen first. Elements may name the length of their own list.
+    pub(super) fn needs(&self, own: usize) -> Vec<usize> {
+        let mut needs: Vec<usize> = self.levels.iter().filter_map(|level| level.same_as).collect();
+        needs.extend(self.levels.iter().take(1).flat_map(|outer| &outer.lengths).flat_map(Formula::variables));
+        for bound in self.levels.iter().skip(1).flat_map(|inner| &inner.lengths).chain(self.range()) {
+            needs.extend(bound.variables().into_iter().filter(|&variable| variable != own));
+            needs.extend(bound.variables_read());
+        }
+        needs.extend(self.format.iter().flat_map(|(_, columns)| columns.clone()));
+        needs
+    }
+
+    pub fn lengths(&self, variables: &[Value], path: &[usize]) -> Range {
+        let level = &self.levels[path.len()];
+        let (low, high) = within(&level.lengths, variables, path, (0, MAX_LENGTH as i64));
+        match level.same_as.map(|other| variables[other].part(path).and_then(Value::length)) {
+            Some(Some(length)) => (low.max(length as i64), high.min(length as i64)),
+            Some(None) => (1, 0),
+            None => (low, high),
+        }
+    }
+
+    pub fn ints(&self, variables: &[Value], path: &[usize]) -> Range {
+        match &self.leaf {
+            Leaf::Whole { range, representable } => within(range, variables, path, *representable),
+            _ => (0, 1),
+        }
+    }
+
+    pub fn reals(&self, variables: &[Value], path: &[usize]) -> (f64, f64) {
+        let (Leaf::Real([low, high]), mut setting) = (&self.leaf, Setting::at(variables, path)) else {
+            return (1.0, 0.0);
+        };
+        setting.real(low).zip(setting.real(high)).unwrap_or((1.0, 0.0))
+    }
+
+    /// Puts a value in order, if it has to be.
+    pub fn arrange(&self, value: &mut Value) {
+        match value {
+            Value::List(items) if self.sorted => sort(items),
+            Value::Text(bytes) if self.sorted => bytes.sort_unstable(),
+            _ => {}
+        }
+    }
+
+    pub fn allows(&self, value: &Value, variables: &[Value]) -> bool {
+        let is_in_order = match value {
+            Value::List(items) => self.allows_order(items),
+            Value::Text(bytes) => self.allows_order(bytes),
+            _ => true,
+        };
+        is_in_order && self.allows_part(value, variables, &mut Vec::new())
+    }
+
+    pub fn allows_part(&self, value: &Value, variables: &[Value], path: &mut Vec<usize>) -> bool {
+        let is_within = |number: i64, (low, high): Range| (low..=high).contains(&number);
+        if value.length().is_some_and(|length| !is_within(length as i64, self.lengths(variables, path))) {
+            return false;
+        }
+        match (value, &self.leaf) {
+            (Value::List(items), _) => {
+                let is_even = self.levels.get(path.len() + 1).is_some_and(|inner| inner.is_even);
+                items.iter().enumerate().all(|(index, item)| {
+                    path.push(index);
+                    let is_allowed = self.allows_part(item, variables, path);
+                    path.pop();
+                    is_allowed && (!is_even || item.length() == items[0].length())
+                })
+            }
+            (Value::Int(number), _) => is_within(*number, self.ints(variables, path)),
+            (Value::Double(number), _) => {
+                matches!(self.reals(variables, path), (low, high) if (low..=high).contains(number))
+            }
+            (Value::Char(character), Leaf::Letter(alphabet)) => {
+                u8::try_from(*character).is_ok_and(|it| alphabet.has(it))
+            }
+            (Value::Text(bytes), Leaf::Text { alphabet, words }) => {
+                alphabet.has_all(bytes) && (words.is_empty() || words.contains(bytes))
+            }
+            _ => true,
+        }
+    }
+
+    fn allows_order<T: PartialOrd>(&self, items: &[T]) -> bool {
+        let all_differ = || {
+            let mut ordered: Vec<&T> = items.iter().collect();
+            sort(&mut ordered);
+            ordered.windows(2).all(|pair| pair[0] != pair[1])
+        };
+        (!self.sorted || items.is_sorted()) && (!self.distinct || all_differ())
+    }
+}
+
+/// Sorts values that hold no NaN, which no range allows.
+fn sort<T: PartialOrd>(items: &mut [T]) {
+    items.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+}
+
+fn within(ends: &[Formula; 2], variables: &[Value], path: &[usize], (least, most): Range) -> Range {
+    let (low, high) = match ends {
+        [Formula::Int(low), Formula::Int(high)] => (*low, *high),
+        [low, high] => {
+            let mut setting = Setting::at(variables, path);
+            setting.int(low).zip(setting.int(high)).unwrap_or((1, 0))
+        }
+    };
+    let (low, high) = (low.max(least.into()), high.min(most.into()));
+    if low > high { (1, 0) } else { (low as i64, high as i64) }
+}

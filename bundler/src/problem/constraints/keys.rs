@@ -1,0 +1,258 @@
+//! Checks a variable's keys, and makes its domain of them, with a default for all that was not declared.
+
+use super::format::{self, Holder, Writing};
+use super::variables::{Role, Variable};
+use super::{Alphabet, Declared, Domain, End, Format, Leaf, Level, MAX_LENGTH, Range, Span};
+use crate::problem::formula::{Formula, Scope, Setting};
+use crate::problem::signature::Scalar;
+
+const USUAL: Range = (1, 50);
+const ANY_LENGTH: Range = (0, MAX_LENGTH as i64);
+
+pub(super) fn domain(
+    variable: &Variable,
+    all: &[Variable],
+    scope: &Scope,
+    assumed: &mut Vec<String>,
+) -> Result<Domain, String> {
+    check_keys(variable, assumed)?;
+    let Variable { ty, declared, .. } = variable;
+    let reader = KeyReader { scope, all };
+    let mut levels = reader.column_levels(variable)?;
+    if ty.is_list {
+        levels.push(reader.outer_level(declared, USUAL, 0)?);
+    }
+    if ty.scalar == Scalar::String {
+        let is_open = declared.words.is_some() || declared.format.as_ref().is_some_and(|_| !is_repeated(declared));
+        let default = if is_open { ANY_LENGTH } else { USUAL };
+        levels.push(match ty.is_list {
+            true => Level {
+                lengths: reader.lengths("element-length", &declared.element_length, default, 1)?,
+                same_as: None,
+                is_even: declared.rectangular,
+            },
+            false => reader.outer_level(declared, default, levels.len())?,
+        });
+    }
+    let leaf = match ty.scalar {
+        Scalar::Int | Scalar::Long => {
+            let representable = representable(variable);
+            Leaf::Whole {
+                range: reader.wholes("range", &declared.range, USUAL, representable, levels.len())?,
+                representable,
+            }
+        }
+        Scalar::Double => Leaf::Real(reader.reals(&declared.range, levels.len())?),
+        Scalar::Bool => Leaf::Truth,
+        Scalar::Char => Leaf::Letter(alphabet(declared)?),
+        Scalar::String => Leaf::Text { alphabet: alphabet(declared)?, words: words(declared)? },
+    };
+    Ok(Domain { levels, leaf, sorted: declared.sorted, distinct: declared.distinct, format: reader.format(variable)? })
+}
+
+fn is_repeated(declared: &Declared) -> bool {
+    declared.separator.is_some()
+}
+
+fn check_keys(variable: &Variable, assumed: &mut Vec<String>) -> Result<(), String> {
+    let Variable { name, ty, declared, role, .. } = variable;
+    let is_param = !matches!(role, Role::Column { .. });
+    let has_numbers = matches!(ty.scalar, Scalar::Int | Scalar::Long | Scalar::Double);
+    let has_strings = ty.scalar == Scalar::String;
+    let has_rows = ty.is_list && has_strings;
+    let is_ordered = is_param && ty.is_sequence();
+    let is_tied = declared.same_length_as.is_some();
+    let is_free_text = declared.words.is_none() && declared.format.is_none();
+    let needs_width = is_free_text || declared.joined || (is_repeated(declared) && declared.items.is_none());
+    // Key, whether it is given, whether it fits, and whether leaving it out is a guess.
+    for (key, given, fits, needed) in [
+        ("length", declared.length.is_some(), ty.is_sequence(), !is_tied && (ty.is_list || needs_width)),
+        ("same-length-as", is_tied, is_ordered, false),
+        ("range", declared.range.is_some(), has_numbers, true),
+        ("element-length", declared.element_length.is_some(), has_rows, needs_width),
+        ("alphabet", declared.alphabet.is_some(), has_strings || ty.scalar == Scalar::Char, is_free_text),
+        ("words", declared.words.is_some(), has_strings && declared.format.is_none(), false),
+        ("rectangular", declared.rectangular, has_rows, false),
+        ("sorted", declared.sorted, is_ordered, false),
+        ("distinct", declared.distinct, is_ordered, false),
+        ("format", declared.format.is_some(), is_param && has_strings, false),
+        ("joined", declared.joined, has_rows, false),
+        ("digits", declared.digits.is_some(), !is_param && has_numbers, false),
+    ] {
+        if given && !fits {
+            let what = if is_param { "" } else { "a field " };
+            return Err(format!("`{key}` does not apply to `{name}`, which is {what}of type {ty}"));
+        }
+        if !given && fits && needed {
+            assumed.push(format!("the {key} of {name}"));
+        }
+    }
+    for (key, given, needs, has) in [
+        ("fields", !declared.fields.is_empty(), "format", declared.format.is_some()),
+        ("separator", is_repeated(declared), "format", declared.format.is_some()),
+        ("joined", declared.joined, "format", declared.format.is_some()),
+        ("items", declared.items.is_some(), "separator", is_repeated(declared)),
+    ] {
+        if given && !has {
+            return Err(format!("`{key}` needs a `{needs}`"));
+        }
+    }
+    if declared.separator.as_ref().is_some_and(String::is_empty)
+        || declared.digits.is_some_and(|it| !(1..=18).contains(&it))
+    {
+        return Err("`separator` takes one or more characters, and `digits` a number from 1 to 18".into());
+    }
+    Ok(())
+}
+
+fn representable(variable: &Variable) -> Range {
+    match variable.declared.digits {
+        Some(digits) => (1 - 10_i64.pow(digits.into()), 10_i64.pow(digits.into()) - 1),
+        None if variable.ty.scalar == Scalar::Int => (i32::MIN.into(), i32::MAX.into()),
+        None => (i64::MIN, i64::MAX),
+    }
+}
+
+fn alphabet(declared: &Declared) -> Result<Alphabet, String> {
+    match (&declared.alphabet, &declared.words) {
+        (Some(spelling), _) => Alphabet::read(spelling),
+        (None, Some(words)) => Ok(Alphabet::of(words.concat().bytes())),
+        (None, None) if declared.format.is_some() => Ok(Alphabet::printable()),
+        (None, None) => Alphabet::read("a-z"),
+    }
+}
+
+fn words(declared: &Declared) -> Result<Vec<Vec<u8>>, String> {
+    let Some(words) = &declared.words else { return Ok(Vec::new()) };
+    if words.is_empty() || !Alphabet::printable().has_all(words.concat().as_bytes()) {
+        return Err("`words` takes one or more strings of printable ASCII".into());
+    }
+    let mut words: Vec<Vec<u8>> = words.iter().map(|word| word.clone().into_bytes()).collect();
+    words.sort();
+    words.dedup();
+    Ok(words)
+}
+
+struct KeyReader<'a> {
+    scope: &'a Scope,
+    all: &'a [Variable],
+}
+
+impl KeyReader<'_> {
+    /// The lists that hold a column's values: one for the strings, and one for the items of each.
+    fn column_levels(&self, variable: &Variable) -> Result<Vec<Level>, String> {
+        let Role::Column { first, holder, is_repeated } = variable.role else { return Ok(Vec::new()) };
+        let (owner, mut levels) = (&self.all[variable.param].declared, Vec::new());
+        if holder == Holder::EachElement {
+            levels.push(self.outer_level(owner, USUAL, 0)?);
+        }
+        if is_repeated {
+            let lengths = self.lengths("items", &owner.items, most_items(owner, holder), levels.len())?;
+            levels.push(Level { lengths, same_as: None, is_even: false });
+        }
+        if self.all[first].name != variable.name {
+            let any = || [ANY_LENGTH.0, ANY_LENGTH.1].map(|end| Formula::Int(end.into()));
+            levels.fill_with(|| Level { lengths: any(), same_as: Some(first), is_even: false });
+        }
+        Ok(levels)
+    }
+
+    fn outer_level(&self, declared: &Declared, default: Range, depth: usize) -> Result<Level, String> {
+        let mut same_as = None;
+        if let Some(name) = &declared.same_length_as {
+            let length = self.scope.bound(&format!("len({name})").parse()?, 0)?;
+            same_as = length.variables().pop();
+        }
+        let default = if same_as.is_some() { ANY_LENGTH } else { default };
+        Ok(Level { lengths: self.lengths("length", &declared.length, default, depth)?, same_as, is_even: false })
+    }
+
+    fn lengths(&self, key: &str, span: &Option<Span>, default: Range, depth: usize) -> Result<[Formula; 2], String> {
+        self.wholes(key, span, default, ANY_LENGTH, depth)
+    }
+
+    fn wholes(
+        &self,
+        key: &str,
+        span: &Option<Span>,
+        default: Range,
+        (least, most): Range,
+        depth: usize,
+    ) -> Result<[Formula; 2], String> {
+        let mut ends = self.ends(key, span, default, depth)?;
+        for end in ends.iter_mut().filter(|end| end.is_constant()) {
+            let is_fraction = matches!(end, Formula::Real(number) if number.fract() != 0.0);
+            let whole = Setting::at(&[], &[]).int(end).filter(|_| !is_fraction && constant(end).is_some());
+            let whole = whole.filter(|whole| (least.into()..=most.into()).contains(whole));
+            *end = Formula::Int(whole.ok_or_else(|| format!("`{key}` takes whole numbers from {least} to {most}"))?);
+        }
+        Ok(ends)
+    }
+
+    fn reals(&self, span: &Option<Span>, depth: usize) -> Result<[Formula; 2], String> {
+        let ends = self.ends("range", span, USUAL, depth)?;
+        let is_finite = ends.iter().all(|end| !end.is_constant() || constant(end).is_some());
+        if is_finite { Ok(ends) } else { Err("`range` takes finite numbers".into()) }
+    }
+
+    fn ends(&self, key: &str, span: &Option<Span>, default: Range, depth: usize) -> Result<[Formula; 2], String> {
+        let bound = |end: &End| match end {
+            End::Int(number) => Ok(Formula::Int((*number).into())),
+            End::Real(number) => Ok(Formula::Real(*number)),
+            End::Formula(text) => self.scope.bound(&text.parse()?, depth),
+        };
+        let ends = match span {
+            None => [default.0, default.1].map(|end| Formula::Int(end.into())),
+            Some(Span::Exactly(end)) => [bound(end)?, bound(end)?],
+            Some(Span::Between(ends)) => match ends.as_slice() {
+                [low, high] => [bound(low)?, bound(high)?],
+                _ => return Err(format!("a range has two ends, `[low, high]`, and this one has {}", ends.len())),
+            },
+        };
+        match constant(&ends[0]).zip(constant(&ends[1])) {
+            Some((low, high)) if low > high => Err(format!("`{key}` is empty: its low end is above its high end")),
+            _ => Ok(ends),
+        }
+    }
+
+    fn format(&self, variable: &Variable) -> Result<Option<(Format, std::ops::Range<usize>)>, String> {
+        let Role::Formatted { pieces, holder, first_column } = &variable.role else { return Ok(None) };
+        let columns = *first_column..first_column + format::field_names(pieces).count();
+        let mut writings = Vec::new();
+        for Variable { ty, declared, .. } in &self.all[columns.clone()] {
+            writings.push(match (ty.scalar, &declared.length) {
+                (Scalar::String, Some(Span::Exactly(End::Int(length)))) => {
+                    Writing::Text { alphabet: alphabet(declared)?, length: usize::try_from(*length).ok() }
+                }
+                (Scalar::String, _) => Writing::Text { alphabet: alphabet(declared)?, length: None },
+                _ => Writing::Number(declared.digits),
+            });
+        }
+        let separator = variable.declared.separator.clone();
+        Ok(Some((Format { pieces: pieces.clone(), writings, separator, holder: *holder }, columns)))
+    }
+}
+
+/// Its value, if that is known and finite.
+fn constant(end: &Formula) -> Option<f64> {
+    end.is_constant().then(|| Setting::at(&[], &[]).real(end)).flatten().filter(|number| number.is_finite())
+}
+
+/// With no `items`, a string has as many as it has room for, and none only if it may be empty.
+fn most_items(declared: &Declared, holder: Holder) -> Range {
+    let ends = |span: &Option<Span>| match span {
+        Some(Span::Between(ends)) => match ends[..] {
+            [End::Int(low), End::Int(high)] => (low, high),
+            _ => USUAL,
+        },
+        Some(Span::Exactly(End::Int(exact))) => (*exact, *exact),
+        _ => USUAL,
+    };
+    let (outer, inner) = (ends(&declared.length), ends(&declared.element_length));
+    let (shortest, longest) = match holder {
+        Holder::String => outer,
+        Holder::EachElement => inner,
+        Holder::Joined => (outer.0.min(inner.0), outer.1.saturating_mul(inner.1)),
+    };
+    (shortest.clamp(0, 1), (longest / 2 + 1).clamp(1, ANY_LENGTH.1))
+}

@@ -1,0 +1,105 @@
+//! The variables that the declarations speak of: each parameter, and each field of a format.
+
+use super::format::{self, Holder, Piece};
+use super::{Declared, Entry};
+use crate::problem::formula::{self, Kind, Scope};
+use crate::problem::signature::{MAX_PARAMS, Param, Scalar, Type};
+
+pub(super) struct Variable {
+    pub name: String,
+    /// For a column, that of one of its values.
+    pub ty: Type,
+    pub declared: Declared,
+    /// The parameter that it is, or is a column of.
+    pub param: usize,
+    pub role: Role,
+}
+
+pub(super) enum Role {
+    Plain,
+    Formatted { pieces: Vec<Piece>, holder: Holder, first_column: usize },
+    Column { first: usize, holder: Holder, is_repeated: bool },
+}
+
+pub fn column_name(param: &str, field: &str) -> String {
+    format!("{param}.{field}")
+}
+
+/// What formulas on these parameters may name.
+pub fn scope_of(params: &[Param], declared: &[Declared]) -> Option<Scope> {
+    of(params, declared).ok().map(|variables| scope(&variables))
+}
+
+pub(super) fn of(params: &[Param], declared: &[Declared]) -> Result<Vec<Variable>, (Entry, String)> {
+    let (mut variables, mut columns) = (Vec::new(), Vec::new());
+    for (index, (param, declared)) in params.iter().zip(declared).enumerate() {
+        let mut role = Role::Plain;
+        if let Some(spelling) = declared.format.as_ref().filter(|_| param.ty.scalar == Scalar::String) {
+            let first = params.len() + columns.len();
+            let holder = match (param.ty.is_list, declared.joined) {
+                (false, _) => Holder::String,
+                (true, false) => Holder::EachElement,
+                (true, true) => Holder::Joined,
+            };
+            let pieces = format::pieces(spelling).and_then(|pieces| check_fields(&pieces, declared).map(|()| pieces));
+            let pieces = pieces.map_err(|why| (Entry::Param(index), why))?;
+            for name in format::field_names(&pieces) {
+                let field = declared.fields.get(name).cloned().unwrap_or_default();
+                let is_text = field.alphabet.is_some() || field.words.is_some() || field.length.is_some();
+                let scalar = if is_text { Scalar::String } else { Scalar::Long };
+                columns.push(Variable {
+                    name: column_name(&param.name, name),
+                    ty: field.ty.unwrap_or(Type { scalar, is_list: false }),
+                    declared: field,
+                    param: index,
+                    role: Role::Column { first, holder, is_repeated: declared.separator.is_some() },
+                });
+            }
+            role = Role::Formatted { pieces, holder, first_column: first };
+        }
+        let (name, declared) = (param.name.clone(), declared.clone());
+        variables.push(Variable { name, ty: param.ty, declared, param: index, role });
+    }
+    variables.append(&mut columns);
+    Ok(variables)
+}
+
+fn check_fields(pieces: &[Piece], declared: &Declared) -> Result<(), String> {
+    if format::field_names(pieces).count() > MAX_PARAMS {
+        return Err(format!("`format` is over the limit of {MAX_PARAMS} fields"));
+    }
+    for (name, field) in &declared.fields {
+        if !format::field_names(pieces).any(|known| known == name) {
+            return Err(format!("`format` has no field `{{{name}}}`"));
+        }
+        if field.ty.is_some_and(|ty| ty.is_list || !matches!(ty.scalar, Scalar::Int | Scalar::Long | Scalar::String)) {
+            return Err(format!("the field `{name}` has to be a whole number or a string"));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn scope(variables: &[Variable]) -> Scope {
+    let tie = |index: usize| {
+        let variable = &variables[index];
+        let named = variable.declared.same_length_as.as_ref();
+        match variable.role {
+            Role::Formatted { holder: Holder::EachElement, first_column, .. } => {
+                named.and_then(|name| variables.iter().position(|other| other.name == *name)).or(Some(first_column))
+            }
+            Role::Column { first, holder, is_repeated } if holder == Holder::EachElement || is_repeated => Some(first),
+            _ => named.and_then(|name| variables.iter().position(|other| other.name == *name)),
+        }
+    };
+    let named = variables.iter().enumerate().map(|(index, variable)| {
+        let mut kind = Kind::of(variable.ty);
+        if let Role::Column { holder, is_repeated, .. } = variable.role {
+            for _ in 0..usize::from(holder == Holder::EachElement) + usize::from(is_repeated) {
+                kind = Kind::List(kind.into());
+            }
+        }
+        let models = std::iter::successors(Some(index), |&index| tie(index)).take(variables.len());
+        formula::Variable { name: variable.name.clone(), kind, length_of: models.last().unwrap_or(index), range: None }
+    });
+    Scope { variables: named.collect() }
+}

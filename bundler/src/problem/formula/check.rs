@@ -1,0 +1,328 @@
+//! Resolves the names of a formula, and checks its types.
+
+use super::term::{Arithmetic, Head, Relation, Term};
+use super::{Aggregate, Compared, FREE_INDICES, Formula, Loop, MAX_INDICES, Series};
+use crate::problem::signature::{Scalar, Type};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Whole,
+    Real,
+    Letter,
+    Truth,
+    Text,
+    List(Box<Kind>),
+    Tuple(Vec<Kind>),
+}
+
+impl Kind {
+    pub fn of(ty: Type) -> Self {
+        let scalar = match ty.scalar {
+            Scalar::Int | Scalar::Long => Self::Whole,
+            Scalar::Double => Self::Real,
+            Scalar::Char => Self::Letter,
+            Scalar::Bool => Self::Truth,
+            Scalar::String => Self::Text,
+        };
+        if ty.is_list { Self::List(scalar.into()) } else { scalar }
+    }
+
+    pub fn element(&self) -> Option<Self> {
+        match self {
+            Self::Text => Some(Self::Letter),
+            Self::List(element) => Some((**element).clone()),
+            _ => None,
+        }
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Whole | Self::Real)
+    }
+
+    pub(super) fn compared_with(&self, other: &Self) -> Option<Compared> {
+        match (self, other) {
+            (Self::Whole, Self::Whole) | (Self::Letter, Self::Letter) | (Self::Truth, Self::Truth) => {
+                Some(Compared::Whole)
+            }
+            _ if self.is_number() && other.is_number() => Some(Compared::Real),
+            _ => (self == other).then_some(Compared::Other),
+        }
+    }
+
+    fn noun(&self) -> &'static str {
+        match self {
+            Self::Whole => "a whole number",
+            Self::Real => "a real number",
+            Self::Letter => "a character",
+            Self::Truth => "true or false",
+            Self::Text => "a string",
+            Self::List(_) => "a list",
+            Self::Tuple(_) => "a tuple",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Variable {
+    pub name: String,
+    pub kind: Kind,
+    /// The variable whose length this one has. That one is chosen first, so its length is known sooner.
+    pub length_of: usize,
+    /// Of its numbers, where one range holds for all. It says what vertices a graph has.
+    pub range: Option<[Formula; 2]>,
+}
+
+/// What a formula may name.
+#[derive(Clone)]
+pub struct Scope {
+    pub variables: Vec<Variable>,
+}
+
+pub(super) type Typed = (Formula, Kind);
+pub(super) type Checked<T = Typed> = Result<T, String>;
+
+pub(super) struct Checker<'s> {
+    pub scope: &'s Scope,
+    /// What each open loop calls its index or its element.
+    bound: Vec<(String, Typed)>,
+}
+
+impl Scope {
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.variables.iter().position(|variable| variable.name == name)
+    }
+
+    /// The type of `term`, where `indices` are whole numbers.
+    pub fn kind_of(&self, term: &Term, indices: &[&str]) -> Checked<Kind> {
+        self.checker(indices).check(term).map(|(_, kind)| kind)
+    }
+
+    /// A bound on what is `depth` indices deep in its variable.
+    pub fn bound(&self, term: &Term, depth: usize) -> Checked<Formula> {
+        self.checker(&FREE_INDICES[..depth]).number(term).map(|(formula, _)| formula)
+    }
+
+    /// It has to hold at every value of its free indices.
+    pub fn condition(&self, term: &Term) -> Checked<Formula> {
+        let mut checker = self.checker(&[]);
+        let is_free = |name: &&str| self.find(name).is_none() && is_free_in(term, name);
+        let free: Vec<&str> = FREE_INDICES.into_iter().filter(is_free).collect();
+        if free.is_empty() {
+            return checker.truth(term);
+        }
+        let looped = free.iter().rev().fold(term.clone(), |body, index| body.over(index));
+        checker.truth(&Term::call("all", [looped]))
+    }
+
+    fn checker(&self, indices: &[&str]) -> Checker<'_> {
+        // A parameter keeps its name, even if that is `i`.
+        let named = |name: &str| if self.find(name).is_some() { String::new() } else { name.to_owned() };
+        let bound = indices.iter().enumerate().map(|(at, name)| (named(name), (Formula::Index(at), Kind::Whole)));
+        Checker { scope: self, bound: bound.collect() }
+    }
+}
+
+fn is_free_in(term: &Term, name: &str) -> bool {
+    match term {
+        Term::Node(Head::For(bound), parts) if bound == name => parts[1..].iter().any(|part| is_free_in(part, name)),
+        _ => term.as_name() == Some(name) || term.parts().iter().any(|part| is_free_in(part, name)),
+    }
+}
+
+pub(super) fn mismatch(term: &Term, found: &Kind, wanted: &str) -> String {
+    let hint = if found.element().is_some() { format!("; for its length, write `len({term})`") } else { String::new() };
+    format!("`{term}` is {}, not {wanted}{hint}", found.noun())
+}
+
+impl Checker<'_> {
+    pub fn check(&mut self, term: &Term) -> Checked {
+        let (head, parts) = match term {
+            Term::Int(number) => return Ok((Formula::Int(*number), Kind::Whole)),
+            Term::Real(number) => return Ok((Formula::Real(*number), Kind::Real)),
+            Term::Letter(letter) => return Ok((Formula::Int((*letter).into()), Kind::Letter)),
+            Term::Text(text) => return Ok((Formula::Text(text.clone().into_bytes()), Kind::Text)),
+            Term::Name(name) => return self.name(name),
+            Term::Node(head, parts) => (head, &parts[..]),
+        };
+        let condition = match head {
+            Head::List => {
+                let (formulas, kinds) = parts.iter().map(|part| self.check(part)).collect::<Checked<_>>()?;
+                return Ok((Formula::Tuple(formulas), Kind::Tuple(kinds)));
+            }
+            Head::At => {
+                let (sequence, element) = self.sequence(&parts[0])?;
+                return Ok((sequence.at(self.whole(&parts[1])?), element));
+            }
+            Head::Arithmetic(operator) => {
+                let ((left, first), (right, second)) = (self.number(&parts[0])?, self.number(&parts[1])?);
+                let is_fraction = *operator == Arithmetic::Power && matches!(right, Formula::Int(..0));
+                let kind = if first == second && !is_fraction { first } else { Kind::Real };
+                return Ok((Formula::Arithmetic(*operator, Box::new([left, right])), kind));
+            }
+            Head::Call(function) => return self.call(function, parts),
+            Head::For(_) | Head::If => return Err(format!("`{term}` belongs in a function such as `all` or `sum`")),
+            Head::Not => Formula::Not(self.truth(&parts[0])?.into()),
+            Head::And => Formula::And(parts.iter().map(|part| self.truth(part)).collect::<Checked<_>>()?),
+            Head::Or => Formula::Or(parts.iter().map(|part| self.truth(part)).collect::<Checked<_>>()?),
+            Head::Compare(relation) => self.comparison(*relation, &parts[0], &parts[1])?,
+            Head::In => self.membership(&parts[0], &parts[1])?,
+        };
+        Ok((condition, Kind::Truth))
+    }
+
+    fn name(&self, name: &str) -> Checked {
+        if let Some((_, typed)) = self.bound.iter().rev().find(|(bound, _)| bound == name) {
+            return Ok(typed.clone());
+        }
+        if let Some(variable) = self.scope.find(name) {
+            return Ok((Formula::Variable(variable), self.scope.variables[variable].kind.clone()));
+        }
+        let truth = name.parse::<bool>().map_err(|_| format!("no parameter is called `{name}`"))?;
+        Ok((Formula::Int(truth.into()), Kind::Truth))
+    }
+
+    fn expect(&mut self, term: &Term, is_right: fn(&Kind) -> bool, wanted: &str) -> Checked {
+        let (formula, kind) = self.check(term)?;
+        if is_right(&kind) { Ok((formula, kind)) } else { Err(mismatch(term, &kind, wanted)) }
+    }
+
+    pub fn number(&mut self, term: &Term) -> Checked {
+        self.expect(term, Kind::is_number, "a number")
+    }
+
+    pub fn whole(&mut self, term: &Term) -> Checked<Formula> {
+        self.expect(term, |kind| *kind == Kind::Whole, "a whole number").map(|(formula, _)| formula)
+    }
+
+    fn truth(&mut self, term: &Term) -> Checked<Formula> {
+        self.expect(term, |kind| *kind == Kind::Truth, "a condition").map(|(formula, _)| formula)
+    }
+
+    /// With the type of its elements.
+    pub fn sequence(&mut self, term: &Term) -> Checked {
+        let (formula, kind) = self.check(term)?;
+        Ok((formula, kind.element().ok_or_else(|| mismatch(term, &kind, "a string or a list"))?))
+    }
+
+    pub fn length(&self, sequence: Formula) -> Formula {
+        Formula::Length(Box::new(match sequence {
+            Formula::Variable(variable) => Formula::Variable(self.scope.variables[variable].length_of),
+            other => other,
+        }))
+    }
+
+    fn comparison(&mut self, relation: Relation, left: &Term, right: &Term) -> Checked<Formula> {
+        let (first, second) = (self.check(left)?, self.check(right)?);
+        let (first, second) = (literal_as(first, &second.1), second);
+        let second = literal_as(second, &first.1);
+        let compared = first.1.compared_with(&second.1).ok_or_else(|| mismatch(left, &first.1, second.1.noun()))?;
+        Ok(Formula::Compare(relation, compared, Box::new([first.0, second.0])))
+    }
+
+    fn membership(&mut self, member: &Term, among: &Term) -> Checked<Formula> {
+        if let Term::Node(Head::List, options) = among {
+            let equals = options.iter().map(|option| self.comparison(Relation::Equal, member, option));
+            return equals.collect::<Checked<_>>().map(Formula::Or);
+        }
+        let (member_typed, (sequence, kind)) = (self.check(member)?, self.check(among)?);
+        if kind == Kind::Text && matches!(member_typed.1, Kind::Letter | Kind::Text) {
+            return Ok(Formula::Within(Box::new([member_typed.0, sequence])));
+        }
+        Ok(Formula::Gather(Aggregate::Any, self.matches(among, member)?.into()))
+    }
+
+    /// Whether each of the parts of `sequence` that have the type of `wanted` is equal to it.
+    pub fn matches(&mut self, sequence: &Term, wanted: &Term) -> Checked<Series> {
+        let (value, kind) = self.check(wanted)?;
+        let (mut series, found) = self.parts_of(sequence, &|part| part.compared_with(&kind).is_some())?;
+        let (value, kind) = literal_as((value, kind), &found);
+        let compared = found.compared_with(&kind).ok_or_else(|| mismatch(wanted, &kind, found.noun()))?;
+        series.body = Formula::Compare(Relation::Equal, compared, Box::new([series.body, value]));
+        Ok(series)
+    }
+
+    /// The elements of a sequence, or theirs, down to the first that are wanted or can go no deeper.
+    pub fn parts_of(&mut self, sequence: &Term, is_wanted: &dyn Fn(&Kind) -> bool) -> Checked<(Series, Kind)> {
+        let ((mut body, mut kind), mut loops) = (self.sequence(sequence)?, Vec::new());
+        loop {
+            let index = self.next_index(loops.len())?;
+            loops.push(Loop { index, from: Formula::Int(0), to: self.length(body.clone()) });
+            body = body.at(Formula::Index(index));
+            match kind.element().filter(|_| !is_wanted(&kind)) {
+                Some(inner) => kind = inner,
+                None => return Ok((Series { loops, filter: None, body }, kind)),
+            }
+        }
+    }
+
+    fn next_index(&self, unnamed: usize) -> Checked<usize> {
+        let index = self.bound.len() + unnamed;
+        if index < MAX_INDICES { Ok(index) } else { Err(format!("loops are nested over the limit of {MAX_INDICES}")) }
+    }
+
+    /// A body with its `for` clauses.
+    pub fn series(&mut self, mut term: &Term) -> Checked<(Series, Kind)> {
+        let (outside, mut loops, mut open) = (self.bound.len(), Vec::new(), Vec::new());
+        while let Term::Node(Head::For(name), parts) = term {
+            let index = self.next_index(0)?;
+            let mut meaning = (Formula::Index(index), Kind::Whole);
+            match &parts[1..] {
+                [from, to] => loops.push(Loop { index, from: self.whole(from)?, to: self.whole(to)? }),
+                [sequence] => {
+                    let (sequence, element) = self.sequence(sequence)?;
+                    loops.push(Loop { index, from: Formula::Int(0), to: self.length(sequence.clone()) });
+                    meaning = (sequence.at(meaning.0), element);
+                }
+                _ => open.push((name, loops.len() + open.len(), index)),
+            }
+            self.bound.push((name.clone(), meaning));
+            term = &parts[0];
+        }
+        let mut filter = None;
+        if let Term::Node(Head::If, parts) = term {
+            (term, filter) = (&parts[0], Some(self.truth(&parts[1])?));
+        }
+        let (body, kind) = self.check(term)?;
+        self.bound.truncate(outside);
+        for (name, place, index) in open {
+            let to = filter.iter().chain([&body]).filter_map(|part| self.extent(part, index)).min_by_key(|it| it.0);
+            let (_, to) = to.ok_or_else(|| format!("`{name}` is no parameter, and nothing is indexed by it"))?;
+            loops.insert(place, Loop { index, from: Formula::Int(0), to });
+        }
+        Ok((Series { loops, filter, body }, kind))
+    }
+
+    /// How far an index has to go to reach all that it picks from. A lower rank is a more exact answer.
+    fn extent(&self, formula: &Formula, index: usize) -> Option<(u8, Formula)> {
+        let inner = formula.parts().into_iter().filter_map(|part| self.extent(part, index)).min_by_key(|it| it.0);
+        let Formula::At(pair) = formula else { return inner };
+        let [sequence, position] = &**pair;
+        if !position.has(&|part| *part == Formula::Index(index)) {
+            return inner;
+        }
+        let known = first_row_for_later(sequence, index);
+        let (rank, length) = (u8::from(known != *sequence), self.length(known));
+        let own = match position {
+            Formula::Index(_) => (rank, length),
+            // As in `a[i - 1]`.
+            _ => (2, Formula::Arithmetic(Arithmetic::Add, Box::new([length, Formula::Int(1)]))),
+        };
+        inner.into_iter().chain([own]).min_by_key(|it| it.0)
+    }
+}
+
+/// A row that is picked by an index which has no value yet is taken to be as long as the first.
+fn first_row_for_later(sequence: &Formula, index: usize) -> Formula {
+    let Formula::At(pair) = sequence else { return sequence.clone() };
+    let is_later = pair[1].has(&|part| matches!(part, Formula::Index(other) if *other >= index));
+    first_row_for_later(&pair[0], index).at(if is_later { Formula::Int(0) } else { pair[1].clone() })
+}
+
+/// `'a'` and `"a"` each serve for the other.
+fn literal_as(typed: Typed, wanted: &Kind) -> Typed {
+    match (&typed, wanted) {
+        ((Formula::Int(code), Kind::Letter), Kind::Text) => (Formula::Text(vec![*code as u8]), Kind::Text),
+        ((Formula::Text(text), _), Kind::Letter) if text.len() == 1 => (Formula::Int(text[0].into()), Kind::Letter),
+        _ => typed,
+    }
+}

@@ -1,0 +1,301 @@
+//! Works a formula out. `None` stands for a formula that looks up an element which does not exist.
+
+use std::ops::ControlFlow;
+
+use super::term::Arithmetic;
+use super::{Aggregate, Compared, Formula, Function, Loop, MAX_INDICES, Series};
+use crate::problem::value::Value;
+
+/// The turns of all its loops that one condition may take.
+pub const MAX_STEPS: u64 = 10_000_000;
+
+pub type Indices = [i64; MAX_INDICES];
+
+#[derive(Clone, Debug, PartialEq, PartialOrd)]
+pub enum Datum<'a> {
+    Int(i128),
+    Real(f64),
+    Text(&'a [u8]),
+    List(&'a [Value]),
+    Tuple(Vec<Datum<'a>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Int(i128),
+    Real(f64),
+}
+
+/// The values of a formula's variables and indices.
+pub struct Setting<'a> {
+    variables: &'a [Value],
+    pub indices: Indices,
+    /// A part of the formula that is to be taken for this number, whatever it is.
+    pub supposing: Option<(&'a Formula, Number)>,
+    steps: u64,
+}
+
+impl<'a> From<&'a Value> for Datum<'a> {
+    fn from(value: &'a Value) -> Self {
+        match value {
+            Value::Int(number) => Self::Int((*number).into()),
+            Value::Double(number) => Self::Real(*number),
+            Value::Char(character) => Self::Int(u32::from(*character).into()),
+            Value::Bool(truth) => Self::Int((*truth).into()),
+            Value::Text(bytes) => Self::Text(bytes),
+            Value::List(items) => Self::List(items),
+        }
+    }
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(variables: &'a [Value], indices: Indices) -> Self {
+        Self { variables, indices, supposing: None, steps: 0 }
+    }
+
+    /// For the element that `path` leads to.
+    pub fn at(variables: &'a [Value], path: &[usize]) -> Self {
+        Self::new(variables, std::array::from_fn(|depth| path.get(depth).map_or(0, |&index| index as i64)))
+    }
+
+    /// A condition says nothing of elements that do not exist. One that takes too long is not known to hold.
+    pub fn holds(&mut self, condition: &'a Formula) -> bool {
+        self.truth(condition) != Some(false) && !self.is_spent()
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.steps > MAX_STEPS
+    }
+
+    pub fn datum(&mut self, formula: &'a Formula) -> Option<Datum<'a>> {
+        if let Some((_, number)) = self.supposing.filter(|(part, _)| *part == formula) {
+            return Some(match number {
+                Number::Int(number) => Datum::Int(number),
+                Number::Real(number) => Datum::Real(number),
+            });
+        }
+        Some(match formula {
+            Formula::Int(number) => Datum::Int(*number),
+            Formula::Real(number) => Datum::Real(*number),
+            Formula::Text(text) => Datum::Text(text),
+            Formula::Variable(variable) => (&self.variables[*variable]).into(),
+            Formula::Index(index) => Datum::Int(self.indices[*index].into()),
+            Formula::Tuple(parts) => Datum::Tuple(parts.iter().map(|part| self.datum(part)).collect::<Option<_>>()?),
+            Formula::At(pair) => {
+                let position = usize::try_from(self.int(&pair[1])?).ok()?;
+                match self.datum(&pair[0])? {
+                    Datum::Text(bytes) => Datum::Int((*bytes.get(position)?).into()),
+                    Datum::List(items) => items.get(position)?.into(),
+                    _ => return None,
+                }
+            }
+            Formula::Length(sequence) => match self.datum(sequence)? {
+                Datum::Text(bytes) => Datum::Int(bytes.len() as i128),
+                Datum::List(items) => Datum::Int(items.len() as i128),
+                _ => return None,
+            },
+            Formula::Gather(Aggregate::Count, series) => {
+                let mut count = 0;
+                self.each(series, &mut |setting| count += i128::from(setting.truth(&series.body) == Some(true)));
+                Datum::Int(count)
+            }
+            Formula::Gather(aggregate @ (Aggregate::Sum | Aggregate::Min | Aggregate::Max), series) => {
+                Datum::Int(self.fold(*aggregate, series, Self::int, i128::saturating_add)?)
+            }
+            Formula::Arithmetic(operator, pair) => {
+                Datum::Int(whole(*operator, self.int(&pair[0])?, self.int(&pair[1])?))
+            }
+            Formula::Function(function, arguments) if *function != Function::Prime => {
+                let mut result = self.int(&arguments[0])?;
+                for argument in &arguments[1..] {
+                    let next = self.int(argument)?;
+                    result = match function {
+                        Function::Min => result.min(next),
+                        Function::Max => result.max(next),
+                        _ => gcd(result, next),
+                    };
+                }
+                Datum::Int(if *function == Function::Abs { result.saturating_abs() } else { result })
+            }
+            _ => Datum::Int(self.truth(formula)?.into()),
+        })
+    }
+
+    /// The value in whole numbers. Division rounds down.
+    #[inline]
+    pub fn int(&mut self, formula: &'a Formula) -> Option<i128> {
+        if let Formula::Int(number) = formula {
+            return Some(*number);
+        }
+        match self.datum(formula)? {
+            Datum::Int(number) => Some(number),
+            Datum::Real(number) => Some(number as i128),
+            _ => None,
+        }
+    }
+
+    pub fn real(&mut self, formula: &'a Formula) -> Option<f64> {
+        let is_supposed = self.supposing.is_some_and(|(part, _)| part == formula);
+        match formula {
+            _ if is_supposed => {}
+            Formula::Arithmetic(operator, pair) => {
+                return Some(real(*operator, self.real(&pair[0])?, self.real(&pair[1])?));
+            }
+            Formula::Function(Function::Abs, only) => return self.real(&only[0]).map(f64::abs),
+            Formula::Function(function @ (Function::Min | Function::Max), arguments) => {
+                let numbers: Vec<f64> = arguments.iter().map(|it| self.real(it)).collect::<Option<_>>()?;
+                return numbers.into_iter().reduce(if *function == Function::Min { f64::min } else { f64::max });
+            }
+            Formula::Gather(aggregate @ (Aggregate::Sum | Aggregate::Min | Aggregate::Max), series) => {
+                return self.fold(*aggregate, series, Self::real, |a, b| a + b);
+            }
+            _ => {}
+        }
+        match self.datum(formula)? {
+            Datum::Int(number) => Some(number as f64),
+            Datum::Real(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn truth(&mut self, formula: &'a Formula) -> Option<bool> {
+        Some(match formula {
+            Formula::Compare(relation, compared, pair) => match compared {
+                Compared::Whole => relation.holds(self.int(&pair[0])?, self.int(&pair[1])?),
+                Compared::Real => relation.holds(self.real(&pair[0])?, self.real(&pair[1])?),
+                Compared::Other => relation.holds(self.datum(&pair[0])?, self.datum(&pair[1])?),
+            },
+            Formula::Within(pair) => match (self.datum(&pair[0])?, self.datum(&pair[1])?) {
+                (Datum::Int(letter), Datum::Text(text)) => text.contains(&(letter as u8)),
+                (Datum::Text(part), Datum::Text(text)) => memchr::memmem::find(text, part).is_some(),
+                _ => return None,
+            },
+            Formula::Not(inner) => !self.truth(inner)?,
+            Formula::And(parts) => return self.unless_one_is(false, parts),
+            Formula::Or(parts) => return self.unless_one_is(true, parts),
+            Formula::Gather(Aggregate::All, series) => !self.is_ever(false, series),
+            Formula::Gather(Aggregate::Any, series) => self.is_ever(true, series),
+            Formula::Gather(Aggregate::Distinct, series) => {
+                let mut all = Vec::new();
+                self.each(series, &mut |setting| all.extend(setting.datum(&series.body)));
+                all.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+                all.windows(2).all(|pair| pair[0] != pair[1])
+            }
+            Formula::Function(Function::Prime, only) => {
+                let number = self.int(&only[0])?;
+                self.is_prime(number)
+            }
+            Formula::Graph(property, graph) => graph.has(*property, self),
+            _ => self.int(formula)? != 0,
+        })
+    }
+
+    /// `&&` if the deciding value is false, and `||` if it is true.
+    fn unless_one_is(&mut self, deciding: bool, parts: &'a [Formula]) -> Option<bool> {
+        let mut are_all_known = true;
+        for part in parts {
+            match self.truth(part) {
+                Some(truth) if truth == deciding => return Some(deciding),
+                truth => are_all_known &= truth.is_some(),
+            }
+        }
+        are_all_known.then_some(!deciding)
+    }
+
+    fn is_ever(&mut self, wanted: bool, series: &'a Series) -> bool {
+        let mut is_found = false;
+        let _ = self.turn(&series.loops, series, &mut |setting| {
+            is_found = setting.truth(&series.body) == Some(wanted);
+            if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        is_found
+    }
+
+    fn fold<T: PartialOrd + Default + Copy>(
+        &mut self,
+        aggregate: Aggregate,
+        series: &'a Series,
+        value: fn(&mut Self, &'a Formula) -> Option<T>,
+        add: fn(T, T) -> T,
+    ) -> Option<T> {
+        let mut result = (aggregate == Aggregate::Sum).then(T::default);
+        self.each(series, &mut |setting| {
+            let Some(next) = value(setting, &series.body) else { return };
+            result = Some(match (aggregate, result) {
+                (Aggregate::Sum, Some(sum)) => add(sum, next),
+                (Aggregate::Min, Some(least)) if least < next => least,
+                (Aggregate::Max, Some(most)) if most > next => most,
+                _ => next,
+            });
+        });
+        result
+    }
+
+    fn is_prime(&mut self, number: i128) -> bool {
+        for divisor in (2..).take_while(|divisor| divisor * divisor <= number) {
+            self.steps += 1;
+            if number % divisor == 0 || self.is_spent() {
+                return false;
+            }
+        }
+        number > 1
+    }
+
+    /// Calls `visit` with the indices of each turn.
+    pub fn each(&mut self, series: &'a Series, visit: &mut dyn FnMut(&mut Self)) {
+        let _ = self.turn(&series.loops, series, &mut |setting| {
+            visit(setting);
+            ControlFlow::Continue(())
+        });
+    }
+
+    fn turn(
+        &mut self,
+        loops: &'a [Loop],
+        series: &'a Series,
+        visit: &mut dyn FnMut(&mut Self) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let Some((outer, inner)) = loops.split_first() else {
+            let passes = series.filter.as_ref().is_none_or(|filter| self.truth(filter) == Some(true));
+            return if passes { visit(self) } else { ControlFlow::Continue(()) };
+        };
+        let ends = self.int(&outer.from).zip(self.int(&outer.to)).unwrap_or_default();
+        for index in ends.0.max(i64::MIN.into())..ends.1.min(i64::MAX.into()) {
+            self.steps += 1;
+            if self.is_spent() {
+                return ControlFlow::Break(());
+            }
+            self.indices[outer.index] = index as i64;
+            self.turn(inner, series, visit)?;
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+fn whole(operator: Arithmetic, left: i128, right: i128) -> i128 {
+    match operator {
+        Arithmetic::Add => left.saturating_add(right),
+        Arithmetic::Subtract => left.saturating_sub(right),
+        Arithmetic::Multiply => left.saturating_mul(right),
+        Arithmetic::Divide => left.checked_div_euclid(right).unwrap_or(0),
+        Arithmetic::Remainder => left.checked_rem_euclid(right).unwrap_or(left),
+        Arithmetic::Power if right < 0 => 0,
+        // Past 128, only the exponent's parity matters.
+        Arithmetic::Power => left.saturating_pow(right.min(128 + right % 2) as u32),
+    }
+}
+
+fn real(operator: Arithmetic, left: f64, right: f64) -> f64 {
+    match operator {
+        Arithmetic::Add => left + right,
+        Arithmetic::Subtract => left - right,
+        Arithmetic::Multiply => left * right,
+        Arithmetic::Divide => left / right,
+        Arithmetic::Remainder => left.rem_euclid(right),
+        Arithmetic::Power => left.powf(right),
+    }
+}
+
+fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 { a.saturating_abs() } else { gcd(b, a.wrapping_rem(b)) }
+}

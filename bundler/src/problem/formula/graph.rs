@@ -1,0 +1,149 @@
+//! Graphs, as arguments describe them.
+
+use super::term::Arithmetic;
+use super::{Datum, Formula, Setting};
+use crate::problem::constraints::MAX_LENGTH;
+use crate::problem::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Property {
+    Tree,
+    Connected,
+    /// Along the directions of its edges.
+    Acyclic,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edges {
+    /// Two lists, each with one end of every edge.
+    Ends([Formula; 2]),
+    /// `'Y'` or `'1'` where there is an edge.
+    Matrix(Formula),
+    /// -1 for the root.
+    Parents(Formula),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graph {
+    pub edges: Edges,
+    /// The first and the last.
+    pub vertices: [Formula; 2],
+}
+
+/// A graph whose vertices are counted from 0.
+pub struct Drawing {
+    /// What the arguments call vertex 0.
+    pub first: i64,
+    pub vertices: usize,
+    pub edges: Vec<[usize; 2]>,
+}
+
+impl Graph {
+    pub const EDGE_LETTERS: [u8; 2] = *b"Y1";
+
+    pub(super) fn vertices_by_position(count: Formula) -> [Formula; 2] {
+        [Formula::Int(0), Formula::Arithmetic(Arithmetic::Subtract, Box::new([count, Formula::Int(1)]))]
+    }
+
+    pub(super) fn parts(&self) -> Vec<&Formula> {
+        let lists = match &self.edges {
+            Edges::Ends(ends) => &ends[..],
+            Edges::Matrix(list) | Edges::Parents(list) => std::slice::from_ref(list),
+        };
+        lists.iter().chain(&self.vertices).collect()
+    }
+
+    /// `None` if an edge has an end that is no vertex.
+    pub fn drawing<'a>(&'a self, setting: &mut Setting<'a>) -> Option<Drawing> {
+        let (first, last) = (setting.int(&self.vertices[0])?, setting.int(&self.vertices[1])?);
+        let count = last.saturating_sub(first).saturating_add(1);
+        let vertices = usize::try_from(count).ok().filter(|&count| count <= MAX_LENGTH)?;
+        let vertex = |value: &Value| match value {
+            Value::Int(label) => {
+                usize::try_from(i128::from(*label).checked_sub(first)?).ok().filter(|&it| it < vertices)
+            }
+            _ => None,
+        };
+        let mut list = |list| if let Datum::List(items) = setting.datum(list)? { Some(items) } else { None };
+        let mut edges = Vec::new();
+        match &self.edges {
+            Edges::Ends([from, to]) => {
+                for (from, to) in list(from)?.iter().zip(list(to)?) {
+                    edges.push([vertex(from)?, vertex(to)?]);
+                }
+            }
+            Edges::Parents(parents) => {
+                for (child, parent) in list(parents)?.iter().enumerate().filter(|(_, it)| **it != Value::Int(-1)) {
+                    edges.push([child, vertex(parent)?]);
+                }
+            }
+            Edges::Matrix(rows) => {
+                for (from, row) in list(rows)?.iter().enumerate() {
+                    let Value::Text(row) = row else { return None };
+                    for to in (0..row.len()).filter(|&to| Self::EDGE_LETTERS.contains(&row[to])) {
+                        edges.push([from, (to < vertices).then_some(to)?]);
+                    }
+                }
+            }
+        }
+        Some(Drawing { first: first.try_into().ok()?, vertices, edges })
+    }
+
+    pub(super) fn has<'a>(&'a self, property: Property, setting: &mut Setting<'a>) -> bool {
+        let Some(Drawing { vertices, mut edges, .. }) = self.drawing(setting) else { return false };
+        if property == Property::Acyclic {
+            return is_acyclic(vertices, &edges);
+        }
+        if let Edges::Matrix(_) = self.edges {
+            // A matrix may give an edge both ways.
+            edges.iter_mut().for_each(|edge| edge.sort_unstable());
+            edges.sort_unstable();
+            edges.dedup();
+        }
+        let mut components = Components::new(vertices);
+        let joining = edges.iter().filter(|&&edge| components.join(edge)).count();
+        joining + 1 >= vertices && (property == Property::Connected || joining == edges.len())
+    }
+}
+
+fn is_acyclic(vertices: usize, edges: &[[usize; 2]]) -> bool {
+    let (mut targets, mut entering) = (vec![Vec::new(); vertices], vec![0_usize; vertices]);
+    for &[from, to] in edges {
+        targets[from].push(to);
+        entering[to] += 1;
+    }
+    let mut free: Vec<usize> = (0..vertices).filter(|&vertex| entering[vertex] == 0).collect();
+    while let Some(vertex) = free.pop() {
+        for &target in &targets[vertex] {
+            entering[target] -= 1;
+            if entering[target] == 0 {
+                free.push(target);
+            }
+        }
+    }
+    entering.iter().all(|&count| count == 0)
+}
+
+/// Which vertices the edges so far have connected.
+pub struct Components(Vec<usize>);
+
+impl Components {
+    pub fn new(vertices: usize) -> Self {
+        Self((0..vertices).collect())
+    }
+
+    pub fn leader(&mut self, mut vertex: usize) -> usize {
+        while self.0[vertex] != vertex {
+            self.0[vertex] = self.0[self.0[vertex]];
+            vertex = self.0[vertex];
+        }
+        vertex
+    }
+
+    /// Says whether its ends were apart.
+    pub fn join(&mut self, edge: [usize; 2]) -> bool {
+        let [from, to] = edge.map(|end| self.leader(end));
+        self.0[from] = to;
+        from != to
+    }
+}

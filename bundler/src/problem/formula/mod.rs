@@ -1,0 +1,150 @@
+//! The language of bounds and conditions: `n * (n - 1) / 2`, `a[i] < b[i]`, `count(grid, '#') <= 9`.
+
+mod check;
+mod evaluate;
+mod functions;
+mod graph;
+mod parse;
+pub mod term;
+#[cfg(test)]
+mod tests;
+
+pub use check::{Kind, Scope, Variable};
+pub use evaluate::{Datum, Indices, Number, Setting};
+pub use graph::{Components, Drawing, Edges, Graph, Property};
+pub use parse::number;
+
+use term::{Arithmetic, Relation};
+
+/// How many indices and loops may be open at once.
+const MAX_INDICES: usize = 8;
+/// The names that are indices without a `for`. In a bound, they are those of the element, from the outside in.
+pub const FREE_INDICES: [&str; 3] = ["i", "j", "k"];
+
+/// A formula whose names are resolved and whose types agree. A character counts as its code.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Formula {
+    Int(i128),
+    Real(f64),
+    Text(Vec<u8>),
+    Variable(usize),
+    Index(usize),
+    Tuple(Vec<Formula>),
+    At(Box<[Formula; 2]>),
+    Length(Box<Formula>),
+    Arithmetic(Arithmetic, Box<[Formula; 2]>),
+    Function(Function, Vec<Formula>),
+    Compare(Relation, Compared, Box<[Formula; 2]>),
+    /// The first is a character of the second, or a part of it.
+    Within(Box<[Formula; 2]>),
+    Not(Box<Formula>),
+    And(Vec<Formula>),
+    Or(Vec<Formula>),
+    Gather(Aggregate, Box<Series>),
+    Graph(Property, Box<Graph>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Function {
+    Min,
+    Max,
+    Abs,
+    Gcd,
+    Prime,
+}
+
+/// What a comparison takes its sides for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Compared {
+    Whole,
+    Real,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Aggregate {
+    All,
+    Any,
+    Count,
+    Sum,
+    Min,
+    Max,
+    Distinct,
+}
+
+/// The values of `body` at each turn of the loops that passes the filter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    pub loops: Vec<Loop>,
+    pub filter: Option<Formula>,
+    pub body: Formula,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loop {
+    pub index: usize,
+    pub from: Formula,
+    /// Not included.
+    pub to: Formula,
+}
+
+impl Formula {
+    pub fn at(self, index: Self) -> Self {
+        Self::At(Box::new([self, index]))
+    }
+
+    pub fn parts(&self) -> Vec<&Formula> {
+        match self {
+            Self::Int(_) | Self::Real(_) | Self::Text(_) | Self::Variable(_) | Self::Index(_) => Vec::new(),
+            Self::Length(only) | Self::Not(only) => vec![only],
+            Self::At(pair) | Self::Arithmetic(_, pair) | Self::Compare(_, _, pair) | Self::Within(pair) => {
+                pair.iter().collect()
+            }
+            Self::Tuple(parts) | Self::Function(_, parts) | Self::And(parts) | Self::Or(parts) => {
+                parts.iter().collect()
+            }
+            Self::Gather(_, series) => {
+                let ends = series.loops.iter().flat_map(|each| [&each.from, &each.to]);
+                ends.chain(&series.filter).chain([&series.body]).collect()
+            }
+            Self::Graph(_, graph) => graph.parts(),
+        }
+    }
+
+    pub fn has(&self, is_wanted: &dyn Fn(&Formula) -> bool) -> bool {
+        is_wanted(self) || self.parts().iter().any(|part| part.has(is_wanted))
+    }
+
+    pub fn variables(&self) -> Vec<usize> {
+        match self {
+            Self::Variable(variable) => vec![*variable],
+            _ => self.parts().into_iter().flat_map(Self::variables).collect(),
+        }
+    }
+
+    /// Those of which it needs more than the length.
+    pub fn variables_read(&self) -> Vec<usize> {
+        match self {
+            Self::Variable(variable) => vec![*variable],
+            Self::Length(of) if matches!(**of, Self::Variable(_)) => Vec::new(),
+            _ => self.parts().into_iter().flat_map(Self::variables_read).collect(),
+        }
+    }
+
+    pub fn has_index(&self) -> bool {
+        self.has(&|part| matches!(part, Self::Index(_)))
+    }
+
+    pub fn is_constant(&self) -> bool {
+        !self.has(&|part| matches!(part, Self::Variable(_) | Self::Index(_)))
+    }
+
+    /// The variable that this is, or is an element of, and how many indices deep.
+    pub fn root(&self) -> Option<(usize, usize)> {
+        match self {
+            Self::Variable(variable) => Some((*variable, 0)),
+            Self::At(pair) => pair[0].root().map(|(variable, depth)| (variable, depth + 1)),
+            _ => None,
+        }
+    }
+}

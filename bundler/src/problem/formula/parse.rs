@@ -1,0 +1,217 @@
+//! Reads the text of a formula.
+
+use super::term::{ARITHMETIC, Arithmetic, Head, RELATIONS, Term};
+
+const MAX_LENGTH: usize = 1000;
+const MAX_DEPTH: usize = 100;
+
+type Parsed = Result<Term, String>;
+
+impl std::str::FromStr for Term {
+    type Err = String;
+
+    fn from_str(text: &str) -> Parsed {
+        if text.len() > MAX_LENGTH {
+            return Err(format!("a formula is over the limit of {MAX_LENGTH} characters"));
+        }
+        let mut parser = Parser { rest: text, depth: 0 };
+        let term = parser.either()?;
+        if parser.rest.trim().is_empty() { Ok(term) } else { Err(parser.unexpected()) }
+    }
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+    depth: usize,
+}
+
+/// `$` is for the grammar of statements, where it marks a part of a rule.
+fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "_$".contains(character)
+}
+
+impl<'a> Parser<'a> {
+    fn eat(&mut self, symbol: &str) -> bool {
+        let after = self.rest.trim_start().strip_prefix(symbol);
+        let after = after.filter(|after| !(symbol.ends_with(is_in_name) && after.starts_with(is_in_name)));
+        self.rest = after.unwrap_or(self.rest);
+        after.is_some()
+    }
+
+    fn expect(&mut self, symbol: &str) -> Result<(), String> {
+        if self.eat(symbol) { Ok(()) } else { Err(format!("expected `{symbol}` at {}", self.here())) }
+    }
+
+    fn here(&self) -> String {
+        if self.rest.trim().is_empty() { "the end".into() } else { format!("`{}`", self.rest.trim()) }
+    }
+
+    fn unexpected(&self) -> String {
+        let hint = match self.rest.trim_start().chars().next() {
+            Some('=') => "equality is `==`",
+            _ => "write it like \"10^9\", \"len(a) - 1\" or \"all(x < n for x in a)\"",
+        };
+        format!("cannot read the formula at {}; {hint}", self.here())
+    }
+
+    fn joined(&mut self, head: Head, symbols: [&str; 2], operand: fn(&mut Self) -> Parsed) -> Parsed {
+        let mut parts = vec![operand(self)?];
+        while symbols.iter().any(|symbol| self.eat(symbol)) {
+            parts.push(operand(self)?);
+        }
+        Ok(if parts.len() == 1 { parts.remove(0) } else { Term::Node(head, parts) })
+    }
+
+    fn either(&mut self) -> Parsed {
+        self.joined(Head::Or, ["||", "or"], |parser| parser.joined(Head::And, ["&&", "and"], Self::comparison))
+    }
+
+    /// `a < b < c` says both.
+    fn comparison(&mut self) -> Parsed {
+        let (mut left, mut links) = (self.sum()?, Vec::new());
+        if self.eat("in") {
+            return Ok(Term::Node(Head::In, vec![left, self.sum()?]));
+        }
+        if self.eat("not") {
+            self.expect("in")?;
+            return Ok(Term::Node(Head::Not, vec![Term::Node(Head::In, vec![left, self.sum()?])]));
+        }
+        while let Some(&(_, relation)) = RELATIONS.iter().find(|(symbol, _)| self.eat(symbol)) {
+            let right = self.sum()?;
+            // The middle of a chain is written twice, so chains in chains would double without end.
+            if right.walk().count() > MAX_LENGTH {
+                return Err("the formula has too many comparisons inside each other".into());
+            }
+            links.push(std::mem::replace(&mut left, right.clone()).compared(relation, right));
+        }
+        Ok(match links.len() {
+            0 => left,
+            1 => links.remove(0),
+            _ => Term::Node(Head::And, links),
+        })
+    }
+
+    fn chain(&mut self, symbols: &str, operand: fn(&mut Self) -> Parsed) -> Parsed {
+        let mut term = operand(self)?;
+        while let Some(&(_, operator)) = ARITHMETIC.iter().find(|(it, _)| symbols.contains(it) && self.eat(it)) {
+            term = term.with(operator, operand(self)?);
+        }
+        Ok(term)
+    }
+
+    fn sum(&mut self) -> Parsed {
+        self.chain("+-", |parser| parser.chain("*/%", Self::signed))
+    }
+
+    fn signed(&mut self) -> Parsed {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(format!("a formula is nested over the limit of {MAX_DEPTH} deep"));
+        }
+        let term = if self.eat("-") {
+            match self.signed()? {
+                Term::Int(number) => Term::Int(-number),
+                Term::Real(number) => Term::Real(-number),
+                other => Term::Int(0).with(Arithmetic::Subtract, other),
+            }
+        } else if self.eat("!") {
+            Term::Node(Head::Not, vec![self.signed()?])
+        } else {
+            self.power()?
+        };
+        self.depth -= 1;
+        Ok(term)
+    }
+
+    fn power(&mut self) -> Parsed {
+        let mut base = self.atom()?;
+        while self.eat("[") {
+            base = base.at(self.sum()?);
+            self.expect("]")?;
+        }
+        Ok(if self.eat("^") { base.with(Arithmetic::Power, self.signed()?) } else { base })
+    }
+
+    fn atom(&mut self) -> Parsed {
+        if self.eat("(") {
+            let mut parts = self.list(")")?;
+            return Ok(if parts.len() == 1 { parts.remove(0) } else { Term::Node(Head::List, parts) });
+        }
+        if self.eat("[") {
+            return Ok(Term::Node(Head::List, self.list("]")?));
+        }
+        if self.eat("\"") {
+            return self.quoted('"').map(Term::Text);
+        }
+        if self.eat("'") {
+            let text = self.quoted('\'')?;
+            return Ok(if let [letter] = text.as_bytes() { Term::Letter(*letter) } else { Term::Text(text) });
+        }
+        let word = self.word()?;
+        if word.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+            return number(word).ok_or_else(|| format!("`{word}` is not a number"));
+        }
+        Ok(if self.eat("(") { Term::call(word, self.list(")")?) } else { Term::name(word) })
+    }
+
+    fn list(&mut self, close: &str) -> Result<Vec<Term>, String> {
+        let mut parts = vec![self.looped()?];
+        while self.eat(",") {
+            parts.push(self.looped()?);
+        }
+        self.expect(close).map(|()| parts)
+    }
+
+    /// `BODY for x in a for i in 0..n if CONDITION`
+    fn looped(&mut self) -> Parsed {
+        let (mut body, mut loops) = (self.either()?, Vec::new());
+        while self.eat("for") {
+            let (name, mut source) = (self.word()?, Vec::new());
+            if self.eat("in") {
+                source.push(self.sum()?);
+                if self.eat("..") {
+                    source.push(self.sum()?);
+                }
+            }
+            loops.push((name, source));
+        }
+        if !loops.is_empty() && self.eat("if") {
+            body = Term::Node(Head::If, vec![body, self.either()?]);
+        }
+        for (name, source) in loops.into_iter().rev() {
+            body = Term::Node(Head::For(name.to_owned()), [vec![body], source].concat());
+        }
+        Ok(body)
+    }
+
+    /// A backslash takes the next character literally.
+    fn quoted(&mut self, quote: char) -> Result<String, String> {
+        let read = crate::problem::literal::read_quoted(self.rest, quote);
+        let (text, rest) = read.ok_or_else(|| format!("a {quote} is not closed"))?;
+        self.rest = rest;
+        Ok(text)
+    }
+
+    fn word(&mut self) -> Result<&'a str, String> {
+        let rest = self.rest.trim_start();
+        let is_number = rest.starts_with(|c: char| c.is_ascii_digit());
+        let belongs = |&(at, c): &(usize, char)| {
+            let signs_exponent = is_number && "+-".contains(c) && rest[..at].ends_with(['e', 'E']);
+            is_in_name(c) || signs_exponent || (c == '.' && !rest[at..].starts_with(".."))
+        };
+        let word;
+        (word, self.rest) = rest.split_at(rest.char_indices().take_while(belongs).count());
+        if word.is_empty() { Err(self.unexpected()) } else { Ok(word) }
+    }
+}
+
+/// `1e9` is whole, and `2.0` is not.
+pub fn number(word: &str) -> Option<Term> {
+    let digits = word.replace('_', "");
+    if let Ok(whole) = digits.parse() {
+        return Some(Term::Int(whole));
+    }
+    let real: f64 = digits.parse().ok()?;
+    let is_whole = real.fract() == 0.0 && real < 1e22 && digits.contains(['e', 'E']);
+    Some(if is_whole { Term::Int(real as i128) } else { Term::Real(real) })
+}

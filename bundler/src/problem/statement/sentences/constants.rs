@@ -1,0 +1,66 @@
+//! The functions of the grammar that need nothing but their arguments. They are worked out while parsing, so that a
+//! reading which makes no sense ends early. A set of characters is a sorted string.
+
+use super::logic;
+use super::meaning::IT;
+use crate::problem::constraints::Alphabet;
+use crate::problem::formula::term::{Head, Relation, Term};
+
+fn set(letters: impl IntoIterator<Item = u8>) -> Option<Term> {
+    let letters = Alphabet::of(letters).letters;
+    let is_usable = !letters.is_empty() && Alphabet::printable().has_all(&letters);
+    String::from_utf8(letters).ok().filter(|_| is_usable).map(Term::Text)
+}
+
+pub fn worked_out(term: Term) -> Option<Term> {
+    let Some((function, arguments)) = term.as_call() else { return Some(logic::folded(term)) };
+    match (function, arguments) {
+        ("set", [Term::Text(letters)]) => set(letters.bytes()),
+        ("span", [Term::Text(first), Term::Text(last)]) => match (first.as_bytes(), last.as_bytes()) {
+            (&[first], &[last]) if first < last => set(first..=last),
+            _ => None,
+        },
+        // Bare letters could be anything, so they make a range only within one class.
+        ("bare_span", [Term::Text(first), Term::Text(last)]) => {
+            set(Alphabet::read(&format!("{first}-{last}")).ok().filter(|alphabet| !alphabet.has(b'-'))?.letters)
+        }
+        ("codes", [Term::Int(first), Term::Int(last)]) => set(u8::try_from(*first).ok()?..=u8::try_from(*last).ok()?),
+        // In "digits, '1'-'6'" the second narrows the first, so it cannot be read as adding to it.
+        ("union", [Term::Text(left), Term::Text(right)]) if !left.contains(|letter| right.contains(letter)) => {
+            set(left.bytes().chain(right.bytes()))
+        }
+        ("within", [Term::Text(narrow), Term::Text(wide)]) if narrow.chars().all(|letter| wide.contains(letter)) => {
+            set(narrow.bytes())
+        }
+        ("without", [Term::Text(all), Term::Text(out)]) => set(all.bytes().filter(|&it| !out.contains(char::from(it)))),
+        ("single", [Term::Text(only)]) if only.len() == 1 => set(only.bytes()),
+        ("twice", [Term::Text(only)]) if only.len() == 1 => Some(Term::Text(only.repeat(2))),
+        ("noun", [noun]) => Some(if *noun == logic::truth(true) { Term::Text("numbers".into()) } else { noun.clone() }),
+        ("at_least_one", [amount]) if *amount == logic::truth(true) => {
+            Some(Term::name(IT).compared(Relation::AtLeast, Term::Int(1)))
+        }
+        ("at_least_one", [amount]) => Some(amount.clone()),
+        ("in_order", [quality]) if matches!(quality.as_call(), Some(("neighbours", _))) => Some(quality.clone()),
+        ("applied", [subject, measure]) => Some(super::meaning::applied(measure, subject)),
+        ("several_letters", [letters @ Term::Text(text)]) if text.len() > 1 => Some(letters.clone()),
+        ("same", [first, second]) if is_restated(first, second) => Some(first.clone()),
+        ("constant", [number @ (Term::Int(_) | Term::Real(_))]) => Some(number.clone()),
+        ("listing", [first, Term::Node(Head::List, rest)]) => {
+            Some(Term::Node(Head::List, [first].into_iter().chain(rest).cloned().collect()))
+        }
+        ("set" | "span" | "bare_span" | "codes" | "union" | "within" | "without", _) => None,
+        ("single" | "twice" | "in_order" | "several_letters" | "same" | "constant" | "listing", _) => None,
+        _ => Some(term),
+    }
+}
+
+/// As in "1,000,000 (10^6)", or "1,000,000 (106)" when a browser has copied it.
+fn is_restated(first: &Term, second: &Term) -> bool {
+    match (first, second) {
+        (Term::Int(whole), Term::Real(real)) | (Term::Real(real), Term::Int(whole)) => *whole as f64 == *real,
+        (Term::Int(number), Term::Int(again)) => {
+            number == again || super::powers::unflattened(*again).is_some_and(|power| power == *number)
+        }
+        _ => first == second,
+    }
+}

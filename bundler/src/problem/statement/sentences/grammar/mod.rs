@@ -1,0 +1,168 @@
+//! The rules by which sentences are read. They are in the text files beside this one, and `words.txt` says how.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use crate::problem::formula::term::Term;
+
+const FILES: [&str; 8] = [
+    include_str!("words.txt"),
+    include_str!("numbers.txt"),
+    include_str!("letters.txt"),
+    include_str!("subjects.txt"),
+    include_str!("qualities.txt"),
+    include_str!("contents.txt"),
+    include_str!("formats.txt"),
+    include_str!("claims.txt"),
+];
+
+pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::load);
+
+/// A phrase of one token.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Terminal {
+    Param,
+    /// Any other name, such as a size or a field.
+    Symbol,
+    Digits,
+    Character,
+    Quoted,
+    /// A token of one character that has no quotes.
+    Bare,
+    /// No token: the next one touches the last.
+    Touching,
+}
+
+const TERMINALS: [(&str, Terminal); 7] = [
+    ("Param", Terminal::Param),
+    ("Symbol", Terminal::Symbol),
+    ("Digits", Terminal::Digits),
+    ("Character", Terminal::Character),
+    ("Quoted", Terminal::Quoted),
+    ("Bare", Terminal::Bare),
+    ("Touching", Terminal::Touching),
+];
+
+#[derive(Debug)]
+pub enum Pattern {
+    Literal(&'static str),
+    /// With the number of the `$` that its meaning goes to.
+    Terminal(Terminal, Option<usize>),
+    Phrase(usize, Option<usize>),
+    Choice(Vec<Vec<Pattern>>),
+}
+
+pub struct Rule {
+    pub pattern: Vec<Pattern>,
+    pub meaning: Term,
+    #[cfg(test)]
+    pub example: Option<&'static str>,
+}
+
+pub struct Grammar {
+    /// For each kind of phrase, in the order of preference.
+    pub rules: Vec<Vec<Rule>>,
+    phrases: HashMap<&'static str, usize>,
+    pub vocabulary: HashSet<&'static str>,
+}
+
+/// One rule's pattern, while it is read.
+struct PatternReader<'g> {
+    grammar: &'g mut Grammar,
+    meaningless: &'g HashSet<&'static str>,
+    rest: &'static str,
+    captures: usize,
+}
+
+impl Grammar {
+    pub fn phrase(&self, name: &str) -> usize {
+        *self.phrases.get(name).unwrap_or_else(|| panic!("the grammar has no {name}"))
+    }
+
+    /// The files are part of the program, and its tests load them.
+    fn load() -> Self {
+        let mut entries: Vec<Vec<&'static str>> = Vec::new();
+        for line in FILES.iter().flat_map(|file| file.lines()).filter(|line| !line.is_empty() && !line.starts_with('#'))
+        {
+            match entries.last_mut() {
+                Some(entry) if line.starts_with(' ') => entry.push(line.trim()),
+                _ => entries.push(vec![line]),
+            }
+        }
+        let heading =
+            |line: &'static str| line.split_once([':', '=']).map(|(name, rest)| (name.trim(), rest)).expect(line);
+        let is_wording = |entry: &[&str]| !entry.iter().any(|line| line.contains("=> "));
+        let mut grammar = Self { rules: Vec::new(), phrases: HashMap::new(), vocabulary: HashSet::new() };
+        let mut meaningless = HashSet::from(["Touching"]);
+        for entry in &entries {
+            let (name, _) = heading(entry[0]);
+            let next = grammar.phrases.len();
+            grammar.phrases.entry(name).or_insert(next);
+            meaningless.extend(is_wording(entry).then_some(name));
+        }
+        grammar.rules.resize_with(grammar.phrases.len(), Vec::new);
+        for entry in entries {
+            let ((name, rest), below) = (heading(entry[0]), entry[1..].join(" "));
+            let mut reader = PatternReader { grammar: &mut grammar, meaningless: &meaningless, rest, captures: 0 };
+            let pattern = reader.choice();
+            let meaning = below.split_once("=> ").map_or("true", |(_, meaning)| meaning);
+            let phrase = grammar.phrase(name);
+            grammar.rules[phrase].push(Rule {
+                pattern,
+                meaning: meaning.parse().expect(meaning),
+                #[cfg(test)]
+                example: entry.get(1).and_then(|line| line.split("=> ").next()),
+            });
+        }
+        grammar
+    }
+}
+
+impl PatternReader<'_> {
+    fn next(&mut self) -> Option<&'static str> {
+        let rest = self.rest.trim_start();
+        let length = match rest.chars().next()? {
+            '\'' => rest[2..].find('\'')? + 3,
+            '(' | ')' | '[' | ']' | '|' => 1,
+            _ => rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()).max(1),
+        };
+        let token;
+        (token, self.rest) = rest.split_at(length);
+        Some(token)
+    }
+
+    /// Up to a closing bracket, or the end.
+    fn alternatives(&mut self) -> Vec<Vec<Pattern>> {
+        let (mut alternatives, mut current) = (Vec::new(), Vec::new());
+        while let Some(token) = self.next().filter(|token| ![")", "]"].contains(token)) {
+            match token {
+                "|" => alternatives.push(std::mem::take(&mut current)),
+                "(" => current.push(Pattern::Choice(self.alternatives())),
+                "[" => current.push(Pattern::Choice(self.alternatives().into_iter().chain([Vec::new()]).collect())),
+                _ if token.starts_with('\'') => current.push(Pattern::Literal(&token[1..token.len() - 1])),
+                _ if token.starts_with(char::is_uppercase) => current.push(self.named(token)),
+                _ => {
+                    self.grammar.vocabulary.insert(token);
+                    current.push(Pattern::Literal(token));
+                }
+            }
+        }
+        alternatives.push(current);
+        alternatives
+    }
+
+    fn choice(&mut self) -> Vec<Pattern> {
+        let mut alternatives = self.alternatives();
+        if alternatives.len() == 1 { alternatives.remove(0) } else { vec![Pattern::Choice(alternatives)] }
+    }
+
+    fn named(&mut self, name: &str) -> Pattern {
+        let has_meaning = !self.meaningless.contains(name);
+        self.captures += usize::from(has_meaning);
+        let capture = has_meaning.then_some(self.captures);
+        match TERMINALS.iter().find(|(known, _)| *known == name) {
+            Some(&(_, terminal)) => Pattern::Terminal(terminal, capture),
+            None => Pattern::Phrase(self.grammar.phrase(name), capture),
+        }
+    }
+}

@@ -1,0 +1,321 @@
+//! The keys that bound a number or a length.
+
+use super::super::facts::{self, Fact, index, is_index};
+use super::super::logic::{self, offset, plus};
+use super::{Parts, Writer};
+use crate::problem::constraints::{End, Span};
+use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use crate::problem::formula::{FREE_INDICES, Kind};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Key {
+    Range,
+    Length,
+    ElementLength,
+    Items,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Low,
+    High,
+}
+
+/// What one key bounds.
+#[derive(Clone, PartialEq)]
+struct Quantity {
+    parts: Parts,
+    key: Key,
+}
+
+impl Quantity {
+    fn term(&self) -> Term {
+        if self.key == Key::Range { self.parts.term() } else { self.parts.term().length() }
+    }
+}
+
+/// One fact, as ends for a quantity.
+struct Bound {
+    quantity: Quantity,
+    sides: Vec<Side>,
+    value: Term,
+    /// Not so for `x < 0.5`, whose end is 0.5.
+    says_it_all: bool,
+}
+
+struct Slot {
+    quantity: Quantity,
+    ends: [Option<Term>; 2],
+    /// The parameter whose length it has.
+    model: Option<String>,
+    /// What the ends stand for. A key needs both, so these go back to `require` if one is missing.
+    facts: Vec<Fact>,
+}
+
+#[derive(Default)]
+struct Slots(Vec<Slot>);
+
+fn as_constant(term: &Term) -> Option<f64> {
+    match term {
+        Term::Int(number) => Some(*number as f64),
+        Term::Real(number) => Some(*number),
+        _ => None,
+    }
+}
+
+impl Slots {
+    fn of(&mut self, quantity: &Quantity) -> &mut Slot {
+        let place = self.0.iter().position(|slot| slot.quantity == *quantity).unwrap_or(self.0.len());
+        if place == self.0.len() {
+            self.0.push(Slot { quantity: quantity.clone(), ends: [None, None], model: None, facts: Vec::new() });
+        }
+        &mut self.0[place]
+    }
+
+    /// The variables that the keys of `variable` name. A parameter is printed from its fields.
+    fn named_by(&self, variable: &str) -> Vec<&str> {
+        let is_own = |parts: &Parts| parts.variable == variable || parts.param_and_field().0 == variable;
+        let slots = self.0.iter().filter(|slot| is_own(&slot.quantity.parts));
+        let names = slots.flat_map(|slot| {
+            slot.ends.iter().flatten().flat_map(Term::walk).filter_map(Term::as_name).chain(slot.model.as_deref())
+        });
+        names.collect()
+    }
+
+    /// Whether the quantity would have to be chosen before itself. Elements may name the length of their own list.
+    fn would_circle(&self, quantity: &Quantity, value: &Term) -> bool {
+        let own = quantity.parts.param_and_field().0;
+        let is_inner = quantity.parts.depth > 0;
+        let value = if is_inner { value.replaced(&Term::name(own).length(), &Term::Int(0)) } else { value.clone() };
+        let mut reached: Vec<&str> = value.walk().filter_map(Term::as_name).collect();
+        let mut next = 0;
+        while let Some(&name) = reached.get(next) {
+            let unseen: Vec<&str> = self.named_by(name).into_iter().filter(|it| !reached.contains(it)).collect();
+            reached.extend(unseen);
+            next += 1;
+        }
+        reached.iter().any(|name| name.split('.').next() == Some(own))
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn write_bounds(&mut self) {
+        let mut slots = Slots::default();
+        self.take(|writer, fact| writer.constant(fact, &mut slots));
+        while let Some(place) = (0..self.facts.len()).find(|&place| self.pin(place, &mut slots).is_some()) {
+            self.facts.remove(place);
+            self.facts = self.facts.iter().flat_map(|fact| facts::of(&logic::simplified(&fact.0))).collect();
+            self.take(|writer, fact| writer.constant(fact, &mut slots));
+        }
+        for way in 0..2 {
+            self.take(|writer, fact| writer.formula(writer.bounds(fact).into_iter().nth(way)??, fact, &mut slots));
+        }
+        for fact in self.facts.clone() {
+            self.implied(&fact, &mut slots);
+        }
+        for slot in slots.0 {
+            if self.write(&slot).is_none() {
+                self.facts.extend(slot.facts);
+            }
+        }
+    }
+
+    fn quantity(&self, term: &Term) -> Option<Quantity> {
+        let Some(("len", [sequence])) = term.as_call() else {
+            let parts = Parts::of(term).filter(|_| self.known.kind_of(term).is_some_and(|kind| kind.is_number()))?;
+            return Some(Quantity { parts, key: Key::Range });
+        };
+        // The first row of a rectangle speaks for all.
+        let is_rectangle =
+            |list: &Term| self.declared.iter().any(|it| it.rectangular && it.name.as_deref() == list.as_name());
+        let parts = match sequence {
+            Term::Node(Head::At, pair) if pair[1] == Term::Int(0) && is_rectangle(&pair[0]) => {
+                Parts::of(&pair[0].clone().at(index(0)))?
+            }
+            _ => Parts::of(sequence)?,
+        };
+        let (param, field) = parts.param_and_field();
+        let key = match (field, parts.depth, self.known.kind_of(sequence)?) {
+            (None, 0, _) | (Some(_), _, Kind::Text) => Key::Length,
+            (None, ..) => Key::ElementLength,
+            (Some(_), _, Kind::List(item)) if !matches!(*item, Kind::List(_)) => Key::Items,
+            _ => return None,
+        };
+        let has_items = self.declared[self.known.param(param)?].separator.is_some();
+        (key != Key::Items || has_items).then_some(Quantity { parts, key })
+    }
+
+    /// A comparison as a bound on its left side, and as one on its right. "Between" puts the subject second.
+    fn bounds(&self, fact: &Fact) -> [Option<Bound>; 2] {
+        let Some((left, relation, right)) = fact.as_comparison() else { return [None, None] };
+        [self.bound(left, relation, right), self.bound(right, relation.mirrored(), left)]
+    }
+
+    fn bound(&self, side: &Term, relation: Relation, other: &Term) -> Option<Bound> {
+        let Fact(turned) = Fact::new(&side.clone().compared(relation, other.clone()));
+        let ((side, added), other) = (offset(&turned.parts()[0]), &turned.parts()[1]);
+        let quantity = self.quantity(side)?;
+        let is_own_index = |part: &Term| {
+            (0..quantity.parts.depth)
+                .any(|depth| *part == index(depth) && self.known.param(FREE_INDICES[depth]).is_none())
+        };
+        other
+            .walk()
+            .filter(|part| is_index(part))
+            .all(|part| side.walk().any(|it| it == part) && is_own_index(part))
+            .then_some(())?;
+        let is_whole = self.known.kind_of(side)? == Kind::Whole;
+        (!is_whole || self.known.kind_of(other)? == Kind::Whole).then_some(())?;
+        let (sides, step) = match relation {
+            Relation::Equal => (vec![Side::Low, Side::High], 0),
+            Relation::AtLeast => (vec![Side::Low], 0),
+            Relation::Greater => (vec![Side::Low], 1),
+            Relation::AtMost => (vec![Side::High], 0),
+            Relation::Less => (vec![Side::High], -1),
+            Relation::Unequal => return None,
+        };
+        let value = match (relation, other, other.parts()) {
+            // Division rounds down, and "at least n / 2" must not.
+            (Relation::AtLeast, Term::Node(Head::Arithmetic(Arithmetic::Divide), _), [all, Term::Int(by)])
+                if is_whole =>
+            {
+                plus(all.clone(), by - 1).with(Arithmetic::Divide, Term::Int(*by))
+            }
+            _ => other.clone(),
+        };
+        let value = plus(value, if is_whole { step - added } else { -added });
+        Some(Bound { quantity, sides, value, says_it_all: is_whole || step == 0 })
+    }
+
+    fn constant(&self, fact: &Fact, slots: &mut Slots) -> Option<()> {
+        let bound = self.bounds(fact).into_iter().flatten().find(|bound| as_constant(&bound.value).is_some())?;
+        let (slot, value) = (slots.of(&bound.quantity), as_constant(&bound.value)?);
+        slot.ends.iter().flatten().all(|end| as_constant(end).is_some()).then_some(())?;
+        for side in bound.sides {
+            let end = &mut slot.ends[side as usize];
+            let is_looser = |old: f64| if side == Side::Low { old < value } else { old > value };
+            if end.as_ref().and_then(as_constant).is_none_or(is_looser) {
+                *end = Some(bound.value.clone());
+            }
+        }
+        slot.facts.push(fact.clone());
+        bound.says_it_all.then_some(())
+    }
+
+    /// Takes a fact that says just what a length is. All else that is said of that length is then said of its value.
+    fn pin(&mut self, place: usize, slots: &mut Slots) -> Option<()> {
+        let mut bounds: Vec<Bound> = self.bounds(&self.facts[place]).into_iter().flatten().collect();
+        bounds.retain(|Bound { quantity, sides, value, .. }| {
+            let slot = slots.of(quantity);
+            let is_free = slot.model.is_none() && slot.ends.iter().flatten().all(|end| as_constant(end).is_some());
+            quantity.key != Key::Range && sides.len() == 2 && is_free && !slots.would_circle(quantity, value)
+        });
+        // A row follows a whole list, and a list that has no bounds follows one that has.
+        let rank = |it: &Bound| (it.quantity.key == Key::Length, !slots.of(&it.quantity).facts.is_empty());
+        let Bound { quantity, value, .. } = bounds.into_iter().min_by_key(rank)?;
+        let (length, slot) = (quantity.term(), slots.of(&quantity));
+        let model = self.quantity(&value).filter(|other| other.key == Key::Length && other.parts.depth == 0);
+        let is_param = |quantity: &Quantity| quantity.parts.param_and_field().1.is_none();
+        let mut stated = slot.facts.clone();
+        match model.filter(|model| quantity.key == Key::Length && is_param(&quantity) && is_param(model)) {
+            Some(model) => slot.model = Some(model.parts.variable),
+            None => {
+                (slot.ends, slot.facts) = ([Some(value.clone()), Some(value.clone())], vec![self.facts[place].clone()])
+            }
+        }
+        let first_row = length.replaced(&index(0), &Term::Int(0));
+        self.facts.append(&mut stated);
+        for fact in &mut self.facts {
+            let is_side = |side: &Term| *offset(side).0 == length || *offset(side).0 == first_row;
+            if fact.as_comparison().is_some_and(|(left, _, right)| is_side(left) || is_side(right))
+                && !value.walk().any(is_index)
+            {
+                fact.0 = fact.0.replaced(&length, &value).replaced(&first_row, &value);
+            }
+        }
+        Some(())
+    }
+
+    fn formula(&self, bound: Bound, fact: &Fact, slots: &mut Slots) -> Option<()> {
+        (!slots.would_circle(&bound.quantity, &bound.value) && as_constant(&bound.value).is_none()).then_some(())?;
+        let slot = slots.of(&bound.quantity);
+        let is_open = slot.model.is_none() && bound.sides.iter().all(|&side| slot.ends[side as usize].is_none());
+        is_open.then_some(())?;
+        for side in bound.sides {
+            slot.ends[side as usize] = Some(bound.value.clone());
+        }
+        slot.facts.push(fact.clone());
+        bound.says_it_all.then_some(())
+    }
+
+    /// An end that is still missing may follow from a condition: `x <= y` with `y <= 9`, or `x in [2, 7]`.
+    fn implied(&self, fact: &Fact, slots: &mut Slots) {
+        for side in [Side::Low, Side::High] {
+            for (quantity, value) in self.extremes(&fact.0, side) {
+                let mut value = value;
+                if slots.would_circle(&quantity, &value) {
+                    let (other, added) = offset(&value);
+                    let further = self.quantity(other).and_then(|other| slots.of(&other).ends[side as usize].clone());
+                    let Some(further) = further else { continue };
+                    value = plus(further, added);
+                }
+                if !slots.would_circle(&quantity, &value) {
+                    slots.of(&quantity).ends[side as usize].get_or_insert(value);
+                }
+            }
+        }
+    }
+
+    fn extremes(&self, condition: &Term, side: Side) -> Vec<(Quantity, Term)> {
+        let options = match (condition, condition.parts()) {
+            (Term::Node(Head::And, parts), _) => return parts.iter().flat_map(|it| self.extremes(it, side)).collect(),
+            (Term::Node(Head::Or, options), _) => options.clone(),
+            (Term::Node(Head::In, _), [value, Term::Node(Head::List, options)]) => {
+                options.iter().map(|option| value.clone().compared(Relation::Equal, option.clone())).collect()
+            }
+            _ => {
+                let bounds = self.bounds(&Fact(condition.clone())).into_iter().flatten();
+                return bounds.filter(|it| it.sides.contains(&side)).map(|it| (it.quantity, it.value)).collect();
+            }
+        };
+        let extremes = options.iter().map(|option| self.extremes(option, side).into_iter().next());
+        let Some((quantities, mut values)) = extremes.collect::<Option<(Vec<_>, Vec<_>)>>() else { return Vec::new() };
+        let sign = if side == Side::Low { 1.0 } else { -1.0 };
+        let key = |value: &Term| as_constant(value).map_or(f64::NEG_INFINITY, |number| sign * number);
+        values.sort_by(|a, b| key(a).total_cmp(&key(b)));
+        values.truncate(values.iter().filter(|value| as_constant(value).is_none()).count() + 1);
+        let outermost =
+            if let [only] = &values[..] { only.clone() } else { Term::call(["min", "max"][side as usize], values) };
+        let are_of_one = quantities.iter().all(|quantity| *quantity == quantities[0]);
+        are_of_one.then(|| (quantities[0].clone(), outermost)).into_iter().collect()
+    }
+
+    fn write(&mut self, slot: &Slot) -> Option<()> {
+        let Quantity { parts, key } = &slot.quantity;
+        if slot.model.is_some() {
+            self.keys(parts)?.same_length_as.clone_from(&slot.model);
+        }
+        let least_length = Some(Term::Int(if parts.param_and_field().1.is_some() { 1 } else { 0 }));
+        let low = slot.ends[0].clone().or(least_length.filter(|_| *key != Key::Range));
+        let Some((low, high)) = low.zip(slot.ends[1].clone()) else { return slot.model.as_ref().map(drop) };
+        let span =
+            Some(if low == high { Span::Exactly(end(&low)) } else { Span::Between(vec![end(&low), end(&high)]) });
+        match key {
+            Key::Range => self.keys(parts)?.range = span,
+            Key::Length => self.keys(parts)?.length = span,
+            Key::ElementLength => self.keys(parts)?.element_length = span,
+            Key::Items => self.param(&Term::name(parts.param_and_field().0))?.items = span,
+        }
+        Some(())
+    }
+}
+
+fn end(value: &Term) -> End {
+    let named =
+        (0..).zip(FREE_INDICES).fold(value.clone(), |it, (depth, name)| it.replaced(&index(depth), &Term::name(name)));
+    match *value {
+        Term::Int(number) => i64::try_from(number).map_or(End::Real(number as f64), End::Int),
+        Term::Real(number) => End::Real(number),
+        _ => End::Formula(named.to_string()),
+    }
+}

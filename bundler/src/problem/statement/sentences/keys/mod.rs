@@ -1,0 +1,108 @@
+//! Writes facts as the keys of the metadata, by which inputs are built. What no key stands for goes to `require`.
+
+mod bounds;
+mod letters;
+
+use super::facts::{Fact, index, is_index};
+use super::knowledge::Knowledge;
+use super::logic::plus;
+use crate::problem::constraints::Declared;
+use crate::problem::formula::term::{Head, Relation, Term};
+
+struct Writer<'a> {
+    known: &'a Knowledge<'a>,
+    declared: Vec<Declared>,
+    /// Those that no key stands for yet.
+    facts: Vec<Fact>,
+}
+
+/// All the parts of a variable at one depth, such as `a[i]`.
+#[derive(Clone, PartialEq)]
+struct Parts {
+    variable: String,
+    depth: usize,
+}
+
+impl Parts {
+    fn of(term: &Term) -> Option<Self> {
+        match term {
+            Term::Name(name) if !is_index(term) => Some(Self { variable: name.clone(), depth: 0 }),
+            Term::Node(Head::At, pair) => {
+                let outer = Self::of(&pair[0]).filter(|outer| pair[1] == index(outer.depth))?;
+                Some(Self { depth: outer.depth + 1, ..outer })
+            }
+            _ => None,
+        }
+    }
+
+    fn term(&self) -> Term {
+        (0..self.depth).fold(Term::name(&self.variable), |term, depth| term.at(index(depth)))
+    }
+
+    fn param_and_field(&self) -> (&str, Option<&str>) {
+        self.variable.split_once('.').map_or((&self.variable, None), |(param, field)| (param, Some(field)))
+    }
+}
+
+/// The parameters' keys, and the conditions.
+pub fn write(known: &Knowledge<'_>) -> (Vec<Declared>, Vec<String>) {
+    let mut writer = Writer { known, declared: known.declared.clone(), facts: known.facts.clone() };
+    writer.take(Writer::flag);
+    writer.write_letters();
+    writer.write_bounds();
+    writer.complete_fields();
+    let mut conditions: Vec<String> = Vec::new();
+    for condition in writer.facts.iter().map(|fact| fact.written(&known.scope).to_string()) {
+        if !conditions.contains(&condition) {
+            conditions.push(condition);
+        }
+    }
+    (writer.declared, conditions)
+}
+
+impl Writer<'_> {
+    /// Drops each fact that `write` finds a key for.
+    fn take(&mut self, mut write: impl FnMut(&mut Self, &Fact) -> Option<()>) {
+        for fact in std::mem::take(&mut self.facts) {
+            if write(self, &fact).is_none() {
+                self.facts.push(fact);
+            }
+        }
+    }
+
+    fn param(&mut self, term: &Term) -> Option<&mut Declared> {
+        Some(&mut self.declared[self.known.param(term.as_name()?)?])
+    }
+
+    /// Those of the parameter, or of the field.
+    fn keys(&mut self, parts: &Parts) -> Option<&mut Declared> {
+        let (param, field) = parts.param_and_field();
+        let declared = self.param(&Term::name(param))?;
+        match field {
+            Some(field) => declared.fields.get_mut(field),
+            None => Some(declared),
+        }
+    }
+
+    fn flag(&mut self, fact: &Fact) -> Option<()> {
+        if let Some(("distinct", [list])) = fact.0.as_call() {
+            self.param(list)?.distinct = true;
+            return Some(());
+        }
+        let (left, relation, right) = fact.as_comparison()?;
+        let list = left.walk().find(|part| part.as_name().is_some())?;
+        let element = |index: Term| list.clone().at(index);
+        let declared = self.param(list).filter(|declared| declared.format.is_none())?;
+        match relation {
+            Relation::Equal if *left == element(index(0)).length() && *right == element(Term::Int(0)).length() => {
+                declared.rectangular = true;
+            }
+            Relation::Less | Relation::AtMost if *left == element(index(0)) && *right == element(plus(index(0), 1)) => {
+                declared.sorted = true;
+                declared.distinct |= relation == Relation::Less;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,207 @@
+//! Sentences that give a string a format, and the fields that later ones speak of.
+
+use super::super::knowledge::Field;
+use super::super::logic::{all_of, gathered, truth};
+use super::Interpreter;
+use super::quantifiers::Selection;
+use super::symbols::symbol;
+use crate::problem::constraints::format::{self, Piece};
+use crate::problem::constraints::{Declared, column_name, scope_of};
+use crate::problem::formula::Kind;
+use crate::problem::formula::term::{Head, Term};
+use crate::problem::signature::{Scalar, Type};
+use crate::problem::statement::pattern;
+use crate::problem::value::Value;
+
+/// Stands for the elements of a list, put end to end.
+const JOINED: &str = "joined";
+
+fn leaves(value: &Value) -> Vec<&Value> {
+    if let Value::List(items) = value { items.iter().flat_map(leaves).collect() } else { vec![value] }
+}
+
+impl Interpreter<'_, '_> {
+    /// The parameter that a term is, or is an element of, with the index of that element.
+    fn place(&self, term: &Term) -> Option<(usize, Option<Term>)> {
+        match (term, term.as_call()) {
+            (_, Some((JOINED, [list]))) => Some((self.known.param(list.as_name()?)?, None)),
+            (Term::Node(Head::At, pair), _) => Some((self.known.param(pair[0].as_name()?)?, Some(pair[1].clone()))),
+            _ => Some((self.known.param(term.as_name()?)?, None)),
+        }
+    }
+
+    pub(super) fn format_of(&self, term: &Term) -> Option<&Declared> {
+        let (param, row) = self.place(term)?;
+        let is_whole_text =
+            row.is_none() || (self.known.params[param].ty.is_list && !self.known.declared[param].joined);
+        Some(&self.known.declared[param]).filter(|declared| declared.format.is_some() && is_whole_text)
+    }
+
+    /// A word of the quotation is a field if the statement speaks of it elsewhere.
+    pub(super) fn declare_quoted(&mut self, text: &Term, quoted: &str, separator: Option<&str>) -> Option<Term> {
+        let (mut pieces, mut end) = (Vec::new(), 0);
+        for word in pattern!(r"<[a-z][\w -]*>|[a-z]\w*").find_iter(quoted) {
+            if word.as_str().starts_with('<') || self.spoken_of.contains(word.as_str()) {
+                pieces.extend((word.start() > end).then(|| Piece::Literal(quoted[end..word.start()].to_owned())));
+                pieces.push(Piece::Field(word.as_str().to_owned()));
+                end = word.end();
+            }
+        }
+        pieces.extend((end < quoted.len()).then(|| Piece::Literal(quoted[end..].to_owned())));
+        self.declare(text, pieces, separator)
+    }
+
+    /// `pieces` have the statement's names for their fields.
+    pub(super) fn declare(&mut self, text: &Term, mut pieces: Vec<Piece>, separator: Option<&str>) -> Option<Term> {
+        let (param, row) = self.place(text).filter(|_| self.is_asserted)?;
+        let (ty, joined) = (self.known.params[param].ty, matches!(text.as_call(), Some((JOINED, _))));
+        let is_every_row = row.as_ref().is_some_and(|row| self.quantified().contains(row));
+        (ty.scalar == Scalar::String && ty.is_list == (is_every_row || joined) && row.is_some() == is_every_row)
+            .then_some(())?;
+        let mut fields = Vec::new();
+        for piece in &mut pieces {
+            if let Piece::Field(symbol) = piece {
+                let name = symbol.trim_matches(['<', '>']).replace([' ', '-'], "_");
+                fields.push(Field { symbol: std::mem::replace(symbol, name.clone()), param, name });
+            }
+        }
+        let declared = &mut self.known.declared[param];
+        let keys = (Some(format::spelling(&pieces)), separator.map(str::to_owned), joined);
+        if declared.format.is_some() {
+            return ((declared.format.clone(), declared.separator.clone(), declared.joined) == keys)
+                .then(|| truth(true));
+        }
+        (declared.format, declared.separator, declared.joined) = keys;
+        self.type_fields(param, &fields)?;
+        self.known.fields.extend(fields);
+        self.known.scope = scope_of(self.known.params, &self.known.declared)?;
+        Some(truth(true))
+    }
+
+    /// `item` has its format, the noun for its fields, and what holds for each of them.
+    pub(super) fn list_of(&mut self, text: Term, item: &[Term], separator: &str, amount: &Term) -> Option<Term> {
+        let [Term::Text(spelling), Term::Text(noun), predicate] = item else { return None };
+        self.declare(&text, format::pieces(spelling).ok()?, Some(separator))?;
+        let fields = Term::call("each", [Term::call(noun, [Term::call("known", [text.clone()])])]);
+        let count = self.count_of("items", &text)?;
+        Some(all_of(vec![self.say(&fields, predicate)?, self.of(count, amount)?]))
+    }
+
+    /// A field is a number if it is one in every example. Until then all are read as strings.
+    fn type_fields(&mut self, param: usize, fields: &[Field]) -> Option<()> {
+        let text = Declared { ty: Some(Type { scalar: Scalar::String, is_list: false }), ..Declared::default() };
+        self.known.declared[param].fields = fields.iter().map(|field| (field.name.clone(), text.clone())).collect();
+        let formats = self.known.formats()?;
+        let (format, _) = formats.domains[param].format.as_ref()?;
+        let examples =
+            self.known.examples.iter().map(|case| format.read(&case.args[param])).collect::<Option<Vec<_>>>()?;
+        for (column, field) in fields.iter().enumerate() {
+            let values = examples.iter().flat_map(|columns| leaves(&columns[column]));
+            let values: Vec<&str> = values.map(|value| str::from_utf8(value.as_text()?).ok()).collect::<Option<_>>()?;
+            let width = values.first()?.len();
+            if values.iter().all(|value| value.parse::<i64>().is_ok() && !value.starts_with('+')) {
+                // As in "HH:MM".
+                let is_repeated_letter = field.symbol.bytes().all(|letter| letter == field.symbol.as_bytes()[0]);
+                let is_padded = width > 1 && is_repeated_letter && field.symbol.len() == width;
+                let digits = u8::try_from(width).ok().filter(|_| is_padded);
+                self.known.declared[param]
+                    .fields
+                    .insert(field.name.clone(), Declared { digits, ..Declared::default() });
+            }
+        }
+        Some(())
+    }
+
+    fn fields_called(&self, name: &str) -> Vec<Field> {
+        let bare = |symbol: &str| symbol.trim_matches(['<', '>']).to_owned();
+        let called =
+            |name: &str| self.known.fields.iter().filter(|it| bare(&it.symbol) == bare(name)).cloned().collect();
+        let exact: Vec<Field> = called(name);
+        if exact.is_empty() { name.strip_suffix('s').map_or(exact, called) } else { exact }
+    }
+
+    /// A claim about a field that several parameters have is made of each.
+    pub(super) fn owners(&self, claim: &Term) -> Vec<Option<usize>> {
+        let mut fields = claim.walk().filter_map(symbol).map(|name| self.fields_called(name));
+        let is_declaration = claim.walk().any(|part| matches!(part.as_call(), Some(("formatted" | "list_of", _))));
+        let shared = fields.find(|fields| fields.len() > 1).filter(|_| !is_declaration);
+        shared.map_or(vec![None], |fields| fields.iter().map(|field| Some(field.param)).collect())
+    }
+
+    /// All the values of a field, or those in one row. Fields of one item share their indices.
+    fn values(&self, field: &Field, row: Option<Term>) -> Selection {
+        let (param, declared) = (&self.known.params[field.param], &self.known.declared[field.param]);
+        let mut selection = Selection { term: Term::Name(column_name(&param.name, &field.name)), indices: Vec::new() };
+        let has_rows = param.ty.is_list && !declared.joined;
+        let levels = [("row", has_rows, row), ("item", declared.separator.is_some(), None)];
+        for (level, _, given) in levels.into_iter().filter(|(_, exists, _)| *exists) {
+            let index = format!("${level}{}", field.param);
+            selection.indices.extend(given.is_none().then(|| index.clone()));
+            selection.term = selection.term.at(given.unwrap_or(Term::Name(index)));
+        }
+        selection
+    }
+
+    pub(super) fn field(&self, name: &str) -> Option<Term> {
+        let fields = self.fields_called(name);
+        let field = fields.iter().find(|field| Some(field.param) == self.owner).or(fields.last())?;
+        Some(self.values(field, None).term)
+    }
+
+    /// For "each W", or "each W in boxes".
+    pub(super) fn instances(&mut self, arguments: &[Term]) -> Option<Vec<Selection>> {
+        let mut fields = self.fields_called(symbol(arguments.first()?)?);
+        let mut row = None;
+        if let Some(text) = arguments.get(1) {
+            let text = self.meaning(text)?;
+            let param;
+            (param, row) = self.place(&text)?;
+            fields.retain(|field| field.param == param);
+        } else if fields.len() > 1 {
+            fields.retain(|field| self.owner.is_none_or(|owner| owner == field.param));
+        }
+        Some(fields.iter().map(|field| self.values(field, row.clone())).collect())
+    }
+
+    /// The values of all the fields that a noun such as "numbers" takes in.
+    pub(super) fn field_values(&self, noun: &str, text: &Term) -> Option<Vec<Selection>> {
+        let (param, row) = self.place(text)?;
+        let fields = self.known.fields.iter().filter(|field| field.param == param);
+        let mut selections: Vec<Selection> = fields.map(|field| self.values(field, row.clone())).collect();
+        match noun {
+            "numbers" | "values" => selections.retain(|it| self.kind(&it.term) == Some(Kind::Whole)),
+            "words" => selections.retain(|it| self.kind(&it.term) == Some(Kind::Text)),
+            "items" if selections.len() > 1 => {
+                let indices = selections[0].indices.clone();
+                let term = Term::Node(Head::List, selections.drain(..).map(|it| it.term).collect());
+                selections.push(Selection { term, indices });
+            }
+            _ => {}
+        }
+        Some(selections)
+    }
+
+    /// How many of those values a string has, or a list in all.
+    pub(super) fn count_of(&self, noun: &str, text: &Term) -> Option<Term> {
+        let selections = self.field_values(noun, text)?;
+        let Selection { term, indices } = selections.first()?;
+        let Some((_, outer)) = indices.split_last() else { return Some(Term::Int(selections.len() as i128)) };
+        let first_field = if let Term::Node(Head::List, fields) = term { &fields[0] } else { term };
+        (selections.len() == 1).then(|| gathered("sum", first_field.parts()[0].clone().length(), outer))
+    }
+
+    /// A string that stands for a number is given that format.
+    pub(super) fn as_number(&mut self, value: Term) -> Option<Term> {
+        if self.kind(&value).is_some_and(|kind| kind.is_number()) || matches!(value.as_call(), Some(("unknown", _))) {
+            return Some(value);
+        }
+        self.declare(&value, vec![Piece::Field("number".into())], None)?;
+        self.field_values("numbers", &value)?.pop().map(|only| only.term)
+    }
+
+    /// The one parameter that a sentence can mean when it names none.
+    pub(super) fn only_param(&self, is_meant: impl Fn(&Declared) -> bool) -> Option<Term> {
+        let meant: Vec<&Declared> = self.known.declared.iter().filter(|declared| is_meant(declared)).collect();
+        if let [only] = meant[..] { only.name.as_deref().map(Term::name) } else { None }
+    }
+}

@@ -1,0 +1,115 @@
+//! Turns one reading of a sentence into facts about this problem's parameters, or finds that it makes no sense of them.
+
+mod formats;
+mod functions;
+mod quantifiers;
+mod symbols;
+
+use std::collections::HashSet;
+
+use super::facts::{self, Fact};
+use super::knowledge::{Knowledge, Refusal};
+use super::logic;
+use crate::problem::formula::Kind;
+use crate::problem::formula::term::{Head, Term};
+use quantifiers::Frame;
+
+/// What a predicate is said of.
+pub const IT: &str = "$it";
+
+struct Interpreter<'a, 'k> {
+    known: &'k mut Knowledge<'a>,
+    /// The words that the statement has outside its quotations.
+    spoken_of: &'k HashSet<String>,
+    it: Option<Term>,
+    /// The quantifiers around the current term, from the outside in.
+    frames: Vec<Frame>,
+    next_index: usize,
+    /// Whether the current term is claimed outright, and not denied or offered as one case. Only then can it declare.
+    is_asserted: bool,
+    /// The parameter that a field belongs to, when several have one of that name.
+    owner: Option<usize>,
+    /// For "the same": the words that say it, the first thing that they were said of, and whether of any other.
+    models: Vec<(Term, Term, bool)>,
+}
+
+/// A predicate or a measure with `subject` for its `it`. A predicate inside it has an `it` of its own.
+pub fn applied(term: &Term, subject: &Term) -> Term {
+    match term.as_call() {
+        Some((function @ ("say" | "tally"), [first, inner])) => {
+            Term::call(function, [applied(first, subject), inner.clone()])
+        }
+        _ if term.as_name() == Some(IT) => subject.clone(),
+        _ => term.map_parts(|part| applied(part, subject)),
+    }
+}
+
+/// Adds what the reading says to `known`, which is of no use after a refusal.
+pub fn learn(reading: &Term, known: &mut Knowledge<'_>, spoken_of: &HashSet<String>) -> Result<(), Refusal> {
+    let (frames, models) = (Vec::new(), Vec::new());
+    let mut interpreter =
+        Interpreter { known, spoken_of, it: None, frames, next_index: 0, is_asserted: true, owner: None, models };
+    let facts = interpreter.sentence(reading).ok_or(Refusal::Senseless)?;
+    known.check(&facts)?;
+    for fact in facts {
+        if !known.facts.contains(&fact) {
+            known.facts.push(fact);
+        }
+    }
+    Ok(())
+}
+
+impl Interpreter<'_, '_> {
+    fn sentence(&mut self, reading: &Term) -> Option<Vec<Fact>> {
+        let mut said = self.forget_redefined(reading);
+        let claims = if let Term::Node(Head::And, claims) = reading { claims } else { std::slice::from_ref(reading) };
+        for claim in claims {
+            for owner in self.owners(claim) {
+                self.owner = owner;
+                said.push(self.meaning(claim)?);
+                self.models.drain(..).all(|(_, _, has_others)| has_others).then_some(())?;
+            }
+        }
+        self.with_sizes_known(facts::of(&logic::simplified(&logic::all_of(said))))
+    }
+
+    fn meaning(&mut self, term: &Term) -> Option<Term> {
+        match term {
+            Term::Name(name) if name == IT => self.it.clone(),
+            Term::Node(Head::Call(function), arguments) => self.call(term, function, arguments),
+            Term::Node(head @ (Head::Or | Head::Not), parts) => {
+                Some(Term::Node(head.clone(), self.supposing(|inner| inner.meanings(parts))?))
+            }
+            Term::Node(head, parts) => Some(logic::folded(Term::Node(head.clone(), self.meanings(parts)?))),
+            _ => Some(term.clone()),
+        }
+    }
+
+    fn meanings(&mut self, terms: &[Term]) -> Option<Vec<Term>> {
+        terms.iter().map(|term| self.meaning(term)).collect()
+    }
+
+    /// The meaning of a predicate, said of `subject`.
+    fn of(&mut self, subject: Term, predicate: &Term) -> Option<Term> {
+        let outer = self.it.replace(subject);
+        let meaning = self.meaning(predicate);
+        self.it = outer;
+        meaning
+    }
+
+    fn supposing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_asserted, false);
+        let result = work(self);
+        self.is_asserted = outer;
+        result
+    }
+
+    fn kind(&self, term: &Term) -> Option<Kind> {
+        self.known.kind_of(term)
+    }
+
+    fn new_index(&mut self) -> String {
+        self.next_index += 1;
+        format!("$n{}", self.next_index)
+    }
+}

@@ -1,0 +1,219 @@
+//! "Each", "some", "no" and "both", which a subject may have at any depth: "the length of each element of a and b".
+
+use super::super::logic::{self, all_of, any_of, gathered};
+use super::Interpreter;
+use crate::problem::formula::Kind;
+use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+
+#[derive(Clone)]
+pub enum Frame {
+    Indices(Vec<String>),
+    /// One of several things that are spoken of together.
+    Branch,
+}
+
+/// Some parts of a value: `term`, at every value of the indices.
+pub struct Selection {
+    pub term: Term,
+    pub indices: Vec<String>,
+}
+
+/// The quantifier with the widest reach. Of "each character of each element", that is the inner one.
+fn widest(subject: &Term) -> Option<&Term> {
+    match subject.as_call() {
+        Some(("both" | "either", _)) => Some(subject),
+        Some(("each" | "some" | "no" | "several", [parts, ..])) => widest(parts).or(Some(subject)),
+        Some(("say" | "total" | "greatest" | "least" | "known", _)) => None,
+        Some(("tally", [parts, _])) => widest(parts),
+        Some(("guarded", [_, subject])) => widest(subject),
+        _ => subject.parts().iter().find_map(widest),
+    }
+}
+
+/// Marks a term whose meaning is already worked out.
+fn known(term: Term) -> Term {
+    Term::call("known", [term])
+}
+
+fn sum_of(terms: Vec<Term>) -> Option<Term> {
+    terms.into_iter().reduce(|sum, next| sum.with(Arithmetic::Add, next))
+}
+
+impl Interpreter<'_, '_> {
+    pub(super) fn say(&mut self, subject: &Term, predicate: &Term) -> Option<Term> {
+        let Some(quantifier) = widest(subject) else {
+            let subject = self.meaning(subject)?;
+            return self.of(subject, predicate);
+        };
+        let mut rest = |inner: &mut Self, chosen: &Term| inner.say(&subject.replaced(quantifier, chosen), predicate);
+        Some(match quantifier.as_call()? {
+            ("both", branches) => all_of(self.branches(branches, &mut rest)?),
+            ("either", branches) => any_of(self.supposing(|inner| inner.branches(branches, &mut rest))?),
+            ("each", [parts]) => all_of(self.over("all", parts, &mut rest)?),
+            ("some", [parts]) => any_of(self.supposing(|inner| inner.over("any", parts, &mut rest))?),
+            ("no", [parts]) => {
+                let found = any_of(self.supposing(|inner| inner.over("any", parts, &mut rest))?);
+                logic::negated(&logic::simplified(&found))
+            }
+            (_, [parts, amount]) => {
+                let count = sum_of(self.supposing(|inner| inner.over("count", parts, &mut rest))?)?;
+                self.of(count, amount)?
+            }
+            _ => return None,
+        })
+    }
+
+    /// The sum, the least or the greatest of all that a subject speaks of.
+    pub(super) fn combined(&mut self, function: &str, subject: &Term) -> Option<Term> {
+        let Some(quantifier) = widest(subject) else {
+            let value = self.meaning(subject)?;
+            let is_list = matches!(self.kind(&value)?, Kind::List(_));
+            return Some(if is_list { Term::call(function, [value]) } else { value });
+        };
+        let mut rest =
+            |inner: &mut Self, chosen: &Term| inner.combined(function, &subject.replaced(quantifier, chosen));
+        let mut terms = match quantifier.as_call()? {
+            ("both", branches) => self.branches(branches, &mut rest)?,
+            ("each", [parts]) => self.over(function, parts, &mut rest)?,
+            _ => return None,
+        };
+        match function {
+            "sum" => sum_of(terms),
+            _ if terms.len() == 1 => terms.pop(),
+            _ => Some(Term::call(function, terms)),
+        }
+    }
+
+    /// How many of some parts a predicate holds for.
+    pub(super) fn tally(&mut self, parts: &Term, predicate: &Term) -> Option<Term> {
+        let mut test = |inner: &mut Self, chosen: &Term| inner.say(chosen, predicate);
+        sum_of(self.supposing(|inner| inner.over("count", parts, &mut test))?)
+    }
+
+    fn branches(
+        &mut self,
+        branches: &[Term],
+        rest: &mut dyn FnMut(&mut Self, &Term) -> Option<Term>,
+    ) -> Option<Vec<Term>> {
+        self.frames.push(Frame::Branch);
+        let meanings = branches.iter().map(|branch| rest(self, branch)).collect();
+        self.frames.pop();
+        meanings
+    }
+
+    fn over(
+        &mut self,
+        function: &str,
+        parts: &Term,
+        rest: &mut dyn FnMut(&mut Self, &Term) -> Option<Term>,
+    ) -> Option<Vec<Term>> {
+        let selections = self.select(parts).filter(|selections| !selections.is_empty())?;
+        let (outside, mut meanings) = (self.frames.len(), Vec::new());
+        self.frames.extend((selections.len() > 1).then_some(Frame::Branch));
+        for Selection { term, indices } in selections {
+            self.frames.push(Frame::Indices(indices.clone()));
+            let body = logic::simplified(&rest(self, &known(term))?);
+            self.frames.pop();
+            let is_settled = indices.is_empty() || (function == "any" && body == logic::truth(false));
+            (function != "count" || !is_settled).then_some(())?;
+            meanings.push(if is_settled { body } else { gathered(function, body, &indices) });
+        }
+        self.frames.truncate(outside);
+        Some(meanings)
+    }
+
+    fn select(&mut self, parts: &Term) -> Option<Vec<Selection>> {
+        let (noun, arguments) = parts.as_call()?;
+        if noun == "instances" {
+            return self.instances(arguments);
+        }
+        let whole = self.meaning(arguments.first()?)?;
+        let is_wanted: fn(&Kind) -> bool = match noun {
+            "elements" => |_| true,
+            "characters" => |kind| *kind == Kind::Letter,
+            "leaves" => |kind| kind.element().is_none(),
+            _ if self.format_of(&whole).is_some() && noun != "strings" => return self.field_values(noun, &whole),
+            "numbers" => Kind::is_number,
+            "strings" | "words" => |kind| *kind == Kind::Text,
+            "values" => |kind| *kind != Kind::Letter,
+            _ => return None,
+        };
+        let whole = if let Some(("joined", [list])) = whole.as_call() { list.clone() } else { whole };
+        let (mut term, mut indices) = (whole, Vec::new());
+        // The one character of a `char` is itself.
+        while indices.is_empty() && (noun != "characters" || self.kind(&term)? != Kind::Letter)
+            || !is_wanted(&self.kind(&term)?)
+        {
+            let index = self.new_index();
+            term = term.at(Term::name(&index));
+            indices.push(index);
+        }
+        Some(vec![Selection { term, indices }])
+    }
+
+    /// That `value` is different for each of the things that the nearest quantifier speaks of.
+    pub(super) fn unique(&mut self, value: Term) -> Option<Term> {
+        // Of two lists, "distinct" may mean within each or across both.
+        let indices = match &self.frames[..] {
+            [.., Frame::Branch, _] => return None,
+            [.., Frame::Indices(indices)] if !indices.is_empty() => indices.clone(),
+            _ => return None,
+        };
+        let own: Vec<String> = indices.iter().map(|_| self.new_index()).collect();
+        let renamed =
+            indices.iter().zip(&own).fold(value, |it, (old, new)| it.replaced(&Term::name(old), &Term::name(new)));
+        Some(gathered("distinct", renamed, &own))
+    }
+
+    /// That `value` is the same for all that the quantifiers speak of.
+    pub(super) fn uniform(&mut self, words: &Term, value: Term) -> Term {
+        let first = self.quantified().iter().fold(value.clone(), |it, index| it.replaced(index, &Term::Int(0)));
+        if !self.models.iter().any(|(known, ..)| known == words) {
+            self.models.push((words.clone(), first, false));
+        }
+        let mut model = value.clone();
+        for (_, first, has_others) in self.models.iter_mut().filter(|(known, ..)| known == words) {
+            *has_others |= *first != value;
+            model = first.clone();
+        }
+        if model == value { logic::truth(true) } else { value.compared(Relation::Equal, model) }
+    }
+
+    pub(super) fn quantified(&self) -> Vec<Term> {
+        let indices =
+            self.frames.iter().flat_map(|it| if let Frame::Indices(indices) = it { &indices[..] } else { &[] });
+        indices.map(|index| Term::name(index)).collect()
+    }
+
+    /// The things that a list of names speaks of.
+    pub(super) fn members(&mut self, names: &Term) -> Option<Vec<Term>> {
+        match names.as_call() {
+            Some(("both", branches)) => {
+                Some(branches.iter().map(|it| self.members(it)).collect::<Option<Vec<_>>>()?.concat())
+            }
+            Some(("coordinates", _)) => self.coordinates(),
+            _ => Some(vec![self.meaning(names)?]),
+        }
+    }
+
+    /// The lists that points are made of, where there are two or three of numbers and no others.
+    fn coordinates(&self) -> Option<Vec<Term>> {
+        let lists: Vec<Term> =
+            self.known.params.iter().filter(|it| it.ty.is_list).map(|it| Term::name(&it.name)).collect();
+        let is_axis = |(list, axis): (&Term, char)| {
+            let is_named_for_it = list.as_name().is_some_and(|name| name.to_lowercase().contains(axis));
+            is_named_for_it && self.kind(list).and_then(|kind| kind.element()).is_some_and(|kind| kind.is_number())
+        };
+        ((2..=3).contains(&lists.len()) && lists.iter().zip("xyz".chars()).all(is_axis)).then_some(lists)
+    }
+
+    /// That a predicate holds for the elements of some lists at one index, taken together.
+    pub(super) fn zipped(&mut self, lists: &Term, predicate: &Term) -> Option<Term> {
+        let (index, lists) = (self.new_index(), self.members(lists)?);
+        let tuple = Term::Node(Head::List, lists.into_iter().map(|list| list.at(Term::name(&index))).collect());
+        let outer = std::mem::replace(&mut self.frames, vec![Frame::Indices(vec![index.clone()])]);
+        let meaning = self.of(tuple, predicate)?;
+        self.frames = outer;
+        Some(gathered("all", meaning, &[index]))
+    }
+}

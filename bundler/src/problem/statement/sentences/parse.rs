@@ -1,0 +1,227 @@
+//! Finds every way in which the grammar reads all of a sentence, the preferred ones first.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use super::constants;
+use super::grammar::{GRAMMAR, Pattern, Rule, Terminal};
+use super::tokens::{Content, Token};
+use crate::problem::formula::term::Term;
+use crate::problem::signature::Param;
+
+const MAX_TOKENS: usize = 250;
+/// Of one kind of phrase between two places.
+const MAX_READINGS: usize = 48;
+const MAX_TERM_SIZE: usize = 2000;
+/// In a shorter word, one wrong letter may well be another word.
+const SHORTEST_CORRECTED: usize = 6;
+
+/// Where a phrase ends, and what it means.
+type Reading = (usize, Term);
+
+/// The names that a statement has.
+pub struct Names<'a> {
+    pub params: &'a [Param],
+    /// The words of its quotations, which may be fields.
+    pub quoted: HashSet<String>,
+}
+
+/// A pattern that is matched up to `end`.
+#[derive(Clone, PartialEq)]
+struct Progress {
+    end: usize,
+    captures: Vec<(usize, Term)>,
+}
+
+pub struct Parser<'a> {
+    tokens: Vec<Token>,
+    names: &'a Names<'a>,
+    known: HashMap<(usize, usize), Rc<[Reading]>>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(mut tokens: Vec<Token>, names: &'a Names<'a>) -> Self {
+        for token in &mut tokens {
+            correct_spelling(token, names);
+        }
+        Self { tokens, names, known: HashMap::new() }
+    }
+
+    pub fn sentence(mut self) -> Vec<Term> {
+        if self.tokens.len() > MAX_TOKENS {
+            return Vec::new();
+        }
+        self.drop_asides();
+        let readings = self.phrase(GRAMMAR.phrase("Sentence"), 0);
+        readings.iter().filter(|(end, _)| *end == self.tokens.len()).map(|(_, meaning)| meaning.clone()).collect()
+    }
+
+    #[cfg(test)]
+    pub fn matches_all(&mut self, rule: &Rule) -> bool {
+        self.rule(rule, &rule.pattern, Progress { end: 0, captures: Vec::new() })
+            .iter()
+            .any(|it| it.0 == self.tokens.len())
+    }
+
+    /// Words such as "inclusive" may stand anywhere, and change nothing.
+    fn drop_asides(&mut self) {
+        let (mut kept, mut at) = (Vec::new(), 0);
+        while at < self.tokens.len() {
+            let readings = self.phrase(GRAMMAR.phrase("Aside"), at);
+            match readings.iter().map(|&(end, _)| end).max() {
+                Some(end) => at = end,
+                None => {
+                    kept.push(self.tokens[at].clone());
+                    at += 1;
+                }
+            }
+        }
+        (self.tokens, self.known) = (kept, HashMap::new());
+    }
+
+    fn phrase(&mut self, phrase: usize, start: usize) -> Rc<[Reading]> {
+        if let Some(known) = self.known.get(&(phrase, start)) {
+            return known.clone();
+        }
+        self.known.insert((phrase, start), Rc::new([]));
+        // A rule that starts with its own kind of phrase extends what the others have found.
+        let own_capture = |rule: &Rule| match rule.pattern.first() {
+            Some(&Pattern::Phrase(first, capture)) if first == phrase => capture,
+            _ => None,
+        };
+        let mut readings = Vec::new();
+        for rule in GRAMMAR.rules[phrase].iter().filter(|rule| own_capture(rule).is_none()) {
+            add(&mut readings, self.rule(rule, &rule.pattern, Progress { end: start, captures: Vec::new() }));
+        }
+        let mut next = 0;
+        while let Some((end, meaning)) = readings.get(next).cloned() {
+            for (rule, capture) in GRAMMAR.rules[phrase].iter().filter_map(|rule| Some((rule, own_capture(rule)?))) {
+                let progress = Progress { end, captures: vec![(capture, meaning.clone())] };
+                add(&mut readings, self.rule(rule, &rule.pattern[1..], progress));
+            }
+            next += 1;
+        }
+        let readings: Rc<[Reading]> = readings.into();
+        self.known.insert((phrase, start), readings.clone());
+        readings
+    }
+
+    fn rule(&mut self, rule: &Rule, rest: &[Pattern], start: Progress) -> Vec<Reading> {
+        let matched = self.sequence(rest, start).into_iter();
+        matched.filter_map(|it| Some((it.end, filled(&rule.meaning, &it.captures)?))).collect()
+    }
+
+    fn sequence(&mut self, patterns: &[Pattern], start: Progress) -> Vec<Progress> {
+        let mut reached = vec![start];
+        for pattern in patterns {
+            let mut further: Vec<Progress> = Vec::new();
+            for progress in reached.into_iter().flat_map(|progress| self.step(pattern, progress)) {
+                let rivals = further.iter().filter(|other| other.end == progress.end);
+                if rivals.count() < MAX_READINGS && !further.contains(&progress) {
+                    further.push(progress);
+                }
+            }
+            reached = further;
+        }
+        reached
+    }
+
+    fn step(&mut self, pattern: &Pattern, progress: Progress) -> Vec<Progress> {
+        let with = |end: usize, capture: Option<usize>, meaning: &Term| {
+            let captured = capture.map(|capture| (capture, meaning.clone()));
+            Progress { end, captures: progress.captures.iter().cloned().chain(captured).collect() }
+        };
+        match *pattern {
+            Pattern::Literal(literal) => {
+                let is_it = |&at: &usize| self.tokens.get(at).is_some_and(|token| token.key == literal);
+                let is_word = literal.starts_with(char::is_alphabetic);
+                let after_hyphen = Some(progress.end + 1).filter(|_| is_word && self.is_hyphen(progress.end));
+                let found = self.starts(progress.end).chain(after_hyphen).find(is_it);
+                found.map(|at| Progress { end: at + 1, ..progress }).into_iter().collect()
+            }
+            Pattern::Terminal(Terminal::Touching, _) => {
+                self.tokens.get(progress.end).filter(|token| token.is_attached).map(|_| progress).into_iter().collect()
+            }
+            Pattern::Terminal(terminal, capture) => {
+                let meaning = |at: usize| Some(with(at + 1, capture, &self.terminal(terminal, self.tokens.get(at)?)?));
+                self.starts(progress.end).filter_map(meaning).collect()
+            }
+            Pattern::Phrase(phrase, capture) => {
+                self.phrase(phrase, progress.end).iter().map(|(end, meaning)| with(*end, capture, meaning)).collect()
+            }
+            Pattern::Choice(ref alternatives) => {
+                alternatives.iter().flat_map(|patterns| self.sequence(patterns, progress.clone())).collect()
+            }
+        }
+    }
+
+    /// A comma that no rule asks for is passed over.
+    fn starts(&self, at: usize) -> impl Iterator<Item = usize> + use<> {
+        at..=at + usize::from(self.tokens.get(at).is_some_and(|token| token.key == ","))
+    }
+
+    fn is_hyphen(&self, at: usize) -> bool {
+        self.tokens.get(at).is_some_and(|token| token.key == "-" && token.is_attached)
+    }
+
+    fn terminal(&self, terminal: Terminal, token: &Token) -> Option<Term> {
+        let text = &token.text;
+        let is_param = self.names.params.iter().any(|param| param.name == *text);
+        match (terminal, &token.content) {
+            (Terminal::Param, Content::Word) if is_param => Some(Term::name(text)),
+            // The first word of a sentence may have been given a capital.
+            (Terminal::Param, Content::Word) if text.len() > 1 && !self.names.quoted.contains(text) => {
+                self.names.params.iter().find(|it| it.name.eq_ignore_ascii_case(text)).map(|it| Term::name(&it.name))
+            }
+            (Terminal::Symbol, Content::Word) => {
+                let is_english = text.len() > 1 && GRAMMAR.vocabulary.contains(token.key.as_str());
+                let may_be_field = self.names.quoted.contains(text.strip_suffix('s').unwrap_or(text));
+                (!is_param && (!is_english || may_be_field)).then(|| Term::call("symbol", [Term::Text(text.clone())]))
+            }
+            (Terminal::Digits, Content::Number(number)) => Some(number.clone()),
+            (Terminal::Character, Content::Character(letter)) => Some(Term::Text(char::from(*letter).into())),
+            (Terminal::Quoted, Content::Quoted(quoted)) => Some(Term::Text(quoted.clone())),
+            (Terminal::Bare, _) if text.len() == 1 => Some(Term::Text(text.clone())),
+            _ => None,
+        }
+    }
+}
+
+fn add(readings: &mut Vec<Reading>, found: Vec<Reading>) {
+    for reading in found {
+        let rivals = readings.iter().filter(|other| other.0 == reading.0).count();
+        if rivals < MAX_READINGS && !readings.contains(&reading) && reading.1.walk().count() < MAX_TERM_SIZE {
+            readings.push(reading);
+        }
+    }
+}
+
+/// A rule's meaning with those of its parts put in. A part that is absent is `true`.
+fn filled(meaning: &Term, captures: &[(usize, Term)]) -> Option<Term> {
+    match meaning {
+        Term::Name(name) if name == "it" => Some(Term::name(super::meaning::IT)),
+        Term::Name(name) if name.starts_with('$') => {
+            let captured = captures.iter().find(|(number, _)| name[1..].parse() == Ok(*number));
+            Some(captured.map_or(Term::name("true"), |(_, term)| term.clone()))
+        }
+        Term::Node(head, parts) => {
+            let parts = parts.iter().map(|part| filled(part, captures)).collect::<Option<_>>()?;
+            constants::worked_out(Term::Node(head.clone(), parts))
+        }
+        _ => Some(meaning.clone()),
+    }
+}
+
+/// A long word that is one slip away from a word of the grammar, and from no other, is taken for it.
+fn correct_spelling(token: &mut Token, names: &Names<'_>) {
+    let is_name = names.quoted.contains(&token.text) || names.params.iter().any(|param| param.name == token.text);
+    let is_known = is_name || GRAMMAR.vocabulary.contains(token.key.as_str());
+    if token.content != Content::Word || !(SHORTEST_CORRECTED..30).contains(&token.key.len()) || is_known {
+        return;
+    }
+    let is_near =
+        |word: &&&str| word.len().abs_diff(token.key.len()) <= 1 && strsim::osa_distance(word, &token.key) == 1;
+    if let [only] = GRAMMAR.vocabulary.iter().filter(is_near).collect::<Vec<_>>()[..] {
+        token.key = (*only).to_owned();
+    }
+}

@@ -1,0 +1,44 @@
+//! Cuts the lines of the constraints into sentences.
+
+use crate::problem::statement::pattern;
+
+pub fn sentences(lines: &[String]) -> Vec<String> {
+    // A wrapped line may start with a negative number, or with the end of a bracket.
+    let bullet = pattern!(r"^(?:[-–](?:$|[^0-9])|[•·◦▪]|[*+]\s|[0-9]+[.)]\s+[a-z])");
+    let has_bullets = lines.iter().find(|line| !line.is_empty()).is_some_and(|line| bullet.is_match(line));
+    let (mut items, mut is_open) = (Vec::<String>::new(), false);
+    for line in lines.iter().filter(|line| !line.starts_with("```")) {
+        // Where a tab follows the bullets, a dash and a space is a wrapped subtraction.
+        let is_subtraction = is_open && line.starts_with("- ") && lines.iter().any(|line| line.starts_with("-\t"));
+        let is_item = bullet.is_match(line) && !is_subtraction;
+        let text = if is_item { pattern!(r"^(?:[0-9]+)?.").replace(line, "") } else { line.into() };
+        let text = without_markdown(text.trim());
+        is_open &= !is_item && !text.is_empty();
+        match items.last_mut() {
+            Some(last) if is_open => *last += &format!(" {text}"),
+            _ if text.chars().any(char::is_alphanumeric) => items.push(text.clone()),
+            _ => continue,
+        }
+        let looks_whole = text.ends_with('.') || pattern!(r"inclusive$|<=|≤").is_match(&text);
+        is_open = has_bullets || !looks_whole;
+    }
+    items.iter().flat_map(|item| cut(item)).collect()
+}
+
+/// Marks inside quotes are characters.
+fn without_markdown(text: &str) -> String {
+    pattern!(r#"('.'|"[^"]*")|`|\*\*"#).replace_all(text, "$1").into_owned()
+}
+
+/// At each full stop before a capital, outside quotes and brackets.
+fn cut(item: &str) -> Vec<String> {
+    let (mut sentences, mut start) = (Vec::new(), 0);
+    for found in pattern!(r#"(?-i)'.'|"[^"]*"|\([^()]*\)|\b(?:i\.e|e\.g)\.|(\.) +[A-Z<]"#).captures_iter(item) {
+        if let Some(stop) = found.get(1) {
+            sentences.push(item[start..stop.end()].trim().to_owned());
+            start = stop.end();
+        }
+    }
+    sentences.push(item[start..].trim().to_owned());
+    sentences
+}
