@@ -5,13 +5,14 @@ use super::graph::{Edges, Graph, Property};
 use super::term::{Head, Term};
 use super::{Aggregate, Formula, Function};
 
-const USAGES: [(&str, &str); 14] = [
+const USAGES: [(&str, &str); 15] = [
     ("len", "len(a)"),
     ("min", "min(n, 9)` or `min(a)"),
     ("max", "max(n, 9)` or `max(a)"),
     ("abs", "abs(x - y)"),
     ("gcd", "gcd(n, m)"),
     ("prime", "prime(n)"),
+    ("code", "code(s[0]) - code('0')"),
     ("sum", "sum(a)` or `sum(len(s) for s in a)"),
     ("count", "count(s, 'x')` or `count(x > 0 for x in a)"),
     ("all", "all(x > 0 for x in a)"),
@@ -35,6 +36,10 @@ impl Checker<'_> {
     pub fn call(&mut self, function: &str, arguments: &[Term]) -> Checked {
         match (function, arguments) {
             ("len", [sequence]) => self.sequence(sequence).map(|(sequence, _)| (self.length(sequence), Kind::Whole)),
+            ("code", [letter]) => match self.check(letter)? {
+                (code, Kind::Letter) => Ok((code, Kind::Whole)),
+                _ => Err(misuse(function)),
+            },
             ("abs", [_]) => self.of_numbers(Function::Abs, arguments),
             ("min", [_, _, ..]) => self.of_numbers(Function::Min, arguments),
             ("max", [_, _, ..]) => self.of_numbers(Function::Max, arguments),

@@ -24,7 +24,10 @@ pub fn worked_out(term: Term) -> Option<Term> {
         ("bare_span", [Term::Text(first), Term::Text(last)]) => {
             set(Alphabet::read(&format!("{first}-{last}")).ok().filter(|alphabet| !alphabet.has(b'-'))?.letters)
         }
-        ("codes", [Term::Int(first), Term::Int(last)]) => set(u8::try_from(*first).ok()?..=u8::try_from(*last).ok()?),
+        // Code 127 is left out, as no case file can hold it.
+        ("codes", [Term::Int(first), Term::Int(last)]) => {
+            set(u8::try_from(*first).ok()?..=u8::try_from(*last).ok()?.min(b'~'))
+        }
         // In "digits, '1'-'6'" the second narrows the first, so it cannot be read as adding to it.
         ("union", [Term::Text(left), Term::Text(right)]) if !left.contains(|letter| right.contains(letter)) => {
             set(left.bytes().chain(right.bytes()))
@@ -34,22 +37,29 @@ pub fn worked_out(term: Term) -> Option<Term> {
         }
         ("without", [Term::Text(all), Term::Text(out)]) => set(all.bytes().filter(|&it| !out.contains(char::from(it)))),
         ("single", [Term::Text(only)]) if only.len() == 1 => set(only.bytes()),
+        ("set_of_both", [Term::Text(left), Term::Text(right)]) => set(left.bytes().chain(right.bytes())),
+        ("capitals", [word]) => match word.as_call()? {
+            (_, [name @ Term::Text(text)]) if text.len() > 1 && !text.contains(char::is_lowercase) => {
+                Some(name.clone())
+            }
+            _ => None,
+        },
         ("twice", [Term::Text(only)]) if only.len() == 1 => Some(Term::Text(only.repeat(2))),
         ("noun", [noun]) => Some(if *noun == logic::truth(true) { Term::Text("numbers".into()) } else { noun.clone() }),
         ("at_least_one", [amount]) if *amount == logic::truth(true) => {
             Some(Term::name(IT).compared(Relation::AtLeast, Term::Int(1)))
         }
         ("at_least_one", [amount]) => Some(amount.clone()),
-        ("in_order", [quality]) if matches!(quality.as_call(), Some(("neighbours", _))) => Some(quality.clone()),
         ("applied", [subject, measure]) => Some(super::meaning::applied(measure, subject)),
         ("several_letters", [letters @ Term::Text(text)]) if text.len() > 1 => Some(letters.clone()),
         ("same", [first, second]) if is_restated(first, second) => Some(first.clone()),
+        ("agree", [first, second]) => (first == second).then(|| logic::truth(true)),
         ("constant", [number @ (Term::Int(_) | Term::Real(_))]) => Some(number.clone()),
         ("listing", [first, Term::Node(Head::List, rest)]) => {
             Some(Term::Node(Head::List, [first].into_iter().chain(rest).cloned().collect()))
         }
         ("set" | "span" | "bare_span" | "codes" | "union" | "within" | "without", _) => None,
-        ("single" | "twice" | "in_order" | "several_letters" | "same" | "constant" | "listing", _) => None,
+        ("single" | "twice" | "several_letters" | "same" | "constant" | "listing", _) => None,
         _ => Some(term),
     }
 }

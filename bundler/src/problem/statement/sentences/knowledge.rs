@@ -42,6 +42,8 @@ pub struct Knowledge<'a> {
     pub fields: Vec<Field>,
     pub sizes: BTreeMap<String, Size>,
     pub facts: Vec<Fact>,
+    /// The parameter that an earlier sentence of the same item named first.
+    pub topic: Option<String>,
 }
 
 impl<'a> Knowledge<'a> {
@@ -50,7 +52,16 @@ impl<'a> Knowledge<'a> {
             |param: &Param| Declared { name: Some(param.name.clone()), ty: Some(param.ty), ..Declared::default() };
         let declared: Vec<Declared> = params.iter().map(named).collect();
         let scope = scope_of(params, &declared).unwrap_or(Scope { variables: Vec::new() });
-        Self { params, examples, declared, scope, fields: Vec::new(), sizes: BTreeMap::new(), facts: Vec::new() }
+        Self {
+            params,
+            examples,
+            declared,
+            scope,
+            fields: Vec::new(),
+            sizes: BTreeMap::new(),
+            facts: Vec::new(),
+            topic: None,
+        }
     }
 
     pub fn param(&self, name: &str) -> Option<usize> {

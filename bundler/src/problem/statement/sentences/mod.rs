@@ -11,6 +11,7 @@ mod keys;
 mod knowledge;
 mod logic;
 mod meaning;
+mod names;
 mod parse;
 mod powers;
 mod split;
@@ -18,16 +19,13 @@ mod split;
 mod tests;
 mod tokens;
 
-use std::collections::HashSet;
-
-use super::pattern;
 use crate::problem::cases::Case;
 use crate::problem::constraints::{Constraints, Declared};
 use crate::problem::formula::term::Term;
 use crate::problem::signature::Param;
 use knowledge::{Knowledge, Refusal};
-use parse::{Names, Parser};
-use tokens::Content;
+use names::Names;
+use parse::Parser;
 
 /// Any more are left unread.
 const MAX_SENTENCES: usize = 200;
@@ -42,6 +40,7 @@ pub struct Reading {
 struct Sentence {
     text: String,
     readings: Vec<Term>,
+    topic: Option<String>,
     /// `None` once it is read.
     refusal: Option<Refusal>,
 }
@@ -49,18 +48,18 @@ struct Sentence {
 struct Reader<'a> {
     known: Knowledge<'a>,
     names: Names<'a>,
-    /// The words outside quotations.
-    spoken_of: HashSet<String>,
 }
 
 pub fn read(lines: &[String], params: &[Param], examples: &[Case]) -> Reading {
-    let mut texts = split::sentences(lines);
-    let surplus = texts.split_off(texts.len().min(MAX_SENTENCES));
-    let mut reader = Reader::new(&texts, params, examples);
-    let unread = |text: String| Sentence { readings: reader.readings(&text), text, refusal: Some(Refusal::Senseless) };
-    let mut sentences: Vec<Sentence> = texts.into_iter().map(unread).collect();
+    let items = split::items(lines);
+    let tokens: Vec<_> = items.iter().flatten().take(MAX_SENTENCES).filter_map(|text| tokens::of(text)).collect();
+    let mut reader = Reader { known: Knowledge::new(params, examples), names: Names::of(&tokens, params) };
+    let mut sentences = reader.sentences(items);
     reader.read_all(&mut sentences);
     let mut notes = reader.mind_flat_powers(&mut sentences);
+    for (word, param) in &reader.names.misnamed {
+        notes.push(format!("the constraints never name {param}, so their \"{word}\" was taken for it"));
+    }
 
     let (declared, require) = keys::write(&reader.known);
     for sentence in &sentences {
@@ -74,31 +73,38 @@ pub fn read(lines: &[String], params: &[Param], examples: &[Case]) -> Reading {
         let broken = examples.iter().position(|example| checked.assumed.is_empty() && !checked.allow(&example.args));
         notes.extend(broken.map(|it| format!("example {it} breaks the constraints as they were read, so check them")));
     }
-    let unread = sentences.into_iter().filter(|it| it.refusal.is_some()).map(|it| it.text).chain(surplus).collect();
+    let unread = sentences.into_iter().filter(|it| it.refusal.is_some()).map(|it| it.text).collect();
     Reading { declared, require, unread, notes }
 }
 
 fn gives_a_format(reading: &Term) -> bool {
-    reading.walk().filter_map(Term::as_call).any(|(function, _)| ["formatted", "list_of"].contains(&function))
+    reading
+        .walk()
+        .filter_map(Term::as_call)
+        .any(|(function, _)| ["formatted", "list_of", "quoted_list"].contains(&function))
 }
 
 impl<'a> Reader<'a> {
-    fn new(texts: &[String], params: &'a [Param], examples: &'a [Case]) -> Self {
-        let (mut quoted, mut spoken_of) = (HashSet::new(), HashSet::new());
-        for token in texts.iter().filter_map(|text| tokens::of(text)).flatten() {
-            match token.content {
-                Content::Quoted(text) if !text.contains(|c: char| !c.is_alphanumeric()) => drop(spoken_of.insert(text)),
-                Content::Quoted(text) => {
-                    quoted.extend(pattern!(r"\w+").find_iter(&text).map(|it| it.as_str().to_owned()))
-                }
-                Content::Word => {
-                    let bare = token.text.trim_matches(['<', '>']);
-                    spoken_of.extend([bare, bare.strip_suffix('s').unwrap_or(bare)].map(str::to_owned));
-                }
-                _ => {}
+    fn sentences(&self, items: Vec<Vec<String>>) -> Vec<Sentence> {
+        let mut sentences = Vec::new();
+        for item in items {
+            let first = item
+                .first()
+                .filter(|_| item.len() > 1 && sentences.len() < MAX_SENTENCES)
+                .and_then(|text| tokens::of(text))
+                .unwrap_or_default();
+            let topic = first.iter().find_map(|token| self.names.param(token).filter(|name| *name != "a"));
+            for text in item {
+                let readings = if sentences.len() < MAX_SENTENCES { self.readings(&text) } else { Vec::new() };
+                sentences.push(Sentence {
+                    text,
+                    readings,
+                    topic: topic.map(str::to_owned),
+                    refusal: Some(Refusal::Senseless),
+                });
             }
         }
-        Self { known: Knowledge::new(params, examples), names: Names { params, quoted }, spoken_of }
+        sentences
     }
 
     fn readings(&self, text: &str) -> Vec<Term> {
@@ -108,6 +114,7 @@ impl<'a> Reader<'a> {
     /// A sentence may speak of a field or a size that a later one brings in.
     fn read_all(&mut self, sentences: &mut [Sentence]) {
         for sentence in sentences.iter_mut().filter(|sentence| sentence.readings.iter().any(gives_a_format)) {
+            self.known.topic.clone_from(&sentence.topic);
             sentence.refusal = self.learn(&sentence.readings).err();
         }
         let mut has_new_names = true;
@@ -115,6 +122,7 @@ impl<'a> Reader<'a> {
             let names = |known: &Knowledge<'_>| known.fields.len() + known.sizes.len();
             let before = names(&self.known);
             for sentence in sentences.iter_mut().filter(|sentence| sentence.refusal.is_some()) {
+                self.known.topic.clone_from(&sentence.topic);
                 sentence.refusal = self.learn(&sentence.readings).err();
             }
             has_new_names = names(&self.known) > before;
@@ -126,7 +134,7 @@ impl<'a> Reader<'a> {
         let mut refusal = Refusal::Senseless;
         for reading in readings {
             let mut known = self.known.clone();
-            match meaning::learn(reading, &mut known, &self.spoken_of) {
+            match meaning::learn(reading, &mut known, &self.names.spoken_of) {
                 Ok(()) if can_be_written(&known) => {
                     self.known = known;
                     return Ok(());

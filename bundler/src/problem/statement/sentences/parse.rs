@@ -1,30 +1,21 @@
 //! Finds every way in which the grammar reads all of a sentence, the preferred ones first.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::constants;
 use super::grammar::{GRAMMAR, Pattern, Rule, Terminal};
+use super::names::Names;
 use super::tokens::{Content, Token};
 use crate::problem::formula::term::Term;
-use crate::problem::signature::Param;
 
 const MAX_TOKENS: usize = 250;
 /// Of one kind of phrase between two places.
 const MAX_READINGS: usize = 48;
 const MAX_TERM_SIZE: usize = 2000;
-/// In a shorter word, one wrong letter may well be another word.
-const SHORTEST_CORRECTED: usize = 6;
 
 /// Where a phrase ends, and what it means.
 type Reading = (usize, Term);
-
-/// The names that a statement has.
-pub struct Names<'a> {
-    pub params: &'a [Param],
-    /// The words of its quotations, which may be fields.
-    pub quoted: HashSet<String>,
-}
 
 /// A pattern that is matched up to `end`.
 #[derive(Clone, PartialEq)]
@@ -42,7 +33,7 @@ pub struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub fn new(mut tokens: Vec<Token>, names: &'a Names<'a>) -> Self {
         for token in &mut tokens {
-            correct_spelling(token, names);
+            names.correct_spelling(token);
         }
         Self { tokens, names, known: HashMap::new() }
     }
@@ -83,7 +74,6 @@ impl<'a> Parser<'a> {
         if let Some(known) = self.known.get(&(phrase, start)) {
             return known.clone();
         }
-        self.known.insert((phrase, start), Rc::new([]));
         // A rule that starts with its own kind of phrase extends what the others have found.
         let own_capture = |rule: &Rule| match rule.pattern.first() {
             Some(&Pattern::Phrase(first, capture)) if first == phrase => capture,
@@ -166,17 +156,10 @@ impl<'a> Parser<'a> {
 
     fn terminal(&self, terminal: Terminal, token: &Token) -> Option<Term> {
         let text = &token.text;
-        let is_param = self.names.params.iter().any(|param| param.name == *text);
         match (terminal, &token.content) {
-            (Terminal::Param, Content::Word) if is_param => Some(Term::name(text)),
-            // The first word of a sentence may have been given a capital.
-            (Terminal::Param, Content::Word) if text.len() > 1 && !self.names.quoted.contains(text) => {
-                self.names.params.iter().find(|it| it.name.eq_ignore_ascii_case(text)).map(|it| Term::name(&it.name))
-            }
-            (Terminal::Symbol, Content::Word) => {
-                let is_english = text.len() > 1 && GRAMMAR.vocabulary.contains(token.key.as_str());
-                let may_be_field = self.names.quoted.contains(text.strip_suffix('s').unwrap_or(text));
-                (!is_param && (!is_english || may_be_field)).then(|| Term::call("symbol", [Term::Text(text.clone())]))
+            (Terminal::Param, Content::Word) => self.names.param(token).map(Term::name),
+            (Terminal::Symbol, Content::Word) if self.names.may_be_symbol(token) => {
+                Some(Term::call("symbol", [Term::Text(text.clone())]))
             }
             (Terminal::Digits, Content::Number(number)) => Some(number.clone()),
             (Terminal::Character, Content::Character(letter)) => Some(Term::Text(char::from(*letter).into())),
@@ -200,7 +183,7 @@ fn add(readings: &mut Vec<Reading>, found: Vec<Reading>) {
 fn filled(meaning: &Term, captures: &[(usize, Term)]) -> Option<Term> {
     match meaning {
         Term::Name(name) if name == "it" => Some(Term::name(super::meaning::IT)),
-        Term::Name(name) if name.starts_with('$') => {
+        Term::Name(name) if name.starts_with('$') && name.ends_with(char::is_numeric) => {
             let captured = captures.iter().find(|(number, _)| name[1..].parse() == Ok(*number));
             Some(captured.map_or(Term::name("true"), |(_, term)| term.clone()))
         }
@@ -209,19 +192,5 @@ fn filled(meaning: &Term, captures: &[(usize, Term)]) -> Option<Term> {
             constants::worked_out(Term::Node(head.clone(), parts))
         }
         _ => Some(meaning.clone()),
-    }
-}
-
-/// A long word that is one slip away from a word of the grammar, and from no other, is taken for it.
-fn correct_spelling(token: &mut Token, names: &Names<'_>) {
-    let is_name = names.quoted.contains(&token.text) || names.params.iter().any(|param| param.name == token.text);
-    let is_known = is_name || GRAMMAR.vocabulary.contains(token.key.as_str());
-    if token.content != Content::Word || !(SHORTEST_CORRECTED..30).contains(&token.key.len()) || is_known {
-        return;
-    }
-    let is_near =
-        |word: &&&str| word.len().abs_diff(token.key.len()) <= 1 && strsim::osa_distance(word, &token.key) == 1;
-    if let [only] = GRAMMAR.vocabulary.iter().filter(is_near).collect::<Vec<_>>()[..] {
-        token.key = (*only).to_owned();
     }
 }

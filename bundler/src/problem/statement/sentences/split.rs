@@ -2,7 +2,8 @@
 
 use crate::problem::statement::pattern;
 
-pub fn sentences(lines: &[String]) -> Vec<String> {
+/// The sentences of each item of the list.
+pub fn items(lines: &[String]) -> Vec<Vec<String>> {
     // A wrapped line may start with a negative number, or with the end of a bracket.
     let bullet = pattern!(r"^(?:[-–](?:$|[^0-9])|[•·◦▪]|[*+]\s|[0-9]+[.)]\s+[a-z])");
     let has_bullets = lines.iter().find(|line| !line.is_empty()).is_some_and(|line| bullet.is_match(line));
@@ -22,7 +23,7 @@ pub fn sentences(lines: &[String]) -> Vec<String> {
         let looks_whole = text.ends_with('.') || pattern!(r"inclusive$|<=|≤").is_match(&text);
         is_open = has_bullets || !looks_whole;
     }
-    items.iter().flat_map(|item| cut(item)).collect()
+    items.iter().map(|item| cut(item)).collect()
 }
 
 /// Marks inside quotes are characters.
@@ -33,7 +34,7 @@ fn without_markdown(text: &str) -> String {
 /// At each full stop before a capital, outside quotes and brackets.
 fn cut(item: &str) -> Vec<String> {
     let (mut sentences, mut start) = (Vec::new(), 0);
-    for found in pattern!(r#"(?-i)'.'|"[^"]*"|\([^()]*\)|\b(?:i\.e|e\.g)\.|(\.) +[A-Z<]"#).captures_iter(item) {
+    for found in pattern!(r#"(?-i)'.'|"[^"]*"|\([^()]*\)|\b(?:i\.e|e\.g)\.|(\.) +[A-Z<"]"#).captures_iter(item) {
         if let Some(stop) = found.get(1) {
             sentences.push(item[start..stop.end()].trim().to_owned());
             start = stop.end();

@@ -131,12 +131,16 @@ impl PatternReader<'_> {
         Some(token)
     }
 
-    /// Up to a closing bracket, or the end.
+    /// Up to a closing bracket, or the end. Each numbers its parts from the same start.
     fn alternatives(&mut self) -> Vec<Vec<Pattern>> {
         let (mut alternatives, mut current) = (Vec::new(), Vec::new());
+        let (before, mut most) = (self.captures, self.captures);
         while let Some(token) = self.next().filter(|token| ![")", "]"].contains(token)) {
             match token {
-                "|" => alternatives.push(std::mem::take(&mut current)),
+                "|" => {
+                    alternatives.push(std::mem::take(&mut current));
+                    most = most.max(std::mem::replace(&mut self.captures, before));
+                }
                 "(" => current.push(Pattern::Choice(self.alternatives())),
                 "[" => current.push(Pattern::Choice(self.alternatives().into_iter().chain([Vec::new()]).collect())),
                 _ if token.starts_with('\'') => current.push(Pattern::Literal(&token[1..token.len() - 1])),
@@ -147,6 +151,7 @@ impl PatternReader<'_> {
                 }
             }
         }
+        self.captures = self.captures.max(most);
         alternatives.push(current);
         alternatives
     }

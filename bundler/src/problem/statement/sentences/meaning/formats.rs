@@ -6,7 +6,7 @@ use super::Interpreter;
 use super::quantifiers::Selection;
 use super::symbols::symbol;
 use crate::problem::constraints::format::{self, Piece};
-use crate::problem::constraints::{Declared, column_name, scope_of};
+use crate::problem::constraints::{Declared, End, Span, column_name, scope_of};
 use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Head, Term};
 use crate::problem::signature::{Scalar, Type};
@@ -41,9 +41,14 @@ impl Interpreter<'_, '_> {
     pub(super) fn declare_quoted(&mut self, text: &Term, quoted: &str, separator: Option<&str>) -> Option<Term> {
         let (mut pieces, mut end) = (Vec::new(), 0);
         for word in pattern!(r"<[a-z][\w -]*>|[a-z]\w*").find_iter(quoted) {
-            if word.as_str().starts_with('<') || self.spoken_of.contains(word.as_str()) {
+            let mut names = vec![word.as_str().to_owned()];
+            if !word.as_str().starts_with('<') && !self.spoken_of.contains(word.as_str()) {
+                // As in "xy".
+                names = word.as_str().chars().map(String::from).collect();
+            }
+            if names.iter().all(|name| name.starts_with('<') || self.spoken_of.contains(name)) {
                 pieces.extend((word.start() > end).then(|| Piece::Literal(quoted[end..word.start()].to_owned())));
-                pieces.push(Piece::Field(word.as_str().to_owned()));
+                pieces.extend(names.into_iter().map(Piece::Field));
                 end = word.end();
             }
         }
@@ -72,7 +77,7 @@ impl Interpreter<'_, '_> {
                 .then(|| truth(true));
         }
         (declared.format, declared.separator, declared.joined) = keys;
-        self.type_fields(param, &fields)?;
+        self.type_fields(param, &fields, &pieces)?;
         self.known.fields.extend(fields);
         self.known.scope = scope_of(self.known.params, &self.known.declared)?;
         Some(truth(true))
@@ -88,9 +93,15 @@ impl Interpreter<'_, '_> {
     }
 
     /// A field is a number if it is one in every example. Until then all are read as strings.
-    fn type_fields(&mut self, param: usize, fields: &[Field]) -> Option<()> {
+    fn type_fields(&mut self, param: usize, fields: &[Field], pieces: &[Piece]) -> Option<()> {
         let text = Declared { ty: Some(Type { scalar: Scalar::String, is_list: false }), ..Declared::default() };
         self.known.declared[param].fields = fields.iter().map(|field| (field.name.clone(), text.clone())).collect();
+        // Where nothing parts two fields, the first is taken for one character.
+        for pair in pieces.windows(2) {
+            if let [Piece::Field(name), Piece::Field(_)] = pair {
+                self.known.declared[param].fields.get_mut(name)?.length = Some(Span::Exactly(End::Int(1)));
+            }
+        }
         let formats = self.known.formats()?;
         let (format, _) = formats.domains[param].format.as_ref()?;
         let examples =
@@ -123,7 +134,8 @@ impl Interpreter<'_, '_> {
     /// A claim about a field that several parameters have is made of each.
     pub(super) fn owners(&self, claim: &Term) -> Vec<Option<usize>> {
         let mut fields = claim.walk().filter_map(symbol).map(|name| self.fields_called(name));
-        let is_declaration = claim.walk().any(|part| matches!(part.as_call(), Some(("formatted" | "list_of", _))));
+        let is_declaration =
+            claim.walk().any(|part| matches!(part.as_call(), Some(("formatted" | "list_of" | "quoted_list", _))));
         let shared = fields.find(|fields| fields.len() > 1).filter(|_| !is_declaration);
         shared.map_or(vec![None], |fields| fields.iter().map(|field| Some(field.param)).collect())
     }
@@ -199,9 +211,29 @@ impl Interpreter<'_, '_> {
         self.field_values("numbers", &value)?.pop().map(|only| only.term)
     }
 
+    /// All the values of a parameter's one field.
+    pub(super) fn only_column(&self, text: &Term) -> Option<Term> {
+        let [only] = &self.field_values("items", text)?[..] else { return None };
+        only.term
+            .walk()
+            .find(|part| part.as_name().is_some())
+            .filter(|_| !matches!(only.term, Term::Node(Head::List, _)))
+            .cloned()
+    }
+
+    /// Has a field written with so many digits.
+    pub(super) fn pad(&mut self, value: &Term, digits: i128) -> Option<Term> {
+        let (param, field) = value.walk().find_map(Term::as_name)?.split_once('.').filter(|_| self.is_asserted)?;
+        let param = self.known.param(param)?;
+        self.known.declared[param].fields.get_mut(field).filter(|field| field.ty.is_none())?.digits =
+            Some(digits.try_into().ok()?);
+        Some(truth(true))
+    }
+
     /// The one parameter that a sentence can mean when it names none.
     pub(super) fn only_param(&self, is_meant: impl Fn(&Declared) -> bool) -> Option<Term> {
         let meant: Vec<&Declared> = self.known.declared.iter().filter(|declared| is_meant(declared)).collect();
-        if let [only] = meant[..] { only.name.as_deref().map(Term::name) } else { None }
+        let topic = meant.iter().find(|declared| declared.name.is_some() && declared.name == self.known.topic);
+        topic.or(meant.first().filter(|_| meant.len() == 1))?.name.as_deref().map(Term::name)
     }
 }

@@ -49,7 +49,7 @@ impl Interpreter<'_, '_> {
                 self.list_of(text, item, separator, amount)
             }
             ("graph", [Term::Text(property), names]) => Some(Term::call(property, self.members(names)?)),
-            ("each" | "some" | "no" | "several" | "both" | "either", _) => None,
+            ("each" | "some" | "no" | "several" | "both" | "either" | "neither", _) => None,
             _ => {
                 let arguments = self.meanings(arguments)?;
                 self.call_on_values(function, &arguments)
@@ -67,17 +67,13 @@ impl Interpreter<'_, '_> {
             ("string", []) => (kind? == Kind::Text).then_some(first),
             ("number", []) => kind.is_none_or(|kind| kind.is_number()).then_some(first),
             ("last", []) => Some(first.clone().at(plus(first.length(), -1))),
-            ("corresponding", []) => Some(first.at(self.quantified().first()?.clone())),
+            ("corresponding", []) => {
+                let own = self.it.iter().flat_map(Term::walk).find(|part| is_index(part)).cloned();
+                Some(first.at(self.quantified().first().cloned().or(own)?))
+            }
             ("character_count", []) => self.character_count(first),
             ("one_of", [Term::Text(letters)]) => one_of(first, &kind?, letters),
             ("unique", []) => self.unique(first),
-            ("neighbours", [Term::Text(relation)]) => {
-                let index = self.new_index();
-                let relation = crate::problem::formula::term::RELATIONS.iter().find(|it| it.0 == relation)?.1;
-                let pair =
-                    first.clone().at(Term::name(&index)).compared(relation, first.at(plus(Term::name(&index), 1)));
-                Some(gathered("all", pair, &[index]))
-            }
             ("sequence", []) => self.sequence(first),
             ("leading_zeros", []) => self.leading_zeros(first),
             ("has_part", [part]) => self.has_part(first, part),
@@ -85,28 +81,46 @@ impl Interpreter<'_, '_> {
             ("as_number", []) => self.as_number(first),
             ("formatted", [Term::Text(quoted)]) => self.declare_quoted(&first, quoted, None),
             ("is_index", []) => is_index(&first).then(|| truth(true)),
-            ("first", []) => first.parts().first().cloned(),
-            ("second", []) => first.parts().get(1).cloned(),
-            ("outer_length", []) => Some(first.parts().first()?.clone().length()),
+
+            ("first" | "outer", []) => first.parts().first().cloned(),
+            ("second" | "position", []) => first.parts().get(1).cloned(),
+            ("occurrences", [wanted]) => {
+                let list = self.sequence(first)?;
+                let list = if self.format_of(&list).is_some() && self.kind(wanted)? == Kind::Whole {
+                    self.only_column(&list)?
+                } else {
+                    list
+                };
+                matches!(self.kind(&list)?, Kind::List(_)).then(|| Term::call("count", [list, wanted.clone()]))
+            }
+            ("among_first", [count, Term::Text(letters)])
+                if letters.as_bytes().windows(2).all(|pair| pair[0] + 1 == pair[1]) =>
+            {
+                let place = Term::call("code", [first])
+                    .with(Arithmetic::Subtract, Term::call("code", [Term::Letter(*letters.as_bytes().first()?)]));
+                Some(place.compared(Relation::Less, count.clone()))
+            }
+            ("field", []) => {
+                if let Term::Text(name) = first {
+                    self.field(&name)
+                } else {
+                    None
+                }
+            }
+            ("padded", [Term::Int(digits)]) => self.pad(&first, *digits),
+            ("quoted_list", [Term::Text(quoted), Term::Text(separator)]) => {
+                self.declare_quoted(&first, quoted, Some(separator))
+            }
+            ("own_list", []) => {
+                let root = self.it.iter().flat_map(Term::walk).find_map(|part| self.known.param(part.as_name()?));
+                root.map(|param| Term::name(&self.known.params[param].name))
+                    .or_else(|| self.only_param(|it| it.ty.is_some_and(|ty| ty.is_list)))
+            }
             ("ordered", []) => self.ordered(first),
             ("all_differ", []) => {
                 let indices: Vec<String> =
                     first.walk().filter(|it| is_index(it)).take(1).map(Term::to_string).collect();
                 (!indices.is_empty()).then(|| gathered("distinct", first, &indices))
-            }
-            ("varied", []) => {
-                let index = self.new_index();
-                let differs = first.clone().at(Term::name(&index)).compared(Relation::Unequal, first.at(Term::Int(0)));
-                Some(gathered("any", differs, &[index]))
-            }
-            ("symmetric", []) => {
-                let [row, column] = [self.new_index(), self.new_index()];
-                let cell = |row: &str, column: &str| first.clone().at(Term::name(row)).at(Term::name(column));
-                Some(gathered(
-                    "all",
-                    cell(&row, &column).compared(Relation::Equal, cell(&column, &row)),
-                    &[row, column],
-                ))
             }
             ("permutation", [Term::Node(Head::List, ends)]) => self.permutation(first, &ends[0], &ends[1]),
             ("has_format", []) => self.format_of(&first).map(|_| truth(true)),
@@ -117,6 +131,8 @@ impl Interpreter<'_, '_> {
             },
             ("the_text", []) => self.only_param(|it| it.ty.is_some_and(|ty| ty.scalar == Scalar::String)),
             ("the_format", []) => self.only_param(|it| it.format.is_some()),
+            ("written_number", []) => self.format_of(&first).is_some().then(|| self.as_number(first))?,
+            ("digit", []) => (kind? == Kind::Letter).then(|| plus(Term::call("code", [first]), -i128::from(b'0'))),
             ("the_list", []) => self.only_param(|it| it.ty.is_some_and(|ty| ty.is_list)),
             _ => Some(Term::call(function, arguments)),
         }

@@ -77,6 +77,11 @@ impl Interpreter<'_, '_> {
         match term {
             Term::Name(name) if name == IT => self.it.clone(),
             Term::Node(Head::Call(function), arguments) => self.call(term, function, arguments),
+            Term::Node(Head::For(index), body) => {
+                let own = self.new_index();
+                let body = body[0].replaced(&Term::name(index), &Term::name(&own));
+                Some(self.supposing(|inner| inner.meaning(&body))?.over(&own))
+            }
             Term::Node(head @ (Head::Or | Head::Not), parts) => {
                 Some(Term::Node(head.clone(), self.supposing(|inner| inner.meanings(parts))?))
             }

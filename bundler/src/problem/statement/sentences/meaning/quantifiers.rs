@@ -1,9 +1,12 @@
 //! "Each", "some", "no" and "both", which a subject may have at any depth: "the length of each element of a and b".
 
+use heck::ToSnakeCase;
+
 use super::super::logic::{self, all_of, any_of, gathered};
 use super::Interpreter;
 use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use crate::problem::signature::Scalar;
 
 #[derive(Clone)]
 pub enum Frame {
@@ -21,7 +24,7 @@ pub struct Selection {
 /// The quantifier with the widest reach. Of "each character of each element", that is the inner one.
 fn widest(subject: &Term) -> Option<&Term> {
     match subject.as_call() {
-        Some(("both" | "either", _)) => Some(subject),
+        Some(("both" | "either" | "neither", _)) => Some(subject),
         Some(("each" | "some" | "no" | "several", [parts, ..])) => widest(parts).or(Some(subject)),
         Some(("say" | "total" | "greatest" | "least" | "known", _)) => None,
         Some(("tally", [parts, _])) => widest(parts),
@@ -49,6 +52,10 @@ impl Interpreter<'_, '_> {
         Some(match quantifier.as_call()? {
             ("both", branches) => all_of(self.branches(branches, &mut rest)?),
             ("either", branches) => any_of(self.supposing(|inner| inner.branches(branches, &mut rest))?),
+            ("neither", branches) => {
+                let found = any_of(self.supposing(|inner| inner.branches(branches, &mut rest))?);
+                logic::negated(&logic::simplified(&found))
+            }
             ("each", [parts]) => all_of(self.over("all", parts, &mut rest)?),
             ("some", [parts]) => any_of(self.supposing(|inner| inner.over("any", parts, &mut rest))?),
             ("no", [parts]) => {
@@ -196,15 +203,17 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// The lists that points are made of, where there are two or three of numbers and no others.
+    /// The lists that points are made of, where their names leave no doubt.
     fn coordinates(&self) -> Option<Vec<Term>> {
-        let lists: Vec<Term> =
-            self.known.params.iter().filter(|it| it.ty.is_list).map(|it| Term::name(&it.name)).collect();
-        let is_axis = |(list, axis): (&Term, char)| {
-            let is_named_for_it = list.as_name().is_some_and(|name| name.to_lowercase().contains(axis));
-            is_named_for_it && self.kind(list).and_then(|kind| kind.element()).is_some_and(|kind| kind.is_number())
+        let lists_for = |axis: &str| {
+            let is_named_for_it =
+                |name: &str| name.to_snake_case().split('_').any(|word| word.trim_end_matches('s') == axis);
+            let lists = self.known.params.iter().filter(|it| it.ty.is_list && it.ty.scalar != Scalar::String);
+            lists.filter(|it| is_named_for_it(&it.name)).map(|it| Term::name(&it.name)).collect::<Vec<_>>()
         };
-        ((2..=3).contains(&lists.len()) && lists.iter().zip("xyz".chars()).all(is_axis)).then_some(lists)
+        let axes = [["x", "y", "z"], ["row", "column", "col"]].map(|axes| axes.map(lists_for));
+        let are_one_each = |lists: &[Vec<Term>; 3]| lists[0].len() == 1 && lists.iter().all(|it| it.len() <= 1);
+        axes.into_iter().filter(are_one_each).map(|lists| lists.concat()).find(|lists| lists.len() > 1)
     }
 
     /// That a predicate holds for the elements of some lists at one index, taken together.
