@@ -1,7 +1,7 @@
 //! What a run of the cases did not cover, and what the user might do about a failure.
 
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::diff::{Behaviour, Report, Submissions, Trial, Verdict};
+use crate::diff::{Behaviour, Report, Submissions, Supply, Trial, Verdict};
 use crate::paths;
 use crate::problem::case_files::CaseFiles;
 use crate::problem::{Kind, NamedFiles, Problem};
@@ -9,6 +9,7 @@ use crate::project::Project;
 use crate::wording::{counted, grouped, listed};
 
 const MOST_FILES_NAMED: usize = 20;
+const FEWEST_USUAL_CASES: usize = 20_000;
 const ON_DEADLOCK: &str = "flush after each query, with `std::endl`, `fflush(stdout)` or `.flush()`, and read the \
     replies as they come; the interactor has to as well";
 const ON_SLOW_TALK: &str = "the solution was within its time, but the talk took over twice as long; one \
@@ -28,16 +29,53 @@ pub fn on_unused_files(saved: &CaseFiles<'_>, project: &Project, problem: &Probl
     (!unused.is_empty()).then(|| fault!("not used as cases: {names}").help(help))
 }
 
-/// Why generated inputs may be illegal, or too few.
-pub fn on_inputs(problem: &Problem) -> Vec<String> {
-    let mut doubts = Vec::new();
-    if !problem.unread.is_empty() {
-        let sentences: String = problem.unread.iter().map(|sentence| format!("\n  - {sentence}")).collect();
-        doubts.push(format!(
-            "generated inputs may be illegal, because the metadata has {} under `unread`:{sentences}",
-            counted(problem.unread.len(), "sentence")
+fn unread_lines(problem: &Problem) -> String {
+    problem.unread.iter().map(|sentence| format!("\n  - {sentence}")).collect()
+}
+
+/// What to say before a failure whose input the tool made, while it does not know all the constraints.
+pub fn on_doubtful_failure(report: &Report, problem: &Problem) -> Option<String> {
+    let is_vouched_for = problem.validator.is_some() || !problem.generators.is_empty();
+    let is_doubtful = !problem.unread.is_empty() && !is_vouched_for && report.is_failure_made_up();
+    is_doubtful.then(|| {
+        format!(
+            "The input below may be illegal. Check it against what was not understood of the constraints:{}\n\
+        If it breaks one, say that under `require` in the metadata, or go on with `cargo arena pack --saved`.",
+            unread_lines(problem)
+        )
+    })
+}
+
+/// A search that tries few inputs finds little, and passes all the same.
+fn on_starving(report: &Report, problem: &Problem) -> Option<String> {
+    problem.class().filter(|_| report.failure().is_none())?;
+    let Supply { validated, given_up } = &report.supply;
+    let cases = counted(report.cases, "case");
+    if *validated > 0 && report.cases < FEWEST_USUAL_CASES {
+        return Some(format!(
+            "the validator is a process for each input, and held the search to {cases}; \
+            conditions under `require` in the metadata take its place, and need no process"
         ));
     }
+    (!given_up.is_empty()).then(|| {
+        format!(
+            "few inputs met the constraints, so these kinds ended early: {}; \
+        narrow the ranges to what the conditions allow, or name a `generator`",
+            listed(given_up)
+        )
+    })
+}
+
+/// Why generated inputs may be illegal, or too few.
+pub fn on_inputs(report: &Report, problem: &Problem) -> Vec<String> {
+    let mut doubts = Vec::new();
+    if !problem.unread.is_empty() && on_doubtful_failure(report, problem).is_none() {
+        let (count, sentences) = (counted(problem.unread.len(), "sentence"), unread_lines(problem));
+        doubts.push(format!(
+            "generated inputs may be illegal, because the metadata has {count} under `unread`:{sentences}"
+        ));
+    }
+    doubts.extend(on_starving(report, problem));
     let has_small_generator = problem.reference.as_ref().is_some_and(|reference| reference.generator.is_some());
     match problem.class() {
         _ if !problem.generators.is_empty() => {}

@@ -147,7 +147,7 @@ pub fn test(
     report.notes.extend(shortfalls);
     report.notes.extend(report.failure().map(|trial| advice::on_failure(trial, problem)).unwrap_or_default());
     report.notes.extend(advice::on_checker(&report, problem));
-    report.notes.extend(advice::on_inputs(problem).into_iter().filter(|_| seed.is_some()));
+    report.notes.extend(advice::on_inputs(&report, problem).into_iter().filter(|_| seed.is_some()));
     if !judge.is_named() {
         report.notes.extend(advice::on_naming_the_judge(&submissions, &report, project, problem)?);
     }
@@ -166,6 +166,7 @@ pub fn test(
         seed: seed.filter(|_| report.covered.len() > 1),
         replay: report.failure().map(|trial| replay_command(trial, project, problem)).transpose()?,
         occasion,
+        doubt: advice::on_doubtful_failure(&report, problem).filter(|_| seed.is_some()),
         is_too_large: !too_large.is_empty(),
     };
     Ok(Tested { submissions, helper_sources: programs.files_read, report, context })

@@ -80,6 +80,15 @@ impl SavedResult {
     }
 }
 
+/// What held the making of inputs back.
+#[derive(Default)]
+pub struct Supply {
+    /// How many of them the validator was run on.
+    pub validated: usize,
+    /// The kinds in which nearly every candidate was illegal.
+    pub given_up: Vec<&'static str>,
+}
+
 pub struct Report {
     /// The failure, or the one case that was asked for.
     pub shown: Option<(Trial, Reduction)>,
@@ -92,10 +101,17 @@ pub struct Report {
     pub with_expected: usize,
     pub usage: Vec<(&'static str, Usage)>,
     pub elapsed: Duration,
+    pub supply: Supply,
     pub notes: Vec<String>,
 }
 
 impl Report {
+    /// Whether only a generated input has failed. A saved one is legal, whatever it was shrunk to.
+    pub fn is_failure_made_up(&self) -> bool {
+        let has_failed_as_saved = self.saved.iter().any(|case| case.verdict != Verdict::Agree);
+        self.failure().is_some() && !has_failed_as_saved
+    }
+
     pub fn failure(&self) -> Option<&Trial> {
         self.shown.as_ref().map(|(trial, _)| trial).filter(|trial| trial.fault.is_some())
     }
@@ -120,7 +136,7 @@ pub fn diff(
         comparer: Comparer::new(Referee { problem, programs }, &count),
         covered: Vec::new(),
         saved: Vec::new(),
-        last_objection: &RefCell::default(),
+        tally: &RefCell::default(),
         progress,
         has_tried_everything: false,
     };
@@ -140,7 +156,7 @@ pub fn diff(
         shown = Some(as_it_is(trial.filter(|trial| trial.fault.is_some()).ok_or_else(|| nothing_to_run(problem))?));
         search.comparer.notes.push(format!("{} holds no cases, so the input was empty", paths::shown(&problem.cases)));
     }
-    let Search { mut comparer, covered, saved, .. } = search;
+    let Search { mut comparer, covered, saved, tally, .. } = search;
     let judges = [Role::Checker, Role::Interactor].into_iter().filter_map(|role| programs.helper(role));
     comparer.notes.extend(judges.filter_map(|helper| helper.note_on_points()));
 
@@ -153,6 +169,7 @@ pub fn diff(
         with_expected: comparer.with_expected,
         usage: programs.sides.iter().map(|side| side.name).zip(comparer.usage).collect(),
         elapsed: started.elapsed(),
+        supply: tally.take().supply,
         notes: comparer.notes,
     })
 }

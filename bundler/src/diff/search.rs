@@ -8,7 +8,7 @@ use super::helper::{HelperCommand, Role};
 use super::inputs::{Input, Making, Random, Small, limit_cases};
 use super::minimise::{self, Reduction};
 use super::verdict::{Referee, ReferenceUse, Trial};
-use super::{Covered, Progress, SavedResult};
+use super::{Covered, Progress, SavedResult, Supply};
 use crate::diagnostic::{Result, fault};
 use crate::problem::case_files::CaseFiles;
 use crate::problem::cases::Case;
@@ -52,12 +52,22 @@ impl InputKind<'_> {
     }
 }
 
+/// What came of the candidates that the tool made.
+#[derive(Default)]
+pub struct Tally {
+    pub supply: Supply,
+    /// Why the validator last rejected one.
+    last_objection: String,
+    /// Of the current kind.
+    legal: usize,
+    illegal: usize,
+}
+
 pub struct Search<'a> {
     pub comparer: Comparer<'a>,
     pub covered: Vec<Covered>,
     pub saved: Vec<SavedResult>,
-    /// Why the validator last rejected an input that the tool made.
-    pub last_objection: &'a RefCell<String>,
+    pub tally: &'a RefCell<Tally>,
     pub progress: &'a dyn Progress,
     /// Whether the small inputs were all that there are.
     pub has_tried_everything: bool,
@@ -161,6 +171,7 @@ impl<'a> Search<'a> {
             let start = self.comparer.total;
             let (failure, detail) = self.try_kind(kind, quota, seed)?;
             self.covered.push(Covered { kind: name, cases: self.comparer.total - start, detail });
+            self.note_if_starved(kind);
             if failure.is_some() {
                 return Ok(failure);
             }
@@ -171,17 +182,26 @@ impl<'a> Search<'a> {
         }
         if !kinds.is_empty() && self.comparer.total == saved && cases.is_none_or(|cases| cases > saved) {
             return Err(fault!("no legal input could be generated")
-                .detail(&self.last_objection.borrow())
+                .detail(&self.tally.borrow().last_objection)
                 .help("check that the constraints and the validator can all hold, or name a `generator`"));
         }
         Ok(None)
     }
 
+    fn note_if_starved(&self, kind: InputKind<'_>) {
+        let mut tally = self.tally.borrow_mut();
+        let (legal, illegal) = (std::mem::take(&mut tally.legal), std::mem::take(&mut tally.illegal));
+        // Small inputs are counted through, so most of their candidates are expected to miss.
+        let is_starved =
+            matches!(kind, InputKind::Random(_) | InputKind::Limits(_)) && illegal > legal * MISSES_PER_INPUT;
+        tally.supply.given_up.extend(is_starved.then_some(kind.describe().0));
+    }
+
     fn try_kind(&mut self, kind: InputKind<'_>, quota: Quota, seed: u64) -> Result<(Failure, String)> {
-        let (referee, objection) = (self.referee(), self.last_objection);
+        let (referee, tally) = (self.referee(), self.tally);
         let random = |constraints, stream, makings: &'static [Making]| {
             let (mut random, mut makings) = (Random::new(constraints, seed, stream), makings.iter().cycle());
-            legal(referee, objection, quota, move || Some(random.draw(*makings.next()?)))
+            legal(referee, tally, quota, move || Some(random.draw(*makings.next()?)))
         };
         const MIXED: &[Making] = &[Making::Edited, Making::Drawn];
         let (failure, detail) = match kind {
@@ -190,7 +210,7 @@ impl<'a> Search<'a> {
                 let mut cases = limit_cases(constraints, seed);
                 (
                     self.comparer.run_fresh(
-                        &mut legal(referee, objection, quota, || cases.next().map(Some)),
+                        &mut legal(referee, tally, quota, || cases.next()),
                         quota,
                         ReferenceUse::WithinBounds,
                     )?,
@@ -229,7 +249,7 @@ impl<'a> Search<'a> {
 
     fn try_small(&mut self, constraints: &Constraints, quota: Quota) -> Result<(Option<Trial>, String)> {
         let (small, start) = (RefCell::new(Small::new(constraints)), self.comparer.total);
-        let mut supply = legal(self.referee(), self.last_objection, quota, || small.borrow_mut().advance());
+        let mut supply = legal(self.referee(), self.tally, quota, || small.borrow_mut().advance());
         // How many inputs had been given out when each level was finished.
         let (mut given, mut level_ends) = (0, Vec::new());
         let failure = self.comparer.run_batched(
@@ -291,7 +311,7 @@ impl<'a> Search<'a> {
 /// The candidates that are inputs, and that the validator accepts.
 fn legal<'s>(
     referee: Referee<'s>,
-    last_objection: &'s RefCell<String>,
+    tally: &'s RefCell<Tally>,
     quota: Quota,
     mut candidates: impl FnMut() -> Option<Option<Input>> + 's,
 ) -> Box<InputSource<'s>> {
@@ -303,11 +323,17 @@ fn legal<'s>(
             let Some(left) = patience.checked_sub(1) else { break };
             patience = left;
             let Some(candidate) = candidates() else { break };
+            let mut tally = tally.borrow_mut();
             if let Some(input) = candidate {
-                let Some(reason) = referee.objection_to(&input)? else { return Ok(Some(input)) };
-                last_objection.replace(reason);
+                tally.supply.validated += usize::from(referee.problem.validator.is_some());
+                let Some(reason) = referee.objection_to(&input)? else {
+                    tally.legal += 1;
+                    return Ok(Some(input));
+                };
+                tally.last_objection = reason;
                 rejected += 1;
             }
+            tally.illegal += 1;
             let is_late =
                 misses > 16 && quota.grace.or(quota.deadline).is_some_and(|deadline| Instant::now() > deadline);
             if rejected > MAX_VALIDATOR_MISSES || is_late || crate::process::interrupted() {

@@ -25,12 +25,13 @@ pub fn json(report: &Report, problem: &Problem, context: &Context) -> Json {
         "saved": saved.collect::<Vec<_>>(),
         "covered": covered.collect::<Vec<_>>(),
         "usage": usage.collect::<Vec<_>>(),
-        "notes": report.notes,
+        "notes": context.doubt.iter().chain(&report.notes).collect::<Vec<_>>(),
     });
     if let Some((trial, _)) = &report.shown {
         object["input"] = trial.input.iter().map(Value::to_json).collect();
         object["expected"] = json!(trial.expected.as_ref().map(Value::to_json));
         object["results"] = trial.runs.iter().map(result).collect();
+        object["may_be_illegal"] = context.doubt.is_some().into();
         object["replay"] = json!(context.replay);
     }
     object

@@ -17,6 +17,8 @@ pub struct Context {
     pub seed: Option<u64>,
     pub replay: Option<String>,
     pub occasion: Occasion,
+    /// Why the failing input may be illegal.
+    pub doubt: Option<String>,
     /// Whether the judge would turn a submission away.
     pub is_too_large: bool,
 }
@@ -56,7 +58,11 @@ pub fn text(report: &Report, problem: &Problem, context: &Context) -> String {
                 format!("Saved cases\n{}\n", saved_lines(report, problem, 2))
             };
             let replay = context.replay.as_deref().unwrap_or_default();
-            format!("{}\n{table}{saved}Found after {cases}{seed}{how}. To replay it:\n  {replay}\n", headline(trial))
+            let doubt = context.doubt.as_ref().map(|doubt| format!("{doubt}\n\n")).unwrap_or_default();
+            format!(
+                "{doubt}{}\n{table}{saved}Found after {cases}{seed}{how}. To replay it:\n  {replay}\n",
+                headline(trial)
+            )
         }
     };
     text.extend(report.notes.iter().map(|note| format!("{LABEL}note{LABEL:#}: {note}\n")));

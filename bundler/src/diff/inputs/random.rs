@@ -7,8 +7,9 @@ use rand::seq::IndexedRandom;
 
 use super::draw::{Drawer, Fill, Size, Spot, Style};
 use super::{Input, UNCHOSEN, mend, print, sets_a_length};
+use crate::cache::Key;
 use crate::problem::constraints::{Constraints, Domain};
-use crate::problem::value::Value;
+use crate::problem::value::{self, Value};
 
 /// How often a case at the limits is tried before it is given up.
 const LIMIT_TRIES: usize = 4;
@@ -29,8 +30,9 @@ pub struct Random<'c> {
     sizers: Vec<bool>,
 }
 
-/// The largest and smallest sizes, each with extreme, ordered and random values. The most telling come first.
-pub fn limit_cases(constraints: &Constraints, seed: u64) -> impl Iterator<Item = Input> {
+/// The largest and smallest sizes, each with extreme, ordered and random values. The most telling come first,
+/// and `None` stands for one that could not be made legal.
+pub fn limit_cases(constraints: &Constraints, seed: u64) -> impl Iterator<Item = Option<Input>> {
     let count = constraints.domains.len();
     let all = move |size, fill| vec![Style { size, fill }; count];
     let mut plans = vec![all(Size::Most, Fill::Uniform), all(Size::Most, Fill::Most), all(Size::Least, Fill::Least)];
@@ -53,8 +55,8 @@ pub fn limit_cases(constraints: &Constraints, seed: u64) -> impl Iterator<Item =
     let edited = std::iter::repeat_n((all(Size::Most, Fill::Uniform), Making::Edited), 8);
     let plans = plans.into_iter().map(|plan| (plan, Making::Drawn)).chain(edited);
     let (mut random, mut seen) = (Random::new(constraints, seed, 0), HashSet::new());
-    let built = plans.filter_map(move |(plan, making)| (0..LIMIT_TRIES).find_map(|_| random.build(&plan, making)));
-    built.filter(move |input| seen.insert(crate::cache::Key::of(crate::problem::value::lines(input))))
+    let built = plans.map(move |(plan, making)| (0..LIMIT_TRIES).find_map(|_| random.build(&plan, making)));
+    built.filter(move |input| input.as_ref().is_none_or(|input| seen.insert(Key::of(value::lines(input)))))
 }
 
 impl<'c> Random<'c> {

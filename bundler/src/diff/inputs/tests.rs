@@ -40,7 +40,7 @@ fn reaches(metadata: &str, corner: &str) -> Input {
     let mut random = Random::new(&legal, 1, 0);
     let drawn: Vec<Input> = (0..DRAWS).filter_map(|_| random.draw(Making::Drawn)).collect();
     assert!(drawn.len() > DRAWS * 3 / 4, "only {} of {DRAWS} draws are legal", drawn.len());
-    limit_cases(&legal, 1).chain(drawn).find(|input| cornered.allow(input)).expect("an input in the corner")
+    limit_cases(&legal, 1).flatten().chain(drawn).find(|input| cornered.allow(input)).expect("an input in the corner")
 }
 
 /// What a large input that meets `failing` shrinks to.
@@ -261,6 +261,11 @@ fn items_fill_their_strings() {
 }
 
 #[test]
+fn lists_of_neighbours_are_made_mutual() {
+    reaches(&with("j not in rows.n[i] || i in rows.n[j]", ROWS), "len(rows) > 20 && sum(len(n) for n in rows.n) > 40");
+}
+
+#[test]
 fn items_shrink() {
     assert_eq!(shrunk(ROWS, "any(len(items) > 2 for items in rows.n)"), r#"{"0 0 0"}"#);
 }
@@ -276,5 +281,5 @@ fn joined_items_run_across_the_strings() {
 #[test]
 fn conditions_that_cannot_hold_give_no_input() {
     let constraints = constraints(&two_numbers("n < m && m < n"), &[]);
-    assert_eq!(limit_cases(&constraints, 1).count(), 0);
+    assert_eq!(limit_cases(&constraints, 1).flatten().count(), 0);
 }

@@ -178,6 +178,7 @@ impl Term {
             Self::Node(Head::Or, _) => 1,
             Self::Node(Head::And, _) => 2,
             Self::Node(Head::Compare(_) | Head::In, _) => 3,
+            Self::Node(Head::Not, inner) if matches!(inner[0], Self::Node(Head::In, _)) => 3,
             Self::Node(Head::Arithmetic(Add | Subtract), _) => 4,
             Self::Node(Head::Arithmetic(Power), _) => 7,
             Self::Node(Head::Arithmetic(_), _) => 5,
@@ -230,6 +231,10 @@ impl fmt::Display for Term {
             Head::List => write!(f, "[{}]", joined(", ", 0)),
             Head::Call(function) => write!(f, "{function}({})", joined(", ", 0)),
             Head::At => write!(f, "{}[{}]", parts[0].shown_from(rank), parts[1]),
+            Head::Not if matches!(parts[0], Self::Node(Head::In, _)) => {
+                let [member, among] = [0, 1].map(|side| parts[0].parts()[side].shown_from(rank + 1));
+                write!(f, "{member} not in {among}")
+            }
             Head::Not => write!(f, "!{}", parts[0].shown_from(rank)),
             Head::Arithmetic(Arithmetic::Power) => f.write_str(&joined("^", rank + 1)),
             Head::Arithmetic(operator) => {

@@ -5,7 +5,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::Mender;
 use crate::problem::constraints::Leaf;
-use crate::problem::formula::{Aggregate, Formula, Indices, Number, Series};
+use crate::problem::formula::{Aggregate, Formula, Indices, Loop, Number, Series};
 use crate::problem::value::Value;
 
 /// What a knob can be set to.
@@ -149,7 +149,8 @@ impl<'a> Mender<'a> {
         turns.shuffle(&mut self.drawer.rng);
         if surplus > 0
             && let Formula::Compare(_, _, pair) = &series.body
-            && let Formula::Int(code) = pair[1]
+            && !pair[1].has(&|part| matches!(part, Formula::Variable(_)))
+            && let Some(code) = self.setting(indices).int(&pair[1])
         {
             self.scarce.extend(u8::try_from(code));
         }
@@ -193,6 +194,33 @@ impl<'a> Mender<'a> {
             }
         };
         self.set(knob, number, indices)
+    }
+
+    /// The last loop of a series, if it goes over the items of one string. Those can come and go by themselves.
+    fn items(&self, series: &'a Series, indices: Indices) -> Option<(Cell, (i64, i64))> {
+        let [Loop { to: Formula::Length(list), .. }] = &series.loops[..] else { return None };
+        let cell = self.sizing_cell(list, indices)?;
+        let domain = &self.constraints.domains[cell.variable];
+        let lengths = domain.lengths(self.variables, &cell.path);
+        (cell.path.len() == 1 && domain.depth() == 2).then_some((cell, lengths))
+    }
+
+    /// Adds an item, and returns its turn. To change an old one would take away what another condition needs.
+    pub(super) fn add_item(&mut self, series: &'a Series, indices: Indices) -> Option<Indices> {
+        let (Cell { variable, path, .. }, (_, most)) = self.items(series, indices)?;
+        let length = self.variables[variable].part(&path)?.length().filter(|&length| (length as i64) < most)?;
+        self.resize(variable, &path, length + 1)?;
+        self.turns(series, indices).pop()
+    }
+
+    pub(super) fn remove_item(&mut self, series: &'a Series, turn: Indices) -> Option<()> {
+        let (Cell { variable, path, .. }, (fewest, _)) = self.items(series, turn)?;
+        let Value::List(items) = self.variables[variable].part_mut(&path)? else { return None };
+        let place =
+            Some(turn[series.loops[0].index] as usize).filter(|&it| it < items.len() && items.len() as i64 > fewest)?;
+        items.remove(place);
+        self.changes += 1;
+        Some(())
     }
 
     /// Gives the series some more turns.

@@ -108,14 +108,22 @@ impl<'a> Mender<'a> {
                     }
                 }
             }
-            (Formula::Gather(Aggregate::All, series), true) | (Formula::Gather(Aggregate::Any, series), false) => {
-                for turn in self.turns_where(series, !wanted, indices) {
-                    self.force(&series.body, wanted, turn);
+            (Formula::Gather(Aggregate::All, series), true) => {
+                for turn in self.turns_where(series, false, indices) {
+                    self.force(&series.body, true, turn);
+                }
+            }
+            (Formula::Gather(Aggregate::Any, series), false) => {
+                for turn in self.turns_where(series, true, indices).into_iter().rev() {
+                    if self.remove_item(series, turn).is_none() {
+                        self.force(&series.body, false, turn);
+                    }
                 }
             }
             (Formula::Gather(Aggregate::All | Aggregate::Any, series), _) => {
-                match self.turns(series, indices).choose(&mut self.drawer.rng) {
-                    Some(&turn) => self.force(&series.body, wanted, turn),
+                let added = self.add_item(series, indices);
+                match added.or_else(|| self.turns(series, indices).choose(&mut self.drawer.rng).copied()) {
+                    Some(turn) => self.force(&series.body, wanted, turn),
                     None => self.lengthen(series, indices),
                 }
             }
@@ -133,7 +141,10 @@ impl<'a> Mender<'a> {
         let mut repeats = self.turns(series, indices);
         repeats.retain(|&turn| !seen.insert(key(self, turn)));
         let mut left = 0;
-        for turn in repeats {
+        for turn in repeats.into_iter().rev() {
+            if self.remove_item(series, turn).is_some() {
+                continue;
+            }
             let is_new = (0..TRIES).any(|_| {
                 self.scramble(&series.body, turn);
                 seen.insert(key(self, turn))

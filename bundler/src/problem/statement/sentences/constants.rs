@@ -54,13 +54,19 @@ pub fn worked_out(term: Term) -> Option<Term> {
         ("several_letters", [letters @ Term::Text(text)]) if text.len() > 1 => Some(letters.clone()),
         ("same", [first, second]) if is_restated(first, second) => Some(first.clone()),
         ("agree", [first, second]) => (first == second).then(|| logic::truth(true)),
+        // What takes in several values of a field would take in those of all the elements.
+        ("of_one_item", [claim]) => {
+            let gathers =
+                |function: &str| ["unique", "uniform", "some", "several", "total", "tally"].contains(&function);
+            (!claim.walk().filter_map(Term::as_call).any(|(function, _)| gathers(function))).then(|| claim.clone())
+        }
         ("constant", [number @ (Term::Int(_) | Term::Real(_))]) => Some(number.clone()),
         ("listing", [first, Term::Node(Head::List, rest)]) => {
             Some(Term::Node(Head::List, [first].into_iter().chain(rest).cloned().collect()))
         }
         ("set" | "span" | "bare_span" | "codes" | "union" | "within" | "without", _) => None,
         ("single" | "twice" | "several_letters" | "same" | "constant" | "listing", _) => None,
-        _ => Some(term),
+        _ => Some(logic::folded(term)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Brings conditions into one plain form, so that those which keys can stand for are easy to tell.
 
+use super::facts::is_index;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 
 pub fn truth(value: bool) -> Term {
@@ -84,9 +85,14 @@ pub fn folded(term: Term) -> Term {
     let Term::Node(head, parts) = &term else { return term };
     let result = match (head, &parts[..]) {
         (Head::And | Head::Or, _) => Some(junction(head, parts)),
+        (Head::Call(function), [_, _, ..]) if function == "min" || function == "max" => {
+            let numbers = parts.iter().map(|part| if let Term::Int(number) = part { Some(*number) } else { None });
+            let numbers = numbers.collect::<Option<Vec<_>>>().unwrap_or_default().into_iter();
+            if function == "min" { numbers.min() } else { numbers.max() }.map(Term::Int)
+        }
         (Head::Arithmetic(operator), [left, right]) => arithmetic(*operator, left, right),
         (Head::Compare(relation), [Term::Int(left), Term::Int(right)]) => Some(truth(relation.holds(left, right))),
-        (Head::Compare(Relation::Equal), [left, right]) if left == right && left.as_name().is_none() => {
+        (Head::Compare(Relation::Equal), [left, right]) if left == right && !left.walk().any(is_index) => {
             Some(truth(true))
         }
         _ => None,

@@ -7,6 +7,7 @@
 mod constants;
 mod facts;
 mod grammar;
+mod hulls;
 mod keys;
 mod knowledge;
 mod logic;
@@ -61,7 +62,9 @@ pub fn read(lines: &[String], params: &[Param], examples: &[Case]) -> Reading {
         notes.push(format!("the constraints never name {param}, so their \"{word}\" was taken for it"));
     }
 
-    let (declared, require) = keys::write(&reader.known);
+    let mut completed = reader.known.clone();
+    hulls::add(&mut completed, &keys::write(&reader.known).0);
+    let (declared, require) = keys::write(if can_be_written(&completed) { &completed } else { &reader.known });
     for sentence in &sentences {
         if let Some(Refusal::Example(number)) = sentence.refusal {
             notes.push(format!("example {number} does not agree with what this seems to say: {}", sentence.text));

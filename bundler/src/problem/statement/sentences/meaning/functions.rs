@@ -1,7 +1,7 @@
 //! The functions that the meanings in the grammar may call, beside those of formulas. Each fails where its words do
 //! not suit the types.
 
-use super::super::facts::is_index;
+use super::super::facts::{self, is_index};
 use super::super::logic::{self, all_of, gathered, plus, truth};
 use super::Interpreter;
 use crate::problem::formula::Kind;
@@ -71,6 +71,7 @@ impl Interpreter<'_, '_> {
                 let own = self.it.iter().flat_map(Term::walk).find(|part| is_index(part)).cloned();
                 Some(first.at(self.quantified().first().cloned().or(own)?))
             }
+            ("element_count", []) => self.element_count(first),
             ("character_count", []) => self.character_count(first),
             ("one_of", [Term::Text(letters)]) => one_of(first, &kind?, letters),
             ("unique", []) => self.unique(first),
@@ -136,6 +137,18 @@ impl Interpreter<'_, '_> {
             ("the_list", []) => self.only_param(|it| it.ty.is_some_and(|ty| ty.is_list)),
             _ => Some(Term::call(function, arguments)),
         }
+    }
+
+    /// The elements of a string are its items, or its characters if nothing parts it into words.
+    fn element_count(&mut self, value: Term) -> Option<Term> {
+        if self.kind(&value).is_some_and(|kind| kind != Kind::Text) {
+            return Some(value.length());
+        }
+        if self.format_of(&value).is_some() {
+            return self.count_of("items", &value);
+        }
+        let is_one_word = logic::negated(&Term::Node(Head::In, vec![Term::Letter(b' '), value.clone()]));
+        self.known.check(&facts::of(&is_one_word)).ok().map(|()| value.length())
     }
 
     fn character_count(&mut self, text: Term) -> Option<Term> {
@@ -215,7 +228,7 @@ impl Interpreter<'_, '_> {
         // A string with other characters may hold several numbers.
         let index = self.new_index();
         let are_digits = Term::Node(Head::In, vec![value.at(Term::Name(index)), Term::Text("0123456789".into())]);
-        self.known.check(&super::super::facts::of(&are_digits)).ok()?;
+        self.known.check(&facts::of(&are_digits)).ok()?;
         Some(all_of(vec![starts_with_zero, is_long]))
     }
 

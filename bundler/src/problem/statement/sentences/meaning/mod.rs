@@ -70,7 +70,10 @@ impl Interpreter<'_, '_> {
                 self.models.drain(..).all(|(_, _, has_others)| has_others).then_some(())?;
             }
         }
-        self.with_sizes_known(facts::of(&logic::simplified(&logic::all_of(said))))
+        let facts = facts::of(&logic::simplified(&logic::all_of(said)));
+        // "g[i][j] will be equal to g[i][j]" is a slip for something else.
+        let is_empty_talk = |fact: &Fact| fact.as_comparison().is_some_and(|(left, _, right)| left == right);
+        if facts.iter().any(is_empty_talk) { None } else { self.with_sizes_known(facts) }
     }
 
     fn meaning(&mut self, term: &Term) -> Option<Term> {
