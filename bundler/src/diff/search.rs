@@ -16,6 +16,8 @@ use crate::problem::constraints::Constraints;
 
 /// A kind of input is given up after this many illegal ones, and some more for each legal one.
 const MAX_MISSES: usize = 200_000;
+/// A draw that could not be mended has cost far more than one that was only checked.
+const MAX_MENDED_MISSES: usize = 1_000;
 const MISSES_PER_INPUT: usize = 50;
 const MAX_VALIDATOR_MISSES: usize = 200;
 /// The size of the sample in fresh processes, when no clock bounds it.
@@ -201,7 +203,8 @@ impl<'a> Search<'a> {
         let (referee, tally) = (self.referee(), self.tally);
         let random = |constraints, stream, makings: &'static [Making]| {
             let (mut random, mut makings) = (Random::new(constraints, seed, stream), makings.iter().cycle());
-            legal(referee, tally, quota, move || Some(random.draw(*makings.next()?)))
+            let most = if Constraints::is_plain(constraints) { MAX_MISSES } else { MAX_MENDED_MISSES };
+            legal(referee, tally, quota, most, move || Some(random.draw(*makings.next()?)))
         };
         const MIXED: &[Making] = &[Making::Edited, Making::Drawn];
         let (failure, detail) = match kind {
@@ -210,7 +213,7 @@ impl<'a> Search<'a> {
                 let mut cases = limit_cases(constraints, seed);
                 (
                     self.comparer.run_fresh(
-                        &mut legal(referee, tally, quota, || cases.next()),
+                        &mut legal(referee, tally, quota, MAX_MISSES, || cases.next()),
                         quota,
                         ReferenceUse::WithinBounds,
                     )?,
@@ -249,7 +252,7 @@ impl<'a> Search<'a> {
 
     fn try_small(&mut self, constraints: &Constraints, quota: Quota) -> Result<(Option<Trial>, String)> {
         let (small, start) = (RefCell::new(Small::new(constraints)), self.comparer.total);
-        let mut supply = legal(self.referee(), self.tally, quota, || small.borrow_mut().advance());
+        let mut supply = legal(self.referee(), self.tally, quota, MAX_MISSES, || small.borrow_mut().advance());
         // How many inputs had been given out when each level was finished.
         let (mut given, mut level_ends) = (0, Vec::new());
         let failure = self.comparer.run_batched(
@@ -313,12 +316,13 @@ fn legal<'s>(
     referee: Referee<'s>,
     tally: &'s RefCell<Tally>,
     quota: Quota,
+    most_misses: usize,
     mut candidates: impl FnMut() -> Option<Option<Input>> + 's,
 ) -> Box<InputSource<'s>> {
-    let mut patience = MAX_MISSES;
+    let mut patience = most_misses;
     Box::new(move || {
         let mut rejected = 0;
-        patience = MAX_MISSES.min(patience + MISSES_PER_INPUT);
+        patience = most_misses.min(patience + MISSES_PER_INPUT);
         for misses in 0.. {
             let Some(left) = patience.checked_sub(1) else { break };
             patience = left;

@@ -4,6 +4,7 @@ mod bundle_errors;
 mod cargo;
 mod comments;
 mod conditions;
+mod constraints;
 mod cpp;
 mod cpp_as_saved;
 mod diff_problems;

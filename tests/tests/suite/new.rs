@@ -115,15 +115,16 @@ fn layouts_and_languages_read_alike() {
 
 #[test]
 fn sentences_are_read_whole_or_listed() {
-    let understood = "- n will be between 2 and 2*10^5, inclusive.\n- a will contain exactly n elements.\n- b will contain the same number of elements as a.\n\
-        - Each element of a will be between 0 and N-1, inclusive, where N is the number of elements in b.\n- All elements of a will be distinct.\n\
-        - b will be sorted in non-decreasing order. Each element of b will be between\n-0.5 and 1e9, inclusive.\n";
-    let unread = [
-        "n will be even.",
-        "a will contain a 0.",
-        "n will be between 1 and 5, exclusive.",
-        "The elements of a and b will be distinct.",
-    ];
+    let understood = "- n will be between 2 and 2*10^5, inclusive.
+- a will contain exactly n elements.
+- b will contain the same number of elements as a.
+- Each element of a will be between 0 and N-1, inclusive, where N is the number of elements in b.
+- All elements of a will be distinct.
+- b will be sorted in non-decreasing order. Each element of b will be between
+-0.5 and 1e9, inclusive.
+- n will be even.
+";
+    let unread = ["n will be lucky.", "The elements of a and b will be distinct."];
     let statement = format!(
         "Class: P\nMethod signature: double f(int n, int[] a, double[] b)\nNotes\nAn absolute or relative error of 10^(-6) is allowed.\n\
          Constraints\n{understood}- {}\nExamples\n2\n{{0, 1}}\n{{1, 2}}\nReturns: 1",
@@ -132,14 +133,15 @@ fn sentences_are_read_whole_or_listed() {
     let report = read(&statement);
     let params = json!([
         {"name": "n", "type": "int", "range": [2, 200000]},
-        {"name": "a", "type": "vector<int>", "length": "n", "range": [0, "(len(b))-1"], "distinct": true},
+        {"name": "a", "type": "vector<int>", "length": "n", "range": [0, "n - 1"], "distinct": true},
         {"name": "b", "type": "vector<double>", "same-length-as": "a", "range": [-0.5, 1000000000], "sorted": true},
     ]);
     assert_eq!((&report["params"], &report["unread"], &report["tolerance"]), (&params, &json!(unread), &json!(1e-6)));
+    assert_eq!(report["require"], json!(["n % 2 == 0"]));
 
     let project = Project::new(&format!("//- statement.txt\n{statement}\n"));
-    project.arena("new . --from statement.txt --lang cpp").ok().says("Not understood: n will be even.");
-    project.arena("diff").exits(1).says("may be illegal").says("n will be even.");
+    project.arena("new . --from statement.txt --lang cpp").ok().says("Not understood: n will be lucky.");
+    project.arena("diff").exits(1).says("may be illegal").says("n will be lucky.");
 }
 
 #[test]

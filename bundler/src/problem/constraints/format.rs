@@ -17,7 +17,7 @@ pub enum Writing {
     /// With zeros in front, up to this many digits.
     Number(Option<u8>),
     Text {
-        alphabet: Alphabet,
+        alphabet: Box<Alphabet>,
         length: Option<usize>,
     },
 }

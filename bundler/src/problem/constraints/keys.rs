@@ -222,9 +222,9 @@ impl KeyReader<'_> {
         for Variable { ty, declared, .. } in &self.all[columns.clone()] {
             writings.push(match (ty.scalar, &declared.length) {
                 (Scalar::String, Some(Span::Exactly(End::Int(length)))) => {
-                    Writing::Text { alphabet: alphabet(declared)?, length: usize::try_from(*length).ok() }
+                    Writing::Text { alphabet: alphabet(declared)?.into(), length: usize::try_from(*length).ok() }
                 }
-                (Scalar::String, _) => Writing::Text { alphabet: alphabet(declared)?, length: None },
+                (Scalar::String, _) => Writing::Text { alphabet: alphabet(declared)?.into(), length: None },
                 _ => Writing::Number(declared.digits),
             });
         }

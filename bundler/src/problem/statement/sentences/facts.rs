@@ -64,6 +64,9 @@ fn shortened(term: &Term) -> Term {
     let term = term.map_parts(shortened);
     let Some((function, [looped @ Term::Node(Head::For(_), _)])) = term.as_call() else { return term };
     let (body, indices) = unlooped(looped);
+    if indices.is_empty() {
+        return term;
+    }
     let short = match (function, body) {
         ("sum" | "min" | "max", _) => base(body, &indices).map(|base| vec![base.clone()]),
         ("distinct", _) if indices.len() == 1 => base(body, &indices).map(|base| vec![base.clone()]),

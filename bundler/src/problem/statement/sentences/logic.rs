@@ -90,6 +90,9 @@ pub fn folded(term: Term) -> Term {
             let numbers = numbers.collect::<Option<Vec<_>>>().unwrap_or_default().into_iter();
             if function == "min" { numbers.min() } else { numbers.max() }.map(Term::Int)
         }
+        (Head::In, [number @ Term::Int(_), Term::Node(Head::List, options)]) if options.contains(number) => {
+            Some(truth(true))
+        }
         (Head::Arithmetic(operator), [left, right]) => arithmetic(*operator, left, right),
         (Head::Compare(relation), [Term::Int(left), Term::Int(right)]) => Some(truth(relation.holds(left, right))),
         (Head::Compare(Relation::Equal), [left, right]) if left == right && !left.walk().any(is_index) => {

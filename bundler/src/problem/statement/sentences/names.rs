@@ -102,6 +102,11 @@ impl<'a> Names<'a> {
 
     /// A long word that is one slip away from a word of the grammar, and from no other, is taken for it.
     pub fn correct_spelling(&self, token: &mut Token) {
+        // A field such as NUMBER is not the English word.
+        let is_in_capitals = token.text.len() > 2 && !token.text.contains(char::is_lowercase);
+        if is_in_capitals && self.introduced.contains(&token.text) {
+            token.key.clone_from(&token.text);
+        }
         let is_long_word =
             token.content == Content::Word && (SHORTEST_CORRECTED..LONGEST_CORRECTED).contains(&token.key.len());
         let is_name = self.introduced.contains(&token.text) || self.param(token).is_some();

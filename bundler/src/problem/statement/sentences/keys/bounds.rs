@@ -2,100 +2,20 @@
 
 use super::super::facts::{self, Fact, index, is_index};
 use super::super::logic::{self, offset, plus};
+use super::implied::consequences;
+use super::slots::{Key, Quantity, Side, Slot, Slots, as_constant};
 use super::{Parts, Writer};
 use crate::problem::constraints::{End, Span};
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 use crate::problem::formula::{FREE_INDICES, Kind};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Key {
-    Range,
-    Length,
-    ElementLength,
-    Items,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Low,
-    High,
-}
-
-/// What one key bounds.
-#[derive(Clone, PartialEq)]
-struct Quantity {
-    parts: Parts,
-    key: Key,
-}
-
-impl Quantity {
-    fn term(&self) -> Term {
-        if self.key == Key::Range { self.parts.term() } else { self.parts.term().length() }
-    }
-}
-
 /// One fact, as ends for a quantity.
-struct Bound {
-    quantity: Quantity,
-    sides: Vec<Side>,
-    value: Term,
+pub struct Bound {
+    pub quantity: Quantity,
+    pub sides: Vec<Side>,
+    pub value: Term,
     /// Not so for `x < 0.5`, whose end is 0.5.
     says_it_all: bool,
-}
-
-struct Slot {
-    quantity: Quantity,
-    ends: [Option<Term>; 2],
-    /// The parameter whose length it has.
-    model: Option<String>,
-    /// What the ends stand for. A key needs both, so these go back to `require` if one is missing.
-    facts: Vec<Fact>,
-}
-
-#[derive(Default)]
-struct Slots(Vec<Slot>);
-
-fn as_constant(term: &Term) -> Option<f64> {
-    match term {
-        Term::Int(number) => Some(*number as f64),
-        Term::Real(number) => Some(*number),
-        _ => None,
-    }
-}
-
-impl Slots {
-    fn of(&mut self, quantity: &Quantity) -> &mut Slot {
-        let place = self.0.iter().position(|slot| slot.quantity == *quantity).unwrap_or(self.0.len());
-        if place == self.0.len() {
-            self.0.push(Slot { quantity: quantity.clone(), ends: [None, None], model: None, facts: Vec::new() });
-        }
-        &mut self.0[place]
-    }
-
-    /// The variables that the keys of `variable` name. A parameter is printed from its fields.
-    fn named_by(&self, variable: &str) -> Vec<&str> {
-        let is_own = |parts: &Parts| parts.variable == variable || parts.param_and_field().0 == variable;
-        let slots = self.0.iter().filter(|slot| is_own(&slot.quantity.parts));
-        let names = slots.flat_map(|slot| {
-            slot.ends.iter().flatten().flat_map(Term::walk).filter_map(Term::as_name).chain(slot.model.as_deref())
-        });
-        names.collect()
-    }
-
-    /// Whether the quantity would have to be chosen before itself. Elements may name the length of their own list.
-    fn would_circle(&self, quantity: &Quantity, value: &Term) -> bool {
-        let own = quantity.parts.param_and_field().0;
-        let is_inner = quantity.parts.depth > 0;
-        let value = if is_inner { value.replaced(&Term::name(own).length(), &Term::Int(0)) } else { value.clone() };
-        let mut reached: Vec<&str> = value.walk().filter_map(Term::as_name).collect();
-        let mut next = 0;
-        while let Some(&name) = reached.get(next) {
-            let unseen: Vec<&str> = self.named_by(name).into_iter().filter(|it| !reached.contains(it)).collect();
-            reached.extend(unseen);
-            next += 1;
-        }
-        reached.iter().any(|name| name.split('.').next() == Some(own))
-    }
 }
 
 impl Writer<'_> {
@@ -110,8 +30,8 @@ impl Writer<'_> {
         for way in 0..2 {
             self.take(|writer, fact| writer.formula(writer.bounds(fact).into_iter().nth(way)??, fact, &mut slots));
         }
-        for fact in self.facts.clone() {
-            self.implied(&fact, &mut slots);
+        for condition in self.known.facts.iter().flat_map(|fact| consequences(&fact.0)) {
+            self.implied(&condition, &mut slots);
         }
         for slot in slots.0 {
             if self.write(&slot).is_none() {
@@ -120,7 +40,7 @@ impl Writer<'_> {
         }
     }
 
-    fn quantity(&self, term: &Term) -> Option<Quantity> {
+    pub(super) fn quantity(&self, term: &Term) -> Option<Quantity> {
         let Some(("len", [sequence])) = term.as_call() else {
             let parts = Parts::of(term).filter(|_| self.known.kind_of(term).is_some_and(|kind| kind.is_number()))?;
             return Some(Quantity { parts, key: Key::Range });
@@ -145,8 +65,8 @@ impl Writer<'_> {
         (key != Key::Items || has_items).then_some(Quantity { parts, key })
     }
 
-    /// A comparison as a bound on its left side, and as one on its right. "Between" puts the subject second.
-    fn bounds(&self, fact: &Fact) -> [Option<Bound>; 2] {
+    /// A comparison as a bound on its left side, and as one on its right.
+    pub(super) fn bounds(&self, fact: &Fact) -> [Option<Bound>; 2] {
         let Some((left, relation, right)) = fact.as_comparison() else { return [None, None] };
         [self.bound(left, relation, right), self.bound(right, relation.mirrored(), left)]
     }
@@ -246,48 +166,6 @@ impl Writer<'_> {
         }
         slot.facts.push(fact.clone());
         bound.says_it_all.then_some(())
-    }
-
-    /// An end that is still missing may follow from a condition: `x <= y` with `y <= 9`, or `x in [2, 7]`.
-    fn implied(&self, fact: &Fact, slots: &mut Slots) {
-        for side in [Side::Low, Side::High] {
-            for (quantity, value) in self.extremes(&fact.0, side) {
-                let mut value = value;
-                if slots.would_circle(&quantity, &value) {
-                    let (other, added) = offset(&value);
-                    let further = self.quantity(other).and_then(|other| slots.of(&other).ends[side as usize].clone());
-                    let Some(further) = further else { continue };
-                    value = plus(further, added);
-                }
-                if !slots.would_circle(&quantity, &value) {
-                    slots.of(&quantity).ends[side as usize].get_or_insert(value);
-                }
-            }
-        }
-    }
-
-    fn extremes(&self, condition: &Term, side: Side) -> Vec<(Quantity, Term)> {
-        let options = match (condition, condition.parts()) {
-            (Term::Node(Head::And, parts), _) => return parts.iter().flat_map(|it| self.extremes(it, side)).collect(),
-            (Term::Node(Head::Or, options), _) => options.clone(),
-            (Term::Node(Head::In, _), [value, Term::Node(Head::List, options)]) => {
-                options.iter().map(|option| value.clone().compared(Relation::Equal, option.clone())).collect()
-            }
-            _ => {
-                let bounds = self.bounds(&Fact(condition.clone())).into_iter().flatten();
-                return bounds.filter(|it| it.sides.contains(&side)).map(|it| (it.quantity, it.value)).collect();
-            }
-        };
-        let extremes = options.iter().map(|option| self.extremes(option, side).into_iter().next());
-        let Some((quantities, mut values)) = extremes.collect::<Option<(Vec<_>, Vec<_>)>>() else { return Vec::new() };
-        let sign = if side == Side::Low { 1.0 } else { -1.0 };
-        let key = |value: &Term| as_constant(value).map_or(f64::NEG_INFINITY, |number| sign * number);
-        values.sort_by(|a, b| key(a).total_cmp(&key(b)));
-        values.truncate(values.iter().filter(|value| as_constant(value).is_none()).count() + 1);
-        let outermost =
-            if let [only] = &values[..] { only.clone() } else { Term::call(["min", "max"][side as usize], values) };
-        let are_of_one = quantities.iter().all(|quantity| *quantity == quantities[0]);
-        are_of_one.then(|| (quantities[0].clone(), outermost)).into_iter().collect()
     }
 
     fn write(&mut self, slot: &Slot) -> Option<()> {

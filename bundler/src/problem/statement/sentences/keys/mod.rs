@@ -1,7 +1,9 @@
 //! Writes facts as the keys of the metadata, by which inputs are built. What no key stands for goes to `require`.
 
 mod bounds;
+mod implied;
 mod letters;
+mod slots;
 
 use super::facts::{Fact, index, is_index};
 use super::knowledge::Knowledge;

@@ -1,7 +1,7 @@
 //! Sentences that give a string a format, and the fields that later ones speak of.
 
 use super::super::knowledge::Field;
-use super::super::logic::{all_of, gathered, truth};
+use super::super::logic::{all_of, truth};
 use super::Interpreter;
 use super::quantifiers::Selection;
 use super::symbols::symbol;
@@ -199,7 +199,9 @@ impl Interpreter<'_, '_> {
         let Selection { term, indices } = selections.first()?;
         let Some((_, outer)) = indices.split_last() else { return Some(Term::Int(selections.len() as i128)) };
         let first_field = if let Term::Node(Head::List, fields) = term { &fields[0] } else { term };
-        (selections.len() == 1).then(|| gathered("sum", first_field.parts()[0].clone().length(), outer))
+        let items = first_field.parts()[0].clone();
+        (selections.len() == 1)
+            .then(|| if outer.is_empty() { items.length() } else { self.total_length(items.parts()[0].clone()) })
     }
 
     /// A string that stands for a number is given that format.

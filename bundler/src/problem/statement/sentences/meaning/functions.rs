@@ -65,6 +65,7 @@ impl Interpreter<'_, '_> {
             ("index", []) => Some(first).filter(|it| it.walk().any(is_index)),
             ("list", []) => matches!(kind?, Kind::List(_)).then_some(first),
             ("string", []) => (kind? == Kind::Text).then_some(first),
+            ("whole", []) => kind.is_none_or(|kind| kind == Kind::Whole).then_some(first),
             ("number", []) => kind.is_none_or(|kind| kind.is_number()).then_some(first),
             ("last", []) => Some(first.clone().at(plus(first.length(), -1))),
             ("corresponding", []) => {
@@ -154,10 +155,7 @@ impl Interpreter<'_, '_> {
     fn character_count(&mut self, text: Term) -> Option<Term> {
         let text = if let Some(("joined", [list])) = text.as_call() { list.clone() } else { text };
         match self.kind(&text)? {
-            Kind::List(element) if *element == Kind::Text => {
-                let index = self.new_index();
-                Some(gathered("sum", text.at(Term::name(&index)).length(), &[index]))
-            }
+            Kind::List(element) if *element == Kind::Text => Some(self.total_length(text)),
             kind => (kind.element()? == Kind::Letter).then(|| text.length()),
         }
     }
@@ -267,6 +265,9 @@ impl Interpreter<'_, '_> {
 fn one_of(value: Term, kind: &Kind, letters: &str) -> Option<Term> {
     let options = match (kind, letters.as_bytes()) {
         (Kind::Letter, &[only]) => return Some(value.compared(Relation::Equal, Term::Letter(only))),
+        (Kind::Whole, &[digit @ b'0'..=b'9']) => {
+            return Some(value.compared(Relation::Equal, Term::Int((digit - b'0').into())));
+        }
         (Kind::Letter, _) => Term::Text(letters.to_owned()),
         (Kind::Text, _) => Term::Node(Head::List, letters.chars().map(|letter| Term::Text(letter.into())).collect()),
         (Kind::Whole, digits) if digits.iter().all(u8::is_ascii_digit) => {

@@ -116,6 +116,15 @@ impl Interpreter<'_, '_> {
         self.known.kind_of(term)
     }
 
+    /// Of all the rows of a list. It has no index, so it can be a bound.
+    fn total_length(&self, list: Term) -> Term {
+        let mut row = "row".to_owned();
+        while self.known.param(&row).is_some() {
+            row.push('_');
+        }
+        Term::call("sum", [Term::Node(Head::For(row.clone()), vec![Term::Name(row).length(), list])])
+    }
+
     fn new_index(&mut self) -> String {
         self.next_index += 1;
         format!("$n{}", self.next_index)

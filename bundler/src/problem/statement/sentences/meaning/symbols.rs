@@ -10,7 +10,7 @@ use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 /// The name in `symbol("N")`.
 pub fn symbol(term: &Term) -> Option<&str> {
     match term.as_call()? {
-        ("symbol", [Term::Text(name)]) => Some(name),
+        ("symbol" | "field", [Term::Text(name)]) => Some(name),
         _ => None,
     }
 }

@@ -1,0 +1,87 @@
+//! The ends that have been found for each key that bounds something.
+
+use super::super::facts::Fact;
+use super::Parts;
+use crate::problem::formula::term::Term;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Key {
+    Range,
+    Length,
+    ElementLength,
+    Items,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Low,
+    High,
+}
+
+/// What one key bounds.
+#[derive(Clone, PartialEq)]
+pub struct Quantity {
+    pub parts: Parts,
+    pub key: Key,
+}
+
+impl Quantity {
+    pub fn term(&self) -> Term {
+        if self.key == Key::Range { self.parts.term() } else { self.parts.term().length() }
+    }
+}
+
+pub struct Slot {
+    pub quantity: Quantity,
+    pub ends: [Option<Term>; 2],
+    /// The parameter whose length it has.
+    pub model: Option<String>,
+    /// What the ends stand for. A key needs both, so these go back to `require` if one is missing.
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Default)]
+pub struct Slots(pub Vec<Slot>);
+
+pub fn as_constant(term: &Term) -> Option<f64> {
+    match term {
+        Term::Int(number) => Some(*number as f64),
+        Term::Real(number) => Some(*number),
+        _ => None,
+    }
+}
+
+impl Slots {
+    pub fn of(&mut self, quantity: &Quantity) -> &mut Slot {
+        let place = self.0.iter().position(|slot| slot.quantity == *quantity).unwrap_or(self.0.len());
+        if place == self.0.len() {
+            self.0.push(Slot { quantity: quantity.clone(), ends: [None, None], model: None, facts: Vec::new() });
+        }
+        &mut self.0[place]
+    }
+
+    /// The variables that the keys of `variable` name. A parameter is printed from its fields.
+    fn named_by(&self, variable: &str) -> Vec<&str> {
+        let is_own = |parts: &Parts| parts.variable == variable || parts.param_and_field().0 == variable;
+        let slots = self.0.iter().filter(|slot| is_own(&slot.quantity.parts));
+        let names = slots.flat_map(|slot| {
+            slot.ends.iter().flatten().flat_map(Term::walk).filter_map(Term::as_name).chain(slot.model.as_deref())
+        });
+        names.collect()
+    }
+
+    /// Whether the quantity would have to be chosen before itself. Elements may name the length of their own list.
+    pub fn would_circle(&self, quantity: &Quantity, value: &Term) -> bool {
+        let own = quantity.parts.param_and_field().0;
+        let is_inner = quantity.parts.depth > 0;
+        let value = if is_inner { value.replaced(&Term::name(own).length(), &Term::Int(0)) } else { value.clone() };
+        let mut reached: Vec<&str> = value.walk().filter_map(Term::as_name).collect();
+        let mut next = 0;
+        while let Some(&name) = reached.get(next) {
+            let unseen: Vec<&str> = self.named_by(name).into_iter().filter(|it| !reached.contains(it)).collect();
+            reached.extend(unseen);
+            next += 1;
+        }
+        reached.iter().any(|name| name.split('.').next() == Some(own))
+    }
+}
