@@ -69,7 +69,8 @@ fn read_statement(path: &Path) -> Result<Statement> {
 fn as_json(statement: Option<&Statement>, plan: &Plan) -> serde_json::Value {
     let mut object = statement.map_or(json!({}), |statement| {
         let examples = statement.examples.iter().map(|case| {
-            json!({"args": case.args.iter().map(Value::to_json).collect::<Vec<_>>(), "result": case.expected.as_ref().map(Value::to_json)})
+            let args: Vec<_> = case.args.iter().map(Value::to_json).collect();
+            json!({"args": args, "result": case.expected.as_ref().map(Value::to_json)})
         });
         json!({
             "class": statement.signature.class,

@@ -11,6 +11,7 @@ mod minimise;
 mod run;
 mod search;
 mod shrink;
+mod supply;
 mod verdict;
 
 use std::cell::RefCell;
@@ -24,6 +25,7 @@ pub use helper::as_text;
 pub use inputs::Input;
 pub use minimise::Reduction;
 pub use run::SANITIZER_SLOWDOWN;
+pub use supply::Supply;
 pub use verdict::{Trial, Verdict};
 
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
@@ -78,15 +80,6 @@ impl SavedResult {
             slowest: trial.runs.iter().map(|run| run.time).max().unwrap_or_default(),
         }
     }
-}
-
-/// What held the making of inputs back.
-#[derive(Default)]
-pub struct Supply {
-    /// How many of them the validator was run on.
-    pub validated: usize,
-    /// The kinds in which nearly every candidate was illegal.
-    pub given_up: Vec<&'static str>,
 }
 
 pub struct Report {

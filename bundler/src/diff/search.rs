@@ -3,23 +3,18 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use super::compare::{Comparer, InputSource, Quota};
+use super::compare::{Comparer, Quota};
 use super::helper::{HelperCommand, Role};
 use super::inputs::{Input, Making, Random, Small, limit_cases};
 use super::minimise::{self, Reduction};
+use super::supply::{MAX_MENDED_MISSES, MAX_MISSES, Tally, legal};
 use super::verdict::{Referee, ReferenceUse, Trial};
-use super::{Covered, Progress, SavedResult, Supply};
+use super::{Covered, Progress, SavedResult};
 use crate::diagnostic::{Result, fault};
 use crate::problem::case_files::CaseFiles;
 use crate::problem::cases::Case;
 use crate::problem::constraints::Constraints;
 
-/// A kind of input is given up after this many illegal ones, and some more for each legal one.
-const MAX_MISSES: usize = 200_000;
-/// A draw that could not be mended has cost far more than one that was only checked.
-const MAX_MENDED_MISSES: usize = 1_000;
-const MISSES_PER_INPUT: usize = 50;
-const MAX_VALIDATOR_MISSES: usize = 200;
 /// The size of the sample in fresh processes, when no clock bounds it.
 const FRESH_SAMPLE: usize = 100;
 /// In bytes.
@@ -52,17 +47,6 @@ impl InputKind<'_> {
             Self::Generated(_, ReferenceUse::WithinBounds) => ("generator", 4),
         }
     }
-}
-
-/// What came of the candidates that the tool made.
-#[derive(Default)]
-pub struct Tally {
-    pub supply: Supply,
-    /// Why the validator last rejected one.
-    last_objection: String,
-    /// Of the current kind.
-    legal: usize,
-    illegal: usize,
 }
 
 pub struct Search<'a> {
@@ -173,7 +157,9 @@ impl<'a> Search<'a> {
             let start = self.comparer.total;
             let (failure, detail) = self.try_kind(kind, quota, seed)?;
             self.covered.push(Covered { kind: name, cases: self.comparer.total - start, detail });
-            self.note_if_starved(kind);
+            // Small inputs are counted through, so most of their candidates are expected to miss.
+            let is_drawn = matches!(kind, InputKind::Random(_) | InputKind::Limits(_));
+            self.tally.borrow_mut().end_kind(is_drawn.then_some(name));
             if failure.is_some() {
                 return Ok(failure);
             }
@@ -188,15 +174,6 @@ impl<'a> Search<'a> {
                 .help("check that the constraints and the validator can all hold, or name a `generator`"));
         }
         Ok(None)
-    }
-
-    fn note_if_starved(&self, kind: InputKind<'_>) {
-        let mut tally = self.tally.borrow_mut();
-        let (legal, illegal) = (std::mem::take(&mut tally.legal), std::mem::take(&mut tally.illegal));
-        // Small inputs are counted through, so most of their candidates are expected to miss.
-        let is_starved =
-            matches!(kind, InputKind::Random(_) | InputKind::Limits(_)) && illegal > legal * MISSES_PER_INPUT;
-        tally.supply.given_up.extend(is_starved.then_some(kind.describe().0));
     }
 
     fn try_kind(&mut self, kind: InputKind<'_>, quota: Quota, seed: u64) -> Result<(Failure, String)> {
@@ -309,41 +286,4 @@ impl<'a> Search<'a> {
         };
         Ok((Some(reduced), detail))
     }
-}
-
-/// The candidates that are inputs, and that the validator accepts.
-fn legal<'s>(
-    referee: Referee<'s>,
-    tally: &'s RefCell<Tally>,
-    quota: Quota,
-    most_misses: usize,
-    mut candidates: impl FnMut() -> Option<Option<Input>> + 's,
-) -> Box<InputSource<'s>> {
-    let mut patience = most_misses;
-    Box::new(move || {
-        let mut rejected = 0;
-        patience = most_misses.min(patience + MISSES_PER_INPUT);
-        for misses in 0.. {
-            let Some(left) = patience.checked_sub(1) else { break };
-            patience = left;
-            let Some(candidate) = candidates() else { break };
-            let mut tally = tally.borrow_mut();
-            if let Some(input) = candidate {
-                tally.supply.validated += usize::from(referee.problem.validator.is_some());
-                let Some(reason) = referee.objection_to(&input)? else {
-                    tally.legal += 1;
-                    return Ok(Some(input));
-                };
-                tally.last_objection = reason;
-                rejected += 1;
-            }
-            tally.illegal += 1;
-            let is_late =
-                misses > 16 && quota.grace.or(quota.deadline).is_some_and(|deadline| Instant::now() > deadline);
-            if rejected > MAX_VALIDATOR_MISSES || is_late || crate::process::interrupted() {
-                break;
-            }
-        }
-        Ok(None)
-    })
 }

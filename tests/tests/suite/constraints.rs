@@ -81,8 +81,8 @@ fn a_validator_that_holds_the_search_back_is_named() {
 #[test]
 fn conditions_that_few_inputs_meet_are_named() {
     // Only the small inputs find the few numbers that pass.
-    let project = asserting("require = [\"n^2 % (10^17 + 3) == 777^2\"]", "1");
-    project.replace("Cargo.toml", "[1, 9]", "[-1000000000000000000, 1000000000000000000]");
+    let project = asserting("require = [\"n^4 % (10^17 + 3) == 7777^4\"]", "1");
+    project.replace("Cargo.toml", "[1, 9]", "[-2000000000, 2000000000]");
     project.arena("diff --cases 20 --seed 1").ok().says("few inputs met the constraints");
 }
 
@@ -98,8 +98,8 @@ Examples\n0)\n2\n{\"1-2\"}\nReturns: 0\n";
     let project = Project::new(&format!("//- statement.txt\n{statement}"));
     project.arena("new . --from statement.txt --lang cpp").ok().says("require: ropes.A[i] < ropes.B[i]");
     let check = "set<string> seen; assert(int(ropes.size()) == n - 1); for (auto& rope : ropes) { int a, b; \
-        assert(sscanf(rope.c_str(), \"%d-%d\", &a, &b) == 2 && 1 <= a && a < b && b <= n && seen.insert(rope).second); } \
-        return 0;";
+        assert(sscanf(rope.c_str(), \"%d-%d\", &a, &b) == 2 && 1 <= a && a < b && b <= n); \
+        assert(seen.insert(rope).second); } return 0;";
     project.replace("cpp-template/Yard.cpp", "using namespace", "#include <cassert>\n#include <set>\nusing namespace");
     project.replace("cpp-template/Yard.cpp", "throw logic_error(\"not solved yet\");", check);
     project.arena("diff --cases 3000").ok().says("passes 3,000 cases");

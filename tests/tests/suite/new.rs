@@ -126,7 +126,8 @@ fn sentences_are_read_whole_or_listed() {
 ";
     let unread = ["n will be lucky.", "The elements of a and b will be distinct."];
     let statement = format!(
-        "Class: P\nMethod signature: double f(int n, int[] a, double[] b)\nNotes\nAn absolute or relative error of 10^(-6) is allowed.\n\
+        "Class: P\nMethod signature: double f(int n, int[] a, double[] b)\nNotes\n\
+         An absolute or relative error of 10^(-6) is allowed.\n\
          Constraints\n{understood}- {}\nExamples\n2\n{{0, 1}}\n{{1, 2}}\nReturns: 1",
         unread.join("\n- ")
     );

@@ -1,6 +1,8 @@
 //! Each kind of constraint, through the small, limit, random and shrinking steps. Every step ends in the check that
 //! its input is allowed, so what can fail is that it finds too few inputs, or misses a corner.
 
+use proptest::prelude::*;
+use proptest::sample::select;
 use serde::Deserialize;
 
 use super::{Input, Making, Random, Small, limit_cases};
@@ -64,8 +66,14 @@ params = [{ name = "g", type = "string[]", length = [1, 30], element-length = "l
 require = ["g[i][i] == 'N'", "g[i][j] == g[j][i]"]"#;
 
 const GRID: &str = r#"
-params = [{ name = "g", type = "string[]", length = [2, 30], element-length = [1, 30], rectangular = true, alphabet = ".ES" }]
-require = ["count(g, 'S') == 1", "1 <= count(g, 'E') <= 3"]"#;
+require = ["count(g, 'S') == 1", "1 <= count(g, 'E') <= 3"]
+[[params]]
+name = "g"
+type = "string[]"
+length = [2, 30]
+element-length = [1, 30]
+rectangular = true
+alphabet = ".ES""#;
 
 const TREE: &str = r#"
 params = [
@@ -282,4 +290,40 @@ fn joined_items_run_across_the_strings() {
 fn conditions_that_cannot_hold_give_no_input() {
     let constraints = constraints(&two_numbers("n < m && m < n"), &[]);
     assert_eq!(limit_cases(&constraints, 1).flatten().count(), 0);
+}
+
+const EVERY_TYPE: &str = r#"params = [
+  { name = "n", type = "long", range = [-9223372036854775808, 9223372036854775807] },
+  { name = "x", type = "double", range = [-1e300, 1e300] },
+  { name = "a", type = "int[]", length = [0, 4], range = [-3, "i"], distinct = true },
+  { name = "g", type = "string[]", length = [0, 3], element-length = [0, 3], rectangular = true, alphabet = "NY" },
+  { name = "f", type = "string[]", length = [0, 3], format = "{v}", separator = " ", items = [0, 3], fields.v.range = [0, 9] },
+]"#;
+
+fn any_condition() -> impl Strategy<Value = String> {
+    let atoms = "0;-1;2;10^38;0.5;n;x;a[i];a[n];a[0];len(a);len(g[i]);len(f);sum(a);max(a);min(f.v);f.v[i][j];\
+        len(f.v[0]);count(g, 'Y');count(a, n);code(g[i][j]);sum(len(row) for row in g)";
+    let number =
+        select(atoms.split(';').collect::<Vec<_>>()).prop_map(str::to_owned).prop_recursive(2, 4, 2, |inner| {
+            (inner.clone(), select(vec!["+", "-", "*", "/", "%", "^"]), inner)
+                .prop_map(|(a, sign, b)| format!("({a} {sign} {b})"))
+        });
+    let others =
+        r#"tree(a);tree(g);acyclic(g);connected(g);distinct(g);distinct(f.v[i]);"YY" in g[i];g[0] < g[1];n in a"#;
+    let test = prop_oneof![
+        3 => (number.clone(), select(vec!["==", "!=", "<", ">="]), number).prop_map(|(a, sign, b)| format!("{a} {sign} {b}")),
+        1 => select(others.split(';').collect::<Vec<_>>()).prop_map(str::to_owned),
+    ];
+    (test.clone(), select(vec!["&&", "||", "&& !", "|| !"]), test).prop_map(|(a, sign, b)| format!("{a} {sign}({b})"))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, ..crate::seeded_cases() })]
+    #[test]
+    fn no_condition_makes_mending_panic(condition in any_condition()) {
+        let constraints = constraints(EVERY_TYPE, &[&condition]);
+        let mut random = Random::new(&constraints, 1, 0);
+        let draw = std::panic::AssertUnwindSafe(|| (0..3).filter_map(|_| random.draw(Making::Drawn)).count());
+        prop_assert!(std::panic::catch_unwind(draw).is_ok());
+    }
 }

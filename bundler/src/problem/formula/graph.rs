@@ -59,9 +59,7 @@ impl Graph {
         let count = last.saturating_sub(first).saturating_add(1);
         let vertices = usize::try_from(count).ok().filter(|&count| count <= MAX_LENGTH)?;
         let vertex = |value: &Value| match value {
-            Value::Int(label) => {
-                usize::try_from(i128::from(*label).checked_sub(first)?).ok().filter(|&it| it < vertices)
-            }
+            Value::Int(label) => usize::try_from(i128::from(*label).checked_sub(first)?).ok(),
             _ => None,
         };
         let mut list = |list| if let Datum::List(items) = setting.datum(list)? { Some(items) } else { None };
@@ -81,11 +79,12 @@ impl Graph {
                 for (from, row) in list(rows)?.iter().enumerate() {
                     let Value::Text(row) = row else { return None };
                     for to in (0..row.len()).filter(|&to| Self::EDGE_LETTERS.contains(&row[to])) {
-                        edges.push([from, (to < vertices).then_some(to)?]);
+                        edges.push([from, to]);
                     }
                 }
             }
         }
+        edges.iter().flatten().all(|&end| end < vertices).then_some(())?;
         Some(Drawing { first: first.try_into().ok()?, vertices, edges })
     }
 

@@ -158,7 +158,8 @@ impl<'a> Mender<'a> {
     /// Neighbours that have to be in order would take a round for each element.
     fn sort_if_that_helps(&mut self, condition: &Formula) {
         let Formula::Gather(Aggregate::All, series) = condition else { return };
-        let is_neighbour = |part: &Formula| matches!(part, Formula::At(pair) if matches!(pair[1], Formula::Arithmetic(..)) && pair[1].has_index());
+        let is_shifted = |position: &Formula| matches!(position, Formula::Arithmetic(..)) && position.has_index();
+        let is_neighbour = |part: &Formula| matches!(part, Formula::At(pair) if is_shifted(&pair[1]));
         if !series.body.has(&is_neighbour) {
             return;
         }

@@ -22,9 +22,9 @@ use crate::wording::Words;
 /// Those that take `&mut self`, and are not in a table or named for it.
 static CHANGING: Words = Words::new(
     "take replace insert pop_if get_or_insert get_or_insert_with get_or_insert_default take_if entry first_entry \
-    last_entry retain drain splice extend dedup_by dedup_by_key resize_with fill_with clone_from select_nth_unstable_by \
-    select_nth_unstable_by_key sort_by sort_by_key sort_by_cached_key sort_unstable_by sort_unstable_by_key write_str \
-    write_char write_all write",
+    last_entry retain drain splice extend dedup_by dedup_by_key resize_with fill_with clone_from \
+    select_nth_unstable_by select_nth_unstable_by_key sort_by sort_by_key sort_by_cached_key sort_unstable_by \
+    sort_unstable_by_key write_str write_char write_all write",
 );
 
 pub fn changes_receiver(name: &str) -> bool {

@@ -4,14 +4,17 @@ use crate::problem::statement::pattern;
 
 /// The sentences of each item of the list.
 pub fn items(lines: &[String]) -> Vec<Vec<String>> {
-    // A wrapped line may start with a negative number, or with the end of a bracket.
+    // A wrapped line may start with a negative number.
     let bullet = pattern!(r"^(?:[-–](?:$|[^0-9])|[•·◦▪]|[*+]\s|[0-9]+[.)]\s+[a-z])");
     let has_bullets = lines.iter().find(|line| !line.is_empty()).is_some_and(|line| bullet.is_match(line));
+    // Then a line that starts with a dash and a space was wrapped before a minus.
+    let are_bullets_apart =
+        lines.iter().find(|line| !line.is_empty()).is_some_and(|it| it == "-" || it.starts_with("-\t"));
     let (mut items, mut is_open) = (Vec::<String>::new(), false);
     for line in lines.iter().filter(|line| !line.starts_with("```")) {
-        // Where a tab follows the bullets, a dash and a space is a wrapped subtraction.
-        let is_subtraction = is_open && line.starts_with("- ") && lines.iter().any(|line| line.starts_with("-\t"));
-        let is_item = bullet.is_match(line) && !is_subtraction;
+        let is_wrapped =
+            is_open && are_bullets_apart && line.starts_with("- ") && !items.last().is_some_and(|it| it.ends_with('.'));
+        let is_item = bullet.is_match(line) && !is_wrapped;
         let text = if is_item { pattern!(r"^(?:[0-9]+)?.").replace(line, "") } else { line.into() };
         let text = without_markdown(text.trim());
         is_open &= !is_item && !text.is_empty();

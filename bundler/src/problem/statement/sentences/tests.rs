@@ -356,6 +356,12 @@ fn a_number_that_may_be_a_flattened_power_gets_a_note() {
 }
 
 #[test]
+fn a_line_that_is_wrapped_before_a_minus_is_no_new_item() {
+    let lines = ["-", "m will be between 0 and n", "- 1.", "-", "n will be even."].map(str::to_owned);
+    assert_eq!(super::split::items(&lines), [["m will be between 0 and n - 1."], ["n will be even."]]);
+}
+
+#[test]
 fn a_sentence_over_the_limit_is_unread() {
     unread("n: int", "1", &format!("n will be at most {}1{}.", "(".repeat(5000), ")".repeat(5000)));
 }

@@ -23,6 +23,7 @@ pub struct Token {
     pub is_attached: bool,
 }
 
+const MAX_BYTES: usize = 2000;
 const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const PLAIN_SPELLINGS: [(&str, &str); 8] =
     [("−–", "-"), ("‘’", "'"), ("“”", "\""), ("×·⋅", "*"), ("≤", "<="), ("≥", ">="), ("≠", "!="), ("…", "...")];
@@ -40,13 +41,13 @@ fn plain(sentence: &str) -> String {
     pattern!(r"\b([ijk])'?th\b").replace_all(&text, "$1-th").into_owned()
 }
 
-/// `None` if it has a character that is not ASCII.
+/// `None` if it is too long, or has a character that is not ASCII.
 pub fn of(sentence: &str) -> Option<Vec<Token>> {
     const CHARACTER: &str = r#"'\\?(?<character>.)'"#;
     const QUOTED: &str = r#""(?<quoted>[^"]*)"|'(?<single>\w\w+)'"#;
     const NUMBER: &str = r"(?<number>(?:\d{1,3}(?:(?:,\d{3})+|(?: \d{3})+)\b|\d+)(?:\.\d+)?(?:e[-+]?\d+)?|\B\.\d+)";
     const WORD: &str = r"(?<word><[a-z][\w -]*>|[a-z_]\w*)";
-    let text = Some(plain(sentence)).filter(|text| text.is_ascii())?;
+    let text = Some(sentence).filter(|it| it.len() <= MAX_BYTES).map(plain).filter(|text| text.is_ascii())?;
     let (mut tokens, mut last_end) = (Vec::new(), None);
     for found in pattern!(format!(r"{CHARACTER}|{QUOTED}|{NUMBER}|{WORD}|[<>!=]=|[!-~]")).captures_iter(&text) {
         let part = |name| found.name(name).map(|part| part.as_str());

@@ -82,8 +82,8 @@ impl Grammar {
     /// The files are part of the program, and its tests load them.
     fn load() -> Self {
         let mut entries: Vec<Vec<&'static str>> = Vec::new();
-        for line in FILES.iter().flat_map(|file| file.lines()).filter(|line| !line.is_empty() && !line.starts_with('#'))
-        {
+        let text: &'static str = FILES.concat().replace("\r", "").replace("\\\n", "").leak();
+        for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             match entries.last_mut() {
                 Some(entry) if line.starts_with(' ') => entry.push(line.trim()),
                 _ => entries.push(vec![line]),

@@ -22,6 +22,14 @@ impl Writer<'_> {
     pub(super) fn write_bounds(&mut self) {
         let mut slots = Slots::default();
         self.take(|writer, fact| writer.constant(fact, &mut slots));
+        // Lists are tied to each other first, so that they stay tied whatever else decides their length.
+        let is_length = |side: &Term| matches!(side.as_call(), Some(("len", [Term::Name(_)])));
+        let is_tie = |fact: &Fact| {
+            fact.as_comparison().is_some_and(|(left, relation, right)| {
+                relation == Relation::Equal && is_length(left) && is_length(right)
+            })
+        };
+        self.facts.sort_by_key(|fact| !is_tie(fact));
         while let Some(place) = (0..self.facts.len()).find(|&place| self.pin(place, &mut slots).is_some()) {
             self.facts.remove(place);
             self.facts = self.facts.iter().flat_map(|fact| facts::of(&logic::simplified(&fact.0))).collect();
