@@ -97,10 +97,16 @@ impl Checker<'_> {
         }
         let by_position = |list: &Formula| Graph::vertices_by_position(self.length(list.clone()));
         let graph = match &lists[..] {
-            [(from, variable, Kind::Whole), (to, _, Kind::Whole)] => {
-                let vertices = self.scope.variables[*variable].range.clone();
-                let needs_range = || format!("the `range` of `{}` has to say what vertices there are", arguments[0]);
-                Graph { edges: Edges::Ends([from.clone(), to.clone()]), vertices: vertices.ok_or_else(needs_range)? }
+            [(from, first, Kind::Whole), (to, second, Kind::Whole)] => {
+                let ranges =
+                    self.scope.variables[*first].range.clone().zip(self.scope.variables[*second].range.clone());
+                let ([low, high], [other_low, other_high]) =
+                    ranges.ok_or("the `range` of both lists has to say what vertices there are")?;
+                let vertices = [
+                    Formula::Function(Function::Min, vec![low, other_low]),
+                    Formula::Function(Function::Max, vec![high, other_high]),
+                ];
+                Graph { edges: Edges::Ends([from.clone(), to.clone()]), vertices }
             }
             [(matrix, _, Kind::Text)] => Graph { edges: Edges::Matrix(matrix.clone()), vertices: by_position(matrix) },
             [(parents, _, Kind::Whole)] if property == Property::Tree => {

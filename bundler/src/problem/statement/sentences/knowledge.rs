@@ -94,8 +94,8 @@ impl<'a> Knowledge<'a> {
                     Term::call(function, ends.iter().map(|it| Term::call(function, [it.clone()])).collect::<Vec<_>>())
                 };
                 let range = scope.bound(&extreme("min"), 0).ok().zip(scope.bound(&extreme("max"), 0).ok());
-                if let Some(variable) = ends[0].as_name().and_then(|name| scope.find(name)) {
-                    scope.variables[variable].range = range.map(<[_; 2]>::from);
+                for variable in ends.iter().filter_map(|list| self.scope.find(list.as_name()?)) {
+                    scope.variables[variable].range = range.clone().map(<[_; 2]>::from);
                 }
             }
         }

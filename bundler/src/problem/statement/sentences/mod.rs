@@ -73,8 +73,6 @@ pub fn read(lines: &[String], params: &[Param], examples: &[Case]) -> Reading {
     if let Ok(checked) = Constraints::new(params, &declared, &require) {
         let is_missing = |what: &String| format!("the statement does not give {what}, or it was not understood");
         notes.extend(checked.assumed.iter().map(is_missing));
-        let broken = examples.iter().position(|example| checked.assumed.is_empty() && !checked.allow(&example.args));
-        notes.extend(broken.map(|it| format!("example {it} breaks the constraints as they were read, so check them")));
     }
     let unread = sentences.into_iter().filter(|it| it.refusal.is_some()).map(|it| it.text).collect();
     Reading { declared, require, unread, notes }
@@ -169,7 +167,10 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Keys say a little more than the facts, such as what vertices a graph has, so the examples are checked again.
 fn can_be_written(known: &Knowledge<'_>) -> bool {
     let (declared, require) = keys::write(known);
-    Constraints::new(known.params, &declared, &require).is_ok()
+    let allows_examples = |keys: &Constraints| known.examples.iter().all(|example| keys.allow(&example.args));
+    Constraints::new(known.params, &declared, &require)
+        .is_ok_and(|keys| !keys.assumed.is_empty() || allows_examples(&keys))
 }

@@ -249,6 +249,21 @@ fn points_need_lists_that_are_named_for_the_axes() {
 }
 
 #[test]
+fn a_tree_has_to_span_the_range_of_its_ends() {
+    let sentences = [
+        "a and b will contain 1 element.",
+        "Each element of a and b will be between 0 and 9.",
+        "a and b will form a tree.",
+    ];
+    assert_eq!(reading("a: int[], b: int[]", "{0} {1}", &sentences).unread, sentences[2..]);
+}
+
+#[test]
+fn a_guard_on_the_index_is_kept() {
+    check("a: int[]", "{5, 0}", &["For each i > 0, a[i] will differ from 5."], &["i <= 0 || a[i] != 5"]);
+}
+
+#[test]
 fn each_some_and_no_nest() {
     let sentence = "At least one character of each element of g will not be '.'.";
     check("g: string[]", r#"{".a"}"#, &[sentence], &["any(g[i][j] != '.' for j)"]);

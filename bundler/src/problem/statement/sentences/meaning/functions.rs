@@ -82,6 +82,10 @@ impl Interpreter<'_, '_> {
             ("outer_spaces", []) => self.outer_spaces(first),
             ("as_number", []) => self.as_number(first),
             ("formatted", [Term::Text(quoted)]) => self.declare_quoted(&first, quoted, None),
+            ("whole_list", []) => match first.parts() {
+                [list, index] if is_index(index) => Some(list.clone()),
+                _ => None,
+            },
             ("is_index", []) => is_index(&first).then(|| truth(true)),
 
             ("first" | "outer", []) => first.parts().first().cloned(),
