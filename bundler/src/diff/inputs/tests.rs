@@ -297,7 +297,7 @@ const EVERY_TYPE: &str = r#"params = [
   { name = "x", type = "double", range = [-1e300, 1e300] },
   { name = "a", type = "int[]", length = [0, 4], range = [-3, "i"], distinct = true },
   { name = "g", type = "string[]", length = [0, 3], element-length = [0, 3], rectangular = true, alphabet = "NY" },
-  { name = "f", type = "string[]", length = [0, 3], format = "{v}", separator = " ", items = [0, 3], fields.v.range = [0, 9] },
+  { name = "f", type = "string[]", length = [0, 3], format = "{v}", separator = " ", fields.v.range = [0, 9] },
 ]"#;
 
 fn any_condition() -> impl Strategy<Value = String> {
@@ -310,8 +310,9 @@ fn any_condition() -> impl Strategy<Value = String> {
         });
     let others =
         r#"tree(a);tree(g);acyclic(g);connected(g);distinct(g);distinct(f.v[i]);"YY" in g[i];g[0] < g[1];n in a"#;
+    let relation = select(vec!["==", "!=", "<", ">="]);
     let test = prop_oneof![
-        3 => (number.clone(), select(vec!["==", "!=", "<", ">="]), number).prop_map(|(a, sign, b)| format!("{a} {sign} {b}")),
+        3 => (number.clone(), relation, number).prop_map(|(a, sign, b)| format!("{a} {sign} {b}")),
         1 => select(others.split(';').collect::<Vec<_>>()).prop_map(str::to_owned),
     ];
     (test.clone(), select(vec!["&&", "||", "&& !", "|| !"]), test).prop_map(|(a, sign, b)| format!("{a} {sign}({b})"))

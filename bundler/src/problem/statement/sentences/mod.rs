@@ -78,13 +78,6 @@ pub fn read(lines: &[String], params: &[Param], examples: &[Case]) -> Reading {
     Reading { declared, require, unread, notes }
 }
 
-fn gives_a_format(reading: &Term) -> bool {
-    reading
-        .walk()
-        .filter_map(Term::as_call)
-        .any(|(function, _)| ["formatted", "list_of", "quoted_list"].contains(&function))
-}
-
 impl<'a> Reader<'a> {
     fn sentences(&self, items: Vec<Vec<String>>) -> Vec<Sentence> {
         let mut sentences = Vec::new();
@@ -114,7 +107,7 @@ impl<'a> Reader<'a> {
 
     /// A sentence may speak of a field or a size that a later one brings in.
     fn read_all(&mut self, sentences: &mut [Sentence]) {
-        for sentence in sentences.iter_mut().filter(|sentence| sentence.readings.iter().any(gives_a_format)) {
+        for sentence in sentences.iter_mut().filter(|sentence| sentence.readings.iter().any(meaning::gives_a_format)) {
             self.known.topic.clone_from(&sentence.topic);
             sentence.refusal = self.learn(&sentence.readings).err();
         }

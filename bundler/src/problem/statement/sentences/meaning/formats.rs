@@ -134,9 +134,7 @@ impl Interpreter<'_, '_> {
     /// A claim about a field that several parameters have is made of each.
     pub(super) fn owners(&self, claim: &Term) -> Vec<Option<usize>> {
         let mut fields = claim.walk().filter_map(symbol).map(|name| self.fields_called(name));
-        let is_declaration =
-            claim.walk().any(|part| matches!(part.as_call(), Some(("formatted" | "list_of" | "quoted_list", _))));
-        let shared = fields.find(|fields| fields.len() > 1).filter(|_| !is_declaration);
+        let shared = fields.find(|fields| fields.len() > 1).filter(|_| !super::gives_a_format(claim));
         shared.map_or(vec![None], |fields| fields.iter().map(|field| Some(field.param)).collect())
     }
 

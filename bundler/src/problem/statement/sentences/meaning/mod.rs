@@ -2,8 +2,10 @@
 
 mod formats;
 mod functions;
+mod lists;
 mod quantifiers;
 mod symbols;
+mod text;
 
 use std::collections::HashSet;
 
@@ -31,6 +33,12 @@ struct Interpreter<'a, 'k> {
     owner: Option<usize>,
     /// For "the same": the words that say it, the first thing that they were said of, and whether of any other.
     models: Vec<(Term, Term, bool)>,
+}
+
+/// Whether a reading gives a string its format.
+pub fn gives_a_format(reading: &Term) -> bool {
+    let mut functions = reading.walk().filter_map(Term::as_call).map(|(function, _)| function);
+    functions.any(|function| ["formatted", "list_of", "quoted_list"].contains(&function))
 }
 
 /// A predicate or a measure with `subject` for its `it`. A predicate inside it has an `it` of its own.
