@@ -15,7 +15,7 @@ pub fn port() {
     let heavy = Project::new(&format!("//- crate main 2024\n{HEAVY}"));
     running(&heavy);
     deriving("heavy", &heavy, "src/main.rs", "let count = 300_000;");
-    deriving("XorGame", &Project::xor_game(), "solution/src/arena.rs", "-> i32 {");
+    deriving("XorGame", &Project::xor_game(), "solution/src/arena.rs", "&str) -> i32 {");
 }
 
 fn running(project: &Project) {
