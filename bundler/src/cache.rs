@@ -3,7 +3,7 @@
 
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::{Once, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
@@ -79,9 +79,17 @@ fn path_of(kind: &str, key: Key) -> Result<PathBuf> {
     Ok(root()?.join(format!("{kind}-{high:016x}{low:016x}")))
 }
 
+static SCRATCH_HOME: OnceLock<PathBuf> = OnceLock::new();
+
+/// For a run that may be killed. `folder` is the scratch folder of the process that will clean up after it.
+pub fn keep_scratch_in(folder: &Path) {
+    SCRATCH_HOME.get_or_init(|| folder.to_owned());
+}
+
 /// A folder that is deleted when it is dropped.
 pub fn scratch() -> Result<tempfile::TempDir> {
-    let made = tempfile::Builder::new().prefix("scratch-").tempdir_in(root()?);
+    let made =
+        tempfile::Builder::new().prefix("scratch-").tempdir_in(SCRATCH_HOME.get().cloned().map_or_else(root, Ok)?);
     made.map_err(|error| fault!("{error}").help(NEEDS_WRITABLE_FOLDER))
 }
 

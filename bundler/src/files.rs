@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::paths::shown;
-use crate::text;
+use crate::{reads, text};
 
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    reads::note(path);
     read_capped(fs_err::File::open(path)?, &shown(path))
 }
 
@@ -38,6 +39,14 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> Re
     })
 }
 
+/// A TOML file that can be changed and written again with its comments.
+pub fn read_document(path: &Path) -> Result<toml_edit::DocumentMut> {
+    let text = read_text(path)?;
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        Diagnostic::new(error.message()).at(error.span().map(|at| Place::offset(path, &text, at.start)))
+    })
+}
+
 /// The files that a compiler lists as read, in make's syntax. After the first rule, each has an empty rule of its own.
 pub fn read_dependencies(list: &Path) -> Result<Vec<PathBuf>> {
     let text = read_text(list)?;
@@ -60,6 +69,10 @@ impl Staged {
         Ok(Self(file, path))
     }
 
+    pub fn set_permissions(&self, permissions: std::fs::Permissions) -> Result<()> {
+        Ok(self.0.as_file().set_permissions(permissions)?)
+    }
+
     pub fn commit(self) -> Result<()> {
         let Self(file, path) = self;
         file.persist(&path).map(drop).map_err(|error| fault!("cannot write {}: {}", shown(&path), error.error))
@@ -68,6 +81,12 @@ impl Staged {
 
 pub fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     Staged::new(path, content.as_ref())?.commit()
+}
+
+/// Whether a file that is looked for is there.
+pub fn is_file(path: &Path) -> bool {
+    reads::note(path);
+    path.is_file()
 }
 
 /// The entries of a folder, sorted. A missing folder has none.

@@ -4,8 +4,10 @@
 
 mod cli;
 
+mod listen;
 mod pack;
 mod scaffold;
+mod watch;
 
 mod diff;
 
@@ -20,12 +22,15 @@ mod judge;
 mod problem;
 
 mod cache;
+mod personal;
 mod toolchain;
 
 mod process;
 
 mod files;
 mod origins;
+
+mod reads;
 
 mod diagnostic;
 

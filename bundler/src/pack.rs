@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use crate::cpp::{self, Compiler, Expanded, HeaderLayout};
 use crate::diagnostic::{Result, fault};
-use crate::diff::{self, Submissions};
+use crate::diff::{self, Draft, Submissions};
 use crate::files::Staged;
 use crate::judge::Judge;
 use crate::paths;
 use crate::port;
 use crate::problem::{Port, Problem};
 use crate::project::Project;
-use crate::rust;
+use crate::{reads, rust};
 
 /// What the command line adds to the metadata, for C++.
 pub struct CppOptions {
@@ -50,26 +50,60 @@ pub fn submissions(
     cpp: &dyn Fn() -> Result<cpp::Options>,
 ) -> Result<Submissions> {
     let port = port.map(|file| Port::Written(file.into())).or(problem.cpp.clone());
-    let has_rust = problem.class().map_or(project.has_program(), |class| class.function.is_some());
+    let has_rust = has_rust(project, problem);
     if !has_rust && port.is_none() {
         return Err(
             fault!("this problem has no solution to run").help("set `function` or `cpp` in [package.metadata.arena]")
         );
     }
-    let mut submissions = Submissions { rust: None, cpp: None };
-    if let Some(port) = port {
-        let options = cpp()?;
-        let source = match port {
-            Port::Written(file) => cpp::prepare(&file, problem.signature().map(diff::entry_of), &options)?,
-            Port::Derived => derived(project, Some(problem), rust, &options)?,
-        };
-        submissions.cpp = Some((source, options.compiler));
+    let cpp = port.map(|port| prepared(project, problem, &port, rust, cpp()?)).transpose()?;
+    Ok(Submissions { cpp, rust: has_rust.then(|| bundled(project, rust)).transpose()? })
+}
+
+/// The Rust if there is any, with no proof.
+pub fn draft(
+    project: &Project,
+    problem: &Problem,
+    rust: &rust::Options,
+    cpp: &dyn Fn() -> Result<cpp::Options>,
+) -> Result<Draft> {
+    match (&problem.cpp, problem.class()) {
+        (Some(port), _) if !has_rust(project, problem) => {
+            Ok(Draft::Cpp(Box::new(prepared(project, problem, port, rust, cpp()?)?)))
+        }
+        (_, Some(_)) => {
+            Ok(Draft::Rust(Box::new(bundled(project, &rust::Options { skip_check: true, ..rust.clone() })?)))
+        }
+        (_, None) => Ok(Draft::RustByCargo),
     }
-    if has_rust {
-        let options = rust::Options { purpose: rust::Purpose::Run, ..rust.clone() };
-        submissions.rust = Some(rust::bundle(project, project.target()?, &options)?);
+}
+
+fn has_rust(project: &Project, problem: &Problem) -> bool {
+    problem.class().map_or(project.has_program(), |class| class.function.is_some())
+}
+
+fn bundled(project: &Project, options: &rust::Options) -> Result<rust::Bundle> {
+    let bundle =
+        rust::bundle(project, project.target()?, &rust::Options { purpose: rust::Purpose::Run, ..options.clone() })?;
+    // rustc read some of these, and the bundler did not.
+    for file in &bundle.files_read {
+        reads::note(file);
     }
-    Ok(submissions)
+    Ok(bundle)
+}
+
+fn prepared(
+    project: &Project,
+    problem: &Problem,
+    port: &Port,
+    rust: &rust::Options,
+    options: cpp::Options,
+) -> Result<(Expanded, Compiler)> {
+    let source = match port {
+        Port::Written(file) => cpp::prepare(file, problem.signature().map(diff::entry_of), &options)?,
+        Port::Derived => derived(project, Some(problem), rust, &options)?,
+    };
+    Ok((source, options.compiler))
 }
 
 /// The C++ that the Rust is translated to. With no `problem`, it is a whole program.

@@ -19,3 +19,12 @@ pub fn shown(path: &Path) -> String {
         _ => path.display().to_string(),
     }
 }
+
+/// The way from `base` to `path` as a Cargo.toml gives it, on any system.
+pub fn for_manifest(path: &Path, base: &Path) -> String {
+    relative(path, base).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+pub fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}

@@ -8,7 +8,7 @@ use encoding_rs::{UTF_8, UTF_16LE};
 
 use super::terminal;
 use crate::diagnostic::{Result, fault};
-use crate::text;
+use crate::{process, text};
 
 /// Each tool, with the variable that shows that its desktop is there.
 const TOOLS: [(&[&str], Option<&str>); 5] = [
@@ -50,8 +50,8 @@ pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
 }
 
 fn pipe_to(tool: &[&str], text: &str) -> std::io::Result<bool> {
-    // These tools stay behind to serve the clipboard, and must not hold our output open.
-    let mut child = Command::new(tool[0])
+    // These tools stay behind to serve the clipboard, and must not hold our output open or end with `watch`.
+    let mut child = process::set_apart(&mut Command::new(tool[0]))
         .args(&tool[1..])
         .stdin(Stdio::piped())
         .stdout(Stdio::null())

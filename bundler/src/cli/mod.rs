@@ -5,14 +5,19 @@ mod bundle;
 mod clipboard;
 mod cpp;
 mod diff;
+mod listen;
 mod new;
 mod options;
 mod pack;
 mod port;
+mod preview;
 mod progress;
+mod replay;
 mod report;
 mod terminal;
+mod testing;
 mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -30,6 +35,7 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
+  cargo arena listen --watch --copy            A whole round, from the browser to the clipboard
   cargo arena new wheel --from statement.txt   Start a problem from its statement
   cargo arena diff                             Look for an input that breaks it
   cargo arena pack --copy                      Test, write dist/, and copy the submission
@@ -51,8 +57,12 @@ enum Command {
     Port(port::Args),
     /// Run the submissions side by side, and shrink any failure
     Diff(diff::Args),
-    /// Start a problem, from its statement if it has a class
+    /// Start problems, or a class problem from its statement
     New(new::Args),
+    /// Receive problems from the Competitive Companion extension
+    Listen(listen::Args),
+    /// Pack on every save
+    Watch(watch::Args),
     /// Print shell completions for `cargo-arena`
     #[command(after_help = "Example:\n  source <(cargo arena completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -91,6 +101,8 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Port(args) => port::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::New(args) => new::run(&args),
+        Command::Listen(args) => listen::run(&args),
+        Command::Watch(args) => watch::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cargo-arena", &mut script);

@@ -4,34 +4,33 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::options::RecipeFlags;
 use super::{Status, terminal};
-use crate::diagnostic::Result;
-use crate::files;
-use crate::paths;
+use crate::diagnostic::{Result, fault};
+use crate::problem::Limits;
 use crate::problem::signature::Scalar;
 use crate::problem::statement::{self, Statement};
+use crate::problem::task::Task;
 use crate::problem::value::Value;
-use crate::scaffold::{self, Languages, Plan};
+use crate::scaffold::{self, Languages, Plan, Subject};
 use crate::wording::{counted, listed, quoted};
+use crate::{files, paths};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   cargo arena new wheel --from statement.txt --derive-cpp
   xclip -o | cargo arena new wheel --from - --lang cpp
-  cargo arena new round-1/a --lang rust")]
+  cargo arena new a b c --lang rust --template ~/contest/opening")]
 pub struct Args {
-    /// The folder to create
-    dir: PathBuf,
+    /// The folder to create for each problem
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
     /// A class problem's statement as text or a saved page, or - for standard input. Without it, a whole program
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
-    /// The languages to solve it in
-    #[arg(long, value_name = "LANG", default_value = "both")]
-    lang: Languages,
-    /// Solve it in Rust alone, and have the C++ derived
-    #[arg(long, conflicts_with = "lang")]
-    derive_cpp: bool,
+    #[command(flatten)]
+    recipe: RecipeFlags,
     /// Say what would be written, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -41,9 +40,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let statement = args.from.as_deref().map(read_statement).transpose()?;
-    let languages = if args.derive_cpp { Languages::Derived } else { args.lang };
-    let plan = scaffold::plan(&args.dir, statement.as_ref(), languages)?;
+    if let Some(address) = args.folders.iter().chain(&args.from).find(|path| is_address(path)) {
+        return Err(fault!("{} is a web address, and `new` takes folders and files", address.display()).help(
+            "run `cargo arena listen`, and send the page from your browser; for a class, save it and use `--from`",
+        ));
+    }
+    if args.from.is_some() && args.folders.len() > 1 {
+        return Err(fault!("a statement is for one problem").help("with `--from`, give one folder"));
+    }
+    let (statement, unknown) = (args.from.as_deref().map(read_statement).transpose()?, Task::default());
+    let subject = statement.as_ref().map_or(Subject::Program(&unknown), Subject::Class);
+    let plan = scaffold::plan(&args.folders, subject, &args.recipe.recipe(Languages::Both))?;
     if !args.dry_run {
         plan.write()?;
     }
@@ -53,6 +60,11 @@ pub fn run(args: &Args) -> Result<Status> {
         as_text(statement.as_ref(), &plan, args)
     };
     terminal::emit(report.as_bytes()).map(|()| Status::Success)
+}
+
+fn is_address(path: &Path) -> bool {
+    let text = path.to_string_lossy().to_lowercase();
+    ["http://", "https://", "www."].iter().any(|start| text.starts_with(start)) && !path.exists()
 }
 
 fn read_statement(path: &Path) -> Result<Statement> {
@@ -87,60 +99,57 @@ fn as_json(statement: Option<&Statement>, plan: &Plan) -> serde_json::Value {
             "notes": statement.notes,
         })
     });
-    object["files"] = plan.files.iter().map(|(path, _)| paths::shown(path)).collect();
+    object["files"] = plan.files.iter().map(|file| paths::shown(&file.path)).collect();
     object
 }
 
 fn as_text(statement: Option<&Statement>, plan: &Plan, args: &Args) -> String {
-    let mut lines = Vec::new();
-    if let Some(statement) = statement {
-        lines.push(format!(
-            "Read {}: {}, with {}",
-            statement.signature.class,
-            statement.signature,
-            counted(statement.examples.len(), "example")
-        ));
-        for (param, declared) in statement.signature.params.iter().zip(&statement.constraints) {
-            lines.push(format!(
-                "  {}: {}",
-                param.name,
-                Some(listed(declared.lines().iter().skip(2)))
-                    .filter(|keys| !keys.is_empty())
-                    .unwrap_or("no constraints".into())
-            ));
-        }
-        lines.extend(statement.require.iter().map(|condition| format!("  require: {condition}")));
-        let limit = |read: Option<f64>, unit: &str, usual: u32| {
-            read.map_or(format!("{usual} {unit} (not stated)"), |value| format!("{value} {unit}"))
-        };
-        let tolerance = match statement.tolerance {
-            Some(tolerance) => format!(", tolerance {tolerance:e}"),
-            None if statement.signature.returns.scalar == Scalar::Double => ", tolerance 1e-9 (not stated)".into(),
-            None => String::new(),
-        };
-        lines.push(format!(
-            "  limits: {}, {}{tolerance}",
-            limit(statement.seconds, "s", 2),
-            limit(statement.memory_megabytes, "MB", 256)
-        ));
-        lines.extend(statement.unread.iter().map(|sentence| format!("Not understood: {sentence}")));
-        lines.extend(statement.notes.iter().map(|note| format!("note: {note}")));
-    }
+    let mut lines = statement.map(what_was_read).unwrap_or_default();
+    lines.extend(plan.notes.iter().map(|note| format!("note: {note}")));
+    let shown = |paths: &[PathBuf]| paths.iter().map(|path| paths::shown(path)).collect::<Vec<_>>();
     let (wrote, added) = if args.dry_run { ("Would write", "Would add") } else { ("Wrote", "Added") };
-    lines.push(format!("{wrote} {} in {}", counted(plan.files.len(), "file"), paths::shown(&args.dir)));
-    lines.extend(
-        plan.edit.iter().map(|(manifest, _)| format!("{added} it to the members of {}", paths::shown(manifest))),
-    );
-    lines.push(format!(
-        "Solve it in {}",
-        plan.to_solve.iter().map(|path| paths::shown(path)).collect::<Vec<_>>().join(" and ")
-    ));
-    if statement.is_none() {
-        lines.push(format!(
-            "Paste a sample into {} and sample.out",
-            paths::shown(&args.dir.join("tests/cases/sample.in"))
-        ));
+    lines.push(format!("{wrote} {} in {}", counted(plan.files.len(), "file"), listed(shown(&args.folders))));
+    let only = if let [only] = &args.folders[..] { Some(only) } else { None };
+    if let Some(manifest) = &plan.edit {
+        let what = if only.is_some() { "it" } else { "them" };
+        lines.push(format!("{added} {what} to the members of {}", paths::shown(&manifest.path)));
     }
-    lines.push(format!("Then: cd {} && cargo arena pack\n", quoted(&paths::shown(&args.dir))));
+    let to_solve = shown(&plan.to_solve[..plan.to_solve.len() / args.folders.len()]).join(" and ");
+    lines.push(format!("Solve {} in {to_solve}", if only.is_some() { "it" } else { "the first" }));
+    if statement.is_none() {
+        let sample = args.folders[0].join("tests/cases/sample.in");
+        lines.push(format!("Paste a sample into {} and sample.out", paths::shown(&sample)));
+    }
+    let (folder, command) = match only {
+        Some(only) => (paths::shown(only), "pack"),
+        None => (paths::shown(&plan.root), "watch"),
+    };
+    let way_there = if folder == "." { String::new() } else { format!("cd {} && ", quoted(&folder)) };
+    lines.push(format!("Then: {way_there}cargo arena {command}\n"));
     lines.join("\n")
+}
+
+fn what_was_read(statement: &Statement) -> Vec<String> {
+    let Statement { signature, examples, .. } = statement;
+    let mut lines = vec![format!("Read {}: {signature}, with {}", signature.class, counted(examples.len(), "example"))];
+    for (param, declared) in signature.params.iter().zip(&statement.constraints) {
+        // The first two are its name and its type.
+        let keys = listed(declared.lines().iter().skip(2));
+        lines.push(format!("  {}: {}", param.name, if keys.is_empty() { "no constraints" } else { &keys }));
+    }
+    lines.extend(statement.require.iter().map(|condition| format!("  require: {condition}")));
+    let limit = |read: Option<f64>, unit: &str, usual: f64| {
+        read.map_or(format!("{usual} {unit} (not stated)"), |value| format!("{value} {unit}"))
+    };
+    let time = limit(statement.seconds, "s", Limits::USUAL_SECONDS);
+    let memory = limit(statement.memory_megabytes, "MB", Limits::USUAL_MEGABYTES);
+    let tolerance = match statement.tolerance {
+        Some(tolerance) => format!(", tolerance {tolerance:e}"),
+        None if signature.returns.scalar == Scalar::Double => ", tolerance 1e-9 (not stated)".into(),
+        None => String::new(),
+    };
+    lines.push(format!("  limits: {time}, {memory}{tolerance}"));
+    lines.extend(statement.unread.iter().map(|sentence| format!("Not understood: {sentence}")));
+    lines.extend(statement.notes.iter().map(|note| format!("note: {note}")));
+    lines
 }

@@ -12,6 +12,7 @@ use crate::judge::Judge;
 use crate::pack::{self, CppOptions};
 use crate::project::{Features, Project, Selection};
 use crate::rust::{self, Licences, Minify, Shaking, Style};
+use crate::scaffold::{Languages, Recipe};
 use crate::toolchain::Edition;
 
 #[derive(clap::Args)]
@@ -44,8 +45,8 @@ pub struct ProjectFlags {
 }
 
 impl ProjectFlags {
-    pub fn open(&self) -> Result<(Project, Judge)> {
-        let selection = Selection {
+    pub fn selection(&self) -> Selection {
+        Selection {
             manifest_path: self.manifest_path.clone(),
             package: self.package.clone(),
             bin: self.bin.clone(),
@@ -55,8 +56,11 @@ impl ProjectFlags {
                 all: self.all_features,
                 no_default: self.no_default_features,
             },
-        };
-        let project = Project::find(&selection)?;
+        }
+    }
+
+    pub fn open(&self) -> Result<(Project, Judge)> {
+        let project = Project::find(&self.selection())?;
         let judge = project.judge(self.judge.as_deref())?;
         Ok((project, judge))
     }
@@ -209,5 +213,26 @@ impl OutputFlags {
             clipboard::copy(text, "the submission")?;
         }
         Ok(Status::Success)
+    }
+}
+
+/// How a problem starts.
+#[derive(clap::Args)]
+pub struct RecipeFlags {
+    /// The languages to solve it in [default: both for `new`, and rust for `listen`]
+    #[arg(long, value_name = "LANG")]
+    lang: Option<Languages>,
+    /// Solve it in Rust alone, and have the C++ derived
+    #[arg(long, conflicts_with = "lang")]
+    derive_cpp: bool,
+    /// Your own opening files and dependencies [default: `template` in the workspace's metadata or your configuration]
+    #[arg(long, value_name = "DIR")]
+    template: Option<PathBuf>,
+}
+
+impl RecipeFlags {
+    pub fn recipe(&self, usual: Languages) -> Recipe {
+        let languages = if self.derive_cpp { Languages::Derived } else { self.lang.unwrap_or(usual) };
+        Recipe { languages, template: self.template.clone() }
     }
 }

@@ -1,20 +1,33 @@
 //! `cargo arena pack`
 
-use super::diff::{Shared, Tested, test};
+use std::path::PathBuf;
+
+use super::preview::{self, Failure};
+use super::testing::{Shared, Tested, Tester};
 use super::{Status, clipboard, report, terminal};
-use crate::diagnostic::{Result, fault};
-use crate::diff::Submissions;
-use crate::judge::Judge;
-use crate::pack;
-use crate::paths;
-use crate::problem::Problem;
-use crate::project::Project;
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::diff::{Submissions, Workload};
+use crate::problem::{Port, Problem};
 use crate::wording::{grouped, listed};
+use crate::{pack, paths, scaffold, watch};
+
+const ON_FAILED_DRAFT: &str = "the draft failed and the submission does not; either the program varies from run to \
+    run, or your release profile checks more than the judge does";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Language {
+pub enum Language {
     Rust,
     Cpp,
+}
+
+/// Those of `watch` too.
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Put a submission on the clipboard [default: C++ for a class problem or if it is derived, otherwise Rust]
+    #[arg(long, value_name = "LANG")]
+    copy: Option<Option<Language>>,
+    #[command(flatten)]
+    pub shared: Shared,
 }
 
 #[derive(clap::Args)]
@@ -23,72 +36,108 @@ Examples:
   cargo arena pack --copy
   cargo arena pack --judge codeforces --time 10")]
 pub struct Args {
-    /// Put a submission on the clipboard [default: C++ for a class problem, otherwise Rust]
-    #[arg(long, value_name = "LANG")]
-    copy: Option<Option<Language>>,
+    /// The folder of one of `watch`'s runs
+    #[arg(long = watch::RUN_FLAG, hide = true)]
+    run_folder: Option<PathBuf>,
     #[command(flatten)]
-    shared: Shared,
+    flags: Flags,
+}
+
+/// A file in `dist`.
+struct Written<'a> {
+    language: Language,
+    path: String,
+    text: &'a [u8],
+    advice: String,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let opened = args.shared.project.open().and_then(|(project, judge)| Ok((project.problem()?, project, judge)));
-    let (problem, project, judge) =
-        opened.map_err(|error| error.note("nothing was written, so any older files in dist are stale"))?;
-    let stale = || {
-        let older: Vec<_> = pack::destinations(&problem)
-            .into_iter()
-            .filter(|path| path.exists())
-            .map(|path| paths::shown(&path))
-            .collect();
-        if older.is_empty() {
-            "nothing was written".to_owned()
-        } else {
-            format!("nothing was written, so these are stale: {}", listed(older))
-        }
-    };
-    let Some(submissions) = test_and_write(args, &project, &problem, judge).map_err(|error| error.note(stale()))?
-    else {
+    if let Some(folder) = &args.run_folder {
+        watch::enter_run(folder)?;
+    }
+    let Flags { copy, shared } = &args.flags;
+    let clipboard = if copy.is_some() { "; nothing was copied either" } else { "" };
+    let opened = shared.project.open().and_then(|(project, judge)| Ok((project.problem()?, project, judge)));
+    let (problem, project, judge) = opened
+        .map_err(|error| error.note(format!("nothing was written, so any older files in dist are stale{clipboard}")))?;
+    let stale = || format!("{}{clipboard}", on_stale_files(&problem));
+    let with_note = |error: Diagnostic| error.note(stale());
+
+    let tester = Tester::new(shared, &project, &problem, judge).map_err(with_note)?;
+    let shown = if args.run_folder.is_some() { preview::show(&tester).map_err(with_note)? } else { None };
+    let Some(submissions) = test_and_write(&tester, shared, shown).map_err(with_note)? else {
         terminal::note(stale());
         return Ok(Status::WouldFail);
     };
-    let [rust_path, cpp_path] = pack::destinations(&problem).map(|path| paths::shown(&path));
-    let mut written = Vec::new();
-    if let Some((source, compiler)) = &submissions.cpp {
-        let place = if problem.class().is_some() { "into the arena's editor" } else { "into the judge" };
-        written.push((
-            Language::Cpp,
-            cpp_path,
-            &source.text[..],
-            format!("paste {place}, as C++{}", compiler.standard),
-        ));
-    }
-    if let Some(bundle) = &submissions.rust {
-        let place = if problem.class().is_some() { "into a judge that runs whole programs" } else { "into the judge" };
-        written.insert(
-            if problem.class().is_some() { written.len() } else { 0 },
-            (Language::Rust, rust_path, bundle.text.as_bytes(), format!("paste {place}, as Rust {}", bundle.edition)),
-        );
-    }
-    let lines = written
-        .iter()
-        .map(|(_, path, text, advice)| format!("Wrote {path} ({} bytes): {advice}\n", grouped(text.len())));
-    terminal::show(format_args!("\n{}", lines.collect::<String>()))?;
-    if let Some(wanted) = args.copy {
-        let chosen = written.iter().find(|(language, ..)| wanted.is_none_or(|wanted| wanted == *language));
-        let (_, path, text, _) =
-            chosen.ok_or_else(|| fault!("cannot copy: this problem has no solution in that language"))?;
-        clipboard::copy(text, path)?;
-    }
-    Ok(Status::Success)
+    deliver(&problem, &submissions, *copy)
 }
 
-fn test_and_write(args: &Args, project: &Project, problem: &Problem, judge: Judge) -> Result<Option<Submissions>> {
-    let Tested { submissions, helper_sources, report, context } =
-        test(&args.shared, project, problem, judge, None, args.shared.test.workload())?;
-    terminal::show(report::text(&report, problem, &context))?;
+fn on_stale_files(problem: &Problem) -> String {
+    let older = listed(pack::destinations(problem).iter().filter(|path| path.exists()).map(|path| paths::shown(path)));
+    if older.is_empty() {
+        "nothing was written".into()
+    } else {
+        format!("nothing was written, so these are stale: {older}")
+    }
+}
+
+/// The draft's failure has been `shown` already.
+fn test_and_write(tester: &Tester<'_>, flags: &Shared, shown: Option<Failure>) -> Result<Option<Submissions>> {
+    let Tester { project, problem, .. } = *tester;
+    let workload = if problem.lacks_interactor() { Workload::Nothing } else { flags.test.workload() };
+    let Tested { submissions, helper_sources, report, context } = tester.test(None, workload)?;
+    let is_opening = |file: &Written<'_>| memchr::memmem::find(file.text, scaffold::UNSOLVED.as_bytes()).is_some();
+    if problem.lacks_interactor() && files_of(problem, &submissions).iter().any(is_opening) {
+        terminal::show(format_args!("The solution still says \"{}\"\n", scaffold::UNSOLVED))?;
+        return Ok(None);
+    }
+    let is_repeat = shown.is_some() && Failure::in_report(&report) == shown;
+    if !is_repeat {
+        terminal::show(report::text(&report, problem, &context))?;
+    }
     if context.status(&report) != Status::Success {
         return Ok(None);
     }
+    if shown.is_some() {
+        terminal::note(ON_FAILED_DRAFT);
+    }
     pack::write(project, problem, &submissions, &helper_sources)?;
     Ok(Some(submissions))
+}
+
+/// The one that is likelier to be pasted comes first.
+fn files_of<'a>(problem: &Problem, submissions: &'a Submissions) -> Vec<Written<'a>> {
+    let [rust_path, cpp_path] = pack::destinations(problem).map(|path| paths::shown(&path));
+    let (rust_place, cpp_place) = match problem.class() {
+        Some(_) => ("a judge that runs whole programs", "the arena's editor"),
+        None => ("the judge", "the judge"),
+    };
+    let rust = submissions.rust.as_ref().map(|bundle| Written {
+        language: Language::Rust,
+        path: rust_path,
+        text: bundle.text.as_bytes(),
+        advice: format!("paste into {rust_place}, as Rust {}", bundle.edition),
+    });
+    let cpp = submissions.cpp.as_ref().map(|(source, compiler)| Written {
+        language: Language::Cpp,
+        path: cpp_path,
+        text: &source.text,
+        advice: format!("paste into {cpp_place}, as C++{}", compiler.standard),
+    });
+    let is_for_cpp = problem.class().is_some() || matches!(problem.cpp, Some(Port::Derived));
+    let files = if is_for_cpp { [cpp, rust] } else { [rust, cpp] };
+    files.into_iter().flatten().collect()
+}
+
+fn deliver(problem: &Problem, submissions: &Submissions, copy: Option<Option<Language>>) -> Result<Status> {
+    let files = files_of(problem, submissions);
+    let line =
+        |file: &Written<'_>| format!("Wrote {} ({} bytes): {}\n", file.path, grouped(file.text.len()), file.advice);
+    terminal::show(format_args!("\n{}", files.iter().map(line).collect::<String>()))?;
+    if let Some(wanted) = copy {
+        let chosen = files.iter().find(|file| wanted.is_none_or(|wanted| wanted == file.language));
+        let chosen = chosen.ok_or_else(|| fault!("cannot copy: this problem has no solution in that language"))?;
+        clipboard::copy(chosen.text, &chosen.path)?;
+    }
+    Ok(Status::Success)
 }

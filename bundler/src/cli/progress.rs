@@ -47,3 +47,11 @@ impl Progress for Display {
         bar.set_message(counted(done, "case"));
     }
 }
+
+pub struct Silent;
+
+impl Progress for Silent {
+    fn begin(&self, _: &'static str) {}
+
+    fn count(&self, _: usize) {}
+}

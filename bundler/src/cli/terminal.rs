@@ -9,6 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const LABEL: Style = Style::new().bold();
 
 /// Writes a result byte for byte.

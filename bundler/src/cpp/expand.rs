@@ -11,6 +11,7 @@ use super::lines::{self, Line, first_word};
 use super::output::{HeaderLayout, Output};
 use super::source::Source;
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::files;
 use crate::paths;
 
 const MAX_DEPTH: usize = 200;
@@ -256,10 +257,10 @@ impl Expander<'_> {
             Some(rest) => (rest.split_once('"')?.0, Some(includer.with_file_name(""))),
             None => (spelled.strip_prefix('<')?.split_once('>')?.0, None),
         };
-        if let Some(path) = beside.map(|folder| folder.join(name)).filter(|path| path.is_file()) {
+        if let Some(path) = beside.map(|folder| folder.join(name)).filter(|path| files::is_file(path)) {
             return Some(Header::Own(path));
         }
-        let folder = self.settings.search.iter().find(|folder| folder.join(name).is_file())?;
+        let folder = self.settings.search.iter().find(|folder| files::is_file(&folder.join(name)))?;
         if self.settings.provided.iter().any(|provided| Path::new(name).starts_with(provided)) {
             return Some(Header::Provided { name: name.to_owned(), folder: folder.clone() });
         }

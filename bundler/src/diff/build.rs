@@ -9,7 +9,7 @@ use crate::cpp::{Compiler, Expanded};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::problem::{Helper, Kind, Limits, NamedFiles, Problem, Reference};
 use crate::process::{self, in_parallel};
-use crate::rust::{Bundle, Mode};
+use crate::rust::{self, Bundle, Mode};
 
 /// A brute force gets this many times the problem's time and memory.
 const REFERENCE_LENIENCE: u32 = 5;
@@ -67,9 +67,18 @@ impl Programs {
 enum Job<'a> {
     Helper(Role, &'a Helper),
     Rust(&'a Bundle),
+    RustByCargo,
     RustMain(&'a Bundle),
     Cpp(&'a Expanded, &'a Compiler),
     Reference(&'a Reference),
+}
+
+/// One side of a problem, in the form that is quickest to run.
+pub enum Draft {
+    /// Only a whole program can be taken from Cargo.
+    RustByCargo,
+    Rust(Box<Bundle>),
+    Cpp(Box<(Expanded, Compiler)>),
 }
 
 pub struct Builder<'a> {
@@ -80,8 +89,23 @@ pub struct Builder<'a> {
 
 impl Builder<'_> {
     pub fn build(&self, submissions: &Submissions) -> Result<Programs> {
-        let (jobs, mut programs) = (self.jobs(submissions), Programs::default());
-        let mut built: Vec<_> = jobs.iter().zip(in_parallel(&jobs, |job| self.compile(*job))?).collect();
+        self.build_all(&self.jobs(submissions))
+    }
+
+    /// With no helpers but those that rule on an answer.
+    pub fn build_draft(&self, draft: &Draft) -> Result<Programs> {
+        let mut jobs = vec![match draft {
+            Draft::RustByCargo => Job::RustByCargo,
+            Draft::Rust(bundle) => Job::Rust(bundle),
+            Draft::Cpp(port) => Job::Cpp(&port.0, &port.1),
+        }];
+        jobs.extend(self.arbiters());
+        self.build_all(&jobs)
+    }
+
+    fn build_all(&self, jobs: &[Job<'_>]) -> Result<Programs> {
+        let mut programs = Programs::default();
+        let mut built: Vec<_> = jobs.iter().zip(in_parallel(jobs, |job| self.compile(*job))?).collect();
         // The others need the interactor.
         built.sort_by_key(|(job, _)| !matches!(job, Job::Helper(..)));
         for (job, mut executable) in built {
@@ -91,7 +115,7 @@ impl Builder<'_> {
                     let folder = if let Helper::Command { folder, .. } = helper { Some(folder.clone()) } else { None };
                     programs.helpers.push(HelperCommand::new(role, helper.to_string(), executable.words, folder));
                 }
-                Job::Rust(_) => programs.sides.push(self.runner("Rust", executable, &programs)),
+                Job::Rust(_) | Job::RustByCargo => programs.sides.push(self.runner("Rust", executable, &programs)),
                 Job::Cpp(..) => {
                     programs.warnings.append(&mut executable.warnings);
                     programs.sides.push(self.runner("C++", executable, &programs));
@@ -110,20 +134,22 @@ impl Builder<'_> {
 
     /// The submissions come first, since their errors matter most.
     fn jobs<'j>(&'j self, submissions: &'j Submissions) -> Vec<Job<'j>> {
-        let Problem { reference, generators, validator, checker, .. } = self.problem;
+        let Problem { reference, generators, validator, .. } = self.problem;
         let mut jobs: Vec<Job<'_>> = submissions.rust.iter().map(Job::Rust).collect();
         jobs.extend(submissions.cpp.iter().map(|(source, compiler)| Job::Cpp(source, compiler)));
         jobs.extend(submissions.rust.iter().filter(|_| self.problem.class().is_some()).map(Job::RustMain));
         jobs.extend(reference.iter().map(Job::Reference));
         jobs.extend(generators.iter().map(|generator| Job::Helper(Role::Generator, generator)));
-        let single = [
-            (Role::ReferenceGenerator, reference.as_ref().and_then(|reference| reference.generator.as_ref())),
-            (Role::Validator, validator.as_ref()),
-            (Role::Checker, checker.as_ref()),
-            (Role::Interactor, self.problem.interactor()),
-        ];
-        jobs.extend(single.into_iter().filter_map(|(role, helper)| Some(Job::Helper(role, helper?))));
+        let of_reference = reference.iter().flat_map(|reference| &reference.generator);
+        jobs.extend(of_reference.map(|generator| Job::Helper(Role::ReferenceGenerator, generator)));
+        jobs.extend(validator.iter().map(|validator| Job::Helper(Role::Validator, validator)));
+        jobs.extend(self.arbiters());
         jobs
+    }
+
+    fn arbiters(&self) -> impl Iterator<Item = Job<'_>> {
+        let helpers = [(Role::Checker, self.problem.checker.as_ref()), (Role::Interactor, self.problem.interactor())];
+        helpers.into_iter().filter_map(|(role, helper)| Some(Job::Helper(role, helper?)))
     }
 
     fn compile(&self, job: Job<'_>) -> Result<Executable> {
@@ -141,6 +167,13 @@ impl Builder<'_> {
             }
             (Job::Rust(bundle) | Job::RustMain(bundle), _) => {
                 RustText::of(bundle).compile(None, self.mode, "the Rust submission does not compile")
+            }
+            (Job::RustByCargo, _) => {
+                let HelperCompiler { project, judge, .. } = self.helpers;
+                let mut executable = Executable::command([rust::build_with_cargo(project, project.target()?, judge)?]);
+                // Its text is not at hand, to tell.
+                executable.reserves_stack = true;
+                Ok(executable)
             }
             (Job::Cpp(source, compiler), _) if self.mode == Mode::Sanitized => {
                 let mut executable = compile_cpp(source, signature, &compiler.clone().sanitized())?;
@@ -160,7 +193,9 @@ impl Builder<'_> {
         let wiring = match &self.problem.kind {
             Kind::Class(class) => Wiring::Driver(class.signature.returns),
             Kind::Program(names) => Wiring::Files(names.clone()),
-            Kind::Interactive(_) => {
+            // It is compiled, and never run.
+            Kind::Interactive(None) => Wiring::Files(NamedFiles::default()),
+            Kind::Interactive(Some(_)) => {
                 Wiring::Interactor(programs.helper(Role::Interactor).expect("helpers are added first").clone())
             }
         };

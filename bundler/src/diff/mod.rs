@@ -18,7 +18,7 @@ use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 pub use behaviour::{Behaviour, Run};
-pub use build::{Builder, Programs, Submissions};
+pub use build::{Builder, Draft, Programs, Submissions};
 pub use compare::Usage;
 pub use compile::{HelperCompiler, compile_cpp, entry_of};
 pub use helper::as_text;
@@ -30,9 +30,9 @@ pub use verdict::{Trial, Verdict};
 
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::paths;
-use crate::problem::Problem;
 use crate::problem::case_files::CaseFiles;
 use crate::problem::value::Value;
+use crate::problem::{Kind, Problem};
 use compare::Comparer;
 use helper::Role;
 use search::Search;
@@ -40,8 +40,12 @@ use verdict::Referee;
 
 pub const DEFAULT_TIME: Duration = Duration::from_millis(1500);
 
+pub const TO_TEST_A_TALK: &str = "name an `interactor` in the metadata, and save its secret input as a case";
+
 /// Which inputs to try.
 pub enum Workload {
+    /// The programs only have to compile.
+    Nothing,
     Saved,
     One(Input),
     /// Stops at whichever limit comes first.
@@ -123,6 +127,11 @@ pub fn diff(
     workload: Workload,
     progress: &dyn Progress,
 ) -> Result<Report> {
+    let is_idle = matches!(workload, Workload::Nothing);
+    if problem.lacks_interactor() && !is_idle {
+        return Err(fault!("there is nothing to run: this interactive problem has no interactor")
+            .help(format!("{TO_TEST_A_TALK}; `pack` writes the submission without one")));
+    }
     let started = Instant::now();
     let count = |cases| progress.count(cases);
     let mut search = Search {
@@ -135,6 +144,7 @@ pub fn diff(
     };
     let as_it_is = |trial: Trial| (trial, Reduction::None);
     let mut shown = match workload {
+        Workload::Nothing => None,
         Workload::One(input) => Some(as_it_is(search.one(input, saved)?)),
         Workload::Saved => search.saved(saved)?.map(as_it_is),
         Workload::Search { time, cases, seed } => match search.saved(saved)? {
@@ -142,7 +152,7 @@ pub fn diff(
             Some(failure) => Some(search.shrink_if_long(failure)?),
         },
     };
-    if search.comparer.total == 0 {
+    if search.comparer.total == 0 && !is_idle {
         // With no sample yet, an empty input still shows a program that is not written.
         let is_plain = problem.class().is_none() && problem.interactor().is_none();
         let trial = is_plain.then(|| search.one(vec![Value::Text(Vec::new())], saved)).transpose()?;
@@ -168,9 +178,12 @@ pub fn diff(
 }
 
 fn nothing_to_run(problem: &Problem) -> Diagnostic {
-    let help = match problem.class() {
-        Some(_) => "add the statement's examples there",
-        None => "paste the statement's sample into NAME.in and NAME.out there, or name a `generator` in the metadata",
+    let help = match problem.kind {
+        Kind::Class(_) => "add the statement's examples there",
+        Kind::Program(_) => {
+            "paste the statement's sample into NAME.in and NAME.out there, or name a `generator` in the metadata"
+        }
+        Kind::Interactive(_) => "write what the interactor keeps secret into NAME.in there",
     };
     fault!("there is nothing to run: {} holds no cases", paths::shown(&problem.cases)).help(help)
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::Problem;
 use super::cases::{Case, Prose, example_text, read_examples};
 use super::signature::Signature;
 use super::value::Value;
 use crate::diagnostic::{Place, Result, fault};
-use crate::{files, paths, text};
+use crate::{files, paths, reads, text};
 
 pub struct CaseFiles<'a> {
     used: Vec<CaseFile<'a>>,
@@ -19,14 +20,35 @@ pub struct CaseFiles<'a> {
 
 enum CaseFile<'a> {
     Examples(PathBuf, &'a Signature),
-    Pair { input: PathBuf, output: Option<PathBuf> },
+    Pair {
+        input: PathBuf,
+        output: Option<PathBuf>,
+    },
+    /// Those of a file that has been read already.
+    Read(&'a [Case]),
 }
 
 impl<'a> CaseFiles<'a> {
+    /// The samples that other tools saved come first.
+    pub fn of(problem: &'a Problem) -> Result<Self> {
+        let mut all = Self { used: Vec::new(), unused: Vec::new() };
+        if let Some(suite) = &problem.samples.suite {
+            all.used.push(CaseFile::Read(&suite.cases));
+            all.used.extend(suite.pairs.iter().cloned().map(|(input, output)| CaseFile::Pair { input, output }));
+        }
+        for path in problem.samples.folders.iter().chain([&problem.cases]) {
+            let Self { used, unused } = Self::list(path, problem.signature())?;
+            all.used.extend(used);
+            all.unused.extend(unused);
+        }
+        Ok(all)
+    }
+
     /// `path` is a file or a folder. One that does not exist holds no cases.
     pub fn list(path: &Path, signature: Option<&'a Signature>) -> Result<Self> {
+        reads::note(path);
         let mut entries = files::list(path);
-        entries.retain(|entry| !file_name(entry).starts_with('.'));
+        entries.retain(|entry| !paths::is_hidden(entry));
         entries.sort_by_cached_key(|entry| (with_number_apart(&stem_and_extension(entry).0), is_from_notepad(entry)));
         match signature {
             Some(signature) => {
@@ -100,6 +122,7 @@ impl CaseFile<'_> {
             Self::Examples(file, signature) => {
                 return read_examples(&files::read_text(file)?, file, signature, Prose::Suspect);
             }
+            Self::Read(cases) => return Ok(cases.to_vec()),
             Self::Pair { input, output } => (input, output),
         };
         let (text, expected) = (files::read_text(input)?, output.as_deref().map(files::read_text).transpose()?);
@@ -111,6 +134,10 @@ impl CaseFile<'_> {
         let answer_place = output.as_ref().map(|output| Place::line(output, 1));
         Ok(vec![Case { args: vec![Value::Text(text.into())], expected, place: Place::line(input, 1), answer_place }])
     }
+}
+
+pub fn is_input(path: &Path) -> bool {
+    stem_and_extension(path).1 == "in"
 }
 
 fn file_name(path: &Path) -> String {
@@ -143,9 +170,14 @@ pub fn save(path: &Path, signature: Option<&Signature>, args: &[Value], expected
     }
 }
 
-fn save_pair(folder: &Path, args: &[Value], expected: Option<&Value>) -> Result<PathBuf> {
+/// `PREFIX-1`, `PREFIX-2` and so on, but for those that a file in the folder has.
+pub fn unused_stems(folder: &Path, prefix: &str) -> impl Iterator<Item = String> {
     let taken: Vec<String> = files::list(folder).iter().map(|entry| stem_and_extension(entry).0).collect();
-    let stem = (1..).map(|number| format!("found-{number}")).find(|stem| !taken.contains(stem)).unwrap_or_default();
+    (1..).map(move |number| format!("{prefix}-{number}")).filter(move |stem| !taken.contains(stem))
+}
+
+fn save_pair(folder: &Path, args: &[Value], expected: Option<&Value>) -> Result<PathBuf> {
+    let stem = unused_stems(folder, "found").next().unwrap_or_default();
     let input = folder.join(stem).with_extension("in");
     for (file, content) in [(input.clone(), args.first()), (input.with_extension("out"), expected)] {
         if let Some(Value::Text(bytes)) = content {

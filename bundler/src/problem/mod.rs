@@ -6,15 +6,19 @@ pub mod comparison;
 pub mod constraints;
 pub mod formula;
 pub mod literal;
+pub mod samples;
 pub mod signature;
 pub mod statement;
+pub mod task;
 pub mod value;
 
-use std::path::PathBuf;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use comparison::Comparison;
 use constraints::Constraints;
+use samples::Samples;
 use signature::Signature;
 
 /// A problem as its package's metadata describes it. Paths are absolute.
@@ -24,6 +28,8 @@ pub struct Problem {
     pub kind: Kind,
     pub cpp: Option<Port>,
     pub cases: PathBuf,
+    /// Those that other tools have saved.
+    pub samples: Samples,
     pub dist: PathBuf,
     pub limits: Limits,
     pub comparison: Comparison,
@@ -47,8 +53,8 @@ pub enum Kind {
     Class(Class),
     /// A program reads its input, and writes its answer.
     Program(NamedFiles),
-    /// A program talks to this interactor.
-    Interactive(Helper),
+    /// A program talks to an interactor, which the user may not have written.
+    Interactive(Option<Helper>),
 }
 
 impl Problem {
@@ -65,7 +71,12 @@ impl Problem {
     }
 
     pub fn interactor(&self) -> Option<&Helper> {
-        if let Kind::Interactive(interactor) = &self.kind { Some(interactor) } else { None }
+        if let Kind::Interactive(interactor) = &self.kind { interactor.as_ref() } else { None }
+    }
+
+    /// Then nothing can be run.
+    pub fn lacks_interactor(&self) -> bool {
+        matches!(self.kind, Kind::Interactive(None))
     }
 
     pub fn arbiter(&self) -> Option<Arbiter> {
@@ -96,6 +107,13 @@ pub struct NamedFiles {
     pub output: Option<String>,
 }
 
+impl NamedFiles {
+    /// Whether it names a file in the folder that the program runs in, and nowhere else.
+    pub fn is_plain(name: &str) -> bool {
+        Path::new(name).file_name() == Some(name.as_ref()) && !name.contains(['\\', '\0'])
+    }
+}
+
 pub struct Class {
     pub signature: Signature,
     pub constraints: Constraints,
@@ -108,6 +126,13 @@ pub struct Limits {
     pub time: Duration,
     pub memory_bytes: u64,
     pub stack_bytes: u64,
+}
+
+impl Limits {
+    pub const SECONDS: RangeInclusive<f64> = 0.001..=600.0;
+    pub const MEGABYTES: RangeInclusive<f64> = 1.0..=1e6;
+    pub const USUAL_SECONDS: f64 = 2.0;
+    pub const USUAL_MEGABYTES: f64 = 256.0;
 }
 
 /// A program of the user's that `diff` calls.

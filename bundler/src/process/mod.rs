@@ -15,11 +15,13 @@ pub use background::Background;
 pub use confined::{
     Ceilings, Channel, Confinement, Conversation, Death, Ending, Finished, MAX_OUTPUT_BYTES, Speaker, Talk,
 };
-pub use threads::{alongside, in_parallel, with_deep_stack};
+pub use threads::{alongside, detach, in_parallel, with_deep_stack};
 #[cfg(unix)]
-pub use unix::{catch_interrupts, ceilings, converse, interrupted, run_as_launcher, run_limited};
+pub use unix::{Group, catch_interrupts, ceilings, converse, interrupted, run_as_launcher, run_limited, set_apart};
 #[cfg(not(unix))]
-pub use unsupported::{catch_interrupts, ceilings, converse, interrupted, run_as_launcher, run_limited};
+pub use unsupported::{
+    Group, catch_interrupts, ceilings, converse, interrupted, run_as_launcher, run_limited, set_apart,
+};
 
 use crate::diagnostic::{Diagnostic, Result, fault};
 

@@ -2,7 +2,7 @@
 
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
-use crate::diagnostic::{Result, fault};
+use crate::diagnostic::{Diagnostic, Result, fault};
 
 /// Room for the deepest recursion that the limits on nesting allow. Only the part that is used takes memory.
 const DEEP_STACK_BYTES: usize = 512 << 20;
@@ -14,10 +14,17 @@ fn start<'s, R: Send + 's>(
     scope: &'s Scope<'s, '_>,
     work: impl FnOnce() -> R + Send + 's,
 ) -> Result<ScopedJoinHandle<'s, R>> {
-    thread.spawn_scoped(scope, work).map_err(|error| {
-        fault!("cannot start a thread: {error}")
-            .help("raise this shell's limit on address space (`ulimit -v`) or on processes")
-    })
+    thread.spawn_scoped(scope, work).map_err(no_room)
+}
+
+fn no_room(error: std::io::Error) -> Diagnostic {
+    fault!("cannot start a thread: {error}")
+        .help("raise this shell's limit on address space (`ulimit -v`) or on processes")
+}
+
+/// Does `work` on a thread that nobody waits for.
+pub fn detach(work: impl FnOnce() + Send + 'static) -> Result<()> {
+    Builder::new().spawn(work).map(drop).map_err(no_room)
 }
 
 fn join<R>(thread: ScopedJoinHandle<'_, R>) -> R {

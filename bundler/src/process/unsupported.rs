@@ -1,7 +1,7 @@
 //! For a system on which programs cannot be run under limits.
 
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
 
 use super::{Ceilings, Channel, Confinement, Conversation, Ending, Finished};
 use crate::diagnostic::{Diagnostic, Result, fault};
@@ -32,4 +32,20 @@ pub fn catch_interrupts() -> Result<()> {
 
 pub fn interrupted() -> bool {
     false
+}
+
+pub fn set_apart(command: &mut Command) -> &mut Command {
+    command
+}
+
+pub struct Group;
+
+impl Group {
+    pub fn start(_: &mut Command) -> Result<Self> {
+        Err(needs_unix())
+    }
+
+    pub fn status(&mut self) -> Result<Option<ExitStatus>> {
+        Err(needs_unix())
+    }
 }

@@ -2,6 +2,7 @@
 
 mod config;
 mod features;
+pub mod member;
 mod metadata;
 mod workspace;
 
@@ -11,12 +12,13 @@ use cargo_metadata::{Package, Target};
 
 pub use config::{CargoConfig, cfgs_among};
 pub use features::Features;
-pub use metadata::Settings;
-pub use workspace::{Workspace, nearest_manifest};
+pub use metadata::{Settings, SharedTable};
+pub use workspace::{Members, Workspace, nearest_manifest};
 
 use crate::diagnostic::{Result, fault};
 use crate::judge::Judge;
 use crate::problem::Problem;
+use crate::reads;
 use crate::wording::listed;
 
 /// What the command line says about which package and program are meant.
@@ -29,6 +31,31 @@ pub struct Selection {
     pub features: Features,
 }
 
+impl Selection {
+    pub fn manifest(&self) -> Result<PathBuf> {
+        match &self.manifest_path {
+            Some(path) => Ok(fs_err::canonicalize(path)?),
+            None => nearest_manifest(&std::env::current_dir()?).ok_or_else(|| {
+                fault!("there is no Cargo.toml in this folder or above it")
+                    .help("run this inside a Cargo project, or start one with `cargo arena new DIR`")
+            }),
+        }
+    }
+
+    pub fn names_program(&self) -> bool {
+        self.bin.is_some() || self.example.is_some()
+    }
+
+    /// Whether this could be the program that is meant.
+    pub fn allows(&self, target: &Target) -> bool {
+        match (&self.example, &self.bin) {
+            (Some(name), _) => target.is_example() && target.name == *name,
+            (None, Some(name)) => target.is_bin() && target.name == *name,
+            (None, None) => target.is_bin(),
+        }
+    }
+}
+
 pub struct Project {
     pub workspace: Workspace,
     pub package: Package,
@@ -38,13 +65,7 @@ pub struct Project {
 
 impl Project {
     pub fn find(selection: &Selection) -> Result<Self> {
-        let manifest = match &selection.manifest_path {
-            Some(path) => fs_err::canonicalize(path)?,
-            None => nearest_manifest(&std::env::current_dir()?).ok_or_else(|| {
-                fault!("there is no Cargo.toml in this folder or above it")
-                    .help("run this inside a Cargo project, or start one with `cargo arena new DIR`")
-            })?,
-        };
+        let manifest = selection.manifest()?;
         let mut workspace = Workspace::load(&manifest, CargoConfig::load()?, Features::default())?;
         let package = choose_package(&workspace, &manifest, selection)?.clone();
         let settings = Settings::read(package.manifest_path.as_std_path(), &workspace.root_manifest())?;
@@ -53,13 +74,16 @@ impl Project {
             // Features bring in dependencies.
             workspace = Workspace::load(package.manifest_path.as_ref(), workspace.config, features)?;
         }
+        for path in workspace.description() {
+            reads::note(&path);
+        }
         Ok(Self { workspace, package, settings, selection: selection.clone() })
     }
 
     pub fn problem(&self) -> Result<Problem> {
         // In a contest package, each binary is a problem of its own.
         let chosen = self.selection.bin.as_deref().or(self.selection.example.as_deref());
-        self.settings.problem(&self.package.name, chosen)
+        self.settings.problem(&self.package.name, chosen, &member::whereabouts(&self.package, self.target().ok()))
     }
 
     /// The judge that was `asked` for, or the metadata's, or one of which nothing is known.
@@ -74,26 +98,24 @@ impl Project {
 
     /// What the tool reads of the project, beside the sources of its submissions.
     pub fn files_read(&self) -> Vec<PathBuf> {
-        let mut paths = self.workspace.files_read();
-        paths.extend(crate::judge::personal_file());
+        let mut paths = self.workspace.description();
+        let targets = self.workspace.metadata.packages.iter().flat_map(|package| &package.targets);
+        paths.extend(targets.map(|target| target.src_path.clone().into()));
+        paths.extend(crate::personal::judges_file());
         paths.extend(self.settings.helper_files().into_iter().chain(self.settings.files_in_commands()));
-        paths.extend(self.package.targets.iter().map(|target| target.src_path.clone().into()));
         if let Ok(problem) = self.problem() {
             paths.extend(problem.written_port().cloned());
-            paths.extend(crate::files::list(&problem.cases).into_iter().chain([problem.cases]));
+            paths.extend(problem.samples.suite.map(|suite| suite.path));
+            for folder in problem.samples.folders.into_iter().chain([problem.cases]) {
+                paths.extend(crate::files::list(&folder));
+                paths.push(folder);
+            }
         }
         paths
     }
 
     pub fn has_program(&self) -> bool {
-        self.selection.example.is_some() || !self.solutions().is_empty()
-    }
-
-    /// The binaries that are not one of the problem's helper programs.
-    fn solutions(&self) -> Vec<&Target> {
-        let helpers = self.settings.helper_files();
-        let is_helper = |target: &Target| helpers.iter().any(|helper| helper == target.src_path.as_std_path());
-        self.package.targets.iter().filter(|target| target.is_bin() && !is_helper(target)).collect()
+        self.selection.example.is_some() || !member::solutions(&self.package, &self.settings).is_empty()
     }
 
     /// The program to submit.
@@ -102,7 +124,7 @@ impl Project {
         let found = match (example, bin.as_ref().or(self.package.default_run.as_ref())) {
             (Some(name), _) => self.package.targets.iter().filter(|t| t.is_example() && t.name == *name).collect(),
             (None, Some(name)) => self.package.targets.iter().filter(|t| t.is_bin() && t.name == *name).collect(),
-            (None, None) => self.solutions(),
+            (None, None) => member::solutions(&self.package, &self.settings),
         };
         if let [only] = found[..] {
             return Ok(only);
@@ -122,31 +144,34 @@ impl Project {
     }
 }
 
+fn choices(packages: &[&Package]) -> String {
+    format!("choose one of: {}", listed(packages.iter().map(|package| format!("-p {}", package.name))))
+}
+
+pub fn named_package<'w>(members: &[&'w Package], name: &str) -> Result<&'w Package> {
+    let named = members.iter().copied().find(|package| package.name == name);
+    named.ok_or_else(|| fault!("this workspace has no package `{name}`").help(choices(members)))
+}
+
 fn choose_package<'w>(workspace: &'w Workspace, manifest: &Path, selection: &Selection) -> Result<&'w Package> {
     let members = workspace.metadata.workspace_packages();
-    let choices =
-        |packages: &[&Package]| format!("choose one of: {}", listed(packages.iter().map(|p| format!("-p {}", p.name))));
     if let Some(name) = &selection.package {
-        let named = members.iter().find(|package| package.name == name);
-        return named.copied().ok_or_else(|| fault!("this workspace has no package `{name}`").help(choices(&members)));
+        return named_package(&members, name);
     }
-    let is_wanted = |target: &Target| match (&selection.example, &selection.bin) {
-        (Some(name), _) => target.is_example() && target.name == *name,
-        (None, Some(name)) => target.is_bin() && target.name == *name,
-        (None, None) => target.is_bin(),
-    };
-    let is_named = selection.bin.is_some() || selection.example.is_some();
-    let runnable = |package: &Package| package.targets.iter().any(is_wanted);
-    let described = |package: &Package| package.metadata.get("arena").is_some() && (!is_named || runnable(package));
+    let runnable = |package: &Package| package.targets.iter().any(|target| selection.allows(target));
+    let described =
+        |package: &Package| member::has_metadata(package) && (!selection.names_program() || runnable(package));
+    let has_cases = |package: &Package| runnable(package) && member::is_problem(package);
     let here = |package: &Package| package.manifest_path == manifest;
     let defaults = &workspace.metadata.workspace_default_members;
     let is_default = |package: &Package| defaults.is_available() && defaults.contains(&package.id);
-    let preferences: [&dyn Fn(&Package) -> bool; 7] = [
-        &|package| here(package) && described(package),
+    let preferences: [&dyn Fn(&Package) -> bool; 8] = [
+        &|package| here(package) && (described(package) || has_cases(package)),
         // With several problems about, the package that the user stands in is the better guess.
         &|package| here(package) && runnable(package) && members.iter().filter(|p| described(p)).count() != 1,
         &described,
         &|package| is_default(package) && runnable(package),
+        &has_cases,
         &runnable,
         &here,
         &|_| true,

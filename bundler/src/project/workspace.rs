@@ -26,6 +26,21 @@ pub fn nearest_manifest(folder: &Path) -> Option<PathBuf> {
     folder.ancestors().map(|folder| folder.join("Cargo.toml")).find(|manifest| manifest.is_file())
 }
 
+/// A workspace without its dependencies. Reading it leaves Cargo.lock as it is.
+pub struct Members {
+    pub metadata: Metadata,
+    /// What Cargo read, or would have.
+    pub inputs: BTreeSet<PathBuf>,
+}
+
+impl Members {
+    pub fn around(manifest: &Path) -> Result<Self> {
+        let failure = "Cargo cannot read the workspace around this folder";
+        let metadata = parse(&ask_metadata(manifest, &["--no-deps".into()], failure)?)?;
+        Ok(Self { inputs: inputs(&metadata, manifest), metadata })
+    }
+}
+
 impl Workspace {
     /// `features` are those of the package that `manifest` describes.
     pub fn load(manifest: &Path, config: CargoConfig, features: Features) -> Result<Self> {
@@ -49,16 +64,6 @@ impl Workspace {
         Ok(Self { metadata: parse(&json)?, config, key, manifest: manifest.to_owned(), features })
     }
 
-    /// The members alone. Unlike `load`, this leaves Cargo.lock as it is.
-    pub fn members(manifest: &Path) -> Result<Vec<cargo_metadata::Package>> {
-        Ok(parse(&ask_metadata(
-            manifest,
-            &["--no-deps".into()],
-            "Cargo cannot read the workspace around this folder",
-        )?)?
-        .packages)
-    }
-
     /// What Cargo resolved a package's dependencies to.
     pub fn dependencies_of(&self, package: &PackageId) -> &[NodeDep] {
         let mut nodes = self.metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
@@ -80,12 +85,9 @@ impl Workspace {
     }
 
     /// The files that describe the project.
-    pub fn files_read(&self) -> Vec<PathBuf> {
+    pub fn description(&self) -> Vec<PathBuf> {
         let mut paths = vec![self.root_manifest(), self.root().join("Cargo.lock")];
-        for package in &self.metadata.packages {
-            paths.push(package.manifest_path.clone().into());
-            paths.extend(package.targets.iter().map(|target| target.src_path.clone().into()));
-        }
+        paths.extend(self.metadata.packages.iter().map(|package| package.manifest_path.clone().into()));
         paths.extend(self.config.files.iter().cloned());
         paths
     }

@@ -1,18 +1,22 @@
 //! One bundling, which runs the pipeline once more if the first result is too large or cannot be proven.
 
+use std::path::PathBuf;
+
 use cargo_metadata::Target;
 
 use super::compiler::builds::Builds;
 use super::compiler::cargo::Depth;
-use super::compiler::graph::Graph;
+use super::compiler::graph::{Graph, Owner};
 use super::compiler::provided;
 use super::compiler::target::Platform;
 use super::context::BINARY;
 use super::pipeline::{self, Setting};
 use super::verify::Examiner;
 use super::{Bundle, Options, Purpose, Shaking};
-use crate::diagnostic::Result;
-use crate::project::Project;
+use crate::diagnostic::{Result, fault};
+use crate::judge::Judge;
+use crate::project::{Project, member};
+use crate::reads;
 use crate::wording::grouped;
 
 /// A guard may make the smallest bundle larger than the ordinary one by about this much.
@@ -35,6 +39,25 @@ pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<B
         .warnings
         .extend(warnings.into_iter().filter(|(label, _)| bundle.provided.contains(label)).map(|(_, warning)| warning));
     Ok(bundle)
+}
+
+/// The program as `cargo build --release` makes it under the judge's `cfg`s, which is sooner done than a bundle.
+pub fn build_with_cargo(project: &Project, target: &Target, judge: &Judge) -> Result<PathBuf> {
+    let graph = Graph::of(&project.workspace, &project.package, target, judge)?;
+    let built = Builds::new(&graph, &project.workspace.config.rustc, Depth::Code).run_cargo()?;
+    if let Some(program) = built.binary.and_then(|binary| binary.executable) {
+        return Ok(program.into());
+    }
+    // No bundling will follow to say what was read, and the cure may be in any of the user's crates.
+    for krate in graph.crates.iter().filter(|krate| krate.owner != Owner::ThirdParty) {
+        for file in member::sources(krate.package, krate.target) {
+            reads::note(&file);
+        }
+    }
+    for place in built.errors.lines().filter_map(|line| line.trim_start().strip_prefix("--> ")) {
+        reads::note(&project.workspace.root().join(place.rsplitn(3, ':').last().unwrap_or(place)));
+    }
+    Err(fault!("`{}` does not compile", target.name).detail(&built.errors))
 }
 
 fn bundle_graph(project: &Project, graph: &Graph<'_>, options: &Options) -> Result<Bundle> {

@@ -1,90 +1,134 @@
-//! The Cargo.toml of a new problem. All outside text goes through the TOML library, so it stays text.
+//! What Cargo reads of a new problem's Cargo.toml: the template's, made this package's own.
 
-use std::path::Path;
+use heck::ToSnakeCase;
+use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, value};
 
-use toml::Value;
+use super::Languages;
+use super::package::Blueprint;
+use super::template::ROOT_TABLES;
+use crate::diagnostic::{Result, fault};
+use crate::toolchain::Edition;
 
-use super::{Blueprint, Languages, code};
-use crate::paths;
-use crate::problem::signature::Scalar;
+const DEPENDENCY_TABLES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
 
-pub fn package(blueprint: &Blueprint<'_>, home: &Path) -> String {
-    let Blueprint { name, package, statement, languages, host } = blueprint;
-    let line = |key: &str, value: Value| format!("{key} = {value}\n");
-    let up = if host.is_some() { "" } else { "../" };
-    let mut text = format!(
-        "[package]\n{}version = \"0.1.0\"\nedition = \"2021\"\npublish = false\n\n[dependencies]\n",
-        line("name", package.as_str().into())
-    );
-    for (library, folder) in host.iter().flat_map(|host| &host.libraries).filter(|_| *languages != Languages::Cpp) {
-        let path = Value::from(paths::relative(folder, home).to_string_lossy().replace('\\', "/"));
-        text += &format!("{} = {{ path = {path} }}\n", toml_edit::Key::new(library));
+pub fn without_metadata(blueprint: &Blueprint<'_>) -> Result<String> {
+    let mut document = blueprint.template.manifest.clone();
+    for key in ROOT_TABLES.into_iter().chain(["workspace"]) {
+        document.remove(key);
     }
+    if !blueprint.is_rust_program() {
+        document.remove("lib");
+        document.remove("bin");
+    }
+    rename(&mut document, blueprint);
+    let edition = blueprint.judge.as_ref().map_or(Edition::E2021, |judge| judge.edition_for(Edition::E2021));
+    let package = table_at(&mut document, "package");
+    for (key, default) in
+        [("version", value("0.1.0")), ("edition", value(edition.to_string())), ("publish", value(false))]
+    {
+        package.entry(key).or_insert(default);
+    }
+    package.remove("workspace");
+    let others_metadata = table_at(package, "metadata");
+    others_metadata.remove("arena");
+    others_metadata.set_implicit(true);
 
-    text += "\n[package.metadata.arena]\n";
-    match statement.map(|statement| &statement.signature) {
-        Some(signature) => {
-            text += &[
-                ("class", &signature.class),
-                ("method", &signature.method),
-                ("returns", &signature.returns.to_string()),
-            ]
-            .map(|(key, value)| line(key, value.as_str().into()))
-            .concat();
-            text.extend(
-                (*languages != Languages::Cpp).then(|| line("function", code::function_name(signature).into())),
-            );
-        }
-        None => text += &line("name", name.as_str().into()),
+    table_at(&mut document, "dependencies");
+    each_dependency(&mut document, &mut |name, entry| relocate(name, entry, blueprint))?;
+    refuse_missing_inheritance(&document, blueprint)?;
+    if blueprint.languages != Languages::Cpp {
+        add_libraries(table_at(&mut document, "dependencies"), blueprint);
     }
-    text.extend(match languages {
-        Languages::Rust => None,
-        Languages::Derived => Some(line("derive-cpp", true.into())),
-        Languages::Cpp | Languages::Both => Some(line("cpp", format!("{up}cpp-template/{name}.cpp").into())),
-    });
-    text += &(line("cases", format!("{up}tests/cases").into()) + &line("dist", format!("{up}dist").into()));
-    let limits = [
-        ("time-limit", statement.and_then(|s| s.seconds), 2.0, "seconds"),
-        ("memory-limit", statement.and_then(|s| s.memory_megabytes), 256.0, "MB"),
-    ];
-    for (key, read, default, unit) in limits {
-        text += &format!(
-            "{key} = {} # {unit}{}\n",
-            read.unwrap_or(default),
-            if read.is_some() { "" } else { "; the usual limit, not this problem's own" }
-        );
-    }
-    text.extend(
-        statement
-            .and_then(|statement| statement.stack_megabytes)
-            .map(|megabytes| format!("stack-limit = {megabytes} # MB\n")),
-    );
-    let has_doubles = statement.is_some_and(|statement| statement.signature.returns.scalar == Scalar::Double);
-    text.extend(
-        statement
-            .and_then(|statement| statement.tolerance)
-            .or(has_doubles.then_some(1e-9))
-            .map(|tolerance| format!("tolerance = {tolerance:e}\n")),
-    );
-    text += "# judge = \"codeforces\"\n# reference.path = \"brute.cpp\" # a slow solution that is surely right\n";
-    text += "# checker = \"check.py\" # where several answers are valid\n";
-    text += "# generator = \"generate.py\" # is given a seed, and prints an input\n";
-    let Some(statement) = statement else { return text };
-
-    text += &list("require", &statement.require);
-    if !statement.unread.is_empty() {
-        text +=
-            "# Not understood. Say each with a key below or under `require`, like \"a[i] < n\"; then delete it here.\n";
-        text += &list("unread", &statement.unread);
-    }
-    for declared in &statement.constraints {
-        text += &format!("\n[[package.metadata.arena.params]]\n{}\n", declared.lines().join("\n"));
-    }
-    text
+    Ok(format!("{}\n", document.to_string().trim()))
 }
 
-/// With an entry on each line, and nothing at all if there is none.
-fn list(key: &str, entries: &[String]) -> String {
-    let lines: String = entries.iter().map(|entry| format!("    {},\n", Value::from(entry.as_str()))).collect();
-    if lines.is_empty() { lines } else { format!("{key} = [\n{lines}]\n") }
+/// With a header of its own, so that more can follow it.
+fn table_at<'t>(parent: &'t mut Table, key: &str) -> &'t mut Table {
+    let item = parent.entry(key).or_insert(Item::Table(Table::new()));
+    *item = Item::Table(std::mem::take(item).into_table().unwrap_or_default());
+    item.as_table_mut().expect("a table")
+}
+
+/// The binary takes the package's name. The library keeps the template's, which the code calls it by.
+fn rename(document: &mut DocumentMut, blueprint: &Blueprint<'_>) {
+    let package = table_at(document, "package");
+    package.remove("default-run");
+    let old = package.get("name").and_then(Item::as_str).map(str::to_owned);
+    package["name"] = value(&blueprint.package);
+    let Some(old) = old else { return };
+    for binary in
+        document.get_mut("bin").and_then(Item::as_array_of_tables_mut).into_iter().flat_map(|all| all.iter_mut())
+    {
+        if binary.get("name").and_then(Item::as_str) == Some(&old) {
+            binary["name"] = value(&blueprint.package);
+        }
+    }
+    if blueprint.is_rust_program() && (blueprint.template.has("src/lib.rs") || document.contains_key("lib")) {
+        table_at(document, "lib").entry("name").or_insert(value(old.replace('-', "_")));
+    }
+}
+
+type Visit<'v> = dyn FnMut(&str, &mut dyn TableLike) -> Result<()> + 'v;
+
+/// Those that are more than a version, for every target too.
+fn each_dependency(document: &mut DocumentMut, visit: &mut Visit<'_>) -> Result<()> {
+    let mut visit_under = |parent: &mut dyn TableLike| {
+        for (_, table) in parent.iter_mut().filter(|(key, _)| DEPENDENCY_TABLES.contains(&key.get())) {
+            for (name, entry) in table.as_table_like_mut().into_iter().flat_map(|table| table.iter_mut()) {
+                if let Some(entry) = entry.as_table_like_mut() {
+                    visit(name.get(), entry)?;
+                }
+            }
+        }
+        Result::<()>::Ok(())
+    };
+    visit_under(document.as_table_mut())?;
+    let targets = document.get_mut("target").and_then(Item::as_table_like_mut);
+    for (_, target) in targets.into_iter().flat_map(|targets| targets.iter_mut()) {
+        target.as_table_like_mut().map_or(Ok(()), &mut visit_under)?;
+    }
+    Ok(())
+}
+
+/// A package that Cargo cannot read would break the whole workspace, so each is checked first.
+fn relocate(name: &str, entry: &mut dyn TableLike, blueprint: &Blueprint<'_>) -> Result<()> {
+    if entry.contains_key("workspace") {
+        return require_shared(&["dependencies", name], blueprint);
+    }
+    let Some(written) = entry.get("path").and_then(Item::as_str) else { return Ok(()) };
+    let folder = path_clean::clean(blueprint.template.folder.join(written));
+    if !folder.join("Cargo.toml").is_file() {
+        return Err(fault!("the template's `{name}` is at {written}, where there is no package")
+            .help("its paths start from the template's own folder"));
+    }
+    entry.insert("path", value(blueprint.way_to(&folder)));
+    Ok(())
+}
+
+fn refuse_missing_inheritance(document: &DocumentMut, blueprint: &Blueprint<'_>) -> Result<()> {
+    let inherits = |item: &Item| item.get("workspace").is_some_and(Item::is_bool);
+    for (key, item) in document["package"].as_table().into_iter().flatten() {
+        if inherits(item) {
+            require_shared(&["package", key], blueprint)?;
+        }
+    }
+    if document.get("lints").is_some_and(inherits) { require_shared(&["lints"], blueprint) } else { Ok(()) }
+}
+
+fn require_shared(keys: &[&str], blueprint: &Blueprint<'_>) -> Result<()> {
+    if blueprint.host.shared(keys).is_some() {
+        return Ok(());
+    }
+    Err(fault!("the template inherits `workspace.{}`, which this workspace does not have", keys.join("."))
+        .help("write the value out in the template's Cargo.toml"))
+}
+
+fn add_libraries(dependencies: &mut Table, blueprint: &Blueprint<'_>) {
+    let packages = dependencies.iter().map(|(name, entry)| entry.get("package").and_then(Item::as_str).unwrap_or(name));
+    let named: Vec<String> = packages.map(ToSnakeCase::to_snake_case).collect();
+    for (name, folder) in &blueprint.host.libraries {
+        if *folder != blueprint.template.folder && !named.contains(&name.to_snake_case()) {
+            dependencies.entry(name).or_insert(value(InlineTable::from_iter([("path", blueprint.way_to(folder))])));
+        }
+    }
 }

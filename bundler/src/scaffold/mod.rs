@@ -1,19 +1,32 @@
-//! Starts a project for a problem.
+//! Starts projects for problems.
 
-mod code;
+mod class_code;
 mod manifest;
+mod metadata;
+mod names;
+mod package;
+mod program_code;
+mod round;
+mod template;
 mod workspace;
 
+use std::fs::Permissions;
 use std::path::{Path, PathBuf};
 
-use heck::ToKebabCase;
+use path_clean::PathClean;
+pub use round::{Arrival, Round};
 
-use crate::diagnostic::{Result, fault};
+use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files::Staged;
 use crate::paths;
-use crate::problem::cases::example_text;
 use crate::problem::statement::Statement;
+use crate::problem::task::Task;
+use package::{Blueprint, Layout};
+use template::Template;
 use workspace::Host;
+
+/// What a solution that was never written says when it runs.
+pub const UNSOLVED: &str = "not solved yet";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Languages {
@@ -25,114 +38,122 @@ pub enum Languages {
     Derived,
 }
 
+/// What is known of a problem.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Class(&'a Statement),
+    Program(&'a Task),
+}
+
+/// How the user likes to start.
+pub struct Recipe {
+    pub languages: Languages,
+    /// In place of the default one.
+    pub template: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct NewFile {
+    pub path: PathBuf,
+    content: Vec<u8>,
+    /// Those of a template's file.
+    permissions: Option<Permissions>,
+}
+
+impl NewFile {
+    fn new(path: PathBuf, content: impl Into<Vec<u8>>) -> Self {
+        Self { path, content: content.into(), permissions: None }
+    }
+}
+
 /// Everything that would be written. Paths are absolute.
+#[derive(Default)]
 pub struct Plan {
-    pub files: Vec<(PathBuf, String)>,
-    /// The enclosing workspace's manifest, with the new member.
-    pub edit: Option<(PathBuf, String)>,
+    /// The workspace's folder.
+    pub root: PathBuf,
+    pub files: Vec<NewFile>,
+    /// The enclosing workspace's manifest, with the new members.
+    pub edit: Option<NewFile>,
     /// The files that the user is to fill in.
     pub to_solve: Vec<PathBuf>,
+    pub notes: Vec<String>,
 }
 
-/// What the files are made from.
-struct Blueprint<'a> {
-    name: String,
-    package: String,
-    statement: Option<&'a Statement>,
-    languages: Languages,
-    host: Option<Host>,
-}
-
-pub fn plan(folder: &Path, statement: Option<&Statement>, languages: Languages) -> Result<Plan> {
-    let folder = path_clean::clean(&std::path::absolute(folder)?);
-    let own_name: String = folder
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .chars()
-        .map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' })
-        .collect();
-    let name = statement.map_or(own_name.trim_matches('-'), |statement| &statement.signature.class);
-    let name = if name.is_empty() { "problem" } else { name }.to_owned();
-    let package_folder = |in_workspace: bool| if in_workspace { folder.clone() } else { folder.join("solution") };
-    if folder.join("Cargo.toml").exists() {
-        return Err(exists(&folder.join("Cargo.toml")));
-    }
-    let host = Host::around(&folder)?;
-    let package = package_name(&name, &folder, host.as_ref())?;
-    let (home, blueprint) = (package_folder(host.is_some()), Blueprint { name, package, statement, languages, host });
-
-    let mut plan = Plan {
-        files: vec![(home.join("Cargo.toml"), manifest::package(&blueprint, &home))],
-        edit: None,
-        to_solve: Vec::new(),
-    };
-    match &blueprint.host {
-        Some(host) => plan.edit = host.with_member(&folder)?,
-        None => plan
-            .files
-            .push((folder.join("Cargo.toml"), "[workspace]\nmembers = [\"solution\"]\nresolver = \"2\"\n".into())),
-    }
-    if !folder.join(".gitignore").exists() {
-        plan.files.push((folder.join(".gitignore"), "/target\n/dist\n".into()));
-    }
-    let rust = code::rust_files(&blueprint);
-    plan.to_solve
-        .extend(rust.first().filter(|_| languages != Languages::Cpp).map(|(name, _)| home.join("src").join(name)));
-    plan.files.extend(rust.into_iter().map(|(name, text)| (home.join("src").join(name), text)));
-    if matches!(languages, Languages::Cpp | Languages::Both) {
-        let port = folder.join("cpp-template").join(format!("{}.cpp", blueprint.name));
-        plan.to_solve.push(port.clone());
-        plan.files.push((port, code::cpp_file(statement)?));
-    }
-    let cases = folder.join("tests/cases");
-    match statement {
-        Some(statement) => {
-            let examples = statement
-                .examples
-                .iter()
-                .enumerate()
-                .map(|(number, case)| example_text(number, &case.args, case.expected.as_ref()));
-            plan.files.push((cases.join("examples.txt"), examples.collect::<Vec<_>>().join("\n")));
+/// A problem in each of the folders. One that is alone, and in no workspace, is a workspace of its own.
+pub fn plan(folders: &[PathBuf], subject: Subject<'_>, recipe: &Recipe) -> Result<Plan> {
+    let folders = folders.iter().map(|folder| Ok(std::path::absolute(folder)?.clean())).collect::<Result<Vec<_>>>()?;
+    for (index, folder) in folders.iter().enumerate() {
+        if folder.join("Cargo.toml").exists() {
+            return Err(exists(&folder.join("Cargo.toml")));
         }
-        None => plan.files.extend(["sample.in", "sample.out"].map(|name| (cases.join(name), String::new()))),
+        if let Some(other) =
+            folders[..index].iter().find(|other| other.starts_with(folder) || folder.starts_with(other))
+        {
+            let (one, other) = (paths::shown(folder), paths::shown(other));
+            return Err(fault!("{other} and {one} overlap").help("give each problem a folder of its own"));
+        }
     }
-    for (path, _) in &plan.files {
-        let blocked = path.ancestors().skip(1).find(|above| above.is_file());
-        blocked.or(path.symlink_metadata().is_ok().then_some(path)).map_or(Ok(()), |path| Err(exists(path)))?;
+    let (host, layout) = match (Host::of_all(&folders)?, &folders[..]) {
+        (Some(host), _) => (host, Layout::Member),
+        (None, [only]) => (Host::starting_at(only)?, Layout::Alone),
+        (None, _) => (Host::starting_at(&shared_root(&folders)?)?, Layout::Member),
+    };
+    plan_in(host, layout, &folders, subject, recipe)
+}
+
+fn plan_in(mut host: Host, layout: Layout, folders: &[PathBuf], subject: Subject<'_>, recipe: &Recipe) -> Result<Plan> {
+    let (template, mut plan) = (Template::chosen(recipe, &host)?, Plan { root: host.root(), ..Plan::default() });
+    for folder in folders {
+        let blueprint = Blueprint::new(folder, layout, subject, recipe.languages, &host, &template)?;
+        blueprint.add_to(&mut plan)?;
+        let Blueprint { home, package, .. } = blueprint;
+        host.add_member(&home, package)?;
+    }
+    plan.notes.extend(template.share_with(&mut host));
+    plan.notes.dedup();
+    host.add_to(&mut plan)?;
+    for NewFile { path, .. } in &plan.files {
+        let file_above = path.ancestors().skip(1).find(|above| above.is_file());
+        if let Some(blocked) = file_above.or(path.symlink_metadata().is_ok().then_some(path)) {
+            return Err(exists(blocked));
+        }
     }
     Ok(plan)
 }
 
-fn exists(path: &Path) -> crate::diagnostic::Diagnostic {
+/// The folder that they are all directly in, or else the current one.
+fn shared_root(folders: &[PathBuf]) -> Result<PathBuf> {
+    let here = std::env::current_dir()?;
+    let parent = folders[0].parent().filter(|parent| folders.iter().all(|folder| folder.parent() == Some(parent)));
+    let root = parent.or(folders.iter().all(|folder| folder.starts_with(&here)).then_some(&here));
+    root.map(Path::to_owned).ok_or_else(|| {
+        fault!("these folders are too far apart for one workspace").help("put them side by side, or start each alone")
+    })
+}
+
+fn exists(path: &Path) -> Diagnostic {
     fault!("{} already exists, so nothing was written", paths::shown(path)).help("choose another folder")
 }
 
-/// The problem's name, made into one that Cargo takes and that no other member has.
-fn package_name(name: &str, folder: &Path, host: Option<&Host>) -> Result<String> {
-    let plain = name.to_kebab_case();
-    let is_usable = plain.starts_with(|c: char| c.is_ascii_alphabetic())
-        && !code::is_rust_reserved(&plain)
-        && !["std", "core", "alloc", "test", "build", "deps", "examples", "incremental", "proc-macro", "literal"]
-            .contains(&&*plain);
-    let plain = if is_usable { plain } else { format!("problem-{plain}") };
-    let parent = folder
-        .parent()
-        .and_then(Path::file_name)
-        .unwrap_or_default()
-        .to_string_lossy()
-        .replace(|c: char| !c.is_ascii_alphanumeric(), "-")
-        .to_kebab_case();
-    let is_free = |name: &String| host.is_none_or(|host| !host.has_package(name));
-    [plain.clone(), format!("{plain}-{parent}")]
-        .into_iter()
-        .find(is_free)
-        .ok_or_else(|| fault!("this workspace already has a package `{plain}`").help("rename or remove that one"))
-}
-
 impl Plan {
+    /// A later file takes the place of an earlier one at the same path.
+    fn put(&mut self, file: NewFile) {
+        self.files.retain(|earlier| earlier.path != file.path);
+        self.files.push(file);
+    }
+
+    /// A manifest comes after its files, so that Cargo never sees half a package.
     pub fn write(&self) -> Result<()> {
-        let staged = self.files.iter().chain(&self.edit).map(|(path, text)| Staged::new(path, text.as_bytes()));
-        staged.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Staged::commit)
+        let mut files: Vec<&NewFile> = self.files.iter().chain(&self.edit).collect();
+        files.sort_by_key(|file| file.path.ends_with("Cargo.toml"));
+        let mut staged = Vec::new();
+        for NewFile { path, content, permissions } in files {
+            let file = Staged::new(path, content)?;
+            if let Some(permissions) = permissions {
+                file.set_permissions(permissions.clone())?;
+            }
+            staged.push(file);
+        }
+        staged.into_iter().try_for_each(Staged::commit)
     }
 }

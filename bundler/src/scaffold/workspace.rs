@@ -1,124 +1,200 @@
-//! The Cargo workspace that a new problem joins.
+//! The Cargo workspace that new problems join, or start.
 
 use std::path::{Path, PathBuf};
 
-use toml_edit::{Array, DocumentMut};
+use cargo_metadata::Package;
+use toml_edit::{Array, DocumentMut, Item, Table};
 
+use super::{NewFile, Plan};
 use crate::diagnostic::{Result, fault};
-use crate::files;
-use crate::paths;
-use crate::project::Workspace;
+use crate::judge::Judge;
+use crate::problem::task::Task;
+use crate::project::{Members, SharedTable, member};
+use crate::{files, paths, personal};
+
+const NEW_WORKSPACE: &str = "[workspace]\nmembers = []\nresolver = \"2\"\n";
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    New,
+    AsItWas,
+    Edited,
+}
 
 pub struct Host {
-    manifest: PathBuf,
+    pub manifest: PathBuf,
     document: DocumentMut,
+    state: State,
     packages: Vec<String>,
     /// The user's libraries, by name and folder.
     pub libraries: Vec<(String, PathBuf)>,
 }
 
 impl Host {
+    /// The workspace that a package in `folder` would belong to.
     pub fn around(folder: &Path) -> Result<Option<Self>> {
-        for manifest in folder.ancestors().skip(1).map(|above| above.join("Cargo.toml")).filter(|path| path.is_file()) {
-            let document: DocumentMut = files::read_text(&manifest)?
-                .parse()
-                .map_err(|error| fault!("cannot read {}", paths::shown(&manifest)).detail(&format!("{error}")))?;
-            if !document.contains_key("workspace") {
-                continue;
+        Self::manifest_around(folder)?.map(Self::read).transpose()
+    }
+
+    /// Likewise for several, which must not be in different ones.
+    pub fn of_all(folders: &[PathBuf]) -> Result<Option<Self>> {
+        let first = Self::manifest_around(&folders[0])?;
+        for folder in &folders[1..] {
+            if Self::manifest_around(folder)? != first {
+                let (one, other) = (paths::shown(&folders[0]), paths::shown(folder));
+                return Err(fault!("{one} and {other} are not in the same workspace").help("start each alone"));
             }
-            let mut host = Self { manifest, document, packages: Vec::new(), libraries: Vec::new() };
-            if host.entries("exclude").any(|excluded| host.relative(folder).starts_with(excluded)) {
-                return Ok(None);
+        }
+        first.map(Self::read).transpose()
+    }
+
+    /// A lone package in `root` becomes the workspace's first member.
+    pub fn starting_at(root: &Path) -> Result<Self> {
+        let manifest = root.join("Cargo.toml");
+        if manifest.exists() {
+            return Self::read(manifest);
+        }
+        let document = NEW_WORKSPACE.parse().expect("valid TOML");
+        Ok(Self { manifest, document, state: State::New, packages: Vec::new(), libraries: Vec::new() })
+    }
+
+    fn manifest_around(folder: &Path) -> Result<Option<PathBuf>> {
+        for root in folder.ancestors().skip(1).filter(|above| above.join("Cargo.toml").is_file()) {
+            let document = files::read_document(&root.join("Cargo.toml"))?;
+            if document.contains_key("workspace") {
+                let is_excluded = entries(&document, "exclude").any(|excluded| folder.starts_with(root.join(excluded)));
+                return Ok((!is_excluded).then(|| root.join("Cargo.toml")));
             }
-            host.find_packages()?;
-            return Ok(Some(host));
         }
         Ok(None)
     }
 
-    fn relative(&self, folder: &Path) -> PathBuf {
-        paths::relative(folder, &self.manifest.with_file_name(""))
-    }
-
-    fn entries(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.document["workspace"]
-            .get(key)
-            .and_then(|list| list.as_array())
-            .into_iter()
-            .flatten()
-            .filter_map(|entry| entry.as_str())
-    }
-
-    fn find_packages(&mut self) -> Result<()> {
-        let root = self.manifest.with_file_name("");
+    fn read(manifest: PathBuf) -> Result<Self> {
+        let document = files::read_document(&manifest)?;
+        let mut host = Self { manifest, document, state: State::AsItWas, packages: Vec::new(), libraries: Vec::new() };
         // Cargo refuses to describe a workspace that has no member yet.
-        let has_members = self.document.contains_key("package")
-            || self.entries("members").any(|member| {
-                glob::glob(&format!("{}/{member}", glob::Pattern::escape(&root.to_string_lossy())))
-                    .is_ok_and(|mut found| found.next().is_some())
-            });
-        if has_members {
-            let members = Workspace::members(&self.manifest)?;
-            let is_problem =
-                |name: &str| members.iter().any(|member| member.name == name && member.metadata.get("arena").is_some());
-            let is_library = |member: &&cargo_metadata::Package| {
-                member.targets.iter().any(|target| target.is_lib())
-                    && !is_problem(&member.name)
-                    && !member.dependencies.iter().any(|used| is_problem(&used.name))
-            };
-            self.libraries = members
-                .iter()
-                .filter(is_library)
-                .map(|member| (member.name.to_string(), member.manifest_path.with_file_name("").into()))
-                .collect();
-            self.packages = members.iter().map(|member| member.name.to_string()).collect();
+        if host.has_members() {
+            host.take_in(&Members::around(&host.manifest)?.metadata.packages);
         }
-        let shared = self.document["workspace"].get("dependencies").and_then(|table| table.as_table_like());
-        for (name, entry) in
-            shared.iter().flat_map(|table| table.iter()).filter(|(_, entry)| entry.get("package").is_none())
-        {
-            let folder =
-                entry.get("path").and_then(|path| path.as_str()).map(|path| path_clean::clean(root.join(path)));
-            let folder = folder.filter(|_| self.libraries.iter().all(|(known, _)| known != name));
-            self.libraries.extend(folder.map(|folder| (name.to_owned(), folder)));
+        host.take_in_shared_libraries();
+        Ok(host)
+    }
+
+    fn has_members(&self) -> bool {
+        let root = glob::Pattern::escape(&self.root().to_string_lossy());
+        let exists = |member| glob::glob(&format!("{root}/{member}")).is_ok_and(|mut found| found.next().is_some());
+        self.document.contains_key("package") || entries(&self.document, "members").any(exists)
+    }
+
+    fn take_in(&mut self, members: &[Package]) {
+        let problems: Vec<&str> =
+            members.iter().filter(|package| member::is_problem(package)).map(|package| package.name.as_str()).collect();
+        for package in members {
+            let is_of_a_problem = problems.contains(&package.name.as_str())
+                || package.dependencies.iter().any(|used| problems.contains(&used.name.as_str()));
+            if package.targets.iter().any(|target| target.is_lib()) && !is_of_a_problem {
+                self.libraries.push((package.name.to_string(), member::folder_of(package).to_owned()));
+            }
+            self.packages.push(package.name.to_string());
+        }
+    }
+
+    fn take_in_shared_libraries(&mut self) {
+        let mut found = Vec::new();
+        let shared = self.shared(&["dependencies"]).and_then(Item::as_table_like);
+        for (name, entry) in shared.iter().flat_map(|table| table.iter()) {
+            let is_new = entry.get("package").is_none() && self.libraries.iter().all(|(known, _)| known != name);
+            if let Some(path) = entry.get("path").and_then(Item::as_str).filter(|_| is_new) {
+                found.push((name.to_owned(), path_clean::clean(self.root().join(path))));
+            }
+        }
+        self.libraries.extend(found);
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.manifest.with_file_name("")
+    }
+
+    /// What is at these keys under `[workspace]`.
+    pub fn shared(&self, keys: &[&str]) -> Option<&Item> {
+        keys.iter().try_fold(self.document.get("workspace")?, |item, key| item.get(key))
+    }
+
+    fn settings(&self) -> Result<SharedTable> {
+        if self.state == State::New { Ok(SharedTable::default()) } else { SharedTable::read(&self.manifest) }
+    }
+
+    pub fn template(&self) -> Result<Option<PathBuf>> {
+        Ok(self.settings()?.template.map(|written| personal::path_in(&self.manifest, &written)))
+    }
+
+    pub fn judge_of(&self, task: &Task) -> Result<Option<Judge>> {
+        task.url.as_ref().map_or(Ok(None), |url| Judge::at_address(url, &[&self.settings()?.judges]))
+    }
+
+    pub fn has_package(&self, name: &str) -> bool {
+        let mut known = self.packages.iter().chain(self.libraries.iter().map(|(name, _)| name));
+        known.any(|known| known.replace('_', "-") == name)
+    }
+
+    /// Lists `folder` among the members, unless a pattern already takes it in.
+    pub fn add_member(&mut self, folder: &Path, package: String) -> Result<()> {
+        self.packages.push(package);
+        let member = paths::for_manifest(folder, &self.root());
+        let options = glob::MatchOptions { require_literal_separator: true, ..Default::default() };
+        let covers = |pattern: &str| {
+            let pattern = glob::Pattern::new(&path_clean::clean(pattern).to_string_lossy());
+            pattern.is_ok_and(|pattern| pattern.matches_with(&member, options))
+        };
+        if entries(&self.document, "members").any(covers) {
+            return Ok(());
+        }
+        let workspace = self.document.entry("workspace").or_insert(Item::Table(Table::new())).as_table_like_mut();
+        let members = workspace.and_then(|table| table.entry("members").or_insert(Array::new().into()).as_array_mut());
+        let members = members.ok_or_else(|| fault!("`members` in {} is not a list", paths::shown(&self.manifest)))?;
+        let gap = match members.iter().last().map(|last| last.decor().prefix()?.as_str()?.rsplit_once('\n')) {
+            Some(Some((_, indent))) => format!("\n{indent}"),
+            Some(None) => " ".into(),
+            None => String::new(),
+        };
+        members.push_formatted(toml_edit::Value::from(glob::Pattern::escape(&member)).decorated(gap, ""));
+        if self.state == State::AsItWas {
+            self.state = State::Edited;
         }
         Ok(())
     }
 
-    pub fn has_package(&self, name: &str) -> bool {
-        self.packages
-            .iter()
-            .chain(self.libraries.iter().map(|(name, _)| name))
-            .any(|known| known.replace('_', "-") == name)
+    /// Only a new workspace takes it. Returns whether there is such a table now.
+    pub fn take_table(&mut self, key: &str, table: Item) -> bool {
+        if self.state == State::New {
+            self.document.insert(key, table);
+        }
+        self.document.contains_key(key)
     }
 
-    /// The manifest with `folder` among its members, unless a pattern already takes it in.
-    pub fn with_member(&self, folder: &Path) -> Result<Option<(PathBuf, String)>> {
-        let member = self.relative(folder);
-        let options = glob::MatchOptions { require_literal_separator: true, ..Default::default() };
-        let covers = |pattern: &str| {
-            glob::Pattern::new(&path_clean::clean(pattern).to_string_lossy())
-                .is_ok_and(|pattern| pattern.matches_path_with(&member, options))
-        };
-        if self.entries("members").any(covers) {
-            return Ok(None);
+    pub fn add_to(self, plan: &mut Plan) -> Result<()> {
+        let (text, ignored) = (self.document.to_string(), self.manifest.with_file_name(".gitignore"));
+        match self.state {
+            State::AsItWas => {}
+            State::New => {
+                plan.put(NewFile::new(self.manifest, text));
+                if !ignored.exists() && plan.files.iter().all(|file| file.path != ignored) {
+                    plan.put(NewFile::new(ignored, "/target\n"));
+                }
+            }
+            State::Edited => {
+                // The file keeps its line ends and its byte order mark.
+                let original = files::read_bytes(&self.manifest)?;
+                let text = text.replace('\n', if original.contains(&b'\r') { "\r\n" } else { "\n" });
+                let mark = if original.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
+                plan.edit = Some(NewFile::new(self.manifest, format!("{mark}{text}")));
+            }
         }
-        let mut document = self.document.clone();
-        let members = document["workspace"]["members"].or_insert(Array::new().into()).as_array_mut();
-        let members = members.ok_or_else(|| fault!("`members` in {} is not a list", paths::shown(&self.manifest)))?;
-        let indent = members
-            .iter()
-            .last()
-            .and_then(|last| last.decor().prefix()?.as_str()?.rsplit_once('\n'))
-            .map(|(_, indent)| format!("\n{indent}"));
-        let entry = toml_edit::Value::from(glob::Pattern::escape(&member.to_string_lossy().replace('\\', "/")));
-        members.push_formatted(entry.decorated(indent.unwrap_or(if members.is_empty() { "" } else { " " }.into()), ""));
-        // The file keeps its line ends and its byte order mark.
-        let original = files::read_bytes(&self.manifest)?;
-        let text = document.to_string().replace('\n', if original.contains(&b'\r') { "\r\n" } else { "\n" });
-        Ok(Some((
-            self.manifest.clone(),
-            if original.starts_with("\u{feff}".as_bytes()) { format!("\u{feff}{text}") } else { text },
-        )))
+        Ok(())
     }
+}
+
+fn entries<'d>(manifest: &'d DocumentMut, key: &str) -> impl Iterator<Item = &'d str> {
+    let list = manifest.get("workspace").and_then(|workspace| workspace.get(key)?.as_array());
+    list.into_iter().flatten().filter_map(|entry| entry.as_str())
 }

@@ -1,8 +1,9 @@
 //! The figures in docs/performance.md. The `bundle` part downloads crates on its first run.
 //!
-//! `cargo bench -p arena-tests -- [bundle] [scaling] [diff] [port]`
+//! `cargo bench -p arena-tests -- [bundle] [scaling] [diff] [port] [watch]`
 
 mod port;
+mod watch;
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -75,7 +76,13 @@ pub fn roll() -> u8 { rand::random() }
 
 fn main() {
     let asked: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, part) in [("bundle", bundle as fn()), ("scaling", scaling), ("diff", diff), ("port", port::port)] {
+    for (name, part) in [
+        ("bundle", bundle as fn()),
+        ("scaling", scaling),
+        ("diff", diff),
+        ("port", port::port),
+        ("watch", watch::watch),
+    ] {
         if asked.is_empty() || asked.iter().any(|word| word == name) {
             part();
         }

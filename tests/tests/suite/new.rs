@@ -180,40 +180,57 @@ fn problems_live_side_by_side_in_a_workspace() {
     project.arena("pack -p a").ok().says("a/dist/a.rs");
 }
 
-#[cfg(unix)]
 #[test]
-fn copying_uses_a_clipboard_tool_or_says_that_it_cannot() {
-    use std::os::unix::fs::PermissionsExt;
-    let project = Project::new("//- main.cpp\nint main() {}\n//- bin/pbcopy\n#!/bin/sh\ncat > copied\n");
-    std::fs::set_permissions(project.path("bin/pbcopy"), PermissionsExt::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap());
-    let copy = |mut command: std::process::Command| {
-        run(
-            command
-                .args(["cpp", "main.cpp", "--copy"])
-                .env("PATH", &path)
-                .env_remove("DISPLAY")
-                .env_remove("WAYLAND_DISPLAY"),
-            "",
-        )
-    };
-    let mut local = project.command(tool());
-    local.env_remove("SSH_CONNECTION").env_remove("SSH_TTY");
-    copy(local).ok().says("Copied");
-    assert_eq!(project.read("copied"), "int main() {}\n");
-    if cfg!(target_os = "linux") {
-        let mut without_terminal = project.command("setsid");
-        without_terminal.arg("--wait").arg(tool()).env("SSH_TTY", "remote");
-        copy(without_terminal).exits(2).says("cannot copy");
-    }
+fn several_problems_start_one_workspace() {
+    let project = Project::new("");
+    project.arena("new a b c --lang rust").ok().says("Then: cargo arena watch");
+    assert!(project.read("Cargo.toml").contains(r#"members = ["a", "b", "c"]"#));
+    assert_eq!(run(project.command(env!("CARGO")).args(["check", "--quiet"]), "").ok().stderr, "");
 }
 
-#[cfg(unix)]
 #[test]
-fn bash_completes_commands_and_flags() {
+fn the_workspace_of_several_is_the_folder_that_holds_them() {
     let project = Project::new("");
-    let complete =
-        "COMP_WORDS=(cargo-arena bundle --mi); COMP_CWORD=2; _cargo__arena cargo-arena --mi bundle; echo $COMPREPLY";
-    let script = format!("{}\n{complete}", project.arena("completions bash").ok().stdout);
-    assert_eq!(run(&mut project.command("bash"), &script).stdout, "--minify\n");
+    project.arena("new round/a round/b").ok().says("cd round");
+    assert!(project.path("round/Cargo.toml").exists() && !project.path("Cargo.toml").exists());
+}
+
+#[test]
+fn a_lone_package_becomes_the_workspace_and_its_library() {
+    let project = Project::new("//- Cargo.toml\n[package]\nname = \"kit\"\n//- src/lib.rs\npub const N: u8 = 3;\n");
+    project.arena("new a b --lang rust").ok();
+    project.write("b/src/main.rs", "fn main() { println!(\"{}\", kit::N) }");
+    project.write("b/tests/cases/sample.out", "3\n");
+    project.arena("pack -p b").ok();
+}
+
+#[test]
+fn one_folder_in_the_way_stops_them_all() {
+    let project = Project::new("//- b/src/main.rs\nmine\n");
+    project.arena("new a b").exits(2).says("b/src/main.rs already exists");
+    assert!(!project.path("a").exists());
+}
+
+#[test]
+fn a_folder_cannot_be_given_twice() {
+    Project::new("").arena("new a b ./a").exits(2).says("overlap");
+}
+
+#[test]
+fn a_web_address_is_pointed_to_listen() {
+    let project = Project::new("");
+    project.arena("new https://judge.example/7/A").exits(2).says("cargo arena listen");
+    assert!(!project.path("https:").exists());
+}
+
+#[test]
+fn the_opening_main_reads_words_in_both_languages() {
+    let project = Project::new("");
+    project.arena("new a b --derive-cpp").ok();
+    for (old, new) in [("// let", "let"), ("// writeln", "writeln"), ("todo!(\"not solved yet\")", "")] {
+        project.replace("a/src/main.rs", old, new);
+    }
+    project.write("a/tests/cases/sample.in", "3\n\n 1 -2\r\n10");
+    project.write("a/tests/cases/sample.out", "9\n");
+    project.arena("pack -p a").ok().says("Rust and C++ agree").never_says("warning");
 }

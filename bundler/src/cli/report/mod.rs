@@ -8,8 +8,8 @@ pub use case::Occasion;
 pub use json::json;
 
 use super::Status;
-use super::terminal::{BAD, GOOD, LABEL};
-use crate::diff::{Behaviour, Reduction, Report, SavedResult, Trial, Verdict};
+use super::terminal::{BAD, DOUBTFUL, GOOD, LABEL};
+use crate::diff::{Behaviour, Reduction, Report, SavedResult, TO_TEST_A_TALK, Trial, Verdict};
 use crate::problem::Problem;
 use crate::wording::{counted, grouped};
 
@@ -35,6 +35,11 @@ impl Context {
 }
 
 pub fn text(report: &Report, problem: &Problem, context: &Context) -> String {
+    if problem.lacks_interactor() {
+        return format!(
+            "{DOUBTFUL}Not tested{DOUBTFUL:#}: it compiles, but nothing ran. To test it, {TO_TEST_A_TALK}\n"
+        );
+    }
     let seed = context.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
     let cases = counted(report.cases, "case");
     let table =
@@ -67,6 +72,14 @@ pub fn text(report: &Report, problem: &Problem, context: &Context) -> String {
     };
     text.extend(report.notes.iter().map(|note| format!("{LABEL}note{LABEL:#}: {note}\n")));
     text
+}
+
+/// For the saved cases alone, on a program that is not yet the submission.
+pub fn of_draft(report: &Report, problem: &Problem, context: &Context) -> String {
+    if report.failure().is_some() {
+        return text(report, problem, context);
+    }
+    format!("Saved cases, on a draft\n{}\n", saved_lines(report, problem, 2))
 }
 
 fn success(report: &Report, problem: &Problem, cases: &str) -> String {
@@ -106,7 +119,8 @@ fn coverage(report: &Report, problem: &Problem) -> String {
 fn saved_lines(report: &Report, problem: &Problem, indent: usize) -> String {
     let name = |SavedResult { place, .. }: &SavedResult| {
         let file = place.path.file_name().unwrap_or_default().display();
-        if problem.class().is_some() { format!("{file}:{}", place.line) } else { file.to_string() }
+        let shares_its_file = problem.class().is_some() || place.line > 1;
+        if shares_its_file { format!("{file}:{}", place.line) } else { file.to_string() }
     };
     let width = report.saved.iter().map(|case| name(case).chars().count()).max().unwrap_or(0);
     let mut text = String::new();

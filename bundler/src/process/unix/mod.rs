@@ -1,6 +1,7 @@
 //! Every Unix-only call: resource limits, process groups, signals and polling.
 
 mod converse;
+mod group;
 mod idle;
 mod interrupts;
 mod launcher;
@@ -16,6 +17,7 @@ use std::process::Command;
 use std::time::Instant;
 
 pub use converse::converse;
+pub use group::{Group, set_apart};
 pub use interrupts::{catch_interrupts, interrupted};
 pub use launcher::run_as_launcher;
 use running::Running;

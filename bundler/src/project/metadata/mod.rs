@@ -1,4 +1,4 @@
-//! Reads `[package.metadata.arena]`, the only place where the tool learns about a problem.
+//! Reads `[package.metadata.arena]`, which describes a problem.
 
 mod problem;
 mod tables;
@@ -12,7 +12,8 @@ use super::features::Features;
 use crate::diagnostic::{Place, Result};
 use crate::files;
 use crate::judge::Judge;
-use tables::{HelperEntry, Manifest, RootManifest, SharedTable, Table};
+pub use tables::SharedTable;
+use tables::{HelperEntry, Manifest, RootManifest, Table};
 
 const FIX: &str = "fix the arena metadata; `cargo arena new` writes a commented example";
 
@@ -27,18 +28,24 @@ pub struct Settings {
     root: PathBuf,
 }
 
+impl SharedTable {
+    pub fn read(root_manifest: &Path) -> Result<Self> {
+        let root: RootManifest = files::parse_toml(root_manifest, &files::read_text(root_manifest)?)?;
+        Ok(root.workspace.and_then(|workspace| workspace.metadata?.arena).unwrap_or_default())
+    }
+}
+
 impl Settings {
     pub fn read(manifest: &Path, root_manifest: &Path) -> Result<Self> {
         let text = files::read_text(manifest)?;
         let own: Manifest = files::parse_toml(manifest, &text).map_err(|error| error.help(FIX))?;
         let table = own.package.and_then(|package| package.metadata?.arena);
-        let root: RootManifest = files::parse_toml(root_manifest, &files::read_text(root_manifest)?)?;
         Ok(Self {
             manifest: manifest.to_owned(),
             text,
             span: table.as_ref().map(Spanned::span),
             table: table.map(Spanned::into_inner).unwrap_or_default(),
-            shared: root.workspace.and_then(|workspace| workspace.metadata?.arena).unwrap_or_default(),
+            shared: SharedTable::read(root_manifest)?,
             root: root_manifest.with_file_name(""),
         })
     }
@@ -61,6 +68,17 @@ impl Settings {
     pub fn include_folders(&self) -> Vec<PathBuf> {
         let shared = self.shared.include.iter().map(|folder| self.root.join(folder));
         self.table.include.iter().map(|folder| self.path(folder)).chain(shared).collect()
+    }
+
+    /// The C++ file and the cases, as far as the metadata says where they are.
+    pub fn port_and_cases(&self) -> Vec<PathBuf> {
+        let cases = self.table.cases.as_ref().map_or(Path::new("tests/cases"), |cases| cases.as_ref());
+        self.table.cpp.iter().map(|port| port.as_ref().as_path()).chain([cases]).map(|path| self.path(path)).collect()
+    }
+
+    /// Where `listen` got the problem.
+    pub fn title_and_url(&self) -> (Option<&str>, Option<&str>) {
+        (self.table.title.as_deref(), self.table.url.as_deref())
     }
 
     pub fn cpp_standard(&self) -> Option<u32> {

@@ -1,7 +1,7 @@
 //! Checks the metadata, and makes a problem of it.
 
-use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::ops::{Range, RangeInclusive};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use toml::Spanned;
@@ -9,35 +9,30 @@ use toml::Spanned;
 use super::tables::{HelperEntry, ReferenceTable, Table};
 use super::{FIX, Settings};
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::paths;
 use crate::problem::comparison::Comparison;
 use crate::problem::constraints::{Constraints, Declared, Entry};
+use crate::problem::samples::{Samples, Suite, Whereabouts};
 use crate::problem::signature::{MAX_PARAMS, Param, Signature, is_identifier};
 use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Port, Problem, Reference};
+use crate::{paths, reads};
 
 impl Settings {
     pub fn describes_problem(&self) -> bool {
         self.span.is_some()
     }
 
-    /// `binary` is the program that the command line chose, if any.
-    pub fn problem(&self, package: &str, binary: Option<&str>) -> Result<Problem> {
-        let Some(span) = self.span.clone() else {
-            return Err(fault!("{} has no [package.metadata.arena] table", paths::shown(&self.manifest))
-                .help("describe the problem there; `cargo arena new DIR` writes an example"));
-        };
+    /// `binary` is the program that the command line chose, if any. With no metadata, it reads standard input.
+    pub fn problem(&self, package: &str, binary: Option<&str>, others: &Whereabouts) -> Result<Problem> {
         let table = &self.table;
-        let class = self.class(span)?;
+        let class = self.class(self.span.clone().unwrap_or_default())?;
+        let samples = if class.is_none() && table.cases.is_none() { others.read()? } else { Samples::default() };
+        let suite = samples.suite.as_ref();
         if let Some(name) = &table.name
             && (name.as_ref().is_empty() || !name.as_ref().chars().all(|c| c.is_alphanumeric() || "-_".contains(c)))
         {
             return Err(self.error(name.span(), "`name` names files, so it takes only letters, digits, `-` and `_`"));
         }
         let name = table.name.as_ref().or(table.class.as_ref()).map(|name| name.as_ref().as_str());
-        let memory = self.number(&table.memory_limit, "memory-limit", "megabytes", 1.0, 1e6)?.unwrap_or(256.0);
-        let stack = self.number(&table.stack_limit, "stack-limit", "megabytes", 0.1, 1e6)?.unwrap_or(memory);
-        let seconds = self.number(&table.time_limit, "time-limit", "seconds", 0.001, 600.0)?.unwrap_or(2.0);
-        let bytes = |megabytes: f64| (megabytes * f64::from(1 << 20)) as u64;
         let mut cases =
             table.cases.as_ref().map_or(Ok(self.path("tests/cases".as_ref())), |path| self.existing(path))?;
         if let Some(own) = binary.map(|binary| cases.join(binary)).filter(|own| own.is_dir()) {
@@ -48,12 +43,8 @@ impl Settings {
             cpp: self.port()?,
             cases,
             dist: self.path(table.dist.as_deref().unwrap_or("dist".as_ref())),
-            limits: Limits {
-                time: Duration::from_secs_f64(seconds),
-                memory_bytes: bytes(memory),
-                stack_bytes: bytes(stack),
-            },
-            comparison: self.comparison(class.as_ref())?,
+            limits: self.limits(suite)?,
+            comparison: self.comparison(class.as_ref(), suite)?,
             generators: table
                 .generator
                 .iter()
@@ -64,8 +55,20 @@ impl Settings {
             checker: self.optional_helper(&table.checker)?,
             reference: table.reference.as_ref().map(|table| self.reference(table, class.as_ref())).transpose()?,
             unread: table.unread.clone(),
-            kind: self.kind(class)?,
+            kind: self.kind(class, suite)?,
+            samples,
         })
+    }
+
+    fn limits(&self, suite: Option<&Suite>) -> Result<Limits> {
+        let Table { time_limit, memory_limit, stack_limit, .. } = &self.table;
+        let memory = self.number(memory_limit, "memory-limit", "megabytes", Limits::MEGABYTES)?;
+        let memory = memory.unwrap_or(Limits::USUAL_MEGABYTES);
+        let stack = self.number(stack_limit, "stack-limit", "megabytes", 0.1..=1e6)?.unwrap_or(memory);
+        let seconds = self.number(time_limit, "time-limit", "seconds", Limits::SECONDS)?;
+        let seconds = seconds.or(suite.and_then(|suite| suite.seconds)).unwrap_or(Limits::USUAL_SECONDS);
+        let bytes = |megabytes: f64| (megabytes * f64::from(1 << 20)) as u64;
+        Ok(Limits { time: Duration::from_secs_f64(seconds), memory_bytes: bytes(memory), stack_bytes: bytes(stack) })
     }
 
     fn port(&self) -> Result<Option<Port>> {
@@ -78,43 +81,45 @@ impl Settings {
         }
     }
 
-    fn kind(&self, class: Option<Class>) -> Result<Kind> {
-        let Table { interactor, input_file, output_file, compare, .. } = &self.table;
+    fn kind(&self, class: Option<Class>, suite: Option<&Suite>) -> Result<Kind> {
+        let Table { interactive, interactor, input_file, output_file, compare, .. } = &self.table;
         let of_programs = [
             ("input-file", input_file.as_ref().map(Spanned::span)),
             ("output-file", output_file.as_ref().map(Spanned::span)),
             ("compare", compare.as_ref().map(Spanned::span)),
         ];
         let stray = of_programs.into_iter().find_map(|(key, span)| Some((key, span?)));
-        match (class, interactor, stray) {
-            (Some(class), None, None) => Ok(Kind::Class(class)),
-            (Some(_), Some(interactor), _) => Err(self.error(interactor.span(), "a class problem has no `interactor`")),
-            (Some(_), None, Some((key, span))) => Err(self.error(span, &format!("a class problem has no `{key}`"))),
-            (None, Some(interactor), None) => Ok(Kind::Interactive(self.helper(interactor)?)),
-            (None, Some(_), Some((key, span))) => {
+        let flag = interactive.as_ref().filter(|is_set| *is_set.as_ref()).map(|flag| ("interactive", flag.span()));
+        let of_talks = interactor.as_ref().map(|interactor| ("interactor", interactor.span())).or(flag);
+        let is_interactive = of_talks.is_some() || suite.is_some_and(|suite| suite.is_interactive);
+        match (class, of_talks.or(stray.clone()), stray) {
+            (Some(class), None, _) => Ok(Kind::Class(class)),
+            (Some(_), Some((key, span)), _) => Err(self.error(span, &format!("a class problem has no `{key}`"))),
+            (None, _, None) if is_interactive => Ok(Kind::Interactive(self.optional_helper(interactor)?)),
+            (None, _, Some((key, span))) if is_interactive => {
                 Err(self.error(span, &format!("an interactive problem has no `{key}`")))
             }
-            (None, None, _) => Ok(Kind::Program(NamedFiles {
+            (None, ..) => Ok(Kind::Program(NamedFiles {
                 input: self.file_name(input_file)?,
                 output: self.file_name(output_file)?,
             })),
         }
     }
 
-    fn comparison(&self, class: Option<&Class>) -> Result<Comparison> {
-        let tolerance = self.number(&self.table.tolerance, "tolerance", "parts", 0.0, 1.0)?;
+    fn comparison(&self, class: Option<&Class>, suite: Option<&Suite>) -> Result<Comparison> {
+        let tolerance = self.number(&self.table.tolerance, "tolerance", "parts", 0.0..=1.0)?;
+        let tolerance = tolerance.or(suite.and_then(|suite| suite.tolerance));
         let reading = self.table.compare.as_ref().map(|reading| *reading.as_ref());
+        let reading = reading.or(suite.and_then(|suite| suite.reading));
         Ok(match class {
             Some(_) => Comparison { reading: None, tolerance: tolerance.or(Some(1e-9)) },
             None => Comparison { reading: Some(reading.unwrap_or_default()), tolerance },
         })
     }
 
-    /// It is in the folder that the program runs in, and nowhere else.
     fn file_name(&self, name: &Option<Spanned<String>>) -> Result<Option<String>> {
         let Some(name) = name else { return Ok(None) };
-        if Path::new(name.as_ref()).file_name() != Some(name.as_ref().as_ref()) || name.as_ref().contains(['\\', '\0'])
-        {
+        if !NamedFiles::is_plain(name.as_ref()) {
             return Err(self.error(name.span(), "expected the name of a file with no folder, such as \"input.txt\""));
         }
         Ok(Some(name.as_ref().clone()))
@@ -191,7 +196,12 @@ impl Settings {
         match program.as_ref() {
             HelperEntry::File(path) => self.existing(&Spanned::new(program.span(), path.clone())).map(Helper::File),
             HelperEntry::Command(words) if words.is_empty() => Err(self.error(program.span(), "the command is empty")),
-            HelperEntry::Command(words) => Ok(Helper::Command { words: words.clone(), folder: self.path("".as_ref()) }),
+            HelperEntry::Command(words) => {
+                for file in words.iter().map(|word| self.path(word.as_ref())).filter(|path| path.is_file()) {
+                    reads::note(&file);
+                }
+                Ok(Helper::Command { words: words.clone(), folder: self.path("".as_ref()) })
+            }
         }
     }
 
@@ -213,11 +223,11 @@ impl Settings {
         given: &Option<Spanned<f64>>,
         key: &str,
         unit: &str,
-        least: f64,
-        most: f64,
+        allowed: RangeInclusive<f64>,
     ) -> Result<Option<f64>> {
+        let (least, most) = (allowed.start(), allowed.end());
         match given {
-            Some(number) if !(least..=most).contains(number.as_ref()) => {
+            Some(number) if !allowed.contains(number.as_ref()) => {
                 Err(self.error(number.span(), &format!("`{key}` is in {unit}, from {least} to {most}")))
             }
             _ => Ok(given.as_ref().map(|number| *number.as_ref())),
@@ -226,6 +236,7 @@ impl Settings {
 
     fn existing(&self, relative: &Spanned<PathBuf>) -> Result<PathBuf> {
         let path = self.path(relative.as_ref());
+        reads::note(&path);
         if path.exists() {
             return Ok(path);
         }

@@ -40,12 +40,15 @@ pub struct SharedTable {
     pub judge: Option<String>,
     pub judges: Profiles,
     pub include: Vec<PathBuf>,
+    pub template: Option<PathBuf>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 pub struct Table {
     pub name: Option<Spanned<String>>,
+    pub title: Option<String>,
+    pub url: Option<String>,
     pub class: Option<Spanned<String>>,
     pub method: Option<Spanned<String>>,
     pub returns: Option<Type>,
@@ -67,6 +70,7 @@ pub struct Table {
     pub compare: Option<Spanned<Reading>>,
     pub input_file: Option<Spanned<String>>,
     pub output_file: Option<Spanned<String>>,
+    pub interactive: Option<Spanned<bool>>,
     pub interactor: Option<Spanned<HelperEntry>>,
     pub generator: Option<Spanned<HelperEntry>>,
     pub generators: Vec<Spanned<HelperEntry>>,

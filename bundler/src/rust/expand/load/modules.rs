@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::{Content, Source};
 use crate::diagnostic::{Result, fault};
-use crate::paths;
 use crate::rust::context::Name;
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::lex::{MAX_NESTING, code};
 use crate::rust::syntax::token::{Token, TokenSlice};
+use crate::{files, paths};
 
 /// Where a module looks for the files of the modules inside it.
 #[derive(Clone)]
@@ -170,8 +170,8 @@ fn find_file(name: Name, path: Option<PathBuf>, folder: &Folder) -> Result<(Path
     let (flat, nested) = (folder.nested().join(format!("{name}.rs")), folder.nested().join(name).join("mod.rs"));
     let missing = |wanted: String| fault!("the file of module `{name}` was not found").help(format!("create {wanted}"));
     let with_folder = |file: PathBuf, stem| Ok((file.clone(), Folder { stem, ..Folder::of(&file) }));
-    match (path, flat.is_file(), nested.is_file()) {
-        (Some(path), ..) if path.is_file() => with_folder(path, None),
+    match (path, files::is_file(&flat), files::is_file(&nested)) {
+        (Some(path), ..) if files::is_file(&path) => with_folder(path, None),
         (Some(path), ..) => Err(missing(paths::shown(&path))),
         (None, true, false) => with_folder(flat, Some(name)),
         (None, false, true) => with_folder(nested, None),

@@ -15,7 +15,7 @@ use crate::rust::syntax::macro_rules::dissolve;
 use crate::rust::syntax::predicate::Truth;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 use crate::rust::syntax::write::on_one_line;
-use crate::{files, paths};
+use crate::{files, paths, reads};
 
 const LOCAL_PATHS: [&str; 3] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH", "OUT_DIR"];
 
@@ -146,7 +146,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn file(&self, id: NodeId) -> Result<PathBuf> {
-        Ok(self.program.nodes[id].call_site().file.path.with_file_name("").join(self.argument(id)?))
+        let file = self.program.nodes[id].call_site().file.path.with_file_name("").join(self.argument(id)?);
+        reads::note(&file);
+        Ok(file)
     }
 
     fn arguments(&self, id: NodeId) -> Vec<Token> {

@@ -1,13 +1,14 @@
-//! The source files of a new problem. Only checked identifiers are written into them.
+//! The source files of a new class problem. Only checked identifiers are written into them.
 
 use heck::ToSnakeCase;
 
-use super::{Blueprint, Languages};
+use super::UNSOLVED;
 use crate::cpp;
 use crate::diagnostic::{Result, fault};
 use crate::problem::signature::{Scalar, Signature, Type};
-use crate::problem::statement::Statement;
 use crate::wording::{Words, listed};
+
+const CPP_HEADERS: [&str; 6] = ["algorithm", "cmath", "iostream", "stdexcept", "string", "vector"];
 
 /// Macros of the standard headers, and the names that the class's own declaration needs.
 static CPP_TAKEN: Words =
@@ -49,15 +50,8 @@ fn borrowed(ty: Type) -> String {
     }
 }
 
-/// The files under `src`, with the one to fill in first.
-pub fn rust_files(blueprint: &Blueprint<'_>) -> Vec<(&'static str, String)> {
-    let signature = match blueprint.statement {
-        _ if blueprint.languages == Languages::Cpp => {
-            return vec![("lib.rs", "//! The solution is in C++. This package holds the problem's metadata.\n".into())];
-        }
-        None => return vec![("main.rs", include_str!("stdin_main.rs.txt").into())],
-        Some(statement) => &statement.signature,
-    };
+/// The files under `src`.
+pub fn rust_files(signature: &Signature, package: &str) -> Vec<(&'static str, String)> {
     let (function, names) = (function_name(signature), usable(signature, snake_case, is_rust_reserved));
     let params = || signature.params.iter().map(|param| param.ty).zip(&names);
     let library = format!(
@@ -76,7 +70,7 @@ pub fn rust_files(blueprint: &Blueprint<'_>) -> Vec<(&'static str, String)> {
     );
     let main = include_str!("class_main.rs.txt")
         .replace("        // READS\n", &reads)
-        .replace("CALL", &format!("{}::{function}({call})", blueprint.package.replace('-', "_")));
+        .replace("CALL", &format!("{}::{function}({call})", package.replace('-', "_")));
 
     // Each section of the template starts with the type that needs it.
     let types: Vec<Type> = signature.params.iter().map(|param| param.ty).chain([signature.returns]).collect();
@@ -92,12 +86,7 @@ pub fn rust_files(blueprint: &Blueprint<'_>) -> Vec<(&'static str, String)> {
     ]
 }
 
-pub fn cpp_file(statement: Option<&Statement>) -> Result<String> {
-    const HEADERS: &str = "#include <algorithm>\n#include <cmath>\n#include <iostream>\n#include <stdexcept>\n#include <string>\n#include <vector>\nusing namespace std;\n";
-    const UNSOLVED: &str = "throw logic_error(\"not solved yet\");";
-    let Some(Statement { signature, .. }) = statement else {
-        return Ok(format!("{HEADERS}\nint main() {{\n    {UNSOLVED}\n}}\n"));
-    };
+pub fn cpp_file(signature: &Signature) -> Result<String> {
     let Signature { class, method, params, returns } = signature;
     if let Some(name) = [class, method].into_iter().find(|name| cpp::KEYWORDS.has(name) || class == method) {
         return Err(fault!("`{name}` cannot name this class or method in C++").help("use `--lang rust`"));
@@ -107,7 +96,8 @@ pub fn cpp_file(statement: Option<&Statement>) -> Result<String> {
     });
     let declared = listed(params.iter().zip(&names).map(|(param, name)| format!("{} {name}", param.ty)));
     let unused = listed(names.iter().map(|name| format!("(void){name}")));
-    Ok(format!(
-        "{HEADERS}\nclass {class} {{\npublic:\n    {returns} {method}({declared}) {{\n        {unused};\n        {UNSOLVED}\n    }}\n}};\n"
-    ))
+    let headers: String = CPP_HEADERS.map(|header| format!("#include <{header}>\n")).concat();
+    let body = format!("        {unused};\n        throw logic_error({UNSOLVED:?});\n");
+    let definition = format!("    {returns} {method}({declared}) {{\n{body}    }}\n");
+    Ok(format!("{headers}using namespace std;\n\nclass {class} {{\npublic:\n{definition}}};\n"))
 }

@@ -1,0 +1,41 @@
+//! The command that runs a failing input again.
+
+use crate::diagnostic::Result;
+use crate::diff::{self, Trial};
+use crate::problem::Problem;
+use crate::problem::value::Value;
+use crate::project::Project;
+use crate::wording::quoted;
+use crate::{files, paths, watch};
+
+/// A longer input is replayed from a file.
+const LONGEST_INLINE_CASE: usize = 160;
+
+pub fn command(trial: &Trial, project: &Project, problem: &Problem) -> Result<String> {
+    let mut words = [vec!["cargo arena diff".to_owned()], flags_that_still_apply()].concat();
+    let inline = trial.input.iter().map(Value::to_string).collect::<Vec<_>>().join(" ");
+    if problem.class().is_some() && inline.len() <= LONGEST_INLINE_CASE {
+        words.push(format!("--case '{}'", inline.replace('\'', r"'\''")));
+    } else {
+        let folder = project.workspace.metadata.target_directory.as_std_path().join("arena");
+        let file = folder.join(format!("{}.failure", problem.name));
+        files::write_atomic(&file, diff::as_text(&trial.input, problem.signature()))?;
+        words.push(format!("--case-file {}", quoted(&paths::shown(&file))));
+    }
+    Ok(words.join(" "))
+}
+
+fn flags_that_still_apply() -> Vec<String> {
+    let arguments = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let mut arguments = arguments.skip_while(|word| word != "diff" && word != "pack").skip(1).peekable();
+    let mut kept = Vec::new();
+    while let Some(word) = arguments.next() {
+        match word.strip_prefix("--").and_then(|flag| flag.split('=').next()) {
+            Some("time" | "cases" | "seed" | "case" | "case-file") => drop(arguments.next_if(|_| !word.contains('='))),
+            Some("copy") => drop(arguments.next_if(|next| !next.starts_with('-'))),
+            Some("saved" | "save" | "json" | watch::RUN_FLAG) => {}
+            _ => kept.push(quoted(&word)),
+        }
+    }
+    kept
+}

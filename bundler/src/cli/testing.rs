@@ -1,0 +1,154 @@
+//! What `diff`, `pack` and `watch` have in common: making the submissions, and running them.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::options::{CppFlags, ProjectFlags, RustFlags, TestFlags};
+use super::report::{Context, Occasion};
+use super::{advice, progress, replay, terminal};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::diff::{self, Builder, HelperCompiler, Report, SANITIZER_SLOWDOWN, Submissions, Workload};
+use crate::judge::Judge;
+use crate::pack::{self, CppOptions};
+use crate::problem::Problem;
+use crate::problem::case_files::CaseFiles;
+use crate::project::Project;
+use crate::rust::{self, Assurance, Mode};
+use crate::wording::grouped;
+use crate::{cpp, process};
+
+#[derive(clap::Args)]
+pub struct Shared {
+    #[command(flatten)]
+    pub test: TestFlags,
+    #[command(flatten)]
+    pub project: ProjectFlags,
+    #[command(flatten)]
+    rust: RustFlags,
+    #[command(flatten)]
+    cpp_flags: CppFlags,
+}
+
+pub struct Tested {
+    pub submissions: Submissions,
+    pub helper_sources: Vec<PathBuf>,
+    pub report: Report,
+    pub context: Context,
+}
+
+pub struct Tester<'a> {
+    pub project: &'a Project,
+    pub problem: &'a Problem,
+    saved: CaseFiles<'a>,
+    mode: Mode,
+    rust: rust::Options,
+    cpp_flags: CppOptions,
+    /// A problem with no C++ needs no compiler for it.
+    cpp: OnceLock<Result<cpp::Options>>,
+}
+
+impl<'a> Tester<'a> {
+    pub fn new(args: &Shared, project: &'a Project, problem: &'a Problem, judge: Judge) -> Result<Self> {
+        process::catch_interrupts()?;
+        let rust = args.rust.options(judge);
+        let cpp_flags = args.cpp_flags.options(rust.style.minify, rust.skip_check);
+        let mode = if args.test.sanitize { Mode::Sanitized } else { Mode::Judge };
+        Ok(Self { project, problem, saved: CaseFiles::of(problem)?, mode, rust, cpp_flags, cpp: OnceLock::new() })
+    }
+
+    fn cpp(&self) -> Result<cpp::Options> {
+        self.cpp.get_or_init(|| self.cpp_flags.for_judge(Some(self.project), &self.rust.judge)).clone()
+    }
+
+    /// Runs the saved cases on a draft of one side. There is no report if there are none.
+    pub fn try_draft(&self) -> Result<Option<(Report, Context)>> {
+        let Self { project, problem, .. } = *self;
+        if problem.lacks_interactor() || self.saved.cases().next().is_none() {
+            return Ok(None);
+        }
+        let cpp = &|| self.cpp();
+        let helpers = HelperCompiler { project, judge: &self.rust.judge, cpp, skip_check: true };
+        let draft = pack::draft(project, problem, &self.rust, cpp)?;
+        let programs = Builder { problem, helpers, mode: self.mode }.build_draft(&draft)?;
+        let mut report = diff::diff(problem, &programs, &self.saved, Workload::Saved, &progress::Silent)?;
+        report.notes.extend(report.failure().map(|trial| advice::on_failure(trial, problem)).unwrap_or_default());
+        let context = self.context(&report)?;
+        Ok(Some((report, context)))
+    }
+
+    /// `port` takes the place of the problem's C++ file.
+    pub fn test(&self, port: Option<&Path>, workload: Workload) -> Result<Tested> {
+        let Self { project, problem, mode, .. } = *self;
+        let cpp = &|| self.cpp();
+        let submissions = pack::submissions(project, problem, port, &self.rust, cpp)?;
+        remark_on(&submissions);
+        let helpers = HelperCompiler { project, judge: &self.rust.judge, cpp, skip_check: self.rust.skip_check };
+        let programs = Builder { problem, helpers, mode }.build(&submissions)?;
+        terminal::warn(&programs.warnings);
+        terminal::warn(problem.samples.suite.iter().flat_map(|suite| &suite.warnings));
+        terminal::warn(&advice::on_unused_files(&self.saved, project, problem));
+
+        let seed = if let Workload::Search { seed, .. } = workload { Some(seed) } else { None };
+        let occasion = if let Workload::One(_) = workload { Occasion::AskedFor } else { Occasion::Found };
+        let progress = progress::Display::new(&workload);
+        let shortfalls = programs.limits_not_given();
+        let report = diff::diff(problem, &programs, &self.saved, workload, &progress);
+        drop(progress);
+        let mut report = report.map_err(|error| shortfalls.iter().fold(error, Diagnostic::note))?;
+        report.notes.extend(shortfalls);
+        let advice = self.advice(&submissions, &report, seed)?;
+        report.notes.extend(advice);
+
+        let of_rust = submissions.rust.iter().flat_map(|bundle| &bundle.too_large);
+        let of_cpp = submissions.cpp.iter().flat_map(|(source, _)| &source.too_large);
+        let too_large: Vec<_> = of_rust.chain(of_cpp).collect();
+        for error in &too_large {
+            terminal::say(error.as_error());
+        }
+        let context = Context {
+            seed: seed.filter(|_| report.covered.len() > 1),
+            occasion,
+            doubt: advice::on_doubtful_failure(&report, problem).filter(|_| seed.is_some()),
+            is_too_large: !too_large.is_empty(),
+            ..self.context(&report)?
+        };
+        Ok(Tested { submissions, helper_sources: programs.files_read, report, context })
+    }
+
+    /// That of a run of the saved cases.
+    fn context(&self, report: &Report) -> Result<Context> {
+        let replay = report.failure().map(|trial| replay::command(trial, self.project, self.problem)).transpose()?;
+        Ok(Context { seed: None, replay, occasion: Occasion::Found, doubt: None, is_too_large: false })
+    }
+
+    /// There is a `seed` if inputs were to be generated.
+    fn advice(&self, submissions: &Submissions, report: &Report, seed: Option<u64>) -> Result<Vec<String>> {
+        let Self { project, problem, .. } = *self;
+        let mut notes = report.failure().map(|trial| advice::on_failure(trial, problem)).unwrap_or_default();
+        notes.extend(advice::on_checker(report, problem));
+        if seed.is_some() {
+            notes.extend(advice::on_inputs(report, problem));
+        }
+        if !self.rust.judge.is_named() {
+            notes.extend(advice::on_naming_the_judge(submissions, report, project, problem)?);
+        }
+        if self.mode == Mode::Sanitized && submissions.cpp.is_some() {
+            let note =
+                format!("under `--sanitize`, the C++ has {SANITIZER_SLOWDOWN} times the time and no limit on memory");
+            notes.push(note);
+        }
+        Ok(notes)
+    }
+}
+
+fn remark_on(submissions: &Submissions) {
+    if let Some(bundle) = &submissions.rust {
+        super::bundle::remark_on(bundle);
+        if bundle.assurance != Assurance::Unchecked {
+            terminal::say(format_args!("Bundled {} bytes of Rust, {}", grouped(bundle.text.len()), bundle.assurance));
+        }
+    }
+    if let Some((source, _)) = &submissions.cpp {
+        super::cpp::remark_on(source);
+    }
+}

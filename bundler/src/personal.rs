@@ -1,0 +1,37 @@
+//! The user's own configuration, which holds in every project.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::diagnostic::Result;
+use crate::files;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Config {
+    template: Option<PathBuf>,
+}
+
+fn file(name: &str) -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("cargo-arena").join(name))
+}
+
+pub fn judges_file() -> Option<PathBuf> {
+    std::env::var_os("CARGO_ARENA_JUDGES").map(PathBuf::from).or_else(|| file("judges.toml"))
+}
+
+/// The default template, and the file that names it.
+pub fn template() -> Result<Option<(PathBuf, PathBuf)>> {
+    let Some(file) = file("config.toml").filter(|file| file.exists()) else { return Ok(None) };
+    let config: Config = files::parse_toml(&file, &files::read_text(&file)?)?;
+    Ok(config.template.map(|written| (path_in(&file, &written), file)))
+}
+
+/// A path as it is written in a file: from that file's folder, or after `~` from the user's home.
+pub fn path_in(file: &Path, written: &Path) -> PathBuf {
+    match written.strip_prefix("~").ok().zip(dirs::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => file.with_file_name("").join(written),
+    }
+}

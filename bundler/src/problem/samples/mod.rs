@@ -1,0 +1,59 @@
+//! Samples where other tools keep them.
+
+mod suite;
+mod yaml;
+
+use std::path::{Path, PathBuf};
+
+pub use suite::Suite;
+
+use crate::diagnostic::Result;
+use crate::{files, reads};
+
+/// oj's, and Kattis's.
+const FOLDERS: [&str; 2] = ["test", "data/sample"];
+
+/// Where the samples of one program might be.
+pub struct Whereabouts {
+    /// The package's folder, and any below it that holds the program's source.
+    pub folders: Vec<PathBuf>,
+    /// What the program is called, likeliest first.
+    pub names: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Samples {
+    /// Of `NAME.in` files with their answers.
+    pub folders: Vec<PathBuf>,
+    pub suite: Option<Suite>,
+}
+
+impl Whereabouts {
+    pub fn read(&self) -> Result<Samples> {
+        let suite = self.suite_file().map(|file| Suite::read(&file)).transpose()?;
+        Ok(Samples { folders: self.sample_folders(), suite })
+    }
+
+    pub fn has_any(&self) -> bool {
+        self.suite_file().is_some() || !self.sample_folders().is_empty()
+    }
+
+    fn sample_folders(&self) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        for folder in self.folders.iter().flat_map(|base| FOLDERS.map(|name| base.join(name))) {
+            let own = self.names.iter().map(|name| folder.join(name)).find(|own| own.is_dir());
+            found.extend(Some(own.unwrap_or(folder)).filter(|folder| has_inputs(folder)));
+        }
+        found
+    }
+
+    fn suite_file(&self) -> Option<PathBuf> {
+        let folder = self.folders.first()?.join("testcases");
+        self.names.iter().map(|name| folder.join(format!("{name}.yml"))).find(|file| files::is_file(file))
+    }
+}
+
+fn has_inputs(folder: &Path) -> bool {
+    reads::note(folder);
+    files::list(folder).iter().any(|file| super::case_files::is_input(file))
+}

@@ -1,0 +1,92 @@
+//! A YAML file as a tree whose scalars stay as they were written, since an answer of `1.50` is not the number 1.5.
+
+use std::path::Path;
+
+use saphyr_parser::{Event, Parser, ScalarStyle, Span};
+
+use crate::diagnostic::{Diagnostic, Place, Result, fault};
+
+const MAX_DEPTH: usize = 32;
+
+pub struct Node {
+    pub place: Place,
+    pub value: Value,
+}
+
+pub enum Value {
+    Null,
+    Text(String),
+    List(Vec<Node>),
+    Table(Vec<(Node, Node)>),
+}
+
+impl Node {
+    /// A key whose value is null is as good as missing.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        let Value::Table(entries) = &self.value else { return None };
+        let (_, found) = entries.iter().find(|(name, _)| matches!(&name.value, Value::Text(name) if name == key))?;
+        Some(found).filter(|found| !matches!(found.value, Value::Null))
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        if let Value::Text(text) = &self.value { Ok(text) } else { Err(self.error("expected text")) }
+    }
+
+    pub fn text_at(&self, key: &str) -> Result<&str> {
+        self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing")))?.text()
+    }
+
+    pub fn list_at(&self, key: &str) -> Result<&[Node]> {
+        match self.get(key) {
+            None => Ok(&[]),
+            Some(Node { value: Value::List(items), .. }) => Ok(items),
+            Some(other) => Err(other.error(format!("expected a list under `{key}`"))),
+        }
+    }
+
+    pub fn error(&self, what: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(what).at(self.place.clone())
+    }
+}
+
+/// The file's one document.
+pub fn parse(path: &Path, text: &str) -> Result<Node> {
+    let mut events = Vec::new();
+    for event in Parser::new_from_str(text) {
+        let (event, span) =
+            event.map_err(|error| fault!("{}", error.info()).at(Place::line(path, error.marker().line())))?;
+        if !matches!(event, Event::StreamStart | Event::StreamEnd | Event::DocumentStart(_) | Event::DocumentEnd) {
+            events.push((event, span));
+        }
+    }
+    let mut documents = nodes(path, &mut events.into_iter(), 0)?;
+    documents.retain(|document| !matches!(document.value, Value::Null));
+    if let Some(second) = documents.get(1) {
+        return Err(second.error("expected one document, and here is another"));
+    }
+    Ok(documents.pop().unwrap_or(Node { place: Place::line(path, 1), value: Value::Null }))
+}
+
+/// Up to the end of the list or table that is open.
+fn nodes<'t>(path: &Path, events: &mut impl Iterator<Item = (Event<'t>, Span)>, depth: usize) -> Result<Vec<Node>> {
+    let mut read = Vec::new();
+    while let Some((event, span)) = events.next() {
+        let place = Place::line(path, span.start.line());
+        if depth > MAX_DEPTH {
+            return Err(fault!("this nests deeper than the limit of {MAX_DEPTH}").at(place));
+        }
+        let value = match event {
+            Event::Scalar(text, ScalarStyle::Plain, ..) if matches!(&*text, "" | "~" | "null") => Value::Null,
+            Event::Scalar(text, ..) => Value::Text(text.into_owned()),
+            Event::SequenceStart(..) => Value::List(nodes(path, events, depth + 1)?),
+            Event::MappingStart(..) => {
+                let mut items = nodes(path, events, depth + 1)?.into_iter();
+                Value::Table(std::iter::from_fn(|| items.next().zip(items.next())).collect())
+            }
+            Event::Alias(_) => return Err(fault!("an alias is not read; write its value out").at(place)),
+            _ => break,
+        };
+        read.push(Node { place, value });
+    }
+    Ok(read)
+}

@@ -1,0 +1,36 @@
+//! A program in a process group of its own, so that it can be stopped with all that it has started.
+
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use rustix::process::{Pid, Signal};
+
+use crate::diagnostic::Result;
+
+/// Ctrl-C will not reach the command.
+pub fn set_apart(command: &mut Command) -> &mut Command {
+    command.process_group(0)
+}
+
+/// If it is dropped before it has ended, it is stopped.
+pub struct Group(Child);
+
+impl Group {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        Ok(Self(set_apart(command).stdin(Stdio::null()).spawn()?))
+    }
+
+    pub fn status(&mut self) -> Result<Option<ExitStatus>> {
+        Ok(self.0.try_wait()?)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Until it is reaped, its number still names its group.
+        if matches!(self.status(), Ok(None)) {
+            let _ = rustix::process::kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+            let _ = self.0.wait();
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The arena metadata of a new problem. All outside text goes through the TOML library, so it stays text.
+
+use toml_edit::{Key, Value};
+
+use super::package::{Blueprint, CASES};
+use super::{Languages, Subject, class_code};
+use crate::problem::Limits;
+use crate::problem::signature::Scalar;
+use crate::problem::statement::Statement;
+use crate::problem::task::{Streams, Task};
+use crate::wording::Words;
+
+/// A template's value for these could only be another problem's.
+static NOT_INHERITED: Words = Words::new(
+    "name title url class method returns params require function unread cpp derive-cpp cases dist interactive",
+);
+static OF_PLAIN_PROGRAMS: Words = Words::new("compare input-file output-file");
+
+/// The first value that a key is given stands.
+#[derive(Default)]
+struct Table {
+    keys: Vec<String>,
+    text: String,
+}
+
+impl Table {
+    /// `value` is in TOML, and may end in a comment.
+    fn set(&mut self, key: &str, value: impl std::fmt::Display) {
+        if !self.keys.iter().any(|known| known == key) {
+            self.keys.push(key.into());
+            self.text += &format!("{} = {value}\n", Key::new(key));
+        }
+    }
+
+    fn set_text(&mut self, key: &str, text: impl AsRef<str>) {
+        self.set(key, Value::from(text.as_ref()));
+    }
+
+    /// With an entry on each line, and nothing at all if there is none.
+    fn set_list(&mut self, key: &str, entries: &[String]) {
+        if !entries.is_empty() {
+            let lines: String = entries.iter().map(|entry| format!("    {},\n", Value::from(entry))).collect();
+            self.set(key, format!("[\n{lines}]"));
+        }
+    }
+
+    fn set_limits(&mut self, seconds: Option<f64>, megabytes: Option<f64>, remark: &str) {
+        for (key, limit, unit) in [("time-limit", seconds, "seconds"), ("memory-limit", megabytes, "MB")] {
+            if let Some(limit) = limit {
+                self.set(key, format!("{limit} # {unit}{remark}"));
+            }
+        }
+    }
+
+    fn suggest(&mut self, key: &str, rest_of_line: &str) {
+        if !self.keys.iter().any(|known| known == key) {
+            self.text += &format!("# {key}{rest_of_line}\n");
+        }
+    }
+}
+
+pub fn table(blueprint: &Blueprint<'_>) -> String {
+    let mut table = Table::default();
+    describe(&mut table, blueprint);
+    if let Some(port) = blueprint.port() {
+        table.set_text("cpp", blueprint.way_to(&port));
+    }
+    if blueprint.languages == Languages::Derived {
+        table.set("derive-cpp", true);
+    }
+    table.set_text("cases", blueprint.way_to(&blueprint.folder.join(CASES)));
+    table.set_text("dist", blueprint.way_to(&blueprint.folder.join("dist")));
+    match blueprint.subject {
+        Subject::Class(statement) => set_stated_limits(&mut table, statement),
+        Subject::Program(task) => table.set_limits(task.seconds, task.megabytes, ""),
+    }
+
+    let streams = if let Subject::Program(task) = blueprint.subject { Some(&task.streams) } else { None };
+    let is_plain_program = matches!(streams, Some(Streams::Plain(_)));
+    for (key, value) in blueprint.template.metadata_for(&blueprint.home) {
+        if !NOT_INHERITED.has(&key) && (is_plain_program || !OF_PLAIN_PROGRAMS.has(&key)) {
+            table.set(&key, value);
+        }
+    }
+    let remark = "; the usual limit, not this problem's own";
+    table.set_limits(Some(Limits::USUAL_SECONDS), Some(Limits::USUAL_MEGABYTES), remark);
+    table.suggest("judge", " = \"codeforces\"");
+    if matches!(streams, Some(Streams::Talk)) {
+        table.suggest(
+            "interactor",
+            " = \"interactor.py\" # is given the path of a case, and talks; exit status 0 accepts",
+        );
+    } else {
+        table.suggest("reference", ".path = \"brute.cpp\" # a slow solution that is surely right");
+        table.suggest("checker", " = \"check.py\" # where several answers are valid");
+    }
+    table.suggest("generator", " = \"generate.py\" # is given a seed, and prints an input");
+    if let Subject::Class(statement) = blueprint.subject {
+        set_constraints(&mut table, statement);
+    }
+    format!("\n[package.metadata.arena]\n{}", table.text)
+}
+
+fn describe(table: &mut Table, blueprint: &Blueprint<'_>) {
+    match blueprint.subject {
+        Subject::Class(Statement { signature, .. }) => {
+            table.set_text("class", &signature.class);
+            table.set_text("method", &signature.method);
+            table.set_text("returns", signature.returns.to_string());
+            if blueprint.languages != Languages::Cpp {
+                table.set_text("function", class_code::function_name(signature));
+            }
+        }
+        Subject::Program(task) => {
+            table.set_text("name", &blueprint.name);
+            describe_task(table, task);
+        }
+    }
+    if let Some(judge) = &blueprint.judge {
+        table.set_text("judge", &judge.name);
+    }
+}
+
+fn describe_task(table: &mut Table, task: &Task) {
+    let mut texts = vec![("title", Some(&task.title).filter(|title| !title.is_empty())), ("url", task.url.as_ref())];
+    if let Streams::Plain(files) = &task.streams {
+        texts.extend([("input-file", files.input.as_ref()), ("output-file", files.output.as_ref())]);
+    }
+    for (key, text) in texts {
+        if let Some(text) = text {
+            table.set_text(key, text);
+        }
+    }
+    if matches!(task.streams, Streams::Talk) {
+        table.set("interactive", true);
+    }
+}
+
+fn set_stated_limits(table: &mut Table, statement: &Statement) {
+    table.set_limits(statement.seconds, statement.memory_megabytes, "");
+    if let Some(megabytes) = statement.stack_megabytes {
+        table.set("stack-limit", format!("{megabytes} # MB"));
+    }
+    let has_doubles = statement.signature.returns.scalar == Scalar::Double;
+    if let Some(tolerance) = statement.tolerance.or(has_doubles.then_some(1e-9)) {
+        table.set("tolerance", format!("{tolerance:e}"));
+    }
+}
+
+fn set_constraints(table: &mut Table, statement: &Statement) {
+    table.set_list("require", &statement.require);
+    if !statement.unread.is_empty() {
+        table.text +=
+            "# Not understood. Say each with a key below or under `require`, like \"a[i] < n\"; then delete it here.\n";
+        table.set_list("unread", &statement.unread);
+    }
+    for declared in &statement.constraints {
+        table.text += &format!("\n[[package.metadata.arena.params]]\n{}\n", declared.lines().join("\n"));
+    }
+}

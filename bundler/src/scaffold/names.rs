@@ -1,0 +1,97 @@
+//! Names for a problem's folder, files and package. Whatever they are made from, they have only letters and digits
+//! of ASCII, `-` and `_`.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use heck::ToKebabCase;
+use regex::Regex;
+
+use super::class_code::is_rust_reserved;
+use super::workspace::Host;
+use crate::problem::task::Task;
+use crate::wording::Words;
+
+const LONGEST_NAME: usize = 40;
+const NAMELESS: &str = "problem";
+
+static NOT_PACKAGES: Words = Words::new("std core alloc test build deps examples incremental proc-macro literal");
+/// These mean something to Cargo, to this tool or to Windows.
+static NOT_FOLDERS: Words = Words::new("src target dist test tests examples benches data testcases con prn aux nul");
+
+/// The `A` of `A. Twice`, `A - Twice` and `Problem A: Twice`.
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:Problem |Task |#)? ?([A-Za-z]{1,2}[0-9]{0,5}|[0-9]{1,6}[A-Z]?[0-9]?) ?(?:[.:：)]| [-–—] )")
+        .expect("a valid pattern")
+});
+
+/// Its words in lower case, with `-` between them.
+fn slug(text: &str) -> String {
+    let text = text.replace(['\'', '’'], "").to_ascii_lowercase();
+    let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.join("-").chars().take(LONGEST_NAME).collect::<String>().trim_end_matches('-').to_owned()
+}
+
+/// The folders that a received problem might go to, best first and without end.
+pub fn for_task(task: &Task) -> impl Iterator<Item = String> {
+    let label = LABEL.captures(&task.title).map(|found| found[1].to_ascii_lowercase());
+    let end_of_address = task.url.as_deref().unwrap_or_default().trim_end_matches('/').rsplit('/').next();
+    let slugs = [slug(&task.title), slug(end_of_address.unwrap_or_default())];
+    let whole = slugs.into_iter().find(|slug| !slug.is_empty()).unwrap_or(NAMELESS.into());
+    let names = label.into_iter().chain([whole.clone()]).chain((2..).map(move |number| format!("{whole}-{number}")));
+    names.filter(|name| !NOT_FOLDERS.has(name))
+}
+
+pub fn of_folder(folder: &Path) -> String {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+    Some(name.trim_matches('-')).filter(|name| !name.is_empty()).unwrap_or(NAMELESS).to_owned()
+}
+
+/// The problem's name, made into one that Cargo takes and that no other member has.
+pub fn of_package(name: &str, folder: &Path, host: &Host) -> String {
+    let plain = name.to_kebab_case();
+    let is_usable =
+        plain.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_rust_reserved(&plain) && !NOT_PACKAGES.has(&plain);
+    let plain = if is_usable { plain } else { format!("{NAMELESS}-{plain}") };
+    let parent = of_folder(folder.parent().unwrap_or(folder)).to_kebab_case();
+    let numbered = (2..).map(|number| format!("{plain}-{number}"));
+    let mut names = [plain.clone(), format!("{plain}-{parent}")].into_iter().chain(numbered);
+    names.find(|name| !host.has_package(name)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder_for(title: &str) -> String {
+        let task = Task { title: title.into(), url: Some("https://judge.example/p/77/".into()), ..Task::default() };
+        for_task(&task).next().unwrap()
+    }
+
+    #[test]
+    fn a_label_names_the_folder() {
+        let titles = ["A. Twice", "B - Twice", "C2. Twice", "Problem D: Twice", "Ex - Twice", "#1000. Twice", "E：二"];
+        assert_eq!(titles.map(folder_for), ["a", "b", "c2", "d", "ex", "1000", "e"]);
+    }
+
+    #[test]
+    fn a_title_without_a_label_is_kept_whole() {
+        assert_eq!(["A + B", "K-th Sum", "Bo's Walk"].map(folder_for), ["a-b", "k-th-sum", "bos-walk"]);
+    }
+
+    #[test]
+    fn a_title_cannot_name_another_folder() {
+        assert_eq!(["../../x", "/etc/x", "Target", "a\0b\n"].map(folder_for), ["x", "etc-x", "target-2", "a-b"]);
+    }
+
+    #[test]
+    fn a_title_with_no_ascii_gives_way_to_the_address() {
+        assert_eq!(["両方", "..", ""].map(folder_for), ["77"; 3]);
+    }
+
+    #[test]
+    fn a_long_title_is_cut() {
+        assert_eq!(folder_for(&"long ".repeat(100)), ["long"; 8].join("-"));
+    }
+}

@@ -1,0 +1,165 @@
+//! The files of one new problem.
+
+use std::path::{Path, PathBuf};
+
+use super::template::Template;
+use super::workspace::Host;
+use super::{Languages, NewFile, Plan, Subject, class_code, manifest, metadata, names, program_code};
+use crate::diagnostic::Result;
+use crate::judge::Judge;
+use crate::paths;
+use crate::problem::cases::example_text;
+use crate::problem::task::{Sample, Streams, Task};
+
+pub const CASES: &str = "tests/cases";
+/// An interactive problem's samples show a talk, and cannot be run.
+const TRANSCRIPTS: &str = "tests/transcripts";
+const ONLY_METADATA: &str = "//! The solution is in C++. This package holds the problem's metadata.\n";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// The folder is the package.
+    Member,
+    /// The folder is a workspace, with the package in `solution`.
+    Alone,
+}
+
+/// What the files are made from.
+pub struct Blueprint<'a> {
+    /// The stem of the submitted files.
+    pub name: String,
+    pub package: String,
+    pub folder: &'a Path,
+    /// The package's folder.
+    pub home: PathBuf,
+    pub subject: Subject<'a>,
+    pub languages: Languages,
+    /// The one that the problem's address belongs to.
+    pub judge: Option<Judge>,
+    pub host: &'a Host,
+    pub template: &'a Template,
+}
+
+impl<'a> Blueprint<'a> {
+    pub fn new(
+        folder: &'a Path,
+        layout: Layout,
+        subject: Subject<'a>,
+        languages: Languages,
+        host: &'a Host,
+        template: &'a Template,
+    ) -> Result<Self> {
+        let (name, judge) = match subject {
+            Subject::Class(statement) => (statement.signature.class.clone(), None),
+            Subject::Program(task) => (names::of_folder(folder), host.judge_of(task)?),
+        };
+        let package = names::of_package(&name, folder, host);
+        let home = if layout == Layout::Alone { folder.join("solution") } else { folder.to_owned() };
+        Ok(Self { name, package, folder, home, subject, languages, judge, host, template })
+    }
+
+    /// A path as the package's manifest gives it.
+    pub fn way_to(&self, path: &Path) -> String {
+        paths::for_manifest(path, &self.home)
+    }
+
+    pub fn is_rust_program(&self) -> bool {
+        matches!(self.subject, Subject::Program(_)) && self.languages != Languages::Cpp
+    }
+
+    /// The C++ file that the user is to write.
+    pub fn port(&self) -> Option<PathBuf> {
+        let own = self.folder.join("cpp-template").join(format!("{}.cpp", self.name));
+        let port = self.template_port().map_or(own, |port| self.home.join(port));
+        matches!(self.languages, Languages::Cpp | Languages::Both).then_some(port)
+    }
+
+    fn template_port(&self) -> Option<&Path> {
+        self.template.port().filter(|_| matches!(self.subject, Subject::Program(_)))
+    }
+
+    pub fn add_to(&self, plan: &mut Plan) -> Result<()> {
+        let text = manifest::without_metadata(self)? + &metadata::table(self);
+        plan.put(NewFile::new(self.home.join("Cargo.toml"), text));
+        plan.put(NewFile::new(self.folder.join(".gitignore"), "/target\n/dist\n"));
+        self.add_rust(plan);
+        self.add_cpp(plan)?;
+        self.add_cases(plan);
+        for file in self.template.files.iter().filter(|file| self.takes_from_template(&file.path)) {
+            plan.put(NewFile { path: self.home.join(&file.path), ..file.clone() });
+        }
+        plan.files.retain(|file| !(file.path.ends_with(".gitignore") && file.path.exists()));
+        Ok(())
+    }
+
+    fn takes_from_template(&self, path: &Path) -> bool {
+        let is_root = ["src/main.rs", "src/lib.rs", "src/literal.rs"].iter().any(|root| path == Path::new(root));
+        if Some(path) == self.template.port() {
+            self.port().is_some() && self.template_port().is_some()
+        } else if self.languages == Languages::Cpp {
+            path.extension().is_none_or(|extension| extension != "rs") || !path.starts_with("src")
+        } else {
+            self.is_rust_program() || !is_root
+        }
+    }
+
+    fn add_rust(&self, plan: &mut Plan) {
+        let source = |name: &str| self.home.join("src").join(name);
+        match (self.subject, self.template.program()) {
+            _ if self.languages == Languages::Cpp => plan.put(NewFile::new(source("lib.rs"), ONLY_METADATA)),
+            (Subject::Class(statement), opening) => {
+                plan.to_solve.push(source("lib.rs"));
+                for (name, text) in class_code::rust_files(&statement.signature, &self.package) {
+                    plan.put(NewFile::new(source(name), text));
+                }
+                let note = "a class problem has a `main` and a library of its own, in place of the template's";
+                plan.notes.extend(opening.map(|_| note.to_owned()));
+            }
+            (Subject::Program(_), Some(opening)) => plan.to_solve.push(self.home.join(opening)),
+            (Subject::Program(task), None) => {
+                plan.to_solve.push(source("main.rs"));
+                plan.put(NewFile::new(source("main.rs"), program_code::rust_file(task)));
+                if !self.template.files.is_empty() {
+                    plan.notes.push("the template has no src/main.rs, so this is the usual one".into());
+                }
+            }
+        }
+    }
+
+    fn add_cpp(&self, plan: &mut Plan) -> Result<()> {
+        let Some(port) = self.port() else { return Ok(()) };
+        plan.to_solve.push(port.clone());
+        match self.subject {
+            Subject::Class(statement) => plan.put(NewFile::new(port, class_code::cpp_file(&statement.signature)?)),
+            Subject::Program(task) => plan.put(NewFile::new(port, program_code::cpp_file(task))),
+        }
+        Ok(())
+    }
+
+    fn add_cases(&self, plan: &mut Plan) {
+        let cases = self.folder.join(CASES);
+        let task = match self.subject {
+            Subject::Program(task) => task,
+            Subject::Class(statement) => {
+                let numbered = statement.examples.iter().enumerate();
+                let examples = numbered.map(|(number, case)| example_text(number, &case.args, case.expected.as_ref()));
+                return plan.put(NewFile::new(cases.join("examples.txt"), examples.collect::<Vec<_>>().join("\n")));
+            }
+        };
+        let folder = samples_folder(self.folder, task);
+        for (number, sample) in (1..).zip(&task.samples) {
+            plan.files.extend(sample_files(&folder.join(format!("sample-{number}")), sample));
+        }
+        if task.samples.is_empty() || folder != cases {
+            plan.files.extend(["sample.in", "sample.out"].map(|name| NewFile::new(cases.join(name), "")));
+        }
+    }
+}
+
+pub fn samples_folder(problem: &Path, task: &Task) -> PathBuf {
+    problem.join(if matches!(task.streams, Streams::Talk) { TRANSCRIPTS } else { CASES })
+}
+
+pub fn sample_files(stem: &Path, sample: &Sample) -> [NewFile; 2] {
+    [NewFile::new(stem.with_extension("out"), &*sample.output), NewFile::new(stem.with_extension("in"), &*sample.input)]
+}

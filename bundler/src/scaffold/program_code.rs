@@ -1,0 +1,58 @@
+//! The opening file of a new whole program, wired as its problem asks.
+
+use super::UNSOLVED;
+use crate::problem::NamedFiles;
+use crate::problem::task::{Streams, Task};
+
+/// In one pass, so that a file's name stays text even if it has a mark in it.
+fn filled(text: &str, marks: &[(&str, String)]) -> String {
+    let (mut rest, mut done) = (text, String::new());
+    for (mark, value) in marks {
+        let (before, after) = rest.split_once(mark).expect("the marks are in order");
+        done += before;
+        done += value;
+        rest = after;
+    }
+    done + rest
+}
+
+pub fn rust_file(task: &Task) -> String {
+    let source = match &task.streams {
+        Streams::Plain(NamedFiles { input: Some(name), .. }) => {
+            format!("std::io::BufReader::new(std::fs::File::open({name:?}).unwrap());")
+        }
+        _ => "std::io::stdin().lock();".into(),
+    };
+    let sink = match &task.streams {
+        Streams::Talk => "std::io::stdout().lock(); // Each line is sent as it ends.".into(),
+        Streams::Plain(NamedFiles { output: Some(name), .. }) => {
+            format!("std::io::BufWriter::new(std::fs::File::create({name:?}).unwrap());")
+        }
+        Streams::Plain(_) => "std::io::BufWriter::new(std::io::stdout().lock());".into(),
+    };
+    let tests =
+        if task.counts_tests { "input.read();" } else { "1; // Or `input.read()`, where their count comes first." };
+    let marks = [("UNSOLVED", format!("{UNSOLVED:?}")), ("SOURCE;", source), ("SINK;", sink), ("TESTS;", tests.into())];
+    filled(include_str!("program_main.rs.txt"), &marks)
+}
+
+pub fn cpp_file(task: &Task) -> String {
+    let mut setup = String::new();
+    // In a talk, `cin` stays tied to `cout`, which flushes before each read.
+    if let Streams::Plain(NamedFiles { input, output }) = &task.streams {
+        for (name, mode, stream) in [(input, "r", "stdin"), (output, "w", "stdout")] {
+            if let Some(name) = name {
+                setup += &format!("    if (!freopen(\"{}\", \"{mode}\", {stream})) return 1;\n", cpp_escaped(name));
+            }
+        }
+        setup += "    cin.tie(nullptr)->sync_with_stdio(false);\n";
+    }
+    let tests = if task.counts_tests { "cin >> tests" } else { "// cin >> tests" };
+    let marks = [("UNSOLVED", format!("{UNSOLVED:?}")), ("SETUP", setup), ("TESTS", tests.into())];
+    filled(include_str!("program_main.cpp.txt"), &marks)
+}
+
+fn cpp_escaped(text: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._- ".contains(&byte);
+    text.bytes().map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("\\{byte:03o}") }).collect()
+}

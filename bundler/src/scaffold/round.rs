@@ -1,0 +1,92 @@
+//! Gives each problem that arrives a package, and never a second one.
+
+use std::path::{Path, PathBuf};
+
+use super::package::{Layout, sample_files, samples_folder};
+use super::template::Template;
+use super::workspace::Host;
+use super::{Plan, Recipe, Subject, names, plan_in};
+use crate::diagnostic::Result;
+use crate::problem::case_files::{self, CaseFiles};
+use crate::problem::comparison::{Comparison, Reading};
+use crate::problem::task::Task;
+use crate::problem::value::Value;
+use crate::project::{Settings, nearest_manifest};
+use crate::{files, paths};
+
+pub struct Round {
+    /// Where the packages go.
+    pub folder: PathBuf,
+    recipe: Recipe,
+}
+
+pub enum Arrival {
+    New { plan: Plan, judge: Option<String> },
+    Again { folder: PathBuf, new_samples: usize, notes: Vec<String> },
+}
+
+impl Round {
+    /// In the current folder, or beside the member of a workspace that this is in. What would make every problem fail
+    /// is an error now, before the round starts.
+    pub fn here(recipe: Recipe) -> Result<Self> {
+        let mut folder = std::env::current_dir()?;
+        if let Some(manifest) = nearest_manifest(&folder)
+            && !files::read_document(&manifest)?.contains_key("workspace")
+            && let Some(package) = manifest.parent()
+            && Host::around(package)?.is_some()
+        {
+            folder = package.with_file_name("");
+        }
+        let round = Self { folder, recipe };
+        Template::chosen(&round.recipe, &round.host()?)?;
+        Ok(round)
+    }
+
+    /// It is read for each problem, since the user may change it meanwhile.
+    fn host(&self) -> Result<Host> {
+        Host::around(&self.folder.join("new-problem"))?.map_or_else(|| Host::starting_at(&self.folder), Ok)
+    }
+
+    pub fn receive(&self, task: &Task) -> Result<Arrival> {
+        let host = self.host()?;
+        if let Some(folder) = files::list(&self.folder).into_iter().find(|folder| holds(folder, task, &host)) {
+            return add_samples(folder, task);
+        }
+        let mut folders = names::for_task(task).map(|name| self.folder.join(name));
+        let folder = folders.find(|folder| folder.symlink_metadata().is_err()).unwrap_or_default();
+        let judge = host.judge_of(task)?.map(|judge| judge.name);
+        let plan = plan_in(host, Layout::Member, &[folder], Subject::Program(task), &self.recipe)?;
+        plan.write()?;
+        Ok(Arrival::New { plan, judge })
+    }
+}
+
+fn holds(folder: &Path, task: &Task, host: &Host) -> bool {
+    let manifest = folder.join("Cargo.toml");
+    let settings = Settings::read(&manifest, if host.manifest.exists() { &host.manifest } else { &manifest });
+    let title = Some(task.title.as_str()).filter(|title| !title.is_empty());
+    let is_known = title.is_some() || task.url.is_some();
+    is_known && settings.is_ok_and(|settings| settings.title_and_url() == (title, task.url.as_deref()))
+}
+
+/// Those whose input no saved case has.
+fn add_samples(folder: PathBuf, task: &Task) -> Result<Arrival> {
+    let cases = samples_folder(&folder, task);
+    let saved = CaseFiles::list(&cases, None)?.cases().collect::<Result<Vec<_>>>()?;
+    let comparison = Comparison { reading: Some(Reading::Lines), tolerance: None };
+    let is_same = |value: &Value, text: &str| comparison.accepts(value, &Value::Text(text.into()));
+    let (mut plan, mut stems, mut new_samples) = (Plan::default(), case_files::unused_stems(&cases, "sample"), 0);
+    for sample in &task.samples {
+        let Some(case) = saved.iter().find(|case| is_same(&case.args[0], &sample.input)) else {
+            plan.files.extend(sample_files(&cases.join(stems.next().unwrap_or_default()), sample));
+            new_samples += 1;
+            continue;
+        };
+        if !case.expected.as_ref().is_some_and(|answer| is_same(answer, &sample.output)) {
+            plan.notes
+                .push(format!("{} keeps its answer, which is not the statement's", paths::shown(&case.place.path)));
+        }
+    }
+    plan.write()?;
+    Ok(Arrival::Again { folder, new_samples, notes: plan.notes })
+}

@@ -1,0 +1,155 @@
+//! Runs `pack` again whenever something that it read is saved.
+
+mod run;
+mod stamps;
+mod survey;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use run::Run;
+pub use run::{RUN_FLAG, enter_run};
+use stamps::Stamps;
+use survey::Survey;
+pub use survey::{Choice, Scope};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::reads::Stamp;
+use crate::{cache, process};
+
+/// Between looks at the files. With many files it is longer, so that looking takes at most a tenth of a core.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(15);
+/// An editor may save in several steps.
+const SETTLING: Duration = Duration::from_millis(5);
+/// Before Cargo is asked again about a workspace that it could not read.
+const RETRY: Duration = Duration::from_millis(500);
+
+/// What the user is told.
+pub enum Event<'a> {
+    /// With one of the files that were saved, unless this is the first run.
+    Starting(&'a Choice, Option<&'a PathBuf>),
+    Dropped,
+    /// With the run's exit status, if it was not killed.
+    Ended(Option<i32>),
+    Failed(&'a Diagnostic),
+}
+
+pub struct Watcher<'a> {
+    scope: Scope,
+    /// The flags of `pack` for a problem.
+    flags: &'a dyn Fn(&Choice) -> Vec<OsString>,
+    tell: &'a dyn Fn(Event<'_>),
+    survey: Survey,
+    /// When the survey is to be taken again, if it is out of date.
+    survey_due: Option<Instant>,
+    layout: Stamps,
+    /// Of every problem.
+    own_files: Stamps,
+    /// What the runs of the current problem have read.
+    read: Stamps,
+    current: Option<Choice>,
+    run: Option<Run>,
+    cache: PathBuf,
+}
+
+impl<'a> Watcher<'a> {
+    pub fn start(
+        scope: Scope,
+        flags: &'a dyn Fn(&Choice) -> Vec<OsString>,
+        tell: &'a dyn Fn(Event<'_>),
+    ) -> Result<Self> {
+        process::catch_interrupts()?;
+        let (survey, layout, own_files, read) = Default::default();
+        let (survey_due, current, run, cache) = (None, None, None, cache::root()?);
+        let mut watcher = Self { scope, flags, tell, survey, survey_due, layout, own_files, read, current, run, cache };
+        if let (Err(error), Scope::Selected(_)) = (watcher.take_survey(), &watcher.scope) {
+            return Err(error);
+        }
+        if let Some(first) = watcher.survey.saved_last(|path| path.is_file()).cloned() {
+            watcher.begin(first, None);
+        }
+        Ok(watcher)
+    }
+
+    /// Looks once, acts on what it sees, and returns how long to pause.
+    pub fn step(&mut self) -> Result<Duration> {
+        self.follow_run()?;
+        let started = Instant::now();
+        let mut saved = self.saved();
+        if !self.layout.changed().is_empty() {
+            self.survey_due = Some(started);
+        }
+        let pause = SHORTEST_PAUSE.max(started.elapsed() * 9);
+        if !saved.is_empty() {
+            if self.run.take().is_some() {
+                (self.tell)(Event::Dropped);
+            }
+            std::thread::sleep(SETTLING);
+            saved.extend(self.saved());
+        }
+        if self.survey_due.is_some_and(|due| due <= Instant::now()) {
+            // The last survey stands, and `pack` will say what is wrong.
+            let _ = self.take_survey();
+        }
+        let chosen = self.survey.saved_last(|path| saved.contains(path)).or(self.current.as_ref());
+        if let Some(chosen) = chosen.cloned().filter(|_| !saved.is_empty()) {
+            self.begin(chosen, saved.iter().find(|path| path.is_file()).or(saved.first()));
+        }
+        Ok(pause)
+    }
+
+    /// For a problem that has just been written, so that its first save is not missed.
+    pub fn look_for_problems(&mut self) {
+        let _ = self.take_survey();
+    }
+
+    fn saved(&mut self) -> Vec<PathBuf> {
+        [self.own_files.changed(), self.read.changed()].concat()
+    }
+
+    fn take_survey(&mut self) -> Result<()> {
+        self.survey_due = Some(Instant::now() + RETRY);
+        self.survey = Survey::take(&self.scope)?;
+        self.survey_due = None;
+        self.layout.cover(&self.survey.layout);
+        self.own_files.cover(self.survey.problems.iter().flat_map(|(_, files)| files));
+        Ok(())
+    }
+
+    fn begin(&mut self, choice: Choice, cause: Option<&PathBuf>) {
+        if self.current.as_ref() != Some(&choice) {
+            self.read = Stamps::default();
+        }
+        // The run itself may write it.
+        self.read.forget(&self.survey.lock_file);
+        (self.tell)(Event::Starting(&choice, cause));
+        self.run = Run::start(&(self.flags)(&choice)).inspect_err(|error| (self.tell)(Event::Failed(error))).ok();
+        self.current = Some(choice);
+    }
+
+    fn follow_run(&mut self) -> Result<()> {
+        let Some(run) = &mut self.run else { return Ok(()) };
+        let status = run.status()?;
+        if !run.has_read_more() && status.is_none() {
+            return Ok(());
+        }
+        let Survey { target_folder, lock_file, .. } = &self.survey;
+        let is_made_by_runs = |path: &PathBuf| {
+            path == lock_file || target_folder.iter().chain([&self.cache]).any(|folder| path.starts_with(folder))
+        };
+        let reads: Vec<_> = run.reads().into_iter().filter(|(path, _)| !is_made_by_runs(path)).collect();
+        for (path, stamp) in &reads {
+            self.read.learn(path.clone(), *stamp);
+        }
+        let Some(status) = status else { return Ok(()) };
+        // One that stopped early has not read all that it would have.
+        if status.success() {
+            self.read.cover(reads.iter().map(|(path, _)| path));
+        }
+        self.read.learn(lock_file.clone(), Stamp::of(lock_file));
+        self.run = None;
+        (self.tell)(Event::Ended(status.code()));
+        Ok(())
+    }
+}

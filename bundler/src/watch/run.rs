@@ -1,0 +1,52 @@
+//! One run of `pack`. It is a process of its own, so that it can be dropped at any moment with its compilers.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+
+use crate::cache;
+use crate::diagnostic::Result;
+use crate::process::Group;
+use crate::reads::{self, Stamp};
+
+/// The flag of `pack` that gives the run's folder.
+pub const RUN_FLAG: &str = "for-watch";
+const JOURNAL: &str = "reads";
+
+pub struct Run {
+    /// First, so that it is stopped before its folder goes.
+    process: Group,
+    folder: tempfile::TempDir,
+    journal_length: u64,
+}
+
+impl Run {
+    pub fn start(flags: &[OsString]) -> Result<Self> {
+        let (folder, mut command) = (cache::scratch()?, Command::new(std::env::current_exe()?));
+        let mut flag = OsString::from(format!("--{RUN_FLAG}="));
+        flag.push(folder.path());
+        command.arg("pack").arg(flag).args(flags);
+        Ok(Self { process: Group::start(&mut command)?, folder, journal_length: 0 })
+    }
+
+    pub fn status(&mut self) -> Result<Option<ExitStatus>> {
+        self.process.status()
+    }
+
+    /// All that it has read so far.
+    pub fn reads(&self) -> Vec<(PathBuf, Stamp)> {
+        reads::noted_in(&self.folder.path().join(JOURNAL))
+    }
+
+    /// Since this was last asked.
+    pub fn has_read_more(&mut self) -> bool {
+        let length = self.folder.path().join(JOURNAL).metadata().map_or(0, |journal| journal.len());
+        std::mem::replace(&mut self.journal_length, length) != length
+    }
+}
+
+/// What the run's own process does first.
+pub fn enter_run(folder: &Path) -> Result<()> {
+    cache::keep_scratch_in(folder);
+    reads::keep_journal(&folder.join(JOURNAL))
+}

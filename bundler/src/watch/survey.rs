@@ -1,0 +1,143 @@
+//! The problems that `watch` may follow, each with the files that are its own.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use cargo_metadata::{Package, Target};
+
+use crate::diagnostic::{Result, fault};
+use crate::project::{self, Members, Selection, Settings, member};
+use crate::{files, paths};
+
+/// What to tell `pack`.
+#[derive(Clone, PartialEq)]
+pub struct Choice {
+    pub package: String,
+    /// In a package that has several solutions.
+    pub binary: Option<String>,
+}
+
+impl Choice {
+    pub fn package_flag(&self) -> Vec<OsString> {
+        vec!["-p".into(), self.package.as_str().into()]
+    }
+
+    pub fn binary_flag(&self) -> Vec<OsString> {
+        self.binary.iter().flat_map(|binary| ["--bin".into(), binary.into()]).collect()
+    }
+}
+
+pub enum Scope {
+    /// What the command line and the current folder leave open.
+    Selected(Selection),
+    /// Every problem of a workspace, which may not exist yet.
+    Round,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub problems: Vec<(Choice, Vec<PathBuf>)>,
+    /// A change to one of these may add a problem or a file.
+    pub layout: Vec<PathBuf>,
+    /// Where Cargo builds.
+    pub target_folder: Option<PathBuf>,
+    pub lock_file: PathBuf,
+}
+
+impl Survey {
+    pub fn take(scope: &Scope) -> Result<Self> {
+        let selection = if let Scope::Selected(selection) = scope { selection } else { &Selection::default() };
+        let manifest = selection.manifest()?;
+        let Members { metadata, inputs } = Members::around(&manifest)?;
+        let root = metadata.workspace_root.as_std_path();
+        let mut problems = Vec::new();
+        let here = matches!(scope, Scope::Selected(_)).then_some(manifest.as_path());
+        for package in followed(&metadata.packages, selection, here, root)? {
+            problems.extend(problems_of(package, selection, root));
+        }
+        if problems.is_empty() {
+            return Err(
+                fault!("there is no problem here to watch").help("start some with `cargo arena listen` or `new`")
+            );
+        }
+        keep_only_own_files(&mut problems);
+        let lock_file = root.join("Cargo.lock");
+        let layout = inputs.into_iter().filter(|path| *path != lock_file).collect();
+        Ok(Self { problems, layout, target_folder: Some(metadata.target_directory.clone().into()), lock_file })
+    }
+
+    /// The problem to which the newest of the files that pass the test belongs.
+    pub fn saved_last(&self, counts: impl Fn(&PathBuf) -> bool) -> Option<&Choice> {
+        let saved = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
+        let dated = self.problems.iter().filter_map(|(choice, files)| {
+            let newest = files.iter().filter(|path| counts(path)).map(saved).max()?;
+            Some((newest, choice))
+        });
+        dated.max_by_key(|(newest, _)| *newest).map(|(_, choice)| choice)
+    }
+}
+
+/// `here` is the manifest that the user stands at, if that counts.
+fn followed<'p>(
+    members: &'p [Package],
+    selection: &Selection,
+    here: Option<&Path>,
+    root: &Path,
+) -> Result<Vec<&'p Package>> {
+    if let Some(name) = &selection.package {
+        return project::named_package(&Vec::from_iter(members), name).map(|package| vec![package]);
+    }
+    let is_runnable = |package: &Package| package.targets.iter().any(|target| selection.allows(target));
+    let is_problem =
+        |package: &Package| member::is_problem(package) && (is_runnable(package) || !selection.names_program());
+    let is_here =
+        |package: &Package| Some(package.manifest_path.as_std_path()) == here && member::folder_of(package) != root;
+    let preferences: [&dyn Fn(&Package) -> bool; 3] =
+        [&|package| is_here(package) && (is_problem(package) || is_runnable(package)), &is_problem, &is_runnable];
+    let found = preferences.map(|prefers| members.iter().filter(|package| prefers(package)).collect::<Vec<_>>());
+    Ok(found.into_iter().find(|found| !found.is_empty()).unwrap_or_default())
+}
+
+fn problems_of(package: &Package, selection: &Selection, root: &Path) -> Vec<(Choice, Vec<PathBuf>)> {
+    let (manifest, name) = (package.manifest_path.as_std_path(), package.name.to_string());
+    // `pack` will say what is wrong with it.
+    let Ok(settings) = Settings::read(manifest, &root.join("Cargo.toml")) else {
+        let sources = package.targets.iter().flat_map(|target| member::sources(package, target));
+        return vec![(Choice { package: name, binary: None }, sources.chain([manifest.to_owned()]).collect())];
+    };
+    let solutions = member::solutions(package, &settings);
+    if solutions.len() > 1 && !selection.names_program() && package.default_run.is_none() {
+        let of_binary = |target: &&Target| {
+            let is_folder = target.src_path.ends_with("main.rs") && !target.src_path.ends_with("src/main.rs");
+            let files = if is_folder { member::sources(package, target) } else { vec![target.src_path.clone().into()] };
+            (Choice { package: name.clone(), binary: Some(target.name.clone()) }, files)
+        };
+        return solutions.iter().map(of_binary).collect();
+    }
+    let mut files = [vec![manifest.to_owned()], settings.helper_files()].concat();
+    files.extend(package.targets.iter().flat_map(|target| member::sources(package, target)));
+    // Notes and scratch files may come and go there.
+    files.retain(|file| !file.is_dir());
+    for path in settings.port_and_cases() {
+        files.extend(files::list(&path).into_iter().filter(|file| !paths::is_hidden(file)));
+        files.push(path);
+    }
+    vec![(Choice { package: name, binary: None }, files)]
+}
+
+/// A save to a file that several share does not say which is meant.
+fn keep_only_own_files(problems: &mut [(Choice, Vec<PathBuf>)]) {
+    let mut owners: BTreeMap<PathBuf, usize> = BTreeMap::new();
+    for (_, files) in problems.iter_mut() {
+        files.sort();
+        files.dedup();
+        for file in files {
+            *owners.entry(file.clone()).or_default() += 1;
+        }
+    }
+    for (_, files) in problems {
+        files.retain(|file| owners[file] == 1);
+    }
+}

@@ -1,0 +1,70 @@
+//! What a command did, and assertions on it.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+#[derive(Debug)]
+pub struct Output {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn run(command: &mut Command, input: &str) -> Output {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // A program may exit without reading.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let done = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Output { status: done.status.code().unwrap_or(-1), stdout: text(&done.stdout), stderr: text(&done.stderr) }
+}
+
+impl Output {
+    #[track_caller]
+    pub fn exits(&self, status: i32) -> &Self {
+        assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn ok(&self) -> &Self {
+        self.exits(0)
+    }
+
+    #[track_caller]
+    pub fn says(&self, phrase: &str) -> &Self {
+        assert!(
+            self.stdout.contains(phrase) || self.stderr.contains(phrase),
+            "no {phrase:?} in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(&self, phrase: &str) -> &Self {
+        assert!(
+            !self.stdout.contains(phrase) && !self.stderr.contains(phrase),
+            "{phrase:?} in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    /// That of a bundle.
+    pub(crate) fn edition(&self) -> &str {
+        &self.stderr.rsplit("bytes, edition ").next().unwrap()[..4]
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON:\n{}{}", self.stdout, self.stderr))
+    }
+
+    /// Everything that the user sees, for a snapshot.
+    pub fn transcript(&self) -> String {
+        format!("{}{}exit status {}", self.stderr, self.stdout, self.status)
+    }
+}

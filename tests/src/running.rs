@@ -1,0 +1,63 @@
+//! A command that goes on, such as `listen` or `watch`.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use crate::Output;
+
+/// Only so that a broken test ends.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// It is stopped when it is dropped.
+pub struct Running {
+    child: Child,
+    /// Of both its streams.
+    lines: Receiver<String>,
+}
+
+impl Running {
+    pub fn start(mut command: Command) -> Self {
+        let ((reader, writer), (sender, lines)) = (std::io::pipe().unwrap(), mpsc::channel());
+        let child = command.stdin(Stdio::null()).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+        std::thread::spawn(move || {
+            BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Self { child, lines }
+    }
+
+    /// What it says from now on, up to the next line with this phrase.
+    #[track_caller]
+    pub fn until(&self, phrase: &str) -> Output {
+        let mut stdout = String::new();
+        while !stdout.contains(phrase) {
+            let Ok(line) = self.lines.recv_timeout(PATIENCE) else { panic!("no {phrase:?} in:\n{stdout}") };
+            stdout += &(line + "\n");
+        }
+        Output { status: 0, stdout, stderr: String::new() }
+    }
+
+    /// The rest of what it says, and how it ends.
+    pub fn finish(&mut self) -> Output {
+        let stdout = std::iter::from_fn(|| self.lines.recv_timeout(PATIENCE).ok()).map(|line| line + "\n").collect();
+        Output { status: self.child.wait().unwrap().code().unwrap_or(-1), stdout, stderr: String::new() }
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
+    pub fn interrupt(&mut self) {
+        if !self.has_ended() {
+            Command::new("sh").args(["-c", &format!("kill {}", self.child.id())]).status().unwrap();
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.interrupt();
+        self.child.wait().unwrap();
+    }
+}

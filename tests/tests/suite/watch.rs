@@ -1,0 +1,230 @@
+//! `pack` on every save.
+
+#![cfg(unix)]
+
+use std::os::unix::fs::PermissionsExt;
+
+use arena_tests::{DOUBLE, Output, Project, Running, tool};
+
+const ANSWER: &str = "//- tests/cases/1.in\n21\n//- tests/cases/1.out\n42\n";
+
+fn printing(expression: &str) -> String {
+    format!("fn main() {{ println!(\"{{}}\", {expression}); }}\n")
+}
+
+fn problem(expression: &str) -> Project {
+    Project::new(&format!(
+        "//- crate main 2021 kit\n{}//- crate kit 2021\npub const N: u8 = 42;\n{ANSWER}",
+        printing(expression)
+    ))
+}
+
+/// With a clipboard that is the file `copied`.
+fn watch(project: &Project, folder: &str, flags: &str) -> Running {
+    project.write("bin/pbcopy", &format!("#!/bin/sh\ncat > '{}'\n", project.path("copied").display()));
+    std::fs::set_permissions(project.path("bin/pbcopy"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = project.command(tool());
+    command.arg("watch").args(flags.split_whitespace()).current_dir(project.path(folder));
+    command.env("PATH", format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap()));
+    command.env_remove("SSH_CONNECTION").env_remove("SSH_TTY");
+    Running::start(command)
+}
+
+/// What is said until a run comes to its end.
+#[track_caller]
+fn next_run(watching: &Running) -> Output {
+    watching.until("Waiting for a save")
+}
+
+/// After its first run.
+fn settled(project: &Project) -> Running {
+    let watching = watch(project, "", "");
+    next_run(&watching);
+    watching
+}
+
+#[test]
+fn it_packs_at_the_start() {
+    let project = problem("42");
+    next_run(&watch(&project, "", "")).says("Packed");
+    assert!(project.read("dist/main.rs").contains("42"));
+}
+
+#[test]
+fn the_samples_come_before_the_bundle() {
+    watch(&problem("42"), "", "").until("1.in  ok").never_says("Bundled");
+}
+
+#[test]
+fn a_class_problems_examples_come_before_the_bundle() {
+    watch(&Project::xor_game(), "", "").until("XorGame.txt:3").says("on a draft").never_says("Bundled");
+}
+
+#[test]
+fn a_failure_is_shown_once() {
+    assert_eq!(next_run(&watch(&problem("41"), "", "")).says("Not ready").stdout.matches("Wrong answer").count(), 1);
+}
+
+#[test]
+fn the_submission_has_the_last_word_over_the_draft() {
+    let project = problem("std::hint::black_box(255u8) + 43");
+    project.write("Cargo.toml", &(project.read("Cargo.toml") + "[profile.release]\noverflow-checks = true\n"));
+    next_run(&watch(&project, "", "")).says("overflow").says("the draft failed").says("Packed");
+}
+
+#[test]
+fn a_save_to_the_library_is_seen() {
+    let project = problem("kit::N");
+    let watching = settled(&project);
+    project.replace("kit/src/lib.rs", "42", "7");
+    next_run(&watching).says("kit/src/lib.rs").says("Wrong answer");
+}
+
+#[test]
+fn a_save_by_renaming_is_seen() {
+    let project = problem("41");
+    let watching = settled(&project);
+    project.write("src/.main.rs.new", &printing("42"));
+    std::fs::rename(project.path("src/.main.rs.new"), project.path("src/main.rs")).unwrap();
+    next_run(&watching).says("Packed");
+}
+
+#[test]
+fn a_new_case_is_seen() {
+    let project = problem("42");
+    let watching = settled(&project);
+    project.write("tests/cases/2.in", "1\n");
+    next_run(&watching).says("2.in");
+}
+
+#[test]
+fn a_header_that_was_missing_is_seen() {
+    let project = Project::doubling("", DOUBLE);
+    project.write("a.cpp", &format!("#include \"lib/mine.hpp\"\n{}", project.read("a.cpp")));
+    let watching = settled(&project);
+    project.write("lib/mine.hpp", "// Here now.\n");
+    next_run(&watching).says("Packed");
+}
+
+#[test]
+fn what_was_not_read_starts_no_run() {
+    let project = problem("42");
+    let watching = settled(&project);
+    for file in ["notes.txt", "src/notes.txt", "src/.main.rs.swp", "tests/cases/.1.in.swp", "dist/main.rs"] {
+        project.write(file, "scribble");
+    }
+    // Time for a wrong run to start. Less of it could only let a fault pass.
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    project.write("src/main.rs", &printing("40 + 2"));
+    watching.until("after a change").says("src/main.rs");
+}
+
+#[test]
+fn it_survives_a_compile_error_that_the_library_cures() {
+    let project = problem("kit::M");
+    let watching = watch(&project, "", "");
+    next_run(&watching).says("src/main.rs:1").says("Not ready");
+    project.replace("kit/src/lib.rs", " N", " M");
+    next_run(&watching).says("Packed");
+}
+
+#[test]
+fn it_survives_a_broken_manifest() {
+    let project = problem("42");
+    let (watching, manifest) = (settled(&project), project.read("kit/Cargo.toml"));
+    project.write("kit/Cargo.toml", "[package");
+    next_run(&watching).says("Not ready");
+    project.write("kit/Cargo.toml", &manifest);
+    watching.until("Packed");
+}
+
+/// It makes the file `started`, and would then outlast any test.
+fn stalling() -> Project {
+    let project = problem("42");
+    let stall = "std::thread::sleep(std::time::Duration::from_secs(590))";
+    let note = format!("std::fs::write({:?}, std::process::id().to_string()).unwrap()", project.path("started"));
+    project.write("src/main.rs", &format!("fn main() {{ {note}; {stall} }}"));
+    project.write("Cargo.toml", &(project.read("Cargo.toml") + "[package.metadata.arena]\ntime-limit = 600\n"));
+    project
+}
+
+fn wait_until(holds: impl Fn() -> bool) {
+    let mut pauses = std::iter::repeat_n(std::time::Duration::from_millis(20), 15_000);
+    while !holds() {
+        std::thread::sleep(pauses.next().expect("it never came to hold"));
+    }
+}
+
+#[test]
+fn a_newer_save_drops_the_run() {
+    let project = stalling();
+    let watching = watch(&project, "", "");
+    wait_until(|| project.path("started").exists());
+    project.write("src/main.rs", &printing("42"));
+    next_run(&watching).says("Dropped").says("Packed");
+}
+
+#[test]
+fn stopping_it_stops_the_solution() {
+    let project = stalling();
+    let mut watching = watch(&project, "", "");
+    wait_until(|| project.path("started").metadata().is_ok_and(|file| file.len() > 0));
+    watching.interrupt();
+    watching.finish().exits(130);
+    let state = || arena_tests::run(project.command("ps").args(["-o", "stat=", "-p", &project.read("started")]), "");
+    wait_until(|| !state().stdout.starts_with(['S', 'R']));
+}
+
+#[test]
+fn only_a_passing_submission_is_copied() {
+    let project = problem("42");
+    let watching = watch(&project, "", "--copy");
+    next_run(&watching).says("Copied");
+    project.write("src/main.rs", &printing("41"));
+    next_run(&watching).says("nothing was copied");
+    assert!(project.read("copied").contains("42"));
+}
+
+fn round() -> Project {
+    let project = Project::new("");
+    project.arena("new a b c --lang rust").ok();
+    for name in ["a", "b", "c"] {
+        project.write(&format!("{name}/tests/cases/sample.out"), "42\n");
+    }
+    project
+}
+
+#[test]
+fn at_the_root_it_follows_the_problem_saved_last() {
+    let project = round();
+    let watching = settled(&project);
+    for name in ["b", "a"] {
+        project.write(&format!("{name}/src/main.rs"), &printing("42"));
+        next_run(&watching).says(&format!("Wrote {name}/dist/{name}.rs"));
+    }
+}
+
+#[test]
+fn in_a_problems_folder_it_keeps_to_that_one() {
+    let project = round();
+    let watching = watch(&project, "a", "");
+    next_run(&watching).says("=== a");
+    for name in ["a", "b"] {
+        project.write(&format!("{name}/src/main.rs"), &printing("42"));
+    }
+    next_run(&watching).says("dist/a.rs").never_says("=== b");
+}
+
+#[test]
+fn among_binaries_it_follows_the_one_saved_last() {
+    let binaries = ["a", "b"].map(|name| format!("//- src/bin/{name}.rs\n{}", printing("41"))).concat();
+    let project = Project::new(&format!("//- Cargo.toml\n[package]\nname = \"r\"\n{binaries}{ANSWER}"));
+    let watching = settled(&project);
+    project.write("src/bin/a.rs", &printing("42"));
+    next_run(&watching).says("Wrote dist/a.rs");
+}
+
+#[test]
+fn with_no_project_it_says_so() {
+    Project::new("").arena("watch").exits(2).says("no Cargo.toml");
+}
