@@ -36,8 +36,8 @@ impl Project {
     }
 }
 
-/// Like [`Project::bundles_faithfully`]. The bundle must be proven, and every name that starts with `unused` or `Unused`
-/// must be gone.
+/// Like [`Project::bundles_faithfully`]. The bundle must be proven, and every name that starts with `unused` or
+/// `Unused` must be gone.
 #[track_caller]
 pub fn check_bundle(fixture: &str) -> Output {
     let bundle = Project::new(fixture).bundles_faithfully("");

@@ -52,16 +52,18 @@ impl Project {
                 );
             }
         }
-        let manifest = "[workspace]\nmembers = [\"solution\"]\nresolver = \"3\"\n[workspace.package]\nedition = \"2024\"\nlicense = \"MIT\"\n";
+        let manifest = "[workspace]\nmembers = [\"solution\"]\nresolver = \"3\"\n[workspace.package]\n\
+            edition = \"2024\"\nlicense = \"MIT\"\n";
         project.write("Cargo.toml", manifest);
         project
     }
 
-    /// A standard-input problem in C++ only, to double a number, with one saved case. `body` is that of `main`, which has
-    /// read `n`.
+    /// A standard-input problem in C++ only, to double a number, with one saved case. `body` is that of `main`, which
+    /// has read `n`.
     pub fn doubling(metadata: &str, body: &str) -> Self {
         let project = Self::new(&format!(
-            "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2021\"\n[package.metadata.arena]\ncpp = \"a.cpp\"\n{metadata}\n\
+            "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2021\"\n[package.metadata.arena]\ncpp = \"a.cpp\"\n\
+             {metadata}\n\
 //- src/lib.rs\n//- tests/cases/1.in\n21\n//- tests/cases/1.out\n42\n"
         ));
         project.write_program("a.cpp", body);
@@ -70,14 +72,17 @@ impl Project {
 
     /// A C++ program that reads `n`, if it can, and then runs `body`.
     pub fn write_program(&self, relative: &str, body: &str) {
-        let head = "#include <cassert>\n#include <cstdio>\n#include <cstdlib>\nint main() {\nlong n = 0; if (scanf(\"%ld\", &n)) {}";
+        let head = "#include <cassert>\n#include <cstdio>\n#include <cstdlib>\nint main() {\n\
+            long n = 0; if (scanf(\"%ld\", &n)) {}";
         self.write(relative, &format!("{head}\n{body}\n}}\n"));
     }
 
-    /// A problem for `RETURNS A::f(int n)` in C++ only, with `n` from 1 to 9 and the one example 2, whose answer is not known.
+    /// A problem for `RETURNS A::f(int n)` in C++ only, with `n` from 1 to 9 and the one example 2, whose answer is
+    /// not known.
     pub fn class(metadata: &str, returns: &str, code: &str) -> Self {
         Self::new(&format!(
-            "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2021\"\n[package.metadata.arena]\ncpp = \"a.cpp\"\nclass = \"A\"\n\
+            "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2021\"\n[package.metadata.arena]\ncpp = \"a.cpp\"\n\
+             class = \"A\"\n\
 method = \"f\"\nreturns = \"{returns}\"\nparams = [{{ name = \"n\", type = \"int\", range = [1, 9] }}]\n{metadata}\n\
 //- src/lib.rs\n//- tests/cases/a.txt\n2\nReturns: ?\n//- a.cpp\n{code}\n"
         ))

@@ -176,13 +176,18 @@ fn scaling() {
         let module = |n: usize| {
             format!(
                 "pub mod m{n} {{ use super::*; pub struct S{n}(u64); macro_rules! twice {{ ($e:expr) => {{ $e * 2 }} }}
-                 impl S{n} {{ pub fn new() -> Self {{ Self({n}) }} pub fn get(&self) -> u64 {{ twice!(self.0) + m{}::f() }} }}
-                 impl Shape for S{n} {{ fn area(&self) -> u64 {{ self.get() }} }} pub fn f() -> u64 {{ S{n}::new().area() }} pub fn spare() {{}} }}\n",
+                 impl S{n} {{ pub fn new() -> Self {{ Self({n}) }} pub fn get(&self) -> u64 {{ \
+                 twice!(self.0) + m{}::f() }} }}
+                 impl Shape for S{n} {{ fn area(&self) -> u64 {{ self.get() }} }} pub fn f() -> u64 {{ \
+                 S{n}::new().area() }} pub fn spare() {{}} }}\n",
                 (n + 1) % modules
             )
         };
         let library: String = (0..modules).map(module).collect();
-        let project = Project::new(&format!("//- crate main 2021 lib\nfn main() {{ lib::m0::f(); }}\n//- crate lib 2021\npub trait Shape {{ fn area(&self) -> u64; }}\n{library}"));
+        let project = Project::new(&format!(
+            "//- crate main 2021 lib\nfn main() {{ lib::m0::f(); }}\n\
+            //- crate lib 2021\npub trait Shape {{ fn area(&self) -> u64; }}\n{library}"
+        ));
         let time = median((0..5).map(|_| measure(command(&project, tool(), "bundle --no-check")).0).collect());
         println!("{:8} bytes of source, all but one function a module in use: {time:7.1} ms", library.len());
         time

@@ -42,7 +42,8 @@ fn sources_are_never_overwritten() {
 #[test]
 fn nor_is_anything_else_that_was_read() {
     let project = Project::new(
-        "//- crate main 2021\nfn main() { print!(\"{}\", include_str!(\"data.txt\")); }\n//- src/data.txt\nmine\n//- build.rs\nfn main() {}\n",
+        "//- crate main 2021\nfn main() { print!(\"{}\", include_str!(\"data.txt\")); }\n//- src/data.txt\nmine\n\
+         //- build.rs\nfn main() {}\n",
     );
     for file in ["src/data.txt", "Cargo.toml", "build.rs", "Cargo.lock"] {
         project.arena(&format!("bundle --no-check -o {file}")).exits(2).says("is one of your sources");

@@ -89,7 +89,8 @@ int twice = 2;
 #[test]
 fn errors_name_the_original_header() {
     let project = Project::new(
-        "//- main.cpp\n\n#include \"lib/a.hpp\"\nint main() {}\n//- lib/a.hpp\n#pragma once\n\nint a() { return missing; }\n",
+        "//- main.cpp\n\n#include \"lib/a.hpp\"\nint main() {}\n//- lib/a.hpp\n#pragma once\n\n\
+         int a() { return missing; }\n",
     );
     project.arena("cpp main.cpp").exits(2).says("lib/a.hpp:3:");
     project.write("lib/a.hpp", "#include \"a.hpp\"\n");
@@ -129,7 +130,8 @@ fn the_pragma_operator_can_say_once() {
 #[test]
 fn a_guard_that_is_popped_is_no_longer_defined() {
     check_alone(
-        "//- main.cpp\n#include <cstdio>\nint main() {\n#pragma push_macro(\"G\")\n#include \"g.h\"\n#pragma pop_macro(\"G\")\n#include \"g.h\"\n}\n\
+        "//- main.cpp\n#include <cstdio>\nint main() {\n#pragma push_macro(\"G\")\n#include \"g.h\"\n\
+         #pragma pop_macro(\"G\")\n#include \"g.h\"\n}\n\
          //- g.h\n#ifndef G\n#define G\nstd::puts(\"again\");\n#endif\n",
     );
 }
@@ -137,7 +139,8 @@ fn a_guard_that_is_popped_is_no_longer_defined() {
 #[test]
 fn a_header_keeps_its_include_level() {
     check_alone(
-        "//- main.cpp\n#include <cstdio>\n#include \"l.h\"\nint main() { std::printf(\"%d %d\", level, __INCLUDE_LEVEL__); }\n\
+        "//- main.cpp\n#include <cstdio>\n#include \"l.h\"\n\
+         int main() { std::printf(\"%d %d\", level, __INCLUDE_LEVEL__); }\n\
          //- l.h\n#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__\nint level = __INCLUDE_LEVEL__;\n#endif\n",
     );
 }
@@ -153,14 +156,16 @@ fn the_net_finds_a_guard_that_the_compiler_defines() {
 #[test]
 fn a_file_may_include_itself() {
     check(&format!(
-        "//- main.cpp\n#include <cstdio>\n#include \"one.h\"\n#if !__INCLUDE_LEVEL__\n#include __FILE__\n{SAYS_ONE}\n#endif\n{ONE}"
+        "//- main.cpp\n#include <cstdio>\n#include \"one.h\"\n#if !__INCLUDE_LEVEL__\n#include __FILE__\n{SAYS_ONE}\n\
+         #endif\n{ONE}"
     ));
 }
 
 #[test]
 fn a_result_that_would_be_another_program_is_refused() {
     let project = Project::new(
-        "//- main.cpp\n#define LEVEL __INCLUDE_LEVEL__\n#include \"l.h\"\nint main() {}\n//- l.h\n\nint level = LEVEL;\n",
+        "//- main.cpp\n#define LEVEL __INCLUDE_LEVEL__\n#include \"l.h\"\nint main() {}\n//- l.h\n\n\
+         int level = LEVEL;\n",
     );
     project.arena("cpp main.cpp").exits(2).says("would be another program").says("l.h:2");
 }

@@ -4,7 +4,8 @@ use arena_tests::{Output, Project};
 
 fn nested(statements: &str) -> Project {
     Project::new(&format!(
-        "//- crate main 2021\nfn main() {{ println!(\"{{}}\", a::b::f(1)); }}\nmod a {{ pub mod b {{ pub fn f(mut x: usize) -> usize {{\n{}x\n}} }} }}\n",
+        "//- crate main 2021\nfn main() {{ println!(\"{{}}\", a::b::f(1)); }}\n\
+         mod a {{ pub mod b {{ pub fn f(mut x: usize) -> usize {{\n{}x\n}} }} }}\n",
         statements.repeat(50)
     ))
 }
@@ -40,7 +41,8 @@ fn comments_go_after_indentation() {
 
 fn with_an_unused_impl() -> Project {
     Project::new(&format!(
-        "//- crate main 2021\nstruct N; fn main() {{ N; }}\nimpl std::ops::Neg for N {{ type Output = usize; fn neg(self) -> usize {{ \"{}\".len() }} }}\n",
+        "//- crate main 2021\nstruct N; fn main() {{ N; }}\nimpl std::ops::Neg for N {{ type Output = usize; \
+         fn neg(self) -> usize {{ \"{}\".len() }} }}\n",
         "-".repeat(1000)
     ))
 }

@@ -8,7 +8,8 @@ const MACROS: &str = r##"
 //+ proc-macro = true
 use proc_macro::*;
 fn code(text: &str) -> TokenStream { text.parse().unwrap() }
-fn group(delimiter: Delimiter, inner: TokenStream) -> TokenStream { TokenTree::from(Group::new(delimiter, inner)).into() }
+fn group(delimiter: Delimiter, inner: TokenStream) -> TokenStream { TokenTree::from(Group::new(delimiter,
+    inner)).into() }
 
 /// Prints its argument when the function is entered.
 #[proc_macro_attribute]
@@ -62,7 +63,8 @@ macro_rules! wraps {{ ($e:expr) => {{ doubled!($e) }} }}
 #[cfg_attr(not(debug_assertions), macros::announce("release"))]
 fn main() {{
     let n = 3;
-    println!("{{}} {{}} {{}} {{:?}} {{:?}}", 12 / doubled!(1 + 2), kept!(wraps!(n)), macros::stepped!(n), lib::Unit::LABEL, lib::Unit);
+    println!("{{}} {{}} {{}} {{:?}} {{:?}}", 12 / doubled!(1 + 2), kept!(wraps!(n)), macros::stepped!(n),
+        lib::Unit::LABEL, lib::Unit);
 }}
 //- crate lib 2021 macros
 pub use macros::*;

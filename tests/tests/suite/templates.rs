@@ -44,7 +44,8 @@ fn its_path_dependencies_still_lead_to_their_packages() {
 #[test]
 fn its_library_keeps_the_name_that_its_main_uses() {
     let fixture = format!(
-        "{HEAD}//- mine/src/main.rs\nfn main() {{ print!(\"{{}}\", my_start::N) }}\n//- mine/src/lib.rs\npub const N: u8 = 4;\n"
+        "{HEAD}//- mine/src/main.rs\nfn main() {{ print!(\"{{}}\", my_start::N) }}\n//- mine/src/lib.rs\n\
+         pub const N: u8 = 4;\n"
     );
     prints(&started(&fixture, "--lang rust"), "4");
 }

@@ -7,7 +7,8 @@ fn why(name: &str, flags: &str) -> Output {
         "//- crate main 2021 kit\nfn main() {\n    println!(\"{}\", kit::outer());\n}\n//- crate kit 2021\n\
          pub fn outer() -> Dot { middle() }\nfn middle() -> Dot { Dot::new() }\npub fn aside() -> Dot { Dot::new() }\n\
          pub struct Dot;\nimpl Dot { fn new() -> Dot { Dot } }\n\
-         impl std::fmt::Display for Dot { fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { sign(f) } }\n\
+         impl std::fmt::Display for Dot { fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { \
+         sign(f) } }\n\
          fn sign(f: &mut std::fmt::Formatter) -> std::fmt::Result { f.write_str(\".\") }\n",
     );
     let output = project.arena(&format!("bundle -o out.rs --why {name} {flags}"));

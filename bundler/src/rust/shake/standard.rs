@@ -56,11 +56,15 @@ static TYPES: Words = Words::new(
     "Arc Arguments AtomicBool AtomicI32 AtomicI64 AtomicIsize AtomicPtr AtomicU32 AtomicU64 AtomicU8 \
     AtomicUsize BTreeMap BTreeSet BinaryHeap Bound Box BufReader BufWriter BuildHasherDefault Cell Chain Chars Cloned \
     ControlFlow Copied Cow Cursor DefaultHasher Drain Duration Entry Enumerate Equal Excluded File Filter FilterMap \
-    Formatter FpCategory Fuse Greater HashMap HashSet Included Infallible Instant IntoIter Iter IterMut Layout LazyCell \
+    Formatter FpCategory Fuse Greater HashMap HashSet Included Infallible Instant IntoIter Iter IterMut Layout \
+    LazyCell \
     LazyLock Less LinkedList ManuallyDrop Map MaybeUninit Mutex MutexGuard NonNull NonZero NonZeroU32 NonZeroU64 \
-    NonZeroUsize Once OnceCell OnceLock Option Ordering ParseFloatError ParseIntError Path PathBuf Peekable PhantomData \
-    Pin RandomState Range RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive Rc Ref RefCell RefMut Relaxed Result \
-    Rev Reverse RwLock SeqCst SplitWhitespace Stdin StdinLock Stdout String SystemTime Unbounded UnsafeCell Vec VecDeque \
+    NonZeroUsize Once OnceCell OnceLock Option Ordering ParseFloatError ParseIntError Path PathBuf Peekable \
+    PhantomData \
+    Pin RandomState Range RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive Rc Ref RefCell RefMut Relaxed \
+    Result \
+    Rev Reverse RwLock SeqCst SplitWhitespace Stdin StdinLock Stdout String SystemTime Unbounded UnsafeCell Vec \
+    VecDeque \
     Weak Wrapping Zip",
 );
 

@@ -32,7 +32,8 @@ fn a_method_stays_by_its_name_and_number_of_arguments() {
 
 #[test]
 fn an_impl_needs_both_its_trait_and_its_type() {
-    let code = "trait T { fn f(&self); } struct A; fn main() { A.f() }\nimpl T for A { fn f(&self) {} }\nstruct B; impl T for B { fn f(&self) {} }\ntrait U {} impl U for A {}";
+    let code = "trait T { fn f(&self); } struct A; fn main() { A.f() }\nimpl T for A { fn f(&self) {} }\n\
+        struct B; impl T for B { fn f(&self) {} }\ntrait U {} impl U for A {}";
     assert_eq!(removed(code), [3, 4]);
 }
 
@@ -43,26 +44,30 @@ fn a_drop_stays_with_its_type() {
 
 #[test]
 fn an_operator_that_is_never_written_goes() {
-    let code = "struct A; fn main() { A % A; }\nimpl std::ops::Rem for A { type Output = (); fn rem(self, _: A) {} }\nimpl std::ops::Div for A { type Output = (); fn div(self, _: A) {} }";
+    let code = "struct A; fn main() { A % A; }\nimpl std::ops::Rem for A { type Output = (); fn rem(self, _: A) {} }\n\
+        impl std::ops::Div for A { type Output = (); fn div(self, _: A) {} }";
     assert_eq!(removed(code), [3]);
 }
 
 #[test]
 fn an_import_stays_for_its_traits_method() {
-    let code = "mod a { pub trait T { fn f(&self) {} } impl T for u8 {} }\nuse a::T as _;\nuse std::ops::Neg;\nfn main() { 1u8.f() }";
+    let code = "mod a { pub trait T { fn f(&self) {} } impl T for u8 {} }\nuse a::T as _;\nuse std::ops::Neg;\n\
+        fn main() { 1u8.f() }";
     assert_eq!(removed(code), [3]);
 }
 
 #[test]
 fn an_anonymous_import_does_not_hide_one_that_a_glob_brings() {
-    let code = "mod a { pub trait T { fn f(&self) {} } impl T for u8 {} }\nmod b { pub trait T { fn g(&self) {} } impl T for u8 {} }\n\
+    let code = "mod a { pub trait T { fn f(&self) {} } impl T for u8 {} }\nmod b { pub trait T { fn g(&self) {} } \
+        impl T for u8 {} }\n\
         mod c { pub use crate::b::T as _; }\nuse c::*;\nuse a::T as _;\nfn main() { 1u8.f(); 1u8.g() }";
     assert_eq!(removed(code), [0; 0]);
 }
 
 #[test]
 fn an_item_in_a_macro_stays_in_every_expansion_or_in_none() {
-    let code = "macro_rules! m { ($t:ident) => { struct $t; impl $t {\nfn f() {}\nfn g() {}\n} } }\nm!(A); m!(B);\nfn main() { A::f(); B; }";
+    let code = "macro_rules! m { ($t:ident) => { struct $t; impl $t {\nfn f() {}\nfn g() {}\n} } }\nm!(A); m!(B);\n\
+        fn main() { A::f(); B; }";
     assert_eq!(removed(code), [3]);
 }
 
@@ -73,7 +78,8 @@ fn what_the_linker_uses_stays() {
 
 #[test]
 fn caution_keeps_every_impl_of_a_used_trait_and_no_other_code() {
-    let code = "trait T { fn f(&self) {} } impl T for u8 {} fn main() { 1u8.f() }\nstruct B; impl T for Vec<B> {}\nfn other() {}";
+    let code = "trait T { fn f(&self) {} } impl T for u8 {} fn main() { 1u8.f() }\nstruct B; impl T for Vec<B> {}\n\
+        fn other() {}";
     assert_eq!(
         (removed(code), removed_by(|program| Liveness::cautious(program, &[], None), code)),
         (vec![2, 3], vec![3])
