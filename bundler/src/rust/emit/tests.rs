@@ -17,9 +17,8 @@ fn same(a: &[Token], b: &[Token]) -> bool {
     a.same_text(b)
 }
 
-const PIECES: &str = r###"a r b c br r#fn self 1 1. 1.5 1e3 0x1f 2u8 "s" b"s" r"s" r#"s"# 'c' 'a _ . .. ..= ... : ::
-    ; , = == => < <= <<
-    <- > >= >> >>= - -> + * / % ^ ! != & && | || ? # $ @ ~ () [a] {1.}"###;
+const PIECES: &str = r###"a r b c br r#fn self 1 1. 1.5 1e3 0x1f 2u8 "s" b"s" r"s" r#"s"# 'c' 'a _
+    . .. ..= ... : :: ; , = == => < <= << <- > >= >> >>= - -> + * / % ^ ! != & && | || ? # $ @ ~ () [a] {1.}"###;
 
 fn soup() -> impl Strategy<Value = String> {
     let pieces: Vec<&str> = PIECES.split_whitespace().collect();

@@ -53,19 +53,15 @@ pub fn traits_behind(sign: Name) -> impl Iterator<Item = Name> {
 
 /// Common types of the standard library. An import of anything else in capitals may be a trait, used for its methods.
 static TYPES: Words = Words::new(
-    "Arc Arguments AtomicBool AtomicI32 AtomicI64 AtomicIsize AtomicPtr AtomicU32 AtomicU64 AtomicU8 \
-    AtomicUsize BTreeMap BTreeSet BinaryHeap Bound Box BufReader BufWriter BuildHasherDefault Cell Chain Chars Cloned \
-    ControlFlow Copied Cow Cursor DefaultHasher Drain Duration Entry Enumerate Equal Excluded File Filter FilterMap \
-    Formatter FpCategory Fuse Greater HashMap HashSet Included Infallible Instant IntoIter Iter IterMut Layout \
-    LazyCell \
-    LazyLock Less LinkedList ManuallyDrop Map MaybeUninit Mutex MutexGuard NonNull NonZero NonZeroU32 NonZeroU64 \
-    NonZeroUsize Once OnceCell OnceLock Option Ordering ParseFloatError ParseIntError Path PathBuf Peekable \
-    PhantomData \
-    Pin RandomState Range RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive Rc Ref RefCell RefMut Relaxed \
-    Result \
+    "Arc Arguments AtomicBool AtomicI32 AtomicI64 AtomicIsize AtomicPtr AtomicU32 AtomicU64 AtomicU8 AtomicUsize \
+    BTreeMap BTreeSet BinaryHeap Bound Box BufReader BufWriter BuildHasherDefault Cell Chain Chars Cloned ControlFlow \
+    Copied Cow Cursor DefaultHasher Drain Duration Entry Enumerate Equal Excluded File Filter FilterMap Formatter \
+    FpCategory Fuse Greater HashMap HashSet Included Infallible Instant IntoIter Iter IterMut Layout LazyCell LazyLock \
+    Less LinkedList ManuallyDrop Map MaybeUninit Mutex MutexGuard NonNull NonZero NonZeroU32 NonZeroU64 NonZeroUsize \
+    Once OnceCell OnceLock Option Ordering ParseFloatError ParseIntError Path PathBuf Peekable PhantomData Pin \
+    RandomState Range RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive Rc Ref RefCell RefMut Relaxed Result \
     Rev Reverse RwLock SeqCst SplitWhitespace Stdin StdinLock Stdout String SystemTime Unbounded UnsafeCell Vec \
-    VecDeque \
-    Weak Wrapping Zip",
+    VecDeque Weak Wrapping Zip",
 );
 
 /// The standard traits whose methods are few and fixed, and the prelude's, which need no import.

@@ -58,8 +58,8 @@ fn an_import_stays_for_its_traits_method() {
 
 #[test]
 fn an_anonymous_import_does_not_hide_one_that_a_glob_brings() {
-    let code = "mod a { pub trait T { fn f(&self) {} } impl T for u8 {} }\nmod b { pub trait T { fn g(&self) {} } \
-        impl T for u8 {} }\n\
+    let code = "mod a { pub trait T { fn f(&self) {} } impl T for u8 {} }\n\
+        mod b { pub trait T { fn g(&self) {} } impl T for u8 {} }\n\
         mod c { pub use crate::b::T as _; }\nuse c::*;\nuse a::T as _;\nfn main() { 1u8.f(); 1u8.g() }";
     assert_eq!(removed(code), [0; 0]);
 }

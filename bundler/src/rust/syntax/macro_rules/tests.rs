@@ -10,14 +10,11 @@ use crate::toolchain::Edition;
 const FRAGMENTS: [&str; 13] =
     ["block", "expr", "ident", "item", "lifetime", "literal", "meta", "pat", "pat_param", "path", "stmt", "ty", "vis"];
 
-const INPUTS: &str = "~ a ~ r#fn ~ _ ~ 'a ~ 1 ~ -1 ~ true ~ \"s\" ~ a::b ~ ::a ~ self ~ crate::a ~ a<b> ~ <a>::b ~ a \
-    + b ~ a | b ~ | a ~ a b ~ a, b \
-    ~ a = 1 ~ a(b) ~ a { b } ~ a!(b) ~ a.b ~ a..b ~ .. ~ 1..=2 ~ &a ~ &mut a ~ *a ~ *const a ~ !a ~ ! ~ (a, b) ~ [a] \
-    ~ [a; 1] ~ { a } \
-    ~ mut a ~ ref a ~ a @ 1 ~ const { 1 } ~ let a = 1 ~ |a| b ~ move || a ~ if a { b } else { c } ~ unsafe { a } \
-    ~ return ~ a as b \
-    ~ dyn a + b ~ impl a ~ fn(a) -> b ~ fn a() {} ~ struct A; ~ pub ~ pub(crate) ~ pub a ~ #[a] b ~ a: b ~ => ~ ; \
-    ~ macro ~ else ~ in";
+const INPUTS: &str = "~ a ~ r#fn ~ _ ~ 'a ~ 1 ~ -1 ~ true ~ \"s\" ~ a::b ~ ::a ~ self ~ crate::a ~ a<b> ~ <a>::b \
+    ~ a + b ~ a | b ~ | a ~ a b ~ a, b ~ a = 1 ~ a(b) ~ a { b } ~ a!(b) ~ a.b ~ a..b ~ .. ~ 1..=2 ~ &a ~ &mut a ~ *a \
+    ~ *const a ~ !a ~ ! ~ (a, b) ~ [a] ~ [a; 1] ~ { a } ~ mut a ~ ref a ~ a @ 1 ~ const { 1 } ~ let a = 1 ~ |a| b \
+    ~ move || a ~ if a { b } else { c } ~ unsafe { a } ~ return ~ a as b ~ dyn a + b ~ impl a ~ fn(a) -> b \
+    ~ fn a() {} ~ struct A; ~ pub ~ pub(crate) ~ pub a ~ #[a] b ~ a: b ~ => ~ ; ~ macro ~ else ~ in";
 
 /// What each fragment can be forwarded as.
 const FORWARDED: [(&str, &str); 14] = [

@@ -57,8 +57,8 @@ fn which_way_a_branch_goes_does() {
 fn so_does_which_way_gives_a_phi_which_value() {
     let with = |x: u8, y: u8| {
         format!(
-            "br i1 true, label %x, label %y / x: / br label %z / y: / br label %z / z: / %v = phi i32 [ {x}, %x ], [ \
-             {y}, %y ] / ret i32 %v"
+            "br i1 true, label %x, label %y / x: / br label %z / y: / br label %z / \
+             z: / %v = phi i32 [ {x}, %x ], [ {y}, %y ] / ret i32 %v"
         )
     };
     assert_eq!([are_same(&with(1, 2), &with(1, 2)), are_same(&with(1, 2), &with(2, 1))], [Ok(true), Ok(false)]);
@@ -73,8 +73,8 @@ fn an_endless_loop_is_not_a_return() {
 fn a_store_that_a_call_may_read_counts() {
     let with = |value: u8| {
         format!(
-            "%a = alloca [8 x i8] / %b = getelementptr i8, ptr %a, i64 4 / store i8 {value}, ptr %b, align 1 / call \
-             void @f(ptr %a) / ret i32 0"
+            "%a = alloca [8 x i8] / %b = getelementptr i8, ptr %a, i64 4 / store i8 {value}, ptr %b, align 1 / \
+             call void @f(ptr %a) / ret i32 0"
         )
     };
     assert_eq!(are_same(&with(1), &with(2)), Ok(false));
