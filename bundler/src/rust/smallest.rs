@@ -76,7 +76,7 @@ impl Search {
     }
 
     fn exempt(&mut self, graph: &Graph<'_>, causes: &[Exemption]) {
-        self.evidence.exempt = causes.iter().flat_map(|cause| graph.closure(cause.user)).collect();
+        self.evidence.exempt = exempt_crates(graph, causes);
         let widest = causes.iter().max_by_key(|cause| graph.closure(cause.user).len());
         self.note = widest.map(|Exemption { user, reason }| match *user {
             BINARY => format!("unused code was found by name alone, since {reason}"),
@@ -169,10 +169,13 @@ fn exemptions(graph: &Graph<'_>, linked: &Linked, targets: &Targets) -> Vec<Exem
     causes
 }
 
+fn exempt_crates(graph: &Graph<'_>, causes: &[Exemption]) -> BTreeSet<CrateId> {
+    causes.iter().flat_map(|cause| graph.closure(cause.user)).collect()
+}
+
 /// One text serves all that a macro makes, so its items cannot go one by one until its calls are written out.
 pub fn write_out_items(program: &Program<'_>, live: &Liveness, linked: &Linked, targets: &Targets) -> Repairs {
-    let causes = exemptions(program.graph, linked, targets);
-    let exempt: BTreeSet<CrateId> = causes.iter().flat_map(|cause| program.graph.closure(cause.user)).collect();
+    let exempt = exempt_crates(program.graph, &exemptions(program.graph, linked, targets));
     let (write_out, mut repairs) = (WriteOut::new(program), Repairs::default());
     for call in shake::item_calls(program, live) {
         if call.krate != BINARY && !exempt.contains(&call.krate) {

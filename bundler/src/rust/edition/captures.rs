@@ -146,11 +146,7 @@ fn append_captures(tokens: &[Token], captures: &[Token]) -> Vec<Token> {
     let (mut output, mut index) = (Vec::new(), 0);
     while let Some(token) = tokens.get(index) {
         let length = grammar::ty(&tokens[index..]).filter(|_| token.text == "impl");
-        output.push(if token.has_inner() {
-            token.with_inner(append_captures(token.inner(), captures))
-        } else {
-            token.clone()
-        });
+        output.push(token.map_inner(|inner| append_captures(inner, captures)));
         if let Some(length) = length {
             output.extend(append_captures(&tokens[index + 1..index + length], captures));
             output.extend(captures.renumbered());

@@ -32,20 +32,16 @@ pub fn spell_out(text: &str, start: Origin, next: Edition) -> Option<String> {
 /// Where the matchers in `tokens` name this fragment.
 fn specifiers(tokens: &[Token], fragment: &str) -> Vec<Origin> {
     let mut places = Vec::new();
-    tokens.walk_lists(&mut |list| {
-        for rules in (0..list.len()).filter(|&index| list.is_macro_rules(index)).map(|index| list[index].inner()) {
-            for matcher in rules.windows(2).filter(|pair| pair[1].text == "=>") {
-                matcher[0].inner().walk_lists(&mut |list| {
-                    // In a macro that a macro defines, the dollar sign may itself be a variable.
-                    let is_variable =
-                        |index: usize| [3, 4].iter().any(|back| list.text(index.wrapping_sub(*back)) == "$");
-                    let is_specifier = |&index: &usize| {
-                        list[index].text == fragment && list.before(index) == ":" && is_variable(index)
-                    };
-                    places.extend((0..list.len()).filter(is_specifier).map(|index| list[index].at));
-                });
-            }
+    for rules in tokens.macro_definitions() {
+        for matcher in rules.windows(2).filter(|pair| pair[1].text == "=>") {
+            matcher[0].inner().walk_lists(&mut |list| {
+                // In a macro that a macro defines, the dollar sign may itself be a variable.
+                let is_variable = |index: usize| [3, 4].iter().any(|back| list.text(index.wrapping_sub(*back)) == "$");
+                let is_specifier =
+                    |&index: &usize| list[index].text == fragment && list.before(index) == ":" && is_variable(index);
+                places.extend((0..list.len()).filter(is_specifier).map(|index| list[index].at));
+            });
         }
-    });
+    }
     places
 }

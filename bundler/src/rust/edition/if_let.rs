@@ -73,11 +73,8 @@ impl Rewriter {
             return token.clone();
         }
         if tokens.is_macro_rules(index) {
-            let (rules, mut inside) = (token.inner(), Self { around: Around::Unknown, ..*self });
-            let part = |index: usize| {
-                if rules.before(index) == "=>" { inside.token(rules, index) } else { rules[index].clone() }
-            };
-            return token.with_inner((0..rules.len()).map(part).collect());
+            let mut inside = Self { around: Around::Unknown, ..*self };
+            return token.map_transcribers(|transcriber| transcriber.map_inner(|inner| inside.list(inner)));
         }
         let outside = self.reading;
         if macro_name.is_some_and(|name| !standard_macros::takes_code(name)) {

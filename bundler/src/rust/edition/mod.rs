@@ -32,9 +32,14 @@ impl Dialect {
     }
 }
 
+/// Whether just one of the two is older than 2024, which changed when temporaries are dropped.
+pub fn crosses_2024(own: Edition, bundle: Edition) -> bool {
+    (own < Edition::E2024) != (bundle < Edition::E2024)
+}
+
 /// What migration does not do for code of edition `own`, since it only goes forwards and sees only some temporaries.
 pub fn adapt(tokens: Vec<Token>, own: Edition, bundle: Dialect) -> Vec<Token> {
-    if (own < Edition::E2024) == (bundle.edition < Edition::E2024) {
+    if !crosses_2024(own, bundle.edition) {
         return tokens;
     }
     let tokens = if_let::rewrite(&tokens, bundle);

@@ -72,12 +72,9 @@ fn as_read_for(linked: &Linked, level: Minify) -> Linked {
 /// Those at the top stay, since they may hold a notice.
 fn without_comments(linked: &Linked) -> Linked {
     fn bare(tokens: &[Token]) -> Vec<Token> {
-        let mut tokens = tokens.to_vec();
+        let mut tokens: Vec<Token> = tokens.iter().map(|token| token.map_inner(bare)).collect();
         for token in &mut tokens {
             token.comments = None;
-            if token.has_inner() {
-                *token = token.with_inner(bare(token.inner()));
-            }
         }
         tokens
     }

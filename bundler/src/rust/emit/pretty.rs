@@ -126,11 +126,7 @@ fn hide_macro_input<'t>(tokens: &'t [Token], hidden: &mut Vec<&'t [Token]>) -> V
             guarded.push(token.with_inner(vec![Token::new(Kind::Ident, &format!("{PLACEHOLDER:_<width$}"), token.at)]));
             hidden.push(&tokens[index - usize::from(is_rules)..=index]);
         } else {
-            guarded.push(if token.has_inner() {
-                token.with_inner(hide_macro_input(token.inner(), hidden))
-            } else {
-                token.clone()
-            });
+            guarded.push(token.map_inner(|inner| hide_macro_input(inner, hidden)));
         }
     }
     guarded
@@ -177,8 +173,7 @@ fn essence(tokens: &[Token]) -> Vec<Token> {
                     essence(inner).into_iter().chain(inner.last().filter(|_| is_single).cloned()).collect(),
                 ));
             }
-            _ if token.has_inner() => kept.push(token.with_inner(essence(inner))),
-            _ => kept.push(token.clone()),
+            _ => kept.push(token.map_inner(essence)),
         }
     }
     kept

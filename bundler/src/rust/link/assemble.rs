@@ -200,13 +200,8 @@ fn as_module(name: Name, silenced: &[&str], braces: Token) -> Vec<Token> {
 
 /// Those of every macro that is defined in `tokens`.
 fn transcribers(tokens: &[Token]) -> Vec<&Token> {
-    let mut found = Vec::new();
-    tokens.walk_lists(&mut |list| {
-        for rules in (0..list.len()).filter(|&index| list.is_macro_rules(index)).map(|index| list[index].inner()) {
-            found.extend(rules.windows(2).filter(|pair| pair[0].text == "=>").map(|pair| &pair[1]));
-        }
-    });
-    found
+    let pairs = tokens.macro_definitions().into_iter().flat_map(|rules| rules.windows(2));
+    pairs.filter(|pair| pair[0].text == "=>").map(|pair| &pair[1]).collect()
 }
 
 /// Of each kind of limit, the highest.

@@ -4,7 +4,6 @@
 use super::Linker;
 use crate::rust::context::Name;
 use crate::rust::expand::resolve::{Call, Found, Namespace, NodeId, Route};
-use crate::rust::syntax::attribute;
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::token::Token;
 use crate::rust::syntax::use_tree::Import;
@@ -32,9 +31,8 @@ impl Linker<'_> {
     /// The `cfg` attributes under which a node exists.
     fn conditions(&self, id: NodeId) -> String {
         let items = self.program.ancestry(id).map(|node| self.program.nodes[node].item());
-        let attributes = items
-            .flat_map(|item| item.attributes().chain(attribute::each(item.last().inner()).filter(|a| a.is_inner())));
-        attributes
+        items
+            .flat_map(|item| item.attributes_with_inner())
             .filter(|attribute| attribute.name() == "cfg")
             .map(|cfg| format!("#[cfg({})] ", on_one_line(cfg.arguments())))
             .collect()

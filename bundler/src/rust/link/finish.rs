@@ -79,8 +79,7 @@ impl<'a> Finisher<'a> {
                 Some(doc) => kept.extend(
                     doc.with_content(code("doc = \"\"", token.at).into_iter().map(|t| t.with_gap(Gap::None)).collect()),
                 ),
-                None if token.has_inner() => kept.push(token.with_inner(self.with_blank_docs(token.inner()))),
-                None => kept.push(token.clone()),
+                None => kept.push(token.map_inner(|inner| self.with_blank_docs(inner))),
             }
             follows_doc = doc.is_some();
             rest = &rest[doc.map_or(1, |doc| doc.0.len())..];

@@ -5,7 +5,6 @@ use super::headers::Headers;
 use super::members::members_of;
 use crate::rust::context::Name;
 use crate::rust::expand::resolve::{Namespace, NodeId, Program, ScopeId, Target, What};
-use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{ImplHeader, generic_names};
 use crate::rust::syntax::standard_macros::derived_method;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
@@ -47,9 +46,8 @@ impl Candidate {
         }
         let owner = if headers.get(id).is_some() { id } else { program.owner(id) };
         let (node, Some(header)) = (&program.nodes[owner], headers.get(owner)) else { return candidate };
-        let ImplHeader { generics, trait_path, self_type } = ImplHeader::parse(node.item().header());
-        let path = trait_path.unwrap_or_default();
-        let arguments = &path[grammar::simple_path(path).unwrap_or(0)..];
+        let written = ImplHeader::parse(node.item().header());
+        let (generics, self_type, arguments) = (written.generics, written.self_type, written.trait_arguments());
         candidate.self_type = type_names(program, node.scope, self_type, generics, 0);
         if owner != id {
             return candidate;
@@ -60,7 +58,7 @@ impl Candidate {
         candidate.name = match (header.traits.first(), header.outside_trait) {
             (Some(&own), _) => program.nodes[own].name,
             (None, Some(name)) if !name.is_empty() => name,
-            _ => Path::at_start_of(path).segments.last().map_or("", Token::name),
+            _ => Path::at_start_of(written.trait_path.unwrap_or_default()).last_name(),
         };
         let declared = header.traits.iter().flat_map(|&own| members_of(program, own));
         candidate.methods.extend(declared.map(|member| (program.nodes[member].name, Some(member))));

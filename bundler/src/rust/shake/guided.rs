@@ -93,7 +93,7 @@ impl<'a> Marker<'a> {
         !compiled.contains(&id)
             && !exempt.contains(&id.krate)
             && !traits.any(|own| exempt.contains(&own.krate))
-            && !self.program.ancestry(id).any(|node| has_macro_attribute(&self.program.nodes[node]))
+            && !self.program.ancestry(id).any(|node| self.program.nodes[node].item().has_macro_attribute())
     }
 
     pub fn has_compiled_member(&self, guide: &Guide<'_>, owner: NodeId) -> bool {
@@ -170,7 +170,7 @@ impl<'a> Marker<'a> {
         self.program.nodes[id].children.iter().any(|&child| {
             let node = &self.program.nodes[child];
             matches!(node.what, What::Impl | What::Export(_))
-                || has_macro_attribute(node)
+                || node.item().has_macro_attribute()
                 || self.is_for_linker(child)
                 || self.holds_outside_effects(child)
         })
@@ -184,9 +184,4 @@ fn has_body(function: &Node) -> bool {
 fn is_const(function: &Node) -> bool {
     let item = function.item();
     item.tokens[item.start..item.anchor].iter().any(|token| token.text == "const")
-}
-
-/// The judge expands it, into code that may use any part of the item.
-fn has_macro_attribute(node: &Node) -> bool {
-    node.item().attributes().any(|attribute| !attribute.is_built_in())
 }

@@ -42,7 +42,7 @@ impl Header {
             header.outside_trait = Some(match found.targets[..] {
                 [Target::Outside(None, name)] => name,
                 [Target::Outside(Some(_), _)] => "",
-                _ => path.segments.last().map_or("", Token::name),
+                _ => path.last_name(),
             });
         }
         header

@@ -7,7 +7,6 @@ use super::marker::Marker;
 use super::standard;
 use crate::rust::context::{BINARY, CrateId, Name};
 use crate::rust::expand::resolve::{Found, Namespace, NodeId, Target};
-use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{ImplHeader, generic_names};
 use crate::rust::syntax::use_tree::Path;
 
@@ -48,20 +47,17 @@ impl Marker<'_> {
 
     fn await_types(&mut self, id: NodeId) {
         let (node, header) = (&self.program.nodes[id], &self.headers[id]);
-        let ImplHeader { generics, trait_path, self_type } = ImplHeader::parse(node.item().header());
-        let written = |tokens| types_in(self.program, node.scope, tokens, &generic_names(generics));
+        let parts = ImplHeader::parse(node.item().header());
+        let written = |tokens| types_in(self.program, node.scope, tokens, &generic_names(parts.generics));
         let mut when: Vec<Vec<NodeId>> = header.self_type.iter().cloned().collect();
         // With only one impl to choose from, the compiler infers type arguments that no other code names.
         let needs_its_arguments = header.self_type.is_none() || self.headers.has_rivals(self.program, header);
         if needs_its_arguments {
-            when.extend(written(self_type));
+            when.extend(written(parts.self_type));
         }
         match header.outside_trait {
             None => when.push(header.traits.clone()),
-            Some(name) if needs_its_arguments || name == "From" => {
-                let path = trait_path.unwrap_or_default();
-                when.extend(written(&path[grammar::simple_path(path).unwrap_or(0)..]));
-            }
+            Some(name) if needs_its_arguments || name == "From" => when.extend(written(parts.trait_arguments())),
             Some(_) => {}
         }
         self.mark_when(when, id);

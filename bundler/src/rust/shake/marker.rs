@@ -194,7 +194,7 @@ impl<'a> Marker<'a> {
                     || matches!(self.program.standard_macro(id), Some("thread_local" | "compile_error"));
                 call.position == Position::Item && !is_understood
             }
-            _ => node.item().attributes().any(|attribute| !attribute.is_built_in()),
+            _ => node.item().has_macro_attribute(),
         }
     }
 
@@ -267,8 +267,7 @@ impl<'a> Marker<'a> {
     fn follow_children(&mut self, id: NodeId, children: &[NodeId]) {
         let node = &self.program.nodes[id];
         // An attribute macro that the judge expands may use any part of its item.
-        let is_sealed = !matches!(node.what, What::Export(_) | What::Macro(_))
-            && node.item().attributes().any(|attribute| !attribute.is_built_in());
+        let is_sealed = !matches!(node.what, What::Export(_) | What::Macro(_)) && node.item().has_macro_attribute();
         for &child in children {
             let anchor = self.program.nodes[child].anchor().id;
             let has_live_twin = self.shares_text(child) && self.live.needed_anchors.contains(&anchor);

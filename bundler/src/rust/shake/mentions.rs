@@ -18,7 +18,7 @@ impl Marker<'_> {
             Mention::Macro(scope, ref path) => {
                 let found = program.resolve_path(scope, path, Namespace::Macro);
                 self.mark_found(&found);
-                self.note_outside(id, &found, path.segments.last().map_or("", Token::name));
+                self.note_outside(id, &found, path.last_name());
             }
             Mention::Method(ref call) => {
                 // `collect::<Vec<_>>()` uses no `FromIterator` but the standard library's own.

@@ -43,7 +43,7 @@ impl Templates {
                 let next = |text: &str| tokens[index..].iter().find(|token| token.text == text).map(|token| token.id);
                 self.0.insert(token.id, Written { first: tokens[start].id, ends: [next("{"), next(";")] });
             }
-            if token.has_inner() && !tokens.is_macro_input(index) && !tokens.is_macro_rules(index) {
+            if tokens.holds_code(index) {
                 self.add(token.inner(), rule);
             }
         }

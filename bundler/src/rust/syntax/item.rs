@@ -136,6 +136,16 @@ impl<'t> Item<'t> {
         self.attributes().find(|attribute| attribute.name() == name)
     }
 
+    /// Those before it, and the inner ones at the top of its body.
+    pub fn attributes_with_inner(&self) -> impl Iterator<Item = Attribute<'t>> + use<'t> {
+        self.attributes().chain(attribute::each(self.last().inner()).filter(|attribute| attribute.is_inner()))
+    }
+
+    /// Whether one of its attributes is a macro, whose output may use any part of the item.
+    pub fn has_macro_attribute(&self) -> bool {
+        self.attributes().any(|attribute| !attribute.is_built_in())
+    }
+
     pub fn visibility(&self) -> &'t [Token] {
         let rest = &self.tokens[self.start..];
         &rest[..grammar::visibility(rest)]
@@ -177,6 +187,12 @@ impl<'t> ImplHeader<'t> {
             Some(end) => Self { generics, trait_path: Some(&rest[..end]), self_type: &rest[end + 1..] },
             None => Self { generics, trait_path: None, self_type: rest },
         }
+    }
+
+    /// What follows the trait's name, such as the `<u8>` of `From<u8>`.
+    pub fn trait_arguments(&self) -> &'t [Token] {
+        let path = self.trait_path.unwrap_or_default();
+        &path[grammar::simple_path(path).unwrap_or(0)..]
     }
 }
 

@@ -63,7 +63,7 @@ pub fn lex_file(text: &str, start: Origin, commenting: Commenting) -> Result<(Ve
 pub fn code(text: &str, at: Origin) -> Vec<Token> {
     fn placed(tokens: &[Token], at: Origin) -> Vec<Token> {
         let place = |token: &Token| {
-            let mut token = if token.has_inner() { token.with_inner(placed(token.inner(), at)) } else { token.clone() };
+            let mut token = token.map_inner(|inner| placed(inner, at));
             token.at = at;
             token
         };
@@ -83,8 +83,7 @@ pub fn template(text: &str, parts: &[&[Token]], at: Origin) -> Vec<Token> {
         for token in tokens {
             match token.text {
                 "@" => filled.extend_from_slice(parts.next().unwrap_or_default()),
-                _ if token.has_inner() => filled.push(token.with_inner(fill(token.inner(), parts))),
-                _ => filled.push(token.clone()),
+                _ => filled.push(token.map_inner(|inner| fill(inner, parts))),
             }
         }
         filled

@@ -110,6 +110,19 @@ impl Token {
         Self { inner: Some(inner.into()), size, ..self.clone() }
     }
 
+    /// A copy with what `change` makes of its content, if it has any.
+    pub fn map_inner<'t>(&'t self, change: impl FnOnce(&'t [Token]) -> Vec<Token>) -> Self {
+        if self.has_inner() { self.with_inner(change(self.inner())) } else { self.clone() }
+    }
+
+    /// For the rules of a `macro_rules!`, a copy with what `change` makes of the right side of each.
+    pub fn map_transcribers(&self, mut change: impl FnMut(&Token) -> Token) -> Self {
+        let rules = self.inner();
+        let part =
+            |index: usize| if rules.before(index) == "=>" { change(&rules[index]) } else { rules[index].clone() };
+        self.with_inner((0..rules.len()).map(part).collect())
+    }
+
     pub fn moved_to_call(self, at: Origin) -> Self {
         Self { at, is_at_call_site: true, ..self }
     }
@@ -214,6 +227,10 @@ pub trait TokenSlice {
     fn is_macro_input(&self, index: usize) -> bool;
     /// Whether token `index` is the rules of a `macro_rules!`.
     fn is_macro_rules(&self, index: usize) -> bool;
+    /// Whether token `index` has tokens inside it that are neither of those, and so are code as they stand.
+    fn holds_code(&self, index: usize) -> bool;
+    /// The rules of every `macro_rules!` at every depth.
+    fn macro_definitions(&self) -> Vec<&[Token]>;
     /// Calls `visit` on every token at every depth, in the order of the text.
     fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Token));
     /// Calls `visit` on this list and every list inside it.
@@ -250,6 +267,18 @@ impl TokenSlice for [Token] {
         self[index].kind == Kind::Group
             && self.text(index.wrapping_sub(name_length + 1)) == "!"
             && self.text(index.wrapping_sub(name_length + 2)) == "macro_rules"
+    }
+
+    fn holds_code(&self, index: usize) -> bool {
+        self[index].has_inner() && !self.is_macro_input(index) && !self.is_macro_rules(index)
+    }
+
+    fn macro_definitions(&self) -> Vec<&[Token]> {
+        let mut found = Vec::new();
+        self.walk_lists(&mut |list| {
+            found.extend((0..list.len()).filter(|&index| list.is_macro_rules(index)).map(|index| list[index].inner()));
+        });
+        found
     }
 
     fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Token)) {

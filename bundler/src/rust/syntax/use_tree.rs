@@ -1,7 +1,7 @@
 //! Takes a `use` declaration apart into single imports.
 
 use super::token::{Token, TokenSlice};
-use crate::rust::context::TokenId;
+use crate::rust::context::{Name, TokenId};
 
 /// A path as it is written, without generic arguments.
 #[derive(Clone, Default)]
@@ -34,6 +34,11 @@ impl Path {
             }
         });
         paths
+    }
+
+    /// That of its last segment, or `""`.
+    pub fn last_name(&self) -> Name {
+        self.segments.last().map_or("", Token::name)
     }
 
     /// The name, if the path is nothing more.

@@ -15,6 +15,7 @@ use crate::rust::Assurance;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::executable::LoneRustc;
 use crate::rust::context::{BINARY, CrateId};
+use crate::rust::edition::crosses_2024;
 use crate::toolchain::Edition;
 
 pub enum Proof {
@@ -95,7 +96,7 @@ impl<'a> Prover<'a> {
         let (mut strictness, mut destinations) = (Strictness::Exact, BTreeMap::new());
         for &id in crates.difference(&reference.shared) {
             let own = builds.graph.crates[id].edition;
-            if (own < Edition::E2024) != (self.edition < Edition::E2024) {
+            if crosses_2024(own, self.edition) {
                 strictness = Strictness::FreesMayMove;
             }
             destinations.extend(moved::destination(own, self.edition).map(|edition| (id, edition)));

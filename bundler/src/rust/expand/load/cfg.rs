@@ -103,8 +103,11 @@ impl Flags {
         let (mut index, mut commented) = (0, Vec::new());
         while let Some(token) = tokens.get(index) {
             let Some(first) = Attribute::parse(&tokens[index..]) else {
-                let is_opaque = !token.has_inner() || tokens.is_macro_input(index) || tokens.is_macro_rules(index);
-                kept.push(if is_opaque { token.clone() } else { self.configure_group(token, decisions) });
+                kept.push(if tokens.holds_code(index) {
+                    self.configure_group(token, decisions)
+                } else {
+                    token.clone()
+                });
                 index += 1;
                 continue;
             };

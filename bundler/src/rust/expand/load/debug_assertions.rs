@@ -10,7 +10,7 @@ pub fn switch_off(tokens: &[Token]) -> Vec<Token> {
         let is_assertion = tokens.is_macro_input(index)
             && matches!(tokens.text(index - 2), "debug_assert" | "debug_assert_eq" | "debug_assert_ne");
         if !is_assertion {
-            switched.push(if token.has_inner() { token.with_inner(switch_off(token.inner())) } else { token.clone() });
+            switched.push(token.map_inner(switch_off));
             continue;
         }
         let mut call = switched.split_off(start_of_path(&switched, switched.len() - 2));

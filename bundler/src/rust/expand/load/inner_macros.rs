@@ -28,11 +28,7 @@ fn qualified_definition(item: Item<'_>, krate: CrateId) -> Option<Vec<Token>> {
             *part = part.with_inner(export.path().to_vec());
         } else if item.tokens.is_macro_rules(index) {
             // In a matcher, `$m:ident !(..)` only looks like a call.
-            let rules = part.inner();
-            let qualified = |index: usize| {
-                if rules.before(index) == "=>" { qualify_calls(&rules[index], krate) } else { rules[index].clone() }
-            };
-            *part = part.with_inner((0..rules.len()).map(qualified).collect());
+            *part = part.map_transcribers(|transcriber| qualify_calls(transcriber, krate));
         }
     }
     Some(definition)

@@ -109,13 +109,12 @@ impl Source {
                 filled.extend(self.fill_module(item, within)?);
                 index += item.tokens.len();
             } else {
-                let is_opaque = !token.has_inner() || tokens.is_macro_input(index) || tokens.is_macro_rules(index);
                 // A block does not look in the folder that is named after its file.
                 let stem = within.folder.stem.take();
-                filled.push(if is_opaque {
-                    token.clone()
-                } else {
+                filled.push(if tokens.holds_code(index) {
                     token.with_inner(self.fill(token.inner(), within)?)
+                } else {
+                    token.clone()
                 });
                 within.folder.stem = stem;
                 index += 1;

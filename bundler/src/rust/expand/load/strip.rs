@@ -66,12 +66,7 @@ impl Strip {
                 continue;
             }
             kept.push(if tokens.is_macro_rules(index) {
-                let rules = token.inner();
-                let stripped = |(at, part): (usize, &Token)| match rules.before(at) {
-                    "=>" => part.with_inner(self.apply(part.inner())),
-                    _ => part.clone(),
-                };
-                token.with_inner(rules.iter().enumerate().map(stripped).collect())
+                token.map_transcribers(|transcriber| transcriber.with_inner(self.apply(transcriber.inner())))
             } else if token.has_inner() && !tokens.is_macro_input(index) {
                 token.with_inner(self.apply(token.inner()))
             } else {

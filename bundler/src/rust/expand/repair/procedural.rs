@@ -18,7 +18,7 @@ use crate::rust::expand::resolve::{Found, Namespace, NodeId, Program, Target, Wh
 use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::Item;
-use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::use_tree::Path;
 use crate::rust::syntax::write::on_one_line;
 
@@ -188,8 +188,7 @@ impl Use<'_> {
         if left.is_empty() {
             return Vec::new();
         }
-        let comma = Token::new(Kind::Punct, ",", list.at).with_gap(Gap::None);
-        attribute.with_content(vec![keyword.clone(), list.with_inner(left.join(&comma))])
+        attribute.with_content(vec![keyword.clone(), list.with_inner(left.join(&Token::comma(list.at)))])
     }
 }
 
@@ -205,11 +204,7 @@ fn without_attributes(mut tokens: &[Token], names: &[Name]) -> Vec<Token> {
             tokens = &tokens[attribute.0.len()..];
             continue;
         }
-        kept.push(if token.has_inner() {
-            token.with_inner(without_attributes(token.inner(), names))
-        } else {
-            token.clone()
-        });
+        kept.push(token.map_inner(|inner| without_attributes(inner, names)));
         tokens = &tokens[1..];
     }
     kept

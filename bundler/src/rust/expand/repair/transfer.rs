@@ -90,8 +90,7 @@ impl Sent {
                     }
                     Token::opaque(Fragment::Expr, inner, call)
                 }
-                None if token.has_inner() => token.with_inner(self.restore(token.inner(), call, own)),
-                None => token.clone(),
+                None => token.map_inner(|inner| self.restore(inner, call, own)),
             };
             (token.at, token.gap, token.closing_gap) =
                 (call, usual_gap(tokens.last(), &token), if token.text == "{" { Gap::Space } else { Gap::None });

@@ -115,13 +115,12 @@ impl Program<'_> {
             own.saturating_sub(count(|token| token.text == "super"))
         };
         let depth = own.min(base + count(Token::is_name));
-        let outwards = std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent);
-        outwards.map(|scope| self.scopes[scope].module).find(|&module| self.scopes[module].depth == depth)
+        let mut modules = self.enclosing_scopes(scope).map(|scope| self.scopes[scope].module);
+        modules.find(|&module| self.scopes[module].depth == depth)
     }
 
     pub(super) fn add_item(&mut self, item: Item<'_>, site: Site, position: Position) {
-        let inner_attributes = attribute::each(item.last().inner()).filter(|attribute| attribute.is_inner());
-        let is_conditional = item.attributes().chain(inner_attributes).any(|attribute| attribute.name() == "cfg");
+        let is_conditional = item.attributes_with_inner().any(|attribute| attribute.name() == "cfg");
         let site = Site { is_conditional: site.is_conditional || is_conditional, ..site };
         let what = match item.kind {
             ItemKind::MacroCall => return self.add_call(item, site, position),
@@ -214,7 +213,7 @@ impl Program<'_> {
     fn add_imports(&mut self, item: Item<'_>, site: Site) {
         self.scan(&item.tokens[..item.anchor], site);
         for import in use_tree::imports(item.header()) {
-            let name = import.binding().map(Token::name);
+            let (name, imported_name) = (import.binding().map(Token::name), import.path.last_name());
             let outline = Item {
                 tokens: &item.tokens[item.start..=item.anchor],
                 start: 0,
@@ -224,14 +223,11 @@ impl Program<'_> {
             let node =
                 self.add_node(What::Import(Box::new(Imported { import, found: Default::default() })), outline, site);
             // An import `as _` still brings a trait into scope, so it gets a name that no code can have.
-            let anonymous = || {
-                format!(
-                    "{ANONYMOUS}{}",
-                    self.nodes[node].imported().and_then(|own| own.import.path.segments.last()).map_or("", Token::name)
-                )
+            self.nodes[node].name = match name {
+                Some("_") => self.graph.context.intern(&format!("{ANONYMOUS}{imported_name}")),
+                Some(name) => name,
+                None => "*",
             };
-            self.nodes[node].name =
-                if name == Some("_") { self.graph.context.intern(&anonymous()) } else { name.unwrap_or("*") };
             if name.is_some() {
                 self.declare(site.scope, self.nodes[node].name, node);
             } else {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Namespace, NodeId, Program, ScopeId, Target, What};
 use crate::rust::compiler::graph::Supply;
 use crate::rust::context::{CrateId, Name};
-use crate::rust::syntax::token::{Kind, Token};
+use crate::rust::syntax::token::Kind;
 use crate::rust::syntax::use_tree::Path;
 
 /// How a path's first segment was found.
@@ -120,7 +120,7 @@ impl Program<'_> {
             return Found::default();
         }
         let mut found = self.resolve_from(node, &import.path, namespace);
-        let last = import.path.segments.last().map_or("", Token::name);
+        let last = import.path.last_name();
         if found.maybe_outside && found.targets.is_empty() {
             found.targets.push(Target::Outside(None, last));
         }
@@ -250,7 +250,7 @@ impl Program<'_> {
     }
 
     pub fn is_within(&self, scope: ScopeId, module: ScopeId) -> bool {
-        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent).any(|outer| outer == module)
+        self.enclosing_scopes(scope).any(|outer| outer == module)
     }
 
     pub fn is_visible_from(&self, node: NodeId, scope: ScopeId) -> bool {
@@ -259,7 +259,7 @@ impl Program<'_> {
 
     /// The latest `macro_rules!` before `node`, and the ones that it hides only under a condition.
     fn textual(&self, node: NodeId, name: Name) -> Found {
-        let scopes = std::iter::successors(Some(self.nodes[node].scope), |&scope| self.scopes[scope].parent);
+        let scopes = self.enclosing_scopes(self.nodes[node].scope);
         let definitions = scopes.flat_map(|scope| self.scopes[scope].macros.get(name)).flatten();
         // Nodes are numbered in the order of the text, but an expansion belongs where its call is.
         let position = |node: NodeId| {

@@ -169,6 +169,11 @@ impl<'g> Program<'g> {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
+    /// The scope and all those around it, up to its crate's root.
+    fn enclosing_scopes(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
+    }
+
     /// The scope and the blocks around it, up to and with its module.
     pub fn lexical_scopes(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&scope| {

@@ -82,9 +82,7 @@ pub fn dissolve(tokens: &[Token]) -> Vec<Token> {
     let mut flat = Vec::with_capacity(tokens.len());
     for (index, token) in tokens.iter().enumerate() {
         match token.kind {
-            _ if !token.has_inner() || tokens.is_macro_input(index) || tokens.is_macro_rules(index) => {
-                flat.push(token.clone())
-            }
+            _ if !tokens.holds_code(index) => flat.push(token.clone()),
             // `Vec<u8>::new()` would not parse.
             Kind::Opaque(Fragment::Ty)
                 if tokens.text(index + 1) == "::"
