@@ -1,14 +1,12 @@
 //! Moves a crate to a newer edition with rustc's own migration lints, as `cargo fix --edition` does, but on a copy.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use cargo_metadata::diagnostic::{Applicability, Diagnostic as Message, DiagnosticSpan};
-use rustfix::{CodeFix, LinePosition, LineRange, Replacement, Snippet, Solution};
 use serde::{Deserialize, Serialize};
 
+use super::fixes::{self, fix_for};
 use super::lints::DROP_ORDER_LINTS;
 use super::{fragments, panics};
 use crate::cache::{self, Key, Watched};
@@ -16,7 +14,7 @@ use crate::diagnostic::{Place, Result, fault};
 use crate::files;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::graph::{Owner, Supply};
-use crate::rust::compiler::messages::{self, code_of};
+use crate::rust::compiler::messages::{self, Compiled, code_of};
 use crate::rust::compiler::mirror::{Mirror, files_read};
 use crate::rust::context::CrateId;
 use crate::toolchain::Edition;
@@ -24,16 +22,9 @@ use crate::toolchain::Edition;
 /// Fixes that overlap need another pass.
 const MAX_PASSES: usize = 8;
 
-/// These only warn in the next edition, and their fixes make the code longer.
-const NOT_NEEDED: [&str; 3] = ["unsafe_op_in_unsafe_fn", "E0133", "static_mut_refs"];
-
-/// rustc suggests a fix for these without vouching for it. It keeps the meaning, or else does not compile.
-const TRUSTED: [&str; 4] = [
-    "impl_trait_overcaptures",
-    "never_type_fallback_flowing_into_unsafe",
-    "dependency_on_unit_never_type_fallback",
-    "bare_trait_objects",
-];
+/// rustc's lints see only the code that is switched on, so a crate that asks is migrated under both of these.
+const RELEASE: &str = "-Cdebug-assertions=off";
+const DEBUG: &str = "-Cdebug-assertions=on";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Migrated {
@@ -53,12 +44,6 @@ impl Migrated {
     }
 }
 
-/// Replacements in one file of the mirror, which must be made all together.
-struct Fix {
-    file: PathBuf,
-    replacements: Vec<Replacement>,
-}
-
 pub fn migrate(builds: &Builds<'_>, id: CrateId, to: Edition) -> Result<Migrated> {
     let krate = &builds.graph.crates[id];
     if krate.edition >= to {
@@ -66,7 +51,7 @@ pub fn migrate(builds: &Builds<'_>, id: CrateId, to: Edition) -> Result<Migrated
     }
     let script = builds.script(id)?;
     // OUT_DIR differs from project to project, and matters only if code is read from it.
-    let matters = |(name, value): &&(String, String)| name != "OUT_DIR" || has_rust_files(value.as_ref());
+    let matters = |(name, value): &&(String, String)| name != "OUT_DIR" || may_hold_code(value.as_ref());
     let variables: Vec<_> = script.variables.iter().filter(matters).collect();
     let key = Key::of((builds.portable_key(id), to, &script.cfgs, variables));
     cache::record("migrated", key, || {
@@ -99,10 +84,7 @@ pub fn migrate(builds: &Builds<'_>, id: CrateId, to: Edition) -> Result<Migrated
     })
 }
 
-const RELEASE: &str = "-Cdebug-assertions=off";
-const DEBUG: &str = "-Cdebug-assertions=on";
-
-fn has_rust_files(folder: &Path) -> bool {
+fn may_hold_code(folder: &Path) -> bool {
     files::list(folder).iter().any(|file| file.is_dir() || file.extension().is_none_or(|extension| extension != "ll"))
 }
 
@@ -145,17 +127,10 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
             }
             let fixes: Vec<_> = compiled.messages.iter().filter_map(|message| fix_for(message, mirror)).collect();
             if fixes.is_empty() {
-                let unfixed = compiled.messages.iter().filter(|message| DROP_ORDER_LINTS.contains(&code_of(message)));
-                let spans = unfixed.filter_map(|message| {
-                    messages::trail(message).find(|span| Path::new(&span.file_name).starts_with(mirror.folder()))
-                });
-                let places = spans.filter_map(|span| {
-                    Some(Place::line(mirror.original_of(span.file_name.as_ref())?, span.line_start))
-                });
-                migrated.drop_order.extend(places);
+                migrated.drop_order.extend(drop_order_warnings(&compiled, mirror));
                 break;
             }
-            for (copy, text) in apply(fixes)? {
+            for (copy, text) in fixes::apply(fixes)? {
                 migrated.save(mirror, &copy, &text)?;
             }
         }
@@ -166,68 +141,12 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
     Ok(migrated)
 }
 
-/// A message's first safe suggestion.
-fn fix_for(message: &Message, mirror: &Mirror) -> Option<Fix> {
-    let lint = code_of(message);
-    if NOT_NEEDED.contains(&lint) {
-        return None;
-    }
-    let is_safe = |span: &DiagnosticSpan| match span.suggestion_applicability {
-        Some(Applicability::MachineApplicable) => true,
-        Some(Applicability::MaybeIncorrect) => TRUSTED.contains(&lint),
-        _ => false,
+/// The lines of the original files at which rustc warns of the order of drops.
+fn drop_order_warnings(compiled: &Compiled, mirror: &Mirror) -> Vec<Place> {
+    let warnings = compiled.messages.iter().filter(|message| DROP_ORDER_LINTS.contains(&code_of(message)));
+    let place = |message| {
+        let span = messages::trail(message).find(|span| Path::new(&span.file_name).starts_with(mirror.folder()))?;
+        Some(Place::line(mirror.original_of(span.file_name.as_ref())?, span.line_start))
     };
-    message.children.iter().find_map(|suggestion| {
-        let file_name = &suggestion.spans.first()?.file_name;
-        let file = path_clean::clean(file_name);
-        let is_usable = file.starts_with(mirror.folder())
-            && suggestion.spans.iter().all(|span| is_safe(span) && span.file_name == *file_name);
-        let mut replacements: Vec<_> = suggestion.spans.iter().map(replacement).collect::<Option<_>>()?;
-        if let ("non_fmt_panics", [only]) = (lint, &mut replacements[..]) {
-            panics::mark(&mut only.replacement);
-        }
-        is_usable.then_some(Fix { file, replacements })
-    })
-}
-
-fn replacement(span: &DiagnosticSpan) -> Option<Replacement> {
-    let line_range = LineRange {
-        start: LinePosition { line: span.line_start, column: span.column_start },
-        end: LinePosition { line: span.line_end, column: span.column_end },
-    };
-    let range = span.byte_start as usize..span.byte_end as usize;
-    Some(Replacement {
-        replacement: with_line_ends(span.suggested_replacement.as_ref()?, span.line_end - span.line_start),
-        snippet: Snippet { file_name: span.file_name.clone(), line_range, range },
-    })
-}
-
-/// The new text of each file.
-fn apply(fixes: Vec<Fix>) -> Result<BTreeMap<PathBuf, String>> {
-    let mut fixed: BTreeMap<PathBuf, CodeFix> = BTreeMap::new();
-    for Fix { file, replacements } in fixes {
-        let code = match fixed.entry(file) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let text = fs_err::read_to_string(new.key())?;
-                new.insert(CodeFix::new(&text))
-            }
-        };
-        // A fix that overlaps an earlier one is suggested again in the next pass.
-        let _ = code.apply_solution(&Solution { message: String::new(), replacements });
-    }
-    let finished = |(file, code): (PathBuf, CodeFix)| Ok((file, code.finish().map_err(|error| fault!("{error}"))?));
-    fixed.into_iter().map(finished).collect()
-}
-
-/// Keeps later lines at their numbers, so that errors still point into the original file.
-fn with_line_ends(new: &str, want: usize) -> String {
-    let have = new.matches('\n').count();
-    if have <= want {
-        format!("{new}{}", "\n".repeat(want - have))
-    } else if new.contains("//") || new.contains('"') {
-        new.to_owned()
-    } else {
-        new.replacen('\n', " ", have - want)
-    }
+    warnings.filter_map(place).collect()
 }

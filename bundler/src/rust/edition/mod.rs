@@ -1,6 +1,7 @@
 //! All that knows what one edition means and another does not.
 
 mod captures;
+mod fixes;
 mod fragments;
 mod if_let;
 pub mod lints;

@@ -60,59 +60,45 @@ pub struct Notices {
 /// One way to meet a crate's terms: each licence that applies, with its text if that was found.
 type Choice = Vec<(String, Option<String>)>;
 
+/// A file of a crate's that has to do with its licence.
+struct File {
+    /// In lower case.
+    name: String,
+    text: String,
+}
+
+/// A text that the bundle carries once, for all the crates that have it.
+struct SharedText {
+    licence: String,
+    text: String,
+    users: Vec<String>,
+}
+
 pub fn notices(crates: &[&Crate<'_>], length: Licences) -> Notices {
     let (mut notices, mut credits) = (Notices::default(), Vec::new());
-    let mut texts: Vec<(String, String, Vec<String>)> = Vec::new();
+    let mut texts: Vec<SharedText> = Vec::new();
     for krate in crates {
         let paths = licence_paths(krate);
-        let found: Vec<_> = paths
-            .iter()
-            .filter_map(|path| {
-                Some((name_of(path), String::from_utf8_lossy(&files::read_bytes(path).ok()?).into_owned()))
-            })
-            .collect();
+        let found: Vec<File> = paths.iter().filter_map(|path| read(path)).collect();
         notices.files_read.extend(paths);
         let mut choice = cheapest(krate, &found, length);
-        let names: Vec<&str> = choice.iter().map(|(name, _)| name.as_str()).collect();
-        // Section 4(b) of that licence asks for this.
-        let change =
-            if names.iter().any(|name| name.starts_with("Apache-2.0")) { ", changed to fit this file" } else { "" };
-        credits.push(format!("{} ({}){change}", krate.label(), names.join(" AND ")));
-        let mut owners: Vec<String> = Vec::new();
-        for line in found
-            .iter()
-            .flat_map(|(_, text)| text.lines())
-            .filter(|line| is_copyright(line))
-            .map(|line| format!("  {}", line.trim()))
-        {
-            if !owners.contains(&line) {
-                owners.push(line);
-            }
+        credits.push(credit(krate, &choice));
+        credits.extend(owners(krate, &found));
+        for file in found.iter().filter(|file| file.name.starts_with("notice")) {
+            choice.push(("NOTICE".into(), Some(file.text.clone())));
         }
-        if owners.is_empty() && !krate.package.authors.is_empty() {
-            owners.push(format!(
-                "  by {}",
-                listed(krate.package.authors.iter().map(|author| author.split(" <").next().unwrap_or(author)))
-            ));
-        }
-        credits.extend(owners);
-        choice.extend(
-            found
-                .iter()
-                .filter(|(name, _)| name.starts_with("notice"))
-                .map(|(_, text)| ("NOTICE".into(), Some(text.clone()))),
-        );
-        for (name, text) in choice {
+        for (licence, text) in choice {
             let Some(text) = text else {
-                notices
-                    .warnings
-                    .push(fault!("{} has no licence text for {name}, so the bundle only names it", krate.label()));
+                let warning =
+                    fault!("{} has no licence text for {licence}, so the bundle only names it", krate.label());
+                notices.warnings.push(warning);
                 continue;
             };
-            match texts.iter_mut().find(|(_, known, _)| words(known) == words(&text)) {
+            let user = krate.package.name.to_string();
+            match texts.iter_mut().find(|known| words(&known.text) == words(&text)) {
                 _ if text.is_empty() => {}
-                Some((_, _, users)) => users.push(krate.package.name.to_string()),
-                None => texts.push((name, text, vec![krate.package.name.to_string()])),
+                Some(known) => known.users.push(user),
+                None => texts.push(SharedText { licence, text, users: vec![user] }),
             }
         }
     }
@@ -120,17 +106,47 @@ pub fn notices(crates: &[&Crate<'_>], length: Licences) -> Notices {
         let pointer = if texts.is_empty() { "" } else { " (licences at the end)" };
         notices.credits = commented(&format!("Includes code from{pointer}:\n{}", credits.join("\n")));
     }
-    notices.texts =
-        texts.iter().map(|(name, text, users)| commented(&format!("{name}, for {}:\n{text}", listed(users)))).collect();
+    for SharedText { licence, text, users } in &texts {
+        notices.texts += &commented(&format!("{licence}, for {}:\n{text}", listed(users)));
+    }
     notices
 }
 
-fn cheapest(krate: &Crate<'_>, found: &[(String, String)], length: Licences) -> Choice {
+fn read(path: &Path) -> Option<File> {
+    Some(File { name: name_of(path), text: String::from_utf8_lossy(&files::read_bytes(path).ok()?).into_owned() })
+}
+
+/// The line that names a crate and its licences.
+fn credit(krate: &Crate<'_>, choice: &Choice) -> String {
+    let names: Vec<&str> = choice.iter().map(|(name, _)| name.as_str()).collect();
+    // Section 4(b) of that licence asks for this.
+    let change =
+        if names.iter().any(|name| name.starts_with("Apache-2.0")) { ", changed to fit this file" } else { "" };
+    format!("{} ({}){change}", krate.label(), names.join(" AND "))
+}
+
+/// The lines below that: each copyright once, or else the authors.
+fn owners(krate: &Crate<'_>, found: &[File]) -> Vec<String> {
+    let mut owners = Vec::new();
+    for line in found.iter().flat_map(|file| file.text.lines()).filter(|line| is_copyright(line)) {
+        let line = format!("  {}", line.trim());
+        if !owners.contains(&line) {
+            owners.push(line);
+        }
+    }
+    if owners.is_empty() && !krate.package.authors.is_empty() {
+        let names = krate.package.authors.iter().map(|author| author.split(" <").next().unwrap_or(author));
+        owners.push(format!("  by {}", listed(names)));
+    }
+    owners
+}
+
+fn cheapest(krate: &Crate<'_>, found: &[File], length: Licences) -> Choice {
     let declared = krate.package.license.as_deref();
     let Some(expression) =
         declared.and_then(|declared| spdx::Expression::parse_mode(declared, spdx::ParseMode::LAX).ok())
     else {
-        return vec![(declared.unwrap_or("its own licence").to_owned(), found.first().map(|(_, text)| body(text)))];
+        return vec![(declared.unwrap_or("its own licence").to_owned(), found.first().map(|file| body(&file.text)))];
     };
     let cost =
         |choice: &Choice| choice.iter().map(|(_, text)| text.as_ref().map_or(1 << 30, String::len)).sum::<usize>();
@@ -153,24 +169,19 @@ fn cheapest(krate: &Crate<'_>, found: &[(String, String)], length: Licences) -> 
     stack.pop().unwrap_or_default()
 }
 
-fn text_of(
-    name: &str,
-    found: &[(String, String)],
-    length: Licences,
-    fallback: Option<&(String, String)>,
-) -> Option<String> {
+fn text_of(name: &str, found: &[File], length: Licences, fallback: Option<&File>) -> Option<String> {
     let phrase = PHRASES.iter().find(|(known, _)| *known == name).map(|(_, phrase)| phrase);
     let family = name.split('-').next().unwrap_or(name).to_lowercase();
     let by_phrase = found
         .iter()
-        .filter(|(_, text)| phrase.is_some_and(|phrase| words(text).contains(phrase)))
-        .min_by_key(|(_, text)| text.len());
-    let file = by_phrase.or(found.iter().find(|(file, _)| file.contains(&family))).or(fallback);
+        .filter(|file| phrase.is_some_and(|phrase| words(&file.text).contains(phrase)))
+        .min_by_key(|file| file.text.len());
+    let file = by_phrase.or(found.iter().find(|file| file.name.contains(&family))).or(fallback);
     let short = match name {
         "Apache-2.0" => Some(APACHE_NOTICE.to_owned()),
         _ => UNCONDITIONAL.contains(&name).then(String::new),
     };
-    let full = file.map(|(_, text)| body(text));
+    let full = file.map(|file| body(&file.text));
     if length == Licences::Full { full.or(short) } else { short.or(full) }
 }
 

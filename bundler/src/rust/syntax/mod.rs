@@ -1,6 +1,7 @@
 //! Rust source as token trees. Code inside macros has no other form, so every pass works on this one.
 
 pub mod attribute;
+pub mod attributed;
 pub mod comment;
 pub mod edit;
 pub mod format_string;

@@ -6,14 +6,13 @@ use crate::diagnostic::{Diagnostic, fault};
 use crate::rust::compiler::graph::Owner;
 use crate::rust::compiler::target::Platform;
 use crate::rust::context::{Name, Origin, TokenId};
-use crate::rust::expand::load::cfg;
 use crate::rust::expand::resolve::{Mention, Namespace, NodeId, Program, ScopeId, Target, What};
 use crate::rust::shake::Liveness;
 use crate::rust::syntax::attribute::Attribute;
-use crate::rust::syntax::grammar;
 use crate::rust::syntax::predicate::{self, Truth};
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 use crate::rust::syntax::use_tree::Path;
+use crate::rust::syntax::{attributed, grammar};
 use crate::wording::Words;
 
 const MOST_WARNINGS: usize = 5;
@@ -71,7 +70,7 @@ impl Search<'_> {
                 };
                 let rest = &list[index + attribute.0.len()..];
                 let rest = &rest[grammar::attributes(rest)..];
-                let length = cfg::extent(rest).filter(|_| !attribute.is_inner()).unwrap_or(rest.len());
+                let length = attributed::length(rest).filter(|_| !attribute.is_inner()).unwrap_or(rest.len());
                 self.switched_off.extend(rest[..length].ids());
             }
         });

@@ -8,8 +8,9 @@ use super::rulings::{Ruling, Subject};
 use crate::rust::compiler::target::{Targets, describes_target};
 use crate::rust::context::Origin;
 use crate::rust::syntax::attribute::{self, Attribute};
-use crate::rust::syntax::grammar::{self, split_commas};
-use crate::rust::syntax::item::{Item, ItemKind};
+use crate::rust::syntax::attributed;
+use crate::rust::syntax::grammar::split_commas;
+use crate::rust::syntax::item::Item;
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::predicate::{self, Flag, Truth};
 use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
@@ -118,16 +119,18 @@ impl Flags {
             }
             self.record_rulings(decisions, || {
                 let rest = &tokens[index..];
-                let code = rest[..extent(rest).filter(|_| !first.is_inner()).unwrap_or(rest.len())].to_vec();
+                let code =
+                    rest[..attributed::length(rest).filter(|_| !first.is_inner()).unwrap_or(rest.len())].to_vec();
                 if enabled { Subject::Kept(code) } else { Subject::Removed { code, around } }
             });
             if enabled {
                 commented.extend(token.comments.is_some().then_some((kept.len(), token)));
                 kept.extend(attributes);
-            } else if let Some(length) = extent(&tokens[index..]).filter(|_| !first.is_inner()) {
+            } else if let Some(length) = attributed::length(&tokens[index..]).filter(|_| !first.is_inner()) {
                 index += length;
                 decisions.removed.push(tokens[start..index].to_vec());
             } else {
+                // The attribute is an inner one or the end of its code is not known, so the job is left to the compiler.
                 kept.extend(first.with_content(code("cfg(any())", token.at)));
                 if first.is_inner() {
                     break;
@@ -195,46 +198,6 @@ impl Flags {
         }
         true
     }
-}
-
-/// The length of what an attribute applies to, with its comma or semicolon: an item, a statement, an arm, a field, a
-/// variant, a parameter or an element. Where this fails, `#[cfg(any())]` leaves the job to the compiler.
-pub fn extent(tokens: &[Token]) -> Option<usize> {
-    let closed = |end: usize| match tokens.text(end) {
-        "," | ";" => Some(end + 1),
-        "" => Some(end),
-        _ => None,
-    };
-    let after = |start: usize, measure: fn(&[Token]) -> Option<usize>| Some(start + measure(tokens.get(start..)?)?);
-    let statement = |start: usize| {
-        let end = after(start, grammar::statement)?;
-        closed(end).or((after(start, grammar::block_like) == Some(end)).then_some(end))
-    };
-    let arm = || {
-        let mut end = grammar::pattern(tokens)?;
-        if tokens.text(end) == "if" {
-            end = after(end + 1, grammar::expr)?;
-        }
-        (tokens.text(end) == "=>").then(|| statement(end + 1))?
-    };
-    let item = || {
-        // `const N: usize` may also be a generic parameter, which ends at a `>`.
-        let is_parameter = |item: &Item<'_>| {
-            let declared = item.header().get(2..).unwrap_or_default();
-            let value = grammar::ty(declared).map(|end| (declared.text(end), declared.text(end + 2)));
-            item.kind == ItemKind::Const
-                && !matches!(declared.text(0), ":")
-                && matches!(value, Some(("," | ">", _) | ("=", "," | ">")))
-        };
-        Item::parse(tokens).filter(|item| !is_parameter(item)).map(|item| item.tokens.len())
-    };
-    let value = || {
-        let mut start = grammar::visibility(tokens);
-        let label = grammar::single_pattern(&tokens[start..]).filter(|&length| tokens.text(start + length) == ":");
-        start += label.map_or(0, |length| length + 1);
-        after(start, grammar::ty).and_then(closed).or_else(|| statement(start))
-    };
-    arm().or_else(item).or_else(value)
 }
 
 /// An item with an open `cfg_attr`, as two items: one with the attributes and one without, each under its `cfg`.

@@ -1,16 +1,20 @@
 //! Walks two programs from `main` in step. Two functions that agree pair up the symbols that they mention, in order,
 //! and those are compared next. So no name has to be mapped.
 
+mod blame;
+
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use blame::{Cause, Mismatch};
+
 use super::body::{Body, Position};
 use super::drops::{self, SilentDrops};
 use super::lockstep::{self, Obligation, Side};
 use super::module::{Definition, Identity, Image, Sharing, Symbol};
-use super::{NotUnderstood, SourceLine, floats, iterators, messages, symbol, type_names, words};
+use super::{NotUnderstood, iterators, messages, symbol, type_names, words};
 use crate::rust::verify::BUNDLE_FILE;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,30 +25,6 @@ pub enum Strictness {
     /// For the same crates on either side of edition 2021, where closures hold other data and panics have other forms:
     /// the functions have to make the same decisions and calls, with the same constants.
     Outline,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Cause {
-    Code,
-    /// It uses the name of a type.
-    TypeName,
-    /// It uses a file's name or a line's number.
-    Position,
-    /// A `no_std` crate's own method of a float gives way to the standard library's.
-    FloatMethod,
-    /// Only one of the programs has it.
-    OneSided,
-}
-
-/// A function of the program's own, at the line where it does or uses something that differs.
-#[derive(Clone, Debug)]
-pub struct Mismatch {
-    pub function: String,
-    pub expected_at: Option<SourceLine>,
-    pub found_at: Option<SourceLine>,
-    pub cause: Cause,
-    /// The crates that the path of the differing item names.
-    pub crates: Vec<String>,
 }
 
 /// The mismatches, nearest to `main` first.
@@ -347,48 +327,6 @@ impl<'i, 't> Walk<'i, 't> {
 
     fn names_bundle_file(&self, constant: Symbol<'t>) -> bool {
         matches!(constant.definition, Some(Definition::Data(text)) if text.contains(BUNDLE_FILE))
-    }
-
-    fn cause_of(&self, pair: &Pair<'t>) -> Cause {
-        let user = pair
-            .user
-            .as_ref()
-            .map(|(user, _)| &**user)
-            .filter(|_| matches!(pair.expected.definition, Some(Definition::Data(_))));
-
-        if symbol::path(user.unwrap_or(pair).expected.name).starts_with("core::any::type_name") {
-            Cause::TypeName
-        } else if self.names_bundle_file(pair.found) {
-            Cause::Position
-        } else if floats::takes_standard_method((self.expected, pair.expected), (self.found, pair.found)) {
-            Cause::FloatMethod
-        } else {
-            Cause::Code
-        }
-    }
-
-    /// Blames the nearest function of the program's own, which is `pair` itself or one that led to it.
-    fn report(&mut self, pair: &Pair<'t>, locations: Locations, cause: Cause) {
-        let chain = std::iter::successors(Some((pair, locations)), |(pair, _)| {
-            pair.user.as_ref().map(|(user, at)| (&**user, *at))
-        });
-        let own = chain.into_iter().find(|(pair, _)| self.expected.own_line(pair.expected).is_some());
-        let (blamed, locations) = own.unwrap_or((pair, locations));
-        let line_in = |image: &Image<'t>, function: Symbol<'t>, location: Option<usize>| {
-            location.and_then(|node| image.own_line_at(function.module, node)).or_else(|| image.own_line(function))
-        };
-        self.mismatches.push(Mismatch {
-            function: symbol::path(blamed.expected.name),
-            expected_at: line_in(self.expected, blamed.expected, locations.0),
-            found_at: line_in(self.found, blamed.found, locations.1),
-            cause,
-            crates: symbol::crates_in(&symbol::path(pair.expected.name)).map(str::to_owned).collect(),
-        });
-    }
-
-    fn report_one_sided(&mut self, root: Symbol<'t>, expected_at: Option<SourceLine>, found_at: Option<SourceLine>) {
-        let function = symbol::path(root.name);
-        self.mismatches.push(Mismatch { function, expected_at, found_at, cause: Cause::OneSided, crates: Vec::new() });
     }
 }
 

@@ -1,0 +1,78 @@
+//! Says why two symbols differ, and which of the program's own lines is to blame.
+
+use super::{Locations, Pair, Walk};
+use crate::rust::verify::ir::module::{Definition, Image, Symbol};
+use crate::rust::verify::ir::{SourceLine, floats, symbol};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    Code,
+    /// It uses the name of a type.
+    TypeName,
+    /// It uses a file's name or a line's number.
+    Position,
+    /// A `no_std` crate's own method of a float gives way to the standard library's.
+    FloatMethod,
+    /// Only one of the programs has it.
+    OneSided,
+}
+
+/// A function of the program's own, at the line where it does or uses something that differs.
+#[derive(Clone, Debug)]
+pub struct Mismatch {
+    pub function: String,
+    pub expected_at: Option<SourceLine>,
+    pub found_at: Option<SourceLine>,
+    pub cause: Cause,
+    /// The crates that the path of the differing item names.
+    pub crates: Vec<String>,
+}
+
+impl<'t> Walk<'_, 't> {
+    pub(super) fn cause_of(&self, pair: &Pair<'t>) -> Cause {
+        let user = pair
+            .user
+            .as_ref()
+            .map(|(user, _)| &**user)
+            .filter(|_| matches!(pair.expected.definition, Some(Definition::Data(_))));
+
+        if symbol::path(user.unwrap_or(pair).expected.name).starts_with("core::any::type_name") {
+            Cause::TypeName
+        } else if self.names_bundle_file(pair.found) {
+            Cause::Position
+        } else if floats::takes_standard_method((self.expected, pair.expected), (self.found, pair.found)) {
+            Cause::FloatMethod
+        } else {
+            Cause::Code
+        }
+    }
+
+    /// Blames the nearest function of the program's own, which is `pair` itself or one that led to it.
+    pub(super) fn report(&mut self, pair: &Pair<'t>, locations: Locations, cause: Cause) {
+        let chain = std::iter::successors(Some((pair, locations)), |(pair, _)| {
+            pair.user.as_ref().map(|(user, at)| (&**user, *at))
+        });
+        let own = chain.into_iter().find(|(pair, _)| self.expected.own_line(pair.expected).is_some());
+        let (blamed, locations) = own.unwrap_or((pair, locations));
+        let line_in = |image: &Image<'t>, function: Symbol<'t>, location: Option<usize>| {
+            location.and_then(|node| image.own_line_at(function.module, node)).or_else(|| image.own_line(function))
+        };
+        self.mismatches.push(Mismatch {
+            function: symbol::path(blamed.expected.name),
+            expected_at: line_in(self.expected, blamed.expected, locations.0),
+            found_at: line_in(self.found, blamed.found, locations.1),
+            cause,
+            crates: symbol::crates_in(&symbol::path(pair.expected.name)).map(str::to_owned).collect(),
+        });
+    }
+
+    pub(super) fn report_one_sided(
+        &mut self,
+        root: Symbol<'t>,
+        expected_at: Option<SourceLine>,
+        found_at: Option<SourceLine>,
+    ) {
+        let function = symbol::path(root.name);
+        self.mismatches.push(Mismatch { function, expected_at, found_at, cause: Cause::OneSided, crates: Vec::new() });
+    }
+}
