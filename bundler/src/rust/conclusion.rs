@@ -138,10 +138,13 @@ impl<'a> Conclusion<'a> {
         }
         let warning = Difference::describe(&Vec::from_iter(differences), "the bundle");
         let first = &differences[0];
-        let others = first.crates.iter().filter_map(|id| attempt.linked.mixed_editions.get(id));
-        let Some(krate) = others.map(|&id| &crates[id]).next().filter(|_| !first.is_unavoidable()) else {
+        if first.is_unavoidable() {
+            return Ok(warning);
+        }
+        let Some(&author) = first.crates.iter().find_map(|id| attempt.linked.mixed_editions.get(id)) else {
             return Ok(warning);
         };
+        let krate = &crates[author];
         Ok(warning
    .note(format!("`{}` is written in edition {}, and the bundle in {edition}", krate.label(), krate.edition))
    .help("editions differ in when temporaries are dropped and what closures hold; if that matters here, use a `let`"))

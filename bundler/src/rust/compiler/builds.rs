@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use cargo_metadata::Artifact;
 
-use super::cargo::{self, Built, Depth, Platform, Script, linkable};
+use super::cargo::{self, Built, BuiltFor, Depth, Script, linkable};
 use super::graph::{Graph, Supply};
 use super::procedural;
 use crate::cache::{self, Key};
@@ -64,9 +64,9 @@ impl<'g> Builds<'g> {
         fault!("Cargo cannot build `{package}`").detail(errors).help("make `cargo build --release` work first")
     }
 
-    fn unit_key(&self, id: CrateId) -> (cargo_metadata::PackageId, Platform) {
+    fn unit_key(&self, id: CrateId) -> (cargo_metadata::PackageId, BuiltFor) {
         let krate = &self.graph.crates[id];
-        (krate.package.id.clone(), if krate.target.is_proc_macro() { Platform::Host } else { Platform::Target })
+        (krate.package.id.clone(), if krate.target.is_proc_macro() { BuiltFor::Host } else { BuiltFor::Target })
     }
 
     pub fn script(&self, id: CrateId) -> Result<Script> {

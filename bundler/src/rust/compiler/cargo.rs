@@ -45,7 +45,7 @@ pub struct Script {
 
 /// A package is built for the host too if a macro or a build script uses it, and perhaps with other features.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Platform {
+pub enum BuiltFor {
     Host,
     Target,
 }
@@ -53,9 +53,9 @@ pub enum Platform {
 /// What Cargo made, as far as it got.
 #[derive(Default)]
 pub struct Built {
-    pub libraries: BTreeMap<(PackageId, Platform), Artifact>,
+    pub libraries: BTreeMap<(PackageId, BuiltFor), Artifact>,
     pub binary: Option<Artifact>,
-    pub scripts: BTreeMap<(PackageId, Platform), Script>,
+    pub scripts: BTreeMap<(PackageId, BuiltFor), Script>,
     /// Where the libraries are. Cargo does not promise any layout.
     pub folders: BTreeSet<PathBuf>,
     pub succeeded: bool,
@@ -106,7 +106,7 @@ impl Built {
         let first_error = stderr.match_indices("error").find(|&(at, _)| at == 0 || stderr[..at].ends_with('\n'));
         let errors = stderr[first_error.map_or(0, |(at, _)| at)..].to_owned();
         let mut built = Self { succeeded: done.status.success(), errors, ..Self::default() };
-        let platform_of = |path: &Path| if path.starts_with(for_target) { Platform::Target } else { Platform::Host };
+        let platform_of = |path: &Path| if path.starts_with(for_target) { BuiltFor::Target } else { BuiltFor::Host };
         for message in Message::parse_stream(&done.stdout[..]).flatten() {
             match message {
                 Message::CompilerArtifact(made) if made.target.is_custom_build() => {}

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use cargo_metadata::{DependencyKind, PackageId};
 
 use super::builds::{Builds, extern_arguments};
-use super::cargo::{Platform, linkable};
+use super::cargo::{BuiltFor, linkable};
 use super::graph::Supply;
 use super::messages;
 use super::mirror::{Mirror, files_read};
@@ -95,7 +95,7 @@ impl Builds<'_> {
         let own = self.artifact(id)?.ok_or_else(|| self.unbuilt(id))?;
         let edges = self.graph.workspace.dependencies_of(&krate.package.id).iter();
         let edges = edges.filter(|edge| edge.dep_kinds.iter().any(|used| used.kind == DependencyKind::Normal));
-        let for_host = |package: &PackageId| linkable(built.libraries.get(&(package.clone(), Platform::Host))?);
+        let for_host = |package: &PackageId| linkable(built.libraries.get(&(package.clone(), BuiltFor::Host))?);
         let externs: Vec<_> = edges.filter_map(|edge| Some((&edge.name, for_host(&edge.pkg)?))).collect();
         let rustc = || -> Result<_> {
             let mut rustc = self.rustc_for(id, krate.edition, &own.features)?;

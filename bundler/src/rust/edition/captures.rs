@@ -54,9 +54,11 @@ fn capture_lifetimes(header: &[Token], outer: &[Token]) -> Option<Vec<Token>> {
     let declared = [generic_names(outer), generic_names(generics)].concat();
     let of_kind =
         |kind: Kind| declared.iter().filter(move |token| token.kind == kind).map(|token| token.text.to_owned());
-    let uses_elided =
-        (elided == 1 || is_elided(parameters.inner(), 0) && elided > added.lifetimes.len()).then(|| "'_".to_owned());
-    let lifetimes: Vec<String> = of_kind(Kind::Lifetime).chain(added.lifetimes.clone()).chain(uses_elided).collect();
+    let has_unnamed_receiver = is_elided(parameters.inner(), 0) && elided > added.lifetimes.len();
+    let mut lifetimes: Vec<String> = of_kind(Kind::Lifetime).chain(added.lifetimes.clone()).collect();
+    if elided == 1 || has_unnamed_receiver {
+        lifetimes.push("'_".to_owned());
+    }
     if lifetimes.is_empty() {
         return None;
     }
@@ -118,7 +120,9 @@ impl Added {
             }
             if self.names_lifetimes && is_elided(tokens, index) && !is_receiver {
                 self.lifetimes.push(format!("'__{}", self.lifetimes.len()));
-                named.extend((token.text == "&").then(|| token.clone()));
+                if token.text == "&" {
+                    named.push(token.clone());
+                }
                 named.push(
                     Token::new(Kind::Lifetime, &self.lifetimes[self.lifetimes.len() - 1], token.at).with_gap(Gap::None),
                 );

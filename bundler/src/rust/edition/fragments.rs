@@ -18,8 +18,10 @@ pub fn spell_out(text: &str, start: Origin, next: Edition) -> Option<String> {
     }
     let (mark, text) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
     let mut places = specifiers(&lex(text, start).ok()?, fragment);
+    if places.is_empty() {
+        return None;
+    }
     places.sort_by_key(|at| std::cmp::Reverse((at.line, at.column)));
-    places.first()?;
     let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
     for at in places {
         let line = lines.get_mut(at.line as usize - 1)?;

@@ -137,9 +137,8 @@ impl Rewriter {
             }
             None => inside.nested("if @ { @ }", body.inner().to_vec()),
         };
-        if matches!(tokens.before(index), "else" | "break")
-            || tokens[..index].last().is_some_and(|last| last.kind == Kind::Lifetime)
-        {
+        let follows_label = tokens[..index].last().is_some_and(|last| last.kind == Kind::Lifetime);
+        if follows_label || matches!(tokens.before(index), "else" | "break") {
             rewritten = template("{ @ }", &[&rewritten], at);
         }
         Some((written.length, rewritten))
@@ -263,9 +262,8 @@ fn with_labelled_jumps(tokens: &[Token], label: Option<&Token>) -> Option<Vec<To
         } else {
             token.clone()
         });
-        if matches!(token.text, "break" | "continue")
-            && tokens.get(index + 1).is_none_or(|next| next.kind != Kind::Lifetime)
-        {
+        let has_label = tokens.get(index + 1).is_some_and(|next| next.kind == Kind::Lifetime);
+        if matches!(token.text, "break" | "continue") && !has_label {
             output.extend(code(label?.text, token.at));
         }
     }

@@ -9,10 +9,12 @@ pub fn without_spare(tokens: &[Token]) -> Vec<Token> {
             token.text == "where" || (is_in_where_clause && !matches!(tokens.before(index), "{" | ";"));
         let is_for_attribute =
             token.text == "[" && matches!(tokens.before(index), "#" | "!") && token.inner().text(0) != "derive";
-        if token.kind != Kind::Group || is_for_attribute || tokens.is_macro_input(index) || tokens.is_macro_rules(index)
-        {
+        let is_for_macro = tokens.is_macro_input(index) || tokens.is_macro_rules(index);
+        if token.kind != Kind::Group || is_for_attribute || is_for_macro {
             let ends_clause = is_in_where_clause && token.text == "," && matches!(tokens.text(index + 1), "{" | ";");
-            kept.extend((!ends_clause).then(|| token.clone()));
+            if !ends_clause {
+                kept.push(token.clone());
+            }
             continue;
         }
         let mut inner = without_spare(token.inner());

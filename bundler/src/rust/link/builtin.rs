@@ -60,7 +60,7 @@ impl Linker<'_> {
     }
 
     /// One `line!` in a macro has a value for each call of that, so those calls are written out where they can be.
-    pub(super) fn settle_positions(&mut self) {
+    pub(super) fn rewrite_positions(&mut self) {
         let mut write_out = WriteOut::new(self.program);
         for uses in std::mem::take(&mut self.positions).into_values() {
             let (first, value) = &uses[0];

@@ -120,7 +120,7 @@ impl Linker<'_> {
                 self.link_node(id)?;
             }
         }
-        self.settle_positions();
+        self.rewrite_positions();
         for (node, token) in self.program.stringified() {
             if self.live.has(*node) && !replaced.contains(node) && token.text != "$crate" {
                 self.rewrite(*node, std::slice::from_ref(token), None);

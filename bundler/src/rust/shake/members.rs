@@ -22,7 +22,7 @@ pub struct Members {
     /// Their associated types, likewise.
     types: FxHashMap<Name, Vec<NodeId>>,
     of_trait: FxHashMap<NodeId, Vec<NodeId>>,
-    asked: FxHashSet<(Question, Owner)>,
+    asked: FxHashSet<(Question, OwnerKind)>,
     /// The traits that are used with `dyn`, and their supertraits.
     objects: FxHashSet<NodeId>,
 }
@@ -44,7 +44,7 @@ enum Shape {
 
 /// What is known of the type whose member is used.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Owner {
+enum OwnerKind {
     Unknown,
     Trait,
     Concrete,
@@ -221,18 +221,18 @@ impl Marker<'_> {
         self.activate(question.scope);
         self.ask_named_owners(id, question, types.unwrap_or_default());
         let owner = match types {
-            None => Owner::Unknown,
-            Some(types) if types.iter().any(|&ty| matches!(program.nodes[ty].what, What::Trait)) => Owner::Trait,
-            Some(_) => Owner::Concrete,
+            None => OwnerKind::Unknown,
+            Some(types) if types.iter().any(|&ty| matches!(program.nodes[ty].what, What::Trait)) => OwnerKind::Trait,
+            Some(_) => OwnerKind::Concrete,
         };
         if !self.members.asked.insert((question, owner)) {
             return;
         }
-        if owner == Owner::Unknown {
+        if owner == OwnerKind::Unknown {
             self.ask_every_type(question);
         }
         // A trait that is needed may be reached through a bound, without being in scope.
-        if owner != Owner::Concrete {
+        if owner != OwnerKind::Concrete {
             self.ask_every_trait(question);
         }
         self.ask_traits_in_scope(question);

@@ -64,7 +64,7 @@ static TYPES: Words = Words::new(
     VecDeque Weak Wrapping Zip",
 );
 
-/// The standard traits whose methods are few and fixed, and the prelude's, which need no import.
+/// The standard traits whose methods are few and fixed, other than those in `SIGNS`.
 const METHODS: &[(&str, &str)] = &[
     ("Add", "add"),
     ("Sub", "sub"),

@@ -16,7 +16,7 @@ use crate::rust::syntax::use_tree::Path;
 
 /// How closely a candidate has to fit a clue.
 #[derive(Clone, Copy)]
-enum Fit {
+enum Closeness {
     Exact,
     NameAndType,
     Name,
@@ -34,7 +34,7 @@ impl Liveness {
             .filter(|(_, node)| matches!(node.what, What::Impl))
             .map(|(id, _)| describe(id))
             .collect();
-        let answer = |complaint: &Complaint<'_>, fits: &[Fit]| {
+        let answer = |complaint: &Complaint<'_>, fits: &[Closeness]| {
             let clues = complaint.clues();
             let mut answers = fits.iter().flat_map(|&fit| clues.iter().map(move |clue| (clue, fit)));
             answers.find_map(|(clue, fit)| Some(clue.best_of(&candidates, fit)).filter(|best| !best.is_empty()))
@@ -45,12 +45,15 @@ impl Liveness {
                 wanted.extend(bound.impls_behind(&bounds, &candidates, &present));
             }
             if complaint.is_direct() {
-                let fits: &[Fit] =
-                    if complaint.is_repeated { &[Fit::Exact, Fit::NameAndType, Fit::Name] } else { &[Fit::Exact] };
+                let fits: &[Closeness] = if complaint.is_repeated {
+                    &[Closeness::Exact, Closeness::NameAndType, Closeness::Name]
+                } else {
+                    &[Closeness::Exact]
+                };
                 wanted.extend(answer(complaint, fits).unwrap_or_default());
             }
         }
-        for fit in [Fit::Exact, Fit::NameAndType, Fit::Name, Fit::Type] {
+        for fit in [Closeness::Exact, Closeness::NameAndType, Closeness::Name, Closeness::Type] {
             if wanted.is_empty() {
                 wanted.extend(complaints.iter().filter_map(|complaint| answer(complaint, &[fit])).flatten());
             }
@@ -122,19 +125,19 @@ impl Clue<'_> {
         names.iter().all(|name| self.has(name))
     }
 
-    fn best_of(&self, candidates: &[Candidate], fit: Fit) -> Vec<NodeId> {
+    fn best_of(&self, candidates: &[Candidate], fit: Closeness) -> Vec<NodeId> {
         let fits = |candidate: &&Candidate| {
             let is_named = self.has(candidate.name) || self.methods_of(candidate).next().is_some();
             match fit {
-                Fit::Exact => {
+                Closeness::Exact => {
                     is_named && self.has_all(&candidate.self_type) && self.has_all(&candidate.trait_arguments)
                 }
-                Fit::NameAndType => is_named && self.has_all(&candidate.self_type),
-                Fit::Name => is_named,
-                Fit::Type => candidate.is_for_own_type && self.has_all(&candidate.self_type),
+                Closeness::NameAndType => is_named && self.has_all(&candidate.self_type),
+                Closeness::Name => is_named,
+                Closeness::Type => candidate.is_for_own_type && self.has_all(&candidate.self_type),
             }
         };
-        let distance = |candidate: &Candidate| matches!(fit, Fit::Exact).then(|| self.distance_to(candidate));
+        let distance = |candidate: &Candidate| matches!(fit, Closeness::Exact).then(|| self.distance_to(candidate));
         let fitting: Vec<&Candidate> = candidates.iter().filter(fits).collect();
         let least = fitting.iter().map(|candidate| distance(candidate)).min();
         let mut best = Vec::new();

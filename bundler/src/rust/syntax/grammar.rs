@@ -42,7 +42,7 @@ pub fn angles(tokens: &[Token]) -> Option<usize> {
     (last > 0 && tokens[last].text != ";").then_some(last + 1)
 }
 
-/// The parts of a list between its commas. An empty last part is left out.
+/// The parts of a list between its commas. Empty parts are left out.
 pub fn split_commas(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
     tokens.split(|token| token.text == ",").filter(|part| !part.is_empty())
 }

@@ -153,8 +153,10 @@ pub fn failure(errors: &[&Finding], sources: &Sources<'_>, checked_with: &Versio
             inexpressible(&sources.graph.crates[*krate], sources.settings.dialect.edition, place.clone(), &first.text)
         }
         origin => {
-            let error = fault!("{}", first.text).at(origin.clone().map(|(_, place)| place));
-            let error = first.label.iter().fold(error, Diagnostic::note);
+            let mut error = fault!("{}", first.text).at(origin.clone().map(|(_, place)| place));
+            if let Some(label) = &first.label {
+                error = error.note(label);
+            }
             if sources.builds.built().is_ok_and(|built| !built.succeeded) {
                 error.help("fix it: Cargo cannot build the project either")
             } else if *checked_with == sources.builds.rustc.version {

@@ -10,7 +10,7 @@ use crate::rust::edition::inexpressible;
 use crate::rust::edition::lints::{self, DROP_ORDER_LINTS, MEANING_LINTS};
 use crate::rust::expand::load::Sources;
 use crate::rust::link::Linked;
-use crate::rust::syntax::token::TokenSlice;
+use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::wording::counted;
 
 /// Where one of `lints` fired in code that was written for the edition after its change.
@@ -38,10 +38,10 @@ pub fn guess_at_drop_order(sources: &Sources<'_>, linked: &Linked, findings: &[F
     }
     for part in &linked.parts {
         for place in &sources.get(part.krate).migrated.drop_order {
-            if part.tokens.any_deep(|token| {
-                token.at.line as usize == place.line
-                    && path_clean::clean(&token.at.file.path) == path_clean::clean(&place.path)
-            }) {
+            let path = path_clean::clean(&place.path);
+            let is_there =
+                |token: &Token| token.at.line as usize == place.line && path_clean::clean(&token.at.file.path) == path;
+            if part.tokens.any_deep(is_there) {
                 places.entry(part.krate).or_default().insert(place.clone());
             }
         }

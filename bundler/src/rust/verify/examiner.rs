@@ -70,10 +70,11 @@ impl<'a> Examiner<'a> {
             prover = Some(Prover::new(builds, edition));
             older = judges_compiler(&options.judge, &builds.rustc, &mut notes);
         }
-        let judges_builds = match (&older, options.purpose != Purpose::Submit) {
-            (_, true) => Some(Builds::new(builds.graph, older.as_ref().unwrap_or(&builds.rustc), Depth::Code)),
-            (Some(older), false) => Some(Builds::new(builds.graph, older, Depth::Metadata)),
-            (None, false) => None,
+        let judges_builds = match options.purpose {
+            Purpose::Submit => older.map(|older| Builds::new(builds.graph, &older, Depth::Metadata)),
+            Purpose::Run | Purpose::Translate => {
+                Some(Builds::new(builds.graph, older.as_ref().unwrap_or(&builds.rustc), Depth::Code))
+            }
         };
         Ok(Self { builds, judges_builds, prover, edition, purpose: options.purpose, notes })
     }

@@ -66,11 +66,11 @@ impl<'a> Prover<'a> {
         let mut rustc = LoneRustc::with_crates(self.builds, self.edition, provided)?.command();
         rustc.args(self.builds.graph.workspace.config.codegen_flags());
         let compilation = Compilation::start(rustc, text, Output::Ir, lints)?;
-        let comparison = self.prepare(crates);
+        let baseline = self.baseline(crates);
         let compiled = compilation.finish()?;
         let proof = compiled.ir.as_ref().map(|ir| {
             let ir = ir.as_ref().map_err(Diagnostic::clone)?;
-            comparison?.differences(ir)
+            baseline?.differences(ir)
         });
         Ok((compiled, proof.map(Proof::from)))
     }
@@ -91,7 +91,7 @@ impl<'a> Prover<'a> {
     }
 
     /// Does what can be done while the text is still being compiled.
-    fn prepare(&self, crates: &BTreeSet<CrateId>) -> Result<Comparison<'_>> {
+    fn baseline(&self, crates: &BTreeSet<CrateId>) -> Result<Baseline<'_>> {
         let (builds, reference) = (self.builds, self.reference()?);
         let (mut strictness, mut destinations) = (Strictness::Exact, BTreeMap::new());
         for &id in crates.difference(&reference.shared) {
@@ -106,7 +106,7 @@ impl<'a> Prover<'a> {
         if !destinations.is_empty() {
             moving = Moving::start(builds, reference, &destinations, Uncached::GiveUp).ok();
         }
-        Ok(Comparison { builds, reference, original: reference.image(builds.graph)?, strictness, destinations, moving })
+        Ok(Baseline { builds, reference, original: reference.image(builds.graph)?, strictness, destinations, moving })
     }
 
     fn reference(&self) -> Result<&Reference> {
@@ -143,7 +143,7 @@ impl<'a> Prover<'a> {
 }
 
 /// The project's side of a proof.
-struct Comparison<'a> {
+struct Baseline<'a> {
     builds: &'a Builds<'a>,
     reference: &'a Reference,
     original: Image<'a>,
@@ -152,7 +152,7 @@ struct Comparison<'a> {
     moving: Option<Moving>,
 }
 
-impl Comparison<'_> {
+impl Baseline<'_> {
     fn differences(mut self, ir: &str) -> Result<Vec<Difference>> {
         let mismatches = self.mismatches(&bundle_image(ir)?)?;
         Ok(Difference::list(mismatches, self.builds.graph, self.reference))

@@ -124,13 +124,15 @@ impl Flags {
                 if enabled { Subject::Kept(code) } else { Subject::Removed { code, around } }
             });
             if enabled {
-                commented.extend(token.comments.is_some().then_some((kept.len(), token)));
+                if token.comments.is_some() {
+                    commented.push((kept.len(), token));
+                }
                 kept.extend(attributes);
             } else if let Some(length) = attributed::length(&tokens[index..]).filter(|_| !first.is_inner()) {
                 index += length;
                 decisions.removed.push(tokens[start..index].to_vec());
             } else {
-                // The attribute is an inner one or the end of its code is not known, so the job is left to the compiler.
+                // It is an inner attribute, or the end of its code is not known. The compiler does the removing.
                 kept.extend(first.with_content(code("cfg(any())", token.at)));
                 if first.is_inner() {
                     break;

@@ -189,9 +189,8 @@ impl Program<'_> {
                 Some(braces) if braces.text == "{" => (1, braces.inner()),
                 _ => grammar::expr(rest).map_or((rest.len(), rest), |length| (length, &rest[..length])),
             };
-            if predicate.iter().any(|token| token.text == "_")
-                || !matches!(source.flags.evaluate(predicate, decisions), Truth::Known(false))
-            {
+            let is_fallback = predicate.iter().any(|token| token.text == "_");
+            if is_fallback || !matches!(source.flags.evaluate(predicate, decisions), Truth::Known(false)) {
                 self.collect(&source.flags.configure(body, decisions), Site { is_conditional: true, ..site }, position);
             }
             arms = &rest[length..];

@@ -92,10 +92,9 @@ impl Program<'_> {
         let (rest, scope) = (&tokens[index..], site.scope);
         let Some(length) = grammar::simple_path(rest) else { return 1 };
         let mut path = Path::of(&rest[..length]);
-        if rest.text(length) == "!"
-            && rest.get(length + 1).is_some_and(|input| input.kind == Kind::Group)
-            && rest[length - 1].is_name()
-        {
+        let has_macro_input =
+            rest.text(length) == "!" && rest.get(length + 1).is_some_and(|input| input.kind == Kind::Group);
+        if has_macro_input && rest[length - 1].is_name() {
             let item = Item { kind: ItemKind::MacroCall, tokens: &rest[..length + 2], start: 0, anchor: length };
             self.add_call(item, site, Position::Expression);
             return length + 2;

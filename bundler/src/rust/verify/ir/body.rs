@@ -205,10 +205,14 @@ impl<'m, 't> Reader<'m, 't> {
                     _ => instructions.push(Instruction { result, location, ..self.instruction(words)? }),
                 }
             }
-            instructions.last()?;
+            if instructions.is_empty() {
+                return None;
+            }
             blocks.push(instructions);
         }
-        blocks.first()?;
+        if blocks.is_empty() {
+            return None;
+        }
         put_on_edges(&mut blocks, on_edges);
         Some(blocks)
     }
@@ -264,10 +268,16 @@ impl<'m, 't> Reader<'m, 't> {
                 b'!' if words::metadata_number(word).is_some() => return None,
                 // A name that is both a local's and a type's has to agree as both.
                 b'%' => {
-                    let before = operands.len();
-                    operands.extend(self.locals.get(word).copied().map(Operand::Local));
-                    operands.extend(self.module.types.contains_key(word).then_some(Operand::Type(word)));
-                    operands.get(before)?;
+                    let (local, is_type) = (self.locals.get(word), self.module.types.contains_key(word));
+                    if local.is_none() && !is_type {
+                        return None;
+                    }
+                    if let Some(&local) = local {
+                        operands.push(Operand::Local(local));
+                    }
+                    if is_type {
+                        operands.push(Operand::Type(word));
+                    }
                 }
                 _ => operands.push(Operand::Word(word)),
             }
@@ -290,10 +300,9 @@ fn put_on_edges<'t>(
         blocks[edge].insert(jump, assignment);
     }
     for ((from, to), edge) in edges {
-        for last in blocks[from].last_mut().into_iter() {
-            for target in last.targets.iter_mut().chain(&mut last.unwind).filter(|target| **target == to) {
-                *target = edge;
-            }
+        let Some(last) = blocks[from].last_mut() else { continue };
+        for target in last.targets.iter_mut().chain(&mut last.unwind).filter(|target| **target == to) {
+            *target = edge;
         }
     }
 }

@@ -124,8 +124,8 @@ impl<'i, 't> Walk<'i, 't> {
             lines.sort_unstable();
             lines
         };
-        let has_assembly_only_in_binary = self.expected.modules[0].assembly == self.found.modules[0].assembly;
-        if !has_assembly_only_in_binary || assembly(self.expected) != assembly(self.found) {
+        let binaries_agree = self.expected.modules[0].assembly == self.found.modules[0].assembly;
+        if !binaries_agree || assembly(self.expected) != assembly(self.found) {
             self.doubt = Some("the programs have assembly outside their functions, and its text differs".into());
         }
         // A `#[used]` static is known by its last name, since its path changes.
