@@ -1,7 +1,7 @@
 //! Blocks, `if`, `match` and loops.
 
 use super::jumps::{Destination, Way};
-use super::{Lowered, Lowerer, Stop, Value, at};
+use super::{Apart, Lowered, Lowerer, Stop, Value, at};
 use crate::port::code::{self, Expr, Head, Label, Role, Stmt};
 use crate::port::syntax::{self, Arm, Block, Kind, Statement};
 use crate::port::ty::Ty;
@@ -18,8 +18,17 @@ impl<'p> Lowerer<'p> {
             Some(false) => return otherwise(self),
             None => {}
         }
-        let (then, first_end) = self.apart(then)?;
-        let (otherwise, second_end) = self.apart(otherwise)?;
+        let then = self.apart(then)?;
+        let otherwise = self.apart(otherwise)?;
+        self.emit_if(condition, then, otherwise)
+    }
+
+    fn emit_if(
+        &mut self,
+        condition: Expr,
+        (then, first_end): Apart<()>,
+        (otherwise, second_end): Apart<()>,
+    ) -> Lowered<()> {
         if then.is_empty() && otherwise.is_empty() {
             self.discard_code(condition);
         } else {

@@ -1,6 +1,6 @@
 //! Where values go, and the jumps that take them there.
 
-use super::{Form, Lowered, Lowerer, Stop, Value, refuse};
+use super::{Apart, Form, Lowered, Lowerer, Stop, Value, refuse};
 use crate::port::code::{Expr, Head, Label, Stmt, VarId};
 use crate::port::syntax::{self, Id};
 use crate::port::ty::Ty;
@@ -80,17 +80,21 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn exit_if(&mut self, condition: Expr, label: Label) -> Lowered<()> {
-        self.branch(condition, |this| this.jump(label), |_| Ok(()))
+        self.only_if(condition, |this| this.jump(label))
     }
 
-    pub(super) fn fresh_label(&mut self) -> Label {
+    fn fresh_label(&mut self) -> Label {
         self.next_label += 1;
         self.next_label
     }
 
     pub(super) fn labelled(&mut self, body: impl FnOnce(&mut Self, Label) -> Lowered<()>) -> Lowered<()> {
         let label = self.fresh_label();
-        let (statements, end) = self.apart(|this| body(this, label))?;
+        let body = self.apart(|this| body(this, label))?;
+        self.emit_labelled(label, body)
+    }
+
+    fn emit_labelled(&mut self, label: Label, (statements, end): Apart<()>) -> Lowered<()> {
         if statements.iter().any(|statement| statement.exits(label)) {
             self.emit(Stmt::Labelled(label, statements));
             return Ok(());

@@ -60,6 +60,9 @@ enum Stop {
 
 type Lowered<T> = Result<T, Stop>;
 
+/// Statements that are not yet emitted, and their result unless they diverge.
+type Apart<T> = (Vec<Stmt>, Option<T>);
+
 fn refuse<T>(what: impl Into<String>, help: impl Into<String>) -> Lowered<T> {
     Err(Stop::Refused(Box::new(Refusal::new(what, help))))
 }
@@ -244,10 +247,15 @@ impl<'p> Lowerer<'p> {
         self.frame.statements.extend(statements);
     }
 
-    /// The statements that `lower` emits, and its result unless it diverges.
-    fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<(Vec<Stmt>, Option<T>)> {
+    /// Holds back what `lower` emits.
+    fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<Apart<T>> {
         let outer = std::mem::take(&mut self.frame.statements);
         let result = lower(self);
+        self.end_apart(outer, result)
+    }
+
+    /// Not generic over the closure, so that it is compiled a few times and not for every caller.
+    fn end_apart<T>(&mut self, outer: Vec<Stmt>, result: Lowered<T>) -> Lowered<Apart<T>> {
         let statements = std::mem::replace(&mut self.frame.statements, outer);
         match result {
             Ok(result) => Ok((statements, Some(result))),

@@ -1,6 +1,6 @@
 //! Keeps Rust's order of evaluation.
 
-use super::{Form, Lowered, Lowerer, Stop, Value};
+use super::{Apart, Form, Lowered, Lowerer, Stop, Value};
 use crate::port::code::{Effects, Expr, Holding, Op, Role, Stmt, diverges};
 use crate::port::syntax;
 use crate::port::ty::{Access, Ty};
@@ -19,13 +19,20 @@ impl<'p> Lowerer<'p> {
                 break;
             }
         }
-        let mut later = Effects::default();
+        self.emit_operands(lowered)
+    }
+
+    /// Pins each value that a later operand interferes with.
+    fn emit_operands(&mut self, lowered: Vec<Apart<Value<'p>>>) -> Lowered<Vec<Value<'p>>> {
         let mut must_pin = vec![false; lowered.len()];
-        for (index, (statements, value)) in lowered.iter().enumerate().rev().filter(|_| count > 1) {
-            let own = value.as_ref().map(|value| self.effects(value)).unwrap_or_default();
-            must_pin[index] = own.must_precede(&later);
-            later.add(own);
-            later.add(self.vars.effects_of_all(statements));
+        if lowered.len() > 1 {
+            let mut later = Effects::default();
+            for (index, (statements, value)) in lowered.iter().enumerate().rev() {
+                let own = value.as_ref().map(|value| self.effects(value)).unwrap_or_default();
+                must_pin[index] = own.must_precede(&later);
+                later.add(own);
+                later.add(self.vars.effects_of_all(statements));
+            }
         }
         let mut values = Vec::new();
         for ((statements, value), must_pin) in lowered.into_iter().zip(must_pin) {
