@@ -159,6 +159,11 @@ impl Ty {
         self.std() == Some(kind)
     }
 
+    /// If it is a reference.
+    pub fn access(&self) -> Option<Access> {
+        if let Self::Ref(access, _) = self { Some(*access) } else { None }
+    }
+
     pub fn int(&self) -> Option<Int> {
         if let Self::Int(int) = self { Some(*int) } else { None }
     }
@@ -178,6 +183,11 @@ impl Ty {
     /// Whether its elements lie side by side.
     pub fn is_contiguous(&self) -> bool {
         matches!(self, Self::Slice(_) | Self::Array(..) | Self::Std(Std::Vec, _))
+    }
+
+    /// Whether its elements are found by their indices.
+    pub fn is_sequence(&self) -> bool {
+        self.is_contiguous() || self.is(Std::VecDeque)
     }
 
     pub fn is_unsized(&self) -> bool {

@@ -95,6 +95,11 @@ impl Expr {
         Self::new(Op::Call, [Self::name(name)].into_iter().chain(args).collect::<Vec<_>>())
     }
 
+    /// A call that may use the streams or a mutable static.
+    pub fn noisy_call(name: &str, args: impl IntoIterator<Item = Self>) -> Self {
+        Self::new(Op::Call, [Self::name(name).under(Op::Noisy)].into_iter().chain(args).collect::<Vec<_>>())
+    }
+
     pub fn under(self, op: Op) -> Self {
         Self::new(op, [self])
     }
@@ -117,6 +122,16 @@ impl Expr {
 
     pub fn index(self, index: Self) -> Self {
         Self::new(Op::Index, [self.loosened(), index.loosened()])
+    }
+
+    /// Of a pair or a tuple with `arity` parts.
+    pub fn tuple_part(self, index: usize, arity: usize) -> Self {
+        if arity == 2 { self.member(["first", "second"][index]) } else { Self::call(format!("get<{index}>"), [self]) }
+    }
+
+    /// The iterators at the ends of a container.
+    pub fn ends(&self) -> [Self; 2] {
+        ["begin", "end"].map(|end| self.clone().method(end, []))
     }
 
     pub fn cast(self, ty: impl Into<String>) -> Self {
@@ -260,6 +275,11 @@ impl Expr {
 
     pub fn var(&self) -> Option<VarId> {
         if let Op::Var(var) = self.op { Some(var) } else { None }
+    }
+
+    /// What it moves from, or else itself.
+    pub fn unmoved(&self) -> &Self {
+        if self.op == Op::Move { &self.args[0] } else { self }
     }
 
     pub fn is_assignment(&self) -> bool {

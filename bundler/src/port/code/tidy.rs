@@ -140,15 +140,11 @@ fn takers(whole: VarId, statements: &[Stmt], census: &Census, vars: &Vars) -> Op
     let taker = |(index, statement): (usize, &Stmt)| {
         let Stmt::Declare(var, Some(value)) = statement else { return None };
         let value = value.clone().loosened();
-        let part = if value.op == Op::Move { &value.args[0] } else { &value };
-        let expected = match arity {
-            2 => Expr::from(whole).member(["first", "second"][index]),
-            _ => Expr::call(format!("get<{index}>"), [whole.into()]),
-        };
         // Before C++20, a lambda may not capture a structured binding.
         let is_captured = census.get(var).is_some_and(|mentions| mentions.is_captured);
         let is_converted = *statement != Stmt::Declare(*var, Some(value.clone())) && vars[*var].ty != "bool";
-        (*part == expected && !is_captured && !is_converted).then_some(*var)
+        let is_part = *value.unmoved() == Expr::from(whole).tuple_part(index, arity);
+        (is_part && !is_captured && !is_converted).then_some(*var)
     };
     let has_no_other_reader = arity >= 2 && census.get(&whole)?.all == arity && vars[whole].role != Role::Named;
     statements.get(..arity).filter(|_| has_no_other_reader)?.iter().enumerate().map(taker).collect()

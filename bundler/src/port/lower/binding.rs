@@ -47,8 +47,7 @@ impl<'p> Lowerer<'p> {
                 Ok(())
             }
             (PatternKind::Deref(inner), form) => {
-                let value = Value { form, ..value };
-                let target = self.dereferenced(value.clone(), Access::Shared)?.unwrap_or(value);
+                let target = self.referent_once(Value { form, ..value })?;
                 self.bind(inner, target)
             }
             (kind, form) => {
@@ -117,7 +116,7 @@ impl<'p> Lowerer<'p> {
             return Ok(Value::place(ty, self.alias(&binding.name, Role::Named, access, &target, place)));
         }
         if let Some(code) = value.code().filter(|code| matches!(code.op, Op::Whole(_)) && !binding.is_mutable) {
-            let access = if let Ty::Ref(access, _) = ty { access } else { Access::Shared };
+            let access = ty.access().unwrap_or(Access::Shared);
             let vector = self.alias(&binding.name, Role::Named, access, &ty.argument(0), code.args[0].clone());
             return Ok(Value::of(ty, Expr::from(vector).under(code.op.clone())));
         }
@@ -130,8 +129,7 @@ impl<'p> Lowerer<'p> {
 
     /// A temporary that can take the name, so that no second variable is needed.
     fn adoptable(&mut self, binding: &Binding, value: &Value<'p>) -> Option<VarId> {
-        let code = value.code()?;
-        let var = if code.op == Op::Move { code.args[0].var() } else { code.var() }?;
+        let var = value.code()?.unmoved().var()?;
         let is_alias = self.vars[var].holding == Holding::Alias;
         let is_right_kind = if self.is_pointer(&value.ty) {
             is_alias && !binding.is_mutable

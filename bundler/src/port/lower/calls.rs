@@ -106,7 +106,7 @@ impl<'p> Lowerer<'p> {
         match self.callee_named(call, name) {
             Some(Callee::User(id)) => {
                 let ty = &self.facts.instances[*id].params[0];
-                let access = if let Ty::Ref(access, _) = ty { *access } else { Access::Shared };
+                let access = ty.access().unwrap_or(Access::Shared);
                 let values = self.in_order(args.len() + 1, |this, index| match index {
                     0 => {
                         let object = this.place(receiver, access)?;

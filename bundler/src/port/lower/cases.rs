@@ -4,7 +4,7 @@ use super::value::Maybe;
 use super::{Form, Lowered, Lowerer, Value, refuse};
 use crate::port::code::{Expr, Stmt};
 use crate::port::syntax::{self, Binding, Kind, Pattern, PatternKind};
-use crate::port::ty::{Access, Ty};
+use crate::port::ty::Access;
 
 /// One way that a value may be.
 #[derive(Clone)]
@@ -106,14 +106,12 @@ impl<'p> Lowerer<'p> {
         if case.has_rivals {
             return refuse("a guard on alternatives that may overlap", "write an arm for each alternative");
         }
-        let holds = |this: &mut Self| {
+        self.both(case.condition, |this| {
             for (binding, value, access) in case.names {
                 let value = access.map_or(Ok(value.clone()), |access| this.borrowed(value, access))?;
                 this.frame.locals.insert(binding.id, value);
             }
-            this.condition(guard).map(Value::truth)
-        };
-        let both = self.chosen(&Ty::Bool, case.condition, holds, |_| Ok(Value::truth(Expr::literal(false))))?;
-        self.read(both)
+            this.condition(guard)
+        })
     }
 }

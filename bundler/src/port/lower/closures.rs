@@ -66,6 +66,12 @@ impl<'p> Lowerer<'p> {
         }
     }
 
+    /// Calls a function that gives a `bool`.
+    pub(super) fn verdict(&mut self, test: &Value<'p>, args: Vec<Value<'p>>) -> Lowered<Expr> {
+        let verdict = self.invoke(test, args)?;
+        self.read(verdict)
+    }
+
     /// Only of a named closure is it known what a call does.
     fn as_callee(&self, code: Expr) -> Expr {
         let is_named_closure = code.var().is_some_and(|var| self.vars[var].ty == "auto");

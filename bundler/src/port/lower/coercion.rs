@@ -89,7 +89,7 @@ impl<'p> Lowerer<'p> {
     /// What is behind its references and boxes.
     pub(super) fn peeled(&mut self, mut value: Value<'p>) -> Lowered<Value<'p>> {
         while matches!(value.ty, Ty::Ref(..) | Ty::Std(Std::Box, _)) {
-            value = self.dereferenced(value.clone(), Access::Shared)?.unwrap_or(value);
+            value = self.referent_once(value)?;
         }
         Ok(value)
     }
@@ -97,11 +97,12 @@ impl<'p> Lowerer<'p> {
     /// What is behind its references.
     pub(super) fn referent(&mut self, mut value: Value<'p>) -> Lowered<Value<'p>> {
         while let Ty::Ref(..) = value.ty {
-            value = self.dereferenced(value.clone(), Access::Shared)?.unwrap_or(value);
+            value = self.referent_once(value)?;
         }
         Ok(value)
     }
 
+    /// One step of `*`, if it can be taken.
     pub(super) fn referent_once(&mut self, lent: Value<'p>) -> Lowered<Value<'p>> {
         Ok(self.dereferenced(lent.clone(), Access::Shared)?.unwrap_or(lent))
     }
@@ -122,7 +123,7 @@ impl<'p> Lowerer<'p> {
 
     /// Dereferences, and then borrows if need be, as a method call does to its receiver.
     pub(super) fn adjusted(&mut self, value: Value<'p>, ty: &Ty) -> Lowered<Value<'p>> {
-        self.reached(value, ty, if let Ty::Ref(access, _) = ty { *access } else { Access::Shared })
+        self.reached(value, ty, ty.access().unwrap_or(Access::Shared))
     }
 
     /// The same, where `access` chooses between the user's `Deref` and `DerefMut`.

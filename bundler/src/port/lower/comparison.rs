@@ -124,8 +124,7 @@ impl<'p> Lowerer<'p> {
             self.discard(right)?;
             return Ok(Expr::literal(true));
         }
-        let is_sequence = |ty: &Ty| ty.is_contiguous() || ty.is(Std::VecDeque);
-        if is_sequence(&left.ty) && (left.ty != right.ty || left.ty.is_unsized()) {
+        if left.ty.is_sequence() && (left.ty != right.ty || left.ty.is_unsized()) {
             let elements = [&left, &right].map(|side| side.ty.argument(0));
             let are_views_of_text = elements.iter().all(|ty| ty.is_text() || *ty == Ty::Str.shared());
             if elements[0] != elements[1] && !are_views_of_text {

@@ -95,7 +95,7 @@ impl<'p> Lowerer<'p> {
             Ability::Order => self.own_order(ty, layout)?,
             Ability::Hash => return self.write_fields(ty, layout),
         };
-        let is_derived = layout.derives(if ability == Ability::Order { "PartialOrd" } else { "PartialEq" });
+        let is_derived = layout.record.derives(if ability == Ability::Order { "PartialOrd" } else { "PartialEq" });
         match layout.encoding {
             Encoding::Plain if own.is_some() => {
                 return refuse("a hand-written comparison of an enum without data", "derive it");
@@ -134,8 +134,8 @@ impl<'p> Lowerer<'p> {
         let (chosen, are_one_order) = match (total, partial) {
             (Some(total), Some(partial)) if forwards(total, "partial_cmp") => (Some(partial), true),
             (Some(total), Some(partial)) => (Some(total), forwards(partial, "cmp")),
-            (Some(total), None) if layout.derives("PartialOrd") => (None, forwards(total, "partial_cmp")),
-            (None, Some(partial)) if layout.derives("Ord") => (None, forwards(partial, "cmp")),
+            (Some(total), None) if layout.record.derives("PartialOrd") => (None, forwards(total, "partial_cmp")),
+            (None, Some(partial)) if layout.record.derives("Ord") => (None, forwards(partial, "cmp")),
             _ => (total.or(partial), true),
         };
         if are_one_order && overrides.is_none() {

@@ -42,6 +42,11 @@ fn rust_type(ty: Type) -> Ty {
     if ty.is_list { scalar.inside(Std::Vec) } else { scalar }
 }
 
+/// A parameter or a result as another C++ type. A list is converted element by element.
+fn rebuilt(code: Expr, declared: Type, spelled: String) -> Expr {
+    if declared.is_list { Expr::new(Op::Construct(spelled), code.ends()) } else { code.cast(spelled) }
+}
+
 impl<'p> Lowerer<'p> {
     pub(super) fn whole(&mut self, root: InstanceId, signature: Option<&Signature>) -> Lowered<()> {
         let entry = match signature {
@@ -152,14 +157,9 @@ impl<'p> Lowerer<'p> {
         if ours == declared.cpp("") {
             return Ok(Value::place(ty, var));
         }
-        let parts = if declared.is_list {
-            vec![quote("$0.begin()", &[&var.into()]), quote("$0.end()", &[&var.into()])]
-        } else {
-            vec![var.into()]
-        };
         let name = std::mem::replace(&mut self.vars[var].name, "given".into());
-        self.declare(&name, Role::Named, &ty, Some(Expr::new(Op::Construct(ours), parts)))
-            .map(|own| Value::place(ty, own))
+        let own = self.declare(&name, Role::Named, &ty, Some(rebuilt(var.into(), declared, ours)))?;
+        Ok(Value::place(ty, own))
     }
 
     /// As the tests hand it to the Rust.
@@ -171,10 +171,7 @@ impl<'p> Lowerer<'p> {
         if wanted.is_contiguous() && wanted.argument(0) != owned.ty.argument(0) {
             let views = wanted.argument(0).inside(Std::Vec);
             let texts = self.read(owned)?;
-            let code = Expr::new(
-                Op::Construct(self.spell(&views)?),
-                [quote("$0.begin()", &[&texts]), quote("$0.end()", &[&texts])],
-            );
+            let code = Expr::new(Op::Construct(self.spell(&views)?), texts.ends());
             let var = self.declare("views", Role::Named, &views, Some(code))?;
             return self.adjusted(Value::place(views, var), ty);
         }
@@ -194,12 +191,7 @@ impl<'p> Lowerer<'p> {
             return self.put(value, destination);
         }
         let code = self.pinned_code("answer", value)?;
-        let parts = if declared.is_list {
-            vec![quote("$0.begin()", &[&code]), quote("$0.end()", &[&code])]
-        } else {
-            vec![code]
-        };
-        self.emit(Stmt::Return(Some(Expr::new(Op::Construct(theirs), parts))));
+        self.emit(Stmt::Return(Some(rebuilt(code, declared, theirs))));
         Ok(())
     }
 }

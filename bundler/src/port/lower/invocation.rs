@@ -83,7 +83,7 @@ impl<'p> Lowerer<'p> {
             self.run(call);
             return self.halt();
         }
-        let is_reference = matches!(ty, Ty::Ref(..)) && self.is_pointer(ty);
+        let is_reference = self.reference_access(ty).is_some();
         Ok(if is_reference { Value::of(ty.clone(), call) } else { self.made(call, ty) })
     }
 

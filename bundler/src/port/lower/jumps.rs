@@ -55,7 +55,7 @@ impl<'p> Lowerer<'p> {
             self.emit(Stmt::assign((*var).into(), code));
             return Ok(());
         }
-        let is_reference = matches!(ty, Ty::Ref(..)) && self.is_pointer(ty);
+        let is_reference = self.reference_access(ty).is_some();
         let code = if is_reference { self.read(value)? } else { self.stored(value)? };
         self.emit(Stmt::Return(Some(code)));
         Err(Stop::Diverged)

@@ -51,7 +51,7 @@ impl<'p> Lowerer<'p> {
     }
 
     fn whole_param(&mut self, name: &str, ty: &Ty, function: &mut Function) -> Lowered<Value<'p>> {
-        let access = if let Ty::Ref(access, _) = ty { *access } else { Access::Shared };
+        let access = ty.access().unwrap_or(Access::Shared);
         let vector_type = ty.argument(0).argument(0).inside(Std::Vec).borrowed(access);
         let vector = self.param(name, &vector_type, function)?;
         Ok(Value::of(ty.clone(), self.read(vector)?.under(Op::Whole(self.spell(ty)?))))
@@ -62,7 +62,7 @@ impl<'p> Lowerer<'p> {
         if ty.is_erased() {
             return Ok(Value::nothing(ty.clone()));
         }
-        if let Some(access) = self.pointer_access(ty).filter(|_| matches!(ty, Ty::Ref(..))) {
+        if let Some(access) = self.reference_access(ty) {
             let var = self.reference(name, Role::Shared, access, &ty.representation().argument(0));
             self.vars[var].ty = self.spell_passed(ty)?;
             function.params.push(var);

@@ -39,7 +39,7 @@ impl<'p> Lowerer<'p> {
                 inner.as_ref().map_or(Ok(()), |inner| self.test(inner, value, mode, case))
             }
             PatternKind::Deref(inner) => {
-                let target = self.dereferenced(value.clone(), Access::Shared)?.unwrap_or(value);
+                let target = self.referent_once(value)?;
                 self.test(inner, target, None, case)
             }
             PatternKind::Or(choices) => {

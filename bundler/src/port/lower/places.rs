@@ -6,10 +6,6 @@ use crate::port::probe::Instance;
 use crate::port::syntax::{self, Kind};
 use crate::port::ty::{Access, Std, Ty};
 
-pub fn tuple_part(whole: Expr, index: usize, arity: usize) -> Expr {
-    if arity == 2 { whole.member(["first", "second"][index]) } else { Expr::call(format!("get<{index}>"), [whole]) }
-}
-
 impl<'p> Lowerer<'p> {
     /// `access` chooses between the user's `Index` and `IndexMut`.
     pub(super) fn place(&mut self, expr: &'p syntax::Expr, access: Access) -> Lowered<Value<'p>> {
@@ -57,7 +53,7 @@ impl<'p> Lowerer<'p> {
                 return Ok(Some(parts.swap_remove(index)));
             }
             (Ty::Tuple(types), _, Ok(index)) => {
-                (tuple_part(self.read(base.clone())?, index, types.len()), types[index].clone())
+                (self.read(base.clone())?.tuple_part(index, types.len()), types[index].clone())
             }
             (Ty::Std(Std::Reverse | Std::Wrapping, inner), ..) => {
                 (self.read(base.clone())?.member("value"), inner[0].clone())
@@ -137,15 +133,12 @@ impl<'p> Lowerer<'p> {
             self.implementation("Index", "index", |it| it.owner == *ty).is_some()
                 || self.implementation("IndexMut", "index_mut", |it| it.owner == *ty).is_some()
         };
-        ty.is_contiguous() || ty.is_text() || ty.is_map() || ty.is(Std::VecDeque) || is_users()
+        ty.is_sequence() || ty.is_text() || ty.is_map() || is_users()
     }
 
     /// As an operand that stands for a place, which `referent` gives back.
     pub(super) fn lent_for_now(&mut self, value: Value<'p>, access: Access) -> Lowered<Value<'p>> {
-        if value.ty.is_unsized() {
-            let ty = value.ty.clone().borrowed(if value.ty == Ty::Str { Access::Shared } else { access });
-            return self.borrowed(value, if let Ty::Ref(access, _) = ty { access } else { Access::Shared });
-        }
+        let access = if value.ty == Ty::Str { Access::Shared } else { access };
         self.borrowed(value, access)
     }
 

@@ -51,10 +51,6 @@ impl Layout<'_> {
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.variants.iter().flat_map(|variant| &variant.fields).filter(|field| !field.ty.is_erased())
     }
-
-    pub fn derives(&self, name: &str) -> bool {
-        self.record.derives.iter().any(|derived| derived == name)
-    }
 }
 
 impl Variant {
@@ -93,8 +89,7 @@ impl<'p> Lowerer<'p> {
 
     /// C++ would run them at other times than Rust does.
     fn refuse_special_impls(&self, record: &Record) -> Lowered<()> {
-        let is_copy =
-            record.derives.iter().any(|it| it == "Copy") || self.program.hand_written("Copy", &record.name).is_some();
+        let is_copy = record.derives("Copy") || self.program.hand_written("Copy", &record.name).is_some();
         for (name, help) in [("Drop", "call a method where the value ends"), ("Clone", "derive it")] {
             if let Some(owner) = self.program.hand_written(name, &record.name).filter(|_| !is_copy) {
                 return at(owner.span.start, refuse(format!("a hand-written `{name}`"), help));

@@ -3,7 +3,7 @@
 use super::value::Bounds;
 use super::{Form, Lowered, Lowerer, Value, refuse};
 use crate::port::code::{Expr, Op, Vars, quote};
-use crate::port::ty::{Access, Std, Ty, USIZE};
+use crate::port::ty::{Std, Ty, USIZE};
 
 impl Expr {
     /// The container or the text itself, in place of a view of all of it.
@@ -63,11 +63,7 @@ impl<'p> Lowerer<'p> {
 
     pub(super) fn sliced(&mut self, whole: Value<'p>, bounds: Bounds<'p>) -> Lowered<Value<'p>> {
         if bounds.start.is_none() && bounds.end.is_none() {
-            return if whole.ty.is_unsized() {
-                Ok(whole)
-            } else {
-                self.dereferenced(whole.clone(), Access::Shared).map(|it| it.unwrap_or(whole))
-            };
+            return if whole.ty.is_unsized() { Ok(whole) } else { self.referent_once(whole) };
         }
         let is_text = whole.ty.is_text();
         let element = whole.ty.argument(0);

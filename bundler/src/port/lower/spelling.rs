@@ -104,7 +104,7 @@ impl Lowerer<'_> {
 
     /// As a parameter or a result.
     pub(super) fn spell_passed(&mut self, ty: &Ty) -> Lowered<String> {
-        let Some(access) = self.pointer_access(ty).filter(|_| matches!(ty, Ty::Ref(..))) else {
+        let Some(access) = self.reference_access(ty) else {
             return if ty.is_erased() { Ok("void".into()) } else { self.spell(ty) };
         };
         let target = self.spell_target(access, &ty.representation().argument(0))?;
@@ -225,10 +225,16 @@ impl Lowerer<'_> {
         }
     }
 
+    /// If it is a pointer where it is stored.
     pub(super) fn pointer_access(&self, ty: &Ty) -> Option<Access> {
         let Ty::Ref(access, inner) = ty.representation() else { return None };
         let is_own_object = inner.is_unsized() || inner.is_erased() || matches!(inner.peeled(), Ty::Function(..));
         (!is_own_object && (access == Access::Mutable || !self.is_small(&inner))).then_some(access)
+    }
+
+    /// If it is a C++ reference as a parameter or a result.
+    pub(super) fn reference_access(&self, ty: &Ty) -> Option<Access> {
+        ty.access().and(self.pointer_access(ty))
     }
 
     pub(super) fn is_pointer(&self, ty: &Ty) -> bool {

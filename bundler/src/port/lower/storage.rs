@@ -210,9 +210,7 @@ impl<'p> Lowerer<'p> {
 
     /// The variable that is all of this value, if nobody else will read it.
     pub(super) fn sole_result(&self, value: &Value<'p>) -> Option<VarId> {
-        let code = value.code()?;
-        let var = if code.op == Op::Move { code.args[0].var() } else { code.var() };
-        var.filter(|&var| self.vars[var].role == Role::Result)
+        value.code()?.unmoved().var().filter(|&var| self.vars[var].role == Role::Result)
     }
 
     /// Runs what the value's code does, and drops the result.
@@ -284,9 +282,7 @@ impl<'p> Lowerer<'p> {
     /// Whether C++'s `T{}` is Rust's default.
     pub(super) fn starts_as_default(&self, ty: &Ty) -> bool {
         let is_special = |ty: &Ty| match (ty, self.facts.shapes.get(ty)) {
-            (_, Some(shape)) => {
-                (shape.record.is_enum || !shape.record.derives.iter().any(|it| it == "Default")).then_some(true)
-            }
+            (_, Some(shape)) => (shape.record.is_enum || !shape.record.derives("Default")).then_some(true),
             (Ty::Std(Std::Box, _), _) => Some(true),
             (Ty::Tuple(_) | Ty::Array(..) | Ty::Std(Std::Reverse | Std::Wrapping, _), _) => None,
             _ => Some(false),

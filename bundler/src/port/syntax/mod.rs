@@ -122,6 +122,12 @@ pub struct Record {
     pub span: Span,
 }
 
+impl Record {
+    pub fn derives(&self, name: &str) -> bool {
+        self.derives.iter().any(|derived| derived == name)
+    }
+}
+
 /// As an impl repeats them.
 pub struct RecordGenerics {
     pub declared: String,

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::counted::Counted;
 use super::{Container, Conversion, Kind, Plan, Progress, Round, Sieve, Slot, Source, Stage};
 use crate::port::code::{Expr, Stmt, quote};
-use crate::port::lower::value::Maybe;
 use crate::port::lower::{Lowered, Lowerer, Value};
 use crate::port::ty::{Access, Std, Ty, USIZE};
 
@@ -57,7 +56,7 @@ impl<'p> Lowerer<'p> {
     ) -> Lowered<Option<Value<'p>>> {
         let plan = match (name, args.pop()) {
             ("into_iter", None) => plan,
-            ("fuse", None) => self.chained(plan, Plan::new(item.clone(), Kind::Single(Box::new(Maybe::none())), [])),
+            ("fuse", None) => self.chained(plan, Plan::empty(item.clone())),
             ("copied" | "cloned", None) => self.with_copies(plan, item),
             ("rev", None) => self.reversed(plan)?,
             ("enumerate", None) => self.enumerated(plan),
@@ -90,7 +89,7 @@ impl<'p> Lowerer<'p> {
         item: &Ty,
     ) -> Lowered<Option<Plan<'p>>> {
         let initial = initial.map(|value| self.pin(value)).transpose()?;
-        let mut holder = Plan::new(item.clone(), Kind::Single(Box::new(Maybe::none())), []);
+        let mut holder = Plan::empty(item.clone());
         let function = self.hold(function, &mut holder)?;
         let result = function.ty.signature().1;
         let open = [Slot::flag("is_open", true)];

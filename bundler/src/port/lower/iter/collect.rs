@@ -25,8 +25,7 @@ impl<'p> Lowerer<'p> {
             return self.call_instance(instance, vec![plan.into_value()]);
         }
         if let Some(items) = self.copyable_into(&plan, ty) {
-            let ends = ["$0.begin()", "$0.end()"].map(|end| quote(end, &[&items]));
-            return Ok(Value::of(ty.clone(), Expr::new(Op::Construct(self.spell(ty)?), ends)));
+            return Ok(Value::of(ty.clone(), Expr::new(Op::Construct(self.spell(ty)?), items.ends())));
         }
         if !ty.is_maybe() {
             let empty = self.default_of(ty)?;

@@ -137,10 +137,7 @@ impl<'p> Lowerer<'p> {
         let is_wanted = self.both(ahead.condition.clone(), |this| {
             let item = this.payload(ahead)?;
             match test.ty.peeled() {
-                Ty::Function(..) => {
-                    let verdict = this.invoke(&test, vec![item])?;
-                    this.read(verdict)
-                }
+                Ty::Function(..) => this.verdict(&test, vec![item]),
                 _ => this.compared("==", item, test),
             }
         })?;

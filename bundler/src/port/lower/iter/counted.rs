@@ -8,7 +8,7 @@ use crate::port::code::{Expr, Head, Op, Role, Stmt, quote};
 use crate::port::lower::operators::balanced;
 use crate::port::lower::value::Maybe;
 use crate::port::lower::{Lowered, Lowerer, Value};
-use crate::port::ty::{Access, Std, Ty, USIZE};
+use crate::port::ty::{Access, Ty, USIZE};
 
 /// All of one, in its own order.
 #[derive(Clone)]
@@ -43,7 +43,7 @@ pub enum Direction {
 
 impl Container<'_> {
     fn has_indices(&self) -> bool {
-        self.ty.is_contiguous() || self.ty.is_text() || self.ty.is(Std::VecDeque)
+        self.ty.is_sequence() || self.ty.is_text()
     }
 }
 

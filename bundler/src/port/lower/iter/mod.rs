@@ -171,6 +171,10 @@ impl<'p> Plan<'p> {
         Self { item, kind, slots, progress: Progress::Fresh, owned, changes_owned: false, names }
     }
 
+    fn empty(item: Ty) -> Self {
+        Self::new(item, Kind::Single(Box::new(Maybe::none())), [])
+    }
+
     /// The same plan by another way.
     fn becoming(self, item: Ty, kind: Kind<'p>) -> Self {
         Self { item, kind, ..self }

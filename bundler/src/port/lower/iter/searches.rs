@@ -83,13 +83,12 @@ impl<'p> Lowerer<'p> {
                     this.opened(maybe)?
                 }
                 "any" | "all" => {
-                    let verdict = this.invoke(test, vec![item])?;
-                    let verdict = this.read(verdict)?;
+                    let verdict = this.verdict(test, vec![item])?;
                     Maybe::new(if name == "any" { verdict } else { verdict.negated() }, truth(name == "any"))
                 }
                 _ => {
                     let [index, item] = this.halves(item)?;
-                    Maybe::new(this.invoke(test, vec![item]).and_then(|verdict| this.read(verdict))?, index)
+                    Maybe::new(this.verdict(test, vec![item])?, index)
                 }
             };
             this.only_if(hit.condition.clone(), |this| {

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::counted::Counted;
 use super::{Kind, Plan, Slot, Source};
 use crate::port::code::{Expr, Head, quote};
-use crate::port::lower::value::Maybe;
 use crate::port::lower::{Lowered, Lowerer, Value};
 use crate::port::ty::{Access, Ty};
 
@@ -51,8 +50,7 @@ impl<'p> Lowerer<'p> {
 
     /// `split` and `chunk_by`.
     fn runs(&mut self, name: &str, items: Expr, test: Value<'p>, ty: Ty) -> Lowered<Plan<'p>> {
-        let mut plan =
-            Plan::new(ty.clone(), Kind::Single(Box::new(Maybe::none())), [Slot::size("next", Expr::literal(0))]);
+        let mut plan = Plan { slots: vec![Slot::size("next", Expr::literal(0))], ..Plan::empty(ty.clone()) };
         let test = self.hold(test, &mut plan)?;
         let has_separators = name == "split";
         plan.kind = Kind::Source(Source::new(move |this, slots| {
@@ -73,8 +71,7 @@ impl<'p> Lowerer<'p> {
                             )
                         };
                         let args = looked_at.iter().map(element).collect::<Lowered<_>>()?;
-                        let verdict = this.invoke(&test, args)?;
-                        let verdict = this.read(verdict)?;
+                        let verdict = this.verdict(&test, args)?;
                         this.exit_if(if has_separators { verdict } else { verdict.negated() }, found)?;
                         this.run(quote("++$0", &[&end]));
                         Ok(())

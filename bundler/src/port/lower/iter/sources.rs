@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::counted::Container;
 use super::{Conversion, Kind, Plan, Slot, Source, Step};
 use crate::port::code::{Expr, Op, Role, quote};
-use crate::port::lower::places::tuple_part;
 use crate::port::lower::value::{Bounds, Maybe};
 use crate::port::lower::{Form, Lowered, Lowerer, Value, refuse};
 use crate::port::ty::{Access, Std, Ty, U32};
@@ -20,7 +19,7 @@ impl<'p> Lowerer<'p> {
             let iterator = self.call_instance(instance, vec![value])?;
             return self.plan_of(iterator);
         }
-        let lending = if let Ty::Ref(access, _) = value.ty { Some(access) } else { None };
+        let lending = value.ty.access();
         match value.ty.peeled() {
             Ty::Iterator(_) | Ty::User(..) => self.object_plan(value),
             ty if ty.is_range() && lending.is_some() && value.code().is_some() => self.lent_range(value),
@@ -61,7 +60,7 @@ impl<'p> Lowerer<'p> {
 
     /// Code for a container or a view that can be repeated, and stays the same while it is borrowed.
     pub(super) fn steady(&mut self, lent: Value<'p>) -> Lowered<Expr> {
-        let access = if let Ty::Ref(access, _) = lent.ty { access } else { Access::Shared };
+        let access = lent.ty.access().unwrap_or(Access::Shared);
         let owner = match lent.code() {
             Some(Expr { op: Op::Whole(_), args }) => {
                 Some((args[0].clone(), lent.ty.peeled().argument(0).inside(Std::Vec)))
@@ -83,7 +82,7 @@ impl<'p> Lowerer<'p> {
             return refuse(format!("a loop over `{}`", value.ty), "collect it into a `Vec`");
         };
         let mut ty = value.ty.peeled().clone();
-        let lending = if let Ty::Ref(access, _) = value.ty { Some(access) } else { None };
+        let lending = value.ty.access();
         let owned = if lending.is_none() { Some(self.state("", value.clone())?) } else { None };
         let mut items = owned.map_or_else(|| self.steady(value), |var| Ok(var.into()))?;
         if ty.is(Std::BinaryHeap) {
@@ -99,7 +98,7 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn whole_span(&mut self, container: &Container<'p>) -> (Source<'p>, Vec<Slot>) {
-        span(container, ["$0.begin()", "$0.end()"].map(|end| quote(end, &[&container.items])))
+        span(container, container.items.ends())
     }
 
     /// `range` and `range_mut` of a `BTreeMap` or a `BTreeSet`.
@@ -161,7 +160,7 @@ impl<'p> Lowerer<'p> {
     /// The functions of `std::iter`. `None` if there is no such function.
     pub fn generated(&mut self, name: &str, mut args: Vec<Value<'p>>, item: &Ty) -> Lowered<Option<Plan<'p>>> {
         let option = item.clone().inside(Std::Option);
-        let mut plan = Plan::new(item.clone(), Kind::Single(Box::new(Maybe::none())), []);
+        let mut plan = Plan::empty(item.clone());
         let source = match name {
             "empty" => return Ok(Some(plan)),
             "once" => return self.single(Maybe::some(args.remove(0)).typed(option)).map(Some),
@@ -211,8 +210,7 @@ impl<'p> Lowerer<'p> {
                 return this.maybe_after(quote("cin.peek() != EOF", &[]), |this| Ok(this.pin(byte)?.typed(ty.clone())));
             }
             let line = this.declare("line", Role::State, &payload, None)?;
-            let has_line = quote("read_line(%0)", &[&line.into()]);
-            let has_line = Expr::new(Op::Call, [has_line.args[0].clone().under(Op::Noisy), has_line.args[1].clone()]);
+            let has_line = Expr::noisy_call("read_line", [Expr::from(line).written()]);
             Ok(Maybe::new(has_line, this.result(line, &ty)))
         });
         Plan::new(item.clone(), Kind::Source(source), [])
@@ -243,7 +241,7 @@ fn lender<'p>(container: &Ty, lending: Option<Access>) -> Conversion<'p> {
         _ => {
             let types = element.ty.parts().to_vec();
             let entry = this.read(element)?;
-            let [key, value] = [0, 1].map(|index| this.loaded(tuple_part(entry.clone(), index, 2), &types[index]));
+            let [key, value] = [0, 1].map(|index| this.loaded(entry.clone().tuple_part(index, 2), &types[index]));
             Ok(Value::tuple(match lending {
                 Some(access) => vec![this.borrowed(key, Access::Shared)?, this.borrowed(value, access)?],
                 None => vec![this.copied(key)?, value],

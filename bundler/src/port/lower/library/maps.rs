@@ -189,8 +189,7 @@ impl<'p> Lowerer<'p> {
                     this.borrowed(this.loaded(at(template), ty), access)
                 };
                 let args = parts.iter().zip(ty.parts()).map(lend).collect::<Lowered<_>>()?;
-                let verdict = this.invoke(&test, args)?;
-                let is_kept = this.read(verdict)?;
+                let is_kept = this.verdict(&test, args)?;
                 this.emit(Stmt::If(is_kept, vec![Stmt::Expr(at("++$1"))], vec![Stmt::Expr(at("$1 = %0.erase($1)"))]));
                 Ok(())
             },

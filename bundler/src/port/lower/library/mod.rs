@@ -122,7 +122,7 @@ impl<'p> Lowerer<'p> {
             ty if ty.is_maybe() => Self::option_method,
             ty if ty.is_text() => Self::text_method,
             ty if ty.is_map() || ty.is_set() || ty.is(Std::Entry) => Self::map_method,
-            ty if ty.is_contiguous() || ty.is(Std::VecDeque) || ty.is(Std::BinaryHeap) => Self::sequence_method,
+            ty if ty.is_sequence() || ty.is(Std::BinaryHeap) => Self::sequence_method,
             ty if ty.is_range() => Self::range_method,
             _ => Self::stream_method,
         };

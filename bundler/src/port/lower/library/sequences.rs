@@ -72,8 +72,7 @@ impl<'p> Lowerer<'p> {
     /// `get` with a range.
     pub(super) fn checked_slice(&mut self, whole: Value<'p>, range: Value<'p>, result: &Ty) -> Lowered<Value<'p>> {
         let is_text = whole.ty.is_text();
-        let part = result.argument(0);
-        let access = if let Ty::Ref(access, _) = part { access } else { Access::Shared };
+        let access = result.argument(0).access().unwrap_or(Access::Shared);
         let lent = self.lent_for_now(whole, access)?;
         let lent = self.repeatable(lent)?;
         let items = self.read(lent.clone())?.without_view();
@@ -134,8 +133,7 @@ impl<'p> Lowerer<'p> {
         let last = self.opened(last)?;
         let is_wanted = self.both(last.condition.clone(), |this| {
             let last = this.payload(last)?;
-            let verdict = this.invoke(test, vec![last])?;
-            this.read(verdict)
+            this.verdict(test, vec![last])
         })?;
         let popped = self.maybe_after(is_wanted, |this| {
             let last = this.standard_method("pop", vec![items], result)?;

@@ -22,10 +22,7 @@ impl<'p> Lowerer<'p> {
         let items =
             self.lent_for_now(call.receiver(), if call.result.is_erased() { Access::Mutable } else { Access::Shared })?;
         let items = self.repeatable_code(items)?.without_view();
-        let called = |this: &mut Self, args| {
-            let verdict = this.invoke(function, args)?;
-            this.read(verdict)
-        };
+        let called = |this: &mut Self, args| this.verdict(function, args);
         let by_order = |this: &mut Self, pair| {
             let order = this.invoke(function, pair)?;
             this.sign_test("<", order)

@@ -1,7 +1,7 @@
 //! Standard input and output, the thread that gives a larger stack, and ways to end.
 
 use super::Call;
-use crate::port::code::{Expr, Op, Role, Stmt, quote};
+use crate::port::code::{Expr, Role, Stmt, quote};
 use crate::port::lower::format::Shown;
 use crate::port::lower::value::Maybe;
 use crate::port::lower::{Alphabet, Lowered, Lowerer, Sight, Stop, Value, refuse};
@@ -12,17 +12,13 @@ const USUAL_STACK: usize = 2 << 20;
 /// C++ frames may be larger than Rust's, and pages that are not touched cost nothing.
 const STACK_MARGIN: u8 = 2;
 
-fn noisy(helper: &str, args: impl IntoIterator<Item = Expr>) -> Expr {
-    Expr::new(Op::Call, Vec::from_iter([Expr::name(helper).under(Op::Noisy)].into_iter().chain(args)))
-}
-
 impl<'p> Lowerer<'p> {
     pub(super) fn stream_function(&mut self, call: &Call<'_, 'p>) -> Lowered<Option<Value<'p>>> {
         Ok(Some(match call.name {
             "stdin" | "stdout" | "stderr" => Value::nothing(call.result.clone()),
             "read_to_string" if call.arg(0).ty.peeled().is(Std::Stdin) => {
                 self.read_text();
-                Value::of(call.result.clone(), noisy("read_all", []))
+                Value::of(call.result.clone(), Expr::noisy_call("read_all", []))
             }
             "spawn" => self.spawned(self.usual_stack(), call.arg(0), call.result)?,
             _ => return Ok(None),
@@ -89,11 +85,11 @@ impl<'p> Lowerer<'p> {
             "by_ref" => return Ok(Some(Value::nothing(call.result.clone()))),
             "read_to_string" | "read_to_end" => {
                 let target = self.referent(call.arg(1))?;
-                let size = noisy("append_input", [self.read(target)?.written()]);
+                let size = Expr::noisy_call("append_input", [self.read(target)?.written()]);
                 return Ok(Some(Value::of(call.result.clone(), size)));
             }
-            "read_line" => noisy("read_through", [Expr::literal(r"'\n'")]),
-            "read_until" => noisy("read_through", [self.read(call.arg(1))?]),
+            "read_line" => Expr::noisy_call("read_through", [Expr::literal(r"'\n'")]),
+            "read_until" => Expr::noisy_call("read_through", [self.read(call.arg(1))?]),
             _ => return Ok(None),
         };
         let target = self.referent(call.arg(call.args.len() - 1))?;
@@ -121,7 +117,7 @@ impl<'p> Lowerer<'p> {
             this.assign(outcome.clone(), value)
         })?;
         let size = quote("$0 * $1", &[&size, &Expr::literal(STACK_MARGIN)]);
-        self.run(noisy("with_stack", [size, lambda.into()]));
+        self.run(Expr::noisy_call("with_stack", [size, lambda.into()]));
         Ok(outcome.typed(result.clone()))
     }
 
@@ -134,7 +130,7 @@ impl<'p> Lowerer<'p> {
                     self.see(Sight::UnflushedExit);
                 }
                 let status = self.read(status)?;
-                self.emit(Stmt::Halt(noisy("exit", [status])));
+                self.emit(Stmt::Halt(Expr::noisy_call("exit", [status])));
                 Err(Stop::Diverged)
             }
             ("abort" | "unreachable_unchecked" | "panic_any" | "resume_unwind", _) => self.halt(),

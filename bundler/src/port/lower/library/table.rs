@@ -49,7 +49,7 @@ fn families(owner: &Ty) -> &'static [&'static str] {
         Ty::Std(Std::BinaryHeap, _) => &["heaps"],
         Ty::Std(Std::Ordering, _) => &["orderings"],
         _ if owner.is_text() => &["text"],
-        _ if owner.is_contiguous() || owner.is(Std::VecDeque) => &["sequences"],
+        _ if owner.is_sequence() => &["sequences"],
         _ if owner.is_map() => &["maps"],
         _ if owner.is_set() => &["sets"],
         _ => &[],

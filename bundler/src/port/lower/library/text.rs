@@ -41,8 +41,7 @@ impl<'p> Lowerer<'p> {
                 let empty = self.default_of(&text.ty)?;
                 let kept = self.accumulated("kept", empty, chars, |this, kept, character, _| {
                     let character = this.pin(character)?;
-                    let verdict = this.invoke(&test, vec![character.clone()])?;
-                    let is_kept = this.read(verdict)?;
+                    let is_kept = this.verdict(&test, vec![character.clone()])?;
                     this.only_if(is_kept, |this| this.add_item(kept, character))
                 })?;
                 self.assign(text, kept)?;
