@@ -67,11 +67,10 @@ impl Temporary<'_> {
 
     /// What it lends must not outlive it, since the place that it came from may be filled again.
     fn can_stay_where_it_was(&self, life: &[Stmt]) -> bool {
-        let source = &self.value.args[0];
+        let Some(source) = self.value.args[0].var() else { return false };
         let during = self.vars.effects_of_all(life);
-        let is_untouched = |var: VarId| !during.reads.contains(&var) && !during.writes.contains(&var);
-        source.var().is_some_and(|var| is_untouched(var) && !self.vars[var].is_mutable)
-            || (source.var().is_some_and(is_untouched) && matches!(life, [Stmt::Loop(..)]))
+        let is_untouched = !during.reads.contains(&source) && !during.writes.contains(&source);
+        is_untouched && (!self.vars[source].is_mutable || matches!(life, [Stmt::Loop(..)]))
     }
 
     fn can_be_repeated(&self, life: &[Stmt]) -> bool {
@@ -85,8 +84,11 @@ impl Temporary<'_> {
     }
 
     fn is_addressed(&self, life: &[Stmt]) -> bool {
+        if self.vars[self.var].holding == Holding::Alias {
+            return false;
+        }
         let mut found = false;
-        for statement in life.iter().filter(|_| self.vars[self.var].holding != Holding::Alias) {
+        for statement in life {
             statement.walk_exprs(&mut |expr| found |= expr.op == Op::Address && expr.roots().contains(&self.var));
             statement.walk(&mut |inner| {
                 let Stmt::Declare(var, Some(value)) = inner else { return };
@@ -123,15 +125,14 @@ impl Temporary<'_> {
                 others.add(self.vars.effects(sibling));
             }
         }
-        let mut own = self.own_effects();
         // A reference parameter would see a later change that the copy did not.
         let is_lent = path.last().is_some_and(|(parent, _)| matches!(parent.op, Op::Call | Op::Member(_)));
         if is_lent && holding != Holding::Alias {
             others.writes.extend(head.map(|head| self.vars.effects(head).writes).unwrap_or_default());
         }
-        own.jumps = false;
         let is_needed_later = holding == Holding::Large && self.is_lent_beyond(next, path.is_empty());
-        !own.must_precede(&others) && !is_needed_later && !self.is_addressed(std::slice::from_ref(next))
+        let is_order_felt = self.own_effects().must_precede(&others);
+        !is_order_felt && !is_needed_later && !self.is_addressed(std::slice::from_ref(next))
     }
 
     /// A C++ temporary lasts to the end of its statement, or of a loop over exactly it.

@@ -36,7 +36,9 @@ fn resolve_within(statements: &mut Vec<Stmt>, reach: &Reach) {
             }
             Stmt::Labelled(label, body) => {
                 here.by_falling.push(*label);
-                here.by_continuing.extend(here.ends_round.then_some(*label));
+                if here.ends_round {
+                    here.by_continuing.push(*label);
+                }
                 resolve_within(body, &here);
                 if !body.iter().any(|inner| inner.exits(*label)) {
                     statements.append(body);

@@ -118,11 +118,11 @@ impl<'a> Layout<'a> {
     fn text(mut self, preamble: &Preamble<'_>) -> String {
         let helpers = helpers::needed(&mut self.words, preamble.text_version);
         // The suffixes of literals are not in the tree.
-        let suffixes = self
-            .sections
-            .iter()
-            .flat_map(|section| [("\"s", "s"), ("\"sv", "sv")].into_iter().filter(|(mark, _)| section.contains(mark)));
-        self.words.extend(suffixes.map(|(_, word)| word.to_owned()).collect::<Vec<_>>());
+        for suffix in ["s", "sv"] {
+            if self.sections.iter().any(|section| section.contains(&format!("\"{suffix}"))) {
+                self.words.insert(suffix.to_owned());
+            }
+        }
         let includes: String =
             helpers::headers(&self.words).iter().map(|name| format!("#include <{name}>\n")).collect();
         let mut start = preamble.header.to_owned() + &includes;
@@ -225,7 +225,9 @@ impl<'a> Layout<'a> {
             cases => format!("enum class Kind {};\n", case_list(cases)),
         };
         data.extend(record.fields.iter().map(|it| format!("{}{} {};\n", comments(&it.comments), it.ty, it.name)));
-        parts.extend((!data.is_empty()).then_some(data));
+        if !data.is_empty() {
+            parts.push(data);
+        }
         let holds_incomplete = self.holds_incomplete(record);
         for method in &record.methods {
             let names_circular =
@@ -251,7 +253,9 @@ impl<'a> Layout<'a> {
         let mut labels = Vec::new();
         for statement in &function.body {
             statement.walk(&mut |inner| {
-                labels.extend(if let Stmt::Labelled(label, _) = inner { Some(*label) } else { None })
+                if let Stmt::Labelled(label, _) = inner {
+                    labels.push(*label);
+                }
             });
         }
         let locals = function.locals().iter().map(|&var| self.vars[var].name.clone()).collect();

@@ -117,8 +117,10 @@ impl Namer<'_> {
         for statement in statements {
             let is_loop = matches!(statement, Stmt::Loop(..));
             // In C++, a variable is in scope in its own initialiser.
-            for &var in statement.declared().iter().filter(|_| !is_loop) {
-                self.declare(var);
+            if !is_loop {
+                for &var in statement.declared() {
+                    self.declare(var);
+                }
             }
             for lambda in statement.exprs().into_iter().flat_map(|expr| expr.lambdas()) {
                 self.scope(&lambda.params, &lambda.body);

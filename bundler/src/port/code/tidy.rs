@@ -261,7 +261,11 @@ fn finish(statements: &mut [Stmt], mut own: Vec<VarId>, vars: &Vars) {
         match statement {
             Stmt::Declare(var, value) => {
                 own.push(*var);
-                value.iter_mut().filter(|_| !vars[*var].ty.contains("auto")).for_each(loosen);
+                if let Some(value) = value
+                    && !vars[*var].ty.contains("auto")
+                {
+                    loosen(value);
+                }
             }
             Stmt::Loop(Head::For { start, .. }, _) => loosen(start),
             Stmt::Loop(Head::Each(var, _), _) => own.push(*var),

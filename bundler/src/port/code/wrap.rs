@@ -40,7 +40,9 @@ pub fn code_words(text: &str) -> Vec<String> {
     for line in text.lines() {
         let mut end = 0;
         for (offset, _) in code_of(line, &[]) {
-            code.extend((offset > end).then_some(' '));
+            if offset > end {
+                code.push(' ');
+            }
             let character = line[offset..].chars().next().unwrap_or(' ');
             code.push(character);
             end = offset + character.len_utf8();

@@ -61,16 +61,17 @@ impl<'p> Lowerer<'p> {
     }
 
     fn assign_parts(&mut self, target: &'p syntax::Expr, value: Value<'p>) -> Lowered<()> {
+        let has_rest = |targets: &[syntax::Expr]| targets.iter().any(|it| matches!(it.kind, Kind::Range { .. }));
         match &target.kind {
             Kind::Ignored => Ok(()),
-            Kind::Tuple(targets) if !targets.iter().any(|it| matches!(it.kind, Kind::Range { .. })) => {
+            Kind::Tuple(targets) if !has_rest(targets) => {
                 for (index, target) in targets.iter().enumerate() {
                     let part = self.field(value.clone(), &index.to_string(), Access::Shared)?;
                     self.assign_parts(target, part)?;
                 }
                 Ok(())
             }
-            Kind::Array(targets) if !targets.iter().any(|it| matches!(it.kind, Kind::Range { .. })) => {
+            Kind::Array(targets) if !has_rest(targets) => {
                 let items = self.read(value.clone())?;
                 for (index, target) in targets.iter().enumerate() {
                     let part = self.loaded(items.clone().index(Expr::literal(index)), &value.ty.argument(0));

@@ -202,12 +202,14 @@ impl<'p> Lowerer<'p> {
                 this.send(&closure.body, destination)
             })
         })?;
-        for (id, value) in captured.iter().filter(|_| closure.is_move) {
-            if let Form::Plan(plan) = &value.form {
-                lambda.captures.extend(self.captures_of(&plan.variables()));
-            } else if let Some(var) = self.owning_variable(value) {
-                let is_moved = self.owns_heap(&value.ty) && !closure.partly_captured.contains(id);
-                lambda.captures.push((var, if is_moved { Capture::Move } else { Capture::Copy }));
+        if closure.is_move {
+            for (id, value) in captured {
+                if let Form::Plan(plan) = &value.form {
+                    lambda.captures.extend(self.captures_of(&plan.variables()));
+                } else if let Some(var) = self.owning_variable(value) {
+                    let is_moved = self.owns_heap(&value.ty) && !closure.partly_captured.contains(id);
+                    lambda.captures.push((var, if is_moved { Capture::Move } else { Capture::Copy }));
+                }
             }
         }
         if life == Life::Open || closure.is_move {

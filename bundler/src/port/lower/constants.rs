@@ -54,12 +54,13 @@ impl<'p> Lowerer<'p> {
 
     /// An expression, or else a call of a function with the statements.
     fn initialiser(&mut self, name: &str, body: Vec<Stmt>, instance: &Instance<'p>) -> Lowered<Expr> {
-        let has_references = self.borrows(&instance.result).is_some();
-        for statement in body.iter().filter(|_| has_references) {
-            // The constant may refer to it.
-            if let Stmt::Declare(var, _) = statement {
-                self.vars[*var].ty.insert_str(0, "static ");
-                self.vars[*var].role = code::Role::Named;
+        if self.borrows(&instance.result).is_some() {
+            for statement in &body {
+                // The constant may refer to it.
+                if let Stmt::Declare(var, _) = statement {
+                    self.vars[*var].ty.insert_str(0, "static ");
+                    self.vars[*var].role = code::Role::Named;
+                }
             }
         }
         let mut maker = Function { result: self.spell(&instance.result)?, body, ..Function::default() };

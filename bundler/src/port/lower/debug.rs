@@ -77,7 +77,9 @@ impl<'p> Lowerer<'p> {
         let Some((name, rest)) = variants.split_first() else { return self.halt() };
         let mut case = Case::when(Expr::literal(true));
         let mut fields = self.variant_fields(name, value.clone(), &mut case)?;
-        fields.retain(|_| !(value.ty.is(Std::Option) && name == "None"));
+        if value.ty.is(Std::Option) && name == "None" {
+            fields.clear();
+        }
         let condition = if rest.is_empty() { Expr::literal(true) } else { case.condition };
         let own = |this: &mut Self| this.described_variant(name, fields, spec);
         self.chosen(&Ty::string(), condition, own, |this| this.described_among(rest, value, spec))

@@ -65,7 +65,9 @@ impl<'p> Lowerer<'p> {
         known.progress = Progress::Quiet;
         if self.vars.effects_of_all(&function.body).touches_world() {
             known.progress = Progress::Noisy;
-            self.lessons.noisy.extend((self.functions[&id].progress == Progress::Recursive).then_some(id));
+            if self.functions[&id].progress == Progress::Recursive {
+                self.lessons.noisy.insert(id);
+            }
         }
         self.functions.insert(id, known.clone());
         function.finish(&mut self.vars);

@@ -14,8 +14,7 @@ impl<'p> Lowerer<'p> {
         method: &str,
         fits: impl Fn(&Instance<'p>) -> bool,
     ) -> Option<InstanceId> {
-        let namesakes = self.facts.by_name.get(method)?.iter().copied();
-        namesakes.into_iter().find(|&id| {
+        self.facts.by_name.get(method)?.iter().copied().find(|&id| {
             let instance = &self.facts.instances[id];
             instance.function.trait_name() == Some(trait_name) && fits(instance)
         })

@@ -56,12 +56,9 @@ impl<'p> Lowerer<'p> {
 
     /// Its value is dropped.
     pub(super) fn is_present(&mut self, maybe: Maybe<'p>) -> Lowered<Expr> {
-        let dropped = |this: &mut Self| {
-            let value = this.payload(maybe.clone())?;
-            this.discard(value)
-        };
         self.both(maybe.condition.clone(), |this| {
-            dropped(this)?;
+            let value = this.payload(maybe)?;
+            this.discard(value)?;
             Ok(Expr::literal(true))
         })
     }

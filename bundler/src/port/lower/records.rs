@@ -145,7 +145,9 @@ impl<'p> Lowerer<'p> {
             self.definitions.push(Definition::Enum { name, comments, base: is_wide.then_some("long long"), cases });
             return Ok(layout);
         }
-        cases.retain(|_| encoding == Encoding::Tagged);
+        if encoding == Encoding::Struct {
+            cases.clear();
+        }
         self.definitions.push(Definition::Record(code::Record { name, comments, cases, ..Default::default() }));
         self.add_fields(&layout)?;
         Ok(layout)

@@ -183,7 +183,9 @@ impl Lowerer<'_> {
                 None if !seen.contains(&ty) => pending.extend(self.contents(&ty)),
                 _ => {}
             }
-            seen.extend(matches!(ty, Ty::User(..)).then_some(ty));
+            if let Ty::User(..) = ty {
+                seen.push(ty);
+            }
         }
         false
     }

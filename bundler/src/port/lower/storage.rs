@@ -228,10 +228,7 @@ impl<'p> Lowerer<'p> {
                 }
             }
             Form::Maybe(maybe) => {
-                let condition = maybe.condition;
-                let steps = maybe.steps;
-                let value = maybe.value;
-                let error = maybe.error;
+                let Maybe { condition, steps, value, error } = *maybe;
                 let then = |this: &mut Self| {
                     this.after(steps)?;
                     this.discard(value)

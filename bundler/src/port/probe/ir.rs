@@ -49,12 +49,11 @@ fn bodies(ir: &str) -> Vec<Body> {
             continue;
         }
         let is_call = line.starts_with("  ") && (line.contains("call ") || line.contains("invoke "));
-        let Some((symbol, body)) = is_call.then(|| called_symbol(line).unwrap_or_default()).zip(bodies.last_mut())
-        else {
-            continue;
-        };
-        let may_be_probe = symbol.contains("__probe") || symbol.contains("__known");
-        body.probes.extend(may_be_probe.then(|| probe(&demangled(symbol), last_call)).flatten());
+        let Some(body) = bodies.last_mut().filter(|_| is_call) else { continue };
+        let symbol = called_symbol(line).unwrap_or_default();
+        if symbol.contains("__probe") || symbol.contains("__known") {
+            body.probes.extend(probe(&demangled(symbol), last_call));
+        }
         if !symbol.starts_with("llvm.") {
             last_call = symbol;
         }

@@ -36,8 +36,9 @@ pub enum Kind {
     Literal(Literal),
     /// By the id of its binding.
     Local(Id),
-    /// A constant that the compiler works out: a const parameter, or a `cfg!`.
+    /// A const parameter, by its id.
     Known(Id),
+    /// A `cfg!`, which the compiler works out.
     Cfg,
     Path(Path),
     Tuple(Vec<Expr>),
@@ -164,8 +165,8 @@ pub struct Block {
     pub tail: Option<Box<Expr>>,
     /// Whether a `break` leaves it.
     pub is_labelled: bool,
-    /// Just inside the brace.
-    pub opening: usize,
+    /// Just inside the brace. The block that stands for a `dbg!` has none.
+    pub opening: Option<usize>,
 }
 
 pub enum Statement {

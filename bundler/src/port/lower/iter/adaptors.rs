@@ -92,7 +92,7 @@ impl<'p> Lowerer<'p> {
         let mut holder = Plan::empty(item.clone());
         let function = self.hold(function, &mut holder)?;
         let result = function.ty.signature().1;
-        let open = [Slot::flag("is_open", true)];
+        let open = [Slot::flag("is_open")];
         plan = match name {
             "map" => plan.mapped(result, Rc::new(move |this, item| this.invoke(&function, vec![item]))),
             "flat_map" => {
@@ -116,7 +116,7 @@ impl<'p> Lowerer<'p> {
                 this.present_or_skipped(maybe, round)
             }),
             "skip_while" => {
-                plan.sifted(item, Sieve::Stateful, [Slot::flag("is_skipping", true)], move |this, item, round| {
+                plan.sifted(item, Sieve::Stateful, [Slot::flag("is_skipping")], move |this, item, round| {
                     let item = this.pin(item)?;
                     let is_skipped =
                         this.both(round.slots[0].clone(), |this| Ok(this.tested(&function, item.clone())?.1))?;
@@ -191,7 +191,7 @@ impl<'p> Lowerer<'p> {
     }
 
     pub fn chained(&mut self, first: Plan<'p>, second: Plan<'p>) -> Plan<'p> {
-        Plan::new(first.item.clone(), Kind::Chain(Box::new([first, second])), [Slot::flag("is_in_first", true)])
+        Plan::new(first.item.clone(), Kind::Chain(Box::new([first, second])), [Slot::flag("is_in_first")])
     }
 
     pub fn enumerated(&mut self, plan: Plan<'p>) -> Plan<'p> {

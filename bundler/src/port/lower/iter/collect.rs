@@ -89,8 +89,10 @@ impl<'p> Lowerer<'p> {
         let (method, args) = match &target.ty {
             ty if ty.is_erased() => return self.discard(item),
             Ty::Tuple(parts) if parts.len() == 2 => {
-                let mut pairs = self.halves(target)?.into_iter().zip(self.halves(item)?);
-                return pairs.try_for_each(|(target, item)| self.add_item(target, item));
+                for (target, item) in self.halves(target)?.into_iter().zip(self.halves(item)?) {
+                    self.add_item(target, item)?;
+                }
+                return Ok(());
             }
             Ty::Std(Std::String, _) => {
                 let shown = self.shown(item, &Default::default(), &[])?;

@@ -158,8 +158,9 @@ impl Slot {
         Self::of_cpp(name, "size_t", code)
     }
 
-    fn flag(name: &str, truth: bool) -> Self {
-        Self::of_cpp(name, "bool", Expr::literal(truth))
+    /// It starts as `true`.
+    fn flag(name: &str) -> Self {
+        Self::of_cpp(name, "bool", Expr::literal(true))
     }
 }
 

@@ -54,7 +54,9 @@ impl<'p> Lowerer<'p> {
                 }
             })?;
             this.only_if(stays.negated(), |this| {
-                key.clone().zip(own_key).map_or(Ok(()), |(old, new)| this.assign(old, new))?;
+                if let (Some(old), Some(new)) = (key.clone(), own_key) {
+                    this.assign(old, new)?;
+                }
                 this.assign(best, Maybe::some(item).typed(result.clone()))
             })
         })

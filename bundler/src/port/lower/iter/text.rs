@@ -17,6 +17,13 @@ const READERS: [(&str, [&str; 4]); 4] = [
     ("split_ascii_whitespace", ["has_token(%0)", "next_token(%0)", "has_token(%0)", "last_word(%0, is_ascii_space)"]),
 ];
 
+/// The end of a text that a step takes from.
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Front,
+    Back,
+}
+
 /// How to look for a pattern in `$0`, from the front and from the back, and how long the match at `$2` is.
 struct Search {
     pattern: Expr,
@@ -101,7 +108,8 @@ impl<'p> Lowerer<'p> {
 
     fn char_indices(&mut self, text: Value<'p>, item: &Ty) -> Lowered<Plan<'p>> {
         let whole = self.read(text.clone())?.without_view();
-        let step = |is_front: bool| -> Step<'p> {
+        let step = |end: End| -> Step<'p> {
+            let is_front = end == End::Front;
             let whole = whole.clone();
             Rc::new(move |this, slots| {
                 this.maybe_after(quote("!$0.empty()", &[&slots[0]]), |this| {
@@ -119,7 +127,8 @@ impl<'p> Lowerer<'p> {
                 })
             })
         };
-        let source = Source { front: step(true), back: Some(step(false)), is_pure: true, peek: None, length: None };
+        let source =
+            Source { front: step(End::Front), back: Some(step(End::Back)), is_pure: true, peek: None, length: None };
         Ok(Plan::new(item.clone(), Kind::Source(source), [self.slot("rest", text)?]))
     }
 
@@ -153,11 +162,12 @@ impl<'p> Lowerer<'p> {
         let search = Rc::new(search);
         let may_be_empty = search.may_be_empty;
         let mut slots = vec![self.slot("rest", Maybe::some(text).typed(view.clone().inside(Std::Option)))?];
-        slots.push(limit.clone().map_or(Slot::flag("is_first", true), |limit| Slot::size("left", limit)));
+        slots.push(limit.clone().map_or(Slot::flag("is_first"), |limit| Slot::size("left", limit)));
         let skips_empty_end = name == "split_terminator" || name == "split_inclusive";
         let is_inclusive = name == "split_inclusive";
         let is_limited = limit.is_some();
-        let step = |is_front: bool| -> Step<'p> {
+        let step = |end: End| -> Step<'p> {
+            let is_front = end == End::Front;
             let search = search.clone();
             let view = view.clone();
             Rc::new(move |this, slots| {
@@ -191,15 +201,10 @@ impl<'p> Lowerer<'p> {
                 })
             })
         };
-        let is_forwards = !name.starts_with('r');
-        let back = (!skips_empty_end && !is_limited).then(|| step(!is_forwards));
-        let source = Source {
-            front: step(is_forwards),
-            back,
-            is_pure: search.pattern.lambdas().is_empty(),
-            peek: None,
-            length: None,
-        };
+        let (first, last) = if name.starts_with('r') { (End::Back, End::Front) } else { (End::Front, End::Back) };
+        let back = (!skips_empty_end && !is_limited).then(|| step(last));
+        let source =
+            Source { front: step(first), back, is_pure: search.pattern.lambdas().is_empty(), peek: None, length: None };
         Ok(Plan::new(view.clone(), Kind::Source(source), slots))
     }
 
@@ -219,15 +224,13 @@ impl<'p> Lowerer<'p> {
                 let part = quote("$0.substr($1, $2)", &[&whole, &from, &search.size_at(&whole, &from)]);
                 let part = this.pin_as("part", Value::of(text.ty.clone(), part))?;
                 // After an empty match comes the next character.
-                let is_sure = !search.may_be_empty;
-                let template = if is_sure {
-                    "$0 = $1 + $2.size()"
-                } else {
+                let template = if search.may_be_empty {
                     "$0 = $1 + max($2.size(), max<size_t>(char_size($3, $1), 1))"
+                } else {
+                    "$0 = $1 + $2.size()"
                 };
                 let found = this.read(part.clone())?;
-                let step = slots[0].clone();
-                this.run(quote(template, &[&step, &from, &found, &whole]));
+                this.run(quote(template, &[&slots[0], &from, &found, &whole]));
                 Ok(if has_indices { Value::tuple(vec![start, part]) } else { part })
             })
         });

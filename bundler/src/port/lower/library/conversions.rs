@@ -50,6 +50,8 @@ impl<'p> Lowerer<'p> {
             return self.call_instance(instance, vec![value]);
         }
         let source = value.ty.peeled().clone();
+        let is_array_literal =
+            matches!(source, Ty::Array(..)) && value.code().is_some_and(|code| matches!(code.op, Op::Braces(_)));
         match ty {
             _ if ty.is_erased() => {
                 self.discard(value)?;
@@ -78,10 +80,7 @@ impl<'p> Lowerer<'p> {
             Ty::Std(Std::Vec, _) if source.is_contiguous() && matches!(value.ty, Ty::Ref(..)) => {
                 self.by_table("to_vec", value, ty)
             }
-            Ty::Std(Std::Vec, _)
-                if value.code().is_some_and(|code| matches!(code.op, Op::Braces(_)))
-                    && matches!(source, Ty::Array(..)) =>
-            {
+            Ty::Std(Std::Vec, _) if is_array_literal => {
                 let list = self.read(value)?;
                 let items = match &list.args[..] {
                     [inner] if inner.op == Op::Braces(String::new()) => inner.args.clone(),

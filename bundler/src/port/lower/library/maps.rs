@@ -137,7 +137,7 @@ impl<'p> Lowerer<'p> {
                 if !statements.is_empty() || !made.as_ref().is_some_and(Expr::is_zero) {
                     self.only_if(quote("$0.count($1) == 0", &[&map, &key]), |this| {
                         this.after(statements)?;
-                        for made in made.iter() {
+                        if let Some(made) = &made {
                             this.run(quote("%0.emplace($1, $2)", &[&map, &key, made]));
                         }
                         Ok(())

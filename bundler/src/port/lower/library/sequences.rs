@@ -87,8 +87,10 @@ impl<'p> Lowerer<'p> {
         }
         let [start, end] = self.span(&items, bounds.clone())?;
         fits = fits.and(self.compared("<=", start.clone(), end.clone())?);
-        for edge in [start, end].into_iter().filter(|_| is_text && !self.is_ascii()).collect::<Vec<_>>() {
-            fits = fits.and(quote("is_boundary($0, ~1)", &[&items, &self.read(edge)?]));
+        if is_text && !self.is_ascii() {
+            for edge in [start, end] {
+                fits = fits.and(quote("is_boundary($0, ~1)", &[&items, &self.read(edge)?]));
+            }
         }
         let take = |this: &mut Self| {
             let whole = this.referent_once(lent)?;

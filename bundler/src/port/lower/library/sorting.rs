@@ -61,10 +61,12 @@ impl<'p> Lowerer<'p> {
         let params: Vec<_> = names.iter().map(|&name| (name, passed.clone())).collect();
         let mut own = Vec::new();
         let mut lambda = self.lambda(&params, &Ty::Bool, |this, mut args, destination| {
-            for (arg, name) in args.iter_mut().zip(names).filter(|_| is_stored_pointer) {
-                let var = this.variable(name, Role::Shared, element)?;
-                *arg = this.borrowed(this.loaded(var.into(), element), access)?;
-                own.push(var);
+            if is_stored_pointer {
+                for (arg, name) in args.iter_mut().zip(names) {
+                    let var = this.variable(name, Role::Shared, element)?;
+                    *arg = this.borrowed(this.loaded(var.into(), element), access)?;
+                    own.push(var);
+                }
             }
             let verdict = verdict(this, args)?;
             this.put(Value::truth(verdict), destination)

@@ -194,7 +194,6 @@ impl<'p> Filler<'_, 'p> {
 
     /// `&place` is a borrow, and `{a, b}` a tuple.
     fn value_of(&mut self, mut code: Expr, ty: &Ty) -> Lowered<Value<'p>> {
-        let own = code.var().filter(|var| self.locals.iter().any(|(_, local)| local == var));
         match (&code.op, ty) {
             (Op::Move, _) if !self.lowerer.owns_heap(ty) => self.value_of(code.args.remove(0), ty),
             // A character's other case is an iterator, since it may be several characters.
@@ -213,9 +212,7 @@ impl<'p> Filler<'_, 'p> {
                 .map(|(code, ty)| self.value_of(code, ty))
                 .collect::<Lowered<_>>()
                 .map(Value::tuple),
-            _ if own.is_some_and(|var| self.lowerer.vars[var].holding != code::Holding::Small) => {
-                Ok(self.lowerer.result(own.unwrap_or(code::WORLD), ty))
-            }
+            (&Op::Var(var), _) if self.is_own_object(var) => Ok(self.lowerer.result(var, ty)),
             (_, Ty::Ref(_, inner)) if inner.is_unsized() => {
                 let is_view =
                     **inner == Ty::Str && !matches!(code.op, Op::Var(_) | Op::Member(_) | Op::Index | Op::Deref);
@@ -228,6 +225,11 @@ impl<'p> Filler<'_, 'p> {
                 Ok(if is_length { value.at_most(Some(LONGEST)) } else { value })
             }
         }
+    }
+
+    /// Whether the entry declares it, and it is not just copied.
+    fn is_own_object(&self, var: VarId) -> bool {
+        self.locals.iter().any(|&(_, local)| local == var) && self.lowerer.vars[var].holding != code::Holding::Small
     }
 
     fn named_type(&self, word: &str) -> Option<Ty> {

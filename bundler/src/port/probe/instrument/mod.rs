@@ -114,14 +114,12 @@ impl<'p> Instrumenter<'p> {
         entry
     }
 
-    /// Whether the name is of such a type, or of one of its variants.
+    /// Whether the name is of a type of the user's with generic arguments, or of one of its variants.
     fn is_generic_record(&self, name: &str) -> bool {
+        let is_for_reference =
+            |owner: &Owner| self.text[owner.span.clone()].split('{').next().unwrap_or("").contains('&');
         let name = match &self.function.owner {
-            Some(owner)
-                if name == "Self" && !self.text[owner.span.clone()].split('{').next().unwrap_or("").contains('&') =>
-            {
-                &owner.type_name
-            }
+            Some(owner) if name == "Self" && !is_for_reference(owner) => &owner.type_name,
             _ => name,
         };
         let is_meant = |record: &Record| record.name == name || record.variants.iter().any(|it| it.name == name);

@@ -7,11 +7,8 @@ impl<'p> Instrumenter<'p> {
     /// `start` goes first in the block.
     pub(super) fn statements(&mut self, expr: &'p Expr, start: &str) {
         let Kind::Block(block) = &expr.kind else { return };
-        // `dbg!` has no braces.
-        if block.opening == 0 {
-            return block.tail.iter().for_each(|tail| self.operand(tail));
-        }
-        self.with_twin_calls(block.opening, start, |this| {
+        let Some(opening) = block.opening else { return self.operands(block.tail.as_deref()) };
+        self.with_twin_calls(opening, start, |this| {
             for statement in &block.statements {
                 match statement {
                     Statement::Let(it) => this.declaration(it),
@@ -19,7 +16,7 @@ impl<'p> Instrumenter<'p> {
                     Statement::Comments(_) | Statement::Remark(_) => {}
                 }
             }
-            for tail in block.tail.iter() {
+            if let Some(tail) = &block.tail {
                 this.expr(tail);
             }
         });
@@ -36,17 +33,17 @@ impl<'p> Instrumenter<'p> {
     fn branch(&mut self, expr: &'p Expr) {
         let start = format!("{PROBE}::reached::<{}>();", expr.id);
         match &expr.kind {
-            Kind::Block(block) if block.opening > 0 => self.statements(expr, &start),
+            Kind::Block(block) if block.opening.is_some() => self.statements(expr, &start),
             _ => self.in_braces(expr, &start),
         }
     }
 
     fn declaration(&mut self, it: &'p Let) {
         self.pattern(&it.pattern);
-        for value in it.value.iter() {
+        if let Some(value) = &it.value {
             self.operand(value);
         }
-        for otherwise in it.otherwise.iter() {
+        if let Some(otherwise) = &it.otherwise {
             self.expr(otherwise);
         }
         for Binding { id, name, is_mutable, offset, .. } in it.pattern.bindings() {
@@ -82,7 +79,7 @@ impl<'p> Instrumenter<'p> {
             Kind::If { condition, then, otherwise } => {
                 self.operand(condition);
                 self.branch(then);
-                for otherwise in otherwise.iter() {
+                if let Some(otherwise) = otherwise {
                     self.branch(otherwise);
                 }
             }

@@ -2,7 +2,7 @@
 
 use quote::ToTokens;
 
-use super::{Extent, Meaning, Reader, Target, last_name, member_name, name_of, span_of};
+use super::{Extent, Meaning, Reader, Target, TargetKind, last_name, member_name, name_of, span_of};
 use crate::port::refusal::Refusal;
 use crate::port::syntax::{Access, Arm, Block, Closure, Expr, Id, Kind, Let, Literal, Param, Span, Statement};
 
@@ -141,13 +141,15 @@ impl Reader<'_> {
 
     fn control_flow(&mut self, expr: &syn::Expr, id: Id) -> Kind {
         use syn::Expr as E;
-        let target = |label: &Option<syn::Label>, is_loop| Target {
+        let target = |label: &Option<syn::Label>, kind| Target {
             id,
             label: label.as_ref().map(|label| name_of(&label.name.ident)),
-            is_loop,
+            kind,
         };
         match expr {
-            E::Block(it) => self.block(&it.block, it.label.is_some().then(|| target(&it.label, false))).kind,
+            E::Block(it) => {
+                self.block(&it.block, it.label.is_some().then(|| target(&it.label, TargetKind::Block))).kind
+            }
             E::Unsafe(syn::ExprUnsafe { block, .. }) | E::Const(syn::ExprConst { block, .. }) => {
                 self.block(block, None).kind
             }
@@ -157,14 +159,17 @@ impl Reader<'_> {
                 Kind::If { condition, then: Box::new(then), otherwise }
             }
             E::Match(it) => Kind::Match(self.boxed(&it.expr), it.arms.iter().map(|arm| self.arm(arm)).collect()),
-            E::Loop(it) => Kind::Loop(Box::new(self.block(&it.body, Some(target(&it.label, true))))),
+            E::Loop(it) => Kind::Loop(Box::new(self.block(&it.body, Some(target(&it.label, TargetKind::Loop))))),
             E::While(it) => self.scoped(|this| {
-                Kind::While(this.boxed(&it.cond), Box::new(this.block(&it.body, Some(target(&it.label, true)))))
+                Kind::While(
+                    this.boxed(&it.cond),
+                    Box::new(this.block(&it.body, Some(target(&it.label, TargetKind::Loop)))),
+                )
             }),
             E::ForLoop(it) => self.scoped(|this| {
                 let items = this.boxed(&it.expr);
                 let pattern = Box::new(this.pattern(&it.pat));
-                Kind::For(pattern, items, Box::new(this.block(&it.body, Some(target(&it.label, true)))))
+                Kind::For(pattern, items, Box::new(this.block(&it.body, Some(target(&it.label, TargetKind::Loop)))))
             }),
             _ => refused("this kind of expression", "use plain functions and loops"),
         }
@@ -201,7 +206,8 @@ impl Reader<'_> {
 
     fn target(&self, label: Option<&syn::Lifetime>) -> Id {
         let label = label.map(|label| name_of(&label.ident));
-        let is_meant = |target: &&Target| if label.is_some() { target.label == label } else { target.is_loop };
+        let is_meant =
+            |target: &&Target| if label.is_some() { target.label == label } else { target.kind == TargetKind::Loop };
         self.frame.targets.iter().rev().find(is_meant).map_or(0, |target| target.id)
     }
 
@@ -244,9 +250,9 @@ impl Reader<'_> {
     pub(super) fn block(&mut self, block: &syn::Block, target: Option<Target>) -> Expr {
         let span = block.brace_token.span.join().byte_range();
         let outer_targets = self.frame.targets.len();
-        let is_labelled = target.as_ref().is_some_and(|target| !target.is_loop);
+        let is_labelled = target.as_ref().is_some_and(|target| target.kind == TargetKind::Block);
         self.frame.targets.extend(target);
-        let mut read = Block { statements: Vec::new(), tail: None, is_labelled, opening: span.start + 1 };
+        let mut read = Block { statements: Vec::new(), tail: None, is_labelled, opening: Some(span.start + 1) };
         self.scoped(|this| {
             for statement in &block.stmts {
                 if let syn::Stmt::Item(syn::Item::Fn(function)) = statement {
@@ -291,12 +297,11 @@ impl Reader<'_> {
         };
         // An attribute may be a `cfg`, which decides whether the statement is there.
         let has_condition = self.text[span.clone()].starts_with("#[cfg");
-        let read = match read {
-            _ if has_condition => {
-                let kind = refused("a statement under a `cfg` that is left to the judge", "use `if cfg!(..)`");
-                Statement::Expr(self.node(span.clone(), kind))
-            }
-            read => read,
+        let read = if has_condition {
+            let kind = refused("a statement under a `cfg` that is left to the judge", "use `if cfg!(..)`");
+            Statement::Expr(self.node(span.clone(), kind))
+        } else {
+            read
         };
         // Those that were left inside it.
         self.add_comments(span.end, block);

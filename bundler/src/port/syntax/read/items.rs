@@ -256,7 +256,12 @@ impl Reader<'_> {
             syn::UseTree::Name(leaf) => (&leaf.ident, &leaf.ident),
             syn::UseTree::Rename(leaf) => (&leaf.ident, &leaf.rename),
             syn::UseTree::Path(step) => return self.imports(it, &step.tree, &format!("{path}{}::", step.ident)),
-            syn::UseTree::Group(group) => return group.items.iter().for_each(|tree| self.imports(it, tree, path)),
+            syn::UseTree::Group(group) => {
+                for tree in &group.items {
+                    self.imports(it, tree, path);
+                }
+                return;
+            }
             syn::UseTree::Glob(_) => return,
         };
         self.program.imports.push(Import {

@@ -60,7 +60,7 @@ impl Reader<'_> {
                 statements: Vec::new(),
                 tail: Some(self.boxed(only)),
                 is_labelled: false,
-                opening: 0,
+                opening: None,
             }),
             ("dbg", _) => Kind::Tuple(self.list(&args)),
             ("assert", [condition, ..]) => Kind::Assert(self.boxed(condition)),

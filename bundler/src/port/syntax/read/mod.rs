@@ -15,15 +15,15 @@ use crate::port::syntax::{Id, Path, Program, Span};
 use comments::Unclaimed;
 
 struct Reader<'t> {
-    pub text: &'t str,
-    pub program: Program,
-    pub comments: Unclaimed,
+    text: &'t str,
+    program: Program,
+    comments: Unclaimed,
     /// A lone name in a pattern that is one of these binds nothing.
-    pub unit_names: FxHashSet<String>,
-    pub frame: Frame,
-    pub depth: usize,
+    unit_names: FxHashSet<String>,
+    frame: Frame,
+    depth: usize,
     /// Of something that keeps the probes from compiling.
-    pub refusal: Option<Refusal>,
+    refusal: Option<Refusal>,
     last_id: Id,
 }
 
@@ -31,13 +31,13 @@ struct Reader<'t> {
 #[derive(Default)]
 struct Frame {
     /// Innermost last.
-    pub names: Vec<(String, Meaning)>,
+    names: Vec<(String, Meaning)>,
     /// The loops and labelled blocks around, innermost last.
-    pub targets: Vec<Target>,
+    targets: Vec<Target>,
     /// Each mention of a local so far.
-    pub uses: Vec<(Id, Extent)>,
+    uses: Vec<(Id, Extent)>,
     /// Whether the innermost closure or function has had a `return` or a `?`.
-    pub returns_early: bool,
+    returns_early: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -55,9 +55,15 @@ enum Extent {
 }
 
 struct Target {
-    pub id: Id,
-    pub label: Option<String>,
-    pub is_loop: bool,
+    id: Id,
+    label: Option<String>,
+    kind: TargetKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum TargetKind {
+    Loop,
+    Block,
 }
 
 pub fn read(text: &str) -> Result<Program, Refusal> {
@@ -115,24 +121,24 @@ fn type_name(ty: &syn::Type) -> String {
 }
 
 impl Reader<'_> {
-    pub fn fresh_id(&mut self) -> Id {
+    fn fresh_id(&mut self) -> Id {
         self.last_id += 1;
         self.last_id
     }
 
-    pub fn meaning(&self, name: &str) -> Option<Meaning> {
+    fn meaning(&self, name: &str) -> Option<Meaning> {
         self.frame.names.iter().rev().find(|(known, _)| known == name).map(|&(_, meaning)| meaning)
     }
 
     /// The names that `read` binds end with it.
-    pub fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+    fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.frame.names.len();
         let result = read(self);
         self.frame.names.truncate(outer);
         result
     }
 
-    pub fn path(&self, path: &syn::ExprPath) -> Path {
+    fn path(&self, path: &syn::ExprPath) -> Path {
         let segments = &path.path.segments;
         let name_start = segments.last().map_or(0, |segment| span_of(&segment.ident).start);
         let qualifier = match &path.qself {
