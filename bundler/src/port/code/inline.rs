@@ -1,6 +1,6 @@
 //! Puts the values of temporaries where they are read, if that changes nothing.
 
-use super::tidy::Census;
+use super::census::Census;
 use super::{Effects, Expr, Head, Holding, Op, Role, Stmt, VarId, Vars};
 
 pub(super) fn inline(statements: &mut Vec<Stmt>, census: &mut Census, vars: &Vars) {

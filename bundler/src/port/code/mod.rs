@@ -1,5 +1,6 @@
 //! A small C++ tree, and the way from it to text.
 
+mod census;
 mod effects;
 mod expr;
 mod helpers;
@@ -11,6 +12,7 @@ mod print;
 mod sink;
 mod template;
 mod tidy;
+mod unpack;
 mod wrap;
 
 use std::collections::BTreeSet;

@@ -1,6 +1,6 @@
 //! Returns a result where it is found, in place of keeping it in a variable until a later `return`.
 
-use super::tidy::Census;
+use super::census::Census;
 use super::{Expr, Holding, Label, Op, Role, Stmt, VarId, Vars, inline};
 
 /// It must run while every jump is still an `Exit`.

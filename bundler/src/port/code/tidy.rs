@@ -1,23 +1,10 @@
 //! Takes out what lowering wrote only to be safe.
 
-use rustc_hash::FxHashMap;
-
-use super::{Expr, Head, Holding, Op, Role, Stmt, Usage, VarId, Vars, diverges, inline, jumps, sink};
+use super::census::{Census, Mentions, census};
+use super::{Expr, Head, Holding, Op, Stmt, Usage, VarId, Vars, diverges, inline, jumps, sink, unpack};
 
 /// Each round can only expose a little more, so the last ones gain nothing.
 const MOST_ROUNDS: usize = 8;
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Mentions {
-    pub all: usize,
-    /// As the whole target of an assignment that is a statement.
-    pub assigned: usize,
-    /// As the start of such a target.
-    pub partly_assigned: usize,
-    pub is_captured: bool,
-}
-
-pub(super) type Census = FxHashMap<VarId, Mentions>;
 
 pub fn tidy(body: &mut Vec<Stmt>, params: &[VarId], vars: &mut Vars) {
     sink::sink(body, &census(body), vars);
@@ -25,7 +12,7 @@ pub fn tidy(body: &mut Vec<Stmt>, params: &[VarId], vars: &mut Vars) {
     for _ in 0..MOST_ROUNDS {
         let before = body.clone();
         remove_unread(body, &census(body), vars);
-        unpack(body, &census(body), vars);
+        unpack::unpack(body, &census(body), vars);
         inline::inline(body, &mut census(body), vars);
         simplify(body, vars);
         if *body == before {
@@ -33,9 +20,13 @@ pub fn tidy(body: &mut Vec<Stmt>, params: &[VarId], vars: &mut Vars) {
         }
     }
     finish(body, params.to_vec(), vars);
+    mark_usage(body, params, vars);
+}
+
+fn mark_usage(body: &[Stmt], params: &[VarId], vars: &mut Vars) {
     let census = census(body);
     let mut declared = params.to_vec();
-    for statement in body.iter() {
+    for statement in body {
         statement.walk(&mut |inner| declared.extend(inner.declared()));
         statement.walk_exprs(&mut |expr| declared.extend(expr.lambdas().iter().flat_map(|lambda| &lambda.params)));
     }
@@ -44,35 +35,6 @@ pub fn tidy(body: &mut Vec<Stmt>, params: &[VarId], vars: &mut Vars) {
         let is_only_set = all == assigned + partly_assigned && vars[var].holding != Holding::Alias;
         vars[var].usage = if all == 0 || is_only_set { Usage::Unread } else { Usage::Read };
     }
-}
-
-fn census(body: &[Stmt]) -> Census {
-    let mut census = Census::default();
-    for statement in body {
-        statement.walk_exprs(&mut |expr| match &expr.op {
-            Op::Var(var) => census.entry(*var).or_default().all += 1,
-            Op::Lambda(lambda) => {
-                for var in lambda.free_vars() {
-                    census.entry(var).or_default().is_captured = true;
-                }
-            }
-            _ => {}
-        });
-        statement.walk(&mut |inner| {
-            let Stmt::Expr(expr) = inner else { return };
-            let Some(mut target) = expr.args.first().filter(|_| expr.is_assignment()) else { return };
-            if let Some(var) = target.var() {
-                return census.entry(var).or_default().assigned += 1;
-            }
-            while let Op::Member(_) = target.op {
-                target = &target.args[0];
-            }
-            if let Some(var) = target.var() {
-                census.entry(var).or_default().partly_assigned += 1;
-            }
-        });
-    }
-    census
 }
 
 /// Whether the operation that has this operand changes anything by it.
@@ -130,56 +92,6 @@ fn remove_unread_among(statements: &mut Vec<Stmt>, gone: &mut Vec<VarId>, census
                 statements.extend(expr.args.into_iter().flat_map(|arg| discarded(arg, vars)));
             }
             other => statements.push(other),
-        }
-    }
-}
-
-/// The variables that take the parts of `whole` in order, at the start of `statements`.
-fn takers(whole: VarId, statements: &[Stmt], census: &Census, vars: &Vars) -> Option<Vec<VarId>> {
-    let arity = vars[whole].arity;
-    let taker = |(index, statement): (usize, &Stmt)| {
-        let Stmt::Declare(var, Some(value)) = statement else { return None };
-        let value = value.clone().loosened();
-        // Before C++20, a lambda may not capture a structured binding.
-        let is_captured = census.get(var).is_some_and(|mentions| mentions.is_captured);
-        let is_converted = *statement != Stmt::Declare(*var, Some(value.clone())) && vars[*var].ty != "bool";
-        let is_part = *value.unmoved() == Expr::from(whole).tuple_part(index, arity);
-        (is_part && !is_captured && !is_converted).then_some(*var)
-    };
-    let has_no_other_reader = arity >= 2 && census.get(&whole)?.all == arity && vars[whole].role != Role::Named;
-    statements.get(..arity).filter(|_| has_no_other_reader)?.iter().enumerate().map(taker).collect()
-}
-
-fn unpack(statements: &mut Vec<Stmt>, census: &Census, vars: &Vars) {
-    let all_are = |parts: &[VarId], holding: Holding| parts.iter().all(|&part| vars[part].holding == holding);
-    for index in (0..statements.len()).rev() {
-        statements[index].for_each_list(&mut |list| unpack(list, census, vars));
-        let (statement, rest) = statements[index..].split_first_mut().expect("the index is in range");
-        match statement {
-            Stmt::Declare(whole, Some(value)) => {
-                let Some(parts) = takers(*whole, rest, census, vars) else { continue };
-                let keyword = match vars[*whole].holding {
-                    Holding::Alias if all_are(&parts, Holding::Alias) => "auto&",
-                    Holding::Alias if !all_are(&parts, Holding::Small) => continue,
-                    _ => "auto",
-                };
-                let count = parts.len();
-                let unpacked = Stmt::Unpack(keyword, parts, value.clone());
-                statements.splice(index..=index + count, [unpacked]);
-            }
-            Stmt::Loop(head, body) => {
-                let Head::Each(whole, items) = &*head else { continue };
-                let Some(parts) = takers(*whole, body, census, vars) else { continue };
-                let is_changed_copy = |&part: &VarId| vars[part].is_mutable && vars[part].holding != Holding::Alias;
-                let keyword = match all_are(&parts, Holding::Small) {
-                    true => "auto",
-                    false if parts.iter().any(is_changed_copy) => continue,
-                    false => "auto&",
-                };
-                body.drain(..parts.len());
-                *head = Head::EachUnpacked(keyword, parts, items.clone());
-            }
-            _ => {}
         }
     }
 }

@@ -212,14 +212,6 @@ impl<'p> Lowerer<'p> {
         self.add_method(layout, Function { name, result, body, receiver: Receiver::Const, ..Function::default() });
         Ok(())
     }
-
-    pub(super) fn derived_default(&mut self, ty: &Ty) -> Lowered<Value<'p>> {
-        let layout = self.layout(ty)?;
-        let chosen = layout.record.variants.iter().position(|variant| variant.is_default).unwrap_or(0);
-        let fields =
-            layout.variants[chosen].fields.iter().map(|field| self.default_of(&field.ty)).collect::<Lowered<_>>()?;
-        self.constructed(&layout.variants[chosen].name, fields, ty)
-    }
 }
 
 /// The variable that it names or borrows.

@@ -15,6 +15,7 @@ mod comparison;
 mod constants;
 mod constructors;
 mod debug;
+mod defaults;
 mod derives;
 mod entry;
 mod expressions;
@@ -31,6 +32,7 @@ mod order;
 mod parameters;
 mod patterns;
 mod places;
+mod properties;
 mod records;
 mod settled;
 mod slicing;
@@ -83,6 +85,13 @@ enum Alphabet {
     /// It makes characters of bytes.
     Latin,
     Unicode,
+}
+
+impl Alphabet {
+    /// Whether every character is also a byte.
+    fn is_narrow(self) -> bool {
+        self != Self::Unicode
+    }
 }
 
 /// Lowering starts from the plainest C++, and starts again whenever it learns that this will not do.

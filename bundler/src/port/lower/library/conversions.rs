@@ -3,7 +3,7 @@
 use super::Call;
 use crate::port::code::{Expr, Op, Role, quote};
 use crate::port::lower::value::Maybe;
-use crate::port::lower::{Alphabet, Lowered, Lowerer, Value, refuse};
+use crate::port::lower::{Lowered, Lowerer, Value, refuse};
 use crate::port::ty::{Access, I32, Int, Std, Ty, U8};
 
 impl<'p> Lowerer<'p> {
@@ -206,12 +206,5 @@ impl<'p> Lowerer<'p> {
         let call = Expr::call(format!("leaked<{}>", self.spell(&ty)?), [self.stored(owner)?.loosened()]);
         let kept = self.alias("", Role::Named, Access::Mutable, &ty, call);
         self.adjusted(Value::place(ty, kept), result)
-    }
-}
-
-impl Alphabet {
-    /// Whether every character is also a byte.
-    pub fn is_narrow(self) -> bool {
-        self != Self::Unicode
     }
 }

@@ -3,6 +3,7 @@
 
 mod conditions;
 mod conversions;
+mod entries;
 mod general;
 mod maps;
 mod options;

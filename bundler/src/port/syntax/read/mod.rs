@@ -5,7 +5,9 @@ mod expressions;
 mod items;
 mod macros;
 mod patterns;
+mod survey;
 
+use quote::ToTokens;
 use rustc_hash::FxHashSet;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -93,6 +95,10 @@ pub fn read(text: &str) -> Result<Program, Refusal> {
 
 fn span_of(node: &impl Spanned) -> Span {
     node.span().byte_range()
+}
+
+fn text_of(node: &impl ToTokens) -> String {
+    node.to_token_stream().to_string()
 }
 
 fn name_of(ident: &syn::Ident) -> String {
