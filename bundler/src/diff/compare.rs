@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::behaviour::Run;
-use super::driver::Pace;
+use super::driver::protocol::Pace;
 use super::helper::Role;
 use super::inputs::Input;
 use super::run::{Batch, BatchEnd, Runner};
@@ -13,6 +13,7 @@ use crate::diagnostic::Result;
 use crate::problem::value::Value;
 use crate::process::{alongside, in_parallel};
 
+const SMALLEST_BATCH: usize = 16;
 const LARGEST_BATCH: usize = 32_768;
 const MAX_BATCH_ELEMENTS: usize = 1 << 20;
 const LONGEST_SLICE: Duration = Duration::from_millis(250);
@@ -128,7 +129,7 @@ impl<'a> Comparer<'a> {
 
     /// The first failure, with many cases to a process.
     pub fn run_batched(&mut self, supply: &mut InputSource<'_>, quota: Quota) -> Result<Option<Trial>> {
-        let (start, mut wanted) = (self.total, 16);
+        let (start, mut wanted) = (self.total, SMALLEST_BATCH);
         let mut queue: VecDeque<Input> = VecDeque::new();
         while !quota.is_met(self.total - start) {
             let slice = quota.time_left(self.total - start).map_or(LONGEST_SLICE, |left| left.min(LONGEST_SLICE));
@@ -138,14 +139,15 @@ impl<'a> Comparer<'a> {
                 break;
             }
             let before = self.total;
-            let (mut next, room) =
-                (VecDeque::new(), if queue.len() > wanted { 0 } else { (wanted * 2).min(LARGEST_BATCH) });
+            // The next batch is made while this one runs.
+            let mut next = VecDeque::new();
+            let room = if queue.len() > wanted { 0 } else { (wanted * 2).min(LARGEST_BATCH) };
             let ahead = room.min(left.saturating_sub(queue.len()));
             if let Some(failure) = self.run_batch(&mut queue, slice, &mut || fill(&mut next, supply, ahead, slice))? {
                 return Ok(Some(failure));
             }
             queue.append(&mut next);
-            wanted = ((self.total - before) * 4).clamp(16, LARGEST_BATCH);
+            wanted = ((self.total - before) * 4).clamp(SMALLEST_BATCH, LARGEST_BATCH);
             (self.progress)(self.total);
         }
         Ok(None)
@@ -166,13 +168,11 @@ impl<'a> Comparer<'a> {
         let mut jobs: Vec<(&Runner, &[&Input], Pace)> =
             programs.sides.iter().zip(&self.paces).map(|(side, &pace)| (side, &all[..], pace)).collect();
         let sides = jobs.len();
-        jobs.extend(
-            programs
-                .reference
-                .iter()
-                .filter(|_| !for_reference.is_empty())
-                .map(|runner| (runner, &for_reference[..], self.paces[sides])),
-        );
+        if let Some(reference) = &programs.reference
+            && !for_reference.is_empty()
+        {
+            jobs.push((reference, &for_reference, self.paces[sides]));
+        }
         let run_all = || in_parallel(&jobs, |(runner, cases, pace)| runner.batch(cases, *pace, slice));
         let batches = alongside(run_all, meanwhile)?;
         let (has_checker, checking_since) = (programs.helper(Role::Checker).is_some(), Instant::now());
@@ -191,14 +191,16 @@ impl<'a> Comparer<'a> {
                     .map(|(answer, _)| answer),
             );
             if answers.len() < involved.len() {
-                // A program that died may have had answers that it never sent.
-                for program in involved.filter(|&program| {
-                    batches[program].end != BatchEnd::Orderly
-                        && batches[program].answers.len() <= position(program, done, referred_done)
-                }) {
-                    is_suspect |= self.paces[program] != Pace::Batched;
-                    self.paces[program] =
-                        if self.paces[program] == Pace::Batched { Pace::Careful } else { self.paces[program] };
+                for program in involved {
+                    let Batch { answers, end } = &batches[program];
+                    let has_died_here =
+                        *end != BatchEnd::Orderly && answers.len() <= position(program, done, referred_done);
+                    match self.paces[program] {
+                        _ if !has_died_here => {}
+                        // It may have had answers that it never sent.
+                        Pace::Batched => self.paces[program] = Pace::Careful,
+                        _ => is_suspect = true,
+                    }
                 }
                 break;
             }
@@ -226,10 +228,10 @@ impl<'a> Comparer<'a> {
         self.total += done;
         self.with_expected += referred_done;
         queue.drain(..done);
-        match is_suspect.then(|| queue.pop_front()).flatten() {
-            Some(input) => self.confirm(input, &batched, &ends),
-            None => Ok(None),
+        if is_suspect && let Some(input) = queue.pop_front() {
+            return self.confirm(input, &batched, &ends);
         }
+        Ok(None)
     }
 
     /// Tries a batch's failure in fresh processes. If it passes there, the program that changed its answer keeps

@@ -8,6 +8,7 @@ mod driver;
 mod helper;
 mod inputs;
 mod minimise;
+mod report;
 mod run;
 mod search;
 mod shrink;
@@ -19,16 +20,16 @@ use std::time::{Duration, Instant};
 
 pub use behaviour::{Behaviour, Run};
 pub use build::{Builder, Draft, Programs, Submissions};
-pub use compare::Usage;
 pub use compile::{HelperCompiler, compile_cpp, entry_of};
 pub use helper::as_text;
 pub use inputs::Input;
 pub use minimise::Reduction;
+pub use report::{Covered, Report, SavedResult};
 pub use run::SANITIZER_SLOWDOWN;
 pub use supply::Supply;
 pub use verdict::{Trial, Verdict};
 
-use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::paths;
 use crate::problem::case_files::CaseFiles;
 use crate::problem::value::Value;
@@ -56,64 +57,6 @@ pub enum Workload {
     },
 }
 
-/// One kind of input, and how much of it was tried.
-pub struct Covered {
-    pub kind: &'static str,
-    pub cases: usize,
-    pub detail: String,
-}
-
-/// What came of one saved case.
-pub struct SavedResult {
-    pub place: Place,
-    pub verdict: Verdict,
-    /// The names of the programs that are known to be at fault.
-    pub culprits: Vec<&'static str>,
-    pub has_answer: bool,
-    pub slowest: Duration,
-}
-
-impl SavedResult {
-    fn of(trial: &Trial, place: Place) -> Self {
-        let is_blamed = |run: &&Run| trial.culprit().is_some_and(|culprit| culprit.behaviour == run.behaviour);
-        Self {
-            place,
-            verdict: trial.verdict(),
-            culprits: trial.runs.iter().filter(is_blamed).map(|run| run.name).collect(),
-            has_answer: trial.expected.is_some(),
-            slowest: trial.runs.iter().map(|run| run.time).max().unwrap_or_default(),
-        }
-    }
-}
-
-pub struct Report {
-    /// The failure, or the one case that was asked for.
-    pub shown: Option<(Trial, Reduction)>,
-    pub saved: Vec<SavedResult>,
-    pub covered: Vec<Covered>,
-    pub cases: usize,
-    /// How many ran in fresh processes.
-    pub fresh: usize,
-    /// How many had a saved answer or the reference's to match.
-    pub with_expected: usize,
-    pub usage: Vec<(&'static str, Usage)>,
-    pub elapsed: Duration,
-    pub supply: Supply,
-    pub notes: Vec<String>,
-}
-
-impl Report {
-    /// Whether only a generated input has failed. A saved one is legal, whatever it was shrunk to.
-    pub fn is_failure_made_up(&self) -> bool {
-        let has_failed_as_saved = self.saved.iter().any(|case| case.verdict != Verdict::Agree);
-        self.failure().is_some() && !has_failed_as_saved
-    }
-
-    pub fn failure(&self) -> Option<&Trial> {
-        self.shown.as_ref().map(|(trial, _)| trial).filter(|trial| trial.fault.is_some())
-    }
-}
-
 /// Told how a run is getting on.
 pub trait Progress {
     fn begin(&self, kind: &'static str);
@@ -134,14 +77,8 @@ pub fn diff(
     }
     let started = Instant::now();
     let count = |cases| progress.count(cases);
-    let mut search = Search {
-        comparer: Comparer::new(Referee { problem, programs }, &count),
-        covered: Vec::new(),
-        saved: Vec::new(),
-        tally: &RefCell::default(),
-        progress,
-        has_tried_everything: false,
-    };
+    let tally = RefCell::default();
+    let mut search = Search::new(Comparer::new(Referee { problem, programs }, &count), &tally, progress);
     let as_it_is = |trial: Trial| (trial, Reduction::None);
     let mut shown = match workload {
         Workload::Nothing => None,
@@ -153,15 +90,11 @@ pub fn diff(
         },
     };
     if search.comparer.total == 0 && !is_idle {
-        // With no sample yet, an empty input still shows a program that is not written.
-        let is_plain = problem.class().is_none() && problem.interactor().is_none();
-        let trial = is_plain.then(|| search.one(vec![Value::Text(Vec::new())], saved)).transpose()?;
-        shown = Some(as_it_is(trial.filter(|trial| trial.fault.is_some()).ok_or_else(|| nothing_to_run(problem))?));
-        search.comparer.notes.push(format!("{} holds no cases, so the input was empty", paths::shown(&problem.cases)));
+        shown = Some(as_it_is(failure_on_empty_input(&mut search, problem, saved)?));
     }
-    let Search { mut comparer, covered, saved, tally, .. } = search;
-    let judges = [Role::Checker, Role::Interactor].into_iter().filter_map(|role| programs.helper(role));
-    comparer.notes.extend(judges.filter_map(|helper| helper.note_on_points()));
+    let Search { mut comparer, covered, saved, .. } = search;
+    let arbiters = [Role::Checker, Role::Interactor].into_iter().filter_map(|role| programs.helper(role));
+    comparer.notes.extend(arbiters.filter_map(|helper| helper.note_on_points()));
 
     Ok(Report {
         shown,
@@ -175,6 +108,19 @@ pub fn diff(
         supply: tally.take().supply,
         notes: comparer.notes,
     })
+}
+
+/// With no sample yet, an empty input still shows a program that is not written.
+fn failure_on_empty_input(search: &mut Search<'_>, problem: &Problem, saved: &CaseFiles<'_>) -> Result<Trial> {
+    if problem.class().is_some() || problem.interactor().is_some() {
+        return Err(nothing_to_run(problem));
+    }
+    let trial = search.one(vec![Value::Text(Vec::new())], saved)?;
+    if trial.fault.is_none() {
+        return Err(nothing_to_run(problem));
+    }
+    search.comparer.notes.push(format!("{} holds no cases, so the input was empty", paths::shown(&problem.cases)));
+    Ok(trial)
 }
 
 fn nothing_to_run(problem: &Problem) -> Diagnostic {

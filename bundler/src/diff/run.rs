@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::behaviour::{Behaviour, Interaction, LIBRARY_ALLOWANCE, Run};
 use super::compile::Executable;
-use super::driver::{self, Pace};
+use super::driver::protocol::{Answers, Pace, encoded, get_answers};
 use super::helper::{HelperCommand, Ruling, as_text};
 use super::inputs::Input;
 use crate::diagnostic::Result;
@@ -102,7 +102,7 @@ impl Runner {
         let folder = cache::scratch()?;
         let launch = self.launch(folder.path(), self.limits.time, 0);
         let finished = launch.run(&encoded(cases, pace, slice), Channel::Driver { keep_printing: false })?;
-        let driver::Answers { given: mut answers, is_complete } = driver::get_answers(&finished.answer, returns);
+        let Answers { given: mut answers, is_complete } = get_answers(&finished.answer, returns);
         if let Some(first) = answers.iter().position(|(answer, _)| self.is_too_long(answer)) {
             answers.truncate(first);
             return Ok(Batch { answers, end: BatchEnd::Failed });
@@ -149,7 +149,7 @@ impl Runner {
     fn call(&self, launch: &Launch<'_>, case: &Input, returns: Type) -> Result<Run> {
         let input = encoded(&[case], Pace::Fresh, self.limits.time);
         let mut finished = launch.run(&input, Channel::Driver { keep_printing: true })?;
-        let (answer, nanoseconds) = driver::get_answers(&finished.answer, returns).given.pop().unzip();
+        let (answer, nanoseconds) = get_answers(&finished.answer, returns).given.pop().unzip();
         finished.elapsed = nanoseconds.map_or(finished.elapsed, Duration::from_nanos);
         let mut run = self.account(finished, answer);
         if let Some(answer) = run.behaviour.answer().filter(|answer| self.is_too_long(answer)) {
@@ -221,14 +221,4 @@ impl Runner {
             interaction: None,
         }
     }
-}
-
-fn encoded(cases: &[&Input], pace: Pace, slice: Duration) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    driver::put_number(pace as u64, &mut bytes);
-    driver::put_number(slice.as_nanos().min(i64::MAX as u128) as u64, &mut bytes);
-    for case in cases {
-        driver::put_case(case, &mut bytes);
-    }
-    bytes
 }

@@ -11,6 +11,7 @@ use super::supply::{MAX_MENDED_MISSES, MAX_MISSES, Tally, legal};
 use super::verdict::{Referee, ReferenceUse, Trial};
 use super::{Covered, Progress, SavedResult};
 use crate::diagnostic::{Result, fault};
+use crate::problem::Reference;
 use crate::problem::case_files::CaseFiles;
 use crate::problem::cases::Case;
 use crate::problem::constraints::Constraints;
@@ -49,17 +50,32 @@ impl InputKind<'_> {
     }
 }
 
+/// The first kind's share of what is left. So what one kind leaves over goes to those after it.
+fn quota_of_first(kinds: &[InputKind<'_>], cases: Option<usize>, deadline: Option<Instant>) -> Quota {
+    let (_, own) = kinds[0].describe();
+    let all: u32 = kinds.iter().map(|kind| kind.describe().1).sum();
+    Quota {
+        cases: cases.map_or(usize::MAX, |cases| (cases as u128 * u128::from(own)).div_ceil(all.into()) as usize),
+        deadline: deadline.map(|end| Instant::now() + end.saturating_duration_since(Instant::now()) * own / all),
+        grace: deadline.filter(|_| matches!(kinds[0], InputKind::Small(_))),
+    }
+}
+
 pub struct Search<'a> {
     pub comparer: Comparer<'a>,
     pub covered: Vec<Covered>,
     pub saved: Vec<SavedResult>,
-    pub tally: &'a RefCell<Tally>,
-    pub progress: &'a dyn Progress,
+    tally: &'a RefCell<Tally>,
+    progress: &'a dyn Progress,
     /// Whether the small inputs were all that there are.
-    pub has_tried_everything: bool,
+    has_tried_everything: bool,
 }
 
 impl<'a> Search<'a> {
+    pub fn new(comparer: Comparer<'a>, tally: &'a RefCell<Tally>, progress: &'a dyn Progress) -> Self {
+        Self { comparer, covered: Vec::new(), saved: Vec::new(), tally, progress, has_tried_everything: false }
+    }
+
     fn referee(&self) -> Referee<'a> {
         self.comparer.referee
     }
@@ -115,44 +131,36 @@ impl<'a> Search<'a> {
         Ok((failure, Reduction::None))
     }
 
-    pub fn generated(&mut self, time: Option<Duration>, cases: Option<usize>, seed: u64) -> Result<Failure> {
+    /// In the order in which they are tried.
+    fn kinds(&self, seed: u64) -> Vec<InputKind<'a>> {
         let Referee { problem, programs } = self.referee();
         let mut kinds = Vec::new();
         if let Some(constraints) = self.trusted_constraints() {
-            kinds.extend([
-                InputKind::Small(constraints),
-                InputKind::Limits(constraints),
-                InputKind::Sample(constraints),
-            ]);
-            kinds.extend(
-                problem
-                    .reference
-                    .iter()
-                    .filter_map(|reference| reference.constraints.as_ref())
-                    .map(InputKind::Referred),
-            );
-            kinds.extend(Random::new(constraints, seed, 0).can_edit().then_some(InputKind::Edits(constraints)));
+            kinds.extend([InputKind::Small, InputKind::Limits, InputKind::Sample].map(|kind| kind(constraints)));
+            if let Some(Reference { constraints: Some(narrower), .. }) = &problem.reference {
+                kinds.push(InputKind::Referred(narrower));
+            }
+            if Random::new(constraints, seed, 0).can_edit() {
+                kinds.push(InputKind::Edits(constraints));
+            }
             kinds.push(InputKind::Random(constraints));
         }
-        for (role, reference) in
-            [(Role::ReferenceGenerator, ReferenceUse::Always), (Role::Generator, ReferenceUse::WithinBounds)]
-        {
-            kinds.extend(programs.helpers(role).map(|generator| InputKind::Generated(generator, reference)));
+        for generator in programs.helpers(Role::ReferenceGenerator) {
+            kinds.push(InputKind::Generated(generator, ReferenceUse::Always));
         }
+        for generator in programs.helpers(Role::Generator) {
+            kinds.push(InputKind::Generated(generator, ReferenceUse::WithinBounds));
+        }
+        kinds
+    }
 
+    pub fn generated(&mut self, time: Option<Duration>, cases: Option<usize>, seed: u64) -> Result<Failure> {
+        let (problem, kinds) = (self.referee().problem, self.kinds(seed));
         let (deadline, saved) = (time.map(|time| Instant::now() + time), self.comparer.total);
         for (index, &kind) in kinds.iter().enumerate() {
-            // What one kind leaves over goes to those after it.
-            let ((name, own), rest) =
-                (kind.describe(), kinds[index..].iter().map(|kind| kind.describe().1).sum::<u32>());
-            let quota = Quota {
-                grace: deadline.filter(|_| matches!(kind, InputKind::Small(_))),
-                cases: cases.map_or(usize::MAX, |cases| {
-                    (cases.saturating_sub(self.comparer.total) as u128 * u128::from(own)).div_ceil(rest.into()) as usize
-                }),
-                deadline: deadline
-                    .map(|deadline| Instant::now() + deadline.saturating_duration_since(Instant::now()) * own / rest),
-            };
+            let (name, _) = kind.describe();
+            let cases_left = cases.map(|cases| cases.saturating_sub(self.comparer.total));
+            let quota = quota_of_first(&kinds[index..], cases_left, deadline);
             self.progress.begin(name);
             let start = self.comparer.total;
             let (failure, detail) = self.try_kind(kind, quota, seed)?;
@@ -168,7 +176,8 @@ impl<'a> Search<'a> {
                 break;
             }
         }
-        if !kinds.is_empty() && self.comparer.total == saved && cases.is_none_or(|cases| cases > saved) {
+        let should_have_generated = !kinds.is_empty() && cases.is_none_or(|cases| cases > saved);
+        if should_have_generated && self.comparer.total == saved {
             return Err(fault!("no legal input could be generated")
                 .detail(&self.tally.borrow().last_objection)
                 .help("check that the constraints and the validator can all hold, or name a `generator`"));
@@ -188,24 +197,15 @@ impl<'a> Search<'a> {
             InputKind::Small(constraints) => self.try_small(constraints, quota)?,
             InputKind::Limits(constraints) => {
                 let mut cases = limit_cases(constraints, seed);
-                (
-                    self.comparer.run_fresh(
-                        &mut legal(referee, tally, quota, MAX_MISSES, || cases.next()),
-                        quota,
-                        ReferenceUse::WithinBounds,
-                    )?,
-                    "the largest and smallest sizes and values".into(),
-                )
+                let mut supply = legal(referee, tally, quota, MAX_MISSES, || cases.next());
+                let failure = self.comparer.run_fresh(&mut supply, quota, ReferenceUse::WithinBounds)?;
+                (failure, "the largest and smallest sizes and values".into())
             }
             InputKind::Sample(constraints) => {
-                let quota = Quota {
-                    cases: quota.cases.min(if quota.deadline.is_some() { usize::MAX } else { FRESH_SAMPLE }),
-                    ..quota
-                };
-                (
-                    self.comparer.run_fresh(&mut random(constraints, 1, MIXED), quota, ReferenceUse::WithinBounds)?,
-                    "random, each in a process of its own".into(),
-                )
+                let cases = if quota.deadline.is_some() { quota.cases } else { quota.cases.min(FRESH_SAMPLE) };
+                let (mut supply, quota) = (random(constraints, 1, MIXED), Quota { cases, ..quota });
+                let failure = self.comparer.run_fresh(&mut supply, quota, ReferenceUse::WithinBounds)?;
+                (failure, "random, each in a process of its own".into())
             }
             InputKind::Referred(constraints) => (
                 self.comparer.run_batched(&mut random(constraints, 2, MIXED), quota)?,

@@ -25,7 +25,7 @@ pub enum Verdict {
     TooLarge,
 }
 
-/// Two failures are of the same kind if their faults are equal.
+/// What kind of failure it is, and whose.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Fault {
     pub verdict: Verdict,
@@ -48,6 +48,10 @@ pub struct Trial {
 }
 
 impl Trial {
+    fn undecided(input: Input, expected: Option<Value>, runs: Vec<Run>) -> Self {
+        Self { input, expected, saved_at: None, runs, fault: None, complaint: None }
+    }
+
     pub fn verdict(&self) -> Verdict {
         self.fault.map_or(Verdict::Agree, |fault| fault.verdict)
     }
@@ -125,7 +129,7 @@ impl Referee<'_> {
         if let Some(run) = reference.and_then(|_| runs.pop()) {
             expected = Some(self.reference_answer(run, &input)?);
         }
-        self.decide(Trial { input, expected, saved_at: None, runs, fault: None, complaint: None })
+        self.decide(Trial::undecided(input, expected, runs))
     }
 
     fn reference_answer(&self, run: Run, input: &Input) -> Result<Value> {
@@ -198,9 +202,7 @@ impl Referee<'_> {
             run.behaviour = Behaviour::Answer(answer_in(output, &trial.runs[0].printed, signature));
         }
         let expected = trial.expected.as_ref().or(trial.runs[0].behaviour.answer()).cloned();
-        let input = trial.input.clone();
-        let alone =
-            self.decide(Trial { input, expected, saved_at: None, runs: vec![run], fault: None, complaint: None })?;
+        let alone = self.decide(Trial::undecided(trial.input.clone(), expected, vec![run]))?;
         if let Some(fault) = alone.fault {
             (trial.fault, trial.complaint) = (Some(Fault { side: Some(trial.runs.len()), ..fault }), alone.complaint);
             trial.runs.extend(alone.runs);

@@ -1,28 +1,13 @@
-//! The code that calls a class problem's function, and the protocol that it speaks.
-//!
-//! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is a
-//! mode and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for
-//! each case, 1, the answer and the nanoseconds that it took; then 0.
+//! The code that calls a class problem's function, made from its signature.
+
+pub mod protocol;
 
 use crate::diagnostic::{Result, fault};
 use crate::problem::signature::{Scalar, Signature, Type};
-use crate::problem::value::Value;
 use crate::toolchain::Edition;
 use crate::wording::listed;
 
 pub const CPP_MAIN: &str = include_str!("main.cpp");
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Pace {
-    /// Answers are sent every few milliseconds.
-    Batched = 0,
-    /// Each answer is sent at once, so that a crash shows which case it was.
-    Careful = 1,
-    /// Each case runs in a fork of a process that has run none.
-    Isolated = 2,
-    /// One case, exactly as the judge calls it.
-    Fresh = 3,
-}
 
 /// What follows a C++ submission in its translation unit. It includes nothing, because contestants' macros and globals
 /// break any header after them. Like the judge's, it is compiled under the macros that the submission leaves defined.
@@ -33,7 +18,7 @@ pub fn cpp_call(signature: &Signature) -> String {
         body += &format!(
             "    {} arena_arg{index};\n    {}\n",
             param.ty.cpp("::std::"),
-            cpp_transfer("get", &format!("arena_arg{index}"), param.ty)
+            cpp_get(&format!("arena_arg{index}"), param.ty)
         );
     }
     let arguments = listed((0..params.len()).map(|index| format!("arena_arg{index}")));
@@ -41,33 +26,36 @@ pub fn cpp_call(signature: &Signature) -> String {
         "    auto* arena_object = new {class};\n    {} arena_answer = arena_object->{method}({arguments});\n",
         returns.cpp("::std::")
     );
-    body +=
-        &format!("    {}\n    if (arena_tidy) delete arena_object;\n", cpp_transfer("put", "arena_answer", *returns));
+    body += &format!("    {}\n    if (arena_tidy) delete arena_object;\n", cpp_put("arena_answer", *returns));
     let call = include_str!("call.cpp").replace("    // BODY\n", &body);
     format!("\n#line 1 \"the judge's call\"\n{call}")
 }
 
-fn cpp_transfer(direction: &str, variable: &str, ty: Type) -> String {
-    let function = |scalar| match scalar {
-        Scalar::Double => format!("arena_{direction}_real"),
-        Scalar::String => format!("arena_{direction}_text"),
-        _ => format!("arena_{direction}_whole"),
-    };
-    let one = |place: &str| match (direction, ty.scalar) {
-        ("get", Scalar::String) => format!("{}({place});", function(ty.scalar)),
-        ("get", _) => format!("{place} = static_cast<{}>({}());", ty.element(), function(ty.scalar)),
-        (_, Scalar::Char) => format!("arena_put_whole(static_cast<unsigned char>({place}));"),
-        _ => format!("{}({place});", function(ty.scalar)),
+/// The statements that read a variable.
+fn cpp_get(variable: &str, ty: Type) -> String {
+    let one = |place: &str| match ty.scalar {
+        Scalar::String => format!("arena_get_text({place});"),
+        Scalar::Double => format!("{place} = static_cast<{}>(arena_get_real());", ty.element()),
+        _ => format!("{place} = static_cast<{}>(arena_get_whole());", ty.element()),
     };
     if !ty.is_list {
         return one(variable);
     }
-    let length = if direction == "get" {
-        format!("{variable}.resize(arena_get_whole());")
-    } else {
-        format!("arena_put_whole({variable}.size());")
+    format!("{variable}.resize(arena_get_whole());\n    for (auto&& arena_item : {variable}) {}", one("arena_item"))
+}
+
+/// The statements that write one.
+fn cpp_put(variable: &str, ty: Type) -> String {
+    let one = |place: &str| match ty.scalar {
+        Scalar::String => format!("arena_put_text({place});"),
+        Scalar::Double => format!("arena_put_real({place});"),
+        Scalar::Char => format!("arena_put_whole(static_cast<unsigned char>({place}));"),
+        _ => format!("arena_put_whole({place});"),
     };
-    format!("{length}\n    for (auto&& arena_item : {variable}) {}", one("arena_item"))
+    if !ty.is_list {
+        return one(variable);
+    }
+    format!("arena_put_whole({variable}.size());\n    for (auto&& arena_item : {variable}) {}", one("arena_item"))
 }
 
 /// A Rust submission, one line down and unchanged but for its entry point. `function` is a path from its root.
@@ -91,77 +79,6 @@ pub fn rust_program(submission: &str, signature: &Signature, function: &str, edi
     let driver =
         driver.replace("    EXTERN ", &format!("    {external} ")).replace("#[NO_MANGLE]", &format!("#[{no_mangle}]"));
     Ok(format!("#![no_main]\n{submission}\n{driver}"))
-}
-
-pub fn put_number(number: u64, bytes: &mut Vec<u8>) {
-    bytes.extend_from_slice(&number.to_le_bytes());
-}
-
-pub fn put_case(args: &[Value], bytes: &mut Vec<u8>) {
-    let start = bytes.len();
-    put_number(0, bytes);
-    for arg in args {
-        put_value(arg, bytes);
-    }
-    let size = (bytes.len() - start - 8) as u64;
-    bytes[start..start + 8].copy_from_slice(&size.to_le_bytes());
-}
-
-fn put_value(value: &Value, bytes: &mut Vec<u8>) {
-    match value {
-        Value::Int(number) => put_number(*number as u64, bytes),
-        Value::Double(number) => put_number(number.to_bits(), bytes),
-        Value::Char(character) => put_number((*character).into(), bytes),
-        Value::Bool(truth) => put_number((*truth).into(), bytes),
-        Value::Text(text) => {
-            put_number(text.len() as u64, bytes);
-            bytes.extend_from_slice(text);
-        }
-        Value::List(items) => {
-            put_number(items.len() as u64, bytes);
-            for item in items {
-                put_value(item, bytes);
-            }
-        }
-    }
-}
-
-pub struct Answers {
-    /// Each whole answer, with its nanoseconds.
-    pub given: Vec<(Value, u64)>,
-    /// Whether the driver stopped by itself, at the end of the cases or of its time.
-    pub is_complete: bool,
-}
-
-pub fn get_answers(mut bytes: &[u8], ty: Type) -> Answers {
-    let mut given = Vec::new();
-    loop {
-        match get_number(&mut bytes) {
-            Some(1) => match get_value(&mut bytes, ty).zip(get_number(&mut bytes)) {
-                Some(answer) => given.push(answer),
-                None => return Answers { given, is_complete: false },
-            },
-            tag => return Answers { given, is_complete: tag == Some(0) },
-        }
-    }
-}
-
-fn get_number(bytes: &mut &[u8]) -> Option<u64> {
-    let (number, rest) = bytes.split_first_chunk()?;
-    *bytes = rest;
-    Some(u64::from_le_bytes(*number))
-}
-
-fn get_value(bytes: &mut &[u8], ty: Type) -> Option<Value> {
-    let number = get_number(bytes)?;
-    Some(match ty.scalar {
-        _ if ty.is_list => Value::List((0..number).map(|_| get_value(bytes, ty.element())).collect::<Option<_>>()?),
-        Scalar::Int | Scalar::Long => Value::Int(number as i64),
-        Scalar::Double => Value::Double(f64::from_bits(number)),
-        Scalar::Char => Value::Char(char::from_u32(number as u32)?),
-        Scalar::Bool => Value::Bool(number != 0),
-        Scalar::String => Value::Text(bytes.split_off(..number as usize)?.to_vec()),
-    })
 }
 
 #[cfg(test)]

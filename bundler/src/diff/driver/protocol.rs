@@ -1,0 +1,104 @@
+//! What the tool and a driver say to each other.
+//!
+//! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is a
+//! pace and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for
+//! each case, 1, the answer and the nanoseconds that it took; then 0.
+
+use std::time::Duration;
+
+use crate::diff::inputs::Input;
+use crate::problem::signature::{Scalar, Type};
+use crate::problem::value::Value;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    /// Answers are sent every few milliseconds.
+    Batched = 0,
+    /// Each answer is sent at once, so that a crash shows which case it was.
+    Careful = 1,
+    /// Each case runs in a fork of a process that has run none.
+    Isolated = 2,
+    /// One case, exactly as the judge calls it.
+    Fresh = 3,
+}
+
+pub fn encoded(cases: &[&Input], pace: Pace, slice: Duration) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    put_number(pace as u64, &mut bytes);
+    put_number(slice.as_nanos().min(i64::MAX as u128) as u64, &mut bytes);
+    for case in cases {
+        put_case(case, &mut bytes);
+    }
+    bytes
+}
+
+fn put_number(number: u64, bytes: &mut Vec<u8>) {
+    bytes.extend_from_slice(&number.to_le_bytes());
+}
+
+fn put_case(args: &[Value], bytes: &mut Vec<u8>) {
+    let start = bytes.len();
+    put_number(0, bytes);
+    for arg in args {
+        put_value(arg, bytes);
+    }
+    let size = (bytes.len() - start - 8) as u64;
+    bytes[start..start + 8].copy_from_slice(&size.to_le_bytes());
+}
+
+fn put_value(value: &Value, bytes: &mut Vec<u8>) {
+    match value {
+        Value::Int(number) => put_number(*number as u64, bytes),
+        Value::Double(number) => put_number(number.to_bits(), bytes),
+        Value::Char(character) => put_number((*character).into(), bytes),
+        Value::Bool(truth) => put_number((*truth).into(), bytes),
+        Value::Text(text) => {
+            put_number(text.len() as u64, bytes);
+            bytes.extend_from_slice(text);
+        }
+        Value::List(items) => {
+            put_number(items.len() as u64, bytes);
+            for item in items {
+                put_value(item, bytes);
+            }
+        }
+    }
+}
+
+pub struct Answers {
+    /// Each whole answer, with its nanoseconds.
+    pub given: Vec<(Value, u64)>,
+    /// Whether the driver stopped by itself, at the end of the cases or of its time.
+    pub is_complete: bool,
+}
+
+pub fn get_answers(mut bytes: &[u8], ty: Type) -> Answers {
+    let mut given = Vec::new();
+    loop {
+        match get_number(&mut bytes) {
+            Some(1) => match get_value(&mut bytes, ty).zip(get_number(&mut bytes)) {
+                Some(answer) => given.push(answer),
+                None => return Answers { given, is_complete: false },
+            },
+            tag => return Answers { given, is_complete: tag == Some(0) },
+        }
+    }
+}
+
+fn get_number(bytes: &mut &[u8]) -> Option<u64> {
+    let (number, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    Some(u64::from_le_bytes(*number))
+}
+
+fn get_value(bytes: &mut &[u8], ty: Type) -> Option<Value> {
+    let number = get_number(bytes)?;
+    Some(match ty.scalar {
+        _ if ty.is_list => Value::List((0..number).map(|_| get_value(bytes, ty.element())).collect::<Option<_>>()?),
+        Scalar::Int | Scalar::Long => Value::Int(number as i64),
+        Scalar::Double => Value::Double(f64::from_bits(number)),
+        Scalar::Char => Value::Char(char::from_u32(number as u32)?),
+        Scalar::Bool => Value::Bool(number != 0),
+        Scalar::String => Value::Text(bytes.split_off(..number as usize)?.to_vec()),
+    })
+}

@@ -1,0 +1,68 @@
+//! What a run found, and how much it tried.
+
+use std::time::Duration;
+
+use super::behaviour::Run;
+use super::compare::Usage;
+use super::minimise::Reduction;
+use super::supply::Supply;
+use super::verdict::{Trial, Verdict};
+use crate::diagnostic::Place;
+
+/// One kind of input, and how much of it was tried.
+pub struct Covered {
+    pub kind: &'static str,
+    pub cases: usize,
+    pub detail: String,
+}
+
+/// What came of one saved case.
+pub struct SavedResult {
+    pub place: Place,
+    pub verdict: Verdict,
+    /// The names of the programs that are known to be at fault.
+    pub culprits: Vec<&'static str>,
+    pub has_answer: bool,
+    pub slowest: Duration,
+}
+
+impl SavedResult {
+    pub(super) fn of(trial: &Trial, place: Place) -> Self {
+        let is_blamed = |run: &&Run| trial.culprit().is_some_and(|culprit| culprit.behaviour == run.behaviour);
+        Self {
+            place,
+            verdict: trial.verdict(),
+            culprits: trial.runs.iter().filter(is_blamed).map(|run| run.name).collect(),
+            has_answer: trial.expected.is_some(),
+            slowest: trial.runs.iter().map(|run| run.time).max().unwrap_or_default(),
+        }
+    }
+}
+
+pub struct Report {
+    /// The failure, or the one case that was asked for.
+    pub shown: Option<(Trial, Reduction)>,
+    pub saved: Vec<SavedResult>,
+    pub covered: Vec<Covered>,
+    pub cases: usize,
+    /// How many ran in fresh processes.
+    pub fresh: usize,
+    /// How many had a saved answer or the reference's to match.
+    pub with_expected: usize,
+    pub usage: Vec<(&'static str, Usage)>,
+    pub elapsed: Duration,
+    pub supply: Supply,
+    pub notes: Vec<String>,
+}
+
+impl Report {
+    /// Whether only a generated input has failed. A saved one is legal, whatever it was shrunk to.
+    pub fn is_failure_made_up(&self) -> bool {
+        let has_failed_as_saved = self.saved.iter().any(|case| case.verdict != Verdict::Agree);
+        self.failure().is_some() && !has_failed_as_saved
+    }
+
+    pub fn failure(&self) -> Option<&Trial> {
+        self.shown.as_ref().map(|(trial, _)| trial).filter(|trial| trial.fault.is_some())
+    }
+}
