@@ -30,8 +30,8 @@ pub fn read(text: &str) -> Option<(Literal, &str)> {
 }
 
 fn read_scalar(text: &str) -> Option<(Literal, &str)> {
-    if let Some(rest) = text.strip_prefix("'''").map(|rest| (Literal::Char('\''), rest)) {
-        return Some(rest);
+    if let Some(rest) = text.strip_prefix("'''") {
+        return Some((Literal::Char('\''), rest));
     }
     match text.chars().next()? {
         '"' => read_quoted(&text[1..], '"').map(|(content, rest)| (Literal::Text(content), rest)),

@@ -79,6 +79,11 @@ pub fn close(found: f64, expected: f64, tolerance: f64) -> bool {
     (found - expected).abs() <= tolerance * expected.abs().max(1.0) + rounding
 }
 
+/// The order is sound only where there is no NaN, which no range allows.
+pub fn sort<T: PartialOrd>(items: &mut [T]) {
+    items.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+}
+
 /// The arena's example syntax.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -12,7 +12,7 @@ pub use mend::{mend, print};
 pub use random::{Making, Random, limit_cases};
 pub use small::Small;
 
-use crate::problem::constraints::{Constraints, Range};
+use crate::problem::constraints::{Constraints, Domain, Range};
 use crate::problem::value::Value;
 
 /// A call's arguments. A standard-input problem has one: the text.
@@ -21,11 +21,12 @@ pub type Input = Vec<Value>;
 /// Stands for a variable, or an element, that is yet to be chosen.
 const UNCHOSEN: Value = Value::Bool(false);
 
-/// Whether this number argument decides how long another one is.
-fn sets_a_length(constraints: &Constraints, index: usize) -> bool {
-    let domain = &constraints.domains[index];
-    let is_whole = !domain.is_sequence() && domain.is_whole();
-    is_whole && constraints.domains.iter().any(|domain| domain.sized_by().contains(&index))
+/// For each variable, whether it is a number that decides how long another one is.
+fn sizers(constraints: &Constraints) -> Vec<bool> {
+    let sized_by: Vec<usize> = constraints.domains.iter().flat_map(Domain::sized_by).collect();
+    let is_sizer =
+        |(index, domain): (usize, &Domain)| !domain.is_sequence() && domain.is_whole() && sized_by.contains(&index);
+    constraints.domains.iter().enumerate().map(is_sizer).collect()
 }
 
 /// The number in a range that is `rank`th nearest to zero: 0, 1, -1, 2, ...

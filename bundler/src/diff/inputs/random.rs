@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::draw::{Drawer, Fill, Size, Spot, Style};
-use super::{Input, UNCHOSEN, mend, print, sets_a_length};
+use super::{Input, UNCHOSEN, mend, print, sizers};
 use crate::cache::Key;
 use crate::problem::constraints::{Constraints, Domain};
 use crate::problem::value::{self, Value};
@@ -69,12 +69,11 @@ impl<'c> Random<'c> {
                 .filter(|&other| is_free(index) && is_free(other) && domains[other].has_type_of(&domains[index]))
                 .collect()
         };
-        let sizers = (0..domains.len()).map(|index| sets_a_length(constraints, index)).collect();
         Self {
             constraints,
             drawer: Drawer::new(seed, stream),
             models: (0..domains.len()).map(models).collect(),
-            sizers,
+            sizers: sizers(constraints),
         }
     }
 

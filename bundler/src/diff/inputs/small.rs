@@ -1,6 +1,6 @@
 //! Every small input, smallest first. Level `k` has lengths up to `k`, over about `k` of the simplest values.
 
-use super::{Input, UNCHOSEN, print, sets_a_length, simplest, width};
+use super::{Input, UNCHOSEN, print, simplest, sizers, width};
 use crate::problem::constraints::{Constraints, Domain, Leaf, Range};
 use crate::problem::formula::{Aggregate, Compared, Formula, Loop, Setting};
 use crate::problem::value::Value;
@@ -42,7 +42,7 @@ impl<'c> Small<'c> {
     pub fn new(constraints: &'c Constraints) -> Self {
         Self {
             constraints,
-            sizers: (0..constraints.domains.len()).map(|index| sets_a_length(constraints, index)).collect(),
+            sizers: sizers(constraints),
             checks: (0..constraints.domains.len()).map(|index| Checks::of(constraints, index)).collect(),
             has_sequences: constraints.domains.iter().any(Domain::is_sequence),
             level: 0,
@@ -146,7 +146,9 @@ impl<'c> Small<'c> {
             } else {
                 variables[index] = self.part(domain, &variables, &[], None)?;
             }
-            hold(&self.checks[index].when_whole, &variables).then_some(())?;
+            if !hold(&self.checks[index].when_whole, &variables) {
+                return None;
+            }
         }
         variables.truncate(constraints.params);
         Some(variables)
@@ -157,7 +159,7 @@ impl<'c> Small<'c> {
         let domain = &self.constraints.domains[own];
         let count = self.length(domain.lengths(variables, &[]))?;
         variables[own] = Value::List(vec![UNCHOSEN; count]);
-        let is_even = domain.levels.get(1).is_some_and(|inner| inner.is_even);
+        let is_even = domain.is_even_at(1);
         let mut items: Vec<Value> = Vec::with_capacity(count);
         for index in 0..count {
             let item =
@@ -169,7 +171,9 @@ impl<'c> Small<'c> {
             items.push(item);
             if !self.checks[own].on_beginnings.is_empty() {
                 let unchosen = std::mem::replace(&mut variables[own], Value::List(items.clone()));
-                hold(&self.checks[own].on_beginnings, variables).then_some(())?;
+                if !hold(&self.checks[own].on_beginnings, variables) {
+                    return None;
+                }
                 variables[own] = unchosen;
             }
         }

@@ -27,6 +27,7 @@ pub fn arguments(input: Input, constraints: &Constraints, test: &mut Test<'_>) -
         let before = shrinker.steps;
         for index in free() {
             shrinker.shorten(index)?;
+            shrinker.shorten_rows(index)?;
         }
         for index in free() {
             shrinker.simplify(index)?;
@@ -162,17 +163,18 @@ impl Shrinker<'_, '_> {
 
     /// The arguments whose lengths are tied to this one's, with itself and any number that sets them.
     fn tied(&self, index: usize) -> Vec<usize> {
-        let links = |from: usize| self.constraints.domains[from].sized_by().into_iter();
+        let follows = |from: usize, to: usize| self.constraints.domains[from].sized_by().contains(&to);
         let mut tied = vec![index];
-        while let Some(next) = (0..self.best.len()).find(|&other| {
-            !tied.contains(&other)
-                && tied.iter().any(|&known| links(known).any(|to| to == other) || links(other).any(|to| to == known))
-        }) {
+        let is_next = |tied: &[usize], other: usize| {
+            !tied.contains(&other) && tied.iter().any(|&known| follows(known, other) || follows(other, known))
+        };
+        while let Some(next) = (0..self.best.len()).find(|&other| is_next(&tied, other)) {
             tied.push(next);
         }
         tied
     }
 
+    /// Cuts runs of elements out, alone or with those of the tied arguments.
     fn shorten(&mut self, index: usize) -> Result<()> {
         let tied = self.tied(index);
         let cut_tied = |input: &mut Input, start: usize, size: usize, columns: usize| {
@@ -199,6 +201,12 @@ impl Shrinker<'_, '_> {
                 start += if is_cut { 0 } else { size };
             }
         }
+        Ok(())
+    }
+
+    /// Cuts columns out of all the rows at once, and parts out of each row.
+    fn shorten_rows(&mut self, index: usize) -> Result<()> {
+        let tied = self.tied(index);
         for row in 0..self.best[index].length().unwrap_or(0) {
             for size in halves(row_length(&self.best[index], row)) {
                 let mut start = 0;

@@ -2,7 +2,7 @@
 
 use super::{Alphabet, Format, MAX_LENGTH};
 use crate::problem::formula::{Formula, Setting};
-use crate::problem::value::Value;
+use crate::problem::value::{Value, sort};
 
 /// Inclusive, and empty when the other variables leave no room.
 pub type Range = (i64, i64);
@@ -54,6 +54,11 @@ impl Domain {
 
     pub fn is_sequence(&self) -> bool {
         !self.levels.is_empty()
+    }
+
+    /// Whether there is such a level, and all at it have one length.
+    pub fn is_even_at(&self, level: usize) -> bool {
+        self.levels.get(level).is_some_and(|level| level.is_even)
     }
 
     pub fn is_whole(&self) -> bool {
@@ -153,7 +158,7 @@ impl Domain {
         }
         match (value, &self.leaf) {
             (Value::List(items), _) => {
-                let is_even = self.levels.get(path.len() + 1).is_some_and(|inner| inner.is_even);
+                let is_even = self.is_even_at(path.len() + 1);
                 items.iter().enumerate().all(|(index, item)| {
                     path.push(index);
                     let is_allowed = self.allows_part(item, variables, path);
@@ -183,11 +188,6 @@ impl Domain {
         };
         (!self.sorted || items.is_sorted()) && (!self.distinct || all_differ())
     }
-}
-
-/// Sorts values that hold no NaN, which no range allows.
-fn sort<T: PartialOrd>(items: &mut [T]) {
-    items.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
 }
 
 fn within(ends: &[Formula; 2], variables: &[Value], path: &[usize], (least, most): Range) -> Range {

@@ -82,13 +82,12 @@ fn check_fields(pieces: &[Piece], declared: &Declared) -> Result<(), String> {
 pub(super) fn scope(variables: &[Variable]) -> Scope {
     let tie = |index: usize| {
         let variable = &variables[index];
-        let named = variable.declared.same_length_as.as_ref();
+        let name = variable.declared.same_length_as.as_ref();
+        let model = name.and_then(|name| variables.iter().position(|other| other.name == *name));
         match variable.role {
-            Role::Formatted { holder: Holder::EachElement, first_column, .. } => {
-                named.and_then(|name| variables.iter().position(|other| other.name == *name)).or(Some(first_column))
-            }
+            Role::Formatted { holder: Holder::EachElement, first_column, .. } => model.or(Some(first_column)),
             Role::Column { first, holder, is_repeated } if holder == Holder::EachElement || is_repeated => Some(first),
-            _ => named.and_then(|name| variables.iter().position(|other| other.name == *name)),
+            _ => model,
         }
     };
     let named = variables.iter().enumerate().map(|(index, variable)| {

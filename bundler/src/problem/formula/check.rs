@@ -213,7 +213,7 @@ impl Checker<'_> {
 
     fn comparison(&mut self, relation: Relation, left: &Term, right: &Term) -> Checked<Formula> {
         let (first, second) = (self.check(left)?, self.check(right)?);
-        let (first, second) = (literal_as(first, &second.1), second);
+        let first = literal_as(first, &second.1);
         let second = literal_as(second, &first.1);
         let compared = first.1.compared_with(&second.1).ok_or_else(|| mismatch(left, &first.1, second.1.noun()))?;
         Ok(Formula::Compare(relation, compared, Box::new([first.0, second.0])))

@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 
 use super::term::Arithmetic;
 use super::{Aggregate, Compared, Formula, Function, Loop, MAX_INDICES, Series};
-use crate::problem::value::Value;
+use crate::problem::value::{Value, sort};
 
 /// The turns of all its loops that one condition may take.
-pub const MAX_STEPS: u64 = 10_000_000;
+const MAX_STEPS: u64 = 10_000_000;
 
 pub type Indices = [i64; MAX_INDICES];
 
@@ -178,7 +178,7 @@ impl<'a> Setting<'a> {
             Formula::Gather(Aggregate::Distinct, series) => {
                 let mut all = Vec::new();
                 self.each(series, &mut |setting| all.extend(setting.datum(&series.body)));
-                all.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+                sort(&mut all);
                 all.windows(2).all(|pair| pair[0] != pair[1])
             }
             Formula::Function(Function::Prime, only) => {

@@ -84,7 +84,9 @@ impl Graph {
                 }
             }
         }
-        edges.iter().flatten().all(|&end| end < vertices).then_some(())?;
+        if edges.iter().flatten().any(|&end| end >= vertices) {
+            return None;
+        }
         Some(Drawing { first: first.try_into().ok()?, vertices, edges })
     }
 
@@ -95,7 +97,9 @@ impl Graph {
         }
         if let Edges::Matrix(_) = self.edges {
             // A matrix may give an edge both ways.
-            edges.iter_mut().for_each(|edge| edge.sort_unstable());
+            for edge in &mut edges {
+                edge.sort_unstable();
+            }
             edges.sort_unstable();
             edges.dedup();
         }

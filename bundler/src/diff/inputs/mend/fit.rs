@@ -58,11 +58,8 @@ impl Mender<'_> {
 
     fn fit_part(&mut self, variable: usize, path: &[usize]) -> Option<()> {
         let domain = &self.constraints.domains[variable];
-        if let Some(length) = self.variables[variable]
-            .part(path)?
-            .length()
-            .filter(|_| domain.words().is_empty() || path.len() < domain.depth())
-        {
+        let can_be_resized = domain.words().is_empty() || path.len() < domain.depth();
+        if can_be_resized && let Some(length) = self.variables[variable].part(path)?.length() {
             let (low, high) = Some(domain.lengths(self.variables, path)).filter(|(low, high)| low <= high)?;
             self.resize(variable, path, length.clamp(low as usize, high as usize))?;
         }
@@ -77,7 +74,7 @@ impl Mender<'_> {
         for row in &rows {
             self.fit_part(variable, row)?;
         }
-        if domain.levels.get(path.len() + 1).is_some_and(|inner| inner.is_even) {
+        if domain.is_even_at(path.len() + 1) {
             let shortest = rows.iter().filter_map(|row| self.variables[variable].part(row)?.length()).min();
             for row in &rows {
                 self.resize(variable, row, shortest?)?;
@@ -106,7 +103,7 @@ impl Mender<'_> {
     /// The length that a part has to have, to be like the first of its list.
     fn shared_length(&self, variable: usize, path: &[usize]) -> Option<usize> {
         let (_, outer) = path.split_last()?;
-        let is_even = self.constraints.domains[variable].levels.get(path.len())?.is_even;
+        let is_even = self.constraints.domains[variable].is_even_at(path.len());
         self.variables[variable].part(&[outer, &[0]].concat())?.length().filter(|_| is_even)
     }
 

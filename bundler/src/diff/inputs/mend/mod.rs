@@ -18,7 +18,7 @@ pub use fit::print;
 use super::draw::Drawer;
 use crate::problem::constraints::Constraints;
 use crate::problem::formula::{Aggregate, Formula, Indices, Series, Setting};
-use crate::problem::value::Value;
+use crate::problem::value::{self, Value};
 
 const ROUNDS: usize = 40;
 /// For a value that no other element has.
@@ -168,7 +168,7 @@ impl<'a> Mender<'a> {
         for is_falling in [false, true] {
             for variable in series.body.variables_read() {
                 if let Value::List(items) = &mut self.variables[variable] {
-                    items.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+                    value::sort(items);
                     if is_falling {
                         items.reverse();
                     }

@@ -104,11 +104,12 @@ impl<'a> Mender<'a> {
         if wanted {
             let start = self.drawer.rng.random_range(0..=last_start);
             text[start..start + part.len()].copy_from_slice(&part);
-        }
-        let others: Vec<u8> = alphabet.iter().copied().filter(|letter| Some(letter) != part.last()).collect();
-        for start in (0..=last_start).filter(|_| !wanted) {
-            if text[start..].starts_with(&part) {
-                text[start + part.len() - 1] = *others.choose(&mut self.drawer.rng)?;
+        } else {
+            let others: Vec<u8> = alphabet.iter().copied().filter(|letter| Some(letter) != part.last()).collect();
+            for start in 0..=last_start {
+                if text[start..].starts_with(&part) {
+                    text[start + part.len() - 1] = *others.choose(&mut self.drawer.rng)?;
+                }
             }
         }
         self.changes += 1;
@@ -195,7 +196,11 @@ impl<'a> Mender<'a> {
         }
         while (end - start).abs() > 1 {
             let middle = start + (end - start) / 2;
-            *if side(middle)? == own { &mut start } else { &mut end } = middle;
+            if side(middle)? == own {
+                start = middle;
+            } else {
+                end = middle;
+            }
         }
         Some(end)
     }
