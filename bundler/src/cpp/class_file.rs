@@ -144,8 +144,12 @@ pub fn macros_in_the_way(text: &[u8], entry: Entry<'_>) -> BTreeSet<String> {
         match directive {
             "if" | "ifdef" | "ifndef" => depth += 1,
             "endif" => depth = depth.saturating_sub(1),
-            "define" if WORDS_OF_THE_CALL.has(name) && !entry.is_named(name) => macros.extend([name.to_owned()]),
-            "undef" if depth == 0 => macros.retain(|defined| defined != name),
+            "define" if WORDS_OF_THE_CALL.has(name) && !entry.is_named(name) => {
+                macros.insert(name.to_owned());
+            }
+            "undef" if depth == 0 => {
+                macros.remove(name);
+            }
             _ => {}
         }
     }

@@ -139,7 +139,9 @@ impl Compiler {
         let said = fs_err::read_to_string(folder.join(WARNINGS))?;
         let mut warnings =
             Vec::from_iter(self.header_found_by_flags(&files::read_dependencies(&folder.join(HEADERS))?));
-        warnings.extend((!said.is_empty()).then(|| fault!("the C++ compiler has warnings").detail(&said)));
+        if !said.is_empty() {
+            warnings.push(fault!("the C++ compiler has warnings").detail(&said));
+        }
         Ok((folder.join("program"), warnings))
     }
 
@@ -152,7 +154,9 @@ impl Compiler {
             Stage::Driven { call, main } => (call, vec![self.object(main)?.into(), "-o".into(), program]),
         };
         let mut of_source: Vec<_> = each_after("-idirafter", &source.provided_folders).collect();
-        of_source.extend((source.layout == HeaderLayout::Minified).then(|| "-Wno-misleading-indentation".into()));
+        if source.layout == HeaderLayout::Minified {
+            of_source.push("-Wno-misleading-indentation".into());
+        }
         let listing = vec!["-MD".into(), "-MP".into(), "-MF".into(), folder.join(HEADERS).into()];
         let run = |text: &[u8], arguments: Vec<OsString>| {
             self.run(folder, &[text, call.as_bytes()].concat(), &[arguments, of_source.clone()].concat())

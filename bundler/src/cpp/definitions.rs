@@ -67,7 +67,9 @@ impl<'l> Fallback<'l> {
             _ => return None,
         };
         let next = lines[1..].iter().find(|line| !line.is_blank() && line.pragma().is_none())?;
-        next.defines().filter(|&defined| defined == name)?;
+        if next.defines() != Some(name) {
+            return None;
+        }
         let line_count = length_without_else(lines)?;
         let is_flag = matches!(first_word(next.directive().1).1, "" | "1");
         Some(Self { name, line_count, looks_like_guard: is_flag && lines[line_count..].iter().all(Line::is_blank) })
@@ -81,7 +83,7 @@ fn length_without_else(lines: &[Line<'_>]) -> Option<usize> {
             "if" | "ifdef" | "ifndef" => depth += 1,
             "endif" if depth == 1 => return Some(index + 1),
             "endif" => depth -= 1,
-            name if depth == 1 && name.starts_with("el") => return None,
+            _ if depth == 1 && line.starts_other_branch() => return None,
             _ => {}
         }
     }

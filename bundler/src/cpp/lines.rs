@@ -31,6 +31,11 @@ impl<'t> Line<'t> {
         first_word(self.directive.as_deref().unwrap_or_default())
     }
 
+    /// Whether it is an `#else`, or any kind of `#elif`.
+    pub fn starts_other_branch(&self) -> bool {
+        self.directive().0.starts_with("el")
+    }
+
     /// The macro that it defines.
     pub fn defines(&self) -> Option<&str> {
         let (name, rest) = self.directive();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::lines::{Line, line_ends};
 use super::minify::Minifier;
-use super::source::Source;
+use super::source::{Source, count_lines};
 use super::tokens::{Kind, Token};
 use crate::origins::Origins;
 use crate::paths;
@@ -70,7 +70,7 @@ impl Output {
 
     fn line_number(&mut self) -> u32 {
         let (bytes, line_ends) = self.counted;
-        self.counted = (self.text.len(), line_ends + memchr::memchr_iter(b'\n', &self.text[bytes..]).count() as u32);
+        self.counted = (self.text.len(), line_ends + count_lines(&self.text[bytes..]) as u32);
         self.counted.1 + 1
     }
 
@@ -86,7 +86,7 @@ impl Output {
         }
         self.traced.extend(tokens.iter().flat_map(|token| token.text));
         // A `#line` inside a branch that is not taken has no effect.
-        let ends_branch = directive.starts_with("el") || directive == "endif";
+        let ends_branch = line.starts_other_branch() || directive == "endif";
         self.next_place = (!ends_branch).then(|| (path.to_owned(), number + line_ends(tokens)));
     }
 }

@@ -19,7 +19,9 @@ pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Resu
     if cuts.blocks > 0 {
         notes.push(format!("left out {}", counted(cuts.blocks, "`CUT HERE` block")));
     }
-    notes.extend(entry.and_then(|entry| class_file::remove_main(&mut main, entry)));
+    if let Some(entry) = entry {
+        notes.extend(class_file::remove_main(&mut main, entry));
+    }
 
     let Expansion { mut output, files_read, provided, warnings: doubts, .. } = expand_faithfully(&main, options)?;
     warnings.extend(doubts);

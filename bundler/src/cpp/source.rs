@@ -80,10 +80,13 @@ impl Source {
         for line in self.text.split_inclusive(|&byte| byte == b'\n') {
             while literals.next_if(|literal| literal.end() <= offset).is_some() {}
             let is_in_literal = literals.peek().is_some_and(|literal| literal.offset < offset);
-            match CUT_MARK.captures(line).filter(|_| !is_in_literal).map(|mark| mark.get(1)) {
-                Some(Some(_begin)) => start = start.or(Some(offset)),
-                Some(None) => blocks.extend(start.take().map(|start| start..offset + line.len())),
-                None => {}
+            if !is_in_literal && let Some(mark) = CUT_MARK.captures(line) {
+                let is_beginning = mark.get(1).is_some();
+                if is_beginning {
+                    start = start.or(Some(offset));
+                } else if let Some(start) = start.take() {
+                    blocks.push(start..offset + line.len());
+                }
             }
             offset += line.len();
         }
@@ -98,6 +101,6 @@ impl Source {
     }
 }
 
-fn count_lines(text: &[u8]) -> usize {
+pub fn count_lines(text: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', text).count()
 }
