@@ -52,7 +52,8 @@ pub fn read(head: &[String], tail: &[String], notes: &mut Vec<String>) -> Result
     if let Some(odd) = names.iter().chain([class, method]).find(|name| !is_identifier(name)) {
         return Err(fault!("the definition has {odd:?} where a name should be").help("correct the pasted text"));
     }
-    if names.iter().enumerate().any(|(index, name)| names[..index].contains(name)) || names.len() > MAX_PARAMS {
+    let has_repeats = names.iter().enumerate().any(|(index, name)| names[..index].contains(name));
+    if has_repeats || names.len() > MAX_PARAMS {
         return Err(fault!("the method has too many parameters, or two of one name").help("correct the pasted text"));
     }
     let parse = |spelling: &String| spelling.parse::<Type>().map_err(Diagnostic::new);
@@ -61,12 +62,11 @@ pub fn read(head: &[String], tail: &[String], notes: &mut Vec<String>) -> Result
         .zip(types)
         .map(|(name, ty)| Ok(Param { name, ty: parse(ty)? }))
         .collect::<Result<Vec<_>>>()?;
-    let again = declared.iter().flatten().map(|(ty, _)| ty.parse::<Type>().ok());
-    if again
-        .zip(&params)
-        .any(|(again, param)| again.is_some_and(|again| again != param.ty && param.ty.scalar != Scalar::Char))
-        || written_method.is_some_and(|name| name.as_str() != method)
-    {
+    let has_another_type = |((written, _), param): (&(String, String), &Param)| {
+        written.parse::<Type>().is_ok_and(|ty| ty != param.ty && param.ty.scalar != Scalar::Char)
+    };
+    let has_another_name = written_method.is_some_and(|name| name.as_str() != method);
+    if has_another_name || declared.iter().flatten().zip(&params).any(has_another_type) {
         return Err(contradiction());
     }
     Ok(Signature { class: class.clone(), method: method.clone(), params, returns: parse(returns)? })

@@ -52,7 +52,7 @@ impl Layout {
         Self { lines, constraints, examples: start..end }
     }
 
-    /// All that is said of the problem, but for its constraints and examples.
+    /// All that is said of the problem, but for its constraints.
     pub fn prose(&self) -> String {
         let is_prose = |at: &usize| !self.constraints.contains(at);
         (0..self.lines.len()).filter(is_prose).map(|at| self.lines[at].as_str()).collect::<Vec<_>>().join(" ")

@@ -108,19 +108,22 @@ impl<'a> Reader<'a> {
     /// A sentence may speak of a field or a size that a later one brings in.
     fn read_all(&mut self, sentences: &mut [Sentence]) {
         for sentence in sentences.iter_mut().filter(|sentence| sentence.readings.iter().any(meaning::gives_a_format)) {
-            self.known.topic.clone_from(&sentence.topic);
-            sentence.refusal = self.learn(&sentence.readings).err();
+            self.read(sentence);
         }
         let mut has_new_names = true;
         while has_new_names {
             let names = |known: &Knowledge<'_>| known.fields.len() + known.sizes.len();
             let before = names(&self.known);
             for sentence in sentences.iter_mut().filter(|sentence| sentence.refusal.is_some()) {
-                self.known.topic.clone_from(&sentence.topic);
-                sentence.refusal = self.learn(&sentence.readings).err();
+                self.read(sentence);
             }
             has_new_names = names(&self.known) > before;
         }
+    }
+
+    fn read(&mut self, sentence: &mut Sentence) {
+        self.known.topic.clone_from(&sentence.topic);
+        sentence.refusal = self.learn(&sentence.readings).err();
     }
 
     /// Takes the first reading that can be taken.

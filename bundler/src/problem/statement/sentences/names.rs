@@ -31,7 +31,9 @@ impl<'a> Names<'a> {
                 let is_defined =
                     at > 0 && tokens[at - 1].key == "where" && tokens.get(at + 1).is_some_and(|it| it.key == "is");
                 names.add(token);
-                names.introduced.extend(is_defined.then(|| token.text.clone()));
+                if is_defined {
+                    names.introduced.insert(token.text.clone());
+                }
             }
         }
         names.find_misnamed(sentences);
@@ -43,7 +45,9 @@ impl<'a> Names<'a> {
             Content::Quoted(text) => {
                 self.introduced.extend(pattern!(r"\w+").find_iter(text).map(|word| word.as_str().to_owned()));
                 let is_a_name = self.spoken_of.contains(text) || text.chars().all(char::is_uppercase);
-                self.spoken_of.extend(is_a_name.then(|| text.clone()));
+                if is_a_name {
+                    self.spoken_of.insert(text.clone());
+                }
             }
             Content::Word => {
                 let bare = token.text.trim_matches(['<', '>']);

@@ -6,10 +6,10 @@ use crate::problem::statement::pattern;
 pub fn items(lines: &[String]) -> Vec<Vec<String>> {
     // A wrapped line may start with a negative number.
     let bullet = pattern!(r"^(?:[-–](?:$|[^0-9])|[•·◦▪]|[*+]\s|[0-9]+[.)]\s+[a-z])");
-    let has_bullets = lines.iter().find(|line| !line.is_empty()).is_some_and(|line| bullet.is_match(line));
+    let first = lines.iter().find(|line| !line.is_empty());
+    let has_bullets = first.is_some_and(|line| bullet.is_match(line));
     // Then a line that starts with a dash and a space was wrapped before a minus.
-    let are_bullets_apart =
-        lines.iter().find(|line| !line.is_empty()).is_some_and(|it| it == "-" || it.starts_with("-\t"));
+    let are_bullets_apart = first.is_some_and(|it| it == "-" || it.starts_with("-\t"));
     let (mut items, mut is_open) = (Vec::<String>::new(), false);
     for line in lines.iter().filter(|line| !line.starts_with("```")) {
         let is_wrapped =

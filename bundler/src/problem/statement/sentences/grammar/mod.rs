@@ -98,7 +98,9 @@ impl Grammar {
             let (name, _) = heading(entry[0]);
             let next = grammar.phrases.len();
             grammar.phrases.entry(name).or_insert(next);
-            meaningless.extend(is_wording(entry).then_some(name));
+            if is_wording(entry) {
+                meaningless.insert(name);
+            }
         }
         grammar.rules.resize_with(grammar.phrases.len(), Vec::new);
         for entry in entries {

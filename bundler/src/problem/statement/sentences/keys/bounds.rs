@@ -87,13 +87,14 @@ impl Writer<'_> {
             (0..quantity.parts.depth)
                 .any(|depth| *part == index(depth) && self.known.param(FREE_INDICES[depth]).is_none())
         };
-        other
-            .walk()
-            .filter(|part| is_index(part))
-            .all(|part| side.walk().any(|it| it == part) && is_own_index(part))
-            .then_some(())?;
+        let is_shared_index = |part: &Term| side.walk().any(|it| it == part) && is_own_index(part);
+        if !other.walk().filter(|part| is_index(part)).all(is_shared_index) {
+            return None;
+        }
         let is_whole = self.known.kind_of(side)? == Kind::Whole;
-        (!is_whole || self.known.kind_of(other)? == Kind::Whole).then_some(())?;
+        if is_whole && self.known.kind_of(other)? != Kind::Whole {
+            return None;
+        }
         let (sides, step) = match relation {
             Relation::Equal => (vec![Side::Low, Side::High], 0),
             Relation::AtLeast => (vec![Side::Low], 0),
@@ -118,7 +119,9 @@ impl Writer<'_> {
     fn constant(&self, fact: &Fact, slots: &mut Slots) -> Option<()> {
         let bound = self.bounds(fact).into_iter().flatten().find(|bound| as_constant(&bound.value).is_some())?;
         let (slot, value) = (slots.of(&bound.quantity), as_constant(&bound.value)?);
-        slot.ends.iter().flatten().all(|end| as_constant(end).is_some()).then_some(())?;
+        if slot.has_formula() {
+            return None;
+        }
         for side in bound.sides {
             let end = &mut slot.ends[side as usize];
             let is_looser = |old: f64| if side == Side::Low { old < value } else { old > value };
@@ -135,7 +138,7 @@ impl Writer<'_> {
         let mut bounds: Vec<Bound> = self.bounds(&self.facts[place]).into_iter().flatten().collect();
         bounds.retain(|Bound { quantity, sides, value, .. }| {
             let slot = slots.of(quantity);
-            let is_free = slot.model.is_none() && slot.ends.iter().flatten().all(|end| as_constant(end).is_some());
+            let is_free = slot.model.is_none() && !slot.has_formula();
             quantity.key != Key::Range && sides.len() == 2 && is_free && !slots.would_circle(quantity, value)
         });
         // A row follows a whole list, and a list that has no bounds follows one that has.
@@ -165,10 +168,14 @@ impl Writer<'_> {
     }
 
     fn formula(&self, bound: Bound, fact: &Fact, slots: &mut Slots) -> Option<()> {
-        (!slots.would_circle(&bound.quantity, &bound.value) && as_constant(&bound.value).is_none()).then_some(())?;
+        if slots.would_circle(&bound.quantity, &bound.value) || as_constant(&bound.value).is_some() {
+            return None;
+        }
         let slot = slots.of(&bound.quantity);
         let is_open = slot.model.is_none() && bound.sides.iter().all(|&side| slot.ends[side as usize].is_none());
-        is_open.then_some(())?;
+        if !is_open {
+            return None;
+        }
         for side in bound.sides {
             slot.ends[side as usize] = Some(bound.value.clone());
         }

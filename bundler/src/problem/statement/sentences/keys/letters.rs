@@ -36,7 +36,9 @@ impl Writer<'_> {
     }
 
     fn narrow(&mut self, parts: &Parts, otherwise: Option<Alphabet>, keeps: impl Fn(&u8) -> bool) -> Option<()> {
-        (self.known.kind_of(&parts.term())? == Kind::Letter).then_some(())?;
+        if self.known.kind_of(&parts.term())? != Kind::Letter {
+            return None;
+        }
         let keys = self.keys(parts)?;
         let wider = keys.alphabet.as_deref().and_then(|spelling| Alphabet::read(spelling).ok()).or(otherwise)?;
         keys.alphabet = Some(Alphabet::of(wider.letters.into_iter().filter(keeps)).spelling());

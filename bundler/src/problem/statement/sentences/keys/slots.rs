@@ -40,6 +40,13 @@ pub struct Slot {
     pub facts: Vec<Fact>,
 }
 
+impl Slot {
+    /// Whether an end is anything but a number.
+    pub fn has_formula(&self) -> bool {
+        self.ends.iter().flatten().any(|end| as_constant(end).is_none())
+    }
+}
+
 #[derive(Default)]
 pub struct Slots(pub Vec<Slot>);
 

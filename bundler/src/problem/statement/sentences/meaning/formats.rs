@@ -16,6 +16,11 @@ use crate::problem::value::Value;
 /// Stands for the elements of a list, put end to end.
 const JOINED: &str = "joined";
 
+/// The list whose elements a term puts end to end, or else the term itself.
+pub fn unjoined(text: Term) -> Term {
+    if let Some((JOINED, [list])) = text.as_call() { list.clone() } else { text }
+}
+
 fn leaves(value: &Value) -> Vec<&Value> {
     if let Value::List(items) = value { items.iter().flat_map(leaves).collect() } else { vec![value] }
 }
@@ -47,12 +52,16 @@ impl Interpreter<'_, '_> {
                 names = word.as_str().chars().map(String::from).collect();
             }
             if names.iter().all(|name| name.starts_with('<') || self.spoken_of.contains(name)) {
-                pieces.extend((word.start() > end).then(|| Piece::Literal(quoted[end..word.start()].to_owned())));
+                if word.start() > end {
+                    pieces.push(Piece::Literal(quoted[end..word.start()].to_owned()));
+                }
                 pieces.extend(names.into_iter().map(Piece::Field));
                 end = word.end();
             }
         }
-        pieces.extend((end < quoted.len()).then(|| Piece::Literal(quoted[end..].to_owned())));
+        if end < quoted.len() {
+            pieces.push(Piece::Literal(quoted[end..].to_owned()));
+        }
         self.declare(text, pieces, separator)
     }
 
@@ -61,8 +70,10 @@ impl Interpreter<'_, '_> {
         let (param, row) = self.place(text).filter(|_| self.is_asserted)?;
         let (ty, joined) = (self.known.params[param].ty, matches!(text.as_call(), Some((JOINED, _))));
         let is_every_row = row.as_ref().is_some_and(|row| self.quantified().contains(row));
-        (ty.scalar == Scalar::String && ty.is_list == (is_every_row || joined) && row.is_some() == is_every_row)
-            .then_some(())?;
+        let is_all_of_param = ty.is_list == (is_every_row || joined) && row.is_some() == is_every_row;
+        if ty.scalar != Scalar::String || !is_all_of_param {
+            return None;
+        }
         let mut fields = Vec::new();
         for piece in &mut pieces {
             if let Piece::Field(symbol) = piece {
@@ -146,7 +157,9 @@ impl Interpreter<'_, '_> {
         let levels = [("row", has_rows, row), ("item", declared.separator.is_some(), None)];
         for (level, _, given) in levels.into_iter().filter(|(_, exists, _)| *exists) {
             let index = format!("${level}{}", field.param);
-            selection.indices.extend(given.is_none().then(|| index.clone()));
+            if given.is_none() {
+                selection.indices.push(index.clone());
+            }
             selection.term = selection.term.at(given.unwrap_or(Term::Name(index)));
         }
         selection

@@ -3,6 +3,7 @@
 use super::super::facts::{self, is_index};
 use super::super::logic::{self, all_of, gathered, plus};
 use super::Interpreter;
+use super::formats::unjoined;
 use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 
@@ -65,7 +66,7 @@ impl Interpreter<'_, '_> {
     }
 
     pub(super) fn character_count(&mut self, text: Term) -> Option<Term> {
-        let text = if let Some(("joined", [list])) = text.as_call() { list.clone() } else { text };
+        let text = unjoined(text);
         match self.kind(&text)? {
             Kind::List(element) if *element == Kind::Text => Some(self.total_length(text)),
             kind => (kind.element()? == Kind::Letter).then(|| text.length()),

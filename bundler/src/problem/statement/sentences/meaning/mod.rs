@@ -31,8 +31,17 @@ struct Interpreter<'a, 'k> {
     is_asserted: bool,
     /// The parameter that a field belongs to, when several have one of that name.
     owner: Option<usize>,
-    /// For "the same": the words that say it, the first thing that they were said of, and whether of any other.
-    models: Vec<(Term, Term, bool)>,
+    models: Vec<Model>,
+}
+
+/// What "the same" is the same as.
+struct Model {
+    /// The words that say it.
+    words: Term,
+    /// The first thing that they were said of.
+    first: Term,
+    /// Whether they were said of any other.
+    has_others: bool,
 }
 
 /// Whether a reading gives a string its format.
@@ -75,7 +84,9 @@ impl Interpreter<'_, '_> {
             for owner in self.owners(claim) {
                 self.owner = owner;
                 said.push(self.meaning(claim)?);
-                self.models.drain(..).all(|(_, _, has_others)| has_others).then_some(())?;
+                if self.models.drain(..).any(|model| !model.has_others) {
+                    return None;
+                }
             }
         }
         let facts = facts::of(&logic::simplified(&logic::all_of(said)));

@@ -3,7 +3,8 @@
 use heck::ToSnakeCase;
 
 use super::super::logic::{self, all_of, any_of, gathered};
-use super::Interpreter;
+use super::formats::unjoined;
+use super::{Interpreter, Model};
 use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 use crate::problem::signature::Scalar;
@@ -116,13 +117,17 @@ impl Interpreter<'_, '_> {
     ) -> Option<Vec<Term>> {
         let selections = self.select(parts).filter(|selections| !selections.is_empty())?;
         let (outside, mut meanings) = (self.frames.len(), Vec::new());
-        self.frames.extend((selections.len() > 1).then_some(Frame::Branch));
+        if selections.len() > 1 {
+            self.frames.push(Frame::Branch);
+        }
         for Selection { term, indices } in selections {
             self.frames.push(Frame::Indices(indices.clone()));
             let body = logic::simplified(&rest(self, &known(term))?);
             self.frames.pop();
             let is_settled = indices.is_empty() || (function == "any" && body == logic::truth(false));
-            (function != "count" || !is_settled).then_some(())?;
+            if function == "count" && is_settled {
+                return None;
+            }
             meanings.push(if is_settled { body } else { gathered(function, body, &indices) });
         }
         self.frames.truncate(outside);
@@ -145,12 +150,10 @@ impl Interpreter<'_, '_> {
             "values" => |kind| *kind != Kind::Letter,
             _ => return None,
         };
-        let whole = if let Some(("joined", [list])) = whole.as_call() { list.clone() } else { whole };
-        let (mut term, mut indices) = (whole, Vec::new());
+        let (mut term, mut indices) = (unjoined(whole), Vec::new());
         // The one character of a `char` is itself.
-        while indices.is_empty() && (noun != "characters" || self.kind(&term)? != Kind::Letter)
-            || !is_wanted(&self.kind(&term)?)
-        {
+        let is_own_part = noun == "characters" && self.kind(&term)? == Kind::Letter;
+        while (indices.is_empty() && !is_own_part) || !is_wanted(&self.kind(&term)?) {
             let index = self.new_index();
             term = term.at(Term::name(&index));
             indices.push(index);
@@ -175,15 +178,16 @@ impl Interpreter<'_, '_> {
     /// That `value` is the same for all that the quantifiers speak of.
     pub(super) fn uniform(&mut self, words: &Term, value: Term) -> Term {
         let first = self.quantified().iter().fold(value.clone(), |it, index| it.replaced(index, &Term::Int(0)));
-        if !self.models.iter().any(|(known, ..)| known == words) {
-            self.models.push((words.clone(), first, false));
+        let place = self.models.iter().position(|model| model.words == *words).unwrap_or(self.models.len());
+        if place == self.models.len() {
+            self.models.push(Model { words: words.clone(), first, has_others: false });
         }
-        let mut model = value.clone();
-        for (_, first, has_others) in self.models.iter_mut().filter(|(known, ..)| known == words) {
-            *has_others |= *first != value;
-            model = first.clone();
+        let model = &mut self.models[place];
+        if model.first == value {
+            return logic::truth(true);
         }
-        if model == value { logic::truth(true) } else { value.compared(Relation::Equal, model) }
+        model.has_others = true;
+        value.compared(Relation::Equal, model.first.clone())
     }
 
     pub(super) fn quantified(&self) -> Vec<Term> {

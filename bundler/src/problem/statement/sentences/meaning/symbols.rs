@@ -15,6 +15,12 @@ pub fn symbol(term: &Term) -> Option<&str> {
     }
 }
 
+/// Stands for a size until its value is known.
+fn placeholder(name: &str) -> Term {
+    Term::call("unknown", [Term::Text(name.to_owned())])
+}
+
+/// The name in a `placeholder`.
 fn unknown(term: &Term) -> Option<&str> {
     match term.as_call()? {
         ("unknown", [Term::Text(name)]) => Some(name),
@@ -42,7 +48,7 @@ impl Interpreter<'_, '_> {
         let param = self.known.params.iter().find(|param| param.name.eq_ignore_ascii_case(name));
         let size = sizes.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let in_another_case = param.map(|param| Term::name(&param.name)).or(size.map(|(_, size)| size.value.clone()));
-        Some(in_another_case.unwrap_or(Term::call("unknown", [Term::Text(name.to_owned())])))
+        Some(in_another_case.unwrap_or(placeholder(name)))
     }
 
     /// Makes each size that the sentence defines unknown. One that only named a length so far has to keep that.
@@ -50,7 +56,7 @@ impl Interpreter<'_, '_> {
         let mut kept = Vec::new();
         for (_, arguments) in reading.walk().filter_map(Term::as_call).filter(|(function, _)| *function == "define") {
             let Some(name) = symbol(&arguments[0]).filter(|name| self.field(name).is_none()) else { continue };
-            let value = Term::call("unknown", [Term::Text(name.to_owned())]);
+            let value = placeholder(name);
             let old = self.known.sizes.insert(name.to_owned(), Size { value: value.clone(), is_defined: true });
             kept.extend(old.filter(|old| !old.is_defined).map(|old| old.value.compared(Relation::Equal, value)));
         }
@@ -64,8 +70,8 @@ impl Interpreter<'_, '_> {
             let solutions = facts.iter().filter_map(|fact| Some((self.solved(fact)?, fact)));
             let rank = |fact: &Fact| (fact.0.walk().any(is_index), unknown(&fact.0.parts()[0]).is_none());
             let ((name, value), _) = solutions.min_by_key(|(_, fact)| rank(fact))?;
-            let placeholder = Term::call("unknown", [Term::Text(name.clone())]);
-            let known = |fact: &Fact| facts::of(&logic::simplified(&fact.0.replaced(&placeholder, &value)));
+            let solved_for = placeholder(&name);
+            let known = |fact: &Fact| facts::of(&logic::simplified(&fact.0.replaced(&solved_for, &value)));
             facts = facts.iter().flat_map(known).collect();
             let is_defined = self.known.sizes.get(&name).is_some_and(|size| size.is_defined);
             self.known.sizes.insert(name, Size { value, is_defined });
@@ -84,10 +90,14 @@ impl Interpreter<'_, '_> {
             let is_defined = self.known.sizes.get(name).is_some_and(|size| size.is_defined);
             let names_a_length = looks_like_a_size(name) && matches!(other.as_call(), Some(("len", _)));
             let mut value = plus(other.clone(), -added);
-            for index in other.walk().filter(|part| is_index(part)).filter(|_| names_a_length) {
-                value = value.replaced(index, &Term::Int(0));
+            if names_a_length {
+                for index in other.walk().filter(|part| is_index(part)) {
+                    value = value.replaced(index, &Term::Int(0));
+                }
             }
-            let value = factor.into_iter().fold(value, |value, factor| value.with(Arithmetic::Divide, factor.clone()));
+            if let Some(factor) = factor {
+                value = value.with(Arithmetic::Divide, factor.clone());
+            }
             let is_known = !value.walk().any(|part| unknown(part).is_some());
             ((is_defined || names_a_length) && is_known).then(|| (name.to_owned(), value))
         })
