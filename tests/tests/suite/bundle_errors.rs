@@ -42,8 +42,14 @@ fn sources_are_never_overwritten() {
 #[test]
 fn nor_is_anything_else_that_was_read() {
     let project = Project::new(
-        "//- crate main 2021\nfn main() { print!(\"{}\", include_str!(\"data.txt\")); }\n//- src/data.txt\nmine\n\
-         //- build.rs\nfn main() {}\n",
+        r#"
+//- crate main 2021
+fn main() { print!("{}", include_str!("data.txt")); }
+//- src/data.txt
+mine
+//- build.rs
+fn main() {}
+"#,
     );
     for file in ["src/data.txt", "Cargo.toml", "build.rs", "Cargo.lock"] {
         project.arena(&format!("bundle --no-check -o {file}")).exits(2).says("is one of your sources");

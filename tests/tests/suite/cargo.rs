@@ -119,11 +119,20 @@ fn the_configured_compiler_is_the_one_that_is_used() {
 #[test]
 fn a_profile_that_aborts_and_links_whole_does_not_stop_a_provided_crate() {
     let project = Project::new(
-        "//- crate main 2021 lib\n//+ [package.metadata.arena]\n//+ [profile.release]\n//+ panic = \"abort\"\n\
-         //+ lto = true\n\
-         fn main() { println!(\"{}\", lib::sum(3, 4)); }\n\
-         //- crate lib 2021\n#[inline(never)] pub fn sum(a: u8, b: u8) -> u8 { vec![a, b].iter().sum() }\n\
-         //- tests/cases/1.in\n\n//- tests/cases/1.out\n7\n",
+        r#"
+//- crate main 2021 lib
+//+ [package.metadata.arena]
+//+ [profile.release]
+//+ panic = "abort"
+//+ lto = true
+fn main() { println!("{}", lib::sum(3, 4)); }
+//- crate lib 2021
+#[inline(never)] pub fn sum(a: u8, b: u8) -> u8 { vec![a, b].iter().sum() }
+//- tests/cases/1.in
+
+//- tests/cases/1.out
+7
+"#,
     );
     project.arena("diff --saved --exclude lib").ok().says("the same program");
 }
@@ -155,8 +164,9 @@ fn main() { if std::env::var_os("CARGO_FEATURE_BIG").is_some() { println!("cargo
 #[test]
 fn a_registry_crates_script_runs_again_when_its_variable_changes() {
     let project = Project::new("//- crate main 2021\n//+ field = \"1\"\nfn main() { println!(\"{}\", field::M); }\n");
-    let script = r#"fn main() { println!("cargo:rerun-if-env-changed=MODULUS\ncargo:rustc-env=M={}",
-        std::env::var("MODULUS").unwrap()) }"#;
+    let script = r#"fn main() {
+        println!("cargo:rerun-if-env-changed=MODULUS\ncargo:rustc-env=M={}", std::env::var("MODULUS").unwrap())
+    }"#;
     let files = [("src/lib.rs", "pub const M: &str = env!(\"M\");"), ("build.rs", script)];
     project.publish("field", "1.0.0", "edition = \"2021\"\nlicense = \"0BSD\"", &files);
     for modulus in ["7", "13"] {

@@ -10,10 +10,23 @@ fn bundled(main: &str) -> Output {
 
 #[test]
 fn each_stays_where_it_was_written() {
-    let main = "// Problem A\n\nfn main() { // entry\n    // first\n\n    let a = 1 /* one */ + 2; \
-        // three\n    /* second */\n    \
-        f(a, /* loudly */ true);\n    // last\n}\n\n// above\n/// Doc.\nfn f(_: u8, _: bool) {\n    // nothing\n\
-        } // after\n// the end";
+    let main = "// Problem A
+
+fn main() { // entry
+    // first
+
+    let a = 1 /* one */ + 2; // three
+    /* second */
+    f(a, /* loudly */ true);
+    // last
+}
+
+// above
+/// Doc.
+fn f(_: u8, _: bool) {
+    // nothing
+} // after
+// the end";
     assert_eq!(bundled(main).stdout, format!("{main}\n"));
 }
 
@@ -26,17 +39,28 @@ fn those_of_an_unused_item_go_with_it() {
 #[test]
 fn one_above_a_decided_condition_or_a_rewritten_path_stays() {
     let project = Project::new(
-        "//- crate main 2021 lib\nfn main() {\n    // decided\n    #[cfg(not(test))]\n    let _ = 1;\n    // \
-         rewritten\n    ::lib::f();\n}\n//- crate lib 2021\npub fn f() {}\n",
+        r#"
+//- crate main 2021 lib
+fn main() {
+    // decided
+    #[cfg(not(test))]
+    let _ = 1;
+    // rewritten
+    ::lib::f();
+}
+//- crate lib 2021
+pub fn f() {}
+"#,
     );
     project.arena("bundle").ok().says("// decided\n    let _").says("// rewritten\n    crate::lib::f()");
 }
 
 fn with_a_library_and_a_dependency() -> Project {
     Project::new(
-        "//- crate main 2021 kit\nmod part; // of the binary\nfn main() { part::f() }\n//- src/part.rs\n\
-         // Top of the file.\r\n\r\nuse std::mem;\r\n\
-         pub fn f() {\r\n    kit::g() // in a module\r\n}\r\n//- crate kit 2021\n// in a dependency\npub fn g() {}\n",
+        "//- crate main 2021 kit\nmod part; // of the binary\nfn main() { part::f() }\n\
+         //- src/part.rs\n\
+         // Top of the file.\r\n\r\nuse std::mem;\r\npub fn f() {\r\n    kit::g() // in a module\r\n}\r\n\
+         //- crate kit 2021\n// in a dependency\npub fn g() {}\n",
     )
 }
 
@@ -68,8 +92,18 @@ fn those_that_stand_apart_from_an_unused_item_stay() {
 
 #[test]
 fn commented_code_keeps_its_layout() {
-    let main = "fn main() {\n    f((\"\", 1).0.len()); // call\n}\n\nfn f<T>(_: T) -> usize\nwhere\n    T: Copy,\n\
-        {\n    \"\"\n        // the length\n        .len()\n}";
+    let main = r#"fn main() {
+    f(("", 1).0.len()); // call
+}
+
+fn f<T>(_: T) -> usize
+where
+    T: Copy,
+{
+    ""
+        // the length
+        .len()
+}"#;
     assert_eq!(bundled(main).stdout, format!("{main}\n"));
 }
 

@@ -66,8 +66,8 @@ fn verify_sees_an_edit_that_only_the_judge_would() {
 #[test]
 fn a_published_crate_is_configured_as_the_judge_would() {
     let project = Project::new("//- crate main 2021\n//+ l = \"1\"\nfn main() { println!(\"{}\", l::SEEN); }");
-    let library = "#[cfg(ONLINE_JUDGE)] pub const SEEN: &str = \"there\"; \
-        #[cfg(not(ONLINE_JUDGE))] pub const SEEN: &str = \"elsewhere\";";
+    let library = r#"#[cfg(ONLINE_JUDGE)] pub const SEEN: &str = "there";
+        #[cfg(not(ONLINE_JUDGE))] pub const SEEN: &str = "elsewhere";"#;
     project.publish("l", "1.0.0", "edition = \"2021\"\nlicense = \"CC0-1.0\"", &[("src/lib.rs", library)]);
     project.arena("bundle --judge codeforces").ok().says("the same program").says("\"there\"").never_says("elsewhere");
 }

@@ -89,8 +89,16 @@ int twice = 2;
 #[test]
 fn errors_name_the_original_header() {
     let project = Project::new(
-        "//- main.cpp\n\n#include \"lib/a.hpp\"\nint main() {}\n//- lib/a.hpp\n#pragma once\n\n\
-         int a() { return missing; }\n",
+        r#"
+//- main.cpp
+
+#include "lib/a.hpp"
+int main() {}
+//- lib/a.hpp
+#pragma once
+
+int a() { return missing; }
+"#,
     );
     project.arena("cpp main.cpp").exits(2).says("lib/a.hpp:3:");
     project.write("lib/a.hpp", "#include \"a.hpp\"\n");
@@ -114,58 +122,119 @@ fn check_alone(fixture: &str) {
 #[test]
 fn a_fallback_for_a_systems_macro_is_no_guard() {
     check_alone(&format!(
-        "//- main.cpp\n#include <cmath>\n#include <cstdio>\n#include \"pi.h\"\n#include \"one.h\"\n{SAYS_ONE}\n\
-         //- pi.h\n#ifndef M_PI\n#define M_PI 3.14\n#include \"one.h\"\n#endif\n{ONE}"
+        r#"
+//- main.cpp
+#include <cmath>
+#include <cstdio>
+#include "pi.h"
+#include "one.h"
+{SAYS_ONE}
+//- pi.h
+#ifndef M_PI
+#define M_PI 3.14
+#include "one.h"
+#endif
+{ONE}"#
     ));
 }
 
 #[test]
 fn the_pragma_operator_can_say_once() {
     check_alone(&format!(
-        "//- main.cpp\n#include <cstdio>\n#include \"one.h\"\n#include \"one.h\"\n{SAYS_ONE}\n\
-         //- one.h\n_Pragma ( \"once\" ) inline int one() {{ return 1; }}\n"
+        r#"
+//- main.cpp
+#include <cstdio>
+#include "one.h"
+#include "one.h"
+{SAYS_ONE}
+//- one.h
+_Pragma ( "once" ) inline int one() {{ return 1; }}
+"#
     ));
 }
 
 #[test]
 fn a_guard_that_is_popped_is_no_longer_defined() {
     check_alone(
-        "//- main.cpp\n#include <cstdio>\nint main() {\n#pragma push_macro(\"G\")\n#include \"g.h\"\n\
-         #pragma pop_macro(\"G\")\n#include \"g.h\"\n}\n\
-         //- g.h\n#ifndef G\n#define G\nstd::puts(\"again\");\n#endif\n",
+        r#"
+//- main.cpp
+#include <cstdio>
+int main() {
+#pragma push_macro("G")
+#include "g.h"
+#pragma pop_macro("G")
+#include "g.h"
+}
+//- g.h
+#ifndef G
+#define G
+std::puts("again");
+#endif
+"#,
     );
 }
 
 #[test]
 fn a_header_keeps_its_include_level() {
     check_alone(
-        "//- main.cpp\n#include <cstdio>\n#include \"l.h\"\n\
-         int main() { std::printf(\"%d %d\", level, __INCLUDE_LEVEL__); }\n\
-         //- l.h\n#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__\nint level = __INCLUDE_LEVEL__;\n#endif\n",
+        r#"
+//- main.cpp
+#include <cstdio>
+#include "l.h"
+int main() { std::printf("%d %d", level, __INCLUDE_LEVEL__); }
+//- l.h
+#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__
+int level = __INCLUDE_LEVEL__;
+#endif
+"#,
     );
 }
 
 #[test]
 fn the_net_finds_a_guard_that_the_compiler_defines() {
     check(&format!(
-        "//- main.cpp\n#include <cstdio>\n#include \"g.h\"\n#include \"one.h\"\n{SAYS_ONE}\n\
-         //- g.h\n#ifndef __GNUC__\n#define __GNUC__ 1\n#include \"one.h\"\n#endif\n{ONE}"
+        r#"
+//- main.cpp
+#include <cstdio>
+#include "g.h"
+#include "one.h"
+{SAYS_ONE}
+//- g.h
+#ifndef __GNUC__
+#define __GNUC__ 1
+#include "one.h"
+#endif
+{ONE}"#
     ));
 }
 
 #[test]
 fn a_file_may_include_itself() {
     check(&format!(
-        "//- main.cpp\n#include <cstdio>\n#include \"one.h\"\n#if !__INCLUDE_LEVEL__\n#include __FILE__\n{SAYS_ONE}\n\
-         #endif\n{ONE}"
+        r#"
+//- main.cpp
+#include <cstdio>
+#include "one.h"
+#if !__INCLUDE_LEVEL__
+#include __FILE__
+{SAYS_ONE}
+#endif
+{ONE}"#
     ));
 }
 
 #[test]
 fn a_result_that_would_be_another_program_is_refused() {
     let project = Project::new(
-        "//- main.cpp\n#define LEVEL __INCLUDE_LEVEL__\n#include \"l.h\"\nint main() {}\n//- l.h\n\n\
-         int level = LEVEL;\n",
+        r#"
+//- main.cpp
+#define LEVEL __INCLUDE_LEVEL__
+#include "l.h"
+int main() {}
+//- l.h
+
+int level = LEVEL;
+"#,
     );
     project.arena("cpp main.cpp").exits(2).says("would be another program").says("l.h:2");
 }

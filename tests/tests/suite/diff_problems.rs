@@ -6,10 +6,26 @@ use serde_json::json;
 /// A class `P` with a method `f`, in C++ only.
 fn cpp_problem(metadata: &str, method: &str) -> Project {
     Project::new(&format!(
-        "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2021\"\n[package.metadata.arena]\nclass = \"P\"\n\
-         method = \"f\"\ncpp = \"p.cpp\"\n{metadata}\n\
-         //- src/lib.rs\n//- p.cpp\n#include <algorithm>\n#include <cassert>\n#include <set>\n#include <string>\n\
-         #include <vector>\nusing namespace std;\nstruct P {{ {method} }};\n"
+        r#"
+//- Cargo.toml
+[package]
+name = "p"
+edition = "2021"
+[package.metadata.arena]
+class = "P"
+method = "f"
+cpp = "p.cpp"
+{metadata}
+//- src/lib.rs
+//- p.cpp
+#include <algorithm>
+#include <cassert>
+#include <set>
+#include <string>
+#include <vector>
+using namespace std;
+struct P {{ {method} }};
+"#
     ))
 }
 
@@ -65,13 +81,14 @@ params = [
   { name = "g", type = "String[]", length = [1, 9], element-length = [2, 9], rectangular = true, alphabet = "x-z." },
 ]"#;
 
-const LEGAL: &str = "int f(int k, int n, vector<int> a, vector<int> b, vector<string> g) {
+const LEGAL: &str = r#"int f(int k, int n, vector<int> a, vector<int> b, vector<string> g) {
     assert(0 <= k && k < n && n <= 40 && a.size() == n && b.size() == n && is_sorted(a.begin(), a.end()));
-    assert(set<int>(a.begin(), a.end()).size() == n && set<int>(b.begin(), b.end()).size() == n && \
-    *max_element(b.begin(), b.end()) < n);
-    for (auto& row : g) assert(row.size() == g[0].size() && row.size() > 1 && row.find_first_not_of(\"xyz.\") == \
-    string::npos);
-    return 0; }";
+    assert(set<int>(a.begin(), a.end()).size() == n && set<int>(b.begin(), b.end()).size() == n
+        && *max_element(b.begin(), b.end()) < n);
+    for (auto& row : g)
+        assert(row.size() == g[0].size() && row.size() > 1 && row.find_first_not_of("xyz.") == string::npos);
+    return 0;
+}"#;
 
 #[test]
 fn generated_and_shrunk_inputs_keep_the_constraints() {
@@ -103,12 +120,15 @@ fn doubles_match_within_the_tolerance_and_the_wrong_element_is_marked() {
 
 #[test]
 fn a_checker_accepts_other_answers_and_a_validator_narrows_the_inputs() {
-    let metadata = "returns = \"int\"\nchecker = \"check.rs\"\nvalidator = [\"grep\", \"-q\", \"[02468]$\"]\n\
-        params = [{ name = \"n\", type = \"int\", range = [4, 99] }]";
+    let metadata = r#"returns = "int"
+checker = "check.rs"
+validator = ["grep", "-q", "[02468]$"]
+params = [{ name = "n", type = "int", range = [4, 99] }]"#;
     let project = cpp_problem(metadata, "int f(int n) { return n / 2; }");
-    let checker = "fn main() { let n = |i| \
-        std::fs::read_to_string(std::env::args().nth(i).unwrap()).unwrap().trim().parse::<i32>().unwrap();
-        if n(1) % n(2) != 0 { println!(\"not a divisor\"); std::process::exit(1) } }";
+    let checker = r#"fn main() {
+        let n = |i| std::fs::read_to_string(std::env::args().nth(i).unwrap()).unwrap().trim().parse::<i32>().unwrap();
+        if n(1) % n(2) != 0 { println!("not a divisor"); std::process::exit(1) }
+    }"#;
     project.write("check.rs", checker);
     project.write("tests/cases/a.txt", "12\nReturns: 2\n");
     project.arena("diff --cases 60").ok();
@@ -126,11 +146,15 @@ fn standard_input_problems() {
 //+ name = "Sum"
 //+ cpp = "sum.cpp"
 //+ generator = "examples/generate.rs"
-fn main() { println!("{}", std::io::read_to_string(std::io::stdin()).unwrap().split_whitespace().map(|w|
-    w.parse::<i64>().unwrap()).sum::<i64>()); }
+fn main() {
+    let input = std::io::read_to_string(std::io::stdin()).unwrap();
+    println!("{}", input.split_whitespace().map(|w| w.parse::<i64>().unwrap()).sum::<i64>());
+}
 //- examples/generate.rs
-fn main() { let seed: usize = std::env::args().nth(1).unwrap().parse().unwrap();
-    println!("{}", "1000000000 ".repeat(9 - seed % 9)); }
+fn main() {
+    let seed: usize = std::env::args().nth(1).unwrap().parse().unwrap();
+    println!("{}", "1000000000 ".repeat(9 - seed % 9));
+}
 //- sum.cpp
 #include <cstdio>
 int main() { long long sum = 0; for (int x; std::scanf("%d", &x) == 1;) sum += x; std::printf("%lld  \n\n", sum); }

@@ -108,8 +108,13 @@ fn sanitizers_find_what_the_judges_flags_hide() {
 fn no_child_outlives_an_interrupt() {
     let project = with_port(
         "#include <unistd.h>",
-        "if (!fork()) { FILE* f = std::fopen(\"next\", \"w\"); std::fprintf(f, \"%d\", getpid()); std::fclose(f); \
-         std::rename(\"next\", \"pid\"); } for (;;) pause();",
+        r#"if (!fork()) {
+            FILE* f = std::fopen("next", "w");
+            std::fprintf(f, "%d", getpid());
+            std::fclose(f);
+            std::rename("next", "pid");
+        }
+        for (;;) pause();"#,
     );
     // It runs in a folder of its own.
     project.replace(

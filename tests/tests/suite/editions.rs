@@ -18,8 +18,12 @@ fn main() {{ println!("{{:?}} {{}}", a::m::sum("1"), b::r#gen()); b::show(); }}
 const N: u8 = 1;
 trait T {{ fn f(&self, u8) -> u8 {{ 2 }} }}
 impl T for () {{}}
-pub mod m {{ use T; pub fn sum(async: &str) -> Result<u8, ::std::num::ParseIntError> {{ Ok(try!(async.parse::<u8>())
-    + ::N + (&() as &T).f(0)) }} }}
+pub mod m {{
+    use T;
+    pub fn sum(async: &str) -> Result<u8, ::std::num::ParseIntError> {{
+        Ok(try!(async.parse::<u8>()) + ::N + (&() as &T).f(0))
+    }}
+}}
 //- crate b 2018
 {GUARD}
 pub fn gen() -> usize {{ std::mem::size_of_val(&[1u8].into_iter().next().unwrap()) }}
@@ -75,8 +79,12 @@ pub fn show() {
 #[test]
 fn without_a_proof_drop_order_is_warned_of_only_for_code_in_the_bundle() {
     let library = format!(
-        "pub fn tail() -> Option<u8> {{\n    let _local = Guard(\"local\");\n    Guard(\"tail\").get()\n}}\n\
-         pub fn other() {{}}\n{GUARD}"
+        r#"pub fn tail() -> Option<u8> {{
+    let _local = Guard("local");
+    Guard("tail").get()
+}}
+pub fn other() {{}}
+{GUARD}"#
     );
     for (solution, edition) in [("2024", "2021"), ("2021", "2024")] {
         let project = Project::new(&format!(

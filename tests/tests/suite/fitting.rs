@@ -41,8 +41,15 @@ fn comments_go_after_indentation() {
 
 fn with_an_unused_impl() -> Project {
     Project::new(&format!(
-        "//- crate main 2021\nstruct N; fn main() {{ N; }}\nimpl std::ops::Neg for N {{ type Output = usize; \
-         fn neg(self) -> usize {{ \"{}\".len() }} }}\n",
+        r#"
+//- crate main 2021
+struct N;
+fn main() {{ N; }}
+impl std::ops::Neg for N {{
+    type Output = usize;
+    fn neg(self) -> usize {{ "{}".len() }}
+}}
+"#,
         "-".repeat(1000)
     ))
 }

@@ -4,8 +4,13 @@ use arena_tests::Project;
 
 fn with_published_crates() -> Project {
     let project = Project::new(
-        "//- crate main 2021\n//+ one = \"1\"\n//+ two = \"1\"\n//+ dual = \"1\"\n\
-         fn main() { println!(\"{}\", one::n() + two::n() + dual::n()); }\n",
+        r#"
+//- crate main 2021
+//+ one = "1"
+//+ two = "1"
+//+ dual = "1"
+fn main() { println!("{}", one::n() + two::n() + dual::n()); }
+"#,
     );
     let terms = "Permission is hereby granted, free of charge, to any person obtaining a copy. ".repeat(12);
     for (name, licence) in [("one", "MIT"), ("two", "MIT"), ("dual", "MIT/Apache-2.0")] {
@@ -119,9 +124,11 @@ fn where_a_copy_does_it_is_safer_than_a_crate_that_the_judge_may_not_offer() {
 #[test]
 fn a_judge_without_precise_capturing_gets_none() {
     let project = Project::new(
-        "//- crate main 2024\nfn evens<'a>(all: &'a [u32]) -> impl Iterator<Item = &'a u32> + 'a { \
-         all.iter().step_by(2) }\n\
-         fn main() { println!(\"{}\", evens(&[1, 2, 4]).count()); }\n",
+        r#"
+//- crate main 2024
+fn evens<'a>(all: &'a [u32]) -> impl Iterator<Item = &'a u32> + 'a { all.iter().step_by(2) }
+fn main() { println!("{}", evens(&[1, 2, 4]).count()); }
+"#,
     );
     assert!(!project.arena("bundle --judge cses").ok().stdout.contains("use<"));
 }

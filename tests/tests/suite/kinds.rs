@@ -5,8 +5,10 @@ use arena_tests::Project;
 /// It says the saved number, and wants twice that back.
 fn interactive(metadata: &str, body: &str) -> Project {
     let project = Project::doubling(&format!("interactor = [\"sh\", \"talk.sh\"]\n{metadata}"), body);
-    let script = "n=$(cat $1); echo $n; read reply; echo $reply > $2; [ \"$reply\" = $((2 * n)) ] || { \
-        echo not twice >&2; exit 1; }; echo bye";
+    let script = r#"n=$(cat $1); echo $n
+        read reply; echo $reply > $2
+        [ "$reply" = $((2 * n)) ] || { echo not twice >&2; exit 1; }
+        echo bye"#;
     project.write("talk.sh", script);
     project
 }

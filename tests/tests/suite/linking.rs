@@ -31,8 +31,12 @@ pub fn next() -> u32 { NEXT.fetch_add(1, Ordering::Relaxed) }
 #[test]
 fn git_dependencies() {
     let project = Project::new(
-        "//- crate main 2021\nfn main() { println!(\"{}\", remote::N); }\n//- crate remote 2021\n\
-         pub const N: u8 = 7;\n",
+        r#"
+//- crate main 2021
+fn main() { println!("{}", remote::N); }
+//- crate remote 2021
+pub const N: u8 = 7;
+"#,
     );
     for arguments in ["init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm first"] {
         run(project.command("git").current_dir(project.path("remote")).args(arguments.split(' ')), "").ok();
@@ -65,8 +69,9 @@ fn main() { lib::show(); println!("{} {}", cfg!(feature = "on"), cfg!(test)); }
 #[cfg_attr(feature = "on", derive(Debug))]
 struct S<#[cfg(feature = "off")] const N: usize, T> { #[cfg(feature = "off")] unused_field: Result<u8, u8>, t: T }
 enum E { #[cfg(test)] UnusedVariant(u8, u8), A }
-fn f(#[cfg(any())] unused_parameter: Result<u8, u8>, x: u8) -> u8 { match x { #[cfg(test)] 1 if x < 2 => {
-    unused_arm() } _ => x } }
+fn f(#[cfg(any())] unused_parameter: Result<u8, u8>, x: u8) -> u8 {
+    match x { #[cfg(test)] 1 if x < 2 => { unused_arm() } _ => x }
+}
 pub fn show() {
     #[cfg(feature = "off")] if true { unused_a() } else { unused_b() }
     let made = S { #[cfg(test)] unused_field: 1 < 2, t: f(1) };
@@ -127,19 +132,26 @@ mod math { pub fn f() -> u8 { ::math::f() + 10 } }
 mod local { pub fn hidden() -> u8 { 1 } pub fn g() -> u8 { math::f() + me::math::f() + t::deep::f() } }
 trait Size { fn size(&self) -> u8 { 2 } }
 impl Size for Node {}
-fn main() { use ::{math::f, std::mem}; println!("{} {} {} {} {}", hidden(), g(), Node.size(), f(),
-    mem::size_of::<Node>()); }
+fn main() {
+    use ::{math::f, std::mem};
+    println!("{} {} {} {} {}", hidden(), g(), Node.size(), f(), mem::size_of::<Node>());
+}
 //- crate math 2021
 #![no_std]
 #[macro_use] extern crate alloc;
-mod inner { use alloc::vec::Vec; pub fn f() -> Vec<u8> { let mut v = vec![4];
-    v.push(alloc::format!("a").len() as u8); v } }
+mod inner {
+    use alloc::vec::Vec;
+    pub fn f() -> Vec<u8> { let mut v = vec![4]; v.push(alloc::format!("a").len() as u8); v }
+}
 pub fn f() -> u8 { unsafe { *inner::f().as_ptr() } }
 //- crate tree 2021
 pub struct Node;
 pub(crate) fn hidden() -> u8 { 50 }
-pub mod deep { use crate::{self as top, Node}; pub fn f() -> u8 { top::hidden() + Node.size() }
-    mod deeper { impl crate::Node { pub(crate) fn size(&self) -> u8 { 60 } } } }
+pub mod deep {
+    use crate::{self as top, Node};
+    pub fn f() -> u8 { top::hidden() + Node.size() }
+    mod deeper { impl crate::Node { pub(crate) fn size(&self) -> u8 { 60 } } }
+}
 "#,
     );
 }
@@ -159,8 +171,9 @@ fn main() {
 include!(concat!(env!("OUT_DIR"), "/made.rs"));
 macro_rules! text { ($name:literal) => { include_str!(concat!($name, ".txt")) } }
 #[cfg(built)]
-pub fn all() -> (u8, [&'static str; 4], &'static [u8; 2]) { (MADE, [text!("a"), text!("b"), env!("SET"),
-    env!("CARGO_PKG_NAME")], include_bytes!("a.txt")) }
+pub fn all() -> (u8, [&'static str; 4], &'static [u8; 2]) {
+    (MADE, [text!("a"), text!("b"), env!("SET"), env!("CARGO_PKG_NAME")], include_bytes!("a.txt"))
+}
 pub fn place() -> &'static str { module_path!() }
 //- table/src/a.txt
 "
@@ -182,8 +195,8 @@ fn the_solution_keeps_its_docs_and_opening_comment() {
     );
     project.write(
         "src/main.rs",
-        "\u{feff}// Opening\r\n/* block /* nested */ */\r\n\r\n/// Solves it.\r\n\
-        fn main() { println!(\"{:?}\", lib::S); } // end",
+        "\u{feff}// Opening\r\n/* block /* nested */ */\r\n\r\n\
+         /// Solves it.\r\nfn main() { println!(\"{:?}\", lib::S); } // end",
     );
     let bundle = project.bundles_faithfully("").stdout;
     assert!(
@@ -224,9 +237,14 @@ fn main() { print!("c{}", shared::N) }
 #[test]
 fn the_cache_follows_edits_and_survives_parallel_runs() {
     let project = Project::new(
-        "//- crate main 2021 lib\nfn main() { print!(\"{}\", lib::n()) }\n\
-         //- crate lib 2018\n//+ [features]\n//+ more = []\n\
-         pub fn n() -> u8 { match 1 { 0...5 => 1 + cfg!(feature = \"more\") as u8, _ => 0 } }\n",
+        r#"
+//- crate main 2021 lib
+fn main() { print!("{}", lib::n()) }
+//- crate lib 2018
+//+ [features]
+//+ more = []
+pub fn n() -> u8 { match 1 { 0...5 => 1 + cfg!(feature = "more") as u8, _ => 0 } }
+"#,
     );
     let printed = || project.judge("rustc --edition 2021", &project.arena("bundle").ok().stdout, "").stdout;
     std::thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(|| assert_eq!(printed(), "1")))));

@@ -12,8 +12,10 @@ use b::same as other;
 #[macro_export] macro_rules! mine { () => { 0 } }
 mod inner { pub fn f() -> u8 { outer!(2) + a::same!() } }
 fn helper() -> u8 { 100 }
-fn main() { println!("{} {} {} {} {} {}", crate::mine!(), other!(), inner::f(), a::own(), helper(), b::made!());
-    b::trace!("x"); }
+fn main() {
+    println!("{} {} {} {} {} {}", crate::mine!(), other!(), inner::f(), a::own(), helper(), b::made!());
+    b::trace!("x");
+}
 //- crate a 2021
 pub fn helper() -> u8 { 1 }
 #[macro_export] macro_rules! same { () => { $crate::helper() } }
@@ -82,11 +84,14 @@ const N: u8 = 2;
 macro_rules! call { ($m:ident :: $name:ident) => { $m::$name } }
 macro_rules! shown { ($e:expr) => { println!("{} = {}", stringify!($e), $e) } }
 macro_rules! gated { ($f:literal, $i:item) => { #[cfg(feature = $f)] $i } }
-macro_rules! either { (#[cfg($c:meta)] { $($a:item)* } else { $($b:item)* }) => { $(#[cfg($c)] $a)* $(#[cfg(not($c))]
-    $b)* } }
+macro_rules! either {
+    (#[cfg($c:meta)] { $($a:item)* } else { $($b:item)* }) => { $(#[cfg($c)] $a)* $(#[cfg(not($c))] $b)* }
+}
 gated!("on", fn gated() -> u8 { 3 });
-either! { #[cfg(feature = "on")] { fn picked() -> u8 { ::deep::N } fn unused_beside() {} }
-    else { fn unused_other() {} } }
+either! {
+    #[cfg(feature = "on")] { fn picked() -> u8 { ::deep::N } fn unused_beside() {} }
+    else { fn unused_other() {} }
+}
 mod m { pub fn f() -> u8 { call!(crate::N) + call!(deep::N) } }
 pub fn show() { shown!(crate::N + 1); println!("{} {} {}", m::f(), gated(), picked()); }
 //- crate deep 2021

@@ -20,8 +20,10 @@ fn check_library(solution: &str, library: &str, code: &str) {
 fn before_2024_an_underscore_is_no_expression() {
     check_main(
         r#"const ZERO: u8 = 0;
-macro_rules! test { ($v:ident, $e:expr) => { $v == $e }; ($v:ident, _) => { match $v { ZERO => "zero", _ => "other"
-    } } }
+macro_rules! test {
+    ($v:ident, $e:expr) => { $v == $e };
+    ($v:ident, _) => { match $v { ZERO => "zero", _ => "other" } }
+}
 fn main() { let n = 5u8; println!("{}", test!(n, _)); }"#,
     );
 }
@@ -44,8 +46,12 @@ fn a_pattern_with_a_bar_cannot_go_back_to_2018() {
 
 #[test]
 fn a_negative_literal_stays_whole_when_its_call_is_written_out() {
-    let code = r#"macro_rules! steps { ($($name:ident = $d:literal),*) => {
-    $(pub fn $name() -> String { format!("{} {}", $d.abs(), { $d.pow(2) }) })* pub const ALL: &[i32] = &[$($d),*]; } }
+    let code = r#"macro_rules! steps {
+    ($($name:ident = $d:literal),*) => {
+        $(pub fn $name() -> String { format!("{} {}", $d.abs(), { $d.pow(2) }) })*
+        pub const ALL: &[i32] = &[$($d),*];
+    }
+}
 steps!(left = -1i32, unused_right = 1i32, unused_up = -5i32);
 pub fn show() { println!("{}", left()) }"#;
     check_library("2021", "2021", code);
@@ -64,8 +70,12 @@ fn main() {
 
 #[test]
 fn stringified_pieces_keep_the_compilers_spacing() {
-    let code = r#"macro_rules! named { ($($name:ident: $e:expr),*) => { $(pub fn $name() -> &'static str {
-        stringify!($e*2) })* pub const ALL: &[i32] = &[$($e),*]; } }
+    let code = r#"macro_rules! named {
+    ($($name:ident: $e:expr),*) => {
+        $(pub fn $name() -> &'static str { stringify!($e*2) })*
+        pub const ALL: &[i32] = &[$($e),*];
+    }
+}
 named!(first: 1+2, second: 3);
 pub fn show() { println!("{}", first()) }"#;
     check_library("2021", "2021", code);
@@ -102,8 +112,14 @@ type Memo = RefCell<HashMap<u32, u32>>;
 #[test]
 fn a_2024_if_let_gives_up_its_borrow_before_the_else() {
     let code = r#"fn square(memo: &Memo, n: u32) -> u32 {
-    if let Some(&known) = memo.borrow().get(&n) { known } else if let Some(_) = memo.borrow().get(&0) { 0 }
-        else { memo.borrow_mut().insert(n, n * n); n * n }
+    if let Some(&known) = memo.borrow().get(&n) {
+        known
+    } else if let Some(_) = memo.borrow().get(&0) {
+        0
+    } else {
+        memo.borrow_mut().insert(n, n * n);
+        n * n
+    }
 }
 pub fn show() { let memo = Memo::default(); println!("{} {}", square(&memo, 3), square(&memo, 3)) }"#;
     check_library("2021", "2024", &format!("{MEMO}{code}"));
@@ -114,8 +130,11 @@ fn so_does_a_let_chain() {
     let code = r#"pub fn show() {
     let memo = Memo::default();
     for n in [1, 1, 2, 2] {
-        if n > 0 && let Some(&known) = memo.borrow().get(&n) && known > 1 { println!("{known}") }
-            else { memo.borrow_mut().insert(n, n); }
+        if n > 0 && let Some(&known) = memo.borrow().get(&n) && known > 1 {
+            println!("{known}")
+        } else {
+            memo.borrow_mut().insert(n, n);
+        }
     }
 }"#;
     check_library("2021", "2024", &format!("{MEMO}{code}"));
@@ -126,8 +145,13 @@ fn jumps_out_of_a_rewritten_if_let_reach_their_loop() {
     let code = r#"pub fn show() {
     let memo = Memo::default();
     for n in [1, 1, 2, 3, 2, 4] {
-        if let Some(&known) = memo.borrow().get(&n) { if known == 2 { break } for _ in 0..3 { break } continue }
-            else { memo.borrow_mut().insert(n, n); }
+        if let Some(&known) = memo.borrow().get(&n) {
+            if known == 2 { break }
+            for _ in 0..3 { break }
+            continue
+        } else {
+            memo.borrow_mut().insert(n, n);
+        }
         println!("{n}");
     }
 }"#;
@@ -150,8 +174,10 @@ pub fn show() {
 
 #[test]
 fn a_2024_if_let_at_the_end_of_a_block_may_borrow_its_variables() {
-    let code = "pub fn show() {\n let memo = Memo::new([(1, 2)].into());\n if let Some(n) = memo.borrow().get(&1) { \
-        println!(\"{n}\") }\n}";
+    let code = r#"pub fn show() {
+    let memo = Memo::new([(1, 2)].into());
+    if let Some(n) = memo.borrow().get(&1) { println!("{n}") }
+}"#;
     check_library("2021", "2024", &format!("{MEMO}{code}"));
 }
 
@@ -167,9 +193,12 @@ fn a_2021_if_let_keeps_its_borrow_through_the_else() {
 #[test]
 fn an_if_let_without_temporaries_is_left_as_it_is() {
     let bundle = check_bundle(
-        "//- crate main 2021 lib\nfn main() { println!(\"{}\", lib::top(vec![])); }\n//- crate lib 2024\n\
-         pub fn top(mut stack: Vec<String>) -> String { if let Some(top) = stack.pop() { top } \
-         else { \"none\".into() } }\n",
+        r#"
+//- crate main 2021 lib
+fn main() { println!("{}", lib::top(vec![])); }
+//- crate lib 2024
+pub fn top(mut stack: Vec<String>) -> String { if let Some(top) = stack.pop() { top } else { "none".into() } }
+"#,
     );
     bundle.says("{ top } else {");
 }
@@ -240,52 +269,77 @@ fn main() { const W: usize = 4; const V: usize = 2; println!("{:}>W$} {}", 1, ou
 #[test]
 fn two_spellings_of_an_accent_are_one_name() {
     check_main(
-        "const \u{c9}: u8 = 1;\nfn main() { println!(\"{}\", match 2u8 { E\u{301} \
-         => \"constant\", _ => \"other\" }); }",
+        "const \u{c9}: u8 = 1;\n\
+         fn main() { println!(\"{}\", match 2u8 { E\u{301} => \"constant\", _ => \"other\" }); }",
     );
 }
 
 #[test]
 fn an_indirect_crate_does_not_hide_a_module_that_a_glob_brings() {
     check_bundle(
-        "//- crate main 2021 lib\nuse std::*;\nfn main() { println!(\"{} {}\", cmp::max(1, 2), lib::sum()); }\n\
-         //- crate lib 2021 cmp\npub fn sum() -> i32 { cmp::max(1, 2) }\n//- crate cmp 2021\n\
-         pub fn max(a: i32, b: i32) -> i32 { a + b }\n",
+        r#"
+//- crate main 2021 lib
+use std::*;
+fn main() { println!("{} {}", cmp::max(1, 2), lib::sum()); }
+//- crate lib 2021 cmp
+pub fn sum() -> i32 { cmp::max(1, 2) }
+//- crate cmp 2021
+pub fn max(a: i32, b: i32) -> i32 { a + b }
+"#,
     );
 }
 
 #[test]
 fn a_module_that_a_glob_brings_hides_a_direct_crate() {
     check_bundle(
-        "//- crate main 2021 cmp\nuse std::*;\nfn main() { println!(\"{} {}\", cmp::max(1, 2), ::cmp::max(1, 2)); }\n\
-         //- crate cmp 2021\npub fn max(a: i32, b: i32) -> i32 { a + b }\n",
+        r#"
+//- crate main 2021 cmp
+use std::*;
+fn main() { println!("{} {}", cmp::max(1, 2), ::cmp::max(1, 2)); }
+//- crate cmp 2021
+pub fn max(a: i32, b: i32) -> i32 { a + b }
+"#,
     );
 }
 
 #[test]
 fn a_crates_name_can_be_a_macros_argument() {
     check_bundle(
-        "//- crate main 2021 kit\nfn main() { println!(\"{}\", kit::arith::triple(14)); }\n\
-         //- crate kit 2021 arith\nmacro_rules! gather { ($part:ident) => { pub use $part; } }\ngather!(arith);\n\
-         //- crate arith 2021\npub fn triple(n: i32) -> i32 { 3 * n }\n",
+        r#"
+//- crate main 2021 kit
+fn main() { println!("{}", kit::arith::triple(14)); }
+//- crate kit 2021 arith
+macro_rules! gather { ($part:ident) => { pub use $part; } }
+gather!(arith);
+//- crate arith 2021
+pub fn triple(n: i32) -> i32 { 3 * n }
+"#,
     );
 }
 
 #[test]
 fn local_inner_macros_leaves_matchers_alone() {
     check_bundle(
-        "//- crate main 2021 kit\nfn main() { println!(\"{:?}\", kit::doubled!(vec!(1, 2))); }\n//- crate kit 2021\n\
-         #[macro_export(local_inner_macros)]\nmacro_rules! doubled { ($maker:ident !($($x:expr),*)) => { \
-         $maker![$($x * 2),*] } }\n",
+        r#"
+//- crate main 2021 kit
+fn main() { println!("{:?}", kit::doubled!(vec!(1, 2))); }
+//- crate kit 2021
+#[macro_export(local_inner_macros)]
+macro_rules! doubled { ($maker:ident !($($x:expr),*)) => { $maker![$($x * 2),*] } }
+"#,
     );
 }
 
 #[test]
 fn the_solutions_macro_does_not_reach_a_library_whose_own_is_conditional() {
     check_bundle(
-        "//- crate main 2021 lib\nmacro_rules! dbg { ($e:expr) => { 0 } }\nfn main() { println!(\"{} \
-         {}\", dbg!(1), lib::five()); }\n\
-         //- crate lib 2021\n#[cfg(debug_assertions)] macro_rules! dbg { ($e:expr) => { 1 } }\n\
-         pub fn five() -> i32 { dbg!(5) }\n",
+        r#"
+//- crate main 2021 lib
+macro_rules! dbg { ($e:expr) => { 0 } }
+fn main() { println!("{} {}", dbg!(1), lib::five()); }
+//- crate lib 2021
+#[cfg(debug_assertions)] macro_rules! dbg { ($e:expr) => { 1 } }
+pub fn five() -> i32 { dbg!(5) }
+"#,
     );
 }

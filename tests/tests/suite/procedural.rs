@@ -8,8 +8,9 @@ const MACROS: &str = r##"
 //+ proc-macro = true
 use proc_macro::*;
 fn code(text: &str) -> TokenStream { text.parse().unwrap() }
-fn group(delimiter: Delimiter, inner: TokenStream) -> TokenStream { TokenTree::from(Group::new(delimiter,
-    inner)).into() }
+fn group(delimiter: Delimiter, inner: TokenStream) -> TokenStream {
+    TokenTree::from(Group::new(delimiter, inner)).into()
+}
 
 /// Prints its argument when the function is entered.
 #[proc_macro_attribute]
@@ -29,7 +30,13 @@ pub fn labelled(item: TokenStream) -> TokenStream {
         TokenTree::Group(group) if group.stream().to_string().starts_with(wanted) => group.stream().into_iter().last(),
         _ => None,
     }).unwrap();
-    code(&format!("impl {} {{ pub const LABEL: (&'static str, usize) = ({}, macros::doubled!({}.len())); fn unused_part() {{}} }}", name, attribute("label"), attribute("doc")))
+    code(&format!(
+        "impl {} {{
+            pub const LABEL: (&'static str, usize) = ({}, macros::doubled!({}.len()));
+            fn unused_part() {{}}
+        }}",
+        name, attribute("label"), attribute("doc")
+    ))
 }
 
 #[proc_macro]
@@ -63,8 +70,10 @@ macro_rules! wraps {{ ($e:expr) => {{ doubled!($e) }} }}
 #[cfg_attr(not(debug_assertions), macros::announce("release"))]
 fn main() {{
     let n = 3;
-    println!("{{}} {{}} {{}} {{:?}} {{:?}}", 12 / doubled!(1 + 2), kept!(wraps!(n)), macros::stepped!(n),
-        lib::Unit::LABEL, lib::Unit);
+    println!(
+        "{{}} {{}} {{}} {{:?}} {{:?}}",
+        12 / doubled!(1 + 2), kept!(wraps!(n)), macros::stepped!(n), lib::Unit::LABEL, lib::Unit
+    );
 }}
 //- crate lib 2021 macros
 pub use macros::*;

@@ -50,8 +50,11 @@ fn a_trait_object_keeps_its_table() {
 fn main() { let shape: &dyn lib::Shape = &lib::Dot; println!("{}", shape.last()); }
 //- crate lib 2021
 pub trait Base { fn never_called(&self) -> u8 { 0 } }
-pub trait Shape: Base { fn first(&self) -> u8 { 1 } fn unused_sized(self) where Self: Sized {} fn last(&self) -> u8 {
-    2 } }
+pub trait Shape: Base {
+    fn first(&self) -> u8 { 1 }
+    fn unused_sized(self) where Self: Sized {}
+    fn last(&self) -> u8 { 2 }
+}
 pub struct Dot;
 impl Base for Dot {}
 impl Shape for Dot {}
@@ -104,9 +107,15 @@ fn a_bundle_that_differs_by_edition_is_still_pruned() {
 fn the_size_of_a_closure_is_warned_of_in_either_direction() {
     for (solution, library) in [("2018", "2021"), ("2021", "2018")] {
         let project = Project::new(&format!(
-            "//- crate main {solution} lib\nfn main() {{ println!(\"{{}}\", lib::size()); }}\n//- crate lib {library}\n\
-             pub fn size() -> usize {{\n    let pair = (1u8, [0u64; 9]);\n    std::mem::size_of_val(&move || pair.0)\n\
-             }}\n"
+            r#"
+//- crate main {solution} lib
+fn main() {{ println!("{{}}", lib::size()); }}
+//- crate lib {library}
+pub fn size() -> usize {{
+    let pair = (1u8, [0u64; 9]);
+    std::mem::size_of_val(&move || pair.0)
+}}
+"#
         ));
         warns(&project.arena("bundle"), "lib::size", "lib/src/lib.rs:3");
     }
@@ -138,8 +147,14 @@ pub fn elements(_: TokenStream) -> TokenStream {
 #[test]
 fn the_name_of_a_type_is_warned_of() {
     let project = Project::new(
-        "//- crate main 2021 lib\nfn main() {\n    println!(\"{}\", std::any::type_name::<lib::Dot>());\n}\n\
-         //- crate lib 2021\npub struct Dot;\n",
+        r#"
+//- crate main 2021 lib
+fn main() {
+    println!("{}", std::any::type_name::<lib::Dot>());
+}
+//- crate lib 2021
+pub struct Dot;
+"#,
     );
     warns(project.arena("bundle").says("the names of types change"), "main::main", "src/main.rs:2");
 }
@@ -166,9 +181,10 @@ fn unless_it_goes_somewhere_else_too() {
     ];
     for way in ways {
         let main = format!(
-            "static mut SAVED: &str = \"\"; struct Guard(&'static str); impl Drop for Guard {{ fn drop(&mut self) {{ \
-             print!(\"{{}}\", self.0) }} }}
-            fn main() {{ let name = type_name::<lib::Dot>(); {way} panic!(\"{{name}}!\") }}"
+            r#"static mut SAVED: &str = "";
+            struct Guard(&'static str);
+            impl Drop for Guard {{ fn drop(&mut self) {{ print!("{{}}", self.0) }} }}
+            fn main() {{ let name = type_name::<lib::Dot>(); {way} panic!("{{name}}!") }}"#
         );
         naming_a_type(&main).says("the names of types change");
     }

@@ -4,10 +4,16 @@ use arena_tests::{Project, check_bundle};
 
 fn with_dice(kit: &str) -> String {
     format!(
-        "//- crate main 2021 kit\nfn main() {{ println!(\"{{}}\", kit::triple(14)); }}\n//- crate kit 2021 dice\n\
-         {kit}\n\
-         //- crate dice 2021\npub fn roll() -> u8 {{ 4 }}\npub trait Triple {{ fn triple(self) -> u8; }}\n\
-         impl Triple for u8 {{ fn triple(self) -> u8 {{ 3 * self }} }}\n"
+        r#"
+//- crate main 2021 kit
+fn main() {{ println!("{{}}", kit::triple(14)); }}
+//- crate kit 2021 dice
+{kit}
+//- crate dice 2021
+pub fn roll() -> u8 {{ 4 }}
+pub trait Triple {{ fn triple(self) -> u8; }}
+impl Triple for u8 {{ fn triple(self) -> u8 {{ 3 * self }} }}
+"#
     )
 }
 

@@ -38,10 +38,18 @@ fn the_suggested_key_is_taken() {
 
 fn panicking() -> Project {
     Project::new(
-        "//- crate main 2021 kit\n//+ [package.metadata.arena]\n\
-         fn main() { kit::pick(&[], std::env::args().count()); }\n\
-         //- crate kit 2021\npub fn pick(v: &[u8], i: usize) -> u8 {\n    let j = i;\n    v[j]\n}\n\
-         //- tests/cases/1.in\n1\n",
+        r#"
+//- crate main 2021 kit
+//+ [package.metadata.arena]
+fn main() { kit::pick(&[], std::env::args().count()); }
+//- crate kit 2021
+pub fn pick(v: &[u8], i: usize) -> u8 {
+    let j = i;
+    v[j]
+}
+//- tests/cases/1.in
+1
+"#,
     )
 }
 

@@ -24,8 +24,9 @@ impl UnusedCircle { pub fn new() -> Self { Self } }
 impl Shape for Square { fn area(&self) -> u8 { self.0 * self.0 } fn unused_corners(&self) -> u8 { 4 } }
 impl From<UnusedCircle> for Square { fn from(_: UnusedCircle) -> Self { Self(0) } }
 pub trait Top { fn top() -> Self; fn unused_bottom() -> Self; }
-macro_rules! top { ($($t:ty)*) => { $(impl Top for $t { fn top() -> $t { <$t>::MAX } fn unused_bottom() -> $t {
-    0 } })* } }
+macro_rules! top {
+    ($($t:ty)*) => { $(impl Top for $t { fn top() -> $t { <$t>::MAX } fn unused_bottom() -> $t { 0 } })* }
+}
 top!(u8 u16);
 macro_rules! unused_maker { ($n:ident) => { #[derive(Debug)] pub struct $n; } }
 unused_maker!(UnusedMade);
@@ -71,8 +72,9 @@ impl std::str::FromStr for N { type Err = (); fn from_str(s: &str) -> Result<N, 
 impl fmt::LowerHex for N { fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { f.pad("hex") } }
 pub struct Down(pub u8);
 impl Iterator for Down { type Item = u8; fn next(&mut self) -> Option<u8> { None } }
-impl DoubleEndedIterator for Down { fn next_back(&mut self) -> Option<u8> { self.0 = self.0.checked_sub(1)?;
-    Some(self.0) } }
+impl DoubleEndedIterator for Down {
+    fn next_back(&mut self) -> Option<u8> { self.0 = self.0.checked_sub(1)?; Some(self.0) }
+}
 pub struct Tagged<T>(T);
 pub struct Inferred;
 impl Default for Tagged<Inferred> { fn default() -> Self { Tagged(Inferred) } }
@@ -100,8 +102,13 @@ angled!(<UnusedBox<u8>>);
 macro_rules! constants { ($($name:ident = $value:expr;)*) => { $(pub fn $name() -> u8 { $value * 2 })* } }
 pub struct UnusedRound;
 pub struct Square;
-macro_rules! each { () => {}; ($t:ident: $n:literal; $($rest:tt)*) => { impl Default for $t { fn default() -> Self {
-    println!("{} {} {} {}", $n, 1, 2, 3); $t } } each!($($rest)*); } }
+macro_rules! each {
+    () => {};
+    ($t:ident: $n:literal; $($rest:tt)*) => {
+        impl Default for $t { fn default() -> Self { println!("{} {} {} {}", $n, 1, 2, 3); $t } }
+        each!($($rest)*);
+    }
+}
 each!(UnusedRound: 0; Square: 4;);
 constants! { used = 1 + 2; unused_one = 2; unused_two = 3; }
 #[macro_export] macro_rules! pick { (a) => { $crate::unused_one() }; (b) => { 2 }; (c) => { $crate::unused_two() }; }

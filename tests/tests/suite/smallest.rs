@@ -43,8 +43,9 @@ fn the_impls_that_one_macro_call_makes_go_one_by_one() {
     trims(
         r#"println!("{}", 1u8.name());"#,
         r#"pub trait Named { fn name(&self) -> &'static str; }
-        macro_rules! named { ($($t:ty = $n:expr),*) => { $(impl Named for $t { fn name(&self) -> &'static str {
-            $n } })* } }
+        macro_rules! named {
+            ($($t:ty = $n:expr),*) => { $(impl Named for $t { fn name(&self) -> &'static str { $n } })* }
+        }
         named!(u8 = "byte", u16 = "GONE");"#,
     );
 }
@@ -60,8 +61,9 @@ fn an_impl_that_only_a_bound_needs_keeps_a_body_that_aborts() {
     trims(
         r#"println!("{}", first(N));"#,
         r#"pub struct N; pub fn first<T: std::fmt::Debug>(_: T) -> u8 { 1 }
-        impl std::fmt::Debug for N { fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-            f.write_str("GONE") } }"#,
+        impl std::fmt::Debug for N {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { f.write_str("GONE") }
+        }"#,
     )
     .says("Debug for N")
     .says("unreachable!()");
@@ -120,7 +122,7 @@ fn a_derive_that_is_not_used_goes() {
 
 #[test]
 fn a_function_that_runs_only_while_compiling_stays_whole() {
-    let library = "pub struct S; impl S { pub const fn size() -> usize { twice(2) } } \
+    let library = "pub struct S; impl S { pub const fn size() -> usize { twice(2) } }
         const fn twice(n: usize) -> usize { 2 * n }";
     with_library(r#"println!("{}", [0u8; S::size()].len());"#, library).smallest("");
 }
@@ -156,8 +158,8 @@ fn an_impl_that_decides_a_method_call_without_running_is_put_back() {
 fn a_debug_assertion_never_reaches_an_empty_function() {
     trims(
         r#"println!("{}", half(4));"#,
-        r#"pub fn half(n: u8) -> u8 { debug_assert!(is_even(n)); n / 2 } fn is_even(n: u8) -> bool { "GONE";
-            n % 2 == 0 }"#,
+        r#"pub fn half(n: u8) -> u8 { debug_assert!(is_even(n)); n / 2 }
+        fn is_even(n: u8) -> bool { "GONE"; n % 2 == 0 }"#,
     );
 }
 
@@ -182,8 +184,8 @@ fn an_iterators_next_stays_whole_beside_a_fold_that_is_used() {
 #[test]
 fn an_edit_that_needs_more_or_less_is_followed() {
     let library = "pub trait A {} pub trait B: A { fn b(&self) -> u8; }
-        impl A for u8 {} impl B for u8 { fn b(&self) -> u8 { 1 } } impl A for u16 {} \
-        impl B for u16 { fn b(&self) -> u8 { 2 } }";
+        impl A for u8 {} impl B for u8 { fn b(&self) -> u8 { 1 } }
+        impl A for u16 {} impl B for u16 { fn b(&self) -> u8 { 2 } }";
     let project = with_library(r#"println!("{}", 1u8.b());"#, library);
     let first = project.smallest("").stdout;
     project.replace("src/main.rs", "1u8.b()", "1u8.b() + 1u16.b()");
@@ -204,8 +206,10 @@ fn what_cannot_be_proven_falls_back_and_says_so() {
 fn it_is_never_much_larger_than_the_ordinary_bundle() {
     let names: Vec<String> = (0..40).map(|number| format!("f{number}")).collect();
     let library = format!(
-        "macro_rules! all {{ ($($f:ident)*) => {{ $(pub fn $f() -> usize {{ \"a text that takes some room\".len() \
-         }})* }} }} all!({});",
+        r#"macro_rules! all {{
+            ($($f:ident)*) => {{ $(pub fn $f() -> usize {{ "a text that takes some room".len() }})* }}
+        }}
+        all!({});"#,
         names.join(" ")
     );
     let project = with_library(&format!("println!(\"{{}}\", {}());", names.join("() + ")), &library);

@@ -38,8 +38,9 @@ fn the_smallest_refuses_to_compile_where_a_decision_would_be_another() {
 fn a_condition_in_a_macro_is_decided_and_guarded() {
     let project = printing(
         "pick!()",
-        "#[macro_export] macro_rules! pick { () => {{ #[cfg(windows)] let n = 1; #[cfg(not(windows))] let n = 2; \
-         n }} }",
+        "#[macro_export] macro_rules! pick {
+            () => {{ #[cfg(windows)] let n = 1; #[cfg(not(windows))] let n = 2; n }}
+        }",
     );
     compiled_as_if_on_windows(&project, &project.smallest("")).exits(1).says("bundled for");
 }
@@ -60,8 +61,8 @@ fn what_differs_between_this_machine_and_the_judges_is_left_to_the_judge() {
 #[cfg(all(unix, target_pointer_width = "64"))]
 #[test]
 fn what_is_the_same_on_both_is_decided() {
-    let library = "#[cfg(target_pointer_width = \"32\")] pub fn n() -> u8 { 111 }\n\
-        #[cfg(target_pointer_width = \"64\")] pub fn n() -> u8 { 2 }";
+    let library = r#"#[cfg(target_pointer_width = "32")] pub fn n() -> u8 { 111 }
+        #[cfg(target_pointer_width = "64")] pub fn n() -> u8 { 2 }"#;
     printing("n()", library)
         .smallest("--judge codeforces")
         .never_says("111")
@@ -143,7 +144,8 @@ mod for_a_windows_judge {
 
     #[test]
     fn code_under_a_condition_is_not() {
-        let code = "#[cfg(unix)] use std::os::fd::RawFd;\n#[cfg(unix)] fn read() {}\n\
+        let code = "#[cfg(unix)] use std::os::fd::RawFd;
+            #[cfg(unix)] fn read() {}
             fn main() { #[cfg(unix)] { let _: RawFd = 0; read() } }";
         bundled(code).never_says("needs Unix");
     }

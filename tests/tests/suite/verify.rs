@@ -201,9 +201,14 @@ fn a_callee_does_not_hide_behind_a_moved_free() {
 
 #[test]
 fn the_text_of_an_assertion_counts_when_the_program_reads_it() {
-    let fixture = "//- crate main 2021\nfn main() {\n let limit = 1;\n let panic = std::panic::catch_unwind(|| \
-        assert!(limit > 2)).unwrap_err();\n\
-        println!(\"{:?}\", panic.downcast_ref::<&str>());\n}\n";
+    let fixture = r#"
+//- crate main 2021
+fn main() {
+    let limit = 1;
+    let panic = std::panic::catch_unwind(|| assert!(limit > 2)).unwrap_err();
+    println!("{:?}", panic.downcast_ref::<&str>());
+}
+"#;
     after_edit(fixture, "limit", "bound").exits(1);
 }
 

@@ -4,12 +4,20 @@ use arena_tests::{Output, Project};
 
 fn why(name: &str, flags: &str) -> Output {
     let project = Project::new(
-        "//- crate main 2021 kit\nfn main() {\n    println!(\"{}\", kit::outer());\n}\n//- crate kit 2021\n\
-         pub fn outer() -> Dot { middle() }\nfn middle() -> Dot { Dot::new() }\npub fn aside() -> Dot { Dot::new() }\n\
-         pub struct Dot;\nimpl Dot { fn new() -> Dot { Dot } }\n\
-         impl std::fmt::Display for Dot { fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { \
-         sign(f) } }\n\
-         fn sign(f: &mut std::fmt::Formatter) -> std::fmt::Result { f.write_str(\".\") }\n",
+        r#"
+//- crate main 2021 kit
+fn main() {
+    println!("{}", kit::outer());
+}
+//- crate kit 2021
+pub fn outer() -> Dot { middle() }
+fn middle() -> Dot { Dot::new() }
+pub fn aside() -> Dot { Dot::new() }
+pub struct Dot;
+impl Dot { fn new() -> Dot { Dot } }
+impl std::fmt::Display for Dot { fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { sign(f) } }
+fn sign(f: &mut std::fmt::Formatter) -> std::fmt::Result { f.write_str(".") }
+"#,
     );
     let output = project.arena(&format!("bundle -o out.rs --why {name} {flags}"));
     output.ok();

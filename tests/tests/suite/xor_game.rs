@@ -37,8 +37,8 @@ fn pack_writes_two_files_that_compile_alone_and_agree() {
     assert_snapshot!("rust_submission", rust);
     assert_snapshot!("cpp_submission", cpp);
 
-    let main = "#include <iostream>\nint main() { for (std::string s, e; \
-        std::cin >> s >> e;) std::cout << XorGame().play(s, e) << '\\n'; }";
+    let main = r#"#include <iostream>
+        int main() { for (std::string s, e; std::cin >> s >> e;) std::cout << XorGame().play(s, e) << '\n'; }"#;
     let strict = "g++ -std=c++17 -W -Wall -Werror -O2 -fsanitize=address,undefined -fno-sanitize-recover=all";
     let cpp = project.judge(strict, &format!("{cpp}{main}"), &PAIRS.replace('"', ""));
     let answers = project.judge("rustc --edition 2021 -Dwarnings", &rust, PAIRS);
