@@ -2,9 +2,10 @@
 
 use arena_tests::Project;
 
+const CALLS_A_LIBRARY: &str = "//- crate main 2021 lib\nfn main() { lib::f() }\n//- crate lib 2021\n";
+
 #[test]
 fn errors_point_at_the_source() {
-    let deep = format!("const N: u8 = {}1{};", "(".repeat(5000), ")".repeat(5000));
     let cases = [
         "pub fn f() {\n    let x = ;\n}",
         "pub fn f() {\n    (\n}",
@@ -16,13 +17,20 @@ fn errors_point_at_the_source() {
         "pub fn f() { unsafe { zlibVersion() } }\n#[link(name = \"z\")]\nextern \"C\" { fn zlibVersion(); }",
         "pub fn f() { env!(\"NOBODY_SETS_THIS\"); }",
     ];
-    let project = Project::new("//- crate main 2021 lib\nfn main() { lib::f() }\n//- crate lib 2021\n");
+    let project = Project::new(CALLS_A_LIBRARY);
     let bundle = |code: &str| {
         project.write("lib/src/lib.rs", code);
         project.arena("bundle -o out.rs")
     };
     insta::assert_snapshot!(cases.map(|code| bundle(code).exits(2).stderr.clone()).join("\n"));
-    bundle(&deep).exits(2).says("deeper than the limit of 256");
+    assert!(!project.path("out.rs").exists());
+}
+
+#[test]
+fn nesting_past_the_limit_is_refused() {
+    let project = Project::new(CALLS_A_LIBRARY);
+    project.write("lib/src/lib.rs", &format!("const N: u8 = {}1{};", "(".repeat(5000), ")".repeat(5000)));
+    project.arena("bundle -o out.rs").exits(2).says("deeper than the limit of 256");
     assert!(!project.path("out.rs").exists());
 }
 

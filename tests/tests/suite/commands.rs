@@ -2,33 +2,35 @@
 
 #![cfg(unix)]
 
-use arena_tests::{Project, run, tool};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 
-#[test]
-fn copying_uses_a_clipboard_tool_or_says_that_it_cannot() {
-    use std::os::unix::fs::PermissionsExt;
-    let project = Project::new("//- main.cpp\nint main() {}\n//- bin/pbcopy\n#!/bin/sh\ncat > copied\n");
+use arena_tests::{Output, Project, run, tool};
+
+/// Has `command` copy `main.cpp`, with no display and with a `pbcopy` that writes the file `copied`.
+fn copy(project: &Project, command: &mut Command) -> Output {
+    project.write("main.cpp", "int main() {}\n");
+    project.write("bin/pbcopy", "#!/bin/sh\ncat > copied\n");
     std::fs::set_permissions(project.path("bin/pbcopy"), PermissionsExt::from_mode(0o755)).unwrap();
     let path = format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap());
-    let copy = |mut command: std::process::Command| {
-        run(
-            command
-                .args(["cpp", "main.cpp", "--copy"])
-                .env("PATH", &path)
-                .env_remove("DISPLAY")
-                .env_remove("WAYLAND_DISPLAY"),
-            "",
-        )
-    };
-    let mut local = project.command(tool());
-    local.env_remove("SSH_CONNECTION").env_remove("SSH_TTY");
-    copy(local).ok().says("Copied");
+    command.env("PATH", path).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    run(command.args(["cpp", "main.cpp", "--copy"]), "")
+}
+
+#[test]
+fn copying_uses_a_clipboard_tool() {
+    let project = Project::new("");
+    copy(&project, project.command(tool()).env_remove("SSH_CONNECTION").env_remove("SSH_TTY")).ok().says("Copied");
     assert_eq!(project.read("copied"), "int main() {}\n");
-    if cfg!(target_os = "linux") {
-        let mut without_terminal = project.command("setsid");
-        without_terminal.arg("--wait").arg(tool()).env("SSH_TTY", "remote");
-        copy(without_terminal).exits(2).says("cannot copy");
-    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn copying_over_ssh_without_a_terminal_says_that_it_cannot() {
+    let project = Project::new("");
+    let mut without_terminal = project.command("setsid");
+    without_terminal.arg("--wait").arg(tool()).env("SSH_TTY", "remote");
+    copy(&project, &mut without_terminal).exits(2).says("cannot copy");
 }
 
 #[test]

@@ -86,26 +86,32 @@ int twice = 2;
     );
 }
 
+fn with_header(header: &str) -> Project {
+    Project::new(&format!("//- main.cpp\n\n#include \"lib/a.hpp\"\nint main() {{}}\n//- lib/a.hpp\n{header}"))
+}
+
 #[test]
 fn errors_name_the_original_header() {
-    let project = Project::new(
-        r#"
-//- main.cpp
+    with_header("#pragma once\n\nint a() { return missing; }\n").arena("cpp main.cpp").exits(2).says("lib/a.hpp:3:");
+}
 
-#include "lib/a.hpp"
-int main() {}
-//- lib/a.hpp
-#pragma once
+#[test]
+fn a_header_that_includes_itself_without_a_guard_is_refused() {
+    with_header("#include \"a.hpp\"\n").arena("cpp main.cpp").exits(2).says("includes itself");
+}
 
-int a() { return missing; }
-"#,
-    );
-    project.arena("cpp main.cpp").exits(2).says("lib/a.hpp:3:");
-    project.write("lib/a.hpp", "#include \"a.hpp\"\n");
-    project.arena("cpp main.cpp").exits(2).says("includes itself");
-    project.write("lib/a.hpp", "template <class T> concept Any = true;\n");
+const CONCEPT: &str = "template <class T> concept Any = true;\n";
+
+#[test]
+fn a_concept_compiles_only_for_a_judge_that_has_cpp20() {
+    let project = with_header(CONCEPT);
     project.arena("cpp main.cpp").exits(2);
     project.arena("cpp main.cpp --judge codingame").ok().says("C++20");
+}
+
+#[test]
+fn the_size_limit_holds_without_the_check() {
+    let project = with_header(CONCEPT);
     project.write("judges.toml", "arena.size-limit = 10");
     project.arena("cpp main.cpp --judge arena --no-check").exits(1).says("over arena's limit of 10");
 }

@@ -106,14 +106,24 @@ fn generated_and_shrunk_inputs_keep_the_constraints() {
     assert_eq!(project.arena("diff --cases 5000 --seed 3 --json").json()["input"], report["input"]);
 }
 
-#[test]
-fn doubles_match_within_the_tolerance_and_the_wrong_element_is_marked() {
+/// The second element of its answer is 1e-7 from the saved one.
+fn slightly_off() -> Project {
     let project = cpp_problem(
         "returns = \"double[]\"\nparams = [{ name = \"n\", type = \"int\", range = [0, 3] }]",
         "vector<double> f(int n) { return {1.0 * n, 1 + 1e-7}; }",
     );
     project.write("tests/cases/a.txt", "2\nReturns: {2, 1}\n");
-    project.arena("diff").exits(1).says("{2.0, 1.0000001}\n                   ^^^^^^^^^ index 1");
+    project
+}
+
+#[test]
+fn the_wrong_element_is_marked() {
+    slightly_off().arena("diff").exits(1).says("{2.0, 1.0000001}\n                   ^^^^^^^^^ index 1");
+}
+
+#[test]
+fn doubles_match_within_the_tolerance() {
+    let project = slightly_off();
     project.replace("Cargo.toml", "returns", "tolerance = 1e-6\nreturns");
     project.arena("diff --cases 100").ok().says("every legal input");
 }

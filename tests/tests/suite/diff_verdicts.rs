@@ -28,12 +28,24 @@ fn fails_at(project: &Project, verdict: &str, length: usize) -> Output {
 }
 
 #[test]
-fn crashes_are_shrunk_and_keep_their_stderr() {
+fn an_exception_is_a_crash_that_is_shrunk_and_keeps_its_stderr() {
     fails_at(&with_port("", "std::vector<int>(40).at(S.size());"), "crash", 40)
         .says("threw an exception")
         .says("out_of_range");
+}
+
+#[test]
+fn an_exit_without_returning_is_a_crash() {
     fails_at(&with_port("", "if (S.size() > 20) std::exit(0);"), "crash", 21).says("exited without returning");
+}
+
+#[test]
+fn an_abort_is_a_crash_that_names_its_signal() {
     fails_at(&with_port("", "if (S == \"10\") std::abort();"), "crash", 2).says("SIGABRT");
+}
+
+#[test]
+fn a_panic_is_a_crash_that_keeps_its_message() {
     let project = Project::xor_game();
     project.replace("solution/src/arena.rs", "    match", "    assert!(start.len() < 30, \"too long\");\n    match");
     fails_at(&project, "crash", 30).says("panicked").says("too long");

@@ -76,24 +76,29 @@ pub fn show() {
     );
 }
 
-#[test]
-fn without_a_proof_drop_order_is_warned_of_only_for_code_in_the_bundle() {
-    let library = format!(
-        r#"pub fn tail() -> Option<u8> {{
+/// What `tail` drops first depends on the edition.
+const TAIL: &str = r#"pub fn tail() -> Option<u8> {
     let _local = Guard("local");
     Guard("tail").get()
-}}
-pub fn other() {{}}
-{GUARD}"#
-    );
+}
+pub fn other() {}
+"#;
+
+#[test]
+fn without_a_proof_drop_order_is_warned_of_only_for_code_in_the_bundle() {
     for (solution, edition) in [("2024", "2021"), ("2021", "2024")] {
         let project = Project::new(&format!(
-            "//- crate main {solution} lib\nfn main() {{ lib::tail(); }}\n//- crate lib {edition}\n{library}"
+            "//- crate main {solution} lib\nfn main() {{ lib::tail(); }}\n//- crate lib {edition}\n{TAIL}{GUARD}"
         ));
         project.arena("bundle --no-check").ok().says("drop order may differ here in `lib`").says("lib/src/lib.rs:3");
         project.replace("src/main.rs", "tail", "other");
         assert!(!project.arena("bundle --no-check").ok().stderr.contains("drop order"));
     }
+}
+
+#[test]
+fn for_a_registry_crate_the_warning_counts_the_places() {
+    let library = format!("{TAIL}{GUARD}");
     let project = Project::new("//- crate main 2021\n//+ lib = \"1\"\nfn main() { lib::tail(); }\n");
     project.publish("lib", "1.0.0", "edition = \"2024\"\nlicense = \"0BSD\"", &[("src/lib.rs", &library)]);
     project.arena("bundle --no-check").ok().says("warning: drop order may differ at 1 place in lib 1.0.0");

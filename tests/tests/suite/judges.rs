@@ -24,8 +24,7 @@ fn main() { println!("{}", one::n() + two::n() + dual::n()); }
 
 #[test]
 fn each_licence_is_carried_once_and_survives_minifying() {
-    let project = with_published_crates();
-    let bundle = project.arena("bundle --minify all");
+    let bundle = with_published_crates().arena("bundle --minify all");
     bundle
         .ok()
         .says("// one 1.4.0 (MIT)\n//   Copyright (c) 2020 The one authors")
@@ -35,21 +34,43 @@ fn each_licence_is_carried_once_and_survives_minifying() {
         (bundle.stdout.matches("// Permission").count(), bundle.stdout.matches("Licensed under").count()),
         (1, 1)
     );
-    project.arena("bundle --full-licences").says("The long text.");
-    assert_eq!(with_published_crates().arena("bundle --minify all").stdout, bundle.stdout);
+}
+
+#[test]
+fn a_flag_carries_the_full_text_of_a_licence() {
+    with_published_crates().arena("bundle --full-licences").says("The long text.");
+}
+
+#[test]
+fn the_same_project_in_another_folder_gives_the_same_bundle() {
+    let bundle = || with_published_crates().arena("bundle --minify all").ok().stdout.clone();
+    assert_eq!(bundle(), bundle());
+}
+
+fn with_a_judge_of_its_own() -> Project {
+    let project = with_published_crates();
+    project.write("judges.toml", "[Mine]\neditions = [2024]\ncrates = { one = \"1.2\", two = \"2\" }\n");
+    project
 }
 
 #[test]
 fn provided_crates_stay_out_when_their_versions_are_compatible() {
-    let project = with_published_crates();
-    project.write("judges.toml", "[Mine]\neditions = [2024]\ncrates = { one = \"1.2\", two = \"2\" }\n");
+    let project = with_a_judge_of_its_own();
     let bundle = project.arena("bundle --judge mine --exclude dual");
     bundle.ok().says("edition 2024").says("mod two").says("one 1.4.0").says("Mine has one 1.2.0");
     assert!(!bundle.stdout.contains("mod one") && !bundle.stdout.contains("mod dual"));
     project.replace("src/main.rs", "one::n", "one::missing");
     project.arena("bundle --judge mine").exits(2).says("missing");
-    project.arena("bundle --judge nobody").exits(2).says("atcoder, codeforces");
-    project.arena("bundle --exclude three").exits(2).says("dual, one, two");
+}
+
+#[test]
+fn an_unknown_judge_gets_a_list_of_the_judges() {
+    with_a_judge_of_its_own().arena("bundle --judge nobody").exits(2).says("atcoder, codeforces");
+}
+
+#[test]
+fn an_unknown_crate_to_exclude_gets_a_list_of_the_crates() {
+    with_published_crates().arena("bundle --exclude three").exits(2).says("dual, one, two");
 }
 
 #[test]

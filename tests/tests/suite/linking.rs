@@ -206,10 +206,7 @@ fn the_solution_keeps_its_docs_and_opening_comment() {
     );
 }
 
-#[test]
-fn contest_layouts_and_examples() {
-    let project = Project::new(
-        r#"
+const ROUND: &str = r#"
 //- Cargo.toml
 [workspace]
 members = ["round", "shared"]
@@ -223,9 +220,16 @@ fn main() { print!("a{}", round::N) }
 fn main() { print!("b") }
 //- round/examples/c.rs
 fn main() { print!("c{}", shared::N) }
-"#,
-    );
-    project.arena("bundle").exits(2).says("--bin a, --bin b, --example c");
+"#;
+
+#[test]
+fn several_programs_and_no_choice_gets_a_list_of_them() {
+    Project::new(ROUND).arena("bundle").exits(2).says("--bin a, --bin b, --example c");
+}
+
+#[test]
+fn a_binary_or_an_example_of_a_workspace_can_be_chosen() {
+    let project = Project::new(ROUND);
     for (flags, printed) in [("--bin a", "a5"), ("-p round --example c", "c5")] {
         assert_eq!(
             project.judge("rustc --edition 2021", &project.arena(&format!("bundle {flags}")).stdout, "").stdout,
@@ -234,20 +238,27 @@ fn main() { print!("c{}", shared::N) }
     }
 }
 
-#[test]
-fn the_cache_follows_edits_and_survives_parallel_runs() {
-    let project = Project::new(
-        r#"
+const MIGRATED_LIBRARY: &str = r#"
 //- crate main 2021 lib
 fn main() { print!("{}", lib::n()) }
 //- crate lib 2018
 //+ [features]
 //+ more = []
 pub fn n() -> u8 { match 1 { 0...5 => 1 + cfg!(feature = "more") as u8, _ => 0 } }
-"#,
-    );
+"#;
+
+#[test]
+fn the_cache_survives_parallel_runs() {
+    let project = Project::new(MIGRATED_LIBRARY);
     let printed = || project.judge("rustc --edition 2021", &project.arena("bundle").ok().stdout, "").stdout;
     std::thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(|| assert_eq!(printed(), "1")))));
+}
+
+#[test]
+fn the_cache_follows_edits_to_sources_and_manifests() {
+    let project = Project::new(MIGRATED_LIBRARY);
+    let printed = || project.judge("rustc --edition 2021", &project.arena("bundle").ok().stdout, "").stdout;
+    assert_eq!(printed(), "1");
     project.replace("lib/src/lib.rs", "=> 1 +", "=> 5 +");
     assert_eq!(printed(), "5");
     project.replace("lib/Cargo.toml", "more = []", "more = []\ndefault = [\"more\"]");

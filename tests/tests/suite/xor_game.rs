@@ -21,9 +21,13 @@ fn the_rule_matches_the_game_search_on_every_pattern_up_to_length_12() {
 }
 
 #[test]
-fn outcomes_and_bad_input_are_not_integers() {
+fn an_outcome_is_a_win_in_so_many_moves_or_none() {
     assert_eq!(xor_game::play("1011", "0000"), Ok(Outcome::WinsIn(3)));
     assert_eq!(xor_game::play("10001", "00000"), Ok(Outcome::CannotWin));
+}
+
+#[test]
+fn bad_input_is_an_error_that_says_what_is_wrong() {
     assert_eq!(xor_game::play("", ""), Err(InputError::Empty));
     assert_eq!(xor_game::play("0é", "01"), Err(InputError::NotBinary('é')));
     assert_eq!(xor_game::play("0", "01"), Err(InputError::UnequalLengths { start: 1, target: 2 }));
@@ -88,9 +92,18 @@ fn what_stops_the_tool_is_named() {
         project.write(file, &before);
     }
     assert_snapshot!("errors", errors.join("\n\n"));
+}
 
+#[test]
+fn a_port_that_does_not_compile_is_shown_at_its_line() {
+    let project = Project::xor_game();
     project.replace("cpp-template/XorGame.cpp", "++runs;", "++rnus;");
     project.arena("cpp").exits(2).says("cpp-template/XorGame.cpp:15:");
+}
+
+#[test]
+fn a_port_of_another_signature_is_refused() {
+    let project = Project::xor_game();
     project.write("cpp-template/XorGame.cpp", "#include <string>\nstruct XorGame { int play(int) { return 0; } };");
     project.arena("cpp").exits(2).says("with the metadata's signature");
 }
