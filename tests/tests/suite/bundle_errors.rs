@@ -2,6 +2,8 @@
 
 use arena_tests::Project;
 
+use crate::common::solution;
+
 const CALLS_A_LIBRARY: &str = "//- crate main 2021 lib\nfn main() { lib::f() }\n//- crate lib 2021\n";
 
 #[test]
@@ -77,7 +79,7 @@ fn an_expansion_that_doubles_by_sharing_is_refused() {
 fn including_a_doubled_name(piece: &str, times: usize) -> Project {
     let rules = "([] $e:expr) => { $e }; ([$h:tt $($t:tt)*] $e:expr) => { double!([$($t)*] concat!($e, $e)) }";
     let main = format!("fn main() {{ include_str!(double!([{}] {piece:?})); }}", "a ".repeat(times));
-    Project::new(&format!("//- crate main 2021\nmacro_rules! double {{ {rules} }}\n{main}\n"))
+    solution(&format!("macro_rules! double {{ {rules} }}\n{main}"))
 }
 
 #[test]

@@ -1,10 +1,8 @@
 //! Agreeing with Cargo: its configuration, features, profiles and build scripts.
 
-use arena_tests::{Output, Project, run, tool};
+use arena_tests::{Project, run, tool};
 
-fn bundle_with(project: &Project, variable: &str, value: &str) -> Output {
-    run(project.command(tool()).arg("bundle").env(variable, value), "")
-}
+use crate::common::{append, arena_with, solution};
 
 fn host() -> String {
     let version = run(std::process::Command::new("rustc").arg("-vV"), "").stdout;
@@ -12,21 +10,21 @@ fn host() -> String {
 }
 
 fn printing(expression: &str) -> Project {
-    Project::new(&format!("//- crate main 2021\nfn main() {{ println!(\"{{:?}}\", {expression}); }}\n"))
+    solution(&format!("fn main() {{ println!(\"{{:?}}\", {expression}); }}"))
 }
 
 #[test]
 fn a_forced_variable_wins_over_the_environment() {
     let project = printing("env!(\"MODULUS\")");
     project.write(".cargo/config.toml", "[env]\nMODULUS = { value = \"configured\", force = true }\n");
-    bundle_with(&project, "MODULUS", "inherited").ok().says("\"configured\"").says("the same program");
+    arena_with(&project, "bundle", "MODULUS", "inherited").ok().says("\"configured\"").says("the same program");
 }
 
 #[test]
 fn the_environment_wins_over_a_variable_that_is_not_forced() {
     let project = printing("env!(\"MODULUS\")");
     project.write(".cargo/config.toml", "[env]\nMODULUS = \"configured\"\n");
-    bundle_with(&project, "MODULUS", "inherited").ok().says("\"inherited\"").says("the same program");
+    arena_with(&project, "bundle", "MODULUS", "inherited").ok().says("\"inherited\"").says("the same program");
 }
 
 /// `include` is new in Cargo 1.94, so the bundle is not compared with Cargo's build.
@@ -56,7 +54,7 @@ fn a_variable_that_judges_set_is_left_to_the_judge() {
 
 #[test]
 fn setting_it_here_is_warned_of() {
-    let bundle = bundle_with(&printing("option_env!(\"ONLINE_JUDGE\")"), "ONLINE_JUDGE", "1");
+    let bundle = arena_with(&printing("option_env!(\"ONLINE_JUDGE\")"), "bundle", "ONLINE_JUDGE", "1");
     assert!(bundle.says("ONLINE_JUDGE is set here").stdout.contains("option_env!(\"ONLINE_JUDGE\")"));
 }
 
@@ -69,7 +67,7 @@ fn with_a_flag_in_a_registry_crate() -> Project {
 
 #[test]
 fn a_flag_in_the_environments_rustflags_stays_unset_and_is_warned_of() {
-    let bundle = bundle_with(&with_a_flag_in_a_registry_crate(), "RUSTFLAGS", "--cfg=wide");
+    let bundle = arena_with(&with_a_flag_in_a_registry_crate(), "bundle", "RUSTFLAGS", "--cfg=wide");
     bundle.ok().says("your rustflags set `--cfg wide`, which `width 1.0.0` reads").says("N: u32 = 8");
 }
 
@@ -77,7 +75,7 @@ fn a_flag_in_the_environments_rustflags_stays_unset_and_is_warned_of() {
 fn so_does_one_for_a_kind_of_target() {
     let project = with_a_flag_in_a_registry_crate();
     let flags = "[target.'cfg(all())']\nrustflags = [\"--cfg\", \"wide\"]\n";
-    project.write(".cargo/config.toml", &(project.read(".cargo/config.toml") + flags));
+    append(&project, ".cargo/config.toml", flags);
     project.arena("bundle --no-check").ok().says("your rustflags set `--cfg wide`");
 }
 
@@ -85,7 +83,7 @@ fn so_does_one_for_a_kind_of_target() {
 fn a_flag_for_another_target_is_not_warned_of() {
     let project = with_a_flag_in_a_registry_crate();
     let flags = "[target.'cfg(any())']\nrustflags = [\"--cfg\", \"wide\"]\n";
-    project.write(".cargo/config.toml", &(project.read(".cargo/config.toml") + flags));
+    append(&project, ".cargo/config.toml", flags);
     assert!(!project.arena("bundle").says("the same program").stderr.contains("warning"));
 }
 
@@ -170,7 +168,7 @@ fn a_registry_crates_script_runs_again_when_its_variable_changes() {
     let files = [("src/lib.rs", "pub const M: &str = env!(\"M\");"), ("build.rs", script)];
     project.publish("field", "1.0.0", "edition = \"2021\"\nlicense = \"0BSD\"", &files);
     for modulus in ["7", "13"] {
-        let bundle = run(project.command(tool()).args(["bundle", "--no-check"]).env("MODULUS", modulus), "");
+        let bundle = arena_with(&project, "bundle --no-check", "MODULUS", modulus);
         bundle.ok().says(&format!("M: &str = \"{modulus}\""));
     }
 }

@@ -2,17 +2,16 @@
 
 #![cfg(unix)]
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use arena_tests::{Output, Project, run, tool};
 
+use crate::common::path_with_scripts;
+
 /// Has `command` copy `main.cpp`, with no display and with a `pbcopy` that writes the file `copied`.
 fn copy(project: &Project, command: &mut Command) -> Output {
     project.write("main.cpp", "int main() {}\n");
-    project.write("bin/pbcopy", "#!/bin/sh\ncat > copied\n");
-    std::fs::set_permissions(project.path("bin/pbcopy"), PermissionsExt::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap());
+    let path = path_with_scripts(project, &[("pbcopy", "cat > copied")]);
     command.env("PATH", path).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     run(command.args(["cpp", "main.cpp", "--copy"]), "")
 }

@@ -2,8 +2,10 @@
 
 use arena_tests::{Output, Project};
 
+use crate::common::solution;
+
 fn bundled(main: &str) -> Output {
-    let bundle = Project::new(&format!("//- crate main 2021\n{main}\n")).arena("bundle");
+    let bundle = solution(main).arena("bundle");
     bundle.ok().says("the same program");
     bundle
 }

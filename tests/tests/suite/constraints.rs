@@ -3,6 +3,8 @@
 use arena_tests::Project;
 use serde_json::json;
 
+use crate::common::append;
+
 fn asserting(metadata: &str, condition: &str) -> Project {
     let code = format!("#include <cassert>\nstruct A {{ int f(int n) {{ assert({condition}); return n; }} }};");
     Project::class(metadata, "int", &code)
@@ -35,7 +37,7 @@ fn a_mistake_in_a_condition_is_shown_at_its_line() {
 #[test]
 fn standard_input_has_no_conditions() {
     let project = Project::new("//- crate main 2021\nfn main() {}\n");
-    project.write("Cargo.toml", &(project.read("Cargo.toml") + "[package.metadata.arena]\nrequire = [\"1 < 2\"]\n"));
+    append(&project, "Cargo.toml", "[package.metadata.arena]\nrequire = [\"1 < 2\"]\n");
     project.arena("diff").exits(2).says("takes a `validator`");
 }
 

@@ -2,6 +2,8 @@
 
 use arena_tests::Project;
 
+use crate::common::printed_by;
+
 fn with_published_crates() -> Project {
     let project = Project::new(
         r#"
@@ -97,7 +99,7 @@ fn lints_that_cargo_silences_in_a_registry_crate_stay_silent() {
         Project::new("//- crate main 2021\n//+ old = \"1\"\nfn main() { println!(\"{}\", old::f(old::E::a)); }\n");
     let code = "pub enum E { a } pub fn f(a: E) -> u8 { let _ = a; 256 }";
     project.publish("old", "1.0.0", "edition = \"2021\"\nlicense = \"0BSD\"", &[("src/lib.rs", code)]);
-    assert_eq!(project.judge("rustc --edition 2021", &project.arena("bundle").ok().stdout, "").stdout, "0\n");
+    assert_eq!(printed_by(&project, project.arena("bundle").ok()), "0\n");
 }
 
 #[test]
@@ -157,19 +159,15 @@ fn main() { println!("{}", evens(&[1, 2, 4]).count()); }
 /// A `rustup` that has these toolchains. Its Rust 1.75 is the real compiler, but for its version and `--check-cfg`.
 #[cfg(unix)]
 fn bundle_with_toolchains(project: &Project, toolchains: &str) -> arena_tests::Output {
-    use std::os::unix::fs::PermissionsExt;
+    use crate::common::{arena_with, path_with_scripts};
     let rustup = format!("case $1 in toolchain) echo '{toolchains}';; which) echo \"${{0%/*}}/old-rustc\";; esac");
     let rustc = r#"case " $* " in
         *" -vV "*) rustc -vV | sed 's/^release: .*/release: 1.75.0/';;
         *" --check-cfg "*) echo 'error: the flag is unstable' >&2; exit 1;;
         *) exec rustc --cfg old "$@";; esac"#;
-    for (name, script) in [("tools/rustup", &*rustup), ("tools/old-rustc", rustc)] {
-        project.write(name, &format!("#!/bin/sh\n{script}\n"));
-        std::fs::set_permissions(project.path(name), std::fs::Permissions::from_mode(0o755)).unwrap();
-    }
+    let path = path_with_scripts(project, &[("rustup", &rustup), ("old-rustc", rustc)]);
     project.write("judges.toml", "[mine]\nrust-version = \"1.75\"\ncrates = { one = \"1.4\" }\n");
-    let path = format!("{}:{}", project.path("tools").display(), std::env::var("PATH").unwrap());
-    arena_tests::run(project.command(arena_tests::tool()).args(["bundle", "--judge", "mine"]).env("PATH", path), "")
+    arena_with(project, "bundle --judge mine", "PATH", &path)
 }
 
 #[cfg(unix)]

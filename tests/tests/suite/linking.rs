@@ -2,6 +2,8 @@
 
 use arena_tests::{Project, check_bundle, run};
 
+use crate::common::printed_by;
+
 #[test]
 fn diamonds_renames_and_two_versions() {
     let project = Project::new(
@@ -231,10 +233,7 @@ fn several_programs_and_no_choice_gets_a_list_of_them() {
 fn a_binary_or_an_example_of_a_workspace_can_be_chosen() {
     let project = Project::new(ROUND);
     for (flags, printed) in [("--bin a", "a5"), ("-p round --example c", "c5")] {
-        assert_eq!(
-            project.judge("rustc --edition 2021", &project.arena(&format!("bundle {flags}")).stdout, "").stdout,
-            printed
-        );
+        assert_eq!(printed_by(&project, &project.arena(&format!("bundle {flags}"))), printed);
     }
 }
 
@@ -250,14 +249,14 @@ pub fn n() -> u8 { match 1 { 0...5 => 1 + cfg!(feature = "more") as u8, _ => 0 }
 #[test]
 fn the_cache_survives_parallel_runs() {
     let project = Project::new(MIGRATED_LIBRARY);
-    let printed = || project.judge("rustc --edition 2021", &project.arena("bundle").ok().stdout, "").stdout;
+    let printed = || printed_by(&project, project.arena("bundle").ok());
     std::thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(|| assert_eq!(printed(), "1")))));
 }
 
 #[test]
 fn the_cache_follows_edits_to_sources_and_manifests() {
     let project = Project::new(MIGRATED_LIBRARY);
-    let printed = || project.judge("rustc --edition 2021", &project.arena("bundle").ok().stdout, "").stdout;
+    let printed = || printed_by(&project, project.arena("bundle").ok());
     assert_eq!(printed(), "1");
     project.replace("lib/src/lib.rs", "=> 1 +", "=> 5 +");
     assert_eq!(printed(), "5");

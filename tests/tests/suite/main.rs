@@ -4,6 +4,7 @@ mod bundle_errors;
 mod cargo;
 mod commands;
 mod comments;
+mod common;
 mod conditions;
 mod constraints;
 mod cpp;

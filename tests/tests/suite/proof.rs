@@ -1,6 +1,8 @@
 //! What `bundle` does with the outcome of its proof.
 
-use arena_tests::{Output, Project, check_bundle, run, tool};
+use arena_tests::{Output, Project, check_bundle};
+
+use crate::common::{printed_by, solution_and_library};
 
 const PROVEN: &str = "the same program as `cargo run --release`";
 
@@ -38,7 +40,7 @@ pub fn unused_function() {}
 "#,
     );
     let bundle = project.arena("bundle");
-    assert_eq!(project.judge("rustc --edition 2021", &bundle.says(PROVEN).stdout, "").stdout, "2\n");
+    assert_eq!(printed_by(&project, bundle.says(PROVEN)), "2\n");
     assert!(!bundle.stdout.contains("unused_function"));
 }
 
@@ -160,9 +162,7 @@ pub struct Dot;
 }
 
 fn naming_a_type(main: &str) -> Output {
-    let fixture =
-        format!("//- crate main 2021 lib\nuse std::any::type_name;\n{main}\n//- crate lib 2021\npub struct Dot;\n");
-    Project::new(&fixture).arena("bundle")
+    solution_and_library(&format!("use std::any::type_name;\n{main}"), "pub struct Dot;").arena("bundle")
 }
 
 #[test]
@@ -258,7 +258,7 @@ pub fn whose_run(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
 }
 "#,
     );
-    let refusal = run(project.command(tool()).args(["bundle", "-o", "submit.rs"]), "");
+    let refusal = project.arena("bundle -o submit.rs");
     refusal.exits(2).says("error: the bundle differs from `cargo run --release` in `main::main`").says("src/main.rs:2");
     assert!(!project.path("submit.rs").exists());
 }

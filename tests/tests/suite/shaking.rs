@@ -2,6 +2,8 @@
 
 use arena_tests::{Project, check_bundle};
 
+use crate::common::printed_by;
+
 #[test]
 fn unused_items_members_and_imports_go() {
     let bundle = check_bundle(
@@ -130,7 +132,7 @@ impl Size for Vec<Only> { fn size(&self) -> usize { size_of::<Only>() } }
 "#,
     );
     let bundle = project.arena("bundle");
-    assert_eq!(project.judge("rustc --edition 2021", &bundle.says("the same program").stdout, "").stdout, "2\n");
+    assert_eq!(printed_by(&project, bundle.says("the same program")), "2\n");
 }
 
 #[test]

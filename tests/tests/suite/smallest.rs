@@ -2,10 +2,10 @@
 
 use arena_tests::{Output, Project};
 
+use crate::common::solution_and_library;
+
 fn with_library(main: &str, library: &str) -> Project {
-    Project::new(&format!(
-        "//- crate main 2021 lib\nuse lib::*;\nfn main() {{ {main} }}\n//- crate lib 2021\n{library}\n"
-    ))
+    solution_and_library(&format!("use lib::*;\nfn main() {{ {main} }}"), library)
 }
 
 /// `GONE` marks code that names reach, and that the compiler shows to be unused.

@@ -2,12 +2,12 @@
 
 use arena_tests::{Output, Project, run};
 
+use crate::common::solution_and_library;
+
 const WINDOWS: &str = "--target x86_64-pc-windows-msvc";
 
 fn printing(call: &str, library: &str) -> Project {
-    Project::new(&format!(
-        "//- crate main 2021 lib\nfn main() {{ println!(\"{{}}\", lib::{call}); }}\n//- crate lib 2021\n{library}\n"
-    ))
+    solution_and_library(&format!("fn main() {{ println!(\"{{}}\", lib::{call}); }}"), library)
 }
 
 fn by_system() -> Project {
@@ -107,10 +107,10 @@ fn an_unknown_target_is_an_error() {
 #[cfg(unix)]
 mod for_a_windows_judge {
     use super::*;
+    use crate::common::solution;
 
     fn bundled(code: &str) -> Output {
-        let bundle =
-            Project::new(&format!("//- crate main 2021\n{code}\n")).arena("bundle --judge codeforces --no-check");
+        let bundle = solution(code).arena("bundle --judge codeforces --no-check");
         bundle.ok();
         bundle
     }

@@ -1,6 +1,8 @@
 //! `verify` on files that are the project's program, and on files that only look like it.
 
-use arena_tests::{Output, Project, run, tool};
+use arena_tests::{Output, Project};
+
+use crate::common::arena_with;
 
 /// What `verify` says of the project's own bundle, after one edit.
 #[track_caller]
@@ -216,7 +218,7 @@ fn main() {
 fn a_flag_of_the_users_rustflags_is_part_of_cargos_program() {
     let project = Project::new("//- crate main 2021\nfn main() { println!(\"{}\", cfg!(local)); }\n");
     project.arena("bundle -o submit.rs").ok();
-    run(project.command(tool()).args(["verify", "submit.rs"]).env("RUSTFLAGS", "--cfg local"), "").exits(1);
+    arena_with(&project, "verify submit.rs", "RUSTFLAGS", "--cfg local").exits(1);
 }
 
 #[test]

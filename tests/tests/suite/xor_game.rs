@@ -4,6 +4,8 @@ use arena_tests::{Project, run, steady_snapshots, tool};
 use insta::assert_snapshot;
 use xor_game::{InputError, Outcome};
 
+use crate::common::arena_with;
+
 #[path = "../../reference/game_search.rs"]
 mod game_search;
 
@@ -76,7 +78,7 @@ fn a_wrong_port_fails_diff_and_leaves_dist_alone() {
 #[test]
 fn what_stops_the_tool_is_named() {
     let project = Project::xor_game();
-    let no_compiler = run(project.command(tool()).arg("pack").env("CXX", "no-such-compiler"), "");
+    let no_compiler = arena_with(&project, "pack", "CXX", "no-such-compiler");
     let mut errors = vec![no_compiler.exits(2).transcript()];
     for (file, old, new) in [
         ("solution/Cargo.toml", "returns = \"int\"", "returns = \"short\""),

@@ -1,0 +1,40 @@
+//! What the tests of several topics share.
+
+use arena_tests::{Output, Project, run, tool};
+
+/// A solution of one file, in edition 2021.
+pub fn solution(main: &str) -> Project {
+    Project::new(&format!("//- crate main 2021\n{main}\n"))
+}
+
+/// Likewise, with a dependency called `lib`.
+pub fn solution_and_library(main: &str, library: &str) -> Project {
+    Project::new(&format!("//- crate main 2021 lib\n{main}\n//- crate lib 2021\n{library}\n"))
+}
+
+pub fn append(project: &Project, relative: &str, text: &str) {
+    project.write(relative, &(project.read(relative) + text));
+}
+
+/// Like [`Project::arena`], with one more variable in the environment.
+pub fn arena_with(project: &Project, arguments: &str, variable: &str, value: &str) -> Output {
+    run(project.command(tool()).args(arguments.split_whitespace()).env(variable, value), "")
+}
+
+/// What a bundle of edition 2021 prints when it is compiled alone and given no input.
+#[track_caller]
+pub fn printed_by(project: &Project, bundle: &Output) -> String {
+    project.judge("rustc --edition 2021", &bundle.stdout, "").stdout
+}
+
+/// Writes each shell script as a program of that name. Returns a `PATH` that finds them first.
+#[cfg(unix)]
+pub fn path_with_scripts(project: &Project, scripts: &[(&str, &str)]) -> String {
+    use std::os::unix::fs::PermissionsExt;
+    for (name, script) in scripts {
+        let file = format!("tools/{name}");
+        project.write(&file, &format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(project.path(&file), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    format!("{}:{}", project.path("tools").display(), std::env::var("PATH").unwrap())
+}
