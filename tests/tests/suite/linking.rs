@@ -225,7 +225,7 @@ fn main() { print!("c{}", shared::N) }
 "#;
 
 #[test]
-fn several_programs_and_no_choice_gets_a_list_of_them() {
+fn without_a_choice_the_programs_are_listed() {
     Project::new(ROUND).arena("bundle").exits(2).says("--bin a, --bin b, --example c");
 }
 
