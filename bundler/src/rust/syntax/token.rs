@@ -215,7 +215,7 @@ pub fn is_keyword(word: &str) -> bool {
 
 pub fn is_primitive(name: &str) -> bool {
     let is_sized = |size: &str| matches!(size, "8" | "16" | "32" | "64" | "128" | "size");
-    matches!(name, "bool" | "char" | "str") || name.strip_prefix(['i', 'u', 'f']).is_some_and(is_sized)
+    matches!(name, "bool" | "char" | "str" | "f32" | "f64") || name.strip_prefix(['i', 'u']).is_some_and(is_sized)
 }
 
 pub trait TokenSlice {

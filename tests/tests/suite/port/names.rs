@@ -94,3 +94,12 @@ fn a_comment_cannot_swallow_the_next_line() {
         "#,
     );
 }
+
+#[test]
+fn a_macros_variable_that_is_named_like_a_type_stays_its_own() {
+    check(
+        "macro_rules! plus { ($e:expr) => {{ let fsize = 1; let mut str = 2; str += 1; $e + fsize + str }} }
+        let (fsize, str) = (10, 100);
+        show!(plus!(fsize), plus!(str));",
+    );
+}

@@ -126,7 +126,11 @@ impl Variables {
             if is_variable || is_label || is_jump {
                 self.used.insert(token.name());
             }
-            let may_be_new = !token.name().starts_with(char::is_uppercase) && !is_primitive(token.text);
+            // A variable may be called `str` or `char`.
+            let is_declared = matches!(tokens.before(index), "let" | "for" | "ref")
+                || (tokens.before(index) == "mut" && index > 1 && tokens.before(index - 1) == "let");
+            let is_type = is_primitive(token.text) && !is_declared;
+            let may_be_new = !token.name().starts_with(char::is_uppercase) && !is_type;
             if is_label || (is_variable && binds && may_be_new) {
                 self.bound.insert(token.name());
             }
