@@ -10,7 +10,8 @@ use crate::port::ty::{Access, Std, Ty};
 impl<'p> Lowerer<'p> {
     pub(super) fn debugged(&mut self, value: Value<'p>, spec: &Spec) -> Lowered<Expr> {
         let has_variable_option = [spec.width, spec.precision].iter().any(|it| matches!(it, Some(Count::Argument(_))));
-        if spec.is_alternate || has_variable_option {
+        let reshapes_unit = value.ty == Ty::unit() && (spec.width.is_some() || spec.precision.is_some());
+        if spec.is_alternate || has_variable_option || reshapes_unit {
             return refuse(
                 format!("these options for `{{:?}}` of `{}`", value.ty),
                 "use plain `{:?}`, or print its parts",

@@ -118,3 +118,8 @@ fn what_is_never_reached_is_not_refused() {
         .arena("port")
         .ok();
 }
+
+#[test]
+fn a_width_for_the_unit_value() {
+    check_refusal("println!(\"{:5?}\", (1, ()));", "these options", "plain `{:?}`");
+}
