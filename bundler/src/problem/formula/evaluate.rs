@@ -277,7 +277,10 @@ fn whole(operator: Arithmetic, left: i128, right: i128) -> i128 {
         Arithmetic::Add => left.saturating_add(right),
         Arithmetic::Subtract => left.saturating_sub(right),
         Arithmetic::Multiply => left.saturating_mul(right),
-        Arithmetic::Divide => left.checked_div_euclid(right).unwrap_or(0),
+        // Euclid's division rounds down only for a positive divisor.
+        Arithmetic::Divide => {
+            left.saturating_mul(right.signum()).checked_div_euclid(right.saturating_abs()).unwrap_or(0)
+        }
         Arithmetic::Remainder => left.checked_rem_euclid(right).unwrap_or(left),
         Arithmetic::Power if right < 0 => 0,
         // Past 128, only the exponent's parity matters.

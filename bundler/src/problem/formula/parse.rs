@@ -11,7 +11,7 @@ impl std::str::FromStr for Term {
     type Err = String;
 
     fn from_str(text: &str) -> Parsed {
-        if text.len() > MAX_LENGTH {
+        if text.chars().count() > MAX_LENGTH {
             return Err(format!("a formula is over the limit of {MAX_LENGTH} characters"));
         }
         let mut parser = Parser { rest: text, depth: 0 };
@@ -104,10 +104,10 @@ impl<'a> Parser<'a> {
     }
 
     fn signed(&mut self) -> Parsed {
-        self.depth += 1;
         if self.depth > MAX_DEPTH {
             return Err(format!("a formula is nested over the limit of {MAX_DEPTH} deep"));
         }
+        self.depth += 1;
         let term = if self.eat("-") {
             match self.signed()? {
                 Term::Int(number) => Term::Int(-number),

@@ -132,3 +132,8 @@ fn mistakes_say_what_to_write() {
         assert!(holds(text).is_err_and(|found| found.contains(error)), "{text}: {:?}", holds(text));
     }
 }
+
+#[test]
+fn division_rounds_down_whatever_the_signs() {
+    check(&["7 / -2 == -4", "-7 / -2 == 3", "-7 / 2 == -4", "7 / 2 == 3"], &[]);
+}
