@@ -1,6 +1,7 @@
 //! `cargo arena bundle`
 
-use super::options::{OutputFlags, ProjectFlags, RustFlags};
+use super::options::{ProjectFlags, RustFlags};
+use super::output::OutputFlags;
 use super::{Status, terminal};
 use crate::diagnostic::Result;
 use crate::rust::{self, Bundle, Explanation, Step};

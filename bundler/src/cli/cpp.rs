@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::options::{CppFlags, OutputFlags, ProjectFlags};
+use super::options::{CppFlags, ProjectFlags};
+use super::output::OutputFlags;
 use super::{Status, port, terminal};
 use crate::cpp::{self, Entry, Expanded, Stage};
 use crate::diagnostic::{Result, fault};

@@ -8,6 +8,7 @@ mod diff;
 mod listen;
 mod new;
 mod options;
+mod output;
 mod pack;
 mod port;
 mod preview;

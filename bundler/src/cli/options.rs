@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{Status, clipboard, terminal};
 use crate::cpp::HeaderLayout;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::diff::{DEFAULT_TIME, Workload};
-use crate::files;
 use crate::judge::Judge;
-use crate::pack::{self, CppOptions};
+use crate::pack::CppOptions;
 use crate::project::{Features, Project, Selection};
 use crate::rust::{self, Licences, Minify, Shaking, Style};
 use crate::scaffold::{Languages, Recipe};
@@ -179,41 +177,6 @@ impl TestFlags {
 fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or_else(|| "expected seconds, from 0.001 to 1000000".into())
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Output")]
-pub struct OutputFlags {
-    /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Put the submission on the clipboard instead of standard output
-    #[arg(long)]
-    copy: bool,
-}
-
-impl OutputFlags {
-    /// A submission that is `too_large` is not delivered, so that it cannot be pasted by mistake.
-    pub fn deliver(&self, text: &[u8], sources: &[PathBuf], too_large: Option<&Diagnostic>) -> Result<Status> {
-        if let Some(error) = too_large {
-            terminal::say(error.as_error());
-            return Ok(Status::WouldFail);
-        }
-        match &self.output {
-            // A device or a pipe cannot be replaced by a rename.
-            Some(path) if path.exists() && !path.is_file() => fs_err::write(path, text)?,
-            Some(path) if path.as_os_str() != "-" => {
-                pack::protect_sources(path, sources)?;
-                files::write_atomic(path, text)?;
-            }
-            _ if self.copy => {}
-            _ => terminal::emit(text)?,
-        }
-        if self.copy {
-            clipboard::copy(text, "the submission")?;
-        }
-        Ok(Status::Success)
-    }
 }
 
 /// How a problem starts.

@@ -1,6 +1,7 @@
 //! `cargo arena port`
 
-use super::options::{OutputFlags, ProjectFlags};
+use super::options::ProjectFlags;
+use super::output::OutputFlags;
 use super::{Status, terminal};
 use crate::cpp::{self, HeaderLayout, Stage};
 use crate::diagnostic::Result;

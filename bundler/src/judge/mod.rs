@@ -1,7 +1,8 @@
-//! Judge profiles: the built-in ones, and the user's additions and overrides.
+//! Judge profiles: what each accepts, and how it builds.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+mod lookup;
+
+use std::collections::BTreeMap;
 
 use semver::Version;
 use serde::Deserialize;
@@ -9,7 +10,6 @@ use serde::Deserialize;
 use crate::diagnostic::{Result, fault};
 use crate::toolchain::Edition;
 use crate::wording::{grouped, listed};
-use crate::{files, personal};
 
 pub type Profiles = BTreeMap<String, Judge>;
 
@@ -92,32 +92,6 @@ enum ProvidedCrate {
 pub struct Excess(pub String);
 
 impl Judge {
-    /// The profile called `name`. Each later source overrides the keys that it sets: built in, the user's file,
-    /// then the `project`'s tables.
-    pub fn named(name: &str, project: &[&Profiles]) -> Result<Self> {
-        let layers = layers(project)?;
-        let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
-        let own = layers.iter().filter(|layer| plain(&layer.name) == plain(name));
-        own.cloned().reduce(Self::overridden_by).ok_or_else(|| {
-            let names: BTreeSet<_> = layers.iter().map(|layer| &layer.name).collect();
-            fault!("no judge is called `{name}`").help(format!("use one of {}, or add a profile", listed(names)))
-        })
-    }
-
-    /// The judge whose problem is at this address. The user's own come before the built-in ones.
-    pub fn at_address(url: &str, project: &[&Profiles]) -> Result<Option<Self>> {
-        let authority = url.split_once("://").and_then(|(_, rest)| rest.split(['/', '?', '#']).next());
-        let host = authority.and_then(|authority| authority.rsplit('@').next()?.split(':').next());
-        let host = format!(".{}", host.unwrap_or_default().to_lowercase());
-        for layer in layers(project)?.iter().rev() {
-            let judge = Self::named(&layer.name, project)?;
-            if judge.hosts.iter().flatten().any(|known| host.ends_with(&format!(".{}", known.to_lowercase()))) {
-                return Ok(Some(judge));
-            }
-        }
-        Ok(None)
-    }
-
     fn overridden_by(self, over: Self) -> Self {
         Self {
             name: self.name,
@@ -221,38 +195,5 @@ impl Judge {
         };
         let limit = self.size_limit.filter(|&limit| size > limit)?;
         Some(Excess(format!("{} {unit}, over {}'s limit of {}", grouped(size), self.name, grouped(limit))))
-    }
-}
-
-/// Every profile as it is written, from the built-in ones to the project's.
-fn layers(project: &[&Profiles]) -> Result<Vec<Judge>> {
-    let built_in: Profiles = files::parse_toml(Path::new("judges.toml"), include_str!("judges.toml"))?;
-    let personal = match personal::judges_file().filter(|path| path.exists()) {
-        Some(path) => files::parse_toml(&path, &files::read_text(&path)?)?,
-        None => Profiles::new(),
-    };
-    let all = [&built_in, &personal].into_iter().chain(project.iter().copied()).flatten();
-    Ok(all.map(|(name, layer)| Judge { name: name.clone(), ..layer.clone() }).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn judge_at(url: &str) -> Option<String> {
-        Judge::at_address(url, &[]).unwrap().map(|judge| judge.name)
-    }
-
-    #[test]
-    fn a_judge_has_its_subdomains() {
-        assert_eq!(judge_at("https://M1.codeforces.com:443/contest/1/problem/A").as_deref(), Some("codeforces"));
-    }
-
-    #[test]
-    fn a_name_elsewhere_in_the_address_is_not_the_host() {
-        for url in ["https://notcodeforces.com/a", "https://x.example/codeforces.com", "https://cses.fi@x.example/", ""]
-        {
-            assert_eq!(judge_at(url), None, "{url}");
-        }
     }
 }

@@ -2,6 +2,8 @@
 
 use arena_tests::Project;
 
+use crate::common::append;
+
 const HALF: &str = "fn main() {
     let n: f64 = std::io::read_to_string(std::io::stdin()).unwrap().trim().parse().unwrap();
     println!(\"{:.2}\", n / 2.0);
@@ -31,7 +33,7 @@ fn those_of_kattis_are_run() {
 #[test]
 fn they_are_still_run_once_there_are_cases_and_metadata() {
     let project = halving("//- test/sample-1.in\n3\n//- tests/cases/mine.in\n4\n");
-    project.write("Cargo.toml", &(project.read("Cargo.toml") + "[package.metadata.arena]\ntime-limit = 3\n"));
+    append(&project, "Cargo.toml", "[package.metadata.arena]\ntime-limit = 3\n");
     project.arena("diff").ok().says("sample-1.in").says("mine.in");
 }
 

@@ -2,9 +2,9 @@
 
 #![cfg(unix)]
 
-use std::os::unix::fs::PermissionsExt;
-
 use arena_tests::{DOUBLE, Output, Project, Running, tool};
+
+use crate::common::{append, path_with_scripts};
 
 const ANSWER: &str = "//- tests/cases/1.in\n21\n//- tests/cases/1.out\n42\n";
 
@@ -21,11 +21,10 @@ fn problem(expression: &str) -> Project {
 
 /// With a clipboard that is the file `copied`.
 fn watch(project: &Project, folder: &str, flags: &str) -> Running {
-    project.write("bin/pbcopy", &format!("#!/bin/sh\ncat > '{}'\n", project.path("copied").display()));
-    std::fs::set_permissions(project.path("bin/pbcopy"), PermissionsExt::from_mode(0o755)).unwrap();
+    let copying = format!("cat > '{}'", project.path("copied").display());
     let mut command = project.command(tool());
     command.arg("watch").args(flags.split_whitespace()).current_dir(project.path(folder));
-    command.env("PATH", format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap()));
+    command.env("PATH", path_with_scripts(project, &[("pbcopy", &copying)]));
     command.env_remove("SSH_CONNECTION").env_remove("SSH_TTY");
     Running::start(command)
 }
@@ -68,7 +67,7 @@ fn a_failure_is_shown_once() {
 #[test]
 fn the_submission_has_the_last_word_over_the_draft() {
     let project = problem("std::hint::black_box(255u8) + 43");
-    project.write("Cargo.toml", &(project.read("Cargo.toml") + "[profile.release]\noverflow-checks = true\n"));
+    append(&project, "Cargo.toml", "[profile.release]\noverflow-checks = true\n");
     next_run(&watch(&project, "", "")).says("overflow").says("the draft failed").says("Packed");
 }
 
@@ -144,7 +143,7 @@ fn stalling() -> Project {
     let stall = "std::thread::sleep(std::time::Duration::from_secs(590))";
     let note = format!("std::fs::write({:?}, std::process::id().to_string()).unwrap()", project.path("started"));
     project.write("src/main.rs", &format!("fn main() {{ {note}; {stall} }}"));
-    project.write("Cargo.toml", &(project.read("Cargo.toml") + "[package.metadata.arena]\ntime-limit = 600\n"));
+    append(&project, "Cargo.toml", "[package.metadata.arena]\ntime-limit = 600\n");
     project
 }
 

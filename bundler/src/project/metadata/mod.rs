@@ -1,5 +1,6 @@
 //! Reads `[package.metadata.arena]`, which describes a problem.
 
+mod class;
 mod problem;
 mod tables;
 

@@ -10,7 +10,7 @@ use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Result, fault};
 use crate::judge::Judge;
 use crate::process;
-use crate::project::{Workspace, cfgs_among};
+use crate::project::{Workspace, cfgs_among, member};
 use crate::rust::context::{BINARY, Context, CrateId, Name, Origin};
 use crate::toolchain::{Edition, INSTALL_RUST};
 
@@ -51,7 +51,7 @@ impl Crate<'_> {
     }
 
     pub fn folder(&self) -> &Path {
-        self.package.manifest_path.parent().map_or(Path::new(""), |folder| folder.as_std_path())
+        member::folder_of(self.package)
     }
 
     pub fn has_build_script(&self) -> bool {

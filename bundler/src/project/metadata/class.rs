@@ -1,0 +1,90 @@
+//! Checks a class problem's signature and constraints, and the reference's tighter ones.
+
+use std::ops::Range;
+
+use toml::Spanned;
+
+use super::Settings;
+use super::tables::{ReferenceTable, Table};
+use crate::diagnostic::Result;
+use crate::problem::constraints::{Constraints, Declared, Entry};
+use crate::problem::signature::{MAX_PARAMS, Param, Signature, is_identifier};
+use crate::problem::{Class, Reference};
+
+impl Settings {
+    pub(super) fn class(&self, span: Range<usize>) -> Result<Option<Class>> {
+        let Table { class, method, returns, params, require, function, .. } = &self.table;
+        let given = [("class", class.is_some()), ("method", method.is_some()), ("returns", returns.is_some())];
+        let (Some(class), Some(method), Some(returns)) = (class, method, returns) else {
+            if given.iter().all(|(_, given)| !given) && params.is_empty() && function.is_none() {
+                let why = "`require` is for a class problem's arguments; standard input takes a `validator`";
+                return require.first().map_or(Ok(None), |first| Err(self.error(first.span(), why)));
+            }
+            let missing =
+                crate::wording::listed(given.iter().filter(|(_, given)| !given).map(|(key, _)| format!("`{key}`")));
+            return Err(self.error(span, &format!("a class problem also needs {missing}")));
+        };
+        if params.is_empty() || params.len() > MAX_PARAMS {
+            return Err(self.error(span, &format!("a class problem needs from 1 to {MAX_PARAMS} `params`")));
+        }
+        let mut typed: Vec<Param> = Vec::new();
+        for param in params {
+            let (Some(name), Some(ty)) = (&param.as_ref().name, param.as_ref().ty) else {
+                return Err(self.error(param.span(), "a parameter needs a `name` and a `type`"));
+            };
+            if typed.iter().any(|earlier| earlier.name == *name) {
+                return Err(self.error(param.span(), &format!("two parameters are called `{name}`")));
+            }
+            typed.push(Param { name: self.identifier(name, param.span())?, ty });
+        }
+        let declared: Vec<Declared> = params.iter().map(|param| param.as_ref().clone()).collect();
+        let constraints =
+            Constraints::new(&typed, &declared, &self.conditions()).map_err(|(entry, why)| match entry {
+                Entry::Param(index) => self.error(params[index].span(), &why),
+                Entry::Condition(index) => self.error(require[index].span(), &why),
+            })?;
+        let signature = Signature {
+            class: self.identifier(class.as_ref(), class.span())?,
+            method: self.identifier(method.as_ref(), method.span())?,
+            params: typed,
+            returns: *returns,
+        };
+        Ok(Some(Class { signature, constraints, function: self.rust_path(function)? }))
+    }
+
+    fn conditions(&self) -> Vec<String> {
+        self.table.require.iter().map(|condition| condition.as_ref().clone()).collect()
+    }
+
+    pub(super) fn reference(&self, table: &ReferenceTable, class: Option<&Class>) -> Result<Reference> {
+        let params = class.map_or(&[][..], |class| &class.signature.params);
+        let mut declared: Vec<Declared> = self.table.params.iter().map(|param| param.as_ref().clone()).collect();
+        for (name, tighter) in &table.params {
+            let index = params.iter().position(|param| param.name == *name.as_ref());
+            let index = index.ok_or_else(|| self.error(name.span(), &format!("no parameter is called `{name}`")))?;
+            declared[index] = declared[index].narrowed(tighter);
+        }
+        let constraints =
+            (!table.params.is_empty()).then(|| Constraints::new(params, &declared, &self.conditions())).transpose();
+        Ok(Reference {
+            path: self.existing(&table.path)?,
+            function: self.rust_path(&table.function)?,
+            constraints: constraints
+                .map_err(|(_, why)| self.error(table.path.span(), &format!("the reference's bounds: {why}")))?,
+            generator: self.optional_helper(&table.generator)?,
+        })
+    }
+
+    fn identifier(&self, name: &str, span: Range<usize>) -> Result<String> {
+        let invalid = || self.error(span, &format!("{name:?} is not a name: use letters, digits and `_`"));
+        is_identifier(name).then(|| name.to_owned()).ok_or_else(invalid)
+    }
+
+    fn rust_path(&self, path: &Option<Spanned<String>>) -> Result<Option<String>> {
+        let Some(path) = path else { return Ok(None) };
+        for segment in path.as_ref().split("::") {
+            self.identifier(segment.strip_prefix("r#").unwrap_or(segment), path.span())?;
+        }
+        Ok(Some(path.as_ref().clone()))
+    }
+}
