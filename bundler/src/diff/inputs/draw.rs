@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{UNCHOSEN, simplest, width};
 use crate::problem::constraints::{Domain, Leaf, MAX_LENGTH, Range};
@@ -71,15 +72,13 @@ impl<'a> Spot<'a> {
 }
 
 pub struct Drawer {
-    pub(super) rng: ChaCha8Rng,
+    pub(super) rng: Xoshiro256PlusPlus,
 }
 
 impl Drawer {
     /// Each `stream` of a seed is independent, so that one kind of input does not shift the next.
     pub fn new(seed: u64, stream: u64) -> Self {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        rng.set_stream(stream);
-        Self { rng }
+        Self { rng: Xoshiro256PlusPlus::seed_from_u64(xxh3_64_with_seed(&stream.to_le_bytes(), seed)) }
     }
 
     pub(super) fn size(&mut self, (low, high): Range, size: Size) -> Option<i64> {

@@ -1,8 +1,8 @@
 //! Random functions of integer expressions and control flow give the same results in both languages.
 
+use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
 use super::{RUSTC, STRICT_GXX, check_with, package};
 
@@ -26,7 +26,7 @@ fn main() {
 }"#;
 
 struct Generator {
-    random: ChaCha8Rng,
+    random: Xoshiro256PlusPlus,
     /// The names and types in scope. All are mutable.
     variables: Vec<(String, &'static str)>,
     loops: usize,
@@ -131,7 +131,7 @@ impl Generator {
 }
 
 fn results_agree(seed: u64) {
-    let random = ChaCha8Rng::seed_from_u64(seed);
+    let random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut generator = Generator { random, variables: Vec::new(), loops: 0, result: "" };
     let (mut functions, mut arms, mut calls) = (String::new(), String::new(), String::new());
     for number in 0..FUNCTIONS {
