@@ -8,15 +8,8 @@ use crate::Outcome;
 /// If the strings break the problem's constraints, which the arena's never do.
 pub fn play(start: &str, target: &str) -> i32 {
     match crate::play(start, target) {
-        Ok(outcome) => answer(outcome),
+        Ok(Outcome::WinsIn(turns)) => turns.into(),
+        Ok(Outcome::CannotWin) => -1,
         Err(error) => panic!("{error}"),
-    }
-}
-
-/// An outcome as the arena writes it.
-pub fn answer(outcome: Outcome) -> i32 {
-    match outcome {
-        Outcome::WinsIn(turns) => turns.into(),
-        Outcome::CannotWin => -1,
     }
 }

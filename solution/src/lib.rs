@@ -2,9 +2,10 @@
 
 pub mod arena;
 mod difference;
+mod input;
 
 use difference::Difference;
-pub use difference::InputError;
+pub use input::{InputError, check};
 
 /// How the game ends when both sides play their best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -23,8 +23,9 @@ fn answer_all() -> Result<(), Box<dyn Error>> {
         let &[start, target] = pair else {
             return Err(format!("pair {number}: S has no E after it").into());
         };
-        let outcome = xor_game::play(start, target).map_err(|error| format!("pair {number}: {error}"))?;
-        writeln!(out, "{}", xor_game::arena::answer(outcome))?;
+        // The arena's signature has no room for an error, so bad input is turned away first.
+        xor_game::check(start, target).map_err(|error| format!("pair {number}: {error}"))?;
+        writeln!(out, "{}", xor_game::arena::play(start, target))?;
     }
     Ok(out.flush()?)
 }
