@@ -25,13 +25,15 @@ pub fn judges_file() -> Option<PathBuf> {
 pub fn template() -> Result<Option<(PathBuf, PathBuf)>> {
     let Some(file) = file("config.toml").filter(|file| file.exists()) else { return Ok(None) };
     let config: Config = files::parse_toml(&file, &files::read_text(&file)?)?;
-    Ok(config.template.map(|written| (path_in(&file, &written), file)))
+    Ok(config.template.and_then(|written| Some((path_in(&file, &written)?, file))))
 }
 
-/// A path as it is written in a file: from that file's folder, or after `~` from the user's home.
-pub fn path_in(file: &Path, written: &Path) -> PathBuf {
+/// A path as it is written in a file: from that file's folder, or after `~` from the user's home. An empty one
+/// names nothing.
+pub fn path_in(file: &Path, written: &Path) -> Option<PathBuf> {
     match written.strip_prefix("~").ok().zip(dirs::home_dir()) {
-        Some((rest, home)) => home.join(rest),
-        None => file.with_file_name("").join(written),
+        Some((rest, home)) => Some(home.join(rest)),
+        None if written.as_os_str().is_empty() => None,
+        None => Some(file.with_file_name("").join(written)),
     }
 }

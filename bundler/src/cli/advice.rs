@@ -5,7 +5,8 @@ use crate::diff::{Behaviour, Report, Submissions, Supply, Trial, Verdict};
 use crate::paths;
 use crate::problem::case_files::CaseFiles;
 use crate::problem::{Kind, NamedFiles, Problem};
-use crate::project::Project;
+use crate::project::{Project, member};
+use crate::scaffold::UNSOLVED;
 use crate::wording::{counted, grouped, listed};
 
 const MOST_FILES_NAMED: usize = 20;
@@ -91,8 +92,27 @@ pub fn on_inputs(report: &Report, problem: &Problem) -> Vec<String> {
     doubts
 }
 
+/// A port that `new` wrote and nobody wanted fails every case.
+fn on_unwritten_port(trial: &Trial, problem: &Problem) -> Option<String> {
+    let culprit = trial.culprit().filter(|run| run.name == "C++" && run.stderr.contains(UNSOLVED))?;
+    let port = paths::shown(problem.written_port()?);
+    Some(format!("the {} in {port} is not written; for Rust alone, delete the `cpp` line in Cargo.toml", culprit.name))
+}
+
+/// Where several binaries find the same cases, those may be another one's.
+pub fn on_shared_cases(trial: &Trial, project: &Project) -> Option<String> {
+    let (target, file) = (project.target().ok()?, &trial.saved_at.as_ref()?.path);
+    let folder = file.parent().filter(|folder| folder.ends_with("test") || folder.ends_with("tests/cases"))?;
+    let is_the_packages = folder.ancestors().take(3).any(|above| above == member::folder_of(&project.package));
+    let has_others = member::solutions(&project.package, &project.settings).len() > 1;
+    (is_the_packages && has_others).then(|| {
+        let own = paths::shown(&folder.join(&target.name));
+        format!("every binary of the package runs these cases; put this one's own in {own}")
+    })
+}
+
 pub fn on_failure(trial: &Trial, problem: &Problem) -> Vec<String> {
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(on_unwritten_port(trial, problem));
     match (&problem.kind, trial.culprit().map(|run| (&run.behaviour, run.time))) {
         (_, Some((Behaviour::Deadlock, _))) => notes.push(ON_DEADLOCK.into()),
         (Kind::Interactive(_), Some((Behaviour::Timeout, time))) if time < problem.limits.time => {

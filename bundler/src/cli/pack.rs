@@ -131,8 +131,10 @@ fn files_of<'a>(problem: &Problem, submissions: &'a Submissions) -> Vec<Written<
 
 fn deliver(problem: &Problem, submissions: &Submissions, copy: Option<Option<Language>>) -> Result<Status> {
     let files = files_of(problem, submissions);
-    let line =
-        |file: &Written<'_>| format!("Wrote {} ({} bytes): {}\n", file.path, grouped(file.text.len()), file.advice);
+    let untested = if problem.lacks_interactor() { ", not tested" } else { "" };
+    let line = |file: &Written<'_>| {
+        format!("Wrote {} ({} bytes{untested}): {}\n", file.path, grouped(file.text.len()), file.advice)
+    };
     terminal::show(format_args!("\n{}", files.iter().map(line).collect::<String>()))?;
     if let Some(wanted) = copy {
         let chosen = files.iter().find(|file| wanted.is_none_or(|wanted| wanted == file.language));

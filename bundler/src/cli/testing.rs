@@ -71,7 +71,7 @@ impl<'a> Tester<'a> {
         let draft = pack::draft(project, problem, &self.rust, cpp)?;
         let programs = Builder { problem, helpers, mode: self.mode }.build_draft(&draft)?;
         let mut report = diff::diff(problem, &programs, &self.saved, Workload::Saved, &progress::Silent)?;
-        report.notes.extend(report.failure().map(|trial| advice::on_failure(trial, problem)).unwrap_or_default());
+        report.notes.extend(self.advice_on_failure(&report));
         let context = self.context(&report)?;
         Ok(Some((report, context)))
     }
@@ -121,10 +121,18 @@ impl<'a> Tester<'a> {
         Ok(Context { seed: None, replay, occasion: Occasion::Found, doubt: None, is_too_large: false })
     }
 
+    fn advice_on_failure(&self, report: &Report) -> Vec<String> {
+        let Some(trial) = report.failure() else { return Vec::new() };
+        advice::on_failure(trial, self.problem)
+            .into_iter()
+            .chain(advice::on_shared_cases(trial, self.project))
+            .collect()
+    }
+
     /// There is a `seed` if inputs were to be generated.
     fn advice(&self, submissions: &Submissions, report: &Report, seed: Option<u64>) -> Result<Vec<String>> {
         let Self { project, problem, .. } = *self;
-        let mut notes = report.failure().map(|trial| advice::on_failure(trial, problem)).unwrap_or_default();
+        let mut notes = self.advice_on_failure(report);
         notes.extend(advice::on_checker(report, problem));
         if seed.is_some() {
             notes.extend(advice::on_inputs(report, problem));

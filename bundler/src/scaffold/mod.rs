@@ -142,10 +142,11 @@ impl Plan {
         self.files.push(file);
     }
 
-    /// A manifest comes after its files, so that Cargo never sees half a package.
+    /// A manifest comes after its files, so that Cargo never sees half a package. The first problem is written last, so
+    /// that `watch` starts with it.
     pub fn write(&self) -> Result<()> {
-        let mut files: Vec<&NewFile> = self.files.iter().chain(&self.edit).collect();
-        files.sort_by_key(|file| file.path.ends_with("Cargo.toml"));
+        let mut files: Vec<&NewFile> = self.files.iter().rev().chain(&self.edit).collect();
+        files.sort_by_key(|file| (file.path.ends_with("Cargo.toml"), file.path.parent() == Some(&self.root)));
         let mut staged = Vec::new();
         for NewFile { path, content, permissions } in files {
             let file = Staged::new(path, content)?;

@@ -150,7 +150,9 @@ impl<'a> Blueprint<'a> {
         for (number, sample) in (1..).zip(&task.samples) {
             plan.files.extend(sample_files(&folder.join(format!("sample-{number}")), sample));
         }
-        if task.samples.is_empty() || folder != cases {
+        if matches!(task.streams, Streams::Talk) {
+            plan.put(NewFile::new(cases.join("sample.in"), ""));
+        } else if task.samples.is_empty() {
             plan.files.extend(["sample.in", "sample.out"].map(|name| NewFile::new(cases.join(name), "")));
         }
     }
@@ -161,5 +163,5 @@ pub fn samples_folder(problem: &Path, task: &Task) -> PathBuf {
 }
 
 pub fn sample_files(stem: &Path, sample: &Sample) -> [NewFile; 2] {
-    [NewFile::new(stem.with_extension("out"), &*sample.output), NewFile::new(stem.with_extension("in"), &*sample.input)]
+    [NewFile::new(stem.with_extension("in"), &*sample.input), NewFile::new(stem.with_extension("out"), &*sample.output)]
 }

@@ -125,7 +125,7 @@ impl Host {
     }
 
     pub fn template(&self) -> Result<Option<PathBuf>> {
-        Ok(self.settings()?.template.map(|written| personal::path_in(&self.manifest, &written)))
+        Ok(self.settings()?.template.and_then(|written| personal::path_in(&self.manifest, &written)))
     }
 
     pub fn judge_of(&self, task: &Task) -> Result<Option<Judge>> {

@@ -1,5 +1,6 @@
 //! Runs `pack` again whenever something that it read is saved.
 
+mod roster;
 mod run;
 mod stamps;
 mod survey;
@@ -8,6 +9,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use roster::Roster;
 use run::Run;
 pub use run::{RUN_FLAG, enter_run};
 use stamps::Stamps;
@@ -15,7 +17,6 @@ use survey::Survey;
 pub use survey::{Choice, Scope};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::reads::Stamp;
 use crate::{cache, process};
 
 /// Between looks at the files. With many files it is longer, so that looking takes at most a tenth of a core.
@@ -48,6 +49,8 @@ pub struct Watcher<'a> {
     own_files: Stamps,
     /// What the runs of the current problem have read.
     read: Stamps,
+    /// As it was when the last run began.
+    roster: Option<Roster>,
     current: Option<Choice>,
     run: Option<Run>,
     cache: PathBuf,
@@ -61,8 +64,9 @@ impl<'a> Watcher<'a> {
     ) -> Result<Self> {
         process::catch_interrupts()?;
         let (survey, layout, own_files, read) = Default::default();
-        let (survey_due, current, run, cache) = (None, None, None, cache::root()?);
-        let mut watcher = Self { scope, flags, tell, survey, survey_due, layout, own_files, read, current, run, cache };
+        let (survey_due, roster, current, run, cache) = (None, None, None, None, cache::root()?);
+        let mut watcher =
+            Self { scope, flags, tell, survey, survey_due, layout, own_files, read, roster, current, run, cache };
         if let (Err(error), Scope::Selected(_)) = (watcher.take_survey(), &watcher.scope) {
             return Err(error);
         }
@@ -105,7 +109,11 @@ impl<'a> Watcher<'a> {
     }
 
     fn saved(&mut self) -> Vec<PathBuf> {
-        [self.own_files.changed(), self.read.changed()].concat()
+        let mut saved = [self.own_files.changed(), self.read.changed()].concat();
+        if let Some(roster) = &self.roster {
+            saved.retain(|path| !roster.has_only_grown(path));
+        }
+        saved
     }
 
     fn take_survey(&mut self) -> Result<()> {
@@ -121,8 +129,7 @@ impl<'a> Watcher<'a> {
         if self.current.as_ref() != Some(&choice) {
             self.read = Stamps::default();
         }
-        // The run itself may write it.
-        self.read.forget(&self.survey.lock_file);
+        self.roster = Roster::read(&self.survey.root.join("Cargo.toml"));
         (self.tell)(Event::Starting(&choice, cause));
         self.run = Run::start(&(self.flags)(&choice)).inspect_err(|error| (self.tell)(Event::Failed(error))).ok();
         self.current = Some(choice);
@@ -134,11 +141,8 @@ impl<'a> Watcher<'a> {
         if !run.has_read_more() && status.is_none() {
             return Ok(());
         }
-        let Survey { target_folder, lock_file, .. } = &self.survey;
-        let is_made_by_runs = |path: &PathBuf| {
-            path == lock_file || target_folder.iter().chain([&self.cache]).any(|folder| path.starts_with(folder))
-        };
-        let reads: Vec<_> = run.reads().into_iter().filter(|(path, _)| !is_made_by_runs(path)).collect();
+        let mut reads = run.reads();
+        reads.retain(|(path, _)| !self.survey.is_made_by_cargo(path) && !path.starts_with(&self.cache));
         for (path, stamp) in &reads {
             self.read.learn(path.clone(), *stamp);
         }
@@ -147,7 +151,6 @@ impl<'a> Watcher<'a> {
         if status.success() {
             self.read.cover(reads.iter().map(|(path, _)| path));
         }
-        self.read.learn(lock_file.clone(), Stamp::of(lock_file));
         self.run = None;
         (self.tell)(Event::Ended(status.code()));
         Ok(())

@@ -2,7 +2,7 @@
 //! Windows's drives under WSL.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::reads::Stamp;
 
@@ -33,9 +33,5 @@ impl Stamps {
             }
         }
         changed
-    }
-
-    pub fn forget(&mut self, path: &Path) {
-        self.0.remove(path);
     }
 }

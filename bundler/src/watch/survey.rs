@@ -41,9 +41,9 @@ pub struct Survey {
     pub problems: Vec<(Choice, Vec<PathBuf>)>,
     /// A change to one of these may add a problem or a file.
     pub layout: Vec<PathBuf>,
-    /// Where Cargo builds.
-    pub target_folder: Option<PathBuf>,
-    pub lock_file: PathBuf,
+    /// The workspace's folder.
+    pub root: PathBuf,
+    target_folder: PathBuf,
 }
 
 impl Survey {
@@ -63,19 +63,23 @@ impl Survey {
             );
         }
         keep_only_own_files(&mut problems);
-        let lock_file = root.join("Cargo.lock");
-        let layout = inputs.into_iter().filter(|path| *path != lock_file).collect();
-        Ok(Self { problems, layout, target_folder: Some(metadata.target_directory.clone().into()), lock_file })
+        let layout = inputs.into_iter().filter(|path| !path.ends_with("Cargo.lock")).collect();
+        Ok(Self { problems, layout, root: root.to_owned(), target_folder: metadata.target_directory.clone().into() })
     }
 
-    /// The problem to which the newest of the files that pass the test belongs.
+    /// Each run may write these, and so may an editor's own checks.
+    pub fn is_made_by_cargo(&self, path: &Path) -> bool {
+        path.starts_with(&self.target_folder) || path.ends_with("Cargo.lock")
+    }
+
+    /// The problem to which the newest of the files that pass the test belongs; of equals, the first.
     pub fn saved_last(&self, counts: impl Fn(&PathBuf) -> bool) -> Option<&Choice> {
         let saved = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
         let dated = self.problems.iter().filter_map(|(choice, files)| {
             let newest = files.iter().filter(|path| counts(path)).map(saved).max()?;
             Some((newest, choice))
         });
-        dated.max_by_key(|(newest, _)| *newest).map(|(_, choice)| choice)
+        dated.rev().max_by_key(|(newest, _)| *newest).map(|(_, choice)| choice)
     }
 }
 

@@ -234,3 +234,11 @@ fn the_opening_main_reads_words_in_both_languages() {
     project.write("a/tests/cases/sample.out", "9\n");
     project.arena("pack -p a").ok().says("Rust and C++ agree").never_says("warning");
 }
+
+#[test]
+fn a_port_that_was_never_written_says_how_to_go_without() {
+    let project = Project::new("");
+    project.arena("new a b").ok();
+    project.write("a/src/main.rs", "fn main() {}");
+    project.arena("diff -p a").exits(1).says("delete the `cpp` line");
+}

@@ -101,3 +101,11 @@ fn a_suite_nests_only_so_deep() {
     let project = with_suite(&format!("cases: {}{}\n", "[".repeat(50), "]".repeat(50)));
     project.arena("diff").exits(2).says("deeper than the limit");
 }
+
+#[test]
+fn a_failure_on_cases_that_binaries_share_says_where_their_own_go() {
+    let project = halving("//- src/bin/b.rs\nfn main() {}\n//- test/1.in\n3\n//- test/1.out\n1.50\n");
+    project.arena("diff --bin b").exits(1).says("put this one's own in test/b");
+    project.write("test/b/1.in", "1\n");
+    project.arena("diff --bin b").ok();
+}

@@ -35,6 +35,11 @@ fn next_run(watching: &Running) -> Output {
     watching.until("Waiting for a save")
 }
 
+/// Too little of it could only let a fault pass.
+fn leave_time_for_a_wrong_run() {
+    std::thread::sleep(std::time::Duration::from_millis(300));
+}
+
 /// After its first run.
 fn settled(project: &Project) -> Running {
     let watching = watch(project, "", "");
@@ -112,8 +117,7 @@ fn what_was_not_read_starts_no_run() {
     for file in ["notes.txt", "src/notes.txt", "src/.main.rs.swp", "tests/cases/.1.in.swp", "dist/main.rs"] {
         project.write(file, "scribble");
     }
-    // Time for a wrong run to start. Less of it could only let a fault pass.
-    std::thread::sleep(std::time::Duration::from_millis(300));
+    leave_time_for_a_wrong_run();
     project.write("src/main.rs", &printing("40 + 2"));
     watching.until("after a change").says("src/main.rs");
 }
@@ -226,4 +230,22 @@ fn among_binaries_it_follows_the_one_saved_last() {
 #[test]
 fn with_no_project_it_says_so() {
     Project::new("").arena("watch").exits(2).says("no Cargo.toml");
+}
+
+#[test]
+fn a_new_member_starts_no_run() {
+    let project = round();
+    let watching = settled(&project);
+    project.arena("new d --lang rust").ok();
+    leave_time_for_a_wrong_run();
+    project.write("b/src/main.rs", &printing("42"));
+    watching.until("after a change").says("b/src/main.rs");
+}
+
+#[test]
+fn a_change_to_the_workspaces_settings_is_seen() {
+    let project = round();
+    let watching = settled(&project);
+    append(&project, "Cargo.toml", "[workspace.metadata.arena]\njudge = \"nobody\"\n");
+    next_run(&watching).says("no judge is called");
 }

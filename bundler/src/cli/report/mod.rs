@@ -79,7 +79,7 @@ pub fn of_draft(report: &Report, problem: &Problem, context: &Context) -> String
     if report.failure().is_some() {
         return text(report, problem, context);
     }
-    format!("Saved cases, on a draft\n{}\n", saved_lines(report, problem, 2))
+    format!("Saved cases, on a draft of the submission\n{}\n", saved_lines(report, problem, 2))
 }
 
 fn success(report: &Report, problem: &Problem, cases: &str) -> String {

@@ -27,6 +27,9 @@ fn advice_on(name: &str) -> &'static str {
             "keep the values in a `Vec` and refer to them by index, or pass `&mut`"
         }
         "File" | "BufReader" | "BufWriter" => "read standard input and write standard output, without a `Box`",
+        "Mutex" | "MutexGuard" | "RwLock" => {
+            "pass the value as an argument; if the lock is a crate's, as with proconio, read with `read_line` instead"
+        }
         "Saturating" => "use the `saturating_` methods",
         "NonZero" => "use the plain integer",
         "Cow" => "use a `Vec` or a slice",
