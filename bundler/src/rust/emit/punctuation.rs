@@ -5,13 +5,14 @@ use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 pub fn without_spare(tokens: &[Token]) -> Vec<Token> {
     let (mut kept, mut is_in_where_clause) = (Vec::with_capacity(tokens.len()), false);
     for (index, token) in tokens.iter().enumerate() {
-        is_in_where_clause =
-            token.text == "where" || (is_in_where_clause && !matches!(tokens.before(index), "{" | ";"));
+        let is_after_end = index > 0 && (tokens.before(index) == ";" || is_body(tokens, index - 1));
+        is_in_where_clause = token.text == "where" || (is_in_where_clause && !is_after_end);
         let is_for_attribute =
             token.text == "[" && matches!(tokens.before(index), "#" | "!") && token.inner().text(0) != "derive";
         let is_for_macro = tokens.is_macro_input(index) || tokens.is_macro_rules(index);
         if token.kind != Kind::Group || is_for_attribute || is_for_macro {
-            let ends_clause = is_in_where_clause && token.text == "," && matches!(tokens.text(index + 1), "{" | ";");
+            let is_before_end = tokens.text(index + 1) == ";" || is_body(tokens, index + 1);
+            let ends_clause = is_in_where_clause && token.text == "," && is_before_end;
             if !ends_clause {
                 kept.push(token.clone());
             }
@@ -30,6 +31,11 @@ pub fn without_spare(tokens: &[Token]) -> Vec<Token> {
         }
     }
     kept
+}
+
+/// In a `where` clause, braces may also hold a const argument, as in `T: Has<A, { N + 1 }>`.
+fn is_body(tokens: &[Token], index: usize) -> bool {
+    tokens.text(index) == "{" && !tokens.text(index + 1).starts_with([',', '>'])
 }
 
 /// Commas also stand in generic arguments and between a closure's parameters.
@@ -55,6 +61,11 @@ mod tests {
             "fn f(a: A, b: B,) where A: C, { [S { a, },]; [a, { b }] }",
             "fn f(a: A, b: B) where A: C { [S { a }]; [a, { b }] }",
         );
+    }
+
+    #[test]
+    fn a_comma_before_a_const_argument_stays() {
+        check("fn f() where A: B<C, { N }, D<E, { 1 }>>, {}", "fn f() where A: B<C, { N }, D<E, { 1 }>> {}");
     }
 
     #[test]
