@@ -127,7 +127,8 @@ impl Variables {
                 self.used.insert(token.name());
             }
             // A variable may be called `str` or `char`.
-            let is_declared = matches!(tokens.before(index), "let" | "for" | "ref")
+            let is_declared = matches!(tokens.before(index), "let" | "ref")
+                || tokens.text(index + 1) == "in"
                 || (tokens.before(index) == "mut" && index > 1 && tokens.before(index - 1) == "let");
             let is_type = is_primitive(token.text) && !is_declared;
             let may_be_new = !token.name().starts_with(char::is_uppercase) && !is_type;
@@ -201,4 +202,24 @@ fn is_parameter_list(tokens: &[Token], index: usize) -> bool {
 /// Whether `keyword` is among the last tokens, since any of `stops`.
 fn follows_keyword(before: &[Token], keyword: &str, stops: &[&str]) -> bool {
     before.iter().rev().take_while(|token| !stops.contains(&token.text)).any(|token| token.text == keyword)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rust::syntax::lex::lexed;
+
+    fn binds_u8(code: &str) -> bool {
+        Variables::of(&lexed(code), &|_| true).bound.contains("u8")
+    }
+
+    #[test]
+    fn a_variable_may_have_a_primitives_name() {
+        assert_eq!(["let u8 = 1;", "let mut u8 = 1;", "for u8 in all {}"].map(binds_u8), [true; 3]);
+    }
+
+    #[test]
+    fn the_type_of_an_impl_is_no_variable() {
+        assert_eq!(["impl Top for u8 {}", "impl Top for &mut u8 {}"].map(binds_u8), [false; 2]);
+    }
 }
