@@ -57,10 +57,14 @@ impl Mender<'_> {
             edges.retain(|edge| edge[0] != edge[1]);
             return;
         }
-        let mut components = Components::new(vertices);
-        let mut spare: Vec<usize> = (0..edges.len()).filter(|&edge| !components.join(edges[edge])).collect();
         // A path, a star and a random tree each find faults of their own.
         let shape = self.drawer.rng.random_range(0..4);
+        // The edges that were drawn would spoil the first two.
+        if property == Property::Tree && shape < 2 && self.drawer.rng.random_bool(0.5) {
+            edges.clear();
+        }
+        let mut components = Components::new(vertices);
+        let mut spare: Vec<usize> = (0..edges.len()).filter(|&edge| !components.join(edges[edge])).collect();
         for place in 1..vertices {
             let earlier = [place - 1, 0].get(shape).copied().unwrap_or_else(|| self.drawer.rng.random_range(0..place));
             let link = [order[earlier], order[place]];
