@@ -1,7 +1,7 @@
 //! What a run of the cases did not cover, and what the user might do about a failure.
 
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::diff::{Behaviour, Report, Submissions, Supply, Trial, Verdict};
+use crate::diff::{Behaviour, Report, Side, Submissions, Supply, Trial, Verdict};
 use crate::paths;
 use crate::problem::case_files::CaseFiles;
 use crate::problem::{Kind, NamedFiles, Problem};
@@ -94,9 +94,9 @@ pub fn on_inputs(report: &Report, problem: &Problem) -> Vec<String> {
 
 /// A port that `new` wrote and nobody wanted fails every case.
 fn on_unwritten_port(trial: &Trial, problem: &Problem) -> Option<String> {
-    let culprit = trial.culprit().filter(|run| run.name == "C++" && run.stderr.contains(UNSOLVED))?;
+    trial.culprit().filter(|run| run.side == Side::Cpp && run.stderr.contains(UNSOLVED))?;
     let port = paths::shown(problem.written_port()?);
-    Some(format!("the {} in {port} is not written; for Rust alone, delete the `cpp` line in Cargo.toml", culprit.name))
+    Some(format!("the C++ in {port} is not written; for Rust alone, delete the `cpp` line in Cargo.toml"))
 }
 
 /// Where several binaries find the same cases, those may be another one's.

@@ -24,10 +24,31 @@ pub enum Behaviour {
     Wrong(String),
 }
 
+/// Which of a problem's programs it is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Rust,
+    Cpp,
+    /// A class problem's Rust submission with its own `main`.
+    RustMain,
+    Reference,
+}
+
+impl Side {
+    /// Scripts read these in the JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rust => "Rust",
+            Self::Cpp => "C++",
+            Self::RustMain => "Rust main",
+            Self::Reference => "reference",
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Run {
-    /// The program's.
-    pub name: &'static str,
+    pub side: Side,
     pub behaviour: Behaviour,
     pub time: Duration,
     pub memory: u64,

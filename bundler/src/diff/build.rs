@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::behaviour::Side;
 use super::compile::{Executable, HelperCompiler, RustText, compile_cpp};
 use super::helper::{HelperCommand, Role};
 use super::run::{Runner, Wiring};
@@ -115,17 +116,17 @@ impl Builder<'_> {
                     let folder = if let Helper::Command { folder, .. } = helper { Some(folder.clone()) } else { None };
                     programs.helpers.push(HelperCommand::new(role, helper.to_string(), executable.words, folder));
                 }
-                Job::Rust(_) | Job::RustByCargo => programs.sides.push(self.runner("Rust", executable, &programs)),
+                Job::Rust(_) | Job::RustByCargo => programs.sides.push(self.runner(Side::Rust, executable, &programs)),
                 Job::Cpp(..) => {
                     programs.warnings.append(&mut executable.warnings);
-                    programs.sides.push(self.runner("C++", executable, &programs));
+                    programs.sides.push(self.runner(Side::Cpp, executable, &programs));
                 }
                 Job::RustMain(_) => {
                     let wiring = Wiring::Files(NamedFiles::default());
-                    programs.rust_main = Some(Runner { wiring, ..self.runner("Rust main", executable, &programs) });
+                    programs.rust_main = Some(Runner { wiring, ..self.runner(Side::RustMain, executable, &programs) });
                 }
                 Job::Reference(_) => {
-                    programs.reference = Some(lenient(self.runner("reference", executable, &programs)))
+                    programs.reference = Some(lenient(self.runner(Side::Reference, executable, &programs)))
                 }
             }
         }
@@ -189,7 +190,7 @@ impl Builder<'_> {
         }
     }
 
-    fn runner(&self, name: &'static str, executable: Executable, programs: &Programs) -> Runner {
+    fn runner(&self, side: Side, executable: Executable, programs: &Programs) -> Runner {
         let wiring = match &self.problem.kind {
             Kind::Class(class) => Wiring::Driver(class.signature.returns),
             Kind::Program(names) => Wiring::Files(names.clone()),
@@ -200,7 +201,7 @@ impl Builder<'_> {
             }
         };
         Runner {
-            name,
+            side,
             executable,
             wiring,
             limits: self.problem.limits,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::behaviour::Run;
+use super::behaviour::{Run, Side};
 use super::driver::protocol::Pace;
 use super::helper::Role;
 use super::inputs::Input;
@@ -242,15 +242,16 @@ impl<'a> Comparer<'a> {
         if trial.fault.is_some() {
             return Ok(Some(trial));
         }
-        let answers = trial.runs.iter().map(|run| (run.name, run.behaviour.answer()));
-        for (program, (name, fresh)) in
-            answers.chain(asks_reference.then_some(("reference", trial.expected.as_ref()))).enumerate()
+        let answers = trial.runs.iter().map(|run| (run.side, run.behaviour.answer()));
+        for (program, (side, fresh)) in
+            answers.chain(asks_reference.then_some((Side::Reference, trial.expected.as_ref()))).enumerate()
         {
             let is_same = match batched[program].as_ref().zip(fresh) {
                 Some((batched, fresh)) => self.referee.problem.comparison.accepts(batched, fresh),
                 // It may have run out of time only because it shared the processor.
                 None => ends[program] != BatchEnd::Failed,
             };
+            let name = side.name();
             if is_same {
                 if ends[program] == BatchEnd::TimedOut {
                     self.paces[program] = Pace::Isolated;

@@ -18,7 +18,7 @@ mod verdict;
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-pub use behaviour::{Behaviour, Run};
+pub use behaviour::{Behaviour, Run, Side};
 pub use build::{Builder, Draft, Programs, Submissions};
 pub use compile::{HelperCompiler, compile_cpp, entry_of};
 pub use helper::as_text;
@@ -103,7 +103,7 @@ pub fn diff(
         cases: comparer.total,
         fresh: comparer.fresh,
         with_expected: comparer.with_expected,
-        usage: programs.sides.iter().map(|side| side.name).zip(comparer.usage).collect(),
+        usage: programs.sides.iter().map(|runner| runner.side).zip(comparer.usage).collect(),
         elapsed: started.elapsed(),
         supply: tally.take().supply,
         notes: comparer.notes,

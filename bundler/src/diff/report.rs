@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::behaviour::Run;
+use super::behaviour::{Run, Side};
 use super::compare::Usage;
 use super::minimise::Reduction;
 use super::supply::Supply;
@@ -20,8 +20,8 @@ pub struct Covered {
 pub struct SavedResult {
     pub place: Place,
     pub verdict: Verdict,
-    /// The names of the programs that are known to be at fault.
-    pub culprits: Vec<&'static str>,
+    /// Those that are known to be at fault.
+    pub culprits: Vec<Side>,
     pub has_answer: bool,
     pub slowest: Duration,
 }
@@ -32,7 +32,7 @@ impl SavedResult {
         Self {
             place,
             verdict: trial.verdict(),
-            culprits: trial.runs.iter().filter(is_blamed).map(|run| run.name).collect(),
+            culprits: trial.runs.iter().filter(is_blamed).map(|run| run.side).collect(),
             has_answer: trial.expected.is_some(),
             slowest: trial.runs.iter().map(|run| run.time).max().unwrap_or_default(),
         }
@@ -49,7 +49,7 @@ pub struct Report {
     pub fresh: usize,
     /// How many had a saved answer or the reference's to match.
     pub with_expected: usize,
-    pub usage: Vec<(&'static str, Usage)>,
+    pub usage: Vec<(Side, Usage)>,
     pub elapsed: Duration,
     pub supply: Supply,
     pub notes: Vec<String>,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::behaviour::{Behaviour, Interaction, LIBRARY_ALLOWANCE, Run};
+use super::behaviour::{Behaviour, Interaction, LIBRARY_ALLOWANCE, Run, Side};
 use super::compile::Executable;
 use super::driver::protocol::{Answers, Pace, encoded, get_answers};
 use super::helper::{HelperCommand, Ruling, as_text};
@@ -49,7 +49,7 @@ pub enum BatchEnd {
 }
 
 pub struct Runner {
-    pub name: &'static str,
+    pub side: Side,
     pub executable: Executable,
     pub wiring: Wiring,
     pub limits: Limits,
@@ -212,7 +212,7 @@ impl Runner {
     fn account(&self, finished: Finished, answer: Option<Value>) -> Run {
         let memory_limit = (!self.executable.is_sanitized).then_some(self.limits.memory_bytes);
         Run {
-            name: self.name,
+            side: self.side,
             behaviour: Behaviour::of(&finished, answer, self.limits, memory_limit),
             time: finished.elapsed,
             memory: finished.peak_memory,

@@ -43,10 +43,10 @@ impl Table<'_> {
         let mut rows = vec![("input", input.iter().flat_map(|arg| self.value(arg, None, Marking::Plain)).collect())];
         rows.extend(self.expected());
         for run in runs {
-            rows.push((run.name, self.result(run)));
+            rows.push((run.side.name(), self.result(run)));
             rows.push(("  printed", chatter_lines(&String::from_utf8_lossy(&run.printed), self.chatter_lines)));
             rows.push(("  stderr", chatter_lines(&run.stderr, self.chatter_lines)));
-            let is_beside_the_point = self.trial.culprit().is_some_and(|culprit| culprit.name != run.name);
+            let is_beside_the_point = self.trial.culprit().is_some_and(|culprit| culprit.side != run.side);
             if let Some(interaction) = run.interaction.as_ref().filter(|_| !is_beside_the_point) {
                 rows.push(("  talk", talk_lines(&interaction.talk)));
                 rows.push(("interactor", chatter_lines(&interaction.remarks, self.chatter_lines)));

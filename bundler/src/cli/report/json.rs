@@ -11,10 +11,11 @@ pub fn json(report: &Report, problem: &Problem, context: &Context) -> Json {
     let covered =
         report.covered.iter().map(|kind| json!({"kind": kind.kind, "cases": kind.cases, "detail": kind.detail}));
     let usage = report.usage.iter().map(
-        |(side, used)| json!({"side": side, "slowest_seconds": used.slowest.as_secs_f64(), "peak_bytes": used.memory}),
+        |(side, used)| json!({"side": side.name(), "slowest_seconds": used.slowest.as_secs_f64(), "peak_bytes": used.memory}),
     );
     let saved = report.saved.iter().map(|SavedResult { place, verdict, culprits, .. }| {
-        json!({"case": place.to_string(), "verdict": verdict, "sides": culprits})
+        let sides: Vec<&str> = culprits.iter().map(|side| side.name()).collect();
+        json!({"case": place.to_string(), "verdict": verdict, "sides": sides})
     });
     let mut object = json!({
         "problem": problem.name,
@@ -38,7 +39,7 @@ pub fn json(report: &Report, problem: &Problem, context: &Context) -> Json {
 }
 
 fn result(run: &Run) -> Json {
-    let mut object = json!({"side": run.name, "stderr": run.stderr});
+    let mut object = json!({"side": run.side.name(), "stderr": run.stderr});
     match run.behaviour.answer() {
         Some(answer) => object["answer"] = answer.to_json(),
         None => object["failure"] = run.behaviour.describe().into(),

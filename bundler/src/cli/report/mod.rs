@@ -85,12 +85,12 @@ pub fn of_draft(report: &Report, problem: &Problem, context: &Context) -> String
 fn success(report: &Report, problem: &Problem, cases: &str) -> String {
     match (&report.usage[..], report.with_expected) {
         ([(only, _)], known) if known < report.cases && problem.arbiter().is_none() => {
-            let known = grouped(known);
+            let (only, known) = (only.name(), grouped(known));
             format!(
                 "{GOOD}{only} passes{GOOD:#} {cases} ({known} with a known answer; the rest only ran without a fault)"
             )
         }
-        ([(only, _)], _) => format!("{GOOD}{only} passes{GOOD:#} {cases}"),
+        ([(only, _)], _) => format!("{GOOD}{} passes{GOOD:#} {cases}", only.name()),
         _ => format!("{GOOD}Rust and C++ agree{GOOD:#} on {cases}"),
     }
 }
@@ -110,7 +110,7 @@ fn coverage(report: &Report, problem: &Problem) -> String {
     text += &format!("  {fresh} ran in fresh processes, and {known} had a known answer to match{judged}\n");
     let (time, memory) = (problem.limits.time.as_millis(), problem.limits.memory_bytes >> 20);
     for (side, used) in &report.usage {
-        let (slowest, peak) = (used.slowest.as_secs_f64() * 1e3, used.memory.div_ceil(1 << 20));
+        let (side, slowest, peak) = (side.name(), used.slowest.as_secs_f64() * 1e3, used.memory.div_ceil(1 << 20));
         text += &format!("  {side:<5} slowest case {slowest:.1} ms of {time}, peak memory {peak} MB of {memory}\n");
     }
     text
@@ -129,7 +129,10 @@ fn saved_lines(report: &Report, problem: &Problem, indent: usize) -> String {
             (Verdict::Agree, _) if case.has_answer || problem.arbiter().is_some() => format!("{GOOD}ok{GOOD:#}"),
             (Verdict::Agree, _) => "ran, with no known answer".into(),
             (_, []) => format!("{BAD}Rust and C++ disagree{BAD:#}"),
-            (verdict, culprits) => format!("{BAD}{}{BAD:#}: {}", title(verdict).to_lowercase(), culprits.join(" and ")),
+            (verdict, culprits) => {
+                let names: Vec<&str> = culprits.iter().map(|side| side.name()).collect();
+                format!("{BAD}{}{BAD:#}: {}", title(verdict).to_lowercase(), names.join(" and "))
+            }
         };
         text +=
             &format!("{:indent$}{:<width$}  {result}, {:.1} ms\n", "", name(case), case.slowest.as_secs_f64() * 1e3);
@@ -151,7 +154,7 @@ fn title(verdict: Verdict) -> &'static str {
 fn headline(trial: &Trial) -> String {
     let kind = title(trial.verdict());
     let Some(culprit) = trial.culprit() else { return format!("{BAD}{kind}{BAD:#}: Rust and C++ disagree") };
-    let (who, was) = if trial.is_fault_shared() { ("both sides", "were ") } else { (culprit.name, "was ") };
+    let (who, was) = if trial.is_fault_shared() { ("both sides", "were ") } else { (culprit.side.name(), "was ") };
     match &culprit.behaviour {
         Behaviour::Answer(_) => format!("{BAD}{kind}{BAD:#} from {who}"),
         failure => {
