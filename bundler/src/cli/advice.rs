@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::diff::{Behaviour, Report, Side, Submissions, Supply, Trial, Verdict};
 use crate::paths;
-use crate::problem::case_files::CaseFiles;
+use crate::problem::case_files::{CASES, CaseFiles};
 use crate::problem::{Kind, NamedFiles, Problem};
 use crate::project::{Project, member};
 use crate::scaffold::UNSOLVED;
@@ -102,7 +102,7 @@ fn on_unwritten_port(trial: &Trial, problem: &Problem) -> Option<String> {
 /// Where several binaries find the same cases, those may be another one's.
 pub fn on_shared_cases(trial: &Trial, project: &Project) -> Option<String> {
     let (target, file) = (project.target().ok()?, &trial.saved_at.as_ref()?.path);
-    let folder = file.parent().filter(|folder| folder.ends_with("test") || folder.ends_with("tests/cases"))?;
+    let folder = file.parent().filter(|folder| folder.ends_with("test") || folder.ends_with(CASES))?;
     let is_the_packages = folder.ancestors().take(3).any(|above| above == member::folder_of(&project.package));
     let has_others = member::solutions(&project.package, &project.settings).len() > 1;
     (is_the_packages && has_others).then(|| {

@@ -8,6 +8,7 @@ use super::options::RecipeFlags;
 use super::{Status, terminal};
 use crate::diagnostic::{Result, fault};
 use crate::problem::Limits;
+use crate::problem::case_files::CASES;
 use crate::problem::signature::Scalar;
 use crate::problem::statement::{self, Statement};
 use crate::problem::task::Task;
@@ -117,7 +118,7 @@ fn as_text(statement: Option<&Statement>, plan: &Plan, args: &Args) -> String {
     let to_solve = shown(&plan.to_solve[..plan.to_solve.len() / args.folders.len()]).join(" and ");
     lines.push(format!("Solve {} in {to_solve}", if only.is_some() { "it" } else { "the first" }));
     if statement.is_none() {
-        let sample = args.folders[0].join("tests/cases/sample.in");
+        let sample = args.folders[0].join(CASES).join("sample.in");
         lines.push(format!("Paste a sample into {} and sample.out", paths::shown(&sample)));
     }
     let (folder, command) = match only {

@@ -12,6 +12,9 @@ use super::value::Value;
 use crate::diagnostic::{Place, Result, fault};
 use crate::{files, paths, reads, text};
 
+/// Where a problem's cases are, unless its metadata says otherwise.
+pub const CASES: &str = "tests/cases";
+
 pub struct CaseFiles<'a> {
     used: Vec<CaseFile<'a>>,
     /// What else is in the folder, but for hidden files.

@@ -7,6 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Settings;
 use crate::paths;
+use crate::problem::case_files::CASES;
 use crate::problem::samples::Whereabouts;
 
 pub fn folder_of(package: &Package) -> &Path {
@@ -19,9 +20,8 @@ pub fn has_metadata(package: &Package) -> bool {
 
 /// Whether it has the metadata, or else a program with saved cases.
 pub fn is_problem(package: &Package) -> bool {
-    let has_cases = |program: &Target| {
-        folder_of(package).join("tests/cases").is_dir() || whereabouts(package, Some(program)).has_any()
-    };
+    let has_cases =
+        |program: &Target| folder_of(package).join(CASES).is_dir() || whereabouts(package, Some(program)).has_any();
     has_metadata(package) || package.targets.iter().filter(|target| target.is_bin()).any(has_cases)
 }
 

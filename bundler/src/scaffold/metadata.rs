@@ -2,9 +2,10 @@
 
 use toml_edit::{Key, Value};
 
-use super::package::{Blueprint, CASES};
+use super::package::Blueprint;
 use super::{Languages, Subject, class_code};
 use crate::problem::Limits;
+use crate::problem::case_files::CASES;
 use crate::problem::signature::Scalar;
 use crate::problem::statement::Statement;
 use crate::problem::task::{Streams, Task};

@@ -8,10 +8,10 @@ use super::{Languages, NewFile, Plan, Subject, class_code, manifest, metadata, n
 use crate::diagnostic::Result;
 use crate::judge::Judge;
 use crate::paths;
+use crate::problem::case_files::CASES;
 use crate::problem::cases::example_text;
 use crate::problem::task::{Sample, Streams, Task};
 
-pub const CASES: &str = "tests/cases";
 /// An interactive problem's samples show a talk, and cannot be run.
 const TRANSCRIPTS: &str = "tests/transcripts";
 const ONLY_METADATA: &str = "//! The solution is in C++. This package holds the problem's metadata.\n";

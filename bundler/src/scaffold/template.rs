@@ -7,10 +7,10 @@ use toml_edit::visit_mut::VisitMut;
 use toml_edit::{DocumentMut, Formatted, Item, Value};
 use walkdir::{DirEntry, WalkDir};
 
-use super::package::CASES;
 use super::workspace::Host;
 use super::{NewFile, Recipe};
 use crate::diagnostic::{Result, fault};
+use crate::problem::case_files::CASES;
 use crate::{files, paths, personal};
 
 /// Cargo heeds these only in a workspace's own manifest.

@@ -13,6 +13,7 @@ use super::features::Features;
 use crate::diagnostic::{Place, Result};
 use crate::files;
 use crate::judge::Judge;
+use crate::problem::case_files::CASES;
 pub use tables::SharedTable;
 use tables::{HelperEntry, Manifest, RootManifest, Table};
 
@@ -73,7 +74,7 @@ impl Settings {
 
     /// The C++ file and the cases, as far as the metadata says where they are.
     pub fn port_and_cases(&self) -> Vec<PathBuf> {
-        let cases = self.table.cases.as_ref().map_or(Path::new("tests/cases"), |cases| cases.as_ref());
+        let cases = self.table.cases.as_ref().map_or(Path::new(CASES), |cases| cases.as_ref());
         self.table.cpp.iter().map(|port| port.as_ref().as_path()).chain([cases]).map(|path| self.path(path)).collect()
     }
 

@@ -9,6 +9,7 @@ use toml::Spanned;
 use super::tables::{HelperEntry, Table};
 use super::{FIX, Settings};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::problem::case_files::CASES;
 use crate::problem::comparison::Comparison;
 use crate::problem::samples::{Samples, Suite, Whereabouts};
 use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Port, Problem};
@@ -31,8 +32,7 @@ impl Settings {
             return Err(self.error(name.span(), "`name` names files, so it takes only letters, digits, `-` and `_`"));
         }
         let name = table.name.as_ref().or(table.class.as_ref()).map(|name| name.as_ref().as_str());
-        let mut cases =
-            table.cases.as_ref().map_or(Ok(self.path("tests/cases".as_ref())), |path| self.existing(path))?;
+        let mut cases = table.cases.as_ref().map_or(Ok(self.path(CASES.as_ref())), |path| self.existing(path))?;
         if let Some(own) = binary.map(|binary| cases.join(binary)).filter(|own| own.is_dir()) {
             cases = own;
         }
