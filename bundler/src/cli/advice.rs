@@ -1,10 +1,12 @@
 //! What a run of the cases did not cover, and what the user might do about a failure.
 
+use std::path::Path;
+
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::diff::{Behaviour, Report, Side, Submissions, Supply, Trial, Verdict};
 use crate::paths;
 use crate::problem::case_files::{CASES, CaseFiles};
-use crate::problem::{Kind, NamedFiles, Problem};
+use crate::problem::{Kind, NamedFiles, Problem, samples};
 use crate::project::{Project, member};
 use crate::scaffold::UNSOLVED;
 use crate::wording::{counted, grouped, listed};
@@ -102,7 +104,8 @@ fn on_unwritten_port(trial: &Trial, problem: &Problem) -> Option<String> {
 /// Where several binaries find the same cases, those may be another one's.
 pub fn on_shared_cases(trial: &Trial, project: &Project) -> Option<String> {
     let (target, file) = (project.target().ok()?, &trial.saved_at.as_ref()?.path);
-    let folder = file.parent().filter(|folder| folder.ends_with("test") || folder.ends_with(CASES))?;
+    let is_for_all = |folder: &&Path| samples::FOLDERS.iter().chain(&[CASES]).any(|name| folder.ends_with(name));
+    let folder = file.parent().filter(is_for_all)?;
     let is_the_packages = folder.ancestors().take(3).any(|above| above == member::folder_of(&project.package));
     let has_others = member::solutions(&project.package, &project.settings).len() > 1;
     (is_the_packages && has_others).then(|| {

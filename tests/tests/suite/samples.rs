@@ -109,3 +109,9 @@ fn a_failure_on_cases_that_binaries_share_says_where_their_own_go() {
     project.write("test/b/1.in", "1\n");
     project.arena("diff --bin b").ok();
 }
+
+#[test]
+fn a_failure_on_shared_samples_of_kattis_says_so_too() {
+    let project = halving("//- src/bin/b.rs\nfn main() {}\n//- data/sample/1.in\n3\n//- data/sample/1.ans\n1.50\n");
+    project.arena("diff --bin b").exits(1).says("put this one's own in data/sample/b");
+}

@@ -11,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::{files, reads};
 
 /// oj's, and Kattis's.
-const FOLDERS: [&str; 2] = ["test", "data/sample"];
+pub const FOLDERS: [&str; 2] = ["test", "data/sample"];
 
 /// Where the samples of one program might be.
 pub struct Whereabouts {
