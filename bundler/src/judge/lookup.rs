@@ -13,9 +13,7 @@ impl Judge {
     /// then the `project`'s tables.
     pub fn named(name: &str, project: &[&Profiles]) -> Result<Self> {
         let layers = layers(project)?;
-        let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
-        let own = layers.iter().filter(|layer| plain(&layer.name) == plain(name));
-        own.cloned().reduce(Self::overridden_by).ok_or_else(|| {
+        merged(name, &layers).ok_or_else(|| {
             let names: BTreeSet<_> = layers.iter().map(|layer| &layer.name).collect();
             fault!("no judge is called `{name}`").help(format!("use one of {}, or add a profile", listed(names)))
         })
@@ -26,14 +24,19 @@ impl Judge {
         let authority = url.split_once("://").and_then(|(_, rest)| rest.split(['/', '?', '#']).next());
         let host = authority.and_then(|authority| authority.rsplit('@').next()?.split(':').next());
         let host = format!(".{}", host.unwrap_or_default().to_lowercase());
-        for layer in layers(project)?.iter().rev() {
-            let judge = Self::named(&layer.name, project)?;
+        let layers = layers(project)?;
+        for judge in layers.iter().rev().filter_map(|layer| merged(&layer.name, &layers)) {
             if judge.hosts.iter().flatten().any(|known| host.ends_with(&format!(".{}", known.to_lowercase()))) {
                 return Ok(Some(judge));
             }
         }
         Ok(None)
     }
+}
+
+fn merged(name: &str, layers: &[Judge]) -> Option<Judge> {
+    let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+    layers.iter().filter(|layer| plain(&layer.name) == plain(name)).cloned().reduce(Judge::overridden_by)
 }
 
 /// Every profile as it is written, from the built-in ones to the project's.
