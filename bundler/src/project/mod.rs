@@ -89,10 +89,11 @@ impl Project {
     /// The program to submit.
     pub fn target(&self) -> Result<&Target> {
         let Selection { bin, example, .. } = &self.selection;
-        let found = match (example, bin.as_ref().or(self.package.default_run.as_ref())) {
-            (Some(name), _) => self.package.targets.iter().filter(|t| t.is_example() && t.name == *name).collect(),
-            (None, Some(name)) => self.package.targets.iter().filter(|t| t.is_bin() && t.name == *name).collect(),
-            (None, None) => member::solutions(&self.package, &self.settings),
+        let meant = Selection { bin: bin.clone().or(self.package.default_run.clone()), ..self.selection.clone() };
+        let found = if meant.names_program() {
+            self.package.targets.iter().filter(|target| meant.allows(target)).collect()
+        } else {
+            member::solutions(&self.package, &self.settings)
         };
         if let [only] = found[..] {
             return Ok(only);
