@@ -7,6 +7,7 @@ mod definitions;
 mod equivalence;
 mod expand;
 mod lines;
+pub mod literal;
 mod minify;
 mod output;
 mod prepare;

@@ -1,6 +1,7 @@
 //! The opening file of a new whole program, wired as its problem asks.
 
 use super::UNSOLVED;
+use crate::cpp;
 use crate::problem::NamedFiles;
 use crate::problem::task::{Streams, Task};
 
@@ -42,7 +43,8 @@ pub fn cpp_file(task: &Task) -> String {
     if let Streams::Plain(NamedFiles { input, output }) = &task.streams {
         for (name, mode, stream) in [(input, "r", "stdin"), (output, "w", "stdout")] {
             if let Some(name) = name {
-                setup += &format!("    if (!freopen(\"{}\", \"{mode}\", {stream})) return 1;\n", cpp_escaped(name));
+                let name = cpp::literal::of_text(name.as_bytes());
+                setup += &format!("    if (!freopen({name}, \"{mode}\", {stream})) return 1;\n");
             }
         }
         setup += "    cin.tie(nullptr)->sync_with_stdio(false);\n";
@@ -50,9 +52,4 @@ pub fn cpp_file(task: &Task) -> String {
     let tests = if task.counts_tests { "cin >> tests" } else { "// cin >> tests" };
     let marks = [("UNSOLVED", format!("{UNSOLVED:?}")), ("SETUP", setup), ("TESTS", tests.into())];
     filled(include_str!("program_main.cpp.txt"), &marks)
-}
-
-fn cpp_escaped(text: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._- ".contains(&byte);
-    text.bytes().map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("\\{byte:03o}") }).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::spelling::int_name;
 use super::{Alphabet, Lowered, Lowerer, Value, refuse};
+use crate::cpp;
 use crate::port::code::{Expr, Op, quote};
 use crate::port::syntax::{Literal, Path};
 use crate::port::ty::{Access, Int, Std, Ty, U8};
@@ -10,37 +11,13 @@ use crate::wording::grouped;
 /// From here on, a decimal number gets separators.
 const LEAST_GROUPED: u128 = 1_000_000;
 
-fn escaped(byte: u8, mark: u8) -> String {
-    match byte {
-        b'\n' => "\\n".into(),
-        b'\r' => "\\r".into(),
-        b'\t' => "\\t".into(),
-        _ if byte == mark || byte == b'\\' => format!("\\{}", byte as char),
-        b' '..=b'~' => (byte as char).into(),
-        // An octal escape ends after three digits, and a hexadecimal one would run on.
-        _ => format!("\\{byte:03o}"),
-    }
-}
-
 pub fn char_literal(byte: u8) -> Expr {
-    Expr::literal(format!("'{}'", escaped(byte, b'\'')))
+    Expr::literal(cpp::literal::of_byte(byte))
 }
 
 /// Of the type `const char*`, or `string_view` if it has a zero.
 pub fn text_literal(bytes: &[u8]) -> Expr {
-    let mut text = String::new();
-    for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            match character {
-                // Two question marks may start a trigraph.
-                '?' if text.ends_with('?') => text += "\\?",
-                _ if character.is_alphanumeric() => text.push(character),
-                _ => text.extend(character.to_string().bytes().map(|byte| escaped(byte, b'"'))),
-            }
-        }
-        text.extend(chunk.invalid().iter().map(|&byte| escaped(byte, b'"')));
-    }
-    let literal = Expr::literal(format!("\"{text}\""));
+    let literal = Expr::literal(cpp::literal::of_text(bytes));
     if bytes.contains(&0) { literal.cast("string_view") } else { literal }
 }
 
