@@ -49,7 +49,8 @@ pub fn run(args: &Args) -> Result<Status> {
     if args.from.is_some() && args.folders.len() > 1 {
         return Err(fault!("a statement is for one problem").help("with `--from`, give one folder"));
     }
-    let (statement, unknown) = (args.from.as_deref().map(read_statement).transpose()?, Task::default());
+    let statement = args.from.as_deref().map(read_statement).transpose()?;
+    let unknown = Task::default();
     let subject = statement.as_ref().map_or(Subject::Program(&unknown), Subject::Class);
     let plan = scaffold::plan(&args.folders, subject, &args.recipe.recipe(Languages::Both))?;
     if !args.dry_run {

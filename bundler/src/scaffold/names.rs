@@ -21,8 +21,10 @@ static NOT_FOLDERS: Words = Words::new("src target dist test tests examples benc
 
 /// The `A` of `A. Twice`, `A - Twice` and `Problem A: Twice`.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:Problem |Task |#)? ?([A-Za-z]{1,2}[0-9]{0,5}|[0-9]{1,6}[A-Z]?[0-9]?) ?(?:[.:：)]| [-–—] )")
-        .expect("a valid pattern")
+    let heading = "(?:Problem |Task |#)?";
+    let (lettered, numbered) = ("[A-Za-z]{1,2}[0-9]{0,5}", "[0-9]{1,6}[A-Z]?[0-9]?");
+    let separator = "(?:[.:：)]| [-–—] )";
+    Regex::new(&format!("^{heading} ?({lettered}|{numbered}) ?{separator}")).expect("a valid pattern")
 });
 
 /// Its words in lower case, with `-` between them.

@@ -88,6 +88,7 @@ impl<'a> Blueprint<'a> {
         for file in self.template.files.iter().filter(|file| self.takes_from_template(&file.path)) {
             plan.put(NewFile { path: self.home.join(&file.path), ..file.clone() });
         }
+        // The user's own stays, and is no reason to refuse the folder.
         plan.files.retain(|file| !(file.path.ends_with(".gitignore") && file.path.exists()));
         Ok(())
     }

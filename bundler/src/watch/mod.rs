@@ -63,10 +63,20 @@ impl<'a> Watcher<'a> {
         tell: &'a dyn Fn(Event<'_>),
     ) -> Result<Self> {
         process::catch_interrupts()?;
-        let (survey, layout, own_files, read) = Default::default();
-        let (survey_due, roster, current, run, cache) = (None, None, None, None, cache::root()?);
-        let mut watcher =
-            Self { scope, flags, tell, survey, survey_due, layout, own_files, read, roster, current, run, cache };
+        let mut watcher = Self {
+            scope,
+            flags,
+            tell,
+            survey: Survey::default(),
+            survey_due: None,
+            layout: Stamps::default(),
+            own_files: Stamps::default(),
+            read: Stamps::default(),
+            roster: None,
+            current: None,
+            run: None,
+            cache: cache::root()?,
+        };
         if let (Err(error), Scope::Selected(_)) = (watcher.take_survey(), &watcher.scope) {
             return Err(error);
         }
@@ -96,9 +106,10 @@ impl<'a> Watcher<'a> {
             // The last survey stands, and `pack` will say what is wrong.
             let _ = self.take_survey();
         }
-        let chosen = self.survey.saved_last(|path| saved.contains(path)).or(self.current.as_ref());
-        if let Some(chosen) = chosen.cloned().filter(|_| !saved.is_empty()) {
-            self.begin(chosen, saved.iter().find(|path| path.is_file()).or(saved.first()));
+        if !saved.is_empty()
+            && let Some(chosen) = self.survey.saved_last(|path| saved.contains(path)).or(self.current.as_ref())
+        {
+            self.begin(chosen.clone(), saved.iter().find(|path| path.is_file()).or(saved.first()));
         }
         Ok(pause)
     }
