@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::lines::{Line, line_ends};
+use super::literal;
 use super::minify::Minifier;
 use super::source::{Source, count_lines};
 use super::tokens::{Kind, Token};
@@ -81,8 +82,8 @@ impl Output {
             return;
         }
         if self.next_place.as_ref().is_none_or(|(next_path, next)| (next_path.as_path(), *next) != (path, number)) {
-            let name = paths::shown(path).replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " ");
-            self.traced.extend(format!("#line {number} \"{name}\"\n").bytes());
+            let name = literal::of_text(paths::shown(path).replace('\n', " ").as_bytes());
+            self.traced.extend(format!("#line {number} {name}\n").bytes());
         }
         self.traced.extend(tokens.iter().flat_map(|token| token.text));
         // A `#line` inside a branch that is not taken has no effect.
