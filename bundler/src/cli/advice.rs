@@ -96,7 +96,10 @@ pub fn on_inputs(report: &Report, problem: &Problem) -> Vec<String> {
 
 /// A port that `new` wrote and nobody wanted fails every case.
 fn on_unwritten_port(trial: &Trial, problem: &Problem) -> Option<String> {
-    trial.culprit().filter(|run| run.side == Side::Cpp && run.stderr.contains(UNSOLVED))?;
+    let is_unwritten = trial.culprit().is_some_and(|run| run.side == Side::Cpp && run.stderr.contains(UNSOLVED));
+    if !is_unwritten {
+        return None;
+    }
     let port = paths::shown(problem.written_port()?);
     Some(format!("the C++ in {port} is not written; for Rust alone, delete the `cpp` line in Cargo.toml"))
 }

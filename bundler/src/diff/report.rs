@@ -37,6 +37,10 @@ impl SavedResult {
             slowest: trial.runs.iter().map(|run| run.time).max().unwrap_or_default(),
         }
     }
+
+    pub fn culprit_names(&self) -> Vec<&'static str> {
+        self.culprits.iter().map(|side| side.name()).collect()
+    }
 }
 
 pub struct Report {

@@ -10,12 +10,9 @@ use crate::problem::value::Value;
 pub fn json(report: &Report, problem: &Problem, context: &Context) -> Json {
     let covered =
         report.covered.iter().map(|kind| json!({"kind": kind.kind, "cases": kind.cases, "detail": kind.detail}));
-    let usage = report.usage.iter().map(
-        |(side, used)| json!({"side": side.name(), "slowest_seconds": used.slowest.as_secs_f64(), "peak_bytes": used.memory}),
-    );
-    let saved = report.saved.iter().map(|SavedResult { place, verdict, culprits, .. }| {
-        let sides: Vec<&str> = culprits.iter().map(|side| side.name()).collect();
-        json!({"case": place.to_string(), "verdict": verdict, "sides": sides})
+    let usage = report.usage.iter().map(|(side, used)| {
+        let slowest = used.slowest.as_secs_f64();
+        json!({"side": side.name(), "slowest_seconds": slowest, "peak_bytes": used.memory})
     });
     let mut object = json!({
         "problem": problem.name,
@@ -23,7 +20,7 @@ pub fn json(report: &Report, problem: &Problem, context: &Context) -> Json {
         "cases": report.cases,
         "seed": context.seed,
         "seconds": report.elapsed.as_secs_f64(),
-        "saved": saved.collect::<Vec<_>>(),
+        "saved": report.saved.iter().map(saved_case).collect::<Vec<_>>(),
         "covered": covered.collect::<Vec<_>>(),
         "usage": usage.collect::<Vec<_>>(),
         "notes": context.doubt.iter().chain(&report.notes).collect::<Vec<_>>(),
@@ -36,6 +33,10 @@ pub fn json(report: &Report, problem: &Problem, context: &Context) -> Json {
         object["replay"] = json!(context.replay);
     }
     object
+}
+
+fn saved_case(case: &SavedResult) -> Json {
+    json!({"case": case.place.to_string(), "verdict": case.verdict, "sides": case.culprit_names()})
 }
 
 fn result(run: &Run) -> Json {

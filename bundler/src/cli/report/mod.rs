@@ -129,9 +129,8 @@ fn saved_lines(report: &Report, problem: &Problem, indent: usize) -> String {
             (Verdict::Agree, _) if case.has_answer || problem.arbiter().is_some() => format!("{GOOD}ok{GOOD:#}"),
             (Verdict::Agree, _) => "ran, with no known answer".into(),
             (_, []) => format!("{BAD}Rust and C++ disagree{BAD:#}"),
-            (verdict, culprits) => {
-                let names: Vec<&str> = culprits.iter().map(|side| side.name()).collect();
-                format!("{BAD}{}{BAD:#}: {}", title(verdict).to_lowercase(), names.join(" and "))
+            (verdict, _) => {
+                format!("{BAD}{}{BAD:#}: {}", title(verdict).to_lowercase(), case.culprit_names().join(" and "))
             }
         };
         text +=
