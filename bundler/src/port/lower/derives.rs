@@ -47,12 +47,12 @@ impl<'p> Lowerer<'p> {
             Ty::Std(Std::Result, _) if ability != Ability::Equality || ty.argument(1).is(Std::Error) => {
                 return refuse(format!("this comparison of `{ty}`"), "match on it, or use `ok()`");
             }
-            Ty::Slice(_) => Some("Slice"),
+            Ty::Slice(_) => Some("Slice".into()),
             Ty::Std(kind @ (Std::Box | Std::Reverse | Std::Wrapping | Std::Result | Std::Range), _) => {
-                Some(&*format!("{kind:?}"))
+                Some(format!("{kind:?}"))
             }
-            Ty::Std(Std::RangeInclusive, _) => Some("Range"),
-            _ => self.is_pointer(ty).then_some("Ref"),
+            Ty::Std(Std::RangeInclusive, _) => Some("Range".into()),
+            _ => self.is_pointer(ty).then(|| "Ref".into()),
         };
         let part = ["equal", "less", "hash"][ability as usize];
         self.helper_parts.extend(helper.map(|helper| format!("{helper}.{part}")));
