@@ -35,6 +35,7 @@ mod reads;
 mod diagnostic;
 
 mod paths;
+mod symbols;
 mod text;
 mod wording;
 

@@ -49,7 +49,7 @@ impl<'p> Lowerer<'p> {
     fn callee_named(&self, call: &syntax::Expr, name: &str) -> Option<&'p Callee> {
         self.frame.instance.callees.get(&call.id).filter(|callee| match callee {
             Callee::User(id) => self.facts.instances[*id].function.name == name,
-            Callee::Standard { path, .. } => path.rsplit("::").next() == Some(name),
+            Callee::Standard { path, .. } | Callee::Precompiled { path, .. } => path.rsplit("::").next() == Some(name),
         })
     }
 
@@ -116,7 +116,9 @@ impl<'p> Lowerer<'p> {
                 })?;
                 self.call_instance(*id, values)
             }
-            Some(Callee::Standard { owner: Some(owner), path, .. }) => {
+            Some(
+                callee @ (Callee::Standard { owner: Some(owner), path, .. } | Callee::Precompiled { owner, path }),
+            ) => {
                 let is_unused = self.discarded == Some(call.id) && has_plainer_statement(owner, name);
                 let result = if is_unused { Ty::unit() } else { self.type_of(call.id) };
                 let access = if changes_receiver(name) { Access::Mutable } else { Access::Shared };
@@ -126,7 +128,11 @@ impl<'p> Lowerer<'p> {
                         return this.operand(&args[index - 1]);
                     }
                     let object = this.place(receiver, access)?;
-                    let object = this.reached(object, owner, access)?;
+                    let owner = match callee {
+                        Callee::Precompiled { .. } => completed(owner, &object.ty, path)?,
+                        _ => owner.clone(),
+                    };
+                    let object = this.reached(object, &owner, access)?;
                     // While the arguments are evaluated, a place is only found, and not read.
                     is_lent = object.is_place && !args.is_empty() && !matches!(object.ty, Ty::Ref(..));
                     if is_lent { this.lent_for_now(object, access) } else { Ok(object) }
@@ -145,4 +151,19 @@ impl<'p> Lowerer<'p> {
             }
         }
     }
+}
+
+/// The owner of a precompiled method, with the generic arguments that its receiver shows.
+fn completed(owner: &Ty, receiver: &Ty, path: &str) -> Lowered<Ty> {
+    match (owner, receiver.peeled()) {
+        (Ty::Slice(_), items) if items.is_contiguous() => Ok(Ty::Slice(items.argument(0).into())),
+        (Ty::Iterator(_), iterator @ Ty::Iterator(_)) => Ok(iterator.clone()),
+        (Ty::Std(kind, _), whole) if whole.is(*kind) => Ok(whole.clone()),
+        _ => refuse_precompiled(path),
+    }
+}
+
+pub(super) fn refuse_precompiled<T>(path: &str) -> Lowered<T> {
+    let what = format!("this `{}`, since a Rust older than 1.95 does not tell its types", method_name(path));
+    refuse(what, "run `rustup update`")
 }

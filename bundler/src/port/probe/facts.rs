@@ -13,6 +13,7 @@ use super::standard;
 use super::symbol::{self, Term};
 use crate::port::syntax::{Function, Id, Program, Record};
 use crate::port::ty::{Std, Ty};
+use crate::symbols;
 
 index_vec::define_index_type! { pub struct InstanceId = u32; }
 
@@ -51,6 +52,12 @@ pub enum Callee {
         path: String,
         owner: Option<Ty>,
         generics: Rc<[Ty]>,
+    },
+    /// One of the few instances that come compiled with the standard library, under a
+    /// [legacy symbol](crate::symbols::is_legacy). So `owner` has parameters in place of its arguments.
+    Precompiled {
+        path: String,
+        owner: Ty,
     },
 }
 
@@ -242,10 +249,13 @@ impl<'p> Instance<'p> {
     }
 
     fn learn(&mut self, probe: &Probe, ids: &FxHashMap<&str, InstanceId>, interpreter: &Interpreter<'_>) {
-        let callee = |name: &str, path: String| match ids.get(name) {
-            Some(&id) => Callee::User(id),
-            None => Callee::Standard {
-                owner: symbol::owner(&path).map(|owner| interpreter.ty(owner)),
+        let callee = |name: &str, path: String| match (ids.get(name), symbol::owner(&path)) {
+            (Some(&id), _) => Callee::User(id),
+            (None, Some(owner)) if symbols::is_legacy(name) && symbols::words(owner).any(symbols::is_parameter) => {
+                Callee::Precompiled { owner: interpreter.ty(owner), path }
+            }
+            (None, owner) => Callee::Standard {
+                owner: owner.map(|owner| interpreter.ty(owner)),
                 path: symbol::without_arguments(&path).0.into(),
                 generics: interpreter.list(&symbol::without_arguments(&path).1),
             },

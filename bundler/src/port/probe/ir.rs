@@ -7,6 +7,7 @@ use crate::cache::{self, Key, Watched};
 use crate::diagnostic::Result;
 use crate::port::syntax::Id;
 use crate::rust::{LoneRustc, Rejection};
+use crate::symbols;
 
 /// A function that has probes.
 #[derive(Serialize, Deserialize)]
@@ -29,7 +30,7 @@ pub struct Probe {
 
 /// A function is `f::<T>` in its own symbol and `f<T>` in a type, and has to be recognised in both.
 pub fn demangled(symbol: &str) -> String {
-    format!("{:#}", rustc_demangle::demangle(symbol)).replace("::<", "<")
+    symbols::path(symbol).replace("::<", "<")
 }
 
 /// Those of a program with probes.

@@ -209,3 +209,20 @@ fn an_array_may_repeat_a_constant_that_is_not_copy() {
         ",
     );
 }
+
+/// The standard library has these very instances compiled, so their symbols are not always ours.
+#[test]
+fn methods_on_bytes_that_come_compiled_are_translated() {
+    check(
+        r#"
+        let mut bytes = b"arena".to_vec();
+        let (view, fixed) = (&bytes[1..], *b"are");
+        show!(bytes.starts_with(b"ar"), view.ends_with(b"na"), fixed.starts_with(view));
+        let mut letters = view.iter().copied();
+        show!(letters.next(), letters.next());
+        bytes.reserve(9);
+        bytes.copy_within(1..3, 0);
+        show!(bytes, "aab".trim_start_matches('a'), "aab".trim_start_matches("a"));
+        "#,
+    );
+}

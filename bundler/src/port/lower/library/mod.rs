@@ -14,6 +14,7 @@ mod table;
 mod templates;
 mod text;
 
+use super::calls::refuse_precompiled;
 use super::iter::{ADVANCING, ITERATOR_COMPARISONS};
 use super::{Lowered, Lowerer, Value, refuse};
 use crate::port::probe::Callee;
@@ -91,7 +92,11 @@ impl<'p> Lowerer<'p> {
         mut args: Vec<Value<'p>>,
         result: &Ty,
     ) -> Lowered<Value<'p>> {
-        let Callee::Standard { path, owner, generics } = callee else { return refuse("this call", "use a closure") };
+        let (path, owner, generics) = match callee {
+            Callee::Standard { path, owner, generics } => (path, owner, generics),
+            Callee::Precompiled { path, .. } => return refuse_precompiled(path),
+            Callee::User(_) => return refuse("this call", "use a closure"),
+        };
         if let ("core::mem::size_of", [Ty::Int(int)]) = (path.as_str(), &**generics) {
             return self.integer((int.bits / 8).into(), result);
         }

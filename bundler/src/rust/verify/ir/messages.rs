@@ -27,7 +27,7 @@ impl<'t> Image<'t> {
     }
 
     /// Since Rust 1.89.
-    fn ends_file_names_in_zero(&self) -> bool {
+    pub(super) fn ends_file_names_in_zero(&self) -> bool {
         let minor = |node: &&str| node.split_once("\"rustc version 1.")?.1.split('.').next()?.parse::<u32>().ok();
         self.modules[0].metadata.iter().find_map(minor).is_none_or(|minor| minor >= 89)
     }
@@ -47,7 +47,7 @@ impl<'t> Image<'t> {
     pub(super) fn erase_assertion_texts(&self, body: &mut Body<'t>, module: usize) {
         for instruction in body.blocks.iter_mut().flatten() {
             let Some(Operand::Global(name)) = instruction.callee() else { continue };
-            if !name.ends_with("9panicking5panic") || symbol::path(name) != "core::panicking::panic" {
+            if !name.contains("9panicking5panic") || symbol::path(name) != "core::panicking::panic" {
                 continue;
             }
             let text = globals(instruction).nth(1).and_then(|text| self.string(self.resolve(module, text)));

@@ -1,8 +1,9 @@
 //! What a symbol's name tells.
 
-/// The Rust path, without the hashes of crates. Any other name stays as it is.
+use crate::symbols;
+
 pub fn path(name: &str) -> String {
-    format!("{:#}", rustc_demangle::demangle(bare(name)))
+    symbols::path(bare(name))
 }
 
 fn bare(name: &str) -> &str {
@@ -29,6 +30,16 @@ pub fn is_same_instance(a: &str, b: &str) -> bool {
     // Paths that print alike can still differ, so the mangled ones have to agree up to that ending.
     let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
     (0..=shared).rev().any(|end| a.get(..end).and_then(in_full).as_ref() == Some(&whole))
+}
+
+/// Whether `legacy` could be the instance `other` too. A `no_std` crate makes its own copies of those that come
+/// compiled with `std`, and a legacy name does not say which instance it is.
+pub fn may_be_same_instance(legacy: &str, other: &str) -> bool {
+    if !symbols::is_legacy(bare(legacy)) || symbols::is_legacy(bare(other)) {
+        return false;
+    }
+    let (outline, whole) = (path(legacy), path(other));
+    symbols::words(&outline).all(|word| symbols::is_parameter(word) || symbols::words(&whole).any(|it| it == word))
 }
 
 /// Each `a::b::C` in a path.

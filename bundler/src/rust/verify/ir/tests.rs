@@ -1,6 +1,7 @@
 //! Small modules that differ in one way.
 
 use super::{Image, Module, NotUnderstood, Sharing, Strictness, compare, symbol};
+use crate::rust::verify::BUNDLE_FILE;
 
 /// Whether two modules are one program. Each text is the body of `main`, then `---`, then any other definitions.
 fn are_same(ours: &str, theirs: &str) -> Result<bool, NotUnderstood> {
@@ -128,4 +129,40 @@ fn an_instance_is_the_same_whichever_crate_made_it() {
 #[test]
 fn items_that_print_alike_are_told_apart() {
     assert!(!symbol::is_same_instance("@_RNvNvCs1_4core5outer5inner", "@_RNvNvCs1_4core5outers_5inner"));
+}
+
+const DROP_OF_BYTES: &str = "_RNvXs_NtC5alloc3vecINtNtC5alloc3vec3VechENtNtNtC4core3ops4drop4Drop4drop";
+
+fn calling(symbol: &str) -> String {
+    format!("call void @\"{symbol}\"() / ret i32 0")
+}
+
+fn legacy_drop_of(owner: &str) -> String {
+    let header = format!("_$LT${owner}$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$");
+    format!("_ZN{}{header}4drop17h0123456789abcdefE", header.len())
+}
+
+#[test]
+fn an_instance_whose_name_lacks_its_types_is_in_doubt() {
+    assert!(are_same(&calling(DROP_OF_BYTES), &calling(&legacy_drop_of("alloc..vec..Vec"))).is_err());
+}
+
+#[test]
+fn such_an_instance_of_another_function_differs() {
+    assert_eq!(are_same(&calling(DROP_OF_BYTES), &calling(&legacy_drop_of("alloc..rc..Rc"))), Ok(false));
+}
+
+#[test]
+fn a_piece_of_a_remark_may_name_the_bundle() {
+    let remarking = |file: &str, printer: &str| {
+        format!(
+            "call void @_ZN3std2io5stdio{}{printer}17h0123456789abcdefE(ptr @pieces) / ret i32 0 --- \
+             @pieces = private unnamed_addr constant <{{ ptr }}> <{{ ptr @text }}> / \
+             @text = private unnamed_addr constant [{} x i8] c\"{file}\"",
+            printer.len(),
+            file.len()
+        )
+    };
+    let are_same_through = |printer| are_same(&remarking("main.rs", printer), &remarking(BUNDLE_FILE, printer));
+    assert_eq!((are_same_through("_eprint"), are_same_through("_print")), (Ok(true), Ok(false)));
 }

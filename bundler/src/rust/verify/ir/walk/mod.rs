@@ -162,6 +162,11 @@ impl<'i, 't> Walk<'i, 't> {
             }
             (Some(Definition::Data(ours)), Some(Definition::Data(theirs))) => self.visit_data(pair, ours, theirs),
             _ if symbol::is_same_instance(pair.expected.name, pair.found.name) => {}
+            (_, None) if symbol::may_be_same_instance(pair.found.name, pair.expected.name) => {
+                return Err(NotUnderstood(
+                    "a Rust older than 1.95 does not name its types; run `rustup update`".into(),
+                ));
+            }
             _ => self.report(pair, (None, None), self.cause_of(pair)),
         }
         Ok(())
@@ -191,7 +196,7 @@ impl<'i, 't> Walk<'i, 't> {
                     let (expected, found) =
                         (self.expected.resolve(modules.0, names.0), self.found.resolve(modules.1, names.1));
                     // As with `dbg!`.
-                    let is_remark = self.names_bundle_file(found) && messages::goes_to_standard_error(&bodies.1, at.1);
+                    let is_remark = self.has_bundle_file(found) && messages::goes_to_standard_error(&bodies.1, at.1);
                     if !is_remark && !self.names_type_for_a_panic(&bodies, at) {
                         self.add(expected, found, Some((pair.clone(), locations(at))));
                     }
@@ -281,7 +286,7 @@ impl<'i, 't> Walk<'i, 't> {
             _ => ours == theirs,
         };
         let is_same = ours.len() == theirs.len() && ours.iter().zip(&theirs).all(&mut agree);
-        if self.expected.is_location(expected) && self.found.is_location(found) {
+        if self.are_locations(expected, found) {
             return;
         }
         if !is_same {
@@ -323,6 +328,23 @@ impl<'i, 't> Walk<'i, 't> {
                 && image.own_line(function).is_none()
                 && !symbol::crates_in(&symbol::path(function.name)).all(symbol::is_standard_crate)
         })
+    }
+
+    fn are_locations(&self, expected: Symbol<'t>, found: Symbol<'t>) -> bool {
+        // Rust 1.88 writes a location as it does a user's tuple. There, only the file that it names tells them apart.
+        let is_no_tuple = || {
+            self.found.ends_file_names_in_zero()
+                || self.strictness == Strictness::Outline
+                || self.has_bundle_file(found)
+        };
+        self.expected.is_location(expected) && self.found.is_location(found) && is_no_tuple()
+    }
+
+    /// In itself, or in a string that it points to. Older compilers make a message of several strings.
+    fn has_bundle_file(&self, constant: Symbol<'t>) -> bool {
+        let is_data = matches!(constant.definition, Some(Definition::Data(_)));
+        self.names_bundle_file(constant)
+            || (is_data && self.found.mentioned_by(constant).into_iter().any(|part| self.names_bundle_file(part)))
     }
 
     fn names_bundle_file(&self, constant: Symbol<'t>) -> bool {

@@ -1,0 +1,92 @@
+//! The Rust path that a symbol stands for.
+
+/// Without the hashes of crates, and with a method as `<Type>::name` or `<Type as Trait>::name`. A name that is not
+/// Rust's stays as it is.
+pub fn path(symbol: &str) -> String {
+    let path = format!("{:#}", rustc_demangle::demangle(symbol));
+    if is_legacy(symbol) { qualified(&path).unwrap_or(path) } else { path }
+}
+
+/// Before Rust 1.95, the standard library's own symbols are in this older scheme, whichever one we ask rustc for. It
+/// spells a method in other ways, and has the names of generic parameters in place of their values.
+pub fn is_legacy(symbol: &str) -> bool {
+    symbol.starts_with("_ZN")
+}
+
+/// Whether a word of a path is a generic parameter, as in `[T]`. Any other capitalised name has its module before it.
+pub fn is_parameter(word: &str) -> bool {
+    word == "_" || word.starts_with(char::is_uppercase)
+}
+
+/// The names and inner paths that a path is made of.
+pub fn words(path: &str) -> impl Iterator<Item = &str> {
+    let parts = path.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':'));
+    parts.map(|part| part.trim_matches(':')).filter(|word| !word.is_empty())
+}
+
+fn qualified(legacy: &str) -> Option<String> {
+    let (parent, name) = legacy.rsplit_once("::").filter(|_| !legacy.starts_with('<'))?;
+    if let Some((_, header)) = parent.split_once("::<impl ") {
+        let header = header.strip_suffix('>')?;
+        return Some(match header.split_once(" for ") {
+            Some((implemented, owner)) => format!("<{owner} as {implemented}>::{name}"),
+            None => format!("<{header}>::{name}"),
+        });
+    }
+    let plain_parent = if parent.ends_with('>') { parent.split('<').next()? } else { parent };
+    let is_of_type = plain_parent.rsplit("::").next()?.starts_with(char::is_uppercase);
+    is_of_type.then(|| format!("<{parent}>::{name}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn legacy(segments: &[&str]) -> String {
+        let counted: String = segments.iter().map(|segment| format!("{}{segment}", segment.len())).collect();
+        path(&format!("_ZN{counted}17h0123456789abcdefE"))
+    }
+
+    #[test]
+    fn a_method_beside_its_type_is_qualified() {
+        assert_eq!(legacy(&["std", "io", "stdio", "Stdin", "lock"]), "<std::io::stdio::Stdin>::lock");
+    }
+
+    #[test]
+    fn a_generic_types_method_is_qualified() {
+        assert_eq!(legacy(&["alloc", "vec", "Vec$LT$T$C$A$GT$", "reserve"]), "<alloc::vec::Vec<T,A>>::reserve");
+    }
+
+    #[test]
+    fn a_method_in_another_module_is_its_types() {
+        assert_eq!(legacy(&["core", "num", "_$LT$impl$u20$u8$GT$", "pow"]), "<u8>::pow");
+    }
+
+    #[test]
+    fn a_traits_method_in_another_module_is_its_types() {
+        let header = "_$LT$impl$u20$core..convert..From$LT$i32$GT$$u20$for$u20$i64$GT$";
+        assert_eq!(legacy(&["core", "convert", header, "from"]), "<i64 as core::convert::From<i32>>::from");
+    }
+
+    #[test]
+    fn a_method_that_is_qualified_stays() {
+        let header = "_$LT$str$u20$as$u20$core..fmt..Display$GT$";
+        assert_eq!(legacy(&[header, "fmt"]), "<str as core::fmt::Display>::fmt");
+    }
+
+    #[test]
+    fn only_a_name_without_a_path_is_a_parameter() {
+        let parameters = words("<alloc::vec::Vec<T,[u8; _]>>::len").filter(|word| is_parameter(word));
+        assert_eq!(Vec::from_iter(parameters), ["T", "_"]);
+    }
+
+    #[test]
+    fn a_free_function_stays() {
+        assert_eq!(legacy(&["std", "io", "stdio", "stdin"]), "std::io::stdio::stdin");
+    }
+
+    #[test]
+    fn a_function_inside_a_method_is_no_method() {
+        assert_eq!(legacy(&["core", "_$LT$impl$u20$u8$GT$", "pow", "inner"]), "core::<impl u8>::pow::inner");
+    }
+}
