@@ -20,8 +20,12 @@ pub fn is_parameter(word: &str) -> bool {
 
 /// The names and inner paths that a path is made of.
 pub fn words(path: &str) -> impl Iterator<Item = &str> {
-    let parts = path.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':'));
-    parts.map(|part| part.trim_matches(':')).filter(|word| !word.is_empty())
+    path.split(is_separator).map(|part| part.trim_matches(':')).filter(|word| !word.is_empty())
+}
+
+/// Whether a character stands between the inner paths of a path, as `<` and `,` do.
+pub fn is_separator(c: char) -> bool {
+    !c.is_alphanumeric() && !matches!(c, '_' | ':')
 }
 
 fn qualified(legacy: &str) -> Option<String> {

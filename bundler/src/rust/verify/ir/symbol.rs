@@ -44,8 +44,7 @@ pub fn may_be_same_instance(legacy: &str, other: &str) -> bool {
 
 /// Each `a::b::C` in a path.
 pub fn paths_in(path: &str) -> impl Iterator<Item = &str> {
-    path.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':'))
-        .filter(|part| part.contains("::") && !part.starts_with(':'))
+    path.split(symbols::is_separator).filter(|part| part.contains("::") && !part.starts_with(':'))
 }
 
 /// The crates whose items a path names.
@@ -60,7 +59,7 @@ pub fn is_standard_crate(name: &str) -> bool {
 /// The path without its leading `krate::`s, which is how an item of a bundle was known before it became one.
 pub fn without_crate(path: &str, krate: &str) -> String {
     let (prefix, mut shorter) = (format!("{krate}::"), String::new());
-    for piece in path.split_inclusive(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':')) {
+    for piece in path.split_inclusive(symbols::is_separator) {
         shorter += piece.strip_prefix(&prefix).unwrap_or(piece);
     }
     shorter
