@@ -9,6 +9,7 @@ mod jumps;
 mod layout;
 mod names;
 mod print;
+mod self_moves;
 mod sink;
 mod template;
 mod tidy;

@@ -1,7 +1,7 @@
 //! Takes out what lowering wrote only to be safe.
 
 use super::census::{Census, Mentions, census};
-use super::{Expr, Head, Holding, Op, Stmt, Usage, VarId, Vars, diverges, inline, jumps, sink, unpack};
+use super::{Expr, Head, Holding, Op, Stmt, Usage, VarId, Vars, diverges, inline, jumps, self_moves, sink, unpack};
 
 /// Each round can only expose a little more, so the last ones gain nothing.
 const MOST_ROUNDS: usize = 8;
@@ -19,6 +19,7 @@ pub fn tidy(body: &mut Vec<Stmt>, params: &[VarId], vars: &mut Vars) {
             break;
         }
     }
+    self_moves::prevent(body, vars);
     finish(body, params.to_vec(), vars);
     mark_usage(body, params, vars);
 }

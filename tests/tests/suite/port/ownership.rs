@@ -204,3 +204,51 @@ fn a_view_outlasts_the_reference_that_it_was_read_through() {
         "#,
     );
 }
+
+#[test]
+fn a_choice_may_assign_a_value_to_itself() {
+    check(
+        r#"
+        let (mut best, mut longest) = (String::from("m"), vec![1, 2]);
+        for (word, items) in [("z", vec![1, 2, 3]), ("a", vec![4])] {
+            let word = word.to_string();
+            best = if best < word { word } else { best };
+            longest = match items.len() { 0 => vec![0], 1 => longest, _ => items };
+        }
+        show!(best, longest);
+        "#,
+    );
+}
+
+#[test]
+fn a_choice_may_assign_a_field_to_itself() {
+    check(
+        r#"
+        let mut pair = (String::from("m"), 1);
+        for word in ["z", "a"] {
+            let word = word.to_string();
+            pair.0 = if pair.0 < word { word } else { pair.0 };
+        }
+        show!(pair);
+        "#,
+    );
+}
+
+#[test]
+fn an_option_may_be_given_its_own_contents() {
+    check(
+        r#"
+        let mut best = Some(vec![5]);
+        best = Some(best.unwrap());
+        show!(best);
+        for items in [vec![7], vec![1]] {
+            best = match best {
+                Some(old) => Some(if old < items { items } else { old }),
+                None => Some(items),
+            };
+            best = best.map(|same| same);
+        }
+        show!(best);
+        "#,
+    );
+}
