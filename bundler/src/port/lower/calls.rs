@@ -96,6 +96,13 @@ impl<'p> Lowerer<'p> {
         }
     }
 
+    /// A constant that a method borrows is promoted as if it had an `&`, so `[1, 2].iter()` may be returned.
+    fn receiver(&mut self, call: &syntax::Expr, receiver: &'p syntax::Expr, access: Access) -> Lowered<Value<'p>> {
+        let object = self.place(receiver, access)?;
+        let may_be_kept = access == Access::Shared && self.borrows(&self.type_of(call.id)).is_some();
+        if may_be_kept && !self.owns_heap(&object.ty) { self.promoted(object) } else { Ok(object) }
+    }
+
     pub(super) fn method(
         &mut self,
         call: &'p syntax::Expr,
@@ -109,7 +116,7 @@ impl<'p> Lowerer<'p> {
                 let access = ty.access().unwrap_or(Access::Shared);
                 let values = self.in_order(args.len() + 1, |this, index| match index {
                     0 => {
-                        let object = this.place(receiver, access)?;
+                        let object = this.receiver(call, receiver, access)?;
                         this.adjusted(object, ty).map(|object| this.taken(object))
                     }
                     _ => this.argument(*id, index, &args[index - 1]),
@@ -127,7 +134,7 @@ impl<'p> Lowerer<'p> {
                     if index > 0 {
                         return this.operand(&args[index - 1]);
                     }
-                    let object = this.place(receiver, access)?;
+                    let object = this.receiver(call, receiver, access)?;
                     let owner = match callee {
                         Callee::Precompiled { .. } => completed(owner, &object.ty, path)?,
                         _ => owner.clone(),

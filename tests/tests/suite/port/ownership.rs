@@ -252,3 +252,27 @@ fn an_option_may_be_given_its_own_contents() {
         "#,
     );
 }
+
+#[test]
+fn a_fold_may_keep_what_it_has() {
+    check(
+        r#"
+        let words = || ["b", "zz", "a"].iter().map(|word| word.to_string());
+        show!(words().fold(String::new(), |kept, word| if word > kept { word } else { kept }));
+        show!(words().reduce(|kept, word| if word > kept { word } else { kept }));
+        "#,
+    );
+}
+
+#[test]
+fn a_constant_receiver_outlasts_its_function() {
+    check(
+        r#"
+        fn steps() -> impl Iterator<Item = &'static i32> { [1, -1].iter() }
+        fn tail() -> &'static [i64] { [3, 4, 5].split_at(1).1 }
+        let words = || ["b", "zz"].iter().map(|word| word.len());
+        let (steps, tail, words) = (steps(), tail(), words());
+        show!(steps.collect::<Vec<_>>(), tail, words.sum::<usize>());
+        "#,
+    );
+}
