@@ -12,7 +12,6 @@ use super::edition::lints::DENIED_SINCE_2024;
 use super::emit::{self, Emitted, Minify};
 use super::expand::load::Settings;
 use super::expand::repair::Repairs;
-use super::expand::repair::shadows;
 use super::expand::repair::write_out::WriteOut;
 use super::expand::resolve::Program;
 use super::expand::{Expanded, Expander, Snapshot};
@@ -261,7 +260,7 @@ impl Pipeline<'_> {
         let (mut write_out, mut repairs) = (WriteOut::renaming(program), Repairs::default());
         let calls = || live.nodes(program).map(|(id, _)| id).filter(|&id| program.written_call(id) == Some(id));
         // The names have to settle before any call is replaced.
-        if !calls().any(|id| shadows::rename(program, id, &mut repairs)) {
+        if !calls().any(|id| write_out.rename_shadows(id, &mut repairs)) {
             for id in calls() {
                 write_out.require(id, "is to be translated", &mut repairs)?;
             }

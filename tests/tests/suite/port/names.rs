@@ -1,6 +1,6 @@
 //! Names that C++ has taken, or scopes differently.
 
-use super::check;
+use super::{check, check_program};
 
 #[test]
 fn a_variable_may_be_shadowed_by_its_own_value() {
@@ -360,5 +360,40 @@ fn a_macros_variable_is_renamed_without_the_field_of_its_name() {
         let x = 7;
         show!(points!(x + 1));
         "#,
+    );
+}
+
+#[test]
+fn a_macro_may_bind_again_the_variable_that_it_means() {
+    check(
+        "
+        let x = 1;
+        macro_rules! next { () => {{ let x = x + 1; x * 10 }} }
+        let x = 100;
+        show!(next!(), x);
+        ",
+    );
+}
+
+#[test]
+fn a_macros_variable_may_be_named_after_the_function_that_fills_it() {
+    check(
+        "
+        macro_rules! gap { ($a:expr, $b:expr) => {{ let max = max($a, $b); max - min($a, $b) }} }
+        let max = 7;
+        show!(gap!(max, 2), max);
+        ",
+    );
+}
+
+#[test]
+fn a_macro_means_a_function_behind_a_parameter() {
+    check_program(
+        "
+        macro_rules! raise { ($place:expr, $to:expr) => { $place = max($place, $to) } }
+        fn raised(mut max: i32) -> i32 { raise!(max, 5); max }
+        fn main() { show!(raised(3), raised(8)); }
+        ",
+        "",
     );
 }

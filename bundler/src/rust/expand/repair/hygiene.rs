@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::mention::{self, Holder, holder_at};
+use super::scopes::{Bindings, Scope};
 use crate::rust::context::Name;
 use crate::rust::syntax::format_string;
 use crate::rust::syntax::item::Item;
@@ -33,7 +34,7 @@ pub fn clash(expansion: &[Token], is_own: &impl Fn(&Token) -> bool, around: &Var
     }
     own.captures(&given)
         .or_else(|| given.captures(&own))
-        .or_else(|| around.captures_free(&own))
+        .or_else(|| around.captures_free(expansion, is_own))
         .or_else(|| leaked.captures(around))
 }
 
@@ -44,26 +45,28 @@ pub fn renamed(
     is_own: &impl Fn(&Token) -> bool,
     around: &Variables,
 ) -> Option<Vec<Token>> {
-    let new = unused_name(name, [&Variables::of(expansion, &|_| true), around])?;
+    let new = unused_name(name, [&Variables::of(expansion, &|_| true), around]);
     let is_bound = Variables::of(expansion, is_own).bound.contains(name);
-    is_bound.then(|| replaced(expansion, Holder::Code, name, &new, is_own))
+    is_bound.then(|| replaced(expansion, Scope::Outside, Holder::Code, &Bindings { name, counts: is_own }, &new))
 }
 
-pub fn unused_name(stem: Name, beside: [&Variables; 2]) -> Option<String> {
+pub fn unused_name(stem: Name, beside: [&Variables; 2]) -> String {
     let is_free = |new: &String| beside.iter().all(|variables| !variables.used.contains(new.as_str()));
-    (2..).map(|number| format!("{stem}{number}")).find(is_free)
+    (2..).map(|number| format!("{stem}{number}")).find(is_free).expect("some number is free")
 }
 
-fn replaced(tokens: &[Token], holder: Holder, name: Name, new: &str, is_own: &impl Fn(&Token) -> bool) -> Vec<Token> {
+fn replaced(tokens: &[Token], outer: Scope, holder: Holder, own: &Bindings<'_>, new: &str) -> Vec<Token> {
     let mut result = Vec::new();
-    for (index, token) in tokens.iter().enumerate() {
-        let mut token = token.clone();
+    for (index, scope) in own.scopes(tokens, outer).into_iter().enumerate() {
+        let mut token = tokens[index].clone();
+        let is_own = (own.counts)(&token);
         if token.has_inner() {
-            token = token.with_inner(replaced(token.inner(), holder_at(tokens, index), name, new, is_own));
-        } else if is_own(&token) && token.kind == Kind::Lifetime && token.name() == name {
+            token = token.with_inner(replaced(token.inner(), scope, holder_at(tokens, index), own, new));
+        } else if is_own && token.kind == Kind::Lifetime && token.name() == own.name {
             token.text = token.at.context().intern(new);
-        } else if is_own(&token)
-            && let Some(mention) = mention::renamed(tokens, index, holder, name, new)
+        } else if is_own
+            && scope == Scope::Inside
+            && let Some(mention) = mention::renamed(tokens, index, holder, own.name, new)
         {
             result.extend(mention);
             continue;
@@ -161,9 +164,12 @@ impl Variables {
         self.bound.intersection(&other.used).next().copied()
     }
 
-    /// A name that this code binds, and `other` uses without binding it.
-    pub fn captures_free(&self, other: &Self) -> Option<Name> {
-        self.bound.intersection(&other.used).find(|name| !other.bound.contains(*name)).copied()
+    /// A name that this code binds, and that the macro's own tokens use where they have not bound it.
+    pub fn captures_free(&self, expansion: &[Token], is_own: &impl Fn(&Token) -> bool) -> Option<Name> {
+        let own = Self::of(expansion, is_own);
+        let is_free =
+            |name| !own.bound.contains(name) || Bindings { name, counts: is_own }.leave_free(expansion, Holder::Code);
+        self.bound.intersection(&own.used).copied().find(|&name| is_free(name))
     }
 }
 

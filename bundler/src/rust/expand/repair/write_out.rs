@@ -1,8 +1,13 @@
 //! Writes out a `macro_rules!` call. Calls stay as written unless one text cannot serve them.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hygiene::{self, Variables};
+use super::mention::Holder;
+use super::scopes::{Bindings, Scope};
+use super::shadows::Renamer;
 use super::{Repairs, splice};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::rust::compiler::graph::Owner;
@@ -48,7 +53,7 @@ enum Obstacle {
 pub struct WriteOut<'p> {
     program: &'p Program<'p>,
     /// The variables of each function, which may hold thousands of calls.
-    variables: FxHashMap<Option<NodeId>, Variables>,
+    variables: FxHashMap<Option<NodeId>, Rc<Variables>>,
     on_clash: OnClash,
 }
 
@@ -81,6 +86,36 @@ impl<'p> WriteOut<'p> {
         Ok(())
     }
 
+    /// Renames the caller's variables that would hide something which the macro names. Says whether there were any.
+    pub fn rename_shadows(&mut self, call: NodeId, repairs: &mut Repairs) -> bool {
+        let program = self.program;
+        let (Some(function), Some(tokens)) = (program.function_around(call), expansion(program, call)) else {
+            return false;
+        };
+        let input = input_ids(&program.nodes[call]);
+        let around = self.around(call);
+        let Some(name) = around.captures_free(&tokens, &|token| !input.contains(&token.id)) else { return false };
+        let new = hygiene::unused_name(name, [&Variables::of(&tokens, &|_| true), &around]);
+        let later = tokens_since_definition(program, call);
+        let counts = |token: &Token| later.as_ref().is_none_or(|(_, later)| later.contains(&token.id));
+        let edits = repairs.of(program.nodes[call].krate);
+        let mut renamer = Renamer { bindings: Bindings { name, counts: &counts }, new, edits };
+        renamer.rename_in(program.nodes[function].item().tokens, Scope::Outside, Holder::Code);
+        !repairs.is_empty()
+    }
+
+    /// The variables that the call's expansion would stand among.
+    fn around(&mut self, call: NodeId) -> Rc<Variables> {
+        let program = self.program;
+        if self.on_clash == OnClash::Rename
+            && let Some(variables) = variables_since_definition(program, call)
+        {
+            return Rc::new(variables);
+        }
+        let known = self.variables.entry(program.function_around(call));
+        known.or_insert_with(|| Rc::new(variables_around(program, call))).clone()
+    }
+
     /// Whether `require` would succeed.
     pub fn is_possible(&mut self, cause: NodeId) -> bool {
         let id = self.program.written_call(cause).unwrap_or(cause);
@@ -106,9 +141,7 @@ impl<'p> WriteOut<'p> {
         let mut tokens = expansion(program, id).ok_or(Obstacle::UnknownExpansion)?;
         let input = input_ids(&program.nodes[id]);
         let is_own = |token: &Token| !input.contains(&token.id);
-        let around = self.variables.entry(program.function_around(id)).or_insert_with(|| variables_around(program, id));
-        let in_reach = (self.on_clash == OnClash::Rename).then(|| variables_since_definition(program, id)).flatten();
-        let around = in_reach.as_ref().unwrap_or(around);
+        let around = &*self.around(id);
         let mut renamed = Vec::new();
         while let Some(name) = hygiene::clash(&tokens, &is_own, around) {
             if self.on_clash == OnClash::Refuse || renamed.contains(&name) {
@@ -178,16 +211,13 @@ pub(super) fn variables_around(program: &Program<'_>, id: NodeId) -> Variables {
 }
 
 /// For a macro that is defined in the function of its call, which means the variables before it as they are there.
-pub(super) fn variables_since_definition(program: &Program<'_>, id: NodeId) -> Option<Variables> {
+fn variables_since_definition(program: &Program<'_>, id: NodeId) -> Option<Variables> {
     let (tokens, later) = tokens_since_definition(program, id)?;
     Some(Variables::of(tokens, &|_| true).with_bindings_of(Variables::of(tokens, &|token| later.contains(&token.id))))
 }
 
 /// For a macro that is defined in the function of its call: that function, and its tokens after the macro.
-pub(super) fn tokens_since_definition<'p>(
-    program: &'p Program<'_>,
-    id: NodeId,
-) -> Option<(&'p [Token], FxHashSet<TokenId>)> {
+fn tokens_since_definition<'p>(program: &'p Program<'_>, id: NodeId) -> Option<(&'p [Token], FxHashSet<TokenId>)> {
     let (definition, _) = program.macros_in(&program.nodes[id].call()?.callee).next()?;
     let function = program.function_around(id).filter(|&own| program.function_around(definition) == Some(own))?;
     let (tokens, definition) = (program.nodes[function].item().tokens, program.nodes[definition].item().tokens.ids());
@@ -201,7 +231,7 @@ pub(super) fn tokens_since_definition<'p>(
     Some((tokens, later))
 }
 
-pub(super) fn input_ids(node: &Node) -> FxHashSet<TokenId> {
+fn input_ids(node: &Node) -> FxHashSet<TokenId> {
     node.call().map(|call| call.input.inner().ids()).unwrap_or_default()
 }
 

@@ -1,0 +1,88 @@
+//! Finds where a name means a local variable, in code that is only tokens.
+
+use std::ops::Range;
+
+use super::mention::{self, Holder, holder_at};
+use crate::rust::context::Name;
+use crate::rust::syntax::grammar;
+use crate::rust::syntax::token::{Token, TokenSlice};
+
+/// Whether a token is in the scope of one of the bindings, or in its pattern.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    Inside,
+    Outside,
+}
+
+/// The bindings of one name, by those tokens that `counts` picks.
+pub struct Bindings<'b> {
+    pub name: Name,
+    pub counts: &'b dyn Fn(&Token) -> bool,
+}
+
+impl Bindings<'_> {
+    /// The scope of each token of a list, which is itself in `outer`.
+    pub fn scopes(&self, tokens: &[Token], outer: Scope) -> Vec<Scope> {
+        let mut scopes = vec![outer; tokens.len()];
+        for (pattern, body) in (0..tokens.len()).filter_map(|index| binder(tokens, index)) {
+            if self.is_in(&tokens[pattern.clone()], Holder::Code) {
+                scopes[pattern].fill(Scope::Inside);
+                scopes[body].fill(Scope::Inside);
+            }
+        }
+        scopes
+    }
+
+    /// Whether a token that counts uses the name outside all of them, as the second `x` of `let x = x + 1` does.
+    pub fn leave_free(&self, tokens: &[Token], holder: Holder) -> bool {
+        let scopes = self.scopes(tokens, Scope::Outside);
+        (0..tokens.len()).filter(|&index| scopes[index] == Scope::Outside).any(|index| {
+            let is_mention = || mention::renamed(tokens, index, holder, self.name, self.name).is_some();
+            ((self.counts)(&tokens[index]) && is_mention())
+                || self.leave_free(tokens[index].inner(), holder_at(tokens, index))
+        })
+    }
+
+    fn is_in(&self, pattern: &[Token], holder: Holder) -> bool {
+        pattern.iter().enumerate().any(|(index, token)| {
+            (mention::is_of(self.name, pattern, index, holder) && (self.counts)(token))
+                || self.is_in(token.inner(), holder_at(pattern, index))
+        })
+    }
+}
+
+/// The pattern that comes after the token at `index`, or for an arm starts there, and the tokens that see its names.
+fn binder(tokens: &[Token], index: usize) -> Option<(Range<usize>, Range<usize>)> {
+    let start = index + 1;
+    let after = |from: usize, length: fn(&[Token]) -> Option<usize>| Some(from + length(tokens.get(from..)?)?);
+    let next = |from: usize, marks: &[&str]| (from..tokens.len()).find(|&at| marks.contains(&tokens.text(at)));
+    match tokens.text(index) {
+        "let" if matches!(tokens.before(index), "if" | "while" | "&&") => {
+            let end = after(start, grammar::pattern)?;
+            let body = after(end + 1, grammar::condition).filter(|&body| body < tokens.len())?;
+            Some((start..end, next(end, &["&&"]).map_or(body, |chain| chain.min(body))..body + 1))
+        }
+        "let" => Some((start..after(start, grammar::pattern)?, after(index, grammar::statement)?..tokens.len())),
+        "for" => {
+            let end = after(start, grammar::pattern).filter(|&end| tokens.text(end) == "in")?;
+            let body = after(end + 1, grammar::condition).filter(|&body| body < tokens.len())?;
+            Some((start..end, body..body + 1))
+        }
+        "fn" if tokens.get(start).is_some_and(Token::is_name) => {
+            let parameters = next(start, &["("])?;
+            let body = next(parameters, &["{", ";"])?;
+            Some((parameters..parameters + 1, body..body + 1))
+        }
+        "|" if matches!(tokens.before(index), "" | "," | "=" | ":" | "move" | "=>" | "&" | "mut" | "return" | ";") => {
+            let end = next(start, &["|"])?;
+            Some((start..end, end..after(index, grammar::expr)?))
+        }
+        _ if matches!(tokens.before(index), "" | "," | "{") => {
+            let end = after(index, grammar::pattern)?;
+            let arrow = if tokens.text(end) == "if" { after(end + 1, grammar::expr)? } else { end };
+            let last = after(arrow + 1, grammar::statement).filter(|_| tokens.text(arrow) == "=>")?;
+            Some((index..end, end..last))
+        }
+        _ => None,
+    }
+}
