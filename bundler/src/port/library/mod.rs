@@ -16,7 +16,7 @@ use super::syntax::{self, Program, Record};
 use super::ty::Ty;
 
 /// In the order in which they are tried, after the tables. So what suits any type comes last.
-const MODELS: [&str; 14] = [
+const MODELS: [&str; 16] = [
     include_str!("models/option.rs"),
     include_str!("models/numbers.rs"),
     include_str!("models/ranges.rs"),
@@ -28,6 +28,8 @@ const MODELS: [&str; 14] = [
     include_str!("models/sources.rs"),
     include_str!("models/indexed.rs"),
     include_str!("models/adaptors.rs"),
+    include_str!("models/positions.rs"),
+    include_str!("models/joins.rs"),
     include_str!("models/consumers.rs"),
     include_str!("models/conversions.rs"),
     include_str!("models/general.rs"),

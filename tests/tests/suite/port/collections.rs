@@ -277,14 +277,22 @@ fn a_set_of_references_is_searched_for_a_temporary() {
     );
 }
 
-#[test]
-fn an_occupied_entry_has_the_key_of_the_map() {
-    check(
-        r#"
+/// A `Key` is compared by its number alone, so its mark shows which of two equal keys was kept.
+#[track_caller]
+fn check_with_marked_keys(body: &str) {
+    let key = "
         #[derive(Debug, Clone, Copy, Eq)] struct Key(i32, char);
         impl PartialEq for Key { fn eq(&self, other: &Key) -> bool { self.0 == other.0 } }
         impl PartialOrd for Key { fn partial_cmp(&self, other: &Key) -> Option<Ordering> { Some(self.cmp(other)) } }
         impl Ord for Key { fn cmp(&self, other: &Key) -> Ordering { self.0.cmp(&other.0) } }
+    ";
+    check(&format!("{key}{body}"));
+}
+
+#[test]
+fn an_occupied_entry_has_the_key_of_the_map() {
+    check_with_marked_keys(
+        r#"
         let mut map = BTreeMap::from([(Key(1, 'b'), 2)]);
         show!(map.entry(Key(1, 'a')).key(), map.entry(Key(2, 'a')).key());
         "#,
@@ -293,12 +301,8 @@ fn an_occupied_entry_has_the_key_of_the_map() {
 
 #[test]
 fn an_intersection_has_the_items_of_the_set_that_rust_takes_them_from() {
-    check(
+    check_with_marked_keys(
         r#"
-        #[derive(Debug, Clone, Copy, Eq)] struct Key(i32, char);
-        impl PartialEq for Key { fn eq(&self, other: &Key) -> bool { self.0 == other.0 } }
-        impl PartialOrd for Key { fn partial_cmp(&self, other: &Key) -> Option<Ordering> { Some(self.cmp(other)) } }
-        impl Ord for Key { fn cmp(&self, other: &Key) -> Ordering { self.0.cmp(&other.0) } }
         let keys = |count, mark| (0..count).map(|number| Key(number, mark)).collect::<BTreeSet<_>>();
         for (first, second) in [(3, 2), (40, 2), (40, 1), (2, 40)] {
             show!(keys(first, 'a').intersection(&keys(second, 'b')).next());
