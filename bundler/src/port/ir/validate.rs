@@ -20,8 +20,8 @@ pub fn validate(function: &Function, types: &Types, step: &str) -> Result<(), Re
         eprintln!("// After `{step}`\n{function}");
     }
     let (depths, labels, moved) = (vec![None; function.locals.len()], Vec::new(), FxHashSet::default());
-    let (loop_borrows, result) = (FxHashMap::default(), &function.result);
-    let mut validator = Validator { function, types, depths, depth: 0, labels, moved, loop_borrows, result };
+    let (borrows, result) = (FxHashMap::default(), &function.result);
+    let mut validator = Validator { function, types, depths, depth: 0, frame_depth: 1, labels, moved, borrows, result };
     validator
         .scope(&function.params, &function.body)
         .map_err(|violation| Refusal::our_fault(step, &violation, function.offset))
@@ -33,12 +33,21 @@ struct Validator<'f> {
     /// For each local in scope, how many blocks are around it.
     depths: Vec<Option<usize>>,
     depth: usize,
+    /// That of the parameters of the innermost function or closure.
+    frame_depth: usize,
     labels: Vec<Label>,
     /// The locals that were moved whole on every way to here.
     moved: FxHashSet<LocalId>,
-    /// The locals that point into a temporary which ends with its loop, each with the depth of that loop's body.
-    loop_borrows: FxHashMap<LocalId, usize>,
+    /// The locals whose targets are known.
+    borrows: FxHashMap<LocalId, Storage>,
     result: &'f Ty,
+}
+
+/// What a value is sure to point into, with the depth at which that ends.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Storage {
+    Local(usize),
+    LoopTemporary(usize),
 }
 
 fn ensure(holds: bool, complaint: impl FnOnce() -> String) -> Checked {
@@ -79,14 +88,17 @@ impl<'f> Validator<'f> {
             Stmt::Let(local, value) => {
                 if let Some(value) = value {
                     self.stored(value, &self.function.locals[*local].ty, self.depth)?;
-                    self.loop_borrows.extend(self.loop_depth(value).map(|depth| (*local, depth)));
+                    self.borrows.extend(self.storage(value).map(|storage| (*local, storage)));
                 }
                 self.declare(*local)
             }
             Stmt::Assign(place, value) => {
                 let depth = place.base().as_local().and_then(|local| self.depths[local.index()]);
                 self.stored(value, &place.ty, depth.unwrap_or(self.depth))?;
-                self.moved.retain(|&local| place.base().as_local() != Some(local));
+                if let Some(local) = place.base().as_local() {
+                    self.moved.remove(&local);
+                    self.borrows.remove(&local);
+                }
                 self.place(place)
             }
             Stmt::Update(_, place, value) => self.value(value).and(self.place(place)),
@@ -113,7 +125,7 @@ impl<'f> Validator<'f> {
                     && items.base().op == Op::Temporary
                     && self.is_pointer(&self.function.locals[*item].ty)
                 {
-                    self.loop_borrows.insert(*item, self.depth + 1);
+                    self.borrows.insert(*item, Storage::LoopTemporary(self.depth + 1));
                 }
                 self.maybe_run(|this| this.scope(statement.declared().as_slice(), body))
             }
@@ -140,30 +152,30 @@ impl<'f> Validator<'f> {
     fn stored(&mut self, value: &'f Expr, ty: &Ty, depth: usize) -> Checked {
         agree(&value.ty, ty)?;
         self.value(value)?;
-        ensure(self.loop_depth(value).is_none_or(|own| own <= depth), || "a borrow outlives its loop".into())?;
-        if !matches!(value.op, Op::Borrow(_)) || self.types.is_copied_reference(ty) {
-            return Ok(());
+        match self.storage(value) {
+            Some(Storage::LoopTemporary(own)) => ensure(own <= depth, || "a borrow outlives its loop".into())?,
+            // A reference of the user's may be left dangling once it is no longer read, so only results are checked.
+            Some(Storage::Local(own)) if depth == 0 && self.function.role != Role::Initialiser => {
+                ensure(own < self.frame_depth, || "a borrow outlives its storage".into())?
+            }
+            _ => {}
         }
-        let base = value.args[0].base();
-        // A reference of the user's may be left dangling once it is no longer read, so only results are held to depth.
-        let is_too_deep = depth == 0
-            && self.function.role != Role::Initialiser
-            && base.as_local().is_some_and(|local| self.depths[local.index()] == Some(self.depth));
-        ensure(base.op != Op::Temporary && !is_too_deep, || "a borrow outlives its storage".into())
+        let is_borrow = matches!(value.op, Op::Borrow(_)) && !self.types.is_copied_reference(ty);
+        ensure(!is_borrow || value.args[0].base().op != Op::Temporary, || "a borrow outlives its storage".into())
     }
 
     fn is_pointer(&self, ty: &Ty) -> bool {
         ty.access().is_some() && !ty.is_erased() && !self.types.is_copied_reference(ty)
     }
 
-    /// The depth of the loop whose temporary the value is sure to point into.
-    fn loop_depth(&self, value: &Expr) -> Option<usize> {
+    fn storage(&self, value: &Expr) -> Option<Storage> {
         match &value.op {
-            Op::Borrow(_) if self.is_pointer(&value.ty) && value.args[0].base().op == Op::Deref => {
-                self.loop_depth(&value.args[0].base().args[0])
-            }
-            Op::Aggregate(_) | Op::Conditional => value.args.iter().filter_map(|arg| self.loop_depth(arg)).max(),
-            _ => self.loop_borrows.get(&value.read_local()?).copied(),
+            Op::Borrow(_) if self.is_pointer(&value.ty) => match value.args[0].base() {
+                base if base.op == Op::Deref => self.storage(&base.args[0]),
+                base => self.depths[base.as_local()?.index()].map(Storage::Local),
+            },
+            Op::Aggregate(_) | Op::Conditional => value.args.iter().filter_map(|arg| self.storage(arg)).max(),
+            _ => self.borrows.get(&value.read_local()?).copied(),
         }
     }
 
@@ -227,6 +239,7 @@ impl<'f> Validator<'f> {
         }
         let result = value.ty.signature().map_or(&Ty::Never, |(_, result)| result);
         let outer = (std::mem::replace(&mut self.result, result), std::mem::take(&mut self.labels));
+        let outer_frame = std::mem::replace(&mut self.frame_depth, self.depth + 2);
         let opening = [&closure.captures[..], &closure.params].concat();
         self.maybe_run(|this| {
             // What a closure owns outlasts a call of it.
@@ -241,6 +254,7 @@ impl<'f> Validator<'f> {
             self.depths[local.index()] = None;
         }
         (self.result, self.labels) = outer;
+        self.frame_depth = outer_frame;
         Ok(())
     }
 }
@@ -283,6 +297,20 @@ mod tests {
     fn no_borrow_of_a_local_is_returned() {
         let body = |declaration, text: Expr| vec![declaration, Stmt::Return(text.borrow(Access::Shared))];
         assert_eq!(violation(Ty::string().shared(), body), "a borrow outlives its storage");
+    }
+
+    #[test]
+    fn no_borrow_of_a_local_is_returned_through_another() {
+        let ty = Ty::string().shared();
+        let mut function = Function::new("f", ty.clone());
+        let text = function.locals.push(Local::new("text", Ty::string(), Origin::User));
+        let lent = function.locals.push(Local::new("lent", ty.clone(), Origin::User));
+        function.body = vec![
+            Stmt::Let(text, Some(Expr::empty(Ty::string()))),
+            Stmt::Let(lent, Some(Expr::local(text, Ty::string()).borrow(Access::Shared))),
+            Stmt::Return(Expr::local(lent, ty).with(Op::Copy)),
+        ];
+        assert!(validate(&function, &Types::default(), "test").unwrap_err().what.ends_with("outlives its storage"));
     }
 
     #[test]
