@@ -63,9 +63,10 @@ impl<'p> Builder<'p> {
             "Numbered" => is_named(&["Elements", "Owned", "Windows", "Chunks", "BackChunks", "RepeatN"]),
             // The length of a range of a tree is not known. That of a range of numbers matters only under an adaptor,
             // which may make a few items of more than a `usize` can count.
-            "Counted" => !self
-                .types
-                .holds(ty, |part| (part.is_model("Entries") || (part != ty && may_be_too_long(part))).then_some(true)),
+            "Counted" => !self.types.holds(ty, |part| {
+                let is_of_tree = part.is_model("Entries") && self.holds("Tree", part.argument(0).peeled());
+                (is_of_tree || (part != ty && may_be_too_long(part))).then_some(true)
+            }),
             // From its back, `"a---b".split("--")` has other pieces.
             "Reversible" => !self.types.holds(ty, |ty| {
                 (ty.is_model("Split") && self.holds("Text", &ty.argument(0)) && !self.holds("Short", &ty.argument(0)))

@@ -63,7 +63,9 @@ impl<'p> Builder<'p> {
                     }
                     let function = self.called_place(callee)?;
                     let params = function.ty().signature().map_or(Vec::new(), |(params, _)| params.to_vec());
-                    let args = self.arguments_for(&params, args)?;
+                    let args = self.apart(|this| this.arguments_for(&params, args))?;
+                    let function = self.borrow_callee(function, &args.0)?;
+                    let args = self.rejoin(args)?;
                     self.call_closure(function, args)
                 }
             },

@@ -2,7 +2,7 @@
 
 use super::control::Way;
 use super::{Builder, Built, Operand, Place, Slot, refuse};
-use crate::port::ir::{Block, Closure, Expr, LocalId, Op, Origin, walk_exprs, walk_exprs_mut};
+use crate::port::ir::{Block, Closure, Expr, LocalId, Op, Origin, Stmt, walk_exprs, walk_exprs_mut};
 use crate::port::probe::{Callee, Capture};
 use crate::port::syntax::{self, Id, Path};
 use crate::port::ty::{Access, Callable, Ty};
@@ -14,6 +14,15 @@ fn occurrences(body: &Block, wanted: &Expr) -> usize {
     let mut count = 0;
     walk_exprs(body, &mut |expr| count += usize::from(expr == wanted));
     count
+}
+
+fn may_write(block: &[Stmt]) -> bool {
+    let mut writes = false;
+    for statement in block {
+        statement.walk(&mut |inner| writes |= matches!(inner, Stmt::Assign(..)));
+    }
+    walk_exprs(block, &mut |expr| writes |= matches!(expr.op, Op::Call(_) | Op::CallClosure | Op::Intrinsic(_)));
+    writes
 }
 
 /// The last reference that is dereferenced on the way to the place.
@@ -151,7 +160,8 @@ impl<'p> Builder<'p> {
         self.coerce(value, ty)
     }
 
-    pub(super) fn call_closure(&mut self, mut callee: Place, args: Vec<Operand>) -> Built<Operand> {
+    /// A reference to what is called. It is taken before the arguments, which may assign another function to the place.
+    pub(super) fn borrow_callee(&mut self, mut callee: Place, arguments: &[Stmt]) -> Built<Operand> {
         let mut access = Access::Mutable;
         while !matches!(callee.ty(), Ty::Function(..)) {
             if callee.ty().access() == Some(Access::Shared) {
@@ -161,11 +171,18 @@ impl<'p> Builder<'p> {
             callee =
                 self.autoderef(callee, access)?.map_or_else(|| refuse(what, "call a closure or a function"), Ok)?;
         }
+        if matches!(callee.ty(), Ty::Function(Callable::Pointer, ..)) && may_write(arguments) {
+            callee = self.take(callee).and_then(|pointer| self.temporary(pointer))?;
+        }
+        self.borrow(callee, access)
+    }
+
+    pub(super) fn call_closure(&mut self, callee: Operand, args: Vec<Operand>) -> Built<Operand> {
         let ty = callee.ty().clone();
         let Some((params, result)) = ty.signature().filter(|(params, _)| params.len() == args.len()) else {
             return refuse("a closure that is never called", "remove it");
         };
-        let mut values = vec![self.borrow(callee, access)?.0];
+        let mut values = vec![callee.0];
         for (arg, ty) in args.into_iter().zip(params) {
             values.push(self.coerce(arg, ty)?.0);
         }

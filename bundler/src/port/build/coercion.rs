@@ -82,6 +82,14 @@ impl<'p> Builder<'p> {
                 let inner = self.call_function("into_dyn", vec![inner], None)?;
                 self.evaluate(inner.0.under(Op::Aggregate(0), wanted.clone()))
             }
+            // What is in the box is already a pointer to the function.
+            Ty::Std(Std::Box, _) if !ty.argument(0).is_closure() => {
+                let inner = self.materialise(value).and_then(|boxed| self.take(boxed.unsize()))?;
+                if inner.ty().is(Std::Box) {
+                    return self.coerce(inner, wanted);
+                }
+                self.evaluate(inner.0.under(Op::Cast, wanted.clone()))
+            }
             _ => self.evaluate(value.0.under(Op::Cast, wanted.clone())),
         }
     }

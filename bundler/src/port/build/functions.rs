@@ -6,7 +6,9 @@ use super::control::Way;
 use super::derived::Derived;
 use super::types::instance_words;
 use super::{Builder, Built, Draft, Operand, Place, Slot, Stop, Typing, at, refuse};
-use crate::port::ir::{self, Ability, BinOp, Expr, Function, FunctionId, Global, LocalId, Op, Origin, Stmt};
+use crate::port::ir::{
+    self, Ability, BinOp, Expr, Function, FunctionId, Global, LocalId, Op, Origin, Stmt, walk_exprs,
+};
 use crate::port::library::Bindings;
 use crate::port::probe::{Callee, Instance, InstanceId};
 use crate::port::syntax::{self, Kind, Pattern, Role};
@@ -118,6 +120,12 @@ impl<'p> Builder<'p> {
             return Ok(known);
         }
         let instance = &self.source.facts.instances[id];
+        if self.source.facts.has_lookalike(id) {
+            return refuse(
+                format!("two impls of `{}` for types that are one in C++", instance.function.name),
+                "keep one of them, and write the other as a function of its own",
+            );
+        }
         let head = self.head_of(instance);
         head.owner.iter().try_for_each(|owner| self.admit(owner))?;
         self.define(Some(Key::Instance(id)), head, Typing::Probes(instance), |this| {
@@ -244,12 +252,23 @@ impl<'p> Builder<'p> {
             return Ok(None);
         }
         let table = self.table(|this| this.operand(expr, None))?;
-        Ok((!self.types.is_small(table.ty())).then_some(table))
+        // An operator may have turned out to be the user's.
+        let mut has_call = false;
+        let initialiser = &self.functions[self.globals[self.globals.last_idx()].initialiser];
+        walk_exprs(&initialiser.body, &mut |expr| has_call |= matches!(expr.op, Op::Call(_)));
+        Ok((!self.types.is_small(table.ty()) && (!has_call || self.is_in_constant())).then_some(table))
+    }
+
+    fn is_in_constant(&self) -> bool {
+        self.instance().is_some_and(|it| matches!(it.function.role, Role::Constant(_) | Role::MutableStatic(_)))
     }
 
     fn is_promotable(&self, expr: &syntax::Expr) -> bool {
-        let is_in_constant =
-            self.instance().is_some_and(|it| matches!(it.function.role, Role::Constant(_) | Role::MutableStatic(_)));
+        let is_in_constant = self.is_in_constant();
+        // A table is filled before `main`, so in `if Z > 0 { &[100 / Z] }` the division would not wait for its guard.
+        let cannot_fail = |operand: &syntax::Expr| {
+            matches!(operand.kind, Kind::Literal(_)) || (is_in_constant && self.is_promotable(operand))
+        };
         match &expr.kind {
             Kind::Literal(_) | Kind::Known(_) | Kind::Const(_) => true,
             Kind::Path(_) => match self.callee(expr.id) {
@@ -265,12 +284,9 @@ impl<'p> Builder<'p> {
             | Kind::Cast(inner, _)
             | Kind::Field(inner, _) => self.is_promotable(inner),
             Kind::Borrow(access, inner) => *access == Access::Shared && self.is_promotable(inner),
-            Kind::Binary(_, left, right) => {
-                self.is_promotable(left)
-                    && self.is_promotable(right)
-                    && (is_in_constant || self.is_primitive_constant(left))
-            }
-            Kind::Index(base, index) => self.is_array_constant(base) && self.is_promotable(index),
+            Kind::Binary("/" | "%", left, right) => self.is_promotable(left) && cannot_fail(right),
+            Kind::Binary(_, left, right) => self.is_promotable(left) && self.is_promotable(right),
+            Kind::Index(base, index) => self.is_array_constant(base) && cannot_fail(index),
             Kind::Range { start, end, .. } => start.iter().chain(end).all(|bound| self.is_promotable(bound)),
             Kind::Struct { fields, rest, .. } => {
                 fields.iter().map(|(_, value)| value).chain(rest.as_deref()).all(|part| self.is_promotable(part))
@@ -294,16 +310,5 @@ impl<'p> Builder<'p> {
             _ => matches!(self.instance().and_then(|it| it.types.get(&expr.id)), Some(Ty::Array(..))),
         };
         is_array && self.is_promotable(expr)
-    }
-
-    /// Whether an operator on it is built in, and so runs none of the user's code.
-    fn is_primitive_constant(&self, expr: &syntax::Expr) -> bool {
-        match &expr.kind {
-            Kind::Negate(inner) | Kind::Not(inner) | Kind::Binary(_, inner, _) => self.is_primitive_constant(inner),
-            kind => {
-                matches!(kind, Kind::Literal(_))
-                    || self.instance().and_then(|it| it.types.get(&expr.id)).is_some_and(Ty::is_scalar)
-            }
-        }
     }
 }

@@ -1,7 +1,5 @@
 //! Functions and globals: where each goes, what it is called, and how it takes its arguments.
 
-use rustc_hash::FxHashSet;
-
 use super::cpp::{self, Definition, Expr, Receiver, Stmt, Type, VarId};
 use super::types::qualified;
 use super::{Body, Emitter, Storage};
@@ -29,15 +27,31 @@ pub enum Passing {
     LambdaReferent,
 }
 
+/// An impl that is written as a C++ operator.
+struct Overload {
+    record: usize,
+    symbol: &'static str,
+    receiver: Receiver,
+    operand: Option<String>,
+}
+
+impl Overload {
+    /// C++ cannot tell a reference from a value, and weighs a `const` receiver against a conversion of the operand.
+    fn is_apart_from(&self, other: &Self) -> bool {
+        (self.record, self.symbol, self.operand.is_some()) != (other.record, other.symbol, other.operand.is_some())
+            || (self.receiver == other.receiver && self.operand != other.operand)
+    }
+}
+
 impl<'p> Emitter<'p> {
     pub(super) fn define_functions(&mut self, reachable: &[FunctionId]) {
         let program = self.program;
         let is_initialiser = |id: FunctionId| program.functions[id].role == ir::Role::Initialiser;
-        let mut operators = FxHashSet::default();
+        let mut overloads = Vec::new();
         let own: Vec<FunctionId> =
             reachable.iter().copied().filter(|&id| id != program.entry && !is_initialiser(id)).collect();
         for &id in &own {
-            let callee = self.declare_function(id, &mut operators);
+            let callee = self.declare_function(id, &mut overloads);
             self.callees.insert(id, callee);
         }
         for id in own {
@@ -69,7 +83,7 @@ impl<'p> Emitter<'p> {
         self.definitions.push(Definition::Function(function));
     }
 
-    fn declare_function(&mut self, id: FunctionId, operators: &mut FxHashSet<(usize, &'static str, String)>) -> Callee {
+    fn declare_function(&mut self, id: FunctionId, overloads: &mut Vec<Overload>) -> Callee {
         let function = &self.program.functions[id];
         let params = self.passing(id);
         let Some(owner) =
@@ -86,11 +100,16 @@ impl<'p> Emitter<'p> {
                 Some(ty) if ty == owner => Receiver::Const,
                 _ => Receiver::Static,
             };
-        // C++ cannot tell a reference from a value, so only the first of such overloads is an operator.
         let operand = function.params.get(1).map(|&param| self.spell(function.locals[param].ty.peeled()).to_string());
-        let operator = function.operator.filter(|&it| {
-            receiver != Receiver::Static && operators.insert((layout.index, it, operand.unwrap_or_default()))
-        });
+        let is_template = params.iter().any(|it| matches!(it, Passing::Lambda | Passing::LambdaReferent));
+        let mut operator = None;
+        if let Some(symbol) = function.operator.filter(|_| receiver != Receiver::Static && !is_template) {
+            let overload = Overload { record: layout.index, symbol, receiver, operand };
+            if overloads.iter().all(|other| overload.is_apart_from(other)) {
+                operator = Some(symbol);
+                overloads.push(overload);
+            }
+        }
         let name =
             operator.map_or_else(|| self.member_name(&layout, &function.name), |symbol| format!("operator{symbol}"));
         Callee {

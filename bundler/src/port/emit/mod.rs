@@ -44,6 +44,8 @@ struct Emitter<'p> {
     records: FxHashMap<Ty, Rc<records::Layout>>,
     /// The names that are taken in each record, by its index among the definitions.
     members: FxHashMap<usize, Scope>,
+    /// Those of all the records.
+    member_names: BTreeSet<String>,
     /// The static member that makes each variant with data.
     makers: FxHashMap<(Ty, usize), String>,
     callees: FxHashMap<FunctionId, functions::Callee>,
@@ -83,19 +85,20 @@ pub fn emit(program: &Program, calls: &Calls, signature: Option<&Signature>, hea
     }
     let is_kind_taken = program.types.adts.values().any(|adt| adt.name == "Kind");
     let kind_type = names.global(if is_kind_taken { "VariantKind" } else { "Kind" });
-    let (vars, definitions, records, members, makers) = Default::default();
+    let (vars, definitions, records, members, member_names, makers) = Default::default();
     let (callees, globals, template_names, helper_parts) = Default::default();
     let mut file = Emitter {
         program,
         types: &program.types,
         calls,
-        representation: Representation::of(program, &reachable),
+        representation: Representation::of(program, calls, &reachable),
         vars,
         names,
         kind_type,
         definitions,
         records,
         members,
+        member_names,
         makers,
         callees,
         globals,

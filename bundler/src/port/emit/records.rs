@@ -49,7 +49,7 @@ impl Emitter<'_> {
             return known.clone();
         }
         let adt = self.types.adts[ty].clone();
-        let name = self.names.global(&adt.name);
+        let name = self.type_name(&adt.name);
         let (mut scope, mut tag_names) = (Scope::default(), Scope::default());
         scope.take(&name);
         if adt.is_enum {
@@ -71,8 +71,10 @@ impl Emitter<'_> {
             }));
             let value = variant.discriminant.map(discriminant);
             cases.push(Case { name: tag, value, comments: variant.comments.clone() });
-            let member =
-                |field: &Field| (!field.ty.is_erased()).then(|| scope.member(&self.member_wish(ty, variant, field)));
+            let member = |field: &Field| {
+                let wish = self.member_wish(ty, variant, field);
+                (!field.ty.is_erased()).then(|| self.claim_member(&mut scope, &wish))
+            };
             members.push(variant.fields.iter().map(member).collect());
         }
         let layout =
@@ -104,13 +106,28 @@ impl Emitter<'_> {
             false => field.name.clone(),
         };
         let is_method = self.program.functions.iter().any(|it| it.name == wish && it.owner.as_ref() == Some(ty));
-        if is_method || self.is_type_name(&wish) { wish + "_" } else { wish }
+        if is_method { wish + "_" } else { wish }
     }
 
-    /// A member with the name of a type would hide it.
-    fn is_type_name(&self, name: &str) -> bool {
-        self.types.adts.values().any(|adt| adt.name == name)
-            || (cpp::is_helper(name) && name.starts_with(char::is_uppercase))
+    /// A member hides a type of its name, so each keeps clear of those that were named before it.
+    fn type_name(&mut self, wish: &str) -> String {
+        let mut name = self.names.global(wish);
+        while self.member_names.contains(&name) {
+            name = self.names.global(wish);
+        }
+        name
+    }
+
+    fn claim_member(&mut self, scope: &mut Scope, wish: &str) -> String {
+        let is_type = self.types.adts.values().any(|adt| adt.name == wish)
+            || (cpp::is_helper(wish) && wish.starts_with(char::is_uppercase));
+        let wish = if is_type { format!("{wish}_") } else { wish.to_owned() };
+        let mut name = scope.member(&wish);
+        while self.records.values().any(|layout| layout.name == name) {
+            name = scope.member(&wish);
+        }
+        self.member_names.insert(name.clone());
+        name
     }
 
     fn add_fields(&mut self, layout: &Layout) {
@@ -142,8 +159,10 @@ impl Emitter<'_> {
     }
 
     pub(super) fn member_name(&mut self, layout: &Layout, wish: &str) -> String {
-        let wish = if self.is_type_name(wish) { format!("{wish}_") } else { wish.to_owned() };
-        self.members.entry(layout.index).or_default().member(&wish)
+        let mut scope = self.members.remove(&layout.index).unwrap_or_default();
+        let name = self.claim_member(&mut scope, wish);
+        self.members.insert(layout.index, scope);
+        name
     }
 
     pub(super) fn add_method(&mut self, layout: &Layout, method: Function) {

@@ -1,8 +1,10 @@
 //! The choices of C++ types that depend on the whole program.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::port::analyse::Census;
+use crate::port::analyse::{Calls, Census};
 use crate::port::ir::{Expr, FunctionId, LocalId, Op, Program, Stmt, walk_exprs};
 use crate::port::ty::{Access, Std, Ty};
 
@@ -20,7 +22,7 @@ fn is_slice(ty: &Ty) -> bool {
 }
 
 impl Representation {
-    pub fn of(program: &Program, reachable: &[FunctionId]) -> Self {
+    pub fn of(program: &Program, calls: &Calls, reachable: &[FunctionId]) -> Self {
         let mut types = FxHashSet::default();
         let mut passes_bool = false;
         for function in reachable.iter().map(|&id| &program.functions[id]) {
@@ -48,23 +50,30 @@ impl Representation {
         }
         let holds_any =
             |test: &dyn Fn(&Ty) -> bool| types.iter().any(|ty| program.types.holds(ty, |it| test(it).then_some(true)));
-        let mut small_deques = FxHashSet::default();
-        for ty in &types {
-            let is_many = |it: &Ty| it.is_collection() || it.is_contiguous() || program.types.is_recursive(it);
-            let owners = std::cell::RefCell::new(Vec::new());
-            program.types.holds(ty, |it| {
-                is_many(it).then(|| owners.borrow_mut().extend(program.types.components(it))).and(None)
-            });
-            for owner in owners.into_inner() {
-                let found = std::cell::RefCell::new(&mut small_deques);
-                program
-                    .types
-                    .holds(&owner, |it| it.is(Std::VecDeque).then(|| found.borrow_mut().insert(it.clone())).and(None));
-            }
-        }
+        let small_deques = small_deques(program, calls, reachable, &types);
         let bools_are_chars = passes_bool && holds_any(&|it| it.is_sequence() && it.argument(0) == Ty::Bool);
         Self { whole_vectors: whole_vectors(program, reachable), bools_are_chars, small_deques }
     }
+}
+
+/// Those in a collection, in a recursive type, or in the frame of a recursive function.
+fn small_deques(program: &Program, calls: &Calls, reachable: &[FunctionId], types: &FxHashSet<Ty>) -> FxHashSet<Ty> {
+    let is_many = |it: &Ty| it.is_collection() || it.is_contiguous() || program.types.is_recursive(it);
+    let owners = RefCell::new(Vec::new());
+    for ty in types {
+        program
+            .types
+            .holds(ty, |it| is_many(it).then(|| owners.borrow_mut().extend(program.types.components(it))).and(None));
+    }
+    for &id in reachable.iter().filter(|&&id| calls.is_recursive(id)) {
+        let locals = program.functions[id].locals.iter().map(|local| local.ty.clone());
+        owners.borrow_mut().extend(locals.filter(|ty| program.types.owns(ty, |it| it.is(Std::VecDeque))));
+    }
+    let found = RefCell::new(FxHashSet::default());
+    for owner in owners.into_inner() {
+        program.types.holds(&owner, |it| it.is(Std::VecDeque).then(|| found.borrow_mut().insert(it.clone())).and(None));
+    }
+    found.into_inner()
 }
 
 /// It starts from all that could be, and takes out each that some value shows not to be.

@@ -117,6 +117,13 @@ impl Body<'_, '_> {
     }
 
     fn assignment(&mut self, place: &ir::Expr, value: &ir::Expr) -> Stmt {
+        // A temporary of a large array would be too much for the stack.
+        if matches!(&value.op, Op::Intrinsic(intrinsic) if intrinsic.template.starts_with("filled"))
+            && !place.any(acts)
+            && !value.any(acts)
+        {
+            return Stmt::Expr(Expr::call("fill_rows", [self.place(place), self.value(&value.args[0])]));
+        }
         let code = self.value(value);
         // In `node = move(node->next)`, C++ would clear the old value while it still takes from it.
         let target = Effects { reads: Vec::new(), writes: self.aliases.locations(place) };

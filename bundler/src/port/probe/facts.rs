@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::captures::Capture;
 use super::instrument::ROOT;
@@ -224,6 +224,33 @@ impl<'p> Facts<'p> {
             }
         }
         facts
+    }
+
+    /// Whether another impl of its standard trait has the same types here, as those of `From<String>` and
+    /// `From<Cow<str>>` do, and runs other code. A model would not know which of the two to call.
+    pub fn has_lookalike(&self, id: InstanceId) -> bool {
+        let own = &self.instances[id];
+        let looks_alike = |other: &Instance<'_>| {
+            (&other.standard_trait, &other.owner, &other.params, &other.result)
+                == (&own.standard_trait, &own.owner, &own.params, &own.result)
+        };
+        own.standard_trait.is_some()
+            && self.by_name[own.function.name.as_str()].iter().any(|&other| {
+                looks_alike(&self.instances[other]) && !self.run_same_code(id, other, &mut FxHashSet::default())
+            })
+    }
+
+    fn run_same_code(&self, a: InstanceId, b: InstanceId, seen: &mut FxHashSet<(InstanceId, InstanceId)>) -> bool {
+        if a == b || !seen.insert((a, b)) {
+            return true;
+        }
+        let (a, b) = (&self.instances[a], &self.instances[b]);
+        a.function.id == b.function.id
+            && a.callees.iter().all(|(call, callee)| match (callee, b.callees.get(call)) {
+                (Callee::User(a), Some(Callee::User(b))) => self.run_same_code(*a, *b, seen),
+                (Callee::User(_), _) | (_, Some(Callee::User(_))) => false,
+                _ => true,
+            })
     }
 
     fn add_shape(&mut self, record: &'p Record, body: &Body, entry: &Probe, interpreter: &Interpreter<'_>) {

@@ -182,3 +182,27 @@ fn a_closure_in_a_container_is_called_where_it_is() {
         "#,
     );
 }
+
+#[test]
+fn a_boxed_closure_may_be_boxed_again() {
+    check(
+        "
+        fn wrapped(f: impl Fn(i32) -> i32 + 'static) -> Box<dyn Fn(i32) -> i32> { Box::new(f) }
+        show!(wrapped(wrapped(|x| x + 1))(1));
+        ",
+    );
+}
+
+#[test]
+fn a_pointer_to_a_function_may_be_boxed_as_a_closure() {
+    check(
+        "
+        let (pointer, mut count): (fn() -> i32, _) = (|| 7, 0);
+        let mut counter = || { count += 1; count };
+        let mut all: Vec<Box<dyn FnMut() -> i32>> = vec![Box::new(pointer), Box::new(&pointer), Box::new(&mut counter)];
+        for f in &mut all { show!(f(), f()); }
+        drop(all);
+        show!(count);
+        ",
+    );
+}

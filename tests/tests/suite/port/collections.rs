@@ -388,3 +388,14 @@ fn a_list_becomes_an_array_of_its_length() {
         "#,
     );
 }
+
+#[test]
+fn an_array_is_filled_again_where_it_is() {
+    check(
+        "
+        static mut TABLE: [[i32; 1500]; 1500] = [[0; 1500]; 1500];
+        static mut ROW: [i32; 3_000_000] = [0; 3_000_000];
+        unsafe { TABLE = [[-1; 1500]; 1500]; ROW = [7; 3_000_000]; show!(TABLE[1][5] + ROW[9]); }
+        ",
+    );
+}

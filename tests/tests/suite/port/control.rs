@@ -183,3 +183,14 @@ fn a_constant_block_runs_its_loops_and_branches() {
         "#,
     );
 }
+
+#[test]
+fn a_keyword_may_touch_what_follows_it() {
+    check(
+        "
+        let mut i = 0;
+        while{ i += 1; i < 3 }{}
+        for x in[i, 5]{ show!(x); }
+        ",
+    );
+}

@@ -338,3 +338,14 @@ fn skipping_passes_through_steps_and_pairs() {
         "#,
     );
 }
+
+#[test]
+fn skip_and_peekable_count_as_their_sources_do() {
+    check(
+        "
+        let mut ahead = (0..1u64 << 60).chain(0..5).peekable();
+        ahead.peek();
+        show!(ahead.count(), (1..=1u64 << 60).skip(3).count());
+        ",
+    );
+}

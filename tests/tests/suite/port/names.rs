@@ -397,3 +397,16 @@ fn a_macro_means_a_function_behind_a_parameter() {
         "",
     );
 }
+
+#[test]
+fn a_variant_may_have_the_name_of_a_type_that_is_renamed() {
+    check(
+        "
+        struct Range { start: i32 }
+        enum Query { Range(Range), All }
+        for query in [Query::Range(Range { start: 1 }), Query::All] {
+            if let Query::Range(range) = query { show!(range.start); }
+        }
+        ",
+    );
+}

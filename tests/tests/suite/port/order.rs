@@ -221,3 +221,27 @@ fn an_update_of_a_type_parameter_finds_its_place_first() {
         "#,
     );
 }
+
+#[test]
+fn a_function_pointer_is_read_before_its_arguments() {
+    check(
+        "
+        struct Machine { step: fn(i32) -> i32 }
+        impl Machine { fn switched(&mut self) -> i32 { self.step = |x| x * 100; 5 } }
+        let mut machine = Machine { step: |x| x + 1 };
+        show!((machine.step)(machine.switched()), (machine.step)(1));
+        ",
+    );
+}
+
+#[test]
+fn a_reference_to_a_closure_is_read_before_its_arguments() {
+    check(
+        "
+        let (one, two) = (1, 2);
+        let (add, double) = (|x: i32| x + one, |x: i32| x * two);
+        let mut step: &dyn Fn(i32) -> i32 = &add;
+        show!(step({ step = &double; 5 }), step(5));
+        ",
+    );
+}

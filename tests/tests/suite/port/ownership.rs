@@ -408,3 +408,26 @@ fn an_empty_slice_and_a_block_are_promoted() {
         "#,
     );
 }
+
+#[test]
+fn arithmetic_on_any_constant_is_promoted() {
+    check(
+        "
+        const PAIR: (u64, u64) = (1, 2);
+        fn table<const M: u64>() -> &'static [u64] { &[M * 2, PAIR.0 + 1, M / 2] }
+        show!(table::<7>());
+        ",
+    );
+}
+
+#[test]
+fn a_division_of_constants_waits_for_its_guard() {
+    check(
+        "
+        const fn zero() -> u64 { let mut n = 3; while n > 0 { n -= 1 } n }
+        static ZERO: u64 = zero();
+        if ZERO > 0 { for x in &[100 / ZERO, 200 / ZERO, 300 / ZERO] { show!(x); } }
+        show!(1);
+        ",
+    );
+}

@@ -370,3 +370,32 @@ fn a_private_field_does_not_hide_that_of_the_target() {
         "#,
     );
 }
+
+#[test]
+fn an_operator_on_a_closure_takes_no_other_operand() {
+    check(
+        "
+        struct List(Vec<i32>);
+        impl<F: Fn(i32) -> i32> std::ops::BitOr<F> for List {
+            type Output = i32;
+            fn bitor(self, f: F) -> i32 { f(self.0[0]) }
+        }
+        impl std::ops::BitOr<usize> for &List { type Output = i32; fn bitor(self, i: usize) -> i32 { self.0[i] } }
+        let list = List(vec![1]);
+        show!(&list | 0usize, list | (|x| x + 1));
+        ",
+    );
+}
+
+#[test]
+fn operators_on_a_value_and_on_a_reference_are_not_ambiguous() {
+    check(
+        "
+        struct List(Vec<i64>);
+        impl std::ops::Mul<i64> for List { type Output = i64; fn mul(self, k: i64) -> i64 { self.0[0] * k } }
+        impl std::ops::Mul<usize> for &List { type Output = usize; fn mul(self, k: usize) -> usize { k + 1 } }
+        let list = List(vec![2]);
+        show!(&list * 2usize, list * 3i64);
+        ",
+    );
+}

@@ -246,3 +246,25 @@ fn a_glob_that_hides_a_variable() {
         fn main() { let step = |x: i32| x + 2; { use other::*; show!(step(1)); } }";
     package(program).arena("port --no-check").exits(2).says("cannot translate");
 }
+
+#[test]
+fn impls_for_two_errors_that_are_one_type_in_cpp() {
+    check_refusal(
+        "struct Fault(u8); \
+        impl From<std::num::ParseIntError> for Fault { fn from(_: std::num::ParseIntError) -> Self { Fault(0) } } \
+        impl From<std::num::ParseFloatError> for Fault { fn from(_: std::num::ParseFloatError) -> Self { Fault(1) } } \
+        fn sum() -> Result<f64, Fault> { Ok(\"1\".parse::<i32>()? as f64 + \"x\".parse::<f64>()?) } \
+        show!(sum().is_ok());",
+        "two impls of `from`",
+        "keep one",
+    );
+}
+
+#[test]
+fn a_closure_that_is_copied_for_each_call() {
+    check_refusal(
+        "fn twice(f: impl FnOnce() -> i32 + Copy) -> i32 { f() + f() } show!(twice(|| 1));",
+        "both `FnOnce` and `Copy`",
+        "ask for `Fn`",
+    );
+}

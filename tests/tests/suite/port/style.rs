@@ -96,3 +96,21 @@ fn a_method_that_consumes_its_object_frees_it() {
     );
     assert!(derived.contains("table = Table{};"), "{derived}");
 }
+
+#[test]
+fn a_deque_in_a_recursive_function_is_small() {
+    let cpp = check(
+        "fn depth(n: u32) -> usize {
+            let queue = VecDeque::from([n]);
+            if n > 0 { depth(n - 1) + queue.len() } else { 0 }
+        }
+        show!(depth(3));",
+    );
+    assert!(cpp.contains("Deque<unsigned> queue"), "{cpp}");
+}
+
+#[test]
+fn the_items_of_a_hash_table_are_counted_without_a_loop() {
+    let cpp = check("let seen = HashSet::from([1, 2]); show!(seen.iter().count());");
+    assert!(cpp.contains("seen.size()"), "{cpp}");
+}

@@ -89,6 +89,7 @@ impl Cloned<I> {
     fn count(self) -> usize { self.iter.count() }
     fn next(&mut self) -> Option<I::Item::Target> { self.iter.next().cloned() }
     fn next_back(&mut self) -> Option<I::Item::Target> where I: next_back { self.iter.next_back().cloned() }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item::Target> { self.iter.nth(skipped).cloned() }
     fn advance(&mut self, count: usize) -> usize { self.iter.advance(count) }
     fn advance_back(&mut self, count: usize) -> usize { self.iter.advance_back(count) }
     fn each(self, body: B) { for item in self.iter { body(clone(item)) } }

@@ -10,6 +10,21 @@ impl<I: Quiet> I {
     fn max(mut self) -> Option<I::Item> where I: is_ascending + next_back { self.next_back() }
 }
 
+impl Skip<I> {
+    fn count(mut self) -> usize { if self.catch_up() { self.iter.count() } else { 0 } }
+}
+
+impl Peekable<I> {
+    fn count(self) -> usize {
+        if self.has_peeked && self.ahead.is_none() { 0 } else { self.has_peeked as usize + self.iter.count() }
+    }
+    fn last(mut self) -> Option<I::Item> {
+        if self.has_peeked && self.ahead.is_none() { return None; }
+        let ahead: Option<I::Item> = if self.has_peeked { self.taken() } else { None };
+        self.iter.last().or(ahead)
+    }
+}
+
 impl<I: next> I {
     fn each(mut self, body: B) { while let Some(item) = self.next() { body(item) } }
     fn each_back(mut self, body: B) { while let Some(item) = self.next_back() { body(item) } }

@@ -229,7 +229,7 @@ struct Entries<R> { first: Cursor<R>, last: Cursor<R>, count: usize }
 
 impl Entries<&'a C> {
     fn len(&self) -> usize { self.count }
-    fn count(self) -> usize { self.counted() }
+    fn count(self) -> usize where C: Tree { self.counted() }
     fn next(&mut self) -> Option<Self::Lent> {
         if self.first == self.last { return None; }
         let item = self.first.item();

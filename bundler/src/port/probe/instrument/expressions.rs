@@ -41,7 +41,8 @@ fn is_bare_literal(expr: &Expr) -> bool {
 
 impl<'p> Instrumenter<'p> {
     pub(super) fn around(&mut self, expr: &Expr, before: &str, after: &str, walk: impl FnOnce(&mut Self)) {
-        self.edits.insert(expr.span.start, before);
+        // A keyword may touch the expression, as in `while{`.
+        self.edits.insert(expr.span.start, format!(" {before}"));
         walk(self);
         self.edits.insert(expr.span.end, after);
     }

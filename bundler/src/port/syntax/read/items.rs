@@ -3,11 +3,12 @@
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 
+use super::expressions::refused;
 use super::units::Refutability;
 use super::{Frame, Meaning, Reader, last_name, name_of, prefix_of, span_of, text_of, type_name};
 use crate::port::syntax::{
-    Binding, Declaration, Field, Function, Generic, Owner, Param, Pattern, PatternKind, Record, RecordGenerics, Role,
-    Span, Variant,
+    Binding, Declaration, Expr, Field, Function, Generic, Kind, Owner, Param, Pattern, PatternKind, Record,
+    RecordGenerics, Role, Span, Statement, Variant,
 };
 
 /// What the members of an impl or a trait share.
@@ -29,6 +30,20 @@ fn bounds_of(generics: &syn::Generics) -> Vec<(String, String)> {
         }
     }
     bounded.iter().flat_map(|(ty, bounds)| bounds.iter().map(|bound| (ty.clone(), text_of(bound)))).collect()
+}
+
+/// Each call of an `FnOnce + Copy` starts from the closure's first state, and no probe tells it from an `FnMut`.
+fn copies_closure_to_call(signature: &syn::Signature, bounds: &[(String, String)]) -> bool {
+    let mut bounds = bounds.to_vec();
+    for input in &signature.inputs {
+        if let syn::FnArg::Typed(typed) = input
+            && let syn::Type::ImplTrait(ty) = &*typed.ty
+        {
+            bounds.extend(ty.bounds.iter().map(|bound| (text_of(ty), text_of(bound))));
+        }
+    }
+    let mut once = bounds.iter().filter(|(_, bound)| bound.starts_with("FnOnce"));
+    once.any(|(ty, _)| bounds.contains(&(ty.clone(), "Copy".into())))
 }
 
 impl Reader<'_> {
@@ -146,12 +161,18 @@ impl Reader<'_> {
         let comments = self.comments.before(span_of(block).start);
         let generics = self.generics(around.generics.into_iter().chain([&signature.generics]));
         let params = signature.inputs.iter().map(|input| self.param(input)).collect();
-        let body = self.block(block, None);
+        let mut body = self.block(block, None);
         let role = if signature.constness.is_some() { Role::ConstFunction } else { Role::Function };
         let name = name_of(&signature.ident);
         let owner = around.owner.clone();
         let span = start..body.span.end;
-        let bounds = around.generics.into_iter().chain([&signature.generics]).flat_map(bounds_of).collect();
+        let bounds: Vec<_> = around.generics.into_iter().chain([&signature.generics]).flat_map(bounds_of).collect();
+        if let Kind::Block(block) = &mut body.kind
+            && copies_closure_to_call(signature, &bounds)
+        {
+            let kind = refused("a closure that is both `FnOnce` and `Copy`", "ask for `Fn` or `FnMut`");
+            block.statements.insert(0, Statement::Expr(Expr { id: self.fresh_id(), span: start..start, kind }));
+        }
         let result = if let syn::ReturnType::Type(_, ty) = &signature.output { text_of(ty) } else { "()".into() };
         let function = Function { id, name, role, owner, generics, bounds, params, result, body, comments, span };
         self.program.functions.push(function);
