@@ -2,14 +2,14 @@
 
 use super::derived::Derived;
 use super::{Builder, Built, Operand, Place, at, refuse};
-use crate::port::ir::{Ability, BinOp, Expr, Op, Origin};
+use crate::port::ir::{Ability, BinOp, Expr, Op, Origin, Stmt};
 use crate::port::probe::{Callee, InstanceId};
 use crate::port::syntax::{self, Kind};
 use crate::port::ty::{Access, Std, Ty};
 
 impl<'p> Builder<'p> {
     pub(super) fn compare(&mut self, op: BinOp, left: Place, right: Place) -> Built<Operand> {
-        let (left, right) = (self.peel(left), self.peel(right));
+        let (left, right) = self.peel_both(left, right);
         let ty = left.ty().clone();
         if (ty.is_scalar() && right.ty().is_scalar()) || ty.is(Std::Cursor) {
             let right = self.take(right).and_then(|right| self.coerce(right, &ty))?;
@@ -35,9 +35,19 @@ impl<'p> Builder<'p> {
         }
     }
 
+    /// What is behind their references, unless the user compares with a reference, as `PartialEq<&str>` does.
+    fn peel_both(&self, mut left: Place, mut right: Place) -> (Place, Place) {
+        while left.ty().access().is_some() && right.ty().access().is_some() {
+            (left, right) = (left.deref(), right.deref());
+        }
+        let left = self.peel(left);
+        let is_taken = ["eq", "partial_cmp"].iter().any(|name| self.own_comparison(name, &left, &right).is_some());
+        (left, if is_taken { right } else { self.peel(right) })
+    }
+
     fn own_comparison(&self, name: &str, left: &Place, right: &Place) -> Option<InstanceId> {
         let takes_it = |id: &InstanceId| {
-            self.source.facts.instances[*id].params.get(1).is_some_and(|it| it.peeled() == right.ty())
+            self.source.facts.instances[*id].params.get(1).is_some_and(|it| it.argument(0) == *right.ty())
         };
         self.implementations(name, left.ty()).find(takes_it)
     }
@@ -66,8 +76,19 @@ impl<'p> Builder<'p> {
         let is_temporary = |place: &Place| {
             place.0.as_local().is_some_and(|it| self.draft.function.locals[it].origin == Origin::Generated)
         };
+        let is_new_success = |place: &Place| {
+            let makes_it = |statement: &Stmt| {
+                matches!(statement, Stmt::Let(local, Some(value))
+                    if place.0.op == Op::Local(*local) && value.op == Op::Aggregate(0))
+            };
+            is_temporary(place) && self.draft.block.iter().rev().any(makes_it)
+        };
         match ty {
             Ty::Std(Std::Error, _) => refuse("a comparison of errors", "use `is_err`"),
+            // `text.parse() == Ok(1)` compares no errors.
+            _ if ty.is_model("Result") && (is_new_success(&left) || is_new_success(&right)) => {
+                self.model_with_both("are_equal_successes", left, right)
+            }
             _ if ty.is_erased() => Ok(Operand(Expr::truth(true))),
             _ if ty.is_sequence() && (ty != *right.ty() || ty.is_unsized()) => {
                 let name = if ty.argument(0) == right.ty().argument(0) { "equal_elements" } else { "equal_items" };
@@ -108,7 +129,7 @@ impl<'p> Builder<'p> {
 
     /// `partial_cmp`
     pub(super) fn partial_order(&mut self, left: Place, right: Place) -> Built<Operand> {
-        let (left, right) = (self.peel(left), self.peel(right));
+        let (left, right) = self.peel_both(left, right);
         let ty = left.ty().clone();
         if let Some(instance) = self.own_comparison("partial_cmp", &left, &right) {
             return self.call_with_both(instance, left, right);

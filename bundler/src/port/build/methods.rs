@@ -204,7 +204,8 @@ impl<'p> Builder<'p> {
             .collect();
         let start = self.draft.block.len();
         // `?` and `None` need the result's type, even if the result is not used.
-        let is_typed = matches!(to, Destination::Discard) && !selected.result.is_erased();
+        let has_variants = !selected.result.is_erased() || selected.result.is_infallible();
+        let is_typed = matches!(to, Destination::Discard) && has_variants;
         let unused = is_typed.then(|| self.new_local("", &selected.result, Origin::Generated)).transpose()?;
         self.draft.block.extend(unused.as_ref().map(|(local, _)| Stmt::Let(*local, None)));
         let to = &unused.map_or(to.clone(), |(local, _)| Destination::Assign(local));

@@ -349,3 +349,8 @@ fn skip_and_peekable_count_as_their_sources_do() {
         ",
     );
 }
+
+#[test]
+fn a_repetition_may_be_reversed() {
+    check("show!(std::iter::repeat(7).take(3).rev().skip(1).collect::<Vec<_>>());");
+}

@@ -255,3 +255,12 @@ fn try_into_may_fail() {
         "#,
     );
 }
+
+#[test]
+fn a_parsed_number_may_be_compared_with_a_success() {
+    check(
+        r#"
+        show!("1".parse::<i32>() == Ok(1), Ok(2) == "1".parse::<i32>(), "x".parse::<i32>() != Ok(0));
+        "#,
+    );
+}

@@ -399,3 +399,16 @@ fn operators_on_a_value_and_on_a_reference_are_not_ambiguous() {
         ",
     );
 }
+
+#[test]
+fn a_value_may_be_compared_with_a_reference() {
+    check(
+        r#"
+        #[derive(PartialEq)] struct Word(usize);
+        impl PartialEq<&str> for Word { fn eq(&self, other: &&str) -> bool { self.0 == other.len() } }
+        impl PartialEq<str> for Word { fn eq(&self, other: &str) -> bool { self.0 != other.len() } }
+        impl PartialEq<&Word> for Word { fn eq(&self, other: &&Word) -> bool { self.0 > other.0 } }
+        show!(Word(1) == "a", Word(1) == *"a", &Word(1) != &"a", Word(1) == &Word(1), &Word(1) == &Word(1));
+        "#,
+    );
+}

@@ -183,3 +183,18 @@ fn an_item_that_prints_nothing_has_its_comma() {
         "#,
     );
 }
+
+#[test]
+fn a_formatter_may_write_with_try_for_each() {
+    check(
+        r#"
+        struct Row(Vec<i32>);
+        impl std::fmt::Display for Row {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                self.0.iter().try_for_each(|x| write!(f, "{x} "))
+            }
+        }
+        println!("{}", Row(vec![1, 2]));
+        "#,
+    );
+}

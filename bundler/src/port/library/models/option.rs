@@ -134,6 +134,9 @@ impl Result<T, E> {
     }
     fn is_success(&self) -> bool { self.is_ok() }
     fn success(value: T) -> Self { Ok(value) }
+    fn are_equal_successes(&self, other: &Self) -> bool {
+        if let Ok(own) = self && let Ok(others) = other { *own == *others } else { false }
+    }
 }
 
 impl Result<&'a T, E> {

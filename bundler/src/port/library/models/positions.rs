@@ -79,6 +79,8 @@ struct Take<I> { iter: I, left: usize }
 
 impl Take<Repeat<T>> {
     fn len(&self) -> usize { self.left }
+    fn next_back(&mut self) -> Option<T> { self.next() }
+    fn nth_back(&mut self, skipped: usize) -> Option<T> { self.nth(skipped) }
 }
 
 impl Take<RepeatWith<F>> {
