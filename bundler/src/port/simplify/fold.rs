@@ -174,6 +174,10 @@ fn comparison(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
     if let (Some(a), Some(b)) = (left.as_integer(), right.as_integer()) {
         return Some(Expr::truth(holds(op, a.cmp(&b))));
     }
+    // g++ warns of a value that is compared with itself.
+    if left == right && left.ty.is_scalar() && !left.ty.is_float() && !left.any(acts) {
+        return Some(Expr::truth(holds(op, std::cmp::Ordering::Equal)));
+    }
     if !matches!(op, BinOp::Eq | BinOp::Ne) {
         return None;
     }

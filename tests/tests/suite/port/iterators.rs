@@ -354,3 +354,13 @@ fn skip_and_peekable_count_as_their_sources_do() {
 fn a_repetition_may_be_reversed() {
     check("show!(std::iter::repeat(7).take(3).rev().skip(1).collect::<Vec<_>>());");
 }
+
+#[test]
+fn steps_may_pass_more_items_than_a_usize_counts() {
+    check(
+        "
+        show!((0..1u128 << 100).step_by(1 << 40).nth(1 << 30), (0..=u64::MAX).step_by(1 << 32).nth(1 << 32));
+        show!((0..1u128 << 100).step_by(1 << 40).chain(0..1).nth(1 << 30));
+        ",
+    );
+}

@@ -264,3 +264,12 @@ fn a_parsed_number_may_be_compared_with_a_success() {
         "#,
     );
 }
+
+#[test]
+fn a_square_that_saturates_compares_nothing_with_itself() {
+    check(
+        "
+        for b in [-3i64, i64::MIN] { show!(b.saturating_mul(b)); }
+        ",
+    );
+}

@@ -138,13 +138,31 @@ struct StepBy<I> { iter: I, step: usize, is_first: bool }
 impl StepBy<I> {
     fn gap(&self) -> usize { if self.is_first { 0 } else { self.step - 1 } }
     fn len(&self) -> usize where I: len { self.iter.len().saturating_sub(self.gap()).div_ceil(self.step) }
-    fn next(&mut self) -> Option<I::Item> { self.nth(0) }
+    fn next(&mut self) -> Option<I::Item> { self.nth_near(0) }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> where I: len, Self: Counted { self.nth_near(skipped) }
+    /// The source may have more items than a `usize` can count, so a long jump is made in parts.
     fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        let (most, mut left) = (usize::MAX / self.step, skipped);
+        loop {
+            let item = self.nth_near(left.min(most - 1));
+            if left < most || item.is_none() { return item; }
+            left -= most;
+        }
+    }
+    fn nth_near(&mut self, skipped: usize) -> Option<I::Item> {
         let gap = self.gap();
         self.is_first = false;
         self.iter.nth(if skipped == 0 { gap } else { skipped.saturating_mul(self.step).saturating_add(gap) })
     }
     fn advance(&mut self, count: usize) -> usize where I: Quiet {
+        let (most, mut left) = (usize::MAX / self.step, count);
+        loop {
+            let missing = self.advance_near(left.min(most));
+            left = left.saturating_sub(most);
+            if left == 0 || missing > 0 { return left + missing; }
+        }
+    }
+    fn advance_near(&mut self, count: usize) -> usize {
         if count == 0 { return 0; }
         let gap = self.gap();
         self.is_first = false;
