@@ -41,6 +41,7 @@ impl<'p> Builder<'p> {
             "Narrow" => *ty == U8 || self.alphabet == Alphabet::Ascii,
             "Text" => ty.peeled().is_text() || *ty.peeled() == Ty::Char || ty.peeled().contents() == Some(Ty::Str),
             "Short" => *ty.peeled() == Ty::Char,
+            "Standard" => !ty.peeled().is_users(),
             "Function" => ty.signature().is_some(),
             "Erased" => ty.is_erased(),
             "Sized" => !ty.is_unsized(),

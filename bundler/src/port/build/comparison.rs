@@ -98,7 +98,11 @@ impl<'p> Builder<'p> {
             _ if ty.is_model("Option") && (is_temporary(&left) || is_temporary(&right)) => {
                 self.by_fields(Derived::Equality, left, right)
             }
-            _ if self.has_own("PartialEq", &ty) => refuse(format!("this comparison of `{ty}`"), "call `eq` on it"),
+            // The `==` of slices calls only `ne`.
+            _ if self.has_own("PartialEq", &ty) => match self.own_comparison("ne", &left, &right) {
+                Some(ne) => self.call_with_both(ne, left, right).and_then(|differs| self.unary(Op::Not, differs)),
+                None => refuse(format!("this comparison of `{ty}`"), "call `eq` on it"),
+            },
             _ => self.natively(BinOp::Eq, left, right),
         }
     }
@@ -210,8 +214,8 @@ impl<'p> Builder<'p> {
     /// Gives the type an operator with a body of its own, unless comparing all its fields in C++ would do.
     fn needs_function(&mut self, ty: &Ty, ability: Ability) -> Built<bool> {
         let (traits, methods): (&[&str], &[&str]) = match ability {
-            Ability::Equality => (&["PartialEq"], &["eq"]),
-            Ability::Order => (&["Ord", "PartialOrd"], &["cmp", "partial_cmp"]),
+            Ability::Equality => (&["PartialEq"], &["eq", "ne"]),
+            Ability::Order => (&["Ord", "PartialOrd"], &["cmp", "partial_cmp", "lt", "le", "gt", "ge"]),
             Ability::Hash => match self.hand_written("Hash", ty) {
                 Some(offset) => {
                     let help = format!("derive it, or key the table by a field of `{ty}`");

@@ -125,6 +125,10 @@ impl<'p> Builder<'p> {
                 self.draft.block.extend(statements);
                 return self.invoke(choice, [receiver].into_iter().chain(args).collect(), wanted);
             }
+            // The standard library calls the user's own impl, and never that of what the type dereferences to.
+            if self.instance().is_none() && ty.is_users() {
+                return self.unknown(Some(&ty), name);
+            }
             match self.autoderef(place, self.receiver_access(name, None))? {
                 Some(inner) => place = inner,
                 None => return self.unknown(Some(original.peeled()), name),
@@ -155,6 +159,13 @@ impl<'p> Builder<'p> {
             values.push(self.coerce(arg, ty)?);
         }
         self.admit(&selected.result)?;
+        let is_consumer = self.instance().is_some() && !self.has(&selected.result, "next");
+        if is_consumer && selected.params.iter().any(|ty| ty.access().is_none() && self.zips_borrowed_list(ty)) {
+            return refuse(
+                "a `zip` that may or may not take one item too many from a borrowed iterator",
+                "put the borrowed iterator second, or use a `for` loop",
+            );
+        }
         let uses_streams = self.meet_needs(&selected)?;
         let result = selected.result.clone();
         match selected.item.body {
@@ -181,6 +192,25 @@ impl<'p> Builder<'p> {
                 ))
             }
         }
+    }
+
+    /// In `it.by_ref().zip(0..2)`, `next` takes a third item from `it`. Rust's `fold` does not if it knows both lengths,
+    /// and which consumers are built on `fold` is not specified.
+    fn zips_borrowed_list(&self, ty: &Ty) -> bool {
+        let may_know_length = |side: &Ty| {
+            let is_unsure = |part: &Ty| ["Chain", "Flatten", "Take"].iter().any(|name| part.is_model(name));
+            // The model of `chars` has a length if the text is ASCII, but Rust's has none.
+            let is_chars = side.is_model("Units") && side.argument(0) == Ty::Char;
+            (self.has(side, "len") && !is_chars) || self.types.holds(side, |part| is_unsure(part).then_some(true))
+        };
+        let is_borrowed_list = |part: &Ty| match part {
+            Ty::Ref(Access::Mutable, target) if self.has(target, "next") => Some(may_know_length(target)),
+            _ => None,
+        };
+        self.types.holds(ty, |part| {
+            let is_counted_zip = part.is_model("Zip") && may_know_length(&part.argument(1));
+            (is_counted_zip && self.types.holds(&part.argument(0), is_borrowed_list)).then_some(true)
+        })
     }
 
     /// Builds a model in place of its call.

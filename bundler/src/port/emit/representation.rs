@@ -4,9 +4,10 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::types::{is_bool, is_bool_pointer};
 use crate::port::analyse::{Calls, Census};
 use crate::port::ir::{Expr, FunctionId, LocalId, Op, Program, Stmt, walk_exprs};
-use crate::port::ty::{Access, Std, Ty};
+use crate::port::ty::{Std, Ty};
 
 pub struct Representation {
     /// The slices that are always the whole of a vector, and so a reference to one, as C++ programmers have it.
@@ -26,8 +27,7 @@ impl Representation {
         let mut types = FxHashSet::default();
         let mut passes_bool = false;
         for function in reachable.iter().map(|&id| &program.functions[id]) {
-            let is_pointer =
-                |ty: &Ty| program.types.holds(ty, |it| (*it == Ty::Bool.borrowed(Access::Mutable)).then_some(true));
+            let is_pointer = |ty: &Ty| program.types.holds(ty, |it| is_bool_pointer(it).then_some(true));
             let mut note = |expr: &Expr| {
                 if !expr.ty.is_scalar() {
                     types.insert(expr.ty.clone());
@@ -51,7 +51,7 @@ impl Representation {
         let holds_any =
             |test: &dyn Fn(&Ty) -> bool| types.iter().any(|ty| program.types.holds(ty, |it| test(it).then_some(true)));
         let small_deques = small_deques(program, calls, reachable, &types);
-        let bools_are_chars = passes_bool && holds_any(&|it| it.is_sequence() && it.argument(0) == Ty::Bool);
+        let bools_are_chars = passes_bool && holds_any(&|it| it.is_sequence() && is_bool(&it.argument(0)));
         Self { whole_vectors: whole_vectors(program, reachable), bools_are_chars, small_deques }
     }
 }

@@ -45,6 +45,17 @@ pub fn is_optional(ty: &Ty) -> bool {
         || (ty.is_model("Result") && ty.parts()[1].is_erased() && ty.parts()[1] != Ty::unit() && !ty.is_infallible())
 }
 
+/// Whether it is a `bool` in C++, as a shared reference to one is.
+pub fn is_bool(ty: &Ty) -> bool {
+    let is_its_part = ty.access() == Some(Access::Shared) || ty.is_infallible();
+    if is_its_part { is_bool(&ty.parts()[0]) } else { *ty == Ty::Bool }
+}
+
+/// Whether it may point to a `bool` or to a container's `char`.
+pub fn is_bool_pointer(ty: &Ty) -> bool {
+    ty.access() == Some(Access::Mutable) && is_bool(&ty.parts()[0])
+}
+
 impl Emitter<'_> {
     pub(super) fn reference(&self, ty: &Ty) -> Option<Reference> {
         let Ty::Ref(_, target) = ty else { return None };
@@ -98,7 +109,7 @@ impl Emitter<'_> {
 
     /// `vector<bool>` has no elements to refer to.
     pub(super) fn spell_element(&mut self, ty: &Ty) -> Type {
-        if *ty == Ty::Bool { Type::named("char") } else { self.spell(ty) }
+        if is_bool(ty) { Type::named("char") } else { self.spell(ty) }
     }
 
     /// As a parameter or a result.

@@ -2,10 +2,10 @@
 
 use super::cpp::{self, Capture, Expr, Lambda, Stmt, Type};
 use super::functions::Passing;
-use super::types::{Reference, is_optional, is_own_box, template_for};
+use super::types::{Reference, is_bool, is_bool_pointer, is_optional, is_own_box, template_for};
 use super::{Body, Storage};
 use crate::port::ir::{self, Closure, Op};
-use crate::port::ty::{Access, Std, Ty};
+use crate::port::ty::{Std, Ty};
 
 /// Whether the place is a temporary, or a part of one, which C++ moves from by itself.
 fn is_rvalue(place: &ir::Expr) -> bool {
@@ -52,14 +52,16 @@ impl Body<'_, '_> {
         let code = self.place(place);
         let is_element = matches!(place.op, Op::Index | Op::Deref);
         let may_differ = match place.ty.peeled() {
-            Ty::Bool => is_element,
+            _ if is_bool(&place.ty) => is_element,
             Ty::Int(_) => place.op == Op::Index && place.args[0].ty == Ty::Str,
             Ty::Tuple(_) => place.op == Op::Deref && place.args[0].ty.is(Std::Cursor),
             _ => false,
         };
         match place.ty.peeled() {
             Ty::Int(_) if may_differ => code.cast(self.file.spell(&place.ty)),
-            _ if may_differ && place.ty.access().is_none() => code.implicit(self.file.spell(&place.ty)),
+            _ if may_differ && (place.ty.access().is_none() || is_bool(&place.ty)) => {
+                code.implicit(self.file.spell(&place.ty))
+            }
             _ => code,
         }
     }
@@ -211,7 +213,7 @@ impl Body<'_, '_> {
             };
             params.extend(self.parameter(param, passing, None, &mut body));
             // A container may hand it a `char`.
-            if *ty == Ty::Bool.borrowed(Access::Mutable)
+            if is_bool_pointer(ty)
                 && let Some(&var) = params.last()
             {
                 self.file.vars[var].ty = Type::Auto.reference();

@@ -399,3 +399,26 @@ fn an_array_is_filled_again_where_it_is() {
         ",
     );
 }
+
+#[test]
+fn references_to_bools_may_be_collected() {
+    check(
+        "
+        let flags = [true, false];
+        let mut all: Vec<&bool> = flags.iter().collect();
+        std::mem::swap(&mut all[0], &mut &flags[1]);
+        show!(all, all[0], all.iter().rev().collect::<Vec<_>>(), all.contains(&&true));
+        ",
+    );
+}
+
+#[test]
+fn a_wide_key_may_have_a_shift_of_its_own() {
+    check(
+        "
+        #[derive(Hash, PartialEq, Eq)] struct Bits(u128);
+        impl std::ops::Shr<usize> for Bits { type Output = Bits; fn shr(self, n: usize) -> Bits { Bits(self.0 >> n) } }
+        show!(HashSet::from([Bits(4) >> 1, Bits(2)]).len());
+        ",
+    );
+}

@@ -364,3 +364,24 @@ fn steps_may_pass_more_items_than_a_usize_counts() {
         ",
     );
 }
+
+#[test]
+fn last_is_passed_on_to_the_source() {
+    check(
+        "
+        let long = || 0..1u128 << 70;
+        show!(long().skip(1).last(), long().chain(long()).fuse().last(), [long(), 0..0].into_iter().flatten().last());
+        ",
+    );
+}
+
+#[test]
+fn a_loop_over_a_zip_takes_one_item_too_many() {
+    check(
+        "
+        let mut it = [1, 2, 3, 4].iter();
+        for (i, pair) in it.by_ref().zip(0..2).enumerate() { show!(i, pair); }
+        show!(it.next());
+        ",
+    );
+}

@@ -412,3 +412,17 @@ fn a_value_may_be_compared_with_a_reference() {
         "#,
     );
 }
+
+#[test]
+fn vectors_are_compared_by_a_hand_written_ne() {
+    check(
+        "
+        struct Residue(i32);
+        impl PartialEq for Residue {
+            fn eq(&self, other: &Self) -> bool { self.0 % 7 == other.0 % 7 }
+            fn ne(&self, other: &Self) -> bool { self.0 % 7 != other.0 % 7 }
+        }
+        show!(vec![Residue(1)] == vec![Residue(8)], vec![Residue(1)] == vec![Residue(2)]);
+        ",
+    );
+}

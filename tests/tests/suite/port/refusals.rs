@@ -144,8 +144,9 @@ fn a_lookup_through_a_hand_written_borrow() {
 fn a_hand_written_method_that_an_adaptor_would_call() {
     check_refusal(
         "struct Ones; impl Iterator for Ones { type Item = i32; fn next(&mut self) -> Option<i32> { Some(1) } \
-        fn last(self) -> Option<i32> { Some(1) } } show!(Ones.skip(1).last());",
-        "a hand-written `last`",
+        fn fold<B, F>(self, start: B, _: F) -> B { start } } \
+        show!(Ones.next(), Ones.map(|one| one + 1).count());",
+        "a hand-written `fold`",
         "call it yourself",
     );
 }
@@ -266,5 +267,37 @@ fn a_closure_that_is_copied_for_each_call() {
         "fn twice(f: impl FnOnce() -> i32 + Copy) -> i32 { f() + f() } show!(twice(|| 1));",
         "both `FnOnce` and `Copy`",
         "ask for `Fn`",
+    );
+}
+
+#[test]
+fn a_collection_of_the_users_is_not_filled_through_its_deref() {
+    check_refusal(
+        "#[derive(Default)] struct Sorted(Vec<u8>); \
+        impl std::ops::Deref for Sorted { type Target = Vec<u8>; fn deref(&self) -> &Vec<u8> { &self.0 } } \
+        impl std::ops::DerefMut for Sorted { fn deref_mut(&mut self) -> &mut Vec<u8> { &mut self.0 } } \
+        impl Extend<u8> for Sorted { fn extend<I: IntoIterator<Item = u8>>(&mut self, _: I) {} } \
+        let (mut low, _): (Sorted, Sorted) = (0..4).partition(|n| *n < 2); low.push(1); show!(low.len());",
+        "of `Sorted`",
+        "write it as a loop",
+    );
+}
+
+#[test]
+fn a_join_through_a_hand_written_borrow() {
+    check_refusal(
+        "struct Word; impl std::borrow::Borrow<str> for Word { fn borrow(&self) -> &str { \"a\" } } \
+        show!([Word, Word].join(\",\"));",
+        "`join`",
+        "write it as a loop",
+    );
+}
+
+#[test]
+fn a_zip_that_may_take_too_much_of_a_borrowed_iterator() {
+    check_refusal(
+        "let mut it = [1, 2, 3, 4].iter(); show!(it.by_ref().zip(0..2).count(), it.next());",
+        "one item too many",
+        "use a `for` loop",
     );
 }

@@ -10,8 +10,33 @@ impl<I: Quiet> I {
     fn max(mut self) -> Option<I::Item> where I: is_ascending + next_back { self.next_back() }
 }
 
+// These pass the question on, since their sources may answer it at once.
+
 impl Skip<I> {
     fn count(mut self) -> usize { if self.catch_up() { self.iter.count() } else { 0 } }
+    fn last(mut self) -> Option<I::Item> { if self.catch_up() { self.iter.last() } else { None } }
+}
+
+impl Fuse<I> {
+    fn count(self) -> usize { if self.is_done { 0 } else { self.iter.count() } }
+    fn last(self) -> Option<I::Item> { if self.is_done { None } else { self.iter.last() } }
+}
+
+impl Chain<A, B> {
+    fn last(self) -> Option<A::Item> {
+        let earlier: Option<A::Item> = if self.has_first { self.first.last() } else { None };
+        if self.has_second { self.second.last().or(earlier) } else { earlier }
+    }
+}
+
+impl Flatten<I> {
+    fn last(self) -> Option<I::Item::IntoIter::Item> {
+        let mut last: Option<I::Item::IntoIter::Item> = None;
+        if let Some(inner) = self.front { last = inner.last() }
+        for group in self.iter { last = into_iterator(group).last().or(last) }
+        if let Some(inner) = self.back { last = inner.last().or(last) }
+        last
+    }
 }
 
 impl Peekable<I> {
@@ -215,12 +240,12 @@ impl<R: Arithmetic> R {
 
 /// An `Option` or a `Result`, which is the first failure among the items if there is one.
 impl<R: is_success> R {
-    fn sum(items: I) -> R {
+    fn sum(items: I) -> R where I::Item::Key: Standard {
         let mut sum = R::Key::zero();
         for item in items { sum += item? }
         R::success(sum)
     }
-    fn product(items: I) -> R {
+    fn product(items: I) -> R where I::Item::Key: Standard {
         let mut product = R::Key::one();
         for item in items { product *= item? }
         R::success(product)

@@ -203,7 +203,7 @@ struct Hash {
     }
 };
 //- Hash.wide
-    template <class T, class = enable_if_t<(sizeof(T) > 8)>, class = decltype(T() >> 64)> static size_t of(T key) {
+    template <class T, class = enable_if_t<(sizeof(T) > 8 && !is_class_v<T>)>> static size_t of(T key) {
         return of(of(size_t(key >> 64)) + size_t(key));
     }
 //- Hash.enum
