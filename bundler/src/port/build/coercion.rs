@@ -112,13 +112,13 @@ impl<'p> Builder<'p> {
 
     /// A literal under a cast has no probe, since it takes the cast's type if it can.
     fn literal_type(inner: &syntax::Expr, target: &Ty) -> Option<Ty> {
-        match &inner.kind {
-            Kind::Negate(inner) | Kind::Not(inner) => Self::literal_type(inner, target),
-            Kind::Literal(Literal::Float { .. }) => Some(if target.is_float() { target.clone() } else { Ty::F64 }),
-            Kind::Literal(_) if target.int().is_some() => Some(target.clone()),
-            Kind::Literal(_) => Some(if *target == Ty::Char { U8 } else { I32 }),
-            _ => None,
-        }
+        Some(match inner.way_to_cast_literal()?.last()?.kind {
+            Kind::Literal(Literal::Float { .. }) if target.is_float() => target.clone(),
+            Kind::Literal(Literal::Float { .. }) => Ty::F64,
+            _ if target.int().is_some() => target.clone(),
+            _ if *target == Ty::Char => U8,
+            _ => I32,
+        })
     }
 
     pub(super) fn cast(&mut self, inner: &'p syntax::Expr, ty: &Ty) -> Built<Operand> {

@@ -30,6 +30,7 @@ impl<'p> Builder<'p> {
             Kind::Known(id) => self.known(*id),
             Kind::Cfg => self.known(expr.id),
             Kind::Path(path) => self.path(expr, path, ty),
+            Kind::Const(block) if block.way_to_cast_literal().is_some() => self.operand(block, ty),
             Kind::Local(_) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) | Kind::Const(_) => {
                 if let Some(Slot::Constant(value)) = self.slot_of(expr) {
                     return Ok(Operand(value.clone()));

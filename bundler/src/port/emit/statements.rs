@@ -52,7 +52,11 @@ impl Body<'_, '_> {
             ir::Stmt::Assign(place, value) => self.assignment(place, value),
             ir::Stmt::Update(op, place, value) => return self.update(*op, place, value, into),
             ir::Stmt::Eval(value) if !acts(value) => return,
-            ir::Stmt::Eval(value) => Stmt::Expr(self.call(value).loosened()),
+            ir::Stmt::Eval(value) => match self.call(value).loosened() {
+                // g++ warns of a comparison whose result is not used.
+                code if matches!(code.op, cpp::Op::Infix("==" | "!=")) => Stmt::Expr(code.cast(Type::named("void"))),
+                code => Stmt::Expr(code),
+            },
             ir::Stmt::Drop(place) if self.file.types.has_destructor(&place.ty) => {
                 Stmt::Expr(Expr::name("cout").method("flush", []))
             }

@@ -41,8 +41,12 @@ pub fn template_for(ty: &Ty) -> Option<&str> {
 
 /// Whether it is an `optional` in C++, as a `Result` is if its error is not kept.
 pub fn is_optional(ty: &Ty) -> bool {
-    ty.is_model("Option")
-        || (ty.is_model("Result") && ty.parts()[1].is_erased() && ty.parts()[1] != Ty::unit() && !ty.is_infallible())
+    ty.is_model("Option") || (ty.is_model("Result") && is_unkept_error(&ty.parts()[1]))
+}
+
+/// Nothing may compare one, so it does not matter that `nullopt` comes first and `Err` last.
+fn is_unkept_error(ty: &Ty) -> bool {
+    if ty.access().is_some() || ty.is(Std::Box) { is_unkept_error(&ty.parts()[0]) } else { ty.is(Std::Error) }
 }
 
 /// Whether it is a `bool` in C++, as a shared reference to one is.

@@ -23,6 +23,19 @@ impl Expr {
         matches!(self.kind, Kind::Block(_) | Kind::If { .. } | Kind::Match(..) | Kind::Loop(_))
     }
 
+    /// The way down to a literal without a suffix, which is last, if a cast of the whole gives that literal its type.
+    pub fn way_to_cast_literal(&self) -> Option<Vec<&Self>> {
+        let inner = match &self.kind {
+            Kind::Literal(Literal::Int { suffix, .. } | Literal::Float { suffix, .. }) => {
+                return suffix.is_empty().then(|| vec![self]);
+            }
+            Kind::Negate(inner) | Kind::Not(inner) | Kind::Const(inner) => inner,
+            Kind::Block(block) => block.tail.as_ref()?,
+            _ => return None,
+        };
+        Some([vec![self], inner.way_to_cast_literal()?].concat())
+    }
+
     /// The conditions that `&&` joins.
     pub fn conjuncts(&self) -> Vec<&Self> {
         match &self.kind {

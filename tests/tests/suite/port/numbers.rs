@@ -273,3 +273,14 @@ fn a_square_that_saturates_compares_nothing_with_itself() {
         ",
     );
 }
+
+#[test]
+fn a_cast_gives_its_type_to_a_literal_in_a_block() {
+    check(
+        "
+        macro_rules! far { () => {{ 1_000_000_000_000_000_000 }} }
+        show!(far!() as i64, -{ show!(0); 5_000_000_000 } as i64, const { 5_000_000_000 } as u64, { 97 } as char);
+        show!({ !5u8 } as i64, -5i8 as u32, !0 as u64, { 'a' } as u8, { 1.5 } as i32, { 0.1 } as f32, -1.5f32 as f64);
+        ",
+    );
+}

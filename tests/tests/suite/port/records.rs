@@ -426,3 +426,13 @@ fn vectors_are_compared_by_a_hand_written_ne() {
         ",
     );
 }
+
+#[test]
+fn an_error_without_content_comes_after_every_success() {
+    check(
+        "
+        let all: [Result<i32, ()>; 3] = [Ok(2), Err(()), Ok(1)];
+        show!(all.iter().map(Result::as_ref).max(), all[1].as_ref() < all[0].as_ref());
+        ",
+    );
+}

@@ -178,3 +178,8 @@ fn the_users_exit_is_not_the_standard_librarys() {
         "#,
     );
 }
+
+#[test]
+fn a_byte_may_be_read_and_unwrapped() {
+    check_program("use std::io::Read; fn main() { show!(std::io::stdin().bytes().next().unwrap().unwrap()); }", "a");
+}

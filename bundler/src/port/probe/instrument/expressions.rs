@@ -31,14 +31,6 @@ fn ends_in_closure(expr: &Expr) -> bool {
     }
 }
 
-/// Such a literal takes its type from the cast.
-fn is_bare_literal(expr: &Expr) -> bool {
-    match &expr.kind {
-        Kind::Negate(inner) | Kind::Not(inner) => is_bare_literal(inner),
-        kind => matches!(kind, Kind::Literal(_)),
-    }
-}
-
 impl<'p> Instrumenter<'p> {
     pub(super) fn around(&mut self, expr: &Expr, before: &str, after: &str, walk: impl FnOnce(&mut Self)) {
         // A keyword may touch the expression, as in `while{`.
@@ -48,6 +40,9 @@ impl<'p> Instrumenter<'p> {
     }
 
     fn typed(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
+        if self.typed_by_cast.contains(&expr.id) {
+            return walk(self);
+        }
         self.around(expr, &format!("{PROBE}::value::<{}, _>(", expr.id), ")", walk);
     }
 
@@ -179,8 +174,10 @@ impl<'p> Instrumenter<'p> {
                 self.assignee(left);
                 self.operand(right);
             }
-            Kind::Cast(inner, _) if is_bare_literal(inner) => self.typed(expr, |_| {}),
-            Kind::Cast(inner, _) => self.typed(expr, |this| this.operand(inner)),
+            Kind::Cast(inner, _) => {
+                self.typed_by_cast.extend(inner.way_to_cast_literal().into_iter().flatten().map(|step| step.id));
+                self.typed(expr, |this| this.operand(inner))
+            }
             Kind::Call(callee, args) => match &callee.kind {
                 Kind::Path(path) if !path.is_function && !self.is_users_constant(path) => {
                     self.constructed(expr, &path.name, |this| this.operands(args))

@@ -5,6 +5,8 @@ mod paths;
 mod records;
 mod statements;
 
+use std::collections::BTreeSet;
+
 use std::fmt::Write;
 
 use super::edits::{Edited, Edits};
@@ -38,12 +40,15 @@ struct Instrumenter<'p> {
     function: &'p Function,
     /// Probes for the start of the block, of constants that it names.
     twin_calls: String,
+    /// A probe around one of these would keep a cast's type from its literal, as in `{ 5_000_000_000 } as i64`.
+    typed_by_cast: BTreeSet<Id>,
 }
 
 pub fn instrument(text: &str, program: &Program, root: &Root) -> Edited {
     let mut edits = Edits::default();
     for function in &program.functions {
-        let mut instrumenter = Instrumenter { text, program, edits, function, twin_calls: String::new() };
+        let (twin_calls, typed_by_cast) = Default::default();
+        let mut instrumenter = Instrumenter { text, program, edits, function, twin_calls, typed_by_cast };
         instrumenter.function();
         edits = instrumenter.edits;
     }
