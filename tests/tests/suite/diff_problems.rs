@@ -91,19 +91,35 @@ const LEGAL: &str = r#"int f(int k, int n, vector<int> a, vector<int> b, vector<
 }"#;
 
 #[test]
-fn generated_and_shrunk_inputs_keep_the_constraints() {
-    let project = cpp_problem(CONSTRAINED, LEGAL);
-    project.arena("diff --cases 5000").ok().says("C++ passes 5,000 cases");
+fn generated_inputs_keep_the_constraints() {
+    cpp_problem(CONSTRAINED, LEGAL).arena("diff --cases 5000").ok().says("C++ passes 5,000 cases");
+}
+
+/// Its bounds are small, so that shrinking ends well within its time on a busy machine.
+fn constrained_and_wrong() -> Project {
+    let small = CONSTRAINED.replace("[1, 40]", "[1, 4]").replace("[1, 9]", "[1, 4]").replace("[2, 9]", "[2, 3]");
+    let project = cpp_problem(&small.replace("1000", "9"), LEGAL);
     project.write("reference.cpp", &project.read("p.cpp"));
     project.replace("Cargo.toml", "returns", "reference.path = \"reference.cpp\"\nreturns");
-    project.replace("p.cpp", "return 0;", "return n >= 2 && a.back() > 500 && g.size() > 2;");
-    let report = project.arena("diff --cases 5000 --seed 3 --json").exits(1).json();
+    project.replace("p.cpp", "return 0;", "return n >= 2 && a.back() > 5 && g.size() > 2;");
+    project
+}
+
+#[test]
+fn a_shrunk_input_keeps_the_constraints() {
+    let report = constrained_and_wrong().arena("diff --cases 5000 --seed 3 --json").exits(1).json();
     assert_eq!(
         (&report["input"][1], &report["input"][2][1], &report["input"][4]),
-        (&json!(2), &json!(501), &json!(["..", "..", ".."])),
+        (&json!(2), &json!(6), &json!(["..", "..", ".."])),
         "{report}"
     );
-    assert_eq!(project.arena("diff --cases 5000 --seed 3 --json").json()["input"], report["input"]);
+}
+
+#[test]
+fn a_seed_gives_the_same_failure_again() {
+    let project = constrained_and_wrong();
+    let failure = || project.arena("diff --cases 5000 --seed 3 --json").exits(1).json()["input"].clone();
+    assert_eq!(failure(), failure());
 }
 
 /// The second element of its answer is 1e-7 from the saved one.
