@@ -160,7 +160,8 @@ impl<'p> Builder<'p> {
                 let is_plain = self.types.adts.get(ty).is_some_and(|adt| adt.is_plain());
                 // A `cmp` that unwraps `partial_cmp` has no answer for a NaN, where `<` has one.
                 let has_float = self.types.holds(ty, |part| part.is_float().then_some(true));
-                Some(!is_total || is_plain || has_float || self.second_order(ty).is_some())
+                let is_recursive = self.types.is_recursive(ty);
+                Some(!is_total || is_plain || has_float || is_recursive || self.second_order(ty).is_some())
             }
             Ty::Ref(Access::Mutable, _) => Some(true),
             _ => (ty.is_float() || self.types.is_recursive(ty)).then_some(true),

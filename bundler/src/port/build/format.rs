@@ -11,6 +11,11 @@ fn character(character: char) -> Operand {
     Operand(Expr::constant(Constant::Char(character), Ty::Char))
 }
 
+/// The type of what `write!` gives.
+fn success() -> Ty {
+    Ty::model("Result", [Ty::unit(), Ty::Std(Std::IoError, [].into())])
+}
+
 impl<'p> Builder<'p> {
     pub(super) fn formatting(&mut self, sink: &'p Sink, format: &'p Format) -> Built<Operand> {
         let stream = |kind| Place(Expr::empty(Ty::Std(kind, [].into())).with(Op::Temporary));
@@ -25,6 +30,11 @@ impl<'p> Builder<'p> {
             let pieces = self.pieces(format, &args)?;
             return self.concat(pieces);
         };
+        if writer.ty().is(Std::String) && args.iter().any(|arg| self.types.holds_recursive(self.peel(arg.clone()).ty()))
+        {
+            self.append_each(writer, format, &args)?;
+            return self.evaluate(Expr::empty(success()));
+        }
         let is_diagnostic = writer.ty().is(Std::Stderr);
         let (sights, alphabet) = (self.sights.clone(), self.needed_alphabet);
         match self.apart(|this| this.pieces(format, &args).and_then(|pieces| this.write(writer, pieces))) {
@@ -32,8 +42,26 @@ impl<'p> Builder<'p> {
             Err(Stop::Refused(_)) if is_diagnostic => (self.sights, self.needed_alphabet) = (sights, alphabet),
             written => self.rejoin(written?)?,
         }
-        let success = Ty::model("Result", [Ty::unit(), Ty::Std(Std::IoError, [].into())]);
-        self.evaluate(Expr::empty(if let Sink::Writer(_) = sink { success } else { Ty::unit() }))
+        self.evaluate(Expr::empty(if let Sink::Writer(_) = sink { success() } else { Ty::unit() }))
+    }
+
+    /// The user's `fmt` is given the writer itself. With a text of its own, a list would be copied once for each node.
+    fn append_each(&mut self, writer: Place, format: &Format, args: &[Place]) -> Built<()> {
+        for piece in &format.pieces {
+            let text = match piece {
+                Piece::Text(text) => self.text(text),
+                Piece::Value(index, spec) => {
+                    let value = self.peel(args[*index].clone());
+                    if let Some(instance) = self.own_format(value.ty(), spec) {
+                        self.call_format(instance, value, writer.clone(), spec)?;
+                        continue;
+                    }
+                    self.show(value, spec, args)?
+                }
+            };
+            self.write(writer.clone(), vec![text])?;
+        }
+        Ok(())
     }
 
     fn pieces(&mut self, format: &Format, args: &[Place]) -> Built<Vec<Operand>> {
@@ -170,19 +198,29 @@ impl<'p> Builder<'p> {
         }
     }
 
+    fn own_format(&self, ty: &Ty, spec: &Spec) -> Option<InstanceId> {
+        let trait_name = match spec.style {
+            Style::Debug => "Debug",
+            Style::Radix(_) | Style::Other => return None,
+            _ => "Display",
+        };
+        let is_meant = |id: &InstanceId| self.source.facts.instances[*id].standard_trait.as_deref() == Some(trait_name);
+        self.implementations("fmt", ty).find(is_meant)
+    }
+
+    fn call_format(&mut self, instance: InstanceId, value: Place, writer: Place, spec: &Spec) -> Built<()> {
+        if *spec != (Spec { style: spec.style, ..Spec::default() }) {
+            self.see(Sight::OptionsOnUsersType);
+        }
+        let args = vec![self.borrow(value, Access::Shared)?, self.borrow(writer, Access::Mutable)?];
+        self.call_instance(instance, args).map(drop)
+    }
+
     fn show_compound(&mut self, place: Place, spec: &Spec) -> Built<Operand> {
         let ty = place.ty().clone();
-        let trait_name = if spec.style == Style::Debug { "Debug" } else { "Display" };
-        let is_meant = |id: &InstanceId| self.source.facts.instances[*id].standard_trait.as_deref() == Some(trait_name);
-        if let Some(instance) =
-            self.implementations("fmt", &ty).find(is_meant).filter(|_| !matches!(spec.style, Style::Radix(_)))
-        {
-            if *spec != (Spec { style: spec.style, ..Spec::default() }) {
-                self.see(Sight::OptionsOnUsersType);
-            }
+        if let Some(instance) = self.own_format(&ty, spec) {
             let text = self.declare("text", Origin::Generated, Expr::empty(Ty::string()))?;
-            let args = vec![self.borrow(place, Access::Shared)?, self.borrow(text.clone(), Access::Mutable)?];
-            self.call_instance(instance, args)?;
+            self.call_format(instance, place, text.clone(), spec)?;
             return self.take(text);
         }
         match (&ty, spec.style) {

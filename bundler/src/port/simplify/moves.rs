@@ -13,11 +13,11 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
         return false;
     }
     // What a borrow or another closure can reach is never known to be dead. A call keeps nothing of its callee.
-    let mut live = FxHashSet::default();
+    let mut shared = FxHashSet::default();
     let mut borrows: Vec<LocalId> = Vec::new();
     walk_exprs(&function.body, &mut |expr| match &expr.op {
         Op::Borrow(_) => borrows.extend(expr.args[0].base().as_local()),
-        Op::Closure(closure) => live.extend(closure.free_locals()),
+        Op::Closure(closure) => shared.extend(closure.free_locals()),
         _ => {}
     });
     walk_exprs(&function.body, &mut |expr| {
@@ -28,8 +28,8 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
             borrows.swap_remove(index);
         }
     });
-    live.extend(borrows);
-    last_uses(&mut function.body, &mut live, types)
+    shared.extend(borrows);
+    last_uses(&mut function.body, &mut FxHashSet::default(), &shared, types)
 }
 
 fn is_costly_copy(expr: &Expr, types: &Types) -> bool {
@@ -37,7 +37,7 @@ fn is_costly_copy(expr: &Expr, types: &Types) -> bool {
 }
 
 /// `live` has the locals that may be used after the block, and gets those that may be used from its start.
-fn last_uses(block: &mut [Stmt], live: &mut FxHashSet<LocalId>, types: &Types) -> bool {
+fn last_uses(block: &mut [Stmt], live: &mut FxHashSet<LocalId>, shared: &FxHashSet<LocalId>, types: &Types) -> bool {
     let mut has_changed = false;
     for statement in block.iter_mut().rev() {
         if let Stmt::Loop(..) = statement {
@@ -50,13 +50,18 @@ fn last_uses(block: &mut [Stmt], live: &mut FxHashSet<LocalId>, types: &Types) -
         let after = live.clone();
         for inner in statement.blocks_mut() {
             let mut own = after.clone();
-            has_changed |= last_uses(inner, &mut own, types);
+            has_changed |= last_uses(inner, &mut own, shared, types);
             live.extend(own);
         }
+        // In `f = pass(f)`, later uses are of the new value.
+        let replaced = if let Stmt::Assign(place, _) = &*statement { place.as_local() } else { None };
         let mut mentioned = Vec::new();
         statement.exprs().for_each(|expr| expr.walk(&mut |node| mentioned.extend(node.as_local())));
-        let is_last =
-            |local: LocalId| !live.contains(&local) && mentioned.iter().filter(|&&it| it == local).count() == 1;
+        let is_last = |local: LocalId| {
+            let count = mentioned.iter().filter(|&&it| it == local).count();
+            let is_dead = if replaced == Some(local) { count == 2 } else { count == 1 && !live.contains(&local) };
+            is_dead && !shared.contains(&local)
+        };
         for expr in statement.exprs_mut() {
             has_changed |= take_last(expr, &is_last, types);
         }

@@ -436,3 +436,16 @@ fn an_error_without_content_comes_after_every_success() {
         ",
     );
 }
+
+#[test]
+fn a_hand_written_order_asks_once_at_each_level() {
+    check(
+        r#"
+        #[derive(PartialEq, Eq)] struct Nest(Vec<Nest>);
+        impl Ord for Nest { fn cmp(&self, other: &Nest) -> Ordering { print!("."); self.0.cmp(&other.0) } }
+        impl PartialOrd for Nest { fn partial_cmp(&self, other: &Nest) -> Option<Ordering> { Some(self.cmp(other)) } }
+        let nest = || (0..4).fold(Nest(vec![]), |inner, _| Nest(vec![inner]));
+        show!(nest().cmp(&nest()));
+        "#,
+    );
+}

@@ -114,3 +114,28 @@ fn the_items_of_a_hash_table_are_counted_without_a_loop() {
     let cpp = check("let seen = HashSet::from([1, 2]); show!(seen.iter().count());");
     assert!(cpp.contains("seen.size()"), "{cpp}");
 }
+
+#[test]
+fn a_closure_that_is_replaced_is_moved() {
+    let cpp = check(
+        "fn pass<F: Fn(usize) -> u8>(f: F) -> F { show!(0); f }
+        let table = vec![1, 2];
+        let mut look = pass(move |i| table[i]);
+        for i in 0..2 { look = pass(look); show!(look(i)); }",
+    );
+    assert!(cpp.contains("pass(move(look))"), "{cpp}");
+}
+
+#[test]
+fn a_recursive_formatter_writes_to_one_text() {
+    let cpp = check(
+        r#"struct List(u8, Option<Box<List>>);
+        impl std::fmt::Display for List {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                match &self.1 { Some(rest) => write!(f, "{:>2} ({rest})", self.0), None => write!(f, "{}", self.0) }
+            }
+        }
+        println!("{}", List(1, Some(Box::new(List(2, None)))));"#,
+    );
+    assert!(cpp.contains("fmt(f)"), "{cpp}");
+}
