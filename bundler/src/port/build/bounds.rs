@@ -130,6 +130,44 @@ impl<'p> Builder<'p> {
         }
         Ok(uses_streams)
     }
+
+    /// In `it.by_ref().zip(0..2)`, `next` takes a third item from `it`. Rust's `fold` does not if it knows both
+    /// lengths, and which consumers are built on `fold` is not specified.
+    pub(super) fn check_consumer(&self, selected: &Selected) -> Built<()> {
+        let mut consumed = selected.params.iter().filter(|ty| ty.access().is_none());
+        if self.instance().is_some()
+            && consumed.any(|ty| self.zips_borrowed_iterator(ty))
+            && !self.has(&selected.result, "next")
+        {
+            return refuse(
+                "a `zip` that may or may not take one item too many from a borrowed iterator",
+                "put the borrowed iterator second, or use a `for` loop",
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether the type holds a `zip` whose first side borrows an iterator, and whose sides may know their lengths.
+    fn zips_borrowed_iterator(&self, ty: &Ty) -> bool {
+        let is_borrowed_with_length = |part: &Ty| match part {
+            Ty::Ref(Access::Mutable, target) if self.has(target, "next") => Some(self.may_know_length(target)),
+            _ => None,
+        };
+        self.types.holds(ty, |part| {
+            let is_counted_zip = part.is_model("Zip") && self.may_know_length(&part.argument(1));
+            (is_counted_zip && self.types.holds(&part.argument(0), is_borrowed_with_length)).then_some(true)
+        })
+    }
+
+    /// Whether Rust's iterator may be `TrustedLen`.
+    fn may_know_length(&self, iterator: &Ty) -> bool {
+        // These adaptors can be `TrustedLen` without having a `len`.
+        let is_trusted_adaptor = |part: &Ty| ["Chain", "Flatten", "Take"].iter().any(|name| part.is_model(name));
+        // The model of `chars` has a length if the text is ASCII, but Rust's has none.
+        let is_chars = iterator.is_model("Units") && iterator.argument(0) == Ty::Char;
+        (self.has(iterator, "len") && !is_chars)
+            || self.types.holds(iterator, |part| is_trusted_adaptor(part).then_some(true))
+    }
 }
 
 fn may_be_too_long(range: &Ty) -> bool {

@@ -30,8 +30,8 @@ impl<'p> Builder<'p> {
             let pieces = self.pieces(format, &args)?;
             return self.concat(pieces);
         };
-        if writer.ty().is(Std::String) && args.iter().any(|arg| self.types.holds_recursive(self.peel(arg.clone()).ty()))
-        {
+        let shows_recursive_type = args.iter().any(|arg| self.types.holds_recursive(self.peel(arg.clone()).ty()));
+        if writer.ty().is(Std::String) && shows_recursive_type {
             self.append_each(writer, format, &args)?;
             return self.evaluate(Expr::empty(success()));
         }

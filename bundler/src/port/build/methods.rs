@@ -159,13 +159,7 @@ impl<'p> Builder<'p> {
             values.push(self.coerce(arg, ty)?);
         }
         self.admit(&selected.result)?;
-        let is_consumer = self.instance().is_some() && !self.has(&selected.result, "next");
-        if is_consumer && selected.params.iter().any(|ty| ty.access().is_none() && self.zips_borrowed_list(ty)) {
-            return refuse(
-                "a `zip` that may or may not take one item too many from a borrowed iterator",
-                "put the borrowed iterator second, or use a `for` loop",
-            );
-        }
+        self.check_consumer(&selected)?;
         let uses_streams = self.meet_needs(&selected)?;
         let result = selected.result.clone();
         match selected.item.body {
@@ -175,7 +169,7 @@ impl<'p> Builder<'p> {
             Body::Model(function) => {
                 self.gathered(Some(&result), |this, to| this.expand(function, selected, values, None, to))
             }
-            Body::Template(template) => {
+            Body::Template { name, template } => {
                 let purity = match selected.item.params.first() {
                     _ if uses_streams => Purity::Streams,
                     Some(receiver) if receiver.follows_access() => Purity::Projection,
@@ -184,7 +178,7 @@ impl<'p> Builder<'p> {
                 let is_lent = selected.item.params.iter().map(|param| matches!(param, Pattern::Ref(..))).collect();
                 let gives_referent = matches!(selected.item.result, Pattern::Ref(..));
                 let types = selected.bindings.types;
-                let intrinsic = Rc::new(Intrinsic { template, purity, is_lent, gives_referent, types });
+                let intrinsic = Rc::new(Intrinsic { name, template, purity, is_lent, gives_referent, types });
                 self.evaluate(Expr::new(
                     Op::Intrinsic(intrinsic),
                     result,
@@ -192,25 +186,6 @@ impl<'p> Builder<'p> {
                 ))
             }
         }
-    }
-
-    /// In `it.by_ref().zip(0..2)`, `next` takes a third item from `it`. Rust's `fold` does not if it knows both lengths,
-    /// and which consumers are built on `fold` is not specified.
-    fn zips_borrowed_list(&self, ty: &Ty) -> bool {
-        let may_know_length = |side: &Ty| {
-            let is_unsure = |part: &Ty| ["Chain", "Flatten", "Take"].iter().any(|name| part.is_model(name));
-            // The model of `chars` has a length if the text is ASCII, but Rust's has none.
-            let is_chars = side.is_model("Units") && side.argument(0) == Ty::Char;
-            (self.has(side, "len") && !is_chars) || self.types.holds(side, |part| is_unsure(part).then_some(true))
-        };
-        let is_borrowed_list = |part: &Ty| match part {
-            Ty::Ref(Access::Mutable, target) if self.has(target, "next") => Some(may_know_length(target)),
-            _ => None,
-        };
-        self.types.holds(ty, |part| {
-            let is_counted_zip = part.is_model("Zip") && may_know_length(&part.argument(1));
-            (is_counted_zip && self.types.holds(&part.argument(0), is_borrowed_list)).then_some(true)
-        })
     }
 
     /// Builds a model in place of its call.

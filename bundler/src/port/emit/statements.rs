@@ -122,10 +122,8 @@ impl Body<'_, '_> {
 
     fn assignment(&mut self, place: &ir::Expr, value: &ir::Expr) -> Stmt {
         // A temporary of a large array would be too much for the stack.
-        if matches!(&value.op, Op::Intrinsic(intrinsic) if intrinsic.template.starts_with("filled"))
-            && !place.any(acts)
-            && !value.any(acts)
-        {
+        let is_fill = value.is_intrinsic("filled_array") || value.is_intrinsic("filled_rows");
+        if is_fill && !place.any(acts) && !value.any(acts) {
             return Stmt::Expr(Expr::call("fill_rows", [self.place(place), self.value(&value.args[0])]));
         }
         let code = self.value(value);

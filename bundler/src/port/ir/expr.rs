@@ -124,6 +124,8 @@ pub struct Closure {
 /// An entry of the library's tables. The types of its arguments say what it reads and writes.
 #[derive(Debug, PartialEq)]
 pub struct Intrinsic {
+    /// That of its entry.
+    pub name: &'static str,
     /// A C++ expression with holes.
     pub template: &'static str,
     pub purity: Purity,
@@ -326,6 +328,10 @@ impl Expr {
     /// Whether it is a local, or a field of one at any depth.
     pub fn is_path(&self) -> bool {
         matches!(self.op, Op::Local(_)) || (matches!(self.op, Op::Field(..)) && self.args[0].is_path())
+    }
+
+    pub fn is_intrinsic(&self, name: &str) -> bool {
+        matches!(&self.op, Op::Intrinsic(intrinsic) if intrinsic.name == name)
     }
 
     pub fn is_constant(&self) -> bool {

@@ -52,7 +52,7 @@ pub struct Item {
 #[derive(Clone, Copy)]
 pub enum Body {
     Model(&'static syntax::Function),
-    Template(&'static str),
+    Template { name: &'static str, template: &'static str },
 }
 
 static PROGRAM: LazyLock<Program> = LazyLock::new(|| syntax::read(&MODELS.concat()).expect("the models parse"));

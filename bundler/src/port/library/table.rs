@@ -38,7 +38,7 @@ pub fn entries() -> Vec<(&'static str, Item)> {
                     params: patterns,
                     result: Pattern::parse(result),
                     bounds: [owners_bounds, bounds].into_iter().flat_map(bounds_of).collect(),
-                    body: Body::Template(template),
+                    body: Body::Template { name, template },
                 };
                 entries.push((name, item));
             }

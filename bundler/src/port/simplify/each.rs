@@ -26,11 +26,11 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
 
 /// The container that the loop goes through from its start to its end.
 fn container(count: &Count) -> Option<Expr> {
-    let is = |bound: &Expr, template: &str| matches!(&bound.op, Op::Intrinsic(it) if it.template == template);
     if count.is_inclusive || count.direction == Direction::Down || count.step.as_integer() != Some(1) {
         return None;
     }
-    if is(&count.start, "$0.begin()") && is(&count.end, "$0.end()") && count.start.args == count.end.args {
+    let is_between_ends = count.start.is_intrinsic("first_cursor") && count.end.is_intrinsic("end_cursor");
+    if is_between_ends && count.start.args == count.end.args {
         let mut container = count.start.args[0].clone().deref();
         fold(&mut container);
         return Some(container);
