@@ -8,7 +8,8 @@ use std::thread;
 use arena_tests::programs::{BOTH_SHAPES, Node, Outcome, compare, generate, reduce};
 use clap::Parser;
 
-const PROGRAMS_AT_ONCE: u64 = 50;
+/// Most of g++'s time goes into the standard library's templates, whose instances a batch shares.
+const PROGRAMS_AT_ONCE: u64 = 125;
 
 #[derive(Parser)]
 struct Options {

@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{Output, Project, run};
 
 const PRELUDE: &str = include_str!("prelude.rs.txt");
-const RUSTC: &str = "rustc --edition 2024 -Awarnings -Cdebug-assertions=off -Coverflow-checks=on --error-format=short \
-    src/main.rs -o rust";
+/// On a rare program, rustc takes all the memory there is.
+const RUSTC: &str = "timeout 30 rustc --edition 2024 -Awarnings -Cdebug-assertions=off -Coverflow-checks=on \
+    --error-format=short src/main.rs -o rust";
 /// The other checks of `-fsanitize=undefined` are on pointers, as the address sanitizer's are, and double the time.
+/// The `--param`s only make g++ quicker.
 const GXX: &str = "g++ -std=c++17 -w -fno-exceptions -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined \
     -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size,nonnull-attribute -fno-sanitize-recover=all \
-    main.cpp -o cpp";
+    --param asan-instrumentation-with-call-threshold=0 --param ggc-min-heapsize=4000000 main.cpp -o cpp";
 /// The options of `port` that give its two shapes of C++.
 pub const BOTH_SHAPES: [&str; 2] = ["", "--no-simplify"];
 /// A program is chosen by one ASCII byte of input.
