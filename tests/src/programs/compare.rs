@@ -12,7 +12,7 @@ const RUSTC: &str = "timeout 30 rustc --edition 2024 -Awarnings -Cdebug-assertio
 /// The `--param`s only make g++ quicker.
 const GXX: &str = "g++ -std=c++17 -w -fno-exceptions -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined \
     -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size,nonnull-attribute -fno-sanitize-recover=all \
-    --param asan-instrumentation-with-call-threshold=0 --param ggc-min-heapsize=4000000 main.cpp -o cpp";
+    --param asan-instrumentation-with-call-threshold=0 --param ggc-min-heapsize=1000000 main.cpp -o cpp";
 /// The options of `port` that give its two shapes of C++.
 pub const BOTH_SHAPES: [&str; 2] = ["", "--no-simplify"];
 /// A program is chosen by one ASCII byte of input.
