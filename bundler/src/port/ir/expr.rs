@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Block, FunctionId, GlobalId, LocalId};
+use super::{BinOp, Closure, FunctionId, GlobalId, Intrinsic, LocalId, Purity};
 use crate::port::ty::{Access, Ty, USIZE};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -84,130 +84,9 @@ pub enum Notation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BinOp {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    BitAnd,
-    BitOr,
-    BitXor,
-    Shl,
-    Shr,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    /// It gives an `Ordering`.
-    Cmp,
-    Min,
-    Max,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stream {
     Output,
     Errors,
-}
-
-/// Its body may also name the locals around it, which it then borrows.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Closure {
-    pub captures: Vec<LocalId>,
-    pub params: Vec<LocalId>,
-    pub body: Block,
-}
-
-/// An entry of the library's tables. The types of its arguments say what it reads and writes.
-#[derive(Debug, PartialEq)]
-pub struct Intrinsic {
-    /// That of its entry.
-    pub name: &'static str,
-    /// A C++ expression with holes.
-    pub template: &'static str,
-    pub purity: Purity,
-    /// For each parameter, whether it is declared as a reference, so that its hole stands for the referent.
-    pub is_lent: Vec<bool>,
-    /// The same, for the result.
-    pub gives_referent: bool,
-    /// The type that each `@` name in the template stands for.
-    pub types: Vec<(char, Ty)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Purity {
-    /// It writes nothing, even through a `&mut`.
-    Projection,
-    /// It writes through its `&mut` arguments.
-    Arguments,
-    /// It also uses the streams.
-    Streams,
-}
-
-impl Intrinsic {
-    /// How often the template names the argument.
-    pub fn uses(&self, index: usize) -> usize {
-        let holes = ['$', '~', '#'].iter().map(|sigil| self.template.matches(&format!("{sigil}{index}")).count()).sum();
-        // A container is copied by its two ends, and a slice is made a key by its own.
-        if self.template.contains("copy_of") { 2 } else { holes }
-    }
-
-    /// Whether the template evaluates the argument exactly once.
-    pub fn evaluates_once(&self, index: usize) -> bool {
-        self.uses(index) == 1 && !["?", " && ", " || "].iter().any(|mark| self.template.contains(mark))
-    }
-}
-
-impl BinOp {
-    pub const ALL: [Self; 16] = {
-        use BinOp::*;
-        [Add, Sub, Mul, Div, Rem, BitAnd, BitOr, BitXor, Shl, Shr, Eq, Ne, Lt, Le, Gt, Ge]
-    };
-
-    pub fn symbol(self) -> &'static str {
-        let symbols = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">="];
-        [&symbols[..], &["cmp", "min", "max"]].concat()[self as usize]
-    }
-
-    /// That of the compound assignment, for an arithmetic operator.
-    pub fn assigning_symbol(self) -> &'static str {
-        ["+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="][self as usize]
-    }
-
-    /// That of its trait.
-    pub fn method(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    pub fn is_comparison(self) -> bool {
-        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
-    }
-
-    /// The comparison that says the same with its operands exchanged.
-    pub fn mirrored(self) -> Self {
-        match self {
-            Self::Lt => Self::Gt,
-            Self::Gt => Self::Lt,
-            Self::Le => Self::Ge,
-            Self::Ge => Self::Le,
-            _ => self,
-        }
-    }
-
-    /// The comparison that holds exactly when this does not, in a total order.
-    pub fn opposite(self) -> Self {
-        match self {
-            Self::Eq => Self::Ne,
-            Self::Ne => Self::Eq,
-            Self::Lt => Self::Ge,
-            Self::Ge => Self::Lt,
-            Self::Gt => Self::Le,
-            _ => Self::Gt,
-        }
-    }
 }
 
 impl Expr {
@@ -423,31 +302,5 @@ impl Expr {
     /// Takes it out, and leaves `()`.
     pub fn take(&mut self) -> Self {
         std::mem::replace(self, Self::unit())
-    }
-}
-
-impl Closure {
-    /// The locals that it declares, at any depth.
-    pub fn own_locals(&self) -> Vec<LocalId> {
-        let mut own = [&self.captures[..], &self.params].concat();
-        for statement in &self.body {
-            statement.walk(&mut |inner| own.extend(inner.declared()));
-        }
-        super::walk_exprs(&self.body, &mut |expr| {
-            if let Op::Closure(inner) = &expr.op {
-                own.extend(inner.captures.iter().chain(&inner.params));
-            }
-        });
-        own
-    }
-
-    /// The locals from outside that its body names.
-    pub fn free_locals(&self) -> Vec<LocalId> {
-        let own: rustc_hash::FxHashSet<LocalId> = self.own_locals().into_iter().collect();
-        let mut free = Vec::new();
-        super::walk_exprs(&self.body, &mut |expr| free.extend(expr.as_local().filter(|local| !own.contains(local))));
-        free.sort_unstable();
-        free.dedup();
-        free
     }
 }

@@ -6,7 +6,10 @@
 //!
 //! A shared reference to a [small](Types::is_small) type is a copy of its target.
 
+mod closure;
 mod expr;
+mod intrinsic;
+mod operator;
 mod print;
 mod stmt;
 mod types;
@@ -16,7 +19,10 @@ use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
 
-pub use expr::{BinOp, Closure, Constant, Expr, Intrinsic, Notation, Op, Purity, Stream};
+pub use closure::Closure;
+pub use expr::{Constant, Expr, Notation, Op, Stream};
+pub use intrinsic::{Intrinsic, Purity};
+pub use operator::BinOp;
 pub use stmt::{Block, Count, Direction, Head, Stmt, diverges, for_each_block, walk_exprs, walk_exprs_mut};
 pub use types::{Ability, Adt, Field, Types, Variant};
 pub use validate::validate;
