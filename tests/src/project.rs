@@ -11,13 +11,16 @@ pub const DOUBLE: &str = r#"printf("%ld", 2 * n);"#;
 
 pub struct Project {
     folder: tempfile::TempDir,
+    /// Without one, Cargo has the registry and the downloads of whoever runs the tests.
+    cargo_home: Option<PathBuf>,
 }
 
 impl Project {
     /// Each `//- PATH` line starts a file. `//- crate NAME EDITION DEPENDENCY..` starts a library's `src/lib.rs` and
     /// writes its manifest, to which `//+ TEXT` lines are added. The crate `main` is the binary, at the root.
     pub fn new(fixture: &str) -> Self {
-        let project = Self { folder: tempfile::tempdir().unwrap() };
+        let folder = tempfile::tempdir().unwrap();
+        let project = Self { cargo_home: Some(folder.path().join("cargo")), folder };
         fs::create_dir(project.path("")).unwrap();
         for section in fixture.split("//- ").skip(1) {
             let (header, body) = section.split_once('\n').unwrap();
@@ -37,6 +40,11 @@ impl Project {
             project.write(&format!("{folder}src/{file}.rs"), &(code.join("\n") + "\n"));
         }
         project
+    }
+
+    /// For a project that depends on published crates.
+    pub fn with_registry(self) -> Self {
+        Self { cargo_home: None, ..self }
     }
 
     /// A copy of this repository's problem, without the tool.
@@ -126,7 +134,10 @@ method = \"f\"\nreturns = \"{returns}\"\nparams = [{{ name = \"n\", type = \"int
     /// A command in the project's folder, cut off from the settings of whoever runs the tests.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.path("")).env("NO_COLOR", "1").env("CARGO_HOME", self.folder.path().join("cargo"));
+        command
+            .current_dir(self.path(""))
+            .env("NO_COLOR", "1")
+            .envs(self.cargo_home.iter().map(|home| ("CARGO_HOME", home)));
         command
             .env("CARGO_ARENA_CACHE", tool().with_file_name("test-cache"))
             .env("CARGO_ARENA_JUDGES", self.path("judges.toml"));
@@ -154,6 +165,6 @@ method = \"f\"\nreturns = \"{returns}\"\nparams = [{{ name = \"n\", type = \"int
         let compiled =
             run(Command::new(words[0]).args(&words[1..]).args([file, "-o", "program"]).current_dir(&judge), "");
         assert_eq!(compiled.status, 0, "{text}\n{}", compiled.stderr);
-        run(&mut Command::new(judge.path().join("program")), input)
+        run(Command::new(judge.path().join("program")).current_dir(&judge), input)
     }
 }

@@ -34,6 +34,8 @@ pub struct Judge {
     rust_flags: Option<Vec<String>>,
     crates: Option<BTreeMap<String, ProvidedCrate>>,
     cpp_standards: Option<Vec<u32>>,
+    /// Those of them whose compiler makes 32-bit programs.
+    cpp_32_bit: Option<Vec<u32>>,
     cpp_dialect: Option<CppDialect>,
     cpp_defines: Option<Vec<String>>,
     cpp_flags: Option<Vec<String>>,
@@ -113,6 +115,7 @@ impl Judge {
             rust_flags: over.rust_flags.or(self.rust_flags),
             crates: over.crates.or(self.crates),
             cpp_standards: over.cpp_standards.or(self.cpp_standards),
+            cpp_32_bit: over.cpp_32_bit.or(self.cpp_32_bit),
             cpp_dialect: over.cpp_dialect.or(self.cpp_dialect),
             cpp_defines: over.cpp_defines.or(self.cpp_defines),
             cpp_flags: over.cpp_flags.or(self.cpp_flags),
@@ -174,6 +177,19 @@ impl Judge {
             }
             _ => Ok(asked.or(offered.iter().max().copied()).unwrap_or(17)),
         }
+    }
+
+    /// Derived C++ has Rust's 64-bit `usize` as `size_t`, and uses `__int128`.
+    pub fn require_64_bits(&self, standard: u32) -> Result<()> {
+        let narrow = self.cpp_32_bit.as_deref().unwrap_or_default();
+        if !narrow.contains(&standard) {
+            return Ok(());
+        }
+        let error = fault!("derived C++ needs a 64-bit compiler, and {}'s for C++{standard} is 32-bit", self.name);
+        Err(match self.cpp_standards.iter().flatten().find(|other| !narrow.contains(other)) {
+            Some(other) => error.help(format!("set `cpp-standard = {other}`, and submit it as C++{other}")),
+            None => error.help("submit the Rust, or write the C++ yourself"),
+        })
     }
 
     pub fn cpp_dialect(&self) -> CppDialect {

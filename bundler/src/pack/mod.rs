@@ -127,6 +127,7 @@ pub fn derived(
     cpp: &cpp::Options,
     options: port::Options,
 ) -> Result<Expanded> {
+    cpp.judge.require_64_bits(cpp.compiler.standard)?;
     let class = problem.class();
     let derived = port::derive(project, class, &problem.name, rust, options)?;
     let mut source = cpp::prepare(&derived.file, class.map(|class| diff::entry_of(&class.signature)), cpp)?;

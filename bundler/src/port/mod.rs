@@ -1,11 +1,13 @@
 //! Derives C++ from the Rust solution.
 //!
-//! The solution is flattened as for a judge, and read into a small tree (`syntax`). rustc gives its types (`probe`).
-//! `build` makes the IR (`ir`) of the two and of the standard library's models (`library`). `simplify` makes that read
+//! The solution is flattened as for a judge, rid of the macros that are left (`desugar`), and read into a small tree
+//! (`syntax`). rustc gives its types (`probe`). `build` makes the IR (`ir`) of the two and of the standard library's models (`library`). `simplify` makes that read
 //! well, by what `analyse` finds, and `emit` spells it as C++.
 
 mod analyse;
 mod build;
+mod desugar;
+mod edits;
 mod emit;
 mod ir;
 mod library;
@@ -23,9 +25,13 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::problem::Class;
 use crate::project::Project;
 use crate::rust::{self, Bundle, Purpose, Rejection};
+pub use desugar::SCANNER;
+use desugar::Scanner;
+use edits::Edited;
 pub use ir::Overflow;
 use probe::{Facts, Root};
-use refusal::Refusal;
+use refusal::{Flattened, Refusal};
+use translate::Header;
 pub use translate::Shape;
 
 const NOTICE: &str = "Derived from Rust by cargo-arena.";
@@ -43,7 +49,22 @@ pub struct Derived {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// Why a bundle has no translation.
+enum Failure {
+    Refused(Refusal),
+    Other(Diagnostic),
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Self::Other(error)
+    }
+}
+
 /// With a `class`, the result is that class. `name` is the stem of the file.
+///
+/// Where a crate's models fall short, it tries again with that crate's own source. If that fails too, the first
+/// refusal is the one that names the user's call.
 pub fn derive(
     project: &Project,
     class: Option<&Class>,
@@ -51,58 +72,117 @@ pub fn derive(
     options: &rust::Options,
     own: Options,
 ) -> Result<Derived> {
-    // The judge sees none of the Rust, so only its `cfg`s matter.
-    let judge = options.judge.for_rust_helpers();
-    let skip_check = options.skip_check;
-    let options = rust::Options { judge, skip_check, purpose: Purpose::Translate, ..rust::Options::default() };
-    let bundle = rust::bundle(project, project.target()?, &options)?;
-    let name = format!("{name}.cpp");
-    let entry = class.map(|class| (&class.signature, class.function.as_ref().map(|function| bundle.path_to(function))));
-    let key = Key::of((&name, &bundle.text, &bundle.notices, bundle.rustc.key, entry, own));
-    let write = |folder: &Path| Ok(fs_err::write(folder.join(&name), derive_text(&bundle, class, own)?)?);
-    let folder = cache::folder("port", key, write)?;
-    Ok(Derived { file: folder.join(name), files_read: bundle.files_read, warnings: bundle.warnings })
+    let mut unmodelled: Vec<&str> = Vec::new();
+    let mut first_refusal = None;
+    loop {
+        let attempt = bundle_without(project, options, &unmodelled);
+        let bundle = attempt.map_err(|error| first_refusal.clone().unwrap_or(error))?;
+        let scanner = if unmodelled.contains(&library::STUBS) { Scanner::AsWritten } else { Scanner::Modelled };
+        let refusal = match translated_file(&bundle, class, name, own, scanner) {
+            Ok(file) => return Ok(Derived { file, files_read: bundle.files_read, warnings: bundle.warnings }),
+            Err(Failure::Other(error)) => return Err(error),
+            Err(Failure::Refused(refusal)) => refusal,
+        };
+        let lacking = refusal.unmodelled.and_then(library::Crate::named).map(|krate| krate.base);
+        let error = refusal.explained(&flattened(&bundle));
+        // The scanner's model is no concern of the user's.
+        if lacking != Some(library::STUBS) || unmodelled.contains(&library::STUBS) {
+            first_refusal.get_or_insert(error);
+        }
+        match lacking.filter(|base| !unmodelled.contains(base)) {
+            Some(base) => unmodelled.push(base),
+            None => return Err(first_refusal.expect("the last refusal was kept")),
+        }
+    }
 }
 
-fn derive_text(bundle: &Bundle, class: Option<&Class>, options: Options) -> Result<String> {
+fn bundle_without(project: &Project, options: &rust::Options, unmodelled: &[&str]) -> Result<Bundle> {
+    let crates = library::CRATES.iter().filter(|krate| !unmodelled.contains(&krate.base));
+    let options = rust::Options {
+        // The judge sees none of the Rust, so only its `cfg`s matter.
+        judge: options.judge.for_rust_helpers(),
+        skip_check: options.skip_check,
+        purpose: Purpose::Translate,
+        modelled: crates.map(|krate| (krate.package, krate.versions())).collect(),
+        ..rust::Options::default()
+    };
+    rust::bundle(project, project.target()?, &options)
+}
+
+fn flattened(bundle: &Bundle) -> Flattened<'_> {
+    Flattened { text: &bundle.text, origins: &bundle.origins, third_party_folders: &bundle.third_party_folders }
+}
+
+fn translated_file(
+    bundle: &Bundle,
+    class: Option<&Class>,
+    name: &str,
+    options: Options,
+    scanner: Scanner,
+) -> Result<PathBuf, Failure> {
+    let name = format!("{name}.cpp");
+    let entry = class.map(|class| (&class.signature, class.function.as_ref().map(|function| bundle.path_to(function))));
+    let key = Key::of((&name, &bundle.text, &bundle.notices, bundle.rustc.key, entry, options));
+    let mut refusal = None;
+    let folder = cache::folder("port", key, |folder: &Path| match derive_text(bundle, class, options, scanner) {
+        Ok(text) => Ok(fs_err::write(folder.join(&name), text)?),
+        Err(Failure::Other(error)) => Err(error),
+        Err(Failure::Refused(own)) => Err(fault!("{}", refusal.insert(own).what)),
+    });
+    refusal.map_or_else(|| Ok(folder?.join(name)), |refusal| Err(Failure::Refused(refusal)))
+}
+
+fn derive_text(bundle: &Bundle, class: Option<&Class>, options: Options, scanner: Scanner) -> Result<String, Failure> {
     library::load_in_background();
-    let explained = |refusal: Refusal| refusal.explained(&bundle.text, &bundle.origins);
-    let program = syntax::read(&bundle.text).map_err(explained)?;
+    let desugared = desugar::desugar(&bundle.text, scanner);
+    let refused = |refusal: Refusal| Failure::Refused(refusal.traced(|offset| desugared.origin(offset)));
+    let program = syntax::read(&desugared.text).map_err(refused)?;
     let root = match class {
         Some(Class { function: Some(function), signature, .. }) => {
             Root::Function { path: bundle.path_to(function), arity: signature.params.len() }
         }
         Some(_) => {
-            return Err(fault!("this problem has no Rust function").help("set `function` in [package.metadata.arena]"));
+            let error = fault!("this problem has no Rust function");
+            return Err(error.help("set `function` in [package.metadata.arena]").into());
         }
         None => Root::Main,
     };
-    let probed = probe::instrument(&bundle.text, &program, &root);
-    let bodies = match probe::compiled_bodies(&probed.text, &bundle.rustc)? {
+    let probed = probe::instrument(&desugared.text, &program, &root);
+    let bodies = match probe::compiled_bodies(&(probed.text.clone() + desugar::STUBS), &bundle.rustc)? {
         Ok(bodies) => bodies,
-        Err(rejection) => return Err(explained(blamed(rejection, &probed, bundle)?)),
+        Err(rejection) => {
+            if let Err(own) = bundle.rustc.ir(&bundle.text)? {
+                let what = format!("code that does not compile: {}", own.message);
+                return Err(Failure::Refused(Refusal::new(what, "run `cargo check`").at(own.offset)));
+            }
+            let unmodelled = desugared.has_scanner_model.then_some(library::STUBS);
+            return Err(refused(Refusal { unmodelled, ..untold(rejection, &probed) }));
+        }
     };
-    let facts = Facts::read(bodies, &program, &library::standard_type);
+    let facts = Facts::read(bodies, &program, library::standard_type);
     let no_start = || Refusal::new("a program that never returns", "end it by returning from its first function");
-    let root = facts.root.ok_or_else(|| explained(no_start()))?;
+    let root = facts.root.ok_or_else(|| refused(no_start()))?;
     let mut lines = vec![NOTICE.to_owned()];
     // The comment at the top of `main.rs` is about the whole program.
     if class.is_none() {
-        lines.extend(program.header.clone());
+        let notices: Vec<&str> = bundle.notices.lines().map(|line| line.trim_start_matches('/').trim()).collect();
+        lines.extend(program.header.iter().filter(|line| !notices.contains(&line.trim()) || line.is_empty()).cloned());
     }
-    let header = emit::comments(&lines) + &bundle.notices;
-    let signature = class.map(|class| &class.signature);
-    let source = build::Source { program: &program, facts: &facts, root, signature, overflow: options.overflow };
-    translate::translate(&source, options.shape, &header).map_err(explained)
+    let header = Header { lines, notices: &bundle.notices };
+    let source = build::Source {
+        program: &program,
+        facts: &facts,
+        root,
+        signature: class.map(|class| &class.signature),
+        overflow: options.overflow,
+        edition: bundle.edition,
+        is_third_party: &|offset| flattened(bundle).is_third_party(desugared.origin(offset)),
+    };
+    translate::translate(&source, options.shape, &header).map_err(refused)
 }
 
-/// The copy with probes does not compile, which is the probes' fault only if the program itself does.
-fn blamed(rejection: Rejection, probed: &probe::Edited, bundle: &Bundle) -> Result<Refusal> {
-    if let Err(own) = bundle.rustc.ir(&bundle.text)? {
-        return Ok(
-            Refusal::new(format!("code that does not compile: {}", own.message), "run `cargo check`").at(own.offset)
-        );
-    }
+/// The program compiles, and its copy with probes does not.
+fn untold(rejection: Rejection, probed: &Edited) -> Refusal {
     let what = format!("this code, since rustc does not tell its types: {}", rejection.message);
-    Ok(Refusal::new(what, "give its parts names and types with `let`").at(probed.origin(rejection.offset)))
+    Refusal::new(what, "give its parts names and types with `let`").at(probed.origin(rejection.offset))
 }

@@ -1,20 +1,31 @@
 //! Why some code has no translation.
 
-use crate::diagnostic::{Diagnostic, fault};
+use std::path::PathBuf;
+
+use crate::diagnostic::{Diagnostic, Place, fault};
 use crate::origins::Origins;
 
-/// The place is an offset in the flattened program.
 #[derive(Clone, Debug)]
 pub struct Refusal {
     /// It completes "cannot translate ...".
     pub what: String,
     pub help: String,
-    pub offset: Option<usize>,
+    /// Offsets in the flattened program: of the code itself, and then of what is around it and what calls that.
+    pub trail: Vec<usize>,
+    /// The crate whose models fell short. Its own source may yet have a translation.
+    pub unmodelled: Option<&'static str>,
+}
+
+/// The flattened program, and the way back from it.
+pub struct Flattened<'f> {
+    pub text: &'f str,
+    pub origins: &'f Origins,
+    pub third_party_folders: &'f [PathBuf],
 }
 
 impl Refusal {
     pub fn new(what: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { what: what.into(), help: help.into(), offset: None }
+        Self { what: what.into(), help: help.into(), trail: Vec::new(), unmodelled: None }
     }
 
     /// For a step that left the IR in a state that the validator rejects.
@@ -23,21 +34,47 @@ impl Refusal {
         Self::new(what, "report it; to carry on, write this function another way").at(offset)
     }
 
-    /// Sets the place, unless a more exact one is already known.
-    pub fn at(self, offset: usize) -> Self {
-        Self { offset: self.offset.or(Some(offset)), ..self }
+    /// Adds a place that is around those that are known.
+    pub fn at(mut self, offset: usize) -> Self {
+        self.trail.push(offset);
+        self
     }
 
-    /// At its place in the user's files.
-    pub fn explained(self, flattened: &str, origins: &Origins) -> Diagnostic {
-        let place = self.offset.and_then(|offset| {
-            let before = flattened.get(..offset)?;
-            let (line, column) = (before.matches('\n').count() as u32 + 1, before.rsplit('\n').next()?.chars().count());
-            // A line that only opens a bracket has no origin.
-            origins
-                .place((line, column as u32))
-                .or_else(|| (line..line + 9).find_map(|later| origins.place((later, 0))))
-        });
-        fault!("cannot translate {}", self.what).at(place).help(self.help)
+    /// For a text that was made from another.
+    pub fn traced(self, origin: impl Fn(usize) -> usize) -> Self {
+        Self { trail: self.trail.into_iter().map(origin).collect(), ..self }
+    }
+
+    /// At its place in the user's files. For code in a published crate, that is the user's call which leads to it.
+    pub fn explained(self, flattened: &Flattened<'_>) -> Diagnostic {
+        let mut places = self.trail.iter().filter_map(|&offset| flattened.place(offset));
+        let error = fault!("cannot translate {}", self.what);
+        let Some(inner) = places.next() else { return error.help(self.help) };
+        let Some(folder) = flattened.crate_folder(&inner) else { return error.at(inner).help(self.help) };
+        let name = folder.file_name().unwrap_or_default().display();
+        let file = inner.path.strip_prefix(folder).unwrap_or(&inner.path).display().to_string();
+        let own = places.find(|place| flattened.crate_folder(place).is_none());
+        error
+            .note(format!("it is in the crate {name}, at {file}:{}", inner.line))
+            .at(own.unwrap_or(inner))
+            .help("use something else in place of this, or write the part that you need in your own code")
+    }
+}
+
+impl Flattened<'_> {
+    fn place(&self, offset: usize) -> Option<Place> {
+        let before = self.text.get(..offset)?;
+        let (line, column) = (before.matches('\n').count() as u32 + 1, before.rsplit('\n').next()?.chars().count());
+        // A line that only opens a bracket has no origin.
+        let next_lines = || (line..line + 9).find_map(|later| self.origins.place((later, 0)));
+        self.origins.place((line, column as u32)).or_else(next_lines)
+    }
+
+    fn crate_folder(&self, place: &Place) -> Option<&PathBuf> {
+        self.third_party_folders.iter().find(|folder| place.path.starts_with(folder))
+    }
+
+    pub fn is_third_party(&self, offset: usize) -> bool {
+        self.place(offset).is_some_and(|place| self.crate_folder(&place).is_some())
     }
 }

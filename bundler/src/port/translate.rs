@@ -1,7 +1,7 @@
 //! The steps from the Rust's tree to the text of the C++.
 
 use super::analyse::{Bounds, Calls, Census};
-use super::build::{self, Failure, Source};
+use super::build::{self, Assumptions, Failure, Source};
 use super::ir::{Alphabet, Op, Program, validate, walk_exprs};
 use super::refusal::Refusal;
 use super::ty::{Ty, U8};
@@ -14,15 +14,22 @@ pub enum Shape {
     AsBuilt,
 }
 
-/// It starts with `char` for a character, and starts again if the program can meet one that this cannot hold.
-pub fn translate(source: &Source<'_>, shape: Shape, header: &str) -> Result<String, Refusal> {
-    let mut alphabet = Alphabet::Ascii;
+/// The comments at the top of the file.
+pub struct Header<'h> {
+    pub lines: Vec<String>,
+    /// Those that the bundle's published crates ask for.
+    pub notices: &'h str,
+}
+
+/// It starts from the simplest assumptions, and starts again whenever the program turns out to need more.
+pub fn translate(source: &Source<'_>, shape: Shape, header: &Header<'_>) -> Result<String, Refusal> {
+    let mut assumptions = Assumptions::default();
     loop {
-        let mut program = match build::build(source, alphabet) {
+        let mut program = match build::build(source, &assumptions) {
             Ok(program) => program,
             Err(Failure::Refused(refusal)) => return Err(refusal),
             Err(Failure::Needs(wider)) => {
-                alphabet = wider;
+                assumptions = wider;
                 continue;
             }
         };
@@ -31,14 +38,17 @@ pub fn translate(source: &Source<'_>, shape: Shape, header: &str) -> Result<Stri
         }
         let calls = Calls::of(&program);
         calls.check_output(&program)?;
+        calls.check_purity(&program)?;
+        calls.check_thread_locals(&program)?;
         if shape == Shape::Simplified {
             simplify::simplify(&mut program, &calls)?;
         }
-        if alphabet == Alphabet::Ascii && makes_latin(&program) {
-            alphabet = Alphabet::Latin;
+        if assumptions.alphabet == Alphabet::Ascii && makes_latin(&program) {
+            assumptions.alphabet = Alphabet::Latin;
             continue;
         }
-        return Ok(emit::emit(&program, &calls, source.signature, header));
+        let notices = if program.has_third_party_code { header.notices } else { "" };
+        return Ok(emit::emit(&program, &calls, source.signature, &(emit::comments(&header.lines) + notices)));
     }
 }
 

@@ -62,6 +62,13 @@ pub enum Std {
     HashSet,
     BTreeSet,
     Box,
+    /// Also `Arc`.
+    Rc,
+    Weak,
+    /// Any whose value can be changed through a shared reference: a cell, a lock or an atomic.
+    Cell,
+    /// A raw one, `const` or `mut`.
+    Pointer,
     /// A C++ iterator, with the reference to its container.
     Cursor,
     BufWriter,
@@ -69,8 +76,13 @@ pub enum Std {
     PhantomData,
     /// An error whose content is not kept: of parsing, of a conversion, or any in a box.
     Error,
-    /// It has no values, since reading, writing and formatting are taken to succeed.
-    IoError,
+    /// It has no values. Formatting is taken to succeed, and so is all input and output in a program that makes no
+    /// `io::Error` of its own and opens no file.
+    Infallible,
+    /// Also a buffer around one.
+    File,
+    /// Standard input, for proconio, which takes only words from it.
+    InputWords,
     Stdin,
     Stdout,
     Stderr,
@@ -78,10 +90,11 @@ pub enum Std {
 
 impl Std {
     pub fn named(name: &str) -> Option<Self> {
-        use Std::*;
+        use Std::{Rc, *};
         let containers = [String, Vec, VecDeque, LinkedList, BinaryHeap, HashMap, BTreeMap, HashSet, BTreeSet, Box];
-        let others = [Cursor, BufWriter, RangeFull, PhantomData, Error, IoError, Stdin, Stdout, Stderr];
-        containers.into_iter().chain(others).find(|kind| format!("{kind:?}") == name)
+        let others =
+            [Cursor, BufWriter, RangeFull, PhantomData, Error, Infallible, File, InputWords, Stdin, Stdout, Stderr];
+        containers.into_iter().chain([Rc, Weak, Cell, Pointer]).chain(others).find(|kind| format!("{kind:?}") == name)
     }
 }
 
@@ -176,6 +189,21 @@ impl Ty {
         self.model_name() == Some(name)
     }
 
+    /// Whether it is a `dyn Trait`. The IR sees it as an enum of the types that the program coerces to it.
+    pub fn is_dyn(&self) -> bool {
+        self.model_name().is_some_and(|name| name.starts_with("Dyn") && name != "DynIterator")
+    }
+
+    /// A `dyn` of the user's trait.
+    pub fn dynamic(trait_path: &str, args: impl IntoIterator<Item = Self>) -> Self {
+        Self::model(&format!("Dyn::{trait_path}"), args)
+    }
+
+    /// The name of the user's trait, if it is a `dyn` of one.
+    pub fn dyn_trait(&self) -> Option<&str> {
+        self.model_name()?.strip_prefix("Dyn::")?.rsplit("::").next()
+    }
+
     /// Whether it is a struct or an enum of the user's.
     pub fn is_users(&self) -> bool {
         matches!(self, Self::Adt(..)) && self.model_name().is_none()
@@ -241,7 +269,7 @@ impl Ty {
 
     /// Whether it is a `Result` that is taken to be `Ok`.
     pub fn is_infallible(&self) -> bool {
-        self.is_model("Result") && self.parts()[1].is(Std::IoError)
+        self.is_model("Result") && self.parts()[1].is(Std::Infallible)
     }
 
     /// Whether its values hold nothing, so that the IR has a constant for each.
@@ -253,7 +281,9 @@ impl Ty {
             Self::Ref(_, inner) => inner.is_erased() || inner.is(BufWriter),
             Self::Adt(_, parts) => self.is_infallible() && parts[0].is_erased(),
             Self::Std(Box, parts) => parts[0].is_erased(),
-            Self::Std(kind, _) => matches!(kind, PhantomData | RangeFull | Error | IoError | Stdin | Stdout | Stderr),
+            Self::Std(kind, _) => {
+                matches!(kind, PhantomData | RangeFull | Error | Infallible | InputWords | Stdin | Stdout | Stderr)
+            }
             _ => false,
         }
     }
@@ -276,10 +306,11 @@ impl Ty {
         if let Self::Ref(_, inner) = self { inner.peeled() } else { self }
     }
 
-    /// The type of the place that `*` gives, for a reference or a cursor.
+    /// The type of the place that `*` gives, for a reference, a pointer or a cursor.
     pub fn pointee(&self) -> Option<Self> {
         match self {
             Self::Ref(_, target) => Some((**target).clone()),
+            Self::Std(Std::Pointer, parts) => Some(parts[0].clone()),
             Self::Std(Std::Cursor, parts) => Some(match parts[0].peeled() {
                 map if map.is_map() => Self::tuple(map.parts().to_vec()),
                 container => container.argument(0),
@@ -288,10 +319,10 @@ impl Ty {
         }
     }
 
-    /// The type of what it owns: a box's value, or the slice of a vector, an array or a string.
+    /// The type of what it owns: a box's or an `Rc`'s value, or the slice of a vector, an array or a string.
     pub fn contents(&self) -> Option<Self> {
         match self {
-            Self::Std(Std::Box, parts) => Some(parts[0].clone()),
+            Self::Std(Std::Box | Std::Rc, parts) => Some(parts[0].clone()),
             Self::Std(Std::String, _) => Some(Self::Str),
             Self::Std(Std::Vec, _) | Self::Array(..) => Some(Self::Slice(self.argument(0).into())),
             _ => None,
@@ -302,7 +333,7 @@ impl Ty {
     pub fn signature(&self) -> Option<(&[Self], &Self)> {
         match self {
             Self::Function(_, params, result) => Some((params, result)),
-            Self::Ref(..) | Self::Std(Std::Box, _) => self.parts()[0].signature(),
+            Self::Ref(..) | Self::Std(Std::Box | Std::Rc, _) => self.parts()[0].signature(),
             _ => None,
         }
     }

@@ -27,6 +27,7 @@ const GUARD_BYTES: usize = 500;
 pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<Bundle> {
     let mut graph = Graph::of(&project.workspace, &project.package, target, &options.judge)?;
     provided::mark(&mut graph, &options.judge, &options.exclude)?;
+    provided::mark_modelled(&mut graph, &options.modelled);
     let (mut outcome, mut warnings) = (bundle_graph(project, &graph, options), Vec::new());
     for remedy in Remedy::IN_ORDER {
         if outcome.is_err() && remedy.apply(&mut graph, &options.judge, &options.exclude, &mut warnings) {

@@ -51,6 +51,8 @@ pub struct Options {
     pub edition: Option<Edition>,
     pub style: Style,
     pub exclude: Vec<String>,
+    /// Published crates that stay out of the bundle in these versions, since whoever translates it has models of them.
+    pub modelled: Vec<(&'static str, semver::VersionReq)>,
     pub shaking: Shaking,
     /// The name of the items to explain.
     pub why: Option<String>,
@@ -64,7 +66,8 @@ pub enum Purpose {
     Submit,
     /// It will be compiled to a program, which needs the provided crates built in full.
     Run,
-    /// It will be read as syntax, so its macro calls are written out, and the user's libraries keep their comments.
+    /// It will be read as syntax, so its macro calls are written out, its `cfg`s are decided, and the user's libraries
+    /// keep their comments.
     Translate,
 }
 

@@ -120,6 +120,10 @@ pub fn run<'a>(setting: &'a Setting<'a>, shaking: Shaking) -> Result<Bundle> {
             _ => &[Owner::Solution],
         },
         targets,
+        final_targets: match options.purpose {
+            Purpose::Translate => Some(Rc::new(Targets::of(builds.graph, None)?)),
+            Purpose::Submit | Purpose::Run => None,
+        },
     };
     let mut expander = Expander::new(builds, settings)?;
     let mut pipeline = Pipeline {

@@ -25,7 +25,8 @@ pub fn with_expander<R>(crates: &[(&str, &str)], test: impl FnOnce(&mut Expander
         Graph::of(&project.workspace, &project.package, project.target().unwrap(), &Default::default()).unwrap();
     let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Metadata);
     let dialect = Dialect { edition: Edition::E2021, minor_version: None };
-    let mut expander = Expander::new(&builds, Settings { dialect, commented: &[], targets: None }).unwrap();
+    let mut expander =
+        Expander::new(&builds, Settings { dialect, commented: &[], targets: None, final_targets: None }).unwrap();
     for library in graph.libraries() {
         expander.read_crate(library).unwrap();
     }

@@ -1,9 +1,9 @@
 //! The opening file of a new whole program, wired as its problem asks.
 
 use super::UNSOLVED;
-use crate::cpp;
 use crate::problem::NamedFiles;
 use crate::problem::task::{Streams, Task};
+use crate::{cpp, port};
 
 /// In one pass, so that a file's name stays text even if it has a mark in it.
 fn filled(text: &str, marks: &[(&str, String)]) -> String {
@@ -34,7 +34,7 @@ pub fn rust_file(task: &Task) -> String {
     let tests =
         if task.counts_tests { "input.read();" } else { "1; // Or `input.read()`, where their count comes first." };
     let marks = [("UNSOLVED", format!("{UNSOLVED:?}")), ("SOURCE;", source), ("SINK;", sink), ("TESTS;", tests.into())];
-    filled(include_str!("program_main.rs.txt"), &marks)
+    filled(include_str!("program_main.rs.txt"), &marks) + port::SCANNER
 }
 
 pub fn cpp_file(task: &Task) -> String {

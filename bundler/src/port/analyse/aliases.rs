@@ -17,6 +17,8 @@ pub enum Root {
     Behind(LocalId),
     /// The streams and the mutable statics.
     World,
+    /// The values of cells and the targets of raw pointers, which any number of names may write.
+    Shared,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +37,8 @@ pub struct Location {
     path: [Option<Step>; MOST_STEPS],
     /// Whether a place is all of it. If not, the place is only somewhere in it, and a step tells no more.
     is_exact: bool,
+    /// Whether some of it may be in [`Root::Shared`] too.
+    is_exposed: bool,
 }
 
 pub type Loan = (Location, Access);
@@ -45,6 +49,9 @@ pub struct Aliases<'a> {
     is_global_mutable: Vec<bool>,
     /// For each local, all that can be reached through the references in it.
     loans: IndexVec<LocalId, Vec<Loan>>,
+    /// The same, for the references that are stored in shared memory.
+    shared_loans: Vec<Loan>,
+    is_exposed: IndexVec<LocalId, bool>,
     /// The target of each reference that is never pointed elsewhere.
     targets: IndexVec<LocalId, Option<Location>>,
     has_changed: bool,
@@ -52,7 +59,7 @@ pub struct Aliases<'a> {
 
 impl Location {
     pub fn of(root: Root) -> Self {
-        Self { root, path: [None; MOST_STEPS], is_exact: true }
+        Self { root, path: [None; MOST_STEPS], is_exact: true, is_exposed: !matches!(root, Root::Local(_)) }
     }
 
     pub fn step(mut self, step: Step) -> Self {
@@ -76,6 +83,9 @@ impl Location {
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
+        if self.root == Root::Shared || other.root == Root::Shared {
+            return self.is_exposed && other.is_exposed;
+        }
         self.root == other.root && self.path.iter().zip(&other.path).all(|(a, b)| a.is_none() || b.is_none() || a == b)
     }
 }
@@ -88,6 +98,8 @@ impl<'a> Aliases<'a> {
             calls,
             is_global_mutable: program.globals.iter().map(|global| global.is_mutable).collect(),
             loans: index_vec![Vec::new(); count],
+            shared_loans: vec![(Location::of(Root::Shared), Access::Mutable)],
+            is_exposed: function.locals.iter().map(|local| program.types.is_exposed(&local.ty)).collect(),
             targets: index_vec![None; count],
             has_changed: true,
         };
@@ -117,21 +129,21 @@ impl<'a> Aliases<'a> {
     }
 
     fn add_loans(&mut self, local: LocalId, loans: &[Loan]) {
-        for &(location, access) in loans {
-            let loan = (location.somewhere_in(), access);
-            if !self.loans[local].contains(&loan) {
-                self.loans[local].push(loan);
-                self.has_changed = true;
-            }
-        }
+        self.has_changed |= add_new(&mut self.loans[local], loans);
     }
 
     fn store(&mut self, locations: &[Location], loans: &[Loan]) {
         for location in locations {
-            if let Root::Local(local) | Root::Behind(local) = location.root {
-                self.add_loans(local, loans);
+            match location.root {
+                Root::Local(local) | Root::Behind(local) => self.add_loans(local, loans),
+                Root::Shared => self.has_changed |= add_new(&mut self.shared_loans, loans),
+                Root::World => {}
             }
         }
+    }
+
+    fn location_of(&self, local: LocalId) -> Location {
+        Location { is_exposed: self.is_exposed[local], ..Location::of(Root::Local(local)) }
     }
 
     fn define(&mut self, local: LocalId, value: &Expr, census: &Census) {
@@ -207,7 +219,7 @@ impl<'a> Aliases<'a> {
     /// For a local that a pass has replaced. What could reach it can now reach these.
     pub fn redirect(&mut self, local: LocalId, locations: &[Location], heir: Option<LocalId>) {
         let root = Root::Local(local);
-        for loans in &mut self.loans {
+        for loans in self.loans.iter_mut().chain([&mut self.shared_loans]) {
             let accesses: Vec<Access> = loans.iter().filter(|loan| loan.0.root == root).map(|loan| loan.1).collect();
             loans.extend(
                 accesses.into_iter().flat_map(|access| locations.iter().map(move |it| (it.somewhere_in(), access))),
@@ -226,7 +238,8 @@ impl<'a> Aliases<'a> {
     pub fn borrowers(&self, local: LocalId) -> Vec<LocalId> {
         let mut borrowers = Vec::new();
         for (other, loans) in self.loans.iter_enumerated() {
-            if other != local && loans.iter().any(|(location, _)| location.root == Root::Local(local)) {
+            let shared = if self.is_exposed[other] { &self.shared_loans[..] } else { &[] };
+            if other != local && loans.iter().chain(shared).any(|(location, _)| location.root == Root::Local(local)) {
                 borrowers.push(other);
             }
         }
@@ -237,12 +250,13 @@ impl<'a> Aliases<'a> {
     pub fn locations(&self, place: &Expr) -> Vec<Location> {
         let within = |step| self.locations(&place.args[0]).into_iter().map(|it| it.step(step)).collect();
         match place.op {
-            Op::Local(local) => vec![Location::of(Root::Local(local))],
+            Op::Local(local) => vec![self.location_of(local)],
             Op::Global(global) if self.is_global_mutable[global.index()] => {
                 vec![Location::of(Root::World).step(Step::Field(global.raw() as u16))]
             }
             Op::Field(_, index) => within(Step::Field(index as u16)),
             Op::Contents => within(Step::Elements),
+            Op::Interior => [self.locations(&place.args[0]), vec![Location::of(Root::Shared)]].concat(),
             Op::Index if place.args[0].ty.is(Std::VecDeque) => within(Step::Elements),
             Op::Index | Op::Subslice => self.locations(&place.args[0]),
             Op::Deref => self.pointees(&place.args[0]),
@@ -261,7 +275,7 @@ impl<'a> Aliases<'a> {
 
     /// All that can be reached through the references in a value.
     pub fn loans_of(&self, value: &Expr) -> Vec<Loan> {
-        let Some(most) = self.types.borrows(&value.ty) else { return Vec::new() };
+        let Some(mut most) = self.types.borrows(&value.ty) else { return Vec::new() };
         let mut loans = match &value.op {
             Op::Borrow(access) if !self.types.is_copied_reference(&value.ty) => {
                 let own = self.locations(&value.args[0]).into_iter().map(|location| (location, *access));
@@ -277,7 +291,7 @@ impl<'a> Aliases<'a> {
                 let mut loans: Vec<Loan> = value.args.iter().flat_map(|arg| self.loans_of(arg)).collect();
                 for local in closure.free_locals() {
                     let access = if writes(&closure.body, local) { Access::Mutable } else { Access::Shared };
-                    loans.push((Location::of(Root::Local(local)), access));
+                    loans.push((self.location_of(local), access));
                     loans.extend(&self.loans[local]);
                 }
                 loans
@@ -285,6 +299,11 @@ impl<'a> Aliases<'a> {
             Op::Call(_) | Op::CallClosure | Op::Intrinsic(_) => self.passed_on(value, &value.ty),
             _ => value.args.iter().flat_map(|arg| self.loans_of(arg)).collect(),
         };
+        if self.types.reaches_shared_memory(&value.ty) {
+            loans.extend(&self.shared_loans);
+            // Even through a shared reference, a closure may write to a cell.
+            most = Access::Mutable;
+        }
         if most == Access::Shared {
             loans.iter_mut().for_each(|loan| loan.1 = most);
         }
@@ -322,11 +341,24 @@ impl<'a> Aliases<'a> {
                 let stored = |location: Location| match location.root {
                     Root::Local(local) | Root::Behind(local) => self.loans[local].clone(),
                     Root::World => vec![(Location::of(Root::World), Access::Mutable)],
+                    Root::Shared => self.shared_loans.clone(),
                 };
                 self.locations(place).into_iter().flat_map(stored).collect()
             }
         }
     }
+}
+
+/// Returns whether any was new.
+fn add_new(known: &mut Vec<Loan>, loans: &[Loan]) -> bool {
+    let before = known.len();
+    for &(location, access) in loans {
+        let loan = (location.somewhere_in(), access);
+        if !known.contains(&loan) {
+            known.push(loan);
+        }
+    }
+    known.len() > before
 }
 
 /// Whether the statements may change the local itself.

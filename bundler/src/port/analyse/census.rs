@@ -105,7 +105,8 @@ impl Counter<'_> {
                     }
                 }
                 Stmt::Loop(Head::Each(item, items), _) => {
-                    let may_write = self.locals[*item].ty.access() == Some(Access::Mutable);
+                    let may_write =
+                        self.locals[*item].ty.access() == Some(Access::Mutable) || self.types.owns_cell(&items.ty);
                     if let Some(uses) = self.base_of(items) {
                         uses.is_borrowed = true;
                         uses.is_mutated |= may_write;
@@ -130,9 +131,10 @@ impl Counter<'_> {
             }
             Op::Move => self.base_of(&expr.args[0]).into_iter().for_each(|uses| uses.is_moved = true),
             Op::Borrow(access) if !self.types.is_copied_reference(&expr.ty) => {
+                let may_write = *access == Access::Mutable || self.types.owns_cell(&expr.args[0].ty);
                 if let Some(uses) = self.base_of(&expr.args[0]) {
                     uses.is_borrowed = true;
-                    uses.is_mutated |= *access == Access::Mutable;
+                    uses.is_mutated |= may_write;
                 }
             }
             Op::Closure(closure) => {

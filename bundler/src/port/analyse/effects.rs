@@ -17,6 +17,11 @@ impl Effects {
         let meet = |written: &[Location], used: &[Location]| written.iter().any(|a| used.iter().any(|b| a.overlaps(b)));
         meet(&self.writes, &other.reads) || meet(&self.writes, &other.writes) || meet(&other.writes, &self.reads)
     }
+
+    /// Whether it may read or print, or use a mutable static.
+    pub fn uses_world(&self) -> bool {
+        self.reads.iter().chain(&self.writes).any(|location| location.root == Root::World)
+    }
 }
 
 /// Whether the operation itself must run even if its value is not used.

@@ -1,11 +1,14 @@
 //! The bounds of the library's items. One in lower case asks for a method of that name.
 
+use std::cell::RefCell;
+
 use super::calls::Wanted;
 use super::lookup::{Selected, is_borrowed_form};
 use super::{Builder, Built, Sight, refuse};
-use crate::port::ir::{Ability, Alphabet, Expr, Overflow};
+use crate::port::ir::{Ability, Alphabet, Expr, LocalId, Overflow};
 use crate::port::library::{Bindings, Item, Pattern};
-use crate::port::ty::{Access, Int, Std, Ty, U8};
+use crate::port::refusal::Refusal;
+use crate::port::ty::{Access, Callable, Int, Std, Ty, U8};
 
 /// The arguments of a call, without a receiver that is yet to be adjusted, and what is wanted of it.
 type Call<'c> = (&'c [Option<&'c Expr>], Wanted<'c>);
@@ -15,7 +18,9 @@ impl<'p> Builder<'p> {
     pub(super) fn bounds_hold(&self, item: &'static Item, bindings: &Bindings, call: Option<Call<'_>>) -> bool {
         item.bounds.iter().all(|(pattern, bound)| match (bound.as_str(), call) {
             ("Unused" | "Zero" | "Decimal", None) => true,
-            ("Unused", Some((_, wanted))) => wanted.is_unused,
+            ("Unused", Some((_, wanted))) => {
+                wanted.is_unused && !bindings.types.iter().any(|(_, ty)| self.types.needs_drop(ty))
+            }
             ("Zero", Some((args, _))) => argument_for(pattern, item, args).is_some_and(Expr::is_zero),
             ("Decimal", Some((args, _))) => argument_for(pattern, item, args).and_then(Expr::as_integer) == Some(10),
             (bound, _) => self.resolve(pattern, bindings).map_or(call.is_none(), |ty| self.holds(bound, &ty)),
@@ -33,6 +38,7 @@ impl<'p> Builder<'p> {
             "Modular" => number(|int| !int.is_signed && !int.is_narrow()),
             "Wide" => number(|int| int.bits > 64),
             "Float" => ty.is_float(),
+            "Number" => ty.int().is_some() || ty.is_float(),
             "Scalar" => ty.peeled().is_scalar(),
             "Discrete" => ty.is_scalar() && !ty.is_float(),
             "Arithmetic" => ty.int().is_some() || ty.is_float() || ty.is_model("Wrapping"),
@@ -46,7 +52,14 @@ impl<'p> Builder<'p> {
             "Erased" => ty.is_erased(),
             "Sized" => !ty.is_unsized(),
             "Same" => ty.argument(0) == ty.argument(1),
-            "Stream" => matches!(ty.std(), Some(Std::Stdout | Std::Stderr | Std::BufWriter)),
+            "Istream" => matches!(ty.std(), Some(Std::Stdin | Std::InputWords | Std::File)),
+            "Ostream" => matches!(ty.std(), Some(Std::Stdout | Std::Stderr | Std::BufWriter | Std::File)),
+            // A slice of bytes has its own `bytes` and `split`.
+            "Reader" => !ty.is_unsized() && self.has(ty, "read"),
+            // `>>` reads a word of it. It would take a byte for a character.
+            "Extractable" => number(|int| (16..=64).contains(&int.bits)) || ty.is(Std::String) || *ty == Ty::Char,
+            "One" => *ty == Ty::Value("1".into()),
+            "Byte" => number(|int| int.bits == 8),
             "Contiguous" => ty.is_contiguous(),
             "Container" => ty.is_collection() || ty.is_contiguous(),
             "Map" => ty.is_map(),
@@ -76,14 +89,45 @@ impl<'p> Builder<'p> {
             "Recursive" => self.types.holds_recursive(ty),
             "Quiet" => !self.types.holds(ty, |ty| match ty {
                 Ty::Function(..) => Some(true),
-                Ty::Ref(Access::Mutable, target) => Some(self.has(target, "next")),
-                _ if ty.is_users() => Some(self.has(ty, "next")),
-                _ => (ty.is_model("InputLines") || ty.is_model("InputBytes")).then_some(true),
+                _ if ty.is_users() && self.is_cloned_by_hand(ty) => Some(true),
+                _ => self.is_seen_to_advance(ty),
             }),
+            // Nothing can tell when its items are made, if its closures have no effects, which is checked later.
+            "Pure" => !self.types.holds(ty, |ty| match ty {
+                Ty::Function(kind, ..) => Some(*kind != Callable::Closure),
+                _ => self.is_seen_to_advance(ty),
+            }),
+            "Finite" => !self.types.holds(ty, |ty| {
+                let endless = ["RangeFrom", "Repeat", "RepeatWith", "Cycle", "Successors", "FromFn"];
+                ty.model_name().is_some_and(|name| endless.contains(&name)).then_some(true)
+            }),
+            "Total" => !self.types.holds(ty, |ty| ty.is_float().then_some(true)),
             "Cheap" => !self.types.owns_heap(ty),
             "Blank" => self.is_blank_by_default(ty),
             "Exchangeable" => *ty != Ty::Bool && ty.access().is_none() && !ty.is_erased() && !ty.is_closure(),
-            "Forgettable" => !self.types.has_destructor(ty),
+            "Forgettable" => !self.types.owns(ty, |ty| ty.is(Std::BufWriter)),
+            "Inert" => !self.types.has_drop_glue(ty),
+            "Dropped" => self.types.needs_drop(ty),
+            // C++'s copy of it is Rust's clone, and nothing has to run where one ends.
+            "Bitwise" => !self.is_cloned_by_hand(ty) && !self.types.has_drop_glue(ty),
+            // A shared reference to it has its address.
+            "Addressed" => !self.types.is_small(ty) && !ty.is_unsized(),
+            "Dyn" => ty.is_dyn(),
+            // Rust's `size_hint` of it is its length.
+            "Exact" if ty.is_users() => self.hand_written("ExactSizeIterator", ty).is_some(),
+            "Exact" => {
+                let is_chars = |ty: &Ty| (ty.is_model("Units") && ty.argument(0) == Ty::Char).then_some(true);
+                self.has(ty, "len") && self.holds("Counted", ty) && !self.types.holds(ty, is_chars)
+            }
+            "Users" => ty.is_users(),
+            "RawBuffers" => self.source.facts.calls(&["as_ptr", "as_mut_ptr"], Ty::is_contiguous),
+            // No pointer can have written past the end of a vector: none was made here, and the caller lent nothing.
+            "Untouched" => {
+                let may_write = |&param: &LocalId| {
+                    self.types.borrows(&self.draft.function.locals[param].ty) == Some(Access::Mutable)
+                };
+                !self.draft.has_raw_buffer && !self.draft.function.params.iter().any(may_write)
+            }
             // Something can tell apart two values that compare as equal.
             "Distinct" => {
                 let has_own = |ty: &Ty| ["Ord", "PartialOrd", "PartialEq"].iter().any(|name| self.has_own(name, ty));
@@ -98,6 +142,26 @@ impl<'p> Builder<'p> {
             // The others always hold, and `meet_needs` acts on them.
             _ => true,
         }
+    }
+
+    /// Whether other code can tell how far the iterator has gone. There is no verdict on what only holds others.
+    fn is_seen_to_advance(&self, ty: &Ty) -> Option<bool> {
+        match ty {
+            Ty::Ref(Access::Mutable, target) => Some(self.has(target, "next")),
+            _ if ty.is_users() => Some(self.has(ty, "next")),
+            _ => ["InputLines", "InputBytes", "InputParts"].iter().any(|name| ty.is_model(name)).then_some(true),
+        }
+    }
+
+    fn require_pure_closures(&mut self, ty: &Ty) {
+        let refusal = Refusal {
+            trail: self.trail(),
+            unmodelled: Some("itertools"),
+            ..Refusal::new("an adaptor that looks ahead through a closure with effects", "`collect` its source first")
+        };
+        let closures = RefCell::new(Vec::new());
+        self.types.holds(ty, |part| part.is_closure().then(|| closures.borrow_mut().push(part.clone())).and(None));
+        self.pure_closures.extend(closures.into_inner().into_iter().map(|closure| (closure, refusal.clone())));
     }
 
     /// Does what the item's bounds ask for, and says whether it uses the streams.
@@ -121,12 +185,22 @@ impl<'p> Builder<'p> {
                 "Unicode" => self.needs_unicode(),
                 "Unending" if ty == Ty::Char => self.needs_unicode(),
                 "PassesOptions" => self.see(Sight::OptionsPassedOn),
+                "Pure" => self.require_pure_closures(&ty),
+                "Input" if ty.is_erased() => self.see(Sight::BufferedInput),
+                "Words" if ty.is_erased() => self.see(Sight::Words),
+                "Chunks" => self.see(Sight::InputChunks),
+                "Readable" if ty.is_text() || ty == Ty::Char || ty.argument(0) == Ty::Char => self.needs_unicode(),
+                "Hash" => self.require(&ty, Ability::Hash)?,
+                "Touches" => self.draft.has_raw_buffer = true,
+                "Weak" => self.see(Sight::WeakOwner),
+                "Sole" => self.see(Sight::SoleOwner),
+                "Buffer" => self.see(Sight::BufferedFile),
                 "Writer" => self.see(Sight::BufferedOutput),
                 "Exit" if !self.draft.is_flushed => self.see(Sight::UnflushedExit),
                 "Flush" => self.draft.is_flushed = true,
                 _ => {}
             }
-            uses_streams |= ["Input", "Io", "Flush", "Writer", "Exit"].contains(&bound.as_str());
+            uses_streams |= ["Input", "Words", "Chunks", "Io", "Flush", "Writer", "Exit"].contains(&bound.as_str());
         }
         Ok(uses_streams)
     }

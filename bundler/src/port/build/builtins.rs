@@ -3,14 +3,14 @@
 use super::calls::Wanted;
 use super::{Builder, Built, Operand, Place, untyped};
 use crate::port::ir::{BinOp, Expr, Op, Stmt};
-use crate::port::ty::{Std, USIZE};
+use crate::port::ty::{Access, Std, USIZE};
 
 impl<'p> Builder<'p> {
     /// A function without an owner, which may be a builtin.
     pub(super) fn call_free(&mut self, name: &str, mut args: Vec<Operand>, wanted: Wanted<'_>) -> Built<Operand> {
         if name == "drop" {
             let place = self.materialise(args.remove(0))?;
-            let matters = self.types.owns_collection(place.ty()) || self.types.has_destructor(place.ty());
+            let matters = self.types.owns_collection(place.ty()) || self.ends_with_effect(place.ty());
             self.draft.block.extend(matters.then_some(Stmt::Drop(place.0)));
             return Ok(Operand::unit());
         }
@@ -22,10 +22,13 @@ impl<'p> Builder<'p> {
         match name {
             "unreachable" => self.end_with(Stmt::Unreachable),
             "length" => self.evaluate(target(&mut args).unsize().0.under(Op::Len, USIZE)),
-            "clone" => {
-                let place = target(&mut args);
-                let op = if self.types.owns_heap(place.ty()) { Op::Clone } else { Op::Copy };
-                self.evaluate(place.0.with(op))
+            "clone" => self.clone_of(target(&mut args)),
+            // Where Rust moves or borrows, and a model cannot.
+            "duplicate" => self.duplicate(target(&mut args)),
+            "drop_in_place" => self.drop_place(target(&mut args)).map(|()| Operand::unit()),
+            "interior" => self.borrow(target(&mut args).interior(), Access::Mutable),
+            "in_cell" => {
+                self.evaluate(Expr::new(Op::Aggregate(0), args[0].ty().clone().inside(Std::Cell), [args.remove(0).0]))
             }
             // What C++ starts a variable as. It stands for a value only where the two are known to agree.
             "blank" => Ok(Operand(Expr::empty(ty()?))),

@@ -4,7 +4,7 @@ use super::methods::Receiver;
 use super::{Builder, Built, Operand, Slot, refuse};
 use crate::port::ir::Expr;
 use crate::port::library;
-use crate::port::probe::{Callee, InstanceId};
+use crate::port::probe::{Callee, InstanceId, declaring_crate};
 use crate::port::syntax::{self, Kind, Path};
 use crate::port::ty::{Access, Callable, Std, Ty};
 
@@ -23,9 +23,12 @@ impl<'t> Wanted<'t> {
     }
 }
 
-/// The last segment of a path, marked with its trait where a type may have two methods of the name.
+/// The last segment of a path, marked with its crate, or with its trait where a type may have two methods of the name.
 fn item_name(path: &str) -> String {
     let name = path.rsplit("::").next().unwrap_or(path);
+    if let Some(krate) = library::Crate::named(declaring_crate(path)) {
+        return format!("{}::{name}", krate.name);
+    }
     match name {
         "fmt" if path.ends_with("Display>::fmt") => "display_fmt".into(),
         "fmt" if path.ends_with("Debug>::fmt") => "debug_fmt".into(),
@@ -46,7 +49,7 @@ impl<'p> Builder<'p> {
     pub(super) fn call_for_effect(&mut self, call: &'p syntax::Expr) -> Built<()> {
         let ty = self.probed(call.id)?;
         let value = self.call(call, Wanted { ty: ty.as_ref(), is_exact: ty.is_some(), is_unused: true })?;
-        if self.types.has_destructor(value.ty()) { self.temporary(value).map(drop) } else { Ok(()) }
+        if self.ends_with_effect(value.ty()) { self.temporary(value).map(drop) } else { Ok(()) }
     }
 
     fn call(&mut self, call: &'p syntax::Expr, wanted: Wanted<'_>) -> Built<Operand> {
@@ -88,8 +91,14 @@ impl<'p> Builder<'p> {
         Ok(place)
     }
 
+    /// Those of a function of the library's.
+    fn arguments_of(&mut self, name: &str, args: &'p [syntax::Expr]) -> Built<Vec<Operand>> {
+        self.draft.task = args.last().filter(|_| name == "spawn").map(|task| task.id);
+        self.operands(args)
+    }
+
     /// Each is coerced before the next is evaluated, as far as its type is known.
-    fn arguments_for(&mut self, params: &[Ty], args: &'p [syntax::Expr]) -> Built<Vec<Operand>> {
+    pub(super) fn arguments_for(&mut self, params: &[Ty], args: &'p [syntax::Expr]) -> Built<Vec<Operand>> {
         let mut values = Vec::new();
         for (index, arg) in args.iter().enumerate() {
             let value = self.operand(arg, params.get(index))?;
@@ -112,14 +121,14 @@ impl<'p> Builder<'p> {
                 let args = self.arguments_for(&self.source.facts.instances[*id].params, args)?;
                 self.call_instance(*id, args)
             }
-            Some(callee) => self.operands(args).and_then(|args| self.call_standard(callee, args, wanted)),
+            Some(callee) => self.arguments_of(name, args).and_then(|args| self.call_standard(callee, args, wanted)),
             None if !path.is_function => {
                 let hints = self.field_hints(name, wanted.ty)?;
                 let fields = self.arguments_for(&hints, args)?;
                 self.construct(name, fields, wanted.ty)
             }
             None => {
-                let args = self.operands(args)?;
+                let mut args = self.operands(args)?;
                 if !is_users && !path.prefix.is_empty() {
                     let owner = if path.prefix == "Box::" {
                         args[0].ty().clone().inside(Std::Box)
@@ -129,6 +138,11 @@ impl<'p> Builder<'p> {
                     // Only the type of its error tells a conversion that may fail from one that cannot.
                     let is_exact = name == "try_from" && wanted.ty.is_some();
                     return self.call_item(Some(&owner), name, args, Wanted { is_exact, ..wanted });
+                }
+                // rustc finds the length of a slice without a call.
+                if name == "len" && path.prefix.starts_with("<[") {
+                    let receiver = self.materialise(args.remove(0))?;
+                    return self.call_method(receiver, name, args);
                 }
                 let is_function =
                     |name: &str| self.source.facts.by_name.contains_key(name) || !library::items(name).is_empty();
@@ -263,6 +277,9 @@ impl<'p> Builder<'p> {
             return self.call_instance(id, values);
         }
         let (name, owner) = match callee {
+            None if self.instance().is_some() && self.may_be_virtual(name) => {
+                return self.virtual_call(receiver, name, args, wanted);
+            }
             Some(Callee::Standard { path, owner, .. }) => (item_name(path), owner.as_ref()),
             Some(Callee::Precompiled { path, .. }) => (item_name(path), None),
             _ => (name.to_owned(), None),
@@ -274,12 +291,12 @@ impl<'p> Builder<'p> {
             place = self.reach(place, owner, access)?;
         }
         let is_temporary = !receiver.is_place() && place.0.as_local().is_some();
-        let args = self.apart(|this| this.operands(args))?;
+        let args = self.apart(|this| this.arguments_of(&name, args))?;
         self.resolve_method(Receiver { place, is_temporary }, &name, args, wanted)
     }
 
     /// A constant that a method borrows is promoted as if it had an `&`, so `[1, 2].iter()` may be returned.
-    fn receiver_place(
+    pub(super) fn receiver_place(
         &mut self,
         receiver: &'p syntax::Expr,
         access: Access,

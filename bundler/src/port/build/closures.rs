@@ -1,7 +1,7 @@
 //! Closures, functions as values, and calls of either.
 
 use super::control::Way;
-use super::{Builder, Built, Operand, Place, Slot, refuse};
+use super::{Builder, Built, Operand, Place, Sight, Slot, refuse};
 use crate::port::ir::{Block, Closure, Expr, LocalId, Op, Origin, Stmt, walk_exprs, walk_exprs_mut};
 use crate::port::probe::{Callee, Capture};
 use crate::port::syntax::{self, Id, Path};
@@ -35,6 +35,7 @@ fn last_pointer(place: &Expr) -> Option<&Expr> {
 
 impl<'p> Builder<'p> {
     pub(super) fn closure(&mut self, id: Id, closure: &'p syntax::Closure) -> Built<Operand> {
+        let is_task = self.draft.task == Some(id);
         let captures = self.instance().map(|instance| instance.captures.get(&id));
         if let Some(None) = captures {
             // It is never called, so rustc compiled no body for it.
@@ -56,6 +57,13 @@ impl<'p> Builder<'p> {
         }
         if captures.is_none() && closure.is_move {
             owned.extend(closure.captures.iter().filter_map(|(id, name)| Some((self.place_of(*id)?, name.clone()))));
+        }
+        if owned.iter().any(|(place, _)| self.is_cloned_by_hand(place.ty())) {
+            self.see(Sight::CaptureClonedByHand);
+        }
+        if let Some((place, _)) = owned.iter().find(|(place, _)| self.types.needs_drop(place.ty()) && !is_task) {
+            let what = format!("a closure that owns a `{}`, whose end has an effect", place.ty());
+            return refuse(what, "let the closure borrow it, or pass it as an argument");
         }
         self.close(owned, params, body, Ty::Function(Callable::Closure, types.into(), result.into()))
     }

@@ -10,6 +10,7 @@ impl<'p> Builder<'p> {
     pub(super) fn autoderef_types(&self, ty: &Ty) -> Vec<Ty> {
         let next = |ty: &Ty| match ty {
             Ty::Ref(_, target) => Some((**target).clone()),
+            _ if self.has_item(ty, "dereferenced") => self.result_for(ty, "dereferenced")?.pointee(),
             _ => ty.contents().or_else(|| {
                 let instance = self.implementations("deref", ty).chain(self.implementations("deref_mut", ty)).next()?;
                 self.source.facts.instances[instance].result.pointee()
@@ -24,6 +25,7 @@ impl<'p> Builder<'p> {
     fn can_unsize(&self, ty: &Ty, wanted: &Ty) -> bool {
         match wanted {
             Ty::Function(Callable::Dyn, ..) => ty.signature().is_some() && ty.signature() == wanted.signature(),
+            _ if wanted.is_dyn() => !ty.is_dyn() && !ty.is_unsized(),
             _ => wanted.is_model("DynIterator") && self.has(ty, "next"),
         }
     }
@@ -39,6 +41,11 @@ impl<'p> Builder<'p> {
                 let is_array = matches!(from[0], Ty::Array(..)) && from[0].contents().as_ref() == Some(&to[0]);
                 is_array || to[0].is_erased() || self.can_unsize(&from[0], &to[0])
             }
+            (Ty::Std(Std::Rc | Std::Cell, from), Ty::Std(_, to)) if ty.std() == wanted.std() => {
+                let is_cell = ty.is(Std::Rc) && from[0].is(Std::Cell) && self.can_coerce(&from[0], &to[0]);
+                is_cell || (from[0].is_closure() || to[0].is_dyn()) && self.can_unsize(&from[0], &to[0])
+            }
+            (Ty::Ref(_, target), Ty::Std(Std::Pointer, to)) => **target == to[0],
             (Ty::Function(..), Ty::Function(Callable::Pointer, ..)) => ty.signature() == wanted.signature(),
             (Ty::Tuple(from), Ty::Tuple(to)) => {
                 from.len() == to.len() && from.iter().zip(to.iter()).all(|(from, to)| self.can_coerce(from, to))
@@ -66,6 +73,16 @@ impl<'p> Builder<'p> {
         }
         match wanted {
             Ty::Ref(access, target) => self.reborrow(Place(value.reusable().deref()), *access, target),
+            Ty::Std(Std::Pointer, _) => self.pointer_from(value),
+            Ty::Std(Std::Rc, _)
+                if self.types.holds(wanted, |ty| ty.is_dyn().then_some(true)) && ty.signature().is_none() =>
+            {
+                self.shared_dyn(value, wanted)
+            }
+            Ty::Std(Std::Box, parts) if parts[0].is_dyn() => {
+                let inner = self.materialise(value).and_then(|boxed| self.take(boxed.unsize()))?;
+                self.as_dyn(inner, wanted)
+            }
             Ty::Tuple(parts) => {
                 let whole = self.materialise(value)?;
                 let mut fields = Vec::new();
@@ -98,6 +115,9 @@ impl<'p> Builder<'p> {
     pub(super) fn reborrow(&mut self, mut place: Place, access: Access, target: &Ty) -> Built<Operand> {
         if !self.autoderef_types(place.ty()).contains(target) {
             let lent = self.borrow(place, access)?;
+            if target.is_dyn() {
+                return self.as_dyn(lent, &target.clone().borrowed(access));
+            }
             if !target.is_model("DynIterator") {
                 return self.evaluate(lent.0.under(Op::Cast, target.clone().borrowed(access)));
             }
@@ -125,6 +145,9 @@ impl<'p> Builder<'p> {
         let value = self.operand(inner, Self::literal_type(inner, ty).as_ref())?;
         // Only a model casts a reference, where it stands for any operand of an operator.
         let value = if ty.is_scalar() { self.scalar(value)? } else { value };
+        if value.ty().is(Std::Pointer) || (ty.is(Std::Pointer) && !self.can_coerce(value.ty(), ty)) {
+            return self.pointer_cast(value, ty);
+        }
         if value.ty() == ty || !ty.is_scalar() {
             return self.coerce(value, ty);
         }

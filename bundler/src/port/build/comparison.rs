@@ -11,7 +11,10 @@ impl<'p> Builder<'p> {
     pub(super) fn compare(&mut self, op: BinOp, left: Place, right: Place) -> Built<Operand> {
         let (left, right) = self.peel_both(left, right);
         let ty = left.ty().clone();
-        if (ty.is_scalar() && right.ty().is_scalar()) || ty.is(Std::Cursor) {
+        if ty.is(Std::Cell) {
+            return self.compare(op, left.interior(), right.interior());
+        }
+        if (ty.is_scalar() && right.ty().is_scalar()) || ty.is(Std::Cursor) || ty.is(Std::Pointer) {
             let right = self.take(right).and_then(|right| self.coerce(right, &ty))?;
             return self.evaluate(self.read(left).binary(op, right.0));
         }
@@ -94,6 +97,9 @@ impl<'p> Builder<'p> {
                 let name = if ty.argument(0) == right.ty().argument(0) { "equal_elements" } else { "equal_items" };
                 self.model_with_both(name, left.unsize(), right.unsize())
             }
+            _ if ty.is_model("OrderedFloat") && right.ty().is_float() => {
+                self.compare(BinOp::Eq, self.field(left, 0, 0), right)
+            }
             // `stack.last() == Some(&x)` then needs no `optional`.
             _ if ty.is_model("Option") && (is_temporary(&left) || is_temporary(&right)) => {
                 self.by_fields(Derived::Equality, left, right)
@@ -164,6 +170,7 @@ impl<'p> Builder<'p> {
                 Some(!is_total || is_plain || has_float || is_recursive || self.second_order(ty).is_some())
             }
             Ty::Ref(Access::Mutable, _) => Some(true),
+            _ if ty.is_model("OrderedFloat") || ty.is(Std::Pointer) => Some(false),
             _ => (ty.is_float() || self.types.is_recursive(ty)).then_some(true),
         })
     }
@@ -196,6 +203,11 @@ impl<'p> Builder<'p> {
         match ty {
             Ty::Function(..) => return refuse("a comparison of functions", "compare something else, such as an enum"),
             Ty::Std(Std::Error, _) => return refuse("a comparison of errors", "use `is_err`"),
+            _ if ty.is_dyn() => return refuse("a comparison of trait objects", "call a method of the trait"),
+            Ty::Std(Std::Pointer, _) => {
+                self.abilities.push((ty.clone(), ability, None));
+                return Ok(());
+            }
             Ty::Ref(Access::Mutable, _) if !ty.is_erased() => {
                 return refuse("a comparison of values that hold a `&mut`", "compare what they refer to");
             }
@@ -206,7 +218,7 @@ impl<'p> Builder<'p> {
             return Ok(());
         }
         self.abilities.push((ty.clone(), ability, None));
-        for part in self.types.components(ty) {
+        for part in self.types.components(ty).into_iter().filter(|_| !ty.is_model("OrderedFloat")) {
             self.require(&part, ability)?;
         }
         Ok(())
@@ -217,13 +229,14 @@ impl<'p> Builder<'p> {
         let (traits, methods): (&[&str], &[&str]) = match ability {
             Ability::Equality => (&["PartialEq"], &["eq", "ne"]),
             Ability::Order => (&["Ord", "PartialOrd"], &["cmp", "partial_cmp", "lt", "le", "gt", "ge"]),
-            Ability::Hash => match self.hand_written("Hash", ty) {
-                Some(offset) => {
-                    let help = format!("derive it, or key the table by a field of `{ty}`");
-                    return at(offset, refuse("a hand-written `Hash`", help));
-                }
-                None => return Ok(false),
-            },
+            // With no instance, Rust never hashes it.
+            Ability::Hash if self.implementations("hash", ty).next().is_none() => return Ok(false),
+            Ability::Hash if self.types.adts[ty].is_plain() => return Ok(false),
+            Ability::Hash => {
+                let function = self.hash_function(ty)?;
+                self.abilities.push((ty.clone(), ability, Some(function)));
+                return Ok(true);
+            }
         };
         let is_own = |this: &Self, ty: &Ty| traits.iter().any(|name| this.has_own(name, ty));
         let is_used = methods.iter().any(|name| self.implementations(name, ty).next().is_some());

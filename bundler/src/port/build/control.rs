@@ -4,6 +4,7 @@ use super::{Builder, Built, Operand, Stop, refuse};
 use crate::port::ir::{Expr, Label, LocalId, Op, Origin, Stmt};
 use crate::port::syntax::{self, Id, Kind, Statement};
 use crate::port::ty::Ty;
+use crate::toolchain::Edition;
 
 #[derive(Clone)]
 pub enum Destination {
@@ -49,6 +50,7 @@ impl<'p> Builder<'p> {
         let ty = self.type_wanted(destination).unwrap_or_else(|| value.ty().clone());
         let value = self.coerce(value, &ty)?;
         match destination {
+            Destination::Discard if self.types.needs_drop(&ty) => drop(self.temporary(value)?),
             Destination::Discard => {}
             Destination::Return(_) => return self.end_with(Stmt::Return(value.0)),
             Destination::Assign(local) => {
@@ -197,30 +199,23 @@ impl<'p> Builder<'p> {
     }
 
     pub(super) fn send_if_reached(&mut self, branch: &'p syntax::Expr, to: &Destination) -> Built<()> {
-        if self.is_reached(branch) { self.send(branch, to) } else { self.end_with(Stmt::Unreachable) }
+        if !self.is_reached(branch) {
+            return self.end_with(Stmt::Unreachable);
+        }
+        self.temporary_scope(|this| this.send(branch, to))
     }
 
     fn block(&mut self, block: &'p syntax::Block, to: &Destination) -> Built<()> {
-        let (statements, end) = self.apart(|this| {
+        self.scope(|this| {
             for statement in &block.statements {
                 this.statement(statement)?;
             }
             match &block.tail {
-                Some(tail) => this.send(tail, to),
+                Some(tail) if this.source.edition < Edition::E2024 => this.send(tail, to),
+                Some(tail) => this.temporary_scope(|this| this.send(tail, to)),
                 None => this.put(Operand::unit(), to),
             }
-        })?;
-        let ends_something = |statement: &Stmt| {
-            let local = statement.declared().map(|local| &self.draft.function.locals[local]);
-            local.is_some_and(|it| {
-                self.types.has_destructor(&it.ty) || (it.origin == Origin::User && self.types.owns_collection(&it.ty))
-            })
-        };
-        if self.instance().is_none() || !statements.iter().any(ends_something) {
-            return self.rejoin((statements, end));
-        }
-        let label = self.draft.function.next_label.take_next();
-        self.rejoin((vec![Stmt::Block(label, statements)], end))
+        })
     }
 
     /// A model's comments are not for the user.
@@ -232,22 +227,12 @@ impl<'p> Builder<'p> {
     }
 
     fn statement(&mut self, statement: &'p Statement) -> Built<()> {
-        let outer = std::mem::take(&mut self.draft.to_drop);
-        let built = match statement {
-            Statement::Comments(lines) => self.comment(Stmt::Comments(lines.clone())),
-            Statement::Remark(line) => self.comment(Stmt::Remark(line.clone())),
-            Statement::Let(it) => self.located(it.span.start, |this| this.declaration(it)),
-            Statement::Expr(expr) => self.send(expr, &Destination::Discard),
-        };
-        let temporaries = std::mem::replace(&mut self.draft.to_drop, outer);
-        built?;
-        // A `let` may keep its temporaries alive.
-        if let Statement::Expr(_) = statement {
-            let is_declared = |place: &Expr| self.draft.block.iter().any(|it| it.declared() == place.as_local());
-            let drops: Vec<_> = temporaries.into_iter().map(|it| it.0).filter(is_declared).map(Stmt::Drop).collect();
-            self.draft.block.extend(drops);
-        }
-        Ok(())
+        self.temporary_scope(|this| match statement {
+            Statement::Comments(lines) => this.comment(Stmt::Comments(lines.clone())),
+            Statement::Remark(line) => this.comment(Stmt::Remark(line.clone())),
+            Statement::Let(it) => this.located(it.span.start, |this| this.declaration(it)),
+            Statement::Expr(expr) => this.send(expr, &Destination::Discard),
+        })
     }
 
     /// Builds the body of a loop or a labelled block.

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::functions::Key;
-use super::{Builder, Built, Operand, Place, refuse};
-use crate::port::ir::{Expr, Function, Op, Origin, Stmt};
+use super::{Builder, Built, Operand, Place, refuse, refuse_in};
+use crate::port::ir::{BinOp, Expr, Function, Op, Origin, Stmt};
+use crate::port::library::Crate;
 use crate::port::syntax::format::{Count, Spec};
 use crate::port::ty::{Access, Ty};
 
@@ -24,8 +25,9 @@ impl<'p> Builder<'p> {
         }
         let key = Key::Debug(ty.clone(), format!("{spec:?}"));
         let head = Function::new("debug_text", Ty::string());
-        let function =
-            self.synthesised(key, head, &["value"], &ty, |this, mut places| this.describe(places.remove(0), spec))?;
+        let function = self.synthesised(key, head, &["value"], &ty.clone().shared(), |this, mut places| {
+            this.describe(places.remove(0), spec)
+        })?;
         let lent = self.borrow(place, Access::Shared)?;
         self.evaluate(lent.0.under(Op::Call(function), Ty::string()))
     }
@@ -39,7 +41,7 @@ impl<'p> Builder<'p> {
             Some("Option" | "Result" | "Ordering" | "Reverse" | "Bound") => self.describe_from(0, &place, spec),
             _ if matches!(ty, Ty::Tuple(_)) || self.derives("Debug", &ty) => self.describe_from(0, &place, spec),
             _ if ty.is_collection() || ty.is_contiguous() => self.describe_items(place, spec),
-            _ => refuse(format!("`{{:?}}` of `{ty}`"), "print its parts"),
+            _ => refuse_in(self.crate_within(&ty), format!("`{{:?}}` of `{ty}`"), "print its parts"),
         }
     }
 
@@ -91,6 +93,29 @@ impl<'p> Builder<'p> {
         }
         pieces.push(self.text(closing));
         self.concat(pieces)
+    }
+
+    /// itertools' `format`, which can be shown only once.
+    pub(super) fn describe_joined(&mut self, joined: Place, spec: &Spec) -> Built<Operand> {
+        if [spec.width, spec.precision].iter().any(|it| matches!(it, Some(Count::Argument(_)))) {
+            return refuse_in(Crate::named("itertools"), "these options for `format`".into(), "write their values");
+        }
+        let text = self.declare("text", Origin::Generated, Expr::empty(Ty::string()))?;
+        let separator = self.take(self.field(joined.clone(), 0, 1))?.reusable();
+        let iterator = self.evaluate(self.field(joined, 0, 0).0.with(Op::Clone))?;
+        let numbered = self.call_on(&iterator.ty().clone(), "enumerate", vec![iterator])?;
+        let (writer, spec) = (text.clone(), spec.clone());
+        self.each(
+            numbered,
+            Rc::new(move |this, entry| {
+                let entry = this.materialise(entry)?;
+                let is_later = this.read(this.field(entry.clone(), 0, 0)).binary(BinOp::Gt, Expr::size(0));
+                let gap = this.evaluate(is_later.conditional(separator.clone(), Expr::text("")))?;
+                let item = this.show(this.field(entry, 0, 1), &spec, &[])?;
+                this.write(writer.clone(), vec![gap, item])
+            }),
+        )?;
+        self.take(text)
     }
 
     fn describe_items(&mut self, items: Place, spec: &Spec) -> Built<Operand> {

@@ -3,7 +3,7 @@
 use super::control::{Destination, Way};
 use super::functions::Key;
 use super::{Builder, Built, Operand, Place, refuse};
-use crate::port::ir::{Ability, BinOp, Expr, Function, FunctionId, Op};
+use crate::port::ir::{Ability, BinOp, Expr, Function, FunctionId, Op, Role};
 use crate::port::ty::{Access, I32, Std, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,10 +35,13 @@ impl<'p> Builder<'p> {
         }
         let name = if kind == Derived::Order { "cmp" } else { "partial_cmp" };
         let head = Function { owner: Some(ty.clone()), takes_self: true, ..Function::new(name, kind.result()) };
-        let function =
-            self.synthesised(Key::Derived(ty.clone(), kind), head, &["self", "other"], &ty, |this, mut places| {
-                this.by_fields(kind, places.remove(0), places.remove(0))
-            })?;
+        let function = self.synthesised(
+            Key::Derived(ty.clone(), kind),
+            head,
+            &["self", "other"],
+            &ty.clone().shared(),
+            |this, mut places| this.by_fields(kind, places.remove(0), places.remove(0)),
+        )?;
         let args = [self.borrow(left, Access::Shared)?.0, self.borrow(right, Access::Shared)?.0];
         self.evaluate(Expr::new(Op::Call(function), kind.result(), args))
     }
@@ -47,17 +50,40 @@ impl<'p> Builder<'p> {
     pub(super) fn operator_function(&mut self, ty: &Ty, ability: Ability) -> Built<FunctionId> {
         let operator = Some(if ability == Ability::Order { "<" } else { "==" });
         let head = Function { owner: Some(ty.clone()), takes_self: true, operator, ..Function::new("", Ty::Bool) };
-        self.synthesised(Key::Operator(ty.clone(), ability), head, &["self", "other"], ty, |this, mut places| {
-            let (left, right) = (places.remove(0), places.remove(0));
-            let is_own = this.has_own("Ord", ty) || this.has_own("PartialOrd", ty);
-            let order = match ability {
-                Ability::Order if is_own => this.total_order(left, right)?,
-                Ability::Order => this.derived_comparison(Derived::Order, left, right)?,
-                _ if this.has_own("PartialEq", ty) => return this.compare(BinOp::Eq, left, right),
-                _ => return this.by_fields(Derived::Equality, left, right),
-            };
-            this.materialise(order).and_then(|order| this.call_method(order, "is_lt", Vec::new()))
-        })
+        self.synthesised(
+            Key::Operator(ty.clone(), ability),
+            head,
+            &["self", "other"],
+            &ty.clone().shared(),
+            |this, mut places| {
+                let (left, right) = (places.remove(0), places.remove(0));
+                let is_own = this.has_own("Ord", ty) || this.has_own("PartialOrd", ty);
+                let order = match ability {
+                    Ability::Order if is_own => this.total_order(left, right)?,
+                    Ability::Order => this.derived_comparison(Derived::Order, left, right)?,
+                    _ if this.has_own("PartialEq", ty) => return this.compare(BinOp::Eq, left, right),
+                    _ => return this.by_fields(Derived::Equality, left, right),
+                };
+                this.materialise(order).and_then(|order| this.call_method(order, "is_lt", Vec::new()))
+            },
+        )
+    }
+
+    /// The number that C++'s tables hash a type by, which is what its hand-written `hash` makes of a new hasher.
+    pub(super) fn hash_function(&mut self, ty: &Ty) -> Built<FunctionId> {
+        let result = Ty::primitive("u64").unwrap_or(I32);
+        let head =
+            Function { owner: Some(ty.clone()), takes_self: true, role: Role::Hash, ..Function::new("", result) };
+        self.synthesised(
+            Key::Operator(ty.clone(), Ability::Hash),
+            head,
+            &["self"],
+            &ty.clone().shared(),
+            |this, mut places| {
+                let lent = this.borrow(places.remove(0), Access::Shared)?;
+                this.call_function("hash_by_hand", vec![lent], None)
+            },
+        )
     }
 
     /// Of two tuples, structs or enums.
@@ -127,11 +153,15 @@ impl<'p> Builder<'p> {
         let variant = match ty {
             Ty::Bool => return Ok(Operand(Expr::truth(false))),
             Ty::Int(_) => return Ok(Operand(Expr::integer(0, ty.clone()))),
-            Ty::Std(Std::IoError, _) => return refuse("an error of formatting", "return `Ok`, or panic"),
+            Ty::Std(Std::Infallible, _) => return refuse("an error of formatting", "return `Ok`, or panic"),
             Ty::Ref(_, target) if **target == Ty::Str => return Ok(Operand(Expr::text(""))),
             Ty::Std(Std::Box, parts) if !parts[0].is_unsized() => {
                 let inner = self.call_on(&parts[0], "default", Vec::new())?;
                 return self.evaluate(inner.0.under(Op::Aggregate(0), ty.clone()));
+            }
+            Ty::Std(Std::Rc | Std::Cell, parts) => {
+                let inner = self.call_on(&parts[0], "default", Vec::new())?;
+                return self.call_on(ty, "new", vec![inner]);
             }
             Ty::Array(..) if !self.is_blank_by_default(ty) => {
                 return self.call_function("default_array", Vec::new(), Some(ty));
@@ -155,11 +185,12 @@ impl<'p> Builder<'p> {
     pub(super) fn is_blank_by_default(&self, ty: &Ty) -> bool {
         !self.types.holds(ty, |ty| match ty {
             Ty::Adt(..) if ty.is_users() => {
-                (self.types.adts[ty].is_enum || !self.derives("Default", ty)).then_some(true)
+                (self.types.adts[ty].is_enum || self.types.adts[ty].has_drop || !self.derives("Default", ty))
+                    .then_some(true)
             }
             Ty::Adt(..) if ty.is_model("Option") => Some(false),
-            Ty::Std(Std::Box, _) => Some(true),
-            Ty::Tuple(_) | Ty::Array(..) | Ty::Adt(..) => None,
+            Ty::Std(Std::Box | Std::Rc, _) => Some(true),
+            Ty::Std(Std::Cell, _) | Ty::Tuple(_) | Ty::Array(..) | Ty::Adt(..) => None,
             _ => Some(false),
         })
     }

@@ -5,25 +5,41 @@ use rustc_hash::FxHashSet;
 use super::functions::Key;
 use super::{Builder, Built, Operand, Place, Sight, Stop, Typing};
 use crate::port::ir::{Function, FunctionId, Op, Origin, walk_exprs};
+use crate::port::library::STUBS;
 use crate::port::probe::{Callee, InstanceId};
 use crate::port::refusal::Refusal;
 use crate::port::ty::{Access, I32, Std, Ty, U8};
 use crate::problem::signature::{Scalar, Signature, Type};
 
+const BESIDE_WORDS: &str = "reading standard input beside `input!`, which may already have taken it";
+const ONE_WAY: &str = "read all of it in one of the two ways";
+const LOSING_EXIT: &str = "an `exit` that may lose what a `BufWriter` holds";
+
 /// What the program may not do both of, with the refusal of the second and its advice.
-const CONFLICTS: [(Sight, Sight, &str, &str); 4] = [
+const CONFLICTS: [(Sight, Sight, &str, &str); 10] = [
+    (Sight::Words, Sight::BufferedInput, BESIDE_WORDS, ONE_WAY),
+    (Sight::Words, Sight::InputChunks, BESIDE_WORDS, ONE_WAY),
+    (
+        Sight::BufferedInput,
+        Sight::InputChunks,
+        "`read` or `fill_buf` on standard input beside other ways to read it",
+        ONE_WAY,
+    ),
+    (Sight::WeakOwner, Sight::SoleOwner, "`get_mut` or `make_mut` beside `Weak`", "use a `RefCell`"),
+    (
+        Sight::CaptureClonedByHand,
+        Sight::ClosureCloned,
+        "a clone of a closure that may own a hand-written `Clone`",
+        "let the closure borrow it",
+    ),
+    (Sight::BufferedFile, Sight::UnflushedExit, LOSING_EXIT, "flush it just before"),
     (
         Sight::BufferedOutput,
         Sight::Print,
         "printing beside a `BufWriter`, which changes the order of the output",
         "send everything through one of the two",
     ),
-    (
-        Sight::BufferedOutput,
-        Sight::UnflushedExit,
-        "an `exit` that may lose what a `BufWriter` holds",
-        "flush it just before",
-    ),
+    (Sight::BufferedOutput, Sight::UnflushedExit, LOSING_EXIT, "flush it just before"),
     (
         Sight::OptionsPassedOn,
         Sight::OptionsOnUsersType,
@@ -156,8 +172,9 @@ impl<'p> Builder<'p> {
 
     fn check_whole(&self, entry: FunctionId) -> Result<(), Refusal> {
         for (first, second, what, help) in CONFLICTS {
-            if let Some(&offset) = self.sights.get(&second).filter(|_| self.sights.contains_key(&first)) {
-                return Err(Refusal::new(what, help).at(offset));
+            if let Some(trail) = self.sights.get(&second).filter(|_| self.sights.contains_key(&first)) {
+                let unmodelled = (first == Sight::Words).then_some(STUBS);
+                return Err(Refusal { trail: trail.clone(), unmodelled, ..Refusal::new(what, help) });
             }
         }
         self.check_iterators()?;

@@ -39,6 +39,7 @@ impl<'p> Builder<'p> {
                 self.take(place)
             }
             Kind::Borrow(access, inner) => self.borrow_expression(*access, inner, ty),
+            Kind::RawBorrow(inner) => self.place(inner, Access::Mutable).and_then(|place| self.address_of(place)),
             Kind::Tuple(parts) => self.tuple(parts, ty),
             Kind::Array(parts) | Kind::Vec(parts) => self.list(parts, ty),
             Kind::Repeat(item) => self.repeated(item, None, ty),
@@ -107,7 +108,7 @@ impl<'p> Builder<'p> {
             _ if self.instance().is_none() && path.name == "Error" => {
                 Ok(Operand(Expr::empty(Ty::Std(Std::Error, [].into()))))
             }
-            (_, Some(ty)) if ty.is_erased() && !ty.is(Std::IoError) => Ok(Operand(Expr::empty(ty.clone()))),
+            (_, Some(ty)) if ty.is_erased() && !ty.is(Std::Infallible) => Ok(Operand(Expr::empty(ty.clone()))),
             (_, Some(ty))
                 if self.instance().is_some()
                     && !self.types.adts.get(ty).is_some_and(|it| it.is_enum || ty.is_users()) =>
@@ -206,7 +207,8 @@ impl<'p> Builder<'p> {
             fields.push(match (value, &base) {
                 (Some(value), _) => value,
                 (None, Some(base)) => self.take(self.field(base.clone(), variant, index))?,
-                (None, None) => return refuse("a struct without all its fields", "give every field"),
+                // The field of a union that is not given.
+                (None, None) => Operand(Expr::empty(hints.get(index).cloned().ok_or_else(untyped)?)),
             });
         }
         self.construct(name, fields, ty.as_ref())

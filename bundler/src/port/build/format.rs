@@ -5,44 +5,96 @@ use crate::port::ir::{BinOp, Constant, Expr, Op, Origin, Stmt, Stream};
 use crate::port::probe::InstanceId;
 use crate::port::syntax::Sink;
 use crate::port::syntax::format::{Count, Format, Piece, Spec, Style};
-use crate::port::ty::{Access, Std, Ty, U8, U32};
+use crate::port::ty::{Access, Std, Ty, U32};
 
 fn character(character: char) -> Operand {
     Operand(Expr::constant(Constant::Char(character), Ty::Char))
-}
-
-/// The type of what `write!` gives.
-fn success() -> Ty {
-    Ty::model("Result", [Ty::unit(), Ty::Std(Std::IoError, [].into())])
 }
 
 impl<'p> Builder<'p> {
     pub(super) fn formatting(&mut self, sink: &'p Sink, format: &'p Format) -> Built<Operand> {
         let stream = |kind| Place(Expr::empty(Ty::Std(kind, [].into())).with(Op::Temporary));
         let writer = match sink {
-            Sink::String => None,
+            Sink::String | Sink::Arguments => None,
             Sink::Output => Some(stream(Std::Stdout)),
             Sink::Errors => Some(stream(Std::Stderr)),
-            Sink::Writer(writer) => Some(self.place(writer, Access::Mutable).map(|place| self.peel(place))?),
+            Sink::Writer(writer) => Some(self.place(writer, Access::Mutable).and_then(|place| self.writer_in(place))?),
         };
         let args = format.args.iter().map(|arg| self.looked_at(arg, None)).collect::<Built<Vec<Place>>>()?;
         let Some(writer) = writer else {
-            let pieces = self.pieces(format, &args)?;
-            return self.concat(pieces);
+            let text = self.pieces(format, &args).and_then(|pieces| self.concat(pieces))?;
+            return if let Sink::Arguments = sink { self.as_arguments(text) } else { Ok(text) };
         };
+        let ty = writer.ty().clone();
+        if !ty.is(Std::String) && !self.is_stream(&ty) {
+            let text = self.pieces(format, &args).and_then(|pieces| self.concat(pieces))?;
+            return self.hand_to(writer, text);
+        }
         let shows_recursive_type = args.iter().any(|arg| self.types.holds_recursive(self.peel(arg.clone()).ty()));
-        if writer.ty().is(Std::String) && shows_recursive_type {
+        if ty.is(Std::String) && shows_recursive_type {
             self.append_each(writer, format, &args)?;
-            return self.evaluate(Expr::empty(success()));
+        } else {
+            let (sights, alphabet) = (self.sights.clone(), self.needed.alphabet);
+            match self.apart(|this| this.pieces(format, &args).and_then(|pieces| this.write(writer, pieces))) {
+                // No judge reads it.
+                Err(Stop::Refused(_)) if ty.is(Std::Stderr) => (self.sights, self.needed.alphabet) = (sights, alphabet),
+                written => self.rejoin(written?)?,
+            }
         }
-        let is_diagnostic = writer.ty().is(Std::Stderr);
-        let (sights, alphabet) = (self.sights.clone(), self.needed_alphabet);
-        match self.apart(|this| this.pieces(format, &args).and_then(|pieces| this.write(writer, pieces))) {
-            // No judge reads it.
-            Err(Stop::Refused(_)) if is_diagnostic => (self.sights, self.needed_alphabet) = (sights, alphabet),
-            written => self.rejoin(written?)?,
+        let error =
+            if ty.is(Std::String) { Ty::Std(Std::Infallible, [].into()) } else { self.source.facts.io_error.clone() };
+        match sink {
+            Sink::Writer(_) => self.aggregate(&Ty::model("Result", [Ty::unit(), error]), 0, vec![Operand::unit()]),
+            _ => Ok(Operand::unit()),
         }
-        self.evaluate(Expr::empty(if let Sink::Writer(_) = sink { success() } else { Ty::unit() }))
+    }
+
+    fn is_stream(&self, ty: &Ty) -> bool {
+        matches!(ty.std(), Some(Std::Stdout | Std::Stderr | Std::BufWriter | Std::File))
+    }
+
+    /// The user's own `write_fmt`, which `write!` calls by its name, whatever it is a method of.
+    fn own_write_fmt(&self, ty: &Ty) -> Option<InstanceId> {
+        let facts = self.source.facts;
+        facts.by_name.get("write_fmt")?.iter().copied().find(|&id| facts.instances[id].owner == *ty)
+    }
+
+    /// What the place is or dereferences to that can be written to.
+    fn writer_in(&mut self, mut place: Place) -> Built<Place> {
+        loop {
+            place = self.peel(place);
+            let ty = place.ty().clone();
+            if self.own_write_fmt(&ty).is_some() || self.has_item(&ty, "write_fmt") {
+                return Ok(place);
+            }
+            let Some(inner) = self.autoderef(place, Access::Mutable)? else {
+                return refuse(format!("writing to a `{ty}`"), "write to standard output, or to a `String`");
+            };
+            place = inner;
+        }
+    }
+
+    fn as_arguments(&mut self, text: Operand) -> Built<Operand> {
+        self.aggregate(&Ty::model("Arguments", []), 0, vec![text])
+    }
+
+    /// Rust leaves open in how many pieces a writer gets the text.
+    fn hand_to(&mut self, writer: Place, text: Operand) -> Built<Operand> {
+        let ty = writer.ty().clone();
+        if let Some(instance) = self.own_write_fmt(&ty) {
+            let args =
+                vec![self.adjust(writer, &self.source.facts.instances[instance].params[0])?, self.as_arguments(text)?];
+            return self.call_instance(instance, args);
+        }
+        let text = self.view(text)?;
+        match (self.has(&ty, "write"), self.has(&ty, "write_str")) {
+            (true, true) => refuse(format!("`write!` on `{ty}`, which is both kinds of `Write`"), "call `write_all`"),
+            (false, true) => self.call_method(writer, "write_str", vec![text]),
+            _ => {
+                let bytes = self.call_method(Place(text.reusable().deref()), "as_bytes", Vec::new())?;
+                self.call_method(writer, "write_all", vec![bytes])
+            }
+        }
     }
 
     /// The user's `fmt` is given the writer itself. With a text of its own, a list would be copied once for each node.
@@ -84,6 +136,7 @@ impl<'p> Builder<'p> {
         }
     }
 
+    /// To a stream or a `String`.
     pub(super) fn write(&mut self, writer: Place, mut pieces: Vec<Operand>) -> Built<()> {
         let stream = match writer.ty() {
             Ty::Std(Std::Stderr, _) => Stream::Errors,
@@ -92,16 +145,15 @@ impl<'p> Builder<'p> {
                 self.see(Sight::Print);
                 Stream::Output
             }
-            Ty::Std(Std::String, _) => {
+            Ty::Std(Std::File, _) => {
+                pieces.insert(0, self.borrow(writer, Access::Mutable)?);
+                Stream::File
+            }
+            _ => {
                 let end = if pieces.len() == 1 { pieces.remove(0) } else { self.concat(pieces)? };
                 self.emit(Stmt::Update(BinOp::Add, writer.0, end.0));
                 return Ok(());
             }
-            ty if *ty == U8.inside(Std::Vec) => {
-                let text = self.concat(pieces).and_then(|text| self.view(text))?;
-                return self.call_method(writer, "write_text", vec![text]).map(drop);
-            }
-            ty => return refuse(format!("writing to a `{ty}`"), "write to standard output, or to a `String`"),
         };
         self.draft.is_flushed &= stream == Stream::Errors;
         self.evaluate(Expr::new(Op::Print(stream), Ty::unit(), pieces.into_iter().map(|it| it.0).collect::<Vec<_>>()))
@@ -126,8 +178,11 @@ impl<'p> Builder<'p> {
     /// `args` are those that the options may name.
     pub(super) fn show(&mut self, place: Place, spec: &Spec, args: &[Place]) -> Built<Operand> {
         let mut place = self.peel(place);
-        if place.ty().is_model("Wrapping") {
+        if place.ty().is_model("Wrapping") || (place.ty().is_model("OrderedFloat") && spec.style != Style::Debug) {
             place = self.field(place, 0, 0);
+        }
+        if place.ty().is_model("Arguments") {
+            return self.show_text(self.field(place, 0, 0));
         }
         let ty = place.ty().clone();
         let is_number = ty.int().is_some() || ty.is_float();
@@ -154,7 +209,7 @@ impl<'p> Builder<'p> {
                 let text = self.show_text(place)?;
                 if let Some(most) = most { self.on_piece(text, "first_chars", vec![most])? } else { text }
             }
-            _ => return self.show_compound(place, spec),
+            _ => return self.show_compound(place, spec, args),
         };
         if spec.has_plus && is_number {
             piece = self.on_piece(piece, "with_plus", Vec::new())?;
@@ -216,7 +271,7 @@ impl<'p> Builder<'p> {
         self.call_instance(instance, args).map(drop)
     }
 
-    fn show_compound(&mut self, place: Place, spec: &Spec) -> Built<Operand> {
+    fn show_compound(&mut self, place: Place, spec: &Spec, args: &[Place]) -> Built<Operand> {
         let ty = place.ty().clone();
         if let Some(instance) = self.own_format(&ty, spec) {
             let text = self.declare("text", Origin::Generated, Expr::empty(Ty::string()))?;
@@ -225,9 +280,16 @@ impl<'p> Builder<'p> {
         }
         match (&ty, spec.style) {
             _ if self.has_no_values(&ty) => self.end_with(Stmt::Unreachable),
-            (Ty::Std(Std::Error | Std::IoError, _), _) => {
+            (Ty::Std(Std::Error | Std::Infallible, _), _) => {
                 refuse("the text of this error", "print a message of your own")
             }
+            _ if ty.is_dyn() => self.gathered(Some(&Ty::string()), |this, to| {
+                this.dispatch(&place, &mut |this, concrete| {
+                    let piece = this.show(concrete, spec, args)?;
+                    this.concat(vec![piece]).and_then(|text| this.put(text, to))
+                })
+            }),
+            _ if ty.is_model("Joined") => self.describe_joined(place, spec),
             (_, Style::Debug) => self.debug(place, spec),
             // It is a character's other case.
             _ if ty.is_model("Once") => self.show(self.field(self.field(place, 0, 0), 1, 0), &Spec::default(), &[]),

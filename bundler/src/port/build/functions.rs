@@ -22,6 +22,10 @@ pub enum Key {
     Operator(Ty, Ability),
     /// With the text of the options.
     Debug(Ty, String),
+    Clone(Ty),
+    DropGlue(Ty),
+    /// A method of a `dyn Trait`.
+    Virtual(Ty, String),
 }
 
 /// The C++ operator that an impl of a standard trait can be.
@@ -49,12 +53,17 @@ impl<'p> Builder<'p> {
         if let Some(&id) = key.as_ref().and_then(|key| self.known.get(key)) {
             return self.refusals.get(&id).map_or(Ok(id), |refusal| Err(Stop::Refused(refusal.clone().into())));
         }
-        let head = Function { offset: if head.offset > 0 { head.offset } else { self.offset }, ..head };
+        let head = Function { offset: if head.offset > 0 { head.offset } else { self.offset() }, ..head };
         let id = self.functions.push(head.clone());
         self.known.extend(key.map(|key| (key, id)));
         let returns = Way::returning(&head.result);
         let outer = std::mem::replace(&mut self.draft, Draft::new(head));
-        let built = self.admit(&self.functions[id].result.clone()).and_then(|()| self.in_frame(typing, returns, build));
+        let built =
+            self.admit(&self.functions[id].result.clone()).and_then(|()| self.in_frame(typing, returns.clone(), build));
+        let built = match built {
+            Err(Stop::Refused(_)) => built,
+            _ => self.in_frame(Typing::Model(Bindings::default()), returns, Self::add_drops),
+        };
         let draft = std::mem::replace(&mut self.draft, outer);
         if let Err(Stop::Refused(refusal)) = at(draft.function.offset, built) {
             self.refusals.insert(id, (*refusal).clone());
@@ -64,7 +73,7 @@ impl<'p> Builder<'p> {
         Ok(id)
     }
 
-    /// One that the user did not write, whose parameters are shared references to values of one type.
+    /// One that the user did not write, whose parameters are references of one type.
     pub(super) fn synthesised(
         &mut self,
         key: Key,
@@ -76,7 +85,7 @@ impl<'p> Builder<'p> {
         self.define(Some(key), head, Typing::Model(Bindings::default()), |this| {
             let mut places = Vec::new();
             for name in names {
-                let (local, place) = this.new_local(name, &ty.clone().shared(), Origin::Parameter)?;
+                let (local, place) = this.new_local(name, ty, Origin::Parameter)?;
                 this.draft.function.params.push(local);
                 places.push(place.deref());
             }
@@ -89,15 +98,21 @@ impl<'p> Builder<'p> {
         let instance = &self.source.facts.instances[id];
         let mut values = Vec::new();
         for (arg, ty) in args.into_iter().zip(&instance.params) {
-            values.push(self.coerce(arg, ty)?.0);
+            values.push(self.coerce(arg, ty)?);
         }
+        self.admit(&instance.result)?;
+        if self.is_forwarder(instance) {
+            return self.forward(instance, values);
+        }
+        let values: Vec<Expr> = values.into_iter().map(|value| value.0).collect();
         let function = self.function_of(id)?;
         self.draft.is_flushed = false;
         // A C++ method does not end its object.
         let receiver = values.first().filter(|it| instance.function.takes_self() && self.types.owns_collection(&it.ty));
         let consumed = receiver.filter(|it| it.ty != instance.result).and_then(Expr::read_place).cloned();
         let result = self.evaluate(Expr::new(Op::Call(function), instance.result.clone(), values))?;
-        self.draft.block.extend(consumed.filter(|place| !self.types.has_destructor(&place.ty)).map(Stmt::Drop));
+        let consumed = consumed.filter(|place| !self.ends_with_effect(&place.ty));
+        self.draft.block.extend(consumed.map(Stmt::Drop));
         Ok(result)
     }
 
@@ -177,14 +192,18 @@ impl<'p> Builder<'p> {
     }
 
     pub(super) fn is_constant(&self, id: InstanceId) -> bool {
-        matches!(self.source.facts.instances[id].function.role, Role::Constant(_) | Role::MutableStatic(_))
+        self.source.facts.instances[id].function.role.declaration().is_some()
     }
 
     /// The place of a constant or a static, whose initialiser is built on its first use.
     pub(super) fn constant(&mut self, id: InstanceId, access: Access) -> Built<Place> {
         let instance = &self.source.facts.instances[id];
         let ty = &instance.result;
-        let is_mutable = matches!(instance.function.role, Role::MutableStatic(_));
+        self.admit(ty)?;
+        let is_mutable = match instance.function.role {
+            Role::Static(_) => self.types.owns_cell(ty),
+            ref role => matches!(role, Role::MutableStatic(_)),
+        };
         if ty.is_erased() {
             return self.materialise(Operand(Expr::empty(ty.clone())));
         }
@@ -205,15 +224,20 @@ impl<'p> Builder<'p> {
             }
         };
         let place = Place(Expr::new(Op::Global(global), ty.clone(), []));
-        if is_mutable { Ok(place) } else { self.use_constant(place, access) }
+        if matches!(instance.function.role, Role::Constant(_)) { self.use_constant(place, access) } else { Ok(place) }
     }
 
     /// Each mention of a constant is a new value, so one that may be changed is a copy.
     pub(super) fn use_constant(&mut self, constant: Place, access: Access) -> Built<Place> {
-        if access == Access::Shared {
+        if access == Access::Shared && !self.has_identity(constant.ty()) {
             return Ok(constant);
         }
         self.take(constant).and_then(|copy| self.temporary(copy))
+    }
+
+    /// Whether the program could tell two values of the type from one that is used twice.
+    fn has_identity(&self, ty: &Ty) -> bool {
+        self.types.owns_cell(ty) || self.types.has_drop_glue(ty)
     }
 
     /// A constant without a name.
@@ -256,11 +280,12 @@ impl<'p> Builder<'p> {
         let mut has_call = false;
         let initialiser = &self.functions[self.globals[self.globals.last_idx()].initialiser];
         walk_exprs(&initialiser.body, &mut |expr| has_call |= matches!(expr.op, Op::Call(_)));
-        Ok((!self.types.is_small(table.ty()) && (!has_call || self.is_in_constant())).then_some(table))
+        let is_promoted = !self.types.is_small(table.ty()) && !self.has_identity(table.ty());
+        Ok((is_promoted && (!has_call || self.is_in_constant())).then_some(table))
     }
 
     fn is_in_constant(&self) -> bool {
-        self.instance().is_some_and(|it| matches!(it.function.role, Role::Constant(_) | Role::MutableStatic(_)))
+        self.instance().is_some_and(|it| it.function.role.declaration().is_some())
     }
 
     fn is_promotable(&self, expr: &syntax::Expr) -> bool {
@@ -273,7 +298,11 @@ impl<'p> Builder<'p> {
             Kind::Literal(_) | Kind::Known(_) | Kind::Const(_) => true,
             Kind::Path(_) => match self.callee(expr.id) {
                 Some(Callee::User(id)) => {
-                    !matches!(self.source.facts.instances[*id].function.role, Role::MutableStatic(_))
+                    match self.source.facts.instances[*id].function.role {
+                        // Rust promotes no mention of a static in a function.
+                        Role::Static(_) => is_in_constant,
+                        ref role => !matches!(role, Role::MutableStatic(_)),
+                    }
                 }
                 _ => true,
             },

@@ -86,7 +86,6 @@ impl<'p> Builder<'p> {
 
     /// `ty` is that of the constant, or in a model that of its owner.
     pub(super) fn standard_constant(&mut self, path: &Path, ty: &Ty) -> Built<Operand> {
-        let is_users = self.instance().is_some();
         let is_constant = |name: &str| {
             ["MIN", "MAX", "BITS"].contains(&name) || float_constant(name).is_some() || self.has_item(ty, name)
         };
@@ -99,7 +98,11 @@ impl<'p> Builder<'p> {
             (Ty::Int(own), "BITS", _) => {
                 let owner =
                     self.only_meaning(path.qualifier.as_deref().unwrap_or(""), |it| Int::named(it).is_some())?;
-                match Int::named(owner).or((!is_users).then_some(*own)) {
+                let own = match self.instance() {
+                    Some(instance) => instance.owner.int().filter(|_| owner == "Self"),
+                    None => Some(*own),
+                };
+                match Int::named(owner).or(own) {
                     Some(owner) => Ok(integer(owner.bits.into(), Notation::Radix(10), U32)),
                     None => refuse("`BITS` of a type that is not named here", "write its value"),
                 }

@@ -7,7 +7,7 @@ use super::{Builder, Operand, Typing};
 use crate::port::ir::{Constant, Expr, Op};
 use crate::port::library::{self, Bindings, Item, Pattern};
 use crate::port::probe::InstanceId;
-use crate::port::ty::{Access, Ty};
+use crate::port::ty::{Access, Std, Ty};
 
 /// A reference to an iterator cannot stand for it in these, which take it by value or only describe it.
 const NOT_THROUGH_REFERENCES: [&str; 6] = ["at", "each_step", "is_ascending", "is_success", "order", "partial_order"];
@@ -136,7 +136,7 @@ impl<'p> Builder<'p> {
         args: &[Option<&Expr>],
         wanted: Wanted<'_>,
     ) -> Option<Selected> {
-        let is_for_unused = item.bounds.iter().any(|(_, bound)| bound == "Unused");
+        let is_for_unused = item.has_bound("Unused");
         let learn_from_result = |bindings: &mut Bindings| {
             let mut tried = bindings.clone();
             if wanted.ty.is_some_and(|ty| item.result.unify(ty, &mut tried)) {
@@ -200,7 +200,7 @@ impl<'p> Builder<'p> {
         }
         let steps = if NOT_THROUGH_REFERENCES.contains(&name) { vec![ty.clone()] } else { self.autoderef_types(ty) };
         // A type that only dereferences to an iterator is not one.
-        let end = steps.iter().position(Ty::is_users).map_or(steps.len(), |index| index + 1);
+        let end = steps.iter().position(|ty| ty.is_users() || ty.is(Std::Rc)).map_or(steps.len(), |index| index + 1);
         let found =
             steps[..end].iter().any(|ty| self.implementations(name, ty).next().is_some() || self.has_item(ty, name));
         self.has_method.borrow_mut().insert(key, found);
@@ -211,9 +211,12 @@ impl<'p> Builder<'p> {
     pub(super) fn result_of(&self, ty: &Ty, name: &str) -> Option<Ty> {
         self.autoderef_types(ty).iter().find_map(|ty| {
             let users = self.implementations(name, ty).next().map(|id| self.source.facts.instances[id].result.clone());
-            users.or_else(|| {
-                library::items(name).iter().find_map(|item| self.resolve(&item.result, &self.owned_by(item, ty, None)?))
-            })
+            users.or_else(|| self.result_for(ty, name))
         })
+    }
+
+    /// The same, of the library's item for exactly the type.
+    pub(super) fn result_for(&self, ty: &Ty, name: &str) -> Option<Ty> {
+        library::items(name).iter().find_map(|item| self.resolve(&item.result, &self.owned_by(item, ty, None)?))
     }
 }

@@ -36,7 +36,7 @@ impl<'p> Builder<'p> {
                                 return this.jump(end);
                             }
                         }
-                        this.send(body, &Destination::Discard)
+                        this.temporary_scope(|this| this.send(body, &Destination::Discard))
                     })
                 })
             })
@@ -66,7 +66,9 @@ impl<'p> Builder<'p> {
             let out = Way { destination: Destination::Discard, label: Some(end) };
             let built = this.labelled(|this, next| {
                 this.bind(pattern, item, Origin::User)?;
-                this.within(Target { id, out, next }, |this| this.send(body, &Destination::Discard))
+                this.within(Target { id, out, next }, |this| {
+                    this.temporary_scope(|this| this.send(body, &Destination::Discard))
+                })
             });
             this.draft.current = model;
             built
@@ -93,6 +95,7 @@ impl<'p> Builder<'p> {
                 let hook = match callee.path().map(|path| path.name.as_str()) {
                     Some("backwards") => "each_back",
                     Some("stepping") => "each_step",
+                    Some("implementors") => return self.each_implementor(&args[0], body),
                     _ => return self.operand(items, None).and_then(|items| self.each(items, body)),
                 };
                 let args = self.operands(args)?;

@@ -4,8 +4,9 @@ use super::control::Destination;
 use super::patterns::{Alternatives, Case};
 use super::{Builder, Built, Operand, Place, Slot, untyped};
 use crate::port::ir::{Expr, Label, Origin, Stmt};
-use crate::port::syntax::{self, Arm, Binding, Kind, Let, Pattern};
+use crate::port::syntax::{self, Arm, Binding, Kind, Let, Pattern, PatternKind};
 use crate::port::ty::{Access, Ty};
+use crate::toolchain::Edition;
 
 /// A pattern that has been tried.
 struct Tried<'p> {
@@ -27,6 +28,7 @@ fn clauses(condition: &syntax::Expr) -> Vec<&syntax::Expr> {
 
 impl<'p> Builder<'p> {
     pub(super) fn declaration(&mut self, it: &'p Let) -> Built<()> {
+        self.extend_temporaries(it);
         let Some(source) = &it.value else {
             for binding in it.pattern.bindings() {
                 let ty = self.probed(binding.id)?.unwrap_or(Ty::Never);
@@ -37,6 +39,9 @@ impl<'p> Builder<'p> {
             }
             return Ok(());
         };
+        if matches!((&it.pattern.kind, &source.kind), (PatternKind::Wild, Kind::Method { .. })) {
+            return self.send(source, &Destination::Discard);
+        }
         if it.pattern.binding().is_some() {
             let annotation = it.annotation.as_ref().filter(|_| self.instance().is_none());
             let ty = annotation.map(|ty| self.written_type(ty)).transpose()?;
@@ -156,7 +161,7 @@ impl<'p> Builder<'p> {
     }
 
     pub(super) fn condition(&mut self, expr: &'p syntax::Expr) -> Built<Operand> {
-        self.operand(expr, Some(&Ty::Bool))
+        self.temporary_scope(|this| this.operand(expr, Some(&Ty::Bool)))
     }
 
     fn clause(&mut self, expr: &'p syntax::Expr) -> Built<Tried<'p>> {
@@ -200,12 +205,28 @@ impl<'p> Builder<'p> {
         let clauses = clauses(condition);
         if clauses.len() > 1 {
             return self.labelled(|this, end| {
-                this.chain(&clauses, &mut |this| this.send_if_reached(then, to).and_then(|()| this.jump(end)))?;
+                let mut then = |this: &mut Self| this.send_if_reached(then, to).and_then(|()| this.jump(end));
+                this.temporary_scope(|this| this.chain(&clauses, &mut then))?;
                 second(this)
             });
         }
+        let earlier = self.draft.to_drop.len();
         let Tried { condition, bindings } = self.clause(condition)?;
-        let first = |this: &mut Self| this.enter(bindings, Origin::User).and_then(|()| this.send(then, to));
+        // From the 2024 edition on, the scrutinee's temporaries end with the first branch, and before the second.
+        let temporaries =
+            if self.source.edition < Edition::E2024 { Vec::new() } else { self.draft.to_drop.split_off(earlier) };
+        let drops = || temporaries.iter().rev().map(|place| Stmt::Drop(place.0.clone()));
+        let first = |this: &mut Self| {
+            this.scope(|this| {
+                this.enter(bindings, Origin::User).and_then(|()| this.temporary_scope(|this| this.send(then, to)))
+            })?;
+            this.draft.block.extend(drops());
+            Ok(())
+        };
+        let second = |this: &mut Self| {
+            this.draft.block.extend(drops());
+            second(this)
+        };
         self.branch(if self.is_reached(then) { condition } else { Expr::truth(false) }, first, second)
     }
 
@@ -232,8 +253,7 @@ impl<'p> Builder<'p> {
             if !arm.comments.is_empty() && this.instance().is_some() {
                 this.emit(Stmt::Comments(arm.comments.clone()));
             }
-            this.enter(bindings, Origin::User)?;
-            this.send_if_reached(&arm.body, to)
+            this.scope(|this| this.enter(bindings, Origin::User).and_then(|()| this.send_if_reached(&arm.body, to)))
         };
         let Some(guard) = arm.guard.as_ref().filter(|guard| has_patterns(guard)) else {
             let Tried { condition, bindings } = self.tried(&arm.pattern, place, arm.guard.as_ref())?;

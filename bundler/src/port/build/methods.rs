@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::calls::Wanted;
 use super::control::{Destination, Way};
 use super::lookup::{Choice, Selected};
-use super::{Builder, Built, LoopBody, Operand, Place, Slot, Typing, refuse, untyped};
+use super::{Builder, Built, LoopBody, Operand, Place, Slot, Typing, refuse, refuse_in, untyped};
 use crate::port::ir::{Block, Expr, Intrinsic, Op, Origin, Purity, Stmt, walk_exprs};
 use crate::port::library::{self, Body, Pattern};
 use crate::port::syntax;
@@ -112,7 +112,7 @@ impl<'p> Builder<'p> {
         }
         loop {
             let ty = place.ty().clone();
-            let target = ty.access().is_some().then(|| ty.argument(0)).or(ty.is(Std::Box).then(|| ty.argument(0)));
+            let target = (ty.access().is_some() || ty.is(Std::Box)).then(|| ty.argument(0));
             let through = target.and_then(|target| self.select_method(&target, name, &args, wanted));
             let through = through.filter(|choice| match choice.receiver() {
                 Ty::Ref(access, target) => {
@@ -141,7 +141,7 @@ impl<'p> Builder<'p> {
         let owner = args[0].ty().clone();
         args.push(Operand::unit());
         let Some(Choice::Library(selected)) = self.select(Some(&owner), name, &args, Wanted::default()) else {
-            return refuse(format!("a loop over `{owner}`"), "collect it into a `Vec`");
+            return refuse_in(self.crate_within(&owner), format!("a loop over `{owner}`"), "collect it into a `Vec`");
         };
         let Body::Model(function) = selected.item.body else { unreachable!("a loop is a model") };
         args.pop();
@@ -160,10 +160,11 @@ impl<'p> Builder<'p> {
         }
         self.admit(&selected.result)?;
         self.check_consumer(&selected)?;
+        self.check_drops(&selected)?;
         let uses_streams = self.meet_needs(&selected)?;
         let result = selected.result.clone();
         match selected.item.body {
-            Body::Model(function) if wanted.is_unused && !self.types.has_destructor(&result) => {
+            Body::Model(function) if wanted.is_unused && !self.ends_with_effect(&result) => {
                 self.expand(function, selected, values, None, &Destination::Discard).map(|()| Operand::unit())
             }
             Body::Model(function) => {
@@ -179,11 +180,14 @@ impl<'p> Builder<'p> {
                 let gives_referent = matches!(selected.item.result, Pattern::Ref(..));
                 let types = selected.bindings.types;
                 let intrinsic = Rc::new(Intrinsic { name, template, purity, is_lent, gives_referent, types });
-                self.evaluate(Expr::new(
-                    Op::Intrinsic(intrinsic),
-                    result,
-                    values.into_iter().map(|it| it.0).collect::<Vec<_>>(),
-                ))
+                // C++ may copy an `Rc` that it was given to move.
+                let is_left = |value: &&Operand| self.types.needs_drop(value.ty()) && !selected.item.has_bound("Moves");
+                let left: Block =
+                    values.iter().filter(is_left).filter_map(|it| it.0.read_place().cloned()).map(Stmt::Drop).collect();
+                let args: Vec<Expr> = values.into_iter().map(|it| it.0).collect();
+                let value = self.evaluate(Expr::new(Op::Intrinsic(intrinsic), result, args))?;
+                self.draft.block.extend(left);
+                Ok(value)
             }
         }
     }
@@ -204,7 +208,7 @@ impl<'p> Builder<'p> {
         }
         let consumed: Vec<Expr> = args
             .iter()
-            .filter(|arg| self.types.owns_collection(arg.ty()))
+            .filter(|arg| self.types.owns_collection(arg.ty()) && !self.types.needs_drop(arg.ty()))
             .filter_map(|arg| arg.0.read_place().cloned())
             .collect();
         let start = self.draft.block.len();
@@ -216,14 +220,18 @@ impl<'p> Builder<'p> {
         let to = &unused.map_or(to.clone(), |(local, _)| Destination::Assign(local));
         self.labelled(|this, end| {
             let returns = Way { destination: to.clone(), label: Some(end) };
-            this.in_frame(Typing::Model(selected.bindings), returns, |this| {
-                for (param, arg) in function.params.iter().zip(args) {
+            let call = |this: &mut Self| {
+                for (param, mut arg) in function.params.iter().zip(args) {
+                    if this.types.needs_drop(arg.ty()) {
+                        arg = Operand(this.declare("", Origin::Generated, arg.0)?.0.with(Op::Move));
+                    }
                     this.bind(&param.pattern, arg, Origin::Generated)?;
                 }
                 let last = function.params.last().and_then(|param| param.pattern.binding());
                 this.frame_mut().slots.extend(last.zip(body).map(|(binding, body)| (binding.id, Slot::Body(body))));
                 this.send(&function.body, to)
-            })
+            };
+            this.in_frame(Typing::Model(selected.bindings), returns, |this| this.scope(call))
         })?;
         for place in consumed {
             let mut is_moved = false;
@@ -249,6 +257,8 @@ impl<'p> Builder<'p> {
                 format!("use `{twin}`"),
             );
         }
-        refuse(owner.map_or(format!("`{name}`"), |owner| format!("`{name}` of `{owner}`")), HELP)
+        let krate = name.split_once("::").and_then(|(krate, _)| library::Crate::named(krate));
+        let what = owner.map_or(format!("`{name}`"), |owner| format!("`{name}` of `{owner}`"));
+        refuse_in(krate.or_else(|| self.crate_within(owner?)), what, HELP)
     }
 }

@@ -7,15 +7,20 @@
 mod bounds;
 mod builtins;
 mod calls;
+mod cloning;
 mod closures;
 mod coercion;
 mod comparison;
 mod control;
 mod debug;
 mod derived;
+mod drop_glue;
+mod drop_points;
+mod dynamic;
 mod entry;
 mod expressions;
 mod format;
+mod forwarders;
 mod functions;
 mod literals;
 mod lookup;
@@ -25,6 +30,8 @@ mod methods;
 mod operators;
 mod patterns;
 mod places;
+mod pointers;
+mod temporaries;
 mod types;
 
 use std::cell::RefCell;
@@ -37,12 +44,13 @@ use super::ir::{
     Ability, Alphabet, Block, Expr, Function, FunctionId, Global, GlobalId, Label, Local, LocalId, Op, Origin,
     Overflow, Program, Stmt, Types,
 };
-use super::library::Bindings;
+use super::library::{Bindings, Crate};
 use super::probe::{Facts, Instance, InstanceId};
 use super::refusal::Refusal;
 use super::syntax::{self, Id};
-use super::ty::Ty;
+use super::ty::{Std, Ty};
 use crate::problem::signature::Signature;
+use crate::toolchain::Edition;
 use control::{Target, Way};
 
 pub struct Source<'p> {
@@ -52,12 +60,23 @@ pub struct Source<'p> {
     /// With one, the entry is the class's method.
     pub signature: Option<&'p Signature>,
     pub overflow: Overflow,
+    pub edition: Edition,
+    /// Whether the code at an offset is a published crate's.
+    pub is_third_party: &'p dyn Fn(usize) -> bool,
+}
+
+/// What has to be known of the whole program before any of it is built.
+#[derive(Clone, Default, PartialEq)]
+pub struct Assumptions {
+    pub alphabet: Alphabet,
+    /// Each `dyn Trait`, with a type that is coerced to it.
+    implementors: Vec<(Ty, Ty)>,
 }
 
 pub enum Failure {
     Refused(Refusal),
-    /// The program meets characters that its alphabet lacks, so it must be built again with this one.
-    Needs(Alphabet),
+    /// The program must be built again with these.
+    Needs(Assumptions),
 }
 
 enum Stop {
@@ -112,6 +131,12 @@ struct Draft<'p> {
     hoisted: Option<Block>,
     /// The temporaries that the current statement must drop when it ends.
     to_drop: Vec<Place>,
+    /// The expressions whose temporaries a `let` keeps to the end of its block.
+    extended: FxHashSet<Id>,
+    /// Whether a vector's buffer may have been written to past its length.
+    has_raw_buffer: bool,
+    /// The closure that is being handed to a thread, which is sure to call it once.
+    task: Option<Id>,
     used_labels: FxHashSet<Label>,
     /// Whether the output was flushed, with nothing since that could print.
     is_flushed: bool,
@@ -123,6 +148,18 @@ struct Draft<'p> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Sight {
     Print,
+    /// It reads standard input's words as `cin` does, in place of a scanner that has a buffer of its own.
+    Words,
+    /// It reads standard input in any other way that `cin` can.
+    BufferedInput,
+    /// It calls `read` or `fill_buf` on standard input, and so takes whatever has come.
+    InputChunks,
+    BufferedFile,
+    WeakOwner,
+    /// It asks whether an `Rc` is the only one, which in Rust counts the weak ones too.
+    SoleOwner,
+    ClosureCloned,
+    CaptureClonedByHand,
     BufferedOutput,
     UnflushedExit,
     /// A `fmt` of the user's hands its formatter to another.
@@ -136,8 +173,10 @@ enum Sight {
 struct Builder<'p> {
     source: &'p Source<'p>,
     alphabet: Alphabet,
-    needed_alphabet: Alphabet,
-    sights: FxHashMap<Sight, usize>,
+    assumed: &'p Assumptions,
+    needed: Assumptions,
+    /// Each with its trail, as a refusal has one.
+    sights: FxHashMap<Sight, Vec<usize>>,
     types: Types,
     admitted: FxHashSet<Ty>,
     functions: IndexVec<FunctionId, Function>,
@@ -151,15 +190,17 @@ struct Builder<'p> {
     required: FxHashSet<(Ty, Ability)>,
     has_method: RefCell<FxHashMap<(Ty, &'static str), bool>>,
     draft: Draft<'p>,
-    /// Of the user's expression that is being built.
-    offset: usize,
+    /// Of the expressions that are being built, from the entry's down to the current one.
+    offsets: Vec<usize>,
+    /// The types of the closures that must have no effects, each with the refusal if one has.
+    pure_closures: Vec<(Ty, Refusal)>,
 }
 
-pub fn build(source: &Source<'_>, alphabet: Alphabet) -> Result<Program, Failure> {
-    let mut builder = Builder::new(source, alphabet);
+pub fn build(source: &Source<'_>, assumed: &Assumptions) -> Result<Program, Failure> {
+    let mut builder = Builder::new(source, assumed);
     let entry = builder.entry();
-    if builder.needed_alphabet > alphabet {
-        return Err(Failure::Needs(builder.needed_alphabet));
+    if builder.needed != *assumed {
+        return Err(Failure::Needs(builder.needed));
     }
     let entry = entry.map_err(Failure::Refused)?;
     Ok(builder.finish(entry))
@@ -169,9 +210,19 @@ pub fn build(source: &Source<'_>, alphabet: Alphabet) -> Result<Program, Failure
 #[cfg(test)]
 pub fn build_model(text: &str) -> Program {
     let program = &syntax::read(text).unwrap();
-    let facts = &Facts::read(Vec::new(), program, &super::library::standard_type);
-    let source = Source { program, facts, root: InstanceId::new(0), signature: None, overflow: Overflow::Never };
-    let (mut builder, function) = (Builder::new(&source, Alphabet::Ascii), &program.functions[0]);
+    let facts = &Facts::read(Vec::new(), program, super::library::standard_type);
+    let (root, is_third_party) = (InstanceId::new(0), &|_| false);
+    let source = Source {
+        program,
+        facts,
+        root,
+        signature: None,
+        overflow: Overflow::Never,
+        edition: Edition::E2024,
+        is_third_party,
+    };
+    let assumed = Assumptions::default();
+    let (mut builder, function) = (Builder::new(&source, &assumed), &program.functions[0]);
     let ty = |text: &str| super::library::Pattern::parse(text).resolve(&Bindings::default(), &|_, _| None).unwrap();
     let types: Vec<Ty> = function.params.iter().map(|param| ty(param.ty.as_ref().unwrap())).collect();
     let built =
@@ -191,13 +242,18 @@ fn refuse<T>(what: impl Into<String>, help: impl Into<String>) -> Built<T> {
     Err(Stop::Refused(Box::new(Refusal::new(what, help))))
 }
 
+/// For something that a crate's models lack, if it is a crate's.
+fn refuse_in<T>(krate: Option<&'static Crate>, what: String, help: &str) -> Built<T> {
+    Err(Stop::Refused(Box::new(Refusal { unmodelled: krate.map(|it| it.name), ..Refusal::new(what, help) })))
+}
+
 /// rustc gives no types for code that it knows to be dead. To leave that code out would be to trust that it is.
 fn untyped() -> Stop {
     let refusal = Refusal::new("this code, since rustc does not tell its types", "remove it if it can never run");
     Stop::Refused(Box::new(refusal))
 }
 
-/// Gives a refusal its place, unless it has a more exact one.
+/// Adds to a refusal's trail.
 fn at<T>(offset: usize, result: Built<T>) -> Built<T> {
     result.map_err(|stop| match stop {
         Stop::Refused(refusal) => Stop::Refused(Box::new(refusal.at(offset))),
@@ -231,19 +287,38 @@ impl Place {
 
 impl<'p> Draft<'p> {
     fn new(function: Function) -> Self {
-        let (block, frames, current, hoisted, to_drop, used_labels, is_flushed, choices_of_access) = Default::default();
-        Self { function, block, frames, current, hoisted, to_drop, used_labels, is_flushed, choices_of_access }
+        let (block, frames, current, hoisted, to_drop, extended, has_raw_buffer, task) = Default::default();
+        let (used_labels, is_flushed, choices_of_access) = Default::default();
+        Self {
+            function,
+            block,
+            frames,
+            current,
+            hoisted,
+            to_drop,
+            extended,
+            has_raw_buffer,
+            task,
+            used_labels,
+            is_flushed,
+            choices_of_access,
+        }
     }
 }
 
 impl<'p> Builder<'p> {
-    fn new(source: &'p Source<'p>, alphabet: Alphabet) -> Self {
-        let (sights, types, admitted, functions, known, refusals) = Default::default();
+    fn new(source: &'p Source<'p>, assumed: &'p Assumptions) -> Self {
+        const COUNTING: [&str; 7] =
+            ["strong_count", "try_unwrap", "into_inner", "unwrap_or_clone", "get_mut", "make_mut", "upgrade"];
+        let mut types = Types::default();
+        types.counts_owners = source.facts.calls(&COUNTING, |owner| owner.is(Std::Rc) || owner.is(Std::Weak));
+        let (sights, admitted, functions, known, refusals) = Default::default();
         let (globals, constants, abilities, required, has_method) = Default::default();
         Self {
             source,
-            alphabet,
-            needed_alphabet: alphabet,
+            alphabet: assumed.alphabet,
+            assumed,
+            needed: assumed.clone(),
             sights,
             types,
             admitted,
@@ -256,22 +331,47 @@ impl<'p> Builder<'p> {
             required,
             has_method,
             draft: Draft::new(Function::new("", Ty::Never)),
-            offset: 0,
+            offsets: Vec::new(),
+            pure_closures: Vec::new(),
         }
     }
 
     fn finish(self, entry: FunctionId) -> Program {
         let reading_flushes = !self.sights.contains_key(&Sight::BufferedOutput);
-        let Self { types, functions, globals, abilities, alphabet, source, .. } = self;
-        Program { types, functions, globals, abilities, entry, alphabet, overflow: source.overflow, reading_flushes }
+        let Self { types, functions, globals, abilities, alphabet, source, pure_closures, .. } = self;
+        let overflow = source.overflow;
+        let records =
+            types.adts.keys().filter_map(|ty| source.facts.shapes.get(ty)).map(|shape| shape.record.span.start);
+        let has_third_party_code = functions.iter().map(|it| it.offset).chain(records).any(source.is_third_party);
+        Program {
+            types,
+            functions,
+            globals,
+            abilities,
+            entry,
+            alphabet,
+            overflow,
+            reading_flushes,
+            has_third_party_code,
+            pure_closures,
+        }
     }
 
     fn see(&mut self, sight: Sight) {
-        self.sights.entry(sight).or_insert(self.offset);
+        let trail = self.trail();
+        self.sights.entry(sight).or_insert(trail);
+    }
+
+    fn offset(&self) -> usize {
+        self.offsets.last().copied().unwrap_or(0)
+    }
+
+    fn trail(&self) -> Vec<usize> {
+        self.offsets.iter().rev().copied().collect()
     }
 
     fn needs_unicode(&mut self) {
-        self.needed_alphabet = Alphabet::Unicode;
+        self.needed.alphabet = Alphabet::Unicode;
     }
 
     fn frame(&self) -> &Frame<'p> {
@@ -306,9 +406,9 @@ impl<'p> Builder<'p> {
         if self.instance().is_none() {
             return build(self);
         }
-        let outer = std::mem::replace(&mut self.offset, offset);
+        self.offsets.push(offset);
         let result = build(self);
-        self.offset = outer;
+        self.offsets.pop();
         at(offset, result)
     }
 

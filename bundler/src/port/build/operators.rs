@@ -11,7 +11,7 @@ fn named(symbol: &str) -> BinOp {
 }
 
 fn is_primitive(ty: &Ty) -> bool {
-    ty.peeled().is_scalar() || ty.is(Std::Cursor)
+    ty.peeled().is_scalar() || ty.is(Std::Cursor) || ty.is(Std::Pointer)
 }
 
 impl<'p> Builder<'p> {
@@ -117,7 +117,7 @@ impl<'p> Builder<'p> {
             self.emit(Stmt::Update(op, place.0, value.0));
             return Ok(());
         }
-        if place.ty().is_model("Wrapping") {
+        if place.ty().is_model("Wrapping") || place.ty().is_model("OrderedFloat") {
             let old = self.take(place.clone())?;
             let new = self.arithmetic(op, old, value)?;
             return self.assign(place, new);

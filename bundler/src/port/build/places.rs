@@ -24,6 +24,12 @@ impl Place {
         }
     }
 
+    /// Of a cell.
+    pub(super) fn interior(self) -> Self {
+        let ty = self.ty().argument(0);
+        Self(self.0.under(Op::Interior, ty))
+    }
+
     pub(super) fn subslice(self, start: Expr, end: Expr) -> Self {
         Self(Expr::new(Op::Subslice, self.ty().clone(), [self.0, start, end]))
     }
@@ -60,7 +66,7 @@ impl<'p> Builder<'p> {
             }
             _ => match this.callee(expr.id).filter(|_| expr.path().is_some()) {
                 Some(Callee::User(instance)) if this.is_constant(*instance) => this.constant(*instance, access),
-                _ => this.operand(expr, None).and_then(|value| this.temporary(value)),
+                _ => this.operand(expr, None).and_then(|value| this.temporary_of(expr, value)),
             },
         })
     }
@@ -96,25 +102,6 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// The same, for a temporary of the user's code, which lasts at least as long as Rust's would.
-    pub(super) fn temporary(&mut self, value: Operand) -> Built<Place> {
-        let ty = value.ty().clone();
-        if self.instance().is_none() || ty.is_erased() {
-            return self.materialise(value);
-        }
-        if self.draft.hoisted.is_some() && ty.access().is_none() {
-            let (local, place) = self.new_local("", &ty, Origin::Generated)?;
-            self.draft.hoisted.get_or_insert_default().push(Stmt::Let(local, None));
-            self.emit(Stmt::Assign(place.0.clone(), value.0));
-            return Ok(place);
-        }
-        let place = self.materialise(value)?;
-        if self.types.has_destructor(&ty) {
-            self.draft.to_drop.push(place.clone());
-        }
-        Ok(place)
-    }
-
     pub(super) fn field(&self, base: Place, variant: usize, index: usize) -> Place {
         let ty = self.types.variants(base.ty()).swap_remove(variant).swap_remove(index);
         Place(base.0.under(Op::Field(variant, index), ty))
@@ -127,8 +114,9 @@ impl<'p> Builder<'p> {
             }
             let is_enum = self.types.adts.get(base.ty()).is_some_and(|adt| adt.is_enum);
             let record = self.record_of(base.ty()).filter(|_| base.ty().is_users());
-            let is_visible =
-                |&index: &usize| record.is_none_or(|it| it.variants[0].fields[index].visible_in.contains(&self.offset));
+            let is_visible = |&index: &usize| {
+                record.is_none_or(|it| it.variants[0].fields[index].visible_in.contains(&self.offset()))
+            };
             if let Some(index) = self.field_named(base.ty(), 0, name).filter(|_| !is_enum).filter(is_visible) {
                 return Ok(self.field(base, 0, index));
             }
@@ -190,6 +178,11 @@ impl<'p> Builder<'p> {
         if place.ty().contents().is_some() {
             return Ok(Some(place.unsize()));
         }
+        if self.has_item(place.ty(), "dereferenced") {
+            let (owner, lent) = (place.ty().clone(), self.borrow(place, access)?);
+            let name = if access == Access::Mutable { "dereferenced_mut" } else { "dereferenced" };
+            return Ok(Some(Place(self.call_on(&owner, name, vec![lent])?.reusable().deref())));
+        }
         let access = self.access_through("deref", place.ty(), access);
         let name = if access == Access::Mutable { "deref_mut" } else { "deref" };
         let Some(instance) = self.implementations(name, place.ty()).next() else { return Ok(None) };
@@ -215,7 +208,7 @@ impl<'p> Builder<'p> {
         loop {
             place = match place.ty() {
                 Ty::Ref(..) => place.deref(),
-                Ty::Std(Std::Box, _) => place.unsize(),
+                Ty::Std(Std::Box | Std::Rc, _) => place.unsize(),
                 _ => return place,
             };
         }
@@ -226,6 +219,7 @@ impl<'p> Builder<'p> {
         let ty = place.ty();
         let is_never_copy = |ty: &Ty| match ty {
             Ty::Std(..) => true,
+            _ if self.types.has_drop_glue(ty) => true,
             // A closure of the user's may be `Copy`, and then used again.
             Ty::Function(..) => self.instance().is_none(),
             _ if ty.is_users() => self.types.holds_function(ty) && !self.is_copy(ty),
@@ -234,7 +228,7 @@ impl<'p> Builder<'p> {
         let op = match place.0.base().op {
             _ if ty.is_erased() => return Expr::empty(ty.clone()),
             Op::Temporary if place.0.op == Op::Temporary => return place.0.args[0].clone(),
-            _ if ty.is_scalar() || !self.types.owns(ty, is_never_copy) => Op::Copy,
+            _ if ty.is_scalar() || ty.is_model("Arguments") || !self.types.owns(ty, is_never_copy) => Op::Copy,
             Op::Global(_) => Op::Clone,
             _ => Op::Move,
         };

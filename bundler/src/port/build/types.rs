@@ -1,14 +1,11 @@
 //! Types: those that the probes found, those that a model names, and the fields of each struct and enum.
 
-use std::rc::Rc;
-
 use heck::ToUpperCamelCase;
 
-use super::{Builder, Built, Typing, at, refuse};
+use super::{Builder, Built, Typing, at, refuse, refuse_in};
 use crate::port::ir::{Adt, Field, Variant};
-use crate::port::library::{self, Bindings, Pattern};
-use crate::port::probe::Shape;
-use crate::port::syntax::{self, Id, Kind, Record};
+use crate::port::library::{self, Bindings, Crate, Pattern};
+use crate::port::syntax::{self, Id, Record};
 use crate::port::ty::{Std, Ty};
 
 /// The words that tell one instance of something generic from another.
@@ -48,6 +45,8 @@ impl<'p> Builder<'p> {
     fn project(&self, ty: &Ty, name: &str) -> Option<Ty> {
         match name {
             "Output" => ty.signature().map(|(_, result)| result.clone()),
+            "IoError" => Some(self.source.facts.io_error.clone()),
+            "Argument" => ty.signature()?.0.first().cloned(),
             "Item" => Some(self.result_of(&self.project(ty, "IntoIter")?, "next")?.argument(0)),
             "IntoIter" if self.has(ty, "next") => Some(ty.clone()),
             "IntoIter" => self.result_of(ty, "into_iter"),
@@ -78,10 +77,23 @@ impl<'p> Builder<'p> {
 
     fn admit_parts(&mut self, ty: &Ty) -> Built<()> {
         match ty {
-            Ty::Other(name) => return refuse(format!("the type `{name}`"), library::advice_on(name)),
+            Ty::Other(name) => {
+                let krate = name.split_once("::").and_then(|(krate, _)| Crate::named(krate));
+                return refuse_in(krate, format!("the type `{name}`"), library::advice_on(name));
+            }
+            Ty::Std(Std::Pointer, parts) => {
+                let target = &parts[0];
+                if target.is_unsized() || target.is_dyn() || target.is_erased() || *target == Ty::Bool {
+                    return refuse(format!("a raw pointer to `{target}`"), "use a reference or an index");
+                }
+                self.types.pointees.insert(target.clone());
+                self.types.has_shared_memory = true;
+            }
+            Ty::Std(Std::Cell, _) => self.types.has_shared_memory = true,
+            _ if ty.is_dyn() => self.types.define(ty.clone(), self.dyn_adt(ty)),
             Ty::Adt(..) => {
                 let adt = if ty.is_users() { self.users_adt(ty)? } else { self.models_adt(ty)? };
-                self.types.adts.insert(ty.clone(), Rc::new(adt));
+                self.types.define(ty.clone(), adt);
             }
             Ty::Function(_, params, result) => {
                 for part in params.iter().chain([&**result]) {
@@ -94,6 +106,11 @@ impl<'p> Builder<'p> {
             self.admit(&part)?;
         }
         Ok(())
+    }
+
+    /// A crate whose model the type is, or is generic over.
+    pub(super) fn crate_within(&self, ty: &Ty) -> Option<&'static Crate> {
+        library::crate_of(ty).or_else(|| ty.parts().iter().find_map(|part| self.crate_within(part)))
     }
 
     pub(super) fn record_of(&self, ty: &Ty) -> Option<&'p Record> {
@@ -110,7 +127,7 @@ impl<'p> Builder<'p> {
         called.or_else(|| self.source.program.hand_written(trait_name, &record.name)).map(|owner| owner.span.start)
     }
 
-    fn called_impl(&self, trait_name: &str, ty: &Ty) -> Option<&'p syntax::Function> {
+    pub(super) fn called_impl(&self, trait_name: &str, ty: &Ty) -> Option<&'p syntax::Function> {
         let facts = self.source.facts;
         let mut impls = facts.standard_impls.iter().map(|&id| &facts.instances[id]);
         impls.find(|it| it.standard_trait.as_deref() == Some(trait_name) && it.owner == *ty).map(|it| it.function)
@@ -133,32 +150,22 @@ impl<'p> Builder<'p> {
         if facts.namesakes.contains(ty) {
             return at(record.span.start, refuse(format!("two types called `{ty}` in one function"), "rename one"));
         }
-        self.check_special_members(ty, shape)?;
         let has_siblings = facts.shapes.values().filter(|other| other.record.id == record.id).count() > 1;
         let field_type = |field: &syntax::Field| Some(shape.fields.get(&field.id).cloned().unwrap_or(Ty::Never));
         let mut adt = adt_of(record, if has_siblings { ty.parts() } else { &[] }, &field_type)?;
         for (variant, written) in adt.variants.iter_mut().zip(&record.variants) {
             variant.discriminant = shape.discriminants.get(&written.id).and_then(|number| number.parse().ok());
         }
+        if let Some(drop) = self.called_impl("Drop", ty) {
+            if adt.is_plain() {
+                return at(drop.span.start, refuse("a `Drop` for an enum without data", "wrap it in a struct"));
+            }
+            adt.has_drop = true;
+        }
         if !adt.is_plain() && record.variants.iter().any(|variant| variant.has_discriminant) {
             return at(record.span.start, refuse("discriminants on an enum with data", "leave them out"));
         }
         Ok(adt)
-    }
-
-    /// C++ would run a hand-written `drop` or `clone` at other times than Rust does.
-    fn check_special_members(&self, ty: &Ty, shape: &Shape<'_>) -> Built<()> {
-        if let Some(drop) = self.called_impl("Drop", ty) {
-            return at(drop.span.start, refuse("a hand-written `Drop`", "call a method where the value ends"));
-        }
-        let Some(clone) = self.called_impl("Clone", ty) else { return Ok(()) };
-        // The `clone` of a `Copy` type must copy. But an impl of `Copy` may have bounds, or be for a namesake.
-        let has_namesake = self.source.program.records.iter().filter(|it| it.name == shape.record.name).count() > 1;
-        let is_plain = shape.fields.values().all(|field| field.is_scalar() || field.is_erased());
-        if is_dereference(&clone.body) || (self.is_copy(ty) && is_plain && !has_namesake) {
-            return Ok(());
-        }
-        at(clone.span.start, refuse("a hand-written `Clone`", "derive it"))
     }
 
     /// The fields of a generic type are probed where a value of it is made. One that is never made has no variants.
@@ -217,15 +224,6 @@ impl<'p> Builder<'p> {
     }
 }
 
-/// Whether the body is `*self`.
-fn is_dereference(body: &syntax::Expr) -> bool {
-    match &body.kind {
-        Kind::Block(block) => block.statements.is_empty() && block.tail.as_deref().is_some_and(is_dereference),
-        Kind::Deref(inner) => matches!(inner.kind, Kind::Local(_)),
-        _ => false,
-    }
-}
-
 fn adt_of(record: &Record, marks: &[Ty], type_of: &dyn Fn(&syntax::Field) -> Option<Ty>) -> Built<Adt> {
     let mut variants = Vec::new();
     for variant in &record.variants {
@@ -242,5 +240,5 @@ fn adt_of(record: &Record, marks: &[Ty], type_of: &dyn Fn(&syntax::Field) -> Opt
         });
     }
     let name = record.name.clone() + &instance_words(marks).to_upper_camel_case();
-    Ok(Adt { name, comments: record.comments.clone(), is_enum: record.is_enum, variants })
+    Ok(Adt { name, comments: record.comments.clone(), is_enum: record.is_enum, variants, has_drop: false })
 }

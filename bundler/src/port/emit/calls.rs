@@ -42,6 +42,9 @@ impl Body<'_, '_> {
                 callee.called(args)
             }
             Op::Intrinsic(intrinsic) => {
+                if intrinsic.name == "read_word" {
+                    self.file.helper_parts.extend(extraction_helper(call.args[1].ty.peeled()).map(str::to_owned));
+                }
                 let code = cpp::parse_expr(intrinsic.template, &mut Filler { body: self, intrinsic, call });
                 match &call.ty {
                     Ty::Bool => self.file.truth(code),
@@ -76,6 +79,15 @@ impl Body<'_, '_> {
             Passing::LambdaReferent => self.referent(arg).loosened(),
             Passing::Value | Passing::Lambda => self.value(arg).loosened(),
         })
+    }
+}
+
+/// The helper that gives `>>` to a type that has none in C++.
+fn extraction_helper(ty: &Ty) -> Option<&'static str> {
+    match ty {
+        Ty::Char => Some("read_char"),
+        Ty::Std(Std::Vec, parts) => Some(if parts[0] == Ty::Char { "read_chars" } else { "read_bytes" }),
+        _ => None,
     }
 }
 
@@ -142,6 +154,9 @@ impl Filling for Filler<'_, '_, '_> {
         match sigil {
             _ if has_erased_params && receiver.is_sequence() && receiver.argument(0).is_erased() => {
                 Expr::call("ignoring", [self.body.value(arg).loosened()])
+            }
+            _ if is_lent && matches!(arg.ty.peeled().std(), Some(Std::Stdin | Std::InputWords | Std::File)) => {
+                self.body.stream(arg)
             }
             Sigil::Key if receiver.is_text() => self.pattern(arg),
             Sigil::Key => self.key(receiver, arg),

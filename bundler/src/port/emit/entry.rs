@@ -31,6 +31,7 @@ impl Emitter<'_> {
 
     pub(super) fn main(&mut self, reachable: &[FunctionId]) -> Function {
         let mut main = Function { result: Type::named("int"), ..self.entry("main") };
+        main.body.pop_if(|last| *last == Stmt::Expr(Expr::name("cout").method("flush", [])));
         give_status(&mut main.body);
         let (mut prints, mut uses_streams) = (false, false);
         for &id in reachable {

@@ -86,14 +86,18 @@ impl<'p> Emitter<'p> {
     fn declare_function(&mut self, id: FunctionId, overloads: &mut Vec<Overload>) -> Callee {
         let function = &self.program.functions[id];
         let params = self.passing(id);
-        let Some(owner) =
-            function.owner.as_ref().filter(|owner| self.types.adts.get(owner).is_some_and(|adt| !adt.is_plain()))
+        let Some(owner) = function
+            .owner
+            .as_ref()
+            .filter(|owner| self.types.adts.get(owner).is_some_and(|adt| !adt.is_plain() || owner.is_dyn()))
         else {
             return Callee { name: self.names.global(&function.name), receiver: Receiver::Free, params };
         };
         let layout = self.layout(owner);
         let receiver =
             match function.params.first().filter(|_| function.takes_self).map(|&param| &function.locals[param].ty) {
+                // A reference to a trait object is a copy of it.
+                Some(_) if owner.is_dyn() => Receiver::Const,
                 Some(Ty::Ref(Access::Mutable, target)) if **target == *owner => Receiver::Mutable,
                 Some(Ty::Ref(Access::Shared, target)) if **target == *owner => Receiver::Const,
                 Some(ty) if ty == owner && self.types.owns_heap(ty) => Receiver::Mutable,
@@ -110,8 +114,11 @@ impl<'p> Emitter<'p> {
                 overloads.push(overload);
             }
         }
-        let name =
-            operator.map_or_else(|| self.member_name(&layout, &function.name), |symbol| format!("operator{symbol}"));
+        let name = match operator {
+            Some(symbol) => format!("operator{symbol}"),
+            None if function.role == ir::Role::Hash => "fields".to_owned(),
+            None => self.member_name(&layout, &function.name),
+        };
         Callee {
             name: if receiver == Receiver::Static { format!("{}::{name}", layout.name) } else { name },
             receiver,
@@ -226,7 +233,7 @@ impl Body<'_, '_> {
             other != param && types.borrows(&self.function.locals[other].ty) == Some(Access::Mutable)
         };
         let is_at_risk =
-            self.function.params.iter().any(may_write) || self.file.program.globals.iter().any(|it| it.is_mutable);
+            self.function.params.iter().any(may_write) || self.file.calls.may_be_shared(ty.peeled(), types);
         let is_pointer = self.file.is_pointer(ty);
         let is_copy = !is_pointer && !types.owns_heap(ty);
         if (self.census[param].is_mutated && (is_copy || is_pointer)) || (is_copy && is_at_risk) {

@@ -2,12 +2,14 @@
 
 mod calls;
 mod cpp;
+mod dynamic;
 mod entry;
 mod functions;
 mod literals;
 mod loops;
 mod operators;
 mod places;
+mod reading;
 mod records;
 mod representation;
 mod statements;

@@ -27,7 +27,7 @@ impl Body<'_, '_> {
         let ir::Local { name, ty: own, origin, .. } = &self.function.locals[local];
         let name = if name.is_empty() { name_for(own) } else { name }.to_owned();
         let is_unread = !self.census[local].is_read() && !self.file.types.has_destructor(own);
-        self.file.vars.push(Var { name, ty, is_users: *origin != Origin::Generated, is_unread, is_static: false })
+        self.file.vars.push(Var { name, ty, is_users: *origin != Origin::Generated, is_unread, ..Var::default() })
     }
 
     /// One that holds the local's value.
@@ -70,7 +70,8 @@ impl Body<'_, '_> {
             Op::Field(variant, index) => self.field(&args[0], variant, index),
             Op::Index => self.element(&args[0], &args[1]),
             Op::Subslice => self.subslice(&args[0], &args[1], &args[2]),
-            Op::Contents if args[0].ty.is(Std::Box) && !is_own_box(&place.ty) => {
+            Op::Interior => self.place(&args[0]).member("value"),
+            Op::Contents if args[0].ty.is(Std::Rc) || (args[0].ty.is(Std::Box) && !is_own_box(&place.ty)) => {
                 self.place(&args[0]).under(cpp::Op::Prefix("*"))
             }
             Op::Contents => self.place(&args[0]),
@@ -80,10 +81,19 @@ impl Body<'_, '_> {
     }
 
     fn field(&mut self, whole: &ir::Expr, variant: usize, index: usize) -> Expr {
+        if let [parse] = &whole.args[..]
+            && whole.op == Op::Temporary
+            && parse.is_intrinsic("from_str")
+            && whole.ty.argument(0).int().is_some()
+        {
+            let name = format!("parsed<{}>", self.file.spell(&whole.ty.argument(0)));
+            return Expr::call(name, [self.referent(&parse.args[0])]);
+        }
         let code = self.place(whole);
         match (&whole.ty, template_for(&whole.ty)) {
             (Ty::Tuple(parts), _) if parts.len() == 2 => code.member(["first", "second"][index]),
             (Ty::Tuple(_), _) => Expr::call(format!("get<{index}>"), [code]),
+            (ty, _) if ty.is_dyn() => self.implementor(code, ty, variant),
             (ty, _) if ty.is_infallible() => code,
             (ty, _) if is_optional(ty) && whole.op == Op::Temporary => code.method("value", []),
             (ty, _) if is_optional(ty) => code.under(cpp::Op::Prefix("*")),

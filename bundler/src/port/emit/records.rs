@@ -6,6 +6,7 @@ use heck::ToSnakeCase;
 
 use super::Emitter;
 use super::cpp::{self, Case, Definition, Expr, Function, Op, Receiver, Scope, Stmt, Type, Var};
+use super::dynamic::dyn_fields;
 use super::types::template_for;
 use crate::port::ir::{Ability, Adt, Field, Variant};
 use crate::port::ty::{Std, Ty};
@@ -61,6 +62,12 @@ impl Emitter<'_> {
             scope.take("fields");
             scope.take("begin");
         }
+        if adt.has_drop {
+            scope.take("alive");
+        }
+        if ty.is_dyn() {
+            dyn_fields().into_iter().for_each(|field| scope.take(field.name));
+        }
         let (mut cases, mut tags, mut members) = (Vec::new(), Vec::new(), Vec::new());
         for variant in &adt.variants {
             let tag = tag_names.member(&variant.name);
@@ -73,7 +80,7 @@ impl Emitter<'_> {
             cases.push(Case { name: tag, value, comments: variant.comments.clone() });
             let member = |field: &Field| {
                 let wish = self.member_wish(ty, variant, field);
-                (!field.ty.is_erased()).then(|| self.claim_member(&mut scope, &wish))
+                (!field.ty.is_erased() && !ty.is_dyn()).then(|| self.claim_member(&mut scope, &wish))
             };
             members.push(variant.fields.iter().map(member).collect());
         }
@@ -82,7 +89,7 @@ impl Emitter<'_> {
         self.records.insert(ty.clone(), layout.clone());
         self.members.insert(layout.index, scope);
         let comments = adt.comments.clone();
-        if adt.is_plain() {
+        if adt.is_plain() && !ty.is_dyn() {
             let numbers = || adt.variants.iter().filter_map(|variant| variant.discriminant);
             let wide = if numbers().any(|it| it > i64::MAX.into()) { "unsigned long long" } else { "long long" };
             let base = numbers().any(|it| i32::try_from(it).is_err()).then_some(wide);
@@ -90,8 +97,11 @@ impl Emitter<'_> {
             return layout;
         }
         cases.retain(|_| adt.is_enum);
+        if cases.is_empty() && ty.is_dyn() {
+            cases.push(Case { name: "None".into(), value: None, comments: Vec::new() });
+        }
         self.definitions.push(Definition::Record(cpp::Record { name, comments, cases, ..Default::default() }));
-        self.add_fields(&layout);
+        self.add_fields(ty, &layout);
         layout
     }
 
@@ -130,7 +140,7 @@ impl Emitter<'_> {
         name
     }
 
-    fn add_fields(&mut self, layout: &Layout) {
+    fn add_fields(&mut self, ty: &Ty, layout: &Layout) {
         let (mut fields, mut embedded) = (Vec::new(), Vec::new());
         if layout.adt.is_enum {
             fields.push(cpp::Field { ty: Type::named(&self.kind_type), name: "kind".into(), comments: Vec::new() });
@@ -142,6 +152,12 @@ impl Emitter<'_> {
                 self.list_embedded(&field.ty, &mut embedded);
             }
         }
+        if ty.is_dyn() {
+            fields.extend(dyn_fields());
+        }
+        if layout.adt.has_drop {
+            fields.push(cpp::Field { ty: Type::named("Alive"), name: "alive".into(), comments: Vec::new() });
+        }
         if let Definition::Record(record) = &mut self.definitions[layout.index] {
             (record.fields, record.embedded) = (fields, embedded);
         }
@@ -152,7 +168,8 @@ impl Emitter<'_> {
         match ty {
             _ if self.is_pointer(ty) || ty.is_unsized() || ty.is_map() || ty.is_erased() => {}
             Ty::Adt(..) if template_for(ty).is_none() => names.push(self.layout(ty).name.clone()),
-            Ty::Std(Std::Vec | Std::Box, _) => {}
+            Ty::Std(Std::Box, parts) if parts[0].is_dyn() => self.list_embedded(&parts[0], names),
+            Ty::Std(Std::Vec | Std::Box | Std::Rc | Std::Weak | Std::Pointer, _) => {}
             _ if self.representation.small_deques.contains(ty) => {}
             _ => ty.parts().iter().for_each(|part| self.list_embedded(part, names)),
         }
@@ -199,6 +216,7 @@ impl Emitter<'_> {
                 parts.push(if self.types.owns_heap(&field.ty) { param.under(Op::Move) } else { param });
             }
         }
+        parts.extend(layout.adt.has_drop.then(|| Expr::literal(true)));
         method.body.push(Stmt::Return(Some(Expr::new(Op::Braces(None), parts))));
         self.add_method(&layout, method);
         self.makers.entry((ty.clone(), variant)).or_insert(format!("{}::{name}", layout.name)).clone()
@@ -206,9 +224,13 @@ impl Emitter<'_> {
 
     /// Writes `==`, `<` and what the hash reads, for each type whose fields decide those.
     pub(super) fn define_abilities(&mut self) {
-        for (ty, ability, _) in self.program.abilities.iter().filter(|(.., function)| function.is_none()) {
+        for (ty, ability, function) in &self.program.abilities {
             self.add_helper_parts(ty, *ability);
-            if !matches!(ty, Ty::Adt(..)) || template_for(ty).is_some() || self.types.adts[ty].is_plain() {
+            if function.is_some()
+                || !matches!(ty, Ty::Adt(..))
+                || template_for(ty).is_some()
+                || self.types.adts[ty].is_plain()
+            {
                 continue;
             }
             let layout = self.layout(ty);

@@ -48,16 +48,21 @@ impl Body<'_, '_> {
             ir::Stmt::Comments(lines) => Stmt::Comments(lines.clone()),
             ir::Stmt::Remark(line) => Stmt::Remark(line.clone()),
             ir::Stmt::Let(local, _) if self.function.locals[*local].ty.is_erased() => return,
+            ir::Stmt::Let(local, _) if self.is_flushed_by_exit(*local) => return,
             ir::Stmt::Let(local, value) => self.declaration(*local, value.as_ref()),
             ir::Stmt::Assign(place, value) => self.assignment(place, value),
             ir::Stmt::Update(op, place, value) => return self.update(*op, place, value, into),
             ir::Stmt::Eval(value) if !acts(value) => return,
+            ir::Stmt::Eval(value) if value.is_intrinsic("read_word") => return self.read_word(value, into),
             ir::Stmt::Eval(value) => match self.call(value).loosened() {
                 // g++ warns of a comparison whose result is not used.
                 code if matches!(code.op, cpp::Op::Infix("==" | "!=")) => Stmt::Expr(code.cast(Type::named("void"))),
                 code => Stmt::Expr(code),
             },
-            ir::Stmt::Drop(place) if self.file.types.has_destructor(&place.ty) => {
+            ir::Stmt::Drop(place) if self.file.types.owns(&place.ty, |ty| ty.is(Std::BufWriter)) => {
+                if self.file.types.needs_drop(&place.ty) {
+                    into.push(self.assignment(place, &ir::Expr::empty(place.ty.clone())));
+                }
                 Stmt::Expr(Expr::name("cout").method("flush", []))
             }
             ir::Stmt::Drop(place) => self.assignment(place, &ir::Expr::empty(place.ty.clone())),
@@ -95,6 +100,15 @@ impl Body<'_, '_> {
             ir::Stmt::Abort | ir::Stmt::Unreachable => Stmt::Expr(Expr::call("abort", [])),
         };
         into.push(written);
+    }
+
+    /// Whether the local is a `BufWriter` that lasts as long as the program, and so needs no variable.
+    fn is_flushed_by_exit(&self, local: LocalId) -> bool {
+        let opens_it = |statement: &ir::Stmt| match statement {
+            ir::Stmt::Let(own, Some(value)) => *own == local && value.is_intrinsic("open_writer"),
+            _ => false,
+        };
+        self.id == self.file.program.entry && !self.census[local].is_moved && self.function.body.iter().any(opens_it)
     }
 
     fn declaration(&mut self, local: LocalId, value: Option<&ir::Expr>) -> Stmt {

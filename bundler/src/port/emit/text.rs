@@ -68,9 +68,18 @@ impl Body<'_, '_> {
         }
     }
 
+    /// The C++ stream that a reference to standard input or to a file stands for.
+    pub(super) fn stream(&mut self, lent: &ir::Expr) -> Expr {
+        if lent.ty.is_erased() { Expr::name("cin") } else { self.referent(lent).deref() }
+    }
+
     pub(super) fn print(&mut self, print: &ir::Expr) -> Expr {
-        let stream = Expr::name(if print.op == Op::Print(Stream::Output) { "cout" } else { "cerr" });
-        print.args.iter().fold(stream, |chain, piece| match self.piece(piece).printable() {
+        let (stream, pieces) = match print.op {
+            Op::Print(Stream::File) => (self.stream(&print.args[0]), &print.args[1..]),
+            Op::Print(Stream::Errors) => (Expr::name("cerr"), &print.args[..]),
+            _ => (Expr::name("cout"), &print.args[..]),
+        };
+        pieces.iter().fold(stream, |chain, piece| match self.piece(piece).printable() {
             mut code if code.op == cpp::Op::Move => chain.infix("<<", code.args.remove(0)),
             code => chain.infix("<<", code),
         })

@@ -10,7 +10,7 @@ use crate::port::ty::{Access, Int, Std, Ty};
 pub enum Reference {
     /// A copy of its target.
     Copy,
-    /// A `Slice` or a `string_view`.
+    /// A `Slice`, a `string_view` or a trait object.
     View,
     /// A `function` that refers to the closure.
     Function,
@@ -36,7 +36,8 @@ pub fn int_type(int: Int) -> Type {
 
 /// The models that C++ or a helper has a template for. Each other gets a struct.
 pub fn template_for(ty: &Ty) -> Option<&str> {
-    ty.model_name().filter(|name| ["Option", "Result", "Ordering", "Reverse", "Wrapping", "Range"].contains(name))
+    ty.model_name()
+        .filter(|name| ["Option", "Result", "Ordering", "Reverse", "Wrapping", "OrderedFloat", "Range"].contains(name))
 }
 
 /// Whether it is an `optional` in C++, as a `Result` is if its error is not kept.
@@ -65,7 +66,7 @@ impl Emitter<'_> {
         let Ty::Ref(_, target) = ty else { return None };
         Some(match **target {
             _ if ty.is_erased() || self.types.is_copied_reference(ty) => Reference::Copy,
-            _ if target.is_unsized() => Reference::View,
+            _ if target.is_unsized() || target.is_dyn() => Reference::View,
             _ if target.is_closure() => Reference::Function,
             _ => Reference::Pointer,
         })
@@ -140,6 +141,7 @@ impl Emitter<'_> {
         let name = match kind {
             Std::String => "string",
             Std::BufWriter => "Writer",
+            Std::File => return Type::named("fstream").pointer(),
             Std::Vec => return Type::of("vector", [self.spell_element(&parts[0])]),
             Std::BinaryHeap => return Type::of("priority_queue", [self.spell_element(&parts[0])]),
             Std::VecDeque => {
@@ -151,6 +153,10 @@ impl Emitter<'_> {
                 let name = if parts[0].access() == Some(Access::Mutable) { "iterator" } else { "const_iterator" };
                 return Type::Member(Box::new(self.spell(parts[0].peeled())), name);
             }
+            Std::Pointer => return self.spell(&parts[0]).pointer(),
+            Std::Rc => "Rc",
+            Std::Weak => "weak_ptr",
+            Std::Cell => "Cell",
             Std::LinkedList => "list",
             Std::HashMap => "unordered_map",
             Std::HashSet => "unordered_set",
@@ -182,7 +188,8 @@ impl Emitter<'_> {
             Ty::Tuple(parts) if parts.len() == 2 => &["pair"],
             _ if matches!(ty, Ty::Tuple(_)) || ty.is_erased() => &["tuple"],
             _ if is_optional(ty) => &["optional"],
-            _ if helper == "Box" || helper == "Ref" => &["pointer"],
+            _ if ["Box", "Ref", "Rc"].contains(&helper.as_str()) => &["pointer"],
+            Ty::Std(Std::Pointer, _) => &["address"],
             Ty::Adt(..) => &["enum", "fields", "tuple"],
             _ if ty.is_scalar() || matches!(ty, Ty::Ref(..)) => &[],
             _ if ty.is_map() => &["items", "pair"],
@@ -194,7 +201,7 @@ impl Emitter<'_> {
 
 /// Whether a box of the type is the same in C++ as the type, which already keeps its value on the heap.
 pub fn is_own_box(ty: &Ty) -> bool {
-    ty.is_unsized() || ty.is_closure()
+    ty.is_unsized() || ty.is_closure() || ty.is_dyn()
 }
 
 pub fn qualified(ty: Type, access: Access) -> Type {

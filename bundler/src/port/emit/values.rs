@@ -19,7 +19,7 @@ impl Body<'_, '_> {
             Op::Constant(constant) => self.file.constant(constant, ty),
             _ if ty.is_erased() => self.file.constant(&ir::Constant::Empty, ty),
             Op::Copy | Op::Clone => self.copy(&args[0]),
-            Op::Move if !self.file.types.owns_heap(ty) || is_rvalue(&args[0]) => self.read(&args[0]),
+            Op::Move if (!self.file.types.owns_heap(ty) && !ty.is_dyn()) || is_rvalue(&args[0]) => self.read(&args[0]),
             Op::Move => {
                 let moved = self.place(&args[0]).under(cpp::Op::Move);
                 if ty.signature().is_some() { moved.implicit(self.file.spell(ty)) } else { moved }
@@ -32,6 +32,7 @@ impl Body<'_, '_> {
             }
             Op::Not | Op::Negate => self.unary(value),
             Op::Binary(op) => self.arithmetic(*op, &args[0], &args[1]),
+            Op::Cast if ty.is_dyn() || (ty.argument(0).is_dyn() && !ty.is(Std::Rc)) => self.trait_object(&args[0], ty),
             Op::Cast => self.cast(&args[0], ty),
             Op::Conditional => {
                 Expr::new(cpp::Op::Conditional, [self.condition(&args[0]), self.value(&args[1]), self.value(&args[2])])
@@ -80,6 +81,7 @@ impl Body<'_, '_> {
         };
         match self.file.reference(ty) {
             Some(Reference::Copy) => self.read(place),
+            _ if place.ty.is_dyn() => self.borrow_object(place),
             // A `function` that refers to the closure may not last as long as the closure does.
             Some(Reference::Function) if place.op == Op::Deref && is_held(&place.args[0]) => self.value(&place.args[0]),
             Some(Reference::Function | Reference::Pointer) if is_rvalue(place) => {
@@ -115,6 +117,7 @@ impl Body<'_, '_> {
                 Expr::new(cpp::Op::Braces(Some(failure)), self.parts(args)).implicit(spelled)
             }
             (Ty::Std(Std::Box, _), _) => self.boxed(&args[0]),
+            (Ty::Std(Std::Cell, _), _) => braces(self.parts(args)),
             (Ty::Std(..), _)
                 if args.iter().any(|it| {
                     self.file.types.owns_heap(&it.ty)
@@ -136,7 +139,9 @@ impl Body<'_, '_> {
                 let layout = self.file.layout(ty);
                 let kept: Vec<ir::Expr> = args.iter().filter(|arg| !arg.ty.is_erased()).cloned().collect();
                 match layout.adt.is_enum {
-                    false => braces(self.parts(&kept)),
+                    false => braces(
+                        self.parts(&kept).into_iter().chain(layout.adt.has_drop.then(|| Expr::literal(true))).collect(),
+                    ),
                     true if layout.adt.is_plain() => layout.tags[variant].clone(),
                     true => Expr::call(
                         self.file.maker(ty, variant),

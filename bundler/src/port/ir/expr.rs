@@ -25,7 +25,9 @@ pub enum Op {
     Subslice,
     /// What a box, a vector, an array or a string owns.
     Contents,
-    /// Of a reference or a cursor, which is a value.
+    /// The value in a cell.
+    Interior,
+    /// Of a reference, a pointer or a cursor, which is a value.
     Deref,
     /// It holds a value until the end of the statement.
     Temporary,
@@ -45,7 +47,8 @@ pub enum Op {
     Negate,
     /// A comparison of anything but scalars takes shared references.
     Binary(BinOp),
-    /// Between scalars, from an enum to its discriminant, or from a closure to a pointer or a `dyn Fn`.
+    /// Between scalars, from an enum to its discriminant, from a closure to a pointer or a `dyn Fn`, or from a value or
+    /// a reference to a `dyn Trait`.
     Cast,
     /// Only one of its branches is evaluated.
     Conditional,
@@ -87,6 +90,8 @@ pub enum Notation {
 pub enum Stream {
     Output,
     Errors,
+    /// The first argument is a reference to it.
+    File,
 }
 
 impl Expr {
@@ -173,7 +178,7 @@ impl Expr {
 
     pub fn is_place(&self) -> bool {
         use Op::*;
-        matches!(self.op, Local(_) | Global(_) | Field(..) | Index | Subslice | Contents | Deref | Temporary)
+        matches!(self.op, Local(_) | Global(_) | Field(..) | Index | Subslice | Contents | Interior | Deref | Temporary)
     }
 
     /// Whether its first argument is a place.
@@ -181,7 +186,7 @@ impl Expr {
         use Op::*;
         matches!(
             self.op,
-            Field(..) | Index | Subslice | Contents | Copy | Move | Clone | Borrow(_) | Len | IsVariant(_)
+            Field(..) | Index | Subslice | Contents | Interior | Copy | Move | Clone | Borrow(_) | Len | IsVariant(_)
         )
     }
 
@@ -282,9 +287,8 @@ impl Expr {
     pub fn weight(&self) -> Option<usize> {
         use Op::*;
         let own = match &self.op {
-            Local(_) | Global(_) | Field(..) | Contents | Deref | Temporary | Copy | Borrow(_) | IsVariant(_) | Not => {
-                0
-            }
+            Local(_) | Global(_) | Field(..) | Contents | Interior | Deref | Temporary => 0,
+            Copy | Borrow(_) | IsVariant(_) | Not => 0,
             Constant(_) if !self.ty.is_collection() && !matches!(self.ty, Ty::Array(..)) => 0,
             Aggregate(_) if self.args.is_empty() => 0,
             Cast if self.ty.is_scalar() => 0,

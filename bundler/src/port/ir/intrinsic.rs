@@ -29,6 +29,12 @@ pub enum Purity {
 }
 
 impl Intrinsic {
+    /// For a pass that makes one. It takes its arguments by value, and has no effect.
+    pub fn plain(name: &'static str, template: &'static str, arity: usize) -> Self {
+        let (is_lent, types) = (vec![false; arity], Vec::new());
+        Self { name, template, purity: Purity::Arguments, is_lent, gives_referent: false, types }
+    }
+
     /// How often the template names the argument.
     pub fn uses(&self, index: usize) -> usize {
         let holes = ['$', '~', '#'].iter().map(|sigil| self.template.matches(&format!("{sigil}{index}")).count()).sum();

@@ -27,6 +27,7 @@ pub use stmt::{Block, Count, Direction, Head, Stmt, diverges, for_each_block, wa
 pub use types::{Ability, Adt, Field, Types, Variant};
 pub use validate::validate;
 
+use super::refusal::Refusal;
 use super::syntax::Comments;
 use super::ty::Ty;
 
@@ -49,11 +50,17 @@ pub struct Program {
     pub overflow: Overflow,
     /// Whether a read must first flush the output, as it must if the other side may be waiting for it.
     pub reading_flushes: bool,
+    /// Whether any code or type of a published crate was translated.
+    pub has_third_party_code: bool,
+    /// The types of the closures that a model may call earlier or later than Rust does, each with the refusal if such
+    /// a closure has an effect.
+    pub pure_closures: Vec<(Ty, Refusal)>,
 }
 
 /// The characters that the program can meet.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub enum Alphabet {
+    #[default]
     Ascii,
     /// It makes characters of bytes.
     Latin,
@@ -96,6 +103,8 @@ pub enum Role {
     Formatter,
     /// It makes a constant's value, which may borrow from its locals.
     Initialiser,
+    /// It gives the number that a table hashes its owner by.
+    Hash,
 }
 
 #[derive(Clone, Debug)]

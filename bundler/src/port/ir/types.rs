@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::port::syntax::Comments;
-use crate::port::ty::{Access, Std, Ty};
+use crate::port::ty::{Access, Std, Ty, U8};
 
 /// A struct with more is passed by reference.
 const MOST_SMALL_FIELDS: usize = 6;
@@ -14,6 +14,12 @@ const MOST_SMALL_FIELDS: usize = 6;
 #[derive(Default)]
 pub struct Types {
     pub adts: FxHashMap<Ty, Rc<Adt>>,
+    /// Whether the program can tell how many owners an `Rc` has.
+    pub counts_owners: bool,
+    /// What the program has raw pointers to.
+    pub pointees: FxHashSet<Ty>,
+    /// Whether the program has a cell or a raw pointer.
+    pub has_shared_memory: bool,
     properties: RefCell<FxHashMap<Ty, Properties>>,
 }
 
@@ -24,6 +30,8 @@ pub struct Adt {
     pub comments: Comments,
     pub is_enum: bool,
     pub variants: Vec<Variant>,
+    /// Whether it has a `Drop` of the user's. In C++ it then has a flag, which a move clears.
+    pub has_drop: bool,
 }
 
 pub struct Variant {
@@ -55,6 +63,9 @@ struct Properties {
     borrows: Option<Access>,
     owns_collection: bool,
     has_destructor: bool,
+    has_drop_glue: bool,
+    owns_cell: bool,
+    reaches_shared_memory: bool,
 }
 
 impl Adt {
@@ -65,6 +76,12 @@ impl Adt {
 }
 
 impl Types {
+    /// What was found of the types that hold it may no longer be true.
+    pub fn define(&mut self, ty: Ty, adt: Adt) {
+        self.adts.insert(ty, Rc::new(adt));
+        self.properties.get_mut().clear();
+    }
+
     /// The types of the fields of each variant. A tuple has one variant, and most types have none.
     pub fn variants(&self, ty: &Ty) -> Vec<Vec<Ty>> {
         match (ty, self.adts.get(ty)) {
@@ -79,7 +96,8 @@ impl Types {
     /// The types of its fields, or else of what it holds or refers to.
     pub fn components(&self, ty: &Ty) -> Vec<Ty> {
         match ty {
-            Ty::Adt(..) => self.variants(ty).concat(),
+            // Until it is defined, its arguments are the best guess at what it holds.
+            Ty::Adt(..) if self.adts.contains_key(ty) => self.variants(ty).concat(),
             Ty::Std(Std::PhantomData, _) => Vec::new(),
             _ => ty.parts().to_vec(),
         }
@@ -132,9 +150,43 @@ impl Types {
         !ty.is_scalar() && self.properties(ty).owns_collection
     }
 
-    /// Whether its end has an effect, so that it must end exactly where it does in Rust.
+    /// Whether its C++ destructor has an effect, so that it must end exactly where it does in Rust.
     pub fn has_destructor(&self, ty: &Ty) -> bool {
         !ty.is_scalar() && self.properties(ty).has_destructor
+    }
+
+    /// Whether code has to run where it ends. The IR calls that code itself, and C++'s destructor only frees memory.
+    pub fn has_drop_glue(&self, ty: &Ty) -> bool {
+        !ty.is_scalar() && self.properties(ty).has_drop_glue
+    }
+
+    /// Whether the IR has a statement wherever it ends: for its glue, or for an `Rc` whose owners are counted.
+    pub fn needs_drop(&self, ty: &Ty) -> bool {
+        self.has_drop_glue(ty) || (self.counts_owners && self.drops(ty, |ty| ty.is(Std::Rc)))
+    }
+
+    /// Whether it may change behind a shared reference.
+    pub fn owns_cell(&self, ty: &Ty) -> bool {
+        !ty.is_scalar() && self.properties(ty).owns_cell
+    }
+
+    /// Whether a cell or a raw pointer's target can be reached through it.
+    pub fn reaches_shared_memory(&self, ty: &Ty) -> bool {
+        self.has_shared_memory && !ty.is_scalar() && self.properties(ty).reaches_shared_memory
+    }
+
+    /// Whether a part of it may be reached by code that has no reference to it.
+    pub fn is_exposed(&self, ty: &Ty) -> bool {
+        let is_target = |ty: &Ty| self.pointees.contains(ty) || (ty.is_text() && self.pointees.contains(&U8));
+        self.owns_cell(ty) || (!self.pointees.is_empty() && self.owns(ty, is_target))
+    }
+
+    /// Whether its end is also that of a value which satisfies the test.
+    fn drops(&self, ty: &Ty, test: impl Fn(&Ty) -> bool) -> bool {
+        self.holds(ty, |ty| {
+            let is_inert = ty.is(Std::Weak) || ty.is_model("ManuallyDrop") || ty.is_model("MaybeUninit");
+            if is_inert || ty.pointee().is_some() { Some(false) } else { test(ty).then_some(true) }
+        })
     }
 
     /// Whether it is a reference that is a copy of its target.
@@ -154,16 +206,34 @@ impl Types {
         if let Some(known) = self.properties.borrow().get(ty) {
             return *known;
         }
-        let has_destructor = self.owns(ty, |ty| ty.is(Std::BufWriter));
+        let has_drop = |ty: &Ty| ty.is_model("Buffered") || self.adts.get(ty).is_some_and(|adt| adt.has_drop);
+        let has_drop_glue = self.drops(ty, has_drop);
+        let has_destructor = self.owns(ty, |ty| ty.is(Std::BufWriter) || (self.counts_owners && ty.is(Std::Rc)));
         let owns_collection = self.owns(ty, |ty| ty.is_collection() || matches!(ty, Ty::Slice(_)));
-        let is_on_heap = |ty: &Ty| matches!(ty, Ty::Function(..) | Ty::Std(Std::String | Std::Box, _));
+        let is_on_heap = |ty: &Ty| {
+            matches!(ty, Ty::Function(..) | Ty::Std(Std::String | Std::Box | Std::Rc | Std::Weak, _)) || has_drop(ty)
+        };
         let owns_heap = has_destructor || (owns_collection && !ty.is_unsized()) || self.owns(ty, is_on_heap);
+        let owns_cell = self.owns(ty, |ty| ty.is(Std::Cell));
         let is_large = |ty: &Ty| {
             let has_many_fields = self.components(ty).len() > MOST_SMALL_FIELDS;
-            matches!(ty, Ty::Array(..) | Ty::Str | Ty::Slice(_)) || has_many_fields || self.is_recursive(ty)
+            matches!(ty, Ty::Array(..) | Ty::Str | Ty::Slice(_))
+                || has_many_fields
+                || ty.is_dyn()
+                || self.is_recursive(ty)
         };
-        let is_small = !owns_heap && !self.owns(ty, is_large);
-        let found = Properties { owns_heap, is_small, borrows: None, owns_collection, has_destructor };
+        // What a closure has captured does not show in its type.
+        let is_shared = |ty: &Ty| matches!(ty, Ty::Std(Std::Cell | Std::Pointer, _) | Ty::Function(..));
+        let found = Properties {
+            owns_heap,
+            is_small: !owns_heap && !owns_cell && !self.owns(ty, is_large),
+            borrows: None,
+            owns_collection,
+            has_destructor,
+            has_drop_glue,
+            owns_cell,
+            reaches_shared_memory: self.holds(ty, |ty| is_shared(ty).then_some(true)),
+        };
         // Whether a reference is a copy depends on its target, which may hold that reference.
         self.properties.borrow_mut().insert(ty.clone(), Properties { borrows: Some(Access::Mutable), ..found });
         let found = Properties { borrows: self.find_borrows(ty), ..found };
@@ -184,7 +254,8 @@ impl Types {
             Ty::Ref(..) => Some(true),
             _ => None,
         };
-        if self.holds(ty, can_write) {
+        let is_shared = |ty: &Ty| matches!(ty.std(), Some(Std::Cell | Std::Pointer)).then_some(true);
+        if self.holds(ty, can_write) || self.holds(ty, is_shared) {
             Some(Access::Mutable)
         } else {
             self.holds(ty, can_read).then_some(Access::Shared)

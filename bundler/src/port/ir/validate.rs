@@ -217,7 +217,8 @@ impl<'f> Validator<'f> {
         }
         self.arguments(value)?;
         match &value.op {
-            Op::Move => {
+            // The glue of a value that may have been moved finds that out by its flags.
+            Op::Move if !self.types.has_drop_glue(&value.ty) => {
                 self.moved.extend(value.args[0].as_local().filter(|&local| !self.function.locals[local].is_guarded))
             }
             Op::Closure(closure) => self.closure(closure, value)?,

@@ -1,8 +1,9 @@
-//! The standard library: tables of C++ expressions, and models in Rust's own syntax.
+//! The standard library and the usual crates: tables of C++ expressions, and models in Rust's own syntax.
 //!
 //! Both declare a signature, which says how each argument is taken and what the result may borrow. A call uses the
 //! first item of its name whose types match and whose bounds hold. `docs/architecture.md` has the syntax.
 
+mod crates;
 mod pattern;
 mod table;
 
@@ -10,13 +11,14 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+pub use crates::{CRATES, Crate, STUBS};
 pub use pattern::{Bindings, Pattern};
 
 use super::syntax::{self, Program, Record};
 use super::ty::Ty;
 
-/// In the order in which they are tried, after the tables. So what suits any type comes last.
-const MODELS: [&str; 16] = [
+/// In the order in which they are tried, after the tables and the crates' models. So what suits any type comes last.
+const MODELS: [&str; 23] = [
     include_str!("models/option.rs"),
     include_str!("models/numbers.rs"),
     include_str!("models/ranges.rs"),
@@ -24,7 +26,14 @@ const MODELS: [&str; 16] = [
     include_str!("models/sorting.rs"),
     include_str!("models/maps.rs"),
     include_str!("models/text.rs"),
-    include_str!("models/streams.rs"),
+    include_str!("models/reading.rs"),
+    include_str!("models/writing.rs"),
+    include_str!("models/process.rs"),
+    include_str!("models/time.rs"),
+    include_str!("models/cells.rs"),
+    include_str!("models/pointers.rs"),
+    include_str!("models/ownership.rs"),
+    include_str!("models/hints.rs"),
     include_str!("models/sources.rs"),
     include_str!("models/indexed.rs"),
     include_str!("models/adaptors.rs"),
@@ -36,8 +45,22 @@ const MODELS: [&str; 16] = [
 ];
 
 /// The methods of `Iterator` that take `&mut self`, and whose models take the iterator or a reference to it.
-pub const SEARCHES: [&str; 9] =
-    ["any", "all", "find", "rfind", "find_map", "position", "rposition", "try_fold", "try_for_each"];
+pub const SEARCHES: [&str; 14] = [
+    "any",
+    "all",
+    "find",
+    "rfind",
+    "find_map",
+    "position",
+    "rposition",
+    "try_fold",
+    "try_for_each",
+    "itertools::join",
+    "itertools::contains",
+    "itertools::find_position",
+    "itertools::all_equal",
+    "itertools::all_unique",
+];
 
 /// A function or a method.
 pub struct Item {
@@ -49,13 +72,40 @@ pub struct Item {
     pub body: Body,
 }
 
+impl Item {
+    pub fn has_bound(&self, name: &str) -> bool {
+        self.bounds.iter().any(|(_, bound)| bound == name)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Body {
     Model(&'static syntax::Function),
     Template { name: &'static str, template: &'static str },
 }
 
-static PROGRAM: LazyLock<Program> = LazyLock::new(|| syntax::read(&MODELS.concat()).expect("the models parse"));
+static TEXT: LazyLock<String> = LazyLock::new(|| CRATES.iter().map(|krate| krate.models).chain(MODELS).collect());
+static PROGRAM: LazyLock<Program> = LazyLock::new(|| syntax::read(&TEXT).expect("the models parse"));
+
+/// The crate whose models are at an offset of the text.
+fn crate_at(mut offset: usize) -> Option<&'static Crate> {
+    for krate in &CRATES {
+        if offset < krate.models.len() {
+            return Some(krate);
+        }
+        offset -= krate.models.len();
+    }
+    None
+}
+
+/// A crate's own function is listed as `crate::name`, so that no call of it can find a namesake of the standard
+/// library's.
+fn listed_name(function: &'static syntax::Function) -> &'static str {
+    match crate_at(function.span.start).filter(|_| TEXT[..function.span.start].ends_with("pub fn ")) {
+        Some(krate) => format!("{}::{}", krate.name, function.name).leak(),
+        None => &function.name,
+    }
+}
 
 static ITEMS: LazyLock<FxHashMap<&'static str, Vec<Item>>> = LazyLock::new(|| {
     let mut items: FxHashMap<&str, Vec<Item>> = FxHashMap::default();
@@ -63,7 +113,7 @@ static ITEMS: LazyLock<FxHashMap<&'static str, Vec<Item>>> = LazyLock::new(|| {
         items.entry(name).or_default().push(item);
     }
     for function in &PROGRAM.functions {
-        items.entry(&function.name).or_default().push(Item {
+        items.entry(listed_name(function)).or_default().push(Item {
             owner: function.owner.as_ref().map(|owner| Pattern::parse(&owner.ty)),
             takes_self: function.takes_self(),
             params: function.params.iter().map(|param| Pattern::parse(param.ty.as_deref().unwrap_or("()"))).collect(),
@@ -79,18 +129,14 @@ static ITEMS: LazyLock<FxHashMap<&'static str, Vec<Item>>> = LazyLock::new(|| {
 struct Alias {
     /// Those of a path.
     words: Vec<&'static str>,
-    params: Vec<&'static str>,
+    params: Vec<Pattern>,
     model: Pattern,
 }
 
 static ALIASES: LazyLock<Vec<Alias>> = LazyLock::new(|| {
     let alias = |(path, model): (&'static str, &str)| {
-        let (path, params) = path.trim_end_matches('>').split_once('<').unwrap_or((path, ""));
-        Alias {
-            words: path.split("::").collect(),
-            params: params.split_terminator(", ").collect(),
-            model: Pattern::parse(model),
-        }
+        let (path, params) = path.strip_suffix('>').and_then(|path| path.split_once('<')).unwrap_or((path, ""));
+        Alias { words: path.split("::").collect(), params: Pattern::parse_list(params), model: Pattern::parse(model) }
     };
     include_str!("types.txt").lines().filter_map(|line| line.split_once(" = ")).map(alias).collect()
 });
@@ -113,42 +159,53 @@ pub fn parameters(record: &Record) -> impl Iterator<Item = char> {
     record.generics.arguments.chars().filter(char::is_ascii_uppercase)
 }
 
-/// The type that stands for one of the standard library's.
-pub fn standard_type(path: &str, args: &[Ty]) -> Ty {
-    let segments: Vec<&str> = path.split("::").collect();
+/// The crate that a type is a model of.
+pub fn crate_of(ty: &Ty) -> Option<&'static Crate> {
+    let record = records().iter().find(|record| ty.is_model(&record.name))?;
+    crate_at(record.span.start)
+}
+
+/// The type that stands for one of the standard library's, or of a crate that has models. `io_error` is the program's.
+pub fn standard_type(path: &str, args: &[Ty], io_error: &Ty) -> Ty {
+    let segments: Vec<&str> = path.trim_start_matches("main::").split("::").collect();
     let name = segments[segments.len() - 1];
+    let is_standard = ["core", "alloc", "std"].contains(&segments[0]);
     for Alias { words, params, model } in ALIASES.iter() {
         let is_named = words.last().is_some_and(|last| name == *last || (*last == "*" && name.ends_with("Error")));
-        if !is_named || !words[..words.len() - 1].iter().all(|word| segments.contains(word)) {
+        let is_for_it = if is_standard { Crate::named(words[0]).is_none() } else { words[0] == segments[0] };
+        if !is_named || !is_for_it || !words[..words.len() - 1].iter().all(|word| segments.contains(word)) {
             continue;
         }
         let mut bindings = Bindings::default();
-        if params.iter().zip(args).all(|(param, arg)| Pattern::parse(param).unify(arg, &mut bindings))
-            && let Some(ty) = model.resolve(&bindings, &|_, _| None)
+        if params.iter().zip(args).all(|(param, arg)| param.unify(arg, &mut bindings))
+            && let Some(ty) = model.resolve(&bindings, &|_, _| Some(io_error.clone()))
         {
             return ty;
         }
     }
-    Ty::Other(name.into())
+    Ty::Other(if is_standard { name.into() } else { format!("{}::{name}", segments[0]).into() })
 }
 
 /// What to write in place of a type that has no translation.
 pub fn advice_on(name: &str) -> &'static str {
     match name {
-        "Rc" | "Arc" | "Weak" | "RefCell" | "Cell" | "Ref" | "RefMut" | "raw pointer" => {
-            "keep the values in a `Vec` and refer to them by index, or pass `&mut`"
-        }
-        "File" | "BufReader" | "BufWriter" => "read standard input and write standard output, without a `Box`",
-        "Mutex" | "MutexGuard" | "RwLock" => {
-            "pass the value as an argument; if the lock is a crate's, as with proconio, read with `read_line` instead"
-        }
+        "Sender" | "Receiver" | "Condvar" | "Barrier" => "use a `VecDeque`, or do the work in one thread",
         "Saturating" => "use the `saturating_` methods",
         "NonZero" => "use the plain integer",
         "Cow" => "use a `Vec` or a slice",
         "PeekMut" => "use `pop` and `push`",
-        "Instant" | "Duration" | "SystemTime" => "count steps instead: a program that reads a clock has no one answer",
         _ if name.starts_with("fn, ") => "rename one of the functions",
         _ if name.starts_with("dyn ") => "use an enum or a generic parameter",
         _ => "use the types that the manual's page on deriving C++ lists",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_model_has_a_name_of_its_own() {
+        let mut names: Vec<&str> = super::records().iter().map(|record| record.name.as_str()).collect();
+        names.sort_unstable();
+        assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
     }
 }

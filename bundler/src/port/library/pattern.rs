@@ -12,8 +12,8 @@ pub enum Pattern {
     Tuple(Vec<Pattern>),
     Slice(Box<Pattern>),
     Array(Box<Pattern>, Box<Pattern>),
-    /// `dyn FnMut() -> T`
-    Dyn(Box<Pattern>),
+    /// `dyn FnMut() -> T` or `fn() -> T`
+    Function(Callable, Box<Self>),
     /// Such as `I::Item`.
     Projection(Box<Pattern>, String),
 }
@@ -55,6 +55,11 @@ impl Pattern {
         let pattern = parser.pattern();
         debug_assert!(parser.0.is_empty(), "`{}` is left of the type `{text}`", parser.0);
         pattern
+    }
+
+    /// Those between commas.
+    pub fn parse_list(text: &str) -> Vec<Self> {
+        Parser(text.trim_start()).list(")")
     }
 
     /// A projection matches anything, since it is only known once the variables are.
@@ -101,7 +106,7 @@ impl Pattern {
             Self::Tuple(parts) => Ty::tuple(all(parts)?),
             Self::Slice(element) => Ty::Slice(one(element)?.into()),
             Self::Array(element, length) => Ty::Array(one(element)?.into(), one(length)?.to_string().parse().ok()?),
-            Self::Dyn(result) => Ty::Function(Callable::Dyn, [].into(), one(result)?.into()),
+            Self::Function(kind, result) => Ty::Function(*kind, [].into(), one(result)?.into()),
             Self::Projection(base, name) => project(&one(base)?, name)?,
         })
     }
@@ -161,10 +166,14 @@ impl<'t> Parser<'t> {
                 None => Pattern::Slice(element),
             };
         }
-        if self.eat("dyn FnMut") && self.eat("()") && self.eat("->") {
-            return Pattern::Dyn(Box::new(self.pattern()));
+        for (start, kind) in [("dyn FnMut", Callable::Dyn), ("fn", Callable::Pointer)] {
+            if self.eat(start) && self.eat("()") && self.eat("->") {
+                return Pattern::Function(kind, Box::new(self.pattern()));
+            }
         }
         let mut pattern = match self.word() {
+            // Whether it has values depends on the program.
+            "IoError" => Pattern::Projection(Box::new(Pattern::Tuple(Vec::new())), "IoError".into()),
             "Self" | "self" => Pattern::Variable(Bindings::SELF),
             word if word.len() == 1 && word != "!" => Pattern::Variable(word.chars().next().unwrap_or_default()),
             word => Pattern::Named(word.into(), if self.eat("<") { self.list(">") } else { Vec::new() }),

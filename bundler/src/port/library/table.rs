@@ -2,7 +2,7 @@
 
 use super::{Body, Item, Pattern};
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 8] = [
     include_str!("tables/integers.txt"),
     include_str!("tables/floats.txt"),
     include_str!("tables/chars.txt"),
@@ -10,6 +10,7 @@ const FILES: [&str; 7] = [
     include_str!("tables/sequences.txt"),
     include_str!("tables/maps.txt"),
     include_str!("tables/streams.txt"),
+    include_str!("tables/pointers.txt"),
 ];
 
 /// Each with one of its names.

@@ -12,7 +12,7 @@ use super::instrument::ROOT;
 use super::ir::{self, Body, Probe};
 use super::symbol::{self, Term};
 use crate::port::syntax::{Function, Id, Program, Record};
-use crate::port::ty::{Callable, Ty};
+use crate::port::ty::{Callable, Std, Ty};
 use crate::symbols;
 
 index_vec::define_index_type! { pub struct InstanceId = u32; }
@@ -30,6 +30,8 @@ pub struct Facts<'p> {
     /// Types that share a path with another, so that symbols cannot tell them apart.
     pub namesakes: Vec<Ty>,
     pub root: Option<InstanceId>,
+    /// What stands for `io::Error`.
+    pub io_error: Ty,
 }
 
 /// A function with its generic arguments filled in. Its closures are part of it.
@@ -76,7 +78,7 @@ pub struct Shape<'p> {
 }
 
 /// Gives the type that stands for one of the standard library's, by its path and its arguments.
-pub type Standard<'s> = &'s dyn Fn(&str, &[Ty]) -> Ty;
+type Standard<'s> = &'s dyn Fn(&str, &[Ty]) -> Ty;
 
 /// Turns the text of a type into a type.
 struct Interpreter<'b> {
@@ -90,6 +92,22 @@ struct Interpreter<'b> {
 impl Body {
     fn find(&self, kind: &str) -> Option<&Probe> {
         self.probes.iter().find(|probe| probe.kind == kind)
+    }
+
+    /// Whether it calls something that may fail although reading and writing do not.
+    fn makes_io_error(&self) -> bool {
+        let callees = self.probes.iter().filter_map(|probe| match probe.kind.as_str() {
+            "Call" if probe.arguments[0].contains("io::error::Error") => Some(ir::demangled(&probe.after)),
+            "function" => Some(probe.arguments[2].clone()),
+            _ => None,
+        });
+        callees.filter(|path| !path.starts_with("main::") && !path.starts_with("<main::")).any(|path| {
+            let name = symbol::without_arguments(&path).0.rsplit("::").next().unwrap_or_default();
+            let is_of_files = path.starts_with("std::fs::") || (path.contains("fs::File>") && name == "open");
+            is_of_files
+                || name == "read_exact"
+                || symbol::owner(&path).is_some_and(|it| it.ends_with("Error") || it.ends_with("ErrorKind"))
+        })
     }
 
     /// The path of the function that it is, or is a closure in.
@@ -155,12 +173,15 @@ impl<'b> Interpreter<'b> {
             Term::Signature(kind, params, result) => Ty::Function(kind, self.list(&params), self.ty(result).into()),
             Term::Dyn(bound) => {
                 let (path, args) = symbol::without_arguments(bound);
-                let args: Vec<&str> = args.iter().map(|arg| arg.trim_start_matches("Item = ")).collect();
+                let args: Vec<&str> = args.iter().filter_map(|arg| symbol::split(arg, " = ").pop()).collect();
+                if !symbol::is_standard(path) {
+                    return Ty::dynamic(path, self.list(&args).to_vec());
+                }
                 let (module, name) = path.rsplit_once("::").unwrap_or_default();
                 (self.standard)(&format!("{module}::dyn {name}"), &self.list(&args))
             }
             Term::Path("!", _) => Ty::Never,
-            Term::Path(path, _) if path.starts_with('*') => Ty::Other("raw pointer".into()),
+            Term::Pointer(target) => self.ty(target).inside(Std::Pointer),
             // A closure that is never called has no body to tell its signature.
             Term::Path(path, _) if path.ends_with('}') => Ty::Function(Callable::Closure, [].into(), Ty::Never.into()),
             Term::Path(path, _) if !path.contains("::") => Ty::primitive(path).unwrap_or(Ty::Value(path.into())),
@@ -171,7 +192,11 @@ impl<'b> Interpreter<'b> {
 }
 
 impl<'p> Facts<'p> {
-    pub fn read(mut bodies: Vec<Body>, program: &'p Program, standard: Standard<'_>) -> Self {
+    /// `standard` is also given the type that stands for `io::Error`.
+    pub fn read(mut bodies: Vec<Body>, program: &'p Program, standard: fn(&str, &[Ty], &Ty) -> Ty) -> Self {
+        let io_error =
+            Ty::Std(if bodies.iter().any(Body::makes_io_error) { Std::Error } else { Std::Infallible }, [].into());
+        let standard = &|path: &str, args: &[Ty]| standard(path, args, &io_error);
         bodies.sort_by(|a, b| (a.probes[0].id, &a.path).cmp(&(b.probes[0].id, &b.path)));
         let interpreter = Interpreter::new(&bodies, standard);
         let exact = Interpreter::new(&bodies, &|path, args| Ty::Adt(path.into(), args.into()));
@@ -182,6 +207,7 @@ impl<'p> Facts<'p> {
             shapes: FxHashMap::default(),
             namesakes: Vec::new(),
             root: None,
+            io_error: io_error.clone(),
         };
         let functions: FxHashMap<Id, &Function> = program.functions.iter().map(|it| (it.id, it)).collect();
         // By symbol and by path.
@@ -224,6 +250,16 @@ impl<'p> Facts<'p> {
             }
         }
         facts
+    }
+
+    /// Whether the program names one of these functions of the standard library's, for an owner that passes the test.
+    pub fn calls(&self, names: &[&str], is_owner: impl Fn(&Ty) -> bool) -> bool {
+        self.instances.iter().flat_map(|instance| instance.callees.values()).any(|callee| match callee {
+            Callee::Standard { path, owner: Some(owner), .. } => {
+                is_owner(owner) && path.rsplit("::").next().is_some_and(|name| names.contains(&name))
+            }
+            _ => false,
+        })
     }
 
     /// Whether another impl of its standard trait has the same types here, as those of `From<String>` and

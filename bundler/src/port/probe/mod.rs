@@ -2,14 +2,13 @@
 //! never run. The symbols in its LLVM IR then name each instance: `value::<17, Vec<i64>>`.
 
 mod captures;
-mod edits;
 mod facts;
 mod instrument;
 mod ir;
 mod symbol;
 
 pub use captures::Capture;
-pub use edits::Edited;
-pub use facts::{Callee, Facts, Instance, InstanceId, Shape};
+pub use facts::{Callee, Facts, Instance, InstanceId};
 pub use instrument::{Root, instrument};
 pub use ir::compiled_bodies;
+pub use symbol::declaring_crate;

@@ -9,6 +9,8 @@ pub enum Term<'s> {
     Array(&'s str, &'s str),
     Slice(&'s str),
     Ref(Access, &'s str),
+    /// A raw one.
+    Pointer(&'s str),
     /// A pointer to a function, or a `dyn Fn`.
     Signature(Callable, Vec<&'s str>, &'s str),
     Dyn(&'s str),
@@ -72,8 +74,18 @@ pub fn standard_trait(path: &str) -> Option<&str> {
     name.rsplit("::").next().filter(|_| is_standard(name))
 }
 
+/// Whether the path is outside the bundle: in the standard library, a crate that has models, or a stub.
 pub fn is_standard(path: &str) -> bool {
-    ["core::", "alloc::", "std::"].iter().any(|root| path.starts_with(root))
+    let root = path.split("::").next().unwrap_or_default();
+    let is_crate = root.len() < path.len() && root.chars().all(|c| c.is_alphanumeric() || c == '_');
+    path.starts_with("main::__stub::") || (is_crate && root != "main")
+}
+
+/// The crate that declares a function: that of its trait, or else of its type.
+pub fn declaring_crate(path: &str) -> &str {
+    let first = split(path, "::").first().copied().unwrap_or_default();
+    let declarer = inside(first, '<', '>').and_then(|inner| split(inner, " as ").pop()).unwrap_or(path);
+    declarer.trim_start_matches("main::").split("::").next().unwrap_or_default()
 }
 
 fn without_binder(text: &str) -> &str {
@@ -96,6 +108,9 @@ impl<'s> Term<'s> {
             return rest
                 .strip_prefix("mut ")
                 .map_or(Self::Ref(Access::Shared, rest), |it| Self::Ref(Access::Mutable, it));
+        }
+        if let Some(target) = text.strip_prefix("*const ").or(text.strip_prefix("*mut ")) {
+            return Self::Pointer(target);
         }
         if let Some(rest) = text.strip_prefix("fn").filter(|rest| rest.starts_with('(')) {
             let (params, result) = split(rest, " -> ").first().map_or(("", ""), |params| rest.split_at(params.len()));

@@ -30,9 +30,14 @@ impl Remover<'_> {
                     |(locals, _): &(Vec<LocalId>, bool)| place.base().as_local().is_some_and(|it| locals.contains(&it));
                 let home = outer.iter().rposition(is_home).unwrap_or(0);
                 let is_repeated = index > 0 && block[index - 1] == block[index];
-                let matters =
-                    self.context.program.types.has_destructor(&place.ty) || outer[home..].iter().any(|it| it.1);
-                if !matters || is_repeated || !place.is_path() {
+                let types = &self.context.program.types;
+                let is_last = |it: &Stmt| matches!(it, Stmt::Drop(_) | Stmt::Return(_));
+                let is_declared_here =
+                    block.iter().any(|it| it.declared().is_some() && it.declared() == place.as_local());
+                // C++ lets go of an `Rc` at the end of its block by itself.
+                let ends_anyway = types.needs_drop(&place.ty) && is_declared_here && block[index..].iter().all(is_last);
+                let frees_in_time = place.is_path() && outer[home..].iter().any(|it| it.1);
+                if !(types.has_destructor(&place.ty) || frees_in_time) || is_repeated || ends_anyway {
                     block.remove(index);
                     self.has_changed = true;
                 }

@@ -60,15 +60,20 @@ fn plainer(expr: &mut Expr) -> Option<Expr> {
             let are_others_idle = value.args.iter().enumerate().all(|(other, it)| other == *index || is_idle(it));
             are_others_idle.then(|| value.args[*index].clone().with(Op::Temporary))
         }
-        (Op::Contents, [owner]) => {
+        (Op::Contents, [owner]) if !owner.ty.argument(0).is_dyn() => {
             let value = temporary(owner)
                 .filter(|it| it.op == Op::Aggregate(0) && it.args.first().is_some_and(|inner| inner.ty == ty))?;
             Some(value.args[0].clone().with(Op::Temporary))
         }
         (Op::IsVariant(variant), [place]) => is_variant(*variant, temporary(place)?),
         (Op::Subslice, [items, start, end]) => {
-            let is_whole = start.as_integer() == Some(0) && end.op == Op::Len && end.args[0] == *items;
-            is_whole.then(|| items.take())
+            let is_to_end =
+                (end.op == Op::Len && end.args[0] == *items) || length(items).map(folded).as_ref() == Some(end);
+            (start.as_integer() == Some(0) && is_to_end).then(|| items.take())
+        }
+        (Op::Index, [part, index]) if part.op == Op::Subslice && is_idle(&part.args[2]) => {
+            let index = folded(part.args[1].take().binary(BinOp::Add, index.take()));
+            Some(Expr::new(Op::Index, ty, [part.args[0].take(), index]))
         }
         (Op::Len, [items]) => length(items),
         (Op::Not, [inner]) if ty == Ty::Bool => opposite(inner),

@@ -117,7 +117,10 @@ impl Forwarder<'_> {
         let is_lent_lambda = self.stage != Stage::Structure && matches!(value.op, Op::Closure(_)) && uses.stores == 0;
         let is_hidden_call =
             self.stage == Stage::Structure && value.op == Op::CallClosure && !self.is_named_callee(value);
+        // As a temporary, it would end with the statement that uses it.
+        let has_to_last = self.aliases.types.needs_drop(&value.ty) && (!uses.is_moved || uses.drops > 0);
         if (uses.is_mutated && !is_lent_lambda)
+            || has_to_last
             || is_hidden_call
             || !self.can_be_renamed(local, source.unwrap_or(value))
         {

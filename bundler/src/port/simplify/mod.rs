@@ -14,7 +14,10 @@ mod forward;
 mod inline;
 mod jumps;
 mod moves;
+mod numbers;
 mod order;
+mod printing;
+mod reading;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -48,7 +51,7 @@ struct Context<'p> {
 type Pass = fn(&mut Function, &Context<'_>) -> bool;
 type Named = (&'static str, Pass);
 
-const PASSES: [Named; 12] = [
+const PASSES: [Named; 14] = [
     ("jumps", jumps::run),
     ("declarations", declarations::run),
     ("forward", forward::run),
@@ -61,13 +64,19 @@ const PASSES: [Named; 12] = [
     ("drops", drops::run),
     ("moves", moves::run),
     ("each", each::run),
+    ("reading", reading::run),
+    ("printing", printing::run),
 ];
 
 /// It copies code, so it waits until the others have done all that they can.
 const LAST_RESORT: Named = ("thread", thread::run);
 
 pub fn simplify(program: &mut Program, calls: &Calls) -> Result<(), Refusal> {
-    simplify_with(program, calls, &PASSES, LAST_RESORT)
+    simplify_with(program, calls, &PASSES, LAST_RESORT)?;
+    if !calls.is_recursive(program.entry) {
+        numbers::run(program);
+    }
+    validate(&program.functions[program.entry], &program.types, "numbers")
 }
 
 fn simplify_with(program: &mut Program, calls: &Calls, passes: &[Named], last_resort: Named) -> Result<(), Refusal> {

@@ -82,7 +82,7 @@ fn is_enum(ty: &Ty, types: &Types) -> bool {
 
 /// An iterator, an entry or the like, which a reader would not know as a struct.
 fn is_machinery(ty: &Ty, types: &Types) -> bool {
-    !is_enum(ty, types) && ty.model_name().is_some_and(|name| name != "Reverse" && name != "Wrapping")
+    !is_enum(ty, types) && ty.model_name().is_some_and(|name| !["Reverse", "Wrapping", "OrderedFloat"].contains(&name))
 }
 
 impl Survey {
@@ -90,7 +90,7 @@ impl Survey {
         if let Stmt::Let(id, _) = statement {
             let Local { ty, origin, .. } = &locals[*id];
             let has_fields = types.variants(ty).iter().any(|fields| !fields.is_empty());
-            if has_fields && (*origin != Origin::User || is_machinery(ty, types)) {
+            if has_fields && !types.has_drop_glue(ty) && (*origin != Origin::User || is_machinery(ty, types)) {
                 self.declared.insert(*id);
             }
         }

@@ -73,6 +73,7 @@ pub enum Kind {
     Index(Box<Expr>, Box<Expr>),
     Deref(Box<Expr>),
     Borrow(Access, Box<Expr>),
+    RawBorrow(Box<Expr>),
     Not(Box<Expr>),
     Negate(Box<Expr>),
     Binary(&'static str, Box<Expr>, Box<Expr>),
@@ -155,6 +156,8 @@ pub struct Path {
 
 pub enum Sink {
     String,
+    /// `format_args!`
+    Arguments,
     Output,
     Errors,
     Writer(Box<Expr>),

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 pub use expr::{Access, Arm, Block, Closure, Expr, Kind, Let, Literal, Path, Sink, Statement};
 pub use pattern::{Binding, Pattern, PatternKind};
-pub use read::read;
+pub use read::{read, visit_arguments};
 
 /// Names a node for the probes.
 pub type Id = u32;
@@ -33,6 +33,8 @@ pub struct Program {
     pub constant_names: FxHashSet<String>,
     pub globs: Vec<GlobImport>,
     pub modules: FxHashSet<String>,
+    /// The names of the methods that the program's traits declare.
+    pub trait_methods: FxHashSet<String>,
     /// Each name that a `use .. as` or a `type` gives, with the one that it stands for.
     pub aliases: Vec<(String, String)>,
     /// Each trait and type that an impl joins, by their last words.
@@ -108,7 +110,18 @@ pub enum Role {
     Function,
     ConstFunction,
     Constant(Declaration),
+    Static(Declaration),
     MutableStatic(Declaration),
+}
+
+impl Role {
+    /// That of a constant or a static.
+    pub fn declaration(&self) -> Option<&Declaration> {
+        match self {
+            Self::Function | Self::ConstFunction => None,
+            Self::Constant(declared) | Self::Static(declared) | Self::MutableStatic(declared) => Some(declared),
+        }
+    }
 }
 
 pub struct Declaration {

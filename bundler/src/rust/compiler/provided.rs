@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cargo_metadata::{DependencyKind, Package};
-use semver::Version;
+use semver::{Version, VersionReq};
 
 use super::graph::{Crate, Graph, Owner, Supply};
 use crate::diagnostic::{Diagnostic, Result, fault};
@@ -42,6 +42,19 @@ pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result
         graph.crates[id].supply = Supply::Provided;
     }
     Ok(())
+}
+
+/// rustc finds a provided crate by its name, so one that the program has in two versions stays bundled.
+pub fn mark_modelled(graph: &mut Graph<'_>, modelled: &[(&str, VersionReq)]) {
+    for (name, versions) in modelled {
+        let named: Vec<CrateId> = graph.libraries().filter(|&id| graph.crates[id].package.name == *name).collect();
+        if let [id] = named[..]
+            && is_published(&graph.crates[id])
+            && versions.matches(&graph.crates[id].package.version)
+        {
+            graph.crates[id].supply = Supply::Provided;
+        }
+    }
 }
 
 /// The dependencies of provided crates that bundled code names too, and that the judge does not list.

@@ -114,14 +114,14 @@ fn a_library_is_translated_as_far_as_it_is_used() {
 #[test]
 fn a_refusal_in_a_library_names_its_file() {
     let project = Project::new(
-        "//- crate main 2021 kit\nfn main() { kit::f(); }\n//- crate kit 2021\n\npub fn f() { std::rc::Rc::new(1); }\n",
+        "//- crate main 2021 kit\nfn main() { kit::f(); }\n//- crate kit 2021\n\npub fn f() { std::sync::mpsc::channel::<u8>(); }\n",
     );
     project.arena("port").exits(2).says("kit/src/lib.rs:2");
 }
 
 #[test]
 fn a_refusal_leaves_the_output_file_alone() {
-    let project = package("fn main() { std::rc::Rc::new(1); }");
+    let project = package("fn main() { std::sync::mpsc::channel::<u8>(); }");
     project.write("out.cpp", "older");
     project.arena("port -o out.cpp").exits(2);
     assert_eq!(project.read("out.cpp"), "older");
@@ -150,4 +150,18 @@ fn an_edit_is_seen_by_the_next_run() {
     project.arena("port").ok().says("cout << 1 ");
     project.write("src/main.rs", &format!("\n{}", project.read("src/main.rs")));
     project.arena("port").ok().says("cout << 2 ");
+}
+
+#[test]
+fn a_refusal_in_a_published_crate_shows_the_users_call() {
+    let project = Project::new("//- crate main 2021\n//+ kit = \"1\"\nfn main() {\n    kit::pause();\n}");
+    project.publish("kit", "1.0.0", "", &[("src/lib.rs", "pub fn pause() { unsafe { std::arch::asm!(\"nop\") } }")]);
+    project.arena("port").exits(2).says("src/main.rs:2").says("in the crate kit");
+}
+
+#[test]
+fn a_32_bit_compiler_is_refused_with_a_standard_that_has_64() {
+    let project =
+        Project::new("//- crate main 2021\n//+ [package.metadata.arena]\n//+ cpp-standard = 17\nfn main() {}");
+    project.arena("port --judge codeforces").exits(2).says("32-bit").says("cpp-standard = 20");
 }

@@ -194,3 +194,14 @@ fn a_keyword_may_touch_what_follows_it() {
         ",
     );
 }
+
+#[test]
+fn a_cfg_is_decided_as_in_a_release_build() {
+    check(
+        "
+        enum Kind { A, #[cfg(debug_assertions)] B, C }
+        #[allow(unused)] #[cfg(debug_assertions)] show!(1);
+        show!(Kind::C as i32);
+        ",
+    );
+}

@@ -385,3 +385,23 @@ fn a_loop_over_a_zip_takes_one_item_too_many() {
         ",
     );
 }
+
+#[test]
+fn a_size_hint_passes_through_adaptors() {
+    check(
+        "
+        show!((0..9).skip(2).filter(|n| n % 2 == 0).size_hint(), (0..).zip(0..4).chain([(1, 1)]).size_hint());
+        ",
+    );
+}
+
+#[test]
+fn a_bound_is_stored() {
+    check(
+        "
+        use std::ops::{Bound::*, RangeBounds};
+        let bounds = [(Excluded(1), Unbounded), (Included(1), Excluded(3))];
+        for it in bounds { show!(BTreeSet::from([1, 2, 3]).range(it).collect::<Vec<_>>(), it.contains(&3), &[5, 6, 7][it]) }
+        ",
+    );
+}

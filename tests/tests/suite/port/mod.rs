@@ -1,11 +1,15 @@
 //! `port`. Most tests are a few lines of Rust, whose translation must print what they do.
 
+mod cells;
 mod checks;
 mod closures;
 mod collections;
 mod commands;
 mod constructs;
 mod control;
+mod crates;
+mod drops;
+mod dynamic;
 mod generated;
 mod iterators;
 mod names;
@@ -13,6 +17,7 @@ mod numbers;
 mod order;
 mod ownership;
 mod patterns;
+mod pointers;
 mod random;
 mod records;
 mod refusals;

@@ -410,3 +410,8 @@ fn a_variant_may_have_the_name_of_a_type_that_is_renamed() {
         ",
     );
 }
+
+#[test]
+fn a_macro_of_mingws_is_avoided() {
+    assert!(check("const HUGE: u32 = 7; show!(HUGE);").contains("HUGE_ = 7"));
+}

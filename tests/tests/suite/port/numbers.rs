@@ -284,3 +284,17 @@ fn a_cast_gives_its_type_to_a_literal_in_a_block() {
         ",
     );
 }
+
+#[test]
+fn a_float_has_the_fewest_digits_that_read_back() {
+    check(
+        "
+        let mut bits = 1u64;
+        for i in 0..3000 {
+            bits = bits.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            show!(f64::from_bits(bits), f32::from_bits((bits >> 32) as u32), (bits >> 50) as f64 / 1000.0);
+            if i < 2047 { show!(f64::from_bits(i << 52), f64::from_bits(i), f32::from_bits((i as u32 % 255) << 23)); }
+        }
+        ",
+    );
+}

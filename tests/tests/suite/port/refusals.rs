@@ -10,23 +10,8 @@ fn check_refusal(line: &str, what: &str, advice: &str) {
 }
 
 #[test]
-fn shared_ownership() {
-    check_refusal("let shared = std::rc::Rc::new(1);", "the type `Rc`", "by index");
-}
-
-#[test]
-fn interior_mutability() {
-    check_refusal("let cell = std::cell::Cell::new(1); cell.set(2);", "the type `Cell`", "pass `&mut`");
-}
-
-#[test]
 fn a_trait_object() {
-    check_refusal("let shown: &dyn std::fmt::Display = &1;", "the type `dyn Display`", "an enum or a generic");
-}
-
-#[test]
-fn a_clock() {
-    check_refusal("let start = std::time::Instant::now();", "the type `Instant`", "count steps");
+    check_refusal("let shown: &dyn std::fmt::Binary = &1;", "the type `dyn Binary`", "an enum or a generic");
 }
 
 #[test]
@@ -37,24 +22,6 @@ fn assembly() {
 #[test]
 fn a_method_outside_the_tables() {
     check_refusal("show!(vec![1].capacity());", "`capacity` of `Vec<i32>`", "the manual");
-}
-
-#[test]
-fn a_destructor() {
-    check_refusal(
-        "struct A; impl Drop for A { fn drop(&mut self) {} } let a = A;",
-        "a hand-written `Drop`",
-        "call a method",
-    );
-}
-
-#[test]
-fn a_hand_written_clone() {
-    check_refusal(
-        "struct A; impl Clone for A { fn clone(&self) -> A { A } } A.clone();",
-        "a hand-written `Clone`",
-        "derive it",
-    );
 }
 
 #[test]
@@ -104,7 +71,7 @@ fn nesting_past_the_limit() {
 
 #[test]
 fn what_is_never_reached_is_not_refused() {
-    package("fn spare() { std::rc::Rc::new(1); } fn main() { if cfg!(debug_assertions) { spare() } }")
+    package("fn spare() { std::sync::mpsc::channel::<u8>(); } fn main() { if cfg!(debug_assertions) { spare() } }")
         .arena("port")
         .ok();
 }
@@ -178,16 +145,6 @@ fn a_call_that_may_need_deref_mut() {
 }
 
 #[test]
-fn a_cfg_after_another_attribute() {
-    check_refusal("#[allow(unused)] #[cfg(debug_assertions)] show!(1);", "a statement under a `cfg`", "`if cfg!(..)`");
-}
-
-#[test]
-fn a_cfg_on_a_variant() {
-    check_refusal("enum Kind { A, #[cfg(debug_assertions)] B, C } show!(Kind::C as i32);", "a `cfg`", "`if cfg!(..)`");
-}
-
-#[test]
 fn an_operator_for_a_reference() {
     check_refusal(
         "struct Sum(i32); \
@@ -195,17 +152,6 @@ fn an_operator_for_a_reference() {
         let mut sum = &mut Sum(0); sum += 1;",
         "`AddAssign` for `&mut Sum`",
         "the type itself",
-    );
-}
-
-#[test]
-fn a_clone_beside_a_copy_with_bounds() {
-    check_refusal(
-        "struct One<T>(T); impl<T: Copy> Copy for One<T> {} \
-        impl<T: Clone> Clone for One<T> { fn clone(&self) -> Self { show!(1); One(self.0.clone()) } } \
-        let all = vec![One(String::new()); 2];",
-        "a hand-written `Clone`",
-        "derive it",
     );
 }
 
@@ -299,5 +245,28 @@ fn a_zip_that_may_take_too_much_of_a_borrowed_iterator() {
         "let mut it = [1, 2, 3, 4].iter(); show!(it.by_ref().zip(0..2).count(), it.next());",
         "one item too many",
         "use a `for` loop",
+    );
+}
+
+#[test]
+fn a_channel() {
+    check_refusal("let ends = std::sync::mpsc::channel::<u8>();", "the type `Sender`", "one thread");
+}
+
+#[test]
+fn a_map_that_may_run_a_drop() {
+    check_refusal(
+        "struct A; impl Drop for A { fn drop(&mut self) {} } let mut all = BTreeMap::new(); all.insert(1, A);",
+        "may run a `Drop`",
+        "`push`",
+    );
+}
+
+#[test]
+fn a_pointer_to_another_type() {
+    check_refusal(
+        "let n = 1u32; let list = [n]; show!(unsafe { *(list.as_ptr() as *const u8) });",
+        "a cast from",
+        "use an index",
     );
 }

@@ -183,3 +183,73 @@ fn the_users_exit_is_not_the_standard_librarys() {
 fn a_byte_may_be_read_and_unwrapped() {
     check_program("use std::io::Read; fn main() { show!(std::io::stdin().bytes().next().unwrap().unwrap()); }", "a");
 }
+
+#[test]
+fn a_library_reads_and_writes_through_trait_objects() {
+    check_program(
+        r#"
+        use std::io::*;
+        struct Input<'a> { source: &'a mut dyn Read, buffer: [u8; 4], at: usize, end: usize }
+        impl Input<'_> {
+            fn byte(&mut self) -> Option<u8> {
+                if self.at == self.end { (self.at, self.end) = (0, self.source.read(&mut self.buffer).unwrap()) }
+                self.at += 1;
+                self.buffer[..self.end].get(self.at - 1).copied()
+            }
+        }
+        struct Output(Box<dyn Write>);
+        impl Write for Output {
+            fn write(&mut self, bytes: &[u8]) -> Result<usize> { self.0.write(&bytes[..1].to_ascii_uppercase()) }
+            fn flush(&mut self) -> Result<()> { self.0.flush() }
+        }
+        fn main() {
+            let (mut real, mut fake) = (stdin(), &b"unused"[..]);
+            let source: &mut dyn Read = if fake.is_empty() { &mut fake } else { &mut real };
+            let (mut input, mut out) = (Input { source, buffer: [0; 4], at: 0, end: 0 }, Output(Box::new(stdout())));
+            while let Some(byte) = input.byte() { out.write_fmt(format_args!("{}x", byte as char)).unwrap() }
+        }
+        "#,
+        "one two\n",
+    );
+}
+
+#[test]
+fn a_file_is_read_back_after_it_is_written() {
+    check_program(
+        r#"
+        use std::{fs::*, io::*};
+        fn main() {
+            { let mut out = BufWriter::new(File::create("notes.txt").unwrap()); writeln!(out, "{} a\nb", 1).unwrap(); }
+            for line in BufReader::new(File::open("notes.txt").unwrap()).lines() { show!(line.unwrap()) }
+            show!(File::open("missing.txt").is_err(), std::fs::read_to_string("notes.txt").unwrap());
+        }
+        "#,
+        "",
+    );
+}
+
+#[test]
+fn time_goes_on() {
+    check_program(
+        r#"
+        use std::time::*;
+        fn main() {
+            let (start, limit) = (Instant::now(), Duration::from_millis(2) + Duration::from_secs_f64(0.001));
+            while start.elapsed() < limit {}
+            show!(start.elapsed() >= limit, limit.as_micros(), SystemTime::now() > UNIX_EPOCH);
+        }
+        "#,
+        "",
+    );
+}
+
+#[test]
+fn numbers_are_read_from_the_stream_across_any_space() {
+    let program = "fn main() {
+        let text = std::io::read_to_string(std::io::stdin()).unwrap();
+        let mut words = text.split_whitespace();
+        let count: usize = words.next().unwrap().parse().unwrap();
+        show!(count, words.map(|word| word.parse::<i64>().unwrap()).collect::<Vec<_>>());
+    }";
+    assert!(check_program(program, "3\u{a0}+4\r\n-5\u{3000} 6\u{2028}").contains("cin >> value"));
+}

@@ -139,3 +139,9 @@ fn a_recursive_formatter_writes_to_one_text() {
     );
     assert!(cpp.contains("fmt(f)"), "{cpp}");
 }
+
+#[test]
+fn a_loop_over_part_of_a_list_indexes_the_list() {
+    let derived = check("let list = vec![3, 1, 2]; for i in 0..3 { for &n in &list[..i] { show!(n > list[i]) } }");
+    assert!(derived.contains(" < i; ") && !derived.contains("subslice"), "{derived}");
+}

@@ -7,6 +7,7 @@ use super::wrap::code_words;
 
 /// A section starts with `//- name`. One called `Type.part` has members that go into `Type` if they are asked for by
 /// that name, or if the code calls a member called `part`.
+/// One that defines an operator has a name only to be asked for by.
 /// After the name may come `ascii` or `unicode`, for a helper that has a version for each kind of text.
 const SECTIONS: [&str; 5] = [
     include_str!("helpers/types.hpp"),
@@ -16,43 +17,44 @@ const SECTIONS: [&str; 5] = [
     include_str!("helpers/streams.hpp"),
 ];
 
-const HEADERS: [(&str, &str); 26] = [
+const HEADERS: [(&str, &str); 27] = [
     (
         "algorithm",
         "all_of any_of clamp copy count equal fill find includes is_sorted lexicographical_compare lower_bound max \
-        max_element min min_element move_backward nth_element none_of partition_point pop_heap remove_if reverse \
-        rotate search sort stable_sort swap_ranges unique upper_bound",
+        max_element min min_element move_backward next_permutation prev_permutation nth_element none_of \
+        partition_point pop_heap remove_if reverse rotate search sort stable_sort swap_ranges unique upper_bound",
     ),
     ("array", "array"),
     ("cassert", "assert"),
     ("cfloat", "DBL_MAX DBL_MIN DBL_EPSILON FLT_MAX FLT_MIN FLT_EPSILON"),
-    ("charconv", "to_chars"),
     ("chrono", "chrono"),
     ("climits", "INT_MAX INT_MIN UINT_MAX LLONG_MAX LLONG_MIN ULLONG_MAX"),
     (
         "cmath",
         "abs acos acosh asin asinh atan atan2 atanh cbrtl ceil copysign cos cosh exp exp2 expm1 fabs floor fma fmax \
-        fmin fmod hypot isfinite isinf isnan isunordered log log10 log1p log2 nearbyint pow round signbit sin sinh \
-        sqrt tan tanh trunc INFINITY NAN",
+        fmin fmod hypot isfinite isinf isnan isnormal isunordered log log10 log1p log2 nearbyint pow round signbit sin \
+        sinh sqrt tan tanh trunc INFINITY NAN",
     ),
     ("cstdint", "int8_t uint8_t uint16_t SIZE_MAX"),
     ("cstdio", "snprintf EOF"),
     ("cstdlib", "abort abs exit size_t strtod strtof"),
     ("cstring", "memcpy memmove"),
     ("deque", "deque"),
-    ("functional", "function ref greater less"),
-    ("iostream", "cin cout cerr ios"),
+    ("functional", "function ref greater less hash"),
+    ("fstream", "fstream"),
+    ("iostream", "cin cout cerr ios istream"),
     ("iterator", "back_inserter make_move_iterator next prev"),
     ("map", "map"),
-    ("memory", "unique_ptr make_unique"),
-    ("numeric", "accumulate iota"),
+    ("memory", "make_shared make_unique shared_ptr unique_ptr weak_ptr"),
+    ("numeric", "accumulate gcd iota lcm"),
     ("optional", "optional nullopt"),
     ("queue", "priority_queue"),
     ("set", "set"),
-    ("string", "string to_string getline stoi s"),
+    ("string", "string to_string getline stoi stoull s"),
     ("string_view", "string_view sv"),
     ("tuple", "tuple tie apply get"),
     ("type_traits", "conditional_t enable_if_t is_convertible_v is_enum_v remove_reference_t"),
+    ("unistd.h", "STDIN_FILENO"),
 ];
 /// Those that are named after the one thing that is used of them.
 const PLAIN_HEADERS: [&str; 4] = ["list", "unordered_map", "unordered_set", "vector"];

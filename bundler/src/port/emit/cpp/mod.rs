@@ -35,6 +35,8 @@ pub struct Var {
     pub is_users: bool,
     pub is_unread: bool,
     pub is_static: bool,
+    /// Whether it is declared with no value, since `>>` gives it one at once.
+    pub is_read_into: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -6,7 +6,8 @@ use super::{Expr, Function, Op, Stmt, VarId, Vars, helpers};
 use crate::cpp::KEYWORDS;
 use crate::wording::Words;
 
-/// The macros of the standard headers, with glibc and libstdc++.
+/// The macros of the headers that a translation may include, as `-dM -E` lists them for GCC 7 and 12 with glibc, for
+/// Clang with libc++, and for MinGW.
 static MACROS: Words = Words::new(include_str!("macros.txt"));
 /// What those headers declare globally or in `std`.
 static DECLARED: Words = Words::new(include_str!("declared.txt"));

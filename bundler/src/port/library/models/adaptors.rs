@@ -86,14 +86,18 @@ struct Cloned<I> { iter: I }
 
 impl Cloned<I> {
     fn len(&self) -> usize where I: len { self.iter.len() }
-    fn count(self) -> usize { self.iter.count() }
     fn next(&mut self) -> Option<I::Item::Target> { self.iter.next().cloned() }
     fn next_back(&mut self) -> Option<I::Item::Target> where I: next_back { self.iter.next_back().cloned() }
+    fn each(self, body: B) { for item in self.iter { body(clone(item)) } }
+    fn each_back(self, body: B) { for item in backwards(self.iter) { body(clone(item)) } }
+}
+
+/// Nothing can tell which items of these were cloned.
+impl Cloned<I> where I::Item::Target: Bitwise {
+    fn count(self) -> usize { self.iter.count() }
     fn nth(&mut self, skipped: usize) -> Option<I::Item::Target> { self.iter.nth(skipped).cloned() }
     fn advance(&mut self, count: usize) -> usize { self.iter.advance(count) }
     fn advance_back(&mut self, count: usize) -> usize { self.iter.advance_back(count) }
-    fn each(self, body: B) { for item in self.iter { body(clone(item)) } }
-    fn each_back(self, body: B) { for item in backwards(self.iter) { body(clone(item)) } }
     fn min(self) -> Option<I::Item::Target> { self.iter.min().cloned() }
     fn last(self) -> Option<I::Item::Target> { self.iter.last().cloned() }
     fn max(self) -> Option<I::Item::Target> { self.iter.max().cloned() }

@@ -4,7 +4,7 @@ impl R {
     fn from(value: A) -> R where (A, R): Same { value }
     fn from(value: A) -> R where R: Scalar, A: Scalar { value as R }
     fn from(_: A) -> R where R: Erased { blank() }
-    fn try_from(value: A) -> Result<R, IoError> { Ok(R::from(value)) }
+    fn try_from(value: A) -> Result<R, Infallible> { Ok(R::from(value)) }
 }
 
 impl String {
@@ -88,7 +88,7 @@ impl String {
 
 impl<C: Copyable> C {
     fn from_iter(units: Units<T>) -> C where T: Narrow, (T, C::Key): Same { C::copy_of(units.rest) }
-    fn from_iter(items: Cloned<Elements<&[T]>>) -> C where C: Container, (T, C::Key): Same {
+    fn from_iter(items: Cloned<Elements<&[T]>>) -> C where C: Container, T: Bitwise, (T, C::Key): Same {
         C::copy_of(items.iter.as_slice())
     }
     fn from_iter(items: Owned<Vec<T>>) -> C where C: Container, T: Cheap, (T, C::Key): Same {

@@ -1,7 +1,7 @@
 // What any type may have, and the free functions of `mem`, `cmp` and the like.
 //
 // The models also call these, which `build` knows: those of `build/builtins.rs`, and in the head of a `for`,
-// `backwards` and `stepping`.
+// `backwards`, `stepping` and `implementors`.
 
 impl<T: Scalar> T {
     fn add(self, other: U) -> R { self + other }
@@ -44,8 +44,8 @@ impl T {
     fn cmp(&self, other: &Q) -> Ordering { total_order(self, other) }
     fn partial_cmp(&self, other: &Q) -> Option<Ordering> { partial_order(self, other) }
     fn default() -> T { derived_default() }
-    fn display_fmt(&self, f: &mut String) -> Result<(), IoError> where T: PassesOptions { write!(f, "{self}") }
-    fn debug_fmt(&self, f: &mut String) -> Result<(), IoError> where T: PassesOptions { write!(f, "{self:?}") }
+    fn display_fmt(&self, f: &mut String) -> Result<(), Infallible> where T: PassesOptions { write!(f, "{self}") }
+    fn debug_fmt(&self, f: &mut String) -> Result<(), Infallible> where T: PassesOptions { write!(f, "{self:?}") }
     // On a tie, `min` gives the first and `max` the second.
     fn min(self, other: T) -> T where T: Discrete { lesser(self, other) }
     fn max(self, other: T) -> T where T: Discrete { greater(self, other) }
@@ -68,6 +68,7 @@ fn min_by_key(a: T, b: T, key: F) -> T { if key(&b) < key(&a) { b } else { a } }
 fn max_by_key(a: T, b: T, key: F) -> T { if key(&b) < key(&a) { a } else { b } }
 fn identity(value: T) -> T { value }
 fn black_box(value: T) -> T { value }
+fn forget(value: T) where T: Forgettable + Dropped { leaked(value); }
 // To free a long list takes a deep recursion, which may be why it is forgotten.
 fn forget(value: T) where T: Forgettable + Recursive { leaked(value); }
 fn forget(_: T) where T: Forgettable {}

@@ -34,7 +34,7 @@ impl Range<usize> {
     fn at(&mut self, index: usize) -> usize { index }
 }
 
-impl<I: at> Cloned<I> {
+impl<I: at> Cloned<I> where I::Item::Target: Bitwise {
     fn span(&self) -> (usize, usize) { self.iter.span() }
     fn at(&mut self, index: usize) -> I::Item::Target { clone(self.iter.at(index)) }
 }

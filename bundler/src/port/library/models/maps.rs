@@ -30,7 +30,7 @@ impl<C: Linked> &'a C {
 impl<C: Map> Cursor<&'a C> {
     fn item(self) -> (&C::Key, &'a C::Value) { (&(*self).0, &(*self).1) }
     /// A key cannot be moved from.
-    fn taken(self) -> (C::Key, C::Value) { (clone(&(*self).0), (*self).1) }
+    fn taken(self) -> (C::Key, C::Value) { (duplicate(&(*self).0), (*self).1) }
 }
 
 impl Cursor<&'a LinkedList<T>> {
@@ -40,7 +40,7 @@ impl Cursor<&'a LinkedList<T>> {
 
 impl Cursor<&'a C> {
     fn item(self) -> &C::Key { &*self }
-    fn taken(self) -> C::Key { clone(&*self) }
+    fn taken(self) -> C::Key { duplicate(&*self) }
 }
 
 impl Linked<K> {
@@ -84,8 +84,8 @@ impl AnyMap<K, V> {
     fn into_keys(self) -> Keys<Drain<Self>> { Keys { iter: self.into_iter() } }
     fn into_values(self) -> Values<Drain<Self>> { Values { iter: self.into_iter() } }
     fn entry(&mut self, key: K) -> Entry<Self> { Entry { map: self, key } }
-    fn first_entry(&mut self) -> Option<Entry<Self>> { Some(self.entry(clone(self.first_key_value()?.0))) }
-    fn last_entry(&mut self) -> Option<Entry<Self>> { Some(self.entry(clone(self.last_key_value()?.0))) }
+    fn first_entry(&mut self) -> Option<Entry<Self>> { Some(self.entry(duplicate(self.first_key_value()?.0))) }
+    fn last_entry(&mut self) -> Option<Entry<Self>> { Some(self.entry(duplicate(self.last_key_value()?.0))) }
     fn retain(&mut self, keeps: F) {
         let mut it = self.first_cursor_mut();
         while it != self.end_cursor_mut() {
@@ -116,11 +116,11 @@ impl Entry<M> {
         if self.is_occupied() { self.into_mut() } else { self.map.slot(self.key, M::Value::default()) }
     }
     fn or_insert_with(self, make: F) -> &mut M::Value {
-        if !self.is_occupied() { self.map.slot(clone(&self.key), make()); }
+        if !self.is_occupied() { self.map.slot(duplicate(&self.key), make()); }
         self.into_mut()
     }
     fn or_insert_with_key(self, make: F) -> &mut M::Value {
-        if !self.is_occupied() { self.map.slot(clone(&self.key), make(&self.key)); }
+        if !self.is_occupied() { self.map.slot(duplicate(&self.key), make(&self.key)); }
         self.into_mut()
     }
     fn and_modify(self, change: F) -> Self {

@@ -85,7 +85,7 @@ impl<T: Integer> T {
     fn saturating_pow(self, exponent: u32) -> T {
         self.checked_pow(exponent).unwrap_or(T::limit(self.is_negative() && exponent % 2 == 1))
     }
-    fn try_from(value: A) -> Result<T, IoError> where A: Scalar { Ok(value as T) }
+    fn try_from(value: A) -> Result<T, Infallible> where A: Scalar { Ok(value as T) }
     fn try_from(value: char) -> Result<T, Error> { T::fitted(value as u32) }
     fn try_from(value: A) -> Result<T, Error> where A: Integer { T::fitted(value) }
     fn fitted(value: A) -> Result<T, Error> {

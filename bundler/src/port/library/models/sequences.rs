@@ -1,5 +1,15 @@
 // Slices, vectors, deques, arrays and heaps.
 
+/// Pointers into a vector stay valid while it grows within its capacity.
+impl Vec<T> {
+    fn with_capacity(size: usize) -> Self where Self: RawBuffers {
+        let mut items: Self = blank();
+        items.reserve_room(size);
+        items
+    }
+    fn reserve(&mut self, more: usize) where Self: RawBuffers { self.reserve_growing(self.len() + more) }
+}
+
 impl Collection<T> {
     fn new() -> Self { Self::default() }
     // Growing costs no more than a constant factor.
@@ -174,7 +184,7 @@ impl VecDeque<T> {
 impl BinaryHeap<T> {
     fn peek(&self) -> Option<&T> { if self.is_empty() { None } else { Some(self.top()) } }
     fn pop(&mut self) -> Option<T> where T: Cheap {
-        let top = clone(self.peek()?);
+        let top = duplicate(self.peek()?);
         self.drop_top();
         Some(top)
     }
@@ -190,5 +200,18 @@ impl BinaryHeap<T> {
         for item in take(self) {
             if keeps(&item) { self.push(item) }
         }
+    }
+}
+
+impl [u8] {
+    fn to_ascii_lowercase(&self) -> Vec<u8> {
+        let mut bytes = self.to_vec();
+        bytes.make_ascii_lowercase();
+        bytes
+    }
+    fn to_ascii_uppercase(&self) -> Vec<u8> {
+        let mut bytes = self.to_vec();
+        bytes.make_ascii_uppercase();
+        bytes
     }
 }

@@ -192,7 +192,7 @@ impl Repeat<T> {
 
 struct RepeatN<T> { item: T, indices: Range<usize> }
 
-fn repeat_n(item: T, count: usize) -> RepeatN<T> { RepeatN { item, indices: 0..count } }
+fn repeat_n(item: T, count: usize) -> RepeatN<T> where T: Bitwise { RepeatN { item, indices: 0..count } }
 
 impl RepeatN<T> {
     fn at(&mut self, _: usize) -> T { clone(&self.item) }

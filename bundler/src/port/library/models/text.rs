@@ -52,7 +52,7 @@ impl String {
     }
     fn from_utf8(bytes: Vec<u8>) -> Result<String, Error> { Ok(from_utf8(&bytes)?.to_owned()) }
     fn from_utf8_unchecked(bytes: Vec<u8>) -> String where Self: Unicode { text_of(&bytes).to_owned() }
-    fn from_str(text: &str) -> Result<String, IoError> { Ok(text.to_owned()) }
+    fn from_str(text: &str) -> Result<String, Infallible> { Ok(text.to_owned()) }
 }
 
 impl Box<str> {
@@ -196,6 +196,10 @@ impl char {
 
 /// The bytes or the characters of a text.
 struct Units<T> { rest: &str }
+
+impl Units<T> {
+    fn over(text: &str) -> Self { Units { rest: text } }
+}
 
 impl<T: Narrow> Units<T> {
     fn len(&self) -> usize { self.rest.len() }

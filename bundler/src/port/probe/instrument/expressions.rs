@@ -24,6 +24,16 @@ fn holds_borrow(expr: &Expr) -> bool {
     }
 }
 
+/// Whether the call makes a lazy value of a function that can be a pointer, as its type has by default.
+fn takes_pointer(callee: &Path, args: &[Expr]) -> bool {
+    let is_lazy = callee.qualifier.as_deref().is_some_and(|it| ["LazyLock", "LazyCell", "Lazy"].contains(&it));
+    let can_be_pointer = |arg: &Expr| match &arg.kind {
+        Kind::Closure(closure) => closure.captures.is_empty() && closure.params.is_empty(),
+        kind => matches!(kind, Kind::Path(path) if path.is_function),
+    };
+    is_lazy && callee.name == "new" && args.first().is_some_and(can_be_pointer)
+}
+
 fn ends_in_closure(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Block(block) => block.tail.as_deref().is_some_and(ends_in_closure),
@@ -162,7 +172,9 @@ impl<'p> Instrumenter<'p> {
                 self.leaked(inner)
             }
             Kind::Borrow(_, inner) => self.borrowed_place(inner),
-            Kind::Field(inner, _) | Kind::Deref(inner) | Kind::Not(inner) => self.operand(inner),
+            Kind::Field(inner, _) | Kind::Deref(inner) | Kind::RawBorrow(inner) | Kind::Not(inner) => {
+                self.operand(inner)
+            }
             Kind::Negate(inner) | Kind::Try(inner) | Kind::Assert(inner) => self.operand(inner),
             Kind::Index(left, right) | Kind::Binary(_, left, right) => self.operands([&**left, right]),
             // On a type parameter it is a call, even for a number, and so finds its place first.
@@ -182,6 +194,10 @@ impl<'p> Instrumenter<'p> {
                 Kind::Path(path) if !path.is_function && !self.is_users_constant(path) => {
                     self.constructed(expr, &path.name, |this| this.operands(args))
                 }
+                // The probe around the call would hide from its argument that a pointer is expected.
+                Kind::Path(path) if takes_pointer(path, args) => self.called(expr, |this| {
+                    this.around(&args[0], "{ let __make: fn() -> _ = ", "; __make }", |this| this.operands(args))
+                }),
                 Kind::Path(path) if !self.is_users_constant(path) => self.called(expr, |this| this.operands(args)),
                 _ => self.operands([&**callee].into_iter().chain(args)),
             },

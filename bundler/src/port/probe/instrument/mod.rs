@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use std::fmt::Write;
 
-use super::edits::{Edited, Edits};
+use crate::port::edits::{Edited, Edits};
 use crate::port::syntax::*;
 use crate::wording::listed;
 use records::{default_of, shape_of};
@@ -19,6 +19,10 @@ const PROBE: &str = "crate::__probe";
 const TWIN: &str = "__twin";
 /// It gives the twin's result the lifetimes that a constant's type may leave out.
 const TWIN_PARAM: &str = "_: &'static ()";
+
+/// C++'s tables hash with a model of the standard hasher, whichever the program's own have.
+const STANDARD_HASH: &str = "if crate::__probe::never() { \
+    ::std::hash::Hash::hash(self, &mut ::std::collections::hash_map::DefaultHasher::new()); }";
 
 /// Where the program starts.
 pub enum Root {
@@ -86,8 +90,13 @@ impl<'p> Instrumenter<'p> {
     fn function(&mut self) {
         let function = self.function;
         let mut start = self.entry();
-        let (Role::Constant(declared) | Role::MutableStatic(declared)) = &function.role else {
+        let Some(declared) = function.role.declaration() else {
             start += &self.params(&function.params, function.id);
+            if function.name == "hash"
+                && function.owner.as_ref().is_some_and(|it| it.trait_name.as_deref() == Some("Hash"))
+            {
+                start += STANDARD_HASH;
+            }
             return self.statements(&function.body, &start);
         };
         let outer = std::mem::take(&mut self.edits);
@@ -119,22 +128,19 @@ impl<'p> Instrumenter<'p> {
         entry
     }
 
-    /// Whether the name is of a type of the user's with generic arguments, or of one of its variants.
+    /// Whether the name may be of a type of the user's with generic arguments, or of one of its variants.
     fn is_generic_record(&self, name: &str) -> bool {
-        let is_for_reference =
-            |owner: &Owner| self.text[owner.span.clone()].split('{').next().unwrap_or("").contains('&');
         let name = match &self.function.owner {
-            Some(owner) if name == "Self" && !is_for_reference(owner) => &owner.type_name,
+            Some(owner) if name == "Self" && !owner.ty.starts_with('&') => &owner.type_name,
             _ => name,
         };
         let is_meant = |record: &Record| record.name == name || record.variants.iter().any(|it| it.name == name);
-        let mut meant = self.program.records.iter().filter(|record| is_meant(record)).peekable();
-        meant.peek().is_some() && meant.all(|record| record.generics.has_instances)
+        self.program.records.iter().any(|record| is_meant(record) && record.generics.has_instances)
     }
 
     /// The probes of the parameters, and of the result under the id `result`.
     fn params(&mut self, params: &'p [Param], result: Id) -> String {
-        let mut probes = format!("if {PROBE}::never() {{ return {PROBE}::any::<{result}, _>(); }}");
+        let (mut probes, mut owned) = (String::new(), String::new());
         for Param { id, pattern, .. } in params {
             let name = match pattern.binding() {
                 Some(binding) if binding.name == "self" => "self".to_owned(),
@@ -142,11 +148,15 @@ impl<'p> Instrumenter<'p> {
                 None => format!("__param{id}"),
             };
             probes += &format!("{PROBE}::see::<{id}, _>(&{name});");
+            if matches!(self.function.role, Role::ConstFunction) && result == self.function.id {
+                owned += &format!("::std::mem::forget({name});");
+            }
             if pattern.binding().is_none() {
                 self.edits.replace(pattern.span.clone(), format!("mut {name}"));
                 probes += &format!("let {} = {name};", &self.text[pattern.span.clone()]);
             }
         }
-        probes
+        // A `const fn` may not drop its parameters.
+        format!("if {PROBE}::never() {{ {owned} return {PROBE}::any::<{result}, _>(); }}{probes}")
     }
 }

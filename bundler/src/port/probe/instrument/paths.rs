@@ -64,7 +64,7 @@ impl<'p> Instrumenter<'p> {
         }
         match self.program.records.iter().find(|record| names.contains(&&*record.name) && !record.is_enum) {
             Some(record) => Some(record.variants[0].fields.len()).filter(|&count| count > 0),
-            None => (names.contains(&"Reverse") || names.contains(&"Wrapping")).then_some(1),
+            None => names.iter().any(|name| ["Reverse", "Wrapping", "OrderedFloat"].contains(name)).then_some(1),
         }
     }
 

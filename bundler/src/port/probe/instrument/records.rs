@@ -11,13 +11,14 @@ pub(super) fn shape_of(record: &Record) -> String {
     let mut body = format!("{PROBE}::enter::<{id}, Self, ()>(); let it = {PROBE}::any::<{{ u32::MAX }}, &Self>();");
     let has_numbers = record.variants.iter().any(|variant| variant.has_discriminant);
     for variant in &record.variants {
-        let path = if record.is_enum { format!("Self::r#{}", variant.name) } else { "Self".into() };
         for Field { id, name, .. } in &variant.fields {
             let raw = if name.starts_with(char::is_numeric) { "" } else { "r#" };
-            let _ = write!(
-                body,
-                "if let {path} {{ {raw}{name}: __field, .. }} = it {{ {PROBE}::see::<{id}, _>(__field); }}"
-            );
+            let _ = if record.is_enum {
+                let pattern = format!("Self::r#{} {{ {raw}{name}: __field, .. }}", variant.name);
+                write!(body, "if let {pattern} = it {{ {PROBE}::see::<{id}, _>(__field); }}")
+            } else {
+                write!(body, "unsafe {{ {PROBE}::see::<{id}, _>(&it.{raw}{name}); }}")
+            };
         }
         if has_numbers && record.variants.iter().all(|variant| variant.fields.is_empty()) {
             let _ = write!(body, "{PROBE}::number::<{}, {{ {name}::r#{} as i128 }}>();", variant.id, variant.name);

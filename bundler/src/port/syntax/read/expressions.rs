@@ -132,7 +132,7 @@ impl Reader<'_> {
             E::Return(it) => Kind::Return(self.optional(&it.expr)),
             E::Break(it) => Kind::Break(self.target(it.label.as_ref()), self.optional(&it.expr)),
             E::Continue(it) => Kind::Continue(self.target(it.label.as_ref())),
-            E::RawAddr(_) => refused("a raw pointer", "use a reference or an index"),
+            E::RawAddr(it) => Kind::RawBorrow(self.boxed(&it.expr)),
             _ => self.control_flow(expr, id),
         }
     }

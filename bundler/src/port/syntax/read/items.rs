@@ -60,7 +60,7 @@ impl Reader<'_> {
             ),
             syn::Item::Static(it) => {
                 let role = if matches!(it.mutability, syn::StaticMutability::None) {
-                    Role::Constant
+                    Role::Static
                 } else {
                     Role::MutableStatic
                 };
@@ -74,6 +74,12 @@ impl Reader<'_> {
             syn::Item::Struct(it) => {
                 let mut record = self.record(item, &it.attrs, &it.ident, &it.generics);
                 record.variants.push(self.variant(&it.ident, &it.fields));
+                self.program.records.push(record);
+            }
+            // With one field that holds anything, no bytes are read as another type, and so it is a struct.
+            syn::Item::Union(it) if it.fields.named.iter().filter(|field| text_of(&field.ty) != "()").count() == 1 => {
+                let mut record = self.record(item, &it.attrs, &it.ident, &it.generics);
+                record.variants.push(self.variant(&it.ident, &syn::Fields::Named(it.fields.clone())));
                 self.program.records.push(record);
             }
             syn::Item::Enum(it) => self.enumeration(item, it),

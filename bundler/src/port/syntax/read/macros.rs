@@ -7,6 +7,7 @@ use syn::{Token, parse::Parser};
 use super::expressions::{literal, refused};
 use super::units::Refutability;
 use super::{Reader, last_name, name_of, span_of};
+use crate::port::refusal::Refusal;
 use crate::port::syntax::format::{self, Argument, Format, Piece};
 use crate::port::syntax::{Block, Kind, Literal, Path, Sink};
 
@@ -39,7 +40,10 @@ impl Reader<'_> {
             return refused(format!("`{name}!`, which an alias may give a second meaning"), "rename the alias");
         }
         let help = if name == "asm" { "write it in plain Rust" } else { "write out what it stands for" };
-        self.known_macro(&name, call).unwrap_or_else(|| refused(format!("this use of `{name}!`"), help))
+        self.known_macro(&name, call).unwrap_or_else(|| {
+            let unmodelled = ["iproduct", "izip", "chain"].contains(&name.as_str()).then_some("itertools");
+            Kind::Refused(Box::new(Refusal { unmodelled, ..Refusal::new(format!("this use of `{name}!`"), help) }))
+        })
     }
 
     fn known_macro(&mut self, name: &str, call: &syn::Macro) -> Option<Kind> {
@@ -58,6 +62,7 @@ impl Reader<'_> {
         }
         let args = arguments(call)?;
         Some(match (name, &args[..]) {
+            ("addr_of" | "addr_of_mut", [place]) => Kind::RawBorrow(self.boxed(place)),
             ("vec", _) => Kind::Vec(self.list(&args)),
             ("concat", _) => Kind::Literal(Literal::Str(args.iter().map(constant_text).collect::<Option<_>>()?)),
             ("dbg", [only]) => Kind::Block(Block {
@@ -75,6 +80,7 @@ impl Reader<'_> {
                 Kind::Assert(Box::new(self.node(span_of(call), comparison)))
             }
             ("format", _) => Kind::Format(Sink::String, self.format(name, &args)?),
+            ("format_args", _) => Kind::Format(Sink::Arguments, self.format(name, &args)?),
             ("print" | "println", _) => Kind::Format(Sink::Output, self.format(name, &args)?),
             ("eprint" | "eprintln", _) => Kind::Format(Sink::Errors, self.format(name, &args)?),
             ("write" | "writeln", [writer, rest @ ..]) => {

@@ -18,6 +18,7 @@ use crate::port::refusal::Refusal;
 use crate::port::syntax::{Id, Path, Program, Span};
 use comments::Unclaimed;
 use conditions::Conditions;
+pub use survey::visit_arguments;
 use units::Units;
 
 struct Reader<'t> {
@@ -32,8 +33,6 @@ struct Reader<'t> {
     conditions: Conditions,
     frame: Frame,
     depth: usize,
-    /// Of something that keeps the probes from compiling.
-    refusal: Option<Refusal>,
     last_id: Id,
 }
 
@@ -82,7 +81,6 @@ pub fn read(text: &str) -> Result<Program, Refusal> {
         conditions: Conditions::find(text, &file)?,
         frame: Frame::default(),
         depth: 0,
-        refusal: None,
         last_id: 0,
     };
     reader.survey(&file);
@@ -93,7 +91,7 @@ pub fn read(text: &str) -> Result<Program, Refusal> {
     for item in &file.items {
         reader.item(item);
     }
-    reader.refusal.map_or(Ok(reader.program), Err)
+    Ok(reader.program)
 }
 
 fn span_of(node: &impl Spanned) -> Span {
@@ -167,7 +165,8 @@ impl Reader<'_> {
     }
 
     fn is_constructor(&self, name: &str) -> bool {
-        const STANDARD: [&str; 7] = ["Some", "Ok", "Err", "Reverse", "Wrapping", "Included", "Excluded"];
+        const STANDARD: [&str; 8] =
+            ["Some", "Ok", "Err", "Reverse", "Wrapping", "OrderedFloat", "Included", "Excluded"];
         self.program.meanings(name).iter().any(|name| self.constructors.contains(*name) || STANDARD.contains(name))
     }
 }

@@ -4,8 +4,7 @@ use syn::parse::ParseStream;
 use syn::visit::Visit;
 
 use super::units::{Glob, ScopeKind};
-use super::{Reader, last_name, name_of, prefix_of, span_of, type_name};
-use crate::port::refusal::Refusal;
+use super::{Reader, name_of, prefix_of, span_of, type_name};
 use crate::port::syntax::{GlobImport, Import};
 
 /// Those of `vec!` or `println!` may have items too. The pattern of a `matches!` ends the search.
@@ -101,10 +100,6 @@ impl Visit<'_> for Reader<'_> {
                 let units = it.variants.iter().filter(|variant| variant.fields.is_empty());
                 self.units.names.extend(units.map(|variant| name_of(&variant.ident)));
             }
-            syn::Item::Macro(it) if last_name(&it.mac.path) == "thread_local" => {
-                let refusal = Refusal::new("`thread_local!`", "pass the value as an argument, or use a `static mut`");
-                self.refusal = Some(refusal.at(span_of(&it.mac).start));
-            }
             syn::Item::Type(it) => self.program.aliases.push((name_of(&it.ident), type_name(&it.ty))),
             syn::Item::Mod(it) => {
                 self.program.modules.insert(name_of(&it.ident));
@@ -129,6 +124,11 @@ impl Visit<'_> for Reader<'_> {
 
     fn visit_signature(&mut self, signature: &syn::Signature) {
         self.functions.insert(name_of(&signature.ident));
+    }
+
+    fn visit_trait_item_fn(&mut self, it: &syn::TraitItemFn) {
+        self.program.trait_methods.insert(name_of(&it.sig.ident));
+        syn::visit::visit_trait_item_fn(self, it);
     }
 
     fn visit_impl_item_const(&mut self, it: &syn::ImplItemConst) {

@@ -29,6 +29,8 @@ pub struct Flags {
     pub targets: Option<Rc<Targets>>,
     /// With them, what became of each such condition.
     pub rulings: RefCell<Vec<Ruling>>,
+    /// These decide such a condition for good, and leave no ruling.
+    pub final_targets: Option<Rc<Targets>>,
 }
 
 /// What configuring found out, for code whose tokens were written somewhere else.
@@ -82,10 +84,11 @@ impl Flags {
         let name = flag.0.as_str();
         let is_ours = matches!(name, "feature" | "test" | "doc" | "doctest" | "docsrs" | "miri" | "clippy" | "rustfmt");
         let is_judges = describes_target(name) || (self.leave_unknown && !is_ours);
+        let truth = if is_judges { self.final_targets.as_ref().and_then(|it| it.agree_on(&flag)) } else { Some(false) };
         if self.local.contains(&flag) {
             self.local_uses.borrow_mut().entry(flag).or_insert(asked_at);
         }
-        (!is_judges).then_some(false)
+        truth
     }
 
     fn record_rulings(&self, decisions: &mut Decisions, subject: impl Fn() -> Subject) {

@@ -73,6 +73,8 @@ pub struct Settings {
     pub commented: &'static [Owner],
     /// Set if the conditions on the target are to be decided.
     pub targets: Option<Rc<Targets>>,
+    /// Set if no judge will compile the bundle, so that every condition is to be decided as it is here.
+    pub final_targets: Option<Rc<Targets>>,
 }
 
 pub struct Sources<'g> {
@@ -112,7 +114,7 @@ impl<'g> Sources<'g> {
         let script = self.builds.script(id)?;
         let features = krate.features.iter().map(|feature| ("feature".to_owned(), Some(feature.clone())));
         let judges: BTreeSet<_> = self.graph.judges_cfgs.iter().map(|flag| parse_flag(flag)).collect();
-        let leave_unknown = krate.owner != Owner::ThirdParty;
+        let leave_unknown = krate.owner != Owner::ThirdParty && self.settings.final_targets.is_none();
         // In the user's own code, the judge is left to say what it sets.
         let known = judges.iter().filter(|_| !leave_unknown).cloned();
         let flags = Flags {
@@ -120,6 +122,7 @@ impl<'g> Sources<'g> {
             local: self.graph.workspace.config.cfgs().map(parse_flag).filter(|flag| !judges.contains(flag)).collect(),
             leave_unknown,
             targets: self.settings.targets.clone(),
+            final_targets: self.settings.final_targets.clone(),
             ..Flags::default()
         };
         // The paths of 2018 are also valid in 2015, so the resolver needs to know only those.

@@ -107,9 +107,7 @@ impl<'p> WriteOut<'p> {
     /// The variables that the call's expansion would stand among.
     fn around(&mut self, call: NodeId) -> Rc<Variables> {
         let program = self.program;
-        if self.on_clash == OnClash::Rename
-            && let Some(variables) = variables_since_definition(program, call)
-        {
+        if let Some(variables) = variables_since_definition(program, call) {
             return Rc::new(variables);
         }
         let known = self.variables.entry(program.function_around(call));

@@ -122,3 +122,31 @@ template <class T, class... Items> vector<T> vector_of(Items&&... items) {
 template <class Function> auto ignoring(Function function) {
     return [function](auto&&...) mutable { return function(); };
 }
+//- next_arrangement
+// Goes on to the next choice of the first `size` indices. The others stay sorted.
+inline bool next_arrangement(vector<size_t>& indices, size_t size) {
+    auto rest = indices.begin() + size, larger = size == 0 ? indices.end() : upper_bound(rest, indices.end(), rest[-1]);
+    if (larger != indices.end()) return swap(rest[-1], *larger), true;
+    reverse(rest, indices.end());
+    return next_permutation(indices.begin(), indices.end());
+}
+//- next_combination
+// Goes on to the next increasing list of indices below `limit`.
+inline bool next_combination(vector<size_t>& indices, size_t limit) {
+    size_t i = indices.size();
+    while (i > 0 && indices[i - 1] == --limit) --i;
+    if (i > 0) iota(indices.begin() + i - 1, indices.end(), indices[i - 1] + 1);
+    return i > 0;
+}
+//- next_multiset
+// Goes on to the next list of indices below `limit` that never decreases.
+inline bool next_multiset(vector<size_t>& indices, size_t limit) {
+    size_t i = indices.size();
+    while (i > 0 && indices[i - 1] == limit - 1) --i;
+    if (i > 0) fill(indices.begin() + i - 1, indices.end(), indices[i - 1] + 1);
+    return i > 0;
+}
+//- copy_items
+template <class T> void copy_items(const T* source, T* target, size_t count) {
+    if (count > 0) memmove(static_cast<void*>(target), source, count * sizeof(T));
+}

@@ -33,7 +33,7 @@ template <class T> struct Steps {
         return steps;
     }
 //- power
-template <class T> T power(T base, unsigned exponent) {
+template <class T> T power(T base, size_t exponent) {
     T result = 1;
     for (; exponent > 0; exponent /= 2) {
         if (exponent % 2 == 1) result *= base;
@@ -113,6 +113,31 @@ template <class T> T integer_sqrt(T value) {
     while (root + 1 <= value / (root + 1)) ++root;
     return root;
 }
+//- integer_root
+// Rounded towards zero.
+template <class T> T integer_root(T value, unsigned degree) {
+    if (degree == 1 || value == 0) return value;
+    auto fits = [&](T root) {
+        T rest = value;
+        for (unsigned i = 0; i < degree && rest != 0; ++i) rest /= root;
+        return rest != 0;
+    };
+    T root = max<T>(T(pow(fabs((long double)value), 1.0L / degree)), 1);
+    while (!fits(root)) --root;
+    while (fits(root + 1)) ++root;
+    return value > 0 ? root : T(0 - root);
+}
+//- wide_gcd
+template <class T> T wide_gcd(T a, T b) { return b != 0 ? wide_gcd<T>(b, a % b) : a > 0 ? a : T(0 - a); }
+//- wide_lcm
+template <class T> T wide_lcm(T a, T b) {
+    T product = a == 0 ? 0 : a / wide_gcd(a, b) * b;
+    return product > 0 ? product : 0 - product;
+}
+//- div_floor
+template <class T> T div_floor(T a, T b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
+//- mod_floor
+template <class T> T mod_floor(T a, T b) { return a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0); }
 //- saturated
 // As Rust's `as`, which stops at the limits, and makes 0 of a NaN.
 template <class T> T saturated(double value, T least, T most) {
@@ -150,6 +175,13 @@ template <class T> optional<T> parse_integer(string_view text, unsigned radix = 
     }
     return value;
 }
+//- parsed
+// For a text that is known to be a number of the type.
+template <class T> T parsed(string_view text) {
+    T value = 0;
+    for (char c : text.substr(text[0] < '0')) value = T(10 * value + (text[0] == '-' ? '0' - c : c - '0'));
+    return value;
+}
 //- parse_float
 template <class T> optional<T> parse_float(string_view text) {
     // C also takes spaces, hexadecimal and `nan(..)`.
@@ -185,22 +217,32 @@ inline string with_digits(double value, int count) {
     char buffer[99];
     return string(buffer, snprintf(buffer, sizeof buffer, "%.*e", count, value));
 }
+//- shortest_digits
+// The fewest digits that read back as a positive value, and the exponent of the first. Of two that are equally near,
+// Rust takes the greater.
+template <class T> pair<string, int> shortest_digits(T value) {
+    string exact = with_digits(value, 60).erase(1, 1);
+    int exponent = stoi(exact.substr(62));
+    // Any shorter number that reads back is this long once it has zeros at its end.
+    for (int count = !isnormal(value) ? 1 : sizeof(T) == sizeof(float) ? 6 : 15;; ++count) {
+        for (bool is_above : {exact[count] >= '5', exact[count] < '5'}) {
+            string digits = to_string(stoull(exact.substr(0, count)) + is_above);
+            string text = digits + "e" + to_string(exponent + 1 - count);
+            if (value != (sizeof(T) == sizeof(float) ? strtof(text.c_str(), 0) : strtod(text.c_str(), 0))) continue;
+            return {digits.substr(0, digits.find_last_not_of('0') + 1), exponent + int(digits.size()) - count};
+        }
+    }
+}
 //- float_text
-// The fewest digits that read back as the value. For debugging, it always shows that it is a float.
+// For debugging, it always shows that it is a float.
 template <class T> string float_text(T value, bool is_for_debugging = false) {
     if (isnan(value)) return "NaN";
     if (signbit(value)) return "-" + float_text(-value, is_for_debugging);
     if (isinf(value)) return "inf";
-    char buffer[40];
-    string text(buffer, to_chars(buffer, buffer + sizeof buffer, value, chars_format::scientific).ptr);
-    string digits = text.substr(0, text.find('e'));
-    int exponent = stoi(text.substr(digits.size() + 1));
-    // Of two that are equally near, `to_chars` takes the even one, and Rust the greater.
-    if (with_digits(value, digits.size() + 40).find(digits + (digits.size() > 1 ? "5" : ".5") + string(38, '0')) == 0) {
-        ++digits.back();
+    auto [digits, exponent] = value == 0 ? pair("0"s, 0) : shortest_digits(value);
+    if (is_for_debugging && (exponent < -4 || exponent >= 16)) {
+        return digits.insert(1, digits.size() > 1, '.') + "e" + to_string(exponent);
     }
-    if (is_for_debugging && (exponent < -4 || exponent >= 16)) return digits + "e" + to_string(exponent);
-    if (digits.size() > 1) digits.erase(1, 1);
     if (exponent < 0) return "0." + string(-exponent - 1, '0') + digits;
     if (int(digits.size()) > exponent + 1) return digits.insert(exponent + 1, ".");
     return digits + string(exponent + 1 - digits.size(), '0') + (is_for_debugging ? ".0" : "");

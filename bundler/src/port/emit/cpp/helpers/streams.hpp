@@ -1,30 +1,101 @@
 //- append_input
 // Adds the rest of the input, and gives its size.
-template <class Bytes> size_t append_input(Bytes& bytes) {
+template <class Bytes> size_t append_input(istream& in, Bytes& bytes) {
     size_t before = bytes.size();
     char buffer[1 << 14];
-    while (cin.read(buffer, sizeof buffer).gcount() > 0) bytes.insert(bytes.end(), buffer, buffer + cin.gcount());
+    while (in.read(buffer, sizeof buffer).gcount() > 0) bytes.insert(bytes.end(), buffer, buffer + in.gcount());
     return bytes.size() - before;
 }
-//- read_all
-inline string read_all() {
-    string text;
-    append_input(text);
-    return text;
+//- read_block
+template <class Bytes> size_t read_block(istream& in, Bytes&& bytes) {
+    return in.read((char*)bytes.data(), bytes.size()).gcount();
 }
 //- read_through
 // The input up to and with the next `end`.
-inline string read_through(char end) {
+inline string read_through(istream& in, char end) {
     string text;
-    if (getline(cin, text, end) && !cin.eof()) text += end;
+    if (getline(in, text, end) && !in.eof()) text += end;
     return text;
 }
 //- read_line
 // Without its line end.
-inline bool read_line(string& line) {
-    if (!getline(cin, line)) return false;
-    if (!cin.eof() && !line.empty() && line.back() == '\r') line.pop_back();
+inline bool read_line(istream& in, string& line) {
+    if (!getline(in, line)) return false;
+    if (!in.eof() && !line.empty() && line.back() == '\r') line.pop_back();
     return true;
+}
+//- read_float
+// `>>` takes no `inf` or `NaN`, and no number beyond the type's range.
+template <class T> T read_float(istream& in) {
+    string word;
+    in >> word;
+    return sizeof(T) == sizeof(float) ? strtof(word.c_str(), nullptr) : T(strtod(word.c_str(), nullptr));
+}
+//- has_number
+// Skips the spaces, and those outside ASCII too.
+inline bool has_number() {
+    while ((cin >> ws).peek() > 127) cin.get();
+    return !cin.eof();
+}
+//- read_number
+template <class T> T read_number() {
+    T value = 0;
+    if (has_number()) cin >> value;
+    return value;
+}
+//- read_bytes
+inline istream& operator>>(istream& in, vector<uint8_t>& bytes) {
+    if (string word; in >> word) bytes.assign(word.begin(), word.end());
+    return in;
+}
+//- read_chars
+// Reads a word of UTF-8.
+inline istream& operator>>(istream& in, vector<char32_t>& chars) {
+    string word;
+    in >> word;
+    for (uint8_t byte : word) {
+        if (byte >> 6 == 2) chars.back() = chars.back() << 6 | (byte & 63);
+        else chars.push_back(byte & (byte < 0xc0 ? 127 : byte < 0xe0 ? 31 : byte < 0xf0 ? 15 : 7));
+    }
+    return in;
+}
+//- read_char
+// Reads a word of one character in UTF-8.
+inline istream& operator>>(istream& in, char32_t& c) {
+    string word;
+    in >> word;
+    c = word.size() == 1 ? word[0] : word[0] & (127 >> word.size());
+    for (size_t i = 1; i < word.size(); ++i) c = c << 6 | (word[i] & 63);
+    return in;
+}
+//- unread
+// What was taken from standard input, and is still to be read.
+inline string_view unread;
+//- read_directly
+// As much as has come, which is all of a file.
+inline size_t read_directly(void* buffer, size_t size) {
+    if (cin.tie()) cout.flush();
+    return max<long>(::read(STDIN_FILENO, buffer, min<size_t>(size, 1 << 30)), 0);
+}
+//- unread_text
+inline string_view unread_text() {
+    static char buffer[8192];
+    if (unread.empty()) unread = {buffer, read_directly(buffer, sizeof buffer)};
+    return unread;
+}
+//- skip_input
+inline size_t skip_input(size_t count) { return unread.remove_prefix(min(count, unread.size())), count; }
+//- read_some
+template <class Bytes> size_t read_some(Bytes&& bytes) {
+    if (unread.empty() && bytes.size() >= 8192) return read_directly(bytes.data(), bytes.size());
+    return skip_input(unread_text().copy((char*)bytes.data(), bytes.size()));
+}
+//- open_file
+// Each file stays open until the program ends.
+inline fstream* open_file(string_view name, ios::openmode mode) {
+    static list<fstream> files;
+    for (fstream& file : files) file.flush();
+    return &files.emplace_back(string(name), mode | ios::binary);
 }
 //- Writer
 // It flushes where Rust's `BufWriter` would be dropped.
@@ -51,3 +122,5 @@ inline void with_stack(size_t bytes, function<void()> task) {
 #else
 inline void with_stack(size_t, function<void()> task) { task(); }
 #endif
+//- nanos_of
+template <class Clock> long long nanos_of() { return chrono::nanoseconds(Clock::now().time_since_epoch()).count(); }

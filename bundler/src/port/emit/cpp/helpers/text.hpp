@@ -253,6 +253,13 @@ inline string_view next_token(string_view& text) {
     while (size < text.size() && !is_ascii_space(uint8_t(text[size]))) ++size;
     return exchange(text, text.substr(size)).substr(0, size);
 }
+//- word_at
+// The first word from `at` on. It moves `at` past that.
+inline string_view word_at(string_view text, size_t& at) {
+    size_t start = text.find_first_not_of(" \t\n\v\f\r", at);
+    at = min(text.find_first_of(" \t\n\v\f\r", start), text.size());
+    return text.substr(start, at - start);
+}
 //- last_word
 template <class Test> string_view last_word(string_view& text, Test is_gap) {
     string_view whole = without_trailing(text, is_gap);

@@ -35,7 +35,9 @@ template <class T> struct Ref {
     const T* operator->() const { return target; }
 };
 //- Ref.equal
-    bool operator==(Ref other) const { return target && other.target ? *target == *other : target == other.target; }
+    bool operator==(Ref other) const {
+        return target && other.target ? *target == *other : target == other.target;
+    }
 //- Ref.less
     bool operator<(Ref other) const { return target && other.target && *target < *other; }
 //- lvalue
@@ -75,6 +77,56 @@ template <class Make> auto boxed_from(Make make) {
     box.target.reset(new auto(make()));
     return box;
 }
+//- adopted
+template <class T> Box<T> adopted(T* target) {
+    Box<T> box;
+    box.target.reset(target);
+    return box;
+}
+//- Rc
+// A shared value, which compares as that value does.
+template <class T> struct Rc {
+    shared_ptr<T> target;
+
+    T& operator*() const { return *target; }
+    T* operator->() const { return target.get(); }
+};
+//- Rc.equal
+    bool operator==(const Rc& other) const {
+        return target && other.target ? *target == *other : target == other.target;
+    }
+//- Rc.less
+    bool operator<(const Rc& other) const { return target && other.target && *target < *other; }
+//- shared
+template <class T> Rc<T> shared(T value) { return {make_shared<T>(move(value))}; }
+//- owning
+// A trait object that owns its value.
+template <class Object, class Kind, class T> Object owning(Kind kind, T value) {
+    auto target = make_shared<T>(move(value));
+    return {kind, target.get(), target};
+}
+//- borrowing
+// A trait object that refers to another's value.
+template <class Object> Object borrowing(const Object& owner) { return {owner.kind, owner.object, nullptr}; }
+//- Cell
+template <class T> struct Cell {
+    mutable T value;
+};
+//- Cell.equal
+    bool operator==(const Cell& other) const { return value == other.value; }
+//- Cell.less
+    bool operator<(const Cell& other) const { return value < other.value; }
+//- Alive
+// Whether a value has yet to be dropped. A move passes that on.
+struct Alive {
+    bool value;
+
+    Alive(bool value = false) : value(value) {}
+    Alive(const Alive&) = default;
+    Alive(Alive&& other) noexcept : value(other.end()) {}
+    void operator=(Alive other) noexcept { value = other.value; }
+    bool end() { return exchange(value, false); }
+};
 //- Reverse
 template <class T> struct Reverse {
     T value;
@@ -95,6 +147,17 @@ template <class T> struct Wrapping {
     bool operator<(Wrapping other) const { return value < other.value; }
 //- Wrapping.hash
     auto fields() const { return tie(value); }
+//- OrderedFloat
+// A NaN is its greatest value.
+template <class T> struct OrderedFloat {
+    T value;
+};
+//- OrderedFloat.equal
+    bool operator==(OrderedFloat other) const { return isnan(value) ? isnan(other.value) : value == other.value; }
+//- OrderedFloat.less
+    bool operator<(OrderedFloat other) const { return !isnan(value) && !(value >= other.value); }
+//- OrderedFloat.hash
+    size_t fields() const { return isnan(value) ? 0 : hash<T>()(value); }
 //- Range
 template <class T> struct Range {
     T start, end;
@@ -206,6 +269,8 @@ struct Hash {
     template <class T, class = enable_if_t<(sizeof(T) > 8 && !is_class_v<T>)>> static size_t of(T key) {
         return of(of(size_t(key >> 64)) + size_t(key));
     }
+//- Hash.address
+    template <class T> static size_t of(T* key) { return of(size_t(key)); }
 //- Hash.enum
     template <class T> static enable_if_t<is_enum_v<T>, size_t> of(T key) { return of(size_t(key)); }
 //- Hash.pair

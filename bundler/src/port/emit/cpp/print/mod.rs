@@ -78,7 +78,15 @@ impl Printer<'_> {
 
     fn statements(&self, statements: &[Stmt]) -> String {
         let mut text = String::new();
+        let mut open_type = None;
         for statement in statements {
+            let read = statement.declared().first().map(|&var| &self.vars[var]).filter(|var| var.is_read_into);
+            let shares_line = read.filter(|var| open_type == Some(&var.ty));
+            open_type = read.map(|var| &var.ty);
+            if let Some(var) = shares_line {
+                text.insert_str(text.len() - ";\n".len(), &format!(", {}", var.name));
+                continue;
+            }
             let has_room = text.ends_with(";\n") && !text.lines().last().is_some_and(|line| line.contains("//"));
             if matches!(statement, Stmt::Remark(_)) && has_room {
                 text.pop();
@@ -133,7 +141,7 @@ impl Printer<'_> {
         let is_like_parameter = |arg: &Expr| matches!(arg.op, Op::Construct(_) | Op::Implicit(_));
         let is_made = |made: &Type| made == ty;
         match value.map(|value| (&value.op, &value.args[..], value)) {
-            None if ty.starts_empty() => start,
+            None if ty.starts_empty() || self.vars[id].is_read_into => start,
             None => start + "{}",
             Some((Op::Name(name), ..)) if name == "nullopt" => start,
             Some((Op::Construct(made) | Op::Braces(Some(made)), [], _)) if is_made(made) => self.declaration(id, None),

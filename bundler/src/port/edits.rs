@@ -22,6 +22,10 @@ impl Edits {
         self.0.push((span, text.into()));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// A place in the order, for text that is not known yet.
     pub fn reserve(&mut self, offset: usize) -> usize {
         self.insert(offset, "");

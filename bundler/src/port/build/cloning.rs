@@ -1,0 +1,88 @@
+//! `clone`. C++'s own copy serves unless some part of the value has a `Clone` of the user's.
+
+use super::functions::Key;
+use super::{Builder, Built, Operand, Place, Sight};
+use crate::port::ir::{Function, Op, Stmt};
+use crate::port::syntax::{self, Kind};
+use crate::port::ty::{Access, Std, Ty};
+
+/// Whether the body is `*self`.
+fn is_dereference(body: &syntax::Expr) -> bool {
+    match &body.kind {
+        Kind::Block(block) => block.statements.is_empty() && block.tail.as_deref().is_some_and(is_dereference),
+        Kind::Deref(inner) => matches!(inner.kind, Kind::Local(_)),
+        _ => false,
+    }
+}
+
+impl Builder<'_> {
+    fn has_own_clone(&self, ty: &Ty) -> bool {
+        let (Some(clone), Some(shape)) = (self.called_impl("Clone", ty), self.source.facts.shapes.get(ty)) else {
+            return false;
+        };
+        // The `clone` of a `Copy` type must copy. But an impl of `Copy` may have bounds, or be for a namesake.
+        let has_namesake = self.source.program.records.iter().filter(|it| it.name == shape.record.name).count() > 1;
+        let is_plain = shape.fields.values().all(|field| field.is_scalar() || field.is_erased());
+        !(is_dereference(&clone.body) || (self.is_copy(ty) && is_plain && !has_namesake))
+    }
+
+    pub(super) fn is_cloned_by_hand(&self, ty: &Ty) -> bool {
+        self.types.holds(ty, |ty| match ty {
+            Ty::Ref(..) | Ty::Std(Std::Rc | Std::Weak | Std::Pointer | Std::Cursor, _) => Some(false),
+            _ => (ty.is_users() && self.has_own_clone(ty)).then_some(true),
+        })
+    }
+
+    /// C++'s copy.
+    pub(super) fn duplicate(&mut self, place: Place) -> Built<Operand> {
+        let op =
+            if self.types.owns_heap(place.ty()) || self.types.owns_cell(place.ty()) { Op::Clone } else { Op::Copy };
+        self.evaluate(place.0.with(op))
+    }
+
+    pub(super) fn clone_of(&mut self, place: Place) -> Built<Operand> {
+        let ty = place.ty().clone();
+        if self.types.owns(&ty, Ty::is_closure) {
+            self.see(Sight::ClosureCloned);
+        }
+        if !self.is_cloned_by_hand(&ty) {
+            return self.duplicate(place);
+        }
+        if let Some(instance) = self.implementations("clone", &ty).next() {
+            let lent = self.borrow(place, Access::Shared)?;
+            return self.call_instance(instance, vec![lent]);
+        }
+        if self.types.variants(&ty).is_empty() {
+            let lent = self.borrow(place, Access::Shared)?;
+            return self.call_on(&ty, "clone_parts", vec![lent]);
+        }
+        if !ty.is_users() {
+            return self.clone_from_variant(0, &place);
+        }
+        // It needs a function if it is recursive.
+        let head = Function { owner: Some(ty.clone()), takes_self: true, ..Function::new("clone", ty.clone()) };
+        let function =
+            self.synthesised(Key::Clone(ty.clone()), head, &["self"], &ty.clone().shared(), |this, places| {
+                this.clone_from_variant(0, &places[0])
+            })?;
+        let lent = self.borrow(place, Access::Shared)?;
+        self.evaluate(lent.0.under(Op::Call(function), ty))
+    }
+
+    /// For a value that is known not to be of an earlier variant.
+    fn clone_from_variant(&mut self, variant: usize, place: &Place) -> Built<Operand> {
+        let variants = self.types.variants(place.ty());
+        let own = |this: &mut Self| {
+            let mut fields = Vec::new();
+            for index in 0..variants[variant].len() {
+                fields.push(this.clone_of(this.field(place.clone(), variant, index))?);
+            }
+            this.aggregate(place.ty(), variant, fields)
+        };
+        match variants.len() - variant {
+            0 => self.end_with(Stmt::Unreachable),
+            1 => own(self),
+            _ => self.choose(self.is_variant(place, variant), own, |this| this.clone_from_variant(variant + 1, place)),
+        }
+    }
+}

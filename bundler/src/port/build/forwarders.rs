@@ -1,0 +1,52 @@
+//! Leaves out the functions of a published crate that only pass their arguments on. Its traits and macros make many,
+//! and the user would have to read them all.
+
+use super::control::Way;
+use super::{Builder, Built, Operand, Typing};
+use crate::port::ir::Origin;
+use crate::port::probe::Instance;
+use crate::port::syntax::{Expr, Kind};
+use crate::port::ty::Ty;
+
+/// Each may call several others, so the copies could multiply without this.
+const MOST_NESTED: usize = 6;
+
+fn only_forwards(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Local(_) | Kind::Known(_) | Kind::Path(_) => true,
+        Kind::Block(block) => block.statements.is_empty() && block.tail.as_deref().is_some_and(only_forwards),
+        Kind::Field(inner, _) | Kind::Deref(inner) | Kind::Borrow(_, inner) => only_forwards(inner),
+        Kind::Call(first, args) | Kind::Method { receiver: first, args, .. } => {
+            only_forwards(first) && args.iter().all(only_forwards)
+        }
+        _ => false,
+    }
+}
+
+impl<'p> Builder<'p> {
+    /// What the user calls keeps its name, so the caller must be a published crate's too.
+    pub(super) fn is_forwarder(&self, callee: &Instance<'p>) -> bool {
+        let is_published = |instance: &Instance<'_>| (self.source.is_third_party)(instance.function.span.start);
+        let nested = self.draft.frames.iter().filter(|frame| matches!(frame.typing, Typing::Probes(_))).count();
+        let ends_unseen = |ty: &Ty| !self.types.needs_drop(ty) && !self.ends_with_effect(ty);
+        self.instance().is_some_and(is_published)
+            && is_published(callee)
+            && nested <= MOST_NESTED
+            && callee.standard_trait.is_none()
+            && only_forwards(&callee.function.body)
+            && callee.params.iter().all(|ty| ends_unseen(ty) && !self.types.owns_collection(ty))
+            && callee.types.values().all(ends_unseen)
+    }
+
+    /// Builds its body in place of the call.
+    pub(super) fn forward(&mut self, callee: &'p Instance<'p>, args: Vec<Operand>) -> Built<Operand> {
+        self.gathered(Some(&callee.result), |this, to| {
+            this.in_frame(Typing::Probes(callee), Way { destination: to.clone(), label: None }, |this| {
+                for (param, arg) in callee.function.params.iter().zip(args) {
+                    this.bind(&param.pattern, arg, Origin::Generated)?;
+                }
+                this.send(&callee.function.body, to)
+            })
+        })
+    }
+}

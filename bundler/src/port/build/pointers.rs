@@ -1,0 +1,42 @@
+//! Raw pointers: making them, and casts between them.
+
+use super::{Builder, Built, Operand, Place, refuse};
+use crate::port::ir::{Expr, Op, Stmt};
+use crate::port::ty::{Access, Std, Ty};
+
+impl Builder<'_> {
+    pub(super) fn address_of(&mut self, place: Place) -> Built<Operand> {
+        let base = place.0.base();
+        if base.op == Op::Temporary || (base.op == Op::Deref && self.types.is_copied_reference(&base.args[0].ty)) {
+            let what = format!("the address of a `{}` behind a shared reference", place.ty());
+            return refuse(what, "take it from a `&mut`, or use an index");
+        }
+        let (owner, lent) = (place.ty().clone(), self.borrow(place, Access::Mutable)?);
+        self.call_on(&owner, "address_mut", vec![lent])
+    }
+
+    /// A reference to something small is a copy, and has an address only where it was just taken.
+    pub(super) fn pointer_from(&mut self, reference: Operand) -> Built<Operand> {
+        let place = match self.draft.block.last() {
+            Some(Stmt::Let(local, Some(value)))
+                if matches!(value.op, Op::Borrow(_)) && reference.0.read_local() == Some(*local) =>
+            {
+                value.args[0].clone()
+            }
+            _ => reference.reusable().deref(),
+        };
+        self.address_of(Place(place))
+    }
+
+    /// C++ lays values out in its own way, so only a pointer to an array can become another: to its first element.
+    pub(super) fn pointer_cast(&mut self, value: Operand, ty: &Ty) -> Built<Operand> {
+        match value.ty().pointee() {
+            _ if value.ty() == ty => Ok(value),
+            Some(array @ Ty::Array(..)) if ty.is(Std::Pointer) && array.argument(0) == ty.argument(0) => {
+                self.call_method(Place(value.reusable().deref()), "as_mut_ptr", Vec::new())
+            }
+            None if value.0.as_integer() == Some(0) => Ok(Operand(Expr::empty(ty.clone()))),
+            _ => refuse(format!("a cast from `{}` to `{ty}`", value.ty()), "keep the pointer's type, or use an index"),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Temporaries and scopes: where Rust ends a value whose end has an effect.
+
+use super::{Builder, Built, Operand, Place};
+use crate::port::ir::{Block, Expr, Origin, Stmt};
+use crate::port::syntax::{self, Kind, Let};
+use crate::port::ty::Ty;
+use crate::toolchain::Edition;
+
+impl<'p> Builder<'p> {
+    pub(super) fn ends_with_effect(&self, ty: &Ty) -> bool {
+        self.types.has_destructor(ty) || self.types.has_drop_glue(ty)
+    }
+
+    /// The place that holds a temporary of the user's code, which lasts at least as long as Rust's would.
+    pub(super) fn temporary(&mut self, value: Operand) -> Built<Place> {
+        let place = self.lasting_temporary(value)?;
+        if self.instance().is_some() && self.ends_with_effect(place.ty()) {
+            self.draft.to_drop.push(place.clone());
+        }
+        Ok(place)
+    }
+
+    /// The same, for the value of an expression, which a `let` may keep.
+    pub(super) fn temporary_of(&mut self, expr: &syntax::Expr, value: Operand) -> Built<Place> {
+        if self.draft.extended.contains(&expr.id) { self.lasting_temporary(value) } else { self.temporary(value) }
+    }
+
+    fn lasting_temporary(&mut self, value: Operand) -> Built<Place> {
+        let ty = value.ty().clone();
+        if self.instance().is_none() || ty.is_erased() || self.draft.hoisted.is_none() || ty.access().is_some() {
+            return self.materialise(value);
+        }
+        let (local, place) = self.new_local("", &ty, Origin::Generated)?;
+        self.draft.hoisted.get_or_insert_default().push(Stmt::Let(local, None));
+        self.emit(Stmt::Assign(place.0.clone(), value.0));
+        Ok(place)
+    }
+
+    /// Notes the temporaries that last as long as the variables: the Reference's "temporary lifetime extension".
+    pub(super) fn extend_temporaries(&mut self, it: &Let) {
+        let Some(value) = it.value.as_ref().filter(|_| self.instance().is_some()) else { return };
+        if it.pattern.bindings().iter().any(|binding| binding.borrows.is_some()) {
+            self.extend_place(value);
+        }
+        self.extend_within(value);
+    }
+
+    fn extend_within(&mut self, expr: &syntax::Expr) {
+        let inner: Vec<&syntax::Expr> = match &expr.kind {
+            Kind::Borrow(_, operand) => {
+                self.extend_place(operand);
+                vec![operand]
+            }
+            Kind::Tuple(parts) | Kind::Array(parts) => parts.iter().collect(),
+            Kind::Struct { fields, .. } => fields.iter().map(|(_, value)| value).collect(),
+            Kind::Call(callee, args) if callee.path().is_some_and(|path| !path.is_function) => args.iter().collect(),
+            Kind::Cast(operand, _) => vec![operand],
+            Kind::Block(block) => block.tail.as_deref().into_iter().collect(),
+            Kind::If { then, otherwise, .. } => [&**then].into_iter().chain(otherwise.as_deref()).collect(),
+            Kind::Match(_, arms) => arms.iter().map(|arm| &arm.body).collect(),
+            _ => Vec::new(),
+        };
+        for part in inner {
+            self.extend_within(part);
+        }
+    }
+
+    fn extend_place(&mut self, place: &syntax::Expr) {
+        self.draft.extended.insert(place.id);
+        if let Kind::Field(base, _) | Kind::Index(base, _) | Kind::Deref(base) | Kind::Borrow(_, base) = &place.kind {
+            self.extend_place(base);
+        }
+    }
+
+    /// Drops the temporaries that `build` makes, the last first. A jump out of it drops them with their block.
+    pub(super) fn temporary_scope<T>(&mut self, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<T> {
+        let outer = std::mem::take(&mut self.draft.to_drop);
+        let built = build(self);
+        let temporaries = std::mem::replace(&mut self.draft.to_drop, outer);
+        let value = built?;
+        self.drop_temporaries(&temporaries);
+        Ok(value)
+    }
+
+    /// One that was declared in an inner block has ended with that.
+    pub(super) fn drop_temporaries(&mut self, temporaries: &[Place]) {
+        let declarations = || self.draft.block.iter().chain(self.draft.hoisted.iter().flatten());
+        let is_in_scope = |place: &&Place| declarations().any(|it| it.declared() == place.0.as_local());
+        let drops: Block = temporaries.iter().rev().filter(is_in_scope).map(|it| Stmt::Drop(it.0.clone())).collect();
+        self.draft.block.extend(drops);
+    }
+
+    /// Keeps the statements in a block of their own, if one of their locals has to end where they do.
+    pub(super) fn scope(&mut self, build: impl FnOnce(&mut Self) -> Built<()>) -> Built<()> {
+        let earlier = self.draft.to_drop.len();
+        let (mut statements, end) = self.apart(build)?;
+        let is_users = self.instance().is_some();
+        let ends_something = |statement: &Stmt| {
+            statement.declared().map(|local| &self.draft.function.locals[local]).is_some_and(|local| {
+                let is_large = local.origin == Origin::User && self.types.owns_collection(&local.ty);
+                self.types.needs_drop(&local.ty) || (is_users && (is_large || self.types.has_destructor(&local.ty)))
+            })
+        };
+        if !statements.iter().any(ends_something) {
+            return self.rejoin((statements, end));
+        }
+        // Before the 2024 edition, the temporaries of a block's last expression outlast its variables.
+        let outlasting = if self.source.edition < Edition::E2024 { &self.draft.to_drop[earlier..] } else { &[] };
+        for statement in &mut statements {
+            if let Stmt::Let(local, Some(value)) = statement
+                && self.types.needs_drop(&value.ty)
+                && outlasting.iter().any(|place| place.0.as_local() == Some(*local))
+            {
+                self.draft.block.push(Stmt::Let(*local, None));
+                *statement = Stmt::Assign(Expr::local(*local, value.ty.clone()), value.take());
+            }
+        }
+        let label = self.draft.function.next_label.take_next();
+        self.rejoin((vec![Stmt::Block(label, statements)], end))
+    }
+}

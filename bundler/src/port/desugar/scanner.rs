@@ -1,0 +1,81 @@
+//! The scanner of our own opening file, which C++ has no need of: `cin >>` reads words too.
+//!
+//! Its struct becomes a stub's, whose fields are private. So the probes do not compile if any other code uses them or
+//! makes a second scanner, and it is then translated as it is written.
+
+use quote::ToTokens;
+
+use super::{Rewriter, STUB, span_of};
+
+pub const SCANNER: &str = include_str!("scanner.rs.txt");
+const LITERAL: &str = "Input { source, line: String::new(), used: 0 }";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scanner {
+    Modelled,
+    AsWritten,
+}
+
+fn is_same(a: &impl ToTokens, b: &impl ToTokens) -> bool {
+    a.to_token_stream().to_string() == b.to_token_stream().to_string()
+}
+
+/// What a file has at its top level that may be the scanner's.
+#[derive(Default)]
+struct Parts<'f> {
+    record: Option<&'f syn::ItemStruct>,
+    methods: Vec<&'f syn::ImplItemFn>,
+    /// The values of the `let`s of `main`, outside any loop.
+    made_once: Vec<&'f syn::Expr>,
+}
+
+impl<'f> Parts<'f> {
+    fn of(file: &'f syn::File) -> Self {
+        let mut parts = Self::default();
+        for item in &file.items {
+            match item {
+                syn::Item::Struct(record) if record.ident == "Input" => parts.record = Some(record),
+                syn::Item::Impl(it)
+                    if it.trait_.is_none() && it.self_ty.to_token_stream().to_string() == "Input < R >" =>
+                {
+                    for member in &it.items {
+                        if let syn::ImplItem::Fn(method) = member {
+                            parts.methods.push(method);
+                        }
+                    }
+                }
+                syn::Item::Fn(function) if function.sig.ident == "main" => {
+                    for statement in &function.block.stmts {
+                        if let syn::Stmt::Local(syn::Local { init: Some(init), .. }) = statement {
+                            parts.made_once.push(&init.expr);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        parts
+    }
+}
+
+impl Rewriter<'_> {
+    pub(super) fn scanner(&mut self, file: &syn::File) {
+        let original = syn::parse_file(SCANNER).expect("the scanner parses");
+        let (ours, theirs) = (Parts::of(&original), Parts::of(file));
+        let literal: syn::Expr = syn::parse_str(LITERAL).expect("the literal parses");
+        let is_ours = |method: &&syn::ImplItemFn| {
+            ours.methods.iter().any(|own| is_same(&own.sig, &method.sig) && is_same(&own.block, &method.block))
+        };
+        let unchanged: Vec<&syn::ImplItemFn> = theirs.methods.iter().copied().filter(is_ours).collect();
+        let (Some(own), Some(record)) = (ours.record, theirs.record) else { return };
+        let Some(made) = theirs.made_once.iter().find(|value| is_same(value, &literal)) else { return };
+        if !is_same(&own.fields, &record.fields) || !unchanged.iter().any(|it| it.sig.ident == "read") {
+            return;
+        }
+        self.edits.replace(span_of(record), format!("type Input<R> = {STUB}::Scanner<R>;"));
+        self.edits.replace(span_of(made), format!("{STUB}::scanner(source)"));
+        for method in unchanged {
+            self.edits.replace(span_of(method), "");
+        }
+    }
+}

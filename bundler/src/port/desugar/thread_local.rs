@@ -1,0 +1,34 @@
+//! `thread_local!`
+
+use syn::parse::{ParseStream, Result};
+use syn::{Attribute, Token};
+
+use super::{Rewriter, STUB, span_of};
+
+impl Rewriter<'_> {
+    /// Each key becomes a static that holds the closure which makes its value. `end` is after the call's semicolon.
+    pub(super) fn thread_local(&mut self, call: &syn::Macro, end: usize) -> Result<()> {
+        let statics = call.parse_body_with(|input: ParseStream<'_>| {
+            let mut statics = String::new();
+            while !input.is_empty() {
+                input.call(Attribute::parse_outer)?;
+                let visibility: syn::Visibility = input.parse()?;
+                let (_, name): (Token![static], syn::Ident) = (input.parse()?, input.parse()?);
+                let (_, ty): (Token![:], syn::Type) = (input.parse()?, input.parse()?);
+                let (_, value): (Token![=], syn::Expr) = (input.parse()?, input.parse()?);
+                input.parse::<Option<Token![;]>>()?;
+                let value = match &value {
+                    syn::Expr::Const(constant) => self.source_of(&constant.block),
+                    _ => self.source_of(&value),
+                };
+                let (visibility, ty) = (quote::quote!(#visibility), self.source_of(&ty));
+                statics += &format!(
+                    "{visibility} static {name}: ::std::thread::LocalKey<{ty}> = {STUB}::local_key(|| {value});"
+                );
+            }
+            Ok(statics)
+        })?;
+        self.edits.replace(span_of(call).start..end, statics);
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! A trait object is a struct with a `kind`, a pointer to its value, and the owner of that if it is a box. A reference
+//! to one is such a struct too.
+
+use super::Body;
+use super::cpp::{self, Expr, Field, Type};
+use crate::port::ir::{self, Constant, Op};
+use crate::port::ty::Ty;
+
+/// Those after the `kind`.
+pub fn dyn_fields() -> [Field; 2] {
+    let field = |name: &str, ty| Field { ty, name: name.into(), comments: Vec::new() };
+    [field("object", Type::named("void").pointer()), field("target", Type::of("shared_ptr", [Type::named("void")]))]
+}
+
+impl Body<'_, '_> {
+    /// The object's value, as the type of one of its variants.
+    pub(super) fn implementor(&mut self, object: Expr, ty: &Ty, variant: usize) -> Expr {
+        let concrete = &self.file.types.variants(ty)[variant][0];
+        if concrete.is_erased() {
+            return self.file.constant(&Constant::Empty, concrete);
+        }
+        Expr::call(format!("static_cast<{}*>", self.file.spell(concrete)), [object.member("object")]).deref()
+    }
+
+    /// `ty` is a reference to the `dyn Trait`, a box of it, or itself.
+    pub(super) fn trait_object(&mut self, value: &ir::Expr, ty: &Ty) -> Expr {
+        let object = if ty.is_dyn() { ty.clone() } else { ty.argument(0) };
+        let concrete = if ty.access().is_some() { value.ty.argument(0) } else { value.ty.clone() };
+        let variant = self.file.types.variants(&object).iter().position(|fields| fields[0] == concrete);
+        let layout = self.file.layout(&object);
+        let (spelled, kind) = (Type::named(&layout.name), layout.tags[variant.expect("it was assumed")].clone());
+        let address = if concrete.is_erased() {
+            Expr::name("nullptr")
+        } else if ty.access().is_some() && !self.file.types.is_copied_reference(&value.ty) {
+            let pointer = self.value(value).loosened();
+            Expr::call(format!("const_cast<{}*>", self.file.spell(&concrete)), [pointer])
+        } else {
+            return Expr::call(format!("owning<{spelled}>"), [kind, self.value(value)]);
+        };
+        Expr::new(cpp::Op::Braces(Some(spelled)), [kind, address, Expr::name("nullptr")])
+    }
+
+    /// A reference that is already an object of its own may own a copy of something small, which has to stay.
+    pub(super) fn borrow_object(&mut self, place: &ir::Expr) -> Expr {
+        let code = self.place(place);
+        if place.op == Op::Deref { code } else { Expr::call("borrowing", [code]) }
+    }
+}

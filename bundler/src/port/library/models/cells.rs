@@ -1,0 +1,97 @@
+// Cells, locks and atomics, and the values that are made on their first use.
+//
+// There is one thread, and a borrow that fails is a panic. So a lock is a cell, and a guard is a plain reference.
+
+impl Cell<T> {
+    fn new(value: T) -> Self { in_cell(value) }
+    fn from(value: T) -> Self { in_cell(value) }
+    fn into_inner(self) -> T { *interior(&self) }
+    fn into_inner(self) -> Result<T, Infallible> { Ok(*interior(&self)) }
+    fn get_mut(&mut self) -> &mut T { interior(self) }
+    fn get_mut(&mut self) -> Result<&mut T, Infallible> { Ok(interior(self)) }
+    fn get(&self) -> T { duplicate(interior(self)) }
+    fn get(&self) -> Pointer<T> { self.as_ptr() }
+    fn as_ptr(&self) -> Pointer<T> { T::address_mut(interior(self)) }
+    fn set(&self, value: T) where T: Inert { *interior(self) = value }
+    fn set(&self, value: T) { self.replace(value); }
+    fn replace(&self, value: T) -> T { replace(interior(self), value) }
+    fn replace_with(&self, make: F) -> T { self.replace(make(interior(self))) }
+    fn take(&self) -> T { take(interior(self)) }
+    fn update(&self, f: F) { self.set(f(duplicate(interior(self)))) }
+    fn swap(&self, other: &Self) { swap(interior(self), interior(other)) }
+    fn borrow(&self) -> &T { interior(self) }
+    fn borrow_mut(&self) -> &mut T { interior(self) }
+    fn lock(&self) -> Result<&mut T, Infallible> { Ok(interior(self)) }
+    fn read(&self) -> Result<&T, Infallible> { Ok(interior(self)) }
+    fn write(&self) -> Result<&mut T, Infallible> { Ok(interior(self)) }
+    fn clone_parts(&self) -> Self { in_cell(clone(interior(self))) }
+    fn destruct(&mut self) { drop_in_place(interior(self)) }
+}
+
+// The last parameters are the orderings.
+impl<T: Scalar> Cell<T> {
+    fn load(&self, _: O) -> T { *interior(self) }
+    fn store(&self, value: T, _: O) { self.set(value) }
+    fn swap(&self, value: T, _: O) -> T { self.replace(value) }
+    fn fetch_add(&self, value: T, _: O) -> T { self.replace((*interior(self)).wrapping_add(value)) }
+    fn fetch_sub(&self, value: T, _: O) -> T { self.replace((*interior(self)).wrapping_sub(value)) }
+    fn fetch_and(&self, value: T, _: O) -> T { self.replace(*interior(self) & value) }
+    fn fetch_or(&self, value: T, _: O) -> T { self.replace(*interior(self) | value) }
+    fn fetch_xor(&self, value: T, _: O) -> T { self.replace(*interior(self) ^ value) }
+    fn fetch_min(&self, value: T, _: O) -> T { self.replace(value.min(*interior(self))) }
+    fn fetch_max(&self, value: T, _: O) -> T { self.replace(value.max(*interior(self))) }
+    fn compare_exchange(&self, expected: T, value: T, _: O, _: O) -> Result<T, T> {
+        if *interior(self) == expected { Ok(self.replace(value)) } else { Err(*interior(self)) }
+    }
+}
+
+impl &'a T {
+    /// `Ref::map` and `RefMut::map`.
+    fn map(guard: Self, f: F) -> F::Output { f(guard) }
+}
+
+struct OnceCell<T> { slot: Cell<Option<T>> }
+
+impl OnceCell<T> {
+    fn new() -> Self { blank() }
+    fn get(&self) -> Option<&T> { interior(&self.slot).as_ref() }
+    fn get_mut(&mut self) -> Option<&mut T> { interior(&self.slot).as_mut() }
+    fn take(&mut self) -> Option<T> { interior(&self.slot).take() }
+    fn into_inner(mut self) -> Option<T> { self.take() }
+    fn get_or_init(&self, make: F) -> &T { interior(&self.slot).get_or_insert_with(make) }
+    fn set(&self, value: T) -> Result<(), T> {
+        if self.get().is_some() { return Err(value); }
+        *interior(&self.slot) = Some(value);
+        Ok(())
+    }
+    fn call_once(&self, action: F) { self.get_or_init(action); }
+    fn is_completed(&self) -> bool { self.get().is_some() }
+}
+
+struct Lazy<T, F> { value: OnceCell<T>, make: Cell<F> }
+
+impl Lazy<T, F> {
+    fn new(make: F) -> Self { Lazy { value: blank(), make: in_cell(make) } }
+    fn force(lazy: &Self) -> &T { lazy.value.get_or_init(interior(&lazy.make)) }
+    fn dereferenced(&self) -> &T { Self::force(self) }
+}
+
+/// `desugar` makes each as a static. It is never dropped.
+struct LocalKey<T> { value: OnceCell<T>, make: Box<dyn FnMut() -> T> }
+
+impl LocalKey<T> {
+    fn forced(&self) -> &T { self.value.get_or_init(&self.make) }
+    fn with(&self, f: F) -> F::Output { f(self.forced()) }
+}
+
+impl LocalKey<Cell<T>> {
+    fn with_borrow(&self, f: F) -> F::Output { f(interior(self.forced())) }
+    fn with_borrow_mut(&self, f: F) -> F::Output { f(interior(self.forced())) }
+    fn get(&self) -> T { duplicate(interior(self.forced())) }
+    fn take(&self) -> T { self.forced().take() }
+    fn replace(&self, value: T) -> T { self.forced().replace(value) }
+    /// It does not make the first value.
+    fn set(&self, value: T) {
+        match self.value.get() { Some(cell) => cell.set(value), None => { self.value.set(in_cell(value)); } }
+    }
+}

@@ -1,0 +1,41 @@
+// The thread that gives a larger stack, and ways to end.
+
+struct ThreadBuilder { stack_size: usize }
+struct JoinHandle<T> { outcome: T }
+
+impl ThreadBuilder {
+    fn new() -> Self { ThreadBuilder { stack_size: 2 << 20 } }
+    fn name(self, _: String) -> Self { self }
+    fn stack_size(self, stack_size: usize) -> Self { ThreadBuilder { stack_size } }
+    /// The task runs at once, which is one of the orders that Rust allows.
+    fn spawn(self, task: F) -> Result<JoinHandle<F::Output>, IoError> {
+        let mut outcome: F::Output = blank();
+        with_stack(self.stack_size, || { outcome = task() });
+        Ok(JoinHandle { outcome })
+    }
+}
+
+fn spawn(task: F) -> JoinHandle<F::Output> { ThreadBuilder::new().spawn(task).unwrap() }
+
+impl JoinHandle<T> {
+    fn join(self) -> Result<T, E> { Ok(self.outcome) }
+}
+
+#[derive(Copy)]
+struct ExitCode { status: i32 }
+
+impl ExitCode {
+    fn SUCCESS() -> Self { ExitCode { status: 0 } }
+    fn FAILURE() -> Self { ExitCode { status: 1 } }
+    fn from(status: u8) -> Self { ExitCode { status: status as i32 } }
+}
+
+// What `main` gives the system.
+fn exit_status(_: ()) -> i32 { 0 }
+fn exit_status(code: ExitCode) -> i32 { code.status }
+fn exit_status(result: Result<T, E>) -> i32 { match result { Ok(value) => exit_status(value), Err(_) => 1 } }
+
+fn abort() -> ! { panic!() }
+fn panic_any(_: T) -> ! { panic!() }
+fn resume_unwind(_: T) -> ! { panic!() }
+fn unreachable_unchecked() -> ! { unreachable() }
