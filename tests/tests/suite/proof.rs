@@ -309,3 +309,14 @@ pub fn whose_run(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
     refusal.exits(2).says("error: the bundle differs from `cargo run --release` in `main::main`").says("src/main.rs:2");
     assert!(!project.path("submit.rs").exists());
 }
+
+#[test]
+fn a_provided_crates_static_is_the_same_beside_a_crate_of_another_edition() {
+    let project = Project::new(
+        "//- crate main 2021 old\n//+ kit = \"1\"\nfn main() { old::check(kit::COUNT.fetch_add(1, kit::Relaxed)) }\n\
+        //- crate old 2018\npub fn check(n: u8) { if n > 0 { panic!(\"again\") } }",
+    );
+    let kit = "pub use std::sync::atomic::{Ordering::*, *}; pub static COUNT: AtomicU8 = AtomicU8::new(0);";
+    project.publish("kit", "1.0.0", "edition = \"2021\"", &[("src/lib.rs", kit)]);
+    project.arena("bundle --exclude kit").ok().says("the same program");
+}

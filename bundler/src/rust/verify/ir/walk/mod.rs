@@ -270,6 +270,13 @@ impl<'i, 't> Walk<'i, 't> {
         let has_identity = |text: &str| !words::split(text).take(4).any(|word| word == "unnamed_addr");
         // A static of a crate that both link with must be that very one, and not a copy.
         let is_shared = self.expected.modules[expected.module].sharing == Sharing::Shared;
+        if is_shared
+            && self.found.modules[found.module].sharing == Sharing::Shared
+            && expected.name == found.name
+            && has_identity(ours)
+        {
+            return;
+        }
         if (has_identity(ours) || has_identity(theirs))
             && (is_shared || !self.statics.allows(expected.key(), found.key()))
         {
