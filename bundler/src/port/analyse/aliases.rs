@@ -1,6 +1,7 @@
 //! What each reference may point to, whatever the order of the statements.
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashSet;
 
 use super::{Calls, Census};
 use crate::port::ir::{Expr, Function, Head, LocalId, Op, Program, Stmt, Types, walk_exprs};
@@ -8,8 +9,9 @@ use crate::port::ty::{Access, Std, Ty};
 
 /// A location that is deeper stands for all that is in it.
 const MOST_STEPS: usize = 5;
+const FEW_LOANS: usize = 4;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Root {
     Local(LocalId),
     /// All that can be reached through a parameter, or the leaked memory that a local may point to. Rust lets no two
@@ -21,7 +23,7 @@ pub enum Root {
     Shared,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Step {
     Field(u16),
     /// Any of a container's, or a box's value.
@@ -31,7 +33,7 @@ pub enum Step {
 }
 
 /// A part of memory.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Location {
     pub root: Root,
     path: [Option<Step>; MOST_STEPS],
@@ -107,7 +109,9 @@ impl<'a> Aliases<'a> {
         // What `Box::leak` gives is borrowed from nothing.
         for (id, local) in function.locals.iter_enumerated() {
             if program.types.borrows(&local.ty) == Some(Access::Mutable) {
-                aliases.add_loans(id, &[(Location::of(Root::Behind(id)), Access::Mutable)]);
+                // Each local that reaches shared memory would get the roots of all the others.
+                let root = if program.types.reaches_shared_memory(&local.ty) { Root::Shared } else { Root::Behind(id) };
+                aliases.add_loans(id, &[(Location::of(root), Access::Mutable)]);
             }
         }
         while std::mem::take(&mut aliases.has_changed) {
@@ -133,8 +137,9 @@ impl<'a> Aliases<'a> {
     }
 
     fn store(&mut self, locations: &[Location], loans: &[Loan]) {
-        for location in locations {
-            match location.root {
+        let mut seen = FxHashSet::default();
+        for root in locations.iter().map(|location| location.root).filter(|root| seen.insert(*root)) {
+            match root {
                 Root::Local(local) | Root::Behind(local) => self.add_loans(local, loans),
                 Root::Shared => self.has_changed |= add_new(&mut self.shared_loans, loans),
                 Root::World => {}
@@ -307,6 +312,11 @@ impl<'a> Aliases<'a> {
         if most == Access::Shared {
             loans.iter_mut().for_each(|loan| loan.1 = most);
         }
+        // Each dereference of a chain would multiply the repeats.
+        if loans.len() > FEW_LOANS {
+            let mut seen = FxHashSet::default();
+            loans.retain(|loan| seen.insert(*loan));
+        }
         loans
     }
 
@@ -338,12 +348,14 @@ impl<'a> Aliases<'a> {
             Op::Temporary => self.loans_of(&base.args[0]),
             Op::Deref if self.types.is_copied_reference(&base.args[0].ty) => self.loans_of(&base.args[0]),
             _ => {
-                let stored = |location: Location| match location.root {
+                let stored = |root: Root| match root {
                     Root::Local(local) | Root::Behind(local) => self.loans[local].clone(),
                     Root::World => vec![(Location::of(Root::World), Access::Mutable)],
                     Root::Shared => self.shared_loans.clone(),
                 };
-                self.locations(place).into_iter().flat_map(stored).collect()
+                let mut seen = FxHashSet::default();
+                let roots = self.locations(place).into_iter().map(|location| location.root);
+                roots.filter(|root| seen.insert(*root)).flat_map(stored).collect()
             }
         }
     }
@@ -352,9 +364,10 @@ impl<'a> Aliases<'a> {
 /// Returns whether any was new.
 fn add_new(known: &mut Vec<Loan>, loans: &[Loan]) -> bool {
     let before = known.len();
+    let mut seen: FxHashSet<Loan> = known.iter().copied().collect();
     for &(location, access) in loans {
         let loan = (location.somewhere_in(), access);
-        if !known.contains(&loan) {
+        if seen.insert(loan) {
             known.push(loan);
         }
     }
