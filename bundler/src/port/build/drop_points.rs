@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Builder, Built, Place};
-use crate::port::ir::{Block, Closure, Expr, Label, LocalId, Op, Stmt, diverges};
+use crate::port::ir::{Block, Closure, Expr, Label, LocalId, Op, Origin, Stmt, diverges};
 
 /// The locals and their fields that hold nothing, on every way to a point. Knowing that only saves a call.
 type Empty = Vec<Expr>;
@@ -73,6 +73,18 @@ impl Builder<'_> {
         Ok(block)
     }
 
+    /// How many of the last locals end before a temporary that is declared after them. In `(a(), b().c()?)`, the `?`
+    /// drops the operand `a()` with the tuple, and `b()` only with the statement.
+    fn pending_operands(&self, local: LocalId, declared: &[Expr]) -> usize {
+        let Some(&first) = self.draft.temporaries.get(&local) else { return 0 };
+        let is_operand = |other: &LocalId| {
+            other.index() >= first
+                && self.draft.function.locals[*other].origin == Origin::Generated
+                && !self.draft.temporaries.contains_key(other)
+        };
+        declared.iter().rev().filter_map(Expr::as_local).take_while(is_operand).count()
+    }
+
     /// Drops the locals of the scopes from the innermost to that one.
     fn leave_scopes(&mut self, outermost: usize, scopes: &Scopes) -> Built<()> {
         for place in scopes.open[outermost..].iter().flat_map(|(_, locals)| locals).rev() {
@@ -106,7 +118,8 @@ impl Builder<'_> {
                     *value = Some(Expr::empty(place.ty.clone()));
                     scopes.empty.push(place.clone());
                 }
-                scopes.open.last_mut().expect("a statement is in a block").1.push(place);
+                let declared = &mut scopes.open.last_mut().expect("a statement is in a block").1;
+                declared.insert(declared.len() - self.pending_operands(*local, declared), place);
             }
             Stmt::Assign(place, _) => {
                 if self.types.has_drop_glue(&place.ty) {

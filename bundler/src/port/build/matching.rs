@@ -52,7 +52,13 @@ impl<'p> Builder<'p> {
         let place = self.scrutinee(source, [&it.pattern])?;
         let tried = self.tried(&it.pattern, &place, None)?;
         if let Some(otherwise) = &it.otherwise {
-            self.branch(tried.condition, |_| Ok(()), |this| this.send(otherwise, &Destination::Discard))?;
+            // The temporaries end before the `else` runs.
+            let drops = self.drops_of(&self.draft.to_drop);
+            let fail = |this: &mut Self| {
+                this.draft.block.extend(drops);
+                this.send(otherwise, &Destination::Discard)
+            };
+            self.branch(tried.condition, |_| Ok(()), fail)?;
         }
         self.enter(tried.bindings, Origin::User)
     }

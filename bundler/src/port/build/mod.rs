@@ -131,6 +131,10 @@ struct Draft<'p> {
     hoisted: Option<Block>,
     /// The temporaries that the current statement must drop when it ends.
     to_drop: Vec<Place>,
+    /// The number of locals that there were when the current statement began.
+    locals_before: usize,
+    /// The same, for the statement of each temporary that the user's code borrows from.
+    temporaries: FxHashMap<LocalId, usize>,
     /// The expressions whose temporaries a `let` keeps to the end of its block.
     extended: FxHashSet<Id>,
     /// Whether a vector's buffer may have been written to past its length.
@@ -288,7 +292,7 @@ impl Place {
 impl<'p> Draft<'p> {
     fn new(function: Function) -> Self {
         let (block, frames, current, hoisted, to_drop, extended, has_raw_buffer, task) = Default::default();
-        let (used_labels, is_flushed, choices_of_access) = Default::default();
+        let (locals_before, temporaries, used_labels, is_flushed, choices_of_access) = Default::default();
         Self {
             function,
             block,
@@ -296,6 +300,8 @@ impl<'p> Draft<'p> {
             current,
             hoisted,
             to_drop,
+            locals_before,
+            temporaries,
             extended,
             has_raw_buffer,
             task,

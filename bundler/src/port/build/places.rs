@@ -259,8 +259,12 @@ impl<'p> Builder<'p> {
     /// Rust evaluates the value before it finds the place.
     pub(super) fn assignment(&mut self, target: &'p syntax::Expr, source: &'p syntax::Expr) -> Built<()> {
         if !target.is_place() {
-            let (whole, mut parts) = (self.place(source, Access::Shared)?, Vec::new());
-            self.take_parts(target, whole, &mut parts)?;
+            // It stands for a `let` and then the assignments, so what is left of the value ends before those.
+            let mut parts = Vec::new();
+            self.temporary_scope(|this| {
+                let whole = this.place(source, Access::Shared)?;
+                this.take_parts(target, whole, &mut parts)
+            })?;
             for (target, value) in parts {
                 let place = self.place(target, Access::Mutable)?;
                 self.assign(place, value)?;

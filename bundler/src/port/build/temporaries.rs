@@ -16,13 +16,19 @@ impl<'p> Builder<'p> {
         let place = self.lasting_temporary(value)?;
         if self.instance().is_some() && self.ends_with_effect(place.ty()) {
             self.draft.to_drop.push(place.clone());
+            self.draft.temporaries.extend(place.0.as_local().map(|local| (local, self.draft.locals_before)));
         }
         Ok(place)
     }
 
     /// The same, for the value of an expression, which a `let` may keep.
     pub(super) fn temporary_of(&mut self, expr: &syntax::Expr, value: Operand) -> Built<Place> {
-        if self.draft.extended.contains(&expr.id) { self.lasting_temporary(value) } else { self.temporary(value) }
+        if !self.draft.extended.contains(&expr.id) {
+            return self.temporary(value);
+        }
+        let place = self.lasting_temporary(value)?;
+        self.draft.temporaries.extend(place.0.as_local().map(|local| (local, self.draft.locals_before)));
+        Ok(place)
     }
 
     fn lasting_temporary(&mut self, value: Operand) -> Built<Place> {
@@ -75,19 +81,25 @@ impl<'p> Builder<'p> {
     /// Drops the temporaries that `build` makes, the last first. A jump out of it drops them with their block.
     pub(super) fn temporary_scope<T>(&mut self, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<T> {
         let outer = std::mem::take(&mut self.draft.to_drop);
+        let locals_before = std::mem::replace(&mut self.draft.locals_before, self.draft.function.locals.len());
         let built = build(self);
+        self.draft.locals_before = locals_before;
         let temporaries = std::mem::replace(&mut self.draft.to_drop, outer);
         let value = built?;
         self.drop_temporaries(&temporaries);
         Ok(value)
     }
 
-    /// One that was declared in an inner block has ended with that.
     pub(super) fn drop_temporaries(&mut self, temporaries: &[Place]) {
+        let drops = self.drops_of(temporaries);
+        self.draft.block.extend(drops);
+    }
+
+    /// One that was declared in an inner block has ended with that.
+    pub(super) fn drops_of(&self, temporaries: &[Place]) -> Block {
         let declarations = || self.draft.block.iter().chain(self.draft.hoisted.iter().flatten());
         let is_in_scope = |place: &&Place| declarations().any(|it| it.declared() == place.0.as_local());
-        let drops: Block = temporaries.iter().rev().filter(is_in_scope).map(|it| Stmt::Drop(it.0.clone())).collect();
-        self.draft.block.extend(drops);
+        temporaries.iter().rev().filter(is_in_scope).map(|it| Stmt::Drop(it.0.clone())).collect()
     }
 
     /// Keeps the statements in a block of their own, if one of their locals has to end where they do.

@@ -149,6 +149,14 @@ impl Body<'_, '_> {
                     ),
                 }
             }
+            // With a bare list among its parts, a `pair` or a `tuple` copies them all.
+            (Ty::Tuple(_), _) if args.iter().any(|arg| self.file.types.owns_heap(&arg.ty)) => {
+                let part = |arg: &ir::Expr| match self.value(arg) {
+                    code if arg.ty.peeled().is_scalar() && !code.is_literal() => code,
+                    code => code.loosened(),
+                };
+                braces(args.iter().map(part).collect())
+            }
             _ => braces(self.parts(args)),
         }
     }

@@ -212,3 +212,40 @@ fn a_clone_beside_a_copy_with_bounds_is_called() {
         ",
     );
 }
+
+#[test]
+fn an_early_exit_ends_an_operand_before_a_temporary() {
+    check(
+        "
+        impl Noisy { fn nothing(&self) -> Option<u8> { None } }
+        (|| Some((Noisy(1), Noisy(2).0, Noisy(3), Noisy(4).nothing()?)))(); show!(0);
+        ",
+    );
+}
+
+#[test]
+fn what_a_destructuring_assignment_ignores_ends_first() {
+    check(
+        "
+        let mut a = Noisy(1); (a, _) = (Noisy(2), Noisy(3)); show!(0);
+        ",
+    );
+}
+
+#[test]
+fn the_temporaries_of_a_let_end_before_its_else() {
+    check(
+        "
+        let 2 = Noisy(1).0 else { return show!(0) };
+        ",
+    );
+}
+
+#[test]
+fn a_value_is_moved_into_a_tuple_beside_a_new_one() {
+    check(
+        "
+        let first = Noisy(1); let both = (first, Noisy(2)); let list = [(both.0, Noisy(3))]; show!(0);
+        ",
+    );
+}
