@@ -14,7 +14,7 @@ pub type Bindings = BTreeMap<String, Type>;
 pub const INTEGERS: [&str; 8] = ["i32", "i32", "usize", "u8", "i64", "u64", "i8", "u32"];
 pub const ATOMS: [&str; 5] = ["bool", "char", "Unit", "String", "Color"];
 /// Those that are `Clone`, `Debug`, `Ord` and `Hash` if their arguments are, with how many they take.
-pub const CONSTRUCTORS: [(&str, usize); 14] = [
+pub const CONSTRUCTORS: [(&str, usize); 15] = [
     ("Option", 1),
     ("Option", 1),
     ("Vec", 1),
@@ -23,6 +23,7 @@ pub const CONSTRUCTORS: [(&str, usize); 14] = [
     ("Result", 2),
     ("Array", 1),
     ("Box", 1),
+    ("Rc", 1),
     ("Reverse", 1),
     ("Pair", 2),
     ("Shape", 1),
