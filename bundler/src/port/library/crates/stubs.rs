@@ -10,7 +10,10 @@ impl<R: Istream> R {
     pub fn read(&mut self) -> T { self.parsed_word() }
     pub fn list(&mut self, count: usize) -> Vec<T> {
         let mut items: Vec<T> = blank();
-        for _ in 0..count { items.push(self.parsed_word()) }
+        for _ in 0..count {
+            let item: T = self.parsed_word();
+            items.push(item);
+        }
         items
     }
 }
