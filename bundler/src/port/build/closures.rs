@@ -97,6 +97,10 @@ impl<'p> Builder<'p> {
     /// reference.
     fn owned_for(&mut self, capture: &Capture, closure: &syntax::Closure, body: &Block) -> Built<Option<Owned>> {
         let starts_path = |name: &str| capture.path == name || capture.path.starts_with(&format!("{name}__"));
+        // Only the message of a panic names it.
+        if capture.is_borrowed && !closure.captures.iter().any(|it| starts_path(&it.1)) {
+            return Ok(None);
+        }
         // rustc calls both the variable `a__b` and the field `a.b` by the same name.
         let [(id, name)] = closure.captures.iter().filter(|it| starts_path(&it.1)).collect::<Vec<_>>()[..] else {
             return refuse(

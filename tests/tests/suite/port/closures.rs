@@ -206,3 +206,12 @@ fn a_pointer_to_a_function_may_be_boxed_as_a_closure() {
         ",
     );
 }
+
+#[test]
+fn a_variable_may_be_named_only_by_a_panics_message() {
+    check(
+        r#"
+        let list = vec![1]; show!(list.first().unwrap_or_else(|| panic!("{}", list.len())));
+        "#,
+    );
+}
