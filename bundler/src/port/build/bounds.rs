@@ -249,9 +249,10 @@ fn may_be_too_long(range: &Ty) -> bool {
     (range.is_model("Range") && bits > 64) || (range.is_model("RangeInclusive") && bits >= 64)
 }
 
-/// C++ looks up only whole keys. A hand-written `Borrow` cannot be undone, and a slice may be too long for an array.
+/// C++ looks up only whole keys. A hand-written `Borrow` cannot be undone, a slice may be too long for an array, and
+/// an `Rc` would need memory of its own.
 fn can_make_key(key: &Ty, sought: &Ty) -> bool {
-    is_borrowed_form(key, sought) && (key == sought || !matches!(key, Ty::Array(..)))
+    is_borrowed_form(key, sought) && (key == sought || !matches!(key, Ty::Array(..) | Ty::Std(Std::Rc, _)))
 }
 
 /// The argument whose parameter has the pattern, or else the last.

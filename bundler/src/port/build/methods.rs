@@ -251,7 +251,7 @@ impl<'p> Builder<'p> {
             item.bounds.iter().any(|(_, bound)| ["Ascii", "lowercase", "uppercase"].contains(&&**bound))
         };
         if library::items(name).iter().any(has_bound) && owner.is_some_and(|ty| *ty == Ty::Char || ty.is_text()) {
-            let twin = if name == "is_numeric" { "is_ascii_digit".into() } else { name.replacen('_', "_ascii_", 1) };
+            let twin = name.replacen('_', "_ascii_", 1);
             return refuse(
                 format!("`{name}`, since the program may meet characters outside ASCII"),
                 format!("use `{twin}`"),

@@ -25,8 +25,8 @@ fn a_method_outside_the_tables() {
 }
 
 #[test]
-fn a_letter_test_on_unknown_text() {
-    check_refusal("show!('é'.is_alphabetic());", "outside ASCII", "`is_ascii_alphabetic`");
+fn a_change_of_case_on_unknown_text() {
+    check_refusal("show!('ŉ'.to_uppercase().count());", "outside ASCII", "`to_ascii_uppercase`");
 }
 
 #[test]
@@ -269,4 +269,9 @@ fn a_pointer_to_another_type() {
         "a cast from",
         "use an index",
     );
+}
+
+#[test]
+fn a_lookup_of_an_rc_by_its_value() {
+    check_refusal("show!(BTreeSet::from([std::rc::Rc::new(1)]).contains(&1));", "other than a `Rc", "a whole key");
 }

@@ -198,3 +198,15 @@ fn a_formatter_may_write_with_try_for_each() {
         "#,
     );
 }
+
+#[test]
+fn characters_are_classed_by_unicodes_tables() {
+    check(
+        r#"
+        for c in ('\0'..'\u{600}').chain(('\u{600}'..=char::MAX).step_by(197)) {
+            let classes = [c.is_uppercase(), c.is_lowercase(), c.is_alphabetic(), c.is_numeric(), c.is_alphanumeric()];
+            show!(classes.map(u8::from));
+        }
+        "#,
+    );
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use super::unicode::with_tables;
 use super::wrap::code_words;
 
 /// A section starts with `//- name`. One called `Type.part` has members that go into `Type` if they are asked for by
@@ -32,8 +33,8 @@ const HEADERS: [(&str, &str); 27] = [
     (
         "cmath",
         "abs acos acosh asin asinh atan atan2 atanh cbrtl ceil copysign cos cosh exp exp2 expm1 fabs floor fma fmax \
-        fmin fmod hypot isfinite isinf isnan isnormal isunordered log log10 log1p log2 nearbyint pow round signbit sin \
-        sinh sqrt tan tanh trunc INFINITY NAN",
+        fmin fmod hypot isfinite isinf isnan isnormal isunordered log log10 log1p log2 nearbyint pow roundl signbit \
+        sin sinh sqrt tan tanh trunc INFINITY NAN",
     ),
     ("cstdint", "int8_t uint8_t uint16_t SIZE_MAX"),
     ("cstdio", "snprintf EOF"),
@@ -101,7 +102,7 @@ pub fn needed(words: &mut BTreeSet<String>, version: &str) -> Vec<String> {
             None => helper.text.to_owned(),
         };
         words.extend(code_words(&text));
-        texts.insert(0, text + "\n");
+        texts.insert(0, with_tables(text) + "\n");
     }
     texts
 }

@@ -7,6 +7,7 @@ mod names;
 mod print;
 mod template;
 mod ty;
+mod unicode;
 mod wrap;
 
 use index_vec::IndexVec;

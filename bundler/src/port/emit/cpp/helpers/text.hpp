@@ -106,6 +106,36 @@ inline bool is_latin_lower(char32_t c) {
 inline bool is_latin_number(char32_t c) {
     return is_digit(c) || c == 0xb2 || c == 0xb3 || c == 0xb9 || (c >= 0xbc && c <= 0xbe);
 }
+//- in_table
+// Whether a character outside ASCII is in one of Unicode's classes. The table has the distances between the bounds of
+// the class. Each is in base 26, with a capital for its last digit.
+inline bool in_table(char32_t c, string_view table) {
+    bool is_inside = false;
+    unsigned bound = 128, distance = 0;
+    for (char digit : table) {
+        distance = 26 * distance + (digit | 32) - 'a';
+        if (digit >= 'a') continue;
+        if (c < (bound += exchange(distance, 0))) break;
+        is_inside = !is_inside;
+    }
+    return is_inside;
+}
+//- is_unicode_upper
+inline bool is_unicode_upper(char32_t c) {
+    return c < 128 ? is_upper(c) : in_table(c,@UPPERCASE);
+}
+//- is_unicode_lower
+inline bool is_unicode_lower(char32_t c) {
+    return c < 128 ? is_lower(c) : in_table(c,@LOWERCASE);
+}
+//- is_unicode_letter
+inline bool is_unicode_letter(char32_t c) {
+    return c < 128 ? is_letter(c) : in_table(c,@ALPHABETIC);
+}
+//- is_unicode_number
+inline bool is_unicode_number(char32_t c) {
+    return c < 128 ? is_digit(c) : in_table(c,@NUMERIC);
+}
 //- to_lower
 template <class T> T to_lower(T c) { return is_upper(c) ? T(c + 32) : c; }
 //- to_upper
