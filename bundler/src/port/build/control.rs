@@ -231,6 +231,10 @@ impl<'p> Builder<'p> {
             Statement::Comments(lines) => this.comment(Stmt::Comments(lines.clone())),
             Statement::Remark(line) => this.comment(Stmt::Remark(line.clone())),
             Statement::Let(it) => this.located(it.span.start, |this| this.declaration(it)),
+            // The value of a block ends after the block's variables do.
+            Statement::Expr(expr) if expr.branches() && this.may_give_value_to_drop(expr) => {
+                this.operand(expr, None).and_then(|value| this.put(value, &Destination::Discard))
+            }
             Statement::Expr(expr) => this.send(expr, &Destination::Discard),
         })
     }

@@ -11,6 +11,27 @@ impl<'p> Builder<'p> {
         self.types.has_destructor(ty) || self.types.has_drop_glue(ty)
     }
 
+    /// For an expression whose type has no probe.
+    pub(super) fn may_give_value_to_drop(&self, expr: &syntax::Expr) -> bool {
+        let Some(instance) = self.instance() else { return false };
+        match &expr.kind {
+            Kind::Block(block) => block.tail.as_ref().is_some_and(|tail| self.may_give_value_to_drop(tail)),
+            Kind::If { then, otherwise: Some(otherwise), .. } => {
+                self.may_give_value_to_drop(then) || self.may_give_value_to_drop(otherwise)
+            }
+            Kind::Match(_, arms) => arms.iter().any(|arm| self.may_give_value_to_drop(&arm.body)),
+            Kind::Tuple(parts) => parts.iter().any(|part| self.may_give_value_to_drop(part)),
+            Kind::If { .. } | Kind::While(..) | Kind::For(..) | Kind::Assign(..) | Kind::Update(..) => false,
+            Kind::Break(..) | Kind::Continue(_) | Kind::Return(_) | Kind::Panic => false,
+            Kind::Format(..) | Kind::Assert(_) | Kind::Literal(_) | Kind::Loop(_) => false,
+            _ if instance.types.get(&expr.id).is_some_and(|ty| ty.is_scalar() || *ty == Ty::unit()) => false,
+            _ => {
+                let impls = &self.source.program.impls;
+                self.types.counts_owners || impls.iter().any(|it| it.trait_name.as_deref() == Some("Drop"))
+            }
+        }
+    }
+
     /// The place that holds a temporary of the user's code, which lasts at least as long as Rust's would.
     pub(super) fn temporary(&mut self, value: Operand) -> Built<Place> {
         let place = self.lasting_temporary(value)?;

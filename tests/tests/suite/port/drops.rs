@@ -249,3 +249,14 @@ fn a_value_is_moved_into_a_tuple_beside_a_new_one() {
         ",
     );
 }
+
+#[test]
+fn a_blocks_unused_value_ends_after_its_variables() {
+    check(
+        "
+        { let a = Noisy(1); a.clone() };
+        match Noisy(2).0 { 2 => { let (b, c) = (Noisy(3), Noisy(4)); c } _ => Noisy(5) };
+        show!(0);
+        ",
+    );
+}
