@@ -1,8 +1,8 @@
 //! Derives C++ from the Rust solution.
 //!
 //! The solution is flattened as for a judge, rid of the macros that are left (`desugar`), and read into a small tree
-//! (`syntax`). rustc gives its types (`probe`). `build` makes the IR (`ir`) of the two and of the standard library's models (`library`). `simplify` makes that read
-//! well, by what `analyse` finds, and `emit` spells it as C++.
+//! (`syntax`). rustc gives its types (`probe`). `build` makes the IR (`ir`) of the two and of the standard library's
+//! models (`library`). `simplify` makes that read well, by what `analyse` finds, and `emit` spells it as C++.
 
 mod analyse;
 mod build;
