@@ -1,6 +1,6 @@
 //! The steps from the Rust's tree to the text of the C++.
 
-use super::analyse::{Bounds, Calls, Census};
+use super::analyse::{self, Bounds, Calls, Census};
 use super::build::{self, Assumptions, Failure, Source};
 use super::ir::{Alphabet, Op, Program, validate, walk_exprs};
 use super::refusal::Refusal;
@@ -37,9 +37,9 @@ pub fn translate(source: &Source<'_>, shape: Shape, header: &Header<'_>) -> Resu
             validate(function, &program.types, "build")?;
         }
         let calls = Calls::of(&program);
-        calls.check_output(&program)?;
-        calls.check_purity(&program)?;
-        calls.check_thread_locals(&program)?;
+        analyse::check_output(&program, &calls)?;
+        analyse::check_purity(&program, &calls)?;
+        analyse::check_thread_locals(&program, &calls)?;
         if shape == Shape::Simplified {
             simplify::simplify(&mut program, &calls)?;
         }

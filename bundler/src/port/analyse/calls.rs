@@ -3,12 +3,7 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
-use super::aliases::Root;
-use super::{Aliases, Census};
-use crate::port::ir::{
-    Closure, Expr, Function, FunctionId, Op, Program, Purity, Role, Stmt, Stream, Types, walk_exprs,
-};
-use crate::port::refusal::Refusal;
+use crate::port::ir::{Expr, FunctionId, Op, Program, Purity, Stmt, Types, walk_exprs};
 use crate::port::ty::{Std, Ty};
 
 type Flags = IndexVec<FunctionId, bool>;
@@ -83,7 +78,7 @@ impl Calls {
     }
 
     /// Which functions have, or call one that has, an expression that passes the test.
-    fn spread(&self, program: &Program, test: impl Fn(&Expr) -> bool) -> Flags {
+    pub(super) fn spread(&self, program: &Program, test: impl Fn(&Expr) -> bool) -> Flags {
         let mut flags = index_vec![false; program.functions.len()];
         for (id, function) in program.functions.iter_enumerated() {
             walk_exprs(&function.body, &mut |expr| flags[id] = flags[id] || test(expr));
@@ -118,84 +113,6 @@ impl Calls {
         seen[function]
     }
 
-    /// C++ has one buffer for standard output, so it cannot write in the order that Rust's several would.
-    pub fn check_output(&self, program: &Program) -> Result<(), Refusal> {
-        let prints = self.spread(program, |expr| expr.op == Op::Print(Stream::Output));
-        let is_opening = |expr: &Expr| matches!(expr.op, Op::Intrinsic(_)) && expr.ty.is(Std::BufWriter);
-        let opens = self.spread(program, is_opening);
-        let may_open = |expr: &Expr| is_opening(expr) || matches!(expr.op, Op::Call(callee) if opens[callee]);
-        for id in program.reachable() {
-            let function = &program.functions[id];
-            if function.role == Role::Formatter && prints[id] {
-                return Err(Refusal::new("a `fmt` that prints", "write to its formatter").at(function.offset));
-            }
-            if opens[id] && opens_second(&function.body, false, &may_open) {
-                let refusal = Refusal::new("two `BufWriter`s that are open at once", "pass one of them by `&mut`");
-                return Err(refusal.at(function.offset));
-            }
-        }
-        Ok(())
-    }
-
-    /// A spawned thread runs at once, and shares the thread-locals of its spawner. So only one of the two may use them.
-    pub fn check_thread_locals(&self, program: &Program) -> Result<(), Refusal> {
-        let is_key = |expr: &Expr| matches!(expr.op, Op::Global(_)) && expr.ty.is_model("LocalKey");
-        let uses_key = self.spread(program, is_key);
-        let spawns = self.spread(program, |expr| expr.is_intrinsic("with_stack"));
-        if !uses_key[program.entry] || !spawns[program.entry] {
-            return Ok(());
-        }
-        // `main` may only start one thread, outside any loop, and leave the keys to the closures that it makes.
-        let (entry, mut threads, mut is_shared) = (&program.functions[program.entry], 0, false);
-        for statement in &entry.body {
-            let is_in_loop = statement.any(&|it| matches!(it, Stmt::Loop(..)));
-            walk_exprs(std::slice::from_ref(statement), &mut |expr| {
-                threads += usize::from(expr.is_intrinsic("with_stack")) * if is_in_loop { 2 } else { 1 };
-                is_shared |= matches!(expr.op, Op::Call(callee) if spawns[callee]);
-            });
-        }
-        let is_use = |expr: &Expr| is_key(expr) || matches!(expr.op, Op::Call(callee) if uses_key[callee]);
-        let runs_here = |expr: &Expr| is_use(expr) || expr.op == Op::CallClosure;
-        is_shared |=
-            entry.body.iter().any(|it| it.any(&|inner| inner.exprs().any(|expr| outside_closures(expr, &runs_here))));
-        if threads == 1 && !is_shared {
-            return Ok(());
-        }
-        let refusal =
-            Refusal::new("a `thread_local!` that more than one thread may use", "let `main` only spawn the thread");
-        Err(refusal.at(entry.offset))
-    }
-
-    /// Refuses a closure that has an effect, where a model does not call it just when Rust does.
-    pub fn check_purity(&self, program: &Program) -> Result<(), Refusal> {
-        let mut found = None;
-        for function in program.reachable().into_iter().map(|id| &program.functions[id]) {
-            walk_exprs(&function.body, &mut |expr| {
-                if let Op::Closure(closure) = &expr.op
-                    && let Some((_, refusal)) = program.pure_closures.iter().find(|(ty, _)| *ty == expr.ty)
-                    && self.has_effect(closure, function, program)
-                {
-                    found.get_or_insert(refusal);
-                }
-            });
-        }
-        found.map_or(Ok(()), |refusal| Err(refusal.clone()))
-    }
-
-    /// Whether a call of it may write what outlasts the call, or read what other code may write meanwhile.
-    fn has_effect(&self, closure: &Closure, function: &Function, program: &Program) -> bool {
-        let aliases = Aliases::of(function, &Census::of(function, &program.types), program, self);
-        let own = closure.own_locals();
-        let outlasts = |root: Root| match root {
-            Root::Local(local) | Root::Behind(local) => !own.contains(&local) || closure.captures.contains(&local),
-            _ => true,
-        };
-        closure.body.iter().map(|statement| aliases.effects_of_statement(statement)).any(|effects| {
-            effects.writes.iter().any(|location| outlasts(location.root))
-                || effects.reads.iter().any(|location| matches!(location.root, Root::World | Root::Shared))
-        })
-    }
-
     /// Whether the statement may need much new memory.
     pub fn may_allocate(&self, statement: &Stmt) -> bool {
         let mut found = false;
@@ -212,27 +129,6 @@ fn writes_shared_memory(expr: &Expr) -> bool {
     expr.op == Op::Interior || (expr.op == Op::Deref && expr.args[0].ty.is(Std::Pointer))
 }
 
-fn outside_closures(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
-    test(expr) || expr.args.iter().any(|arg| outside_closures(arg, test))
-}
-
 fn makes_collection(expr: &Expr) -> bool {
     matches!(expr.op, Op::Constant(_) | Op::Intrinsic(_) | Op::Clone)
-}
-
-/// A writer counts as open from its `let` to the end of that block, or to where it is dropped.
-fn opens_second(block: &[Stmt], is_open_outside: bool, may_open: &impl Fn(&Expr) -> bool) -> bool {
-    let mut is_open = is_open_outside;
-    for statement in block {
-        let opens = statement.exprs().any(|expr| expr.any(may_open));
-        if (opens && is_open) || statement.blocks().any(|inner| opens_second(inner, is_open, may_open)) {
-            return true;
-        }
-        match statement {
-            Stmt::Let(_, Some(value)) if opens && !value.ty.is_erased() && !value.ty.is_scalar() => is_open = true,
-            Stmt::Drop(place) if place.ty.is(Std::BufWriter) => is_open = is_open_outside,
-            _ => {}
-        }
-    }
-    false
 }

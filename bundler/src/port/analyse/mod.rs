@@ -5,9 +5,13 @@ mod bounds;
 mod calls;
 mod census;
 mod effects;
+mod purity;
+mod streams_and_threads;
 
 pub use aliases::Aliases;
 pub use bounds::Bounds;
 pub use calls::Calls;
 pub use census::{Census, Uses};
 pub use effects::{Effects, acts};
+pub use purity::check_purity;
+pub use streams_and_threads::{check_output, check_thread_locals};

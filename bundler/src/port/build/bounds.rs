@@ -4,8 +4,8 @@ use std::cell::RefCell;
 
 use super::calls::Wanted;
 use super::lookup::{Selected, is_borrowed_form};
-use super::{Builder, Built, Sight, refuse};
-use crate::port::ir::{Ability, Alphabet, Expr, LocalId, Overflow};
+use super::{Builder, Built, Operand, Sight, refuse};
+use crate::port::ir::{Ability, Alphabet, Expr, LocalId, Overflow, PurityDemand};
 use crate::port::library::{Bindings, Item, Pattern};
 use crate::port::refusal::Refusal;
 use crate::port::ty::{Access, Callable, Int, Std, Ty, U8};
@@ -153,7 +153,7 @@ impl<'p> Builder<'p> {
         }
     }
 
-    fn require_pure_closures(&mut self, ty: &Ty) {
+    fn require_pure_closures(&mut self, ty: &Ty, args: &[Operand]) {
         let refusal = Refusal {
             trail: self.trail(),
             unmodelled: Some("itertools"),
@@ -161,11 +161,14 @@ impl<'p> Builder<'p> {
         };
         let closures = RefCell::new(Vec::new());
         self.types.holds(ty, |part| part.is_closure().then(|| closures.borrow_mut().push(part.clone())).and(None));
-        self.pure_closures.extend(closures.into_inner().into_iter().map(|closure| (closure, refusal.clone())));
+        for ty in closures.into_inner() {
+            let arguments = args.iter().map(|arg| arg.0.clone()).collect();
+            self.draft.function.pure_closures.push(PurityDemand { ty, arguments, refusal: refusal.clone() });
+        }
     }
 
     /// Does what the item's bounds ask for, and says whether it uses the streams.
-    pub(super) fn meet_needs(&mut self, selected: &Selected) -> Built<bool> {
+    pub(super) fn meet_needs(&mut self, selected: &Selected, args: &[Operand]) -> Built<bool> {
         let mut uses_streams = false;
         for (pattern, bound) in &selected.item.bounds {
             let ty = self.resolve(pattern, &selected.bindings).unwrap_or_else(Ty::unit);
@@ -185,7 +188,7 @@ impl<'p> Builder<'p> {
                 "Unicode" => self.needs_unicode(),
                 "Unending" if ty == Ty::Char => self.needs_unicode(),
                 "PassesOptions" => self.see(Sight::OptionsPassedOn),
-                "Pure" => self.require_pure_closures(&ty),
+                "Pure" => self.require_pure_closures(&ty, args),
                 "Input" if ty.is_erased() => self.see(Sight::BufferedInput),
                 "Words" if ty.is_erased() => self.see(Sight::Words),
                 "Chunks" => self.see(Sight::InputChunks),

@@ -145,7 +145,7 @@ impl<'p> Builder<'p> {
         };
         let Body::Model(function) = selected.item.body else { unreachable!("a loop is a model") };
         args.pop();
-        self.meet_needs(&selected)?;
+        self.meet_needs(&selected, &args)?;
         self.expand(function, selected, args, Some(body), &Destination::Discard)
     }
 
@@ -161,7 +161,7 @@ impl<'p> Builder<'p> {
         self.admit(&selected.result)?;
         self.check_consumer(&selected)?;
         self.check_drops(&selected)?;
-        let uses_streams = self.meet_needs(&selected)?;
+        let uses_streams = self.meet_needs(&selected, &values)?;
         let result = selected.result.clone();
         match selected.item.body {
             Body::Model(function) if wanted.is_unused && !self.ends_with_effect(&result) => {

@@ -14,6 +14,7 @@ mod comparison;
 mod control;
 mod debug;
 mod derived;
+mod draft;
 mod drop_glue;
 mod drop_points;
 mod dynamic;
@@ -35,23 +36,19 @@ mod temporaries;
 mod types;
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ir::{
-    Ability, Alphabet, Block, Expr, Function, FunctionId, Global, GlobalId, Label, Local, LocalId, Op, Origin,
-    Overflow, Program, Stmt, Types,
-};
-use super::library::{Bindings, Crate};
-use super::probe::{Facts, Instance, InstanceId};
+use super::ir::{Ability, Alphabet, Expr, Function, FunctionId, Global, GlobalId, Op, Overflow, Program, Types};
+use super::library::Crate;
+use super::probe::{Facts, InstanceId};
 use super::refusal::Refusal;
-use super::syntax::{self, Id};
+use super::syntax;
 use super::ty::{Std, Ty};
 use crate::problem::signature::Signature;
 use crate::toolchain::Edition;
-use control::{Target, Way};
+use draft::{Draft, LoopBody, Slot, Typing};
 
 pub struct Source<'p> {
     pub program: &'p syntax::Program,
@@ -93,60 +90,6 @@ struct Operand(Expr);
 /// Its indices have been computed, so naming it runs nothing.
 #[derive(Clone)]
 struct Place(Expr);
-
-/// The body of a `for`, which is built wherever the iterator's model has an item for it.
-type LoopBody<'p> = Rc<dyn Fn(&mut Builder<'p>, Operand) -> Built<()> + 'p>;
-
-/// What a variable's name stands for.
-#[derive(Clone)]
-enum Slot<'p> {
-    Place(Place),
-    Constant(Expr),
-    Body(LoopBody<'p>),
-}
-
-/// Where the types of some code come from.
-enum Typing<'p> {
-    Probes(&'p Instance<'p>),
-    /// A model's are inferred from its arguments, as a C++ template's are.
-    Model(Bindings),
-}
-
-/// One function of the user's, or one call of a model.
-struct Frame<'p> {
-    typing: Typing<'p>,
-    slots: FxHashMap<Id, Slot<'p>>,
-    targets: Vec<Target>,
-    returns: Way,
-}
-
-/// The function that is being built.
-struct Draft<'p> {
-    function: Function,
-    block: Block,
-    frames: Vec<Frame<'p>>,
-    /// The index of the frame whose code is being built. A loop's body is built while a model's frame is above it.
-    current: usize,
-    /// The declarations of temporaries that must outlive the branch that makes them.
-    hoisted: Option<Block>,
-    /// The temporaries that the current statement must drop when it ends.
-    to_drop: Vec<Place>,
-    /// The number of locals that there were when the current statement began.
-    locals_before: usize,
-    /// The same, for the statement of each temporary that the user's code borrows from.
-    temporaries: FxHashMap<LocalId, usize>,
-    /// The expressions whose temporaries a `let` keeps to the end of its block.
-    extended: FxHashSet<Id>,
-    /// Whether a vector's buffer may have been written to past its length.
-    has_raw_buffer: bool,
-    /// The closure that is being handed to a thread, which is sure to call it once.
-    task: Option<Id>,
-    used_labels: FxHashSet<Label>,
-    /// Whether the output was flushed, with nothing since that could print.
-    is_flushed: bool,
-    /// How often a place was found by the user's `Index` or `Deref`, where the type has the mutable twin too.
-    choices_of_access: usize,
-}
 
 /// Where the program was seen to do something, for rules about the whole of it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -196,8 +139,6 @@ struct Builder<'p> {
     draft: Draft<'p>,
     /// Of the expressions that are being built, from the entry's down to the current one.
     offsets: Vec<usize>,
-    /// The types of the closures that must have no effects, each with the refusal if one has.
-    pure_closures: Vec<(Ty, Refusal)>,
 }
 
 pub fn build(source: &Source<'_>, assumed: &Assumptions) -> Result<Program, Failure> {
@@ -213,6 +154,8 @@ pub fn build(source: &Source<'_>, assumed: &Assumptions) -> Result<Program, Fail
 /// The program of one function that is written as a model is, and so needs no probes.
 #[cfg(test)]
 pub fn build_model(text: &str) -> Program {
+    use super::library::Bindings;
+
     let program = &syntax::read(text).unwrap();
     let facts = &Facts::read(Vec::new(), program, super::library::standard_type);
     let (root, is_third_party) = (InstanceId::new(0), &|_| false);
@@ -289,29 +232,6 @@ impl Place {
     }
 }
 
-impl<'p> Draft<'p> {
-    fn new(function: Function) -> Self {
-        let (block, frames, current, hoisted, to_drop, extended, has_raw_buffer, task) = Default::default();
-        let (locals_before, temporaries, used_labels, is_flushed, choices_of_access) = Default::default();
-        Self {
-            function,
-            block,
-            frames,
-            current,
-            hoisted,
-            to_drop,
-            locals_before,
-            temporaries,
-            extended,
-            has_raw_buffer,
-            task,
-            used_labels,
-            is_flushed,
-            choices_of_access,
-        }
-    }
-}
-
 impl<'p> Builder<'p> {
     fn new(source: &'p Source<'p>, assumed: &'p Assumptions) -> Self {
         const COUNTING: [&str; 7] =
@@ -338,13 +258,12 @@ impl<'p> Builder<'p> {
             has_method,
             draft: Draft::new(Function::new("", Ty::Never)),
             offsets: Vec::new(),
-            pure_closures: Vec::new(),
         }
     }
 
     fn finish(self, entry: FunctionId) -> Program {
         let reading_flushes = !self.sights.contains_key(&Sight::BufferedOutput);
-        let Self { types, functions, globals, abilities, alphabet, source, pure_closures, .. } = self;
+        let Self { types, functions, globals, abilities, alphabet, source, .. } = self;
         let overflow = source.overflow;
         let records =
             types.adts.keys().filter_map(|ty| source.facts.shapes.get(ty)).map(|shape| shape.record.span.start);
@@ -359,7 +278,6 @@ impl<'p> Builder<'p> {
             overflow,
             reading_flushes,
             has_third_party_code,
-            pure_closures,
         }
     }
 
@@ -380,33 +298,6 @@ impl<'p> Builder<'p> {
         self.needed.alphabet = Alphabet::Unicode;
     }
 
-    fn frame(&self) -> &Frame<'p> {
-        &self.draft.frames[self.draft.current]
-    }
-
-    fn frame_mut(&mut self) -> &mut Frame<'p> {
-        &mut self.draft.frames[self.draft.current]
-    }
-
-    /// If the expression is a variable.
-    fn slot_of(&self, expr: &syntax::Expr) -> Option<&Slot<'p>> {
-        if let syntax::Kind::Local(id) = &expr.kind { self.frame().slots.get(id) } else { None }
-    }
-
-    /// `None` in a model.
-    fn instance(&self) -> Option<&'p Instance<'p>> {
-        if let Typing::Probes(instance) = self.frame().typing { Some(instance) } else { None }
-    }
-
-    fn in_frame<T>(&mut self, typing: Typing<'p>, returns: Way, build: impl FnOnce(&mut Self) -> T) -> T {
-        self.draft.frames.push(Frame { typing, slots: FxHashMap::default(), targets: Vec::new(), returns });
-        let outer = std::mem::replace(&mut self.draft.current, self.draft.frames.len() - 1);
-        let result = build(self);
-        self.draft.frames.pop();
-        self.draft.current = outer;
-        result
-    }
-
     /// Builds code at an offset of the user's program. An offset in a model means nothing to the user.
     fn located<T>(&mut self, offset: usize, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<T> {
         if self.instance().is_none() {
@@ -416,60 +307,5 @@ impl<'p> Builder<'p> {
         let result = build(self);
         self.offsets.pop();
         at(offset, result)
-    }
-
-    fn emit(&mut self, statement: Stmt) {
-        self.draft.block.push(statement);
-    }
-
-    /// Holds back what `build` emits. There is no result if that diverges.
-    fn apart<T>(&mut self, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<(Block, Option<T>)> {
-        let outer = std::mem::take(&mut self.draft.block);
-        let result = build(self);
-        let block = std::mem::replace(&mut self.draft.block, outer);
-        match result {
-            Err(Stop::Refused(refusal)) => Err(Stop::Refused(refusal)),
-            result => Ok((block, result.ok())),
-        }
-    }
-
-    /// Emits what `apart` held back.
-    fn rejoin<T>(&mut self, (block, result): (Block, Option<T>)) -> Built<T> {
-        self.draft.block.extend(block);
-        result.ok_or(Stop::Diverged)
-    }
-
-    /// It is not yet declared.
-    fn new_local(&mut self, name: &str, ty: &Ty, origin: Origin) -> Built<(LocalId, Place)> {
-        self.admit(ty)?;
-        let id = self.draft.function.locals.push(Local::new(name, ty.clone(), origin));
-        Ok((id, Place(Expr::local(id, ty.clone()))))
-    }
-
-    fn declare(&mut self, name: &str, origin: Origin, value: Expr) -> Built<Place> {
-        let (id, place) = self.new_local(name, &value.ty, origin)?;
-        self.emit(Stmt::Let(id, Some(value)));
-        Ok(place)
-    }
-
-    /// Runs an operation now. Its own operands must be computed already, or have no effects.
-    fn evaluate(&mut self, operation: Expr) -> Built<Operand> {
-        self.admit(&operation.ty)?;
-        if operation.is_constant() {
-            return Ok(Operand(operation));
-        }
-        if !operation.ty.is_erased() {
-            return Ok(Operand(self.declare("", Origin::Generated, operation)?.0.with(Op::Move)));
-        }
-        let ty = operation.ty.clone();
-        if matches!(operation.op, Op::Call(_) | Op::CallClosure | Op::Intrinsic(_) | Op::Print(_)) {
-            self.emit(Stmt::Eval(operation));
-        }
-        if ty == Ty::Never { self.end_with(Stmt::Unreachable) } else { Ok(Operand(Expr::empty(ty))) }
-    }
-
-    fn end_with<T>(&mut self, statement: Stmt) -> Built<T> {
-        self.emit(statement);
-        Err(Stop::Diverged)
     }
 }

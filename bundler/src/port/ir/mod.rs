@@ -52,9 +52,6 @@ pub struct Program {
     pub reading_flushes: bool,
     /// Whether any code or type of a published crate was translated.
     pub has_third_party_code: bool,
-    /// The types of the closures that a model may call earlier or later than Rust does, each with the refusal if such
-    /// a closure has an effect.
-    pub pure_closures: Vec<(Ty, Refusal)>,
 }
 
 /// The characters that the program can meet.
@@ -93,6 +90,17 @@ pub struct Function {
     pub role: Role,
     /// Its place in the flattened program, for a refusal.
     pub offset: usize,
+    /// Only meaningful until the function is simplified.
+    pub pure_closures: Vec<PurityDemand>,
+}
+
+/// A model may call a closure among its arguments earlier or later than Rust does, so that must have no effects.
+#[derive(Clone)]
+pub struct PurityDemand {
+    /// The closure's.
+    pub ty: Ty,
+    pub arguments: Vec<Expr>,
+    pub refusal: Refusal,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -177,6 +185,7 @@ impl Function {
             body,
             role,
             offset,
+            pure_closures: Vec::new(),
         }
     }
 }

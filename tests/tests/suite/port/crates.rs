@@ -246,6 +246,21 @@ fn an_adaptor_that_looks_ahead_through_effects_is_the_crates_own() {
 }
 
 #[test]
+fn a_closure_with_effects_elsewhere_does_not_cost_an_adaptor_its_model() {
+    let body = "let list = (0..4).map(|n| { show!(n); n / 2 }).collect_vec();
+        let halves = list.into_iter().map(|n| n / 2); show!(halves.dedup().collect_vec());";
+    check_models(&["itertools = '=0.14.0'"], "use itertools::Itertools;", body, "");
+}
+
+#[test]
+fn a_closure_with_effects_is_found_behind_a_parameter() {
+    let items = "use itertools::Itertools;
+        fn first_run(items: impl Iterator<Item = i32>) { show!(items.chain((0..2).map(|n| n + 1)).dedup().next()) }";
+    let body = "first_run((0..6).map(|n| { show!(n); n / 2 }));";
+    assert!(check_on(&["itertools = '=0.14.0'"], items, body, "").contains("itertools 0.14.0"));
+}
+
+#[test]
 fn a_method_without_a_model_is_the_crates_own() {
     let body = "show!((0..2).map(|n| 0..n + 2).multi_cartesian_product().collect_vec());";
     check_on(&["itertools = '=0.14.0'"], "use itertools::Itertools;", body, "");

@@ -1,0 +1,97 @@
+//! Refuses a closure that has an effect, where a model does not call it just when Rust does.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::aliases::Root;
+use super::{Aliases, Calls, Census};
+use crate::port::ir::{Closure, Expr, Function, LocalId, Op, Program, Stmt, Types, walk_exprs};
+use crate::port::refusal::Refusal;
+use crate::port::ty::Ty;
+
+/// The values that are stored into each local, or into a part of it.
+type Definitions = FxHashMap<LocalId, Vec<Expr>>;
+
+pub fn check_purity(program: &Program, calls: &Calls) -> Result<(), Refusal> {
+    let functions: Vec<&Function> = program.reachable().into_iter().map(|id| &program.functions[id]).collect();
+    for function in functions.iter().filter(|function| !function.pure_closures.is_empty()) {
+        let definitions = definitions_in(function, &program.types);
+        for demand in &function.pure_closures {
+            let is_impure = match origins(&demand.arguments, &demand.ty, &definitions, &program.types) {
+                Some(closures) => closures.iter().any(|closure| has_effect(closure, function, program, calls)),
+                // A closure's type is only its signature, so any closure that has it may be the one.
+                None => functions.iter().any(|maker| makes_impure_closure(maker, &demand.ty, program, calls)),
+            };
+            if is_impure {
+                return Err(demand.refusal.clone());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn definitions_in(function: &Function, types: &Types) -> Definitions {
+    let mut definitions = Definitions::default();
+    for statement in &function.body {
+        statement.walk(&mut |inner| {
+            let (local, value) = match inner {
+                Stmt::Let(local, Some(value)) => (Some(*local), value),
+                Stmt::Assign(place, value) => (place.base().as_local(), value),
+                _ => return,
+            };
+            if let Some(local) = local.filter(|_| types.holds_function(&value.ty)) {
+                definitions.entry(local).or_default().push(value.clone());
+            }
+        });
+    }
+    definitions
+}
+
+/// The closures of the type that the values were made from, or `None` if one may come from another function. In Rust
+/// each closure has a type of its own, so nothing that is stored later, through a reference, can bring another.
+fn origins<'e>(values: &'e [Expr], ty: &Ty, definitions: &'e Definitions, types: &Types) -> Option<Vec<&'e Closure>> {
+    let holds_it = |expr: &&Expr| types.holds(&expr.ty, |part| (part == ty).then_some(true));
+    let mut pending: Vec<&Expr> = values.iter().filter(holds_it).collect();
+    let (mut closures, mut seen) = (Vec::new(), FxHashSet::default());
+    while let Some(expr) = pending.pop() {
+        let sources = match &expr.op {
+            Op::Closure(closure) => {
+                closures.push(&**closure);
+                continue;
+            }
+            Op::Local(local) if !seen.insert(*local) => continue,
+            Op::Local(local) => definitions.get(local)?,
+            Op::Call(_) | Op::CallClosure => return None,
+            _ => &expr.args,
+        };
+        let before = pending.len();
+        pending.extend(sources.iter().filter(holds_it));
+        if pending.len() == before {
+            return None;
+        }
+    }
+    Some(closures).filter(|closures| !closures.is_empty())
+}
+
+fn makes_impure_closure(function: &Function, ty: &Ty, program: &Program, calls: &Calls) -> bool {
+    let mut found = false;
+    walk_exprs(&function.body, &mut |expr| {
+        if let Op::Closure(closure) = &expr.op {
+            found = found || (expr.ty == *ty && has_effect(closure, function, program, calls));
+        }
+    });
+    found
+}
+
+/// Whether a call of it may write what outlasts the call, or read what other code may write meanwhile.
+fn has_effect(closure: &Closure, function: &Function, program: &Program, calls: &Calls) -> bool {
+    let aliases = Aliases::of(function, &Census::of(function, &program.types), program, calls);
+    let own = closure.own_locals();
+    let outlasts = |root: Root| match root {
+        Root::Local(local) | Root::Behind(local) => !own.contains(&local) || closure.captures.contains(&local),
+        _ => true,
+    };
+    closure.body.iter().map(|statement| aliases.effects_of_statement(statement)).any(|effects| {
+        effects.writes.iter().any(|location| outlasts(location.root))
+            || effects.reads.iter().any(|location| matches!(location.root, Root::World | Root::Shared))
+    })
+}

@@ -1,0 +1,75 @@
+//! Refuses the uses of output buffers and of thread-locals that one C++ stream and one thread could not follow.
+
+use super::Calls;
+use crate::port::ir::{Expr, Op, Program, Role, Stmt, Stream, walk_exprs};
+use crate::port::refusal::Refusal;
+use crate::port::ty::Std;
+
+/// C++ has one buffer for standard output, so it cannot write in the order that Rust's several would.
+pub fn check_output(program: &Program, calls: &Calls) -> Result<(), Refusal> {
+    let prints = calls.spread(program, |expr| expr.op == Op::Print(Stream::Output));
+    let is_opening = |expr: &Expr| matches!(expr.op, Op::Intrinsic(_)) && expr.ty.is(Std::BufWriter);
+    let opens = calls.spread(program, is_opening);
+    let may_open = |expr: &Expr| is_opening(expr) || matches!(expr.op, Op::Call(callee) if opens[callee]);
+    for id in program.reachable() {
+        let function = &program.functions[id];
+        if function.role == Role::Formatter && prints[id] {
+            return Err(Refusal::new("a `fmt` that prints", "write to its formatter").at(function.offset));
+        }
+        if opens[id] && opens_second(&function.body, false, &may_open) {
+            let refusal = Refusal::new("two `BufWriter`s that are open at once", "pass one of them by `&mut`");
+            return Err(refusal.at(function.offset));
+        }
+    }
+    Ok(())
+}
+
+/// A spawned thread runs at once, and shares the thread-locals of its spawner. So only one of the two may use them.
+pub fn check_thread_locals(program: &Program, calls: &Calls) -> Result<(), Refusal> {
+    let is_key = |expr: &Expr| matches!(expr.op, Op::Global(_)) && expr.ty.is_model("LocalKey");
+    let uses_key = calls.spread(program, is_key);
+    let spawns = calls.spread(program, |expr| expr.is_intrinsic("with_stack"));
+    if !uses_key[program.entry] || !spawns[program.entry] {
+        return Ok(());
+    }
+    // `main` may only start one thread, outside any loop, and leave the keys to the closures that it makes.
+    let (entry, mut threads, mut is_shared) = (&program.functions[program.entry], 0, false);
+    for statement in &entry.body {
+        let is_in_loop = statement.any(&|it| matches!(it, Stmt::Loop(..)));
+        walk_exprs(std::slice::from_ref(statement), &mut |expr| {
+            threads += usize::from(expr.is_intrinsic("with_stack")) * if is_in_loop { 2 } else { 1 };
+            is_shared |= matches!(expr.op, Op::Call(callee) if spawns[callee]);
+        });
+    }
+    let is_use = |expr: &Expr| is_key(expr) || matches!(expr.op, Op::Call(callee) if uses_key[callee]);
+    let runs_here = |expr: &Expr| is_use(expr) || expr.op == Op::CallClosure;
+    is_shared |=
+        entry.body.iter().any(|it| it.any(&|inner| inner.exprs().any(|expr| outside_closures(expr, &runs_here))));
+    if threads == 1 && !is_shared {
+        return Ok(());
+    }
+    let refusal =
+        Refusal::new("a `thread_local!` that more than one thread may use", "let `main` only spawn the thread");
+    Err(refusal.at(entry.offset))
+}
+
+fn outside_closures(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
+    test(expr) || expr.args.iter().any(|arg| outside_closures(arg, test))
+}
+
+/// A writer counts as open from its `let` to the end of that block, or to where it is dropped.
+fn opens_second(block: &[Stmt], is_open_outside: bool, may_open: &impl Fn(&Expr) -> bool) -> bool {
+    let mut is_open = is_open_outside;
+    for statement in block {
+        let opens = statement.exprs().any(|expr| expr.any(may_open));
+        if (opens && is_open) || statement.blocks().any(|inner| opens_second(inner, is_open, may_open)) {
+            return true;
+        }
+        match statement {
+            Stmt::Let(_, Some(value)) if opens && !value.ty.is_erased() && !value.ty.is_scalar() => is_open = true,
+            Stmt::Drop(place) if place.ty.is(Std::BufWriter) => is_open = is_open_outside,
+            _ => {}
+        }
+    }
+    false
+}
