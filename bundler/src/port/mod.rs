@@ -24,10 +24,9 @@ use crate::cache::{self, Key};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::problem::Class;
 use crate::project::Project;
-use crate::rust::{self, Bundle, Purpose, Rejection};
+use crate::rust::{self, Bundle, Purpose};
 pub use desugar::SCANNER;
-use desugar::Scanner;
-use edits::Edited;
+use desugar::{Desugared, Scanner};
 pub use ir::Overflow;
 use probe::{Facts, Root};
 use refusal::{Flattened, Refusal};
@@ -147,18 +146,7 @@ fn derive_text(bundle: &Bundle, class: Option<&Class>, options: Options, scanner
         }
         None => Root::Main,
     };
-    let probed = probe::instrument(&desugared.text, &program, &root);
-    let bodies = match probe::compiled_bodies(&(probed.text.clone() + desugar::STUBS), &bundle.rustc)? {
-        Ok(bodies) => bodies,
-        Err(rejection) => {
-            if let Err(own) = bundle.rustc.ir(&bundle.text)? {
-                let what = format!("code that does not compile: {}", own.message);
-                return Err(Failure::Refused(Refusal::new(what, "run `cargo check`").at(own.offset)));
-            }
-            let unmodelled = desugared.has_scanner_model.then_some(library::STUBS);
-            return Err(refused(Refusal { unmodelled, ..untold(rejection, &probed) }));
-        }
-    };
+    let bodies = probed_bodies(bundle, &desugared, &program, &root)?;
     let facts = Facts::read(bodies, &program, library::standard_type);
     let no_start = || Refusal::new("a program that never returns", "end it by returning from its first function");
     let root = facts.root.ok_or_else(|| refused(no_start()))?;
@@ -181,8 +169,34 @@ fn derive_text(bundle: &Bundle, class: Option<&Class>, options: Options, scanner
     translate::translate(&source, options.shape, &header).map_err(refused)
 }
 
-/// The program compiles, and its copy with probes does not.
-fn untold(rejection: Rejection, probed: &Edited) -> Refusal {
-    let what = format!("this code, since rustc does not tell its types: {}", rejection.message);
-    Refusal::new(what, "give its parts names and types with `let`").at(probed.origin(rejection.offset))
+/// Compiles the copy with probes. Each place that rustc rejects is tried once more, with other probes around it.
+fn probed_bodies(
+    bundle: &Bundle,
+    desugared: &Desugared,
+    program: &syntax::Program,
+    root: &Root,
+) -> Result<Vec<probe::Body>, Failure> {
+    const MOST_REJECTIONS: usize = 40;
+    let mut rejected = Vec::new();
+    loop {
+        let probed = probe::instrument(&desugared.text, program, root, &rejected);
+        let rejection = match probe::compiled_bodies(&(probed.text.clone() + desugar::STUBS), &bundle.rustc)? {
+            Ok(bodies) => return Ok(bodies),
+            Err(rejection) => rejection,
+        };
+        if rejected.is_empty()
+            && let Err(own) = bundle.rustc.ir(&bundle.text)?
+        {
+            let what = format!("code that does not compile: {}", own.message);
+            return Err(Failure::Refused(Refusal::new(what, "run `cargo check`").at(own.offset)));
+        }
+        let offset = probed.origin(rejection.offset);
+        if rejected.contains(&offset) || rejected.len() == MOST_REJECTIONS {
+            let what = format!("this code, since rustc does not tell its types: {}", rejection.message);
+            let refusal = Refusal::new(what, "give its parts names and types with `let`").at(desugared.origin(offset));
+            let unmodelled = desugared.has_scanner_model.then_some(library::STUBS);
+            return Err(Failure::Refused(Refusal { unmodelled, ..refusal }));
+        }
+        rejected.push(offset);
+    }
 }

@@ -12,14 +12,28 @@ use crate::port::ty::{Access, Callable, Std, Ty};
 #[derive(Clone, Copy, Default)]
 pub struct Wanted<'t> {
     pub ty: Option<&'t Ty>,
-    /// Whether rustc gave the type. A model's is only likely.
-    pub is_exact: bool,
+    pub certainty: Certainty,
     pub is_unused: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Certainty {
+    /// The type is only likely, as any in a model is.
+    #[default]
+    Hint,
+    /// rustc gave the type.
+    Exact,
+    /// rustc gave the type that the result has once it is coerced, if it is.
+    Coerced,
 }
 
 impl<'t> Wanted<'t> {
     pub fn exactly(ty: &'t Ty) -> Self {
-        Self { ty: Some(ty), is_exact: true, is_unused: false }
+        Self { ty: Some(ty), certainty: Certainty::Exact, is_unused: false }
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.certainty != Certainty::Hint
     }
 }
 
@@ -42,13 +56,22 @@ fn item_name(path: &str) -> String {
 impl<'p> Builder<'p> {
     pub(super) fn call_for_value(&mut self, call: &'p syntax::Expr, ty: Option<&Ty>) -> Built<Operand> {
         // A call of a closure has no probe, and the type that is wanted of it is only a hint.
-        let is_exact = self.probed(call.id)?.is_some();
-        self.call(call, Wanted { ty: ty.filter(|_| is_exact || self.instance().is_none()), is_exact, is_unused: false })
+        let certainty = self.certainty(call);
+        let ty = ty.filter(|_| certainty != Certainty::Hint || self.instance().is_none());
+        self.call(call, Wanted { ty, certainty, is_unused: false })
+    }
+
+    fn certainty(&self, call: &syntax::Expr) -> Certainty {
+        match self.instance().filter(|instance| instance.types.contains_key(&call.id)) {
+            Some(instance) if instance.coerced.contains(&call.id) => Certainty::Coerced,
+            Some(_) => Certainty::Exact,
+            None => Certainty::Hint,
+        }
     }
 
     pub(super) fn call_for_effect(&mut self, call: &'p syntax::Expr) -> Built<()> {
         let ty = self.probed(call.id)?;
-        let value = self.call(call, Wanted { ty: ty.as_ref(), is_exact: ty.is_some(), is_unused: true })?;
+        let value = self.call(call, Wanted { ty: ty.as_ref(), certainty: self.certainty(call), is_unused: true })?;
         if self.ends_with_effect(value.ty()) { self.temporary(value).map(drop) } else { Ok(()) }
     }
 
@@ -137,7 +160,8 @@ impl<'p> Builder<'p> {
                     };
                     // Only the type of its error tells a conversion that may fail from one that cannot.
                     let is_exact = name == "try_from" && wanted.ty.is_some();
-                    return self.call_item(Some(&owner), name, args, Wanted { is_exact, ..wanted });
+                    let certainty = if is_exact { Certainty::Exact } else { Certainty::Hint };
+                    return self.call_item(Some(&owner), name, args, Wanted { certainty, ..wanted });
                 }
                 // rustc finds the length of a slice without a call.
                 if name == "len" && path.prefix.starts_with("<[") {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::calls::Wanted;
+use super::calls::{Certainty, Wanted};
 use super::{Builder, Operand, Typing};
 use crate::port::ir::{Constant, Expr, Op};
 use crate::port::library::{self, Bindings, Item, Pattern};
@@ -94,7 +94,7 @@ impl<'p> Builder<'p> {
                 let fits = |(arg, ty): (&Option<&Expr>, &Ty)| {
                     arg.is_none_or(|it| it.ty == *ty || (!is_exact && self.can_coerce(&it.ty, ty)))
                 };
-                let has_result = wanted.ty.is_none_or(|ty| *ty == instance.result || !(wanted.is_exact || is_exact));
+                let has_result = wanted.ty.is_none_or(|ty| *ty == instance.result || !(wanted.is_exact() || is_exact));
                 let has_shape = instance.params.len() == args.len() && (!needs_self || instance.function.takes_self());
                 if has_shape && has_result && args.iter().zip(&instance.params).all(fits) {
                     return Some(Choice::Users(id, &instance.params));
@@ -113,7 +113,12 @@ impl<'p> Builder<'p> {
             };
             self.instantiate(item, bindings.filter(|_| has_shape)?, args, wanted)
         };
-        candidates.find_map(fits).map(Choice::Library)
+        match candidates.find_map(fits) {
+            None if wanted.certainty == Certainty::Coerced => {
+                self.select_with(owner, name, args, Wanted { certainty: Certainty::Hint, ..wanted })
+            }
+            selected => selected.map(Choice::Library),
+        }
     }
 
     /// What the item's variables stand for, if it belongs to the type. `access` is for a receiver that is `&'a self`.
@@ -143,7 +148,7 @@ impl<'p> Builder<'p> {
                 *bindings = tried;
             }
         };
-        if wanted.is_exact {
+        if wanted.is_exact() {
             learn_from_result(&mut bindings);
         }
         for (pattern, arg) in item.params.iter().zip(args) {
@@ -163,7 +168,7 @@ impl<'p> Builder<'p> {
             return None;
         }
         let result = self.resolve(&item.result, &bindings)?;
-        let is_wrong = wanted.is_exact && !is_for_unused && wanted.ty.is_some_and(|ty| *ty != result);
+        let is_wrong = wanted.is_exact() && !is_for_unused && wanted.ty.is_some_and(|ty| *ty != result);
         (!is_wrong).then_some(Selected { item, bindings, params, result })
     }
 

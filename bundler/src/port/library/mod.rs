@@ -195,6 +195,7 @@ pub fn advice_on(name: &str) -> &'static str {
         "Cow" => "use a `Vec` or a slice",
         "PeekMut" => "use `pop` and `push`",
         _ if name.starts_with("fn, ") => "rename one of the functions",
+        _ if name.starts_with("&_, ") => "give the call's result a name with `let`",
         _ if name.starts_with("dyn ") => "use an enum or a generic parameter",
         _ => "use the types that the manual's page on deriving C++ lists",
     }

@@ -19,6 +19,7 @@ index_vec::define_index_type! { pub struct InstanceId = u32; }
 
 /// As a type is called in a refusal.
 const NAMESAKE: &str = "fn, in one of two blocks with a function of the same name";
+const COERCED: &str = "&_, of a call whose arguments and result are both coerced";
 
 pub struct Facts<'p> {
     pub instances: IndexVec<InstanceId, Instance<'p>>,
@@ -47,6 +48,8 @@ pub struct Instance<'p> {
     pub result: Ty,
     pub types: FxHashMap<Id, Ty>,
     pub callees: FxHashMap<Id, Callee>,
+    /// The calls whose type is the one that their result is coerced to.
+    pub coerced: FxHashSet<Id>,
     /// Those of each closure that is ever called.
     pub captures: FxHashMap<Id, Vec<Capture>>,
     /// The values of const parameters and of `cfg!`.
@@ -97,7 +100,7 @@ impl Body {
     /// Whether it calls something that may fail although reading and writing do not.
     fn makes_io_error(&self) -> bool {
         let callees = self.probes.iter().filter_map(|probe| match probe.kind.as_str() {
-            "Call" if probe.arguments[0].contains("io::error::Error") => Some(ir::demangled(&probe.after)),
+            "Call" | "expected" if probe.arguments[0].contains("io::error::Error") => Some(ir::demangled(&probe.after)),
             "function" => Some(probe.arguments[2].clone()),
             _ => None,
         });
@@ -120,6 +123,11 @@ impl Body {
         }
         path
     }
+}
+
+/// Whether rustc may have called it to coerce a reference, which hides the call before.
+fn is_coercion(callee: &str) -> bool {
+    callee.ends_with("::deref") || callee.ends_with("::deref_mut")
 }
 
 impl<'b> Interpreter<'b> {
@@ -320,6 +328,7 @@ impl<'p> Instance<'p> {
             result: type_of(function.id),
             types: FxHashMap::default(),
             callees: FxHashMap::default(),
+            coerced: FxHashSet::default(),
             captures: FxHashMap::default(),
             known: BTreeMap::new(),
             reached: BTreeSet::new(),
@@ -341,7 +350,11 @@ impl<'p> Instance<'p> {
         let (id, args) = (probe.id, &probe.arguments);
         let ty = match probe.kind.as_str() {
             "see" | "value" | "any" => &args[0],
-            "Call" => {
+            "expected" if is_coercion(&ir::demangled(&probe.after)) => {
+                return self.types.extend([(id, Ty::Other(COERCED.into()))]);
+            }
+            "Call" | "expected" => {
+                self.coerced.extend((probe.kind == "expected").then_some(id));
                 self.callees.insert(id, callee(&probe.after, ir::demangled(&probe.after)));
                 &args[0]
             }

@@ -10,5 +10,5 @@ mod symbol;
 pub use captures::Capture;
 pub use facts::{Callee, Facts, Instance, InstanceId};
 pub use instrument::{Root, instrument};
-pub use ir::compiled_bodies;
+pub use ir::{Body, compiled_bodies};
 pub use symbol::declaring_crate;

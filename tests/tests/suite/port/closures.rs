@@ -215,3 +215,14 @@ fn a_variable_may_be_named_only_by_a_panics_message() {
         "#,
     );
 }
+
+#[test]
+fn a_boxed_closure_learns_its_parameter_from_the_box() {
+    check(
+        "
+        let length: Box<dyn Fn(&[u8]) -> usize> = Box::new(|list| list.len());
+        let tests: Vec<Box<dyn Fn(i32) -> bool>> = vec![Box::new(|n| n.pow(2) > 3), Box::new(|n| n.abs() < 9)];
+        show!(length(&[1, 2]), tests.iter().all(|test| test(-2)));
+        ",
+    );
+}

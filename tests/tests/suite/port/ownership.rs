@@ -431,3 +431,26 @@ fn a_division_of_constants_waits_for_its_guard() {
         ",
     );
 }
+
+#[test]
+fn an_argument_is_coerced_to_what_the_result_must_be() {
+    check(
+        "
+        #[derive(Debug, Default)]
+        struct Node(u8);
+        fn emptied(boxed: &mut Box<Node>) -> Node { std::mem::take(boxed) }
+        let mut boxed = Box::new(Node(3));
+        show!(emptied(&mut boxed), boxed);
+        ",
+    );
+}
+
+#[test]
+fn a_default_is_unsized_to_what_the_result_must_be() {
+    check(
+        "
+        fn row(rows: &[Vec<u8>], i: usize) -> &[u8] { rows.get(i).map_or(&[], |row| row) }
+        show!(row(&[vec![1, 2]], 0), row(&[], 0));
+        ",
+    );
+}

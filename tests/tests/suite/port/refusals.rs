@@ -275,3 +275,10 @@ fn a_pointer_to_another_type() {
 fn a_lookup_of_an_rc_by_its_value() {
     check_refusal("show!(BTreeSet::from([std::rc::Rc::new(1)]).contains(&1));", "other than a `Rc", "a whole key");
 }
+
+#[test]
+fn a_call_whose_argument_and_result_are_both_coerced() {
+    let line = "fn name(_: Box<dyn Fn(&str) -> usize>) -> &'static String { Box::leak(Box::default()) } \
+        let text: &str = name(Box::new(|word| word.len())); show!(text);";
+    check_refusal(line, "both coerced", "with `let`");
+}

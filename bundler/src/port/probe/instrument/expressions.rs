@@ -65,7 +65,11 @@ impl<'p> Instrumenter<'p> {
     }
 
     fn called(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
-        self.around(expr, &format!("{PROBE}::Call::<{}, _>(", expr.id), ").done()", walk);
+        if self.rejected.iter().any(|offset| expr.span.contains(offset)) {
+            self.around(expr, &format!("{PROBE}::expected::<{}, _>(", expr.id), ")", walk);
+        } else {
+            self.around(expr, &format!("{PROBE}::Call::<{}, _>(", expr.id), ").done()", walk);
+        }
     }
 
     fn leaked(&mut self, expr: &'p Expr) {

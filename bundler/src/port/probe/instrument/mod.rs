@@ -40,6 +40,7 @@ pub const ROOT: Id = 0;
 struct Instrumenter<'p> {
     text: &'p str,
     program: &'p Program,
+    rejected: &'p [usize],
     edits: Edits,
     function: &'p Function,
     /// Probes for the start of the block, of constants that it names.
@@ -48,11 +49,14 @@ struct Instrumenter<'p> {
     typed_by_cast: BTreeSet<Id>,
 }
 
-pub fn instrument(text: &str, program: &Program, root: &Root) -> Edited {
+/// `rejected` are the offsets at which rustc rejected earlier copies. The usual probe of a call hides from it the type
+/// that is expected of its result, which `let node: Node = take(&mut boxed)` needs. So the calls around those offsets
+/// get a probe that passes that type on, and that tells the result's type only after it is coerced.
+pub fn instrument(text: &str, program: &Program, root: &Root, rejected: &[usize]) -> Edited {
     let mut edits = Edits::default();
     for function in &program.functions {
         let (twin_calls, typed_by_cast) = Default::default();
-        let mut instrumenter = Instrumenter { text, program, edits, function, twin_calls, typed_by_cast };
+        let mut instrumenter = Instrumenter { text, program, rejected, edits, function, twin_calls, typed_by_cast };
         instrumenter.function();
         edits = instrumenter.edits;
     }
