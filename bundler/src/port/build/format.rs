@@ -291,8 +291,7 @@ impl<'p> Builder<'p> {
             }),
             _ if ty.is_model("Joined") => self.describe_joined(place, spec),
             (_, Style::Debug) => self.debug(place, spec),
-            // It is a character's other case.
-            _ if ty.is_model("Once") => self.show(self.field(self.field(place, 0, 0), 1, 0), &Spec::default(), &[]),
+            _ if ty.is_model("Recased") => self.call_method(place, "remaining_text", Vec::new()),
             _ => refuse(format!("this format of `{ty}`"), "print its parts"),
         }
     }

@@ -247,16 +247,6 @@ impl<'p> Builder<'p> {
     }
 
     fn unknown<T>(&self, owner: Option<&Ty>, name: &str) -> Built<T> {
-        let has_bound = |item: &library::Item| {
-            item.bounds.iter().any(|(_, bound)| ["Ascii", "lowercase", "uppercase"].contains(&&**bound))
-        };
-        if library::items(name).iter().any(has_bound) && owner.is_some_and(|ty| *ty == Ty::Char || ty.is_text()) {
-            let twin = name.replacen('_', "_ascii_", 1);
-            return refuse(
-                format!("`{name}`, since the program may meet characters outside ASCII"),
-                format!("use `{twin}`"),
-            );
-        }
         let krate = name.split_once("::").and_then(|(krate, _)| library::Crate::named(krate));
         let what = owner.map_or(format!("`{name}`"), |owner| format!("`{name}` of `{owner}`"));
         refuse_in(krate.or_else(|| self.crate_within(owner?)), what, HELP)

@@ -25,11 +25,6 @@ fn a_method_outside_the_tables() {
 }
 
 #[test]
-fn a_change_of_case_on_unknown_text() {
-    check_refusal("show!('ŉ'.to_uppercase().count());", "outside ASCII", "`to_ascii_uppercase`");
-}
-
-#[test]
 fn the_text_of_a_parsing_error() {
     check_refusal(r#"println!("{}", "x".parse::<u8>().unwrap_err());"#, "the text of this error", "of your own");
 }

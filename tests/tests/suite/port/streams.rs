@@ -253,3 +253,24 @@ fn numbers_are_read_from_the_stream_across_any_space() {
     }";
     assert!(check_program(program, "3\u{a0}+4\r\n-5\u{3000} 6\u{2028}").contains("cin >> value"));
 }
+
+#[test]
+fn the_environment_is_read() {
+    check(
+        r#"
+        show!(std::env::var("PATH").is_ok_and(|path| path.contains('/')), std::env::var("NO_SUCH_VARIABLE").ok());
+        "#,
+    );
+}
+
+#[test]
+fn a_file_is_opened_only_if_its_path_exists() {
+    check(
+        r#"
+        let path = std::path::Path::new("made.txt");
+        show!(path.exists(), std::fs::File::open(path).is_ok());
+        std::fs::File::create(path).unwrap();
+        show!(path.exists(), std::fs::File::open(path).is_ok());
+        "#,
+    );
+}

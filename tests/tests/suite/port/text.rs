@@ -210,3 +210,45 @@ fn characters_are_classed_by_unicodes_tables() {
         "#,
     );
 }
+
+#[test]
+fn every_character_changes_case_as_in_rust() {
+    check(
+        r#"
+        for c in '\0'..'\u{1f000}' {
+            if c.to_uppercase().ne([c]) || c.to_lowercase().ne([c]) { print!("{}{} ", c.to_uppercase(), c.to_lowercase()) }
+        }
+        "#,
+    );
+}
+
+#[test]
+fn a_change_of_case_may_give_several_characters() {
+    check(
+        r#"
+        let mut upper = 'ΐ'.to_uppercase();
+        println!("{} {:?} {}", upper.len(), upper.next_back().map(u32::from), upper);
+        println!("{} {}", "straße ŉ".to_uppercase(), 'İ'.to_lowercase().count());
+        "#,
+    );
+}
+
+#[test]
+fn a_sigma_is_final_only_at_the_end_of_a_word() {
+    check(
+        r#"
+        for word in ["Σ", "ΟΣ", "ΟΣΟ", "ΟΣ Ο", "a.Σ'", "aΣ'b", "1Σ", "É\u{301}Σ\u{301}!", "ʰΣ", "ǅΣΣ"] {
+            println!("{}", word.to_lowercase());
+        }
+        "#,
+    );
+}
+
+#[test]
+fn a_byte_may_change_case_to_a_character_beyond_latin_1() {
+    check(
+        r#"
+        for byte in [b'a', 0xb5, 0xdf, 0xff] { println!("{}", std::hint::black_box(byte as char).to_uppercase()) }
+        "#,
+    );
+}

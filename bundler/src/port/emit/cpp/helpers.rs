@@ -38,7 +38,7 @@ const HEADERS: [(&str, &str); 27] = [
     ),
     ("cstdint", "int8_t uint8_t uint16_t SIZE_MAX"),
     ("cstdio", "snprintf EOF"),
-    ("cstdlib", "abort abs exit size_t strtod strtof"),
+    ("cstdlib", "abort abs exit getenv size_t strtod strtof"),
     ("cstring", "memcpy memmove"),
     ("deque", "deque"),
     ("functional", "function ref greater less hash"),
@@ -55,7 +55,7 @@ const HEADERS: [(&str, &str); 27] = [
     ("string_view", "string_view sv"),
     ("tuple", "tuple tie apply get"),
     ("type_traits", "conditional_t enable_if_t is_convertible_v is_enum_v remove_reference_t"),
-    ("unistd.h", "STDIN_FILENO"),
+    ("unistd.h", "F_OK STDIN_FILENO"),
 ];
 /// Those that are named after the one thing that is used of them.
 const PLAIN_HEADERS: [&str; 4] = ["list", "unordered_map", "unordered_set", "vector"];

@@ -1,44 +1,88 @@
-//! Unicode's classes of characters, as tables that the helper `in_table` reads.
+//! Unicode's classes of characters and its changes of case, as tables that the helper `table_numbers` reads.
 
-type Class = fn(char) -> bool;
+type Table = fn() -> Vec<u32>;
 
 /// By the word that stands for the table in a helper.
-const CLASSES: [(&str, Class); 4] = [
-    ("@UPPERCASE", char::is_uppercase),
-    ("@LOWERCASE", char::is_lowercase),
-    ("@ALPHABETIC", char::is_alphabetic),
-    ("@NUMERIC", char::is_numeric),
+const TABLES: [(&str, Table); 8] = [
+    ("@UPPERCASE", || class(char::is_uppercase)),
+    ("@LOWERCASE", || class(char::is_lowercase)),
+    ("@ALPHABETIC", || class(char::is_alphabetic)),
+    ("@NUMERIC", || class(char::is_numeric)),
+    ("@CASED", || class(|c| makes_sigma_final("", c))),
+    ("@CASE_IGNORABLE", || class(|c| makes_sigma_final("a", c) && !makes_sigma_final("", c))),
+    ("@TO_UPPER", || mapping(char::to_uppercase)),
+    ("@TO_LOWER", || mapping(char::to_lowercase)),
 ];
 const LETTERS_IN_A_LINE: usize = 108;
 
 pub fn with_tables(mut helper: String) -> String {
-    for (mark, is_member) in CLASSES {
+    for (mark, table) in TABLES {
         if helper.contains(mark) {
-            helper = helper.replace(mark, &literal(&table(is_member)));
+            helper = helper.replace(mark, &literal(&table()));
         }
     }
     helper
 }
 
-/// The distances between the bounds of the class, from the end of ASCII on. Each is in base 26, with a capital for its
-/// last digit.
-fn table(is_member: Class) -> Vec<char> {
-    let (mut letters, mut bound, mut is_inside) = (Vec::new(), 128, false);
-    for character in '\u{80}'..=char::MAX {
-        if is_member(character) == is_inside {
-            continue;
-        }
-        let (start, mut distance) = (letters.len(), u32::from(character) - bound);
-        while distance > 0 || letters.len() == start {
-            let zero = if letters.len() == start { b'A' } else { b'a' };
-            letters.insert(start, char::from(zero + (distance % 26) as u8));
-            distance /= 26;
-        }
-        (bound, is_inside) = (character.into(), !is_inside);
-    }
-    letters
+/// The standard library shows which characters are cased, and which are skipped, only by the form that it gives a Σ.
+fn makes_sigma_final(start: &str, last: char) -> bool {
+    format!("{start}{last}Σ").to_lowercase().ends_with('ς')
 }
 
-fn literal(letters: &[char]) -> String {
+/// The distances between the bounds of the class, from the end of ASCII on.
+fn class(is_member: fn(char) -> bool) -> Vec<u32> {
+    let (mut distances, mut bound, mut is_inside) = (Vec::new(), 128, false);
+    for character in '\u{80}'..=char::MAX {
+        if is_member(character) != is_inside {
+            distances.push(u32::from(character) - bound);
+            (bound, is_inside) = (character.into(), !is_inside);
+        }
+    }
+    distances
+}
+
+/// Characters at even steps whose changes differ only in the first character, and by as much as they do.
+struct Run {
+    first: u32,
+    width: u32,
+    step: u32,
+    /// What the first becomes, padded with zeros.
+    change: [u32; 3],
+}
+
+/// Six numbers for each run outside ASCII. Its start is given as the distance from that of the one before.
+fn mapping<I: Iterator<Item = char>>(change_case: fn(char) -> I) -> Vec<u32> {
+    let mut runs: Vec<Run> = Vec::new();
+    for character in ('\u{80}'..=char::MAX).filter(|&character| change_case(character).ne([character])) {
+        let mut changed = change_case(character).map(u32::from);
+        let (code, change) = (u32::from(character), std::array::from_fn(|_| changed.next().unwrap_or(0)));
+        if let Some(run) = runs.last_mut() {
+            let (width, [head, second, third]) = (code - run.first, run.change);
+            if change == [head + width, second, third] && (run.width == 0 || width == run.width + run.step) {
+                (run.step, run.width) = (width - run.width, width);
+                continue;
+            }
+        }
+        runs.push(Run { first: code, width: 0, step: 1, change });
+    }
+    let (mut numbers, mut previous) = (Vec::new(), 0);
+    for Run { first, width, step, change } in runs {
+        numbers.extend([first - previous, width, step].into_iter().chain(change));
+        previous = first;
+    }
+    numbers
+}
+
+/// Each number is in base 26, with a capital for its last digit.
+fn literal(numbers: &[u32]) -> String {
+    let mut letters = Vec::new();
+    for &number in numbers {
+        let (start, mut rest) = (letters.len(), number);
+        while rest > 0 || letters.len() == start {
+            let zero = if letters.len() == start { b'A' } else { b'a' };
+            letters.insert(start, char::from(zero + (rest % 26) as u8));
+            rest /= 26;
+        }
+    }
     letters.chunks(LETTERS_IN_A_LINE).map(|line| format!("\n        \"{}\"", String::from_iter(line))).collect()
 }

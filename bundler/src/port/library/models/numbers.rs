@@ -108,8 +108,6 @@ impl<T: Unit> T {
 }
 
 impl char {
-    fn to_lowercase(self) -> Once<char> where char: lowercase { once(self.lowercase()) }
-    fn to_uppercase(self) -> Once<char> where char: uppercase { once(self.uppercase()) }
     fn from_digit(digit: u32, radix: u32) -> Option<char> {
         if digit < radix { Some(Self::digit_for(digit)) } else { None }
     }

@@ -1,4 +1,4 @@
-// The thread that gives a larger stack, and ways to end.
+// The thread that gives a larger stack, ways to end, and the environment.
 
 struct ThreadBuilder { stack_size: usize }
 struct JoinHandle<T> { outcome: T }
@@ -39,3 +39,8 @@ fn abort() -> ! { panic!() }
 fn panic_any(_: T) -> ! { panic!() }
 fn resume_unwind(_: T) -> ! { panic!() }
 fn unreachable_unchecked() -> ! { unreachable() }
+
+fn var(name: P) -> Result<String, Error> where P: Text {
+    let name = format!("{name}");
+    if has_variable(&name) && is_utf8(variable(&name).as_bytes()) { Ok(variable(&name).to_owned()) } else { Err(Error) }
+}

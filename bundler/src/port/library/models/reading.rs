@@ -30,7 +30,15 @@ impl Stdin {
     fn consume(&mut self, count: usize) { skip_input(count) }
 }
 
+struct Path { name: String }
+
+impl Path {
+    fn new(name: P) -> &Path where P: Text { leaked(Path { name: format!("{name}") }) }
+    fn exists(&self) -> bool { file_exists(&self.name) }
+}
+
 impl File {
+    fn open(path: &Path) -> Result<Self, IoError> { Self::open(&path.name) }
     fn open(name: P) -> Result<Self, IoError> where P: Text {
         let file = open_to_read(&format!("{name}"));
         if file.is_open() { Ok(file) } else { Err(blank()) }

@@ -364,3 +364,31 @@ impl MatchIndices<P> {
         Some((start, &self.text[start..end]))
     }
 }
+
+/// A character in the other case. That is one character if the text is ASCII, and else up to three, in `more`.
+struct Recased { only: Once<char>, more: String }
+
+impl<T: Ascii + Unit> T {
+    fn to_lowercase(self) -> Recased { Recased { only: once(self.to_ascii_lowercase()), more: blank() } }
+    fn to_uppercase(self) -> Recased { Recased { only: once(self.to_ascii_uppercase()), more: blank() } }
+}
+
+impl char {
+    fn to_lowercase(self) -> Recased { Recased { only: blank(), more: self.lowercase() } }
+    fn to_uppercase(self) -> Recased { Recased { only: blank(), more: self.uppercase() } }
+}
+
+impl Recased {
+    fn len(&self) -> usize where Self: Ascii { self.only.len() }
+    fn next(&mut self) -> Option<char> where Self: Ascii { self.only.next() }
+    fn next_back(&mut self) -> Option<char> where Self: Ascii { self.only.next() }
+    fn each(self, body: B) where Self: Ascii { for c in self.only { body(c) } }
+    fn len(&self) -> usize { self.more.chars().count() }
+    fn next(&mut self) -> Option<char> { if self.more.is_empty() { None } else { Some(self.more.remove(0)) } }
+    fn next_back(&mut self) -> Option<char> { self.more.pop() }
+    fn each(self, body: B) { for c in self.more.chars() { body(c) } }
+    fn remaining_text(&self) -> String where Self: Ascii {
+        match self.only.item { Some(c) => format!("{c}"), None => String::new() }
+    }
+    fn remaining_text(&self) -> String { clone(&self.more) }
+}

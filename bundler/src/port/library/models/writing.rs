@@ -13,6 +13,7 @@ impl BufWriter {
 }
 
 impl File {
+    fn create(path: &Path) -> Result<Self, IoError> { Self::create(&path.name) }
     fn create(name: P) -> Result<Self, IoError> where P: Text { Ok(open_to_write(&format!("{name}"))) }
     fn flush(&mut self) -> Result<(), IoError> { Ok(self.flush_file()) }
     /// For a `BufReader` too.

@@ -97,6 +97,8 @@ inline fstream* open_file(string_view name, ios::openmode mode) {
     for (fstream& file : files) file.flush();
     return &files.emplace_back(string(name), mode | ios::binary);
 }
+//- file_exists
+inline bool file_exists(const string& name) { return access(name.c_str(), F_OK) == 0; }
 //- Writer
 // It flushes where Rust's `BufWriter` would be dropped.
 struct Writer {

@@ -106,35 +106,43 @@ inline bool is_latin_lower(char32_t c) {
 inline bool is_latin_number(char32_t c) {
     return is_digit(c) || c == 0xb2 || c == 0xb3 || c == 0xb9 || (c >= 0xbc && c <= 0xbe);
 }
-//- in_table
-// Whether a character outside ASCII is in one of Unicode's classes. The table has the distances between the bounds of
-// the class. Each is in base 26, with a capital for its last digit.
-inline bool in_table(char32_t c, string_view table) {
-    bool is_inside = false;
-    unsigned bound = 128, distance = 0;
+//- table_numbers
+// The numbers of one of Unicode's tables. Each is in base 26, with a capital for its last digit.
+inline vector<unsigned> table_numbers(string_view table) {
+    vector<unsigned> numbers;
+    unsigned number = 0;
     for (char digit : table) {
-        distance = 26 * distance + (digit | 32) - 'a';
-        if (digit >= 'a') continue;
-        if (c < (bound += exchange(distance, 0))) break;
-        is_inside = !is_inside;
+        number = 26 * number + (digit | 32) - 'a';
+        if (digit < 'a') numbers.push_back(exchange(number, 0));
     }
-    return is_inside;
+    return numbers;
+}
+//- in_class
+// Whether a character outside ASCII is in a class, given the distances between its bounds.
+inline bool in_class(char32_t c, const vector<unsigned>& distances) {
+    size_t passed = 0;
+    for (unsigned bound = 128; passed < distances.size() && c >= (bound += distances[passed]);) ++passed;
+    return passed % 2 == 1;
 }
 //- is_unicode_upper
 inline bool is_unicode_upper(char32_t c) {
-    return c < 128 ? is_upper(c) : in_table(c,@UPPERCASE);
+    static const auto table = table_numbers(@UPPERCASE);
+    return c < 128 ? is_upper(c) : in_class(c, table);
 }
 //- is_unicode_lower
 inline bool is_unicode_lower(char32_t c) {
-    return c < 128 ? is_lower(c) : in_table(c,@LOWERCASE);
+    static const auto table = table_numbers(@LOWERCASE);
+    return c < 128 ? is_lower(c) : in_class(c, table);
 }
 //- is_unicode_letter
 inline bool is_unicode_letter(char32_t c) {
-    return c < 128 ? is_letter(c) : in_table(c,@ALPHABETIC);
+    static const auto table = table_numbers(@ALPHABETIC);
+    return c < 128 ? is_letter(c) : in_class(c, table);
 }
 //- is_unicode_number
 inline bool is_unicode_number(char32_t c) {
-    return c < 128 ? is_digit(c) : in_table(c,@NUMERIC);
+    static const auto table = table_numbers(@NUMERIC);
+    return c < 128 ? is_digit(c) : in_class(c, table);
 }
 //- to_lower
 template <class T> T to_lower(T c) { return is_upper(c) ? T(c + 32) : c; }
@@ -167,12 +175,54 @@ inline bool is_ascii(string_view text) {
 }
 //- is_boundary
 inline bool is_boundary(string_view text, size_t at) { return at == text.size() || (text[at] & 0xc0) != 0x80; }
-//- latin_lowercase
-inline string latin_lowercase(string_view text) {
+//- recased
+// A character outside ASCII in the other case. The table has six numbers for each run of characters: the distance from
+// the start of the run before, its width, its step, and the three characters, or zeros, that its first becomes.
+inline string recased(char32_t c, const vector<unsigned>& table) {
+    for (size_t i = 0, first = 0; i < table.size() && c >= (first += table[i]); i += 6) {
+        if (c - first > table[i + 1] || (c - first) % table[i + 2] != 0) continue;
+        string text = utf8(char32_t(table[i + 3] + (c - first)));
+        for (size_t j = i + 4; j < i + 6 && table[j] != 0; ++j) text += utf8(table[j]);
+        return text;
+    }
+    return utf8(c);
+}
+//- unicode_upper
+inline string unicode_upper(char32_t c) {
+    static const auto table = table_numbers(@TO_UPPER);
+    return c < 128 ? utf8(to_upper(c)) : recased(c, table);
+}
+//- unicode_lower
+inline string unicode_lower(char32_t c) {
+    static const auto table = table_numbers(@TO_LOWER);
+    return c < 128 ? utf8(to_lower(c)) : recased(c, table);
+}
+//- unicode_uppercase
+inline string unicode_uppercase(string_view text) {
     string result;
+    while (!text.empty()) result += unicode_upper(next_char(text));
+    return result;
+}
+//- meets_cased
+// Whether the first character that is taken, apart from accents and the like, has a case.
+inline bool meets_cased(string_view text, char32_t (*take)(string_view&)) {
+    static const auto ignorable = table_numbers(@CASE_IGNORABLE);
+    static const auto cased = table_numbers(@CASED);
     while (!text.empty()) {
-        char32_t c = next_char(text);
-        result += utf8(is_latin_upper(c) ? c + 32 : c);
+        char32_t c = take(text);
+        bool is_ignorable = c < 128 ? "'.:^`"sv.find(char(c)) != string::npos : in_class(c, ignorable);
+        if (!is_ignorable) return c < 128 ? is_letter(c) : in_class(c, cased);
+    }
+    return false;
+}
+//- unicode_lowercase
+inline string unicode_lowercase(string_view text) {
+    string result;
+    for (string_view rest = text; !rest.empty();) {
+        string_view before = text.substr(0, text.size() - rest.size());
+        char32_t c = next_char(rest);
+        bool is_final_sigma = c == 0x3a3 && meets_cased(before, last_char) && !meets_cased(rest, next_char);
+        result += is_final_sigma ? utf8(0x3c2) : unicode_lower(c);
     }
     return result;
 }
