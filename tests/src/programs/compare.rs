@@ -5,9 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{Output, Project, run};
 
 const PRELUDE: &str = include_str!("prelude.rs.txt");
+const PACKAGE: &str = "//- crate main 2024
+    //+ itertools = '0.14'
+    //+ num-integer = '0.1'
+    //+ superslice = '1'
+    //+ [profile.dev]
+    //+ debug = false
+    //+ debug-assertions = false
+    //+ overflow-checks = true
+    //+ incremental = false";
 /// On a rare program, rustc takes all the memory there is.
-const RUSTC: &str = "timeout 30 rustc --edition 2024 -Awarnings -Cdebug-assertions=off -Coverflow-checks=on \
-    --error-format=short src/main.rs -o rust";
+const CARGO: &str = "timeout 90 cargo rustc --quiet --message-format=short -- -Awarnings";
 /// The other checks of `-fsanitize=undefined` are on pointers, as the address sanitizer's are, and double the time.
 /// The `--param`s only make g++ quicker.
 const GXX: &str = "g++ -std=c++17 -w -fno-exceptions -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined \
@@ -40,14 +48,14 @@ impl Outcome {
 /// and has the first outcome that is not agreement.
 pub fn compare(programs: &[String], options: &[&str]) -> Vec<Outcome> {
     assert!(programs.len() <= MOST_PROGRAMS);
-    let project = Project::new("//- crate main 2024\n");
+    let project = Project::new(PACKAGE).with_registry();
     let mut batch = Batch { project, programs, outcomes: vec![Outcome::Agreed; programs.len()] };
     let mut answers = BTreeMap::new();
     batch.settle(
         (0..programs.len()).collect(),
-        &|batch| succeeded(batch.execute(RUSTC, ""), Outcome::Invalid),
+        &|batch| succeeded(batch.execute(CARGO, ""), Outcome::Invalid),
         &mut |batch, index| {
-            let rust = batch.execute("timeout 2 ./rust", &choice_of(index));
+            let rust = batch.execute("timeout 2 target/debug/main", &choice_of(index));
             answers.insert(index, rust.stdout);
             if rust.status == 0 { Outcome::Agreed } else { Outcome::Invalid(rust.stderr) }
         },

@@ -1,4 +1,4 @@
-//! Reads `rules.txt`, whose head explains the syntax.
+//! Reads `rules.txt`, whose head explains the syntax, and `crate_rules.txt`.
 
 use std::sync::LazyLock;
 
@@ -52,7 +52,7 @@ pub enum HoleKind {
 }
 
 pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    let text: &str = include_str!("rules.txt").replace(" \\\n  ", " ").leak();
+    let text: &str = concat!(include_str!("rules.txt"), include_str!("crate_rules.txt")).replace(" \\\n  ", " ").leak();
     text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).flat_map(rules_of).collect()
 });
 

@@ -109,9 +109,10 @@ impl Scope {
         !is_hidden && is_within_limits && !self.loans.iter().any(conflicts)
     }
 
-    /// Before a `move` closure: whether it could take the variable.
+    /// Before a `move` closure: whether it could take the variable. `port` refuses one that owns a counted `Rc`.
     fn can_be_captured(&self, index: usize) -> bool {
-        index >= self.limits.owned_below || self.variables[index].ty.is_copy() || self.variables[index].ty.is_data()
+        let ty = &self.variables[index].ty;
+        index >= self.limits.owned_below || ty.is_copy() || (ty.is_data() && !ty.mentions("Rc"))
     }
 
     pub fn places(&self, how: Use) -> Vec<Place> {

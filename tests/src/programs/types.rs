@@ -67,9 +67,13 @@ impl Type {
         }
     }
 
+    pub fn mentions(&self, name: &str) -> bool {
+        self.name == name || self.args.iter().any(|arg| arg.mentions(name))
+    }
+
     /// Whether a value of it may keep a variable borrowed.
     pub fn borrows(&self) -> bool {
-        let borrowing = ["Ref", "Mut", "Slice", "Str", "Iter", "Back", "Exact", "Fn", "FnMut"];
+        let borrowing = ["Ref", "Mut", "Slice", "Str", "Iter", "Back", "Exact", "Pure", "Fn", "FnMut"];
         borrowing.contains(&self.name.as_str()) || self.args.iter().any(Self::borrows)
     }
 
