@@ -47,7 +47,16 @@ impl fmt::Display for Node {
     }
 }
 
+/// A program has one or the other. `port` refuses a closure that owns a counted `Rc`, and each refusal makes a batch
+/// start again.
+#[derive(Clone, Copy, PartialEq)]
+enum Owners {
+    Rcs,
+    Closures,
+}
+
 struct Generator {
+    owners: Owners,
     random: Xoshiro256PlusPlus,
     scope: Scope,
     fuel: usize,
@@ -72,7 +81,8 @@ pub fn simplest(ty: &Type) -> Option<Node> {
 impl Generator {
     fn new(seed: u64, fuel: usize) -> Self {
         let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        Self { random, scope: Scope::default(), fuel, logs: 0, favourites: Vec::new() }
+        let owners = if seed % 3 == 1 { Owners::Rcs } else { Owners::Closures };
+        Self { owners, random, scope: Scope::default(), fuel, logs: 0, favourites: Vec::new() }
     }
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> Option<T> {
@@ -91,6 +101,7 @@ impl Generator {
             _ => self.pick(&CONSTRUCTORS),
         }
         .expect("no list is empty");
+        let name = if name == "Rc" && self.owners == Owners::Closures { "Box" } else { name };
         let ty = Type::new(name, (0..arity).map(|_| self.data_type(depth - 1)).collect());
         if ty.rust().len() < 24 {
             self.favourites.push(ty.clone());
@@ -141,6 +152,7 @@ impl Generator {
     fn by_rule(&mut self, ty: &Type, depth: usize) -> Option<Node> {
         let can_branch = depth > 0 && self.fuel > 0;
         let is_allowed = |rule: &&Rule| match rule.kind {
+            _ if rule.makes_owning_closure && self.owners == Owners::Rcs => false,
             RuleKind::Leaf => true,
             RuleKind::Branch => can_branch,
             RuleKind::Loud => can_branch && !self.scope.limits.is_quiet,

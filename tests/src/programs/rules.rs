@@ -8,6 +8,7 @@ pub struct Rule {
     pub result: Type,
     pub parts: Vec<Part>,
     pub kind: RuleKind,
+    pub makes_owning_closure: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +65,13 @@ fn rules_of(line: &'static str) -> Vec<Rule> {
         "!" => RuleKind::Loud,
         _ => RuleKind::Branch,
     };
-    templates.split(" // ").map(|it| Rule { result: Type::parse(result), parts: parts_of(it.trim()), kind }).collect()
+    let rule = |template: &'static str| Rule {
+        result: Type::parse(result),
+        parts: parts_of(template.trim()),
+        kind,
+        makes_owning_closure: ["move |", "constant::", "erased("].iter().any(|sign| template.contains(sign)),
+    };
+    templates.split(" // ").map(rule).collect()
 }
 
 fn parts_of(template: &'static str) -> Vec<Part> {

@@ -109,10 +109,10 @@ impl Scope {
         !is_hidden && is_within_limits && !self.loans.iter().any(conflicts)
     }
 
-    /// Before a `move` closure: whether it could take the variable. `port` refuses one that owns a counted `Rc`.
+    /// Before a `move` closure: whether it could take the variable.
     fn can_be_captured(&self, index: usize) -> bool {
         let ty = &self.variables[index].ty;
-        index >= self.limits.owned_below || ty.is_copy() || (ty.is_data() && !ty.mentions("Rc"))
+        index >= self.limits.owned_below || ty.is_copy() || ty.is_data()
     }
 
     pub fn places(&self, how: Use) -> Vec<Place> {

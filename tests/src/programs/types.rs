@@ -67,10 +67,6 @@ impl Type {
         }
     }
 
-    pub fn mentions(&self, name: &str) -> bool {
-        self.name == name || self.args.iter().any(|arg| arg.mentions(name))
-    }
-
     /// Whether a value of it may keep a variable borrowed.
     pub fn borrows(&self) -> bool {
         let borrowing = ["Ref", "Mut", "Slice", "Str", "Iter", "Back", "Exact", "Pure", "Fn", "FnMut"];

@@ -3,17 +3,27 @@
 use super::Calls;
 use crate::port::ir::{Expr, Op, Program, Role, Stmt, Stream, walk_exprs};
 use crate::port::refusal::Refusal;
-use crate::port::ty::Std;
+use crate::port::ty::{Std, Ty};
 
 /// C++ has one buffer for standard output, so it cannot write in the order that Rust's several would.
 pub fn check_output(program: &Program, calls: &Calls) -> Result<(), Refusal> {
-    let prints = calls.spread(program, |expr| expr.op == Op::Print(Stream::Output));
+    let is_print = |expr: &Expr| expr.op == Op::Print(Stream::Output);
+    let prints = calls.spread(program, is_print);
+    let printing_closures =
+        closures_that(program, |expr| is_print(expr) || matches!(expr.op, Op::Call(it) if prints[it]));
+    let calls_closure = calls.spread(program, |expr| expr.args.iter().any(|arg| arg.ty.signature().is_some()));
+    let may_hold_one = |ty: &Ty| {
+        program
+            .types
+            .holds(ty, |part| printing_closures.iter().any(|it| it.signature() == part.signature()).then_some(true))
+    };
     let is_opening = |expr: &Expr| matches!(expr.op, Op::Intrinsic(_)) && expr.ty.is(Std::BufWriter);
     let opens = calls.spread(program, is_opening);
     let may_open = |expr: &Expr| is_opening(expr) || matches!(expr.op, Op::Call(callee) if opens[callee]);
     for id in program.reachable() {
         let function = &program.functions[id];
-        if function.role == Role::Formatter && prints[id] {
+        let is_given_one = || function.params.iter().any(|&param| may_hold_one(&function.locals[param].ty));
+        if function.role == Role::Formatter && (prints[id] || (calls_closure[id] && is_given_one())) {
             return Err(Refusal::new("a `fmt` that prints", "write to its formatter").at(function.offset));
         }
         if opens[id] && opens_second(&function.body, false, &may_open) {
@@ -22,6 +32,19 @@ pub fn check_output(program: &Program, calls: &Calls) -> Result<(), Refusal> {
         }
     }
     Ok(())
+}
+
+/// The types of the closures that have an expression which passes the test.
+fn closures_that(program: &Program, test: impl Fn(&Expr) -> bool) -> Vec<Ty> {
+    let mut types = Vec::new();
+    for function in &program.functions {
+        walk_exprs(&function.body, &mut |expr| {
+            if matches!(expr.op, Op::Closure(_)) && expr.any(&test) {
+                types.push(expr.ty.clone());
+            }
+        });
+    }
+    types
 }
 
 /// A spawned thread runs at once, and shares the thread-locals of its spawner. So only one of the two may use them.

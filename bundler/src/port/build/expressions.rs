@@ -52,7 +52,12 @@ impl<'p> Builder<'p> {
             Kind::Assign(target, source) => self.assignment(target, source).map(unit),
             Kind::Update(operator, target, source) => self.update(expr.id, operator, target, source).map(unit),
             Kind::Cast(inner, written) => {
-                let ty = self.probed(expr.id)?.map_or_else(|| self.written_type(written), Ok)?;
+                let ty = match self.probed(expr.id)? {
+                    Some(ty) => ty,
+                    // No probe runs after an operand that never ends.
+                    None if self.instance().is_some() => return self.operand(inner, None).and(Err(untyped())),
+                    None => self.written_type(written)?,
+                };
                 self.cast(inner, &ty)
             }
             Kind::Try(inner) => self.operand(inner, None).and_then(|value| self.propagate(value)),

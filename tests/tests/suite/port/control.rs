@@ -167,6 +167,8 @@ fn what_comes_before_a_jump_out_of_a_value_still_runs() {
         fn of_method() { log(7).max({ if true { return; } 0 }); }
         fn of_sum() { let _ = log(8) + { if true { return; } 0 }; }
         fn of_range() { let _ = log(9)..{ if true { return; } 0 }; }
+        fn of_cast() { let _ = { log(10); if true { return; } true } as u8; }
+        of_cast();
         (of_struct(), of_update(), of_array(), of_vector(), of_tuple(), of_call(), of_method(), of_sum(), of_range());
         "#,
     );

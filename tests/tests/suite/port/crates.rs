@@ -261,6 +261,13 @@ fn a_closure_with_effects_is_found_behind_a_parameter() {
 }
 
 #[test]
+fn formatting_a_source_that_prints_is_refused() {
+    let main = r#"fn main() { println!("{}", (0..3).inspect(|n| print!("<{n}>")).format(", ")); }"#;
+    let project = Project::new(&format!("//- crate main 2021\n//+ itertools = '=0.14.0'\nuse itertools::*; {main}"));
+    project.with_registry().arena("port --no-check").exits(2).says("closure with effects").says("`collect` its source");
+}
+
+#[test]
 fn a_method_without_a_model_is_the_crates_own() {
     let body = "show!((0..2).map(|n| 0..n + 2).multi_cartesian_product().collect_vec());";
     check_on(&["itertools = '=0.14.0'"], "use itertools::Itertools;", body, "");
@@ -307,6 +314,12 @@ fn num_integer_agrees_on_every_sign() {
                 a.is_odd());
         } show!(Roots::sqrt(&a.abs()), (a * 9).cbrt(), binomial(a.abs() * 8, 5), gcd(a as i128, 6)) }";
     check_models(&["num-integer = '0.1'"], "use num_integer::*;", body, "");
+}
+
+#[test]
+fn the_least_number_has_a_greatest_common_divisor() {
+    let body = "for n in [6, -1, -4] { show!(gcd(i64::MIN, n), gcd(n as i8, i8::MIN), gcd(i128::MIN, n as i128)) }";
+    check_models(&["num-integer = '0.1'"], "use num_integer::gcd;", body, "");
 }
 
 #[test]

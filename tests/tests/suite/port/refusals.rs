@@ -277,3 +277,10 @@ fn a_call_whose_argument_and_result_are_both_coerced() {
         let text: &str = name(Box::new(|word| word.len())); show!(text);";
     check_refusal(line, "both coerced", "with `let`");
 }
+
+#[test]
+fn a_formatter_that_prints_through_a_closure() {
+    let line = "use std::fmt::*; struct Lazy<F>(F); impl<F: Fn() -> u8> Display for Lazy<F> { \
+        fn fmt(&self, f: &mut Formatter) -> Result { write!(f, \"a{}\", self.0()) } }";
+    check_refusal(&format!(r#"{line} println!("{{}}", Lazy(|| {{ show!(0); 1 }}));"#), "that prints", "its formatter");
+}

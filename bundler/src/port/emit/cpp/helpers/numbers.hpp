@@ -127,11 +127,14 @@ template <class T> T integer_root(T value, unsigned degree) {
     while (fits(root + 1)) ++root;
     return value > 0 ? root : T(0 - root);
 }
-//- wide_gcd
-template <class T> T wide_gcd(T a, T b) { return b != 0 ? wide_gcd<T>(b, a % b) : a > 0 ? a : T(0 - a); }
+//- gcd_of
+template <class T> T gcd_of(T a, T b) {
+    while (b != 0) a = exchange(b, b < 0 && b == T(-1) ? 0 : a % b);
+    return a > 0 ? a : T(0 - a);
+}
 //- wide_lcm
 template <class T> T wide_lcm(T a, T b) {
-    T product = a == 0 ? 0 : a / wide_gcd(a, b) * b;
+    T product = a == 0 ? 0 : a / gcd_of(a, b) * b;
     return product > 0 ? product : 0 - product;
 }
 //- div_floor
