@@ -415,3 +415,30 @@ fn a_variant_may_have_the_name_of_a_type_that_is_renamed() {
 fn a_macro_of_mingws_is_avoided() {
     assert!(check("const HUGE: u32 = 7; show!(HUGE);").contains("HUGE_ = 7"));
 }
+
+#[test]
+fn a_recursive_macro_makes_a_new_variable_at_each_level() {
+    check(
+        "
+        macro_rules! all {
+            ([$($name:ident $value:expr;)*]) => {{ $(let $name = $value;)* [$($name),*] }};
+            ([$($done:tt)*] $first:expr $(, $rest:expr)*) => { all!([$($done)* x $first;] $($rest),*) };
+        }
+        let x = 7;
+        show!(all!([] 1, x, 3));
+        ",
+    );
+}
+
+#[test]
+fn a_recursive_macro_makes_a_new_parameter_at_each_level() {
+    check(
+        "
+        macro_rules! flatten {
+            ($pattern:pat => $tuple:expr) => { |$pattern| $tuple };
+            ($pattern:pat => ($($part:tt)*), $_more:tt $($rest:tt)*) => { flatten!(($pattern, b) => ($($part)*, b) $($rest)*) };
+        }
+        show!(Some(((1, 2), 3)).map(flatten!(a => (a), second, third)));
+        ",
+    );
+}

@@ -50,6 +50,23 @@ pub fn renamed(
     is_bound.then(|| replaced(expansion, Scope::Outside, Holder::Code, &Bindings { name, counts: is_own }, &new))
 }
 
+/// The names that both the macro's own tokens and its caller's use.
+pub fn shared_names(expansion: &[Token], is_own: &impl Fn(&Token) -> bool) -> Vec<Name> {
+    let given = Variables::of(expansion, &|token| !is_own(token));
+    Variables::of(expansion, is_own).used.intersection(&given.used).copied().collect()
+}
+
+/// The expansion with another name for each of the macro's own uses of one.
+pub fn renamed_throughout(
+    expansion: &[Token],
+    name: Name,
+    is_own: &impl Fn(&Token) -> bool,
+    around: &Variables,
+) -> Vec<Token> {
+    let new = unused_name(name, [&Variables::of(expansion, &|_| true), around]);
+    replaced(expansion, Scope::Inside, Holder::Code, &Bindings { name, counts: is_own }, &new)
+}
+
 pub fn unused_name(stem: Name, beside: [&Variables; 2]) -> String {
     let is_free = |new: &String| beside.iter().all(|variables| !variables.used.contains(new.as_str()));
     (2..).map(|number| format!("{stem}{number}")).find(is_free).expect("some number is free")
@@ -106,6 +123,10 @@ impl Variables {
         let mut variables = Self::default();
         variables.scan(tokens, Holds::Code, Holder::Code, counts);
         variables
+    }
+
+    pub fn binds(&self, name: Name) -> bool {
+        self.bound.contains(name)
     }
 
     pub fn with_bindings_of(self, other: Self) -> Self {

@@ -18,7 +18,7 @@ use crate::rust::syntax::macro_rules::dissolve;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 
 pub(super) fn where_needed(program: &Program<'_>, repairs: &mut Repairs) -> Result<()> {
-    let mut write_out = WriteOut::new(program);
+    let (mut write_out, mut renaming) = (WriteOut::new(program), WriteOut::renaming(program));
     for (id, node) in program.nodes.iter() {
         match &node.what {
             What::Module(_) if node.item().body().is_none() => {
@@ -31,7 +31,7 @@ pub(super) fn where_needed(program: &Program<'_>, repairs: &mut Repairs) -> Resu
             What::Call(_) if program.written_call(id) == Some(id) => {
                 // An expansion that was written out may hand invisible groups on, and text cannot hold them.
                 if hands_on_opaque(program, id) {
-                    write_out.require(id, "is part of a macro that was written out", repairs)?;
+                    renaming.require(id, "is part of a macro that was written out", repairs)?;
                 } else if program.graph.crates[node.krate].owner != Owner::Solution && only_wraps_items(program, id) {
                     // What is in a macro's input cannot be removed.
                     write_out.to_save_space(id, repairs);
@@ -140,6 +140,14 @@ impl<'p> WriteOut<'p> {
         let input = input_ids(&program.nodes[id]);
         let is_own = |token: &Token| !input.contains(&token.id);
         let around = &*self.around(id);
+        for name in hygiene::shared_names(&tokens, &is_own) {
+            if is_bound_by_inner_call(program, id, name, &tokens.ids().difference(&input).copied().collect()) {
+                if self.on_clash == OnClash::Refuse {
+                    return Err(Obstacle::Hygiene(name));
+                }
+                tokens = hygiene::renamed_throughout(&tokens, name, &is_own, around);
+            }
+        }
         let mut renamed = Vec::new();
         while let Some(name) = hygiene::clash(&tokens, &is_own, around) {
             if self.on_clash == OnClash::Refuse || renamed.contains(&name) {
@@ -200,6 +208,21 @@ pub(super) fn expansion(program: &Program<'_>, id: NodeId) -> Option<Vec<Token>>
         [(_, rules)] => Some(dissolve(&rules.expand(call.input.inner(), program.nodes[id].call_site())?.tokens)),
         _ => None,
     }
+}
+
+/// Whether a call in the expansion, at any depth, makes a variable of one of the tokens that it is given. A recursive
+/// macro gets a new variable for each item that way: `all!([$($done)* x] $($rest)*)`.
+fn is_bound_by_inner_call(program: &Program<'_>, id: NodeId, name: Name, tokens: &FxHashSet<TokenId>) -> bool {
+    program.nodes[id].children.iter().any(|&child| {
+        let binds = || {
+            let handed_on: FxHashSet<TokenId> =
+                input_ids(&program.nodes[child]).intersection(tokens).copied().collect();
+            let is_handed_on = |token: &Token| handed_on.contains(&token.id);
+            !handed_on.is_empty()
+                && expansion(program, child).is_some_and(|it| Variables::of(&it, &is_handed_on).binds(name))
+        };
+        binds() || is_bound_by_inner_call(program, child, name, tokens)
+    })
 }
 
 /// The variables that a call can see.
