@@ -206,7 +206,9 @@ impl Types {
         if let Some(known) = self.properties.borrow().get(ty) {
             return *known;
         }
-        let has_drop = |ty: &Ty| ty.is_model("Buffered") || self.adts.get(ty).is_some_and(|adt| adt.has_drop);
+        let has_drop = |ty: &Ty| {
+            matches!(ty.model_name(), Some("Buffered" | "PeekMut")) || self.adts.get(ty).is_some_and(|adt| adt.has_drop)
+        };
         let has_drop_glue = self.drops(ty, has_drop);
         let has_destructor = self.owns(ty, |ty| ty.is(Std::BufWriter) || (self.counts_owners && ty.is(Std::Rc)));
         let owns_collection = self.owns(ty, |ty| ty.is_collection() || matches!(ty, Ty::Slice(_)));

@@ -422,3 +422,19 @@ fn a_wide_key_may_have_a_shift_of_its_own() {
         ",
     );
 }
+
+#[test]
+fn the_top_of_a_heap_sinks_once_it_is_changed() {
+    check(
+        "
+        let mut heap = BinaryHeap::from([5, 9, 7]);
+        *heap.peek_mut().unwrap() /= 2;
+        show!(heap.peek());
+        for _ in 0..4 {
+            let Some(mut top) = heap.peek_mut() else { break };
+            if *top % 2 == 0 { show!(binary_heap::PeekMut::pop(top)); } else { *top -= 3 }
+        }
+        show!(heap.into_sorted_vec(), BinaryHeap::<u8>::new().peek_mut().is_none());
+        ",
+    );
+}

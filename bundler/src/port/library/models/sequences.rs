@@ -203,6 +203,23 @@ impl BinaryHeap<T> {
     }
 }
 
+/// It holds the top while that may change, and puts it back when it ends. A move leaves the list empty.
+struct PeekMut<T> { heap: &mut BinaryHeap<T>, top: Vec<T> }
+
+impl BinaryHeap<T> {
+    fn peek_mut(&mut self) -> Option<PeekMut<T>> {
+        let mut top: Vec<T> = blank();
+        top.push(self.pop()?);
+        Some(PeekMut { heap: self, top })
+    }
+}
+
+impl PeekMut<T> {
+    fn dereferenced(&'a self) -> &'a T { &self.top[0] }
+    fn pop(mut guard: Self) -> T { guard.top.pop().unwrap() }
+    fn destruct(&mut self) { if let Some(top) = self.top.pop() { self.heap.push(top) } }
+}
+
 impl [u8] {
     fn to_ascii_lowercase(&self) -> Vec<u8> {
         let mut bytes = self.to_vec();
