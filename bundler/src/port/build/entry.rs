@@ -148,7 +148,13 @@ impl<'p> Builder<'p> {
             let name = instance.function.name.as_str();
             let is_override = matches!(instance.standard_trait.as_deref(), Some("Iterator" | "DoubleEndedIterator"))
                 && !["next", "next_back", "size_hint"].contains(&name);
-            if is_override && !is_built(id) && self.implementations("next", &instance.owner).any(is_built) {
+            // A published crate's overrides are only quicker ways to the same calls of `next`.
+            let is_published = || (self.source.is_third_party)(instance.function.span.start);
+            if is_override
+                && !is_built(id)
+                && !is_published()
+                && self.implementations("next", &instance.owner).any(is_built)
+            {
                 let what = format!("a hand-written `{name}` that the standard library may call");
                 return Err(Refusal::new(what, "remove it, or call it yourself").at(instance.function.span.start));
             }

@@ -405,3 +405,17 @@ fn a_bound_is_stored() {
         ",
     );
 }
+
+#[test]
+fn an_iterator_of_the_users_may_only_be_taken_from_its_back() {
+    check(
+        "
+        struct Upto(u8);
+        impl Iterator for Upto { type Item = u8; fn next(&mut self) -> Option<u8> { unimplemented!() } }
+        impl DoubleEndedIterator for Upto {
+            fn next_back(&mut self) -> Option<u8> { self.0 = self.0.checked_sub(1)?; Some(self.0) }
+        }
+        for n in Upto(3).rev() { show!(n); }
+        ",
+    );
+}

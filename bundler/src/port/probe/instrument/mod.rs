@@ -96,10 +96,11 @@ impl<'p> Instrumenter<'p> {
         let mut start = self.entry();
         let Some(declared) = function.role.declaration() else {
             start += &self.params(&function.params, function.id);
-            if function.name == "hash"
-                && function.owner.as_ref().is_some_and(|it| it.trait_name.as_deref() == Some("Hash"))
-            {
-                start += STANDARD_HASH;
+            match (function.owner.as_ref().and_then(|it| it.trait_name.as_deref()), function.name.as_str()) {
+                (Some("Hash"), "hash") => start += STANDARD_HASH,
+                (Some("Iterator"), "fold" | "try_fold") => start += &format!("{PROBE}::forwards::<Self>();"),
+                (Some("DoubleEndedIterator"), _) => start += &format!("{PROBE}::backwards::<Self>();"),
+                _ => {}
             }
             return self.statements(&function.body, &start);
         };
