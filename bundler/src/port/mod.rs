@@ -62,8 +62,8 @@ impl From<Diagnostic> for Failure {
 
 /// With a `class`, the result is that class. `name` is the stem of the file.
 ///
-/// Where a crate's models fall short, it tries again with that crate's own source. If that fails too, the first
-/// refusal is the one that names the user's call.
+/// Where a crate's models fall short, it tries again with that crate's own source. If that fails too, the error names
+/// both of the user's calls, since the program may need only one of them to change.
 pub fn derive(
     project: &Project,
     class: Option<&Class>,
@@ -72,7 +72,7 @@ pub fn derive(
     own: Options,
 ) -> Result<Derived> {
     let mut unmodelled: Vec<&str> = Vec::new();
-    let mut first_refusal = None;
+    let mut first_refusal: Option<Diagnostic> = None;
     loop {
         let attempt = bundle_without(project, options, &unmodelled);
         let bundle = attempt.map_err(|error| first_refusal.clone().unwrap_or(error))?;
@@ -83,10 +83,15 @@ pub fn derive(
             Err(Failure::Refused(refusal)) => refusal,
         };
         let lacking = refusal.unmodelled.and_then(library::Crate::named).map(|krate| krate.base);
-        let error = refusal.explained(&flattened(&bundle));
         // The scanner's model is no concern of the user's.
         if lacking != Some(library::STUBS) || unmodelled.contains(&library::STUBS) {
-            first_refusal.get_or_insert(error);
+            let flattened = flattened(&bundle);
+            first_refusal = Some(match first_refusal {
+                Some(first) => {
+                    first.note(format!("the crate's own source would not do: {}", refusal.briefly(&flattened)))
+                }
+                None => refusal.explained(&flattened),
+            });
         }
         match lacking.filter(|base| !unmodelled.contains(base)) {
             Some(base) => unmodelled.push(base),

@@ -45,6 +45,20 @@ impl Refusal {
         Self { trail: self.trail.into_iter().map(origin).collect(), ..self }
     }
 
+    /// In one line, for a note.
+    pub fn briefly(&self, flattened: &Flattened<'_>) -> String {
+        let mut places = self.trail.iter().filter_map(|&offset| flattened.place(offset));
+        match places.find(|place| flattened.crate_folder(place).is_none()) {
+            Some(own) => format!(
+                "line {} of {} needs {}",
+                own.line,
+                own.path.file_name().unwrap_or_default().display(),
+                self.what
+            ),
+            None => format!("it needs {}", self.what),
+        }
+    }
+
     /// At its place in the user's files. For code in a published crate, that is the user's call which leads to it.
     pub fn explained(self, flattened: &Flattened<'_>) -> Diagnostic {
         let mut places = self.trail.iter().filter_map(|&offset| flattened.place(offset));

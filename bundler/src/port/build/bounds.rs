@@ -92,6 +92,14 @@ impl<'p> Builder<'p> {
                 _ if ty.is_users() && self.is_cloned_by_hand(ty) => Some(true),
                 _ => self.is_seen_to_advance(ty),
             }),
+            // Its `at` may be asked twice for one index. That of a vector's `into_iter` moves the element out.
+            "Rereadable" => {
+                let is_emptied =
+                    |part: &Ty| part.is_model("Owned") && self.types.owns_heap(&part.argument(0).argument(0));
+                self.has(ty, "at")
+                    && self.holds("Quiet", ty)
+                    && !self.types.holds(ty, |part| is_emptied(part).then_some(true))
+            }
             // Nothing can tell when its items are made, if its closures have no effects, which is checked later.
             "Pure" => !self.types.holds(ty, |ty| match ty {
                 Ty::Function(kind, ..) => Some(*kind != Callable::Closure),

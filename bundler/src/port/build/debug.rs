@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::functions::Key;
 use super::{Builder, Built, Operand, Place, refuse, refuse_in};
 use crate::port::ir::{BinOp, Expr, Function, Op, Origin, Stmt};
-use crate::port::library::Crate;
 use crate::port::syntax::format::{Count, Spec};
 use crate::port::ty::{Access, Ty};
 
@@ -96,22 +95,19 @@ impl<'p> Builder<'p> {
     }
 
     /// itertools' `format`, which can be shown only once.
-    pub(super) fn describe_joined(&mut self, joined: Place, spec: &Spec) -> Built<Operand> {
-        if [spec.width, spec.precision].iter().any(|it| matches!(it, Some(Count::Argument(_)))) {
-            return refuse_in(Crate::named("itertools"), "these options for `format`".into(), "write their values");
-        }
+    pub(super) fn describe_joined(&mut self, joined: Place, spec: &Spec, args: &[Place]) -> Built<Operand> {
         let text = self.declare("text", Origin::Generated, Expr::empty(Ty::string()))?;
         let separator = self.take(self.field(joined.clone(), 0, 1))?.reusable();
         let iterator = self.evaluate(self.field(joined, 0, 0).0.with(Op::Clone))?;
         let numbered = self.call_on(&iterator.ty().clone(), "enumerate", vec![iterator])?;
-        let (writer, spec) = (text.clone(), spec.clone());
+        let (writer, spec, args) = (text.clone(), spec.clone(), args.to_vec());
         self.each(
             numbered,
             Rc::new(move |this, entry| {
                 let entry = this.materialise(entry)?;
                 let is_later = this.read(this.field(entry.clone(), 0, 0)).binary(BinOp::Gt, Expr::size(0));
                 let gap = this.evaluate(is_later.conditional(separator.clone(), Expr::text("")))?;
-                let item = this.show(this.field(entry, 0, 1), &spec, &[])?;
+                let item = this.show(this.field(entry, 0, 1), &spec, &args)?;
                 this.write(writer.clone(), vec![gap, item])
             }),
         )?;

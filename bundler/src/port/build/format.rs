@@ -289,7 +289,7 @@ impl<'p> Builder<'p> {
                     this.concat(vec![piece]).and_then(|text| this.put(text, to))
                 })
             }),
-            _ if ty.is_model("Joined") => self.describe_joined(place, spec),
+            _ if ty.is_model("Joined") => self.describe_joined(place, spec, args),
             (_, Style::Debug) => self.debug(place, spec),
             _ if ty.is_model("Recased") => self.call_method(place, "remaining_text", Vec::new()),
             _ => refuse(format!("this format of `{ty}`"), "print its parts"),

@@ -91,10 +91,15 @@ impl<'p> Builder<'p> {
             }
             Ty::Std(Std::Cell, _) => self.types.has_shared_memory = true,
             _ if ty.is_dyn() => self.types.define(ty.clone(), self.dyn_adt(ty)),
-            Ty::Adt(..) => {
-                let adt = if ty.is_users() { self.users_adt(ty)? } else { self.models_adt(ty)? };
+            Ty::Adt(..) if ty.is_users() => {
+                let adt = self.users_adt(ty)?;
                 self.types.define(ty.clone(), adt);
             }
+            Ty::Adt(..) => match self.models_adt(ty) {
+                Ok(adt) => self.types.define(ty.clone(), adt),
+                // A field has no type if it is the item of an iterator that has no model, which is the cause to name.
+                Err(stop) => return ty.parts().iter().try_for_each(|part| self.admit(part)).and(Err(stop)),
+            },
             Ty::Function(_, params, result) => {
                 for part in params.iter().chain([&**result]) {
                     self.admit(part)?;

@@ -18,7 +18,7 @@ pub struct Crate {
 /// Stands for the stubs that `desugar` calls.
 pub const STUBS: &str = "__stub";
 
-pub const CRATES: [Crate; 7] = [
+pub const CRATES: [Crate; 8] = [
     Crate { name: STUBS, package: "", versions: "*", base: STUBS, models: include_str!("crates/stubs.rs") },
     Crate {
         name: "proconio",
@@ -39,6 +39,8 @@ pub const CRATES: [Crate; 7] = [
             include_str!("crates/itertools_grouping.rs"),
         ),
     },
+    // It has no models, so any use of it brings in the source of both.
+    Crate { name: "either", package: "either", versions: "*", base: "itertools", models: "" },
     Crate {
         name: "superslice",
         package: "superslice",

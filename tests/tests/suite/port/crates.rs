@@ -65,6 +65,7 @@ const COMBINATORICS: &str = r#"
 "#;
 const CONSUMERS: &str = r#"
     println!("{} {:02} [{}]", list.iter().join(", "), list.iter().format("-"), (0..0).join(" "));
+    let width = list.len(); println!("{:width$}", list.iter().format("|"));
     show!(list.iter().sorted().collect_vec(), list.iter().sorted_by_key(|&&n| n % 2).collect_vec());
     show!(list.iter().position_min(), list.iter().position_max(), list.iter().position_max_by_key(|n| *n % 2));
     show!(list.iter().minmax(), (0..1).minmax().into_option(), list.iter().all_equal());
@@ -265,6 +266,60 @@ fn formatting_a_source_that_prints_is_refused() {
     let main = r#"fn main() { println!("{}", (0..3).inspect(|n| print!("<{n}>")).format(", ")); }"#;
     let project = Project::new(&format!("//- crate main 2021\n//+ itertools = '=0.14.0'\nuse itertools::*; {main}"));
     project.with_registry().arena("port --no-check").exits(2).says("closure with effects").says("`collect` its source");
+}
+
+#[test]
+fn an_owned_item_is_whole_in_each_tuple_that_it_is_in() {
+    let body = r#"let words = || ["a", "b", "c", "d"].map(String::from).into_iter();
+        for (a, b) in words().tuple_combinations() { show!(a, b) }
+        for (a, b, c) in words().enumerate().tuple_combinations() { show!(a, b, c) }
+        for (a, b) in words().collect_vec().into_iter().tuple_windows() { show!(a, b) }
+        show!(words().combinations(2).collect_vec(), words().permutations(2).last());"#;
+    check_models(&["itertools = '=0.14.0'"], "use itertools::Itertools;", body, "");
+}
+
+#[test]
+fn combinations_are_counted_by_formula() {
+    let body = "fn counts(mut all: impl Iterator + Clone) { for _ in 0..3 { show!(all.clone().count()); all.nth(4); } }
+        for n in [0, 3, 16] {
+            counts((0..n).permutations(n.min(15))); counts((0..4 * n).combinations(n)); counts((0..3 * n).powerset());
+            counts((0..2 * n).combinations_with_replacement(n)); counts((0..n).tuple_combinations::<(_, _, _)>());
+        }";
+    check_models(&["itertools = '=0.14.0'"], "use itertools::Itertools;", body, "");
+}
+
+#[test]
+fn the_first_combinations_of_a_long_range_need_no_memory() {
+    let body = "show!((1..1usize << 60).combinations(2).find(|pair| pair[0] + pair[1] == 10));";
+    check_models(&["itertools = '=0.14.0'"], "use itertools::Itertools;", body, "");
+}
+
+#[test]
+fn the_crates_own_source_serves_every_call_once_one_has_no_model() {
+    let body =
+        "show!((0..5).with_position().count(), (0..9).k_smallest(2).collect_vec(), izip!(0..2, 0..3, 0..4).last());
+        show!((0..5).into_grouping_map_by(|n| n % 2).sum()[&1], (0..5).unique_by(|n| n % 2).rev().collect_vec());";
+    check_on(&["itertools = '=0.14.0'"], "use itertools::{izip, Itertools};", body, "");
+}
+
+#[test]
+fn an_adaptor_with_a_model_may_follow_one_without() {
+    let body = "show!((0..3).map(|n| n..n + 2).kmerge().dedup().collect_vec());";
+    check_on(&["itertools = '=0.14.0'"], "use itertools::Itertools;", body, "");
+}
+
+#[test]
+fn a_type_of_a_crate_that_itertools_uses_is_that_crates_own() {
+    let body = "let sides: (Vec<i32>, Vec<i32>) = (0..5).partition_map(|n| if n > 2 { Left(n) } else { Right(n) });
+        show!(sides);";
+    check_on(&["itertools = '=0.14.0'"], "use itertools::{Either::*, Itertools};", body, "");
+}
+
+#[test]
+fn a_refusal_names_the_call_that_the_crates_own_source_fails_on() {
+    let main = "fn main() {\n(0..2).with_position().count();\nprintln!(\"{:2}\", (0..3).format(\" \"));\n}";
+    let project = Project::new(&format!("//- crate main 2021\n//+ itertools = '=0.14.0'\nuse itertools::*; {main}"));
+    project.with_registry().arena("port --no-check").exits(2).says("src/main.rs:2").says("line 3 of main.rs needs");
 }
 
 #[test]

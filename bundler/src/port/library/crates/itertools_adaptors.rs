@@ -113,8 +113,7 @@ impl EqualRuns<I, F> {
         }
         Some((count, first))
     }
-    /// It asks for an item twice, which a copy allows.
-    fn each(mut self, body: B) where I: at, I::Item: Cheap + Bitwise {
+    fn each(mut self, body: B) where I: Rereadable, I::Item: Cheap {
         if self.has_started {
             while let Some(run) = self.next() { body(run) }
             return;
@@ -204,7 +203,7 @@ impl TupleWindows<I, T> {
         self.window = Some(clone(&window));
         Some(window)
     }
-    fn each(mut self, body: B) where I: at {
+    fn each(mut self, body: B) where I: Rereadable {
         if self.window.is_some() {
             while let Some(window) = self.next() { body(window) }
             return;

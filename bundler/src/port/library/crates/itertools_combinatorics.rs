@@ -12,21 +12,41 @@ impl<I: Pure> I {
 
 impl<I: Pure + Finite> I {
     pub fn permutations(self, size: usize) -> Permutations<I> {
-        let pool: Vec<I::Item> = self.collect();
-        let indices = first_indices(pool.len());
-        Permutations { has_more: size <= pool.len(), pool, indices, size }
+        let pool = self.into_pool();
+        let indices = first_indices(pool.size);
+        Permutations { has_more: size <= pool.size, pool, indices, size }
     }
-    pub fn combinations(self, size: usize) -> Combinations<I> {
-        let pool: Vec<I::Item> = self.collect();
-        Combinations { has_more: size <= pool.len(), pool, indices: first_indices(size) }
+    pub fn combinations(self, size: usize) -> Choices<I, Increasing> { self.subsets(size) }
+    pub fn combinations_with_replacement(self, size: usize) -> Choices<I, Nondecreasing> {
+        let pool = self.into_pool();
+        let has_more = size == 0 || pool.size > 0;
+        Choices { has_more, pool, indices: filled_vector(0, size), order: Nondecreasing {} }
     }
-    pub fn combinations_with_replacement(self, size: usize) -> Multisets<I> {
-        let pool: Vec<I::Item> = self.collect();
-        Multisets { has_more: size == 0 || !pool.is_empty(), pool, indices: filled_vector(0, size) }
+    pub fn powerset(self) -> Powerset<I> { Powerset { subsets: self.subsets(0) } }
+    fn subsets(self, size: usize) -> Choices<I, Increasing> {
+        let pool = self.into_pool();
+        Choices { has_more: size <= pool.size, pool, indices: first_indices(size), order: Increasing {} }
     }
-    pub fn powerset(self) -> Powerset<I> {
-        let pool: Vec<I::Item> = self.collect();
-        Powerset { subsets: Combinations { pool, indices: blank(), has_more: true } }
+    fn into_pool(self) -> Pool<I> where I: Rereadable { Pool { size: self.size(), source: Some(self), items: blank() } }
+    fn into_pool(self) -> Pool<I> {
+        let items: Vec<I::Item> = self.collect();
+        Pool { size: items.len(), source: None, items }
+    }
+}
+
+/// The items to choose from. They stay in a source that has them by their indices, since only a few may be needed.
+struct Pool<I> { source: Option<I>, items: Vec<I::Item>, size: usize }
+
+impl Pool<I> {
+    fn item(&mut self, index: usize) -> I::Item where I: Rereadable {
+        let source = self.source.as_mut().unwrap();
+        source.at(source.span().0 + index)
+    }
+    fn item(&mut self, index: usize) -> I::Item { clone(&self.items[index]) }
+    fn chosen(&mut self, indices: &Vec<usize>, size: usize) -> Vec<I::Item> {
+        let mut chosen: Vec<I::Item> = blank();
+        for i in 0..size { chosen.push(self.item(indices[i])) }
+        chosen
     }
 }
 
@@ -34,12 +54,6 @@ fn first_indices(count: usize) -> Vec<usize> {
     let mut indices: Vec<usize> = filled_vector(0, count);
     indices.count_up();
     indices
-}
-
-fn chosen(pool: &Vec<T>, indices: &Vec<usize>, size: usize) -> Vec<T> {
-    let mut chosen: Vec<T> = blank();
-    for i in 0..size { chosen.push(clone(&pool[indices[i]])) }
-    chosen
 }
 
 struct Product<A, B> { left: A, current: Option<A::Item>, right: B, start: B }
@@ -63,6 +77,9 @@ impl Product<A, B> {
 struct Pairs<I> { iter: I, first: Option<I::Item>, rest: I }
 
 impl Pairs<I> {
+    fn count(self) -> usize {
+        ways_to_choose(self.iter.count(), 2) + if self.first.is_some() { self.rest.count() } else { 0 }
+    }
     fn next(&mut self) -> Option<(I::Item, I::Item)> {
         loop {
             if let Some(a) = &self.first && let Some(b) = self.rest.next() { return Some((clone(a), b)); }
@@ -70,7 +87,7 @@ impl Pairs<I> {
             self.rest = clone(&self.iter);
         }
     }
-    fn each(mut self, body: B) where I: at {
+    fn each(mut self, body: B) where I: Rereadable {
         if let Some(a) = self.first { for b in self.rest { body((clone(&a), b)) } }
         let (start, end) = self.iter.span();
         for i in start..end { for j in i + 1..end { body((self.iter.at(i), self.iter.at(j))) } }
@@ -80,6 +97,9 @@ impl Pairs<I> {
 struct Triples<I> { iter: I, first: Option<I::Item>, rest: Pairs<I> }
 
 impl Triples<I> {
+    fn count(self) -> usize {
+        ways_to_choose(self.iter.count(), 3) + if self.first.is_some() { self.rest.count() } else { 0 }
+    }
     fn next(&mut self) -> Option<(I::Item, I::Item, I::Item)> {
         loop {
             if let Some(a) = &self.first && let Some((b, c)) = self.rest.next() { return Some((clone(a), b, c)); }
@@ -87,7 +107,7 @@ impl Triples<I> {
             self.rest = clone(&self.iter).pairs();
         }
     }
-    fn each(mut self, body: B) where I: at {
+    fn each(mut self, body: B) where I: Rereadable {
         if let Some(a) = self.first { for (b, c) in self.rest { body((clone(&a), b, c)) } }
         let (start, end) = self.iter.span();
         for i in start..end {
@@ -97,66 +117,83 @@ impl Triples<I> {
 }
 
 /// `indices` has those of the next item first, and then the others in order.
-struct Permutations<I> { pool: Vec<I::Item>, indices: Vec<usize>, size: usize, has_more: bool }
+struct Permutations<I> { pool: Pool<I>, indices: Vec<usize>, size: usize, has_more: bool }
 
 impl Permutations<I> {
+    fn count(self) -> usize {
+        if !self.has_more { return 0; }
+        let mut later: usize = 0;
+        for i in 0..self.size {
+            later *= self.pool.size - i;
+            for j in i + 1..self.pool.size { later += (self.indices[j] > self.indices[i]) as usize }
+        }
+        later + 1
+    }
     fn next(&mut self) -> Option<Vec<I::Item>> {
         if !self.has_more { return None; }
-        let items = chosen(&self.pool, &self.indices, self.size);
+        let items = self.pool.chosen(&self.indices, self.size);
         self.has_more = self.indices.next_arrangement(self.size);
         Some(items)
     }
     fn each(mut self, body: B) {
         while self.has_more {
-            body(chosen(&self.pool, &self.indices, self.size));
+            body(self.pool.chosen(&self.indices, self.size));
             self.has_more = self.indices.next_arrangement(self.size);
         }
     }
 }
 
-struct Combinations<I> { pool: Vec<I::Item>, indices: Vec<usize>, has_more: bool }
+struct Choices<I, O> { pool: Pool<I>, indices: Vec<usize>, has_more: bool, order: O }
+struct Increasing {}
+struct Nondecreasing {}
 
-impl Combinations<I> {
+impl Choices<I, Increasing> {
+    fn advance(&mut self) { self.has_more = self.indices.next_combination(self.pool.size) }
+    /// The ways to choose so many of so many items.
+    fn ways(&self, items: usize, size: usize) -> usize { ways_to_choose(items, size) }
+}
+
+impl Choices<I, Nondecreasing> {
+    fn advance(&mut self) { self.has_more = self.indices.next_multiset(self.pool.size) }
+    fn ways(&self, items: usize, size: usize) -> usize { ways_to_choose(items + size - 1, size) }
+}
+
+impl Choices<I, O> {
     fn next(&mut self) -> Option<Vec<I::Item>> {
         if !self.has_more { return None; }
-        let items = chosen(&self.pool, &self.indices, self.indices.len());
-        self.has_more = self.indices.next_combination(self.pool.len());
+        let items = self.pool.chosen(&self.indices, self.indices.len());
+        self.advance();
         Some(items)
     }
     fn each(mut self, body: B) {
         while self.has_more {
-            body(chosen(&self.pool, &self.indices, self.indices.len()));
-            self.has_more = self.indices.next_combination(self.pool.len());
+            body(self.pool.chosen(&self.indices, self.indices.len()));
+            self.advance();
         }
+    }
+    /// The next, and for each of its indices, those that first differ from it there.
+    fn count(self) -> usize {
+        if !self.has_more { return 0; }
+        let (mut count, size): (usize, usize) = (1, self.indices.len());
+        for i in 0..size { count += self.ways(self.pool.size - 1 - self.indices[i], size - i) }
+        count
     }
 }
 
-struct Multisets<I> { pool: Vec<I::Item>, indices: Vec<usize>, has_more: bool }
-
-impl Multisets<I> {
-    fn next(&mut self) -> Option<Vec<I::Item>> {
-        if !self.has_more { return None; }
-        let items = chosen(&self.pool, &self.indices, self.indices.len());
-        self.has_more = self.indices.next_multiset(self.pool.len());
-        Some(items)
-    }
-    fn each(mut self, body: B) {
-        while self.has_more {
-            body(chosen(&self.pool, &self.indices, self.indices.len()));
-            self.has_more = self.indices.next_multiset(self.pool.len());
-        }
-    }
-}
-
-struct Powerset<I> { subsets: Combinations<I> }
+struct Powerset<I> { subsets: Choices<I, Increasing> }
 
 impl Powerset<I> {
     fn next(&mut self) -> Option<Vec<I::Item>> {
         let size = self.subsets.indices.len();
-        if !self.subsets.has_more && size < self.subsets.pool.len() {
+        if !self.subsets.has_more && size < self.subsets.pool.size {
             self.subsets.indices = first_indices(size + 1);
             self.subsets.has_more = true;
         }
         self.subsets.next()
+    }
+    fn count(self) -> usize {
+        let (mut larger, items): (usize, usize) = (0, self.subsets.pool.size);
+        for size in self.subsets.indices.len() + 1..=items { larger += ways_to_choose(items, size) }
+        larger + self.subsets.count()
     }
 }

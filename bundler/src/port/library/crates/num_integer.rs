@@ -45,8 +45,10 @@ pub fn sqrt(number: T) -> T where T: Integer { number.isqrt() }
 pub fn cbrt(number: T) -> T where T: Integer { number.integer_root(3) }
 pub fn nth_root(number: T, degree: u32) -> T where T: Integer { number.integer_root(degree) }
 
+pub fn binomial(n: T, k: T) -> T where T: Integer { ways_to_choose(n, k) }
+
 /// No step is larger than the result.
-pub fn binomial(mut n: T, k: T) -> T where T: Integer {
+fn ways_to_choose(mut n: T, k: T) -> T {
     if k > n { return 0; }
     let mut ways: T = 1;
     for i in 1 as T..=k.min(n - k) {
