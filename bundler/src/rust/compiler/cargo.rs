@@ -31,7 +31,9 @@ pub enum Depth {
     Metadata,
     /// That, and each crate's LLVM IR.
     Ir,
-    /// Enough to link with.
+    /// Enough to link with what the program depends on. The program itself is not compiled.
+    Dependencies,
+    /// Enough to link with all of it, and to run it.
     Code,
 }
 
@@ -67,14 +69,18 @@ pub fn folder(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> PathBuf {
     let kind = match depth {
         Depth::Metadata => "check",
         Depth::Ir => "proof",
-        Depth::Code => "link",
+        Depth::Dependencies | Depth::Code => "link",
     };
     graph.workspace.metadata.target_directory.join(format!("arena/{kind}-{}", rustc.version)).into()
 }
 
 pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command> {
     let config = &graph.workspace.config;
-    let mut command = graph.workspace.cargo(if depth == Depth::Code { "build" } else { "check" });
+    let mut command = graph.workspace.cargo(match depth {
+        Depth::Metadata | Depth::Ir => "check",
+        Depth::Dependencies => "rustc",
+        Depth::Code => "build",
+    });
     command.args(["--release", "--keep-going", "--quiet", "--message-format=json-render-diagnostics"]);
     // With a named target, rustflags spare the host's crates, and those are built apart.
     command.args(graph.selection()).args(["--target", &config.target]);
@@ -95,6 +101,10 @@ pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command
     if rustc.version != config.rustc.version {
         command.arg("--ignore-rust-version");
         wrapper::use_older(&mut command, rustc)?;
+    }
+    if depth == Depth::Dependencies {
+        // Cargo cannot build only the dependencies, but it gives this to the last crate's rustc alone, which then stops.
+        command.args(["--", "--version"]);
     }
     Ok(command)
 }

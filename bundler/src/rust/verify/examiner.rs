@@ -73,7 +73,7 @@ impl<'a> Examiner<'a> {
         let judges_builds = match options.purpose {
             Purpose::Submit => older.map(|older| Builds::new(builds.graph, &older, Depth::Metadata)),
             Purpose::Run | Purpose::Translate => {
-                Some(Builds::new(builds.graph, older.as_ref().unwrap_or(&builds.rustc), Depth::Code))
+                Some(Builds::new(builds.graph, older.as_ref().unwrap_or(&builds.rustc), Depth::Dependencies))
             }
         };
         Ok(Self { builds, judges_builds, prover, edition, purpose: options.purpose, notes })
