@@ -228,7 +228,7 @@ impl Generator {
             HoleKind::Closure => closure,
             HoleKind::MoveClosure => Limits { owned_below: size, ..closure },
             HoleKind::OnceClosure => Limits { movable_from: outside.movable_from, ..closure },
-            HoleKind::QuietClosure => Limits { mutable_from: size, is_quiet: true, ..closure },
+            HoleKind::QuietClosure | HoleKind::LeafClosure => Limits { mutable_from: size, is_quiet: true, ..closure },
             HoleKind::Function => Limits { visible_from: size, ..closure },
             _ => outside,
         };
@@ -237,7 +237,7 @@ impl Generator {
             self.scope.declare(name, ty);
         }
         self.scope.limits = inside;
-        let node = self.value(ty, depth);
+        let node = self.value(ty, if hole.kind == HoleKind::LeafClosure { 0 } else { depth });
         self.scope.limits = outside;
         self.scope.truncate(size);
         if !matches!(hole.kind, HoleKind::Value | HoleKind::Quiet | HoleKind::Loop | HoleKind::Again) {
