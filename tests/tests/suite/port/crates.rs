@@ -279,6 +279,12 @@ fn an_owned_item_is_whole_in_each_tuple_that_it_is_in() {
 }
 
 #[test]
+fn concat_stops_at_the_first_end_of_its_source() {
+    let body = "show!((0..3).map_while(|n| (n > 0).then(|| vec![n])).concat());";
+    check_models(&["itertools = '=0.14.0'"], "use itertools::Itertools;", body, "");
+}
+
+#[test]
 fn combinations_are_counted_by_formula() {
     let body = "fn counts(mut all: impl Iterator + Clone) { for _ in 0..3 { show!(all.clone().count()); all.nth(4); } }
         for n in [0, 3, 16] {

@@ -14,7 +14,7 @@ impl<I: next> I {
     }
     pub fn format(self, separator: &str) -> Joined<I> where I: Pure { Joined { iter: self, separator } }
     pub fn concat(mut self) -> I::Item {
-        let mut all = self.next().unwrap_or_default();
+        let Some(mut all) = self.next() else { return I::Item::default() };
         for part in self { all.extend(part) }
         all
     }
