@@ -24,7 +24,9 @@ impl<'p> Builder<'p> {
     ) -> Built<Operand> {
         if symbol == "&&" || symbol == "||" {
             let first = self.condition(left)?.0;
-            let second = |this: &mut Self| this.condition(right);
+            let second = |this: &mut Self| {
+                if this.is_reached(right) { this.condition(right) } else { this.end_with(Stmt::Unreachable) }
+            };
             let settled = |_: &mut Self| Ok(Operand(Expr::truth(symbol == "||")));
             return if symbol == "&&" {
                 self.choose(first, second, settled)

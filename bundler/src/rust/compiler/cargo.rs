@@ -103,7 +103,7 @@ pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command
         wrapper::use_older(&mut command, rustc)?;
     }
     if depth == Depth::Dependencies {
-        // Cargo cannot build only the dependencies, but it gives this to the last crate's rustc alone, which then stops.
+        // Cargo cannot build only the dependencies. But it gives this only to the last rustc, which then stops.
         command.args(["--", "--version"]);
     }
     Ok(command)

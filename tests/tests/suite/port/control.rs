@@ -207,3 +207,26 @@ fn a_cfg_is_decided_as_in_a_release_build() {
         ",
     );
 }
+
+#[test]
+fn an_operand_after_a_constant_that_decides_is_left_out() {
+    check(
+        "
+        const DEBUG: bool = false;
+        let list = vec![1];
+        let is_checked = DEBUG && Vec::<u8>::new().is_empty();
+        if !list.is_empty() && DEBUG && (String::new().is_empty() || list[0] > 0) { show!(0); }
+        show!(is_checked, list.is_empty() || (!DEBUG || BTreeSet::<u8>::new().is_empty()));
+        ",
+    );
+}
+
+#[test]
+fn a_constant_function_with_lazy_operators_gives_a_length() {
+    check(
+        "
+        const fn length(n: usize) -> usize { (n > 0 && n < 9) as usize + 2 * (n == 0 || n == 7) as usize }
+        show!([0u8; length(5)], [0u8; length(7)]);
+        ",
+    );
+}

@@ -436,7 +436,9 @@ fn a_recursive_macro_makes_a_new_parameter_at_each_level() {
         "
         macro_rules! flatten {
             ($pattern:pat => $tuple:expr) => { |$pattern| $tuple };
-            ($pattern:pat => ($($part:tt)*), $_more:tt $($rest:tt)*) => { flatten!(($pattern, b) => ($($part)*, b) $($rest)*) };
+            ($pattern:pat => ($($part:tt)*), $_more:tt $($rest:tt)*) => {
+                flatten!(($pattern, b) => ($($part)*, b) $($rest)*)
+            };
         }
         show!(Some(((1, 2), 3)).map(flatten!(a => (a), second, third)));
         ",

@@ -216,7 +216,9 @@ fn every_character_changes_case_as_in_rust() {
     check(
         r#"
         for c in '\0'..'\u{1f000}' {
-            if c.to_uppercase().ne([c]) || c.to_lowercase().ne([c]) { print!("{}{} ", c.to_uppercase(), c.to_lowercase()) }
+            if c.to_uppercase().ne([c]) || c.to_lowercase().ne([c]) {
+                print!("{}{} ", c.to_uppercase(), c.to_lowercase());
+            }
         }
         "#,
     );

@@ -145,8 +145,8 @@ pub fn any(items: I, test: F) -> bool { into_iterator(items).any(test) }
 pub fn all(items: I, test: F) -> bool { into_iterator(items).all(test) }
 pub fn equal(left: A, right: B) -> bool { into_iterator(left).iterator_eq(right) }
 
-/// What `format` gives. `build/debug.rs` shows each item with the options that the whole is given. It makes all the text
-/// before any is written, so the source must not print.
+/// What `format` gives. `build/debug.rs` shows each item with the options that the whole is given. It makes all the
+/// text before any is written, so the source must not print.
 struct Joined<I> { iter: I, separator: &str }
 
 #[derive(Copy, Debug)]

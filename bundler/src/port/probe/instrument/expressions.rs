@@ -180,6 +180,15 @@ impl<'p> Instrumenter<'p> {
                 self.operand(inner)
             }
             Kind::Negate(inner) | Kind::Try(inner) | Kind::Assert(inner) => self.operand(inner),
+            // The right operand is a branch, which is dead in `DEBUG && check()`.
+            Kind::Binary(symbol @ ("&&" | "||"), left, right) => {
+                self.operand(left);
+                // rustc may run a `const fn` of the copy, so the probe must not change the result.
+                let neutral = if *symbol == "&&" { "!" } else { "" };
+                let probe = format!(" {{ {PROBE}::reached::<{}>(); {neutral}{PROBE}::never() }} {symbol} ", right.id);
+                self.edits.insert(right.span.start, probe);
+                self.operand(right);
+            }
             Kind::Index(left, right) | Kind::Binary(_, left, right) => self.operands([&**left, right]),
             // On a type parameter it is a call, even for a number, and so finds its place first.
             Kind::Update(_, left, right) if !self.function.generics.is_empty() || self.function.owner.is_some() => {
