@@ -226,3 +226,21 @@ fn a_boxed_closure_learns_its_parameter_from_the_box() {
         ",
     );
 }
+
+#[test]
+fn a_lambda_with_a_goto_may_be_called_with_constants() {
+    check(
+        "
+        let first_pair = |least: u8| {
+            let mut found = None;
+            if least > 0 {
+                'search: for a in 0..4 { for b in 0..4 { if a + b > least { found = Some(a + b); break 'search; } } }
+                found = found.map(|n| n + 1);
+            }
+            found
+        };
+        let (low, high) = (first_pair(2), first_pair(4));
+        show!(low, high);
+        ",
+    );
+}

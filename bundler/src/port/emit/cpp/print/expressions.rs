@@ -1,9 +1,11 @@
 //! Prints expressions, with the parentheses that g++ or a reader would ask for.
 
+use std::borrow::Cow;
+
 use super::Printer;
 use crate::port::emit::cpp::names::{self, words};
 use crate::port::emit::cpp::wrap::has_open_comma;
-use crate::port::emit::cpp::{Capture, Expr, Lambda, Op, Type, VarId};
+use crate::port::emit::cpp::{Capture, Expr, Lambda, Op, Stmt, Type, VarId};
 use crate::wording::listed;
 
 const ASSIGNMENT: u8 = 1;
@@ -11,6 +13,20 @@ const ASSIGNMENT: u8 = 1;
 const UNARY: u8 = 12;
 
 const POSTFIX: u8 = 13;
+
+/// GCC 12 takes a lambda with a `goto` for `constexpr`, and crashes if a call with constant arguments reaches that.
+fn not_constexpr(body: &[Stmt]) -> Cow<'_, [Stmt]> {
+    let mut has_goto = false;
+    for statement in body {
+        statement.walk(&mut |inner| has_goto |= matches!(inner, Stmt::Goto(_)));
+    }
+    if !has_goto {
+        return body.into();
+    }
+    let barrier =
+        [Stmt::Expr(Expr::name("asm(\"\")")), Stmt::Remark("Keeps GCC from running the `goto` as it compiles.".into())];
+    [&barrier, body].concat().into()
+}
 
 fn level(operator: &str) -> u8 {
     match operator {
@@ -214,6 +230,11 @@ impl Printer<'_> {
             lambda.borrows.then(|| "&".to_owned()).into_iter().chain(lambda.captures.iter().zip(values).map(capture));
         let mutable = if lambda.is_mutable { " mutable" } else { "" };
         let result = lambda.result.as_ref().map(|result| format!(" -> {result}")).unwrap_or_default();
-        format!("[{}]({}){mutable}{result} {}", listed(captures), self.params(&lambda.params), self.body(&lambda.body))
+        format!(
+            "[{}]({}){mutable}{result} {}",
+            listed(captures),
+            self.params(&lambda.params),
+            self.body(&not_constexpr(&lambda.body))
+        )
     }
 }
