@@ -94,3 +94,13 @@ fn a_closure_calls_itself_through_an_unsafe_cell() {
         ",
     );
 }
+
+#[test]
+fn a_node_may_be_marked_as_pinned() {
+    check(
+        "
+        struct Node { key: u8, _pinned: std::marker::PhantomPinned }
+        show!(Node { key: 3, _pinned: std::marker::PhantomPinned }.key);
+        ",
+    );
+}
