@@ -7,25 +7,12 @@ use crate::port::ty::{Std, Ty};
 
 /// C++ has one buffer for standard output, so it cannot write in the order that Rust's several would.
 pub fn check_output(program: &Program, calls: &Calls) -> Result<(), Refusal> {
-    let is_print = |expr: &Expr| expr.op == Op::Print(Stream::Output);
-    let prints = calls.spread(program, is_print);
-    let printing_closures =
-        closures_that(program, |expr| is_print(expr) || matches!(expr.op, Op::Call(it) if prints[it]));
-    let calls_closure = calls.spread(program, |expr| expr.args.iter().any(|arg| arg.ty.signature().is_some()));
-    let may_hold_one = |ty: &Ty| {
-        program
-            .types
-            .holds(ty, |part| printing_closures.iter().any(|it| it.signature() == part.signature()).then_some(true))
-    };
+    check_formatters(program, calls)?;
     let is_opening = |expr: &Expr| matches!(expr.op, Op::Intrinsic(_)) && expr.ty.is(Std::BufWriter);
     let opens = calls.spread(program, is_opening);
     let may_open = |expr: &Expr| is_opening(expr) || matches!(expr.op, Op::Call(callee) if opens[callee]);
     for id in program.reachable() {
         let function = &program.functions[id];
-        let is_given_one = || function.params.iter().any(|&param| may_hold_one(&function.locals[param].ty));
-        if function.role == Role::Formatter && (prints[id] || (calls_closure[id] && is_given_one())) {
-            return Err(Refusal::new("a `fmt` that prints", "write to its formatter").at(function.offset));
-        }
         if opens[id] && opens_second(&function.body, false, &may_open) {
             let refusal = Refusal::new("two `BufWriter`s that are open at once", "pass one of them by `&mut`");
             return Err(refusal.at(function.offset));
@@ -34,17 +21,35 @@ pub fn check_output(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// The types of the closures that have an expression which passes the test.
-fn closures_that(program: &Program, test: impl Fn(&Expr) -> bool) -> Vec<Ty> {
-    let mut types = Vec::new();
+/// The text of a `fmt` is written only once it is whole, so whatever the `fmt` prints would come out too early.
+fn check_formatters(program: &Program, calls: &Calls) -> Result<(), Refusal> {
+    let mut formatters = program.reachable();
+    formatters.retain(|&id| program.functions[id].role == Role::Formatter);
+    if formatters.is_empty() {
+        return Ok(());
+    }
+    let is_print = |expr: &Expr| expr.op == Op::Print(Stream::Output);
+    let prints = calls.spread(program, is_print);
+    let may_print = |expr: &Expr| is_print(expr) || matches!(expr.op, Op::Call(callee) if prints[callee]);
+    let mut printing_closures = Vec::new();
     for function in &program.functions {
         walk_exprs(&function.body, &mut |expr| {
-            if matches!(expr.op, Op::Closure(_)) && expr.any(&test) {
-                types.push(expr.ty.clone());
+            if matches!(expr.op, Op::Closure(_)) && expr.any(may_print) {
+                printing_closures.push(expr.ty.clone());
             }
         });
     }
-    types
+    let is_printing_closure = |ty: &Ty| printing_closures.iter().any(|closure| closure.signature() == ty.signature());
+    let holds_printing_closure = |ty: &Ty| program.types.holds(ty, |part| is_printing_closure(part).then_some(true));
+    let calls_closure = calls.spread(program, |expr| expr.args.iter().any(|arg| arg.ty.signature().is_some()));
+    for id in formatters {
+        let function = &program.functions[id];
+        let mut params = function.params.iter().map(|&param| &function.locals[param].ty);
+        if prints[id] || (calls_closure[id] && params.any(holds_printing_closure)) {
+            return Err(Refusal::new("a `fmt` that prints", "write to its formatter").at(function.offset));
+        }
+    }
+    Ok(())
 }
 
 /// A spawned thread runs at once, and shares the thread-locals of its spawner. So only one of the two may use them.
