@@ -7,6 +7,11 @@ use crate::port::probe::{Callee, InstanceId};
 use crate::port::syntax::{self, Kind};
 use crate::port::ty::{Access, Std, Ty};
 
+/// Rust compares paths by their components, so that `a/` equals `a`. The model has only the text.
+fn refuse_paths<T>() -> Built<T> {
+    refuse("a comparison of paths", "compare their names as strings")
+}
+
 impl<'p> Builder<'p> {
     pub(super) fn compare(&mut self, op: BinOp, left: Place, right: Place) -> Built<Operand> {
         let (left, right) = self.peel_both(left, right);
@@ -88,6 +93,7 @@ impl<'p> Builder<'p> {
         };
         match ty {
             Ty::Std(Std::Error, _) => refuse("a comparison of errors", "use `is_err`"),
+            _ if ty.is_model("Path") => refuse_paths(),
             // `text.parse() == Ok(1)` compares no errors.
             _ if ty.is_model("Result") && (is_new_success(&left) || is_new_success(&right)) => {
                 self.model_with_both("are_equal_successes", left, right)
@@ -203,6 +209,7 @@ impl<'p> Builder<'p> {
         match ty {
             Ty::Function(..) => return refuse("a comparison of functions", "compare something else, such as an enum"),
             Ty::Std(Std::Error, _) => return refuse("a comparison of errors", "use `is_err`"),
+            _ if ty.is_model("Path") => return refuse_paths(),
             _ if ty.is_dyn() => return refuse("a comparison of trait objects", "call a method of the trait"),
             Ty::Std(Std::Pointer, _) => {
                 self.abilities.push((ty.clone(), ability, None));

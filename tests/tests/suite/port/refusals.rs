@@ -284,3 +284,13 @@ fn a_formatter_that_prints_through_a_closure() {
         fn fmt(&self, f: &mut Formatter) -> Result { write!(f, \"a{}\", self.0()) } }";
     check_refusal(&format!(r#"{line} println!("{{}}", Lazy(|| {{ show!(0); 1 }}));"#), "that prints", "its formatter");
 }
+
+#[test]
+fn a_comparison_of_paths() {
+    check_refusal(r#"use std::path::Path; show!(Path::new("a/") == Path::new("a"));"#, "of paths", "as strings");
+}
+
+#[test]
+fn a_set_of_paths() {
+    check_refusal(r#"show!(BTreeSet::from([std::path::Path::new("a")]).len());"#, "of paths", "as strings");
+}
