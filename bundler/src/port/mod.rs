@@ -83,9 +83,10 @@ pub fn derive(
             Err(Failure::Refused(refusal)) => refusal,
         };
         let lacking = refusal.unmodelled.and_then(library::Crate::named).map(|krate| krate.base);
-        // The scanner's model is no concern of the user's.
-        if lacking != Some(library::STUBS) || unmodelled.contains(&library::STUBS) {
-            let flattened = flattened(&bundle);
+        let (next, flattened) = (lacking.filter(|base| !unmodelled.contains(base)), flattened(&bundle));
+        // The user can do nothing about the scanner's model, or about code that no call of theirs leads to.
+        let concerns_user = next != Some(library::STUBS) && refusal.users_place(&flattened).is_some();
+        if concerns_user || next.is_none() {
             first_refusal = Some(match first_refusal {
                 Some(first) => {
                     first.note(format!("the crate's own source would not do: {}", refusal.briefly(&flattened)))
@@ -93,7 +94,7 @@ pub fn derive(
                 None => refusal.explained(&flattened),
             });
         }
-        match lacking.filter(|base| !unmodelled.contains(base)) {
+        match next {
             Some(base) => unmodelled.push(base),
             None => return Err(first_refusal.expect("the last refusal was kept")),
         }
@@ -196,6 +197,13 @@ fn probed_bodies(
             return Err(Failure::Refused(Refusal::new(what, "run `cargo check`").at(own.offset)));
         }
         let offset = probed.origin(rejection.offset);
+        if probe::lacks_twin(&rejection.message) {
+            let what = "a constant that is declared outside the program, and has a namesake in it";
+            let refusal = Refusal::new(what, "give your own constant another name");
+            // Of the crates that stay out of the bundle, only this one has traits with constants.
+            let unmodelled = Some("num_traits").filter(|name| bundle.text.contains(name));
+            return Err(Failure::Refused(Refusal { unmodelled, ..refusal.at(desugared.origin(offset)) }));
+        }
         if rejected.contains(&offset) || rejected.len() == MOST_REJECTIONS {
             let what = format!("this code, since rustc does not tell its types: {}", rejection.message);
             let refusal = Refusal::new(what, "give its parts names and types with `let`").at(desugared.origin(offset));

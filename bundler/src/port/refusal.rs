@@ -45,10 +45,15 @@ impl Refusal {
         Self { trail: self.trail.into_iter().map(origin).collect(), ..self }
     }
 
+    /// The innermost place of the trail that is in the user's own files.
+    pub fn users_place(&self, flattened: &Flattened<'_>) -> Option<Place> {
+        let mut places = self.trail.iter().filter_map(|&offset| flattened.place(offset));
+        places.find(|place| flattened.crate_folder(place).is_none())
+    }
+
     /// In one line, for a note.
     pub fn briefly(&self, flattened: &Flattened<'_>) -> String {
-        let mut places = self.trail.iter().filter_map(|&offset| flattened.place(offset));
-        match places.find(|place| flattened.crate_folder(place).is_none()) {
+        match self.users_place(flattened) {
             Some(own) => format!(
                 "line {} of {} needs {}",
                 own.line,
@@ -61,16 +66,16 @@ impl Refusal {
 
     /// At its place in the user's files. For code in a published crate, that is the user's call which leads to it.
     pub fn explained(self, flattened: &Flattened<'_>) -> Diagnostic {
-        let mut places = self.trail.iter().filter_map(|&offset| flattened.place(offset));
         let error = fault!("cannot translate {}", self.what);
-        let Some(inner) = places.next() else { return error.help(self.help) };
+        let Some(inner) = self.trail.iter().find_map(|&offset| flattened.place(offset)) else {
+            return error.help(self.help);
+        };
         let Some(folder) = flattened.crate_folder(&inner) else { return error.at(inner).help(self.help) };
         let name = folder.file_name().unwrap_or_default().display();
         let file = inner.path.strip_prefix(folder).unwrap_or(&inner.path).display().to_string();
-        let own = places.find(|place| flattened.crate_folder(place).is_none());
         error
             .note(format!("it is in the crate {name}, at {file}:{}", inner.line))
-            .at(own.unwrap_or(inner))
+            .at(self.users_place(flattened).unwrap_or(inner))
             .help("use something else in place of this, or write the part that you need in your own code")
     }
 }

@@ -384,6 +384,16 @@ fn the_least_number_has_a_greatest_common_divisor() {
 }
 
 #[test]
+fn a_type_may_implement_a_constant_of_num_traits() {
+    let items = "use num_traits::{ConstZero, Zero}; #[derive(Debug)] struct Sum(u8);
+        impl std::ops::Add for Sum { type Output = Sum; fn add(self, other: Sum) -> Sum { Sum(self.0 + other.0) } }
+        impl Zero for Sum { fn zero() -> Sum { Sum(0) } fn is_zero(&self) -> bool { self.0 == 0 } }
+        impl ConstZero for Sum { const ZERO: Sum = Sum(0); }
+        fn start<T: ConstZero>() -> T { T::ZERO }";
+    check_on(&["num-traits = '0.2.19'"], items, "show!(start::<Sum>() + Sum(2), start::<i32>());", "");
+}
+
+#[test]
 fn num_traits_serve_generic_code() {
     let items =
         "use num_traits::*; fn total<T: Zero + Copy>(list: &[T]) -> T { list.iter().fold(T::zero(), |a, &b| a + b) }";

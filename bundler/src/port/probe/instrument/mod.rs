@@ -24,6 +24,11 @@ const TWIN_PARAM: &str = "_: &'static ()";
 const STANDARD_HASH: &str = "if crate::__probe::never() { \
     ::std::hash::Hash::hash(self, &mut ::std::collections::hash_map::DefaultHasher::new()); }";
 
+/// Whether rustc's message is about a constant that got no twin, since it is declared outside the program.
+pub fn lacks_twin(message: &str) -> bool {
+    message.contains(TWIN)
+}
+
 /// Where the program starts.
 pub enum Root {
     Main,
