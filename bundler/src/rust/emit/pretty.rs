@@ -146,6 +146,13 @@ fn restore_macro_input(mut text: &str, hidden: &[&[Token]]) -> Option<String> {
     Some(restored + text)
 }
 
+/// Braces around such an expression change the order in which the exit drops its operands and its temporaries.
+fn exits_midway(expression: &[Token]) -> bool {
+    let rest = expression.get(1..).unwrap_or_default();
+    let is_exit = |token: &Token| matches!(token.text, "?" | "return" | "break" | "continue");
+    rest.any_deep(is_exit) || expression.first().is_some_and(|first| first.inner().any_deep(is_exit))
+}
+
 /// The tokens without the punctuation that is only a matter of style: most commas, and the braces around a lone
 /// expression after `=>` or a closure's parameters, or around a lone import.
 fn essence(tokens: &[Token]) -> Vec<Token> {
@@ -153,9 +160,11 @@ fn essence(tokens: &[Token]) -> Vec<Token> {
     for (index, token) in tokens.iter().enumerate() {
         let inner = token.inner();
         let is_lone_value = || {
-            !inner.iter().any(|token| token.text == ";")
-                && grammar::expr(inner) == Some(inner.len())
-                && !(inner.last().is_some_and(|last| last.text == "{") && inner.is_macro_input(inner.len() - 1))
+            let is_expression =
+                !inner.iter().any(|token| token.text == ";") && grammar::expr(inner) == Some(inner.len());
+            let is_braced_macro =
+                inner.last().is_some_and(|last| last.text == "{") && inner.is_macro_input(inner.len() - 1);
+            is_expression && !is_braced_macro && !exits_midway(inner)
         };
         let is_lone_import = || grammar::split_commas(inner).count() == 1 && inner.text(0) != "self";
         match (token.text, tokens.before(index)) {

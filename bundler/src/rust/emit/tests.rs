@@ -126,3 +126,9 @@ fn what_prettyplease_would_change_is_printed_as_written() {
 fn code_is_formatted_and_a_macros_input_is_not() {
     assert_eq!(readable(&tokens("fn f(){g(1,2,);m!(a+b)}")).unwrap(), "fn f() {\n    g(1, 2);\n    m!(a+b)\n}\n");
 }
+
+#[test]
+fn braces_around_an_early_exit_are_kept() {
+    let item = tokens("fn f() { match x { _ => { g(a(), b()?) } } }");
+    assert!(same(&tokens(&readable(&item).unwrap()), &item));
+}
