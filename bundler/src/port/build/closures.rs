@@ -49,6 +49,7 @@ impl<'p> Builder<'p> {
         let result = typed(id, &closure.result)?;
         let (params, body) = self.closure_body(&result, |this, returns| {
             let params = this.parameters(closure.params.iter().map(|param| &param.pattern).zip(&types))?;
+            this.note_outermost_operands(&closure.body);
             Ok((params, this.leave_with(Some(&closure.body), returns)))
         })?;
         let mut owned = Vec::new();

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::control::{Target, Way};
+use super::temporaries::Temporary;
 use super::{Builder, Built, Operand, Place, Stop};
 use crate::port::ir::{Block, Expr, Function, Label, Local, LocalId, Op, Origin, Stmt};
 use crate::port::library::Bindings;
@@ -51,10 +52,12 @@ pub(super) struct Draft<'p> {
     pub to_drop: Vec<Place>,
     /// The number of locals that there were when the current statement began.
     pub locals_before: usize,
-    /// The same, for the statement of each temporary that the user's code borrows from.
-    pub temporaries: FxHashMap<LocalId, usize>,
+    /// Those that the user's code borrows from.
+    pub temporaries: FxHashMap<LocalId, Temporary>,
     /// The expressions whose temporaries a `let` keeps to the end of its block.
     pub extended: FxHashSet<Id>,
+    /// The operands of the expressions that are temporary scopes by themselves.
+    pub outermost_operands: FxHashSet<Id>,
     /// Whether a vector's buffer may have been written to past its length.
     pub has_raw_buffer: bool,
     /// The closure that is being handed to a thread, which is sure to call it once.
@@ -80,6 +83,7 @@ impl<'p> Draft<'p> {
             locals_before,
             temporaries,
             extended,
+            outermost_operands: FxHashSet::default(),
             has_raw_buffer,
             task,
             used_labels,

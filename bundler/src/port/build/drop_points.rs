@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::temporaries::Lifetime;
 use super::{Builder, Built, Place};
-use crate::port::ir::{Block, Closure, Expr, Label, LocalId, Op, Origin, Stmt, diverges};
+use crate::port::ir::{Block, Closure, Expr, Label, Local, LocalId, Op, Origin, Stmt, diverges};
 
 /// The locals and their fields that hold nothing, on every way to a point. Knowing that only saves a call.
 type Empty = Vec<Expr>;
@@ -73,16 +74,20 @@ impl Builder<'_> {
         Ok(block)
     }
 
-    /// How many of the last locals end before a temporary that is declared after them. In `(a(), b().c()?)`, the `?`
-    /// drops the operand `a()` with the tuple, and `b()` only with the statement.
-    fn pending_operands(&self, local: LocalId, declared: &[Expr]) -> usize {
-        let Some(&first) = self.draft.temporaries.get(&local) else { return 0 };
-        let is_operand = |other: &LocalId| {
-            other.index() >= first
-                && self.draft.function.locals[*other].origin == Origin::Generated
-                && !self.draft.temporaries.contains_key(other)
+    /// Where a local goes among those of its block, which are dropped from the last. A temporary outlasts the operands
+    /// of its statement: in `(a(), b().c()?)`, the `?` drops `a()` with the tuple, and `b()` only with the statement.
+    fn place_among(&self, local: LocalId, declared: &[Expr]) -> usize {
+        let Some(own) = self.draft.temporaries.get(&local) else { return declared.len() };
+        let ends_sooner = |other: LocalId| {
+            let Local { origin, ty, .. } = &self.draft.function.locals[other];
+            match self.draft.temporaries.get(&other) {
+                Some(it) if it.lifetime == own.lifetime => it.number > own.number,
+                Some(it) => it.lifetime == Lifetime::Statement,
+                None => *origin == Origin::Generated && self.types.needs_drop(ty),
+            }
         };
-        declared.iter().rev().filter_map(Expr::as_local).take_while(is_operand).count()
+        let is_outlasted = |other: LocalId| other.index() >= own.locals_before && ends_sooner(other);
+        declared.iter().position(|other| other.as_local().is_some_and(is_outlasted)).unwrap_or(declared.len())
     }
 
     /// Drops the locals of the scopes from the innermost to that one.
@@ -119,7 +124,7 @@ impl Builder<'_> {
                     scopes.empty.push(place.clone());
                 }
                 let declared = &mut scopes.open.last_mut().expect("a statement is in a block").1;
-                declared.insert(declared.len() - self.pending_operands(*local, declared), place);
+                declared.insert(self.place_among(*local, declared), place);
             }
             Stmt::Assign(place, _) => {
                 if self.types.has_drop_glue(&place.ty) {

@@ -15,7 +15,9 @@ impl<'p> Builder<'p> {
         self.located(expr.span.start, |this| {
             // A path's probe is of the function or the constant that it names.
             let probed = this.probed(expr.id)?;
-            this.by_kind(expr, probed.as_ref().or(hint))
+            let value = this.by_kind(expr, probed.as_ref().or(hint))?;
+            this.note_operand(&value, this.as_temporary(expr));
+            Ok(value)
         })
     }
 

@@ -3,7 +3,7 @@
 use super::control::Destination;
 use super::patterns::{Alternatives, Case};
 use super::{Builder, Built, Operand, Place, Slot, untyped};
-use crate::port::ir::{Expr, Label, Origin, Stmt};
+use crate::port::ir::{Block, Expr, Label, Origin, Stmt};
 use crate::port::syntax::{self, Arm, Binding, Kind, Let, Pattern, PatternKind};
 use crate::port::ty::{Access, Ty};
 use crate::toolchain::Edition;
@@ -167,7 +167,7 @@ impl<'p> Builder<'p> {
     }
 
     pub(super) fn condition(&mut self, expr: &'p syntax::Expr) -> Built<Operand> {
-        self.temporary_scope(|this| this.operand(expr, Some(&Ty::Bool)))
+        self.scope_of(expr, |this| this.operand(expr, Some(&Ty::Bool)))
     }
 
     fn clause(&mut self, expr: &'p syntax::Expr) -> Built<Tried<'p>> {
@@ -216,21 +216,21 @@ impl<'p> Builder<'p> {
                 second(this)
             });
         }
-        let earlier = self.draft.to_drop.len();
-        let Tried { condition, bindings } = self.clause(condition)?;
         // From the 2024 edition on, the scrutinee's temporaries end with the first branch, and before the second.
-        let temporaries =
-            if self.source.edition < Edition::E2024 { Vec::new() } else { self.draft.to_drop.split_off(earlier) };
-        let drops = || temporaries.iter().rev().map(|place| Stmt::Drop(place.0.clone()));
+        let (Tried { condition, bindings }, drops) = if self.source.edition < Edition::E2024 {
+            (self.clause(condition)?, Block::new())
+        } else {
+            self.with_own_temporaries(|this| this.clause(condition))?
+        };
         let first = |this: &mut Self| {
             this.scope(|this| {
                 this.enter(bindings, Origin::User).and_then(|()| this.temporary_scope(|this| this.send(then, to)))
             })?;
-            this.draft.block.extend(drops());
+            this.draft.block.extend(drops.clone());
             Ok(())
         };
         let second = |this: &mut Self| {
-            this.draft.block.extend(drops());
+            this.draft.block.extend(drops.clone());
             second(this)
         };
         self.branch(if self.is_reached(then) { condition } else { Expr::truth(false) }, first, second)

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::calls::Wanted;
 use super::control::{Destination, Way};
 use super::lookup::{Choice, Selected};
+use super::temporaries::Temporary;
 use super::{Builder, Built, LoopBody, Operand, Place, Slot, Typing, refuse, refuse_in, untyped};
 use crate::port::ir::{Block, Expr, Intrinsic, Op, Origin, Purity, Stmt, walk_exprs};
 use crate::port::library::{self, Body, Pattern};
@@ -17,11 +18,13 @@ pub struct Receiver {
     pub place: Place,
     /// Whether nothing can look at it after the call.
     pub is_temporary: bool,
+    /// The temporary that it counts as, if the method takes it by value.
+    pub once_moved: Option<Temporary>,
 }
 
 impl Receiver {
     pub fn temporary(place: Place) -> Self {
-        Self { place, is_temporary: true }
+        Self { place, is_temporary: true, once_moved: None }
     }
 }
 
@@ -38,7 +41,8 @@ impl<'p> Builder<'p> {
     }
 
     pub(super) fn call_method(&mut self, place: Place, name: &str, args: Vec<Operand>) -> Built<Operand> {
-        self.resolve_method(Receiver { place, is_temporary: false }, name, (Vec::new(), Some(args)), Wanted::default())
+        let receiver = Receiver { place, is_temporary: false, once_moved: None };
+        self.resolve_method(receiver, name, (Vec::new(), Some(args)), Wanted::default())
     }
 
     pub(super) fn call_item(
@@ -96,7 +100,7 @@ impl<'p> Builder<'p> {
     /// `args` were held back, since they are evaluated after the receiver is.
     pub(super) fn resolve_method(
         &mut self,
-        Receiver { mut place, is_temporary }: Receiver,
+        Receiver { mut place, is_temporary, once_moved }: Receiver,
         name: &str,
         (statements, args): (Block, Option<Vec<Operand>>),
         wanted: Wanted<'_>,
@@ -122,6 +126,7 @@ impl<'p> Builder<'p> {
             });
             if let Some(choice) = through.or_else(|| self.select_method(&ty, name, &args, wanted)) {
                 let receiver = self.adjust(place, &choice.receiver().clone())?;
+                self.note_operand(&receiver, once_moved);
                 self.draft.block.extend(statements);
                 return self.invoke(choice, [receiver].into_iter().chain(args).collect(), wanted);
             }

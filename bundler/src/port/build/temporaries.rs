@@ -1,10 +1,27 @@
 //! Temporaries and scopes: where Rust ends a value whose end has an effect.
 
 use super::{Builder, Built, Operand, Place};
-use crate::port::ir::{Block, Expr, Origin, Stmt};
+use crate::port::ir::{Block, Expr, Op, Origin, Stmt};
 use crate::port::syntax::{self, Kind, Let};
 use crate::port::ty::Ty;
 use crate::toolchain::Edition;
+
+/// Which end a temporary lasts until.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lifetime {
+    Statement,
+    /// That of the block, since a `let` keeps it.
+    Extended,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Temporary {
+    pub lifetime: Lifetime,
+    /// How many locals the function had when its statement began.
+    pub locals_before: usize,
+    /// Temporaries are numbered as they get their values. The result of a `match` is declared sooner than that.
+    pub number: usize,
+}
 
 impl<'p> Builder<'p> {
     pub(super) fn ends_with_effect(&self, ty: &Ty) -> bool {
@@ -37,7 +54,7 @@ impl<'p> Builder<'p> {
         let place = self.lasting_temporary(value)?;
         if self.instance().is_some() && self.ends_with_effect(place.ty()) {
             self.draft.to_drop.push(place.clone());
-            self.draft.temporaries.extend(place.0.as_local().map(|local| (local, self.draft.locals_before)));
+            self.note_temporary(&place, Lifetime::Statement);
         }
         Ok(place)
     }
@@ -48,8 +65,51 @@ impl<'p> Builder<'p> {
             return self.temporary(value);
         }
         let place = self.lasting_temporary(value)?;
-        self.draft.temporaries.extend(place.0.as_local().map(|local| (local, self.draft.locals_before)));
+        self.note_temporary(&place, Lifetime::Extended);
         Ok(place)
+    }
+
+    fn next_temporary(&self, lifetime: Lifetime) -> Temporary {
+        Temporary { lifetime, locals_before: self.draft.locals_before, number: self.draft.temporaries.len() }
+    }
+
+    fn note_temporary(&mut self, place: &Place, lifetime: Lifetime) {
+        let temporary = self.next_temporary(lifetime);
+        self.draft.temporaries.extend(place.0.as_local().map(|local| (local, temporary)));
+    }
+
+    /// Where a call is a temporary scope by itself, as a condition is, its operands end among its temporaries: in
+    /// `if f(a(), b().c()?) {}`, the `?` drops `b()` before `a()`.
+    pub(super) fn note_outermost_operands(&mut self, scope: &syntax::Expr) {
+        let operands: Vec<&syntax::Expr> = match &scope.kind {
+            Kind::Tuple(parts) | Kind::Array(parts) | Kind::Call(_, parts) => parts.iter().collect(),
+            Kind::Method { receiver, args, .. } => [&**receiver].into_iter().chain(args).collect(),
+            Kind::Struct { fields, .. } => fields.iter().map(|(_, value)| value).collect(),
+            Kind::Range { start: Some(first), .. } | Kind::Binary(_, first, _) => vec![first],
+            Kind::Assign(_, first) => vec![first],
+            _ => Vec::new(),
+        };
+        if self.instance().is_some() {
+            self.draft.outermost_operands.extend(operands.iter().map(|operand| operand.id));
+        }
+    }
+
+    /// The temporary that an operand which has just been evaluated counts as, if it is an outermost one.
+    pub(super) fn as_temporary(&self, operand: &syntax::Expr) -> Option<Temporary> {
+        let is_outermost = self.instance().is_some() && self.draft.outermost_operands.contains(&operand.id);
+        is_outermost.then(|| self.next_temporary(Lifetime::Statement))
+    }
+
+    pub(super) fn note_operand(&mut self, Operand(value): &Operand, temporary: Option<Temporary>) {
+        let local = if value.op == Op::Move { value.args[0].as_local() } else { None };
+        let generated = local.filter(|&local| self.draft.function.locals[local].origin == Origin::Generated);
+        self.draft.temporaries.extend(generated.zip(temporary));
+    }
+
+    /// The temporary scope of one expression.
+    pub(super) fn scope_of<T>(&mut self, expr: &syntax::Expr, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<T> {
+        self.note_outermost_operands(expr);
+        self.temporary_scope(build)
     }
 
     fn lasting_temporary(&mut self, value: Operand) -> Built<Place> {
@@ -101,19 +161,19 @@ impl<'p> Builder<'p> {
 
     /// Drops the temporaries that `build` makes, the last first. A jump out of it drops them with their block.
     pub(super) fn temporary_scope<T>(&mut self, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<T> {
+        let (value, drops) = self.with_own_temporaries(build)?;
+        self.draft.block.extend(drops);
+        Ok(value)
+    }
+
+    /// Also returns the statements that drop the temporaries that `build` makes.
+    pub(super) fn with_own_temporaries<T>(&mut self, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<(T, Block)> {
         let outer = std::mem::take(&mut self.draft.to_drop);
         let locals_before = std::mem::replace(&mut self.draft.locals_before, self.draft.function.locals.len());
         let built = build(self);
         self.draft.locals_before = locals_before;
         let temporaries = std::mem::replace(&mut self.draft.to_drop, outer);
-        let value = built?;
-        self.drop_temporaries(&temporaries);
-        Ok(value)
-    }
-
-    pub(super) fn drop_temporaries(&mut self, temporaries: &[Place]) {
-        let drops = self.drops_of(temporaries);
-        self.draft.block.extend(drops);
+        Ok((built?, self.drops_of(&temporaries)))
     }
 
     /// One that was declared in an inner block has ended with that.
@@ -126,7 +186,7 @@ impl<'p> Builder<'p> {
     /// Keeps the statements in a block of their own, if one of their locals has to end where they do.
     pub(super) fn scope(&mut self, build: impl FnOnce(&mut Self) -> Built<()>) -> Built<()> {
         let earlier = self.draft.to_drop.len();
-        let (mut statements, end) = self.apart(build)?;
+        let (statements, end) = self.apart(build)?;
         let is_users = self.instance().is_some();
         let ends_something = |statement: &Stmt| {
             statement.declared().map(|local| &self.draft.function.locals[local]).is_some_and(|local| {
@@ -139,16 +199,19 @@ impl<'p> Builder<'p> {
         }
         // Before the 2024 edition, the temporaries of a block's last expression outlast its variables.
         let outlasting = if self.source.edition < Edition::E2024 { &self.draft.to_drop[earlier..] } else { &[] };
-        for statement in &mut statements {
-            if let Stmt::Let(local, Some(value)) = statement
-                && self.types.needs_drop(&value.ty)
-                && outlasting.iter().any(|place| place.0.as_local() == Some(*local))
-            {
-                self.draft.block.push(Stmt::Let(*local, None));
-                *statement = Stmt::Assign(Expr::local(*local, value.ty.clone()), value.take());
+        let mut inner = Block::new();
+        for statement in statements {
+            let is_outlasting =
+                |local| outlasting.iter().any(|it| it.0.as_local() == Some(local) && self.types.needs_drop(it.ty()));
+            match statement {
+                Stmt::Let(local, value) if is_outlasting(local) => {
+                    self.draft.block.push(Stmt::Let(local, None));
+                    inner.extend(value.map(|value| Stmt::Assign(Expr::local(local, value.ty.clone()), value)));
+                }
+                other => inner.push(other),
             }
         }
         let label = self.draft.function.next_label.take_next();
-        self.rejoin((vec![Stmt::Block(label, statements)], end))
+        self.rejoin((vec![Stmt::Block(label, inner)], end))
     }
 }

@@ -224,6 +224,109 @@ fn an_early_exit_ends_an_operand_before_a_temporary() {
 }
 
 #[test]
+fn an_operand_ends_first_across_a_block_with_a_variable() {
+    check(
+        "
+        impl Noisy { fn nothing(&self) -> Option<u8> { None } }
+        (|| Some((Noisy(1), { let mut n = 2; n += 1; n }, Noisy(4).nothing()?)))(); show!(0);
+        ",
+    );
+}
+
+#[test]
+fn an_operand_ends_first_across_the_temporary_of_a_condition() {
+    check(
+        "
+        impl Noisy { fn nothing(&self) -> Option<u8> { None } }
+        (|| Some((Noisy(1), if Noisy(2).0 > 1 { 5 } else { 6 }, Noisy(4).nothing()?)))(); show!(0);
+        ",
+    );
+}
+
+#[test]
+fn an_early_exit_ends_the_result_of_a_match_before_the_temporaries_that_made_it() {
+    check(
+        "
+        impl Noisy { fn nothing(&self) -> Option<u8> { None } }
+        (|| { match Some((Noisy(1), Noisy(2)).0) { Some(it) => it, None => return None }.nothing()?; Some(0) })();
+        ",
+    );
+}
+
+#[test]
+fn the_operands_of_a_blocks_last_call_end_among_its_temporaries() {
+    check(
+        "
+        impl Noisy { fn nothing(&self) -> Option<u8> { None } }
+        (|| { { let _own = 0; (Noisy(1), Noisy(2).0, Noisy(3), Noisy(4).nothing()?) }; Some(0) })();
+        ",
+    );
+}
+
+#[test]
+fn an_exit_from_an_if_let_ends_its_scrutinee_before_the_operands_around() {
+    check(
+        "
+        impl Noisy { fn nothing(&self) -> Option<u8> { None } }
+        (|| { (Noisy(1), if let Some(_) = Some(Noisy(2).0) { Noisy(3).nothing()? } else { 0 }); Some(0) })();
+        ",
+    );
+}
+
+#[test]
+fn a_closure_in_a_scrutinee_ends_its_own_temporaries() {
+    check("if let Some(n) = Some((|| Noisy(1).0)()) { show!(n); }");
+}
+
+#[test]
+fn the_receiver_of_a_blocks_last_call_ends_among_its_temporaries() {
+    check(
+        "
+        impl Noisy { fn nothing(&self) -> Option<u8> { None } fn take(self, _: u8) {} }
+        (|| { { let own = Noisy(1); own.take(Noisy(2).nothing()?) }; Some(0) })();
+        (|| { { let own = Some(Noisy(3)); own.unwrap_or(Noisy(Noisy(4).nothing()?.into())) }; Some(0) })();
+        ",
+    );
+}
+
+#[test]
+fn an_arm_without_braces_ends_its_operands_first() {
+    check(
+        "
+        impl Noisy { fn nothing(&self) -> Option<u8> { None } }
+        fn exit_from_a_long_arm(choice: u8) -> Option<u8> {
+            match choice {
+                _ => (Noisy(1_000_001), Noisy(1_000_002).0, Noisy(1_000_003), Noisy(1_000_004).nothing()?),
+            };
+            Some(0)
+        }
+        exit_from_a_long_arm(1);
+        ",
+    );
+}
+
+#[test]
+fn before_2024_a_temporary_that_branches_make_outlasts_their_block() {
+    let program = r#"struct Noisy(u32);
+        impl Drop for Noisy { fn drop(&mut self) { print!("-{} ", self.0) } }
+        fn main() { (Noisy(1), { let _own = Noisy(2); (if true { Noisy(3) } else { Noisy(4) }).0 }); }"#;
+    let project = arena_tests::Project::new(&format!("//- crate main 2021\n{program}"));
+    let derived = project.arena("port --no-check").ok().stdout.clone();
+    let rust = project.judge("rustc --edition 2021", program, "");
+    assert_eq!(project.judge(super::STRICT_GXX, &derived, "").stdout, rust.stdout);
+}
+
+#[test]
+fn an_early_exit_ends_an_extended_temporary_after_the_others() {
+    check(
+        "
+        impl Noisy { fn nothing(&self) -> Option<u8> { None } }
+        (|| { let all = (Noisy(1).0, &Noisy(2), Noisy(3), &Noisy(4), Noisy(5).nothing()?); Some(all.0) })(); show!(0);
+        ",
+    );
+}
+
+#[test]
 fn what_a_destructuring_assignment_ignores_ends_first() {
     check(
         "
