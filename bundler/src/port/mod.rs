@@ -200,8 +200,7 @@ fn probed_bodies(
         if probe::lacks_twin(&rejection.message) {
             let what = "a constant that is declared outside the program, and has a namesake in it";
             let refusal = Refusal::new(what, "give your own constant another name");
-            // Of the crates that stay out of the bundle, only this one has traits with constants.
-            let unmodelled = Some("num_traits").filter(|name| bundle.text.contains(name));
+            let unmodelled = Some(library::CRATE_WITH_TRAIT_CONSTANTS).filter(|name| bundle.text.contains(name));
             return Err(Failure::Refused(Refusal { unmodelled, ..refusal.at(desugared.origin(offset)) }));
         }
         if rejected.contains(&offset) || rejected.len() == MOST_REJECTIONS {

@@ -297,7 +297,7 @@ impl<'p> Builder<'p> {
             let params = &self.source.facts.instances[id].params;
             let place = self.receiver_place(receiver, params[0].access().unwrap_or(Access::Shared), wanted)?;
             let mut values = vec![self.adjust(place, &params[0])?];
-            self.note_operand(&values[0], self.as_temporary(receiver));
+            self.note_operand(&values[0], self.operand_temporary(receiver));
             values.extend(self.arguments_for(&params[1..], args)?);
             return self.call_instance(id, values);
         }
@@ -316,7 +316,7 @@ impl<'p> Builder<'p> {
             place = self.reach(place, owner, access)?;
         }
         let is_temporary = !receiver.is_place() && place.0.as_local().is_some();
-        let receiver = Receiver { place, is_temporary, once_moved: self.as_temporary(receiver) };
+        let receiver = Receiver { place, is_temporary, temporary_if_moved: self.operand_temporary(receiver) };
         let args = self.apart(|this| this.arguments_of(&name, args))?;
         self.resolve_method(receiver, &name, args, wanted)
     }

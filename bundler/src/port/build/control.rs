@@ -212,7 +212,7 @@ impl<'p> Builder<'p> {
             }
             match &block.tail {
                 Some(tail) if this.source.edition < Edition::E2024 => this.send(tail, to),
-                Some(tail) => this.scope_of(tail, |this| this.send(tail, to)),
+                Some(tail) => this.in_own_temporary_scope(tail, |this| this.send(tail, to)),
                 None => this.put(Operand::unit(), to),
             }
         })

@@ -52,7 +52,7 @@ pub(super) struct Draft<'p> {
     pub to_drop: Vec<Place>,
     /// The number of locals that there were when the current statement began.
     pub locals_before: usize,
-    /// Those that the user's code borrows from.
+    /// The temporaries that the user's code borrows from, and the outermost operands, which are dropped among them.
     pub temporaries: FxHashMap<LocalId, Temporary>,
     /// The expressions whose temporaries a `let` keeps to the end of its block.
     pub extended: FxHashSet<Id>,

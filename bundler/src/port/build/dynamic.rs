@@ -120,7 +120,8 @@ impl<'p> Builder<'p> {
         let access = if may_write { Access::Mutable } else { self.receiver_access(name, None) };
         let place = self.receiver_place(receiver, access, wanted)?;
         let Some(object) = self.autoderef_types(place.ty()).into_iter().find(|ty| ty.dyn_trait().is_some()) else {
-            let receiver = Receiver { place, is_temporary: false, once_moved: self.as_temporary(receiver) };
+            let receiver =
+                Receiver { place, is_temporary: false, temporary_if_moved: self.operand_temporary(receiver) };
             let args = self.apart(|this| this.operands(args))?;
             return self.resolve_method(receiver, name, args, wanted);
         };

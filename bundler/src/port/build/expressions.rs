@@ -16,7 +16,7 @@ impl<'p> Builder<'p> {
             // A path's probe is of the function or the constant that it names.
             let probed = this.probed(expr.id)?;
             let value = this.by_kind(expr, probed.as_ref().or(hint))?;
-            this.note_operand(&value, this.as_temporary(expr));
+            this.note_operand(&value, this.operand_temporary(expr));
             Ok(value)
         })
     }

@@ -167,7 +167,7 @@ impl<'p> Builder<'p> {
     }
 
     pub(super) fn condition(&mut self, expr: &'p syntax::Expr) -> Built<Operand> {
-        self.scope_of(expr, |this| this.operand(expr, Some(&Ty::Bool)))
+        self.in_own_temporary_scope(expr, |this| this.operand(expr, Some(&Ty::Bool)))
     }
 
     fn clause(&mut self, expr: &'p syntax::Expr) -> Built<Tried<'p>> {

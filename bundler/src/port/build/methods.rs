@@ -19,12 +19,12 @@ pub struct Receiver {
     /// Whether nothing can look at it after the call.
     pub is_temporary: bool,
     /// The temporary that it counts as, if the method takes it by value.
-    pub once_moved: Option<Temporary>,
+    pub temporary_if_moved: Option<Temporary>,
 }
 
 impl Receiver {
     pub fn temporary(place: Place) -> Self {
-        Self { place, is_temporary: true, once_moved: None }
+        Self { place, is_temporary: true, temporary_if_moved: None }
     }
 }
 
@@ -41,7 +41,7 @@ impl<'p> Builder<'p> {
     }
 
     pub(super) fn call_method(&mut self, place: Place, name: &str, args: Vec<Operand>) -> Built<Operand> {
-        let receiver = Receiver { place, is_temporary: false, once_moved: None };
+        let receiver = Receiver { place, is_temporary: false, temporary_if_moved: None };
         self.resolve_method(receiver, name, (Vec::new(), Some(args)), Wanted::default())
     }
 
@@ -100,7 +100,7 @@ impl<'p> Builder<'p> {
     /// `args` were held back, since they are evaluated after the receiver is.
     pub(super) fn resolve_method(
         &mut self,
-        Receiver { mut place, is_temporary, once_moved }: Receiver,
+        Receiver { mut place, is_temporary, temporary_if_moved }: Receiver,
         name: &str,
         (statements, args): (Block, Option<Vec<Operand>>),
         wanted: Wanted<'_>,
@@ -126,7 +126,7 @@ impl<'p> Builder<'p> {
             });
             if let Some(choice) = through.or_else(|| self.select_method(&ty, name, &args, wanted)) {
                 let receiver = self.adjust(place, &choice.receiver().clone())?;
-                self.note_operand(&receiver, once_moved);
+                self.note_operand(&receiver, temporary_if_moved);
                 self.draft.block.extend(statements);
                 return self.invoke(choice, [receiver].into_iter().chain(args).collect(), wanted);
             }

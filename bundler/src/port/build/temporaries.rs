@@ -95,7 +95,7 @@ impl<'p> Builder<'p> {
     }
 
     /// The temporary that an operand which has just been evaluated counts as, if it is an outermost one.
-    pub(super) fn as_temporary(&self, operand: &syntax::Expr) -> Option<Temporary> {
+    pub(super) fn operand_temporary(&self, operand: &syntax::Expr) -> Option<Temporary> {
         let is_outermost = self.instance().is_some() && self.draft.outermost_operands.contains(&operand.id);
         is_outermost.then(|| self.next_temporary(Lifetime::Statement))
     }
@@ -106,8 +106,12 @@ impl<'p> Builder<'p> {
         self.draft.temporaries.extend(generated.zip(temporary));
     }
 
-    /// The temporary scope of one expression.
-    pub(super) fn scope_of<T>(&mut self, expr: &syntax::Expr, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<T> {
+    /// Builds an expression that is a temporary scope by itself, such as a condition.
+    pub(super) fn in_own_temporary_scope<T>(
+        &mut self,
+        expr: &syntax::Expr,
+        build: impl FnOnce(&mut Self) -> Built<T>,
+    ) -> Built<T> {
         self.note_outermost_operands(expr);
         self.temporary_scope(build)
     }

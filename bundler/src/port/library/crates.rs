@@ -18,6 +18,9 @@ pub struct Crate {
 /// Stands for the stubs that `desugar` calls.
 pub const STUBS: &str = "__stub";
 
+/// The only one of `CRATES` whose traits have constants, which a program may implement.
+pub const CRATE_WITH_TRAIT_CONSTANTS: &str = "num_traits";
+
 pub const CRATES: [Crate; 8] = [
     Crate { name: STUBS, package: "", versions: "*", base: STUBS, models: include_str!("crates/stubs.rs") },
     Crate {
@@ -49,7 +52,7 @@ pub const CRATES: [Crate; 8] = [
         models: include_str!("crates/superslice.rs"),
     },
     Crate {
-        name: "num_traits",
+        name: CRATE_WITH_TRAIT_CONSTANTS,
         package: "num-traits",
         versions: ">=0.2.11, <0.3",
         base: "num_traits",

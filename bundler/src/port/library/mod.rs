@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-pub use crates::{CRATES, Crate, STUBS};
+pub use crates::{CRATE_WITH_TRAIT_CONSTANTS, CRATES, Crate, STUBS};
 pub use pattern::{Bindings, Pattern};
 
 use super::syntax::{self, Program, Record};
