@@ -33,7 +33,7 @@ pub fn on_nothing_to_run(problem: &Problem) -> (String, &'static str) {
         }
         Kind::Interactive(Some(_)) => "write what the interactor keeps secret into NAME.in there",
         Kind::Class(_) => "add the statement's examples there",
-        Kind::Program(_) => "paste a sample into NAME.in and NAME.out there, or name a `generator` in the metadata",
+        Kind::Program(_) => "paste a sample into NAME.in and NAME.out there, or describe the input in format.txt",
     };
     (format!("{} holds no cases", paths::shown(&problem.cases)), cure)
 }
@@ -52,18 +52,32 @@ pub fn on_unused_files(saved: &CaseFiles<'_>, project: &Project, problem: &Probl
     (!unused.is_empty()).then(|| fault!("not used as cases: {names}").help(help))
 }
 
+/// What was not understood of the constraints. A format's gaps count too, since no key could fill them by default.
+fn unread(problem: &Problem) -> Vec<String> {
+    let mut unread = problem.unread.clone();
+    if let Some(format) = problem.format.get().filter(|_| problem.trusted_constraints().is_some()) {
+        unread.extend(format.unread.iter().map(|(place, line)| format!("{line} ({place})")));
+        unread.extend(format.constraints.assumed.iter().map(|what| format!("{what} is not given, and was guessed")));
+    }
+    unread
+}
+
 fn unread_lines(problem: &Problem) -> String {
-    problem.unread.iter().map(|sentence| format!("\n  - {sentence}")).collect()
+    unread(problem).iter().map(|sentence| format!("\n  - {sentence}")).collect()
 }
 
 /// What to say before a failure whose input the tool made, while it does not know all the constraints.
 pub fn on_doubtful_failure(report: &Report, problem: &Problem) -> Option<String> {
     let is_vouched_for = problem.validator.is_some() || !problem.generators.is_empty();
-    let is_doubtful = !problem.unread.is_empty() && !is_vouched_for && report.is_failure_made_up();
+    let is_doubtful = !unread(problem).is_empty() && !is_vouched_for && report.is_failure_made_up();
+    let place = match &problem.format_file {
+        Some(file) => format!("as a formula in {}", paths::shown(file)),
+        None => "under `require` in the metadata".into(),
+    };
     is_doubtful.then(|| {
         format!(
             "The input below may be illegal. Check it against what was not understood of the constraints:{}\n\
-        If it breaks one, say that under `require` in the metadata, or go on with `cargo arena pack --saved`.",
+        If it breaks one, say that {place}, or go on with `cargo arena pack --saved`.",
             unread_lines(problem)
         )
     })
@@ -71,10 +85,10 @@ pub fn on_doubtful_failure(report: &Report, problem: &Problem) -> Option<String>
 
 /// A search that tries few inputs finds little, and passes all the same.
 fn on_starving(report: &Report, problem: &Problem) -> Option<String> {
-    problem.class().filter(|_| report.failure().is_none())?;
+    problem.constraints().filter(|_| report.failure().is_none())?;
     let Supply { validated, given_up } = &report.supply;
     let cases = counted(report.cases, "case");
-    if *validated > 0 && report.cases < FEWEST_USUAL_CASES {
+    if problem.class().is_some() && *validated > 0 && report.cases < FEWEST_USUAL_CASES {
         return Some(format!(
             "the validator is a process for each input, and held the search to {cases}; \
             conditions under `require` in the metadata take its place, and need no process"
@@ -92,11 +106,22 @@ fn on_starving(report: &Report, problem: &Problem) -> Option<String> {
 /// Why generated inputs may be illegal, or too few.
 pub fn on_inputs(report: &Report, problem: &Problem) -> Vec<String> {
     let mut doubts = Vec::new();
-    if !problem.unread.is_empty() && on_doubtful_failure(report, problem).is_none() {
-        let (count, sentences) = (counted(problem.unread.len(), "sentence"), unread_lines(problem));
-        doubts.push(format!(
-            "generated inputs may be illegal, because the metadata has {count} under `unread`:{sentences}"
-        ));
+    if !unread(problem).is_empty() && on_doubtful_failure(report, problem).is_none() {
+        let (count, sentences) = (counted(unread(problem).len(), "sentence"), unread_lines(problem));
+        let cause = match problem.format.get() {
+            Some(_) => "these constraints are unread".to_owned(),
+            None => format!("the metadata has {count} under `unread`"),
+        };
+        doubts.push(format!("generated inputs may be illegal, because {cause}:{sentences}"));
+    }
+    if let Some(file) = problem
+        .format_file
+        .as_ref()
+        .filter(|_| problem.constraints().is_some() && problem.trusted_constraints().is_none())
+    {
+        let file = paths::shown(file);
+        doubts
+            .push(format!("no input was made from {file}, since a `generator` without a `validator` takes its place"));
     }
     doubts.extend(on_starving(report, problem));
     let assumed = problem.class().map_or(&[][..], |class| &class.constraints.assumed);

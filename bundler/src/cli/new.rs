@@ -10,7 +10,7 @@ use crate::diagnostic::{Result, fault};
 use crate::problem::Limits;
 use crate::problem::case_files::CASES;
 use crate::problem::signature::Scalar;
-use crate::problem::statement::{self, Statement};
+use crate::problem::statement::{self, AnyStatement, Statement, TaskStatement};
 use crate::problem::task::Task;
 use crate::problem::value::Value;
 use crate::scaffold::{self, Languages, Plan, Subject};
@@ -27,7 +27,7 @@ pub struct Args {
     /// The folder to create for each problem
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
-    /// A class problem's statement as text or a saved page, or - for standard input. Without it, a whole program
+    /// A TopCoder or AtCoder statement as text or a saved page, or - for standard input. Without it, a whole program
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     #[command(flatten)]
@@ -43,7 +43,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     if let Some(address) = args.folders.iter().chain(&args.from).find(|path| is_address(path)) {
         return Err(fault!("{} is a web address, and `new` takes folders and files", address.display()).help(
-            "run `cargo arena listen`, and send the page from your browser; for a class, save it and use `--from`",
+            "run `cargo arena listen`, and send the page from your browser; or save the page, and use `--from`",
         ));
     }
     if args.from.is_some() && args.folders.len() > 1 {
@@ -51,7 +51,11 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     let statement = args.from.as_deref().map(read_statement).transpose()?;
     let unknown = Task::default();
-    let subject = statement.as_ref().map_or(Subject::Program(&unknown), Subject::Class);
+    let subject = match &statement {
+        Some(AnyStatement::Class(statement)) => Subject::Class(statement),
+        Some(AnyStatement::Task(statement)) => Subject::Program(&statement.task),
+        None => Subject::Program(&unknown),
+    };
     let plan = scaffold::plan(&args.folders, subject, &args.recipe.recipe(Languages::Both))?;
     if !args.dry_run {
         plan.write()?;
@@ -69,7 +73,7 @@ fn is_address(path: &Path) -> bool {
     ["http://", "https://", "www."].iter().any(|start| text.starts_with(start)) && !path.exists()
 }
 
-fn read_statement(path: &Path) -> Result<Statement> {
+fn read_statement(path: &Path) -> Result<AnyStatement> {
     if path.as_os_str() != "-" {
         return statement::read(&files::read_bytes(path)?, path);
     }
@@ -80,33 +84,60 @@ fn read_statement(path: &Path) -> Result<Statement> {
     statement::read(&files::read_capped(std::io::stdin(), name)?, name.as_ref())
 }
 
-fn as_json(statement: Option<&Statement>, plan: &Plan) -> serde_json::Value {
-    let mut object = statement.map_or(json!({}), |statement| {
-        let examples = statement.examples.iter().map(|case| {
-            let args: Vec<_> = case.args.iter().map(Value::to_json).collect();
-            json!({"args": args, "result": case.expected.as_ref().map(Value::to_json)})
-        });
-        json!({
-            "class": statement.signature.class,
-            "method": statement.signature.method,
-            "params": statement.constraints,
-            "require": statement.require,
-            "return_type": statement.signature.returns,
-            "examples": examples.collect::<Vec<_>>(),
-            "time_limit": statement.seconds,
-            "memory_limit": statement.memory_megabytes,
-            "stack_limit": statement.stack_megabytes,
-            "tolerance": statement.tolerance,
-            "unread": statement.unread,
-            "notes": statement.notes,
-        })
-    });
+fn as_json(statement: Option<&AnyStatement>, plan: &Plan) -> serde_json::Value {
+    let mut object = match statement {
+        Some(AnyStatement::Class(statement)) => class_as_json(statement),
+        Some(AnyStatement::Task(statement)) => task_as_json(statement),
+        None => json!({}),
+    };
     object["files"] = plan.files.iter().map(|file| paths::shown(&file.path)).collect();
     object
 }
 
-fn as_text(statement: Option<&Statement>, plan: &Plan, args: &Args) -> String {
-    let mut lines = statement.map(what_was_read).unwrap_or_default();
+fn task_as_json(statement: &TaskStatement) -> serde_json::Value {
+    let task = &statement.task;
+    let samples = task.samples.iter().map(|sample| json!({"input": sample.input, "output": sample.output}));
+    json!({
+        "title": task.title,
+        "samples": samples.collect::<Vec<_>>(),
+        "format": task.format,
+        "format_fault": statement.format_fault,
+        "time_limit": task.seconds,
+        "memory_limit": task.megabytes,
+        "tolerance": task.tolerance,
+        "unread": statement.unread,
+        "assumed": statement.assumed,
+        "notes": statement.notes,
+    })
+}
+
+fn class_as_json(statement: &Statement) -> serde_json::Value {
+    let examples = statement.examples.iter().map(|case| {
+        let args: Vec<_> = case.args.iter().map(Value::to_json).collect();
+        json!({"args": args, "result": case.expected.as_ref().map(Value::to_json)})
+    });
+    json!({
+        "class": statement.signature.class,
+        "method": statement.signature.method,
+        "params": statement.constraints,
+        "require": statement.require,
+        "return_type": statement.signature.returns,
+        "examples": examples.collect::<Vec<_>>(),
+        "time_limit": statement.seconds,
+        "memory_limit": statement.memory_megabytes,
+        "stack_limit": statement.stack_megabytes,
+        "tolerance": statement.tolerance,
+        "unread": statement.unread,
+        "notes": statement.notes,
+    })
+}
+
+fn as_text(statement: Option<&AnyStatement>, plan: &Plan, args: &Args) -> String {
+    let mut lines = match statement {
+        Some(AnyStatement::Class(statement)) => what_was_read(statement),
+        Some(AnyStatement::Task(statement)) => what_was_read_of_task(statement),
+        None => Vec::new(),
+    };
     lines.extend(plan.notes.iter().map(|note| format!("note: {note}")));
     let shown = |paths: &[PathBuf]| paths.iter().map(|path| paths::shown(path)).collect::<Vec<_>>();
     let (wrote, added) = if args.dry_run { ("Would write", "Would add") } else { ("Wrote", "Added") };
@@ -140,18 +171,44 @@ fn what_was_read(statement: &Statement) -> Vec<String> {
         lines.push(format!("  {}: {}", param.name, if keys.is_empty() { "no constraints" } else { &keys }));
     }
     lines.extend(statement.require.iter().map(|condition| format!("  require: {condition}")));
-    let limit = |read: Option<f64>, unit: &str, usual: f64| {
-        read.map_or(format!("{usual} {unit} (not stated)"), |value| format!("{value} {unit}"))
-    };
-    let time = limit(statement.seconds, "s", Limits::USUAL_SECONDS);
-    let memory = limit(statement.memory_megabytes, "MB", Limits::USUAL_MEGABYTES);
     let tolerance = match statement.tolerance {
         Some(tolerance) => format!(", tolerance {tolerance:e}"),
         None if signature.returns.scalar == Scalar::Double => ", tolerance 1e-9 (not stated)".into(),
         None => String::new(),
     };
-    lines.push(format!("  limits: {time}, {memory}{tolerance}"));
+    lines.push(limits(statement.seconds, statement.memory_megabytes) + &tolerance);
     lines.extend(statement.unread.iter().map(|sentence| format!("Not understood: {sentence}")));
     lines.extend(statement.notes.iter().map(|note| format!("note: {note}")));
     lines
+}
+
+fn what_was_read_of_task(statement: &TaskStatement) -> Vec<String> {
+    let task = &statement.task;
+    let title = if task.title.is_empty() { "the problem" } else { &task.title };
+    let tolerance = task.tolerance.map(|tolerance| format!(", tolerance {tolerance:e}")).unwrap_or_default();
+    let mut lines = vec![format!("Read {title}, with {}", counted(task.samples.len(), "sample"))];
+    lines.push(limits(task.seconds, task.megabytes) + &tolerance);
+    lines.extend(
+        statement
+            .format_fault
+            .iter()
+            .map(|fault| format!("format.txt is only a comment, until you correct it: {fault}")),
+    );
+    lines.extend(statement.unread.iter().map(|sentence| format!("Not understood: {sentence}")));
+    lines.extend(
+        statement.assumed.iter().map(|what| format!("note: the constraints do not give {what}; add it to format.txt")),
+    );
+    lines.extend(statement.notes.iter().map(|note| format!("note: {note}")));
+    lines
+}
+
+fn limits(seconds: Option<f64>, megabytes: Option<f64>) -> String {
+    let limit = |read: Option<f64>, unit: &str, usual: f64| {
+        read.map_or(format!("{usual} {unit} (not stated)"), |value| format!("{value} {unit}"))
+    };
+    format!(
+        "  limits: {}, {}",
+        limit(seconds, "s", Limits::USUAL_SECONDS),
+        limit(megabytes, "MB", Limits::USUAL_MEGABYTES)
+    )
 }

@@ -80,6 +80,9 @@ impl<'a> Tester<'a> {
     /// `port` takes the place of the problem's C++ file.
     pub fn test(&self, port: Option<&Path>, workload: Workload) -> Result<Tested> {
         let Self { project, problem, mode, .. } = *self;
+        if let Workload::Search { .. } = workload {
+            problem.read_format(&self.saved)?;
+        }
         let cpp = &|| self.cpp();
         let make = |overflow| pack::submissions(project, problem, port, overflow, &self.rust, cpp);
         let mut submissions = make(pack::declared_overflow(problem))?;

@@ -8,14 +8,15 @@ pub const DEFAULT_TIME: Duration = Duration::from_millis(1500);
 #[derive(Clone, Copy)]
 pub struct Quota {
     pub cases: usize,
+    /// How many cases it gets, however slow the programs are.
+    pub least: usize,
     pub deadline: Option<Instant>,
     /// A later deadline for fast programs, so that a busy machine does not change how far they get.
     pub grace: Option<Instant>,
 }
 
 impl Quota {
-    /// However slow the programs are, each kind of input gets a few cases.
-    const LEAST: usize = 3;
+    const USUAL_LEAST: usize = 3;
 
     /// The counts of cases that earn the grace.
     const NEARLY_THERE: std::ops::Range<usize> = 20_000..100_000;
@@ -26,13 +27,13 @@ impl Quota {
     }
 
     pub fn is_met(self, done: usize) -> bool {
-        done >= self.cases || (done >= Self::LEAST && self.time_left(done) == Some(Duration::ZERO))
+        done >= self.cases || (done >= self.least && self.time_left(done) == Some(Duration::ZERO))
     }
 
     /// The first half of it, from now.
     pub fn half(self) -> Self {
         let deadline = self.time_left(0).map(|left| Instant::now() + left / 2);
-        Self { cases: self.cases / 2, deadline, grace: None }
+        Self { cases: self.cases / 2, deadline, grace: None, ..self }
     }
 
     /// By `time`, up to a limit that keeps the search finite.
@@ -83,13 +84,16 @@ impl Shares {
         self.weights_left -= weight;
         let cases_left = self.budget.cases.map(|cases| cases.saturating_sub(done) as u128);
         let cases = cases_left.map_or(usize::MAX, |left| (left * u128::from(weight)).div_ceil(among.into()) as usize);
-        let Some(whole) = self.budget.time else { return Quota { cases, deadline: None, grace: None } };
+        let untimed = Quota { cases, least: Quota::USUAL_LEAST, deadline: None, grace: None };
+        let Some(whole) = self.budget.time else { return untimed };
         let left = whole.saturating_sub(now - self.started);
         let share = (left * weight / among).max(whole * weight / self.all_weights);
         match overdraft {
-            Overdraft::None => Quota { cases, deadline: Some(now + share), grace: None },
-            Overdraft::Grace => Quota { cases, deadline: Some(now + share), grace: Some(now + share.max(whole / 2)) },
-            Overdraft::Whole => Quota { cases, deadline: Some(now + whole), grace: None },
+            Overdraft::None => Quota { deadline: Some(now + share), ..untimed },
+            Overdraft::Grace => {
+                Quota { deadline: Some(now + share), grace: Some(now + share.max(whole / 2)), ..untimed }
+            }
+            Overdraft::Whole => Quota { deadline: Some(now + whole), ..untimed },
         }
     }
 }

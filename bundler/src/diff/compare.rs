@@ -145,13 +145,16 @@ impl<'a> Comparer<'a> {
         Ok(None)
     }
 
-    /// The first failure, with many cases to a process.
+    /// The first failure, with many cases to a process. Only a class can be called more than once.
     pub fn run_batched(
         &mut self,
         supply: &mut InputSource<'_>,
         quota: Quota,
         reference: ReferenceUse,
     ) -> Result<Option<Trial>> {
+        if self.referee.problem.class().is_none() {
+            return self.run_fresh(supply, quota, reference);
+        }
         let (start, mut wanted) = (self.total, FIRST_BATCH);
         let mut queue: VecDeque<Input> = VecDeque::new();
         while !quota.is_met(self.total - start) {

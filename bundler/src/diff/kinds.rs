@@ -10,6 +10,8 @@ use crate::problem::constraints::Constraints;
 #[derive(Clone, Copy)]
 pub enum InputKind<'a> {
     Small(&'a Constraints),
+    /// Random ones of a few elements. A program takes a process for each input, and gets through few small ones.
+    Short(&'a Constraints),
     Limits(&'a Constraints),
     Sample(&'a Constraints),
     /// Within the reference's bounds.
@@ -24,7 +26,8 @@ impl InputKind<'_> {
     /// Its name, and its weight in the budget.
     pub fn describe(self) -> (&'static str, u32) {
         match self {
-            Self::Small(_) => ("small", 6),
+            Self::Small(constraints) => ("small", if constraints.layout.is_some() { 3 } else { 6 }),
+            Self::Short(_) => ("short", 10),
             Self::Limits(_) => ("limits", 2),
             Self::Sample(_) => ("fresh", 2),
             Self::Referred(_) => ("reference", 4),
@@ -54,7 +57,11 @@ pub fn of<'a>(referee: Referee<'a>) -> Vec<InputKind<'a>> {
     let Referee { problem, programs, .. } = referee;
     let mut kinds = Vec::new();
     if let Some(constraints) = problem.trusted_constraints() {
-        kinds.extend([InputKind::Small, InputKind::Limits, InputKind::Sample].map(|kind| kind(constraints)));
+        let opening = match problem.class() {
+            Some(_) => [InputKind::Small, InputKind::Limits, InputKind::Sample],
+            None => [InputKind::Small, InputKind::Short, InputKind::Limits],
+        };
+        kinds.extend(opening.map(|kind| kind(constraints)));
         // Within its bounds, the reference has a kind of its own. It would hold the other random ones to its own pace.
         if let Some(reference) = &problem.reference
             && (reference.constraints.is_some() || reference.generator.is_none())
@@ -62,7 +69,7 @@ pub fn of<'a>(referee: Referee<'a>) -> Vec<InputKind<'a>> {
             kinds.push(InputKind::Referred(reference.constraints.as_ref().unwrap_or(constraints)));
         }
         kinds.push(InputKind::Extremes(constraints));
-        if Random::new(constraints, 0, 0).can_edit() {
+        if problem.class().is_some() && Random::new(constraints, 0, 0).can_edit() {
             kinds.push(InputKind::Edits(constraints));
         }
         kinds.push(InputKind::Random(constraints));

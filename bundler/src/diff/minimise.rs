@@ -50,19 +50,21 @@ pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceU
         steps.push(input.clone());
         Ok(Outcome::Fails)
     };
-    let is_finished = match referee.problem.class() {
-        Some(class) if class.constraints.allow(&failure.input) => {
-            shrink::arguments(failure.input.clone(), &class.constraints, &mut test)?
-        }
-        // A wrong answer that only a saved one shows cannot be told in any other input.
-        None if failure.saved_at.is_none() || referee.fails_alike(&failure.input, fault, reference, patience)? => {
+    // A wrong answer that only a saved one shows cannot be told in any other input.
+    let is_saved_text = referee.problem.class().is_none() && failure.saved_at.is_some();
+    if is_saved_text && !referee.fails_alike(&failure.input, fault, reference, patience)? {
+        return Ok((failure, Reduction::None));
+    }
+    let is_finished = match referee.problem.trusted_constraints().filter(|it| it.allow(&failure.input)) {
+        Some(constraints) => shrink::arguments(failure.input.clone(), constraints, &mut test)?,
+        None if referee.problem.class().is_none() && referee.problem.validator.is_some() => {
             // Helpers need not cope with every text that is tried.
             let mut lenient = |input: &Input| {
                 test(input).or_else(|error| if process::interrupted() { Err(error) } else { Ok(Outcome::Illegal) })
             };
             shrink::text(&referee.text_of(&failure.input), &mut lenient)?
         }
-        _ => return Ok((failure, Reduction::None)),
+        None => return Ok((failure, Reduction::None)),
     };
     // The last step first, then ever nearer to the original.
     let mut remaining = steps.len();

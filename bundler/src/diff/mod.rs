@@ -31,6 +31,8 @@ pub use build::{Builder, Draft, Programs, Submissions};
 pub use compile::{HelperCompiler, compile_cpp, entry_of};
 pub use helper::as_text;
 pub use inputs::Input;
+#[cfg(test)]
+pub use inputs::{LimitCases, tests::legal_share_of_draws};
 pub use minimise::Reduction;
 pub use overflow::Overflow;
 pub use report::{Covered, Report, SavedResult};

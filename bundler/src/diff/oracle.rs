@@ -34,9 +34,9 @@ pub enum ReferenceUse {
 /// What its runs have shown.
 #[derive(Default)]
 struct Record {
-    /// How large a class problem's arguments may be for it to be quick.
+    /// How large the variables may be for it to be quick.
     caps: Option<Caps>,
-    /// It is not asked about this input or a larger one. Nothing is known of the structure of standard input, so texts
+    /// It is not asked about this input or a larger one. Standard input may have no known structure, so texts
     /// are ordered by length and then by content, which puts lone numbers in their own order.
     cutoff: Option<Vec<u8>>,
     /// In bytes.
@@ -82,9 +82,9 @@ impl<'a> Oracle<'a> {
 
     pub fn takes(&self, input: &Input, wanted: ReferenceUse) -> bool {
         let record = self.record();
-        let is_within_bounds = || match (&self.reference.constraints, &record.caps, self.problem.class()) {
+        let is_within_bounds = || match (&self.reference.constraints, &record.caps, self.problem.constraints()) {
             (Some(declared), ..) => declared.allow(input),
-            (None, Some(caps), Some(class)) => caps.allow(&class.constraints, input),
+            (None, Some(caps), Some(constraints)) => caps.allow(constraints, input),
             // One with a generator of its own takes no other inputs.
             _ => self.reference.generator.is_none(),
         };

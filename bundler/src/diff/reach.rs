@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::driver::protocol::Pace;
 use super::inputs::{Caps, Dimension, Input, Random};
-use super::run::{BatchEnd, Runner};
+use super::run::{BatchEnd, Runner, Wiring};
 use crate::diagnostic::Result;
 use crate::problem::constraints::Constraints;
 
@@ -25,6 +25,8 @@ const SURELY_SLOW: u32 = 4;
 /// A call is stopped at this many times what counts as quick, and some more for the start of its process.
 const PATIENCE: u32 = 10;
 const LEAST_PATIENCE: Duration = Duration::from_millis(50);
+const START_UP_ALLOWANCE: Duration = Duration::from_millis(100);
+const TIME_PER_BYTE: Duration = Duration::from_nanos(40);
 /// How far below the joint limit each dimension starts to grow alone, so that the others cost little.
 const HEADROOM: usize = 2;
 
@@ -35,6 +37,9 @@ pub type Stopwatch<'a> = dyn FnMut(&[&Input], Duration) -> Result<Vec<Duration>>
 /// Also returns how long the program takes to start.
 pub fn stopwatch(runner: &Runner, quick: Duration) -> Result<(Box<Stopwatch<'_>>, Duration)> {
     let started = Instant::now();
+    if !matches!(runner.wiring, Wiring::Driver(_)) {
+        return Ok((Box::new(move |inputs, _| Ok(vec![time_program(runner, inputs[0], quick)?])), Duration::ZERO));
+    }
     runner.batch(&[], Pace::Careful, quick, runner.limits.time)?;
     let start_up = started.elapsed();
     let patience = (quick * PATIENCE).max(LEAST_PATIENCE) + start_up * 2;
@@ -45,6 +50,13 @@ pub fn stopwatch(runner: &Runner, quick: Duration) -> Result<(Box<Stopwatch<'_>>
         Ok(times.chain(has_failed.then_some(Duration::MAX)).take(inputs.len()).collect())
     };
     Ok((Box::new(time_calls), start_up))
+}
+
+/// A long input counts as slow, since it takes long to make.
+fn time_program(runner: &Runner, input: &Input, quick: Duration) -> Result<Duration> {
+    let run = runner.fresh(input, None, (quick * PATIENCE).max(LEAST_PATIENCE) + START_UP_ALLOWANCE)?;
+    let making = TIME_PER_BYTE * input[0].length().unwrap_or(0) as u32;
+    Ok(if run.behaviour.answer().is_some() { run.time.max(making) } else { Duration::MAX })
 }
 
 /// How a climb ended, with the highest rung at which the program was quick.
@@ -93,21 +105,34 @@ impl Climber<'_> {
 
     /// Raises the caps of the `rising` dimensions from the rung `first`, and leaves the others as in `fixed`.
     fn climb(&mut self, fixed: &Caps, rising: &[Dimension], first: usize) -> Result<Climb> {
-        let mut ladder: Vec<(usize, Input)> = Vec::new();
+        let (mut ladder, mut times) = (Vec::<(usize, Input)>::new(), Vec::<Duration>::new());
         for (rung, &cap) in RUNGS.iter().enumerate().skip(first) {
             let mut caps = fixed.clone();
             caps.0.extend(rising.iter().map(|&dimension| (dimension, cap)));
-            let probes = self.probes(&caps)?;
+            let mut probes = self.probes(&caps)?;
             let is_past_the_top = !probes.is_empty() && self.extents(&probes, rising).values().all(|&it| it < cap / 2);
+            let is_last = is_past_the_top || rung + 1 == RUNGS.len();
+            // A class is timed on all its inputs in one process. A program's are large, and each takes a process.
+            let is_program = self.constraints.layout.is_some();
+            probes.truncate(if is_program { 1 } else { usize::MAX });
             ladder.extend(probes.into_iter().map(|input| (rung, input)));
-            if is_past_the_top {
+            if (is_last || is_program)
+                && let Some(slow) = self.time(&ladder, &mut times, first)?
+            {
+                return Ok(Climb::Slow(self.highest_quick_rung(&ladder[..=slow], &times)));
+            }
+            if is_last && times.len() == ladder.len() {
+                return Ok(Climb::Top);
+            }
+            if is_last || Instant::now() > self.deadline {
                 break;
             }
-            if Instant::now() > self.deadline {
-                return Ok(Climb::OutOfTime(None));
-            }
         }
-        let mut times: Vec<Duration> = Vec::new();
+        Ok(Climb::OutOfTime(self.highest_quick_rung(&ladder, &times)))
+    }
+
+    /// Times the inputs that have no time yet, up to the first that is surely slow, whose place it returns.
+    fn time(&mut self, ladder: &[(usize, Input)], times: &mut Vec<Duration>, first: usize) -> Result<Option<usize>> {
         while times.len() < ladder.len() && Instant::now() < self.deadline {
             let inputs: Vec<&Input> = ladder[times.len()..].iter().map(|(_, input)| input).collect();
             times.extend((self.stopwatch)(&inputs, self.quick * SURELY_SLOW)?);
@@ -117,11 +142,10 @@ impl Climber<'_> {
                 self.quick = self.quick.max(least.unwrap_or_default() * 2);
             }
             if let Some(slow) = times.iter().position(|&time| time > self.quick * SURELY_SLOW) {
-                return Ok(Climb::Slow(self.highest_quick_rung(&ladder[..=slow], &times)));
+                return Ok(Some(slow));
             }
         }
-        let is_finished = times.len() == ladder.len();
-        Ok(if is_finished { Climb::Top } else { Climb::OutOfTime(self.highest_quick_rung(&ladder, &times)) })
+        Ok(None)
     }
 
     fn highest_quick_rung(&self, ladder: &[(usize, Input)], times: &[Duration]) -> Option<usize> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::budget::{Budget, DEFAULT_TIME, Quota, Shares};
 use super::compare::Comparer;
 use super::helper::{HelperCommand, Role};
-use super::inputs::{Caps, Input, Making, Random, Small, limit_cases};
+use super::inputs::{Caps, Input, LimitCases, Making, Random, Small};
 use super::kinds::{self, InputKind};
 use super::minimise::{self, Reduction};
 use super::oracle::ReferenceUse;
@@ -17,6 +17,7 @@ use super::verdict::{Referee, Trial};
 use super::{Covered, Progress};
 use crate::diagnostic::{Result, fault};
 use crate::problem::constraints::Constraints;
+use crate::wording::listed;
 
 /// The size of the sample in fresh processes, when no clock bounds it.
 const FRESH_SAMPLE: usize = 100;
@@ -29,6 +30,13 @@ const QUICK_REFERENCE_CALLS: u32 = 100;
 const QUICK_SUBMISSION_CALLS: u32 = 1500;
 /// Smaller inputs are worth looking for if a submission's slowest case took this many times a quick or its fastest one.
 const SLOWDOWN: u32 = 8;
+
+/// A program's largest inputs are slow to make and to run, and these first ones hold a path, a star and many tests.
+const LEAST_LIMIT_CASES: usize = 6;
+/// The sizes of a program's `extremes`. They are enough for a sum to overflow, and leave time for many inputs.
+const MIDDLING_SIZE: u64 = 300;
+/// A reference that is quick up to this size is no exhaustive search, and is worth asking about the largest inputs.
+const LARGE_SIZE: u64 = 10_000;
 
 pub type Failure = Option<(Trial, Reduction)>;
 
@@ -101,6 +109,10 @@ impl<'a> Search<'a> {
     /// A few large inputs would take all of a slow submission's time. Without a clock they need not be avoided, and a
     /// seed then gives the same inputs on any machine.
     fn measure_slow_submission(&mut self, constraints: &Constraints) -> Result<()> {
+        if constraints.layout.is_some() {
+            self.quick_caps = Some(Caps::on_sizes(constraints, MIDDLING_SIZE)).filter(|caps| !caps.0.is_empty());
+            return Ok(());
+        }
         let Some(quick) = self.budget.time.map(|time| time / QUICK_SUBMISSION_CALLS) else { return Ok(()) };
         let sides = self.referee().programs.sides.iter().zip(&self.comparer.usage);
         if let Some((runner, usage)) = sides.max_by_key(|(_, usage)| usage.slowest)
@@ -128,7 +140,7 @@ impl<'a> Search<'a> {
                 self.unrestricted += cases;
             }
             // Small inputs are counted through, so most of their candidates are expected to miss.
-            let is_drawn = matches!(kind, InputKind::Random(_) | InputKind::Limits(_));
+            let is_drawn = matches!(kind, InputKind::Random(_) | InputKind::Short(_) | InputKind::Limits(_));
             self.tally.borrow_mut().end_kind(is_drawn.then_some(name));
             if failure.is_some() {
                 return Ok(failure);
@@ -137,7 +149,8 @@ impl<'a> Search<'a> {
                 return Ok(Some((finding, Reduction::None)));
             }
             let has_nothing_new = self.has_tried_everything && problem.generators.is_empty();
-            if matches!(kind, InputKind::Sample(_)) && has_nothing_new {
+            // Only a batch can hide a failure that a fresh process would show.
+            if has_nothing_new && (matches!(kind, InputKind::Sample(_)) || problem.class().is_none()) {
                 self.comparer.notes.extend(self.note_on_reference_bounds());
                 break;
             }
@@ -172,9 +185,15 @@ impl<'a> Search<'a> {
             Some(caps) => format!("{what}, with {}", caps.describe(constraints)),
             None => what.to_owned(),
         };
+        let reference =
+            if let InputKind::Limits(constraints) = kind { self.reference_at_limits(constraints) } else { USUAL };
         let (failure, detail) = match kind {
             InputKind::Small(constraints) => self.try_small(constraints, quota)?,
-            InputKind::Limits(constraints) => self.try_limits(constraints, quota)?,
+            InputKind::Limits(constraints) => self.try_limits(constraints, quota, reference)?,
+            InputKind::Short(constraints) => {
+                let mut supply = random(constraints, 7, &None, &[Making::Short]);
+                (self.comparer.run_fresh(&mut supply, quota, USUAL)?, "random, with a few elements".into())
+            }
             InputKind::Sample(constraints) => {
                 let cases = if quota.deadline.is_some() { quota.cases } else { quota.cases.min(FRESH_SAMPLE) };
                 let (mut supply, quota) = (random(constraints, 1, &None, MIXED), Quota { cases, ..quota });
@@ -199,7 +218,9 @@ impl<'a> Search<'a> {
             InputKind::Extremes(constraints) => {
                 let mut supply = random(constraints, 5, &self.quick_caps, &[Making::Extreme]);
                 let detail = with_caps("values at and near the ends of their ranges", constraints, &self.quick_caps);
-                (self.comparer.run_batched(&mut supply, quota, ReferenceUse::Never)?, detail)
+                // A reference does not slow down a program, whose every case is a process anyway.
+                let reference = if constraints.layout.is_some() { USUAL } else { ReferenceUse::Never };
+                (self.comparer.run_batched(&mut supply, quota, reference)?, detail)
             }
             InputKind::Edits(constraints) => {
                 let mut supply = random(constraints, 3, &self.quick_caps, &[Making::Edited]);
@@ -214,16 +235,38 @@ impl<'a> Search<'a> {
         };
         let Some(failure) = failure else { return Ok((None, detail)) };
         self.progress.begin("shrinking");
-        Ok((Some(minimise::by_shrinking(&referee, failure, USUAL)?), detail))
+        Ok((Some(minimise::by_shrinking(&referee, failure, reference)?), detail))
     }
 
-    fn try_limits(&mut self, constraints: &Constraints, quota: Quota) -> Result<(Option<Trial>, String)> {
-        let (mut cases, start) = (limit_cases(constraints, self.seed), self.comparer.total);
+    fn reference_at_limits(&self, constraints: &Constraints) -> ReferenceUse {
+        let (caps, large) =
+            (self.referee().oracle.and_then(|oracle| oracle.caps()), Caps::on_sizes(constraints, LARGE_SIZE));
+        let scales = constraints.layout.is_some() && caps.is_some_and(|caps| caps.include(&large));
+        if scales { ReferenceUse::Always } else { ReferenceUse::WithinBounds }
+    }
+
+    fn try_limits(
+        &mut self,
+        constraints: &Constraints,
+        mut quota: Quota,
+        reference: ReferenceUse,
+    ) -> Result<(Option<Trial>, String)> {
+        if constraints.layout.is_some() {
+            quota.least = LEAST_LIMIT_CASES;
+        }
+        let (mut cases, start) = (LimitCases::new(constraints, self.seed), self.comparer.total);
         let mut supply = legal(self.referee(), self.tally, quota, MAX_MISSES, || cases.next());
-        let failure = self.comparer.run_fresh(&mut supply, quota, ReferenceUse::WithinBounds)?;
+        let failure = self.comparer.run_fresh(&mut supply, quota, reference)?;
         drop(supply);
         let has_stopped = failure.is_some() || quota.is_met(self.comparer.total - start);
-        let is_cut_short = has_stopped && cases.next().is_some();
+        let is_cut_short = has_stopped && cases.has_more();
+        if !cases.held_down().is_empty() {
+            let names = listed(cases.held_down().iter().map(|&size| &constraints.names[size]));
+            self.comparer.notes.push(format!(
+                "the largest inputs may not have been tried: {names} had to stay low, since an input would be too large to \
+                make or to check; a `generator` can supply them"
+            ));
+        }
         let some = if is_cut_short { "some of " } else { "" };
         Ok((failure, format!("{some}the largest and smallest sizes and values")))
     }

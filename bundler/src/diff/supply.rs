@@ -1,7 +1,7 @@
 //! Picks the legal inputs out of the candidates, and gives up when too few are.
 
 use std::cell::RefCell;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::budget::Quota;
 use super::compare::InputSource;
@@ -13,6 +13,9 @@ pub const MAX_MISSES: usize = 200_000;
 /// A draw that could not be mended has cost far more than one that was only checked.
 pub const MAX_MENDED_MISSES: usize = 1_000;
 const MISSES_PER_INPUT: usize = 50;
+/// Past its deadline, a kind still looks for an input until it has had this many misses, or they have taken this long.
+const LEAST_MISSES: usize = 16;
+const LONGEST_TRY: Duration = Duration::from_secs(1);
 const MAX_VALIDATOR_MISSES: usize = 200;
 
 /// What held the making of inputs back.
@@ -53,7 +56,7 @@ pub fn legal<'s>(
 ) -> Box<InputSource<'s>> {
     let mut patience = most_misses;
     Box::new(move || {
-        let mut rejected = 0;
+        let (mut rejected, started) = (0, Instant::now());
         patience = most_misses.min(patience + MISSES_PER_INPUT);
         for misses in 0.. {
             let Some(left) = patience.checked_sub(1) else { break };
@@ -70,8 +73,8 @@ pub fn legal<'s>(
                 rejected += 1;
             }
             tally.illegal += 1;
-            let is_late =
-                misses > 16 && quota.grace.or(quota.deadline).is_some_and(|deadline| Instant::now() > deadline);
+            let has_tried = misses > LEAST_MISSES || started.elapsed() > LONGEST_TRY;
+            let is_late = has_tried && quota.grace.or(quota.deadline).is_some_and(|deadline| Instant::now() > deadline);
             if rejected > MAX_VALIDATOR_MISSES || is_late || crate::process::interrupted() {
                 break;
             }

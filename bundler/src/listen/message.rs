@@ -59,6 +59,8 @@ impl Message {
         let mut notes = Vec::new();
         let seconds = posted.time_limit.map(|milliseconds| milliseconds / 1000.0);
         let task = Task {
+            tolerance: None,
+            format: None,
             title: one_line(&posted.name, LONGEST_TITLE),
             url: posted.url.map(|url| one_line(&url, LONGEST_URL)).filter(|url| !url.is_empty()),
             seconds: limit(seconds, Limits::SECONDS, "time", &mut notes),

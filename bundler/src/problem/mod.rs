@@ -14,12 +14,17 @@ pub mod value;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
+use crate::diagnostic::Result;
+use crate::files;
+use case_files::CaseFiles;
 use comparison::Comparison;
 use constraints::Constraints;
 use samples::Samples;
 use signature::Signature;
+use statement::input::InputFormat;
 
 /// A problem as its package's metadata describes it. Paths are absolute.
 pub struct Problem {
@@ -40,6 +45,10 @@ pub struct Problem {
     pub reference: Option<Reference>,
     /// Sentences of the statement that no declared constraint stands for.
     pub unread: Vec<String>,
+    /// Where a standard-input problem's `format.txt` is, or would be.
+    pub format_file: Option<PathBuf>,
+    /// Only a search reads it, so a fault in it stops nothing else.
+    pub format: OnceLock<InputFormat>,
 }
 
 /// What it means when the Rust's arithmetic overflows.
@@ -61,7 +70,7 @@ pub enum Port {
 
 pub enum Kind {
     /// The judge calls a method.
-    Class(Class),
+    Class(Box<Class>),
     /// A program reads its input, and writes its answer.
     Program(NamedFiles),
     /// A program talks to an interactor, which the user may not have written.
@@ -80,7 +89,21 @@ impl Problem {
     /// A generator without a validator means that the declared constraints do not say what is legal.
     pub fn trusted_constraints(&self) -> Option<&Constraints> {
         let is_trusted = self.generators.is_empty() || self.validator.is_some();
-        self.class().filter(|_| is_trusted).map(|class| &class.constraints)
+        self.constraints().filter(|_| is_trusted)
+    }
+
+    pub fn constraints(&self) -> Option<&Constraints> {
+        self.class().map(|class| &class.constraints).or(self.format.get().map(|format| &format.constraints))
+    }
+
+    /// Reads `format.txt`, if there is one, and holds the saved cases to it.
+    pub fn read_format(&self, saved: &CaseFiles<'_>) -> Result<()> {
+        let Some(path) = self.format_file.as_ref().filter(|path| files::is_file(path)) else { return Ok(()) };
+        let cases: Vec<_> = saved.cases().collect::<Result<_>>()?;
+        if let Some(format) = statement::input::read(&files::read_text(path)?, path, &cases)? {
+            self.format.get_or_init(|| format);
+        }
+        Ok(())
     }
 
     pub fn written_port(&self) -> Option<&PathBuf> {

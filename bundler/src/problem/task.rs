@@ -11,6 +11,9 @@ pub struct Task {
     pub url: Option<String>,
     pub seconds: Option<f64>,
     pub megabytes: Option<f64>,
+    pub tolerance: Option<f64>,
+    /// The text of its `format.txt`.
+    pub format: Option<String>,
     pub streams: Streams,
     /// Whether the input starts with its number of tests.
     pub counts_tests: bool,

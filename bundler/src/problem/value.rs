@@ -1,6 +1,7 @@
 //! Arguments and answers.
 
 use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
 
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
 pub enum Value {
@@ -23,6 +24,10 @@ impl Value {
         }
     }
 
+    pub fn as_int(&self) -> Option<i64> {
+        if let Self::Int(number) = self { Some(*number) } else { None }
+    }
+
     pub fn as_text(&self) -> Option<&[u8]> {
         if let Self::Text(bytes) = self { Some(bytes) } else { None }
     }
@@ -35,6 +40,19 @@ impl Value {
     pub fn part_mut(&mut self, path: &[usize]) -> Option<&mut Self> {
         let step = |value, &index| if let &mut Self::List(ref mut items) = value { items.get_mut(index) } else { None };
         path.iter().try_fold(self, step)
+    }
+
+    /// The indices that lead to each part which is `depth` lists deep.
+    pub fn paths(&self, depth: usize) -> Vec<Vec<usize>> {
+        let mut paths = vec![Vec::new()];
+        for _ in 0..depth {
+            let below = |path: &Vec<usize>| {
+                let length = self.part(path).and_then(Self::length).unwrap_or(0);
+                (0..length).map(|index| [path, &[index][..]].concat()).collect::<Vec<_>>()
+            };
+            paths = paths.iter().flat_map(below).collect();
+        }
+        paths
     }
 
     /// That of the longest string or list in it, or 0.
@@ -81,7 +99,35 @@ pub fn close(found: f64, expected: f64, tolerance: f64) -> bool {
 
 /// The order is sound only where there is no NaN, which no range allows.
 pub fn sort<T: PartialOrd>(items: &mut [T]) {
-    items.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+    items.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+}
+
+/// Stands for a value in a set. Two values have one fingerprint about once in 2^64 times.
+pub fn fingerprint(value: &impl Hash) -> u64 {
+    let mut hasher = std::hash::DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// It may take two values for the same, which costs an input, and never the reverse.
+pub fn are_distinct<T: Hash>(items: impl IntoIterator<Item = T>) -> bool {
+    let mut fingerprints: Vec<u64> = items.into_iter().map(|item| fingerprint(&item)).collect();
+    fingerprints.sort_unstable();
+    fingerprints.windows(2).all(|pair| pair[0] != pair[1])
+}
+
+/// No range allows NaN, so equal values have equal bits, but for the two zeros.
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Int(number) => number.hash(state),
+            Self::Double(number) => (number + 0.0).to_bits().hash(state),
+            Self::Char(character) => character.hash(state),
+            Self::Bool(truth) => truth.hash(state),
+            Self::Text(bytes) => bytes.hash(state),
+            Self::List(items) => items.hash(state),
+        }
+    }
 }
 
 /// The arena's example syntax.

@@ -23,6 +23,7 @@ pub use workspace::{Members, Workspace, nearest_manifest};
 use crate::diagnostic::{Result, fault};
 use crate::judge::Judge;
 use crate::problem::Problem;
+use crate::problem::statement::input::FORMAT_FILE;
 use crate::reads;
 use crate::wording::listed;
 
@@ -54,12 +55,20 @@ impl Project {
     pub fn problem(&self, judge: &Judge) -> Result<Problem> {
         // In a contest package, each binary is a problem of its own.
         let chosen = self.selection.bin.as_deref().or(self.selection.example.as_deref());
-        self.settings.problem(
-            &self.package.name,
-            chosen,
-            &member::whereabouts(&self.package, self.target().ok()),
-            judge,
-        )
+        let whereabouts = member::whereabouts(&self.package, self.target().ok());
+        let mut problem = self.settings.problem(&self.package.name, chosen, &whereabouts, judge)?;
+        problem.format_file = problem.class().is_none().then(|| self.format_file(&whereabouts.names));
+        Ok(problem)
+    }
+
+    /// `NAME.format.txt` for one of the program's `names`, and `format.txt` only where no other program could be meant.
+    fn format_file(&self, names: &[String]) -> PathBuf {
+        let home = member::folder_of(&self.package);
+        let mut files: Vec<PathBuf> = names.iter().map(|name| home.join(format!("{name}.{FORMAT_FILE}"))).collect();
+        let is_alone = self.selection.example.is_none() && member::solutions(&self.package, &self.settings).len() <= 1;
+        let usual = files.first().filter(|_| !is_alone).cloned().unwrap_or(home.join(FORMAT_FILE));
+        files.push(usual.clone());
+        files.into_iter().find(|file| crate::files::is_file(file)).unwrap_or(usual)
     }
 
     /// The judge that was `asked` for, or the metadata's, or one of which nothing is known.
@@ -81,6 +90,7 @@ impl Project {
         paths.extend(self.settings.helper_files().into_iter().chain(self.settings.files_in_commands()));
         if let Ok(problem) = self.problem(&Judge::default()) {
             paths.extend(problem.written_port().cloned());
+            paths.extend(problem.format_file);
             paths.extend(problem.samples.suite.map(|suite| suite.path));
             for folder in problem.samples.folders.into_iter().chain([problem.cases]) {
                 paths.extend(crate::files::list(&folder));

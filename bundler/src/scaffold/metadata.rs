@@ -73,7 +73,12 @@ pub fn table(blueprint: &Blueprint<'_>) -> String {
     table.set_text("dist", blueprint.way_to(&blueprint.folder.join("dist")));
     match blueprint.subject {
         Subject::Class(statement) => set_stated_limits(&mut table, statement),
-        Subject::Program(task) => table.set_limits(task.seconds, task.megabytes, ""),
+        Subject::Program(task) => {
+            table.set_limits(task.seconds, task.megabytes, "");
+            if let Some(tolerance) = task.tolerance {
+                table.set("tolerance", format!("{tolerance:e}"));
+            }
+        }
     }
 
     let streams = if let Subject::Program(task) = blueprint.subject { Some(&task.streams) } else { None };

@@ -10,6 +10,7 @@ use crate::judge::Judge;
 use crate::paths;
 use crate::problem::case_files::CASES;
 use crate::problem::cases::example_text;
+use crate::problem::statement::input::FORMAT_FILE;
 use crate::problem::task::{Sample, Streams, Task};
 
 /// An interactive problem's samples show a talk, and cannot be run.
@@ -88,6 +89,7 @@ impl<'a> Blueprint<'a> {
         for file in self.template.files.iter().filter(|file| self.takes_from_template(&file.path)) {
             plan.put(NewFile { path: self.home.join(&file.path), ..file.clone() });
         }
+        self.add_format(plan);
         // The user's own stays, and is no reason to refuse the folder.
         plan.files.retain(|file| !(file.path.ends_with(".gitignore") && file.path.exists()));
         Ok(())
@@ -135,6 +137,16 @@ impl<'a> Blueprint<'a> {
             Subject::Program(task) => plan.put(NewFile::new(port, program_code::cpp_file(task))),
         }
         Ok(())
+    }
+
+    /// The statement's comes before a template's, and that before the usual comment.
+    fn add_format(&self, plan: &mut Plan) {
+        let (Subject::Program(task), path) = (self.subject, self.home.join(FORMAT_FILE)) else { return };
+        match &task.format {
+            Some(text) => plan.put(NewFile::new(path, text.as_str())),
+            None if path.exists() || plan.files.iter().any(|file| file.path == path) => {}
+            None => plan.put(NewFile::new(path, include_str!("format.txt"))),
+        }
     }
 
     fn add_cases(&self, plan: &mut Plan) {

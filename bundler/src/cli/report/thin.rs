@@ -22,9 +22,14 @@ impl Thin {
     /// For a run in which no case failed. There is no `budget` under `--saved`. `home` is the package's folder.
     pub fn of(report: &Report, problem: &Problem, budget: Option<Budget>, home: &Path) -> Option<Self> {
         let has_small_generator = problem.reference.as_ref().is_some_and(|reference| reference.generator.is_some());
-        let can_generate = problem.class().is_some() || !problem.generators.is_empty() || has_small_generator;
+        let can_generate = problem.constraints().is_some() || !problem.generators.is_empty() || has_small_generator;
         let Some(budget) = budget.filter(|_| can_generate) else {
-            let step = if can_generate { "leave out `--saved`" } else { "name a `generator` in the metadata" };
+            let step = match problem.format_file.as_ref().filter(|_| !can_generate) {
+                Some(file) if budget.is_some() || !file.exists() => {
+                    format!("describe the input in {}, or name a `generator` in the metadata", paths::shown(file))
+                }
+                _ => "leave out `--saved`".into(),
+            };
             return Some(Self { why: "only the saved cases ran".into(), step: format!("{step}, to try more inputs") });
         };
         let (cases, answers) = (Self::of_few_cases(report, budget), Self::of_few_answers(report, problem, home));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::problem::constraints::{Constraints, Range};
+use crate::problem::constraints::{Constraints, Range, Role};
 use crate::problem::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,14 +21,15 @@ pub struct Dimension {
 }
 
 impl Dimension {
-    /// A parameter with a format is printed from its columns, so only those are measured.
+    /// A parameter with a format is printed from its columns, so only those are measured. In a layout, every length
+    /// follows from a size.
     pub fn all(constraints: &Constraints) -> Vec<Self> {
         let mut dimensions = Vec::new();
         for (variable, domain) in constraints.domains.iter().enumerate().filter(|(_, it)| it.format.is_none()) {
-            if domain.is_sequence() {
+            if domain.is_sequence() && constraints.layout.is_none() {
                 dimensions.push(Self { variable, measure: Measure::Length });
             }
-            if domain.is_whole() {
+            if domain.is_whole() && domain.role != Role::Form {
                 dimensions.push(Self { variable, measure: Measure::Magnitude });
             }
         }
@@ -56,6 +57,16 @@ fn magnitude(value: &Value) -> u64 {
 pub struct Caps(pub BTreeMap<Dimension, u64>);
 
 impl Caps {
+    pub fn on_sizes(constraints: &Constraints, cap: u64) -> Self {
+        let is_size = |dimension: &Dimension| constraints.domains[dimension.variable].role == Role::Size;
+        Self(Dimension::all(constraints).into_iter().filter(is_size).map(|dimension| (dimension, cap)).collect())
+    }
+
+    /// Whether whatever is within `other` is within these.
+    pub fn include(&self, other: &Self) -> bool {
+        self.0.iter().all(|(dimension, cap)| other.0.get(dimension).is_some_and(|tighter| tighter <= cap))
+    }
+
     pub fn allow(&self, constraints: &Constraints, arguments: &[Value]) -> bool {
         let Some(variables) = constraints.variables(arguments) else { return false };
         self.0.iter().all(|(dimension, &cap)| dimension.extent(&variables) <= cap)
@@ -72,7 +83,9 @@ impl Caps {
             let (name, cap) = (&constraints.names[*variable], crate::wording::grouped(cap as usize));
             match measure {
                 Measure::Length => format!("len({name}) up to {cap}"),
-                Measure::Magnitude if constraints.domains[*variable].is_sequence() => format!("{name}[i] up to {cap}"),
+                Measure::Magnitude if constraints.layout.is_none() && constraints.domains[*variable].is_sequence() => {
+                    format!("{name}[i] up to {cap}")
+                }
                 Measure::Magnitude => format!("{name} up to {cap}"),
             }
         });
@@ -88,6 +101,16 @@ pub(super) struct Cap {
 }
 
 impl Cap {
+    pub fn on_numbers(magnitude: i64) -> Self {
+        Self { length: None, magnitude: Some(magnitude) }
+    }
+
+    /// Both hold.
+    pub fn and(self, other: Self) -> Self {
+        let least = |one: Option<i64>, other| one.into_iter().chain(other).min();
+        Self { length: least(self.length, other.length), magnitude: least(self.magnitude, other.magnitude) }
+    }
+
     pub fn lengths(self, (low, high): Range) -> Range {
         self.length.map_or((low, high), |cap| (low, high.min(cap.max(low))))
     }

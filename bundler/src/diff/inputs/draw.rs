@@ -1,15 +1,14 @@
 //! Draws a value from its domain. Uniform ones seldom find anything, so sizes and values come in several styles.
 
-use std::collections::HashSet;
-
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::caps::Cap;
+use super::distinct::Taken;
 use super::{UNCHOSEN, simplest, width};
-use crate::problem::constraints::{Domain, Leaf, MAX_LENGTH, Range};
+use crate::problem::constraints::{Domain, LONG_LIST, Leaf, MAX_LENGTH, Range, Role};
 use crate::problem::formula::Formula;
 use crate::problem::value::Value;
 
@@ -17,8 +16,30 @@ use crate::problem::value::Value;
 pub enum Size {
     Least,
     Most,
+    /// About as many vertices as a complete graph of the most edges has.
+    Root,
     Short,
     Any,
+}
+
+/// Of a tree.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Path,
+    /// A path whose vertices are numbered along it.
+    OrderedPath,
+    Star,
+    Caterpillar,
+    Binary,
+    Random,
+}
+
+/// What mending aims at, beside meeting the conditions.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    Variety,
+    /// To stay at the edge of each condition, with trees of this shape.
+    Limit(Shape),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,23 +99,25 @@ pub struct Drawer {
     pub(super) rng: Xoshiro256PlusPlus,
     /// On the variable that is being drawn.
     pub(super) cap: Cap,
+    pub(super) aim: Aim,
 }
 
 impl Drawer {
     /// Each `stream` of a seed is independent, so that one kind of input does not shift the next.
     pub fn new(seed: u64, stream: u64) -> Self {
         let rng = Xoshiro256PlusPlus::seed_from_u64(xxh3_64_with_seed(&stream.to_le_bytes(), seed));
-        Self { rng, cap: Cap::default() }
+        Self { rng, cap: Cap::default(), aim: Aim::Variety }
     }
 
     fn length(&mut self, lengths: Range, size: Size) -> Option<usize> {
         self.size(self.cap.lengths(lengths), size).map(|length| length as usize)
     }
 
-    pub(super) fn size(&mut self, (low, high): Range, size: Size) -> Option<i64> {
+    fn size(&mut self, (low, high): Range, size: Size) -> Option<i64> {
         (low <= high).then(|| match size {
             Size::Least => low,
             Size::Most => high,
+            Size::Root => high.max(0).saturating_mul(2).isqrt().clamp(low, high),
             Size::Short => self.rng.random_range(low..=high.min(low.saturating_add(10))),
             Size::Any if width((low, high)) > 200 => {
                 low.saturating_add(self.magnitude(width((low, high))) as i64).clamp(low, high)
@@ -109,7 +132,7 @@ impl Drawer {
         self.rng.random_range(0..count.min(1 << bits)) as u64
     }
 
-    fn whole(&mut self, (low, high): Range, fill: Fill, (index, count): Place) -> Option<i64> {
+    pub(super) fn whole(&mut self, (low, high): Range, fill: Fill, (index, count): Place) -> Option<i64> {
         let (all, steps) = (width((low, high)), count.max(2) as u128 - 1);
         let along = |step: usize| (i128::from(low) + ((all - 1) * step as u128 / steps) as i128) as i64;
         (low <= high).then(|| match fill {
@@ -161,17 +184,11 @@ impl Drawer {
     pub(super) fn part(&mut self, spot: &Spot<'_>, style: Style) -> Option<Value> {
         let &Spot { domain, variables, path, place, .. } = spot;
         if path.len() < domain.depth() {
-            let length = self.length(spot.lengths(), style.size)?;
-            let item = |index| {
-                let path = [path, &[index]].concat();
-                self.part(&Spot { place: (index, length), ..Spot::alone(domain, variables, &path) }, style)
-            };
-            return (0..length).map(item).collect::<Option<_>>().map(Value::List);
+            let count = self.length(spot.lengths(), style.size)?;
+            return self.items(spot, count, style).map(Value::List);
         }
         Some(match &domain.leaf {
-            Leaf::Whole { .. } => {
-                Value::Int(self.whole(self.cap.numbers(domain.ints(variables, path)), style.fill, place)?)
-            }
+            Leaf::Whole { .. } => Value::Int(self.number(domain.role, domain.ints(variables, path), style, place)?),
             Leaf::Real(_) => Value::Double(self.real(domain.reals(variables, path), style.fill, place)?),
             Leaf::Truth => Value::Bool(self.whole((0, 1), style.fill, place)? == 1),
             Leaf::Letter(alphabet) => Value::Char((*self.one_of(&alphabet.letters, style.fill, place)?).into()),
@@ -199,44 +216,47 @@ impl Drawer {
         let count = self.length((low, high), style.size)?;
         // Its elements' bounds may name its length.
         variables[own] = Value::List(vec![UNCHOSEN; count]);
-        let spot = |path| Spot { place: (0, count), ..Spot::alone(domain, variables, path) };
-        let mut length = None;
-        if count > 0 && domain.levels.get(1).is_some_and(|inner| inner.is_even) {
-            length = Some(self.length(spot(&[0]).lengths(), style.size)?);
-        }
-        let (mut items, mut taken) = (Vec::with_capacity(count), Taken::default());
-        for index in 0..count {
-            let spot =
-                Spot { place: (index, count), length, ..Spot::alone(domain, variables, std::slice::from_ref(&index)) };
-            let item = self.part(&spot, style)?;
-            items.extend(if domain.distinct { self.unless_taken(item, &spot, &mut taken) } else { Some(item) });
-        }
-        Some(Value::List(items))
+        self.items(&Spot::alone(domain, variables, &[]), count, style).map(Value::List)
     }
 
-    /// A repeat is drawn again, and in the end replaced by the next unused number.
-    pub(super) fn unless_taken(&mut self, mut item: Value, spot: &Spot<'_>, taken: &mut Taken) -> Option<Value> {
-        for _ in 0..if spot.domain.is_whole() { 3 } else { 20 } {
-            if taken.values.insert(item.to_string()) {
-                return Some(item);
-            }
-            item = self.part(spot, Style::ANY)?;
+    fn number(&mut self, role: Role, range: Range, style: Style, place: Place) -> Option<i64> {
+        match role {
+            Role::Value => self.whole(self.cap.numbers(range), style.fill, place),
+            Role::Size => self.size(self.cap.numbers(range), style.size),
+            Role::Form => self.whole(range, style.fill, place),
         }
-        let range = spot.domain.ints(spot.variables, spot.path);
-        while spot.domain.is_whole() && u128::from(taken.next_rank) < width(range) {
-            let spare = simplest(range, taken.next_rank);
-            taken.next_rank += 1;
-            if taken.values.insert(spare.to_string()) {
-                return Some(Value::Int(spare));
-            }
-        }
-        None
     }
-}
 
-/// The elements that a list of distinct ones already has.
-#[derive(Default)]
-pub(super) struct Taken {
-    values: HashSet<String>,
-    next_rank: u64,
+    /// The elements of the list at `list`. There are fewer than `count` if distinct ones run out.
+    fn items(&mut self, list: &Spot<'_>, count: usize, style: Style) -> Option<Vec<Value>> {
+        let &Spot { domain, variables, .. } = list;
+        let is_distinct = domain.distinct && list.path.len() + 1 == domain.depth();
+        let mut items = Vec::with_capacity(count);
+        match (is_distinct || count > LONG_LIST).then(|| domain.shared_ints(variables, list.path)).flatten() {
+            Some(range) if is_distinct => {
+                items.extend(self.distinct_numbers(range, count, style.fill)?.into_iter().map(Value::Int))
+            }
+            Some(range) => {
+                for index in 0..count {
+                    items.push(Value::Int(self.number(domain.role, range, style, (index, count))?));
+                }
+            }
+            None => {
+                let (mut path, mut length, mut taken) = ([list.path, &[0]].concat(), None, Taken::default());
+                if count > 0 && domain.is_even_at(path.len()) {
+                    let first = Spot { place: (0, count), ..Spot::alone(domain, variables, &path) };
+                    length = Some(self.length(first.lengths(), style.size)?);
+                }
+                for index in 0..count {
+                    path[list.path.len()] = index;
+                    // The one element of a query's form rises or alternates with the queries.
+                    let place = if count == 1 { list.place } else { (index, count) };
+                    let spot = Spot { domain, variables, path: &path, place, length };
+                    let item = self.part(&spot, style)?;
+                    items.extend(if is_distinct { self.unless_taken(item, &spot, &mut taken) } else { Some(item) });
+                }
+            }
+        }
+        Some(items)
+    }
 }

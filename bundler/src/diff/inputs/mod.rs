@@ -1,7 +1,9 @@
 //! Legal inputs, made from the declared constraints.
 
 mod caps;
+mod distinct;
 mod draw;
+mod limits;
 mod mend;
 mod random;
 mod small;
@@ -10,11 +12,12 @@ pub mod tests;
 
 pub use caps::{Caps, Dimension};
 pub use draw::Drawer;
+pub use limits::LimitCases;
 pub use mend::{mend, print};
-pub use random::{Making, Random, limit_cases};
+pub use random::{Making, Random};
 pub use small::Small;
 
-use crate::problem::constraints::{Constraints, Domain, Range};
+use crate::problem::constraints::Range;
 use crate::problem::value::Value;
 
 /// A call's arguments. A standard-input problem has one: the text.
@@ -22,14 +25,6 @@ pub type Input = Vec<Value>;
 
 /// Stands for a variable, or an element, that is yet to be chosen.
 const UNCHOSEN: Value = Value::Bool(false);
-
-/// For each variable, whether it is a number that decides how long another one is.
-fn sizers(constraints: &Constraints) -> Vec<bool> {
-    let sized_by: Vec<usize> = constraints.domains.iter().flat_map(Domain::sized_by).collect();
-    let is_sizer =
-        |(index, domain): (usize, &Domain)| !domain.is_sequence() && domain.is_whole() && sized_by.contains(&index);
-    constraints.domains.iter().enumerate().map(is_sizer).collect()
-}
 
 /// The number in a range that is `rank`th nearest to zero: 0, 1, -1, 2, ...
 pub fn simplest((low, high): Range, rank: u64) -> i64 {

@@ -1,16 +1,16 @@
-//! Seeded random inputs, and inputs at the limits.
+//! Seeded random inputs.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::caps::{Cap, Caps};
-use super::draw::{Drawer, Fill, Size, Spot, Style};
-use super::{Input, UNCHOSEN, mend, print, sizers};
-use crate::cache::Key;
-use crate::problem::constraints::{Constraints, Domain};
-use crate::problem::value::{self, Value};
+use super::draw::{Aim, Drawer, Fill, Shape, Size, Spot, Style};
+use super::mend::mend_among;
+use super::{Input, UNCHOSEN, print};
+use crate::problem::constraints::{Constraints, Domain, Role};
+use crate::problem::value::Value;
 
 /// How often a case at the limits is tried before it is given up.
 const LIMIT_TRIES: usize = 4;
@@ -21,6 +21,8 @@ pub enum Making {
     Drawn,
     /// Drawn at or near the ends of its range, whatever its size.
     Extreme,
+    /// With sizes of a few elements, and often with small numbers, which meet each other.
+    Short,
     /// An earlier argument of its type, with a small change.
     Edited,
 }
@@ -30,43 +32,18 @@ pub struct Random<'c> {
     drawer: Drawer,
     /// For each variable, those before it that it can be an edit of.
     models: Vec<Vec<usize>>,
-    sizers: Vec<bool>,
     caps: Caps,
-}
-
-/// The largest and smallest sizes, each with extreme, ordered and random values. The most telling come first,
-/// and `None` stands for one that could not be made legal.
-pub fn limit_cases(constraints: &Constraints, seed: u64) -> impl Iterator<Item = Option<Input>> {
-    let count = constraints.domains.len();
-    let all = move |size, fill| vec![Style { size, fill }; count];
-    let mut plans = vec![all(Size::Most, Fill::Uniform), all(Size::Most, Fill::Most), all(Size::Least, Fill::Least)];
-    let fills = [Fill::Least, Fill::Alternating, Fill::Rising, Fill::Falling, Fill::Edges, Fill::Few];
-    plans.extend(fills.map(|fill| all(Size::Most, fill)));
-    plans.push(all(Size::Least, Fill::Most));
-    for index in (0..count).filter(|&index| constraints.domains[index].format.is_none()).take(8) {
-        let contrasts = [
-            (Size::Most, Fill::Most, Fill::Least),
-            (Size::Most, Fill::Least, Fill::Most),
-            (Size::Most, Fill::Alternating, Fill::Least),
-            (Size::Least, Fill::Most, Fill::Uniform),
-        ];
-        for (size, own, others) in contrasts {
-            let mut plan = all(Size::Most, others);
-            plan[index] = Style { size, fill: own };
-            plans.push(plan);
-        }
-    }
-    let edited = std::iter::repeat_n((all(Size::Most, Fill::Uniform), Making::Edited), 8);
-    let plans = plans.into_iter().map(|plan| (plan, Making::Drawn)).chain(edited);
-    let (mut random, mut seen) = (Random::new(constraints, seed, 0), HashSet::new());
-    let built = plans.map(move |(plan, making)| (0..LIMIT_TRIES).find_map(|_| random.build(&plan, making)));
-    built.filter(move |input| input.as_ref().is_none_or(|input| seen.insert(Key::of(value::lines(input)))))
+    /// The sizes that a ceiling has kept down in some input.
+    pub(super) held_down: BTreeSet<usize>,
 }
 
 impl<'c> Random<'c> {
     pub fn new(constraints: &'c Constraints, seed: u64, stream: u64) -> Self {
         let Constraints { domains, order, params, .. } = constraints;
-        let is_free = |index: usize| index < *params && domains[index].format.is_none();
+        let is_free = |index: usize| {
+            let Domain { format, role, .. } = &domains[index];
+            index < *params && format.is_none() && (*role == Role::Value || constraints.layout.is_none())
+        };
         let models = |index: usize| {
             let earlier = order.iter().copied().take_while(|&other| other != index);
             earlier
@@ -77,8 +54,8 @@ impl<'c> Random<'c> {
             constraints,
             drawer: Drawer::new(seed, stream),
             models: (0..domains.len()).map(models).collect(),
-            sizers: sizers(constraints),
             caps: Caps::default(),
+            held_down: BTreeSet::new(),
         }
     }
 
@@ -90,7 +67,12 @@ impl<'c> Random<'c> {
     /// An input of the largest size with random values, and one with the largest, as far as they can be made.
     pub fn largest(&mut self) -> Vec<Input> {
         let plans = [Fill::Uniform, Fill::Most].map(|fill| vec![Style { size: Size::Most, fill }; self.models.len()]);
-        plans.iter().filter_map(|plan| (0..LIMIT_TRIES).find_map(|_| self.build(plan, Making::Drawn))).collect()
+        plans.iter().filter_map(|plan| self.insist_on(plan, Making::Drawn, Aim::Limit(Shape::Random))).collect()
+    }
+
+    pub(super) fn insist_on(&mut self, plan: &[Style], making: Making, aim: Aim) -> Option<Input> {
+        self.drawer.aim = aim;
+        (0..LIMIT_TRIES).find_map(|_| self.build(plan, making))
     }
 
     pub fn can_edit(&self) -> bool {
@@ -107,22 +89,24 @@ impl<'c> Random<'c> {
         const EXTREME_FILLS: [Fill; 10] = [Most, Most, Large, Large, Large, Edges, Edges, Alternating, Least, Uniform];
         let fills = if making == Making::Extreme { EXTREME_FILLS } else { FILLS };
         let rng = &mut self.drawer.rng;
-        let size = SIZES[rng.random_range(0..SIZES.len())];
+        let size = if making == Making::Short { Size::Short } else { SIZES[rng.random_range(0..SIZES.len())] };
         let plan: Vec<Style> =
             self.models.iter().map(|_| Style { size, fill: fills[rng.random_range(0..fills.len())] }).collect();
+        self.drawer.aim = Aim::Variety;
         self.build(&plan, making)
     }
 
     fn build(&mut self, plan: &[Style], making: Making) -> Option<Input> {
         let constraints = self.constraints;
-        let mut variables = vec![UNCHOSEN; plan.len()];
+        let (mut variables, sizes) = (vec![UNCHOSEN; plan.len()], constraints.leading_sizes());
+        let (size_cap, value_cap) = if making == Making::Short { self.short_caps() } else { Default::default() };
         for &index in &constraints.order {
             let domain = &constraints.domains[index];
             if domain.format.is_some() {
                 print(constraints, index, &mut variables)?;
                 continue;
             }
-            self.drawer.cap = self.caps.on(index);
+            self.drawer.cap = self.caps.on(index).and(if domain.role == Role::Size { size_cap } else { value_cap });
             let model = self.models[index].choose(&mut self.drawer.rng).filter(|_| making == Making::Edited).copied();
             variables[index] = match model {
                 Some(model) => self.edit(variables[model].clone(), domain, &variables)?,
@@ -130,22 +114,32 @@ impl<'c> Random<'c> {
                 None => self.single(index, &variables, plan[index])?,
             };
             domain.arrange(&mut variables[index]);
+            if sizes.last() == Some(&index) {
+                mend_among(sizes, constraints, &mut self.drawer, &mut variables)?;
+            }
         }
-        if !constraints.is_plain() {
-            self.drawer.cap = Cap::default();
-            mend(constraints, &mut self.drawer, &mut variables)?;
+        // An edit may have the length of its model, where a size has decided on another.
+        if !constraints.is_plain() || (making == Making::Edited && constraints.layout.is_some()) {
+            mend_among(&constraints.order, constraints, &mut self.drawer, &mut variables)?;
         }
-        variables.truncate(constraints.params);
-        constraints.allow(&variables).then_some(variables)
+        for ceiling in constraints.ceilings.iter().filter(|ceiling| ceiling.is_reached(&variables)) {
+            self.held_down.extend(ceiling.total.variables());
+        }
+        constraints.input(variables.into())
+    }
+
+    /// On the sizes of a short input, and on its other numbers.
+    fn short_caps(&mut self) -> (Cap, Cap) {
+        const SIZES: [i64; 6] = [3, 4, 5, 6, 8, 12];
+        const VALUES: [i64; 7] = [3, 6, 12, 30, 100, 10_000, i64::MAX];
+        let mut one_of = |caps: &[i64]| Cap::on_numbers(caps[self.drawer.rng.random_range(0..caps.len())]);
+        (one_of(&SIZES), one_of(&VALUES))
     }
 
     fn single(&mut self, index: usize, variables: &[Value], mut style: Style) -> Option<Value> {
         let domain = &self.constraints.domains[index];
-        if self.sizers[index] {
-            return self.drawer.size(self.drawer.cap.numbers(domain.ints(variables, &[])), style.size).map(Value::Int);
-        }
         let mut spot = Spot::alone(domain, variables, &[]);
-        if !domain.is_sequence() {
+        if !domain.is_sequence() && domain.role != Role::Size {
             // At the largest size, a lone number is most telling at its own limit.
             if style.size == Size::Most && style.fill == Fill::Uniform && self.drawer.rng.random_bool(0.5) {
                 style.fill = Fill::Most;

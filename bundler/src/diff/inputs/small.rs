@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Input, UNCHOSEN, print, simplest, sizers, width};
-use crate::problem::constraints::{Constraints, Domain, Leaf, Range};
+use super::{Input, UNCHOSEN, print, simplest, width};
+use crate::problem::constraints::{Constraints, Direction, Domain, Leaf, Range, Role};
 use crate::problem::formula::{Aggregate, Compared, Formula, Loop, Setting};
 use crate::problem::value::Value;
 use crate::wording::{grouped, listed};
+
+/// An input of more choices than this is not small, even if no legal one is smaller.
+const MAX_CHOICES: usize = 20_000;
 
 /// What a choice decides.
 #[derive(Clone, Copy)]
@@ -30,7 +33,6 @@ struct Omitted {
 /// Counts through every sequence of choices that building an input can make, like an odometer.
 pub struct Small<'c> {
     constraints: &'c Constraints,
-    sizers: Vec<bool>,
     checks: Vec<Checks<'c>>,
     has_sequences: bool,
     level: u64,
@@ -49,7 +51,6 @@ impl<'c> Small<'c> {
     pub fn new(constraints: &'c Constraints) -> Self {
         Self {
             constraints,
-            sizers: sizers(constraints),
             checks: (0..constraints.domains.len()).map(|index| Checks::of(constraints, index)).collect(),
             has_sequences: constraints.domains.iter().any(Domain::is_sequence),
             level: 0,
@@ -109,11 +110,11 @@ impl<'c> Small<'c> {
 
     /// The next candidate, which is `Some(None)` if it is not legal or was given before.
     pub fn advance(&mut self) -> Option<Option<Input>> {
-        if self.is_exhausted {
+        if self.is_exhausted || self.position > MAX_CHOICES {
             return None;
         }
         (self.position, self.is_new) = (0, self.level == 0);
-        let input = self.build().filter(|input| self.is_new && self.constraints.allow(input));
+        let input = self.build().filter(|_| self.is_new).and_then(|variables| self.constraints.input(variables.into()));
         while self.digits.pop_if(|(digit, count)| *digit + 1 >= *count).is_some() {}
         match self.digits.last_mut() {
             Some((digit, _)) => *digit += 1,
@@ -136,7 +137,7 @@ impl<'c> Small<'c> {
             Choice::Size(variable) => self.omitted.sizes.extend(leaves_some_out.then_some(variable)),
             Choice::Value => self.omitted.values |= leaves_some_out,
         }
-        if count == 0 {
+        if count == 0 || self.position > MAX_CHOICES {
             return None;
         }
         if self.position == self.digits.len() {
@@ -159,7 +160,7 @@ impl<'c> Small<'c> {
         self.pick(width((low, high)), choice, offered).map(|rank| simplest((low, high), rank))
     }
 
-    fn build(&mut self) -> Option<Input> {
+    fn build(&mut self) -> Option<Vec<Value>> {
         let constraints = self.constraints;
         let mut variables = vec![UNCHOSEN; constraints.domains.len()];
         for &index in &constraints.order {
@@ -168,16 +169,13 @@ impl<'c> Small<'c> {
                 print(constraints, index, &mut variables)?;
             } else if domain.depth() > 0 {
                 variables[index] = self.list(index, &mut variables)?;
-            } else if self.sizers[index] {
-                variables[index] = Value::Int(self.size(domain.ints(&variables, &[]), Choice::Size(index))?);
             } else {
-                variables[index] = self.part(domain, &variables, &[], None)?;
+                variables[index] = self.part(index, &variables, &[], None)?;
             }
             if !hold(&self.checks[index].when_whole, &variables) {
                 return None;
             }
         }
-        variables.truncate(constraints.params);
         Some(variables)
     }
 
@@ -190,9 +188,13 @@ impl<'c> Small<'c> {
         let mut items: Vec<Value> = Vec::with_capacity(count);
         for index in 0..count {
             let item =
-                self.part(domain, variables, &[index], items.first().and_then(Value::length).filter(|_| is_even))?;
-            let is_out_of_order = domain.sorted && items.last().is_some_and(|last| *last > item);
-            if is_out_of_order || (domain.distinct && items.contains(&item)) {
+                self.part(own, variables, &[index], items.first().and_then(Value::length).filter(|_| is_even))?;
+            let is_out_of_order = items.last().is_some_and(|last| match domain.sorted {
+                Some(Direction::Rising) => *last > item,
+                Some(Direction::Falling) => *last < item,
+                None => false,
+            });
+            if domain.depth() == 1 && (is_out_of_order || (domain.distinct && items.contains(&item))) {
                 return None;
             }
             items.push(item);
@@ -207,13 +209,13 @@ impl<'c> Small<'c> {
         Some(Value::List(items))
     }
 
-    fn part(&mut self, domain: &Domain, variables: &[Value], path: &[usize], length: Option<usize>) -> Option<Value> {
-        let has_sequences = self.has_sequences;
+    fn part(&mut self, own: usize, variables: &[Value], path: &[usize], length: Option<usize>) -> Option<Value> {
+        let (domain, has_sequences) = (&self.constraints.domains[own], self.has_sequences);
         let offered = move |level: u64| if has_sequences { level + 1 } else { 1 << level.min(62) };
         let place = |small: &mut Self, count: usize| Some(small.pick(count as u128, Choice::Value, offered)? as usize);
         let length = |small: &mut Self| length.or_else(|| small.length(domain.lengths(variables, path)));
         if path.len() < domain.depth() {
-            let items = (0..length(self)?).map(|index| self.part(domain, variables, &[path, &[index]].concat(), None));
+            let items = (0..length(self)?).map(|index| self.part(own, variables, &[path, &[index]].concat(), None));
             return items.collect::<Option<_>>().map(Value::List);
         }
         let letter = |small: &mut Self| Some(domain.alphabet()[place(small, domain.alphabet().len())?]);
@@ -222,6 +224,9 @@ impl<'c> Small<'c> {
             Leaf::Letter(_) => Value::Char(letter(self)?.into()),
             Leaf::Text { words, .. } if !words.is_empty() => Value::Text(words[place(self, words.len())?].clone()),
             Leaf::Text { .. } => Value::Text((0..length(self)?).map(|_| letter(self)).collect::<Option<_>>()?),
+            Leaf::Whole { .. } if domain.role == Role::Size => {
+                Value::Int(self.size(domain.ints(variables, path), Choice::Size(own))?)
+            }
             Leaf::Whole { .. } => {
                 let range = domain.ints(variables, path);
                 Value::Int(simplest(range, self.pick(width(range), Choice::Value, offered)?))
@@ -255,9 +260,10 @@ impl<'c> Checks<'c> {
         let when_whole: Vec<&Formula> = constraints.conditions.iter().filter(is_last).collect();
         let needs_all = |part: &Formula| match part {
             Formula::Length(sequence) => **sequence == Formula::Variable(own),
-            Formula::Gather(..) | Formula::Graph(..) | Formula::Compare(_, Compared::Other, _) => {
-                part.variables().contains(&own)
-            }
+            Formula::Gather(..)
+            | Formula::Disjoint(_)
+            | Formula::Graph(..)
+            | Formula::Compare(_, Compared::Other, _) => part.variables().contains(&own),
             _ => false,
         };
         let is_local = |condition: &&Formula| match condition {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde::Deserialize;
 
-use super::{Caps, Dimension, Input, Making, Random, Small, limit_cases};
+use super::{Caps, Dimension, Input, LimitCases, Making, Random, Small};
 use crate::diff::shrink::{self, Outcome};
 use crate::problem::constraints::{Constraints, Declared};
 use crate::problem::signature::Param;
@@ -29,6 +29,14 @@ pub fn constraints(metadata: &str, extra: &[&str]) -> Constraints {
     Constraints::new(&params, &declared, &require).unwrap()
 }
 
+/// Each input is parsed and checked again, so its text has to say what its variables did.
+pub fn legal_share_of_draws(constraints: &Constraints) -> f64 {
+    let mut random = Random::new(constraints, 1, 0).within(Caps::on_sizes(constraints, 60));
+    let drawn: Vec<Input> = (0..DRAWS).filter_map(|_| random.draw(Making::Drawn)).collect();
+    assert!(drawn.iter().all(|input| constraints.allow(input)));
+    drawn.len() as f64 / DRAWS as f64
+}
+
 fn first_small(metadata: &str, count: usize) -> Vec<String> {
     let constraints = constraints(metadata, &[]);
     let mut small = Small::new(&constraints);
@@ -42,7 +50,11 @@ fn reaches(metadata: &str, corner: &str) -> Input {
     let mut random = Random::new(&legal, 1, 0);
     let drawn: Vec<Input> = (0..DRAWS).filter_map(|_| random.draw(Making::Drawn)).collect();
     assert!(drawn.len() > DRAWS * 3 / 4, "only {} of {DRAWS} draws are legal", drawn.len());
-    limit_cases(&legal, 1).flatten().chain(drawn).find(|input| cornered.allow(input)).expect("an input in the corner")
+    LimitCases::new(&legal, 1)
+        .flatten()
+        .chain(drawn)
+        .find(|input| cornered.allow(input))
+        .expect("an input in the corner")
 }
 
 /// What a large input that meets `failing` shrinks to.
@@ -289,7 +301,7 @@ fn joined_items_run_across_the_strings() {
 #[test]
 fn conditions_that_cannot_hold_give_no_input() {
     let constraints = constraints(&two_numbers("n < m && m < n"), &[]);
-    assert_eq!(limit_cases(&constraints, 1).flatten().count(), 0);
+    assert_eq!(LimitCases::new(&constraints, 1).flatten().count(), 0);
 }
 
 const EVERY_TYPE: &str = r#"params = [

@@ -1,9 +1,10 @@
-//! Shrinks the arguments of a class problem, within their constraints.
+//! Shrinks the variables of an input, within their constraints.
 
+use super::sizes::{Cut, Labels};
 use super::{Outcome, Test, halves};
 use crate::diagnostic::Result;
 use crate::diff::inputs::{Drawer, Input, mend, print, simplest};
-use crate::problem::constraints::{Constraints, Domain};
+use crate::problem::constraints::{Constraints, Domain, Role};
 use crate::problem::formula::Formula;
 use crate::problem::value::Value;
 
@@ -12,7 +13,7 @@ const ALL: std::ops::Range<usize> = 0..usize::MAX;
 struct Shrinker<'a, 't> {
     constraints: &'a Constraints,
     test: &'a mut Test<'t>,
-    /// The arguments, and the columns of those that have a format.
+    /// The variables of the smallest input that has failed.
     best: Vec<Value>,
     steps: usize,
     is_out_of_time: bool,
@@ -22,14 +23,20 @@ struct Shrinker<'a, 't> {
 pub fn arguments(input: Input, constraints: &Constraints, test: &mut Test<'_>) -> Result<bool> {
     let Some(best) = constraints.variables(&input).map(Vec::from) else { return Ok(true) };
     let free = || constraints.order.iter().copied().filter(|&index| constraints.domains[index].format.is_none());
+    let is_size = |index: usize| constraints.layout.is_some() && constraints.domains[index].role == Role::Size;
     let mut shrinker = Shrinker { constraints, test, best, steps: 0, is_out_of_time: false };
     loop {
         let before = shrinker.steps;
         for index in free() {
-            shrinker.shorten(index)?;
-            shrinker.shorten_rows(index)?;
+            if constraints.layout.is_none() {
+                shrinker.shorten(index)?;
+                shrinker.shorten_rows(index)?;
+            } else if is_size(index) {
+                shrinker.lower_size(index)?;
+            }
         }
-        for index in free() {
+        shrinker.lower_together()?;
+        for index in free().filter(|&index| !is_size(index)) {
             shrinker.simplify(index)?;
         }
         if shrinker.steps == before || shrinker.is_out_of_time {
@@ -102,6 +109,34 @@ fn enlarge(variable: usize, domain: &Domain, variables: &mut [Value]) {
     }
 }
 
+fn numbers_in<'v>(value: &'v mut Value, numbers: &mut Vec<&'v mut i64>) {
+    match value {
+        Value::Int(number) => numbers.push(number),
+        Value::List(items) => {
+            for item in items {
+                numbers_in(item, numbers);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Each number keeps its sign, and its place among the others.
+fn to_ranks(numbers: &mut [&mut i64]) {
+    let mut magnitudes: Vec<u64> = numbers.iter().map(|number| number.unsigned_abs()).chain([0]).collect();
+    magnitudes.sort_unstable();
+    magnitudes.dedup();
+    for number in numbers {
+        **number = number.signum() * magnitudes.partition_point(|&other| other < number.unsigned_abs()) as i64;
+    }
+}
+
+fn to_halves(numbers: &mut [&mut i64]) {
+    for number in numbers {
+        **number /= 2;
+    }
+}
+
 /// How many elements and characters a value has, and then how far they are from the simplest.
 fn weight(value: &Value) -> (usize, u128) {
     match value {
@@ -126,10 +161,9 @@ impl Shrinker<'_, '_> {
         }
         let mut candidate = self.best.clone();
         change(&mut candidate);
-        let candidate = self.made_legal(candidate).filter(|candidate| *candidate != self.best);
+        let (candidate, input) = self.made_legal(candidate).filter(|(candidate, _)| *candidate != self.best).unzip();
         // An empty input only asks for the time.
-        let input = candidate.as_ref().map_or(Vec::new(), |candidate| candidate[..self.constraints.params].to_vec());
-        let outcome = (self.test)(&input)?;
+        let outcome = (self.test)(&input.unwrap_or_default())?;
         self.is_out_of_time = outcome == Outcome::OutOfTime;
         let Some(smaller) = candidate.filter(|_| outcome == Outcome::Fails) else { return Ok(false) };
         self.best = smaller;
@@ -137,18 +171,18 @@ impl Shrinker<'_, '_> {
         Ok(true)
     }
 
-    fn made_legal(&self, mut candidate: Vec<Value>) -> Option<Vec<Value>> {
+    fn made_legal(&self, mut candidate: Vec<Value>) -> Option<(Vec<Value>, Input)> {
         let constraints = self.constraints;
-        let is_legal = |candidate: &[Value]| constraints.allow(&candidate[..constraints.params]);
-        if self.follow_bounds(&mut candidate).is_some() && is_legal(&candidate) {
-            return Some(candidate);
+        if let Some(input) = self.follow_bounds(&mut candidate).and_then(|()| constraints.input(candidate[..].into())) {
+            return Some((candidate, input));
         }
-        if constraints.is_plain() || candidate == self.best {
+        if (constraints.is_plain() && constraints.layout.is_none()) || candidate == self.best {
             return None;
         }
         // Mending may add as much as was taken away.
         mend(constraints, &mut Drawer::new(self.steps as u64, 0), &mut candidate)?;
-        (total_weight(&candidate) < total_weight(&self.best) && is_legal(&candidate)).then_some(candidate)
+        let input = constraints.input(candidate[..].into())?;
+        (total_weight(&candidate) < total_weight(&self.best)).then_some((candidate, input))
     }
 
     /// Brings numbers back into ranges that have moved, sorts what has to be sorted, and prints what has a format.
@@ -169,6 +203,54 @@ impl Shrinker<'_, '_> {
             domain.arrange(&mut candidate[index]);
         }
         Some(())
+    }
+
+    /// Cuts runs out of what each value of a layout's size counts.
+    fn lower_size(&mut self, size: usize) -> Result<()> {
+        let constraints = self.constraints;
+        for path in &leaves(&self.best[size], ALL) {
+            let value = |best: &[Value]| best[size].part(path).and_then(Value::as_int).unwrap_or(0).max(0) as usize;
+            let room = |best: &[Value]| {
+                value(best).saturating_sub(constraints.domains[size].ints(best, path).0.max(0) as usize)
+            };
+            for count in halves(room(&self.best)) {
+                let mut start = 0;
+                while start < value(&self.best) && count <= room(&self.best) && !self.is_out_of_time {
+                    let end = (start + count).min(value(&self.best));
+                    let cut = Cut { size, path, span: end - count..end };
+                    let mut is_cut = |labels| self.attempt(|input| _ = cut.apply(labels, constraints, input));
+                    let has_labels = !cut.labels(constraints).is_empty();
+                    if !((has_labels && is_cut(Labels::Renumbered)?) || is_cut(Labels::Kept)?) {
+                        start += count;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Where a failure needs numbers that are equal or in a certain order, none of them can be lowered alone.
+    fn lower_together(&mut self) -> Result<()> {
+        let constraints = self.constraints;
+        let to_all = |input: &mut Input, change: fn(&mut [&mut i64])| {
+            let mut numbers = Vec::new();
+            for (value, _) in input.iter_mut().zip(&constraints.domains).filter(|(_, it)| it.role == Role::Value) {
+                numbers_in(value, &mut numbers);
+            }
+            change(&mut numbers);
+        };
+        for change in [to_ranks, to_halves] {
+            while self.is_lighter_after(|input| to_all(input, change)) && self.attempt(|input| to_all(input, change))? {
+            }
+        }
+        Ok(())
+    }
+
+    /// The ranges may undo a change, or raise other numbers in return.
+    fn is_lighter_after(&self, change: impl FnOnce(&mut Input)) -> bool {
+        let mut candidate = self.best.clone();
+        change(&mut candidate);
+        self.follow_bounds(&mut candidate).is_some() && total_weight(&candidate) < total_weight(&self.best)
     }
 
     /// The arguments whose lengths are tied to this one's, with itself and any number that sets them.
@@ -295,6 +377,10 @@ impl Shrinker<'_, '_> {
                 // A binary search between the simplest value and the failing one.
                 let (mut passing, mut failing) =
                     (i128::from(simplest(domain.ints(&self.best, path), 0)), i128::from(number));
+                // `simplify` has tried the simplest only for whole rows.
+                if path.len() > 1 && passing != failing && self.attempt(set(Value::Int(passing as i64)))? {
+                    return Ok(());
+                }
                 while (failing - passing).abs() > 1 {
                     let middle = passing + (failing - passing) / 2;
                     if self.attempt(set(Value::Int(middle as i64)))? {

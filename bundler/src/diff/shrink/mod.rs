@@ -2,6 +2,7 @@
 
 mod arguments;
 mod counts;
+mod sizes;
 mod text;
 mod tree;
 

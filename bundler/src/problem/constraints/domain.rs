@@ -1,11 +1,16 @@
 //! The values that one variable may have.
 
+use std::hash::Hash;
+
 use super::{Alphabet, Format, MAX_LENGTH};
 use crate::problem::formula::{Formula, Setting};
-use crate::problem::value::{Value, sort};
+use crate::problem::value::{Value, are_distinct, sort};
 
 /// Inclusive, and empty when the other variables leave no room.
 pub type Range = (i64, i64);
+
+/// Below this length, it is quicker to work a range out for each element than to see whether they share it.
+pub const LONG_LIST: usize = 16;
 
 /// One level of a list or a string.
 #[derive(Clone)]
@@ -34,12 +39,31 @@ pub enum Leaf {
     },
 }
 
+/// What a variable decides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Value,
+    /// How long another variable is, or how many vertices a graph has.
+    Size,
+    /// Which of several forms a part of the input has.
+    Form,
+}
+
+/// Of a sorted list. Neighbours may be equal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Direction {
+    Rising,
+    Falling,
+}
+
 #[derive(Clone)]
 pub struct Domain {
     /// From the outside in.
     pub levels: Vec<Level>,
     pub leaf: Leaf,
-    pub sorted: bool,
+    pub role: Role,
+    /// This and `distinct` hold of each innermost list, or of a lone string's characters.
+    pub sorted: Option<Direction>,
     pub distinct: bool,
     /// With the variables that are its columns.
     pub format: Option<(Format, std::ops::Range<usize>)>,
@@ -133,22 +157,44 @@ impl Domain {
         setting.real(low).zip(setting.real(high)).unwrap_or((1.0, 0.0))
     }
 
+    /// The range of all the numbers of the list at `path`, if they have the same.
+    pub fn shared_ints(&self, variables: &[Value], path: &[usize]) -> Option<Range> {
+        let is_innermost = self.is_whole() && path.len() + 1 == self.levels.len();
+        let varies = |end: &Formula| end.has(&|part| *part == Formula::Index(path.len()));
+        (is_innermost && !self.range().iter().any(varies)).then(|| self.ints(variables, path))
+    }
+
+    /// The paths of the parts that `sorted` and `distinct` speak of.
+    pub fn rows(&self, value: &Value) -> Vec<Vec<usize>> {
+        value.paths(self.depth().saturating_sub(1))
+    }
+
     /// Puts a value in order, if it has to be.
     pub fn arrange(&self, value: &mut Value) {
-        match value {
-            Value::List(items) if self.sorted => sort(items),
-            Value::Text(bytes) if self.sorted => bytes.sort_unstable(),
-            _ => {}
+        fn in_order<T: PartialOrd>(items: &mut [T], direction: Direction) {
+            sort(items);
+            if direction == Direction::Falling {
+                items.reverse();
+            }
+        }
+        let Some(direction) = self.sorted else { return };
+        for row in self.rows(value) {
+            match value.part_mut(&row) {
+                Some(Value::List(items)) => in_order(items, direction),
+                Some(Value::Text(bytes)) => in_order(bytes, direction),
+                _ => {}
+            }
         }
     }
 
     pub fn allows(&self, value: &Value, variables: &[Value]) -> bool {
-        let is_in_order = match value {
-            Value::List(items) => self.allows_order(items),
-            Value::Text(bytes) => self.allows_order(bytes),
+        let is_in_order = |row: &Vec<usize>| match value.part(row) {
+            Some(Value::List(items)) => self.allows_order(items),
+            Some(Value::Text(bytes)) => self.allows_order(bytes),
             _ => true,
         };
-        is_in_order && self.allows_part(value, variables, &mut Vec::new())
+        let is_free = self.sorted.is_none() && !self.distinct;
+        self.allows_part(value, variables, &mut Vec::new()) && (is_free || self.rows(value).iter().all(is_in_order))
     }
 
     pub fn allows_part(&self, value: &Value, variables: &[Value], path: &mut Vec<usize>) -> bool {
@@ -158,6 +204,9 @@ impl Domain {
         }
         match (value, &self.leaf) {
             (Value::List(items), _) => {
+                if let Some(range) = (items.len() > LONG_LIST).then(|| self.shared_ints(variables, path)).flatten() {
+                    return items.iter().all(|item| item.as_int().is_some_and(|number| is_within(number, range)));
+                }
                 let is_even = self.is_even_at(path.len() + 1);
                 items.iter().enumerate().all(|(index, item)| {
                     path.push(index);
@@ -180,13 +229,13 @@ impl Domain {
         }
     }
 
-    fn allows_order<T: PartialOrd>(&self, items: &[T]) -> bool {
-        let all_differ = || {
-            let mut ordered: Vec<&T> = items.iter().collect();
-            sort(&mut ordered);
-            ordered.windows(2).all(|pair| pair[0] != pair[1])
+    fn allows_order<T: PartialOrd + Hash>(&self, items: &[T]) -> bool {
+        let is_sorted = match self.sorted {
+            Some(Direction::Rising) => items.is_sorted(),
+            Some(Direction::Falling) => items.iter().rev().is_sorted(),
+            None => true,
         };
-        (!self.sorted || items.is_sorted()) && (!self.distinct || all_differ())
+        is_sorted && (!self.distinct || are_distinct(items))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Checks a variable's keys, and makes its domain of them, with a default for all that was not declared.
 
 use super::format::{self, Holder, Writing};
-use super::variables::{Role, Variable};
-use super::{Alphabet, Declared, Domain, End, Format, Leaf, Level, MAX_LENGTH, Range, Span};
+use super::variables::{Origin, Variable};
+use super::{Alphabet, Declared, Direction, Domain, End, Format, Leaf, Level, MAX_LENGTH, Range, Role, Span};
 use crate::problem::formula::{Formula, Scope, Setting};
 use crate::problem::signature::Scalar;
 
@@ -47,7 +47,8 @@ pub(super) fn domain(
         Scalar::Char => Leaf::Letter(alphabet(declared)?),
         Scalar::String => Leaf::Text { alphabet: alphabet(declared)?, words: words(declared)? },
     };
-    Ok(Domain { levels, leaf, sorted: declared.sorted, distinct: declared.distinct, format: reader.format(variable)? })
+    let (sorted, format) = (declared.sorted.then_some(Direction::Rising), reader.format(variable)?);
+    Ok(Domain { levels, leaf, role: Role::Value, sorted, distinct: declared.distinct, format })
 }
 
 fn is_repeated(declared: &Declared) -> bool {
@@ -55,8 +56,8 @@ fn is_repeated(declared: &Declared) -> bool {
 }
 
 fn check_keys(variable: &Variable, assumed: &mut Vec<String>) -> Result<(), String> {
-    let Variable { name, ty, declared, role, .. } = variable;
-    let is_param = !matches!(role, Role::Column { .. });
+    let Variable { name, ty, declared, origin, .. } = variable;
+    let is_param = !matches!(origin, Origin::Column { .. });
     let has_numbers = matches!(ty.scalar, Scalar::Int | Scalar::Long | Scalar::Double);
     let has_strings = ty.scalar == Scalar::String;
     let has_rows = ty.is_list && has_strings;
@@ -141,7 +142,7 @@ struct KeyReader<'a> {
 impl KeyReader<'_> {
     /// The lists that hold a column's values: one for the strings, and one for the items of each.
     fn column_levels(&self, variable: &Variable) -> Result<Vec<Level>, String> {
-        let Role::Column { first, holder, is_repeated } = variable.role else { return Ok(Vec::new()) };
+        let Origin::Column { first, holder, is_repeated } = variable.origin else { return Ok(Vec::new()) };
         let (owner, mut levels) = (&self.all[variable.param].declared, Vec::new());
         if holder == Holder::EachElement {
             levels.push(self.outer_level(owner, USUAL, 0)?);
@@ -216,7 +217,7 @@ impl KeyReader<'_> {
     }
 
     fn format(&self, variable: &Variable) -> Result<Option<(Format, std::ops::Range<usize>)>, String> {
-        let Role::Formatted { pieces, holder, first_column } = &variable.role else { return Ok(None) };
+        let Origin::Formatted { pieces, holder, first_column } = &variable.origin else { return Ok(None) };
         let columns = *first_column..first_column + format::field_names(pieces).count();
         let mut writings = Vec::new();
         for Variable { ty, declared, .. } in &self.all[columns.clone()] {

@@ -1,18 +1,22 @@
-//! Which arguments are legal: as the metadata declares it, and checked against a signature.
+//! Which inputs are legal: a class's arguments as the metadata declares them, or the texts of a `format.txt`.
 
 mod alphabet;
+mod ceilings;
 mod declared;
 mod domain;
 pub mod format;
 mod keys;
+pub mod layout;
 mod variables;
 
 use std::borrow::Cow;
 
 pub use alphabet::Alphabet;
+pub use ceilings::Ceiling;
 pub use declared::{Declared, End, Span};
-pub use domain::{Domain, Leaf, Level, Range};
+pub use domain::{Direction, Domain, LONG_LIST, Leaf, Level, Range, Role};
 pub use format::Format;
+pub use layout::Layout;
 pub use variables::{column_name, scope_of};
 
 use super::formula::{Formula, Setting};
@@ -22,15 +26,20 @@ use super::value::Value;
 /// No string or list is generated longer than this, and no list of strings larger.
 pub const MAX_LENGTH: usize = 10_000_000;
 
-/// The variables are the parameters, and after them the columns of those that have a format.
+/// A class's variables are its parameters, and after them the columns of those that have a format.
 #[derive(Clone)]
 pub struct Constraints {
     pub names: Vec<String>,
     pub domains: Vec<Domain>,
+    /// How many of the variables are not columns.
     pub params: usize,
+    /// For a standard-input problem, whose one argument is the text that this prints.
+    pub layout: Option<Layout>,
     /// The variables, each after those that its bounds name.
     pub order: Vec<usize>,
     pub conditions: Vec<Formula>,
+    /// Each of these is among the conditions too.
+    pub ceilings: Vec<Ceiling>,
     /// What had to be assumed, such as "the range of n".
     pub assumed: Vec<String>,
 }
@@ -66,8 +75,22 @@ impl Constraints {
             text.parse().and_then(|term| scope.condition(&term)).map_err(|why| (Entry::Condition(index), why))
         });
         let conditions = conditions.collect::<Result<_, _>>()?;
+        for size in domains.iter().flat_map(Domain::sized_by).collect::<Vec<_>>() {
+            if domains[size].is_whole() && !domains[size].is_sequence() {
+                domains[size].role = Role::Size;
+            }
+        }
         let names = variables.into_iter().map(|variable| variable.name).collect();
-        Ok(Self { names, conditions, domains, params: params.len(), order, assumed })
+        Ok(Self {
+            names,
+            conditions,
+            domains,
+            params: params.len(),
+            layout: None,
+            order,
+            ceilings: Vec::new(),
+            assumed,
+        })
     }
 
     /// Whether each variable can be chosen by its own domain alone.
@@ -75,8 +98,18 @@ impl Constraints {
         self.conditions.is_empty() && self.domains.len() == self.params
     }
 
-    /// The arguments and their columns, if they have their formats.
+    /// The sizes that have to meet their conditions before anything else is drawn. Many tests, each of the largest size,
+    /// would not fit in memory.
+    pub fn leading_sizes(&self) -> &[usize] {
+        let is_size = |variable: &&usize| self.layout.is_some() && self.domains[**variable].role != Role::Value;
+        &self.order[..self.order.iter().take_while(is_size).count()]
+    }
+
+    /// Those of an input, if it has its layout or its formats.
     pub fn variables<'a>(&self, args: &'a [Value]) -> Option<Cow<'a, [Value]>> {
+        if let Some(layout) = &self.layout {
+            return layout.parse(args.first()?.as_text()?).ok().map(Cow::Owned);
+        }
         let mut variables = Cow::Borrowed(args);
         for (domain, arg) in self.domains.iter().zip(args) {
             if let Some((format, _)) = &domain.format {
@@ -87,9 +120,21 @@ impl Constraints {
     }
 
     pub fn allow(&self, args: &[Value]) -> bool {
-        self.variables(args).is_some_and(|variables| {
-            self.domains.iter().zip(variables.iter()).all(|(domain, value)| domain.allows(value, &variables))
-                && self.conditions.iter().all(|condition| Setting::at(&variables, &[]).holds(condition))
-        })
+        self.variables(args).is_some_and(|variables| self.hold_of(&variables))
+    }
+
+    fn hold_of(&self, variables: &[Value]) -> bool {
+        self.domains.iter().zip(variables).all(|(domain, value)| domain.allows(value, variables))
+            && self.conditions.iter().all(|condition| Setting::at(variables, &[]).holds(condition))
+    }
+
+    /// The input that has these variables, if it is legal.
+    pub fn input(&self, variables: Cow<'_, [Value]>) -> Option<Vec<Value>> {
+        if let Some(layout) = &self.layout {
+            return self.hold_of(&variables).then(|| layout.print(&variables))?.map(|text| vec![Value::Text(text)]);
+        }
+        let mut args = variables.into_owned();
+        args.truncate(self.params);
+        self.allow(&args).then_some(args)
     }
 }

@@ -12,10 +12,10 @@ pub(super) struct Variable {
     pub declared: Declared,
     /// The parameter that it is, or is a column of.
     pub param: usize,
-    pub role: Role,
+    pub origin: Origin,
 }
 
-pub(super) enum Role {
+pub(super) enum Origin {
     Plain,
     Formatted { pieces: Vec<Piece>, holder: Holder, first_column: usize },
     Column { first: usize, holder: Holder, is_repeated: bool },
@@ -33,7 +33,7 @@ pub fn scope_of(params: &[Param], declared: &[Declared]) -> Option<Scope> {
 pub(super) fn of(params: &[Param], declared: &[Declared]) -> Result<Vec<Variable>, (Entry, String)> {
     let (mut variables, mut columns) = (Vec::new(), Vec::new());
     for (index, (param, declared)) in params.iter().zip(declared).enumerate() {
-        let mut role = Role::Plain;
+        let mut origin = Origin::Plain;
         if let Some(spelling) = declared.format.as_ref().filter(|_| param.ty.scalar == Scalar::String) {
             let first = params.len() + columns.len();
             let holder = match (param.ty.is_list, declared.joined) {
@@ -52,13 +52,13 @@ pub(super) fn of(params: &[Param], declared: &[Declared]) -> Result<Vec<Variable
                     ty: field.ty.unwrap_or(Type { scalar, is_list: false }),
                     declared: field,
                     param: index,
-                    role: Role::Column { first, holder, is_repeated: declared.separator.is_some() },
+                    origin: Origin::Column { first, holder, is_repeated: declared.separator.is_some() },
                 });
             }
-            role = Role::Formatted { pieces, holder, first_column: first };
+            origin = Origin::Formatted { pieces, holder, first_column: first };
         }
         let (name, declared) = (param.name.clone(), declared.clone());
-        variables.push(Variable { name, ty: param.ty, declared, param: index, role });
+        variables.push(Variable { name, ty: param.ty, declared, param: index, origin });
     }
     variables.append(&mut columns);
     Ok(variables)
@@ -84,15 +84,17 @@ pub(super) fn scope(variables: &[Variable]) -> Scope {
         let variable = &variables[index];
         let name = variable.declared.same_length_as.as_ref();
         let model = name.and_then(|name| variables.iter().position(|other| other.name == *name));
-        match variable.role {
-            Role::Formatted { holder: Holder::EachElement, first_column, .. } => model.or(Some(first_column)),
-            Role::Column { first, holder, is_repeated } if holder == Holder::EachElement || is_repeated => Some(first),
+        match variable.origin {
+            Origin::Formatted { holder: Holder::EachElement, first_column, .. } => model.or(Some(first_column)),
+            Origin::Column { first, holder, is_repeated } if holder == Holder::EachElement || is_repeated => {
+                Some(first)
+            }
             _ => model,
         }
     };
     let named = variables.iter().enumerate().map(|(index, variable)| {
         let mut kind = Kind::of(variable.ty);
-        if let Role::Column { holder, is_repeated, .. } = variable.role {
+        if let Origin::Column { holder, is_repeated, .. } = variable.origin {
             for _ in 0..usize::from(holder == Holder::EachElement) + usize::from(is_repeated) {
                 kind = Kind::List(kind.into());
             }

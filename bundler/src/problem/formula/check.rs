@@ -99,7 +99,12 @@ impl Scope {
 
     /// A bound on what is `depth` indices deep in its variable.
     pub fn bound(&self, term: &Term, depth: usize) -> Checked<Formula> {
-        self.checker(&FREE_INDICES[..depth]).number(term).map(|(formula, _)| formula)
+        self.number(term, &FREE_INDICES[..depth])
+    }
+
+    /// A number, in which `indices` stand for those of an element, from the outside in.
+    pub fn number(&self, term: &Term, indices: &[&str]) -> Checked<Formula> {
+        self.checker(indices).number(term).map(|(formula, _)| formula)
     }
 
     /// It has to hold at every value of its free indices.

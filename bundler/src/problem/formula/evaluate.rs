@@ -1,10 +1,13 @@
 //! Works a formula out. `None` stands for a formula that looks up an element which does not exist.
 
+use std::hash::{Hash, Hasher};
 use std::ops::ControlFlow;
+
+use rustc_hash::FxHashSet;
 
 use super::term::Arithmetic;
 use super::{Aggregate, Compared, Formula, Function, Loop, MAX_INDICES, Series};
-use crate::problem::value::{Value, sort};
+use crate::problem::value::{Value, are_distinct, fingerprint};
 
 /// The turns of all its loops that one condition may take.
 const MAX_STEPS: u64 = 10_000_000;
@@ -32,7 +35,20 @@ pub struct Setting<'a> {
     pub indices: Indices,
     /// A part of the formula that is to be taken for this number, whatever it is.
     pub supposing: Option<(&'a Formula, Number)>,
-    steps: u64,
+    /// The turns of loops that it has taken.
+    pub steps: u64,
+}
+
+impl Hash for Datum<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Int(number) => number.hash(state),
+            Self::Real(number) => Value::Double(*number).hash(state),
+            Self::Text(bytes) => bytes.hash(state),
+            Self::List(items) => items.hash(state),
+            Self::Tuple(parts) => parts.hash(state),
+        }
+    }
 }
 
 impl<'a> From<&'a Value> for Datum<'a> {
@@ -175,11 +191,10 @@ impl<'a> Setting<'a> {
             Formula::Or(parts) => return self.unless_one_is(true, parts),
             Formula::Gather(Aggregate::All, series) => !self.is_ever(false, series),
             Formula::Gather(Aggregate::Any, series) => self.is_ever(true, series),
-            Formula::Gather(Aggregate::Distinct, series) => {
-                let mut all = Vec::new();
-                self.each(series, &mut |setting| all.extend(setting.datum(&series.body)));
-                sort(&mut all);
-                all.windows(2).all(|pair| pair[0] != pair[1])
+            Formula::Gather(Aggregate::Distinct, series) => are_distinct(self.fingerprints(series)),
+            Formula::Disjoint(both) => {
+                let first: FxHashSet<u64> = self.fingerprints(&both[0]).into_iter().collect();
+                !self.fingerprints(&both[1]).iter().any(|value| first.contains(value))
             }
             Formula::Function(Function::Prime, only) => {
                 let number = self.int(&only[0])?;
@@ -188,6 +203,13 @@ impl<'a> Setting<'a> {
             Formula::Graph(property, graph) => graph.has(*property, self),
             _ => self.int(formula)? != 0,
         })
+    }
+
+    /// Of the values of a series.
+    pub fn fingerprints(&mut self, series: &'a Series) -> Vec<u64> {
+        let mut all = Vec::new();
+        self.each(series, &mut |setting| all.extend(setting.datum(&series.body).as_ref().map(fingerprint)));
+        all
     }
 
     /// `&&` if the deciding value is false, and `||` if it is true.

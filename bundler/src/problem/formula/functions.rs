@@ -3,9 +3,9 @@
 use super::check::{Checked, Checker, Kind, mismatch};
 use super::graph::{Edges, Graph, Property};
 use super::term::{Head, Term};
-use super::{Aggregate, Formula, Function};
+use super::{Aggregate, Formula, Function, disjoint};
 
-const USAGES: [(&str, &str); 15] = [
+const USAGES: [(&str, &str); 17] = [
     ("len", "len(a)"),
     ("min", "min(n, 9)` or `min(a)"),
     ("max", "max(n, 9)` or `max(a)"),
@@ -21,6 +21,8 @@ const USAGES: [(&str, &str); 15] = [
     ("tree", "tree(a, b)`, `tree(matrix)` or `tree(parents)"),
     ("connected", "connected(a, b)` or `connected(matrix)"),
     ("acyclic", "acyclic(a, b)` or `acyclic(matrix)"),
+    ("forest", "forest(a, b)` or `forest(a, b, 1, n)"),
+    ("simple", "simple(a, b)` or `simple(a, b, 1, n)"),
 ];
 
 fn misuse(function: &str) -> String {
@@ -60,6 +62,8 @@ impl Checker<'_> {
             ("tree", _) => self.graph(Property::Tree, function, arguments),
             ("connected", _) => self.graph(Property::Connected, function, arguments),
             ("acyclic", _) => self.graph(Property::Acyclic, function, arguments),
+            ("forest", [_, _, ..]) => self.graph(Property::Forest, function, arguments),
+            ("simple", [_, _, ..]) => self.graph(Property::Simple, function, arguments),
             _ => Err(misuse(function)),
         }
     }
@@ -79,7 +83,8 @@ impl Checker<'_> {
         };
         let kind = match aggregate {
             Aggregate::Distinct => Kind::Truth,
-            Aggregate::All | Aggregate::Any if of == Kind::Truth => of,
+            Aggregate::All if of == Kind::Truth => return Ok((disjoint::all(series), of)),
+            Aggregate::Any if of == Kind::Truth => of,
             Aggregate::Count if of == Kind::Truth => Kind::Whole,
             Aggregate::Sum | Aggregate::Min | Aggregate::Max if of.is_number() => of,
             _ => return Err(misuse(function)),
@@ -88,6 +93,15 @@ impl Checker<'_> {
     }
 
     fn graph(&mut self, property: Property, function: &str, arguments: &[Term]) -> Checked {
+        if let [from, to, first, last] = arguments {
+            let mut ends = |list: &Term| match self.sequence(list)? {
+                (list, Kind::Whole) => Ok(list),
+                _ => Err(misuse(function)),
+            };
+            let edges = Edges::Ends([ends(from)?, ends(to)?]);
+            let graph = Graph { edges, vertices: [self.whole(first)?, self.whole(last)?] };
+            return Ok((Formula::Graph(property, graph.into()), Kind::Truth));
+        }
         let mut lists = Vec::new();
         for argument in arguments {
             match self.check(argument)? {

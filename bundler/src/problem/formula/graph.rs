@@ -11,6 +11,9 @@ pub enum Property {
     Connected,
     /// Along the directions of its edges.
     Acyclic,
+    Forest,
+    /// No edge is a loop, and no two join the same vertices in either direction.
+    Simple,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,18 +98,29 @@ impl Graph {
         if property == Property::Acyclic {
             return is_acyclic(vertices, &edges);
         }
+        if property == Property::Simple {
+            let count = edges.len();
+            return edges.iter().all(|[from, to]| from != to) && undirected(edges).len() == count;
+        }
         if let Edges::Matrix(_) = self.edges {
             // A matrix may give an edge both ways.
-            for edge in &mut edges {
-                edge.sort_unstable();
-            }
-            edges.sort_unstable();
-            edges.dedup();
+            edges = undirected(edges);
         }
         let mut components = Components::new(vertices);
         let joining = edges.iter().filter(|&&edge| components.join(edge)).count();
-        joining + 1 >= vertices && (property == Property::Connected || joining == edges.len())
+        let (is_connected, is_forest) = (joining + 1 >= vertices, joining == edges.len());
+        (is_connected || property == Property::Forest) && (is_forest || property == Property::Connected)
     }
+}
+
+/// Each pair of ends once.
+fn undirected(mut edges: Vec<[usize; 2]>) -> Vec<[usize; 2]> {
+    for edge in &mut edges {
+        edge.sort_unstable();
+    }
+    edges.sort_unstable();
+    edges.dedup();
+    edges
 }
 
 fn is_acyclic(vertices: usize, edges: &[[usize; 2]]) -> bool {

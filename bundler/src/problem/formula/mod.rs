@@ -1,6 +1,7 @@
 //! The language of bounds and conditions: `n * (n - 1) / 2`, `a[i] < b[i]`, `count(grid, '#') <= 9`.
 
 mod check;
+mod disjoint;
 mod evaluate;
 mod functions;
 mod graph;
@@ -17,7 +18,7 @@ pub use parse::number;
 use term::{Arithmetic, Relation};
 
 /// How many indices and loops may be open at once.
-const MAX_INDICES: usize = 8;
+pub const MAX_INDICES: usize = 8;
 /// The names that are indices without a `for`. In a bound, they are those of the element, from the outside in.
 pub const FREE_INDICES: [&str; 3] = ["i", "j", "k"];
 
@@ -41,6 +42,8 @@ pub enum Formula {
     And(Vec<Formula>),
     Or(Vec<Formula>),
     Gather(Aggregate, Box<Series>),
+    /// No value of one series is a value of the other.
+    Disjoint(Box<[Series; 2]>),
     Graph(Property, Box<Graph>),
 }
 
@@ -88,6 +91,12 @@ pub struct Loop {
     pub to: Formula,
 }
 
+impl Series {
+    fn parts(&self) -> impl Iterator<Item = &Formula> {
+        self.loops.iter().flat_map(|each| [&each.from, &each.to]).chain(&self.filter).chain([&self.body])
+    }
+}
+
 impl Formula {
     pub fn at(self, index: Self) -> Self {
         Self::At(Box::new([self, index]))
@@ -103,10 +112,8 @@ impl Formula {
             Self::Tuple(parts) | Self::Function(_, parts) | Self::And(parts) | Self::Or(parts) => {
                 parts.iter().collect()
             }
-            Self::Gather(_, series) => {
-                let ends = series.loops.iter().flat_map(|each| [&each.from, &each.to]);
-                ends.chain(&series.filter).chain([&series.body]).collect()
-            }
+            Self::Gather(_, series) => series.parts().collect(),
+            Self::Disjoint(both) => both.iter().flat_map(Series::parts).collect(),
             Self::Graph(_, graph) => graph.parts(),
         }
     }

@@ -1,11 +1,13 @@
-//! Reads a class problem from its statement, saved as a page or pasted from the arena, the applet or an editor.
+//! Reads a problem from its statement. A class's may be saved as a page or pasted from the arena, the applet or an editor.
 
 mod definition;
 mod greed;
+pub mod input;
 mod layout;
 mod limits;
 mod page;
 mod sentences;
+mod task;
 
 use std::path::Path;
 
@@ -17,6 +19,7 @@ use crate::diagnostic::{Result, fault};
 use crate::text;
 use layout::Layout;
 use limits::Tolerance;
+pub use task::TaskStatement;
 
 const MAX_BYTES: usize = 4 << 20;
 
@@ -45,11 +48,23 @@ pub struct Statement {
     pub notes: Vec<String>,
 }
 
-pub fn read(bytes: &[u8], path: &Path) -> Result<Statement> {
+pub enum AnyStatement {
+    Class(Statement),
+    Task(TaskStatement),
+}
+
+pub fn read(bytes: &[u8], path: &Path) -> Result<AnyStatement> {
     if bytes.len() > MAX_BYTES {
         return Err(fault!("the statement is over the limit of {} MiB", MAX_BYTES >> 20));
     }
     let text = text::decode_lossily(bytes);
+    match task::read(&text) {
+        Some(statement) => Ok(AnyStatement::Task(statement)),
+        None => read_class(text, path).map(AnyStatement::Class),
+    }
+}
+
+fn read_class(text: String, path: &Path) -> Result<Statement> {
     let is_page = page::is_page(&text);
     let layout = Layout::of(&if is_page { page::text_of(&text) } else { text });
     let (before, rest) = layout.lines.split_at(layout.examples.start);

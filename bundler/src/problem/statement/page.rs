@@ -5,8 +5,8 @@ use html5gum::{DefaultEmitter, Token, Tokenizer};
 use super::greed::{self, Part};
 use super::pattern;
 
-const BLOCKS: &str = "br p div tr li ul ol dl dt dd table pre hr center blockquote section h1 h2 h3 h4 h5 h6";
-const UNSEEN: &str = "script style title textarea noscript iframe";
+pub const BLOCKS: &str = "br p div tr li ul ol dl dt dd table pre hr center blockquote section h1 h2 h3 h4 h5 h6";
+pub const UNSEEN: &str = "script style title textarea noscript iframe";
 
 /// Pasted text may quote a tag, but does not start a line with one of these and go on to close some.
 pub fn is_page(text: &str) -> bool {
@@ -61,7 +61,7 @@ pub fn text_of(html: &str) -> String {
     page.text
 }
 
-fn is_among(names: &str, tag: &str) -> bool {
+pub fn is_among(names: &str, tag: &str) -> bool {
     names.split(' ').any(|name| name == tag)
 }
 

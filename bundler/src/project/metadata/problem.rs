@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use toml::Spanned;
@@ -51,6 +52,8 @@ impl Settings {
             checker: self.optional_helper(&table.checker)?,
             reference: self.reference(class.as_ref())?,
             unread: table.unread.clone(),
+            format_file: None,
+            format: OnceLock::new(),
             kind: self.kind(class, suite)?,
             samples,
         })
@@ -90,7 +93,7 @@ impl Settings {
         let of_talks = interactor.as_ref().map(|interactor| ("interactor", interactor.span())).or(flag);
         let is_interactive = of_talks.is_some() || suite.is_some_and(|suite| suite.is_interactive);
         match (class, of_talks.or(stray.clone()), stray) {
-            (Some(class), None, _) => Ok(Kind::Class(class)),
+            (Some(class), None, _) => Ok(Kind::Class(class.into())),
             (Some(_), Some((key, span)), _) => Err(self.error(span, &format!("a class problem has no `{key}`"))),
             (None, _, None) if is_interactive => Ok(Kind::Interactive(self.optional_helper(interactor)?)),
             (None, _, Some((key, span))) if is_interactive => {

@@ -2,9 +2,10 @@
 
 use super::Mender;
 use crate::diff::inputs::UNCHOSEN;
-use crate::diff::inputs::draw::{Fill, Spot, Style, Taken};
-use crate::problem::constraints::Constraints;
+use crate::diff::inputs::distinct::Taken;
+use crate::diff::inputs::draw::{Fill, Spot, Style};
 use crate::problem::constraints::format::Holder;
+use crate::problem::constraints::{Constraints, Role};
 use crate::problem::value::Value;
 
 /// Writes a parameter from its columns. Those lose the items that it has no room for.
@@ -38,7 +39,7 @@ fn split(text: &[u8], widest: usize, fewest: usize) -> Vec<Value> {
 
 impl Mender<'_> {
     pub(super) fn fit(&mut self) -> Option<()> {
-        for &variable in &self.constraints.order {
+        for &variable in self.chosen {
             let domain = &self.constraints.domains[variable];
             if let Some((_, columns)) = &domain.format {
                 let before = self.variables[columns.clone()].to_vec();
@@ -48,7 +49,9 @@ impl Mender<'_> {
                 self.changes += 1;
                 self.fit_part(variable, &[])?;
                 if domain.distinct {
-                    self.replace_repeats(variable)?;
+                    for row in domain.rows(&self.variables[variable]) {
+                        self.replace_repeats(variable, &row)?;
+                    }
                 }
                 domain.arrange(&mut self.variables[variable]);
             }
@@ -65,7 +68,11 @@ impl Mender<'_> {
         }
         let part = self.variables[variable].part(path)?;
         let Value::List(items) = part else {
-            if !domain.allows_part(part, self.variables, &mut path.to_vec()) {
+            if let (Role::Size, Some(size)) = (domain.role, part.as_int()) {
+                // A size was drawn on purpose, so it moves no further than it must.
+                let (low, high) = Some(domain.ints(self.variables, path)).filter(|(low, high)| low <= high)?;
+                *self.variables[variable].part_mut(path)? = Value::Int(size.clamp(low, high));
+            } else if !domain.allows_part(part, self.variables, &mut path.to_vec()) {
                 self.redraw(variable, path)?;
             }
             return Some(());
@@ -83,20 +90,20 @@ impl Mender<'_> {
         Some(())
     }
 
-    fn replace_repeats(&mut self, variable: usize) -> Option<()> {
+    fn replace_repeats(&mut self, variable: usize, row: &[usize]) -> Option<()> {
         let domain = &self.constraints.domains[variable];
-        let Value::List(items) = self.variables[variable].clone() else {
+        let Value::List(items) = self.variables[variable].part(row)?.clone() else {
             let is_right = domain.allows(&self.variables[variable], self.variables);
             return if is_right { Some(()) } else { self.redraw(variable, &[]) };
         };
         let (mut kept, mut taken) = (Vec::new(), Taken::default());
         for (index, item) in items.into_iter().enumerate() {
-            let path = [index];
+            let path = [row, &[index]].concat();
             let spot =
                 Spot { length: self.shared_length(variable, &path), ..Spot::alone(domain, self.variables, &path) };
             kept.extend(self.drawer.unless_taken(item, &spot, &mut taken));
         }
-        self.variables[variable] = Value::List(kept);
+        *self.variables[variable].part_mut(row)? = Value::List(kept);
         Some(())
     }
 

@@ -1,9 +1,12 @@
-//! Makes a graph a tree, connected or acyclic. The edges that can stay do, so that shrinking keeps a graph's shape.
+//! Gives a graph a property. The edges that can stay do, so that shrinking keeps a graph's shape.
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
+use rustc_hash::FxHashSet;
 
 use super::Mender;
+use super::knobs::Cell;
+use crate::diff::inputs::draw::{Aim, Shape};
 use crate::problem::formula::{Components, Drawing, Edges, Formula, Graph, Indices, Property};
 use crate::problem::value::Value;
 
@@ -19,12 +22,9 @@ impl Mender<'_> {
                 self.variables[parents] = self.parents(vertices, &edges);
             }
             Edges::Ends([from, to]) => {
-                let lists = [variable(from)?, variable(to)?];
+                let lists = [self.cell(from, indices)?, self.cell(to, indices)?];
                 self.change(property, vertices, &mut edges);
-                for (end, list) in lists.into_iter().enumerate() {
-                    self.variables[list] =
-                        Value::List(edges.iter().map(|it| Value::Int(first + it[end] as i64)).collect());
-                }
+                self.write_ends(&lists, first, &edges)?;
             }
             Edges::Matrix(matrix) => {
                 let matrix = variable(matrix)?;
@@ -44,40 +44,115 @@ impl Mender<'_> {
         Some(())
     }
 
+    /// An edge is turned round where that suits the ranges of its ends, as for `u < v`.
+    fn write_ends(&mut self, lists: &[Cell; 2], first: i64, edges: &[Edge]) -> Option<()> {
+        let label = |vertex: usize| Value::Int(first + vertex as i64);
+        for (end, Cell { variable, path, .. }) in lists.iter().enumerate() {
+            *self.variables[*variable].part_mut(path)? = Value::List(edges.iter().map(|it| label(it[end])).collect());
+        }
+        let [from, to] = lists.each_ref().map(|list| list.variable);
+        let bounds = |one: usize, other: usize, end: usize| {
+            self.constraints.domains[one].range().get(end).is_some_and(|bound| bound.variables().contains(&other))
+        };
+        let arrange = match (bounds(to, from, 0) || bounds(from, to, 1), bounds(from, to, 0) || bounds(to, from, 1)) {
+            (true, false) => [usize::min, usize::max],
+            (false, true) => [usize::max, usize::min],
+            _ => return Some(()),
+        };
+        for (Cell { variable, path, .. }, pick) in lists.iter().zip(arrange) {
+            let ends = edges.iter().map(|&[one, other]| label(pick(one, other)));
+            *self.variables[*variable].part_mut(path)? = Value::List(ends.collect());
+        }
+        Some(())
+    }
+
     fn change(&mut self, property: Property, vertices: usize, edges: &mut Vec<Edge>) {
+        match property {
+            Property::Acyclic => self.orient(vertices, edges),
+            Property::Simple => self.simplify(vertices, edges),
+            Property::Tree | Property::Forest | Property::Connected => self.connect(property, vertices, edges),
+        }
+    }
+
+    fn shuffled(&mut self, vertices: usize) -> Vec<usize> {
         let mut order: Vec<usize> = (0..vertices).collect();
         order.shuffle(&mut self.drawer.rng);
-        if property == Property::Acyclic {
-            for edge in edges.iter_mut() {
-                if edge[0] == edge[1] {
-                    edge[1] = self.drawer.rng.random_range(0..vertices);
-                }
-                edge.sort_by_key(|&end| order[end]);
+        order
+    }
+
+    fn orient(&mut self, vertices: usize, edges: &mut Vec<Edge>) {
+        let order = self.shuffled(vertices);
+        for edge in edges.iter_mut() {
+            if edge[0] == edge[1] {
+                edge[1] = (edge[0] + self.drawer.rng.random_range(1..vertices.max(2))) % vertices;
             }
-            edges.retain(|edge| edge[0] != edge[1]);
-            return;
+            edge.sort_by_key(|&end| order[end]);
         }
-        // A path, a star and a random tree each find faults of their own.
-        let shape = self.drawer.rng.random_range(0..4);
-        // The edges that were drawn would spoil the first two.
-        if property == Property::Tree && shape < 2 && self.drawer.rng.random_bool(0.5) {
-            edges.clear();
+        edges.retain(|edge| edge[0] != edge[1]);
+    }
+
+    /// Each loop and each repeat becomes a pair that has no edge yet.
+    fn simplify(&mut self, vertices: usize, edges: &mut Vec<Edge>) {
+        let mut pairs = FxHashSet::default();
+        let mut is_new = |[from, to]: Edge| from != to && pairs.insert([from.min(to), from.max(to)]);
+        let most = vertices * vertices.saturating_sub(1) / 2;
+        edges.truncate(most);
+        let spare: Vec<usize> = (0..edges.len()).filter(|&edge| !is_new(edges[edge])).collect();
+        let rng = &mut self.drawer.rng;
+        // In a dense graph, most pairs that are drawn would be taken.
+        let mut listed: Vec<Edge> = Vec::new();
+        if edges.len() * 2 > most {
+            listed.extend((0..vertices).flat_map(|to| (0..to).map(move |from| [from, to])));
+            listed.shuffle(rng);
         }
+        for edge in spare {
+            loop {
+                edges[edge] = listed.pop().unwrap_or_else(|| [0, 1].map(|_| rng.random_range(0..vertices)));
+                if is_new(edges[edge]) {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Edges that close a cycle give way to those of a tree, as far as these join what is still apart.
+    fn connect(&mut self, property: Property, vertices: usize, edges: &mut Vec<Edge>) {
+        const SHAPES: [Shape; 6] =
+            [Shape::Path, Shape::Star, Shape::Caterpillar, Shape::Random, Shape::Random, Shape::Random];
+        let (shape, is_pure) = match self.drawer.aim {
+            Aim::Limit(shape) => (shape, true),
+            Aim::Variety => {
+                let shape = SHAPES[self.drawer.rng.random_range(0..SHAPES.len())];
+                (shape, shape != Shape::Random && self.drawer.rng.random_bool(0.5))
+            }
+        };
+        let order = if shape == Shape::OrderedPath { (0..vertices).collect() } else { self.shuffled(vertices) };
         let mut components = Components::new(vertices);
-        let mut spare: Vec<usize> = (0..edges.len()).filter(|&edge| !components.join(edges[edge])).collect();
+        // The edges that were drawn would spoil the shape.
+        let keeps_edges = !is_pure || property == Property::Connected;
+        let is_spare = |&edge: &usize| !(keeps_edges && components.join(edges[edge]));
+        let mut spare: Vec<usize> = (0..edges.len()).rev().filter(is_spare).collect();
         for place in 1..vertices {
-            let earlier = [place - 1, 0].get(shape).copied().unwrap_or_else(|| self.drawer.rng.random_range(0..place));
+            let earlier = match shape {
+                Shape::Path | Shape::OrderedPath => place - 1,
+                Shape::Star => 0,
+                Shape::Caterpillar => (place - 1) / 2 * 2,
+                Shape::Binary => (place - 1) / 2,
+                Shape::Random => self.drawer.rng.random_range(0..place),
+            };
             let link = [order[earlier], order[place]];
-            if components.join(link) {
+            if !keeps_edges || components.join(link) {
                 match spare.pop() {
                     Some(edge) => edges[edge] = link,
+                    None if property == Property::Forest => break,
                     None => edges.push(link),
                 }
             }
         }
-        if property == Property::Tree {
-            let mut components = Components::new(vertices);
-            edges.retain(|&edge| components.join(edge));
+        if property != Property::Connected {
+            for edge in spare {
+                edges.swap_remove(edge);
+            }
         }
     }
 

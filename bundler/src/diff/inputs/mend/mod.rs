@@ -6,26 +6,31 @@
 mod fit;
 mod graphs;
 mod knobs;
+mod level;
 mod solve;
-
-use std::collections::HashSet;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use rustc_hash::FxHashSet;
 
 pub use fit::print;
 
+use super::caps::Cap;
 use super::draw::Drawer;
-use crate::problem::constraints::Constraints;
+use crate::problem::constraints::{Constraints, Direction, Domain};
 use crate::problem::formula::{Aggregate, Formula, Indices, Series, Setting};
 use crate::problem::value::{self, Value};
 
 const ROUNDS: usize = 40;
+/// The turns of loops that the checks of all rounds may take. It leaves a large input fewer rounds.
+const MAX_STEPS: u64 = 10_000_000;
 /// For a value that no other element has.
 const TRIES: usize = 30;
 
 struct Mender<'a> {
     constraints: &'a Constraints,
+    /// The variables that have values, in the order of their bounds.
+    chosen: &'a [usize],
     drawer: &'a mut Drawer,
     variables: &'a mut [Value],
     /// Characters of which there were too many, so that no other is changed to them.
@@ -34,17 +39,35 @@ struct Mender<'a> {
 }
 
 pub fn mend(constraints: &Constraints, drawer: &mut Drawer, variables: &mut [Value]) -> Option<()> {
-    let mut mender = Mender { constraints, drawer, variables, scarce: Vec::new(), changes: 0 };
+    mend_among(&constraints.order, constraints, drawer, variables)
+}
+
+/// Only for the conditions that need no more than the `chosen` variables.
+pub(super) fn mend_among(
+    chosen: &[usize],
+    constraints: &Constraints,
+    drawer: &mut Drawer,
+    variables: &mut [Value],
+) -> Option<()> {
+    let is_due = |condition: &&Formula| {
+        chosen.len() == variables.len() || condition.variables().iter().all(|it| chosen.contains(it))
+    };
+    let conditions: Vec<&Formula> = constraints.conditions.iter().filter(is_due).collect();
+    drawer.cap = Cap::default();
+    let mut mender = Mender { constraints, chosen, drawer, variables, scarce: Vec::new(), changes: 0 };
+    let mut steps = 0;
     for round in 0..ROUNDS {
         let start = mender.changes;
         mender.fit()?;
         let (fitted, mut is_broken) = (mender.changes, false);
-        for condition in &constraints.conditions {
+        for &condition in &conditions {
             let mut setting = Setting::at(mender.variables, &[]);
-            if setting.holds(condition) {
+            let holds = setting.holds(condition);
+            steps += setting.steps;
+            if holds {
                 continue;
             }
-            if setting.is_spent() {
+            if steps > MAX_STEPS {
                 return None;
             }
             is_broken = true;
@@ -127,7 +150,14 @@ impl<'a> Mender<'a> {
                     None => self.lengthen(series, indices),
                 }
             }
-            (Formula::Gather(Aggregate::Distinct, series), true) => self.make_distinct(series, indices),
+            (Formula::Gather(Aggregate::Distinct, series), true) => {
+                let mut seen = FxHashSet::default();
+                self.avoid(series, indices, &mut |value| seen.insert(value));
+            }
+            (Formula::Disjoint(both), true) => {
+                let taken: FxHashSet<u64> = self.setting(indices).fingerprints(&both[0]).into_iter().collect();
+                self.avoid(&both[1], indices, &mut |value| !taken.contains(&value));
+            }
             (Formula::Graph(property, graph), true) => {
                 self.rewire(*property, graph, indices);
             }
@@ -135,19 +165,19 @@ impl<'a> Mender<'a> {
         }
     }
 
-    fn make_distinct(&mut self, series: &'a Series, indices: Indices) {
-        let key = |mender: &Self, turn| format!("{:?}", mender.setting(turn).datum(&series.body));
-        let mut seen = HashSet::new();
-        let mut repeats = self.turns(series, indices);
-        repeats.retain(|&turn| !seen.insert(key(self, turn)));
+    /// Gives each turn of the series a value for which `is_free` holds. That is asked once about each new value.
+    fn avoid(&mut self, series: &'a Series, indices: Indices, is_free: &mut dyn FnMut(u64) -> bool) {
+        let key = |mender: &Self, turn| mender.setting(turn).datum(&series.body).as_ref().map(value::fingerprint);
+        let mut clashes = self.turns(series, indices);
+        clashes.retain(|&turn| !key(self, turn).is_none_or(&mut *is_free));
         let mut left = 0;
-        for turn in repeats.into_iter().rev() {
+        for turn in clashes.into_iter().rev() {
             if self.remove_item(series, turn).is_some() {
                 continue;
             }
             let is_new = (0..TRIES).any(|_| {
                 self.scramble(&series.body, turn);
-                seen.insert(key(self, turn))
+                key(self, turn).is_none_or(&mut *is_free)
             });
             left += usize::from(!is_new);
         }
@@ -165,13 +195,11 @@ impl<'a> Mender<'a> {
         }
         let broken = |mender: &Self| mender.turns_where(series, false, Indices::default()).len();
         let (mut best, mut fewest) = (self.variables.to_vec(), broken(self));
-        for is_falling in [false, true] {
+        for direction in [Direction::Rising, Direction::Falling] {
             for variable in series.body.variables_read() {
-                if let Value::List(items) = &mut self.variables[variable] {
-                    value::sort(items);
-                    if is_falling {
-                        items.reverse();
-                    }
+                let sorted = Domain { sorted: Some(direction), ..self.constraints.domains[variable].clone() };
+                if sorted.depth() > 0 {
+                    sorted.arrange(&mut self.variables[variable]);
                 }
             }
             let now = broken(self);

@@ -5,6 +5,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::Mender;
 use super::knobs::{Cell, Settings, knobs};
+use crate::diff::inputs::draw::Aim;
 use crate::problem::formula::term::{Arithmetic, Relation};
 use crate::problem::formula::{Aggregate, Compared, Datum, Formula, Indices, Number};
 use crate::problem::value::Value;
@@ -39,7 +40,15 @@ impl<'a> Mender<'a> {
         // Sizes were drawn on purpose, so they change last.
         let mut knobs = knobs(formula);
         knobs.shuffle(&mut self.drawer.rng);
-        knobs.sort_by_key(|knob| matches!(knob, Formula::Length(_)));
+        let sizes = self.constraints.leading_sizes();
+        knobs.sort_by_key(|knob| {
+            matches!(knob, Formula::Length(_)) || knob.root().is_some_and(|(variable, _)| sizes.contains(&variable))
+        });
+        // Solving for one side of `h * w <= c` gives a thin grid, and levelling a square one.
+        let is_of_sizes = knobs.len() > 1 && formula.variables().iter().all(|variable| sizes.contains(variable));
+        if is_of_sizes && self.drawer.rng.random_bool(0.4) && self.level(formula, wanted, indices).is_some() {
+            return;
+        }
         for &knob in &knobs {
             if let Some(number) = self.solution(Goal { formula, wanted, knob, indices }) {
                 self.set(knob, number, indices);
@@ -47,7 +56,12 @@ impl<'a> Mender<'a> {
             }
         }
         let Some(&knob) = knobs.choose(&mut self.drawer.rng) else { return };
-        if self.approach(Goal { formula, wanted, knob, indices }).is_none() {
+        if self.approach(Goal { formula, wanted, knob, indices }).is_none()
+            && self.level(formula, wanted, indices).is_none()
+        {
+            if let Formula::Gather(Aggregate::Sum, series) = knob {
+                self.shorten(series, self.turns(series, indices).len() / 2, indices);
+            }
             self.scramble(formula, indices);
         }
     }
@@ -162,7 +176,7 @@ impl<'a> Mender<'a> {
     /// Half of the time it is the nearest value that will do, since the edge of a condition is a corner.
     fn whole_solution(&mut self, goal: Goal<'a>, low: i128, high: i128) -> Option<i128> {
         let now = self.setting(goal.indices).int(goal.knob)?.clamp(low, high);
-        let wants_edge = self.drawer.rng.random_bool(0.5);
+        let wants_edge = self.drawer.aim != Aim::Variety || self.drawer.rng.random_bool(0.5);
         let guesses: [i128; GUESSES] = std::array::from_fn(|_| self.drawer.rng.random_range(low..=high));
         let share = self.drawer.rng.random::<f64>();
         let will_do = |number: &i128| (low..=high).contains(number) && self.is_met(goal, Number::Int(*number));

@@ -6,25 +6,26 @@
 
 mod constants;
 mod facts;
-mod grammar;
+pub(super) mod grammar;
 mod hulls;
 mod keys;
 mod knowledge;
-mod logic;
+pub(super) mod logic;
 mod meaning;
 mod names;
-mod parse;
+pub(super) mod parse;
 mod powers;
 mod split;
 #[cfg(test)]
 mod tests;
-mod tokens;
+pub(super) mod tokens;
 
 use crate::problem::cases::Case;
 use crate::problem::constraints::{Constraints, Declared};
 use crate::problem::formula::term::Term;
 use crate::problem::signature::Param;
 use knowledge::{Knowledge, Refusal};
+pub(super) use meaning::IT;
 use names::Names;
 use parse::Parser;
 

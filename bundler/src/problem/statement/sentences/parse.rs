@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::constants;
-use super::grammar::{GRAMMAR, Pattern, Rule, Terminal};
+use super::grammar::{GRAMMAR, Grammar, Pattern, Rule, Terminal};
 use super::names::Names;
 use super::tokens::{Content, Token};
 use crate::problem::formula::term::Term;
@@ -26,7 +26,9 @@ struct Progress {
 
 pub struct Parser<'a> {
     tokens: Vec<Token>,
-    names: &'a Names<'a>,
+    grammar: &'a Grammar,
+    /// A class's parameters, for the rules that name them.
+    names: Option<&'a Names<'a>>,
     known: HashMap<(usize, usize), Rc<[Reading]>>,
 }
 
@@ -35,7 +37,11 @@ impl<'a> Parser<'a> {
         for token in &mut tokens {
             names.correct_spelling(token);
         }
-        Self { tokens, names, known: HashMap::new() }
+        Self { names: Some(names), ..Self::with(&GRAMMAR, tokens) }
+    }
+
+    pub fn with(grammar: &'a Grammar, tokens: Vec<Token>) -> Self {
+        Self { tokens, grammar, names: None, known: HashMap::new() }
     }
 
     pub fn sentence(mut self) -> Vec<Term> {
@@ -43,7 +49,7 @@ impl<'a> Parser<'a> {
             return Vec::new();
         }
         self.drop_asides();
-        let readings = self.phrase(GRAMMAR.phrase("Sentence"), 0);
+        let readings = self.phrase(self.grammar.phrase("Sentence"), 0);
         readings.iter().filter(|(end, _)| *end == self.tokens.len()).map(|(_, meaning)| meaning.clone()).collect()
     }
 
@@ -58,7 +64,7 @@ impl<'a> Parser<'a> {
     fn drop_asides(&mut self) {
         let (mut kept, mut at) = (Vec::new(), 0);
         while at < self.tokens.len() {
-            let readings = self.phrase(GRAMMAR.phrase("Aside"), at);
+            let readings = self.phrase(self.grammar.phrase("Aside"), at);
             match readings.iter().map(|&(end, _)| end).max() {
                 Some(end) => at = end,
                 None => {
@@ -79,13 +85,13 @@ impl<'a> Parser<'a> {
             Some(&Pattern::Phrase(first, capture)) if first == phrase => capture,
             _ => None,
         };
-        let mut readings = Vec::new();
-        for rule in GRAMMAR.rules[phrase].iter().filter(|rule| own_capture(rule).is_none()) {
+        let (rules, mut readings) = (&self.grammar.rules[phrase], Vec::new());
+        for rule in rules.iter().filter(|rule| own_capture(rule).is_none()) {
             add(&mut readings, self.rule(rule, &rule.pattern, Progress { end: start, captures: Vec::new() }));
         }
         let mut next = 0;
         while let Some((end, meaning)) = readings.get(next).cloned() {
-            for (rule, capture) in GRAMMAR.rules[phrase].iter().filter_map(|rule| Some((rule, own_capture(rule)?))) {
+            for (rule, capture) in rules.iter().filter_map(|rule| Some((rule, own_capture(rule)?))) {
                 let progress = Progress { end, captures: vec![(capture, meaning.clone())] };
                 add(&mut readings, self.rule(rule, &rule.pattern[1..], progress));
             }
@@ -157,11 +163,12 @@ impl<'a> Parser<'a> {
     fn terminal(&self, terminal: Terminal, token: &Token) -> Option<Term> {
         let text = &token.text;
         match (terminal, &token.content) {
-            (Terminal::Param, Content::Word) => self.names.param(token).map(Term::name),
-            (Terminal::Symbol, Content::Word) if self.names.may_be_symbol(token) => {
+            (Terminal::Param, Content::Word) => self.names?.param(token).map(Term::name),
+            (Terminal::Symbol, Content::Word) if self.names?.may_be_symbol(token) => {
                 Some(Term::call("symbol", [Term::Text(text.clone())]))
             }
-            (Terminal::Digits, Content::Number(number)) => Some(number.clone()),
+            (Terminal::Digits | Terminal::Formula, Content::Number(term))
+            | (Terminal::Formula, Content::Formula(term)) => Some(term.clone()),
             (Terminal::Character, Content::Character(letter)) => Some(Term::Text(char::from(*letter).into())),
             (Terminal::Quoted, Content::Quoted(quoted)) => Some(Term::Text(quoted.clone())),
             (Terminal::Bare, _) if text.len() == 1 => Some(Term::Text(text.clone())),

@@ -8,6 +8,7 @@ pub enum Content {
     /// A name in angle brackets is one word.
     Word,
     Number(Term),
+    Formula(Term),
     Character(u8),
     Quoted(String),
     Mark,

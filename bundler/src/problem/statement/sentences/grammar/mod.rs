@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 
 use crate::problem::formula::term::Term;
 
+pub const WORDS: &str = include_str!("words.txt");
+pub const LETTERS: &str = include_str!("letters.txt");
 const FILES: [&str; 8] = [
-    include_str!("words.txt"),
+    WORDS,
     include_str!("numbers.txt"),
-    include_str!("letters.txt"),
+    LETTERS,
     include_str!("subjects.txt"),
     include_str!("qualities.txt"),
     include_str!("contents.txt"),
@@ -16,7 +18,8 @@ const FILES: [&str; 8] = [
     include_str!("claims.txt"),
 ];
 
-pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::load);
+/// That of a class problem's constraints.
+pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::load(&FILES));
 
 /// A phrase of one token.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +28,8 @@ pub enum Terminal {
     /// Any other name, such as a size or a field.
     Symbol,
     Digits,
+    /// A number, a variable or arithmetic on them, in the notation of `format.txt`.
+    Formula,
     Character,
     Quoted,
     /// A token of one character that has no quotes.
@@ -33,10 +38,11 @@ pub enum Terminal {
     Touching,
 }
 
-const TERMINALS: [(&str, Terminal); 7] = [
+const TERMINALS: [(&str, Terminal); 8] = [
     ("Param", Terminal::Param),
     ("Symbol", Terminal::Symbol),
     ("Digits", Terminal::Digits),
+    ("Formula", Terminal::Formula),
     ("Character", Terminal::Character),
     ("Quoted", Terminal::Quoted),
     ("Bare", Terminal::Bare),
@@ -80,9 +86,9 @@ impl Grammar {
     }
 
     /// The files are part of the program, and its tests load them.
-    fn load() -> Self {
+    pub fn load(files: &[&str]) -> Self {
         let mut entries: Vec<Vec<&'static str>> = Vec::new();
-        let text: &'static str = FILES.concat().replace("\r", "").replace("\\\n", "").leak();
+        let text: &'static str = files.concat().replace("\r", "").replace("\\\n", "").leak();
         for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             match entries.last_mut() {
                 Some(entry) if line.starts_with(' ') => entry.push(line.trim()),
@@ -124,7 +130,7 @@ impl PatternReader<'_> {
     fn next(&mut self) -> Option<&'static str> {
         let rest = self.rest.trim_start();
         let length = match rest.chars().next()? {
-            '\'' => rest[2..].find('\'')? + 3,
+            '\'' => rest.match_indices('\'').find(|&(at, _)| at > 1)?.0 + 1,
             '(' | ')' | '[' | ']' | '|' => 1,
             _ => rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()).max(1),
         };
@@ -147,6 +153,8 @@ impl PatternReader<'_> {
                 "[" => current.push(Pattern::Choice(self.alternatives().into_iter().chain([Vec::new()]).collect())),
                 _ if token.starts_with('\'') => current.push(Pattern::Literal(&token[1..token.len() - 1])),
                 _ if token.starts_with(char::is_uppercase) => current.push(self.named(token)),
+                // Japanese has no spaces, so each of its characters is a token.
+                _ if !token.is_ascii() => current.extend(token.split_inclusive(|_| true).map(Pattern::Literal)),
                 _ => {
                     self.grammar.vocabulary.insert(token);
                     current.push(Pattern::Literal(token));

@@ -1,0 +1,77 @@
+//! Draws the elements of a list that has no repeats.
+
+use rand::seq::SliceRandom;
+use rustc_hash::FxHashSet;
+
+use super::draw::{Drawer, Fill, Spot, Style};
+use super::{simplest, width};
+use crate::problem::constraints::Range;
+use crate::problem::value::{Value, fingerprint};
+
+/// Where a range has fewer than this many numbers for each that is wanted, drawing would repeat too often.
+const CROWDED: u128 = 3;
+
+/// The elements that a list of distinct ones already has.
+#[derive(Default)]
+pub(super) struct Taken {
+    fingerprints: FxHashSet<u64>,
+    next_rank: u64,
+}
+
+impl Drawer {
+    pub(super) fn distinct_numbers(&mut self, range: Range, count: usize, fill: Fill) -> Option<Vec<i64>> {
+        if count == 0 || width(range) < count as u128 {
+            return (count == 0).then(Vec::new);
+        }
+        // A cap gives way where it leaves too few numbers.
+        let ((low, high), span) = (self.cap.numbers(range), count as i64 - 1);
+        let high = high.max(low.saturating_add(span)).min(range.1);
+        let low = low.min(high - span);
+        let ranks = 0..count as i64;
+        let mut numbers: Vec<i64> = match fill {
+            Fill::Rising | Fill::Falling => {
+                return (0..count).map(|index| self.whole((low, high), fill, (index, count))).collect();
+            }
+            Fill::Alternating => {
+                return Some(ranks.map(|rank| if rank % 2 == 0 { low + rank / 2 } else { high - rank / 2 }).collect());
+            }
+            Fill::Least => ranks.map(|rank| low + rank).collect(),
+            Fill::Most => ranks.map(|rank| high - rank).collect(),
+            Fill::Few => ranks.map(|rank| simplest((low, high), rank as u64)).collect(),
+            _ if width((low, high)) < CROWDED * count as u128 => (low..=high).collect(),
+            _ => {
+                let (mut taken, mut numbers) = (FxHashSet::default(), Vec::new());
+                while numbers.len() < count {
+                    let mut number = self.whole((low, high), fill, (0, 1))?;
+                    while !taken.insert(number) {
+                        number = self.whole((low, high), Fill::Uniform, (0, 1))?;
+                    }
+                    numbers.push(number);
+                }
+                numbers
+            }
+        };
+        numbers.shuffle(&mut self.rng);
+        numbers.truncate(count);
+        Some(numbers)
+    }
+
+    /// A repeat is drawn again, and in the end replaced by the next unused number.
+    pub(super) fn unless_taken(&mut self, mut item: Value, spot: &Spot<'_>, taken: &mut Taken) -> Option<Value> {
+        for _ in 0..if spot.domain.is_whole() { 3 } else { 20 } {
+            if taken.fingerprints.insert(fingerprint(&item)) {
+                return Some(item);
+            }
+            item = self.part(spot, Style::ANY)?;
+        }
+        let range = spot.domain.ints(spot.variables, spot.path);
+        while spot.domain.is_whole() && u128::from(taken.next_rank) < width(range) {
+            let spare = Value::Int(simplest(range, taken.next_rank));
+            taken.next_rank += 1;
+            if taken.fingerprints.insert(fingerprint(&spare)) {
+                return Some(spare);
+            }
+        }
+        None
+    }
+}

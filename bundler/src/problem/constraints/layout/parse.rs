@@ -1,0 +1,210 @@
+//! Text to variables. Lines have to break where the layout's do. Blank lines and the width of a gap do not matter.
+
+use super::{Field, Group, Item, Layout, Spelling};
+use crate::problem::formula::{Formula, Setting};
+use crate::problem::value::Value;
+
+/// A text that does not have the layout.
+#[derive(Debug)]
+pub struct Mismatch {
+    /// In `format.txt`.
+    pub line: usize,
+    pub line_of_text: usize,
+    pub what: String,
+}
+
+type Parsed<T = ()> = Result<T, String>;
+
+struct Parser<'a> {
+    rest: &'a [u8],
+    variables: Vec<Value>,
+    path: Vec<usize>,
+    line: usize,
+    /// Whether the current line of the layout has taken a word.
+    is_in_line: bool,
+}
+
+impl Layout {
+    pub fn parse(&self, text: &[u8]) -> Result<Vec<Value>, Mismatch> {
+        let variables = vec![Value::Int(0); self.variables];
+        let mut parser = Parser { rest: text, variables, path: Vec::new(), line: 1, is_in_line: false };
+        let parsed = parser.items(&self.items).and_then(|()| match parser.word() {
+            Some(word) => Err(format!("the layout has ended, and the input goes on with {}", shown(word))),
+            None => Ok(()),
+        });
+        if let Err(what) = parsed {
+            let read = text[..text.len() - parser.rest.len()].trim_ascii_end();
+            return Err(Mismatch {
+                line: parser.line,
+                line_of_text: 1 + memchr::memchr_iter(b'\n', read).count(),
+                what,
+            });
+        }
+        for length in &self.lengths {
+            parser.variables[length.variable] = lengths_of(&parser.variables[length.of]);
+        }
+        Ok(parser.variables)
+    }
+}
+
+fn lengths_of(strings: &Value) -> Value {
+    match strings {
+        Value::List(items) => Value::List(items.iter().map(lengths_of).collect()),
+        string => Value::Int(string.length().unwrap_or(0) as i64),
+    }
+}
+
+fn shown(word: &[u8]) -> String {
+    const LONGEST: usize = 30;
+    let more = if word.len() > LONGEST { "..." } else { "" };
+    format!("`{}{more}`", String::from_utf8_lossy(&word[..word.len().min(LONGEST)]))
+}
+
+fn words_of(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+impl<'a> Parser<'a> {
+    fn word(&mut self) -> Option<&'a [u8]> {
+        let is_gap = |byte: &u8| byte.is_ascii_whitespace() && !(self.is_in_line && *byte == b'\n');
+        let rest = &self.rest[self.rest.iter().take_while(|byte| is_gap(byte)).count()..];
+        let (word, rest) = rest.split_at(rest.iter().take_while(|byte| !byte.is_ascii_whitespace()).count());
+        if word.is_empty() {
+            return None;
+        }
+        (self.rest, self.is_in_line) = (rest, true);
+        Some(word)
+    }
+
+    fn word_for(&mut self, name: &str) -> Parsed<&'a [u8]> {
+        self.word()
+            .ok_or_else(|| format!("the {} ends before `{name}`", if self.is_in_line { "line" } else { "input" }))
+    }
+
+    fn count(&self, count: &Formula) -> Parsed<usize> {
+        let count = Setting::at(&self.variables, &self.path).int(count).unwrap_or(-1);
+        // Each turn takes at least a byte, unless it is an empty row.
+        match usize::try_from(count) {
+            Ok(count) if count <= self.rest.len() + 1000 => Ok(count),
+            _ => Err(format!("the input has no room for {count} of these")),
+        }
+    }
+
+    fn set(&mut self, variable: usize, value: Value) {
+        if let Some(part) = self.variables[variable].part_mut(&self.path) {
+            *part = value;
+        }
+    }
+
+    fn items(&mut self, items: &[Item]) -> Parsed {
+        for item in items {
+            match item {
+                Item::Line(number, words) => {
+                    self.line = *number;
+                    self.items(words)?;
+                    if let Some(extra) = self.is_in_line.then(|| self.word()).flatten() {
+                        return Err(format!("the line goes on with {}", shown(extra)));
+                    }
+                    self.is_in_line = false;
+                }
+                Item::Literal(literal) => {
+                    let word = self.word_for(literal)?;
+                    if word != literal.as_bytes() {
+                        return Err(format!("{} stands in place of `{literal}`", shown(word)));
+                    }
+                }
+                Item::Field(field) => {
+                    let value = self.field(field)?;
+                    self.set(field.variable, value);
+                }
+                Item::Repeat(count, group) => {
+                    self.line = first_line(group).map_or(self.line, |(number, _)| number);
+                    self.repeat(group, self.count(count)?)?;
+                }
+                Item::Choice(selector, forms) => {
+                    let chosen = self.choose(forms)?;
+                    self.set(*selector, Value::Int(chosen as i64));
+                    for (number, form) in forms.iter().enumerate() {
+                        self.repeat(form, usize::from(number == chosen))?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, group: &Group, count: usize) -> Parsed {
+        for &variable in &group.variables {
+            self.set(variable, Value::List(vec![Value::Int(0); count]));
+        }
+        for index in 0..count {
+            self.path.push(index);
+            self.items(&group.items)?;
+            self.path.pop();
+        }
+        Ok(())
+    }
+
+    /// The first form whose opening line fits the next line.
+    fn choose(&mut self, forms: &[Group]) -> Parsed<usize> {
+        let line = self.rest.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let fits = |form: &Group| first_line(form).is_some_and(|(_, items)| has_outline(line, items));
+        forms.iter().position(fits).ok_or_else(|| {
+            self.line = first_line(&forms[0]).map_or(self.line, |(number, _)| number);
+            match self.word() {
+                Some(_) => format!("{} has none of the forms", shown(line.trim_ascii_end())),
+                None => "the input ends too soon".into(),
+            }
+        })
+    }
+
+    fn field(&mut self, Field { name, spelling, .. }: &Field) -> Parsed<Value> {
+        let length = if let Spelling::Letters(count) = spelling { Some(self.count(count)?) } else { None };
+        let word = if length == Some(0) { &[] } else { self.word_for(name)? };
+        let number = match spelling {
+            Spelling::Whole => units(word, 0),
+            Spelling::Decimal { places, .. } => units(word, *places as usize),
+            Spelling::Word | Spelling::Letters(_) => {
+                return match length.filter(|&length| length != word.len()) {
+                    Some(length) => Err(format!("{} is not {length} characters long", shown(word))),
+                    None => Ok(Value::Text(word.to_vec())),
+                };
+            }
+        };
+        number
+            .map(Value::Int)
+            .ok_or_else(|| format!("`{name}` is a number, and {} is none that it can be", shown(word)))
+    }
+}
+
+fn first_line(group: &Group) -> Option<(usize, &[Item])> {
+    match group.items.first()? {
+        Item::Line(number, items) => Some((*number, items)),
+        Item::Repeat(_, group) => first_line(group),
+        _ => None,
+    }
+}
+
+/// Whether the line has the literals and the number of words, up to the first repetition.
+fn has_outline(line: &[u8], items: &[Item]) -> bool {
+    let mut words = words_of(line);
+    for item in items {
+        match (item, words.next()) {
+            (Item::Repeat(..), _) => return true,
+            (Item::Literal(literal), Some(word)) if word == literal.as_bytes() => {}
+            (Item::Field(_), Some(_)) => {}
+            _ => return false,
+        }
+    }
+    words.next().is_none()
+}
+
+/// A number in units of its last decimal place.
+fn units(word: &[u8], places: usize) -> Option<i64> {
+    let word = std::str::from_utf8(word).ok()?;
+    if places == 0 {
+        return word.parse().ok();
+    }
+    let (whole, fraction) = word.split_once('.').unwrap_or((word, ""));
+    (fraction.len() <= places).then(|| format!("{whole}{fraction:0<places$}").parse().ok())?
+}

@@ -1,0 +1,74 @@
+//! Variables to text.
+
+use super::{Item, Layout, Spelling, TrailingZeros};
+use crate::problem::formula::Setting;
+use crate::problem::value::Value;
+
+struct Printer<'a> {
+    variables: &'a [Value],
+    path: Vec<usize>,
+    text: Vec<u8>,
+}
+
+impl Layout {
+    /// `None` if a list is shorter than the layout says.
+    pub fn print(&self, variables: &[Value]) -> Option<Vec<u8>> {
+        let mut printer = Printer { variables, path: Vec::new(), text: Vec::new() };
+        printer.items(&self.items)?;
+        Some(printer.text)
+    }
+}
+
+impl<'a> Printer<'a> {
+    fn items(&mut self, items: &'a [Item]) -> Option<()> {
+        for item in items {
+            match item {
+                Item::Line(_, words) => {
+                    self.items(words)?;
+                    self.text.push(b'\n');
+                }
+                Item::Literal(word) => self.word(word.as_bytes()),
+                Item::Field(field) => match (self.variables[field.variable].part(&self.path)?, &field.spelling) {
+                    (Value::Int(units), &Spelling::Decimal { places, zeros }) => {
+                        self.word(decimal(*units, places, zeros).as_bytes())
+                    }
+                    (Value::Int(number), _) => self.word(itoa::Buffer::new().format(*number).as_bytes()),
+                    (value, _) => self.word(value.as_text()?),
+                },
+                Item::Repeat(count, group) => {
+                    for index in 0..Setting::at(self.variables, &self.path).int(count)? {
+                        self.inside(index as usize, &group.items)?;
+                    }
+                }
+                Item::Choice(selector, forms) => {
+                    let &Value::Int(form) = self.variables[*selector].part(&self.path)? else { return None };
+                    self.inside(0, &forms.get(form as usize)?.items)?;
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn inside(&mut self, index: usize, items: &'a [Item]) -> Option<()> {
+        self.path.push(index);
+        self.items(items)?;
+        self.path.pop();
+        Some(())
+    }
+
+    fn word(&mut self, word: &[u8]) {
+        if self.text.last().is_some_and(|&last| last != b'\n') && !word.is_empty() {
+            self.text.push(b' ');
+        }
+        self.text.extend_from_slice(word);
+    }
+}
+
+fn decimal(units: i64, places: u32, zeros: TrailingZeros) -> String {
+    let (sign, scale, width) = (if units < 0 { "-" } else { "" }, 10_u64.pow(places), places as usize);
+    let text = format!("{sign}{}.{:0width$}", units.unsigned_abs() / scale, units.unsigned_abs() % scale);
+    match zeros {
+        TrailingZeros::Kept => text,
+        TrailingZeros::Dropped => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
+    }
+}

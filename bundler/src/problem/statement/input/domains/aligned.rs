@@ -1,0 +1,66 @@
+//! Tells the facts that speak of each element of one variable, and write them in that element's own indices.
+
+use crate::problem::formula::term::Term;
+use crate::problem::statement::input::linear::normal;
+use crate::problem::statement::input::meaning::Fact;
+use crate::problem::statement::input::outline::Outline;
+use crate::problem::statement::input::terms::{elements, index_at};
+
+pub struct Aligner<'a> {
+    pub outline: &'a Outline,
+    /// In which the variables are drawn.
+    pub order: &'a [usize],
+}
+
+/// `term` in the indices of an element, if the loops go through lists of exactly these lengths.
+pub fn in_indices(counts: &[Term], loops: &[(&str, &Term)], term: &Term) -> Option<Term> {
+    let renamed = |term: &Term| {
+        let rename =
+            |term: Term, (depth, (index, _)): (usize, &(&str, _))| term.replaced(&Term::name(index), &index_at(depth));
+        normal(&loops.iter().enumerate().fold(term.clone(), rename))
+    };
+    let are_same =
+        counts.len() == loops.len() && counts.iter().zip(loops).all(|(own, (_, count))| normal(own) == renamed(count));
+    are_same.then(|| renamed(term))
+}
+
+impl Aligner<'_> {
+    pub fn over(&self, variable: usize, loops: &[(&str, &Term)], term: &Term) -> Option<Term> {
+        in_indices(&self.outline.counts(&self.outline.variables[variable]), loops, term)
+    }
+
+    /// The variable in it that is drawn last.
+    pub fn latest(&self, term: &Term) -> Option<usize> {
+        self.order.iter().copied().rfind(|&variable| term.mentions(&self.outline.variables[variable].name))
+    }
+
+    /// The fact's body, if its loops are those of `variable`.
+    pub fn body(&self, variable: usize, fact: &Fact) -> Option<Term> {
+        let loops: Vec<(&str, &Term)> = fact.loops.iter().map(|it| (it.index.as_str(), &it.count)).collect();
+        self.over(variable, &loops, &fact.body)
+    }
+
+    /// Whether a term can bound each element of `variable`: all that it names is drawn sooner, and is sure to exist.
+    pub fn can_bound(&self, variable: usize, term: &Term) -> bool {
+        let own = &self.outline.variables[variable];
+        let counts = self.outline.counts(own);
+        let turn = |variable: usize| self.order.iter().position(|&other| other == variable);
+        let is_known = |element: &&Term| {
+            self.outline.root(element).is_some_and(|(other, _)| {
+                let is_sooner = self.outline.find(&other.name).and_then(turn) < turn(variable);
+                is_sooner
+                    && !other.is_text()
+                    && **element == other.element()
+                    && counts.starts_with(&self.outline.counts(other))
+            })
+        };
+        let is_plain = |part: &Term| match (part.as_name(), part.as_call()) {
+            (Some(name), _) if name.starts_with('$') => (0..counts.len()).any(|depth| *part == index_at(depth)),
+            (_, Some((function, arguments))) => {
+                ["min", "max"].contains(&function) && arguments.len() > 1 || function == "abs"
+            }
+            _ => !matches!(part, Term::Real(_) | Term::Text(_) | Term::Letter(_)),
+        };
+        elements(term).iter().all(is_known) && term.walk().all(is_plain)
+    }
+}

@@ -1,0 +1,124 @@
+//! Turns facts into a domain for each variable. What no domain can hold stays a condition, which mending has to meet.
+
+mod aligned;
+mod bounds;
+mod sizes;
+mod strings;
+
+use super::linear::Linear;
+use super::meaning::Fact;
+use super::outline::{Kind, Outline};
+use super::samples::Samples;
+use super::terms::{as_element, elements, index_at};
+use crate::problem::constraints::{Ceiling, Constraints, Direction, Domain, Leaf, Level, MAX_LENGTH, Role};
+use crate::problem::formula::Formula;
+use crate::problem::formula::term::{Head, Relation, Term};
+use aligned::Aligner;
+use bounds::Bounds;
+use strings::Strings;
+
+#[derive(Clone, Copy, Default)]
+struct Order {
+    sorted: Option<Direction>,
+    distinct: bool,
+}
+
+pub fn constraints(mut outline: Outline, mut facts: Vec<Fact>, samples: &Samples) -> Result<Constraints, String> {
+    let mut assumed = Vec::new();
+    let strings = Strings::take(&outline, &mut facts, samples, &mut assumed);
+    let lengths = strings.add_lengths(&mut outline, &mut facts);
+    let layout = outline.layout(lengths.clone())?;
+    let roles = sizes::roles(&outline, &lengths, &facts);
+    // A bound can name only what is drawn sooner, and is no deeper in lists.
+    let mut order: Vec<usize> = (0..outline.variables.len()).collect();
+    order.sort_by_key(|&variable| (roles[variable] == Role::Value, outline.variables[variable].axes.len(), variable));
+    let aligner = Aligner { outline: &outline, order: &order };
+    let mut orders = vec![Order::default(); order.len()];
+    facts.retain(|fact| take_order(fact, &aligner, &mut orders).is_none());
+    let mut bounds = Bounds::new(&aligner);
+    facts.retain(|fact| !bounds.take(fact));
+    let distinct: Vec<bool> = orders.iter().map(|order| order.distinct).collect();
+    let ranges = bounds.ranges(&facts, &distinct, &lengths, samples, &mut assumed);
+
+    let mut domains = Vec::new();
+    for (index, variable) in outline.variables.iter().enumerate() {
+        let mut counts = outline.counts(variable);
+        if let Kind::Letters(count) = &variable.kind {
+            counts.push(count.clone());
+        }
+        counts.extend(lengths.iter().filter(|it| it.of == index).map(|it| outline.variables[it.variable].element()));
+        let level = |lengths| Level { lengths, same_as: None, is_even: false };
+        let mut levels = Vec::new();
+        for (depth, count) in counts.iter().enumerate() {
+            levels.push(level([outline.formula(count, depth)?, outline.formula(count, depth)?]));
+        }
+        let leaf = match &ranges[index] {
+            Some([low, high]) => {
+                let range = [outline.formula(low, levels.len())?, outline.formula(high, levels.len())?];
+                Leaf::Whole { range, representable: (i64::MIN, i64::MAX) }
+            }
+            None => {
+                levels.resize_with(variable.axes.len() + 1, || level([1, MAX_LENGTH as i128].map(Formula::Int)));
+                strings.leaf(index)
+            }
+        };
+        let Order { sorted, distinct } = orders[index];
+        domains.push(Domain { levels, leaf, role: roles[index], sorted, distinct, format: None });
+    }
+    let (scope, mut conditions) = (outline.scope(), Vec::new());
+    for fact in &facts {
+        let condition = scope.condition(&fact.term())?;
+        if !conditions.contains(&condition) {
+            conditions.push(condition);
+        }
+    }
+    // To rewire a graph also meets what is said of each edge, such as `u != v`.
+    conditions.sort_by_key(|condition| !condition.has(&|part| matches!(part, Formula::Graph(..))));
+    let ceilings = Ceiling::all(&domains, &conditions);
+    conditions.extend(ceilings.iter().map(Ceiling::condition));
+    let names = outline.variables.iter().map(|variable| variable.name.clone()).collect();
+    Ok(Constraints {
+        names,
+        params: domains.len(),
+        domains,
+        layout: Some(layout),
+        order,
+        conditions,
+        ceilings,
+        assumed,
+    })
+}
+
+/// If the fact says that each innermost list of a variable is sorted, or has no repeats.
+fn take_order(fact: &Fact, aligner: &Aligner<'_>, orders: &mut [Order]) -> Option<()> {
+    if let Some(("distinct", [Term::Node(Head::For(index), parts)])) = fact.body.as_call() {
+        let variable = aligner.outline.find(as_element(&parts[0])?.0)?;
+        let mut loops: Vec<(&str, &Term)> = fact.loops.iter().map(|it| (it.index.as_str(), &it.count)).collect();
+        loops.push((index, parts.get(2)?));
+        let body = aligner.over(variable, &loops, &parts[0]).filter(|_| !fact.is_guarded())?;
+        return (body == aligner.outline.variables[variable].element()).then(|| orders[variable].distinct = true);
+    }
+    let Term::Node(Head::Compare(relation), _) = fact.body else { return None };
+    let variable = aligner.outline.find(as_element(elements(&fact.body).first()?)?.0)?;
+    let loops: Vec<(&str, &Term)> = fact.loops.iter().map(|it| (it.index.as_str(), &it.count)).collect();
+    let body = aligner.over(variable, &loops, &fact.body).filter(|_| !fact.is_guarded())?;
+    let (any, index) = (aligner.outline.variables[variable].element(), index_at(loops.len().checked_sub(1)?));
+    let offset = |side: &Term| {
+        let position = as_element(side)?.1.pop()?;
+        Linear::difference(position, &index)?.as_whole().filter(|_| *side == any.replaced(&index, position))
+    };
+    let relation = match (offset(&body.parts()[0])?, offset(&body.parts()[1])?) {
+        (0, 1) | (-1, 0) => relation,
+        (1, 0) | (0, -1) => relation.mirrored(),
+        _ => return None,
+    };
+    let direction = match relation {
+        Relation::Less | Relation::AtMost => Direction::Rising,
+        Relation::Greater | Relation::AtLeast => Direction::Falling,
+        Relation::Equal | Relation::Unequal => return None,
+    };
+    let order = Some(&mut orders[variable]).filter(|order| order.sorted.is_none_or(|known| known == direction))?;
+    order.sorted = Some(direction);
+    order.distinct |= matches!(relation, Relation::Less | Relation::Greater);
+    Some(())
+}

@@ -1,0 +1,42 @@
+//! Which variables are sizes.
+
+use crate::problem::constraints::Role;
+use crate::problem::constraints::layout::Length;
+use crate::problem::formula::term::{Arithmetic, Head, Term};
+use crate::problem::statement::input::meaning::Fact;
+use crate::problem::statement::input::outline::{Kind, Outline};
+
+pub fn roles(outline: &Outline, lengths: &[Length], facts: &[Fact]) -> Vec<Role> {
+    let graphs = facts.iter().filter_map(|fact| fact.body.as_call());
+    let last_vertices: Vec<&Term> =
+        graphs.filter_map(|(_, arguments)| if let [_, _, _, last] = arguments { Some(last) } else { None }).collect();
+    let mut roles: Vec<Role> = Vec::new();
+    for (index, variable) in outline.variables.iter().enumerate() {
+        let is_size = outline.is_count(variable)
+            || lengths.iter().any(|it| it.variable == index)
+            || last_vertices.iter().any(|it| it.mentions(&variable.name));
+        roles.push(match variable.kind {
+            Kind::Selector(_) => Role::Form,
+            Kind::Whole if is_size => Role::Size,
+            _ => Role::Value,
+        });
+    }
+    // The `K` of `|S_i| <= K`, and the `N` of `M <= N(N-1)/2`, have to be drawn before the sizes that they bound.
+    for fact in facts.iter().filter(|fact| matches!(fact.body, Term::Node(Head::Compare(_), _))) {
+        let named: Vec<usize> =
+            (0..roles.len()).filter(|&it| fact.body.mentions(&outline.variables[it].name)).collect();
+        let depth = |variable: usize| outline.variables[variable].axes.len();
+        let Some(deepest) = named.iter().filter(|&&it| roles[it] == Role::Size).map(|&it| depth(it)).max() else {
+            continue;
+        };
+        let is_in_product = |variable: usize| {
+            let is_product = |part: &&Term| matches!(part, Term::Node(Head::Arithmetic(Arithmetic::Multiply), sides) if !matches!(sides[0], Term::Int(_)));
+            fact.body.walk().filter(is_product).any(|product| product.mentions(&outline.variables[variable].name))
+        };
+        let comes_first = |&it: &usize| depth(it) < deepest || (depth(it) == deepest && is_in_product(it));
+        for variable in named.into_iter().filter(comes_first).filter(|&it| outline.variables[it].kind == Kind::Whole) {
+            roles[variable] = Role::Size;
+        }
+    }
+    roles
+}

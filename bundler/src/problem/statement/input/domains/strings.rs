@@ -1,0 +1,129 @@
+//! The alphabet or the words of each string, and a variable for its length.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::aligned::in_indices;
+use crate::problem::constraints::layout::Length;
+use crate::problem::constraints::{Alphabet, Leaf};
+use crate::problem::formula::term::{Head, Relation, Term};
+use crate::problem::statement::input::meaning::Fact;
+use crate::problem::statement::input::outline::{Kind, Outline, Variable};
+use crate::problem::statement::input::samples::{Samples, observed};
+use crate::problem::statement::input::terms::{as_element, element, index_at};
+use crate::problem::value::Value;
+
+/// A character is a text of one byte here.
+type Options = BTreeSet<Vec<u8>>;
+
+#[derive(Default)]
+pub struct Strings {
+    alphabets: BTreeMap<usize, Options>,
+    words: BTreeMap<usize, Options>,
+}
+
+/// The subject of `x in "abc"`, `x in ["a", "b"]` or `x == "a"`, and what it may be.
+fn choice(term: &Term) -> Option<(&Term, Options)> {
+    let text = |option: &Term| if let Term::Text(text) = option { Some(text.clone().into_bytes()) } else { None };
+    match (term, term.parts()) {
+        (Term::Node(Head::In, _), [subject, Term::Text(letters)]) => {
+            Some((subject, letters.bytes().map(|it| vec![it]).collect()))
+        }
+        (Term::Node(Head::In, _), [subject, options]) => {
+            Some((subject, options.parts().iter().map(text).collect::<Option<_>>()?))
+        }
+        (Term::Node(Head::Compare(Relation::Equal), _), [subject, only]) => Some((subject, [text(only)?].into())),
+        _ => None,
+    }
+}
+
+impl Strings {
+    /// Takes the facts that it holds whole.
+    pub fn take(outline: &Outline, facts: &mut Vec<Fact>, samples: &Samples, assumed: &mut Vec<String>) -> Self {
+        let mut strings = Self::default();
+        facts.retain(|fact| strings.learn(outline, fact).is_none());
+        for (index, variable) in outline.variables.iter().enumerate().filter(|(_, it)| it.is_text()) {
+            if strings.alphabets.contains_key(&index) || strings.words.contains_key(&index) {
+                continue;
+            }
+            // As with one alphabet for the first character, and another for the rest.
+            let choices = facts
+                .iter()
+                .flat_map(|fact| fact.body.walk())
+                .filter_map(choice)
+                .filter(|(it, _)| it.mentions(&variable.name));
+            let named: BTreeSet<u8> = choices.flat_map(|(_, options)| options).flatten().collect();
+            let seen: BTreeSet<u8> =
+                observed(samples, index).into_iter().filter_map(Value::as_text).flatten().copied().collect();
+            if named.is_empty() || !seen.is_subset(&named) {
+                assumed.push(format!("the alphabet of {}", variable.name));
+            }
+            let letters: Vec<u8> = if named.is_empty() && seen.is_empty() {
+                (b'a'..=b'z').collect()
+            } else {
+                named.union(&seen).copied().collect()
+            };
+            strings.alphabets.insert(index, letters.into_iter().map(|letter| vec![letter]).collect());
+        }
+        strings
+    }
+
+    fn learn(&mut self, outline: &Outline, fact: &Fact) -> Option<()> {
+        let (subject, options) = choice(&fact.body).filter(|_| !fact.is_guarded())?;
+        let (variable, depth) = outline.root(subject).filter(|(variable, _)| variable.is_text())?;
+        let (mut counts, is_letter) = (outline.counts(variable), depth > variable.axes.len());
+        match &variable.kind {
+            Kind::Letters(count) => counts.push(Some(count.clone()).filter(|_| is_letter)?),
+            _ if is_letter => counts.push(variable.element().length()),
+            _ => {}
+        }
+        let loops: Vec<(&str, &Term)> = fact.loops.iter().map(|it| (it.index.as_str(), &it.count)).collect();
+        in_indices(&counts, &loops, subject)
+            .filter(|it| *it == element(&variable.name, (0..counts.len()).map(index_at)))?;
+        let known = if is_letter { &mut self.alphabets } else { &mut self.words };
+        let index = outline.find(&variable.name)?;
+        let both: Options = known.get(&index).map_or(options.clone(), |known| known & &options);
+        (!both.is_empty()).then(|| drop(known.insert(index, both)))
+    }
+
+    /// A length that is a variable can be bounded, summed and drawn as any size is.
+    pub fn add_lengths(&self, outline: &mut Outline, facts: &mut [Fact]) -> Vec<Length> {
+        let mut lengths = Vec::new();
+        for (of, string) in outline.variables.clone().into_iter().enumerate() {
+            if !matches!(string.kind, Kind::Word | Kind::Digits) || self.words.contains_key(&of) {
+                continue;
+            }
+            let name = format!("|{}|", string.name);
+            for fact in facts.iter_mut() {
+                for term in
+                    [&mut fact.body, &mut fact.guard].into_iter().chain(fact.loops.iter_mut().map(|it| &mut it.count))
+                {
+                    *term = with_length_named(term, &string, &name);
+                }
+            }
+            lengths.push(Length { variable: outline.variables.len(), of });
+            outline.variables.push(Variable { stem: name.clone(), name, kind: Kind::Whole, ..string });
+        }
+        lengths
+    }
+
+    pub fn leaf(&self, variable: usize) -> Leaf {
+        let letters =
+            self.alphabets.get(&variable).or(self.words.get(&variable)).into_iter().flatten().flatten().copied();
+        let alphabet = Alphabet::of(letters.filter(|letter| !letter.is_ascii_whitespace()));
+        let words =
+            self.words.get(&variable).into_iter().flatten().filter(|word| alphabet.has_all(word)).cloned().collect();
+        Leaf::Text { alphabet, words }
+    }
+}
+
+fn with_length_named(term: &Term, string: &Variable, name: &str) -> Term {
+    let term = term.map_parts(|part| with_length_named(part, string, name));
+    if let Some(("len", [measured])) = term.as_call()
+        && let Some((root, positions)) = as_element(measured)
+        && root == string.name
+        && positions.len() == string.axes.len()
+    {
+        return element(name, positions.into_iter().cloned());
+    }
+    term
+}

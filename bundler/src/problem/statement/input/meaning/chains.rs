@@ -1,0 +1,120 @@
+//! Takes a chain such as `1 <= A, B <= N` or `1 <= x_1 < ... < x_N <= L` apart into its comparisons.
+
+use super::claims::{for_each, given, items, lowered, one_of, within};
+use crate::problem::formula::term::{RELATIONS, Relation, Term};
+use crate::problem::statement::input::notation::dots;
+use crate::problem::statement::input::terms::{Run, as_list, as_reference};
+use crate::problem::statement::sentences::logic::{all_of, any_of, plus};
+
+/// Tuples are compared part by part, and `{a, b}` is the same as `{b, a}`.
+pub fn link(left: &Term, relation: Relation, right: &Term) -> Term {
+    let parts = |term: &Term| match term.as_call() {
+        Some(("braces", pair @ [_, _])) => Some(vec![Term::call("min", pair), Term::call("max", pair)]),
+        _ => as_list(term).map(<[Term]>::to_vec),
+    };
+    let Some((lefts, rights)) = parts(left).zip(parts(right)).filter(|(lefts, rights)| lefts.len() == rights.len())
+    else {
+        return left.clone().compared(relation, right.clone());
+    };
+    let links = lefts.into_iter().zip(rights).map(|(left, right)| left.compared(relation, right)).collect();
+    match relation {
+        Relation::Equal => all_of(links),
+        Relation::Unequal => any_of(links),
+        _ => left.clone().compared(relation, right.clone()),
+    }
+}
+
+fn is_rising(relation: Relation) -> Option<bool> {
+    match relation {
+        Relation::Less | Relation::AtMost => Some(true),
+        Relation::Greater | Relation::AtLeast => Some(false),
+        Relation::Equal | Relation::Unequal => None,
+    }
+}
+
+fn is_constant(term: &Term) -> bool {
+    !term.walk().any(|part| as_reference(part).is_some() || part.as_name().is_some())
+}
+
+pub fn links(mut chain: &Term) -> Option<Term> {
+    let (mut sides, mut relations) = (Vec::new(), Vec::new());
+    while let Some(("chain", [before, Term::Text(symbol), side])) = chain.as_call() {
+        sides.insert(0, side);
+        relations.insert(0, RELATIONS.iter().find(|(known, _)| known == symbol)?.1);
+        chain = before;
+    }
+    sides.insert(0, chain);
+    let single = |side: &&Term| if let [only] = side.parts() { lowered(only) } else { None };
+    if sides.iter().filter_map(single).any(|item| dots::is_dots(&item)) {
+        return with_dots(&sides.iter().map(single).collect::<Option<Vec<_>>>()?, &relations);
+    }
+    let sides: Vec<Vec<Term>> = sides.into_iter().map(items).collect::<Option<_>>()?;
+    if let ([subjects, options], [Relation::Equal]) = (&sides[..], &relations[..])
+        && (options.len() > 1 || Run::of(&options[0]).is_some())
+    {
+        return subjects.iter().map(|subject| one_of(subject, options)).collect::<Option<_>>().map(all_of);
+    }
+    // Otherwise a comma parts two chains, as in `1 <= N <= 9, 1 <= M <= 9`.
+    let all = sides.concat();
+    for (at, side) in sides.iter().enumerate().filter(|(_, side)| side.len() > 1) {
+        let around = at.checked_sub(1).map(|before| relations[before]).zip(relations.get(at).copied());
+        let is_between =
+            around.is_none_or(|(before, after)| is_rising(before).is_some() && is_rising(before) == is_rising(after));
+        if !is_between
+            || side.iter().any(|item| is_constant(item) || all.iter().filter(|other| *other == item).count() > 1)
+        {
+            return None;
+        }
+    }
+    let linked = |pick: fn(&[Vec<Term>]) -> [&[Term]; 2]| {
+        let mut links = Vec::new();
+        for (pair, &relation) in sides.windows(2).zip(&relations) {
+            let [lefts, rights] = pick(pair);
+            for (left, right) in lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right))) {
+                links.push(for_each(left, &|left| for_each(right, &|right| link(left, relation, right))));
+            }
+        }
+        all_of(links)
+    };
+    let whole = linked(|pair| [&pair[0], &pair[1]]);
+    // With no number at either end, `l <= r, a <= b` may be two chains.
+    let may_be_two =
+        sides.len() > 2 && sides[1..sides.len() - 1].iter().any(|side| side.len() == 2) && !all.iter().any(is_constant);
+    Some(if may_be_two {
+        Term::call("either", [whole, linked(|pair| [&pair[0][pair[0].len() - 1..], &pair[1][..1]])])
+    } else {
+        whole
+    })
+}
+
+/// What bounds the first or the last element of a sorted run bounds them all.
+fn with_dots(sides: &[Term], relations: &[Relation]) -> Option<Term> {
+    let folded = dots::fold(sides).ok()?;
+    let (start, run) = folded.iter().enumerate().find_map(|(at, item)| Some((at, Run::of(item)?)))?;
+    let (period, after) = (run.period.len(), &folded[start + 1..]);
+    let (inner, outer) = (relations.get(start..start + period)?, &relations[relations.len() - after.len()..]);
+    let direction = is_rising(inner[0])?;
+    if relations.iter().any(|&it| it != Relation::Equal && is_rising(it) != Some(direction))
+        || after.iter().any(|it| Run::of(it).is_some())
+    {
+        return None;
+    }
+    let loose = if direction { Relation::AtMost } else { Relation::AtLeast };
+    let next = run.at(&plus(Term::name(&run.index), 1)).remove(0);
+    let mut links =
+        vec![given(within(&run, plus(run.count.clone(), -1)), link(&run.period[period - 1], inner[period - 1], &next))];
+    for (pair, &relation) in run.period.windows(2).zip(inner) {
+        links.push(given(within(&run, run.count.clone()), link(&pair[0], relation, &pair[1])));
+    }
+    let all = relations[..start].iter().chain(outer);
+    for (pair, &relation) in folded.windows(2).zip(all) {
+        let shared = if relation == Relation::Equal { loose } else { relation };
+        links.push(for_each(&pair[0], &|left| for_each(&pair[1], &|right| link(left, shared, right))));
+        if relation == Relation::Equal {
+            let left = Run::of(&pair[0]).and_then(|run| run.at(&plus(run.count.clone(), -1)).pop());
+            let right = Run::of(&pair[1]).map(|run| run.at(&Term::Int(0)).remove(0));
+            links.push(link(left.as_ref().unwrap_or(&pair[0]), relation, right.as_ref().unwrap_or(&pair[1])));
+        }
+    }
+    Some(all_of(links))
+}

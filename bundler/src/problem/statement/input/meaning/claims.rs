@@ -1,0 +1,175 @@
+//! The functions of the grammar that need no types. What is left is a condition on references, with `given` for guards.
+
+use super::chains;
+use crate::problem::formula::term::{Head, RELATIONS, Relation, Term};
+use crate::problem::statement::input::linear::normal;
+use crate::problem::statement::input::notation::dots;
+use crate::problem::statement::input::terms::{DOTS, Run, as_list, as_reference, list, reference};
+use crate::problem::statement::sentences::IT;
+use crate::problem::statement::sentences::logic::{all_of, any_of, folded, plus, truth};
+
+/// `None` if the reading makes no sense.
+pub fn lowered(term: &Term) -> Option<Term> {
+    if let Some(("chain", _)) = term.as_call() {
+        return chains::links(term);
+    }
+    let Term::Node(head, parts) = term else { return Some(term.clone()) };
+    let term = folded(Term::Node(head.clone(), parts.iter().map(lowered).collect::<Option<_>>()?));
+    let Some((function, arguments)) = term.as_call() else { return Some(term) };
+    Some(match (function, arguments) {
+        ("dots", _) => Term::name(DOTS),
+        ("given", [guard, claim]) => given(guard.clone(), claim.clone()),
+        ("say", [subjects, predicate]) => say(&items(subjects)?, predicate),
+        ("each", [subjects, measure]) => {
+            list(items(subjects)?.iter().map(|it| applied(measure, it)).collect::<Vec<_>>())
+        }
+        ("together", [subjects, quality]) => together(&items(subjects)?, quality)?,
+        ("sum_of" | "total_of" | "count_of", [subjects]) => Term::call(function, [list(items(subjects)?)]),
+        ("overall", [claim]) => over_all_tests(claim),
+        ("one_of", [subject, options]) => one_of(subject, &items(options)?)?,
+        ("member", [subject, set]) => one_of(subject, &members(set)?)?,
+        ("made_of" | "places", [_, absent]) if *absent == truth(true) => truth(true),
+        ("made_of", [subject, letters]) => {
+            Term::call("among", [Term::call("letter", [subject.clone()]), letters.clone()])
+        }
+        ("appended", [options, last]) => list(
+            options
+                .parts()
+                .iter()
+                .chain([last].into_iter().filter(|it| **it != truth(true)))
+                .cloned()
+                .collect::<Vec<_>>(),
+        ),
+        ("or_zero", [absent]) if *absent == truth(true) => Term::Text("0".into()),
+        ("or_zero", [letter]) => letter.clone(),
+        _ => term,
+    })
+}
+
+pub fn given(guard: Term, claim: Term) -> Term {
+    if guard == truth(true) { claim } else { Term::call("given", [guard, claim]) }
+}
+
+/// With its dots folded. A sequence in brackets, `(p_1, ..., p_N)`, is its items.
+pub fn items(list: &Term) -> Option<Vec<Term>> {
+    let parts: Vec<Term> = as_list(list)?.iter().map(lowered).collect::<Option<_>>()?;
+    let is_sequence = |item: &Term| as_list(item).is_some_and(|inner| inner.iter().any(|it| Run::of(it).is_some()));
+    let flat = parts.iter().flat_map(|item| if is_sequence(item) { item.parts() } else { std::slice::from_ref(item) });
+    dots::fold(&flat.cloned().collect::<Vec<_>>()).ok()
+}
+
+/// The guard that keeps a run's index below `count`.
+pub fn within(run: &Run, count: Term) -> Term {
+    let index = Term::name(&run.index);
+    all_of(vec![Term::Int(0).compared(Relation::AtMost, index.clone()), index.compared(Relation::Less, count)])
+}
+
+pub fn for_each(subject: &Term, claim: &dyn Fn(&Term) -> Term) -> Term {
+    match Run::of(subject) {
+        Some(run) => given(within(&run, run.count.clone()), all_of(run.period.iter().map(claim).collect())),
+        None => claim(subject),
+    }
+}
+
+fn say(subjects: &[Term], predicate: &Term) -> Term {
+    all_of(subjects.iter().map(|subject| for_each(subject, &|one| applied(predicate, one))).collect())
+}
+
+fn applied(measure: &Term, subject: &Term) -> Term {
+    match Run::of(subject) {
+        Some(run) => Run { period: run.period.iter().map(|one| applied(measure, one)).collect(), ..run }.term(),
+        None => measure.replaced(&Term::name(IT), subject),
+    }
+}
+
+fn over_all_tests(claim: &Term) -> Term {
+    match claim.as_call() {
+        Some(("sum_of", arguments)) => Term::call("total_of", arguments),
+        _ => claim.map_parts(over_all_tests),
+    }
+}
+
+/// The items of `{1, 2}`, `(1, ..., N)` or `[1, N]`.
+fn members(set: &Term) -> Option<Vec<Term>> {
+    match set.as_call() {
+        Some(("braces", items)) => Some(items.to_vec()),
+        Some(("interval", _)) => Some(vec![set.clone()]),
+        _ => as_list(set).map(<[Term]>::to_vec),
+    }
+}
+
+/// The first and the last, if the options are consecutive numbers.
+fn ends(options: &[Term]) -> Option<[Term; 2]> {
+    let (first, last) = (options.first()?, options.last()?);
+    if let ([_], Some(("interval", [low, high]))) = (options, first.as_call()) {
+        return Some([low.clone(), high.clone()]);
+    }
+    if let ([_], Some(run)) = (options, Run::of(first)) {
+        let [low, second, high] =
+            [Term::Int(0), Term::Int(1), plus(run.count.clone(), -1)].map(|at| normal(&run.at(&at)[0]));
+        return (run.period.len() == 1 && normal(&plus(low.clone(), 1)) == second).then_some([low, high]);
+    }
+    let are_consecutive =
+        options.windows(2).all(|pair| matches!(pair, [Term::Int(one), Term::Int(next)] if one + 1 == *next));
+    (are_consecutive && options.len() > 1).then(|| [first.clone(), last.clone()])
+}
+
+fn between(subject: &Term, [low, high]: [Term; 2]) -> Term {
+    all_of(vec![low.compared(Relation::AtMost, subject.clone()), subject.clone().compared(Relation::AtMost, high)])
+}
+
+pub fn one_of(subject: &Term, options: &[Term]) -> Option<Term> {
+    if let Some(ends) = ends(options) {
+        return Some(between(subject, ends));
+    }
+    if options.iter().all(|option| matches!(option, Term::Int(_) | Term::Text(_))) {
+        return Some(Term::Node(Head::In, vec![subject.clone(), list(options)]));
+    }
+    let equals = options
+        .iter()
+        .map(|option| Run::of(option).is_none().then(|| subject.clone().compared(Relation::Equal, option.clone())));
+    equals.collect::<Option<_>>().map(any_of)
+}
+
+fn together(subjects: &[Term], quality: &Term) -> Option<Term> {
+    let distinct = |group: &[Term]| Term::call("distinct_of", [list(group)]);
+    let pairs =
+        || subjects.iter().enumerate().flat_map(|(at, one)| subjects[at + 1..].iter().map(move |other| (one, other)));
+    let are_plain = subjects.len() > 1 && subjects.iter().all(|subject| Run::of(subject).is_none());
+    let Term::Text(quality) = quality else {
+        let options = items(quality)?;
+        let ends = ends(&options).or_else(|| ends(&members(options.first().filter(|_| options.len() == 1)?)?))?;
+        // `p and q are permutations` speaks of two, and `p_1, p_2, p_3 is a permutation` of one.
+        let is_sequence = |subject: &Term| {
+            Run::of(subject).is_some() || as_reference(subject).is_some_and(|(_, subscripts)| subscripts.is_empty())
+        };
+        let size = if subjects.iter().all(is_sequence) && subjects.len() < 3 { 1 } else { subjects.len() };
+        let bounds = subjects.iter().map(|subject| for_each(subject, &|one| between(one, ends.clone())));
+        return Some(all_of(bounds.chain(subjects.chunks(size).map(distinct)).collect()));
+    };
+    Some(match (quality.as_str(), subjects) {
+        // "a_i and b_i are different" may mean no more than a_i != b_i.
+        ("distinct", _) if are_plain => {
+            let apart = all_of(pairs().map(|(one, other)| chains::link(one, Relation::Unequal, other)).collect());
+            if subjects.len() == 2 { apart } else { Term::call("either", [distinct(subjects), apart]) }
+        }
+        ("distinct", _) => distinct(subjects),
+        ("coprime", [one, other]) => {
+            Term::call("gcd", [one.clone(), other.clone()]).compared(Relation::Equal, Term::Int(1))
+        }
+        ("equally long", _) if are_plain => all_of(
+            pairs()
+                .map(|(one, other)| one.clone().length().compared(Relation::Equal, other.clone().length()))
+                .collect(),
+        ),
+        (symbol, [only]) => {
+            let &(_, relation) = RELATIONS.iter().find(|(known, _)| *known == symbol)?;
+            let one = Run::of(only).map_or(only.clone(), |run| run.at(&Term::name("i")).remove(0));
+            let (name, subscripts) = as_reference(&one)?;
+            let outer = &subscripts[..subscripts.len().saturating_sub(1)];
+            let [one, next] = [0, 1].map(|step| reference(name, [outer, &[plus(Term::name("#"), step)]].concat()));
+            one.compared(relation, next)
+        }
+        _ => return None,
+    })
+}

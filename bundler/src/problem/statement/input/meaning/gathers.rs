@@ -1,0 +1,106 @@
+//! Sums, counts and distinctness. Each takes in some of the loops that its items open, and leaves the others open.
+
+use super::claims::within;
+use super::facts::Fact;
+use super::references::{Binding, Loop, Origin};
+use super::resolve::Resolver;
+use crate::problem::formula::term::{Arithmetic, Relation, Term};
+use crate::problem::statement::input::terms::Run;
+use crate::problem::statement::sentences::logic::{all_of, truth};
+
+/// Which of the new loops a gather takes in, beside those of its own indices.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Lists,
+    /// The innermost repetition that a name is in, if it is no list itself.
+    OwnBlock,
+    AllTests,
+}
+
+impl Resolver<'_> {
+    pub(super) fn gather(&self, function: &str, items: &[Term], binding: &Binding) -> Vec<(Binding, Term)> {
+        let reach = match function {
+            "total_of" => Reach::AllTests,
+            _ if items.len() == 1 => Reach::OwnBlock,
+            _ => Reach::Lists,
+        };
+        // A series is held as a fact, whose body is the value at each turn.
+        let mut meanings: Vec<(Binding, Vec<Fact>)> = vec![(binding.clone(), Vec::new())];
+        for item in items {
+            let run = Run::of(item);
+            for value in run.as_ref().map_or(std::slice::from_ref(item), |run| &run.period) {
+                let mut longer: Vec<(Binding, Vec<Fact>)> = Vec::new();
+                for (binding, earlier) in &meanings {
+                    let start = longer.len();
+                    for (outside, series) in self.series(value, run.as_ref(), reach, binding) {
+                        match longer[start..].iter_mut().find(|(known, _)| *known == outside) {
+                            Some((_, all)) => all.extend(series),
+                            None => longer.push((outside, earlier.iter().cloned().chain(series).collect())),
+                        }
+                    }
+                }
+                meanings = longer;
+            }
+        }
+        meanings.into_iter().filter_map(|(binding, all)| Some((binding, combined(function, &all)?))).collect()
+    }
+
+    /// Each with the binding that is left outside it. There is no series where a label lies outside the run.
+    fn series(&self, value: &Term, run: Option<&Run>, reach: Reach, before: &Binding) -> Vec<(Binding, Option<Fact>)> {
+        let guard = run.map_or(truth(true), |run| within(run, run.count.clone()));
+        let mut all = Vec::new();
+        for (binding, value) in self.expand(value, before) {
+            let Some((binding, guard)) = self.expand(&guard, &binding).into_iter().next() else { continue };
+            let new = &binding.loops[before.loops.len()..];
+            let is_own_index = |index: &str| run.is_none_or(|run| run.index == index);
+            let is_own = |it: &Loop| match &it.origin {
+                Origin::Index(index) => is_own_index(index),
+                origin => *origin == Origin::WholeList,
+            };
+            let has_own = new.iter().any(is_own)
+                || binding.indices[before.indices.len()..].iter().any(|(index, _)| is_own_index(index));
+            let is_repetition =
+                |it: &Loop| matches!(it.origin, Origin::Hidden(axis) if self.outline.axes[axis].selector.is_none());
+            let first_taken = match reach {
+                Reach::AllTests => 0,
+                Reach::OwnBlock if !has_own => new.iter().rposition(is_repetition).unwrap_or(new.len()),
+                _ => new.iter().position(is_own).unwrap_or(new.len()),
+            };
+            let mut outside =
+                Binding { loops: binding.loops[..before.loops.len() + first_taken].to_vec(), ..before.clone() };
+            outside.indices.extend(
+                binding.indices[before.indices.len()..].iter().filter(|(index, _)| !is_own_index(index)).cloned(),
+            );
+            let is_open = |form: &&usize| outside.loops.iter().any(|it| it.origin == Origin::Hidden(**form));
+            outside.forms = binding.forms.iter().filter(is_open).copied().collect();
+            let series = Fact {
+                loops: new[first_taken..].to_vec(),
+                guard: binding.substituted(&guard),
+                body: binding.substituted(&value),
+            };
+            all.push((outside, series.with_plain_guard()));
+        }
+        all
+    }
+}
+
+fn combined(function: &str, all: &[Fact]) -> Option<Term> {
+    if function != "distinct_of" {
+        let term = |series: &Fact| match function {
+            "count_of" => series.gathered("count"),
+            _ if series.loops.is_empty() => series.body.clone(),
+            _ => series.gathered("sum"),
+        };
+        return all.iter().map(term).reduce(|sum, next| sum.with(Arithmetic::Add, next));
+    }
+    let mut claims: Vec<Term> =
+        all.iter().filter(|series| !series.loops.is_empty()).map(|it| it.gathered("distinct")).collect();
+    for (at, one) in all.iter().enumerate() {
+        for other in all[at + 1..].iter().map(Fact::with_other_indices) {
+            let (loops, guard) =
+                ([&one.loops[..], &other.loops].concat(), all_of(vec![one.guard.clone(), other.guard]));
+            claims.push(Fact { loops, guard, body: one.body.clone().compared(Relation::Unequal, other.body) }.term());
+        }
+    }
+    (!claims.is_empty()).then(|| all_of(claims))
+}

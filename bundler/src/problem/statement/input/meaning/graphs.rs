@@ -1,0 +1,169 @@
+//! Finds the edges that "the given graph" has: two numbers side by side in a repeated row, which name the same vertices.
+
+use super::references::{Binding, Loop, Notation};
+use super::resolve::Resolver;
+use super::{Context, Fact};
+use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use crate::problem::statement::input::linear::{Linear, normal};
+use crate::problem::statement::input::outline::{Kind, Subscript, Variable};
+use crate::problem::statement::input::samples::observed;
+use crate::problem::statement::input::terms::{as_element, element, elements, fraction, list, minus};
+use crate::problem::statement::sentences::logic::plus;
+
+struct Edges {
+    /// Over the tests, and last over the edges.
+    loops: Vec<Loop>,
+    /// Of one edge.
+    ends: [Term; 2],
+    /// The first and the last, if the constraints say.
+    vertices: Option<[Term; 2]>,
+    /// Whether a sample has the vertex 0.
+    has_zero: bool,
+}
+
+/// `arguments` are a property, and the names of the ends if the line gives them.
+pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fact>> {
+    let [Term::Text(property), names @ ..] = arguments else { return None };
+    let variables = &context.outline.variables;
+    let are_ends = |&(from, to): &(usize, usize)| {
+        let (one, other) = (&variables[from], &variables[to]);
+        let is_column = |it: &Variable| matches!(it.subscripts[..], [.., Subscript::Counter { depth, .. }] | [Subscript::Counter { depth, .. }, Subscript::Label(_)] if depth + 1 == it.axes.len());
+        let is_first = from == 0 || variables[from - 1].axes != one.axes;
+        let is_meant = if names.is_empty() {
+            to == from + 1 && is_first && one.axes == other.axes
+        } else {
+            *names == [one, other].map(|it| Term::Text(it.stem.clone()))
+        };
+        is_meant && [one, other].iter().all(|it| it.kind == Kind::Whole && is_column(it))
+    };
+    let pairs = (0..variables.len()).flat_map(|from| (0..variables.len()).map(move |to| (from, to)));
+    let mut candidates: Vec<Edges> =
+        pairs.filter(are_ends).filter_map(|(from, to)| context.edges([from, to])).collect();
+    if property != "distinct points" && candidates.iter().any(|edges| edges.vertices.is_some()) {
+        candidates.retain(|edges| edges.vertices.is_some());
+    }
+    // Queries may look like edges, but come after them, and are seldom one fewer than the vertices.
+    if property == "tree" && candidates.iter().any(Edges::is_as_many_as_a_tree_has) {
+        candidates.retain(Edges::is_as_many_as_a_tree_has);
+    } else {
+        candidates.truncate(1);
+    }
+    let facts = candidates.iter().map(|edges| edges.facts(property, context)).collect::<Option<Vec<_>>>()?;
+    (!facts.is_empty()).then(|| facts.concat())
+}
+
+impl Context<'_> {
+    fn edges(&self, ends: [usize; 2]) -> Option<Edges> {
+        let (resolver, mut binding, mut terms) = (Resolver { outline: self.outline }, Binding::default(), Vec::new());
+        for variable in ends.map(|end| &self.outline.variables[end]) {
+            let meanings = resolver.reference(&variable.stem, &[], Notation::Subscripts, &binding);
+            let term;
+            (binding, term) = meanings.into_iter().find(|(_, term)| term.mentions(&variable.name))?;
+            terms.push(term);
+        }
+        let mut seen = ends.iter().flat_map(|&end| observed(self.samples, end));
+        let has_zero = seen.any(|value| value.as_int() == Some(0));
+        let vertices = self.bound(&terms, 1).zip(self.bound(&terms, -1)).map(Into::into);
+        let is_vertex_range = |[first, last]: &[Term; 2]| {
+            matches!(first, Term::Int(0 | 1)) && (matches!(last, Term::Int(..=1000)) || !elements(last).is_empty())
+        };
+        Some(Edges {
+            loops: binding.loops,
+            ends: terms.try_into().ok()?,
+            vertices: vertices.filter(is_vertex_range),
+            has_zero,
+        })
+    }
+
+    /// The lower bound of one of the ends, for the factor 1, or the upper one, for -1.
+    fn bound(&self, ends: &[Term], factor: i128) -> Option<Term> {
+        let (_, positions) = as_element(&ends[0])?;
+        let of_fact = |fact: &Fact| {
+            let is_end =
+                |term: &&Term| ends.iter().any(|end| as_element(end).map(|it| it.0) == as_element(term).map(|it| it.0));
+            let end = elements(&fact.body).into_iter().find(is_end)?;
+            let (_, own) = as_element(end)?;
+            let gaps = Linear::of_comparison(&fact.body)?;
+            let (_, rest) = gaps.iter().filter_map(|gap| gap.isolate(end)).find(|(found, _)| *found == factor)?;
+            let bound = rest.scaled(-factor)?.term();
+            (!own.last()?.walk().any(|index| index.as_name().is_some_and(|index| bound.mentions(index))))
+                .then(|| own.iter().zip(&positions).fold(bound, |bound, (old, new)| bound.replaced(old, new)))
+        };
+        self.known.iter().find_map(of_fact)
+    }
+}
+
+impl Edges {
+    fn count(&self) -> Term {
+        self.loops[self.loops.len() - 1].count.clone()
+    }
+
+    fn is_as_many_as_a_tree_has(&self) -> bool {
+        let spare = |[first, last]: &[Term; 2]| {
+            Linear::difference(&minus(last.clone(), first.clone()), &self.count())?.as_whole()
+        };
+        match &self.vertices {
+            Some(vertices) => spare(vertices) == Some(0),
+            None => Linear::of(&self.count()).is_some_and(|count| count.constant == -1),
+        }
+    }
+
+    fn facts(&self, property: &str, context: &Context<'_>) -> Option<Vec<Fact>> {
+        let (tests, each) = self.loops.split_at(self.loops.len() - 1);
+        let (of_test, of_edge) =
+            (|body| Fact::always(tests.to_vec(), body), |body| Fact::always(self.loops.clone(), body));
+        let distinct = |key: [Term; 2]| of_test(Fact::always(each.to_vec(), list(key)).gathered("distinct"));
+        let [from, to] = self.ends.clone();
+        let (no_loops, no_repeats) = (
+            of_edge(from.compared(Relation::Unequal, to)),
+            distinct(["min", "max"].map(|it| Term::call(it, self.ends.clone()))),
+        );
+        match property {
+            "distinct points" if context.known.contains(&no_loops) && self.vertices.is_some() => {
+                let links = self.vertices.clone().map(|[first, last]| minus(last, first))?;
+                let pairs = normal(&plus(links.clone(), 1)).with(Arithmetic::Multiply, normal(&links));
+                return Some(vec![
+                    distinct(self.ends.clone()),
+                    of_test(self.count().compared(Relation::AtMost, pairs)),
+                ]);
+            }
+            "distinct points" => return Some(vec![distinct(self.ends.clone())]),
+            // A simple graph is made in linear time, even a complete one.
+            "no loops" if context.known.contains(&no_repeats) && self.vertices.is_some() => {
+                return self.facts("simple", context);
+            }
+            "no parallel edges" if context.known.contains(&no_loops) && self.vertices.is_some() => {
+                return self.facts("simple", context);
+            }
+            "no loops" => return Some(vec![no_loops]),
+            "no parallel edges" => return Some(vec![no_repeats]),
+            _ => {}
+        }
+        let (count, start) = (self.count(), Term::Int((!self.has_zero).into()));
+        let of_tree = (property == "tree" || (property == "connected" && self.is_as_many_as_a_tree_has()))
+            .then(|| [start.clone(), normal(&count.clone().with(Arithmetic::Add, start))]);
+        let [first, last] = self.vertices.clone().or(of_tree)?;
+        let links = normal(&minus(last.clone(), first.clone()));
+        let mut facts = Vec::new();
+        let mut arguments = Vec::new();
+        for end in &self.ends {
+            facts.push(of_edge(first.clone().compared(Relation::AtMost, end.clone())));
+            facts.push(of_edge(end.clone().compared(Relation::AtMost, last.clone())));
+            let (name, positions) = as_element(end)?;
+            arguments.push(element(name, positions[..positions.len() - 1].iter().copied().cloned()));
+        }
+        facts.push(of_test(Term::Node(Head::Call(property.into()), [arguments, vec![first, last]].concat())));
+        let pairs = fraction(plus(links.clone(), 1).with(Arithmetic::Multiply, links.clone()), Term::Int(2));
+        facts.extend(
+            match property {
+                "tree" => Some(count.compared(Relation::Equal, links)),
+                "forest" => Some(count.compared(Relation::AtMost, links)),
+                "connected" => Some(count.compared(Relation::AtLeast, links)),
+                "simple" => Some(count.compared(Relation::AtMost, pairs)),
+                _ => None,
+            }
+            .map(of_test),
+        );
+        Some(facts)
+    }
+}

@@ -1,0 +1,91 @@
+//! What the constraints show of each name's type. The samples cannot tell the string `101` from the number.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Sentence;
+use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use crate::problem::statement::input::terms::as_reference;
+
+#[derive(Default)]
+pub struct Hints {
+    pub mentioned: BTreeSet<String>,
+    /// Called a string, or compared with characters that are no digits.
+    pub lettered: BTreeSet<String>,
+    pub made_of_digits: BTreeSet<String>,
+    /// Its length is spoken of.
+    pub measured: BTreeSet<String>,
+    pub real: BTreeSet<String>,
+    pub places: BTreeMap<String, u32>,
+    /// Bounded by a number beyond 64 bits.
+    pub huge: BTreeSet<String>,
+}
+
+fn stem(term: &Term) -> Option<String> {
+    match term.as_call()? {
+        ("letter" | "letter_at", [string, ..]) => stem(string),
+        ("ref" | "position" | "whole", [Term::Text(name), ..]) => Some(name.clone()),
+        _ => None,
+    }
+}
+
+fn has_letters(term: &Term) -> bool {
+    let is_lettered = |part: &Term| match part {
+        Term::Text(text) => !text.bytes().all(|byte| byte.is_ascii_digit()),
+        other => matches!(other, Term::Letter(_)),
+    };
+    is_lettered(term) || matches!(term, Term::Node(Head::List, options) if options.iter().any(is_lettered))
+}
+
+/// The number of digits of the numbers below a bound that 64 bits do not reach.
+pub fn digits_below(bound: &Term) -> Option<i128> {
+    match (bound, bound.parts()) {
+        (&Term::Int(number), _) if number >= 10_i128.pow(19) => Some(number.ilog10().into()),
+        (Term::Node(Head::Arithmetic(Arithmetic::Power), _), [Term::Int(10), Term::Int(exponent @ 19..)]) => {
+            Some(*exponent)
+        }
+        _ => None,
+    }
+}
+
+impl Hints {
+    pub fn of(sentences: &[Sentence<'_>]) -> Self {
+        let mut hints = Self::default();
+        for sentence in sentences {
+            hints.mentioned.extend(sentence.words.iter().cloned());
+            let Some(reading) = sentence.readings.first() else { continue };
+            for term in reading.walk() {
+                hints.note(term);
+            }
+            if reading.walk().any(|term| digits_below(term).is_some()) {
+                hints.huge.extend(reading.walk().filter_map(as_reference).map(|(name, _)| name.to_owned()));
+            }
+        }
+        hints
+    }
+
+    fn note(&mut self, term: &Term) {
+        match (term, term.as_call()) {
+            (_, Some(("among", [subject, letters]))) if has_letters(letters) => self.lettered.extend(stem(subject)),
+            (_, Some(("among", [subject, _]))) if as_reference(subject).is_none() => {
+                self.made_of_digits.extend(stem(subject))
+            }
+            (_, Some(("string" | "letter_at", [subject, ..]))) => self.made_of_digits.extend(stem(subject)),
+            (_, Some(("len", [subject]))) => self.made_of_digits.extend(stem(subject)),
+            (_, Some(("real", [subject]))) => self.real.extend(stem(subject)),
+            (_, Some(("places", [subject, Term::Int(count @ 0..=17)]))) => {
+                self.places.extend(stem(subject).zip(Some(*count as u32)))
+            }
+            (Term::Node(Head::Compare(_) | Head::In, sides), _) if has_letters(&sides[1]) => {
+                self.lettered.extend(stem(&sides[0]))
+            }
+            // A distance from zero is seldom bounded from below, or given exactly.
+            (Term::Node(Head::Compare(relation), sides), _) => {
+                let side = if *relation == Relation::Equal { 0 } else { 1 };
+                if let Some(("bars", [subject])) = sides[side].as_call() {
+                    self.measured.extend(stem(subject).filter(|name| "STst".contains(name.as_str())));
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Makes facts of the constraints. A line counts as read only if all of it was, and it has to hold of every sample.
+
+mod chains;
+mod claims;
+mod code;
+mod facts;
+mod gathers;
+mod graphs;
+mod hints;
+mod references;
+mod resolve;
+
+pub use facts::Fact;
+pub use hints::Hints;
+pub use resolve::resolve_in_layout;
+
+use super::grammar::GRAMMAR;
+use super::notation::math::Names;
+use super::notation::tokens;
+use super::outline::Outline;
+use super::samples::Samples;
+use super::sections::Line;
+use crate::problem::formula::Setting;
+use crate::problem::formula::term::Term;
+use crate::problem::statement::sentences::logic;
+use crate::problem::statement::sentences::parse::Parser;
+
+pub struct Sentence<'a> {
+    line: &'a Line,
+    /// The preferred first. Each is a condition on references.
+    readings: Vec<Term>,
+    /// The names that it has, even if it has no reading.
+    words: Vec<String>,
+}
+
+pub struct Learnt<'a> {
+    pub facts: Vec<Fact>,
+    pub unread: Vec<&'a Line>,
+}
+
+impl<'a> Sentence<'a> {
+    pub fn of(line: &'a Line, names: &Names) -> Self {
+        let tokens = tokens::of(&line.text, names);
+        let words = line.text.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_owned).collect();
+        let mut readings: Vec<Term> =
+            Parser::with(&GRAMMAR, tokens).sentence().iter().filter_map(claims::lowered).collect();
+        let place = if code::is_code(&line.written) { 0 } else { readings.len() };
+        readings.splice(place..place, code::reading(&line.written, names).or_else(|| code::reading(&line.text, names)));
+        Self { line, readings, words }
+    }
+
+    fn speaks_of_a_graph(&self) -> bool {
+        self.readings.iter().flat_map(Term::walk).any(|term| matches!(term.as_call(), Some(("graph", _))))
+    }
+}
+
+/// The error is the number of a line, and the first sample that breaks it.
+pub fn learn<'a>(
+    sentences: &[Sentence<'a>],
+    outline: &Outline,
+    samples: &Samples,
+) -> Result<Learnt<'a>, (usize, usize)> {
+    let mut learnt = Learnt { facts: resolve::of_digit_strings(outline), unread: Vec::new() };
+    // The bounds on the ends of edges say what vertices a graph has.
+    let (of_graphs, others): (Vec<_>, Vec<_>) = sentences.iter().partition(|sentence| sentence.speaks_of_a_graph());
+    for sentence in others.into_iter().chain(of_graphs) {
+        let context = Context { outline, samples, known: &learnt.facts };
+        // Only the first reading that makes sense counts. A later one might be weaker, and hide a mismatch.
+        match sentence.readings.iter().find_map(|reading| context.judge(reading)) {
+            Some(Ok(facts)) => learnt.facts.extend(facts),
+            Some(Err(sample)) => return Err((sentence.line.number, sample)),
+            None => learnt.unread.push(sentence.line),
+        }
+    }
+    learnt.unread.sort_by_key(|line| line.number);
+    Ok(learnt)
+}
+
+struct Context<'a> {
+    outline: &'a Outline,
+    samples: &'a Samples,
+    known: &'a [Fact],
+}
+
+impl Context<'_> {
+    /// Where a wording has two meanings, the stricter is taken unless a sample breaks it. Its inputs are legal by both.
+    fn judge(&self, reading: &Term) -> Option<Result<Vec<Fact>, usize>> {
+        let mut verdict = None;
+        for meaning in [0, 1].map(|side| with_either(reading, side)) {
+            let facts = facts::of(&meaning, self)?;
+            match self.first_to_break(&facts)? {
+                Some(sample) => verdict = Some(Err(sample)),
+                None => return Some(Ok(facts)),
+            }
+        }
+        verdict
+    }
+
+    /// `None` if a fact's types do not agree.
+    fn first_to_break(&self, facts: &[Fact]) -> Option<Option<usize>> {
+        let scope = self.outline.scope();
+        let formulas: Vec<_> = facts.iter().map(|fact| scope.condition(&fact.term()).ok()).collect::<Option<_>>()?;
+        let is_broken = |sample: &Vec<_>| formulas.iter().any(|it| Setting::at(sample, &[]).truth(it) == Some(false));
+        Some(self.samples.iter().position(is_broken))
+    }
+}
+
+fn with_either(term: &Term, side: usize) -> Term {
+    match term.as_call() {
+        Some(("either", meanings)) => with_either(&meanings[side], side),
+        _ => logic::folded(term.map_parts(|part| with_either(part, side))),
+    }
+}

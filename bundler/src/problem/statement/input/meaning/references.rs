@@ -1,0 +1,216 @@
+//! Finds the elements that a reference such as `A_i` can mean. A free index opens a loop over the list that it picks
+//! from, or takes the value of a label. A list that no subscript picks from gets a loop of its own.
+
+use super::resolve::Resolver;
+use crate::problem::formula::term::{Arithmetic, Term};
+use crate::problem::statement::input::linear::{Linear, normal};
+use crate::problem::statement::input::outline::{Kind, Subscript, Variable};
+use crate::problem::statement::input::terms::{element, fraction, minus, placed};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loop {
+    pub index: String,
+    pub count: Term,
+    pub origin: Origin,
+}
+
+/// Why a loop was opened.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    /// For this index of the statement's.
+    Index(String),
+    /// A list was named without its subscript.
+    WholeList,
+    /// The layout gives the name no subscript for this axis, as with the tests.
+    Hidden(usize),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Binding {
+    /// The value of each of the statement's indices.
+    pub indices: Vec<(String, Term)>,
+    /// From the outside in.
+    pub loops: Vec<Loop>,
+    /// The axes of the forms that the references so far are in.
+    pub forms: Vec<usize>,
+}
+
+/// How a reference is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Notation {
+    Subscripts,
+    /// The same, where a string is wanted and not one of its characters.
+    SubscriptsOfString,
+    /// `A[0]`
+    Positions,
+    /// A name in a formula, which is all of its list.
+    Whole,
+}
+
+impl Binding {
+    pub fn substituted(&self, term: &Term) -> Term {
+        match self.indices.iter().find(|(index, _)| term.as_name() == Some(index)) {
+            Some((_, value)) => value.clone(),
+            None => term.map_parts(|part| self.substituted(part)),
+        }
+    }
+
+    /// Opens the loop, unless it is open.
+    pub fn open(&mut self, index: String, count: Term, origin: Origin) -> Term {
+        let is_same = |open: &&Loop| {
+            open.origin == origin
+                && (origin != Origin::WholeList || (open.count == count && open.index.starts_with(&index)))
+        };
+        if let Some(open) = self.loops.iter().find(is_same) {
+            return Term::name(&open.index);
+        }
+        let index = if origin == Origin::WholeList { format!("{index}.{}", self.loops.len()) } else { index };
+        self.loops.push(Loop { index: index.clone(), count, origin });
+        Term::Name(index)
+    }
+}
+
+impl Resolver<'_> {
+    pub(super) fn reference(
+        &self,
+        stem: &str,
+        written: &[Term],
+        notation: Notation,
+        binding: &Binding,
+    ) -> Vec<(Binding, Term)> {
+        let written: Vec<Term> = written.iter().map(|subscript| normal(&binding.substituted(subscript))).collect();
+        let mut candidates: Vec<&Variable> = self.outline.variables.iter().filter(|it| it.stem == stem).collect();
+        let is_exact = |variable: &&Variable| {
+            let labels = || {
+                variable
+                    .subscripts
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(at, it)| if let Subscript::Label(label) = it { Some((at, label)) } else { None })
+            };
+            labels().count() > 0 && labels().all(|(at, label)| written.get(at) == Some(label))
+        };
+        let is_list = |variable: &&Variable| matches!(variable.subscripts.first(), Some(Subscript::Counter { .. }));
+        if candidates.iter().any(is_exact) {
+            candidates.retain(is_exact);
+        } else if written.is_empty() && candidates.iter().any(|it| it.subscripts.is_empty()) {
+            candidates.retain(|it| it.subscripts.is_empty());
+        } else if candidates.iter().any(is_list) && !written.is_empty() {
+            // `x_i` is no name for the `x_s` beside the list.
+            candidates
+                .retain(|it| is_list(it) || matches!(it.subscripts.first(), Some(Subscript::Label(Term::Int(_)))));
+        }
+        let resolved = candidates.into_iter().filter_map(|variable| {
+            let mut binding = binding.clone();
+            let term = self.element(variable, &written, notation, &mut binding)?;
+            Some((binding, term))
+        });
+        resolved.collect()
+    }
+
+    fn element(
+        &self,
+        variable: &Variable,
+        written: &[Term],
+        notation: Notation,
+        binding: &mut Binding,
+    ) -> Option<Term> {
+        let axes = &self.outline.axes;
+        let mut subscripts = variable.subscripts.clone();
+        if notation == Notation::Positions && subscripts.iter().any(|it| matches!(it, Subscript::Counter { .. })) {
+            subscripts.retain(|it| matches!(it, Subscript::Counter { .. }));
+        }
+        if written.len() > subscripts.len() {
+            let is_unnamed = |&depth: &usize| {
+                axes[variable.axes[depth]].selector.is_none()
+                    && !subscripts
+                        .iter()
+                        .any(|it| matches!(it, Subscript::Counter { depth: named, .. } if *named == depth))
+            };
+            let is_letter =
+                matches!(variable.kind, Kind::Word | Kind::Digits) && notation != Notation::SubscriptsOfString;
+            let depth = if is_letter { variable.axes.len() } else { (0..variable.axes.len()).rfind(is_unnamed)? };
+            subscripts
+                .push(Subscript::Counter { depth, first: Term::Int((written.last() != Some(&Term::Int(0))).into()) });
+        }
+        let mut counters = vec![None; variable.axes.len() + 1];
+        for (at, subscript) in subscripts.iter().enumerate() {
+            match (subscript, written.get(at)) {
+                (Subscript::Label(label), Some(written)) if notation == Notation::Positions => {
+                    bind(&written.clone().with(Arithmetic::Add, Term::Int(1)), label, binding)?
+                }
+                (Subscript::Label(label), Some(written)) => bind(written, label, binding)?,
+                (Subscript::Label(_), None) => {}
+                (Subscript::Counter { depth, first }, written) => counters[*depth] = Some((first, written)),
+            }
+        }
+        let mut positions: Vec<Term> = Vec::new();
+        for (depth, counter) in counters.into_iter().enumerate() {
+            let axis = variable.axes.get(depth).copied();
+            let count = match (axis, &variable.kind) {
+                (Some(axis), _) => placed(&axes[axis].count, &positions),
+                (None, Kind::Letters(count)) => placed(count, &positions),
+                (None, _) => element(&variable.name, positions.clone()).length(),
+            };
+            if let Some(form) = axis.filter(|&axis| axes[axis].selector.is_some() && !binding.forms.contains(&axis)) {
+                binding.forms.iter().all(|&other| axes[other].selector != axes[form].selector).then_some(())?;
+                binding.forms.push(form);
+            }
+            let position = match (counter, axis) {
+                (Some((first, Some(written))), _) => {
+                    let first = if notation == Notation::Positions { Term::Int(0) } else { placed(first, &positions) };
+                    self.position(written, first, count, binding)?
+                }
+                (_, None) => break,
+                (Some(_), _) if matches!(notation, Notation::Whole | Notation::Positions) => break,
+                (Some(_), _) => binding.open(format!("$list{depth}"), count, Origin::WholeList),
+                (None, Some(axis)) => binding.open(format!("$axis{axis}"), count, Origin::Hidden(axis)),
+            };
+            positions.push(position);
+        }
+        let is_number = positions.len() == variable.axes.len();
+        let term = element(&variable.name, positions);
+        (written.len() <= subscripts.len()).then(|| match variable.kind {
+            Kind::Decimal { places, .. } if is_number => fraction(term, Term::Int(10_i128.pow(places))),
+            _ => term,
+        })
+    }
+
+    fn position(&self, written: &Term, first: Term, count: Term, binding: &mut Binding) -> Option<Term> {
+        let (inner, written) = self.expand(written, binding).into_iter().next()?;
+        *binding = inner;
+        let written = binding.substituted(&written);
+        if let Some((index, rest)) = self.free_index(&written) {
+            let position = binding.open(format!("${index}"), count, Origin::Index(index.clone()));
+            // The `i` of `A_{i+1}` starts where the list does. A run's index starts where its subscript does.
+            let start = if index.starts_with('#') { minus(first.clone(), rest) } else { first.clone() };
+            binding.indices.push((index, normal(&position.with(Arithmetic::Add, start))));
+        }
+        let position = normal(&minus(binding.substituted(&written), first));
+        (!matches!(position, Term::Int(..0))).then_some(position)
+    }
+
+    /// The index of a subscript that has no value yet, and what is added to it.
+    fn free_index(&self, subscript: &Term) -> Option<(String, Term)> {
+        let index = subscript.walk().find(|part| self.is_free_index(part))?;
+        let (1, rest) = Linear::of(subscript)?.isolate(index)? else { return None };
+        Some((index.as_name()?.to_owned(), rest.term()))
+    }
+
+    pub(super) fn is_free_index(&self, term: &Term) -> bool {
+        term.as_name().is_some_and(|name| {
+            !name.starts_with('$') && name.parse::<bool>().is_err() && self.outline.find(name).is_none()
+        })
+    }
+}
+
+/// Gives the free index of a subscript the value that makes it this label.
+fn bind(written: &Term, label: &Term, binding: &mut Binding) -> Option<()> {
+    let written = normal(&binding.substituted(written));
+    if written != *label {
+        let index = written.walk().find(|part| part.as_name().is_some_and(|name| !name.starts_with('$')))?;
+        let (1, rest) = Linear::of(&written)?.isolate(index)? else { return None };
+        binding.indices.push((index.as_name()?.to_owned(), normal(&minus(label.clone(), rest.term()))));
+    }
+    Some(())
+}

@@ -1,0 +1,231 @@
+//! Turns a condition on references into conditions on variables: one for each set of elements that it can speak of.
+
+use super::facts::Fact;
+use super::hints::digits_below;
+use super::references::{Binding, Loop, Notation, Origin};
+use crate::problem::formula::term::{Head, Relation, Term};
+use crate::problem::statement::input::linear::normal;
+use crate::problem::statement::input::outline::{Kind, Outline};
+use crate::problem::statement::input::terms::{as_element, as_reference, index_at, list, placed, reference};
+use crate::problem::statement::sentences::logic::{all_of, any_of, negated, truth};
+
+/// Any more, and the line is not read.
+const MAX_MEANINGS: usize = 2000;
+
+pub struct Resolver<'a> {
+    pub outline: &'a Outline,
+}
+
+/// What a resolved term is.
+#[derive(Clone, Copy, PartialEq)]
+enum Sort {
+    Letter,
+    /// A string, whose characters have no subscript in the layout.
+    Word,
+    Row,
+    Digits,
+    Other,
+}
+
+/// A count or a first subscript, among the variables that the layout has so far and inside these axes.
+pub fn resolve_in_layout(term: &Term, outline: &Outline, axes: &[usize]) -> Option<Term> {
+    let open = |(depth, &axis): (usize, &usize)| Loop {
+        index: index_at(depth).to_string(),
+        count: Term::Int(0),
+        origin: Origin::Hidden(axis),
+    };
+    let binding =
+        Binding { loops: axes.iter().enumerate().map(open).collect(), forms: axes.to_vec(), indices: Vec::new() };
+    let resolver = Resolver { outline };
+    let mut meanings = resolver.expand(term, &binding).into_iter().filter(|(after, _)| after.loops.len() == axes.len());
+    meanings
+        .next_back()
+        .map(|(_, term)| normal(&term))
+        .filter(|term| !term.walk().any(|part| resolver.is_free_index(part)))
+}
+
+/// A number beyond 64 bits is a string of digits that starts with 0 only if that is all of it.
+pub fn of_digit_strings(outline: &Outline) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    for variable in outline.variables.iter().filter(|variable| variable.kind == Kind::Digits) {
+        let number = reference(&variable.stem, Vec::new());
+        let digits = Term::call("among", [Term::call("letter", [number.clone()]), Term::Text("0123456789".into())]);
+        let start =
+            Term::call("letter_at", [number.clone(), Term::Int(0)]).compared(Relation::Unequal, Term::Text("0".into()));
+        for claim in [digits, any_of(vec![start, number.length().compared(Relation::Equal, Term::Int(1))])] {
+            let meanings = Resolver { outline }.expand(&claim, &Binding::default());
+            facts.extend(meanings.into_iter().map(|(binding, body)| Fact {
+                loops: binding.loops,
+                guard: truth(true),
+                body,
+            }));
+        }
+    }
+    facts
+}
+
+impl Resolver<'_> {
+    pub fn expand(&self, term: &Term, binding: &Binding) -> Vec<(Binding, Term)> {
+        match term.as_call() {
+            Some((function @ ("ref" | "position" | "whole"), [Term::Text(stem), written @ ..])) => {
+                let notation = match function {
+                    "ref" => Notation::Subscripts,
+                    "position" => Notation::Positions,
+                    _ => Notation::Whole,
+                };
+                return self.reference(stem, written, notation, binding);
+            }
+            Some((function @ ("sum_of" | "total_of" | "count_of" | "distinct_of"), [items])) => {
+                return self.gather(function, items.parts(), binding);
+            }
+            Some(("every_number", _)) => {
+                let numbers = self.outline.variables.iter().filter(|it| it.kind == Kind::Whole);
+                return numbers.flat_map(|it| self.reference(&it.stem, &[], Notation::Subscripts, binding)).collect();
+            }
+            _ => {}
+        }
+        let Term::Node(head, parts) = term else { return vec![(binding.clone(), term.clone())] };
+        let wants_string = matches!(term.as_call(), Some(("len" | "bars" | "string", _)));
+        let mut meanings = vec![(binding.clone(), Vec::new())];
+        for part in parts {
+            let mut longer = Vec::new();
+            for (binding, done) in &meanings {
+                let next = match as_reference(part).filter(|_| wants_string) {
+                    Some((stem, written)) => self.reference(stem, written, Notation::SubscriptsOfString, binding),
+                    None => self.expand(part, binding),
+                };
+                longer.extend(next.into_iter().map(|(binding, part)| (binding, [&done[..], &[part]].concat())));
+                if longer.len() > MAX_MEANINGS {
+                    return Vec::new();
+                }
+            }
+            meanings = longer;
+        }
+        let finished = meanings.into_iter().map(|(mut binding, parts)| {
+            let term = self.typed(Term::Node(head.clone(), parts), &mut binding)?;
+            Some((binding, term))
+        });
+        finished.collect::<Option<_>>().unwrap_or_default()
+    }
+
+    fn sort(&self, term: &Term) -> Sort {
+        match self.outline.root(term).filter(|(variable, _)| variable.is_text()) {
+            Some((variable, depth)) if depth > variable.axes.len() => Sort::Letter,
+            Some((variable, depth)) if depth == variable.axes.len() => match variable.kind {
+                Kind::Letters(_) => Sort::Row,
+                Kind::Digits => Sort::Digits,
+                _ => Sort::Word,
+            },
+            _ => Sort::Other,
+        }
+    }
+
+    fn length(&self, string: &Term) -> Term {
+        match (self.outline.root(string), as_element(string), self.sort(string)) {
+            (Some((variable, _)), Some((_, positions)), Sort::Row) => match &variable.kind {
+                Kind::Letters(count) => placed(count, &positions.into_iter().cloned().collect::<Vec<_>>()),
+                _ => string.clone().length(),
+            },
+            _ => string.clone().length(),
+        }
+    }
+
+    /// Any character of a string. Anything else is itself.
+    fn letter(&self, term: &Term, binding: &mut Binding) -> Term {
+        match self.sort(term) {
+            Sort::Letter | Sort::Other => term.clone(),
+            _ => term.clone().at(binding.open("$letter".into(), self.length(term), Origin::WholeList)),
+        }
+    }
+
+    /// The functions whose meaning depends on their arguments' types.
+    fn typed(&self, term: Term, binding: &mut Binding) -> Option<Term> {
+        Some(match (&term, term.as_call()) {
+            (_, Some(("integer" | "real" | "places", _))) => truth(true),
+            (_, Some(("string", [subject]))) => truth(self.outline.root(subject).is_some()),
+            (_, Some(("given", [guard, claim]))) => any_of(vec![negated(guard), claim.clone()]),
+            (_, Some(("bars", [number]))) if matches!(self.sort(number), Sort::Other) => {
+                Term::call("abs", [number.clone()])
+            }
+            (_, Some(("bars" | "len", [string]))) => self.length(string),
+            (_, Some(("letter", [string]))) => self.letter(string, binding),
+            (_, Some(("letter_at", [string, position]))) => string.clone().at(position.clone()),
+            (_, Some(("among", [subject, Term::Text(letters)]))) => self.one_of(
+                subject,
+                &letters.chars().map(|letter| Term::Text(letter.into())).collect::<Vec<_>>(),
+                binding,
+            )?,
+            (Term::Node(Head::In, sides), _) if matches!(sides[1], Term::Node(Head::List, _)) => {
+                self.one_of(&sides[0], sides[1].parts(), binding)?
+            }
+            (Term::Node(Head::Compare(relation), sides), _) => match (&sides[0], self.sort(&sides[1])) {
+                (Term::Int(_) | Term::Text(_), sort) if sort != Sort::Other => {
+                    self.compared(&sides[1], relation.mirrored(), &sides[0])?
+                }
+                _ => self.compared(&sides[0], *relation, &sides[1])?,
+            },
+            _ => term,
+        })
+    }
+
+    fn one_of(&self, subject: &Term, options: &[Term], binding: &mut Binding) -> Option<Term> {
+        let text = |option: &Term| match option {
+            Term::Int(number) => Some(number.to_string()),
+            Term::Letter(letter) => Some(char::from(*letter).to_string()),
+            Term::Text(text) => Some(text.clone()),
+            _ => None,
+        };
+        let Some(texts) = options.iter().map(text).collect::<Option<Vec<String>>>() else {
+            return Some(Term::Node(Head::In, vec![subject.clone(), list(options)]));
+        };
+        let are_letters = texts.iter().all(|text| text.len() == 1);
+        let (subject, among) = match self.sort(subject) {
+            Sort::Letter | Sort::Row if are_letters => (self.letter(subject, binding), Term::Text(texts.concat())),
+            Sort::Other => (
+                subject.clone(),
+                list(texts.iter().map(|text| text.parse().ok().map(Term::Int)).collect::<Option<Vec<_>>>()?),
+            ),
+            _ => (subject.clone(), list(texts.into_iter().map(Term::Text).collect::<Vec<_>>())),
+        };
+        Some(Term::Node(Head::In, vec![subject, among]))
+    }
+
+    fn compared(&self, left: &Term, relation: Relation, right: &Term) -> Option<Term> {
+        Some(match (self.sort(left), right) {
+            // The characters of a row such as `a_1a_2...a_N` may be spoken of as numbers.
+            (Sort::Letter, &Term::Int(number)) => {
+                let digits: String =
+                    (0..10).filter(|&digit| relation.holds(digit, number)).map(|digit| digit.to_string()).collect();
+                Term::Node(Head::In, vec![left.clone(), Term::Text(digits)])
+            }
+            (Sort::Other, Term::Text(digits)) if self.outline.root(left).is_some() => {
+                left.clone().compared(relation, Term::Int(digits.parse().ok()?))
+            }
+            (Sort::Digits, _) => self.compared_as_digits(left, relation, right)?,
+            _ => left.clone().compared(relation, right.clone()),
+        })
+    }
+
+    /// The longer of two is the greater. `10^k` itself is left out of `X <= 10^k`, which keeps the bound to a length.
+    fn compared_as_digits(&self, number: &Term, relation: Relation, other: &Term) -> Option<Term> {
+        let length = || number.clone().length();
+        Some(match (relation, other, digits_below(other)) {
+            (Relation::Less | Relation::AtMost, _, Some(digits)) => {
+                length().compared(Relation::AtMost, Term::Int(digits))
+            }
+            (Relation::AtLeast, Term::Int(..=0), _) => truth(true),
+            (Relation::AtLeast | Relation::Greater, &Term::Int(digit), _) if (0..=9).contains(&digit) => {
+                let is_digit_enough = number.clone().compared(relation, Term::Text(digit.to_string()));
+                any_of(vec![length().compared(Relation::Greater, Term::Int(1)), is_digit_enough])
+            }
+            (Relation::Less | Relation::AtMost, _, None) if self.sort(other) == Sort::Digits => {
+                let by_length = |relation| length().compared(relation, other.clone().length());
+                all_of(vec![
+                    by_length(Relation::AtMost),
+                    any_of(vec![by_length(Relation::Less), number.clone().compared(relation, other.clone())]),
+                ])
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,37 @@
+//! Cuts a constraint into formulas, words, quotations and marks.
+
+use super::math::{self, Names};
+use crate::problem::formula::term::Term;
+use crate::problem::statement::pattern;
+use crate::problem::statement::sentences::tokens::{Content, Token};
+
+/// `text` is in the plain spelling.
+pub fn of(text: &str, names: &Names) -> Vec<Token> {
+    let (mut tokens, mut rest) = (Vec::new(), text);
+    while let Some((content, length)) = first(rest.trim_start(), names) {
+        let (text, after) = rest.trim_start().split_at(length);
+        let key = if text == "==" { "=".into() } else { text.to_lowercase() };
+        tokens.push(Token { content, key, text: text.into(), is_attached: !rest.starts_with(' ') });
+        rest = after;
+    }
+    tokens
+}
+
+/// With its length in bytes.
+fn first(text: &str, names: &Names) -> Option<(Content, usize)> {
+    if let Some(quoted) = pattern!(r#"^(`[^`]+`|"[^"]+"|'[^']'|'\w+')"#).find(text) {
+        let content = match &text[1..quoted.end() - 1] {
+            inside if inside.len() == 1 => Content::Character(inside.as_bytes()[0]),
+            inside => Content::Quoted(inside.into()),
+        };
+        return Some((content, quoted.end()));
+    }
+    if let Some((term, rest)) = math::formula(text, names) {
+        let content = if let Term::Int(_) = term { Content::Number(term) } else { Content::Formula(term) };
+        return Some((content, text.len() - rest.len()));
+    }
+    match pattern!("^[a-z]+").find(text) {
+        Some(word) => Some((Content::Word, word.end())),
+        None => Some((Content::Mark, pattern!(r"^([<>!=]=|\.\.\.|&&|\|\||.)").find(text)?.end())),
+    }
+}

@@ -1,0 +1,242 @@
+//! Makes an outline of the folded rows. Each run is a list, and each block is written out where its name stands.
+
+use std::collections::BTreeSet;
+
+use super::rows::{Rows, Sketch};
+use super::{Axis, Kind, Outline, Part, Subscript, Variable};
+use crate::problem::formula::term::{Arithmetic, Term};
+use crate::problem::statement::input::Flaw;
+use crate::problem::statement::input::linear::{Linear, normal};
+use crate::problem::statement::input::meaning::resolve_in_layout;
+use crate::problem::statement::input::terms::{Run, as_reference, index_at, minus, reference};
+
+/// A condition needs a few loops beside those over an element's lists.
+const MAX_DEPTH: usize = 5;
+const MAX_VARIABLES: usize = 200;
+
+/// What the notation leaves open.
+#[derive(Clone, Default, PartialEq)]
+pub struct Choices {
+    /// The names whose rows are strings, with no spaces.
+    pub joined: BTreeSet<String>,
+    /// The names that stand for themselves, as the `add` of a query does.
+    pub literal: BTreeSet<String>,
+}
+
+struct Builder<'a> {
+    sketch: &'a Sketch,
+    choices: &'a Choices,
+    outline: Outline,
+    /// Those around the current item.
+    axes: Vec<usize>,
+    open_blocks: Vec<&'a str>,
+    line: usize,
+}
+
+impl Sketch {
+    /// Every field is a whole number, until the samples show otherwise.
+    pub fn outline(&self, choices: &Choices) -> Result<Outline, Flaw> {
+        let (outline, axes, open_blocks) = Default::default();
+        let mut builder = Builder { sketch: self, choices, outline, axes, open_blocks, line: 1 };
+        let parts = builder.rows(&self.layout.folded, &self.layout)?;
+        for (name, forms) in &self.blocks {
+            let all = self.blocks.values().flatten().chain([&self.layout]).flat_map(|rows| &rows.folded);
+            if !all.flat_map(Term::walk).filter_map(as_reference).any(|(used, _)| used.eq_ignore_ascii_case(name)) {
+                return Err(Flaw::at(forms[0].written[0].0, format!("the layout never uses the block `{name}`")));
+            }
+        }
+        Ok(Outline { parts, ..builder.outline })
+    }
+
+    /// The names that are alone in a run within a row, and so may be joined.
+    pub fn joinable(&self) -> BTreeSet<String> {
+        let rows = self.blocks.values().flatten().chain([&self.layout]).flat_map(|rows| &rows.written);
+        let runs = rows.flat_map(|(_, row)| row.parts()).filter_map(Run::of).filter(|run| run.period.len() == 1);
+        runs.filter_map(|run| Some(as_reference(&run.period[0])?.0.to_owned())).collect()
+    }
+
+    /// The names that open one of several forms, and so may say which form it is.
+    pub fn keywords(&self) -> BTreeSet<String> {
+        let forms = self.blocks.values().filter(|forms| forms.len() > 1).flatten();
+        let openings = forms.filter_map(|form| as_reference(form.written[0].1.parts().first()?));
+        openings.filter(|(_, subscripts)| subscripts.is_empty()).map(|(name, _)| name.to_owned()).collect()
+    }
+}
+
+/// The first name or literal in a row.
+fn opening(row: &Term) -> Option<&Term> {
+    row.walk().find(|part| matches!(part, Term::Text(_)))
+}
+
+impl<'a> Builder<'a> {
+    fn flaw(&self, what: String) -> Flaw {
+        Flaw::at(self.line, what)
+    }
+
+    fn rows(&mut self, rows: &[Term], source: &Rows) -> Result<Vec<Part>, Flaw> {
+        let mut parts = Vec::new();
+        for row in rows {
+            let like = source.written.iter().filter(|(_, written)| opening(written) == opening(row));
+            self.line = like.map(|&(line, _)| line).min_by_key(|&line| (line < self.line, line)).unwrap_or(self.line);
+            if let Some(run) = Run::of(row) {
+                parts.push(self.repeat(&run, |builder, rows| builder.rows(rows, source))?);
+            } else if let Some(block) = self.block(row)? {
+                parts.extend(block);
+            } else {
+                parts.push(Part::Line(self.line, self.words(row.parts())?));
+            }
+        }
+        Ok(parts)
+    }
+
+    fn words(&mut self, words: &[Term]) -> Result<Vec<Part>, Flaw> {
+        let mut parts = Vec::new();
+        for (at, word) in words.iter().enumerate() {
+            parts.push(match (word, as_reference(word), Run::of(word)) {
+                (Term::Text(text), ..) => Part::Literal(text.clone()),
+                (_, Some((name, [])), _) if self.is_literal(name, at) => Part::Literal(name.into()),
+                (_, Some((name, subscripts)), _) => self.field(name, subscripts, Kind::Whole)?,
+                (.., Some(run)) => self.run_of_words(&run)?,
+                _ => return Err(self.flaw("cannot read this row of the layout".into())),
+            });
+        }
+        Ok(parts)
+    }
+
+    /// The `Q` that opens a form may also be the number of queries.
+    fn is_literal(&self, name: &str, place: usize) -> bool {
+        let opens_form = place == 0 && self.axes.last().is_some_and(|&axis| self.outline.axes[axis].selector.is_some());
+        let is_taken = self.outline.variables.iter().any(|it| it.stem == name && self.axes.starts_with(&it.axes));
+        (opens_form && is_taken) || self.choices.literal.contains(name)
+    }
+
+    fn run_of_words(&mut self, run: &Run) -> Result<Part, Flaw> {
+        let words = run.at(&index_at(self.axes.len()));
+        if let [only] = &words[..]
+            && let Some((name, subscripts)) = as_reference(only)
+        {
+            if run.count == Term::call("bars", [reference(name, Vec::new())]) {
+                return self.field(name, &[], Kind::Word);
+            }
+            if self.choices.joined.contains(name) {
+                return self.field(name, subscripts, Kind::Letters(self.number(&run.count)?));
+            }
+        }
+        self.repeat(run, Self::words)
+    }
+
+    fn repeat(
+        &mut self,
+        run: &Run,
+        body: impl FnOnce(&mut Self, &[Term]) -> Result<Vec<Part>, Flaw>,
+    ) -> Result<Part, Flaw> {
+        let period = run.at(&index_at(self.axes.len()));
+        let axis = self.open(Axis { count: self.number(&run.count)?, selector: None })?;
+        let parts = body(self, &period)?;
+        self.axes.pop();
+        Ok(Part::Repeat(axis, parts))
+    }
+
+    fn open(&mut self, axis: Axis) -> Result<usize, Flaw> {
+        if self.axes.len() == MAX_DEPTH {
+            return Err(self.flaw(format!("the layout is nested over the limit of {MAX_DEPTH} deep")));
+        }
+        self.axes.push(self.outline.axes.len());
+        self.outline.axes.push(axis);
+        Ok(self.outline.axes.len() - 1)
+    }
+
+    fn number(&self, term: &Term) -> Result<Term, Flaw> {
+        let what = "the count of these dots has to be made of numbers that the layout gives before them";
+        resolve_in_layout(term, &self.outline, &self.axes).ok_or_else(|| self.flaw(what.into()))
+    }
+
+    /// If the row is the name of a block.
+    fn block(&mut self, row: &Term) -> Result<Option<Vec<Part>>, Flaw> {
+        let Some((name, subscripts)) = (if let [only] = row.parts() { as_reference(only) } else { None }) else {
+            return Ok(None);
+        };
+        let Some((name, forms)) = self.sketch.blocks.get_key_value(&name.to_lowercase()) else { return Ok(None) };
+        if self.open_blocks.contains(&name.as_str()) {
+            return Err(self.flaw(format!("the block `{name}` is inside itself")));
+        }
+        // The `i` of `2 l_i r_i` is the block's own number.
+        let numbered = |form: &Rows| -> Vec<Term> {
+            let number = subscripts.first().cloned().unwrap_or(Term::name("i"));
+            form.folded
+                .iter()
+                .map(|row| {
+                    ["i", "j", "q", "t"]
+                        .iter()
+                        .fold(row.clone(), |row, index| row.replaced(&Term::name(index), &number))
+                })
+                .collect()
+        };
+        self.open_blocks.push(name);
+        let parts = if let [only] = &forms[..] {
+            self.rows(&numbered(only), only)?
+        } else {
+            let selector = self.add(&format!("the form of {name}"), Vec::new(), Kind::Selector(forms.len()))?;
+            let mut built = Vec::new();
+            for (number, form) in forms.iter().enumerate() {
+                let distance =
+                    Term::call("abs", [minus(self.outline.variables[selector].element(), Term::Int(number as i128))]);
+                let count = Term::call("max", [Term::Int(0), Term::Int(1).with(Arithmetic::Subtract, distance)]);
+                self.open(Axis { count, selector: Some(selector) })?;
+                built.push(self.rows(&numbered(form), form)?);
+                self.axes.pop();
+            }
+            vec![Part::Choice(selector, built)]
+        };
+        self.open_blocks.pop();
+        Ok(Some(parts))
+    }
+
+    fn field(&mut self, stem: &str, written: &[Term], kind: Kind) -> Result<Part, Flaw> {
+        let mut subscripts = Vec::new();
+        for subscript in written {
+            let is_counted = |depth: &usize| {
+                let is_taken =
+                    subscripts.iter().any(|it| matches!(it, Subscript::Counter { depth: other, .. } if other == depth));
+                !is_taken && subscript.walk().any(|part| *part == index_at(*depth))
+            };
+            let Some(depth) = (0..=self.axes.len()).rfind(is_counted) else {
+                subscripts.push(Subscript::Label(normal(subscript)));
+                continue;
+            };
+            let Some((1, first)) = Linear::of(subscript).and_then(|it| it.isolate(&index_at(depth))) else {
+                return Err(self.flaw(format!("the subscripts of `{stem}` have to count up by one")));
+            };
+            subscripts.push(Subscript::Counter { depth, first: self.number(&first.term())? });
+        }
+        let is_twin =
+            |other: &Variable| other.stem == stem && other.subscripts == subscripts && !self.is_in_other_form(other);
+        if self.outline.variables.iter().any(is_twin) {
+            return Err(self.flaw(format!("`{stem}` stands twice in the layout; give each value a name of its own")));
+        }
+        self.add(stem, subscripts, kind).map(Part::Field)
+    }
+
+    /// Or in another use of the same block.
+    fn is_in_other_form(&self, variable: &Variable) -> bool {
+        let is_elsewhere = |axis: &usize| !self.axes.contains(axis);
+        !self.open_blocks.is_empty() && variable.axes.iter().any(is_elsewhere)
+    }
+
+    fn add(&mut self, stem: &str, subscripts: Vec<Subscript>, kind: Kind) -> Result<usize, Flaw> {
+        if self.outline.variables.len() == MAX_VARIABLES {
+            return Err(self.flaw(format!("the layout is over the limit of {MAX_VARIABLES} names")));
+        }
+        let mut name = stem.to_owned();
+        for subscript in &subscripts {
+            if let Subscript::Label(label) = subscript {
+                name += &format!("_{}", as_reference(label).map_or(label.to_string(), |(name, _)| name.to_owned()));
+            }
+        }
+        while self.outline.find(&name).is_some() {
+            name.push('\'');
+        }
+        self.outline.variables.push(Variable { name, stem: stem.into(), subscripts, axes: self.axes.clone(), kind });
+        Ok(self.outline.variables.len() - 1)
+    }
+}

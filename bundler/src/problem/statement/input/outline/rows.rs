@@ -1,0 +1,188 @@
+//! Reads the rows of the layout and of its blocks, and folds their dots.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::problem::formula::term::Term;
+use crate::problem::statement::input::Flaw;
+use crate::problem::statement::input::notation::dots;
+use crate::problem::statement::input::notation::math::{self, Brackets, Names};
+use crate::problem::statement::input::sections::{Line, Sections};
+use crate::problem::statement::input::terms::{DOTS, list, reference};
+use crate::problem::statement::pattern;
+
+/// The layout as it is written, before the samples have settled what it leaves open.
+pub struct Sketch {
+    pub names: Names,
+    pub layout: Rows,
+    /// The forms of each.
+    pub blocks: BTreeMap<String, Vec<Rows>>,
+    /// The names that touch their like, as in `c_1c_2 ... c_N`.
+    pub touching: BTreeSet<String>,
+    /// The names that touch dots.
+    pub touching_dots: BTreeSet<String>,
+}
+
+pub struct Rows {
+    /// Each is a list of references, literal texts and runs of them, or a run of rows.
+    pub folded: Vec<Term>,
+    /// Each row before the rows were folded, with the number of its line.
+    pub written: Vec<(usize, Term)>,
+}
+
+enum Piece<'a> {
+    Dots,
+    Literal(&'a str),
+    /// With the text of each subscript.
+    Name(&'a str, Vec<&'a str>),
+}
+
+/// Each with whether it touches the one before.
+type Pieces<'a> = Vec<(Piece<'a>, bool)>;
+
+fn pieces(line: &Line) -> Result<Pieces<'_>, Flaw> {
+    if pattern!(r"^[.:*| ]+$").is_match(&line.text) && line.text != "*" {
+        return Ok(vec![(Piece::Dots, false)]);
+    }
+    let (mut pieces, mut rest) = (Vec::new(), line.text.as_str());
+    while !rest.trim_matches([' ', ',']).is_empty() {
+        let touches = !pieces.is_empty() && !rest.starts_with([' ', ',']);
+        let text = rest.trim_start_matches([' ', ',']);
+        let unreadable = || Flaw::at(line.number, format!("cannot read the layout at `{text}`"));
+        let piece;
+        (piece, rest) = first_piece(text).ok_or_else(unreadable)?;
+        match (pieces.last(), &piece) {
+            (Some((Piece::Name(one, _), _)), Piece::Name(other, _)) if one == other => {}
+            (Some((Piece::Dots, _)), _) | (_, Piece::Dots) => {}
+            _ if touches => return Err(unreadable()),
+            _ => {}
+        }
+        pieces.push((piece, touches));
+    }
+    Ok(pieces)
+}
+
+fn first_piece(text: &str) -> Option<(Piece<'_>, &str)> {
+    if let Some(rest) = text.strip_prefix(DOTS) {
+        return Some((Piece::Dots, rest));
+    }
+    if let Some(quoted) = pattern!(r#"^(`[^` ]+`|"[^" ]+"|'[^' ]+')"#).find(text) {
+        return Some((Piece::Literal(&text[1..quoted.end() - 1]), &text[quoted.end()..]));
+    }
+    let Some(name) = pattern!("^[a-z]+").find(text) else {
+        let literal = pattern!(r"^(-?[0-9]+|[-+*/?!#=<>@&^%]+)").find(text)?;
+        return Some((Piece::Literal(literal.as_str()), &text[literal.end()..]));
+    };
+    let (mut subscripts, mut rest) = (Vec::new(), &text[name.end()..]);
+    while rest.starts_with(|c: char| c == '_' || c == '[' || c.is_ascii_digit()) {
+        rest = rest.strip_prefix('_').unwrap_or(rest);
+        // There is no arithmetic between fields, so the `-1` of `u_N-1` belongs to the subscript.
+        let is_before_name = pattern!("^[a-z0-9][a-z]_").is_match(rest) && rest[1..].starts_with(name.as_str());
+        let bare = if is_before_name { pattern!("^.") } else { pattern!(r"^[a-z0-9]+([-+*^][a-z0-9]+|,[a-z0-9]\b)*") };
+        let subscript;
+        (subscript, rest) = math::group(rest).or_else(|| Some(rest.split_at(bare.find(rest)?.end())))?;
+        subscripts.push(subscript);
+    }
+    Some((Piece::Name(name.as_str(), subscripts), rest))
+}
+
+/// `A1 A2 ... AN` has lost its underscores, and the digits show where.
+fn part_subscripts(all: &mut [Vec<Pieces<'_>>]) {
+    let names = || {
+        all.iter().flatten().flatten().filter_map(|(piece, _)| {
+            if let Piece::Name(name, subscripts) = piece { Some((*name, subscripts.is_empty())) } else { None }
+        })
+    };
+    let known: BTreeSet<(&str, bool)> = names().collect();
+    for (piece, _) in all.iter_mut().flatten().flatten() {
+        if let Piece::Name(word, subscripts) = piece
+            && let (name, last) = word.split_at(word.len() - 1)
+            && subscripts.is_empty()
+            && known.contains(&(name, false))
+            && known.contains(&(last, true))
+        {
+            *piece = Piece::Name(name, vec![last]);
+        }
+    }
+}
+
+fn names_in(all: &[Vec<Pieces<'_>>]) -> BTreeMap<String, usize> {
+    let mut uses: BTreeMap<&str, Vec<&[&str]>> = BTreeMap::new();
+    for (piece, _) in all.iter().flatten().flatten() {
+        if let Piece::Name(name, subscripts) = piece {
+            uses.entry(name).or_default().push(subscripts);
+        }
+    }
+    let count = |uses: &[&[&str]]| {
+        let is_pair = |subscripts: &&[&str]| matches!(subscripts, [only] if pattern!(r"^[a-z0-9] ?[a-z0-9]").is_match(only) && !only.contains(','));
+        let starts_a_matrix =
+            uses[0].first().is_some_and(|first| ["11", "00", "1 1", "12", "21", "i1"].contains(first));
+        let written =
+            uses.iter().map(|subscripts| subscripts.iter().map(|text| top_level_commas(text) + 1).sum::<usize>());
+        if starts_a_matrix && uses.iter().all(is_pair) { 2 } else { written.max().unwrap_or(0) }
+    };
+    uses.into_iter().map(|(name, uses)| (name.to_owned(), count(&uses))).collect()
+}
+
+fn top_level_commas(subscript: &str) -> usize {
+    pattern!(r"\{[^{}]*\}").replace_all(subscript, "").matches(',').count()
+}
+
+impl Sketch {
+    pub fn of(sections: &Sections) -> Result<Self, Flaw> {
+        let texts: Vec<&[Line]> =
+            [&sections.layout[..]].into_iter().chain(sections.blocks.iter().map(|it| &it.rows[..])).collect();
+        let mut all =
+            texts.iter().map(|lines| lines.iter().map(pieces).collect()).collect::<Result<Vec<Vec<_>>, _>>()?;
+        part_subscripts(&mut all);
+        let has_brackets = texts.iter().copied().flatten().any(|line| line.text.contains('['));
+        let brackets = if has_brackets { Brackets::Subscript } else { Brackets::Position };
+        let names = Names { variables: names_in(&all), brackets };
+        let (mut touching, mut touching_dots) = (BTreeSet::new(), BTreeSet::new());
+        for pair in all.iter().flatten().flat_map(|row| row.windows(2)) {
+            match pair {
+                [(Piece::Name(name, _), _), (Piece::Name(..), true)] => touching.insert((*name).to_owned()),
+                [(Piece::Name(name, _), _), (Piece::Dots, true)] => touching_dots.insert((*name).to_owned()),
+                _ => false,
+            };
+        }
+        let mut folded =
+            texts.iter().zip(&all).map(|(lines, rows)| Rows::of(lines, rows, &names)).collect::<Result<Vec<_>, _>>()?;
+        let (layout, mut blocks) = (folded.remove(0), BTreeMap::<String, Vec<Rows>>::new());
+        for (block, rows) in sections.blocks.iter().zip(folded) {
+            if rows.written.is_empty() {
+                return Err(Flaw::at(sections.layout[0].number, format!("`{}:` has no rows under it", block.name)));
+            }
+            blocks.entry(block.name.clone()).or_default().push(rows);
+        }
+        Ok(Self { names, layout, blocks, touching, touching_dots })
+    }
+}
+
+impl Rows {
+    fn of(lines: &[Line], rows: &[Pieces<'_>], names: &Names) -> Result<Self, Flaw> {
+        const STRAY_DOTS: &str =
+            "cannot tell what these dots stand for: the two sides have to differ only in a subscript";
+        let mut written = Vec::new();
+        for (line, pieces) in lines.iter().zip(rows) {
+            let term = |(piece, _): &(Piece<'_>, bool)| match piece {
+                Piece::Dots => Ok(Term::name(DOTS)),
+                Piece::Literal(text) => Ok(Term::Text((*text).into())),
+                Piece::Name(name, texts) => {
+                    let wanted = if texts.len() == 1 { names.variables[*name] } else { 1 };
+                    let subscripts: Option<Vec<_>> =
+                        texts.iter().map(|text| math::subscripts(text, wanted, names)).collect();
+                    let flaw = || Flaw::at(line.number, format!("cannot read the subscript of `{name}`"));
+                    Ok(reference(name, subscripts.ok_or_else(flaw)?.concat()))
+                }
+            };
+            let terms: Vec<Term> = pieces.iter().map(term).collect::<Result<_, _>>()?;
+            let row = match terms.iter().all(dots::is_dots) {
+                true => Term::name(DOTS),
+                false => list(dots::fold(&terms).map_err(|_| Flaw::at(line.number, STRAY_DOTS))?),
+            };
+            written.push((line.number, row));
+        }
+        let rows: Vec<Term> = written.iter().map(|(_, row)| row.clone()).collect();
+        Ok(Self { folded: dots::fold(&rows).map_err(|at| Flaw::at(written[at].0, STRAY_DOTS))?, written })
+    }
+}

@@ -1,0 +1,127 @@
+//! Reads the saved cases by the layout. They show which rows have spaces, and which fields are numbers.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::meaning::Hints;
+use super::outline::{Choices, Kind, Outline, Sketch, Subscript, Variable};
+use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::paths;
+use crate::problem::cases::Case;
+use crate::problem::constraints::layout::TrailingZeros;
+use crate::problem::statement::pattern;
+use crate::problem::value::Value;
+
+pub const ON_MISMATCH: &str = "correct the format, or the case; `--saved` runs the cases without the format";
+/// Each of these rows is tried both with spaces and without.
+const MAX_DOUBTFUL_ROWS: usize = 6;
+const USUAL_PLACES: u32 = 3;
+
+/// The variables of each case.
+pub type Samples = Vec<Vec<Value>>;
+
+/// The numbers or the strings that a variable has in all the samples.
+pub fn observed(samples: &Samples, variable: usize) -> Vec<&Value> {
+    fn leaves(value: &Value) -> Vec<&Value> {
+        if let Value::List(items) = value { items.iter().flat_map(leaves).collect() } else { vec![value] }
+    }
+    samples.iter().filter_map(|sample| sample.get(variable)).flat_map(leaves).collect()
+}
+
+pub fn fit(sketch: &Sketch, hints: &Hints, cases: &[Case], path: &Path) -> Result<(Outline, Samples)> {
+    let mut joined = sketch.touching.clone();
+    joined.extend(sketch.touching_dots.intersection(&hints.lettered).cloned());
+    let literal = sketch.keywords().difference(&hints.mentioned).cloned().collect();
+    let (mut choices, mut outline, mut words) = as_words(sketch, Choices { joined, literal }, cases, path)?;
+    let is_itself = |(index, variable): &(usize, &Variable)| {
+        let (seen, stem) = (observed(&words, *index), &variable.stem);
+        stem.len() > 1 && !seen.is_empty() && seen.iter().all(|word| word.as_text() == Some(stem.as_bytes()))
+    };
+    let literal: Vec<String> =
+        outline.variables.iter().enumerate().filter(is_itself).map(|(_, it)| it.stem.clone()).collect();
+    if !literal.is_empty() {
+        choices.literal.extend(literal);
+        (_, outline, words) = as_words(sketch, choices, cases, path)?;
+    }
+    for index in 0..outline.variables.len() {
+        if outline.variables[index].kind == Kind::Word {
+            // A name has one type in all its forms.
+            let namesakes =
+                (0..outline.variables.len()).filter(|&it| outline.variables[it].stem == outline.variables[index].stem);
+            let seen = namesakes.flat_map(|other| observed(&words, other)).filter_map(Value::as_text);
+            let seen: Vec<_> = seen.map(String::from_utf8_lossy).collect();
+            outline.variables[index].kind = kind_of(&outline.variables[index], &seen, hints);
+        }
+    }
+    let samples = parse(&outline, cases, path)?;
+    Ok((outline, samples))
+}
+
+/// Every field but the counts is taken for a word. Rows are as they are written, or else as the cases have them.
+fn as_words(sketch: &Sketch, written: Choices, cases: &[Case], path: &Path) -> Result<(Choices, Outline, Samples)> {
+    let attempt = |choices: Choices| -> Result<_> {
+        let mut outline = sketch.outline(&choices).map_err(|flaw| flaw.of_file(path))?;
+        for index in 0..outline.variables.len() {
+            if outline.variables[index].kind == Kind::Whole && !outline.is_count(&outline.variables[index]) {
+                outline.variables[index].kind = Kind::Word;
+            }
+        }
+        let samples = parse(&outline, cases, path)?;
+        Ok((choices, outline, samples))
+    };
+    let doubtful: Vec<String> = sketch.joinable().into_iter().take(MAX_DOUBTFUL_ROWS).collect();
+    let mut changes: Vec<usize> = (1..1 << doubtful.len()).collect();
+    changes.sort_by_key(|change| change.count_ones());
+    attempt(written.clone()).or_else(|error| {
+        let changed = |change: usize| {
+            let flipped: BTreeSet<String> = doubtful
+                .iter()
+                .enumerate()
+                .filter(|(bit, _)| change >> bit & 1 == 1)
+                .map(|(_, name)| name.clone())
+                .collect();
+            attempt(Choices { joined: &written.joined ^ &flipped, ..written.clone() }).ok()
+        };
+        changes.into_iter().find_map(changed).ok_or(error)
+    })
+}
+
+fn parse(outline: &Outline, cases: &[Case], path: &Path) -> Result<Samples> {
+    let layout =
+        outline.layout(Vec::new()).map_err(|what| Diagnostic::new(what).at(Place::line(path, 1)).help(super::HELP))?;
+    let parsed = cases.iter().map(|case| {
+        layout.parse(case.args[0].as_text().unwrap_or_default()).map_err(|mismatch| {
+            let (file, line) = (paths::shown(&case.place.path), mismatch.line_of_text);
+            fault!("{file} does not have this layout: at its line {line}, {}", mismatch.what)
+                .at(Place::line(path, mismatch.line))
+                .help(ON_MISMATCH)
+        })
+    });
+    parsed.collect()
+}
+
+fn kind_of(variable: &Variable, seen: &[impl AsRef<str>], hints: &Hints) -> Kind {
+    let (stem, words) = (&variable.stem, || seen.iter().map(AsRef::as_ref));
+    let is_list = variable.subscripts.iter().any(|subscript| matches!(subscript, Subscript::Counter { .. }));
+    // "A consists of 0 and 1" may be said of a list of numbers.
+    let is_list_of_digits = is_list && hints.made_of_digits.contains(stem) && words().all(|word| word.len() == 1);
+    let is_string = hints.lettered.contains(stem)
+        || hints.measured.contains(stem)
+        || (hints.made_of_digits.contains(stem) && !is_list_of_digits);
+    if is_string || !words().all(|word| pattern!(r"^-?(0|[1-9][0-9]*)(\.[0-9]+)?$").is_match(word)) {
+        return Kind::Word;
+    }
+    let places: BTreeSet<u32> =
+        words().map(|word| word.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32)).collect();
+    let most = places.last().copied().max(hints.places.get(stem).copied());
+    match most.unwrap_or(if hints.real.contains(stem) { USUAL_PLACES } else { 0 }) {
+        0 if hints.huge.contains(stem) => Kind::Digits,
+        0 if words().all(|word| word.parse::<i64>().is_ok()) => Kind::Whole,
+        most @ 1..=17 if words().all(|word| word.split('.').next().unwrap_or_default().len() + most as usize <= 18) => {
+            let zeros =
+                if places.iter().all(|&count| count == most) { TrailingZeros::Kept } else { TrailingZeros::Dropped };
+            Kind::Decimal { places: most, zeros }
+        }
+        _ => Kind::Word,
+    }
+}

@@ -1,0 +1,211 @@
+//! Sorts the lines of the file into the layout, its blocks and the constraints. A line's own look decides, so that blank
+//! lines, a title, and a statement's headings and lead-ins do no harm, in whichever order its sections were pasted.
+
+use super::grammar::GRAMMAR;
+use super::notation::{plain, unfolded};
+use super::{Flaw, MAX_LINES};
+use crate::problem::statement::pattern;
+
+const MAX_LINE_BYTES: usize = 1000;
+
+#[derive(Clone)]
+pub struct Line {
+    pub number: usize,
+    pub written: String,
+    /// In the plain spelling.
+    pub text: String,
+}
+
+/// One form of a named part of the layout.
+pub struct Block {
+    /// In lower case.
+    pub name: String,
+    pub rows: Vec<Line>,
+}
+
+#[derive(Default)]
+pub struct Sections {
+    pub layout: Vec<Line>,
+    pub blocks: Vec<Block>,
+    pub constraints: Vec<Line>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    Blank,
+    /// Of the input or the constraints, or the words that lead in to a layout.
+    Heading,
+    /// Of the output or the samples, which end what is read.
+    OtherHeading,
+    BlockName,
+    Row,
+    Constraint,
+}
+
+/// Where the next row goes.
+#[derive(Clone, Copy, PartialEq)]
+enum Open {
+    Layout,
+    /// The last one, whose name the file gave.
+    NamedBlock,
+    /// The last one, for a name that the layout uses and no line gives.
+    PastedBlock,
+    Nothing,
+    OtherSection,
+}
+
+fn look_of(text: &str) -> Look {
+    let has_relation = pattern!(r"[\w|)}] ?([<>!]?=|[<>∈]) ?[-\w|(\[{`'\x22⌊⌈Σ]").is_match(text);
+    let is_english = |word: &&str| word.len() > 1 && GRAMMAR.vocabulary.contains(word.to_lowercase().as_str());
+    let words = || text.split([' ', ',', '.', '(', ')']).filter(|word| word.chars().all(char::is_alphabetic));
+    let has_verb = pattern!(r"(?-i) (is|are|in|has|have|consists?|contains?) ").is_match(text);
+    let is_prose = has_verb
+        || words().filter(is_english).count() > 2
+        || pattern!(r"[\u3040-\u9fff]|[^. ]\.$|^\w+\(").is_match(text);
+    let bare = text.trim_matches(['#', '*', '=', '-', ':', ' ']);
+    if text.is_empty() || pattern!(r"^(```\w*|[-=]{3,}|copy)$").is_match(text) {
+        Look::Blank
+    } else if pattern!(r"^(constraints?|inputs?|input format|format|layout|制約|入力)$").is_match(bare) {
+        Look::Heading
+    } else if pattern!(r"^(outputs?|output format|sample (in|out)put.*|出力|[入出]力例.*)$").is_match(bare) {
+        Look::OtherHeading
+    } else if pattern!(r"^[a-z]+(_\{?[a-z]\}?)? ?:( |$)").is_match(text)
+        && !has_relation
+        && !has_verb
+        && !pattern!(r"^\w :( \w)?").is_match(text)
+    {
+        Look::BlockName
+    } else if is_prose
+        && !has_relation
+        && pattern!(r"following (format|form|\w+ (formats|forms|types))|(format|form|follows|following) ?:$|形式")
+            .is_match(text)
+    {
+        Look::Heading
+    } else if is_prose || has_relation {
+        Look::Constraint
+    } else {
+        Look::Row
+    }
+}
+
+fn lines_of(text: &str) -> Result<Vec<(Line, Look)>, Flaw> {
+    let mut lines = Vec::new();
+    for (number, written) in unfolded(text) {
+        let written = pattern!(r"(^|\s)//.*").replace(&written, "").trim().to_owned();
+        if written.len() > MAX_LINE_BYTES || lines.len() == MAX_LINES {
+            return Err(Flaw::at(
+                number,
+                format!("a format has at most {MAX_LINES} lines, of {MAX_LINE_BYTES} bytes each"),
+            ));
+        }
+        let text = plain(&written);
+        let look = look_of(&text);
+        lines.push((Line { number, written, text }, look));
+    }
+    Ok(lines)
+}
+
+fn words(line: &Line) -> impl Iterator<Item = &str> {
+    pattern!("[a-z]+").find_iter(&line.text).map(|word| word.as_str())
+}
+
+/// The first line is a title if it is no sentence and no formula, and has a word that no other line has.
+fn title_in(lines: &[(Line, Look)]) -> Option<usize> {
+    let at = lines.iter().position(|(_, look)| *look != Look::Blank)?;
+    let ((first, look), others) = (&lines[at], &lines[at + 1..]);
+    let is_its_own =
+        |word: &str| word.len() > 2 && !others.iter().any(|(line, _)| words(line).any(|other| other == word));
+    let is_formula = first.text.ends_with('.') || first.text.contains(['<', '>', '_']) || first.text.contains("...");
+    let is_capitalised = first.text.contains(char::is_uppercase) || first.text.matches(' ').count() > 2;
+    let is_named =
+        (words(first).any(is_its_own) && is_capitalised) || first.text.starts_with('#') || !first.text.is_ascii();
+    let has_layout_below = others.iter().any(|(_, look)| *look == Look::Row);
+    (matches!(look, Look::Row | Look::Constraint) && !is_formula && is_named && has_layout_below).then_some(at)
+}
+
+impl Sections {
+    /// `None` if there is nothing but comments.
+    pub fn of(text: &str) -> Result<Option<Self>, Flaw> {
+        let mut lines = lines_of(text)?;
+        if let Some(title) = title_in(&lines) {
+            lines.remove(title);
+        }
+        let has_named_blocks = lines.iter().any(|(_, look)| *look == Look::BlockName);
+        let (mut sections, mut open, mut is_after_gap) = (Self::default(), Open::Layout, false);
+        for (line, look) in lines {
+            let was_after_gap = std::mem::replace(&mut is_after_gap, look != Look::Row);
+            match look {
+                Look::Blank => {}
+                Look::OtherHeading => open = Open::OtherSection,
+                Look::Heading
+                    if open == Open::NamedBlock && sections.blocks.last().is_some_and(|it| it.rows.is_empty()) => {}
+                Look::Heading => open = Open::Nothing,
+                _ if open == Open::OtherSection => {}
+                Look::Constraint => {
+                    sections.constraints.push(line);
+                    open = Open::Nothing;
+                }
+                Look::BlockName => {
+                    let (name, row) = line.text.split_once(':').unwrap_or_default();
+                    let name = name.split('_').next().unwrap_or_default().trim().to_lowercase();
+                    let row = (!row.is_empty()).then(|| Line { text: row.trim().into(), ..line.clone() });
+                    sections.blocks.push(Block { name, rows: row.into_iter().collect() });
+                    open = Open::NamedBlock;
+                }
+                Look::Row => {
+                    let pasted = sections.undefined_block().filter(|_| was_after_gap && !has_named_blocks);
+                    if let Some(name) = pasted {
+                        sections.blocks.push(Block { name, rows: Vec::new() });
+                        open = Open::PastedBlock;
+                    } else if sections.layout.is_empty() {
+                        open = Open::Layout;
+                    }
+                    sections.add_row(line, open);
+                }
+            }
+        }
+        sections.drop_bullets();
+        match (
+            sections.layout.first(),
+            sections.constraints.first().or(sections.blocks.iter().flat_map(|it| &it.rows).next()),
+        ) {
+            (Some(_), _) => Ok(Some(sections)),
+            (None, Some(line)) => Err(Flaw::at(line.number, "the format has no layout")),
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn add_row(&mut self, line: Line, open: Open) {
+        let starts_with_number = |line: &Line| line.text.starts_with(|c: char| c.is_ascii_digit());
+        match (open, self.blocks.last_mut()) {
+            (Open::Layout, _) => self.layout.push(line),
+            // Forms that start with their numbers may stand one under the other.
+            (Open::NamedBlock | Open::PastedBlock, Some(block))
+                if starts_with_number(&line) && block.rows.first().is_some_and(starts_with_number) =>
+            {
+                let name = block.name.clone();
+                self.blocks.push(Block { name, rows: vec![line] });
+            }
+            (Open::NamedBlock | Open::PastedBlock, Some(block)) => block.rows.push(line),
+            _ => self.constraints.push(line),
+        }
+    }
+
+    /// As the `case` of a layout that has come to its `case_T`. Its forms are pasted after the layout with no name.
+    fn undefined_block(&self) -> Option<String> {
+        let name = |line: &Line| Some(pattern!(r"^([a-z]{4,})_\S+( \S+)*\}?$").captures(&line.text)?[1].to_lowercase());
+        let named: Vec<(&Line, String)> = self.layout.iter().filter_map(|line| Some((line, name(line)?))).collect();
+        let (last, name) = named.into_iter().next_back()?;
+        let is_last = !pattern!(r"^\w+_\{?[0-9]+\}?$").is_match(&last.text);
+        (is_last && pattern!("query|case|test|operation|event").is_match(&name)).then_some(name)
+    }
+
+    /// A dash may also be a minus, so it is a bullet only where every line has one.
+    fn drop_bullets(&mut self) {
+        let are_dashed = self.constraints.iter().all(|line| line.text.starts_with("- "));
+        for line in &mut self.constraints {
+            let bullet = if are_dashed { pattern!("^- ") } else { pattern!(r"^([*+] |[•・◦▪] ?|[0-9]+[.)] )") };
+            line.text = bullet.replace(&line.text, "").into_owned();
+        }
+    }
+}

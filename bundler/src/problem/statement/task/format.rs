@@ -1,0 +1,72 @@
+//! Writes `format.txt` from a page's sections, in the page's own words.
+
+use super::html::FENCE;
+use super::{Heading, Sections, try_format};
+use crate::problem::statement::pattern;
+use crate::problem::task::Sample;
+
+/// What a story often says of its graph, and its constraints then leave out.
+const ON_GRAPHS: [(&str, &str); 3] = [
+    (r"\btree\b|木", "The given graph is a tree."),
+    (
+        r"\b(a|simple|undirected),? (and )?connected\b[^.]{0,30}\bgraph|連結な?(単純)?な?(無向)?グラフ",
+        "The given graph is connected.",
+    ),
+    (r"\bsimple\b[^.]{0,40}\bgraph|単純な?(連結)?な?(無向|有向)?グラフ", "The given graph is simple."),
+];
+
+pub(super) fn text(sections: &Sections, samples: &[Sample]) -> String {
+    let input = sections.lines(Heading::Input);
+    let (layout, remarks) = layout_and_remarks(&input);
+    let mut constraints = sections.lines(Heading::Constraints);
+    constraints.retain(|line| !line.is_empty() && !line.starts_with(FENCE));
+    // A promise about the input may stand anywhere, and counts even if it cannot be read.
+    let story = sections.lines(Heading::Story);
+    let sentences = story
+        .iter()
+        .chain(remarks)
+        .flat_map(|line| line.split_inclusive('。').flat_map(|part| part.split_inclusive(". ")));
+    let is_promise = |sentence: &&str| pattern!("guaranteed|保証され").is_match(sentence);
+    constraints.extend(sentences.filter(is_promise).map(|sentence| sentence.trim().to_owned()));
+    let mut text = format!("{layout}\n{}\n", constraints.join("\n"));
+    let (story, stated) = (story.join(" "), constraints.join(" "));
+    for (sign, sentence) in ON_GRAPHS {
+        let says = |text: &str| regex::Regex::new(&format!("(?i){sign}")).is_ok_and(|sign| sign.is_match(text));
+        let is_stated = stated.contains(sentence.trim_end_matches('.').rsplit(' ').next().unwrap_or_default());
+        let has_edges = !sentence.contains("tree") || pattern!(r"_\{?\w ?[-−] ?[12]\}").is_match(&layout);
+        let longer = format!("{text}{sentence} // from the story\n");
+        let is_read = || {
+            try_format(&longer, samples)
+                .ok()
+                .flatten()
+                .is_some_and(|format| format.unread.iter().all(|(_, line)| line != sentence))
+        };
+        if says(&story) && !is_stated && has_edges && is_read() {
+            text = longer;
+        }
+    }
+    text
+}
+
+/// The first `pre` is the layout, and the later ones are the forms of its block. Copied text shows no `pre`, so all of it
+/// is kept, and `format.txt` tells rows from sentences by itself.
+fn layout_and_remarks(lines: &[String]) -> (String, Vec<&String>) {
+    if !lines.iter().any(|line| line.starts_with(FENCE)) {
+        return (lines.join("\n").trim().to_owned() + "\n", Vec::new());
+    }
+    let (mut paragraphs, mut remarks) = (Vec::<String>::new(), Vec::new());
+    for (at, part) in lines.split(|line| line.starts_with(FENCE)).enumerate() {
+        if at % 2 == 0 {
+            remarks.extend(part);
+        } else {
+            paragraphs.push(part.iter().filter(|line| !line.is_empty()).map(|line| format!("{line}\n")).collect());
+        }
+    }
+    // "The first line has T. Then T test cases follow, each in this format."
+    if let [count, _] = &paragraphs[..]
+        && let Some(name) = pattern!(r"^([a-z])\n$").captures(count).map(|found| found[1].to_owned())
+    {
+        paragraphs[0] = format!("{name}\ncase_1\n...\ncase_{name}\n");
+    }
+    (paragraphs.join("\n"), remarks)
+}

@@ -1,0 +1,113 @@
+//! A page in AtCoder's layout as text: formulas in LaTeX, code in backticks, and each `pre` between fences.
+
+use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+
+use crate::problem::statement::page::{BLOCKS, UNSEEN, is_among};
+
+pub const FENCE: &str = "```";
+/// The classes of buttons, and of what a browser has drawn or doubled before the page was saved.
+const SKIPPED: &str = "btn btn-copy div-btn-copy source-code-for-copy katex-html MathJax MathJax_Preview MathJax_CHTML";
+
+#[derive(Default)]
+struct Page {
+    text: String,
+    is_in_pre: bool,
+    /// The element whose content is left out, with how many of its tag are open.
+    skipped: Option<(String, usize)>,
+}
+
+/// In English, if the page has that too.
+pub fn text_of(html: &str) -> String {
+    let mut emitter = DefaultEmitter::default();
+    emitter.naively_switch_states(true);
+    let (mut page, has_english) = (Page::default(), html.contains("\"lang-en\"") || html.contains("'lang-en'"));
+    for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
+        match token {
+            Token::StartTag(tag) => {
+                let name = String::from_utf8_lossy(&tag.name);
+                match &mut page.skipped {
+                    Some((skipped, open)) => *open += usize::from(*skipped == name),
+                    None if is_skipped(&name, &tag, has_english) => page.skipped = Some((name.into(), 1)),
+                    None => page.open(&name),
+                }
+            }
+            Token::EndTag(tag) => {
+                let name = String::from_utf8_lossy(&tag.name);
+                match &mut page.skipped {
+                    Some((skipped, open)) => *open -= usize::from(*skipped == name),
+                    None => page.close(&name),
+                }
+                page.skipped.take_if(|(_, open)| *open == 0);
+            }
+            Token::String(text) if page.skipped.is_none() => page.write(&String::from_utf8_lossy(&text)),
+            _ => {}
+        }
+    }
+    page.text
+}
+
+fn is_skipped(name: &str, tag: &StartTag<()>, has_english: bool) -> bool {
+    let attribute =
+        |key: &str| tag.attributes.get(key.as_bytes()).map(|value| String::from_utf8_lossy(value)).unwrap_or_default();
+    let has_skipped_class =
+        attribute("class").split(' ').any(|class| is_among(SKIPPED, class) || (has_english && class == "lang-ja"));
+    // KaTeX keeps a formula's source beside its MathML, and MathJax in a script.
+    let is_source = attribute("type").starts_with("math/tex");
+    (has_skipped_class && name != "input")
+        || name == "mrow"
+        || (is_among(UNSEEN, name) && name != "title" && !is_source)
+}
+
+impl Page {
+    fn open(&mut self, tag: &str) {
+        match tag {
+            "pre" => {
+                self.end_line();
+                self.text += &format!("{FENCE}\n");
+                self.is_in_pre = true;
+            }
+            "code" if !self.is_in_pre => self.text.push('`'),
+            "sup" => self.text += "^{",
+            "sub" => self.text += "_{",
+            _ if is_among(BLOCKS, tag) => self.end_line(),
+            _ => {}
+        }
+    }
+
+    fn close(&mut self, tag: &str) {
+        match tag {
+            "pre" => {
+                self.end_line();
+                self.text += &format!("{FENCE}\n");
+                self.is_in_pre = false;
+            }
+            "code" if !self.is_in_pre => self.text.push('`'),
+            "sup" | "sub" => self.text.push('}'),
+            _ if is_among(BLOCKS, tag) || tag == "title" => self.end_line(),
+            _ => {}
+        }
+    }
+
+    fn write(&mut self, text: &str) {
+        if self.is_in_pre {
+            // A line break right after `<pre>` is not shown.
+            let is_at_start = self.text.ends_with(&format!("{FENCE}\n"));
+            self.text += text.strip_prefix('\n').filter(|_| is_at_start).unwrap_or(text);
+            return;
+        }
+        for character in text.chars() {
+            if !character.is_ascii_whitespace() {
+                self.text.push(character);
+            } else if !self.text.is_empty() && !self.text.ends_with([' ', '\n']) {
+                self.text.push(' ');
+            }
+        }
+    }
+
+    fn end_line(&mut self) {
+        self.text.truncate(self.text.trim_end_matches(' ').len());
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+    }
+}

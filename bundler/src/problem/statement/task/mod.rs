@@ -1,0 +1,188 @@
+//! Reads a standard-input problem from a page in AtCoder's layout, saved or copied, in English or Japanese.
+
+mod format;
+mod html;
+#[cfg(test)]
+mod tests;
+
+use super::limits::{self, Tolerance};
+use super::{input, page, pattern};
+use crate::diagnostic::Place;
+use crate::problem::Limits;
+use crate::problem::cases::Case;
+use crate::problem::task::{Sample, Streams, Task};
+use crate::problem::value::Value;
+use html::FENCE;
+
+pub struct TaskStatement {
+    pub task: Task,
+    /// The constraints that the format does not hold.
+    pub unread: Vec<String>,
+    /// What the format leaves to be guessed.
+    pub assumed: Vec<String>,
+    /// Why the format is written as a comment.
+    pub format_fault: Option<String>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Heading {
+    Story,
+    Constraints,
+    Input,
+    Output,
+    SampleInput,
+    SampleOutput,
+    Other,
+}
+
+struct Sections {
+    /// What stands before the first heading.
+    top: String,
+    all: Vec<(Heading, String)>,
+}
+
+fn heading_of(line: &str) -> Option<Heading> {
+    let line = pattern!(r"\s*copy$").replace(line.trim_matches(['#', '*', ' ', '\t', '\u{3000}']), "");
+    [
+        (pattern!("^(problem statement|problem|statement|問題文)$"), Heading::Story),
+        (pattern!("^(constraints?|制約)$"), Heading::Constraints),
+        (pattern!("^(inputs?|input format|入力)$"), Heading::Input),
+        (pattern!("^(outputs?|output format|出力)$"), Heading::Output),
+        (pattern!(r"^(sample input|入力例)\s*\d*$"), Heading::SampleInput),
+        (pattern!(r"^(sample output|出力例)\s*\d*$"), Heading::SampleOutput),
+        (
+            pattern!("^(notes?|partial (scores?|points)|subscores?|scoring|subtasks?|input and output|注記|注意|部分点|入出力)$"),
+            Heading::Other,
+        ),
+    ]
+    .into_iter()
+    .find_map(|(pattern, heading)| pattern.is_match(&line).then_some(heading))
+}
+
+impl Sections {
+    fn of(text: &str) -> Self {
+        let (mut sections, mut is_fenced) = (Self { top: String::new(), all: Vec::new() }, false);
+        for line in text.lines() {
+            is_fenced ^= line.starts_with(FENCE);
+            match heading_of(line).filter(|_| !is_fenced) {
+                Some(heading) => sections.all.push((heading, String::new())),
+                None => *sections.all.last_mut().map_or(&mut sections.top, |(_, body)| body) += &format!("{line}\n"),
+            }
+        }
+        sections
+    }
+
+    fn each(&self, wanted: Heading) -> impl Iterator<Item = &str> {
+        self.all.iter().filter(move |(heading, _)| *heading == wanted).map(|(_, body)| body.as_str())
+    }
+
+    /// With a browser's formulas put back on their lines.
+    fn lines(&self, wanted: Heading) -> Vec<String> {
+        let lines = input::notation::unfolded(self.each(wanted).next().unwrap_or_default());
+        lines.into_iter().map(|(_, line)| line.trim().to_owned()).collect()
+    }
+}
+
+/// In copied text, nothing marks where the explanation under a sample starts.
+fn sample_in(body: &str) -> String {
+    let lines = body.lines().skip_while(|line| line.trim().is_empty() || line.trim() == "Copy");
+    let kept: Vec<&str> = if body.contains(FENCE) {
+        lines.skip_while(|line| !line.starts_with(FENCE)).skip(1).take_while(|line| !line.starts_with(FENCE)).collect()
+    } else {
+        let is_prose =
+            |line: &str| pattern!(r"[\u3040-\u9fff]|\b[a-z]{2,} .*\b[a-z]{2,}( |[.:,].*)$|^[a-z]+,? $").is_match(line);
+        let is_sample = |&(at, line): &(usize, &str)| !line.trim().is_empty() && (at == 0 || !is_prose(line));
+        lines.enumerate().take_while(is_sample).map(|(_, line)| line).collect()
+    };
+    let text: String = kept.iter().map(|line| format!("{}\n", line.trim_end())).collect();
+    format!("{}\n", text.trim_end())
+}
+
+/// `None` if the text is no such page.
+pub fn read(text: &str) -> Option<TaskStatement> {
+    let is_page = page::is_page(text) || pattern!(r"^\s*<span\b").is_match(text);
+    let sections = Sections::of(&if is_page { html::text_of(text) } else { text.to_owned() });
+    let story = sections.lines(Heading::Story).join(" ");
+    let is_interactive = pattern!("(is an|this) interactive|インタラクティブ").is_match(&story);
+    if sections.each(Heading::SampleInput).next().is_none() && !is_interactive {
+        return None;
+    }
+    let pairs = sections.each(Heading::SampleInput).zip(sections.each(Heading::SampleOutput));
+    let samples = pairs.map(|(input, output)| Sample { input: sample_in(input), output: sample_in(output) });
+    let title =
+        sections.top.lines().find_map(|line| pattern!(r"^\w{1,2} - .*?(?:\s+(?:Editorial|解説))?\s*$").find(line));
+    let top = sections.top.replace("実行時間制限", "Time limit").replace("メモリ制限", "Memory limit");
+    let mut task = Task {
+        title: title
+            .map(|title| pattern!(r"\s+(Editorial|解説)?\s*$").replace(title.as_str(), "").into_owned())
+            .unwrap_or_default(),
+        seconds: limits::seconds(&top.replace("msec", "ms")).filter(|it| Limits::SECONDS.contains(it)),
+        megabytes: limits::memory_megabytes(&top).filter(|it| Limits::MEGABYTES.contains(it)),
+        samples: samples.collect(),
+        ..Task::default()
+    };
+    let mut statement = TaskStatement {
+        task: Task::default(),
+        unread: Vec::new(),
+        assumed: Vec::new(),
+        format_fault: None,
+        notes: Vec::new(),
+    };
+    statement.read_output(&sections.lines(Heading::Output).join(" "), &mut task);
+    if !is_page {
+        statement.notes.push(
+            "copied text does not show where an answer ends and its explanation starts; check the .out files".into(),
+        );
+    }
+    if is_interactive {
+        task.streams = Streams::Talk;
+    } else {
+        task.format = Some(statement.checked(format::text(&sections, &task.samples), &task.samples));
+    }
+    Some(TaskStatement { task, ..statement })
+}
+
+fn try_format(text: &str, samples: &[Sample]) -> crate::diagnostic::Result<Option<input::InputFormat>> {
+    let case = |(number, sample): (usize, &Sample)| Case {
+        args: vec![Value::Text(sample.input.clone().into())],
+        expected: None,
+        place: Place::line(format!("sample-{number}.in").as_ref(), 1),
+        answer_place: None,
+    };
+    input::read(text, input::FORMAT_FILE.as_ref(), &(1..).zip(samples).map(case).collect::<Vec<_>>())
+}
+
+impl TaskStatement {
+    fn read_output(&mut self, prose: &str, task: &mut Task) {
+        let plain = pattern!("(絶対|相対)誤差").replace_all(prose, " absolute error ").replace('。', ". ");
+        match limits::tolerance(&plain) {
+            Tolerance::Of(tolerance) => task.tolerance = Some(tolerance),
+            Tolerance::NotUnderstood => {
+                self.notes.push("the statement's tolerance was not understood; set `tolerance` in the metadata".into())
+            }
+            Tolerance::NotStated => {}
+        }
+        if pattern!(r"any (one )?of them|print any|any .{0,40}will be accepted|どれを出力|いずれを出力").is_match(prose)
+        {
+            self.notes.push("several answers may be valid; if so, name a `checker` in the metadata".into());
+        }
+    }
+
+    /// A format that the samples do not fit would stop every `pack`, so it is left as a comment to correct.
+    fn checked(&mut self, text: String, samples: &[Sample]) -> String {
+        let fault = match try_format(&text, samples) {
+            Ok(Some(format)) => {
+                self.unread = format.unread.into_iter().map(|(_, line)| line).collect();
+                self.assumed = format.constraints.assumed;
+                return text;
+            }
+            Ok(None) => "the page has no layout".to_owned(),
+            Err(error) => error.to_string(),
+        };
+        let comment: String = text.lines().map(|line| format!("// {line}").trim_end().to_owned() + "\n").collect();
+        let comment = format!("{comment}\n// Correct this, and take the slashes away: {}\n", fault.replace('\n', " "));
+        self.format_fault = Some(fault);
+        comment
+    }
+}
