@@ -15,7 +15,16 @@ const CROWDED: u128 = 3;
 #[derive(Default)]
 pub(super) struct Taken {
     fingerprints: FxHashSet<u64>,
+    /// The ranks below this have been tried as spare numbers, or are among the `spare_ranks`.
     next_rank: u64,
+    spare_ranks: Vec<u64>,
+}
+
+impl Taken {
+    /// Whether the value is new.
+    pub(super) fn insert(&mut self, value: &Value) -> bool {
+        self.fingerprints.insert(fingerprint(value))
+    }
 }
 
 impl Drawer {
@@ -56,22 +65,31 @@ impl Drawer {
         Some(numbers)
     }
 
-    /// A repeat is drawn again, and in the end replaced by the next unused number.
+    /// A repeat is drawn again, and in the end replaced by an unused number.
     pub(super) fn unless_taken(&mut self, mut item: Value, spot: &Spot<'_>, taken: &mut Taken) -> Option<Value> {
         for _ in 0..if spot.domain.is_whole() { 3 } else { 20 } {
-            if taken.fingerprints.insert(fingerprint(&item)) {
+            if taken.insert(&item) {
                 return Some(item);
             }
             item = self.part(spot, Style::ANY)?;
         }
+        if !spot.domain.is_whole() {
+            return None;
+        }
         let range = spot.domain.ints(spot.variables, spot.path);
-        while spot.domain.is_whole() && u128::from(taken.next_rank) < width(range) {
-            let spare = Value::Int(simplest(range, taken.next_rank));
-            taken.next_rank += 1;
-            if taken.fingerprints.insert(fingerprint(&spare)) {
+        loop {
+            // In a random order, or a number that a condition forbids would come back in every round of mending.
+            if taken.spare_ranks.is_empty() {
+                let end = width(range).min(u128::from(taken.next_rank) + 2 * taken.fingerprints.len() as u128) as u64;
+                taken.spare_ranks.extend(taken.next_rank..end);
+                taken.spare_ranks.shuffle(&mut self.rng);
+                taken.next_rank = taken.next_rank.max(end);
+            }
+            let rank = taken.spare_ranks.pop()?;
+            let spare = Value::Int(simplest(range, rank));
+            if u128::from(rank) < width(range) && taken.insert(&spare) {
                 return Some(spare);
             }
         }
-        None
     }
 }

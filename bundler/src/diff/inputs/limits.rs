@@ -6,6 +6,7 @@ use super::Input;
 use super::draw::{Aim, Fill, Shape, Size, Style};
 use super::random::{Making, Random};
 use crate::problem::constraints::{Constraints, Domain, Role};
+use crate::problem::formula::term::Arithmetic;
 use crate::problem::formula::{Aggregate, Formula};
 use crate::problem::value::fingerprint;
 
@@ -128,6 +129,6 @@ fn vary_sizes(constraints: &Constraints, plan: &mut Plan, turn: usize) {
 
 /// As `n * (n - 1)` is.
 fn is_quadratic_in(formula: &Formula, variable: usize) -> bool {
-    use crate::problem::formula::term::Arithmetic::Multiply;
-    matches!(formula, Formula::Arithmetic(Multiply, pair) if pair.iter().all(|side| side.variables().contains(&variable)))
+    let Formula::Arithmetic(Arithmetic::Multiply, factors) = formula else { return false };
+    factors.iter().all(|factor| factor.variables().contains(&variable))
 }

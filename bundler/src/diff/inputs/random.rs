@@ -72,7 +72,14 @@ impl<'c> Random<'c> {
 
     pub(super) fn insist_on(&mut self, plan: &[Style], making: Making, aim: Aim) -> Option<Input> {
         self.drawer.aim = aim;
-        (0..LIMIT_TRIES).find_map(|_| self.build(plan, making))
+        self.drawer.has_run_out_of_steps = false;
+        for _ in 0..LIMIT_TRIES {
+            let input = self.build(plan, making);
+            if input.is_some() || self.drawer.has_run_out_of_steps {
+                return input;
+            }
+        }
+        None
     }
 
     pub fn can_edit(&self) -> bool {

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod counts;
-mod sizes;
 mod text;
 mod tree;
 

@@ -1,5 +1,5 @@
-//! The tool's own limits on a program's input. They bind where the stated ones would let an input outgrow the memory, or
-//! let a condition on pairs of its elements take too long to check.
+//! The tool's own limits on a program's input. They bind where the stated ones would let an input outgrow the memory,
+//! or let a condition on pairs of its elements take too long to check.
 
 use super::{Domain, MAX_LENGTH};
 use crate::problem::formula::term::{Arithmetic, Relation};

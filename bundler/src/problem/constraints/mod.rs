@@ -98,8 +98,8 @@ impl Constraints {
         self.conditions.is_empty() && self.domains.len() == self.params
     }
 
-    /// The sizes that have to meet their conditions before anything else is drawn. Many tests, each of the largest size,
-    /// would not fit in memory.
+    /// The sizes that have to meet their conditions before anything else is drawn. Many tests, each of the largest
+    /// size, would not fit in memory.
     pub fn leading_sizes(&self) -> &[usize] {
         let is_size = |variable: &&usize| self.layout.is_some() && self.domains[**variable].role != Role::Value;
         &self.order[..self.order.iter().take_while(is_size).count()]

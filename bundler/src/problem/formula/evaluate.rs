@@ -98,7 +98,7 @@ impl<'a> Setting<'a> {
             Formula::Index(index) => Datum::Int(self.indices[*index].into()),
             Formula::Tuple(parts) => Datum::Tuple(parts.iter().map(|part| self.datum(part)).collect::<Option<_>>()?),
             Formula::At(pair) => {
-                let position = usize::try_from(self.int(&pair[1])?).ok()?;
+                let position = self.position(&pair[1])?;
                 match self.datum(&pair[0])? {
                     Datum::Text(bytes) => Datum::Int((*bytes.get(position)?).into()),
                     Datum::List(items) => items.get(position)?.into(),
@@ -140,14 +140,46 @@ impl<'a> Setting<'a> {
     /// The value in whole numbers. Division rounds down.
     #[inline]
     pub fn int(&mut self, formula: &'a Formula) -> Option<i128> {
-        if let Formula::Int(number) = formula {
-            return Some(*number);
+        // Checking a large input is mostly these three, which are several times as fast without a `Datum`.
+        match formula {
+            Formula::Int(number) => return Some(*number),
+            Formula::Index(index) => return Some(self.indices[*index].into()),
+            Formula::At(pair) if self.supposing.is_none() => {
+                if let number @ Some(_) = self.whole_element(pair) {
+                    return number;
+                }
+            }
+            _ => {}
         }
         match self.datum(formula)? {
             Datum::Int(number) => Some(number),
             Datum::Real(number) => Some(number as i128),
             _ => None,
         }
+    }
+
+    /// Of a list of whole numbers or of a string, in a variable.
+    fn whole_element(&mut self, [sequence, position]: &'a [Formula; 2]) -> Option<i128> {
+        match self.part_of_variable(sequence)? {
+            Value::List(items) => items.get(self.position(position)?)?.as_int().map(i128::from),
+            Value::Text(bytes) => bytes.get(self.position(position)?).map(|&letter| letter.into()),
+            _ => None,
+        }
+    }
+
+    fn part_of_variable(&mut self, formula: &'a Formula) -> Option<&'a Value> {
+        match formula {
+            Formula::Variable(variable) => Some(&self.variables[*variable]),
+            Formula::At(pair) => match self.part_of_variable(&pair[0])? {
+                Value::List(items) => items.get(self.position(&pair[1])?),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn position(&mut self, formula: &'a Formula) -> Option<usize> {
+        usize::try_from(self.int(formula)?).ok()
     }
 
     pub fn real(&mut self, formula: &'a Formula) -> Option<f64> {

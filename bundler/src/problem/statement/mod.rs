@@ -1,4 +1,5 @@
-//! Reads a problem from its statement. A class's may be saved as a page or pasted from the arena, the applet or an editor.
+//! Reads a problem from its statement. A class's may be saved as a page or pasted from the arena, the applet or an
+//! editor.
 
 mod definition;
 mod greed;

@@ -6,7 +6,7 @@ use crate::diff::inputs::distinct::Taken;
 use crate::diff::inputs::draw::{Fill, Spot, Style};
 use crate::problem::constraints::format::Holder;
 use crate::problem::constraints::{Constraints, Role};
-use crate::problem::value::Value;
+use crate::problem::value::{Value, are_distinct};
 
 /// Writes a parameter from its columns. Those lose the items that it has no room for.
 pub fn print(constraints: &Constraints, own: usize, variables: &mut [Value]) -> Option<()> {
@@ -61,6 +61,9 @@ impl Mender<'_> {
 
     fn fit_part(&mut self, variable: usize, path: &[usize]) -> Option<()> {
         let domain = &self.constraints.domains[variable];
+        if domain.allows_part(self.variables[variable].part(path)?, self.variables, &mut path.to_vec()) {
+            return Some(());
+        }
         let can_be_resized = domain.words().is_empty() || path.len() < domain.depth();
         if can_be_resized && let Some(length) = self.variables[variable].part(path)?.length() {
             let (low, high) = Some(domain.lengths(self.variables, path)).filter(|(low, high)| low <= high)?;
@@ -96,8 +99,17 @@ impl Mender<'_> {
             let is_right = domain.allows(&self.variables[variable], self.variables);
             return if is_right { Some(()) } else { self.redraw(variable, &[]) };
         };
+        if are_distinct(&items) {
+            return Some(());
+        }
         let (mut kept, mut taken) = (Vec::new(), Taken::default());
+        // All are taken first, so that no repeat gets the value of a later element.
+        let is_first_of_its_value: Vec<bool> = items.iter().map(|item| taken.insert(item)).collect();
         for (index, item) in items.into_iter().enumerate() {
+            if is_first_of_its_value[index] {
+                kept.push(item);
+                continue;
+            }
             let path = [row, &[index]].concat();
             let spot =
                 Spot { length: self.shared_length(variable, &path), ..Spot::alone(domain, self.variables, &path) };

@@ -14,6 +14,7 @@ use rand::seq::IndexedRandom;
 use rustc_hash::FxHashSet;
 
 pub use fit::print;
+use knobs::knobs;
 
 use super::caps::Cap;
 use super::draw::Drawer;
@@ -26,6 +27,8 @@ const ROUNDS: usize = 40;
 const MAX_STEPS: u64 = 10_000_000;
 /// For a value that no other element has.
 const TRIES: usize = 30;
+/// After so many elements in a row have found no such value, none is taken to be left.
+const FAILURES: usize = 8;
 
 struct Mender<'a> {
     constraints: &'a Constraints,
@@ -36,6 +39,8 @@ struct Mender<'a> {
     /// Characters of which there were too many, so that no other is changed to them.
     scarce: Vec<u8>,
     changes: usize,
+    /// The first round changes as little as it can. What clashes even then is drawn afresh, or it would clash for ever.
+    is_first_round: bool,
 }
 
 pub fn mend(constraints: &Constraints, drawer: &mut Drawer, variables: &mut [Value]) -> Option<()> {
@@ -54,9 +59,11 @@ pub(super) fn mend_among(
     };
     let conditions: Vec<&Formula> = constraints.conditions.iter().filter(is_due).collect();
     drawer.cap = Cap::default();
-    let mut mender = Mender { constraints, chosen, drawer, variables, scarce: Vec::new(), changes: 0 };
+    let mut mender =
+        Mender { constraints, chosen, drawer, variables, scarce: Vec::new(), changes: 0, is_first_round: true };
     let mut steps = 0;
     for round in 0..ROUNDS {
+        mender.is_first_round = round == 0;
         let start = mender.changes;
         mender.fit()?;
         let (fitted, mut is_broken) = (mender.changes, false);
@@ -68,10 +75,11 @@ pub(super) fn mend_among(
                 continue;
             }
             if steps > MAX_STEPS {
+                mender.drawer.has_run_out_of_steps = true;
                 return None;
             }
             is_broken = true;
-            if round == 0 {
+            if mender.is_first_round {
                 mender.sort_if_that_helps(condition);
             }
             mender.force(condition, true, Indices::default());
@@ -169,19 +177,30 @@ impl<'a> Mender<'a> {
     fn avoid(&mut self, series: &'a Series, indices: Indices, is_free: &mut dyn FnMut(u64) -> bool) {
         let key = |mender: &Self, turn| mender.setting(turn).datum(&series.body).as_ref().map(value::fingerprint);
         let mut clashes = self.turns(series, indices);
+        let turns = clashes.len();
         clashes.retain(|&turn| !key(self, turn).is_none_or(&mut *is_free));
-        let mut left = 0;
+        let (mut left, mut failures, parts) = (0, 0, knobs(&series.body));
         for turn in clashes.into_iter().rev() {
             if self.remove_item(series, turn).is_some() {
                 continue;
             }
-            let is_new = (0..TRIES).any(|_| {
-                self.scramble(&series.body, turn);
+            let is_new = (0..if failures < FAILURES { TRIES } else { 0 }).any(|attempt| {
+                if attempt == 0 && self.is_first_round {
+                    self.scramble(&series.body, turn);
+                } else {
+                    for &part in &parts {
+                        self.scramble(part, turn);
+                    }
+                }
                 key(self, turn).is_none_or(&mut *is_free)
             });
+            failures = if is_new { 0 } else { failures + 1 };
             left += usize::from(!is_new);
         }
-        // There may be fewer values than elements.
+        // There may be fewer values than elements. If they run out again, other conditions need some of them too.
+        if left > 0 && !self.is_first_round {
+            left = left.max(turns / 4);
+        }
         self.shorten(series, left, indices);
     }
 

@@ -176,7 +176,8 @@ impl<'a> Mender<'a> {
     /// Half of the time it is the nearest value that will do, since the edge of a condition is a corner.
     fn whole_solution(&mut self, goal: Goal<'a>, low: i128, high: i128) -> Option<i128> {
         let now = self.setting(goal.indices).int(goal.knob)?.clamp(low, high);
-        let wants_edge = self.drawer.aim != Aim::Variety || self.drawer.rng.random_bool(0.5);
+        let is_clash = !self.is_first_round && matches!(goal.formula, Formula::Compare(Relation::Unequal, ..));
+        let wants_edge = !is_clash && (self.drawer.aim != Aim::Variety || self.drawer.rng.random_bool(0.5));
         let guesses: [i128; GUESSES] = std::array::from_fn(|_| self.drawer.rng.random_range(low..=high));
         let share = self.drawer.rng.random::<f64>();
         let will_do = |number: &i128| (low..=high).contains(number) && self.is_met(goal, Number::Int(*number));

@@ -1,5 +1,6 @@
-//! Sorts the lines of the file into the layout, its blocks and the constraints. A line's own look decides, so that blank
-//! lines, a title, and a statement's headings and lead-ins do no harm, in whichever order its sections were pasted.
+//! Sorts the lines of the file into the layout, its blocks and the constraints. A line's own look decides, so that
+//! blank lines, a title, and a statement's headings and lead-ins do no harm, in whichever order its sections were
+//! pasted.
 
 use super::grammar::GRAMMAR;
 use super::notation::{plain, unfolded};

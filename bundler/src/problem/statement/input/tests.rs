@@ -426,3 +426,26 @@ fn a_stated_bound_on_a_sum_is_no_ceiling_of_the_tool() {
         "T\ncase_1\n...\ncase_T\n\ncase:\nN\nA_1 ... A_N\n\n1 <= T, N, A_i <= 9000\nThe sum of N is at most 9000.";
     assert_eq!(first_number_at_the_limit(format), (1, false));
 }
+
+/// Even those that start with every value the same.
+#[track_caller]
+fn check_limits_are_made(format: &str) {
+    let constraints = read(format, "format.txt".as_ref(), &[]).unwrap().unwrap().constraints;
+    assert_eq!(LimitCases::new(&constraints, 1).take(10).flatten().count(), 10);
+}
+
+#[test]
+fn rows_that_leave_out_one_value_each_reach_their_limits() {
+    check_limits_are_made(
+        "N\nA_{1,1} ... A_{1,N-1}\n:\nA_{N,1} ... A_{N,N-1}\n\n3 <= N <= 60\n1 <= A_{i,j} <= N\nA_{i,j} != i\n\
+        A_{i,1}, ..., A_{i,N-1} are all different.",
+    );
+}
+
+#[test]
+fn pairs_that_differ_in_both_directions_reach_their_limits() {
+    check_limits_are_made(
+        "N\nL_1 R_1\n:\nL_N R_N\n\n9 <= N <= 2000\n1 <= L_i, R_i <= N\nL_i != R_i\n\
+        If i != j, then (L_i, R_i) != (L_j, R_j) and (L_i, R_i) != (R_j, L_j).",
+    );
+}

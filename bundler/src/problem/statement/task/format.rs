@@ -48,8 +48,8 @@ pub(super) fn text(sections: &Sections, samples: &[Sample]) -> String {
     text
 }
 
-/// The first `pre` is the layout, and the later ones are the forms of its block. Copied text shows no `pre`, so all of it
-/// is kept, and `format.txt` tells rows from sentences by itself.
+/// The first `pre` is the layout, and the later ones are the forms of its block. Copied text shows no `pre`, so all of
+/// it is kept, and `format.txt` tells rows from sentences by itself.
 fn layout_and_remarks(lines: &[String]) -> (String, Vec<&String>) {
     if !lines.iter().any(|line| line.starts_with(FENCE)) {
         return (lines.join("\n").trim().to_owned() + "\n", Vec::new());

@@ -1,5 +1,6 @@
-//! The range of each number, by Fourier-Motzkin elimination. An inequality bounds the variable in it that is drawn last.
-//! That one needs room, so each of its lower bounds and each of its upper ones make an inequality on earlier variables.
+//! The range of each number, by Fourier-Motzkin elimination. An inequality bounds the variable in it that is drawn
+//! last. That one needs room, so each of its lower bounds and each of its upper ones make an inequality on earlier
+//! variables.
 
 use super::aligned::Aligner;
 use crate::problem::constraints::layout::Length;

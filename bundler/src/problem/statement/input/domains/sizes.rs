@@ -30,8 +30,10 @@ pub fn roles(outline: &Outline, lengths: &[Length], facts: &[Fact]) -> Vec<Role>
             continue;
         };
         let is_in_product = |variable: usize| {
-            let is_product = |part: &&Term| matches!(part, Term::Node(Head::Arithmetic(Arithmetic::Multiply), sides) if !matches!(sides[0], Term::Int(_)));
-            fact.body.walk().filter(is_product).any(|product| product.mentions(&outline.variables[variable].name))
+            fact.body
+                .walk()
+                .filter(|part| is_product_of_names(part))
+                .any(|product| product.mentions(&outline.variables[variable].name))
         };
         let comes_first = |&it: &usize| depth(it) < deepest || (depth(it) == deepest && is_in_product(it));
         for variable in named.into_iter().filter(comes_first).filter(|&it| outline.variables[it].kind == Kind::Whole) {
@@ -39,4 +41,10 @@ pub fn roles(outline: &Outline, lengths: &[Length], facts: &[Fact]) -> Vec<Role>
         }
     }
     roles
+}
+
+/// As `H * W` is, and `2 * N` is not.
+fn is_product_of_names(term: &Term) -> bool {
+    let Term::Node(Head::Arithmetic(Arithmetic::Multiply), factors) = term else { return false };
+    !matches!(factors[0], Term::Int(_))
 }

@@ -1,5 +1,5 @@
-//! The wordings of constraints. `sentences/grammar/words.txt` says how a rule is written, and `meaning/claims.rs` has the
-//! functions of these.
+//! The wordings of constraints. `sentences/grammar/words.txt` says how a rule is written, and `meaning/claims.rs` has
+//! the functions of these.
 
 use std::sync::LazyLock;
 

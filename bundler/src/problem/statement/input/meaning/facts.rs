@@ -63,11 +63,17 @@ pub(super) fn of(meaning: &Term, context: &Context<'_>) -> Option<Vec<Fact>> {
     Some(facts)
 }
 
+/// The `s` of `s = "text"`.
+fn equated_with_text(claim: &Term) -> Option<&Term> {
+    let Term::Node(Head::Compare(Relation::Equal), sides) = claim else { return None };
+    matches!(sides[1], Term::Text(_)).then_some(&sides[0])
+}
+
 /// `|x| <= c` and `x <= min(a, b)` are two bounds each, and `x = 1 or x = 2` is a choice of values.
 fn split(body: &Term) -> Vec<Term> {
     let one = |body: &Term| {
         if let Term::Node(Head::Or, options) = body
-            && options.iter().all(|it| matches!(it, Term::Node(Head::Compare(Relation::Equal), sides) if sides[0] == options[0].parts()[0] && matches!(sides[1], Term::Text(_))))
+            && options.iter().all(|it| equated_with_text(it).is_some_and(|subject| *subject == options[0].parts()[0]))
         {
             let values: Vec<Term> = options.iter().map(|option| option.parts()[1].clone()).collect();
             return vec![Term::Node(Head::In, vec![options[0].parts()[0].clone(), list(values)])];

@@ -1,4 +1,5 @@
-//! Finds the edges that "the given graph" has: two numbers side by side in a repeated row, which name the same vertices.
+//! Finds the edges that "the given graph" has: two numbers side by side in a repeated row, which name the same
+//! vertices.
 
 use super::references::{Binding, Loop, Notation};
 use super::resolve::Resolver;
@@ -27,7 +28,6 @@ pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fac
     let variables = &context.outline.variables;
     let are_ends = |&(from, to): &(usize, usize)| {
         let (one, other) = (&variables[from], &variables[to]);
-        let is_column = |it: &Variable| matches!(it.subscripts[..], [.., Subscript::Counter { depth, .. }] | [Subscript::Counter { depth, .. }, Subscript::Label(_)] if depth + 1 == it.axes.len());
         let is_first = from == 0 || variables[from - 1].axes != one.axes;
         let is_meant = if names.is_empty() {
             to == from + 1 && is_first && one.axes == other.axes
@@ -50,6 +50,16 @@ pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fac
     }
     let facts = candidates.iter().map(|edges| edges.facts(property, context)).collect::<Option<Vec<_>>>()?;
     (!facts.is_empty()).then(|| facts.concat())
+}
+
+/// Whether it has one value in each repeated row, as `u_i` and `a_{i,1}` have.
+fn is_column(variable: &Variable) -> bool {
+    match variable.subscripts[..] {
+        [.., Subscript::Counter { depth, .. }] | [Subscript::Counter { depth, .. }, Subscript::Label(_)] => {
+            depth + 1 == variable.axes.len()
+        }
+        _ => false,
+    }
 }
 
 impl Context<'_> {

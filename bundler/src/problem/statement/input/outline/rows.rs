@@ -113,7 +113,10 @@ fn names_in(all: &[Vec<Pieces<'_>>]) -> BTreeMap<String, usize> {
         }
     }
     let count = |uses: &[&[&str]]| {
-        let is_pair = |subscripts: &&[&str]| matches!(subscripts, [only] if pattern!(r"^[a-z0-9] ?[a-z0-9]").is_match(only) && !only.contains(','));
+        let is_pair = |subscripts: &&[&str]| match subscripts {
+            [only] => pattern!(r"^[a-z0-9] ?[a-z0-9]").is_match(only) && !only.contains(','),
+            _ => false,
+        };
         let starts_a_matrix =
             uses[0].first().is_some_and(|first| ["11", "00", "1 1", "12", "21", "i1"].contains(first));
         let written =
