@@ -107,9 +107,10 @@ impl Graph {
             edges = undirected(edges);
         }
         let mut components = Components::new(vertices);
-        let joining = edges.iter().filter(|&&edge| components.join(edge)).count();
-        let (is_connected, is_forest) = (joining + 1 >= vertices, joining == edges.len());
-        (is_connected || property == Property::Forest) && (is_forest || property == Property::Connected)
+        if property == Property::Connected {
+            return edges.iter().filter(|&&edge| components.join(edge)).count() + 1 >= vertices;
+        }
+        (property == Property::Forest || edges.len() + 1 >= vertices) && edges.iter().all(|&edge| components.join(edge))
     }
 }
 
@@ -142,25 +143,34 @@ fn is_acyclic(vertices: usize, edges: &[[usize; 2]]) -> bool {
 }
 
 /// Which vertices the edges so far have connected.
-pub struct Components(Vec<usize>);
+pub struct Components {
+    /// 32 bits are enough, and keep a large graph in the processor's cache.
+    parents: Vec<u32>,
+    ranks: Vec<u8>,
+}
 
 impl Components {
     pub fn new(vertices: usize) -> Self {
-        Self((0..vertices).collect())
+        Self { parents: (0..vertices as u32).collect(), ranks: vec![0; vertices] }
     }
 
     pub fn leader(&mut self, mut vertex: usize) -> usize {
-        while self.0[vertex] != vertex {
-            self.0[vertex] = self.0[self.0[vertex]];
-            vertex = self.0[vertex];
+        while self.parents[vertex] as usize != vertex {
+            self.parents[vertex] = self.parents[self.parents[vertex] as usize];
+            vertex = self.parents[vertex] as usize;
         }
         vertex
     }
 
     /// Says whether its ends were apart.
     pub fn join(&mut self, edge: [usize; 2]) -> bool {
-        let [from, to] = edge.map(|end| self.leader(end));
-        self.0[from] = to;
-        from != to
+        let (one, other) = (self.leader(edge[0]), self.leader(edge[1]));
+        if one == other {
+            return false;
+        }
+        let (lower, higher) = if self.ranks[one] > self.ranks[other] { (other, one) } else { (one, other) };
+        self.parents[lower] = higher as u32;
+        self.ranks[higher] = self.ranks[higher].max(self.ranks[lower] + 1);
+        true
     }
 }
