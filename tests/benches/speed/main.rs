@@ -1,7 +1,8 @@
 //! The figures in docs/performance.md. The `bundle` part downloads crates on its first run.
 //!
-//! `cargo bench -p arena-tests -- [bundle] [scaling] [diff] [port] [watch]`
+//! `cargo bench -p arena-tests -- [bundle] [scaling] [diff] [inputs] [port] [watch]`
 
+mod inputs;
 mod port;
 mod watch;
 
@@ -80,6 +81,7 @@ fn main() {
         ("bundle", bundle as fn()),
         ("scaling", scaling),
         ("diff", diff),
+        ("inputs", inputs::inputs),
         ("port", port::port),
         ("watch", watch::watch),
     ] {

@@ -13,6 +13,7 @@ mod diff_problems;
 mod diff_verdicts;
 mod editions;
 mod fitting;
+mod formats;
 mod helpers;
 mod judges;
 mod kinds;

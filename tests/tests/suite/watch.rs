@@ -104,6 +104,14 @@ fn a_new_case_is_seen() {
 }
 
 #[test]
+fn a_new_format_is_seen() {
+    let project = Project::doubling("", &format!("assert(n > 1); {DOUBLE}"));
+    let watching = settled(&project);
+    project.write("format.txt", "N\n\n1 <= N <= 99\n");
+    next_run(&watching).says("Crash");
+}
+
+#[test]
 fn a_header_that_was_missing_is_seen() {
     let project = Project::doubling("", DOUBLE);
     project.write("a.cpp", &format!("#include \"lib/mine.hpp\"\n{}", project.read("a.cpp")));
