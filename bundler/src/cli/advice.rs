@@ -123,6 +123,7 @@ pub fn on_inputs(report: &Report, problem: &Problem) -> Vec<String> {
         doubts
             .push(format!("no input was made from {file}, since a `generator` without a `validator` takes its place"));
     }
+    doubts.extend(problem.format.get().into_iter().flat_map(|format| format.notes.clone()));
     doubts.extend(on_starving(report, problem));
     let assumed = problem.class().map_or(&[][..], |class| &class.constraints.assumed);
     if problem.generators.is_empty() && !assumed.is_empty() {

@@ -87,7 +87,9 @@ impl Climber<'_> {
         let base = joint.saturating_sub(HEADROOM);
         let all_at = |rung: usize| Caps(dimensions.iter().map(|&dimension| (dimension, RUNGS[rung])).collect());
         let mut alone = BTreeMap::new();
-        for &dimension in &dimensions {
+        // Numbers come first: their inputs are short, and a dimension that there is no time for keeps its cap.
+        let (sizes, numbers): (Vec<_>, Vec<_>) = dimensions.iter().partition(|it| it.is_size(self.constraints));
+        for &dimension in numbers.iter().chain(&sizes) {
             match self.climb(&all_at(base), &[dimension], joint + 1)? {
                 Climb::Top => {}
                 Climb::Slow(rung) | Climb::OutOfTime(rung) => drop(alone.insert(dimension, rung.unwrap_or(joint))),
@@ -95,12 +97,28 @@ impl Climber<'_> {
         }
         // Times multiply, so the dimensions that matter share what each could gain alone.
         let shared = alone.iter().map(|(&dimension, rung)| (dimension, RUNGS[joint + (rung - joint) / alone.len()]));
-        let mut caps = if alone.is_empty() { all_at(joint) } else { Caps(shared.collect()) };
+        let mut caps = Caps(shared.collect());
+        if alone.is_empty() {
+            caps = self.sizes_alone(&sizes, &numbers, [joint, base])?.unwrap_or_else(|| all_at(joint));
+        }
         // The problem's own lower bounds may lie above a cap.
         for (dimension, extent) in self.extents(&self.probes(&caps)?, &dimensions) {
             caps.0.entry(dimension).and_modify(|cap| *cap = extent.max(*cap));
         }
         Ok(Some(caps))
+    }
+
+    /// Where only a long list of large numbers is slow, if just to read, a short one has to be tried. These are caps on
+    /// the sizes, at the first of the `rungs` that leaves the numbers free.
+    fn sizes_alone(&mut self, sizes: &[Dimension], numbers: &[Dimension], rungs: [usize; 2]) -> Result<Option<Caps>> {
+        for rung in rungs.into_iter().filter(|_| !sizes.is_empty()) {
+            let caps = Caps(sizes.iter().map(|&size| (size, RUNGS[rung])).collect());
+            // A lone number has been climbed at the last of the rungs already.
+            if (rung == rungs[1] && numbers.len() == 1) || matches!(self.climb(&caps, numbers, rung + 1)?, Climb::Top) {
+                return Ok(Some(caps));
+            }
+        }
+        Ok(None)
     }
 
     /// Raises the caps of the `rising` dimensions from the rung `first`, and leaves the others as in `fixed`.
@@ -219,6 +237,12 @@ mod tests {
     #[test]
     fn two_dimensions_that_multiply_share_the_time() {
         assert_eq!(caps_of(LIST_AND_NUMBER, |length, k| length.exp2() * k).unwrap(), "len(a) up to 14, k up to 24");
+    }
+
+    #[test]
+    fn a_cost_for_each_digit_leaves_the_numbers_free() {
+        let caps = caps_of(LIST_AND_NUMBER, |length, k| length * (k.log10() + 1.0) * 1e4).unwrap();
+        assert!(!caps.contains("k up to"), "{caps}");
     }
 
     #[test]

@@ -36,6 +36,11 @@ impl Dimension {
         dimensions
     }
 
+    /// Whether an input grows longer with it.
+    pub fn is_size(self, constraints: &Constraints) -> bool {
+        self.measure == Measure::Length || constraints.domains[self.variable].role == Role::Size
+    }
+
     pub fn extent(self, variables: &[Value]) -> u64 {
         match self.measure {
             Measure::Length => variables[self.variable].greatest_length() as u64,

@@ -100,7 +100,7 @@ pub struct Drawer {
     /// On the variable that is being drawn.
     pub(super) cap: Cap,
     pub(super) aim: Aim,
-    /// Whether mending was given up for its cost, which another try would pay again.
+    /// Whether mending was given up for its cost.
     pub(super) has_run_out_of_steps: bool,
 }
 

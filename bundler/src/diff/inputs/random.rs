@@ -14,6 +14,7 @@ use crate::problem::value::Value;
 
 /// How often a case at the limits is tried before it is given up.
 const LIMIT_TRIES: usize = 4;
+const USUALLY_MENDABLE_SIZE: i64 = 1_000;
 
 /// Where an argument's value comes from.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +34,8 @@ pub struct Random<'c> {
     /// For each variable, those before it that it can be an edit of.
     models: Vec<Vec<usize>>,
     caps: Caps,
-    /// The sizes that a ceiling has kept down in some input.
+    mendable_size: Option<i64>,
+    /// The sizes that a ceiling, or the cost of mending, has kept down in some input.
     pub(super) held_down: BTreeSet<usize>,
 }
 
@@ -55,6 +57,7 @@ impl<'c> Random<'c> {
             drawer: Drawer::new(seed, stream),
             models: (0..domains.len()).map(models).collect(),
             caps: Caps::default(),
+            mendable_size: None,
             held_down: BTreeSet::new(),
         }
     }
@@ -72,14 +75,16 @@ impl<'c> Random<'c> {
 
     pub(super) fn insist_on(&mut self, plan: &[Style], making: Making, aim: Aim) -> Option<Input> {
         self.drawer.aim = aim;
-        self.drawer.has_run_out_of_steps = false;
-        for _ in 0..LIMIT_TRIES {
-            let input = self.build(plan, making);
-            if input.is_some() || self.drawer.has_run_out_of_steps {
-                return input;
-            }
+        (0..LIMIT_TRIES).find_map(|_| self.build_or_cap(plan, making))
+    }
+
+    /// Once an input has been too large to mend, the later ones are smaller.
+    fn build_or_cap(&mut self, plan: &[Style], making: Making) -> Option<Input> {
+        let input = self.build(plan, making);
+        if std::mem::take(&mut self.drawer.has_run_out_of_steps) {
+            self.mendable_size = Some(self.mendable_size.map_or(USUALLY_MENDABLE_SIZE, |size| size / 10));
         }
-        None
+        input
     }
 
     pub fn can_edit(&self) -> bool {
@@ -100,13 +105,14 @@ impl<'c> Random<'c> {
         let plan: Vec<Style> =
             self.models.iter().map(|_| Style { size, fill: fills[rng.random_range(0..fills.len())] }).collect();
         self.drawer.aim = Aim::Variety;
-        self.build(&plan, making)
+        self.build_or_cap(&plan, making)
     }
 
     fn build(&mut self, plan: &[Style], making: Making) -> Option<Input> {
         let constraints = self.constraints;
         let (mut variables, sizes) = (vec![UNCHOSEN; plan.len()], constraints.leading_sizes());
         let (size_cap, value_cap) = if making == Making::Short { self.short_caps() } else { Default::default() };
+        let size_cap = size_cap.and(self.mendable_size.map(Cap::on_numbers).unwrap_or_default());
         for &index in &constraints.order {
             let domain = &constraints.domains[index];
             if domain.format.is_some() {
@@ -129,6 +135,10 @@ impl<'c> Random<'c> {
         if !constraints.is_plain() || (making == Making::Edited && constraints.layout.is_some()) {
             mend_among(&constraints.order, constraints, &mut self.drawer, &mut variables)?;
         }
+        let is_at_the_cap = |&&size: &&usize| {
+            self.mendable_size.is_some_and(|cap| variables[size].as_int().is_none_or(|size| size > cap / 2))
+        };
+        self.held_down.extend(sizes.iter().filter(is_at_the_cap));
         for ceiling in constraints.ceilings.iter().filter(|ceiling| ceiling.is_reached(&variables)) {
             self.held_down.extend(ceiling.total.variables());
         }

@@ -229,8 +229,7 @@ impl<'a> Setting<'a> {
                 !self.fingerprints(&both[1]).iter().any(|value| first.contains(value))
             }
             Formula::Function(Function::Prime, only) => {
-                let number = self.int(&only[0])?;
-                self.is_prime(number)
+                u64::try_from(self.int(&only[0])?).is_ok_and(primal_check::miller_rabin)
             }
             Formula::Graph(property, graph) => graph.has(*property, self),
             _ => self.int(formula)? != 0,
@@ -283,16 +282,6 @@ impl<'a> Setting<'a> {
             });
         });
         result
-    }
-
-    fn is_prime(&mut self, number: i128) -> bool {
-        for divisor in (2..).take_while(|divisor| divisor * divisor <= number) {
-            self.steps += 1;
-            if number % divisor == 0 || self.is_spent() {
-                return false;
-            }
-        }
-        number > 1
     }
 
     /// Calls `visit` with the indices of each turn.

@@ -25,6 +25,8 @@ use crate::problem::value::{self, Value};
 const ROUNDS: usize = 40;
 /// The turns of loops that the checks of all rounds may take. It leaves a large input fewer rounds.
 const MAX_STEPS: u64 = 10_000_000;
+/// The formulas that may be worked out in all, to find what to change.
+const MAX_EVALUATIONS: u64 = 15_000_000;
 /// For a value that no other element has.
 const TRIES: usize = 30;
 /// After so many elements in a row have found no such value, none is taken to be left.
@@ -41,6 +43,7 @@ struct Mender<'a> {
     changes: usize,
     /// The first round changes as little as it can. What clashes even then is drawn afresh, or it would clash for ever.
     is_first_round: bool,
+    evaluations: std::cell::Cell<u64>,
 }
 
 pub fn mend(constraints: &Constraints, drawer: &mut Drawer, variables: &mut [Value]) -> Option<()> {
@@ -59,8 +62,9 @@ pub(super) fn mend_among(
     };
     let conditions: Vec<&Formula> = constraints.conditions.iter().filter(is_due).collect();
     drawer.cap = Cap::default();
+    let (scarce, changes, evaluations) = Default::default();
     let mut mender =
-        Mender { constraints, chosen, drawer, variables, scarce: Vec::new(), changes: 0, is_first_round: true };
+        Mender { constraints, chosen, drawer, variables, scarce, changes, is_first_round: true, evaluations };
     let mut steps = 0;
     for round in 0..ROUNDS {
         mender.is_first_round = round == 0;
@@ -74,7 +78,7 @@ pub(super) fn mend_among(
             if holds {
                 continue;
             }
-            if steps > MAX_STEPS {
+            if steps > MAX_STEPS || mender.has_to_stop() {
                 mender.drawer.has_run_out_of_steps = true;
                 return None;
             }
@@ -95,7 +99,12 @@ pub(super) fn mend_among(
 
 impl<'a> Mender<'a> {
     fn setting(&self, indices: Indices) -> Setting<'_> {
+        self.evaluations.set(self.evaluations.get() + 1);
         Setting::new(self.variables, indices)
+    }
+
+    fn has_to_stop(&self) -> bool {
+        self.evaluations.get() > MAX_EVALUATIONS || crate::process::interrupted()
     }
 
     fn is(&self, formula: &Formula, truth: bool, indices: Indices) -> bool {
@@ -121,7 +130,7 @@ impl<'a> Mender<'a> {
 
     /// Tries to give a formula the wanted truth.
     fn force(&mut self, formula: &'a Formula, wanted: bool, indices: Indices) {
-        if !self.is(formula, !wanted, indices) {
+        if self.has_to_stop() || !self.is(formula, !wanted, indices) {
             return;
         }
         match (formula, wanted) {
@@ -181,7 +190,7 @@ impl<'a> Mender<'a> {
         clashes.retain(|&turn| !key(self, turn).is_none_or(&mut *is_free));
         let (mut left, mut failures, parts) = (0, 0, knobs(&series.body));
         for turn in clashes.into_iter().rev() {
-            if self.remove_item(series, turn).is_some() {
+            if self.has_to_stop() || self.remove_item(series, turn).is_some() {
                 continue;
             }
             let is_new = (0..if failures < FAILURES { TRIES } else { 0 }).any(|attempt| {

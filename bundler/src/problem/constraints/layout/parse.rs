@@ -29,7 +29,11 @@ impl Layout {
         let variables = vec![Value::Int(0); self.variables];
         let mut parser = Parser { rest: text, variables, path: Vec::new(), line: 1, is_in_line: false };
         let parsed = parser.items(&self.items).and_then(|()| match parser.word() {
-            Some(word) => Err(format!("the layout has ended, and the input goes on with {}", shown(word))),
+            Some(word) => Err(format!(
+                "the layout has ended, and the input goes on with {}; many tests are written as the lines `case_1`, \
+                `...` and `case_T`, and a paragraph that starts with `case:`",
+                shown(word)
+            )),
             None => Ok(()),
         });
         if let Err(what) = parsed {

@@ -17,12 +17,13 @@ pub mod tests;
 
 use std::path::Path;
 
+use super::sentences::powers;
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::problem::cases::Case;
 use crate::problem::constraints::Constraints;
 use meaning::Sentence;
 use outline::Sketch;
-use sections::Sections;
+use sections::{Line, Sections};
 
 pub const FORMAT_FILE: &str = "format.txt";
 const MAX_BYTES: usize = 100_000;
@@ -34,6 +35,7 @@ pub struct InputFormat {
     pub constraints: Constraints,
     /// The lines that no constraint stands for.
     pub unread: Vec<(Place, String)>,
+    pub notes: Vec<String>,
 }
 
 /// What is wrong with a line of the file.
@@ -69,6 +71,19 @@ pub fn read(text: &str, path: &Path, cases: &[Case]) -> Result<Option<InputForma
     })?;
     let constraints = domains::constraints(outline, learnt.facts, &samples)
         .map_err(|what| Flaw::at(sections.layout[0].number, what).of_file(path))?;
-    let unread = learnt.unread.into_iter().map(|line| (Place::line(path, line.number), line.written.clone()));
-    Ok(Some(InputFormat { constraints, unread: unread.collect() }))
+    let unread = learnt.unread.into_iter().chain(&sections.strays);
+    let unread = unread.map(|line| (Place::line(path, line.number), line.written.clone())).collect();
+    Ok(Some(InputFormat { constraints, unread, notes: lost_powers(&sections.constraints, path) }))
+}
+
+/// A copy that has kept one power has kept them all.
+fn lost_powers(constraints: &[Line], path: &Path) -> Vec<String> {
+    if constraints.iter().any(|line| line.text.contains('^')) {
+        return Vec::new();
+    }
+    let note = |line: &Line| {
+        let ((_, suspects), place) = (powers::restored(&line.text)?, Place::line(path, line.number));
+        Some(format!("{place} may have {suspects}, as a browser copies it; if so, write the power"))
+    };
+    constraints.iter().filter_map(note).collect()
 }

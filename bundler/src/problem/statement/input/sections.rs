@@ -29,6 +29,8 @@ pub struct Sections {
     pub layout: Vec<Line>,
     pub blocks: Vec<Block>,
     pub constraints: Vec<Line>,
+    /// Formulas under the heading of the output or of a sample. They may have been meant as constraints.
+    pub strays: Vec<Line>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,14 +57,19 @@ enum Open {
     OtherSection,
 }
 
-fn look_of(text: &str) -> Look {
-    let has_relation = pattern!(r"[\w|)}] ?([<>!]?=|[<>∈]) ?[-\w|(\[{`'\x22⌊⌈Σ]").is_match(text);
+fn has_verb(text: &str) -> bool {
+    pattern!(r"(?-i) (is|are|in|has|have|consists?|contains?) ").is_match(text)
+}
+
+fn is_prose(text: &str) -> bool {
     let is_english = |word: &&str| word.len() > 1 && GRAMMAR.vocabulary.contains(word.to_lowercase().as_str());
-    let words = || text.split([' ', ',', '.', '(', ')']).filter(|word| word.chars().all(char::is_alphabetic));
-    let has_verb = pattern!(r"(?-i) (is|are|in|has|have|consists?|contains?) ").is_match(text);
-    let is_prose = has_verb
-        || words().filter(is_english).count() > 2
-        || pattern!(r"[\u3040-\u9fff]|[^. ]\.$|^\w+\(").is_match(text);
+    let words = text.split([' ', ',', '.', '(', ')']).filter(|word| word.chars().all(char::is_alphabetic));
+    has_verb(text) || words.filter(is_english).count() > 2 || pattern!(r"[\u3040-\u9fff]|[^. ]\.$").is_match(text)
+}
+
+fn look_of(text: &str) -> Look {
+    let has_relation = pattern!(r"[\w|)}] ?([<>!=]?=|[<>∈]) ?[-\w|(\[{`'\x22⌊⌈Σ]").is_match(text);
+    let is_prose = is_prose(text) || pattern!(r"^\w+\(").is_match(text);
     let bare = text.trim_matches(['#', '*', '=', '-', ':', ' ']);
     if text.is_empty() || pattern!(r"^(```\w*|[-=]{3,}|copy)$").is_match(text) {
         Look::Blank
@@ -72,7 +79,7 @@ fn look_of(text: &str) -> Look {
         Look::OtherHeading
     } else if pattern!(r"^[a-z]+(_\{?[a-z]\}?)? ?:( |$)").is_match(text)
         && !has_relation
-        && !has_verb
+        && !has_verb(text)
         && !pattern!(r"^\w :( \w)?").is_match(text)
     {
         Look::BlockName
@@ -116,7 +123,7 @@ fn title_in(lines: &[(Line, Look)]) -> Option<usize> {
     let ((first, look), others) = (&lines[at], &lines[at + 1..]);
     let is_its_own =
         |word: &str| word.len() > 2 && !others.iter().any(|(line, _)| words(line).any(|other| other == word));
-    let is_formula = first.text.ends_with('.') || first.text.contains(['<', '>', '_']) || first.text.contains("...");
+    let is_formula = pattern!(r"\.$|[<>_]|\.\.\.|^[a-z]( (is|has|consists|contains) | ?は)").is_match(&first.text);
     let is_capitalised = first.text.contains(char::is_uppercase) || first.text.matches(' ').count() > 2;
     let is_named =
         (words(first).any(is_its_own) && is_capitalised) || first.text.starts_with('#') || !first.text.is_ascii();
@@ -141,6 +148,7 @@ impl Sections {
                 Look::Heading
                     if open == Open::NamedBlock && sections.blocks.last().is_some_and(|it| it.rows.is_empty()) => {}
                 Look::Heading => open = Open::Nothing,
+                Look::Constraint if open == Open::OtherSection && !is_prose(&line.text) => sections.strays.push(line),
                 _ if open == Open::OtherSection => {}
                 Look::Constraint => {
                     sections.constraints.push(line);

@@ -22,7 +22,7 @@ pub fn with_sample(format: &str, sample: &str) -> Result<Option<InputFormat>> {
 /// All of the format has to be read, and most inputs that are drawn from it have to be legal.
 #[track_caller]
 fn check(format: &str, legal: &str, illegal: &str) {
-    let InputFormat { constraints, unread } = with_sample(format, legal).unwrap().unwrap();
+    let InputFormat { constraints, unread, .. } = with_sample(format, legal).unwrap().unwrap();
     assert_eq!((unread, &constraints.assumed), (vec![], &vec![]));
     assert_eq!([legal, illegal].map(|text| constraints.allow(&input(text))), [true, false]);
     let share = legal_share_of_draws(&constraints);
@@ -448,4 +448,103 @@ fn pairs_that_differ_in_both_directions_reach_their_limits() {
         "N\nL_1 R_1\n:\nL_N R_N\n\n9 <= N <= 2000\n1 <= L_i, R_i <= N\nL_i != R_i\n\
         If i != j, then (L_i, R_i) != (L_j, R_j) and (L_i, R_i) != (R_j, L_j).",
     );
+}
+
+const EDGES: &str = "N M\nu_1 v_1\n...\nu_M v_M\n\n2 <= N <= 9\n1 <= M <= 9\n1 <= u_i, v_i <= N";
+
+#[track_caller]
+fn unread(format: &str, sample: &str) -> Vec<String> {
+    with_sample(format, sample).unwrap().unwrap().unread.into_iter().map(|(_, line)| line).collect()
+}
+
+#[test]
+fn a_remark_on_values_is_one_more_claim() {
+    check(&format!("{EDGES} (u_i != v_i)"), "2 1\n1 2", "2 1\n1 1");
+}
+
+#[test]
+fn a_remark_may_have_both_a_guard_and_a_claim() {
+    check("N\nA_1 ... A_N\n\n1 <= N <= 9\n1 <= A_i <= 9 (1 <= i <= N, N is odd)", "1\n5", "2\n5 5");
+}
+
+#[test]
+fn a_sample_shows_that_a_remark_on_values_is_a_guard() {
+    check("Q\nt_1 x_1\n:\nt_Q x_Q\n\n1 <= Q, t_i, x_i <= 9\nx_i <= 5 (t_i = 1)", "2\n1 5\n2 9", "1\n1 6");
+}
+
+#[test]
+fn an_undirected_graph_with_no_cycles_is_a_forest() {
+    check(&format!("{EDGES}\nThe undirected graph is acyclic."), "3 2\n1 2\n2 3", "3 2\n1 2\n1 2");
+}
+
+#[test]
+fn a_connected_graph_with_no_cycles_is_a_tree() {
+    check(&format!("{EDGES}\nThe graph is connected and acyclic."), "3 2\n1 2\n2 3", "3 3\n1 2\n2 3\n1 3");
+}
+
+#[test]
+fn a_directed_graph_with_no_cycles_need_be_no_forest() {
+    let format = with_sample(&format!("{EDGES}\nThe directed graph has no cycles."), "2 1\n1 2").unwrap().unwrap();
+    assert!(format.constraints.allow(&input("3 3\n1 2\n2 3\n1 3")));
+}
+
+#[test]
+fn two_columns_that_are_distinct_share_no_value() {
+    check(
+        "N\nx_1 y_1\n:\nx_N y_N\n\n1 <= N <= 5\n1 <= x_i, y_i <= 12\nAll x_i and y_i are distinct.",
+        "2\n1 2\n3 4",
+        "2\n2 3\n2 1",
+    );
+}
+
+#[test]
+fn a_chain_of_unequal_names_has_unequal_ends() {
+    check("A B C\n\n1 <= A, B, C <= 9\nA != B != C", "1 2 3", "1 3 1");
+}
+
+#[test]
+fn elements_with_other_indices_differ_without_a_guard() {
+    check("N\nA_1 ... A_N\n\n1 <= N <= 5\n1 <= A_i <= 9\nA_i != A_j", "2\n1 2", "2\n1 1");
+}
+
+#[test]
+fn a_weight_before_an_edge_is_no_end_of_it() {
+    let layout = "N\nw_1 u_1 v_1\n:\nw_{N-1} u_{N-1} v_{N-1}";
+    let format = format!("{layout}\n\n2 <= N <= 7\n1 <= w_i <= 7\n1 <= u_i, v_i <= N\nThe graph is a tree.");
+    check(&format, "3\n3 1 2\n1 2 3", "3\n1 2 3\n1 3 2");
+}
+
+#[test]
+fn the_edges_are_the_pairs_that_m_counts() {
+    let layout = "N M K\na_1 b_1\n:\na_K b_K\nu_1 v_1\n:\nu_M v_M";
+    let format = format!("{layout}\n\n1 <= N, M, K <= 9\n1 <= a_i, b_i, u_i, v_i <= N\nThe graph is connected.");
+    check(&format, "2 1 1\n1 2\n1 2", "2 1 1\n1 2\n1 1");
+}
+
+#[test]
+fn a_sentence_that_could_be_about_two_graphs_is_unread() {
+    let layout = "N P Q\na_1 b_1\n:\na_P b_P\nu_1 v_1\n:\nu_Q v_Q";
+    let format = format!("{layout}\n\n1 <= N, P, Q <= 9\n1 <= a_i, b_i, u_i, v_i <= N\nThere are no self-loops.");
+    assert_eq!(unread(&format, "2 1 1\n1 2\n1 2"), ["There are no self-loops."]);
+}
+
+#[test]
+fn a_sum_over_tests_that_the_layout_lacks_is_unread() {
+    let sum = "The sum of n over all test cases is at most 9.";
+    assert_eq!(unread(&format!("t\nn\n\n1 <= t, n <= 9\n{sum}"), "1\n2"), [sum]);
+}
+
+#[test]
+fn a_formula_below_the_output_section_is_unread() {
+    assert_eq!(unread("N\n\n1 <= N <= 9\nOutput\nPrint the answer.\n\nN % 2 == 1", "3"), ["N % 2 == 1"]);
+}
+
+#[test]
+fn a_sentence_on_the_first_line_is_no_title() {
+    check("N is odd\n\nN\n\n1 <= N <= 9", "3", "4");
+}
+
+#[test]
+fn a_power_that_a_browser_has_flattened_gets_a_note() {
+    assert!(with_sample("N\n\n1≤N≤2⋅105", "3").unwrap().unwrap().notes[0].contains("105 for 10^5"));
 }

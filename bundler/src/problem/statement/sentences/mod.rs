@@ -14,7 +14,7 @@ pub(super) mod logic;
 mod meaning;
 mod names;
 pub(super) mod parse;
-mod powers;
+pub(super) mod powers;
 mod split;
 #[cfg(test)]
 mod tests;

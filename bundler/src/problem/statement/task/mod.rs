@@ -175,6 +175,7 @@ impl TaskStatement {
             Ok(Some(format)) => {
                 self.unread = format.unread.into_iter().map(|(_, line)| line).collect();
                 self.assumed = format.constraints.assumed;
+                self.notes.extend(format.notes);
                 return text;
             }
             Ok(None) => "the page has no layout".to_owned(),

@@ -3,7 +3,7 @@
 use super::claims::{for_each, given, items, lowered, one_of, within};
 use crate::problem::formula::term::{RELATIONS, Relation, Term};
 use crate::problem::statement::input::notation::dots;
-use crate::problem::statement::input::terms::{Run, as_list, as_reference};
+use crate::problem::statement::input::terms::{Run, as_list, as_reference, list};
 use crate::problem::statement::sentences::logic::{all_of, any_of, plus};
 
 /// Tuples are compared part by part, and `{a, b}` is the same as `{b, a}`.
@@ -77,6 +77,10 @@ pub fn links(mut chain: &Term) -> Option<Term> {
         all_of(links)
     };
     let whole = linked(|pair| [&pair[0], &pair[1]]);
+    // `a != b != c` is often meant of `a` and `c` too.
+    if all.len() > 2 && relations.len() + 1 == all.len() && relations.iter().all(|&it| it == Relation::Unequal) {
+        return Some(Term::call("either", [Term::call("distinct_of", [list(all)]), whole]));
+    }
     // With no number at either end, `l <= r, a <= b` may be two chains.
     let may_be_two =
         sides.len() > 2 && sides[1..sides.len() - 1].iter().any(|side| side.len() == 2) && !all.iter().any(is_constant);

@@ -1,6 +1,7 @@
 //! The functions of the grammar that need no types. What is left is a condition on references, with `given` for guards.
 
 use super::chains;
+use super::facts::conjuncts;
 use crate::problem::formula::term::{Head, RELATIONS, Relation, Term};
 use crate::problem::statement::input::linear::normal;
 use crate::problem::statement::input::notation::dots;
@@ -19,6 +20,7 @@ pub fn lowered(term: &Term) -> Option<Term> {
     Some(match (function, arguments) {
         ("dots", _) => Term::name(DOTS),
         ("given", [guard, claim]) => given(guard.clone(), claim.clone()),
+        ("remark", [remark, claim]) => with_remark(claim, remark),
         ("say", [subjects, predicate]) => say(&items(subjects)?, predicate),
         ("each", [subjects, measure]) => {
             list(items(subjects)?.iter().map(|it| applied(measure, it)).collect::<Vec<_>>())
@@ -48,6 +50,23 @@ pub fn lowered(term: &Term) -> Option<Term> {
 
 pub fn given(guard: Term, claim: Term) -> Term {
     if guard == truth(true) { claim } else { Term::call("given", [guard, claim]) }
+}
+
+/// In brackets after a claim, `(1 <= i <= N)` says where the claim holds. `(u_i != v_i)` may say that too, but more
+/// often it is one more claim.
+fn with_remark(claim: &Term, remark: &Term) -> Term {
+    let (on_indices, on_values): (Vec<Term>, Vec<Term>) =
+        conjuncts(remark).into_iter().cloned().partition(has_bare_index);
+    if on_values.is_empty() {
+        return given(remark.clone(), claim.clone());
+    }
+    let both = given(all_of(on_indices), all_of([vec![claim.clone()], on_values].concat()));
+    Term::call("either", [both, given(remark.clone(), claim.clone())])
+}
+
+/// One that is no subscript.
+fn has_bare_index(term: &Term) -> bool {
+    as_reference(term).is_none() && (term.as_name().is_some() || term.parts().iter().any(has_bare_index))
 }
 
 /// With its dots folded. A sequence in brackets, `(p_1, ..., p_N)`, is its items.
@@ -151,7 +170,7 @@ fn together(subjects: &[Term], quality: &Term) -> Option<Term> {
         // "a_i and b_i are different" may mean no more than a_i != b_i.
         ("distinct", _) if are_plain => {
             let apart = all_of(pairs().map(|(one, other)| chains::link(one, Relation::Unequal, other)).collect());
-            if subjects.len() == 2 { apart } else { Term::call("either", [distinct(subjects), apart]) }
+            Term::call("either", [distinct(subjects), apart])
         }
         ("distinct", _) => distinct(subjects),
         ("coprime", [one, other]) => {

@@ -16,7 +16,7 @@ pub struct Fact {
     pub body: Term,
 }
 
-fn conjuncts(term: &Term) -> Vec<&Term> {
+pub(super) fn conjuncts(term: &Term) -> Vec<&Term> {
     match term {
         Term::Node(Head::And, parts) => parts.iter().flat_map(conjuncts).collect(),
         _ if *term == truth(true) => Vec::new(),
@@ -196,7 +196,10 @@ impl Fact {
             self.loops.iter().filter(|it| has(own, it) && !has(other, it)).collect()
         };
         let (firsts, seconds) = (only_in(&lefts, &rights), only_in(&rights, &lefts));
-        if firsts.is_empty() || firsts.len() != seconds.len() || !elements(&self.guard).is_empty() {
+        if firsts.is_empty()
+            || firsts.len() != seconds.len()
+            || (self.is_guarded() && !elements(&self.guard).is_empty())
+        {
             return None;
         }
         let moved = |term: &Term| {
@@ -234,9 +237,9 @@ impl Fact {
         let key = if images == rights {
             if let [only] = &lefts[..] { only.clone() } else { list(lefts) }
         } else {
-            // (A_i, B_i) != (B_j, A_j)
+            // (A_i, B_i) != (B_j, A_j). Without a guard, that holds for i = j too, and so says more.
             images.reverse();
-            (images == rights && lefts.len() == 2)
+            (images == rights && lefts.len() == 2 && self.is_guarded())
                 .then(|| list([Term::call("min", lefts.clone()), Term::call("max", lefts)]))?
         };
         Some(Self::always(outer, Self::always(own, key).gathered("distinct")))

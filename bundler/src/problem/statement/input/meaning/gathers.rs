@@ -85,6 +85,10 @@ impl Resolver<'_> {
 }
 
 fn combined(function: &str, all: &[Fact]) -> Option<Term> {
+    // A sum over all tests, where nothing repeats, shows that the layout has left the tests out.
+    if function == "total_of" && all.iter().all(|series| series.loops.is_empty()) {
+        return None;
+    }
     if function != "distinct_of" {
         let term = |series: &Fact| match function {
             "count_of" => series.gathered("count"),

@@ -9,17 +9,34 @@ use crate::problem::statement::input::linear::{Linear, normal};
 use crate::problem::statement::input::outline::{Kind, Subscript, Variable};
 use crate::problem::statement::input::samples::observed;
 use crate::problem::statement::input::terms::{as_element, element, elements, fraction, list, minus};
+use crate::problem::statement::pattern;
 use crate::problem::statement::sentences::logic::plus;
 
 struct Edges {
     /// Over the tests, and last over the edges.
     loops: Vec<Loop>,
+    /// That of the rows.
+    axis: usize,
     /// Of one edge.
     ends: [Term; 2],
     /// The first and the last, if the constraints say.
     vertices: Option<[Term; 2]>,
     /// Whether a sample has the vertex 0.
     has_zero: bool,
+}
+
+/// A graph with no cycles is a forest, unless it is directed. Only its line may say which it is.
+pub(super) fn with_kind_of_cycle(reading: &Term, line: &str) -> Term {
+    let [no_cycles, forest, acyclic] =
+        ["no cycles", "forest", "acyclic"].map(|property| Term::call("graph", [Term::Text(property.into())]));
+    let meaning = if pattern!("undirected|無向").is_match(line) {
+        forest
+    } else if pattern!("directed|有向").is_match(line) {
+        acyclic
+    } else {
+        Term::call("either", [forest, acyclic])
+    };
+    reading.replaced(&no_cycles, &meaning)
 }
 
 /// `arguments` are a property, and the names of the ends if the line gives them.
@@ -30,7 +47,7 @@ pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fac
         let (one, other) = (&variables[from], &variables[to]);
         let is_first = from == 0 || variables[from - 1].axes != one.axes;
         let is_meant = if names.is_empty() {
-            to == from + 1 && is_first && one.axes == other.axes
+            to == from + 1 && (is_first || property != "distinct points") && one.axes == other.axes
         } else {
             *names == [one, other].map(|it| Term::Text(it.stem.clone()))
         };
@@ -39,17 +56,34 @@ pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fac
     let pairs = (0..variables.len()).flat_map(|from| (0..variables.len()).map(move |to| (from, to)));
     let mut candidates: Vec<Edges> =
         pairs.filter(are_ends).filter_map(|(from, to)| context.edges([from, to])).collect();
-    if property != "distinct points" && candidates.iter().any(|edges| edges.vertices.is_some()) {
-        candidates.retain(|edges| edges.vertices.is_some());
+    if property == "distinct points" {
+        candidates.truncate(1);
+    } else {
+        if names.is_empty() {
+            candidates.retain(|edges| context.have_one_range(&edges.ends));
+        }
+        prefer(&mut candidates, |edges| edges.vertices.is_some());
+        candidates.dedup_by(|later, earlier| later.axis == earlier.axis);
     }
-    // Queries may look like edges, but come after them, and are seldom one fewer than the vertices.
+    // Queries may look like edges, but are seldom one fewer than the vertices, or M in number.
     if property == "tree" && candidates.iter().any(Edges::is_as_many_as_a_tree_has) {
         candidates.retain(Edges::is_as_many_as_a_tree_has);
     } else {
-        candidates.truncate(1);
+        prefer(&mut candidates, |edges| ["M", "m"].iter().any(|name| edges.count().mentions(name)));
+        prefer(&mut candidates, Edges::is_as_many_as_a_tree_has);
+        if candidates.len() > 1 {
+            return None;
+        }
     }
     let facts = candidates.iter().map(|edges| edges.facts(property, context)).collect::<Option<Vec<_>>>()?;
     (!facts.is_empty()).then(|| facts.concat())
+}
+
+/// Keeps those that have the sign, if any has.
+fn prefer(candidates: &mut Vec<Edges>, has_sign: impl Fn(&Edges) -> bool) {
+    if candidates.iter().any(&has_sign) {
+        candidates.retain(has_sign);
+    }
 }
 
 /// Whether it has one value in each repeated row, as `u_i` and `a_{i,1}` have.
@@ -79,10 +113,18 @@ impl Context<'_> {
         };
         Some(Edges {
             loops: binding.loops,
+            axis: *self.outline.variables[ends[0]].axes.last()?,
             ends: terms.try_into().ok()?,
             vertices: vertices.filter(is_vertex_range),
             has_zero,
         })
+    }
+
+    /// A weight beside an edge shows itself by an upper bound of its own.
+    fn have_one_range(&self, ends: &[Term; 2]) -> bool {
+        let [one, other] = ends.each_ref().map(|end| self.bound(std::slice::from_ref(end), -1));
+        let is_number = |bound: &Term| elements(bound).is_empty();
+        one.zip(other).is_none_or(|(one, other)| is_number(&one) == is_number(&other))
     }
 
     /// The lower bound of one of the ends, for the factor 1, or the upper one, for -1.

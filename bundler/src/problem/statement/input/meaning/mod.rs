@@ -44,6 +44,9 @@ impl<'a> Sentence<'a> {
         let words = line.text.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_owned).collect();
         let mut readings: Vec<Term> =
             Parser::with(&GRAMMAR, tokens).sentence().iter().filter_map(claims::lowered).collect();
+        for reading in &mut readings {
+            *reading = graphs::with_kind_of_cycle(reading, &line.text);
+        }
         let place = if code::is_code(&line.written) { 0 } else { readings.len() };
         readings.splice(place..place, code::reading(&line.written, names).or_else(|| code::reading(&line.text, names)));
         Self { line, readings, words }
