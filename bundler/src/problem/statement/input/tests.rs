@@ -548,3 +548,8 @@ fn a_sentence_on_the_first_line_is_no_title() {
 fn a_power_that_a_browser_has_flattened_gets_a_note() {
     assert!(with_sample("N\n\n1≤N≤2⋅105", "3").unwrap().unwrap().notes[0].contains("105 for 10^5"));
 }
+
+#[test]
+fn a_block_may_have_the_letter_of_its_count() {
+    check("Q\nq_1\n...\nq_Q\n\nq:\n1 x\n\nq:\n2\n\n1 <= Q, x <= 9", "2\n1 9\n2", "1\n1 10");
+}

@@ -156,6 +156,10 @@ impl<'a> Builder<'a> {
         let Some((name, subscripts)) = (if let [only] = row.parts() { as_reference(only) } else { None }) else {
             return Ok(None);
         };
+        // A lone `Q` counts the rows `q_1` to `q_Q`, and is not one of them.
+        if name.len() == 1 && subscripts.is_empty() {
+            return Ok(None);
+        }
         let Some((name, forms)) = self.sketch.blocks.get_key_value(&name.to_lowercase()) else { return Ok(None) };
         if self.open_blocks.contains(&name.as_str()) {
             return Err(self.flaw(format!("the block `{name}` is inside itself")));
