@@ -263,8 +263,8 @@ impl<'a> Search<'a> {
         if !cases.held_down().is_empty() {
             let names = listed(cases.held_down().iter().map(|&size| &constraints.names[size]));
             self.comparer.notes.push(format!(
-                "the largest inputs may not have been tried: {names} had to stay low, since an input would be too large \
-                to make or to check; a `generator` can supply them"
+                "the largest inputs may not have been tried: {names} had to stay low, since an input would be too \
+                large to make or to check; a `generator` can supply them"
             ));
         }
         let some = if is_cut_short { "some of " } else { "" };

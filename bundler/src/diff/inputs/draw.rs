@@ -100,15 +100,13 @@ pub struct Drawer {
     /// On the variable that is being drawn.
     pub(super) cap: Cap,
     pub(super) aim: Aim,
-    /// Whether mending was given up for its cost.
-    pub(super) has_run_out_of_steps: bool,
 }
 
 impl Drawer {
     /// Each `stream` of a seed is independent, so that one kind of input does not shift the next.
     pub fn new(seed: u64, stream: u64) -> Self {
         let rng = Xoshiro256PlusPlus::seed_from_u64(xxh3_64_with_seed(&stream.to_le_bytes(), seed));
-        Self { rng, cap: Cap::default(), aim: Aim::Variety, has_run_out_of_steps: false }
+        Self { rng, cap: Cap::default(), aim: Aim::Variety }
     }
 
     fn length(&mut self, lengths: Range, size: Size) -> Option<usize> {
@@ -217,7 +215,9 @@ impl Drawer {
         }
         let count = self.length((low, high), style.size)?;
         // Its elements' bounds may name its length.
-        variables[own] = Value::List(vec![UNCHOSEN; count]);
+        if domain.names(own) {
+            variables[own] = Value::List(vec![UNCHOSEN; count]);
+        }
         self.items(&Spot::alone(domain, variables, &[]), count, style).map(Value::List)
     }
 

@@ -13,7 +13,7 @@ pub mod tests;
 pub use caps::{Caps, Dimension};
 pub use draw::Drawer;
 pub use limits::LimitCases;
-pub use mend::{mend, print};
+pub use mend::{Mending, mend, print};
 pub use random::{Making, Random};
 pub use small::Small;
 

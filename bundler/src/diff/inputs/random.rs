@@ -7,7 +7,7 @@ use rand::seq::IndexedRandom;
 
 use super::caps::{Cap, Caps};
 use super::draw::{Aim, Drawer, Fill, Shape, Size, Spot, Style};
-use super::mend::mend_among;
+use super::mend::{Mending, mend_among};
 use super::{Input, UNCHOSEN, print};
 use crate::problem::constraints::{Constraints, Domain, Role};
 use crate::problem::value::Value;
@@ -75,16 +75,7 @@ impl<'c> Random<'c> {
 
     pub(super) fn insist_on(&mut self, plan: &[Style], making: Making, aim: Aim) -> Option<Input> {
         self.drawer.aim = aim;
-        (0..LIMIT_TRIES).find_map(|_| self.build_or_cap(plan, making))
-    }
-
-    /// Once an input has been too large to mend, the later ones are smaller.
-    fn build_or_cap(&mut self, plan: &[Style], making: Making) -> Option<Input> {
-        let input = self.build(plan, making);
-        if std::mem::take(&mut self.drawer.has_run_out_of_steps) {
-            self.mendable_size = Some(self.mendable_size.map_or(USUALLY_MENDABLE_SIZE, |size| size / 10));
-        }
-        input
+        (0..LIMIT_TRIES).find_map(|_| self.build(plan, making))
     }
 
     pub fn can_edit(&self) -> bool {
@@ -105,7 +96,7 @@ impl<'c> Random<'c> {
         let plan: Vec<Style> =
             self.models.iter().map(|_| Style { size, fill: fills[rng.random_range(0..fills.len())] }).collect();
         self.drawer.aim = Aim::Variety;
-        self.build_or_cap(&plan, making)
+        self.build(&plan, making)
     }
 
     fn build(&mut self, plan: &[Style], making: Making) -> Option<Input> {
@@ -128,12 +119,11 @@ impl<'c> Random<'c> {
             };
             domain.arrange(&mut variables[index]);
             if sizes.last() == Some(&index) {
-                mend_among(sizes, constraints, &mut self.drawer, &mut variables)?;
+                self.mend(sizes, &mut variables)?;
             }
         }
-        // An edit may have the length of its model, where a size has decided on another.
-        if !constraints.is_plain() || (making == Making::Edited && constraints.layout.is_some()) {
-            mend_among(&constraints.order, constraints, &mut self.drawer, &mut variables)?;
+        if !constraints.is_plain() || constraints.layout.is_some() {
+            self.mend(&constraints.order, &mut variables)?;
         }
         let is_at_the_cap = |&&size: &&usize| {
             self.mendable_size.is_some_and(|cap| variables[size].as_int().is_none_or(|size| size > cap / 2))
@@ -142,7 +132,20 @@ impl<'c> Random<'c> {
         for ceiling in constraints.ceilings.iter().filter(|ceiling| ceiling.is_reached(&variables)) {
             self.held_down.extend(ceiling.total.variables());
         }
-        constraints.input(variables.into())
+        match &constraints.layout {
+            // Mending has checked the variables, and a second check would be much of a large input's time.
+            Some(layout) => Some(vec![Value::Text(layout.print(&variables)?)]),
+            None => constraints.input(variables.into()),
+        }
+    }
+
+    /// Once an input has been too large to mend, the later ones are smaller.
+    fn mend(&mut self, chosen: &[usize], variables: &mut [Value]) -> Option<()> {
+        let mending = mend_among(chosen, self.constraints, &mut self.drawer, variables);
+        if mending == Mending::TooCostly {
+            self.mendable_size = Some(self.mendable_size.map_or(USUALLY_MENDABLE_SIZE, |size| size / 10));
+        }
+        (mending == Mending::Done).then_some(())
     }
 
     /// On the sizes of a short input, and on its other numbers.

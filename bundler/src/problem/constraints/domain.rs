@@ -133,6 +133,12 @@ impl Domain {
         needs
     }
 
+    /// Whether any of its bounds names the variable.
+    pub fn names(&self, variable: usize) -> bool {
+        let mut bounds = self.levels.iter().flat_map(|level| &level.lengths).chain(self.range());
+        bounds.any(|bound| bound.variables().contains(&variable))
+    }
+
     pub fn lengths(&self, variables: &[Value], path: &[usize]) -> Range {
         let level = &self.levels[path.len()];
         let (low, high) = within(&level.lengths, variables, path, (0, MAX_LENGTH as i64));

@@ -140,7 +140,7 @@ impl<'a> Setting<'a> {
     /// The value in whole numbers. Division rounds down.
     #[inline]
     pub fn int(&mut self, formula: &'a Formula) -> Option<i128> {
-        // Checking a large input is mostly these three, which are several times as fast without a `Datum`.
+        // Checking a large input is mostly these three, so they go without a `Datum`.
         match formula {
             Formula::Int(number) => return Some(*number),
             Formula::Index(index) => return Some(self.indices[*index].into()),

@@ -69,7 +69,9 @@ impl Graph {
         let mut edges = Vec::new();
         match &self.edges {
             Edges::Ends([from, to]) => {
-                for (from, to) in list(from)?.iter().zip(list(to)?) {
+                let pairs = list(from)?.iter().zip(list(to)?);
+                edges.reserve_exact(pairs.len());
+                for (from, to) in pairs {
                     edges.push([vertex(from)?, vertex(to)?]);
                 }
             }
@@ -144,20 +146,24 @@ fn is_acyclic(vertices: usize, edges: &[[usize; 2]]) -> bool {
 
 /// Which vertices the edges so far have connected.
 pub struct Components {
-    /// 32 bits are enough, and keep a large graph in the processor's cache.
-    parents: Vec<u32>,
-    ranks: Vec<u8>,
+    /// For a leader, minus the size of its component. One array of 32 bits keeps most of a graph in the cache.
+    parents: Vec<i32>,
 }
 
 impl Components {
     pub fn new(vertices: usize) -> Self {
-        Self { parents: (0..vertices as u32).collect(), ranks: vec![0; vertices] }
+        Self { parents: vec![-1; vertices] }
+    }
+
+    fn parent(&self, vertex: usize) -> Option<usize> {
+        usize::try_from(self.parents[vertex]).ok()
     }
 
     pub fn leader(&mut self, mut vertex: usize) -> usize {
-        while self.parents[vertex] as usize != vertex {
-            self.parents[vertex] = self.parents[self.parents[vertex] as usize];
-            vertex = self.parents[vertex] as usize;
+        while let Some(parent) = self.parent(vertex) {
+            let Some(grandparent) = self.parent(parent) else { return parent };
+            self.parents[vertex] = grandparent as i32;
+            vertex = grandparent;
         }
         vertex
     }
@@ -168,9 +174,9 @@ impl Components {
         if one == other {
             return false;
         }
-        let (lower, higher) = if self.ranks[one] > self.ranks[other] { (other, one) } else { (one, other) };
-        self.parents[lower] = higher as u32;
-        self.ranks[higher] = self.ranks[higher].max(self.ranks[lower] + 1);
+        let (smaller, larger) = if self.parents[one] < self.parents[other] { (other, one) } else { (one, other) };
+        self.parents[larger] += self.parents[smaller];
+        self.parents[smaller] = larger as i32;
         true
     }
 }

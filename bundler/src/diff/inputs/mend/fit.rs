@@ -75,7 +75,8 @@ impl Mender<'_> {
                 // A size was drawn on purpose, so it moves no further than it must.
                 let (low, high) = Some(domain.ints(self.variables, path)).filter(|(low, high)| low <= high)?;
                 *self.variables[variable].part_mut(path)? = Value::Int(size.clamp(low, high));
-            } else if !domain.allows_part(part, self.variables, &mut path.to_vec()) {
+            } else if part.length().is_none() || !domain.allows_part(part, self.variables, &mut path.to_vec()) {
+                // A string may be right now that it is resized.
                 self.redraw(variable, path)?;
             }
             return Some(());

@@ -46,22 +46,19 @@ impl Mender<'_> {
 
     /// An edge is turned round where that suits the ranges of its ends, as for `u < v`.
     fn write_ends(&mut self, lists: &[Cell; 2], first: i64, edges: &[Edge]) -> Option<()> {
-        let label = |vertex: usize| Value::Int(first + vertex as i64);
-        for (end, Cell { variable, path, .. }) in lists.iter().enumerate() {
-            *self.variables[*variable].part_mut(path)? = Value::List(edges.iter().map(|it| label(it[end])).collect());
-        }
         let [from, to] = lists.each_ref().map(|list| list.variable);
         let bounds = |one: usize, other: usize, end: usize| {
             self.constraints.domains[one].range().get(end).is_some_and(|bound| bound.variables().contains(&other))
         };
-        let arrange = match (bounds(to, from, 0) || bounds(from, to, 1), bounds(from, to, 0) || bounds(to, from, 1)) {
-            (true, false) => [usize::min, usize::max],
-            (false, true) => [usize::max, usize::min],
-            _ => return Some(()),
-        };
-        for (Cell { variable, path, .. }, pick) in lists.iter().zip(arrange) {
-            let ends = edges.iter().map(|&[one, other]| label(pick(one, other)));
-            *self.variables[*variable].part_mut(path)? = Value::List(ends.collect());
+        let rises = bounds(to, from, 0) || bounds(from, to, 1);
+        let falls = bounds(from, to, 0) || bounds(to, from, 1);
+        for (end, Cell { variable, path, .. }) in lists.iter().enumerate() {
+            let Value::List(labels) = self.variables[*variable].part_mut(path)? else { return None };
+            labels.clear();
+            for edge in edges {
+                let is_turned = rises != falls && (edge[0] > edge[1]) == rises;
+                labels.push(Value::Int(first + edge[if is_turned { 1 - end } else { end }] as i64));
+            }
         }
         Some(())
     }

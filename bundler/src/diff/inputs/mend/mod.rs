@@ -1,7 +1,7 @@
 //! Changes a drawn input until it meets the conditions. Drawing until one does would seldom end, and never in a corner.
 //!
 //! Each round sets every broken condition right, by itself and from the top of its formula down. That may break
-//! another, so there are several rounds. The result is a candidate, which the caller still checks.
+//! another, so there are several rounds. The last one changes nothing, and so is the check of the result.
 
 mod fit;
 mod graphs;
@@ -46,7 +46,15 @@ struct Mender<'a> {
     evaluations: std::cell::Cell<u64>,
 }
 
-pub fn mend(constraints: &Constraints, drawer: &mut Drawer, variables: &mut [Value]) -> Option<()> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mending {
+    /// Each variable is in its domain, and each condition holds.
+    Done,
+    Failed,
+    TooCostly,
+}
+
+pub fn mend(constraints: &Constraints, drawer: &mut Drawer, variables: &mut [Value]) -> Mending {
     mend_among(&constraints.order, constraints, drawer, variables)
 }
 
@@ -56,7 +64,7 @@ pub(super) fn mend_among(
     constraints: &Constraints,
     drawer: &mut Drawer,
     variables: &mut [Value],
-) -> Option<()> {
+) -> Mending {
     let is_due = |condition: &&Formula| {
         chosen.len() == variables.len() || condition.variables().iter().all(|it| chosen.contains(it))
     };
@@ -69,32 +77,35 @@ pub(super) fn mend_among(
     for round in 0..ROUNDS {
         mender.is_first_round = round == 0;
         let start = mender.changes;
-        mender.fit()?;
+        if mender.fit().is_none() {
+            return Mending::Failed;
+        }
         let (fitted, mut is_broken) = (mender.changes, false);
         for &condition in &conditions {
             let mut setting = Setting::at(mender.variables, &[]);
-            let holds = setting.holds(condition);
+            let is_false = setting.truth(condition) == Some(false);
             steps += setting.steps;
-            if holds {
+            if !is_false && !setting.is_spent() {
                 continue;
             }
             if steps > MAX_STEPS || mender.has_to_stop() {
-                mender.drawer.has_run_out_of_steps = true;
-                return None;
+                return Mending::TooCostly;
             }
             is_broken = true;
             if mender.is_first_round {
                 mender.sort_if_that_helps(condition);
             }
-            mender.force(condition, true, Indices::default());
+            if is_false {
+                mender.flip(condition, true, Indices::default());
+            }
         }
         match is_broken {
-            false if start == fitted => return Some(()),
-            true if start == mender.changes => return None,
+            false if start == fitted => return Mending::Done,
+            true if start == mender.changes => return Mending::Failed,
             _ => {}
         }
     }
-    None
+    Mending::Failed
 }
 
 impl<'a> Mender<'a> {
@@ -130,11 +141,15 @@ impl<'a> Mender<'a> {
 
     /// Tries to give a formula the wanted truth.
     fn force(&mut self, formula: &'a Formula, wanted: bool, indices: Indices) {
-        if self.has_to_stop() || !self.is(formula, !wanted, indices) {
-            return;
+        if !self.has_to_stop() && self.is(formula, !wanted, indices) {
+            self.flip(formula, wanted, indices);
         }
+    }
+
+    /// Forces a formula that is known to have the other truth.
+    fn flip(&mut self, formula: &'a Formula, wanted: bool, indices: Indices) {
         match (formula, wanted) {
-            (Formula::Not(inner), _) => self.force(inner, !wanted, indices),
+            (Formula::Not(inner), _) => self.flip(inner, !wanted, indices),
             (Formula::And(parts), true) | (Formula::Or(parts), false) => {
                 for part in parts {
                     self.force(part, wanted, indices);

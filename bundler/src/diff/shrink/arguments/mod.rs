@@ -6,7 +6,7 @@ mod values;
 
 use super::{Outcome, Test};
 use crate::diagnostic::Result;
-use crate::diff::inputs::{Drawer, Input, mend, print};
+use crate::diff::inputs::{Drawer, Input, Mending, mend, print};
 use crate::problem::constraints::{Constraints, Role};
 use crate::problem::formula::Formula;
 use crate::problem::value::Value;
@@ -101,7 +101,9 @@ impl Shrinker<'_, '_> {
             return None;
         }
         // Mending may add as much as was taken away.
-        mend(constraints, &mut Drawer::new(self.steps as u64, 0), &mut candidate)?;
+        if mend(constraints, &mut Drawer::new(self.steps as u64, 0), &mut candidate) != Mending::Done {
+            return None;
+        }
         let input = constraints.input(candidate[..].into())?;
         (total_weight(&candidate) < total_weight(&self.best)).then_some((candidate, input))
     }

@@ -87,7 +87,9 @@ pub fn element(variable: &str, positions: impl IntoIterator<Item = Term>) -> Ter
 /// The name and the positions of `a[i][j]`.
 pub fn as_element(term: &Term) -> Option<(&str, Vec<&Term>)> {
     match term {
-        Term::Name(name) if !name.starts_with('$') => Some((name, Vec::new())),
+        Term::Name(name) if !name.starts_with('$') && !["true", "false"].contains(&name.as_str()) => {
+            Some((name, Vec::new()))
+        }
         Term::Node(Head::At, pair) => {
             let (name, mut positions) = as_element(&pair[0])?;
             positions.push(&pair[1]);

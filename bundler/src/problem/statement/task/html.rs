@@ -62,8 +62,7 @@ impl Page {
     fn open(&mut self, tag: &str) {
         match tag {
             "pre" => {
-                self.end_line();
-                self.text += &format!("{FENCE}\n");
+                self.fence();
                 self.is_in_pre = true;
             }
             "code" if !self.is_in_pre => self.text.push('`'),
@@ -77,8 +76,7 @@ impl Page {
     fn close(&mut self, tag: &str) {
         match tag {
             "pre" => {
-                self.end_line();
-                self.text += &format!("{FENCE}\n");
+                self.fence();
                 self.is_in_pre = false;
             }
             "code" if !self.is_in_pre => self.text.push('`'),
@@ -102,6 +100,12 @@ impl Page {
                 self.text.push(' ');
             }
         }
+    }
+
+    fn fence(&mut self) {
+        self.end_line();
+        self.text += FENCE;
+        self.text.push('\n');
     }
 
     fn end_line(&mut self) {

@@ -52,7 +52,10 @@ fn heading_of(line: &str) -> Option<Heading> {
         (pattern!(r"^(sample input|入力例)\s*\d*$"), Heading::SampleInput),
         (pattern!(r"^(sample output|出力例)\s*\d*$"), Heading::SampleOutput),
         (
-            pattern!("^(notes?|partial (scores?|points)|subscores?|scoring|subtasks?|input and output|注記|注意|部分点|入出力)$"),
+            pattern!(
+                "^(notes?|partial (scores?|points)|subscores?|scoring|subtasks?|input and output|\
+                注記|注意|部分点|入出力)$"
+            ),
             Heading::Other,
         ),
     ]
@@ -163,8 +166,8 @@ impl TaskStatement {
             }
             Tolerance::NotStated => {}
         }
-        if pattern!(r"any (one )?of them|print any|any .{0,40}will be accepted|どれを出力|いずれを出力").is_match(prose)
-        {
+        let any_answer = pattern!("any (one )?of them|print any|any .{0,40}will be accepted|(どれ|いずれ)を出力");
+        if any_answer.is_match(prose) {
             self.notes.push("several answers may be valid; if so, name a `checker` in the metadata".into());
         }
     }

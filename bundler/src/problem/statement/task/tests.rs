@@ -2,7 +2,8 @@ use super::{TaskStatement, read};
 
 fn page(story: &str, constraints: &str, layout: &str, sample: &str) -> TaskStatement {
     read(&format!(
-        "<html><span class='h2'>C - Lamps <a class='btn'>Editorial</a></span><p>Time Limit: 2.5 sec / Memory Limit: 1024 MB</p>
+        "<html><span class='h2'>C - Lamps <a class='btn'>Editorial</a></span>\
+        <p>Time Limit: 2.5 sec / Memory Limit: 1024 MB</p>
         <span class='lang-ja'><h3>入力例 1</h3><pre>9</pre></span><span class='lang-en'>
         <h3>Problem Statement</h3><p>{story}</p><h3>Constraints</h3><ul><li>{constraints}</li></ul>
         <h3>Input</h3><p>It comes like this.</p><pre>{layout}</pre>
@@ -34,8 +35,9 @@ fn only_the_english_samples_of_a_page_in_two_languages_count() {
 
 #[test]
 fn a_rendered_formula_is_read_from_its_source() {
-    let katex = "<span class='katex'><math><semantics><mrow><mi>N</mi></mrow><annotation>N \\le 9</annotation></semantics>\
-        </math><span class='katex-html'><span>N</span>≤9</span></span>";
+    let katex = "<span class='katex'><math><semantics><mrow><mi>N</mi></mrow>\
+        <annotation>N \\le 9</annotation></semantics></math>\
+        <span class='katex-html'><span>N</span>≤9</span></span>";
     assert_eq!(page("", katex, "N", "3").task.format.unwrap(), "N\n\nN \\le 9\n");
 }
 
@@ -58,8 +60,10 @@ fn a_format_that_its_sample_does_not_fit_is_left_as_a_comment() {
     assert!(statement.task.format.unwrap().lines().all(|line| line.is_empty() || line.starts_with("//")));
 }
 
-const COPIED: &str = "A - ランプ\n実行時間制限: 3 sec / メモリ制限: 512 MiB\n問題文\n数えてください。\n制約\n1≤N≤10 \n5\n \n\
-    0≤A \ni\n\u{200b}\n ≤9\n入力はすべて整数\n入力\n入力は以下の形式で標準入力から与えられる。\n\nN\nA \n1\n\u{200b}\n  … A \nN\n\u{200b}\n \n\
+const COPIED: &str = "A - ランプ\n実行時間制限: 3 sec / メモリ制限: 512 MiB\n\
+    問題文\n数えてください。\n制約\n1≤N≤10 \n5\n \n\
+    0≤A \ni\n\u{200b}\n ≤9\n入力はすべて整数\n\
+    入力\n入力は以下の形式で標準入力から与えられる。\n\nN\nA \n1\n\u{200b}\n  … A \nN\n\u{200b}\n \n\
     出力\n答えを出力せよ。\n入力例 1\nCopy\n2\n4 5\n出力例 1\nCopy\n9\n合計は 9 です。\n";
 
 #[test]

@@ -43,7 +43,7 @@ pub fn roles(outline: &Outline, lengths: &[Length], facts: &[Fact]) -> Vec<Role>
     roles
 }
 
-/// As `H * W` is, and `2 * N` is not.
+/// `H * W` is such a product, and `2 * N` is not.
 fn is_product_of_names(term: &Term) -> bool {
     let Term::Node(Head::Arithmetic(Arithmetic::Multiply), factors) = term else { return false };
     !matches!(factors[0], Term::Int(_))

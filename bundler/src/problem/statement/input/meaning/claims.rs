@@ -64,7 +64,7 @@ fn with_remark(claim: &Term, remark: &Term) -> Term {
     Term::call("either", [both, given(remark.clone(), claim.clone())])
 }
 
-/// One that is no subscript.
+/// Whether an index stands outside all subscripts, as the last `i` of `P_i < i` does.
 fn has_bare_index(term: &Term) -> bool {
     as_reference(term).is_none() && (term.as_name().is_some() || term.parts().iter().any(has_bare_index))
 }

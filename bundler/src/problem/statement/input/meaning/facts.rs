@@ -196,10 +196,7 @@ impl Fact {
             self.loops.iter().filter(|it| has(own, it) && !has(other, it)).collect()
         };
         let (firsts, seconds) = (only_in(&lefts, &rights), only_in(&rights, &lefts));
-        if firsts.is_empty()
-            || firsts.len() != seconds.len()
-            || (self.is_guarded() && !elements(&self.guard).is_empty())
-        {
+        if firsts.is_empty() || firsts.len() != seconds.len() || !elements(&self.guard).is_empty() {
             return None;
         }
         let moved = |term: &Term| {

@@ -18,8 +18,10 @@ pub fn unfolded(text: &str) -> Vec<(usize, String)> {
         text = without_mathml(&text);
     }
     for _ in 0..MAX_NESTING {
-        let of_two =
-            pattern!("(∑)? \n([^\n\u{200b}]*[^\\s\u{200b}])\n([^\n\u{200b}]*[^\\s\u{200b}])\n\u{200b}\t?(?:\n |\n?$)");
+        let of_two = pattern!(
+            "(∑)? \n([^\n\u{200b}]*[^\\s\u{200b}])\n([^\n\u{200b}]*[^\\s\u{200b}])\n\
+            \u{200b}\t?(?:\n |\n?$)"
+        );
         let of_one = pattern!("([^\\s∑]) \n([^\n\u{200b}]*[^\\s\u{200b}])\n\u{200b}\t?(?:\n |\n?$)");
         let power = pattern!(r"([\w)}]) \n([-−+\w\x01]+)\n ");
         text = replaced(&text, power, |found| format!("{}^{{{}}}", &found[1], &found[2]));

@@ -1,0 +1,60 @@
+//! Conditions that are hard to meet at the largest sizes.
+
+use super::check;
+use crate::diff::LimitCases;
+use crate::problem::statement::input::read;
+
+/// Also says whether a ceiling held that input down.
+fn first_number_at_the_limit(format: &str) -> (i64, bool) {
+    let constraints = read(format, "format.txt".as_ref(), &[]).unwrap().unwrap().constraints;
+    let mut cases = LimitCases::new(&constraints, 1);
+    let input = cases.next().unwrap().unwrap();
+    (constraints.variables(&input).unwrap()[0].as_int().unwrap(), !cases.held_down().is_empty())
+}
+
+const TWO_LISTS: &str = "N\nA_1 ... A_N\nB_1 ... B_N\n\n1 <= N <= 20000\n1 <= A_i, B_i <= 3N\n";
+
+#[test]
+fn two_lists_may_share_no_value() {
+    check(&format!("{TWO_LISTS}A_i != B_j"), "2\n1 1\n2 3", "2\n1 3\n3 2");
+}
+
+#[test]
+fn two_lists_that_share_no_value_reach_their_limit() {
+    assert_eq!(first_number_at_the_limit(&format!("{TWO_LISTS}A_i != B_j")), (20000, false));
+}
+
+#[test]
+fn another_condition_on_pairs_holds_the_size_down_and_says_so() {
+    assert_eq!(first_number_at_the_limit(&format!("{TWO_LISTS}A_i + B_j <= 6N")), (1000, true));
+}
+
+#[test]
+fn a_stated_bound_on_a_sum_is_no_ceiling_of_the_tool() {
+    let format =
+        "T\ncase_1\n...\ncase_T\n\ncase:\nN\nA_1 ... A_N\n\n1 <= T, N, A_i <= 9000\nThe sum of N is at most 9000.";
+    assert_eq!(first_number_at_the_limit(format), (1, false));
+}
+
+/// Even those that start with every value the same.
+#[track_caller]
+fn check_limits_are_made(format: &str) {
+    let constraints = read(format, "format.txt".as_ref(), &[]).unwrap().unwrap().constraints;
+    assert_eq!(LimitCases::new(&constraints, 1).take(10).flatten().count(), 10);
+}
+
+#[test]
+fn rows_that_leave_out_one_value_each_reach_their_limits() {
+    check_limits_are_made(
+        "N\nA_{1,1} ... A_{1,N-1}\n:\nA_{N,1} ... A_{N,N-1}\n\n3 <= N <= 60\n1 <= A_{i,j} <= N\nA_{i,j} != i\n\
+        A_{i,1}, ..., A_{i,N-1} are all different.",
+    );
+}
+
+#[test]
+fn pairs_that_differ_in_both_directions_reach_their_limits() {
+    check_limits_are_made(
+        "N\nL_1 R_1\n:\nL_N R_N\n\n9 <= N <= 2000\n1 <= L_i, R_i <= N\nL_i != R_i\n\
+        If i != j, then (L_i, R_i) != (L_j, R_j) and (L_i, R_i) != (R_j, L_j).",
+    );
+}
