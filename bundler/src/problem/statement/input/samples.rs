@@ -21,7 +21,7 @@ const USUAL_PLACES: u32 = 3;
 pub type Samples = Vec<Vec<Value>>;
 
 /// The numbers or the strings that a variable has in all the samples.
-pub fn observed(samples: &Samples, variable: usize) -> Vec<&Value> {
+pub fn observed(samples: &[Vec<Value>], variable: usize) -> Vec<&Value> {
     fn leaves(value: &Value) -> Vec<&Value> {
         if let Value::List(items) = value { items.iter().flat_map(leaves).collect() } else { vec![value] }
     }

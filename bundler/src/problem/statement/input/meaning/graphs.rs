@@ -1,6 +1,8 @@
 //! Finds the edges that "the given graph" has: two numbers side by side in a repeated row, which name the same
 //! vertices.
 
+use std::collections::BTreeSet;
+
 use super::references::{Binding, Loop, Notation};
 use super::resolve::Resolver;
 use super::{Context, Fact};
@@ -11,6 +13,7 @@ use crate::problem::statement::input::samples::observed;
 use crate::problem::statement::input::terms::{as_element, element, elements, fraction, list, minus};
 use crate::problem::statement::pattern;
 use crate::problem::statement::sentences::logic::plus;
+use crate::problem::value::Value;
 
 struct Edges {
     /// Over the tests, and last over the edges.
@@ -23,6 +26,8 @@ struct Edges {
     vertices: Option<[Term; 2]>,
     /// Whether a sample has the vertex 0.
     has_zero: bool,
+    /// Whether, in all samples, each vertex that an edge leaves is entered by one too, and the other way round.
+    may_be_strongly_connected: bool,
 }
 
 /// A graph with no cycles is a forest, unless it is directed. Only its line may say which it is.
@@ -111,12 +116,18 @@ impl Context<'_> {
         let is_vertex_range = |[first, last]: &[Term; 2]| {
             matches!(first, Term::Int(0 | 1)) && (matches!(last, Term::Int(..=1000)) || !elements(last).is_empty())
         };
+        let is_balanced = |sample| {
+            let labels = |end| observed(std::slice::from_ref(sample), end).into_iter().filter_map(Value::as_int);
+            let [from, to] = ends.map(|end| labels(end).collect::<BTreeSet<_>>());
+            from == to
+        };
         Some(Edges {
             loops: binding.loops,
             axis: *self.outline.variables[ends[0]].axes.last()?,
             ends: terms.try_into().ok()?,
             vertices: vertices.filter(is_vertex_range),
             has_zero,
+            may_be_strongly_connected: !self.samples.is_empty() && self.samples.iter().all(is_balanced),
         })
     }
 
@@ -189,6 +200,9 @@ impl Edges {
             }
             "no loops" => return Some(vec![no_loops]),
             "no parallel edges" => return Some(vec![no_repeats]),
+            // Along one-way edges, this would be more than a connected graph promises.
+            "reachable" if self.may_be_strongly_connected => return None,
+            "reachable" => return self.facts("connected", context),
             _ => {}
         }
         let (count, start) = (self.count(), Term::Int((!self.has_zero).into()));

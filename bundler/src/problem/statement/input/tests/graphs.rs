@@ -83,3 +83,15 @@ fn a_sentence_that_could_be_about_two_graphs_is_unread() {
     let format = format!("{layout}\n\n1 <= N, P, Q <= 9\n1 <= a_i, b_i, u_i, v_i <= N\nThere are no self-loops.");
     assert_eq!(unread(&format, "2 1 1\n1 2\n1 2"), ["There are no self-loops."]);
 }
+
+const REACHABLE: &str = "Every town can be reached from every other town.";
+
+#[test]
+fn towns_that_reach_each_other_against_an_edge_are_connected() {
+    check(&format!("{EDGES}\n{REACHABLE}"), "3 2\n1 2\n3 2", "3 2\n1 2\n2 1");
+}
+
+#[test]
+fn a_reach_that_may_be_along_one_way_edges_is_unread() {
+    assert_eq!(unread(&format!("{EDGES}\n{REACHABLE}"), "3 3\n1 2\n2 3\n3 1"), [REACHABLE]);
+}
