@@ -36,6 +36,24 @@ fn casts_between_integers_wrap() {
 }
 
 #[test]
+fn rounding_is_exact_beside_a_half() {
+    check(
+        "
+        for x in [0.49999999999999994, 0.5, -0.3, -2.5, 4503599627370497.0, f64::INFINITY, f64::NAN] {
+            show!(x.round(), (x as f32).round(), (x as f32 - 3e-8).round());
+        }
+        ",
+    );
+}
+
+/// MinGW's is wrong, and an optimiser puts it in the place of `roundl` too.
+#[test]
+fn rounding_does_without_the_c_librarys_round() {
+    let derived = check("for x in [0.5f64, 1.5] { show!(x.round()); }");
+    assert!(!derived.contains("round(") && !derived.contains("roundl("), "{derived}");
+}
+
+#[test]
 fn casts_from_floats_saturate() {
     check(
         "

@@ -33,8 +33,8 @@ const HEADERS: [(&str, &str); 27] = [
     (
         "cmath",
         "abs acos acosh asin asinh atan atan2 atanh cbrtl ceil copysign cos cosh exp exp2 expm1 fabs floor fma fmax \
-        fmin fmod hypot isfinite isinf isnan isnormal isunordered log log10 log1p log2 nearbyint pow roundl signbit \
-        sin sinh sqrt tan tanh trunc INFINITY NAN",
+        fmin fmod hypot isfinite isinf isnan isnormal isunordered log log10 log1p log2 nearbyint pow signbit sin sinh \
+        sqrt tan tanh trunc INFINITY NAN",
     ),
     ("cstdint", "int8_t uint8_t uint16_t SIZE_MAX"),
     ("cstdio", "snprintf EOF"),

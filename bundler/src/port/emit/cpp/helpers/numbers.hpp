@@ -146,6 +146,12 @@ template <class T> T mod_floor(T a, T b) { return a % b + (a % b != 0 && (a < 0)
 template <class T> T saturated(double value, T least, T most) {
     return value != value ? 0 : value <= double(least) ? least : value >= double(most) ? most : T(value);
 }
+//- rounded
+// MinGW's `round` takes the greatest number below a half to 1.
+template <class T> T rounded(T value) {
+    T whole = trunc(value);
+    return fabs(value - whole) >= 0.5 ? whole + copysign(T(1), value) : whole;
+}
 //- total_order
 // A number that orders floats as `total_cmp` does.
 inline long long total_order(double value) {
