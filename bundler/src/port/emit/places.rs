@@ -175,7 +175,7 @@ impl Body<'_, '_> {
                 target.address()
             }
             Some(Reference::Pointer) => target.address().implicit(spelled),
-            Some(Reference::Function) => Expr::call("ref", [target]).implicit(spelled),
+            Some(Reference::Function) => Expr::call("borrowed", [target]).implicit(spelled),
             _ => target.implicit(spelled),
         }
     }

@@ -171,6 +171,20 @@ fn a_borrowed_closure_lasts_as_long_as_the_struct_that_holds_it() {
     );
 }
 
+/// GCC 7 would copy the closure, and lose the change to its state.
+#[test]
+fn a_boxed_closure_is_borrowed_without_ref() {
+    let derived = check(
+        "
+        fn call(step: &mut dyn FnMut() -> i32) -> i32 { step() }
+        let mut n = 0;
+        let mut step: Box<dyn FnMut() -> i32> = Box::new(move || { n += 1; n });
+        show!(call(&mut step), call(&mut step));
+        ",
+    );
+    assert!(derived.contains("borrowed(step)") && !derived.contains("ref("), "{derived}");
+}
+
 #[test]
 fn a_closure_in_a_container_is_called_where_it_is() {
     check(

@@ -41,7 +41,7 @@ const HEADERS: [(&str, &str); 27] = [
     ("cstdlib", "abort abs exit getenv size_t strtod strtof"),
     ("cstring", "memcpy memmove"),
     ("deque", "deque"),
-    ("functional", "function ref greater less hash"),
+    ("functional", "function greater less hash"),
     ("fstream", "fstream"),
     ("iostream", "cin cout cerr ios istream"),
     ("iterator", "back_inserter make_move_iterator next prev"),

@@ -78,6 +78,11 @@ template <class T> T& leaked(T value) {
     static auto& kept = *new deque<T>;
     return kept.emplace_back(move(value));
 }
+//- borrowed
+// As `ref`, through which GCC 7 would copy a `function`.
+template <class F> auto borrowed(F& callee) {
+    return [&callee](auto&&... args) -> decltype(auto) { return callee(forward<decltype(args)>(args)...); };
+}
 //- split_tree
 // Takes out what starts at `middle`. It moves only the smaller side.
 template <class Tree> Tree split_tree(Tree& tree, typename Tree::iterator middle) {
