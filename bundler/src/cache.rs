@@ -53,6 +53,15 @@ impl Watched {
         Self(paths.into_iter().map(state).collect())
     }
 
+    /// For files that were read. One that is not there was misspelt, and cannot be watched, so it counts as changed.
+    pub fn files_read(started: SystemTime, files: impl IntoIterator<Item = PathBuf>) -> Self {
+        let mut watched = Self::since(started, files);
+        for (_, key) in watched.0.iter_mut().filter(|(file, _)| !file.exists()) {
+            *key = Key::of(started);
+        }
+        watched
+    }
+
     fn unchanged(&self) -> bool {
         self.0.iter().all(|(path, key)| Key::of_path(path) == *key)
     }
@@ -108,8 +117,7 @@ pub fn watching_folder(kind: &str, key: Key, build: impl FnOnce(&Path) -> Result
     let path = path_of(kind, key)?;
     if path.exists() {
         mark_used(&path);
-        let seal = read_checked::<(Key, Watched)>(&path.join(SEAL));
-        if seal.is_some_and(|(content, watched)| content == content_of(&path) && watched.unchanged()) {
+        if is_sound(&path) {
             return Ok(path);
         }
         discard(&path);
@@ -117,9 +125,17 @@ pub fn watching_folder(kind: &str, key: Key, build: impl FnOnce(&Path) -> Result
     let staged = scratch()?;
     let watched = build(staged.path())?;
     write_checked(&staged.path().join(SEAL), &(content_of(staged.path()), watched))?;
-    // Losing a race to another run is fine: it built the same thing.
-    fs_err::rename(staged.path(), &path).or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) })?;
-    Ok(path)
+    // Another run may have been quicker. Or on Windows, a program of the outdated entry may still be running, and then
+    // the entry stays.
+    if fs_err::rename(staged.path(), &path).is_ok() || is_sound(&path) {
+        return Ok(path);
+    }
+    Ok(staged.keep())
+}
+
+fn is_sound(folder: &Path) -> bool {
+    let seal = read_checked::<(Key, Watched)>(&folder.join(SEAL));
+    seal.is_some_and(|(content, watched)| content == content_of(folder) && watched.unchanged())
 }
 
 fn content_of(folder: &Path) -> Key {
@@ -180,7 +196,7 @@ fn is_older_than(path: &Path, age: Duration) -> bool {
 /// Keeps another run's sweep away from an entry.
 fn mark_used(path: &Path) {
     if is_older_than(path, DAY) {
-        let _ = std::fs::File::open(path).and_then(|entry| entry.set_modified(SystemTime::now()));
+        let _ = filetime::set_file_mtime(path, filetime::FileTime::now());
     }
 }
 
@@ -246,6 +262,23 @@ mod tests {
     #[test]
     fn a_folder_whose_source_changed_is_built_again() {
         assert!(is_rebuilt_after(|_, source| std::fs::write(source, "edited")));
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn an_outdated_folder_that_cannot_be_deleted_is_not_used() {
+        use std::os::windows::fs::OpenOptionsExt;
+        let source = tempfile::NamedTempFile::new().unwrap();
+        let key = Key::of(source.path());
+        let outdated = entry(key, source.path()).1;
+        let _in_use = std::fs::File::options().read(true).share_mode(1).open(&outdated).unwrap();
+        std::fs::write(&source, "edited").unwrap();
+        assert_ne!(entry(key, source.path()).1, outdated);
+    }
+
+    #[test]
+    fn a_file_that_was_read_and_is_not_there_counts_as_changed() {
+        assert!(!Watched::files_read(SystemTime::now(), ["caf\u{FFFD}.h".into()]).unchanged());
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
-use crate::paths::shown;
+use crate::paths::{self, shown};
 use crate::{reads, text};
 
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -49,7 +49,8 @@ pub fn read_document(path: &Path) -> Result<toml_edit::DocumentMut> {
 
 /// The files that a compiler lists as read, in make's syntax. After the first rule, each has an empty rule of its own.
 pub fn read_dependencies(list: &Path) -> Result<Vec<PathBuf>> {
-    let text = read_text(list)?;
+    // MinGW writes paths in the locale's code page. One that is not UTF-8 comes out as a file that is not there.
+    let text = text::decode_lossily(&read_bytes(list)?);
     let rules = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.strip_suffix(':'));
     Ok(rules.map(|path| PathBuf::from(path.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$"))).collect())
 }
@@ -59,8 +60,9 @@ pub struct Staged(tempfile::NamedTempFile, PathBuf);
 
 impl Staged {
     pub fn new(path: &Path, content: &[u8]) -> Result<Self> {
+        refuse_device(path)?;
         // Writing through a link keeps the link.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let path = paths::canonical(path).or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().ok_or_else(|| fault!("cannot write to {}", path.display()))?;
         fs_err::create_dir_all(folder)?;
         // Unlike the default of a temporary file, `File::create_new` gives the usual permissions.
@@ -75,7 +77,25 @@ impl Staged {
 
     pub fn commit(self) -> Result<()> {
         let Self(file, path) = self;
-        file.persist(&path).map(drop).map_err(|error| fault!("cannot write {}: {}", shown(&path), error.error))
+        // Unlike `persist`, this can replace a file on Windows while another run is reading it.
+        let mut staged = file.into_temp_path();
+        std::fs::rename(&staged, &path).map_err(|error| {
+            fault!("cannot write {}: {error}", shown(&path))
+                .help("it is as it was; check that it is a writable file, and close any program that has it open")
+        })?;
+        staged.disable_cleanup(true);
+        Ok(())
+    }
+}
+
+/// On Windows, what is written to `con.rs` goes to the console.
+pub fn refuse_device(path: &Path) -> Result<()> {
+    let mut names = path.iter().map(|name| name.to_string_lossy());
+    match names.find(|name| cfg!(windows) && paths::is_device_name(name)) {
+        Some(name) => {
+            Err(fault!("on Windows, `{name}` names a device and cannot be a file").help("choose another name"))
+        }
+        None => Ok(()),
     }
 }
 

@@ -34,7 +34,9 @@ mod reads;
 
 mod diagnostic;
 
+mod linker;
 mod paths;
+mod shell;
 mod symbols;
 mod text;
 mod wording;

@@ -7,9 +7,11 @@ use regex::{Captures, Regex};
 
 use crate::diagnostic::Place;
 
-/// `NAME:LINE` or `NAME:LINE:COLUMN`. The C++ compiler puts the cache's folder before the name.
+/// `NAME:LINE` or `NAME:LINE:COLUMN`. The C++ compiler puts the cache's folder before the name, and a backtrace on
+/// Windows `.\`.
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(^|[\s\[(])(?:\S*/scratch-\w+/)?([\w.]+):([0-9]+)(?::([0-9]+))?").expect("a valid pattern")
+    Regex::new(r"(^|[\s\[(])(?:\S*[/\\]scratch-\w+[/\\]|\.\\)?([\w.]+):([0-9]+)(?::([0-9]+))?")
+        .expect("a valid pattern")
 });
 
 /// A line from 1, and a column from 0.

@@ -1,5 +1,6 @@
-//! Paths from one folder to another, and as messages show them.
+//! Paths from one folder to another, as messages show them, and as Windows allows them.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
@@ -9,22 +10,69 @@ pub fn relative(path: &Path, base: &Path) -> PathBuf {
     pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned())
 }
 
-/// A path for a message: relative to the current folder when it is near.
+/// With every link followed, and without the `\\?\` that Windows would put first and other tools do not.
+pub fn canonical(path: &Path) -> io::Result<PathBuf> {
+    Ok(dunce::simplified(&fs_err::canonicalize(path)?).to_owned())
+}
+
+/// A path for a message: relative to the current folder when it is near. Every shell and editor takes its slashes.
 pub fn shown(path: &Path) -> String {
-    let path = path.clean();
+    let path = dunce::simplified(path).clean();
     let near = std::env::current_dir().ok().map(|here| relative(&path, &here));
     let is_nearer = |near: &Path| !near.starts_with("../../..") && near.as_os_str().len() < path.as_os_str().len();
-    match near {
-        Some(near) if is_nearer(&near) => near.clean().display().to_string(),
-        _ => path.display().to_string(),
-    }
+    let shown = match near {
+        Some(near) if is_nearer(&near) => with_slashes(&near.clean()),
+        _ => with_slashes(&path),
+    };
+    // dunce leaves the prefix on a network path, and on a very long one.
+    shown.replacen("//?/UNC/", "//", 1).replacen("//?/", "", 1)
 }
 
 /// The way from `base` to `path` as a Cargo.toml gives it, on any system.
 pub fn for_manifest(path: &Path, base: &Path) -> String {
-    relative(path, base).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    with_slashes(&relative(path, base))
+}
+
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Whether Windows takes a file or a folder of this name for a device. An extension makes no difference.
+pub fn is_device_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end_matches(' ').to_ascii_lowercase();
+    let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt")).and_then(|number| number.parse::<char>().ok());
+    ["con", "prn", "aux", "nul", "conin$", "conout$"].contains(&stem.as_str())
+        || port.is_some_and(|number| number.is_ascii_digit() || "¹²³".contains(number))
+}
+
+/// The name of a file of ours. On Windows, `CON.rs` becomes `CON_.rs`.
+pub fn file_name(stem: &str, extension: &str) -> String {
+    let mark = if cfg!(windows) && is_device_name(stem) { "_" } else { "" };
+    format!("{stem}{mark}.{extension}")
 }
 
 pub fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_is_known_in_any_case_and_with_any_extension() {
+        assert_eq!(["CON", "aux.rs", "Nul .tar.gz", "com1", "LPT²"].map(is_device_name), [true; 5]);
+    }
+
+    #[test]
+    fn a_name_that_only_starts_as_a_devices_does_is_a_files() {
+        assert_eq!(["cone", "con-2", "com", "com10", "a.con"].map(is_device_name), [false; 5]);
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn a_verbatim_path_is_shown_as_people_write_it() {
+        let shown = [r"\\?\Q:\a\b.rs", r"\\?\UNC\host\share\b.rs"].map(|path| shown(path.as_ref()));
+        assert_eq!(shown, ["Q:/a/b.rs", "//host/share/b.rs"]);
+    }
 }

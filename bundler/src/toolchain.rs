@@ -1,8 +1,9 @@
-//! The Rust tools on this machine, and Rust's editions.
+//! The Rust tools and the Python on this machine, and Rust's editions.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::str::FromStr;
+use std::sync::OnceLock;
 use std::{env, fmt};
 
 use semver::Version;
@@ -88,6 +89,31 @@ pub fn default_rustc() -> PathBuf {
         Some(executable(&toolchain.join("bin"), "rustc")).filter(|rustc| is_proxy && rustc.is_file())
     };
     chosen().unwrap_or_else(|| "rustc".into())
+}
+
+/// What Python is called on Unix, and so in the metadata.
+pub const PYTHON: &str = "python3";
+
+/// Windows has three names for it, and two of them may only open the Microsoft Store. So each is asked where its
+/// interpreter is.
+pub fn python() -> Result<PathBuf> {
+    static FOUND: OnceLock<Option<PathBuf>> = OnceLock::new();
+    if !cfg!(windows) {
+        return Ok(PYTHON.into());
+    }
+    let ask = |name: &str| {
+        // Python 2 has no `buffer`.
+        let script = "import sys; sys.stdout.buffer.write(sys.executable.encode())";
+        process::stdout(Command::new(name).args(["-c", script]), "", "").ok().map(PathBuf::from)
+    };
+    FOUND.get_or_init(|| ["python", "py", PYTHON].into_iter().find_map(ask)).clone().ok_or_else(|| {
+        fault!("cannot run Python 3 as `python`, `py` or `{PYTHON}`").help("install it, and add it to PATH")
+    })
+}
+
+/// The name of a program that a compiler makes.
+pub fn program_in(folder: &Path) -> PathBuf {
+    folder.join("program").with_extension(env::consts::EXE_EXTENSION)
 }
 
 /// The values that are given to `flag` as the next word, and those that are joined to it after `prefix`, in order.

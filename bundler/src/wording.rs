@@ -19,11 +19,6 @@ pub fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-/// A word that a shell reads back unchanged.
-pub fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
-}
-
 /// A fixed set of words, written with spaces between them.
 pub struct Words(&'static str, OnceLock<FxHashSet<&'static str>>);
 

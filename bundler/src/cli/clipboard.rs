@@ -35,7 +35,7 @@ fn tools() -> impl Iterator<Item = &'static [&'static str]> {
 }
 
 fn terminal_device() -> std::io::Result<std::fs::File> {
-    std::fs::OpenOptions::new().write(true).open("/dev/tty")
+    std::fs::OpenOptions::new().write(true).open(process::TERMINAL_DEVICE)
 }
 
 pub fn is_available() -> bool {

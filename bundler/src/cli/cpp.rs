@@ -70,7 +70,9 @@ pub fn run(args: &Args) -> Result<Status> {
     remark_on(&source);
     let (warnings, checked) = match &problem {
         _ if args.no_check => (Vec::new(), "not compiled"),
-        Some(problem) => (diff::compile_cpp(&source, problem.signature(), compiler)?.warnings, "compiles and links"),
+        Some(problem) => {
+            (diff::compile_cpp(&source, problem.signature(), compiler, problem.limits)?.warnings, "compiles and links")
+        }
         None => (compiler.build(&source, Stage::Syntax)?.1, "compiles"),
     };
     terminal::warn(&warnings);

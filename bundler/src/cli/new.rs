@@ -14,7 +14,8 @@ use crate::problem::statement::{self, AnyStatement, Statement, TaskStatement};
 use crate::problem::task::Task;
 use crate::problem::value::Value;
 use crate::scaffold::{self, Languages, Plan, Subject};
-use crate::wording::{counted, listed, quoted};
+use crate::shell::Shell;
+use crate::wording::{counted, listed};
 use crate::{files, paths};
 
 #[derive(clap::Args)]
@@ -157,7 +158,7 @@ fn as_text(statement: Option<&AnyStatement>, plan: &Plan, args: &Args) -> String
         Some(only) => (paths::shown(only), "pack"),
         None => (paths::shown(&plan.root), "watch"),
     };
-    let way_there = if folder == "." { String::new() } else { format!("cd {} && ", quoted(&folder)) };
+    let way_there = if folder == "." { String::new() } else { Shell::HERE.enter(&folder) };
     lines.push(format!("Then: {way_there}cargo arena {command}\n"));
     lines.join("\n")
 }

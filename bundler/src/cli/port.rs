@@ -99,7 +99,9 @@ impl Porter<'_> {
         let has_cases = !problem.lacks_interactor() && saved.cases().next().is_some();
         let compiled = match problem.signature() {
             None if !has_cases => cpp.compiler.build(source, Stage::Syntax).map(|(_, warnings)| warnings),
-            signature => diff::compile_cpp(source, signature, &cpp.compiler).map(|program| program.warnings),
+            signature => {
+                diff::compile_cpp(source, signature, &cpp.compiler, problem.limits).map(|program| program.warnings)
+            }
         };
         terminal::warn(&compiled.map_err(|error: Diagnostic| error.help(advice::ON_WRONG_TRANSLATION))?);
         if !has_cases {

@@ -5,7 +5,7 @@ use crate::diff::{self, Trial};
 use crate::problem::Problem;
 use crate::problem::value::Value;
 use crate::project::Project;
-use crate::wording::quoted;
+use crate::shell::Shell;
 use crate::{files, paths, watch};
 
 /// A longer input is replayed from a file.
@@ -14,13 +14,13 @@ const LONGEST_INLINE_CASE: usize = 160;
 pub fn command(trial: &Trial, project: &Project, problem: &Problem) -> Result<String> {
     let mut words = [vec!["cargo arena diff".to_owned()], flags_that_still_apply()].concat();
     let inline = trial.input.iter().map(Value::to_string).collect::<Vec<_>>().join(" ");
-    if problem.class().is_some() && inline.len() <= LONGEST_INLINE_CASE {
-        words.push(format!("--case '{}'", inline.replace('\'', r"'\''")));
+    if problem.class().is_some() && inline.len() <= LONGEST_INLINE_CASE && Shell::HERE.can_pass(&inline) {
+        words.push(format!("--case {}", Shell::HERE.quoted(&inline)));
     } else {
         let folder = project.workspace.metadata.target_directory.as_std_path().join("arena");
-        let file = folder.join(format!("{}.failure", problem.name));
+        let file = folder.join(paths::file_name(&problem.name, "failure"));
         files::write_atomic(&file, diff::as_text(&trial.input, problem.signature()))?;
-        words.push(format!("--case-file {}", quoted(&paths::shown(&file))));
+        words.push(format!("--case-file {}", Shell::HERE.word(&paths::shown(&file))));
     }
     Ok(words.join(" "))
 }
@@ -34,7 +34,7 @@ fn flags_that_still_apply() -> Vec<String> {
             Some("time" | "cases" | "seed" | "case" | "case-file") => drop(arguments.next_if(|_| !word.contains('='))),
             Some("copy") => drop(arguments.next_if(|next| !next.starts_with('-'))),
             Some("saved" | "save" | "json" | watch::RUN_FLAG) => {}
-            _ => kept.push(quoted(&word)),
+            _ => kept.push(Shell::HERE.word(&word)),
         }
     }
     kept

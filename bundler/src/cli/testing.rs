@@ -104,9 +104,9 @@ impl<'a> Tester<'a> {
         };
         let occasion = if let Workload::One(_) = workload { Occasion::AskedFor } else { Occasion::Found };
         let progress = progress::Display::new(&workload);
-        let shortfalls = programs.limits_not_given();
         let report = diff::diff(problem, &programs, &self.saved, workload, &progress);
         drop(progress);
+        let shortfalls = programs.limits_not_given();
         let mut report = report.map_err(|error| shortfalls.iter().fold(error, Diagnostic::note))?;
         report.notes.extend(shortfalls);
         let advice = self.advice(&submissions, &report, seed)?;
@@ -152,10 +152,11 @@ impl<'a> Tester<'a> {
         if !self.rust.judge.is_named() {
             notes.extend(advice::on_naming_the_judge(submissions, report, project, problem)?);
         }
-        if self.mode == Mode::Sanitized && submissions.cpp.is_some() {
-            let note =
-                format!("under `--sanitize`, the C++ has {SANITIZER_SLOWDOWN} times the time and no limit on memory");
-            notes.push(note);
+        if let Some(checks) = report.checks.filter(|_| self.mode == Mode::Sanitized) {
+            notes.push(format!(
+                "under `--sanitize`, the C++ has {SANITIZER_SLOWDOWN} times the time and no limit on memory; it ran under {}",
+                checks.describe()
+            ));
         }
         Ok(notes)
     }

@@ -9,12 +9,17 @@ use super::{Expanded, HeaderLayout};
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::{CppDialect, Judge};
-use crate::{files, paths, process, toolchain};
+use crate::linker::Linker;
+use crate::{files, paths, process, text, toolchain};
 
 /// What the compiler and a failed assertion call the text.
 pub const SOURCE_NAME: &str = "submission.cpp";
 
-const INSTALL: &str = "install a C++17 compiler (`apt install g++`, or `xcode-select --install`), or set CXX to one";
+const INSTALL: &str = if cfg!(windows) {
+    "install MinGW-w64's g++, from MSYS2 or WinLibs, and add it to PATH; or set CXX to a C++17 compiler"
+} else {
+    "install a C++17 compiler (`apt install g++`, or `xcode-select --install`), or set CXX to one"
+};
 
 /// The files beside a program: what the compiler said of it, and which headers it read.
 const WARNINGS: &str = "warnings";
@@ -26,6 +31,25 @@ pub struct Compiler {
     version: String,
     pub standard: u32,
     flags: Vec<String>,
+    linker: Linker,
+    link_flags: Vec<String>,
+}
+
+/// What a build has, to catch undefined behaviour.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Checks {
+    Sanitizers,
+    /// Those that need no library. The program dies with no report, and raw memory goes unchecked.
+    Traps,
+}
+
+impl Checks {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Sanitizers => "the sanitizers",
+            Self::Traps => "traps for undefined behaviour and the library's bounds checks, with no address sanitizer",
+        }
+    }
 }
 
 /// How far to take a file.
@@ -51,8 +75,8 @@ impl Compiler {
     pub fn find(standard: u32, judge: &Judge) -> Result<Self> {
         let chosen =
             std::env::var("CXX").ok().filter(|chosen| !chosen.trim().is_empty()).unwrap_or_else(|| "g++".into());
-        // As in make, CXX may hold arguments.
-        let command = shlex::split(&chosen)
+        // As in make, CXX may hold arguments. On Windows, a backslash escapes nothing.
+        let command = shlex::split(&chosen.replace(std::path::MAIN_SEPARATOR, "/"))
             .filter(|words| !words.is_empty() && !Path::new(&chosen).is_file())
             .unwrap_or_else(|| vec![chosen]);
         // Compilers knew the newer standards by these names first.
@@ -66,17 +90,25 @@ impl Compiler {
             CppDialect::Gnu => "gnu++",
         };
         let flags = [vec![format!("-std={dialect}{name}")], judge.cpp_flags()].concat();
-        let mut compiler = Self { command, standard, version: String::new(), flags };
-        compiler.version = process::stdout(compiler.bare().arg("--version"), INSTALL, "the C++ compiler does not run")
+        let version = process::stdout(bare(&command).arg("--version"), INSTALL, "the C++ compiler does not run")
             .map_err(|error| error.help(INSTALL))?;
-        Ok(compiler)
+        let linker = Linker::of_cpp_compiler(&version);
+        // The first libstdc++ DLL on PATH is often that of another MinGW, such as Git's.
+        let link_flags = Vec::from_iter((linker == Linker::MinGw).then(|| "-static".to_owned()));
+        Ok(Self { command, version, standard, flags, linker, link_flags })
     }
 
-    pub fn sanitized(mut self) -> Self {
-        self.flags.extend(
-            ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS", "-g"]
-                .map(String::from),
-        );
+    pub fn with_stack(mut self, bytes: u64) -> Self {
+        self.link_flags.extend(self.linker.stack_flag_for_cpp(bytes));
+        self
+    }
+
+    pub fn with_checks(mut self, checks: Checks) -> Self {
+        let flags = match checks {
+            Checks::Sanitizers => ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
+            Checks::Traps => ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"],
+        };
+        self.flags.extend(flags.into_iter().chain(["-D_GLIBCXX_ASSERTIONS", "-g"]).map(String::from));
         self
     }
 
@@ -93,21 +125,17 @@ impl Compiler {
         self
     }
 
-    fn bare(&self) -> Command {
-        let mut command = Command::new(&self.command[0]);
-        // Headers that these make visible here would be missing on the judge.
-        command.args(&self.command[1..]).env_remove("CPATH").env_remove("CPLUS_INCLUDE_PATH");
-        command
-    }
-
     fn run(&self, folder: &Path, text: &[u8], arguments: &[OsString]) -> Result<Ran> {
         let file = folder.join(SOURCE_NAME);
         fs_err::write(&file, text)?;
-        let mut command = self.bare();
+        let mut command = bare(&self.command);
         // The system's own temporary folder may be missing.
         command.args(&self.flags).arg("-fdiagnostics-color=never").arg(file).args(arguments).env("TMPDIR", folder);
-        let done = process::output(&mut command, INSTALL)?;
-        let said = String::from_utf8_lossy(&done.stderr).replace(&*folder.join("").to_string_lossy(), "");
+        let done = process::output(command.arg("-idirafter").arg(stand_in_headers()?), INSTALL)?;
+        let mut said = text::decode_lossily(&done.stderr);
+        for spelling in [folder.join("").display().to_string(), paths::with_slashes(&folder.join(""))] {
+            said = said.replace(&spelling, "");
+        }
         Ok(Ran { succeeded: done.status.success(), printed: done.stdout, said })
     }
 
@@ -128,7 +156,7 @@ impl Compiler {
     }
 
     fn object(&self, text: &str) -> Result<PathBuf> {
-        let folder = cache::folder("object", Key::of((self, text)), |folder| {
+        let folder = cache::folder("object", Key::of((&self.command, &self.version, &self.flags, text)), |folder| {
             let ran = self.run(folder, text.as_bytes(), &["-c".into(), "-o".into(), folder.join("main.o").into()])?;
             if ran.succeeded {
                 return Ok(());
@@ -147,7 +175,7 @@ impl Compiler {
             let started = SystemTime::now();
             fs_err::write(folder.join(WARNINGS), self.compile(folder, source, stage)?)?;
             let headers = files::read_dependencies(&folder.join(HEADERS))?;
-            Ok(Watched::since(started, headers.into_iter().filter(|header| !header.starts_with(folder))))
+            Ok(Watched::files_read(started, headers.into_iter().filter(|header| !header.starts_with(folder))))
         })?;
         let said = fs_err::read_to_string(folder.join(WARNINGS))?;
         let mut warnings =
@@ -155,16 +183,18 @@ impl Compiler {
         if !said.is_empty() {
             warnings.push(fault!("the C++ compiler has warnings").detail(&said));
         }
-        Ok((folder.join("program"), warnings))
+        Ok((toolchain::program_in(&folder), warnings))
     }
 
     /// Returns the compiler's warnings.
     fn compile(&self, folder: &Path, source: &Expanded, stage: Stage<'_>) -> Result<String> {
-        let (program, syntax_only) = (folder.join("program").into(), OsString::from("-fsyntax-only"));
+        let syntax_only = OsString::from("-fsyntax-only");
+        let mut linking: Vec<OsString> = vec!["-o".into(), toolchain::program_in(folder).into()];
+        linking.extend(self.link_flags.iter().map(Into::into));
         let (call, of_stage) = match stage {
             Stage::Syntax => ("", vec![syntax_only.clone()]),
-            Stage::Program => ("", vec!["-o".into(), program]),
-            Stage::Driven { call, main } => (call, vec![self.object(main)?.into(), "-o".into(), program]),
+            Stage::Program => ("", linking),
+            Stage::Driven { call, main } => (call, [vec![self.object(main)?.into()], linking].concat()),
         };
         let mut of_source: Vec<_> = each_after("-idirafter", &source.provided_folders).collect();
         if source.layout == HeaderLayout::Minified {
@@ -202,6 +232,20 @@ impl Compiler {
     }
 }
 
+fn bare(words: &[String]) -> Command {
+    let mut command = Command::new(&words[0]);
+    // Headers that these make visible here would be missing on the judge.
+    command.args(&words[1..]).env_remove("CPATH").env_remove("CPLUS_INCLUDE_PATH");
+    command
+}
+
+/// A folder with a `bits/stdc++.h`, which judges have and libc++ lacks. It is searched last, so GCC finds its own.
+fn stand_in_headers() -> Result<PathBuf> {
+    cache::folder("headers", Key::of(()), |folder| {
+        files::write_atomic(&folder.join("bits/stdc++.h"), include_str!("stdc++.h"))
+    })
+}
+
 fn each_after<'p>(flag: &'static str, folders: &'p [PathBuf]) -> impl Iterator<Item = OsString> + 'p {
     folders.iter().flat_map(move |folder| [flag.into(), folder.into()])
 }
@@ -213,6 +257,11 @@ fn advice(said: &str, stage: Stage<'_>) -> &'static str {
         "a class submission has no `main`; put it between `// BEGIN CUT HERE` and `// END CUT HERE` in the main file"
     } else if is_class && first_error.contains("the judge's call") {
         "the class must be public where the judge calls it, with the metadata's signature"
+    } else if ["ext/pb_ds", "ext/rope", "bits/extc++.h", "'__gcd", "'__lg'"]
+        .iter()
+        .any(|name| first_error.contains(name))
+    {
+        "only GCC's library has that; if the judge uses GCC, install it and set CXX to it, such as `g++-15`"
     } else if said.contains("No such file") || said.contains("file not found") {
         "pass its folder with -I, or list it under `include` in the metadata"
     } else if said.contains("typeof") {

@@ -55,7 +55,7 @@ pub fn expand(main: &Source, settings: Settings<'_>) -> Result<Expansion> {
     let expansion = Expansion { output: Output::new(settings.layout), ..Expansion::default() };
     let (definitions, once_guards, open_files) = Default::default();
     let mut expander = Expander { settings, expansion, definitions, once_guards, open_files };
-    expander.add_file(main, fs_err::canonicalize(&main.path)?)?;
+    expander.add_file(main, paths::canonical(&main.path)?)?;
     expander.expansion.output.finish();
     Ok(expander.expansion)
 }
@@ -99,7 +99,7 @@ impl Expander<'_> {
     }
 
     fn add_header(&mut self, path: &Path) -> Result<()> {
-        let identity = fs_err::canonicalize(path)?;
+        let identity = paths::canonical(path)?;
         let guard = self.once_guard(&identity);
         if self.definitions.is_sure(&guard) {
             return Ok(());

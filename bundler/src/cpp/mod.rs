@@ -20,7 +20,7 @@ use std::path::PathBuf;
 #[cfg(test)]
 pub use class_file::WORDS_OF_THE_CALL;
 pub use class_file::{Entry, class_named_like};
-pub use compile::{Compiler, SOURCE_NAME, Stage};
+pub use compile::{Checks, Compiler, SOURCE_NAME, Stage};
 pub use output::HeaderLayout;
 pub use prepare::prepare;
 

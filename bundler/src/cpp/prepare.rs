@@ -16,6 +16,10 @@ pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Resu
     let mut main = Source::read(file)?;
     let cuts = main.cut_marked_blocks();
     let (mut notes, mut warnings) = (Vec::new(), Vec::from_iter(cuts.warning));
+    // Contestants keep `-DLOCAL` there, and what is tested has to be what the judge builds.
+    if std::env::var("CXXFLAGS").is_ok_and(|flags| !flags.trim().is_empty()) {
+        notes.push("CXXFLAGS is ignored in favour of the judge's flags; put any that this machine needs in CXX".into());
+    }
     if cuts.blocks > 0 {
         notes.push(format!("left out {}", counted(cuts.blocks, "`CUT HERE` block")));
     }

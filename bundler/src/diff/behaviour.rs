@@ -79,6 +79,7 @@ impl Behaviour {
         let may_be_stack = *peak_memory <= limits.stack_bytes + LIBRARY_ALLOWANCE;
         match (*ending, answer) {
             (Ending::Killed(death @ Death::BadAccess), _) if may_be_stack => Self::death(death),
+            (Ending::Killed(death @ Death::StackOverflow), _) => Self::death(death),
             _ if memory.is_some_and(|limit| *peak_memory > limit) => Self::Memory,
             (Ending::TimedOut, _) => Self::Timeout,
             (Ending::Deadlocked, _) => Self::Deadlock,
@@ -99,6 +100,11 @@ impl Behaviour {
 
     pub fn death(death: Death) -> Self {
         Self::Crash(format!("killed by {death}"))
+    }
+
+    /// A build with traps has no report to give.
+    pub fn trap() -> Self {
+        Self::Crash("stopped at undefined behaviour, such as an overflow or an index out of bounds".into())
     }
 
     pub fn answer(&self) -> Option<&Value> {

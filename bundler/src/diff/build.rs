@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use super::behaviour::Side;
-use super::compile::{Executable, HelperCompiler, RustText, compile_cpp};
+use super::compile::{Executable, HelperCompiler, RustText, compile_checked_cpp, compile_cpp};
 use super::helper::{HelperCommand, Role};
 use super::overflow::OverflowCheck;
 use super::run::{Runner, Wiring};
 use super::sanitizers::SanitizerCheck;
-use crate::cpp::{Compiler, Expanded};
-use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::cpp::{Checks, Compiler, Expanded};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::linker::Linker;
 use crate::paths;
 use crate::problem::signature::Signature;
 use crate::problem::{Helper, Kind, Limits, NamedFiles, OnOverflow, Problem, Reference};
@@ -18,6 +19,11 @@ use crate::rust::{self, Bundle, Mode};
 
 /// A brute force gets this many times the problem's time and memory.
 const REFERENCE_LENIENCE: u32 = 5;
+/// Overflow checks enlarge stack frames by up to this factor, and the sanitizers by the next.
+const OVERFLOW_STACK_FACTOR: u64 = 2;
+const SANITIZER_STACK_FACTOR: u64 = 4;
+/// The stack that a helper has on Unix.
+const HELPER_STACK_BYTES: u64 = 8 << 20;
 
 /// The files that would be submitted.
 pub struct Submissions {
@@ -51,7 +57,13 @@ impl Programs {
         self.helpers(role).next()
     }
 
-    /// A note on each limit of this machine's that is lower than the judge's, since a right program may fail under it.
+    /// What the C++ was built with to catch undefined behaviour, if any build of it was.
+    pub fn checks(&self) -> Option<Checks> {
+        let mut runners = self.sides.iter().chain(self.sanitizer_check.as_ref().map(SanitizerCheck::runner));
+        runners.find_map(|runner| runner.executable.checks)
+    }
+
+    /// A note on each of the judge's limits that the runs so far did not have, since the judge's verdict may differ.
     pub fn limits_not_given(&self) -> Vec<String> {
         let ceilings = process::ceilings();
         let stack = self.sides.iter().map(|side| side.limits.stack_bytes).max();
@@ -59,7 +71,12 @@ impl Programs {
         let address_space = self.sides.iter().map(Runner::address_space).try_fold(0, |most, own| Some(own?.max(most)));
         let limits =
             [("stack", stack, ceilings.stack, 's'), ("address space", address_space, ceilings.address_space, 'v')];
-        let mut notes = Vec::new();
+        let mut notes = process::refused_limits();
+        if let Some((wanted, largest)) = stack.zip(Linker::largest_stack_here()).filter(|(wanted, most)| wanted > most)
+        {
+            let (given, wanted) = (largest >> 20, wanted >> 20);
+            notes.push(format!("the stack was {given} MB and not {wanted}, since the linker here gives no more"));
+        }
         for (what, wanted, ceiling, flag) in limits {
             if let Some(ceiling) = ceiling.filter(|&ceiling| wanted.is_none_or(|wanted| wanted > ceiling)) {
                 let (given, wanted) =
@@ -130,34 +147,31 @@ impl Builder<'_> {
         built.sort_by_key(|(job, _)| !matches!(job, Job::Helper(..)));
         for (job, mut executable) in built {
             programs.files_read.append(&mut executable.files_read);
+            let runner =
+                |side, executable, programs: &Programs| self.runner(side, executable, self.limits(*job), programs);
             match *job {
                 Job::Helper(role, helper) => {
                     let folder = if let Helper::Command { folder, .. } = helper { Some(folder.clone()) } else { None };
                     programs.helpers.push(HelperCommand::new(role, helper.to_string(), executable.words, folder));
                 }
-                Job::Rust(_) | Job::RustByCargo => programs.sides.push(self.runner(Side::Rust, executable, &programs)),
+                Job::Rust(_) | Job::RustByCargo => programs.sides.push(runner(Side::Rust, executable, &programs)),
                 Job::Cpp(..) => {
                     programs.warnings.append(&mut executable.warnings);
-                    programs.sides.push(self.runner(Side::Cpp, executable, &programs));
+                    programs.sides.push(runner(Side::Cpp, executable, &programs));
                 }
                 Job::RustMain(_) => {
                     let wiring = Wiring::Files(NamedFiles::default());
-                    programs.rust_main = Some(Runner { wiring, ..self.runner(Side::RustMain, executable, &programs) });
+                    programs.rust_main = Some(Runner { wiring, ..runner(Side::RustMain, executable, &programs) });
                 }
                 Job::RustChecked(bundle) => {
-                    let runner = self.runner(Side::RustChecked, executable, &programs);
+                    let runner = runner(Side::RustChecked, executable, &programs);
                     programs.overflow_check = Some(OverflowCheck::new(runner, bundle));
                 }
-                Job::CppSanitized(..) if executable.words.is_empty() => {
-                    programs.warnings.append(&mut executable.warnings)
-                }
                 Job::CppSanitized(..) => {
-                    let runner = self.runner(Side::CppSanitized, executable, &programs);
+                    let runner = runner(Side::CppSanitized, executable, &programs);
                     programs.sanitizer_check = Some(SanitizerCheck::new(runner));
                 }
-                Job::Reference(_) => {
-                    programs.reference = Some(lenient(self.runner(Side::Reference, executable, &programs)))
-                }
+                Job::Reference(_) => programs.reference = Some(lenient(runner(Side::Reference, executable, &programs))),
             }
         }
         Ok(programs)
@@ -189,59 +203,69 @@ impl Builder<'_> {
         helpers.into_iter().filter_map(|(role, helper)| Some(Job::Helper(role, helper?)))
     }
 
+    /// A job's program is linked for these limits, and run under them.
+    fn limits(&self, job: Job<'_>) -> Limits {
+        let mut limits = self.problem.limits;
+        match job {
+            Job::Helper(..) => limits.stack_bytes = HELPER_STACK_BYTES,
+            Job::RustChecked(_) => limits.stack_bytes *= OVERFLOW_STACK_FACTOR,
+            Job::CppSanitized(..) => limits.stack_bytes *= SANITIZER_STACK_FACTOR,
+            Job::Reference(_) => {
+                limits.time *= REFERENCE_LENIENCE;
+                limits.memory_bytes *= u64::from(REFERENCE_LENIENCE);
+            }
+            Job::Rust(_) | Job::RustByCargo | Job::RustMain(_) | Job::Cpp(..) => {}
+        }
+        limits
+    }
+
     fn compile(&self, job: Job<'_>) -> Result<Executable> {
-        let signature = self.problem.signature();
+        let (signature, limits) = (self.problem.signature(), self.limits(job));
         let function = self.problem.class().and_then(|class| class.function.as_ref());
         let mode = if matches!(job, Job::RustChecked(_)) { Mode::OverflowChecked } else { self.mode };
         match (job, signature.zip(function)) {
             (Job::Rust(bundle) | Job::RustChecked(bundle), Some((signature, function))) => {
                 let path = bundle.path_to(function);
                 let failure = format!("cannot call `{function}` as `{signature}`");
-                RustText::of(bundle).compile(Some((signature, &path)), mode, &failure).map_err(|error| {
+                RustText::of(bundle).compile(Some((signature, &path)), mode, limits, &failure).map_err(|error| {
                     error
                         .at(self.helpers.project.settings.function_place())
                         .help("it must be public, in the package's library, and use the arena's types")
                 })
             }
             (Job::Rust(bundle) | Job::RustMain(bundle) | Job::RustChecked(bundle), _) => {
-                RustText::of(bundle).compile(None, mode, "the Rust submission does not compile")
+                RustText::of(bundle).compile(None, mode, limits, "the Rust submission does not compile")
             }
             (Job::RustByCargo, _) => {
                 let HelperCompiler { project, judge, .. } = self.helpers;
-                let mut executable = Executable::command([rust::build_with_cargo(project, project.target()?, judge)?]);
+                let program = rust::build_with_cargo(project, project.target()?, judge, limits.stack_bytes)?;
+                let mut executable = Executable::command([program]);
                 // Its text is not at hand, to tell.
                 executable.reserves_stack = true;
                 Ok(executable)
             }
             (Job::Cpp(source, compiler), _) if self.mode == Mode::Sanitized => {
-                sanitized(source, signature, compiler.clone())
+                compile_checked_cpp(source, signature, compiler, limits)
             }
-            // Some compilers come without the sanitizers' libraries.
             (Job::CppSanitized(source, compiler), _) => {
-                Ok(sanitized(source, signature, compiler.clone().unoptimised()).unwrap_or_else(|error| {
-                    let mut nothing = Executable::default();
-                    nothing
-                        .warnings
-                        .push(fault!("the derived C++ was not run under the sanitizers").detail(&error.to_string()));
-                    nothing
-                }))
+                compile_checked_cpp(source, signature, &compiler.clone().unoptimised(), limits)
             }
-            (Job::Cpp(source, compiler), _) => compile_cpp(source, signature, compiler),
+            (Job::Cpp(source, compiler), _) => compile_cpp(source, signature, compiler, limits),
             (Job::Reference(reference), _) => {
                 // On an input that is too large for it, `1 << n` would wrap, and give a wrong answer at once.
                 let may_wrap = reference.has_bounds() || self.problem.on_overflow == OnOverflow::Wrap;
                 let solving = signature.map(|signature| (signature, reference.function.as_deref()));
                 let mode = if may_wrap { Mode::Judge } else { Mode::OverflowChecked };
                 self.helpers
-                    .compile(&reference.path, solving, mode)
+                    .compile(&reference.path, solving, mode, limits)
                     .map_err(|error| error.note(on_reference(reference, signature)))
             }
-            (Job::Helper(_, Helper::File(path)), _) => self.helpers.compile(path, None, Mode::Judge),
-            (Job::Helper(_, Helper::Command { words, .. }), _) => Ok(Executable::command(words)),
+            (Job::Helper(_, Helper::File(path)), _) => self.helpers.compile(path, None, Mode::Judge, limits),
+            (Job::Helper(_, Helper::Command { words, .. }), _) => Executable::of_words(words),
         }
     }
 
-    fn runner(&self, side: Side, executable: Executable, programs: &Programs) -> Runner {
+    fn runner(&self, side: Side, executable: Executable, limits: Limits, programs: &Programs) -> Runner {
         let wiring = match &self.problem.kind {
             Kind::Class(class) => Wiring::Driver(class.signature.returns),
             Kind::Program(names) => Wiring::Files(names.clone()),
@@ -251,20 +275,8 @@ impl Builder<'_> {
                 Wiring::Interactor(programs.helper(Role::Interactor).expect("helpers are added first").clone())
             }
         };
-        Runner {
-            side,
-            executable,
-            wiring,
-            limits: self.problem.limits,
-            return_length: self.helpers.judge.return_length,
-        }
+        Runner { side, executable, wiring, limits, return_length: self.helpers.judge.return_length }
     }
-}
-
-fn sanitized(source: &Expanded, signature: Option<&Signature>, compiler: Compiler) -> Result<Executable> {
-    let mut executable = compile_cpp(source, signature, &compiler.sanitized())?;
-    executable.is_sanitized = true;
-    Ok(executable)
 }
 
 /// A file may have become the reference by its name alone.
@@ -281,9 +293,6 @@ fn on_reference(reference: &Reference, signature: Option<&Signature>) -> String 
 }
 
 fn lenient(mut reference: Runner) -> Runner {
-    let Limits { time, memory_bytes, .. } = &mut reference.limits;
-    *time *= REFERENCE_LENIENCE;
-    *memory_bytes *= u64::from(REFERENCE_LENIENCE);
     reference.executable.reserves_stack = true;
     reference.return_length = None;
     if let Wiring::Files(names) = reference.wiring {

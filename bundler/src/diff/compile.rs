@@ -4,14 +4,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::driver;
-use crate::cpp::{self, Compiler, Entry, Expanded, Stage};
+use crate::cpp::{self, Checks, Compiler, Entry, Expanded, Stage};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::Judge;
 use crate::origins::Origins;
+use crate::problem::Limits;
 use crate::problem::signature::Signature;
 use crate::project::Project;
 use crate::rust::{self, Bundle, LoneRustc, Mode, Purpose, Shaking};
-use crate::toolchain::Edition;
+use crate::toolchain::{self, Edition};
 use crate::{files, paths, process};
 
 #[derive(Clone, Default)]
@@ -19,7 +20,8 @@ pub struct Executable {
     /// The program, after its interpreter if it has one.
     pub words: Vec<OsString>,
     pub variables: Vec<(&'static str, &'static str)>,
-    pub is_sanitized: bool,
+    /// For C++ that was built to catch undefined behaviour.
+    pub checks: Option<Checks>,
     /// Rust programs ask for a large stack by starting a thread, and their translations by making a context. Such a
     /// stack counts in full as address space.
     pub reserves_stack: bool,
@@ -34,6 +36,15 @@ pub struct Executable {
 impl Executable {
     pub fn command(words: impl IntoIterator<Item: Into<OsString>>) -> Self {
         Self { words: words.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// A command of the user's. `python3` stands for Python, whatever it is called here.
+    pub fn of_words(words: &[String]) -> Result<Self> {
+        let mut executable = Self::command(words);
+        if words[0] == toolchain::PYTHON {
+            executable.words[0] = toolchain::python()?.into();
+        }
+        Ok(executable)
     }
 
     fn compiled(program: PathBuf, source_name: &'static str, origins: Origins) -> Self {
@@ -60,13 +71,35 @@ impl Executable {
 }
 
 /// Compiles a C++ file as the judge would: a class against a call made from its signature.
-pub fn compile_cpp(source: &Expanded, signature: Option<&Signature>, compiler: &Compiler) -> Result<Executable> {
+pub fn compile_cpp(
+    source: &Expanded,
+    signature: Option<&Signature>,
+    compiler: &Compiler,
+    limits: Limits,
+) -> Result<Executable> {
     let call = signature.map(driver::cpp_call);
     let stage = call.as_deref().map_or(Stage::Program, |call| Stage::Driven { call, main: driver::CPP_MAIN });
-    let (program, warnings) = compiler.build(source, stage)?;
-    let executable = Executable::compiled(program, cpp::SOURCE_NAME, source.origins.clone());
     let reserves_stack = memchr::memmem::find(&source.text, b"makecontext").is_some();
+    // Derived C++ makes a stack of its own only on Linux. Elsewhere the linker has to give it the room.
+    let stack_bytes = if reserves_stack { limits.stack_bytes.max(limits.memory_bytes) } else { limits.stack_bytes };
+    let (program, warnings) = compiler.clone().with_stack(stack_bytes).build(source, stage)?;
+    let executable = Executable::compiled(program, cpp::SOURCE_NAME, source.origins.clone());
     Ok(Executable { warnings, reserves_stack, files_read: source.files_read.clone(), ..executable })
+}
+
+/// Likewise, with the best checks that the compiler has.
+pub fn compile_checked_cpp(
+    source: &Expanded,
+    signature: Option<&Signature>,
+    compiler: &Compiler,
+    limits: Limits,
+) -> Result<Executable> {
+    let compile = |checks: Checks| {
+        let executable = compile_cpp(source, signature, &compiler.clone().with_checks(checks), limits)?;
+        Ok(Executable { checks: Some(checks), ..executable })
+    };
+    // MinGW has no sanitizers' libraries, and nor have some compilers elsewhere.
+    if cfg!(windows) { compile(Checks::Traps) } else { compile(Checks::Sanitizers).or_else(|_| compile(Checks::Traps)) }
 }
 
 pub fn entry_of(signature: &Signature) -> Entry<'_> {
@@ -87,17 +120,23 @@ impl<'a> RustText<'a> {
     }
 
     /// With a `call`, the program is a driver for the function at that path. `failure` is the text of any error.
-    pub fn compile(&self, call: Option<(&Signature, &str)>, mode: Mode, failure: &str) -> Result<Executable> {
+    pub fn compile(
+        &self,
+        call: Option<(&Signature, &str)>,
+        mode: Mode,
+        limits: Limits,
+        failure: &str,
+    ) -> Result<Executable> {
         let (text, origins) = match call {
             Some((signature, path)) => {
                 (driver::rust_program(self.text, signature, path, self.edition)?, self.origins.clone().one_line_down())
             }
             None => (self.text.to_owned(), self.origins.clone()),
         };
-        let executable =
-            Executable::compiled(self.rustc.build(&text, mode, failure, &origins)?, rust::SOURCE_NAME, origins);
+        let rustc = self.rustc.clone().with_stack(limits.stack_bytes);
+        let executable = Executable::compiled(rustc.build(&text, mode, failure, &origins)?, rust::SOURCE_NAME, origins);
         let reserves_stack = text.contains("stack_size");
-        let recipe = (mode == Mode::OverflowChecked).then(|| (self.rustc.clone(), text));
+        let recipe = (mode == Mode::OverflowChecked).then_some((rustc, text));
         Ok(Executable { reserves_stack, recipe, ..executable })
     }
 }
@@ -115,22 +154,22 @@ pub struct HelperCompiler<'a> {
 }
 
 impl HelperCompiler<'_> {
-    pub fn compile(&self, path: &Path, solving: Solving<'_>, mode: Mode) -> Result<Executable> {
+    pub fn compile(&self, path: &Path, solving: Solving<'_>, mode: Mode, limits: Limits) -> Result<Executable> {
         let signature = solving.map(|(signature, _)| signature);
         match path.extension().and_then(|extension| extension.to_str()) {
-            Some("rs") => self.rust_file(path, solving, mode),
+            Some("rs") => self.rust_file(path, solving, mode, limits),
             Some("cpp" | "cc" | "cxx") => {
                 let options = (self.cpp)()?;
                 let source = cpp::prepare(path, signature.map(entry_of), &options)?;
                 let is_checked = mode == Mode::OverflowChecked;
                 let compiler = if is_checked { options.compiler.trapping_overflow() } else { options.compiler };
-                compile_cpp(&source, signature, &compiler)
+                compile_cpp(&source, signature, &compiler, limits)
             }
             Some("py") => match solving {
                 Some((signature, function)) => {
-                    Ok(Executable::command(driver::python_command(path, signature, function)))
+                    Ok(Executable::command(driver::python_command(path, signature, function)?))
                 }
-                None => Ok(Executable::command([Path::new("python3"), path])),
+                None => Ok(Executable::command([&toolchain::python()?, path])),
             },
             _ if signature.is_some() => Err(fault!(
                 "the reference of a class problem must be a .rs, .cpp or .py file, and {} is not",
@@ -141,7 +180,7 @@ impl HelperCompiler<'_> {
     }
 
     /// A file that is one of the package's targets is built as that, with its modules and any dev-dependencies.
-    fn rust_file(&self, path: &Path, solving: Solving<'_>, mode: Mode) -> Result<Executable> {
+    fn rust_file(&self, path: &Path, solving: Solving<'_>, mode: Mode, limits: Limits) -> Result<Executable> {
         let (project, judge) = (self.project, self.judge.for_rust_helpers());
         let call = solving.map(|(signature, named)| {
             (signature, named.map_or_else(|| format!("r#{}", signature.rust_function()), str::to_owned))
@@ -159,7 +198,7 @@ impl HelperCompiler<'_> {
                 ..Default::default()
             };
             let bundle = process::with_deep_stack(|| rust::bundle(project, target, &options))??;
-            let executable = RustText::of(&bundle).compile(call, mode, &failure)?;
+            let executable = RustText::of(&bundle).compile(call, mode, limits, &failure)?;
             return Ok(Executable { files_read: bundle.files_read, ..executable });
         }
         let (text, edition) =
@@ -167,7 +206,7 @@ impl HelperCompiler<'_> {
         let origins = &Origins::of_file(path, &text);
         let compile = |rustc: LoneRustc| {
             RustText { text: &text, edition, rustc: &rustc.with_flags_of(&judge), origins }
-                .compile(call, mode, &failure)
+                .compile(call, mode, limits, &failure)
         };
         // Most helpers name no crate, and need not wait for Cargo.
         let alone = compile(LoneRustc::new(&project.workspace.config.rustc, edition));

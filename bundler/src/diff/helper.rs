@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::problem::literal;
 use crate::problem::signature::Signature;
 use crate::problem::value::{self, Value};
-use crate::process::{self, Channel, Confinement, Death, Ending, Finished};
+use crate::process::{self, Confinement, Death, Ending, Finished};
 use crate::{cache, files};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -72,7 +72,7 @@ pub struct CallWithFiles {
 
 impl CallWithFiles {
     pub fn output(&self) -> Result<Vec<u8>> {
-        files::read_bytes(&self.folder.path().join("output"))
+        files::read_bytes(&self.folder.path().join("output")).map(process::as_written)
     }
 }
 
@@ -100,7 +100,7 @@ impl HelperCommand {
     }
 
     fn run(&self, command: &Command, input: &[u8]) -> Result<Finished> {
-        process::run_limited(command, input, Channel::Standard, Confinement::in_time_only(TIME_LIMIT), &cache::root()?)
+        process::run_limited(command, input, Confinement::in_time_only(TIME_LIMIT), &cache::root()?)
             .map_err(|error| error.help(format!("check the metadata's `{}`", self.role)))
     }
 

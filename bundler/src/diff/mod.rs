@@ -117,6 +117,7 @@ pub fn diff(
         cases: comparer.total,
         fresh: comparer.fresh,
         sanitized: comparer.sanitized,
+        checks: programs.checks(),
         with_expected: comparer.with_expected,
         usage: programs.sides.iter().map(|runner| runner.side).zip(comparer.usage).collect(),
         elapsed: started.elapsed(),

@@ -15,9 +15,8 @@ use crate::origins::Origins;
 use crate::problem::value::Value;
 use crate::rust::{self, Bundle};
 
-/// Checks slow a program down, and enlarge its stack frames.
+/// Checks slow a program down.
 const TIME_ALLOWANCE: f64 = 1.5;
-const STACK_ALLOWANCE: u64 = 2;
 /// After this many timeouts the checks are given up. They can turn a loop that the optimiser had replaced by a formula
 /// back into a loop, and every large input would then cost the whole time limit.
 const MAX_TIMEOUTS: usize = 2;
@@ -66,10 +65,9 @@ pub fn message_in(stderr: &str) -> Option<regex::Match<'_>> {
 }
 
 impl OverflowCheck {
-    /// `runner` is `bundle`, built with the checks, under the problem's limits.
+    /// `runner` is `bundle`, built with the checks.
     pub fn new(mut runner: Runner, bundle: &Bundle) -> Self {
         runner.limits.time = runner.limits.time.mul_f64(TIME_ALLOWANCE);
-        runner.limits.stack_bytes *= STACK_ALLOWANCE;
         runner.executable.reserves_stack = true;
         runner.return_length = None;
         let origins = runner.executable.take_origins();

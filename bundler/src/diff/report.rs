@@ -57,6 +57,8 @@ pub struct Report {
     pub fresh: usize,
     /// How many the derived C++ also ran under the sanitizers.
     pub sanitized: usize,
+    /// What those, or any C++ under `--sanitize`, were built with.
+    pub checks: Option<crate::cpp::Checks>,
     /// How many had a saved answer or the reference's to match.
     pub with_expected: usize,
     /// How many were generated with no bound on their size but the problem's own.

@@ -2,18 +2,19 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::behaviour::{Behaviour, Interaction, LIBRARY_ALLOWANCE, Run, Side};
 use super::compile::Executable;
-use super::driver::protocol::{Answers, Pace, encoded, get_answers};
+use super::driver::protocol::{ANSWERS_FILE, Answers, CASES_FILE, Pace, encoded, get_answers};
 use super::helper::{HelperCommand, Ruling, as_text};
 use super::inputs::Input;
+use crate::cpp::Checks;
 use crate::diagnostic::Result;
 use crate::problem::signature::Type;
 use crate::problem::value::Value;
 use crate::problem::{Limits, NamedFiles};
-use crate::process::{self, Channel, Confinement, Conversation, Ending, Finished, MAX_OUTPUT_BYTES, Speaker};
+use crate::process::{self, Confinement, Conversation, Death, Ending, Finished, MAX_OUTPUT_BYTES, Printing, Speaker};
 use crate::wording::grouped;
 use crate::{cache, files};
 
@@ -21,8 +22,6 @@ use crate::{cache, files};
 const RESERVED_ALLOWANCE: u64 = 4 << 30;
 /// How much slower a sanitized build may be.
 pub const SANITIZER_SLOWDOWN: u32 = 10;
-/// A talk may take twice the time limit and this much, since the interactor's part is not the solution's.
-const TALK_ALLOWANCE: Duration = Duration::from_secs(1);
 
 /// How a program gets its case and gives its answer.
 #[derive(Clone)]
@@ -66,26 +65,34 @@ struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    fn run(&self, input: &[u8], channel: Channel) -> Result<Finished> {
-        process::run_limited(&self.command, input, channel, self.limits, self.folder)
+    fn run(&self, input: &[u8]) -> Result<Finished> {
+        process::run_limited(&self.command, input, self.limits, self.folder)
+    }
+
+    fn drive(mut self, cases: &[u8], printing: Printing) -> Result<Finished> {
+        let own_folder = self.folder.join("run");
+        fs_err::create_dir(&own_folder)?;
+        fs_err::write(self.folder.join(CASES_FILE), cases)?;
+        self.command.current_dir(own_folder);
+        process::run_driver(&self.command, &self.folder.join(ANSWERS_FILE), printing, self.limits)
     }
 }
 
 impl Runner {
     /// That of a usual run. A sanitized program has no limit.
     pub fn address_space(&self) -> Option<u64> {
-        (!self.executable.is_sanitized).then_some(self.limits.memory_bytes + LIBRARY_ALLOWANCE)
+        self.executable.checks.is_none().then_some(self.limits.memory_bytes + LIBRARY_ALLOWANCE)
     }
 
     fn launch<'a>(&self, folder: &'a Path, time: Duration, allowance: u64) -> Launch<'a> {
-        let Executable { words, variables, is_sanitized, reserves_stack, .. } = &self.executable;
+        let Executable { words, variables, checks, reserves_stack, .. } = &self.executable;
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).envs(variables.iter().copied()).current_dir(folder);
         // The judge's call never frees its object, so leaks are expected.
         command.env("ASAN_OPTIONS", "detect_leaks=0:hard_rss_limit_mb=4096").env("UBSAN_OPTIONS", "print_stacktrace=1");
         let extra = if *reserves_stack { RESERVED_ALLOWANCE } else { allowance };
         let limits = Confinement {
-            time: if *is_sanitized { time * SANITIZER_SLOWDOWN } else { time },
+            time: if checks.is_some() { time * SANITIZER_SLOWDOWN } else { time },
             address_space: self.address_space().map(|usual| usual + extra),
             stack: Some(self.limits.stack_bytes),
             file_size: Some(MAX_OUTPUT_BYTES as u64),
@@ -97,12 +104,25 @@ impl Runner {
         self.return_length.is_some_and(|limit| answer.greatest_length() > limit)
     }
 
-    /// Runs a class's cases in one process, for about `slice` at most. One case may take `time`.
+    /// Runs a class's cases, for about `slice` at most. One case may take `time`.
     pub fn batch(&self, cases: &[&Input], pace: Pace, slice: Duration, time: Duration) -> Result<Batch> {
+        let started = Instant::now();
+        let mut batch = self.in_one_process(cases, pace, slice, time)?;
+        // A driver that cannot fork stops after each isolated case.
+        while pace == Pace::Isolated && batch.end == BatchEnd::Orderly && started.elapsed() < slice {
+            let Some(&case) = cases.get(batch.answers.len()) else { break };
+            let mut next = self.in_one_process(&[case], pace, slice, time)?;
+            batch.answers.append(&mut next.answers);
+            batch.end = next.end;
+        }
+        Ok(batch)
+    }
+
+    fn in_one_process(&self, cases: &[&Input], pace: Pace, slice: Duration, time: Duration) -> Result<Batch> {
         let Wiring::Driver(returns) = self.wiring else { unreachable!("only a class has inputs in batches") };
         let folder = cache::scratch()?;
         let launch = self.launch(folder.path(), time, 0);
-        let finished = launch.run(&encoded(cases, pace, slice), Channel::Driver { keep_printing: false })?;
+        let finished = launch.drive(&encoded(cases, pace, slice), Printing::Discarded)?;
         let Answers { given: mut answers, is_complete } = get_answers(&finished.answer, returns);
         if let Some(first) = answers.iter().position(|(answer, _)| self.is_too_long(answer)) {
             answers.truncate(first);
@@ -120,12 +140,12 @@ impl Runner {
     pub fn fresh(&self, case: &Input, expected: Option<&Value>, time: Duration) -> Result<Run> {
         let once = |allowance: u64| {
             let folder = cache::scratch()?;
-            self.once(&self.launch(folder.path(), time, allowance), case, expected)
+            self.once(self.launch(folder.path(), time, allowance), case, expected)
         };
         let is_crash = |run: &Run| matches!(run.behaviour, Behaviour::Crash(_));
         let mut run = once(0)?;
         // A refused allocation can end in any crash, so see whether more room avoids it.
-        if is_crash(&run) && !self.executable.is_sanitized && !self.executable.reserves_stack {
+        if is_crash(&run) && self.executable.checks.is_none() && !self.executable.reserves_stack {
             let needed_room = match once(RESERVED_ALLOWANCE)?.behaviour {
                 Behaviour::Answer(_) => true,
                 // Memory that is only touched in the roomy run may be an endless stack, which is a crash.
@@ -139,17 +159,17 @@ impl Runner {
         Ok(run)
     }
 
-    fn once(&self, launch: &Launch<'_>, case: &Input, expected: Option<&Value>) -> Result<Run> {
+    fn once(&self, launch: Launch<'_>, case: &Input, expected: Option<&Value>) -> Result<Run> {
         match &self.wiring {
             Wiring::Driver(returns) => self.call(launch, case, *returns),
-            Wiring::Files(names) | Wiring::FilesOrStreams(names) => self.feed(launch, &as_text(case, None), names),
-            Wiring::Interactor(interactor) => self.talk(launch, &as_text(case, None), expected, interactor),
+            Wiring::Files(names) | Wiring::FilesOrStreams(names) => self.feed(&launch, &as_text(case, None), names),
+            Wiring::Interactor(interactor) => self.talk(&launch, &as_text(case, None), expected, interactor),
         }
     }
 
-    fn call(&self, launch: &Launch<'_>, case: &Input, returns: Type) -> Result<Run> {
+    fn call(&self, launch: Launch<'_>, case: &Input, returns: Type) -> Result<Run> {
         let input = encoded(&[case], Pace::Fresh, self.limits.time);
-        let mut finished = launch.run(&input, Channel::Driver { keep_printing: true })?;
+        let mut finished = launch.drive(&input, Printing::Kept)?;
         let (answer, nanoseconds) = get_answers(&finished.answer, returns).given.pop().unzip();
         finished.elapsed = nanoseconds.map_or(finished.elapsed, Duration::from_nanos);
         let mut run = self.account(finished, answer);
@@ -167,13 +187,17 @@ impl Runner {
             fs_err::write(launch.folder.join(name), input)?;
         }
         let has_stdin = names.input.is_none() || may_use_streams;
-        let mut finished = launch.run(if has_stdin { input } else { b"" }, Channel::Standard)?;
+        let mut finished = launch.run(if has_stdin { input } else { b"" })?;
         let printed = std::mem::take(&mut finished.answer);
         let written = names.output.as_ref().map(|name| (name, launch.folder.join(name)));
         let Some((name, path)) = written.filter(|(_, path)| path.is_file() || !may_use_streams) else {
             return Ok(self.account(finished, Some(Value::Text(printed))));
         };
-        let answer = if path.is_file() { files::read_bytes(&path)? } else { Vec::new() };
+        let answer = if path.is_file() && finished.ending != Ending::Flooded {
+            process::as_written(files::read_bytes(&path)?)
+        } else {
+            Vec::new()
+        };
         let mut run = self.account(Finished { printed, ..finished }, Some(Value::Text(answer)));
         if run.behaviour.answer().is_some() && !path.is_file() {
             run.behaviour = Behaviour::Wrong(format!("did not write {name}"));
@@ -190,9 +214,8 @@ impl Runner {
     ) -> Result<Run> {
         let answer = expected.map(|expected| as_text(std::slice::from_ref(expected), None));
         let call = interactor.with_files(input, b"", answer.as_deref())?;
-        let limits = Confinement { time: launch.limits.time * 2 + TALK_ALLOWANCE, ..launch.limits };
         let Conversation { mut solution, interactor: its_end, first_to_end, talk } =
-            process::converse(&launch.command, limits, &call.command, HelperCommand::is_content)?;
+            process::converse(&launch.command, launch.limits, &call.command, HelperCommand::is_content)?;
         let was_cut_short = first_to_end == Speaker::Interactor && !HelperCommand::is_content(its_end.ending);
         solution.elapsed = solution.processor_time;
         if solution.elapsed > launch.limits.time {
@@ -211,10 +234,16 @@ impl Runner {
     }
 
     fn account(&self, finished: Finished, answer: Option<Value>) -> Run {
-        let memory_limit = (!self.executable.is_sanitized).then_some(self.limits.memory_bytes);
+        let memory_limit = self.executable.checks.is_none().then_some(self.limits.memory_bytes);
+        let is_trapped = self.executable.checks == Some(Checks::Traps)
+            && matches!(finished.ending, Ending::Killed(Death::BadInstruction | Death::Breakpoint));
         Run {
             side: self.side,
-            behaviour: Behaviour::of(&finished, answer, self.limits, memory_limit),
+            behaviour: if is_trapped {
+                Behaviour::trap()
+            } else {
+                Behaviour::of(&finished, answer, self.limits, memory_limit)
+            },
             time: finished.elapsed,
             memory: finished.peak_memory,
             stderr: self.executable.trace(&finished.stderr),

@@ -8,8 +8,6 @@ use super::run::{BatchEnd, Runner, Wiring};
 use crate::diagnostic::Result;
 use crate::problem::value::Value;
 
-/// The sanitizers enlarge stack frames.
-const STACK_ALLOWANCE: u64 = 4;
 /// The sample of a kind of input is its 1st, 4th and 16th case, and so on.
 const SAMPLE_RATIO: usize = 4;
 
@@ -38,9 +36,12 @@ impl Sample {
 impl SanitizerCheck {
     /// `runner` is the C++, built with the sanitizers.
     pub fn new(mut runner: Runner) -> Self {
-        runner.limits.stack_bytes *= STACK_ALLOWANCE;
         runner.return_length = None;
         Self(runner)
+    }
+
+    pub fn runner(&self) -> &Runner {
+        &self.0
     }
 
     /// The run, if the sanitizers stopped it. No other failure counts, since the judge will not run this build. An
@@ -48,7 +49,8 @@ impl SanitizerCheck {
     pub fn finding(&self, input: &Input, expected: Option<&Value>) -> Result<Option<Run>> {
         let run = self.0.fresh(input, expected, self.0.limits.time)?;
         let says = |signs: &[&str]| signs.iter().any(|sign| run.stderr.contains(sign));
-        let is_finding = run.behaviour.answer().is_none() && says(&FINDINGS) && !says(&SHORTAGES);
+        let is_trap = run.behaviour == Behaviour::trap();
+        let is_finding = is_trap || (run.behaviour.answer().is_none() && says(&FINDINGS) && !says(&SHORTAGES));
         let behaviour = Behaviour::Crash("found undefined behaviour in the C++".into());
         Ok(is_finding.then_some(Run { behaviour, ..run }))
     }

@@ -138,7 +138,7 @@ pub fn derived(
 
 /// Where the Rust and the C++ submission go.
 pub fn destinations(problem: &Problem) -> [PathBuf; 2] {
-    ["rs", "cpp"].map(|extension| problem.dist.join(format!("{}.{extension}", problem.name)))
+    ["rs", "cpp"].map(|extension| problem.dist.join(paths::file_name(&problem.name, extension)))
 }
 
 /// Refuses to write over a file that the output was made from.

@@ -125,7 +125,7 @@ fn translated_file(
     options: Options,
     scanner: Scanner,
 ) -> Result<PathBuf, Failure> {
-    let name = format!("{name}.cpp");
+    let name = crate::paths::file_name(name, "cpp");
     let entry = class.map(|class| (&class.signature, class.function.as_ref().map(|function| bundle.path_to(function))));
     let key = Key::of((&name, &bundle.text, &bundle.notices, bundle.rustc.key, entry, options));
     let mut refusal = None;

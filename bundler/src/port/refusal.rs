@@ -72,7 +72,7 @@ impl Refusal {
         };
         let Some(folder) = flattened.crate_folder(&inner) else { return error.at(inner).help(self.help) };
         let name = folder.file_name().unwrap_or_default().display();
-        let file = inner.path.strip_prefix(folder).unwrap_or(&inner.path).display().to_string();
+        let file = crate::paths::with_slashes(inner.path.strip_prefix(folder).unwrap_or(&inner.path));
         error
             .note(format!("it is in the crate {name}, at {file}:{}", inner.line))
             .at(self.users_place(flattened).unwrap_or(inner))

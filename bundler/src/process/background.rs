@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Output, Stdio};
 
+use super::system::Family;
 use crate::diagnostic::Result;
 
 /// If it is dropped before it has finished, it is stopped.
 pub struct Background {
-    child: Child,
+    family: Family,
     /// Files, since nobody would be emptying a pipe.
     stdout: File,
     stderr: File,
@@ -19,27 +20,18 @@ impl Background {
     pub fn start(command: &mut Command, install: &str, scratch: &std::path::Path) -> Result<Self> {
         let (stdout, stderr) = (tempfile::tempfile_in(scratch)?, tempfile::tempfile_in(scratch)?);
         command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        let child = command.spawn().map_err(|error| super::cannot_run(command, &error, install))?;
-        Ok(Self { child, stdout, stderr })
+        let family = Family::start(command).map_err(|error| super::cannot_run(command, &error, install))?;
+        Ok(Self { family, stdout, stderr })
     }
 
-    /// Stops the programs that the tool has started, too. They stay in our process group, so that Ctrl-C reaches them.
+    /// Stops the programs that the tool has started, too.
     pub fn stop_with_children(self) {
-        // Where there is no `pkill`, they run to their end.
-        let _ = Command::new("pkill").args(["-KILL", "-P", &self.child.id().to_string()]).output();
+        self.family.stop_children();
     }
 
     pub fn finish(mut self) -> Result<Output> {
-        let status = self.child.wait()?;
+        let status = self.family.parent.wait()?;
         Ok(Output { status, stdout: content(&mut self.stdout)?, stderr: content(&mut self.stderr)? })
-    }
-}
-
-impl Drop for Background {
-    fn drop(&mut self) {
-        // Neither does anything to a child that has been waited for.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 

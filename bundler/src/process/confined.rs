@@ -13,7 +13,10 @@ pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
 pub struct Confinement {
     /// Wall-clock time. It starts again whenever a driver delivers answers.
     pub time: Duration,
+    /// On Windows it limits committed memory. Where allocations cannot be refused, the program is stopped once this
+    /// much of it is resident.
     pub address_space: Option<u64>,
+    /// On Windows and macOS this does nothing, and the program has the stack that it was linked with.
     pub stack: Option<u64>,
     pub file_size: Option<u64>,
 }
@@ -24,20 +27,11 @@ impl Confinement {
     }
 }
 
-/// The most that this machine gives a program, where it sets a limit.
+/// The hard limits of this shell, where it has any.
 #[derive(Default)]
 pub struct Ceilings {
     pub address_space: Option<u64>,
     pub stack: Option<u64>,
-}
-
-/// How a program gets its input and gives its answer.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Channel {
-    /// Standard input and output.
-    Standard,
-    /// The two descriptors in `ARENA_DESCRIPTORS`. What the program prints is kept only if `keep_printing` is set.
-    Driver { keep_printing: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,25 +47,21 @@ pub enum Ending {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Death {
     BadAccess,
+    /// Only Windows tells this from any other bad access.
+    StackOverflow,
     Abort,
     Arithmetic,
     BadInstruction,
+    Breakpoint,
     BusError,
     FromOutside,
+    /// A signal's number, or an exception's code.
     Other(i32),
 }
 
 impl fmt::Display for Death {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::BadAccess => "SIGSEGV (a bad memory access, or a stack overflow)",
-            Self::Abort => "SIGABRT",
-            Self::Arithmetic => "SIGFPE (a division by zero)",
-            Self::BadInstruction => "SIGILL",
-            Self::BusError => "SIGBUS",
-            Self::FromOutside => "SIGKILL",
-            Self::Other(number) => return write!(f, "signal {number}"),
-        })
+        f.write_str(&super::system::name_of(*self))
     }
 }
 

@@ -1,29 +1,34 @@
-//! Running other programs: tools to their end, and contestants' programs under limits. No signal or descriptor is seen
-//! outside this module.
+//! Running other programs: tools to their end, and contestants' programs under limits. `unix` and `windows` give the
+//! same interface, as `system`. No signal, descriptor or handle is seen outside this module.
 
 mod background;
+mod capture;
 mod confined;
+mod converse;
+mod interrupts;
+mod launch;
+mod limited;
 mod threads;
 #[cfg(unix)]
 mod unix;
-#[cfg(not(unix))]
-mod unsupported;
+#[cfg(windows)]
+mod windows;
 
 use std::process::{Command, Output, Stdio};
 
 pub use background::Background;
-pub use confined::{
-    Ceilings, Channel, Confinement, Conversation, Death, Ending, Finished, MAX_OUTPUT_BYTES, Speaker, Talk,
+pub use confined::{Ceilings, Confinement, Conversation, Death, Ending, Finished, MAX_OUTPUT_BYTES, Speaker, Talk};
+pub use converse::converse;
+pub use interrupts::{catch_interrupts, interrupted};
+pub use limited::{Printing, run_driver, run_limited};
+pub use system::{
+    Group, TERMINAL_DEVICE, as_written, ceilings, free_bytes, refused_limits, run_as_launcher, set_apart,
 };
 pub use threads::{alongside, detach, in_parallel, with_deep_stack};
 #[cfg(unix)]
-pub use unix::{
-    Group, catch_interrupts, ceilings, converse, free_bytes, interrupted, run_as_launcher, run_limited, set_apart,
-};
-#[cfg(not(unix))]
-pub use unsupported::{
-    Group, catch_interrupts, ceilings, converse, free_bytes, interrupted, run_as_launcher, run_limited, set_apart,
-};
+use unix as system;
+#[cfg(windows)]
+use windows as system;
 
 use crate::diagnostic::{Diagnostic, Result, fault};
 

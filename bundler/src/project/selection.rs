@@ -6,6 +6,7 @@ use cargo_metadata::{Package, Target};
 
 use super::{Features, Workspace, member, nearest_manifest};
 use crate::diagnostic::{Result, fault};
+use crate::paths;
 use crate::wording::listed;
 
 /// What the command line says about which package and program are meant.
@@ -21,7 +22,7 @@ pub struct Selection {
 impl Selection {
     pub fn manifest(&self) -> Result<PathBuf> {
         match &self.manifest_path {
-            Some(path) => Ok(fs_err::canonicalize(path)?),
+            Some(path) => Ok(paths::canonical(path)?),
             None => nearest_manifest(&std::env::current_dir()?).ok_or_else(|| {
                 fault!("there is no Cargo.toml in this folder or above it")
                     .help("run this inside a Cargo project, or start one with `cargo arena new DIR`")

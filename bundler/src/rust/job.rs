@@ -42,9 +42,9 @@ pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<B
 }
 
 /// The program as `cargo build --release` makes it under the judge's `cfg`s, which is sooner done than a bundle.
-pub fn build_with_cargo(project: &Project, target: &Target, judge: &Judge) -> Result<PathBuf> {
+pub fn build_with_cargo(project: &Project, target: &Target, judge: &Judge, stack_bytes: u64) -> Result<PathBuf> {
     let graph = Graph::of(&project.workspace, &project.package, target, judge)?;
-    let built = Builds::new(&graph, &project.workspace.config.rustc, Depth::Code).run_cargo()?;
+    let built = Builds::new(&graph, &project.workspace.config.rustc, Depth::Program(stack_bytes)).run_cargo()?;
     if let Some(program) = built.binary.and_then(|binary| binary.executable) {
         return Ok(program.into());
     }

@@ -18,7 +18,7 @@ use path_clean::PathClean;
 pub use round::{Arrival, Round};
 
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::files::Staged;
+use crate::files::{self, Staged};
 use crate::paths;
 use crate::problem::statement::Statement;
 use crate::problem::task::Task;
@@ -82,6 +82,7 @@ pub struct Plan {
 
 /// A problem in each of the folders. One that is alone, and in no workspace, is a workspace of its own.
 pub fn plan(folders: &[PathBuf], subject: Subject<'_>, recipe: &Recipe) -> Result<Plan> {
+    folders.iter().try_for_each(|folder| files::refuse_device(folder))?;
     let folders = folders.iter().map(|folder| Ok(std::path::absolute(folder)?.clean())).collect::<Result<Vec<_>>>()?;
     for (index, folder) in folders.iter().enumerate() {
         if folder.join("Cargo.toml").exists() {

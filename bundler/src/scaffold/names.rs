@@ -11,6 +11,7 @@ use regex::Regex;
 
 use super::class_code::is_rust_reserved;
 use super::workspace::Host;
+use crate::paths::is_device_name;
 use crate::problem::task::Task;
 use crate::wording::Words;
 
@@ -18,8 +19,8 @@ const LONGEST_NAME: usize = 40;
 const NAMELESS: &str = "problem";
 
 static NOT_PACKAGES: Words = Words::new("std core alloc test build deps examples incremental proc-macro literal");
-/// These mean something to Cargo, to this tool or to Windows.
-static NOT_FOLDERS: Words = Words::new("src target dist test tests examples benches data testcases con prn aux nul");
+/// These mean something to Cargo or to this tool.
+static NOT_FOLDERS: Words = Words::new("src target dist test tests examples benches data testcases");
 
 /// The `A` of `A. Twice`, `A - Twice` and `Problem A: Twice`, and the `7` of `No.7 Twice`.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
@@ -55,7 +56,7 @@ pub fn for_task(task: &Task) -> impl Iterator<Item = String> {
         .into_iter()
         .chain([whole.clone()])
         .chain((2..).map(move |number| format!("{whole}-{number}")));
-    names.filter(|name| !NOT_FOLDERS.has(name))
+    names.filter(|name| !NOT_FOLDERS.has(name) && !is_device_name(name))
 }
 
 pub fn of_folder(folder: &Path) -> String {
@@ -67,8 +68,8 @@ pub fn of_folder(folder: &Path) -> String {
 /// The problem's name, made into one that Cargo takes and that no other member has.
 pub fn of_package(name: &str, folder: &Path, host: &Host) -> String {
     let plain = name.to_kebab_case();
-    let is_usable =
-        plain.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_rust_reserved(&plain) && !NOT_PACKAGES.has(&plain);
+    let is_taken = is_rust_reserved(&plain) || NOT_PACKAGES.has(&plain) || is_device_name(&plain);
+    let is_usable = plain.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_taken;
     let plain = if is_usable { plain } else { format!("{NAMELESS}-{plain}") };
     let parent = of_folder(folder.parent().unwrap_or(folder)).to_kebab_case();
     let numbered = (2..).map(|number| format!("{plain}-{number}"));
@@ -104,6 +105,11 @@ mod tests {
     #[test]
     fn a_title_cannot_name_another_folder() {
         assert_eq!(["../../x", "/etc/x", "Target", "a\0b\n"].map(folder_for), ["x", "etc-x", "target-2", "a-b"]);
+    }
+
+    #[test]
+    fn a_title_cannot_name_a_device_of_windows() {
+        assert_eq!(["CON", "Com1"].map(folder_for), ["con-2", "com1-2"]);
     }
 
     #[test]

@@ -70,7 +70,7 @@ impl<'a> Blueprint<'a> {
 
     /// The C++ file that the user is to write.
     pub fn port(&self) -> Option<PathBuf> {
-        let own = self.folder.join("cpp-template").join(format!("{}.cpp", self.name));
+        let own = self.folder.join("cpp-template").join(paths::file_name(&self.name, "cpp"));
         let port = self.template_port().map_or(own, |port| self.home.join(port));
         matches!(self.languages, Languages::Cpp | Languages::Both).then_some(port)
     }

@@ -127,8 +127,8 @@ fn coverage(report: &Report, problem: &Problem) -> String {
     let (fresh, known) = (grouped(report.fresh), grouped(report.with_expected));
     let judged = problem.arbiter().map(|helper| format!("; the {helper} saw every answer")).unwrap_or_default();
     text += &format!("  {fresh} ran in fresh processes, and {known} had a known answer to match{judged}\n");
-    if report.sanitized > 0 {
-        text += &format!("  {} also ran under the sanitizers\n", grouped(report.sanitized));
+    if let Some(checks) = report.checks.filter(|_| report.sanitized > 0) {
+        text += &format!("  {} also ran under {}\n", grouped(report.sanitized), checks.describe());
     }
     let (time, memory) = (problem.limits.time.as_millis(), problem.limits.memory_bytes >> 20);
     for (side, used) in &report.usage {

@@ -53,9 +53,9 @@ def entry(path: str, signature: dict) -> Callable:
 
 
 def answer(function: Callable, arguments: list, kind: str, sink: BinaryIO) -> None:
-    before = time.monotonic_ns()
+    before = time.perf_counter_ns()
     result = function(*arguments)
-    elapsed = time.monotonic_ns() - before
+    elapsed = time.perf_counter_ns() - before
     try:
         encoded = put(result, kind)
     except (struct.error, TypeError, AttributeError):
@@ -67,21 +67,22 @@ def answer(function: Callable, arguments: list, kind: str, sink: BinaryIO) -> No
 def main() -> None:
     signature = json.loads(sys.argv[2])
     function = entry(sys.argv[1], signature)
-    reading, writing = map(int, os.environ["ARENA_DESCRIPTORS"].split())
-    source, sink = open(reading, "rb"), open(writing, "wb")
+    source, sink = open("../cases", "rb"), open("../answers", "wb")
     pace, time_slice = number(source), number(source)
     # However short the slice is, the first case runs.
-    started = last = time.monotonic_ns()
+    started = last = time.perf_counter_ns()
     while last - started <= time_slice and source.read(8):
         arguments = [get(source, kind) for kind in signature["params"]]
-        if pace != ISOLATED:
+        if pace != ISOLATED or not hasattr(os, "fork"):
             answer(function, arguments, signature["returns"], sink)
+            if pace == ISOLATED:
+                break
         elif not os.fork():
             answer(function, arguments, signature["returns"], sink)
             os._exit(0)
         elif os.wait()[1]:
             os._exit(1)
-        last = time.monotonic_ns()
+        last = time.perf_counter_ns()
     sink.write(put(0, "i64"))
     sink.flush()
 

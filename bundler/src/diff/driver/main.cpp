@@ -2,9 +2,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _WIN32
+#include <chrono>
+#else
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#endif
 
 void arena_call(bool tidy);
 
@@ -13,19 +17,42 @@ namespace {
 enum Pace { Batched, Careful, Isolated, Fresh };
 const long long flushInterval = 2000000;
 const long long outputPerRun = 16 << 20;
-// The exit status of a fork that answered, which a solution calling exit(0) does not give.
-const int answered = 77;
 
 FILE* input;
 FILE* output;
 const char* cursor;
 long long written;
 
+#ifdef _WIN32
+long long now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+template <class Work>
+bool isolate(Work work) {
+    work();
+    return false;
+}
+#else
 long long now() {
     timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
+
+// Does the work in a fork. Says whether this process is still fit for another case.
+template <class Work>
+bool isolate(Work work) {
+    // A solution that calls exit(0) does not give this status.
+    const int answered = 77;
+    const pid_t child = fork();
+    if (child == 0) {
+        work();
+        _exit(answered);
+    }
+    int status;
+    if (waitpid(child, &status, 0) < 0 || !WIFEXITED(status) || WEXITSTATUS(status) != answered) _exit(1);
+    return true;
+}
+#endif
 
 bool next(long long& number) { return fread(&number, 8, 1, input) == 1; }
 
@@ -50,12 +77,10 @@ void arena_put_whole(long long number) { arena_put_bytes(reinterpret_cast<const 
 void arena_put_real(double number) { arena_put_bytes(reinterpret_cast<const char*>(&number), 8); }
 
 int main() {
-    const char* descriptors = getenv("ARENA_DESCRIPTORS");
-    int from, to;
     long long pace, slice, size;
-    if (!descriptors || sscanf(descriptors, "%d %d", &from, &to) != 2) return 2;
-    input = fdopen(from, "rb");
-    output = fdopen(to, "wb");
+    input = fopen("../cases", "rb");
+    output = fopen("../answers", "wb");
+    if (!input || !output) return 2;
     static char buffers[2][1 << 16];
     setvbuf(input, buffers[0], _IOFBF, sizeof buffers[0]);
     setvbuf(output, buffers[1], _IOFBF, sizeof buffers[1]);
@@ -67,8 +92,7 @@ int main() {
     while (last - started <= slice && written < outputPerRun && next(size)) {
         cursor = arguments = static_cast<char*>(realloc(arguments, size + 1));
         if (fread(arguments, 1, size, input) != static_cast<size_t>(size)) return 2;
-        const pid_t child = pace == Isolated ? fork() : 0;
-        if (child == 0) {
+        const auto answer = [&] {
             const long long before = pace == Batched ? last : now();
             arena_put_whole(1);
             arena_call(pace < Isolated);
@@ -78,11 +102,13 @@ int main() {
                 fflush(output);
                 flushed = last;
             }
-            if (pace == Isolated) _exit(answered);
-        } else {
-            int status;
-            if (waitpid(child, &status, 0) < 0 || !WIFEXITED(status) || WEXITSTATUS(status) != answered) _exit(1);
+        };
+        if (pace != Isolated) {
+            answer();
+        } else if (isolate(answer)) {
             last = now();
+        } else {
+            break;
         }
     }
     arena_put_whole(0);

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Result, fault};
 use crate::problem::signature::{Scalar, Signature, Type};
-use crate::toolchain::Edition;
+use crate::toolchain::{self, Edition};
 use crate::wording::listed;
 
 pub const CPP_MAIN: &str = include_str!("main.cpp");
@@ -86,12 +86,13 @@ pub fn rust_program(submission: &str, signature: &Signature, function: &str, edi
 
 /// The command that drives a Python file. It has the class, or else a function: the one named, or one named as the
 /// method.
-pub fn python_command(file: &Path, signature: &Signature, function: Option<&str>) -> Vec<OsString> {
+pub fn python_command(file: &Path, signature: &Signature, function: Option<&str>) -> Result<Vec<OsString>> {
     let Signature { class, method, params, returns } = signature;
     let names = function.map_or_else(|| vec![method.clone(), signature.rust_function()], |name| vec![name.to_owned()]);
     let params: Vec<String> = params.iter().map(|param| param.ty.rust()).collect();
     let call = serde_json::json!({"class": class, "names": names, "params": params, "returns": returns.rust()});
-    vec!["python3".into(), "-c".into(), include_str!("driver.py").into(), file.into(), call.to_string().into()]
+    let (python, driver) = (toolchain::python()?, include_str!("driver.py"));
+    Ok(vec![python.into(), "-c".into(), driver.into(), file.into(), call.to_string().into()])
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! What the tool and a driver say to each other.
+//! What the tool and a driver say to each other, in two files. They are in the folder above the one that the driver runs
+//! in, so that it finds them with no path to decode, and the solution has its own folder and the standard streams.
 //!
 //! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is a
 //! pace and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for
@@ -10,13 +11,17 @@ use crate::diff::inputs::Input;
 use crate::problem::signature::{Scalar, Type};
 use crate::problem::value::Value;
 
+pub const CASES_FILE: &str = "cases";
+pub const ANSWERS_FILE: &str = "answers";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pace {
     /// Answers are sent every few milliseconds.
     Batched = 0,
     /// Each answer is sent at once, so that a crash shows which case it was.
     Careful = 1,
-    /// Each case runs in a fork of a process that has run none.
+    /// Each case runs in a process that has run none. A driver forks for that where it can, which is far quicker than
+    /// starting it again. Elsewhere it stops after one case.
     Isolated = 2,
     /// One case, exactly as the judge calls it.
     Fresh = 3,

@@ -1,5 +1,6 @@
-//! A program in a process group of its own, so that it can be stopped with all that it has started.
+//! Tools that can be stopped with all that they have started.
 
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
@@ -12,7 +13,31 @@ pub fn set_apart(command: &mut Command) -> &mut Command {
     command.process_group(0)
 }
 
-/// If it is dropped before it has ended, it is stopped.
+/// A tool and its children. They stay in our process group, so that Ctrl-C reaches them.
+pub struct Family {
+    pub parent: Child,
+}
+
+impl Family {
+    pub fn start(command: &mut Command) -> io::Result<Self> {
+        Ok(Self { parent: command.spawn()? })
+    }
+
+    pub fn stop_children(&self) {
+        // Where there is no `pkill`, they run to their end.
+        let _ = Command::new("pkill").args(["-KILL", "-P", &self.parent.id().to_string()]).output();
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        // Neither does anything to a child that has been waited for.
+        let _ = self.parent.kill();
+        let _ = self.parent.wait();
+    }
+}
+
+/// A tool in a process group of its own. If it is dropped before it has ended, it is stopped.
 pub struct Group(Child);
 
 impl Group {
@@ -24,7 +49,7 @@ impl Group {
     /// is ever sent on its standard input, which the system closes when the starter dies.
     pub fn end_with_starter() -> Result<()> {
         crate::process::detach(|| {
-            let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
             // The group that has this process's number is its own, or else there is none.
             let _ = rustix::process::kill_process_group(rustix::process::getpid(), Signal::KILL);
         })

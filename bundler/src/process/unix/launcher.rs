@@ -3,18 +3,20 @@
 //! The kernel counts a parent's pages in its child's peak memory, and copies their tables at a fork. So a program that
 //! the tool itself started would seem as large as the tool, and would be slow to start.
 
-use std::io;
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::io::{self, Read};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
-use super::protocol::{self, Account, Launch, Order, Started};
-use crate::process::{Confinement, Death, Ending};
+use super::limits::{self, Limit};
+use super::protocol::{self, Order, Started};
+use crate::process::launch::{Account, Launch};
+use crate::process::{Death, Ending};
 
 /// The one argument of a launcher. Its standard input is a socket to the tool.
 pub const ARGUMENT: &str = "--be-the-launcher";
@@ -51,58 +53,34 @@ fn start<'s>(
     scope: &'s std::thread::Scope<'s, '_>,
 ) -> io::Result<()> {
     let started = Instant::now();
-    let pid = match spawn(launch, descriptors) {
-        Ok(pid) => pid,
-        Err(error) => return protocol::send(socket, &Started::Err(error.to_string()), &[]),
+    let (pid, refused) = match spawn(&launch, descriptors) {
+        Ok(spawned) => spawned,
+        Err(error) => return protocol::send(socket, &Err::<Started, _>(error.to_string()), &[]),
     };
     *current.lock().unwrap_or_else(PoisonError::into_inner) = Some(pid);
-    protocol::send(socket, &Started::Ok(pid.as_raw_pid() as u32), &[])?;
+    protocol::send(socket, &Ok::<_, String>(Started { pid: pid.as_raw_pid() as u32, refused }), &[])?;
     let report = move || protocol::send(socket, &wait_for(pid, started, current), &[]);
     std::thread::Builder::new().spawn_scoped(scope, report).map(drop)
 }
 
-fn spawn(launch: Launch, mut descriptors: Vec<OwnedFd>) -> io::Result<Pid> {
-    let of_driver = descriptors.split_off(descriptors.len().min(3));
+/// Returns the limits that the system refused, too.
+fn spawn(launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<(Pid, Vec<Limit>)> {
     let [stdin, stdout, stderr]: [OwnedFd; 3] = descriptors.try_into().map_err(|_| io::ErrorKind::InvalidInput)?;
-    let mut command = Command::new(launch.program);
-    command.args(launch.arguments).stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
-    // glibc reserves 64 MiB of address space for each thread's own heap.
-    command.env("MALLOC_ARENA_MAX", "1").env("RUST_BACKTRACE", "0").envs(launch.variables);
-    if let Some(folder) = launch.folder {
-        command.current_dir(folder);
-    }
-    if let [input, output] = &of_driver[..] {
-        command.env("ARENA_DESCRIPTORS", format!("{} {}", input.as_raw_fd(), output.as_raw_fd()));
-    }
-    for inherited in &of_driver {
-        rustix::io::fcntl_setfd(inherited, rustix::io::FdFlags::empty())?;
-    }
+    let (mut command, wanted, (mut from_child, to_parent)) = (launch.command(), launch.limits, io::pipe()?);
+    command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
+    let confine = move || {
+        // In case the launcher itself is killed.
+        #[cfg(target_os = "linux")]
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        limits::apply(wanted, &to_parent)
+    };
     // SAFETY: `confine` makes only async-signal-safe calls.
-    unsafe { command.pre_exec(move || confine(launch.limits)) };
-    Ok(Pid::from_child(&command.spawn()?))
-}
-
-/// Runs in the child, between fork and exec.
-fn confine(limits: Confinement) -> io::Result<()> {
-    let Confinement { address_space, stack, file_size, .. } = limits;
-    let wanted = [
-        (Resource::Core, Some(0)),
-        (Resource::Stack, stack),
-        (Resource::As, address_space),
-        (Resource::Fsize, file_size),
-    ];
-    for (resource, bytes) in wanted {
-        if let Some(bytes) = bytes {
-            let maximum = rustix::process::getrlimit(resource).maximum;
-            let current = Some(bytes.min(maximum.unwrap_or(bytes)));
-            // A system that refuses a limit still runs the program.
-            let _ = rustix::process::setrlimit(resource, Rlimit { current, maximum });
-        }
-    }
-    // In case the launcher itself is killed.
-    #[cfg(target_os = "linux")]
-    rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-    Ok(())
+    let child = unsafe { command.pre_exec(confine) }.spawn()?;
+    // The command holds our copy of the pipe's writing end, and exec has closed the child's.
+    drop(command);
+    let mut refusals = Vec::new();
+    from_child.read_to_end(&mut refusals)?;
+    Ok((Pid::from_child(&child), limits::named_by(&refusals)))
 }
 
 fn kill(current: &Current) {
@@ -147,6 +125,7 @@ fn ending(status: i32) -> Ending {
         libc::SIGABRT => Death::Abort,
         libc::SIGFPE => Death::Arithmetic,
         libc::SIGILL => Death::BadInstruction,
+        libc::SIGTRAP => Death::Breakpoint,
         libc::SIGBUS => Death::BusError,
         libc::SIGKILL => Death::FromOutside,
         other => Death::Other(other),

@@ -1,11 +1,9 @@
 //! What the tool and a launcher say to each other: JSON after its length, with any descriptors beside it.
 
-use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::time::Duration;
 
 use rustix::io::{FdFlags, retry_on_intr};
 use rustix::net::{
@@ -14,35 +12,23 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::process::{Confinement, Ending};
+use super::limits::Limit;
+use crate::process::launch::Launch;
 
-/// The three standard streams, and a driver's two.
-const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(5));
+/// The three standard streams.
+const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
 #[derive(Serialize, Deserialize)]
 pub enum Order {
-    /// It is answered by the process's number or an error, and later by an [`Account`].
+    /// It is answered by a [`Started`] or an error, and later by an account of the run.
     Start(Launch),
     Stop,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Launch {
-    pub program: OsString,
-    pub arguments: Vec<OsString>,
-    pub variables: Vec<(OsString, OsString)>,
-    pub folder: Option<OsString>,
-    pub limits: Confinement,
-}
-
-pub type Started = Result<u32, String>;
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Account {
-    pub ending: Ending,
-    pub elapsed: Duration,
-    pub processor_time: Duration,
-    pub peak_memory: u64,
+pub struct Started {
+    pub pid: u32,
+    pub refused: Vec<Limit>,
 }
 
 pub fn send(mut socket: &UnixStream, message: &impl Serialize, descriptors: &[OwnedFd]) -> io::Result<()> {

@@ -7,38 +7,45 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-use super::launcher;
-use super::protocol::{self, Account, Launch, Order, Started};
+use super::limits::{self, Limit};
+use super::observe::Observer;
+use super::protocol::{self, Order, Started};
+use super::{Handle, launcher};
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::process::{Confinement, Ending, Finished};
+use crate::process::launch::{Account, Activity, Launch, cannot_start};
+use crate::process::{Confinement, Ending};
 
 /// The sockets of the launchers that have nothing to do. They end when this process does.
 static IDLE_LAUNCHERS: Mutex<Vec<UnixStream>> = Mutex::new(Vec::new());
 
 /// If it is dropped before it has ended, it is stopped.
 pub struct Running {
-    pub pid: u32,
     /// Until the program has ended.
     launcher: Option<UnixStream>,
     account: Option<Account>,
+    observer: Observer,
+    /// The limit on memory, if the system does not enforce it.
+    unenforced_memory: Option<u64>,
+    peak_seen: u64,
 }
 
 impl Running {
-    /// `descriptors` are its standard streams, and then a driver's two. The command gives the rest.
-    pub fn start(command: &Command, descriptors: Vec<OwnedFd>, limits: Confinement) -> Result<Self> {
-        let launch = Launch {
-            program: command.get_program().into(),
-            arguments: command.get_args().map(Into::into).collect(),
-            variables: command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into()))).collect(),
-            folder: command.get_current_dir().map(Into::into),
-            limits,
-        };
+    /// The command gives all but the standard streams.
+    pub fn start(command: &Command, streams: [Handle; 3], limits: Confinement) -> Result<Self> {
         let idle = IDLE_LAUNCHERS.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let launcher = idle.map_or_else(start_launcher, Ok).map_err(launcher_failed)?;
-        protocol::send(&launcher, &Order::Start(launch), &descriptors).map_err(launcher_failed)?;
-        let (started, _) = protocol::receive::<Started>(&launcher).map_err(launcher_failed)?;
-        let pid = started.map_err(|why| fault!("cannot start {:?}: {why}", command.get_program()))?;
-        Ok(Self { pid, launcher: Some(launcher), account: None })
+        protocol::send(&launcher, &Order::Start(Launch::of(command, limits)), &streams).map_err(launcher_failed)?;
+        let (started, _) = protocol::receive::<Result<Started, String>>(&launcher).map_err(launcher_failed)?;
+        let Started { pid, refused } = started.map_err(|why| cannot_start(command, why))?;
+        limits::note_refusals(&refused);
+        let is_enforced = limits::SET_HERE.contains(&Limit::AddressSpace) && !refused.contains(&Limit::AddressSpace);
+        Ok(Self {
+            launcher: Some(launcher),
+            account: None,
+            observer: Observer::of(pid),
+            unenforced_memory: limits.address_space.filter(|_| !is_enforced),
+            peak_seen: 0,
+        })
     }
 
     pub fn has_ended(&self) -> bool {
@@ -49,6 +56,20 @@ impl Running {
         self.account.map(|account| account.ending)
     }
 
+    pub fn activity(&mut self) -> Activity {
+        self.observer.activity()
+    }
+
+    /// Where the system does not refuse it memory, stops it once it has too much.
+    pub fn hold_to_memory_limit(&mut self) -> Result<()> {
+        let Some((limit, launcher)) = self.unenforced_memory.zip(self.launcher.as_ref()) else { return Ok(()) };
+        self.peak_seen = self.peak_seen.max(self.observer.resident_bytes().unwrap_or(0));
+        if self.peak_seen > limit {
+            protocol::send(launcher, &Order::Stop, &[]).map_err(launcher_failed)?;
+        }
+        Ok(())
+    }
+
     /// It can be read once the program has ended.
     pub fn news(&self) -> Option<BorrowedFd<'_>> {
         self.launcher.as_ref().map(AsFd::as_fd)
@@ -56,31 +77,19 @@ impl Running {
 
     pub fn wait(&mut self) -> Result<Account> {
         if let Some(launcher) = self.launcher.take() {
-            self.account = Some(protocol::receive(&launcher).map_err(launcher_failed)?.0);
+            let (account, _) = protocol::receive::<Account>(&launcher).map_err(launcher_failed)?;
+            self.account = Some(Account { peak_memory: account.peak_memory.max(self.peak_seen), ..account });
             IDLE_LAUNCHERS.lock().unwrap_or_else(PoisonError::into_inner).push(launcher);
         }
         self.account.ok_or_else(|| launcher_failed(io::ErrorKind::BrokenPipe.into()))
     }
 
-    fn stop(&mut self) -> Result<Account> {
+    /// Stops it if it is still running.
+    pub fn stop(&mut self) -> Result<Account> {
         if let Some(launcher) = &self.launcher {
             protocol::send(launcher, &Order::Stop, &[]).map_err(launcher_failed)?;
         }
         self.wait()
-    }
-
-    /// Stops it if it is still running. `reason` then takes the place of its own ending.
-    pub fn finish(mut self, reason: Option<Ending>, stderr: &[u8]) -> Result<Finished> {
-        let Account { ending, elapsed, processor_time, peak_memory } = self.stop()?;
-        Ok(Finished {
-            ending: reason.unwrap_or(ending),
-            answer: Vec::new(),
-            printed: Vec::new(),
-            stderr: String::from_utf8_lossy(stderr).into_owned(),
-            elapsed,
-            processor_time,
-            peak_memory,
-        })
     }
 }
 

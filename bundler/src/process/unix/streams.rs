@@ -2,28 +2,21 @@
 
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::AsFd;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 
-use super::interrupts::interrupted;
+use super::Handle;
 use super::running::Running;
-use crate::diagnostic::{Result, fault};
-use crate::process::MAX_OUTPUT_BYTES;
+use crate::diagnostic::Result;
+use crate::process::capture::{Capture, Keep};
+use crate::process::interrupts;
 
-const KEPT_CHATTER_BYTES: usize = 1 << 20;
 const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
 
-pub enum Keep {
-    All,
-    Start,
-    End,
-}
-
 pub struct Stream {
+    pub capture: Capture,
     source: Option<PipeReader>,
-    keep: Keep,
-    pub bytes: Vec<u8>,
     /// The input of the program that listens, if one does.
     listener: Option<PipeWriter>,
     passed_on: usize,
@@ -31,11 +24,11 @@ pub struct Stream {
 
 impl Stream {
     pub fn new(keep: Keep) -> Self {
-        Self { source: None, keep, bytes: Vec::new(), listener: None, passed_on: 0 }
+        Self { capture: Capture::new(keep), source: None, listener: None, passed_on: 0 }
     }
 
     /// The end for a program to write to.
-    pub fn open(&mut self) -> io::Result<OwnedFd> {
+    pub fn open(&mut self) -> Result<Handle> {
         let (reader, writer) = io::pipe()?;
         self.source = Some(reader);
         Ok(writer.into())
@@ -43,30 +36,26 @@ impl Stream {
 
     /// The ends for one program to write to, and another to read from. Like the judge's pipe, it makes the first wait
     /// when the second has not kept up.
-    pub fn relay(&mut self) -> io::Result<(OwnedFd, OwnedFd)> {
+    pub fn relay(&mut self) -> Result<(Handle, Handle)> {
         let speaking = self.open()?;
         // So that the two pipes together hold about as much as one.
         #[cfg(target_os = "linux")]
-        rustix::pipe::fcntl_setpipe_size(&speaking, 4096)?;
+        rustix::pipe::fcntl_setpipe_size(&speaking, 4096).map_err(io::Error::from)?;
         let (reader, writer) = io::pipe()?;
-        rustix::io::ioctl_fionbio(&writer, true)?;
+        rustix::io::ioctl_fionbio(&writer, true).map_err(io::Error::from)?;
         self.listener = Some(writer);
         Ok((speaking, reader.into()))
     }
 
     /// Ends the listener's input, once it has had all that there was.
     pub fn hang_up_when_done(&mut self) {
-        if self.is_closed() && self.passed_on == self.bytes.len() {
+        if self.is_closed() && self.passed_on == self.capture.bytes.len() {
             self.listener = None;
         }
     }
 
     pub fn is_closed(&self) -> bool {
         self.source.is_none()
-    }
-
-    pub fn is_flooded(&self) -> bool {
-        self.bytes.len() > MAX_OUTPUT_BYTES
     }
 
     fn read_ready(&mut self) {
@@ -76,17 +65,14 @@ impl Stream {
             self.source = None;
             return;
         };
-        self.bytes.extend_from_slice(bytes);
-        match self.keep {
-            Keep::Start => self.bytes.truncate(KEPT_CHATTER_BYTES),
-            Keep::End if self.bytes.len() > 2 * KEPT_CHATTER_BYTES => drop(self.bytes.drain(..KEPT_CHATTER_BYTES)),
-            _ => {}
-        }
+        self.capture.add(bytes);
     }
 
     fn pass_on(&mut self) {
-        let Some(listener) = self.listener.as_mut().filter(|_| self.passed_on < self.bytes.len()) else { return };
-        match listener.write(&self.bytes[self.passed_on..]) {
+        let Some(listener) = self.listener.as_mut().filter(|_| self.passed_on < self.capture.bytes.len()) else {
+            return;
+        };
+        match listener.write(&self.capture.bytes[self.passed_on..]) {
             Ok(length) => self.passed_on += length,
             Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {}
             // The listener has gone.
@@ -105,8 +91,9 @@ enum Event {
 /// Waits a moment for something to happen, and deals with it. Says whether anything did.
 pub fn step(streams: &mut [Stream], programs: &mut [&mut Running]) -> Result<bool> {
     let events = wait(streams, programs);
-    if interrupted() {
-        return Err(fault!("interrupted"));
+    interrupts::check()?;
+    for program in programs.iter_mut() {
+        program.hold_to_memory_limit()?;
     }
     for &event in &events {
         match event {
@@ -124,7 +111,7 @@ pub fn step(streams: &mut [Stream], programs: &mut [&mut Running]) -> Result<boo
 fn wait(streams: &[Stream], programs: &[&mut Running]) -> Vec<Event> {
     let mut awaited = Vec::new();
     for (index, stream) in streams.iter().enumerate() {
-        match stream.listener.as_ref().filter(|_| stream.passed_on < stream.bytes.len()) {
+        match stream.listener.as_ref().filter(|_| stream.passed_on < stream.capture.bytes.len()) {
             Some(behind) => awaited.push((Event::Writable(index), behind.as_fd(), PollFlags::OUT)),
             None => {
                 awaited.extend(stream.source.iter().map(|pipe| (Event::Readable(index), pipe.as_fd(), PollFlags::IN)))

@@ -15,7 +15,7 @@ use crate::problem::case_files::CASES;
 use crate::problem::comparison::Comparison;
 use crate::problem::samples::{Samples, Suite, Whereabouts};
 use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Port, Problem};
-use crate::{paths, reads};
+use crate::{files, paths, reads};
 
 impl Settings {
     /// `binary` is the program that the command line chose, if any. With no metadata, it reads standard input.
@@ -122,6 +122,7 @@ impl Settings {
         if !NamedFiles::is_plain(name.as_ref()) {
             return Err(self.error(name.span(), "expected the name of a file with no folder, such as \"input.txt\""));
         }
+        files::refuse_device(name.as_ref().as_ref()).map_err(|error| error.at(self.place(name.span())))?;
         Ok(Some(name.as_ref().clone()))
     }
 
@@ -131,7 +132,13 @@ impl Settings {
 
     fn helper(&self, program: &Spanned<HelperEntry>) -> Result<Helper> {
         match program.as_ref() {
-            HelperEntry::File(path) => self.existing(&Spanned::new(program.span(), path.clone())).map(Helper::File),
+            HelperEntry::File(path) => {
+                // So that metadata which names an executable holds on every system.
+                let executable = path.with_extension(std::env::consts::EXE_EXTENSION);
+                let is_meant = path.extension().is_none() && self.path(&executable).is_file();
+                let path = if is_meant { executable } else { path.clone() };
+                self.existing(&Spanned::new(program.span(), path)).map(Helper::File)
+            }
             HelperEntry::Command(words) if words.is_empty() => Err(self.error(program.span(), "the command is empty")),
             HelperEntry::Command(words) => {
                 for file in words.iter().map(|word| self.path(word.as_ref())).filter(|path| path.is_file()) {

@@ -9,6 +9,7 @@ use cargo_metadata::{Artifact, Message, PackageId};
 use super::graph::Graph;
 use super::wrapper;
 use crate::diagnostic::Result;
+use crate::linker::Linker;
 use crate::toolchain::Rustc;
 
 /// These make rustc write the program as it stands before any optimisation. Without the two that follow the level,
@@ -33,8 +34,10 @@ pub enum Depth {
     Ir,
     /// Enough to link with what the program depends on. The program itself is not compiled.
     Dependencies,
-    /// Enough to link with all of it, and to run it.
+    /// Enough to link with all of it.
     Code,
+    /// Enough to run it, with this many bytes of stack.
+    Program(u64),
 }
 
 /// What a package's build script told Cargo.
@@ -69,7 +72,7 @@ pub fn folder(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> PathBuf {
     let kind = match depth {
         Depth::Metadata => "check",
         Depth::Ir => "proof",
-        Depth::Dependencies | Depth::Code => "link",
+        Depth::Dependencies | Depth::Code | Depth::Program(_) => "link",
     };
     graph.workspace.metadata.target_directory.join(format!("arena/{kind}-{}", rustc.version)).into()
 }
@@ -78,7 +81,7 @@ pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command
     let config = &graph.workspace.config;
     let mut command = graph.workspace.cargo(match depth {
         Depth::Metadata | Depth::Ir => "check",
-        Depth::Dependencies => "rustc",
+        Depth::Dependencies | Depth::Program(_) => "rustc",
         Depth::Code => "build",
     });
     command.args(["--release", "--keep-going", "--quiet", "--message-format=json-render-diagnostics"]);
@@ -105,6 +108,10 @@ pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command
     if depth == Depth::Dependencies {
         // Cargo cannot build only the dependencies. But it gives this only to the last rustc, which then stops.
         command.args(["--", "--version"]);
+    }
+    if let Depth::Program(stack_bytes) = depth {
+        // Among the rustflags, it would have every dependency built again for another stack.
+        command.arg("--").args(Linker::of_rust_target(&config.target).stack_flag_for_rustc(stack_bytes));
     }
     Ok(command)
 }

@@ -12,9 +12,10 @@ use super::messages;
 use crate::cache::{self, Key};
 use crate::diagnostic::{Result, fault};
 use crate::judge::Judge;
+use crate::linker::Linker;
 use crate::origins::Origins;
 use crate::rust::context::{CrateId, Name};
-use crate::toolchain::{Edition, Rustc};
+use crate::toolchain::{self, Edition, Rustc};
 
 /// What a panic calls the text.
 pub const SOURCE_NAME: &str = "main.rs";
@@ -43,7 +44,8 @@ pub struct Rejection {
 pub struct LoneRustc {
     rustc: Rustc,
     arguments: Vec<OsString>,
-    /// The judge's, for building a program.
+    linker: Linker,
+    /// The judge's and the linker's, for building a program.
     flags: Vec<String>,
     /// Changes whenever the outcome of compiling one text might.
     pub key: Key,
@@ -56,6 +58,7 @@ impl LoneRustc {
         Self {
             rustc: rustc.clone(),
             arguments: arguments.map(Into::into).into(),
+            linker: Linker::of_rust_target(&rustc.host),
             flags: Vec::new(),
             key: Key::of((rustc, edition)),
         }
@@ -63,6 +66,11 @@ impl LoneRustc {
 
     pub fn with_flags_of(self, judge: &Judge) -> Self {
         Self { flags: judge.rust_flags().to_vec(), ..self }
+    }
+
+    pub fn with_stack(mut self, bytes: u64) -> Self {
+        self.flags.extend(self.linker.stack_flag_for_rustc(bytes));
+        self
     }
 
     pub(in crate::rust) fn with_crates(builds: &Builds<'_>, edition: Edition, provided: &[CrateId]) -> Result<Self> {
@@ -77,6 +85,7 @@ impl LoneRustc {
     ) -> Result<Self> {
         let mut lone = Self::new(&builds.rustc, edition);
         let target = &builds.graph.workspace.config.target;
+        lone.linker = Linker::of_rust_target(target);
         lone.arguments.push(format!("--target={target}").into());
         lone.arguments.extend(builds.externs(crates.iter().copied())?);
         lone.arguments.extend(builds.graph.judges_cfg_arguments().map(Into::into));
@@ -133,12 +142,12 @@ impl LoneRustc {
             // A panic then names a line of the submission, and not of the cache.
             rustc.arg(messages::remap(folder, ""));
             let compiled =
-                messages::compile(rustc.arg(folder.join(SOURCE_NAME)).arg("-o").arg(folder.join("program")))?;
+                messages::compile(rustc.arg(folder.join(SOURCE_NAME)).arg("-o").arg(toolchain::program_in(folder)))?;
             if compiled.succeeded {
                 return Ok(());
             }
             Err(fault!("{failure}").detail(&origins.trace(SOURCE_NAME, &compiled.rendered_errors())))
         })?;
-        Ok(folder.join("program"))
+        Ok(toolchain::program_in(&folder))
     }
 }

@@ -11,13 +11,13 @@ use super::lints::DROP_ORDER_LINTS;
 use super::{fragments, panics};
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Place, Result, fault};
-use crate::files;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::graph::{Owner, Supply};
 use crate::rust::compiler::messages::{self, Compiled, code_of};
 use crate::rust::compiler::mirror::{Mirror, files_read};
 use crate::rust::context::CrateId;
 use crate::toolchain::Edition;
+use crate::{files, paths};
 
 /// Fixes that overlap need another pass.
 const MAX_PASSES: usize = 8;
@@ -38,7 +38,7 @@ impl Migrated {
     fn save(&mut self, mirror: &Mirror, copy: &Path, text: &str) -> Result<()> {
         fs_err::write(copy, text)?;
         if let Some(original) = mirror.original_of(copy) {
-            self.files.insert(fs_err::canonicalize(original)?, files::to_text(text.as_bytes(), "")?);
+            self.files.insert(paths::canonical(original)?, files::to_text(text.as_bytes(), "")?);
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::reference::{Reference, Unit, sibling};
 use crate::cache::{self, Key};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::paths;
 use crate::process::Background;
 use crate::rust::compiler::builds::{Builds, extern_arguments, search_argument};
 use crate::rust::compiler::cargo::IR_FLAGS;
@@ -130,7 +131,7 @@ impl Mover<'_> {
         let migrated = migrate::migrate(self.builds, unit.krate, edition)?;
         let mirror = Mirror::of(if migrated.files.is_empty() { Vec::new() } else { unit.sources.clone() })?;
         for original in &mirror.originals {
-            if let Some(text) = migrated.files.get(&fs_err::canonicalize(original)?) {
+            if let Some(text) = migrated.files.get(&paths::canonical(original)?) {
                 fs_err::write(mirror.path_of(original), text)?;
             }
         }

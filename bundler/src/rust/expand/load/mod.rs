@@ -16,7 +16,6 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Result, fault};
-use crate::files;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Script;
 use crate::rust::compiler::graph::{Graph, Owner, Supply};
@@ -29,6 +28,7 @@ use crate::rust::syntax::lex::{self, Commenting};
 use crate::rust::syntax::predicate::parse_flag;
 use crate::rust::syntax::token::Token;
 use crate::toolchain::Edition;
+use crate::{files, paths};
 use cfg::{Decisions, Flags};
 use modules::{Folder, Within};
 use strip::Strip;
@@ -158,7 +158,7 @@ impl<'g> Sources<'g> {
 impl Source {
     /// The configured tokens of one file, and its own comments.
     fn read_file(&mut self, path: &Path, content: Content) -> Result<(Vec<Token>, Vec<Comment>)> {
-        let text = match self.migrated.files.get(&fs_err::canonicalize(path)?) {
+        let text = match self.migrated.files.get(&paths::canonical(path)?) {
             Some(text) => text.clone(),
             None => files::read_text(path)?,
         };

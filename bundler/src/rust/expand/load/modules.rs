@@ -52,7 +52,7 @@ impl<'a> Within<'a> {
 impl Source {
     /// A module file as braces with its items.
     pub(super) fn read_module(&mut self, path: &Path, mut within: Within<'_>) -> Result<Token> {
-        let identity = fs_err::canonicalize(path)?;
+        let identity = paths::canonical(path)?;
         if within.open_files.contains(&identity) {
             return Err(fault!("{} contains itself as a module", paths::shown(path))
                 .help("remove the `mod` line that closes the circle"));
@@ -77,7 +77,7 @@ impl Source {
 
     /// Refuses a file that includes itself, however indirectly.
     pub fn note_include(&mut self, includer: &Path, included: &Path) -> Result<()> {
-        let (includer, identity) = (fs_err::canonicalize(includer)?, fs_err::canonicalize(included)?);
+        let (includer, identity) = (paths::canonical(includer)?, paths::canonical(included)?);
         let mut chain = std::iter::successors(Some(&includer), |file| self.includers.get(*file));
         if chain.any(|file| *file == identity) {
             return Err(fault!("{} includes itself", paths::shown(included))

@@ -3,11 +3,14 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use super::idle;
-use super::running::Running;
-use super::streams::{self, Keep, Stream};
+use super::capture::Keep;
+use super::launch::Activity;
+use super::system::{self, Running, Stream};
+use super::{Confinement, Conversation, Ending, Speaker, Talk};
 use crate::diagnostic::Result;
-use crate::process::{Confinement, Conversation, Ending, Speaker, Talk};
+
+/// A talk may take twice the time limit and this much, since the interactor's part is not the solution's.
+const TALK_ALLOWANCE: Duration = Duration::from_secs(1);
 
 /// After a silence this long, and again after as much, both programs are looked at.
 const SUSPECT_SILENCE: Duration = Duration::from_millis(150);
@@ -19,7 +22,7 @@ const MOST_ALLOWED_LINES: usize = 300_000;
 /// In the order of their programs, and of their first streams.
 const SPEAKERS: [Speaker; 2] = [Speaker::Solution, Speaker::Interactor];
 
-/// The time in `limits` is for the whole talk. Once the interactor ends, the solution goes on only if `is_content`.
+/// The `limits` are the solution's. Once the interactor ends, the solution goes on only if `is_content`.
 pub fn converse(
     solution: &Command,
     limits: Confinement,
@@ -29,8 +32,8 @@ pub fn converse(
     let mut streams = [Keep::All, Keep::All, Keep::End, Keep::End].map(Stream::new);
     let [questions, replies, solutions_errors, interactors_errors] = &mut streams;
     let ((asking, hearing_questions), (replying, hearing_replies)) = (questions.relay()?, replies.relay()?);
-    let of_interactor = vec![hearing_questions, replying, interactors_errors.open()?];
-    let of_solution = vec![hearing_replies, asking, solutions_errors.open()?];
+    let of_interactor = [hearing_questions, replying, interactors_errors.open()?];
+    let of_solution = [hearing_replies, asking, solutions_errors.open()?];
     let interactor = Running::start(interactor, of_interactor, Confinement::in_time_only(limits.time))?;
     let programs = [Running::start(solution, of_solution, limits)?, interactor];
     let mut exchange = Exchange { programs, streams, first_to_end: None, talk: Talk::default(), recorded: [0; 2] };
@@ -38,13 +41,13 @@ pub fn converse(
     let stopped = exchange.watch(limits.time, is_content)?;
     let Exchange { programs: [solution, interactor], streams, first_to_end, mut talk, recorded } = exchange;
     for ((speaker, stream), recorded) in SPEAKERS.into_iter().zip(&streams).zip(recorded) {
-        if recorded < stream.bytes.len() {
-            talk.add(speaker, &stream.bytes[recorded..]);
+        if recorded < stream.capture.bytes.len() {
+            talk.add(speaker, &stream.capture.bytes[recorded..]);
         }
     }
-    let finish = |program: Running, errors: &Stream| {
+    let finish = |mut program: Running, errors: &Stream| {
         let reason = stopped.filter(|&reason| reason == Ending::Flooded || !program.has_ended());
-        program.finish(reason, &errors.bytes)
+        program.stop().map(|account| account.finished(reason, &errors.capture.bytes))
     };
     Ok(Conversation {
         solution: finish(solution, &streams[2])?,
@@ -66,8 +69,8 @@ struct Exchange {
 
 impl Exchange {
     /// Returns the reason to stop the programs that are still running.
-    fn watch(&mut self, time: Duration, is_content: impl Fn(Ending) -> bool) -> Result<Option<Ending>> {
-        let (started, mut quiet_since, mut idle_looks) = (Instant::now(), Instant::now(), 0);
+    fn watch(&mut self, time_limit: Duration, is_content: impl Fn(Ending) -> bool) -> Result<Option<Ending>> {
+        let (started, mut silence) = (Instant::now(), Silence::new());
         loop {
             let had_ended = self.programs.iter().all(Running::has_ended);
             let was_refused = self.programs[1].ending().is_some_and(|ending| !is_content(ending));
@@ -76,29 +79,26 @@ impl Exchange {
             if (had_ended && !has_moved) || (was_refused && is_drained) {
                 return Ok(None);
             }
-            if self.streams.iter().any(Stream::is_flooded) {
+            if self.streams.iter().any(|stream| stream.capture.is_flooded()) {
                 return Ok(Some(Ending::Flooded));
             }
-            if started.elapsed() > time + ALLOWANCE_PER_LINE * self.talk.lines_between.min(MOST_ALLOWED_LINES) as u32 {
+            let for_lines = ALLOWANCE_PER_LINE * self.talk.lines_between.min(MOST_ALLOWED_LINES) as u32;
+            if started.elapsed() > time_limit * 2 + TALK_ALLOWANCE + for_lines {
                 return Ok(Some(Ending::TimedOut));
             }
             if has_moved {
-                (quiet_since, idle_looks) = (Instant::now(), 0);
-            } else if quiet_since.elapsed() > SUSPECT_SILENCE {
-                let both_wait = self.programs.iter().all(|program| idle::waits_on_a_pipe(program.pid));
-                (quiet_since, idle_looks) = (Instant::now(), if both_wait { idle_looks + 1 } else { 0 });
-            }
-            if idle_looks == 2 {
+                silence = Silence::new();
+            } else if silence.is_deadlock(&mut self.programs, time_limit) {
                 return Ok(Some(Ending::Deadlocked));
             }
         }
     }
 
     fn step(&mut self) -> Result<bool> {
-        let heard = [0, 1].map(|index| self.streams[index].bytes.len());
-        let has_moved = streams::step(&mut self.streams, &mut self.programs.each_mut())?;
+        let heard = [0, 1].map(|index| self.streams[index].capture.bytes.len());
+        let has_moved = system::step(&mut self.streams, &mut self.programs.each_mut())?;
         for (index, speaker) in SPEAKERS.into_iter().enumerate() {
-            let said = &self.streams[index].bytes;
+            let said = &self.streams[index].capture.bytes;
             for line_end in memchr::memchr_iter(b'\n', &said[heard[index]..]).map(|at| heard[index] + at + 1) {
                 self.talk.add(speaker, &said[self.recorded[index]..line_end]);
                 self.recorded[index] = line_end;
@@ -110,5 +110,31 @@ impl Exchange {
             }
         }
         Ok(has_moved)
+    }
+}
+
+/// A time in which neither program has said anything.
+struct Silence {
+    since: Instant,
+    last_look: Instant,
+    /// In a row.
+    idle_looks: u32,
+}
+
+impl Silence {
+    fn new() -> Self {
+        let now = Instant::now();
+        Self { since: now, last_look: now, idle_looks: 0 }
+    }
+
+    /// Where the system cannot tell a wait on a pipe from a sleep, the silence has to last for the time limit.
+    fn is_deadlock(&mut self, programs: &mut [Running; 2], time_limit: Duration) -> bool {
+        if self.last_look.elapsed() <= SUSPECT_SILENCE {
+            return false;
+        }
+        let activities = programs.each_mut().map(Running::activity);
+        self.last_look = Instant::now();
+        self.idle_looks = if activities.contains(&Activity::Busy) { 0 } else { self.idle_looks + 1 };
+        self.idle_looks >= 2 && (activities == [Activity::WaitsOnPipe; 2] || self.since.elapsed() >= time_limit)
     }
 }

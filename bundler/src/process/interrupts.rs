@@ -3,15 +3,13 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, fault};
 
 /// Signals belong to the whole process.
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub fn catch_interrupts() -> Result<()> {
-    for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
+    for signal in super::system::INTERRUPTS {
         signal_hook::flag::register(signal, INTERRUPTED.clone())?;
     }
     Ok(())
@@ -19,4 +17,8 @@ pub fn catch_interrupts() -> Result<()> {
 
 pub fn interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
+}
+
+pub(super) fn check() -> Result<()> {
+    if interrupted() { Err(fault!("interrupted")) } else { Ok(()) }
 }

@@ -1,0 +1,82 @@
+//! What a system's `Running` is asked to start, and what it reports.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Confinement, Ending, Finished};
+use crate::diagnostic::{Diagnostic, fault};
+
+#[derive(Serialize, Deserialize)]
+pub struct Launch {
+    program: OsString,
+    arguments: Vec<OsString>,
+    variables: Vec<(OsString, OsString)>,
+    pub folder: Option<OsString>,
+    pub limits: Confinement,
+}
+
+impl Launch {
+    pub fn of(command: &Command, limits: Confinement) -> Self {
+        let (program, folder) = (Path::new(command.get_program()), command.get_current_dir());
+        // Windows would look for `./gen` in our own folder, and Unix in the command's.
+        let base = folder.filter(|_| program.components().count() > 1);
+        Self {
+            program: base.map_or(program.to_owned(), |folder| folder.join(program)).into(),
+            arguments: command.get_args().map(Into::into).collect(),
+            variables: command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into()))).collect(),
+            folder: folder.map(Into::into),
+            limits,
+        }
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).env("RUST_BACKTRACE", "0");
+        // glibc reserves 64 MiB of address space for each thread's own heap.
+        command.env("MALLOC_ARENA_MAX", "1");
+        // On Windows, Python would otherwise read and write in the locale's code page.
+        command.env("PYTHONUTF8", "1");
+        command.envs(self.variables.iter().cloned());
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
+        command
+    }
+}
+
+pub fn cannot_start(command: &Command, why: impl std::fmt::Display) -> Diagnostic {
+    fault!("cannot start `{}`: {why}", command.get_program().display())
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Account {
+    pub ending: Ending,
+    pub elapsed: Duration,
+    pub processor_time: Duration,
+    pub peak_memory: u64,
+}
+
+impl Account {
+    /// If we stopped the program, our `reason` takes the place of its own ending.
+    pub fn finished(self, reason: Option<Ending>, stderr: &[u8]) -> Finished {
+        let Self { ending, elapsed, processor_time, peak_memory } = self;
+        let stderr = String::from_utf8_lossy(stderr).into_owned();
+        let ending = reason.unwrap_or(super::system::ending_with(ending, &stderr));
+        Finished { ending, answer: Vec::new(), printed: Vec::new(), stderr, elapsed, processor_time, peak_memory }
+    }
+}
+
+/// What a program has been doing since it was last looked at, as far as the system tells.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Activity {
+    Busy,
+    /// It took no processor time. It may be asleep.
+    #[cfg_attr(all(unix, not(target_os = "macos")), expect(dead_code, reason = "Linux tells what it waits on"))]
+    Idle,
+    /// Only its pipes can wake it.
+    WaitsOnPipe,
+}

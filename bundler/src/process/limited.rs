@@ -1,0 +1,85 @@
+//! Runs one program under limits.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use super::capture::Keep;
+use super::system::{self, Handle, Running, Stream};
+use super::{Confinement, Ending, Finished, MAX_OUTPUT_BYTES};
+use crate::diagnostic::Result;
+
+/// What becomes of a driver's standard output and standard error.
+#[derive(Clone, Copy)]
+pub enum Printing {
+    Kept,
+    Discarded,
+}
+
+/// Runs `command` on `input`, which waits in a nameless file in the folder `scratch`. When this returns, nothing that
+/// the program started is left.
+pub fn run_limited(command: &Command, input: &[u8], limits: Confinement, scratch: &Path) -> Result<Finished> {
+    let mut input_file = tempfile::tempfile_in(scratch)?;
+    input_file.write_all(input)?;
+    input_file.rewind()?;
+    let mut streams = [Keep::All, Keep::End].map(Stream::new);
+    let mut running = Running::start(command, [input_file.into(), streams[0].open()?, streams[1].open()?], limits)?;
+    let stopped = watch(&mut running, &mut streams, None, limits)?;
+    let [answer, stderr] = streams.map(|stream| stream.capture.bytes);
+    let mut finished = Finished { answer, ..running.stop()?.finished(stopped, &stderr) };
+    if finished.elapsed > limits.time && stopped.is_none() {
+        finished.ending = Ending::TimedOut;
+    }
+    Ok(finished)
+}
+
+/// Likewise for a driver, which writes its `answers` to a file. The time starts again whenever that file grows.
+pub fn run_driver(command: &Command, answers: &Path, printing: Printing, limits: Confinement) -> Result<Finished> {
+    let nothing = || File::options().read(true).write(true).open(system::NULL_DEVICE).map(Handle::from);
+    let mut streams = [Keep::Start, Keep::End].map(Stream::new);
+    let handles = match printing {
+        Printing::Kept => [nothing()?, streams[0].open()?, streams[1].open()?],
+        Printing::Discarded => [nothing()?, nothing()?, nothing()?],
+    };
+    let mut running = Running::start(command, handles, limits)?;
+    let stopped = watch(&mut running, &mut streams, Some(answers), limits)?;
+    let [printed, stderr] = streams.map(|stream| stream.capture.bytes);
+    let finished = running.stop()?.finished(stopped, &stderr);
+    let answer = match fs_err::read(answers) {
+        // It died before its `main`.
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        read => read?,
+    };
+    Ok(Finished { answer, printed, ..finished })
+}
+
+/// Collects output until the program ends, or returns the reason to stop it.
+fn watch(
+    running: &mut Running,
+    streams: &mut [Stream; 2],
+    answers: Option<&Path>,
+    limits: Confinement,
+) -> Result<Option<Ending>> {
+    let (mut last_progress, mut answered) = (Instant::now(), 0);
+    loop {
+        let (had_ended, printed) = (running.has_ended(), streams[0].capture.bytes.len());
+        let has_moved = system::step(streams, &mut [running])?;
+        let length = answers.and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
+        if length > answered {
+            (last_progress, answered) = (Instant::now(), length);
+        }
+        if streams[0].capture.is_flooded() || answered > MAX_OUTPUT_BYTES as u64 {
+            return Ok(Some(Ending::Flooded));
+        }
+        let is_late = last_progress.elapsed() > limits.time;
+        // The rounds after the end pick up what was written just before it.
+        if had_ended && (!has_moved || (is_late && streams[0].capture.bytes.len() == printed)) {
+            return Ok(None);
+        }
+        if is_late && !running.has_ended() {
+            return Ok(Some(Ending::TimedOut));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What an exit code means. A program that dies of an exception has the exception's code for one.
+
+use windows_sys::Win32::Foundation as codes;
+
+use crate::process::{Death, Ending};
+
+/// What `abort` exits with under msvcrt, which many MinGW builds use. The newer runtime raises an exception.
+const ABORT_STATUS: i32 = 3;
+const SIGNS_OF_ABORT: [&str; 3] = ["Assertion", "terminate called", "terminate it in an unusual way"];
+
+pub fn ending(code: i32) -> Ending {
+    Ending::Killed(match code {
+        codes::STATUS_ACCESS_VIOLATION | codes::STATUS_GUARD_PAGE_VIOLATION | codes::STATUS_IN_PAGE_ERROR => {
+            Death::BadAccess
+        }
+        codes::STATUS_STACK_OVERFLOW => Death::StackOverflow,
+        // Any request to fail fast has the first of these codes.
+        codes::STATUS_STACK_BUFFER_OVERRUN | codes::STATUS_FATAL_APP_EXIT => Death::Abort,
+        codes::STATUS_INTEGER_DIVIDE_BY_ZERO | codes::STATUS_INTEGER_OVERFLOW => Death::Arithmetic,
+        codes::STATUS_ILLEGAL_INSTRUCTION | codes::STATUS_PRIVILEGED_INSTRUCTION => Death::BadInstruction,
+        codes::STATUS_BREAKPOINT => Death::Breakpoint,
+        codes::STATUS_DATATYPE_MISALIGNMENT => Death::BusError,
+        codes::STATUS_CONTROL_C_EXIT => Death::FromOutside,
+        // The system's own errors are 0xC000xxxx. A program may well return -1.
+        _ if code as u32 >> 16 == 0xC000 => Death::Other(code),
+        _ => return Ending::Exit(code),
+    })
+}
+
+/// Tells an `abort` from an `exit(3)`, by the runtime's last words.
+pub fn ending_with(ending: Ending, stderr: &str) -> Ending {
+    let is_abort = ending == Ending::Exit(ABORT_STATUS) && SIGNS_OF_ABORT.iter().any(|sign| stderr.contains(sign));
+    if is_abort { Ending::Killed(Death::Abort) } else { ending }
+}
+
+pub fn name_of(death: Death) -> String {
+    let name = match death {
+        Death::BadAccess => "a bad memory access",
+        Death::StackOverflow => "a stack overflow",
+        Death::Abort => "an abort",
+        Death::Arithmetic => "a division by zero, or one that overflowed",
+        Death::BadInstruction => "an illegal instruction",
+        Death::Breakpoint => "a breakpoint",
+        Death::BusError => "a misaligned memory access",
+        Death::FromOutside => "an interrupt",
+        Death::Other(codes::STATUS_HEAP_CORRUPTION) => "a corrupted heap",
+        Death::Other(codes::STATUS_NO_MEMORY | codes::STATUS_COMMITMENT_LIMIT) => "a lack of memory",
+        Death::Other(codes::STATUS_DLL_NOT_FOUND | codes::STATUS_ENTRYPOINT_NOT_FOUND) => "a missing or outdated DLL",
+        Death::Other(code) => return format!("the exception {code:#X}"),
+    };
+    name.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_negative_status_is_no_exception() {
+        assert_eq!(ending(-1), Ending::Exit(-1));
+    }
+
+    #[test]
+    fn an_unknown_exception_is_named_by_its_code() {
+        let Ending::Killed(death) = ending(0xC000_0123_u32 as i32) else { panic!() };
+        assert_eq!(death.to_string(), "the exception 0xC0000123");
+    }
+
+    #[test]
+    fn a_checker_that_exits_with_3_did_not_abort() {
+        assert_eq!(ending_with(Ending::Exit(3), "FAIL the answer is wrong"), Ending::Exit(3));
+    }
+}

@@ -1,0 +1,165 @@
+//! A program in a job of its own.
+
+use std::io;
+use std::os::windows::io::{AsHandle, AsRawHandle};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use windows_sys::Win32::Foundation::FILETIME;
+use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
+use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
+use windows_sys::Win32::System::Threading::GetProcessTimes;
+
+use super::job::{CtrlC, Job};
+use super::{Handle, endings};
+use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::process::launch::{Account, Activity, Launch, cannot_start};
+use crate::process::{Confinement, Ending, detach};
+
+/// How often its memory is measured. Wine does not enforce a job's limit, and forgets the peak of a dead process.
+pub const MEASURING_INTERVAL: Duration = Duration::from_millis(2);
+/// How often its files are. Windows has no limit on their size.
+const FILE_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Its status, and how long it ran.
+type Exit = (io::Result<ExitStatus>, Duration);
+
+/// If it is dropped before it has ended, it is stopped.
+pub struct Running {
+    job: Job,
+    process: Handle,
+    limits: Confinement,
+    folder: Option<PathBuf>,
+    exit: Receiver<Exit>,
+    account: Option<Account>,
+    peak_memory: u64,
+    last_measured: Instant,
+    last_listed: Instant,
+    /// Processor time at the last look.
+    time_used: Option<Duration>,
+}
+
+impl Running {
+    /// The command gives all but the standard streams. The thread that calls this is woken when the program ends.
+    pub fn start(command: &Command, [stdin, stdout, stderr]: [Handle; 3], limits: Confinement) -> Result<Self> {
+        // SAFETY: it takes no pointer. Children inherit the mode, so that a missing DLL opens no dialog either.
+        unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
+        let (launch, job) = (Launch::of(command, limits), Job::new(limits.address_space)?);
+        let spawned = job.spawn(launch.command().stdin(stdin).stdout(stdout).stderr(stderr), CtrlC::Ignored);
+        let mut child = spawned.map_err(|error| cannot_start(command, error))?;
+        // Only now, since a virus scanner may hold up the making of a process for seconds.
+        let started = Instant::now();
+        let process = child.as_handle().try_clone_to_owned()?;
+        let ((sender, exit), owner) = (mpsc::channel(), std::thread::current());
+        detach(move || {
+            let _ = sender.send((child.wait(), started.elapsed()));
+            owner.unpark();
+        })?;
+        Ok(Self {
+            job,
+            process,
+            limits,
+            folder: launch.folder.map(Into::into),
+            exit,
+            account: None,
+            peak_memory: 0,
+            last_measured: started,
+            last_listed: started,
+            time_used: None,
+        })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.account.is_some()
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        self.account.map(|account| account.ending)
+    }
+
+    pub fn activity(&mut self) -> Activity {
+        let now = Some(self.processor_time());
+        let before = std::mem::replace(&mut self.time_used, now);
+        if now == before && !self.has_ended() { Activity::Idle } else { Activity::Busy }
+    }
+
+    /// Stops it if it is over a limit. Says whether it has just been seen to end.
+    pub fn poll(&mut self) -> Result<bool> {
+        if self.has_ended() {
+            return Ok(false);
+        }
+        if let Ok(exit) = self.exit.try_recv() {
+            return self.settle(exit).map(|_| true);
+        }
+        if is_due(&mut self.last_measured, MEASURING_INTERVAL) {
+            self.measure_memory();
+            let is_over = self.limits.address_space.is_some_and(|limit| self.peak_memory > limit);
+            if is_over || (is_due(&mut self.last_listed, FILE_INTERVAL) && self.has_flooded_a_file()) {
+                self.job.kill();
+            }
+        }
+        Ok(false)
+    }
+
+    /// Stops it if it is still running.
+    pub fn stop(&mut self) -> Result<Account> {
+        if let Some(account) = self.account {
+            return Ok(account);
+        }
+        self.measure_memory();
+        self.job.kill();
+        let exit = self.exit.recv().map_err(|_| fault!("lost track of a program"))?;
+        self.settle(exit)
+    }
+
+    fn settle(&mut self, (status, elapsed): Exit) -> Result<Account> {
+        // Its children would hold its pipes open.
+        self.job.kill();
+        self.measure_memory();
+        let own_ending = endings::ending(status?.code().unwrap_or(-1));
+        let ending = if self.has_flooded_a_file() { Ending::Flooded } else { own_ending };
+        let (processor_time, peak_memory) = (self.processor_time(), self.peak_memory);
+        Ok(*self.account.insert(Account { ending, elapsed, processor_time, peak_memory }))
+    }
+
+    fn measure_memory(&mut self) {
+        let mut counters = PROCESS_MEMORY_COUNTERS::default();
+        // SAFETY: the handle is open, and the record has the size that is given. If this fails, it stays zero.
+        unsafe { K32GetProcessMemoryInfo(self.process.as_raw_handle(), &mut counters, size_of_val(&counters) as u32) };
+        self.peak_memory = self.peak_memory.max(counters.PeakWorkingSetSize as u64);
+    }
+
+    /// The job's total has the children's time too, as where `py` starts Python. Wine has only the process's own.
+    fn processor_time(&self) -> Duration {
+        let [mut created, mut exited, mut kernel, mut user] = [FILETIME::default(); 4];
+        // SAFETY: the handle is open. If this fails, the times stay zero.
+        unsafe { GetProcessTimes(self.process.as_raw_handle(), &mut created, &mut exited, &mut kernel, &mut user) };
+        let ticks = |time: FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
+        Duration::from_nanos((ticks(kernel) + ticks(user)) * 100).max(self.job.processor_time())
+    }
+
+    fn has_flooded_a_file(&self) -> bool {
+        let Some((limit, folder)) = self.limits.file_size.zip(self.folder.as_deref()) else { return false };
+        // A folder's listing has the size that a file had when it was last closed.
+        let size = |file: &Path| file.metadata().map_or(0, |file| file.len());
+        files::list(folder).iter().any(|file| size(file) > limit)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Its folder cannot be deleted until it has gone.
+        let _ = self.stop();
+    }
+}
+
+fn is_due(last: &mut Instant, interval: Duration) -> bool {
+    let is_due = last.elapsed() >= interval;
+    if is_due {
+        *last = Instant::now();
+    }
+    is_due
+}

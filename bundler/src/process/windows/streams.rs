@@ -1,0 +1,184 @@
+//! Collects what programs write, and passes it on. Anonymous pipes cannot be polled, so each has a thread, which wakes
+//! the one that opened it.
+
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread::Thread;
+use std::time::{Duration, Instant};
+
+use super::Handle;
+use super::running::{MEASURING_INTERVAL, Running};
+use crate::diagnostic::Result;
+use crate::process::capture::{Capture, Keep};
+use crate::process::{detach, interrupts};
+
+const CHUNK_BYTES: usize = 1 << 16;
+const CHUNKS_IN_FLIGHT: usize = 16;
+/// The pipes of a dead job close at once, but their threads may be waiting for a processor.
+const LAST_WORDS: Duration = Duration::from_secs(10);
+
+enum News {
+    Bytes(Vec<u8>),
+    /// With the listener's input, which is the owner's to close.
+    Closed(Option<PipeWriter>),
+}
+
+pub struct Stream {
+    pub capture: Capture,
+    source: Option<Receiver<News>>,
+    /// The input of the program that listens, once it has had all that there was.
+    listener: Option<PipeWriter>,
+}
+
+impl Stream {
+    pub fn new(keep: Keep) -> Self {
+        Self { capture: Capture::new(keep), source: None, listener: None }
+    }
+
+    /// The end for a program to write to.
+    pub fn open(&mut self) -> Result<Handle> {
+        self.open_for(None)
+    }
+
+    /// The ends for one program to write to, and another to read from. Like the judge's pipe, it makes the first wait
+    /// when the second has not kept up.
+    pub fn relay(&mut self) -> Result<(Handle, Handle)> {
+        let (reader, writer) = pipe()?;
+        Ok((self.open_for(Some(writer))?, reader.into()))
+    }
+
+    fn open_for(&mut self, listener: Option<PipeWriter>) -> Result<Handle> {
+        let ((reader, writer), (sender, receiver)) = (pipe()?, mpsc::sync_channel(CHUNKS_IN_FLIGHT));
+        let owner = std::thread::current();
+        detach(move || pump(reader, listener, &sender, &owner))?;
+        self.source = Some(receiver);
+        Ok(writer.into())
+    }
+
+    /// Ends the listener's input, once it has had all that there was.
+    pub fn hang_up_when_done(&mut self) {
+        self.listener = None;
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.source.is_none()
+    }
+
+    /// Says whether there was any news.
+    fn poll(&mut self) -> bool {
+        match self.source.as_ref().and_then(|source| source.try_recv().ok()) {
+            Some(News::Bytes(bytes)) => self.capture.add(&bytes),
+            Some(News::Closed(listener)) => (self.source, self.listener) = (None, listener),
+            None => return false,
+        }
+        true
+    }
+}
+
+/// With the room that Linux gives one. `io::pipe` has 4 KB.
+fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
+    use std::os::windows::io::FromRawHandle;
+    let (mut reader, mut writer) = (std::ptr::null_mut(), std::ptr::null_mut());
+    // SAFETY: the attributes are optional. On success, both handles are new and ours.
+    unsafe {
+        if windows_sys::Win32::System::Pipes::CreatePipe(&mut reader, &mut writer, std::ptr::null(), 1 << 15) == 0 {
+            return Err(io::Error::last_os_error());
+        }
+        Ok((PipeReader::from_raw_handle(reader), PipeWriter::from_raw_handle(writer)))
+    }
+}
+
+/// Runs until the speaker's end is closed, or the owner has lost interest.
+fn pump(mut source: PipeReader, mut listener: Option<PipeWriter>, news: &SyncSender<News>, owner: &Thread) {
+    let (mut buffer, mut line_ends) = (vec![0; CHUNK_BYTES], LineEnds::default());
+    loop {
+        let length = source.read(&mut buffer).unwrap_or(0);
+        let bytes = if length > 0 { line_ends.convert(&buffer[..length]) } else { line_ends.finish() };
+        // The owner hears it first, so that it has a question before the reply.
+        if !bytes.is_empty() && news.send(News::Bytes(bytes.clone())).is_err() {
+            return;
+        }
+        owner.unpark();
+        if listener.as_mut().is_some_and(|listener| listener.write_all(&bytes).is_err()) {
+            listener = None;
+        }
+        if length == 0 {
+            break;
+        }
+    }
+    let _ = news.send(News::Closed(listener));
+    owner.unpark();
+}
+
+/// C, C++ and Python write each LF as CRLF here, and Rust does not. This undoes that, in text that comes in pieces.
+#[derive(Default)]
+struct LineEnds {
+    is_after_return: bool,
+}
+
+impl LineEnds {
+    fn convert(&mut self, piece: &[u8]) -> Vec<u8> {
+        let mut plain = Vec::with_capacity(piece.len() + 1);
+        for &byte in piece {
+            if self.is_after_return && byte != b'\n' {
+                plain.push(b'\r');
+            }
+            self.is_after_return = byte == b'\r';
+            if !self.is_after_return {
+                plain.push(byte);
+            }
+        }
+        plain
+    }
+
+    fn finish(&self) -> Vec<u8> {
+        Vec::from_iter(self.is_after_return.then_some(b'\r'))
+    }
+}
+
+/// Text that a program wrote to a file, as it meant it.
+pub fn as_written(text: Vec<u8>) -> Vec<u8> {
+    let mut line_ends = LineEnds::default();
+    [line_ends.convert(&text), line_ends.finish()].concat()
+}
+
+/// Waits a moment for something to happen, and deals with it. Says whether anything did.
+pub fn step(streams: &mut [Stream], programs: &mut [&mut Running]) -> Result<bool> {
+    let all_have_ended = programs.iter().all(|program| program.has_ended());
+    let patience = match (all_have_ended, streams.iter().all(Stream::is_closed)) {
+        (false, _) => MEASURING_INTERVAL,
+        (true, false) => LAST_WORDS,
+        (true, true) => Duration::ZERO,
+    };
+    let started = Instant::now();
+    loop {
+        let mut has_moved = false;
+        for stream in streams.iter_mut() {
+            has_moved |= stream.poll();
+        }
+        for program in programs.iter_mut() {
+            has_moved |= program.poll()?;
+        }
+        interrupts::check()?;
+        if has_moved || started.elapsed() >= patience {
+            return Ok(has_moved);
+        }
+        std::thread::park_timeout(MEASURING_INTERVAL);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_end_may_come_in_two_pieces() {
+        let mut line_ends = LineEnds::default();
+        assert_eq!([line_ends.convert(b"a\r"), line_ends.convert(b"\nb")].concat(), b"a\nb");
+    }
+
+    #[test]
+    fn a_return_that_the_program_wrote_itself_stays() {
+        assert_eq!(as_written(b"a\r\r\nb\rc\r".into()), b"a\r\nb\rc\r");
+    }
+}
