@@ -7,7 +7,7 @@ impl Project {
     /// Returns the readable, pruned one.
     #[track_caller]
     pub fn bundles_faithfully(&self, flags: &str) -> Output {
-        let cargo = run(self.command(env!("CARGO")).args(["run", "--release", "--quiet"]), "");
+        let cargo = run(self.command(crate::cargo()).args(["run", "--release", "--quiet"]), "");
         assert_ne!(cargo.ok().stdout, "");
         let bundles = ["--minify all --no-check", "--keep-unused --no-check", ""].map(|mode| {
             let bundle = self.arena(&format!("bundle {mode} {flags}"));
@@ -26,7 +26,7 @@ impl Project {
     /// The readable `--smallest` bundle, which must be proven and print what `cargo run --release` does.
     #[track_caller]
     pub fn smallest(&self, flags: &str) -> Output {
-        let cargo = run(self.command(env!("CARGO")).args(["run", "--release", "--quiet"]), "");
+        let cargo = run(self.command(crate::cargo()).args(["run", "--release", "--quiet"]), "");
         let bundle = self.arena(&format!("bundle --smallest {flags}"));
         assert!(!bundle.ok().says("the same program").stderr.contains("ordinary bundle"), "{}", bundle.stderr);
         // With debug assertions, which must not reach a function that has lost its body.

@@ -1,11 +1,13 @@
 //! Makes throwaway projects, and runs the real `cargo-arena` in them.
 
 mod bundles;
+mod clipboard;
 mod output;
 pub mod programs;
 mod project;
 mod running;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -15,15 +17,36 @@ pub use output::{Output, run};
 pub use project::{DOUBLE, Project};
 pub use running::Running;
 
+/// The flags with which this system's C++ compiler catches the most undefined behaviour.
+pub const CPP_CHECKS: &str = if cfg!(windows) {
+    "-fsanitize=undefined -fsanitize-undefined-trap-on-error"
+} else {
+    "-fsanitize=address,undefined -fno-sanitize-recover=all"
+};
+
+/// The Cargo that runs the tests.
+pub fn cargo() -> OsString {
+    std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
+}
+
+/// A helper for the metadata, which runs one line of Python. `sys` has been imported.
+pub fn python(line: &str) -> String {
+    serde_json::json!(["python3", "-c", format!("import sys; {line}")]).to_string()
+}
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
 /// The tool, built with the profile of whatever is running. Cargo gives a test only its own package's binaries.
+/// `ARENA_TESTED_TOOL` names one that is already built, as for tests that were cross-compiled.
 pub fn tool() -> &'static Path {
     static TOOL: OnceLock<PathBuf> = OnceLock::new();
     TOOL.get_or_init(|| {
-        let mut cargo = Command::new(env!("CARGO"));
+        if let Some(built) = std::env::var_os("ARENA_TESTED_TOOL") {
+            return built.into();
+        }
+        let mut cargo = Command::new(cargo());
         cargo.args(["build", "--workspace", "--bin", "cargo-arena", "--message-format=json"]);
         let built = run(cargo.args((!cfg!(debug_assertions)).then_some("--release")).current_dir(repository()), "");
         let messages = built.ok().stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());

@@ -15,7 +15,11 @@ pub fn run(command: &mut Command, input: &str) -> Output {
     // A program may exit without reading.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     let done = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    let text = |bytes| {
+        let text = String::from_utf8_lossy(bytes);
+        // C++ writes each LF as CRLF there.
+        if cfg!(windows) { text.replace("\r\n", "\n") } else { text.into_owned() }
+    };
     Output { status: done.status.code().unwrap_or(-1), stdout: text(&done.stdout), stderr: text(&done.stderr) }
 }
 

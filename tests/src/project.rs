@@ -19,7 +19,8 @@ impl Project {
     /// Each `//- PATH` line starts a file. `//- crate NAME EDITION DEPENDENCY..` starts a library's `src/lib.rs` and
     /// writes its manifest, to which `//+ TEXT` lines are added. The crate `main` is the binary, at the root.
     pub fn new(fixture: &str) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        // On macOS, the temporary folder is behind a link. On Windows, its name may be an abbreviation.
+        let folder = tempfile::tempdir_in(dunce::canonicalize(std::env::temp_dir()).unwrap()).unwrap();
         let project = Self { cargo_home: Some(folder.path().join("cargo")), folder };
         fs::create_dir(project.path("")).unwrap();
         for section in fixture.split("//- ").skip(1) {
@@ -97,6 +98,7 @@ method = \"f\"\nreturns = \"{returns}\"\nparams = [{{ name = \"n\", type = \"int
     }
 
     /// Runs the tool from a shell that has first run `setup`.
+    #[cfg(unix)]
     pub fn arena_after(&self, setup: &str, arguments: &str) -> Output {
         run(self.command("sh").args(["-c", &format!("{setup}; exec \"$0\" {arguments}")]).arg(tool()), "")
     }
@@ -162,9 +164,10 @@ method = \"f\"\nreturns = \"{returns}\"\nparams = [{{ name = \"n\", type = \"int
         let (judge, words) = (tempfile::tempdir().unwrap(), compiler.split(' ').collect::<Vec<_>>());
         let file = if words[0] == "rustc" { "main.rs" } else { "main.cpp" };
         fs::write(judge.path().join(file), text).unwrap();
+        let program = format!("program{}", std::env::consts::EXE_SUFFIX);
         let compiled =
-            run(Command::new(words[0]).args(&words[1..]).args([file, "-o", "program"]).current_dir(&judge), "");
+            run(Command::new(words[0]).args(&words[1..]).args([file, "-o", &program]).current_dir(&judge), "");
         assert_eq!(compiled.status, 0, "{text}\n{}", compiled.stderr);
-        run(Command::new(judge.path().join("program")).current_dir(&judge), input)
+        run(Command::new(judge.path().join(program)).current_dir(&judge), input)
     }
 }

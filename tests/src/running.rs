@@ -53,6 +53,7 @@ impl Running {
         self.child.kill().unwrap();
     }
 
+    #[cfg(unix)]
     pub fn interrupt(&mut self) {
         if !self.has_ended() {
             Command::new("sh").args(["-c", &format!("kill {}", self.child.id())]).status().unwrap();
@@ -62,7 +63,10 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
+        #[cfg(unix)]
         self.interrupt();
+        #[cfg(windows)]
+        self.kill();
         self.child.wait().unwrap();
     }
 }

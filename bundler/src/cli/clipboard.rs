@@ -1,6 +1,7 @@
 //! Puts text on the clipboard: by the desktop's own tool, or else by asking the terminal, which also works over SSH.
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use base64::Engine;
@@ -21,17 +22,17 @@ const TOOLS: [(&[&str], Option<&str>); 5] = [
 
 pub const INSTALL_A_TOOL: &str = "install wl-clipboard or xclip, or copy from a file";
 
-/// The tools that are installed, and whose desktop is the user's.
-fn tools() -> impl Iterator<Item = &'static [&'static str]> {
+/// The tools that are installed, and whose desktop is the user's: each one's file, and its words.
+fn tools() -> impl Iterator<Item = (PathBuf, &'static [&'static str])> {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let is_installed = |name: &str| {
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(name).is_file())
+    let find = |name: &str| {
+        let folders = std::env::var_os("PATH").unwrap_or_default();
+        std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|file| file.is_file())
     };
     // Over SSH, a tool without a forwarded display would fill the remote machine's clipboard.
     let is_remote = is_set("SSH_CONNECTION") || is_set("SSH_TTY");
-    let usable =
-        TOOLS.into_iter().filter(move |(tool, desktop)| desktop.map_or(!is_remote, is_set) && is_installed(tool[0]));
-    usable.map(|(tool, _)| tool)
+    let usable = TOOLS.into_iter().filter(move |(_, desktop)| desktop.map_or(!is_remote, is_set));
+    usable.filter_map(move |(tool, _)| Some((find(tool[0])?, tool)))
 }
 
 fn terminal_device() -> std::io::Result<std::fs::File> {
@@ -48,7 +49,7 @@ pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
         terminal::warn([&fault!("{what} has bytes that are not UTF-8, and the clipboard gets U+FFFD for them")
             .help("that does no harm in a comment; if they are in a string, upload the file")]);
     }
-    if let Some(tool) = tools().find(|tool| pipe_to(tool, text).unwrap_or(false)) {
+    if let Some((_, tool)) = tools().find(|(file, tool)| pipe_to(file, tool, text).unwrap_or(false)) {
         terminal::say(format_args!("Copied {what} to the clipboard, with {}.", tool[0]));
         return Ok(());
     }
@@ -65,9 +66,9 @@ pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
     Ok(())
 }
 
-fn pipe_to(tool: &[&str], text: &str) -> std::io::Result<bool> {
+fn pipe_to(file: &Path, tool: &[&str], text: &str) -> std::io::Result<bool> {
     // These tools stay behind to serve the clipboard, and must not hold our output open or end with `watch`.
-    let mut child = process::set_apart(&mut Command::new(tool[0]))
+    let mut child = process::set_apart(&mut Command::new(file))
         .args(&tool[1..])
         .stdin(Stdio::piped())
         .stdout(Stdio::null())

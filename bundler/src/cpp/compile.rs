@@ -191,6 +191,9 @@ impl Compiler {
         let syntax_only = OsString::from("-fsyntax-only");
         let mut linking: Vec<OsString> = vec!["-o".into(), toolchain::program_in(folder).into()];
         linking.extend(self.link_flags.iter().map(Into::into));
+        if cfg!(windows) && !matches!(stage, Stage::Syntax) {
+            linking.push(self.object(include_str!("on_windows.cpp"))?.into());
+        }
         let (call, of_stage) = match stage {
             Stage::Syntax => ("", vec![syntax_only.clone()]),
             Stage::Program => ("", linking),

@@ -22,7 +22,7 @@ pub use converse::converse;
 pub use interrupts::{catch_interrupts, interrupted};
 pub use limited::{Printing, run_driver, run_limited};
 pub use system::{
-    Group, TERMINAL_DEVICE, as_written, ceilings, free_bytes, refused_limits, run_as_launcher, set_apart,
+    Group, TERMINAL_DEVICE, as_written, ceilings, free_bytes, prepare, refused_limits, run_as_launcher, set_apart,
 };
 pub use threads::{alongside, detach, in_parallel, with_deep_stack};
 #[cfg(unix)]

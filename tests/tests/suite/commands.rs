@@ -1,37 +1,29 @@
 //! What all the commands share: the clipboard and completions.
 
-#![cfg(unix)]
+use arena_tests::{Project, run, tool};
 
-use std::process::Command;
-
-use arena_tests::{Output, Project, run, tool};
-
-use crate::common::path_with_scripts;
-
-/// Has `command` copy `main.cpp`, with no display and with a `pbcopy` that writes the file `copied`.
-fn copy(project: &Project, command: &mut Command) -> Output {
-    project.write("main.cpp", "int main() {}\n");
-    let path = path_with_scripts(project, &[("pbcopy", "cat > copied")]);
-    command.env("PATH", path).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-    run(command.args(["cpp", "main.cpp", "--copy"]), "")
-}
+const COPY: [&str; 3] = ["cpp", "main.cpp", "--copy"];
 
 #[test]
 fn copying_uses_a_clipboard_tool() {
-    let project = Project::new("");
-    copy(&project, project.command(tool()).env_remove("SSH_CONNECTION").env_remove("SSH_TTY")).ok().says("Copied");
-    assert_eq!(project.read("copied"), "int main() {}\n");
+    let project = Project::new("//- main.cpp\nint main() {} // é\n");
+    let mut command = project.command(tool());
+    project.mock_clipboard(&mut command);
+    run(command.args(COPY), "").ok().says("Copied");
+    assert_eq!(project.copied(), "int main() {} // é\n");
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn copying_over_ssh_without_a_terminal_says_that_it_cannot() {
-    let project = Project::new("");
+    let project = Project::new("//- main.cpp\nint main() {}\n");
     let mut without_terminal = project.command("setsid");
+    project.mock_clipboard(&mut without_terminal);
     without_terminal.arg("--wait").arg(tool()).env("SSH_TTY", "remote");
-    copy(&project, &mut without_terminal).exits(2).says("cannot copy");
+    run(without_terminal.args(COPY), "").exits(2).says("cannot copy");
 }
 
+#[cfg(unix)]
 #[test]
 fn bash_completes_commands_and_flags() {
     let project = Project::new("");

@@ -2,6 +2,9 @@
 
 use arena_tests::{Output, Project, run, tool};
 
+/// Python for a generator that prints its seed.
+pub const ECHO: &str = "print(sys.argv[1])";
+
 /// A solution of one file, in edition 2021.
 pub fn solution(main: &str) -> Project {
     Project::new(&format!("//- crate main 2021\n{main}\n"))
@@ -60,4 +63,36 @@ pub fn program(metadata: &str, body: &str) -> Project {
     project.write("tests/cases/1.in", "21\n");
     project.write("tests/cases/1.out", "42\n");
     project
+}
+
+pub fn wait_until(holds: impl Fn() -> bool) {
+    let mut pauses = std::iter::repeat_n(std::time::Duration::from_millis(20), 15_000);
+    while !holds() {
+        std::thread::sleep(pauses.next().expect("it never came to hold"));
+    }
+}
+
+/// Rust statements with which a program starts a child that sleeps for ten minutes. Each of the two holds a lock on the
+/// file `alive` for as long as it lives.
+pub fn start_family(project: &Project) -> String {
+    let (alive, started) = (project.path("alive"), project.path("started"));
+    project.write("alive", "");
+    format!(
+        "let alive = std::fs::File::open({alive:?}).unwrap();
+        alive.lock_shared().unwrap();
+        if std::env::args().count() > 1 {{
+            std::fs::write({started:?}, \"\").unwrap();
+            return std::thread::sleep(std::time::Duration::from_secs(600));
+        }}
+        std::process::Command::new(std::env::current_exe().unwrap()).arg(\"child\").spawn().unwrap();
+        while !std::path::Path::new({started:?}).exists() {{}}"
+    )
+}
+
+pub fn has_started(project: &Project) -> bool {
+    project.path("started").exists()
+}
+
+pub fn family_has_ended(project: &Project) -> bool {
+    std::fs::File::open(project.path("alive")).unwrap().try_lock().is_ok()
 }

@@ -2,6 +2,8 @@
 
 use arena_tests::{DOUBLE, Project};
 
+use crate::common::arena_with;
+
 fn with_rust(metadata: &str, main: &str) -> Project {
     let project = Project::doubling(metadata, DOUBLE);
     project.replace("Cargo.toml", "cpp = \"a.cpp\"", "");
@@ -110,6 +112,7 @@ fn a_timeout_is_confirmed_by_a_run_alone() {
     project.arena("diff --case 5").ok();
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_stack_that_the_machine_cannot_give_is_named() {
     Project::doubling("", DOUBLE).arena_after("ulimit -s 16384", "diff").ok().says("the stack was 16 MB and not 256");
@@ -132,16 +135,16 @@ fn two_gigabytes_of_it_are_enough_for_a_helper_that_is_bundled() {
 #[test]
 fn no_temporary_folder_is_needed() {
     let project = Project::doubling("", &format!("{DOUBLE} // {:?}", std::time::SystemTime::now()));
-    project.arena_after("export TMPDIR=/nowhere/at/all", "diff").ok();
+    arena_with(&project, "diff", "TMPDIR", "/nowhere/at/all").ok();
 }
 
 #[test]
 fn an_edit_to_a_header_that_only_cxx_finds_is_seen() {
     let project = Project::doubling("", "#include <k.h>\nprintf(\"%ld\", K * n);");
     project.write("inc/k.h", "#define K 2");
-    project.arena_after("export CXX='g++ -Iinc'", "diff").ok().says("inc/k.h is found only through CXX");
+    arena_with(&project, "diff", "CXX", "g++ -Iinc").ok().says("inc/k.h is found only through CXX");
     project.write("inc/k.h", "#define K 3");
-    project.arena_after("export CXX='g++ -Iinc'", "diff").exits(1);
+    arena_with(&project, "diff", "CXX", "g++ -Iinc").exits(1);
 }
 
 #[test]
@@ -161,7 +164,7 @@ fn pack_never_writes_over_a_helpers_header() {
 
 #[test]
 fn pack_never_writes_over_a_file_in_a_helpers_command() {
-    let project = Project::doubling("dist = \".\"\ngenerator = [\"cat\", \"p.cpp\"]", DOUBLE);
+    let project = Project::doubling("dist = \".\"\ngenerator = [\"python3\", \"-c\", \"print(1)\", \"p.cpp\"]", DOUBLE);
     project.write("p.cpp", "5\n");
     project.arena("pack --saved").exits(2).says("p.cpp is one of your sources");
 }

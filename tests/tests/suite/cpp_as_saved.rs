@@ -110,6 +110,8 @@ fn a_file_in_utf16_is_decoded() {
     assert_eq!(with_bytes(&bytes).arena("cpp a.cpp").ok().stdout, "// é\nint main() {}\n");
 }
 
+/// As under WSL.
+#[cfg(target_os = "linux")]
 #[test]
 fn clip_exe_gets_utf16_with_no_mark() {
     let project = with_bytes("// é\n".as_bytes());

@@ -1,6 +1,6 @@
 //! Inputs that are made from `format.txt`. Its notation is tested beside the code that reads it.
 
-use arena_tests::{DOUBLE, Project};
+use arena_tests::{DOUBLE, Project, python};
 
 use crate::common::append;
 
@@ -107,28 +107,29 @@ fn an_unread_line_is_named_before_a_failure() {
 
 #[test]
 fn a_validator_has_the_last_word_on_an_input() {
-    let project =
-        doubling("validator = [\"sh\", \"-c\", \"read n; [ $n -gt 5 ]\"]", &format!("assert(n > 9); {DOUBLE}"));
+    let project = doubling("validator = \"legal.cpp\"", &format!("assert(n > 9); {DOUBLE}"));
+    project.write_program("legal.cpp", "return n <= 5;");
     assert_eq!(failure(&project).1, "6\n");
 }
 
 #[test]
 fn a_generator_without_a_validator_takes_the_formats_place() {
-    let project = doubling("generator = [\"sh\", \"-c\", \"echo 7\"]", &format!("assert(n % 7 == 0); {DOUBLE}"));
+    let project = doubling(&format!("generator = {}", python("print(7)")), &format!("assert(n % 7 == 0); {DOUBLE}"));
     project.arena("diff --cases 20").ok().says("no input was made from format.txt");
 }
 
 #[test]
 fn a_checker_sees_the_answers_to_made_inputs() {
-    let project = doubling("checker = [\"sh\", \"check.sh\"]", DOUBLE);
-    project.write("check.sh", "[ $(cat $2) -lt 100 ]");
+    let project = doubling("checker = \"check.py\"", DOUBLE);
+    project.write("check.py", "import sys\nsys.exit(int(open(sys.argv[2]).read()) >= 100)");
     assert_eq!(failure(&project), ("wrong-answer".into(), "50\n".into()));
 }
 
 #[test]
 fn an_interactor_is_given_what_the_format_describes() {
-    let project = doubling("interactor = [\"sh\", \"talk.sh\"]", r#"printf("%ld\n", n < 30 ? 2 * n : 0);"#);
-    project.write("talk.sh", "n=$(cat $1); echo $n; read reply; [ \"$reply\" = $((2 * n)) ]");
+    let project = doubling("interactor = \"talk.py\"", r#"printf("%ld\n", n < 30 ? 2 * n : 0);"#);
+    project
+        .write("talk.py", "import sys\nn = int(open(sys.argv[1]).read())\nprint(n)\nsys.exit(int(input()) != 2 * n)");
     assert_eq!(failure(&project), ("wrong-answer".into(), "30\n".into()));
 }
 

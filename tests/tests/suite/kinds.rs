@@ -1,15 +1,19 @@
 //! Interactive problems, and those with named files.
 
-use arena_tests::Project;
+use arena_tests::{Project, python};
 
 /// It says the saved number, and wants twice that back.
 fn interactive(metadata: &str, body: &str) -> Project {
-    let project = Project::doubling(&format!("interactor = [\"sh\", \"talk.sh\"]\n{metadata}"), body);
-    let script = r#"n=$(cat $1); echo $n
-        read reply; echo $reply > $2
-        [ "$reply" = $((2 * n)) ] || { echo not twice >&2; exit 1; }
-        echo bye"#;
-    project.write("talk.sh", script);
+    let project = Project::doubling(&format!("interactor = \"talk.py\"\n{metadata}"), body);
+    let script = r#"import sys
+n = int(open(sys.argv[1]).read())
+print(n, flush=True)
+reply = sys.stdin.readline()
+open(sys.argv[2], "w").write(reply)
+if reply != f"{2 * n}\n":
+    sys.exit("not twice")
+print("bye")"#;
+    project.write("talk.py", script);
     project
 }
 
@@ -45,27 +49,28 @@ fn a_crash_after_the_interactor_is_content_still_fails() {
 
 #[test]
 fn a_query_that_is_not_flushed_gets_a_hint() {
-    let project = interactive("", r#"printf("%ld\n", 2 * n); if (scanf("%ld", &n)) {}"#);
+    let project = interactive("", r#"puts("42"); if (scanf("%ld", &n)) {}"#);
     project.arena("diff").exits(1).says("Timeout").says("flush");
 }
 
 #[test]
 fn queries_that_overfill_the_pipes_are_a_deadlock() {
     let project = interactive("", r#"for (int i = 0; i < 100000; i++) puts("query"); fflush(stdout);"#);
-    project.write("talk.sh", "echo 1; cat");
+    project.write("talk.py", "print(1)\nwhile True: print(input())");
     assert_eq!(project.arena("diff --json").exits(1).json()["verdict"], "timeout");
 }
 
 #[test]
 fn a_solution_that_never_stops_talking_is_stopped() {
     let project = interactive("time-limit = 60", r#"for (;;) printf("%9999ld", n);"#);
-    project.write("talk.sh", "echo 1; cat > /dev/null");
+    project.write("talk.py", "import sys\nprint(1, flush=True)\nwhile sys.stdin.buffer.read(65536): pass");
     project.arena("diff").exits(1).says("printed over 64 MiB");
 }
 
 #[test]
 fn a_checker_judges_what_the_interactor_wrote() {
-    let project = interactive("checker = [\"sh\", \"-c\", \"cmp $2 $3\", \"check\"]", REPLY);
+    let checker = python("sys.exit(open(sys.argv[2], 'rb').read() != open(sys.argv[3], 'rb').read())");
+    let project = interactive(&format!("checker = {checker}"), REPLY);
     project.arena("diff").ok();
     project.write("tests/cases/1.out", "43\n");
     project.arena("diff").exits(1).says("checker");
@@ -74,7 +79,7 @@ fn a_checker_judges_what_the_interactor_wrote() {
 #[test]
 fn an_interactor_that_breaks_is_not_the_solutions_fault() {
     let project = interactive("", REPLY);
-    project.write("talk.sh", "exit 99");
+    project.write("talk.py", "raise SystemExit(99)");
     project.write_program("a.cpp", "");
     project.arena("diff").exits(2).says("the interactor exited with status 99");
 }

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream};
 
-use arena_tests::{Output, Project, Running, tool};
+use arena_tests::{Output, Project, Running, python, tool};
 use serde_json::{Value, json};
 
 const JSON: &str = "Content-Type: application/json\r\n";
@@ -126,13 +126,13 @@ fn diff_asks_for_an_interactor() {
     received("", json!({"interactive": true})).arena("diff").exits(2).says("has no interactor");
 }
 
-#[cfg(unix)]
 #[test]
 fn the_opening_main_can_hold_a_talk() {
     let project = received("--derive-cpp", json!({"interactive": true}));
     let body = "writeln!(out, \"?\").unwrap(); let n: i32 = input.read(); writeln!(out, \"{}\", 2 * n).unwrap();";
     project.replace("a/src/main.rs", "todo!(\"not solved yet\")", body);
-    let interactor = r#"interactor = ["sh", "-c", "read q; cat $0; read a; test $a = 8"] #"#;
+    let interactor =
+        &format!("interactor = {} #", python("input(); print(open(sys.argv[1]).read()); sys.exit(input() != '8')"));
     project.replace("a/Cargo.toml", "# interactor", interactor);
     project.write("a/tests/cases/sample.in", "4\n");
     project.arena("pack").ok().says("agree on 1 case");
@@ -210,7 +210,8 @@ fn an_odd_name_stays_text_inside_the_workspace() {
     for name in names {
         listening.receives(&problem(name, json!({"url": name})));
     }
-    let metadata = arena_tests::run(project.command(env!("CARGO")).args(["metadata", "--format-version=1"]), "").json();
+    let metadata =
+        arena_tests::run(project.command(arena_tests::cargo()).args(["metadata", "--format-version=1"]), "").json();
     let packages = metadata["packages"].as_array().unwrap();
     let folder_above = |package: &Value| {
         std::path::Path::new(package["manifest_path"].as_str()?).ancestors().nth(2)?.canonicalize().ok()
@@ -305,7 +306,6 @@ fn it_listens_on_loopback_alone() {
     assert_eq!(addresses, [format!("{:08X}", u32::from_ne_bytes([127, 0, 0, 1]))]);
 }
 
-#[cfg(unix)]
 #[test]
 fn with_watch_a_round_needs_no_other_command() {
     let project = Project::new("");

@@ -34,6 +34,7 @@ mod samples;
 mod shaking;
 mod smallest;
 mod statements;
+mod systems;
 mod targets;
 mod templates;
 mod thin;

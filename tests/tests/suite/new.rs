@@ -59,7 +59,7 @@ fn the_user_writes_two_functions_and_nothing_else() {
         )
     };
     assert_eq!(
-        run(project.command(env!("CARGO")).args(["check", "--quiet"]).current_dir(project.path("filter")), "")
+        run(project.command(arena_tests::cargo()).args(["check", "--quiet"]).current_dir(project.path("filter")), "")
             .ok()
             .stderr,
         ""
@@ -185,7 +185,7 @@ fn several_problems_start_one_workspace() {
     let project = Project::new("");
     project.arena("new a b c --lang rust").ok().says("Then: cargo arena watch");
     assert!(project.read("Cargo.toml").contains(r#"members = ["a", "b", "c"]"#));
-    assert_eq!(run(project.command(env!("CARGO")).args(["check", "--quiet"]), "").ok().stderr, "");
+    assert_eq!(run(project.command(arena_tests::cargo()).args(["check", "--quiet"]), "").ok().stderr, "");
 }
 
 #[test]

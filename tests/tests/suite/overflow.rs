@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::common::{list_problem, program};
+use arena_tests::python;
+
+use crate::common::{ECHO, list_problem, program};
 
 const SUM: &str = "let mut sum = 0;\nfor x in a { sum += x; }\nsum as i64";
 /// It wraps for every `n` above zero, and prints `n - 1`.
@@ -64,14 +66,14 @@ fn one_on_another_thread_is_at_its_own_line() {
 
 #[test]
 fn a_program_that_answers_a_sample_rightly_while_it_wraps_is_taken_to_wrap() {
-    let project = program("generator = [\"echo\"]", STEP_BACK);
+    let project = program(&format!("generator = {}", python(ECHO)), STEP_BACK);
     project.write("tests/cases/1.out", "20");
     project.arena("pack --cases 5").ok().says("overflows at src/main.rs:3 on tests/cases/1.in:1").says("on purpose");
 }
 
 #[test]
 fn such_a_pass_is_thin() {
-    let project = program("generator = [\"echo\"]", STEP_BACK);
+    let project = program(&format!("generator = {}", python(ECHO)), STEP_BACK);
     project.write("tests/cases/1.out", "20");
     project.arena("diff --cases 5").ok().says("but overflow was not looked for");
 }

@@ -1,9 +1,9 @@
 //! The brute force: how it is found, how far it is used, and what its failures mean.
 
-use arena_tests::{DOUBLE, Project};
+use arena_tests::{DOUBLE, Project, python};
 use serde_json::json;
 
-use crate::common::{list_problem, program};
+use crate::common::{ECHO, list_problem, program};
 
 const SUM: &str = "a.iter().map(|&x| x as i64).sum()";
 const SUM_OF_FIVE: &str = "a.iter().take(5).map(|&x| x as i64).sum()";
@@ -121,7 +121,7 @@ fn a_shift_that_wraps_in_it_accuses_nobody() {
 
 #[test]
 fn its_slowness_on_generated_input_is_nobodys_failure() {
-    let project = program("generator = [\"echo\"]", "println!(\"{}\", 2 * n);");
+    let project = program(&format!("generator = {}", python(ECHO)), "println!(\"{}\", 2 * n);");
     project.write("brute.rs", ENDLESS);
     project.arena("diff --time 0.2").ok().says("brute.rs took too much time");
 }
@@ -136,7 +136,8 @@ fn its_slowness_does_not_hide_a_failing_sample() {
 
 #[test]
 fn after_a_timeout_it_is_still_asked_about_smaller_inputs() {
-    let project = program("generator = [\"sh\", \"-c\", \"echo $(($0 ? 7 : 100))\"]", "println!(\"42\");");
+    let project =
+        program(&format!("generator = {}", python("print(7 if int(sys.argv[1]) else 100)")), "println!(\"42\");");
     project.write_program("brute.cpp", &format!("for (volatile long i = n; i == 100;) {{}}\n{DOUBLE}"));
     assert_eq!(project.arena("diff --cases 4 --seed 0 --json").exits(1).json()["input"], json!(["7\n"]));
 }
@@ -150,7 +151,7 @@ fn a_crash_within_its_declared_bounds_is_an_error() {
 
 #[test]
 fn one_that_gets_a_sample_wrong_accuses_nobody() {
-    let project = program("generator = [\"echo\"]", "println!(\"{}\", 2 * n);");
+    let project = program(&format!("generator = {}", python(ECHO)), "println!(\"{}\", 2 * n);");
     project.write("brute.py", "print(0)");
     project.arena("diff --cases 2").exits(2).says("brute.py, gets a saved case wrong");
 }
@@ -177,7 +178,8 @@ fn an_overflow_in_a_cpp_reference_accuses_nobody() {
 
 #[test]
 fn a_quick_wrong_answer_beyond_a_timeout_is_doubted() {
-    let project = program("generator = [\"sh\", \"-c\", \"echo $(($0 ? 7 : 31))\"]", "println!(\"{}\", 2 * n);");
+    let project =
+        program(&format!("generator = {}", python("print(7 if int(sys.argv[1]) else 31)")), "println!(\"{}\", 2 * n);");
     project.write_program("brute.cpp", "for (volatile long i = n; i == 7;) {}\nputs(\"42\");");
     project.arena("diff --cases 2 --seed 0").exits(1).says("could not answer a shorter input");
 }

@@ -1,6 +1,6 @@
 //! Conditions on the target, which `--smallest` decides.
 
-use arena_tests::{Output, Project, run};
+use arena_tests::Project;
 
 use crate::common::solution_and_library;
 
@@ -14,10 +14,11 @@ fn by_system() -> Project {
     printing("name()", "#[cfg(windows)] pub fn name() -> u8 { 111 }\n#[cfg(not(windows))] pub fn name() -> u8 { 222 }")
 }
 
-fn compiled_as_if_on_windows(project: &Project, bundle: &Output) -> Output {
+#[cfg(unix)]
+fn compiled_as_if_on_windows(project: &Project, bundle: &arena_tests::Output) -> arena_tests::Output {
     project.write("bundle.rs", &bundle.stdout);
     let flags = "-Aexplicit_builtin_cfgs_in_flags --cfg windows --edition 2021 --emit=metadata bundle.rs";
-    run(project.command("rustc").args(flags.split(' ')), "")
+    arena_tests::run(project.command("rustc").args(flags.split(' ')), "")
 }
 
 #[test]
@@ -75,6 +76,7 @@ fn a_function_that_only_the_judge_may_call_keeps_its_body() {
     printing("n()", library).smallest("").says("111");
 }
 
+#[cfg(unix)]
 fn by_separator() -> Project {
     let library = "const IS_WINDOWS: bool = std::path::MAIN_SEPARATOR != '/';
         pub fn n() -> u8 { if IS_WINDOWS { theirs() } else { 1 } } fn theirs() -> u8 { 111 }";

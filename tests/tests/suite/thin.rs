@@ -1,6 +1,6 @@
 //! A pass that rests on little says so in its first line, and one that rests on nothing is no pass.
 
-use arena_tests::{DOUBLE, Output, Project};
+use arena_tests::{DOUBLE, Output, Project, python};
 
 use crate::common::{list_problem, program};
 
@@ -31,7 +31,8 @@ fn agreement_with_derived_cpp_asks_for_a_brute_force() {
 
 #[test]
 fn a_slow_generator_asks_for_more_time() {
-    let project = Project::doubling("generator = [\"sh\", \"-c\", \"sleep 0.1; echo 7\"]", DOUBLE);
+    let project =
+        Project::doubling(&format!("generator = {}", python("import time; time.sleep(0.1); print(7)")), DOUBLE);
     let output = project.arena("diff --time 0.01");
     let (first, step) = opening(&output);
     assert!(first.contains("the search made only 3 inputs") && step.contains("`--time "), "{first}");

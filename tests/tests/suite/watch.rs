@@ -1,12 +1,8 @@
 //! `pack` on every save.
 
-#![cfg(unix)]
-
-use std::os::unix::process::CommandExt;
-
 use arena_tests::{DOUBLE, Output, Project, Running, tool};
 
-use crate::common::{append, path_with_scripts};
+use crate::common::{append, family_has_ended, has_started, start_family, wait_until};
 
 const ANSWER: &str = "//- tests/cases/1.in\n21\n//- tests/cases/1.out\n42\n";
 
@@ -23,11 +19,9 @@ fn problem(expression: &str) -> Project {
 
 /// With a clipboard that is the file `copied`.
 fn watch(project: &Project, folder: &str, flags: &str) -> Running {
-    let copying = format!("cat > '{}'", project.path("copied").display());
     let mut command = project.command(tool());
     command.arg("watch").args(flags.split_whitespace()).current_dir(project.path(folder));
-    command.env("PATH", path_with_scripts(project, &[("pbcopy", &copying)]));
-    command.env_remove("SSH_CONNECTION").env_remove("SSH_TTY");
+    project.mock_clipboard(&mut command);
     Running::start(command)
 }
 
@@ -151,41 +145,41 @@ fn it_survives_a_broken_manifest() {
     watching.until("Packed");
 }
 
-/// It makes the file `started`, and would then outlast any test.
+/// It and its child would outlast any test.
 fn stalling() -> Project {
     let project = problem("42");
-    let stall = "std::thread::sleep(std::time::Duration::from_secs(590))";
-    let note = format!("std::fs::write({:?}, std::process::id().to_string()).unwrap()", project.path("started"));
-    project.write("src/main.rs", &format!("fn main() {{ {note}; {stall} }}"));
+    project.write("src/main.rs", &format!("fn main() {{ {} loop {{ std::thread::park() }} }}", start_family(&project)));
     append(&project, "Cargo.toml", "[package.metadata.arena]\ntime-limit = 600\n");
     project
-}
-
-fn wait_until(holds: impl Fn() -> bool) {
-    let mut pauses = std::iter::repeat_n(std::time::Duration::from_millis(20), 15_000);
-    while !holds() {
-        std::thread::sleep(pauses.next().expect("it never came to hold"));
-    }
 }
 
 #[test]
 fn a_newer_save_drops_the_run() {
     let project = stalling();
     let watching = watch(&project, "", "");
-    wait_until(|| project.path("started").exists());
+    wait_until(|| has_started(&project));
     project.write("src/main.rs", &printing("42"));
     next_run(&watching).says("Dropped").says("Packed");
 }
 
+#[cfg(unix)]
 #[test]
 fn stopping_it_stops_the_solution() {
     let project = stalling();
     let mut watching = watch(&project, "", "");
-    wait_until(|| project.path("started").metadata().is_ok_and(|file| file.len() > 0));
+    wait_until(|| has_started(&project));
     watching.interrupt();
     watching.finish().exits(130);
-    let state = || arena_tests::run(project.command("ps").args(["-o", "stat=", "-p", &project.read("started")]), "");
-    wait_until(|| !state().stdout.starts_with(['S', 'R']));
+    wait_until(|| family_has_ended(&project));
+}
+
+#[test]
+fn killing_it_outright_stops_the_solution() {
+    let project = stalling();
+    let mut watching = watch(&project, "", "");
+    wait_until(|| has_started(&project));
+    watching.kill();
+    wait_until(|| family_has_ended(&project));
 }
 
 #[test]
@@ -195,7 +189,7 @@ fn only_a_passing_submission_is_copied() {
     next_run(&watching).says("Copied");
     project.write("src/main.rs", &printing("41"));
     next_run(&watching).says("nothing was copied");
-    assert!(project.read("copied").contains("42"));
+    assert!(project.copied().contains("42"));
 }
 
 fn round() -> Project {
@@ -217,8 +211,10 @@ fn a_failure_says_which_problem_the_clipboard_still_holds() {
     next_run(&watching).says("The clipboard still holds another problem, a (a/dist/a.rs)");
 }
 
+#[cfg(unix)]
 #[test]
 fn with_no_clipboard_it_warns_once_and_packs() {
+    use std::os::unix::process::CommandExt;
     let project = problem("42");
     let mut command = project.command(tool());
     command.args(["watch", "--copy"]).env("SSH_TTY", "far").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");

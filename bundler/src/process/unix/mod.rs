@@ -26,6 +26,9 @@ pub const NULL_DEVICE: &str = "/dev/null";
 pub const TERMINAL_DEVICE: &str = "/dev/tty";
 pub const INTERRUPTS: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
+/// Unix needs nothing set up.
+pub fn prepare() {}
+
 /// What this user may still write to the disk that holds `folder`, if the folder exists and its disk has a size.
 pub fn free_bytes(folder: &Path) -> Option<u64> {
     let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;

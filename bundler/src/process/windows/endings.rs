@@ -27,10 +27,16 @@ pub fn ending(code: i32) -> Ending {
     })
 }
 
-/// Tells an `abort` from an `exit(3)`, by the runtime's last words.
+/// Where the code is no sure sign of a crash, the runtime's last words are.
 pub fn ending_with(ending: Ending, stderr: &str) -> Ending {
-    let is_abort = ending == Ending::Exit(ABORT_STATUS) && SIGNS_OF_ABORT.iter().any(|sign| stderr.contains(sign));
-    if is_abort { Ending::Killed(Death::Abort) } else { ending }
+    match ending {
+        Ending::Exit(ABORT_STATUS) if SIGNS_OF_ABORT.iter().any(|sign| stderr.contains(sign)) => {
+            Ending::Killed(Death::Abort)
+        }
+        // Wine loses the code of a Rust program that has too little stack left to unwind.
+        Ending::Exit(0) if stderr.contains("has overflowed its stack") => Ending::Killed(Death::StackOverflow),
+        _ => ending,
+    }
 }
 
 pub fn name_of(death: Death) -> String {

@@ -18,6 +18,8 @@ pub use running::Running;
 use signal_hook::consts::{SIGBREAK, SIGINT};
 pub use streams::{Stream, as_written, step};
 use windows_sys::Win32::Storage::FileSystem::GetDiskFreeSpaceExW;
+use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
+use windows_sys::Win32::UI::WindowsAndMessaging::GetDesktopWindow;
 
 use super::Ceilings;
 
@@ -26,6 +28,18 @@ pub type Handle = std::os::windows::io::OwnedHandle;
 pub const NULL_DEVICE: &str = "NUL";
 pub const TERMINAL_DEVICE: &str = "CONOUT$";
 pub const INTERRUPTS: [c_int; 2] = [SIGINT, SIGBREAK];
+
+/// Call it before any other program is started.
+pub fn prepare() {
+    // SAFETY: neither takes a pointer.
+    unsafe {
+        // Children inherit this mode, so that neither a crash nor a missing DLL opens a dialog.
+        SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+        // Wine starts a desktop for the first program that asks. If that is a linker, the desktop inherits its output,
+        // and rustc waits for the end of that for ever.
+        GetDesktopWindow();
+    }
+}
 
 /// Windows has no hard limits.
 pub fn ceilings() -> Ceilings {

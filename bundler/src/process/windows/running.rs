@@ -8,7 +8,6 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use windows_sys::Win32::Foundation::FILETIME;
-use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 use windows_sys::Win32::System::Threading::GetProcessTimes;
 
@@ -45,8 +44,6 @@ pub struct Running {
 impl Running {
     /// The command gives all but the standard streams. The thread that calls this is woken when the program ends.
     pub fn start(command: &Command, [stdin, stdout, stderr]: [Handle; 3], limits: Confinement) -> Result<Self> {
-        // SAFETY: it takes no pointer. Children inherit the mode, so that a missing DLL opens no dialog either.
-        unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
         let (launch, job) = (Launch::of(command, limits), Job::new(limits.address_space)?);
         let spawned = job.spawn(launch.command().stdin(stdin).stdout(stdout).stderr(stderr), CtrlC::Ignored);
         let mut child = spawned.map_err(|error| cannot_start(command, error))?;

@@ -2,12 +2,10 @@
 
 use arena_tests::{Project, run};
 
-use super::PRELUDE;
+use super::{GXX, PRELUDE};
 
-/// The sanitizers would take most of the time of these tests.
-const GXX: &str = "g++ -std=c++17 -W -Wall -Wno-sign-compare -Wno-type-limits -Werror -D_GLIBCXX_ASSERTIONS";
-
-/// `dependencies` are lines of a manifest. Gives the translation.
+/// `dependencies` are lines of a manifest. Gives the translation. The sanitizers would take most of the time of these
+/// tests, so they are left out.
 #[track_caller]
 fn check_on(dependencies: &[&str], items: &str, body: &str, input: &str) -> String {
     let lines: String = dependencies.iter().map(|line| format!("//+ {line}\n")).collect();

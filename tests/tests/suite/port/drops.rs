@@ -313,7 +313,7 @@ fn before_2024_a_temporary_that_branches_make_outlasts_their_block() {
     let project = arena_tests::Project::new(&format!("//- crate main 2021\n{program}"));
     let derived = project.arena("port --no-check").ok().stdout.clone();
     let rust = project.judge("rustc --edition 2021", program, "");
-    assert_eq!(project.judge(super::STRICT_GXX, &derived, "").stdout, rust.stdout);
+    assert_eq!(project.judge(&super::strict_gxx(), &derived, "").stdout, rust.stdout);
 }
 
 #[test]

@@ -10,6 +10,8 @@ mod control;
 mod crates;
 mod drops;
 mod dynamic;
+// The generator needs GNU's `timeout` and GCC's address sanitizer.
+#[cfg(target_os = "linux")]
 mod generated;
 mod iterators;
 mod names;
@@ -33,8 +35,11 @@ const PRELUDE: &str = "#![allow(unused, deprecated)] use std::{cmp::*, collectio
     macro_rules! show { ($($value:expr),*) => {{ $(print!(\"{:?} \", $value);)* println!(); }} } ";
 
 const RUSTC: &str = "rustc --edition 2024 -Cdebug-assertions=off -Coverflow-checks=on";
-const STRICT_GXX: &str = "g++ -std=c++17 -W -Wall -Wno-sign-compare -Wno-type-limits -Werror -D_GLIBCXX_ASSERTIONS \
-    -fsanitize=address,undefined -fno-sanitize-recover=all";
+const GXX: &str = "g++ -std=c++17 -W -Wall -Wno-sign-compare -Wno-type-limits -Werror -D_GLIBCXX_ASSERTIONS";
+
+fn strict_gxx() -> String {
+    format!("{GXX} {}", arena_tests::CPP_CHECKS)
+}
 
 fn package(program: &str) -> Project {
     Project::new(&format!("//- crate main 2024\n{PRELUDE}{program}"))
@@ -43,7 +48,7 @@ fn package(program: &str) -> Project {
 /// Checks that the translation compiles cleanly, and prints and returns what the Rust does. Gives the translation.
 #[track_caller]
 fn check_program(program: &str, input: &str) -> String {
-    check_with(STRICT_GXX, program, input)
+    check_with(&strict_gxx(), program, input)
 }
 
 #[track_caller]

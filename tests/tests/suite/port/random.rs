@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::{RUSTC, STRICT_GXX, check_with, package};
+use super::{RUSTC, check_with, package, strict_gxx};
 
 const FUNCTIONS: usize = 40;
 const CALLS_EACH: usize = 30;
@@ -156,7 +156,7 @@ fn results_agree(seed: u64) {
     let sound: Vec<&str> = log.lines().filter_map(|line| line.strip_prefix("ok ")).collect();
     assert!(sound.len() > FUNCTIONS * CALLS_EACH / 4, "only {} calls did not panic", sound.len());
     // Chance writes such things as `a / (b - b)`, of which g++ rightly warns.
-    let compiler = format!("{STRICT_GXX} -Wno-div-by-zero -Wno-tautological-compare -Wno-bool-compare");
+    let compiler = strict_gxx() + " -Wno-div-by-zero -Wno-tautological-compare -Wno-bool-compare";
     check_with(&compiler, &program("call(&words)"), &sound.join("\n"));
 }
 
