@@ -81,7 +81,7 @@ pub fn run() -> ExitCode {
     // Cargo passes a subcommand its own name.
     let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "arena");
     let command = Cli::parse_from(arguments.map(|(_, argument)| argument)).command;
-    crate::process::prepare();
+    let _supervision = crate::process::Supervision::begin();
     let status = match crate::process::with_deep_stack(|| dispatch(command)).and_then(|outcome| outcome) {
         Ok(Status::Success) => return ExitCode::SUCCESS,
         Ok(status) => status as u8,

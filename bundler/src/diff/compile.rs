@@ -13,7 +13,11 @@ use crate::problem::signature::Signature;
 use crate::project::Project;
 use crate::rust::{self, Bundle, LoneRustc, Mode, Purpose, Shaking};
 use crate::toolchain::{self, Edition};
+use crate::wording::Words;
 use crate::{files, paths, process};
+
+/// By their extensions. Windows reads no `#!` line.
+static WINDOWS_PROGRAMS: Words = Words::new("exe com bat cmd");
 
 #[derive(Clone, Default)]
 pub struct Executable {
@@ -175,6 +179,10 @@ impl HelperCompiler<'_> {
                 "the reference of a class problem must be a .rs, .cpp or .py file, and {} is not",
                 paths::shown(path)
             )),
+            extension if cfg!(windows) && !WINDOWS_PROGRAMS.has(&extension.unwrap_or_default().to_lowercase()) => {
+                Err(fault!("Windows cannot run {} by itself", paths::shown(path))
+                    .help("name its interpreter too, as in `[\"sh\", \"gen.sh\"]`, or use a .rs, .cpp or .py file"))
+            }
             _ => Ok(Executable::command([path])),
         }
     }

@@ -1,5 +1,6 @@
 //! Turns the first failure into the smallest one that can be found in a bounded time.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::helper::HelperCommand;
@@ -7,13 +8,19 @@ use super::inputs::Input;
 use super::oracle::ReferenceUse;
 use super::shrink::{self, Outcome};
 use super::verdict::{Fault, Referee, Trial, Verdict};
+use crate::cache::Key;
 use crate::diagnostic::Result;
 use crate::process;
 
 const SHRINK_TIME: Duration = Duration::from_secs(6);
+/// Where a process is slow to start, shrinking gets the time of this many starts, up to the next limit.
+const SHRINK_STARTS: u32 = 750;
+const LONGEST_SHRINK_TIME: Duration = Duration::from_secs(30);
 const RESEED_TIME: Duration = Duration::from_secs(2);
 /// While shrinking a timeout, a run this long is taken for one. The result is then tried under the real limit.
 const PATIENCE: Duration = Duration::from_millis(100);
+/// A run takes the time of a few starts before its program begins.
+const STARTS_IN_PATIENCE: u32 = 5;
 const FULL_LENGTH_TRIES: usize = 3;
 
 /// How the reported input relates to the first that failed.
@@ -31,16 +38,28 @@ pub enum Reduction {
 pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceUse) -> Result<(Trial, Reduction)> {
     let is_a_sides = |fault: &Fault| fault.side.is_none_or(|side| side < referee.programs.sides.len());
     let Some(fault) = failure.fault.filter(is_a_sides) else { return Ok((failure, Reduction::None)) };
-    let (deadline, patience) = (Instant::now() + SHRINK_TIME, PATIENCE.min(referee.problem.limits.time));
+    let start = process::cost_of_start();
+    let deadline = Instant::now() + (start * SHRINK_STARTS).clamp(SHRINK_TIME, LONGEST_SHRINK_TIME);
+    let patience = (PATIENCE + start * STARTS_IN_PATIENCE).min(referee.problem.limits.time);
     let mut steps: Vec<Input> = Vec::new();
+    // Cuts at many places of a run of equal values give the same input.
+    let mut passed = HashSet::new();
     let mut test = |input: &Input| {
         if Instant::now() > deadline {
             return Ok(Outcome::OutOfTime);
         }
-        if input.is_empty() || referee.objection_to(input)?.is_some() {
+        if input.is_empty() {
+            return Ok(Outcome::Illegal);
+        }
+        let fingerprint = Key::of(referee.text_of(input));
+        if passed.contains(&fingerprint) {
+            return Ok(Outcome::Passes);
+        }
+        if referee.objection_to(input)?.is_some() {
             return Ok(Outcome::Illegal);
         }
         if !referee.fails_alike(input, fault, reference, patience)? {
+            passed.insert(fingerprint);
             return Ok(Outcome::Passes);
         }
         // Only a timeout may turn out not to hold, and need an earlier step.

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::capture::Keep;
-use super::launch::Activity;
+use super::launch::{self, Activity};
 use super::system::{self, Running, Stream};
 use super::{Confinement, Conversation, Ending, Speaker, Talk};
 use crate::diagnostic::Result;
@@ -34,8 +34,8 @@ pub fn converse(
     let ((asking, hearing_questions), (replying, hearing_replies)) = (questions.relay()?, replies.relay()?);
     let of_interactor = [hearing_questions, replying, interactors_errors.open()?];
     let of_solution = [hearing_replies, asking, solutions_errors.open()?];
-    let interactor = Running::start(interactor, of_interactor, Confinement::in_time_only(limits.time))?;
-    let programs = [Running::start(solution, of_solution, limits)?, interactor];
+    let interactor = launch::start(interactor, of_interactor, Confinement::in_time_only(limits.time))?;
+    let programs = [launch::start(solution, of_solution, limits)?, interactor];
     let mut exchange = Exchange { programs, streams, first_to_end: None, talk: Talk::default(), recorded: [0; 2] };
 
     let stopped = exchange.watch(limits.time, is_content)?;

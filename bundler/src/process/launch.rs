@@ -1,14 +1,32 @@
-//! What a system's `Running` is asked to start, and what it reports.
+//! Starts a program under limits: what a system's `Running` is asked, and what it reports.
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::system::{Handle, Running};
 use super::{Confinement, Ending, Finished};
-use crate::diagnostic::{Diagnostic, fault};
+use crate::diagnostic::{Diagnostic, Result, fault};
+
+static QUICKEST_START: Mutex<Option<Duration>> = Mutex::new(None);
+
+/// The command gives all but the standard streams.
+pub fn start(command: &Command, streams: [Handle; 3], limits: Confinement) -> Result<Running> {
+    let before = Instant::now();
+    let running = Running::start(command, streams, limits)?;
+    let (took, mut quickest) = (before.elapsed(), QUICKEST_START.lock().unwrap_or_else(PoisonError::into_inner));
+    *quickest = Some(quickest.map_or(took, |quickest| quickest.min(took)));
+    Ok(running)
+}
+
+/// The least that it has taken to make a process. It is under a millisecond on Linux, and may be tens on Windows.
+pub fn cost_of_start() -> Duration {
+    QUICKEST_START.lock().unwrap_or_else(PoisonError::into_inner).unwrap_or_default()
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Launch {

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::capture::Keep;
 use super::system::{self, Handle, Running, Stream};
-use super::{Confinement, Ending, Finished, MAX_OUTPUT_BYTES};
+use super::{Confinement, Ending, Finished, MAX_OUTPUT_BYTES, launch};
 use crate::diagnostic::Result;
 
 /// What becomes of a driver's standard output and standard error.
@@ -25,7 +25,7 @@ pub fn run_limited(command: &Command, input: &[u8], limits: Confinement, scratch
     input_file.write_all(input)?;
     input_file.rewind()?;
     let mut streams = [Keep::All, Keep::End].map(Stream::new);
-    let mut running = Running::start(command, [input_file.into(), streams[0].open()?, streams[1].open()?], limits)?;
+    let mut running = launch::start(command, [input_file.into(), streams[0].open()?, streams[1].open()?], limits)?;
     let stopped = watch(&mut running, &mut streams, None, limits)?;
     let [answer, stderr] = streams.map(|stream| stream.capture.bytes);
     let mut finished = Finished { answer, ..running.stop()?.finished(stopped, &stderr) };
@@ -43,7 +43,7 @@ pub fn run_driver(command: &Command, answers: &Path, printing: Printing, limits:
         Printing::Kept => [nothing()?, streams[0].open()?, streams[1].open()?],
         Printing::Discarded => [nothing()?, nothing()?, nothing()?],
     };
-    let mut running = Running::start(command, handles, limits)?;
+    let mut running = launch::start(command, handles, limits)?;
     let stopped = watch(&mut running, &mut streams, Some(answers), limits)?;
     let [printed, stderr] = streams.map(|stream| stream.capture.bytes);
     let finished = running.stop()?.finished(stopped, &stderr);

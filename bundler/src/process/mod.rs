@@ -14,15 +14,16 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 pub use background::Background;
 pub use confined::{Ceilings, Confinement, Conversation, Death, Ending, Finished, MAX_OUTPUT_BYTES, Speaker, Talk};
 pub use converse::converse;
 pub use interrupts::{catch_interrupts, interrupted};
+pub use launch::cost_of_start;
 pub use limited::{Printing, run_driver, run_limited};
 pub use system::{
-    Group, TERMINAL_DEVICE, as_written, ceilings, free_bytes, prepare, refused_limits, run_as_launcher, set_apart,
+    Group, Supervision, TERMINAL_DEVICE, as_written, ceilings, free_bytes, refused_limits, run_as_launcher, set_apart,
 };
 pub use threads::{alongside, detach, in_parallel, with_deep_stack};
 #[cfg(unix)]
@@ -34,7 +35,8 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 
 /// Runs a tool to its end. `install` says how to get it.
 pub fn output(command: &mut Command, install: &str) -> Result<Output> {
-    command.stdin(Stdio::null()).output().map_err(|error| cannot_run(command, &error, install))
+    let started = system::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+    started.and_then(Child::wait_with_output).map_err(|error| cannot_run(command, &error, install))
 }
 
 fn cannot_run(command: &Command, error: &std::io::Error, install: &str) -> Diagnostic {

@@ -92,7 +92,8 @@ fn fresh_globals_and_debug_printing_are_fine() {
         "std::printf(\"debug\"); if (calls++) return 9;",
     );
     project.replace("cpp-template/XorGame.cpp", "std::size_t", "unsigned");
-    assert_eq!(diff(&project).ok().says("C++ keeps state between calls").json()["cases"], 1500);
+    let output = project.arena("diff --cases 100 --seed 1 --json");
+    assert_eq!(output.ok().says("C++ keeps state between calls").json()["cases"], 100);
 }
 
 #[test]

@@ -176,6 +176,14 @@ fn a_commands_program_is_found_from_the_manifest() {
     with_executable("generator = [\"./make\"]").arena_in("src", "diff --cases 3").ok().says("passes 3 cases");
 }
 
+#[cfg(windows)]
+#[test]
+fn a_script_is_said_to_need_its_interpreter() {
+    let project = Project::doubling("generator = \"make.sh\"", DOUBLE);
+    project.write("make.sh", "#!/bin/sh\necho 5\n");
+    project.arena("diff").exits(2).says("name its interpreter");
+}
+
 #[test]
 fn a_problem_may_have_the_name_of_a_device() {
     let project = Project::doubling("name = \"CON\"", DOUBLE);

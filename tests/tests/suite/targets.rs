@@ -108,7 +108,7 @@ fn an_unknown_target_is_an_error() {
 
 #[cfg(unix)]
 mod for_a_windows_judge {
-    use super::*;
+    use arena_tests::Output;
     use crate::common::solution;
 
     fn bundled(code: &str) -> Output {

@@ -41,6 +41,9 @@ impl<'p> Builder<'p> {
             // It is never called, so rustc compiled no body for it.
             return Ok(Operand(Expr::empty(Ty::Function(Callable::Closure, [].into(), Ty::Never.into()))));
         }
+        if captures == Some(Some(&None)) && !closure.captures.is_empty() {
+            return refuse("a closure whose captures this rustc does not list", "use another version of Rust");
+        }
         let mut typed = |id: Id, written: &Option<String>| match self.instance() {
             Some(_) => self.probed(id).map(|ty| ty.unwrap_or(Ty::Never)),
             None => self.written_type(written.as_deref().unwrap_or("()")),
@@ -53,7 +56,7 @@ impl<'p> Builder<'p> {
             Ok((params, this.leave_with(Some(&closure.body), returns)))
         })?;
         let mut owned = Vec::new();
-        for capture in captures.flatten().into_iter().flatten() {
+        for capture in captures.flatten().and_then(Option::as_deref).unwrap_or_default() {
             owned.extend(self.owned_for(capture, closure, &body)?);
         }
         if captures.is_none() && closure.is_move {

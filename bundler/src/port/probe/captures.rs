@@ -22,7 +22,9 @@ impl<'i> DebugInfo<'i> {
     /// `definition` is the line that opens a function. A closure's first parameter is its environment, or a pointer
     /// to that.
     pub fn captures(&self, definition: &str) -> Option<Vec<Capture>> {
-        let function = self.node_after(definition, " !dbg ").filter(|it| name(it).starts_with("{closure#"))?;
+        // The second spelling is for Microsoft's debuggers.
+        let is_closure = |node: &&str| ["{closure#", "closure$"].iter().any(|start| name(node).starts_with(start));
+        let function = self.node_after(definition, " !dbg ").filter(is_closure)?;
         let signature = self.node_after(self.node_after(function, " type: ")?, "types: ")?;
         let first = self.listed(signature).nth(1)??;
         let environment = self.node_after(first, "baseType: ").unwrap_or(first);
@@ -71,5 +73,11 @@ mod tests {
         let borrowed = Capture { path: "grid__rows".into(), is_borrowed: true };
         let moved = Capture { path: "count".into(), is_borrowed: false };
         assert_eq!(DebugInfo::new(IR).captures("define void @f(ptr %_1) !dbg !1 {"), Some(vec![borrowed, moved]));
+    }
+
+    #[test]
+    fn a_closure_is_known_by_its_name_on_windows_too() {
+        let captures = DebugInfo::new(&IR.replace("{closure#0}", "closure$0")).captures("define void @f() !dbg !1 {");
+        assert_eq!(captures.map(|captures| captures.len()), Some(2));
     }
 }

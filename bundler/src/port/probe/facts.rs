@@ -50,8 +50,8 @@ pub struct Instance<'p> {
     pub callees: FxHashMap<Id, Callee>,
     /// The calls whose type is the one that their result is coerced to.
     pub coerced: FxHashSet<Id>,
-    /// Those of each closure that is ever called.
-    pub captures: FxHashMap<Id, Vec<Capture>>,
+    /// Those of each closure that is ever called, if they could be read.
+    pub captures: FxHashMap<Id, Option<Vec<Capture>>>,
     /// The values of const parameters and of `cfg!`.
     pub known: BTreeMap<Id, String>,
     /// The branches that the compiler does not know to be dead.

@@ -16,8 +16,8 @@ pub struct Body {
     pub symbol: String,
     pub path: String,
     pub probes: Vec<Probe>,
-    /// Those of a closure.
-    pub captures: Vec<Capture>,
+    /// Those of a closure, if its debug information could be read.
+    pub captures: Option<Vec<Capture>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,7 +50,7 @@ fn bodies(ir: &str) -> Vec<Body> {
         if line.starts_with("define ") {
             bodies.pop_if(|body| body.probes.is_empty());
             let symbol = called_symbol(line).unwrap_or_default();
-            let captures = debug_info.captures(line).unwrap_or_default();
+            let captures = debug_info.captures(line);
             bodies.push(Body { symbol: symbol.into(), path: String::new(), probes: Vec::new(), captures });
             continue;
         }

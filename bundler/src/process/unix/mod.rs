@@ -9,7 +9,9 @@ mod running;
 mod streams;
 
 use std::ffi::c_int;
+use std::io;
 use std::path::Path;
+use std::process::{Child, Command};
 
 pub use group::{Family, Group, set_apart};
 pub use launcher::run_as_launcher;
@@ -26,8 +28,18 @@ pub const NULL_DEVICE: &str = "/dev/null";
 pub const TERMINAL_DEVICE: &str = "/dev/tty";
 pub const INTERRUPTS: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
-/// Unix needs nothing set up.
-pub fn prepare() {}
+/// Unix needs nothing set up: a launcher stops its program when the tool dies.
+pub struct Supervision;
+
+impl Supervision {
+    pub fn begin() -> Self {
+        Self
+    }
+}
+
+pub fn spawn(command: &mut Command) -> io::Result<Child> {
+    command.spawn()
+}
 
 /// What this user may still write to the disk that holds `folder`, if the folder exists and its disk has a size.
 pub fn free_bytes(folder: &Path) -> Option<u64> {

@@ -30,7 +30,6 @@ pub struct Running {
 }
 
 impl Running {
-    /// The command gives all but the standard streams.
     pub fn start(command: &Command, streams: [Handle; 3], limits: Confinement) -> Result<Self> {
         let idle = IDLE_LAUNCHERS.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let launcher = idle.map_or_else(start_launcher, Ok).map_err(launcher_failed)?;

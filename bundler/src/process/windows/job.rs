@@ -14,7 +14,7 @@ use windows_sys::Win32::System::JobObjects::{
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicAccountingInformation, JobObjectExtendedLimitInformation,
     QueryInformationJobObject, SetInformationJobObject, TerminateJobObject,
 };
-use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED};
+use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, GetCurrentProcess};
 
 // `Child` keeps its first thread to itself, and the documented way to find it lists every thread on the machine.
 #[link(name = "ntdll", kind = "raw-dylib")]
@@ -45,6 +45,13 @@ impl Job {
         Ok(job)
     }
 
+    pub fn around_this_process() -> io::Result<Self> {
+        let job = Self::new(None)?;
+        // SAFETY: the job's handle is open, and a process's own always is.
+        check(unsafe { AssignProcessToJobObject(job.0.as_raw_handle(), GetCurrentProcess()) } != 0)?;
+        Ok(job)
+    }
+
     fn set_limits(&self, flags: JOB_OBJECT_LIMIT, memory: Option<u64>) -> io::Result<()> {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags = flags;
@@ -60,7 +67,7 @@ impl Job {
     /// The process waits until it is in the job, so that none of its children escapes.
     pub fn spawn(&self, command: &mut Command, ctrl_c: CtrlC) -> io::Result<Child> {
         let group = if ctrl_c == CtrlC::Ignored { CREATE_NEW_PROCESS_GROUP } else { 0 };
-        let mut child = command.creation_flags(CREATE_SUSPENDED | group).spawn()?;
+        let mut child = super::spawn(command.creation_flags(CREATE_SUSPENDED | group))?;
         if let Err(error) = self.admit(&child) {
             child.kill()?;
             return Err(error);

@@ -5,21 +5,24 @@ mod group;
 mod job;
 mod running;
 mod streams;
+mod supervision;
 
 use std::ffi::c_int;
 use std::os::windows::ffi::OsStrExt;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Child, Command, ExitCode};
 use std::ptr::null_mut;
+use std::time::Duration;
+use std::{io, thread};
 
 pub use endings::{ending_with, name_of};
 pub use group::{Family, Group, set_apart};
 pub use running::Running;
 use signal_hook::consts::{SIGBREAK, SIGINT};
 pub use streams::{Stream, as_written, step};
+pub use supervision::Supervision;
+use windows_sys::Win32::Foundation::{ERROR_INTERNAL_ERROR, ERROR_SHARING_VIOLATION};
 use windows_sys::Win32::Storage::FileSystem::GetDiskFreeSpaceExW;
-use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
-use windows_sys::Win32::UI::WindowsAndMessaging::GetDesktopWindow;
 
 use super::Ceilings;
 
@@ -29,16 +32,16 @@ pub const NULL_DEVICE: &str = "NUL";
 pub const TERMINAL_DEVICE: &str = "CONOUT$";
 pub const INTERRUPTS: [c_int; 2] = [SIGINT, SIGBREAK];
 
-/// Call it before any other program is started.
-pub fn prepare() {
-    // SAFETY: neither takes a pointer.
-    unsafe {
-        // Children inherit this mode, so that neither a crash nor a missing DLL opens a dialog.
-        SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
-        // Wine starts a desktop for the first program that asks. If that is a linker, the desktop inherits its output,
-        // and rustc waits for the end of that for ever.
-        GetDesktopWindow();
+/// A virus scanner holds a new program for a moment, and Wine fails about one start in some thousands.
+pub fn spawn(command: &mut Command) -> io::Result<Child> {
+    let passing = [ERROR_SHARING_VIOLATION, ERROR_INTERNAL_ERROR].map(|code| Some(code as i32));
+    for milliseconds in [10, 100, 1000] {
+        match command.spawn() {
+            Err(error) if passing.contains(&error.raw_os_error()) => thread::sleep(Duration::from_millis(milliseconds)),
+            spawned => return spawned,
+        }
     }
+    command.spawn()
 }
 
 /// Windows has no hard limits.

@@ -42,7 +42,7 @@ pub struct Running {
 }
 
 impl Running {
-    /// The command gives all but the standard streams. The thread that calls this is woken when the program ends.
+    /// The thread that calls this is woken when the program ends.
     pub fn start(command: &Command, [stdin, stdout, stderr]: [Handle; 3], limits: Confinement) -> Result<Self> {
         let (launch, job) = (Launch::of(command, limits), Job::new(limits.address_space)?);
         let spawned = job.spawn(launch.command().stdin(stdin).stdout(stdout).stderr(stderr), CtrlC::Ignored);

@@ -2,9 +2,13 @@
 //! the one that opened it.
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::windows::io::FromRawHandle;
+use std::ptr::{null, null_mut};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::Thread;
 use std::time::{Duration, Instant};
+
+use windows_sys::Win32::System::Pipes::CreatePipe;
 
 use super::Handle;
 use super::running::{MEASURING_INTERVAL, Running};
@@ -12,7 +16,9 @@ use crate::diagnostic::Result;
 use crate::process::capture::{Capture, Keep};
 use crate::process::{detach, interrupts};
 
-const CHUNK_BYTES: usize = 1 << 16;
+/// So that the two pipes of a relay hold about as much as one on Linux.
+const PIPE_BYTES: u32 = 1 << 15;
+const CHUNK_BYTES: usize = 1 << 15;
 const CHUNKS_IN_FLIGHT: usize = 16;
 /// The pipes of a dead job close at once, but their threads may be waiting for a processor.
 const LAST_WORDS: Duration = Duration::from_secs(10);
@@ -75,13 +81,12 @@ impl Stream {
     }
 }
 
-/// With the room that Linux gives one. `io::pipe` has 4 KB.
+/// That of `io::pipe` holds only 4 KB.
 fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
-    use std::os::windows::io::FromRawHandle;
-    let (mut reader, mut writer) = (std::ptr::null_mut(), std::ptr::null_mut());
+    let (mut reader, mut writer) = (null_mut(), null_mut());
     // SAFETY: the attributes are optional. On success, both handles are new and ours.
     unsafe {
-        if windows_sys::Win32::System::Pipes::CreatePipe(&mut reader, &mut writer, std::ptr::null(), 1 << 15) == 0 {
+        if CreatePipe(&mut reader, &mut writer, null(), PIPE_BYTES) == 0 {
             return Err(io::Error::last_os_error());
         }
         Ok((PipeReader::from_raw_handle(reader), PipeWriter::from_raw_handle(writer)))

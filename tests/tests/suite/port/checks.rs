@@ -79,13 +79,13 @@ const DOUBLES_UNTIL_NEGATIVE: &str =
 #[test]
 fn a_program_that_is_declared_to_wrap_wraps() {
     let project = problem("derive-cpp = true\noverflow = \"wrap\"", DOUBLES_UNTIL_NEGATIVE);
-    with_case(project, "1", None).arena("diff").ok().says("under the sanitizers");
+    with_case(project, "1", None).arena("diff").ok().says("also ran under");
 }
 
 #[test]
 fn a_program_that_a_saved_case_shows_to_wrap_wraps() {
     let project = with_case(problem("derive-cpp = true", DOUBLES_UNTIL_NEGATIVE), "1", Some("31"));
-    project.arena("pack").ok().says("under the sanitizers");
+    project.arena("pack").ok().says("also ran under");
     assert_eq!(project.read("dist/p.cpp"), project.arena("port").ok().stdout);
 }
 

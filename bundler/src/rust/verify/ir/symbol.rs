@@ -15,8 +15,9 @@ pub fn is_for_linker(name: &str) -> bool {
     !bare(name).starts_with("_R") || (name.contains("___rustc") && path(name).starts_with("__rustc::"))
 }
 
+/// For Microsoft's linker, a library has a pointer to each of its statics, in case a user takes it for a DLL.
 pub fn is_rustcs_bookkeeping(name: &str) -> bool {
-    bare(name) == "__rustc_debug_gdb_scripts_section__"
+    bare(name) == "__rustc_debug_gdb_scripts_section__" || bare(name).starts_with(r"\01__imp_")
 }
 
 /// Whether two names are of one function. An instance of a generic one ends in the name of the crate that made it.

@@ -166,3 +166,8 @@ fn a_piece_of_a_remark_may_name_the_bundle() {
     let are_same_through = |printer| are_same(&remarking("main.rs", printer), &remarking(BUNDLE_FILE, printer));
     assert_eq!((are_same_through("_eprint"), are_same_through("_print")), (Ok(true), Ok(false)));
 }
+
+#[test]
+fn a_librarys_import_pointer_for_windows_does_not_count() {
+    assert_eq!(are_same(r#"ret i32 0 --- @"\01__imp__RNvC3lib1N" = global ptr @_RNvC3lib1N"#, "ret i32 0"), Ok(true));
+}
