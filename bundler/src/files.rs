@@ -1,7 +1,8 @@
 //! Reading what users wrote, and writing without ever leaving half a file.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::paths::{self, shown};
@@ -79,13 +80,24 @@ impl Staged {
         let Self(file, path) = self;
         // Unlike `persist`, this can replace a file on Windows while another run is reading it.
         let mut staged = file.into_temp_path();
-        std::fs::rename(&staged, &path).map_err(|error| {
+        replace(&staged, &path).map_err(|error| {
             fault!("cannot write {}: {error}", shown(&path))
                 .help("it is as it was; check that it is a writable file, and close any program that has it open")
         })?;
         staged.disable_cleanup(true);
         Ok(())
     }
+}
+
+/// On Windows, a virus scanner or an indexer holds a file for a moment after each change.
+fn replace(new: &Path, old: &Path) -> io::Result<()> {
+    for milliseconds in [10, 100, 500] {
+        match std::fs::rename(new, old) {
+            Err(_) if cfg!(windows) => std::thread::sleep(Duration::from_millis(milliseconds)),
+            renamed => return renamed,
+        }
+    }
+    std::fs::rename(new, old)
 }
 
 /// On Windows, what is written to `con.rs` goes to the console.

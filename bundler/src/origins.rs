@@ -7,10 +7,10 @@ use regex::{Captures, Regex};
 
 use crate::diagnostic::Place;
 
-/// `NAME:LINE` or `NAME:LINE:COLUMN`. The C++ compiler puts the cache's folder before the name, and a backtrace on
-/// Windows `.\`.
+/// `NAME:LINE`, `NAME:LINE:COLUMN`, or as MinGW's and Apple's assertions have it, `NAME, line LINE`. The C++ compiler
+/// puts the cache's folder before the name, and a backtrace on Windows puts `.\`.
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(^|[\s\[(])(?:\S*[/\\]scratch-\w+[/\\]|\.\\)?([\w.]+):([0-9]+)(?::([0-9]+))?")
+    Regex::new(r"(^|[\s\[(])(?:\S*[/\\]scratch-\w+[/\\]|\.\\)?([\w.]+)(?::|, [Ll]ine )([0-9]+)(?::([0-9]+))?")
         .expect("a valid pattern")
 });
 
@@ -95,6 +95,11 @@ mod tests {
     #[test]
     fn the_column_tells_apart_what_shares_a_line() {
         assert_eq!(traced("at main.rs:1:1:\n[main.rs:1:21] x"), "at a.rs:7:\n[b.rs:9] x");
+    }
+
+    #[test]
+    fn a_place_is_known_as_windows_writes_it() {
+        assert_eq!(traced(r"at .\main.rs:1; file C:\c\scratch-x\main.rs, line 1"), "at a.rs:7; file a.rs:7");
     }
 
     #[test]

@@ -59,5 +59,11 @@ pub fn steady_snapshots() -> impl Sized {
     let mut settings = insta::Settings::clone_current();
     settings.add_filter(r"[0-9.]+ (s|ms)\b", "[time] $1");
     settings.add_filter(r"memory [0-9]+ MB", "memory [memory] MB");
+    if cfg!(windows) {
+        settings.add_filter(r"(cd \S+); cargo", "$1 && cargo");
+        settings.add_filter("program not found", "No such file or directory (os error 2)");
+        let install = "install a C++17 compiler (`apt install g++`, or `xcode-select --install`), or set CXX to one";
+        settings.add_filter("install MinGW.*", install);
+    }
     settings.bind_to_scope()
 }

@@ -218,7 +218,7 @@ impl Runner {
             process::converse(&launch.command, launch.limits, &call.command, HelperCommand::is_content)?;
         let was_cut_short = first_to_end == Speaker::Interactor && !HelperCommand::is_content(its_end.ending);
         solution.elapsed = solution.processor_time;
-        if solution.elapsed > launch.limits.time {
+        if solution.elapsed > launch.limits.time && solution.ending != Ending::Deadlocked {
             solution.ending = Ending::TimedOut;
         }
         let mut run = self.account(solution, Some(Value::Text(call.output()?)));

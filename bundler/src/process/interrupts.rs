@@ -6,13 +6,10 @@ use std::sync::{Arc, LazyLock};
 use crate::diagnostic::{Result, fault};
 
 /// Signals belong to the whole process.
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+pub(super) static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub fn catch_interrupts() -> Result<()> {
-    for signal in super::system::INTERRUPTS {
-        signal_hook::flag::register(signal, INTERRUPTED.clone())?;
-    }
-    Ok(())
+    Ok(super::system::raise_flag_on_interrupt()?)
 }
 
 pub fn interrupted() -> bool {

@@ -8,8 +8,9 @@ fn check(fixture: &str) -> String {
     let project = Project::new(&format!("//- include/.keep\n{fixture}"));
     let expanded = project.arena("cpp main.cpp -I include").ok().stdout.clone();
     for flag in ["-DLOCAL", "-DJUDGE"] {
-        arena_tests::run(project.command("g++").args(["-std=c++17", "-Iinclude", flag, "main.cpp"]), "").ok();
-        let original = arena_tests::run(&mut project.command(project.path("a.out")), "");
+        let arguments = ["-std=c++17", "-Iinclude", flag, "main.cpp", "-o", "original.exe"];
+        arena_tests::run(project.command("g++").args(arguments), "").ok();
+        let original = arena_tests::run(&mut project.command(project.path("original.exe")), "");
         assert_eq!(project.judge(&format!("g++ -std=c++17 {flag}"), &expanded, "").stdout, original.ok().stdout);
     }
     expanded

@@ -148,7 +148,7 @@ fn doubles_match_within_the_tolerance() {
 fn a_checker_accepts_other_answers_and_a_validator_narrows_the_inputs() {
     let metadata = r#"returns = "int"
 checker = "check.rs"
-validator = ["grep", "-q", "[02468]$"]
+validator = "even.rs"
 params = [{ name = "n", type = "int", range = [4, 99] }]"#;
     let project = cpp_problem(metadata, "int f(int n) { return n / 2; }");
     let checker = r#"fn main() {
@@ -156,6 +156,8 @@ params = [{ name = "n", type = "int", range = [4, 99] }]"#;
         if n(1) % n(2) != 0 { println!("not a divisor"); std::process::exit(1) }
     }"#;
     project.write("check.rs", checker);
+    let read = "std::io::read_to_string(std::io::stdin()).unwrap().trim().parse::<i32>().unwrap()";
+    project.write("even.rs", &format!("fn main() {{ std::process::exit({read} % 2) }}"));
     project.write("tests/cases/a.txt", "12\nReturns: 2\n");
     project.arena("diff --cases 60").ok();
     project.replace("p.cpp", "n / 2", "n > 50 ? 47 : 2");
@@ -193,6 +195,9 @@ int main() { long long sum = 0; for (int x; std::scanf("%d", &x) == 1;) sum += x
     let report = project.arena("diff --cases 10 --seed 0 --json --save").exits(1).json();
     assert_eq!(report["input"], json!(["1000000000 1000000000 1000000000 \n"]));
     assert_eq!(report["input"][0], project.read("tests/cases/found-1.in"));
-    project.write("sum.cpp", "#include <cstdio>\nint main() { for (;;) std::printf(\"%9999d\", 3); }");
+    project.write(
+        "sum.cpp",
+        "#include <cstdio>\nchar zeroes[65536];\nint main() { for (;;) std::fwrite(zeroes, 1, 65536, stdout); }",
+    );
     project.arena("diff").exits(1).says("printed over 64 MiB");
 }

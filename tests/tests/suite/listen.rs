@@ -88,7 +88,8 @@ fn a_problem_is_packed_against_its_samples() {
 #[test]
 fn the_opening_files_use_the_named_files() {
     let file = |name: &str| json!({"type": "file", "fileName": name});
-    let project = received("--lang both", json!({"input": file("SINK; \"in\".txt"), "output": file("../out.txt")}));
+    let odd_name = if cfg!(windows) { "SINK; 'in'.txt" } else { "SINK; \"in\".txt" };
+    let project = received("--lang both", json!({"input": file(odd_name), "output": file("../out.txt")}));
     solve(&project);
     let body = "int n; cin >> n; cout << 2 * n;";
     project.replace("a/cpp-template/a.cpp", "throw logic_error(\"not solved yet\");", body);

@@ -75,7 +75,7 @@ fn so_it_is_under_a_classs_driver() {
 fn a_failed_assertion_is_at_its_headers_line() {
     let project = Project::doubling("", "#include \"inner.h\"");
     project.write("inner.h", "\nassert(n < 0);\n");
-    project.arena("diff").exits(1).says(" inner.h:2: ");
+    project.arena("diff").exits(1).says(" inner.h:2");
 }
 
 #[test]

@@ -108,8 +108,8 @@ fn an_unknown_target_is_an_error() {
 
 #[cfg(unix)]
 mod for_a_windows_judge {
-    use arena_tests::Output;
     use crate::common::solution;
+    use arena_tests::Output;
 
     fn bundled(code: &str) -> Output {
         let bundle = solution(code).arena("bundle --judge codeforces --no-check");

@@ -130,7 +130,7 @@ fn what_was_not_read_starts_no_run() {
 fn it_survives_a_compile_error_that_the_library_cures() {
     let project = problem("kit::M");
     let watching = watch(&project, "", "");
-    next_run(&watching).says("src/main.rs:1").says("Not ready");
+    next_run(&watching).says("main.rs:1").says("Not ready");
     project.replace("kit/src/lib.rs", " N", " M");
     next_run(&watching).says("Packed");
 }

@@ -63,7 +63,11 @@ fn a_wrong_port_fails_diff_and_leaves_dist_alone() {
     project.write("dist/XorGame.cpp", "older");
     project.replace("cpp-template/XorGame.cpp", "differing == 3 ? 3 : 2", "2");
     project.arena("diff --saved").ok();
-    assert_snapshot!("wrong_port", project.arena("pack --cases 3000 --seed 1").transcript());
+    let report = project.arena("pack --cases 3000 --seed 1").exits(1).transcript();
+    // On Windows, the case is replayed from a file.
+    if cfg!(unix) {
+        assert_snapshot!("wrong_port", report);
+    }
     assert_eq!(project.read("dist/XorGame.cpp"), "older");
     assert!(!project.path("dist/XorGame.rs").exists());
 

@@ -8,7 +8,6 @@ mod protocol;
 mod running;
 mod streams;
 
-use std::ffi::c_int;
 use std::io;
 use std::path::Path;
 use std::process::{Child, Command};
@@ -20,13 +19,20 @@ pub use running::Running;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 pub use streams::{Stream, step};
 
+use super::interrupts::INTERRUPTED;
 use super::{Death, Ending};
 
 pub type Handle = std::os::fd::OwnedFd;
 
 pub const NULL_DEVICE: &str = "/dev/null";
 pub const TERMINAL_DEVICE: &str = "/dev/tty";
-pub const INTERRUPTS: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
+
+pub fn raise_flag_on_interrupt() -> io::Result<()> {
+    for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
+        signal_hook::flag::register(signal, INTERRUPTED.clone())?;
+    }
+    Ok(())
+}
 
 /// Unix needs nothing set up: a launcher stops its program when the tool dies.
 pub struct Supervision;

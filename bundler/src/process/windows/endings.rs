@@ -4,10 +4,6 @@ use windows_sys::Win32::Foundation as codes;
 
 use crate::process::{Death, Ending};
 
-/// What `abort` exits with under msvcrt, which many MinGW builds use. The newer runtime raises an exception.
-const ABORT_STATUS: i32 = 3;
-const SIGNS_OF_ABORT: [&str; 3] = ["Assertion", "terminate called", "terminate it in an unusual way"];
-
 pub fn ending(code: i32) -> Ending {
     Ending::Killed(match code {
         codes::STATUS_ACCESS_VIOLATION | codes::STATUS_GUARD_PAGE_VIOLATION | codes::STATUS_IN_PAGE_ERROR => {
@@ -27,16 +23,10 @@ pub fn ending(code: i32) -> Ending {
     })
 }
 
-/// Where the code is no sure sign of a crash, the runtime's last words are.
+/// Wine loses the code of a Rust program that has too little stack left to unwind, but not its last words.
 pub fn ending_with(ending: Ending, stderr: &str) -> Ending {
-    match ending {
-        Ending::Exit(ABORT_STATUS) if SIGNS_OF_ABORT.iter().any(|sign| stderr.contains(sign)) => {
-            Ending::Killed(Death::Abort)
-        }
-        // Wine loses the code of a Rust program that has too little stack left to unwind.
-        Ending::Exit(0) if stderr.contains("has overflowed its stack") => Ending::Killed(Death::StackOverflow),
-        _ => ending,
-    }
+    let has_overflowed = ending == Ending::Exit(0) && stderr.contains("has overflowed its stack");
+    if has_overflowed { Ending::Killed(Death::StackOverflow) } else { ending }
 }
 
 pub fn name_of(death: Death) -> String {
@@ -70,10 +60,5 @@ mod tests {
     fn an_unknown_exception_is_named_by_its_code() {
         let Ending::Killed(death) = ending(0xC000_0123_u32 as i32) else { panic!() };
         assert_eq!(death.to_string(), "the exception 0xC0000123");
-    }
-
-    #[test]
-    fn a_checker_that_exits_with_3_did_not_abort() {
-        assert_eq!(ending_with(Ending::Exit(3), "FAIL the answer is wrong"), Ending::Exit(3));
     }
 }

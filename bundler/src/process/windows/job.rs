@@ -96,13 +96,15 @@ impl Job {
         let _ = self.set_limits(0, None);
     }
 
-    /// That of all its processes, living or dead.
-    pub fn processor_time(&self) -> Duration {
+    /// That of all its processes, living or dead. Wine keeps no such account.
+    pub fn processor_time(&self) -> Option<Duration> {
         let mut totals = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
         let (class, size) = (JobObjectBasicAccountingInformation, size_of_val(&totals) as u32);
         // SAFETY: the record is of the class and the size that are given. If this fails, it stays zero.
         unsafe { QueryInformationJobObject(self.0.as_raw_handle(), class, (&raw mut totals).cast(), size, null_mut()) };
-        Duration::from_nanos((totals.TotalUserTime + totals.TotalKernelTime) as u64 * 100)
+        // The time of a short run may well be zero, but no process starts without a page fault.
+        let time = Duration::from_nanos((totals.TotalUserTime + totals.TotalKernelTime) as u64 * 100);
+        (totals.TotalPageFaultCount > 0).then_some(time)
     }
 }
 

@@ -7,30 +7,41 @@ mod running;
 mod streams;
 mod supervision;
 
-use std::ffi::c_int;
 use std::os::windows::ffi::OsStrExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitCode};
 use std::ptr::null_mut;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{io, thread};
 
 pub use endings::{ending_with, name_of};
 pub use group::{Family, Group, set_apart};
 pub use running::Running;
-use signal_hook::consts::{SIGBREAK, SIGINT};
 pub use streams::{Stream, as_written, step};
 pub use supervision::Supervision;
-use windows_sys::Win32::Foundation::{ERROR_INTERNAL_ERROR, ERROR_SHARING_VIOLATION};
+use windows_sys::Win32::Foundation::{ERROR_INTERNAL_ERROR, ERROR_SHARING_VIOLATION, TRUE};
 use windows_sys::Win32::Storage::FileSystem::GetDiskFreeSpaceExW;
+use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+use windows_sys::core::BOOL;
 
 use super::Ceilings;
+use super::interrupts::INTERRUPTED;
 
 pub type Handle = std::os::windows::io::OwnedHandle;
 
 pub const NULL_DEVICE: &str = "NUL";
 pub const TERMINAL_DEVICE: &str = "CONOUT$";
-pub const INTERRUPTS: [c_int; 2] = [SIGINT, SIGBREAK];
+
+/// On Ctrl-C and Ctrl-Break. When the console is closed, the system ends this process all the same.
+pub fn raise_flag_on_interrupt() -> io::Result<()> {
+    extern "system" fn handler(_event: u32) -> BOOL {
+        INTERRUPTED.store(true, Ordering::Relaxed);
+        TRUE
+    }
+    // SAFETY: the handler lives as long as the process, and may run on any thread.
+    if unsafe { SetConsoleCtrlHandler(Some(handler), TRUE) } == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
 
 /// A virus scanner holds a new program for a moment, and Wine fails about one start in some thousands.
 pub fn spawn(command: &mut Command) -> io::Result<Child> {

@@ -7,9 +7,7 @@ use std::process::{Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use windows_sys::Win32::Foundation::FILETIME;
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
-use windows_sys::Win32::System::Threading::GetProcessTimes;
 
 use super::job::{CtrlC, Job};
 use super::{Handle, endings};
@@ -78,7 +76,7 @@ impl Running {
     }
 
     pub fn activity(&mut self) -> Activity {
-        let now = Some(self.processor_time());
+        let now = self.job.processor_time();
         let before = std::mem::replace(&mut self.time_used, now);
         if now == before && !self.has_ended() { Activity::Idle } else { Activity::Busy }
     }
@@ -118,7 +116,7 @@ impl Running {
         self.measure_memory();
         let own_ending = endings::ending(status?.code().unwrap_or(-1));
         let ending = if self.has_flooded_a_file() { Ending::Flooded } else { own_ending };
-        let (processor_time, peak_memory) = (self.processor_time(), self.peak_memory);
+        let (processor_time, peak_memory) = (self.job.processor_time().unwrap_or(elapsed), self.peak_memory);
         Ok(*self.account.insert(Account { ending, elapsed, processor_time, peak_memory }))
     }
 
@@ -127,15 +125,6 @@ impl Running {
         // SAFETY: the handle is open, and the record has the size that is given. If this fails, it stays zero.
         unsafe { K32GetProcessMemoryInfo(self.process.as_raw_handle(), &mut counters, size_of_val(&counters) as u32) };
         self.peak_memory = self.peak_memory.max(counters.PeakWorkingSetSize as u64);
-    }
-
-    /// The job's total has the children's time too, as where `py` starts Python. Wine has only the process's own.
-    fn processor_time(&self) -> Duration {
-        let [mut created, mut exited, mut kernel, mut user] = [FILETIME::default(); 4];
-        // SAFETY: the handle is open. If this fails, the times stay zero.
-        unsafe { GetProcessTimes(self.process.as_raw_handle(), &mut created, &mut exited, &mut kernel, &mut user) };
-        let ticks = |time: FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
-        Duration::from_nanos((ticks(kernel) + ticks(user)) * 100).max(self.job.processor_time())
     }
 
     fn has_flooded_a_file(&self) -> bool {

@@ -123,6 +123,9 @@ struct LineEnds {
 
 impl LineEnds {
     fn convert(&mut self, piece: &[u8]) -> Vec<u8> {
+        if !self.is_after_return && memchr::memchr(b'\r', piece).is_none() {
+            return piece.to_owned();
+        }
         let mut plain = Vec::with_capacity(piece.len() + 1);
         for &byte in piece {
             if self.is_after_return && byte != b'\n' {
