@@ -23,7 +23,7 @@ fn rust_has_the_problems_stack() {
 
 #[test]
 fn rust_has_no_more_stack_than_that() {
-    program("stack-limit = 8", DEEP_RUST).arena("diff").exits(1).says("overflowed its stack");
+    program("stack-limit = 8", DEEP_RUST).arena("diff").exits(1).says("stack overflow");
 }
 
 #[test]
