@@ -209,8 +209,8 @@ impl Drawer {
 
     pub(super) fn list(&mut self, domain: &Domain, own: usize, variables: &mut [Value], style: Style) -> Option<Value> {
         let (low, mut high) = domain.lengths(variables, &[]);
-        let varies = |end: &Formula| end.has_index() || end.variables().contains(&own);
-        if domain.distinct && domain.is_whole() && !domain.range().iter().any(varies) {
+        let has_fixed_range = !domain.names(own) && !domain.range().iter().any(Formula::has_index);
+        if domain.distinct && domain.is_whole() && has_fixed_range {
             high = width(domain.ints(variables, &[0])).min(high.max(0) as u128) as i64;
         }
         let count = self.length((low, high), style.size)?;

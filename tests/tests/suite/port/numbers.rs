@@ -46,7 +46,7 @@ fn rounding_is_exact_beside_a_half() {
     );
 }
 
-/// MinGW's is wrong, and an optimiser puts it in the place of `roundl` too.
+/// MinGW's `round` gives wrong results, and the optimiser turns a call of `roundl` into one of `round`.
 #[test]
 fn rounding_does_without_the_c_librarys_round() {
     let derived = check("for x in [0.5f64, 1.5] { show!(x.round()); }");

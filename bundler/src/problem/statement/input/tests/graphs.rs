@@ -2,6 +2,8 @@
 
 use super::{check, input, unread, with_sample};
 
+const EDGES: &str = "N M\nu_1 v_1\n...\nu_M v_M\n\n2 <= N <= 30\n1 <= M <= 500\n1 <= u_i, v_i <= N";
+
 #[test]
 fn a_graph_may_be_a_tree() {
     check(
@@ -39,8 +41,6 @@ fn a_graph_may_be_acyclic() {
 fn a_graph_may_be_a_forest() {
     check(&format!("{EDGES}\nThe given graph is a forest."), "4 2\n1 2\n3 4", "4 2\n1 2\n2 1");
 }
-
-const EDGES: &str = "N M\nu_1 v_1\n...\nu_M v_M\n\n2 <= N <= 30\n1 <= M <= 500\n1 <= u_i, v_i <= N";
 
 #[test]
 fn a_remark_on_values_is_one_more_claim() {

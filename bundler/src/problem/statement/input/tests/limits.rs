@@ -36,7 +36,7 @@ fn a_stated_bound_on_a_sum_is_no_ceiling_of_the_tool() {
     assert_eq!(first_number_at_the_limit(format), (1, false));
 }
 
-/// Even those that start with every value the same.
+/// Checks that the first ten cases at the limits can be made, even those that start with every value the same.
 #[track_caller]
 fn check_limits_are_made(format: &str) {
     let constraints = read(format, "format.txt".as_ref(), &[]).unwrap().unwrap().constraints;
