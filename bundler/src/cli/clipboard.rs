@@ -9,6 +9,7 @@ use encoding_rs::{UTF_8, UTF_16LE};
 
 use super::terminal;
 use crate::diagnostic::{Result, fault};
+use crate::judge::System;
 use crate::{process, text};
 
 /// Each tool, with the variable that shows that its desktop is there.
@@ -20,7 +21,11 @@ const TOOLS: [(&[&str], Option<&str>); 5] = [
     (&["clip.exe"], None),
 ];
 
-pub const INSTALL_A_TOOL: &str = "install wl-clipboard or xclip, or copy from a file";
+pub const INSTALL_A_TOOL: &str = match System::HERE {
+    System::Linux => "install wl-clipboard or xclip, or copy from a file",
+    System::Windows => "put the folder of Windows' clip.exe on PATH, or copy from a file",
+    System::MacOs => "put the folder of pbcopy on PATH, or copy from a file",
+};
 
 /// The tools that are installed, and whose desktop is the user's: each one's file, and its words.
 fn tools() -> impl Iterator<Item = (PathBuf, &'static [&'static str])> {

@@ -66,7 +66,7 @@ pub fn run(args: &Args) -> Result<Status> {
         Some(problem) => problem.signature().map(diff::entry_of),
         None => guessed.as_deref().map(|class| Entry { class, method: None }),
     };
-    let (source, compiler) = (cpp::prepare(file, entry, &options)?, &options.compiler);
+    let (source, compiler) = (cpp::prepare_submission(file, entry, &options)?, &options.compiler);
     remark_on(&source);
     let (warnings, checked) = match &problem {
         _ if args.no_check => (Vec::new(), "not compiled"),

@@ -87,6 +87,7 @@ impl<'a> Tester<'a> {
         let make = |overflow| pack::submissions(project, problem, port, overflow, &self.rust, cpp);
         let mut submissions = make(pack::declared_overflow(problem))?;
         remark_on(&submissions);
+        pack::check_input_name(problem, &submissions, &self.rust.judge)?;
         let helpers = HelperCompiler { project, judge: &self.rust.judge, cpp, skip_check: self.rust.skip_check };
         let builder = Builder { problem, helpers, mode };
         let mut programs = builder.build(&submissions)?;

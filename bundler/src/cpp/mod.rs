@@ -10,6 +10,7 @@ mod lines;
 pub mod literal;
 mod minify;
 mod output;
+mod portability;
 mod prepare;
 mod source;
 mod tokens;
@@ -22,7 +23,7 @@ pub use class_file::WORDS_OF_THE_CALL;
 pub use class_file::{Entry, class_named_like};
 pub use compile::{Checks, Compiler, SOURCE_NAME, Stage};
 pub use output::HeaderLayout;
-pub use prepare::prepare;
+pub use prepare::{prepare, prepare_submission};
 
 use crate::diagnostic::Diagnostic;
 use crate::judge::Judge;

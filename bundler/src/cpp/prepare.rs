@@ -7,9 +7,17 @@ use super::equivalence::{self, Equivalence};
 use super::expand::{Expansion, Guards, Settings, expand};
 use super::output::HeaderLayout;
 use super::source::Source;
-use super::{Expanded, Options, unused};
+use super::{Expanded, Options, portability, unused};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::judge::System;
 use crate::wording::{counted, grouped, listed};
+
+/// For a file that a person wrote, and that will run on the judge's system.
+pub fn prepare_submission(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Result<Expanded> {
+    let mut source = prepare(file, entry, options)?;
+    source.warnings.extend(portability::warnings(&source.text, &source.origins, System::HERE, options.judge.system()));
+    Ok(source)
+}
 
 /// With an `entry`, the file is a class for the judge to call.
 pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Result<Expanded> {

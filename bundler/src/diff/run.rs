@@ -190,16 +190,18 @@ impl Runner {
         let mut finished = launch.run(if has_stdin { input } else { b"" })?;
         let printed = std::mem::take(&mut finished.answer);
         let written = names.output.as_ref().map(|name| (name, launch.folder.join(name)));
-        let Some((name, path)) = written.filter(|(_, path)| path.is_file() || !may_use_streams) else {
+        // Windows and macOS would open `OUTPUT.TXT` for `output.txt`, and the judge's Linux would not.
+        let is_there = |path: &Path| path.is_file() && files::list(launch.folder).iter().any(|file| file == path);
+        let Some((name, path)) = written.filter(|(_, path)| is_there(path) || !may_use_streams) else {
             return Ok(self.account(finished, Some(Value::Text(printed))));
         };
-        let answer = if path.is_file() && finished.ending != Ending::Flooded {
+        let answer = if is_there(&path) && finished.ending != Ending::Flooded {
             process::as_written(files::read_bytes(&path)?)
         } else {
             Vec::new()
         };
         let mut run = self.account(Finished { printed, ..finished }, Some(Value::Text(answer)));
-        if run.behaviour.answer().is_some() && !path.is_file() {
+        if run.behaviour.answer().is_some() && !is_there(&path) {
             run.behaviour = Behaviour::Wrong(format!("did not write {name}"));
         }
         Ok(run)

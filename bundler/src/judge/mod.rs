@@ -2,6 +2,7 @@
 
 mod address;
 mod lookup;
+mod system;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -9,11 +10,15 @@ use std::num::NonZeroU32;
 pub use address::Address;
 use semver::Version;
 use serde::Deserialize;
+pub use system::System;
 
 use crate::diagnostic::{Result, fault};
 use crate::problem::comparison::Reading;
 use crate::toolchain::Edition;
 use crate::wording::{grouped, listed};
+
+/// What most judges run.
+const USUAL_TARGET: &str = "x86_64-unknown-linux-gnu";
 
 pub type Profiles = BTreeMap<String, Judge>;
 
@@ -135,6 +140,15 @@ impl Judge {
     /// For Rust that is never submitted: it is compiled with the same flags, and held to none of the rules.
     pub fn for_rust_helpers(&self) -> Self {
         Self { rust_flags: self.rust_flags.clone(), ..Self::default() }
+    }
+
+    /// A judge whose profile has none is taken to run Linux. `None` is this machine's target, if that is Linux too.
+    pub fn rust_target(&self) -> Option<&str> {
+        self.target.as_deref().or((System::HERE != System::Linux).then_some(USUAL_TARGET))
+    }
+
+    pub fn system(&self) -> System {
+        self.rust_target().map_or(System::HERE, System::of_target)
     }
 
     pub fn rust_flags(&self) -> &[String] {

@@ -9,10 +9,10 @@ pub use dist::Kept;
 use crate::cpp::{self, Compiler, Expanded, HeaderLayout};
 use crate::diagnostic::{Result, fault};
 use crate::diff::{self, Draft, Submissions};
-use crate::judge::Judge;
+use crate::judge::{Judge, System};
 use crate::paths;
 use crate::port::{self, Overflow, Shape};
-use crate::problem::{OnOverflow, Port, Problem};
+use crate::problem::{Kind, NamedFiles, OnOverflow, Port, Problem};
 use crate::project::Project;
 use crate::{reads, rust};
 
@@ -111,7 +111,7 @@ fn prepared(
     options: cpp::Options,
 ) -> Result<(Expanded, Compiler)> {
     let source = match port {
-        Port::Written(file) => cpp::prepare(file, problem.signature().map(diff::entry_of), &options)?,
+        Port::Written(file) => cpp::prepare_submission(file, problem.signature().map(diff::entry_of), &options)?,
         Port::Derived => {
             derived(project, problem, rust, &options, port::Options { overflow, shape: Shape::Simplified })?
         }
@@ -134,6 +134,26 @@ pub fn derived(
     source.files_read.extend(derived.files_read);
     source.warnings.extend(derived.warnings);
     Ok(source)
+}
+
+/// Windows and macOS open `input.txt` for `"INPUT.TXT"`, so no run there shows that a judge's Linux will not.
+pub fn check_input_name(problem: &Problem, submissions: &Submissions, judge: &Judge) -> Result<()> {
+    let Kind::Program(NamedFiles { input: Some(name), .. }) = &problem.kind else { return Ok(()) };
+    if System::HERE == System::Linux || judge.system() != System::Linux {
+        return Ok(());
+    }
+    let of_rust = submissions.rust.iter().map(|bundle| ("Rust", bundle.text.as_bytes()));
+    for (language, text) in of_rust.chain(submissions.cpp.iter().map(|(source, _)| ("C++", &source.text[..]))) {
+        let strings = || text.split(|&byte| byte == b'"');
+        if let Some(misspelt) = strings().find(|string| string.eq_ignore_ascii_case(name.as_bytes()))
+            && !strings().any(|string| string == name.as_bytes())
+        {
+            let misspelt = String::from_utf8_lossy(misspelt);
+            return Err(fault!("the {language} opens `{misspelt}`, and the input is in `{name}`")
+                .help("spell them alike: on the judge's Linux they are two files"));
+        }
+    }
+    Ok(())
 }
 
 /// Where the Rust and the C++ submission go.

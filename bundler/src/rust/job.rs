@@ -9,13 +9,13 @@ use super::compiler::cargo::Depth;
 use super::compiler::executable::LoneRustc;
 use super::compiler::graph::{self, Graph, Owner};
 use super::compiler::provided::{self, Remedy};
-use super::compiler::target::Platform;
+use super::compiler::target::Targets;
 use super::context::BINARY;
 use super::pipeline::{self, Setting};
 use super::verify::Examiner;
 use super::{Bundle, Options, Purpose, Shaking};
 use crate::diagnostic::{Result, fault};
-use crate::judge::Judge;
+use crate::judge::{Judge, System};
 use crate::project::{Project, member};
 use crate::reads;
 use crate::toolchain::Edition;
@@ -83,15 +83,16 @@ fn bundle_graph(project: &Project, graph: &Graph<'_>, options: &Options) -> Resu
     let (config, edition) = (&project.workspace.config, options.edition_for(graph.crates[BINARY].edition));
     let builds = Builds::new(graph, &config.rustc, Depth::Ir);
     let examiner = Examiner::new(&builds, edition, options)?;
-    let judges_platform =
-        options.judge.target.as_deref().map(|triple| Platform::of_judge(graph, Some(triple))).transpose()?;
+    // This also reports a target that rustc does not know.
+    let targets = options.judge.rust_target().map(|triple| Targets::of(graph, Some(triple))).transpose()?;
+    let is_apart = options.judge.system() != System::HERE && options.purpose != Purpose::Translate;
     let setting = Setting {
         project,
         builds: &builds,
         examiner: &examiner,
         options,
         edition,
-        judges_platform: judges_platform.as_ref(),
+        targets_apart: targets.as_ref().filter(|_| is_apart),
     };
     match options.shaking {
         Shaking::Off => pipeline::run(&setting, Shaking::Off),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::compiler::builds::Builds;
 use super::compiler::graph::{Graph, Owner};
-use super::compiler::target::{Platform, Targets};
+use super::compiler::target::Targets;
 use super::conclusion::{self, Conclusion};
 use super::context::{BINARY, CrateId};
 use super::edition::Dialect;
@@ -21,7 +21,7 @@ use super::smallest::{self, Lack, Search};
 use super::syntax::lex::lex;
 use super::syntax::use_tree::Path;
 use super::verify::check::Finding;
-use super::verify::{Attempt, Examiner, Outlook, Proof, windows};
+use super::verify::{Attempt, Examiner, Outlook, Proof, portability};
 use super::{Bundle, Options, Purpose, Shaking};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::project::Project;
@@ -88,8 +88,8 @@ pub struct Setting<'a> {
     pub options: &'a Options,
     /// The bundle's.
     pub edition: Edition,
-    /// If the judge's target is known.
-    pub judges_platform: Option<&'a Platform>,
+    /// If the judge runs another system than this machine.
+    pub targets_apart: Option<&'a Targets>,
 }
 
 struct Pipeline<'a> {
@@ -109,7 +109,7 @@ struct Pipeline<'a> {
 pub fn run<'a>(setting: &'a Setting<'a>, shaking: Shaking) -> Result<Bundle> {
     let Setting { project, builds, examiner, options, edition, .. } = *setting;
     let targets = match shaking {
-        Shaking::Smallest => Some(Rc::new(Targets::of(builds.graph, options.judge.target.as_deref())?)),
+        Shaking::Smallest => Some(Rc::new(Targets::of(builds.graph, options.judge.rust_target())?)),
         Shaking::ByName | Shaking::Off => None,
     };
     let settings = Settings {
@@ -174,8 +174,8 @@ impl Pipeline<'_> {
         self.review(&attempt, &live)?;
         let program = self.expander.expanded().program;
         attempt.explanation = self.setting.options.why.as_ref().map(|name| live.explain(program, name));
-        if let Some(judge) = self.setting.judges_platform {
-            attempt.needs_unix = windows::needs_unix(program, &live, judge);
+        if let Some(targets) = self.setting.targets_apart {
+            attempt.portability = portability::examine(program, &live, targets);
         }
         self.keep_more_if_in_doubt(attempt)
     }

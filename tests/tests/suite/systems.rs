@@ -222,6 +222,29 @@ fn a_string_is_replayed_from_a_file() {
 }
 
 #[test]
+fn a_long_of_another_width_on_the_judge_is_warned_of_at_its_line() {
+    let judge = if cfg!(windows) { "atcoder" } else { "codeforces" };
+    Project::doubling("", DOUBLE)
+        .arena(&format!("cpp --no-check --judge {judge}"))
+        .ok()
+        .says("`long` has")
+        .says("a.cpp:5");
+}
+
+#[test]
+fn an_output_file_in_another_case_is_not_the_output() {
+    let project = Project::doubling("output-file = \"a.out\"", r#"fprintf(fopen("A.OUT", "w"), "42");"#);
+    project.arena("diff").exits(1).says("did not write a.out");
+}
+
+#[cfg(not(target_os = "linux"))]
+#[test]
+fn an_input_file_in_another_case_is_refused() {
+    let project = Project::doubling("input-file = \"a.in\"", r#"if (fopen("A.IN", "r")) puts("42");"#);
+    project.arena("diff").exits(2).says("opens `A.IN`");
+}
+
+#[test]
 fn cxxflags_is_said_to_be_ignored() {
     let project = Project::doubling("", &format!("#ifndef LOCAL\n{DOUBLE}\n#endif"));
     arena_with(&project, "diff", "CXXFLAGS", "-DLOCAL").ok().says("CXXFLAGS is ignored");

@@ -89,7 +89,7 @@ fn so_does_one_that_a_constant_of_the_judges_system_may_choose() {
     by_separator().smallest(WINDOWS).says("111");
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_constant_of_this_system_is_guarded() {
     by_separator().smallest("").never_says("111").says("not(target_os = ");
@@ -153,7 +153,18 @@ mod for_a_windows_judge {
     }
 
     #[test]
-    fn nor_is_a_device_that_is_chosen_by_the_system() {
+    fn a_condition_that_comes_out_otherwise_there_is_noted() {
+        bundled("fn main() {\n    if cfg!(windows) { println!() }\n}")
+            .says("src/main.rs:2 comes out otherwise on Windows");
+    }
+
+    #[test]
+    fn a_condition_that_comes_out_alike_is_not() {
+        bundled("#[cfg(not(target_os = \"haiku\"))] fn main() {}").never_says("comes out otherwise");
+    }
+
+    #[test]
+    fn a_device_that_is_chosen_by_the_system_is_not_warned_of() {
         bundled("fn main() { std::fs::read(if cfg!(unix) { \"/dev/null\" } else { \"NUL\" }).ok(); }")
             .never_says("needs Unix");
     }
@@ -161,5 +172,21 @@ mod for_a_windows_judge {
     #[test]
     fn nor_is_unused_code() {
         bundled("fn spare(_: std::os::fd::RawFd) {}\nfn main() {}").never_says("needs Unix");
+    }
+}
+
+#[cfg(windows)]
+mod for_a_linux_judge {
+    use crate::common::solution;
+
+    #[test]
+    fn a_windows_module_is_warned_of() {
+        let project = solution("fn main() { let _: Option<std::os::windows::io::RawHandle> = None; }");
+        project.arena("bundle --no-check").ok().says("needs Windows, and the judge runs Linux");
+    }
+
+    #[test]
+    fn the_smallest_keeps_the_judges_code() {
+        super::by_system().smallest("").says("222");
     }
 }

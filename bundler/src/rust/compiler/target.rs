@@ -37,35 +37,27 @@ impl Platform {
         Ok(Self { triple: triple.to_owned(), options: printed.lines().map(parse_flag).collect() })
     }
 
-    /// A judge whose target is not known is taken to have this machine's, without the user's flags.
-    pub fn of_judge(graph: &Graph<'_>, triple: Option<&str>) -> Result<Self> {
-        Self::of(graph, triple.unwrap_or(&graph.workspace.config.target), &[])
-    }
-
     /// Nothing is known of an option that a judge may set by hand, unless its profile does.
     pub fn has(&self, flag: &Flag) -> Option<bool> {
         // Only a nightly compiler prints `overflow_checks`.
         let is_known_if_unset = describes_target(&flag.0) && flag.0 != "overflow_checks";
         Some(self.options.contains(flag)).filter(|&is_set| is_set || is_known_if_unset)
     }
-
-    pub fn is_windows(&self) -> bool {
-        self.options.contains(&parse_flag("windows"))
-    }
 }
 
 /// A bundle is proven and tested here, and runs at the judge. So only what is the same on both can be decided.
 pub struct Targets {
-    here: Platform,
+    pub here: Platform,
     pub judge: Platform,
 }
 
 impl Targets {
+    /// With no triple, the judge has this machine's, without the user's flags.
     pub fn of(graph: &Graph<'_>, judge: Option<&str>) -> Result<Self> {
         let config = &graph.workspace.config;
         Ok(Self {
             here: Platform::of(graph, &config.target, &config.codegen_flags())?,
-            judge: Platform::of_judge(graph, judge)?,
+            judge: Platform::of(graph, judge.unwrap_or(&config.target), &[])?,
         })
     }
 

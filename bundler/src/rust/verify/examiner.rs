@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use semver::Version;
 
 use super::check::{Compilation, Finding, Output};
+use super::portability::Portability;
 use super::proof::{self, Proof, Prover};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::judge::Judge;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Depth;
@@ -26,8 +27,7 @@ pub struct Attempt {
     pub findings: Vec<Finding>,
     /// There is none if it was not asked for, or the text does not compile.
     pub proof: Option<Proof>,
-    /// Warnings for a judge that runs Windows.
-    pub needs_unix: Vec<Diagnostic>,
+    pub portability: Portability,
     pub explanation: Option<Explanation>,
     pub(super) ir: Option<String>,
 }
@@ -94,7 +94,7 @@ impl<'a> Examiner<'a> {
             emitted,
             findings: Vec::new(),
             proof: None,
-            needs_unix: Vec::new(),
+            portability: Portability::default(),
             explanation: None,
             ir: None,
         };

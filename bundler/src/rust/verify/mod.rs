@@ -9,10 +9,10 @@ pub mod file;
 mod ir;
 pub mod local;
 mod moved;
+pub mod portability;
 mod probe;
 mod proof;
 mod reference;
-pub mod windows;
 
 pub use difference::Difference;
 pub use examiner::{Attempt, Examiner, Outlook};

@@ -1,10 +1,11 @@
-//! Finds code that needs Unix, in a bundle for a judge that runs Windows.
+//! Finds Rust that works on this machine's system, and may not on the judge's.
 
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Diagnostic, fault};
+use crate::judge::System;
 use crate::rust::compiler::graph::Owner;
-use crate::rust::compiler::target::Platform;
+use crate::rust::compiler::target::{Platform, Targets};
 use crate::rust::context::{Name, Origin, TokenId};
 use crate::rust::expand::resolve::{Mention, Namespace, NodeId, Program, ScopeId, Target, What};
 use crate::rust::shake::Liveness;
@@ -24,12 +25,17 @@ static UNIX_FUNCTIONS: Words = Words::new(
     sbrk setrlimit sigaction sigaltstack syscall sysconf usleep",
 );
 
-/// A warning for each of the first few lines, the user's own first.
-pub fn needs_unix(program: &Program<'_>, live: &Liveness, judge: &Platform) -> Vec<Diagnostic> {
-    if !judge.is_windows() {
-        return Vec::new();
-    }
-    let mut search = Search { program, judge, switched_off: FxHashSet::default(), found: Vec::new() };
+#[derive(Default)]
+pub struct Portability {
+    /// For each of the first few lines that the judge cannot build or run, the user's own first.
+    pub warnings: Vec<Diagnostic>,
+    /// On the first of the user's conditions that comes out otherwise on the judge.
+    pub note: Option<String>,
+}
+
+pub fn examine(program: &Program<'_>, live: &Liveness, targets: &Targets) -> Portability {
+    let (judge, system) = (&targets.judge, System::of_target(&targets.judge.triple));
+    let mut search = Search { program, judge, system, switched_off: FxHashSet::default(), found: Vec::new() };
     for node in program.nodes.values() {
         // The tokens of any other node are among its parent's.
         if node.parent.is_none() || node.parent == node.expansion {
@@ -45,17 +51,52 @@ pub fn needs_unix(program: &Program<'_>, live: &Liveness, judge: &Platform) -> V
     found.sort_by_key(|(at, _)| program.graph.crates[at.file.krate].owner == Owner::ThirdParty);
     let mut lines = FxHashSet::default();
     found.retain(|(at, _)| lines.insert((&at.file.path, at.line)));
-    let warn = |(at, what): (Origin, String)| {
-        fault!("`{what}` needs Unix, and the judge runs Windows")
-            .at(at.place())
-            .help("do without it, or put it under `#[cfg(unix)]` beside code for other systems")
+    let (needs, condition) = match (system, System::HERE) {
+        (System::Windows, _) => ("Unix".to_owned(), "unix".to_owned()),
+        (_, here) => (here.to_string(), format!("target_os = {:?}", std::env::consts::OS)),
     };
-    found.into_iter().take(MOST_WARNINGS).map(warn).collect()
+    let warn = |(at, what): (Origin, String)| {
+        fault!("`{what}` needs {needs}, and the judge runs {system}")
+            .at(at.place())
+            .help(format!("do without it, or put it under `#[cfg({condition})]` beside code for other systems"))
+    };
+    let note = first_divergence(program, live, targets).map(|at| {
+        format!("the condition at {} comes out otherwise on {system}, so the judge will run other code", at.place())
+    });
+    Portability { warnings: found.into_iter().take(MOST_WARNINGS).map(warn).collect(), note }
+}
+
+/// The first `cfg` in the user's live code that does not hold alike here and on the judge.
+fn first_divergence(program: &Program<'_>, live: &Liveness, targets: &Targets) -> Option<Origin> {
+    let mut first = None;
+    for (id, node) in live.nodes(program) {
+        if program.graph.crates[id.krate].owner == Owner::ThirdParty || !matches!(node.what, What::Value | What::Member)
+        {
+            continue;
+        }
+        node.item().tokens.walk_lists(&mut |list| {
+            for (index, token) in list.iter().enumerate().filter(|(_, token)| token.text == "cfg") {
+                let Some(arguments) = list[index + 1..].iter().take(2).find(|next| next.text == "(") else { continue };
+                if holds(arguments.inner(), &targets.here) != holds(arguments.inner(), &targets.judge) {
+                    first = first.or(Some(token.at));
+                }
+            }
+        });
+    }
+    first
+}
+
+fn holds(condition: &[Token], platform: &Platform) -> Option<bool> {
+    match predicate::reduce(condition, &mut |flag, _| platform.has(&flag)) {
+        Truth::Known(truth) => Some(truth),
+        Truth::Open(_) => None,
+    }
 }
 
 struct Search<'a> {
     program: &'a Program<'a>,
     judge: &'a Platform,
+    system: System,
     /// What the judge's compiler does not see.
     switched_off: FxHashSet<TokenId>,
     found: Vec<(Origin, String)>,
@@ -77,8 +118,7 @@ impl Search<'_> {
     }
 
     fn is_false(&self, attribute: Attribute<'_>) -> bool {
-        let truth = || predicate::reduce(attribute.arguments(), &mut |flag, _| self.judge.has(&flag));
-        attribute.name() == "cfg" && matches!(truth(), Truth::Known(false))
+        attribute.name() == "cfg" && holds(attribute.arguments(), self.judge) == Some(false)
     }
 
     fn is_off(&self, id: NodeId) -> bool {
@@ -99,6 +139,9 @@ impl Search<'_> {
         }
         if let Some(imported) = node.imported() {
             self.look_at_path(&imported.import.path, imported.found.targets());
+        }
+        if self.system != System::Windows {
+            return;
         }
         let is_declared = matches!(program.nodes[program.owner(id)].what, What::ExternBlock);
         if is_declared && UNIX_FUNCTIONS.has(node.name) {
@@ -143,10 +186,12 @@ impl Search<'_> {
         let (names, targets): (Vec<_>, Vec<_>) =
             (path.segments.iter().map(Token::name).collect(), targets.copied().collect());
         let is_standard = targets.iter().any(|target| matches!(target, Target::Outside(None, _)));
-        let is_unix_module = names.windows(2).any(|pair| matches!(pair, ["os", "unix" | "fd" | "linux"]));
-        let needs_unix = (is_standard && is_unix_module) || self.are_missing(&targets);
+        let modules =
+            if self.system == System::Windows { ["unix", "fd", "linux"] } else { ["windows", "macos", "darwin"] };
+        let is_foreign_module = names.windows(2).any(|pair| pair[0] == "os" && modules.contains(&pair[1]));
+        let is_lacking = (is_standard && is_foreign_module) || self.are_missing(&targets);
         if let Some(first) = path.segments.first()
-            && needs_unix
+            && is_lacking
             && !self.switched_off.contains(&first.id)
         {
             self.found.push((first.at, names.join("::")));
