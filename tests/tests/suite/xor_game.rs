@@ -81,7 +81,7 @@ fn a_wrong_port_fails_diff_and_leaves_dist_alone() {
 
 #[test]
 fn what_stops_the_tool_is_named() {
-    let project = Project::xor_game();
+    let (project, _steady) = (Project::xor_game(), steady_snapshots());
     let no_compiler = arena_with(&project, "pack", "CXX", "no-such-compiler");
     let mut errors = vec![no_compiler.exits(2).transcript()];
     for (file, old, new) in [

@@ -144,6 +144,22 @@ fn written_blocks(lines: &str) -> Vec<WrittenBlock<'_>> {
     blocks
 }
 
+/// For Microsoft's runtime, each clean-up is a funclet that unwinds to the next. Elsewhere one jumps to the next, and
+/// the last resumes. This gives the second form, which `simplify` knows.
+fn lower_funclet(words: &mut Vec<&str>) {
+    match words[..] {
+        [pad, "=", "cleanuppad", "within", "none", "[", "]"] => *words = vec![pad, "=", "landingpad", "cleanup"],
+        ["cleanupret", "from", _, "unwind", "label", next] => *words = vec!["br", "label", next],
+        ["cleanupret", "from", _, "unwind", "to", "caller"] => *words = vec!["resume"],
+        _ => {
+            let is_bundle = |words: &[&str]| matches!(words, ["[", "\"funclet\"", "(", "token", _, ")", "]"]);
+            if let Some(start) = words.windows(7).position(is_bundle) {
+                words.drain(start..start + 7);
+            }
+        }
+    }
+}
+
 struct Reader<'m, 't> {
     module: &'m Module<'t>,
     locals: FxHashMap<&'t str, Local>,
@@ -187,6 +203,7 @@ impl<'m, 't> Reader<'m, 't> {
             let mut instructions = Vec::with_capacity(lines.len());
             for mut words in lines {
                 let location = words::take_metadata(&mut words);
+                lower_funclet(&mut words);
                 let (result, words) = match &words[..] {
                     [name, "=", rest @ ..] => (Some(self.locals[name]), rest),
                     words => (None, words),

@@ -5,6 +5,10 @@ use crate::rust::verify::BUNDLE_FILE;
 
 /// Whether two modules are one program. Each text is the body of `main`, then `---`, then any other definitions.
 fn are_same(ours: &str, theirs: &str) -> Result<bool, NotUnderstood> {
+    are_same_at(Strictness::Exact, ours, theirs)
+}
+
+fn are_same_at(strictness: Strictness, ours: &str, theirs: &str) -> Result<bool, NotUnderstood> {
     let module = |text: &str| {
         let (body, rest) = text.split_once("---").unwrap_or((text, ""));
         let line = |line: &str| format!("{}{}\n", if line.ends_with(':') { "" } else { "  " }, line.trim());
@@ -13,7 +17,7 @@ fn are_same(ours: &str, theirs: &str) -> Result<bool, NotUnderstood> {
     };
     let (ours, theirs) = (module(ours), module(theirs));
     let image = |text| Ok(Image::new("main", vec![Module::read(text, Sharing::Own)?], "".as_ref(), []));
-    Ok(compare(&image(&ours)?, &image(&theirs)?, Strictness::Exact)?.is_empty())
+    Ok(compare(&image(&ours)?, &image(&theirs)?, strictness)?.is_empty())
 }
 
 #[test]
@@ -170,4 +174,31 @@ fn a_piece_of_a_remark_may_name_the_bundle() {
 #[test]
 fn a_librarys_import_pointer_for_windows_does_not_count() {
     assert_eq!(are_same(r#"ret i32 0 --- @"\01__imp__RNvC3lib1N" = global ptr @_RNvC3lib1N"#, "ret i32 0"), Ok(true));
+}
+
+/// A call whose clean-up is two funclets, the first of which does `work`.
+fn with_funclets(work: &str) -> String {
+    format!(
+        "invoke void @f() to label %done unwind label %first / done: / ret i32 0 / \
+        first: / %a = cleanuppad within none [] / {work}cleanupret from %a unwind label %second / \
+        second: / %b = cleanuppad within none [] / cleanupret from %b unwind to caller"
+    )
+}
+
+#[test]
+fn funclets_that_only_pass_a_panic_on_do_not_count() {
+    assert_eq!(are_same_at(Strictness::FreesMayMove, &with_funclets(""), "call void @f() / ret i32 0"), Ok(true));
+}
+
+#[test]
+fn a_call_in_a_funclet_counts() {
+    let with_call = with_funclets("call void @g() [ \"funclet\"(token %a) ] / ");
+    assert_eq!(are_same_at(Strictness::FreesMayMove, &with_call, &with_funclets("")), Ok(false));
+}
+
+#[test]
+fn printing_a_hooks_info_is_known_by_its_legacy_name_too() {
+    let name = "@\"_ZN64_$LT$std..panic..PanicHookInfo$u20$as$u20$core..fmt..Display$GT$3fmt17h0123456789abcdefE\"";
+    let body = format!("call void {name}() / ret i32 0 --- declare void {name}()");
+    assert_eq!(are_same(&body, &body), Ok(false));
 }

@@ -372,7 +372,7 @@ fn content(definition: &str) -> Vec<&str> {
 
 /// Locations are left out of the comparison, which holds only while the program does not look into one.
 fn reads_location(name: &str) -> bool {
-    if !name.contains("8Location") && !name.contains("13PanicHookInfo") {
+    if !name.contains("Location") && !name.contains("PanicHookInfo") {
         return false;
     }
     let path = symbol::path(name);
