@@ -77,7 +77,7 @@ fn refused_allocations_are_memory() {
 #[test]
 fn the_stack_is_the_problems() {
     let project = with_port(
-        "int down(int n) { volatile char frame[1000]; frame[0] = n; return n ? down(n - 1) + frame[0] : 0; }",
+        "int down(int n) { volatile char frame[1000]; frame[n % 1000] = n; return n ? down(n - 1) + frame[n % 1000] : 0; }",
         "if (S.size() == 15) down(50000);",
     );
     project.arena("diff --saved").ok();

@@ -22,6 +22,15 @@ fn is_exit(statement: &Stmt) -> bool {
     matches!(statement, Stmt::Expr(call) if call.args.first() == Some(&Expr::name("exit")))
 }
 
+/// An expression as a statement. Compilers warn of a comparison, or of the `.second` of a result, that is not used.
+fn for_effect(mut code: Expr) -> Expr {
+    match code.op {
+        cpp::Op::Infix("==" | "!=") => code.cast(Type::named("void")),
+        cpp::Op::Member(_) | cpp::Op::Prefix("*") => for_effect(code.args.remove(0)),
+        _ => code,
+    }
+}
+
 impl Body<'_, '_> {
     pub(super) fn block(&mut self, mut block: &[ir::Stmt], reach: &Reach) -> Vec<Stmt> {
         let mut statements = Vec::new();
@@ -54,11 +63,7 @@ impl Body<'_, '_> {
             ir::Stmt::Update(op, place, value) => return self.update(*op, place, value, into),
             ir::Stmt::Eval(value) if !acts(value) => return,
             ir::Stmt::Eval(value) if value.is_intrinsic("read_word") => return self.read_word(value, into),
-            ir::Stmt::Eval(value) => match self.call(value).loosened() {
-                // g++ warns of a comparison whose result is not used.
-                code if matches!(code.op, cpp::Op::Infix("==" | "!=")) => Stmt::Expr(code.cast(Type::named("void"))),
-                code => Stmt::Expr(code),
-            },
+            ir::Stmt::Eval(value) => Stmt::Expr(for_effect(self.call(value).loosened())),
             ir::Stmt::Drop(place) if self.file.types.owns(&place.ty, |ty| ty.is(Std::BufWriter)) => {
                 if self.file.types.needs_drop(&place.ty) {
                     into.push(self.assignment(place, &ir::Expr::empty(place.ty.clone())));

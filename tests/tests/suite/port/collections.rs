@@ -438,3 +438,10 @@ fn the_top_of_a_heap_sinks_once_it_is_changed() {
         ",
     );
 }
+
+/// Clang warns of a member that is named and not used.
+#[test]
+fn an_entry_whose_value_is_unused_is_only_made() {
+    let derived = check("let mut ages = BTreeMap::new(); ages.entry(1).or_insert(4); show!(ages);");
+    assert!(derived.contains("try_emplace(1, 4);"), "{derived}");
+}

@@ -155,8 +155,9 @@ fn results_agree(seed: u64) {
     let log = sieve.judge(RUSTC, &sieve.read("src/main.rs"), &calls).stderr;
     let sound: Vec<&str> = log.lines().filter_map(|line| line.strip_prefix("ok ")).collect();
     assert!(sound.len() > FUNCTIONS * CALLS_EACH / 4, "only {} calls did not panic", sound.len());
-    // Chance writes such things as `a / (b - b)`, of which g++ rightly warns.
-    let compiler = strict_gxx() + " -Wno-div-by-zero -Wno-tautological-compare -Wno-bool-compare";
+    // Chance writes such things as `a / (b - b)`, of which compilers rightly warn.
+    let allowed = ["unknown-warning-option", "div-by-zero", "tautological-compare", "bool-compare", "self-assign"];
+    let compiler = strict_gxx() + &allowed.map(|warning| format!(" -Wno-{warning}")).concat();
     check_with(&compiler, &program("call(&words)"), &sound.join("\n"));
 }
 
