@@ -1,7 +1,9 @@
 //! Keeps what was costly to build. An entry is named by a hash of all that it depends on, and appears by a rename. It
 //! carries a hash of what it holds, so one that was damaged later is built again.
 
+use std::cmp::Reverse;
 use std::hash::{Hash, Hasher};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Once, OnceLock};
 use std::time::{Duration, SystemTime};
@@ -33,8 +35,15 @@ impl Key {
 
     /// What a file holds, or which names a folder holds.
     fn of_path(path: &Path) -> Self {
-        if path.is_dir() { Self::of(files::list(path)) } else { Self::of(std::fs::read(path).ok()) }
+        if path.is_dir() { Self::of(files::list(path)) } else { Self::of(hash_of_file(path).ok()) }
     }
+}
+
+/// In pieces, since a precompiled header has 100 MB.
+fn hash_of_file(path: &Path) -> io::Result<u128> {
+    let mut hasher = Xxh3::new();
+    io::copy(&mut io::BufReader::with_capacity(1 << 16, std::fs::File::open(path)?), &mut hasher)?;
+    Ok(hasher.digest128())
 }
 
 /// The files and folders that a record was computed from, as they were then.
@@ -196,8 +205,25 @@ fn is_older_than(path: &Path, age: Duration) -> bool {
 /// Keeps another run's sweep away from an entry.
 fn mark_used(path: &Path) {
     if is_older_than(path, DAY) {
-        let _ = filetime::set_file_mtime(path, filetime::FileTime::now());
+        mark_newest(path);
     }
+}
+
+/// For a kind of entry that is so large that only a few are kept.
+pub fn mark_newest(entry: &Path) {
+    let _ = filetime::set_file_mtime(entry, filetime::FileTime::now());
+}
+
+/// Deletes all the entries of a kind but the `count` that were made or marked last.
+pub fn keep_newest(kind: &str, count: usize) -> Result<()> {
+    let mut entries = files::list(&root()?);
+    entries
+        .retain(|entry| entry.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&format!("{kind}-"))));
+    entries.sort_by_cached_key(|entry| Reverse(entry.metadata().and_then(|entry| entry.modified()).ok()));
+    for entry in entries.iter().skip(count) {
+        discard(entry);
+    }
+    Ok(())
 }
 
 /// An entry that cannot be deleted only takes space.

@@ -55,7 +55,7 @@ pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
             .help("that does no harm in a comment; if they are in a string, upload the file")]);
     }
     if let Some((_, tool)) = tools().find(|(file, tool)| pipe_to(file, tool, text).unwrap_or(false)) {
-        terminal::say(format_args!("Copied {what} to the clipboard, with {}.", tool[0]));
+        terminal::remark(format_args!("Copied {what} to the clipboard, with {}.", tool[0]));
         return Ok(());
     }
     let request = format!("\x1b]52;c;{}\x07", base64::engine::general_purpose::STANDARD.encode(text));
@@ -65,7 +65,7 @@ pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
             .note("the clipboard still holds what it held before")
             .help(INSTALL_A_TOOL)
     })?;
-    terminal::say(format_args!(
+    terminal::remark(format_args!(
         "Asked the terminal to copy {what} (OSC 52). It does not confirm, so look at what you paste."
     ));
     Ok(())

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::testing::{Shared, Tested, Tester};
-use super::{Status, advice, report, terminal};
+use super::{Status, advice, challenge, report, terminal};
 use crate::diagnostic::{Result, fault};
 use crate::diff::{Input, Trial, Workload};
 use crate::problem::case_files::{self, CaseFiles};
@@ -15,10 +15,10 @@ use crate::{files, paths};
 #[command(after_help = "\
 Examples:
   cargo arena diff --time 30 --sanitize
-  cargo arena diff --cpp other.cpp --save
+  cargo arena diff --cpp rival.cpp
   cargo arena diff --case '\"110\" \"011\"'")]
 pub struct Args {
-    /// Test this C++ file instead of the problem's port
+    /// Test this C++ file instead of the problem's port, and print any failing input as a challenge
     #[arg(long, value_name = "FILE")]
     cpp: Option<PathBuf>,
     /// Run one input: the arguments as in an example, or the text for standard input
@@ -61,6 +61,9 @@ pub fn run(args: &Args) -> Result<Status> {
         terminal::emit(format!("{}\n", report::json(&report, &problem, &context)).as_bytes())?;
     } else {
         terminal::show(report::text(&report, &problem, &context))?;
+        if let Some(trial) = report.failure().filter(|_| args.cpp.is_some()) {
+            terminal::show(challenge::text(trial, &project, &problem)?.unwrap_or_default())?;
+        }
     }
     if let Some(trial) = report.failure().filter(|_| args.save) {
         save(trial, &problem)?;

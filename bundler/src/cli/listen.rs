@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
+use std::time::Duration;
 
 use clap::ValueEnum;
 
@@ -10,11 +11,14 @@ use super::pack::Language;
 use super::{Status, terminal, watch};
 use crate::diagnostic::{Result, fault};
 use crate::listen::{Batch, Delivery, Listener, Message};
-use crate::paths;
 use crate::problem::task::{Streams, Task};
 use crate::scaffold::{Arrival, Languages, Round};
-use crate::watch::{Choice, Scope, Watcher};
+use crate::watch::{Choice, Preparer, Scope, Watcher};
 use crate::wording::{counted, listed};
+use crate::{paths, process};
+
+/// Between two looks at what is being prepared.
+const PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -63,9 +67,9 @@ pub fn run(args: &Args) -> Result<Status> {
         "Listening on port {port}. Click Competitive Companion's plus on the page of a problem or a contest."
     ));
     let mut tally = Tally::default();
+    let flags =
+        |choice: &Choice| [choice.package_flag(), choice.binary_flag(), Vec::from_iter(copy_flag(args))].concat();
     if args.watch {
-        let flags =
-            |choice: &Choice| [choice.package_flag(), choice.binary_flag(), Vec::from_iter(copy_flag(args))].concat();
         let tell = watch::teller(args.copy);
         return watch::keep_watching(Watcher::start(Scope::Round, &flags, &tell)?, |pause, watcher| {
             if let Ok(delivery) = deliveries.recv_timeout(pause) {
@@ -73,9 +77,20 @@ pub fn run(args: &Args) -> Result<Status> {
             }
         });
     }
+    if !args.once {
+        process::catch_interrupts()?;
+        let mut preparer = Preparer::for_round();
+        while !process::interrupted() {
+            if let Ok(delivery) = deliveries.recv_timeout(PAUSE) {
+                take(delivery, &round, &mut tally, || preparer.look_at_round());
+            }
+            preparer.step(&flags);
+        }
+        return Err(fault!("interrupted"));
+    }
     for delivery in deliveries {
         take(delivery, &round, &mut tally, || {});
-        if args.once && tally.has_whole_batch {
+        if tally.has_whole_batch {
             break;
         }
     }

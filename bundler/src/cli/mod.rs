@@ -2,6 +2,7 @@
 
 mod advice;
 mod bundle;
+mod challenge;
 mod clipboard;
 mod cpp;
 mod diff;
@@ -14,8 +15,10 @@ mod pack;
 mod port;
 mod preview;
 mod progress;
+mod remarks;
 mod replay;
 mod report;
+mod submit;
 mod terminal;
 mod testing;
 mod verify;
@@ -49,6 +52,8 @@ Exit status: 0 success; 1 the submission would fail; 2 the tool could not do the
 enum Command {
     /// Make the submissions, diff them, and write dist/ only if they agree
     Pack(pack::Args),
+    /// Pack, and if that passes, run your own command to send the submission
+    Submit(submit::Args),
     /// Flatten a Cargo binary and its libraries into one Rust file
     Bundle(bundle::Args),
     /// Say whether a Rust file is the program that Cargo builds
@@ -103,6 +108,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command) -> Result<Status> {
     match command {
         Command::Pack(args) => pack::run(&args),
+        Command::Submit(args) => submit::run(&args),
         Command::Bundle(args) => bundle::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Cpp(args) => cpp::run(&args),

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use super::preview::{self, Failure};
+use super::terminal::{self, DOUBTFUL};
 use super::testing::{Shared, Tested, Tester};
-use super::{Status, clipboard, report, terminal};
-use crate::diagnostic::{Diagnostic, Result, fault};
+use super::{Status, clipboard, remarks, report};
+use crate::diagnostic::{Result, fault};
 use crate::diff::Submissions;
+use crate::judge::Judge;
 use crate::pack::Kept;
 use crate::problem::{Port, Problem};
-use crate::wording::{grouped, listed};
+use crate::project::Project;
+use crate::wording::{counted, grouped, listed};
 use crate::{pack, paths, scaffold, watch};
 
 const ON_FAILED_DRAFT: &str = "the draft failed and the submission does not; either the program varies from run to \
@@ -40,43 +43,83 @@ pub struct Args {
     /// The folder of one of `watch`'s runs
     #[arg(long = watch::RUN_FLAG, hide = true)]
     run_folder: Option<PathBuf>,
+    /// Build what a save will need, and run nothing
+    #[arg(long = watch::PREPARE_FLAG, hide = true)]
+    only_prepares: bool,
     #[command(flatten)]
     flags: Flags,
 }
 
 /// A file in `dist`.
-struct Written<'a> {
+pub struct Written<'a> {
     language: Language,
-    path: String,
+    pub path: PathBuf,
     text: &'a [u8],
-    advice: String,
+    /// Such as "Rust 2024".
+    dialect: String,
+}
+
+/// Who asked for the run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caller {
+    User,
+    /// It wants the saved cases' results early, and a pass in few words.
+    Watch,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    let (shared, caller) = (&args.flags.shared, if args.run_folder.is_some() { Caller::Watch } else { Caller::User });
     if let Some(folder) = &args.run_folder {
         watch::enter_run(folder)?;
     }
-    let shared = &args.flags.shared;
     // `watch` has warned once that there is no clipboard.
-    let copy = args.flags.copy.filter(|_| args.run_folder.is_none() || clipboard::is_available());
+    let copy = args.flags.copy.filter(|_| caller == Caller::User || clipboard::is_available());
     let clipboard = if copy.is_some() { "; nothing was copied either" } else { "" };
     let opened = shared.project.open().and_then(|(project, judge)| Ok((project.problem(&judge)?, project, judge)));
     let (problem, project, judge) = opened
         .map_err(|error| error.note(format!("nothing was written, so any older files in dist are stale{clipboard}")))?;
-    let stale = || format!("{}{clipboard}", on_stale_files(&problem));
-    let with_note = |error: Diagnostic| error.note(stale());
-
-    let tester = Tester::new(shared, &project, &problem, judge).map_err(with_note)?;
-    let shown = if args.run_folder.is_some() { preview::show(&tester).map_err(with_note)? } else { None };
-    let Some(tested) = test_and_write(&tester, shared, shown).map_err(with_note)? else {
-        terminal::note(stale());
+    if args.only_prepares {
+        Tester::new(shared, &project, &problem, judge)?.prepare();
+        return Ok(Status::Success);
+    }
+    if let Some(folder) = &args.run_folder {
+        remarks::remember_in(&watch::remarks_file(folder), &problem.name)?;
+    }
+    let Some(tested) = pack(shared, &project, &problem, judge, caller, clipboard)? else {
         return Ok(Status::WouldFail);
     };
-    let copied = deliver(&problem, &tested, copy)?;
-    if let Some((folder, file)) = args.run_folder.as_ref().zip(copied) {
-        watch::note_copy(folder, &file)?;
+    let files = files_of(&problem, &tested.submissions);
+    if caller == Caller::User {
+        announce(&problem, &tested)?;
     }
-    Ok(Status::Success)
+    let copied = copy.map(|wanted| copy_one(&files, wanted)).transpose();
+    if let Some(folder) = &args.run_folder {
+        let file = copied.as_ref().ok().and_then(Option::as_deref);
+        if let Some(file) = file {
+            watch::note_copy(folder, file)?;
+        }
+        announce_briefly(&problem, &tested, file)?;
+    }
+    copied.map(|_| Status::Success)
+}
+
+/// Tests the submissions and writes them, or shows why they would fail. `what_else` ends the note that says so.
+pub fn pack(
+    flags: &Shared,
+    project: &Project,
+    problem: &Problem,
+    judge: Judge,
+    caller: Caller,
+    what_else: &str,
+) -> Result<Option<Tested>> {
+    let stale = || format!("{}{what_else}", on_stale_files(problem));
+    let tested = Tester::new(flags, project, problem, judge)
+        .and_then(|tester| test_and_write(&tester, flags, caller))
+        .map_err(|error| error.note(stale()))?;
+    if tested.is_none() {
+        terminal::say(terminal::as_note(stale()));
+    }
+    Ok(tested)
 }
 
 fn on_stale_files(problem: &Problem) -> String {
@@ -88,9 +131,9 @@ fn on_stale_files(problem: &Problem) -> String {
     }
 }
 
-/// The draft's failure has been `shown` already.
-fn test_and_write(tester: &Tester<'_>, flags: &Shared, shown: Option<Failure>) -> Result<Option<Tested>> {
+fn test_and_write(tester: &Tester<'_>, flags: &Shared, caller: Caller) -> Result<Option<Tested>> {
     let Tester { project, problem, .. } = *tester;
+    let shown = if caller == Caller::Watch { preview::show(tester)? } else { None };
     let tested = tester.test(None, flags.test.workload())?;
     let Tested { submissions, helper_sources, report, context } = &tested;
     let is_opening = |file: &Written<'_>| memchr::memmem::find(file.text, scaffold::UNSOLVED.as_bytes()).is_some();
@@ -99,59 +142,87 @@ fn test_and_write(tester: &Tester<'_>, flags: &Shared, shown: Option<Failure>) -
         return Ok(None);
     }
     let is_repeat = shown.is_some() && Failure::in_report(report) == shown;
-    if !is_repeat {
+    let has_passed = context.status(report) == Status::Success;
+    if has_passed && caller == Caller::Watch {
+        report::brief::notes_on_pass(report, problem, context).iter().for_each(terminal::note);
+    } else if !is_repeat {
         terminal::show(report::text(report, problem, context))?;
     }
-    if context.status(report) != Status::Success {
+    if !has_passed {
         return Ok(None);
     }
     if shown.is_some() {
-        terminal::note(ON_FAILED_DRAFT);
+        terminal::say(terminal::as_note(ON_FAILED_DRAFT));
     }
     for Kept { original, copy } in pack::write(project, problem, submissions, helper_sources)? {
         let (original, copy) = (paths::shown(&original), paths::shown(&copy));
-        terminal::note(format_args!(
+        terminal::say(terminal::as_note(format_args!(
             "{original} was not as `pack` left it, so it is kept as {copy}; an edit there is not in the new submission"
-        ));
+        )));
     }
     Ok(Some(tested))
 }
 
 /// The one that is likelier to be pasted comes first.
-fn files_of<'a>(problem: &Problem, submissions: &'a Submissions) -> Vec<Written<'a>> {
-    let [rust_path, cpp_path] = pack::destinations(problem).map(|path| paths::shown(&path));
-    let (rust_place, cpp_place) = match problem.class() {
-        Some(_) => ("a judge that runs whole programs", "the arena's editor"),
-        None => ("the judge", "the judge"),
-    };
+pub fn files_of<'a>(problem: &Problem, submissions: &'a Submissions) -> Vec<Written<'a>> {
+    let [rust_path, cpp_path] = pack::destinations(problem);
     let rust = submissions.rust.as_ref().map(|bundle| Written {
         language: Language::Rust,
         path: rust_path,
         text: bundle.text.as_bytes(),
-        advice: format!("paste into {rust_place}, as Rust {}", bundle.edition),
+        dialect: format!("Rust {}", bundle.edition),
     });
     let cpp = submissions.cpp.as_ref().map(|(source, compiler)| Written {
         language: Language::Cpp,
         path: cpp_path,
         text: &source.text,
-        advice: format!("paste into {cpp_place}, as C++{}", compiler.standard),
+        dialect: format!("C++{}", compiler.standard),
     });
     let is_for_cpp = problem.class().is_some() || matches!(problem.cpp, Some(Port::Derived));
     let files = if is_for_cpp { [cpp, rust] } else { [rust, cpp] };
     files.into_iter().flatten().collect()
 }
 
-/// Returns the file that was copied.
-fn deliver(problem: &Problem, tested: &Tested, copy: Option<Option<Language>>) -> Result<Option<String>> {
-    let files = files_of(problem, &tested.submissions);
+/// The one in the language that is `wanted`, or else the first.
+pub fn chosen<'f, 'a>(files: &'f [Written<'a>], wanted: Option<Language>) -> Option<&'f Written<'a>> {
+    files.iter().find(|file| wanted.is_none_or(|wanted| wanted == file.language))
+}
+
+/// Returns the file as it is shown.
+fn copy_one(files: &[Written<'_>], wanted: Option<Language>) -> Result<String> {
+    let file =
+        chosen(files, wanted).ok_or_else(|| fault!("cannot copy: this problem has no solution in that language"))?;
+    let path = paths::shown(&file.path);
+    clipboard::copy(file.text, &path)?;
+    Ok(path)
+}
+
+fn announce(problem: &Problem, tested: &Tested) -> Result<()> {
     let untested = if tested.report.cases == 0 { ", not tested" } else { "" };
-    let line = |file: &Written<'_>| {
-        format!("Wrote {} ({} bytes{untested}): {}\n", file.path, grouped(file.text.len()), file.advice)
+    let mut text = String::from("\n");
+    for Written { language, path, text: submission, dialect } in files_of(problem, &tested.submissions) {
+        let place = match (problem.class(), language) {
+            (Some(_), Language::Rust) => "a judge that runs whole programs",
+            (Some(_), Language::Cpp) => "the arena's editor",
+            (None, _) => "the judge",
+        };
+        let (path, size) = (paths::shown(&path), grouped(submission.len()));
+        text += &format!("Wrote {path} ({size} bytes{untested}): paste into {place}, as {dialect}\n");
+    }
+    terminal::show(text)
+}
+
+fn announce_briefly(problem: &Problem, tested: &Tested, copied: Option<&str>) -> Result<()> {
+    let describe = |file: &Written<'_>| {
+        let path = paths::shown(&file.path);
+        let copied = if copied == Some(&path) { ", copied" } else { "" };
+        format!("{path} ({} bytes{copied})", grouped(file.text.len()))
     };
-    terminal::show(format_args!("\n{}", files.iter().map(line).collect::<String>()))?;
-    let Some(wanted) = copy else { return Ok(None) };
-    let chosen = files.iter().find(|file| wanted.is_none_or(|wanted| wanted == file.language));
-    let chosen = chosen.ok_or_else(|| fault!("cannot copy: this problem has no solution in that language"))?;
-    clipboard::copy(chosen.text, &chosen.path)?;
-    Ok(Some(chosen.path.clone()))
+    let files: Vec<String> = files_of(problem, &tested.submissions).iter().map(describe).collect();
+    let warnings = match terminal::warnings_held_back() {
+        0 => String::new(),
+        count => format!(", with {DOUBTFUL}{} as before{DOUBTFUL:#}", counted(count, "warning")),
+    };
+    let outcome = report::brief::of_pass(&tested.report, problem, &tested.context);
+    terminal::show(format_args!("{outcome}. Wrote {}{warnings}\n", files.join(" and ")))
 }

@@ -19,7 +19,10 @@ pub fn show(tester: &Tester<'_>) -> Result<Option<Failure>> {
     match tester.try_draft() {
         Ok(None) => Ok(None),
         Ok(Some((report, context))) => {
-            terminal::show(report::of_draft(&report, tester.problem, &context))?;
+            terminal::show(match report.failure() {
+                Some(_) => report::text(&report, tester.problem, &context),
+                None => report::brief::of_saved_cases(&report, tester.problem),
+            })?;
             Ok(Failure::in_report(&report))
         }
         // A class's draft is a bundle that nothing has checked, so its errors are not at the user's own lines.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::terminal;
+use super::{remarks, terminal};
 use crate::diff::{Progress, Workload};
 use crate::wording::counted;
 
@@ -36,6 +36,7 @@ impl Progress for Display {
     fn begin(&self, kind: &'static str) {
         match &self.bar {
             Some(bar) => bar.set_prefix(kind),
+            None if remarks::are_remembered() => {}
             None => terminal::say(format_args!("Running: {kind}")),
         }
     }

@@ -2,15 +2,19 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anstyle::{AnsiColor, Style};
 
+use super::remarks;
 use crate::diagnostic::{Diagnostic, Result};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const LABEL: Style = Style::new().bold();
+
+static HELD_BACK: AtomicUsize = AtomicUsize::new(0);
 
 /// Writes a result byte for byte.
 pub fn emit(bytes: &[u8]) -> Result<()> {
@@ -32,12 +36,34 @@ pub fn say(line: impl Display) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
+/// A line that `watch` says only once.
+pub fn remark(line: impl Display) {
+    let line = line.to_string();
+    if remarks::is_new(&line) {
+        say(line);
+    }
+}
+
 pub fn note(text: impl Display) {
-    say(format_args!("{LABEL}note{LABEL:#}: {text}"));
+    remark(as_note(text));
+}
+
+pub fn as_note(text: impl Display) -> String {
+    format!("{LABEL}note{LABEL:#}: {text}")
+}
+
+/// How many warnings still hold, and were not given again.
+pub fn warnings_held_back() -> usize {
+    HELD_BACK.load(Ordering::Relaxed)
 }
 
 pub fn warn<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>) {
     for warning in warnings {
-        say(warning.as_warning());
+        let text = warning.as_warning();
+        if remarks::is_new(&text) {
+            say(text);
+        } else {
+            HELD_BACK.fetch_add(1, Ordering::Relaxed);
+        }
     }
 }

@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 use super::options::{CppFlags, ProjectFlags, RustFlags, TestFlags};
 use super::report::{Context, Occasion, Thin};
 use super::{advice, progress, terminal};
+use crate::cpp::Precompiling;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::diff::{self, Builder, HelperCompiler, Report, SANITIZER_SLOWDOWN, Submissions, Trial, Workload};
+use crate::diff::{self, Builder, HelperCompiler, Programs, Report, SANITIZER_SLOWDOWN, Submissions, Trial, Workload};
 use crate::judge::Judge;
 use crate::pack::{self, CppOptions};
 use crate::port::Overflow;
@@ -61,39 +62,59 @@ impl<'a> Tester<'a> {
         self.cpp.get_or_init(|| self.cpp_flags.for_judge(Some(self.project), &self.rust.judge)).clone()
     }
 
+    /// Builds all that a save will need, and runs nothing. Errors are left for that save to report.
+    pub fn prepare(mut self) {
+        let (project, problem) = (self.project, self.problem);
+        if problem.cpp.is_some()
+            && let Ok(mut options) = self.cpp()
+        {
+            options.compiler.precompiling = Precompiling::AtOnce;
+            self.cpp = OnceLock::from(Ok(options));
+        }
+        let _ = self.build_draft();
+        let _ = project.target().and_then(|target| rust::prepare_dependencies(project, target, &self.rust));
+        let _ = self.build(None, pack::declared_overflow(problem));
+    }
+
+    fn build_draft(&self) -> Result<Programs> {
+        let (Self { project, problem, .. }, cpp) = (self, &|| self.cpp());
+        let helpers = HelperCompiler { project, judge: &self.rust.judge, cpp, skip_check: true };
+        Builder { problem, helpers, mode: self.mode }.build_draft(&pack::draft(project, problem, &self.rust, cpp)?)
+    }
+
     /// Runs the saved cases on a draft of one side. There is no report if there are none.
     pub fn try_draft(&self) -> Result<Option<(Report, Context)>> {
         let Self { project, problem, .. } = *self;
         if problem.lacks_interactor() || self.saved.cases().next().is_none() {
             return Ok(None);
         }
-        let cpp = &|| self.cpp();
-        let helpers = HelperCompiler { project, judge: &self.rust.judge, cpp, skip_check: true };
-        let draft = pack::draft(project, problem, &self.rust, cpp)?;
-        let programs = Builder { problem, helpers, mode: self.mode }.build_draft(&draft)?;
+        let programs = self.build_draft()?;
         let mut report = diff::diff(problem, &programs, &self.saved, Workload::Saved, &progress::Silent)?;
         report.notes.extend(self.advice_on_failure(&report));
         let context = Context::of_saved_cases(report.failure(), project, problem)?;
         Ok(Some((report, context)))
     }
 
+    fn build(&self, port: Option<&Path>, overflow: Overflow) -> Result<(Submissions, Result<Programs>)> {
+        let (Self { project, problem, mode, .. }, cpp) = (self, &|| self.cpp());
+        let helpers = HelperCompiler { project, judge: &self.rust.judge, cpp, skip_check: self.rust.skip_check };
+        Builder { problem, helpers, mode: *mode }
+            .build(&pack::makers(project, problem, port, overflow, &self.rust, cpp)?)
+    }
+
     /// `port` takes the place of the problem's C++ file.
     pub fn test(&self, port: Option<&Path>, workload: Workload) -> Result<Tested> {
-        let Self { project, problem, mode, .. } = *self;
+        let Self { project, problem, .. } = *self;
         if let Workload::Search { .. } = workload {
             problem.read_format(&self.saved)?;
         }
-        let cpp = &|| self.cpp();
-        let make = |overflow| pack::submissions(project, problem, port, overflow, &self.rust, cpp);
-        let mut submissions = make(pack::declared_overflow(problem))?;
+        let (mut submissions, programs) = self.build(port, pack::declared_overflow(problem))?;
         remark_on(&submissions);
         pack::check_input_name(problem, &submissions, &self.rust.judge)?;
-        let helpers = HelperCompiler { project, judge: &self.rust.judge, cpp, skip_check: self.rust.skip_check };
-        let builder = Builder { problem, helpers, mode };
-        let mut programs = builder.build(&submissions)?;
+        let mut programs = programs?;
         if submissions.is_derived && diff::wraps_on_purpose(problem, &programs, &self.saved)? {
-            submissions = make(Overflow::Wraps)?;
-            programs = builder.build(&submissions)?;
+            let (wrapping, rebuilt) = self.build(port, Overflow::Wraps)?;
+            (submissions, programs) = (wrapping, rebuilt?);
         }
         terminal::warn(&programs.warnings);
         terminal::warn(problem.samples.suite.iter().flat_map(|suite| &suite.warnings));
@@ -167,7 +188,11 @@ fn remark_on(submissions: &Submissions) {
     if let Some(bundle) = &submissions.rust {
         super::bundle::remark_on(bundle);
         if bundle.assurance != Assurance::Unchecked {
-            terminal::say(format_args!("Bundled {} bytes of Rust, {}", grouped(bundle.text.len()), bundle.assurance));
+            terminal::remark(format_args!(
+                "Bundled {} bytes of Rust, {}",
+                grouped(bundle.text.len()),
+                bundle.assurance
+            ));
         }
     }
     if let Some((source, _)) = &submissions.cpp {

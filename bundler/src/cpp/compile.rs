@@ -3,8 +3,13 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
+use regex::Regex;
+
+use super::preamble::Preamble;
+use super::precompiled::{Precompiled, Precompiling};
 use super::{Expanded, HeaderLayout};
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Diagnostic, Result, fault};
@@ -23,9 +28,9 @@ const INSTALL: &str = if cfg!(windows) {
 
 /// The files beside a program: what the compiler said of it, and which headers it read.
 const WARNINGS: &str = "warnings";
-const HEADERS: &str = "headers.d";
+pub(super) const HEADERS: &str = "headers.d";
 
-#[derive(Clone, Hash)]
+#[derive(Clone)]
 pub struct Compiler {
     command: Vec<String>,
     version: String,
@@ -33,6 +38,7 @@ pub struct Compiler {
     flags: Vec<String>,
     linker: Linker,
     link_flags: Vec<String>,
+    pub precompiling: Precompiling,
 }
 
 /// What a build has, to catch undefined behaviour.
@@ -65,10 +71,10 @@ pub enum Stage<'a> {
 }
 
 /// One run of the compiler.
-struct Ran {
-    succeeded: bool,
+pub(super) struct Ran {
+    pub succeeded: bool,
     printed: Vec<u8>,
-    said: String,
+    pub said: String,
 }
 
 impl Compiler {
@@ -95,7 +101,7 @@ impl Compiler {
         let linker = Linker::of_cpp_compiler(&version);
         // The first libstdc++ DLL on PATH is often that of another MinGW, such as Git's.
         let link_flags = Vec::from_iter((linker == Linker::MinGw).then(|| "-static".to_owned()));
-        Ok(Self { command, version, standard, flags, linker, link_flags })
+        Ok(Self { command, version, standard, flags, linker, link_flags, precompiling: Precompiling::OnSecondUse })
     }
 
     pub fn with_stack(mut self, bytes: u64) -> Self {
@@ -125,12 +131,23 @@ impl Compiler {
         self
     }
 
+    /// It changes with all that decides how a text is compiled, short of linking. Flags may name folders from here.
+    pub(super) fn code_key(&self) -> Result<Key> {
+        let names_folders = self.command[1..].iter().chain(&self.flags).any(|flag| !is_without_paths(flag));
+        let here = names_folders.then(std::env::current_dir).transpose()?;
+        Ok(Key::of((&self.command, &self.version, &self.flags, here)))
+    }
+
     fn run(&self, folder: &Path, text: &[u8], arguments: &[OsString]) -> Result<Ran> {
         let file = folder.join(SOURCE_NAME);
         fs_err::write(&file, text)?;
+        self.run_with(folder, &[&[file.into()], arguments].concat())
+    }
+
+    pub(super) fn run_with(&self, folder: &Path, arguments: &[OsString]) -> Result<Ran> {
         let mut command = bare(&self.command);
         // The system's own temporary folder may be missing.
-        command.args(&self.flags).arg("-fdiagnostics-color=never").arg(file).args(arguments).env("TMPDIR", folder);
+        command.args(&self.flags).arg("-fdiagnostics-color=never").args(arguments).env("TMPDIR", folder);
         let done = process::output(command.arg("-idirafter").arg(stand_in_headers()?), INSTALL)?;
         let mut said = text::decode_lossily(&done.stderr);
         for spelling in [folder.join("").display().to_string(), paths::with_slashes(&folder.join(""))] {
@@ -156,7 +173,7 @@ impl Compiler {
     }
 
     fn object(&self, text: &str) -> Result<PathBuf> {
-        let folder = cache::folder("object", Key::of((&self.command, &self.version, &self.flags, text)), |folder| {
+        let folder = cache::folder("object", Key::of((self.code_key()?, text)), |folder| {
             let ran = self.run(folder, text.as_bytes(), &["-c".into(), "-o".into(), folder.join("main.o").into()])?;
             if ran.succeeded {
                 return Ok(());
@@ -168,14 +185,31 @@ impl Compiler {
 
     /// The program, if the stage makes one, and the warnings.
     pub fn build(&self, source: &Expanded, stage: Stage<'_>) -> Result<(PathBuf, Vec<Diagnostic>)> {
-        // Flags may name folders from here.
-        let key =
-            Key::of((self, &source.text, &source.traced, &source.provided_folders, stage, std::env::current_dir()?));
-        let folder = cache::watching_folder("cpp", key, |folder| {
-            let started = SystemTime::now();
-            fs_err::write(folder.join(WARNINGS), self.compile(folder, source, stage)?)?;
-            let headers = files::read_dependencies(&folder.join(HEADERS))?;
-            Ok(Watched::files_read(started, headers.into_iter().filter(|header| !header.starts_with(folder))))
+        if self.precompiling == Precompiling::AtOnce {
+            // The program may be in the cache when its header no longer is.
+            self.precompiled(source)?;
+        }
+        let inputs = (&self.link_flags, &source.text, &source.traced, &source.provided_folders, stage);
+        let folder = cache::watching_folder("cpp", Key::of((self.code_key()?, inputs)), |folder| {
+            let (started, mut precompiled) = (SystemTime::now(), self.precompiled(source)?);
+            let mut ran = self.compile(folder, source, stage, precompiled.as_ref())?;
+            // An error that is nowhere in the user's code may be the precompiled header's.
+            if !ran.succeeded && !names_a_line(&ran.said) && precompiled.take().is_some() {
+                ran = self.compile(folder, source, stage, None)?;
+            }
+            if !ran.succeeded {
+                return Err(fault!("the C++ does not compile").detail(&ran.said).help(advice(&ran.said, stage)));
+            }
+            fs_err::write(folder.join(WARNINGS), ran.said)?;
+            if let Some(precompiled) = &precompiled {
+                let listing = [files::read_bytes(&folder.join(HEADERS))?, precompiled.listing()?].concat();
+                fs_err::write(folder.join(HEADERS), listing)?;
+            }
+            let mut headers = files::read_dependencies(&folder.join(HEADERS))?;
+            headers.retain(|file| !file.starts_with(folder) && precompiled.as_ref().is_none_or(|own| !own.holds(file)));
+            headers.sort();
+            headers.dedup();
+            Ok(Watched::files_read(started, headers))
         })?;
         let said = fs_err::read_to_string(folder.join(WARNINGS))?;
         let mut warnings =
@@ -186,8 +220,19 @@ impl Compiler {
         Ok((toolchain::program_in(&folder), warnings))
     }
 
-    /// Returns the compiler's warnings.
-    fn compile(&self, folder: &Path, source: &Expanded, stage: Stage<'_>) -> Result<String> {
+    fn precompiled(&self, source: &Expanded) -> Result<Option<Precompiled>> {
+        let Some(preamble) = Preamble::of(&source.text) else { return Ok(None) };
+        Precompiled::of(&preamble.header, &Vec::from_iter(each_after("-idirafter", &source.provided_folders)), self)
+    }
+
+    /// What the compiler says is about the user's own files.
+    fn compile(
+        &self,
+        folder: &Path,
+        source: &Expanded,
+        stage: Stage<'_>,
+        precompiled: Option<&Precompiled>,
+    ) -> Result<Ran> {
         let syntax_only = OsString::from("-fsyntax-only");
         let mut linking: Vec<OsString> = vec!["-o".into(), toolchain::program_in(folder).into()];
         linking.extend(self.link_flags.iter().map(Into::into));
@@ -203,23 +248,27 @@ impl Compiler {
         if source.layout == HeaderLayout::Minified {
             of_source.push("-Wno-misleading-indentation".into());
         }
-        let listing = vec!["-MD".into(), "-MP".into(), "-MF".into(), folder.join(HEADERS).into()];
-        let run = |text: &[u8], arguments: Vec<OsString>| {
+        let header = Preamble::of(&source.text).map(|preamble| preamble.header);
+        let run = |text: &[u8], mut arguments: Vec<OsString>| {
+            let preamble = Preamble::of(text).filter(|own| Some(&own.header) == header.as_ref());
+            let text = match preamble.as_ref().zip(precompiled) {
+                Some((preamble, precompiled)) => {
+                    arguments.extend(precompiled.arguments());
+                    &preamble.body
+                }
+                None => text,
+            };
             self.run(folder, &[text, call.as_bytes()].concat(), &[arguments, of_source.clone()].concat())
         };
-        let Ran { succeeded, mut said, .. } = run(&source.text, [of_stage, listing].concat())?;
-        if !said.is_empty() {
+        let mut ran = run(&source.text, [of_stage, listing_headers_in(folder).into()].concat())?;
+        if !ran.said.is_empty() {
             let traced = run(&source.traced, vec![syntax_only])?;
             // Otherwise it was the optimiser or the linker that spoke.
-            if !traced.said.is_empty() && traced.succeeded == succeeded {
-                said = traced.said;
+            if !traced.said.is_empty() && traced.succeeded == ran.succeeded {
+                ran.said = traced.said;
             }
         }
-        if succeeded {
-            Ok(said)
-        } else {
-            Err(fault!("the C++ does not compile").detail(&said).help(advice(&said, stage)))
-        }
+        Ok(ran)
     }
 
     /// Such a header is not expanded, and the judge has only its own.
@@ -233,6 +282,23 @@ impl Compiler {
                 .help("unless the judge has it, pass its folder with -I, or list it under `include` in the metadata"),
         )
     }
+}
+
+/// Whether a flag is one of the usual kinds, none of which names a file or a folder.
+fn is_without_paths(flag: &str) -> bool {
+    ["-std", "-W", "-O", "-D", "-m", "-f", "-g"].iter().any(|start| flag.starts_with(start))
+        && !flag.contains(['/', ','])
+        || flag.starts_with("-fsanitize=")
+}
+
+fn names_a_line(said: &str) -> bool {
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r":\d+:\d+: error: ").expect("a valid pattern"));
+    ERROR.is_match(said) && !said.contains("precompiled") && !said.contains("PCH")
+}
+
+/// The arguments that have the compiler list the headers that it reads.
+pub(super) fn listing_headers_in(folder: &Path) -> [OsString; 4] {
+    ["-MD".into(), "-MP".into(), "-MF".into(), folder.join(HEADERS).into()]
 }
 
 fn bare(words: &[String]) -> Command {

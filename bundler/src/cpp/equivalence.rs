@@ -32,7 +32,7 @@ pub enum Equivalence {
 /// Under the judge's defines.
 pub fn compare(main: &Source, expansion: &Expansion, search: &[PathBuf], compiler: &Compiler) -> Result<Equivalence> {
     let Expansion { original, output, provided, files_read, .. } = expansion;
-    let key = Key::of((compiler, original, &output.text, &output.traced, search, files_read));
+    let key = Key::of((compiler.code_key()?, original, &output.text, &output.traced, search, files_read));
     cache::record("equivalence", key, || {
         let provided: Vec<PathBuf> = provided.values().cloned().collect();
         let sides = [(original, search), (&output.text, &[][..])];

@@ -11,6 +11,8 @@ pub mod literal;
 mod minify;
 mod output;
 mod portability;
+mod preamble;
+mod precompiled;
 mod prepare;
 mod source;
 mod tokens;
@@ -23,6 +25,7 @@ pub use class_file::WORDS_OF_THE_CALL;
 pub use class_file::{Entry, class_named_like};
 pub use compile::{Checks, Compiler, SOURCE_NAME, Stage};
 pub use output::HeaderLayout;
+pub use precompiled::Precompiling;
 pub use prepare::{prepare, prepare_submission};
 
 use crate::diagnostic::Diagnostic;

@@ -14,7 +14,7 @@ use crate::linker::Linker;
 use crate::paths;
 use crate::problem::signature::Signature;
 use crate::problem::{Helper, Kind, Limits, NamedFiles, OnOverflow, Problem, Reference};
-use crate::process::{self, in_parallel};
+use crate::process::{self, alongside, in_parallel};
 use crate::rust::{self, Bundle, Mode};
 
 /// A brute force gets this many times the problem's time and memory.
@@ -30,6 +30,15 @@ pub struct Submissions {
     pub rust: Option<Bundle>,
     pub cpp: Option<(Expanded, Compiler)>,
     /// Whether the C++ is the translation of the Rust.
+    pub is_derived: bool,
+}
+
+pub type Maker<'a, T> = Box<dyn Fn() -> Result<T> + Sync + 'a>;
+
+/// What makes each of them.
+pub struct Makers<'a> {
+    pub rust: Option<Maker<'a, Bundle>>,
+    pub cpp: Option<Maker<'a, (Expanded, Compiler)>>,
     pub is_derived: bool,
 }
 
@@ -117,8 +126,34 @@ pub struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    pub fn build(&self, submissions: &Submissions) -> Result<Programs> {
-        Ok(Programs { is_cpp_derived: submissions.is_derived, ..self.build_all(&self.jobs(submissions))? })
+    /// Makes the two submissions side by side, and compiles each as soon as it is made. The inner error is one of
+    /// compiling them or a helper.
+    pub fn build(&self, makers: &Makers<'_>) -> Result<(Submissions, Result<Programs>)> {
+        let is_derived = makers.is_derived;
+        // A helper in Rust waits for the bundle, since Cargo builds the same libraries for both.
+        let rust_and_helpers = || {
+            let bundle = makers.rust.as_ref().map(|make| make()).transpose()?;
+            let jobs = [self.rust_jobs(bundle.as_ref()), self.helper_jobs()];
+            let built = in_parallel(&jobs, |jobs| Ok(self.compile_all(jobs)))?;
+            Ok((bundle, built))
+        };
+        let cpp = || {
+            let source = makers.cpp.as_ref().map(|make| make()).transpose()?;
+            let built = self.compile_all(&self.cpp_jobs(source.as_ref(), is_derived));
+            Ok((source, built))
+        };
+        let ((rust, mut built), (cpp, of_cpp)) = match makers.cpp {
+            Some(_) => alongside(|| process::with_deep_stack(rust_and_helpers)?, cpp)?,
+            None => (rust_and_helpers()?, cpp()?),
+        };
+        // The submissions come first, since their errors matter most.
+        built.insert(1, of_cpp);
+        let jobs =
+            [self.rust_jobs(rust.as_ref()), self.cpp_jobs(cpp.as_ref(), is_derived), self.helper_jobs()].concat();
+        let executables = built.into_iter().collect::<Result<Vec<_>>>();
+        let programs =
+            executables.map(|built| Programs { is_cpp_derived: is_derived, ..self.wire(&jobs, built.concat()) });
+        Ok((Submissions { rust, cpp, is_derived }, programs))
     }
 
     /// With no helpers but those that rule on an answer.
@@ -141,8 +176,16 @@ impl Builder<'_> {
     }
 
     fn build_all(&self, jobs: &[Job<'_>]) -> Result<Programs> {
+        Ok(self.wire(jobs, self.compile_all(jobs)?))
+    }
+
+    fn compile_all(&self, jobs: &[Job<'_>]) -> Result<Vec<Executable>> {
+        in_parallel(jobs, |job| self.compile(*job))
+    }
+
+    fn wire(&self, jobs: &[Job<'_>], executables: Vec<Executable>) -> Programs {
         let mut programs = Programs::default();
-        let mut built: Vec<_> = jobs.iter().zip(in_parallel(jobs, |job| self.compile(*job))?).collect();
+        let mut built: Vec<_> = jobs.iter().zip(executables).collect();
         // The others need the interactor.
         built.sort_by_key(|(job, _)| !matches!(job, Job::Helper(..)));
         for (job, mut executable) in built {
@@ -174,21 +217,33 @@ impl Builder<'_> {
                 Job::Reference(_) => programs.reference = Some(lenient(runner(Side::Reference, executable, &programs))),
             }
         }
-        Ok(programs)
+        programs
     }
 
-    /// The submissions come first, since their errors matter most.
-    fn jobs<'j>(&'j self, submissions: &'j Submissions) -> Vec<Job<'j>> {
-        let Problem { reference, generators, validator, .. } = self.problem;
-        let mut jobs: Vec<Job<'_>> = submissions.rust.iter().map(Job::Rust).collect();
-        jobs.extend(submissions.cpp.iter().map(|(source, compiler)| Job::Cpp(source, compiler)));
-        if submissions.is_derived && self.mode != Mode::Sanitized && !self.problem.lacks_interactor() {
-            jobs.extend(submissions.cpp.iter().map(|(source, compiler)| Job::CppSanitized(source, compiler)));
+    fn rust_jobs<'j>(&self, bundle: Option<&'j Bundle>) -> Vec<Job<'j>> {
+        let Some(bundle) = bundle else { return Vec::new() };
+        let mut jobs = vec![Job::Rust(bundle)];
+        if self.problem.class().is_some() {
+            jobs.push(Job::RustMain(bundle));
         }
-        jobs.extend(submissions.rust.iter().filter(|_| self.problem.class().is_some()).map(Job::RustMain));
         if self.problem.on_overflow == OnOverflow::Fail && !self.problem.lacks_interactor() {
-            jobs.extend(submissions.rust.iter().map(Job::RustChecked));
+            jobs.push(Job::RustChecked(bundle));
         }
+        jobs
+    }
+
+    fn cpp_jobs<'j>(&self, cpp: Option<&'j (Expanded, Compiler)>, is_derived: bool) -> Vec<Job<'j>> {
+        let Some((source, compiler)) = cpp else { return Vec::new() };
+        let mut jobs = vec![Job::Cpp(source, compiler)];
+        if is_derived && self.mode != Mode::Sanitized && !self.problem.lacks_interactor() {
+            jobs.push(Job::CppSanitized(source, compiler));
+        }
+        jobs
+    }
+
+    fn helper_jobs(&self) -> Vec<Job<'_>> {
+        let Problem { reference, generators, validator, .. } = self.problem;
+        let mut jobs = Vec::new();
         jobs.extend(reference.iter().map(Job::Reference));
         jobs.extend(generators.iter().map(|generator| Job::Helper(Role::Generator, generator)));
         let of_reference = reference.iter().flat_map(|reference| &reference.generator);

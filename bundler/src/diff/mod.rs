@@ -27,7 +27,7 @@ use std::time::Instant;
 
 pub use behaviour::{Behaviour, Run, Side};
 pub use budget::{Budget, DEFAULT_TIME};
-pub use build::{Builder, Draft, Programs, Submissions};
+pub use build::{Builder, Draft, Maker, Makers, Programs, Submissions};
 pub use compile::{HelperCompiler, compile_cpp, entry_of};
 pub use helper::as_text;
 pub use inputs::Input;

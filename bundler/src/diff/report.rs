@@ -24,6 +24,8 @@ pub struct SavedResult {
     pub culprits: Vec<Side>,
     pub has_answer: bool,
     pub slowest: Duration,
+    /// What the first side printed beside its answer.
+    pub debug_output: String,
 }
 
 impl SavedResult {
@@ -38,6 +40,7 @@ impl SavedResult {
             culprits: trial.runs.iter().filter(is_blamed).map(|run| run.side).collect(),
             has_answer: trial.expected.is_some(),
             slowest: trial.runs.iter().map(|run| run.time).max().unwrap_or_default(),
+            debug_output: String::from_utf8_lossy(&trial.runs[0].printed).into_owned() + &trial.runs[0].stderr,
         }
     }
 

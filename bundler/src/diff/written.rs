@@ -10,6 +10,9 @@ use crate::diagnostic::{Result, fault};
 use crate::problem::case_files::CaseFiles;
 use crate::problem::cases::Case;
 
+/// Each may have megabytes of it.
+const MOST_WITH_DEBUG_OUTPUT: usize = 10;
+
 pub struct Written<'a> {
     referee: Referee<'a>,
     files: &'a CaseFiles<'a>,
@@ -36,7 +39,11 @@ impl<'a> Written<'a> {
         for case in self.files.cases() {
             let case = case?;
             let trial = self.run(case.args.clone(), Some(&case), ReferenceUse::WithinBounds, comparer)?;
-            results.push(SavedResult::of(&trial, case.place));
+            let mut result = SavedResult::of(&trial, case.place);
+            if results.len() >= MOST_WITH_DEBUG_OUTPUT {
+                result.debug_output = String::new();
+            }
+            results.push(result);
             let outranks = |earlier: &Trial| {
                 trial.is_cpp_at_fault() && !earlier.is_cpp_at_fault() && self.referee.programs.is_cpp_derived
             };

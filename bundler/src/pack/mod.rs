@@ -1,14 +1,16 @@
 //! Makes a problem's submissions, and writes them out.
 
 mod dist;
+mod submit;
 
 use std::path::{Path, PathBuf};
 
 pub use dist::Kept;
+pub use submit::Submitter;
 
 use crate::cpp::{self, Compiler, Expanded, HeaderLayout};
 use crate::diagnostic::{Result, fault};
-use crate::diff::{self, Draft, Submissions};
+use crate::diff::{self, Draft, Maker, Makers, Submissions};
 use crate::judge::{Judge, System};
 use crate::paths;
 use crate::port::{self, Overflow, Shape};
@@ -50,14 +52,14 @@ pub fn declared_overflow(problem: &Problem) -> Overflow {
 }
 
 /// `port` takes the place of the problem's C++ file. `overflow` is for C++ that is derived.
-pub fn submissions(
-    project: &Project,
-    problem: &Problem,
+pub fn makers<'a>(
+    project: &'a Project,
+    problem: &'a Problem,
     port: Option<&Path>,
     overflow: Overflow,
-    rust: &rust::Options,
-    cpp: &dyn Fn() -> Result<cpp::Options>,
-) -> Result<Submissions> {
+    rust: &'a rust::Options,
+    cpp: &'a (dyn Fn() -> Result<cpp::Options> + Sync),
+) -> Result<Makers<'a>> {
     let port = port.map(|file| Port::Written(file.into())).or(problem.cpp.clone());
     let has_rust = has_rust(project, problem);
     if !has_rust && port.is_none() {
@@ -66,8 +68,10 @@ pub fn submissions(
         );
     }
     let is_derived = matches!(port, Some(Port::Derived));
-    let cpp = port.map(|port| prepared(project, problem, &port, overflow, rust, cpp()?)).transpose()?;
-    Ok(Submissions { cpp, is_derived, rust: has_rust.then(|| bundled(project, rust)).transpose()? })
+    let of_cpp =
+        |port: Port| -> Maker<'a, _> { Box::new(move || prepared(project, problem, &port, overflow, rust, cpp()?)) };
+    let of_rust: Maker<'a, _> = Box::new(|| bundled(project, rust));
+    Ok(Makers { cpp: port.map(of_cpp), is_derived, rust: has_rust.then_some(of_rust) })
 }
 
 /// The Rust if there is any, with no proof.

@@ -1,11 +1,14 @@
 //! When an answer counts as the expected one.
 
+use std::ops::Range;
+
 use serde::Deserialize;
 
 use super::value::{self, Value};
 
 /// The tolerances that are suggested, tightest first.
 const USUAL_TOLERANCES: [f64; 4] = [1e-9, 1e-6, 1e-5, 1e-4];
+const LONGEST_MARKED_WORD: usize = 24;
 const ON_REARRANGED: &str = "they differ only in order; if several answers are right, name a `checker` in the metadata";
 
 /// How a program's output is read.
@@ -46,6 +49,31 @@ impl Comparison {
             }
             _ => Some(0),
         }
+    }
+
+    /// In the line of `own` that has this index, the bytes of the first word that `other` does not have there. There
+    /// is none if earlier lines break elsewhere. In a long word, they start at the first character that differs.
+    pub fn first_difference_in_line(self, own: &[u8], other: &[u8], index: usize) -> Option<Range<usize>> {
+        let words_before = |text| lines(text).take(index).flat_map(words).count();
+        if words_before(own) != words_before(other) {
+            return None;
+        }
+        let (line, mut theirs) = (lines(own).nth(index)?, lines(other).skip(index).flat_map(words));
+        let mut start = 0;
+        for word in line.split(u8::is_ascii_whitespace) {
+            let their_word = if word.is_empty() { Some(word) } else { theirs.next() };
+            if !their_word.is_some_and(|theirs| self.words_match(word, theirs)) {
+                let shared = word.iter().zip(their_word.unwrap_or_default()).take_while(|(a, b)| a == b).count();
+                let is_long = word.len() > LONGEST_MARKED_WORD;
+                return Some(if is_long {
+                    start + shared..start + word.len().min(shared + 1)
+                } else {
+                    start..start + word.len()
+                });
+            }
+            start += word.len() + 1;
+        }
+        None
     }
 
     fn by_lines(self, found: &[u8], expected: &[u8]) -> Option<usize> {
@@ -169,6 +197,17 @@ mod tests {
     #[test]
     fn a_wrong_word_is_placed_on_its_own_line() {
         assert_eq!(difference(WORDS, "a\nb\nx", "a b c"), Some(2));
+    }
+
+    #[test]
+    fn the_first_wrong_word_of_a_line_is_found() {
+        assert_eq!(ROUGHLY.first_difference_in_line(b"x\n1.0  22 3", b"x\n1.0000001 23 4", 1), Some(5..7));
+    }
+
+    #[test]
+    fn in_a_long_word_it_is_the_first_wrong_character() {
+        let [own, other] = ["0", "1"].map(|last| "0".repeat(99) + last + "0");
+        assert_eq!(LINES.first_difference_in_line(own.as_bytes(), other.as_bytes(), 0), Some(99..100));
     }
 
     #[test]

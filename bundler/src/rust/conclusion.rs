@@ -64,7 +64,7 @@ impl<'a> Conclusion<'a> {
         let provided = attempt.linked.provided_crates(graph);
         self.warnings.extend(provided.iter().filter_map(|&id| provided::warn_if_newer(judge, &graph.crates[id])));
         let assurance = self.weigh(&attempt)?;
-        let Attempt { linked, emitted, portability, explanation, .. } = attempt;
+        let Attempt { linked, emitted, portability, dbg_left, explanation, .. } = attempt;
         let last_resort = match assurance {
             _ if self.options.shaking == Shaking::Off => "leave out `--keep-unused`",
             Assurance::Unchecked => "leave out `--no-check`, so that `--smallest` can be tried",
@@ -90,7 +90,7 @@ impl<'a> Conclusion<'a> {
             origins: if is_final { Origins::default() } else { emitted.map.origins() },
             third_party_folders: third_party.map(|krate| krate.folder().to_owned()).collect(),
             notices: emitted.notices,
-            warnings: [self.warnings, emitted.warnings, portability.warnings].concat(),
+            warnings: [self.warnings, emitted.warnings, portability.warnings, Vec::from_iter(dbg_left)].concat(),
             usual_bytes,
             notes: squeeze_note.into_iter().chain(portability.note).chain(self.examiner.notes.clone()).collect(),
             explanation,

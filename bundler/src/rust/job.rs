@@ -1,5 +1,6 @@
 //! One bundling, which runs the pipeline once more if the first result is too large or cannot be proven.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use cargo_metadata::Target;
@@ -7,12 +8,13 @@ use cargo_metadata::Target;
 use super::compiler::builds::Builds;
 use super::compiler::cargo::Depth;
 use super::compiler::executable::LoneRustc;
-use super::compiler::graph::{self, Graph, Owner};
+use super::compiler::graph::{self, Graph, Owner, Supply};
 use super::compiler::provided::{self, Remedy};
 use super::compiler::target::Targets;
 use super::context::BINARY;
+use super::edition::migrate::migrate;
 use super::pipeline::{self, Setting};
-use super::verify::Examiner;
+use super::verify::{self, Examiner};
 use super::{Bundle, Options, Purpose, Shaking};
 use crate::diagnostic::{Result, fault};
 use crate::judge::{Judge, System};
@@ -39,6 +41,30 @@ pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<B
     warnings.retain(|(label, _)| bundle.provided.contains(label));
     bundle.warnings.extend(warnings.into_iter().map(|(_, warning)| warning));
     Ok(bundle)
+}
+
+/// Fills the caches with what a bundle needs of each dependency, whether or not the solution uses it yet.
+pub fn prepare_dependencies(project: &Project, target: &Target, options: &Options) -> Result<()> {
+    let mut graph = Graph::of(&project.workspace, &project.package, target, &options.judge)?;
+    provided::mark(&mut graph, &options.judge, &options.exclude)?;
+    let edition = options.edition_for(graph.crates[BINARY].edition);
+    let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Ir);
+    builds.built()?;
+    let (mut bundled, mut pending) = (BTreeSet::from([BINARY]), vec![BINARY]);
+    while let Some(user) = pending.pop() {
+        for &(_, id) in &graph.crates[user].dependencies {
+            // A crate that cannot be prepared matters only once it is used, and is reported then.
+            match graph.crates[id].supply {
+                Supply::Expanded => drop(builds.runner(id)),
+                Supply::Bundled if bundled.insert(id) => {
+                    pending.push(id);
+                    drop(migrate(&builds, id, edition.max(Edition::E2018)));
+                }
+                Supply::Bundled | Supply::Provided => {}
+            }
+        }
+    }
+    verify::prepare_proof(&builds, edition, &bundled)
 }
 
 /// The program as `cargo build --release` makes it under the judge's `cfg`s, which is sooner done than a bundle.

@@ -36,7 +36,7 @@ use std::path::PathBuf;
 pub use compiler::executable::{LoneRustc, Mode, Rejection, SOURCE_NAME};
 pub use compiler::wrapper::run_as_wrapper;
 pub use emit::{Licences, Minify, Share, Style};
-pub use job::{build_with_cargo, bundle, rustc_in_package};
+pub use job::{build_with_cargo, bundle, prepare_dependencies, rustc_in_package};
 pub use shake::{Explanation, Step};
 pub use verify::file::{Comparison, verify};
 

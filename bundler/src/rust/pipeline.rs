@@ -21,7 +21,7 @@ use super::smallest::{self, Lack, Search};
 use super::syntax::lex::lex;
 use super::syntax::use_tree::Path;
 use super::verify::check::Finding;
-use super::verify::{Attempt, Examiner, Outlook, Proof, portability};
+use super::verify::{Attempt, Examiner, Outlook, Proof, debugging, portability};
 use super::{Bundle, Options, Purpose, Shaking};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::project::Project;
@@ -176,6 +176,9 @@ impl Pipeline<'_> {
         attempt.explanation = self.setting.options.why.as_ref().map(|name| live.explain(program, name));
         if let Some(targets) = self.setting.targets_apart {
             attempt.portability = portability::examine(program, &live, targets);
+        }
+        if self.setting.options.purpose != Purpose::Translate {
+            attempt.dbg_left = debugging::dbg_left(program, &live, &self.setting.options.judge)?;
         }
         self.keep_more_if_in_doubt(attempt)
     }

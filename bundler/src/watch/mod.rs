@@ -1,5 +1,6 @@
 //! Runs `pack` again whenever something that it read is saved.
 
+mod preparer;
 mod roster;
 mod run;
 mod stamps;
@@ -9,9 +10,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub use preparer::Preparer;
 use roster::Roster;
-use run::Run;
-pub use run::{RUN_FLAG, enter_run, note_copy};
+use run::{Legacy, Purpose, Run};
+pub use run::{PREPARE_FLAG, RUN_FLAG, enter_run, note_copy, remarks_file};
 use stamps::Stamps;
 use survey::Survey;
 pub use survey::{Choice, Scope};
@@ -63,7 +65,10 @@ pub struct Watcher<'a> {
     roster: Option<Roster>,
     current: Option<Choice>,
     run: Option<Run>,
+    preparer: Preparer,
     last_copied: Option<Copied>,
+    /// Those that runs have made, in their own notation.
+    remarks: Vec<u8>,
     cache: PathBuf,
 }
 
@@ -86,13 +91,17 @@ impl<'a> Watcher<'a> {
             roster: None,
             current: None,
             run: None,
+            preparer: Preparer::knowing(&Survey::default()),
             last_copied: None,
+            remarks: Vec::new(),
             cache: cache::root()?,
         };
         if let (Err(error), Scope::Selected(_)) = (watcher.take_survey(), &watcher.scope) {
             return Err(error);
         }
+        watcher.preparer = Preparer::knowing(&watcher.survey);
         if let Some(first) = watcher.survey.saved_last(|path| path.is_file()).cloned() {
+            watcher.preparer.add(first.clone());
             watcher.begin(first, None);
         }
         Ok(watcher)
@@ -124,6 +133,9 @@ impl<'a> Watcher<'a> {
         {
             self.begin(chosen.clone(), saved.iter().find(|path| path.is_file()).or(saved.first()));
         }
+        if self.run.is_none() {
+            self.preparer.step(self.flags);
+        }
         Ok(pause)
     }
 
@@ -144,6 +156,7 @@ impl<'a> Watcher<'a> {
         self.survey_due = Some(Instant::now() + RETRY);
         self.survey = Survey::take(&self.scope)?;
         self.survey_due = None;
+        self.preparer.notice(&self.survey);
         self.layout.cover(&self.survey.layout);
         self.own_files.cover(self.survey.problems.iter().flat_map(|(_, files)| files));
         Ok(())
@@ -155,7 +168,9 @@ impl<'a> Watcher<'a> {
         }
         self.roster = Roster::read(&self.survey.root.join("Cargo.toml"));
         (self.tell)(Event::Starting(&choice, cause));
-        self.run = Run::start(&(self.flags)(&choice)).inspect_err(|error| (self.tell)(Event::Failed(error))).ok();
+        self.preparer.pause();
+        let started = Run::start(&(self.flags)(&choice), Purpose::Pack(&self.remarks));
+        self.run = started.inspect_err(|error| (self.tell)(Event::Failed(error))).ok();
         self.current = Some(choice);
     }
 
@@ -184,8 +199,9 @@ impl<'a> Watcher<'a> {
 
     /// Even a run that is dropped may have got as far as the clipboard.
     fn end_run(&mut self) {
-        let file = self.run.take().and_then(Run::end);
-        if let Some((problem, file)) = self.current.clone().zip(file) {
+        let Some(Legacy { copied, remarks }) = self.run.take().map(Run::end) else { return };
+        self.remarks = remarks;
+        if let Some((problem, file)) = self.current.clone().zip(copied) {
             self.last_copied = Some(Copied { problem, file });
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
 
 use crate::diagnostic::Result;
 use crate::process::Group;
@@ -11,8 +11,24 @@ use crate::{cache, files};
 
 /// The flag of `pack` that gives the run's folder.
 pub const RUN_FLAG: &str = "for-watch";
+/// The flag with which it only builds.
+pub const PREPARE_FLAG: &str = "only-prepare";
 const JOURNAL: &str = "reads";
 const COPIED: &str = "copied";
+const REMARKS: &str = "remarks";
+
+pub enum Purpose<'a> {
+    /// With the list of the remarks that earlier runs have made.
+    Pack(&'a [u8]),
+    Prepare,
+}
+
+/// What a run leaves for `watch`.
+pub struct Legacy {
+    /// The file that it has put on the clipboard.
+    pub copied: Option<String>,
+    pub remarks: Vec<u8>,
+}
 
 pub struct Run {
     /// First, so that it is stopped before its folder goes.
@@ -22,11 +38,17 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn start(flags: &[OsString]) -> Result<Self> {
+    pub fn start(flags: &[OsString], purpose: Purpose<'_>) -> Result<Self> {
         let (folder, mut command) = (cache::scratch()?, Command::new(std::env::current_exe()?));
         let mut flag = OsString::from(format!("--{RUN_FLAG}="));
         flag.push(folder.path());
         command.arg("pack").arg(flag).args(flags);
+        match purpose {
+            Purpose::Pack(remarks) => fs_err::write(remarks_file(folder.path()), remarks)?,
+            Purpose::Prepare => {
+                command.arg(format!("--{PREPARE_FLAG}")).stdout(Stdio::null()).stderr(Stdio::null());
+            }
+        }
         Ok(Self { process: Group::start(&mut command)?, folder, journal_length: 0 })
     }
 
@@ -39,10 +61,13 @@ impl Run {
         reads::noted_in(&self.folder.path().join(JOURNAL))
     }
 
-    /// Stops it, if it is still running. Returns the file that it has put on the clipboard.
-    pub fn end(self) -> Option<String> {
+    /// Stops it, if it is still running.
+    pub fn end(self) -> Legacy {
         drop(self.process);
-        std::fs::read_to_string(self.folder.path().join(COPIED)).ok()
+        Legacy {
+            copied: std::fs::read_to_string(self.folder.path().join(COPIED)).ok(),
+            remarks: std::fs::read(remarks_file(self.folder.path())).unwrap_or_default(),
+        }
     }
 
     /// Since this was last asked.
@@ -62,4 +87,9 @@ pub fn enter_run(folder: &Path) -> Result<()> {
 /// What the run's own process does once `file` is on the clipboard.
 pub fn note_copy(folder: &Path, file: &str) -> Result<()> {
     files::write_atomic(&folder.join(COPIED), file)
+}
+
+/// Where a run finds which remarks were made before, and adds its own.
+pub fn remarks_file(folder: &Path) -> PathBuf {
+    folder.join(REMARKS)
 }

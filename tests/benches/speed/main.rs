@@ -1,8 +1,12 @@
 //! The figures in docs/performance.md. The `bundle` part downloads crates on its first run.
 //!
-//! `cargo bench -p arena-tests -- [bundle] [scaling] [diff] [inputs] [port] [watch]`
+//! `cargo bench -p arena-tests -- [bundle] [scaling] [diff] [inputs] [port] [pack] [watch] [arrival]`
+//!
+//! `diff` is also compared with the build of the tool that `ARENA_EARLIER_TOOL` names, if there is one.
 
+mod arrival;
 mod inputs;
+mod pack;
 mod port;
 mod watch;
 
@@ -83,7 +87,9 @@ fn main() {
         ("diff", diff),
         ("inputs", inputs::inputs),
         ("port", port::port),
+        ("pack", pack::pack),
         ("watch", watch::watch),
+        ("arrival", arrival::arrival),
     ] {
         if asked.is_empty() || asked.iter().any(|word| word == name) {
             part();
@@ -219,5 +225,15 @@ fn diff() {
         let (time, peak) = measure(command(&project, tool(), &format!("diff --cases {cases}")));
         let rate = f64::from(cases) / time.as_secs_f64();
         println!("diff --cases {cases:7}: {rate:.0} cases a second, {:.0}x, peak {peak} MB", rate / baseline);
+    }
+    if let Some(earlier) = std::env::var_os("ARENA_EARLIER_TOOL") {
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        measure(command(&project, &earlier, "diff --saved"));
+        for _ in 0..5 {
+            ours.push(measure(command(&project, tool(), "diff --cases 2000000")).0);
+            theirs.push(measure(command(&project, &earlier, "diff --cases 2000000")).0);
+        }
+        let (ours, theirs) = (median(ours), median(theirs));
+        println!("diff --cases 2000000: {ours:.0} ms, the earlier tool {theirs:.0} ms: {:.2}x", ours / theirs);
     }
 }

@@ -317,3 +317,19 @@ fn with_watch_a_round_needs_no_other_command() {
     solve(&project);
     listening.running.until("Waiting").says("Wrote a/dist/a.rs");
 }
+
+/// Whether the proof's half of the problem `a` has been built.
+fn is_prepared(project: &Project) -> bool {
+    let builds = std::fs::read_dir(project.path("target/arena")).into_iter().flatten().flatten();
+    builds.into_iter().any(|build| build.file_name().to_string_lossy().starts_with("proof"))
+}
+
+#[test]
+fn a_problem_is_built_when_it_arrives() {
+    for flags in ["", "--watch"] {
+        let project = Project::new("");
+        let listening = Listening::start(&project, "", flags);
+        listening.receives(&problem("A. Twice", json!({})));
+        crate::common::wait_until(|| is_prepared(&project));
+    }
+}

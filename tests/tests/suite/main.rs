@@ -2,6 +2,7 @@
 
 mod bundle_errors;
 mod cargo;
+mod challenges;
 mod commands;
 mod comments;
 mod common;
@@ -9,6 +10,7 @@ mod conditions;
 mod constraints;
 mod cpp;
 mod cpp_as_saved;
+mod debugging;
 mod diff_problems;
 mod diff_verdicts;
 mod editions;
@@ -25,6 +27,8 @@ mod mutation;
 mod new;
 mod overflow;
 mod port;
+#[cfg(unix)]
+mod precompiled;
 mod procedural;
 mod proof;
 mod reach;
@@ -34,6 +38,7 @@ mod samples;
 mod shaking;
 mod smallest;
 mod statements;
+mod submit;
 mod systems;
 mod targets;
 mod templates;

@@ -123,3 +123,20 @@ fn an_edit_in_dist_is_kept_with_a_note() {
     project.arena("pack").ok().says("kept as dist/p.edited.cpp");
     assert_eq!(project.read("dist/p.edited.cpp"), "// a last fix");
 }
+
+fn printing_for(expected: &str, found: &str) -> arena_tests::Output {
+    let project = Project::doubling("", &format!("puts({found:?});"));
+    project.write("tests/cases/1.out", expected);
+    project.arena("diff")
+}
+
+#[test]
+fn the_first_wrong_word_is_marked() {
+    printing_for("1 22 3", "1 23 4").exits(1).says("  C++        1 23 4    <- line 1\n               ^^\n");
+}
+
+#[test]
+fn a_long_line_is_shown_where_it_differs() {
+    let line = |middle: &str| format!("{0}{middle} {0}", "7 ".repeat(500));
+    printing_for(&line("right"), &line("wrong")).exits(1).says("7 right 7").says("7 wrong 7");
+}

@@ -31,7 +31,7 @@ fn the_draft_that_cargo_builds_has_the_problems_stack() {
     let project = program("", DEEP_RUST);
     let mut command = project.command(tool());
     command.arg("watch");
-    Running::start(command).until("Bundled").says("1.in  ok");
+    Running::start(command).until("Bundled").says("Saved cases: 1 ok");
 }
 
 #[test]

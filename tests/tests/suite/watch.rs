@@ -52,12 +52,12 @@ fn it_packs_at_the_start() {
 
 #[test]
 fn the_samples_come_before_the_bundle() {
-    watch(&problem("42"), "", "").until("1.in  ok").never_says("Bundled");
+    watch(&problem("42"), "", "").until("Saved cases: 1 ok").never_says("Bundled");
 }
 
 #[test]
 fn a_class_problems_examples_come_before_the_bundle() {
-    watch(&Project::xor_game(), "", "").until("XorGame.txt:3").says("on a draft").never_says("Bundled");
+    watch(&Project::xor_game(), "", "").until("Saved cases: 5 ok").never_says("Bundled");
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn a_new_case_is_seen() {
     let project = problem("42");
     let watching = settled(&project);
     project.write("tests/cases/2.in", "1\n");
-    next_run(&watching).says("2.in");
+    next_run(&watching).says("1 ran with no known answer");
 }
 
 #[test]
@@ -298,4 +298,43 @@ fn a_change_to_the_workspaces_settings_is_seen() {
     let watching = settled(&project);
     append(&project, "Cargo.toml", "[workspace.metadata.arena]\njudge = \"nobody\"\n");
     next_run(&watching).says("no judge is called");
+}
+
+/// What is said of the second save, of the program that prints `expression`.
+fn second_run(first: &str, expression: &str) -> Output {
+    let project = problem(first);
+    let watching = settled(&project);
+    project.write("src/main.rs", &printing(expression));
+    next_run(&watching)
+}
+
+#[test]
+fn a_pass_has_a_line_for_the_samples_and_one_for_the_submission() {
+    let _steady = arena_tests::steady_snapshots();
+    insta::assert_snapshot!(second_run("42", "40 + 2").stdout);
+}
+
+#[test]
+fn a_note_is_made_the_first_time() {
+    next_run(&watch(&problem("42"), "", "")).says("the pass is thin").says("format.txt");
+}
+
+#[test]
+fn the_users_debug_output_is_shown_with_a_pass() {
+    second_run("42", r#"{ eprintln!("so far"); 42 }"#).says("1.in | so far").says("Packed");
+}
+
+#[test]
+fn a_new_warning_is_shown() {
+    second_run("42", "dbg!(42)").says("a `dbg!` is left");
+}
+
+#[test]
+fn a_warning_that_still_holds_is_only_counted() {
+    second_run("dbg!(42)", "dbg!(40 + 2)").never_says("is left").says("1 warning as before");
+}
+
+#[test]
+fn a_failure_that_comes_again_is_shown_in_full() {
+    second_run("41", "40").says("expected").says("To replay it").says("nothing was written");
 }

@@ -1,5 +1,7 @@
 //! One case as a table: its input, its expected answer, and what each program did.
 
+use std::ops::Range;
+
 use super::excerpts::{Marking, chatter_lines, literal_lines, talk_lines, text_lines};
 use crate::cli::terminal::LABEL;
 use crate::diagnostic::Place;
@@ -104,9 +106,19 @@ impl Table<'_> {
         self.trial.runs.iter().find_map(|run| self.difference(run.behaviour.answer()?))
     }
 
+    /// Where in a line an output first differs from the standard, or the standard from the output that is wrong.
+    fn within(&self, own: &[u8], line: usize) -> Option<Range<usize>> {
+        let wrong =
+            || self.trial.runs.iter().filter_map(|run| run.behaviour.answer()).find(|it| self.difference(it).is_some());
+        let (Value::Text(standard), Value::Text(wrong)) = (self.trial.standard()?, wrong()?) else { return None };
+        self.problem.comparison.first_difference_in_line(own, if own == standard { wrong } else { standard }, line)
+    }
+
     fn value(&self, value: &Value, focus: Option<usize>, marking: Marking) -> Vec<String> {
         match (self.problem.class(), value) {
-            (None, Value::Text(text)) => text_lines(text, focus, marking),
+            (None, Value::Text(text)) => {
+                text_lines(text, focus, focus.and_then(|line| self.within(text, line)), marking)
+            }
             _ => literal_lines(value, focus, marking),
         }
     }

@@ -1,5 +1,7 @@
 //! Values and outputs, cut down to the part that matters.
 
+use std::ops::Range;
+
 use crate::cli::terminal::BAD;
 use crate::problem::value::Value;
 use crate::process::{Speaker, Talk};
@@ -72,7 +74,8 @@ pub fn literal_lines(value: &Value, focus: Option<usize>, marking: Marking) -> V
     lines
 }
 
-pub fn text_lines(text: &[u8], focus: Option<usize>, marking: Marking) -> Vec<String> {
+/// The lines around line `focus`. A long one is cut down to what is around its bytes `within`.
+pub fn text_lines(text: &[u8], focus: Option<usize>, within: Option<Range<usize>>, marking: Marking) -> Vec<String> {
     let is_marked = marking == Marking::Marked;
     let text = String::from_utf8_lossy(text);
     let mut all: Vec<&str> =
@@ -80,12 +83,38 @@ pub fn text_lines(text: &[u8], focus: Option<usize>, marking: Marking) -> Vec<St
     let at = focus.unwrap_or(0);
     all.resize(all.len().max(if is_marked { at + 1 } else { 0 }), "");
     let start = at.saturating_sub(3).min(all.len().saturating_sub(SHOWN_LINES));
-    let shown =
-        all.iter().enumerate().skip(start).take(SHOWN_LINES).map(|(index, line)| match is_marked && index == at {
-            true => format!("{BAD}{}{BAD:#}    <- line {}", clipped(line), at + 1),
-            false => clipped(line),
-        });
-    skipped(start).into_iter().chain(shown).chain(skipped(all.len().saturating_sub(start + SHOWN_LINES))).collect()
+    let mut lines = Vec::from_iter(skipped(start));
+    for (index, line) in all.iter().enumerate().skip(start).take(SHOWN_LINES) {
+        let parts = within.clone().filter(|_| index == at).and_then(|within| around(line.trim_end(), within));
+        match parts {
+            Some([before, part, after]) if is_marked && !(before.is_empty() && after.is_empty()) => {
+                lines.push(format!("{before}{BAD}{part}{BAD:#}{after}    <- line {}", at + 1));
+                let (indent, width) = (before.chars().count(), part.chars().count().max(1));
+                lines.push(format!("{:indent$}{BAD}{}{BAD:#}", "", "^".repeat(width)));
+            }
+            _ if is_marked && index == at => lines.push(format!("{BAD}{}{BAD:#}    <- line {}", clipped(line), at + 1)),
+            Some(parts) => lines.push(parts.concat()),
+            None => lines.push(clipped(line)),
+        }
+    }
+    lines.extend(skipped(all.len().saturating_sub(start + SHOWN_LINES)));
+    lines
+}
+
+/// What is shown of a line before the bytes `within`, those, and what is shown after.
+fn around(line: &str, within: Range<usize>) -> Option<[String; 3]> {
+    let (before, part, after) = (line.get(..within.start)?, line.get(within.clone())?, line.get(within.end..)?);
+    let (length, fits) = (before.chars().count(), line.chars().count() <= WIDTH);
+    let dropped = if fits { 0 } else { length.saturating_sub(WIDTH / 3) };
+    let before: String = before.chars().skip(dropped).map(printable).collect();
+    let room = WIDTH.saturating_sub(length - dropped + part.chars().count());
+    let (start, end) = (if dropped > 0 { "... " } else { "" }, if after.chars().count() > room { " ..." } else { "" });
+    let after: String = after.chars().take(room).map(printable).collect();
+    Some([format!("{start}{before}"), part.chars().map(printable).collect(), after + end])
+}
+
+fn printable(character: char) -> char {
+    if character.is_control() && character != '\t' { '\u{fffd}' } else { character }
 }
 
 /// Up to `most` lines of a program's complaints: from where a sanitizer starts, or else the last ones.
@@ -114,7 +143,6 @@ fn skipped(count: usize) -> Option<String> {
 }
 
 fn clipped(line: &str) -> String {
-    let kept: String =
-        line.trim_end().chars().take(WIDTH).map(|c| if c.is_control() && c != '\t' { '\u{fffd}' } else { c }).collect();
+    let kept: String = line.trim_end().chars().take(WIDTH).map(printable).collect();
     if line.trim_end().chars().count() > WIDTH { kept + " ..." } else { kept }
 }

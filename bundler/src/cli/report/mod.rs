@@ -1,5 +1,6 @@
 //! What `diff` found, for people.
 
+pub mod brief;
 mod case;
 mod excerpts;
 mod json;
@@ -91,14 +92,6 @@ pub fn text(report: &Report, problem: &Problem, context: &Context) -> String {
     text
 }
 
-/// For the saved cases alone, on a program that is not yet the submission.
-pub fn of_draft(report: &Report, problem: &Problem, context: &Context) -> String {
-    if report.failure().is_some() {
-        return text(report, problem, context);
-    }
-    format!("Saved cases, on a draft of the submission\n{}\n", saved_lines(report, problem, 2))
-}
-
 fn success(report: &Report) -> String {
     match &report.usage[..] {
         [(only, _)] => format!("{} passes", only.name()),
@@ -138,12 +131,14 @@ fn coverage(report: &Report, problem: &Problem) -> String {
     text
 }
 
+fn name_of(SavedResult { place, .. }: &SavedResult, problem: &Problem) -> String {
+    let file = place.path.file_name().unwrap_or_default().display();
+    let shares_its_file = problem.class().is_some() || place.line > 1;
+    if shares_its_file { format!("{file}:{}", place.line) } else { file.to_string() }
+}
+
 fn saved_lines(report: &Report, problem: &Problem, indent: usize) -> String {
-    let name = |SavedResult { place, .. }: &SavedResult| {
-        let file = place.path.file_name().unwrap_or_default().display();
-        let shares_its_file = problem.class().is_some() || place.line > 1;
-        if shares_its_file { format!("{file}:{}", place.line) } else { file.to_string() }
-    };
+    let name = |case: &SavedResult| name_of(case, problem);
     let width = report.saved.iter().map(|case| name(case).chars().count()).max().unwrap_or(0);
     let mut text = String::new();
     for case in &report.saved {

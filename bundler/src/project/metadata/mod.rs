@@ -84,6 +84,12 @@ impl Settings {
         (self.table.title.as_deref(), self.table.url.as_deref())
     }
 
+    /// The command to submit with, and the manifest that has it.
+    pub fn submit(&self) -> Option<(&[String], PathBuf)> {
+        let shared = self.shared.submit.as_deref().map(|words| (words, self.root.join("Cargo.toml")));
+        self.table.submit.as_deref().map(|words| (words, self.manifest.clone())).or(shared)
+    }
+
     pub fn cpp_standard(&self) -> Option<u32> {
         self.table.cpp_standard
     }

@@ -42,6 +42,7 @@ pub struct SharedTable {
     pub judges: Profiles,
     pub include: Vec<PathBuf>,
     pub template: Option<PathBuf>,
+    pub submit: Option<Vec<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -64,6 +65,7 @@ pub struct Table {
     pub include: Vec<PathBuf>,
     pub cases: Option<Spanned<PathBuf>>,
     pub dist: Option<PathBuf>,
+    pub submit: Option<Vec<String>>,
     pub time_limit: Option<Spanned<f64>>,
     pub memory_limit: Option<Spanned<f64>>,
     pub stack_limit: Option<Spanned<f64>>,

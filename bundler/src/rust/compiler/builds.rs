@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use cargo_metadata::Artifact;
 
@@ -22,6 +23,7 @@ use crate::toolchain::{Edition, INSTALL_RUST, Rustc};
 pub struct Builds<'g> {
     pub graph: &'g Graph<'g>,
     pub rustc: Rustc,
+    pub started: SystemTime,
     depth: Depth,
     running: RefCell<Option<Background>>,
     built: OnceCell<Result<Built>>,
@@ -31,7 +33,15 @@ pub struct Builds<'g> {
 impl<'g> Builds<'g> {
     pub fn new(graph: &'g Graph<'g>, rustc: &Rustc, depth: Depth) -> Self {
         let (running, entries) = Default::default();
-        Self { graph, rustc: rustc.clone(), depth, running, built: OnceCell::new(), entries }
+        Self {
+            graph,
+            rustc: rustc.clone(),
+            started: SystemTime::now(),
+            depth,
+            running,
+            built: OnceCell::new(),
+            entries,
+        }
     }
 
     /// Starts Cargo without waiting for it, for a caller that is sure to need it.

@@ -90,7 +90,7 @@ impl Builds<'_> {
         Ok(outputs.collect())
     }
 
-    fn runner(&self, id: CrateId) -> Result<PathBuf> {
+    pub fn runner(&self, id: CrateId) -> Result<PathBuf> {
         let (krate, built) = (&self.graph.crates[id], self.built()?);
         let own = self.artifact(id)?.ok_or_else(|| self.unbuilt(id))?;
         let edges = self.graph.workspace.dependencies_of(&krate.package.id).iter();

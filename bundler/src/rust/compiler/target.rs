@@ -6,7 +6,8 @@ use super::graph::Graph;
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::Result;
 use crate::process;
-use crate::rust::syntax::predicate::{Flag, parse_flag};
+use crate::rust::syntax::predicate::{self, Flag, Truth, parse_flag};
+use crate::rust::syntax::token::Token;
 use crate::toolchain::INSTALL_RUST;
 
 /// Whether an option of this name is the compiler's to set.
@@ -42,6 +43,14 @@ impl Platform {
         // Only a nightly compiler prints `overflow_checks`.
         let is_known_if_unset = describes_target(&flag.0) && flag.0 != "overflow_checks";
         Some(self.options.contains(flag)).filter(|&is_set| is_set || is_known_if_unset)
+    }
+
+    /// Whether the condition of a `cfg` holds, if that is known.
+    pub fn meets(&self, condition: &[Token]) -> Option<bool> {
+        match predicate::reduce(condition, &mut |flag, _| self.has(&flag)) {
+            Truth::Known(truth) => Some(truth),
+            Truth::Open(_) => None,
+        }
     }
 }
 

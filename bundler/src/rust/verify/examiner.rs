@@ -7,7 +7,7 @@ use semver::Version;
 use super::check::{Compilation, Finding, Output};
 use super::portability::Portability;
 use super::proof::{self, Proof, Prover};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::judge::Judge;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Depth;
@@ -28,6 +28,7 @@ pub struct Attempt {
     /// There is none if it was not asked for, or the text does not compile.
     pub proof: Option<Proof>,
     pub portability: Portability,
+    pub dbg_left: Option<Diagnostic>,
     pub explanation: Option<Explanation>,
     pub(super) ir: Option<String>,
 }
@@ -95,6 +96,7 @@ impl<'a> Examiner<'a> {
             findings: Vec::new(),
             proof: None,
             portability: Portability::default(),
+            dbg_left: None,
             explanation: None,
             ir: None,
         };

@@ -2,10 +2,12 @@
 
 mod caveats;
 pub mod check;
+pub mod debugging;
 mod difference;
 pub mod editions;
 mod examiner;
 pub mod file;
+mod inactive;
 mod ir;
 pub mod local;
 mod moved;
@@ -16,7 +18,7 @@ mod reference;
 
 pub use difference::Difference;
 pub use examiner::{Attempt, Examiner, Outlook};
-pub use proof::Proof;
+pub use proof::{Proof, prepare_proof};
 
 use crate::diagnostic::{Result, fault};
 

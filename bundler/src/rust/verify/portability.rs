@@ -2,18 +2,16 @@
 
 use rustc_hash::FxHashSet;
 
+use super::inactive::Inactive;
 use crate::diagnostic::{Diagnostic, fault};
 use crate::judge::System;
 use crate::rust::compiler::graph::Owner;
-use crate::rust::compiler::target::{Platform, Targets};
-use crate::rust::context::{Name, Origin, TokenId};
+use crate::rust::compiler::target::Targets;
+use crate::rust::context::{Name, Origin};
 use crate::rust::expand::resolve::{Mention, Namespace, NodeId, Program, ScopeId, Target, What};
 use crate::rust::shake::Liveness;
-use crate::rust::syntax::attribute::Attribute;
-use crate::rust::syntax::predicate::{self, Truth};
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 use crate::rust::syntax::use_tree::Path;
-use crate::rust::syntax::{attributed, grammar};
 use crate::wording::Words;
 
 const MOST_WARNINGS: usize = 5;
@@ -35,15 +33,10 @@ pub struct Portability {
 
 pub fn examine(program: &Program<'_>, live: &Liveness, targets: &Targets) -> Portability {
     let (judge, system) = (&targets.judge, System::of_target(&targets.judge.triple));
-    let mut search = Search { program, judge, system, switched_off: FxHashSet::default(), found: Vec::new() };
-    for node in program.nodes.values() {
-        // The tokens of any other node are among its parent's.
-        if node.parent.is_none() || node.parent == node.expansion {
-            search.switch_off(node.item().tokens);
-        }
-    }
+    let inactive = Inactive::of(program, |condition| judge.meets(condition) == Some(false));
+    let mut search = Search { program, system, inactive, found: Vec::new() };
     for (id, _) in live.nodes(program) {
-        if !search.is_off(id) {
+        if !search.inactive.has_node(id) {
             search.look_at(id, live);
         }
     }
@@ -77,7 +70,7 @@ fn first_divergence(program: &Program<'_>, live: &Liveness, targets: &Targets) -
         node.item().tokens.walk_lists(&mut |list| {
             for (index, token) in list.iter().enumerate().filter(|(_, token)| token.text == "cfg") {
                 let Some(arguments) = list[index + 1..].iter().take(2).find(|next| next.text == "(") else { continue };
-                if holds(arguments.inner(), &targets.here) != holds(arguments.inner(), &targets.judge) {
+                if targets.here.meets(arguments.inner()) != targets.judge.meets(arguments.inner()) {
                     first = first.or(Some(token.at));
                 }
             }
@@ -86,45 +79,15 @@ fn first_divergence(program: &Program<'_>, live: &Liveness, targets: &Targets) -
     first
 }
 
-fn holds(condition: &[Token], platform: &Platform) -> Option<bool> {
-    match predicate::reduce(condition, &mut |flag, _| platform.has(&flag)) {
-        Truth::Known(truth) => Some(truth),
-        Truth::Open(_) => None,
-    }
-}
-
 struct Search<'a> {
     program: &'a Program<'a>,
-    judge: &'a Platform,
     system: System,
     /// What the judge's compiler does not see.
-    switched_off: FxHashSet<TokenId>,
+    inactive: Inactive<'a>,
     found: Vec<(Origin, String)>,
 }
 
 impl Search<'_> {
-    fn switch_off(&mut self, tokens: &[Token]) {
-        tokens.walk_lists(&mut |list| {
-            for index in 0..list.len() {
-                let Some(attribute) = Attribute::parse(&list[index..]).filter(|&found| self.is_false(found)) else {
-                    continue;
-                };
-                let rest = &list[index + attribute.0.len()..];
-                let rest = &rest[grammar::attributes(rest)..];
-                let length = attributed::length(rest).filter(|_| !attribute.is_inner()).unwrap_or(rest.len());
-                self.switched_off.extend(rest[..length].ids());
-            }
-        });
-    }
-
-    fn is_false(&self, attribute: Attribute<'_>) -> bool {
-        attribute.name() == "cfg" && holds(attribute.arguments(), self.judge) == Some(false)
-    }
-
-    fn is_off(&self, id: NodeId) -> bool {
-        self.program.ancestry(id).any(|node| self.switched_off.contains(&self.program.nodes[node].anchor().id))
-    }
-
     fn look_at(&mut self, id: NodeId, live: &Liveness) {
         let (program, node) = (self.program, &self.program.nodes[id]);
         for mention in live.mentions(id, node) {
@@ -153,7 +116,7 @@ impl Search<'_> {
         if matches!(node.what, What::Value | What::Member) && is_users && !asks_target() {
             node.item().tokens.walk(&mut |token| {
                 let is_device = token.kind == Kind::Literal && token.text.starts_with("\"/dev/");
-                if is_device && !self.switched_off.contains(&token.id) {
+                if is_device && !self.inactive.has_token(token) {
                     self.found.push((token.at, token.text.trim_matches('"').to_owned()));
                 }
             });
@@ -171,7 +134,7 @@ impl Search<'_> {
                 let is_call = token.text == name
                     && list.text(index + 1) == "("
                     && !matches!(list.before(index), "." | "::" | "fn");
-                if is_call && !self.switched_off.contains(&token.id) {
+                if is_call && !self.inactive.has_token(token) {
                     self.found.push((token.at, name.to_owned()));
                 }
             }
@@ -179,7 +142,8 @@ impl Search<'_> {
     }
 
     fn are_missing(&self, targets: &[Target]) -> bool {
-        !targets.is_empty() && targets.iter().all(|target| matches!(target, Target::Node(node) if self.is_off(*node)))
+        !targets.is_empty()
+            && targets.iter().all(|target| matches!(target, Target::Node(node) if self.inactive.has_node(*node)))
     }
 
     fn look_at_path<'t>(&mut self, path: &Path, targets: impl Iterator<Item = &'t Target>) {
@@ -192,7 +156,7 @@ impl Search<'_> {
         let is_lacking = (is_standard && is_foreign_module) || self.are_missing(&targets);
         if let Some(first) = path.segments.first()
             && is_lacking
-            && !self.switched_off.contains(&first.id)
+            && !self.inactive.has_token(first)
         {
             self.found.push((first.at, names.join("::")));
         }

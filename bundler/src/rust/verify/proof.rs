@@ -135,6 +135,16 @@ impl<'a> Prover<'a> {
     }
 }
 
+/// Does the project's side of the proof of a bundle of these crates, so that the cache has their part of it.
+pub fn prepare_proof(builds: &Builds<'_>, edition: Edition, crates: &BTreeSet<CrateId>) -> Result<()> {
+    let prover = Prover::new(builds, edition);
+    let mut baseline = prover.baseline(crates)?;
+    if !baseline.destinations.is_empty() {
+        baseline.moved_copy()?;
+    }
+    Ok(())
+}
+
 /// The project's side of a proof.
 struct Baseline<'a> {
     builds: &'a Builds<'a>,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 
 use cargo_metadata::Artifact;
 
@@ -35,12 +37,15 @@ pub struct Reference {
 
 impl Reference {
     pub fn read(builds: &Builds<'_>) -> Result<Self> {
+        // A submission and its translation are proven side by side, and one may have Cargo rewrite what both read.
+        static READING: Mutex<()> = Mutex::new(());
+        let _alone = READING.lock().unwrap_or_else(PoisonError::into_inner);
         let graph = builds.graph;
         let (mut units, mut is_stale) = (Vec::new(), false);
         for krate in graph.closure(BINARY).into_iter().filter(|&id| !graph.crates[id].target.is_proc_macro()) {
             let artifact = builds.artifact(krate)?.ok_or_else(|| builds.unbuilt(krate))?;
             let unit = Unit::read(graph, krate, artifact)?;
-            if graph.crates[krate].owner != Owner::ThirdParty && !unit.is_current(artifact)? {
+            if graph.crates[krate].owner != Owner::ThirdParty && !unit.is_current(artifact, builds.started)? {
                 fs_err::remove_file(&unit.metadata)?;
                 is_stale = true;
             }
@@ -116,14 +121,16 @@ impl Unit {
     }
 
     /// Cargo goes by the times of files, so it misses one that an older file has replaced. This goes by their content.
-    fn is_current(&self, artifact: &Artifact) -> Result<bool> {
+    fn is_current(&self, artifact: &Artifact, started: SystemTime) -> Result<bool> {
         let contents: Vec<_> = self.sources.iter().map(|file| std::fs::read(file).ok()).collect();
         let (stamp, now) = (sibling(&self.metadata, "sources"), format!("{:?}", Key::of(contents)));
         let before = std::fs::read_to_string(&stamp).ok();
         if before.as_ref() != Some(&now) {
             files::write_atomic(&stamp, &now)?;
         }
-        Ok(!artifact.fresh || before == Some(now))
+        // Another run of Cargo may have got to it first.
+        let is_just_built = (started..=SystemTime::now()).contains(&fs_err::metadata(&self.metadata)?.modified()?);
+        Ok(!artifact.fresh || is_just_built || before == Some(now))
     }
 }
 

@@ -1,0 +1,27 @@
+//! Finds a `dbg!` that the judge would run.
+
+use super::inactive::Inactive;
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::judge::Judge;
+use crate::rust::compiler::graph::Owner;
+use crate::rust::compiler::target::Targets;
+use crate::rust::expand::resolve::Program;
+use crate::rust::shake::Liveness;
+
+/// A warning at the first in the user's code. One under a condition counts only if that is known to hold.
+pub fn dbg_left(program: &Program<'_>, live: &Liveness, judge: &Judge) -> Result<Option<Diagnostic>> {
+    let mut calls: Vec<_> = live.nodes(program).map(|(id, _)| id).collect();
+    calls.retain(|&id| {
+        program.graph.crates[id.krate].owner != Owner::ThirdParty && program.standard_macro(id) == Some("dbg")
+    });
+    if calls.is_empty() {
+        return Ok(None);
+    }
+    let platform = Targets::of(program.graph, judge.rust_target())?.judge;
+    let inactive = Inactive::of(program, |condition| platform.meets(condition) != Some(true));
+    Ok(calls.into_iter().find(|&id| !inactive.has_node(id)).map(|id| {
+        fault!("a `dbg!` is left in the submission")
+            .at(program.nodes[id].at().place())
+            .help("it prints in a release build too, and in a loop that costs the time limit; take it out")
+    }))
+}

@@ -1,0 +1,101 @@
+//! The headers that a C++ file starts with are compiled once.
+
+use arena_tests::{Output, Project, run, tool};
+
+use crate::common::path_with_scripts;
+
+/// It logs its arguments, finds the headers in `system`, and takes its version from the file `version`.
+const COMPILER: &str = r#"echo "$@" >>log; [ "$1" = --version ] && cat version; exec g++ -isystem system "$@""#;
+
+/// After two builds, so that its header is precompiled. It has a cache of its own.
+fn warm() -> Project {
+    let project = Project::doubling("", "");
+    project.write("system/factor.h", "#pragma once\nconst int factor = 2;\n");
+    project.write("version", "1");
+    for edit in ["", " "] {
+        diff(&project, &program(edit)).ok();
+    }
+    project
+}
+
+fn program(statement: &str) -> String {
+    format!("#include <cstdio>\n#include <factor.h>\nint main() {{\n{statement}\nprintf(\"%d\", 21 * factor); }}\n")
+}
+
+fn diff(project: &Project, code: &str) -> Output {
+    project.write("a.cpp", code);
+    project.write("log", "");
+    let mut command = project.command(tool());
+    command.env("PATH", path_with_scripts(project, &[("logged-g++", COMPILER)])).env("CXX", "logged-g++");
+    run(command.env("CARGO_ARENA_CACHE", project.path("cache")).arg("diff"), "")
+}
+
+fn compiled_headers(project: &Project) -> Vec<std::path::PathBuf> {
+    let entries = std::fs::read_dir(project.path("cache/entries")).unwrap();
+    entries.map(|entry| entry.unwrap().path().join("preamble.h.gch")).filter(|file| file.exists()).collect()
+}
+
+#[test]
+fn a_file_that_is_compiled_once_does_not_wait_for_it() {
+    let project = Project::doubling("", "");
+    diff(&project, "#include <cstdio>\nint main() { puts(\"42\"); }").ok();
+    assert!(compiled_headers(&project).is_empty());
+}
+
+#[test]
+fn an_edit_uses_the_header_as_it_was_compiled() {
+    let project = warm();
+    diff(&project, &program(";")).ok();
+    let log = project.read("log");
+    assert!(log.contains("-include") && !log.contains("c++-header"), "{log}");
+}
+
+#[test]
+fn an_include_that_is_taken_out_is_missed() {
+    diff(&warm(), &program("").replace("#include <factor.h>\n", "")).exits(2).says("does not compile");
+}
+
+#[test]
+fn an_error_is_at_its_own_line() {
+    diff(&warm(), &program("nonsense;")).exits(2).says("a.cpp:4:1");
+}
+
+#[test]
+fn a_change_to_a_header_is_seen_with_no_edit() {
+    let project = warm();
+    project.write("system/factor.h", "#pragma once\nconst int factor = 3;\n");
+    diff(&project, &program(" ")).exits(1).says("63");
+}
+
+#[test]
+fn another_compiler_does_not_get_it() {
+    let project = warm();
+    project.write("version", "2");
+    diff(&project, &program(";")).ok();
+    assert!(!project.read("log").contains("-include"));
+}
+
+#[test]
+fn one_that_is_damaged_is_made_again() {
+    let project = warm();
+    std::fs::write(&compiled_headers(&project)[0], "gpch").unwrap();
+    diff(&project, &program(";")).ok();
+    assert!(project.read("log").contains("c++-header"));
+}
+
+#[test]
+fn a_warning_among_the_includes_is_given_each_time() {
+    let project = warm();
+    for edit in ["", " ", ";"] {
+        diff(&project, &format!("#define A 1\n#define A 2\n{}", program(edit))).ok().says("a.cpp:2");
+    }
+}
+
+#[test]
+fn only_a_dozen_are_kept() {
+    let project = warm();
+    for (number, edit) in (0..13).flat_map(|number| [(number, ""), (number, " ")]) {
+        diff(&project, &format!("#define A {number}\n{}", program(edit))).ok();
+    }
+    assert_eq!(compiled_headers(&project).len(), 12);
+}

@@ -1,0 +1,130 @@
+//! `pack`, and then the user's own command.
+
+use arena_tests::{DOUBLE, Project, python};
+
+use crate::common::{append, program};
+
+const URL: &str = "url = \"https://judge.example/problems/twice?lang=en\"";
+
+/// A command that writes its arguments to the file `sent`, one a line.
+fn sending(arguments: &str) -> String {
+    let command = python(r"open('sent', 'w', newline='').write('\n'.join(sys.argv[1:]))");
+    format!("submit = {}, {arguments}]", command.trim_end_matches(']'))
+}
+
+fn problem(metadata: &str, arguments: &str) -> Project {
+    Project::doubling(&format!("{metadata}\n{}", sending(arguments)), DOUBLE)
+}
+
+fn has_sent(project: &Project) -> bool {
+    project.path("sent").exists()
+}
+
+#[test]
+fn the_command_gets_the_file_that_was_written() {
+    let project = problem("", r#""{file}""#);
+    project.arena_in("src", "submit").ok();
+    assert_eq!(project.path("dist").join("p.cpp").to_str().unwrap(), project.read("sent"));
+}
+
+#[test]
+fn it_gets_the_address_and_its_last_segment() {
+    let project = problem(URL, r#""{url}", "--problem={id}", "{file}""#);
+    project.arena("submit").ok();
+    assert!(project.read("sent").starts_with("https://judge.example/problems/twice?lang=en\n--problem=twice\n"));
+}
+
+#[test]
+fn an_address_stays_one_argument_and_stays_text() {
+    let url = "https://judge.example/a b;$(c)&{file}";
+    let project = problem(&format!("url = {url:?}"), r#""{url}", "{file}""#);
+    project.arena("submit").ok();
+    assert_eq!(project.read("sent").lines().next(), Some(url));
+}
+
+#[test]
+fn an_address_cannot_pass_for_a_flag() {
+    problem("url = \"--yes\"", r#""{url}", "{file}""#).arena("submit").exits(2).says("not the address of a problem");
+}
+
+#[test]
+fn a_missing_address_is_named_before_any_test() {
+    problem("", r#""{url}", "{file}""#).arena("submit").exits(2).says("set `url`").never_says("Running");
+}
+
+#[test]
+fn a_wrong_solution_is_not_sent_though_an_older_file_is_there() {
+    let project = problem("", r#""{file}""#);
+    project.arena("pack").ok();
+    project.write_program("a.cpp", r#"puts("0");"#);
+    project.arena("submit").exits(1).says("nothing was submitted");
+    assert!(!has_sent(&project));
+}
+
+#[test]
+fn a_command_that_fails_is_an_error() {
+    let command = python("sys.exit(3)").replace("]", r#","{file}"]"#);
+    Project::doubling(&format!("submit = {command}"), DOUBLE).arena("submit").exits(2).says("`python3` failed");
+}
+
+#[test]
+fn a_program_that_is_missing_is_named() {
+    let project = Project::doubling(r#"submit = ["no-such-client", "{file}"]"#, DOUBLE);
+    project.arena("submit").exits(2).says("cannot run `no-such-client`").says("nothing was submitted");
+}
+
+#[test]
+fn a_command_in_one_word_is_refused() {
+    Project::doubling(r#"submit = ["oj submit {file}"]"#, DOUBLE).arena("submit").exits(2).says("a word of its own");
+}
+
+#[test]
+fn with_no_command_it_says_where_one_goes() {
+    Project::doubling("", DOUBLE).arena("submit").exits(2).says("no command to submit with").says("config.toml");
+}
+
+#[test]
+fn the_workspace_may_have_the_command() {
+    let project = Project::doubling("", DOUBLE);
+    append(&project, "Cargo.toml", &format!("[workspace.metadata.arena]\n{}\n", sending(r#""{file}""#)));
+    project.arena("submit").ok();
+    assert!(has_sent(&project));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_users_configuration_may_have_it() {
+    let project = Project::doubling("", DOUBLE);
+    project.write(".config/cargo-arena/config.toml", &sending(r#""{file}""#));
+    project.arena("submit").ok();
+    assert!(has_sent(&project));
+}
+
+fn in_both_languages() -> Project {
+    let project = program(&format!("cpp = \"a.cpp\"\n{}", sending(r#""{file}""#)), r#"println!("{}", 2 * n);"#);
+    project.write_program("a.cpp", DOUBLE);
+    project
+}
+
+#[test]
+fn the_language_can_be_chosen() {
+    let project = in_both_languages();
+    project.arena("submit --lang cpp").ok();
+    assert!(project.read("sent").ends_with("main.cpp"));
+}
+
+#[test]
+fn a_judge_without_rust_gets_the_cpp() {
+    let project = in_both_languages();
+    project.arena("submit --judge usaco").ok();
+    assert!(project.read("sent").ends_with("main.cpp"));
+}
+
+#[test]
+fn watch_never_submits() {
+    let project = problem("", r#""{file}""#);
+    let mut command = project.command(arena_tests::tool());
+    command.arg("watch");
+    arena_tests::Running::start(command).until("Waiting for a save").says("Packed");
+    assert!(!has_sent(&project));
+}
