@@ -114,7 +114,7 @@ impl Compiler {
             Checks::Sanitizers => ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
             Checks::Traps => ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"],
         };
-        self.flags.extend(flags.into_iter().chain(["-D_GLIBCXX_ASSERTIONS", "-g"]).map(String::from));
+        self.flags.extend(flags.into_iter().chain(["-D_GLIBCXX_ASSERTIONS", "-g1"]).map(String::from));
         self
     }
 

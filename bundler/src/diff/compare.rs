@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::behaviour::{Run, Side};
 use super::budget::Quota;
-use super::driver::protocol::Pace;
+use super::driver::protocol::{Cases, Pace};
 use super::helper::Role;
 use super::inputs::Input;
 use super::oracle::ReferenceUse;
@@ -19,7 +19,7 @@ use crate::process::{alongside, in_parallel};
 const SMALLEST_BATCH: usize = 16;
 /// A driver stops when its time is up, so a batch that is too large costs only the making of its inputs.
 const FIRST_BATCH: usize = 256;
-const LARGEST_BATCH: usize = 32_768;
+const LARGEST_BATCH: usize = 49_152;
 const MAX_BATCH_ELEMENTS: usize = 1 << 20;
 const LONGEST_SLICE: Duration = Duration::from_millis(250);
 /// How often a failure that was seen in an isolated process is tried again.
@@ -57,11 +57,11 @@ pub struct Comparer<'a> {
     pub sanitized: usize,
     sample: Sample,
     pub notes: Vec<String>,
-    pub progress: &'a dyn Fn(usize),
+    pub progress: &'a (dyn Fn(usize) + Sync),
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(referee: Referee<'a>, progress: &'a dyn Fn(usize)) -> Self {
+    pub fn new(referee: Referee<'a>, progress: &'a (dyn Fn(usize) + Sync)) -> Self {
         let (paces, usage) = (BTreeMap::new(), vec![Usage::default(); referee.programs.sides.len()]);
         Self {
             referee,
@@ -156,7 +156,7 @@ impl<'a> Comparer<'a> {
             return self.run_fresh(supply, quota, reference);
         }
         let (start, mut wanted) = (self.total, FIRST_BATCH);
-        let mut queue: VecDeque<Input> = VecDeque::new();
+        let (mut queue, mut spent): (VecDeque<Input>, Vec<Input>) = Default::default();
         while !quota.is_met(self.total - start) {
             let slice = quota.time_left(self.total - start).map_or(LONGEST_SLICE, |left| left.min(LONGEST_SLICE));
             let left = quota.cases - (self.total - start);
@@ -165,12 +165,20 @@ impl<'a> Comparer<'a> {
                 break;
             }
             let before = self.total;
-            // The next batch is made while this one runs.
+            // While this batch runs and is compared, the last one is freed and the next is made.
             let mut next = VecDeque::new();
             let room = if queue.len() > wanted { 0 } else { (wanted * 2).min(LARGEST_BATCH) };
             let ahead = room.min(left.saturating_sub(queue.len()));
-            let mut make_next = || fill(&mut next, supply, ahead, slice);
-            if let Some(failure) = self.run_batch(&mut queue, slice, reference, &mut make_next)? {
+            let make_next = || {
+                spent.clear();
+                fill(&mut next, supply, ahead, slice)
+            };
+            let ((done, suspects), ()) = alongside(|| self.run_batch(&queue, slice, reference), make_next)?;
+            spent.extend(queue.drain(..done));
+            if let Some(lanes) = suspects
+                && let Some(input) = queue.pop_front()
+                && let Some(failure) = self.confirm(input, &lanes)?
+            {
                 return Ok(Some(failure));
             }
             queue.append(&mut next);
@@ -180,14 +188,13 @@ impl<'a> Comparer<'a> {
         Ok(None)
     }
 
-    /// Takes from `queue` the cases that every program got through.
+    /// Returns how many cases every program got through, and the lanes if the next case seems to fail.
     fn run_batch(
         &mut self,
-        queue: &mut VecDeque<Input>,
+        queue: &VecDeque<Input>,
         slice: Duration,
         reference: ReferenceUse,
-        meanwhile: &mut dyn FnMut() -> Result<()>,
-    ) -> Result<Option<Trial>> {
+    ) -> Result<(usize, Option<Vec<Lane>>)> {
         let Referee { programs, oracle, .. } = self.referee;
         let all: Vec<&Input> = queue.iter().collect();
         let referred: Vec<bool> =
@@ -196,16 +203,17 @@ impl<'a> Comparer<'a> {
             all.iter().zip(&referred).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
         // The sides come first, and the reference last.
         let runners = programs.sides.iter().chain(self.referee.overflow_check().map(|check| &check.runner));
-        let mut jobs: Vec<(&Runner, &[&Input], Duration)> = runners.map(|it| (it, &all[..], it.limits.time)).collect();
+        let (cases, referred_cases) = (Cases::new(&all), Cases::new(&for_reference));
+        let job = |runner: &'a Runner, cases, time| Job { runner, cases, time, pace: self.pace(runner.side) };
+        let mut jobs: Vec<Job<'_>> = runners.map(|runner| job(runner, &cases, runner.limits.time)).collect();
         let (sides, always_involved) = (programs.sides.len(), jobs.len());
         if let Some(oracle) = oracle.filter(|_| !for_reference.is_empty()) {
-            jobs.push((oracle.runner, &for_reference, oracle.patience()));
+            jobs.push(job(oracle.runner, &referred_cases, oracle.patience()));
         }
-        let jobs: Vec<_> = jobs.into_iter().map(|job| (job, self.pace(job.0.side))).collect();
-        let run = |&((runner, cases, time), pace): &((&Runner, &[&Input], Duration), Pace)| {
+        let run = |&Job { runner, cases, time, pace }: &Job<'_>| {
             Ok(Lane { side: runner.side, batch: runner.batch(cases, pace, slice, time)?, next: 0 })
         };
-        let (mut lanes, ()) = alongside(|| in_parallel(&jobs, run), meanwhile)?;
+        let mut lanes = in_parallel(&jobs, run)?;
         let (has_checker, checking_since) = (programs.helper(Role::Checker).is_some(), Instant::now());
 
         let (mut done, mut is_suspect) = (0, false);
@@ -243,11 +251,11 @@ impl<'a> Comparer<'a> {
             }
         }
         self.total += done;
-        queue.drain(..done);
-        if is_suspect && let Some(input) = queue.pop_front() {
-            return self.confirm(input, &lanes[..always_involved + usize::from(referred[done])]);
+        if !is_suspect {
+            return Ok((done, None));
         }
-        Ok(None)
+        lanes.truncate(always_involved + usize::from(referred[done]));
+        Ok((done, Some(lanes)))
     }
 
     /// Tries a batch's failure in fresh processes. If it passes there, the program that changed its answer keeps
@@ -298,6 +306,14 @@ impl<'a> Comparer<'a> {
         }
         Ok(None)
     }
+}
+
+/// One program's part of a batch. A case may take `time`.
+struct Job<'a> {
+    runner: &'a Runner,
+    cases: &'a Cases<'a>,
+    time: Duration,
+    pace: Pace,
 }
 
 /// One program's answers to a batch, and how far they have been compared.

@@ -137,7 +137,10 @@ impl<'a> RustText<'a> {
             }
             None => (self.text.to_owned(), self.origins.clone()),
         };
-        let rustc = self.rustc.clone().with_stack(limits.stack_bytes);
+        let mut rustc = self.rustc.clone().with_stack(limits.stack_bytes);
+        if call.is_some() {
+            rustc = rustc.with_library(driver::RUST_RUNTIME.0, driver::RUST_RUNTIME.1)?;
+        }
         let executable = Executable::compiled(rustc.build(&text, mode, failure, &origins)?, rust::SOURCE_NAME, origins);
         let reserves_stack = text.contains("stack_size");
         let recipe = (mode == Mode::OverflowChecked).then_some((rustc, text));

@@ -58,7 +58,7 @@ pub enum Workload {
 }
 
 /// Told how a run is getting on.
-pub trait Progress {
+pub trait Progress: Sync {
     fn begin(&self, kind: &'static str);
     fn count(&self, cases: usize);
 }

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use super::driver::protocol::Pace;
+use super::driver::protocol::{Cases, Pace};
 use super::inputs::{Caps, Dimension, Input, Random};
 use super::run::{BatchEnd, Runner, Wiring};
 use crate::diagnostic::Result;
@@ -40,11 +40,11 @@ pub fn stopwatch(runner: &Runner, quick: Duration) -> Result<(Box<Stopwatch<'_>>
     if !matches!(runner.wiring, Wiring::Driver(_)) {
         return Ok((Box::new(move |inputs, _| Ok(vec![time_program(runner, inputs[0], quick)?])), Duration::ZERO));
     }
-    runner.batch(&[], Pace::Careful, quick, runner.limits.time)?;
+    runner.batch(&Cases::new(&[]), Pace::Careful, quick, runner.limits.time)?;
     let start_up = started.elapsed();
     let patience = (quick * PATIENCE).max(LEAST_PATIENCE) + start_up * 2;
     let time_calls = move |inputs: &[&Input], slice| {
-        let batch = runner.batch(inputs, Pace::Careful, slice, patience)?;
+        let batch = runner.batch(&Cases::new(inputs), Pace::Careful, slice, patience)?;
         let times = batch.answers.iter().map(|(_, nanoseconds)| Duration::from_nanos(*nanoseconds));
         let has_failed = batch.end != BatchEnd::Orderly || batch.answers.is_empty();
         Ok(times.chain(has_failed.then_some(Duration::MAX)).take(inputs.len()).collect())

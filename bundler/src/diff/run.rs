@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::behaviour::{Behaviour, Interaction, LIBRARY_ALLOWANCE, Run, Side};
 use super::compile::Executable;
-use super::driver::protocol::{ANSWERS_FILE, Answers, CASES_FILE, Pace, encoded, get_answers};
+use super::driver::protocol::{ANSWERS_FILE, Answers, CASES_FILE, Cases, Pace, get_answers};
 use super::helper::{HelperCommand, Ruling, as_text};
 use super::inputs::Input;
 use crate::cpp::Checks;
@@ -69,10 +69,10 @@ impl Launch<'_> {
         process::run_limited(&self.command, input, self.limits, self.folder)
     }
 
-    fn drive(mut self, cases: &[u8], printing: Printing) -> Result<Finished> {
+    fn drive(mut self, cases: &Cases<'_>, pace: Pace, slice: Duration, printing: Printing) -> Result<Finished> {
         let own_folder = self.folder.join("run");
         fs_err::create_dir(&own_folder)?;
-        fs_err::write(self.folder.join(CASES_FILE), cases)?;
+        cases.write(pace, slice, &mut fs_err::File::create(self.folder.join(CASES_FILE))?)?;
         self.command.current_dir(own_folder);
         process::run_driver(&self.command, &self.folder.join(ANSWERS_FILE), printing, self.limits)
     }
@@ -105,24 +105,24 @@ impl Runner {
     }
 
     /// Runs a class's cases, for about `slice` at most. One case may take `time`.
-    pub fn batch(&self, cases: &[&Input], pace: Pace, slice: Duration, time: Duration) -> Result<Batch> {
+    pub fn batch(&self, cases: &Cases<'_>, pace: Pace, slice: Duration, time: Duration) -> Result<Batch> {
         let started = Instant::now();
         let mut batch = self.in_one_process(cases, pace, slice, time)?;
         // A driver that cannot fork stops after each isolated case.
         while pace == Pace::Isolated && batch.end == BatchEnd::Orderly && started.elapsed() < slice {
-            let Some(&case) = cases.get(batch.answers.len()) else { break };
-            let mut next = self.in_one_process(&[case], pace, slice, time)?;
+            let Some(&case) = cases.inputs.get(batch.answers.len()) else { break };
+            let mut next = self.in_one_process(&Cases::new(&[case]), pace, slice, time)?;
             batch.answers.append(&mut next.answers);
             batch.end = next.end;
         }
         Ok(batch)
     }
 
-    fn in_one_process(&self, cases: &[&Input], pace: Pace, slice: Duration, time: Duration) -> Result<Batch> {
+    fn in_one_process(&self, cases: &Cases<'_>, pace: Pace, slice: Duration, time: Duration) -> Result<Batch> {
         let Wiring::Driver(returns) = self.wiring else { unreachable!("only a class has inputs in batches") };
         let folder = cache::scratch()?;
         let launch = self.launch(folder.path(), time, 0);
-        let finished = launch.drive(&encoded(cases, pace, slice), Printing::Discarded)?;
+        let finished = launch.drive(cases, pace, slice, Printing::Discarded)?;
         let Answers { given: mut answers, is_complete } = get_answers(&finished.answer, returns);
         if let Some(first) = answers.iter().position(|(answer, _)| self.is_too_long(answer)) {
             answers.truncate(first);
@@ -168,8 +168,7 @@ impl Runner {
     }
 
     fn call(&self, launch: Launch<'_>, case: &Input, returns: Type) -> Result<Run> {
-        let input = encoded(&[case], Pace::Fresh, self.limits.time);
-        let mut finished = launch.drive(&input, Printing::Kept)?;
+        let mut finished = launch.drive(&Cases::new(&[case]), Pace::Fresh, self.limits.time, Printing::Kept)?;
         let (answer, nanoseconds) = get_answers(&finished.answer, returns).given.pop().unzip();
         finished.elapsed = nanoseconds.map_or(finished.elapsed, Duration::from_nanos);
         let mut run = self.account(finished, answer);

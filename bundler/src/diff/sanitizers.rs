@@ -2,7 +2,7 @@
 //! judge.
 
 use super::behaviour::{Behaviour, Run};
-use super::driver::protocol::Pace;
+use super::driver::protocol::{Cases, Pace};
 use super::inputs::Input;
 use super::run::{BatchEnd, Runner, Wiring};
 use crate::diagnostic::Result;
@@ -61,7 +61,7 @@ impl SanitizerCheck {
             return Ok(inputs);
         }
         let time = self.0.limits.time;
-        let batch = self.0.batch(&inputs.iter().collect::<Vec<_>>(), Pace::Batched, time, time)?;
+        let batch = self.0.batch(&Cases::new(&Vec::from_iter(inputs)), Pace::Batched, time, time)?;
         Ok(if batch.end == BatchEnd::Failed { &inputs[batch.answers.len()..] } else { &[] })
     }
 }

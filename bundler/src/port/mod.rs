@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 use crate::cache::{self, Key};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::problem::Class;
+use crate::process;
 use crate::project::Project;
 use crate::rust::{self, Bundle, Purpose};
 pub use desugar::SCANNER;
@@ -74,9 +75,19 @@ pub fn derive(
     let mut unmodelled: Vec<&str> = Vec::new();
     let mut first_refusal: Option<Diagnostic> = None;
     loop {
-        let attempt = bundle_without(project, options, &unmodelled);
-        let bundle = attempt.map_err(|error| first_refusal.clone().unwrap_or(error))?;
         let scanner = if unmodelled.contains(&library::STUBS) { Scanner::AsWritten } else { Scanner::Modelled };
+        let bundle_with = |options: &rust::Options| bundle_without(project, options, &unmodelled);
+        // The proof seldom changes the text, so it is translated meanwhile. The cache then has the result.
+        let translate_ahead = || {
+            if !options.skip_check
+                && let Ok(unproven) = bundle_with(&rust::Options { skip_check: true, ..options.clone() })
+            {
+                let _ = translated_file(&unproven, class, name, own, scanner);
+            }
+            Ok(())
+        };
+        let attempt = process::alongside(|| process::with_deep_stack(|| bundle_with(options))?, translate_ahead);
+        let (bundle, ()) = attempt.map_err(|error| first_refusal.clone().unwrap_or(error))?;
         let refusal = match translated_file(&bundle, class, name, own, scanner) {
             Ok(file) => return Ok(Derived { file, files_read: bundle.files_read, warnings: bundle.warnings }),
             Err(Failure::Other(error)) => return Err(error),

@@ -22,6 +22,14 @@ FILE* input;
 FILE* output;
 const char* cursor;
 long long written;
+// Answers wait here, since a call of fwrite for each number would take longer than many a solution.
+char pending[1 << 16];
+size_t pendingSize;
+
+void sendPending() {
+    fwrite(pending, 1, pendingSize, output);
+    pendingSize = 0;
+}
 
 #ifdef _WIN32
 long long now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
@@ -72,7 +80,17 @@ double arena_get_real() {
     return number;
 }
 
-void arena_put_bytes(const char* bytes, long long size) { written += fwrite(bytes, 1, size, output); }
+void arena_put_bytes(const char* bytes, long long size) {
+    written += size;
+    if (pendingSize + size > sizeof pending) {
+        sendPending();
+        fwrite(bytes, 1, size, output);
+    } else {
+        memcpy(pending + pendingSize, bytes, size);
+        pendingSize += size;
+    }
+}
+
 void arena_put_whole(long long number) { arena_put_bytes(reinterpret_cast<const char*>(&number), 8); }
 void arena_put_real(double number) { arena_put_bytes(reinterpret_cast<const char*>(&number), 8); }
 
@@ -81,9 +99,9 @@ int main() {
     input = fopen("../cases", "rb");
     output = fopen("../answers", "wb");
     if (!input || !output) return 2;
-    static char buffers[2][1 << 16];
-    setvbuf(input, buffers[0], _IOFBF, sizeof buffers[0]);
-    setvbuf(output, buffers[1], _IOFBF, sizeof buffers[1]);
+    static char buffer[1 << 16];
+    setvbuf(input, buffer, _IOFBF, sizeof buffer);
+    setvbuf(output, NULL, _IONBF, 0);
     if (!next(pace) || !next(slice)) return 2;
 
     char* arguments = NULL;
@@ -99,7 +117,7 @@ int main() {
             last = now();
             arena_put_whole(last - before);
             if (pace != Batched || last - flushed > flushInterval) {
-                fflush(output);
+                sendPending();
                 flushed = last;
             }
         };
@@ -112,6 +130,7 @@ int main() {
         }
     }
     arena_put_whole(0);
+    sendPending();
     fflush(NULL);
     _exit(0);
 }

@@ -5,12 +5,16 @@ pub mod protocol;
 use std::ffi::OsString;
 use std::path::Path;
 
+use quote::quote;
+
 use crate::diagnostic::{Result, fault};
 use crate::problem::signature::{Scalar, Signature, Type};
 use crate::toolchain::{self, Edition};
 use crate::wording::listed;
 
 pub const CPP_MAIN: &str = include_str!("main.cpp");
+/// The name and the text of the crate that a driven Rust program is linked with.
+pub const RUST_RUNTIME: (&str, &str) = ("__arena_runtime", include_str!("runtime.rs.txt"));
 
 /// What follows a C++ submission in its translation unit. It includes nothing, because contestants' macros and globals
 /// break any header after them. Like the judge's, it is compiled under the macros that the submission leaves defined.
@@ -69,18 +73,25 @@ pub fn rust_program(submission: &str, signature: &Signature, function: &str, edi
     let types = signature.params.iter().map(|param| parse(param.ty)).collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = (0..types.len()).map(|index| quote::format_ident!("arg{index}")).collect();
     let returns = parse(signature.returns)?;
-    let call = syn::parse_quote! {
-        fn call(input: &mut &[u8], output: &mut Vec<u8>) {
-            #(let mut #names: #types = Get::get(input);)*
-            Put::<#returns>::put(&#function(#(Lend::lend(&mut #names)),*), output);
+    let runtime = quote::format_ident!("{}", RUST_RUNTIME.0);
+    // Edition 2024 demands this `unsafe`, and compilers before 1.82 reject it.
+    let no_mangle = if edition < Edition::E2024 { quote!(no_mangle) } else { quote!(unsafe(no_mangle)) };
+    let driver = prettyplease::unparse(&syn::parse_quote! {
+        mod __arena_driver {
+            extern crate #runtime as runtime;
+            use self::runtime::{Get, Lend, Put};
+
+            fn call(input: &mut &[u8], output: &mut Vec<u8>) {
+                #(let mut #names: #types = Get::get(input);)*
+                Put::<#returns>::put(&#function(#(Lend::lend(&mut #names)),*), output);
+            }
+
+            #[#no_mangle]
+            extern "C" fn main() -> i32 {
+                runtime::run(call)
+            }
         }
-    };
-    let driver = include_str!("driver.rs.txt").replace("    // CALL\n", &prettyplease::unparse(&call));
-    // Edition 2024 demands `unsafe` in two places where compilers before 1.82 reject it.
-    let (external, no_mangle) =
-        if edition < Edition::E2024 { ("extern", "no_mangle") } else { ("unsafe extern", "unsafe(no_mangle)") };
-    let driver =
-        driver.replace("    EXTERN ", &format!("    {external} ")).replace("#[NO_MANGLE]", &format!("#[{no_mangle}]"));
+    });
     Ok(format!("#![no_main]\n{submission}\n{driver}"))
 }
 

@@ -5,6 +5,7 @@
 //! pace and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for
 //! each case, 1, the answer and the nanoseconds that it took; then 0.
 
+use std::io::{self, Write};
 use std::time::Duration;
 
 use crate::diff::inputs::Input;
@@ -13,6 +14,7 @@ use crate::problem::value::Value;
 
 pub const CASES_FILE: &str = "cases";
 pub const ANSWERS_FILE: &str = "answers";
+const USUAL_CASE_BYTES: usize = 128;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pace {
@@ -27,14 +29,28 @@ pub enum Pace {
     Fresh = 3,
 }
 
-pub fn encoded(cases: &[&Input], pace: Pace, slice: Duration) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    put_number(pace as u64, &mut bytes);
-    put_number(slice.as_nanos().min(i64::MAX as u128) as u64, &mut bytes);
-    for case in cases {
-        put_case(case, &mut bytes);
+/// Inputs, encoded once for all the programs that get them.
+pub struct Cases<'a> {
+    pub inputs: &'a [&'a Input],
+    bytes: Vec<u8>,
+}
+
+impl<'a> Cases<'a> {
+    pub fn new(inputs: &'a [&'a Input]) -> Self {
+        let mut bytes = Vec::with_capacity(inputs.len() * USUAL_CASE_BYTES);
+        for input in inputs {
+            put_case(input, &mut bytes);
+        }
+        Self { inputs, bytes }
     }
-    bytes
+
+    pub fn write(&self, pace: Pace, slice: Duration, file: &mut impl Write) -> io::Result<()> {
+        let mut header = Vec::new();
+        put_number(pace as u64, &mut header);
+        put_number(slice.as_nanos().min(i64::MAX as u128) as u64, &mut header);
+        file.write_all(&header)?;
+        file.write_all(&self.bytes)
+    }
 }
 
 fn put_number(number: u64, bytes: &mut Vec<u8>) {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use super::builds::Builds;
+use super::builds::{Builds, extern_arguments};
 use super::cargo::IR_FLAGS;
 use super::messages;
 use crate::cache::{self, Key};
@@ -44,7 +44,8 @@ pub struct Rejection {
 pub struct LoneRustc {
     rustc: Rustc,
     arguments: Vec<OsString>,
-    linker: Linker,
+    /// A triple.
+    target: String,
     /// The judge's and the linker's, for building a program.
     flags: Vec<String>,
     /// Changes whenever the outcome of compiling one text might.
@@ -58,7 +59,7 @@ impl LoneRustc {
         Self {
             rustc: rustc.clone(),
             arguments: arguments.map(Into::into).into(),
-            linker: Linker::of_rust_target(&rustc.host),
+            target: rustc.host.clone(),
             flags: Vec::new(),
             key: Key::of((rustc, edition)),
         }
@@ -69,8 +70,27 @@ impl LoneRustc {
     }
 
     pub fn with_stack(mut self, bytes: u64) -> Self {
-        self.flags.extend(self.linker.stack_flag_for_rustc(bytes));
+        self.flags.extend(Linker::of_rust_target(&self.target).stack_flag_for_rustc(bytes));
         self
+    }
+
+    /// Lets a text name one more crate, which is ours, and of edition 2018.
+    pub fn with_library(mut self, name: &str, text: &str) -> Result<Self> {
+        let (key, file) = (Key::of((&self.rustc, &self.target, name, text)), format!("lib{name}.rlib"));
+        let folder = cache::folder("library", key, |folder| {
+            let source = folder.join(name).with_extension("rs");
+            fs_err::write(&source, text)?;
+            let mut rustc = self.rustc.command();
+            rustc.args(["--edition=2018", "--crate-type=rlib", "-Copt-level=3", "--error-format=json"]);
+            rustc.args(["--target", &self.target]).arg(messages::remap(folder, "")).arg(source);
+            let compiled = messages::compile(rustc.arg("-o").arg(folder.join(&file)))?;
+            if compiled.succeeded {
+                return Ok(());
+            }
+            Err(fault!("rustc cannot build the test driver").detail(&compiled.rendered_errors()))
+        })?;
+        self.arguments.extend(extern_arguments(name, &folder.join(file)));
+        Ok(Self { key: Key::of((self.key, key)), ..self })
     }
 
     pub(in crate::rust) fn with_crates(builds: &Builds<'_>, edition: Edition, provided: &[CrateId]) -> Result<Self> {
@@ -85,7 +105,7 @@ impl LoneRustc {
     ) -> Result<Self> {
         let mut lone = Self::new(&builds.rustc, edition);
         let target = &builds.graph.workspace.config.target;
-        lone.linker = Linker::of_rust_target(target);
+        lone.target = target.clone();
         lone.arguments.push(format!("--target={target}").into());
         lone.arguments.extend(builds.externs(crates.iter().copied())?);
         lone.arguments.extend(builds.graph.judges_cfg_arguments().map(Into::into));
@@ -132,7 +152,8 @@ impl LoneRustc {
             match mode {
                 Mode::Judge => &mut rustc,
                 Mode::Sanitized => rustc.args(["-Cdebug-assertions=on", "-Coverflow-checks=off"]),
-                Mode::OverflowChecked => rustc.arg("-Coverflow-checks=on"),
+                // One unit is less work in all, and this build is one of several that share the processors.
+                Mode::OverflowChecked => rustc.args(["-Coverflow-checks=on", "-Ccodegen-units=1"]),
                 // A backtrace would put the folder that rustc ran in before the file's name.
                 Mode::OverflowTraced { opt_level } => rustc
                     .args([&format!("-Copt-level={opt_level}"), "-Cdebug-assertions=off"])
