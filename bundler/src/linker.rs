@@ -1,5 +1,7 @@
 //! What a linker has to be told for a program to get the problem's stack. Only an ELF program gets it when it starts.
 
+use crate::paths;
+
 /// macOS wants a whole number of pages, of up to 16 KB, and Windows reserves in units of 64 KB.
 const STACK_UNIT: u64 = 64 << 10;
 
@@ -58,6 +60,11 @@ impl Linker {
             Self::Microsoft => Some(format!("/STACK:{bytes}")),
             Self::Apple => Some(format!("-stack_size,{bytes:#x}")),
         }
+    }
+
+    /// GNU's gold, where it is installed, links a small C++ program in a third of the time.
+    pub fn flag_for_speed(self) -> Option<&'static str> {
+        (self == Self::Elf && paths::on_path("ld.gold").is_some()).then_some("-fuse-ld=gold")
     }
 
     pub fn stack_flag_for_cpp(self, bytes: u64) -> Option<String> {

@@ -51,6 +51,11 @@ pub fn file_name(stem: &str, extension: &str) -> String {
     format!("{stem}{mark}.{extension}")
 }
 
+/// The first file of this name in the folders of `PATH`.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|file| file.is_file())
+}
+
 pub fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }

@@ -10,6 +10,7 @@ use encoding_rs::{UTF_8, UTF_16LE};
 use super::terminal;
 use crate::diagnostic::{Result, fault};
 use crate::judge::System;
+use crate::paths;
 use crate::{process, text};
 
 /// Each tool, with the variable that shows that its desktop is there.
@@ -30,14 +31,10 @@ pub const INSTALL_A_TOOL: &str = match System::HERE {
 /// The tools that are installed, and whose desktop is the user's: each one's file, and its words.
 fn tools() -> impl Iterator<Item = (PathBuf, &'static [&'static str])> {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let find = |name: &str| {
-        let folders = std::env::var_os("PATH").unwrap_or_default();
-        std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|file| file.is_file())
-    };
     // Over SSH, a tool without a forwarded display would fill the remote machine's clipboard.
     let is_remote = is_set("SSH_CONNECTION") || is_set("SSH_TTY");
     let usable = TOOLS.into_iter().filter(move |(_, desktop)| desktop.map_or(!is_remote, is_set));
-    usable.filter_map(move |(tool, _)| Some((find(tool[0])?, tool)))
+    usable.filter_map(move |(tool, _)| Some((paths::on_path(tool[0])?, tool)))
 }
 
 fn terminal_device() -> std::io::Result<std::fs::File> {

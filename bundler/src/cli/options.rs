@@ -91,7 +91,7 @@ pub struct RustFlags {
     /// Ask the compiler what is used, and leave out the code for other targets
     #[arg(long, conflicts_with_all = ["keep_unused", "no_check"])]
     smallest: bool,
-    /// The judge's target, such as x86_64-pc-windows-msvc [default: the profile's, or this machine's]
+    /// The judge's target, such as x86_64-pc-windows-msvc [default: the profile's, or Linux]
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
     /// Keep unused code

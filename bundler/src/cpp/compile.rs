@@ -1,21 +1,15 @@
-//! Runs the C++ compiler on a finished file, alone and with the judge's flags.
+//! The C++ compiler, with the judge's flags.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
-use std::time::SystemTime;
 
-use regex::Regex;
-
-use super::preamble::Preamble;
-use super::precompiled::{Precompiled, Precompiling};
-use super::{Expanded, HeaderLayout};
-use crate::cache::{self, Key, Watched};
-use crate::diagnostic::{Diagnostic, Result, fault};
+use super::precompiled::Precompiling;
+use crate::cache::{self, Key};
+use crate::diagnostic::{Result, fault};
 use crate::judge::{CppDialect, Judge};
 use crate::linker::Linker;
-use crate::{files, paths, process, text, toolchain};
+use crate::{files, paths, process, text};
 
 /// What the compiler and a failed assertion call the text.
 pub const SOURCE_NAME: &str = "submission.cpp";
@@ -26,18 +20,17 @@ const INSTALL: &str = if cfg!(windows) {
     "install a C++17 compiler (`apt install g++`, or `xcode-select --install`), or set CXX to one"
 };
 
-/// The files beside a program: what the compiler said of it, and which headers it read.
-const WARNINGS: &str = "warnings";
+/// The file beside a program that lists the headers that were read for it.
 pub(super) const HEADERS: &str = "headers.d";
 
 #[derive(Clone)]
 pub struct Compiler {
-    command: Vec<String>,
+    pub(super) command: Vec<String>,
     version: String,
     pub standard: u32,
     flags: Vec<String>,
-    linker: Linker,
-    link_flags: Vec<String>,
+    pub(super) linker: Linker,
+    pub(super) link_flags: Vec<String>,
     pub precompiling: Precompiling,
 }
 
@@ -56,18 +49,6 @@ impl Checks {
             Self::Traps => "traps for undefined behaviour and the library's bounds checks, with no address sanitizer",
         }
     }
-}
-
-/// How far to take a file.
-#[derive(Clone, Copy, Hash)]
-pub enum Stage<'a> {
-    Syntax,
-    Program,
-    /// `call` is appended to the file, and `main` is compiled on its own.
-    Driven {
-        call: &'a str,
-        main: &'a str,
-    },
 }
 
 /// One run of the compiler.
@@ -138,7 +119,7 @@ impl Compiler {
         Ok(Key::of((&self.command, &self.version, &self.flags, here)))
     }
 
-    fn run(&self, folder: &Path, text: &[u8], arguments: &[OsString]) -> Result<Ran> {
+    pub(super) fn run(&self, folder: &Path, text: &[u8], arguments: &[OsString]) -> Result<Ran> {
         let file = folder.join(SOURCE_NAME);
         fs_err::write(&file, text)?;
         self.run_with(folder, &[&[file.into()], arguments].concat())
@@ -172,7 +153,7 @@ impl Compiler {
         Ok(if ran.succeeded { Ok(ran.printed) } else { Err(ran.said) })
     }
 
-    fn object(&self, text: &str) -> Result<PathBuf> {
+    pub(super) fn object(&self, text: &str) -> Result<PathBuf> {
         let folder = cache::folder("object", Key::of((self.code_key()?, text)), |folder| {
             let ran = self.run(folder, text.as_bytes(), &["-c".into(), "-o".into(), folder.join("main.o").into()])?;
             if ran.succeeded {
@@ -182,106 +163,6 @@ impl Compiler {
         })?;
         Ok(folder.join("main.o"))
     }
-
-    /// The program, if the stage makes one, and the warnings.
-    pub fn build(&self, source: &Expanded, stage: Stage<'_>) -> Result<(PathBuf, Vec<Diagnostic>)> {
-        if self.precompiling == Precompiling::AtOnce {
-            // The program may be in the cache when its header no longer is.
-            self.precompiled(source)?;
-        }
-        let inputs = (&self.link_flags, &source.text, &source.traced, &source.provided_folders, stage);
-        let folder = cache::watching_folder("cpp", Key::of((self.code_key()?, inputs)), |folder| {
-            let (started, mut precompiled) = (SystemTime::now(), self.precompiled(source)?);
-            let mut ran = self.compile(folder, source, stage, precompiled.as_ref())?;
-            // An error that is nowhere in the user's code may be the precompiled header's.
-            if !ran.succeeded && !names_a_line(&ran.said) && precompiled.take().is_some() {
-                ran = self.compile(folder, source, stage, None)?;
-            }
-            if !ran.succeeded {
-                return Err(fault!("the C++ does not compile").detail(&ran.said).help(advice(&ran.said, stage)));
-            }
-            fs_err::write(folder.join(WARNINGS), ran.said)?;
-            if let Some(precompiled) = &precompiled {
-                let listing = [files::read_bytes(&folder.join(HEADERS))?, precompiled.listing()?].concat();
-                fs_err::write(folder.join(HEADERS), listing)?;
-            }
-            let mut headers = files::read_dependencies(&folder.join(HEADERS))?;
-            headers.retain(|file| !file.starts_with(folder) && precompiled.as_ref().is_none_or(|own| !own.holds(file)));
-            headers.sort();
-            headers.dedup();
-            Ok(Watched::files_read(started, headers))
-        })?;
-        let said = fs_err::read_to_string(folder.join(WARNINGS))?;
-        let mut warnings =
-            Vec::from_iter(self.header_found_by_flags(&files::read_dependencies(&folder.join(HEADERS))?));
-        if !said.is_empty() {
-            warnings.push(fault!("the C++ compiler has warnings").detail(&said));
-        }
-        Ok((toolchain::program_in(&folder), warnings))
-    }
-
-    fn precompiled(&self, source: &Expanded) -> Result<Option<Precompiled>> {
-        let Some(preamble) = Preamble::of(&source.text) else { return Ok(None) };
-        Precompiled::of(&preamble.header, &Vec::from_iter(each_after("-idirafter", &source.provided_folders)), self)
-    }
-
-    /// What the compiler says is about the user's own files.
-    fn compile(
-        &self,
-        folder: &Path,
-        source: &Expanded,
-        stage: Stage<'_>,
-        precompiled: Option<&Precompiled>,
-    ) -> Result<Ran> {
-        let syntax_only = OsString::from("-fsyntax-only");
-        let mut linking: Vec<OsString> = vec!["-o".into(), toolchain::program_in(folder).into()];
-        linking.extend(self.link_flags.iter().map(Into::into));
-        if cfg!(windows) && !matches!(stage, Stage::Syntax) {
-            linking.push(self.object(include_str!("on_windows.cpp"))?.into());
-        }
-        let (call, of_stage) = match stage {
-            Stage::Syntax => ("", vec![syntax_only.clone()]),
-            Stage::Program => ("", linking),
-            Stage::Driven { call, main } => (call, [vec![self.object(main)?.into()], linking].concat()),
-        };
-        let mut of_source: Vec<_> = each_after("-idirafter", &source.provided_folders).collect();
-        if source.layout == HeaderLayout::Minified {
-            of_source.push("-Wno-misleading-indentation".into());
-        }
-        let header = Preamble::of(&source.text).map(|preamble| preamble.header);
-        let run = |text: &[u8], mut arguments: Vec<OsString>| {
-            let preamble = Preamble::of(text).filter(|own| Some(&own.header) == header.as_ref());
-            let text = match preamble.as_ref().zip(precompiled) {
-                Some((preamble, precompiled)) => {
-                    arguments.extend(precompiled.arguments());
-                    &preamble.body
-                }
-                None => text,
-            };
-            self.run(folder, &[text, call.as_bytes()].concat(), &[arguments, of_source.clone()].concat())
-        };
-        let mut ran = run(&source.text, [of_stage, listing_headers_in(folder).into()].concat())?;
-        if !ran.said.is_empty() {
-            let traced = run(&source.traced, vec![syntax_only])?;
-            // Otherwise it was the optimiser or the linker that spoke.
-            if !traced.said.is_empty() && traced.succeeded == ran.succeeded {
-                ran.said = traced.said;
-            }
-        }
-        Ok(ran)
-    }
-
-    /// Such a header is not expanded, and the judge has only its own.
-    fn header_found_by_flags(&self, headers: &[PathBuf]) -> Option<Diagnostic> {
-        let folders: Vec<_> =
-            toolchain::values_of_flag(&self.command[1..], "-I", "-I").map(path_clean::clean).collect();
-        let is_in_one = |header: &&PathBuf| folders.iter().any(|folder| path_clean::clean(header).starts_with(folder));
-        let header = paths::shown(headers.iter().find(is_in_one)?);
-        Some(
-            fault!("{header} is found only through CXX, so it is not in the submission")
-                .help("unless the judge has it, pass its folder with -I, or list it under `include` in the metadata"),
-        )
-    }
 }
 
 /// Whether a flag is one of the usual kinds, none of which names a file or a folder.
@@ -289,11 +170,6 @@ fn is_without_paths(flag: &str) -> bool {
     ["-std", "-W", "-O", "-D", "-m", "-f", "-g"].iter().any(|start| flag.starts_with(start))
         && !flag.contains(['/', ','])
         || flag.starts_with("-fsanitize=")
-}
-
-fn names_a_line(said: &str) -> bool {
-    static ERROR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r":\d+:\d+: error: ").expect("a valid pattern"));
-    ERROR.is_match(said) && !said.contains("precompiled") && !said.contains("PCH")
 }
 
 /// The arguments that have the compiler list the headers that it reads.
@@ -315,27 +191,6 @@ fn stand_in_headers() -> Result<PathBuf> {
     })
 }
 
-fn each_after<'p>(flag: &'static str, folders: &'p [PathBuf]) -> impl Iterator<Item = OsString> + 'p {
+pub(super) fn each_after<'p>(flag: &'static str, folders: &'p [PathBuf]) -> impl Iterator<Item = OsString> + 'p {
     folders.iter().flat_map(move |folder| [flag.into(), folder.into()])
-}
-
-fn advice(said: &str, stage: Stage<'_>) -> &'static str {
-    let is_class = matches!(stage, Stage::Driven { .. });
-    let first_error = said.lines().find(|line| line.contains("error")).unwrap_or_default();
-    if is_class && (said.contains("multiple definition") || said.contains("duplicate symbol")) {
-        "a class submission has no `main`; put it between `// BEGIN CUT HERE` and `// END CUT HERE` in the main file"
-    } else if is_class && first_error.contains("the judge's call") {
-        "the class must be public where the judge calls it, with the metadata's signature"
-    } else if ["ext/pb_ds", "ext/rope", "bits/extc++.h", "'__gcd", "'__lg'"]
-        .iter()
-        .any(|name| first_error.contains(name))
-    {
-        "only GCC's library has that; if the judge uses GCC, install it and set CXX to it, such as `g++-15`"
-    } else if said.contains("No such file") || said.contains("file not found") {
-        "pass its folder with -I, or list it under `include` in the metadata"
-    } else if said.contains("typeof") {
-        "`typeof` is a GNU extension, which this judge's dialect may lack; write `decltype` or `auto`"
-    } else {
-        "fix the first error"
-    }
 }

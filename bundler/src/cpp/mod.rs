@@ -1,5 +1,6 @@
 //! C++ sources to one pasteable file, and that file to a program.
 
+mod build;
 mod class_file;
 mod compile;
 mod declarations;
@@ -20,10 +21,11 @@ mod unused;
 
 use std::path::PathBuf;
 
+pub use build::Stage;
 #[cfg(test)]
 pub use class_file::WORDS_OF_THE_CALL;
 pub use class_file::{Entry, class_named_like};
-pub use compile::{Checks, Compiler, SOURCE_NAME, Stage};
+pub use compile::{Checks, Compiler, SOURCE_NAME};
 pub use output::HeaderLayout;
 pub use precompiled::Precompiling;
 pub use prepare::{prepare, prepare_submission};

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::behaviour::Side;
 use super::compile::{Executable, HelperCompiler, RustText, compile_checked_cpp, compile_cpp};
+use super::driver::{self, Start};
 use super::helper::{HelperCommand, Role};
 use super::overflow::OverflowCheck;
 use super::run::{Runner, Wiring};
@@ -104,6 +105,9 @@ enum Job<'a> {
     Helper(Role, &'a Helper),
     Rust(&'a Bundle),
     RustByCargo,
+    /// That of a class, which also runs its own `main`.
+    RustWithMain(&'a Bundle),
+    /// Its `main` alone, where one build cannot serve for both.
     RustMain(&'a Bundle),
     RustChecked(&'a Bundle),
     Cpp(&'a Expanded, &'a Compiler),
@@ -202,7 +206,11 @@ impl Builder<'_> {
                     programs.warnings.append(&mut executable.warnings);
                     programs.sides.push(runner(Side::Cpp, executable, &programs));
                 }
-                Job::RustMain(_) => {
+                Job::RustWithMain(_) | Job::RustMain(_) => {
+                    if matches!(job, Job::RustWithMain(_)) {
+                        programs.sides.push(runner(Side::Rust, executable.clone(), &programs));
+                        executable.variables.push(driver::RUNS_OWN_MAIN);
+                    }
                     let wiring = Wiring::Files(NamedFiles::default());
                     programs.rust_main = Some(Runner { wiring, ..runner(Side::RustMain, executable, &programs) });
                 }
@@ -222,10 +230,11 @@ impl Builder<'_> {
 
     fn rust_jobs<'j>(&self, bundle: Option<&'j Bundle>) -> Vec<Job<'j>> {
         let Some(bundle) = bundle else { return Vec::new() };
-        let mut jobs = vec![Job::Rust(bundle)];
-        if self.problem.class().is_some() {
-            jobs.push(Job::RustMain(bundle));
-        }
+        let mut jobs = match self.problem.class() {
+            Some(_) if cfg!(unix) => vec![Job::RustWithMain(bundle)],
+            Some(_) => vec![Job::Rust(bundle), Job::RustMain(bundle)],
+            None => vec![Job::Rust(bundle)],
+        };
         if self.problem.on_overflow == OnOverflow::Fail && !self.problem.lacks_interactor() {
             jobs.push(Job::RustChecked(bundle));
         }
@@ -269,7 +278,7 @@ impl Builder<'_> {
                 limits.time *= REFERENCE_LENIENCE;
                 limits.memory_bytes *= u64::from(REFERENCE_LENIENCE);
             }
-            Job::Rust(_) | Job::RustByCargo | Job::RustMain(_) | Job::Cpp(..) => {}
+            Job::Rust(_) | Job::RustByCargo | Job::RustWithMain(_) | Job::RustMain(_) | Job::Cpp(..) => {}
         }
         limits
     }
@@ -279,16 +288,17 @@ impl Builder<'_> {
         let function = self.problem.class().and_then(|class| class.function.as_ref());
         let mode = if matches!(job, Job::RustChecked(_)) { Mode::OverflowChecked } else { self.mode };
         match (job, signature.zip(function)) {
-            (Job::Rust(bundle) | Job::RustChecked(bundle), Some((signature, function))) => {
+            (Job::Rust(bundle) | Job::RustWithMain(bundle) | Job::RustChecked(bundle), Some((signature, function))) => {
+                let start = if matches!(job, Job::RustWithMain(_)) { Start::BeforeMain } else { Start::InPlaceOfMain };
                 let path = bundle.path_to(function);
                 let failure = format!("cannot call `{function}` as `{signature}`");
-                RustText::of(bundle).compile(Some((signature, &path)), mode, limits, &failure).map_err(|error| {
+                RustText::of(bundle).compile(Some((signature, &path, start)), mode, limits, &failure).map_err(|error| {
                     error
                         .at(self.helpers.project.settings.function_place())
                         .help("it must be public, in the package's library, and use the arena's types")
                 })
             }
-            (Job::Rust(bundle) | Job::RustMain(bundle) | Job::RustChecked(bundle), _) => {
+            (Job::Rust(bundle) | Job::RustWithMain(bundle) | Job::RustMain(bundle) | Job::RustChecked(bundle), _) => {
                 RustText::of(bundle).compile(None, mode, limits, "the Rust submission does not compile")
             }
             (Job::RustByCargo, _) => {

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::driver;
+use super::driver::{self, Start};
 use crate::cpp::{self, Checks, Compiler, Entry, Expanded, Stage};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::Judge;
@@ -126,15 +126,16 @@ impl<'a> RustText<'a> {
     /// With a `call`, the program is a driver for the function at that path. `failure` is the text of any error.
     pub fn compile(
         &self,
-        call: Option<(&Signature, &str)>,
+        call: Option<(&Signature, &str, Start)>,
         mode: Mode,
         limits: Limits,
         failure: &str,
     ) -> Result<Executable> {
         let (text, origins) = match call {
-            Some((signature, path)) => {
-                (driver::rust_program(self.text, signature, path, self.edition)?, self.origins.clone().one_line_down())
-            }
+            Some((signature, path, start)) => (
+                driver::rust_program(self.text, signature, path, self.edition, start)?,
+                self.origins.clone().one_line_down(),
+            ),
             None => (self.text.to_owned(), self.origins.clone()),
         };
         let mut rustc = self.rustc.clone().with_stack(limits.stack_bytes);
@@ -196,7 +197,7 @@ impl HelperCompiler<'_> {
         let call = solving.map(|(signature, named)| {
             (signature, named.map_or_else(|| format!("r#{}", signature.rust_function()), str::to_owned))
         });
-        let call = call.as_ref().map(|(signature, function)| (*signature, function.as_str()));
+        let call = call.as_ref().map(|(signature, function)| (*signature, function.as_str(), Start::InPlaceOfMain));
         let failure = format!("{} does not compile", paths::shown(path));
         let mut programs = project.package.targets.iter().filter(|target| target.is_bin() || target.is_example());
         if let Some(target) = programs.find(|target| path_clean::clean(&target.src_path) == path) {

@@ -99,3 +99,14 @@ fn only_a_dozen_are_kept() {
     }
     assert_eq!(compiled_headers(&project).len(), 12);
 }
+
+#[test]
+fn a_compiler_that_cannot_take_the_shortcuts_builds_without_them() {
+    let project = Project::doubling("", arena_tests::DOUBLE);
+    let compiler = r#"case "$*" in *-include*|*-fuse-ld*) echo "unknown flag" >&2; exit 1;; esac; exec g++ "$@""#;
+    let path = path_with_scripts(&project, &[("old-g++", compiler)]);
+    for edit in ["", " ", ";"] {
+        project.write_program("a.cpp", &format!("{edit}{}", arena_tests::DOUBLE));
+        run(project.command(tool()).arg("diff").env("PATH", &path).env("CXX", "old-g++"), "").ok();
+    }
+}

@@ -5,6 +5,7 @@ pub mod protocol;
 use std::ffi::OsString;
 use std::path::Path;
 
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::diagnostic::{Result, fault};
@@ -65,8 +66,26 @@ fn cpp_put(variable: &str, ty: Type) -> String {
     format!("arena_put_whole({variable}.size());\n    for (auto&& arena_item : {variable}) {}", one("arena_item"))
 }
 
+/// How the driver of a Rust program gets control.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    /// The file's own `main`, if it has one, is not compiled.
+    InPlaceOfMain,
+    /// The program runs its own `main` if it has the variable [`RUNS_OWN_MAIN`]. So one build serves for both. This is
+    /// for Unix: on Windows, only some C runtimes call constructors.
+    BeforeMain,
+}
+
+pub const RUNS_OWN_MAIN: (&str, &str) = ("CARGO_ARENA_RUNS_OWN_MAIN", "1");
+
 /// A Rust submission, one line down and unchanged but for its entry point. `function` is a path from its root.
-pub fn rust_program(submission: &str, signature: &Signature, function: &str, edition: Edition) -> Result<String> {
+pub fn rust_program(
+    submission: &str,
+    signature: &Signature,
+    function: &str,
+    edition: Edition,
+    start: Start,
+) -> Result<String> {
     let function: syn::Path = syn::parse_str(&format!("crate::{function}"))
         .map_err(|_| fault!("`{function}` is not a Rust path").help("write a keyword as `r#name`"))?;
     let parse = |ty: Type| syn::parse_str::<syn::Type>(&ty.rust()).map_err(|error| fault!("{error}"));
@@ -75,7 +94,31 @@ pub fn rust_program(submission: &str, signature: &Signature, function: &str, edi
     let returns = parse(signature.returns)?;
     let runtime = quote::format_ident!("{}", RUST_RUNTIME.0);
     // Edition 2024 demands this `unsafe`, and compilers before 1.82 reject it.
-    let no_mangle = if edition < Edition::E2024 { quote!(no_mangle) } else { quote!(unsafe(no_mangle)) };
+    let for_linker =
+        |attribute: TokenStream| if edition < Edition::E2024 { attribute } else { quote!(unsafe(#attribute)) };
+    let (first_line, entry) = match start {
+        Start::InPlaceOfMain => {
+            let no_mangle = for_linker(quote!(no_mangle));
+            ("#![no_main]", quote! { #[#no_mangle] extern "C" fn main() -> i32 { runtime::run(call) } })
+        }
+        Start::BeforeMain => {
+            // The loader calls the functions that are listed in this section before it calls `main`.
+            let sections = ["__DATA,__mod_init_func,mod_init_funcs", ".init_array"];
+            let [apple, elf] = sections.map(|section| for_linker(quote!(link_section = #section)));
+            let variable = RUNS_OWN_MAIN.0;
+            let entry = quote! {
+                #[used]
+                #[cfg_attr(target_vendor = "apple", #apple)]
+                #[cfg_attr(not(target_vendor = "apple"), #elf)]
+                static CONSTRUCTOR: extern "C" fn() = start;
+
+                extern "C" fn start() {
+                    runtime::run_and_exit_unless(#variable, call)
+                }
+            };
+            ("", entry)
+        }
+    };
     let driver = prettyplease::unparse(&syn::parse_quote! {
         mod __arena_driver {
             extern crate #runtime as runtime;
@@ -86,13 +129,10 @@ pub fn rust_program(submission: &str, signature: &Signature, function: &str, edi
                 Put::<#returns>::put(&#function(#(Lend::lend(&mut #names)),*), output);
             }
 
-            #[#no_mangle]
-            extern "C" fn main() -> i32 {
-                runtime::run(call)
-            }
+            #entry
         }
     });
-    Ok(format!("#![no_main]\n{submission}\n{driver}"))
+    Ok(format!("{first_line}\n{submission}\n{driver}"))
 }
 
 /// The command that drives a Python file. It has the class, or else a function: the one named, or one named as the

@@ -1,0 +1,177 @@
+//! Builds a finished file to a program, or checks its syntax, and keeps the result.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::SystemTime;
+
+use regex::Regex;
+
+use super::compile::{Compiler, HEADERS, Ran, each_after, listing_headers_in};
+use super::preamble::Preamble;
+use super::precompiled::{Precompiled, Precompiling};
+use super::{Expanded, HeaderLayout};
+use crate::cache::{self, Key, Watched};
+use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::{files, paths, toolchain};
+
+/// The file beside a program that has what the compiler said of it.
+const WARNINGS: &str = "warnings";
+
+/// How far to take a file.
+#[derive(Clone, Copy, Hash)]
+pub enum Stage<'a> {
+    Syntax,
+    Program,
+    /// `call` is appended to the file, and `main` is compiled on its own.
+    Driven {
+        call: &'a str,
+        main: &'a str,
+    },
+}
+
+/// What makes a build quicker, and changes nothing in the program.
+#[derive(Default)]
+struct Shortcuts {
+    precompiled: Option<Precompiled>,
+    linker_flag: Option<&'static str>,
+}
+
+impl Compiler {
+    /// The program, if the stage makes one, and the warnings.
+    pub fn build(&self, source: &Expanded, stage: Stage<'_>) -> Result<(PathBuf, Vec<Diagnostic>)> {
+        if self.precompiling == Precompiling::AtOnce {
+            // The program may be in the cache when its header no longer is.
+            self.shortcuts(source)?;
+        }
+        let inputs = (&self.link_flags, &source.text, &source.traced, &source.provided_folders, stage);
+        let key = Key::of((self.code_key()?, inputs));
+        let folder = cache::watching_folder("cpp", key, |folder| self.fill(folder, source, stage))?;
+        let said = fs_err::read_to_string(folder.join(WARNINGS))?;
+        let mut warnings =
+            Vec::from_iter(self.header_found_by_flags(&files::read_dependencies(&folder.join(HEADERS))?));
+        if !said.is_empty() {
+            warnings.push(fault!("the C++ compiler has warnings").detail(&said));
+        }
+        Ok((toolchain::program_in(&folder), warnings))
+    }
+
+    fn shortcuts(&self, source: &Expanded) -> Result<Shortcuts> {
+        let search = Vec::from_iter(each_after("-idirafter", &source.provided_folders));
+        let precompiled = Preamble::of(&source.text).map(|preamble| Precompiled::of(&preamble.header, &search, self));
+        let has_own_linker = self.command.iter().any(|word| word.starts_with("-fuse-ld"));
+        let linker_flag = self.linker.flag_for_speed().filter(|_| !has_own_linker);
+        Ok(Shortcuts { precompiled: precompiled.transpose()?.flatten(), linker_flag })
+    }
+
+    /// Fills an entry of the cache. Returns the headers that it depends on.
+    fn fill(&self, folder: &Path, source: &Expanded, stage: Stage<'_>) -> Result<Watched> {
+        let (started, mut shortcuts) = (SystemTime::now(), self.shortcuts(source)?);
+        let mut ran = self.compile(folder, source, stage, &shortcuts)?;
+        if may_be_about_a_shortcut(&ran) {
+            shortcuts = Shortcuts::default();
+            ran = self.compile(folder, source, stage, &shortcuts)?;
+        }
+        if !ran.succeeded {
+            return Err(fault!("the C++ does not compile").detail(&ran.said).help(advice(&ran.said, stage)));
+        }
+        fs_err::write(folder.join(WARNINGS), ran.said)?;
+        let precompiled = shortcuts.precompiled.as_ref();
+        if let Some(precompiled) = precompiled {
+            let listing = [files::read_bytes(&folder.join(HEADERS))?, precompiled.listing()?].concat();
+            fs_err::write(folder.join(HEADERS), listing)?;
+        }
+        let mut headers = files::read_dependencies(&folder.join(HEADERS))?;
+        headers.retain(|file| !file.starts_with(folder) && precompiled.is_none_or(|own| !own.holds(file)));
+        headers.sort();
+        headers.dedup();
+        Ok(Watched::files_read(started, headers))
+    }
+
+    /// What the compiler says is about the user's own files.
+    fn compile(&self, folder: &Path, source: &Expanded, stage: Stage<'_>, shortcuts: &Shortcuts) -> Result<Ran> {
+        let syntax_only = OsString::from("-fsyntax-only");
+        let mut linking: Vec<OsString> = vec!["-pipe".into(), "-o".into(), toolchain::program_in(folder).into()];
+        linking.extend(self.link_flags.iter().map(String::as_str).chain(shortcuts.linker_flag).map(Into::into));
+        if cfg!(windows) && !matches!(stage, Stage::Syntax) {
+            linking.push(self.object(include_str!("on_windows.cpp"))?.into());
+        }
+        let (call, of_stage) = match stage {
+            Stage::Syntax => ("", vec![syntax_only.clone()]),
+            Stage::Program => ("", linking),
+            Stage::Driven { call, main } => (call, [vec![self.object(main)?.into()], linking].concat()),
+        };
+        let mut of_source: Vec<_> = each_after("-idirafter", &source.provided_folders).collect();
+        if source.layout == HeaderLayout::Minified {
+            of_source.push("-Wno-misleading-indentation".into());
+        }
+        let header = Preamble::of(&source.text).map(|preamble| preamble.header);
+        let run = |text: &[u8], mut arguments: Vec<OsString>| {
+            // The text with `#line`s may have a shorter preamble.
+            let preamble = Preamble::of(text).filter(|own| Some(&own.header) == header.as_ref());
+            let text = match preamble.as_ref().zip(shortcuts.precompiled.as_ref()) {
+                Some((preamble, precompiled)) => {
+                    arguments.extend(precompiled.arguments());
+                    &preamble.body
+                }
+                None => text,
+            };
+            self.run(folder, &[text, call.as_bytes()].concat(), &[arguments, of_source.clone()].concat())
+        };
+        let mut ran = run(&source.text, [of_stage, listing_headers_in(folder).into()].concat())?;
+        if !ran.said.is_empty() {
+            let traced = run(&source.traced, vec![syntax_only])?;
+            // Otherwise it was the optimiser or the linker that spoke.
+            if !traced.said.is_empty() && traced.succeeded == ran.succeeded {
+                ran.said = traced.said;
+            }
+        }
+        Ok(ran)
+    }
+
+    /// Such a header is not expanded, and the judge has only its own.
+    fn header_found_by_flags(&self, headers: &[PathBuf]) -> Option<Diagnostic> {
+        let folders: Vec<_> =
+            toolchain::values_of_flag(&self.command[1..], "-I", "-I").map(path_clean::clean).collect();
+        let is_in_one = |header: &&PathBuf| folders.iter().any(|folder| path_clean::clean(header).starts_with(folder));
+        let header = paths::shown(headers.iter().find(is_in_one)?);
+        Some(
+            fault!("{header} is found only through CXX, so it is not in the submission")
+                .help("unless the judge has it, pass its folder with -I, or list it under `include` in the metadata"),
+        )
+    }
+}
+
+/// Whether the compiler failed or spoke, and not about a line of code.
+fn may_be_about_a_shortcut(ran: &Ran) -> bool {
+    static AT_A_LINE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r":\d+:\d+: (error|warning): ").expect("a valid pattern"));
+    let mut kinds = AT_A_LINE.captures_iter(&ran.said);
+    let is_explained = if ran.succeeded {
+        ran.said.is_empty() || kinds.next().is_some()
+    } else {
+        kinds.any(|kind| &kind[1] == "error")
+    };
+    !is_explained || ran.said.contains("precompiled") || ran.said.contains("PCH")
+}
+
+fn advice(said: &str, stage: Stage<'_>) -> &'static str {
+    let is_class = matches!(stage, Stage::Driven { .. });
+    let first_error = said.lines().find(|line| line.contains("error")).unwrap_or_default();
+    if is_class && (said.contains("multiple definition") || said.contains("duplicate symbol")) {
+        "a class submission has no `main`; put it between `// BEGIN CUT HERE` and `// END CUT HERE` in the main file"
+    } else if is_class && first_error.contains("the judge's call") {
+        "the class must be public where the judge calls it, with the metadata's signature"
+    } else if ["ext/pb_ds", "ext/rope", "bits/extc++.h", "'__gcd", "'__lg'"]
+        .iter()
+        .any(|name| first_error.contains(name))
+    {
+        "only GCC's library has that; if the judge uses GCC, install it and set CXX to it, such as `g++-15`"
+    } else if said.contains("No such file") || said.contains("file not found") {
+        "pass its folder with -I, or list it under `include` in the metadata"
+    } else if said.contains("typeof") {
+        "`typeof` is a GNU extension, which this judge's dialect may lack; write `decltype` or `auto`"
+    } else {
+        "fix the first error"
+    }
+}
