@@ -99,7 +99,10 @@ fn formatted(item: &[Token], depth: usize) -> Option<String> {
 
 /// prettyplease panics on syntax that it does not know. The hook belongs to the process, so it asks each thread.
 fn without_panic(format: impl FnOnce() -> String) -> Option<String> {
-    thread_local!(static IS_EXPECTED: Cell<bool> = const { Cell::new(false) });
+    thread_local! {
+        #[allow(clippy::missing_const_for_thread_local, reason = "for windows-gnu, clippy overlooks the `const`")]
+        static IS_EXPECTED: Cell<bool> = const { Cell::new(false) };
+    }
     static SILENCE: Once = Once::new();
     SILENCE.call_once(|| {
         let report = std::panic::take_hook();
