@@ -1,6 +1,7 @@
 //! What a linker has to be told for a program to get the problem's stack. Only an ELF program gets it when it starts.
 
 use crate::paths;
+use crate::system::System;
 
 /// macOS wants a whole number of pages, of up to 16 KB, and Windows reserves in units of 64 KB.
 const STACK_UNIT: u64 = 64 << 10;
@@ -15,24 +16,21 @@ pub enum Linker {
 
 impl Linker {
     pub fn of_rust_target(triple: &str) -> Self {
-        if triple.contains("-windows-msvc") {
-            Self::Microsoft
-        } else if triple.contains("-windows-") {
-            Self::MinGw
-        } else if triple.contains("-apple-") {
-            Self::Apple
-        } else {
-            Self::Elf
+        match System::of_target(triple) {
+            System::Windows if triple.contains("-windows-msvc") => Self::Microsoft,
+            System::Windows => Self::MinGw,
+            System::MacOs => Self::Apple,
+            System::Linux => Self::Elf,
         }
     }
 
     /// `version` is what a C++ compiler for this machine says of itself. Clang names its target there.
     pub fn of_cpp_compiler(version: &str) -> Self {
-        match std::env::consts::OS {
-            "windows" if version.contains("-windows-msvc") => Self::Microsoft,
-            "windows" => Self::MinGw,
-            "macos" => Self::Apple,
-            _ => Self::Elf,
+        match System::HERE {
+            System::Windows if version.contains("-windows-msvc") => Self::Microsoft,
+            System::Windows => Self::MinGw,
+            System::MacOs => Self::Apple,
+            System::Linux => Self::Elf,
         }
     }
 

@@ -38,6 +38,7 @@ mod linker;
 mod paths;
 mod shell;
 mod symbols;
+mod system;
 mod text;
 mod wording;
 

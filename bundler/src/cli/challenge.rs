@@ -29,8 +29,8 @@ pub fn text(trial: &Trial, project: &Project, problem: &Problem) -> Result<Optio
         }
         None => ("the whole input".to_owned(), with_plain_line_ends(&diff::as_text(&trial.input, None))),
     };
-    let folder = project.workspace.metadata.target_directory.as_std_path().join("arena");
-    let file = folder.join(paths::file_name(&problem.name, "challenge"));
+
+    let file = project.workspace.arena_folder().join(paths::file_name(&problem.name, "challenge"));
     files::write_atomic(&file, &input)?;
     let (heading, file) = (format!("\n{LABEL}To challenge it{LABEL:#}{caveat}"), paths::shown(&file));
     let is_short = input.len() <= MOST_SHOWN_BYTES && input.split(|&byte| byte == b'\n').count() <= MOST_SHOWN_LINES;

@@ -9,8 +9,8 @@ use encoding_rs::{UTF_8, UTF_16LE};
 
 use super::terminal;
 use crate::diagnostic::{Result, fault};
-use crate::judge::System;
 use crate::paths;
+use crate::system::System;
 use crate::{process, text};
 
 /// Each tool, with the variable that shows that its desktop is there.

@@ -17,8 +17,7 @@ pub fn command(trial: &Trial, project: &Project, problem: &Problem) -> Result<St
     if problem.class().is_some() && inline.len() <= LONGEST_INLINE_CASE && Shell::HERE.can_pass(&inline) {
         words.push(format!("--case {}", Shell::HERE.quoted(&inline)));
     } else {
-        let folder = project.workspace.metadata.target_directory.as_std_path().join("arena");
-        let file = folder.join(paths::file_name(&problem.name, "failure"));
+        let file = project.workspace.arena_folder().join(paths::file_name(&problem.name, "failure"));
         files::write_atomic(&file, diff::as_text(&trial.input, problem.signature()))?;
         words.push(format!("--case-file {}", Shell::HERE.word(&paths::shown(&file))));
     }

@@ -105,18 +105,17 @@ impl Compiler {
         if source.layout == HeaderLayout::Minified {
             of_source.push("-Wno-misleading-indentation".into());
         }
-        let header = Preamble::of(&source.text).map(|preamble| preamble.header);
         let run = |text: &[u8], mut arguments: Vec<OsString>| {
-            // The text with `#line`s may have a shorter preamble.
-            let preamble = Preamble::of(text).filter(|own| Some(&own.header) == header.as_ref());
-            let text = match preamble.as_ref().zip(shortcuts.precompiled.as_ref()) {
-                Some((preamble, precompiled)) => {
-                    arguments.extend(precompiled.arguments());
-                    &preamble.body
-                }
-                None => text,
-            };
-            self.run(folder, &[text, call.as_bytes()].concat(), &[arguments, of_source.clone()].concat())
+            let mut text = text.to_owned();
+            // The text with `#line`s may have a shorter preamble, and is then compiled whole.
+            if let Some(precompiled) = &shortcuts.precompiled
+                && let Some(body) = precompiled.body_of(&text)
+            {
+                arguments.extend(precompiled.arguments());
+                text = body;
+            }
+            text.extend(call.as_bytes());
+            self.run(folder, &text, &[arguments, of_source.clone()].concat())
         };
         let mut ran = run(&source.text, [of_stage, listing_headers_in(folder).into()].concat())?;
         if !ran.said.is_empty() {

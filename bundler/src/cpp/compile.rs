@@ -112,10 +112,13 @@ impl Compiler {
         self
     }
 
-    /// It changes with all that decides how a text is compiled, short of linking. Flags may name folders from here.
+    /// The key of all that decides how a text is compiled, short of linking. If the command or a flag may be a
+    /// relative path, that includes the current folder.
     pub(super) fn code_key(&self) -> Result<Key> {
-        let names_folders = self.command[1..].iter().chain(&self.flags).any(|flag| !is_without_paths(flag));
-        let here = names_folders.then(std::env::current_dir).transpose()?;
+        let program = Path::new(&self.command[0]);
+        let has_relative_path = (program.is_relative() && program.components().count() > 1)
+            || self.command[1..].iter().chain(&self.flags).any(|flag| !is_without_paths(flag));
+        let here = has_relative_path.then(std::env::current_dir).transpose()?;
         Ok(Key::of((&self.command, &self.version, &self.flags, here)))
     }
 
@@ -167,9 +170,8 @@ impl Compiler {
 
 /// Whether a flag is one of the usual kinds, none of which names a file or a folder.
 fn is_without_paths(flag: &str) -> bool {
-    ["-std", "-W", "-O", "-D", "-m", "-f", "-g"].iter().any(|start| flag.starts_with(start))
-        && !flag.contains(['/', ','])
-        || flag.starts_with("-fsanitize=")
+    let is_usual = ["-std", "-W", "-O", "-D", "-m", "-f", "-g"].iter().any(|start| flag.starts_with(start));
+    (is_usual && !flag.contains(['/', ','])) || flag.starts_with("-fsanitize=")
 }
 
 /// The arguments that have the compiler list the headers that it reads.

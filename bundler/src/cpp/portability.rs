@@ -3,8 +3,8 @@
 use super::lines::{self, Line};
 use super::tokens::{Kind, Token};
 use crate::diagnostic::{Diagnostic, fault};
-use crate::judge::System;
 use crate::origins::Origins;
+use crate::system::System;
 use crate::wording::Words;
 
 const MOST_WARNINGS: usize = 5;
@@ -112,7 +112,7 @@ fn word<'t>(token: &Token<'t>) -> &'t str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::System::{Linux, MacOs, Windows};
+    use crate::system::System::{Linux, MacOs, Windows};
 
     fn said(code: &str, here: System, judge: System) -> Vec<String> {
         warnings(code.as_bytes(), &Origins::default(), here, judge).iter().map(ToString::to_string).collect()

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::compile::{Compiler, HEADERS, listing_headers_in};
+use super::preamble::Preamble;
 use crate::cache::{self, Key, Watched};
 use crate::diagnostic::Result;
 use crate::files;
@@ -24,7 +25,10 @@ pub enum Precompiling {
     AtOnce,
 }
 
-pub struct Precompiled(PathBuf);
+pub struct Precompiled {
+    header: Vec<u8>,
+    folder: PathBuf,
+}
 
 impl Precompiled {
     /// There is none if it is not yet worth making, or if the compiler has anything to say about the header. `search`
@@ -47,21 +51,26 @@ impl Precompiled {
             build(folder, &source, search, compiler)
         })?;
         cache::mark_newest(&folder);
-        Ok(folder.join(COMPILED).exists().then_some(Self(folder)))
+        Ok(folder.join(COMPILED).exists().then(|| Self { header: header.to_owned(), folder }))
+    }
+
+    /// What is left to compile of a text that starts with this header.
+    pub fn body_of(&self, text: &[u8]) -> Option<Vec<u8>> {
+        Preamble::of(text).filter(|preamble| preamble.header == self.header).map(|preamble| preamble.body)
     }
 
     /// They put the header before the file that is compiled.
     pub fn arguments(&self) -> [OsString; 2] {
-        ["-include".into(), self.0.join(HEADER).into()]
+        ["-include".into(), self.folder.join(HEADER).into()]
     }
 
     pub fn holds(&self, file: &Path) -> bool {
-        file.starts_with(&self.0)
+        file.starts_with(&self.folder)
     }
 
     /// In make's syntax, the headers that went into it.
     pub fn listing(&self) -> Result<Vec<u8>> {
-        files::read_bytes(&self.0.join(HEADERS))
+        files::read_bytes(&self.folder.join(HEADERS))
     }
 }
 

@@ -9,7 +9,7 @@ use super::output::HeaderLayout;
 use super::source::Source;
 use super::{Expanded, Options, portability, unused};
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::judge::System;
+use crate::system::System;
 use crate::wording::{counted, grouped, listed};
 
 /// For a file that a person wrote, and that will run on the judge's system.

@@ -2,7 +2,6 @@
 
 mod address;
 mod lookup;
-mod system;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -10,10 +9,10 @@ use std::num::NonZeroU32;
 pub use address::Address;
 use semver::Version;
 use serde::Deserialize;
-pub use system::System;
 
 use crate::diagnostic::{Result, fault};
 use crate::problem::comparison::Reading;
+use crate::system::System;
 use crate::toolchain::Edition;
 use crate::wording::{grouped, listed};
 

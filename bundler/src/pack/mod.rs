@@ -1,20 +1,22 @@
 //! Makes a problem's submissions, and writes them out.
 
 mod dist;
+mod named_files;
 mod submit;
 
 use std::path::{Path, PathBuf};
 
 pub use dist::Kept;
+pub use named_files::check_input_name;
 pub use submit::Submitter;
 
 use crate::cpp::{self, Compiler, Expanded, HeaderLayout};
 use crate::diagnostic::{Result, fault};
 use crate::diff::{self, Draft, Maker, Makers, Submissions};
-use crate::judge::{Judge, System};
+use crate::judge::Judge;
 use crate::paths;
 use crate::port::{self, Overflow, Shape};
-use crate::problem::{Kind, NamedFiles, OnOverflow, Port, Problem};
+use crate::problem::{OnOverflow, Port, Problem};
 use crate::project::Project;
 use crate::{reads, rust};
 
@@ -140,26 +142,6 @@ pub fn derived(
     Ok(source)
 }
 
-/// Windows and macOS open `input.txt` for `"INPUT.TXT"`, so no run there shows that a judge's Linux will not.
-pub fn check_input_name(problem: &Problem, submissions: &Submissions, judge: &Judge) -> Result<()> {
-    let Kind::Program(NamedFiles { input: Some(name), .. }) = &problem.kind else { return Ok(()) };
-    if System::HERE == System::Linux || judge.system() != System::Linux {
-        return Ok(());
-    }
-    let of_rust = submissions.rust.iter().map(|bundle| ("Rust", bundle.text.as_bytes()));
-    for (language, text) in of_rust.chain(submissions.cpp.iter().map(|(source, _)| ("C++", &source.text[..]))) {
-        let strings = || text.split(|&byte| byte == b'"');
-        if let Some(misspelt) = strings().find(|string| string.eq_ignore_ascii_case(name.as_bytes()))
-            && !strings().any(|string| string == name.as_bytes())
-        {
-            let misspelt = String::from_utf8_lossy(misspelt);
-            return Err(fault!("the {language} opens `{misspelt}`, and the input is in `{name}`")
-                .help("spell them alike: on the judge's Linux they are two files"));
-        }
-    }
-    Ok(())
-}
-
 /// Where the Rust and the C++ submission go.
 pub fn destinations(problem: &Problem) -> [PathBuf; 2] {
     ["rs", "cpp"].map(|extension| problem.dist.join(paths::file_name(&problem.name, extension)))
@@ -195,5 +177,5 @@ pub fn write(
             files.push((path, text));
         }
     }
-    dist::write(&files, project.workspace.metadata.target_directory.join("arena/written").as_ref())
+    dist::write(&files, &project.workspace.arena_folder().join("written"))
 }

@@ -42,6 +42,11 @@ impl Members {
 }
 
 impl Workspace {
+    /// The tool's own part of Cargo's target folder.
+    pub fn arena_folder(&self) -> PathBuf {
+        self.metadata.target_directory.join("arena").into()
+    }
+
     /// `features` are those of the package that `manifest` describes.
     pub fn load(manifest: &Path, config: CargoConfig, features: Features) -> Result<Self> {
         let mut environment: Vec<_> = std::env::vars_os().collect();

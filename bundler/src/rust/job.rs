@@ -17,9 +17,10 @@ use super::pipeline::{self, Setting};
 use super::verify::{self, Examiner};
 use super::{Bundle, Options, Purpose, Shaking};
 use crate::diagnostic::{Result, fault};
-use crate::judge::{Judge, System};
+use crate::judge::Judge;
 use crate::project::{Project, member};
 use crate::reads;
+use crate::system::System;
 use crate::toolchain::Edition;
 use crate::wording::grouped;
 

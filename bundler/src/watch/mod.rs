@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 pub use preparer::Preparer;
 use roster::Roster;
-use run::{Legacy, Purpose, Run};
 pub use run::{PREPARE_FLAG, RUN_FLAG, enter_run, note_copy, remarks_file};
+use run::{Purpose, Run, RunRecord};
 use stamps::Stamps;
 use survey::Survey;
 pub use survey::{Choice, Scope};
@@ -199,7 +199,7 @@ impl<'a> Watcher<'a> {
 
     /// Even a run that is dropped may have got as far as the clipboard.
     fn end_run(&mut self) {
-        let Some(Legacy { copied, remarks }) = self.run.take().map(Run::end) else { return };
+        let Some(RunRecord { copied, remarks }) = self.run.take().map(Run::end) else { return };
         self.remarks = remarks;
         if let Some((problem, file)) = self.current.clone().zip(copied) {
             self.last_copied = Some(Copied { problem, file });

@@ -23,8 +23,8 @@ pub enum Purpose<'a> {
     Prepare,
 }
 
-/// What a run leaves for `watch`.
-pub struct Legacy {
+/// What `watch` needs to know of a run that has ended.
+pub struct RunRecord {
     /// The file that it has put on the clipboard.
     pub copied: Option<String>,
     pub remarks: Vec<u8>,
@@ -62,9 +62,9 @@ impl Run {
     }
 
     /// Stops it, if it is still running.
-    pub fn end(self) -> Legacy {
+    pub fn end(self) -> RunRecord {
         drop(self.process);
-        Legacy {
+        RunRecord {
             copied: std::fs::read_to_string(self.folder.path().join(COPIED)).ok(),
             remarks: std::fs::read(remarks_file(self.folder.path())).unwrap_or_default(),
         }

@@ -110,3 +110,16 @@ fn a_compiler_that_cannot_take_the_shortcuts_builds_without_them() {
         run(project.command(tool()).arg("diff").env("PATH", &path).env("CXX", "old-g++"), "").ok();
     }
 }
+
+#[test]
+fn compilers_at_one_relative_path_in_two_folders_share_no_build() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = Project::doubling("", r#"printf("%d", ANSWER);"#);
+    for (folder, answer, status) in [("right", 42, 0), ("wrong", 41, 1)] {
+        let script = format!("{folder}/compiler");
+        project.write(&script, &format!("#!/bin/sh\nexec g++ -DANSWER={answer} \"$@\"\n"));
+        std::fs::set_permissions(project.path(&script), PermissionsExt::from_mode(0o755)).unwrap();
+        let mut command = project.command(tool());
+        run(command.arg("diff").current_dir(project.path(folder)).env("CXX", "./compiler"), "").exits(status);
+    }
+}

@@ -74,7 +74,7 @@ pub fn folder(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> PathBuf {
         Depth::Ir => "proof",
         Depth::Dependencies | Depth::Code | Depth::Program(_) => "link",
     };
-    graph.workspace.metadata.target_directory.join(format!("arena/{kind}-{}", rustc.version)).into()
+    graph.workspace.arena_folder().join(format!("{kind}-{}", rustc.version))
 }
 
 pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command> {

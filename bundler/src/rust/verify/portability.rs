@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use super::inactive::Inactive;
 use crate::diagnostic::{Diagnostic, fault};
-use crate::judge::System;
 use crate::rust::compiler::graph::Owner;
 use crate::rust::compiler::target::Targets;
 use crate::rust::context::{Name, Origin};
@@ -12,6 +11,7 @@ use crate::rust::expand::resolve::{Mention, Namespace, NodeId, Program, ScopeId,
 use crate::rust::shake::Liveness;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 use crate::rust::syntax::use_tree::Path;
+use crate::system::System;
 use crate::wording::Words;
 
 const MOST_WARNINGS: usize = 5;
