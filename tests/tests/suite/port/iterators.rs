@@ -419,3 +419,13 @@ fn an_iterator_of_the_users_may_only_be_taken_from_its_back() {
         ",
     );
 }
+
+#[test]
+fn a_jump_of_no_items_makes_a_group_unless_it_is_an_option() {
+    check(
+        "
+        show!((0..3).flat_map(|n| { show!(n); vec![n] }).take(0).chain(7..9).nth(1));
+        show!((0..3).flat_map(|n| { show!(n); Some(n) }).take(0).chain(7..9).nth(1));
+        ",
+    );
+}

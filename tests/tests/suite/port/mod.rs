@@ -23,6 +23,7 @@ mod pointers;
 mod random;
 mod records;
 mod refusals;
+mod resuming;
 mod streams;
 mod style;
 mod tables;

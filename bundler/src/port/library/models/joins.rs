@@ -45,16 +45,27 @@ impl Flatten<I> {
         if item.is_none() { self.front = None }
         item
     }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item::IntoIter::Item> {
+        if self.advance(skipped) > 0 { None } else { self.next() }
+    }
+    fn advance(&mut self, count: usize) -> usize where I::Item::IntoIter: Single {
+        let mut left = count;
+        while left > 0 && self.next().is_some() { left -= 1 }
+        left
+    }
+    /// Even a count of 0 reaches a group, since a `skip` takes that as the time to pass its items.
     fn advance(&mut self, count: usize) -> usize {
         let mut left = count;
-        while left > 0 {
-            if let Some(inner) = &mut self.front { left = inner.advance(left) }
-            if left == 0 { break; }
+        loop {
+            if let Some(inner) = &mut self.front {
+                left = inner.advance(left);
+                if left == 0 { return 0; }
+            }
             self.front = None;
             let Some(group) = self.iter.next() else { break };
             self.front = Some(into_iterator(group));
         }
-        if left > 0 && let Some(inner) = &mut self.back { left = inner.advance(left) }
+        if let Some(inner) = &mut self.back { left = inner.advance(left) }
         if left > 0 { self.back = None }
         left
     }
@@ -120,6 +131,15 @@ impl Chain<A, B> {
         if self.has_second && let Some(item) = self.second.next_back() { return Some(item); }
         self.has_second = false;
         if self.has_first { self.first.next_back() } else { None }
+    }
+    fn nth(&mut self, skipped: usize) -> Option<A::Item> {
+        let mut left = skipped;
+        if self.has_first {
+            left = self.first.advance(skipped);
+            if left == 0 && let Some(item) = self.first.next() { return Some(item); }
+            self.has_first = false;
+        }
+        if self.has_second { self.second.nth(left) } else { None }
     }
     fn advance(&mut self, count: usize) -> usize {
         let left = if self.has_first { self.first.advance(count) } else { count };

@@ -1,4 +1,5 @@
-// The adaptors that choose or number items by their position, and so can jump.
+// The adaptors that choose or number items by their position, and so can jump. Every call in a model is inlined, so a
+// method that may jump twice has one call of `nth` in a loop: with two, the C++ would double at each adaptor.
 
 struct Enumerate<I> { iter: I, count: usize }
 
@@ -47,6 +48,20 @@ impl Rev<I> {
 
 struct Skip<I> { iter: I, count: usize }
 
+/// The source stays at its end, so it does not matter which call finds that end.
+impl Skip<I> where I: Fused {
+    fn next(&mut self) -> Option<I::Item> {
+        let count = self.count;
+        self.count = 0;
+        self.iter.nth(count)
+    }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> { if self.catch_up() { self.iter.nth(skipped) } else { None } }
+    fn advance(&mut self, count: usize) -> usize { if self.catch_up() { self.iter.advance(count) } else { count } }
+    fn each(mut self, body: B) {
+        if self.catch_up() { for item in self.iter { body(item) } }
+    }
+}
+
 impl Skip<I> {
     fn len(&self) -> usize where I: len { self.iter.len().saturating_sub(self.count) }
     /// Whether the source had enough items.
@@ -58,10 +73,27 @@ impl Skip<I> {
     fn next(&mut self) -> Option<I::Item> {
         let count = self.count;
         self.count = 0;
-        self.iter.nth(count)
+        if count == 0 { self.iter.next() } else { self.iter.nth(count) }
     }
-    fn nth(&mut self, skipped: usize) -> Option<I::Item> { if self.catch_up() { self.iter.nth(skipped) } else { None } }
-    fn advance(&mut self, count: usize) -> usize { if self.catch_up() { self.iter.advance(count) } else { count } }
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> {
+        loop {
+            let is_one_jump = skipped <= usize::MAX - self.count;
+            let jump = if is_one_jump { self.count + skipped } else { self.count - 1 };
+            self.count = 0;
+            let item = self.iter.nth(jump);
+            if is_one_jump || item.is_none() { return item; }
+        }
+    }
+    fn advance(&mut self, count: usize) -> usize {
+        let mut left = count;
+        loop {
+            let wanted = self.count.saturating_add(left);
+            let passed = wanted - self.iter.advance(wanted);
+            left -= passed.saturating_sub(self.count);
+            self.count = self.count.saturating_sub(passed);
+            if passed < wanted || left == 0 { return left; }
+        }
+    }
     fn next_back(&mut self) -> Option<I::Item> where I: next_back + len {
         if self.len() > 0 { self.iter.next_back() } else { None }
     }
@@ -69,9 +101,6 @@ impl Skip<I> {
         let taken = count.min(self.len());
         self.iter.advance_back(taken);
         count - taken
-    }
-    fn each(mut self, body: B) {
-        if self.catch_up() { for item in self.iter { body(item) } }
     }
 }
 
@@ -139,14 +168,31 @@ impl StepBy<I> {
     fn gap(&self) -> usize { if self.is_first { 0 } else { self.step - 1 } }
     fn len(&self) -> usize where I: len { self.iter.len().saturating_sub(self.gap()).div_ceil(self.step) }
     fn next(&mut self) -> Option<I::Item> { self.nth_near(0) }
-    fn nth(&mut self, skipped: usize) -> Option<I::Item> where I: len, Self: Counted { self.nth_near(skipped) }
-    /// The source may have more items than a `usize` can count, so a long jump is made in parts.
+    fn nth(&mut self, skipped: usize) -> Option<I::Item> where I: len + Fused, Self: Counted { self.nth_near(skipped) }
+    /// Rust takes a first item by itself, and then `steps * length` items, in parts if a `usize` cannot count them.
+    /// Only the last jump decides the result: it goes on even if an earlier one found no item.
     fn nth(&mut self, skipped: usize) -> Option<I::Item> {
-        let (most, mut left) = (usize::MAX / self.step, skipped);
+        let mut takes_one_step = !self.is_first && skipped == usize::MAX;
+        let (mut steps, mut length) = (skipped.saturating_add(!self.is_first as usize), self.step);
+        if self.is_first {
+            self.is_first = false;
+            let first = self.iter.next();
+            if skipped == 0 { return first; }
+        }
         loop {
-            let item = self.nth_near(left.min(most - 1));
-            if left < most || item.is_none() { return item; }
-            left -= most;
+            let mut count = length;
+            if takes_one_step {
+                takes_one_step = false;
+            } else if steps <= usize::MAX / length {
+                count = steps * length;
+                steps = 0;
+            } else {
+                let (some_steps, some_length) = (usize::MAX / length, usize::MAX / steps);
+                count = (some_steps * length).max(some_length * steps);
+                if count == some_steps * length { steps -= some_steps } else { length -= some_length }
+            }
+            let item = self.iter.nth(count - 1);
+            if steps == 0 { return item; }
         }
     }
     fn nth_near(&mut self, skipped: usize) -> Option<I::Item> {

@@ -1,0 +1,62 @@
+//! Iterators that give more items after a `None`. Each adaptor must call its source just as Rust's does.
+
+use super::check;
+
+/// Prints `nth(n)` of the `chain` and what follows it. `source()` has its `None`s at each set of its first five places,
+/// and `k` and `n` are each small count and the largest.
+fn check_jumps(chain: &str) {
+    check(&format!(
+        "
+        let counts = [0, 1, 2, 3, usize::MAX];
+        for gaps in 0..32u64 {{
+            let source = || (0..12u64).map_while(move |place| (gaps >> place & 1 == 0).then_some(place));
+            for k in counts {{
+                for n in counts {{
+                    let mut it = {chain};
+                    show!(it.nth(n), it.next(), it.nth(n), it.next());
+                }}
+            }}
+        }}
+        "
+    ));
+}
+
+#[test]
+fn a_jump_of_steps_goes_on_past_a_missing_first_item() {
+    check_jumps("source().step_by(k.clamp(1, 5))");
+}
+
+#[test]
+fn a_skip_and_a_jump_are_one_jump_of_the_source() {
+    check_jumps("source().step_by(2).skip(k)");
+}
+
+#[test]
+fn a_skip_that_a_chain_cuts_short_goes_on_later() {
+    check_jumps("source().skip(k).chain(20..23)");
+}
+
+#[test]
+fn a_chain_passes_the_rest_of_a_jump_to_its_second_side() {
+    check_jumps("(20..21).chain(source().take(k))");
+}
+
+#[test]
+fn a_loop_over_a_skip_starts_with_one_jump() {
+    check(
+        "
+        let source = (0..9).map_while(|place| (place > 0).then_some(place));
+        for item in source.step_by(2).skip(1) { show!(item); }
+        ",
+    );
+}
+
+#[test]
+fn a_jump_of_no_items_reaches_a_skip_under_flatten() {
+    check_jumps("std::iter::once(source().skip(k)).flatten()");
+}
+
+#[test]
+fn the_first_of_a_jump_of_steps_is_no_jump_of_the_source() {
+    check_jumps("source().skip(k).chain(20..23).step_by(2)");
+}
