@@ -29,7 +29,6 @@ pub fn text(trial: &Trial, project: &Project, problem: &Problem) -> Result<Optio
         }
         None => ("the whole input".to_owned(), with_plain_line_ends(&diff::as_text(&trial.input, None))),
     };
-
     let file = project.workspace.arena_folder().join(paths::file_name(&problem.name, "challenge"));
     files::write_atomic(&file, &input)?;
     let (heading, file) = (format!("\n{LABEL}To challenge it{LABEL:#}{caveat}"), paths::shown(&file));

@@ -92,15 +92,15 @@ impl<'p> Builder<'p> {
                 _ if ty.is_users() && self.is_cloned_by_hand(ty) => Some(true),
                 _ => self.is_seen_to_advance(ty),
             }),
-            // Once its `next` has given `None`, it does so for ever, and nothing can tell that it is called again.
+            // Once the iterator has returned `None`, further calls of `next` return `None` and have no effects.
             "Fused" => !self.types.holds(ty, |ty| {
                 let may_resume = ["MapWhile", "Scan", "FromFn", "DynIterator"].iter().any(|name| ty.is_model(name));
                 (may_resume || (ty.is_users() && self.has(ty, "next"))).then_some(true)
             }),
-            // Rust's `flatten` knows by its type that it has at most one item.
-            "Single" if is_named(&["Cloned", "Filter", "FilterMap", "Map"]) => self.holds(bound, &ty.argument(0)),
-            "Single" if is_named(&["Owned"]) => matches!(ty.argument(0), Ty::Array(_, 0 | 1)),
-            "Single" => ty.peeled().is_model("Once"),
+            // The iterator's type shows that it has at most one item. Rust's `flatten` has a fast path for those.
+            "OneShot" if is_named(&["Cloned", "Filter", "FilterMap", "Map"]) => self.holds(bound, &ty.argument(0)),
+            "OneShot" if is_named(&["Owned"]) => matches!(ty.argument(0), Ty::Array(_, 0 | 1)),
+            "OneShot" => ty.peeled().is_model("Once"),
             // Its `at` may be asked twice for one index. That of a vector's `into_iter` moves the element out.
             "Rereadable" => {
                 let is_emptied =

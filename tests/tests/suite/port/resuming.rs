@@ -4,7 +4,7 @@ use super::check;
 
 /// Prints `nth(n)` of the `chain` and what follows it. `source()` has its `None`s at each set of its first five places,
 /// and `k` and `n` are each small count and the largest.
-fn check_jumps(chain: &str) {
+fn check_nth(chain: &str) {
     check(&format!(
         "
         let counts = [0, 1, 2, 3, usize::MAX];
@@ -22,27 +22,27 @@ fn check_jumps(chain: &str) {
 }
 
 #[test]
-fn a_jump_of_steps_goes_on_past_a_missing_first_item() {
-    check_jumps("source().step_by(k.clamp(1, 5))");
+fn nth_of_step_by_goes_on_past_a_missing_first_item() {
+    check_nth("source().step_by(k.clamp(1, 5))");
 }
 
 #[test]
-fn a_skip_and_a_jump_are_one_jump_of_the_source() {
-    check_jumps("source().step_by(2).skip(k)");
+fn nth_of_skip_calls_nth_of_its_source_once() {
+    check_nth("source().step_by(2).skip(k)");
 }
 
 #[test]
 fn a_skip_that_a_chain_cuts_short_goes_on_later() {
-    check_jumps("source().skip(k).chain(20..23)");
+    check_nth("source().skip(k).chain(20..23)");
 }
 
 #[test]
-fn a_chain_passes_the_rest_of_a_jump_to_its_second_side() {
-    check_jumps("(20..21).chain(source().take(k))");
+fn a_chain_passes_the_rest_of_nth_to_its_second_side() {
+    check_nth("(20..21).chain(source().take(k))");
 }
 
 #[test]
-fn a_loop_over_a_skip_starts_with_one_jump() {
+fn a_loop_over_a_skip_starts_with_one_call_of_nth() {
     check(
         "
         let source = (0..9).map_while(|place| (place > 0).then_some(place));
@@ -52,11 +52,11 @@ fn a_loop_over_a_skip_starts_with_one_jump() {
 }
 
 #[test]
-fn a_jump_of_no_items_reaches_a_skip_under_flatten() {
-    check_jumps("std::iter::once(source().skip(k)).flatten()");
+fn nth_of_zero_reaches_a_skip_under_flatten() {
+    check_nth("std::iter::once(source().skip(k)).flatten()");
 }
 
 #[test]
-fn the_first_of_a_jump_of_steps_is_no_jump_of_the_source() {
-    check_jumps("source().skip(k).chain(20..23).step_by(2)");
+fn nth_of_step_by_takes_its_first_item_with_next() {
+    check_nth("source().skip(k).chain(20..23).step_by(2)");
 }

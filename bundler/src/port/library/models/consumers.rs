@@ -53,7 +53,8 @@ impl Peekable<I> {
 impl<I: next> I {
     fn each(mut self, body: B) { while let Some(item) = self.next() { body(item) } }
     fn each_back(mut self, body: B) { while let Some(item) = self.next_back() { body(item) } }
-    fn advance(&mut self, count: usize) -> usize {
+    fn advance(&mut self, count: usize) -> usize { self.advance_by_next(count) }
+    fn advance_by_next(&mut self, count: usize) -> usize {
         let mut left = count;
         while left > 0 && self.next().is_some() { left -= 1 }
         left

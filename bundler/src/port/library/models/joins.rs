@@ -48,11 +48,7 @@ impl Flatten<I> {
     fn nth(&mut self, skipped: usize) -> Option<I::Item::IntoIter::Item> {
         if self.advance(skipped) > 0 { None } else { self.next() }
     }
-    fn advance(&mut self, count: usize) -> usize where I::Item::IntoIter: Single {
-        let mut left = count;
-        while left > 0 && self.next().is_some() { left -= 1 }
-        left
-    }
+    fn advance(&mut self, count: usize) -> usize where I::Item::IntoIter: OneShot { self.advance_by_next(count) }
     /// Even a count of 0 reaches a group, since a `skip` takes that as the time to pass its items.
     fn advance(&mut self, count: usize) -> usize {
         let mut left = count;

@@ -1,5 +1,6 @@
-// The adaptors that choose or number items by their position, and so can jump. Every call in a model is inlined, so a
-// method that may jump twice has one call of `nth` in a loop: with two, the C++ would double at each adaptor.
+// The adaptors that choose or number items by their position, and so call `nth` on their source. Every call in a model
+// is inlined, so a method that may need `nth` twice calls it once, in a loop. Otherwise the C++ would double in size
+// with each adaptor.
 
 struct Enumerate<I> { iter: I, count: usize }
 
@@ -77,11 +78,11 @@ impl Skip<I> {
     }
     fn nth(&mut self, skipped: usize) -> Option<I::Item> {
         loop {
-            let is_one_jump = skipped <= usize::MAX - self.count;
-            let jump = if is_one_jump { self.count + skipped } else { self.count - 1 };
+            let is_one_call = skipped <= usize::MAX - self.count;
+            let index = if is_one_call { self.count + skipped } else { self.count - 1 };
             self.count = 0;
-            let item = self.iter.nth(jump);
-            if is_one_jump || item.is_none() { return item; }
+            let item = self.iter.nth(index);
+            if is_one_call || item.is_none() { return item; }
         }
     }
     fn advance(&mut self, count: usize) -> usize {
@@ -170,7 +171,7 @@ impl StepBy<I> {
     fn next(&mut self) -> Option<I::Item> { self.nth_near(0) }
     fn nth(&mut self, skipped: usize) -> Option<I::Item> where I: len + Fused, Self: Counted { self.nth_near(skipped) }
     /// Rust takes a first item by itself, and then `steps * length` items, in parts if a `usize` cannot count them.
-    /// Only the last jump decides the result: it goes on even if an earlier one found no item.
+    /// Only the last call of the source's `nth` decides the result, even if an earlier one returned `None`.
     fn nth(&mut self, skipped: usize) -> Option<I::Item> {
         let mut takes_one_step = !self.is_first && skipped == usize::MAX;
         let (mut steps, mut length) = (skipped.saturating_add(!self.is_first as usize), self.step);
