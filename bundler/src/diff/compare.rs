@@ -1,5 +1,6 @@
 //! Runs a supply of inputs through every side. Batches give the speed, and fresh processes have the last word.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
@@ -203,23 +204,26 @@ impl<'a> Comparer<'a> {
             all.iter().zip(&referred).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
         // The sides come first, and the reference last.
         let runners = programs.sides.iter().chain(self.referee.overflow_check().map(|check| &check.runner));
-        let (cases, referred_cases) = (Cases::new(&all), Cases::new(&for_reference));
+        let cases = Cases::new(&all);
+        let fewer_cases = (for_reference.len() < all.len()).then(|| Cases::new(&for_reference));
         let job = |runner: &'a Runner, cases, time| Job { runner, cases, time, pace: self.pace(runner.side) };
         let mut jobs: Vec<Job<'_>> = runners.map(|runner| job(runner, &cases, runner.limits.time)).collect();
         let (sides, always_involved) = (programs.sides.len(), jobs.len());
         if let Some(oracle) = oracle.filter(|_| !for_reference.is_empty()) {
-            jobs.push(job(oracle.runner, &referred_cases, oracle.patience()));
+            jobs.push(job(oracle.runner, fewer_cases.as_ref().unwrap_or(&cases), oracle.patience()));
         }
         let run = |&Job { runner, cases, time, pace }: &Job<'_>| {
-            Ok(Lane { side: runner.side, batch: runner.batch(cases, pace, slice, time)?, next: 0 })
+            Ok(Lane { side: runner.side, batch: runner.batch(cases, pace, slice, time)?, next: Cell::new(0) })
         };
         let mut lanes = in_parallel(&jobs, run)?;
         let (has_checker, checking_since) = (programs.helper(Role::Checker).is_some(), Instant::now());
 
-        let (mut done, mut is_suspect) = (0, false);
+        let (mut done, mut is_suspect, mut answers) = (0, false, Vec::new());
         while done < all.len() {
-            let involved = &mut lanes[..always_involved + usize::from(referred[done])];
-            if involved.iter().any(|lane| lane.answer().is_none()) {
+            let involved = &lanes[..always_involved + usize::from(referred[done])];
+            answers.clear();
+            answers.extend(involved.iter().map_while(Lane::answer));
+            if answers.len() < involved.len() {
                 for lane in involved.iter().filter(|lane| lane.has_died_here()) {
                     match self.pace(lane.side) {
                         // It may have had answers that it never sent.
@@ -229,18 +233,17 @@ impl<'a> Comparer<'a> {
                 }
                 break;
             }
-            let answers: Vec<&Value> = involved.iter().filter_map(Lane::answer).collect();
             let expected = answers.get(always_involved).copied();
             is_suspect = self.referee.rejection(all[done], &answers[..sides], expected)?.is_some();
             if is_suspect {
                 break;
             }
-            for (usage, lane) in self.usage.iter_mut().zip(&*involved) {
-                let (answer, nanoseconds) = &lane.batch.answers[lane.next];
+            for (usage, lane) in self.usage.iter_mut().zip(involved) {
+                let (answer, nanoseconds) = &lane.batch.answers[lane.next.get()];
                 usage.include(Duration::from_nanos(*nanoseconds), Some(answer));
             }
             for lane in involved {
-                lane.next += 1;
+                lane.next.update(|next| next + 1);
             }
             self.with_expected += usize::from(referred[done]);
             self.sample.offer(all[done]);
@@ -320,12 +323,12 @@ struct Job<'a> {
 struct Lane {
     side: Side,
     batch: Batch,
-    next: usize,
+    next: Cell<usize>,
 }
 
 impl Lane {
     fn answer(&self) -> Option<&Value> {
-        self.batch.answers.get(self.next).map(|(answer, _)| answer)
+        self.batch.answers.get(self.next.get()).map(|(answer, _)| answer)
     }
 
     fn has_died_here(&self) -> bool {

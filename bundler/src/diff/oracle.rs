@@ -81,6 +81,9 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn takes(&self, input: &Input, wanted: ReferenceUse) -> bool {
+        if matches!(wanted, ReferenceUse::Never) {
+            return false;
+        }
         let record = self.record();
         let is_within_bounds = || match (&self.reference.constraints, &record.caps, self.problem.constraints()) {
             (Some(declared), ..) => declared.allow(input),
@@ -88,11 +91,7 @@ impl<'a> Oracle<'a> {
             // One with a generator of its own takes no other inputs.
             _ => self.reference.generator.is_none(),
         };
-        let is_wanted = match wanted {
-            ReferenceUse::Never => false,
-            ReferenceUse::WithinBounds => is_within_bounds(),
-            ReferenceUse::Always => true,
-        };
+        let is_wanted = matches!(wanted, ReferenceUse::Always) || is_within_bounds();
         is_wanted && record.cutoff.as_ref().is_none_or(|cutoff| is_before(&self.text_of(input), cutoff))
     }
 

@@ -56,7 +56,8 @@ pub fn legal<'s>(
 ) -> Box<InputSource<'s>> {
     let mut patience = most_misses;
     Box::new(move || {
-        let (mut rejected, started) = (0, Instant::now());
+        // The clock is read only after a miss, since reading it takes a tenth as long as making a small input.
+        let (mut rejected, mut first_miss) = (0, None);
         patience = most_misses.min(patience + MISSES_PER_INPUT);
         for misses in 0.. {
             let Some(left) = patience.checked_sub(1) else { break };
@@ -73,7 +74,8 @@ pub fn legal<'s>(
                 rejected += 1;
             }
             tally.illegal += 1;
-            let has_tried = misses > LEAST_MISSES || started.elapsed() > LONGEST_TRY;
+            let has_tried =
+                misses > LEAST_MISSES || first_miss.get_or_insert_with(Instant::now).elapsed() > LONGEST_TRY;
             let is_late = has_tried && quota.grace.or(quota.deadline).is_some_and(|deadline| Instant::now() > deadline);
             if rejected > MAX_VALIDATOR_MISSES || is_late || crate::process::interrupted() {
                 break;

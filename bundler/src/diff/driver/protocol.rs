@@ -15,6 +15,8 @@ use crate::problem::value::Value;
 pub const CASES_FILE: &str = "cases";
 pub const ANSWERS_FILE: &str = "answers";
 const USUAL_CASE_BYTES: usize = 128;
+/// A tag, one number and the nanoseconds.
+const LEAST_ANSWER_BYTES: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pace {
@@ -94,7 +96,7 @@ pub struct Answers {
 }
 
 pub fn get_answers(mut bytes: &[u8], ty: Type) -> Answers {
-    let mut given = Vec::new();
+    let mut given = Vec::with_capacity(bytes.len() / LEAST_ANSWER_BYTES);
     loop {
         match get_number(&mut bytes) {
             Some(1) => match get_value(&mut bytes, ty).zip(get_number(&mut bytes)) {
