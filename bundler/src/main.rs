@@ -1,6 +1,7 @@
 //! `cargo arena`: packs a contest solution into the files that a judge takes, and shows that they agree.
 //!
-//! Each module may use only those declared after it.
+//! The modules are declared in layers, from the top. Each uses only the layers after its own, as the table in
+//! `docs/architecture.md` has them. A test holds the code to that table.
 
 mod cli;
 
@@ -19,28 +20,19 @@ mod rust;
 mod project;
 
 mod judge;
+
 mod problem;
 
-mod cache;
-mod personal;
-mod toolchain;
+mod host;
 
 mod process;
 
 mod files;
-mod origins;
-
-mod reads;
 
 mod diagnostic;
 
-mod linker;
-mod paths;
-mod shell;
-mod symbols;
-mod system;
+mod platform;
 mod text;
-mod wording;
 
 use std::process::ExitCode;
 

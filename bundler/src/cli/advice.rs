@@ -4,12 +4,12 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::diff::{Behaviour, Report, Side, Submissions, Supply, Trial, Verdict};
-use crate::paths;
+use crate::platform::paths;
 use crate::problem::case_files::{CASES, CaseFiles};
 use crate::problem::{Kind, NamedFiles, Problem, samples};
 use crate::project::{Project, member};
 use crate::scaffold::UNSOLVED;
-use crate::wording::{counted, grouped, listed};
+use crate::text::wording::{counted, grouped, listed};
 
 const MOST_FILES_NAMED: usize = 20;
 const FEWEST_USUAL_CASES: usize = 20_000;
@@ -39,7 +39,7 @@ pub fn on_nothing_to_run(problem: &Problem) -> (String, &'static str) {
 }
 
 pub fn on_unused_files(saved: &CaseFiles<'_>, project: &Project, problem: &Problem) -> Option<Diagnostic> {
-    let helpers = [project.settings.helper_files(), project.settings.files_in_commands()].concat();
+    let helpers = [project.metadata.helper_files(), project.metadata.files_in_commands()].concat();
     let unused: Vec<_> = saved.unused.iter().filter(|path| !helpers.contains(path)).collect();
     let mut names = listed(unused.iter().take(MOST_FILES_NAMED).map(|path| paths::shown(path)));
     if unused.len() > MOST_FILES_NAMED {
@@ -151,7 +151,7 @@ pub fn on_shared_cases(trial: &Trial, project: &Project) -> Option<String> {
     let is_for_all = |folder: &&Path| samples::FOLDERS.iter().chain(&[CASES]).any(|name| folder.ends_with(name));
     let folder = file.parent().filter(is_for_all)?;
     let is_the_packages = folder.ancestors().take(3).any(|above| above == member::folder_of(&project.package));
-    let has_others = member::solutions(&project.package, &project.settings).len() > 1;
+    let has_others = member::solutions(&project.package, &project.metadata).len() > 1;
     (is_the_packages && has_others).then(|| {
         let own = paths::shown(&folder.join(&target.name));
         format!("every binary of the package runs these cases; put this one's own in {own}")

@@ -5,7 +5,7 @@ use super::output::OutputFlags;
 use super::{Status, terminal};
 use crate::diagnostic::Result;
 use crate::rust::{self, Bundle, Explanation, Step};
-use crate::wording::{grouped, listed};
+use crate::text::wording::{grouped, listed};
 
 /// How many items of one name `--why` explains.
 const MOST_CHAINS: usize = 5;

@@ -3,11 +3,12 @@
 use super::terminal::LABEL;
 use crate::diagnostic::Result;
 use crate::diff::{self, Side, Trial};
+use crate::files;
+use crate::platform::paths;
 use crate::problem::Problem;
 use crate::problem::value::Value;
 use crate::project::Project;
-use crate::wording::grouped;
-use crate::{files, paths};
+use crate::text::wording::grouped;
 
 /// A longer input is only written to a file.
 const MOST_SHOWN_BYTES: usize = 4000;
@@ -25,7 +26,10 @@ pub fn text(trial: &Trial, project: &Project, problem: &Problem) -> Result<Optio
         Some(signature) => {
             let names = signature.params.iter().map(|param| param.name.as_str());
             let lines = trial.input.iter().flat_map(|argument| [as_typed(argument), vec![b'\n']].concat());
-            (format!("a line for each of the arena's fields ({})", crate::wording::listed(names)), lines.collect())
+            (
+                format!("a line for each of the arena's fields ({})", crate::text::wording::listed(names)),
+                lines.collect(),
+            )
         }
         None => ("the whole input".to_owned(), with_plain_line_ends(&diff::as_text(&trial.input, None))),
     };

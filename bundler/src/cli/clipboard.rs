@@ -9,9 +9,10 @@ use encoding_rs::{UTF_8, UTF_16LE};
 
 use super::terminal;
 use crate::diagnostic::{Result, fault};
-use crate::paths;
-use crate::system::System;
-use crate::{process, text};
+use crate::platform::paths;
+use crate::platform::system::System;
+use crate::process;
+use crate::text::encoding;
 
 /// Each tool, with the variable that shows that its desktop is there.
 const TOOLS: [(&[&str], Option<&str>); 5] = [
@@ -77,7 +78,7 @@ fn pipe_to(file: &Path, tool: &[&str], text: &str) -> std::io::Result<bool> {
         .stderr(Stdio::null())
         .spawn()?;
     // clip.exe reads anything else in the console's code page, and would copy a byte order mark.
-    let bytes = text::encode(text, if tool[0] == "clip.exe" { UTF_16LE } else { UTF_8 });
+    let bytes = encoding::encode(text, if tool[0] == "clip.exe" { UTF_16LE } else { UTF_8 });
     let written = child.stdin.take().map(|mut input| input.write_all(&bytes));
     Ok(child.wait()?.success() && written.is_some_and(|written| written.is_ok()))
 }

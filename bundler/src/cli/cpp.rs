@@ -8,15 +8,15 @@ use super::options::{CppFlags, ProjectFlags};
 use super::output::OutputFlags;
 use super::port::Porter;
 use super::{Status, terminal};
-use crate::cpp::{self, Entry, Expanded, Stage};
+use crate::cpp::{self, Entry, Stage};
 use crate::diagnostic::{Result, fault};
 use crate::judge::Judge;
-use crate::paths;
+use crate::platform::paths;
 use crate::port::Shape;
 use crate::problem::{Port, Problem};
 use crate::project::{Project, nearest_manifest};
 use crate::rust::Minify;
-use crate::wording::grouped;
+use crate::text::wording::grouped;
 use crate::{diff, files};
 
 #[derive(clap::Args)]
@@ -67,7 +67,7 @@ pub fn run(args: &Args) -> Result<Status> {
         None => guessed.as_deref().map(|class| Entry { class, method: None }),
     };
     let (source, compiler) = (cpp::prepare_submission(file, entry, &options)?, &options.compiler);
-    remark_on(&source);
+    terminal::warn_and_note(&source.warnings, &source.notes);
     let (warnings, checked) = match &problem {
         _ if args.no_check => (Vec::new(), "not compiled"),
         Some(problem) => {
@@ -94,13 +94,6 @@ fn guess_class(file: &Path, judge: &Judge) -> Result<Option<String>> {
             .help("name the file after its class, or describe the problem with `cargo arena new`")]);
     }
     Ok(class)
-}
-
-pub fn remark_on(source: &Expanded) {
-    terminal::warn(&source.warnings);
-    for note in &source.notes {
-        terminal::note(note);
-    }
 }
 
 /// A named file needs no project, but takes the settings of one that has arena metadata.

@@ -6,10 +6,11 @@ use super::testing::{Shared, Tested, Tester};
 use super::{Status, advice, challenge, report, terminal};
 use crate::diagnostic::{Result, fault};
 use crate::diff::{Input, Trial, Workload};
+use crate::files;
+use crate::platform::paths;
 use crate::problem::case_files::{self, CaseFiles};
 use crate::problem::value::Value;
 use crate::problem::{Problem, literal};
-use crate::{files, paths};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, fault};
-use crate::{cache, paths, process};
+use crate::host::cache;
+use crate::platform::paths;
+use crate::process;
 
 /// A failed build has given back what it took, and a few linkers at once need this much.
 const LEAST_FREE_BYTES: u64 = 16 << 20;

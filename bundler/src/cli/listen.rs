@@ -11,11 +11,12 @@ use super::pack::Language;
 use super::{Status, terminal, watch};
 use crate::diagnostic::{Result, fault};
 use crate::listen::{Batch, Delivery, Listener, Message};
+use crate::platform::paths;
 use crate::problem::task::{Streams, Task};
+use crate::process;
 use crate::scaffold::{Arrival, Languages, Round};
+use crate::text::wording::{counted, listed};
 use crate::watch::{Choice, Preparer, Scope, Watcher};
-use crate::wording::{counted, listed};
-use crate::{paths, process};
 
 /// Between two looks at what is being prepared.
 const PAUSE: Duration = Duration::from_millis(100);

@@ -7,6 +7,9 @@ use serde_json::json;
 use super::options::RecipeFlags;
 use super::{Status, terminal};
 use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::platform::paths;
+use crate::platform::shell::Shell;
 use crate::problem::Limits;
 use crate::problem::case_files::CASES;
 use crate::problem::signature::Scalar;
@@ -14,9 +17,7 @@ use crate::problem::statement::{self, AnyStatement, Statement, TaskStatement};
 use crate::problem::task::Task;
 use crate::problem::value::Value;
 use crate::scaffold::{self, Languages, Plan, Subject};
-use crate::shell::Shell;
-use crate::wording::{counted, listed};
-use crate::{files, paths};
+use crate::text::wording::{counted, listed};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -6,12 +6,12 @@ use std::time::Duration;
 use crate::cpp::HeaderLayout;
 use crate::diagnostic::Result;
 use crate::diff::{Budget, DEFAULT_TIME, Workload};
+use crate::host::toolchain::Edition;
 use crate::judge::Judge;
 use crate::pack::CppOptions;
 use crate::project::{Features, Project, Selection};
 use crate::rust::{self, Licences, Minify, Shaking, Style};
 use crate::scaffold::{Languages, Recipe};
-use crate::toolchain::Edition;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Project")]

@@ -9,11 +9,14 @@ use super::{Status, clipboard, remarks, report};
 use crate::diagnostic::{Result, fault};
 use crate::diff::Submissions;
 use crate::judge::Judge;
+use crate::pack;
 use crate::pack::Kept;
+use crate::platform::paths;
 use crate::problem::{Port, Problem};
 use crate::project::Project;
-use crate::wording::{counted, grouped, listed};
-use crate::{pack, paths, scaffold, watch};
+use crate::scaffold;
+use crate::text::wording::{counted, grouped, listed};
+use crate::watch;
 
 const ON_FAILED_DRAFT: &str = "the draft failed and the submission does not; either the program varies from run to \
     run, or your release profile checks more than the judge does";

@@ -9,13 +9,14 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::diff::{self, Builder, HelperCompiler, Report, Verdict, Workload};
 use crate::judge::Judge;
 use crate::pack::{self, CppOptions};
+use crate::platform::paths;
 use crate::port::{self, Overflow, Shape};
 use crate::problem::Problem;
 use crate::problem::case_files::CaseFiles;
+use crate::process;
 use crate::project::Project;
 use crate::rust::{self, Mode};
-use crate::wording::{counted, grouped};
-use crate::{paths, process};
+use crate::text::wording::{counted, grouped};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -60,7 +61,7 @@ impl Porter<'_> {
     pub fn deliver(&self, output: &OutputFlags) -> Result<Status> {
         let overflow = pack::declared_overflow(self.problem);
         let mut source = self.derive(overflow)?;
-        super::cpp::remark_on(&source);
+        terminal::warn_and_note(&source.warnings, &source.notes);
         let checked = if self.cpp.skip_check {
             "not compiled".to_owned()
         } else {

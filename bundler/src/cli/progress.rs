@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{remarks, terminal};
 use crate::diff::{Progress, Workload};
-use crate::wording::counted;
+use crate::text::wording::counted;
 
 const STEPS: f64 = 1000.0;
 

@@ -2,11 +2,13 @@
 
 use crate::diagnostic::Result;
 use crate::diff::{self, Trial};
+use crate::files;
+use crate::platform::paths;
+use crate::platform::shell::Shell;
 use crate::problem::Problem;
 use crate::problem::value::Value;
 use crate::project::Project;
-use crate::shell::Shell;
-use crate::{files, paths, watch};
+use crate::watch;
 
 /// A longer input is replayed from a file.
 const LONGEST_INLINE_CASE: usize = 160;

@@ -52,6 +52,13 @@ pub fn as_note(text: impl Display) -> String {
     format!("{LABEL}note{LABEL:#}: {text}")
 }
 
+pub fn warn_and_note(warnings: &[Diagnostic], notes: &[String]) {
+    warn(warnings);
+    for text in notes {
+        note(text);
+    }
+}
+
 /// How many warnings still hold, and were not given again.
 pub fn warnings_held_back() -> usize {
     HELD_BACK.load(Ordering::Relaxed)

@@ -16,7 +16,7 @@ use crate::problem::Problem;
 use crate::problem::case_files::CaseFiles;
 use crate::project::{Project, member};
 use crate::rust::{self, Assurance, Mode};
-use crate::wording::grouped;
+use crate::text::wording::grouped;
 use crate::{cpp, process};
 
 #[derive(clap::Args)]
@@ -196,6 +196,6 @@ fn remark_on(submissions: &Submissions) {
         }
     }
     if let Some((source, _)) = &submissions.cpp {
-        super::cpp::remark_on(source);
+        terminal::warn_and_note(&source.warnings, &source.notes);
     }
 }

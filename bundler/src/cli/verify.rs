@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::options::{DialectFlags, ProjectFlags};
 use super::{Status, terminal};
 use crate::diagnostic::Result;
-use crate::paths;
+use crate::platform::paths;
 use crate::rust::{self, Comparison};
 
 #[derive(clap::Args)]

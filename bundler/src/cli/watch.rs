@@ -7,8 +7,9 @@ use std::time::Duration;
 use super::terminal::{self, BAD, GOOD, LABEL};
 use super::{Status, clipboard, pack};
 use crate::diagnostic::{Result, fault};
+use crate::platform::paths;
+use crate::process;
 use crate::watch::{Choice, Copied, Event, Scope, Watcher};
-use crate::{paths, process};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -7,13 +7,15 @@ use std::time::SystemTime;
 
 use regex::Regex;
 
-use super::compile::{Compiler, HEADERS, Ran, each_after, listing_headers_in};
+use super::compile::{Compiler, HEADERS, Precompiling, Ran, each_after, listing_headers_in};
 use super::preamble::Preamble;
-use super::precompiled::{Precompiled, Precompiling};
+use super::precompiled::Precompiled;
 use super::{Expanded, HeaderLayout};
-use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::{files, paths, toolchain};
+use crate::files;
+use crate::host::cache::{self, Key, Watched};
+use crate::host::toolchain;
+use crate::platform::paths;
 
 /// The file beside a program that has what the compiler said of it.
 const WARNINGS: &str = "warnings";

@@ -11,10 +11,11 @@ use super::lines::{self, Line, first_word};
 use super::source::Source;
 use super::tokens::Kind;
 use crate::diagnostic::Result;
-use crate::wording::{Words, counted};
+use crate::text::WordSet;
+use crate::text::wording::counted;
 
 /// What a call of a class may say, beside the names of the class and its method.
-pub static WORDS_OF_THE_CALL: Words = Words::new(
+pub static WORDS_OF_THE_CALL: WordSet = WordSet::new(
     "assign auto bool char class const data delete double for if int long new resize return size static_cast std \
     string template unsigned vector void",
 );

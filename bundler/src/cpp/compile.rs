@@ -4,12 +4,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::precompiled::Precompiling;
-use crate::cache::{self, Key};
 use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::host::cache::{self, Key};
 use crate::judge::{CppDialect, Judge};
-use crate::linker::Linker;
-use crate::{files, paths, process, text};
+use crate::platform::linker::Linker;
+use crate::platform::paths;
+use crate::process;
+use crate::text::encoding;
 
 /// What the compiler and a failed assertion call the text.
 pub const SOURCE_NAME: &str = "submission.cpp";
@@ -32,6 +34,14 @@ pub struct Compiler {
     pub(super) linker: Linker,
     pub(super) link_flags: Vec<String>,
     pub precompiling: Precompiling,
+}
+
+/// When a header is precompiled, which takes two or three times as long as compiling it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Precompiling {
+    /// So a file that is compiled once does not wait for it.
+    OnSecondUse,
+    AtOnce,
 }
 
 /// What a build has, to catch undefined behaviour.
@@ -133,7 +143,7 @@ impl Compiler {
         // The system's own temporary folder may be missing.
         command.args(&self.flags).arg("-fdiagnostics-color=never").args(arguments).env("TMPDIR", folder);
         let done = process::output(command.arg("-idirafter").arg(stand_in_headers()?), INSTALL)?;
-        let mut said = text::decode_lossily(&done.stderr);
+        let mut said = encoding::decode_lossily(&done.stderr);
         for spelling in [folder.join("").display().to_string(), paths::with_slashes(&folder.join(""))] {
             said = said.replace(&spelling, "");
         }

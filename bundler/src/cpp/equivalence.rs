@@ -8,8 +8,8 @@ use super::compile::{Compiler, SOURCE_NAME};
 use super::expand::Expansion;
 use super::lines;
 use super::source::Source;
-use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Place, Result};
+use crate::host::cache::{self, Key, Watched};
 use crate::process;
 
 /// How many tokens of a difference are quoted.

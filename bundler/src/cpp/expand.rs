@@ -12,14 +12,14 @@ use super::output::{HeaderLayout, Output};
 use super::source::Source;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
-use crate::paths;
+use crate::platform::paths;
 
 const MAX_DEPTH: usize = 200;
 const MAX_BYTES: usize = 32 << 20;
 const MAX_INCLUDES: usize = 100_000;
 
 #[derive(Clone, Copy)]
-pub struct Settings<'a> {
+pub struct ExpandOptions<'a> {
     pub search: &'a [PathBuf],
     /// The headers and folders that the judge has.
     pub provided: &'a [String],
@@ -48,20 +48,20 @@ pub struct Expansion {
     pub warnings: Vec<Diagnostic>,
 }
 
-pub fn expand(main: &Source, settings: Settings<'_>) -> Result<Expansion> {
-    if let Some(missing) = settings.search.iter().find(|folder| !folder.is_dir()) {
+pub fn expand(main: &Source, options: ExpandOptions<'_>) -> Result<Expansion> {
+    if let Some(missing) = options.search.iter().find(|folder| !folder.is_dir()) {
         return Err(fault!("the include folder {} does not exist", paths::shown(missing)));
     }
-    let expansion = Expansion { output: Output::new(settings.layout), ..Expansion::default() };
+    let expansion = Expansion { output: Output::new(options.layout), ..Expansion::default() };
     let (definitions, once_guards, open_files) = Default::default();
-    let mut expander = Expander { settings, expansion, definitions, once_guards, open_files };
+    let mut expander = Expander { options, expansion, definitions, once_guards, open_files };
     expander.add_file(main, paths::canonical(&main.path)?)?;
     expander.expansion.output.finish();
     Ok(expander.expansion)
 }
 
 struct Expander<'a> {
-    settings: Settings<'a>,
+    options: ExpandOptions<'a>,
     expansion: Expansion,
     definitions: Definitions,
     /// The macro that stands for each file's `#pragma once`.
@@ -151,7 +151,7 @@ impl Expander<'_> {
     fn needs_guard_for_once(&self, lines: &[Line<'_>], guard: &str) -> bool {
         let is_once = |line: &Line<'_>| line.pragma().is_some_and(|(words, _)| words == "once");
         let Some(once) = lines.iter().position(is_once) else { return false };
-        self.settings.guards == Guards::Doubted
+        self.options.guards == Guards::Doubted
             || self.definitions.is_in_branch()
             || self.definitions.first_file_to_define(guard).is_some()
             || lines[..once].iter().any(|line| line.directive().0.starts_with("if"))
@@ -205,7 +205,7 @@ impl Expander<'_> {
     fn open_condition<'s>(&mut self, file: &mut OpenFile<'s>, block: Option<Fallback<'s>>) {
         let is_guard = |block: &Fallback<'_>| {
             let is_own = self.definitions.first_file_to_define(block.name).is_none_or(|first| first == file.identity);
-            block.looks_like_guard && is_own && file.depth > 0 && self.settings.guards == Guards::Trusted
+            block.looks_like_guard && is_own && file.depth > 0 && self.options.guards == Guards::Trusted
         };
         if block.as_ref().is_some_and(is_guard) {
             return file.conditions.push(Condition::Guard);
@@ -260,8 +260,8 @@ impl Expander<'_> {
         if let Some(path) = beside.map(|folder| folder.join(name)).filter(|path| files::is_file(path)) {
             return Some(Header::Own(path));
         }
-        let folder = self.settings.search.iter().find(|folder| files::is_file(&folder.join(name)))?;
-        if self.settings.provided.iter().any(|provided| Path::new(name).starts_with(provided)) {
+        let folder = self.options.search.iter().find(|folder| files::is_file(&folder.join(name)))?;
+        if self.options.provided.iter().any(|provided| Path::new(name).starts_with(provided)) {
             return Some(Header::Provided { name: name.to_owned(), folder: folder.clone() });
         }
         Some(Header::Own(folder.join(name)))

@@ -25,17 +25,16 @@ pub use build::Stage;
 #[cfg(test)]
 pub use class_file::WORDS_OF_THE_CALL;
 pub use class_file::{Entry, class_named_like};
-pub use compile::{Checks, Compiler, SOURCE_NAME};
+pub use compile::{Checks, Compiler, Precompiling, SOURCE_NAME};
 pub use output::HeaderLayout;
-pub use precompiled::Precompiling;
 pub use prepare::{prepare, prepare_submission};
 
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::origins::Origins;
 use crate::judge::Judge;
-use crate::origins::Origins;
-use crate::wording::Words;
+use crate::text::WordSet;
 
-pub static KEYWORDS: Words = Words::new(
+pub static KEYWORDS: WordSet = WordSet::new(
     "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class \
     co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype \
     default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int \

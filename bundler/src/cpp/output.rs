@@ -7,8 +7,8 @@ use super::literal;
 use super::minify::Minifier;
 use super::source::{Source, count_lines};
 use super::tokens::{Kind, Token};
-use crate::origins::Origins;
-use crate::paths;
+use crate::diagnostic::origins::Origins;
+use crate::platform::paths;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum HeaderLayout {

@@ -2,23 +2,24 @@
 
 use super::lines::{self, Line};
 use super::tokens::{Kind, Token};
+use crate::diagnostic::origins::Origins;
 use crate::diagnostic::{Diagnostic, fault};
-use crate::origins::Origins;
-use crate::system::System;
-use crate::wording::Words;
+use crate::platform::system::System;
+use crate::text::WordSet;
 
 const MOST_WARNINGS: usize = 5;
 
-static OF_WINDOWS: Words = Words::new(
+static OF_WINDOWS: WordSet = WordSet::new(
     "<conio.h> <direct.h> <intrin.h> <io.h> <process.h> <tchar.h> <windows.h> __int64 _getchar_nolock _putchar_nolock \
     printf_s scanf_s",
 );
-static OF_UNIX: Words = Words::new(
+static OF_UNIX: WordSet = WordSet::new(
     "<sys/mman.h> <sys/resource.h> <sys/syscall.h> <sys/wait.h> <ucontext.h> fread_unlocked fwrite_unlocked \
     getc_unlocked getchar_unlocked putc_unlocked putchar_unlocked",
 );
-static TAKING_LONG: Words = Words::new("__builtin_clzl __builtin_ctzl __builtin_popcountl atol labs stol stoul");
-static SYSTEM_MACROS: Words = Words::new("_WIN32 _WIN64 WIN32 __APPLE__ __MINGW32__ __MINGW64__ __linux__ __unix__");
+static TAKING_LONG: WordSet = WordSet::new("__builtin_clzl __builtin_ctzl __builtin_popcountl atol labs stol stoul");
+static SYSTEM_MACROS: WordSet =
+    WordSet::new("_WIN32 _WIN64 WIN32 __APPLE__ __MINGW32__ __MINGW64__ __linux__ __unix__");
 
 /// A warning for the first use of each thing that differs. Code under a condition is taken to be there on purpose.
 pub fn warnings(text: &[u8], origins: &Origins, here: System, judge: System) -> Vec<Diagnostic> {
@@ -112,7 +113,7 @@ fn word<'t>(token: &Token<'t>) -> &'t str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::system::System::{Linux, MacOs, Windows};
+    use crate::platform::system::System::{Linux, MacOs, Windows};
 
     fn said(code: &str, here: System, judge: System) -> Vec<String> {
         warnings(code.as_bytes(), &Origins::default(), here, judge).iter().map(ToString::to_string).collect()

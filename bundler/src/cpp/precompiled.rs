@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::compile::{Compiler, HEADERS, listing_headers_in};
+use super::compile::{Compiler, HEADERS, Precompiling, listing_headers_in};
 use super::preamble::Preamble;
-use crate::cache::{self, Key, Watched};
 use crate::diagnostic::Result;
 use crate::files;
+use crate::host::cache::{self, Key, Watched};
 
 const KIND: &str = "precompiled";
 /// One of `<bits/stdc++.h>` takes over 100 MB.
@@ -16,14 +16,6 @@ const MOST_KEPT: usize = 12;
 const HEADER: &str = "preamble.h";
 /// Both GCC and Clang look for this when they are told to include the other.
 const COMPILED: &str = "preamble.h.gch";
-
-/// When a header is precompiled, which takes two or three times as long as compiling it.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Precompiling {
-    /// So a file that is compiled once does not wait for it.
-    OnSecondUse,
-    AtOnce,
-}
 
 pub struct Precompiled {
     header: Vec<u8>,

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::class_file::{self, Entry};
 use super::equivalence::{self, Equivalence};
-use super::expand::{Expansion, Guards, Settings, expand};
+use super::expand::{ExpandOptions, Expansion, Guards, expand};
 use super::output::HeaderLayout;
 use super::source::Source;
 use super::{Expanded, Options, portability, unused};
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::system::System;
-use crate::wording::{counted, grouped, listed};
+use crate::platform::system::System;
+use crate::text::wording::{counted, grouped, listed};
 
 /// For a file that a person wrote, and that will run on the judge's system.
 pub fn prepare_submission(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Result<Expanded> {
@@ -59,13 +59,13 @@ pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Resu
     })
 }
 
-fn settings(options: &Options) -> Settings<'_> {
+fn expand_options(options: &Options) -> ExpandOptions<'_> {
     let Options { search, judge, layout, .. } = options;
-    Settings { search, provided: judge.cpp_headers(), layout: *layout, guards: Guards::Trusted }
+    ExpandOptions { search, provided: judge.cpp_headers(), layout: *layout, guards: Guards::Trusted }
 }
 
 fn expand_faithfully(main: &Source, options: &Options) -> Result<Expansion> {
-    let mut shortest = expand(main, settings(options))?;
+    let mut shortest = expand(main, expand_options(options))?;
     // Where the code asks whether a header exists, the result is meant to differ.
     let is_comparable = shortest.files_read.len() > 1 && shortest.warnings.is_empty();
     if options.skip_check || !is_comparable {
@@ -80,7 +80,7 @@ fn expand_faithfully(main: &Source, options: &Options) -> Result<Expansion> {
             Ok(shortest)
         }
         Equivalence::Differs { place, original, expanded } => {
-            let careful = expand(main, Settings { guards: Guards::Doubted, ..settings(options) });
+            let careful = expand(main, ExpandOptions { guards: Guards::Doubted, ..expand_options(options) });
             careful.ok().filter(|careful| matches!(compare(careful), Ok(Equivalence::Same))).ok_or_else(|| {
                 fault!("with its headers expanded, the C++ would be another program")
                     .at(place)
@@ -94,7 +94,8 @@ fn expand_faithfully(main: &Source, options: &Options) -> Result<Expansion> {
 fn too_large(text: &[u8], main: &Source, options: &Options) -> Option<Diagnostic> {
     let error = fault!("the C++ file is {}", options.judge.excess(text)?.0);
     let may_shrink = options.layout == HeaderLayout::AsWritten;
-    let minified = may_shrink.then(|| expand(main, Settings { layout: HeaderLayout::Minified, ..settings(options) }));
+    let minified =
+        may_shrink.then(|| expand(main, ExpandOptions { layout: HeaderLayout::Minified, ..expand_options(options) }));
     let minified = minified.and_then(Result::ok).map(|expansion| expansion.output.text);
     Some(match minified.filter(|text| options.judge.excess(text).is_none()) {
         Some(text) => error.help(format!("`--minify libs` would fit, at {} bytes", grouped(text.len()))),

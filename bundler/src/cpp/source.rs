@@ -8,7 +8,8 @@ use regex::bytes::Regex;
 
 use super::tokens::{Kind, tokens};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
-use crate::{files, text};
+use crate::files;
+use crate::text::encoding;
 
 static CUT_MARK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)^\s*//+\s*(?:(BEGIN)|END)\s+CUT\s+HERE\s*$").expect("a valid pattern"));
@@ -28,7 +29,7 @@ pub struct Cuts {
 
 impl Source {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut text = text::with_plain_line_ends(&files::read_bytes(path)?);
+        let mut text = encoding::with_plain_line_ends(&files::read_bytes(path)?);
         if !text.ends_with(b"\n") {
             text.push(b'\n');
         }

@@ -10,7 +10,7 @@ use super::lines::{self, Line};
 use super::tokens::{Kind, Token};
 use crate::diagnostic::{Diagnostic, fault};
 use crate::judge::UnusedCode;
-use crate::wording::{grouped, listed};
+use crate::text::wording::{grouped, listed};
 
 const MOST_NAMED: usize = 5;
 

@@ -11,8 +11,8 @@ use super::run::{Runner, Wiring};
 use super::sanitizers::SanitizerCheck;
 use crate::cpp::{Checks, Compiler, Expanded};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::linker::Linker;
-use crate::paths;
+use crate::platform::linker::Linker;
+use crate::platform::paths;
 use crate::problem::signature::Signature;
 use crate::problem::{Helper, Kind, Limits, NamedFiles, OnOverflow, Problem, Reference};
 use crate::process::{self, alongside, in_parallel};
@@ -294,7 +294,7 @@ impl Builder<'_> {
                 let failure = format!("cannot call `{function}` as `{signature}`");
                 RustText::of(bundle).compile(Some((signature, &path, start)), mode, limits, &failure).map_err(|error| {
                     error
-                        .at(self.helpers.project.settings.function_place())
+                        .at(self.helpers.project.metadata.function_place())
                         .help("it must be public, in the package's library, and use the arena's types")
                 })
             }

@@ -5,19 +5,21 @@ use std::path::{Path, PathBuf};
 
 use super::driver::{self, Start};
 use crate::cpp::{self, Checks, Compiler, Entry, Expanded, Stage};
+use crate::diagnostic::origins::Origins;
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::files;
+use crate::host::toolchain::{self, Edition};
 use crate::judge::Judge;
-use crate::origins::Origins;
+use crate::platform::paths;
 use crate::problem::Limits;
 use crate::problem::signature::Signature;
+use crate::process;
 use crate::project::Project;
 use crate::rust::{self, Bundle, LoneRustc, Mode, Purpose, Shaking};
-use crate::toolchain::{self, Edition};
-use crate::wording::Words;
-use crate::{files, paths, process};
+use crate::text::WordSet;
 
 /// By their extensions. Windows reads no `#!` line.
-static WINDOWS_PROGRAMS: Words = Words::new("exe com bat cmd");
+static WINDOWS_PROGRAMS: WordSet = WordSet::new("exe com bat cmd");
 
 #[derive(Clone, Default)]
 pub struct Executable {

@@ -8,11 +8,12 @@ use std::time::Duration;
 
 use super::inputs::Input;
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::files;
+use crate::host::cache;
 use crate::problem::literal;
 use crate::problem::signature::Signature;
 use crate::problem::value::{self, Value};
 use crate::process::{self, Confinement, Death, Ending, Finished};
-use crate::{cache, files};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 

@@ -8,8 +8,8 @@ use super::inputs::Input;
 use super::oracle::ReferenceUse;
 use super::shrink::{self, Outcome};
 use super::verdict::{Fault, Referee, Trial, Verdict};
-use crate::cache::Key;
 use crate::diagnostic::Result;
+use crate::host::cache::Key;
 use crate::process;
 
 const SHRINK_TIME: Duration = Duration::from_secs(6);

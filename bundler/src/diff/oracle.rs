@@ -11,11 +11,11 @@ use super::inputs::{Caps, Input};
 use super::overflow;
 use super::run::Runner;
 use crate::diagnostic::{Result, fault};
-use crate::paths;
+use crate::platform::paths;
 use crate::problem::value::Value;
 use crate::problem::{Problem, Reference};
 use crate::process::Death;
-use crate::wording::counted;
+use crate::text::wording::counted;
 
 /// A call may take as long as the whole search, and half as long after each of the first few timeouts.
 const MAX_HALVINGS: usize = 3;

@@ -10,8 +10,8 @@ use regex::Regex;
 use super::behaviour::{Behaviour, Run};
 use super::inputs::Input;
 use super::run::Runner;
+use crate::diagnostic::origins::Origins;
 use crate::diagnostic::{Place, Result};
-use crate::origins::Origins;
 use crate::problem::value::Value;
 use crate::rust::{self, Bundle};
 

@@ -11,12 +11,13 @@ use super::helper::{HelperCommand, Ruling, as_text};
 use super::inputs::Input;
 use crate::cpp::Checks;
 use crate::diagnostic::Result;
+use crate::files;
+use crate::host::cache;
 use crate::problem::signature::Type;
 use crate::problem::value::Value;
 use crate::problem::{Limits, NamedFiles};
 use crate::process::{self, Confinement, Conversation, Death, Ending, Finished, MAX_OUTPUT_BYTES, Printing, Speaker};
-use crate::wording::grouped;
-use crate::{cache, files};
+use crate::text::wording::grouped;
 
 /// Address space for a program that reserves a large stack for a thread, and for telling why one crashed.
 const RESERVED_ALLOWANCE: u64 = 4 << 30;

@@ -17,7 +17,7 @@ use super::verdict::{Referee, Trial};
 use super::{Covered, Progress};
 use crate::diagnostic::{Result, fault};
 use crate::problem::constraints::Constraints;
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 /// The size of the sample in fresh processes, when no clock bounds it.
 const FRESH_SAMPLE: usize = 100;

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::{Address, Judge, Profiles};
 use crate::diagnostic::{Result, fault};
-use crate::wording::listed;
-use crate::{files, personal};
+use crate::files;
+use crate::host::user_config;
+use crate::text::wording::listed;
 
 impl Judge {
     /// The profile called `name`. Each later source overrides the keys that it sets: built in, the user's file,
@@ -39,7 +40,7 @@ fn merged(name: &str, layers: &[Judge]) -> Option<Judge> {
 /// Every profile as it is written, from the built-in ones to the project's.
 fn layers(project: &[&Profiles]) -> Result<Vec<Judge>> {
     let built_in: Profiles = files::parse_toml(Path::new("judges.toml"), include_str!("judges.toml"))?;
-    let personal = match personal::judges_file().filter(|path| path.exists()) {
+    let personal = match user_config::judges_file().filter(|path| path.exists()) {
         Some(path) => files::parse_toml(&path, &files::read_text(&path)?)?,
         None => Profiles::new(),
     };

@@ -11,10 +11,10 @@ use semver::Version;
 use serde::Deserialize;
 
 use crate::diagnostic::{Result, fault};
+use crate::host::toolchain::Edition;
+use crate::platform::system::System;
 use crate::problem::comparison::Reading;
-use crate::system::System;
-use crate::toolchain::Edition;
-use crate::wording::{grouped, listed};
+use crate::text::wording::{grouped, listed};
 
 /// What most judges run.
 const USUAL_TARGET: &str = "x86_64-unknown-linux-gnu";

@@ -51,7 +51,7 @@ struct Stream {
 
 impl Message {
     pub fn read(body: &[u8]) -> Result<Self, String> {
-        let posted: Posted = serde_json::from_str(&crate::text::decode_lossily(body))
+        let posted: Posted = serde_json::from_str(&crate::text::encoding::decode_lossily(body))
             .map_err(|error| format!("it is not a problem: {}", one_line(&error.to_string(), LONGEST_TITLE)))?;
         if posted.tests.len() > MAX_SAMPLES {
             return Err(format!("it has over {MAX_SAMPLES} samples"));

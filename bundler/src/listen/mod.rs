@@ -13,7 +13,7 @@ pub use message::{Batch, Message};
 
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::process;
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 /// The extension posts to all of these.
 const DEFAULT_PORTS: [u16; 7] = [1327, 4244, 6174, 10042, 10043, 10045, 27121];

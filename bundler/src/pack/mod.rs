@@ -13,12 +13,13 @@ pub use submit::Submitter;
 use crate::cpp::{self, Compiler, Expanded, HeaderLayout};
 use crate::diagnostic::{Result, fault};
 use crate::diff::{self, Draft, Maker, Makers, Submissions};
+use crate::files::journal;
 use crate::judge::Judge;
-use crate::paths;
+use crate::platform::paths;
 use crate::port::{self, Overflow, Shape};
 use crate::problem::{OnOverflow, Port, Problem};
 use crate::project::Project;
-use crate::{reads, rust};
+use crate::rust;
 
 /// What the command line adds to the metadata, for C++.
 pub struct CppOptions {
@@ -30,8 +31,8 @@ pub struct CppOptions {
 
 impl CppOptions {
     pub fn for_judge(&self, project: Option<&Project>, judge: &Judge) -> Result<cpp::Options> {
-        let settings = project.map(|project| &project.settings);
-        let standard = judge.cpp_standard(self.standard.or(settings.and_then(|settings| settings.cpp_standard())))?;
+        let metadata = project.map(|project| &project.metadata);
+        let standard = judge.cpp_standard(self.standard.or(metadata.and_then(|metadata| metadata.cpp_standard())))?;
         let mut judge = judge.clone();
         if let Some(project) = project.filter(|_| !judge.is_named()) {
             // This only warns, and only of a class, which is most likely for the arena.
@@ -40,7 +41,7 @@ impl CppOptions {
         Ok(cpp::Options {
             compiler: Compiler::find(standard, &judge)?,
             judge,
-            search: [self.include.clone(), settings.map(|settings| settings.include_folders()).unwrap_or_default()]
+            search: [self.include.clone(), metadata.map(|metadata| metadata.include_folders()).unwrap_or_default()]
                 .concat(),
             layout: self.layout,
             skip_check: self.skip_check,
@@ -103,7 +104,7 @@ pub fn bundled(project: &Project, options: &rust::Options) -> Result<rust::Bundl
         rust::bundle(project, project.target()?, &rust::Options { purpose: rust::Purpose::Run, ..options.clone() })?;
     // rustc read some of these, and the bundler did not.
     for file in &bundle.files_read {
-        reads::note(file);
+        journal::note(file);
     }
     Ok(bundle)
 }

@@ -3,8 +3,8 @@
 use crate::diagnostic::{Result, fault};
 use crate::diff::Submissions;
 use crate::judge::Judge;
+use crate::platform::system::System;
 use crate::problem::{Kind, NamedFiles, Problem};
-use crate::system::System;
 
 /// Windows and macOS open `input.txt` for `"INPUT.TXT"`, so no run there shows that a judge's Linux will not.
 pub fn check_input_name(problem: &Problem, submissions: &Submissions, judge: &Judge) -> Result<()> {

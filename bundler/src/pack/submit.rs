@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::host::{toolchain, user_config};
+use crate::platform::paths;
+use crate::platform::shell::Shell;
 use crate::project::{Project, member};
-use crate::shell::Shell;
-use crate::{paths, personal, toolchain};
 
 const EXAMPLE: &str = r#"submit = ["oj", "submit", "{url}", "{file}"]"#;
 
@@ -28,10 +29,10 @@ pub struct Submitter {
 impl Submitter {
     /// From the package's metadata, the workspace's, or the user's configuration.
     pub fn of(project: &Project) -> Result<Self> {
-        let (words, source, folder) = match project.settings.submit() {
+        let (words, source, folder) = match project.metadata.submit() {
             Some((words, manifest)) => (words.to_vec(), manifest.clone(), manifest.with_file_name("")),
             None => {
-                let (words, file) = personal::submit()?.ok_or_else(no_command)?;
+                let (words, file) = user_config::submit()?.ok_or_else(no_command)?;
                 (words, file, member::folder_of(&project.package).to_owned())
             }
         };
@@ -66,7 +67,7 @@ impl Submitter {
         let name = &self.words[0];
         let program = match Path::new(name) {
             _ if name == toolchain::PYTHON => toolchain::python()?,
-            path if path.components().count() > 1 => personal::path_in(&self.source, path).unwrap_or_default(),
+            path if path.components().count() > 1 => user_config::path_in(&self.source, path).unwrap_or_default(),
             path => path.to_owned(),
         };
         let status = Command::new(program).args(self.arguments(file)?).current_dir(&self.folder).status();
@@ -83,7 +84,7 @@ impl Submitter {
 }
 
 fn no_command() -> Diagnostic {
-    let config = personal::config_file().map_or("your config.toml".into(), |file| paths::shown(&file));
+    let config = user_config::config_file().map_or("your config.toml".into(), |file| paths::shown(&file));
     fault!("there is no command to submit with")
         .help(format!("add a line such as `{EXAMPLE}` to [package.metadata.arena], to the workspace's, or to {config}"))
 }
@@ -92,7 +93,7 @@ fn no_command() -> Diagnostic {
 fn url_of(project: &Project) -> Result<&str> {
     let help = "set `url` in [package.metadata.arena] to the address of the problem's page";
     let url =
-        project.settings.title_and_url().1.ok_or_else(|| fault!("`submit` needs the problem's address").help(help))?;
+        project.metadata.title_and_url().1.ok_or_else(|| fault!("`submit` needs the problem's address").help(help))?;
     let is_web = url.starts_with("https://") || url.starts_with("http://");
     if !is_web || last_segment(url).starts_with('-') {
         return Err(fault!("{url:?} is not the address of a problem").help(help));

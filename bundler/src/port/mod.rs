@@ -3,25 +3,39 @@
 //! The solution is flattened as for a judge, rid of the macros that are left (`desugar`), and read into a small tree
 //! (`syntax`). rustc gives its types (`probe`). `build` makes the IR (`ir`) of the two and of the standard library's
 //! models (`library`). `simplify` makes that read well, by what `analyse` finds, and `emit` spells it as C++.
+//!
+//! The modules are declared in layers, from the top. Each uses only the layers after its own, and a test holds them to
+//! that.
+
+mod translate;
+
+mod emit;
+
+mod simplify;
 
 mod analyse;
+
 mod build;
-mod desugar;
-mod edits;
-mod emit;
+
 mod ir;
+
 mod library;
+
 mod probe;
-mod refusal;
-mod simplify;
-mod syntax;
-mod translate;
+
+mod desugar;
+
+mod edits;
 mod ty;
+
+mod syntax;
+
+mod refusal;
 
 use std::path::{Path, PathBuf};
 
-use crate::cache::{self, Key};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::host::cache::{self, Key};
 use crate::problem::Class;
 use crate::process;
 use crate::project::Project;
@@ -136,7 +150,7 @@ fn translated_file(
     options: Options,
     scanner: Scanner,
 ) -> Result<PathBuf, Failure> {
-    let name = crate::paths::file_name(name, "cpp");
+    let name = crate::platform::paths::file_name(name, "cpp");
     let entry = class.map(|class| (&class.signature, class.function.as_ref().map(|function| bundle.path_to(function))));
     let key = Key::of((&name, &bundle.text, &bundle.notices, bundle.rustc.key, entry, options));
     let mut refusal = None;

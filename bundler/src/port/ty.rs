@@ -4,7 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 pub use super::syntax::Access;
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 /// Starts the path of each struct and enum that the library models.
 const MODEL: &str = "std::";

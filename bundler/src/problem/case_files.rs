@@ -10,7 +10,9 @@ use super::cases::{Case, Prose, example_text, read_examples};
 use super::signature::Signature;
 use super::value::Value;
 use crate::diagnostic::{Place, Result, fault};
-use crate::{files, paths, reads, text};
+use crate::files::{self, journal};
+use crate::platform::paths;
+use crate::text::encoding;
 
 /// Where a problem's cases are, unless its metadata says otherwise.
 pub const CASES: &str = "tests/cases";
@@ -51,7 +53,7 @@ impl<'a> CaseFiles<'a> {
 
     /// `path` is a file or a folder. One that does not exist holds no cases.
     pub fn list(path: &Path, signature: Option<&'a Signature>) -> Result<Self> {
-        reads::note(path);
+        journal::note(path);
         let mut entries = files::list(path);
         entries.retain(|entry| !paths::is_hidden(entry));
         entries.sort_by_cached_key(|entry| (with_number_apart(&stem_and_extension(entry).0), is_from_notepad(entry)));
@@ -206,7 +208,7 @@ fn save_example(path: &Path, signature: &Signature, args: &[Value], expected: Op
     };
     let line_end = if content.contains(&b'\r') { "\r\n" } else { "\n" };
     let encoding = Encoding::for_bom(&content).map_or(UTF_8, |(encoding, _)| encoding);
-    content.extend(text::encode(&format!("{gap}{example}").replace('\n', line_end), encoding));
+    content.extend(encoding::encode(&format!("{gap}{example}").replace('\n', line_end), encoding));
     files::write_atomic(&file, content)?;
     Ok(file)
 }

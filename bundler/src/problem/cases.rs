@@ -10,7 +10,7 @@ use super::literal::{self, Literal};
 use super::signature::Signature;
 use super::value::{self, Value};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
-use crate::wording::counted;
+use crate::text::wording::counted;
 
 /// A standard-input case has one argument and one answer, both text.
 #[derive(Clone, Debug)]

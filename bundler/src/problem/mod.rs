@@ -188,7 +188,7 @@ pub enum Helper {
 impl std::fmt::Display for Helper {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::File(path) => f.write_str(&crate::paths::shown(path)),
+            Self::File(path) => f.write_str(&crate::platform::paths::shown(path)),
             Self::Command { words, .. } => f.write_str(&words.join(" ")),
         }
     }

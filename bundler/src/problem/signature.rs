@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use heck::ToSnakeCase;
 
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 pub const MAX_PARAMS: usize = 64;
 

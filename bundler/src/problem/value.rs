@@ -139,7 +139,7 @@ impl fmt::Display for Value {
             Self::Char(character) => write_quoted(f, '\'', &character.to_string()),
             Self::Bool(truth) => write!(f, "{truth}"),
             Self::Text(bytes) => write_quoted(f, '"', &String::from_utf8_lossy(bytes)),
-            Self::List(items) => write!(f, "{{{}}}", crate::wording::listed(items)),
+            Self::List(items) => write!(f, "{{{}}}", crate::text::wording::listed(items)),
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::Workspace;
-use crate::{files, toolchain};
+use crate::files;
+use crate::host::toolchain;
 
 /// The `-C` options among rustc's flags, as names and values. One that is given alone has the value `yes`.
 pub struct CodegenOptions(Vec<(String, String)>);

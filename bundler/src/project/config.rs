@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
-use crate::toolchain::{self, Rustc};
+use crate::host::toolchain::{self, Rustc};
 
 /// Far more than any configuration has. Cargo itself reports files that include each other.
 const MAX_FILES: usize = 100;

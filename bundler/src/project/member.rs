@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::{Package, Target};
 use walkdir::{DirEntry, WalkDir};
 
-use super::Settings;
-use crate::paths;
+use super::ArenaMetadata;
+use crate::platform::paths;
 use crate::problem::case_files::CASES;
 use crate::problem::samples::Whereabouts;
 
@@ -26,8 +26,8 @@ pub fn is_problem(package: &Package) -> bool {
 }
 
 /// The binaries that are not one of the problem's helper programs.
-pub fn solutions<'p>(package: &'p Package, settings: &Settings) -> Vec<&'p Target> {
-    let helpers = settings.helper_files();
+pub fn solutions<'p>(package: &'p Package, metadata: &ArenaMetadata) -> Vec<&'p Target> {
+    let helpers = metadata.helper_files();
     let is_helper = |target: &Target| helpers.iter().any(|helper| helper == target.src_path.as_std_path());
     package.targets.iter().filter(|target| target.is_bin() && !is_helper(target)).collect()
 }

@@ -15,22 +15,22 @@ use cargo_metadata::{Package, Target};
 pub use build_settings::CodegenOptions;
 pub use config::{CargoConfig, cfgs_among};
 pub use features::Features;
-pub use metadata::{Settings, SharedTable};
+pub use metadata::{ArenaMetadata, SharedTable};
 use selection::choose_package;
 pub use selection::{Selection, named_package};
 pub use workspace::{Members, Workspace, nearest_manifest};
 
 use crate::diagnostic::{Result, fault};
+use crate::files::journal;
 use crate::judge::Judge;
 use crate::problem::Problem;
 use crate::problem::statement::input::FORMAT_FILE;
-use crate::reads;
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 pub struct Project {
     pub workspace: Workspace,
     pub package: Package,
-    pub settings: Settings,
+    pub metadata: ArenaMetadata,
     selection: Selection,
 }
 
@@ -39,16 +39,16 @@ impl Project {
         let manifest = selection.manifest()?;
         let mut workspace = Workspace::load(&manifest, CargoConfig::load()?, Features::default())?;
         let package = choose_package(&workspace, &manifest, selection)?.clone();
-        let settings = Settings::read(package.manifest_path.as_std_path(), &workspace.root_manifest())?;
-        let features = settings.features().with(&selection.features);
+        let metadata = ArenaMetadata::read(package.manifest_path.as_std_path(), &workspace.root_manifest())?;
+        let features = metadata.features().with(&selection.features);
         if features != Features::default() {
             // Features bring in dependencies.
             workspace = Workspace::load(package.manifest_path.as_ref(), workspace.config, features)?;
         }
         for path in workspace.description() {
-            reads::note(&path);
+            journal::note(&path);
         }
-        Ok(Self { workspace, package, settings, selection: selection.clone() })
+        Ok(Self { workspace, package, metadata, selection: selection.clone() })
     }
 
     /// `judge` gives what the metadata leaves unsaid.
@@ -56,7 +56,7 @@ impl Project {
         // In a contest package, each binary is a problem of its own.
         let chosen = self.selection.bin.as_deref().or(self.selection.example.as_deref());
         let whereabouts = member::whereabouts(&self.package, self.target().ok());
-        let mut problem = self.settings.problem(&self.package.name, chosen, &whereabouts, judge)?;
+        let mut problem = self.metadata.problem(&self.package.name, chosen, &whereabouts, judge)?;
         problem.format_file = problem.class().is_none().then(|| self.format_file(&whereabouts.names));
         Ok(problem)
     }
@@ -65,7 +65,7 @@ impl Project {
     fn format_file(&self, names: &[String]) -> PathBuf {
         let home = member::folder_of(&self.package);
         let mut files: Vec<PathBuf> = names.iter().map(|name| home.join(format!("{name}.{FORMAT_FILE}"))).collect();
-        let is_alone = self.selection.example.is_none() && member::solutions(&self.package, &self.settings).len() <= 1;
+        let is_alone = self.selection.example.is_none() && member::solutions(&self.package, &self.metadata).len() <= 1;
         let usual = files.first().filter(|_| !is_alone).cloned().unwrap_or(home.join(FORMAT_FILE));
         files.push(usual.clone());
         files.into_iter().find(|file| crate::files::is_file(file)).unwrap_or(usual)
@@ -73,7 +73,7 @@ impl Project {
 
     /// The judge that was `asked` for, or the metadata's, or one of which nothing is known.
     pub fn judge(&self, asked: Option<&str>) -> Result<Judge> {
-        self.settings.judge(asked)
+        self.metadata.judge(asked)
     }
 
     /// The arena's profile, with the project's changes to it.
@@ -86,8 +86,8 @@ impl Project {
         let mut paths = self.workspace.description();
         let targets = self.workspace.metadata.packages.iter().flat_map(|package| &package.targets);
         paths.extend(targets.map(|target| target.src_path.clone().into()));
-        paths.extend(crate::personal::judges_file());
-        paths.extend(self.settings.helper_files().into_iter().chain(self.settings.files_in_commands()));
+        paths.extend(crate::host::user_config::judges_file());
+        paths.extend(self.metadata.helper_files().into_iter().chain(self.metadata.files_in_commands()));
         if let Ok(problem) = self.problem(&Judge::default()) {
             paths.extend(problem.written_port().cloned());
             paths.extend(problem.format_file);
@@ -101,7 +101,7 @@ impl Project {
     }
 
     pub fn has_program(&self) -> bool {
-        self.selection.example.is_some() || !member::solutions(&self.package, &self.settings).is_empty()
+        self.selection.example.is_some() || !member::solutions(&self.package, &self.metadata).is_empty()
     }
 
     /// The program to submit.
@@ -111,7 +111,7 @@ impl Project {
         let found = if meant.names_program() {
             self.package.targets.iter().filter(|target| meant.allows(target)).collect()
         } else {
-            member::solutions(&self.package, &self.settings)
+            member::solutions(&self.package, &self.metadata)
         };
         if let [only] = found[..] {
             return Ok(only);

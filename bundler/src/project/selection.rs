@@ -6,8 +6,8 @@ use cargo_metadata::{Package, Target};
 
 use super::{Features, Workspace, member, nearest_manifest};
 use crate::diagnostic::{Result, fault};
-use crate::paths;
-use crate::wording::listed;
+use crate::platform::paths;
+use crate::text::wording::listed;
 
 /// What the command line says about which package and program are meant.
 #[derive(Clone, Default)]

@@ -8,9 +8,9 @@ use cargo_metadata::{Metadata, NodeDep, PackageId};
 
 use super::config::CargoConfig;
 use super::features::Features;
-use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Result, fault};
-use crate::toolchain::{self, INSTALL_RUST};
+use crate::host::cache::{self, Key, Watched};
+use crate::host::toolchain::{self, INSTALL_RUST};
 use crate::{files, process};
 
 pub struct Workspace {

@@ -9,8 +9,8 @@ use super::link::Linked;
 use super::verify::check::{self, Finding};
 use super::verify::{Attempt, Difference, Examiner, Proof, editions, local};
 use super::{Assurance, Bundle, Options, Purpose, Shaking, emit};
+use crate::diagnostic::origins::Origins;
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::origins::Origins;
 
 pub struct Conclusion<'a> {
     sources: &'a Sources<'a>,
@@ -21,7 +21,7 @@ pub struct Conclusion<'a> {
 
 impl<'a> Conclusion<'a> {
     pub fn new(sources: &'a Sources<'a>, examiner: &'a Examiner<'a>, options: &'a Options) -> Self {
-        let (judge, edition, mut warnings) = (&options.judge, sources.settings.dialect.edition, Vec::new());
+        let (judge, edition, mut warnings) = (&options.judge, sources.load_options.dialect.edition, Vec::new());
         if !judge.accepts_edition(edition) {
             warnings.push(fault!("{} does not list edition {edition}", judge.name));
         }
@@ -81,7 +81,7 @@ impl<'a> Conclusion<'a> {
         let third_party = graph.crates.iter().filter(|krate| krate.owner == Owner::ThirdParty);
         Ok(Bundle {
             assurance,
-            edition: self.sources.settings.dialect.edition,
+            edition: self.sources.load_options.dialect.edition,
             provided: provided.iter().map(|&id| graph.crates[id].label()).collect(),
             too_large: emit::too_large(&emitted, &linked, graph, *style, judge, last_resort),
             library_module: library_module(graph, &linked),
@@ -132,7 +132,7 @@ impl<'a> Conclusion<'a> {
 
     /// The warning for differences that bundling cannot help, or else the refusal.
     fn excuse(&self, attempt: &Attempt, differences: &[Difference]) -> Result<Diagnostic> {
-        let (crates, edition) = (&self.sources.graph.crates, self.sources.settings.dialect.edition);
+        let (crates, edition) = (&self.sources.graph.crates, self.sources.load_options.dialect.edition);
         let faults = faults(self.sources, attempt);
         if !faults.is_empty() {
             let help = "this is a bug in cargo-arena; write that code another way, or see the bundle with `--no-check`";

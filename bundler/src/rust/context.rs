@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::Place;
-use crate::toolchain::Edition;
+use crate::host::toolchain::Edition;
 
 pub type Name = &'static str;
 

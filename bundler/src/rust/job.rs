@@ -13,16 +13,16 @@ use super::compiler::provided::{self, Remedy};
 use super::compiler::target::Targets;
 use super::context::BINARY;
 use super::edition::migrate::migrate;
-use super::pipeline::{self, Setting};
+use super::pipeline::{self, PipelineInputs};
 use super::verify::{self, Examiner};
 use super::{Bundle, Options, Purpose, Shaking};
 use crate::diagnostic::{Result, fault};
+use crate::files::journal;
+use crate::host::toolchain::Edition;
 use crate::judge::Judge;
+use crate::platform::system::System;
 use crate::project::{Project, member};
-use crate::reads;
-use crate::system::System;
-use crate::toolchain::Edition;
-use crate::wording::grouped;
+use crate::text::wording::grouped;
 
 /// A guard may make the smallest bundle larger than the ordinary one by about this much.
 const GUARD_BYTES: usize = 500;
@@ -78,7 +78,7 @@ pub fn build_with_cargo(project: &Project, target: &Target, judge: &Judge, stack
     // No bundling will follow to say what was read, and the cure may be in any of the user's crates.
     note_sources(&graph);
     for place in built.errors.lines().filter_map(|line| line.trim_start().strip_prefix("--> ")) {
-        reads::note(&project.workspace.root().join(place.rsplitn(3, ':').last().unwrap_or(place)));
+        journal::note(&project.workspace.root().join(place.rsplitn(3, ':').last().unwrap_or(place)));
     }
     Err(fault!("`{}` does not compile", target.name).detail(&built.errors))
 }
@@ -101,7 +101,7 @@ pub fn rustc_in_package(project: &Project, judge: &Judge, edition: Edition) -> R
 fn note_sources(graph: &Graph<'_>) {
     for krate in graph.crates.iter().filter(|krate| krate.owner != Owner::ThirdParty) {
         for file in member::sources(krate.package, krate.target) {
-            reads::note(&file);
+            journal::note(&file);
         }
     }
 }
@@ -113,7 +113,7 @@ fn bundle_graph(project: &Project, graph: &Graph<'_>, options: &Options) -> Resu
     // This also reports a target that rustc does not know.
     let targets = options.judge.rust_target().map(|triple| Targets::of(graph, Some(triple))).transpose()?;
     let is_apart = options.judge.system() != System::HERE && options.purpose != Purpose::Translate;
-    let setting = Setting {
+    let inputs = PipelineInputs {
         project,
         builds: &builds,
         examiner: &examiner,
@@ -122,25 +122,25 @@ fn bundle_graph(project: &Project, graph: &Graph<'_>, options: &Options) -> Resu
         targets_apart: targets.as_ref().filter(|_| is_apart),
     };
     match options.shaking {
-        Shaking::Off => pipeline::run(&setting, Shaking::Off),
-        Shaking::ByName => smallest_if_too_large(&setting),
-        Shaking::Smallest => smallest_or_else_plain(&setting),
+        Shaking::Off => pipeline::run(&inputs, Shaking::Off),
+        Shaking::ByName => smallest_if_too_large(&inputs),
+        Shaking::Smallest => smallest_or_else_plain(&inputs),
     }
 }
 
-fn smallest_or_else_plain(setting: &Setting<'_>) -> Result<Bundle> {
-    let smallest = match pipeline::run(setting, Shaking::Smallest) {
+fn smallest_or_else_plain(inputs: &PipelineInputs<'_>) -> Result<Bundle> {
+    let smallest = match pipeline::run(inputs, Shaking::Smallest) {
         Ok(smallest) => smallest,
         Err(why) => {
-            let mut plain = pipeline::run(setting, Shaking::ByName)?;
+            let mut plain = pipeline::run(inputs, Shaking::ByName)?;
             plain.warnings.push(why.demoted_under("`--smallest` could not be proven, so this is the ordinary bundle"));
             return Ok(plain);
         }
     };
     // Macro calls that were written out can take more room than was gained.
     let is_smaller = |plain: &Bundle| plain.usual_bytes + GUARD_BYTES < smallest.usual_bytes;
-    if unchecked_plain(setting).is_ok_and(|plain| is_smaller(&plain)) {
-        let mut plain = pipeline::run(setting, Shaking::ByName)?;
+    if unchecked_plain(inputs).is_ok_and(|plain| is_smaller(&plain)) {
+        let mut plain = pipeline::run(inputs, Shaking::ByName)?;
         if is_smaller(&plain) && plain.is_proven() {
             plain.notes.push("`--smallest` came out larger, so this is the ordinary bundle".into());
             return Ok(plain);
@@ -149,18 +149,18 @@ fn smallest_or_else_plain(setting: &Setting<'_>) -> Result<Bundle> {
     Ok(smallest)
 }
 
-fn unchecked_plain(setting: &Setting<'_>) -> Result<Bundle> {
-    let options = Options { skip_check: true, purpose: Purpose::Submit, ..setting.options.clone() };
-    let examiner = Examiner::idle(setting.builds, setting.edition);
-    pipeline::run(&Setting { options: &options, examiner: &examiner, ..*setting }, Shaking::ByName)
+fn unchecked_plain(inputs: &PipelineInputs<'_>) -> Result<Bundle> {
+    let options = Options { skip_check: true, purpose: Purpose::Submit, ..inputs.options.clone() };
+    let examiner = Examiner::idle(inputs.builds, inputs.edition);
+    pipeline::run(&PipelineInputs { options: &options, examiner: &examiner, ..*inputs }, Shaking::ByName)
 }
 
-fn smallest_if_too_large(setting: &Setting<'_>) -> Result<Bundle> {
-    let mut plain = pipeline::run(setting, Shaking::ByName)?;
+fn smallest_if_too_large(inputs: &PipelineInputs<'_>) -> Result<Bundle> {
+    let mut plain = pipeline::run(inputs, Shaking::ByName)?;
     if plain.too_large.is_none() || !plain.is_proven() {
         return Ok(plain);
     }
-    match pipeline::run(setting, Shaking::Smallest) {
+    match pipeline::run(inputs, Shaking::Smallest) {
         Ok(smallest) if smallest.text.len() >= plain.text.len() && smallest.too_large.is_some() => Ok(plain),
         Ok(mut smallest) => {
             let note =

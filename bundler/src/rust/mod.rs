@@ -1,6 +1,7 @@
 //! Any Cargo binary to one Rust file. `pipeline` has the steps in order.
 //!
-//! Each module may use only those declared after it.
+//! The modules are declared in layers, from the top. Each uses only the layers after its own, and a test holds them to
+//! that.
 
 #[cfg(test)]
 mod testing;
@@ -30,6 +31,7 @@ mod compiler;
 mod syntax;
 
 mod context;
+pub mod symbols;
 
 use std::path::PathBuf;
 
@@ -41,9 +43,9 @@ pub use shake::{Explanation, Step};
 pub use verify::file::{Comparison, verify};
 
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::origins::Origins;
+use crate::host::toolchain::Edition;
 use crate::judge::Judge;
-use crate::origins::Origins;
-use crate::toolchain::Edition;
 
 #[derive(Clone, Default)]
 pub struct Options {

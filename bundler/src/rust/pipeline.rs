@@ -10,7 +10,7 @@ use super::context::{BINARY, CrateId};
 use super::edition::Dialect;
 use super::edition::lints::DENIED_SINCE_2024;
 use super::emit::{self, Emitted, Minify};
-use super::expand::load::Settings;
+use super::expand::load::LoadOptions;
 use super::expand::repair::Repairs;
 use super::expand::repair::write_out::WriteOut;
 use super::expand::resolve::Program;
@@ -24,8 +24,8 @@ use super::verify::check::Finding;
 use super::verify::{Attempt, Examiner, Outlook, Proof, debugging, portability};
 use super::{Bundle, Options, Purpose, Shaking};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::host::toolchain::Edition;
 use crate::project::Project;
-use crate::toolchain::Edition;
 
 /// A round takes one level of includes, or of macros that must be written out.
 const MAX_ROUNDS: usize = 256;
@@ -81,7 +81,7 @@ enum Pruning {
 }
 
 /// What the runs of one bundling share.
-pub struct Setting<'a> {
+pub struct PipelineInputs<'a> {
     pub project: &'a Project,
     pub builds: &'a Builds<'a>,
     pub examiner: &'a Examiner<'a>,
@@ -93,7 +93,7 @@ pub struct Setting<'a> {
 }
 
 struct Pipeline<'a> {
-    setting: &'a Setting<'a>,
+    inputs: &'a PipelineInputs<'a>,
     expander: Expander<'a>,
     /// What stays although `main` may not use it.
     entry: Vec<Path>,
@@ -106,13 +106,13 @@ struct Pipeline<'a> {
 }
 
 /// The smallest bundle is proven, or else an error.
-pub fn run<'a>(setting: &'a Setting<'a>, shaking: Shaking) -> Result<Bundle> {
-    let Setting { project, builds, examiner, options, edition, .. } = *setting;
+pub fn run<'a>(inputs: &'a PipelineInputs<'a>, shaking: Shaking) -> Result<Bundle> {
+    let PipelineInputs { project, builds, examiner, options, edition, .. } = *inputs;
     let targets = match shaking {
         Shaking::Smallest => Some(Rc::new(Targets::of(builds.graph, options.judge.rust_target())?)),
         Shaking::ByName | Shaking::Off => None,
     };
-    let settings = Settings {
+    let load_options = LoadOptions {
         dialect: Dialect { edition, minor_version: options.judge.rust_version().map(|version| version.minor) },
         commented: match options.purpose {
             Purpose::Translate => &[Owner::Solution, Owner::User],
@@ -125,10 +125,10 @@ pub fn run<'a>(setting: &'a Setting<'a>, shaking: Shaking) -> Result<Bundle> {
             Purpose::Submit | Purpose::Run => None,
         },
     };
-    let mut expander = Expander::new(builds, settings)?;
+    let mut expander = Expander::new(builds, load_options)?;
     let mut pipeline = Pipeline {
         entry: entry_path(project, builds.graph, &mut expander)?,
-        setting,
+        inputs,
         expander,
         pruning: match shaking {
             Shaking::Off => Pruning::Off,
@@ -170,15 +170,15 @@ impl Pipeline<'_> {
         let linked = self.link(&live)?;
         let emitted = self.emit(&live, &linked)?;
         let outlook = self.search.as_ref().map_or(Outlook::ShouldCompile, |search| search.outlook());
-        let mut attempt = self.setting.examiner.examine(linked, emitted, outlook)?;
+        let mut attempt = self.inputs.examiner.examine(linked, emitted, outlook)?;
         self.review(&attempt, &live)?;
         let program = self.expander.expanded().program;
-        attempt.explanation = self.setting.options.why.as_ref().map(|name| live.explain(program, name));
-        if let Some(targets) = self.setting.targets_apart {
+        attempt.explanation = self.inputs.options.why.as_ref().map(|name| live.explain(program, name));
+        if let Some(targets) = self.inputs.targets_apart {
             attempt.portability = portability::examine(program, &live, targets);
         }
-        if self.setting.options.purpose != Purpose::Translate {
-            attempt.dbg_left = debugging::dbg_left(program, &live, &self.setting.options.judge)?;
+        if self.inputs.options.purpose != Purpose::Translate {
+            attempt.dbg_left = debugging::dbg_left(program, &live, &self.inputs.options.judge)?;
         }
         self.keep_more_if_in_doubt(attempt)
     }
@@ -260,7 +260,7 @@ impl Pipeline<'_> {
     }
 
     fn write_out_for_translation(&self, live: &Liveness) -> Result<(), Stop> {
-        if self.setting.options.purpose != Purpose::Translate {
+        if self.inputs.options.purpose != Purpose::Translate {
             return Ok(());
         }
         let program = self.expander.expanded().program;
@@ -290,11 +290,11 @@ impl Pipeline<'_> {
 
     /// For the smallest bundle, until the compiler has been asked.
     fn targets_to_probe(&self) -> Option<&Targets> {
-        self.expander.expanded().sources.settings.targets.as_deref().filter(|_| self.search.is_none())
+        self.expander.expanded().sources.load_options.targets.as_deref().filter(|_| self.search.is_none())
     }
 
     fn emit(&self, live: &Liveness, linked: &Linked) -> Result<Emitted, Stop> {
-        let (options, program) = (self.setting.options, self.expander.expanded().program);
+        let (options, program) = (self.inputs.options, self.expander.expanded().program);
         if let Some(targets) = self.targets_to_probe() {
             let repairs = smallest::write_out_items(program, live, linked, targets);
             return if repairs.is_empty() { Ok(emit::probe(linked)) } else { Err(Retry::Repair(repairs).into()) };
@@ -325,7 +325,7 @@ impl Pipeline<'_> {
                 None => Ok(search.remember(program)?),
             };
         }
-        if is_faulty && may_keep_impls && !self.setting.options.skip_check {
+        if is_faulty && may_keep_impls && !self.inputs.options.skip_check {
             return Err(Retry::KeepImpls.into());
         }
         if let Some(targets) = self.targets_to_probe() {
@@ -337,7 +337,7 @@ impl Pipeline<'_> {
 
     fn keep_more_if_in_doubt(&self, attempt: Attempt) -> Result<Attempt, Stop> {
         let is_in_doubt = attempt.errors().next().is_some() || matches!(attempt.proof, Some(Proof::Differs(_)));
-        if is_in_doubt && !self.setting.options.skip_check && !matches!(self.pruning, Pruning::Off) {
+        if is_in_doubt && !self.inputs.options.skip_check && !matches!(self.pruning, Pruning::Off) {
             return Err(Retry::KeepAll(Box::new(attempt)).into());
         }
         Ok(attempt)
@@ -347,7 +347,7 @@ impl Pipeline<'_> {
         let (krate, _) = error.origin.as_ref()?;
         let is_lint = error.code.starts_with(char::is_lowercase);
         let is_new = self.allowed_lints.get(krate).is_none_or(|allowed| !allowed.contains(&error.code));
-        let written = &self.setting.builds.graph.crates[*krate];
+        let written = &self.inputs.builds.graph.crates[*krate];
         let was_a_warning = written.edition < Edition::E2024 && DENIED_SINCE_2024.contains(&error.code.as_str());
         let cargo_accepts_it = written.owner == Owner::ThirdParty || was_a_warning;
         (is_lint && is_new && cargo_accepts_it).then(|| (*krate, error.code.clone()))
@@ -361,7 +361,7 @@ fn read_what_is_named(program: &Program<'_>, live: &Liveness) -> Result<(), Retr
 
 /// The arena-typed function, as a path from the binary's root.
 fn entry_path(project: &Project, graph: &Graph<'_>, expander: &mut Expander<'_>) -> Result<Vec<Path>> {
-    let Some(function) = project.settings.function() else { return Ok(Vec::new()) };
+    let Some(function) = project.metadata.function() else { return Ok(Vec::new()) };
     let own = graph.crates[BINARY].dependencies.iter().find(|&&(_, id)| graph.crates[id].owner == Owner::Solution);
     let prefix = own.map_or("crate".into(), |(name, _)| format!("::{name}"));
     // A faulty path is reported where the metadata is checked.

@@ -16,8 +16,8 @@ use super::shake::{self, Complaint, Evidence, Liveness, PutBack, lasting_key};
 use super::syntax::use_tree::Path;
 use super::verify::check::Finding;
 use super::verify::{Attempt, Difference, Outlook, Proof};
-use crate::cache::{self, Key};
 use crate::diagnostic::{Place, Result, fault};
+use crate::host::cache::{self, Key};
 
 /// After so many compiles, every impl is put back.
 const MAX_ROUNDS: usize = 48;

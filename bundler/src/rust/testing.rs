@@ -4,10 +4,10 @@ use super::compiler::builds::Builds;
 use super::compiler::cargo::Depth;
 use super::compiler::graph::Graph;
 use super::edition::Dialect;
-use super::expand::load::Settings;
+use super::expand::load::LoadOptions;
 use super::expand::{Expanded, Expander};
+use crate::host::toolchain::Edition;
 use crate::project::{Project, Selection};
-use crate::toolchain::Edition;
 
 /// Calls `test` on crates that are given by name and code. The first is the binary, and each depends on those after it.
 pub fn with_expander<R>(crates: &[(&str, &str)], test: impl FnOnce(&mut Expander<'_>) -> R) -> R {
@@ -26,7 +26,7 @@ pub fn with_expander<R>(crates: &[(&str, &str)], test: impl FnOnce(&mut Expander
     let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Metadata);
     let dialect = Dialect { edition: Edition::E2021, minor_version: None };
     let mut expander =
-        Expander::new(&builds, Settings { dialect, commented: &[], targets: None, final_targets: None }).unwrap();
+        Expander::new(&builds, LoadOptions { dialect, commented: &[], targets: None, final_targets: None }).unwrap();
     for library in graph.libraries() {
         expander.read_crate(library).unwrap();
     }

@@ -6,13 +6,14 @@ use super::UNSOLVED;
 use crate::cpp;
 use crate::diagnostic::{Result, fault};
 use crate::problem::signature::{Scalar, Signature, Type};
-use crate::wording::{Words, listed};
+use crate::text::WordSet;
+use crate::text::wording::listed;
 
 const CPP_HEADERS: [&str; 6] = ["algorithm", "cmath", "iostream", "stdexcept", "string", "vector"];
 
 /// Macros of the standard headers, and the names that the class's own declaration needs.
-static CPP_TAKEN: Words =
-    Words::new("EOF NULL NAN INFINITY BUFSIZ EDOM errno stdin stdout stderr linux unix std string vector");
+static CPP_TAKEN: WordSet =
+    WordSet::new("EOF NULL NAN INFINITY BUFSIZ EDOM errno stdin stdout stderr linux unix std string vector");
 
 pub fn is_rust_reserved(name: &str) -> bool {
     name == "gen" || syn::parse_str::<syn::Ident>(name).is_err() && !name.contains('-')

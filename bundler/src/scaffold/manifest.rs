@@ -7,7 +7,7 @@ use super::Languages;
 use super::package::Blueprint;
 use super::template::ROOT_TABLES;
 use crate::diagnostic::{Result, fault};
-use crate::toolchain::Edition;
+use crate::host::toolchain::Edition;
 
 const DEPENDENCY_TABLES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
 

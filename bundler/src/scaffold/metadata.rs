@@ -9,13 +9,13 @@ use crate::problem::case_files::CASES;
 use crate::problem::signature::Scalar;
 use crate::problem::statement::Statement;
 use crate::problem::task::{Streams, Task};
-use crate::wording::Words;
+use crate::text::WordSet;
 
 /// A template's value for these could only be another problem's.
-static NOT_INHERITED: Words = Words::new(
+static NOT_INHERITED: WordSet = WordSet::new(
     "name title url class method returns params require function unread cpp derive-cpp cases dist interactive",
 );
-static OF_PLAIN_PROGRAMS: Words = Words::new("compare input-file output-file");
+static OF_PLAIN_PROGRAMS: WordSet = WordSet::new("compare input-file output-file");
 
 /// The first value that a key is given stands.
 #[derive(Default)]

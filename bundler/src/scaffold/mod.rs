@@ -19,7 +19,7 @@ pub use round::{Arrival, Round};
 
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files::{self, Staged};
-use crate::paths;
+use crate::platform::paths;
 use crate::problem::statement::Statement;
 use crate::problem::task::Task;
 use package::{Blueprint, Layout};

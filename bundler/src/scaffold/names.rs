@@ -11,16 +11,16 @@ use regex::Regex;
 
 use super::class_code::is_rust_reserved;
 use super::workspace::Host;
-use crate::paths::is_device_name;
+use crate::platform::paths::is_device_name;
 use crate::problem::task::Task;
-use crate::wording::Words;
+use crate::text::WordSet;
 
 const LONGEST_NAME: usize = 40;
 const NAMELESS: &str = "problem";
 
-static NOT_PACKAGES: Words = Words::new("std core alloc test build deps examples incremental proc-macro literal");
+static NOT_PACKAGES: WordSet = WordSet::new("std core alloc test build deps examples incremental proc-macro literal");
 /// These mean something to Cargo or to this tool.
-static NOT_FOLDERS: Words = Words::new("src target dist test tests examples benches data testcases");
+static NOT_FOLDERS: WordSet = WordSet::new("src target dist test tests examples benches data testcases");
 
 /// The `A` of `A. Twice`, `A - Twice` and `Problem A: Twice`, and the `7` of `No.7 Twice`.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {

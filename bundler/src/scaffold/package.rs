@@ -7,7 +7,7 @@ use super::workspace::Host;
 use super::{Languages, NewFile, Plan, Subject, class_code, manifest, metadata, names, program_code};
 use crate::diagnostic::Result;
 use crate::judge::Judge;
-use crate::paths;
+use crate::platform::paths;
 use crate::problem::case_files::CASES;
 use crate::problem::cases::example_text;
 use crate::problem::statement::input::FORMAT_FILE;

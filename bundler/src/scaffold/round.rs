@@ -8,13 +8,14 @@ use super::template::Template;
 use super::workspace::Host;
 use super::{Plan, Recipe, Subject, names, plan_in};
 use crate::diagnostic::Result;
+use crate::files;
+use crate::platform::paths;
 use crate::problem::case_files::{self, CaseFiles};
 use crate::problem::cases::Case;
 use crate::problem::comparison::{Comparison, Reading};
 use crate::problem::task::Task;
 use crate::problem::value::Value;
-use crate::project::{Settings, nearest_manifest};
-use crate::{files, paths};
+use crate::project::{ArenaMetadata, nearest_manifest};
 
 pub struct Round {
     /// Where the packages go.
@@ -68,9 +69,9 @@ impl Round {
 fn holds(folder: &Path, task: &Task, host: &Host) -> Result<bool> {
     let manifest = folder.join("Cargo.toml");
     let root_manifest = if host.manifest.exists() { &host.manifest } else { &manifest };
-    let Ok(settings) = Settings::read(&manifest, root_manifest) else { return Ok(false) };
+    let Ok(metadata) = ArenaMetadata::read(&manifest, root_manifest) else { return Ok(false) };
     let origin = (Some(task.title.as_str()).filter(|title| !title.is_empty()), task.url.as_deref());
-    Ok(match identity::compare(origin, settings.title_and_url(), &host.settings()?.judges)? {
+    Ok(match identity::compare(origin, metadata.title_and_url(), &host.settings()?.judges)? {
         Likeness::Same => true,
         Likeness::Different => false,
         Likeness::Probable => saved_samples(folder, task).is_ok_and(|saved| {

@@ -10,8 +10,10 @@ use walkdir::{DirEntry, WalkDir};
 use super::workspace::Host;
 use super::{NewFile, Recipe};
 use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::host::user_config;
+use crate::platform::paths;
 use crate::problem::case_files::CASES;
-use crate::{files, paths, personal};
 
 /// Cargo heeds these only in a workspace's own manifest.
 pub const ROOT_TABLES: [&str; 2] = ["profile", "patch"];
@@ -35,7 +37,7 @@ impl Template {
         let named = match (&recipe.template, host.template()?) {
             (Some(path), _) => Some((path.clone(), "`--template`".to_owned())),
             (None, Some(path)) => Some((path, paths::shown(&host.manifest))),
-            (None, None) => personal::template()?.map(|(path, file)| (path, paths::shown(&file))),
+            (None, None) => user_config::template()?.map(|(path, file)| (path, paths::shown(&file))),
         };
         let Some((path, source)) = named else { return Ok(Self::default()) };
         Self::read(&std::path::absolute(path)?.clean())

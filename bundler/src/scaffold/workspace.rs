@@ -7,10 +7,12 @@ use toml_edit::{Array, DocumentMut, Item, Table};
 
 use super::{NewFile, Plan};
 use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::host::user_config;
 use crate::judge::Judge;
+use crate::platform::paths;
 use crate::problem::task::Task;
 use crate::project::{Members, SharedTable, member};
-use crate::{files, paths, personal};
 
 const NEW_WORKSPACE: &str = "[workspace]\nmembers = []\nresolver = \"2\"\n";
 
@@ -125,7 +127,7 @@ impl Host {
     }
 
     pub fn template(&self) -> Result<Option<PathBuf>> {
-        Ok(self.settings()?.template.and_then(|written| personal::path_in(&self.manifest, &written)))
+        Ok(self.settings()?.template.and_then(|written| user_config::path_in(&self.manifest, &written)))
     }
 
     pub fn judge_of(&self, task: &Task) -> Result<Option<Judge>> {

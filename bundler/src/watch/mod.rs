@@ -19,7 +19,8 @@ use survey::Survey;
 pub use survey::{Choice, Scope};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::{cache, process};
+use crate::host::cache;
+use crate::process;
 
 /// Between looks at the files. With many files it is longer, so that looking takes at most a tenth of a core.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(15);

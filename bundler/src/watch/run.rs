@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
 use crate::diagnostic::Result;
+use crate::files;
+use crate::files::journal::{self, Stamp};
+use crate::host::cache;
 use crate::process::Group;
-use crate::reads::{self, Stamp};
-use crate::{cache, files};
 
 /// The flag of `pack` that gives the run's folder.
 pub const RUN_FLAG: &str = "for-watch";
@@ -58,7 +59,7 @@ impl Run {
 
     /// All that it has read so far.
     pub fn reads(&self) -> Vec<(PathBuf, Stamp)> {
-        reads::noted_in(&self.folder.path().join(JOURNAL))
+        journal::noted_in(&self.folder.path().join(JOURNAL))
     }
 
     /// Stops it, if it is still running.
@@ -81,7 +82,7 @@ impl Run {
 pub fn enter_run(folder: &Path) -> Result<()> {
     Group::end_with_starter()?;
     cache::keep_scratch_in(folder);
-    reads::keep_journal(&folder.join(JOURNAL))
+    journal::keep_journal(&folder.join(JOURNAL))
 }
 
 /// What the run's own process does once `file` is on the clipboard.

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::reads::Stamp;
+use crate::files::journal::Stamp;
 
 /// Paths, as they were last seen.
 #[derive(Default)]

@@ -8,8 +8,9 @@ use std::time::SystemTime;
 use cargo_metadata::{Package, Target};
 
 use crate::diagnostic::{Result, fault};
-use crate::project::{self, Members, Selection, Settings, member};
-use crate::{files, paths};
+use crate::files;
+use crate::platform::paths;
+use crate::project::{self, ArenaMetadata, Members, Selection, member};
 
 /// What to tell `pack`.
 #[derive(Clone, PartialEq)]
@@ -111,11 +112,11 @@ fn followed<'p>(
 fn problems_of(package: &Package, selection: &Selection, root: &Path) -> Vec<(Choice, Vec<PathBuf>)> {
     let (manifest, name) = (package.manifest_path.as_std_path(), package.name.to_string());
     // `pack` will say what is wrong with it.
-    let Ok(settings) = Settings::read(manifest, &root.join("Cargo.toml")) else {
+    let Ok(metadata) = ArenaMetadata::read(manifest, &root.join("Cargo.toml")) else {
         let sources = package.targets.iter().flat_map(|target| member::sources(package, target));
         return vec![(Choice { package: name, binary: None }, sources.chain([manifest.to_owned()]).collect())];
     };
-    let solutions = member::solutions(package, &settings);
+    let solutions = member::solutions(package, &metadata);
     if solutions.len() > 1 && !selection.names_program() && package.default_run.is_none() {
         let of_binary = |target: &&Target| {
             let is_folder = target.src_path.ends_with("main.rs") && !target.src_path.ends_with("src/main.rs");
@@ -124,11 +125,11 @@ fn problems_of(package: &Package, selection: &Selection, root: &Path) -> Vec<(Ch
         };
         return solutions.iter().map(of_binary).collect();
     }
-    let mut files = [vec![manifest.to_owned()], settings.helper_files()].concat();
+    let mut files = [vec![manifest.to_owned()], metadata.helper_files()].concat();
     files.extend(package.targets.iter().flat_map(|target| member::sources(package, target)));
     // Notes and scratch files may come and go there.
     files.retain(|file| !file.is_dir());
-    for path in settings.port_and_cases() {
+    for path in metadata.port_and_cases() {
         files.extend(files::list(&path).into_iter().filter(|file| !paths::is_hidden(file)));
         files.push(path);
     }

@@ -8,7 +8,7 @@ use crate::cli::advice;
 use crate::cli::terminal::{DOUBTFUL, GOOD};
 use crate::diff::Report;
 use crate::problem::Problem;
-use crate::wording::counted;
+use crate::text::wording::counted;
 
 /// For each case.
 const DEBUG_LINES: usize = 12;

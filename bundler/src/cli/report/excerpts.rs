@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::cli::terminal::BAD;
 use crate::problem::value::Value;
 use crate::process::{Speaker, Talk};
-use crate::wording::{counted, grouped};
+use crate::text::wording::{counted, grouped};
 
 const WIDTH: usize = 100;
 const SHOWN_LINES: usize = 12;

@@ -16,7 +16,7 @@ use crate::diagnostic::Result;
 use crate::diff::{Behaviour, Overflow, Reduction, Report, SavedResult, Trial, Verdict};
 use crate::problem::Problem;
 use crate::project::Project;
-use crate::wording::{counted, grouped};
+use crate::text::wording::{counted, grouped};
 
 pub struct Context {
     pub seed: Option<u64>,

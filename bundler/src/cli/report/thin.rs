@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::diff::{Budget, Report};
-use crate::paths;
+use crate::platform::paths;
 use crate::problem::Problem;
-use crate::wording::counted;
+use crate::text::wording::counted;
 
 /// Fewer cases than this are a handful.
 const ENOUGH_CASES: usize = 20;

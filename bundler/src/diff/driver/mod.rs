@@ -9,9 +9,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::diagnostic::{Result, fault};
+use crate::host::toolchain::{self, Edition};
 use crate::problem::signature::{Scalar, Signature, Type};
-use crate::toolchain::{self, Edition};
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 pub const CPP_MAIN: &str = include_str!("main.cpp");
 /// The name and the text of the crate that a driven Rust program is linked with.

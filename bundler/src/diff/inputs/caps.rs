@@ -85,7 +85,7 @@ impl Caps {
     /// Such as "len(a) up to 20, k up to 1,000".
     pub fn describe(&self, constraints: &Constraints) -> String {
         let described = self.0.iter().map(|(Dimension { variable, measure }, &cap)| {
-            let (name, cap) = (&constraints.names[*variable], crate::wording::grouped(cap as usize));
+            let (name, cap) = (&constraints.names[*variable], crate::text::wording::grouped(cap as usize));
             match measure {
                 Measure::Length => format!("len({name}) up to {cap}"),
                 Measure::Magnitude if constraints.layout.is_none() && constraints.domains[*variable].is_sequence() => {
@@ -94,7 +94,7 @@ impl Caps {
                 Measure::Magnitude => format!("{name} up to {cap}"),
             }
         });
-        crate::wording::listed(described)
+        crate::text::wording::listed(described)
     }
 }
 

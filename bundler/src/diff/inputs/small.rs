@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{Input, UNCHOSEN, print, simplest, width};
 use crate::problem::constraints::{Constraints, Direction, Domain, Leaf, Range, Role};
-use crate::problem::formula::{Aggregate, Compared, Formula, Loop, Setting};
+use crate::problem::formula::{Aggregate, Compared, Environment, Formula, Loop};
 use crate::problem::value::Value;
-use crate::wording::{grouped, listed};
+use crate::text::wording::{grouped, listed};
 
 /// An input of more choices than this is not small, even if no legal one is smaller.
 const MAX_CHOICES: usize = 20_000;
@@ -281,5 +281,5 @@ impl<'c> Checks<'c> {
 }
 
 fn hold(conditions: &[&Formula], variables: &[Value]) -> bool {
-    conditions.iter().all(|condition| Setting::at(variables, &[]).holds(condition))
+    conditions.iter().all(|condition| Environment::at(variables, &[]).holds(condition))
 }

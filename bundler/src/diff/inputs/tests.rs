@@ -9,7 +9,7 @@ use super::{Caps, Dimension, Input, LimitCases, Making, Random, Small};
 use crate::diff::shrink::{self, Outcome};
 use crate::problem::constraints::{Constraints, Declared};
 use crate::problem::signature::Param;
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 const DRAWS: usize = 200;
 

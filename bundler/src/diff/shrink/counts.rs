@@ -1,13 +1,9 @@
 //! Guesses which numbers of a text say how many tests, rows or elements follow. The validator settles each guess.
 
 use std::ops::Range;
-use std::rc::Rc;
 
+use super::lines::{Line, Word, count_at, with_word, word_for};
 use super::tree::Tree;
-
-pub type Word = Rc<[u8]>;
-/// Split at single spaces, so that nothing is lost.
-pub type Line = Rc<[Word]>;
 
 /// A line of counts has no more words than this.
 const WIDEST_HEADER: usize = 5;
@@ -37,18 +33,6 @@ enum Rows {
     Tests(Vec<Range<usize>>),
     /// The things are its vertices.
     Edges(Tree),
-}
-
-pub fn number(word: &[u8]) -> Option<i128> {
-    std::str::from_utf8(word).ok()?.parse().ok()
-}
-
-pub fn word_for(number: impl ToString) -> Word {
-    number.to_string().as_bytes().into()
-}
-
-pub fn count_at(line: &[Word], position: usize) -> Option<usize> {
-    number(line.get(position)?)?.try_into().ok()
 }
 
 /// Without the empty word that a space at the end makes.
@@ -160,8 +144,4 @@ impl Counted {
 
 pub fn pick<T: Clone>(items: &[T], kept: &[usize]) -> Vec<T> {
     kept.iter().map(|&index| items[index].clone()).collect()
-}
-
-pub fn with_word(line: &[Word], position: usize, word: Word) -> Line {
-    [&line[..position], &[word], &line[position + 1..]].concat().into()
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod counts;
+mod lines;
 mod text;
 mod tree;
 

@@ -1,6 +1,7 @@
 //! Shrinks a standard input by its lines, words and numbers. Only the validator knows its format.
 
-use super::counts::{self, Line, number, pick, with_word, word_for};
+use super::counts::{self, pick};
+use super::lines::{Line, number, with_word, word_for};
 use super::{Outcome, Test, halves};
 use crate::diagnostic::Result;
 use crate::problem::value::Value;

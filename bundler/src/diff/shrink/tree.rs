@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::counts::{Line, count_at, word_for};
+use super::lines::{Line, count_at, word_for};
 
 pub struct Tree {
     pub lines: Range<usize>,

@@ -1,10 +1,10 @@
 //! Blocks and branches, where their values go, and the jumps out of them.
 
 use super::{Builder, Built, Operand, Stop, refuse};
+use crate::host::toolchain::Edition;
 use crate::port::ir::{Expr, Label, LocalId, Op, Origin, Stmt};
 use crate::port::syntax::{self, Id, Kind, Statement};
 use crate::port::ty::Ty;
-use crate::toolchain::Edition;
 
 #[derive(Clone)]
 pub enum Destination {

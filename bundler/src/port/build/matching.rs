@@ -3,10 +3,10 @@
 use super::control::Destination;
 use super::patterns::{Alternatives, Case};
 use super::{Builder, Built, Operand, Place, Slot, untyped};
+use crate::host::toolchain::Edition;
 use crate::port::ir::{Block, Expr, Label, Origin, Stmt};
 use crate::port::syntax::{self, Arm, Binding, Kind, Let, Pattern, PatternKind};
 use crate::port::ty::{Access, Ty};
-use crate::toolchain::Edition;
 
 /// A pattern that has been tried.
 struct Tried<'p> {

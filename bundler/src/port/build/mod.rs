@@ -46,8 +46,8 @@ use super::probe::{Facts, InstanceId};
 use super::refusal::Refusal;
 use super::syntax;
 use super::ty::{Std, Ty};
+use crate::host::toolchain::Edition;
 use crate::problem::signature::Signature;
-use crate::toolchain::Edition;
 use draft::{Draft, LoopBody, Slot, Typing};
 
 pub struct Source<'p> {

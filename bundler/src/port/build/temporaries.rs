@@ -1,10 +1,10 @@
 //! Temporaries and scopes: where Rust ends a value whose end has an effect.
 
 use super::{Builder, Built, Operand, Place};
+use crate::host::toolchain::Edition;
 use crate::port::ir::{Block, Expr, Op, Origin, Stmt};
 use crate::port::syntax::{self, Kind, Let};
 use crate::port::ty::Ty;
-use crate::toolchain::Edition;
 
 /// Which end a temporary lasts until.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@ use syn::parse::Result;
 use syn::punctuated::Punctuated;
 
 use super::{Rewriter, span_of};
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 pub const MACROS: [&str; 3] = ["iproduct", "izip", "chain"];
 

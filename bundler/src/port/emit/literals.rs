@@ -6,7 +6,7 @@ use super::types::int_type;
 use crate::cpp::literal;
 use crate::port::ir::{Constant, Notation};
 use crate::port::ty::{Int, Ty};
-use crate::wording::grouped;
+use crate::text::wording::grouped;
 
 /// From here on, a decimal number gets separators.
 const LEAST_GROUPED: u128 = 1_000_000;

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::{Constant, Expr, Function, Head, LocalId, Locals, Op, Stmt};
 use crate::port::ty::Access;
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -13,7 +13,7 @@ use super::ir::{self, Body, Probe};
 use super::symbol::{self, Term};
 use crate::port::syntax::{Function, Id, Program, Record};
 use crate::port::ty::{Callable, Std, Ty};
-use crate::symbols;
+use crate::rust::symbols;
 
 index_vec::define_index_type! { pub struct InstanceId = u32; }
 
@@ -68,7 +68,7 @@ pub enum Callee {
         generics: Rc<[Ty]>,
     },
     /// One of the few instances that come compiled with the standard library, under a
-    /// [legacy symbol](crate::symbols::is_legacy). So its path does not tell its owner's type arguments.
+    /// [legacy symbol](crate::rust::symbols::is_legacy). So its path does not tell its owner's type arguments.
     Precompiled {
         path: String,
     },

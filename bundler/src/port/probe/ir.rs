@@ -4,11 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::captures::{Capture, DebugInfo};
 use super::symbol::without_arguments;
-use crate::cache::{self, Key, Watched};
 use crate::diagnostic::Result;
+use crate::host::cache::{self, Key, Watched};
 use crate::port::syntax::Id;
-use crate::rust::{LoneRustc, Rejection};
-use crate::symbols;
+use crate::rust::{LoneRustc, Rejection, symbols};
 
 /// A function that has probes.
 #[derive(Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 
 use super::{Domain, MAX_LENGTH};
 use crate::problem::formula::term::{Arithmetic, Relation};
-use crate::problem::formula::{Aggregate, Compared, Formula, Function, Loop, Series, Setting};
+use crate::problem::formula::{Aggregate, Compared, Environment, Formula, Function, Loop, Series};
 use crate::problem::value::Value;
 
 /// Of one variable, over all its lists. Its strings may have `MAX_LENGTH` characters together.
@@ -53,7 +53,7 @@ impl Ceiling {
 
     /// Mending stops a little short of a ceiling, since sizes are whole numbers.
     pub fn is_reached(&self, variables: &[Value]) -> bool {
-        Setting::at(variables, &[]).int(&self.total).is_some_and(|total| total as usize >= self.most / 10 * 9)
+        Environment::at(variables, &[]).int(&self.total).is_some_and(|total| total as usize >= self.most / 10 * 9)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use super::{Alphabet, Format, MAX_LENGTH};
-use crate::problem::formula::{Formula, Setting};
+use crate::problem::formula::{Environment, Formula};
 use crate::problem::value::{Value, are_distinct, sort};
 
 /// Inclusive, and empty when the other variables leave no room.
@@ -157,10 +157,10 @@ impl Domain {
     }
 
     pub fn reals(&self, variables: &[Value], path: &[usize]) -> (f64, f64) {
-        let (Leaf::Real([low, high]), mut setting) = (&self.leaf, Setting::at(variables, path)) else {
+        let (Leaf::Real([low, high]), mut environment) = (&self.leaf, Environment::at(variables, path)) else {
             return (1.0, 0.0);
         };
-        setting.real(low).zip(setting.real(high)).unwrap_or((1.0, 0.0))
+        environment.real(low).zip(environment.real(high)).unwrap_or((1.0, 0.0))
     }
 
     /// The range of all the numbers of the list at `path`, if they have the same.
@@ -249,8 +249,8 @@ fn within(ends: &[Formula; 2], variables: &[Value], path: &[usize], (least, most
     let (low, high) = match ends {
         [Formula::Int(low), Formula::Int(high)] => (*low, *high),
         [low, high] => {
-            let mut setting = Setting::at(variables, path);
-            setting.int(low).zip(setting.int(high)).unwrap_or((1, 0))
+            let mut environment = Environment::at(variables, path);
+            environment.int(low).zip(environment.int(high)).unwrap_or((1, 0))
         }
     };
     let (low, high) = (low.max(least.into()), high.min(most.into()));

@@ -3,7 +3,7 @@
 use super::format::{self, Holder, Writing};
 use super::variables::{Origin, Variable};
 use super::{Alphabet, Declared, Direction, Domain, End, Format, Leaf, Level, MAX_LENGTH, Range, Role, Span};
-use crate::problem::formula::{Formula, Scope, Setting};
+use crate::problem::formula::{Environment, Formula, Scope};
 use crate::problem::signature::Scalar;
 
 const USUAL: Range = (1, 50);
@@ -183,7 +183,7 @@ impl KeyReader<'_> {
         let mut ends = self.ends(key, span, default, depth)?;
         for end in ends.iter_mut().filter(|end| end.is_constant()) {
             let is_fraction = matches!(end, Formula::Real(number) if number.fract() != 0.0);
-            let whole = Setting::at(&[], &[]).int(end).filter(|_| !is_fraction && constant(end).is_some());
+            let whole = Environment::at(&[], &[]).int(end).filter(|_| !is_fraction && constant(end).is_some());
             let whole = whole.filter(|whole| (least.into()..=most.into()).contains(whole));
             *end = Formula::Int(whole.ok_or_else(|| format!("`{key}` takes whole numbers from {least} to {most}"))?);
         }
@@ -236,7 +236,7 @@ impl KeyReader<'_> {
 
 /// Its value, if that is known and finite.
 fn constant(end: &Formula) -> Option<f64> {
-    end.is_constant().then(|| Setting::at(&[], &[]).real(end)).flatten().filter(|number| number.is_finite())
+    end.is_constant().then(|| Environment::at(&[], &[]).real(end)).flatten().filter(|number| number.is_finite())
 }
 
 /// With no `items`, a string has as many as it has room for, and none only if it may be empty.

@@ -19,7 +19,7 @@ pub use format::Format;
 pub use layout::Layout;
 pub use variables::{column_name, scope_of};
 
-use super::formula::{Formula, Setting};
+use super::formula::{Environment, Formula};
 use super::signature::Param;
 use super::value::Value;
 
@@ -125,7 +125,7 @@ impl Constraints {
 
     fn hold_of(&self, variables: &[Value]) -> bool {
         self.domains.iter().zip(variables).all(|(domain, value)| domain.allows(value, variables))
-            && self.conditions.iter().all(|condition| Setting::at(variables, &[]).holds(condition))
+            && self.conditions.iter().all(|condition| Environment::at(variables, &[]).holds(condition))
     }
 
     /// The input that has these variables, if it is legal.

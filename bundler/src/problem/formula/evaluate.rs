@@ -30,7 +30,7 @@ pub enum Number {
 }
 
 /// The values of a formula's variables and indices.
-pub struct Setting<'a> {
+pub struct Environment<'a> {
     variables: &'a [Value],
     pub indices: Indices,
     /// A part of the formula that is to be taken for this number, whatever it is.
@@ -64,7 +64,7 @@ impl<'a> From<&'a Value> for Datum<'a> {
     }
 }
 
-impl<'a> Setting<'a> {
+impl<'a> Environment<'a> {
     pub fn new(variables: &'a [Value], indices: Indices) -> Self {
         Self { variables, indices, supposing: None, steps: 0 }
     }
@@ -112,7 +112,9 @@ impl<'a> Setting<'a> {
             },
             Formula::Gather(Aggregate::Count, series) => {
                 let mut count = 0;
-                self.each(series, &mut |setting| count += i128::from(setting.truth(&series.body) == Some(true)));
+                self.each(series, &mut |environment| {
+                    count += i128::from(environment.truth(&series.body) == Some(true))
+                });
                 Datum::Int(count)
             }
             Formula::Gather(aggregate @ (Aggregate::Sum | Aggregate::Min | Aggregate::Max), series) => {
@@ -239,7 +241,7 @@ impl<'a> Setting<'a> {
     /// Of the values of a series.
     pub fn fingerprints(&mut self, series: &'a Series) -> Vec<u64> {
         let mut all = Vec::new();
-        self.each(series, &mut |setting| all.extend(setting.datum(&series.body).as_ref().map(fingerprint)));
+        self.each(series, &mut |environment| all.extend(environment.datum(&series.body).as_ref().map(fingerprint)));
         all
     }
 
@@ -257,8 +259,8 @@ impl<'a> Setting<'a> {
 
     fn is_ever(&mut self, wanted: bool, series: &'a Series) -> bool {
         let mut is_found = false;
-        let _ = self.turn(&series.loops, series, &mut |setting| {
-            is_found = setting.truth(&series.body) == Some(wanted);
+        let _ = self.turn(&series.loops, series, &mut |environment| {
+            is_found = environment.truth(&series.body) == Some(wanted);
             if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         is_found
@@ -272,8 +274,8 @@ impl<'a> Setting<'a> {
         add: fn(T, T) -> T,
     ) -> Option<T> {
         let mut result = (aggregate == Aggregate::Sum).then(T::default);
-        self.each(series, &mut |setting| {
-            let Some(next) = value(setting, &series.body) else { return };
+        self.each(series, &mut |environment| {
+            let Some(next) = value(environment, &series.body) else { return };
             result = Some(match (aggregate, result) {
                 (Aggregate::Sum, Some(sum)) => add(sum, next),
                 (Aggregate::Min, Some(least)) if least < next => least,
@@ -286,8 +288,8 @@ impl<'a> Setting<'a> {
 
     /// Calls `visit` with the indices of each turn.
     pub fn each(&mut self, series: &'a Series, visit: &mut dyn FnMut(&mut Self)) {
-        let _ = self.turn(&series.loops, series, &mut |setting| {
-            visit(setting);
+        let _ = self.turn(&series.loops, series, &mut |environment| {
+            visit(environment);
             ControlFlow::Continue(())
         });
     }

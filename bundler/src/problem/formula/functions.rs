@@ -29,7 +29,10 @@ fn misuse(function: &str) -> String {
     match USAGES.iter().find(|(name, _)| *name == function) {
         Some((_, usage)) => format!("`{function}` is used like `{usage}`"),
         None => {
-            format!("no function is called `{function}`; there are {}", crate::wording::listed(USAGES.map(|it| it.0)))
+            format!(
+                "no function is called `{function}`; there are {}",
+                crate::text::wording::listed(USAGES.map(|it| it.0))
+            )
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Graphs, as arguments describe them.
 
 use super::term::Arithmetic;
-use super::{Datum, Formula, Setting};
+use super::{Datum, Environment, Formula};
 use crate::problem::constraints::MAX_LENGTH;
 use crate::problem::value::Value;
 
@@ -57,15 +57,15 @@ impl Graph {
     }
 
     /// `None` if an edge has an end that is no vertex.
-    pub fn drawing<'a>(&'a self, setting: &mut Setting<'a>) -> Option<Drawing> {
-        let (first, last) = (setting.int(&self.vertices[0])?, setting.int(&self.vertices[1])?);
+    pub fn drawing<'a>(&'a self, environment: &mut Environment<'a>) -> Option<Drawing> {
+        let (first, last) = (environment.int(&self.vertices[0])?, environment.int(&self.vertices[1])?);
         let count = last.saturating_sub(first).saturating_add(1);
         let vertices = usize::try_from(count).ok().filter(|&count| count <= MAX_LENGTH)?;
         let vertex = |value: &Value| match value {
             Value::Int(label) => usize::try_from(i128::from(*label).checked_sub(first)?).ok(),
             _ => None,
         };
-        let mut list = |list| if let Datum::List(items) = setting.datum(list)? { Some(items) } else { None };
+        let mut list = |list| if let Datum::List(items) = environment.datum(list)? { Some(items) } else { None };
         let mut edges = Vec::new();
         match &self.edges {
             Edges::Ends([from, to]) => {
@@ -95,8 +95,8 @@ impl Graph {
         Some(Drawing { first: first.try_into().ok()?, vertices, edges })
     }
 
-    pub(super) fn has<'a>(&'a self, property: Property, setting: &mut Setting<'a>) -> bool {
-        let Some(Drawing { vertices, mut edges, .. }) = self.drawing(setting) else { return false };
+    pub(super) fn has<'a>(&'a self, property: Property, environment: &mut Environment<'a>) -> bool {
+        let Some(Drawing { vertices, mut edges, .. }) = self.drawing(environment) else { return false };
         if property == Property::Acyclic {
             return is_acyclic(vertices, &edges);
         }

@@ -11,7 +11,7 @@ pub mod term;
 mod tests;
 
 pub use check::{Kind, Scope, Variable};
-pub use evaluate::{Datum, Indices, Number, Setting};
+pub use evaluate::{Datum, Environment, Indices, Number};
 pub use graph::{Components, Drawing, Edges, Graph, Property};
 pub use parse::number;
 

@@ -1,5 +1,5 @@
 use super::term::Term;
-use super::{Formula, Kind, Scope, Setting, Variable};
+use super::{Environment, Formula, Kind, Scope, Variable};
 use crate::problem::literal;
 use crate::problem::signature::Type;
 
@@ -28,7 +28,7 @@ fn with_scope<T>(work: impl FnOnce(&Scope, &[crate::problem::value::Value]) -> T
 fn holds(text: &str) -> Result<bool, String> {
     with_scope(|scope, values| {
         let condition = scope.condition(&text.parse()?)?;
-        Ok(Setting::at(values, &[]).holds(&condition))
+        Ok(Environment::at(values, &[]).holds(&condition))
     })
 }
 

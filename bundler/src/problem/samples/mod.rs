@@ -9,7 +9,7 @@ pub use suite::Suite;
 
 use super::case_files::CASES;
 use crate::diagnostic::Result;
-use crate::{files, reads};
+use crate::files::{self, journal};
 
 /// oj's, Kattis's and atcoder-cli's.
 pub const FOLDERS: [&str; 3] = ["test", "data/sample", "tests"];
@@ -57,6 +57,6 @@ impl Whereabouts {
 }
 
 fn has_inputs(folder: &Path) -> bool {
-    reads::note(folder);
+    journal::note(folder);
     files::list(folder).iter().any(|file| super::case_files::is_input(file))
 }

@@ -9,10 +9,11 @@ use ignore::overrides::OverrideBuilder;
 
 use super::yaml::{self, Node};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{self, journal};
+use crate::platform::paths;
 use crate::problem::cases::Case;
 use crate::problem::comparison::Reading;
 use crate::problem::value::Value;
-use crate::{files, paths, reads};
 
 const SUITE_KEYS: [&str; 5] = ["type", "timelimit", "match", "cases", "extend"];
 const CASE_KEYS: [&str; 5] = ["name", "in", "out", "timelimit", "match"];
@@ -130,7 +131,7 @@ fn files_matching(folder: &Path, entry: &Node, key: &str) -> Result<Vec<PathBuf>
     let pattern = patterns.add(text.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(text));
     let pattern = pattern.and_then(|patterns| patterns.build());
     let pattern = pattern.map_err(|error| entry.error(format!("`{key}` is not a pattern: {error}")))?;
-    reads::note(folder);
+    journal::note(folder);
     if !folder.exists() {
         return Ok(Vec::new());
     }
@@ -138,7 +139,7 @@ fn files_matching(folder: &Path, entry: &Node, key: &str) -> Result<Vec<PathBuf>
     let mut walk = WalkBuilder::new(folder);
     for file in walk.standard_filters(false).follow_links(true).overrides(pattern).sort_by_file_path(Ord::cmp).build() {
         let path = file.map_err(|error| entry.error(format!("cannot list these cases: {error}")))?.into_path();
-        if path.is_dir() { reads::note(&path) } else { found.push(path) }
+        if path.is_dir() { journal::note(&path) } else { found.push(path) }
     }
     Ok(found)
 }

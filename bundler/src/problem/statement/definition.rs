@@ -36,7 +36,7 @@ pub fn read(head: &[String], tail: &[String], notes: &mut Vec<String>) -> Result
             ("return type", returns.is_some()),
             ("parameter types", types.is_some()),
         ];
-        let missing = crate::wording::listed(parts.iter().filter(|(_, found)| !found).map(|(name, _)| name));
+        let missing = crate::text::wording::listed(parts.iter().filter(|(_, found)| !found).map(|(name, _)| name));
         return Err(fault!("cannot find these in the statement: {missing}")
             .help("paste all of it, with its definition; for a standard-input problem, leave out `--from`"));
     };

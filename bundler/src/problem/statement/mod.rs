@@ -17,7 +17,7 @@ use super::constraints::Declared;
 use super::signature::{Scalar, Signature};
 use super::value::Value;
 use crate::diagnostic::{Result, fault};
-use crate::text;
+use crate::text::encoding;
 use layout::Layout;
 use limits::Tolerance;
 pub use task::TaskStatement;
@@ -58,7 +58,7 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<AnyStatement> {
     if bytes.len() > MAX_BYTES {
         return Err(fault!("the statement is over the limit of {} MiB", MAX_BYTES >> 20));
     }
-    let text = text::decode_lossily(bytes);
+    let text = encoding::decode_lossily(bytes);
     match task::read(&text) {
         Some(statement) => Ok(AnyStatement::Task(statement)),
         None => read_class(text, path).map(AnyStatement::Class),

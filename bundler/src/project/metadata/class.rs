@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use toml::Spanned;
 
-use super::Settings;
+use super::ArenaMetadata;
 use super::tables::Table;
 use crate::diagnostic::Result;
 use crate::problem::Class;
 use crate::problem::constraints::{Constraints, Declared, Entry};
 use crate::problem::signature::{MAX_PARAMS, Param, Signature, is_identifier};
 
-impl Settings {
+impl ArenaMetadata {
     pub(super) fn class(&self, span: Range<usize>) -> Result<Option<Class>> {
         let Table { class, method, returns, params, require, function, .. } = &self.table;
         let given = [("class", class.is_some()), ("method", method.is_some()), ("returns", returns.is_some())];
@@ -20,8 +20,9 @@ impl Settings {
                 let why = "`require` is for a class problem's arguments; standard input takes a `validator`";
                 return require.first().map_or(Ok(None), |first| Err(self.error(first.span(), why)));
             }
-            let missing =
-                crate::wording::listed(given.iter().filter(|(_, given)| !given).map(|(key, _)| format!("`{key}`")));
+            let missing = crate::text::wording::listed(
+                given.iter().filter(|(_, given)| !given).map(|(key, _)| format!("`{key}`")),
+            );
             return Err(self.error(span, &format!("a class problem also needs {missing}")));
         };
         if params.is_empty() || params.len() > MAX_PARAMS {

@@ -21,7 +21,7 @@ use tables::{HelperEntry, Manifest, RootManifest, Table};
 const FIX: &str = "fix the arena metadata; `cargo arena new` writes a commented example";
 
 /// A package's arena metadata, and what it inherits from its workspace.
-pub struct Settings {
+pub struct ArenaMetadata {
     manifest: PathBuf,
     text: String,
     /// Where the table is, if there is one.
@@ -38,7 +38,7 @@ impl SharedTable {
     }
 }
 
-impl Settings {
+impl ArenaMetadata {
     pub fn read(manifest: &Path, root_manifest: &Path) -> Result<Self> {
         let text = files::read_text(manifest)?;
         let own: Manifest = files::parse_toml(manifest, &text).map_err(|error| error.help(FIX))?;

@@ -8,16 +8,17 @@ use std::time::Duration;
 use toml::Spanned;
 
 use super::tables::{HelperEntry, Table};
-use super::{FIX, Settings};
+use super::{ArenaMetadata, FIX};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::files::{self, journal};
 use crate::judge::Judge;
+use crate::platform::paths;
 use crate::problem::case_files::CASES;
 use crate::problem::comparison::Comparison;
 use crate::problem::samples::{Samples, Suite, Whereabouts};
 use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Port, Problem};
-use crate::{files, paths, reads};
 
-impl Settings {
+impl ArenaMetadata {
     /// `binary` is the program that the command line chose, if any. With no metadata, it reads standard input.
     pub fn problem(&self, package: &str, binary: Option<&str>, others: &Whereabouts, judge: &Judge) -> Result<Problem> {
         let table = &self.table;
@@ -142,7 +143,7 @@ impl Settings {
             HelperEntry::Command(words) if words.is_empty() => Err(self.error(program.span(), "the command is empty")),
             HelperEntry::Command(words) => {
                 for file in words.iter().map(|word| self.path(word.as_ref())).filter(|path| path.is_file()) {
-                    reads::note(&file);
+                    journal::note(&file);
                 }
                 Ok(Helper::Command { words: words.clone(), folder: self.path("".as_ref()) })
             }
@@ -167,7 +168,7 @@ impl Settings {
 
     pub(super) fn existing(&self, relative: &Spanned<PathBuf>) -> Result<PathBuf> {
         let path = self.path(relative.as_ref());
-        reads::note(&path);
+        journal::note(&path);
         if path.exists() {
             return Ok(path);
         }

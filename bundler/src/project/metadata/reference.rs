@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Settings;
+use super::ArenaMetadata;
 use super::tables::ReferenceTable;
 use crate::diagnostic::Result;
 use crate::files;
@@ -12,7 +12,7 @@ use crate::problem::{Class, Reference};
 /// The first of these that lies beside the manifest is the reference, where no key names one.
 const USUAL_NAMES: [&str; 3] = ["brute.rs", "brute.cpp", "brute.py"];
 
-impl Settings {
+impl ArenaMetadata {
     pub(super) fn reference_file(&self) -> Option<PathBuf> {
         if let Some(path) = &self.table.reference.path {
             return Some(self.path(path.as_ref()));

@@ -13,11 +13,11 @@ use cargo_metadata::Artifact;
 use super::cargo::{self, Built, BuiltFor, Depth, Script, linkable};
 use super::graph::{Graph, Supply};
 use super::procedural;
-use crate::cache::{self, Key};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::host::cache::{self, Key};
+use crate::host::toolchain::{Edition, INSTALL_RUST, Rustc};
 use crate::process::Background;
 use crate::rust::context::{BINARY, CrateId, Name};
-use crate::toolchain::{Edition, INSTALL_RUST, Rustc};
 
 /// Runs Cargo at most once. Its answers are never kept, since only it knows when a build script must run again.
 pub struct Builds<'g> {

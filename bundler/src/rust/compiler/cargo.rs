@@ -9,8 +9,8 @@ use cargo_metadata::{Artifact, Message, PackageId};
 use super::graph::Graph;
 use super::wrapper;
 use crate::diagnostic::Result;
-use crate::linker::Linker;
-use crate::toolchain::Rustc;
+use crate::host::toolchain::Rustc;
+use crate::platform::linker::Linker;
 
 /// These make rustc write the program as it stands before any optimisation. Without the two that follow the level,
 /// level 0 would give the debug program.

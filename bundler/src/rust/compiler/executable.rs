@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::builds::{Builds, extern_arguments};
 use super::cargo::IR_FLAGS;
 use super::messages;
-use crate::cache::{self, Key};
+use crate::diagnostic::origins::Origins;
 use crate::diagnostic::{Result, fault};
+use crate::host::cache::{self, Key};
+use crate::host::toolchain::{self, Edition, Rustc};
 use crate::judge::Judge;
-use crate::linker::Linker;
-use crate::origins::Origins;
+use crate::platform::linker::Linker;
 use crate::rust::context::{CrateId, Name};
-use crate::toolchain::{self, Edition, Rustc};
 
 /// What a panic calls the text.
 pub const SOURCE_NAME: &str = "main.rs";

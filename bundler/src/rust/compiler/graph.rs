@@ -6,13 +6,13 @@ use std::path::Path;
 use cargo_metadata::{DependencyKind, Package, PackageId, Target};
 use index_vec::IndexVec;
 
-use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Result, fault};
+use crate::host::cache::{self, Key, Watched};
+use crate::host::toolchain::{Edition, INSTALL_RUST};
 use crate::judge::Judge;
 use crate::process;
 use crate::project::{Workspace, cfgs_among, member};
 use crate::rust::context::{BINARY, Context, CrateId, Name, Origin};
-use crate::toolchain::{Edition, INSTALL_RUST};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Owner {

@@ -7,8 +7,8 @@ use std::process::{Command, Output};
 use cargo_metadata::diagnostic::{Diagnostic as Message, DiagnosticLevel, DiagnosticSpan};
 
 use crate::diagnostic::Result;
+use crate::host::toolchain::INSTALL_RUST;
 use crate::process;
-use crate::toolchain::INSTALL_RUST;
 
 pub struct Compiled {
     pub succeeded: bool,

@@ -5,7 +5,8 @@ use std::process::Command;
 
 use super::messages;
 use crate::diagnostic::{Result, fault};
-use crate::{cache, files};
+use crate::files;
+use crate::host::cache;
 
 pub struct Mirror {
     scratch: tempfile::TempDir,

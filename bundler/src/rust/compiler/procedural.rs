@@ -11,9 +11,9 @@ use super::cargo::{BuiltFor, linkable};
 use super::graph::Supply;
 use super::messages;
 use super::mirror::{Mirror, files_read};
-use crate::cache::{self, Key};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
+use crate::host::cache::{self, Key};
 use crate::rust::context::{CrateId, Name};
 use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::Item;
@@ -72,7 +72,7 @@ impl Builds<'_> {
         });
         fs_err::write(&probe, calls.collect::<String>())?;
         let mut rustc =
-            self.rustc_for(caller, self.graph.crates[caller].edition.max(crate::toolchain::Edition::E2018), [])?;
+            self.rustc_for(caller, self.graph.crates[caller].edition.max(crate::host::toolchain::Edition::E2018), [])?;
         rustc
             .args(["--crate-type=lib", "--emit=dep-info", "--out-dir"])
             .arg(scratch.path())

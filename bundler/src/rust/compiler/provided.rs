@@ -9,7 +9,7 @@ use super::graph::{Crate, Graph, Owner, Supply};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::judge::Judge;
 use crate::rust::context::{BINARY, CrateId};
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result<()> {
     if let Some(unknown) = excluded.iter().find(|name| !graph.crates.iter().skip(1).any(|krate| is_called(krate, name)))

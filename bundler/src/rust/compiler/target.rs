@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::graph::Graph;
-use crate::cache::{self, Key, Watched};
 use crate::diagnostic::Result;
+use crate::host::cache::{self, Key, Watched};
+use crate::host::toolchain::INSTALL_RUST;
 use crate::process;
 use crate::rust::syntax::predicate::{self, Flag, Truth, parse_flag};
 use crate::rust::syntax::token::Token;
-use crate::toolchain::INSTALL_RUST;
 
 /// Whether an option of this name is the compiler's to set.
 pub fn describes_target(name: &str) -> bool {

@@ -4,7 +4,7 @@
 use std::process::{Command, ExitCode};
 
 use crate::diagnostic::Result;
-use crate::toolchain::Rustc;
+use crate::host::toolchain::Rustc;
 
 const MARKER: &str = "CARGO_ARENA_WRAPS_RUSTC";
 

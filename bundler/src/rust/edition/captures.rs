@@ -63,7 +63,7 @@ fn capture_lifetimes(header: &[Token], outer: &[Token]) -> Option<Vec<Token>> {
         return None;
     }
     let types = of_kind(Kind::Ident).chain((0..added.types.len()).map(|index| format!("__Impl{index}")));
-    let captures = code(&format!("+ use<{}>", crate::wording::listed(lifetimes.into_iter().chain(types))), at);
+    let captures = code(&format!("+ use<{}>", crate::text::wording::listed(lifetimes.into_iter().chain(types))), at);
 
     let old = generics.get(1..generics.len().saturating_sub(1)).unwrap_or_default();
     let closes_inner = generics.last().is_some_and(|last| last.text == ">>");

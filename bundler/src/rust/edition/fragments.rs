@@ -1,10 +1,10 @@
 //! `$p:pat` takes more since 2021, and `$e:expr` since 2024. rustc's own migration misses macros whose rules overlap,
 //! so every matcher gets the name of what it meant.
 
+use crate::host::toolchain::Edition;
 use crate::rust::context::Origin;
 use crate::rust::syntax::lex::lex;
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::toolchain::Edition;
 
 /// A file's text for the edition `next`, if it needs a change.
 pub fn spell_out(text: &str, start: Origin, next: Edition) -> Option<String> {

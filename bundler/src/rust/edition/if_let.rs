@@ -2,10 +2,10 @@
 //! These rewrites keep either edition's order of drops in the other.
 
 use super::Dialect;
+use crate::host::toolchain::Edition;
 use crate::rust::syntax::lex::{code, template};
 use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
 use crate::rust::syntax::{grammar, standard_macros};
-use crate::toolchain::Edition;
 
 const OPTION: &str = "::core::option::Option";
 

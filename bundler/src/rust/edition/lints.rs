@@ -1,6 +1,6 @@
 //! rustc's lints for code whose meaning or validity depends on the edition.
 
-use crate::toolchain::Edition;
+use crate::host::toolchain::Edition;
 
 /// Each of these reports a value that is dropped at another time in the next edition.
 pub const DROP_ORDER_LINTS: [&str; 3] =

@@ -9,15 +9,16 @@ use serde::{Deserialize, Serialize};
 use super::fixes::{self, fix_for};
 use super::lints::DROP_ORDER_LINTS;
 use super::{fragments, panics};
-use crate::cache::{self, Key, Watched};
 use crate::diagnostic::{Place, Result, fault};
+use crate::files;
+use crate::host::cache::{self, Key, Watched};
+use crate::host::toolchain::Edition;
+use crate::platform::paths;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::graph::{Owner, Supply};
 use crate::rust::compiler::messages::{self, Compiled, code_of};
 use crate::rust::compiler::mirror::{Mirror, files_read};
 use crate::rust::context::CrateId;
-use crate::toolchain::Edition;
-use crate::{files, paths};
 
 /// Fixes that overlap need another pass.
 const MAX_PASSES: usize = 8;

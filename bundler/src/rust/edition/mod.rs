@@ -12,7 +12,7 @@ pub mod prelude;
 use super::compiler::graph::Crate;
 use super::syntax::token::Token;
 use crate::diagnostic::{Diagnostic, Place, fault};
-use crate::toolchain::Edition;
+use crate::host::toolchain::Edition;
 
 /// The language that a bundle is written in.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! What newer editions add to the standard prelude.
 
-use crate::toolchain::Edition;
+use crate::host::toolchain::Edition;
 
 pub struct Addition {
     since: Edition,

@@ -9,7 +9,7 @@ use crate::rust::expand::load::strip::Strip;
 use crate::rust::link::Linked;
 use crate::rust::syntax::token::Token;
 use crate::rust::syntax::write::INDENT;
-use crate::wording::{counted, grouped, listed};
+use crate::text::wording::{counted, grouped, listed};
 
 /// In the roomiest layout that fits, or else in the usual one.
 pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style, judge: &Judge) -> Result<Emitted> {

@@ -7,7 +7,7 @@ use spdx::expression::{ExprNode, Operator};
 use crate::diagnostic::{Diagnostic, fault};
 use crate::files;
 use crate::rust::compiler::graph::Crate;
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 /// The notice that the Apache License's own appendix gives for source files.
 const APACHE_NOTICE: &str = "\

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::origins::{Origins, Position};
+use crate::diagnostic::origins::{Origins, Position};
 use crate::rust::context::{CrateId, Origin};
 use crate::rust::syntax::lex::lex;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};

@@ -8,7 +8,7 @@ use super::compiler::builds::Builds;
 use super::context::CrateId;
 use super::syntax::token::Token;
 use crate::diagnostic::Result;
-use load::{Settings, Sources};
+use load::{LoadOptions, Sources};
 use repair::Repairs;
 use resolve::Program;
 
@@ -29,8 +29,8 @@ pub struct Expander<'g> {
 
 impl<'g> Expander<'g> {
     /// Reads the binary.
-    pub fn new(builds: &'g Builds<'g>, settings: Settings) -> Result<Self> {
-        Ok(Self { sources: Sources::read(builds, settings)?, program: Program::empty(builds.graph) })
+    pub fn new(builds: &'g Builds<'g>, load_options: LoadOptions) -> Result<Self> {
+        Ok(Self { sources: Sources::read(builds, load_options)?, program: Program::empty(builds.graph) })
     }
 
     pub fn read_crate(&mut self, krate: CrateId) -> Result<()> {

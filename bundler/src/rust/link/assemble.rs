@@ -12,14 +12,14 @@ use crate::rust::compiler::graph::{Graph, Owner, Supply};
 use crate::rust::context::{BINARY, CrateId, Name, Origin, TokenId};
 use crate::rust::expand::load::Source;
 
+use crate::host::toolchain::Edition;
 use crate::rust::expand::resolve::{Call, Route, What};
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::comment::Comment;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::{code, template};
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::toolchain::Edition;
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 /// One crate's share of the bundle.
 #[derive(Clone)]
@@ -88,7 +88,7 @@ impl Linker<'_> {
             parts.rotate_left(1);
         }
         let mut left_open = BTreeMap::new();
-        if let Some(targets) = &self.sources.settings.targets {
+        if let Some(targets) = &self.sources.load_options.targets {
             let conditions = self.target_conditions(&parts, targets);
             for solution in parts.iter_mut().filter(|part| part.krate == BINARY) {
                 solution.tokens.extend(conditions.guard(targets, self.sources.get(BINARY).root.at));
@@ -160,7 +160,7 @@ impl Linker<'_> {
     fn lints_of_whole_program<'l>(&self, allowed: &'l AllowedLints) -> Vec<&'l str> {
         let crates = &self.program.graph.crates;
         let is_moved_to_2024 =
-            crates[BINARY].edition < Edition::E2024 && self.sources.settings.dialect.edition >= Edition::E2024;
+            crates[BINARY].edition < Edition::E2024 && self.sources.load_options.dialect.edition >= Edition::E2024;
         let has_static_mut =
             |source: &Source| crates[source.id].owner == Owner::Solution && self.has_static_mut(source.id);
         let foreseen = (is_moved_to_2024 && self.sources.loaded().any(has_static_mut)).then_some("static_mut_refs");

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Linker;
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::host::toolchain::Edition;
 use crate::rust::compiler::graph::Owner;
 use crate::rust::context::{CrateId, Name, Origin};
 use crate::rust::edition::{inexpressible, prelude};
@@ -13,7 +14,6 @@ use crate::rust::expand::resolve::{Namespace, NodeId, ScopeId, What};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::template;
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::toolchain::Edition;
 
 impl Linker<'_> {
     fn edition_of(&self, node: NodeId) -> Edition {

@@ -10,10 +10,11 @@ use crate::rust::expand::load::rulings::{Remains, Ruling};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::predicate::Flag;
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::wording::{Words, listed};
+use crate::text::WordSet;
+use crate::text::wording::listed;
 
 /// Constants and types of the standard library that differ between systems.
-static OF_THE_SYSTEM: Words = Words::new(
+static OF_THE_SYSTEM: WordSet = WordSet::new(
     "ARCH DLL_EXTENSION DLL_PREFIX DLL_SUFFIX EXE_EXTENSION EXE_SUFFIX FAMILY MAIN_SEPARATOR MAIN_SEPARATOR_STR \
     OS c_char c_long c_ulong",
 );

@@ -2,6 +2,7 @@
 
 use super::Linker;
 use super::paths::bound_as;
+use crate::host::toolchain::Edition;
 use crate::rust::compiler::graph::Supply;
 use crate::rust::context::BINARY;
 use crate::rust::expand::resolve::{Imported, Meanings, Namespace, NodeId, Route, ScopeId, Target};
@@ -9,7 +10,6 @@ use crate::rust::syntax::lex::code;
 use crate::rust::syntax::token::{Token, is_keyword};
 use crate::rust::syntax::use_tree::Import;
 use crate::rust::syntax::write::on_one_line;
-use crate::toolchain::Edition;
 
 impl Linker<'_> {
     pub(super) fn link_import(&mut self, id: NodeId, Imported { import, found }: &Imported) {

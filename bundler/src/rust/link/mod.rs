@@ -29,7 +29,7 @@ use super::syntax::lex::code;
 use super::syntax::token::{Token, TokenSlice};
 use super::syntax::write::on_one_line;
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::toolchain::Edition;
+use crate::host::toolchain::Edition;
 use names::Names;
 
 /// Libraries that every judge's linker has.
@@ -85,7 +85,7 @@ pub fn link(Expanded { sources, program }: Expanded<'_>, live: &Liveness, allowe
     let mut linker = Linker {
         program,
         sources,
-        edition: sources.settings.dialect.edition,
+        edition: sources.load_options.dialect.edition,
         live,
         names: Names::choose(program, live),
         picked_roots: paths::picked_roots(program),

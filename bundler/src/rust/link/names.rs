@@ -7,9 +7,9 @@ use crate::rust::context::{BINARY, Context, CrateId, Name};
 use crate::rust::expand::resolve::{Namespace, NodeId, Program, Route, ScopeId, Target, What};
 use crate::rust::shake::Liveness;
 use crate::rust::syntax::token::is_keyword;
-use crate::wording::Words;
+use crate::text::WordSet;
 
-static RESERVED: Words = Words::new(
+static RESERVED: WordSet = WordSet::new(
     "std core alloc gen try bool char str u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 \
     abstract become box do final macro override priv typeof unsized virtual",
 );

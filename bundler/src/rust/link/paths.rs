@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::Linker;
+use crate::host::toolchain::Edition;
 use crate::rust::context::{BINARY, Name, TokenId};
 use crate::rust::expand::resolve::{Namespace, Node, NodeId, Program, Route, ScopeId, Target};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::token::{Kind, Token};
 use crate::rust::syntax::use_tree::Path;
-use crate::toolchain::Edition;
 
 impl Linker<'_> {
     pub(super) fn link_mention(&mut self, id: NodeId, scope: ScopeId, path: &Path) {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::Liveness;
-use crate::cache::Key;
+use crate::host::cache::Key;
 use crate::rust::context::{CrateId, TokenId};
 use crate::rust::expand::resolve::{Node, NodeId, Program, What};
 use crate::rust::syntax::standard_macros::derived_method;

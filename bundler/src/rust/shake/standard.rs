@@ -2,7 +2,7 @@
 
 use crate::rust::context::Name;
 use crate::rust::syntax::token::is_primitive;
-use crate::wording::Words;
+use crate::text::WordSet;
 
 /// Traits whose impls the standard library reaches only when it is asked in one of these ways, beside by naming the
 /// trait. The impls of every other trait stay with their type.
@@ -52,7 +52,7 @@ pub fn traits_behind(sign: Name) -> impl Iterator<Item = Name> {
 }
 
 /// Common types of the standard library. An import of anything else in capitals may be a trait, used for its methods.
-static TYPES: Words = Words::new(
+static TYPES: WordSet = WordSet::new(
     "Arc Arguments AtomicBool AtomicI32 AtomicI64 AtomicIsize AtomicPtr AtomicU32 AtomicU64 AtomicU8 AtomicUsize \
     BTreeMap BTreeSet BinaryHeap Bound Box BufReader BufWriter BuildHasherDefault Cell Chain Chars Cloned ControlFlow \
     Copied Cow Cursor DefaultHasher Drain Duration Entry Enumerate Equal Excluded File Filter FilterMap Formatter \

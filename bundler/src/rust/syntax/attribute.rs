@@ -3,7 +3,7 @@
 use super::grammar;
 use super::token::{Token, TokenSlice};
 use crate::rust::context::Name;
-use crate::wording::Words;
+use crate::text::WordSet;
 
 /// From the `#` to the brackets.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl<'t> Attribute<'t> {
 
     /// Whether the compiler itself knows this attribute, so that it is not a macro.
     pub fn is_built_in(self) -> bool {
-        static BUILT_IN: Words = Words::new(
+        static BUILT_IN: WordSet = WordSet::new(
             "allow automatically_derived bench cfg cfg_attr clippy cold collapse_debuginfo crate_name crate_type \
             debugger_visualizer default deny deprecated derive diagnostic doc expect export_name feature forbid \
             global_allocator ignore inline instruction_set link link_name link_ordinal link_section macro_export \

@@ -361,7 +361,7 @@ mod tests {
             include_str!("item.rs"),
             include_str!("token.rs"),
             include_str!("../context.rs"),
-            include_str!("../../diagnostic.rs"),
+            include_str!("../../diagnostic/mod.rs"),
         ] {
             assert_eq!(by_us(text), by_syn(text));
         }

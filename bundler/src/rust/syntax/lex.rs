@@ -236,11 +236,11 @@ fn follow_with(comments: Vec<Comment>, tokens: &mut [Token], opening: &mut Vec<C
 /// The tokens of a file of a test.
 #[cfg(test)]
 pub fn lexed(text: &str) -> Vec<Token> {
-    lexed_in(crate::toolchain::Edition::E2024, text)
+    lexed_in(crate::host::toolchain::Edition::E2024, text)
 }
 
 #[cfg(test)]
-pub fn lexed_in(edition: crate::toolchain::Edition, text: &str) -> Vec<Token> {
+pub fn lexed_in(edition: crate::host::toolchain::Edition, text: &str) -> Vec<Token> {
     use crate::rust::context::{BINARY, Context};
     lex(text, Context::leaked().start_of("test.rs".as_ref(), BINARY, edition)).unwrap()
 }

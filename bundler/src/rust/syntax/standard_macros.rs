@@ -1,8 +1,8 @@
 //! The macros of the standard library.
 
-use crate::wording::Words;
+use crate::text::WordSet;
 
-static TAKES_CODE: Words = Words::new(
+static TAKES_CODE: WordSet = WordSet::new(
     "addr_of addr_of_mut assert assert_eq assert_ne compile_error concat dbg debug_assert \
     debug_assert_eq debug_assert_ne env eprint eprintln format format_args include include_bytes include_str matches \
     option_env panic pin print println thread_local todo try unimplemented unreachable vec write writeln",

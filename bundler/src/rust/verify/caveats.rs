@@ -4,7 +4,7 @@ use crate::project::CodegenOptions;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::graph::Supply;
 use crate::rust::context::BINARY;
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 /// What `cargo run --release` has and the judge's build lacks, such as "your profile's overflow-checks".
 pub fn settings_left_out(builds: &Builds<'_>, judges_flags: &[String]) -> Vec<String> {

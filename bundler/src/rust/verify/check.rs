@@ -7,8 +7,9 @@ use cargo_metadata::diagnostic::DiagnosticLevel;
 use semver::Version;
 
 use super::{BUNDLE_FILE, read_ir};
-use crate::cache;
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::host::cache;
+use crate::host::toolchain::INSTALL_RUST;
 use crate::process::Background;
 use crate::rust::compiler::cargo::IR_FLAGS;
 use crate::rust::compiler::graph::{Graph, Owner};
@@ -17,7 +18,6 @@ use crate::rust::context::CrateId;
 use crate::rust::edition::inexpressible;
 use crate::rust::emit::SourceMap;
 use crate::rust::expand::load::Sources;
-use crate::toolchain::INSTALL_RUST;
 
 /// How many errors are listed after the first.
 const MORE_SHOWN: usize = 4;
@@ -141,7 +141,7 @@ impl Finding {
     pub fn is_in_newer_crate(&self, sources: &Sources<'_>) -> bool {
         self.origin
             .as_ref()
-            .is_some_and(|(krate, _)| sources.graph.crates[*krate].edition > sources.settings.dialect.edition)
+            .is_some_and(|(krate, _)| sources.graph.crates[*krate].edition > sources.load_options.dialect.edition)
     }
 }
 
@@ -149,9 +149,12 @@ impl Finding {
 pub fn failure(errors: &[&Finding], sources: &Sources<'_>, checked_with: &Version) -> Option<Diagnostic> {
     let (first, more) = errors.split_first()?;
     let mut error = match &first.origin {
-        Some((krate, place)) if first.is_in_newer_crate(sources) && sources.builds.compiles(*krate) => {
-            inexpressible(&sources.graph.crates[*krate], sources.settings.dialect.edition, place.clone(), &first.text)
-        }
+        Some((krate, place)) if first.is_in_newer_crate(sources) && sources.builds.compiles(*krate) => inexpressible(
+            &sources.graph.crates[*krate],
+            sources.load_options.dialect.edition,
+            place.clone(),
+            &first.text,
+        ),
         origin => {
             let mut error = fault!("{}", first.text).at(origin.clone().map(|(_, place)| place));
             if let Some(label) = &first.label {

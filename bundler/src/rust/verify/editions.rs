@@ -11,7 +11,7 @@ use crate::rust::edition::lints::{self, DROP_ORDER_LINTS, MEANING_LINTS};
 use crate::rust::expand::load::Sources;
 use crate::rust::link::Linked;
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::wording::counted;
+use crate::text::wording::counted;
 
 /// Where one of `lints` fired in code that was written for the edition after its change.
 fn in_newer_code<'f>(sources: &Sources<'_>, findings: &'f [Finding], lints: &[&str]) -> Vec<&'f (CrateId, Place)> {
@@ -26,12 +26,12 @@ pub fn refuse_changed_meaning(sources: &Sources<'_>, findings: &[Finding]) -> Re
         return Ok(());
     };
     let why = "`into_iter` would give references instead of values";
-    Err(inexpressible(&sources.graph.crates[*krate], sources.settings.dialect.edition, place.clone(), why))
+    Err(inexpressible(&sources.graph.crates[*krate], sources.load_options.dialect.edition, place.clone(), why))
 }
 
 /// Warnings for the code in the bundle whose values may be dropped at another time.
 pub fn guess_at_drop_order(sources: &Sources<'_>, linked: &Linked, findings: &[Finding]) -> Vec<Diagnostic> {
-    let (graph, bundle) = (sources.graph, sources.settings.dialect.edition);
+    let (graph, bundle) = (sources.graph, sources.load_options.dialect.edition);
     let mut places: BTreeMap<CrateId, BTreeSet<Place>> = BTreeMap::new();
     for (krate, place) in in_newer_code(sources, findings, &DROP_ORDER_LINTS) {
         places.entry(*krate).or_default().insert(Place { column: None, ..place.clone() });

@@ -8,6 +8,7 @@ use super::check::{Compilation, Finding, Output};
 use super::portability::Portability;
 use super::proof::{self, Proof, Prover};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::host::toolchain::{Edition, Rustc};
 use crate::judge::Judge;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Depth;
@@ -18,7 +19,6 @@ use crate::rust::emit::Emitted;
 use crate::rust::link::Linked;
 use crate::rust::shake::Explanation;
 use crate::rust::{Assurance, Options, Purpose};
-use crate::toolchain::{Edition, Rustc};
 
 /// A bundle's text, with what the compiler said about it.
 pub struct Attempt {

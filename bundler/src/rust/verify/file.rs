@@ -5,13 +5,14 @@ use std::path::Path;
 use super::Difference;
 use super::proof::{Proof, Prover};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
+use crate::platform::paths;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Depth;
 use crate::rust::compiler::graph::Graph;
 use crate::rust::compiler::provided;
 use crate::rust::context::BINARY;
 use crate::rust::{Assurance, Options};
-use crate::{files, paths};
 
 pub enum Comparison {
     Same(Assurance),

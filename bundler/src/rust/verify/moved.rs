@@ -6,9 +6,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::reference::{Reference, Unit, sibling};
-use crate::cache::{self, Key};
 use crate::diagnostic::{Diagnostic, Result, fault};
-use crate::paths;
+use crate::host::cache::{self, Key};
+use crate::host::toolchain::{Edition, INSTALL_RUST};
+use crate::platform::paths;
 use crate::process::Background;
 use crate::rust::compiler::builds::{Builds, extern_arguments, search_argument};
 use crate::rust::compiler::cargo::IR_FLAGS;
@@ -16,7 +17,6 @@ use crate::rust::compiler::messages::remap;
 use crate::rust::compiler::mirror::Mirror;
 use crate::rust::context::{BINARY, CrateId};
 use crate::rust::edition::migrate;
-use crate::toolchain::{Edition, INSTALL_RUST};
 
 /// The edition to compile a crate in, if its own is on the other side.
 pub fn destination(own: Edition, bundle: Edition) -> Option<Edition> {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::inactive::Inactive;
 use crate::diagnostic::{Diagnostic, fault};
+use crate::platform::system::System;
 use crate::rust::compiler::graph::Owner;
 use crate::rust::compiler::target::Targets;
 use crate::rust::context::{Name, Origin};
@@ -11,13 +12,12 @@ use crate::rust::expand::resolve::{Mention, Namespace, NodeId, Program, ScopeId,
 use crate::rust::shake::Liveness;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 use crate::rust::syntax::use_tree::Path;
-use crate::system::System;
-use crate::wording::Words;
+use crate::text::WordSet;
 
 const MOST_WARNINGS: usize = 5;
 
 /// Functions that solutions declare for fast input or a larger stack, and that the C library of Windows lacks.
-static UNIX_FUNCTIONS: Words = Words::new(
+static UNIX_FUNCTIONS: WordSet = WordSet::new(
     "brk clock_gettime fcntl fork fread_unlocked fwrite_unlocked getc_unlocked getchar_unlocked getrlimit getrusage \
     gettimeofday ioctl madvise mmap mprotect mremap munmap nanosleep posix_memalign putc_unlocked putchar_unlocked \
     sbrk setrlimit sigaction sigaltstack syscall sysconf usleep",

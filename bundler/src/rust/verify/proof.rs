@@ -10,15 +10,15 @@ use super::ir::{self, Image, Mismatch, Module, NotUnderstood, Sharing, Strictnes
 use super::moved::{self, Moving, Uncached};
 use super::reference::Reference;
 use super::{BUNDLE_FILE, Difference};
-use crate::cache::{self, Key};
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::host::cache::{self, Key};
+use crate::host::toolchain::Edition;
 use crate::judge::Judge;
 use crate::rust::Assurance;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::executable::LoneRustc;
 use crate::rust::context::CrateId;
 use crate::rust::edition::crosses_2024;
-use crate::toolchain::Edition;
 
 pub enum Proof {
     Same,

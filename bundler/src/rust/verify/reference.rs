@@ -8,9 +8,9 @@ use std::time::SystemTime;
 use cargo_metadata::Artifact;
 
 use super::ir::{Image, Module, NotUnderstood, Sharing};
-use crate::cache::Key;
 use crate::diagnostic::{Result, fault};
 use crate::files;
+use crate::host::cache::Key;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::linkable;
 use crate::rust::compiler::graph::{Graph, Owner, Supply};
@@ -143,7 +143,7 @@ pub fn sibling(metadata: &Path, extension: &str) -> PathBuf {
 /// The dependencies that rustc loads for a crate.
 fn named_dependencies(builds: &Builds<'_>, id: CrateId) -> Result<Vec<CrateId>> {
     const LINT: &str = "unused_crate_dependencies";
-    let (krate, scratch) = (&builds.graph.crates[id], crate::cache::scratch()?);
+    let (krate, scratch) = (&builds.graph.crates[id], crate::host::cache::scratch()?);
     if krate.dependencies.is_empty() {
         return Ok(Vec::new());
     }

@@ -14,7 +14,7 @@ type Edge = [usize; 2];
 
 impl Mender<'_> {
     pub(super) fn rewire(&mut self, property: Property, graph: &Graph, indices: Indices) -> Option<()> {
-        let Drawing { first, vertices, mut edges } = graph.drawing(&mut self.setting(indices))?;
+        let Drawing { first, vertices, mut edges } = graph.drawing(&mut self.environment(indices))?;
         let variable = |list: &Formula| self.cell(list, indices).map(|cell| cell.variable);
         match &graph.edges {
             Edges::Parents(parents) => {

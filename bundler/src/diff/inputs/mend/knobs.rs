@@ -9,7 +9,7 @@ use crate::problem::formula::{Aggregate, Formula, Indices, Loop, Number, Series}
 use crate::problem::value::Value;
 
 /// What a knob can be set to.
-pub enum Settings<'a> {
+pub enum KnobRange<'a> {
     Wholes(i128, i128),
     Reals(f64, f64),
     Letters(&'a [u8]),
@@ -38,7 +38,7 @@ impl<'a> Mender<'a> {
             return Some(Cell { variable, path: Vec::new(), letter: None });
         };
         let mut cell = self.cell(&pair[0], indices)?;
-        let position = usize::try_from(self.setting(indices).int(&pair[1])?).ok()?;
+        let position = usize::try_from(self.environment(indices).int(&pair[1])?).ok()?;
         match self.variables[cell.variable].part(&cell.path)? {
             Value::List(items) if position < items.len() => cell.path.push(position),
             Value::Text(bytes) if position < bytes.len() => cell.letter = Some(position),
@@ -58,9 +58,9 @@ impl<'a> Mender<'a> {
         (!is_word && domain.format.is_none()).then_some(cell)
     }
 
-    pub(super) fn settings(&self, knob: &Formula, indices: Indices) -> Option<Settings<'a>> {
+    pub(super) fn range_of(&self, knob: &Formula, indices: Indices) -> Option<KnobRange<'a>> {
         let domains = &self.constraints.domains;
-        let wholes = |(low, high): (i64, i64)| (low <= high).then_some(Settings::Wholes(low.into(), high.into()));
+        let wholes = |(low, high): (i64, i64)| (low <= high).then_some(KnobRange::Wholes(low.into(), high.into()));
         match knob {
             Formula::Length(sequence) => {
                 let cell = self.sizing_cell(sequence, indices)?;
@@ -76,7 +76,7 @@ impl<'a> Mender<'a> {
                 };
                 let ends = ends.collect::<Option<Vec<_>>>()?.into_iter();
                 let (low, high) = ends.reduce(|a, b| (combine(a.0, b.0), combine(a.1, b.1))).unwrap_or_default();
-                Some(Settings::Wholes(low, high))
+                Some(KnobRange::Wholes(low, high))
             }
             _ => {
                 let Cell { variable, path, letter } = self.cell(knob, indices)?;
@@ -84,17 +84,17 @@ impl<'a> Mender<'a> {
                 match &domain.leaf {
                     Leaf::Whole { .. } | Leaf::Truth => wholes(domain.ints(self.variables, &path)),
                     Leaf::Real(_) => {
-                        Some(domain.reals(self.variables, &path)).map(|(low, high)| Settings::Reals(low, high))
+                        Some(domain.reals(self.variables, &path)).map(|(low, high)| KnobRange::Reals(low, high))
                     }
                     Leaf::Text { words, .. } if letter.is_none() || !words.is_empty() => None,
-                    Leaf::Letter(_) | Leaf::Text { .. } => Some(Settings::Letters(domain.alphabet())),
+                    Leaf::Letter(_) | Leaf::Text { .. } => Some(KnobRange::Letters(domain.alphabet())),
                 }
             }
         }
     }
 
     fn ends(&self, knob: &Formula, indices: Indices) -> Option<(i128, i128)> {
-        if let Settings::Wholes(low, high) = self.settings(knob, indices)? { Some((low, high)) } else { None }
+        if let KnobRange::Wholes(low, high) = self.range_of(knob, indices)? { Some((low, high)) } else { None }
     }
 
     pub(super) fn set(&mut self, knob: &'a Formula, number: Number, indices: Indices) -> Option<()> {
@@ -120,7 +120,7 @@ impl<'a> Mender<'a> {
                         if *aggregate == Aggregate::Min { extreme.max(low)..=high } else { low..=extreme.min(high) };
                     if turn == chosen && allowed.contains(&extreme) {
                         self.set(&series.body, Number::Int(extreme), turn)?;
-                    } else if !allowed.is_empty() && !allowed.contains(&self.setting(turn).int(&series.body)?) {
+                    } else if !allowed.is_empty() && !allowed.contains(&self.environment(turn).int(&series.body)?) {
                         let within = self.drawer.rng.random_range(allowed);
                         self.set(&series.body, Number::Int(within), turn)?;
                     }
@@ -150,7 +150,7 @@ impl<'a> Mender<'a> {
         if surplus > 0
             && let Formula::Compare(_, _, pair) = &series.body
             && !pair[1].has(&|part| matches!(part, Formula::Variable(_)))
-            && let Some(code) = self.setting(indices).int(&pair[1])
+            && let Some(code) = self.environment(indices).int(&pair[1])
         {
             self.scarce.extend(u8::try_from(code));
         }
@@ -163,7 +163,7 @@ impl<'a> Mender<'a> {
     fn set_sum(&mut self, series: &'a Series, sum: i128, indices: Indices) -> Option<()> {
         let mut terms = Vec::new();
         for turn in self.turns(series, indices) {
-            terms.push((turn, self.setting(turn).int(&series.body)?, self.ends(&series.body, turn)?));
+            terms.push((turn, self.environment(turn).int(&series.body)?, self.ends(&series.body, turn)?));
         }
         terms.shuffle(&mut self.drawer.rng);
         let mut missing = sum - terms.iter().map(|(_, value, _)| value).sum::<i128>();
@@ -185,9 +185,9 @@ impl<'a> Mender<'a> {
     /// Draws one of the formula's cells again.
     pub(super) fn scramble(&mut self, formula: &'a Formula, indices: Indices) -> Option<()> {
         let knob = *knobs(formula).choose(&mut self.drawer.rng)?;
-        let number = match self.settings(knob, indices) {
-            Some(Settings::Wholes(low, high)) => Number::Int(self.drawer.rng.random_range(low..=high)),
-            Some(Settings::Letters(letters)) => Number::Int((*letters.choose(&mut self.drawer.rng)?).into()),
+        let number = match self.range_of(knob, indices) {
+            Some(KnobRange::Wholes(low, high)) => Number::Int(self.drawer.rng.random_range(low..=high)),
+            Some(KnobRange::Letters(letters)) => Number::Int((*letters.choose(&mut self.drawer.rng)?).into()),
             _ => {
                 let Cell { variable, path, .. } = self.cell(knob, indices)?;
                 return self.redraw(variable, &path);
@@ -236,7 +236,7 @@ impl<'a> Mender<'a> {
     fn change_turns(&mut self, series: &'a Series, change: i128, indices: Indices) -> Option<()> {
         let length = &series.loops.first().filter(|_| change != 0)?.to;
         let (low, high) = self.ends(length, indices)?;
-        let changed = self.setting(indices).int(length)? + change;
+        let changed = self.environment(indices).int(length)? + change;
         self.set(length, Number::Int(changed.clamp(low, high)), indices)
     }
 }

@@ -19,7 +19,7 @@ use knobs::knobs;
 use super::caps::Cap;
 use super::draw::Drawer;
 use crate::problem::constraints::{Constraints, Direction, Domain};
-use crate::problem::formula::{Aggregate, Formula, Indices, Series, Setting};
+use crate::problem::formula::{Aggregate, Environment, Formula, Indices, Series};
 use crate::problem::value::{self, Value};
 
 const ROUNDS: usize = 40;
@@ -82,10 +82,10 @@ pub(super) fn mend_among(
         }
         let (fitted, mut is_broken) = (mender.changes, false);
         for &condition in &conditions {
-            let mut setting = Setting::at(mender.variables, &[]);
-            let is_false = setting.truth(condition) == Some(false);
-            steps += setting.steps;
-            if !is_false && !setting.is_spent() {
+            let mut environment = Environment::at(mender.variables, &[]);
+            let is_false = environment.truth(condition) == Some(false);
+            steps += environment.steps;
+            if !is_false && !environment.is_spent() {
                 continue;
             }
             if steps > MAX_STEPS || mender.has_to_stop() {
@@ -109,9 +109,9 @@ pub(super) fn mend_among(
 }
 
 impl<'a> Mender<'a> {
-    fn setting(&self, indices: Indices) -> Setting<'_> {
+    fn environment(&self, indices: Indices) -> Environment<'_> {
         self.evaluations.set(self.evaluations.get() + 1);
-        Setting::new(self.variables, indices)
+        Environment::new(self.variables, indices)
     }
 
     fn has_to_stop(&self) -> bool {
@@ -119,21 +119,21 @@ impl<'a> Mender<'a> {
     }
 
     fn is(&self, formula: &Formula, truth: bool, indices: Indices) -> bool {
-        self.setting(indices).truth(formula) == Some(truth)
+        self.environment(indices).truth(formula) == Some(truth)
     }
 
     fn turns(&self, series: &Series, indices: Indices) -> Vec<Indices> {
         let mut turns = Vec::new();
-        self.setting(indices).each(series, &mut |setting| turns.push(setting.indices));
+        self.environment(indices).each(series, &mut |environment| turns.push(environment.indices));
         turns
     }
 
     /// The turns at which the body has this truth.
     fn turns_where(&self, series: &Series, truth: bool, indices: Indices) -> Vec<Indices> {
         let mut turns = Vec::new();
-        self.setting(indices).each(series, &mut |setting| {
-            if setting.truth(&series.body) == Some(truth) {
-                turns.push(setting.indices);
+        self.environment(indices).each(series, &mut |environment| {
+            if environment.truth(&series.body) == Some(truth) {
+                turns.push(environment.indices);
             }
         });
         turns
@@ -187,7 +187,7 @@ impl<'a> Mender<'a> {
                 self.avoid(series, indices, &mut |value| seen.insert(value));
             }
             (Formula::Disjoint(both), true) => {
-                let taken: FxHashSet<u64> = self.setting(indices).fingerprints(&both[0]).into_iter().collect();
+                let taken: FxHashSet<u64> = self.environment(indices).fingerprints(&both[0]).into_iter().collect();
                 self.avoid(&both[1], indices, &mut |value| !taken.contains(&value));
             }
             (Formula::Graph(property, graph), true) => {
@@ -199,7 +199,7 @@ impl<'a> Mender<'a> {
 
     /// Gives each turn of the series a value for which `is_free` holds. That is asked once about each new value.
     fn avoid(&mut self, series: &'a Series, indices: Indices, is_free: &mut dyn FnMut(u64) -> bool) {
-        let key = |mender: &Self, turn| mender.setting(turn).datum(&series.body).as_ref().map(value::fingerprint);
+        let key = |mender: &Self, turn| mender.environment(turn).datum(&series.body).as_ref().map(value::fingerprint);
         let mut clashes = self.turns(series, indices);
         let turns = clashes.len();
         clashes.retain(|&turn| !key(self, turn).is_none_or(&mut *is_free));

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::Mender;
-use super::knobs::{Cell, Settings, knobs};
+use super::knobs::{Cell, KnobRange, knobs};
 use crate::diff::inputs::draw::Aim;
 use crate::problem::formula::term::{Arithmetic, Relation};
 use crate::problem::formula::{Aggregate, Compared, Datum, Formula, Indices, Number};
@@ -72,7 +72,7 @@ impl<'a> Mender<'a> {
         let (to, from) =
             if self.cell(&pair[first], indices).is_some() { (first, 1 - first) } else { (1 - first, first) };
         let Cell { variable, path, .. } = self.cell(&pair[to], indices)?;
-        *self.variables[variable].part_mut(&path)? = match self.setting(indices).datum(&pair[from])? {
+        *self.variables[variable].part_mut(&path)? = match self.environment(indices).datum(&pair[from])? {
             Datum::Text(text) => Value::Text(text.to_vec()),
             Datum::List(items) => Value::List(items.to_vec()),
             _ => return None,
@@ -106,7 +106,7 @@ impl<'a> Mender<'a> {
 
     /// Writes a part into a string, or spoils it wherever the string has it.
     fn place_text(&mut self, pair: &[Formula; 2], wanted: bool, indices: Indices) -> Option<()> {
-        let part = match self.setting(indices).datum(&pair[0])? {
+        let part = match self.environment(indices).datum(&pair[0])? {
             Datum::Text(part) if !part.is_empty() => part.to_vec(),
             Datum::Int(code) => vec![code as u8],
             _ => return None,
@@ -131,27 +131,27 @@ impl<'a> Mender<'a> {
     }
 
     fn is_met(&self, goal: Goal<'_>, number: Number) -> bool {
-        let mut setting = self.setting(goal.indices);
-        setting.supposing = Some((goal.knob, number));
-        setting.truth(goal.formula) == Some(goal.wanted)
+        let mut environment = self.environment(goal.indices);
+        environment.supposing = Some((goal.knob, number));
+        environment.truth(goal.formula) == Some(goal.wanted)
     }
 
     /// How far the left side of a comparison would be above the right.
     fn gap(&self, goal: Goal<'_>, number: i128) -> Option<i128> {
         let Formula::Compare(_, compared, pair) = goal.formula else { return None };
-        let mut setting = self.setting(goal.indices);
-        setting.supposing = Some((goal.knob, Number::Int(number)));
+        let mut environment = self.environment(goal.indices);
+        environment.supposing = Some((goal.knob, Number::Int(number)));
         if *compared == Compared::Real {
-            let gap = setting.real(&pair[0])? - setting.real(&pair[1])?;
+            let gap = environment.real(&pair[0])? - environment.real(&pair[1])?;
             return Some((gap.abs().ceil() * gap.signum()) as i128);
         }
-        Some(setting.int(&pair[0])?.saturating_sub(setting.int(&pair[1])?))
+        Some(environment.int(&pair[0])?.saturating_sub(environment.int(&pair[1])?))
     }
 
     fn solution(&mut self, goal: Goal<'a>) -> Option<Number> {
-        match self.settings(goal.knob, goal.indices)? {
-            Settings::Wholes(low, high) => self.whole_solution(goal, low, high).map(Number::Int),
-            Settings::Letters(letters) => {
+        match self.range_of(goal.knob, goal.indices)? {
+            KnobRange::Wholes(low, high) => self.whole_solution(goal, low, high).map(Number::Int),
+            KnobRange::Letters(letters) => {
                 let mut fitting = letters.to_vec();
                 fitting.retain(|&letter| self.is_met(goal, Number::Int(letter.into())));
                 if !fitting.iter().all(|letter| self.scarce.contains(letter)) {
@@ -159,10 +159,12 @@ impl<'a> Mender<'a> {
                 }
                 fitting.choose(&mut self.drawer.rng).map(|&letter| Number::Int(letter.into()))
             }
-            Settings::Reals(low, high) => {
+            KnobRange::Reals(low, high) => {
                 let mut tried: Vec<f64> =
                     (0..GUESSES).map(|_| low + (high - low) * self.drawer.rng.random::<f64>()).collect();
-                tried.extend(goal.formula.parts().into_iter().filter_map(|side| self.setting(goal.indices).real(side)));
+                tried.extend(
+                    goal.formula.parts().into_iter().filter_map(|side| self.environment(goal.indices).real(side)),
+                );
                 tried.extend([low, high]);
                 tried
                     .into_iter()
@@ -175,7 +177,7 @@ impl<'a> Mender<'a> {
 
     /// Half of the time it is the nearest value that will do, since the edge of a condition is a corner.
     fn whole_solution(&mut self, goal: Goal<'a>, low: i128, high: i128) -> Option<i128> {
-        let now = self.setting(goal.indices).int(goal.knob)?.clamp(low, high);
+        let now = self.environment(goal.indices).int(goal.knob)?.clamp(low, high);
         let is_clash = !self.is_first_round && matches!(goal.formula, Formula::Compare(Relation::Unequal, ..));
         let wants_edge = !is_clash && (self.drawer.aim != Aim::Variety || self.drawer.rng.random_bool(0.5));
         let guesses: [i128; GUESSES] = std::array::from_fn(|_| self.drawer.rng.random_range(low..=high));
@@ -222,7 +224,7 @@ impl<'a> Mender<'a> {
 
     /// No knob does it alone, so this one goes as far as it can.
     fn approach(&mut self, goal: Goal<'a>) -> Option<()> {
-        let Settings::Wholes(low, high) = self.settings(goal.knob, goal.indices)? else { return None };
+        let KnobRange::Wholes(low, high) = self.range_of(goal.knob, goal.indices)? else { return None };
         let distance = |number| self.gap(goal, number).map(i128::unsigned_abs);
         let is_too_high = distance(low)? < distance(high)?
             || (low == high && self.gap(goal, low + 1)?.unsigned_abs() > distance(low)?);
@@ -234,7 +236,7 @@ impl<'a> Mender<'a> {
             Formula::Gather(Aggregate::Sum | Aggregate::Count, series) => self.lengthen(series, goal.indices),
             _ => {}
         }
-        let Settings::Wholes(low, high) = self.settings(goal.knob, goal.indices)? else { return None };
+        let KnobRange::Wholes(low, high) = self.range_of(goal.knob, goal.indices)? else { return None };
         self.set(goal.knob, Number::Int(if is_too_high { low } else { high }), goal.indices)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::problem::constraints::{Constraints, Domain, Role};
-use crate::problem::formula::{Components, Drawing, Edges, Formula, Graph, Property, Setting};
+use crate::problem::formula::{Components, Drawing, Edges, Environment, Formula, Graph, Property};
 use crate::problem::value::Value;
 
 pub struct Cut<'a> {
@@ -124,7 +124,7 @@ impl Cut<'_> {
         let tree = constraints.conditions.iter().find_map(|condition| self.tree_in(condition))?;
         let Edges::Ends([ends, _]) = &tree.edges else { return None };
         let (ends, depth) = ends.root()?;
-        let Drawing { vertices, edges, .. } = tree.drawing(&mut Setting::at(variables, self.path))?;
+        let Drawing { vertices, edges, .. } = tree.drawing(&mut Environment::at(variables, self.path))?;
         let mut components = Components::new(vertices);
         // For the leader of each group of merged vertices, the one of them that is not cut.
         let mut survivors: Vec<_> =

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::print::{Printer, comments, indented};
 use super::{Case, Definition, Expr, Function, Op, Record, Stmt, Type, Vars, helpers, names, wrap};
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 pub struct Preamble<'a> {
     /// Comment lines.

@@ -4,15 +4,15 @@ use rustc_hash::FxHashSet;
 
 use super::{Expr, Function, Op, Stmt, VarId, Vars, helpers};
 use crate::cpp::KEYWORDS;
-use crate::wording::Words;
+use crate::text::WordSet;
 
 /// The macros of the headers that a translation may include, as `-dM -E` lists them for GCC 7 and 12 with glibc, for
 /// Clang with libc++, and for MinGW.
-static MACROS: Words = Words::new(include_str!("macros.txt"));
+static MACROS: WordSet = WordSet::new(include_str!("macros.txt"));
 /// What those headers declare globally or in `std`.
-static DECLARED: Words = Words::new(include_str!("declared.txt"));
+static DECLARED: WordSet = WordSet::new(include_str!("declared.txt"));
 /// The types that a member's name must not hide.
-static TYPES: Words = Words::new(
+static TYPES: WordSet = WordSet::new(
     "array deque function less list map optional pair priority_queue set size_t string string_view tuple unordered_map \
     unordered_set vector int8_t uint8_t uint16_t uint64_t std",
 );

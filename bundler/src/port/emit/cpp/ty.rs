@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Type {

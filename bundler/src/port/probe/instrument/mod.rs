@@ -11,7 +11,7 @@ use std::fmt::Write;
 
 use crate::port::edits::{Edited, Edits};
 use crate::port::syntax::*;
-use crate::wording::listed;
+use crate::text::wording::listed;
 use records::{default_of, shape_of};
 
 const PROBE: &str = "crate::__probe";

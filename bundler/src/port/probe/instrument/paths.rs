@@ -3,7 +3,7 @@
 use super::{Instrumenter, PROBE, TWIN};
 use crate::port::syntax::*;
 use crate::port::ty::Ty;
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 fn twin_call(expr: &Expr, Path { name, prefix, .. }: &Path) -> String {
     format!("{PROBE}::Call::<{}, _>({prefix}{name}{TWIN}(&())).done()", expr.id)

@@ -1,7 +1,7 @@
 //! Text to variables. Lines have to break where the layout's do. Blank lines and the width of a gap do not matter.
 
 use super::{Field, Group, Item, Layout, Spelling};
-use crate::problem::formula::{Formula, Setting};
+use crate::problem::formula::{Environment, Formula};
 use crate::problem::value::Value;
 
 /// A text that does not have the layout.
@@ -86,7 +86,7 @@ impl<'a> Parser<'a> {
     }
 
     fn count(&self, count: &Formula) -> Parsed<usize> {
-        let count = Setting::at(&self.variables, &self.path).int(count).unwrap_or(-1);
+        let count = Environment::at(&self.variables, &self.path).int(count).unwrap_or(-1);
         // Each turn takes at least a byte, unless it is an empty row.
         match usize::try_from(count) {
             Ok(count) if count <= self.rest.len() + 1000 => Ok(count),

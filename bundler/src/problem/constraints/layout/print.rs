@@ -1,7 +1,7 @@
 //! Variables to text.
 
 use super::{Item, Layout, Spelling, TrailingZeros};
-use crate::problem::formula::Setting;
+use crate::problem::formula::Environment;
 use crate::problem::value::Value;
 
 struct Printer<'a> {
@@ -36,7 +36,7 @@ impl<'a> Printer<'a> {
                     (value, _) => self.word(value.as_text()?),
                 },
                 Item::Repeat(count, group) => {
-                    for index in 0..Setting::at(self.variables, &self.path).int(count)? {
+                    for index in 0..Environment::at(self.variables, &self.path).int(count)? {
                         self.inside(index as usize, &group.items)?;
                     }
                 }

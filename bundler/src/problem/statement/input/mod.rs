@@ -65,7 +65,7 @@ pub fn read(text: &str, path: &Path, cases: &[Case]) -> Result<Option<InputForma
     let sentences: Vec<Sentence> = sections.constraints.iter().map(|line| Sentence::of(line, &sketch.names)).collect();
     let (outline, samples) = samples::fit(&sketch, &meaning::Hints::of(&sentences), cases, path)?;
     let learnt = meaning::learn(&sentences, &outline, &samples).map_err(|(line, case)| {
-        fault!("{} breaks this constraint", crate::paths::shown(&cases[case].place.path))
+        fault!("{} breaks this constraint", crate::platform::paths::shown(&cases[case].place.path))
             .at(Place::line(path, line))
             .help(samples::ON_MISMATCH)
     })?;

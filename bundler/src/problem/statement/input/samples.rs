@@ -6,7 +6,7 @@ use std::path::Path;
 use super::meaning::Hints;
 use super::outline::{Choices, Kind, Outline, Sketch, Subscript, Variable};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
-use crate::paths;
+use crate::platform::paths;
 use crate::problem::cases::Case;
 use crate::problem::constraints::layout::TrailingZeros;
 use crate::problem::statement::pattern;

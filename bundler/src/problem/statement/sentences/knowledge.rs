@@ -6,7 +6,7 @@ use super::facts::Fact;
 use crate::problem::cases::Case;
 use crate::problem::constraints::{Constraints, Declared, scope_of};
 use crate::problem::formula::term::Term;
-use crate::problem::formula::{Kind, Scope, Setting};
+use crate::problem::formula::{Environment, Kind, Scope};
 use crate::problem::signature::Param;
 
 /// Why a reading of a sentence was not taken.
@@ -105,7 +105,7 @@ impl<'a> Knowledge<'a> {
         let formats = self.formats().ok_or(Refusal::Senseless)?;
         for (number, example) in self.examples.iter().enumerate() {
             let variables = formats.variables(&example.args).ok_or(Refusal::Example(number))?;
-            if !conditions.iter().all(|condition| Setting::at(&variables, &[]).holds(condition)) {
+            if !conditions.iter().all(|condition| Environment::at(&variables, &[]).holds(condition)) {
                 return Err(Refusal::Example(number));
             }
         }

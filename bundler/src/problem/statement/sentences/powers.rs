@@ -28,5 +28,5 @@ pub fn restored(sentence: &str) -> Option<(String, String)> {
             format!("10^{exponent}")
         });
     suspects.dedup();
-    (!suspects.is_empty()).then(|| (restored.into_owned(), crate::wording::listed(suspects)))
+    (!suspects.is_empty()).then(|| (restored.into_owned(), crate::text::wording::listed(suspects)))
 }

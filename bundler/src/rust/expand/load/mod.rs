@@ -16,6 +16,9 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::host::toolchain::Edition;
+use crate::platform::paths;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Script;
 use crate::rust::compiler::graph::{Graph, Owner, Supply};
@@ -27,8 +30,6 @@ use crate::rust::syntax::comment::Comment;
 use crate::rust::syntax::lex::{self, Commenting};
 use crate::rust::syntax::predicate::parse_flag;
 use crate::rust::syntax::token::Token;
-use crate::toolchain::Edition;
-use crate::{files, paths};
 use cfg::{Decisions, Flags};
 use modules::{Folder, Within};
 use strip::Strip;
@@ -66,7 +67,7 @@ pub enum Content {
     Other,
 }
 
-pub struct Settings {
+pub struct LoadOptions {
     /// The bundle's.
     pub dialect: Dialect,
     /// Whose code keeps its documentation and its comments.
@@ -80,15 +81,15 @@ pub struct Settings {
 pub struct Sources<'g> {
     pub graph: &'g Graph<'g>,
     pub builds: &'g Builds<'g>,
-    pub settings: Settings,
+    pub load_options: LoadOptions,
     /// A crate is not read until code that is used reaches it.
     pub crates: IndexVec<CrateId, Option<Source>>,
 }
 
 impl<'g> Sources<'g> {
-    pub fn read(builds: &'g Builds<'g>, settings: Settings) -> Result<Self> {
+    pub fn read(builds: &'g Builds<'g>, load_options: LoadOptions) -> Result<Self> {
         let graph = builds.graph;
-        let mut sources = Self { graph, builds, settings, crates: graph.crates.iter().map(|_| None).collect() };
+        let mut sources = Self { graph, builds, load_options, crates: graph.crates.iter().map(|_| None).collect() };
         sources.read_crate(BINARY)?;
         Ok(sources)
     }
@@ -114,31 +115,31 @@ impl<'g> Sources<'g> {
         let script = self.builds.script(id)?;
         let features = krate.features.iter().map(|feature| ("feature".to_owned(), Some(feature.clone())));
         let judges: BTreeSet<_> = self.graph.judges_cfgs.iter().map(|flag| parse_flag(flag)).collect();
-        let leave_unknown = krate.owner != Owner::ThirdParty && self.settings.final_targets.is_none();
+        let leave_unknown = krate.owner != Owner::ThirdParty && self.load_options.final_targets.is_none();
         // In the user's own code, the judge is left to say what it sets.
         let known = judges.iter().filter(|_| !leave_unknown).cloned();
         let flags = Flags {
             set: features.chain(script.cfgs.iter().map(|flag| parse_flag(flag))).chain(known).collect(),
             local: self.graph.workspace.config.cfgs().map(parse_flag).filter(|flag| !judges.contains(flag)).collect(),
             leave_unknown,
-            targets: self.settings.targets.clone(),
-            final_targets: self.settings.final_targets.clone(),
+            targets: self.load_options.targets.clone(),
+            final_targets: self.load_options.final_targets.clone(),
             ..Flags::default()
         };
         // The paths of 2018 are also valid in 2015, so the resolver needs to know only those.
-        let edition = krate.edition.max(self.settings.dialect.edition).max(Edition::E2018);
+        let edition = krate.edition.max(self.load_options.dialect.edition).max(Edition::E2018);
         let is_solution = krate.owner == Owner::Solution;
         let at = self.graph.start_of(krate.root_file(), id);
         let mut source = Source {
             id,
             root: Token::group("{", Vec::new(), at),
             flags,
-            strip: Strip { docs: !self.settings.commented.contains(&krate.owner), all_lints: !is_solution },
+            strip: Strip { docs: !self.load_options.commented.contains(&krate.owner), all_lints: !is_solution },
             script,
             migrated: migrate::migrate(self.builds, id, edition)?,
             files: Vec::new(),
             co_authors: BTreeSet::new(),
-            bundle: self.settings.dialect,
+            bundle: self.load_options.dialect,
             checks_syntax: krate.owner != Owner::ThirdParty && edition >= Edition::E2021,
             bytes_read: 0,
             includers: FxHashMap::default(),

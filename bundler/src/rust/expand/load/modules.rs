@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::{Content, Source};
 use crate::diagnostic::{Result, fault};
+use crate::files;
+use crate::platform::paths;
 use crate::rust::context::Name;
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::lex::{MAX_NESTING, code};
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::{files, paths};
 
 /// Where a module looks for the files of the modules inside it.
 #[derive(Clone)]

@@ -6,10 +6,10 @@ use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::Item;
 use crate::rust::syntax::standard_macros;
 use crate::rust::syntax::token::{Token, TokenSlice};
-use crate::wording::Words;
+use crate::text::WordSet;
 
 /// Code that allows one of these needs to: they are errors by default.
-static DENIED_BY_DEFAULT: Words = Words::new(
+static DENIED_BY_DEFAULT: WordSet = WordSet::new(
     "ambiguous_associated_items ambiguous_glob_imports arithmetic_overflow \
     bindings_with_variant_name coherence_leak_check conflicting_repr_hints dangerous_implicit_autorefs \
     dependency_on_unit_never_type_fallback enum_intrinsics_non_enums explicit_builtin_cfgs_in_flags \

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use super::write_out;
 use crate::diagnostic::{Diagnostic, Result, fault};
+use crate::files::{self, journal};
+use crate::platform::paths;
 use crate::rust::compiler::graph::Owner;
 use crate::rust::expand::load::Sources;
 use crate::rust::expand::load::cfg::Decisions;
@@ -15,7 +17,6 @@ use crate::rust::syntax::macro_rules::dissolve;
 use crate::rust::syntax::predicate::Truth;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 use crate::rust::syntax::write::on_one_line;
-use crate::{files, paths, reads};
 
 const LOCAL_PATHS: [&str; 3] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH", "OUT_DIR"];
 
@@ -147,7 +148,7 @@ impl Evaluator<'_> {
 
     pub(super) fn file(&self, id: NodeId) -> Result<PathBuf> {
         let file = self.program.nodes[id].call_site().file.path.with_file_name("").join(self.argument(id)?);
-        reads::note(&file);
+        journal::note(&file);
         Ok(file)
     }
 

@@ -9,7 +9,7 @@ use crate::rust::syntax::macro_rules::{MAX_EXPANSION_TOKENS, dissolve};
 use crate::rust::syntax::predicate::Truth;
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::{grammar, standard_macros};
-use crate::wording::grouped;
+use crate::text::wording::grouped;
 
 /// Eight times the compiler's default.
 const MAX_DEPTH: usize = 1024;

@@ -6,7 +6,7 @@ use super::collect::ANONYMOUS;
 use super::{Found, Namespace, Node, NodeId, Program, ScopeId, Target, What};
 use crate::rust::compiler::graph::Supply;
 use crate::rust::context::Name;
-use crate::wording::Words;
+use crate::text::WordSet;
 
 impl Program<'_> {
     pub(super) fn in_scope(&self, scope: ScopeId, name: Name, namespace: Namespace, ignored: Option<NodeId>) -> Found {
@@ -143,12 +143,12 @@ fn declares(node: &Node, namespace: Namespace) -> bool {
 
 /// Whether a glob of the standard library's `parent` brings a module of this name, which hides a crate's.
 fn is_standard_module(parent: Target, name: &str) -> bool {
-    static IN_CORE: Words = Words::new(
+    static IN_CORE: WordSet = WordSet::new(
         "alloc any arch array ascii borrow cell char clone cmp convert default error ffi fmt future hash hint iter \
         marker mem net num ops option panic pin prelude primitive ptr result slice str sync task time",
     );
-    static ONLY_IN_STD: Words =
-        Words::new("backtrace boxed collections env fs io os path process rc string thread vec");
+    static ONLY_IN_STD: WordSet =
+        WordSet::new("backtrace boxed collections env fs io os path process rc string thread vec");
     match parent {
         Target::Standard("std") => IN_CORE.has(name) || ONLY_IN_STD.has(name),
         Target::Standard("core") => IN_CORE.has(name),

@@ -1,9 +1,9 @@
 //! How much of a call's input one `$name:fragment` takes.
 
+use crate::host::toolchain::Edition;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::Item;
 use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
-use crate::toolchain::Edition;
 
 pub(super) fn named(name: &str) -> Option<Fragment> {
     Some(match name {

@@ -1,9 +1,9 @@
 //! Matches a call's input against one rule.
 
 use super::{Capture, Captures, Piece, fragment};
+use crate::host::toolchain::Edition;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
-use crate::toolchain::Edition;
 
 /// How much of the input a match has to take.
 #[derive(Clone, Copy, PartialEq)]

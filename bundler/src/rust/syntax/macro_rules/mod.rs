@@ -11,8 +11,8 @@ pub use transcriber::{dissolve, needs_parentheses};
 use std::borrow::Cow;
 
 use super::token::{Fragment, Kind, Token, TokenSlice};
+use crate::host::toolchain::Edition;
 use crate::rust::context::{Name, Origin, TokenId};
-use crate::toolchain::Edition;
 use matcher::{Matcher, ends_type_at_angle, split_closing_angles};
 use transcriber::Transcriber;
 

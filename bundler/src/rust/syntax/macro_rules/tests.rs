@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use super::Rules;
+use crate::host::toolchain::Edition;
 use crate::rust::syntax::lex::lexed_in;
-use crate::toolchain::Edition;
 
 const FRAGMENTS: [&str; 13] =
     ["block", "expr", "ident", "item", "lifetime", "literal", "meta", "pat", "pat_param", "path", "stmt", "ty", "vis"];

@@ -1,6 +1,6 @@
 //! What a symbol's name tells.
 
-use crate::symbols;
+use crate::rust::symbols;
 
 pub fn path(name: &str) -> String {
     symbols::path(bare(name))

@@ -6,7 +6,7 @@ use super::Printer;
 use crate::port::emit::cpp::names::{self, words};
 use crate::port::emit::cpp::wrap::has_open_comma;
 use crate::port::emit::cpp::{Capture, Expr, Lambda, Op, Stmt, Type, VarId};
-use crate::wording::listed;
+use crate::text::wording::listed;
 
 const ASSIGNMENT: u8 = 1;
 

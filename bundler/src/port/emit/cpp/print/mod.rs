@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Expr, Function, Head, Op, Receiver, Stmt, Type, VarId, Vars};
 use crate::port::ir::Label;
-use crate::wording::listed;
+use crate::text::wording::listed;
 use expressions::tested;
 
 pub const INDENT: &str = "    ";

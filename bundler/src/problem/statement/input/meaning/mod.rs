@@ -20,7 +20,7 @@ use super::notation::tokens;
 use super::outline::Outline;
 use super::samples::Samples;
 use super::sections::Line;
-use crate::problem::formula::Setting;
+use crate::problem::formula::Environment;
 use crate::problem::formula::term::Term;
 use crate::problem::statement::sentences::logic;
 use crate::problem::statement::sentences::parse::Parser;
@@ -103,7 +103,8 @@ impl Context<'_> {
     fn first_to_break(&self, facts: &[Fact]) -> Option<Option<usize>> {
         let scope = self.outline.scope();
         let formulas: Vec<_> = facts.iter().map(|fact| scope.condition(&fact.term()).ok()).collect::<Option<_>>()?;
-        let is_broken = |sample: &Vec<_>| formulas.iter().any(|it| Setting::at(sample, &[]).truth(it) == Some(false));
+        let is_broken =
+            |sample: &Vec<_>| formulas.iter().any(|it| Environment::at(sample, &[]).truth(it) == Some(false));
         Some(self.samples.iter().position(is_broken))
     }
 }

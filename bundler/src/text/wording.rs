@@ -1,9 +1,6 @@
-//! Numbers and lists of words.
+//! Numbers, plurals and lists, as messages spell them.
 
 use std::fmt::Display;
-use std::sync::OnceLock;
-
-use rustc_hash::FxHashSet;
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: usize) -> String {
@@ -17,17 +14,4 @@ pub fn counted(number: usize, noun: &str) -> String {
 
 pub fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
-/// A fixed set of words, written with spaces between them.
-pub struct Words(&'static str, OnceLock<FxHashSet<&'static str>>);
-
-impl Words {
-    pub const fn new(words: &'static str) -> Self {
-        Self(words, OnceLock::new())
-    }
-
-    pub fn has(&self, word: &str) -> bool {
-        self.1.get_or_init(|| self.0.split_ascii_whitespace().collect()).contains(word)
-    }
 }

@@ -1,17 +1,19 @@
 //! Reading what users wrote, and writing without ever leaving half a file.
 
+pub mod journal;
+
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
-use crate::paths::{self, shown};
-use crate::{reads, text};
+use crate::platform::paths::{self, shown};
+use crate::text::encoding;
 
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    reads::note(path);
+    journal::note(path);
     read_capped(fs_err::File::open(path)?, &shown(path))
 }
 
@@ -30,7 +32,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 pub fn to_text(bytes: &[u8], name: &str) -> Result<String> {
-    text::decode(bytes).ok_or_else(|| fault!("{name} is not UTF-8 text").help("save it as UTF-8"))
+    encoding::decode(bytes).ok_or_else(|| fault!("{name} is not UTF-8 text").help("save it as UTF-8"))
 }
 
 /// Reads a TOML file, with any error at its line.
@@ -51,7 +53,7 @@ pub fn read_document(path: &Path) -> Result<toml_edit::DocumentMut> {
 /// The files that a compiler lists as read, in make's syntax. After the first rule, each has an empty rule of its own.
 pub fn read_dependencies(list: &Path) -> Result<Vec<PathBuf>> {
     // MinGW writes paths in the locale's code page. One that is not UTF-8 comes out as a file that is not there.
-    let text = text::decode_lossily(&read_bytes(list)?);
+    let text = encoding::decode_lossily(&read_bytes(list)?);
     let rules = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.strip_suffix(':'));
     Ok(rules.map(|path| PathBuf::from(path.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$"))).collect())
 }
@@ -117,7 +119,7 @@ pub fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 
 /// Whether a file that is looked for is there.
 pub fn is_file(path: &Path) -> bool {
-    reads::note(path);
+    journal::note(path);
     path.is_file()
 }
 

@@ -1,7 +1,7 @@
 //! What a linker has to be told for a program to get the problem's stack. Only an ELF program gets it when it starts.
 
-use crate::paths;
-use crate::system::System;
+use crate::platform::paths;
+use crate::platform::system::System;
 
 /// macOS wants a whole number of pages, of up to 16 KB, and Windows reserves in units of 64 KB.
 const STACK_UNIT: u64 = 64 << 10;

@@ -1,11 +1,14 @@
 //! The one error type: what went wrong, where, and what to do next. Warnings have the same shape.
 
+pub mod origins;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::{paths, text};
+use crate::platform::paths;
+use crate::text::encoding;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -36,7 +39,7 @@ impl Place {
 
     /// As the file has it now.
     pub fn source_line(&self) -> Option<String> {
-        let text = text::decode(&std::fs::read(&self.path).ok()?)?;
+        let text = encoding::decode(&std::fs::read(&self.path).ok()?)?;
         text.lines().nth(self.line.saturating_sub(1)).map(|line| line.trim_end().to_owned())
     }
 }

@@ -1,0 +1,23 @@
+//! Standard input as lines of words, which the candidates of a shrinking share.
+
+use std::rc::Rc;
+
+pub type Word = Rc<[u8]>;
+/// Split at single spaces, so that nothing is lost.
+pub type Line = Rc<[Word]>;
+
+pub fn number(word: &[u8]) -> Option<i128> {
+    std::str::from_utf8(word).ok()?.parse().ok()
+}
+
+pub fn word_for(number: impl ToString) -> Word {
+    number.to_string().as_bytes().into()
+}
+
+pub fn count_at(line: &[Word], position: usize) -> Option<usize> {
+    number(line.get(position)?)?.try_into().ok()
+}
+
+pub fn with_word(line: &[Word], position: usize, word: Word) -> Line {
+    [&line[..position], &[word], &line[position + 1..]].concat().into()
+}
