@@ -19,6 +19,7 @@ mod formats;
 mod helpers;
 mod judges;
 mod kinds;
+mod layers;
 mod linking;
 mod listen;
 mod macros;
