@@ -87,7 +87,7 @@ impl Compiler {
         headers.retain(|file| !file.starts_with(folder) && precompiled.is_none_or(|own| !own.holds(file)));
         headers.sort();
         headers.dedup();
-        Ok(Watched::files_read(started, headers))
+        Ok(self.watching(started, headers))
     }
 
     /// What the compiler says is about the user's own files.
@@ -121,8 +121,12 @@ impl Compiler {
         };
         let mut ran = run(&source.text, [of_stage, listing_headers_in(folder).into()].concat())?;
         if !ran.said.is_empty() {
-            let traced = run(&source.traced, vec![syntax_only])?;
-            // Otherwise it was the optimiser or the linker that spoke.
+            let mut traced = run(&source.traced, vec![syntax_only])?;
+            // Only the optimiser finds some faults, such as a loop that runs past the end of an array.
+            if !matches!(stage, Stage::Syntax) && diagnostics_in(&traced) < diagnostics_in(&ran) {
+                traced = run(&source.traced, vec!["-S".into(), "-o".into(), folder.join("traced.s").into()])?;
+            }
+            // Otherwise it was the linker that spoke.
             if !traced.said.is_empty() && traced.succeeded == ran.succeeded {
                 ran.said = traced.said;
             }
@@ -143,10 +147,15 @@ impl Compiler {
     }
 }
 
+static AT_A_LINE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r":\d+:\d+: (error|warning): ").expect("a valid pattern"));
+
+fn diagnostics_in(ran: &Ran) -> usize {
+    AT_A_LINE.find_iter(&ran.said).count()
+}
+
 /// Whether the compiler failed or spoke, and not about a line of code.
 fn may_be_about_a_shortcut(ran: &Ran) -> bool {
-    static AT_A_LINE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r":\d+:\d+: (error|warning): ").expect("a valid pattern"));
     let mut kinds = AT_A_LINE.captures_iter(&ran.said);
     let is_explained = if ran.succeeded {
         ran.said.is_empty() || kinds.next().is_some()

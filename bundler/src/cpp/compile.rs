@@ -1,12 +1,15 @@
 //! The C++ compiler, with the judge's flags.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 use crate::diagnostic::{Result, fault};
 use crate::files;
-use crate::host::cache::{self, Key};
+use crate::host::cache::{self, Key, Watched};
+use crate::host::toolchain;
 use crate::judge::{CppDialect, Judge};
 use crate::platform::linker::Linker;
 use crate::platform::paths;
@@ -24,6 +27,8 @@ const INSTALL: &str = if cfg!(windows) {
 
 /// The file beside a program that lists the headers that were read for it.
 pub(super) const HEADERS: &str = "headers.d";
+/// The most segments that the name in an `#include` is taken to have. `<ext/pb_ds/assoc_container.hpp>` has three.
+const DEEPEST_INCLUDE: usize = 3;
 
 #[derive(Clone)]
 pub struct Compiler {
@@ -130,6 +135,23 @@ impl Compiler {
             || self.command[1..].iter().chain(&self.flags).any(|flag| !is_without_paths(flag));
         let here = has_relative_path.then(std::env::current_dir).transpose()?;
         Ok(Key::of((&self.command, &self.version, &self.flags, here)))
+    }
+
+    /// What outdates a build that read these headers: a change to one, or a new file that would be found before it in
+    /// a folder that CXX names.
+    pub(super) fn watching(&self, started: SystemTime, headers: Vec<PathBuf>) -> Watched {
+        let mut shadows = BTreeSet::new();
+        for flag in ["-I", "-isystem"] {
+            for folder in toolchain::values_of_flag(&self.command[1..], flag, flag) {
+                for header in &headers {
+                    // The list does not say how much of the path was written in the `#include`.
+                    let folders_above = header.ancestors().skip(1).take(DEEPEST_INCLUDE);
+                    let names = folders_above.filter_map(|above| header.strip_prefix(above).ok());
+                    shadows.extend(names.map(|name| Path::new(folder).join(name)).filter(|path| !path.exists()));
+                }
+            }
+        }
+        Watched::files_read(started, headers).and(Watched::since(started, shadows))
     }
 
     pub(super) fn run(&self, folder: &Path, text: &[u8], arguments: &[OsString]) -> Result<Ran> {

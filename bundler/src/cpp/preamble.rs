@@ -11,7 +11,8 @@ pub struct Preamble {
 }
 
 impl Preamble {
-    /// It ends before the first code. It also ends at a `#pragma`, whose effect a precompiled header may not keep.
+    /// It ends before the first code. It also ends at a `#pragma`, whose effect a precompiled header may not keep, and
+    /// at `__has_include`, whose answer changes when a library is installed.
     pub fn of(text: &[u8]) -> Option<Self> {
         let (mut header, mut blanks) = (Vec::new(), Vec::new());
         // How much of the header, of the blanks and of the text there is at the last place where it could end.
@@ -20,6 +21,9 @@ impl Preamble {
         for line in lines::split(text) {
             let (start, stop) = (line.tokens[0].offset, line.tokens[line.tokens.len() - 1].end());
             match line.directive() {
+                _ if line.tokens.iter().any(|token| text[token.offset..token.end()].starts_with(b"__has_include")) => {
+                    break;
+                }
                 ("line", _) if depth == 0 => {
                     blanks.extend(&text[start..stop]);
                     continue;
@@ -87,6 +91,12 @@ mod tests {
     #[test]
     fn nothing_is_taken_after_a_pragma() {
         assert_eq!(header("#pragma GCC target(\"avx2\")\n#include <map>\n"), None);
+    }
+
+    #[test]
+    fn a_test_for_a_header_is_not_taken() {
+        let text = "#include <map>\n#if __has_include(<a.h>)\n#include <a.h>\n#endif\n";
+        assert_eq!(header(text).unwrap(), "#include <map>\n");
     }
 
     #[test]

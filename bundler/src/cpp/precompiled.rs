@@ -80,5 +80,5 @@ fn build(folder: &Path, source: &Path, search: &[OsString], compiler: &Compiler)
     }
     // One that failed has no list, and is tried again the next time.
     let read = files::read_dependencies(&folder.join(HEADERS)).unwrap_or_else(|_| vec![folder.join(COMPILED)]);
-    Ok(Watched::files_read(started, read))
+    Ok(compiler.watching(started, read))
 }

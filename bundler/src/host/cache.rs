@@ -71,6 +71,11 @@ impl Watched {
         watched
     }
 
+    pub fn and(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
     fn unchanged(&self) -> bool {
         self.0.iter().all(|(path, key)| Key::of_path(path) == *key)
     }

@@ -125,3 +125,13 @@ fn sanitizers_find_what_the_judges_flags_hide() {
         "signed integer overflow"
     });
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_warning_of_the_optimiser_is_shown_at_its_own_line_beside_the_others() {
+    let project = Project::doubling("", "");
+    let code =
+        "#include <cstdio>\n#warning unfinished\nint a[4];\nvoid fill() { for (int i = 0; i < 9; i++) a[i] = i; }\n";
+    project.write("a.cpp", &format!("{code}int main() {{ puts(\"42\"); }}\n"));
+    project.arena("diff").ok().says("a.cpp:2:").says("a.cpp:4:");
+}

@@ -68,6 +68,21 @@ fn a_change_to_a_header_is_seen_with_no_edit() {
 }
 
 #[test]
+fn a_new_header_that_hides_a_precompiled_one_is_seen() {
+    let project = Project::doubling("", "");
+    project.write("later/factor.h", "const int factor = 2;\n");
+    let diff = |edit: &str| {
+        project.write("a.cpp", &program(edit));
+        run(project.command(tool()).arg("diff").env("CXX", "g++ -isystem sooner -isystem later"), "")
+    };
+    for edit in ["", " "] {
+        diff(edit).ok();
+    }
+    project.write("sooner/factor.h", "const int factor = 3;\n");
+    diff(";").exits(1).says("63");
+}
+
+#[test]
 fn another_compiler_does_not_get_it() {
     let project = warm();
     project.write("version", "2");
