@@ -1,5 +1,8 @@
 //! The input that breaks someone else's solution, in the form that the judge takes it.
 
+use std::path::PathBuf;
+
+use super::report::Occasion;
 use super::terminal::LABEL;
 use crate::diagnostic::Result;
 use crate::diff::{self, Side, Trial};
@@ -8,32 +11,46 @@ use crate::platform::paths;
 use crate::problem::Problem;
 use crate::problem::value::Value;
 use crate::project::Project;
-use crate::text::wording::grouped;
+use crate::text::wording::{grouped, listed};
 
 /// A longer input is only written to a file.
 const MOST_SHOWN_BYTES: usize = 4000;
 const MOST_SHOWN_LINES: usize = 60;
 
+fn file_of(project: &Project, problem: &Problem) -> PathBuf {
+    project.workspace.arena_folder().join(paths::file_name(&problem.name, "challenge"))
+}
+
+/// Deletes the input that broke an earlier rival, so that it is not pasted against this one.
+pub fn forget(project: &Project, problem: &Problem) -> Result<()> {
+    let file = file_of(project, problem);
+    if file.exists() {
+        fs_err::remove_file(file)?;
+    }
+    Ok(())
+}
+
 /// There is none unless the C++ alone may be at fault. Nothing is indented or cut, so that it can be pasted.
-pub fn text(trial: &Trial, project: &Project, problem: &Problem) -> Result<Option<String>> {
-    let caveat = match trial.culprit().map(|run| run.side) {
+pub fn text(trial: &Trial, occasion: Occasion, project: &Project, problem: &Problem) -> Result<Option<String>> {
+    let mut conditions = match trial.culprit().map(|run| run.side) {
         _ if trial.is_fault_shared() => return Ok(None),
-        Some(Side::Cpp) => "",
-        None if trial.overflow.is_none() => ", if your own answer is the right one",
+        Some(Side::Cpp) => Vec::new(),
+        None if trial.overflow.is_none() => vec!["your own answer is the right one"],
         _ => return Ok(None),
     };
+    if occasion == Occasion::AskedFor {
+        conditions.push("your input meets the constraints");
+    }
+    let caveat = if conditions.is_empty() { String::new() } else { format!(", if {}", conditions.join(" and ")) };
     let (how, input) = match problem.signature() {
         Some(signature) => {
             let names = signature.params.iter().map(|param| param.name.as_str());
             let lines = trial.input.iter().flat_map(|argument| [as_typed(argument), vec![b'\n']].concat());
-            (
-                format!("a line for each of the arena's fields ({})", crate::text::wording::listed(names)),
-                lines.collect(),
-            )
+            (format!("a line for each of the arena's fields ({})", listed(names)), lines.collect())
         }
         None => ("the whole input".to_owned(), with_plain_line_ends(&diff::as_text(&trial.input, None))),
     };
-    let file = project.workspace.arena_folder().join(paths::file_name(&problem.name, "challenge"));
+    let file = file_of(project, problem);
     files::write_atomic(&file, &input)?;
     let (heading, file) = (format!("\n{LABEL}To challenge it{LABEL:#}{caveat}"), paths::shown(&file));
     let is_short = input.len() <= MOST_SHOWN_BYTES && input.split(|&byte| byte == b'\n').count() <= MOST_SHOWN_LINES;

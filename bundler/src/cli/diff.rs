@@ -52,6 +52,9 @@ pub fn run(args: &Args) -> Result<Status> {
         .map(|text| read_input(text, &problem))
         .transpose()?
         .map_or_else(|| args.shared.test.workload(), Workload::One);
+    if args.cpp.is_some() {
+        challenge::forget(&project, &problem)?;
+    }
     let tester = Tester::new(&args.shared, &project, &problem, judge)?;
     let Tested { report, context, .. } = tester.test(args.cpp.as_deref(), workload)?;
     if report.cases == 0 {
@@ -63,7 +66,7 @@ pub fn run(args: &Args) -> Result<Status> {
     } else {
         terminal::show(report::text(&report, &problem, &context))?;
         if let Some(trial) = report.failure().filter(|_| args.cpp.is_some()) {
-            terminal::show(challenge::text(trial, &project, &problem)?.unwrap_or_default())?;
+            terminal::show(challenge::text(trial, context.occasion, &project, &problem)?.unwrap_or_default())?;
         }
     }
     if let Some(trial) = report.failure().filter(|_| args.save) {

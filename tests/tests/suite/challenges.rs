@@ -57,3 +57,18 @@ fn a_fault_of_your_own_is_no_challenge() {
 fn your_own_port_is_not_challenged() {
     Project::doubling("", r#"puts("0");"#).arena("diff").exits(1).never_says("challenge");
 }
+
+#[test]
+fn the_challenge_of_an_earlier_rival_is_deleted() {
+    let project = doubling();
+    against(&project, r#"puts("0");"#).exits(1);
+    against(&project, r#"puts("42");"#).ok();
+    assert!(!project.path("target/arena/main.challenge").exists());
+}
+
+#[test]
+fn an_input_that_you_gave_is_not_vouched_for() {
+    let project = doubling();
+    project.write_program("rival.cpp", r#"puts("0");"#);
+    project.arena("diff --cpp rival.cpp --case 5").exits(1).says("your input meets the constraints");
+}
