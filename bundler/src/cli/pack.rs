@@ -57,7 +57,7 @@ pub struct Args {
 pub struct Written<'a> {
     language: Language,
     pub path: PathBuf,
-    text: &'a [u8],
+    pub text: &'a [u8],
     /// Such as "Rust 2024".
     dialect: String,
 }

@@ -28,11 +28,14 @@ pub fn command(trial: &Trial, project: &Project, problem: &Problem) -> Result<St
 
 fn flags_that_still_apply() -> Vec<String> {
     let arguments = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-    let mut arguments = arguments.skip_while(|word| word != "diff" && word != "pack").skip(1).peekable();
+    // The first is this program, and the second is the command, unless Cargo has put `arena` before it.
+    let mut arguments = arguments.skip(1).skip_while(|word| word == "arena").skip(1).peekable();
     let mut kept = Vec::new();
     while let Some(word) = arguments.next() {
         match word.strip_prefix("--").and_then(|flag| flag.split('=').next()) {
-            Some("time" | "cases" | "seed" | "case" | "case-file") => drop(arguments.next_if(|_| !word.contains('='))),
+            Some("time" | "cases" | "seed" | "case" | "case-file" | "lang") => {
+                drop(arguments.next_if(|_| !word.contains('=')))
+            }
             Some("copy") => drop(arguments.next_if(|next| !next.starts_with('-'))),
             Some("saved" | "save" | "json" | watch::RUN_FLAG) => {}
             _ => kept.push(Shell::HERE.word(&word)),

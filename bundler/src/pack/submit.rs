@@ -15,6 +15,9 @@ use crate::project::{Project, member};
 const EXAMPLE: &str = r#"submit = ["oj", "submit", "{url}", "{file}"]"#;
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(file|url|id)\}").expect("a valid pattern"));
+/// An argument, or a flag's value, that is nothing but a name in braces.
+static NAME_IN_BRACES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(-[\w-]+=)?\{\w+\}$").expect("a valid pattern"));
 
 pub struct Submitter {
     words: Vec<String>,
@@ -40,6 +43,10 @@ impl Submitter {
         if !uses("{file}") {
             return Err(fault!("`submit` in {} has no argument with `{{file}}`", paths::shown(&source))
                 .help(format!("give the program and each argument as a word of its own, as in `{EXAMPLE}`")));
+        }
+        if let Some(word) = words.iter().find(|word| NAME_IN_BRACES.is_match(word) && !PLACEHOLDER.is_match(word)) {
+            return Err(fault!("`submit` in {} has `{word}`, which cannot be filled in", paths::shown(&source))
+                .help("the placeholders are `{file}`, `{url}` and `{id}`"));
         }
         let url = if uses("{url}") || uses("{id}") { url_of(project)? } else { "" }.to_owned();
         Ok(Self { words, source, folder, url })

@@ -18,7 +18,7 @@ pub use features::Features;
 pub use metadata::{ArenaMetadata, SharedTable};
 use selection::choose_package;
 pub use selection::{Selection, named_package};
-pub use workspace::{Members, Workspace, nearest_manifest};
+pub use workspace::{Members, Workspace, is_made_by_cargo, nearest_manifest};
 
 use crate::diagnostic::{Result, fault};
 use crate::files::journal;

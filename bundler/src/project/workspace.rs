@@ -41,6 +41,11 @@ impl Members {
     }
 }
 
+/// Any run of Cargo may write such a file, even an editor's, so a change to it is not a save.
+pub fn is_made_by_cargo(path: &Path, target_folder: &Path) -> bool {
+    path.starts_with(target_folder) || path.ends_with("Cargo.lock")
+}
+
 impl Workspace {
     /// The tool's own part of Cargo's target folder.
     pub fn arena_folder(&self) -> PathBuf {

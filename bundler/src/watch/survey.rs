@@ -72,9 +72,8 @@ impl Survey {
         Ok(Self { problems, layout, root: root.to_owned(), target_folder: metadata.target_directory.clone().into() })
     }
 
-    /// Each run may write these, and so may an editor's own checks.
     pub fn is_made_by_cargo(&self, path: &Path) -> bool {
-        path.starts_with(&self.target_folder) || path.ends_with("Cargo.lock")
+        project::is_made_by_cargo(path, &self.target_folder)
     }
 
     /// The problem to which the newest of the files that pass the test belongs; of equals, the first.

@@ -21,10 +21,55 @@ fn has_sent(project: &Project) -> bool {
 }
 
 #[test]
-fn the_command_gets_the_file_that_was_written() {
+fn the_command_gets_what_was_written() {
     let project = problem("", r#""{file}""#);
     project.arena_in("src", "submit").ok();
-    assert_eq!(project.path("dist").join("p.cpp").to_str().unwrap(), project.read("sent"));
+    assert_eq!(std::fs::read_to_string(project.read("sent")).unwrap(), project.read("dist/p.cpp"));
+}
+
+#[test]
+fn a_later_pack_does_not_change_the_commands_file() {
+    let project = problem("", r#""{file}""#);
+    project.arena("submit").ok();
+    let tested = project.read("dist/p.cpp");
+    project.write_program("a.cpp", &format!(";{DOUBLE}"));
+    project.arena("pack").ok();
+    assert_eq!(std::fs::read_to_string(project.read("sent")).unwrap(), tested);
+}
+
+#[test]
+fn a_solution_that_ran_no_case_is_not_sent() {
+    let project = problem("", r#""{file}""#);
+    std::fs::remove_dir_all(project.path("tests/cases")).unwrap();
+    project.arena("submit").exits(2).says("nothing was submitted, because no case was run");
+    assert!(!has_sent(&project));
+}
+
+#[test]
+fn an_interactive_problem_with_no_interactor_is_sent_untested() {
+    let project = problem("interactive = true", r#""{file}""#);
+    project.arena("submit").ok().says("Not tested");
+    assert!(has_sent(&project));
+}
+
+#[test]
+fn a_version_that_was_saved_over_during_the_tests_is_not_sent() {
+    let project = problem("checker = \"check.py\"", r#""{file}""#);
+    project.write("check.py", &format!("open({:?}, 'a').write('// Saved again.')", project.path("a.cpp")));
+    project.arena("submit").exits(2).says("a.cpp was saved during the tests");
+    assert!(!has_sent(&project));
+}
+
+#[test]
+fn a_placeholder_that_is_not_known_is_refused() {
+    problem("", r#""--name={title}", "{file}""#).arena("submit").exits(2).says("`--name={title}`, which cannot be");
+}
+
+#[test]
+fn the_replay_command_keeps_the_choice_of_problem() {
+    let project = problem("", r#""{file}""#);
+    project.write_program("a.cpp", r#"puts("0");"#);
+    project.arena("submit -p p --lang cpp").exits(1).says("cargo arena diff -p p --case-file");
 }
 
 #[test]
