@@ -23,6 +23,7 @@ mod layers;
 mod linking;
 mod listen;
 mod macros;
+mod manual;
 mod meaning;
 mod mutation;
 mod new;
