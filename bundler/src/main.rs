@@ -1,7 +1,7 @@
 //! `cargo arena`: packs a contest solution into the files that a judge takes, and shows that they agree.
 //!
-//! The modules are declared in layers, from the top. Each uses only the layers after its own, as the table in
-//! `docs/architecture.md` has them. A test holds the code to that table.
+//! The modules are declared in layers, top layer first, and a module may use only the layers declared after its own.
+//! `docs/architecture.md` lists the same layers, and a test checks the imports against them.
 
 mod cli;
 
@@ -36,7 +36,7 @@ mod text;
 
 use std::process::ExitCode;
 
-/// Tokens and test inputs are millions of small allocations.
+/// mimalloc replaces the system allocator because tokens and test inputs are millions of small allocations.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -44,7 +44,7 @@ fn main() -> ExitCode {
     process::run_as_launcher().or_else(rust::run_as_wrapper).unwrap_or_else(cli::run)
 }
 
-/// Property tests try the same cases on every run.
+/// Returns a proptest configuration with a fixed seed, so that property tests try the same cases on every run.
 #[cfg(test)]
 fn seeded_cases() -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(2012);

@@ -1,4 +1,4 @@
-//! What a run of the cases did not cover, and what the user might do about a failure.
+//! Advice after a test run: what the run did not cover, and what the user might do about a failure.
 
 use std::path::Path;
 
@@ -24,7 +24,7 @@ pub const ON_WRONG_TRANSLATION: &str = "the C++ was derived, so unless the answe
     port --no-simplify`, or write that part of the Rust another way, or save the C++ with `port --no-check -o FILE`, \
     mend it, and put `cpp = \"FILE\"` in place of `derive-cpp`";
 
-/// What the problem lacks, and what to do about it.
+/// Explains why a problem has no case to run. Returns what it lacks, and what the user can do about it.
 pub fn on_nothing_to_run(problem: &Problem) -> (String, &'static str) {
     let cure = match problem.kind {
         Kind::Interactive(None) => {
@@ -52,7 +52,8 @@ pub fn on_unused_files(saved: &CaseFiles<'_>, project: &Project, problem: &Probl
     (!unused.is_empty()).then(|| fault!("not used as cases: {names}").help(help))
 }
 
-/// What was not understood of the constraints. A format's gaps count too, since no key could fill them by default.
+/// Returns the constraints in the statement that the tool could not parse. Bounds that `format.txt` omits are listed
+/// too, because they have no default and had to be guessed.
 fn unread(problem: &Problem) -> Vec<String> {
     let mut unread = problem.unread.clone();
     if let Some(format) = problem.format.get().filter(|_| problem.trusted_constraints().is_some()) {
@@ -66,7 +67,8 @@ fn unread_lines(problem: &Problem) -> String {
     unread(problem).iter().map(|sentence| format!("\n  - {sentence}")).collect()
 }
 
-/// What to say before a failure whose input the tool made, while it does not know all the constraints.
+/// Returns a warning that the failing input may be illegal, if the tool generated it without understanding all the
+/// problem's constraints.
 pub fn on_doubtful_failure(report: &Report, problem: &Problem) -> Option<String> {
     let is_vouched_for = problem.validator.is_some() || !problem.generators.is_empty();
     let is_doubtful = !unread(problem).is_empty() && !is_vouched_for && report.is_failure_made_up();
@@ -83,7 +85,8 @@ pub fn on_doubtful_failure(report: &Report, problem: &Problem) -> Option<String>
     })
 }
 
-/// A search that tries few inputs finds little, and passes all the same.
+/// Returns a note if a passing search tried few inputs, because a validator slowed it or the constraints rejected most
+/// of them. Such a search finds little, and passes all the same.
 fn on_starving(report: &Report, problem: &Problem) -> Option<String> {
     problem.constraints().filter(|_| report.failure().is_none())?;
     let Supply { validated, given_up } = &report.supply;
@@ -103,7 +106,7 @@ fn on_starving(report: &Report, problem: &Problem) -> Option<String> {
     })
 }
 
-/// Why generated inputs may be illegal, or too few.
+/// Returns notes on why the generated inputs may be illegal, or too few.
 pub fn on_inputs(report: &Report, problem: &Problem) -> Vec<String> {
     let mut doubts = Vec::new();
     if !unread(problem).is_empty() && on_doubtful_failure(report, problem).is_none() {
@@ -135,7 +138,7 @@ pub fn on_inputs(report: &Report, problem: &Problem) -> Vec<String> {
     doubts
 }
 
-/// A port that `new` wrote and nobody wanted fails every case.
+/// Returns a note if the C++ that failed is still the starter code that `new` wrote, which fails every case.
 fn on_unwritten_port(trial: &Trial, problem: &Problem) -> Option<String> {
     let is_unwritten = trial.culprit().is_some_and(|run| run.side == Side::Cpp && run.stderr.contains(UNSOLVED));
     if !is_unwritten {
@@ -145,7 +148,8 @@ fn on_unwritten_port(trial: &Trial, problem: &Problem) -> Option<String> {
     Some(format!("the C++ in {port} is not written; for Rust alone, delete the `cpp` line in Cargo.toml"))
 }
 
-/// Where several binaries find the same cases, those may be another one's.
+/// Returns a note if the failing case is in a folder that all the package's binaries share, and so may belong to
+/// another binary's problem.
 pub fn on_shared_cases(trial: &Trial, project: &Project) -> Option<String> {
     let (target, file) = (project.target().ok()?, &trial.saved_at.as_ref()?.path);
     let is_for_all = |folder: &&Path| samples::FOLDERS.iter().chain(&[CASES]).any(|name| folder.ends_with(name));
@@ -189,7 +193,8 @@ fn looser_comparison(trial: &Trial, problem: &Problem) -> Option<String> {
     problem.comparison.suggest(answers.find(|answer| !problem.comparison.accepts(answer, standard))?, standard)
 }
 
-/// A checker that only holds `OUTPUT` to `ANSWER` can find nothing wrong when they are one.
+/// Returns a note if the checker got the solution's own output as the expected answer. A checker that only compares
+/// `OUTPUT` with `ANSWER` can find nothing wrong then.
 pub fn on_checker(report: &Report, problem: &Problem) -> Option<String> {
     let unknown = report.cases - report.with_expected;
     (problem.checker.is_some() && report.usage.len() == 1 && unknown > 0).then(|| {
@@ -200,7 +205,8 @@ pub fn on_checker(report: &Report, problem: &Problem) -> Option<String> {
     })
 }
 
-/// With no judge named, what a judge would have done otherwise.
+/// Returns a note, for a run with no judge named, on what a judge would have done differently: limited the length of an
+/// answer, or defined `ONLINE_JUDGE`.
 pub fn on_naming_the_judge(
     submissions: &Submissions,
     report: &Report,

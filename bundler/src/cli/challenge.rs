@@ -1,4 +1,4 @@
-//! The input that breaks someone else's solution, in the form that the judge takes it.
+//! Formats an input that breaks another contestant's solution, so that it can be submitted as a challenge, or hack.
 
 use std::path::PathBuf;
 
@@ -13,7 +13,7 @@ use crate::problem::value::Value;
 use crate::project::Project;
 use crate::text::wording::{grouped, listed};
 
-/// A longer input is only written to a file.
+/// A challenge input of more bytes than this is only written to a file, and not printed.
 const MOST_SHOWN_BYTES: usize = 4000;
 const MOST_SHOWN_LINES: usize = 60;
 
@@ -21,7 +21,7 @@ fn file_of(project: &Project, problem: &Problem) -> PathBuf {
     project.workspace.arena_folder().join(paths::file_name(&problem.name, "challenge"))
 }
 
-/// Deletes the input that broke an earlier rival, so that it is not pasted against this one.
+/// Deletes the saved input that broke an earlier rival's solution, so that it is not pasted against the current one.
 pub fn forget(project: &Project, problem: &Problem) -> Result<()> {
     let file = file_of(project, problem);
     if file.exists() {
@@ -30,7 +30,8 @@ pub fn forget(project: &Project, problem: &Problem) -> Result<()> {
     Ok(())
 }
 
-/// There is none unless the C++ alone may be at fault. Nothing is indented or cut, so that it can be pasted.
+/// Saves the failing input as a challenge, and returns the text that presents it. Returns `None` unless the rival's C++
+/// alone may be at fault. The input is neither indented nor cut, so that it can be pasted.
 pub fn text(trial: &Trial, occasion: Occasion, project: &Project, problem: &Problem) -> Result<Option<String>> {
     let mut conditions = match trial.culprit().map(|run| run.side) {
         _ if trial.is_fault_shared() => return Ok(None),
@@ -61,7 +62,8 @@ pub fn text(trial: &Trial, occasion: Occasion, project: &Project, problem: &Prob
     }))
 }
 
-/// The arena takes a string or a character bare, and an array as a literal.
+/// Spells an argument as the arena's challenge form takes it: a string or a character without quotes, and an array as a
+/// literal.
 fn as_typed(argument: &Value) -> Vec<u8> {
     match argument {
         Value::Text(bytes) => bytes.clone(),
@@ -70,7 +72,8 @@ fn as_typed(argument: &Value) -> Vec<u8> {
     }
 }
 
-/// A judge's validator wants no space at the end of a line, and one line end after the last.
+/// Trims each line of an input and ends it with one newline. A judge's validator rejects trailing spaces, and a last
+/// line without a newline.
 fn with_plain_line_ends(input: &[u8]) -> Vec<u8> {
     let lines = input.strip_suffix(b"\n").unwrap_or(input).split(|&byte| byte == b'\n');
     lines.flat_map(|line| [line.trim_ascii_end(), b"\n"].concat()).collect()

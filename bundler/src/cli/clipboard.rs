@@ -1,4 +1,5 @@
-//! Puts text on the clipboard: by the desktop's own tool, or else by asking the terminal, which also works over SSH.
+//! Puts text on the clipboard with the desktop's own program, or else with the terminal's OSC 52 escape sequence, which
+//! also works over SSH.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,7 @@ use crate::platform::system::System;
 use crate::process;
 use crate::text::encoding;
 
-/// Each tool, with the variable that shows that its desktop is there.
+/// The command of each clipboard program, with the environment variable that is set when its desktop is available.
 const TOOLS: [(&[&str], Option<&str>); 5] = [
     (&["pbcopy"], None),
     (&["wl-copy"], Some("WAYLAND_DISPLAY")),
@@ -29,10 +30,10 @@ pub const INSTALL_A_TOOL: &str = match System::HERE {
     System::MacOs => "put the folder of pbcopy on PATH, or copy from a file",
 };
 
-/// The tools that are installed, and whose desktop is the user's: each one's file, and its words.
+/// Returns the path and the command of each installed clipboard program that reaches the user's own desktop.
 fn tools() -> impl Iterator<Item = (PathBuf, &'static [&'static str])> {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    // Over SSH, a tool without a forwarded display would fill the remote machine's clipboard.
+    // Over SSH, a clipboard program without a forwarded display would fill the remote machine's clipboard.
     let is_remote = is_set("SSH_CONNECTION") || is_set("SSH_TTY");
     let usable = TOOLS.into_iter().filter(move |(_, desktop)| desktop.map_or(!is_remote, is_set));
     usable.filter_map(move |(tool, _)| Some((paths::on_path(tool[0])?, tool)))
@@ -70,14 +71,15 @@ pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
 }
 
 fn pipe_to(file: &Path, tool: &[&str], text: &str) -> std::io::Result<bool> {
-    // These tools stay behind to serve the clipboard, and must not hold our output open or end with `watch`.
+    // Some clipboard programs keep running to serve the clipboard, so they must not hold the tool's output open, or be
+    // killed with a run of `watch`.
     let mut child = process::set_apart(&mut Command::new(file))
         .args(&tool[1..])
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()?;
-    // clip.exe reads anything else in the console's code page, and would copy a byte order mark.
+    // clip.exe reads any input but UTF-16 in the console's code page, and would copy a byte order mark as text.
     let bytes = encoding::encode(text, if tool[0] == "clip.exe" { UTF_16LE } else { UTF_8 });
     let written = child.stdin.take().map(|mut input| input.write_all(&bytes));
     Ok(child.wait()?.success() && written.is_some_and(|written| written.is_ok()))

@@ -90,7 +90,8 @@ fn save(trial: &Trial, problem: &Problem) -> Result<()> {
         terminal::say(format_args!("The case is already saved, at {}", case.place));
         return Ok(());
     }
-    // A saved answer that the Rust gets right in spite of an overflow would show that it wraps on purpose.
+    // An overflowing case is saved without its answer. If the Rust got a saved answer right in spite of the overflow,
+    // later runs would conclude that it wraps on purpose.
     let answer = trial.expected.as_ref().filter(|_| trial.overflow.is_none());
     let file = case_files::save(&problem.cases, signature, &trial.input, answer)?;
     let caveat = match (answer, &trial.overflow) {

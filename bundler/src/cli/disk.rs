@@ -1,4 +1,5 @@
-//! Names a full disk. The tools that meet one seldom do: a linker dies of a bus error, and a program of a lost file.
+//! Reports a full disk after a failed command. The programs that hit one seldom say so: a linker dies of a bus error,
+//! and another program of a missing file.
 
 use std::path::{Path, PathBuf};
 
@@ -7,10 +8,11 @@ use crate::host::cache;
 use crate::platform::paths;
 use crate::process;
 
-/// A failed build has given back what it took, and a few linkers at once need this much.
+/// A disk with less free space than this counts as full. It is more than zero because a failed build has freed what it
+/// wrote, and a few linkers at once need this much.
 const LEAST_FREE_BYTES: u64 = 16 << 20;
 
-/// For a command that has failed: the error, if one of the disks that it writes to is full.
+/// Returns an error if one of the disks that the tool writes to is full. Call it after a command has failed.
 pub fn if_full() -> Option<Diagnostic> {
     let target = std::env::var_os("CARGO_TARGET_DIR").map(PathBuf::from);
     let folders = [Some(cache::location()), std::env::current_dir().ok(), target, Some(std::env::temp_dir())];
@@ -19,7 +21,7 @@ pub fn if_full() -> Option<Diagnostic> {
 
 fn first_full(folders: impl Iterator<Item = PathBuf>, free_bytes: impl Fn(&Path) -> Option<u64>) -> Option<Diagnostic> {
     for folder in folders {
-        // The folder may be one that could not be made.
+        // The folder may not exist because it could not be created, so its nearest existing ancestor is measured.
         let free = folder.ancestors().find_map(&free_bytes);
         if let Some(free) = free.filter(|&free| free < LEAST_FREE_BYTES) {
             let (folder, cache) = (folder.display(), paths::shown(&cache::location()));

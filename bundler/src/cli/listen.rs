@@ -18,7 +18,7 @@ use crate::scaffold::{Arrival, Languages, Round};
 use crate::text::wording::{counted, listed};
 use crate::watch::{Choice, Preparer, Scope, Watcher};
 
-/// Between two looks at what is being prepared.
+/// How long `listen` waits for a problem to arrive before it checks on the background build.
 const PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub struct Args {
     recipe: RecipeFlags,
 }
 
-/// What has come of each batch.
+/// Tracks which problems of each batch have arrived, and how many problems could not be saved.
 #[derive(Default)]
 struct Tally {
     batches: BTreeMap<String, BTreeSet<(String, Option<String>)>>,
@@ -52,7 +52,7 @@ struct Tally {
 }
 
 impl Tally {
-    /// A problem that is sent twice counts once.
+    /// Records the arrival of a problem in its batch. A problem that is sent twice counts once.
     fn count(&mut self, task: Task, batch: Option<Batch>) {
         let Batch { id, size } = batch.unwrap_or(Batch { id: String::new(), size: 1 });
         let received = self.batches.entry(id).or_default();
@@ -106,7 +106,8 @@ fn copy_flag(args: &Args) -> Option<OsString> {
     Some(language.map_or("--copy".into(), |language| format!("--copy={}", language.get_name())).into())
 }
 
-/// `when_written` is called before anyone is told.
+/// Saves a received problem, reports it and answers its sender. `when_written` is called once the files exist, before
+/// the user or the sender is told.
 fn take(delivery: Delivery, round: &Round, tally: &mut Tally, when_written: impl FnOnce()) {
     let (Message { task, batch, notes }, reply) = match delivery {
         Ok(delivered) => delivered,
@@ -145,7 +146,7 @@ fn announce(task: &Task, arrival: Arrival, of_message: Vec<String>) {
             (format!("{}  {}: already here; {added}", paths::shown(&folder), task.title), notes)
         }
     };
-    // With nobody reading, the problems are still worth saving.
+    // A write error is ignored: the problems are worth saving even if nobody reads stdout.
     let _ = terminal::show(format_args!("{line}\n"));
     for note in notes {
         terminal::note(note);

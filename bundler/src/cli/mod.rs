@@ -1,4 +1,4 @@
-//! The command line: one file a command, with arguments in and a report out.
+//! The command line. Each subcommand has one file, which takes its arguments and prints its report.
 
 mod advice;
 mod bundle;
@@ -75,7 +75,7 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// How a command that did its job turned out.
+/// The exit status of a command that ran to its end: whether the submission would pass or fail.
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
     Success = 0,
@@ -83,7 +83,7 @@ enum Status {
 }
 
 pub fn run() -> ExitCode {
-    // Cargo passes a subcommand its own name.
+    // When Cargo runs `cargo arena`, it passes `arena` as the first argument, which is skipped.
     let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "arena");
     let command = Cli::parse_from(arguments.map(|(_, argument)| argument)).command;
     let _supervision = crate::process::Supervision::begin();
@@ -120,7 +120,8 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cargo-arena", &mut script);
-            // For bash, clap_complete spells a hyphenated name in two ways, and then no flag completes.
+            // In its bash script, clap_complete spells a hyphenated command name in two ways, and then no flag
+            // completes.
             let script = String::from_utf8_lossy(&script).replace("cargo__subcmd__arena", "cargo__arena");
             terminal::emit(script.as_bytes()).map(|()| Status::Success)
         }

@@ -168,7 +168,7 @@ fn what_was_read(statement: &Statement) -> Vec<String> {
     let Statement { signature, examples, .. } = statement;
     let mut lines = vec![format!("Read {}: {signature}, with {}", signature.class, counted(examples.len(), "example"))];
     for (param, declared) in signature.params.iter().zip(&statement.constraints) {
-        // The first two are its name and its type.
+        // A parameter's first two TOML lines are its name and its type, which the signature has already shown.
         let keys = listed(declared.lines().iter().skip(2));
         lines.push(format!("  {}: {}", param.name, if keys.is_empty() { "no constraints" } else { &keys }));
     }

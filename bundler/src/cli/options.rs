@@ -64,7 +64,7 @@ impl ProjectFlags {
     }
 }
 
-/// How the judge compiles a Rust file.
+/// The flags that say how the judge compiles a Rust file: its edition, and the crates that it provides.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rust")]
 pub struct DialectFlags {
@@ -176,7 +176,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
     seconds.map(Duration::from_secs_f64).ok_or_else(|| "expected seconds, from 0.001 to 1000000".into())
 }
 
-/// How a problem starts.
+/// The flags that choose a new problem's languages and template.
 #[derive(clap::Args)]
 pub struct RecipeFlags {
     /// The languages to solve it in [default: both for `new`, and rust for `listen`]

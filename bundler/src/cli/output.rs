@@ -1,4 +1,4 @@
-//! Where one finished submission goes.
+//! Delivers one finished submission to stdout, a file or the clipboard.
 
 use std::path::PathBuf;
 
@@ -18,14 +18,15 @@ pub struct OutputFlags {
 }
 
 impl OutputFlags {
-    /// A submission that is `too_large` is not delivered, so that it cannot be pasted by mistake.
+    /// Writes or copies a submission as the flags ask. One that is `too_large` for the judge is not delivered, so that
+    /// it cannot be pasted by mistake.
     pub fn deliver(&self, text: &[u8], sources: &[PathBuf], too_large: Option<&Diagnostic>) -> Result<Status> {
         if let Some(error) = too_large {
             terminal::say(error.as_error());
             return Ok(Status::WouldFail);
         }
         match &self.output {
-            // A device or a pipe cannot be replaced by a rename.
+            // A device or a pipe, such as `/dev/stdout`, is written directly, because a rename cannot replace it.
             Some(path) if path.exists() && !path.is_file() => fs_err::write(path, text)?,
             Some(path) if path.as_os_str() != "-" => {
                 pack::protect_sources(path, sources)?;

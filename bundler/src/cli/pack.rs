@@ -27,7 +27,7 @@ pub enum Language {
     Cpp,
 }
 
-/// Those of `watch` too.
+/// The flags that `pack` and `watch` share.
 #[derive(clap::Args)]
 pub struct Flags {
     /// Put a submission on the clipboard [default: C++ for a class problem or if it is derived, otherwise Rust]
@@ -53,20 +53,20 @@ pub struct Args {
     flags: Flags,
 }
 
-/// A file in `dist`.
+/// A submission file in the `dist` folder.
 pub struct Written<'a> {
     language: Language,
     pub path: PathBuf,
     pub text: &'a [u8],
-    /// Such as "Rust 2024".
+    /// The language and its version, for messages, such as "Rust 2024" or "C++17".
     dialect: String,
 }
 
-/// Who asked for the run.
+/// Who started this run of `pack`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Caller {
     User,
-    /// It wants the saved cases' results early, and a pass in few words.
+    /// `watch` started the run. It wants the saved cases' results early, and a short report of a pass.
     Watch,
 }
 
@@ -75,7 +75,7 @@ pub fn run(args: &Args) -> Result<Status> {
     if let Some(folder) = &args.run_folder {
         watch::enter_run(folder)?;
     }
-    // `watch` has warned once that there is no clipboard.
+    // Under `watch`, a missing clipboard is no error, because `watch` has already warned of it once.
     let copy = args.flags.copy.filter(|_| caller == Caller::User || clipboard::is_available());
     let clipboard = if copy.is_some() { "; nothing was copied either" } else { "" };
     let opened = shared.project.open().and_then(|(project, judge)| Ok((project.problem(&judge)?, project, judge)));
@@ -106,7 +106,8 @@ pub fn run(args: &Args) -> Result<Status> {
     copied.map(|_| Status::Success)
 }
 
-/// Tests the submissions and writes them, or shows why they would fail. `what_else` ends the note that says so.
+/// Tests the submissions and writes them to `dist`. If they would fail, it prints why and returns `None`. `note_suffix`
+/// is appended to the note that says that nothing was written.
 pub fn pack(
     flags: &Shared,
     project: &Project,
@@ -166,7 +167,7 @@ fn test_and_write(tester: &Tester<'_>, flags: &Shared, caller: Caller) -> Result
     Ok(Some(tested))
 }
 
-/// The one that is likelier to be pasted comes first.
+/// Returns the problem's submission files, with the one that the user is likelier to paste first.
 pub fn files_of<'a>(problem: &Problem, submissions: &'a Submissions) -> Vec<Written<'a>> {
     let [rust_path, cpp_path] = pack::destinations(problem);
     let rust = submissions.rust.as_ref().map(|bundle| Written {
@@ -186,12 +187,12 @@ pub fn files_of<'a>(problem: &Problem, submissions: &'a Submissions) -> Vec<Writ
     files.into_iter().flatten().collect()
 }
 
-/// The one in the language that is `wanted`, or else the first.
+/// Returns the submission in the `wanted` language, or the first submission if no language is requested.
 pub fn chosen<'f, 'a>(files: &'f [Written<'a>], wanted: Option<Language>) -> Option<&'f Written<'a>> {
     files.iter().find(|file| wanted.is_none_or(|wanted| wanted == file.language))
 }
 
-/// Returns the file as it is shown.
+/// Copies one submission to the clipboard, and returns its path as messages show it.
 fn copy_one(files: &[Written<'_>], wanted: Option<Language>) -> Result<String> {
     let file =
         chosen(files, wanted).ok_or_else(|| fault!("cannot copy: this problem has no solution in that language"))?;

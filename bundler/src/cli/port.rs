@@ -93,7 +93,7 @@ impl Porter<'_> {
         pack::derived(self.project, self.problem, &self.rust_options(), self.cpp, options)
     }
 
-    /// Compiles the C++, and runs it beside the Rust on the saved cases. The report has no cases if there are none.
+    /// Compiles the C++, and runs it beside the Rust on the saved cases. With no case to run, the report is empty.
     fn check(&self, source: &Expanded) -> Result<Report> {
         let Self { project, problem, cpp, .. } = *self;
         let saved = CaseFiles::of(problem)?;
@@ -109,7 +109,8 @@ impl Porter<'_> {
             return Ok(Report::default());
         }
         process::catch_interrupts()?;
-        // The flattening has just been proven, and the judge need not take Rust at all.
+        // The Rust is bundled without checks or the judge's rules: translating it has just verified the bundle, and the
+        // judge need not accept Rust at all.
         let judge = self.judge.for_rust_helpers();
         let rust =
             pack::bundled(project, &rust::Options { judge: judge.clone(), skip_check: true, ..self.rust_options() })?;
@@ -118,7 +119,7 @@ impl Porter<'_> {
         diff::diff(problem, &programs, &saved, Workload::Saved, &progress::Silent)
     }
 
-    /// For a run in which the C++ did nothing that the Rust did not.
+    /// Summarises the results on the saved cases, for a run in which the C++ never differed from the Rust.
     fn summary(&self, report: &Report) -> String {
         let failed = report.saved.iter().filter(|case| case.verdict != Verdict::Agree).count();
         match report.saved.len() {

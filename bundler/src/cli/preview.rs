@@ -1,11 +1,12 @@
-//! The samples' results from a draft, which `watch` shows while the submission is still to be made.
+//! Runs the saved cases on a quick, unverified build, so that `watch` can show results before the submission is ready.
 
 use super::testing::Tester;
 use super::{report, terminal};
 use crate::diagnostic::Result;
 use crate::diff::{Input, Report, Verdict};
 
-/// Enough of a failure to know it again. The submission has the last word, and this only saves saying it twice.
+/// The verdict and the input of a failure, which identify it. The real submission decides the result, and this only
+/// avoids printing a failure that the preview has already shown.
 #[derive(PartialEq)]
 pub struct Failure(Verdict, Input);
 
@@ -15,6 +16,7 @@ impl Failure {
     }
 }
 
+/// Runs the saved cases on a quick build and prints the results. Returns the failure that it printed, if any.
 pub fn show(tester: &Tester<'_>) -> Result<Option<Failure>> {
     match tester.try_draft() {
         Ok(None) => Ok(None),
@@ -25,7 +27,8 @@ pub fn show(tester: &Tester<'_>) -> Result<Option<Failure>> {
             })?;
             Ok(Failure::in_report(&report))
         }
-        // A class's draft is a bundle that nothing has checked, so its errors are not at the user's own lines.
+        // A class problem's quick build is an unchecked bundle, whose errors do not point at the user's own lines. So
+        // they are left for the full build to report.
         Err(_) if tester.problem.class().is_some() => Ok(None),
         Err(error) => Err(error),
     }

@@ -1,4 +1,4 @@
-//! A bar on a terminal, and a plain line for each step elsewhere.
+//! Shows the progress of a test run: a bar on a terminal, and otherwise one plain line for each kind of input.
 
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! Lets `watch` make each remark once. Its runs are processes of their own, so they keep a list in a file.
+//! Lets `watch` print each note and warning only once. Its runs are separate processes, so they share a list in a file.
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -12,14 +12,15 @@ use crate::diagnostic::Result;
 
 struct Memory {
     problem: String,
-    /// A line for each remark of an earlier run, with its hash.
+    /// The hashes of the notes and warnings that earlier runs have printed.
     earlier: HashSet<String>,
     list: Mutex<File>,
 }
 
 static MEMORY: OnceLock<Memory> = OnceLock::new();
 
-/// From now on, what is on the `list` for this problem is not new.
+/// Loads the file `list` of remarks that were already printed. From then on, [`is_new`] is false for this problem's
+/// remarks in it, and appends any others.
 pub fn remember_in(list: &Path, problem: &str) -> Result<()> {
     let earlier = fs_err::read_to_string(list)?.lines().map(str::to_owned).collect();
     let list = Mutex::new(File::options().append(true).open(list)?);
@@ -27,12 +28,13 @@ pub fn remember_in(list: &Path, problem: &str) -> Result<()> {
     Ok(())
 }
 
-/// Whether this process is one of `watch`'s runs.
+/// Returns whether remarks are being deduplicated, which is so only in a run that `watch` started.
 pub fn are_remembered() -> bool {
     MEMORY.get().is_some()
 }
 
-/// Numbers do not count, since sizes, times and line numbers change with each save.
+/// Returns whether no earlier run has printed this note or warning, and records it. Only its letters are compared,
+/// because sizes, times and line numbers change with each save.
 pub fn is_new(remark: &str) -> bool {
     let Some(Memory { problem, earlier, list }) = MEMORY.get() else { return true };
     let plain = anstream::adapter::strip_str(remark).to_string();
@@ -41,7 +43,7 @@ pub fn is_new(remark: &str) -> bool {
     if earlier.contains(&hash) {
         return false;
     }
-    // If this fails, the remark is only made again.
+    // If the write fails, the next run only prints the remark again.
     let _ = list.lock().unwrap_or_else(PoisonError::into_inner).write_all(format!("{hash}\n").as_bytes());
     true
 }

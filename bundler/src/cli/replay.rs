@@ -1,4 +1,4 @@
-//! The command that runs a failing input again.
+//! Builds the `cargo arena diff` command that runs a failing input again.
 
 use crate::diagnostic::Result;
 use crate::diff::{self, Trial};
@@ -10,7 +10,7 @@ use crate::problem::value::Value;
 use crate::project::Project;
 use crate::watch;
 
-/// A longer input is replayed from a file.
+/// An input longer than this many bytes is replayed from a file, and not from the command line.
 const LONGEST_INLINE_CASE: usize = 160;
 
 pub fn command(trial: &Trial, project: &Project, problem: &Problem) -> Result<String> {
@@ -28,7 +28,7 @@ pub fn command(trial: &Trial, project: &Project, problem: &Problem) -> Result<St
 
 fn flags_that_still_apply() -> Vec<String> {
     let arguments = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-    // The first is this program, and the second is the command, unless Cargo has put `arena` before it.
+    // The program's name and the subcommand are skipped, as is the `arena` that Cargo puts between them.
     let mut arguments = arguments.skip(1).skip_while(|word| word == "arena").skip(1).peekable();
     let mut kept = Vec::new();
     while let Some(word) = arguments.next() {

@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<Status> {
         Some(_) => fault!("cannot submit: this problem has no solution in that language"),
         None => fault!("cannot submit: the judge does not take Rust").help("set `derive-cpp = true` in the metadata"),
     })?;
-    // An interactive problem has no samples that could be run, so most are submitted untested.
+    // An interactive problem without an interactor has no case that could be run, so it may be submitted untested.
     if tested.report.cases == 0 && !problem.lacks_interactor() {
         return Err(fault!("{NOT_SENT}, because no case was run")
             .help(format!("add a sample, or send {} yourself", paths::shown(&file.path))));
@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<Status> {
     submitter.run(&copy).map(|()| Status::Success)
 }
 
-/// One of the user's files that has changed since the journal `reads` listed it.
+/// Returns one of the user's files that has changed since it was recorded in the journal `reads`, if any has.
 fn saved_meanwhile(reads: &Path, project: &Project) -> Result<Option<PathBuf>> {
     let cache = cache::root()?;
     let target_folder = project.workspace.metadata.target_directory.as_std_path();
@@ -67,7 +67,8 @@ fn saved_meanwhile(reads: &Path, project: &Project) -> Result<Option<PathBuf>> {
     Ok(noted.find(|(path, stamp)| is_source(path) && journal::Stamp::of(path) != *stamp).map(|(path, _)| path))
 }
 
-/// The command does not get the file in `dist`, which `watch` may replace while the command waits for a password.
+/// Writes a copy of the submission for the submit command to send. The file in `dist` is not used, because `watch` may
+/// replace it while the command waits for a password.
 fn private_copy(file: &Written<'_>, project: &Project) -> Result<PathBuf> {
     let folder = project.workspace.arena_folder().join("submitted").join(project.package.name.as_str());
     let copy = folder.join(file.path.file_name().unwrap_or_default());

@@ -1,4 +1,4 @@
-//! Results go to standard output, and everything else to standard error. Colour follows `NO_COLOR` and the terminal.
+//! Prints results to stdout, and everything else to stderr. Colour follows `NO_COLOR` and the terminal.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
@@ -16,27 +16,27 @@ pub const LABEL: Style = Style::new().bold();
 
 static HELD_BACK: AtomicUsize = AtomicUsize::new(0);
 
-/// Writes a result byte for byte.
+/// Writes a result to stdout, byte for byte.
 pub fn emit(bytes: &[u8]) -> Result<()> {
     tolerate_closed_pipe(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))
 }
 
-/// Writes a result that may be coloured.
+/// Writes a result to stdout. Its colours are removed where they are not wanted.
 pub fn show(text: impl Display) -> Result<()> {
     tolerate_closed_pipe(write!(anstream::stdout(), "{text}"))
 }
 
-/// A reader such as `head` may stop early.
+/// Treats a broken pipe as success, because a reader such as `head` may stop early.
 fn tolerate_closed_pipe(written: io::Result<()>) -> Result<()> {
     written.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error.into()) })
 }
 
 pub fn say(line: impl Display) {
-    // With standard error gone, there is nowhere left to complain.
+    // A failure to write to stderr is ignored, because there is nowhere left to report it.
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
-/// A line that `watch` says only once.
+/// Prints a line to stderr, unless an earlier run under the same `watch` has printed it.
 pub fn remark(line: impl Display) {
     let line = line.to_string();
     if remarks::is_new(&line) {
@@ -59,7 +59,7 @@ pub fn warn_and_note(warnings: &[Diagnostic], notes: &[String]) {
     }
 }
 
-/// How many warnings still hold, and were not given again.
+/// Returns how many warnings this run did not print, because an earlier run under `watch` had printed them.
 pub fn warnings_held_back() -> usize {
     HELD_BACK.load(Ordering::Relaxed)
 }

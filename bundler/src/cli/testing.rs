@@ -1,4 +1,4 @@
-//! What `diff`, `pack` and `watch` have in common: making the submissions, and running them.
+//! Builds the submissions and runs them on test cases, for the `diff`, `pack` and `watch` commands.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -45,7 +45,7 @@ pub struct Tester<'a> {
     mode: Mode,
     rust: rust::Options,
     cpp_flags: CppOptions,
-    /// A problem with no C++ needs no compiler for it.
+    /// The C++ options, found on first use, because a problem with no C++ needs no C++ compiler.
     cpp: OnceLock<Result<cpp::Options>>,
 }
 
@@ -62,7 +62,8 @@ impl<'a> Tester<'a> {
         self.cpp.get_or_init(|| self.cpp_flags.for_judge(Some(self.project), &self.rust.judge)).clone()
     }
 
-    /// Builds all that a save will need, and runs nothing. Errors are left for that save to report.
+    /// Builds everything that the problem's first save will need, and runs nothing. Errors are ignored, because the run
+    /// after that save reports them.
     pub fn prepare(mut self) {
         let (project, problem) = (self.project, self.problem);
         if problem.cpp.is_some()
@@ -82,7 +83,7 @@ impl<'a> Tester<'a> {
         Builder { problem, helpers, mode: self.mode }.build_draft(&pack::draft(project, problem, &self.rust, cpp)?)
     }
 
-    /// Runs the saved cases on a draft of one side. There is no report if there are none.
+    /// Runs the saved cases on a quick, unverified build of one solution. Returns `None` if there is no case to run.
     pub fn try_draft(&self) -> Result<Option<(Report, Context)>> {
         let Self { project, problem, .. } = *self;
         if problem.lacks_interactor() || self.saved.cases().next().is_none() {
@@ -102,7 +103,8 @@ impl<'a> Tester<'a> {
             .build(&pack::makers(project, problem, port, overflow, &self.rust, cpp)?)
     }
 
-    /// `port` takes the place of the problem's C++ file.
+    /// Builds the submissions, runs them on the `workload`, and adds advice to the report. `port` overrides the
+    /// problem's C++ file.
     pub fn test(&self, port: Option<&Path>, workload: Workload) -> Result<Tested> {
         let Self { project, problem, .. } = *self;
         if let Workload::Search { .. } = workload {
@@ -160,7 +162,7 @@ impl<'a> Tester<'a> {
             .collect()
     }
 
-    /// There is a `seed` if inputs were to be generated.
+    /// Returns the notes of advice for a finished run. `seed` is `Some` if the run was meant to generate inputs.
     fn advice(&self, submissions: &Submissions, report: &Report, seed: Option<u64>) -> Result<Vec<String>> {
         let Self { project, problem, .. } = *self;
         let mut notes = self.advice_on_failure(report);

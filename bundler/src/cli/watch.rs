@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let selection = args.flags.shared.project.selection();
-    // They have been checked, and mean the same to `pack`.
+    // The flags of `watch` are passed on as typed: clap has validated them, and they mean the same to `pack`.
     let typed: Vec<OsString> = std::env::args_os().skip_while(|word| word != "watch").skip(1).collect();
     let flags = |choice: &Choice| {
         let package = choice.package_flag().into_iter().filter(|_| args.flags.shared.project.package.is_none());
@@ -34,7 +34,8 @@ pub fn run(args: &Args) -> Result<Status> {
     keep_watching(watcher, |pause, _| std::thread::sleep(pause))
 }
 
-/// Until Ctrl-C. `rest` has the time between two looks at the files.
+/// Runs the watch loop until Ctrl-C. `pause` is called between polls, and may spend the time that it gets on other
+/// work.
 pub fn keep_watching(mut watcher: Watcher<'_>, mut rest: impl FnMut(Duration, &mut Watcher<'_>)) -> Result<Status> {
     while !process::interrupted() {
         rest(watcher.step()?, &mut watcher);
@@ -42,7 +43,8 @@ pub fn keep_watching(mut watcher: Watcher<'_>, mut rest: impl FnMut(Duration, &m
     Err(fault!("interrupted"))
 }
 
-/// `copy` is the flag. Its runs say nothing of a missing clipboard, so this warns of it, once.
+/// Returns the callback that prints the events of `watch`. `copy` is the value of `--copy`. If there is no clipboard,
+/// this warns once, because the individual runs say nothing about it.
 pub fn teller(copy: Option<Option<pack::Language>>) -> impl Fn(Event<'_>) {
     let clipboard = match copy {
         None => Clipboard::Unused,
@@ -69,7 +71,7 @@ fn tell(event: Event<'_>, clipboard: Clipboard) {
             terminal::say(format_args!("\n{LABEL}=== {}{LABEL:#}{cause}", choice.name()));
         }
         Event::Dropped => {
-            // It may have left its progress bar.
+            // The killed run may have left its progress bar on the current line.
             let fresh_line = if std::io::stderr().is_terminal() { "\n" } else { "" };
             terminal::say(format_args!("{fresh_line}=== Dropped, for a newer save"));
         }

@@ -12,7 +12,7 @@ use crate::text::encoding;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-/// Longer output of another tool is cut, so that an error fits on a screen.
+/// Another tool's output is cut to this many lines when an error quotes it, so that the error fits on a screen.
 const MAX_DETAIL_LINES: usize = 30;
 const MAX_DETAIL_WIDTH: usize = 300;
 const QUOTED_LINES: usize = 4;
@@ -30,14 +30,14 @@ impl Place {
         Self { path: path.to_owned(), line, column: None }
     }
 
-    /// The place of byte `offset` in `text`, the content of `path`.
+    /// Returns the line and column of byte `offset` in `text`, which is the content of the file `path`.
     pub fn offset(path: &Path, text: &str, offset: usize) -> Self {
         let before = text.get(..offset).unwrap_or(text);
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
         Self { path: path.to_owned(), line: before.matches('\n').count() + 1, column: Some(column) }
     }
 
-    /// As the file has it now.
+    /// Reads the line at this position from the file as it is on disk now.
     pub fn source_line(&self) -> Option<String> {
         let text = encoding::decode(&std::fs::read(&self.path).ok()?)?;
         text.lines().nth(self.line.saturating_sub(1)).map(|line| line.trim_end().to_owned())
@@ -73,13 +73,13 @@ impl Diagnostic {
         Self(Box::new(Parts { what: what.into(), ..Parts::default() }))
     }
 
-    /// Sets the place, unless a more exact one is already known.
+    /// Sets the diagnostic's source position, unless it has one already: the position that was set first is more exact.
     pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
         self.0.place = self.0.place.take().or(place.into());
         self
     }
 
-    /// Quotes another tool's output.
+    /// Attaches another tool's output to the diagnostic, cut to fit on a screen.
     pub fn detail(mut self, output: &str) -> Self {
         let lines: Vec<&str> = output.trim_end().lines().collect();
         let mut kept: Vec<String> =
@@ -101,12 +101,14 @@ impl Diagnostic {
         self
     }
 
-    /// This as the cause of something else, at the same place.
+    /// Returns a diagnostic with the message `what` at the same position, with this one's message as a note on the
+    /// cause.
     pub fn demoted_under(self, what: &str) -> Self {
         Self::new(what).at(self.0.place).note(self.0.what)
     }
 
-    /// For a place in `lines` that were made from a file, and are not its own: quotes them in place of pointing.
+    /// Replaces the diagnostic's position with a quotation from `lines`. Use it when the position counts lines that
+    /// were extracted from a file, such as the text of an HTML page, and so is no line of the file itself.
     pub fn quoting(mut self, lines: &[String]) -> Self {
         let Some(place) = self.0.place.take() else { return self };
         let quoted: Vec<&str> = lines.iter().skip(place.line - 1).take(QUOTED_LINES).map(String::as_str).collect();

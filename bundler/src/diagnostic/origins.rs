@@ -1,4 +1,4 @@
-//! From the places that a running program names in its one file, back to the files that the user wrote.
+//! Maps the positions that a program reports in its single-file submission, as in a panic, back to the user's files.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -7,25 +7,27 @@ use regex::{Captures, Regex};
 
 use crate::diagnostic::Place;
 
-/// `NAME:LINE`, `NAME:LINE:COLUMN`, or as MinGW's and Apple's assertions have it, `NAME, line LINE`. The C++ compiler
-/// puts the cache's folder before the name, and a backtrace on Windows puts `.\`.
+/// Matches `NAME:LINE`, `NAME:LINE:COLUMN`, or `NAME, line LINE` as MinGW's and Apple's assertions print it. The name
+/// may follow a scratch folder of the cache, which the C++ compiler adds, or `.\`, which a Windows backtrace adds.
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(^|[\s\[(])(?:\S*[/\\]scratch-\w+[/\\]|\.\\)?([\w.]+)(?::|, [Ll]ine )([0-9]+)(?::([0-9]+))?")
         .expect("a valid pattern")
 });
 
-/// A line from 1, and a column from 0.
+/// A line and a column in the submission. Lines count from 1, and columns from 0.
 pub type Position = (u32, u32);
 
+/// A source map from a single-file submission to the lines of the files that it was made from.
 #[derive(Clone, Default)]
 pub struct Origins {
     paths: Vec<PathBuf>,
-    /// In order: where a piece of the text starts, the index of its path, and its line there.
+    /// One entry for each piece of the submission, in order: where the piece starts, the index of its source file in
+    /// `paths`, and its line in that file.
     pieces: Vec<(Position, usize, usize)>,
 }
 
 impl Origins {
-    /// For a text that is all of one file.
+    /// Returns the source map of a text that is an unchanged copy of one file.
     pub fn of_file(path: &Path, text: &str) -> Self {
         let mut origins = Self::default();
         for line in 1..=text.lines().count() {
@@ -41,7 +43,7 @@ impl Origins {
         self.pieces.push((position, self.paths.len() - 1, line));
     }
 
-    /// For the same text with one line put before it.
+    /// Returns the source map for the same text with one line inserted at the top.
     pub fn one_line_down(mut self) -> Self {
         for ((line, _), ..) in &mut self.pieces {
             *line += 1;
@@ -49,7 +51,8 @@ impl Origins {
         self
     }
 
-    /// That of the next piece on the line, or else of the line's last.
+    /// Returns the source line of the first piece that starts at or after `position` on the same line of the
+    /// submission, or else of that line's last piece.
     pub fn place(&self, position: Position) -> Option<Place> {
         let next = self.pieces.partition_point(|&(start, ..)| start < position);
         let mut near = [Some(next), next.checked_sub(1)].into_iter().filter_map(|index| self.pieces.get(index?));
@@ -57,7 +60,8 @@ impl Origins {
         Some(Place::line(&self.paths[path], line))
     }
 
-    /// Rewrites each `NAME:LINE` and `NAME:LINE:COLUMN`, where `name` is what the file was compiled as.
+    /// Rewrites each `NAME:LINE` and `NAME:LINE:COLUMN` in a program's output to the user's file and line. `name` is
+    /// the file name that the submission was compiled under.
     pub fn trace(&self, name: &str, said: &str) -> String {
         if !said.contains(name) {
             return said.to_owned();
@@ -69,7 +73,7 @@ impl Origins {
         PLACE.replace_all(said, traced).into_owned()
     }
 
-    /// The places that `trace` would put in, in order.
+    /// Returns, in order, the user's source lines that a program's output refers to: those that `trace` would insert.
     pub fn places_in(&self, name: &str, said: &str) -> impl Iterator<Item = Place> {
         PLACE.captures_iter(said).filter_map(move |found| self.place_of(name, &found))
     }

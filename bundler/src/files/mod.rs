@@ -1,4 +1,4 @@
-//! Reading what users wrote, and writing without ever leaving half a file.
+//! Reads the user's files within a size limit, and writes files atomically.
 
 pub mod journal;
 
@@ -26,7 +26,7 @@ pub fn read_capped(source: impl Read, name: &str) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The file's text, without a byte order mark and with LF line ends.
+/// Reads a text file, without its byte order mark and with LF line ends.
 pub fn read_text(path: &Path) -> Result<String> {
     to_text(&read_bytes(path)?, &shown(path))
 }
@@ -35,14 +35,14 @@ pub fn to_text(bytes: &[u8], name: &str) -> Result<String> {
     encoding::decode(bytes).ok_or_else(|| fault!("{name} is not UTF-8 text").help("save it as UTF-8"))
 }
 
-/// Reads a TOML file, with any error at its line.
+/// Parses `text`, the content of the TOML file `path`. An error points at its line in that file.
 pub fn parse_toml<T: serde::de::DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         Diagnostic::new(error.message()).at(error.span().map(|at| Place::offset(path, text, at.start)))
     })
 }
 
-/// A TOML file that can be changed and written again with its comments.
+/// Reads a TOML file as a document that can be edited and written back with its comments.
 pub fn read_document(path: &Path) -> Result<toml_edit::DocumentMut> {
     let text = read_text(path)?;
     text.parse().map_err(|error: toml_edit::TomlError| {
@@ -50,25 +50,26 @@ pub fn read_document(path: &Path) -> Result<toml_edit::DocumentMut> {
     })
 }
 
-/// The files that a compiler lists as read, in make's syntax. After the first rule, each has an empty rule of its own.
+/// Returns the files that a compiler read, from its dependency list in make's syntax. After the list's first rule, each
+/// file has an empty rule of its own, `FILE:`.
 pub fn read_dependencies(list: &Path) -> Result<Vec<PathBuf>> {
-    // MinGW writes paths in the locale's code page. One that is not UTF-8 comes out as a file that is not there.
+    // MinGW writes paths in the locale's code page. A path that is not UTF-8 decodes to one that does not exist.
     let text = encoding::decode_lossily(&read_bytes(list)?);
     let rules = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.strip_suffix(':'));
     Ok(rules.map(|path| PathBuf::from(path.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$"))).collect())
 }
 
-/// A file that is written in full, and takes its name on [`Staged::commit`].
+/// A temporary file that is written in full, and is renamed to its destination on [`Staged::commit`].
 pub struct Staged(tempfile::NamedTempFile, PathBuf);
 
 impl Staged {
     pub fn new(path: &Path, content: &[u8]) -> Result<Self> {
         refuse_device(path)?;
-        // Writing through a link keeps the link.
+        // If the destination is a symbolic link, the link's target is replaced, so that the link survives.
         let path = paths::canonical(path).or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().ok_or_else(|| fault!("cannot write to {}", path.display()))?;
         fs_err::create_dir_all(folder)?;
-        // Unlike the default of a temporary file, `File::create_new` gives the usual permissions.
+        // `File::create_new` gives the file the usual permissions, which a temporary file does not get by default.
         let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
         file.write_all(content)?;
         Ok(Self(file, path))
@@ -80,7 +81,8 @@ impl Staged {
 
     pub fn commit(self) -> Result<()> {
         let Self(file, path) = self;
-        // Unlike `persist`, this can replace a file on Windows while another run is reading it.
+        // A plain rename can replace a file on Windows while another run is reading it, which tempfile's `persist`
+        // cannot.
         let mut staged = file.into_temp_path();
         replace(&staged, &path).map_err(|error| {
             fault!("cannot write {}: {error}", shown(&path))
@@ -91,7 +93,8 @@ impl Staged {
     }
 }
 
-/// On Windows, a virus scanner or an indexer holds a file for a moment after each change.
+/// Renames `new` over `old`. On Windows it retries, because a virus scanner or an indexer holds a file open for a
+/// moment after each change.
 fn replace(new: &Path, old: &Path) -> io::Result<()> {
     for milliseconds in [10, 100, 500] {
         match std::fs::rename(new, old) {
@@ -102,7 +105,7 @@ fn replace(new: &Path, old: &Path) -> io::Result<()> {
     std::fs::rename(new, old)
 }
 
-/// On Windows, what is written to `con.rs` goes to the console.
+/// Fails on Windows if a part of `path` is a device name: text written to `con.rs` would go to the console.
 pub fn refuse_device(path: &Path) -> Result<()> {
     let mut names = path.iter().map(|name| name.to_string_lossy());
     match names.find(|name| cfg!(windows) && paths::is_device_name(name)) {
@@ -117,13 +120,13 @@ pub fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     Staged::new(path, content.as_ref())?.commit()
 }
 
-/// Whether a file that is looked for is there.
+/// Returns whether a file exists, and records the look-up in the journal, so that `watch` notices if it appears.
 pub fn is_file(path: &Path) -> bool {
     journal::note(path);
     path.is_file()
 }
 
-/// The entries of a folder, sorted. A missing folder has none.
+/// Returns the entries of a folder, sorted. A missing folder has none.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
     paths.sort();

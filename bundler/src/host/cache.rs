@@ -1,5 +1,5 @@
-//! Keeps what was costly to build. An entry is named by a hash of all that it depends on, and appears by a rename. It
-//! carries a hash of what it holds, so one that was damaged later is built again.
+//! The on-disk cache of build results. An entry is named by a hash of all its inputs, and is put in place by an atomic
+//! rename. It stores a hash of its own content, so an entry that was damaged later is built again.
 
 use std::cmp::Reverse;
 use std::hash::{Hash, Hasher};
@@ -17,12 +17,13 @@ use crate::diagnostic::{Result, fault};
 use crate::files;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
-/// Since an entry was last used.
+/// A cache entry is deleted once it has gone unused for this long.
 const KEPT_FOR: Duration = DAY.saturating_mul(30);
-/// The record in a folder of what else it holds, and of what that was built from.
+/// The file in a cached folder that records a hash of the folder's other files, and the paths that it was built from.
 const SEAL: &str = ".seal";
 const NEEDS_WRITABLE_FOLDER: &str = "set CARGO_ARENA_CACHE to a writable folder";
 
+/// A 128-bit hash of the inputs of a cached computation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key(u64, u64);
 
@@ -33,25 +34,26 @@ impl Key {
         Self(hasher.finish(), (hasher.digest128() >> 64) as u64)
     }
 
-    /// What a file holds, or which names a folder holds.
+    /// Hashes a file's content, or the list of a folder's entries.
     fn of_path(path: &Path) -> Self {
         if path.is_dir() { Self::of(files::list(path)) } else { Self::of(hash_of_file(path).ok()) }
     }
 }
 
-/// In pieces, since a precompiled header has 100 MB.
+/// Hashes a file in chunks, because a precompiled header can have 100 MB.
 fn hash_of_file(path: &Path) -> io::Result<u128> {
     let mut hasher = Xxh3::new();
     io::copy(&mut io::BufReader::with_capacity(1 << 16, std::fs::File::open(path)?), &mut hasher)?;
     Ok(hasher.digest128())
 }
 
-/// The files and folders that a record was computed from, as they were then.
+/// The files and folders that a cache entry was computed from, each with its hash at that time.
 #[derive(Default, Serialize, Deserialize, Hash)]
 pub struct Watched(Vec<(PathBuf, Key)>);
 
 impl Watched {
-    /// For a computation that `started` earlier. A file that was saved meanwhile counts as changed.
+    /// Hashes the inputs of a computation that began at `started`. A file that was saved since then gets a hash that
+    /// never matches, because the computation may have read its older content.
     pub fn since(started: SystemTime, paths: impl IntoIterator<Item = PathBuf>) -> Self {
         let state = |path: PathBuf| {
             let key = Key::of_path(&path);
@@ -62,7 +64,8 @@ impl Watched {
         Self(paths.into_iter().map(state).collect())
     }
 
-    /// For files that were read. One that is not there was misspelt, and cannot be watched, so it counts as changed.
+    /// Hashes the files that a compiler reported reading. A reported path that does not exist was garbled, as by an
+    /// encoding, and cannot be watched, so it always counts as changed.
     pub fn files_read(started: SystemTime, files: impl IntoIterator<Item = PathBuf>) -> Self {
         let mut watched = Self::since(started, files);
         for (_, key) in watched.0.iter_mut().filter(|(file, _)| !file.exists()) {
@@ -81,27 +84,29 @@ impl Watched {
     }
 }
 
-/// It may not exist yet.
+/// Returns the path of the cache folder, which may not exist yet.
 pub fn location() -> PathBuf {
     let chosen = std::env::var_os("CARGO_ARENA_CACHE").map(PathBuf::from);
     #[cfg(test)]
     let chosen = chosen.or_else(|| Some(std::env::current_exe().ok()?.with_file_name("test-cache")));
     let home = chosen.or_else(|| Some(dirs::cache_dir()?.join("cargo-arena"))).unwrap_or_else(|| ".arena-cache".into());
-    // A folder of our own, because old entries are deleted from it.
+    // Entries go in a subfolder that only the tool uses, because old files are deleted from it.
     home.join("entries")
 }
 
+/// Returns the cache folder, and creates it if needed.
 pub fn root() -> Result<PathBuf> {
     let root = std::path::absolute(location())?;
     fs_err::create_dir_all(&root).map_err(|error| fault!("{error}").help(NEEDS_WRITABLE_FOLDER))?;
-    // Before anything is looked up, so that nothing goes while this run uses it.
+    // Old entries are deleted before the first look-up, so that none disappears while this run uses it.
     static SWEEP: Once = Once::new();
     SWEEP.call_once(|| sweep(&root));
     Ok(root)
 }
 
 fn path_of(kind: &str, key: Key) -> Result<PathBuf> {
-    // Another build of this tool may compute or store things differently.
+    // The executable's size and time are part of every key, because another build of the tool may compute or store
+    // entries differently.
     let build = std::env::current_exe().and_then(std::fs::metadata).ok().map(|exe| (exe.len(), exe.modified().ok()));
     let Key(high, low) = Key::of((key, build));
     Ok(root()?.join(format!("{kind}-{high:016x}{low:016x}")))
@@ -109,24 +114,26 @@ fn path_of(kind: &str, key: Key) -> Result<PathBuf> {
 
 static SCRATCH_HOME: OnceLock<PathBuf> = OnceLock::new();
 
-/// For a run that may be killed. `folder` is the scratch folder of the process that will clean up after it.
+/// Makes this process create its scratch folders inside `folder`. A run that may be killed calls it with its parent's
+/// scratch folder, which the parent deletes.
 pub fn keep_scratch_in(folder: &Path) {
     SCRATCH_HOME.get_or_init(|| folder.to_owned());
 }
 
-/// A folder that is deleted when it is dropped.
+/// Creates a scratch folder, which is deleted when the returned value is dropped.
 pub fn scratch() -> Result<tempfile::TempDir> {
     let made =
         tempfile::Builder::new().prefix("scratch-").tempdir_in(SCRATCH_HOME.get().cloned().map_or_else(root, Ok)?);
     made.map_err(|error| fault!("{error}").help(NEEDS_WRITABLE_FOLDER))
 }
 
-/// The folder for `key`, which `build` fills the first time.
+/// Returns the cached folder for `key`. On a cache miss, `build` fills it first.
 pub fn folder(kind: &str, key: Key, build: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     watching_folder(kind, key, |folder| build(folder).map(|()| Watched::default()))
 }
 
-/// Likewise, but it is filled again when one of the paths that it watches has changed.
+/// Returns the cached folder for `key`. `build` fills it and returns the paths that it read, and is called again once
+/// one of those paths has changed.
 pub fn watching_folder(kind: &str, key: Key, build: impl FnOnce(&Path) -> Result<Watched>) -> Result<PathBuf> {
     let path = path_of(kind, key)?;
     if path.exists() {
@@ -139,8 +146,8 @@ pub fn watching_folder(kind: &str, key: Key, build: impl FnOnce(&Path) -> Result
     let staged = scratch()?;
     let watched = build(staged.path())?;
     write_checked(&staged.path().join(SEAL), &(content_of(staged.path()), watched))?;
-    // Another run may have been quicker. Or on Windows, a program of the outdated entry may still be running, and then
-    // the entry stays.
+    // The rename fails if another run has just created the entry, which is then used. It also fails on Windows while a
+    // program of the outdated entry is still running, and then the scratch folder is used instead.
     if fs_err::rename(staged.path(), &path).is_ok() || is_sound(&path) {
         return Ok(path);
     }
@@ -163,7 +170,8 @@ fn content_of(folder: &Path) -> Key {
     Key::of(described)
 }
 
-/// The record for `key`. It is computed again when one of the paths that it watches has changed.
+/// Returns the cached value for `key`. `compute` gives the value and the paths that it read, and is called again once
+/// one of those paths has changed.
 pub fn record<T: Serialize + DeserializeOwned>(
     kind: &str,
     key: Key,
@@ -177,7 +185,8 @@ pub fn record<T: Serialize + DeserializeOwned>(
     Ok(fresh.0)
 }
 
-/// What was last remembered for `key`. Alone, this suits only a hint, which is checked when it is used.
+/// Returns the value that was last stored for `key`, without checking whether its inputs have changed. So call it
+/// directly only for a hint that is verified when it is used.
 pub fn recall<T: DeserializeOwned>(kind: &str, key: Key) -> Result<Option<T>> {
     let path = path_of(kind, key)?;
     mark_used(&path);
@@ -188,9 +197,9 @@ pub fn remember(kind: &str, key: Key, value: &impl Serialize) -> Result<()> {
     write_checked(&path_of(kind, key)?, value)
 }
 
-/// JSON, and then a hash of it.
+/// Writes a value as JSON, followed by a checksum of that JSON.
 fn write_checked(path: &Path, value: &impl Serialize) -> Result<()> {
-    // A path that is not Unicode cannot be written, and then nothing is kept.
+    // A value with a path that is not Unicode cannot be serialised, and is then not cached.
     let Ok(mut bytes) = serde_json::to_vec(value) else { return Ok(()) };
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
     files::write_atomic(path, bytes)
@@ -207,19 +216,20 @@ fn is_older_than(path: &Path, age: Duration) -> bool {
     modified.is_ok_and(|at| at.elapsed().is_ok_and(|elapsed| elapsed > age))
 }
 
-/// Keeps another run's sweep away from an entry.
+/// Refreshes a cache entry's modification time, so that another run does not delete it as unused.
 fn mark_used(path: &Path) {
     if is_older_than(path, DAY) {
         mark_newest(path);
     }
 }
 
-/// For a kind of entry that is so large that only a few are kept.
+/// Sets a cache entry's modification time to now. [`keep_newest`] goes by that time, for the kinds of entry that are so
+/// large that only a few are kept.
 pub fn mark_newest(entry: &Path) {
     let _ = filetime::set_file_mtime(entry, filetime::FileTime::now());
 }
 
-/// Deletes all the entries of a kind but the `count` that were made or marked last.
+/// Deletes all the cache entries of one kind, except the `count` that were created or marked most recently.
 pub fn keep_newest(kind: &str, count: usize) -> Result<()> {
     let mut entries = files::list(&root()?);
     entries
@@ -231,12 +241,12 @@ pub fn keep_newest(kind: &str, count: usize) -> Result<()> {
     Ok(())
 }
 
-/// An entry that cannot be deleted only takes space.
+/// Deletes a cache entry. Errors are ignored, because an entry that stays only takes space.
 fn discard(path: &Path) {
     let _ = if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
 }
 
-/// Deletes old entries, at most once a day.
+/// Deletes the cache entries that have long been unused. It does so at most once a day.
 fn sweep(root: &Path) {
     let stamp = root.join("swept");
     let is_due = !stamp.exists() || is_older_than(&stamp, DAY);
@@ -254,7 +264,8 @@ fn sweep(root: &Path) {
 mod tests {
     use super::*;
 
-    /// Whether the folder had to be built, and its one file.
+    /// Looks up a cached folder that watches `source`. Returns whether it had to be built, and the path of its one
+    /// file.
     fn entry(key: Key, source: &Path) -> (bool, PathBuf) {
         let mut was_built = false;
         let folder = watching_folder("test", key, |folder| {
@@ -265,7 +276,7 @@ mod tests {
         (was_built, folder.unwrap().join("file"))
     }
 
-    /// Whether a folder is built again after `change` is given its file and the file that it watches.
+    /// Returns whether a cached folder is rebuilt after `change`, which gets the cached file and the watched file.
     fn is_rebuilt_after(change: impl FnOnce(&Path, &Path) -> std::io::Result<()>) -> bool {
         let source = tempfile::NamedTempFile::new().unwrap();
         let key = Key::of(source.path());

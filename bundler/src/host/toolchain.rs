@@ -1,4 +1,4 @@
-//! The Rust tools and the Python on this machine, and Rust's editions.
+//! Finds rustc, Cargo and Python on this machine, and lists Rust's editions.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -30,7 +30,7 @@ impl Edition {
         Self::ALL.into_iter().find(|&edition| edition > self)
     }
 
-    /// The newest edition that a compiler of this version knows.
+    /// Returns the newest edition that this version of rustc supports.
     pub fn newest_in(rust: &Version) -> Self {
         match rust.minor {
             85.. => Self::E2024,
@@ -76,8 +76,8 @@ pub fn cargo() -> Command {
     command
 }
 
-/// The `rustc` to run when the configuration names none. Like Cargo, this passes by rustup's proxy if rustup has
-/// already chosen the toolchain, since the proxy takes longer to start than the compiler.
+/// Returns the `rustc` to run when Cargo's configuration names none. Like Cargo, it bypasses rustup's proxy if rustup
+/// has already chosen the toolchain, because the proxy takes longer to start than the compiler.
 pub fn default_rustc() -> PathBuf {
     let executable = |folder: &Path, name: &str| folder.join(name).with_extension(env::consts::EXE_EXTENSION);
     let size = |folder: &Path, name: &str| executable(folder, name).metadata().map(|file| file.len()).ok();
@@ -91,18 +91,18 @@ pub fn default_rustc() -> PathBuf {
     chosen().unwrap_or_else(|| "rustc".into())
 }
 
-/// What Python is called on Unix, and so in the metadata.
+/// The name of the Python interpreter on Unix, which is also how a problem's metadata names it on every system.
 pub const PYTHON: &str = "python3";
 
-/// Windows has three names for it, and two of them may only open the Microsoft Store. So each is asked where its
-/// interpreter is.
+/// Returns the Python 3 interpreter. Windows has three names for it, and two of them may only open the Microsoft Store,
+/// so each is run and asked for its interpreter's path.
 pub fn python() -> Result<PathBuf> {
     static FOUND: OnceLock<Option<PathBuf>> = OnceLock::new();
     if !cfg!(windows) {
         return Ok(PYTHON.into());
     }
     let ask = |name: &str| {
-        // Python 2 has no `buffer`.
+        // The script fails under Python 2, which has no `sys.stdout.buffer`.
         let script = "import sys; sys.stdout.buffer.write(sys.executable.encode())";
         process::stdout(Command::new(name).args(["-c", script]), "", "").ok().map(PathBuf::from)
     };
@@ -111,12 +111,13 @@ pub fn python() -> Result<PathBuf> {
     })
 }
 
-/// The name of a program that a compiler makes.
+/// Returns the path at which a compiler is told to write its executable in `folder`.
 pub fn program_in(folder: &Path) -> PathBuf {
     folder.join("program").with_extension(env::consts::EXE_EXTENSION)
 }
 
-/// The values that are given to `flag` as the next word, and those that are joined to it after `prefix`, in order.
+/// Returns the values of a command-line flag, in order. A value is the word after `flag`, as in `--cfg x`, or is joined
+/// to `prefix`, as in `--cfg=x`.
 pub fn values_of_flag<'w>(words: &'w [String], flag: &'w str, prefix: &'w str) -> impl Iterator<Item = &'w str> {
     words.iter().enumerate().filter_map(move |(index, word)| {
         if word == flag { words.get(index + 1).map(String::as_str) } else { word.strip_prefix(prefix) }
@@ -127,14 +128,14 @@ pub fn values_of_flag<'w>(words: &'w [String], flag: &'w str, prefix: &'w str) -
 #[derive(Clone, Hash)]
 pub struct Rustc {
     program: PathBuf,
-    /// All of `rustc -vV`, which tells any two builds apart.
+    /// The whole output of `rustc -vV`, which tells any two builds of the compiler apart.
     identity: String,
     pub version: Version,
     pub host: String,
 }
 
 impl Rustc {
-    /// The rustup toolchain with this major and minor version, if one is installed.
+    /// Returns the compiler of the rustup toolchain with this major and minor version, if one is installed.
     pub fn installed(wanted: &Version) -> Option<Self> {
         let rustup = |args: &[&str]| process::stdout(Command::new("rustup").args(args), "", "").ok();
         let (list, prefix) = (rustup(&["toolchain", "list"])?, format!("{}.{}", wanted.major, wanted.minor));
@@ -151,7 +152,7 @@ impl Rustc {
         Ok(Self { program, identity, version: described.semver, host: described.host })
     }
 
-    /// Run it in the current folder, where rustup picks the same toolchain.
+    /// Returns a command that runs this rustc. Do not change its working folder, or rustup may pick another toolchain.
     pub fn command(&self) -> Command {
         Command::new(&self.program)
     }

@@ -1,4 +1,4 @@
-//! The user's own configuration, which holds in every project.
+//! The user's own configuration files, which apply to every project.
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +22,7 @@ pub fn judges_file() -> Option<PathBuf> {
     std::env::var_os("CARGO_ARENA_JUDGES").map(PathBuf::from).or_else(|| file("judges.toml"))
 }
 
-/// It may not exist.
+/// Returns the path of the user's `config.toml`, which may not exist.
 pub fn config_file() -> Option<PathBuf> {
     file("config.toml")
 }
@@ -32,18 +32,18 @@ fn config() -> Result<Option<(Config, PathBuf)>> {
     Ok(Some((files::parse_toml(&file, &files::read_text(&file)?)?, file)))
 }
 
-/// The default template, and the file that names it.
+/// Returns the user's default project template, and the configuration file that names it.
 pub fn template() -> Result<Option<(PathBuf, PathBuf)>> {
     Ok(config()?.and_then(|(config, file)| Some((path_in(&file, &config.template?)?, file))))
 }
 
-/// The default command to submit with, and the file that names it.
+/// Returns the user's default command for submitting to a judge, and the configuration file that names it.
 pub fn submit() -> Result<Option<(Vec<String>, PathBuf)>> {
     Ok(config()?.and_then(|(config, file)| Some((config.submit?, file))))
 }
 
-/// A path as it is written in a file: from that file's folder, or after `~` from the user's home. An empty one
-/// names nothing.
+/// Resolves a path that is written in the configuration file `file`: relative to that file's folder, or to the user's
+/// home if it starts with `~`. Returns `None` for an empty path.
 pub fn path_in(file: &Path, written: &Path) -> Option<PathBuf> {
     match written.strip_prefix("~").ok().zip(dirs::home_dir()) {
         Some((rest, home)) => Some(home.join(rest)),

@@ -1,13 +1,13 @@
-//! The address of a problem's page, in the parts that tell one problem from another.
+//! Splits the URL of a problem's page into the parts that tell one problem from another.
 
-/// Parameters that only choose the language of the statement.
+/// The URL query parameters that only choose the language of the statement.
 const LANGUAGE_PARAMETERS: [&str; 4] = ["lang", "language", "locale", "hl"];
 
 pub struct Address<'a> {
-    /// In lower case, without `www.` or a port.
+    /// The host name, in lower case and without `www.` or a port.
     pub host: String,
     pub segments: Vec<&'a str>,
-    /// The query's other parameters, sorted, and then the fragment.
+    /// The query parameters that do not choose a language, sorted, followed by the fragment.
     pub rest: Vec<&'a str>,
     pub language: Option<&'a str>,
 }
@@ -33,6 +33,7 @@ impl<'a> Address<'a> {
         }
     }
 
+    /// Returns whether this address is on `host` or on one of its subdomains.
     pub fn is_under(&self, host: &str) -> bool {
         let host = host.to_lowercase();
         format!(".{}", self.host).ends_with(&format!(".{}", host.strip_prefix("www.").unwrap_or(&host)))

@@ -1,4 +1,4 @@
-//! Finds a profile among the built-in ones and the user's.
+//! Finds a judge's profile among the built-in profiles, the user's and the project's.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -10,8 +10,8 @@ use crate::host::user_config;
 use crate::text::wording::listed;
 
 impl Judge {
-    /// The profile called `name`. Each later source overrides the keys that it sets: built in, the user's file,
-    /// then the `project`'s tables.
+    /// Returns the judge profile called `name`. It merges the built-in profile, the user's file and then the
+    /// `project`'s tables, and each later source overrides the keys that it sets.
     pub fn named(name: &str, project: &[&Profiles]) -> Result<Self> {
         let layers = layers(project)?;
         merged(name, &layers).ok_or_else(|| {
@@ -20,7 +20,7 @@ impl Judge {
         })
     }
 
-    /// The judge whose problem is at this address. The user's own come before the built-in ones.
+    /// Returns the judge that hosts the problem at `url`. The user's profiles are tried before the built-in ones.
     pub fn at_address(url: &str, project: &[&Profiles]) -> Result<Option<Self>> {
         let (address, layers) = (Address::of(url), layers(project)?);
         for judge in layers.iter().rev().filter_map(|layer| merged(&layer.name, &layers)) {
@@ -37,7 +37,7 @@ fn merged(name: &str, layers: &[Judge]) -> Option<Judge> {
     layers.iter().filter(|layer| plain(&layer.name) == plain(name)).cloned().reduce(Judge::overridden_by)
 }
 
-/// Every profile as it is written, from the built-in ones to the project's.
+/// Returns every judge profile unmerged, in order of precedence: the built-in ones first and the project's last.
 fn layers(project: &[&Profiles]) -> Result<Vec<Judge>> {
     let built_in: Profiles = files::parse_toml(Path::new("judges.toml"), include_str!("judges.toml"))?;
     let personal = match user_config::judges_file().filter(|path| path.exists()) {

@@ -1,4 +1,4 @@
-//! Judge profiles: what each accepts, and how it builds.
+//! Judge profiles: what each online judge accepts, and how it compiles submissions.
 
 mod address;
 mod lookup;
@@ -16,18 +16,19 @@ use crate::platform::system::System;
 use crate::problem::comparison::Reading;
 use crate::text::wording::{grouped, listed};
 
-/// What most judges run.
+/// The Rust target that most judges run, which is assumed for a judge whose profile names none.
 const USUAL_TARGET: &str = "x86_64-unknown-linux-gnu";
 
 pub type Profiles = BTreeMap<String, Judge>;
 
-/// What a judge accepts. `None` is unknown, and the default is a judge of which nothing is known.
+/// The profile of an online judge. A field that is `None` is unknown, so the default is a judge of which nothing is
+/// known.
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Judge {
     #[serde(skip)]
     pub name: String,
-    /// Of the addresses of its problems.
+    /// The host names under which the judge's problems are published.
     hosts: Option<Vec<String>>,
     size_limit: Option<usize>,
     size_unit: Option<SizeUnit>,
@@ -38,17 +39,18 @@ pub struct Judge {
     rust_flags: Option<Vec<String>>,
     crates: Option<BTreeMap<String, ProvidedCrate>>,
     cpp_standards: Option<Vec<u32>>,
-    /// Those of them whose compiler makes 32-bit programs.
+    /// The C++ standards for which the judge's compiler builds 32-bit programs.
     cpp_32_bit: Option<Vec<u32>>,
     cpp_dialect: Option<CppDialect>,
     cpp_defines: Option<Vec<String>>,
     cpp_flags: Option<Vec<String>>,
     cpp_headers: Option<Vec<String>>,
     takes_class: Option<bool>,
-    /// In MB, where it does not follow the memory limit.
+    /// The judge's stack limit in MB, if it does not equal the problem's memory limit.
     stack_limit: Option<NonZeroU32>,
-    /// How output is compared, unless the problem says otherwise.
+    /// How the judge compares output with the expected answer, unless the problem says otherwise.
     pub compare: Option<Reading>,
+    /// The most elements that a string or a vector returned by a solution class may have.
     pub return_length: Option<usize>,
     pub unused_code: Option<UnusedCode>,
 }
@@ -61,7 +63,7 @@ pub enum CppDialect {
     Gnu,
 }
 
-/// A submission's unused code may not be over both.
+/// A judge's limit on unused code. A submission breaks it only if it exceeds both the count and the percentage.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct UnusedCode {
@@ -76,7 +78,7 @@ enum SizeUnit {
     Characters,
 }
 
-/// A version whose last parts may be left out.
+/// A version whose minor and patch numbers may be left out, such as `1.89`.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
 struct ShortVersion(Version);
@@ -102,7 +104,7 @@ enum ProvidedCrate {
     },
 }
 
-/// A submission that is too large for the judge.
+/// The text that says how a submission exceeds the judge's size limit, with both sizes.
 pub struct Excess(pub String);
 
 impl Judge {
@@ -136,12 +138,14 @@ impl Judge {
         !self.name.is_empty()
     }
 
-    /// For Rust that is never submitted: it is compiled with the same flags, and held to none of the rules.
+    /// Returns the profile for Rust that is never submitted, such as a generator: it has this judge's compiler flags,
+    /// and none of its restrictions.
     pub fn for_rust_helpers(&self) -> Self {
         Self { rust_flags: self.rust_flags.clone(), ..Self::default() }
     }
 
-    /// A judge whose profile has none is taken to run Linux. `None` is this machine's target, if that is Linux too.
+    /// Returns the judge's target triple, or `None` for this machine's own target. A judge whose profile names no
+    /// target is assumed to run Linux, so `None` is returned only on a Linux machine.
     pub fn rust_target(&self) -> Option<&str> {
         self.target.as_deref().or((System::HERE != System::Linux).then_some(USUAL_TARGET))
     }
@@ -167,13 +171,15 @@ impl Judge {
             && self.rust_version().is_none_or(|rust| edition <= Edition::newest_in(rust))
     }
 
-    /// The accepted edition that is nearest to `own`. A newer one is preferred, because code migrates forwards.
+    /// Returns the edition nearest to `own` that the judge accepts. A newer one is preferred, because code migrates
+    /// forwards.
     pub fn edition_for(&self, own: Edition) -> Edition {
         let accepted = || Edition::ALL.into_iter().filter(|&edition| self.accepts_edition(edition));
         accepted().find(|&edition| edition >= own).or(accepted().next_back()).unwrap_or(own)
     }
 
-    /// The judge's version of a crate, and the features that it has beyond the default ones.
+    /// Returns the version of a crate that the judge provides, and the features that it enables beyond the default
+    /// ones.
     pub fn provided(&self, package: &str) -> Option<(&Version, &[String])> {
         Some(match self.crates.as_ref()?.get(package)? {
             ProvidedCrate::Plain(version) => (&version.0, &[]),
@@ -181,7 +187,8 @@ impl Judge {
         })
     }
 
-    /// The C++ standard to compile as: the one `asked` for, or the judge's newest.
+    /// Returns the C++ standard to compile as: the `requested` one, or else the judge's newest, or else 17. Fails if
+    /// the judge does not offer the requested one.
     pub fn cpp_standard(&self, asked: Option<u32>) -> Result<u32> {
         let offered = self.cpp_standards.as_deref().unwrap_or_default();
         match asked {
@@ -192,7 +199,8 @@ impl Judge {
         }
     }
 
-    /// Derived C++ has Rust's 64-bit `usize` as `size_t`, and uses `__int128`.
+    /// Fails if the judge's compiler for this C++ standard is 32-bit. C++ that is translated from Rust uses `size_t`
+    /// for a 64-bit `usize`, and needs `__int128`.
     pub fn require_64_bits(&self, standard: u32) -> Result<()> {
         let narrow = self.cpp_32_bit.as_deref().unwrap_or_default();
         if !narrow.contains(&standard) {
@@ -209,19 +217,20 @@ impl Judge {
         self.cpp_dialect.unwrap_or_default()
     }
 
-    /// Flags beside the standard, with the defines. The default is the arena's.
+    /// Returns the judge's C++ defines and compiler flags, without `-std`. A profile that lists no flags gets those of
+    /// the built-in `arena` judge.
     pub fn cpp_flags(&self) -> Vec<String> {
         let arena = || ["-W", "-Wall", "-Wno-sign-compare", "-O2"].map(String::from).to_vec();
         let defines = self.cpp_defines.iter().flatten().map(|define| format!("-D{define}"));
         defines.chain(self.cpp_flags.clone().unwrap_or_else(arena)).collect()
     }
 
-    /// The headers, and the folders of headers, that the judge has beside the standard ones.
+    /// Returns the headers, and the folders of headers, that the judge provides beside the standard library.
     pub fn cpp_headers(&self) -> &[String] {
         self.cpp_headers.as_deref().unwrap_or_default()
     }
 
-    /// Whether a C++ submission is a class for the judge to call.
+    /// Returns whether a C++ submission is a class whose method the judge calls, instead of a program with `main`.
     pub fn takes_class(&self) -> bool {
         self.takes_class.unwrap_or(false)
     }

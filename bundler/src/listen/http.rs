@@ -1,4 +1,5 @@
-//! One POST of JSON, within limits of size and time, from anything but a web page.
+//! A minimal HTTP server: reads one POST of JSON within limits of size and time, and refuses requests that come from a
+//! web page.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 const MAX_HEAD_BYTES: usize = 16 << 10;
 const MAX_HEADERS: usize = 100;
 const MAX_BODY_BYTES: usize = 16 << 20;
-/// For the whole of a request.
+/// The time allowed for receiving a whole request.
 const MAX_TIME: Duration = Duration::from_secs(5);
 const EXTENSION_ORIGINS: [&str; 3] = ["chrome-extension://", "moz-extension://", "safari-web-extension://"];
 
@@ -35,7 +36,8 @@ impl From<io::Error> for Refusal {
     }
 }
 
-/// Unlike a socket's own timeout, the deadline holds for a sender that trickles.
+/// Reads a socket under one overall deadline. A socket's own timeout restarts on each read, so it would not stop a
+/// sender that trickles bytes.
 struct Timed<'s> {
     stream: &'s TcpStream,
     deadline: Instant,
@@ -58,7 +60,8 @@ impl Read for Timed<'_> {
     }
 }
 
-/// The body, or `None` for a connection that says nothing, as a browser opens ahead of time.
+/// Reads one POST request and returns its body. Returns `None` for a connection that sends nothing, such as one that a
+/// browser opens ahead of time.
 pub fn read_post(mut stream: &TcpStream) -> Result<Option<Vec<u8>>, Refusal> {
     let (mut source, mut bytes, mut chunk) = (Timed::new(stream), Vec::new(), [0; 4096]);
     while bytes.len() < MAX_HEAD_BYTES {
@@ -84,13 +87,14 @@ pub fn read_post(mut stream: &TcpStream) -> Result<Option<Vec<u8>>, Refusal> {
     Err(Refusal::new("431 Request Header Fields Too Large", why))
 }
 
-/// In lower case.
+/// Returns the values of the request's headers called `name`, in lower case.
 fn values(request: &httparse::Request<'_, '_>, name: &str) -> impl Iterator<Item = String> {
     let named = request.headers.iter().filter(move |header| header.name.eq_ignore_ascii_case(name));
     named.map(|header| String::from_utf8_lossy(header.value).trim().to_lowercase())
 }
 
-/// A page cannot leave out its origin, and cannot send JSON without asking first, which is refused too.
+/// Returns the length of the request's body, if the request is a JSON POST that did not come from a web page. A page
+/// cannot omit its `Origin` header, and cannot send JSON without a CORS preflight, which is refused too.
 fn length_if_allowed(request: &httparse::Request<'_, '_>) -> Result<usize, Refusal> {
     let is_of_extension = |origin: &String| EXTENSION_ORIGINS.iter().any(|scheme| origin.starts_with(scheme));
     if let Some(origin) = values(request, "origin").find(|origin| !is_of_extension(origin)) {
@@ -112,7 +116,8 @@ fn length_if_allowed(request: &httparse::Request<'_, '_>) -> Result<usize, Refus
     }
 }
 
-/// The extension does not wait for it, so nothing that goes wrong with it matters.
+/// The connection on which to answer a request. Write errors are ignored, because the browser extension does not wait
+/// for the response.
 pub struct Reply(TcpStream);
 
 impl Reply {
@@ -128,7 +133,8 @@ impl Reply {
         self.send("500 Internal Server Error", "the problem was not saved\n");
     }
 
-    /// Closing with some of the request unread would reset the connection, and lose the reply.
+    /// Sends an error response, and then drains the socket. Closing it with part of the request unread would reset the
+    /// connection, and the response would be lost.
     pub(super) fn refuse(self, refusal: &Refusal) {
         self.send(refusal.status, &format!("{}\n", refusal.why));
         let _ = io::copy(&mut Timed::new(&self.0), &mut io::sink());

@@ -1,4 +1,4 @@
-//! The JSON that the extension posts for one problem.
+//! Parses the JSON that the Competitive Companion browser extension posts for one problem.
 
 use std::ops::RangeInclusive;
 
@@ -8,19 +8,19 @@ use crate::problem::task::{Sample, Streams, Task};
 use crate::problem::{Limits, NamedFiles};
 
 const MAX_SAMPLES: usize = 1000;
-/// In characters.
+/// A problem's title is cut to this many characters.
 const LONGEST_TITLE: usize = 200;
 const LONGEST_URL: usize = 2000;
 
 pub struct Message {
     pub task: Task,
-    /// A problem without one is a batch by itself.
+    /// The group of problems that this one was sent with. A problem without one is a batch by itself.
     pub batch: Option<Batch>,
-    /// On what was sent and cannot be used.
+    /// Notes for the user about fields of the message that could not be used.
     pub notes: Vec<String>,
 }
 
-/// The problems of one click.
+/// The problems that one click on the browser extension sends, such as all those of a contest.
 #[derive(Deserialize)]
 pub struct Batch {
     pub id: String,
@@ -79,7 +79,7 @@ impl Message {
     }
 }
 
-/// With nothing in it that a terminal would act on.
+/// Collapses text to one line of at most `longest` characters, without control characters that a terminal would act on.
 fn one_line(text: &str, longest: usize) -> String {
     let words: Vec<&str> =
         text.split(|c: char| c.is_control() || c.is_whitespace()).filter(|w| !w.is_empty()).collect();

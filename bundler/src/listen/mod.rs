@@ -15,12 +15,12 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::process;
 use crate::text::wording::listed;
 
-/// The extension posts to all of these.
+/// The ports that the Competitive Companion extension posts every problem to.
 const DEFAULT_PORTS: [u16; 7] = [1327, 4244, 6174, 10042, 10043, 10045, 27121];
-/// At once. The extension makes one at a time.
+/// The most connections that may be open at once. The browser extension opens one at a time.
 const MAX_CONNECTIONS: usize = 32;
 
-/// A problem and the way to answer its sender, or why a request was refused.
+/// A received problem with the connection to answer it on, or the reason why a request was refused.
 pub type Delivery = Result<(Message, Reply)>;
 
 pub struct Listener {
@@ -48,18 +48,19 @@ impl Listener {
     }
 }
 
-/// A browser may take `localhost` for either kind of address, so another program must not have one of them.
+/// Listens on a port of both the IPv4 and the IPv6 loopback address. A browser may resolve `localhost` to either, so it
+/// is an error if another program has the port on one of them.
 fn bind(port: u16) -> io::Result<Vec<TcpListener>> {
     let first = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
     match TcpListener::bind((Ipv6Addr::LOCALHOST, first.local_addr()?.port())) {
         Ok(second) => Ok(vec![first, second]),
         Err(error) if error.kind() == ErrorKind::AddrInUse => Err(error),
-        // The machine has no IPv6.
+        // Any other error means that the machine has no IPv6, so IPv4 alone is enough.
         Err(_) => Ok(vec![first]),
     }
 }
 
-/// Each connection has a thread, so that one which says nothing holds up no other.
+/// Accepts connections for ever. Each gets a thread, so that a silent connection delays no other.
 fn accept(socket: &TcpListener, sender: Arc<SyncSender<Delivery>>) {
     for stream in socket.incoming().flatten() {
         let started = if Arc::strong_count(&sender) > MAX_CONNECTIONS {
@@ -68,7 +69,7 @@ fn accept(socket: &TcpListener, sender: Arc<SyncSender<Delivery>>) {
             let sender = sender.clone();
             process::detach(move || serve(stream, &sender))
         };
-        // Sending fails only when nobody listens any more.
+        // Sending on the channel fails only once the main thread has stopped receiving.
         if let Err(error) = started {
             let _ = sender.send(Err(error));
         }

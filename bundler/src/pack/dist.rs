@@ -1,4 +1,4 @@
-//! Writes the submissions to `dist`, and loses nothing that the user typed into the files there.
+//! Writes the submissions to the `dist` folder, and first backs up any file there that the user has edited.
 
 use std::path::{Path, PathBuf};
 
@@ -7,26 +7,27 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::diagnostic::Result;
 use crate::files::{self, Staged};
 
-/// A file that was about to be replaced, and was not as the tool left it.
+/// A backup of a file in `dist` that was about to be overwritten, and that differed from what the tool had written.
 pub struct Kept {
     pub original: PathBuf,
     pub copy: PathBuf,
 }
 
-/// Writes every file in full before any takes its name. The folder `records` remembers what was written. If it is lost,
-/// a file is only kept once more than it need be.
+/// Writes the submissions, all in full before any is renamed into place, and returns the backups that it made. The
+/// folder `records` holds hashes of what was written. If it is lost, the only cost is one needless backup.
 pub fn write(submissions: &[(PathBuf, &[u8])], records: &Path) -> Result<Vec<Kept>> {
     let staged = submissions.iter().map(|(path, text)| Staged::new(path, text)).collect::<Result<Vec<_>>>()?;
     let mut kept = Vec::new();
     for &(ref path, text) in submissions {
         let record = records.join(fingerprint(path.as_os_str().as_encoded_bytes()));
-        // Not through `files`, since `watch` would then take the writing of this file for a save.
+        // The old file is read without the `files` module, whose journal would make `watch` take its replacement for a
+        // save by the user.
         let old = if path.exists() { fs_err::read(path)? } else { text.to_owned() };
         let is_ours = std::fs::read_to_string(&record).is_ok_and(|written| written.contains(&fingerprint(&old)));
         if old != text && !is_ours {
             kept.push(Kept { original: path.clone(), copy: keep(path, &old)? });
         }
-        // `watch` may drop this run at any moment, so the record holds for the file before and after.
+        // `watch` may kill this run at any moment, so the record lists the hashes of both the old and the new content.
         files::write_atomic(&record, format!("{}\n{}\n", fingerprint(&old), fingerprint(text)))?;
     }
     staged.into_iter().try_for_each(Staged::commit)?;
@@ -37,7 +38,7 @@ fn fingerprint(bytes: &[u8]) -> String {
     format!("{:032x}", xxh3_128(bytes))
 }
 
-/// As `NAME.edited.EXTENSION`, or with the first number that is free.
+/// Saves `content` beside `path` as `NAME.edited.EXTENSION`, or as `NAME.edited-N.EXTENSION` with the first free N.
 fn keep(path: &Path, content: &[u8]) -> Result<PathBuf> {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     let mut copy = path.with_extension(format!("edited.{extension}"));
@@ -54,7 +55,8 @@ fn keep(path: &Path, content: &[u8]) -> Result<PathBuf> {
 mod tests {
     use super::*;
 
-    /// The files beside `a.cpp` and their contents, after each step has either written it or typed over it.
+    /// Runs the steps, each of which either packs `a.cpp` or edits it as a user would. Returns the name and content of
+    /// every other file in the folder.
     fn others_after(steps: &[&str]) -> Vec<String> {
         let (dist, records) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         let file = dist.path().join("a.cpp");

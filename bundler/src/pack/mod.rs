@@ -21,7 +21,7 @@ use crate::problem::{OnOverflow, Port, Problem};
 use crate::project::Project;
 use crate::rust;
 
-/// What the command line adds to the metadata, for C++.
+/// The C++ options from the command line, which add to or override those in the problem's metadata.
 pub struct CppOptions {
     pub include: Vec<PathBuf>,
     pub standard: Option<u32>,
@@ -35,7 +35,8 @@ impl CppOptions {
         let standard = judge.cpp_standard(self.standard.or(metadata.and_then(|metadata| metadata.cpp_standard())))?;
         let mut judge = judge.clone();
         if let Some(project) = project.filter(|_| !judge.is_named()) {
-            // This only warns, and only of a class, which is most likely for the arena.
+            // With no judge named, the arena's limit on unused code applies. It only gives a warning, and only for a
+            // solution class, which is most likely meant for the arena.
             judge.unused_code = project.arena()?.unused_code;
         }
         Ok(cpp::Options {
@@ -49,12 +50,13 @@ impl CppOptions {
     }
 }
 
-/// What the metadata says that arithmetic does when it overflows.
+/// Returns whether the problem's metadata declares that integer overflow wraps, or that it never happens.
 pub fn declared_overflow(problem: &Problem) -> Overflow {
     if problem.on_overflow == OnOverflow::Wrap { Overflow::Wraps } else { Overflow::Never }
 }
 
-/// `port` takes the place of the problem's C++ file. `overflow` is for C++ that is derived.
+/// Returns the closures that produce the problem's Rust and C++ submissions. `port` overrides the problem's C++ file.
+/// `overflow` says how C++ that is translated from the Rust treats integer overflow.
 pub fn makers<'a>(
     project: &'a Project,
     problem: &'a Problem,
@@ -77,7 +79,8 @@ pub fn makers<'a>(
     Ok(Makers { cpp: port.map(of_cpp), is_derived, rust: has_rust.then_some(of_rust) })
 }
 
-/// The Rust if there is any, with no proof.
+/// Returns one solution in the form that is quickest to run: the Rust if there is any, without verifying its bundle,
+/// and otherwise the C++.
 pub fn draft(
     project: &Project,
     problem: &Problem,
@@ -102,7 +105,7 @@ fn has_rust(project: &Project, problem: &Problem) -> bool {
 pub fn bundled(project: &Project, options: &rust::Options) -> Result<rust::Bundle> {
     let bundle =
         rust::bundle(project, project.target()?, &rust::Options { purpose: rust::Purpose::Run, ..options.clone() })?;
-    // rustc read some of these, and the bundler did not.
+    // The bundle's inputs are added to the journal here, because some of them were read only by rustc.
     for file in &bundle.files_read {
         journal::note(file);
     }
@@ -126,7 +129,7 @@ fn prepared(
     Ok((source, options.compiler))
 }
 
-/// The C++ that the Rust is translated to.
+/// Translates the Rust solution to C++, and prepares the result as a submission.
 pub fn derived(
     project: &Project,
     problem: &Problem,
@@ -143,12 +146,12 @@ pub fn derived(
     Ok(source)
 }
 
-/// Where the Rust and the C++ submission go.
+/// Returns the paths in `dist` of the Rust and the C++ submission, in that order.
 pub fn destinations(problem: &Problem) -> [PathBuf; 2] {
     ["rs", "cpp"].map(|extension| problem.dist.join(paths::file_name(&problem.name, extension)))
 }
 
-/// Refuses to write over a file that the output was made from.
+/// Fails if `output` is one of the source files that the submission was made from, so that it is not overwritten.
 pub fn protect_sources(output: &Path, sources: &[PathBuf]) -> Result<()> {
     let Ok(identity) = output.canonicalize() else { return Ok(()) };
     if sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == identity)) {
@@ -159,7 +162,8 @@ pub fn protect_sources(output: &Path, sources: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// `helpers` are the sources of the other programs that ran.
+/// Writes the submissions to `dist`, and returns the backups of files that the user had edited there. `helpers` are the
+/// sources of the helper programs that ran, which must not be overwritten either.
 pub fn write(
     project: &Project,
     problem: &Problem,

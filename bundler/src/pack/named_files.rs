@@ -1,4 +1,4 @@
-//! The check that a submission spells its input file as the problem does.
+//! Checks that a submission spells the name of its input file as the problem does.
 
 use crate::diagnostic::{Result, fault};
 use crate::diff::Submissions;
@@ -6,7 +6,8 @@ use crate::judge::Judge;
 use crate::platform::system::System;
 use crate::problem::{Kind, NamedFiles, Problem};
 
-/// Windows and macOS open `input.txt` for `"INPUT.TXT"`, so no run there shows that a judge's Linux will not.
+/// Fails if a submission spells the input file's name in the wrong case. Windows and macOS open `input.txt` for
+/// `"INPUT.TXT"`, so no test run there would show that the judge's Linux does not.
 pub fn check_input_name(problem: &Problem, submissions: &Submissions, judge: &Judge) -> Result<()> {
     let Kind::Program(NamedFiles { input: Some(name), .. }) = &problem.kind else { return Ok(()) };
     if System::HERE == System::Linux || judge.system() != System::Linux {

@@ -1,4 +1,4 @@
-//! The user's own command that sends a file to the judge.
+//! Runs the user's own command that sends a submission to the judge.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,22 +15,22 @@ use crate::project::{Project, member};
 const EXAMPLE: &str = r#"submit = ["oj", "submit", "{url}", "{file}"]"#;
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(file|url|id)\}").expect("a valid pattern"));
-/// An argument, or a flag's value, that is nothing but a name in braces.
+/// Matches an argument or a flag's value that is only a name in braces, such as `{task}` or `--id={task}`.
 static NAME_IN_BRACES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(-[\w-]+=)?\{\w+\}$").expect("a valid pattern"));
 
 pub struct Submitter {
     words: Vec<String>,
-    /// The file that has the key.
+    /// The manifest or configuration file whose `submit` key gives the command.
     source: PathBuf,
-    /// Where it runs.
+    /// The working folder of the submit command.
     folder: PathBuf,
-    /// Empty if the command does not use it.
+    /// The URL of the problem's page, or an empty string if the command uses neither `{url}` nor `{id}`.
     url: String,
 }
 
 impl Submitter {
-    /// From the package's metadata, the workspace's, or the user's configuration.
+    /// Reads the submit command from the package's metadata, or else the workspace's, or else the user's configuration.
     pub fn of(project: &Project) -> Result<Self> {
         let (words, source, folder) = match project.metadata.submit() {
             Some((words, manifest)) => (words.to_vec(), manifest.clone(), manifest.with_file_name("")),
@@ -52,7 +52,8 @@ impl Submitter {
         Ok(Self { words, source, folder, url })
     }
 
-    /// Each word stays one argument, and what is filled in is not read again.
+    /// Returns the command's arguments with their placeholders filled in. Each word stays one argument, and substituted
+    /// text is not scanned for placeholders again.
     fn arguments(&self, file: &Path) -> Result<Vec<String>> {
         let file = std::path::absolute(file)?.display().to_string();
         let fill = |found: &Captures<'_>| match &found[1] {
@@ -63,13 +64,13 @@ impl Submitter {
         Ok(self.words[1..].iter().map(|word| PLACEHOLDER.replace_all(word, &fill).into_owned()).collect())
     }
 
-    /// As it would be typed.
+    /// Returns the submit command as the user would type it in a shell.
     pub fn shown(&self, file: &Path) -> Result<String> {
         let words = [vec![self.words[0].clone()], self.arguments(file)?].concat();
         Ok(Vec::from_iter(words.iter().map(|word| Shell::HERE.word(word))).join(" "))
     }
 
-    /// It has the terminal, since it may ask questions.
+    /// Runs the submit command. It inherits the terminal, because it may prompt the user.
     pub fn run(&self, file: &Path) -> Result<()> {
         let name = &self.words[0];
         let program = match Path::new(name) {
@@ -96,7 +97,8 @@ fn no_command() -> Diagnostic {
         .help(format!("add a line such as `{EXAMPLE}` to [package.metadata.arena], to the workspace's, or to {config}"))
 }
 
-/// It may have come from a web page, so neither it nor its last segment may pass for a flag.
+/// Returns the problem's URL from the metadata. The URL may have come from a web page, so it is rejected if it or its
+/// last segment could be mistaken for a command-line flag.
 fn url_of(project: &Project) -> Result<&str> {
     let help = "set `url` in [package.metadata.arena] to the address of the problem's page";
     let url =

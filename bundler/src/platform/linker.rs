@@ -1,9 +1,11 @@
-//! What a linker has to be told for a program to get the problem's stack. Only an ELF program gets it when it starts.
+//! The linker flags that give a program the problem's stack size. Windows and macOS fix the stack size at link time. An
+//! ELF program needs no flag, because its stack limit is set when it starts.
 
 use crate::platform::paths;
 use crate::platform::system::System;
 
-/// macOS wants a whole number of pages, of up to 16 KB, and Windows reserves in units of 64 KB.
+/// Stack sizes are rounded up to a multiple of this. macOS wants a whole number of pages, of up to 16 KB each, and
+/// Windows reserves memory in units of 64 KB.
 const STACK_UNIT: u64 = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
@@ -24,7 +26,8 @@ impl Linker {
         }
     }
 
-    /// `version` is what a C++ compiler for this machine says of itself. Clang names its target there.
+    /// Returns the linker that a C++ compiler for this machine uses. `version` is the compiler's version output, in
+    /// which Clang names its target.
     pub fn of_cpp_compiler(version: &str) -> Self {
         match System::HERE {
             System::Windows if version.contains("-windows-msvc") => Self::Microsoft,
@@ -34,7 +37,7 @@ impl Linker {
         }
     }
 
-    /// That of any of this machine's linkers.
+    /// Returns the largest stack that a linker for this machine can give a program, or `None` if linking sets no limit.
     pub fn largest_stack_here() -> Option<u64> {
         Self::of_cpp_compiler("").largest_stack()
     }
@@ -42,14 +45,14 @@ impl Linker {
     fn largest_stack(self) -> Option<u64> {
         match self {
             Self::Elf => None,
-            // GNU ld reads the size as a `long`, which has 32 bits on Windows.
+            // GNU ld parses the stack size as a `long`, which has 32 bits on Windows.
             Self::MinGw | Self::Microsoft => Some(2047 << 20),
-            // Its limit for arm64.
+            // Apple's linker allows no larger stack on arm64.
             Self::Apple => Some(512 << 20),
         }
     }
 
-    /// The linker's own words, with commas between them.
+    /// Returns the linker's own arguments for a stack size, joined by commas as `-Wl,` expects them.
     fn stack_option(self, bytes: u64) -> Option<String> {
         let bytes = bytes.next_multiple_of(STACK_UNIT).min(self.largest_stack()?);
         match self {
@@ -60,7 +63,8 @@ impl Linker {
         }
     }
 
-    /// GNU's gold, where it is installed, links a small C++ program in a third of the time.
+    /// Returns the flag that selects GNU's gold linker, if it is installed and the target is ELF. Gold links a small
+    /// C++ program in a third of the time.
     pub fn flag_for_speed(self) -> Option<&'static str> {
         (self == Self::Elf && paths::on_path("ld.gold").is_some()).then_some("-fuse-ld=gold")
     }
@@ -69,7 +73,8 @@ impl Linker {
         Some(format!("-Wl,{}", self.stack_option(bytes)?))
     }
 
-    /// rustc runs Microsoft's linker itself, and any other through a C compiler.
+    /// Returns the rustc flag that sets the stack size. rustc runs Microsoft's linker directly, and any other linker
+    /// through a C compiler, which needs the `-Wl,` prefix.
     pub fn stack_flag_for_rustc(self, bytes: u64) -> Option<String> {
         let argument = if self == Self::Microsoft { self.stack_option(bytes) } else { self.stack_flag_for_cpp(bytes) };
         Some(format!("-Clink-arg={}", argument?))

@@ -1,21 +1,23 @@
-//! Paths from one folder to another, as messages show them, and as Windows allows them.
+//! Makes paths relative, formats them for messages, and avoids the file names that Windows reserves.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
 
-/// The way from the folder `base` to `path`, or the whole path if there is none.
+/// Returns `path` relative to the folder `base`, or `path` unchanged if no relative path leads there.
 pub fn relative(path: &Path, base: &Path) -> PathBuf {
     pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned())
 }
 
-/// With every link followed, and without the `\\?\` that Windows would put first and other tools do not.
+/// Resolves every symbolic link in a path. The result has no `\\?\` prefix, which Windows would add and other tools do
+/// not.
 pub fn canonical(path: &Path) -> io::Result<PathBuf> {
     Ok(dunce::simplified(&fs_err::canonicalize(path)?).to_owned())
 }
 
-/// A path for a message: relative to the current folder when it is near. Every shell and editor takes its slashes.
+/// Formats a path for a message: relative to the current folder if it is nearby, and with forward slashes, which every
+/// shell and editor accepts.
 pub fn shown(path: &Path) -> String {
     let path = dunce::simplified(path).clean();
     let near = std::env::current_dir().ok().map(|here| relative(&path, &here));
@@ -24,11 +26,11 @@ pub fn shown(path: &Path) -> String {
         Some(near) if is_nearer(&near) => with_slashes(&near.clean()),
         _ => with_slashes(&path),
     };
-    // dunce leaves the prefix on a network path, and on a very long one.
+    // dunce leaves the `\\?\` prefix on network paths and on very long paths.
     shown.replacen("//?/UNC/", "//", 1).replacen("//?/", "", 1)
 }
 
-/// The way from `base` to `path` as a Cargo.toml gives it, on any system.
+/// Returns `path` relative to `base` with forward slashes, as a Cargo.toml spells it on any system.
 pub fn for_manifest(path: &Path, base: &Path) -> String {
     with_slashes(&relative(path, base))
 }
@@ -37,7 +39,8 @@ pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// Whether Windows takes a file or a folder of this name for a device. An extension makes no difference.
+/// Returns whether Windows treats a file or folder name as a device, such as `CON` or `aux.rs`. An extension makes no
+/// difference.
 pub fn is_device_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default().trim_end_matches(' ').to_ascii_lowercase();
     let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt")).and_then(|number| number.parse::<char>().ok());
@@ -45,13 +48,14 @@ pub fn is_device_name(name: &str) -> bool {
         || port.is_some_and(|number| number.is_ascii_digit() || "¹²³".contains(number))
 }
 
-/// The name of a file of ours. On Windows, `CON.rs` becomes `CON_.rs`.
+/// Joins a stem and an extension into a name for a file that the tool writes. On Windows, a device name gets an
+/// underscore: `CON.rs` becomes `CON_.rs`.
 pub fn file_name(stem: &str, extension: &str) -> String {
     let mark = if cfg!(windows) && is_device_name(stem) { "_" } else { "" };
     format!("{stem}{mark}.{extension}")
 }
 
-/// The first file of this name in the folders of `PATH`.
+/// Returns the first file of this name in the folders of `PATH`.
 pub fn on_path(name: &str) -> Option<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|file| file.is_file())
 }

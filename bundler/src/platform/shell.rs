@@ -1,28 +1,28 @@
-//! Commands for the user to paste into a shell.
+//! Quotes the commands that the tool prints for the user to paste into a shell.
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shell {
     Posix,
-    /// Both the one that comes with Windows, and the later ones.
+    /// Any PowerShell: the version that comes with Windows, and the later ones.
     PowerShell,
 }
 
-/// PowerShell takes the typographic ones for quotes too.
+/// The characters that PowerShell treats as a single quote, which include the typographic quotes.
 const SINGLE_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
 
 impl Shell {
     pub const HERE: Self = if cfg!(windows) { Self::PowerShell } else { Self::Posix };
 
-    /// Whether a program can be given this word. Before 7.3, PowerShell drops its double quotes, and no spelling suits
-    /// both that and the later ones.
+    /// Returns whether this shell can pass `word` to a program intact. PowerShell before 7.3 drops the double quotes
+    /// inside an argument, and no spelling suits both those versions and the later ones.
     pub fn can_pass(self, word: &str) -> bool {
         self == Self::Posix || !(word.is_empty() || word.contains('"') || word.ends_with('\\'))
     }
 
-    /// The word as it is if that is safe, or else in quotes.
+    /// Spells `word` as one shell argument, in quotes only if it needs them.
     pub fn word(self, word: &str) -> String {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./=:+".contains(c);
-        // PowerShell would split `-Ia.b` in two.
+        // PowerShell would split an unquoted flag such as `-Ia.b` into two arguments.
         let is_split = self == Self::PowerShell && word.starts_with('-') && word.contains(['.', ':']);
         if !word.is_empty() && word.chars().all(is_plain) && !is_split { word.to_owned() } else { self.quoted(word) }
     }
@@ -39,11 +39,11 @@ impl Shell {
         quoted + "'"
     }
 
-    /// What goes before a command that is to run in `folder`.
+    /// Returns the `cd` prefix that makes a shell command run in `folder`.
     pub fn enter(self, folder: &str) -> String {
         match self {
             Self::Posix => format!("cd {} && ", self.word(folder)),
-            // Its `cd` takes brackets for a pattern, and it has no `&&` before 7.
+            // PowerShell's `cd` reads brackets as a wildcard pattern, and PowerShell before 7 has no `&&`.
             Self::PowerShell if folder.contains(['[', ']', '`']) => format!("cd -LiteralPath {}; ", self.word(folder)),
             Self::PowerShell => format!("cd {}; ", self.word(folder)),
         }

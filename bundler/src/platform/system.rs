@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Any other Unix counts as Linux.
+/// An operating system. Any Unix other than macOS counts as Linux.
 #[derive(Clone, Copy, PartialEq)]
 pub enum System {
     Linux,

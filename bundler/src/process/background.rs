@@ -1,4 +1,4 @@
-//! A tool that runs while this one goes on with its work.
+//! Runs an external program, such as Cargo, in the background.
 
 use std::fs::File;
 use std::io::{Read, Seek};
@@ -7,16 +7,17 @@ use std::process::{Command, Output, Stdio};
 use super::system::Family;
 use crate::diagnostic::Result;
 
-/// If it is dropped before it has finished, it is stopped.
+/// An external program that runs in the background. Dropping this value kills the program if it has not finished.
 pub struct Background {
     family: Family,
-    /// Files, since nobody would be emptying a pipe.
+    /// The program's stdout and stderr go to files, because nothing would drain a pipe while it runs.
     stdout: File,
     stderr: File,
 }
 
 impl Background {
-    /// `install` says how to get the tool. What it prints is kept in the folder `scratch`.
+    /// Starts `command`, with its output in temporary files in the folder `scratch`. `install` is the hint on
+    /// installing the program that the error gives if it cannot be started.
     pub fn start(command: &mut Command, install: &str, scratch: &std::path::Path) -> Result<Self> {
         let (stdout, stderr) = (tempfile::tempfile_in(scratch)?, tempfile::tempfile_in(scratch)?);
         command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
@@ -24,7 +25,7 @@ impl Background {
         Ok(Self { family, stdout, stderr })
     }
 
-    /// Stops the programs that the tool has started, too.
+    /// Kills the program and the processes that it has started.
     pub fn stop_with_children(self) {
         self.family.stop_children();
     }
@@ -54,7 +55,7 @@ mod tests {
         let mut tool = Command::new("sh");
         tool.args(["-c", "(sleep 20 >/dev/null; echo survived) >pipe & wait"]).current_dir(&folder);
         let running = Background::start(&mut tool, "", folder.path()).unwrap();
-        // Opening waits for the child to start, and reading waits for it to end.
+        // Opening the FIFO blocks until the child has started, and reading it blocks until the child has ended.
         let said = File::open(pipe).unwrap();
         running.stop_with_children();
         assert_eq!(std::io::read_to_string(said).unwrap(), "");

@@ -1,9 +1,10 @@
-//! What is kept of a stream that a program writes to.
+//! Buffers a child process's stdout or stderr, whole or in part.
 
 use super::MAX_OUTPUT_BYTES;
 
 const KEPT_CHATTER_BYTES: usize = 1 << 20;
 
+/// Which part of a stream to keep. `Start` and `End` keep a megabyte or so.
 pub enum Keep {
     All,
     Start,

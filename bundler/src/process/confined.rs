@@ -1,4 +1,4 @@
-//! What a program is run under, and what came of it, on any system.
+//! The resource limits that a program runs under, and the results of running it, in types that all systems share.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -6,17 +6,18 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// Output past this size stops the program.
+/// A program is killed once its output is larger than this.
 pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Confinement {
-    /// Wall-clock time. It starts again whenever a driver delivers answers.
+    /// The wall-clock time limit. For a test driver that runs many cases, the clock restarts whenever it writes
+    /// answers.
     pub time: Duration,
-    /// On Windows it limits committed memory. Where allocations cannot be refused, the program is stopped once this
-    /// much of it is resident.
+    /// The limit on address space in bytes, or on committed memory on Windows. Where the system cannot refuse
+    /// allocations, the program is killed once this much of it is resident.
     pub address_space: Option<u64>,
-    /// On Windows and macOS this does nothing, and the program has the stack that it was linked with.
+    /// The stack limit in bytes. It has no effect on Windows and macOS, where the stack size is fixed at link time.
     pub stack: Option<u64>,
     pub file_size: Option<u64>,
 }
@@ -27,7 +28,7 @@ impl Confinement {
     }
 }
 
-/// The hard limits of this shell, where it has any.
+/// The hard resource limits that the tool inherited from its shell, in bytes. `None` means unlimited.
 #[derive(Default)]
 pub struct Ceilings {
     pub address_space: Option<u64>,
@@ -39,15 +40,17 @@ pub enum Ending {
     Exit(i32),
     Killed(Death),
     TimedOut,
+    /// The program wrote more output than is allowed.
     Flooded,
-    /// It and the program that it talks to each waited for the other.
+    /// The solution and the interactor were each blocked, waiting for the other.
     Deadlocked,
 }
 
+/// The signal or the Windows exception that killed a program.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Death {
     BadAccess,
-    /// Only Windows tells this from any other bad access.
+    /// A stack overflow, which only Windows distinguishes from other invalid memory accesses.
     StackOverflow,
     Abort,
     Arithmetic,
@@ -55,7 +58,7 @@ pub enum Death {
     Breakpoint,
     BusError,
     FromOutside,
-    /// A signal's number, or an exception's code.
+    /// Any other cause, as a Unix signal number or a Windows exception code.
     Other(i32),
 }
 
@@ -67,14 +70,15 @@ impl fmt::Display for Death {
 
 pub struct Finished {
     pub ending: Ending,
+    /// The program's stdout, or for a test driver the content of its answers file.
     pub answer: Vec<u8>,
-    /// The start of a driver's standard output.
+    /// The start of a test driver's stdout, which holds what the solution printed beside its answers.
     pub printed: Vec<u8>,
-    /// The end of standard error.
+    /// The last part of the program's stderr.
     pub stderr: String,
     pub elapsed: Duration,
     pub processor_time: Duration,
-    /// Peak resident bytes.
+    /// The program's peak resident memory, in bytes.
     pub peak_memory: u64,
 }
 
@@ -92,7 +96,7 @@ pub struct Conversation {
     pub talk: Talk,
 }
 
-/// The first and the last lines of a conversation.
+/// A transcript of the first and the last lines that a solution and an interactor sent each other.
 #[derive(Clone, Default)]
 pub struct Talk {
     pub first: Vec<(Speaker, String)>,

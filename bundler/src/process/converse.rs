@@ -1,4 +1,4 @@
-//! Runs a solution and an interactor, each reading what the other writes. It all passes through here, to be recorded.
+//! Runs a solution and an interactor, each reading what the other writes. The tool relays the bytes, to record them.
 
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -9,20 +9,23 @@ use super::system::{self, Running, Stream};
 use super::{Confinement, Conversation, Ending, Speaker, Talk};
 use crate::diagnostic::Result;
 
-/// A talk may take twice the time limit and this much, since the interactor's part is not the solution's.
+/// An interactive run may last twice the time limit plus this long, because the interactor's time does not count
+/// against the solution.
 const TALK_ALLOWANCE: Duration = Duration::from_secs(1);
 
-/// After a silence this long, and again after as much, both programs are looked at.
+/// While neither program writes anything, they are checked for a deadlock at this interval.
 const SUSPECT_SILENCE: Duration = Duration::from_millis(150);
 
-/// Passing a line on takes time that is neither program's. So much is added for each, up to a limit.
+/// Relaying a line takes time that is neither program's, so the deadline grows by this much for each line, up to a
+/// maximum number of lines.
 const ALLOWANCE_PER_LINE: Duration = Duration::from_micros(100);
 const MOST_ALLOWED_LINES: usize = 300_000;
 
-/// In the order of their programs, and of their first streams.
+/// The two programs, in the order in which `Exchange` holds their processes and their stdout pipes.
 const SPEAKERS: [Speaker; 2] = [Speaker::Solution, Speaker::Interactor];
 
-/// The `limits` are the solution's. Once the interactor ends, the solution goes on only if `is_content`.
+/// Runs a solution under `limits`, connected to an interactor. When the interactor ends, the solution may keep running
+/// only if `is_accepted` returns true for the interactor's exit.
 pub fn converse(
     solution: &Command,
     limits: Confinement,
@@ -59,16 +62,17 @@ pub fn converse(
 
 struct Exchange {
     programs: [Running; 2],
-    /// What each says, and then each one's standard error.
+    /// The stdout pipes of the solution and the interactor, followed by their stderr pipes.
     streams: [Stream; 4],
     first_to_end: Option<Speaker>,
     talk: Talk,
-    /// How much of what each has said is in `talk`.
+    /// For each program, how many bytes of its stdout have been added to the transcript.
     recorded: [usize; 2],
 }
 
 impl Exchange {
-    /// Returns the reason to stop the programs that are still running.
+    /// Relays the programs' output until the run is over. Returns the reason to kill them, if they flooded their
+    /// output, timed out or deadlocked.
     fn watch(&mut self, time_limit: Duration, is_content: impl Fn(Ending) -> bool) -> Result<Option<Ending>> {
         let (started, mut silence) = (Instant::now(), Silence::new());
         loop {
@@ -103,7 +107,8 @@ impl Exchange {
                 self.talk.add(speaker, &said[self.recorded[index]..line_end]);
                 self.recorded[index] = line_end;
             }
-            // Only now does the other learn of it, so it is known whose end caused whose.
+            // A program's peer gets end-of-file only after the exit has been recorded, so it is known which of the two
+            // ended first and so caused the other's end.
             if self.programs[index].has_ended() {
                 self.first_to_end = self.first_to_end.or(Some(speaker));
                 self.streams[index].hang_up_when_done();
@@ -113,11 +118,11 @@ impl Exchange {
     }
 }
 
-/// A time in which neither program has said anything.
+/// A period in which neither the solution nor the interactor has written anything.
 struct Silence {
     since: Instant,
     last_look: Instant,
-    /// In a row.
+    /// How many consecutive checks have found neither program busy.
     idle_looks: u32,
 }
 
@@ -127,7 +132,8 @@ impl Silence {
         Self { since: now, last_look: now, idle_looks: 0 }
     }
 
-    /// Where the system cannot tell a wait on a pipe from a sleep, the silence has to last for the time limit.
+    /// Returns whether the two programs are deadlocked. Where the system cannot tell a wait on a pipe from a sleep, the
+    /// silence has to last for the whole time limit.
     fn is_deadlock(&mut self, programs: &mut [Running; 2], time_limit: Duration) -> bool {
         if self.last_look.elapsed() <= SUSPECT_SILENCE {
             return false;

@@ -1,11 +1,12 @@
-//! Ctrl-C and its kin as a flag, so that children and scratch files are cleaned up on the way out.
+//! Turns Ctrl-C and other termination signals into a flag, so that child processes and scratch files are cleaned up on
+//! the way out.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use crate::diagnostic::{Result, fault};
 
-/// Signals belong to the whole process.
+/// Whether a termination signal has arrived. The flag is a global because signals go to the whole process.
 pub(super) static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub fn catch_interrupts() -> Result<()> {

@@ -1,4 +1,5 @@
-//! Starts a program under limits: what a system's `Running` is asked, and what it reports.
+//! Starts a program under limits. The Unix and Windows implementations share these descriptions of what to start and of
+//! how it ended.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -14,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 
 static QUICKEST_START: Mutex<Option<Duration>> = Mutex::new(None);
 
-/// The command gives all but the standard streams.
+/// Starts `command` under `limits`, with `streams` as its stdin, stdout and stderr in place of the command's own.
 pub fn start(command: &Command, streams: [Handle; 3], limits: Confinement) -> Result<Running> {
     let before = Instant::now();
     let running = Running::start(command, streams, limits)?;
@@ -23,11 +24,13 @@ pub fn start(command: &Command, streams: [Handle; 3], limits: Confinement) -> Re
     Ok(running)
 }
 
-/// The least that it has taken to make a process. It is under a millisecond on Linux, and may be tens on Windows.
+/// Returns the shortest time that starting a process has taken so far. That is under a millisecond on Linux, and may be
+/// tens of milliseconds on Windows.
 pub fn cost_of_start() -> Duration {
     QUICKEST_START.lock().unwrap_or_else(PoisonError::into_inner).unwrap_or_default()
 }
 
+/// A command and its limits, in a form that can be sent to another process.
 #[derive(Serialize, Deserialize)]
 pub struct Launch {
     program: OsString,
@@ -40,7 +43,8 @@ pub struct Launch {
 impl Launch {
     pub fn of(command: &Command, limits: Confinement) -> Self {
         let (program, folder) = (Path::new(command.get_program()), command.get_current_dir());
-        // Windows would look for `./gen` in our own folder, and Unix in the command's.
+        // A relative program such as `./gen` is joined to the command's folder. Unix looks for it there, but Windows
+        // would look in the tool's own working folder.
         let base = folder.filter(|_| program.components().count() > 1);
         Self {
             program: base.map_or(program.to_owned(), |folder| folder.join(program)).into(),
@@ -54,7 +58,7 @@ impl Launch {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).env("RUST_BACKTRACE", "0");
-        // glibc reserves 64 MiB of address space for each thread's own heap.
+        // Without this setting, glibc reserves 64 MiB of address space for each thread's heap.
         command.env("MALLOC_ARENA_MAX", "1");
         // On Windows, Python would otherwise read and write in the locale's code page.
         command.env("PYTHONUTF8", "1");
@@ -70,6 +74,7 @@ pub fn cannot_start(command: &Command, why: impl std::fmt::Display) -> Diagnosti
     fault!("cannot start `{}`: {why}", command.get_program().display())
 }
 
+/// How a program ended, and the time and memory that it used.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Account {
     pub ending: Ending,
@@ -79,7 +84,8 @@ pub struct Account {
 }
 
 impl Account {
-    /// If we stopped the program, our `reason` takes the place of its own ending.
+    /// Combines the exit report with the program's stderr. If the tool killed the program, `reason` replaces the exit
+    /// status.
     pub fn finished(self, reason: Option<Ending>, stderr: &[u8]) -> Finished {
         let Self { ending, elapsed, processor_time, peak_memory } = self;
         let stderr = String::from_utf8_lossy(stderr).into_owned();
@@ -88,13 +94,13 @@ impl Account {
     }
 }
 
-/// What a program has been doing since it was last looked at, as far as the system tells.
+/// What a program has been doing since it was last checked, as far as the system can tell.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Activity {
     Busy,
-    /// It took no processor time. It may be asleep.
+    /// The program used no processor time. It may be asleep or blocked on a pipe.
     #[cfg_attr(all(unix, not(target_os = "macos")), expect(dead_code, reason = "Linux tells what it waits on"))]
     Idle,
-    /// Only its pipes can wake it.
+    /// The program is blocked, and only its pipes can wake it.
     WaitsOnPipe,
 }

@@ -11,15 +11,15 @@ use super::system::{self, Handle, Running, Stream};
 use super::{Confinement, Ending, Finished, MAX_OUTPUT_BYTES, launch};
 use crate::diagnostic::Result;
 
-/// What becomes of a driver's standard output and standard error.
+/// Whether a test driver's stdout and stderr are captured or sent to the null device.
 #[derive(Clone, Copy)]
 pub enum Printing {
     Kept,
     Discarded,
 }
 
-/// Runs `command` on `input`, which waits in a nameless file in the folder `scratch`. When this returns, nothing that
-/// the program started is left.
+/// Runs `command` under `limits`, with `input` as its stdin, by way of an unnamed file in the folder `scratch`. No
+/// process that the program started is left when this returns.
 pub fn run_limited(command: &Command, input: &[u8], limits: Confinement, scratch: &Path) -> Result<Finished> {
     let mut input_file = tempfile::tempfile_in(scratch)?;
     input_file.write_all(input)?;
@@ -35,7 +35,8 @@ pub fn run_limited(command: &Command, input: &[u8], limits: Confinement, scratch
     Ok(finished)
 }
 
-/// Likewise for a driver, which writes its `answers` to a file. The time starts again whenever that file grows.
+/// Runs a test driver, which writes its results to the file `answers`, under `limits`. The time limit restarts whenever
+/// that file grows.
 pub fn run_driver(command: &Command, answers: &Path, printing: Printing, limits: Confinement) -> Result<Finished> {
     let nothing = || File::options().read(true).write(true).open(system::NULL_DEVICE).map(Handle::from);
     let mut streams = [Keep::Start, Keep::End].map(Stream::new);
@@ -48,14 +49,14 @@ pub fn run_driver(command: &Command, answers: &Path, printing: Printing, limits:
     let [printed, stderr] = streams.map(|stream| stream.capture.bytes);
     let finished = running.stop()?.finished(stopped, &stderr);
     let answer = match fs_err::read(answers) {
-        // It died before its `main`.
+        // The driver died before its `main` could create the answers file.
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         read => read?,
     };
     Ok(Finished { answer, printed, ..finished })
 }
 
-/// Collects output until the program ends, or returns the reason to stop it.
+/// Collects a program's output until it ends. Returns the reason to kill it, if it times out or floods its output.
 fn watch(
     running: &mut Running,
     streams: &mut [Stream; 2],
@@ -74,7 +75,7 @@ fn watch(
             return Ok(Some(Ending::Flooded));
         }
         let is_late = last_progress.elapsed() > limits.time;
-        // The rounds after the end pick up what was written just before it.
+        // Polling goes on after the program has exited, to collect the output that it wrote just before.
         if had_ended && (!has_moved || (is_late && streams[0].capture.bytes.len() == printed)) {
             return Ok(None);
         }

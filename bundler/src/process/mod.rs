@@ -1,5 +1,6 @@
-//! Running other programs: tools to their end, and contestants' programs under limits. `unix` and `windows` give the
-//! same interface, as `system`. No signal, descriptor or handle is seen outside this module.
+//! Runs other programs: compilers and similar tools to completion, and contestants' programs under limits. `unix` and
+//! `windows` implement one interface, which is imported as `system`. No signal, descriptor or handle is seen outside
+//! this module.
 
 mod background;
 mod capture;
@@ -33,7 +34,8 @@ use windows as system;
 
 use crate::diagnostic::{Diagnostic, Result, fault};
 
-/// Runs a tool to its end. `install` says how to get it.
+/// Runs an external program to completion and captures its output. `install` is the hint on installing the program that
+/// the error gives if it cannot be started.
 pub fn output(command: &mut Command, install: &str) -> Result<Output> {
     let started = system::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()));
     started.and_then(Child::wait_with_output).map_err(|error| cannot_run(command, &error, install))
@@ -43,7 +45,8 @@ fn cannot_run(command: &Command, error: &std::io::Error, install: &str) -> Diagn
     fault!("cannot run `{}`: {error}", command.get_program().display()).help(install)
 }
 
-/// What a tool prints, if it succeeds. Otherwise the error is `failure`, with the tool's own words.
+/// Runs an external program and returns its stdout. If the program fails, the error has the message `failure` and
+/// quotes its stderr.
 pub fn stdout(command: &mut Command, install: &str, failure: &str) -> Result<String> {
     let done = output(command, install)?;
     if !done.status.success() {

@@ -1,12 +1,14 @@
-//! Threads, with an error and not a panic where the machine has no room for one.
+//! Starts threads, returning an error instead of panicking when the system cannot create one.
 
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
 use crate::diagnostic::{Diagnostic, Result, fault};
 
-/// Room for the deepest recursion that the limits on nesting allow. Only the part that is used takes memory.
+/// A stack size that fits the deepest recursion that the tool's limits on nesting allow. Only the pages that are
+/// touched take memory.
 const DEEP_STACK_BYTES: usize = 512 << 20;
-/// Where address space is this scarce, a few such stacks would take it all, and each gets a quarter.
+/// If the limit on address space is lower than this, a few full-size deep stacks would use it up, so each gets a
+/// quarter of the usual size.
 const SCARCE_ADDRESS_SPACE: u64 = 8 << 30;
 
 fn start<'s, R: Send + 's>(
@@ -31,13 +33,14 @@ fn join<R>(thread: ScopedJoinHandle<'_, R>) -> R {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
+/// Runs `work` on a thread with a very large stack, and waits for its result.
 pub fn with_deep_stack<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R> {
     let is_scarce = super::ceilings().address_space.is_some_and(|bytes| bytes < SCARCE_ADDRESS_SPACE);
     let bytes = if is_scarce { DEEP_STACK_BYTES / 4 } else { DEEP_STACK_BYTES };
     std::thread::scope(|scope| start(Builder::new().stack_size(bytes), scope, work).map(join))
 }
 
-/// Does `work` on another thread, while this one does `meanwhile`.
+/// Runs `work` on a new thread while the current thread runs `meanwhile`, and returns both results.
 pub fn alongside<R: Send, M>(
     work: impl FnOnce() -> Result<R> + Send,
     meanwhile: impl FnOnce() -> Result<M>,
@@ -49,7 +52,7 @@ pub fn alongside<R: Send, M>(
     })
 }
 
-/// Does `work` for each item at once, and gives the results in order.
+/// Runs `work` on all the items in parallel, one thread each, and returns the results in the items' order.
 pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
     let Some((first, rest)) = items.split_first() else { return Ok(Vec::new()) };
     std::thread::scope(|scope| {

@@ -1,4 +1,4 @@
-//! The settings of the user's release build that change what a program does, and that no judge is known to share.
+//! Reads the settings of the user's release build that change a program's behaviour, and that the judge may not share.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use super::Workspace;
 use crate::files;
 use crate::host::toolchain;
 
-/// The `-C` options among rustc's flags, as names and values. One that is given alone has the value `yes`.
+/// The `-C` options among rustc's flags, as names and values. An option without a value has the value `yes`.
 pub struct CodegenOptions(Vec<(String, String)>);
 
 impl CodegenOptions {
@@ -20,7 +20,7 @@ impl CodegenOptions {
         Self(options.map(split).collect())
     }
 
-    /// Of several, rustc takes the last.
+    /// Returns the value of a codegen option. If the option is repeated, the last value wins, as in rustc.
     pub fn value(&self, name: &str) -> Option<&str> {
         self.0.iter().rev().find(|(given, _)| given == name).map(|(_, value)| value.as_str())
     }
@@ -29,7 +29,7 @@ impl CodegenOptions {
         self.value(name).map(|value| matches!(value, "y" | "yes" | "on" | "true"))
     }
 
-    /// Those that decide `cfg(target_feature)`, as they are written.
+    /// Returns the `target-cpu` and `target-feature` options as `name=value`. They decide `cfg(target_feature)`.
     pub fn of_processor(&self) -> Vec<String> {
         let chosen = self.0.iter().filter(|(name, _)| name == "target-cpu" || name == "target-feature");
         chosen.map(|(name, value)| format!("{name}={value}")).collect()
@@ -37,8 +37,8 @@ impl CodegenOptions {
 }
 
 impl Workspace {
-    /// Whether the release profile has `panic = "abort"`. Cargo reports no such setting, so it is read where Cargo
-    /// reads it: the environment, then the configuration, then the root manifest.
+    /// Returns whether the release profile has `panic = "abort"`. Cargo does not report this setting, so it is read
+    /// where Cargo reads it: the environment, then the configuration files, then the root manifest.
     pub fn release_profile_aborts(&self) -> bool {
         let strategy_in = |file: &Path| {
             let document = files::read_document(file).ok()?;

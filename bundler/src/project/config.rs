@@ -11,17 +11,18 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
 use crate::host::toolchain::{self, Rustc};
 
-/// Far more than any configuration has. Cargo itself reports files that include each other.
+/// The most configuration files that `include` is followed to, which is far more than any real setup has. It ends a
+/// cycle of includes, which Cargo itself reports.
 const MAX_FILES: usize = 100;
 
 pub struct CargoConfig {
     pub rustc: Rustc,
-    /// The platform that Cargo builds for.
+    /// The target triple that Cargo builds for.
     pub target: String,
     pub rustflags: Vec<String>,
-    /// What `[env]` sets, without the variables that the environment overrides.
+    /// The variables that Cargo's `[env]` table sets, except those that the process's environment overrides.
     pub variables: BTreeMap<String, OsString>,
-    /// Every file that Cargo would read, whether it exists or not.
+    /// Every configuration file that Cargo would read, whether it exists or not.
     pub files: Vec<PathBuf>,
 }
 
@@ -60,7 +61,7 @@ impl CargoConfig {
         self.cfgs().flat_map(|flag| ["--cfg", flag])
     }
 
-    /// The rustflags that decide what code is generated.
+    /// Returns the rustflags that affect code generation: `-C`, `-Z` and `--codegen`, with their values.
     pub fn codegen_flags(&self) -> Vec<&str> {
         let is_wanted = |flag: &str| flag.starts_with("-C") || flag.starts_with("-Z") || flag.starts_with("--codegen");
         let takes_value = |flag: &str| matches!(flag, "-C" | "-Z" | "--codegen");
@@ -75,12 +76,13 @@ impl CargoConfig {
     }
 }
 
-/// The value of each `--cfg` among the flags of rustc.
+/// Returns the value of each `--cfg` among rustc's flags.
 pub fn cfgs_among(flags: &[String]) -> impl Iterator<Item = &str> {
     toolchain::values_of_flag(flags, "--cfg", "--cfg=")
 }
 
-/// Of several, this machine's, which is the one that can run here.
+/// Returns the target that Cargo's `build.target` selects, or the host if it is unset. If it lists several, the host is
+/// preferred because its programs can run here, and otherwise the first is used.
 fn chosen_target(config: &Config, host: &str) -> String {
     let listed: Vec<&str> = config.build.target.iter().flatten().map(|target| target.triple()).collect();
     match listed.first() {
@@ -107,7 +109,8 @@ enum Include {
     Table { path: PathBuf },
 }
 
-/// A file wins over those that it includes, and a later one of those over an earlier one.
+/// Appends a Cargo configuration file and the files that it includes to `layers`, highest precedence first. A file
+/// overrides those that it includes, and a later include overrides an earlier one.
 fn add_with_includes(file: PathBuf, layers: &mut Vec<PathBuf>) {
     let text = files::read_text(&file).unwrap_or_default();
     let Includes { include } = toml::from_str(&text).unwrap_or_default();
@@ -119,11 +122,12 @@ fn add_with_includes(file: PathBuf, layers: &mut Vec<PathBuf>) {
     }
 }
 
-/// cargo-config2 does not follow `include`, but it merges the files of nested folders by the same rules. So each file
-/// is copied to a folder of its own, inside that of the file that it wins over.
+/// Copies of Cargo's configuration files in nested temporary folders. cargo-config2 does not follow `include`, but it
+/// merges the files of nested folders by the same rules. So each file is copied to a folder of its own, inside the
+/// folder of the file that it overrides.
 struct Stack {
     _scratch: tempfile::TempDir,
-    /// Innermost first: each folder, and the one that its file's relative paths really start from.
+    /// Each temporary folder, innermost first, with the real folder that its file's relative paths start from.
     folders: Vec<(PathBuf, PathBuf)>,
 }
 

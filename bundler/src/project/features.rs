@@ -1,6 +1,6 @@
 //! The features to build a package with.
 
-/// As Cargo's flags choose them.
+/// A selection of Cargo features, as `--features`, `--all-features` and `--no-default-features` make it.
 #[derive(Clone, Default, PartialEq, Hash)]
 pub struct Features {
     pub listed: Vec<String>,
@@ -9,7 +9,7 @@ pub struct Features {
 }
 
 impl Features {
-    /// Those that either asks for.
+    /// Returns the union of two feature selections.
     pub fn with(mut self, other: &Self) -> Self {
         self.listed.extend(other.listed.iter().cloned());
         Self { listed: self.listed, all: self.all || other.all, no_default: self.no_default || other.no_default }

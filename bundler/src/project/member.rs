@@ -1,4 +1,5 @@
-//! What a package of the workspace is to the tool: its programs, and where their samples might be.
+//! Inspects a workspace member: whether it is a contest problem, which binaries are solutions, and where their samples
+//! might be.
 
 use std::path::{Path, PathBuf};
 
@@ -18,20 +19,21 @@ pub fn has_metadata(package: &Package) -> bool {
     package.metadata.get("arena").is_some()
 }
 
-/// Whether it has the metadata, or else a program with saved cases.
+/// Returns whether a package is a contest problem: it has `[package.metadata.arena]`, or a binary with saved cases.
 pub fn is_problem(package: &Package) -> bool {
     let has_cases =
         |program: &Target| folder_of(package).join(CASES).is_dir() || whereabouts(package, Some(program)).has_any();
     has_metadata(package) || package.targets.iter().filter(|target| target.is_bin()).any(has_cases)
 }
 
-/// The binaries that are not one of the problem's helper programs.
+/// Returns the package's binaries, except the problem's helper programs, such as its generator or checker.
 pub fn solutions<'p>(package: &'p Package, metadata: &ArenaMetadata) -> Vec<&'p Target> {
     let helpers = metadata.helper_files();
     let is_helper = |target: &Target| helpers.iter().any(|helper| helper == target.src_path.as_std_path());
     package.targets.iter().filter(|target| target.is_bin() && !is_helper(target)).collect()
 }
 
+/// Returns the folders and the names under which the samples of a package's `program` might be saved.
 pub fn whereabouts(package: &Package, program: Option<&Target>) -> Whereabouts {
     let home = folder_of(package);
     let mut found = Whereabouts { folders: vec![home.to_owned()], names: Vec::new() };
@@ -44,7 +46,8 @@ pub fn whereabouts(package: &Package, program: Option<&Target>) -> Whereabouts {
     found
 }
 
-/// What a target may be made of, without reading it: the Rust files and the folders in and below its root's folder.
+/// Guesses a target's sources without parsing it: the Rust files and folders in and below its root file's folder. If
+/// that folder is the package's own or above it, only the root file is returned.
 pub fn sources(package: &Package, target: &Target) -> Vec<PathBuf> {
     let root_file = target.src_path.as_std_path();
     let Some(folder) = root_file.parent().filter(|folder| !folder_of(package).starts_with(folder)) else {

@@ -42,7 +42,7 @@ impl Project {
         let metadata = ArenaMetadata::read(package.manifest_path.as_std_path(), &workspace.root_manifest())?;
         let features = metadata.features().with(&selection.features);
         if features != Features::default() {
-            // Features bring in dependencies.
+            // The workspace is loaded again with the features, because they can add dependencies.
             workspace = Workspace::load(package.manifest_path.as_ref(), workspace.config, features)?;
         }
         for path in workspace.description() {
@@ -51,9 +51,9 @@ impl Project {
         Ok(Self { workspace, package, metadata, selection: selection.clone() })
     }
 
-    /// `judge` gives what the metadata leaves unsaid.
+    /// Builds the problem that the package describes. The `judge`'s profile supplies what the metadata leaves out.
     pub fn problem(&self, judge: &Judge) -> Result<Problem> {
-        // In a contest package, each binary is a problem of its own.
+        // In a package that holds a whole contest, each binary is a problem of its own.
         let chosen = self.selection.bin.as_deref().or(self.selection.example.as_deref());
         let whereabouts = member::whereabouts(&self.package, self.target().ok());
         let mut problem = self.metadata.problem(&self.package.name, chosen, &whereabouts, judge)?;
@@ -61,7 +61,8 @@ impl Project {
         Ok(problem)
     }
 
-    /// `NAME.format.txt` for one of the program's `names`, and `format.txt` only where no other program could be meant.
+    /// Returns the path of the file that describes the input format: `NAME.format.txt` for one of the program's
+    /// `names`, or plain `format.txt` if the package has no other solution that it could be meant for.
     fn format_file(&self, names: &[String]) -> PathBuf {
         let home = member::folder_of(&self.package);
         let mut files: Vec<PathBuf> = names.iter().map(|name| home.join(format!("{name}.{FORMAT_FILE}"))).collect();
@@ -71,17 +72,18 @@ impl Project {
         files.into_iter().find(|file| crate::files::is_file(file)).unwrap_or(usual)
     }
 
-    /// The judge that was `asked` for, or the metadata's, or one of which nothing is known.
+    /// Returns the `requested` judge's profile, or else that of the metadata's judge, or else an empty profile.
     pub fn judge(&self, asked: Option<&str>) -> Result<Judge> {
         self.metadata.judge(asked)
     }
 
-    /// The arena's profile, with the project's changes to it.
+    /// Returns the profile of the built-in `arena` judge, with the project's overrides.
     pub fn arena(&self) -> Result<Judge> {
         self.judge(Some("arena"))
     }
 
-    /// What the tool reads of the project, beside the sources of its submissions.
+    /// Returns the project's files that the tool reads, other than the submissions' sources: manifests, configuration,
+    /// helper programs and cases.
     pub fn files_read(&self) -> Vec<PathBuf> {
         let mut paths = self.workspace.description();
         let targets = self.workspace.metadata.packages.iter().flat_map(|package| &package.targets);
@@ -104,7 +106,7 @@ impl Project {
         self.selection.example.is_some() || !member::solutions(&self.package, &self.metadata).is_empty()
     }
 
-    /// The program to submit.
+    /// Returns the binary or example to submit. Fails if there is none, or several could be meant.
     pub fn target(&self) -> Result<&Target> {
         let Selection { bin, example, .. } = &self.selection;
         let meant = Selection { bin: bin.clone().or(self.package.default_run.clone()), ..self.selection.clone() };

@@ -1,4 +1,4 @@
-//! Which package and program the user means.
+//! Chooses the package and the program that the user means, from the command line and the current folder.
 
 use std::path::{Path, PathBuf};
 
@@ -34,7 +34,7 @@ impl Selection {
         self.bin.is_some() || self.example.is_some()
     }
 
-    /// Whether this could be the program that is meant.
+    /// Returns whether `target` matches `--bin` or `--example`. If neither flag was passed, any binary matches.
     pub fn allows(&self, target: &Target) -> bool {
         match (&self.example, &self.bin) {
             (Some(name), _) => target.is_example() && target.name == *name,
@@ -67,7 +67,7 @@ pub fn choose_package<'w>(workspace: &'w Workspace, manifest: &Path, selection: 
     let is_default = |package: &Package| defaults.is_available() && defaults.contains(&package.id);
     let preferences: [&dyn Fn(&Package) -> bool; 8] = [
         &|package| here(package) && (described(package) || has_cases(package)),
-        // With several problems about, the package that the user stands in is the better guess.
+        // Unless exactly one package has problem metadata, the package of the current folder is the better guess.
         &|package| here(package) && runnable(package) && members.iter().filter(|p| described(p)).count() != 1,
         &described,
         &|package| is_default(package) && runnable(package),

@@ -1,4 +1,4 @@
-//! What Cargo says about a workspace, kept until something that Cargo reads has changed.
+//! Runs `cargo metadata` for a workspace, and caches the result until one of Cargo's inputs changes.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use crate::{files, process};
 pub struct Workspace {
     pub metadata: Metadata,
     pub config: CargoConfig,
-    /// Changes whenever Cargo's answers might.
+    /// A hash that changes whenever the output of Cargo's commands for this workspace might.
     pub key: Key,
     manifest: PathBuf,
     features: Features,
@@ -26,10 +26,10 @@ pub fn nearest_manifest(folder: &Path) -> Option<PathBuf> {
     folder.ancestors().map(|folder| folder.join("Cargo.toml")).find(|manifest| manifest.is_file())
 }
 
-/// A workspace without its dependencies. Reading it leaves Cargo.lock as it is.
+/// A workspace's members, from `cargo metadata --no-deps`. Unlike a full resolve, that leaves Cargo.lock untouched.
 pub struct Members {
     pub metadata: Metadata,
-    /// What Cargo read, or would have.
+    /// The files and folders that Cargo read, or would have read if they existed.
     pub inputs: BTreeSet<PathBuf>,
 }
 
@@ -41,18 +41,19 @@ impl Members {
     }
 }
 
-/// Any run of Cargo may write such a file, even an editor's, so a change to it is not a save.
+/// Returns whether a path is Cargo.lock or is in the target folder. Any run of Cargo may write such a file, even one
+/// that an editor starts, so a change to it is not a save by the user.
 pub fn is_made_by_cargo(path: &Path, target_folder: &Path) -> bool {
     path.starts_with(target_folder) || path.ends_with("Cargo.lock")
 }
 
 impl Workspace {
-    /// The tool's own part of Cargo's target folder.
+    /// Returns the folder inside Cargo's target folder that the tool keeps its own files in.
     pub fn arena_folder(&self) -> PathBuf {
         self.metadata.target_directory.join("arena").into()
     }
 
-    /// `features` are those of the package that `manifest` describes.
+    /// Loads the workspace that `manifest` belongs to, with `features` enabled for that manifest's package.
     pub fn load(manifest: &Path, config: CargoConfig, features: Features) -> Result<Self> {
         let mut environment: Vec<_> = std::env::vars_os().collect();
         environment.retain(|(name, _)| {
@@ -74,7 +75,7 @@ impl Workspace {
         Ok(Self { metadata: parse(&json)?, config, key, manifest: manifest.to_owned(), features })
     }
 
-    /// What Cargo resolved a package's dependencies to.
+    /// Returns a package's direct dependencies, as Cargo resolved them.
     pub fn dependencies_of(&self, package: &PackageId) -> &[NodeDep] {
         let mut nodes = self.metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
         nodes.find(|node| node.id == *package).map_or(&[], |node| &node.deps)
@@ -94,7 +95,7 @@ impl Workspace {
         command
     }
 
-    /// The files that describe the project.
+    /// Returns the files that describe the project to Cargo: the manifests, the lock file and the configuration files.
     pub fn description(&self) -> Vec<PathBuf> {
         let mut paths = vec![self.root_manifest(), self.root().join("Cargo.lock")];
         paths.extend(self.metadata.packages.iter().map(|package| package.manifest_path.clone().into()));
@@ -113,7 +114,7 @@ fn parse(json: &str) -> Result<Metadata> {
     serde_json::from_str(json).map_err(|error| fault!("cannot read the output of `cargo metadata`: {error}"))
 }
 
-/// Every file that Cargo read, and every folder in which it looks for targets or members.
+/// Returns every file that `cargo metadata` read, and every folder in which Cargo looks for targets or members.
 fn inputs(metadata: &Metadata, manifest: &Path) -> BTreeSet<PathBuf> {
     let root = metadata.workspace_root.as_std_path();
     let mut paths = BTreeSet::from([root.join("Cargo.lock"), root.join("Cargo.toml"), manifest.to_owned()]);
@@ -129,7 +130,7 @@ fn inputs(metadata: &Metadata, manifest: &Path) -> BTreeSet<PathBuf> {
             paths.insert(targets);
         }
     }
-    // A pattern in `members` matches whatever folders there are.
+    // A glob in `workspace.members` matches whichever folders exist, so the folders that it searches are inputs too.
     let listed =
         std::fs::read_to_string(root.join("Cargo.toml")).ok().and_then(|text| text.parse::<toml::Table>().ok());
     let members = listed.as_ref().and_then(|manifest| manifest.get("workspace")?.get("members")?.as_array());

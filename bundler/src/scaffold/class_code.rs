@@ -1,4 +1,5 @@
-//! The source files of a new class problem. Only checked identifiers are written into them.
+//! Generates the starter code of a class problem, in which the judge calls a method. Only validated identifiers are
+//! written into the code.
 
 use heck::ToSnakeCase;
 
@@ -11,7 +12,7 @@ use crate::text::wording::listed;
 
 const CPP_HEADERS: [&str; 6] = ["algorithm", "cmath", "iostream", "stdexcept", "string", "vector"];
 
-/// Macros of the standard headers, and the names that the class's own declaration needs.
+/// Names that a C++ parameter cannot have: macros of the standard headers, and names that the class's declaration uses.
 static CPP_TAKEN: WordSet =
     WordSet::new("EOF NULL NAN INFINITY BUFSIZ EDOM errno stdin stdout stderr linux unix std string vector");
 
@@ -19,7 +20,8 @@ pub fn is_rust_reserved(name: &str) -> bool {
     name == "gen" || syn::parse_str::<syn::Ident>(name).is_err() && !name.contains('-')
 }
 
-/// Each name after `convert`, with underscores until it is neither reserved nor a repeat.
+/// Returns the method's parameter names after `convert`, each with underscores appended until it is neither reserved
+/// nor a duplicate.
 fn usable(signature: &Signature, convert: fn(&str) -> String, is_reserved: impl Fn(&str) -> bool) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for param in &signature.params {
@@ -51,7 +53,7 @@ fn borrowed(ty: Type) -> String {
     }
 }
 
-/// The files under `src`.
+/// Returns the name and the text of each starter file under `src`.
 pub fn rust_files(signature: &Signature, package: &str) -> Vec<(&'static str, String)> {
     let (function, names) = (function_name(signature), usable(signature, snake_case, is_rust_reserved));
     let params = || signature.params.iter().map(|param| param.ty).zip(&names);
@@ -73,7 +75,7 @@ pub fn rust_files(signature: &Signature, package: &str) -> Vec<(&'static str, St
         .replace("        // READS\n", &reads)
         .replace("CALL", &format!("{}::{function}({call})", package.replace('-', "_")));
 
-    // Each section of the template starts with the type that needs it.
+    // Each section of `literal.rs.txt` starts with a `//- TYPE` line, and is kept only if the signature uses that type.
     let types: Vec<Type> = signature.params.iter().map(|param| param.ty).chain([signature.returns]).collect();
     let is_needed = |section: &str| {
         types.iter().any(|ty| if section == "Vec" { ty.is_list } else { ty.element().rust() == section })

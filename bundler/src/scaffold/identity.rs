@@ -1,17 +1,17 @@
-//! Whether a problem that arrives is one that a package already has. A judge shows one problem at several addresses,
-//! and some show several problems at one.
+//! Decides whether a received problem is one that a package already holds. The URL alone cannot tell: a judge shows one
+//! problem at several URLs, and some judges show several problems at one.
 
 use super::names;
 use crate::diagnostic::Result;
 use crate::judge::{Address, Judge, Profiles};
 
-/// A problem's title and address, where they are known.
+/// A problem's title and URL, where they are known.
 pub type Origin<'a> = (Option<&'a str>, Option<&'a str>);
 
 #[derive(Debug, PartialEq)]
 pub enum Likeness {
     Same,
-    /// It is the same if the samples are.
+    /// The URLs differ but seem to name one problem. It is the same problem if the samples match too.
     Probable,
     Different,
 }
@@ -22,12 +22,12 @@ pub fn compare((title, url): Origin<'_>, (other_title, other_url): Origin<'_>, j
         return Ok(if is_same { Likeness::Same } else { Likeness::Different });
     };
     let (ours, theirs) = (Address::of(url), Address::of(other_url));
-    // A translation has another title, under the same letter.
+    // A translated statement has another title, but keeps the problem's label, such as the `A` of `A. Twice`.
     let is_translation = ours.language != theirs.language && title.map(names::label) == other_title.map(names::label);
     if title != other_title && !is_translation {
         return Ok(Likeness::Different);
     }
-    // A judge's mirrors are one site.
+    // Hosts are compared by their judge's name, so that a judge's mirrors count as one site.
     let site = |url: &str, address: &Address<'_>| -> Result<String> {
         Ok(Judge::at_address(url, &[judges])?.map_or(address.host.clone(), |judge| judge.name))
     };
@@ -44,8 +44,9 @@ pub fn compare((title, url): Origin<'_>, (other_title, other_url): Origin<'_>, j
     })
 }
 
-/// Either they have the same numbers and the same end, as `contest/7/problem/A` and `problemset/problem/7/A` do, or one
-/// adds a contest to the other, as `contests/x/problems/twice` does to `problems/twice`.
+/// Returns whether two URL paths seem to name one problem. Either they have the same numbers and last segment, as
+/// `contest/7/problem/A` and `problemset/problem/7/A` do, or one adds a contest to the other, as
+/// `contests/x/problems/twice` does to `problems/twice`.
 fn name_one_problem(path: &[&str], other: &[&str]) -> bool {
     let numbered = |path: &[&str]| -> Vec<String> {
         path.iter().filter(|segment| segment.contains(|c: char| c.is_ascii_digit())).map(|it| it.to_string()).collect()

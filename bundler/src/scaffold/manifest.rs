@@ -1,4 +1,4 @@
-//! What Cargo reads of a new problem's Cargo.toml: the template's, made this package's own.
+//! Generates a new problem's Cargo.toml, except for its problem metadata, by adapting the template's manifest.
 
 use heck::ToSnakeCase;
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, value};
@@ -42,14 +42,16 @@ pub fn without_metadata(blueprint: &Blueprint<'_>) -> Result<String> {
     Ok(format!("{}\n", document.to_string().trim()))
 }
 
-/// With a header of its own, so that more can follow it.
+/// Returns the table at `key`, creating it if needed. An inline table is converted to one with a `[header]`, so that
+/// sub-tables can follow it.
 fn table_at<'t>(parent: &'t mut Table, key: &str) -> &'t mut Table {
     let item = parent.entry(key).or_insert(Item::Table(Table::new()));
     *item = Item::Table(std::mem::take(item).into_table().unwrap_or_default());
     item.as_table_mut().expect("a table")
 }
 
-/// The binary takes the package's name. The library keeps the template's, which the code calls it by.
+/// Gives the template's package and its binary the new package's name. The library keeps the template's name, because
+/// the template's code imports it by that name.
 fn rename(document: &mut DocumentMut, blueprint: &Blueprint<'_>) {
     let package = table_at(document, "package");
     package.remove("default-run");
@@ -70,7 +72,7 @@ fn rename(document: &mut DocumentMut, blueprint: &Blueprint<'_>) {
 
 type Visit<'v> = dyn FnMut(&str, &mut dyn TableLike) -> Result<()> + 'v;
 
-/// Those that are more than a version, for every target too.
+/// Calls `visit` on each dependency that is a table and not only a version, including those under `[target.*]`.
 fn each_dependency(document: &mut DocumentMut, visit: &mut Visit<'_>) -> Result<()> {
     let mut visit_under = |parent: &mut dyn TableLike| {
         for (_, table) in parent.iter_mut().filter(|(key, _)| DEPENDENCY_TABLES.contains(&key.get())) {
@@ -90,7 +92,8 @@ fn each_dependency(document: &mut DocumentMut, visit: &mut Visit<'_>) -> Result<
     Ok(())
 }
 
-/// A package that Cargo cannot read would break the whole workspace, so each is checked first.
+/// Rewrites a dependency's `path` to start from the new package. Fails if the path or the inherited workspace
+/// dependency does not exist, because a package that Cargo cannot read would break the whole workspace.
 fn relocate(name: &str, entry: &mut dyn TableLike, blueprint: &Blueprint<'_>) -> Result<()> {
     if entry.contains_key("workspace") {
         return require_shared(&["dependencies", name], blueprint);

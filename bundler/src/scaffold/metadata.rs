@@ -1,4 +1,5 @@
-//! The arena metadata of a new problem. All outside text goes through the TOML library, so it stays text.
+//! Generates a new problem's `[package.metadata.arena]` table. All text from outside is quoted by the TOML library, so
+//! it cannot inject keys.
 
 use toml_edit::{Key, Value};
 
@@ -11,13 +12,14 @@ use crate::problem::statement::Statement;
 use crate::problem::task::{Streams, Task};
 use crate::text::WordSet;
 
-/// A template's value for these could only be another problem's.
+/// The metadata keys that are never copied from a template, because its values could only describe another problem.
 static NOT_INHERITED: WordSet = WordSet::new(
     "name title url class method returns params require function unread cpp derive-cpp cases dist interactive",
 );
+/// The metadata keys that are copied from a template only if the problem is neither a class nor interactive.
 static OF_PLAIN_PROGRAMS: WordSet = WordSet::new("compare input-file output-file");
 
-/// The first value that a key is given stands.
+/// Builds the text of a TOML table. If a key is set twice, the first value wins.
 #[derive(Default)]
 struct Table {
     keys: Vec<String>,
@@ -25,7 +27,7 @@ struct Table {
 }
 
 impl Table {
-    /// `value` is in TOML, and may end in a comment.
+    /// Adds `key = value` unless the key is set already. `value` is in TOML syntax, and may end in a comment.
     fn set(&mut self, key: &str, value: impl std::fmt::Display) {
         if !self.keys.iter().any(|known| known == key) {
             self.keys.push(key.into());
@@ -37,7 +39,7 @@ impl Table {
         self.set(key, Value::from(text.as_ref()));
     }
 
-    /// With an entry on each line, and nothing at all if there is none.
+    /// Sets `key` to an array with one entry on each line. An empty array is left out.
     fn set_list(&mut self, key: &str, entries: &[String]) {
         if !entries.is_empty() {
             let lines: String = entries.iter().map(|entry| format!("    {},\n", Value::from(entry))).collect();
@@ -53,6 +55,7 @@ impl Table {
         }
     }
 
+    /// Adds a commented-out example of `key`, unless the key is set.
     fn suggest(&mut self, key: &str, rest_of_line: &str) {
         if !self.keys.iter().any(|known| known == key) {
             self.text += &format!("# {key}{rest_of_line}\n");

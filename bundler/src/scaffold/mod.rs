@@ -1,4 +1,4 @@
-//! Starts projects for problems.
+//! Creates the Cargo packages of new problems, with their metadata, samples and starter code.
 
 mod class_code;
 mod identity;
@@ -26,7 +26,7 @@ use package::{Blueprint, Layout};
 use template::Template;
 use workspace::Host;
 
-/// What a solution that was never written says when it runs.
+/// The message that starter code fails with until the user replaces it with a solution.
 pub const UNSOLVED: &str = "not solved yet";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -39,17 +39,17 @@ pub enum Languages {
     Derived,
 }
 
-/// What is known of a problem.
+/// The description that a new package is generated from: a class problem's statement, or a whole program's task.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     Class(&'a Statement),
     Program(&'a Task),
 }
 
-/// How the user likes to start.
+/// The user's choices for new problems: the languages to solve them in, and the template to start from.
 pub struct Recipe {
     pub languages: Languages,
-    /// In place of the default one.
+    /// The template that `--template` names, which overrides the configured default.
     pub template: Option<PathBuf>,
 }
 
@@ -57,7 +57,7 @@ pub struct Recipe {
 pub struct NewFile {
     pub path: PathBuf,
     content: Vec<u8>,
-    /// Those of a template's file.
+    /// The permissions of the template file that this is a copy of, or `None` for the default permissions.
     permissions: Option<Permissions>,
 }
 
@@ -67,20 +67,20 @@ impl NewFile {
     }
 }
 
-/// Everything that would be written. Paths are absolute.
+/// Everything that creating some problems would write to disk. Its paths are absolute.
 #[derive(Default)]
 pub struct Plan {
-    /// The workspace's folder.
+    /// The root folder of the workspace that the problems belong to.
     pub root: PathBuf,
     pub files: Vec<NewFile>,
-    /// The enclosing workspace's manifest, with the new members.
+    /// The existing workspace's manifest with the new members added, if it has to change.
     pub edit: Option<NewFile>,
-    /// The files that the user is to fill in.
+    /// The source files in which the user is to write the solutions.
     pub to_solve: Vec<PathBuf>,
     pub notes: Vec<String>,
 }
 
-/// A problem in each of the folders. One that is alone, and in no workspace, is a workspace of its own.
+/// Plans a new problem in each of the folders. A single problem outside any workspace gets a workspace of its own.
 pub fn plan(folders: &[PathBuf], subject: Subject<'_>, recipe: &Recipe) -> Result<Plan> {
     folders.iter().try_for_each(|folder| files::refuse_device(folder))?;
     let folders = folders.iter().map(|folder| Ok(std::path::absolute(folder)?.clean())).collect::<Result<Vec<_>>>()?;
@@ -123,7 +123,7 @@ fn plan_in(mut host: Host, layout: Layout, folders: &[PathBuf], subject: Subject
     Ok(plan)
 }
 
-/// The folder that they are all directly in, or else the current one.
+/// Chooses the root of a new workspace: the folders' common parent, or else the current folder if it contains them all.
 fn shared_root(folders: &[PathBuf]) -> Result<PathBuf> {
     let here = std::env::current_dir()?;
     let parent = folders[0].parent().filter(|parent| folders.iter().all(|folder| folder.parent() == Some(parent)));
@@ -138,14 +138,14 @@ fn exists(path: &Path) -> Diagnostic {
 }
 
 impl Plan {
-    /// A later file takes the place of an earlier one at the same path.
+    /// Adds a file to the plan, replacing any earlier file at the same path.
     fn put(&mut self, file: NewFile) {
         self.files.retain(|earlier| earlier.path != file.path);
         self.files.push(file);
     }
 
-    /// A manifest comes after its files, so that Cargo never sees half a package. The first problem is written last, so
-    /// that `watch` starts with it.
+    /// Writes the planned files. Each manifest is written after its package's other files, so that Cargo never sees
+    /// half a package. The first problem is written last, because `watch` starts with the newest.
     pub fn write(&self) -> Result<()> {
         let mut files: Vec<&NewFile> = self.files.iter().rev().chain(&self.edit).collect();
         files.sort_by_key(|file| (file.path.ends_with("Cargo.toml"), file.path.parent() == Some(&self.root)));

@@ -1,5 +1,5 @@
-//! Names for a problem's folder, files and package. Whatever they are made from, they have only letters and digits
-//! of ASCII, `-` and `_`.
+//! Chooses the names of a problem's folder, files and package. Whatever text they are made from, they contain only
+//! ASCII letters, digits, `-` and `_`.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -19,10 +19,11 @@ const LONGEST_NAME: usize = 40;
 const NAMELESS: &str = "problem";
 
 static NOT_PACKAGES: WordSet = WordSet::new("std core alloc test build deps examples incremental proc-macro literal");
-/// These mean something to Cargo or to this tool.
+/// Folder names that a problem may not have, because they mean something to Cargo or to this tool.
 static NOT_FOLDERS: WordSet = WordSet::new("src target dist test tests examples benches data testcases");
 
-/// The `A` of `A. Twice`, `A - Twice` and `Problem A: Twice`, and the `7` of `No.7 Twice`.
+/// Matches the label at the start of a problem's title: the `A` of `A. Twice`, `A - Twice` and `Problem A: Twice`, and
+/// the `7` of `No.7 Twice`.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let heading = "(?:Problem |Task |#)?";
     let (lettered, numbered) = ("[A-Za-z]{1,2}[0-9]{0,5}", "[0-9]{1,6}[A-Z]?[0-9]?");
@@ -35,19 +36,19 @@ pub fn label(title: &str) -> Option<String> {
     Some(LABEL.captures(title)?.iter().skip(1).flatten().next()?.as_str().to_ascii_lowercase())
 }
 
-/// Without accents, and with other scripts spelt in Latin letters.
+/// Transliterates text to ASCII: accents are dropped, and other scripts are spelt in Latin letters.
 fn in_ascii(text: &str) -> String {
     deunicode_with_tofu(text, " ")
 }
 
-/// Its words in lower case, with `-` between them.
+/// Returns the words of `text` in lower-case ASCII, joined by `-` and cut to the maximum length of a name.
 fn slug(text: &str) -> String {
     let text = in_ascii(text).replace('\'', "").to_ascii_lowercase();
     let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     words.join("-").chars().take(LONGEST_NAME).collect::<String>().trim_end_matches('-').to_owned()
 }
 
-/// The folders that a received problem might go to, best first and without end.
+/// Returns an endless sequence of candidate folder names for a received problem, best first.
 pub fn for_task(task: &Task) -> impl Iterator<Item = String> {
     let end_of_address = task.url.as_deref().unwrap_or_default().trim_end_matches('/').rsplit('/').next();
     let slugs = [slug(&task.title), slug(&percent_decode_str(end_of_address.unwrap_or_default()).decode_utf8_lossy())];
@@ -65,7 +66,7 @@ pub fn of_folder(folder: &Path) -> String {
     Some(name.trim_matches('-')).filter(|name| !name.is_empty()).unwrap_or(NAMELESS).to_owned()
 }
 
-/// The problem's name, made into one that Cargo takes and that no other member has.
+/// Turns a problem's name into a package name that Cargo accepts and that no other member of the workspace has.
 pub fn of_package(name: &str, folder: &Path, host: &Host) -> String {
     let plain = name.to_kebab_case();
     let is_taken = is_rust_reserved(&plain) || NOT_PACKAGES.has(&plain) || is_device_name(&plain);

@@ -1,4 +1,4 @@
-//! The files of one new problem.
+//! Plans the files of one new problem: its manifest, starter code, samples and copies from the template.
 
 use std::path::{Path, PathBuf};
 
@@ -13,29 +13,30 @@ use crate::problem::cases::example_text;
 use crate::problem::statement::input::FORMAT_FILE;
 use crate::problem::task::{Sample, Streams, Task};
 
-/// An interactive problem's samples show a talk, and cannot be run.
+/// The folder for an interactive problem's samples. They are transcripts and cannot be run, so they are kept apart from
+/// the cases.
 const TRANSCRIPTS: &str = "tests/transcripts";
 const ONLY_METADATA: &str = "//! The solution is in C++. This package holds the problem's metadata.\n";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
-    /// The folder is the package.
+    /// The problem's folder is the package, and is a member of an enclosing workspace.
     Member,
-    /// The folder is a workspace, with the package in `solution`.
+    /// The problem's folder is a workspace of its own, with the package in its `solution` subfolder.
     Alone,
 }
 
-/// What the files are made from.
+/// Everything that the files of one new problem are generated from.
 pub struct Blueprint<'a> {
-    /// The stem of the submitted files.
+    /// The problem's name, which is the stem of its submission files.
     pub name: String,
     pub package: String,
     pub folder: &'a Path,
-    /// The package's folder.
+    /// The folder that holds the package's Cargo.toml: the problem's folder, or its `solution` subfolder.
     pub home: PathBuf,
     pub subject: Subject<'a>,
     pub languages: Languages,
-    /// The one that the problem's address belongs to.
+    /// The judge that hosts the problem's URL, if one is known.
     pub judge: Option<Judge>,
     pub host: &'a Host,
     pub template: &'a Template,
@@ -59,7 +60,7 @@ impl<'a> Blueprint<'a> {
         Ok(Self { name, package, folder, home, subject, languages, judge, host, template })
     }
 
-    /// A path as the package's manifest gives it.
+    /// Spells a path as the package's Cargo.toml would: relative to the package, with forward slashes.
     pub fn way_to(&self, path: &Path) -> String {
         paths::for_manifest(path, &self.home)
     }
@@ -68,7 +69,7 @@ impl<'a> Blueprint<'a> {
         matches!(self.subject, Subject::Program(_)) && self.languages != Languages::Cpp
     }
 
-    /// The C++ file that the user is to write.
+    /// Returns the path of the C++ solution, if the user is to write one.
     pub fn port(&self) -> Option<PathBuf> {
         let own = self.folder.join("cpp-template").join(paths::file_name(&self.name, "cpp"));
         let port = self.template_port().map_or(own, |port| self.home.join(port));
@@ -90,7 +91,7 @@ impl<'a> Blueprint<'a> {
             plan.put(NewFile { path: self.home.join(&file.path), ..file.clone() });
         }
         self.add_format(plan);
-        // The user's own stays, and is no reason to refuse the folder.
+        // An existing `.gitignore` is left as it is, and does not make the folder count as occupied.
         plan.files.retain(|file| !(file.path.ends_with(".gitignore") && file.path.exists()));
         Ok(())
     }
@@ -139,7 +140,8 @@ impl<'a> Blueprint<'a> {
         Ok(())
     }
 
-    /// The statement's comes before a template's, and that before the usual comment.
+    /// Plans the `format.txt` that describes the input. The format from the statement is preferred, then an existing or
+    /// a template's file, and last a commented-out example.
     fn add_format(&self, plan: &mut Plan) {
         let (Subject::Program(task), path) = (self.subject, self.home.join(FORMAT_FILE)) else { return };
         match &task.format {

@@ -1,11 +1,12 @@
-//! The opening file of a new whole program, wired as its problem asks.
+//! Generates the starter code of a problem whose solution is a whole program, with the I/O that the problem asks for.
 
 use super::UNSOLVED;
 use crate::problem::NamedFiles;
 use crate::problem::task::{Streams, Task};
 use crate::{cpp, port};
 
-/// In one pass, so that a file's name stays text even if it has a mark in it.
+/// Replaces the placeholders in a code template, which must be listed in the order in which they occur. It makes one
+/// pass, so a value that contains a placeholder, such as a file named `TESTS`, is not substituted again.
 fn filled(text: &str, marks: &[(&str, String)]) -> String {
     let (mut rest, mut done) = (text, String::new());
     for (mark, value) in marks {
@@ -39,7 +40,7 @@ pub fn rust_file(task: &Task) -> String {
 
 pub fn cpp_file(task: &Task) -> String {
     let mut setup = String::new();
-    // In a talk, `cin` stays tied to `cout`, which flushes before each read.
+    // In an interactive problem, `cin` stays tied to `cout`, so that output is flushed before each read.
     if let Streams::Plain(NamedFiles { input, output }) = &task.streams {
         for (name, mode, stream) in [(input, "r", "stdin"), (output, "w", "stdout")] {
             if let Some(name) = name {

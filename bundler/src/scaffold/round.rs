@@ -1,4 +1,5 @@
-//! Gives each problem that arrives a package, and never a second one.
+//! Creates a package for each problem that `listen` receives. A problem that is received again only adds its new
+//! samples.
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +19,7 @@ use crate::problem::value::Value;
 use crate::project::{ArenaMetadata, nearest_manifest};
 
 pub struct Round {
-    /// Where the packages go.
+    /// The folder in which the problems' packages are created.
     pub folder: PathBuf,
     recipe: Recipe,
 }
@@ -29,8 +30,8 @@ pub enum Arrival {
 }
 
 impl Round {
-    /// In the current folder, or beside the member of a workspace that this is in. What would make every problem fail
-    /// is an error now, before the round starts.
+    /// Starts a round in the current folder, or beside the workspace member that contains it. The workspace and the
+    /// template are checked now, so that an error that would fail every problem shows before the contest starts.
     pub fn here(recipe: Recipe) -> Result<Self> {
         let mut folder = std::env::current_dir()?;
         if let Some(manifest) = nearest_manifest(&folder)
@@ -45,7 +46,7 @@ impl Round {
         Ok(round)
     }
 
-    /// It is read for each problem, since the user may change it meanwhile.
+    /// Reads the enclosing workspace. It is read again for each problem, because the user may edit it during the round.
     fn host(&self) -> Result<Host> {
         Host::around(&self.folder.join("new-problem"))?.map_or_else(|| Host::starting_at(&self.folder), Ok)
     }
@@ -88,7 +89,7 @@ fn is_same(value: &Value, text: &str) -> bool {
     Comparison { reading: Some(Reading::Lines), tolerance: None }.accepts(value, &Value::Text(text.into()))
 }
 
-/// Those whose input no saved case has.
+/// Saves those of the task's samples whose input no saved case has. A saved case with a different answer gets a note.
 fn add_samples(folder: PathBuf, task: &Task) -> Result<Arrival> {
     let (cases, saved) = (samples_folder(&folder, task), saved_samples(&folder, task)?);
     let (mut plan, mut stems, mut new_samples) = (Plan::default(), case_files::unused_stems(&cases, "sample"), 0);

@@ -1,4 +1,4 @@
-//! The user's own opening files and dependencies.
+//! Reads the user's project template: the starter files and dependencies that each new problem gets.
 
 use std::path::{Path, PathBuf};
 
@@ -15,24 +15,26 @@ use crate::host::user_config;
 use crate::platform::paths;
 use crate::problem::case_files::CASES;
 
-/// Cargo heeds these only in a workspace's own manifest.
+/// The Cargo.toml tables that Cargo honours only in a workspace's root manifest.
 pub const ROOT_TABLES: [&str; 2] = ["profile", "patch"];
-/// What a template has only because it was built or tried.
+/// The paths in a template that are not copied: its manifest, which is adapted separately, and what building, testing
+/// or git left there.
 const LEFT_BEHIND: [&str; 6] = ["Cargo.toml", "Cargo.lock", ".git", "target", "dist", CASES];
 const MAX_FILES: usize = 1000;
 const MAX_BYTES: usize = 16 << 20;
 
-/// The default has nothing in it.
+/// A project template. The default value is an empty template.
 #[derive(Default)]
 pub struct Template {
     pub folder: PathBuf,
-    /// With paths from that folder.
+    /// The files to copy, with paths relative to the template's folder.
     pub files: Vec<NewFile>,
     pub manifest: DocumentMut,
 }
 
 impl Template {
-    /// The command line's, or else the workspace's, or else the user's.
+    /// Reads the template that the command line names, or else the workspace's metadata, or else the user's
+    /// configuration.
     pub fn chosen(recipe: &Recipe, host: &Host) -> Result<Self> {
         let named = match (&recipe.template, host.template()?) {
             (Some(path), _) => Some((path.clone(), "`--template`".to_owned())),
@@ -64,7 +66,7 @@ impl Template {
             return Err(fault!("the template {} is a workspace", paths::shown(folder)).help("name one of its packages"));
         }
         let mut template = Self { folder: folder.to_owned(), files: Vec::new(), manifest };
-        // A package inside it is a library, which stays where it is.
+        // A package nested in the template is a library, which is depended on where it is and not copied.
         let is_copied = |entry: &DirEntry| {
             let is_left_behind = LEFT_BEHIND.iter().any(|name| entry.path() == folder.join(name));
             !is_left_behind && !entry.path().join("Cargo.toml").exists()
@@ -96,13 +98,13 @@ impl Template {
         self.find(path).is_some()
     }
 
-    /// The file with `main`.
+    /// Returns the template's Rust file that has `main`.
     pub fn program(&self) -> Option<&Path> {
         let declared = || self.find(self.manifest.get("bin")?.get(0)?.get("path")?.as_str()?);
         self.find("src/main.rs").or_else(declared)
     }
 
-    /// The opening C++ file.
+    /// Returns the template's C++ starter file, if it has one.
     pub fn port(&self) -> Option<&Path> {
         let declared = self.metadata().and_then(|table| self.find(table.get("cpp")?.as_str()?));
         let is_port = |path: &&Path| path.starts_with("cpp-template") && path.extension() == Some("cpp".as_ref());
@@ -113,7 +115,7 @@ impl Template {
         self.manifest.get("package")?.get("metadata")?.get("arena")
     }
 
-    /// The keys of its arena metadata, for a package in `home`.
+    /// Returns the entries of the template's `[package.metadata.arena]`, with paths adjusted for a package in `home`.
     pub fn metadata_for(&self, home: &Path) -> Vec<(String, Value)> {
         let mut entries = Vec::new();
         for (key, item) in self.metadata().and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter()) {
@@ -127,7 +129,8 @@ impl Template {
         entries
     }
 
-    /// Gives a new workspace the tables that are for its root, and returns a note on each that an older one lacks.
+    /// Copies the template's `[profile]` and `[patch]` tables to the root manifest of a new workspace. An existing
+    /// workspace does not get them, and a note is returned for each that it lacks.
     pub fn share_with(&self, host: &mut Host) -> Vec<String> {
         let mut notes = Vec::new();
         for key in ROOT_TABLES {
@@ -145,12 +148,14 @@ impl Template {
 }
 
 fn copy_of(file: &Path, folder: &Path) -> Result<NewFile> {
-    // A script stays executable, but a copy of a protected file is there to be edited.
+    // Permissions are copied so that a script stays executable, unless they are read-only: the copy is there to be
+    // edited.
     let permissions = Some(fs_err::metadata(file)?.permissions()).filter(|permissions| !permissions.readonly());
     Ok(NewFile { permissions, ..NewFile::new(paths::relative(file, folder), files::read_bytes(file)?) })
 }
 
-/// Rewrites each path that leads out of the template, since what it names is not copied.
+/// A TOML visitor that rewrites each path starting with `..` to be relative to a new folder. Such a path leads out of
+/// the template, to something that is not copied.
 struct Relocation<'a> {
     from: &'a Path,
     to: &'a Path,

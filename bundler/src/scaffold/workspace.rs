@@ -28,17 +28,18 @@ pub struct Host {
     document: DocumentMut,
     state: State,
     packages: Vec<String>,
-    /// The user's libraries, by name and folder.
+    /// The name and folder of each of the user's library crates, which new problems get as dependencies.
     pub libraries: Vec<(String, PathBuf)>,
 }
 
 impl Host {
-    /// The workspace that a package in `folder` would belong to.
+    /// Returns the existing workspace that a package in `folder` would belong to, if there is one.
     pub fn around(folder: &Path) -> Result<Option<Self>> {
         Self::manifest_around(folder)?.map(Self::read).transpose()
     }
 
-    /// Likewise for several, which must not be in different ones.
+    /// Returns the existing workspace that packages in all the `folders` would belong to. Fails if they would not all
+    /// belong to the same one.
     pub fn of_all(folders: &[PathBuf]) -> Result<Option<Self>> {
         let first = Self::manifest_around(&folders[0])?;
         for folder in &folders[1..] {
@@ -50,7 +51,7 @@ impl Host {
         first.map(Self::read).transpose()
     }
 
-    /// A lone package in `root` becomes the workspace's first member.
+    /// Starts a workspace at `root`. If a standalone package is already there, it becomes the workspace's first member.
     pub fn starting_at(root: &Path) -> Result<Self> {
         let manifest = root.join("Cargo.toml");
         if manifest.exists() {
@@ -117,7 +118,7 @@ impl Host {
         self.manifest.with_file_name("")
     }
 
-    /// What is at these keys under `[workspace]`.
+    /// Returns the item at this path of keys under the root manifest's `[workspace]` table.
     pub fn shared(&self, keys: &[&str]) -> Option<&Item> {
         keys.iter().try_fold(self.document.get("workspace")?, |item, key| item.get(key))
     }
@@ -139,7 +140,7 @@ impl Host {
         known.any(|known| known.replace('_', "-") == name)
     }
 
-    /// Lists `folder` among the members, unless a pattern already takes it in.
+    /// Adds `folder` to `workspace.members`, unless a glob there already matches it.
     pub fn add_member(&mut self, folder: &Path, package: String) -> Result<()> {
         self.packages.push(package);
         let member = paths::for_manifest(folder, &self.root());
@@ -166,7 +167,8 @@ impl Host {
         Ok(())
     }
 
-    /// Only a new workspace takes it. Returns whether there is such a table now.
+    /// Adds a top-level table to the root manifest, but only if the workspace is new. Returns whether the manifest now
+    /// has a table of that name.
     pub fn take_table(&mut self, key: &str, table: Item) -> bool {
         if self.state == State::New {
             self.document.insert(key, table);
@@ -185,7 +187,7 @@ impl Host {
                 }
             }
             State::Edited => {
-                // The file keeps its line ends and its byte order mark.
+                // The edited manifest keeps the original's line ends and byte order mark.
                 let original = files::read_bytes(&self.manifest)?;
                 let text = text.replace('\n', if original.contains(&b'\r') { "\r\n" } else { "\n" });
                 let mark = if original.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-/// The words are written in one string, with spaces between them, and are hashed on the first lookup.
+/// A set of words that is declared as one space-separated string. The hash set is built on the first lookup.
 pub struct WordSet(&'static str, OnceLock<FxHashSet<&'static str>>);
 
 impl WordSet {

@@ -1,4 +1,4 @@
-//! Runs `pack` again whenever something that it read is saved.
+//! Runs `pack` again whenever a file that it read is saved.
 
 mod preparer;
 mod roster;
@@ -22,17 +22,20 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::host::cache;
 use crate::process;
 
-/// Between looks at the files. With many files it is longer, so that looking takes at most a tenth of a core.
+/// The shortest pause between two polls of the watched files. With many files the pause is longer, so that polling
+/// takes at most a tenth of a core.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(15);
-/// An editor may save in several steps.
+/// How long to wait after a change before polling once more, because an editor may save a file in several steps.
 const SETTLING: Duration = Duration::from_millis(5);
-/// Before Cargo is asked again about a workspace that it could not read.
+/// How long to wait before running `cargo metadata` again on a workspace that Cargo could not read.
 const RETRY: Duration = Duration::from_millis(500);
 
-/// What the user is told.
+/// An event of the watch loop, for the command line to report to the user.
 pub enum Event<'a> {
-    /// With one of the files that were saved, unless this is the first run.
+    /// A run of `pack` is starting for a problem. Carries one of the saved files that caused it, except on the first
+    /// run.
     Starting(&'a Choice, Option<&'a PathBuf>),
+    /// A run was killed because a newer save made it stale.
     Dropped,
     Ended {
         problem: &'a Choice,
@@ -43,7 +46,7 @@ pub enum Event<'a> {
     Failed(&'a Diagnostic),
 }
 
-/// What a run has put on the clipboard.
+/// The submission file that a run has put on the clipboard, and its problem.
 pub struct Copied {
     pub problem: Choice,
     pub file: String,
@@ -51,24 +54,25 @@ pub struct Copied {
 
 pub struct Watcher<'a> {
     scope: Scope,
-    /// The flags of `pack` for a problem.
+    /// Returns the command-line flags with which to run `pack` for a problem.
     flags: &'a dyn Fn(&Choice) -> Vec<OsString>,
     tell: &'a dyn Fn(Event<'_>),
     survey: Survey,
-    /// When the survey is to be taken again, if it is out of date.
+    /// When to scan the workspace for problems again, if the last scan is out of date.
     survey_due: Option<Instant>,
+    /// The manifests and folders in which a change may add a problem or a source file.
     layout: Stamps,
-    /// Of every problem.
+    /// The files of every watched problem that belong to that problem alone.
     own_files: Stamps,
-    /// What the runs of the current problem have read.
+    /// The files that the runs of the current problem have read.
     read: Stamps,
-    /// As it was when the last run began.
+    /// The workspace's root manifest as it was when the last run began.
     roster: Option<Roster>,
     current: Option<Choice>,
     run: Option<Run>,
     preparer: Preparer,
     last_copied: Option<Copied>,
-    /// Those that runs have made, in their own notation.
+    /// The list of notes and warnings that earlier runs have printed. The watcher only passes it from run to run.
     remarks: Vec<u8>,
     cache: PathBuf,
 }
@@ -108,7 +112,7 @@ impl<'a> Watcher<'a> {
         Ok(watcher)
     }
 
-    /// Looks once, acts on what it sees, and returns how long to pause.
+    /// Polls the files once, starts or kills a run as needed, and returns how long to pause before the next poll.
     pub fn step(&mut self) -> Result<Duration> {
         self.follow_run()?;
         let started = Instant::now();
@@ -126,7 +130,7 @@ impl<'a> Watcher<'a> {
             saved.extend(self.saved());
         }
         if self.survey_due.is_some_and(|due| due <= Instant::now()) {
-            // The last survey stands, and `pack` will say what is wrong.
+            // If the workspace cannot be read, the last scan stays in use, and `pack` will report the error.
             let _ = self.take_survey();
         }
         if !saved.is_empty()
@@ -140,7 +144,8 @@ impl<'a> Watcher<'a> {
         Ok(pause)
     }
 
-    /// For a problem that has just been written, so that its first save is not missed.
+    /// Scans the workspace for problems at once. Call it after creating a problem, so that its first save is not
+    /// missed.
     pub fn look_for_problems(&mut self) {
         let _ = self.take_survey();
     }
@@ -187,7 +192,8 @@ impl<'a> Watcher<'a> {
             self.read.learn(path.clone(), *stamp);
         }
         let Some(status) = status else { return Ok(()) };
-        // One that stopped early has not read all that it would have.
+        // Only a successful run narrows the set of watched files: a failed one may have stopped before reading them
+        // all.
         if status.success() {
             self.read.cover(reads.iter().map(|(path, _)| path));
         }
@@ -198,7 +204,8 @@ impl<'a> Watcher<'a> {
         Ok(())
     }
 
-    /// Even a run that is dropped may have got as far as the clipboard.
+    /// Stops the current run, and collects its notes and what it copied. Even a run that is killed may already have
+    /// written to the clipboard.
     fn end_run(&mut self) {
         let Some(RunRecord { copied, remarks }) = self.run.take().map(Run::end) else { return };
         self.remarks = remarks;

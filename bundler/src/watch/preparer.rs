@@ -1,4 +1,4 @@
-//! Builds what a problem's first save will need, while its statement is being read.
+//! Compiles in the background what a new problem's first save will need, while the user reads its statement.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -7,20 +7,21 @@ use std::time::{Duration, Instant};
 use super::run::{Purpose, Run};
 use super::survey::{Choice, Scope, Survey};
 
-/// A contest's problems arrive one after another, and each changes the workspace.
+/// How long after a problem's arrival its build may start. A contest's problems arrive one after another, and each
+/// changes the workspace.
 const SETTLING: Duration = Duration::from_millis(300);
 
-/// It prepares one problem at a time, in silence.
+/// A queue of new problems to build ahead of time. It builds one at a time, and prints nothing.
 pub struct Preparer {
     known: Vec<Choice>,
-    /// The first may be under way.
+    /// The problems still to be built. The first one's build may be running.
     waiting: VecDeque<Choice>,
     run: Option<Run>,
     last_arrival: Instant,
 }
 
 impl Preparer {
-    /// For `listen` alone, which has no survey of its own.
+    /// Creates a preparer for `listen` without `--watch`, which has no scan of the workspace to share.
     pub fn for_round() -> Self {
         Self::knowing(&Survey::take(&Scope::Round).unwrap_or_default())
     }
@@ -29,7 +30,7 @@ impl Preparer {
         self.notice(&Survey::take(&Scope::Round).unwrap_or_default());
     }
 
-    /// The problems that are there already may be hundreds, and are left alone.
+    /// Creates a preparer that will not build the problems already in `survey`, since there may be hundreds.
     pub(super) fn knowing(survey: &Survey) -> Self {
         let known = survey.problems.iter().map(|(choice, _)| choice.clone()).collect();
         Self { known, waiting: VecDeque::new(), run: None, last_arrival: Instant::now() }
@@ -49,7 +50,8 @@ impl Preparer {
         self.last_arrival = Instant::now();
     }
 
-    /// `flags` are those of `pack` for a problem.
+    /// Starts the next problem's build if none is running. `flags` returns the command-line flags of `pack` for a
+    /// problem.
     pub fn step(&mut self, flags: &dyn Fn(&Choice) -> Vec<OsString>) {
         if let Some(run) = &mut self.run {
             if matches!(run.status(), Ok(None)) {
@@ -66,7 +68,8 @@ impl Preparer {
         }
     }
 
-    /// Leaves the processors to a run that is timed. The next step starts that problem again.
+    /// Kills the background build, to leave the processors to a run that is timed. The next `step` starts that build
+    /// again.
     pub(super) fn pause(&mut self) {
         self.run = None;
     }

@@ -1,4 +1,4 @@
-//! Tells a new member of the workspace from the user's own change to its manifest.
+//! Tells apart two changes to the workspace's manifest: a new member being added, and an edit by the user.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use toml::{Table, Value};
 
 use crate::files;
 
-/// The workspace's manifest, as it was at one time.
+/// The workspace's root manifest as it was at one moment, split into its members and everything else.
 pub struct Roster {
     path: PathBuf,
     members: Vec<Value>,
@@ -21,7 +21,8 @@ impl Roster {
         Some(Self { path: path.to_owned(), members, rest })
     }
 
-    /// Whether `saved` is this manifest, and has only gained members. A run for that would copy an old submission.
+    /// Returns whether `saved` is this manifest, and its only change is new members. Such a change must not start a
+    /// run, which would put an old problem's submission on the clipboard.
     pub fn has_only_grown(&self, saved: &Path) -> bool {
         let Some(now) = (saved == self.path).then(|| Self::read(saved)).flatten() else { return false };
         let has_kept_all = self.members.iter().all(|member| now.members.contains(member));

@@ -1,4 +1,5 @@
-//! One run of `pack`. It is a process of its own, so that it can be dropped at any moment with its compilers.
+//! One run of `pack` under `watch`. Each run is a separate process, so that it can be killed at any moment together
+//! with its compilers.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -10,29 +11,29 @@ use crate::files::journal::{self, Stamp};
 use crate::host::cache;
 use crate::process::Group;
 
-/// The flag of `pack` that gives the run's folder.
+/// The hidden flag of `pack` that names the folder through which a run communicates with `watch`.
 pub const RUN_FLAG: &str = "for-watch";
-/// The flag with which it only builds.
+/// The hidden flag that makes `pack` only build, and run nothing.
 pub const PREPARE_FLAG: &str = "only-prepare";
 const JOURNAL: &str = "reads";
 const COPIED: &str = "copied";
 const REMARKS: &str = "remarks";
 
 pub enum Purpose<'a> {
-    /// With the list of the remarks that earlier runs have made.
+    /// A full `pack`. Carries the list of notes and warnings that earlier runs have printed.
     Pack(&'a [u8]),
     Prepare,
 }
 
-/// What `watch` needs to know of a run that has ended.
+/// What `watch` needs to know about a run of `pack` that has ended.
 pub struct RunRecord {
-    /// The file that it has put on the clipboard.
+    /// The submission file that the run put on the clipboard, if any.
     pub copied: Option<String>,
     pub remarks: Vec<u8>,
 }
 
 pub struct Run {
-    /// First, so that it is stopped before its folder goes.
+    /// The `pack` process. This field is declared first, so that the process is killed before its folder is deleted.
     process: Group,
     folder: tempfile::TempDir,
     journal_length: u64,
@@ -57,12 +58,12 @@ impl Run {
         self.process.status()
     }
 
-    /// All that it has read so far.
+    /// Returns every path that the run has read so far, with its stamp at the time.
     pub fn reads(&self) -> Vec<(PathBuf, Stamp)> {
         journal::noted_in(&self.folder.path().join(JOURNAL))
     }
 
-    /// Stops it, if it is still running.
+    /// Kills the run if it is still running, and returns what it left in its folder.
     pub fn end(self) -> RunRecord {
         drop(self.process);
         RunRecord {
@@ -71,26 +72,27 @@ impl Run {
         }
     }
 
-    /// Since this was last asked.
+    /// Returns whether the run's journal of files read has grown since the last call.
     pub fn has_read_more(&mut self) -> bool {
         let length = self.folder.path().join(JOURNAL).metadata().map_or(0, |journal| journal.len());
         std::mem::replace(&mut self.journal_length, length) != length
     }
 }
 
-/// What the run's own process does first.
+/// Sets up a `pack` process that `watch` started: it will die with `watch`, and keeps its scratch files and its journal
+/// of files read in `folder`.
 pub fn enter_run(folder: &Path) -> Result<()> {
     Group::end_with_starter()?;
     cache::keep_scratch_in(folder);
     journal::keep_journal(&folder.join(JOURNAL))
 }
 
-/// What the run's own process does once `file` is on the clipboard.
+/// Tells `watch`, through the run's folder, that the run has put `file` on the clipboard.
 pub fn note_copy(folder: &Path, file: &str) -> Result<()> {
     files::write_atomic(&folder.join(COPIED), file)
 }
 
-/// Where a run finds which remarks were made before, and adds its own.
+/// Returns the file in which a run finds the notes and warnings that were printed before, and appends its own.
 pub fn remarks_file(folder: &Path) -> PathBuf {
     folder.join(REMARKS)
 }

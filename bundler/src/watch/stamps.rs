@@ -1,22 +1,23 @@
-//! Notices saves by looking. A contest has few files, and this works where a system sends no news of changes, as for
-//! Windows's drives under WSL.
+//! Detects saves by polling. A contest has few files, and polling works where the system sends no change notifications,
+//! as on Windows drives under WSL.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::files::journal::Stamp;
 
-/// Paths, as they were last seen.
+/// A set of watched paths, each with its stamp at the last poll.
 #[derive(Default)]
 pub struct Stamps(BTreeMap<PathBuf, Stamp>);
 
 impl Stamps {
-    /// What was known of a path stands, so that no change since then is missed.
+    /// Starts watching a path from `stamp`. A path that is already watched keeps its stamp, so that no change is
+    /// missed.
     pub fn learn(&mut self, path: PathBuf, stamp: Stamp) {
         self.0.entry(path).or_insert(stamp);
     }
 
-    /// Looks at these paths and no others from now on.
+    /// Replaces the set of watched paths. A path that was already watched keeps its stamp.
     pub fn cover<'p>(&mut self, paths: impl IntoIterator<Item = &'p PathBuf>) {
         let known = std::mem::take(&mut self.0);
         for path in paths {
@@ -24,7 +25,7 @@ impl Stamps {
         }
     }
 
-    /// Those that have changed since the last look.
+    /// Polls every path, and returns those that have changed since the last poll.
     pub fn changed(&mut self) -> Vec<PathBuf> {
         let mut changed = Vec::new();
         for (path, known) in &mut self.0 {

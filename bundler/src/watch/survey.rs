@@ -1,4 +1,4 @@
-//! The problems that `watch` may follow, each with the files that are its own.
+//! Scans a workspace for the problems that `watch` may follow, and for the files that belong to each.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -12,11 +12,11 @@ use crate::files;
 use crate::platform::paths;
 use crate::project::{self, ArenaMetadata, Members, Selection, member};
 
-/// What to tell `pack`.
+/// Identifies a problem to `pack`, by its package and if needed its binary.
 #[derive(Clone, PartialEq)]
 pub struct Choice {
     pub package: String,
-    /// In a package that has several solutions.
+    /// The problem's binary, if its package has several solutions.
     pub binary: Option<String>,
 }
 
@@ -35,18 +35,18 @@ impl Choice {
 }
 
 pub enum Scope {
-    /// What the command line and the current folder leave open.
+    /// Watch the problems that the command line and the current folder select.
     Selected(Selection),
-    /// Every problem of a workspace, which may not exist yet.
+    /// Watch every problem of the workspace that `listen` fills, which may not exist yet.
     Round,
 }
 
 #[derive(Default)]
 pub struct Survey {
     pub problems: Vec<(Choice, Vec<PathBuf>)>,
-    /// A change to one of these may add a problem or a file.
+    /// The manifests and folders in which a change may add a problem or a source file.
     pub layout: Vec<PathBuf>,
-    /// The workspace's folder.
+    /// The workspace's root folder.
     pub root: PathBuf,
     target_folder: PathBuf,
 }
@@ -76,7 +76,8 @@ impl Survey {
         project::is_made_by_cargo(path, &self.target_folder)
     }
 
-    /// The problem to which the newest of the files that pass the test belongs; of equals, the first.
+    /// Returns the problem that owns the most recently modified of the files that `counts` accepts. On a tie, the first
+    /// problem wins.
     pub fn saved_last(&self, counts: impl Fn(&PathBuf) -> bool) -> Option<&Choice> {
         let saved = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
         let dated = self.problems.iter().filter_map(|(choice, files)| {
@@ -87,7 +88,7 @@ impl Survey {
     }
 }
 
-/// `here` is the manifest that the user stands at, if that counts.
+/// Returns the packages to watch. `here` is the manifest of the current folder, if its package should be preferred.
 fn followed<'p>(
     members: &'p [Package],
     selection: &Selection,
@@ -110,7 +111,7 @@ fn followed<'p>(
 
 fn problems_of(package: &Package, selection: &Selection, root: &Path) -> Vec<(Choice, Vec<PathBuf>)> {
     let (manifest, name) = (package.manifest_path.as_std_path(), package.name.to_string());
-    // `pack` will say what is wrong with it.
+    // A package with invalid metadata is still watched, and `pack` will report the error.
     let Ok(metadata) = ArenaMetadata::read(manifest, &root.join("Cargo.toml")) else {
         let sources = package.targets.iter().flat_map(|target| member::sources(package, target));
         return vec![(Choice { package: name, binary: None }, sources.chain([manifest.to_owned()]).collect())];
@@ -126,7 +127,7 @@ fn problems_of(package: &Package, selection: &Selection, root: &Path) -> Vec<(Ch
     }
     let mut files = [vec![manifest.to_owned()], metadata.helper_files()].concat();
     files.extend(package.targets.iter().flat_map(|target| member::sources(package, target)));
-    // Notes and scratch files may come and go there.
+    // Source folders are not watched, because notes and scratch files may come and go in them.
     files.retain(|file| !file.is_dir());
     for path in metadata.port_and_cases() {
         files.extend(files::list(&path).into_iter().filter(|file| !paths::is_hidden(file)));
@@ -135,7 +136,8 @@ fn problems_of(package: &Package, selection: &Selection, root: &Path) -> Vec<(Ch
     vec![(Choice { package: name, binary: None }, files)]
 }
 
-/// A save to a file that several share does not say which is meant.
+/// Removes the files that several problems share, because saving one does not show which problem the user is working
+/// on.
 fn keep_only_own_files(problems: &mut [(Choice, Vec<PathBuf>)]) {
     let mut owners: BTreeMap<PathBuf, usize> = BTreeMap::new();
     for (_, files) in problems.iter_mut() {

@@ -1,4 +1,4 @@
-//! A pass as `watch` shows it: a line for the saved cases, and one for the submission.
+//! The short report of a pass that `watch` prints: one line for the saved cases, and one for the submission.
 
 use std::time::Duration;
 
@@ -10,10 +10,10 @@ use crate::diff::Report;
 use crate::problem::Problem;
 use crate::text::wording::counted;
 
-/// For each case.
+/// The most lines of debug output that are shown for each saved case.
 const DEBUG_LINES: usize = 12;
 
-/// With what the program printed for its author.
+/// Returns the summary line of the saved cases, after any debug output that the program printed on them.
 pub fn of_saved_cases(report: &Report, problem: &Problem) -> String {
     let mut text = String::new();
     for case in &report.saved {
@@ -30,7 +30,7 @@ pub fn of_saved_cases(report: &Report, problem: &Problem) -> String {
     text + &format!("Saved cases: {outcome}; {}\n", of_slowest(slowest, problem))
 }
 
-/// The start of the submission's line.
+/// Returns the start of the line on a passing submission: the outcome, the number of cases and the slowest time.
 pub fn of_pass(report: &Report, problem: &Problem, context: &Context) -> String {
     if report.cases == 0 {
         return format!("{DOUBTFUL}Not tested{DOUBTFUL:#}");
@@ -43,7 +43,7 @@ pub fn of_pass(report: &Report, problem: &Problem, context: &Context) -> String 
     }
 }
 
-/// What the full report would say beside that.
+/// Returns the notes that the full report of a pass would give, to print beside the one-line summary.
 pub fn notes_on_pass(report: &Report, problem: &Problem, context: &Context) -> Vec<String> {
     if report.cases == 0 {
         let (lack, cure) = advice::on_nothing_to_run(problem);

@@ -10,11 +10,11 @@ use crate::problem::value::Value;
 use crate::problem::{Arbiter, Problem};
 
 const LABEL_WIDTH: usize = 11;
-/// Of what a program says beside its answer.
+/// The most lines that are shown of a program's stderr, or of other output that is not its answer.
 const CHATTER_LINES: usize = 12;
 const CHATTER_LINES_IF_ASKED_FOR: usize = 200;
 
-/// Why the case is shown.
+/// Why a case is shown: a search found it, or the user passed it with `--case` or `--case-file`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Occasion {
     Found,
@@ -84,7 +84,7 @@ impl Table<'_> {
             Behaviour::Answer(_) if self.problem.arbiter() == Some(Arbiter::Interactor) => {
                 vec!["accepted by the interactor".into()]
             }
-            // Where nothing failed, the output is what was asked for.
+            // If nothing failed, the user ran this case to see its output, so the output is shown in full.
             Behaviour::Answer(Value::Text(output))
                 if self.trial.fault.is_none() && self.problem.class().is_none() && !output.trim_ascii().is_empty() =>
             {
@@ -106,7 +106,8 @@ impl Table<'_> {
         self.trial.runs.iter().find_map(|run| self.difference(run.behaviour.answer()?))
     }
 
-    /// Where in a line an output first differs from the standard, or the standard from the output that is wrong.
+    /// Returns the byte range of the first difference in one line of `own`. An output is compared with the standard
+    /// answer (the expected one, or else the first output), and that answer with the first wrong output.
     fn within(&self, own: &[u8], line: usize) -> Option<Range<usize>> {
         let wrong =
             || self.trial.runs.iter().filter_map(|run| run.behaviour.answer()).find(|it| self.difference(it).is_some());

@@ -1,4 +1,4 @@
-//! Values and outputs, cut down to the part that matters.
+//! Cuts values and program output down to the part that a report should show.
 
 use std::ops::Range;
 
@@ -10,14 +10,15 @@ use crate::text::wording::{counted, grouped};
 const WIDTH: usize = 100;
 const SHOWN_LINES: usize = 12;
 
-/// Whether to point at the place where a value differs.
+/// Whether to point at the place where a value differs from the expected one.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Marking {
     Plain,
     Marked,
 }
 
-/// A value on one line, cut down to what is around element `focus`. If it is marked, a second line points at that.
+/// Formats a value on one line, cut down to the elements around index `focus`. If it is marked, a second line points at
+/// that element.
 pub fn literal_lines(value: &Value, focus: Option<usize>, marking: Marking) -> Vec<String> {
     let is_marked = marking == Marking::Marked;
     let (open, separator, close, pieces): (_, _, _, Vec<String>) = match value {
@@ -74,7 +75,8 @@ pub fn literal_lines(value: &Value, focus: Option<usize>, marking: Marking) -> V
     lines
 }
 
-/// The lines around line `focus`. A long one is cut down to what is around its bytes `within`.
+/// Returns the lines of an output around line `focus`. If that line is long, it is cut down to the text around its byte
+/// range `within`.
 pub fn text_lines(text: &[u8], focus: Option<usize>, within: Option<Range<usize>>, marking: Marking) -> Vec<String> {
     let is_marked = marking == Marking::Marked;
     let text = String::from_utf8_lossy(text);
@@ -101,7 +103,8 @@ pub fn text_lines(text: &[u8], focus: Option<usize>, within: Option<Range<usize>
     lines
 }
 
-/// What is shown of a line before the bytes `within`, those, and what is shown after.
+/// Splits a line into the text before the byte range `within`, the range itself and the text after it. The outer parts
+/// are cut to fit the report's width.
 fn around(line: &str, within: Range<usize>) -> Option<[String; 3]> {
     let (before, part, after) = (line.get(..within.start)?, line.get(within.clone())?, line.get(within.end..)?);
     let (length, fits) = (before.chars().count(), line.chars().count() <= WIDTH);
@@ -117,7 +120,8 @@ fn printable(character: char) -> char {
     if character.is_control() && character != '\t' { '\u{fffd}' } else { character }
 }
 
-/// Up to `most` lines of a program's complaints: from where a sanitizer starts, or else the last ones.
+/// Returns up to `most` lines of a program's stderr or debug output: from the start of a sanitizer's report if there is
+/// one, and otherwise the last lines.
 pub fn chatter_lines(said: &str, most: usize) -> Vec<String> {
     let lines: Vec<&str> =
         said.lines().filter(|line| !line.trim().is_empty() && !line.contains("RUST_BACKTRACE")).collect();

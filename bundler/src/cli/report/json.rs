@@ -1,4 +1,4 @@
-//! What `diff` found, for scripts.
+//! Formats the results of `diff` as JSON, for scripts.
 
 use serde_json::{Value as Json, json};
 

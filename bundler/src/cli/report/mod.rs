@@ -1,4 +1,4 @@
-//! What `diff` found, for people.
+//! Formats the results of `diff` as text, for people.
 
 pub mod brief;
 mod case;
@@ -18,19 +18,20 @@ use crate::problem::Problem;
 use crate::project::Project;
 use crate::text::wording::{counted, grouped};
 
+/// What a report needs to know beside the test results, such as the seed and the command that replays a failure.
 pub struct Context {
     pub seed: Option<u64>,
     pub replay: Option<String>,
     pub occasion: Occasion,
-    /// Why the failing input may be illegal.
+    /// A warning that explains why the failing input may be illegal.
     pub doubt: Option<String>,
     pub thin: Option<Thin>,
-    /// Whether the judge would turn a submission away.
+    /// Whether a submission is over the judge's size limit.
     pub is_too_large: bool,
 }
 
 impl Context {
-    /// That of a run in which no input was generated.
+    /// Returns the report context of a run in which no input was generated.
     pub fn of_saved_cases(failure: Option<&Trial>, project: &Project, problem: &Problem) -> Result<Self> {
         let replay = failure.map(|trial| replay::command(trial, project, problem)).transpose()?;
         Ok(Self { seed: None, replay, occasion: Occasion::Found, doubt: None, thin: None, is_too_large: false })
@@ -99,7 +100,8 @@ fn success(report: &Report) -> String {
     }
 }
 
-/// With one language, a case that has no known answer is compared with nothing.
+/// Returns a caveat that says how many cases had a known answer. It is needed when only one language ran, because a
+/// case with no known answer is then compared with nothing.
 fn unknown(report: &Report, problem: &Problem) -> String {
     if report.usage.len() > 1 || report.with_expected == report.cases || problem.arbiter().is_some() {
         return String::new();
@@ -112,7 +114,7 @@ fn coverage(report: &Report, problem: &Problem) -> String {
     for (index, kind) in report.covered.iter().enumerate() {
         text += format!("  {:<10} {:>10}  {}", kind.kind, grouped(kind.cases), kind.detail).trim_end();
         text.push('\n');
-        // The saved cases come first.
+        // The first kind of input is the saved cases, whose results are listed under it.
         if index == 0 {
             text += &saved_lines(report, problem, 4);
         }

@@ -1,4 +1,4 @@
-//! Whether a pass rests on too little to act on, and the one step that would help most.
+//! Detects a thin pass, which is one that tested too little to be trusted, and suggests the step that would help most.
 
 use std::path::Path;
 
@@ -7,19 +7,22 @@ use crate::platform::paths;
 use crate::problem::Problem;
 use crate::text::wording::counted;
 
-/// Fewer cases than this are a handful.
+/// A pass is too weak to trust if it had fewer generated inputs, or fewer known answers, than this.
 const ENOUGH_CASES: usize = 20;
-/// The `--time` that is suggested aims at this many, within this many seconds.
+/// The `--time` that is suggested after a weak pass aims at this many cases.
 const WANTED_CASES: f64 = 100.0;
+/// The suggested `--time` is at most this many seconds, unless doubling the current time gives more.
 const LONGEST_SUGGESTION: f64 = 60.0;
 
+/// Why a pass tested too little to be trusted, and the step that would help most.
 pub struct Thin {
     pub why: String,
     pub step: String,
 }
 
 impl Thin {
-    /// For a run in which no case failed. There is no `budget` under `--saved`. `home` is the package's folder.
+    /// Returns why a run in which no case failed is weak evidence, if it is. `budget` is `None` under `--saved`, and
+    /// `home` is the package's folder.
     pub fn of(report: &Report, problem: &Problem, budget: Option<Budget>, home: &Path) -> Option<Self> {
         let has_small_generator = problem.reference.as_ref().is_some_and(|reference| reference.generator.is_some());
         let can_generate = problem.constraints().is_some() || !problem.generators.is_empty() || has_small_generator;
@@ -33,14 +36,16 @@ impl Thin {
             return Some(Self { why: "only the saved cases ran".into(), step: format!("{step}, to try more inputs") });
         };
         let (cases, answers) = (Self::of_few_cases(report, budget), Self::of_few_answers(report, problem, home));
-        // A reference that gives no answers may also be what held the cases back.
+        // If there is a reference solution, a lack of answers is reported first: a reference that gives none may also
+        // be why few cases ran.
         let few = if problem.reference.is_some() { [answers, cases] } else { [cases, answers] };
         let reasons: Vec<Self> = [Self::of_no_overflow_checks(report)].into_iter().chain(few).flatten().collect();
         let why = reasons.iter().map(|reason| reason.why.as_str()).collect::<Vec<_>>().join(", and ");
         reasons.into_iter().next().map(|first| Self { why, ..first })
     }
 
-    /// A sample may have been right only by luck.
+    /// Flags a pass whose overflow checks were turned off because a sample overflowed and still gave the right answer.
+    /// That sample may have been right only by luck.
     fn of_no_overflow_checks(report: &Report) -> Option<Self> {
         report.is_taken_to_wrap.then(|| Self {
             why: "overflow was not looked for".into(),

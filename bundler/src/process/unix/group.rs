@@ -1,4 +1,4 @@
-//! Tools that can be stopped with all that they have started.
+//! Starts external programs in such a way that their child processes can be killed with them.
 
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -8,12 +8,12 @@ use rustix::process::{Pid, Signal};
 
 use crate::diagnostic::Result;
 
-/// Ctrl-C will not reach the command.
+/// Makes the command start in a new process group, so that Ctrl-C does not reach it.
 pub fn set_apart(command: &mut Command) -> &mut Command {
     command.process_group(0)
 }
 
-/// A tool and its children. They stay in our process group, so that Ctrl-C reaches them.
+/// An external program and its child processes. They stay in the tool's process group, so that Ctrl-C reaches them.
 pub struct Family {
     pub parent: Child,
 }
@@ -24,20 +24,20 @@ impl Family {
     }
 
     pub fn stop_children(&self) {
-        // Where there is no `pkill`, they run to their end.
+        // On a system without `pkill`, the child processes run to completion.
         let _ = Command::new("pkill").args(["-KILL", "-P", &self.parent.id().to_string()]).output();
     }
 }
 
 impl Drop for Family {
     fn drop(&mut self) {
-        // Neither does anything to a child that has been waited for.
+        // `kill` and `wait` do nothing to a child that has already been reaped.
         let _ = self.parent.kill();
         let _ = self.parent.wait();
     }
 }
 
-/// A tool in a process group of its own. If it is dropped before it has ended, it is stopped.
+/// An external program in a process group of its own. Dropping this value kills the group if the program is running.
 pub struct Group(Child);
 
 impl Group {
@@ -45,12 +45,12 @@ impl Group {
         Ok(Self(set_apart(command).stdin(Stdio::piped()).spawn()?))
     }
 
-    /// Called by the program that was started, so that its group ends even if its starter is killed outright. Nothing
-    /// is ever sent on its standard input, which the system closes when the starter dies.
+    /// Makes the calling process kill its own group when its parent dies, even if the parent is killed outright. The
+    /// parent never writes to this process's stdin, so end-of-file there means that it has died.
     pub fn end_with_starter() -> Result<()> {
         crate::process::detach(|| {
             let _ = io::copy(&mut io::stdin(), &mut io::sink());
-            // The group that has this process's number is its own, or else there is none.
+            // A process group whose id is this process's id is its own. If it leads no group, the kill does nothing.
             let _ = rustix::process::kill_process_group(rustix::process::getpid(), Signal::KILL);
         })
     }
@@ -62,7 +62,7 @@ impl Group {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        // Until it is reaped, its number still names its group.
+        // Until the child is reaped, its id cannot be reused, and so still names its process group.
         if matches!(self.status(), Ok(None)) {
             let _ = rustix::process::kill_process_group(Pid::from_child(&self.0), Signal::KILL);
             let _ = self.0.wait();

@@ -1,7 +1,7 @@
-//! A small copy of this tool that starts programs for it, one at a time.
+//! The launcher: a second, small process of this executable that starts programs for the tool, one at a time.
 //!
-//! The kernel counts a parent's pages in its child's peak memory, and copies their tables at a fork. So a program that
-//! the tool itself started would seem as large as the tool, and would be slow to start.
+//! The kernel counts a parent's pages in its child's peak memory, and copies the page tables at a fork. So a program
+//! that the tool itself started would seem as large as the tool, and would be slow to start.
 
 use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
@@ -18,19 +18,21 @@ use super::protocol::{self, Order, Started};
 use crate::process::launch::{Account, Launch};
 use crate::process::{Death, Ending};
 
-/// The one argument of a launcher. Its standard input is a socket to the tool.
+/// The command-line argument that makes this executable act as a launcher. Its stdin is then a socket to the tool.
 pub const ARGUMENT: &str = "--be-the-launcher";
 
-/// The program that is running. It is not reaped while it is here, so its number still names its group.
+/// The id of the program that the launcher is running. The program is not reaped while its id is stored here, so the id
+/// still names its process group.
 type Current = Mutex<Option<Pid>>;
 
-/// Serves the tool, if that is what this process was started for.
+/// If this process was started as a launcher, serves the tool's requests to start and stop programs, and returns the
+/// exit code. Returns `None` in any other process.
 pub fn run_as_launcher() -> Option<ExitCode> {
     std::env::args_os().nth(1).filter(|argument| argument == ARGUMENT)?;
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
     let current = Current::default();
     std::thread::scope(|scope| {
-        // This ends when the tool closes the socket or dies.
+        // The request loop ends when the tool closes the socket or dies.
         while let Ok((order, descriptors)) = protocol::receive(&socket) {
             let Order::Start(launch) = order else {
                 kill(&current);
@@ -63,20 +65,22 @@ fn start<'s>(
     std::thread::Builder::new().spawn_scoped(scope, report).map(drop)
 }
 
-/// Returns the limits that the system refused, too.
+/// Starts a program in a new process group, under its limits. Returns its id, and the limits that the system refused to
+/// set.
 fn spawn(launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<(Pid, Vec<Limit>)> {
     let [stdin, stdout, stderr]: [OwnedFd; 3] = descriptors.try_into().map_err(|_| io::ErrorKind::InvalidInput)?;
     let (mut command, wanted, (mut from_child, to_parent)) = (launch.command(), launch.limits, io::pipe()?);
     command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
     let confine = move || {
-        // In case the launcher itself is killed.
+        // The kernel is asked to kill the program if the launcher itself is killed.
         #[cfg(target_os = "linux")]
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
         limits::apply(wanted, &to_parent)
     };
-    // SAFETY: `confine` makes only async-signal-safe calls.
+    // SAFETY: the closure that runs between fork and exec makes only async-signal-safe calls.
     let child = unsafe { command.pre_exec(confine) }.spawn()?;
-    // The command holds our copy of the pipe's writing end, and exec has closed the child's.
+    // Reading the pipe ends only once every write end is closed. Exec has closed the child's, and dropping the command
+    // closes the launcher's.
     drop(command);
     let mut refusals = Vec::new();
     from_child.read_to_end(&mut refusals)?;
@@ -85,7 +89,7 @@ fn spawn(launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<(Pid, Vec<Lim
 
 fn kill(current: &Current) {
     if let Some(pid) = *current.lock().unwrap_or_else(PoisonError::into_inner) {
-        // Either may be gone already.
+        // Errors are ignored, because the process or its group may be gone already.
         let _ = rustix::process::kill_process_group(pid, Signal::KILL);
         let _ = rustix::process::kill_process(pid, Signal::KILL);
     }
@@ -98,7 +102,8 @@ fn wait_for(pid: Pid, started: Instant, current: &Current) -> Account {
     kill(current);
     *current.lock().unwrap_or_else(PoisonError::into_inner) = None;
     let mut status = 0;
-    // SAFETY: `pid` is our own unreaped child, and the pointers are valid. rustix has no call that gives its usage.
+    // SAFETY: `pid` is an unreaped child of this process, and the pointers passed to `wait4` are valid. libc is used
+    // because rustix has no call that returns a child's resource usage.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
         while libc::wait4(pid.as_raw_pid(), &mut status, 0, &mut usage) < 0

@@ -1,4 +1,4 @@
-//! Resource limits: which are set, how high they can go, and which the system has refused.
+//! Sets resource limits on a child process, reads the hard limits, and records which limits the system refused.
 
 use std::io::{self, PipeWriter};
 use std::sync::Mutex;
@@ -17,15 +17,15 @@ pub enum Limit {
     AddressSpace,
 }
 
-/// macOS has no working limit on address space, and caps the stack's near 64 MB. There, memory is measured, and the
-/// linker sets the stack.
+/// The resource limits that are set on this system. macOS has no working limit on address space, and caps the stack
+/// limit near 64 MB. There, memory use is polled instead, and the linker sets the stack size.
 pub const SET_HERE: &[Limit] = if cfg!(target_os = "macos") {
     &[Limit::CoreDump, Limit::FileSize]
 } else {
     &[Limit::CoreDump, Limit::FileSize, Limit::Stack, Limit::AddressSpace]
 };
 
-/// In any run so far.
+/// The resource limits that the system has refused to set for any program so far.
 static REFUSED: Mutex<Vec<Limit>> = Mutex::new(Vec::new());
 
 impl Limit {
@@ -53,8 +53,8 @@ pub fn ceilings() -> Ceilings {
     Ceilings { address_space: hard(Limit::AddressSpace), stack: hard(Limit::Stack) }
 }
 
-/// Runs in the child, between fork and exec. A system that refuses a limit still runs the program, and `refusals`
-/// gets the limit's number as a byte.
+/// Sets the resource limits of the current process. It runs in the child, between fork and exec. If the system refuses
+/// a limit, the program still runs, and the limit's number is written to `refusals` as one byte.
 pub fn apply(limits: Confinement, refusals: &PipeWriter) -> io::Result<()> {
     for &limit in SET_HERE {
         let Some(bytes) = limit.bytes(limits) else { continue };
@@ -67,7 +67,7 @@ pub fn apply(limits: Confinement, refusals: &PipeWriter) -> io::Result<()> {
     Ok(())
 }
 
-/// Reads what [`apply`] wrote.
+/// Decodes the bytes that [`apply`] wrote into the list of limits that the system refused.
 pub fn named_by(refusals: &[u8]) -> Vec<Limit> {
     SET_HERE.iter().copied().filter(|&limit| refusals.contains(&(limit as u8))).collect()
 }
@@ -81,7 +81,7 @@ pub fn note_refusals(limits: &[Limit]) {
     }
 }
 
-/// A note on each limit that the system would not set.
+/// Returns a note for the user on each resource limit that the system refused to set.
 pub fn refused_limits() -> Vec<String> {
     let refused = REFUSED.lock().unwrap_or_else(PoisonError::into_inner);
     let what_follows = |limit: &Limit| match limit {

@@ -1,4 +1,4 @@
-//! Linux, macOS and their kin: resource limits, process groups, signals and polling.
+//! Process control on Linux, macOS and other Unix systems: resource limits, process groups, signals and polling.
 
 mod group;
 mod launcher;
@@ -34,7 +34,8 @@ pub fn raise_flag_on_interrupt() -> io::Result<()> {
     Ok(())
 }
 
-/// Unix needs nothing set up: a launcher stops its program when the tool dies.
+/// A guard that makes child processes die with the tool. On Unix it does nothing, because each launcher process kills
+/// its program when the tool dies.
 pub struct Supervision;
 
 impl Supervision {
@@ -47,19 +48,20 @@ pub fn spawn(command: &mut Command) -> io::Result<Child> {
     command.spawn()
 }
 
-/// What this user may still write to the disk that holds `folder`, if the folder exists and its disk has a size.
+/// Returns how many bytes this user may still write to the disk that holds `folder`, or `None` if the folder does not
+/// exist or its disk reports no size.
 pub fn free_bytes(folder: &Path) -> Option<u64> {
     let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;
     let is_out_of_inodes = disk.f_files > 0 && disk.f_favail == 0;
     Some(if is_out_of_inodes { 0 } else { disk.f_bavail.saturating_mul(disk.f_frsize) })
 }
 
-/// Text that a program wrote to a file, as it meant it.
+/// Undoes the system's translation of line ends in a program's output. Unix translates nothing.
 pub fn as_written(text: Vec<u8>) -> Vec<u8> {
     text
 }
 
-/// A wait status says all there is to know.
+/// Returns `ending` unchanged: on Unix the wait status is reliable, and needs no correction from stderr.
 pub fn ending_with(ending: Ending, _stderr: &str) -> Ending {
     ending
 }

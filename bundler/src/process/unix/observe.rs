@@ -1,4 +1,5 @@
-//! Looks at a program while it runs. Each system has its own way, and the others tell nothing.
+//! Inspects a running program's memory use and whether it is blocked: through `/proc` on Linux, and `proc_pid_rusage`
+//! on macOS. On other systems nothing is learnt.
 
 #[cfg(not(target_os = "macos"))]
 pub use by_proc::Observer;
@@ -25,14 +26,14 @@ mod by_proc {
             Some(pages * rustix::param::page_size() as u64)
         }
 
-        /// It waits on a pipe if one of its threads does, and no thread of it or of its children runs or will wake by
-        /// itself.
+        /// Reports that the program waits on a pipe if one of its threads does, and no thread of the program or of its
+        /// children is running or will wake by itself. Any other state counts as busy.
         pub fn activity(&mut self) -> Activity {
             let (mut processes, mut activity) = (vec![self.0.to_string()], Activity::Busy);
             while let Some(process) = processes.pop() {
                 for thread in files::list(&Path::new("/proc").join(process).join("task")) {
                     let read = |name: &str| std::fs::read_to_string(thread.join(name)).unwrap_or_default();
-                    // The function of the kernel that it sleeps in, or 0 if it is running.
+                    // `wchan` names the kernel function that the thread sleeps in, or is 0 if the thread is running.
                     let place = read("wchan");
                     if ["pipe_read", "pipe_write", "pipe_wait"].iter().any(|name| place.contains(name)) {
                         activity = Activity::WaitsOnPipe;
@@ -53,7 +54,7 @@ mod by_rusage {
 
     pub struct Observer {
         pid: u32,
-        /// Processor time at the last look, in the machine's own ticks.
+        /// The program's processor time at the last check, in the machine's own ticks.
         ticks: Option<u64>,
     }
 
@@ -63,7 +64,8 @@ mod by_rusage {
         }
 
         fn usage(&self) -> Option<libc::rusage_info_v0> {
-            // SAFETY: all zeroes are a valid record, and the call fills in one of the version that it is told.
+            // SAFETY: all zeroes are a valid `rusage_info_v0`, and `RUSAGE_INFO_V0` makes the call fill in exactly that
+            // struct.
             unsafe {
                 let mut usage: libc::rusage_info_v0 = std::mem::zeroed();
                 let status = libc::proc_pid_rusage(self.pid as i32, libc::RUSAGE_INFO_V0, (&raw mut usage).cast());
@@ -72,7 +74,7 @@ mod by_rusage {
         }
 
         pub fn resident_bytes(&self) -> Option<u64> {
-            // The footprint counts the pages that the system has compressed, too.
+            // Unlike the resident size, the physical footprint counts the pages that macOS has compressed.
             self.usage().map(|usage| usage.ri_resident_size.max(usage.ri_phys_footprint))
         }
 

@@ -1,4 +1,5 @@
-//! What the tool and a launcher say to each other: JSON after its length, with any descriptors beside it.
+//! The protocol between the tool and a launcher process. A message is JSON after its length, and file descriptors
+//! travel beside it as ancillary data.
 
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
@@ -15,12 +16,13 @@ use serde::{Deserialize, Serialize};
 use super::limits::Limit;
 use crate::process::launch::Launch;
 
-/// The three standard streams.
+/// The size of the ancillary data that passes three descriptors: a program's stdin, stdout and stderr.
 const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
 #[derive(Serialize, Deserialize)]
 pub enum Order {
-    /// It is answered by a [`Started`] or an error, and later by an account of the run.
+    /// Starts a program. The launcher replies with [`Started`] or an error, and with an exit report when the program
+    /// ends.
     Start(Launch),
     Stop,
 }

@@ -1,4 +1,4 @@
-//! A program that a launcher has started.
+//! The tool's handle on a program that a launcher process has started.
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -15,16 +15,16 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::process::launch::{Account, Activity, Launch, cannot_start};
 use crate::process::{Confinement, Ending};
 
-/// The sockets of the launchers that have nothing to do. They end when this process does.
+/// The sockets of the launcher processes that are free to start another program. They exit when the tool does.
 static IDLE_LAUNCHERS: Mutex<Vec<UnixStream>> = Mutex::new(Vec::new());
 
-/// If it is dropped before it has ended, it is stopped.
+/// A program that was started under limits. Dropping this value kills the program if it has not ended.
 pub struct Running {
-    /// Until the program has ended.
+    /// The socket to the program's launcher, or `None` once the program has ended.
     launcher: Option<UnixStream>,
     account: Option<Account>,
     observer: Observer,
-    /// The limit on memory, if the system does not enforce it.
+    /// The memory limit in bytes, if the tool has to enforce it because the system does not.
     unenforced_memory: Option<u64>,
     peak_seen: u64,
 }
@@ -59,7 +59,8 @@ impl Running {
         self.observer.activity()
     }
 
-    /// Where the system does not refuse it memory, stops it once it has too much.
+    /// Measures the program's memory and kills it if it is over the limit. Does nothing where the system enforces the
+    /// limit.
     pub fn hold_to_memory_limit(&mut self) -> Result<()> {
         let Some((limit, launcher)) = self.unenforced_memory.zip(self.launcher.as_ref()) else { return Ok(()) };
         self.peak_seen = self.peak_seen.max(self.observer.resident_bytes().unwrap_or(0));
@@ -69,7 +70,7 @@ impl Running {
         Ok(())
     }
 
-    /// It can be read once the program has ended.
+    /// Returns a descriptor to poll, which becomes readable when the program ends.
     pub fn news(&self) -> Option<BorrowedFd<'_>> {
         self.launcher.as_ref().map(AsFd::as_fd)
     }
@@ -83,7 +84,7 @@ impl Running {
         self.account.ok_or_else(|| launcher_failed(io::ErrorKind::BrokenPipe.into()))
     }
 
-    /// Stops it if it is still running.
+    /// Kills the program if it is still running, and returns its exit report.
     pub fn stop(&mut self) -> Result<Account> {
         if let Some(launcher) = &self.launcher {
             protocol::send(launcher, &Order::Stop, &[]).map_err(launcher_failed)?;
@@ -94,7 +95,7 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        // A launcher that cannot be told has lost its socket, and stops the program for that.
+        // An error means that the launcher's socket is broken, and a launcher kills its program when that happens.
         let _ = self.stop();
     }
 }
@@ -103,7 +104,7 @@ fn start_launcher() -> io::Result<UnixStream> {
     let (ours, theirs) = UnixStream::pair()?;
     let mut command = Command::new(std::env::current_exe()?);
     command.arg(launcher::ARGUMENT).stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
-    // Out of the reach of Ctrl-C, since it has to clean up after that.
+    // The launcher gets a process group of its own, because it has to survive Ctrl-C to kill its program.
     command.process_group(0).spawn()?;
     Ok(ours)
 }

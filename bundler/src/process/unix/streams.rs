@@ -1,4 +1,4 @@
-//! Collects what programs write, and passes it on, without ever blocking on one of them.
+//! Captures the output of child processes and relays it between them, without ever blocking on one process.
 
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::mem::MaybeUninit;
@@ -14,10 +14,11 @@ use crate::process::interrupts;
 
 const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
 
+/// A pipe that captures one output stream of a child process, and may relay it to another process.
 pub struct Stream {
     pub capture: Capture,
     source: Option<PipeReader>,
-    /// The input of the program that listens, if one does.
+    /// The stdin of the program that this output is relayed to, if there is one.
     listener: Option<PipeWriter>,
     passed_on: usize,
 }
@@ -27,18 +28,18 @@ impl Stream {
         Self { capture: Capture::new(keep), source: None, listener: None, passed_on: 0 }
     }
 
-    /// The end for a program to write to.
+    /// Creates the pipe, and returns the end for the child process to write to.
     pub fn open(&mut self) -> Result<Handle> {
         let (reader, writer) = io::pipe()?;
         self.source = Some(reader);
         Ok(writer.into())
     }
 
-    /// The ends for one program to write to, and another to read from. Like the judge's pipe, it makes the first wait
-    /// when the second has not kept up.
+    /// Returns a handle for one program to write to, and a handle for another to read the same bytes from. As with the
+    /// judge's pipe, the writer blocks when the reader has not kept up.
     pub fn relay(&mut self) -> Result<(Handle, Handle)> {
         let speaking = self.open()?;
-        // So that the two pipes together hold about as much as one.
+        // A relay has two pipes, so the first is shrunk to keep their total capacity near that of one pipe.
         #[cfg(target_os = "linux")]
         rustix::pipe::fcntl_setpipe_size(&speaking, 4096).map_err(io::Error::from)?;
         let (reader, writer) = io::pipe()?;
@@ -47,7 +48,7 @@ impl Stream {
         Ok((speaking, reader.into()))
     }
 
-    /// Ends the listener's input, once it has had all that there was.
+    /// Closes the receiving program's stdin, if the writer has closed its end and every byte has been relayed.
     pub fn hang_up_when_done(&mut self) {
         if self.is_closed() && self.passed_on == self.capture.bytes.len() {
             self.listener = None;
@@ -75,7 +76,7 @@ impl Stream {
         match listener.write(&self.capture.bytes[self.passed_on..]) {
             Ok(length) => self.passed_on += length,
             Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {}
-            // The listener has gone.
+            // The receiving program has closed its stdin or exited.
             Err(_) => self.listener = None,
         }
     }
@@ -88,7 +89,8 @@ enum Event {
     Ended(usize),
 }
 
-/// Waits a moment for something to happen, and deals with it. Says whether anything did.
+/// Waits briefly for a pipe to become ready or a program to exit, and handles those events. Returns whether there were
+/// any.
 pub fn step(streams: &mut [Stream], programs: &mut [&mut Running]) -> Result<bool> {
     let events = wait(streams, programs);
     interrupts::check()?;
@@ -124,7 +126,7 @@ fn wait(streams: &[Stream], programs: &[&mut Running]) -> Vec<Event> {
     let mut polled: Vec<_> =
         awaited.iter().map(|&(_, descriptor, flags)| PollFd::from_borrowed_fd(descriptor, flags)).collect();
     let patience = if programs.iter().all(|program| program.has_ended()) { Timespec::default() } else { POLL_INTERVAL };
-    // A signal ends the wait with nothing ready.
+    // An error from `poll` is ignored: a signal interrupts it with no descriptor ready.
     let _ = rustix::event::poll(&mut polled, Some(&patience));
     awaited
         .iter()

@@ -1,4 +1,4 @@
-//! What an exit code means. A program that dies of an exception has the exception's code for one.
+//! Interprets Windows exit codes. A program that dies of an exception has the exception's code as its exit code.
 
 use windows_sys::Win32::Foundation as codes;
 
@@ -10,20 +10,21 @@ pub fn ending(code: i32) -> Ending {
             Death::BadAccess
         }
         codes::STATUS_STACK_OVERFLOW => Death::StackOverflow,
-        // Any request to fail fast has the first of these codes.
+        // Every `__fastfail`, whatever its cause, exits with `STATUS_STACK_BUFFER_OVERRUN`.
         codes::STATUS_STACK_BUFFER_OVERRUN | codes::STATUS_FATAL_APP_EXIT => Death::Abort,
         codes::STATUS_INTEGER_DIVIDE_BY_ZERO | codes::STATUS_INTEGER_OVERFLOW => Death::Arithmetic,
         codes::STATUS_ILLEGAL_INSTRUCTION | codes::STATUS_PRIVILEGED_INSTRUCTION => Death::BadInstruction,
         codes::STATUS_BREAKPOINT => Death::Breakpoint,
         codes::STATUS_DATATYPE_MISALIGNMENT => Death::BusError,
         codes::STATUS_CONTROL_C_EXIT => Death::FromOutside,
-        // The system's own errors are 0xC000xxxx. A program may well return -1.
+        // Only codes of the form 0xC000xxxx are system errors. Other negative codes, such as -1, are ordinary exits.
         _ if code as u32 >> 16 == 0xC000 => Death::Other(code),
         _ => return Ending::Exit(code),
     })
 }
 
-/// Wine loses the code of a Rust program that has too little stack left to unwind, but not its last words.
+/// Turns a clean exit into a stack overflow if stderr reports one. Wine loses the exit code of a Rust program that has
+/// too little stack left to unwind, but its message still reaches stderr.
 pub fn ending_with(ending: Ending, stderr: &str) -> Ending {
     let has_overflowed = ending == Ending::Exit(0) && stderr.contains("has overflowed its stack");
     if has_overflowed { Ending::Killed(Death::StackOverflow) } else { ending }

@@ -1,4 +1,4 @@
-//! Tools that can be stopped with all that they have started.
+//! Starts external programs in such a way that their child processes can be killed with them.
 
 use std::io;
 use std::os::windows::process::CommandExt;
@@ -9,12 +9,12 @@ use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
 use super::job::{CtrlC, Job};
 use crate::diagnostic::Result;
 
-/// Ctrl-C will not reach the command.
+/// Makes the command start in a new process group, so that Ctrl-C does not reach it.
 pub fn set_apart(command: &mut Command) -> &mut Command {
     command.creation_flags(CREATE_NEW_PROCESS_GROUP)
 }
 
-/// A tool and its children, which Ctrl-C reaches.
+/// An external program and its child processes, in one job object. Ctrl-C reaches them.
 pub struct Family {
     pub parent: Child,
     job: Job,
@@ -46,7 +46,8 @@ impl Drop for Family {
     }
 }
 
-/// Likewise, out of the reach of Ctrl-C. If it is dropped before it has ended, it is stopped.
+/// An external program and its child processes, which Ctrl-C does not reach. Dropping this value kills them if the
+/// program is running.
 pub struct Group(Family);
 
 impl Group {
@@ -54,7 +55,7 @@ impl Group {
         Ok(Self(Family::start_with(command.stdin(Stdio::null()), CtrlC::Ignored)?))
     }
 
-    /// The job sees to that.
+    /// Does nothing on Windows, where the job object already kills this process when its parent dies.
     pub fn end_with_starter() -> Result<()> {
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! A job object, which holds a process and all that it starts.
+//! Wraps a Windows job object, which groups a process with all its descendants.
 
 use std::io;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
@@ -16,7 +16,8 @@ use windows_sys::Win32::System::JobObjects::{
 };
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, GetCurrentProcess};
 
-// `Child` keeps its first thread to itself, and the documented way to find it lists every thread on the machine.
+// The undocumented `NtResumeProcess` resumes a suspended child. `Child` does not expose its main thread, and the
+// documented way to find that thread lists every thread on the machine.
 #[link(name = "ntdll", kind = "raw-dylib")]
 unsafe extern "system" {
     fn NtResumeProcess(process: HANDLE) -> NTSTATUS;
@@ -29,25 +30,25 @@ pub enum CtrlC {
     Ignored,
 }
 
-/// The system ends its processes when it is dropped, or when this process dies.
+/// A Windows job object. The system kills its processes when this value is dropped, or when the tool dies.
 pub struct Job(OwnedHandle);
 
 impl Job {
-    /// No process in it can commit more than `memory`.
+    /// Creates a job object in which no process can commit more than `memory` bytes.
     pub fn new(memory: Option<u64>) -> io::Result<Self> {
-        // SAFETY: both arguments are optional.
+        // SAFETY: `CreateJobObjectW` accepts null for both its security attributes and its name.
         let handle = unsafe { CreateJobObjectW(null(), null()) };
         check(!handle.is_null())?;
-        // SAFETY: the handle is new, and ours.
+        // SAFETY: the job handle was just created, and nothing else owns it.
         let job = Self(unsafe { OwnedHandle::from_raw_handle(handle) });
-        // The second flag keeps a crash from opening a dialog.
+        // `DIE_ON_UNHANDLED_EXCEPTION` keeps a crash from opening a dialog.
         job.set_limits(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION, memory)?;
         Ok(job)
     }
 
     pub fn around_this_process() -> io::Result<Self> {
         let job = Self::new(None)?;
-        // SAFETY: the job's handle is open, and a process's own always is.
+        // SAFETY: the job handle is open, and the current process's pseudo-handle is always valid.
         check(unsafe { AssignProcessToJobObject(job.0.as_raw_handle(), GetCurrentProcess()) } != 0)?;
         Ok(job)
     }
@@ -60,11 +61,11 @@ impl Job {
             limits.ProcessMemoryLimit = bytes.try_into().unwrap_or(usize::MAX);
         }
         let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
-        // SAFETY: the record is of the class and the size that are given.
+        // SAFETY: the struct passed to `SetInformationJobObject` matches the information class and the size.
         check(unsafe { SetInformationJobObject(self.0.as_raw_handle(), class, (&raw const limits).cast(), size) } != 0)
     }
 
-    /// The process waits until it is in the job, so that none of its children escapes.
+    /// Starts a process in the job. It is suspended until it has been assigned, so that none of its children escapes.
     pub fn spawn(&self, command: &mut Command, ctrl_c: CtrlC) -> io::Result<Child> {
         let group = if ctrl_c == CtrlC::Ignored { CREATE_NEW_PROCESS_GROUP } else { 0 };
         let mut child = super::spawn(command.creation_flags(CREATE_SUSPENDED | group))?;
@@ -76,9 +77,9 @@ impl Job {
     }
 
     fn admit(&self, suspended: &Child) -> io::Result<()> {
-        // SAFETY: both handles are open.
+        // SAFETY: the job handle and the child's process handle are both open.
         check(unsafe { AssignProcessToJobObject(self.0.as_raw_handle(), suspended.as_raw_handle()) } != 0)?;
-        // SAFETY: the handle is open.
+        // SAFETY: the child's process handle is open.
         match unsafe { NtResumeProcess(suspended.as_raw_handle()) } {
             0.. => Ok(()),
             status => Err(io::Error::other(format!("it could not be resumed ({status:#X})"))),
@@ -86,23 +87,25 @@ impl Job {
     }
 
     pub fn kill(&self) {
-        // SAFETY: the handle is open. If this fails, closing the job still ends its processes.
+        // SAFETY: the job handle is open. If termination fails, closing the job still kills its processes.
         unsafe { TerminateJobObject(self.0.as_raw_handle(), STATUS_CONTROL_C_EXIT as u32) };
     }
 
-    /// Lets its processes outlive it, as a compiler's server means to.
+    /// Lets the job's processes outlive the job, as a compiler's background server expects to.
     pub fn release(&self) {
-        // If this fails, the next build only has to start the server again.
+        // If clearing the limits fails, the compiler's server is killed, and the next build starts it again.
         let _ = self.set_limits(0, None);
     }
 
-    /// That of all its processes, living or dead. Wine keeps no such account.
+    /// Returns the total processor time of the job's processes, running or exited. Returns `None` under Wine, which
+    /// does no such accounting.
     pub fn processor_time(&self) -> Option<Duration> {
         let mut totals = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
         let (class, size) = (JobObjectBasicAccountingInformation, size_of_val(&totals) as u32);
-        // SAFETY: the record is of the class and the size that are given. If this fails, it stays zero.
+        // SAFETY: the struct passed to the query matches the information class and the size. On failure it stays zero.
         unsafe { QueryInformationJobObject(self.0.as_raw_handle(), class, (&raw mut totals).cast(), size, null_mut()) };
-        // The time of a short run may well be zero, but no process starts without a page fault.
+        // Zero page faults show that the system does no accounting: a short run may well take zero time, but no process
+        // starts without a page fault.
         let time = Duration::from_nanos((totals.TotalUserTime + totals.TotalKernelTime) as u64 * 100);
         (totals.TotalPageFaultCount > 0).then_some(time)
     }

@@ -1,4 +1,4 @@
-//! Windows: job objects, exception codes, and a thread for each pipe.
+//! Process control on Windows: job objects, exception codes, and a reader thread for each pipe.
 
 mod endings;
 mod group;
@@ -33,17 +33,18 @@ pub type Handle = std::os::windows::io::OwnedHandle;
 pub const NULL_DEVICE: &str = "NUL";
 pub const TERMINAL_DEVICE: &str = "CONOUT$";
 
-/// On Ctrl-C and Ctrl-Break. When the console is closed, the system ends this process all the same.
+/// Makes Ctrl-C and Ctrl-Break set the interrupt flag. Closing the console still kills this process.
 pub fn raise_flag_on_interrupt() -> io::Result<()> {
     extern "system" fn handler(_event: u32) -> BOOL {
         INTERRUPTED.store(true, Ordering::Relaxed);
         TRUE
     }
-    // SAFETY: the handler lives as long as the process, and may run on any thread.
+    // SAFETY: the console handler lives as long as the process, and is safe to run on any thread.
     if unsafe { SetConsoleCtrlHandler(Some(handler), TRUE) } == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
-/// A virus scanner holds a new program for a moment, and Wine fails about one start in some thousands.
+/// Starts a process, and retries after a transient failure: a virus scanner holds a new executable open for a moment,
+/// and Wine fails about one start in some thousands.
 pub fn spawn(command: &mut Command) -> io::Result<Child> {
     let passing = [ERROR_SHARING_VIOLATION, ERROR_INTERNAL_ERROR].map(|code| Some(code as i32));
     for milliseconds in [10, 100, 1000] {
@@ -55,26 +56,28 @@ pub fn spawn(command: &mut Command) -> io::Result<Child> {
     command.spawn()
 }
 
-/// Windows has no hard limits.
+/// Returns no ceilings, because Windows has no hard resource limits.
 pub fn ceilings() -> Ceilings {
     Ceilings::default()
 }
 
-/// A job that cannot be set up is an error.
+/// Returns no notes: on Windows, a limit that cannot be set is an error when the program starts.
 pub fn refused_limits() -> Vec<String> {
     Vec::new()
 }
 
-/// A program shares no pages with its parent, so the tool starts it itself.
+/// Returns `None`, because Windows needs no launcher process: a child shares no pages with its parent, so the tool
+/// starts programs itself.
 pub fn run_as_launcher() -> Option<ExitCode> {
     None
 }
 
-/// What this user may still write to the disk that holds `folder`, if the folder exists and its disk has a size.
+/// Returns how many bytes this user may still write to the disk that holds `folder`, or `None` if the folder does not
+/// exist or its disk reports no size.
 pub fn free_bytes(folder: &Path) -> Option<u64> {
     let name: Vec<u16> = folder.as_os_str().encode_wide().chain([0]).collect();
     let (mut free, mut total) = (0, 0);
-    // SAFETY: the name ends in a zero, and the last result is optional.
+    // SAFETY: the folder's name is null-terminated, and the last out-pointer of `GetDiskFreeSpaceExW` may be null.
     let succeeded = unsafe { GetDiskFreeSpaceExW(name.as_ptr(), &mut free, &mut total, null_mut()) } != 0;
     (succeeded && total > 0).then_some(free)
 }

@@ -1,4 +1,4 @@
-//! A program in a job of its own.
+//! Runs a program under limits, in a job object of its own.
 
 use std::io;
 use std::os::windows::io::{AsHandle, AsRawHandle};
@@ -16,15 +16,16 @@ use crate::files;
 use crate::process::launch::{Account, Activity, Launch, cannot_start};
 use crate::process::{Confinement, Ending, detach};
 
-/// How often its memory is measured. Wine does not enforce a job's limit, and forgets the peak of a dead process.
+/// How often a running program's memory is measured. Polling is needed because Wine does not enforce a job's memory
+/// limit, and forgets the peak of a process that has exited.
 pub const MEASURING_INTERVAL: Duration = Duration::from_millis(2);
-/// How often its files are. Windows has no limit on their size.
+/// How often the sizes of a running program's files are checked. Windows has no limit on file size to set.
 const FILE_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Its status, and how long it ran.
+/// A program's exit status, and how long it ran.
 type Exit = (io::Result<ExitStatus>, Duration);
 
-/// If it is dropped before it has ended, it is stopped.
+/// A program that was started under limits. Dropping this value kills the program if it has not ended.
 pub struct Running {
     job: Job,
     process: Handle,
@@ -35,17 +36,17 @@ pub struct Running {
     peak_memory: u64,
     last_measured: Instant,
     last_listed: Instant,
-    /// Processor time at the last look.
+    /// The program's processor time at the last check for a deadlock.
     time_used: Option<Duration>,
 }
 
 impl Running {
-    /// The thread that calls this is woken when the program ends.
+    /// Starts a program under limits. The calling thread is unparked when the program ends.
     pub fn start(command: &Command, [stdin, stdout, stderr]: [Handle; 3], limits: Confinement) -> Result<Self> {
         let (launch, job) = (Launch::of(command, limits), Job::new(limits.address_space)?);
         let spawned = job.spawn(launch.command().stdin(stdin).stdout(stdout).stderr(stderr), CtrlC::Ignored);
         let mut child = spawned.map_err(|error| cannot_start(command, error))?;
-        // Only now, since a virus scanner may hold up the making of a process for seconds.
+        // The clock starts after the spawn, because a virus scanner may delay the creation of a process by seconds.
         let started = Instant::now();
         let process = child.as_handle().try_clone_to_owned()?;
         let ((sender, exit), owner) = (mpsc::channel(), std::thread::current());
@@ -81,7 +82,8 @@ impl Running {
         if now == before && !self.has_ended() { Activity::Idle } else { Activity::Busy }
     }
 
-    /// Stops it if it is over a limit. Says whether it has just been seen to end.
+    /// Kills the program if it is over its memory or file-size limit. Returns true only on the call that first sees
+    /// that it has exited.
     pub fn poll(&mut self) -> Result<bool> {
         if self.has_ended() {
             return Ok(false);
@@ -99,7 +101,7 @@ impl Running {
         Ok(false)
     }
 
-    /// Stops it if it is still running.
+    /// Kills the program if it is still running, and returns its exit report.
     pub fn stop(&mut self) -> Result<Account> {
         if let Some(account) = self.account {
             return Ok(account);
@@ -111,7 +113,7 @@ impl Running {
     }
 
     fn settle(&mut self, (status, elapsed): Exit) -> Result<Account> {
-        // Its children would hold its pipes open.
+        // Surviving child processes are killed, because they would hold the program's pipes open.
         self.job.kill();
         self.measure_memory();
         let own_ending = endings::ending(status?.code().unwrap_or(-1));
@@ -122,14 +124,14 @@ impl Running {
 
     fn measure_memory(&mut self) {
         let mut counters = PROCESS_MEMORY_COUNTERS::default();
-        // SAFETY: the handle is open, and the record has the size that is given. If this fails, it stays zero.
+        // SAFETY: the process handle is open, and the size passed is that of the struct. On failure it stays zero.
         unsafe { K32GetProcessMemoryInfo(self.process.as_raw_handle(), &mut counters, size_of_val(&counters) as u32) };
         self.peak_memory = self.peak_memory.max(counters.PeakWorkingSetSize as u64);
     }
 
     fn has_flooded_a_file(&self) -> bool {
         let Some((limit, folder)) = self.limits.file_size.zip(self.folder.as_deref()) else { return false };
-        // A folder's listing has the size that a file had when it was last closed.
+        // Each file is asked for its size, because a folder listing has the size from when the file was last closed.
         let size = |file: &Path| file.metadata().map_or(0, |file| file.len());
         files::list(folder).iter().any(|file| size(file) > limit)
     }
@@ -137,7 +139,7 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        // Its folder cannot be deleted until it has gone.
+        // Dropping waits for the program to exit, because Windows cannot delete its folder until then.
         let _ = self.stop();
     }
 }

@@ -1,5 +1,5 @@
-//! Collects what programs write, and passes it on. Anonymous pipes cannot be polled, so each has a thread, which wakes
-//! the one that opened it.
+//! Captures the output of child processes and relays it between them. Anonymous pipes cannot be polled on Windows, so
+//! each has a reader thread, which wakes the thread that opened the pipe.
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::windows::io::FromRawHandle;
@@ -16,23 +16,26 @@ use crate::diagnostic::Result;
 use crate::process::capture::{Capture, Keep};
 use crate::process::{detach, interrupts};
 
-/// So that the two pipes of a relay hold about as much as one on Linux.
+/// The capacity of a pipe, chosen so that the two pipes of a relay hold about as much as one pipe on Linux.
 const PIPE_BYTES: u32 = 1 << 15;
 const CHUNK_BYTES: usize = 1 << 15;
 const CHUNKS_IN_FLIGHT: usize = 16;
-/// The pipes of a dead job close at once, but their threads may be waiting for a processor.
+/// How long to wait for remaining output once every program has exited. The pipes close at once, but their reader
+/// threads may still be waiting for a processor.
 const LAST_WORDS: Duration = Duration::from_secs(10);
 
+/// A message from a pipe's reader thread to the thread that opened the pipe.
 enum News {
     Bytes(Vec<u8>),
-    /// With the listener's input, which is the owner's to close.
+    /// The writer has closed the pipe. Carries the receiving program's stdin, which the owning thread is to close.
     Closed(Option<PipeWriter>),
 }
 
+/// A pipe that captures one output stream of a child process, and may relay it to another process.
 pub struct Stream {
     pub capture: Capture,
     source: Option<Receiver<News>>,
-    /// The input of the program that listens, once it has had all that there was.
+    /// The stdin of the program that this output is relayed to. It is here only once every byte has been relayed.
     listener: Option<PipeWriter>,
 }
 
@@ -41,13 +44,13 @@ impl Stream {
         Self { capture: Capture::new(keep), source: None, listener: None }
     }
 
-    /// The end for a program to write to.
+    /// Creates the pipe, and returns the end for the child process to write to.
     pub fn open(&mut self) -> Result<Handle> {
         self.open_for(None)
     }
 
-    /// The ends for one program to write to, and another to read from. Like the judge's pipe, it makes the first wait
-    /// when the second has not kept up.
+    /// Returns a handle for one program to write to, and a handle for another to read the same bytes from. As with the
+    /// judge's pipe, the writer blocks when the reader has not kept up.
     pub fn relay(&mut self) -> Result<(Handle, Handle)> {
         let (reader, writer) = pipe()?;
         Ok((self.open_for(Some(writer))?, reader.into()))
@@ -61,7 +64,7 @@ impl Stream {
         Ok(writer.into())
     }
 
-    /// Ends the listener's input, once it has had all that there was.
+    /// Closes the receiving program's stdin, if the writer has closed its end and every byte has been relayed.
     pub fn hang_up_when_done(&mut self) {
         self.listener = None;
     }
@@ -70,7 +73,7 @@ impl Stream {
         self.source.is_none()
     }
 
-    /// Says whether there was any news.
+    /// Handles one message from the pipe's reader thread, and returns whether there was one.
     fn poll(&mut self) -> bool {
         match self.source.as_ref().and_then(|source| source.try_recv().ok()) {
             Some(News::Bytes(bytes)) => self.capture.add(&bytes),
@@ -81,10 +84,10 @@ impl Stream {
     }
 }
 
-/// That of `io::pipe` holds only 4 KB.
+/// Creates a pipe with a larger buffer than `io::pipe` gives, which is only 4 KB.
 fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
     let (mut reader, mut writer) = (null_mut(), null_mut());
-    // SAFETY: the attributes are optional. On success, both handles are new and ours.
+    // SAFETY: `CreatePipe` accepts null security attributes. On success, both handles are new and have no other owner.
     unsafe {
         if CreatePipe(&mut reader, &mut writer, null(), PIPE_BYTES) == 0 {
             return Err(io::Error::last_os_error());
@@ -93,13 +96,15 @@ fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
     }
 }
 
-/// Runs until the speaker's end is closed, or the owner has lost interest.
+/// Copies a pipe's bytes to the owning thread, and to the receiving program if there is one. Runs until the writer
+/// closes the pipe, or the owner drops its end of the channel.
 fn pump(mut source: PipeReader, mut listener: Option<PipeWriter>, news: &SyncSender<News>, owner: &Thread) {
     let (mut buffer, mut line_ends) = (vec![0; CHUNK_BYTES], LineEnds::default());
     loop {
         let length = source.read(&mut buffer).unwrap_or(0);
         let bytes = if length > 0 { line_ends.convert(&buffer[..length]) } else { line_ends.finish() };
-        // The owner hears it first, so that it has a question before the reply.
+        // The owning thread gets the bytes before the receiving program does, so that the transcript has each query
+        // before its reply.
         if !bytes.is_empty() && news.send(News::Bytes(bytes.clone())).is_err() {
             return;
         }
@@ -115,7 +120,8 @@ fn pump(mut source: PipeReader, mut listener: Option<PipeWriter>, news: &SyncSen
     owner.unpark();
 }
 
-/// C, C++ and Python write each LF as CRLF here, and Rust does not. This undoes that, in text that comes in pieces.
+/// Converts CRLF to LF in text that arrives in chunks. On Windows, C, C++ and Python write each LF as CRLF, and Rust
+/// does not.
 #[derive(Default)]
 struct LineEnds {
     is_after_return: bool,
@@ -144,13 +150,13 @@ impl LineEnds {
     }
 }
 
-/// Text that a program wrote to a file, as it meant it.
+/// Undoes the system's translation of line ends in a program's output, by converting CRLF to LF.
 pub fn as_written(text: Vec<u8>) -> Vec<u8> {
     let mut line_ends = LineEnds::default();
     [line_ends.convert(&text), line_ends.finish()].concat()
 }
 
-/// Waits a moment for something to happen, and deals with it. Says whether anything did.
+/// Waits briefly for output to arrive or a program to exit, and handles those events. Returns whether there were any.
 pub fn step(streams: &mut [Stream], programs: &mut [&mut Running]) -> Result<bool> {
     let all_have_ended = programs.iter().all(|program| program.has_ended());
     let patience = match (all_have_ended, streams.iter().all(Stream::is_closed)) {

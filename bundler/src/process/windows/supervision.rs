@@ -1,4 +1,4 @@
-//! What this process sets up for all that it will start.
+//! Process-wide settings that make the tool's descendants die with it, and keep their crashes from opening dialogs.
 
 use std::mem::ManuallyDrop;
 
@@ -7,21 +7,22 @@ use windows_sys::Win32::UI::WindowsAndMessaging::GetDesktopWindow;
 
 use super::job::Job;
 
-/// If this process dies before it drops this, all its descendants die too. That covers the compilers, and a program
-/// that has been made and is not yet in its own job.
+/// A guard that kills all the tool's descendants if the tool dies before dropping it. That covers the compilers, and a
+/// program that has been created but is not yet in its own job object.
 pub struct Supervision(Option<ManuallyDrop<Job>>);
 
 impl Supervision {
     pub fn begin() -> Self {
-        // SAFETY: neither takes a pointer.
+        // SAFETY: neither `SetErrorMode` nor `GetDesktopWindow` takes a pointer.
         unsafe {
-            // Children inherit this mode, so that neither a crash nor a missing DLL opens a dialog.
+            // Child processes inherit the error mode, so that neither a crash nor a missing DLL opens a dialog.
             SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
-            // Wine starts a desktop for the first program that asks. If that is a linker, the desktop inherits its
-            // output, and rustc waits for the end of that for ever.
+            // Wine starts a desktop process for the first program that asks for one, so the tool asks first. If a
+            // linker asked, the desktop would inherit its output pipe, and rustc would wait for ever for that to close.
             GetDesktopWindow();
         }
-        // Only the system closes the job, since closing it could end this process. Without it, all else still works.
+        // The job handle is left for the system to close, because closing it could kill this process. If the job cannot
+        // be created, everything else still works.
         Self(Job::around_this_process().ok().map(ManuallyDrop::new))
     }
 }

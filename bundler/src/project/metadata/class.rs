@@ -1,4 +1,4 @@
-//! Checks a class problem's signature and constraints.
+//! Validates the signature and the constraints of a class problem, in which the judge calls a method of the solution.
 
 use std::ops::Range;
 

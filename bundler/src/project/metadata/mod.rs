@@ -1,4 +1,4 @@
-//! Reads `[package.metadata.arena]`, which describes a problem.
+//! Reads `[package.metadata.arena]`, the table in Cargo.toml that describes a contest problem.
 
 mod class;
 mod problem;
@@ -20,11 +20,11 @@ use tables::{HelperEntry, Manifest, RootManifest, Table};
 
 const FIX: &str = "fix the arena metadata; `cargo arena new` writes a commented example";
 
-/// A package's arena metadata, and what it inherits from its workspace.
+/// A package's `[package.metadata.arena]` table, with the settings that it inherits from its workspace.
 pub struct ArenaMetadata {
     manifest: PathBuf,
     text: String,
-    /// Where the table is, if there is one.
+    /// The byte range of the metadata table in the manifest's text, if the manifest has one.
     span: Option<Range<usize>>,
     table: Table,
     shared: SharedTable,
@@ -73,18 +73,18 @@ impl ArenaMetadata {
         self.table.include.iter().map(|folder| self.path(folder)).chain(shared).collect()
     }
 
-    /// The C++ file and the cases, as far as the metadata says where they are.
+    /// Returns the paths of the problem's C++ file, if the metadata names one, and of its folder of saved cases.
     pub fn port_and_cases(&self) -> Vec<PathBuf> {
         let cases = self.table.cases.as_ref().map_or(Path::new(CASES), |cases| cases.as_ref());
         self.table.cpp.iter().map(|port| port.as_ref().as_path()).chain([cases]).map(|path| self.path(path)).collect()
     }
 
-    /// Where `listen` got the problem.
+    /// Returns the problem's title and the URL of its page, which `listen` records when it receives the problem.
     pub fn title_and_url(&self) -> (Option<&str>, Option<&str>) {
         (self.table.title.as_deref(), self.table.url.as_deref())
     }
 
-    /// The command to submit with, and the manifest that has it.
+    /// Returns the command that submits to the judge, and the manifest that sets it: the package's or the workspace's.
     pub fn submit(&self) -> Option<(&[String], PathBuf)> {
         let shared = self.shared.submit.as_deref().map(|words| (words, self.root.join("Cargo.toml")));
         self.table.submit.as_deref().map(|words| (words, self.manifest.clone())).or(shared)
@@ -94,7 +94,8 @@ impl ArenaMetadata {
         self.table.cpp_standard
     }
 
-    /// The arena-typed function, which a bundle keeps whether or not `main` calls it by that path.
+    /// Returns the path of the Rust function that solves a class problem. A bundle keeps that function whether or not
+    /// `main` calls it by this path.
     pub fn function(&self) -> Option<&str> {
         self.table.function.as_ref().map(|function| function.as_ref().as_str())
     }
@@ -109,7 +110,7 @@ impl ArenaMetadata {
         single.flatten().chain(generators).map(Spanned::as_ref)
     }
 
-    /// The reference, and the helpers that are named by their files.
+    /// Returns the source files of the reference solution and of the helper programs that the metadata names by path.
     pub fn helper_files(&self) -> Vec<PathBuf> {
         self.named_helper_files().chain(self.reference_file()).collect()
     }
@@ -119,7 +120,8 @@ impl ArenaMetadata {
             .filter_map(|entry| if let HelperEntry::File(path) = entry { Some(self.path(path)) } else { None })
     }
 
-    /// Any word of a helper's command may be a file of the user's.
+    /// Returns every word of the helper programs' commands as a path, because any of them may name a file of the
+    /// user's.
     pub fn files_in_commands(&self) -> Vec<PathBuf> {
         let commands = self
             .helper_entries()

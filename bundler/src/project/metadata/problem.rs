@@ -1,4 +1,4 @@
-//! Checks the metadata, and makes a problem of it.
+//! Validates a package's metadata, and builds the `Problem` that it describes.
 
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
@@ -19,7 +19,8 @@ use crate::problem::samples::{Samples, Suite, Whereabouts};
 use crate::problem::{Class, Helper, Kind, Limits, NamedFiles, Port, Problem};
 
 impl ArenaMetadata {
-    /// `binary` is the program that the command line chose, if any. With no metadata, it reads standard input.
+    /// Builds the problem that the metadata describes. `binary` is the program that the command line chose, if any. A
+    /// package with no metadata is a problem whose solution reads stdin.
     pub fn problem(&self, package: &str, binary: Option<&str>, others: &Whereabouts, judge: &Judge) -> Result<Problem> {
         let table = &self.table;
         let class = self.class(self.span.clone().unwrap_or_default())?;
@@ -134,7 +135,7 @@ impl ArenaMetadata {
     fn helper(&self, program: &Spanned<HelperEntry>) -> Result<Helper> {
         match program.as_ref() {
             HelperEntry::File(path) => {
-                // So that metadata which names an executable holds on every system.
+                // A helper named `gen` also finds `gen.exe`, so that the same metadata works on every system.
                 let executable = path.with_extension(std::env::consts::EXE_EXTENSION);
                 let is_meant = path.extension().is_none() && self.path(&executable).is_file();
                 let path = if is_meant { executable } else { path.clone() };

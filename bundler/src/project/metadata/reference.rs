@@ -1,4 +1,4 @@
-//! Finds the problem's brute force, and checks its bounds.
+//! Finds the problem's reference solution, usually a brute force, and validates the tighter input bounds that it has.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use crate::files;
 use crate::problem::constraints::{Constraints, Declared};
 use crate::problem::{Class, Reference};
 
-/// The first of these that lies beside the manifest is the reference, where no key names one.
+/// If the metadata names no reference solution, it is the first of these files that exists beside the manifest.
 const USUAL_NAMES: [&str; 3] = ["brute.rs", "brute.cpp", "brute.py"];
 
 impl ArenaMetadata {

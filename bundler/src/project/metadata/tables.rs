@@ -1,4 +1,4 @@
-//! The keys of the metadata, as they are written.
+//! The TOML tables of the metadata as they are deserialised, before validation.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -32,7 +32,7 @@ pub struct RootManifest {
     pub workspace: Option<Section<SharedTable>>,
 }
 
-/// What all the problems of a workspace can share.
+/// The `[workspace.metadata.arena]` table: the settings that all the problems of a workspace share.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 pub struct SharedTable {
@@ -45,6 +45,7 @@ pub struct SharedTable {
     pub submit: Option<Vec<String>>,
 }
 
+/// The `[package.metadata.arena]` table, which describes one problem.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 pub struct Table {
