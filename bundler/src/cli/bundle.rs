@@ -59,10 +59,7 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 pub fn remark_on(bundle: &Bundle) {
-    terminal::warn(&bundle.warnings);
-    for note in &bundle.notes {
-        terminal::note(note);
-    }
+    terminal::warn_and_note(&bundle.warnings, &bundle.notes);
     if !bundle.provided.is_empty() {
         terminal::note(format_args!("left for the judge to provide: {}", listed(&bundle.provided)));
     }

@@ -55,7 +55,12 @@ mod tests {
     }
 
     #[test]
-    fn nothing_is_said_of_disks_with_room_or_of_unknown_size() {
-        assert_eq!(named(&["/roomy/cache", "/elsewhere"]), None);
+    fn a_disk_with_room_is_not_reported() {
+        assert_eq!(named(&["/roomy/cache"]), None);
+    }
+
+    #[test]
+    fn a_disk_of_unknown_size_is_not_reported() {
+        assert_eq!(named(&["/elsewhere"]), None);
     }
 }

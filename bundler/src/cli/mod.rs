@@ -29,6 +29,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::Result;
+use crate::process;
 
 /// Packs a contest solution into one small Rust file and a C++ class, and shows that they agree.
 #[derive(Parser)]
@@ -86,11 +87,11 @@ pub fn run() -> ExitCode {
     // When Cargo runs `cargo arena`, it passes `arena` as the first argument, which is skipped.
     let arguments = std::env::args_os().enumerate().filter(|(index, argument)| *index != 1 || argument != "arena");
     let command = Cli::parse_from(arguments.map(|(_, argument)| argument)).command;
-    let _supervision = crate::process::Supervision::begin();
-    let status = match crate::process::with_deep_stack(|| dispatch(command)).and_then(|outcome| outcome) {
+    let _supervision = process::Supervision::begin();
+    let status = match process::with_deep_stack(|| dispatch(command)).and_then(|outcome| outcome) {
         Ok(Status::Success) => return ExitCode::SUCCESS,
         Ok(status) => status as u8,
-        Err(_) if crate::process::interrupted() => {
+        Err(_) if process::interrupted() => {
             terminal::say("interrupted");
             return ExitCode::from(130);
         }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::options::{CppFlags, ProjectFlags, RustFlags, TestFlags};
 use super::report::{Context, Occasion, Thin};
-use super::{advice, progress, terminal};
+use super::{advice, bundle, progress, terminal};
 use crate::cpp::Precompiling;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::diff::{self, Builder, HelperCompiler, Programs, Report, SANITIZER_SLOWDOWN, Submissions, Trial, Workload};
@@ -188,7 +188,7 @@ impl<'a> Tester<'a> {
 
 fn remark_on(submissions: &Submissions) {
     if let Some(bundle) = &submissions.rust {
-        super::bundle::remark_on(bundle);
+        bundle::remark_on(bundle);
         if bundle.assurance != Assurance::Unchecked {
             terminal::remark(format_args!(
                 "Bundled {} bytes of Rust, {}",

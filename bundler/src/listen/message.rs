@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use crate::problem::task::{Sample, Streams, Task};
 use crate::problem::{Limits, NamedFiles};
+use crate::text::encoding;
 
 const MAX_SAMPLES: usize = 1000;
 /// A problem's title is cut to this many characters.
@@ -51,7 +52,7 @@ struct Stream {
 
 impl Message {
     pub fn read(body: &[u8]) -> Result<Self, String> {
-        let posted: Posted = serde_json::from_str(&crate::text::encoding::decode_lossily(body))
+        let posted: Posted = serde_json::from_str(&encoding::decode_lossily(body))
             .map_err(|error| format!("it is not a problem: {}", one_line(&error.to_string(), LONGEST_TITLE)))?;
         if posted.tests.len() > MAX_SAMPLES {
             return Err(format!("it has over {MAX_SAMPLES} samples"));

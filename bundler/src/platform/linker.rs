@@ -18,19 +18,19 @@ pub enum Linker {
 
 impl Linker {
     pub fn of_rust_target(triple: &str) -> Self {
-        match System::of_target(triple) {
-            System::Windows if triple.contains("-windows-msvc") => Self::Microsoft,
-            System::Windows => Self::MinGw,
-            System::MacOs => Self::Apple,
-            System::Linux => Self::Elf,
-        }
+        Self::of_system(System::of_target(triple), triple)
     }
 
     /// Returns the linker that a C++ compiler for this machine uses. `version` is the compiler's version output, in
     /// which Clang names its target.
     pub fn of_cpp_compiler(version: &str) -> Self {
-        match System::HERE {
-            System::Windows if version.contains("-windows-msvc") => Self::Microsoft,
+        Self::of_system(System::HERE, version)
+    }
+
+    /// Returns a system's linker. On Windows that depends on the target triple, which `description` may contain.
+    fn of_system(system: System, description: &str) -> Self {
+        match system {
+            System::Windows if description.contains("-windows-msvc") => Self::Microsoft,
             System::Windows => Self::MinGw,
             System::MacOs => Self::Apple,
             System::Linux => Self::Elf,

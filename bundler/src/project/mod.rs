@@ -21,7 +21,8 @@ pub use selection::{Selection, named_package};
 pub use workspace::{Members, Workspace, is_made_by_cargo, nearest_manifest};
 
 use crate::diagnostic::{Result, fault};
-use crate::files::journal;
+use crate::files::{self, journal};
+use crate::host::user_config;
 use crate::judge::Judge;
 use crate::problem::Problem;
 use crate::problem::statement::input::FORMAT_FILE;
@@ -69,7 +70,7 @@ impl Project {
         let is_alone = self.selection.example.is_none() && member::solutions(&self.package, &self.metadata).len() <= 1;
         let usual = files.first().filter(|_| !is_alone).cloned().unwrap_or(home.join(FORMAT_FILE));
         files.push(usual.clone());
-        files.into_iter().find(|file| crate::files::is_file(file)).unwrap_or(usual)
+        files.into_iter().find(|file| files::is_file(file)).unwrap_or(usual)
     }
 
     /// Returns the `requested` judge's profile, or else that of the metadata's judge, or else an empty profile.
@@ -88,14 +89,14 @@ impl Project {
         let mut paths = self.workspace.description();
         let targets = self.workspace.metadata.packages.iter().flat_map(|package| &package.targets);
         paths.extend(targets.map(|target| target.src_path.clone().into()));
-        paths.extend(crate::host::user_config::judges_file());
+        paths.extend(user_config::judges_file());
         paths.extend(self.metadata.helper_files().into_iter().chain(self.metadata.files_in_commands()));
         if let Ok(problem) = self.problem(&Judge::default()) {
             paths.extend(problem.written_port().cloned());
             paths.extend(problem.format_file);
             paths.extend(problem.samples.suite.map(|suite| suite.path));
             for folder in problem.samples.folders.into_iter().chain([problem.cases]) {
-                paths.extend(crate::files::list(&folder));
+                paths.extend(files::list(&folder));
                 paths.push(folder);
             }
         }

@@ -67,18 +67,23 @@ mod tests {
     }
 
     #[test]
-    fn a_mirror_or_a_language_is_the_same_page() {
-        for url in
-            ["http://m1.codeforces.net/contest/7/problem/A/", "https://codeforc.es/contest/7/problem/A?locale=en"]
-        {
-            assert_eq!(likeness("A. Twice", url), Likeness::Same, "{url}");
-        }
+    fn a_mirror_of_the_judge_has_the_same_problem() {
+        assert_eq!(likeness("A. Twice", "http://m1.codeforces.net/contest/7/problem/A/"), Likeness::Same);
     }
 
     #[test]
-    fn a_translation_keeps_its_letter() {
-        let url = format!("{CONTEST}?locale=ru");
-        assert_eq!([likeness("A. Дважды", &url), likeness("B. Трижды", &url)], [Likeness::Same, Likeness::Different]);
+    fn a_language_parameter_does_not_change_the_problem() {
+        assert_eq!(likeness("A. Twice", "https://codeforc.es/contest/7/problem/A?locale=en"), Likeness::Same);
+    }
+
+    #[test]
+    fn a_translated_title_with_the_same_label_is_the_same_problem() {
+        assert_eq!(likeness("A. Дважды", &format!("{CONTEST}?locale=ru")), Likeness::Same);
+    }
+
+    #[test]
+    fn a_translated_title_with_another_label_is_another_problem() {
+        assert_eq!(likeness("B. Трижды", &format!("{CONTEST}?locale=ru")), Likeness::Different);
     }
 
     #[test]
@@ -92,9 +97,12 @@ mod tests {
     }
 
     #[test]
-    fn another_contest_or_site_does_not() {
-        for url in ["https://codeforces.com/contest/8/problem/A", "https://judge.example/contest/7/problem/A"] {
-            assert_eq!(likeness("A. Twice", url), Likeness::Different, "{url}");
-        }
+    fn the_same_title_in_another_contest_is_another_problem() {
+        assert_eq!(likeness("A. Twice", "https://codeforces.com/contest/8/problem/A"), Likeness::Different);
+    }
+
+    #[test]
+    fn the_same_path_on_another_site_is_another_problem() {
+        assert_eq!(likeness("A. Twice", "https://judge.example/contest/7/problem/A"), Likeness::Different);
     }
 }

@@ -4,7 +4,7 @@ use heck::ToSnakeCase;
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, value};
 
 use super::Languages;
-use super::package::Blueprint;
+use super::blueprint::Blueprint;
 use super::template::ROOT_TABLES;
 use crate::diagnostic::{Result, fault};
 use crate::host::toolchain::Edition;

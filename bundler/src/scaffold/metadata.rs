@@ -3,7 +3,7 @@
 
 use toml_edit::{Key, Value};
 
-use super::package::Blueprint;
+use super::blueprint::Blueprint;
 use super::{Languages, Subject, class_code};
 use crate::problem::Limits;
 use crate::problem::case_files::CASES;
@@ -27,9 +27,13 @@ struct Table {
 }
 
 impl Table {
+    fn has(&self, key: &str) -> bool {
+        self.keys.iter().any(|known| known == key)
+    }
+
     /// Adds `key = value` unless the key is set already. `value` is in TOML syntax, and may end in a comment.
     fn set(&mut self, key: &str, value: impl std::fmt::Display) {
-        if !self.keys.iter().any(|known| known == key) {
+        if !self.has(key) {
             self.keys.push(key.into());
             self.text += &format!("{} = {value}\n", Key::new(key));
         }
@@ -57,7 +61,7 @@ impl Table {
 
     /// Adds a commented-out example of `key`, unless the key is set.
     fn suggest(&mut self, key: &str, rest_of_line: &str) {
-        if !self.keys.iter().any(|known| known == key) {
+        if !self.has(key) {
             self.text += &format!("# {key}{rest_of_line}\n");
         }
     }

@@ -1,5 +1,6 @@
 //! Creates the Cargo packages of new problems, with their metadata, samples and starter code.
 
+mod blueprint;
 mod class_code;
 mod identity;
 mod manifest;
@@ -22,7 +23,7 @@ use crate::files::{self, Staged};
 use crate::platform::paths;
 use crate::problem::statement::Statement;
 use crate::problem::task::Task;
-use package::{Blueprint, Layout};
+use blueprint::{Blueprint, Layout};
 use template::Template;
 use workspace::Host;
 

@@ -4,7 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use super::identity::{self, Likeness};
-use super::package::{Layout, sample_files, samples_folder};
+use super::blueprint::Layout;
+use super::package::{sample_files, samples_folder};
 use super::template::Template;
 use super::workspace::Host;
 use super::{Plan, Recipe, Subject, names, plan_in};

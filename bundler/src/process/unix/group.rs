@@ -7,6 +7,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use rustix::process::{Pid, Signal};
 
 use crate::diagnostic::Result;
+use crate::process::detach;
 
 /// Makes the command start in a new process group, so that Ctrl-C does not reach it.
 pub fn set_apart(command: &mut Command) -> &mut Command {
@@ -48,7 +49,7 @@ impl Group {
     /// Makes the calling process kill its own group when its parent dies, even if the parent is killed outright. The
     /// parent never writes to this process's stdin, so end-of-file there means that it has died.
     pub fn end_with_starter() -> Result<()> {
-        crate::process::detach(|| {
+        detach(|| {
             let _ = io::copy(&mut io::stdin(), &mut io::sink());
             // A process group whose id is this process's id is its own. If it leads no group, the kill does nothing.
             let _ = rustix::process::kill_process_group(rustix::process::getpid(), Signal::KILL);

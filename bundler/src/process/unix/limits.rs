@@ -1,8 +1,7 @@
 //! Sets resource limits on a child process, reads the hard limits, and records which limits the system refused.
 
 use std::io::{self, PipeWriter};
-use std::sync::Mutex;
-use std::sync::PoisonError;
+use std::sync::{Mutex, PoisonError};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};

@@ -10,6 +10,7 @@ use crate::diagnostic::Result;
 use crate::problem::Class;
 use crate::problem::constraints::{Constraints, Declared, Entry};
 use crate::problem::signature::{MAX_PARAMS, Param, Signature, is_identifier};
+use crate::text::wording::listed;
 
 impl ArenaMetadata {
     pub(super) fn class(&self, span: Range<usize>) -> Result<Option<Class>> {
@@ -20,7 +21,7 @@ impl ArenaMetadata {
                 let why = "`require` is for a class problem's arguments; standard input takes a `validator`";
                 return require.first().map_or(Ok(None), |first| Err(self.error(first.span(), why)));
             }
-            let missing = crate::text::wording::listed(
+            let missing = listed(
                 given.iter().filter(|(_, given)| !given).map(|(key, _)| format!("`{key}`")),
             );
             return Err(self.error(span, &format!("a class problem also needs {missing}")));
