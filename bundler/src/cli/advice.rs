@@ -87,7 +87,7 @@ pub fn on_doubtful_failure(report: &Report, problem: &Problem) -> Option<String>
 
 /// Returns a note if a passing search tried few inputs, because a validator slowed it or the constraints rejected most
 /// of them. Such a search finds little, and passes all the same.
-fn on_starving(report: &Report, problem: &Problem) -> Option<String> {
+fn on_too_few_inputs(report: &Report, problem: &Problem) -> Option<String> {
     problem.constraints().filter(|_| report.failure().is_none())?;
     let Supply { validated, given_up } = &report.supply;
     let cases = counted(report.cases, "case");
@@ -127,7 +127,7 @@ pub fn on_inputs(report: &Report, problem: &Problem) -> Vec<String> {
             .push(format!("no input was made from {file}, since a `generator` without a `validator` takes its place"));
     }
     doubts.extend(problem.format.get().into_iter().flat_map(|format| format.notes.clone()));
-    doubts.extend(on_starving(report, problem));
+    doubts.extend(on_too_few_inputs(report, problem));
     let assumed = problem.class().map_or(&[][..], |class| &class.constraints.assumed);
     if problem.generators.is_empty() && !assumed.is_empty() {
         doubts.push(format!(

@@ -7,7 +7,7 @@ use crate::diagnostic::Result;
 use crate::rust::{self, Bundle, Explanation, Step};
 use crate::text::wording::{grouped, listed};
 
-/// How many items of one name `--why` explains.
+/// The most items that `--why NAME` explains, when several items have that name.
 const MOST_CHAINS: usize = 5;
 
 #[derive(clap::Args)]
@@ -34,14 +34,14 @@ pub fn run(args: &Args) -> Result<Status> {
     let options = rust::Options { why: args.why.clone(), ..args.rust.options(judge) };
     let bundle = rust::bundle(&project, project.target()?, &options)?;
     remark_on(&bundle);
-    terminal::say(format_args!(
+    terminal::eprintln(format_args!(
         "Bundled {} bytes, edition {}, {}",
         grouped(bundle.text.len()),
         bundle.edition,
         bundle.assurance
     ));
     for share in &bundle.shares {
-        terminal::say(format_args!(
+        terminal::eprintln(format_args!(
             "{:>11} {:>3}%  {}",
             grouped(share.bytes),
             share.bytes * 100 / bundle.text.len().max(1),
@@ -68,19 +68,21 @@ pub fn remark_on(bundle: &Bundle) {
 fn explain(name: &str, explanation: &Explanation) {
     let chains = match explanation {
         Explanation::Chains(chains) => chains,
-        Explanation::AllKept => return terminal::say(format_args!("\n`{name}` stays because all the code does")),
-        Explanation::Removed => return terminal::say(format_args!("\n`{name}` is not in the bundle: nothing uses it")),
+        Explanation::AllKept => return terminal::eprintln(format_args!("\n`{name}` stays because all the code does")),
+        Explanation::Removed => {
+            return terminal::eprintln(format_args!("\n`{name}` is not in the bundle: nothing uses it"));
+        }
         Explanation::NotFound => {
-            return terminal::say(format_args!(
+            return terminal::eprintln(format_args!(
                 "\n`{name}` is not in the bundle: no crate that is used has an item of that name"
             ));
         }
     };
     for chain in chains.iter().take(MOST_CHAINS) {
-        terminal::say(format_args!("\n`{}` stays by way of", chain.last().map_or(name, |step| &step.item)));
+        terminal::eprintln(format_args!("\n`{}` stays by way of", chain.last().map_or(name, |step| &step.item)));
         for Step { item, place, remark } in chain {
             let remark = remark.map(|remark| format!(" ({remark})")).unwrap_or_default();
-            terminal::say(format_args!("  {item}{remark}, at {place}"));
+            terminal::eprintln(format_args!("  {item}{remark}, at {place}"));
         }
     }
     if chains.len() > MOST_CHAINS {

@@ -49,7 +49,7 @@ pub fn text(trial: &Trial, occasion: Occasion, project: &Project, problem: &Prob
             let lines = trial.input.iter().flat_map(|argument| [as_typed(argument), vec![b'\n']].concat());
             (format!("a line for each of the arena's fields ({})", listed(names)), lines.collect())
         }
-        None => ("the whole input".to_owned(), with_plain_line_ends(&diff::as_text(&trial.input, None))),
+        None => ("the whole input".to_owned(), trim_lines(&diff::as_text(&trial.input, None))),
     };
     let file = file_of(project, problem);
     files::write_atomic(&file, &input)?;
@@ -74,7 +74,7 @@ fn as_typed(argument: &Value) -> Vec<u8> {
 
 /// Trims each line of an input and ends it with one newline. A judge's validator rejects trailing spaces, and a last
 /// line without a newline.
-fn with_plain_line_ends(input: &[u8]) -> Vec<u8> {
+fn trim_lines(input: &[u8]) -> Vec<u8> {
     let lines = input.strip_suffix(b"\n").unwrap_or(input).split(|&byte| byte == b'\n');
     lines.flat_map(|line| [line.trim_ascii_end(), b"\n"].concat()).collect()
 }

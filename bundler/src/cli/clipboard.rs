@@ -54,7 +54,7 @@ pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
             .help("that does no harm in a comment; if they are in a string, upload the file")]);
     }
     if let Some((_, tool)) = tools().find(|(file, tool)| pipe_to(file, tool, text).unwrap_or(false)) {
-        terminal::remark(format_args!("Copied {what} to the clipboard, with {}.", tool[0]));
+        terminal::eprintln_once(format_args!("Copied {what} to the clipboard, with {}.", tool[0]));
         return Ok(());
     }
     let request = format!("\x1b]52;c;{}\x07", base64::engine::general_purpose::STANDARD.encode(text));
@@ -64,7 +64,7 @@ pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
             .note("the clipboard still holds what it held before")
             .help(INSTALL_A_TOOL)
     })?;
-    terminal::remark(format_args!(
+    terminal::eprintln_once(format_args!(
         "Asked the terminal to copy {what} (OSC 52). It does not confirm, so look at what you paste."
     ));
     Ok(())
@@ -73,7 +73,7 @@ pub fn copy(bytes: &[u8], what: &str) -> Result<()> {
 fn pipe_to(file: &Path, tool: &[&str], text: &str) -> std::io::Result<bool> {
     // Some clipboard programs keep running to serve the clipboard, so they must not hold the tool's output open, or be
     // killed with a run of `watch`.
-    let mut child = process::set_apart(&mut Command::new(file))
+    let mut child = process::in_new_process_group(&mut Command::new(file))
         .args(&tool[1..])
         .stdin(Stdio::piped())
         .stdout(Stdio::null())

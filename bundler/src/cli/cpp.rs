@@ -76,7 +76,7 @@ pub fn run(args: &Args) -> Result<Status> {
         None => (compiler.build(&source, Stage::Syntax)?.1, "compiles"),
     };
     terminal::warn(&warnings);
-    terminal::say(format_args!(
+    terminal::eprintln(format_args!(
         "Expanded {} to {} bytes, C++{}, {checked}",
         paths::shown(file),
         grouped(source.text.len()),

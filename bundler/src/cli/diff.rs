@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::testing::{Shared, Tested, Tester};
+use super::testing::{SharedFlags, Tested, Tester};
 use super::{Status, advice, challenge, report, terminal};
 use crate::diagnostic::{Result, fault};
 use crate::diff::{Input, Trial, Workload};
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedFlags,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
@@ -47,8 +47,8 @@ pub fn run(args: &Args) -> Result<Status> {
             &fault!("the input is the text `{file}` itself").help("for what that file holds, use `--case-file`")
         ]);
     }
-    let given = args.case_file.as_deref().map(files::read_text).transpose()?.or(args.case.clone());
-    let workload = given
+    let case_text = args.case_file.as_deref().map(files::read_text).transpose()?.or(args.case.clone());
+    let workload = case_text
         .map(|text| read_input(text, &problem))
         .transpose()?
         .map_or_else(|| args.shared.test.workload(), Workload::One);
@@ -62,11 +62,11 @@ pub fn run(args: &Args) -> Result<Status> {
         return Err(fault!("not tested: there is nothing to run, as {lack}").help(cure));
     }
     if args.json {
-        terminal::emit(format!("{}\n", report::json(&report, &problem, &context)).as_bytes())?;
+        terminal::write_stdout(format!("{}\n", report::json(&report, &problem, &context)).as_bytes())?;
     } else {
-        terminal::show(report::text(&report, &problem, &context))?;
+        terminal::print(report::text(&report, &problem, &context))?;
         if let Some(trial) = report.failure().filter(|_| args.cpp.is_some()) {
-            terminal::show(challenge::text(trial, context.occasion, &project, &problem)?.unwrap_or_default())?;
+            terminal::print(challenge::text(trial, context.occasion, &project, &problem)?.unwrap_or_default())?;
         }
     }
     if let Some(trial) = report.failure().filter(|_| args.save) {
@@ -87,7 +87,7 @@ fn read_input(text: String, problem: &Problem) -> Result<Input> {
 fn save(trial: &Trial, problem: &Problem) -> Result<()> {
     let signature = problem.signature();
     if let Some(case) = CaseFiles::of(problem)?.find(&trial.input)? {
-        terminal::say(format_args!("The case is already saved, at {}", case.place));
+        terminal::eprintln(format_args!("The case is already saved, at {}", case.place));
         return Ok(());
     }
     // An overflowing case is saved without its answer. If the Rust got a saved answer right in spite of the overflow,
@@ -99,6 +99,6 @@ fn save(trial: &Trial, problem: &Problem) -> Result<()> {
         (None, Some(_)) => ", without an answer",
         (None, None) => ", without an answer: it is not known which one is right",
     };
-    terminal::say(format_args!("Saved the case in {}{caveat}", paths::shown(&file)));
+    terminal::eprintln(format_args!("Saved the case in {}{caveat}", paths::shown(&file)));
     Ok(())
 }

@@ -16,7 +16,7 @@ use crate::problem::task::{Streams, Task};
 use crate::process;
 use crate::scaffold::{Arrival, Languages, Round};
 use crate::text::wording::{counted, listed};
-use crate::watch::{Choice, Preparer, Scope, Watcher};
+use crate::watch::{Preparer, WatchScope, WatchedProblem, Watcher};
 
 /// How long `listen` waits for a problem to arrive before it checks on the background build.
 const PAUSE: Duration = Duration::from_millis(100);
@@ -45,13 +45,13 @@ pub struct Args {
 
 /// Tracks which problems of each batch have arrived, and how many problems could not be saved.
 #[derive(Default)]
-struct Tally {
+struct BatchTally {
     batches: BTreeMap<String, BTreeSet<(String, Option<String>)>>,
     has_whole_batch: bool,
     unsaved: usize,
 }
 
-impl Tally {
+impl BatchTally {
     /// Records the arrival of a problem in its batch. A problem that is sent twice counts once.
     fn count(&mut self, task: Task, batch: Option<Batch>) {
         let Batch { id, size } = batch.unwrap_or(Batch { id: String::new(), size: 1 });
@@ -64,17 +64,18 @@ impl Tally {
 pub fn run(args: &Args) -> Result<Status> {
     let round = Round::here(args.recipe.recipe(Languages::Rust))?;
     let Listener { port, deliveries } = Listener::start(args.port)?;
-    terminal::say(format_args!(
+    terminal::eprintln(format_args!(
         "Listening on port {port}. Click Competitive Companion's plus on the page of a problem or a contest."
     ));
-    let mut tally = Tally::default();
-    let flags =
-        |choice: &Choice| [choice.package_flag(), choice.binary_flag(), Vec::from_iter(copy_flag(args))].concat();
+    let mut tally = BatchTally::default();
+    let flags = |choice: &WatchedProblem| {
+        [choice.package_flag(), choice.binary_flag(), Vec::from_iter(copy_flag(args))].concat()
+    };
     if args.watch {
-        let tell = watch::teller(args.copy);
-        return watch::keep_watching(Watcher::start(Scope::Round, &flags, &tell)?, |pause, watcher| {
+        let notify = watch::event_printer(args.copy);
+        return watch::keep_watching(Watcher::start(WatchScope::Round, &flags, &notify)?, |pause, watcher| {
             if let Ok(delivery) = deliveries.recv_timeout(pause) {
-                take(delivery, &round, &mut tally, || watcher.look_for_problems());
+                handle_delivery(delivery, &round, &mut tally, || watcher.look_for_problems());
             }
         });
     }
@@ -83,14 +84,14 @@ pub fn run(args: &Args) -> Result<Status> {
         let mut preparer = Preparer::for_round();
         while !process::interrupted() {
             if let Ok(delivery) = deliveries.recv_timeout(PAUSE) {
-                take(delivery, &round, &mut tally, || preparer.look_at_round());
+                handle_delivery(delivery, &round, &mut tally, || preparer.look_at_round());
             }
             preparer.step(&flags);
         }
         return Err(fault!("interrupted"));
     }
     for delivery in deliveries {
-        take(delivery, &round, &mut tally, || {});
+        handle_delivery(delivery, &round, &mut tally, || {});
         if tally.has_whole_batch {
             break;
         }
@@ -108,7 +109,7 @@ fn copy_flag(args: &Args) -> Option<OsString> {
 
 /// Saves a received problem, reports it and answers its sender. `when_written` is called once the files exist, before
 /// the user or the sender is told.
-fn take(delivery: Delivery, round: &Round, tally: &mut Tally, when_written: impl FnOnce()) {
+fn handle_delivery(delivery: Delivery, round: &Round, tally: &mut BatchTally, when_written: impl FnOnce()) {
     let (Message { task, batch, notes }, reply) = match delivery {
         Ok(delivered) => delivered,
         Err(refusal) => return terminal::warn([&refusal]),
@@ -120,7 +121,7 @@ fn take(delivery: Delivery, round: &Round, tally: &mut Tally, when_written: impl
             reply.done();
         }
         Err(error) => {
-            terminal::say(error.note(format!("so {:?} was not saved", task.title)).as_error());
+            terminal::eprintln(error.note(format!("so {:?} was not saved", task.title)).as_error());
             tally.unsaved += 1;
             reply.failed();
         }
@@ -147,7 +148,7 @@ fn announce(task: &Task, arrival: Arrival, of_message: Vec<String>) {
         }
     };
     // A write error is ignored: the problems are worth saving even if nobody reads stdout.
-    let _ = terminal::show(format_args!("{line}\n"));
+    let _ = terminal::print(format_args!("{line}\n"));
     for note in notes {
         terminal::note(note);
     }

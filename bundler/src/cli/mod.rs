@@ -92,16 +92,16 @@ pub fn run() -> ExitCode {
         Ok(Status::Success) => return ExitCode::SUCCESS,
         Ok(status) => status as u8,
         Err(_) if process::interrupted() => {
-            terminal::say("interrupted");
+            terminal::eprintln("interrupted");
             return ExitCode::from(130);
         }
         Err(error) => {
-            terminal::say(error.as_error());
+            terminal::eprintln(error.as_error());
             2
         }
     };
     if let Some(error) = disk::if_full() {
-        terminal::say(error.as_error());
+        terminal::eprintln(error.as_error());
     }
     ExitCode::from(status)
 }
@@ -124,7 +124,7 @@ fn dispatch(command: Command) -> Result<Status> {
             // In its bash script, clap_complete spells a hyphenated command name in two ways, and then no flag
             // completes.
             let script = String::from_utf8_lossy(&script).replace("cargo__subcmd__arena", "cargo__arena");
-            terminal::emit(script.as_bytes()).map(|()| Status::Success)
+            terminal::write_stdout(script.as_bytes()).map(|()| Status::Success)
         }
     }
 }

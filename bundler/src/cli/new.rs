@@ -16,7 +16,7 @@ use crate::problem::signature::Scalar;
 use crate::problem::statement::{self, AnyStatement, Statement, TaskStatement};
 use crate::problem::task::Task;
 use crate::problem::value::Value;
-use crate::scaffold::{self, Languages, Plan, Subject};
+use crate::scaffold::{self, Languages, ProblemSpec, ScaffoldPlan};
 use crate::text::wording::{counted, listed};
 
 #[derive(clap::Args)]
@@ -54,9 +54,9 @@ pub fn run(args: &Args) -> Result<Status> {
     let statement = args.from.as_deref().map(read_statement).transpose()?;
     let unknown = Task::default();
     let subject = match &statement {
-        Some(AnyStatement::Class(statement)) => Subject::Class(statement),
-        Some(AnyStatement::Task(statement)) => Subject::Program(&statement.task),
-        None => Subject::Program(&unknown),
+        Some(AnyStatement::Class(statement)) => ProblemSpec::Class(statement),
+        Some(AnyStatement::Task(statement)) => ProblemSpec::Program(&statement.task),
+        None => ProblemSpec::Program(&unknown),
     };
     let plan = scaffold::plan(&args.folders, subject, &args.recipe.recipe(Languages::Both))?;
     if !args.dry_run {
@@ -67,7 +67,7 @@ pub fn run(args: &Args) -> Result<Status> {
     } else {
         as_text(statement.as_ref(), &plan, args)
     };
-    terminal::emit(report.as_bytes()).map(|()| Status::Success)
+    terminal::write_stdout(report.as_bytes()).map(|()| Status::Success)
 }
 
 fn is_address(path: &Path) -> bool {
@@ -80,13 +80,13 @@ fn read_statement(path: &Path) -> Result<AnyStatement> {
         return statement::read(&files::read_bytes(path)?, path);
     }
     if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
-        terminal::say("Paste the statement, then press Enter and Ctrl-D.");
+        terminal::eprintln("Paste the statement, then press Enter and Ctrl-D.");
     }
     let name = "standard input";
     statement::read(&files::read_capped(std::io::stdin(), name)?, name.as_ref())
 }
 
-fn as_json(statement: Option<&AnyStatement>, plan: &Plan) -> serde_json::Value {
+fn as_json(statement: Option<&AnyStatement>, plan: &ScaffoldPlan) -> serde_json::Value {
     let mut object = match statement {
         Some(AnyStatement::Class(statement)) => class_as_json(statement),
         Some(AnyStatement::Task(statement)) => task_as_json(statement),
@@ -134,7 +134,7 @@ fn class_as_json(statement: &Statement) -> serde_json::Value {
     })
 }
 
-fn as_text(statement: Option<&AnyStatement>, plan: &Plan, args: &Args) -> String {
+fn as_text(statement: Option<&AnyStatement>, plan: &ScaffoldPlan, args: &Args) -> String {
     let mut lines = match statement {
         Some(AnyStatement::Class(statement)) => what_was_read(statement),
         Some(AnyStatement::Task(statement)) => what_was_read_of_task(statement),

@@ -22,7 +22,7 @@ impl OutputFlags {
     /// it cannot be pasted by mistake.
     pub fn deliver(&self, text: &[u8], sources: &[PathBuf], too_large: Option<&Diagnostic>) -> Result<Status> {
         if let Some(error) = too_large {
-            terminal::say(error.as_error());
+            terminal::eprintln(error.as_error());
             return Ok(Status::WouldFail);
         }
         match &self.output {
@@ -33,7 +33,7 @@ impl OutputFlags {
                 files::write_atomic(path, text)?;
             }
             _ if self.copy => {}
-            _ => terminal::emit(text)?,
+            _ => terminal::write_stdout(text)?,
         }
         if self.copy {
             clipboard::copy(text, "the submission")?;

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::preview::{self, Failure};
+use super::preview::{self, FailureKey};
 use super::terminal::{self, DOUBTFUL};
-use super::testing::{Shared, Tested, Tester};
+use super::testing::{SharedFlags, Tested, Tester};
 use super::{Status, clipboard, remarks, report};
 use crate::diagnostic::{Result, fault};
 use crate::diff::Submissions;
 use crate::judge::Judge;
-use crate::pack::{self, Kept};
+use crate::pack::{self, Backup};
 use crate::platform::paths;
 use crate::problem::{Port, Problem};
 use crate::project::Project;
@@ -28,12 +28,12 @@ pub enum Language {
 
 /// The flags that `pack` and `watch` share.
 #[derive(clap::Args)]
-pub struct Flags {
+pub struct PackFlags {
     /// Put a submission on the clipboard [default: C++ for a class problem or if it is derived, otherwise Rust]
     #[arg(long, value_name = "LANG")]
     pub copy: Option<Option<Language>>,
     #[command(flatten)]
-    pub shared: Shared,
+    pub shared: SharedFlags,
 }
 
 #[derive(clap::Args)]
@@ -49,11 +49,11 @@ pub struct Args {
     #[arg(long = watch::PREPARE_FLAG, hide = true)]
     only_prepares: bool,
     #[command(flatten)]
-    flags: Flags,
+    flags: PackFlags,
 }
 
 /// A submission file in the `dist` folder.
-pub struct Written<'a> {
+pub struct DistFile<'a> {
     language: Language,
     pub path: PathBuf,
     pub text: &'a [u8],
@@ -108,19 +108,19 @@ pub fn run(args: &Args) -> Result<Status> {
 /// Tests the submissions and writes them to `dist`. If they would fail, it prints why and returns `None`. `note_suffix`
 /// is appended to the note that says that nothing was written.
 pub fn pack(
-    flags: &Shared,
+    flags: &SharedFlags,
     project: &Project,
     problem: &Problem,
     judge: Judge,
     caller: Caller,
-    what_else: &str,
+    note_suffix: &str,
 ) -> Result<Option<Tested>> {
-    let stale = || format!("{}{what_else}", on_stale_files(problem));
+    let stale = || format!("{}{note_suffix}", on_stale_files(problem));
     let tested = Tester::new(flags, project, problem, judge)
         .and_then(|tester| test_and_write(&tester, flags, caller))
         .map_err(|error| error.note(stale()))?;
     if tested.is_none() {
-        terminal::say(terminal::as_note(stale()));
+        terminal::eprintln(terminal::as_note(stale()));
     }
     Ok(tested)
 }
@@ -134,32 +134,32 @@ fn on_stale_files(problem: &Problem) -> String {
     }
 }
 
-fn test_and_write(tester: &Tester<'_>, flags: &Shared, caller: Caller) -> Result<Option<Tested>> {
+fn test_and_write(tester: &Tester<'_>, flags: &SharedFlags, caller: Caller) -> Result<Option<Tested>> {
     let Tester { project, problem, .. } = *tester;
     let shown = if caller == Caller::Watch { preview::show(tester)? } else { None };
     let tested = tester.test(None, flags.test.workload())?;
     let Tested { submissions, helper_sources, report, context } = &tested;
-    let is_opening = |file: &Written<'_>| memchr::memmem::find(file.text, scaffold::UNSOLVED.as_bytes()).is_some();
+    let is_opening = |file: &DistFile<'_>| memchr::memmem::find(file.text, scaffold::UNSOLVED.as_bytes()).is_some();
     if report.cases == 0 && files_of(problem, submissions).iter().any(is_opening) {
-        terminal::show(format_args!("The solution still says \"{}\"\n", scaffold::UNSOLVED))?;
+        terminal::print(format_args!("The solution still says \"{}\"\n", scaffold::UNSOLVED))?;
         return Ok(None);
     }
-    let is_repeat = shown.is_some() && Failure::in_report(report) == shown;
+    let is_repeat = shown.is_some() && FailureKey::in_report(report) == shown;
     let has_passed = context.status(report) == Status::Success;
     if has_passed && caller == Caller::Watch {
         report::brief::notes_on_pass(report, problem, context).iter().for_each(terminal::note);
     } else if !is_repeat {
-        terminal::show(report::text(report, problem, context))?;
+        terminal::print(report::text(report, problem, context))?;
     }
     if !has_passed {
         return Ok(None);
     }
     if shown.is_some() {
-        terminal::say(terminal::as_note(ON_FAILED_DRAFT));
+        terminal::eprintln(terminal::as_note(ON_FAILED_DRAFT));
     }
-    for Kept { original, copy } in pack::write(project, problem, submissions, helper_sources)? {
+    for Backup { original, copy } in pack::write(project, problem, submissions, helper_sources)? {
         let (original, copy) = (paths::shown(&original), paths::shown(&copy));
-        terminal::say(terminal::as_note(format_args!(
+        terminal::eprintln(terminal::as_note(format_args!(
             "{original} was not as `pack` left it, so it is kept as {copy}; an edit there is not in the new submission"
         )));
     }
@@ -167,15 +167,15 @@ fn test_and_write(tester: &Tester<'_>, flags: &Shared, caller: Caller) -> Result
 }
 
 /// Returns the problem's submission files, with the one that the user is likelier to paste first.
-pub fn files_of<'a>(problem: &Problem, submissions: &'a Submissions) -> Vec<Written<'a>> {
+pub fn files_of<'a>(problem: &Problem, submissions: &'a Submissions) -> Vec<DistFile<'a>> {
     let [rust_path, cpp_path] = pack::destinations(problem);
-    let rust = submissions.rust.as_ref().map(|bundle| Written {
+    let rust = submissions.rust.as_ref().map(|bundle| DistFile {
         language: Language::Rust,
         path: rust_path,
         text: bundle.text.as_bytes(),
         dialect: format!("Rust {}", bundle.edition),
     });
-    let cpp = submissions.cpp.as_ref().map(|(source, compiler)| Written {
+    let cpp = submissions.cpp.as_ref().map(|(source, compiler)| DistFile {
         language: Language::Cpp,
         path: cpp_path,
         text: &source.text,
@@ -187,12 +187,12 @@ pub fn files_of<'a>(problem: &Problem, submissions: &'a Submissions) -> Vec<Writ
 }
 
 /// Returns the submission in the `wanted` language, or the first submission if no language is requested.
-pub fn chosen<'f, 'a>(files: &'f [Written<'a>], wanted: Option<Language>) -> Option<&'f Written<'a>> {
+pub fn chosen<'f, 'a>(files: &'f [DistFile<'a>], wanted: Option<Language>) -> Option<&'f DistFile<'a>> {
     files.iter().find(|file| wanted.is_none_or(|wanted| wanted == file.language))
 }
 
 /// Copies one submission to the clipboard, and returns its path as messages show it.
-fn copy_one(files: &[Written<'_>], wanted: Option<Language>) -> Result<String> {
+fn copy_one(files: &[DistFile<'_>], wanted: Option<Language>) -> Result<String> {
     let file =
         chosen(files, wanted).ok_or_else(|| fault!("cannot copy: this problem has no solution in that language"))?;
     let path = paths::shown(&file.path);
@@ -203,7 +203,7 @@ fn copy_one(files: &[Written<'_>], wanted: Option<Language>) -> Result<String> {
 fn announce(problem: &Problem, tested: &Tested) -> Result<()> {
     let untested = if tested.report.cases == 0 { ", not tested" } else { "" };
     let mut text = String::from("\n");
-    for Written { language, path, text: submission, dialect } in files_of(problem, &tested.submissions) {
+    for DistFile { language, path, text: submission, dialect } in files_of(problem, &tested.submissions) {
         let place = match (problem.class(), language) {
             (Some(_), Language::Rust) => "a judge that runs whole programs",
             (Some(_), Language::Cpp) => "the arena's editor",
@@ -212,20 +212,20 @@ fn announce(problem: &Problem, tested: &Tested) -> Result<()> {
         let (path, size) = (paths::shown(&path), grouped(submission.len()));
         text += &format!("Wrote {path} ({size} bytes{untested}): paste into {place}, as {dialect}\n");
     }
-    terminal::show(text)
+    terminal::print(text)
 }
 
 fn announce_briefly(problem: &Problem, tested: &Tested, copied: Option<&str>) -> Result<()> {
-    let describe = |file: &Written<'_>| {
+    let describe = |file: &DistFile<'_>| {
         let path = paths::shown(&file.path);
         let copied = if copied == Some(&path) { ", copied" } else { "" };
         format!("{path} ({} bytes{copied})", grouped(file.text.len()))
     };
     let files: Vec<String> = files_of(problem, &tested.submissions).iter().map(describe).collect();
-    let warnings = match terminal::warnings_held_back() {
+    let warnings = match terminal::suppressed_warnings() {
         0 => String::new(),
         count => format!(", with {DOUBTFUL}{} as before{DOUBTFUL:#}", counted(count, "warning")),
     };
     let outcome = report::brief::of_pass(&tested.report, problem, &tested.context);
-    terminal::show(format_args!("{outcome}. Wrote {}{warnings}\n", files.join(" and ")))
+    terminal::print(format_args!("{outcome}. Wrote {}{warnings}\n", files.join(" and ")))
 }

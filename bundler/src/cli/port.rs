@@ -2,7 +2,7 @@
 
 use super::options::ProjectFlags;
 use super::output::OutputFlags;
-use super::report::{self, Context};
+use super::report::{self, ReportContext};
 use super::{Status, advice, progress, terminal};
 use crate::cpp::{self, Expanded, HeaderLayout, Stage};
 use crate::diagnostic::{Diagnostic, Result};
@@ -71,15 +71,15 @@ impl Porter<'_> {
                 report = self.check(&source)?;
             }
             if let Some(trial) = report.failure().filter(|trial| trial.is_cpp_at_fault()) {
-                let context = Context::of_saved_cases(Some(trial), self.project, self.problem)?;
+                let context = ReportContext::of_saved_cases(Some(trial), self.project, self.problem)?;
                 report.notes.push(advice::ON_WRONG_TRANSLATION.into());
-                terminal::say(report::text(&report, self.problem, &context).trim_end());
+                terminal::eprintln(report::text(&report, self.problem, &context).trim_end());
                 return Ok(Status::WouldFail);
             }
             report.notes.iter().for_each(terminal::note);
             self.summary(&report)
         };
-        terminal::say(format_args!("Derived {} bytes of C++, {checked}", grouped(source.text.len())));
+        terminal::eprintln(format_args!("Derived {} bytes of C++, {checked}", grouped(source.text.len())));
         let files_read = [self.project.files_read(), source.files_read].concat();
         output.deliver(&source.text, &files_read, source.too_large.as_ref())
     }

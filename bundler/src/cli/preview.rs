@@ -8,24 +8,24 @@ use crate::diff::{Input, Report, Verdict};
 /// The verdict and the input of a failure, which identify it. The real submission decides the result, and this only
 /// avoids printing a failure that the preview has already shown.
 #[derive(PartialEq)]
-pub struct Failure(Verdict, Input);
+pub struct FailureKey(Verdict, Input);
 
-impl Failure {
+impl FailureKey {
     pub fn in_report(report: &Report) -> Option<Self> {
         report.failure().map(|trial| Self(trial.verdict(), trial.input.clone()))
     }
 }
 
 /// Runs the saved cases on a quick build and prints the results. Returns the failure that it printed, if any.
-pub fn show(tester: &Tester<'_>) -> Result<Option<Failure>> {
+pub fn show(tester: &Tester<'_>) -> Result<Option<FailureKey>> {
     match tester.try_draft() {
         Ok(None) => Ok(None),
         Ok(Some((report, context))) => {
-            terminal::show(match report.failure() {
+            terminal::print(match report.failure() {
                 Some(_) => report::text(&report, tester.problem, &context),
                 None => report::brief::of_saved_cases(&report, tester.problem),
             })?;
-            Ok(Failure::in_report(&report))
+            Ok(FailureKey::in_report(&report))
         }
         // A class problem's quick build is an unchecked bundle, whose errors do not point at the user's own lines. So
         // they are left for the full build to report.

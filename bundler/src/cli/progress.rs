@@ -11,14 +11,14 @@ use crate::text::wording::counted;
 
 const STEPS: f64 = 1000.0;
 
-pub struct Display {
+pub struct ProgressDisplay {
     bar: Option<ProgressBar>,
     started: Instant,
     time: Option<Duration>,
     cases: Option<usize>,
 }
 
-impl Display {
+impl ProgressDisplay {
     pub fn new(workload: &Workload) -> Self {
         let (time, cases) =
             if let Workload::Search { budget, .. } = workload { (budget.time, budget.cases) } else { (None, None) };
@@ -32,12 +32,12 @@ impl Display {
     }
 }
 
-impl Progress for Display {
+impl Progress for ProgressDisplay {
     fn begin(&self, kind: &'static str) {
         match &self.bar {
             Some(bar) => bar.set_prefix(kind),
             None if remarks::are_remembered() => {}
-            None => terminal::say(format_args!("Running: {kind}")),
+            None => terminal::eprintln(format_args!("Running: {kind}")),
         }
     }
 

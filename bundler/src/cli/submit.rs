@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::pack::{self, Caller, Language, Written};
-use super::testing::Shared;
+use super::pack::{self, Caller, DistFile, Language};
+use super::testing::SharedFlags;
 use super::{Status, terminal};
 use crate::diagnostic::{Result, fault};
 use crate::files::{self, journal};
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "LANG")]
     lang: Option<Language>,
     #[command(flatten)]
-    shared: Shared,
+    shared: SharedFlags,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<Status> {
             .help("submit again, to test and send the new version"));
     }
     let copy = private_copy(file, &project)?;
-    terminal::say(format_args!("\nRunning {}", submitter.shown(&copy)?));
+    terminal::eprintln(format_args!("\nRunning {}", submitter.shown(&copy)?));
     submitter.run(&copy).map(|()| Status::Success)
 }
 
@@ -69,7 +69,7 @@ fn saved_meanwhile(reads: &Path, project: &Project) -> Result<Option<PathBuf>> {
 
 /// Writes a copy of the submission for the submit command to send. The file in `dist` is not used, because `watch` may
 /// replace it while the command waits for a password.
-fn private_copy(file: &Written<'_>, project: &Project) -> Result<PathBuf> {
+fn private_copy(file: &DistFile<'_>, project: &Project) -> Result<PathBuf> {
     let folder = project.workspace.arena_folder().join("submitted").join(project.package.name.as_str());
     let copy = folder.join(file.path.file_name().unwrap_or_default());
     files::write_atomic(&copy, file.text)?;

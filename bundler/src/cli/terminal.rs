@@ -14,15 +14,15 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const LABEL: Style = Style::new().bold();
 
-static HELD_BACK: AtomicUsize = AtomicUsize::new(0);
+static SUPPRESSED_WARNINGS: AtomicUsize = AtomicUsize::new(0);
 
 /// Writes a result to stdout, byte for byte.
-pub fn emit(bytes: &[u8]) -> Result<()> {
+pub fn write_stdout(bytes: &[u8]) -> Result<()> {
     tolerate_closed_pipe(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))
 }
 
 /// Writes a result to stdout. Its colours are removed where they are not wanted.
-pub fn show(text: impl Display) -> Result<()> {
+pub fn print(text: impl Display) -> Result<()> {
     tolerate_closed_pipe(write!(anstream::stdout(), "{text}"))
 }
 
@@ -31,21 +31,21 @@ fn tolerate_closed_pipe(written: io::Result<()>) -> Result<()> {
     written.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error.into()) })
 }
 
-pub fn say(line: impl Display) {
+pub fn eprintln(line: impl Display) {
     // A failure to write to stderr is ignored, because there is nowhere left to report it.
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
 /// Prints a line to stderr, unless an earlier run under the same `watch` has printed it.
-pub fn remark(line: impl Display) {
+pub fn eprintln_once(line: impl Display) {
     let line = line.to_string();
     if remarks::is_new(&line) {
-        say(line);
+        eprintln(line);
     }
 }
 
 pub fn note(text: impl Display) {
-    remark(as_note(text));
+    eprintln_once(as_note(text));
 }
 
 pub fn as_note(text: impl Display) -> String {
@@ -60,17 +60,17 @@ pub fn warn_and_note(warnings: &[Diagnostic], notes: &[String]) {
 }
 
 /// Returns how many warnings this run did not print, because an earlier run under `watch` had printed them.
-pub fn warnings_held_back() -> usize {
-    HELD_BACK.load(Ordering::Relaxed)
+pub fn suppressed_warnings() -> usize {
+    SUPPRESSED_WARNINGS.load(Ordering::Relaxed)
 }
 
 pub fn warn<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>) {
     for warning in warnings {
         let text = warning.as_warning();
         if remarks::is_new(&text) {
-            say(text);
+            eprintln(text);
         } else {
-            HELD_BACK.fetch_add(1, Ordering::Relaxed);
+            SUPPRESSED_WARNINGS.fetch_add(1, Ordering::Relaxed);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::options::{CppFlags, ProjectFlags, RustFlags, TestFlags};
-use super::report::{Context, Occasion, Thin};
+use super::report::{Occasion, ReportContext, Thin};
 use super::{advice, bundle, progress, terminal};
 use crate::cpp::Precompiling;
 use crate::diagnostic::{Diagnostic, Result};
@@ -20,7 +20,7 @@ use crate::text::wording::grouped;
 use crate::{cpp, process};
 
 #[derive(clap::Args)]
-pub struct Shared {
+pub struct SharedFlags {
     #[command(flatten)]
     pub test: TestFlags,
     #[command(flatten)]
@@ -35,7 +35,7 @@ pub struct Tested {
     pub submissions: Submissions,
     pub helper_sources: Vec<PathBuf>,
     pub report: Report,
-    pub context: Context,
+    pub context: ReportContext,
 }
 
 pub struct Tester<'a> {
@@ -50,7 +50,7 @@ pub struct Tester<'a> {
 }
 
 impl<'a> Tester<'a> {
-    pub fn new(args: &Shared, project: &'a Project, problem: &'a Problem, judge: Judge) -> Result<Self> {
+    pub fn new(args: &SharedFlags, project: &'a Project, problem: &'a Problem, judge: Judge) -> Result<Self> {
         process::catch_interrupts()?;
         let rust = args.rust.options(judge);
         let cpp_flags = args.cpp_flags.options(rust.style.minify, rust.skip_check);
@@ -84,7 +84,7 @@ impl<'a> Tester<'a> {
     }
 
     /// Runs the saved cases on a quick, unverified build of one solution. Returns `None` if there is no case to run.
-    pub fn try_draft(&self) -> Result<Option<(Report, Context)>> {
+    pub fn try_draft(&self) -> Result<Option<(Report, ReportContext)>> {
         let Self { project, problem, .. } = *self;
         if problem.lacks_interactor() || self.saved.cases().next().is_none() {
             return Ok(None);
@@ -92,7 +92,7 @@ impl<'a> Tester<'a> {
         let programs = self.build_draft()?;
         let mut report = diff::diff(problem, &programs, &self.saved, Workload::Saved, &progress::Silent)?;
         report.notes.extend(self.advice_on_failure(&report));
-        let context = Context::of_saved_cases(report.failure(), project, problem)?;
+        let context = ReportContext::of_saved_cases(report.failure(), project, problem)?;
         Ok(Some((report, context)))
     }
 
@@ -127,7 +127,7 @@ impl<'a> Tester<'a> {
             Workload::Saved | Workload::One(_) => (None, None),
         };
         let occasion = if let Workload::One(_) = workload { Occasion::AskedFor } else { Occasion::Found };
-        let progress = progress::Display::new(&workload);
+        let progress = progress::ProgressDisplay::new(&workload);
         let report = diff::diff(problem, &programs, &self.saved, workload, &progress);
         drop(progress);
         let shortfalls = programs.limits_not_given();
@@ -140,16 +140,16 @@ impl<'a> Tester<'a> {
         let of_cpp = submissions.cpp.iter().flat_map(|(source, _)| &source.too_large);
         let too_large: Vec<_> = of_rust.chain(of_cpp).collect();
         for error in &too_large {
-            terminal::say(error.as_error());
+            terminal::eprintln(error.as_error());
         }
         let has_passed = occasion == Occasion::Found && report.cases > 0 && report.failure().is_none();
-        let context = Context {
+        let context = ReportContext {
             thin: has_passed.then(|| Thin::of(&report, problem, budget, member::folder_of(&project.package))).flatten(),
             seed: seed.filter(|_| report.covered.len() > 1),
             occasion,
             doubt: advice::on_doubtful_failure(&report, problem).filter(|_| seed.is_some()),
             is_too_large: !too_large.is_empty(),
-            ..Context::of_saved_cases(report.failure(), project, problem)?
+            ..ReportContext::of_saved_cases(report.failure(), project, problem)?
         };
         Ok(Tested { submissions, helper_sources: programs.files_read, report, context })
     }
@@ -190,7 +190,7 @@ fn remark_on(submissions: &Submissions) {
     if let Some(bundle) = &submissions.rust {
         bundle::remark_on(bundle);
         if bundle.assurance != Assurance::Unchecked {
-            terminal::remark(format_args!(
+            terminal::eprintln_once(format_args!(
                 "Bundled {} bytes of Rust, {}",
                 grouped(bundle.text.len()),
                 bundle.assurance

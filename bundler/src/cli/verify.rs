@@ -28,11 +28,11 @@ pub fn run(args: &Args) -> Result<Status> {
     let (project, judge) = args.project.open()?;
     match rust::verify(&project, &args.file, &args.dialect.options(judge))? {
         Comparison::Same(assurance) => {
-            terminal::show(format_args!("{} is {assurance}\n", paths::shown(&args.file)))?;
+            terminal::print(format_args!("{} is {assurance}\n", paths::shown(&args.file)))?;
             Ok(Status::Success)
         }
         Comparison::Differs(report) => {
-            terminal::say(report.as_error());
+            terminal::eprintln(report.as_error());
             Ok(Status::WouldFail)
         }
     }

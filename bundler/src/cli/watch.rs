@@ -9,7 +9,7 @@ use super::{Status, clipboard, pack};
 use crate::diagnostic::{Result, fault};
 use crate::platform::paths;
 use crate::process;
-use crate::watch::{Choice, Copied, Event, Scope, Watcher};
+use crate::watch::{Copied, WatchEvent, WatchScope, WatchedProblem, Watcher};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -18,34 +18,34 @@ Examples:
   cargo arena watch -p b --saved")]
 pub struct Args {
     #[command(flatten)]
-    flags: pack::Flags,
+    flags: pack::PackFlags,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
     let selection = args.flags.shared.project.selection();
     // The flags of `watch` are passed on as typed: clap has validated them, and they mean the same to `pack`.
     let typed: Vec<OsString> = std::env::args_os().skip_while(|word| word != "watch").skip(1).collect();
-    let flags = |choice: &Choice| {
+    let flags = |choice: &WatchedProblem| {
         let package = choice.package_flag().into_iter().filter(|_| args.flags.shared.project.package.is_none());
         package.chain(choice.binary_flag()).chain(typed.iter().cloned()).collect()
     };
-    let tell = teller(args.flags.copy);
-    let watcher = Watcher::start(Scope::Selected(selection), &flags, &tell)?;
+    let notify = event_printer(args.flags.copy);
+    let watcher = Watcher::start(WatchScope::Selected(selection), &flags, &notify)?;
     keep_watching(watcher, |pause, _| std::thread::sleep(pause))
 }
 
 /// Runs the watch loop until Ctrl-C. `pause` is called between polls, and may spend the time that it gets on other
 /// work.
-pub fn keep_watching(mut watcher: Watcher<'_>, mut rest: impl FnMut(Duration, &mut Watcher<'_>)) -> Result<Status> {
+pub fn keep_watching(mut watcher: Watcher<'_>, mut pause: impl FnMut(Duration, &mut Watcher<'_>)) -> Result<Status> {
     while !process::interrupted() {
-        rest(watcher.step()?, &mut watcher);
+        pause(watcher.step()?, &mut watcher);
     }
     Err(fault!("interrupted"))
 }
 
 /// Returns the callback that prints the events of `watch`. `copy` is the value of `--copy`. If there is no clipboard,
 /// this warns once, because the individual runs say nothing about it.
-pub fn teller(copy: Option<Option<pack::Language>>) -> impl Fn(Event<'_>) {
+pub fn event_printer(copy: Option<Option<pack::Language>>) -> impl Fn(WatchEvent<'_>) {
     let clipboard = match copy {
         None => Clipboard::Unused,
         Some(_) if clipboard::is_available() => Clipboard::Used,
@@ -55,7 +55,7 @@ pub fn teller(copy: Option<Option<pack::Language>>) -> impl Fn(Event<'_>) {
             Clipboard::Unused
         }
     };
-    move |event| tell(event, clipboard)
+    move |event| print_event(event, clipboard)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,30 +64,31 @@ enum Clipboard {
     Unused,
 }
 
-fn tell(event: Event<'_>, clipboard: Clipboard) {
+fn print_event(event: WatchEvent<'_>, clipboard: Clipboard) {
     match event {
-        Event::Starting(choice, saved) => {
+        WatchEvent::Starting(choice, saved) => {
             let cause = saved.map(|path| format!(", after a change to {}", paths::shown(path))).unwrap_or_default();
-            terminal::say(format_args!("\n{LABEL}=== {}{LABEL:#}{cause}", choice.name()));
+            terminal::eprintln(format_args!("\n{LABEL}=== {}{LABEL:#}{cause}", choice.name()));
         }
-        Event::Dropped => {
+        WatchEvent::Dropped => {
             // The killed run may have left its progress bar on the current line.
             let fresh_line = if std::io::stderr().is_terminal() { "\n" } else { "" };
-            terminal::say(format_args!("{fresh_line}=== Dropped, for a newer save"));
+            terminal::eprintln(format_args!("{fresh_line}=== Dropped, for a newer save"));
         }
-        Event::Ended { status: Some(0), .. } => {
-            terminal::say(format_args!("{GOOD}=== Packed{GOOD:#}. Waiting for a save"))
+        WatchEvent::Ended { status: Some(0), .. } => {
+            terminal::eprintln(format_args!("{GOOD}=== Packed{GOOD:#}. Waiting for a save"))
         }
-        Event::Ended { problem, status, last_copied } => {
+        WatchEvent::Ended { problem, status, last_copied } => {
             let outcome = if status.is_some() { "Not ready" } else { "The run was killed" };
-            let held = if clipboard == Clipboard::Used { on_clipboard(problem, last_copied) } else { String::new() };
-            terminal::say(format_args!("{BAD}=== {outcome}{BAD:#}. {held}Waiting for a save"));
+            let reminder =
+                if clipboard == Clipboard::Used { on_clipboard(problem, last_copied) } else { String::new() };
+            terminal::eprintln(format_args!("{BAD}=== {outcome}{BAD:#}. {reminder}Waiting for a save"));
         }
-        Event::Failed(error) => terminal::say(error.as_error()),
+        WatchEvent::Failed(error) => terminal::eprintln(error.as_error()),
     }
 }
 
-fn on_clipboard(failed: &Choice, last_copied: Option<&Copied>) -> String {
+fn on_clipboard(failed: &WatchedProblem, last_copied: Option<&Copied>) -> String {
     match last_copied {
         None => "Nothing has been copied yet. ".into(),
         Some(Copied { problem, file }) if problem == failed => {

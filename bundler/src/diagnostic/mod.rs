@@ -51,11 +51,11 @@ impl fmt::Display for Place {
 }
 
 #[derive(Clone, Debug)]
-pub struct Diagnostic(Box<Parts>);
+pub struct Diagnostic(Box<DiagnosticParts>);
 
 #[derive(Clone, Debug, Default)]
-struct Parts {
-    what: String,
+struct DiagnosticParts {
+    message: String,
     place: Option<Place>,
     detail: Option<String>,
     notes: Vec<String>,
@@ -69,8 +69,8 @@ macro_rules! fault {
 pub(crate) use fault;
 
 impl Diagnostic {
-    pub fn new(what: impl Into<String>) -> Self {
-        Self(Box::new(Parts { what: what.into(), ..Parts::default() }))
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(DiagnosticParts { message: message.into(), ..DiagnosticParts::default() }))
     }
 
     /// Sets the diagnostic's source position, unless it has one already: the position that was set first is more exact.
@@ -101,10 +101,9 @@ impl Diagnostic {
         self
     }
 
-    /// Returns a diagnostic with the message `what` at the same position, with this one's message as a note on the
-    /// cause.
-    pub fn demoted_under(self, what: &str) -> Self {
-        Self::new(what).at(self.0.place).note(self.0.what)
+    /// Returns a new diagnostic at the same position, which has this one's message as a note on its cause.
+    pub fn demoted_under(self, message: &str) -> Self {
+        Self::new(message).at(self.0.place).note(self.0.message)
     }
 
     /// Replaces the diagnostic's position with a quotation from `lines`. Use it when the position counts lines that
@@ -124,8 +123,8 @@ impl Diagnostic {
     }
 
     fn render(&self, level: Level<'_>) -> String {
-        let Parts { what, place, detail, notes, help } = &*self.0;
-        let mut group = Group::with_title(level.primary_title(what));
+        let DiagnosticParts { message, place, detail, notes, help } = &*self.0;
+        let mut group = Group::with_title(level.primary_title(message));
         if let Some(place) = place {
             group = with_source(group, place);
         }
@@ -156,7 +155,7 @@ fn with_source<'a>(group: Group<'a>, place: &Place) -> Group<'a> {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.what)?;
+        f.write_str(&self.0.message)?;
         match &self.0.place {
             Some(place) => write!(f, " ({place})"),
             None => Ok(()),

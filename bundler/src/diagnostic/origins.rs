@@ -62,20 +62,20 @@ impl Origins {
 
     /// Rewrites each `NAME:LINE` and `NAME:LINE:COLUMN` in a program's output to the user's file and line. `name` is
     /// the file name that the submission was compiled under.
-    pub fn trace(&self, name: &str, said: &str) -> String {
-        if !said.contains(name) {
-            return said.to_owned();
+    pub fn trace(&self, name: &str, output: &str) -> String {
+        if !output.contains(name) {
+            return output.to_owned();
         }
         let traced = |found: &Captures<'_>| match self.place_of(name, found) {
             Some(place) => format!("{}{place}", &found[1]),
             None => found[0].to_owned(),
         };
-        PLACE.replace_all(said, traced).into_owned()
+        PLACE.replace_all(output, traced).into_owned()
     }
 
     /// Returns, in order, the user's source lines that a program's output refers to: those that `trace` would insert.
-    pub fn places_in(&self, name: &str, said: &str) -> impl Iterator<Item = Place> {
-        PLACE.captures_iter(said).filter_map(move |found| self.place_of(name, &found))
+    pub fn places_in(&self, name: &str, output: &str) -> impl Iterator<Item = Place> {
+        PLACE.captures_iter(output).filter_map(move |found| self.place_of(name, &found))
     }
 
     fn place_of(&self, name: &str, found: &Captures<'_>) -> Option<Place> {
@@ -89,11 +89,11 @@ impl Origins {
 mod tests {
     use super::*;
 
-    fn traced(said: &str) -> String {
+    fn traced(output: &str) -> String {
         let mut origins = Origins::default();
         origins.add((1, 0), "a.rs".as_ref(), 7);
         origins.add((1, 20), "b.rs".as_ref(), 9);
-        origins.trace("main.rs", said)
+        origins.trace("main.rs", output)
     }
 
     #[test]

@@ -122,9 +122,9 @@ pub fn keep_scratch_in(folder: &Path) {
 
 /// Creates a scratch folder, which is deleted when the returned value is dropped.
 pub fn scratch() -> Result<tempfile::TempDir> {
-    let made =
+    let created =
         tempfile::Builder::new().prefix("scratch-").tempdir_in(SCRATCH_HOME.get().cloned().map_or_else(root, Ok)?);
-    made.map_err(|error| fault!("{error}").help(NEEDS_WRITABLE_FOLDER))
+    created.map_err(|error| fault!("{error}").help(NEEDS_WRITABLE_FOLDER))
 }
 
 /// Returns the cached folder for `key`. On a cache miss, `build` fills it first.
@@ -138,7 +138,7 @@ pub fn watching_folder(kind: &str, key: Key, build: impl FnOnce(&Path) -> Result
     let path = path_of(kind, key)?;
     if path.exists() {
         mark_used(&path);
-        if is_sound(&path) {
+        if is_valid(&path) {
             return Ok(path);
         }
         discard(&path);
@@ -148,13 +148,13 @@ pub fn watching_folder(kind: &str, key: Key, build: impl FnOnce(&Path) -> Result
     write_checked(&staged.path().join(SEAL), &(content_of(staged.path()), watched))?;
     // The rename fails if another run has just created the entry, which is then used. It also fails on Windows while a
     // program of the outdated entry is still running, and then the scratch folder is used instead.
-    if fs_err::rename(staged.path(), &path).is_ok() || is_sound(&path) {
+    if fs_err::rename(staged.path(), &path).is_ok() || is_valid(&path) {
         return Ok(path);
     }
     Ok(staged.keep())
 }
 
-fn is_sound(folder: &Path) -> bool {
+fn is_valid(folder: &Path) -> bool {
     let seal = read_checked::<(Key, Watched)>(&folder.join(SEAL));
     seal.is_some_and(|(content, watched)| content == content_of(folder) && watched.unchanged())
 }

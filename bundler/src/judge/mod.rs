@@ -189,13 +189,13 @@ impl Judge {
 
     /// Returns the C++ standard to compile as: the `requested` one, or else the judge's newest, or else 17. Fails if
     /// the judge does not offer the requested one.
-    pub fn cpp_standard(&self, asked: Option<u32>) -> Result<u32> {
+    pub fn cpp_standard(&self, requested: Option<u32>) -> Result<u32> {
         let offered = self.cpp_standards.as_deref().unwrap_or_default();
-        match asked {
-            Some(asked) if !offered.is_empty() && !offered.contains(&asked) => {
-                Err(fault!("{} does not take C++{asked}", self.name).help(format!("it takes {}", listed(offered))))
+        match requested {
+            Some(requested) if !offered.is_empty() && !offered.contains(&requested) => {
+                Err(fault!("{} does not take C++{requested}", self.name).help(format!("it takes {}", listed(offered))))
             }
-            _ => Ok(asked.or(offered.iter().max().copied()).unwrap_or(17)),
+            _ => Ok(requested.or(offered.iter().max().copied()).unwrap_or(17)),
         }
     }
 

@@ -29,8 +29,8 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub fn start(asked: Option<u16>) -> Result<Self> {
-        let sockets = match asked {
+    pub fn start(requested: Option<u16>) -> Result<Self> {
+        let sockets = match requested {
             Some(port) => bind(port).map_err(|error| {
                 fault!("cannot listen on port {port}: {error}").help("stop what has it, or choose another `--port`")
             })?,
@@ -79,7 +79,7 @@ fn accept(socket: &TcpListener, sender: Arc<SyncSender<Delivery>>) {
 fn serve(stream: TcpStream, sender: &SyncSender<Delivery>) {
     let read = match http::read_post(&stream) {
         Ok(None) => return,
-        Ok(Some(body)) => Message::read(&body).map_err(|why| http::Refusal::new(http::BAD_REQUEST, why)),
+        Ok(Some(body)) => Message::read(&body).map_err(|why| http::HttpRefusal::new(http::BAD_REQUEST, why)),
         Err(refusal) => Err(refusal),
     };
     let reply = Reply::to(stream);

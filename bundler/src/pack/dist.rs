@@ -8,16 +8,16 @@ use crate::diagnostic::Result;
 use crate::files::{self, Staged};
 
 /// A backup of a file in `dist` that was about to be overwritten, and that differed from what the tool had written.
-pub struct Kept {
+pub struct Backup {
     pub original: PathBuf,
     pub copy: PathBuf,
 }
 
 /// Writes the submissions, all in full before any is renamed into place, and returns the backups that it made. The
 /// folder `records` holds hashes of what was written. If it is lost, the only cost is one needless backup.
-pub fn write(submissions: &[(PathBuf, &[u8])], records: &Path) -> Result<Vec<Kept>> {
+pub fn write(submissions: &[(PathBuf, &[u8])], records: &Path) -> Result<Vec<Backup>> {
     let staged = submissions.iter().map(|(path, text)| Staged::new(path, text)).collect::<Result<Vec<_>>>()?;
-    let mut kept = Vec::new();
+    let mut backups = Vec::new();
     for &(ref path, text) in submissions {
         let record = records.join(fingerprint(path.as_os_str().as_encoded_bytes()));
         // The old file is read without the `files` module, whose journal would make `watch` take its replacement for a
@@ -25,13 +25,13 @@ pub fn write(submissions: &[(PathBuf, &[u8])], records: &Path) -> Result<Vec<Kep
         let old = if path.exists() { fs_err::read(path)? } else { text.to_owned() };
         let is_ours = std::fs::read_to_string(&record).is_ok_and(|written| written.contains(&fingerprint(&old)));
         if old != text && !is_ours {
-            kept.push(Kept { original: path.clone(), copy: keep(path, &old)? });
+            backups.push(Backup { original: path.clone(), copy: back_up(path, &old)? });
         }
         // `watch` may kill this run at any moment, so the record lists the hashes of both the old and the new content.
         files::write_atomic(&record, format!("{}\n{}\n", fingerprint(&old), fingerprint(text)))?;
     }
     staged.into_iter().try_for_each(Staged::commit)?;
-    Ok(kept)
+    Ok(backups)
 }
 
 fn fingerprint(bytes: &[u8]) -> String {
@@ -39,7 +39,7 @@ fn fingerprint(bytes: &[u8]) -> String {
 }
 
 /// Saves `content` beside `path` as `NAME.edited.EXTENSION`, or as `NAME.edited-N.EXTENSION` with the first free N.
-fn keep(path: &Path, content: &[u8]) -> Result<PathBuf> {
+fn back_up(path: &Path, content: &[u8]) -> Result<PathBuf> {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     let mut copy = path.with_extension(format!("edited.{extension}"));
     let mut number = 1;

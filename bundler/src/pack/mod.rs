@@ -6,7 +6,7 @@ mod submit;
 
 use std::path::{Path, PathBuf};
 
-pub use dist::Kept;
+pub use dist::Backup;
 pub use named_files::check_input_name;
 pub use submit::Submitter;
 
@@ -169,7 +169,7 @@ pub fn write(
     problem: &Problem,
     submissions: &Submissions,
     helpers: &[PathBuf],
-) -> Result<Vec<Kept>> {
+) -> Result<Vec<Backup>> {
     let (rust, cpp) = (submissions.rust.as_ref(), submissions.cpp.as_ref().map(|(source, _)| source));
     let mut files_read = [&project.files_read(), helpers].concat();
     files_read.extend(rust.into_iter().flat_map(|bundle| bundle.files_read.clone()));

@@ -1,5 +1,5 @@
-//! The conventions of Linux, Windows and macOS, for this machine and for a judge's. The calls that start and stop
-//! programs are in `process`.
+//! How Linux, Windows and macOS differ in paths, shells and linkers, on this machine and on a judge's. The system calls
+//! that start and stop programs are in `process`.
 
 pub mod linker;
 pub mod paths;

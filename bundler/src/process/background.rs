@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{Read, Seek};
 use std::process::{Command, Output, Stdio};
 
-use super::system::Family;
+use super::system::ProcessTree;
 use crate::diagnostic::Result;
 
 /// An external program that runs in the background. Dropping this value kills the program if it has not finished.
 pub struct Background {
-    family: Family,
+    tree: ProcessTree,
     /// The program's stdout and stderr go to files, because nothing would drain a pipe while it runs.
     stdout: File,
     stderr: File,
@@ -21,17 +21,17 @@ impl Background {
     pub fn start(command: &mut Command, install: &str, scratch: &std::path::Path) -> Result<Self> {
         let (stdout, stderr) = (tempfile::tempfile_in(scratch)?, tempfile::tempfile_in(scratch)?);
         command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        let family = Family::start(command).map_err(|error| super::cannot_run(command, &error, install))?;
-        Ok(Self { family, stdout, stderr })
+        let tree = ProcessTree::start(command).map_err(|error| super::cannot_run(command, &error, install))?;
+        Ok(Self { tree, stdout, stderr })
     }
 
     /// Kills the program and the processes that it has started.
     pub fn stop_with_children(self) {
-        self.family.stop_children();
+        self.tree.stop_children();
     }
 
     pub fn finish(mut self) -> Result<Output> {
-        let status = self.family.parent.wait()?;
+        let status = self.tree.parent.wait()?;
         Ok(Output { status, stdout: content(&mut self.stdout)?, stderr: content(&mut self.stderr)? })
     }
 }
@@ -56,8 +56,8 @@ mod tests {
         tool.args(["-c", "(sleep 20 >/dev/null; echo survived) >pipe & wait"]).current_dir(&folder);
         let running = Background::start(&mut tool, "", folder.path()).unwrap();
         // Opening the FIFO blocks until the child has started, and reading it blocks until the child has ended.
-        let said = File::open(pipe).unwrap();
+        let fifo = File::open(pipe).unwrap();
         running.stop_with_children();
-        assert_eq!(std::io::read_to_string(said).unwrap(), "");
+        assert_eq!(std::io::read_to_string(fifo).unwrap(), "");
     }
 }

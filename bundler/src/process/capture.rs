@@ -2,7 +2,7 @@
 
 use super::MAX_OUTPUT_BYTES;
 
-const KEPT_CHATTER_BYTES: usize = 1 << 20;
+const MAX_LOG_BYTES: usize = 1 << 20;
 
 /// Which part of a stream to keep. `Start` and `End` keep a megabyte or so.
 pub enum Keep {
@@ -11,12 +11,12 @@ pub enum Keep {
     End,
 }
 
-pub struct Capture {
+pub struct OutputBuffer {
     keep: Keep,
     pub bytes: Vec<u8>,
 }
 
-impl Capture {
+impl OutputBuffer {
     pub fn new(keep: Keep) -> Self {
         Self { keep, bytes: Vec::new() }
     }
@@ -24,8 +24,8 @@ impl Capture {
     pub fn add(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
         match self.keep {
-            Keep::Start => self.bytes.truncate(KEPT_CHATTER_BYTES),
-            Keep::End if self.bytes.len() > 2 * KEPT_CHATTER_BYTES => drop(self.bytes.drain(..KEPT_CHATTER_BYTES)),
+            Keep::Start => self.bytes.truncate(MAX_LOG_BYTES),
+            Keep::End if self.bytes.len() > 2 * MAX_LOG_BYTES => drop(self.bytes.drain(..MAX_LOG_BYTES)),
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::capture::Keep;
 use super::launch::{self, Activity};
-use super::system::{self, Running, Stream};
+use super::system::{self, OutputPipe, Running};
 use super::{Confinement, Conversation, Ending, Speaker, Talk};
 use crate::diagnostic::Result;
 
@@ -30,27 +30,28 @@ pub fn converse(
     solution: &Command,
     limits: Confinement,
     interactor: &Command,
-    is_content: impl Fn(Ending) -> bool,
+    is_accepted: impl Fn(Ending) -> bool,
 ) -> Result<Conversation> {
-    let mut streams = [Keep::All, Keep::All, Keep::End, Keep::End].map(Stream::new);
+    let mut streams = [Keep::All, Keep::All, Keep::End, Keep::End].map(OutputPipe::new);
     let [questions, replies, solutions_errors, interactors_errors] = &mut streams;
-    let ((asking, hearing_questions), (replying, hearing_replies)) = (questions.relay()?, replies.relay()?);
-    let of_interactor = [hearing_questions, replying, interactors_errors.open()?];
-    let of_solution = [hearing_replies, asking, solutions_errors.open()?];
+    let ((solution_stdout, interactor_stdin), (interactor_stdout, solution_stdin)) =
+        (questions.relay()?, replies.relay()?);
+    let of_interactor = [interactor_stdin, interactor_stdout, interactors_errors.open()?];
+    let of_solution = [solution_stdin, solution_stdout, solutions_errors.open()?];
     let interactor = launch::start(interactor, of_interactor, Confinement::in_time_only(limits.time))?;
     let programs = [launch::start(solution, of_solution, limits)?, interactor];
     let mut exchange = Exchange { programs, streams, first_to_end: None, talk: Talk::default(), recorded: [0; 2] };
 
-    let stopped = exchange.watch(limits.time, is_content)?;
+    let stopped = exchange.watch(limits.time, is_accepted)?;
     let Exchange { programs: [solution, interactor], streams, first_to_end, mut talk, recorded } = exchange;
     for ((speaker, stream), recorded) in SPEAKERS.into_iter().zip(&streams).zip(recorded) {
         if recorded < stream.capture.bytes.len() {
             talk.add(speaker, &stream.capture.bytes[recorded..]);
         }
     }
-    let finish = |mut program: Running, errors: &Stream| {
+    let finish = |mut program: Running, errors: &OutputPipe| {
         let reason = stopped.filter(|&reason| reason == Ending::Flooded || !program.has_ended());
-        program.stop().map(|account| account.finished(reason, &errors.capture.bytes))
+        program.stop().map(|report| report.finished(reason, &errors.capture.bytes))
     };
     Ok(Conversation {
         solution: finish(solution, &streams[2])?,
@@ -63,7 +64,7 @@ pub fn converse(
 struct Exchange {
     programs: [Running; 2],
     /// The stdout pipes of the solution and the interactor, followed by their stderr pipes.
-    streams: [Stream; 4],
+    streams: [OutputPipe; 4],
     first_to_end: Option<Speaker>,
     talk: Talk,
     /// For each program, how many bytes of its stdout have been added to the transcript.
@@ -73,14 +74,14 @@ struct Exchange {
 impl Exchange {
     /// Relays the programs' output until the run is over. Returns the reason to kill them, if they flooded their
     /// output, timed out or deadlocked.
-    fn watch(&mut self, time_limit: Duration, is_content: impl Fn(Ending) -> bool) -> Result<Option<Ending>> {
+    fn watch(&mut self, time_limit: Duration, is_accepted: impl Fn(Ending) -> bool) -> Result<Option<Ending>> {
         let (started, mut silence) = (Instant::now(), Silence::new());
         loop {
             let had_ended = self.programs.iter().all(Running::has_ended);
-            let was_refused = self.programs[1].ending().is_some_and(|ending| !is_content(ending));
-            let has_moved = self.step()?;
-            let is_drained = !has_moved || self.streams[3].is_closed();
-            if (had_ended && !has_moved) || (was_refused && is_drained) {
+            let was_refused = self.programs[1].ending().is_some_and(|ending| !is_accepted(ending));
+            let had_events = self.step()?;
+            let is_drained = !had_events || self.streams[3].is_closed();
+            if (had_ended && !had_events) || (was_refused && is_drained) {
                 return Ok(None);
             }
             if self.streams.iter().any(|stream| stream.capture.is_flooded()) {
@@ -90,7 +91,7 @@ impl Exchange {
             if started.elapsed() > time_limit * 2 + TALK_ALLOWANCE + for_lines {
                 return Ok(Some(Ending::TimedOut));
             }
-            if has_moved {
+            if had_events {
                 silence = Silence::new();
             } else if silence.is_deadlock(&mut self.programs, time_limit) {
                 return Ok(Some(Ending::Deadlocked));
@@ -99,12 +100,14 @@ impl Exchange {
     }
 
     fn step(&mut self) -> Result<bool> {
-        let heard = [0, 1].map(|index| self.streams[index].capture.bytes.len());
-        let has_moved = system::step(&mut self.streams, &mut self.programs.each_mut())?;
+        let old_lengths = [0, 1].map(|index| self.streams[index].capture.bytes.len());
+        let had_events = system::step(&mut self.streams, &mut self.programs.each_mut())?;
         for (index, speaker) in SPEAKERS.into_iter().enumerate() {
-            let said = &self.streams[index].capture.bytes;
-            for line_end in memchr::memchr_iter(b'\n', &said[heard[index]..]).map(|at| heard[index] + at + 1) {
-                self.talk.add(speaker, &said[self.recorded[index]..line_end]);
+            let output = &self.streams[index].capture.bytes;
+            for line_end in
+                memchr::memchr_iter(b'\n', &output[old_lengths[index]..]).map(|at| old_lengths[index] + at + 1)
+            {
+                self.talk.add(speaker, &output[self.recorded[index]..line_end]);
                 self.recorded[index] = line_end;
             }
             // A program's peer gets end-of-file only after the exit has been recorded, so it is known which of the two
@@ -114,33 +117,33 @@ impl Exchange {
                 self.streams[index].hang_up_when_done();
             }
         }
-        Ok(has_moved)
+        Ok(had_events)
     }
 }
 
 /// A period in which neither the solution nor the interactor has written anything.
 struct Silence {
     since: Instant,
-    last_look: Instant,
+    last_check: Instant,
     /// How many consecutive checks have found neither program busy.
-    idle_looks: u32,
+    idle_checks: u32,
 }
 
 impl Silence {
     fn new() -> Self {
         let now = Instant::now();
-        Self { since: now, last_look: now, idle_looks: 0 }
+        Self { since: now, last_check: now, idle_checks: 0 }
     }
 
     /// Returns whether the two programs are deadlocked. Where the system cannot tell a wait on a pipe from a sleep, the
     /// silence has to last for the whole time limit.
     fn is_deadlock(&mut self, programs: &mut [Running; 2], time_limit: Duration) -> bool {
-        if self.last_look.elapsed() <= SUSPECT_SILENCE {
+        if self.last_check.elapsed() <= SUSPECT_SILENCE {
             return false;
         }
         let activities = programs.each_mut().map(Running::activity);
-        self.last_look = Instant::now();
-        self.idle_looks = if activities.contains(&Activity::Busy) { 0 } else { self.idle_looks + 1 };
-        self.idle_looks >= 2 && (activities == [Activity::WaitsOnPipe; 2] || self.since.elapsed() >= time_limit)
+        self.last_check = Instant::now();
+        self.idle_checks = if activities.contains(&Activity::Busy) { 0 } else { self.idle_checks + 1 };
+        self.idle_checks >= 2 && (activities == [Activity::WaitsOnPipe; 2] || self.since.elapsed() >= time_limit)
     }
 }

@@ -32,7 +32,7 @@ pub fn cost_of_start() -> Duration {
 
 /// A command and its limits, in a form that can be sent to another process.
 #[derive(Serialize, Deserialize)]
-pub struct Launch {
+pub struct LaunchSpec {
     program: OsString,
     arguments: Vec<OsString>,
     variables: Vec<(OsString, OsString)>,
@@ -40,7 +40,7 @@ pub struct Launch {
     pub limits: Confinement,
 }
 
-impl Launch {
+impl LaunchSpec {
     pub fn of(command: &Command, limits: Confinement) -> Self {
         let (program, folder) = (Path::new(command.get_program()), command.get_current_dir());
         // A relative program such as `./gen` is joined to the command's folder. Unix looks for it there, but Windows
@@ -76,20 +76,20 @@ pub fn cannot_start(command: &Command, why: impl std::fmt::Display) -> Diagnosti
 
 /// How a program ended, and the time and memory that it used.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Account {
+pub struct ExitReport {
     pub ending: Ending,
     pub elapsed: Duration,
     pub processor_time: Duration,
     pub peak_memory: u64,
 }
 
-impl Account {
+impl ExitReport {
     /// Combines the exit report with the program's stderr. If the tool killed the program, `reason` replaces the exit
     /// status.
     pub fn finished(self, reason: Option<Ending>, stderr: &[u8]) -> Finished {
         let Self { ending, elapsed, processor_time, peak_memory } = self;
         let stderr = String::from_utf8_lossy(stderr).into_owned();
-        let ending = reason.unwrap_or(super::system::ending_with(ending, &stderr));
+        let ending = reason.unwrap_or(super::system::corrected_ending(ending, &stderr));
         Finished { ending, answer: Vec::new(), printed: Vec::new(), stderr, elapsed, processor_time, peak_memory }
     }
 }

@@ -1,4 +1,4 @@
-//! Runs one program under limits.
+//! Runs one program under limits of time, memory and output, and captures what it writes.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use super::capture::Keep;
-use super::system::{self, Handle, Running, Stream};
+use super::system::{self, Handle, OutputPipe, Running};
 use super::{Confinement, Ending, Finished, MAX_OUTPUT_BYTES, launch};
 use crate::diagnostic::Result;
 
@@ -24,7 +24,7 @@ pub fn run_limited(command: &Command, input: &[u8], limits: Confinement, scratch
     let mut input_file = tempfile::tempfile_in(scratch)?;
     input_file.write_all(input)?;
     input_file.rewind()?;
-    let mut streams = [Keep::All, Keep::End].map(Stream::new);
+    let mut streams = [Keep::All, Keep::End].map(OutputPipe::new);
     let mut running = launch::start(command, [input_file.into(), streams[0].open()?, streams[1].open()?], limits)?;
     let stopped = watch(&mut running, &mut streams, None, limits)?;
     let [answer, stderr] = streams.map(|stream| stream.capture.bytes);
@@ -39,7 +39,7 @@ pub fn run_limited(command: &Command, input: &[u8], limits: Confinement, scratch
 /// that file grows.
 pub fn run_driver(command: &Command, answers: &Path, printing: Printing, limits: Confinement) -> Result<Finished> {
     let nothing = || File::options().read(true).write(true).open(system::NULL_DEVICE).map(Handle::from);
-    let mut streams = [Keep::Start, Keep::End].map(Stream::new);
+    let mut streams = [Keep::Start, Keep::End].map(OutputPipe::new);
     let handles = match printing {
         Printing::Kept => [nothing()?, streams[0].open()?, streams[1].open()?],
         Printing::Discarded => [nothing()?, nothing()?, nothing()?],
@@ -59,14 +59,14 @@ pub fn run_driver(command: &Command, answers: &Path, printing: Printing, limits:
 /// Collects a program's output until it ends. Returns the reason to kill it, if it times out or floods its output.
 fn watch(
     running: &mut Running,
-    streams: &mut [Stream; 2],
+    streams: &mut [OutputPipe; 2],
     answers: Option<&Path>,
     limits: Confinement,
 ) -> Result<Option<Ending>> {
     let (mut last_progress, mut answered) = (Instant::now(), 0);
     loop {
         let (had_ended, printed) = (running.has_ended(), streams[0].capture.bytes.len());
-        let has_moved = system::step(streams, &mut [running])?;
+        let had_events = system::step(streams, &mut [running])?;
         let length = answers.and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
         if length > answered {
             (last_progress, answered) = (Instant::now(), length);
@@ -76,7 +76,7 @@ fn watch(
         }
         let is_late = last_progress.elapsed() > limits.time;
         // Polling goes on after the program has exited, to collect the output that it wrote just before.
-        if had_ended && (!has_moved || (is_late && streams[0].capture.bytes.len() == printed)) {
+        if had_ended && (!had_events || (is_late && streams[0].capture.bytes.len() == printed)) {
             return Ok(None);
         }
         if is_late && !running.has_ended() {

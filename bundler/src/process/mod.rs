@@ -24,7 +24,8 @@ pub use interrupts::{catch_interrupts, interrupted};
 pub use launch::cost_of_start;
 pub use limited::{Printing, run_driver, run_limited};
 pub use system::{
-    Group, Supervision, TERMINAL_DEVICE, as_written, ceilings, free_bytes, refused_limits, run_as_launcher, set_apart,
+    ProcessGroup, Supervision, TERMINAL_DEVICE, as_written, ceilings, free_bytes, in_new_process_group, refused_limits,
+    run_as_launcher,
 };
 pub use threads::{alongside, detach, in_parallel, with_deep_stack};
 #[cfg(unix)]

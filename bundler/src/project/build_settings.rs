@@ -22,7 +22,7 @@ impl CodegenOptions {
 
     /// Returns the value of a codegen option. If the option is repeated, the last value wins, as in rustc.
     pub fn value(&self, name: &str) -> Option<&str> {
-        self.0.iter().rev().find(|(given, _)| given == name).map(|(_, value)| value.as_str())
+        self.0.iter().rev().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
     }
 
     pub fn switch(&self, name: &str) -> Option<bool> {

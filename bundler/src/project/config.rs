@@ -39,7 +39,7 @@ impl CargoConfig {
             here.ancestors().map(|folder| folder.join(".cargo")).chain(config.cargo_home().map(Path::to_owned));
         let possible: Vec<PathBuf> =
             folders.flat_map(|folder| [folder.join("config.toml"), folder.join("config")]).collect();
-        let stack = (layers.len() > own.len()).then(|| Stack::of(&layers)).transpose()?;
+        let stack = (layers.len() > own.len()).then(|| NestedConfigs::of(&layers)).transpose()?;
         if let Some(stack) = &stack {
             config = stack.load()?;
         }
@@ -125,13 +125,13 @@ fn add_with_includes(file: PathBuf, layers: &mut Vec<PathBuf>) {
 /// Copies of Cargo's configuration files in nested temporary folders. cargo-config2 does not follow `include`, but it
 /// merges the files of nested folders by the same rules. So each file is copied to a folder of its own, inside the
 /// folder of the file that it overrides.
-struct Stack {
+struct NestedConfigs {
     _scratch: tempfile::TempDir,
     /// Each temporary folder, innermost first, with the real folder that its file's relative paths start from.
     folders: Vec<(PathBuf, PathBuf)>,
 }
 
-impl Stack {
+impl NestedConfigs {
     fn of(layers: &[PathBuf]) -> Result<Self> {
         let scratch = tempfile::tempdir().map_err(|error| fault!("{error}").help("set TMPDIR to a writable folder"))?;
         let (mut folder, mut folders) = (scratch.path().to_owned(), Vec::new());

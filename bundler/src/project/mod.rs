@@ -18,7 +18,7 @@ pub use features::Features;
 pub use metadata::{ArenaMetadata, SharedTable};
 use selection::choose_package;
 pub use selection::{Selection, named_package};
-pub use workspace::{Members, Workspace, is_made_by_cargo, nearest_manifest};
+pub use workspace::{Workspace, WorkspaceMembers, is_made_by_cargo, nearest_manifest};
 
 use crate::diagnostic::{Result, fault};
 use crate::files::{self, journal};
@@ -74,8 +74,8 @@ impl Project {
     }
 
     /// Returns the `requested` judge's profile, or else that of the metadata's judge, or else an empty profile.
-    pub fn judge(&self, asked: Option<&str>) -> Result<Judge> {
-        self.metadata.judge(asked)
+    pub fn judge(&self, requested: Option<&str>) -> Result<Judge> {
+        self.metadata.judge(requested)
     }
 
     /// Returns the profile of the built-in `arena` judge, with the project's overrides.

@@ -27,13 +27,13 @@ pub fn nearest_manifest(folder: &Path) -> Option<PathBuf> {
 }
 
 /// A workspace's members, from `cargo metadata --no-deps`. Unlike a full resolve, that leaves Cargo.lock untouched.
-pub struct Members {
+pub struct WorkspaceMembers {
     pub metadata: Metadata,
     /// The files and folders that Cargo read, or would have read if they existed.
     pub inputs: BTreeSet<PathBuf>,
 }
 
-impl Members {
+impl WorkspaceMembers {
     pub fn around(manifest: &Path) -> Result<Self> {
         let failure = "Cargo cannot read the workspace around this folder";
         let metadata = parse(&ask_metadata(manifest, &["--no-deps".into()], failure)?)?;
@@ -60,16 +60,16 @@ impl Workspace {
             name.to_str().is_some_and(|name| name.starts_with("CARGO") || name.starts_with("RUST"))
         });
         environment.sort();
-        let asked =
+        let query =
             Key::of((manifest, &config.rustc, &config.target, &features, environment, std::env::current_dir()?));
-        let (json, key): (String, Key) = cache::record("workspace", asked, || {
+        let (json, key): (String, Key) = cache::record("workspace", query, || {
             let started = std::time::SystemTime::now();
             let mut flags = features.flags();
             flags.push(format!("--filter-platform={}", config.target));
             let json = ask_metadata(manifest, &flags, "Cargo cannot read this project")?;
             let watched =
                 Watched::since(started, inputs(&parse(&json)?, manifest).into_iter().chain(config.files.clone()));
-            let key = Key::of((asked, &json, &watched));
+            let key = Key::of((query, &json, &watched));
             Ok(((json, key), watched))
         })?;
         Ok(Self { metadata: parse(&json)?, config, key, manifest: manifest.to_owned(), features })

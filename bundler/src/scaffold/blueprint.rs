@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::template::Template;
-use super::workspace::Host;
-use super::{Languages, Subject, names};
+use super::workspace::HostWorkspace;
+use super::{Languages, ProblemSpec, names};
 use crate::diagnostic::Result;
 use crate::judge::Judge;
 use crate::platform::paths;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
+pub enum PackageLayout {
     /// The problem's folder is the package, and is a member of an enclosing workspace.
     Member,
     /// The problem's folder is a workspace of its own, with the package in its `solution` subfolder.
@@ -25,39 +25,39 @@ pub struct Blueprint<'a> {
     pub folder: &'a Path,
     /// The folder that holds the package's Cargo.toml: the problem's folder, or its `solution` subfolder.
     pub home: PathBuf,
-    pub subject: Subject<'a>,
+    pub subject: ProblemSpec<'a>,
     pub languages: Languages,
     /// The judge that hosts the problem's URL, if one is known.
     pub judge: Option<Judge>,
-    pub host: &'a Host,
+    pub host: &'a HostWorkspace,
     pub template: &'a Template,
 }
 
 impl<'a> Blueprint<'a> {
     pub fn new(
         folder: &'a Path,
-        layout: Layout,
-        subject: Subject<'a>,
+        layout: PackageLayout,
+        subject: ProblemSpec<'a>,
         languages: Languages,
-        host: &'a Host,
+        host: &'a HostWorkspace,
         template: &'a Template,
     ) -> Result<Self> {
         let (name, judge) = match subject {
-            Subject::Class(statement) => (statement.signature.class.clone(), None),
-            Subject::Program(task) => (names::of_folder(folder), host.judge_of(task)?),
+            ProblemSpec::Class(statement) => (statement.signature.class.clone(), None),
+            ProblemSpec::Program(task) => (names::of_folder(folder), host.judge_of(task)?),
         };
         let package = names::of_package(&name, folder, host);
-        let home = if layout == Layout::Alone { folder.join("solution") } else { folder.to_owned() };
+        let home = if layout == PackageLayout::Alone { folder.join("solution") } else { folder.to_owned() };
         Ok(Self { name, package, folder, home, subject, languages, judge, host, template })
     }
 
     /// Spells a path as the package's Cargo.toml would: relative to the package, with forward slashes.
-    pub fn way_to(&self, path: &Path) -> String {
+    pub fn manifest_path_to(&self, path: &Path) -> String {
         paths::for_manifest(path, &self.home)
     }
 
     pub fn is_rust_program(&self) -> bool {
-        matches!(self.subject, Subject::Program(_)) && self.languages != Languages::Cpp
+        matches!(self.subject, ProblemSpec::Program(_)) && self.languages != Languages::Cpp
     }
 
     /// Returns the path of the C++ solution, if the user is to write one.
@@ -68,6 +68,6 @@ impl<'a> Blueprint<'a> {
     }
 
     pub fn template_port(&self) -> Option<&Path> {
-        self.template.port().filter(|_| matches!(self.subject, Subject::Program(_)))
+        self.template.port().filter(|_| matches!(self.subject, ProblemSpec::Program(_)))
     }
 }

@@ -13,7 +13,7 @@ use crate::text::wording::listed;
 const CPP_HEADERS: [&str; 6] = ["algorithm", "cmath", "iostream", "stdexcept", "string", "vector"];
 
 /// Names that a C++ parameter cannot have: macros of the standard headers, and names that the class's declaration uses.
-static CPP_TAKEN: WordSet =
+static CPP_RESERVED: WordSet =
     WordSet::new("EOF NULL NAN INFINITY BUFSIZ EDOM errno stdin stdout stderr linux unix std string vector");
 
 pub fn is_rust_reserved(name: &str) -> bool {
@@ -22,7 +22,11 @@ pub fn is_rust_reserved(name: &str) -> bool {
 
 /// Returns the method's parameter names after `convert`, each with underscores appended until it is neither reserved
 /// nor a duplicate.
-fn usable(signature: &Signature, convert: fn(&str) -> String, is_reserved: impl Fn(&str) -> bool) -> Vec<String> {
+fn parameter_names(
+    signature: &Signature,
+    convert: fn(&str) -> String,
+    is_reserved: impl Fn(&str) -> bool,
+) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for param in &signature.params {
         let mut name = convert(&param.name);
@@ -45,7 +49,7 @@ pub fn function_name(signature: &Signature) -> String {
     if is_rust_reserved(&name) { name + "_" } else { name }
 }
 
-fn borrowed(ty: Type) -> String {
+fn parameter_type(ty: Type) -> String {
     match ty.scalar {
         _ if ty.is_list => format!("&[{}]", ty.element().rust()),
         Scalar::String => "&str".into(),
@@ -55,12 +59,12 @@ fn borrowed(ty: Type) -> String {
 
 /// Returns the name and the text of each starter file under `src`.
 pub fn rust_files(signature: &Signature, package: &str) -> Vec<(&'static str, String)> {
-    let (function, names) = (function_name(signature), usable(signature, snake_case, is_rust_reserved));
+    let (function, names) = (function_name(signature), parameter_names(signature, snake_case, is_rust_reserved));
     let params = || signature.params.iter().map(|param| param.ty).zip(&names);
     let library = format!(
         "//! {}\n\npub fn {function}({}) -> {} {{\n    let _ = ({},);\n    todo!()\n}}\n",
         signature.class,
-        listed(params().map(|(ty, name)| format!("{name}: {}", borrowed(ty)))),
+        listed(params().map(|(ty, name)| format!("{name}: {}", parameter_type(ty)))),
         signature.returns.rust(),
         listed(&names),
     );
@@ -94,8 +98,8 @@ pub fn cpp_file(signature: &Signature) -> Result<String> {
     if let Some(name) = [class, method].into_iter().find(|name| cpp::KEYWORDS.has(name) || class == method) {
         return Err(fault!("`{name}` cannot name this class or method in C++").help("use `--lang rust`"));
     }
-    let names = usable(signature, str::to_owned, |name| {
-        cpp::KEYWORDS.has(name) || CPP_TAKEN.has(name) || name == "logic_error"
+    let names = parameter_names(signature, str::to_owned, |name| {
+        cpp::KEYWORDS.has(name) || CPP_RESERVED.has(name) || name == "logic_error"
     });
     let declared = listed(params.iter().zip(&names).map(|(param, name)| format!("{} {name}", param.ty)));
     let unused = listed(names.iter().map(|name| format!("(void){name}")));

@@ -6,7 +6,7 @@ use crate::diagnostic::Result;
 use crate::judge::{Address, Judge, Profiles};
 
 /// A problem's title and URL, where they are known.
-pub type Origin<'a> = (Option<&'a str>, Option<&'a str>);
+pub type TitleAndUrl<'a> = (Option<&'a str>, Option<&'a str>);
 
 #[derive(Debug, PartialEq)]
 pub enum Likeness {
@@ -16,7 +16,11 @@ pub enum Likeness {
     Different,
 }
 
-pub fn compare((title, url): Origin<'_>, (other_title, other_url): Origin<'_>, judges: &Profiles) -> Result<Likeness> {
+pub fn compare(
+    (title, url): TitleAndUrl<'_>,
+    (other_title, other_url): TitleAndUrl<'_>,
+    judges: &Profiles,
+) -> Result<Likeness> {
     let Some((url, other_url)) = url.zip(other_url) else {
         let is_same = url == other_url && title.is_some() && title == other_title;
         return Ok(if is_same { Likeness::Same } else { Likeness::Different });

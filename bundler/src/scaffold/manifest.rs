@@ -104,7 +104,7 @@ fn relocate(name: &str, entry: &mut dyn TableLike, blueprint: &Blueprint<'_>) ->
         return Err(fault!("the template's `{name}` is at {written}, where there is no package")
             .help("its paths start from the template's own folder"));
     }
-    entry.insert("path", value(blueprint.way_to(&folder)));
+    entry.insert("path", value(blueprint.manifest_path_to(&folder)));
     Ok(())
 }
 
@@ -131,7 +131,9 @@ fn add_libraries(dependencies: &mut Table, blueprint: &Blueprint<'_>) {
     let named: Vec<String> = packages.map(ToSnakeCase::to_snake_case).collect();
     for (name, folder) in &blueprint.host.libraries {
         if *folder != blueprint.template.folder && !named.contains(&name.to_snake_case()) {
-            dependencies.entry(name).or_insert(value(InlineTable::from_iter([("path", blueprint.way_to(folder))])));
+            dependencies
+                .entry(name)
+                .or_insert(value(InlineTable::from_iter([("path", blueprint.manifest_path_to(folder))])));
         }
     }
 }

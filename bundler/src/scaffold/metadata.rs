@@ -4,7 +4,7 @@
 use toml_edit::{Key, Value};
 
 use super::blueprint::Blueprint;
-use super::{Languages, Subject, class_code};
+use super::{Languages, ProblemSpec, class_code};
 use crate::problem::Limits;
 use crate::problem::case_files::CASES;
 use crate::problem::signature::Scalar;
@@ -21,12 +21,12 @@ static OF_PLAIN_PROGRAMS: WordSet = WordSet::new("compare input-file output-file
 
 /// Builds the text of a TOML table. If a key is set twice, the first value wins.
 #[derive(Default)]
-struct Table {
+struct TableWriter {
     keys: Vec<String>,
     text: String,
 }
 
-impl Table {
+impl TableWriter {
     fn has(&self, key: &str) -> bool {
         self.keys.iter().any(|known| known == key)
     }
@@ -68,19 +68,19 @@ impl Table {
 }
 
 pub fn table(blueprint: &Blueprint<'_>) -> String {
-    let mut table = Table::default();
+    let mut table = TableWriter::default();
     describe(&mut table, blueprint);
     if let Some(port) = blueprint.port() {
-        table.set_text("cpp", blueprint.way_to(&port));
+        table.set_text("cpp", blueprint.manifest_path_to(&port));
     }
     if blueprint.languages == Languages::Derived {
         table.set("derive-cpp", true);
     }
-    table.set_text("cases", blueprint.way_to(&blueprint.folder.join(CASES)));
-    table.set_text("dist", blueprint.way_to(&blueprint.folder.join("dist")));
+    table.set_text("cases", blueprint.manifest_path_to(&blueprint.folder.join(CASES)));
+    table.set_text("dist", blueprint.manifest_path_to(&blueprint.folder.join("dist")));
     match blueprint.subject {
-        Subject::Class(statement) => set_stated_limits(&mut table, statement),
-        Subject::Program(task) => {
+        ProblemSpec::Class(statement) => set_stated_limits(&mut table, statement),
+        ProblemSpec::Program(task) => {
             table.set_limits(task.seconds, task.megabytes, "");
             if let Some(tolerance) = task.tolerance {
                 table.set("tolerance", format!("{tolerance:e}"));
@@ -88,7 +88,7 @@ pub fn table(blueprint: &Blueprint<'_>) -> String {
         }
     }
 
-    let streams = if let Subject::Program(task) = blueprint.subject { Some(&task.streams) } else { None };
+    let streams = if let ProblemSpec::Program(task) = blueprint.subject { Some(&task.streams) } else { None };
     let is_plain_program = matches!(streams, Some(Streams::Plain(_)));
     for (key, value) in blueprint.template.metadata_for(&blueprint.home) {
         if !NOT_INHERITED.has(&key) && (is_plain_program || !OF_PLAIN_PROGRAMS.has(&key)) {
@@ -111,15 +111,15 @@ pub fn table(blueprint: &Blueprint<'_>) -> String {
         table.suggest("checker", " = \"check.py\" # where several answers are valid");
     }
     table.suggest("generator", " = \"generate.py\" # is given a seed, and prints an input");
-    if let Subject::Class(statement) = blueprint.subject {
+    if let ProblemSpec::Class(statement) = blueprint.subject {
         set_constraints(&mut table, statement);
     }
     format!("\n[package.metadata.arena]\n{}", table.text)
 }
 
-fn describe(table: &mut Table, blueprint: &Blueprint<'_>) {
+fn describe(table: &mut TableWriter, blueprint: &Blueprint<'_>) {
     match blueprint.subject {
-        Subject::Class(Statement { signature, .. }) => {
+        ProblemSpec::Class(Statement { signature, .. }) => {
             table.set_text("class", &signature.class);
             table.set_text("method", &signature.method);
             table.set_text("returns", signature.returns.to_string());
@@ -127,7 +127,7 @@ fn describe(table: &mut Table, blueprint: &Blueprint<'_>) {
                 table.set_text("function", class_code::function_name(signature));
             }
         }
-        Subject::Program(task) => {
+        ProblemSpec::Program(task) => {
             table.set_text("name", &blueprint.name);
             describe_task(table, task);
         }
@@ -137,7 +137,7 @@ fn describe(table: &mut Table, blueprint: &Blueprint<'_>) {
     }
 }
 
-fn describe_task(table: &mut Table, task: &Task) {
+fn describe_task(table: &mut TableWriter, task: &Task) {
     let mut texts = vec![("title", Some(&task.title).filter(|title| !title.is_empty())), ("url", task.url.as_ref())];
     if let Streams::Plain(files) = &task.streams {
         texts.extend([("input-file", files.input.as_ref()), ("output-file", files.output.as_ref())]);
@@ -152,7 +152,7 @@ fn describe_task(table: &mut Table, task: &Task) {
     }
 }
 
-fn set_stated_limits(table: &mut Table, statement: &Statement) {
+fn set_stated_limits(table: &mut TableWriter, statement: &Statement) {
     table.set_limits(statement.seconds, statement.memory_megabytes, "");
     if let Some(megabytes) = statement.stack_megabytes {
         table.set("stack-limit", format!("{megabytes} # MB"));
@@ -163,7 +163,7 @@ fn set_stated_limits(table: &mut Table, statement: &Statement) {
     }
 }
 
-fn set_constraints(table: &mut Table, statement: &Statement) {
+fn set_constraints(table: &mut TableWriter, statement: &Statement) {
     table.set_list("require", &statement.require);
     if !statement.unread.is_empty() {
         table.text +=

@@ -23,9 +23,9 @@ use crate::files::{self, Staged};
 use crate::platform::paths;
 use crate::problem::statement::Statement;
 use crate::problem::task::Task;
-use blueprint::{Blueprint, Layout};
+use blueprint::{Blueprint, PackageLayout};
 use template::Template;
-use workspace::Host;
+use workspace::HostWorkspace;
 
 /// The message that starter code fails with until the user replaces it with a solution.
 pub const UNSOLVED: &str = "not solved yet";
@@ -42,7 +42,7 @@ pub enum Languages {
 
 /// The description that a new package is generated from: a class problem's statement, or a whole program's task.
 #[derive(Clone, Copy)]
-pub enum Subject<'a> {
+pub enum ProblemSpec<'a> {
     Class(&'a Statement),
     Program(&'a Task),
 }
@@ -70,7 +70,7 @@ impl NewFile {
 
 /// Everything that creating some problems would write to disk. Its paths are absolute.
 #[derive(Default)]
-pub struct Plan {
+pub struct ScaffoldPlan {
     /// The root folder of the workspace that the problems belong to.
     pub root: PathBuf,
     pub files: Vec<NewFile>,
@@ -82,7 +82,7 @@ pub struct Plan {
 }
 
 /// Plans a new problem in each of the folders. A single problem outside any workspace gets a workspace of its own.
-pub fn plan(folders: &[PathBuf], subject: Subject<'_>, recipe: &Recipe) -> Result<Plan> {
+pub fn plan(folders: &[PathBuf], subject: ProblemSpec<'_>, recipe: &Recipe) -> Result<ScaffoldPlan> {
     folders.iter().try_for_each(|folder| files::refuse_device(folder))?;
     let folders = folders.iter().map(|folder| Ok(std::path::absolute(folder)?.clean())).collect::<Result<Vec<_>>>()?;
     for (index, folder) in folders.iter().enumerate() {
@@ -96,16 +96,23 @@ pub fn plan(folders: &[PathBuf], subject: Subject<'_>, recipe: &Recipe) -> Resul
             return Err(fault!("{other} and {one} overlap").help("give each problem a folder of its own"));
         }
     }
-    let (host, layout) = match (Host::of_all(&folders)?, &folders[..]) {
-        (Some(host), _) => (host, Layout::Member),
-        (None, [only]) => (Host::starting_at(only)?, Layout::Alone),
-        (None, _) => (Host::starting_at(&shared_root(&folders)?)?, Layout::Member),
+    let (host, layout) = match (HostWorkspace::of_all(&folders)?, &folders[..]) {
+        (Some(host), _) => (host, PackageLayout::Member),
+        (None, [only]) => (HostWorkspace::starting_at(only)?, PackageLayout::Alone),
+        (None, _) => (HostWorkspace::starting_at(&shared_root(&folders)?)?, PackageLayout::Member),
     };
     plan_in(host, layout, &folders, subject, recipe)
 }
 
-fn plan_in(mut host: Host, layout: Layout, folders: &[PathBuf], subject: Subject<'_>, recipe: &Recipe) -> Result<Plan> {
-    let (template, mut plan) = (Template::chosen(recipe, &host)?, Plan { root: host.root(), ..Plan::default() });
+fn plan_in(
+    mut host: HostWorkspace,
+    layout: PackageLayout,
+    folders: &[PathBuf],
+    subject: ProblemSpec<'_>,
+    recipe: &Recipe,
+) -> Result<ScaffoldPlan> {
+    let (template, mut plan) =
+        (Template::chosen(recipe, &host)?, ScaffoldPlan { root: host.root(), ..ScaffoldPlan::default() });
     for folder in folders {
         let blueprint = Blueprint::new(folder, layout, subject, recipe.languages, &host, &template)?;
         blueprint.add_to(&mut plan)?;
@@ -138,7 +145,7 @@ fn exists(path: &Path) -> Diagnostic {
     fault!("{} already exists, so nothing was written", paths::shown(path)).help("choose another folder")
 }
 
-impl Plan {
+impl ScaffoldPlan {
     /// Adds a file to the plan, replacing any earlier file at the same path.
     fn put(&mut self, file: NewFile) {
         self.files.retain(|earlier| earlier.path != file.path);

@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 use regex::Regex;
 
 use super::class_code::is_rust_reserved;
-use super::workspace::Host;
+use super::workspace::HostWorkspace;
 use crate::platform::paths::is_device_name;
 use crate::problem::task::Task;
 use crate::text::WordSet;
@@ -67,10 +67,10 @@ pub fn of_folder(folder: &Path) -> String {
 }
 
 /// Turns a problem's name into a package name that Cargo accepts and that no other member of the workspace has.
-pub fn of_package(name: &str, folder: &Path, host: &Host) -> String {
+pub fn of_package(name: &str, folder: &Path, host: &HostWorkspace) -> String {
     let plain = name.to_kebab_case();
-    let is_taken = is_rust_reserved(&plain) || NOT_PACKAGES.has(&plain) || is_device_name(&plain);
-    let is_usable = plain.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_taken;
+    let is_reserved = is_rust_reserved(&plain) || NOT_PACKAGES.has(&plain) || is_device_name(&plain);
+    let is_usable = plain.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_reserved;
     let plain = if is_usable { plain } else { format!("{NAMELESS}-{plain}") };
     let parent = of_folder(folder.parent().unwrap_or(folder)).to_kebab_case();
     let numbered = (2..).map(|number| format!("{plain}-{number}"));

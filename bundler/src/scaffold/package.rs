@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::blueprint::Blueprint;
-use super::{Languages, NewFile, Plan, Subject, class_code, manifest, metadata, program_code};
+use super::{Languages, NewFile, ProblemSpec, ScaffoldPlan, class_code, manifest, metadata, program_code};
 use crate::diagnostic::Result;
 use crate::problem::case_files::CASES;
 use crate::problem::cases::example_text;
@@ -16,7 +16,7 @@ const TRANSCRIPTS: &str = "tests/transcripts";
 const ONLY_METADATA: &str = "//! The solution is in C++. This package holds the problem's metadata.\n";
 
 impl Blueprint<'_> {
-    pub fn add_to(&self, plan: &mut Plan) -> Result<()> {
+    pub fn add_to(&self, plan: &mut ScaffoldPlan) -> Result<()> {
         let text = manifest::without_metadata(self)? + &metadata::table(self);
         plan.put(NewFile::new(self.home.join("Cargo.toml"), text));
         plan.put(NewFile::new(self.folder.join(".gitignore"), "/target\n/dist\n"));
@@ -43,11 +43,11 @@ impl Blueprint<'_> {
         }
     }
 
-    fn add_rust(&self, plan: &mut Plan) {
+    fn add_rust(&self, plan: &mut ScaffoldPlan) {
         let source = |name: &str| self.home.join("src").join(name);
         match (self.subject, self.template.program()) {
             _ if self.languages == Languages::Cpp => plan.put(NewFile::new(source("lib.rs"), ONLY_METADATA)),
-            (Subject::Class(statement), opening) => {
+            (ProblemSpec::Class(statement), opening) => {
                 plan.to_solve.push(source("lib.rs"));
                 for (name, text) in class_code::rust_files(&statement.signature, &self.package) {
                     plan.put(NewFile::new(source(name), text));
@@ -55,8 +55,8 @@ impl Blueprint<'_> {
                 let note = "a class problem has a `main` and a library of its own, in place of the template's";
                 plan.notes.extend(opening.map(|_| note.to_owned()));
             }
-            (Subject::Program(_), Some(opening)) => plan.to_solve.push(self.home.join(opening)),
-            (Subject::Program(task), None) => {
+            (ProblemSpec::Program(_), Some(opening)) => plan.to_solve.push(self.home.join(opening)),
+            (ProblemSpec::Program(task), None) => {
                 plan.to_solve.push(source("main.rs"));
                 plan.put(NewFile::new(source("main.rs"), program_code::rust_file(task)));
                 if !self.template.files.is_empty() {
@@ -66,20 +66,20 @@ impl Blueprint<'_> {
         }
     }
 
-    fn add_cpp(&self, plan: &mut Plan) -> Result<()> {
+    fn add_cpp(&self, plan: &mut ScaffoldPlan) -> Result<()> {
         let Some(port) = self.port() else { return Ok(()) };
         plan.to_solve.push(port.clone());
         match self.subject {
-            Subject::Class(statement) => plan.put(NewFile::new(port, class_code::cpp_file(&statement.signature)?)),
-            Subject::Program(task) => plan.put(NewFile::new(port, program_code::cpp_file(task))),
+            ProblemSpec::Class(statement) => plan.put(NewFile::new(port, class_code::cpp_file(&statement.signature)?)),
+            ProblemSpec::Program(task) => plan.put(NewFile::new(port, program_code::cpp_file(task))),
         }
         Ok(())
     }
 
     /// Plans the `format.txt` that describes the input. The format from the statement is preferred, then an existing or
     /// a template's file, and last a commented-out example.
-    fn add_format(&self, plan: &mut Plan) {
-        let (Subject::Program(task), path) = (self.subject, self.home.join(FORMAT_FILE)) else { return };
+    fn add_format(&self, plan: &mut ScaffoldPlan) {
+        let (ProblemSpec::Program(task), path) = (self.subject, self.home.join(FORMAT_FILE)) else { return };
         match &task.format {
             Some(text) => plan.put(NewFile::new(path, text.as_str())),
             None if path.exists() || plan.files.iter().any(|file| file.path == path) => {}
@@ -87,11 +87,11 @@ impl Blueprint<'_> {
         }
     }
 
-    fn add_cases(&self, plan: &mut Plan) {
+    fn add_cases(&self, plan: &mut ScaffoldPlan) {
         let cases = self.folder.join(CASES);
         let task = match self.subject {
-            Subject::Program(task) => task,
-            Subject::Class(statement) => {
+            ProblemSpec::Program(task) => task,
+            ProblemSpec::Class(statement) => {
                 let numbered = statement.examples.iter().enumerate();
                 let examples = numbered.map(|(number, case)| example_text(number, &case.args, case.expected.as_ref()));
                 return plan.put(NewFile::new(cases.join("examples.txt"), examples.collect::<Vec<_>>().join("\n")));

@@ -7,10 +7,10 @@ use crate::{cpp, port};
 
 /// Replaces the placeholders in a code template, which must be listed in the order in which they occur. It makes one
 /// pass, so a value that contains a placeholder, such as a file named `TESTS`, is not substituted again.
-fn filled(text: &str, marks: &[(&str, String)]) -> String {
+fn fill_placeholders(text: &str, placeholders: &[(&str, String)]) -> String {
     let (mut rest, mut done) = (text, String::new());
-    for (mark, value) in marks {
-        let (before, after) = rest.split_once(mark).expect("the marks are in order");
+    for (placeholder, value) in placeholders {
+        let (before, after) = rest.split_once(placeholder).expect("the marks are in order");
         done += before;
         done += value;
         rest = after;
@@ -34,8 +34,9 @@ pub fn rust_file(task: &Task) -> String {
     };
     let tests =
         if task.counts_tests { "input.read();" } else { "1; // Or `input.read()`, where their count comes first." };
-    let marks = [("UNSOLVED", format!("{UNSOLVED:?}")), ("SOURCE;", source), ("SINK;", sink), ("TESTS;", tests.into())];
-    filled(include_str!("program_main.rs.txt"), &marks) + port::SCANNER
+    let placeholders =
+        [("UNSOLVED", format!("{UNSOLVED:?}")), ("SOURCE;", source), ("SINK;", sink), ("TESTS;", tests.into())];
+    fill_placeholders(include_str!("program_main.rs.txt"), &placeholders) + port::SCANNER
 }
 
 pub fn cpp_file(task: &Task) -> String {
@@ -51,6 +52,6 @@ pub fn cpp_file(task: &Task) -> String {
         setup += "    cin.tie(nullptr)->sync_with_stdio(false);\n";
     }
     let tests = if task.counts_tests { "cin >> tests" } else { "// cin >> tests" };
-    let marks = [("UNSOLVED", format!("{UNSOLVED:?}")), ("SETUP", setup), ("TESTS", tests.into())];
-    filled(include_str!("program_main.cpp.txt"), &marks)
+    let placeholders = [("UNSOLVED", format!("{UNSOLVED:?}")), ("SETUP", setup), ("TESTS", tests.into())];
+    fill_placeholders(include_str!("program_main.cpp.txt"), &placeholders)
 }

@@ -3,12 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::blueprint::PackageLayout;
 use super::identity::{self, Likeness};
-use super::blueprint::Layout;
 use super::package::{sample_files, samples_folder};
 use super::template::Template;
-use super::workspace::Host;
-use super::{Plan, Recipe, Subject, names, plan_in};
+use super::workspace::HostWorkspace;
+use super::{ProblemSpec, Recipe, ScaffoldPlan, names, plan_in};
 use crate::diagnostic::Result;
 use crate::files;
 use crate::platform::paths;
@@ -26,7 +26,7 @@ pub struct Round {
 }
 
 pub enum Arrival {
-    New { plan: Plan, judge: Option<String> },
+    New { plan: ScaffoldPlan, judge: Option<String> },
     Again { folder: PathBuf, new_samples: usize, notes: Vec<String> },
 }
 
@@ -38,7 +38,7 @@ impl Round {
         if let Some(manifest) = nearest_manifest(&folder)
             && !files::read_document(&manifest)?.contains_key("workspace")
             && let Some(package) = manifest.parent()
-            && Host::around(package)?.is_some()
+            && HostWorkspace::around(package)?.is_some()
         {
             folder = package.with_file_name("");
         }
@@ -48,27 +48,28 @@ impl Round {
     }
 
     /// Reads the enclosing workspace. It is read again for each problem, because the user may edit it during the round.
-    fn host(&self) -> Result<Host> {
-        Host::around(&self.folder.join("new-problem"))?.map_or_else(|| Host::starting_at(&self.folder), Ok)
+    fn host(&self) -> Result<HostWorkspace> {
+        HostWorkspace::around(&self.folder.join("new-problem"))?
+            .map_or_else(|| HostWorkspace::starting_at(&self.folder), Ok)
     }
 
     pub fn receive(&self, task: &Task) -> Result<Arrival> {
         let host = self.host()?;
         for folder in files::list(&self.folder) {
-            if holds(&folder, task, &host)? {
+            if is_package_of(&folder, task, &host)? {
                 return add_samples(folder, task);
             }
         }
         let mut folders = names::for_task(task).map(|name| self.folder.join(name));
         let folder = folders.find(|folder| folder.symlink_metadata().is_err()).unwrap_or_default();
         let judge = host.judge_of(task)?.map(|judge| judge.name);
-        let plan = plan_in(host, Layout::Member, &[folder], Subject::Program(task), &self.recipe)?;
+        let plan = plan_in(host, PackageLayout::Member, &[folder], ProblemSpec::Program(task), &self.recipe)?;
         plan.write()?;
         Ok(Arrival::New { plan, judge })
     }
 }
 
-fn holds(folder: &Path, task: &Task, host: &Host) -> Result<bool> {
+fn is_package_of(folder: &Path, task: &Task, host: &HostWorkspace) -> Result<bool> {
     let manifest = folder.join("Cargo.toml");
     let root_manifest = if host.manifest.exists() { &host.manifest } else { &manifest };
     let Ok(metadata) = ArenaMetadata::read(&manifest, root_manifest) else { return Ok(false) };
@@ -93,7 +94,8 @@ fn is_same(value: &Value, text: &str) -> bool {
 /// Saves those of the task's samples whose input no saved case has. A saved case with a different answer gets a note.
 fn add_samples(folder: PathBuf, task: &Task) -> Result<Arrival> {
     let (cases, saved) = (samples_folder(&folder, task), saved_samples(&folder, task)?);
-    let (mut plan, mut stems, mut new_samples) = (Plan::default(), case_files::unused_stems(&cases, "sample"), 0);
+    let (mut plan, mut stems, mut new_samples) =
+        (ScaffoldPlan::default(), case_files::unused_stems(&cases, "sample"), 0);
     for sample in &task.samples {
         let Some(case) = saved.iter().find(|case| is_same(&case.args[0], &sample.input)) else {
             plan.files.extend(sample_files(&cases.join(stems.next().unwrap_or_default()), sample));

@@ -7,7 +7,7 @@ use toml_edit::visit_mut::VisitMut;
 use toml_edit::{DocumentMut, Formatted, Item, Value};
 use walkdir::{DirEntry, WalkDir};
 
-use super::workspace::Host;
+use super::workspace::HostWorkspace;
 use super::{NewFile, Recipe};
 use crate::diagnostic::{Result, fault};
 use crate::files;
@@ -19,7 +19,7 @@ use crate::problem::case_files::CASES;
 pub const ROOT_TABLES: [&str; 2] = ["profile", "patch"];
 /// The paths in a template that are not copied: its manifest, which is adapted separately, and what building, testing
 /// or git left there.
-const LEFT_BEHIND: [&str; 6] = ["Cargo.toml", "Cargo.lock", ".git", "target", "dist", CASES];
+const NOT_COPIED: [&str; 6] = ["Cargo.toml", "Cargo.lock", ".git", "target", "dist", CASES];
 const MAX_FILES: usize = 1000;
 const MAX_BYTES: usize = 16 << 20;
 
@@ -35,7 +35,7 @@ pub struct Template {
 impl Template {
     /// Reads the template that the command line names, or else the workspace's metadata, or else the user's
     /// configuration.
-    pub fn chosen(recipe: &Recipe, host: &Host) -> Result<Self> {
+    pub fn chosen(recipe: &Recipe, host: &HostWorkspace) -> Result<Self> {
         let named = match (&recipe.template, host.template()?) {
             (Some(path), _) => Some((path.clone(), "`--template`".to_owned())),
             (None, Some(path)) => Some((path, paths::shown(&host.manifest))),
@@ -68,8 +68,8 @@ impl Template {
         let mut template = Self { folder: folder.to_owned(), files: Vec::new(), manifest };
         // A package nested in the template is a library, which is depended on where it is and not copied.
         let is_copied = |entry: &DirEntry| {
-            let is_left_behind = LEFT_BEHIND.iter().any(|name| entry.path() == folder.join(name));
-            !is_left_behind && !entry.path().join("Cargo.toml").exists()
+            let is_excluded = NOT_COPIED.iter().any(|name| entry.path() == folder.join(name));
+            !is_excluded && !entry.path().join("Cargo.toml").exists()
         };
         let mut bytes = 0;
         let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
@@ -131,12 +131,12 @@ impl Template {
 
     /// Copies the template's `[profile]` and `[patch]` tables to the root manifest of a new workspace. An existing
     /// workspace does not get them, and a note is returned for each that it lacks.
-    pub fn share_with(&self, host: &mut Host) -> Vec<String> {
+    pub fn share_with(&self, host: &mut HostWorkspace) -> Vec<String> {
         let mut notes = Vec::new();
         for key in ROOT_TABLES {
             let Some(mut table) = self.manifest.get(key).cloned() else { continue };
             Relocation { from: &self.folder, to: &host.root() }.visit_item_mut(&mut table);
-            if !host.take_table(key, table) {
+            if !host.adopt_table(key, table) {
                 notes.push(format!(
                     "the template's [{key}] was left out; it belongs in {}",
                     paths::shown(&host.manifest)

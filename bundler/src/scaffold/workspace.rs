@@ -5,34 +5,34 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::Package;
 use toml_edit::{Array, DocumentMut, Item, Table};
 
-use super::{NewFile, Plan};
+use super::{NewFile, ScaffoldPlan};
 use crate::diagnostic::{Result, fault};
 use crate::files;
 use crate::host::user_config;
 use crate::judge::Judge;
 use crate::platform::paths;
 use crate::problem::task::Task;
-use crate::project::{Members, SharedTable, member};
+use crate::project::{SharedTable, WorkspaceMembers, member};
 
 const NEW_WORKSPACE: &str = "[workspace]\nmembers = []\nresolver = \"2\"\n";
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum ManifestState {
     New,
-    AsItWas,
+    Unchanged,
     Edited,
 }
 
-pub struct Host {
+pub struct HostWorkspace {
     pub manifest: PathBuf,
     document: DocumentMut,
-    state: State,
+    state: ManifestState,
     packages: Vec<String>,
     /// The name and folder of each of the user's library crates, which new problems get as dependencies.
     pub libraries: Vec<(String, PathBuf)>,
 }
 
-impl Host {
+impl HostWorkspace {
     /// Returns the existing workspace that a package in `folder` would belong to, if there is one.
     pub fn around(folder: &Path) -> Result<Option<Self>> {
         Self::manifest_around(folder)?.map(Self::read).transpose()
@@ -58,7 +58,7 @@ impl Host {
             return Self::read(manifest);
         }
         let document = NEW_WORKSPACE.parse().expect("valid TOML");
-        Ok(Self { manifest, document, state: State::New, packages: Vec::new(), libraries: Vec::new() })
+        Ok(Self { manifest, document, state: ManifestState::New, packages: Vec::new(), libraries: Vec::new() })
     }
 
     fn manifest_around(folder: &Path) -> Result<Option<PathBuf>> {
@@ -74,12 +74,13 @@ impl Host {
 
     fn read(manifest: PathBuf) -> Result<Self> {
         let document = files::read_document(&manifest)?;
-        let mut host = Self { manifest, document, state: State::AsItWas, packages: Vec::new(), libraries: Vec::new() };
+        let mut host =
+            Self { manifest, document, state: ManifestState::Unchanged, packages: Vec::new(), libraries: Vec::new() };
         // Cargo refuses to describe a workspace that has no member yet.
         if host.has_members() {
-            host.take_in(&Members::around(&host.manifest)?.metadata.packages);
+            host.register_members(&WorkspaceMembers::around(&host.manifest)?.metadata.packages);
         }
-        host.take_in_shared_libraries();
+        host.register_shared_libraries();
         Ok(host)
     }
 
@@ -89,7 +90,7 @@ impl Host {
         self.document.contains_key("package") || entries(&self.document, "members").any(exists)
     }
 
-    fn take_in(&mut self, members: &[Package]) {
+    fn register_members(&mut self, members: &[Package]) {
         let problems: Vec<&str> =
             members.iter().filter(|package| member::is_problem(package)).map(|package| package.name.as_str()).collect();
         for package in members {
@@ -102,7 +103,7 @@ impl Host {
         }
     }
 
-    fn take_in_shared_libraries(&mut self) {
+    fn register_shared_libraries(&mut self) {
         let mut found = Vec::new();
         let shared = self.shared(&["dependencies"]).and_then(Item::as_table_like);
         for (name, entry) in shared.iter().flat_map(|table| table.iter()) {
@@ -124,7 +125,7 @@ impl Host {
     }
 
     pub fn settings(&self) -> Result<SharedTable> {
-        if self.state == State::New { Ok(SharedTable::default()) } else { SharedTable::read(&self.manifest) }
+        if self.state == ManifestState::New { Ok(SharedTable::default()) } else { SharedTable::read(&self.manifest) }
     }
 
     pub fn template(&self) -> Result<Option<PathBuf>> {
@@ -161,32 +162,32 @@ impl Host {
             None => String::new(),
         };
         members.push_formatted(toml_edit::Value::from(glob::Pattern::escape(&member)).decorated(gap, ""));
-        if self.state == State::AsItWas {
-            self.state = State::Edited;
+        if self.state == ManifestState::Unchanged {
+            self.state = ManifestState::Edited;
         }
         Ok(())
     }
 
     /// Adds a top-level table to the root manifest, but only if the workspace is new. Returns whether the manifest now
     /// has a table of that name.
-    pub fn take_table(&mut self, key: &str, table: Item) -> bool {
-        if self.state == State::New {
+    pub fn adopt_table(&mut self, key: &str, table: Item) -> bool {
+        if self.state == ManifestState::New {
             self.document.insert(key, table);
         }
         self.document.contains_key(key)
     }
 
-    pub fn add_to(self, plan: &mut Plan) -> Result<()> {
+    pub fn add_to(self, plan: &mut ScaffoldPlan) -> Result<()> {
         let (text, ignored) = (self.document.to_string(), self.manifest.with_file_name(".gitignore"));
         match self.state {
-            State::AsItWas => {}
-            State::New => {
+            ManifestState::Unchanged => {}
+            ManifestState::New => {
                 plan.put(NewFile::new(self.manifest, text));
                 if !ignored.exists() && plan.files.iter().all(|file| file.path != ignored) {
                     plan.put(NewFile::new(ignored, "/target\n"));
                 }
             }
-            State::Edited => {
+            ManifestState::Edited => {
                 // The edited manifest keeps the original's line ends and byte order mark.
                 let original = files::read_bytes(&self.manifest)?;
                 let text = text.replace('\n', if original.contains(&b'\r') { "\r\n" } else { "\n" });

@@ -1,7 +1,7 @@
 //! Runs `pack` again whenever a file that it read is saved.
 
+mod manifest_snapshot;
 mod preparer;
-mod roster;
 mod run;
 mod stamps;
 mod survey;
@@ -10,13 +10,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use manifest_snapshot::ManifestSnapshot;
 pub use preparer::Preparer;
-use roster::Roster;
 pub use run::{PREPARE_FLAG, RUN_FLAG, enter_run, note_copy, remarks_file};
-use run::{Purpose, Run, RunRecord};
+use run::{PackRun, RunPurpose, RunRecord};
 use stamps::Stamps;
-use survey::Survey;
-pub use survey::{Choice, Scope};
+use survey::WorkspaceSurvey;
+pub use survey::{WatchScope, WatchedProblem};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::cache;
@@ -31,14 +31,14 @@ const SETTLING: Duration = Duration::from_millis(5);
 const RETRY: Duration = Duration::from_millis(500);
 
 /// An event of the watch loop, for the command line to report to the user.
-pub enum Event<'a> {
+pub enum WatchEvent<'a> {
     /// A run of `pack` is starting for a problem. Carries one of the saved files that caused it, except on the first
     /// run.
-    Starting(&'a Choice, Option<&'a PathBuf>),
+    Starting(&'a WatchedProblem, Option<&'a PathBuf>),
     /// A run was killed because a newer save made it stale.
     Dropped,
     Ended {
-        problem: &'a Choice,
+        problem: &'a WatchedProblem,
         /// The run's exit status, if it was not killed.
         status: Option<i32>,
         last_copied: Option<&'a Copied>,
@@ -48,16 +48,16 @@ pub enum Event<'a> {
 
 /// The submission file that a run has put on the clipboard, and its problem.
 pub struct Copied {
-    pub problem: Choice,
+    pub problem: WatchedProblem,
     pub file: String,
 }
 
 pub struct Watcher<'a> {
-    scope: Scope,
+    scope: WatchScope,
     /// Returns the command-line flags with which to run `pack` for a problem.
-    flags: &'a dyn Fn(&Choice) -> Vec<OsString>,
-    tell: &'a dyn Fn(Event<'_>),
-    survey: Survey,
+    flags: &'a dyn Fn(&WatchedProblem) -> Vec<OsString>,
+    notify: &'a dyn Fn(WatchEvent<'_>),
+    survey: WorkspaceSurvey,
     /// When to scan the workspace for problems again, if the last scan is out of date.
     survey_due: Option<Instant>,
     /// The manifests and folders in which a change may add a problem or a source file.
@@ -67,9 +67,9 @@ pub struct Watcher<'a> {
     /// The files that the runs of the current problem have read.
     read: Stamps,
     /// The workspace's root manifest as it was when the last run began.
-    roster: Option<Roster>,
-    current: Option<Choice>,
-    run: Option<Run>,
+    root_manifest: Option<ManifestSnapshot>,
+    current: Option<WatchedProblem>,
+    run: Option<PackRun>,
     preparer: Preparer,
     last_copied: Option<Copied>,
     /// The list of notes and warnings that earlier runs have printed. The watcher only passes it from run to run.
@@ -79,29 +79,29 @@ pub struct Watcher<'a> {
 
 impl<'a> Watcher<'a> {
     pub fn start(
-        scope: Scope,
-        flags: &'a dyn Fn(&Choice) -> Vec<OsString>,
-        tell: &'a dyn Fn(Event<'_>),
+        scope: WatchScope,
+        flags: &'a dyn Fn(&WatchedProblem) -> Vec<OsString>,
+        notify: &'a dyn Fn(WatchEvent<'_>),
     ) -> Result<Self> {
         process::catch_interrupts()?;
         let mut watcher = Self {
             scope,
             flags,
-            tell,
-            survey: Survey::default(),
+            notify,
+            survey: WorkspaceSurvey::default(),
             survey_due: None,
             layout: Stamps::default(),
             own_files: Stamps::default(),
             read: Stamps::default(),
-            roster: None,
+            root_manifest: None,
             current: None,
             run: None,
-            preparer: Preparer::knowing(&Survey::default()),
+            preparer: Preparer::knowing(&WorkspaceSurvey::default()),
             last_copied: None,
             remarks: Vec::new(),
             cache: cache::root()?,
         };
-        if let (Err(error), Scope::Selected(_)) = (watcher.take_survey(), &watcher.scope) {
+        if let (Err(error), WatchScope::Selected(_)) = (watcher.take_survey(), &watcher.scope) {
             return Err(error);
         }
         watcher.preparer = Preparer::knowing(&watcher.survey);
@@ -124,7 +124,7 @@ impl<'a> Watcher<'a> {
         if !saved.is_empty() {
             if self.run.is_some() {
                 self.end_run();
-                (self.tell)(Event::Dropped);
+                (self.notify)(WatchEvent::Dropped);
             }
             std::thread::sleep(SETTLING);
             saved.extend(self.saved());
@@ -152,31 +152,31 @@ impl<'a> Watcher<'a> {
 
     fn saved(&mut self) -> Vec<PathBuf> {
         let mut saved = [self.own_files.changed(), self.read.changed()].concat();
-        if let Some(roster) = &self.roster {
-            saved.retain(|path| !roster.has_only_grown(path));
+        if let Some(root_manifest) = &self.root_manifest {
+            saved.retain(|path| !root_manifest.has_only_grown(path));
         }
         saved
     }
 
     fn take_survey(&mut self) -> Result<()> {
         self.survey_due = Some(Instant::now() + RETRY);
-        self.survey = Survey::take(&self.scope)?;
+        self.survey = WorkspaceSurvey::take(&self.scope)?;
         self.survey_due = None;
         self.preparer.notice(&self.survey);
-        self.layout.cover(&self.survey.layout);
-        self.own_files.cover(self.survey.problems.iter().flat_map(|(_, files)| files));
+        self.layout.track_only(&self.survey.layout);
+        self.own_files.track_only(self.survey.problems.iter().flat_map(|(_, files)| files));
         Ok(())
     }
 
-    fn begin(&mut self, choice: Choice, cause: Option<&PathBuf>) {
+    fn begin(&mut self, choice: WatchedProblem, cause: Option<&PathBuf>) {
         if self.current.as_ref() != Some(&choice) {
             self.read = Stamps::default();
         }
-        self.roster = Roster::read(&self.survey.root.join("Cargo.toml"));
-        (self.tell)(Event::Starting(&choice, cause));
+        self.root_manifest = ManifestSnapshot::read(&self.survey.root.join("Cargo.toml"));
+        (self.notify)(WatchEvent::Starting(&choice, cause));
         self.preparer.pause();
-        let started = Run::start(&(self.flags)(&choice), Purpose::Pack(&self.remarks));
-        self.run = started.inspect_err(|error| (self.tell)(Event::Failed(error))).ok();
+        let started = PackRun::start(&(self.flags)(&choice), RunPurpose::Pack(&self.remarks));
+        self.run = started.inspect_err(|error| (self.notify)(WatchEvent::Failed(error))).ok();
         self.current = Some(choice);
     }
 
@@ -189,17 +189,17 @@ impl<'a> Watcher<'a> {
         let mut reads = run.reads();
         reads.retain(|(path, _)| !self.survey.is_made_by_cargo(path) && !path.starts_with(&self.cache));
         for (path, stamp) in &reads {
-            self.read.learn(path.clone(), *stamp);
+            self.read.track(path.clone(), *stamp);
         }
         let Some(status) = status else { return Ok(()) };
         // Only a successful run narrows the set of watched files: a failed one may have stopped before reading them
         // all.
         if status.success() {
-            self.read.cover(reads.iter().map(|(path, _)| path));
+            self.read.track_only(reads.iter().map(|(path, _)| path));
         }
         self.end_run();
         if let Some(problem) = &self.current {
-            (self.tell)(Event::Ended { problem, status: status.code(), last_copied: self.last_copied.as_ref() });
+            (self.notify)(WatchEvent::Ended { problem, status: status.code(), last_copied: self.last_copied.as_ref() });
         }
         Ok(())
     }
@@ -207,7 +207,7 @@ impl<'a> Watcher<'a> {
     /// Stops the current run, and collects its notes and what it copied. Even a run that is killed may already have
     /// written to the clipboard.
     fn end_run(&mut self) {
-        let Some(RunRecord { copied, remarks }) = self.run.take().map(Run::end) else { return };
+        let Some(RunRecord { copied, remarks }) = self.run.take().map(PackRun::end) else { return };
         self.remarks = remarks;
         if let Some((problem, file)) = self.current.clone().zip(copied) {
             self.last_copied = Some(Copied { problem, file });

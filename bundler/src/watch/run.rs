@@ -9,7 +9,7 @@ use crate::diagnostic::Result;
 use crate::files;
 use crate::files::journal::{self, Stamp};
 use crate::host::cache;
-use crate::process::Group;
+use crate::process::ProcessGroup;
 
 /// The hidden flag of `pack` that names the folder through which a run communicates with `watch`.
 pub const RUN_FLAG: &str = "for-watch";
@@ -19,7 +19,7 @@ const JOURNAL: &str = "reads";
 const COPIED: &str = "copied";
 const REMARKS: &str = "remarks";
 
-pub enum Purpose<'a> {
+pub enum RunPurpose<'a> {
     /// A full `pack`. Carries the list of notes and warnings that earlier runs have printed.
     Pack(&'a [u8]),
     Prepare,
@@ -32,26 +32,26 @@ pub struct RunRecord {
     pub remarks: Vec<u8>,
 }
 
-pub struct Run {
+pub struct PackRun {
     /// The `pack` process. This field is declared first, so that the process is killed before its folder is deleted.
-    process: Group,
+    process: ProcessGroup,
     folder: tempfile::TempDir,
     journal_length: u64,
 }
 
-impl Run {
-    pub fn start(flags: &[OsString], purpose: Purpose<'_>) -> Result<Self> {
+impl PackRun {
+    pub fn start(flags: &[OsString], purpose: RunPurpose<'_>) -> Result<Self> {
         let (folder, mut command) = (cache::scratch()?, Command::new(std::env::current_exe()?));
         let mut flag = OsString::from(format!("--{RUN_FLAG}="));
         flag.push(folder.path());
         command.arg("pack").arg(flag).args(flags);
         match purpose {
-            Purpose::Pack(remarks) => fs_err::write(remarks_file(folder.path()), remarks)?,
-            Purpose::Prepare => {
+            RunPurpose::Pack(remarks) => fs_err::write(remarks_file(folder.path()), remarks)?,
+            RunPurpose::Prepare => {
                 command.arg(format!("--{PREPARE_FLAG}")).stdout(Stdio::null()).stderr(Stdio::null());
             }
         }
-        Ok(Self { process: Group::start(&mut command)?, folder, journal_length: 0 })
+        Ok(Self { process: ProcessGroup::start(&mut command)?, folder, journal_length: 0 })
     }
 
     pub fn status(&mut self) -> Result<Option<ExitStatus>> {
@@ -82,7 +82,7 @@ impl Run {
 /// Sets up a `pack` process that `watch` started: it will die with `watch`, and keeps its scratch files and its journal
 /// of files read in `folder`.
 pub fn enter_run(folder: &Path) -> Result<()> {
-    Group::end_with_starter()?;
+    ProcessGroup::die_with_parent()?;
     cache::keep_scratch_in(folder);
     journal::keep_journal(&folder.join(JOURNAL))
 }

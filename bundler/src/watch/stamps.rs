@@ -13,12 +13,12 @@ pub struct Stamps(BTreeMap<PathBuf, Stamp>);
 impl Stamps {
     /// Starts watching a path from `stamp`. A path that is already watched keeps its stamp, so that no change is
     /// missed.
-    pub fn learn(&mut self, path: PathBuf, stamp: Stamp) {
+    pub fn track(&mut self, path: PathBuf, stamp: Stamp) {
         self.0.entry(path).or_insert(stamp);
     }
 
     /// Replaces the set of watched paths. A path that was already watched keeps its stamp.
-    pub fn cover<'p>(&mut self, paths: impl IntoIterator<Item = &'p PathBuf>) {
+    pub fn track_only<'p>(&mut self, paths: impl IntoIterator<Item = &'p PathBuf>) {
         let known = std::mem::take(&mut self.0);
         for path in paths {
             self.0.insert(path.clone(), known.get(path).copied().unwrap_or_else(|| Stamp::of(path)));

@@ -10,17 +10,17 @@ use cargo_metadata::{Package, Target};
 use crate::diagnostic::{Result, fault};
 use crate::files;
 use crate::platform::paths;
-use crate::project::{self, ArenaMetadata, Members, Selection, member};
+use crate::project::{self, ArenaMetadata, Selection, WorkspaceMembers, member};
 
 /// Identifies a problem to `pack`, by its package and if needed its binary.
 #[derive(Clone, PartialEq)]
-pub struct Choice {
+pub struct WatchedProblem {
     pub package: String,
     /// The problem's binary, if its package has several solutions.
     pub binary: Option<String>,
 }
 
-impl Choice {
+impl WatchedProblem {
     pub fn name(&self) -> &str {
         self.binary.as_ref().unwrap_or(&self.package)
     }
@@ -34,7 +34,7 @@ impl Choice {
     }
 }
 
-pub enum Scope {
+pub enum WatchScope {
     /// Watch the problems that the command line and the current folder select.
     Selected(Selection),
     /// Watch every problem of the workspace that `listen` fills, which may not exist yet.
@@ -42,8 +42,8 @@ pub enum Scope {
 }
 
 #[derive(Default)]
-pub struct Survey {
-    pub problems: Vec<(Choice, Vec<PathBuf>)>,
+pub struct WorkspaceSurvey {
+    pub problems: Vec<(WatchedProblem, Vec<PathBuf>)>,
     /// The manifests and folders in which a change may add a problem or a source file.
     pub layout: Vec<PathBuf>,
     /// The workspace's root folder.
@@ -51,14 +51,14 @@ pub struct Survey {
     target_folder: PathBuf,
 }
 
-impl Survey {
-    pub fn take(scope: &Scope) -> Result<Self> {
-        let selection = if let Scope::Selected(selection) = scope { selection } else { &Selection::default() };
+impl WorkspaceSurvey {
+    pub fn take(scope: &WatchScope) -> Result<Self> {
+        let selection = if let WatchScope::Selected(selection) = scope { selection } else { &Selection::default() };
         let manifest = selection.manifest()?;
-        let Members { metadata, inputs } = Members::around(&manifest)?;
+        let WorkspaceMembers { metadata, inputs } = WorkspaceMembers::around(&manifest)?;
         let root = metadata.workspace_root.as_std_path();
         let mut problems = Vec::new();
-        let here = matches!(scope, Scope::Selected(_)).then_some(manifest.as_path());
+        let here = matches!(scope, WatchScope::Selected(_)).then_some(manifest.as_path());
         for package in followed(&metadata.packages, selection, here, root)? {
             problems.extend(problems_of(package, selection, root));
         }
@@ -78,7 +78,7 @@ impl Survey {
 
     /// Returns the problem that owns the most recently modified of the files that `counts` accepts. On a tie, the first
     /// problem wins.
-    pub fn saved_last(&self, counts: impl Fn(&PathBuf) -> bool) -> Option<&Choice> {
+    pub fn saved_last(&self, counts: impl Fn(&PathBuf) -> bool) -> Option<&WatchedProblem> {
         let saved = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
         let dated = self.problems.iter().filter_map(|(choice, files)| {
             let newest = files.iter().filter(|path| counts(path)).map(saved).max()?;
@@ -109,19 +109,19 @@ fn followed<'p>(
     Ok(found.into_iter().find(|found| !found.is_empty()).unwrap_or_default())
 }
 
-fn problems_of(package: &Package, selection: &Selection, root: &Path) -> Vec<(Choice, Vec<PathBuf>)> {
+fn problems_of(package: &Package, selection: &Selection, root: &Path) -> Vec<(WatchedProblem, Vec<PathBuf>)> {
     let (manifest, name) = (package.manifest_path.as_std_path(), package.name.to_string());
     // A package with invalid metadata is still watched, and `pack` will report the error.
     let Ok(metadata) = ArenaMetadata::read(manifest, &root.join("Cargo.toml")) else {
         let sources = package.targets.iter().flat_map(|target| member::sources(package, target));
-        return vec![(Choice { package: name, binary: None }, sources.chain([manifest.to_owned()]).collect())];
+        return vec![(WatchedProblem { package: name, binary: None }, sources.chain([manifest.to_owned()]).collect())];
     };
     let solutions = member::solutions(package, &metadata);
     if solutions.len() > 1 && !selection.names_program() && package.default_run.is_none() {
         let of_binary = |target: &&Target| {
             let is_folder = target.src_path.ends_with("main.rs") && !target.src_path.ends_with("src/main.rs");
             let files = if is_folder { member::sources(package, target) } else { vec![target.src_path.clone().into()] };
-            (Choice { package: name.clone(), binary: Some(target.name.clone()) }, files)
+            (WatchedProblem { package: name.clone(), binary: Some(target.name.clone()) }, files)
         };
         return solutions.iter().map(of_binary).collect();
     }
@@ -133,12 +133,12 @@ fn problems_of(package: &Package, selection: &Selection, root: &Path) -> Vec<(Ch
         files.extend(files::list(&path).into_iter().filter(|file| !paths::is_hidden(file)));
         files.push(path);
     }
-    vec![(Choice { package: name, binary: None }, files)]
+    vec![(WatchedProblem { package: name, binary: None }, files)]
 }
 
 /// Removes the files that several problems share, because saving one does not show which problem the user is working
 /// on.
-fn keep_only_own_files(problems: &mut [(Choice, Vec<PathBuf>)]) {
+fn keep_only_own_files(problems: &mut [(WatchedProblem, Vec<PathBuf>)]) {
     let mut owners: BTreeMap<PathBuf, usize> = BTreeMap::new();
     for (_, files) in problems.iter_mut() {
         files.sort();

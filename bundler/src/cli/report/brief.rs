@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::excerpts::chatter_lines;
-use super::{Context, name_of, success};
+use super::excerpts::log_lines;
+use super::{ReportContext, name_of, success};
 use crate::cli::advice;
 use crate::cli::terminal::{DOUBTFUL, GOOD};
 use crate::diff::Report;
@@ -18,7 +18,7 @@ pub fn of_saved_cases(report: &Report, problem: &Problem) -> String {
     let mut text = String::new();
     for case in &report.saved {
         let name = name_of(case, problem);
-        text.extend(chatter_lines(&case.debug_output, DEBUG_LINES).iter().map(|line| format!("  {name} {line}\n")));
+        text.extend(log_lines(&case.debug_output, DEBUG_LINES).iter().map(|line| format!("  {name} {line}\n")));
     }
     let judged = report.saved.iter().filter(|case| case.has_answer || problem.arbiter().is_some()).count();
     let outcome = match (judged, report.saved.len() - judged) {
@@ -31,7 +31,7 @@ pub fn of_saved_cases(report: &Report, problem: &Problem) -> String {
 }
 
 /// Returns the start of the line on a passing submission: the outcome, the number of cases and the slowest time.
-pub fn of_pass(report: &Report, problem: &Problem, context: &Context) -> String {
+pub fn of_pass(report: &Report, problem: &Problem, context: &ReportContext) -> String {
     if report.cases == 0 {
         return format!("{DOUBTFUL}Not tested{DOUBTFUL:#}");
     }
@@ -44,7 +44,7 @@ pub fn of_pass(report: &Report, problem: &Problem, context: &Context) -> String 
 }
 
 /// Returns the notes that the full report of a pass would give, to print beside the one-line summary.
-pub fn notes_on_pass(report: &Report, problem: &Problem, context: &Context) -> Vec<String> {
+pub fn notes_on_pass(report: &Report, problem: &Problem, context: &ReportContext) -> Vec<String> {
     if report.cases == 0 {
         let (lack, cure) = advice::on_nothing_to_run(problem);
         return vec![format!("it compiles, but {lack}. To test it, {cure}")];

@@ -1,8 +1,8 @@
-//! One case as a table: its input, its expected answer, and what each program did.
+//! Formats one test case as a table: its input, its expected answer, and what each program did.
 
 use std::ops::Range;
 
-use super::excerpts::{Marking, chatter_lines, literal_lines, talk_lines, text_lines};
+use super::excerpts::{Marking, literal_lines, log_lines, talk_lines, text_lines};
 use crate::cli::terminal::LABEL;
 use crate::diagnostic::Place;
 use crate::diff::{Behaviour, Overflow, Run, Trial};
@@ -11,8 +11,8 @@ use crate::problem::{Arbiter, Problem};
 
 const LABEL_WIDTH: usize = 11;
 /// The most lines that are shown of a program's stderr, or of other output that is not its answer.
-const CHATTER_LINES: usize = 12;
-const CHATTER_LINES_IF_ASKED_FOR: usize = 200;
+const LOG_LINES: usize = 12;
+const LOG_LINES_IF_ASKED_FOR: usize = 200;
 
 /// Why a case is shown: a search found it, or the user passed it with `--case` or `--case-file`.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,16 +23,16 @@ pub enum Occasion {
 
 type Row = (&'static str, Vec<String>);
 
-struct Table<'a> {
+struct CaseTable<'a> {
     trial: &'a Trial,
     problem: &'a Problem,
-    chatter_lines: usize,
+    log_lines: usize,
 }
 
 pub fn table(trial: &Trial, problem: &Problem, occasion: Occasion) -> String {
-    let chatter_lines = if occasion == Occasion::AskedFor { CHATTER_LINES_IF_ASKED_FOR } else { CHATTER_LINES };
+    let log_lines = if occasion == Occasion::AskedFor { LOG_LINES_IF_ASKED_FOR } else { LOG_LINES };
     let mut text = String::new();
-    for (label, lines) in (Table { trial, problem, chatter_lines }).rows() {
+    for (label, lines) in (CaseTable { trial, problem, log_lines }).rows() {
         for (index, line) in lines.iter().enumerate() {
             text += &format!("  {LABEL}{:<LABEL_WIDTH$}{LABEL:#}{line}\n", if index == 0 { label } else { "" });
         }
@@ -40,30 +40,27 @@ pub fn table(trial: &Trial, problem: &Problem, occasion: Occasion) -> String {
     text
 }
 
-impl Table<'_> {
+impl CaseTable<'_> {
     fn rows(&self) -> Vec<Row> {
         let Trial { input, runs, complaint, overflow, .. } = self.trial;
         let mut rows = vec![("input", input.iter().flat_map(|arg| self.value(arg, None, Marking::Plain)).collect())];
         rows.extend(self.expected());
         for run in runs {
             rows.push((run.side.name(), self.result(run)));
-            rows.push(("  printed", chatter_lines(&String::from_utf8_lossy(&run.printed), self.chatter_lines)));
-            rows.push(("  stderr", chatter_lines(&run.stderr, self.chatter_lines)));
+            rows.push(("  printed", log_lines(&String::from_utf8_lossy(&run.printed), self.log_lines)));
+            rows.push(("  stderr", log_lines(&run.stderr, self.log_lines)));
             let is_beside_the_point = self.trial.culprit().is_some_and(|culprit| culprit.side != run.side);
             if let Some(interaction) = run.interaction.as_ref().filter(|_| !is_beside_the_point) {
                 rows.push(("  talk", talk_lines(&interaction.talk)));
-                rows.push(("interactor", chatter_lines(&interaction.remarks, self.chatter_lines)));
+                rows.push(("interactor", log_lines(&interaction.remarks, self.log_lines)));
             }
         }
         if let Some(complaint) = complaint {
-            rows.push((
-                "checker",
-                [vec!["rejects it".to_owned()], chatter_lines(complaint, self.chatter_lines)].concat(),
-            ));
+            rows.push(("checker", [vec!["rejects it".to_owned()], log_lines(complaint, self.log_lines)].concat()));
         }
         if let Some(Overflow { message, place }) = overflow {
             let line = place.as_ref().and_then(Place::source_line).unwrap_or_default();
-            rows.push(("overflow", [vec![message.clone()], chatter_lines(line.trim(), 1)].concat()));
+            rows.push(("overflow", [vec![message.clone()], log_lines(line.trim(), 1)].concat()));
         }
         rows
     }

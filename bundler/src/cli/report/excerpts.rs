@@ -122,9 +122,9 @@ fn printable(character: char) -> char {
 
 /// Returns up to `most` lines of a program's stderr or debug output: from the start of a sanitizer's report if there is
 /// one, and otherwise the last lines.
-pub fn chatter_lines(said: &str, most: usize) -> Vec<String> {
+pub fn log_lines(output: &str, most: usize) -> Vec<String> {
     let lines: Vec<&str> =
-        said.lines().filter(|line| !line.trim().is_empty() && !line.contains("RUST_BACKTRACE")).collect();
+        output.lines().filter(|line| !line.trim().is_empty() && !line.contains("RUST_BACKTRACE")).collect();
     let is_sanitizers = |line: &&str| line.contains("Sanitizer") || line.contains("runtime error");
     let start = lines.iter().position(is_sanitizers).unwrap_or(lines.len().saturating_sub(most));
     let printable = |line: &&str| line.chars().filter(|c| !c.is_control()).take(2 * WIDTH).collect::<String>();

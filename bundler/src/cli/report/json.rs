@@ -2,12 +2,12 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Context, Thin};
+use super::{ReportContext, Thin};
 use crate::diff::{Overflow, Report, Run, SavedResult};
 use crate::problem::Problem;
 use crate::problem::value::Value;
 
-pub fn json(report: &Report, problem: &Problem, context: &Context) -> Json {
+pub fn json(report: &Report, problem: &Problem, context: &ReportContext) -> Json {
     let covered =
         report.covered.iter().map(|kind| json!({"kind": kind.kind, "cases": kind.cases, "detail": kind.detail}));
     let usage = report.usage.iter().map(|(side, used)| {

@@ -19,7 +19,7 @@ use crate::project::Project;
 use crate::text::wording::{counted, grouped};
 
 /// What a report needs to know beside the test results, such as the seed and the command that replays a failure.
-pub struct Context {
+pub struct ReportContext {
     pub seed: Option<u64>,
     pub replay: Option<String>,
     pub occasion: Occasion,
@@ -30,7 +30,7 @@ pub struct Context {
     pub is_too_large: bool,
 }
 
-impl Context {
+impl ReportContext {
     /// Returns the report context of a run in which no input was generated.
     pub fn of_saved_cases(failure: Option<&Trial>, project: &Project, problem: &Problem) -> Result<Self> {
         let replay = failure.map(|trial| replay::command(trial, project, problem)).transpose()?;
@@ -47,7 +47,7 @@ impl Context {
     }
 }
 
-pub fn text(report: &Report, problem: &Problem, context: &Context) -> String {
+pub fn text(report: &Report, problem: &Problem, context: &ReportContext) -> String {
     if report.cases == 0 {
         let (lack, cure) = advice::on_nothing_to_run(problem);
         return format!("{DOUBTFUL}Not tested{DOUBTFUL:#}: it compiles, but {lack}. To test it, {cure}\n");

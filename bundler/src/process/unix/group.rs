@@ -10,16 +10,16 @@ use crate::diagnostic::Result;
 use crate::process::detach;
 
 /// Makes the command start in a new process group, so that Ctrl-C does not reach it.
-pub fn set_apart(command: &mut Command) -> &mut Command {
+pub fn in_new_process_group(command: &mut Command) -> &mut Command {
     command.process_group(0)
 }
 
 /// An external program and its child processes. They stay in the tool's process group, so that Ctrl-C reaches them.
-pub struct Family {
+pub struct ProcessTree {
     pub parent: Child,
 }
 
-impl Family {
+impl ProcessTree {
     pub fn start(command: &mut Command) -> io::Result<Self> {
         Ok(Self { parent: command.spawn()? })
     }
@@ -30,7 +30,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         // `kill` and `wait` do nothing to a child that has already been reaped.
         let _ = self.parent.kill();
@@ -39,16 +39,16 @@ impl Drop for Family {
 }
 
 /// An external program in a process group of its own. Dropping this value kills the group if the program is running.
-pub struct Group(Child);
+pub struct ProcessGroup(Child);
 
-impl Group {
+impl ProcessGroup {
     pub fn start(command: &mut Command) -> Result<Self> {
-        Ok(Self(set_apart(command).stdin(Stdio::piped()).spawn()?))
+        Ok(Self(in_new_process_group(command).stdin(Stdio::piped()).spawn()?))
     }
 
     /// Makes the calling process kill its own group when its parent dies, even if the parent is killed outright. The
     /// parent never writes to this process's stdin, so end-of-file there means that it has died.
-    pub fn end_with_starter() -> Result<()> {
+    pub fn die_with_parent() -> Result<()> {
         detach(|| {
             let _ = io::copy(&mut io::stdin(), &mut io::sink());
             // A process group whose id is this process's id is its own. If it leads no group, the kill does nothing.
@@ -61,7 +61,7 @@ impl Group {
     }
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         // Until the child is reaped, its id cannot be reused, and so still names its process group.
         if matches!(self.status(), Ok(None)) {

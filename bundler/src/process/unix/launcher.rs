@@ -14,8 +14,8 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
 use super::limits::{self, Limit};
-use super::protocol::{self, Order, Started};
-use crate::process::launch::{Account, Launch};
+use super::protocol::{self, LauncherRequest, Started};
+use crate::process::launch::{ExitReport, LaunchSpec};
 use crate::process::{Death, Ending};
 
 /// The command-line argument that makes this executable act as a launcher. Its stdin is then a socket to the tool.
@@ -23,18 +23,18 @@ pub const ARGUMENT: &str = "--be-the-launcher";
 
 /// The id of the program that the launcher is running. The program is not reaped while its id is stored here, so the id
 /// still names its process group.
-type Current = Mutex<Option<Pid>>;
+type CurrentProgram = Mutex<Option<Pid>>;
 
 /// If this process was started as a launcher, serves the tool's requests to start and stop programs, and returns the
 /// exit code. Returns `None` in any other process.
 pub fn run_as_launcher() -> Option<ExitCode> {
     std::env::args_os().nth(1).filter(|argument| argument == ARGUMENT)?;
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
-    let current = Current::default();
+    let current = CurrentProgram::default();
     std::thread::scope(|scope| {
         // The request loop ends when the tool closes the socket or dies.
-        while let Ok((order, descriptors)) = protocol::receive(&socket) {
-            let Order::Start(launch) = order else {
+        while let Ok((request, descriptors)) = protocol::receive(&socket) {
+            let LauncherRequest::Start(launch) = request else {
                 kill(&current);
                 continue;
             };
@@ -48,10 +48,10 @@ pub fn run_as_launcher() -> Option<ExitCode> {
 }
 
 fn start<'s>(
-    launch: Launch,
+    launch: LaunchSpec,
     descriptors: Vec<OwnedFd>,
     socket: &'s UnixStream,
-    current: &'s Current,
+    current: &'s CurrentProgram,
     scope: &'s std::thread::Scope<'s, '_>,
 ) -> io::Result<()> {
     let started = Instant::now();
@@ -67,7 +67,7 @@ fn start<'s>(
 
 /// Starts a program in a new process group, under its limits. Returns its id, and the limits that the system refused to
 /// set.
-fn spawn(launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<(Pid, Vec<Limit>)> {
+fn spawn(launch: &LaunchSpec, descriptors: Vec<OwnedFd>) -> io::Result<(Pid, Vec<Limit>)> {
     let [stdin, stdout, stderr]: [OwnedFd; 3] = descriptors.try_into().map_err(|_| io::ErrorKind::InvalidInput)?;
     let (mut command, wanted, (mut from_child, to_parent)) = (launch.command(), launch.limits, io::pipe()?);
     command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
@@ -84,10 +84,10 @@ fn spawn(launch: &Launch, descriptors: Vec<OwnedFd>) -> io::Result<(Pid, Vec<Lim
     drop(command);
     let mut refusals = Vec::new();
     from_child.read_to_end(&mut refusals)?;
-    Ok((Pid::from_child(&child), limits::named_by(&refusals)))
+    Ok((Pid::from_child(&child), limits::decode_refusals(&refusals)))
 }
 
-fn kill(current: &Current) {
+fn kill(current: &CurrentProgram) {
     if let Some(pid) = *current.lock().unwrap_or_else(PoisonError::into_inner) {
         // Errors are ignored, because the process or its group may be gone already.
         let _ = rustix::process::kill_process_group(pid, Signal::KILL);
@@ -95,7 +95,7 @@ fn kill(current: &Current) {
     }
 }
 
-fn wait_for(pid: Pid, started: Instant, current: &Current) -> Account {
+fn wait_for(pid: Pid, started: Instant, current: &CurrentProgram) -> ExitReport {
     let without_reaping = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
     let _ = rustix::io::retry_on_intr(|| rustix::process::waitid(WaitId::Pid(pid), without_reaping));
     let elapsed = started.elapsed();
@@ -112,7 +112,7 @@ fn wait_for(pid: Pid, started: Instant, current: &Current) -> Account {
         usage
     };
     let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    Account {
+    ExitReport {
         ending: ending(status),
         elapsed,
         processor_time: duration(usage.ru_utime) + duration(usage.ru_stime),

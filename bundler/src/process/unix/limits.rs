@@ -67,7 +67,7 @@ pub fn apply(limits: Confinement, refusals: &PipeWriter) -> io::Result<()> {
 }
 
 /// Decodes the bytes that [`apply`] wrote into the list of limits that the system refused.
-pub fn named_by(refusals: &[u8]) -> Vec<Limit> {
+pub fn decode_refusals(refusals: &[u8]) -> Vec<Limit> {
     SET_HERE.iter().copied().filter(|&limit| refusals.contains(&(limit as u8))).collect()
 }
 

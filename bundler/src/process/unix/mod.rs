@@ -12,12 +12,12 @@ use std::io;
 use std::path::Path;
 use std::process::{Child, Command};
 
-pub use group::{Family, Group, set_apart};
+pub use group::{ProcessGroup, ProcessTree, in_new_process_group};
 pub use launcher::run_as_launcher;
 pub use limits::{ceilings, refused_limits};
 pub use running::Running;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-pub use streams::{Stream, step};
+pub use streams::{OutputPipe, step};
 
 use super::interrupts::INTERRUPTED;
 use super::{Death, Ending};
@@ -62,7 +62,7 @@ pub fn as_written(text: Vec<u8>) -> Vec<u8> {
 }
 
 /// Returns `ending` unchanged: on Unix the wait status is reliable, and needs no correction from stderr.
-pub fn ending_with(ending: Ending, _stderr: &str) -> Ending {
+pub fn corrected_ending(ending: Ending, _stderr: &str) -> Ending {
     ending
 }
 

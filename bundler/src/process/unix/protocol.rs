@@ -14,16 +14,16 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::limits::Limit;
-use crate::process::launch::Launch;
+use crate::process::launch::LaunchSpec;
 
 /// The size of the ancillary data that passes three descriptors: a program's stdin, stdout and stderr.
 const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
 #[derive(Serialize, Deserialize)]
-pub enum Order {
+pub enum LauncherRequest {
     /// Starts a program. The launcher replies with [`Started`] or an error, and with an exit report when the program
     /// ends.
-    Start(Launch),
+    Start(LaunchSpec),
     Stop,
 }
 
@@ -38,23 +38,23 @@ pub fn send(mut socket: &UnixStream, message: &impl Serialize, descriptors: &[Ow
     let bytes = [&(json.len() as u32).to_le_bytes()[..], &json].concat();
     let (borrowed, mut space) =
         (Vec::from_iter(descriptors.iter().map(AsFd::as_fd)), [MaybeUninit::uninit(); DESCRIPTOR_SPACE]);
-    let mut beside = SendAncillaryBuffer::new(&mut space);
+    let mut ancillary = SendAncillaryBuffer::new(&mut space);
     if !borrowed.is_empty() {
-        beside.push(SendAncillaryMessage::ScmRights(&borrowed));
+        ancillary.push(SendAncillaryMessage::ScmRights(&borrowed));
     }
     let sent =
-        retry_on_intr(|| rustix::net::sendmsg(socket, &[IoSlice::new(&bytes)], &mut beside, SendFlags::empty()))?;
+        retry_on_intr(|| rustix::net::sendmsg(socket, &[IoSlice::new(&bytes)], &mut ancillary, SendFlags::empty()))?;
     socket.write_all(&bytes[sent..])
 }
 
 pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
     let (mut length, mut space) = ([0; 4], [MaybeUninit::uninit(); DESCRIPTOR_SPACE]);
-    let mut beside = RecvAncillaryBuffer::new(&mut space);
+    let mut ancillary = RecvAncillaryBuffer::new(&mut space);
     let received = retry_on_intr(|| {
-        rustix::net::recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut beside, RecvFlags::empty())
+        rustix::net::recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut ancillary, RecvFlags::empty())
     })?;
     let mut descriptors = Vec::new();
-    for message in beside.drain() {
+    for message in ancillary.drain() {
         if let RecvAncillaryMessage::ScmRights(passed) = message {
             descriptors.extend(passed);
         }

@@ -9,23 +9,23 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use super::Handle;
 use super::running::Running;
 use crate::diagnostic::Result;
-use crate::process::capture::{Capture, Keep};
+use crate::process::capture::{Keep, OutputBuffer};
 use crate::process::interrupts;
 
 const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
 
 /// A pipe that captures one output stream of a child process, and may relay it to another process.
-pub struct Stream {
-    pub capture: Capture,
+pub struct OutputPipe {
+    pub capture: OutputBuffer,
     source: Option<PipeReader>,
     /// The stdin of the program that this output is relayed to, if there is one.
     listener: Option<PipeWriter>,
-    passed_on: usize,
+    relayed_bytes: usize,
 }
 
-impl Stream {
+impl OutputPipe {
     pub fn new(keep: Keep) -> Self {
-        Self { capture: Capture::new(keep), source: None, listener: None, passed_on: 0 }
+        Self { capture: OutputBuffer::new(keep), source: None, listener: None, relayed_bytes: 0 }
     }
 
     /// Creates the pipe, and returns the end for the child process to write to.
@@ -38,19 +38,19 @@ impl Stream {
     /// Returns a handle for one program to write to, and a handle for another to read the same bytes from. As with the
     /// judge's pipe, the writer blocks when the reader has not kept up.
     pub fn relay(&mut self) -> Result<(Handle, Handle)> {
-        let speaking = self.open()?;
+        let write_end = self.open()?;
         // A relay has two pipes, so the first is shrunk to keep their total capacity near that of one pipe.
         #[cfg(target_os = "linux")]
-        rustix::pipe::fcntl_setpipe_size(&speaking, 4096).map_err(io::Error::from)?;
+        rustix::pipe::fcntl_setpipe_size(&write_end, 4096).map_err(io::Error::from)?;
         let (reader, writer) = io::pipe()?;
         rustix::io::ioctl_fionbio(&writer, true).map_err(io::Error::from)?;
         self.listener = Some(writer);
-        Ok((speaking, reader.into()))
+        Ok((write_end, reader.into()))
     }
 
     /// Closes the receiving program's stdin, if the writer has closed its end and every byte has been relayed.
     pub fn hang_up_when_done(&mut self) {
-        if self.is_closed() && self.passed_on == self.capture.bytes.len() {
+        if self.is_closed() && self.relayed_bytes == self.capture.bytes.len() {
             self.listener = None;
         }
     }
@@ -69,12 +69,12 @@ impl Stream {
         self.capture.add(bytes);
     }
 
-    fn pass_on(&mut self) {
-        let Some(listener) = self.listener.as_mut().filter(|_| self.passed_on < self.capture.bytes.len()) else {
+    fn relay_pending(&mut self) {
+        let Some(listener) = self.listener.as_mut().filter(|_| self.relayed_bytes < self.capture.bytes.len()) else {
             return;
         };
-        match listener.write(&self.capture.bytes[self.passed_on..]) {
-            Ok(length) => self.passed_on += length,
+        match listener.write(&self.capture.bytes[self.relayed_bytes..]) {
+            Ok(length) => self.relayed_bytes += length,
             Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {}
             // The receiving program has closed its stdin or exited.
             Err(_) => self.listener = None,
@@ -83,7 +83,7 @@ impl Stream {
 }
 
 #[derive(Clone, Copy)]
-enum Event {
+enum PollEvent {
     Readable(usize),
     Writable(usize),
     Ended(usize),
@@ -91,43 +91,42 @@ enum Event {
 
 /// Waits briefly for a pipe to become ready or a program to exit, and handles those events. Returns whether there were
 /// any.
-pub fn step(streams: &mut [Stream], programs: &mut [&mut Running]) -> Result<bool> {
+pub fn step(streams: &mut [OutputPipe], programs: &mut [&mut Running]) -> Result<bool> {
     let events = wait(streams, programs);
     interrupts::check()?;
     for program in programs.iter_mut() {
-        program.hold_to_memory_limit()?;
+        program.enforce_memory_limit()?;
     }
     for &event in &events {
         match event {
-            Event::Readable(index) => {
+            PollEvent::Readable(index) => {
                 streams[index].read_ready();
-                streams[index].pass_on();
+                streams[index].relay_pending();
             }
-            Event::Writable(index) => streams[index].pass_on(),
-            Event::Ended(index) => drop(programs[index].wait()?),
+            PollEvent::Writable(index) => streams[index].relay_pending(),
+            PollEvent::Ended(index) => drop(programs[index].wait()?),
         }
     }
     Ok(!events.is_empty())
 }
 
-fn wait(streams: &[Stream], programs: &[&mut Running]) -> Vec<Event> {
+fn wait(streams: &[OutputPipe], programs: &[&mut Running]) -> Vec<PollEvent> {
     let mut awaited = Vec::new();
     for (index, stream) in streams.iter().enumerate() {
-        match stream.listener.as_ref().filter(|_| stream.passed_on < stream.capture.bytes.len()) {
-            Some(behind) => awaited.push((Event::Writable(index), behind.as_fd(), PollFlags::OUT)),
-            None => {
-                awaited.extend(stream.source.iter().map(|pipe| (Event::Readable(index), pipe.as_fd(), PollFlags::IN)))
-            }
+        match stream.listener.as_ref().filter(|_| stream.relayed_bytes < stream.capture.bytes.len()) {
+            Some(behind) => awaited.push((PollEvent::Writable(index), behind.as_fd(), PollFlags::OUT)),
+            None => awaited
+                .extend(stream.source.iter().map(|pipe| (PollEvent::Readable(index), pipe.as_fd(), PollFlags::IN))),
         }
     }
     for (index, program) in programs.iter().enumerate() {
-        awaited.extend(program.news().map(|socket| (Event::Ended(index), socket, PollFlags::IN)));
+        awaited.extend(program.exit_descriptor().map(|socket| (PollEvent::Ended(index), socket, PollFlags::IN)));
     }
     let mut polled: Vec<_> =
         awaited.iter().map(|&(_, descriptor, flags)| PollFd::from_borrowed_fd(descriptor, flags)).collect();
-    let patience = if programs.iter().all(|program| program.has_ended()) { Timespec::default() } else { POLL_INTERVAL };
+    let timeout = if programs.iter().all(|program| program.has_ended()) { Timespec::default() } else { POLL_INTERVAL };
     // An error from `poll` is ignored: a signal interrupts it with no descriptor ready.
-    let _ = rustix::event::poll(&mut polled, Some(&patience));
+    let _ = rustix::event::poll(&mut polled, Some(&timeout));
     awaited
         .iter()
         .zip(&polled)

@@ -25,7 +25,7 @@ pub fn ending(code: i32) -> Ending {
 
 /// Turns a clean exit into a stack overflow if stderr reports one. Wine loses the exit code of a Rust program that has
 /// too little stack left to unwind, but its message still reaches stderr.
-pub fn ending_with(ending: Ending, stderr: &str) -> Ending {
+pub fn corrected_ending(ending: Ending, stderr: &str) -> Ending {
     let has_overflowed = ending == Ending::Exit(0) && stderr.contains("has overflowed its stack");
     if has_overflowed { Ending::Killed(Death::StackOverflow) } else { ending }
 }

@@ -6,27 +6,27 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 
 use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
 
-use super::job::{CtrlC, Job};
+use super::job::{CtrlC, JobObject};
 use crate::diagnostic::Result;
 
 /// Makes the command start in a new process group, so that Ctrl-C does not reach it.
-pub fn set_apart(command: &mut Command) -> &mut Command {
+pub fn in_new_process_group(command: &mut Command) -> &mut Command {
     command.creation_flags(CREATE_NEW_PROCESS_GROUP)
 }
 
 /// An external program and its child processes, in one job object. Ctrl-C reaches them.
-pub struct Family {
+pub struct ProcessTree {
     pub parent: Child,
-    job: Job,
+    job: JobObject,
 }
 
-impl Family {
+impl ProcessTree {
     pub fn start(command: &mut Command) -> io::Result<Self> {
         Self::start_with(command, CtrlC::Shared)
     }
 
     fn start_with(command: &mut Command, ctrl_c: CtrlC) -> io::Result<Self> {
-        let job = Job::new(None)?;
+        let job = JobObject::new(None)?;
         Ok(Self { parent: job.spawn(command, ctrl_c)?, job })
     }
 
@@ -35,7 +35,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         if matches!(self.parent.try_wait(), Ok(None)) {
             self.job.kill();
@@ -48,15 +48,15 @@ impl Drop for Family {
 
 /// An external program and its child processes, which Ctrl-C does not reach. Dropping this value kills them if the
 /// program is running.
-pub struct Group(Family);
+pub struct ProcessGroup(ProcessTree);
 
-impl Group {
+impl ProcessGroup {
     pub fn start(command: &mut Command) -> Result<Self> {
-        Ok(Self(Family::start_with(command.stdin(Stdio::null()), CtrlC::Ignored)?))
+        Ok(Self(ProcessTree::start_with(command.stdin(Stdio::null()), CtrlC::Ignored)?))
     }
 
     /// Does nothing on Windows, where the job object already kills this process when its parent dies.
-    pub fn end_with_starter() -> Result<()> {
+    pub fn die_with_parent() -> Result<()> {
         Ok(())
     }
 

@@ -31,9 +31,9 @@ pub enum CtrlC {
 }
 
 /// A Windows job object. The system kills its processes when this value is dropped, or when the tool dies.
-pub struct Job(OwnedHandle);
+pub struct JobObject(OwnedHandle);
 
-impl Job {
+impl JobObject {
     /// Creates a job object in which no process can commit more than `memory` bytes.
     pub fn new(memory: Option<u64>) -> io::Result<Self> {
         // SAFETY: `CreateJobObjectW` accepts null for both its security attributes and its name.

@@ -15,10 +15,10 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{io, thread};
 
-pub use endings::{ending_with, name_of};
-pub use group::{Family, Group, set_apart};
+pub use endings::{corrected_ending, name_of};
+pub use group::{ProcessGroup, ProcessTree, in_new_process_group};
 pub use running::Running;
-pub use streams::{Stream, as_written, step};
+pub use streams::{OutputPipe, as_written, step};
 pub use supervision::Supervision;
 use windows_sys::Win32::Foundation::{ERROR_INTERNAL_ERROR, ERROR_SHARING_VIOLATION, TRUE};
 use windows_sys::Win32::Storage::FileSystem::GetDiskFreeSpaceExW;

@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 
-use super::job::{CtrlC, Job};
+use super::job::{CtrlC, JobObject};
 use super::{Handle, endings};
 use crate::diagnostic::{Result, fault};
 use crate::files;
-use crate::process::launch::{Account, Activity, Launch, cannot_start};
+use crate::process::launch::{Activity, ExitReport, LaunchSpec, cannot_start};
 use crate::process::{Confinement, Ending, detach};
 
 /// How often a running program's memory is measured. Polling is needed because Wine does not enforce a job's memory
@@ -27,12 +27,12 @@ type Exit = (io::Result<ExitStatus>, Duration);
 
 /// A program that was started under limits. Dropping this value kills the program if it has not ended.
 pub struct Running {
-    job: Job,
+    job: JobObject,
     process: Handle,
     limits: Confinement,
     folder: Option<PathBuf>,
     exit: Receiver<Exit>,
-    account: Option<Account>,
+    report: Option<ExitReport>,
     peak_memory: u64,
     last_measured: Instant,
     last_listed: Instant,
@@ -43,7 +43,7 @@ pub struct Running {
 impl Running {
     /// Starts a program under limits. The calling thread is unparked when the program ends.
     pub fn start(command: &Command, [stdin, stdout, stderr]: [Handle; 3], limits: Confinement) -> Result<Self> {
-        let (launch, job) = (Launch::of(command, limits), Job::new(limits.address_space)?);
+        let (launch, job) = (LaunchSpec::of(command, limits), JobObject::new(limits.address_space)?);
         let spawned = job.spawn(launch.command().stdin(stdin).stdout(stdout).stderr(stderr), CtrlC::Ignored);
         let mut child = spawned.map_err(|error| cannot_start(command, error))?;
         // The clock starts after the spawn, because a virus scanner may delay the creation of a process by seconds.
@@ -60,7 +60,7 @@ impl Running {
             limits,
             folder: launch.folder.map(Into::into),
             exit,
-            account: None,
+            report: None,
             peak_memory: 0,
             last_measured: started,
             last_listed: started,
@@ -69,11 +69,11 @@ impl Running {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.account.is_some()
+        self.report.is_some()
     }
 
     pub fn ending(&self) -> Option<Ending> {
-        self.account.map(|account| account.ending)
+        self.report.map(|report| report.ending)
     }
 
     pub fn activity(&mut self) -> Activity {
@@ -102,9 +102,9 @@ impl Running {
     }
 
     /// Kills the program if it is still running, and returns its exit report.
-    pub fn stop(&mut self) -> Result<Account> {
-        if let Some(account) = self.account {
-            return Ok(account);
+    pub fn stop(&mut self) -> Result<ExitReport> {
+        if let Some(report) = self.report {
+            return Ok(report);
         }
         self.measure_memory();
         self.job.kill();
@@ -112,14 +112,14 @@ impl Running {
         self.settle(exit)
     }
 
-    fn settle(&mut self, (status, elapsed): Exit) -> Result<Account> {
+    fn settle(&mut self, (status, elapsed): Exit) -> Result<ExitReport> {
         // Surviving child processes are killed, because they would hold the program's pipes open.
         self.job.kill();
         self.measure_memory();
         let own_ending = endings::ending(status?.code().unwrap_or(-1));
         let ending = if self.has_flooded_a_file() { Ending::Flooded } else { own_ending };
         let (processor_time, peak_memory) = (self.job.processor_time().unwrap_or(elapsed), self.peak_memory);
-        Ok(*self.account.insert(Account { ending, elapsed, processor_time, peak_memory }))
+        Ok(*self.report.insert(ExitReport { ending, elapsed, processor_time, peak_memory }))
     }
 
     fn measure_memory(&mut self) {

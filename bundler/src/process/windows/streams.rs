@@ -13,7 +13,7 @@ use windows_sys::Win32::System::Pipes::CreatePipe;
 use super::Handle;
 use super::running::{MEASURING_INTERVAL, Running};
 use crate::diagnostic::Result;
-use crate::process::capture::{Capture, Keep};
+use crate::process::capture::{Keep, OutputBuffer};
 use crate::process::{detach, interrupts};
 
 /// The capacity of a pipe, chosen so that the two pipes of a relay hold about as much as one pipe on Linux.
@@ -22,26 +22,26 @@ const CHUNK_BYTES: usize = 1 << 15;
 const CHUNKS_IN_FLIGHT: usize = 16;
 /// How long to wait for remaining output once every program has exited. The pipes close at once, but their reader
 /// threads may still be waiting for a processor.
-const LAST_WORDS: Duration = Duration::from_secs(10);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A message from a pipe's reader thread to the thread that opened the pipe.
-enum News {
+enum PipeEvent {
     Bytes(Vec<u8>),
     /// The writer has closed the pipe. Carries the receiving program's stdin, which the owning thread is to close.
     Closed(Option<PipeWriter>),
 }
 
 /// A pipe that captures one output stream of a child process, and may relay it to another process.
-pub struct Stream {
-    pub capture: Capture,
-    source: Option<Receiver<News>>,
+pub struct OutputPipe {
+    pub capture: OutputBuffer,
+    source: Option<Receiver<PipeEvent>>,
     /// The stdin of the program that this output is relayed to. It is here only once every byte has been relayed.
     listener: Option<PipeWriter>,
 }
 
-impl Stream {
+impl OutputPipe {
     pub fn new(keep: Keep) -> Self {
-        Self { capture: Capture::new(keep), source: None, listener: None }
+        Self { capture: OutputBuffer::new(keep), source: None, listener: None }
     }
 
     /// Creates the pipe, and returns the end for the child process to write to.
@@ -76,8 +76,8 @@ impl Stream {
     /// Handles one message from the pipe's reader thread, and returns whether there was one.
     fn poll(&mut self) -> bool {
         match self.source.as_ref().and_then(|source| source.try_recv().ok()) {
-            Some(News::Bytes(bytes)) => self.capture.add(&bytes),
-            Some(News::Closed(listener)) => (self.source, self.listener) = (None, listener),
+            Some(PipeEvent::Bytes(bytes)) => self.capture.add(&bytes),
+            Some(PipeEvent::Closed(listener)) => (self.source, self.listener) = (None, listener),
             None => return false,
         }
         true
@@ -98,14 +98,14 @@ fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
 
 /// Copies a pipe's bytes to the owning thread, and to the receiving program if there is one. Runs until the writer
 /// closes the pipe, or the owner drops its end of the channel.
-fn pump(mut source: PipeReader, mut listener: Option<PipeWriter>, news: &SyncSender<News>, owner: &Thread) {
-    let (mut buffer, mut line_ends) = (vec![0; CHUNK_BYTES], LineEnds::default());
+fn pump(mut source: PipeReader, mut listener: Option<PipeWriter>, events: &SyncSender<PipeEvent>, owner: &Thread) {
+    let (mut buffer, mut decoder) = (vec![0; CHUNK_BYTES], CrlfDecoder::default());
     loop {
         let length = source.read(&mut buffer).unwrap_or(0);
-        let bytes = if length > 0 { line_ends.convert(&buffer[..length]) } else { line_ends.finish() };
+        let bytes = if length > 0 { decoder.convert(&buffer[..length]) } else { decoder.finish() };
         // The owning thread gets the bytes before the receiving program does, so that the transcript has each query
         // before its reply.
-        if !bytes.is_empty() && news.send(News::Bytes(bytes.clone())).is_err() {
+        if !bytes.is_empty() && events.send(PipeEvent::Bytes(bytes.clone())).is_err() {
             return;
         }
         owner.unpark();
@@ -116,18 +116,18 @@ fn pump(mut source: PipeReader, mut listener: Option<PipeWriter>, news: &SyncSen
             break;
         }
     }
-    let _ = news.send(News::Closed(listener));
+    let _ = events.send(PipeEvent::Closed(listener));
     owner.unpark();
 }
 
 /// Converts CRLF to LF in text that arrives in chunks. On Windows, C, C++ and Python write each LF as CRLF, and Rust
 /// does not.
 #[derive(Default)]
-struct LineEnds {
+struct CrlfDecoder {
     is_after_return: bool,
 }
 
-impl LineEnds {
+impl CrlfDecoder {
     fn convert(&mut self, piece: &[u8]) -> Vec<u8> {
         if !self.is_after_return && memchr::memchr(b'\r', piece).is_none() {
             return piece.to_owned();
@@ -152,30 +152,30 @@ impl LineEnds {
 
 /// Undoes the system's translation of line ends in a program's output, by converting CRLF to LF.
 pub fn as_written(text: Vec<u8>) -> Vec<u8> {
-    let mut line_ends = LineEnds::default();
-    [line_ends.convert(&text), line_ends.finish()].concat()
+    let mut decoder = CrlfDecoder::default();
+    [decoder.convert(&text), decoder.finish()].concat()
 }
 
 /// Waits briefly for output to arrive or a program to exit, and handles those events. Returns whether there were any.
-pub fn step(streams: &mut [Stream], programs: &mut [&mut Running]) -> Result<bool> {
+pub fn step(streams: &mut [OutputPipe], programs: &mut [&mut Running]) -> Result<bool> {
     let all_have_ended = programs.iter().all(|program| program.has_ended());
-    let patience = match (all_have_ended, streams.iter().all(Stream::is_closed)) {
+    let timeout = match (all_have_ended, streams.iter().all(OutputPipe::is_closed)) {
         (false, _) => MEASURING_INTERVAL,
-        (true, false) => LAST_WORDS,
+        (true, false) => DRAIN_TIMEOUT,
         (true, true) => Duration::ZERO,
     };
     let started = Instant::now();
     loop {
-        let mut has_moved = false;
+        let mut had_events = false;
         for stream in streams.iter_mut() {
-            has_moved |= stream.poll();
+            had_events |= stream.poll();
         }
         for program in programs.iter_mut() {
-            has_moved |= program.poll()?;
+            had_events |= program.poll()?;
         }
         interrupts::check()?;
-        if has_moved || started.elapsed() >= patience {
-            return Ok(has_moved);
+        if had_events || started.elapsed() >= timeout {
+            return Ok(had_events);
         }
         std::thread::park_timeout(MEASURING_INTERVAL);
     }
@@ -187,8 +187,8 @@ mod tests {
 
     #[test]
     fn a_line_end_may_come_in_two_pieces() {
-        let mut line_ends = LineEnds::default();
-        assert_eq!([line_ends.convert(b"a\r"), line_ends.convert(b"\nb")].concat(), b"a\nb");
+        let mut decoder = CrlfDecoder::default();
+        assert_eq!([decoder.convert(b"a\r"), decoder.convert(b"\nb")].concat(), b"a\nb");
     }
 
     #[test]

@@ -5,11 +5,11 @@ use std::mem::ManuallyDrop;
 use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
 use windows_sys::Win32::UI::WindowsAndMessaging::GetDesktopWindow;
 
-use super::job::Job;
+use super::job::JobObject;
 
 /// A guard that kills all the tool's descendants if the tool dies before dropping it. That covers the compilers, and a
 /// program that has been created but is not yet in its own job object.
-pub struct Supervision(Option<ManuallyDrop<Job>>);
+pub struct Supervision(Option<ManuallyDrop<JobObject>>);
 
 impl Supervision {
     pub fn begin() -> Self {
@@ -23,7 +23,7 @@ impl Supervision {
         }
         // The job handle is left for the system to close, because closing it could kill this process. If the job cannot
         // be created, everything else still works.
-        Self(Job::around_this_process().ok().map(ManuallyDrop::new))
+        Self(JobObject::around_this_process().ok().map(ManuallyDrop::new))
     }
 }
 

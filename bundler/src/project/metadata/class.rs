@@ -15,15 +15,13 @@ use crate::text::wording::listed;
 impl ArenaMetadata {
     pub(super) fn class(&self, span: Range<usize>) -> Result<Option<Class>> {
         let Table { class, method, returns, params, require, function, .. } = &self.table;
-        let given = [("class", class.is_some()), ("method", method.is_some()), ("returns", returns.is_some())];
+        let keys = [("class", class.is_some()), ("method", method.is_some()), ("returns", returns.is_some())];
         let (Some(class), Some(method), Some(returns)) = (class, method, returns) else {
-            if given.iter().all(|(_, given)| !given) && params.is_empty() && function.is_none() {
+            if keys.iter().all(|(_, is_set)| !is_set) && params.is_empty() && function.is_none() {
                 let why = "`require` is for a class problem's arguments; standard input takes a `validator`";
                 return require.first().map_or(Ok(None), |first| Err(self.error(first.span(), why)));
             }
-            let missing = listed(
-                given.iter().filter(|(_, given)| !given).map(|(key, _)| format!("`{key}`")),
-            );
+            let missing = listed(keys.iter().filter(|(_, is_set)| !is_set).map(|(key, _)| format!("`{key}`")));
             return Err(self.error(span, &format!("a class problem also needs {missing}")));
         };
         if params.is_empty() || params.len() > MAX_PARAMS {

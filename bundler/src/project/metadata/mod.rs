@@ -53,9 +53,9 @@ impl ArenaMetadata {
         })
     }
 
-    pub fn judge(&self, asked: Option<&str>) -> Result<Judge> {
-        let own = self.table.judge.as_ref().filter(|_| asked.is_none());
-        let Some(name) = asked.or(own.map(|name| name.as_ref().as_str())).or(self.shared.judge.as_deref()) else {
+    pub fn judge(&self, requested: Option<&str>) -> Result<Judge> {
+        let own = self.table.judge.as_ref().filter(|_| requested.is_none());
+        let Some(name) = requested.or(own.map(|name| name.as_ref().as_str())).or(self.shared.judge.as_deref()) else {
             return Ok(Judge::default());
         };
         Judge::named(name, &[&self.shared.judges, &self.table.judges])

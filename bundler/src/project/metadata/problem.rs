@@ -153,17 +153,17 @@ impl ArenaMetadata {
 
     fn number(
         &self,
-        given: &Option<Spanned<f64>>,
+        value: &Option<Spanned<f64>>,
         key: &str,
         unit: &str,
         allowed: RangeInclusive<f64>,
     ) -> Result<Option<f64>> {
         let (least, most) = (allowed.start(), allowed.end());
-        match given {
+        match value {
             Some(number) if !allowed.contains(number.as_ref()) => {
                 Err(self.error(number.span(), &format!("`{key}` is in {unit}, from {least} to {most}")))
             }
-            _ => Ok(given.as_ref().map(|number| *number.as_ref())),
+            _ => Ok(value.as_ref().map(|number| *number.as_ref())),
         }
     }
 

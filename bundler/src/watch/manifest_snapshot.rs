@@ -7,13 +7,13 @@ use toml::{Table, Value};
 use crate::files;
 
 /// The workspace's root manifest as it was at one moment, split into its members and everything else.
-pub struct Roster {
+pub struct ManifestSnapshot {
     path: PathBuf,
     members: Vec<Value>,
     rest: Table,
 }
 
-impl Roster {
+impl ManifestSnapshot {
     pub fn read(path: &Path) -> Option<Self> {
         let mut rest: Table = files::read_text(path).ok()?.parse().ok()?;
         let members = rest.get_mut("workspace")?.as_table_mut()?.remove("members");
