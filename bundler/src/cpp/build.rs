@@ -1,4 +1,4 @@
-//! Builds a finished file to a program, or checks its syntax, and keeps the result.
+//! Compiles a prepared C++ file to a program, or only checks its syntax, and caches the result.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -17,22 +17,23 @@ use crate::host::cache::{self, Key, Watched};
 use crate::host::toolchain;
 use crate::platform::paths;
 
-/// The file beside a program that has what the compiler said of it.
+/// The name of the file, in a cached build's folder, that holds the compiler's warnings.
 const WARNINGS: &str = "warnings";
 
-/// How far to take a file.
+/// How far the compiler takes a C++ file.
 #[derive(Clone, Copy, Hash)]
 pub enum Stage<'a> {
     Syntax,
     Program,
-    /// `call` is appended to the file, and `main` is compiled on its own.
+    /// Link a class with the test driver: `call` is appended to the submission, and `main` is a translation unit of its
+    /// own.
     Driven {
         call: &'a str,
         main: &'a str,
     },
 }
 
-/// What makes a build quicker, and changes nothing in the program.
+/// A precompiled header and a faster linker, which speed up a build without changing the program.
 #[derive(Default)]
 struct Shortcuts {
     precompiled: Option<Precompiled>,
@@ -40,10 +41,11 @@ struct Shortcuts {
 }
 
 impl Compiler {
-    /// The program, if the stage makes one, and the warnings.
+    /// Compiles `source`, or finds it in the cache. Returns the program's path and the warnings. After a syntax check
+    /// there is no file at that path.
     pub fn build(&self, source: &Expanded, stage: Stage<'_>) -> Result<(PathBuf, Vec<Diagnostic>)> {
         if self.precompiling == Precompiling::AtOnce {
-            // The program may be in the cache when its header no longer is.
+            // Precompile before the cache lookup, since a cached program may outlive its precompiled header.
             self.shortcuts(source)?;
         }
         let inputs = (&self.link_flags, &source.text, &source.traced, &source.provided_folders, stage);
@@ -66,7 +68,7 @@ impl Compiler {
         Ok(Shortcuts { precompiled: precompiled.transpose()?.flatten(), linker_flag })
     }
 
-    /// Fills an entry of the cache. Returns the headers that it depends on.
+    /// Compiles `source` into a new cache folder. Returns the files whose change makes that cache entry stale.
     fn fill(&self, folder: &Path, source: &Expanded, stage: Stage<'_>) -> Result<Watched> {
         let (started, mut shortcuts) = (SystemTime::now(), self.shortcuts(source)?);
         let mut ran = self.compile(folder, source, stage, &shortcuts)?;
@@ -90,7 +92,8 @@ impl Compiler {
         Ok(self.watching(started, headers))
     }
 
-    /// What the compiler says is about the user's own files.
+    /// Runs the compiler on `source`. If it prints diagnostics, runs it again on the copy with `#line` directives, so
+    /// that the diagnostics name the user's own files.
     fn compile(&self, folder: &Path, source: &Expanded, stage: Stage<'_>, shortcuts: &Shortcuts) -> Result<Ran> {
         let syntax_only = OsString::from("-fsyntax-only");
         let mut linking: Vec<OsString> = vec!["-pipe".into(), "-o".into(), toolchain::program_in(folder).into()];
@@ -109,7 +112,7 @@ impl Compiler {
         }
         let run = |text: &[u8], mut arguments: Vec<OsString>| {
             let mut text = text.to_owned();
-            // The text with `#line`s may have a shorter preamble, and is then compiled whole.
+            // The copy with `#line` directives may not start with the precompiled includes, and is then compiled whole.
             if let Some(precompiled) = &shortcuts.precompiled
                 && let Some(body) = precompiled.body_of(&text)
             {
@@ -122,11 +125,12 @@ impl Compiler {
         let mut ran = run(&source.text, [of_stage, listing_headers_in(folder).into()].concat())?;
         if !ran.said.is_empty() {
             let mut traced = run(&source.traced, vec![syntax_only])?;
-            // Only the optimiser finds some faults, such as a loop that runs past the end of an array.
+            // Some warnings need the optimiser, such as that for a loop which runs past the end of an array.
             if !matches!(stage, Stage::Syntax) && diagnostics_in(&traced) < diagnostics_in(&ran) {
                 traced = run(&source.traced, vec!["-S".into(), "-o".into(), folder.join("traced.s").into()])?;
             }
-            // Otherwise it was the linker that spoke.
+            // The second compilation does not link. If it is silent or ends differently, the first one's message came
+            // from the linker, and is kept.
             if !traced.said.is_empty() && traced.succeeded == ran.succeeded {
                 ran.said = traced.said;
             }
@@ -134,7 +138,8 @@ impl Compiler {
         Ok(ran)
     }
 
-    /// Such a header is not expanded, and the judge has only its own.
+    /// Warns of a header that was found only through an `-I` in the `CXX` variable. Such a header is not inlined into
+    /// the submission, so the judge will lack it.
     fn header_found_by_flags(&self, headers: &[PathBuf]) -> Option<Diagnostic> {
         let folders: Vec<_> =
             toolchain::values_of_flag(&self.command[1..], "-I", "-I").map(path_clean::clean).collect();
@@ -154,7 +159,8 @@ fn diagnostics_in(ran: &Ran) -> usize {
     AT_A_LINE.find_iter(&ran.said).count()
 }
 
-/// Whether the compiler failed or spoke, and not about a line of code.
+/// Whether the precompiled header or the fast linker may have caused a problem: the compiler's output mentions
+/// precompiled headers, or it failed or warned without pointing at a source line.
 fn may_be_about_a_shortcut(ran: &Ran) -> bool {
     let mut kinds = AT_A_LINE.captures_iter(&ran.said);
     let is_explained = if ran.succeeded {

@@ -1,4 +1,5 @@
-//! Makes a file fit to be called by the judge: it has no `main`, and no macro that would change the call.
+//! Adapts a C++ file for a judge that calls a class: removes its `main`, and finds the macros that would alter the
+//! judge's call.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -14,13 +15,14 @@ use crate::diagnostic::Result;
 use crate::text::WordSet;
 use crate::text::wording::counted;
 
-/// What a call of a class may say, beside the names of the class and its method.
+/// The keywords and identifiers that the generated call of a class may use, besides the names of the class and its
+/// method.
 pub static WORDS_OF_THE_CALL: WordSet = WordSet::new(
     "assign auto bool char class const data delete double for if int long new resize return size static_cast std \
     string template unsigned vector void",
 );
 
-/// The class that a file is for.
+/// The class that the judge calls, and the method if it is known.
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     pub class: &'a str,
@@ -33,7 +35,8 @@ impl Entry<'_> {
     }
 }
 
-/// The class that a file is named after, as in `Wheel.cpp`, `Wheel2.cpp` or `srm100_wheel.cpp`.
+/// Finds the class that `file` defines and is named after, such as `Wheel` in `Wheel.cpp`, `Wheel2.cpp` or
+/// `srm100_wheel.cpp`.
 pub fn class_named_like(file: &Path) -> Result<Option<String>> {
     let plain = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase();
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
@@ -46,7 +49,7 @@ pub fn class_named_like(file: &Path) -> Result<Option<String>> {
     Ok(names.find(|name| parts.contains(&plain(name))))
 }
 
-/// Takes out `main`, and the functions that only it uses. Returns a note if there was one.
+/// Removes `main`, and the functions that only `main` uses. Returns a note for the user if the file had a `main`.
 pub fn remove_main(source: &mut Source, entry: Entry<'_>) -> Option<String> {
     let lines = lines::split(&source.text);
     let code = Code::of(&lines);
@@ -67,7 +70,7 @@ pub fn remove_main(source: &mut Source, entry: Entry<'_>) -> Option<String> {
     Some(format!("left out `main` at {place}{others}, since the judge calls the class"))
 }
 
-/// `main` comes first.
+/// Returns the definition of `main`, followed by those of the functions that nothing else uses.
 fn only_used_by_main<'d, 't>(
     lines: &[Line<'t>],
     code: &Code<'t>,
@@ -76,7 +79,8 @@ fn only_used_by_main<'d, 't>(
 ) -> Vec<&'d Declaration<'t>> {
     let mut functions: FxHashMap<&[u8], Vec<&Declaration<'_>>> = FxHashMap::default();
     for function in declarations.iter().filter(|declaration| declaration.is_function_with_body) {
-        // The standard library finds these by their arguments, where no code of the user's names them.
+        // These functions may be called through argument-dependent lookup without being named in the user's code, as
+        // `std::sort` calls `swap`.
         let is_hook = |name: &[u8]| matches!(name, b"swap" | b"begin" | b"end" | b"get");
         match function.names[..] {
             [name] if !is_hook(name) && !entry.is_named(&String::from_utf8_lossy(name)) => {
@@ -85,7 +89,7 @@ fn only_used_by_main<'d, 't>(
             _ => {}
         }
     }
-    // How often each function is named outside itself, and outside what has been taken out.
+    // For each name, count the mentions outside that function's own definitions and outside the removed functions.
     let mut mentions: FxHashMap<&[u8], usize> = FxHashMap::default();
     for word in lines.iter().flat_map(Line::code).filter(|token| token.kind == Kind::Word) {
         *mentions.entry(word.text).or_default() += 1;
@@ -95,7 +99,7 @@ fn only_used_by_main<'d, 't>(
         *mentions.entry(name).or_default() -= own.count();
     }
     let (mut removed, mut next) = (functions.remove(&b"main"[..]).unwrap_or_default(), 0);
-    // A macro that pastes tokens may name any function.
+    // A macro that pastes tokens, such as `#define RUN(n) test##n()`, may call any function, so only `main` is removed.
     if lines.iter().flat_map(Line::code).any(|token| token.text == b"##") {
         return removed;
     }
@@ -116,7 +120,7 @@ fn bytes_of(line: &Line<'_>) -> Range<usize> {
     line.tokens[0].offset..line.tokens[line.tokens.len() - 1].end()
 }
 
-/// With the blank lines before, and the end of its last line if nothing else is there.
+/// Widens a byte range to cover the blank lines before it, and the rest of its last line if that is blank.
 fn with_blank_lines(text: &[u8], bytes: Range<usize>) -> Range<usize> {
     let before = text[..bytes.start].trim_ascii_end().len();
     let Some(line_end) = memchr::memchr(b'\n', &text[before..bytes.start]) else { return bytes };
@@ -124,12 +128,13 @@ fn with_blank_lines(text: &[u8], bytes: Range<usize>) -> Range<usize> {
     before + line_end + 1..bytes.end + if rest.trim_ascii().is_empty() { rest.len() } else { 0 }
 }
 
-/// Directives stay, since one may pair with another outside.
+/// Splits a byte range that is to be deleted into the pieces between preprocessor directives. The directives are kept,
+/// since an `#if` inside the range may have its `#endif` outside.
 fn around(mut bytes: Range<usize>, directives: &[Range<usize>]) -> Vec<Range<usize>> {
     let first = directives.partition_point(|directive| directive.start < bytes.start);
     let (mut pieces, end) = (Vec::new(), bytes.end);
     for directive in directives[first..].iter().take_while(|directive| directive.end <= end) {
-        // With the line end before it, so that it still starts a line.
+        // Keep the newline before the directive, so that the directive still starts a line.
         pieces.push(bytes.start..directive.start.saturating_sub(1).max(bytes.start));
         bytes.start = directive.end;
     }
@@ -137,7 +142,8 @@ fn around(mut bytes: Range<usize>, directives: &[Range<usize>]) -> Vec<Range<usi
     pieces
 }
 
-/// The macros that a text may leave defined, and that the call would be compiled under.
+/// Returns the macros that a submission may leave defined and that would alter the generated call appended to it, as
+/// `#define int long long` would.
 pub fn macros_in_the_way(text: &[u8], entry: Entry<'_>) -> BTreeSet<String> {
     let (mut macros, mut depth) = (BTreeSet::new(), 0usize);
     for line in lines::split(text) {

@@ -1,4 +1,4 @@
-//! The C++ compiler, with the judge's flags.
+//! Finds the C++ compiler, and runs it with the judge's flags.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -16,7 +16,7 @@ use crate::platform::paths;
 use crate::process;
 use crate::text::encoding;
 
-/// What the compiler and a failed assertion call the text.
+/// The file name under which all C++ is compiled, and which therefore appears in diagnostics and failed assertions.
 pub const SOURCE_NAME: &str = "submission.cpp";
 
 const INSTALL: &str = if cfg!(windows) {
@@ -25,9 +25,10 @@ const INSTALL: &str = if cfg!(windows) {
     "install a C++17 compiler (`apt install g++`, or `xcode-select --install`), or set CXX to one"
 };
 
-/// The file beside a program that lists the headers that were read for it.
+/// The name of the make-style dependency file, in a build's folder, that lists the headers that the compiler read.
 pub(super) const HEADERS: &str = "headers.d";
-/// The most segments that the name in an `#include` is taken to have. `<ext/pb_ds/assoc_container.hpp>` has three.
+/// The most path components that the name in an `#include` is assumed to have. `<ext/pb_ds/assoc_container.hpp>` has
+/// three.
 const DEEPEST_INCLUDE: usize = 3;
 
 #[derive(Clone)]
@@ -41,19 +42,21 @@ pub struct Compiler {
     pub precompiling: Precompiling,
 }
 
-/// When a header is precompiled, which takes two or three times as long as compiling it.
+/// When to precompile a header. Precompiling takes two or three times as long as an ordinary compilation of the header.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Precompiling {
-    /// So a file that is compiled once does not wait for it.
+    /// Precompile the second time that a header is seen, so that a file which is compiled only once does not pay for
+    /// it.
     OnSecondUse,
     AtOnce,
 }
 
-/// What a build has, to catch undefined behaviour.
+/// The instrumentation with which C++ is built to catch undefined behaviour.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Checks {
     Sanitizers,
-    /// Those that need no library. The program dies with no report, and raw memory goes unchecked.
+    /// UBSan's trapping checks, which need no runtime library. The program dies with no report, and accesses through
+    /// raw pointers go unchecked.
     Traps,
 }
 
@@ -66,7 +69,7 @@ impl Checks {
     }
 }
 
-/// One run of the compiler.
+/// The result of one run of the C++ compiler.
 pub(super) struct Ran {
     pub succeeded: bool,
     printed: Vec<u8>,
@@ -77,11 +80,12 @@ impl Compiler {
     pub fn find(standard: u32, judge: &Judge) -> Result<Self> {
         let chosen =
             std::env::var("CXX").ok().filter(|chosen| !chosen.trim().is_empty()).unwrap_or_else(|| "g++".into());
-        // As in make, CXX may hold arguments. On Windows, a backslash escapes nothing.
+        // As in make, CXX may hold arguments. Windows path separators become slashes first, or the shell-style
+        // splitting would take them for escapes.
         let command = shlex::split(&chosen.replace(std::path::MAIN_SEPARATOR, "/"))
             .filter(|words| !words.is_empty() && !Path::new(&chosen).is_file())
             .unwrap_or_else(|| vec![chosen]);
-        // Compilers knew the newer standards by these names first.
+        // Older compilers know C++23 and C++26 only by their draft names.
         let name = match standard {
             23 => "2b".to_owned(),
             26 => "2c".to_owned(),
@@ -95,7 +99,7 @@ impl Compiler {
         let version = process::stdout(bare(&command).arg("--version"), INSTALL, "the C++ compiler does not run")
             .map_err(|error| error.help(INSTALL))?;
         let linker = Linker::of_cpp_compiler(&version);
-        // The first libstdc++ DLL on PATH is often that of another MinGW, such as Git's.
+        // Link statically under MinGW: the first libstdc++ DLL on PATH is often that of another MinGW, such as Git's.
         let link_flags = Vec::from_iter((linker == Linker::MinGw).then(|| "-static".to_owned()));
         Ok(Self { command, version, standard, flags, linker, link_flags, precompiling: Precompiling::OnSecondUse })
     }
@@ -114,21 +118,21 @@ impl Compiler {
         self
     }
 
-    /// It builds sooner, and keeps every access that a sanitizer could catch.
+    /// Turns optimisation off, which shortens the build and keeps every memory access that a sanitizer could catch.
     pub fn unoptimised(mut self) -> Self {
         self.flags.push("-O0".into());
         self
     }
 
-    /// A signed overflow or a shift that is too wide then ends the program. This needs no sanitizer's library.
+    /// Makes the program trap on a signed overflow or on a shift that is too wide. This needs no sanitizer runtime.
     pub fn trapping_overflow(mut self) -> Self {
         let flags = ["-fsanitize=signed-integer-overflow,shift", "-fsanitize-undefined-trap-on-error"];
         self.flags.extend(flags.map(String::from));
         self
     }
 
-    /// The key of all that decides how a text is compiled, short of linking. If the command or a flag may be a
-    /// relative path, that includes the current folder.
+    /// Returns a cache key for all the settings that affect compilation, but not linking. It includes the current
+    /// directory if the compiler's command or a flag may hold a relative path.
     pub(super) fn code_key(&self) -> Result<Key> {
         let program = Path::new(&self.command[0]);
         let has_relative_path = (program.is_relative() && program.components().count() > 1)
@@ -137,14 +141,15 @@ impl Compiler {
         Ok(Key::of((&self.command, &self.version, &self.flags, here)))
     }
 
-    /// What outdates a build that read these headers: a change to one, or a new file that would be found before it in
-    /// a folder that CXX names.
+    /// Returns the files whose change makes a cached build stale: the `headers` that it read, and the paths in CXX's
+    /// include folders where a new file would shadow one of them.
     pub(super) fn watching(&self, started: SystemTime, headers: Vec<PathBuf>) -> Watched {
         let mut shadows = BTreeSet::new();
         for flag in ["-I", "-isystem"] {
             for folder in toolchain::values_of_flag(&self.command[1..], flag, flag) {
                 for header in &headers {
-                    // The list does not say how much of the path was written in the `#include`.
+                    // The dependency file has whole paths, and not the names as `#include` spelt them, so try each
+                    // suffix of the path.
                     let folders_above = header.ancestors().skip(1).take(DEEPEST_INCLUDE);
                     let names = folders_above.filter_map(|above| header.strip_prefix(above).ok());
                     shadows.extend(names.map(|name| Path::new(folder).join(name)).filter(|path| !path.exists()));
@@ -162,7 +167,7 @@ impl Compiler {
 
     pub(super) fn run_with(&self, folder: &Path, arguments: &[OsString]) -> Result<Ran> {
         let mut command = bare(&self.command);
-        // The system's own temporary folder may be missing.
+        // Point TMPDIR at the build folder, since the system's temporary folder may be missing.
         command.args(&self.flags).arg("-fdiagnostics-color=never").args(arguments).env("TMPDIR", folder);
         let done = process::output(command.arg("-idirafter").arg(stand_in_headers()?), INSTALL)?;
         let mut said = encoding::decode_lossily(&done.stderr);
@@ -172,7 +177,8 @@ impl Compiler {
         Ok(Ran { succeeded: done.status.success(), printed: done.stdout, said })
     }
 
-    /// The preprocessor's output, or else its complaint. Positions and times are made the same for every text.
+    /// Preprocesses `text`, and returns the output, or the compiler's stderr if it fails. `__LINE__`, `__FILE__`,
+    /// `__TIME__` and the like get fixed values, so that the outputs of two files can be compared.
     pub(super) fn preprocess(
         &self,
         text: &[u8],
@@ -188,6 +194,7 @@ impl Compiler {
         Ok(if ran.succeeded { Ok(ran.printed) } else { Err(ran.said) })
     }
 
+    /// Compiles `text` to a cached object file, and returns its path.
     pub(super) fn object(&self, text: &str) -> Result<PathBuf> {
         let folder = cache::folder("object", Key::of((self.code_key()?, text)), |folder| {
             let ran = self.run(folder, text.as_bytes(), &["-c".into(), "-o".into(), folder.join("main.o").into()])?;
@@ -200,25 +207,27 @@ impl Compiler {
     }
 }
 
-/// Whether a flag is one of the usual kinds, none of which names a file or a folder.
+/// Whether a compiler flag is of a common kind that is known to hold no path.
 fn is_without_paths(flag: &str) -> bool {
     let is_usual = ["-std", "-W", "-O", "-D", "-m", "-f", "-g"].iter().any(|start| flag.starts_with(start));
     (is_usual && !flag.contains(['/', ','])) || flag.starts_with("-fsanitize=")
 }
 
-/// The arguments that have the compiler list the headers that it reads.
+/// Returns the compiler arguments that write the list of included headers to a dependency file in `folder`.
 pub(super) fn listing_headers_in(folder: &Path) -> [OsString; 4] {
     ["-MD".into(), "-MP".into(), "-MF".into(), folder.join(HEADERS).into()]
 }
 
+/// Makes the compiler's command, without the judge's flags.
 fn bare(words: &[String]) -> Command {
     let mut command = Command::new(&words[0]);
-    // Headers that these make visible here would be missing on the judge.
+    // These environment variables would make headers visible here that are missing on the judge.
     command.args(&words[1..]).env_remove("CPATH").env_remove("CPLUS_INCLUDE_PATH");
     command
 }
 
-/// A folder with a `bits/stdc++.h`, which judges have and libc++ lacks. It is searched last, so GCC finds its own.
+/// Returns a folder with a substitute for `bits/stdc++.h`, which judges have and libc++ lacks. The folder is searched
+/// last, so GCC still finds its own.
 fn stand_in_headers() -> Result<PathBuf> {
     cache::folder("headers", Key::of(()), |folder| {
         files::write_atomic(&folder.join("bits/stdc++.h"), include_str!("stdc++.h"))

@@ -1,38 +1,41 @@
-//! Splits C++ into its declarations, and says what each is called. Macros are not expanded, so this is an estimate.
+//! Splits C++ into declarations, and finds the names that each declares. Macros are not expanded, so the result is an
+//! estimate.
 
 use std::ops::Range;
 
 use super::lines::Line;
 use super::tokens::{Kind, Token};
 
-/// Namespaces and classes that are deeper than this are not looked into.
+/// Namespaces and classes that are nested more deeply than this are not searched for declarations.
 const MAX_DEPTH: usize = 32;
 
 #[derive(Default)]
 pub struct Declaration<'t> {
-    /// There is none for what takes effect without being named, such as an operator.
+    /// The names that it declares. The list is empty for a declaration that is used without being named, such as an
+    /// operator.
     pub names: Vec<&'t [u8]>,
-    /// Among the tokens of the code.
+    /// The declaration's range of indices into `Code::tokens`.
     pub span: Range<usize>,
     pub is_function_with_body: bool,
     pub members: Vec<Self>,
 }
 
-/// The tokens outside directives and comments.
+/// A C++ file's tokens without directives, comments and white space, and with its brackets matched.
 pub struct Code<'t> {
     pub tokens: Vec<Token<'t>>,
-    /// For each token, the index after it, or after the bracket that closes it.
+    /// For each token, the index of the next one. For an opening bracket, the index after the matching closing bracket.
     after: Vec<usize>,
 }
 
-/// What has been read of one declaration.
+/// The parser's state within one declaration.
 #[derive(Default)]
 struct Head {
     open_angles: usize,
-    /// The keyword of a type whose body is still to come.
+    /// The token index of a `class`, `struct`, `union` or `enum` keyword whose body is still to come.
     type_keyword: Option<usize>,
     after_parameters: Option<usize>,
-    /// In a constructor's initialisers, a return type that follows the parameters, or the handlers of a `try`.
+    /// Whether the parser is in a constructor's initialiser list, a trailing return type, or the handlers of a
+    /// function-try-block.
     is_in_tail: bool,
     is_in_value: bool,
     is_nameless: bool,
@@ -53,14 +56,14 @@ impl<'t> Code<'t> {
                 _ => {}
             }
         }
-        // The branches of an `#if` may each open one.
+        // A bracket may be left unclosed when both branches of an `#if` open one. It then runs to the end of the file.
         for unclosed in open {
             after[unclosed] = tokens.len();
         }
         Self { tokens, after }
     }
 
-    /// Those in a namespace are listed with the others.
+    /// Returns the file's top-level declarations, with those inside namespaces flattened into the same list.
     pub fn declarations(&self) -> Vec<Declaration<'t>> {
         self.split(0..self.tokens.len(), 0)
     }
@@ -123,7 +126,8 @@ impl<'t> Code<'t> {
         Declaration { span: within.start..end, ..found }
     }
 
-    /// Reads the token or the brackets at `at`. Returns where the declaration ends, once that is known.
+    /// Parses the token or the bracketed group at index `at`. Returns the index at which the declaration ends, once
+    /// that is known.
     fn take(&self, at: usize, head: &mut Head, found: &mut Declaration<'t>, depth: usize) -> Option<usize> {
         let (text, before) = (self.text(at), self.word_before(at));
         let is_declarator = !head.is_in_value && head.type_keyword.is_none() && head.after_parameters.is_none();
@@ -144,7 +148,8 @@ impl<'t> Code<'t> {
             b"operator" => (head.is_nameless, head.after_parameters, head.is_in_tail) = (true, Some(at + 1), true),
             b"using" => head.is_nameless = self.text(at + 2) != b"=",
             b"class" | b"struct" | b"union" | b"enum" | b"(" if head.is_in_tail => {}
-            // A macro's call needs no semicolon, so what looked like parameters may have ended a declaration.
+            // A macro call needs no semicolon, so in `DEFINE(x) struct A {};` what looked like a parameter list has
+            // ended a declaration.
             b"class" | b"struct" | b"union" | b"enum" => {
                 head.type_keyword = head.type_keyword.or(Some(at));
                 found.names.extend(self.words(at + 1..self.tokens.len().min(at + 2)).filter(|&name| name != b"class"));

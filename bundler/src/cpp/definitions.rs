@@ -1,4 +1,4 @@
-//! Which macros are sure to be defined at a line, whatever the judge's preprocessor makes of the conditions.
+//! Tracks which macros are certain to be defined at a line, however the judge's preprocessor evaluates the `#if`s.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use super::lines::{Line, first_word};
 
 #[derive(Default)]
 pub struct Definitions {
-    /// The conditional branches around the current line, each with a number of its own.
+    /// The unique ids of the `#if` branches that enclose the current line, outermost first.
     branches: Vec<usize>,
     branch_count: usize,
     /// For each macro, the file that first defined it, and the innermost branch of each definition.
@@ -15,7 +15,8 @@ pub struct Definitions {
 }
 
 impl Definitions {
-    /// Whether it was defined in a branch that encloses this one.
+    /// Whether the macro is certain to be defined here: some `#define` of it is unconditional, or in a branch that
+    /// encloses the current line.
     pub fn is_sure(&self, name: &str) -> bool {
         let encloses = |branch: &Option<usize>| branch.is_none_or(|branch| self.branches.contains(&branch));
         self.defined.get(name).is_some_and(|(_, branches)| branches.iter().any(encloses))
@@ -48,16 +49,17 @@ impl Definitions {
     }
 }
 
-/// `#ifndef X`, `#define X`, .., `#endif`, with no `#else`.
+/// A block that defines a macro unless it is defined already: `#ifndef X`, `#define X`, .., `#endif`, with no `#else`.
 pub struct Fallback<'l> {
     pub name: &'l str,
     pub line_count: usize,
-    /// Otherwise it may be for something that the compiler or a system header defines, as with `M_PI`.
+    /// Whether the block has the form of an include guard. If not, it may be a fallback for a macro that the compiler
+    /// or a system header defines, such as `M_PI`.
     pub looks_like_guard: bool,
 }
 
 impl<'l> Fallback<'l> {
-    /// `lines` are the rest of a file.
+    /// Recognises an `#ifndef X`, `#define X` block at the start of `lines`, which must run to the end of the file.
     pub fn at_start_of(lines: &'l [Line<'_>]) -> Option<Self> {
         let name = match lines[0].directive() {
             ("ifndef", name) => name,
@@ -76,6 +78,7 @@ impl<'l> Fallback<'l> {
     }
 }
 
+/// Counts the lines from an `#if` through its `#endif`. Returns `None` if it has an `#else` or an `#elif`, or no end.
 fn length_without_else(lines: &[Line<'_>]) -> Option<usize> {
     let mut depth = 0;
     for (index, line) in lines.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! The net under the expander: the original and the result must preprocess to the same tokens.
+//! Checks the inlining of headers: the original file and the expanded one must preprocess to the same tokens.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use crate::diagnostic::{Place, Result};
 use crate::host::cache::{self, Key, Watched};
 use crate::process;
 
-/// How many tokens of a difference are quoted.
+/// How many tokens an error message quotes from the point where two preprocessed files differ.
 const QUOTED_TOKENS: usize = 6;
 
 #[derive(Serialize, Deserialize)]
@@ -23,13 +23,13 @@ pub enum Equivalence {
         original: String,
         expanded: String,
     },
-    /// With the compiler's words.
+    /// Only the original file fails to preprocess. Holds the compiler's stderr.
     OriginalFails(String),
-    /// Compiling the result will say why.
+    /// Neither file preprocesses. The error is reported later, when the expanded file is compiled.
     BothFail,
 }
 
-/// Under the judge's defines.
+/// Preprocesses the original file and the expanded one with the judge's flags, and compares their tokens.
 pub fn compare(main: &Source, expansion: &Expansion, search: &[PathBuf], compiler: &Compiler) -> Result<Equivalence> {
     let Expansion { original, output, provided, files_read, .. } = expansion;
     let key = Key::of((compiler.code_key()?, original, &output.text, &output.traced, search, files_read));
@@ -49,7 +49,7 @@ pub fn compare(main: &Source, expansion: &Expansion, search: &[PathBuf], compile
     })
 }
 
-/// A token of the preprocessor's output, with the file and the line that the markers give it.
+/// A token of the preprocessor's output, with the file and the line that the output's line markers assign to it.
 struct Placed<'t> {
     text: &'t [u8],
     file: &'t [u8],
@@ -59,7 +59,7 @@ struct Placed<'t> {
 fn placed_tokens(preprocessed: &[u8]) -> Vec<Placed<'_>> {
     let (mut placed, mut file, mut number) = (Vec::new(), &b""[..], 1);
     for line in lines::split(preprocessed) {
-        // A marker is `# 12 "file"`.
+        // The preprocessor's line markers have the form `# 12 "file"`.
         if let Ok(marked) = line.directive().0.parse() {
             (number, file) = (marked, line.code().nth(2).map_or(file, |name| name.text));
             continue;

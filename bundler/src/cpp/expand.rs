@@ -1,7 +1,7 @@
-//! Puts the user's own headers in place of their `#include`s.
+//! Inlines the user's own headers in place of their `#include`s.
 //!
-//! Conditions are left to the judge's preprocessor, so a header may be needed more than once. A copy is left out only
-//! where its guard is sure to be defined.
+//! `#if`s are left for the judge's preprocessor to evaluate, so a header may have to be inlined more than once. A
+//! repeated copy is omitted only where its include guard is certain to be defined.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -21,30 +21,31 @@ const MAX_INCLUDES: usize = 100_000;
 #[derive(Clone, Copy)]
 pub struct ExpandOptions<'a> {
     pub search: &'a [PathBuf],
-    /// The headers and folders that the judge has.
+    /// The headers and header folders that the judge provides, which are not inlined.
     pub provided: &'a [String],
     pub layout: HeaderLayout,
     pub guards: Guards,
 }
 
+/// How far include guards and `#pragma once` are relied on to omit repeated copies of a header.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Guards {
-    /// Nothing else defines a header's guard, and the main file is read once.
+    /// Assume that only a header defines its own include guard, and that the main file is read once.
     Trusted,
-    /// That takes more copies.
+    /// Treat include guards as ordinary conditions, which inlines more copies of headers.
     Doubted,
 }
 
 #[derive(Default)]
 pub struct Expansion {
     pub output: Output,
-    /// The main file, in a form that finds its headers from any folder.
+    /// The unexpanded main file, with absolute paths in its `#include`s so that it can be preprocessed in any folder.
     pub original: Vec<u8>,
-    /// The main file first.
+    /// The main file, followed by each header that was read.
     pub files_read: Vec<PathBuf>,
-    /// Each header that is left to the judge, and the include folder that has a copy.
+    /// Maps each header that the judge provides to the local include folder that has a copy of it.
     pub provided: BTreeMap<String, PathBuf>,
-    /// One for each `__has_include` that the judge will answer otherwise.
+    /// A warning for each `__has_include` that is true here and will be false on the judge.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -64,7 +65,7 @@ struct Expander<'a> {
     options: ExpandOptions<'a>,
     expansion: Expansion,
     definitions: Definitions,
-    /// The macro that stands for each file's `#pragma once`.
+    /// For each file, the generated macro that replaces its `#pragma once`.
     once_guards: HashMap<PathBuf, String>,
     open_files: Vec<PathBuf>,
 }
@@ -73,16 +74,16 @@ struct OpenFile<'s> {
     source: &'s Source,
     identity: PathBuf,
     depth: usize,
-    /// Whether its `#pragma once` has to be written as a guard.
+    /// Whether the file's `#pragma once` has to be rewritten as an `#ifndef` guard around its text.
     is_wrapped: bool,
     conditions: Vec<Condition<'s>>,
 }
 
-/// An `#if` that is open.
+/// An `#if` whose `#endif` has not been reached yet.
 enum Condition<'s> {
-    /// Whether or not this copy is the first, its content has been seen once it is passed.
+    /// An include guard. After its `#endif`, the header's content has been seen, in this copy or in an earlier one.
     Guard,
-    /// The macro is defined once it is passed.
+    /// An `#ifndef X`, `#define X` block. After its `#endif`, `X` is defined whether or not the branch was taken.
     Fallback(&'s str),
     Branch,
 }
@@ -147,7 +148,8 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// A `#pragma once` can simply go if this copy is sure to be read, and no other came before it.
+    /// Whether a file's `#pragma once` must become an `#ifndef` guard. The pragma can simply be dropped if this is the
+    /// file's first copy, and no `#if` may skip it.
     fn needs_guard_for_once(&self, lines: &[Line<'_>], guard: &str) -> bool {
         let is_once = |line: &Line<'_>| line.pragma().is_some_and(|(words, _)| words == "once");
         let Some(once) = lines.iter().position(is_once) else { return false };
@@ -157,7 +159,8 @@ impl Expander<'_> {
             || lines[..once].iter().any(|line| line.directive().0.starts_with("if"))
     }
 
-    /// Takes the first line, or a whole block that is sure to be skipped. Returns how many lines that was.
+    /// Expands the first of `lines`, or drops a whole `#ifndef` block that is certain to be skipped. Returns the number
+    /// of lines consumed.
     fn add_lines<'s>(&mut self, file: &mut OpenFile<'s>, lines: &'s [Line<'_>]) -> Result<usize> {
         let (line, (name, rest)) = (&lines[0], lines[0].directive());
         match name {
@@ -190,7 +193,7 @@ impl Expander<'_> {
                 }
                 kept = after;
             }
-            // It brings back an earlier definition, or the lack of one.
+            // `#pragma pop_macro` restores an earlier state of the macro, in which it may be undefined.
             Some((words, _)) if words.starts_with("pop_macro") => {
                 self.definitions.forget(words.split('"').nth(1).unwrap_or_default());
             }
@@ -251,7 +254,8 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// The file here that `"name"` or `<name>` means. Any other header is left for the judge's compiler.
+    /// Resolves an `#include`'s `"name"` or `<name>` to a file beside the includer or in the user's include folders.
+    /// Returns `None` for any other header, which is left to the judge's compiler.
     fn find(&self, spelled: &str, includer: &Path) -> Option<Header> {
         let (name, beside) = match spelled.strip_prefix('"') {
             Some(rest) => (rest.split_once('"')?.0, Some(includer.with_file_name(""))),

@@ -1,13 +1,13 @@
-//! Splits C++ into the lines that the preprocessor sees.
+//! Splits C++ into logical lines, as the preprocessor sees them.
 
 use super::tokens::{Kind, Token, is_word, tokens};
 
-/// A line with its continuations, and with any comment or raw string that runs on from it.
+/// A source line, joined with its backslash continuations and with the lines that a block comment or raw string spans.
 pub struct Line<'t> {
     pub tokens: Vec<Token<'t>>,
-    /// How many line ends come before it.
+    /// The zero-based number of the physical line on which this logical line starts.
     pub index: usize,
-    /// What follows the `#` of a directive, without comments.
+    /// For a preprocessor directive, the text after the `#`, without comments.
     directive: Option<String>,
 }
 
@@ -26,17 +26,17 @@ impl<'t> Line<'t> {
         self.directive.is_some()
     }
 
-    /// The directive's name and the rest of it. Both are empty for other lines.
+    /// Returns a directive's name and the text after the name. Both are empty if the line is not a directive.
     pub fn directive(&self) -> (&str, &str) {
         first_word(self.directive.as_deref().unwrap_or_default())
     }
 
-    /// Whether it is an `#else`, or any kind of `#elif`.
+    /// Whether the line is an `#else`, or any kind of `#elif`.
     pub fn starts_other_branch(&self) -> bool {
         self.directive().0.starts_with("el")
     }
 
-    /// The macro that it defines.
+    /// Returns the macro's name, if the line is a `#define`.
     pub fn defines(&self) -> Option<&str> {
         let (name, rest) = self.directive();
         (name == "define").then(|| first_word(rest).0)
@@ -50,7 +50,8 @@ impl<'t> Line<'t> {
         self.code().next().is_none()
     }
 
-    /// What a `#pragma`, or a `_Pragma` that starts the line, says. Also the tokens after it.
+    /// Returns the text of a `#pragma`, or of a `_Pragma("..")` that starts the line, and the tokens that follow it on
+    /// the line.
     pub fn pragma(&self) -> Option<(String, &[Token<'t>])> {
         if let ("pragma", words) = self.directive() {
             return Some((words.to_owned(), &[]));
@@ -64,7 +65,7 @@ impl<'t> Line<'t> {
     }
 }
 
-/// The word that a text starts with, and the rest.
+/// Splits a text into its leading identifier or number, and the trimmed rest.
 pub fn first_word(text: &str) -> (&str, &str) {
     let (word, rest) = text.split_at(text.bytes().take_while(|&byte| is_word(byte)).count());
     (word, rest.trim())

@@ -9,7 +9,7 @@ pub fn of_text(bytes: &[u8]) -> String {
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
             match character {
-                // Two question marks may start a trigraph.
+                // Escape the second of two question marks, since `??` may start a trigraph.
                 '?' if text.ends_with('?') => text += "\\?",
                 _ if character.is_alphanumeric() => text.push(character),
                 _ => text.extend(character.to_string().bytes().map(|byte| escaped(byte, b'"'))),
@@ -27,7 +27,7 @@ fn escaped(byte: u8, mark: u8) -> String {
         b'\t' => "\\t".into(),
         _ if byte == mark || byte == b'\\' => format!("\\{}", byte as char),
         b' '..=b'~' => (byte as char).into(),
-        // An octal escape ends after three digits, and a hexadecimal one would run on.
+        // Use octal, which ends after three digits. A hexadecimal escape would swallow any digits that follow it.
         _ => format!("\\{byte:03o}"),
     }
 }

@@ -1,4 +1,4 @@
-//! Writes lines without their comments and spacing.
+//! Minifies C++ by dropping comments and white space. Copyright and licence comments are kept.
 
 use std::sync::LazyLock;
 
@@ -7,20 +7,21 @@ use rustc_hash::FxHashSet;
 
 use super::tokens::{Kind, Token};
 
-/// A line is ended at the first white space after this.
+/// Once a minified line is longer than this many bytes, it is broken where the source next has white space.
 const WIDTH: usize = 100;
 
 static NOTICE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i-u)copyright|licen[sc]e").expect("a valid pattern"));
 
 #[derive(Default)]
 pub struct Minifier {
-    /// The kind and the last byte of the token before, unless the line is empty.
+    /// The kind and the last byte of the previous token, or `None` at the start of an output line.
     last: Option<(Kind, u8)>,
     width: usize,
     has_gap: bool,
     macros: FxHashSet<Vec<u8>>,
     is_after_macro: bool,
-    /// How many parentheses are open since a macro's call began. There a space may become part of a string.
+    /// The depth of parentheses inside a macro call. Spaces are kept there, since the macro may stringify its
+    /// arguments.
     depth_in_call: usize,
 }
 
@@ -36,7 +37,8 @@ impl Minifier {
         self.width = 0;
     }
 
-    /// In a directive, any gap may matter.
+    /// Writes a directive on its own line. Each run of white space stays as one space, since `#define F (x)` differs
+    /// from `#define F(x)`.
     pub fn write_directive(&mut self, tokens: &[Token<'_>], text: &mut Vec<u8>) {
         self.end_line(text);
         for token in tokens {
@@ -68,7 +70,7 @@ impl Minifier {
         }
     }
 
-    /// `gap` stands for the white space before the token, if there was any.
+    /// Writes a token. If the source had white space before it, `gap` is written in place of that.
     fn put(&mut self, token: &Token<'_>, gap: &[u8], text: &mut Vec<u8>) {
         if std::mem::take(&mut self.has_gap) && self.last.is_some() {
             text.extend(gap);
@@ -89,7 +91,7 @@ impl Minifier {
     }
 }
 
-/// Whether two tokens might be read as others if nothing stood between them.
+/// Whether two tokens might be lexed differently with no space between them, as `+ +` would.
 fn would_join((kind, last): (Kind, u8), next: &Token<'_>) -> bool {
     let stands_alone = |sign: u8| b"()[]{};,?~".contains(&sign);
     match (kind, next.kind) {

@@ -1,4 +1,4 @@
-//! C++ sources to one pasteable file, and that file to a program.
+//! Turns C++ sources into one file that can be submitted, and compiles that file to a program.
 
 mod build;
 mod class_file;
@@ -44,28 +44,29 @@ pub static KEYWORDS: WordSet = WordSet::new(
     wchar_t while xor xor_eq",
 );
 
-/// How every C++ file of a problem is made and compiled.
+/// The settings with which every C++ file of a problem is expanded and compiled.
 #[derive(Clone)]
 pub struct Options {
     pub judge: Judge,
     pub compiler: Compiler,
-    /// The folders of the user's own headers.
+    /// The include folders that hold the user's own headers.
     pub search: Vec<PathBuf>,
     pub layout: HeaderLayout,
-    /// Whether the result goes without being compared with the original.
+    /// Whether to skip checking that the expanded file preprocesses to the same tokens as the original.
     pub skip_check: bool,
 }
 
+/// A C++ file with the user's headers inlined, ready to compile or submit.
 pub struct Expanded {
     pub text: Vec<u8>,
     /// The same code with `#line` directives, so that a compiler names the original files.
     traced: Vec<u8>,
     layout: HeaderLayout,
     pub origins: Origins,
-    /// Where the headers that the judge provides are found here.
+    /// The local include folders that have copies of the headers that the judge provides.
     provided_folders: Vec<PathBuf>,
     pub files_read: Vec<PathBuf>,
-    /// Set if the judge would turn the file away.
+    /// The error to report if the file is over the judge's size limit.
     pub too_large: Option<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     pub notes: Vec<String>,

@@ -28,7 +28,7 @@ struct Start {
         SetThreadStackGuarantee(&roomForHandler);
         AddVectoredExceptionHandler(1, onException);
         signal(SIGABRT, onAbort);
-        // msvcrt buffers it when it is a pipe, and a crash would lose what was printed.
+        // msvcrt buffers stderr when it is a pipe, and a crash would lose what was printed.
         setvbuf(stderr, NULL, _IONBF, 0);
     }
 } start;

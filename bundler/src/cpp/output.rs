@@ -1,4 +1,4 @@
-//! The expanded file as it grows, beside a copy that names the original files and lines.
+//! Accumulates the expanded C++ file, and a second copy whose `#line` directives name the original files and lines.
 
 use std::path::{Path, PathBuf};
 
@@ -25,9 +25,9 @@ pub struct Output {
     pub origins: Origins,
     layout: HeaderLayout,
     minifier: Minifier,
-    /// The place that the compiler will take the next line of `traced` to have, if that is known.
+    /// The file and line number that the compiler will assign to the next line of the copy with `#line`s, if known.
     next_place: Option<(PathBuf, usize)>,
-    /// How many bytes of `text` have been counted, and how many line ends they have.
+    /// How many bytes of the output have been scanned for newlines so far, and how many newlines they hold.
     counted: (usize, u32),
 }
 
@@ -36,7 +36,7 @@ impl Output {
         Self { layout, ..Self::default() }
     }
 
-    /// A directive that no file has.
+    /// Appends a generated preprocessor directive, which comes from no source file.
     pub fn add_directive(&mut self, directive: &str) {
         self.minifier.end_line(&mut self.text);
         for text in [&mut self.text, &mut self.traced] {
@@ -45,7 +45,8 @@ impl Output {
         self.next_place = None;
     }
 
-    /// `tokens` are those of `line` that stay. `depth` is the number of includes that led to it.
+    /// Appends `tokens`, the part of a source line that is kept. `depth` is the line's include depth, 0 in the main
+    /// file.
     pub fn add(&mut self, source: &Source, line: &Line<'_>, tokens: &[Token<'_>], depth: usize) {
         let (level, number) = (depth.to_string(), source.number(line.index));
         let tokens = if depth == 0 { tokens.to_vec() } else { with_include_level(tokens, &level) };
@@ -77,7 +78,7 @@ impl Output {
 
     fn trace(&mut self, path: &Path, number: usize, line: &Line<'_>, tokens: &[Token<'_>]) {
         let directive = line.directive().0;
-        // Editor plugins write these, and the place in the file is of more use.
+        // Drop the source's own `#line`s, which editor plugins write. The real position in the file is of more use.
         if directive == "line" {
             return;
         }
@@ -86,13 +87,14 @@ impl Output {
             self.traced.extend(format!("#line {number} {name}\n").bytes());
         }
         self.traced.extend(tokens.iter().flat_map(|token| token.text));
-        // A `#line` inside a branch that is not taken has no effect.
+        // A `#line` inside a skipped branch has no effect, so the position is unknown after `#else`, `#elif` or
+        // `#endif`.
         let ends_branch = line.starts_other_branch() || directive == "endif";
         self.next_place = (!ends_branch).then(|| (path.to_owned(), number + line_ends(tokens)));
     }
 }
 
-/// Once a header is in place, the compiler's own `__INCLUDE_LEVEL__` would say that it is the main file.
+/// Replaces `__INCLUDE_LEVEL__` by a header's original include depth, since it would be 0 once the header is inlined.
 fn with_include_level<'t>(tokens: &[Token<'t>], level: &'t str) -> Vec<Token<'t>> {
     let (mut tokens, mut is_only_asked_for) = (tokens.to_vec(), false);
     for token in tokens.iter_mut().filter(|token| token.is_code() && token.text != b"(") {

@@ -1,4 +1,4 @@
-//! Finds C++ that works on this machine's system, and may not on the judge's.
+//! Warns of C++ that works on the local operating system, and may not work on the judge's.
 
 use super::lines::{self, Line};
 use super::tokens::{Kind, Token};
@@ -21,7 +21,8 @@ static TAKING_LONG: WordSet = WordSet::new("__builtin_clzl __builtin_ctzl __buil
 static SYSTEM_MACROS: WordSet =
     WordSet::new("_WIN32 _WIN64 WIN32 __APPLE__ __MINGW32__ __MINGW64__ __linux__ __unix__");
 
-/// A warning for the first use of each thing that differs. Code under a condition is taken to be there on purpose.
+/// Returns a warning for the first use of each construct that differs between the two operating systems. Code inside an
+/// `#if`, other than an include guard, is assumed to be system-specific on purpose.
 pub fn warnings(text: &[u8], origins: &Origins, here: System, judge: System) -> Vec<Diagnostic> {
     if here == judge {
         return Vec::new();
@@ -96,7 +97,8 @@ fn long_bits(system: System) -> u32 {
     if system == System::Windows { 32 } else { 64 }
 }
 
-/// The type itself, a function that takes it, or a literal of it that is shifted, as in `1L << 40`.
+/// Whether the token at `index` depends on the width of `long`: the type itself, a function such as `labs`, or a
+/// shifted literal as in `1L << 40`.
 fn is_long(code: &[&Token<'_>], index: usize) -> bool {
     let at = |index: Option<usize>| index.and_then(|index| code.get(index)).map_or("", |token| word(token));
     let (own, neighbours) = (at(Some(index)), [at(index.checked_sub(1)), at(Some(index + 1))]);

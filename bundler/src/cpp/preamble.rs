@@ -1,21 +1,24 @@
-//! The `#include`s that a file starts with, which can be compiled ahead of the rest.
+//! Splits off the `#include`s that a C++ file starts with, so that they can be precompiled.
 
 use super::lines::{self, line_ends};
 
-/// A file in two parts. The compiler sees the same tokens in the header and then the body as in the whole.
+/// A C++ file split into leading includes and a body. Compiling the one and then the other gives the same tokens as
+/// compiling the whole file.
 pub struct Preamble {
-    /// The directives up to the last of those includes, without comments.
+    /// The file's leading directives, through the last `#include <..>` among them, without the lines of comments.
     pub header: Vec<u8>,
-    /// The file with blank lines in their place, so that every other line keeps its number.
+    /// The file with its leading directives replaced by blank lines, so that every other line keeps its number.
     pub body: Vec<u8>,
 }
 
 impl Preamble {
-    /// It ends before the first code. It also ends at a `#pragma`, whose effect a precompiled header may not keep, and
-    /// at `__has_include`, whose answer changes when a library is installed.
+    /// Splits `text`, or returns `None` if it starts with no `#include <..>`. The preamble ends before the first code.
+    /// It also ends at a `#pragma`, whose effect a precompiled header may not keep, and at `__has_include`, whose
+    /// answer changes when a library is installed.
     pub fn of(text: &[u8]) -> Option<Self> {
         let (mut header, mut blanks) = (Vec::new(), Vec::new());
-        // How much of the header, of the blanks and of the text there is at the last place where it could end.
+        // The lengths of `header` and `blanks`, and the offset in `text`, at the latest point where the preamble may
+        // end.
         let mut end = None;
         let (mut depth, mut has_new_include) = (0usize, false);
         for line in lines::split(text) {

@@ -1,4 +1,4 @@
-//! Precompiled headers: one for each preamble, compiler and set of flags.
+//! Caches precompiled headers, one for each combination of leading includes, compiler and flags.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -11,10 +11,10 @@ use crate::files;
 use crate::host::cache::{self, Key, Watched};
 
 const KIND: &str = "precompiled";
-/// One of `<bits/stdc++.h>` takes over 100 MB.
+/// How many precompiled headers the cache keeps. A precompiled `<bits/stdc++.h>` takes over 100 MB.
 const MOST_KEPT: usize = 12;
 const HEADER: &str = "preamble.h";
-/// Both GCC and Clang look for this when they are told to include the other.
+/// The precompiled header's file name. Both GCC and Clang look for it when given `-include preamble.h`.
 const COMPILED: &str = "preamble.h.gch";
 
 pub struct Precompiled {
@@ -23,8 +23,9 @@ pub struct Precompiled {
 }
 
 impl Precompiled {
-    /// There is none if it is not yet worth making, or if the compiler has anything to say about the header. `search`
-    /// are the arguments that find more headers.
+    /// Precompiles `header`, or finds it in the cache. Returns `None` if precompiling is put off until the header's
+    /// second use, or if the header causes any error or warning. `search` holds the compiler arguments that add include
+    /// folders.
     pub fn of(header: &[u8], search: &[OsString], compiler: &Compiler) -> Result<Option<Self>> {
         let key = Key::of((compiler.code_key()?, header, search));
         let is_first_use = cache::recall::<()>("preamble", key)?.is_none();
@@ -34,7 +35,8 @@ impl Precompiled {
         if is_first_use && compiler.precompiling == Precompiling::OnSecondUse {
             return Ok(None);
         }
-        // Clang wants the header where and as it was when it was compiled, and an entry is built in a scratch folder.
+        // The header's source gets a cache entry of its own. Clang needs it unmoved and unchanged after precompiling,
+        // and the precompiled entry is built in a scratch folder and then renamed.
         let source =
             cache::folder("header", Key::of(header), |folder| Ok(fs_err::write(folder.join(HEADER), header)?))?;
         let source = source.join(HEADER);
@@ -46,12 +48,12 @@ impl Precompiled {
         Ok(folder.join(COMPILED).exists().then(|| Self { header: header.to_owned(), folder }))
     }
 
-    /// What is left to compile of a text that starts with this header.
+    /// Returns the part of `text` that remains to be compiled, if `text` starts with exactly the precompiled includes.
     pub fn body_of(&self, text: &[u8]) -> Option<Vec<u8>> {
         Preamble::of(text).filter(|preamble| preamble.header == self.header).map(|preamble| preamble.body)
     }
 
-    /// They put the header before the file that is compiled.
+    /// Returns the compiler arguments that include the precompiled header before the source file.
     pub fn arguments(&self) -> [OsString; 2] {
         ["-include".into(), self.folder.join(HEADER).into()]
     }
@@ -60,7 +62,7 @@ impl Precompiled {
         file.starts_with(&self.folder)
     }
 
-    /// In make's syntax, the headers that went into it.
+    /// Returns the make-style dependency file that lists the headers that were precompiled.
     pub fn listing(&self) -> Result<Vec<u8>> {
         files::read_bytes(&self.folder.join(HEADERS))
     }
@@ -68,17 +70,17 @@ impl Precompiled {
 
 fn build(folder: &Path, source: &Path, search: &[OsString], compiler: &Compiler) -> Result<Watched> {
     let started = SystemTime::now();
-    // GCC reads this copy if it finds the compiled one unfit, as it does after it has been replaced itself.
+    // GCC falls back to this copy of the header if it rejects the precompiled one, as it does after GCC is replaced.
     fs_err::copy(source, folder.join(HEADER))?;
     let mut arguments: Vec<OsString> =
         vec!["-xc++-header".into(), source.into(), "-o".into(), folder.join(COMPILED).into()];
     arguments.extend(search.iter().cloned().chain(listing_headers_in(folder)));
     let ran = compiler.run_with(folder, &arguments)?;
     if !ran.succeeded || !ran.said.is_empty() {
-        // A compiler that failed may have left none.
+        // Ignore an error, since a failed compilation may have left no file to remove.
         let _ = std::fs::remove_file(folder.join(COMPILED));
     }
-    // One that failed has no list, and is tried again the next time.
+    // A failed compilation leaves no dependency file. Depending on its missing output makes the next run try again.
     let read = files::read_dependencies(&folder.join(HEADERS)).unwrap_or_else(|_| vec![folder.join(COMPILED)]);
     Ok(compiler.watching(started, read))
 }

@@ -1,4 +1,4 @@
-//! The steps from a file as it was saved to the file that is submitted.
+//! Runs the steps that turn the user's C++ file into the file that is submitted.
 
 use std::path::Path;
 
@@ -12,19 +12,20 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::platform::system::System;
 use crate::text::wording::{counted, grouped, listed};
 
-/// For a file that a person wrote, and that will run on the judge's system.
+/// Prepares a C++ file that the user wrote, and also warns of code that may not work on the judge's operating system.
 pub fn prepare_submission(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Result<Expanded> {
     let mut source = prepare(file, entry, options)?;
     source.warnings.extend(portability::warnings(&source.text, &source.origins, System::HERE, options.judge.system()));
     Ok(source)
 }
 
-/// With an `entry`, the file is a class for the judge to call.
+/// Removes a C++ file's `CUT HERE` blocks and inlines its headers. With an `entry`, the file is a class for the judge
+/// to call, so its `main` is removed too.
 pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Result<Expanded> {
     let mut main = Source::read(file)?;
     let cuts = main.cut_marked_blocks();
     let (mut notes, mut warnings) = (Vec::new(), Vec::from_iter(cuts.warning));
-    // Contestants keep `-DLOCAL` there, and what is tested has to be what the judge builds.
+    // CXXFLAGS is ignored, since contestants keep `-DLOCAL` there, and the tested build has to be the judge's build.
     if std::env::var("CXXFLAGS").is_ok_and(|flags| !flags.trim().is_empty()) {
         notes.push("CXXFLAGS is ignored in favour of the judge's flags; put any that this machine needs in CXX".into());
     }
@@ -64,9 +65,11 @@ fn expand_options(options: &Options) -> ExpandOptions<'_> {
     ExpandOptions { search, provided: judge.cpp_headers(), layout: *layout, guards: Guards::Trusted }
 }
 
+/// Inlines the headers, and checks that the result preprocesses to the same tokens as the original. If it does not,
+/// tries again without relying on include guards.
 fn expand_faithfully(main: &Source, options: &Options) -> Result<Expansion> {
     let mut shortest = expand(main, expand_options(options))?;
-    // Where the code asks whether a header exists, the result is meant to differ.
+    // After a warning about `__has_include`, the expanded file is expected to differ from the original.
     let is_comparable = shortest.files_read.len() > 1 && shortest.warnings.is_empty();
     if options.skip_check || !is_comparable {
         return Ok(shortest);

@@ -1,4 +1,4 @@
-//! One C++ file as it is read, and as parts are taken out of it.
+//! A C++ source file, from which parts can be removed while each line keeps its original number.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -16,9 +16,9 @@ static CUT_MARK: LazyLock<Regex> =
 
 pub struct Source {
     pub path: PathBuf,
-    /// Each line ends in LF.
+    /// The file's bytes. Every line, including the last, ends in LF.
     pub text: Vec<u8>,
-    /// The number that each line has in the file.
+    /// For each remaining line, its line number in the file on disk.
     numbers: Vec<usize>,
 }
 
@@ -33,14 +33,15 @@ impl Source {
         if !text.ends_with(b"\n") {
             text.push(b'\n');
         }
-        // An empty line ends any continuation, which would otherwise swallow what follows the file.
+        // If the file ends in a backslash, add an empty line, or the continuation would swallow the text that follows
+        // the inlined file.
         if text.trim_ascii_end().ends_with(b"\\") {
             text.push(b'\n');
         }
         Ok(Self { path: path.to_owned(), numbers: (1..=count_lines(&text)).collect(), text })
     }
 
-    /// For the line that has `index` line ends before it.
+    /// Returns the original line number of the line whose zero-based index is now `index`.
     pub fn number(&self, index: usize) -> usize {
         self.numbers.get(index).or(self.numbers.last()).copied().unwrap_or(1)
     }
@@ -74,7 +75,8 @@ impl Source {
         (self.text, self.numbers) = (text, numbers);
     }
 
-    /// Takes out what the arena's editor plugins do. Like them, this goes by lines, but it spares raw strings.
+    /// Removes the blocks from `// BEGIN CUT HERE` to `// END CUT HERE`, as TopCoder's editor plugins do. The markers
+    /// are matched line by line, as there, but those inside raw strings are ignored.
     pub fn cut_marked_blocks(&mut self) -> Cuts {
         let (mut blocks, mut start, mut offset) = (Vec::new(), None, 0);
         let mut literals = tokens(&self.text).filter(|token| token.kind == Kind::Literal).peekable();

@@ -4,12 +4,12 @@
 pub enum Kind {
     Space,
     LineEnd,
-    /// A backslash that continues the line.
+    /// A backslash and a newline, which continue the line.
     Splice,
     Comment,
     Word,
     Number,
-    /// A string or a character.
+    /// A string literal or a character literal.
     Literal,
     Sign,
 }
@@ -31,13 +31,13 @@ impl Token<'_> {
     }
 }
 
-/// Longest first.
+/// The C++ punctuators of more than one character, longest first so that the first match is the longest.
 const OPERATORS: [&str; 28] = [
     "<<=", ">>=", "...", "->*", "<=>", "::", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=",
     "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##", ".*", "%:",
 ];
 
-/// Every byte of `text` is in one of them.
+/// Splits `text` into tokens. White space and comments are tokens too, so every byte is in exactly one.
 pub fn tokens(text: &[u8]) -> impl Iterator<Item = Token<'_>> {
     let mut offset = 0;
     std::iter::from_fn(move || {
@@ -80,13 +80,14 @@ pub fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii()
 }
 
-/// Compilers allow spaces after the backslash.
+/// Returns the length of the backslash and newline that `text` starts with, if any. Compilers allow spaces between the
+/// two.
 fn splice(text: &[u8]) -> Option<usize> {
     let spaces = text.strip_prefix(b"\\")?.iter().take_while(|&&byte| is_space(byte)).count();
     (text.get(1 + spaces) == Some(&b'\n')).then_some(spaces + 2)
 }
 
-/// It takes its digit separators along, and the sign of its exponent.
+/// Returns the length of the number that `text` starts with, including digit separators and the sign of an exponent.
 fn number(text: &[u8]) -> usize {
     let goes_on = |&end: &usize| match text[end] {
         b'+' | b'-' => matches!(text[end - 1], b'e' | b'E' | b'p' | b'P'),
@@ -96,7 +97,8 @@ fn number(text: &[u8]) -> usize {
     1 + (1..text.len()).take_while(goes_on).count()
 }
 
-/// Up to the end of the line, or through a closing `quote`.
+/// Returns the length of `text` up to the first newline that no backslash continues, or through the closing `quote` if
+/// that comes first.
 fn until_line_end(text: &[u8], quote: Option<u8>) -> usize {
     let mut end = 0;
     while let Some(&next) = text.get(end).filter(|&&next| next != b'\n') {
@@ -109,7 +111,7 @@ fn until_line_end(text: &[u8], quote: Option<u8>) -> usize {
     end.min(text.len())
 }
 
-/// The length of `"tag(..)tag"`.
+/// Returns the length of the raw string `"tag(..)tag"` that `text` starts with, if any.
 fn raw_string(text: &[u8]) -> Option<usize> {
     let open = text.strip_prefix(b"\"")?.iter().take(17).position(|&byte| byte == b'(')? + 1;
     let close = [b")", &text[1..open], b"\""].concat();

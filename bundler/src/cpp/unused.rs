@@ -1,4 +1,5 @@
-//! Estimates how much of a class file is unused. Like the arena's own check, it goes by names and keeps all operators.
+//! Estimates how much of a C++ class submission is unused code. Like TopCoder's own check, it matches by name and
+//! counts every operator as used.
 
 use std::cmp::Reverse;
 
@@ -14,16 +15,16 @@ use crate::text::wording::{grouped, listed};
 
 const MOST_NAMED: usize = 5;
 
-/// A macro or a declaration. Each member of a class is a piece of its own.
+/// A directive or a declaration that is used or unused as a whole. Each member of a class is an item of its own.
 struct Piece<'t> {
-    /// With none, it is in use if its class is.
+    /// The names that the item declares. An item with none is used if it is at top level or its class is used.
     names: Vec<&'t [u8]>,
     tokens: Vec<Token<'t>>,
     class: Option<usize>,
     members: Vec<usize>,
 }
 
-/// The warning for a text that breaks the `rule`.
+/// Returns a warning if `text` has more unused code than the judge's `rule` allows.
 pub fn check(text: &[u8], entry: Entry<'_>, rule: UnusedCode) -> Option<Diagnostic> {
     let lines = lines::split(text);
     let pieces = pieces(&lines);
@@ -64,7 +65,7 @@ fn pieces<'t>(lines: &[Line<'t>]) -> Vec<Piece<'t>> {
     for declaration in code.declarations() {
         add(&code, declaration, None, &mut pieces);
     }
-    // There is no telling what the call of a macro declares.
+    // What a macro call declares is unknown, so it loses its names, and therefore counts as used.
     for piece in &mut pieces[directive_count..] {
         if piece.names.iter().any(|name| macros.contains(name)) {
             piece.names.clear();
@@ -116,7 +117,7 @@ fn find_used<'t>(pieces: &[Piece<'t>], roots: Vec<&'t [u8]>) -> Vec<bool> {
 mod tests {
     use super::*;
 
-    /// The names in the warning, under a rule that allows nothing.
+    /// Returns the names that the warning lists as unused, under a rule that allows no unused code.
     fn unused_in(code: &str) -> String {
         let rule = UnusedCode { characters: 0, percent: 0 };
         let warning = check(code.as_bytes(), Entry { class: "A", method: Some("f") }, rule);

@@ -1,4 +1,4 @@
-//! What one program did on one case.
+//! Classifies what one program did on one test case.
 
 use std::time::Duration;
 
@@ -6,40 +6,40 @@ use crate::problem::Limits;
 use crate::problem::value::Value;
 use crate::process::{Death, Ending, Finished, MAX_OUTPUT_BYTES, Talk};
 
-/// Shared libraries take address space that no judge counts.
+/// The extra address space allowed for shared libraries, which no judge counts against the memory limit.
 pub const LIBRARY_ALLOWANCE: u64 = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Behaviour {
-    /// For an interactive problem, it is what the interactor wrote to its file.
+    /// The program's answer. For an interactive problem, this is what the interactor wrote to its output file.
     Answer(Value),
     Crash(String),
     Timeout,
-    /// It and the interactor each waited for the other.
+    /// The program and the interactor each waited for the other.
     Deadlock,
     Memory,
-    /// It printed more than any answer can be.
+    /// The program exceeded the limit on output.
     Flood,
-    /// It is wrong with no answer to compare.
+    /// The program is wrong for the given reason, with no answer to compare, as when the interactor rejects it.
     Wrong(String),
 }
 
-/// Which of a problem's programs it is.
+/// Identifies one of the programs that are run for a problem.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
     Rust,
     Cpp,
-    /// A class problem's Rust submission with its own `main`.
+    /// A class problem's Rust submission, run through its own `main` instead of the test driver.
     RustMain,
     /// The Rust submission, built with overflow checks.
     RustChecked,
-    /// Derived C++, built with the sanitizers.
+    /// The C++ that was translated from the Rust, built with the sanitizers.
     CppSanitized,
     Reference,
 }
 
 impl Side {
-    /// Scripts read these in the JSON.
+    /// Returns the program's name in reports. Scripts read these names in the JSON output, so they must not change.
     pub fn name(self) -> &'static str {
         match self {
             Self::Rust => "Rust",
@@ -52,13 +52,14 @@ impl Side {
     }
 }
 
+/// The result of running one program on one case, in a process of its own.
 #[derive(Clone)]
 pub struct Run {
     pub side: Side,
     pub behaviour: Behaviour,
     pub time: Duration,
     pub memory: u64,
-    /// Standard output, where that is no part of the answer.
+    /// The program's stdout, if its answer is given elsewhere: as a return value or in a file.
     pub printed: Vec<u8>,
     pub stderr: String,
     pub interaction: Option<Interaction>,
@@ -67,12 +68,13 @@ pub struct Run {
 #[derive(Clone)]
 pub struct Interaction {
     pub talk: Talk,
-    /// The interactor's standard error.
+    /// The interactor's stderr.
     pub remarks: String,
 }
 
 impl Behaviour {
-    /// `answer` is what the program gave, if anything. A sanitized one is not held to the limit on `memory`.
+    /// Classifies a finished process. `answer` is the answer that it gave, if any. `memory` is the memory limit, which
+    /// is `None` for a sanitized build.
     pub fn of(finished: &Finished, answer: Option<Value>, limits: Limits, memory: Option<u64>) -> Self {
         let Finished { ending, stderr, peak_memory, .. } = finished;
         let says = |signs: &[&str]| signs.iter().any(|sign| stderr.contains(sign));
@@ -102,7 +104,8 @@ impl Behaviour {
         Self::Crash(format!("killed by {death}"))
     }
 
-    /// A build with traps has no report to give.
+    /// Returns the behaviour of a build with trapping checks that hit undefined behaviour. Such a build prints no
+    /// report.
     pub fn trap() -> Self {
         Self::Crash("stopped at undefined behaviour, such as an overflow or an index out of bounds".into())
     }

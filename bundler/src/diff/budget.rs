@@ -1,24 +1,25 @@
-//! How the time and the cases of a search are shared among the kinds of input.
+//! Shares a search's time and its number of cases among the kinds of generated input.
 
 use std::time::{Duration, Instant};
 
 pub const DEFAULT_TIME: Duration = Duration::from_millis(1500);
 
-/// When to stop one kind of input.
+/// The limits on cases and time at which the search stops trying one kind of input.
 #[derive(Clone, Copy)]
 pub struct Quota {
     pub cases: usize,
-    /// How many cases it gets, however slow the programs are.
+    /// The number of cases that are run even after the deadline, however slow the programs are.
     pub least: usize,
     pub deadline: Option<Instant>,
-    /// A later deadline for fast programs, so that a busy machine does not change how far they get.
+    /// A later deadline that applies to fast programs, so that a busy machine does not change how many cases they
+    /// reach.
     pub grace: Option<Instant>,
 }
 
 impl Quota {
     const USUAL_LEAST: usize = 3;
 
-    /// The counts of cases that earn the grace.
+    /// While the number of finished cases is in this range, the later `grace` deadline applies.
     const NEARLY_THERE: std::ops::Range<usize> = 20_000..100_000;
 
     pub fn time_left(self, done: usize) -> Option<Duration> {
@@ -30,41 +31,42 @@ impl Quota {
         done >= self.cases || (done >= self.least && self.time_left(done) == Some(Duration::ZERO))
     }
 
-    /// The first half of it, from now.
+    /// Returns a quota with half of the cases, and half of the time that is left.
     pub fn half(self) -> Self {
         let deadline = self.time_left(0).map(|left| Instant::now() + left / 2);
         Self { cases: self.cases / 2, deadline, grace: None, ..self }
     }
 
-    /// By `time`, up to a limit that keeps the search finite.
+    /// Returns the quota with its deadline put back by `time`. The extension is capped, to keep the search finite.
     pub fn extended(self, time: Duration) -> Self {
         Self { deadline: self.deadline.map(|deadline| deadline + time.min(DEFAULT_TIME * 2)), ..self }
     }
 
-    /// What is left of it after `done` cases.
+    /// Returns the quota that is left after `done` cases have run.
     pub fn after(self, done: usize) -> Self {
         Self { cases: self.cases.saturating_sub(done), ..self }
     }
 }
 
-/// What a kind of input may take beyond its share of the time.
+/// How far a kind of input may exceed its share of the search's time.
 #[derive(Clone, Copy)]
 pub enum Overdraft {
     None,
-    /// Up to half of the whole, if it is near to a round number of cases.
+    /// The kind may take up to half of the search's time, to reach a round number of cases that it is close to.
     Grace,
-    /// As much as the whole. This is for a short list of cases that each matter, and only a slow program needs it.
+    /// The kind may take as long as the whole search. This is for a short list of cases that each matter, and only a
+    /// slow program needs it.
     Whole,
 }
 
-/// The search ends at whichever limit comes first.
+/// The limits on a search's time and on its number of cases. The search ends at whichever comes first.
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub time: Option<Duration>,
     pub cases: Option<usize>,
 }
 
-/// A budget that is being spent by kinds of input in turn.
+/// Divides a search's budget by weight among the kinds of input, which run one after another.
 pub struct Shares {
     budget: Budget,
     started: Instant,
@@ -77,8 +79,8 @@ impl Shares {
         Self { budget, started: Instant::now(), all_weights, weights_left: all_weights }
     }
 
-    /// The next kind's part of what is left after `done` cases, so what one kind leaves over goes to those after it.
-    /// Its part of the time never shrinks because an earlier kind ran late.
+    /// Returns the next kind's quota: its weighted part of what is left after `done` cases, so that what one kind
+    /// leaves unused goes to the later ones. Its time never shrinks because an earlier kind ran late.
     pub fn next(&mut self, weight: u32, overdraft: Overdraft, done: usize) -> Quota {
         let (now, among) = (Instant::now(), self.weights_left);
         self.weights_left -= weight;

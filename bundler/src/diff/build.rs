@@ -1,4 +1,4 @@
-//! Compiles the finished submissions and the user's helpers, all at once, and wires them to the problem.
+//! Compiles the submissions and the user's helper programs in parallel, and sets up a runner for each.
 
 use std::path::PathBuf;
 
@@ -18,12 +18,13 @@ use crate::problem::{Helper, Kind, Limits, NamedFiles, OnOverflow, Problem, Refe
 use crate::process::{self, alongside, in_parallel};
 use crate::rust::{self, Bundle, Mode};
 
-/// A brute force gets this many times the problem's time and memory.
+/// The reference, which is often a brute force, gets this many times the problem's time and memory limits.
 const REFERENCE_LENIENCE: u32 = 5;
-/// Overflow checks enlarge stack frames by up to this factor, and the sanitizers by the next.
+/// A build with overflow checks gets this many times the stack limit, since the checks enlarge stack frames.
 const OVERFLOW_STACK_FACTOR: u64 = 2;
+/// A sanitized build gets this many times the stack limit, since the sanitizers enlarge stack frames.
 const SANITIZER_STACK_FACTOR: u64 = 4;
-/// The stack that a helper has on Unix.
+/// The stack size that helper programs are linked with, which is the usual default on Unix.
 const HELPER_STACK_BYTES: u64 = 8 << 20;
 
 /// The files that would be submitted.
@@ -36,25 +37,27 @@ pub struct Submissions {
 
 pub type Maker<'a, T> = Box<dyn Fn() -> Result<T> + Sync + 'a>;
 
-/// What makes each of them.
+/// The functions that produce the Rust submission and the C++ submission.
 pub struct Makers<'a> {
     pub rust: Option<Maker<'a, Bundle>>,
     pub cpp: Option<Maker<'a, (Expanded, Compiler)>>,
     pub is_derived: bool,
 }
 
+/// All the compiled programs of a problem, ready to run.
 #[derive(Default)]
 pub struct Programs {
+    /// The runners of the submissions that are compared, with the Rust first.
     pub sides: Vec<Runner>,
     pub is_cpp_derived: bool,
-    /// A class problem's Rust submission with its own `main`.
+    /// Runs a class problem's Rust submission through its own `main` instead of the test driver.
     pub rust_main: Option<Runner>,
     pub overflow_check: Option<OverflowCheck>,
     pub sanitizer_check: Option<SanitizerCheck>,
     pub reference: Option<Runner>,
     helpers: Vec<HelperCommand>,
     pub warnings: Vec<Diagnostic>,
-    /// The sources of all of them.
+    /// The source files from which the programs were built.
     pub files_read: Vec<PathBuf>,
 }
 
@@ -67,17 +70,18 @@ impl Programs {
         self.helpers(role).next()
     }
 
-    /// What the C++ was built with to catch undefined behaviour, if any build of it was.
+    /// Returns the instrumentation against undefined behaviour that a build of the C++ has, if any build has some.
     pub fn checks(&self) -> Option<Checks> {
         let mut runners = self.sides.iter().chain(self.sanitizer_check.as_ref().map(SanitizerCheck::runner));
         runners.find_map(|runner| runner.executable.checks)
     }
 
-    /// A note on each of the judge's limits that the runs so far did not have, since the judge's verdict may differ.
+    /// Returns a note for each of the judge's resource limits that could not be applied here, since the judge's verdict
+    /// may then differ.
     pub fn limits_not_given(&self) -> Vec<String> {
         let ceilings = process::ceilings();
         let stack = self.sides.iter().map(|side| side.limits.stack_bytes).max();
-        // `None` is no limit at all.
+        // The largest address space of any submission, or `None` if one of them has no limit.
         let address_space = self.sides.iter().map(Runner::address_space).try_fold(0, |most, own| Some(own?.max(most)));
         let limits =
             [("stack", stack, ceilings.stack, 's'), ("address space", address_space, ceilings.address_space, 'v')];
@@ -100,14 +104,15 @@ impl Programs {
     }
 }
 
+/// One program to compile.
 #[derive(Clone, Copy)]
 enum Job<'a> {
     Helper(Role, &'a Helper),
     Rust(&'a Bundle),
     RustByCargo,
-    /// That of a class, which also runs its own `main`.
+    /// A class problem's Rust, built once to run either the test driver or its own `main`.
     RustWithMain(&'a Bundle),
-    /// Its `main` alone, where one build cannot serve for both.
+    /// A class problem's Rust with only its own `main`, for Windows, where one build cannot also be the test driver.
     RustMain(&'a Bundle),
     RustChecked(&'a Bundle),
     Cpp(&'a Expanded, &'a Compiler),
@@ -115,9 +120,9 @@ enum Job<'a> {
     Reference(&'a Reference),
 }
 
-/// One side of a problem, in the form that is quickest to run.
+/// A problem's Rust or C++ solution, in the form that is quickest to build for a trial run.
 pub enum Draft {
-    /// Only a whole program can be taken from Cargo.
+    /// The Rust package as Cargo builds it, without bundling. A class problem cannot use this, as it needs a driver.
     RustByCargo,
     Rust(Box<Bundle>),
     Cpp(Box<(Expanded, Compiler)>),
@@ -130,11 +135,11 @@ pub struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Makes the two submissions side by side, and compiles each as soon as it is made. The inner error is one of
-    /// compiling them or a helper.
+    /// Produces the Rust and C++ submissions in parallel, and compiles each as soon as it is ready. The outer error is
+    /// a failure to produce a submission, and the inner one a failure to compile a submission or a helper.
     pub fn build(&self, makers: &Makers<'_>) -> Result<(Submissions, Result<Programs>)> {
         let is_derived = makers.is_derived;
-        // A helper in Rust waits for the bundle, since Cargo builds the same libraries for both.
+        // Helpers are compiled after the Rust is bundled, since Cargo builds the same libraries for a Rust helper.
         let rust_and_helpers = || {
             let bundle = makers.rust.as_ref().map(|make| make()).transpose()?;
             let jobs = [self.rust_jobs(bundle.as_ref()), self.helper_jobs()];
@@ -150,7 +155,7 @@ impl Builder<'_> {
             Some(_) => alongside(|| process::with_deep_stack(rust_and_helpers)?, cpp)?,
             None => (rust_and_helpers()?, cpp()?),
         };
-        // The submissions come first, since their errors matter most.
+        // Put both submissions before the helpers, since the first error is reported and theirs matter most.
         built.insert(1, of_cpp);
         let jobs =
             [self.rust_jobs(rust.as_ref()), self.cpp_jobs(cpp.as_ref(), is_derived), self.helper_jobs()].concat();
@@ -160,7 +165,7 @@ impl Builder<'_> {
         Ok((Submissions { rust, cpp, is_derived }, programs))
     }
 
-    /// With no helpers but those that rule on an answer.
+    /// Builds one solution for a trial run, with no helpers but the checker and the interactor.
     pub fn build_draft(&self, draft: &Draft) -> Result<Programs> {
         let mut jobs = vec![match draft {
             Draft::RustByCargo => Job::RustByCargo,
@@ -171,7 +176,8 @@ impl Builder<'_> {
         self.build_all(&jobs)
     }
 
-    /// A solution and its translation, with what it takes to tell whether they agree.
+    /// Builds a Rust solution and its C++ translation, with the overflow-checked build, the checker and the interactor
+    /// that are needed to compare them.
     pub fn build_pair(&self, rust: &Bundle, cpp: &Expanded, compiler: &Compiler) -> Result<Programs> {
         let mut jobs = vec![Job::Rust(rust), Job::Cpp(cpp, compiler)];
         jobs.extend((self.problem.on_overflow == OnOverflow::Fail).then_some(Job::RustChecked(rust)));
@@ -187,10 +193,11 @@ impl Builder<'_> {
         in_parallel(jobs, |job| self.compile(*job))
     }
 
+    /// Gives each executable its runner or helper command. `executables` is in the order of `jobs`.
     fn wire(&self, jobs: &[Job<'_>], executables: Vec<Executable>) -> Programs {
         let mut programs = Programs::default();
         let mut built: Vec<_> = jobs.iter().zip(executables).collect();
-        // The others need the interactor.
+        // Set up the helpers first, since the other programs' runners need the interactor.
         built.sort_by_key(|(job, _)| !matches!(job, Job::Helper(..)));
         for (job, mut executable) in built {
             programs.files_read.append(&mut executable.files_read);
@@ -267,7 +274,7 @@ impl Builder<'_> {
         helpers.into_iter().filter_map(|(role, helper)| Some(Job::Helper(role, helper?)))
     }
 
-    /// A job's program is linked for these limits, and run under them.
+    /// Returns the resource limits that a job's program is linked for and run under.
     fn limits(&self, job: Job<'_>) -> Limits {
         let mut limits = self.problem.limits;
         match job {
@@ -305,7 +312,7 @@ impl Builder<'_> {
                 let HelperCompiler { project, judge, .. } = self.helpers;
                 let program = rust::build_with_cargo(project, project.target()?, judge, limits.stack_bytes)?;
                 let mut executable = Executable::command([program]);
-                // Its text is not at hand, to tell.
+                // The source is not at hand to search for `stack_size`, so assume that the program reserves a stack.
                 executable.reserves_stack = true;
                 Ok(executable)
             }
@@ -317,7 +324,8 @@ impl Builder<'_> {
             }
             (Job::Cpp(source, compiler), _) => compile_cpp(source, signature, compiler, limits),
             (Job::Reference(reference), _) => {
-                // On an input that is too large for it, `1 << n` would wrap, and give a wrong answer at once.
+                // A reference with no declared bounds gets overflow checks: on an input that is too large for it,
+                // `1 << n` would wrap, and give a wrong answer at once.
                 let may_wrap = reference.has_bounds() || self.problem.on_overflow == OnOverflow::Wrap;
                 let solving = signature.map(|signature| (signature, reference.function.as_deref()));
                 let mode = if may_wrap { Mode::Judge } else { Mode::OverflowChecked };
@@ -334,7 +342,7 @@ impl Builder<'_> {
         let wiring = match &self.problem.kind {
             Kind::Class(class) => Wiring::Driver(class.signature.returns),
             Kind::Program(names) => Wiring::Files(names.clone()),
-            // It is compiled, and never run.
+            // Without an interactor the program is compiled but never run, so any wiring will do.
             Kind::Interactive(None) => Wiring::Files(NamedFiles::default()),
             Kind::Interactive(Some(_)) => {
                 Wiring::Interactor(programs.helper(Role::Interactor).expect("helpers are added first").clone())
@@ -344,7 +352,8 @@ impl Builder<'_> {
     }
 }
 
-/// A file may have become the reference by its name alone.
+/// Explains what a reference must define. A file can become the reference by its name alone, so the user may not know
+/// why it is being compiled.
 fn on_reference(reference: &Reference, signature: Option<&Signature>) -> String {
     let name = paths::shown(&reference.path);
     match signature {
@@ -357,6 +366,8 @@ fn on_reference(reference: &Reference, signature: Option<&Signature>) -> String 
     }
 }
 
+/// Relaxes the judge's rules for the reference: it may reserve a large stack, return an answer of any length, and use
+/// the standard streams in place of named files.
 fn lenient(mut reference: Runner) -> Runner {
     reference.executable.reserves_stack = true;
     reference.return_length = None;

@@ -1,4 +1,5 @@
-//! Runs a supply of inputs through every side. Batches give the speed, and fresh processes have the last word.
+//! Runs a stream of inputs through every submission, and compares the answers. Cases run in batches for speed, and a
+//! failure in a batch is confirmed in fresh processes.
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
@@ -18,21 +19,22 @@ use crate::problem::value::Value;
 use crate::process::{alongside, in_parallel};
 
 const SMALLEST_BATCH: usize = 16;
-/// A driver stops when its time is up, so a batch that is too large costs only the making of its inputs.
+/// The number of inputs in the first batch. A driver stops when its time is up, so a batch that is too large wastes
+/// only the generation of its inputs.
 const FIRST_BATCH: usize = 256;
 const LARGEST_BATCH: usize = 49_152;
 const MAX_BATCH_ELEMENTS: usize = 1 << 20;
 const LONGEST_SLICE: Duration = Duration::from_millis(250);
-/// How often a failure that was seen in an isolated process is tried again.
+/// How many times an input is rerun after it failed in an isolated process of a batch and then passed in a fresh one.
 const REPEATS: usize = 20;
 
-/// What one side needed for a case, at the most and at the least.
+/// The extremes of one submission's time, memory and answer length over all its cases.
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
     pub slowest: Duration,
     pub fastest: Option<Duration>,
     pub memory: u64,
-    /// The most elements in a string or a list that it returned.
+    /// The most elements in any string or list that the submission returned.
     pub longest_answer: usize,
 }
 
@@ -44,12 +46,13 @@ impl Usage {
     }
 }
 
-/// The next input, or `None` at the end.
+/// A function that returns the next input, or `None` when there are no more.
 pub type InputSource<'a> = dyn FnMut() -> Result<Option<Input>> + 'a;
 
+/// Runs inputs through the submissions, and counts the cases and the resources that they use.
 pub struct Comparer<'a> {
     pub referee: Referee<'a>,
-    /// Of the programs that cannot be run in plain batches.
+    /// The slower batch mode of each program that has crashed in a batch, or kept state between its cases.
     paces: BTreeMap<Side, Pace>,
     pub usage: Vec<Usage>,
     pub total: usize,
@@ -90,7 +93,8 @@ impl<'a> Comparer<'a> {
         Ok(trial)
     }
 
-    /// For a trial that has passed so far.
+    /// Runs the sanitized C++ on the input of a trial that has passed, and makes the trial a failure if the sanitizers
+    /// find undefined behaviour.
     pub fn through_sanitizers(&mut self, trial: Trial) -> Result<Trial> {
         let Some(check) = &self.referee.programs.sanitizer_check else { return Ok(trial) };
         self.sanitized += 1;
@@ -100,7 +104,7 @@ impl<'a> Comparer<'a> {
         })
     }
 
-    /// The first failure under the sanitizers, in a sample of the cases that were generated since the last call.
+    /// Runs the sanitized C++ on a sample of the inputs generated since the last call, and returns the first failure.
     pub fn sanitize_sample(&mut self) -> Result<Option<Trial>> {
         let inputs = std::mem::take(&mut self.sample).inputs;
         let Some(check) = &self.referee.programs.sanitizer_check else { return Ok(None) };
@@ -125,7 +129,7 @@ impl<'a> Comparer<'a> {
         (self.progress)(self.total);
     }
 
-    /// The first failure, with a process for each case.
+    /// Runs inputs until the quota is met, with a new process for each case. Returns the first failure.
     pub fn run_fresh(
         &mut self,
         supply: &mut InputSource<'_>,
@@ -135,7 +139,7 @@ impl<'a> Comparer<'a> {
         let oracle = self.referee.oracle;
         let time_lost = || oracle.map_or(Duration::ZERO, |oracle| oracle.time_lost());
         let (start, lost_before) = (self.total, time_lost());
-        // Waiting in vain for the reference does not cost the submissions their cases.
+        // Time spent on the reference's timeouts extends the deadline, so that it does not cost the submissions cases.
         while !quota.extended(time_lost() - lost_before).is_met(self.total - start) {
             let Some(input) = supply()? else { break };
             let trial = self.generated_case(input, reference)?;
@@ -146,7 +150,8 @@ impl<'a> Comparer<'a> {
         Ok(None)
     }
 
-    /// The first failure, with many cases to a process. Only a class can be called more than once.
+    /// Runs inputs until the quota is met, with many cases in each process. Returns the first failure. Only a class can
+    /// be called repeatedly, so other problems fall back to a process for each case.
     pub fn run_batched(
         &mut self,
         supply: &mut InputSource<'_>,
@@ -166,7 +171,8 @@ impl<'a> Comparer<'a> {
                 break;
             }
             let before = self.total;
-            // While this batch runs and is compared, the last one is freed and the next is made.
+            // While this batch runs and is compared, the previous batch's inputs are freed and the next one's are
+            // generated.
             let mut next = VecDeque::new();
             let room = if queue.len() > wanted { 0 } else { (wanted * 2).min(LARGEST_BATCH) };
             let ahead = room.min(left.saturating_sub(queue.len()));
@@ -189,7 +195,8 @@ impl<'a> Comparer<'a> {
         Ok(None)
     }
 
-    /// Returns how many cases every program got through, and the lanes if the next case seems to fail.
+    /// Runs one batch and compares its answers. Returns how many cases every program passed, and, if the next case
+    /// seems to fail, each program's answers.
     fn run_batch(
         &mut self,
         queue: &VecDeque<Input>,
@@ -202,7 +209,7 @@ impl<'a> Comparer<'a> {
             all.iter().map(|input| oracle.is_some_and(|oracle| oracle.takes(input, reference))).collect();
         let for_reference: Vec<&Input> =
             all.iter().zip(&referred).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
-        // The sides come first, and the reference last.
+        // The jobs are in this order: the submissions, the overflow-checked Rust, the reference.
         let runners = programs.sides.iter().chain(self.referee.overflow_check().map(|check| &check.runner));
         let cases = Cases::new(&all);
         let fewer_cases = (for_reference.len() < all.len()).then(|| Cases::new(&for_reference));
@@ -226,7 +233,7 @@ impl<'a> Comparer<'a> {
             if answers.len() < involved.len() {
                 for lane in involved.iter().filter(|lane| lane.has_died_here()) {
                     match self.pace(lane.side) {
-                        // It may have had answers that it never sent.
+                        // The program may have died with answers still buffered, so rerun it flushing each answer.
                         Pace::Batched => drop(self.paces.insert(lane.side, Pace::Careful)),
                         _ => is_suspect = true,
                     }
@@ -248,7 +255,7 @@ impl<'a> Comparer<'a> {
             self.with_expected += usize::from(referred[done]);
             self.sample.offer(all[done]);
             done += 1;
-            // The cases that the checker has had no time for are not counted.
+            // Stop when the checker has used up the time slice. The cases that it has not checked are not counted.
             if has_checker && checking_since.elapsed() > slice {
                 break;
             }
@@ -261,8 +268,8 @@ impl<'a> Comparer<'a> {
         Ok((done, Some(lanes)))
     }
 
-    /// Tries a batch's failure in fresh processes. If it passes there, the program that changed its answer keeps
-    /// something between cases, and gets a process for each from now on.
+    /// Reruns a batch's failing input in fresh processes. If the input passes there, the program whose answer changed
+    /// keeps state between cases, and gets a process for each case from now on.
     fn confirm(&mut self, input: Input, lanes: &[Lane]) -> Result<Option<Trial>> {
         let trial = self.generated_case(input.clone(), ReferenceUse::WithinBounds)?;
         if trial.fault.is_some() {
@@ -276,9 +283,9 @@ impl<'a> Comparer<'a> {
             };
             let is_same = match (lane.answer(), fresh) {
                 (Some(batched), Some(fresh)) => self.referee.problem.comparison.accepts(batched, fresh),
-                // It may have run out of time only because it shared the processor.
+                // A timeout in the batch may only mean that the program shared the processor.
                 (None, Some(_)) => lane.batch.end != BatchEnd::Failed,
-                // Neither of these is judged by what it did in a batch.
+                // Nothing to compare: this is the overflow-checked build, or a reference that gave no fresh answer.
                 (_, None) => true,
             };
             let name = lane.side.name();
@@ -301,7 +308,8 @@ impl<'a> Comparer<'a> {
                     return Ok(Some(again));
                 }
             }
-            // An isolated process is as good as a fresh one, so what it did stands.
+            // An isolated process is as good as a fresh one, so the failure in the batch counts even if it never
+            // recurs.
             if let Some(failure) = self.referee.as_seen(&trial, index, lane.answer().cloned())? {
                 self.notes.push(format!("{name} failed on this input once, and then passed {REPEATS} times"));
                 return Ok(Some(failure));
@@ -311,7 +319,7 @@ impl<'a> Comparer<'a> {
     }
 }
 
-/// One program's part of a batch. A case may take `time`.
+/// One program's run of a batch of cases. `time` is the limit for each case.
 struct Job<'a> {
     runner: &'a Runner,
     cases: &'a Cases<'a>,
@@ -336,7 +344,7 @@ impl Lane {
     }
 }
 
-/// Tops `queue` up to `wanted` inputs, unless they are large or slow to make.
+/// Tops `queue` up to `wanted` inputs. Stops early if the inputs are large, or slow to generate.
 fn fill(queue: &mut VecDeque<Input>, supply: &mut InputSource<'_>, wanted: usize, slice: Duration) -> Result<()> {
     if queue.len() >= wanted {
         return Ok(());

@@ -1,4 +1,4 @@
-//! One submission, reference or helper, to something that can be run.
+//! Compiles one submission, reference or helper program to an executable.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -18,24 +18,24 @@ use crate::project::Project;
 use crate::rust::{self, Bundle, LoneRustc, Mode, Purpose, Shaking};
 use crate::text::WordSet;
 
-/// By their extensions. Windows reads no `#!` line.
+/// The extensions of the files that Windows can run directly. Windows ignores a `#!` line.
 static WINDOWS_PROGRAMS: WordSet = WordSet::new("exe com bat cmd");
 
 #[derive(Clone, Default)]
 pub struct Executable {
-    /// The program, after its interpreter if it has one.
+    /// The command line: the program's path, preceded by its interpreter if it has one.
     pub words: Vec<OsString>,
     pub variables: Vec<(&'static str, &'static str)>,
-    /// For C++ that was built to catch undefined behaviour.
+    /// The instrumentation against undefined behaviour, for C++ that was built with some.
     pub checks: Option<Checks>,
-    /// Rust programs ask for a large stack by starting a thread, and their translations by making a context. Such a
-    /// stack counts in full as address space.
+    /// Whether the program allocates a large stack of its own, which counts in full as address space. Rust programs do
+    /// so by starting a thread, and their C++ translations by calling `makecontext`.
     pub reserves_stack: bool,
     pub warnings: Vec<Diagnostic>,
     pub files_read: Vec<PathBuf>,
-    /// What it calls its source, and where the lines of that came from.
+    /// The name of the one file that was compiled, and the map from its lines to the user's files.
     source: Option<(&'static str, Origins)>,
-    /// For Rust with overflow checks: its compiler and its text, to build it again with line tables.
+    /// The compiler and the source of an overflow-checked Rust build, kept so that it can be rebuilt with line tables.
     recipe: Option<(LoneRustc, String)>,
 }
 
@@ -44,7 +44,8 @@ impl Executable {
         Self { words: words.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
-    /// A command of the user's. `python3` stands for Python, whatever it is called here.
+    /// Wraps a command line that the user configured. `python3` is replaced by the local name of the Python
+    /// interpreter.
     pub fn of_words(words: &[String]) -> Result<Self> {
         let mut executable = Self::command(words);
         if words[0] == toolchain::PYTHON {
@@ -57,7 +58,8 @@ impl Executable {
         Self { source: Some((source_name, origins)), ..Self::command([program]) }
     }
 
-    /// For Rust with overflow checks, the same program printing a backtrace when it panics.
+    /// Rebuilds an overflow-checked Rust program so that it prints a backtrace when it panics. Returns `None` for any
+    /// other program.
     pub fn with_backtrace(&self, opt_level: u8) -> Result<Option<Self>> {
         let Some((rustc, text)) = &self.recipe else { return Ok(None) };
         let mode = Mode::OverflowTraced { opt_level };
@@ -65,18 +67,20 @@ impl Executable {
         Ok(Some(Self { words: vec![program.into()], variables: vec![("RUST_BACKTRACE", "1")], ..self.clone() }))
     }
 
-    /// Its standard error then keeps the places in the one file that was compiled.
+    /// Moves the source map out of the executable. After this, `trace` leaves positions in the program's stderr as they
+    /// are.
     pub fn take_origins(&mut self) -> Origins {
         self.source.take().map(|(_, origins)| origins).unwrap_or_default()
     }
 
-    /// Its standard error, with places in the user's own files.
+    /// Rewrites the positions in a program's stderr, from lines of the compiled file to lines of the user's own files.
     pub fn trace(&self, stderr: &str) -> String {
         self.source.as_ref().map_or_else(|| stderr.to_owned(), |(name, origins)| origins.trace(name, stderr))
     }
 }
 
-/// Compiles a C++ file as the judge would: a class against a call made from its signature.
+/// Compiles a C++ file as the judge would. With a `signature`, the file is a class, and is linked with a driver that
+/// calls it.
 pub fn compile_cpp(
     source: &Expanded,
     signature: Option<&Signature>,
@@ -86,14 +90,14 @@ pub fn compile_cpp(
     let call = signature.map(driver::cpp_call);
     let stage = call.as_deref().map_or(Stage::Program, |call| Stage::Driven { call, main: driver::CPP_MAIN });
     let reserves_stack = memchr::memmem::find(&source.text, b"makecontext").is_some();
-    // Derived C++ makes a stack of its own only on Linux. Elsewhere the linker has to give it the room.
+    // Translated C++ allocates its own large stack only on Linux. On other systems the linker has to provide it.
     let stack_bytes = if reserves_stack { limits.stack_bytes.max(limits.memory_bytes) } else { limits.stack_bytes };
     let (program, warnings) = compiler.clone().with_stack(stack_bytes).build(source, stage)?;
     let executable = Executable::compiled(program, cpp::SOURCE_NAME, source.origins.clone());
     Ok(Executable { warnings, reserves_stack, files_read: source.files_read.clone(), ..executable })
 }
 
-/// Likewise, with the best checks that the compiler has.
+/// Compiles a C++ file with the sanitizers, or with trapping checks if the compiler cannot build with the sanitizers.
 pub fn compile_checked_cpp(
     source: &Expanded,
     signature: Option<&Signature>,
@@ -104,7 +108,7 @@ pub fn compile_checked_cpp(
         let executable = compile_cpp(source, signature, &compiler.clone().with_checks(checks), limits)?;
         Ok(Executable { checks: Some(checks), ..executable })
     };
-    // MinGW has no sanitizers' libraries, and nor have some compilers elsewhere.
+    // MinGW has no sanitizer runtimes, and some compilers on other systems lack them too.
     if cfg!(windows) { compile(Checks::Traps) } else { compile(Checks::Sanitizers).or_else(|_| compile(Checks::Traps)) }
 }
 
@@ -112,7 +116,7 @@ pub fn entry_of(signature: &Signature) -> Entry<'_> {
     Entry { class: &signature.class, method: Some(&signature.method) }
 }
 
-/// One file of Rust, with the compiler that is set up for it.
+/// A single file of Rust source, with the rustc command that is set up to compile it.
 pub struct RustText<'a> {
     text: &'a str,
     edition: Edition,
@@ -125,7 +129,8 @@ impl<'a> RustText<'a> {
         Self { text: &bundle.text, edition: bundle.edition, rustc: &bundle.rustc, origins: &bundle.origins }
     }
 
-    /// With a `call`, the program is a driver for the function at that path. `failure` is the text of any error.
+    /// Compiles the Rust file. With a `call`, the program is a test driver for the function at the given path.
+    /// `failure` is the message of the error if compilation fails.
     pub fn compile(
         &self,
         call: Option<(&Signature, &str, Start)>,
@@ -151,15 +156,17 @@ impl<'a> RustText<'a> {
     }
 }
 
-/// The class that a reference solves, and its function if the metadata names one.
+/// For a class problem's reference: the signature that it implements, and its function's name if the metadata gives
+/// one.
 pub type Solving<'a> = Option<(&'a Signature, Option<&'a str>)>;
 
-/// Builds the user's files that are not submitted, with the judge's flags all the same.
+/// Compiles the user's programs that are not submitted, such as generators and the reference. They get the judge's
+/// flags too.
 pub struct HelperCompiler<'a> {
     pub project: &'a Project,
     pub judge: &'a Judge,
     pub cpp: &'a (dyn Fn() -> Result<cpp::Options> + Sync),
-    /// Whether Rust is bundled without a proof.
+    /// Whether to skip proving that a Rust helper's bundle is the same program as Cargo builds.
     pub skip_check: bool,
 }
 
@@ -193,7 +200,8 @@ impl HelperCompiler<'_> {
         }
     }
 
-    /// A file that is one of the package's targets is built as that, with its modules and any dev-dependencies.
+    /// Compiles a helper that is written in Rust. If the file is one of the package's Cargo targets, it is bundled as
+    /// that target, with its modules and any dev-dependencies.
     fn rust_file(&self, path: &Path, solving: Solving<'_>, mode: Mode, limits: Limits) -> Result<Executable> {
         let (project, judge) = (self.project, self.judge.for_rust_helpers());
         let call = solving.map(|(signature, named)| {
@@ -222,7 +230,7 @@ impl HelperCompiler<'_> {
             RustText { text: &text, edition, rustc: &rustc.with_flags_of(&judge), origins }
                 .compile(call, mode, limits, &failure)
         };
-        // Most helpers name no crate, and need not wait for Cargo.
+        // Try plain rustc first: most helpers use no crate, and need not wait for Cargo.
         let alone = compile(LoneRustc::new(&project.workspace.config.rustc, edition));
         if alone.is_ok() {
             return alone;

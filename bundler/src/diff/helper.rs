@@ -1,4 +1,5 @@
-//! The user's generators, validator, checker and interactor, called as testlib's are.
+//! Runs the user's generators, validator, checker and interactor, with testlib's conventions for arguments and exit
+//! statuses.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -17,9 +18,10 @@ use crate::process::{self, Confinement, Death, Ending, Finished};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
-/// Exit statuses: testlib's, and Kattis's 42 and 43.
+/// The exit statuses with which a helper accepts: testlib's 0, and Kattis's 42.
 const ACCEPTED: [i32; 2] = [0, 42];
-/// A wrong answer, a bad format, output after the answer, and output that ends too soon.
+/// The exit statuses with which a checker or an interactor rejects. testlib's four mean a wrong answer, a bad format,
+/// output after the answer, and output that ends too soon. 43 is Kattis's.
 const REJECTED: [i32; 5] = [1, 2, 4, 8, 43];
 const ANSWER_AT_FAULT: i32 = 3;
 const POINTS: i32 = 7;
@@ -48,24 +50,24 @@ impl std::fmt::Display for Role {
 #[derive(Clone)]
 pub struct HelperCommand {
     pub role: Role,
-    /// As the metadata names it.
+    /// The helper's name in messages, as it is written in the package's metadata.
     pub label: String,
     words: Vec<OsString>,
     folder: Option<PathBuf>,
-    /// What it said when it first gave points, in place of a yes or a no.
+    /// What the checker or interactor printed the first time that it awarded points instead of accepting or rejecting.
     points: Arc<OnceLock<String>>,
 }
 
-/// What a checker or an interactor makes of an output.
+/// A checker's or an interactor's verdict on a solution's output.
 pub enum Ruling {
     Accepted,
-    /// In its own words.
+    /// The output is wrong. Holds the message that the checker or interactor printed.
     Rejected(String),
-    /// Or else the helper itself is.
+    /// The helper blames the test's input, its expected answer or itself, and not the solution.
     AnswerAtFault(Diagnostic),
 }
 
-/// A command whose arguments are `INPUT OUTPUT [ANSWER]`.
+/// A checker's or an interactor's command, with the temporary files that are its arguments: `INPUT OUTPUT [ANSWER]`.
 pub struct CallWithFiles {
     pub command: Command,
     folder: tempfile::TempDir,
@@ -77,7 +79,8 @@ impl CallWithFiles {
     }
 }
 
-/// A case as helpers see it: the arena's example syntax for a class, or else the text itself.
+/// Formats an input or an answer for a helper program: in TopCoder's example syntax for a class problem, or else as the
+/// raw text.
 pub fn as_text(values: &[Value], signature: Option<&Signature>) -> Vec<u8> {
     match (signature, values) {
         (None, [Value::Text(text)]) => text.clone(),
@@ -86,7 +89,7 @@ pub fn as_text(values: &[Value], signature: Option<&Signature>) -> Vec<u8> {
 }
 
 impl HelperCommand {
-    /// Without a `folder`, it runs where the tool does.
+    /// Makes a helper's command. It runs in `folder`, or in the tool's own working directory if that is `None`.
     pub fn new(role: Role, label: String, words: Vec<OsString>, folder: Option<PathBuf>) -> Self {
         Self { role, label, words, folder, points: Arc::default() }
     }
@@ -131,12 +134,12 @@ impl HelperCommand {
         })
     }
 
-    /// The validator's reason, if the input is illegal.
+    /// Runs the validator on `input`. Returns the validator's message if it rejects the input.
     pub fn objection_to(&self, input: &[u8]) -> Result<Option<String>> {
         let finished = self.run(&self.command(), input)?;
         match finished.ending {
             Ending::Exit(status) if ACCEPTED.contains(&status) => Ok(None),
-            // A failed `assert` is how many validators say no.
+            // Many validators reject an input with a failed `assert`, so an abort counts as a rejection.
             Ending::Exit(_) | Ending::Killed(Death::Abort) => Ok(Some(words_of(&finished))),
             _ => Err(self.failure(&finished)),
         }

@@ -1,4 +1,4 @@
-//! The kinds of generated input, and what each is worth in the budget.
+//! The kinds of generated input, and each kind's weight in the search's budget.
 
 use super::budget::Overdraft;
 use super::helper::{HelperCommand, Role};
@@ -10,11 +10,13 @@ use crate::problem::constraints::Constraints;
 #[derive(Clone, Copy)]
 pub enum InputKind<'a> {
     Small(&'a Constraints),
-    /// Random ones of a few elements. A program takes a process for each input, and gets through few small ones.
+    /// Random inputs of a few elements, for problems on standard input. Those take a process for each input, so the
+    /// exhaustive enumeration does not get far.
     Short(&'a Constraints),
     Limits(&'a Constraints),
+    /// Random inputs for a class, each run in a fresh process instead of a batch.
     Sample(&'a Constraints),
-    /// Within the reference's bounds.
+    /// Random inputs that are small enough for the reference solution to answer.
     Referred(&'a Constraints),
     Extremes(&'a Constraints),
     Edits(&'a Constraints),
@@ -23,7 +25,7 @@ pub enum InputKind<'a> {
 }
 
 impl InputKind<'_> {
-    /// Its name, and its weight in the budget.
+    /// Returns the kind's name in reports, and its weight in the search's budget.
     pub fn describe(self) -> (&'static str, u32) {
         match self {
             Self::Small(constraints) => ("small", if constraints.layout.is_some() { 3 } else { 6 }),
@@ -52,7 +54,7 @@ impl InputKind<'_> {
     }
 }
 
-/// Those that a problem has, in the order in which they are tried.
+/// Returns the kinds of input that apply to a problem, in the order in which they are tried.
 pub fn of<'a>(referee: Referee<'a>) -> Vec<InputKind<'a>> {
     let Referee { problem, programs, .. } = referee;
     let mut kinds = Vec::new();
@@ -62,7 +64,8 @@ pub fn of<'a>(referee: Referee<'a>) -> Vec<InputKind<'a>> {
             None => [InputKind::Small, InputKind::Short, InputKind::Limits],
         };
         kinds.extend(opening.map(|kind| kind(constraints)));
-        // Within its bounds, the reference has a kind of its own. It would hold the other random ones to its own pace.
+        // The reference gets a kind of input of its own, since running it on all the random inputs would slow them to
+        // its speed.
         if let Some(reference) = &problem.reference
             && (reference.constraints.is_some() || reference.generator.is_none())
         {

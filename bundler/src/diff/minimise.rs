@@ -1,4 +1,4 @@
-//! Turns the first failure into the smallest one that can be found in a bounded time.
+//! Reduces the first failing input to the smallest failing one that can be found in a bounded time.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -13,28 +13,30 @@ use crate::host::cache::Key;
 use crate::process;
 
 const SHRINK_TIME: Duration = Duration::from_secs(6);
-/// Where a process is slow to start, shrinking gets the time of this many starts, up to the next limit.
+/// Where processes are slow to start, shrinking gets the time of this many process starts, up to `LONGEST_SHRINK_TIME`.
 const SHRINK_STARTS: u32 = 750;
 const LONGEST_SHRINK_TIME: Duration = Duration::from_secs(30);
 const RESEED_TIME: Duration = Duration::from_secs(2);
-/// While shrinking a timeout, a run this long is taken for one. The result is then tried under the real limit.
+/// While a timeout is being shrunk, a run longer than this counts as a timeout. The result is then confirmed under the
+/// real time limit.
 const PATIENCE: Duration = Duration::from_millis(100);
-/// A run takes the time of a few starts before its program begins.
+/// The shortened time limit for shrinking is extended by this many process starts, to cover the delay before the
+/// program begins.
 const STARTS_IN_PATIENCE: u32 = 5;
 const FULL_LENGTH_TRIES: usize = 3;
 
-/// How the reported input relates to the first that failed.
+/// How the reported input was derived from the first input that failed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reduction {
     None,
     Shrunk,
-    /// Shrinking was still making progress.
+    /// The input was shrunk, and shrinking was still making progress when its time ran out.
     OutOfTime,
-    /// The shortest of this many failures from the generator.
+    /// The input is the shortest of this many failing ones from the user's generator.
     Reseeded(usize),
 }
 
-/// Shrinks within the declared constraints, and the validator's.
+/// Shrinks a failing input, trying only inputs that the declared constraints and the validator allow.
 pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceUse) -> Result<(Trial, Reduction)> {
     let is_a_sides = |fault: &Fault| fault.side.is_none_or(|side| side < referee.programs.sides.len());
     let Some(fault) = failure.fault.filter(is_a_sides) else { return Ok((failure, Reduction::None)) };
@@ -42,7 +44,7 @@ pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceU
     let deadline = Instant::now() + (start * SHRINK_STARTS).clamp(SHRINK_TIME, LONGEST_SHRINK_TIME);
     let patience = (PATIENCE + start * STARTS_IN_PATIENCE).min(referee.problem.limits.time);
     let mut steps: Vec<Input> = Vec::new();
-    // Cuts at many places of a run of equal values give the same input.
+    // Remember the inputs that passed, since different cuts in a run of equal values give the same input.
     let mut passed = HashSet::new();
     let mut test = |input: &Input| {
         if Instant::now() > deadline {
@@ -62,14 +64,14 @@ pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceU
             passed.insert(fingerprint);
             return Ok(Outcome::Passes);
         }
-        // Only a timeout may turn out not to hold, and need an earlier step.
+        // Earlier steps are kept only for a timeout, whose smallest input may pass under the real time limit.
         if fault.verdict != Verdict::Timeout {
             steps.clear();
         }
         steps.push(input.clone());
         Ok(Outcome::Fails)
     };
-    // A wrong answer that only a saved one shows cannot be told in any other input.
+    // If a saved case fails only against its saved answer, no smaller input can be judged, so it is not shrunk.
     let is_saved_text = referee.problem.class().is_none() && failure.saved_at.is_some();
     if is_saved_text && !referee.fails_alike(&failure.input, fault, reference, patience)? {
         return Ok((failure, Reduction::None));
@@ -77,7 +79,7 @@ pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceU
     let is_finished = match referee.problem.trusted_constraints().filter(|it| it.allow(&failure.input)) {
         Some(constraints) => shrink::arguments(failure.input.clone(), constraints, &mut test)?,
         None if referee.problem.class().is_none() && referee.problem.validator.is_some() => {
-            // Helpers need not cope with every text that is tried.
+            // A helper may crash on a malformed candidate. That only makes the candidate illegal.
             let mut lenient = |input: &Input| {
                 test(input).or_else(|error| if process::interrupted() { Err(error) } else { Ok(Outcome::Illegal) })
             };
@@ -85,7 +87,7 @@ pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceU
         }
         None => return Ok((failure, Reduction::None)),
     };
-    // The last step first, then ever nearer to the original.
+    // Confirm the smallest input under the real limits. If it passes, fall back to steps ever nearer to the original.
     let mut remaining = steps.len();
     for _ in 0..FULL_LENGTH_TRIES {
         let Some(input) = remaining.checked_sub(1).map(|last| &steps[last]) else { break };
@@ -101,7 +103,8 @@ pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceU
     Ok((failure, Reduction::None))
 }
 
-/// Only the generator knows what is legal, so it is asked for more, and the shortest failure is kept.
+/// Runs the generator with more seeds, and keeps the shortest input that fails in the same way. This replaces shrinking
+/// when only the generator knows which inputs are legal.
 pub fn by_reseeding(
     referee: &Referee<'_>,
     mut failure: Trial,

@@ -1,4 +1,4 @@
-//! Runs the submissions side by side: generate, run, compare, shrink.
+//! Differential testing of the submissions: generates inputs, runs them, compares the answers, and shrinks a failure.
 
 mod behaviour;
 mod budget;
@@ -57,18 +57,18 @@ pub enum Workload {
     Search { budget: Budget, seed: u64 },
 }
 
-/// Told how a run is getting on.
+/// Receives progress updates during a test run: which kind of input has begun, and how many cases have run.
 pub trait Progress: Sync {
     fn begin(&self, kind: &'static str);
     fn count(&self, cases: usize);
 }
 
-/// Whether a saved case shows that the Rust wraps on purpose.
+/// Whether the Rust overflows on a saved case and still answers it correctly, which shows that it wraps on purpose.
 pub fn wraps_on_purpose(problem: &Problem, programs: &Programs, files: &CaseFiles<'_>) -> Result<bool> {
     Written::new(Referee { problem, programs, oracle: None }, files).wraps_on_purpose()
 }
 
-/// The report has no cases if there is nothing to run.
+/// Tests the programs on the inputs of the `workload`. The report has no cases if there is nothing to run.
 pub fn diff(
     problem: &Problem,
     programs: &Programs,
@@ -126,7 +126,8 @@ pub fn diff(
     })
 }
 
-/// Makes sure of a failure, or says what a pass has left unchecked.
+/// Completes a report. For a failure, locates any overflow and checks that the reference can be trusted. For a pass,
+/// adds notes on what went unchecked.
 fn conclude(report: &mut Report, referee: Referee<'_>, written: &Written<'_>) -> Result<()> {
     let Referee { programs, oracle, .. } = referee;
     if let Some((trial, _)) = &mut report.shown

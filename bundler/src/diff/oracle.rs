@@ -1,6 +1,7 @@
-//! The reference as a test oracle: which inputs it is asked about, and how long it is waited for.
+//! Uses the reference solution as a test oracle: decides which inputs it is run on, and with what time limit.
 //!
-//! A brute force is expected to be slow. An input that it does not answer has no known answer, and is nobody's failure.
+//! The reference is often a brute force, and is expected to be slow. An input that it does not answer simply has no
+//! expected answer, and is not a failure.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -17,9 +18,11 @@ use crate::problem::{Problem, Reference};
 use crate::process::Death;
 use crate::text::wording::counted;
 
-/// A call may take as long as the whole search, and half as long after each of the first few timeouts.
+/// The reference's time limit starts as the whole search's time, and halves after each timeout, at most this many
+/// times.
 const MAX_HALVINGS: usize = 3;
-/// A few crashes may be corners that it forgot. More are taken to be a limit on size, as `assert!(n <= 20)` is.
+/// Up to this many crashes of the reference may be corner cases that it misses. More are taken to mean a limit on input
+/// size, such as `assert!(n <= 20)`.
 const TOLERATED_CRASHES: usize = 8;
 
 /// Which inputs the reference is run on.
@@ -27,34 +30,35 @@ const TOLERATED_CRASHES: usize = 8;
 pub enum ReferenceUse {
     Never,
     WithinBounds,
-    /// They were made for it.
+    /// Run the reference on every input, whatever its bounds, as for those from its own generator.
     Always,
 }
 
-/// What its runs have shown.
+/// What the reference's runs so far have shown about its speed and its crashes.
 #[derive(Default)]
 struct Record {
-    /// How large the variables may be for it to be quick.
+    /// The measured caps on the input's variables, within which the reference is quick.
     caps: Option<Caps>,
-    /// It is not asked about this input or a larger one. Standard input may have no known structure, so texts
-    /// are ordered by length and then by content, which puts lone numbers in their own order.
+    /// The reference is not run on this input text or on any larger one. Standard input may have no known structure, so
+    /// texts are ordered by length and then by content, which sorts single numbers numerically.
     cutoff: Option<Vec<u8>>,
-    /// In bytes.
+    /// The length in bytes of the longest input that the reference has answered.
     longest_answered: usize,
-    /// With the start of its process.
+    /// The time of the reference's fastest run, including the start of its process.
     quickest: Option<Duration>,
     timeouts: usize,
     time_lost: Duration,
     crashes: usize,
-    /// With the input's text.
+    /// The input text and the result of the first run in which the reference crashed.
     first_crash: Option<(Vec<u8>, Run)>,
 }
 
+/// Runs the reference solution to get expected answers, and learns which inputs are too large for it.
 pub struct Oracle<'a> {
     pub runner: &'a Runner,
     problem: &'a Problem,
     reference: &'a Reference,
-    /// That of the whole search.
+    /// The time budget of the whole search.
     time: Duration,
     record: Mutex<Record>,
 }
@@ -80,6 +84,7 @@ impl<'a> Oracle<'a> {
         self.record().caps = caps;
     }
 
+    /// Whether the reference should be run on `input`, given its bounds and the inputs that were too large for it.
     pub fn takes(&self, input: &Input, wanted: ReferenceUse) -> bool {
         if matches!(wanted, ReferenceUse::Never) {
             return false;
@@ -88,14 +93,14 @@ impl<'a> Oracle<'a> {
         let is_within_bounds = || match (&self.reference.constraints, &record.caps, self.problem.constraints()) {
             (Some(declared), ..) => declared.allow(input),
             (None, Some(caps), Some(constraints)) => caps.allow(constraints, input),
-            // One with a generator of its own takes no other inputs.
+            // A reference with a generator of its own is run only on that generator's inputs.
             _ => self.reference.generator.is_none(),
         };
         let is_wanted = matches!(wanted, ReferenceUse::Always) || is_within_bounds();
         is_wanted && record.cutoff.as_ref().is_none_or(|cutoff| is_before(&self.text_of(input), cutoff))
     }
 
-    /// How long one call may take.
+    /// Returns the time limit for the reference's next call.
     pub fn patience(&self) -> Duration {
         let (record, most) = (self.record(), self.runner.limits.time);
         let halvings = match (&record.caps, record.timeouts) {
@@ -106,7 +111,7 @@ impl<'a> Oracle<'a> {
         most.min(self.time / (1 << halvings) + record.quickest.unwrap_or_default() * 2)
     }
 
-    /// On the calls that were stopped.
+    /// Returns the total time spent on calls of the reference that ran out of time or memory.
     pub fn time_lost(&self) -> Duration {
         self.record().time_lost
     }
@@ -115,7 +120,7 @@ impl<'a> Oracle<'a> {
         self.record().quickest.unwrap_or_default()
     }
 
-    /// How long it takes to start, as an interpreter does.
+    /// Records an upper bound on the time that the reference takes to start, which matters for an interpreter.
     pub fn note_start_up(&self, time: Duration) {
         let mut record = self.record();
         record.quickest = Some(record.quickest.map_or(time, |quickest| quickest.min(time)));
@@ -124,7 +129,7 @@ impl<'a> Oracle<'a> {
     pub fn answer(&self, input: &Input) -> Result<Option<Value>> {
         let (text, started) = (self.text_of(input), Instant::now());
         let mut run = self.runner.fresh(input, None, self.patience())?;
-        // It has answered a longer input, so the machine may only have been busy.
+        // Retry a timeout if the reference has answered a longer input, since the machine may only have been busy.
         if run.behaviour == Behaviour::Timeout && text.len() < self.record().longest_answered {
             run = self.runner.fresh(input, None, self.patience())?;
         }
@@ -158,7 +163,8 @@ impl<'a> Oracle<'a> {
         paths::shown(&self.reference.path)
     }
 
-    /// Within the bounds that it declares, a crash can only be a fault of its own.
+    /// Returns an error if the reference crashed although it declares its bounds. Within them, a crash is a bug in the
+    /// reference.
     pub fn refuse_crash_within_bounds(&self) -> Result<()> {
         let record = self.record();
         let Some((input, run)) = record.first_crash.as_ref().filter(|_| self.has_declared_bounds()) else {
@@ -170,7 +176,8 @@ impl<'a> Oracle<'a> {
             .help(format!("fix {}, or give it smaller bounds with `params` or `generator` in its table", self.name())))
     }
 
-    /// For an input on which only its answer makes a failure. No check catches `1 << 31` in C++, which is legal.
+    /// Returns a note of doubt for a failure that rests on the reference's answer, if the reference could not answer a
+    /// shorter input. Its answer may come from a bound that wrapped: no check catches `1 << 31` in C++, which is legal.
     pub fn doubt_about(&self, input: &Input) -> Option<String> {
         let is_beyond_reach =
             self.record().cutoff.as_ref().is_some_and(|cutoff| is_before(cutoff, &self.text_of(input)));
@@ -183,7 +190,7 @@ impl<'a> Oracle<'a> {
         })
     }
 
-    /// On the inputs that it was asked about and did not answer.
+    /// Returns notes for the user about the inputs on which the reference timed out or crashed.
     pub fn notes(&self) -> Vec<String> {
         let (record, name, mut notes) = (self.record(), self.name(), Vec::new());
         if record.timeouts > 0 {

@@ -1,6 +1,7 @@
-//! Finds arithmetic that wraps, by running a second build of the Rust that has overflow checks.
+//! Finds integer overflow, by running a second build of the Rust that has overflow checks.
 //!
-//! The judge's build wraps in silence, and so does C++ that is derived from it, so the two agree on a wrong answer.
+//! The judge's release build wraps silently, and so does the C++ that is translated from it, so the two would agree on
+//! a wrong answer.
 
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -15,16 +16,17 @@ use crate::diagnostic::{Place, Result};
 use crate::problem::value::Value;
 use crate::rust::{self, Bundle};
 
-/// Checks slow a program down.
+/// The overflow-checked build gets this many times the time limit, since the checks slow it down.
 const TIME_ALLOWANCE: f64 = 1.5;
-/// After this many timeouts the checks are given up. They can turn a loop that the optimiser had replaced by a formula
-/// back into a loop, and every large input would then cost the whole time limit.
+/// Overflow checking is turned off after this many timeouts. The checks can stop the optimiser from replacing a loop by
+/// a formula, and every large input would then cost the whole time limit.
 const MAX_TIMEOUTS: usize = 2;
 
 const PANIC_STATUS: i32 = 101;
 const HIDDEN_PANIC: &str = "it panics only with overflow checks; take out its panic hook to see where";
 
-/// Division is left out, because it panics in every build.
+/// Matches the panic message of a failed overflow check. Division is left out, because its overflow panics in every
+/// build.
 static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new("attempt to (add|subtract|multiply|exponentiate|negate|shift left|shift right) with overflow")
         .expect("a valid pattern")
@@ -32,14 +34,15 @@ static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Clone)]
 pub struct Overflow {
-    /// The panic's.
+    /// The message of the overflow panic.
     pub message: String,
-    /// The innermost line of the user's own that was running.
+    /// The innermost line of the user's own code that was running when the overflow occurred.
     pub place: Option<Place>,
 }
 
 impl Overflow {
-    /// A panic whose message a hook has hidden counts only if the judge's build, in `unchecked`, does not panic too.
+    /// Whether this overflow is real, given the run of the build without checks. If a panic hook hid the message, the
+    /// panic counts as an overflow only if the `unchecked` run did not panic too.
     pub fn stands_beside(&self, unchecked: &Run) -> bool {
         self.message != HIDDEN_PANIC || unchecked.behaviour != Behaviour::exit(PANIC_STATUS)
     }
@@ -48,7 +51,7 @@ impl Overflow {
 #[derive(Default)]
 struct State {
     timeouts: usize,
-    /// The saved case which shows that the program wraps on purpose, and what overflowed on it.
+    /// The saved case which shows that the program wraps on purpose, and the overflow that occurred on it.
     excuse: Option<(Place, Overflow)>,
 }
 
@@ -59,13 +62,13 @@ pub struct OverflowCheck {
     state: Mutex<State>,
 }
 
-/// The message of a failed overflow check, if a program's standard error has one.
+/// Finds the panic message of a failed overflow check in a program's stderr.
 pub fn message_in(stderr: &str) -> Option<regex::Match<'_>> {
     MESSAGE.find(stderr)
 }
 
 impl OverflowCheck {
-    /// `runner` is `bundle`, built with the checks.
+    /// Sets up overflow checking. `runner` must run the build of `bundle` that has overflow checks.
     pub fn new(mut runner: Runner, bundle: &Bundle) -> Self {
         runner.limits.time = runner.limits.time.mul_f64(TIME_ALLOWANCE);
         runner.executable.reserves_stack = true;
@@ -83,13 +86,13 @@ impl OverflowCheck {
         state.excuse.is_none() && state.timeouts < MAX_TIMEOUTS
     }
 
-    /// Turns the checks off, because the program overflows on this saved case and still answers it rightly.
+    /// Turns overflow checking off, because the program overflows on this saved case and still answers it correctly.
     pub fn excuse(&self, case: Place, overflow: Overflow) {
         self.state().excuse = Some((case, overflow));
     }
 
-    /// No other failure of the checked build counts, since the judge will not run it. An interactor is given the
-    /// `expected` answer.
+    /// Runs the overflow-checked build on `input`, and returns the overflow if there is one. Its other failures are
+    /// ignored, since the judge will not run this build. `expected` is passed to the interactor.
     pub fn run(&self, input: &Input, expected: Option<&Value>) -> Result<Option<Overflow>> {
         let run = self.runner.fresh(input, expected, self.runner.limits.time)?;
         let overflow = self.overflow_in(&run);
@@ -99,15 +102,18 @@ impl OverflowCheck {
         Ok(overflow)
     }
 
-    /// For an input that shrinking tries. A timeout there says nothing of the real inputs, and is not counted.
+    /// Whether a candidate input of the shrinker overflows. A timeout on it says nothing about real inputs, so it does
+    /// not count towards turning the checks off.
     pub fn finds_overflow(&self, input: &Input) -> Result<bool> {
         Ok(self.overflow_in(&self.runner.fresh(input, None, self.runner.limits.time)?).is_some())
     }
 
-    /// `sum`, `pow` and a crate's functions panic at their own lines, so the caller's is read from a backtrace. That
-    /// takes another build, and is done only for the failure that is reported.
+    /// Finds the user's line that caused an overflow. `sum`, `pow` and a crate's functions panic at their own lines, so
+    /// the caller's line is read from a backtrace. That takes another build, and is done only for the failure that is
+    /// reported.
     pub fn locate(&self, mut overflow: Overflow, input: &Input, expected: Option<&Value>) -> Result<Overflow> {
-        // The optimiser may merge two panics into one that has no line, and without it the program may be too slow.
+        // Try an unoptimised build first, since the optimiser may merge two panics into one that has no line. Then try
+        // an optimised one, in case the first was too slow.
         for opt_level in [0, 3] {
             if overflow.place.is_some() || overflow.message == HIDDEN_PANIC {
                 break;
@@ -124,16 +130,16 @@ impl OverflowCheck {
             let is_hidden = *behaviour == Behaviour::exit(PANIC_STATUS);
             return is_hidden.then(|| Overflow { message: HIDDEN_PANIC.into(), place: None });
         };
-        // What was printed before the panic may name lines too, as `dbg!` does.
+        // Skip the output before the panic, which may name source lines too, as `dbg!` does.
         let start = stderr[..message.start()].rfind("panicked at").unwrap_or(message.start());
-        // So does a second panic, as when `main` unwraps the result of the thread that overflowed.
+        // Stop before a second panic, as when `main` unwraps the result of the thread that overflowed.
         let end = stderr[message.end()..].find("panicked at").map_or(stderr.len(), |at| message.end() + at);
         let is_own = |place: &Place| !self.third_party_folders.iter().any(|folder| place.path.starts_with(folder));
         let place = self.origins.places_in(rust::SOURCE_NAME, &stderr[start..end]).find(is_own);
         Some(Overflow { message: message.as_str().to_owned(), place })
     }
 
-    /// Why the checks were off, if a saved case excused the program.
+    /// Returns a note that overflow checking was turned off, if a saved case showed that the program wraps on purpose.
     pub fn note_on_excuse(&self) -> Option<String> {
         let (case, overflow) = self.state().excuse.clone()?;
         let line = overflow.place.map(|place| format!(" at {place}")).unwrap_or_default();

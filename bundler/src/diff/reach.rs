@@ -1,8 +1,8 @@
 //! Finds how large an input may be for a program to stay quick, by timing it on ever larger ones.
 //!
-//! All dimensions first grow together, until the program is slow. Then each grows alone from just below that point,
-//! which shows the ones that its time depends on. Only those are capped, so a search over subsets gets short lists of
-//! large numbers.
+//! A dimension is the length or the magnitude of one variable. All dimensions first grow together, until the program is
+//! slow. Then each grows alone from just below that point, which shows the ones that its time depends on. Only those
+//! are capped, so a search over subsets gets short lists of large numbers.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -13,28 +13,31 @@ use super::run::{BatchEnd, Runner, Wiring};
 use crate::diagnostic::Result;
 use crate::problem::constraints::Constraints;
 
-/// The caps that are tried. They are close where time may be exponential.
+/// The caps on lengths and magnitudes that are tried, in order. They are closely spaced at small sizes, where running
+/// time may be exponential.
 #[rustfmt::skip]
 const RUNGS: [u64; 27] = [
     1, 2, 3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 50, 100, 300, 1_000, 10_000, 100_000, 1_000_000, 10_000_000,
     1_000_000_000, 1_000_000_000_000, 1_000_000_000_000_000, u64::MAX,
 ];
-/// A climb ends at a call that takes this many times what counts as quick. A call that is only a little slow may have
-/// been interrupted.
+/// Inputs stop growing once a call takes this many times the threshold for a quick call. A call that is only a little
+/// slow may have been preempted.
 const SURELY_SLOW: u32 = 4;
-/// A call is stopped at this many times what counts as quick, and some more for the start of its process.
+/// A timed call is killed after this many times the threshold for a quick call, plus an allowance for starting its
+/// process.
 const PATIENCE: u32 = 10;
 const LEAST_PATIENCE: Duration = Duration::from_millis(50);
 const START_UP_ALLOWANCE: Duration = Duration::from_millis(100);
 const TIME_PER_BYTE: Duration = Duration::from_nanos(40);
-/// How far below the joint limit each dimension starts to grow alone, so that the others cost little.
+/// While one dimension grows alone, the others stay this many rungs below the limit found for all together, so that
+/// they cost little.
 const HEADROOM: usize = 2;
 
-/// The times of a program's calls on the first of some inputs, for about this long in all. A call that gave no answer
-/// is the last, and took `Duration::MAX`.
+/// A function that times a program on a prefix of the given inputs, for about the given time in all. A call that gives
+/// no answer is the last, and its time is `Duration::MAX`.
 pub type Stopwatch<'a> = dyn FnMut(&[&Input], Duration) -> Result<Vec<Duration>> + 'a;
 
-/// Also returns how long the program takes to start.
+/// Returns a function that times `runner` on inputs, and the time that its program takes to start.
 pub fn stopwatch(runner: &Runner, quick: Duration) -> Result<(Box<Stopwatch<'_>>, Duration)> {
     let started = Instant::now();
     if !matches!(runner.wiring, Wiring::Driver(_)) {
@@ -52,24 +55,27 @@ pub fn stopwatch(runner: &Runner, quick: Duration) -> Result<(Box<Stopwatch<'_>>
     Ok((Box::new(time_calls), start_up))
 }
 
-/// A long input counts as slow, since it takes long to make.
+/// Times one run of a program that reads standard input. A long input counts as slow however fast the program is, since
+/// it takes long to generate.
 fn time_program(runner: &Runner, input: &Input, quick: Duration) -> Result<Duration> {
     let run = runner.fresh(input, None, (quick * PATIENCE).max(LEAST_PATIENCE) + START_UP_ALLOWANCE)?;
     let making = TIME_PER_BYTE * input[0].length().unwrap_or(0) as u32;
     Ok(if run.behaviour.answer().is_some() { run.time.max(making) } else { Duration::MAX })
 }
 
-/// How a climb ended, with the highest rung at which the program was quick.
+/// How a series of timings on ever larger inputs ended. The payload is the index of the highest cap at which the
+/// program was quick.
 enum Climb {
-    /// The inputs were as large as the problem allows.
+    /// The program stayed quick up to the largest inputs that the problem allows.
     Top,
     Slow(Option<usize>),
     OutOfTime(Option<usize>),
 }
 
+/// Times a program on ever larger inputs, to find the caps within which it is quick.
 pub struct Climber<'a> {
     pub constraints: &'a Constraints,
-    /// Whether an input that meets the constraints is legal.
+    /// Tells whether the validator accepts an input that already meets the declared constraints.
     pub is_legal: &'a dyn Fn(&Input) -> Result<bool>,
     pub stopwatch: Box<Stopwatch<'a>>,
     pub quick: Duration,
@@ -77,17 +83,19 @@ pub struct Climber<'a> {
 }
 
 impl Climber<'_> {
-    /// About how many times it starts the program.
+    /// About how many times a measurement starts the program, for budgeting its time.
     pub const USUAL_STARTS: u32 = 10;
 
-    /// There are none if the program was never seen to be slow, or never seen to be quick.
+    /// Measures the caps on inputs within which the program is quick. Returns `None` if it was never seen to be slow,
+    /// or never seen to be quick.
     pub fn caps(&mut self) -> Result<Option<Caps>> {
         let dimensions = Dimension::all(self.constraints);
         let Climb::Slow(Some(joint)) = self.climb(&Caps::default(), &dimensions, 0)? else { return Ok(None) };
         let base = joint.saturating_sub(HEADROOM);
         let all_at = |rung: usize| Caps(dimensions.iter().map(|&dimension| (dimension, RUNGS[rung])).collect());
         let mut alone = BTreeMap::new();
-        // Numbers come first: their inputs are short, and a dimension that there is no time for keeps its cap.
+        // Measure magnitudes before lengths: their inputs are short, and a dimension that there is no time to measure
+        // stays capped.
         let (sizes, numbers): (Vec<_>, Vec<_>) = dimensions.iter().partition(|it| it.is_size(self.constraints));
         for &dimension in numbers.iter().chain(&sizes) {
             match self.climb(&all_at(base), &[dimension], joint + 1)? {
@@ -95,25 +103,25 @@ impl Climber<'_> {
                 Climb::Slow(rung) | Climb::OutOfTime(rung) => drop(alone.insert(dimension, rung.unwrap_or(joint))),
             }
         }
-        // Times multiply, so the dimensions that matter share what each could gain alone.
+        // The costs of dimensions multiply, so those that matter split the growth that each could have had alone.
         let shared = alone.iter().map(|(&dimension, rung)| (dimension, RUNGS[joint + (rung - joint) / alone.len()]));
         let mut caps = Caps(shared.collect());
         if alone.is_empty() {
             caps = self.sizes_alone(&sizes, &numbers, [joint, base])?.unwrap_or_else(|| all_at(joint));
         }
-        // The problem's own lower bounds may lie above a cap.
+        // Raise any cap that is below the problem's own lower bound.
         for (dimension, extent) in self.extents(&self.probes(&caps)?, &dimensions) {
             caps.0.entry(dimension).and_modify(|cap| *cap = extent.max(*cap));
         }
         Ok(Some(caps))
     }
 
-    /// Where only a long list of large numbers is slow, if just to read, a short one has to be tried. These are caps on
-    /// the sizes, at the first of the `rungs` that leaves the numbers free.
+    /// Looks for caps on the lengths alone, at the first of `rungs` where numbers of any magnitude stay quick. This is
+    /// for a program that is slow only on a long list of large numbers, if just from reading it.
     fn sizes_alone(&mut self, sizes: &[Dimension], numbers: &[Dimension], rungs: [usize; 2]) -> Result<Option<Caps>> {
         for rung in rungs.into_iter().filter(|_| !sizes.is_empty()) {
             let caps = Caps(sizes.iter().map(|&size| (size, RUNGS[rung])).collect());
-            // A lone number has been climbed at the last of the rungs already.
+            // If there is only one number, it has already been measured alone with the lengths at the last of `rungs`.
             if (rung == rungs[1] && numbers.len() == 1) || matches!(self.climb(&caps, numbers, rung + 1)?, Climb::Top) {
                 return Ok(Some(caps));
             }
@@ -121,7 +129,8 @@ impl Climber<'_> {
         Ok(None)
     }
 
-    /// Raises the caps of the `rising` dimensions from the rung `first`, and leaves the others as in `fixed`.
+    /// Times the program while raising the caps of the `rising` dimensions, from the rung `first`. The other dimensions
+    /// keep their caps in `fixed`.
     fn climb(&mut self, fixed: &Caps, rising: &[Dimension], first: usize) -> Result<Climb> {
         let (mut ladder, mut times) = (Vec::<(usize, Input)>::new(), Vec::<Duration>::new());
         for (rung, &cap) in RUNGS.iter().enumerate().skip(first) {
@@ -130,7 +139,8 @@ impl Climber<'_> {
             let mut probes = self.probes(&caps)?;
             let is_past_the_top = !probes.is_empty() && self.extents(&probes, rising).values().all(|&it| it < cap / 2);
             let is_last = is_past_the_top || rung + 1 == RUNGS.len();
-            // A class is timed on all its inputs in one process. A program's are large, and each takes a process.
+            // A class is timed on all its inputs in one process. Inputs on stdin are large and take a process each, so
+            // only one is timed at each rung.
             let is_program = self.constraints.layout.is_some();
             probes.truncate(if is_program { 1 } else { usize::MAX });
             ladder.extend(probes.into_iter().map(|input| (rung, input)));
@@ -149,13 +159,15 @@ impl Climber<'_> {
         Ok(Climb::OutOfTime(self.highest_quick_rung(&ladder, &times)))
     }
 
-    /// Times the inputs that have no time yet, up to the first that is surely slow, whose place it returns.
+    /// Times the inputs of `ladder` that have no time yet, and stops at the first that is clearly slow. Returns that
+    /// input's index.
     fn time(&mut self, ladder: &[(usize, Input)], times: &mut Vec<Duration>, first: usize) -> Result<Option<usize>> {
         while times.len() < ladder.len() && Instant::now() < self.deadline {
             let inputs: Vec<&Input> = ladder[times.len()..].iter().map(|(_, input)| input).collect();
             times.extend((self.stopwatch)(&inputs, self.quick * SURELY_SLOW)?);
             if first == 0 {
-                // A table that every call builds is no reason to keep inputs small.
+                // Count twice the fastest call as quick: a fixed cost, such as a table that every call builds, is no
+                // reason to keep inputs small.
                 let least = times.iter().copied().filter(|&time| time < Duration::MAX).min();
                 self.quick = self.quick.max(least.unwrap_or_default() * 2);
             }
@@ -172,7 +184,7 @@ impl Climber<'_> {
         timed().map(|(rung, _)| rung).filter(is_quick).max()
     }
 
-    /// The largest legal inputs within the caps.
+    /// Generates the largest legal inputs that are within `caps`.
     fn probes(&self, caps: &Caps) -> Result<Vec<Input>> {
         let mut probes = Vec::new();
         for input in Random::new(self.constraints, 0, 0).within(caps.clone()).largest() {
@@ -190,7 +202,7 @@ impl Climber<'_> {
     }
 }
 
-/// Caps under which calls take a small part of the time that they take under these.
+/// Lowers each cap by three rungs, so that calls take a small fraction of the time that they take under `caps`.
 pub fn well_within(caps: &Caps) -> Caps {
     let lowered = |cap: u64| RUNGS[RUNGS.partition_point(|&rung| rung < cap).saturating_sub(3)];
     Caps(caps.0.iter().map(|(&dimension, &cap)| (dimension, lowered(cap))).collect())
@@ -207,7 +219,8 @@ mod tests {
         { name = "k", type = "int", range = [1, 1000000000] },
     ]"#;
 
-    /// For a program that takes `steps(len(a), k)` nanoseconds, where a millisecond is quick.
+    /// Returns the caps measured for a simulated program that takes `steps(len(a), k)` nanoseconds, when a millisecond
+    /// counts as quick.
     fn caps_of(metadata: &str, steps: fn(f64, f64) -> f64) -> Option<String> {
         let time = |input: &&Input| {
             let [Value::List(a), Value::Int(k)] = &input[..] else { unreachable!() };

@@ -1,4 +1,4 @@
-//! What a run found, and how much it tried.
+//! The result of a test run: any failure that it found, and how many inputs of each kind it tried.
 
 use std::time::Duration;
 
@@ -9,22 +9,22 @@ use super::supply::Supply;
 use super::verdict::{Trial, Verdict};
 use crate::diagnostic::Place;
 
-/// One kind of input, and how much of it was tried.
+/// One kind of input, and how many cases of it were run.
 pub struct Covered {
     pub kind: &'static str,
     pub cases: usize,
     pub detail: String,
 }
 
-/// What came of one saved case.
+/// The result of one saved test case.
 pub struct SavedResult {
     pub place: Place,
     pub verdict: Verdict,
-    /// Those that are known to be at fault.
+    /// The programs that are known to be at fault.
     pub culprits: Vec<Side>,
     pub has_answer: bool,
     pub slowest: Duration,
-    /// What the first side printed beside its answer.
+    /// What the first submission printed to stdout and stderr, apart from its answer.
     pub debug_output: String,
 }
 
@@ -51,20 +51,20 @@ impl SavedResult {
 
 #[derive(Default)]
 pub struct Report {
-    /// The failure, or the one case that was asked for.
+    /// The case to show to the user: the failure, or the single input that was asked for.
     pub shown: Option<(Trial, Reduction)>,
     pub saved: Vec<SavedResult>,
     pub covered: Vec<Covered>,
     pub cases: usize,
-    /// How many ran in fresh processes.
+    /// How many cases ran in a process of their own, and not in a batch.
     pub fresh: usize,
-    /// How many the derived C++ also ran under the sanitizers.
+    /// How many cases were also run on the sanitized build of the translated C++.
     pub sanitized: usize,
-    /// What those, or any C++ under `--sanitize`, were built with.
+    /// The instrumentation of the sanitized build, or of any C++ under `--sanitize`.
     pub checks: Option<crate::cpp::Checks>,
-    /// How many had a saved answer or the reference's to match.
+    /// How many cases had an expected answer, either saved or from the reference.
     pub with_expected: usize,
-    /// How many were generated with no bound on their size but the problem's own.
+    /// How many cases were generated with no bound on their size but the problem's own.
     pub unrestricted: usize,
     /// Whether every legal input was tried.
     pub has_tried_everything: bool,
@@ -77,7 +77,8 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether only a generated input has failed. A saved one is legal, whatever it was shrunk to.
+    /// Whether there is a failure, and it came from a generated input. A failure that was shrunk from a saved case does
+    /// not count, since that case is known to be legal.
     pub fn is_failure_made_up(&self) -> bool {
         let has_failed_as_saved = self.saved.iter().any(|case| case.verdict != Verdict::Agree);
         self.failure().is_some() && !has_failed_as_saved

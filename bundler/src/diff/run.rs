@@ -19,18 +19,20 @@ use crate::problem::{Limits, NamedFiles};
 use crate::process::{self, Confinement, Conversation, Death, Ending, Finished, MAX_OUTPUT_BYTES, Printing, Speaker};
 use crate::text::wording::grouped;
 
-/// Address space for a program that reserves a large stack for a thread, and for telling why one crashed.
+/// The extra address space for a program that reserves a large stack, and for a rerun that tests whether a crash was a
+/// lack of memory.
 const RESERVED_ALLOWANCE: u64 = 4 << 30;
-/// How much slower a sanitized build may be.
+/// A sanitized build gets this many times the time limit.
 pub const SANITIZER_SLOWDOWN: u32 = 10;
 
-/// How a program gets its case and gives its answer.
+/// How a program receives its input and delivers its answer.
 #[derive(Clone)]
 pub enum Wiring {
-    /// It is a driver, whose answers have this type.
+    /// The program is a class linked with a test driver, and its method returns this type.
     Driver(Type),
+    /// The program uses the files that the problem names, or the standard streams where it names none.
     Files(NamedFiles),
-    /// A brute force is free to use the standard streams instead.
+    /// The program may use either the problem's named files or the standard streams. Only the reference may choose.
     FilesOrStreams(NamedFiles),
     Interactor(HelperCommand),
 }
@@ -42,7 +44,7 @@ pub struct Batch {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum BatchEnd {
-    /// The driver stopped by itself, at the end of the cases or of its time.
+    /// The driver ended normally, having run out of cases or used up its time slice.
     Orderly,
     TimedOut,
     Failed,
@@ -58,7 +60,7 @@ pub struct Runner {
     pub return_length: Option<usize>,
 }
 
-/// One start of the program.
+/// The command, the resource limits and the scratch folder for one run of a program.
 struct Launch<'a> {
     command: Command,
     limits: Confinement,
@@ -80,7 +82,7 @@ impl Launch<'_> {
 }
 
 impl Runner {
-    /// That of a usual run. A sanitized program has no limit.
+    /// Returns the address-space limit of an ordinary run, or `None` for a sanitized program, which has no limit.
     pub fn address_space(&self) -> Option<u64> {
         self.executable.checks.is_none().then_some(self.limits.memory_bytes + LIBRARY_ALLOWANCE)
     }
@@ -89,7 +91,7 @@ impl Runner {
         let Executable { words, variables, checks, reserves_stack, .. } = &self.executable;
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).envs(variables.iter().copied()).current_dir(folder);
-        // The judge's call never frees its object, so leaks are expected.
+        // Turn leak detection off, since the judge's call never frees the solution's object.
         command.env("ASAN_OPTIONS", "detect_leaks=0:hard_rss_limit_mb=4096").env("UBSAN_OPTIONS", "print_stacktrace=1");
         let extra = if *reserves_stack { RESERVED_ALLOWANCE } else { allowance };
         let limits = Confinement {
@@ -105,11 +107,11 @@ impl Runner {
         self.return_length.is_some_and(|limit| answer.greatest_length() > limit)
     }
 
-    /// Runs a class's cases, for about `slice` at most. One case may take `time`.
+    /// Runs a batch of a class's cases, starting no new case after about `slice`. `time` is the limit for each case.
     pub fn batch(&self, cases: &Cases<'_>, pace: Pace, slice: Duration, time: Duration) -> Result<Batch> {
         let started = Instant::now();
         let mut batch = self.in_one_process(cases, pace, slice, time)?;
-        // A driver that cannot fork stops after each isolated case.
+        // A driver that cannot fork stops after each isolated case, so start it again for each remaining one.
         while pace == Pace::Isolated && batch.end == BatchEnd::Orderly && started.elapsed() < slice {
             let Some(&case) = cases.inputs.get(batch.answers.len()) else { break };
             let mut next = self.in_one_process(&Cases::new(&[case]), pace, slice, time)?;
@@ -137,7 +139,7 @@ impl Runner {
         Ok(Batch { answers, end })
     }
 
-    /// Runs one case in a process of its own. An interactor is given the `expected` answer.
+    /// Runs one case in a process of its own. `expected` is passed to the interactor, if there is one.
     pub fn fresh(&self, case: &Input, expected: Option<&Value>, time: Duration) -> Result<Run> {
         let once = |allowance: u64| {
             let folder = cache::scratch()?;
@@ -145,11 +147,13 @@ impl Runner {
         };
         let is_crash = |run: &Run| matches!(run.behaviour, Behaviour::Crash(_));
         let mut run = once(0)?;
-        // A refused allocation can end in any crash, so see whether more room avoids it.
+        // A failed allocation can end in any kind of crash, so rerun with more address space to see if that was the
+        // cause.
         if is_crash(&run) && self.executable.checks.is_none() && !self.executable.reserves_stack {
             let needed_room = match once(RESERVED_ALLOWANCE)?.behaviour {
                 Behaviour::Answer(_) => true,
-                // Memory that is only touched in the roomy run may be an endless stack, which is a crash.
+                // If the first run's peak memory came near the stack limit, the cause may be endless recursion, which
+                // remains a crash.
                 Behaviour::Memory => run.memory + LIBRARY_ALLOWANCE < self.limits.stack_bytes,
                 _ => false,
             };
@@ -190,7 +194,8 @@ impl Runner {
         let mut finished = launch.run(if has_stdin { input } else { b"" })?;
         let printed = std::mem::take(&mut finished.answer);
         let written = names.output.as_ref().map(|name| (name, launch.folder.join(name)));
-        // Windows and macOS would open `OUTPUT.TXT` for `output.txt`, and the judge's Linux would not.
+        // Match the name's case exactly: Windows and macOS would open `OUTPUT.TXT` for `output.txt`, and the judge's
+        // Linux would not.
         let is_there = |path: &Path| path.is_file() && files::list(launch.folder).iter().any(|file| file == path);
         let Some((name, path)) = written.filter(|(_, path)| is_there(path) || !may_use_streams) else {
             return Ok(self.account(finished, Some(Value::Text(printed))));
@@ -224,7 +229,8 @@ impl Runner {
             solution.ending = Ending::TimedOut;
         }
         let mut run = self.account(solution, Some(Value::Text(call.output()?)));
-        // After the solution's own failure, the interactor can only say that the talk broke off.
+        // Ignore the interactor's verdict if the solution failed first, since it could only report a broken
+        // conversation.
         if was_cut_short || run.behaviour.answer().is_some() {
             match interactor.ruling(&its_end)? {
                 Ruling::Accepted => {}

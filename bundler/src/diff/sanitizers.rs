@@ -1,5 +1,5 @@
-//! Runs derived C++ under the sanitizers too. Undefined behaviour may give the right answer here, and another on the
-//! judge.
+//! Runs the C++ that was translated from Rust under the sanitizers too. Undefined behaviour may give the right answer
+//! here, and a wrong one on the judge.
 
 use super::behaviour::{Behaviour, Run};
 use super::driver::protocol::{Cases, Pace};
@@ -8,16 +8,17 @@ use super::run::{BatchEnd, Runner, Wiring};
 use crate::diagnostic::Result;
 use crate::problem::value::Value;
 
-/// The sample of a kind of input is its 1st, 4th and 16th case, and so on.
+/// The sanitizers run on a geometric sample of each kind of input, with this ratio: its 1st, 4th and 16th case, and so
+/// on.
 const SAMPLE_RATIO: usize = 4;
 
 const FINDINGS: [&str; 3] = ["runtime error: ", "ERROR: AddressSanitizer: ", "Assertion '"];
-/// These come of the room that the sanitizers themselves take.
+/// Sanitizer reports that are ignored, since the sanitizers' own use of stack and memory can cause them.
 const SHORTAGES: [&str; 3] = ["stack-overflow", "out of memory", "allocation size"];
 
 pub struct SanitizerCheck(Runner);
 
-/// The inputs of one kind that the sanitizers will see.
+/// The sample of one kind of input that will be run under the sanitizers.
 #[derive(Default)]
 pub struct Sample {
     offered: usize,
@@ -34,7 +35,7 @@ impl Sample {
 }
 
 impl SanitizerCheck {
-    /// `runner` is the C++, built with the sanitizers.
+    /// Sets up the check. `runner` must run the build of the C++ that has the sanitizers.
     pub fn new(mut runner: Runner) -> Self {
         runner.return_length = None;
         Self(runner)
@@ -44,8 +45,8 @@ impl SanitizerCheck {
         &self.0
     }
 
-    /// The run, if the sanitizers stopped it. No other failure counts, since the judge will not run this build. An
-    /// interactor is given the `expected` answer.
+    /// Runs the sanitized build on `input`, and returns the run if it found undefined behaviour. Other failures are
+    /// ignored, since the judge will not run this build. `expected` is passed to the interactor.
     pub fn finding(&self, input: &Input, expected: Option<&Value>) -> Result<Option<Run>> {
         let run = self.0.fresh(input, expected, self.0.limits.time)?;
         let says = |signs: &[&str]| signs.iter().any(|sign| run.stderr.contains(sign));
@@ -55,7 +56,8 @@ impl SanitizerCheck {
         Ok(is_finding.then_some(Run { behaviour, ..run }))
     }
 
-    /// Those of the inputs that need a process each. One process can clear many of a class's.
+    /// Returns the inputs that still need a sanitized process each. A class first runs them all in one batch, which
+    /// clears those before its first failure.
     pub fn suspects<'i>(&self, inputs: &'i [Input]) -> Result<&'i [Input]> {
         if inputs.is_empty() || !matches!(self.0.wiring, Wiring::Driver(_)) {
             return Ok(inputs);

@@ -19,25 +19,31 @@ use crate::diagnostic::{Result, fault};
 use crate::problem::constraints::Constraints;
 use crate::text::wording::listed;
 
-/// The size of the sample in fresh processes, when no clock bounds it.
+/// How many random inputs of a class run in fresh processes, when the search has no time limit.
 const FRESH_SAMPLE: usize = 100;
-/// How often a kind of input starts its programs. An interpreter can take longer for that than for the cases.
+/// About how many batches, and so process starts, one kind of input takes. An interpreter can spend longer starting
+/// than running the cases.
 const USUAL_BATCHES: u32 = 4;
-/// In bytes.
+/// A failing saved case of at most this many bytes is shown as it is, without shrinking.
 const LONGEST_CLEAR_CASE: usize = 60;
-/// A call is quick if this many fit in the search's time: of the reference, and of a submission.
+/// A call of the reference counts as quick if this many calls fit in the search's time.
 const QUICK_REFERENCE_CALLS: u32 = 100;
+/// A call of a submission counts as quick if this many calls fit in the search's time.
 const QUICK_SUBMISSION_CALLS: u32 = 1500;
-/// Smaller inputs are worth looking for if a submission's slowest case took this many times a quick or its fastest one.
+/// A submission gets smaller inputs if its slowest case took this many times as long as both a quick call and its
+/// fastest case.
 const SLOWDOWN: u32 = 8;
 
-/// A program's largest inputs are slow to make and to run, and these first ones hold a path, a star and many tests.
+/// The least number of limit cases for a problem on standard input, however slow they are to generate and run. The
+/// first six include a path, a star and an input of many tests.
 const LEAST_LIMIT_CASES: usize = 6;
-/// The sizes of a program's `extremes`. They are enough for a sum to overflow, and leave time for many inputs.
+/// The cap on sizes in inputs of extreme values, for a problem on standard input. It is large enough for a sum to
+/// overflow, and leaves time for many inputs.
 const MIDDLING_SIZE: u64 = 300;
-/// A reference that is quick up to this size is no exhaustive search, and is worth asking about the largest inputs.
+/// A reference that is quick up to this size is not an exhaustive search, and is worth running on the largest inputs.
 const LARGE_SIZE: u64 = 10_000;
 
+/// A failing trial and how its input was reduced, or `None` if nothing failed.
 pub type Failure = Option<(Trial, Reduction)>;
 
 pub struct Search<'a> {
@@ -45,13 +51,13 @@ pub struct Search<'a> {
     pub covered: Vec<Covered>,
     /// How many generated cases were of the kinds that reach the problem's full size.
     pub unrestricted: usize,
-    /// Whether the small inputs were all that there are.
+    /// Whether the enumeration of small inputs covered every legal input.
     pub has_tried_everything: bool,
     tally: &'a RefCell<Tally>,
     progress: &'a dyn Progress,
     budget: Budget,
     seed: u64,
-    /// Within these, a submission that is slow on large inputs is quick.
+    /// The caps on inputs within which a submission is quick, if it is slow on large ones.
     quick_caps: Option<Caps>,
 }
 
@@ -71,12 +77,13 @@ impl<'a> Search<'a> {
         self.comparer.referee
     }
 
-    /// Whether it can be told which smaller inputs are legal.
+    /// Whether trusted constraints or a validator can tell which smaller inputs are legal.
     fn can_shrink(&self) -> bool {
         self.referee().problem.trusted_constraints().is_some() || self.referee().problem.validator.is_some()
     }
 
-    /// A short saved case is clearer than a shrunk one, because its right answer is known.
+    /// Shrinks a failing saved case, unless it is short. A short one is clearer as it is, because its right answer is
+    /// known.
     pub fn shrink_if_long(&self, failure: Trial) -> Result<(Trial, Reduction)> {
         if self.referee().text_of(&failure.input).len() > LONGEST_CLEAR_CASE && self.can_shrink() {
             self.measure_reference()?;
@@ -85,7 +92,8 @@ impl<'a> Search<'a> {
         Ok((failure, Reduction::None))
     }
 
-    /// Also returns how long the program takes to start.
+    /// Measures the caps within which `calls` calls of a program fit in the search's time. Also returns how long the
+    /// program takes to start.
     fn caps_of(&self, runner: &Runner, constraints: &Constraints, calls: u32) -> Result<(Option<Caps>, Duration)> {
         let (time, referee) = (self.budget.time.unwrap_or(DEFAULT_TIME), self.referee());
         let (quick, is_legal) = (time / calls, &|input: &Input| Ok(referee.objection_to(input)?.is_none()));
@@ -94,7 +102,7 @@ impl<'a> Search<'a> {
         Ok((Climber { constraints, is_legal, stopwatch, quick, deadline }.caps()?, start_up))
     }
 
-    /// Gives bounds to a reference that declares none.
+    /// Times a reference that declares no bounds, and restricts it to the input sizes on which it is quick.
     fn measure_reference(&self) -> Result<()> {
         let oracle = self.referee().oracle.filter(|oracle| !oracle.has_declared_bounds());
         if let Some((oracle, constraints)) = oracle.zip(self.referee().problem.trusted_constraints()) {
@@ -106,8 +114,8 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// A few large inputs would take all of a slow submission's time. Without a clock they need not be avoided, and a
-    /// seed then gives the same inputs on any machine.
+    /// Caps the inputs of a slow submission, since a few large ones would take all its time. A search with no time
+    /// limit does no timing, so that a seed gives the same inputs on any machine.
     fn measure_slow_submission(&mut self, constraints: &Constraints) -> Result<()> {
         if constraints.layout.is_some() {
             self.quick_caps = Some(Caps::on_sizes(constraints, MIDDLING_SIZE)).filter(|caps| !caps.0.is_empty());
@@ -139,7 +147,7 @@ impl<'a> Search<'a> {
             if kind.may_be_large() {
                 self.unrestricted += cases;
             }
-            // Small inputs are counted through, so most of their candidates are expected to miss.
+            // Only random kinds are reported for too many illegal candidates. The enumeration is expected to have many.
             let is_drawn = matches!(kind, InputKind::Random(_) | InputKind::Short(_) | InputKind::Limits(_));
             self.tally.borrow_mut().end_kind(is_drawn.then_some(name));
             if failure.is_some() {
@@ -149,7 +157,8 @@ impl<'a> Search<'a> {
                 return Ok(Some((finding, Reduction::None)));
             }
             let has_nothing_new = self.has_tried_everything && problem.generators.is_empty();
-            // Only a batch can hide a failure that a fresh process would show.
+            // Once every input has been tried, a class still gets its fresh processes, since a batch can hide a
+            // failure.
             if has_nothing_new && (matches!(kind, InputKind::Sample(_)) || problem.class().is_none()) {
                 self.comparer.notes.extend(self.note_on_reference_bounds());
                 break;
@@ -164,7 +173,8 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    /// For a search that ends before the kind whose line would name them.
+    /// Returns a note on the reference's measured caps, for a search that ends before the kind of input that reports
+    /// them.
     fn note_on_reference_bounds(&self) -> Option<String> {
         let (oracle, constraints) = self.referee().oracle.zip(self.referee().problem.trusted_constraints())?;
         Some(format!("{} was quick enough only with {}", oracle.name(), oracle.caps()?.describe(constraints)))
@@ -203,7 +213,8 @@ impl<'a> Search<'a> {
                 let (caps, start) = (referee.oracle.and_then(|oracle| oracle.caps()), self.comparer.total);
                 let start_up = referee.oracle.map(|oracle| oracle.start_up()).unwrap_or_default();
                 let (mut failure, quota) = (None, quota.extended(start_up * USUAL_BATCHES));
-                // The largest inputs that it takes would leave time for few others.
+                // Spend half of the quota on smaller inputs, since the reference's largest would leave time for few
+                // others.
                 if let smaller @ Some(_) = caps.as_ref().map(reach::well_within) {
                     let mut supply = random(constraints, 6, &smaller, EVERY);
                     failure = self.comparer.run_batched(&mut supply, quota.half(), USUAL)?;
@@ -218,7 +229,7 @@ impl<'a> Search<'a> {
             InputKind::Extremes(constraints) => {
                 let mut supply = random(constraints, 5, &self.quick_caps, &[Making::Extreme]);
                 let detail = with_caps("values at and near the ends of their ranges", constraints, &self.quick_caps);
-                // A reference does not slow down a program, whose every case is a process anyway.
+                // The reference would slow a class's batches. On standard input, each case costs a process anyway.
                 let reference = if constraints.layout.is_some() { USUAL } else { ReferenceUse::Never };
                 (self.comparer.run_batched(&mut supply, quota, reference)?, detail)
             }
@@ -274,7 +285,7 @@ impl<'a> Search<'a> {
     fn try_small(&mut self, constraints: &Constraints, quota: Quota) -> Result<(Option<Trial>, String)> {
         let (small, start) = (RefCell::new(Small::new(constraints)), self.comparer.total);
         let mut supply = legal(self.referee(), self.tally, quota, MAX_MISSES, || small.borrow_mut().advance());
-        // How many inputs had been given out when each level was finished.
+        // For each finished level of the enumeration, how many inputs had been produced by its end.
         let (mut given, mut level_ends) = (0, Vec::new());
         let failure = self.comparer.run_batched(
             &mut || {
@@ -302,7 +313,7 @@ impl<'a> Search<'a> {
         quota: Quota,
     ) -> Result<(Failure, String)> {
         let (referee, mut next_seed) = (self.referee(), self.seed);
-        // Generators tend to read their seed as a 32-bit int.
+        // Keep seeds below 2^31, since generators tend to read them as a 32-bit int.
         let mut seeds = || {
             next_seed = next_seed.wrapping_add(1);
             next_seed.wrapping_sub(1) % (1 << 31)

@@ -1,4 +1,4 @@
-//! Picks the legal inputs out of the candidates, and gives up when too few are.
+//! Filters generated candidates down to the legal inputs, and gives up when too few are legal.
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -8,45 +8,49 @@ use super::compare::InputSource;
 use super::inputs::Input;
 use super::verdict::Referee;
 
-/// A kind of input is given up after this many illegal ones, and some more for each legal one.
+/// A kind of input is abandoned after this many illegal candidates. Each legal one earns back some of the allowance.
 pub const MAX_MISSES: usize = 200_000;
-/// A draw that could not be mended has cost far more than one that was only checked.
+/// The limit on illegal candidates when inputs need repair. It is lower, since a failed repair costs far more than a
+/// failed check.
 pub const MAX_MENDED_MISSES: usize = 1_000;
 const MISSES_PER_INPUT: usize = 50;
-/// Past its deadline, a kind still looks for an input until it has had this many misses, or they have taken this long.
+/// Past its deadline, the search for the next input continues for this many illegal candidates, or until `LONGEST_TRY`
+/// has passed.
 const LEAST_MISSES: usize = 16;
 const LONGEST_TRY: Duration = Duration::from_secs(1);
 const MAX_VALIDATOR_MISSES: usize = 200;
 
-/// What held the making of inputs back.
+/// Statistics on what slowed the generation of inputs.
 #[derive(Default)]
 pub struct Supply {
-    /// How many of them the validator was run on.
+    /// How many candidates the validator was run on.
     pub validated: usize,
-    /// The kinds in which nearly every candidate was illegal.
+    /// The names of the kinds of input in which nearly every candidate was illegal.
     pub given_up: Vec<&'static str>,
 }
 
-/// What came of the candidates that the tool made.
+/// Counts the legal and the illegal candidates that the tool has generated.
 #[derive(Default)]
 pub struct Tally {
     pub supply: Supply,
-    /// Why the validator last rejected one.
+    /// The validator's message for the last candidate that it rejected.
     pub last_objection: String,
-    /// Of the current kind.
+    /// The number of legal candidates in the current kind of input.
     legal: usize,
     illegal: usize,
 }
 
 impl Tally {
-    /// With its name, if it is a kind that should seldom miss.
+    /// Resets the counts at the end of a kind of input. If `name` is given, the kind should be mostly legal, and is
+    /// recorded if it was not.
     pub fn end_kind(&mut self, name: Option<&'static str>) {
         let (legal, illegal) = (std::mem::take(&mut self.legal), std::mem::take(&mut self.illegal));
         self.supply.given_up.extend(name.filter(|_| illegal > legal * MISSES_PER_INPUT));
     }
 }
 
-/// The candidates that are inputs, and that the validator accepts.
+/// Returns a source of the `candidates` that meet the constraints and that the validator accepts. It ends early if too
+/// many are illegal.
 pub fn legal<'s>(
     referee: Referee<'s>,
     tally: &'s RefCell<Tally>,

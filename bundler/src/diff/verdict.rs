@@ -28,27 +28,28 @@ pub enum Verdict {
     TooLarge,
 }
 
-/// What kind of failure it is, and whose.
+/// A failure's verdict, and the program that is to blame.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Fault {
     pub verdict: Verdict,
-    /// The index of the side to blame, unless all that is known is that they differ.
+    /// The index of the run that is to blame, or `None` if all that is known is that the programs disagree.
     pub side: Option<usize>,
 }
 
-/// One case, run in fresh processes.
+/// The results of one case, with each program run in a fresh process.
 #[derive(Clone)]
 pub struct Trial {
     pub input: Input,
     pub expected: Option<Value>,
-    /// The saved case that `expected` is from. Without one, it is the reference's answer.
+    /// The location of the saved case that supplied the expected answer. If `None`, any expected answer is the
+    /// reference's.
     pub saved_at: Option<Place>,
-    /// The sides come first.
+    /// One run for each submission, followed by any failing run of the sanitized C++ or of the Rust's own `main`.
     pub runs: Vec<Run>,
     pub fault: Option<Fault>,
-    /// The checker's words.
+    /// The message with which the checker rejected an answer.
     pub complaint: Option<String>,
-    /// What the Rust did when it was built with overflow checks.
+    /// The overflow that the Rust's build with overflow checks found on this case.
     pub overflow: Option<Overflow>,
 }
 
@@ -61,12 +62,12 @@ impl Trial {
         self.fault.map_or(Verdict::Agree, |fault| fault.verdict)
     }
 
-    /// The run to blame, if one is known to be.
+    /// Returns the run that is to blame for the failure, if that is known.
     pub fn culprit(&self) -> Option<&Run> {
         self.runs.get(self.fault?.side?)
     }
 
-    /// What the answers are held to: the expected one, or else the first that was given.
+    /// Returns the answer that the others are compared with: the expected one, or else the first that a program gave.
     pub fn standard(&self) -> Option<&Value> {
         self.expected.as_ref().or(self.runs.iter().find_map(|run| run.behaviour.answer()))
     }
@@ -75,33 +76,34 @@ impl Trial {
         self.overflow.is_none() && matches!(&self.runs[..], [one, other] if one.behaviour == other.behaviour)
     }
 
-    /// A trial that passed, as a failure of the sanitized `run`.
+    /// Turns a trial that passed into a crash, blamed on the sanitized `run` that found undefined behaviour.
     pub fn with_finding(mut self, run: Run) -> Self {
         self.fault = Some(Fault { verdict: Verdict::Crash, side: Some(self.runs.len()) });
         self.runs.push(run);
         self
     }
 
-    /// Whether the Rust gave an answer within the limits, and the C++ failed by doing something else.
+    /// Whether the Rust gave an answer within the limits, and the C++ failed by behaving differently.
     pub fn is_cpp_at_fault(&self) -> bool {
         let [rust, cpp, rest @ ..] = &self.runs[..] else { return false };
         let differs = cpp.behaviour != rust.behaviour || rest.iter().any(|run| run.side == Side::CppSanitized);
         self.fault.is_some() && self.overflow.is_none() && rust.behaviour.answer().is_some() && differs
     }
 
-    /// Whether only the reference's answer makes this a failure.
+    /// Whether this is a failure only because an answer differs from the reference's.
     pub fn rests_on_reference(&self) -> bool {
         let is_wrong_answer = self.culprit().is_some_and(|run| run.behaviour.answer().is_some());
         is_wrong_answer && self.overflow.is_none() && self.expected.is_some() && self.saved_at.is_none()
     }
 }
 
-/// An answer that is not accepted.
+/// A wrong answer: which submission gave it, if that is known, and the checker's message.
 pub struct Rejection {
     side: Option<usize>,
     complaint: Option<String>,
 }
 
+/// Runs the programs on single cases, and judges their answers.
 #[derive(Clone, Copy)]
 pub struct Referee<'a> {
     pub problem: &'a Problem,
@@ -114,20 +116,21 @@ impl<'a> Referee<'a> {
         as_text(values, self.problem.signature())
     }
 
-    /// The validator's reason, if there is one and it finds the input illegal.
+    /// Returns the validator's message, if there is a validator and it rejects the input.
     pub fn objection_to(&self, input: &Input) -> Result<Option<String>> {
         self.programs.helper(Role::Validator).map_or(Ok(None), |validator| validator.objection_to(&self.text_of(input)))
     }
 
-    /// While the checks are on.
+    /// Returns the Rust's overflow-checked build, unless there is none or checking has been turned off.
     pub fn overflow_check(&self) -> Option<&'a OverflowCheck> {
         self.programs.overflow_check.as_ref().filter(|check| check.is_on())
     }
 
-    /// Runs every side on `input`, the Rust with overflow checks, and the reference if no answer is known.
+    /// Runs and judges one case in fresh processes: every submission, the overflow-checked Rust, and the reference if
+    /// no answer is known.
     pub fn trial(&self, input: Input, mut expected: Option<Value>, reference: ReferenceUse) -> Result<Trial> {
         let mut oracle = self.oracle.filter(|oracle| expected.is_none() && oracle.takes(&input, reference));
-        // An interactor is given the reference's answer, so that has to come first.
+        // The interactor is given the reference's answer, so in an interactive problem the reference runs first.
         if let Some(oracle) = oracle.take_if(|_| self.problem.interactor().is_some()) {
             expected = oracle.answer(&input)?;
         }
@@ -137,9 +140,9 @@ impl<'a> Referee<'a> {
         let look_for_overflow = || check.map_or(Ok(None), |check| check.run(&input, expected.as_ref()));
         let ((answer, overflow), mut runs) =
             alongside(|| alongside(ask_reference, look_for_overflow), || in_parallel(sides, run))?;
-        // The Rust is the first side.
+        // Overflow is checked only when there is a Rust submission, and its run is the first.
         let overflow = overflow.filter(|overflow| overflow.stands_beside(&runs[0]));
-        // On the judge, no other program takes the processor.
+        // Rerun a timeout alone if it ran beside other programs, since on the judge it has the processor to itself.
         let had_company = sides.len() > 1 || oracle.is_some() || check.is_some();
         for (runner, shared) in sides.iter().zip(&mut runs) {
             if shared.behaviour == Behaviour::Timeout && had_company && overflow.is_none() {
@@ -148,7 +151,7 @@ impl<'a> Referee<'a> {
         }
         let trial = Trial::undecided(input, expected.or(answer), runs);
         if overflow.is_some() {
-            // An overflow is the likeliest cause of any other failure.
+            // Report an overflow in preference to any other failure, of which it is the likeliest cause.
             return Ok(Trial { fault: Some(Fault { verdict: Verdict::Overflow, side: Some(0) }), overflow, ..trial });
         }
         self.decide(trial)
@@ -177,12 +180,13 @@ impl<'a> Referee<'a> {
         })
     }
 
-    /// Each side's answer is held to the `expected` one, or else to the other side's.
+    /// Checks each submission's answer against the `expected` one, or else against the other submission's. Returns the
+    /// first that is rejected.
     pub fn rejection(&self, input: &Input, answers: &[&Value], expected: Option<&Value>) -> Result<Option<Rejection>> {
         let standard_for = |side: usize| expected.unwrap_or(answers[(side + 1) % answers.len()]);
         let Some(checker) = self.programs.helper(Role::Checker) else {
             let is_wrong = |&side: &usize| !self.problem.comparison.accepts(answers[side], standard_for(side));
-            // An interactor has had the last word.
+            // In an interactive problem the interactor has already judged the answers, so differences do not count.
             let wrong = (0..answers.len()).find(is_wrong).filter(|_| self.problem.interactor().is_none());
             return Ok(wrong.map(|side| Rejection { side: expected.map(|_| side), complaint: None }));
         };
@@ -192,11 +196,13 @@ impl<'a> Referee<'a> {
             match checker.check(&self.text_of(input), &text(answer), &text(standard_for(side)))? {
                 Ruling::Accepted => {}
                 Ruling::Rejected(complaint) => {
-                    // Held to a wrong answer of the other side's, a right one may be rejected.
+                    // A right answer may be rejected against the other submission's wrong one, so blame is not always
+                    // known.
                     let is_known = expected.is_some() || distinct.len() == 1 || doubt.is_some();
                     return Ok(Some(Rejection { side: is_known.then_some(side), complaint: Some(complaint) }));
                 }
-                // If that answer is the other side's, its own turn will show it.
+                // The checker blames the answer used as the standard. If the other submission gave it, checking that
+                // submission will reject it.
                 Ruling::AnswerAtFault(error) => doubt = Some(error),
             }
         }
@@ -204,7 +210,8 @@ impl<'a> Referee<'a> {
         doubt.map_or(Ok(None), |error| Err(error.note(format!("the input starts:\n{}", shown()))))
     }
 
-    /// Sends a case that the function got right through the submission's own `main`.
+    /// Reruns a class's passing case through the Rust submission's own `main`, and makes the trial a failure if that
+    /// gets it wrong.
     pub fn through_main(&self, mut trial: Trial) -> Result<Trial> {
         let (Some(main), Some(signature)) = (&self.programs.rust_main, self.problem.signature()) else {
             return Ok(trial);
@@ -222,7 +229,8 @@ impl<'a> Referee<'a> {
         Ok(trial)
     }
 
-    /// A passing trial, with what one side did on another run. `None` stands for no answer at all.
+    /// Judges a passing trial again, with one submission's answer replaced by what it gave in another run (`None` for
+    /// no answer). Returns the trial if it now fails.
     pub fn as_seen(&self, passing: &Trial, side: usize, answer: Option<Value>) -> Result<Option<Trial>> {
         let mut trial = passing.clone();
         if let Some(run) = trial.runs.get_mut(side) {
@@ -232,7 +240,8 @@ impl<'a> Referee<'a> {
         Ok(Some(self.decide(trial)?).filter(|trial| trial.fault.is_some()))
     }
 
-    /// Whether `input` fails as `fault` says. A timeout is taken to be anything slower than `patience`.
+    /// Whether `input` fails in the same way as `fault`. When shrinking a timeout, any run longer than `time_limit`
+    /// counts as one.
     pub fn fails_alike(
         &self,
         input: &Input,
@@ -248,14 +257,16 @@ impl<'a> Referee<'a> {
             return check.finds_overflow(input);
         }
         let found = self.trial(input.clone(), None, reference)?.fault;
-        // Once the input is small enough for the reference, a mere disagreement gains someone to blame.
+        // Unknown blame matches any: once the input is small enough for the reference, a mere disagreement gains a
+        // culprit.
         Ok(found.is_some_and(|found| {
             found.verdict == fault.verdict && (found.side == fault.side || fault.side.is_none() || found.side.is_none())
         }))
     }
 }
 
-/// The value in the output of a `main`. `printed` is what the function itself prints on the way.
+/// Parses the return value that a class's `main` printed in `output`. `printed` is the function's own debug output,
+/// which is skipped.
 fn answer_in(output: &[u8], printed: &[u8], signature: &Signature) -> Value {
     let whole = String::from_utf8_lossy(output);
     let text = String::from_utf8_lossy(output.strip_prefix(printed).unwrap_or(output));

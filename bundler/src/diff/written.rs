@@ -1,4 +1,4 @@
-//! The cases that the user wrote or saved. Their answers are trusted over every program's.
+//! Runs the test cases that the user wrote or saved. Their answers are trusted over every program's.
 
 use super::compare::Comparer;
 use super::helper::Role;
@@ -10,7 +10,7 @@ use crate::diagnostic::{Result, fault};
 use crate::problem::case_files::CaseFiles;
 use crate::problem::cases::Case;
 
-/// Each may have megabytes of it.
+/// Only this many saved cases keep their debug output for the report, since each may have megabytes of it.
 const MOST_WITH_DEBUG_OUTPUT: usize = 10;
 
 pub struct Written<'a> {
@@ -25,7 +25,7 @@ impl<'a> Written<'a> {
         Self { referee, files, has_sought_excuse: false }
     }
 
-    /// Runs an input from the command line, which may be a saved one.
+    /// Runs one input from the command line. If it matches a saved case, that case's answer is expected.
     pub fn one(&mut self, input: Input, comparer: &mut Comparer<'_>) -> Result<Trial> {
         let known = self.files.find(&input)?;
         let has_own_generator = self.referee.programs.helper(Role::ReferenceGenerator).is_some();
@@ -33,7 +33,8 @@ impl<'a> Written<'a> {
         self.run(input, known.as_ref(), reference, comparer)
     }
 
-    /// Runs every saved case. Also returns the first that shows a wrong translation, or else the first that fails.
+    /// Runs every saved case. Returns their results, and the failure to show: the first in which translated C++ differs
+    /// from the Rust, or else the first of all.
     pub fn all(&mut self, comparer: &mut Comparer<'_>) -> Result<(Vec<SavedResult>, Option<Trial>)> {
         let (mut results, mut failure) = (Vec::new(), None);
         for case in self.files.cases() {
@@ -74,8 +75,8 @@ impl<'a> Written<'a> {
         if trial.fault.is_some() { Ok(trial) } else { self.referee.through_main(trial) }
     }
 
-    /// Whether some saved case overflows, and the judge's build of the Rust answers it rightly all the same. If so, the
-    /// overflow checks are off from now on.
+    /// Whether some saved case overflows, and the judge's build of the Rust still answers it correctly. If so, turns
+    /// the overflow checks off.
     pub fn wraps_on_purpose(&mut self) -> Result<bool> {
         let Some(check) = self.referee.overflow_check().filter(|_| !self.has_sought_excuse) else { return Ok(false) };
         self.has_sought_excuse = true;
@@ -97,7 +98,8 @@ impl<'a> Written<'a> {
         Ok(false)
     }
 
-    /// A reference that gets a saved case wrong may not accuse a submission.
+    /// Returns an error if the reference gets a saved case wrong, since its answers then cannot show that a submission
+    /// is wrong.
     pub fn refuse_wrong_reference(&self) -> Result<()> {
         let Some(oracle) = self.referee.oracle else { return Ok(()) };
         for case in self.files.cases() {

@@ -69,7 +69,7 @@ def main() -> None:
     function = entry(sys.argv[1], signature)
     source, sink = open("../cases", "rb"), open("../answers", "wb")
     pace, time_slice = number(source), number(source)
-    # However short the slice is, the first case runs.
+    # However short the time slice is, the first case always runs.
     started = last = time.perf_counter_ns()
     while last - started <= time_slice and source.read(8):
         arguments = [get(source, kind) for kind in signature["params"]]

@@ -1,4 +1,4 @@
-// Feeds cases to arena_call. It avoids `read`, `write` and `time`, which contestants use as names of globals.
+// The driver's main: feeds cases to arena_call. It avoids `read`, `write` and `time`, which solutions use as globals.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,7 @@ FILE* input;
 FILE* output;
 const char* cursor;
 long long written;
-// Answers wait here, since a call of fwrite for each number would take longer than many a solution.
+// Answers are buffered here, since an fwrite for each number would take longer than many solutions do.
 char pending[1 << 16];
 size_t pendingSize;
 
@@ -46,10 +46,10 @@ long long now() {
     return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
-// Does the work in a fork. Says whether this process is still fit for another case.
+// Runs `work` in a forked child. Returns whether this process is still clean enough to run another case.
 template <class Work>
 bool isolate(Work work) {
-    // A solution that calls exit(0) does not give this status.
+    // The child's exit status after it has answered. It is not 0, so that a solution's own exit(0) is a failure.
     const int answered = 77;
     const pid_t child = fork();
     if (child == 0) {

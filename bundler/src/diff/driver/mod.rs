@@ -1,4 +1,4 @@
-//! The code that calls a class problem's function, made from its signature.
+//! Generates, from a class problem's signature, the driver code that calls the solution in C++, Rust or Python.
 
 pub mod protocol;
 
@@ -14,11 +14,12 @@ use crate::problem::signature::{Scalar, Signature, Type};
 use crate::text::wording::listed;
 
 pub const CPP_MAIN: &str = include_str!("main.cpp");
-/// The name and the text of the crate that a driven Rust program is linked with.
+/// The crate name and the source of the runtime library that a Rust driver is linked with.
 pub const RUST_RUNTIME: (&str, &str) = ("__arena_runtime", include_str!("runtime.rs.txt"));
 
-/// What follows a C++ submission in its translation unit. It includes nothing, because contestants' macros and globals
-/// break any header after them. Like the judge's, it is compiled under the macros that the submission leaves defined.
+/// Generates the code that is appended to a C++ submission to call its class. The code includes no header, because
+/// contestants' macros and globals break any header after them. Like the judge's own call, it is compiled under the
+/// macros that the submission leaves defined.
 pub fn cpp_call(signature: &Signature) -> String {
     let Signature { class, method, params, returns } = signature;
     let mut body = String::new();
@@ -39,7 +40,7 @@ pub fn cpp_call(signature: &Signature) -> String {
     format!("\n#line 1 \"the judge's call\"\n{call}")
 }
 
-/// The statements that read a variable.
+/// Generates the C++ statements that decode an argument into `variable`.
 fn cpp_get(variable: &str, ty: Type) -> String {
     let one = |place: &str| match ty.scalar {
         Scalar::String => format!("arena_get_text({place});"),
@@ -52,7 +53,7 @@ fn cpp_get(variable: &str, ty: Type) -> String {
     format!("{variable}.resize(arena_get_whole());\n    for (auto&& arena_item : {variable}) {}", one("arena_item"))
 }
 
-/// The statements that write one.
+/// Generates the C++ statements that encode `variable` as the answer.
 fn cpp_put(variable: &str, ty: Type) -> String {
     let one = |place: &str| match ty.scalar {
         Scalar::String => format!("arena_put_text({place});"),
@@ -69,16 +70,18 @@ fn cpp_put(variable: &str, ty: Type) -> String {
 /// How the driver of a Rust program gets control.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
-    /// The file's own `main`, if it has one, is not compiled.
+    /// The driver is the program's `main`. The submission's own `main`, if it has one, is not compiled.
     InPlaceOfMain,
-    /// The program runs its own `main` if it has the variable [`RUNS_OWN_MAIN`]. So one build serves for both. This is
-    /// for Unix: on Windows, only some C runtimes call constructors.
+    /// The driver runs from a static constructor, unless the environment variable [`RUNS_OWN_MAIN`] is set, in which
+    /// case the submission's own `main` runs. One build thus serves for both. This is for Unix: on Windows, only some C
+    /// runtimes call constructors.
     BeforeMain,
 }
 
 pub const RUNS_OWN_MAIN: (&str, &str) = ("CARGO_ARENA_RUNS_OWN_MAIN", "1");
 
-/// A Rust submission, one line down and unchanged but for its entry point. `function` is a path from its root.
+/// Appends a driver module to a Rust submission. The submission is moved one line down, and is otherwise unchanged.
+/// `function` is the path of the solution from the crate root.
 pub fn rust_program(
     submission: &str,
     signature: &Signature,
@@ -93,7 +96,7 @@ pub fn rust_program(
     let names: Vec<_> = (0..types.len()).map(|index| quote::format_ident!("arg{index}")).collect();
     let returns = parse(signature.returns)?;
     let runtime = quote::format_ident!("{}", RUST_RUNTIME.0);
-    // Edition 2024 demands this `unsafe`, and compilers before 1.82 reject it.
+    // Edition 2024 demands `unsafe(..)` around linker attributes, and compilers before 1.82 reject it.
     let for_linker =
         |attribute: TokenStream| if edition < Edition::E2024 { attribute } else { quote!(unsafe(#attribute)) };
     let (first_line, entry) = match start {
@@ -102,7 +105,7 @@ pub fn rust_program(
             ("#![no_main]", quote! { #[#no_mangle] extern "C" fn main() -> i32 { runtime::run(call) } })
         }
         Start::BeforeMain => {
-            // The loader calls the functions that are listed in this section before it calls `main`.
+            // The loader calls the functions listed in these sections, of Mach-O and of ELF, before it calls `main`.
             let sections = ["__DATA,__mod_init_func,mod_init_funcs", ".init_array"];
             let [apple, elf] = sections.map(|section| for_linker(quote!(link_section = #section)));
             let variable = RUNS_OWN_MAIN.0;
@@ -135,8 +138,8 @@ pub fn rust_program(
     Ok(format!("{first_line}\n{submission}\n{driver}"))
 }
 
-/// The command that drives a Python file. It has the class, or else a function: the one named, or one named as the
-/// method.
+/// Returns the command line that runs a Python reference under the driver. The file must define the problem's class, or
+/// else a function: `function` if that is given, or one with the method's name.
 pub fn python_command(file: &Path, signature: &Signature, function: Option<&str>) -> Result<Vec<OsString>> {
     let Signature { class, method, params, returns } = signature;
     let names = function.map_or_else(|| vec![method.clone(), signature.rust_function()], |name| vec![name.to_owned()]);

@@ -1,9 +1,10 @@
-//! What the tool and a driver say to each other, in two files. They are in the folder above the one that the driver runs
-//! in, so that it finds them with no path to decode, and the solution has its own folder and the standard streams.
+//! The binary protocol between the tool and a test driver, through one file of cases and one of answers. The files are
+//! in the parent of the driver's working directory, so the driver needs no path argument, and the solution has its own
+//! folder and the standard streams to itself.
 //!
-//! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is a
-//! pace and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for
-//! each case, 1, the answer and the nanoseconds that it took; then 0.
+//! Every number is 8 little-endian bytes, and a string or list is its length and then its content. The input is a pace
+//! and a time slice in nanoseconds, then for each case its size in bytes and its arguments. The output is, for each
+//! case, 1, the answer and the nanoseconds that it took; then 0.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -15,23 +16,24 @@ use crate::problem::value::Value;
 pub const CASES_FILE: &str = "cases";
 pub const ANSWERS_FILE: &str = "answers";
 const USUAL_CASE_BYTES: usize = 128;
-/// A tag, one number and the nanoseconds.
+/// The size of the smallest encoded answer: a tag, one number and the elapsed nanoseconds.
 const LEAST_ANSWER_BYTES: usize = 24;
 
+/// How a driver runs its cases, and how often it flushes their answers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pace {
-    /// Answers are sent every few milliseconds.
+    /// All cases run in one process, and answers are flushed every few milliseconds.
     Batched = 0,
-    /// Each answer is sent at once, so that a crash shows which case it was.
+    /// Each answer is flushed at once, so that a crash shows which case caused it.
     Careful = 1,
-    /// Each case runs in a process that has run none. A driver forks for that where it can, which is far quicker than
-    /// starting it again. Elsewhere it stops after one case.
+    /// Each case runs in a process that has run no other. The driver forks for each case where it can, which is far
+    /// quicker than starting it again. Where it cannot fork, it stops after one case.
     Isolated = 2,
-    /// One case, exactly as the judge calls it.
+    /// The driver runs one case, exactly as the judge calls it.
     Fresh = 3,
 }
 
-/// Inputs, encoded once for all the programs that get them.
+/// A batch of inputs, encoded once for all the programs that receive it.
 pub struct Cases<'a> {
     pub inputs: &'a [&'a Input],
     bytes: Vec<u8>,
@@ -89,9 +91,9 @@ fn put_value(value: &Value, bytes: &mut Vec<u8>) {
 }
 
 pub struct Answers {
-    /// Each whole answer, with its nanoseconds.
+    /// Each answer that was written in full, with the nanoseconds that its call took.
     pub given: Vec<(Value, u64)>,
-    /// Whether the driver stopped by itself, at the end of the cases or of its time.
+    /// Whether the driver ended normally, having run out of cases or used up its time slice.
     pub is_complete: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Upper bounds on how long each variable is and how large its numbers are, tighter than the problem's own.
+//! Caps on the lengths and the numbers in generated inputs, tighter than the problem's own limits.
 
 use std::collections::BTreeMap;
 
@@ -7,13 +7,13 @@ use crate::problem::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Measure {
-    /// That of the longest list or string in a variable.
+    /// The length of the longest list or string in a variable.
     Length,
-    /// The largest absolute value in it.
+    /// The largest absolute value of any integer in a variable.
     Magnitude,
 }
 
-/// One way in which an input can be large.
+/// One way in which an input can be large: the length or the magnitude of one variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Dimension {
     pub variable: usize,
@@ -21,8 +21,9 @@ pub struct Dimension {
 }
 
 impl Dimension {
-    /// A parameter with a format is printed from its columns, so only those are measured. In a layout, every length
-    /// follows from a size.
+    /// Lists the dimensions of a problem's inputs. A formatted string parameter has none, since it is printed from its
+    /// fields, which are variables of their own. Standard input has no length dimensions, since a number in the input
+    /// sets each length.
     pub fn all(constraints: &Constraints) -> Vec<Self> {
         let mut dimensions = Vec::new();
         for (variable, domain) in constraints.domains.iter().enumerate().filter(|(_, it)| it.format.is_none()) {
@@ -36,7 +37,7 @@ impl Dimension {
         dimensions
     }
 
-    /// Whether an input grows longer with it.
+    /// Whether raising this dimension makes the input longer.
     pub fn is_size(self, constraints: &Constraints) -> bool {
         self.measure == Measure::Length || constraints.domains[self.variable].role == Role::Size
     }
@@ -57,17 +58,18 @@ fn magnitude(value: &Value) -> u64 {
     }
 }
 
-/// A dimension that is not here has no cap.
+/// An upper bound for each of some dimensions of an input. A dimension that is not in the map is unbounded.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Caps(pub BTreeMap<Dimension, u64>);
 
 impl Caps {
+    /// Returns the same cap on every integer variable that sets a length or a number of vertices.
     pub fn on_sizes(constraints: &Constraints, cap: u64) -> Self {
         let is_size = |dimension: &Dimension| constraints.domains[dimension.variable].role == Role::Size;
         Self(Dimension::all(constraints).into_iter().filter(is_size).map(|dimension| (dimension, cap)).collect())
     }
 
-    /// Whether whatever is within `other` is within these.
+    /// Whether every input that is within the caps `other` is also within `self`.
     pub fn include(&self, other: &Self) -> bool {
         self.0.iter().all(|(dimension, cap)| other.0.get(dimension).is_some_and(|tighter| tighter <= cap))
     }
@@ -82,7 +84,7 @@ impl Caps {
         Cap { length: cap(Measure::Length), magnitude: cap(Measure::Magnitude) }
     }
 
-    /// Such as "len(a) up to 20, k up to 1,000".
+    /// Describes the caps for the user, as in "len(a) up to 20, k up to 1,000".
     pub fn describe(&self, constraints: &Constraints) -> String {
         let described = self.0.iter().map(|(Dimension { variable, measure }, &cap)| {
             let (name, cap) = (&constraints.names[*variable], crate::text::wording::grouped(cap as usize));
@@ -98,7 +100,8 @@ impl Caps {
     }
 }
 
-/// The caps on one variable. A range that lies wholly beyond its cap keeps its smallest value.
+/// The caps on one variable's length and magnitude. A range that lies wholly beyond its cap is narrowed to its value
+/// nearest to zero, and never made empty.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cap {
     length: Option<i64>,
@@ -110,7 +113,7 @@ impl Cap {
         Self { length: None, magnitude: Some(magnitude) }
     }
 
-    /// Both hold.
+    /// Combines two caps, keeping the tighter bound on the length and on the magnitude.
     pub fn and(self, other: Self) -> Self {
         let least = |one: Option<i64>, other| one.into_iter().chain(other).min();
         Self { length: least(self.length, other.length), magnitude: least(self.magnitude, other.magnitude) }

@@ -1,4 +1,4 @@
-//! Draws the elements of a list that has no repeats.
+//! Draws the elements of a list whose values must be distinct.
 
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
@@ -8,20 +8,22 @@ use super::{simplest, width};
 use crate::problem::constraints::Range;
 use crate::problem::value::{Value, fingerprint};
 
-/// Where a range has fewer than this many numbers for each that is wanted, drawing would repeat too often.
+/// If a range has fewer than this many values for each distinct one that is wanted, random draws would collide too
+/// often, so the whole range is shuffled instead.
 const CROWDED: u128 = 3;
 
-/// The elements that a list of distinct ones already has.
+/// The values that a list of distinct elements already holds.
 #[derive(Default)]
 pub(super) struct Taken {
     fingerprints: FxHashSet<u64>,
-    /// The ranks below this have been tried as spare numbers, or are among the `spare_ranks`.
+    /// Replacements for duplicates are ranked by distance from zero. Each rank below this one has been tried, or is
+    /// waiting in `spare_ranks`.
     next_rank: u64,
     spare_ranks: Vec<u64>,
 }
 
 impl Taken {
-    /// Whether the value is new.
+    /// Records a value, and returns whether it is new.
     pub(super) fn insert(&mut self, value: &Value) -> bool {
         self.fingerprints.insert(fingerprint(value))
     }
@@ -32,7 +34,7 @@ impl Drawer {
         if count == 0 || width(range) < count as u128 {
             return (count == 0).then(Vec::new);
         }
-        // A cap gives way where it leaves too few numbers.
+        // Widen the capped range if it holds fewer than `count` distinct numbers.
         let ((low, high), span) = (self.cap.numbers(range), count as i64 - 1);
         let high = high.max(low.saturating_add(span)).min(range.1);
         let low = low.min(high - span);
@@ -65,7 +67,8 @@ impl Drawer {
         Some(numbers)
     }
 
-    /// A repeat is drawn again, and in the end replaced by an unused number.
+    /// Returns `item` if the list does not hold it yet, or else a replacement. A duplicate is redrawn a few times, and
+    /// an integer then falls back to an unused number near zero. Returns `None` if no new value is found.
     pub(super) fn unless_taken(&mut self, mut item: Value, spot: &Spot<'_>, taken: &mut Taken) -> Option<Value> {
         for _ in 0..if spot.domain.is_whole() { 3 } else { 20 } {
             if taken.insert(&item) {
@@ -78,7 +81,8 @@ impl Drawer {
         }
         let range = spot.domain.ints(spot.variables, spot.path);
         loop {
-            // In a random order, or a number that a condition forbids would come back in every round of mending.
+            // Shuffle the spare numbers, or one that a condition forbids would be chosen again in every round of
+            // repair.
             if taken.spare_ranks.is_empty() {
                 let end = width(range).min(u128::from(taken.next_rank) + 2 * taken.fingerprints.len() as u128) as u64;
                 taken.spare_ranks.extend(taken.next_rank..end);

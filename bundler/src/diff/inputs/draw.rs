@@ -1,4 +1,5 @@
-//! Draws a value from its domain. Uniform ones seldom find anything, so sizes and values come in several styles.
+//! Draws a random value from a variable's domain. Uniform draws seldom find bugs, so sizes and values come in several
+//! distributions.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
@@ -12,17 +13,19 @@ use crate::problem::constraints::{Domain, LONG_LIST, Leaf, MAX_LENGTH, Range, Ro
 use crate::problem::formula::Formula;
 use crate::problem::value::Value;
 
+/// How a length or a size is chosen from its range.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Size {
     Least,
     Most,
-    /// About as many vertices as a complete graph of the most edges has.
+    /// About the square root of twice the maximum: the number of vertices at which a graph with that many edges is
+    /// complete.
     Root,
     Short,
     Any,
 }
 
-/// Of a tree.
+/// The shape of a generated tree.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     Path,
@@ -34,14 +37,15 @@ pub enum Shape {
     Random,
 }
 
-/// What mending aims at, beside meeting the conditions.
+/// What the repair of an input aims at, besides meeting the conditions.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aim {
     Variety,
-    /// To stay at the edge of each condition, with trees of this shape.
+    /// Stay at the boundary of each condition, and give trees this shape.
     Limit(Shape),
 }
 
+/// How the values of a variable are chosen from their range.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fill {
     Least,
@@ -50,13 +54,13 @@ pub enum Fill {
     Rising,
     Falling,
     Uniform,
-    /// A few of the simplest values, so that they repeat.
+    /// Values from the few that are nearest to zero, so that they repeat.
     Few,
-    /// At or next to the ends of the range, or zero.
+    /// Values at or next to the ends of the range, or zero.
     Edges,
-    /// In the eighth of the range that is furthest from zero.
+    /// Values in the eighth of the range that is furthest from zero.
     Large,
-    /// Every order of magnitude equally often.
+    /// Values of every order of magnitude equally often.
     Magnitudes,
 }
 
@@ -70,16 +74,16 @@ impl Style {
     pub const ANY: Self = Self { size: Size::Any, fill: Fill::Uniform };
 }
 
-/// An element's index, and the number of elements.
+/// An element's index in its list, and the length of that list.
 type Place = (usize, usize);
 
-/// The part of a variable that is being drawn.
+/// The part of a variable that is being drawn: the whole of it, or the element that a path of indices leads to.
 pub struct Spot<'a> {
     pub domain: &'a Domain,
     pub variables: &'a [Value],
     pub path: &'a [usize],
     pub place: Place,
-    /// Its length, where its neighbours decide that.
+    /// The length that this part must have, if its siblings fix it, as the rows of a rectangular grid do.
     pub length: Option<usize>,
 }
 
@@ -95,15 +99,17 @@ impl<'a> Spot<'a> {
     }
 }
 
+/// A seeded source of random values, with the settings for the current draw.
 pub struct Drawer {
     pub(super) rng: Xoshiro256PlusPlus,
-    /// On the variable that is being drawn.
+    /// The caps on the variable that is being drawn.
     pub(super) cap: Cap,
     pub(super) aim: Aim,
 }
 
 impl Drawer {
-    /// Each `stream` of a seed is independent, so that one kind of input does not shift the next.
+    /// Makes a random source for one `stream` of a seed. Streams are independent, so the number of inputs drawn for one
+    /// kind does not change the next kind's inputs.
     pub fn new(seed: u64, stream: u64) -> Self {
         let rng = Xoshiro256PlusPlus::seed_from_u64(xxh3_64_with_seed(&stream.to_le_bytes(), seed));
         Self { rng, cap: Cap::default(), aim: Aim::Variety }
@@ -126,7 +132,7 @@ impl Drawer {
         })
     }
 
-    /// A number below `count`, with each number of bits equally likely.
+    /// Draws a number below `count`, with each bit length equally likely.
     fn magnitude(&mut self, count: u128) -> u64 {
         let bits = self.rng.random_range(0..=count.ilog2() + 1);
         self.rng.random_range(0..count.min(1 << bits)) as u64
@@ -169,7 +175,7 @@ impl Drawer {
             Fill::Few => alphabet.len().min(3),
             _ => return (0..length).map(|index| self.one_of(alphabet, fill, (index, length)).copied()).collect(),
         };
-        // Most of a run's time would go here, so one random number makes four letters.
+        // Drawing letters would dominate a run's time, so each 64-bit random number makes four of them.
         let mut text = vec![0; length];
         for four in text.chunks_mut(4) {
             let bits = self.rng.random::<u64>();
@@ -180,7 +186,7 @@ impl Drawer {
         Some(text)
     }
 
-    /// Anything but a whole variable that is a list.
+    /// Draws a scalar, a string or a nested list. A whole variable that is a list is drawn by `list` instead.
     pub(super) fn part(&mut self, spot: &Spot<'_>, style: Style) -> Option<Value> {
         let &Spot { domain, variables, path, place, .. } = spot;
         if path.len() < domain.depth() {
@@ -214,7 +220,7 @@ impl Drawer {
             high = width(domain.ints(variables, &[0])).min(high.max(0) as u128) as i64;
         }
         let count = self.length((low, high), style.size)?;
-        // Its elements' bounds may name its length.
+        // The elements' bounds may refer to the list's own length, as in `a[i] < len(a)`, so store a placeholder list.
         if domain.names(own) {
             variables[own] = Value::List(vec![UNCHOSEN; count]);
         }
@@ -229,7 +235,7 @@ impl Drawer {
         }
     }
 
-    /// The elements of the list at `list`. There are fewer than `count` if distinct ones run out.
+    /// Draws `count` elements for a list. Returns fewer if they must be distinct and the values run out.
     fn items(&mut self, list: &Spot<'_>, count: usize, style: Style) -> Option<Vec<Value>> {
         let &Spot { domain, variables, .. } = list;
         let is_distinct = domain.distinct && list.path.len() + 1 == domain.depth();
@@ -251,7 +257,8 @@ impl Drawer {
                 }
                 for index in 0..count {
                     path[list.path.len()] = index;
-                    // The one element of a query's form rises or alternates with the queries.
+                    // A field of one form of query is a list of one element. It takes its query's position, so that its
+                    // values rise or alternate from query to query.
                     let place = if count == 1 { list.place } else { (index, count) };
                     let spot = Spot { domain, variables, path: &path, place, length };
                     let item = self.part(&spot, style)?;

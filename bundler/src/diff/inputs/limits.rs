@@ -1,4 +1,5 @@
-//! Inputs at the limits: the largest and smallest sizes, each with extreme, ordered and random values.
+//! Generates inputs at the problem's limits: the largest and smallest sizes, each with extreme, ordered and random
+//! values.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -10,15 +11,16 @@ use crate::problem::formula::term::Arithmetic;
 use crate::problem::formula::{Aggregate, Formula};
 use crate::problem::value::fingerprint;
 
-/// How many variables are each set against all the others.
+/// How many variables get inputs of their own, in which they are at one extreme and all other variables at another.
 const CONTRASTED: usize = 8;
 const SHAPES: [Shape; 6] =
     [Shape::Random, Shape::Path, Shape::Star, Shape::OrderedPath, Shape::Caterpillar, Shape::Binary];
 
-/// A style for each variable.
+/// How to draw each variable of one input, indexed by variable.
 type Plan = Vec<Style>;
 
-/// The most telling come first, and `None` stands for one that could not be made legal.
+/// An iterator over the inputs at the problem's limits, with those likeliest to find a bug first. It yields `None` for
+/// an input that could not be made legal.
 pub struct LimitCases<'c> {
     plans: std::vec::IntoIter<(Plan, Making, Shape)>,
     random: Random<'c>,
@@ -34,7 +36,8 @@ impl<'c> LimitCases<'c> {
         self.plans.len() > 0
     }
 
-    /// The sizes that the tool's own ceilings have kept below their limits.
+    /// Returns the size variables that stayed below their declared limits, because the input would have been too costly
+    /// to generate or check.
     pub fn held_down(&self) -> &BTreeSet<usize> {
         &self.random.held_down
     }
@@ -68,7 +71,8 @@ fn plans(constraints: &Constraints) -> Vec<(Plan, Making, Shape)> {
     plans
 }
 
-/// The largest values, but for the `l` of each `l <= r`, so that spans are as long as they may be.
+/// Plans an input with the largest values, except that the `l` of each `l <= r` is smallest, so that intervals are as
+/// long as possible.
 fn widest(constraints: &Constraints) -> Plan {
     let lower_bounds = constraints.domains.iter().filter_map(|domain| domain.range().first());
     let starts: Vec<usize> = lower_bounds.flat_map(Formula::variables_read).collect();
@@ -80,7 +84,7 @@ fn widest(constraints: &Constraints) -> Plan {
     constraints.domains.iter().enumerate().map(style).collect()
 }
 
-/// One variable at one extreme, and the others at another.
+/// Plans inputs that each have one variable at one extreme, and the other variables at another.
 fn contrasts(constraints: &Constraints) -> Vec<Plan> {
     const OF_VALUES: [(Fill, Fill); 3] =
         [(Fill::Most, Fill::Least), (Fill::Least, Fill::Most), (Fill::Alternating, Fill::Least)];
@@ -102,8 +106,8 @@ fn contrasts(constraints: &Constraints) -> Vec<Plan> {
     [of_sizes, of_values].concat()
 }
 
-/// Where the sizes cannot all be at their most, they take turns: one huge test and very many tiny ones, or a sparse
-/// graph and a dense one.
+/// Varies the sizes from one plan to the next where they cannot all be at their maximum: one huge test and then very
+/// many tiny ones, or a sparse graph and then a dense one.
 fn vary_sizes(constraints: &Constraints, plan: &mut Plan, turn: usize) {
     const OF_TESTS: [Size; 6] = [Size::Least, Size::Least, Size::Least, Size::Most, Size::Least, Size::Root];
     const OF_VERTICES: [Size; 6] = [Size::Most, Size::Most, Size::Most, Size::Root, Size::Most, Size::Most];
@@ -127,7 +131,7 @@ fn vary_sizes(constraints: &Constraints, plan: &mut Plan, turn: usize) {
     }
 }
 
-/// As `n * (n - 1)` is.
+/// Whether a formula is a product whose factors both contain `variable`, as `n * (n - 1)` is for `n`.
 fn is_quadratic_in(formula: &Formula, variable: usize) -> bool {
     let Formula::Arithmetic(Arithmetic::Multiply, factors) = formula else { return false };
     factors.iter().all(|factor| factor.variables().contains(&variable))

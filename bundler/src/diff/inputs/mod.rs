@@ -1,4 +1,4 @@
-//! Legal inputs, made from the declared constraints.
+//! Generates legal inputs from a problem's declared constraints.
 
 mod caps;
 mod distinct;
@@ -20,13 +20,13 @@ pub use small::Small;
 use crate::problem::constraints::Range;
 use crate::problem::value::Value;
 
-/// A call's arguments. A standard-input problem has one: the text.
+/// A test input: the arguments of the call. A problem that reads standard input has one argument, the whole text.
 pub type Input = Vec<Value>;
 
-/// Stands for a variable, or an element, that is yet to be chosen.
+/// The placeholder for a variable or an element whose value has not been chosen yet.
 const UNCHOSEN: Value = Value::Bool(false);
 
-/// The number in a range that is `rank`th nearest to zero: 0, 1, -1, 2, ...
+/// Returns the number in a range that is `rank`th nearest to zero, in the order 0, 1, -1, 2, ...
 pub fn simplest((low, high): Range, rank: u64) -> i64 {
     let (start, rank) = (i128::from(0.clamp(low, high.max(low))), i128::from(rank));
     let (below, above) = (start - i128::from(low), i128::from(high) - start);

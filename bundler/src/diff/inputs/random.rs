@@ -1,4 +1,4 @@
-//! Seeded random inputs.
+//! Generates seeded random inputs.
 
 use std::collections::BTreeSet;
 
@@ -12,30 +12,31 @@ use super::{Input, UNCHOSEN, print};
 use crate::problem::constraints::{Constraints, Domain, Role};
 use crate::problem::value::Value;
 
-/// How often a case at the limits is tried before it is given up.
+/// How many attempts are made to generate each input at the problem's limits, before it is given up.
 const LIMIT_TRIES: usize = 4;
 const USUALLY_MENDABLE_SIZE: i64 = 1_000;
 
-/// Where an argument's value comes from.
+/// How the variables of a random input get their values.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Making {
     Drawn,
-    /// Drawn at or near the ends of its range, whatever its size.
+    /// Values are drawn at or near the ends of their ranges, in an input of any size.
     Extreme,
-    /// With sizes of a few elements, and often with small numbers, which meet each other.
+    /// Lists have a few elements, and numbers are often small, so that equal values are likely.
     Short,
-    /// An earlier argument of its type, with a small change.
+    /// An argument is a slightly changed copy of an earlier argument of the same type.
     Edited,
 }
 
 pub struct Random<'c> {
     constraints: &'c Constraints,
     drawer: Drawer,
-    /// For each variable, those before it that it can be an edit of.
+    /// For each variable, the earlier variables of the same type, of which it can be an edited copy.
     models: Vec<Vec<usize>>,
     caps: Caps,
     mendable_size: Option<i64>,
-    /// The sizes that a ceiling, or the cost of mending, has kept down in some input.
+    /// The size variables that were kept below their limits in some input, by the tool's own ceilings or by the cost of
+    /// repair.
     pub(super) held_down: BTreeSet<usize>,
 }
 
@@ -62,12 +63,12 @@ impl<'c> Random<'c> {
         }
     }
 
-    /// A problem's lower bounds and conditions come before the caps.
+    /// Keeps the generated inputs within `caps`, except where the problem's lower bounds or conditions demand more.
     pub fn within(self, caps: Caps) -> Self {
         Self { caps, ..self }
     }
 
-    /// An input of the largest size with random values, and one with the largest, as far as they can be made.
+    /// Generates up to two inputs of the largest size: one with random values, and one with the largest values.
     pub fn largest(&mut self) -> Vec<Input> {
         let plans = [Fill::Uniform, Fill::Most].map(|fill| vec![Style { size: Size::Most, fill }; self.models.len()]);
         plans.iter().filter_map(|plan| self.insist_on(plan, Making::Drawn, Aim::Limit(Shape::Random))).collect()
@@ -82,7 +83,7 @@ impl<'c> Random<'c> {
         self.models.iter().any(|models| !models.is_empty())
     }
 
-    /// `None` if the draw broke a constraint, and could not be mended.
+    /// Draws one random input. Returns `None` if it broke a constraint, and could not be repaired.
     pub fn draw(&mut self, making: Making) -> Option<Input> {
         use Fill::{Alternating, Edges, Few, Large, Least, Magnitudes, Most, Uniform};
         const SIZES: [Size; 8] =
@@ -133,13 +134,14 @@ impl<'c> Random<'c> {
             self.held_down.extend(ceiling.total.variables());
         }
         match &constraints.layout {
-            // Mending has checked the variables, and a second check would be much of a large input's time.
+            // Skip the final check: the repair has checked the variables, and checking is much of a large input's time.
             Some(layout) => Some(vec![Value::Text(layout.print(&variables)?)]),
             None => constraints.input(variables.into()),
         }
     }
 
-    /// Once an input has been too large to mend, the later ones are smaller.
+    /// Repairs the `chosen` variables. If the input is too large to repair, lowers the cap on the sizes of later
+    /// inputs.
     fn mend(&mut self, chosen: &[usize], variables: &mut [Value]) -> Option<()> {
         let mending = mend_among(chosen, self.constraints, &mut self.drawer, variables);
         if mending == Mending::TooCostly {
@@ -148,7 +150,7 @@ impl<'c> Random<'c> {
         (mending == Mending::Done).then_some(())
     }
 
-    /// On the sizes of a short input, and on its other numbers.
+    /// Picks random caps for a short input: the first for its sizes, and the second for its other numbers.
     fn short_caps(&mut self) -> (Cap, Cap) {
         const SIZES: [i64; 6] = [3, 4, 5, 6, 8, 12];
         const VALUES: [i64; 7] = [3, 6, 12, 30, 100, 10_000, i64::MAX];
@@ -160,7 +162,7 @@ impl<'c> Random<'c> {
         let domain = &self.constraints.domains[index];
         let mut spot = Spot::alone(domain, variables, &[]);
         if !domain.is_sequence() && domain.role != Role::Size {
-            // At the largest size, a lone number is most telling at its own limit.
+            // In an input of the largest size, a scalar is likeliest to expose a bug at its own maximum.
             if style.size == Size::Most && style.fill == Fill::Uniform && self.drawer.rng.random_bool(0.5) {
                 style.fill = Fill::Most;
             }
@@ -169,7 +171,7 @@ impl<'c> Random<'c> {
         self.drawer.part(&spot, style)
     }
 
-    /// The same value, or with one element, one span, two spans or everything changed.
+    /// Returns `value` unchanged, or with one element, one span, two spans or all of it changed.
     fn edit(&mut self, mut value: Value, domain: &Domain, variables: &[Value]) -> Option<Value> {
         let Some(length @ 1..) = value.length() else {
             if let Value::Int(number) = &mut value {
@@ -177,14 +179,14 @@ impl<'c> Random<'c> {
             }
             return Some(value);
         };
-        // The longest that each changed span may be, with 0 for the whole value.
+        // Each entry lists the maximum lengths of the spans to change. 0 stands for the whole value.
         let shapes: [&[usize]; 7] = [&[], &[1], &[length], &[length], &[length, length], &[2, 2], &[0]];
         for &longest in *shapes.choose(&mut self.drawer.rng)? {
             let rng = &mut self.drawer.rng;
             let start = rng.random_range(0..length);
             let span = if longest == 0 { 0..length } else { start..length.min(start + rng.random_range(1..=longest)) };
             match &mut value {
-                // New values would collide, so the order changes instead.
+                // New values could duplicate others in a sequence of distinct ones, so reverse the span instead.
                 Value::Text(bytes) if domain.distinct => bytes[span].reverse(),
                 Value::List(items) if domain.distinct => items[span].reverse(),
                 Value::Text(bytes) => self.change_letters(domain.alphabet(), &mut bytes[span]),

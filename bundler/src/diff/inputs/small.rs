@@ -1,4 +1,4 @@
-//! Every small input, smallest first. Level `k` has lengths up to `k`, over about `k` of the simplest values.
+//! Enumerates every small input, smallest first. Level `k` has lengths up to `k`, and about `k` values nearest to zero.
 
 use std::collections::BTreeSet;
 
@@ -8,42 +8,42 @@ use crate::problem::formula::{Aggregate, Compared, Environment, Formula, Loop};
 use crate::problem::value::Value;
 use crate::text::wording::{grouped, listed};
 
-/// An input of more choices than this is not small, even if no legal one is smaller.
+/// An input that takes more choices than this to build is not enumerated, even if no legal input is smaller.
 const MAX_CHOICES: usize = 20_000;
 
-/// What a choice decides.
+/// What one choice in the enumeration decides: a length, a size variable or a value.
 #[derive(Clone, Copy)]
 enum Choice {
     Length,
-    /// This variable, a number that bounds another one's length.
+    /// The value of the variable with this index, an integer that bounds another variable's length.
     Size(usize),
     Value,
 }
 
-/// What a level left out.
+/// Which legal options one level of the enumeration did not reach.
 #[derive(Default)]
 struct Omitted {
     lengths: bool,
     sizes: BTreeSet<usize>,
     values: bool,
-    /// Whether some length or size had to be above the level, and so took its least value alone.
+    /// Whether some length or size had a minimum above the level, and so was tried only at that minimum.
     all_but_the_least: bool,
 }
 
-/// Counts through every sequence of choices that building an input can make, like an odometer.
+/// Enumerates small inputs by counting, like an odometer, through every sequence of choices that builds one.
 pub struct Small<'c> {
     constraints: &'c Constraints,
     checks: Vec<Checks<'c>>,
     has_sequences: bool,
     level: u64,
-    /// Each choice of the current input, with how many options it had.
+    /// For each choice in the current input, the option that was picked and the number of options.
     digits: Vec<(u64, u64)>,
     position: usize,
-    /// Whether the current input made a choice that the level before did not offer.
+    /// Whether the current input picked an option that the previous level did not offer, and so is not a repeat.
     is_new: bool,
     omitted: Omitted,
     is_exhausted: bool,
-    /// What each finished level left out.
+    /// For each finished level, the legal options that it did not reach.
     finished: Vec<Omitted>,
 }
 
@@ -63,12 +63,12 @@ impl<'c> Small<'c> {
         }
     }
 
-    /// Whether the last candidate ended a level.
+    /// Whether the latest candidate was the last one of its level.
     pub fn is_between_levels(&self) -> bool {
         self.digits.is_empty()
     }
 
-    /// How many levels have been given out whole.
+    /// Returns how many levels have been enumerated completely.
     pub fn levels_finished(&self) -> usize {
         self.finished.len()
     }
@@ -78,12 +78,13 @@ impl<'c> Small<'c> {
         self.is_exhausted && levels == self.finished.len() && !self.has_formats()
     }
 
-    /// A format may allow spellings that are never made.
+    /// Whether any parameter is a formatted string. A format may allow spellings that are never generated, so the
+    /// enumeration cannot be called complete.
     fn has_formats(&self) -> bool {
         self.constraints.domains.len() > self.constraints.params
     }
 
-    /// What the first `levels` levels amount to.
+    /// Describes for the user which inputs the first `levels` levels cover.
     pub fn coverage(&self, levels: usize) -> String {
         if self.covers_everything(levels) {
             return "every legal input".into();
@@ -108,7 +109,8 @@ impl<'c> Small<'c> {
         text
     }
 
-    /// The next candidate, which is `Some(None)` if it is not legal or was given before.
+    /// Returns the next candidate: `Some(None)` if it is illegal or a repeat, and `None` when the enumeration has
+    /// ended.
     pub fn advance(&mut self) -> Option<Option<Input>> {
         if self.is_exhausted || self.position > MAX_CHOICES {
             return None;
@@ -128,7 +130,8 @@ impl<'c> Small<'c> {
         Some(input)
     }
 
-    /// Picks one of `all` options, of which a level offers the first `offered(level)`.
+    /// Makes the next choice among `all` options, of which the current level offers the first `offered(level)`. Returns
+    /// the option's index.
     fn pick(&mut self, all: u128, choice: Choice, offered: impl Fn(u64) -> u64) -> Option<u64> {
         let count = u128::from(offered(self.level).max(1)).min(all) as u64;
         let leaves_some_out = u128::from(count) < all;
@@ -153,7 +156,8 @@ impl<'c> Small<'c> {
         self.size(lengths, Choice::Length).map(|length| length as usize)
     }
 
-    /// Picks a number no further from zero than the level, or else the nearest that there is.
+    /// Picks a number in the range whose magnitude is at most the current level, or else the one that is nearest to
+    /// zero.
     fn size(&mut self, (low, high): Range, choice: Choice) -> Option<i64> {
         let offered = |level: u64| width((low.max(-(level as i64)), high.min(level as i64))) as u64;
         self.omitted.all_but_the_least |= low <= high && offered(self.level) == 0;
@@ -179,7 +183,7 @@ impl<'c> Small<'c> {
         Some(variables)
     }
 
-    /// Giving up on an element skips every list with that beginning.
+    /// Builds a list one element at a time. Rejecting an element prunes every list that has the same prefix.
     fn list(&mut self, own: usize, variables: &mut [Value]) -> Option<Value> {
         let domain = &self.constraints.domains[own];
         let count = self.length(domain.lengths(variables, &[]))?;
@@ -246,10 +250,11 @@ impl<'c> Small<'c> {
     }
 }
 
-/// The conditions whose last variable to be chosen is this one.
+/// The conditions that can be checked as soon as a given variable has its value, because it is the last of theirs to be
+/// chosen.
 struct Checks<'c> {
     when_whole: Vec<&'c Formula>,
-    /// Those that a list cannot meet if its beginning does not.
+    /// The conditions that can be checked on a list's prefix: if the prefix breaks one, so does the whole list.
     on_beginnings: Vec<&'c Formula>,
 }
 

@@ -1,5 +1,5 @@
-//! Each kind of constraint, through the small, limit, random and shrinking steps. Every step ends in the check that
-//! its input is allowed, so what can fail is that it finds too few inputs, or misses a corner.
+//! Tests the enumeration, limit cases, random draws and shrinking under each kind of constraint. All of these check
+//! that their inputs are legal, so the tests look for too few inputs, or a missed corner case.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -20,7 +20,7 @@ struct Metadata {
     require: Vec<String>,
 }
 
-/// `extra` is more conditions.
+/// Parses constraints from TOML metadata, with the `extra` conditions added to its `require` list.
 pub fn constraints(metadata: &str, extra: &[&str]) -> Constraints {
     let Metadata { params: declared, mut require } = toml::from_str(metadata).unwrap();
     require.extend(extra.iter().map(|&condition| condition.to_owned()));
@@ -29,7 +29,8 @@ pub fn constraints(metadata: &str, extra: &[&str]) -> Constraints {
     Constraints::new(&params, &declared, &require).unwrap()
 }
 
-/// Each input is parsed and checked again, so its text has to say what its variables did.
+/// Returns the share of random draws that give an input. Each input is parsed and checked again, which tests that its
+/// printed text matches the variables that were drawn.
 pub fn legal_share_of_draws(constraints: &Constraints) -> f64 {
     let mut random = Random::new(constraints, 1, 0).within(Caps::on_sizes(constraints, 60));
     let drawn: Vec<Input> = (0..DRAWS).filter_map(|_| random.draw(Making::Drawn)).collect();
@@ -43,7 +44,8 @@ fn first_small(metadata: &str, count: usize) -> Vec<String> {
     std::iter::from_fn(|| small.advance()).take(100_000).flatten().take(count).map(listed).collect()
 }
 
-/// Nearly every draw has to give an input, and one of them or of the limits has to be in the `corner`.
+/// Asserts that most random draws are legal, and that some draw or limit case meets the condition `corner`. Returns
+/// that input.
 #[track_caller]
 fn reaches(metadata: &str, corner: &str) -> Input {
     let (legal, cornered) = (constraints(metadata, &[]), constraints(metadata, &[corner]));
@@ -57,7 +59,7 @@ fn reaches(metadata: &str, corner: &str) -> Input {
         .expect("an input in the corner")
 }
 
-/// What a large input that meets `failing` shrinks to.
+/// Generates a large input that meets the condition `failing`, and returns what it shrinks to.
 #[track_caller]
 fn shrunk(metadata: &str, failing: &str) -> String {
     let (large, failing) = (reaches(metadata, failing), constraints(metadata, &[failing]));
@@ -341,7 +343,7 @@ proptest! {
     }
 }
 
-/// What the levels up to this one amount to.
+/// Enumerates small inputs through `level`, and returns the description of what they cover.
 fn coverage_at(level: usize, params: &str) -> String {
     let constraints = constraints(&format!("params = [{params}]"), &[]);
     let mut small = Small::new(&constraints);

@@ -1,46 +1,49 @@
-//! Guesses which numbers of a text say how many tests, rows or elements follow. The validator settles each guess.
+//! Guesses which numbers in an input text count the tests, rows or elements that follow. The validator decides whether
+//! a guess gives legal inputs.
 
 use std::ops::Range;
 
 use super::lines::{Line, Word, count_at, with_word, word_for};
 use super::tree::Tree;
 
-/// A line of counts has no more words than this.
+/// A line with more words than this is not searched for counts.
 const WIDEST_HEADER: usize = 5;
-/// Any count is looked for in so many lines. Further down, only one of the rows that end the text is.
+/// Counts of every kind are looked for in this many lines at the top. Further down, a number is only taken to count all
+/// the remaining lines.
 const HEADER_LINES: usize = 8;
-/// How many other lines may lie between a count and its rows, and in a test beside its rows.
+/// The most lines that may lie between a count and its rows, and the most that a test may have besides its counted
+/// rows.
 const MOST_OTHER_LINES: usize = 4;
 
-/// A number, and the things that go when it is lowered.
+/// A guess that one number in the input is a count, with the rows and columns that are removed when it is lowered.
 pub struct Counted {
-    /// The line and the word of the number.
+    /// The line index and the word index of the count.
     at: (usize, usize),
     pub things: usize,
-    /// How much the number is over the count of things, as a tree's vertices are over its edges.
+    /// How much the number exceeds the count of items: 1 if `n` is followed by `n - 1` edges, and otherwise 0.
     surplus: usize,
     rows: Rows,
-    /// The lines that have a word, or a character of their one word, for each thing.
+    /// The indices of the lines that have one word for each counted item, or a single word with one character for each.
     columns: Vec<usize>,
 }
 
-/// The lines that each thing has to itself.
+/// Which whole lines of the input belong to each counted item.
 enum Rows {
     None,
     OneEach {
         first: usize,
     },
     Tests(Vec<Range<usize>>),
-    /// The things are its vertices.
+    /// The counted items are the vertices of this tree, whose edges take a line each.
     Edges(Tree),
 }
 
-/// Without the empty word that a space at the end makes.
+/// Counts a line's words, ignoring the empty word that a trailing space makes.
 fn width(line: &[Word]) -> usize {
     line.len() - usize::from(line.last().is_some_and(|word| word.is_empty()))
 }
 
-/// The likeliest first.
+/// Guesses which numbers in the text are counts, and what they count. The likeliest guesses come first.
 pub fn guesses(lines: &[Line]) -> Vec<Counted> {
     let mut found = Vec::new();
     for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.len() <= WIDEST_HEADER) {
@@ -66,7 +69,7 @@ pub fn guesses(lines: &[Line]) -> Vec<Counted> {
     found
 }
 
-/// The rows and columns that so many things may take up, below the line `header`.
+/// Returns the ways in which `items` counted items may be laid out as rows and columns below the line `header`.
 fn layouts_after(lines: &[Line], header: usize, things: usize) -> Vec<(Rows, Vec<usize>)> {
     let has_an_element_each = |&other: &usize| match &lines[other][..width(&lines[other])] {
         [word] => word.len() == things,
@@ -80,7 +83,7 @@ fn layouts_after(lines: &[Line], header: usize, things: usize) -> Vec<(Rows, Vec
     if let Some(square) = columns.get(..things) {
         layouts.push((Rows::OneEach { first: square[0] }, square.to_vec()));
     }
-    // Another count may have the same value, and the other lines.
+    // Also try only the first matching line, since the others may belong to another count that has the same value.
     for ours in [columns.len(), 1].into_iter().take(columns.len()) {
         layouts.push((Rows::None, columns[..ours].to_vec()));
     }
@@ -91,8 +94,8 @@ fn layouts_after(lines: &[Line], header: usize, things: usize) -> Vec<(Rows, Vec
     layouts
 }
 
-/// Each way in which all the lines after the first are `count` tests. A test has a fixed number of lines, and as many
-/// more as up to two numbers of its first line say.
+/// Returns each way to split all the lines after the first into `count` tests. A test has a fixed number of lines, plus
+/// the sum of up to two numbers in its first line.
 fn ways_to_split(lines: &[Line], count: usize) -> Vec<Vec<Range<usize>>> {
     let mut choices = vec![Vec::new()];
     for one in 0..WIDEST_HEADER {
@@ -119,7 +122,8 @@ fn ways_to_split(lines: &[Line], count: usize) -> Vec<Vec<Range<usize>>> {
 }
 
 impl Counted {
-    /// `kept` has the indices of the things that stay, in order.
+    /// Returns the text with only the counted items whose indices are in `kept`, which is ascending, and with the count
+    /// lowered to match.
     pub fn keeping(&self, lines: &[Line], kept: &[usize]) -> Vec<Line> {
         let mut lines = lines.to_vec();
         lines[self.at.0] = with_word(&lines[self.at.0], self.at.1, word_for(kept.len() + self.surplus));

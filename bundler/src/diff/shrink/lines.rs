@@ -1,9 +1,9 @@
-//! Standard input as lines of words, which the candidates of a shrinking share.
+//! Represents standard input as lines of words, reference-counted so that the shrinker's candidates can share them.
 
 use std::rc::Rc;
 
 pub type Word = Rc<[u8]>;
-/// Split at single spaces, so that nothing is lost.
+/// The words of one input line. The line is split at every single space, so joining the words restores it exactly.
 pub type Line = Rc<[Word]>;
 
 pub fn number(word: &[u8]) -> Option<i128> {

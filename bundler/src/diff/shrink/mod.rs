@@ -12,7 +12,7 @@ pub use text::text;
 use super::inputs::Input;
 use crate::diagnostic::Result;
 
-/// What came of trying a smaller input.
+/// The result of testing a smaller candidate input.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
     Fails,
@@ -23,7 +23,7 @@ pub enum Outcome {
 
 pub type Test<'a> = dyn FnMut(&Input) -> Result<Outcome> + 'a;
 
-/// `count`, its half, its quarter, down to 1.
+/// Yields `count`, half of it, a quarter of it, and so on down to 1, rounding up.
 fn halves(count: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(count), |&size| (size > 1).then_some(size.div_ceil(2))).filter(|&size| size > 0)
 }

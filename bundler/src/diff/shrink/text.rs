@@ -1,4 +1,4 @@
-//! Shrinks a standard input by its lines, words and numbers. Only the validator knows its format.
+//! Shrinks a text for standard input by its lines, words and numbers, when only the validator knows its format.
 
 use super::counts::{self, pick};
 use super::lines::{Line, number, with_word, word_for};
@@ -6,9 +6,10 @@ use super::{Outcome, Test, halves};
 use crate::diagnostic::Result;
 use crate::problem::value::Value;
 
-/// A way of cutting is given up if so many of its first tries are illegal.
+/// A way of removing parts of the input is abandoned if its first this many candidates are all illegal.
 const ILLEGAL_TRIES: usize = 4;
-/// It is put off after so many tries without a gain, until no other gains either. Then this grows.
+/// A shrinking strategy is postponed after this many candidates without progress. When no strategy makes progress, the
+/// limit is raised.
 const FIRST_PATIENCE: usize = 16;
 
 struct Shrinker<'a, 't> {
@@ -20,13 +21,14 @@ struct Shrinker<'a, 't> {
     is_out_of_time: bool,
 }
 
-/// Says whether the search ran to its end. The last input that failed the `test` is the smallest.
+/// Shrinks an input text. The result is the last input for which `test` reported a failure. Returns whether shrinking
+/// finished before its time ran out.
 pub fn text(text: &[u8], test: &mut Test<'_>) -> Result<bool> {
     let lines = text.trim_ascii_end().split(|&byte| byte == b'\n');
     let best = lines.map(|line| line.split(|&byte| byte == b' ').map(Into::into).collect()).collect();
     let mut shrinker =
         Shrinker { test, best, steps: 0, patience: FIRST_PATIENCE, has_put_off: false, is_out_of_time: false };
-    // After a gain, the coarser ways get another turn before the finer ones.
+    // The strategies go from coarse to fine. After any progress, start again from the coarsest.
     let ways = [Shrinker::cut_counted, Shrinker::keep_one_test, Shrinker::cut_uncounted, Shrinker::lower_numbers];
     let mut next = 0;
     while !shrinker.is_out_of_time {
@@ -57,7 +59,8 @@ impl Shrinker<'_, '_> {
         Ok(outcome)
     }
 
-    /// Takes out ever shorter runs of `count` things. `keeping` makes the text with the things that it is given.
+    /// Tries to remove ever shorter runs from `count` items. `keeping` builds the text that has only the items with the
+    /// given indices.
     fn cut(&mut self, count: usize, keeping: impl Fn(&[usize]) -> Vec<Line>) -> Result<()> {
         let (mut kept, mut tries_since_gain, mut was_ever_legal) = (Vec::from_iter(0..count), 0, false);
         for size in halves(count).skip(1) {
@@ -87,7 +90,7 @@ impl Shrinker<'_, '_> {
         let (lines, before) = (self.best.clone(), self.steps);
         for guess in counts::guesses(&lines) {
             self.cut(guess.things, |kept| guess.keeping(&lines, kept))?;
-            // The other guesses were about the longer text.
+            // After progress, the remaining guesses are stale, since they describe the longer text.
             if self.steps > before {
                 break;
             }
@@ -95,7 +98,8 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    /// For tests whose lengths follow no rule that was guessed: each ends where the validator first takes it alone.
+    /// Tries each test of a multi-test input alone, for tests whose lengths follow no guessed rule. A test is taken to
+    /// end at the first line where the validator accepts it as a whole input.
     fn keep_one_test(&mut self) -> Result<()> {
         let lines = self.best.clone();
         if !matches!(&lines[0][..], [count] if number(count).is_some_and(|count| count > 1)) {
@@ -146,10 +150,10 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    /// Towards 0, as near as it still fails.
+    /// Moves one number of the text as near to 0 as it can go while the input still fails.
     fn lower(&mut self, index: usize, position: usize) -> Result<()> {
         let word = self.best[index][position].clone();
-        // With leading zeros, it is a string of digits.
+        // A word with leading zeros is a string of digits and not a number, so it is left alone.
         let Some(value) = number(&word).filter(|value| word_for(value) == word) else { return Ok(()) };
         let (mut too_low, mut failing) = (-1, value.saturating_abs());
         while too_low + 1 < failing && !self.is_out_of_time {
@@ -174,7 +178,8 @@ mod tests {
 
     type Rows<'a> = std::slice::Iter<'a, Vec<i64>>;
 
-    /// The smallest text that `read` takes whole, and in which a 7 follows the first line.
+    /// Shrinks `input` and returns the result. A text is legal if `read` consumes all of it, and fails if it has a 7
+    /// after its first line.
     fn smallest(input: &str, read: impl Fn(&mut Rows<'_>) -> Option<()>) -> String {
         let mut smallest = input.to_owned();
         let mut test = |input: &Vec<Value>| {

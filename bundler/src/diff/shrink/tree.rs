@@ -1,4 +1,4 @@
-//! Lines that are the edges of a tree, and the tree that is left on some of its vertices.
+//! Recognises the lines of an input that are the edges of a tree, and contracts that tree to a subset of its vertices.
 
 use std::ops::Range;
 
@@ -6,14 +6,15 @@ use super::lines::{Line, count_at, word_for};
 
 pub struct Tree {
     pub lines: Range<usize>,
-    /// The first vertex's number: 0 or 1.
+    /// The number of the first vertex: 0 or 1.
     base: usize,
-    /// For each vertex, its neighbours, each with the line of the edge.
+    /// For each vertex, its neighbours, each with the index of the input line that holds the edge.
     edges: Vec<Vec<(usize, usize)>>,
 }
 
 impl Tree {
-    /// If the first two words of each of the last lines join so many vertices.
+    /// Reads the first two words of each of the last `vertices - 1` lines as an edge. Returns `None` unless the edges
+    /// form a tree.
     pub fn at_end_of(lines: &[Line], vertices: usize) -> Option<Self> {
         let rows = lines.len().checked_sub(vertices - 1)?..lines.len();
         let ends = rows.clone().map(|row| Some([count_at(&lines[row], 0)?, count_at(&lines[row], 1)?]));
@@ -28,7 +29,8 @@ impl Tree {
         (tree.descent_from(0).len() == vertices - 1).then_some(tree)
     }
 
-    /// The parent, the child and the line of each edge, with those nearer the root first.
+    /// Returns the parent, the child and the input line of each edge that is reachable from `root`. An edge comes
+    /// before the edges below it.
     fn descent_from(&self, root: usize) -> Vec<(usize, usize, usize)> {
         let (mut is_reached, mut pending, mut descent) = (vec![false; self.edges.len()], vec![root], Vec::new());
         is_reached[root] = true;
@@ -43,7 +45,8 @@ impl Tree {
         descent
     }
 
-    /// The vertices are numbered again, and each other one is merged into its parent.
+    /// Returns the edge lines of the tree on only the `kept` vertices, renumbered. Each removed vertex is merged into
+    /// its parent.
     pub fn keeping(&self, lines: &[Line], kept: &[usize]) -> Vec<Line> {
         let (mut numbers, mut rows) = (vec![self.base; self.edges.len()], Vec::new());
         for (parent, child, row) in self.descent_from(kept[0]) {

@@ -1,4 +1,4 @@
-//! Brings each variable back into its domain, after a change to one that its bounds name.
+//! Brings each variable back into its domain, after a change to another variable that its bounds depend on.
 
 use super::Mender;
 use crate::diff::inputs::UNCHOSEN;
@@ -8,7 +8,8 @@ use crate::problem::constraints::format::Holder;
 use crate::problem::constraints::{Constraints, Role};
 use crate::problem::value::{Value, are_distinct};
 
-/// Writes a parameter from its columns. Those lose the items that it has no room for.
+/// Prints a formatted string parameter from the variables that hold its fields. Items that do not fit in the
+/// parameter's length are removed from those variables too.
 pub fn print(constraints: &Constraints, own: usize, variables: &mut [Value]) -> Option<()> {
     let domain = &constraints.domains[own];
     let (format, columns) = domain.format.as_ref()?;
@@ -27,7 +28,8 @@ pub fn print(constraints: &Constraints, own: usize, variables: &mut [Value]) -> 
     Some(())
 }
 
-/// Into parts that are as long as they may be, or else into as many as there have to be.
+/// Splits a text into strings of `widest` bytes. If that gives fewer than `fewest` strings, splits it evenly into that
+/// many.
 fn split(text: &[u8], widest: usize, fewest: usize) -> Vec<Value> {
     let parts: Vec<Value> = text.chunks(widest.max(1)).map(|part| Value::Text(part.to_vec())).collect();
     if parts.len() >= fewest {
@@ -72,11 +74,11 @@ impl Mender<'_> {
         let part = self.variables[variable].part(path)?;
         let Value::List(items) = part else {
             if let (Role::Size, Some(size)) = (domain.role, part.as_int()) {
-                // A size was drawn on purpose, so it moves no further than it must.
+                // Sizes are chosen deliberately, so a size is clamped to its range and not redrawn.
                 let (low, high) = Some(domain.ints(self.variables, path)).filter(|(low, high)| low <= high)?;
                 *self.variables[variable].part_mut(path)? = Value::Int(size.clamp(low, high));
             } else if part.length().is_none() || !domain.allows_part(part, self.variables, &mut path.to_vec()) {
-                // A string may be right now that it is resized.
+                // Redraw a scalar, or a string that resizing has not made legal.
                 self.redraw(variable, path)?;
             }
             return Some(());
@@ -104,7 +106,7 @@ impl Mender<'_> {
             return Some(());
         }
         let (mut kept, mut taken) = (Vec::new(), Taken::default());
-        // All are taken first, so that no repeat gets the value of a later element.
+        // Record all the values first, so that no duplicate is replaced by the value of a later element.
         let is_first_of_its_value: Vec<bool> = items.iter().map(|item| taken.insert(item)).collect();
         for (index, item) in items.into_iter().enumerate() {
             if is_first_of_its_value[index] {
@@ -120,7 +122,7 @@ impl Mender<'_> {
         Some(())
     }
 
-    /// The length that a part has to have, to be like the first of its list.
+    /// Returns the length that an element must have, if all the elements of its list must be as long as the first.
     fn shared_length(&self, variable: usize, path: &[usize]) -> Option<usize> {
         let (_, outer) = path.split_last()?;
         let is_even = self.constraints.domains[variable].is_even_at(path.len());
@@ -135,7 +137,7 @@ impl Mender<'_> {
         Some(())
     }
 
-    /// Cuts a list or a string short, or draws more of it.
+    /// Truncates a list or a string to `length`, or extends it with random elements.
     pub(super) fn resize(&mut self, variable: usize, path: &[usize], length: usize) -> Option<()> {
         let part = self.variables[variable].part_mut(path)?;
         let old = part.length()?;

@@ -1,4 +1,5 @@
-//! Gives a graph a property. The edges that can stay do, so that shrinking keeps a graph's shape.
+//! Rewires a generated graph so that it is a tree, a forest, connected, acyclic or simple. Edges are kept where
+//! possible, so that shrinking preserves a graph's shape.
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -44,7 +45,8 @@ impl Mender<'_> {
         Some(())
     }
 
-    /// An edge is turned round where that suits the ranges of its ends, as for `u < v`.
+    /// Stores edges in the two lists of endpoints. An edge is reversed where the endpoints' ranges demand it, as for
+    /// `u < v`.
     fn write_ends(&mut self, lists: &[Cell; 2], first: i64, edges: &[Edge]) -> Option<()> {
         let [from, to] = lists.each_ref().map(|list| list.variable);
         let bounds = |one: usize, other: usize, end: usize| {
@@ -77,6 +79,7 @@ impl Mender<'_> {
         order
     }
 
+    /// Makes a directed graph acyclic, by pointing every edge forwards in a random order of the vertices.
     fn orient(&mut self, vertices: usize, edges: &mut Vec<Edge>) {
         let order = self.shuffled(vertices);
         for edge in edges.iter_mut() {
@@ -88,7 +91,8 @@ impl Mender<'_> {
         edges.retain(|edge| edge[0] != edge[1]);
     }
 
-    /// Each loop and each repeat becomes a pair that has no edge yet.
+    /// Makes a graph simple, by moving each self-loop and each duplicate edge to a pair of vertices that has no edge
+    /// yet.
     fn simplify(&mut self, vertices: usize, edges: &mut Vec<Edge>) {
         let mut pairs = FxHashSet::default();
         let mut is_new = |[from, to]: Edge| from != to && pairs.insert([from.min(to), from.max(to)]);
@@ -96,7 +100,7 @@ impl Mender<'_> {
         edges.truncate(most);
         let spare: Vec<usize> = (0..edges.len()).filter(|&edge| !is_new(edges[edge])).collect();
         let rng = &mut self.drawer.rng;
-        // In a dense graph, most pairs that are drawn would be taken.
+        // In a dense graph most random pairs already have an edge, so go through a shuffled list of all pairs instead.
         let mut listed: Vec<Edge> = Vec::new();
         if edges.len() * 2 > most {
             listed.extend((0..vertices).flat_map(|to| (0..to).map(move |from| [from, to])));
@@ -112,7 +116,8 @@ impl Mender<'_> {
         }
     }
 
-    /// Edges that close a cycle give way to those of a tree, as far as these join what is still apart.
+    /// Makes a graph a tree, a forest or connected. Edges that close a cycle are replaced by those edges of a generated
+    /// tree that join separate components.
     fn connect(&mut self, property: Property, vertices: usize, edges: &mut Vec<Edge>) {
         const SHAPES: [Shape; 6] =
             [Shape::Path, Shape::Star, Shape::Caterpillar, Shape::Random, Shape::Random, Shape::Random];
@@ -125,7 +130,7 @@ impl Mender<'_> {
         };
         let order = if shape == Shape::OrderedPath { (0..vertices).collect() } else { self.shuffled(vertices) };
         let mut components = Components::new(vertices);
-        // The edges that were drawn would spoil the shape.
+        // A tree of an exact shape, such as a star, cannot keep the edges that were drawn at random.
         let keeps_edges = !is_pure || property == Property::Connected;
         let is_spare = |&edge: &usize| !(keeps_edges && components.join(edges[edge]));
         let mut spare: Vec<usize> = (0..edges.len()).rev().filter(is_spare).collect();
@@ -153,7 +158,8 @@ impl Mender<'_> {
         }
     }
 
-    /// The first vertex that has no parent, or closes a cycle, is the root. Each later one goes under it.
+    /// Builds the parent array of a tree from `[child, parent]` edges. The first vertex that has no parent, or that
+    /// closes a cycle, is the root. Each later such vertex is attached to the root's tree.
     fn parents(&mut self, vertices: usize, edges: &[Edge]) -> Value {
         let (mut components, mut parents) = (Components::new(vertices), vec![None; vertices]);
         for &edge @ [child, parent] in edges {
@@ -165,7 +171,7 @@ impl Mender<'_> {
         }
         let mut rooted: Vec<usize> = Vec::new();
         for (child, parent) in parents.iter_mut().enumerate().filter(|(_, parent)| parent.is_none()) {
-            // A parent often has to come before its child.
+            // Prefer a parent with a lower number than its child, which many problems require.
             *parent = rooted.sample(&mut self.drawer.rng, 8).copied().min_by_key(|&parent| parent > child);
             rooted.append(&mut members[components.leader(child)]);
         }

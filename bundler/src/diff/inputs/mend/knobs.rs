@@ -1,4 +1,5 @@
-//! The parts of a formula that can be set to a number: an element, a length, a count, a sum, a least or a greatest.
+//! Reads and sets knobs. A knob is a term of a formula that can be set to a number by changing the input: a variable,
+//! an element, a length, a count, a sum, a minimum or a maximum.
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -8,21 +9,23 @@ use crate::problem::constraints::Leaf;
 use crate::problem::formula::{Aggregate, Formula, Indices, Loop, Number, Series};
 use crate::problem::value::Value;
 
-/// What a knob can be set to.
+/// The values to which a settable term of a formula can be set.
 pub enum KnobRange<'a> {
     Wholes(i128, i128),
     Reals(f64, f64),
     Letters(&'a [u8]),
 }
 
-/// A part of a variable.
+/// A location in the input: a variable, and the path of indices to a part of it.
 pub struct Cell {
     pub variable: usize,
     pub path: Vec<usize>,
-    /// For a character of a string.
+    /// The index of a character, if the location is inside a string.
     pub letter: Option<usize>,
 }
 
+/// Returns the outermost terms of a formula that can be set by changing the input, such as `a[i]` and `len(b)` in
+/// `a[i] + 1 < len(b)`.
 pub fn knobs(formula: &Formula) -> Vec<&Formula> {
     match formula {
         Formula::Variable(_) | Formula::At(_) | Formula::Length(_) | Formula::Gather(..) => vec![formula],
@@ -31,7 +34,8 @@ pub fn knobs(formula: &Formula) -> Vec<&Formula> {
 }
 
 impl<'a> Mender<'a> {
-    /// What is printed from columns cannot be set.
+    /// Resolves a formula such as `a[i][j]` to a location in the input. Returns `None` for a formatted string
+    /// parameter, which is printed from its fields and cannot be set directly.
     pub(super) fn cell(&self, formula: &Formula, indices: Indices) -> Option<Cell> {
         let Formula::At(pair) = formula else {
             let (variable, _) = formula.root().filter(|&(it, _)| self.constraints.domains[it].format.is_none())?;
@@ -47,7 +51,8 @@ impl<'a> Mender<'a> {
         Some(cell)
     }
 
-    /// The sequence whose length decides this one's.
+    /// Returns the list or string to resize in order to change the length of `sequence`, following `same-length-as`
+    /// declarations.
     fn sizing_cell(&self, sequence: &Formula, indices: Indices) -> Option<Cell> {
         let mut cell = self.cell(sequence, indices)?;
         while let Some(model) = self.constraints.domains[cell.variable].levels.get(cell.path.len())?.same_as {
@@ -159,7 +164,8 @@ impl<'a> Mender<'a> {
         }
     }
 
-    /// Each term moves by its share of the room that there is. What rounding leaves goes to the first that can take it.
+    /// Changes the terms of a sum so that they total `sum`. Each term moves in proportion to the room in its range, and
+    /// the rounding error goes to the first terms that can absorb it.
     fn set_sum(&mut self, series: &'a Series, sum: i128, indices: Indices) -> Option<()> {
         let mut terms = Vec::new();
         for turn in self.turns(series, indices) {
@@ -182,7 +188,7 @@ impl<'a> Mender<'a> {
         Some(())
     }
 
-    /// Draws one of the formula's cells again.
+    /// Gives a new random value to one randomly chosen settable term of the formula.
     pub(super) fn scramble(&mut self, formula: &'a Formula, indices: Indices) -> Option<()> {
         let knob = *knobs(formula).choose(&mut self.drawer.rng)?;
         let number = match self.range_of(knob, indices) {
@@ -196,7 +202,8 @@ impl<'a> Mender<'a> {
         self.set(knob, number, indices)
     }
 
-    /// The last loop of a series, if it goes over the items of one string. Those can come and go by themselves.
+    /// If a series has one loop, and that is over an inner list such as the items of one formatted string, returns that
+    /// list and its range of lengths. Such items can be added and removed one at a time.
     fn items(&self, series: &'a Series, indices: Indices) -> Option<(Cell, (i64, i64))> {
         let [Loop { to: Formula::Length(list), .. }] = &series.loops[..] else { return None };
         let cell = self.sizing_cell(list, indices)?;
@@ -205,7 +212,8 @@ impl<'a> Mender<'a> {
         (cell.path.len() == 1 && domain.depth() == 2).then_some((cell, lengths))
     }
 
-    /// Adds an item, and returns its turn. To change an old one would take away what another condition needs.
+    /// Appends an item to the inner list that a series loops over, and returns the loop indices of that item. Changing
+    /// an existing item instead could break another condition.
     pub(super) fn add_item(&mut self, series: &'a Series, indices: Indices) -> Option<Indices> {
         let (Cell { variable, path, .. }, (_, most)) = self.items(series, indices)?;
         let length = self.variables[variable].part(&path)?.length().filter(|&length| (length as i64) < most)?;
@@ -223,7 +231,7 @@ impl<'a> Mender<'a> {
         Some(())
     }
 
-    /// Gives the series some more turns.
+    /// Adds a few iterations to a series, by raising the upper bound of its outermost loop.
     pub(super) fn lengthen(&mut self, series: &'a Series, indices: Indices) {
         let more = self.drawer.rng.random_range(1..=8);
         self.change_turns(series, more, indices);

@@ -1,15 +1,16 @@
-//! Brings a total such as `sum(h[i] * w[i])` down, where no one number can be solved for: all are cut to one level.
+//! Lowers a total such as `sum(h[i] * w[i])` that no single number can fix, by capping all its numbers at one level.
 
 use super::Mender;
 use super::knobs::{Cell, knobs};
 use crate::problem::formula::{Aggregate, Formula, Indices};
 use crate::problem::value::Value;
 
-/// A number of the formula, with the value that it had and the least that it may have.
+/// An integer that a formula reads: its location, its original value and its least legal value.
 type Term = (Cell, i64, i64);
 
 impl<'a> Mender<'a> {
-    /// Finds the highest level at which the formula has the wanted truth. If there is none, nothing changes.
+    /// Caps all the formula's integers at the highest level at which the formula evaluates to `wanted`, found by binary
+    /// search. If there is no such level, nothing changes.
     pub(super) fn level(&mut self, formula: &'a Formula, wanted: bool, indices: Indices) -> Option<()> {
         let mut terms = Vec::new();
         self.collect_terms(formula, indices, &mut terms)?;

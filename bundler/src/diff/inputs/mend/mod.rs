@@ -1,7 +1,8 @@
-//! Changes a drawn input until it meets the conditions. Drawing until one does would seldom end, and never in a corner.
+//! Repairs ("mends") a random input, by changing it until it meets the problem's conditions. Rejection sampling would
+//! seldom finish, and would never reach a corner case.
 //!
-//! Each round sets every broken condition right, by itself and from the top of its formula down. That may break
-//! another, so there are several rounds. The last one changes nothing, and so is the check of the result.
+//! Each round repairs every broken condition on its own, from the root of its formula down. One repair may break
+//! another condition, so there are several rounds. The last round changes nothing, and so verifies the result.
 
 mod fit;
 mod graphs;
@@ -23,29 +24,32 @@ use crate::problem::formula::{Aggregate, Environment, Formula, Indices, Series};
 use crate::problem::value::{self, Value};
 
 const ROUNDS: usize = 40;
-/// The turns of loops that the checks of all rounds may take. It leaves a large input fewer rounds.
+/// The total number of loop iterations that checking the conditions may take, over all rounds. A large input therefore
+/// gets fewer rounds.
 const MAX_STEPS: u64 = 10_000_000;
-/// The formulas that may be worked out in all, to find what to change.
+/// The total number of formula evaluations that may be spent on finding what to change in one input.
 const MAX_EVALUATIONS: u64 = 15_000_000;
-/// For a value that no other element has.
+/// How many times a duplicate element is redrawn in search of an unused value.
 const TRIES: usize = 30;
-/// After so many elements in a row have found no such value, none is taken to be left.
+/// After this many duplicates in a row have found no unused value, the values are assumed to have run out.
 const FAILURES: usize = 8;
 
 struct Mender<'a> {
     constraints: &'a Constraints,
-    /// The variables that have values, in the order of their bounds.
+    /// The variables that have been given values, each after those that its bounds depend on.
     chosen: &'a [usize],
     drawer: &'a mut Drawer,
     variables: &'a mut [Value],
-    /// Characters of which there were too many, so that no other is changed to them.
+    /// Characters that exceeded a limit on their count, and that later repairs therefore avoid writing.
     scarce: Vec<u8>,
     changes: usize,
-    /// The first round changes as little as it can. What clashes even then is drawn afresh, or it would clash for ever.
+    /// Whether this is the first round of repair, which changes as little as it can. Later rounds redraw colliding
+    /// values entirely, or they could collide for ever.
     is_first_round: bool,
     evaluations: std::cell::Cell<u64>,
 }
 
+/// The result of trying to repair an input.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mending {
     /// Each variable is in its domain, and each condition holds.
@@ -58,7 +62,7 @@ pub fn mend(constraints: &Constraints, drawer: &mut Drawer, variables: &mut [Val
     mend_among(&constraints.order, constraints, drawer, variables)
 }
 
-/// Only for the conditions that need no more than the `chosen` variables.
+/// Repairs a partly drawn input, for only those conditions whose variables are all among the `chosen` ones.
 pub(super) fn mend_among(
     chosen: &[usize],
     constraints: &Constraints,
@@ -122,13 +126,14 @@ impl<'a> Mender<'a> {
         self.environment(indices).truth(formula) == Some(truth)
     }
 
+    /// Returns the values of the loop indices at each iteration of a series that passes its filter.
     fn turns(&self, series: &Series, indices: Indices) -> Vec<Indices> {
         let mut turns = Vec::new();
         self.environment(indices).each(series, &mut |environment| turns.push(environment.indices));
         turns
     }
 
-    /// The turns at which the body has this truth.
+    /// Returns the loop indices of the iterations at which the series' body evaluates to `truth`.
     fn turns_where(&self, series: &Series, truth: bool, indices: Indices) -> Vec<Indices> {
         let mut turns = Vec::new();
         self.environment(indices).each(series, &mut |environment| {
@@ -139,14 +144,14 @@ impl<'a> Mender<'a> {
         turns
     }
 
-    /// Tries to give a formula the wanted truth.
+    /// Tries to change the input so that `formula` evaluates to `wanted`.
     fn force(&mut self, formula: &'a Formula, wanted: bool, indices: Indices) {
         if !self.has_to_stop() && self.is(formula, !wanted, indices) {
             self.flip(formula, wanted, indices);
         }
     }
 
-    /// Forces a formula that is known to have the other truth.
+    /// Tries to change the input so that `formula`, which is known to evaluate to `!wanted`, evaluates to `wanted`.
     fn flip(&mut self, formula: &'a Formula, wanted: bool, indices: Indices) {
         match (formula, wanted) {
             (Formula::Not(inner), _) => self.flip(inner, !wanted, indices),
@@ -197,7 +202,8 @@ impl<'a> Mender<'a> {
         }
     }
 
-    /// Gives each turn of the series a value for which `is_free` holds. That is asked once about each new value.
+    /// Changes the input until `is_free` accepts the hash of the series' value at every iteration. `is_free` is called
+    /// once for each new value, so it may record them.
     fn avoid(&mut self, series: &'a Series, indices: Indices, is_free: &mut dyn FnMut(u64) -> bool) {
         let key = |mender: &Self, turn| mender.environment(turn).datum(&series.body).as_ref().map(value::fingerprint);
         let mut clashes = self.turns(series, indices);
@@ -221,14 +227,16 @@ impl<'a> Mender<'a> {
             failures = if is_new { 0 } else { failures + 1 };
             left += usize::from(!is_new);
         }
-        // There may be fewer values than elements. If they run out again, other conditions need some of them too.
+        // Elements that found no unused value are cut. If values run out after the first round too, other conditions
+        // need some of them as well, so cut at least a quarter.
         if left > 0 && !self.is_first_round {
             left = left.max(turns / 4);
         }
         self.shorten(series, left, indices);
     }
 
-    /// Neighbours that have to be in order would take a round for each element.
+    /// Sorts the lists in a condition on neighbours, such as `a[i] <= a[i + 1]`, if that fixes most of its violations.
+    /// Repairing one pair at a time would take a round for each element.
     fn sort_if_that_helps(&mut self, condition: &Formula) {
         let Formula::Gather(Aggregate::All, series) = condition else { return };
         let is_shifted = |position: &Formula| matches!(position, Formula::Arithmetic(..)) && position.has_index();

@@ -1,4 +1,4 @@
-//! Gives one comparison the wanted truth, by trying values for one of its knobs.
+//! Makes one comparison true or false, by searching for a new value of one of its terms.
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -10,11 +10,11 @@ use crate::problem::formula::term::{Arithmetic, Relation};
 use crate::problem::formula::{Aggregate, Compared, Datum, Formula, Indices, Number};
 use crate::problem::value::Value;
 
-/// A range this narrow is tried whole, and so is this much around a guess.
+/// The radius of the linear search around a candidate value. A range no wider than this is searched exhaustively.
 const NEARBY: i128 = 64;
 const GUESSES: usize = 12;
 
-/// A formula, the truth that it should have, and a knob that might give it that.
+/// A formula, the truth value that it should have, and the term that is varied to achieve that.
 #[derive(Clone, Copy)]
 struct Goal<'a> {
     formula: &'a Formula,
@@ -37,14 +37,15 @@ impl<'a> Mender<'a> {
         if is_done.is_some() {
             return;
         }
-        // Sizes were drawn on purpose, so they change last.
+        // Try lengths and sizes last, since they were chosen deliberately.
         let mut knobs = knobs(formula);
         knobs.shuffle(&mut self.drawer.rng);
         let sizes = self.constraints.leading_sizes();
         knobs.sort_by_key(|knob| {
             matches!(knob, Formula::Length(_)) || knob.root().is_some_and(|(variable, _)| sizes.contains(&variable))
         });
-        // Solving for one side of `h * w <= c` gives a thin grid, and levelling a square one.
+        // Solving `h * w <= c` for one variable gives a thin grid, so sometimes cap both at one level for a square
+        // grid.
         let is_of_sizes = knobs.len() > 1 && formula.variables().iter().all(|variable| sizes.contains(variable));
         if is_of_sizes && self.drawer.rng.random_bool(0.4) && self.level(formula, wanted, indices).is_some() {
             return;
@@ -66,7 +67,7 @@ impl<'a> Mender<'a> {
         }
     }
 
-    /// Makes two strings, lists or tuples the same.
+    /// Makes two strings or lists equal, by copying one over the other.
     fn copy(&mut self, pair: &'a [Formula; 2], indices: Indices) -> Option<()> {
         let first = self.drawer.rng.random_range(0..2);
         let (to, from) =
@@ -81,7 +82,8 @@ impl<'a> Mender<'a> {
         Some(())
     }
 
-    /// Two values that are the wrong way round change places, which keeps them as random as they were.
+    /// Swaps the two operands of a failed `<` or the like, which keeps their values as random as they were. Returns
+    /// `None` unless that fixes the comparison.
     fn exchange(&mut self, formula: &Formula, pair: &[Formula; 2], wanted: bool, indices: Indices) -> Option<()> {
         let cells = [self.cell(&pair[0], indices)?, self.cell(&pair[1], indices)?];
         let value =
@@ -104,7 +106,8 @@ impl<'a> Mender<'a> {
         self.is(formula, wanted, indices).then_some(())
     }
 
-    /// Writes a part into a string, or spoils it wherever the string has it.
+    /// Repairs a substring test such as `"ab" in s`: writes the substring at a random position, or breaks every
+    /// occurrence of it.
     fn place_text(&mut self, pair: &[Formula; 2], wanted: bool, indices: Indices) -> Option<()> {
         let part = match self.environment(indices).datum(&pair[0])? {
             Datum::Text(part) if !part.is_empty() => part.to_vec(),
@@ -136,7 +139,8 @@ impl<'a> Mender<'a> {
         environment.truth(goal.formula) == Some(goal.wanted)
     }
 
-    /// How far the left side of a comparison would be above the right.
+    /// Returns the left side of a comparison minus its right side, supposing that the varied term had the value
+    /// `number`.
     fn gap(&self, goal: Goal<'_>, number: i128) -> Option<i128> {
         let Formula::Compare(_, compared, pair) = goal.formula else { return None };
         let mut environment = self.environment(goal.indices);
@@ -175,7 +179,8 @@ impl<'a> Mender<'a> {
         }
     }
 
-    /// Half of the time it is the nearest value that will do, since the edge of a condition is a corner.
+    /// Searches `low..=high` for a value of the varied term that meets the goal. Half of the time, and in inputs at the
+    /// problem's limits, it prefers the nearest such value, since the boundary of a condition is a corner case.
     fn whole_solution(&mut self, goal: Goal<'a>, low: i128, high: i128) -> Option<i128> {
         let now = self.environment(goal.indices).int(goal.knob)?.clamp(low, high);
         let is_clash = !self.is_first_round && matches!(goal.formula, Formula::Compare(Relation::Unequal, ..));
@@ -196,7 +201,7 @@ impl<'a> Mender<'a> {
                 return Some(found);
             }
         }
-        // A remainder is off by as much as its number is.
+        // For a condition such as `n % m == r`, subtracting the difference between the two sides from `n` fixes it.
         let corrected = |start: i128| Some(start.saturating_sub(self.gap(goal, start)?)).filter(will_do);
         let starts = || [now].into_iter().chain(guesses);
         starts()
@@ -204,7 +209,8 @@ impl<'a> Mender<'a> {
             .or_else(|| starts().take(3).find_map(around))
     }
 
-    /// The first number on the way to `end` at which the sides compare otherwise than at `start`.
+    /// Finds by binary search the first value, from `start` towards `end`, at which the two sides of the comparison are
+    /// ordered differently than at `start`.
     fn crossing(&self, goal: Goal<'_>, mut start: i128, mut end: i128) -> Option<i128> {
         let side = |number| self.gap(goal, number).map(i128::signum);
         let own = side(start)?;
@@ -222,7 +228,7 @@ impl<'a> Mender<'a> {
         Some(end)
     }
 
-    /// No knob does it alone, so this one goes as far as it can.
+    /// Moves one term to the end of its range that is nearest to meeting the goal, for when no single term can meet it.
     fn approach(&mut self, goal: Goal<'a>) -> Option<()> {
         let KnobRange::Wholes(low, high) = self.range_of(goal.knob, goal.indices)? else { return None };
         let distance = |number| self.gap(goal, number).map(i128::unsigned_abs);

@@ -1,4 +1,4 @@
-//! The steps that make lists and strings shorter.
+//! The shrinking steps that make lists and strings shorter.
 
 use super::sizes::{Cut, Labels};
 use super::{ALL, Shrinker, leaves};
@@ -29,7 +29,7 @@ fn row_length(value: &Value, row: usize) -> usize {
     if let Value::List(rows) = value { rows.get(row).and_then(Value::length).unwrap_or(0) } else { 0 }
 }
 
-/// Moves each number of a variable to the end of its range that is on its side of zero.
+/// Sets each integer of a variable to the top of its range, or to the bottom if the integer is negative.
 fn enlarge(variable: usize, domain: &Domain, variables: &mut [Value]) {
     for path in leaves(&variables[variable], ALL) {
         let (low, high) = domain.ints(variables, &path);
@@ -40,7 +40,7 @@ fn enlarge(variable: usize, domain: &Domain, variables: &mut [Value]) {
 }
 
 impl Shrinker<'_, '_> {
-    /// Cuts runs out of what each value of a layout's size counts.
+    /// Shrinks a size variable of standard input, such as `n`, by removing runs of the elements that it counts.
     pub(super) fn lower_size(&mut self, size: usize) -> Result<()> {
         let constraints = self.constraints;
         for path in &leaves(&self.best[size], ALL) {
@@ -64,7 +64,8 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    /// The arguments whose lengths are tied to this one's, with itself and any number that sets them.
+    /// Returns the argument `index`, and every argument that is linked to it by a constraint on length, including any
+    /// integer that sets the length.
     fn tied(&self, index: usize) -> Vec<usize> {
         let follows = |from: usize, to: usize| self.constraints.domains[from].sized_by().contains(&to);
         let mut tied = vec![index];
@@ -77,7 +78,8 @@ impl Shrinker<'_, '_> {
         tied
     }
 
-    /// Cuts runs of elements out, alone or with those of the tied arguments.
+    /// Shrinks a list or a string by removing runs of its elements, alone or together with the same run of each
+    /// argument whose length is linked to it.
     pub(super) fn shorten(&mut self, index: usize) -> Result<()> {
         let tied = self.tied(index);
         let cut_tied = |input: &mut Input, start: usize, size: usize, columns: usize| {
@@ -104,7 +106,8 @@ impl Shrinker<'_, '_> {
                 start += if is_cut { 0 } else { size };
             }
         }
-        // A sum that overflows needs every element until the others are made larger.
+        // A sum that overflows may need every element, so also try removing one while making the others as large as
+        // possible.
         let domain = &self.constraints.domains[index];
         while let Some(length @ 2..) = self.best[index].length().filter(|_| domain.is_whole()) {
             let cut_and_enlarge = |input: &mut Input| {
@@ -118,7 +121,7 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    /// Cuts columns out of all the rows at once, and parts out of each row.
+    /// Shrinks a grid or a list of strings, by removing columns from all the rows at once, and spans from single rows.
     pub(super) fn shorten_rows(&mut self, index: usize) -> Result<()> {
         let tied = self.tied(index);
         for row in 0..self.best[index].length().unwrap_or(0) {

@@ -1,4 +1,4 @@
-//! Shrinks the variables of an input, within their constraints.
+//! Shrinks the variables of a failing input, keeping them within the declared constraints.
 
 mod lengths;
 mod sizes;
@@ -16,13 +16,14 @@ const ALL: std::ops::Range<usize> = 0..usize::MAX;
 struct Shrinker<'a, 't> {
     constraints: &'a Constraints,
     test: &'a mut Test<'t>,
-    /// The variables of the smallest input that has failed.
+    /// The variables of the smallest failing input found so far.
     best: Vec<Value>,
     steps: usize,
     is_out_of_time: bool,
 }
 
-/// Says whether the search ran to its end. The last input that failed the `test` is the smallest.
+/// Shrinks `input` within its constraints. The result is the last input for which `test` reported a failure. Returns
+/// whether shrinking finished before its time ran out.
 pub fn arguments(input: Input, constraints: &Constraints, test: &mut Test<'_>) -> Result<bool> {
     let Some(best) = constraints.variables(&input).map(Vec::from) else { return Ok(true) };
     let free = || constraints.order.iter().copied().filter(|&index| constraints.domains[index].format.is_none());
@@ -48,7 +49,7 @@ pub fn arguments(input: Input, constraints: &Constraints, test: &mut Test<'_>) -
     }
 }
 
-/// The paths to all that is inside the lists of a variable, for the outermost elements in `span`.
+/// Returns the index paths of all the scalars and strings in a nested list, under the outermost elements in `span`.
 fn leaves(value: &Value, span: std::ops::Range<usize>) -> Vec<Vec<usize>> {
     let Value::List(items) = value else { return vec![Vec::new()] };
     let mut paths = Vec::new();
@@ -58,7 +59,7 @@ fn leaves(value: &Value, span: std::ops::Range<usize>) -> Vec<Vec<usize>> {
     paths
 }
 
-/// How many elements and characters a value has, and then how far they are from the simplest.
+/// Measures a value for shrinking: first its number of elements and characters, and then the sum of their magnitudes.
 fn weight(value: &Value) -> (usize, u128) {
     match value {
         Value::List(items) => total_weight(items),
@@ -83,7 +84,7 @@ impl Shrinker<'_, '_> {
         let mut candidate = self.best.clone();
         change(&mut candidate);
         let (candidate, input) = self.made_legal(candidate).filter(|(candidate, _)| *candidate != self.best).unzip();
-        // An empty input only asks for the time.
+        // An illegal or unchanged candidate is passed as an empty input, for which the test only checks its deadline.
         let outcome = (self.test)(&input.unwrap_or_default())?;
         self.is_out_of_time = outcome == Outcome::OutOfTime;
         let Some(smaller) = candidate.filter(|_| outcome == Outcome::Fails) else { return Ok(false) };
@@ -92,6 +93,7 @@ impl Shrinker<'_, '_> {
         Ok(true)
     }
 
+    /// Repairs a shrunk candidate until it meets the constraints. Returns its variables, and the input that they make.
     fn made_legal(&self, mut candidate: Vec<Value>) -> Option<(Vec<Value>, Input)> {
         let constraints = self.constraints;
         if let Some(input) = self.follow_bounds(&mut candidate).and_then(|()| constraints.input(candidate[..].into())) {
@@ -100,7 +102,7 @@ impl Shrinker<'_, '_> {
         if (constraints.is_plain() && constraints.layout.is_none()) || candidate == self.best {
             return None;
         }
-        // Mending may add as much as was taken away.
+        // Repair may add as much as shrinking removed, so a repaired candidate is kept only if it is still smaller.
         if mend(constraints, &mut Drawer::new(self.steps as u64, 0), &mut candidate) != Mending::Done {
             return None;
         }
@@ -108,7 +110,8 @@ impl Shrinker<'_, '_> {
         (total_weight(&candidate) < total_weight(&self.best)).then_some((candidate, input))
     }
 
-    /// Brings numbers back into ranges that have moved, sorts what has to be sorted, and prints what has a format.
+    /// Updates a candidate after a change: clamps numbers to ranges that have moved, sorts the lists that must be
+    /// sorted, and reprints formatted strings.
     fn follow_bounds(&self, candidate: &mut [Value]) -> Option<()> {
         for &index in &self.constraints.order {
             let domain = &self.constraints.domains[index];

@@ -1,4 +1,5 @@
-//! Lowers one size of a layout, and takes the elements and the vertices that it counted out of every other variable.
+//! Lowers one size variable of standard input, and removes the elements and vertices that it counted from every other
+//! variable.
 
 use std::ops::Range;
 
@@ -6,32 +7,35 @@ use crate::problem::constraints::{Constraints, Domain, Role};
 use crate::problem::formula::{Components, Drawing, Edges, Environment, Formula, Graph, Property};
 use crate::problem::value::Value;
 
+/// The removal of a run of the elements that one size variable counts.
 pub struct Cut<'a> {
     pub size: usize,
-    /// Which of that variable's values, such as the one of a certain test.
+    /// The index path to one value of the size variable, such as the `n` of one test among many.
     pub path: &'a [usize],
-    /// Among the elements that it counts.
+    /// The indices of the elements to remove, among those that the size counts.
     pub span: Range<usize>,
 }
 
-/// What happens to the numbers that the size bounds, such as the ends of edges and of queries.
+/// What removing elements does to the numbers that refer to them by index, such as the endpoints of edges and of
+/// queries.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Labels {
     Kept,
-    /// Each goes on naming the element that it named.
+    /// The indices are shifted, so that each still refers to the same element.
     Renumbered,
 }
 
-/// A tree without the vertices of a cut. Each is merged into a neighbour.
+/// The result of removing vertices from a tree, by merging each into a neighbour.
 struct Contraction<'c> {
-    /// The length of the lists that have an element for each edge.
+    /// The formula for the length of the lists that have one element for each edge.
     edge_count: &'c Formula,
     keeps_edge: Vec<bool>,
     merged_into: Vec<usize>,
 }
 
 impl Cut<'_> {
-    /// The variables whose numbers are positions among what the size counts.
+    /// Returns the variables whose upper bound depends on the size, and whose values are therefore taken to be indices
+    /// of the counted elements.
     pub fn labels(&self, constraints: &Constraints) -> Vec<usize> {
         let is_label = |domain: &Domain| {
             domain.role == Role::Value
@@ -79,7 +83,7 @@ impl Cut<'_> {
         }
     }
 
-    /// Cuts each list down to the length that it now has to have, and brings each size back into its range.
+    /// Truncates each list to the length that the lowered size demands, and clamps each dependent size to its range.
     fn shorten(
         &self,
         value: &mut Value,
@@ -126,7 +130,7 @@ impl Cut<'_> {
         let (ends, depth) = ends.root()?;
         let Drawing { vertices, edges, .. } = tree.drawing(&mut Environment::at(variables, self.path))?;
         let mut components = Components::new(vertices);
-        // For the leader of each group of merged vertices, the one of them that is not cut.
+        // For each union-find leader, the one vertex of its merged group that is not being removed.
         let mut survivors: Vec<_> =
             (0..vertices).map(|vertex| Some(vertex).filter(|it| !self.span.contains(it))).collect();
         let mut keeps_edge = Vec::new();
@@ -146,7 +150,7 @@ impl Cut<'_> {
         })
     }
 
-    /// The tree whose vertices the size counts.
+    /// Finds, in a condition, a `tree(..)` constraint whose number of vertices depends on the size being lowered.
     fn tree_in<'c>(&self, formula: &'c Formula) -> Option<&'c Graph> {
         match formula {
             Formula::Graph(Property::Tree, graph) if graph.vertices[1].variables().contains(&self.size) => Some(graph),

@@ -1,4 +1,4 @@
-//! The steps that make numbers and characters simpler.
+//! The shrinking steps that move numbers towards zero, and characters towards the start of their alphabet.
 
 use super::{ALL, Shrinker, leaves, total_weight};
 use crate::diagnostic::Result;
@@ -7,7 +7,8 @@ use crate::diff::shrink::halves;
 use crate::problem::constraints::{Domain, Role};
 use crate::problem::value::Value;
 
-/// Sets the elements in `span`, and all their characters, to the simplest that the domain allows.
+/// Sets the elements in `span` to the simplest values that the domain allows: the number nearest to zero, or the first
+/// letter or word.
 fn flatten(value: &mut Value, span: std::ops::Range<usize>, domain: &Domain, variables: &[Value]) {
     for path in leaves(value, span.clone()) {
         match value.part_mut(&path) {
@@ -42,7 +43,7 @@ fn numbers_in<'v>(value: &'v mut Value, numbers: &mut Vec<&'v mut i64>) {
     }
 }
 
-/// Each number keeps its sign, and its place among the others.
+/// Replaces each number's magnitude by its rank among all the magnitudes, which keeps the numbers' signs and order.
 fn to_ranks(numbers: &mut [&mut i64]) {
     let mut magnitudes: Vec<u64> = numbers.iter().map(|number| number.unsigned_abs()).chain([0]).collect();
     magnitudes.sort_unstable();
@@ -59,7 +60,8 @@ fn to_halves(numbers: &mut [&mut i64]) {
 }
 
 impl Shrinker<'_, '_> {
-    /// Where a failure needs numbers that are equal or in a certain order, none of them can be lowered alone.
+    /// Lowers all the numbers at once, to their ranks or their halves. If a failure needs numbers that are equal or in
+    /// a certain order, none of them can be lowered alone.
     pub(super) fn lower_together(&mut self) -> Result<()> {
         let constraints = self.constraints;
         let to_all = |input: &mut Input, change: fn(&mut [&mut i64])| {
@@ -76,7 +78,8 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    /// The ranges may undo a change, or raise other numbers in return.
+    /// Whether `change` makes the input smaller once the numbers are clamped to their ranges. Clamping may undo the
+    /// change, or raise other numbers.
     fn is_lighter_after(&self, change: impl FnOnce(&mut Input)) -> bool {
         let mut candidate = self.best.clone();
         change(&mut candidate);
@@ -109,7 +112,7 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    /// Moves one number, or each character of one string, towards the simplest.
+    /// Moves one number towards zero, or each character of one string towards the start of its alphabet.
     fn lower(&mut self, index: usize, path: &[usize]) -> Result<()> {
         let domain = &self.constraints.domains[index];
         let set = |value: Value| {
@@ -121,10 +124,11 @@ impl Shrinker<'_, '_> {
         };
         match self.best[index].part(path).cloned() {
             Some(Value::Int(number)) => {
-                // A binary search between the simplest value and the failing one.
+                // Binary search between the legal value nearest to zero, which passes, and the current value, which
+                // fails.
                 let (mut passing, mut failing) =
                     (i128::from(simplest(domain.ints(&self.best, path), 0)), i128::from(number));
-                // `simplify` has tried the simplest only for whole rows.
+                // In a nested list, the value nearest to zero has been tried only for whole rows, so try it here first.
                 if path.len() > 1 && passing != failing && self.attempt(set(Value::Int(passing as i64)))? {
                     return Ok(());
                 }
