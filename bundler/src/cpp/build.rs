@@ -7,8 +7,8 @@ use std::time::SystemTime;
 
 use regex::Regex;
 
-use super::compile::{Compiler, HEADERS, Precompiling, Ran, each_after, listing_headers_in};
-use super::preamble::Preamble;
+use super::compile::{Compiler, CompilerRun, HEADERS, Precompiling, each_after, listing_headers_in};
+use super::preamble::LeadingIncludes;
 use super::precompiled::Precompiled;
 use super::{Expanded, HeaderLayout};
 use crate::diagnostic::{Diagnostic, Result, fault};
@@ -51,18 +51,19 @@ impl Compiler {
         let inputs = (&self.link_flags, &source.text, &source.traced, &source.provided_folders, stage);
         let key = Key::of((self.code_key()?, inputs));
         let folder = cache::watching_folder("cpp", key, |folder| self.fill(folder, source, stage))?;
-        let said = fs_err::read_to_string(folder.join(WARNINGS))?;
+        let stderr = fs_err::read_to_string(folder.join(WARNINGS))?;
         let mut warnings =
             Vec::from_iter(self.header_found_by_flags(&files::read_dependencies(&folder.join(HEADERS))?));
-        if !said.is_empty() {
-            warnings.push(fault!("the C++ compiler has warnings").detail(&said));
+        if !stderr.is_empty() {
+            warnings.push(fault!("the C++ compiler has warnings").detail(&stderr));
         }
         Ok((toolchain::program_in(&folder), warnings))
     }
 
     fn shortcuts(&self, source: &Expanded) -> Result<Shortcuts> {
         let search = Vec::from_iter(each_after("-idirafter", &source.provided_folders));
-        let precompiled = Preamble::of(&source.text).map(|preamble| Precompiled::of(&preamble.header, &search, self));
+        let precompiled =
+            LeadingIncludes::of(&source.text).map(|preamble| Precompiled::of(&preamble.header, &search, self));
         let has_own_linker = self.command.iter().any(|word| word.starts_with("-fuse-ld"));
         let linker_flag = self.linker.flag_for_speed().filter(|_| !has_own_linker);
         Ok(Shortcuts { precompiled: precompiled.transpose()?.flatten(), linker_flag })
@@ -71,15 +72,17 @@ impl Compiler {
     /// Compiles `source` into a new cache folder. Returns the files whose change makes that cache entry stale.
     fn fill(&self, folder: &Path, source: &Expanded, stage: Stage<'_>) -> Result<Watched> {
         let (started, mut shortcuts) = (SystemTime::now(), self.shortcuts(source)?);
-        let mut ran = self.compile(folder, source, stage, &shortcuts)?;
-        if may_be_about_a_shortcut(&ran) {
+        let mut compiled = self.compile(folder, source, stage, &shortcuts)?;
+        if may_be_about_a_shortcut(&compiled) {
             shortcuts = Shortcuts::default();
-            ran = self.compile(folder, source, stage, &shortcuts)?;
+            compiled = self.compile(folder, source, stage, &shortcuts)?;
         }
-        if !ran.succeeded {
-            return Err(fault!("the C++ does not compile").detail(&ran.said).help(advice(&ran.said, stage)));
+        if !compiled.succeeded {
+            return Err(fault!("the C++ does not compile")
+                .detail(&compiled.stderr)
+                .help(advice(&compiled.stderr, stage)));
         }
-        fs_err::write(folder.join(WARNINGS), ran.said)?;
+        fs_err::write(folder.join(WARNINGS), compiled.stderr)?;
         let precompiled = shortcuts.precompiled.as_ref();
         if let Some(precompiled) = precompiled {
             let listing = [files::read_bytes(&folder.join(HEADERS))?, precompiled.listing()?].concat();
@@ -94,7 +97,13 @@ impl Compiler {
 
     /// Runs the compiler on `source`. If it prints diagnostics, runs it again on the copy with `#line` directives, so
     /// that the diagnostics name the user's own files.
-    fn compile(&self, folder: &Path, source: &Expanded, stage: Stage<'_>, shortcuts: &Shortcuts) -> Result<Ran> {
+    fn compile(
+        &self,
+        folder: &Path,
+        source: &Expanded,
+        stage: Stage<'_>,
+        shortcuts: &Shortcuts,
+    ) -> Result<CompilerRun> {
         let syntax_only = OsString::from("-fsyntax-only");
         let mut linking: Vec<OsString> = vec!["-pipe".into(), "-o".into(), toolchain::program_in(folder).into()];
         linking.extend(self.link_flags.iter().map(String::as_str).chain(shortcuts.linker_flag).map(Into::into));
@@ -122,20 +131,20 @@ impl Compiler {
             text.extend(call.as_bytes());
             self.run(folder, &text, &[arguments, of_source.clone()].concat())
         };
-        let mut ran = run(&source.text, [of_stage, listing_headers_in(folder).into()].concat())?;
-        if !ran.said.is_empty() {
+        let mut compiled = run(&source.text, [of_stage, listing_headers_in(folder).into()].concat())?;
+        if !compiled.stderr.is_empty() {
             let mut traced = run(&source.traced, vec![syntax_only])?;
             // Some warnings need the optimiser, such as that for a loop which runs past the end of an array.
-            if !matches!(stage, Stage::Syntax) && diagnostics_in(&traced) < diagnostics_in(&ran) {
+            if !matches!(stage, Stage::Syntax) && diagnostics_in(&traced) < diagnostics_in(&compiled) {
                 traced = run(&source.traced, vec!["-S".into(), "-o".into(), folder.join("traced.s").into()])?;
             }
             // The second compilation does not link. If it is silent or ends differently, the first one's message came
             // from the linker, and is kept.
-            if !traced.said.is_empty() && traced.succeeded == ran.succeeded {
-                ran.said = traced.said;
+            if !traced.stderr.is_empty() && traced.succeeded == compiled.succeeded {
+                compiled.stderr = traced.stderr;
             }
         }
-        Ok(ran)
+        Ok(compiled)
     }
 
     /// Warns of a header that was found only through an `-I` in the `CXX` variable. Such a header is not inlined into
@@ -155,26 +164,26 @@ impl Compiler {
 static AT_A_LINE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r":\d+:\d+: (error|warning): ").expect("a valid pattern"));
 
-fn diagnostics_in(ran: &Ran) -> usize {
-    AT_A_LINE.find_iter(&ran.said).count()
+fn diagnostics_in(compiled: &CompilerRun) -> usize {
+    AT_A_LINE.find_iter(&compiled.stderr).count()
 }
 
 /// Whether the precompiled header or the fast linker may have caused a problem: the compiler's output mentions
 /// precompiled headers, or it failed or warned without pointing at a source line.
-fn may_be_about_a_shortcut(ran: &Ran) -> bool {
-    let mut kinds = AT_A_LINE.captures_iter(&ran.said);
-    let is_explained = if ran.succeeded {
-        ran.said.is_empty() || kinds.next().is_some()
+fn may_be_about_a_shortcut(compiled: &CompilerRun) -> bool {
+    let mut kinds = AT_A_LINE.captures_iter(&compiled.stderr);
+    let is_explained = if compiled.succeeded {
+        compiled.stderr.is_empty() || kinds.next().is_some()
     } else {
         kinds.any(|kind| &kind[1] == "error")
     };
-    !is_explained || ran.said.contains("precompiled") || ran.said.contains("PCH")
+    !is_explained || compiled.stderr.contains("precompiled") || compiled.stderr.contains("PCH")
 }
 
-fn advice(said: &str, stage: Stage<'_>) -> &'static str {
+fn advice(stderr: &str, stage: Stage<'_>) -> &'static str {
     let is_class = matches!(stage, Stage::Driven { .. });
-    let first_error = said.lines().find(|line| line.contains("error")).unwrap_or_default();
-    if is_class && (said.contains("multiple definition") || said.contains("duplicate symbol")) {
+    let first_error = stderr.lines().find(|line| line.contains("error")).unwrap_or_default();
+    if is_class && (stderr.contains("multiple definition") || stderr.contains("duplicate symbol")) {
         "a class submission has no `main`; put it between `// BEGIN CUT HERE` and `// END CUT HERE` in the main file"
     } else if is_class && first_error.contains("the judge's call") {
         "the class must be public where the judge calls it, with the metadata's signature"
@@ -183,9 +192,9 @@ fn advice(said: &str, stage: Stage<'_>) -> &'static str {
         .any(|name| first_error.contains(name))
     {
         "only GCC's library has that; if the judge uses GCC, install it and set CXX to it, such as `g++-15`"
-    } else if said.contains("No such file") || said.contains("file not found") {
+    } else if stderr.contains("No such file") || stderr.contains("file not found") {
         "pass its folder with -I, or list it under `include` in the metadata"
-    } else if said.contains("typeof") {
+    } else if stderr.contains("typeof") {
         "`typeof` is a GNU extension, which this judge's dialect may lack; write `decltype` or `auto`"
     } else {
         "fix the first error"

@@ -7,10 +7,10 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::declarations::{Code, Declaration};
-use super::lines::{self, Line, first_word};
-use super::source::Source;
-use super::tokens::Kind;
+use super::declarations::{Code, CppDeclaration};
+use super::lines::{self, LogicalLine, first_word};
+use super::source::CppSource;
+use super::tokens::CppTokenKind;
 use crate::diagnostic::Result;
 use crate::text::WordSet;
 use crate::text::wording::counted;
@@ -41,7 +41,7 @@ pub fn class_named_like(file: &Path) -> Result<Option<String>> {
     let plain = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase();
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
     let parts: Vec<String> = stem.split(|c: char| !c.is_alphanumeric()).chain([&*stem]).map(plain).collect();
-    let mut source = Source::read(file)?;
+    let mut source = CppSource::read(file)?;
     source.cut_marked_blocks();
     let declarations = Code::of(&lines::split(&source.text)).declarations();
     let classes = declarations.iter().filter(|declaration| !declaration.members.is_empty());
@@ -50,7 +50,7 @@ pub fn class_named_like(file: &Path) -> Result<Option<String>> {
 }
 
 /// Removes `main`, and the functions that only `main` uses. Returns a note for the user if the file had a `main`.
-pub fn remove_main(source: &mut Source, entry: Entry<'_>) -> Option<String> {
+pub fn remove_main(source: &mut CppSource, entry: Entry<'_>) -> Option<String> {
     let lines = lines::split(&source.text);
     let code = Code::of(&lines);
     let declarations = code.declarations();
@@ -60,11 +60,11 @@ pub fn remove_main(source: &mut Source, entry: Entry<'_>) -> Option<String> {
         0 => String::new(),
         count => format!(", and {} that only it uses", counted(count, "function")),
     };
-    let directives: Vec<_> = lines.iter().filter(|line| line.is_directive()).map(bytes_of).collect();
+    let directives: Vec<_> = lines.iter().filter(|line| line.is_directive()).map(LogicalLine::byte_range).collect();
     let mut ranges = Vec::new();
-    for Declaration { span, .. } in tests {
+    for CppDeclaration { span, .. } in tests {
         let bytes = code.tokens[span.start].offset..code.tokens[span.end - 1].end();
-        ranges.extend(around(with_blank_lines(&source.text, bytes), &directives));
+        ranges.extend(between_directives(with_blank_lines(&source.text, bytes), &directives));
     }
     source.remove(&ranges);
     Some(format!("left out `main` at {place}{others}, since the judge calls the class"))
@@ -72,12 +72,12 @@ pub fn remove_main(source: &mut Source, entry: Entry<'_>) -> Option<String> {
 
 /// Returns the definition of `main`, followed by those of the functions that nothing else uses.
 fn only_used_by_main<'d, 't>(
-    lines: &[Line<'t>],
+    lines: &[LogicalLine<'t>],
     code: &Code<'t>,
-    declarations: &'d [Declaration<'t>],
+    declarations: &'d [CppDeclaration<'t>],
     entry: Entry<'_>,
-) -> Vec<&'d Declaration<'t>> {
-    let mut functions: FxHashMap<&[u8], Vec<&Declaration<'_>>> = FxHashMap::default();
+) -> Vec<&'d CppDeclaration<'t>> {
+    let mut functions: FxHashMap<&[u8], Vec<&CppDeclaration<'_>>> = FxHashMap::default();
     for function in declarations.iter().filter(|declaration| declaration.is_function_with_body) {
         // These functions may be called through argument-dependent lookup without being named in the user's code, as
         // `std::sort` calls `swap`.
@@ -91,7 +91,7 @@ fn only_used_by_main<'d, 't>(
     }
     // For each name, count the mentions outside that function's own definitions and outside the removed functions.
     let mut mentions: FxHashMap<&[u8], usize> = FxHashMap::default();
-    for word in lines.iter().flat_map(Line::code).filter(|token| token.kind == Kind::Word) {
+    for word in lines.iter().flat_map(LogicalLine::code).filter(|token| token.kind == CppTokenKind::Word) {
         *mentions.entry(word.text).or_default() += 1;
     }
     for (name, overloads) in &functions {
@@ -100,7 +100,7 @@ fn only_used_by_main<'d, 't>(
     }
     let (mut removed, mut next) = (functions.remove(&b"main"[..]).unwrap_or_default(), 0);
     // A macro that pastes tokens, such as `#define RUN(n) test##n()`, may call any function, so only `main` is removed.
-    if lines.iter().flat_map(Line::code).any(|token| token.text == b"##") {
+    if lines.iter().flat_map(LogicalLine::code).any(|token| token.text == b"##") {
         return removed;
     }
     while let Some(function) = removed.get(next) {
@@ -116,10 +116,6 @@ fn only_used_by_main<'d, 't>(
     removed
 }
 
-fn bytes_of(line: &Line<'_>) -> Range<usize> {
-    line.tokens[0].offset..line.tokens[line.tokens.len() - 1].end()
-}
-
 /// Widens a byte range to cover the blank lines before it, and the rest of its last line if that is blank.
 fn with_blank_lines(text: &[u8], bytes: Range<usize>) -> Range<usize> {
     let before = text[..bytes.start].trim_ascii_end().len();
@@ -130,7 +126,7 @@ fn with_blank_lines(text: &[u8], bytes: Range<usize>) -> Range<usize> {
 
 /// Splits a byte range that is to be deleted into the pieces between preprocessor directives. The directives are kept,
 /// since an `#if` inside the range may have its `#endif` outside.
-fn around(mut bytes: Range<usize>, directives: &[Range<usize>]) -> Vec<Range<usize>> {
+fn between_directives(mut bytes: Range<usize>, directives: &[Range<usize>]) -> Vec<Range<usize>> {
     let first = directives.partition_point(|directive| directive.start < bytes.start);
     let (mut pieces, end) = (Vec::new(), bytes.end);
     for directive in directives[first..].iter().take_while(|directive| directive.end <= end) {

@@ -53,14 +53,14 @@ pub enum Precompiling {
 
 /// The instrumentation with which C++ is built to catch undefined behaviour.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Checks {
+pub enum UbChecks {
     Sanitizers,
     /// UBSan's trapping checks, which need no runtime library. The program dies with no report, and accesses through
     /// raw pointers go unchecked.
     Traps,
 }
 
-impl Checks {
+impl UbChecks {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Sanitizers => "the sanitizers",
@@ -70,10 +70,10 @@ impl Checks {
 }
 
 /// The result of one run of the C++ compiler.
-pub(super) struct Ran {
+pub(super) struct CompilerRun {
     pub succeeded: bool,
-    printed: Vec<u8>,
-    pub said: String,
+    stdout: Vec<u8>,
+    pub stderr: String,
 }
 
 impl Compiler {
@@ -96,8 +96,9 @@ impl Compiler {
             CppDialect::Gnu => "gnu++",
         };
         let flags = [vec![format!("-std={dialect}{name}")], judge.cpp_flags()].concat();
-        let version = process::stdout(bare(&command).arg("--version"), INSTALL, "the C++ compiler does not run")
-            .map_err(|error| error.help(INSTALL))?;
+        let version =
+            process::stdout(base_command(&command).arg("--version"), INSTALL, "the C++ compiler does not run")
+                .map_err(|error| error.help(INSTALL))?;
         let linker = Linker::of_cpp_compiler(&version);
         // Link statically under MinGW: the first libstdc++ DLL on PATH is often that of another MinGW, such as Git's.
         let link_flags = Vec::from_iter((linker == Linker::MinGw).then(|| "-static".to_owned()));
@@ -109,10 +110,10 @@ impl Compiler {
         self
     }
 
-    pub fn with_checks(mut self, checks: Checks) -> Self {
+    pub fn with_checks(mut self, checks: UbChecks) -> Self {
         let flags = match checks {
-            Checks::Sanitizers => ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
-            Checks::Traps => ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"],
+            UbChecks::Sanitizers => ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
+            UbChecks::Traps => ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"],
         };
         self.flags.extend(flags.into_iter().chain(["-D_GLIBCXX_ASSERTIONS", "-g1"]).map(String::from));
         self
@@ -159,22 +160,22 @@ impl Compiler {
         Watched::files_read(started, headers).and(Watched::since(started, shadows))
     }
 
-    pub(super) fn run(&self, folder: &Path, text: &[u8], arguments: &[OsString]) -> Result<Ran> {
+    pub(super) fn run(&self, folder: &Path, text: &[u8], arguments: &[OsString]) -> Result<CompilerRun> {
         let file = folder.join(SOURCE_NAME);
         fs_err::write(&file, text)?;
         self.run_with(folder, &[&[file.into()], arguments].concat())
     }
 
-    pub(super) fn run_with(&self, folder: &Path, arguments: &[OsString]) -> Result<Ran> {
-        let mut command = bare(&self.command);
+    pub(super) fn run_with(&self, folder: &Path, arguments: &[OsString]) -> Result<CompilerRun> {
+        let mut command = base_command(&self.command);
         // Point TMPDIR at the build folder, since the system's temporary folder may be missing.
         command.args(&self.flags).arg("-fdiagnostics-color=never").args(arguments).env("TMPDIR", folder);
         let done = process::output(command.arg("-idirafter").arg(stand_in_headers()?), INSTALL)?;
-        let mut said = encoding::decode_lossily(&done.stderr);
+        let mut stderr = encoding::decode_lossily(&done.stderr);
         for spelling in [folder.join("").display().to_string(), paths::with_slashes(&folder.join(""))] {
-            said = said.replace(&spelling, "");
+            stderr = stderr.replace(&spelling, "");
         }
-        Ok(Ran { succeeded: done.status.success(), printed: done.stdout, said })
+        Ok(CompilerRun { succeeded: done.status.success(), stdout: done.stdout, stderr })
     }
 
     /// Preprocesses `text`, and returns the output, or the compiler's stderr if it fails. `__LINE__`, `__FILE__`,
@@ -190,18 +191,19 @@ impl Compiler {
             arguments.push(format!("-D__{name}__=\"{SOURCE_NAME}\"").into());
         }
         arguments.extend(each_after("-I", search).chain(each_after("-idirafter", provided)));
-        let ran = self.run(cache::scratch()?.path(), text, &arguments)?;
-        Ok(if ran.succeeded { Ok(ran.printed) } else { Err(ran.said) })
+        let compiled = self.run(cache::scratch()?.path(), text, &arguments)?;
+        Ok(if compiled.succeeded { Ok(compiled.stdout) } else { Err(compiled.stderr) })
     }
 
     /// Compiles `text` to a cached object file, and returns its path.
     pub(super) fn object(&self, text: &str) -> Result<PathBuf> {
         let folder = cache::folder("object", Key::of((self.code_key()?, text)), |folder| {
-            let ran = self.run(folder, text.as_bytes(), &["-c".into(), "-o".into(), folder.join("main.o").into()])?;
-            if ran.succeeded {
+            let compiled =
+                self.run(folder, text.as_bytes(), &["-c".into(), "-o".into(), folder.join("main.o").into()])?;
+            if compiled.succeeded {
                 return Ok(());
             }
-            Err(fault!("the C++ compiler cannot build the test driver").detail(&ran.said).help(INSTALL))
+            Err(fault!("the C++ compiler cannot build the test driver").detail(&compiled.stderr).help(INSTALL))
         })?;
         Ok(folder.join("main.o"))
     }
@@ -219,7 +221,7 @@ pub(super) fn listing_headers_in(folder: &Path) -> [OsString; 4] {
 }
 
 /// Makes the compiler's command, without the judge's flags.
-fn bare(words: &[String]) -> Command {
+fn base_command(words: &[String]) -> Command {
     let mut command = Command::new(&words[0]);
     // These environment variables would make headers visible here that are missing on the judge.
     command.args(&words[1..]).env_remove("CPATH").env_remove("CPLUS_INCLUDE_PATH");

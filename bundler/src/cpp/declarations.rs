@@ -3,16 +3,15 @@
 
 use std::ops::Range;
 
-use super::lines::Line;
-use super::tokens::{Kind, Token};
+use super::lines::LogicalLine;
+use super::tokens::{CppToken, CppTokenKind};
 
 /// Namespaces and classes that are nested more deeply than this are not searched for declarations.
 const MAX_DEPTH: usize = 32;
 
 #[derive(Default)]
-pub struct Declaration<'t> {
-    /// The names that it declares. The list is empty for a declaration that is used without being named, such as an
-    /// operator.
+pub struct CppDeclaration<'t> {
+    /// The declared names. There are none for a declaration that is used without being named, such as an operator.
     pub names: Vec<&'t [u8]>,
     /// The declaration's range of indices into `Code::tokens`.
     pub span: Range<usize>,
@@ -22,14 +21,14 @@ pub struct Declaration<'t> {
 
 /// A C++ file's tokens without directives, comments and white space, and with its brackets matched.
 pub struct Code<'t> {
-    pub tokens: Vec<Token<'t>>,
+    pub tokens: Vec<CppToken<'t>>,
     /// For each token, the index of the next one. For an opening bracket, the index after the matching closing bracket.
     after: Vec<usize>,
 }
 
 /// The parser's state within one declaration.
 #[derive(Default)]
-struct Head {
+struct DeclarationState {
     open_angles: usize,
     /// The token index of a `class`, `struct`, `union` or `enum` keyword whose body is still to come.
     type_keyword: Option<usize>,
@@ -42,8 +41,9 @@ struct Head {
 }
 
 impl<'t> Code<'t> {
-    pub fn of(lines: &[Line<'t>]) -> Self {
-        let tokens: Vec<_> = lines.iter().filter(|line| !line.is_directive()).flat_map(Line::code).copied().collect();
+    pub fn of(lines: &[LogicalLine<'t>]) -> Self {
+        let tokens: Vec<_> =
+            lines.iter().filter(|line| !line.is_directive()).flat_map(LogicalLine::code).copied().collect();
         let (mut after, mut open) = (Vec::from_iter(1..=tokens.len()), Vec::new());
         for (index, token) in tokens.iter().enumerate() {
             match token.text {
@@ -64,12 +64,12 @@ impl<'t> Code<'t> {
     }
 
     /// Returns the file's top-level declarations, with those inside namespaces flattened into the same list.
-    pub fn declarations(&self) -> Vec<Declaration<'t>> {
+    pub fn declarations(&self) -> Vec<CppDeclaration<'t>> {
         self.split(0..self.tokens.len(), 0)
     }
 
     pub fn words(&self, span: Range<usize>) -> impl Iterator<Item = &'t [u8]> {
-        self.tokens[span].iter().filter(|token| token.kind == Kind::Word).map(|token| token.text)
+        self.tokens[span].iter().filter(|token| token.kind == CppTokenKind::Word).map(|token| token.text)
     }
 
     fn text(&self, index: usize) -> &'t [u8] {
@@ -84,7 +84,7 @@ impl<'t> Code<'t> {
         bracket + 1..(self.after[bracket] - 1).max(bracket + 1)
     }
 
-    fn split(&self, Range { mut start, end }: Range<usize>, depth: usize) -> Vec<Declaration<'t>> {
+    fn split(&self, Range { mut start, end }: Range<usize>, depth: usize) -> Vec<CppDeclaration<'t>> {
         let mut found = Vec::new();
         while start < end && depth < MAX_DEPTH {
             if let Some(brace) = self.namespace_brace(start..end) {
@@ -109,71 +109,77 @@ impl<'t> Code<'t> {
         span.find(|&at| matches!(self.text(at), b"{" | b";" | b"(")).filter(|&at| self.text(at) == b"{")
     }
 
-    fn read(&self, within: Range<usize>, depth: usize) -> Declaration<'t> {
-        let (mut found, mut head, mut at) = (Declaration::default(), Head::default(), within.start);
+    fn read(&self, within: Range<usize>, depth: usize) -> CppDeclaration<'t> {
+        let (mut found, mut state, mut at) = (CppDeclaration::default(), DeclarationState::default(), within.start);
         let end = loop {
             if at >= within.end {
                 break within.end;
             }
-            if let Some(end) = self.take(at, &mut head, &mut found, depth) {
+            if let Some(end) = self.read_token(at, &mut state, &mut found, depth) {
                 break end.min(within.end);
             }
             at = self.after[at];
         };
-        if head.is_nameless {
+        if state.is_nameless {
             found.names.clear();
         }
-        Declaration { span: within.start..end, ..found }
+        CppDeclaration { span: within.start..end, ..found }
     }
 
     /// Parses the token or the bracketed group at index `at`. Returns the index at which the declaration ends, once
     /// that is known.
-    fn take(&self, at: usize, head: &mut Head, found: &mut Declaration<'t>, depth: usize) -> Option<usize> {
+    fn read_token(
+        &self,
+        at: usize,
+        state: &mut DeclarationState,
+        found: &mut CppDeclaration<'t>,
+        depth: usize,
+    ) -> Option<usize> {
         let (text, before) = (self.text(at), self.word_before(at));
-        let is_declarator = !head.is_in_value && head.type_keyword.is_none() && head.after_parameters.is_none();
+        let is_declarator = !state.is_in_value && state.type_keyword.is_none() && state.after_parameters.is_none();
         match text {
             b";" => {
-                found.names.extend(before.filter(|_| !head.is_in_value && head.after_parameters.is_none()));
+                found.names.extend(before.filter(|_| !state.is_in_value && state.after_parameters.is_none()));
                 return Some(at + 1);
             }
             _ if self.text(at.wrapping_sub(1)) == b"operator" && text != b"(" => {}
-            b"<" if before.is_some() && !head.is_in_value => head.open_angles += 1,
-            b">" | b">>" => head.open_angles = head.open_angles.saturating_sub(text.len()),
-            _ if head.open_angles > 0 => {}
-            b"," if !head.is_in_tail && head.type_keyword.is_none() => {
+            b"<" if before.is_some() && !state.is_in_value => state.open_angles += 1,
+            b">" | b">>" => state.open_angles = state.open_angles.saturating_sub(text.len()),
+            _ if state.open_angles > 0 => {}
+            b"," if !state.is_in_tail && state.type_keyword.is_none() => {
                 found.names.extend(before.filter(|_| is_declarator));
-                (head.is_in_value, head.after_parameters) = (false, None);
+                (state.is_in_value, state.after_parameters) = (false, None);
             }
-            _ if head.is_in_value => {}
-            b"operator" => (head.is_nameless, head.after_parameters, head.is_in_tail) = (true, Some(at + 1), true),
-            b"using" => head.is_nameless = self.text(at + 2) != b"=",
-            b"class" | b"struct" | b"union" | b"enum" | b"(" if head.is_in_tail => {}
+            _ if state.is_in_value => {}
+            b"operator" => (state.is_nameless, state.after_parameters, state.is_in_tail) = (true, Some(at + 1), true),
+            b"using" => state.is_nameless = self.text(at + 2) != b"=",
+            b"class" | b"struct" | b"union" | b"enum" | b"(" if state.is_in_tail => {}
             // A macro call needs no semicolon, so in `DEFINE(x) struct A {};` what looked like a parameter list has
             // ended a declaration.
             b"class" | b"struct" | b"union" | b"enum" => {
-                head.type_keyword = head.type_keyword.or(Some(at));
+                state.type_keyword = state.type_keyword.or(Some(at));
                 found.names.extend(self.words(at + 1..self.tokens.len().min(at + 2)).filter(|&name| name != b"class"));
-                return head.after_parameters;
+                return state.after_parameters;
             }
             b"(" if before.is_some_and(is_name_of_function) => {
-                if head.after_parameters.is_some() {
-                    return head.after_parameters;
+                if state.after_parameters.is_some() {
+                    return state.after_parameters;
                 }
                 found.names.extend(before);
-                head.after_parameters = Some(self.after[at]);
+                state.after_parameters = Some(self.after[at]);
             }
-            b":" | b"->" => head.is_in_tail = head.after_parameters.is_some(),
+            b":" | b"->" => state.is_in_tail = state.after_parameters.is_some(),
             b"=" | b"[" => {
                 found.names.extend(before.filter(|_| is_declarator));
-                head.is_in_value = text == b"=";
+                state.is_in_value = text == b"=";
             }
-            b"{" if head.after_parameters.is_some() => {
+            b"{" if state.after_parameters.is_some() => {
                 let next = self.text(self.after[at]);
-                head.is_in_tail |= next == b"catch";
-                found.is_function_with_body = !(head.is_in_tail && matches!(next, b"," | b"{" | b"catch"));
+                state.is_in_tail |= next == b"catch";
+                found.is_function_with_body = !(state.is_in_tail && matches!(next, b"," | b"{" | b"catch"));
                 return found.is_function_with_body.then_some(self.after[at]);
             }
-            b"{" => match head.type_keyword.take().map(|keyword| self.text(keyword)) {
+            b"{" => match state.type_keyword.take().map(|keyword| self.text(keyword)) {
                 Some(b"enum") => found.names.extend(self.words(self.inside(at))),
                 Some(_) => found.members = self.split(self.inside(at), depth + 1),
                 None => found.names.extend(before),
@@ -198,8 +204,8 @@ mod tests {
     use super::*;
     use crate::cpp::lines;
 
-    fn outline(declarations: &[Declaration<'_>]) -> String {
-        let describe = |declaration: &Declaration<'_>| {
+    fn outline(declarations: &[CppDeclaration<'_>]) -> String {
+        let describe = |declaration: &CppDeclaration<'_>| {
             let names = String::from_utf8(declaration.names.join(&b',')).unwrap();
             match &declaration.members[..] {
                 _ if declaration.is_function_with_body => format!("{names}()"),
@@ -257,7 +263,7 @@ mod tests {
             let text = pieces.join(" ");
             let code = Code::of(&lines::split(text.as_bytes()));
             let mut reached = 0;
-            for Declaration { span, .. } in code.declarations() {
+            for CppDeclaration { span, .. } in code.declarations() {
                 prop_assert!(reached <= span.start && span.start < span.end && span.end <= code.tokens.len());
                 reached = span.end;
             }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::lines::{Line, first_word};
+use super::lines::{LogicalLine, first_word};
 
 #[derive(Default)]
-pub struct Definitions {
+pub struct DefinedMacros {
     /// The unique ids of the `#if` branches that enclose the current line, outermost first.
     branches: Vec<usize>,
     branch_count: usize,
@@ -14,10 +14,10 @@ pub struct Definitions {
     defined: HashMap<String, (PathBuf, Vec<Option<usize>>)>,
 }
 
-impl Definitions {
+impl DefinedMacros {
     /// Whether the macro is certain to be defined here: some `#define` of it is unconditional, or in a branch that
     /// encloses the current line.
-    pub fn is_sure(&self, name: &str) -> bool {
+    pub fn is_certain(&self, name: &str) -> bool {
         let encloses = |branch: &Option<usize>| branch.is_none_or(|branch| self.branches.contains(&branch));
         self.defined.get(name).is_some_and(|(_, branches)| branches.iter().any(encloses))
     }
@@ -60,7 +60,7 @@ pub struct Fallback<'l> {
 
 impl<'l> Fallback<'l> {
     /// Recognises an `#ifndef X`, `#define X` block at the start of `lines`, which must run to the end of the file.
-    pub fn at_start_of(lines: &'l [Line<'_>]) -> Option<Self> {
+    pub fn at_start_of(lines: &'l [LogicalLine<'_>]) -> Option<Self> {
         let name = match lines[0].directive() {
             ("ifndef", name) => name,
             ("if", test) => {
@@ -74,12 +74,16 @@ impl<'l> Fallback<'l> {
         }
         let line_count = length_without_else(lines)?;
         let is_flag = matches!(first_word(next.directive().1).1, "" | "1");
-        Some(Self { name, line_count, looks_like_guard: is_flag && lines[line_count..].iter().all(Line::is_blank) })
+        Some(Self {
+            name,
+            line_count,
+            looks_like_guard: is_flag && lines[line_count..].iter().all(LogicalLine::is_blank),
+        })
     }
 }
 
 /// Counts the lines from an `#if` through its `#endif`. Returns `None` if it has an `#else` or an `#elif`, or no end.
-fn length_without_else(lines: &[Line<'_>]) -> Option<usize> {
+fn length_without_else(lines: &[LogicalLine<'_>]) -> Option<usize> {
     let mut depth = 0;
     for (index, line) in lines.iter().enumerate() {
         match line.directive().0 {

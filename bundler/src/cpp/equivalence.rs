@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::compile::{Compiler, SOURCE_NAME};
-use super::expand::Expansion;
+use super::expand::IncludeExpansion;
 use super::lines;
-use super::source::Source;
+use super::source::CppSource;
 use crate::diagnostic::{Place, Result};
 use crate::host::cache::{self, Key, Watched};
 use crate::process;
@@ -30,8 +30,13 @@ pub enum Equivalence {
 }
 
 /// Preprocesses the original file and the expanded one with the judge's flags, and compares their tokens.
-pub fn compare(main: &Source, expansion: &Expansion, search: &[PathBuf], compiler: &Compiler) -> Result<Equivalence> {
-    let Expansion { original, output, provided, files_read, .. } = expansion;
+pub fn compare(
+    main: &CppSource,
+    expansion: &IncludeExpansion,
+    search: &[PathBuf],
+    compiler: &Compiler,
+) -> Result<Equivalence> {
+    let IncludeExpansion { original, output, provided, files_read, .. } = expansion;
     let key = Key::of((compiler.code_key()?, original, &output.text, &output.traced, search, files_read));
     cache::record("equivalence", key, || {
         let provided: Vec<PathBuf> = provided.values().cloned().collect();
@@ -39,10 +44,10 @@ pub fn compare(main: &Source, expansion: &Expansion, search: &[PathBuf], compile
         let done = process::in_parallel(&sides, |(text, search)| compiler.preprocess(text, search, &provided))?;
         let equivalence = match (&done[0], &done[1]) {
             (Ok(original), Ok(expanded)) => first_difference(main, original, expanded),
-            (Ok(_), Err(said)) => {
-                Equivalence::Differs { place: None, original: "no error".into(), expanded: said.clone() }
+            (Ok(_), Err(stderr)) => {
+                Equivalence::Differs { place: None, original: "no error".into(), expanded: stderr.clone() }
             }
-            (Err(said), Ok(_)) => Equivalence::OriginalFails(said.clone()),
+            (Err(stderr), Ok(_)) => Equivalence::OriginalFails(stderr.clone()),
             (Err(_), Err(_)) => Equivalence::BothFail,
         };
         Ok((equivalence, Watched::default()))
@@ -50,13 +55,13 @@ pub fn compare(main: &Source, expansion: &Expansion, search: &[PathBuf], compile
 }
 
 /// A token of the preprocessor's output, with the file and the line that the output's line markers assign to it.
-struct Placed<'t> {
+struct PlacedToken<'t> {
     text: &'t [u8],
     file: &'t [u8],
     line: usize,
 }
 
-fn placed_tokens(preprocessed: &[u8]) -> Vec<Placed<'_>> {
+fn placed_tokens(preprocessed: &[u8]) -> Vec<PlacedToken<'_>> {
     let (mut placed, mut file, mut number) = (Vec::new(), &b""[..], 1);
     for line in lines::split(preprocessed) {
         // The preprocessor's line markers have the form `# 12 "file"`.
@@ -64,19 +69,19 @@ fn placed_tokens(preprocessed: &[u8]) -> Vec<Placed<'_>> {
             (number, file) = (marked, line.code().nth(2).map_or(file, |name| name.text));
             continue;
         }
-        placed.extend(line.code().map(|token| Placed { text: token.text, file, line: number }));
+        placed.extend(line.code().map(|token| PlacedToken { text: token.text, file, line: number }));
         number += lines::line_ends(&line.tokens);
     }
     placed
 }
 
-fn first_difference(main: &Source, original: &[u8], expanded: &[u8]) -> Equivalence {
+fn first_difference(main: &CppSource, original: &[u8], expanded: &[u8]) -> Equivalence {
     let (original, expanded) = (placed_tokens(original), placed_tokens(expanded));
     let shared = original.iter().zip(&expanded).take_while(|(ours, theirs)| ours.text == theirs.text).count();
     if shared == original.len() && shared == expanded.len() {
         return Equivalence::Same;
     }
-    let quote = |tokens: &[Placed<'_>]| {
+    let quote = |tokens: &[PlacedToken<'_>]| {
         let words: Vec<_> = tokens.iter().skip(shared).take(QUOTED_TOKENS).map(|token| token.text).collect();
         if words.is_empty() {
             "nothing more".into()

@@ -6,10 +6,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::definitions::{Definitions, Fallback};
-use super::lines::{self, Line, first_word};
-use super::output::{HeaderLayout, Output};
-use super::source::Source;
+use super::definitions::{DefinedMacros, Fallback};
+use super::lines::{self, LogicalLine, first_word};
+use super::output::{ExpandedText, HeaderLayout};
+use super::source::CppSource;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
 use crate::platform::paths;
@@ -37,8 +37,8 @@ pub enum Guards {
 }
 
 #[derive(Default)]
-pub struct Expansion {
-    pub output: Output,
+pub struct IncludeExpansion {
+    pub output: ExpandedText,
     /// The unexpanded main file, with absolute paths in its `#include`s so that it can be preprocessed in any folder.
     pub original: Vec<u8>,
     /// The main file, followed by each header that was read.
@@ -49,29 +49,29 @@ pub struct Expansion {
     pub warnings: Vec<Diagnostic>,
 }
 
-pub fn expand(main: &Source, options: ExpandOptions<'_>) -> Result<Expansion> {
+pub fn expand(main: &CppSource, options: ExpandOptions<'_>) -> Result<IncludeExpansion> {
     if let Some(missing) = options.search.iter().find(|folder| !folder.is_dir()) {
         return Err(fault!("the include folder {} does not exist", paths::shown(missing)));
     }
-    let expansion = Expansion { output: Output::new(options.layout), ..Expansion::default() };
+    let expansion = IncludeExpansion { output: ExpandedText::new(options.layout), ..IncludeExpansion::default() };
     let (definitions, once_guards, open_files) = Default::default();
-    let mut expander = Expander { options, expansion, definitions, once_guards, open_files };
+    let mut expander = IncludeExpander { options, expansion, definitions, once_guards, open_files };
     expander.add_file(main, paths::canonical(&main.path)?)?;
     expander.expansion.output.finish();
     Ok(expander.expansion)
 }
 
-struct Expander<'a> {
+struct IncludeExpander<'a> {
     options: ExpandOptions<'a>,
-    expansion: Expansion,
-    definitions: Definitions,
+    expansion: IncludeExpansion,
+    definitions: DefinedMacros,
     /// For each file, the generated macro that replaces its `#pragma once`.
     once_guards: HashMap<PathBuf, String>,
     open_files: Vec<PathBuf>,
 }
 
 struct OpenFile<'s> {
-    source: &'s Source,
+    source: &'s CppSource,
     identity: PathBuf,
     depth: usize,
     /// Whether the file's `#pragma once` has to be rewritten as an `#ifndef` guard around its text.
@@ -88,12 +88,12 @@ enum Condition<'s> {
     Branch,
 }
 
-enum Header {
+enum IncludeTarget {
     Own(PathBuf),
     Provided { name: String, folder: PathBuf },
 }
 
-impl Expander<'_> {
+impl IncludeExpander<'_> {
     fn once_guard(&mut self, identity: &Path) -> String {
         let count = self.once_guards.len();
         self.once_guards.entry(identity.to_owned()).or_insert_with(|| format!("ARENA_ONCE_{count}")).clone()
@@ -102,7 +102,7 @@ impl Expander<'_> {
     fn add_header(&mut self, path: &Path) -> Result<()> {
         let identity = paths::canonical(path)?;
         let guard = self.once_guard(&identity);
-        if self.definitions.is_sure(&guard) {
+        if self.definitions.is_certain(&guard) {
             return Ok(());
         }
         if self.open_files.iter().filter(|open| **open == identity).count() > 1 {
@@ -110,17 +110,17 @@ impl Expander<'_> {
                 fault!("{} includes itself without end", paths::shown(path)).help("start it with `#pragma once`")
             );
         }
-        let Expansion { output, files_read, .. } = &self.expansion;
+        let IncludeExpansion { output, files_read, .. } = &self.expansion;
         if self.open_files.len() > MAX_DEPTH || output.traced.len() > MAX_BYTES || files_read.len() > MAX_INCLUDES {
             return Err(fault!(
                 "the includes pass a limit: {MAX_DEPTH} levels, {MAX_INCLUDES} files or {} MiB",
                 MAX_BYTES >> 20
             ));
         }
-        self.add_file(&Source::read(path)?, identity)
+        self.add_file(&CppSource::read(path)?, identity)
     }
 
-    fn add_file(&mut self, source: &Source, identity: PathBuf) -> Result<()> {
+    fn add_file(&mut self, source: &CppSource, identity: PathBuf) -> Result<()> {
         let (lines, guard) = (lines::split(&source.text), self.once_guard(&identity));
         let is_wrapped = self.needs_guard_for_once(&lines, &guard);
         if is_wrapped {
@@ -150,8 +150,8 @@ impl Expander<'_> {
 
     /// Whether a file's `#pragma once` must become an `#ifndef` guard. The pragma can simply be dropped if this is the
     /// file's first copy, and no `#if` may skip it.
-    fn needs_guard_for_once(&self, lines: &[Line<'_>], guard: &str) -> bool {
-        let is_once = |line: &Line<'_>| line.pragma().is_some_and(|(words, _)| words == "once");
+    fn needs_guard_for_once(&self, lines: &[LogicalLine<'_>], guard: &str) -> bool {
+        let is_once = |line: &LogicalLine<'_>| line.pragma().is_some_and(|(words, _)| words == "once");
         let Some(once) = lines.iter().position(is_once) else { return false };
         self.options.guards == Guards::Doubted
             || self.definitions.is_in_branch()
@@ -161,11 +161,11 @@ impl Expander<'_> {
 
     /// Expands the first of `lines`, or drops a whole `#ifndef` block that is certain to be skipped. Returns the number
     /// of lines consumed.
-    fn add_lines<'s>(&mut self, file: &mut OpenFile<'s>, lines: &'s [Line<'_>]) -> Result<usize> {
+    fn add_lines<'s>(&mut self, file: &mut OpenFile<'s>, lines: &'s [LogicalLine<'_>]) -> Result<usize> {
         let (line, (name, rest)) = (&lines[0], lines[0].directive());
         match name {
             "if" | "ifdef" | "ifndef" => match Fallback::at_start_of(lines) {
-                Some(block) if self.definitions.is_sure(block.name) => return Ok(block.line_count),
+                Some(block) if self.definitions.is_certain(block.name) => return Ok(block.line_count),
                 block => self.open_condition(file, block),
             },
             "else" | "elif" | "elifdef" | "elifndef" => {
@@ -176,8 +176,8 @@ impl Expander<'_> {
             "define" => self.definitions.define(first_word(rest).0, &file.identity),
             "undef" => self.definitions.forget(first_word(rest).0),
             "include" => match self.find(rest, &file.source.path) {
-                Some(Header::Own(path)) => return self.add_header(&path).map(|()| 1),
-                Some(Header::Provided { name, folder }) => self.expansion.provided.extend([(name, folder)]),
+                Some(IncludeTarget::Own(path)) => return self.add_header(&path).map(|()| 1),
+                Some(IncludeTarget::Provided { name, folder }) => self.expansion.provided.extend([(name, folder)]),
                 None => {}
             },
             _ => {}
@@ -220,7 +220,7 @@ impl Expander<'_> {
     fn close_condition(&mut self, file: &mut OpenFile<'_>, directive: &str) -> Result<()> {
         match file.conditions.pop().ok_or_else(|| fault!("`#{directive}` has no `#if` in this file"))? {
             Condition::Guard => {}
-            Condition::Fallback(name) if self.definitions.is_sure(name) => {
+            Condition::Fallback(name) if self.definitions.is_certain(name) => {
                 self.definitions.leave_branch();
                 self.definitions.define(name, &file.identity);
             }
@@ -229,20 +229,20 @@ impl Expander<'_> {
         Ok(())
     }
 
-    fn warn_of_tests_for_headers(&mut self, source: &Source, line: &Line<'_>) {
+    fn warn_of_tests_for_headers(&mut self, source: &CppSource, line: &LogicalLine<'_>) {
         let tests = line.directive().1.split("__has_include").skip(1);
         let mut headers = tests.filter_map(|after| after.trim_start().strip_prefix('('));
-        if headers.any(|header| matches!(self.find(header.trim_start(), &source.path), Some(Header::Own(_)))) {
+        if headers.any(|header| matches!(self.find(header.trim_start(), &source.path), Some(IncludeTarget::Own(_)))) {
             let warning = fault!("this header exists here, and on the judge it will not");
             self.expansion.warnings.push(warning.at(source.place(line.index)));
         }
     }
 
-    fn add_to_original(&mut self, lines: &[Line<'_>], source: &Source) -> Result<()> {
+    fn add_to_original(&mut self, lines: &[LogicalLine<'_>], source: &CppSource) -> Result<()> {
         for line in lines {
             let (name, rest) = line.directive();
             let text = match (name == "include").then(|| self.find(rest, &source.path)).flatten() {
-                Some(Header::Own(path)) => {
+                Some(IncludeTarget::Own(path)) => {
                     let (path, line_ends) = (std::path::absolute(path)?, b"\n".repeat(lines::line_ends(&line.tokens)));
                     [b"#include \"", path.as_os_str().as_encoded_bytes(), b"\"", &line_ends].concat()
                 }
@@ -256,18 +256,18 @@ impl Expander<'_> {
 
     /// Resolves an `#include`'s `"name"` or `<name>` to a file beside the includer or in the user's include folders.
     /// Returns `None` for any other header, which is left to the judge's compiler.
-    fn find(&self, spelled: &str, includer: &Path) -> Option<Header> {
+    fn find(&self, spelled: &str, includer: &Path) -> Option<IncludeTarget> {
         let (name, beside) = match spelled.strip_prefix('"') {
             Some(rest) => (rest.split_once('"')?.0, Some(includer.with_file_name(""))),
             None => (spelled.strip_prefix('<')?.split_once('>')?.0, None),
         };
         if let Some(path) = beside.map(|folder| folder.join(name)).filter(|path| files::is_file(path)) {
-            return Some(Header::Own(path));
+            return Some(IncludeTarget::Own(path));
         }
         let folder = self.options.search.iter().find(|folder| files::is_file(&folder.join(name)))?;
         if self.options.provided.iter().any(|provided| Path::new(name).starts_with(provided)) {
-            return Some(Header::Provided { name: name.to_owned(), folder: folder.clone() });
+            return Some(IncludeTarget::Provided { name: name.to_owned(), folder: folder.clone() });
         }
-        Some(Header::Own(folder.join(name)))
+        Some(IncludeTarget::Own(folder.join(name)))
     }
 }

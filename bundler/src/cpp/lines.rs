@@ -1,25 +1,32 @@
 //! Splits C++ into logical lines, as the preprocessor sees them.
 
-use super::tokens::{Kind, Token, is_word, tokens};
+use std::ops::Range;
+
+use super::tokens::{CppToken, CppTokenKind, is_word, tokens};
 
 /// A source line, joined with its backslash continuations and with the lines that a block comment or raw string spans.
-pub struct Line<'t> {
-    pub tokens: Vec<Token<'t>>,
+pub struct LogicalLine<'t> {
+    pub tokens: Vec<CppToken<'t>>,
     /// The zero-based number of the physical line on which this logical line starts.
     pub index: usize,
     /// For a preprocessor directive, the text after the `#`, without comments.
     directive: Option<String>,
 }
 
-impl<'t> Line<'t> {
-    fn new(tokens: Vec<Token<'t>>, index: usize) -> Self {
+impl<'t> LogicalLine<'t> {
+    fn new(tokens: Vec<CppToken<'t>>, index: usize) -> Self {
         let mut from_start = tokens.iter().skip_while(|token| !token.is_code());
         let directive = from_start.next().filter(|first| matches!(first.text, b"#" | b"%:")).map(|_| {
-            let pieces = from_start.filter(|token| token.kind != Kind::Splice);
+            let pieces = from_start.filter(|token| token.kind != CppTokenKind::Splice);
             let bytes: Vec<&[u8]> = pieces.map(|token| if token.is_code() { token.text } else { b" " }).collect();
             String::from_utf8_lossy(&bytes.concat()).trim().to_owned()
         });
         Self { tokens, index, directive }
+    }
+
+    /// Returns the line's range of bytes in the text that was split, including its final newline.
+    pub fn byte_range(&self) -> Range<usize> {
+        self.tokens[0].offset..self.tokens[self.tokens.len() - 1].end()
     }
 
     pub fn is_directive(&self) -> bool {
@@ -42,7 +49,7 @@ impl<'t> Line<'t> {
         (name == "define").then(|| first_word(rest).0)
     }
 
-    pub fn code(&self) -> impl Iterator<Item = &Token<'t>> {
+    pub fn code(&self) -> impl Iterator<Item = &CppToken<'t>> {
         self.tokens.iter().filter(|token| token.is_code())
     }
 
@@ -52,7 +59,7 @@ impl<'t> Line<'t> {
 
     /// Returns the text of a `#pragma`, or of a `_Pragma("..")` that starts the line, and the tokens that follow it on
     /// the line.
-    pub fn pragma(&self) -> Option<(String, &[Token<'t>])> {
+    pub fn pragma(&self) -> Option<(String, &[CppToken<'t>])> {
         if let ("pragma", words) = self.directive() {
             return Some((words.to_owned(), &[]));
         }
@@ -71,15 +78,15 @@ pub fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim())
 }
 
-pub fn split(text: &[u8]) -> Vec<Line<'_>> {
+pub fn split(text: &[u8]) -> Vec<LogicalLine<'_>> {
     let (all, mut lines, mut index) = (Vec::from_iter(tokens(text)), Vec::new(), 0);
-    for line in all.split_inclusive(|token| token.kind == Kind::LineEnd) {
-        lines.push(Line::new(line.to_vec(), index));
+    for line in all.split_inclusive(|token| token.kind == CppTokenKind::LineEnd) {
+        lines.push(LogicalLine::new(line.to_vec(), index));
         index += line_ends(line);
     }
     lines
 }
 
-pub fn line_ends(tokens: &[Token<'_>]) -> usize {
+pub fn line_ends(tokens: &[CppToken<'_>]) -> usize {
     tokens.iter().flat_map(|token| token.text).filter(|&&byte| byte == b'\n').count()
 }

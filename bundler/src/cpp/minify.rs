@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use rustc_hash::FxHashSet;
 
-use super::tokens::{Kind, Token};
+use super::tokens::{CppToken, CppTokenKind};
 
 /// Once a minified line is longer than this many bytes, it is broken where the source next has white space.
 const WIDTH: usize = 100;
@@ -15,7 +15,7 @@ static NOTICE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i-u)copyright|l
 #[derive(Default)]
 pub struct Minifier {
     /// The kind and the last byte of the previous token, or `None` at the start of an output line.
-    last: Option<(Kind, u8)>,
+    last: Option<(CppTokenKind, u8)>,
     width: usize,
     has_gap: bool,
     macros: FxHashSet<Vec<u8>>,
@@ -39,19 +39,19 @@ impl Minifier {
 
     /// Writes a directive on its own line. Each run of white space stays as one space, since `#define F (x)` differs
     /// from `#define F(x)`.
-    pub fn write_directive(&mut self, tokens: &[Token<'_>], text: &mut Vec<u8>) {
+    pub fn write_directive(&mut self, tokens: &[CppToken<'_>], text: &mut Vec<u8>) {
         self.end_line(text);
         for token in tokens {
             if token.is_code() {
                 self.put(token, b" ", text);
             } else {
-                self.has_gap |= token.kind != Kind::Splice;
+                self.has_gap |= token.kind != CppTokenKind::Splice;
             }
         }
         self.end_line(text);
     }
 
-    pub fn write_code(&mut self, tokens: &[Token<'_>], text: &mut Vec<u8>) {
+    pub fn write_code(&mut self, tokens: &[CppToken<'_>], text: &mut Vec<u8>) {
         for token in tokens {
             if token.is_code() {
                 let gap: &[u8] = match self.last {
@@ -61,17 +61,17 @@ impl Minifier {
                 };
                 self.put(token, gap, text);
                 self.follow_calls(token);
-            } else if token.kind == Kind::Comment && NOTICE.is_match(token.text) {
+            } else if token.kind == CppTokenKind::Comment && NOTICE.is_match(token.text) {
                 self.put(token, b" ", text);
                 self.end_line(text);
             } else {
-                self.has_gap |= token.kind != Kind::Splice;
+                self.has_gap |= token.kind != CppTokenKind::Splice;
             }
         }
     }
 
     /// Writes a token. If the source had white space before it, `gap` is written in place of that.
-    fn put(&mut self, token: &Token<'_>, gap: &[u8], text: &mut Vec<u8>) {
+    fn put(&mut self, token: &CppToken<'_>, gap: &[u8], text: &mut Vec<u8>) {
         if std::mem::take(&mut self.has_gap) && self.last.is_some() {
             text.extend(gap);
             self.width = if gap == b"\n" { 0 } else { self.width + gap.len() };
@@ -81,7 +81,7 @@ impl Minifier {
         self.last = token.text.last().map(|&byte| (token.kind, byte));
     }
 
-    fn follow_calls(&mut self, token: &Token<'_>) {
+    fn follow_calls(&mut self, token: &CppToken<'_>) {
         match token.text {
             b"(" if self.is_after_macro || self.depth_in_call > 0 => self.depth_in_call += 1,
             b")" => self.depth_in_call = self.depth_in_call.saturating_sub(1),
@@ -92,15 +92,15 @@ impl Minifier {
 }
 
 /// Whether two tokens might be lexed differently with no space between them, as `+ +` would.
-fn would_join((kind, last): (Kind, u8), next: &Token<'_>) -> bool {
+fn would_join((kind, last): (CppTokenKind, u8), next: &CppToken<'_>) -> bool {
     let stands_alone = |sign: u8| b"()[]{};,?~".contains(&sign);
     match (kind, next.kind) {
-        (Kind::Sign, Kind::Sign) => !stands_alone(last) && !stands_alone(next.text[0]),
-        (Kind::Sign, Kind::Number) => last == b'.',
-        (Kind::Number, Kind::Sign) => {
+        (CppTokenKind::Punctuator, CppTokenKind::Punctuator) => !stands_alone(last) && !stands_alone(next.text[0]),
+        (CppTokenKind::Punctuator, CppTokenKind::Number) => last == b'.',
+        (CppTokenKind::Number, CppTokenKind::Punctuator) => {
             next.text[0] == b'.' || (last.is_ascii_alphabetic() && b"+-".contains(&next.text[0]))
         }
-        (Kind::Sign, _) | (_, Kind::Sign) => false,
+        (CppTokenKind::Punctuator, _) | (_, CppTokenKind::Punctuator) => false,
         _ => true,
     }
 }
@@ -119,7 +119,7 @@ mod tests {
     }
 
     fn words(code: &str) -> Vec<&[u8]> {
-        tokens(code.as_bytes()).filter(Token::is_code).map(|token| token.text).collect()
+        tokens(code.as_bytes()).filter(CppToken::is_code).map(|token| token.text).collect()
     }
 
     #[test]

@@ -25,7 +25,7 @@ pub use build::Stage;
 #[cfg(test)]
 pub use class_file::WORDS_OF_THE_CALL;
 pub use class_file::{Entry, class_named_like};
-pub use compile::{Checks, Compiler, Precompiling, SOURCE_NAME};
+pub use compile::{Compiler, Precompiling, SOURCE_NAME, UbChecks};
 pub use output::HeaderLayout;
 pub use prepare::{prepare, prepare_submission};
 

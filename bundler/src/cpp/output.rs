@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::lines::{Line, line_ends};
+use super::lines::{LogicalLine, line_ends};
 use super::literal;
 use super::minify::Minifier;
-use super::source::{Source, count_lines};
-use super::tokens::{Kind, Token};
+use super::source::{CppSource, count_lines};
+use super::tokens::{CppToken, CppTokenKind};
 use crate::diagnostic::origins::Origins;
 use crate::platform::paths;
 
@@ -18,7 +18,7 @@ pub enum HeaderLayout {
 }
 
 #[derive(Default)]
-pub struct Output {
+pub struct ExpandedText {
     pub text: Vec<u8>,
     /// The same code with `#line` directives, so that a compiler names the original files.
     pub traced: Vec<u8>,
@@ -31,7 +31,7 @@ pub struct Output {
     counted: (usize, u32),
 }
 
-impl Output {
+impl ExpandedText {
     pub fn new(layout: HeaderLayout) -> Self {
         Self { layout, ..Self::default() }
     }
@@ -47,7 +47,7 @@ impl Output {
 
     /// Appends `tokens`, the part of a source line that is kept. `depth` is the line's include depth, 0 in the main
     /// file.
-    pub fn add(&mut self, source: &Source, line: &Line<'_>, tokens: &[Token<'_>], depth: usize) {
+    pub fn add(&mut self, source: &CppSource, line: &LogicalLine<'_>, tokens: &[CppToken<'_>], depth: usize) {
         let (level, number) = (depth.to_string(), source.number(line.index));
         let tokens = if depth == 0 { tokens.to_vec() } else { with_include_level(tokens, &level) };
         self.trace(&source.path, number, line, &tokens);
@@ -76,7 +76,7 @@ impl Output {
         self.counted.1 + 1
     }
 
-    fn trace(&mut self, path: &Path, number: usize, line: &Line<'_>, tokens: &[Token<'_>]) {
+    fn trace(&mut self, path: &Path, number: usize, line: &LogicalLine<'_>, tokens: &[CppToken<'_>]) {
         let directive = line.directive().0;
         // Drop the source's own `#line`s, which editor plugins write. The real position in the file is of more use.
         if directive == "line" {
@@ -95,11 +95,11 @@ impl Output {
 }
 
 /// Replaces `__INCLUDE_LEVEL__` by a header's original include depth, since it would be 0 once the header is inlined.
-fn with_include_level<'t>(tokens: &[Token<'t>], level: &'t str) -> Vec<Token<'t>> {
+fn with_include_level<'t>(tokens: &[CppToken<'t>], level: &'t str) -> Vec<CppToken<'t>> {
     let (mut tokens, mut is_only_asked_for) = (tokens.to_vec(), false);
     for token in tokens.iter_mut().filter(|token| token.is_code() && token.text != b"(") {
         if token.text == b"__INCLUDE_LEVEL__" && !is_only_asked_for {
-            (token.kind, token.text) = (Kind::Number, level.as_bytes());
+            (token.kind, token.text) = (CppTokenKind::Number, level.as_bytes());
         }
         is_only_asked_for = matches!(token.text, b"defined" | b"ifdef" | b"ifndef");
     }

@@ -1,7 +1,7 @@
 //! Warns of C++ that works on the local operating system, and may not work on the judge's.
 
-use super::lines::{self, Line};
-use super::tokens::{Kind, Token};
+use super::lines::{self, LogicalLine};
+use super::tokens::{CppToken, CppTokenKind};
 use crate::diagnostic::origins::Origins;
 use crate::diagnostic::{Diagnostic, fault};
 use crate::platform::system::System;
@@ -41,7 +41,7 @@ pub fn warnings(text: &[u8], origins: &Origins, here: System, judge: System) -> 
         }
         if directive.starts_with("if") {
             let next = lines[index + 1..].iter().find(|line| !line.is_blank());
-            open.push(directive == "ifndef" && next.and_then(Line::defines) == Some(rest));
+            open.push(directive == "ifndef" && next.and_then(LogicalLine::defines) == Some(rest));
         } else if directive == "endif" {
             open.pop();
         }
@@ -55,14 +55,14 @@ pub fn warnings(text: &[u8], origins: &Origins, here: System, judge: System) -> 
     warnings
 }
 
-fn question_about_system(line: &Line<'_>, here: System, judge: System) -> Option<Diagnostic> {
+fn question_about_system(line: &LogicalLine<'_>, here: System, judge: System) -> Option<Diagnostic> {
     line.code().any(|token| SYSTEM_MACROS.has(word(token))).then(|| {
         fault!("this asks which system it is on: here that is {here}, and the judge runs {judge}")
             .note("only this system's branch can be tested")
     })
 }
 
-fn differences(line: &Line<'_>, here: System, judge: System) -> Vec<Diagnostic> {
+fn differences(line: &LogicalLine<'_>, here: System, judge: System) -> Vec<Diagnostic> {
     let (lacking, needs) = if judge == System::Windows { (&OF_UNIX, "Unix") } else { (&OF_WINDOWS, "Windows") };
     let lack = |name: &str| {
         fault!("`{name}` needs {needs}, and the judge runs {judge}").help("use the standard library instead")
@@ -82,7 +82,7 @@ fn differences(line: &Line<'_>, here: System, judge: System) -> Vec<Diagnostic> 
     for (index, token) in code.iter().enumerate() {
         if lacking.has(word(token)) {
             found.push(lack(word(token)));
-        } else if judge != System::Windows && token.kind == Kind::Literal && word(token).contains("%I64") {
+        } else if judge != System::Windows && token.kind == CppTokenKind::Literal && word(token).contains("%I64") {
             found.push(lack("%I64d").help("write `%lld`"));
         } else if long_bits(here) != long_bits(judge) && is_long(&code, index) {
             let (own, theirs) = (long_bits(here), long_bits(judge));
@@ -99,16 +99,16 @@ fn long_bits(system: System) -> u32 {
 
 /// Whether the token at `index` depends on the width of `long`: the type itself, a function such as `labs`, or a
 /// shifted literal as in `1L << 40`.
-fn is_long(code: &[&Token<'_>], index: usize) -> bool {
+fn is_long(code: &[&CppToken<'_>], index: usize) -> bool {
     let at = |index: Option<usize>| index.and_then(|index| code.get(index)).map_or("", |token| word(token));
     let (own, neighbours) = (at(Some(index)), [at(index.checked_sub(1)), at(Some(index + 1))]);
-    if code[index].kind == Kind::Number {
+    if code[index].kind == CppTokenKind::Number {
         return own.matches(['l', 'L']).count() == 1 && neighbours[1] == "<<";
     }
     TAKING_LONG.has(own) || (own == "long" && !neighbours.contains(&"long") && !neighbours.contains(&"double"))
 }
 
-fn word<'t>(token: &Token<'t>) -> &'t str {
+fn word<'t>(token: &CppToken<'t>) -> &'t str {
     str::from_utf8(token.text).unwrap_or_default()
 }
 
@@ -117,14 +117,14 @@ mod tests {
     use super::*;
     use crate::platform::system::System::{Linux, MacOs, Windows};
 
-    fn said(code: &str, here: System, judge: System) -> Vec<String> {
+    fn messages(code: &str, here: System, judge: System) -> Vec<String> {
         warnings(code.as_bytes(), &Origins::default(), here, judge).iter().map(ToString::to_string).collect()
     }
 
     #[test]
     fn a_header_of_windows_is_missing_on_linux() {
         assert_eq!(
-            said("#include <Windows.h>", Windows, Linux),
+            messages("#include <Windows.h>", Windows, Linux),
             ["`<Windows.h>` needs Windows, and the judge runs Linux"]
         );
     }
@@ -132,27 +132,27 @@ mod tests {
     #[test]
     fn a_function_of_unix_is_missing_on_windows() {
         let expected = ["`getchar_unlocked` needs Unix, and the judge runs Windows"];
-        assert_eq!(said("int c = getchar_unlocked();", MacOs, Windows), expected);
+        assert_eq!(messages("int c = getchar_unlocked();", MacOs, Windows), expected);
     }
 
     #[test]
     fn linux_minds_how_a_header_is_spelt() {
         assert_eq!(
-            said("#include <bits\\stdc++.h>\n#include <Vector>\n#include <Eigen/Dense>", Windows, Linux).len(),
+            messages("#include <bits\\stdc++.h>\n#include <Vector>\n#include <Eigen/Dense>", Windows, Linux).len(),
             2
         );
     }
 
     #[test]
     fn a_format_of_windows_is_found_in_its_string() {
-        assert_eq!(said("printf(\"%I64d\\n\", n);", Windows, Linux).len(), 1);
+        assert_eq!(messages("printf(\"%I64d\\n\", n);", Windows, Linux).len(), 1);
     }
 
     #[test]
     fn each_way_to_get_a_long_is_found() {
         for code in ["long n;", "unsigned long int n;", "auto n = 1L << 40;", "__builtin_popcountl(n);"] {
             assert_eq!(
-                said(code, Linux, Windows),
+                messages(code, Linux, Windows),
                 ["`long` has 64 bits here, and 32 on the judge, which runs Windows"]
             );
         }
@@ -160,37 +160,37 @@ mod tests {
 
     #[test]
     fn wider_types_are_not_taken_for_a_long() {
-        assert!(said("long long a = 1LL << 40; long double b = 1.0L; // so long", Linux, Windows).is_empty());
+        assert!(messages("long long a = 1LL << 40; long double b = 1.0L; // so long", Linux, Windows).is_empty());
     }
 
     #[test]
     fn a_long_is_the_same_on_macos_and_linux() {
-        assert!(said("long n;", MacOs, Linux).is_empty());
+        assert!(messages("long n;", MacOs, Linux).is_empty());
     }
 
     #[test]
     fn a_difference_is_named_once() {
-        assert_eq!(said("long a;\nlong b;", Windows, Linux).len(), 1);
+        assert_eq!(messages("long a;\nlong b;", Windows, Linux).len(), 1);
     }
 
     #[test]
     fn code_under_a_condition_is_left_alone() {
-        assert!(said("#ifdef _MSC_VER\n#include <intrin.h>\nlong n;\n#endif", Windows, Linux).is_empty());
+        assert!(messages("#ifdef _MSC_VER\n#include <intrin.h>\nlong n;\n#endif", Windows, Linux).is_empty());
     }
 
     #[test]
     fn an_include_guard_is_no_condition() {
-        assert_eq!(said("#ifndef A_H\n\n#define A_H\nlong n;\n#endif", Windows, Linux).len(), 1);
+        assert_eq!(messages("#ifndef A_H\n\n#define A_H\nlong n;\n#endif", Windows, Linux).len(), 1);
     }
 
     #[test]
     fn a_question_about_the_system_is_named() {
         let expected = ["this asks which system it is on: here that is Windows, and the judge runs Linux"];
-        assert_eq!(said("#if defined(_WIN32)\n#endif", Windows, Linux), expected);
+        assert_eq!(messages("#if defined(_WIN32)\n#endif", Windows, Linux), expected);
     }
 
     #[test]
     fn nothing_differs_on_the_judges_own_system() {
-        assert!(said("#include <windows.h>\nlong n;", Windows, Windows).is_empty());
+        assert!(messages("#include <windows.h>\nlong n;", Windows, Windows).is_empty());
     }
 }

@@ -1,17 +1,19 @@
 //! Splits off the `#include`s that a C++ file starts with, so that they can be precompiled.
 
+use std::ops::Range;
+
 use super::lines::{self, line_ends};
 
 /// A C++ file split into leading includes and a body. Compiling the one and then the other gives the same tokens as
 /// compiling the whole file.
-pub struct Preamble {
+pub struct LeadingIncludes {
     /// The file's leading directives, through the last `#include <..>` among them, without the lines of comments.
     pub header: Vec<u8>,
     /// The file with its leading directives replaced by blank lines, so that every other line keeps its number.
     pub body: Vec<u8>,
 }
 
-impl Preamble {
+impl LeadingIncludes {
     /// Splits `text`, or returns `None` if it starts with no `#include <..>`. The preamble ends before the first code.
     /// It also ends at a `#pragma`, whose effect a precompiled header may not keep, and at `__has_include`, whose
     /// answer changes when a library is installed.
@@ -22,11 +24,9 @@ impl Preamble {
         let mut end = None;
         let (mut depth, mut has_new_include) = (0usize, false);
         for line in lines::split(text) {
-            let (start, stop) = (line.tokens[0].offset, line.tokens[line.tokens.len() - 1].end());
+            let Range { start, end: stop } = line.byte_range();
             match line.directive() {
-                _ if line.tokens.iter().any(|token| text[token.offset..token.end()].starts_with(b"__has_include")) => {
-                    break;
-                }
+                _ if line.tokens.iter().any(|token| token.text.starts_with(b"__has_include")) => break,
                 ("line", _) if depth == 0 => {
                     blanks.extend(&text[start..stop]);
                     continue;
@@ -57,7 +57,7 @@ mod tests {
     use super::*;
 
     fn parts(text: &str) -> Option<[String; 2]> {
-        Preamble::of(text.as_bytes())
+        LeadingIncludes::of(text.as_bytes())
             .map(|split| [split.header, split.body].map(|part| String::from_utf8(part).unwrap()))
     }
 

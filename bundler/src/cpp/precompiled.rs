@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::compile::{Compiler, HEADERS, Precompiling, listing_headers_in};
-use super::preamble::Preamble;
+use super::preamble::LeadingIncludes;
 use crate::diagnostic::Result;
 use crate::files;
 use crate::host::cache::{self, Key, Watched};
@@ -50,7 +50,7 @@ impl Precompiled {
 
     /// Returns the part of `text` that remains to be compiled, if `text` starts with exactly the precompiled includes.
     pub fn body_of(&self, text: &[u8]) -> Option<Vec<u8>> {
-        Preamble::of(text).filter(|preamble| preamble.header == self.header).map(|preamble| preamble.body)
+        LeadingIncludes::of(text).filter(|preamble| preamble.header == self.header).map(|preamble| preamble.body)
     }
 
     /// Returns the compiler arguments that include the precompiled header before the source file.
@@ -75,8 +75,8 @@ fn build(folder: &Path, source: &Path, search: &[OsString], compiler: &Compiler)
     let mut arguments: Vec<OsString> =
         vec!["-xc++-header".into(), source.into(), "-o".into(), folder.join(COMPILED).into()];
     arguments.extend(search.iter().cloned().chain(listing_headers_in(folder)));
-    let ran = compiler.run_with(folder, &arguments)?;
-    if !ran.succeeded || !ran.said.is_empty() {
+    let compiled = compiler.run_with(folder, &arguments)?;
+    if !compiled.succeeded || !compiled.stderr.is_empty() {
         // Ignore an error, since a failed compilation may have left no file to remove.
         let _ = std::fs::remove_file(folder.join(COMPILED));
     }

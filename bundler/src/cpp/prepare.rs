@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::class_file::{self, Entry};
 use super::equivalence::{self, Equivalence};
-use super::expand::{ExpandOptions, Expansion, Guards, expand};
+use super::expand::{ExpandOptions, Guards, IncludeExpansion, expand};
 use super::output::HeaderLayout;
-use super::source::Source;
+use super::source::CppSource;
 use super::{Expanded, Options, portability, unused};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::platform::system::System;
@@ -22,7 +22,7 @@ pub fn prepare_submission(file: &Path, entry: Option<Entry<'_>>, options: &Optio
 /// Removes a C++ file's `CUT HERE` blocks and inlines its headers. With an `entry`, the file is a class for the judge
 /// to call, so its `main` is removed too.
 pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Result<Expanded> {
-    let mut main = Source::read(file)?;
+    let mut main = CppSource::read(file)?;
     let cuts = main.cut_marked_blocks();
     let (mut notes, mut warnings) = (Vec::new(), Vec::from_iter(cuts.warning));
     // CXXFLAGS is ignored, since contestants keep `-DLOCAL` there, and the tested build has to be the judge's build.
@@ -36,7 +36,8 @@ pub fn prepare(file: &Path, entry: Option<Entry<'_>>, options: &Options) -> Resu
         notes.extend(class_file::remove_main(&mut main, entry));
     }
 
-    let Expansion { mut output, files_read, provided, warnings: doubts, .. } = expand_faithfully(&main, options)?;
+    let IncludeExpansion { mut output, files_read, provided, warnings: doubts, .. } =
+        expand_faithfully(&main, options)?;
     warnings.extend(doubts);
     if !provided.is_empty() {
         notes.push(format!("left for the judge to provide: {}", listed(provided.keys())));
@@ -67,19 +68,20 @@ fn expand_options(options: &Options) -> ExpandOptions<'_> {
 
 /// Inlines the headers, and checks that the result preprocesses to the same tokens as the original. If it does not,
 /// tries again without relying on include guards.
-fn expand_faithfully(main: &Source, options: &Options) -> Result<Expansion> {
+fn expand_faithfully(main: &CppSource, options: &Options) -> Result<IncludeExpansion> {
     let mut shortest = expand(main, expand_options(options))?;
     // After a warning about `__has_include`, the expanded file is expected to differ from the original.
     let is_comparable = shortest.files_read.len() > 1 && shortest.warnings.is_empty();
     if options.skip_check || !is_comparable {
         return Ok(shortest);
     }
-    let compare = |expansion: &Expansion| equivalence::compare(main, expansion, &options.search, &options.compiler);
+    let compare =
+        |expansion: &IncludeExpansion| equivalence::compare(main, expansion, &options.search, &options.compiler);
     match compare(&shortest)? {
         Equivalence::Same | Equivalence::BothFail => Ok(shortest),
-        Equivalence::OriginalFails(said) => {
+        Equivalence::OriginalFails(stderr) => {
             let doubt = fault!("the C++ does not preprocess as it is saved, so the result was not compared with it");
-            shortest.warnings.push(doubt.detail(&said));
+            shortest.warnings.push(doubt.detail(&stderr));
             Ok(shortest)
         }
         Equivalence::Differs { place, original, expanded } => {
@@ -94,7 +96,7 @@ fn expand_faithfully(main: &Source, options: &Options) -> Result<Expansion> {
     }
 }
 
-fn too_large(text: &[u8], main: &Source, options: &Options) -> Option<Diagnostic> {
+fn too_large(text: &[u8], main: &CppSource, options: &Options) -> Option<Diagnostic> {
     let error = fault!("the C++ file is {}", options.judge.excess(text)?.0);
     let may_shrink = options.layout == HeaderLayout::AsWritten;
     let minified =

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::tokens::{Kind, tokens};
+use super::tokens::{CppTokenKind, tokens};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::files;
 use crate::text::encoding;
@@ -14,7 +14,7 @@ use crate::text::encoding;
 static CUT_MARK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)^\s*//+\s*(?:(BEGIN)|END)\s+CUT\s+HERE\s*$").expect("a valid pattern"));
 
-pub struct Source {
+pub struct CppSource {
     pub path: PathBuf,
     /// The file's bytes. Every line, including the last, ends in LF.
     pub text: Vec<u8>,
@@ -27,7 +27,7 @@ pub struct Cuts {
     pub warning: Option<Diagnostic>,
 }
 
-impl Source {
+impl CppSource {
     pub fn read(path: &Path) -> Result<Self> {
         let mut text = encoding::with_plain_line_ends(&files::read_bytes(path)?);
         if !text.ends_with(b"\n") {
@@ -79,7 +79,7 @@ impl Source {
     /// are matched line by line, as there, but those inside raw strings are ignored.
     pub fn cut_marked_blocks(&mut self) -> Cuts {
         let (mut blocks, mut start, mut offset) = (Vec::new(), None, 0);
-        let mut literals = tokens(&self.text).filter(|token| token.kind == Kind::Literal).peekable();
+        let mut literals = tokens(&self.text).filter(|token| token.kind == CppTokenKind::Literal).peekable();
         for line in self.text.split_inclusive(|&byte| byte == b'\n') {
             while literals.next_if(|literal| literal.end() <= offset).is_some() {}
             let is_in_literal = literals.peek().is_some_and(|literal| literal.offset < offset);

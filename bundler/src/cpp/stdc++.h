@@ -1,4 +1,4 @@
-// Stands in for GCC's <bits/stdc++.h> where the library is another, such as libc++. It is never submitted.
+// Stands in for GCC's <bits/stdc++.h> under other standard libraries, such as libc++. It is never submitted.
 #pragma once
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 //! Splits C++ into tokens. Sources are bytes, as they are to the compiler, so a comment may be in any encoding.
 
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Kind {
+pub enum CppTokenKind {
     Space,
     LineEnd,
     /// A backslash and a newline, which continue the line.
@@ -11,19 +11,22 @@ pub enum Kind {
     Number,
     /// A string literal or a character literal.
     Literal,
-    Sign,
+    Punctuator,
 }
 
 #[derive(Clone, Copy)]
-pub struct Token<'t> {
-    pub kind: Kind,
+pub struct CppToken<'t> {
+    pub kind: CppTokenKind,
     pub text: &'t [u8],
     pub offset: usize,
 }
 
-impl Token<'_> {
+impl CppToken<'_> {
     pub fn is_code(&self) -> bool {
-        matches!(self.kind, Kind::Word | Kind::Number | Kind::Literal | Kind::Sign)
+        matches!(
+            self.kind,
+            CppTokenKind::Word | CppTokenKind::Number | CppTokenKind::Literal | CppTokenKind::Punctuator
+        )
     }
 
     pub fn end(&self) -> usize {
@@ -38,37 +41,42 @@ const OPERATORS: [&str; 28] = [
 ];
 
 /// Splits `text` into tokens. White space and comments are tokens too, so every byte is in exactly one.
-pub fn tokens(text: &[u8]) -> impl Iterator<Item = Token<'_>> {
+pub fn tokens(text: &[u8]) -> impl Iterator<Item = CppToken<'_>> {
     let mut offset = 0;
     std::iter::from_fn(move || {
         let (kind, length) = first_token(&text[offset..])?;
         offset += length;
-        Some(Token { kind, text: &text[offset - length..offset], offset: offset - length })
+        Some(CppToken { kind, text: &text[offset - length..offset], offset: offset - length })
     })
 }
 
-fn first_token(text: &[u8]) -> Option<(Kind, usize)> {
+fn first_token(text: &[u8]) -> Option<(CppTokenKind, usize)> {
     let run = |belongs: fn(u8) -> bool| text.iter().take_while(|&&byte| belongs(byte)).count();
     if let Some(length) = splice(text) {
-        return Some((Kind::Splice, length));
+        return Some((CppTokenKind::Splice, length));
     }
     Some(match *text {
         [] => return None,
-        [b'\n', ..] => (Kind::LineEnd, 1),
-        [first, ..] if is_space(first) => (Kind::Space, run(is_space)),
-        [b'/', b'*', ..] => (Kind::Comment, memchr::memmem::find(&text[2..], b"*/").map_or(text.len(), |end| end + 4)),
-        [b'/', b'/', ..] => (Kind::Comment, until_line_end(text, None)),
-        [quote @ (b'"' | b'\''), ..] => (Kind::Literal, 1 + until_line_end(&text[1..], Some(quote))),
-        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number(text)),
+        [b'\n', ..] => (CppTokenKind::LineEnd, 1),
+        [first, ..] if is_space(first) => (CppTokenKind::Space, run(is_space)),
+        [b'/', b'*', ..] => {
+            (CppTokenKind::Comment, memchr::memmem::find(&text[2..], b"*/").map_or(text.len(), |end| end + 4))
+        }
+        [b'/', b'/', ..] => (CppTokenKind::Comment, until_line_end(text, None)),
+        [quote @ (b'"' | b'\''), ..] => (CppTokenKind::Literal, 1 + until_line_end(&text[1..], Some(quote))),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (CppTokenKind::Number, number(text)),
         [first, ..] if is_word(first) => {
             let (word, rest) = text.split_at(run(is_word));
             let is_raw = matches!(word, b"R" | b"u8R" | b"uR" | b"UR" | b"LR");
             match is_raw.then(|| raw_string(rest)).flatten() {
-                Some(length) => (Kind::Literal, word.len() + length),
-                None => (Kind::Word, word.len()),
+                Some(length) => (CppTokenKind::Literal, word.len() + length),
+                None => (CppTokenKind::Word, word.len()),
             }
         }
-        _ => (Kind::Sign, OPERATORS.iter().find(|sign| text.starts_with(sign.as_bytes())).map_or(1, |sign| sign.len())),
+        _ => (
+            CppTokenKind::Punctuator,
+            OPERATORS.iter().find(|sign| text.starts_with(sign.as_bytes())).map_or(1, |sign| sign.len()),
+        ),
     })
 }
 

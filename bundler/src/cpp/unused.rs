@@ -6,9 +6,9 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::class_file::Entry;
-use super::declarations::{Code, Declaration};
-use super::lines::{self, Line};
-use super::tokens::{Kind, Token};
+use super::declarations::{Code, CppDeclaration};
+use super::lines::{self, LogicalLine};
+use super::tokens::{CppToken, CppTokenKind};
 use crate::diagnostic::{Diagnostic, fault};
 use crate::judge::UnusedCode;
 use crate::text::wording::{grouped, listed};
@@ -16,10 +16,10 @@ use crate::text::wording::{grouped, listed};
 const MOST_NAMED: usize = 5;
 
 /// A directive or a declaration that is used or unused as a whole. Each member of a class is an item of its own.
-struct Piece<'t> {
+struct CodeItem<'t> {
     /// The names that the item declares. An item with none is used if it is at top level or its class is used.
     names: Vec<&'t [u8]>,
-    tokens: Vec<Token<'t>>,
+    tokens: Vec<CppToken<'t>>,
     class: Option<usize>,
     members: Vec<usize>,
 }
@@ -27,25 +27,24 @@ struct Piece<'t> {
 /// Returns a warning if `text` has more unused code than the judge's `rule` allows.
 pub fn check(text: &[u8], entry: Entry<'_>, rule: UnusedCode) -> Option<Diagnostic> {
     let lines = lines::split(text);
-    let pieces = pieces(&lines);
-    let class =
-        pieces.iter().find(|piece| piece.names.contains(&entry.class.as_bytes()) && !piece.members.is_empty())?;
+    let items = items(&lines);
+    let class = items.iter().find(|item| item.names.contains(&entry.class.as_bytes()) && !item.members.is_empty())?;
     let mut roots = vec![entry.class.as_bytes()];
     match entry.method {
         Some(method) => roots.push(method.as_bytes()),
-        None => roots.extend(class.members.iter().flat_map(|&member| &pieces[member].names)),
+        None => roots.extend(class.members.iter().flat_map(|&member| &items[member].names)),
     }
-    let is_used = find_used(&pieces, roots);
-    let size = |piece: &Piece<'_>| piece.tokens.iter().map(|token| token.text.len()).sum::<usize>();
+    let is_used = find_used(&items, roots);
+    let size = |item: &CodeItem<'_>| item.tokens.iter().map(|token| token.text.len()).sum::<usize>();
     let mut unused: Vec<_> =
-        pieces.iter().zip(&is_used).filter(|(_, is_used)| !**is_used).map(|(piece, _)| piece).collect();
-    let (wasted, total) = (unused.iter().copied().map(size).sum::<usize>(), pieces.iter().map(size).sum::<usize>());
+        items.iter().zip(&is_used).filter(|(_, is_used)| !**is_used).map(|(item, _)| item).collect();
+    let (wasted, total) = (unused.iter().copied().map(size).sum::<usize>(), items.iter().map(size).sum::<usize>());
     if wasted <= rule.characters || wasted * 100 <= total.saturating_mul(rule.percent) {
         return None;
     }
-    unused.retain(|piece| piece.class.is_none_or(|class| is_used[class]));
-    unused.sort_by_key(|piece| Reverse(size(piece) + piece.members.iter().map(|&id| size(&pieces[id])).sum::<usize>()));
-    let names = unused.iter().filter_map(|piece| piece.names.first()).map(|name| format!("`{}`", name.escape_ascii()));
+    unused.retain(|item| item.class.is_none_or(|class| is_used[class]));
+    unused.sort_by_key(|item| Reverse(size(item) + item.members.iter().map(|&id| size(&items[id])).sum::<usize>()));
+    let names = unused.iter().filter_map(|item| item.names.first()).map(|name| format!("`{}`", name.escape_ascii()));
     Some(
         fault!("about {} characters of the C++, or {}%, look unused", grouped(wasted), wasted * 100 / total)
             .note(format!("unused code may not be over both {} characters and {}%", rule.characters, rule.percent))
@@ -53,58 +52,58 @@ pub fn check(text: &[u8], entry: Entry<'_>, rule: UnusedCode) -> Option<Diagnost
     )
 }
 
-fn pieces<'t>(lines: &[Line<'t>]) -> Vec<Piece<'t>> {
-    let mut pieces = Vec::new();
+fn items<'t>(lines: &[LogicalLine<'t>]) -> Vec<CodeItem<'t>> {
+    let mut items = Vec::new();
     for line in lines.iter().filter(|line| line.is_directive()) {
         let tokens: Vec<_> = line.code().copied().collect();
         let name = tokens.get(2).filter(|_| line.defines().is_some()).map(|name| name.text);
-        pieces.push(Piece { names: Vec::from_iter(name), tokens, class: None, members: Vec::new() });
+        items.push(CodeItem { names: Vec::from_iter(name), tokens, class: None, members: Vec::new() });
     }
-    let macros: FxHashSet<_> = pieces.iter().flat_map(|piece| piece.names.clone()).collect();
-    let (code, directive_count) = (Code::of(lines), pieces.len());
+    let macros: FxHashSet<_> = items.iter().flat_map(|item| item.names.clone()).collect();
+    let (code, directive_count) = (Code::of(lines), items.len());
     for declaration in code.declarations() {
-        add(&code, declaration, None, &mut pieces);
+        add(&code, declaration, None, &mut items);
     }
     // What a macro call declares is unknown, so it loses its names, and therefore counts as used.
-    for piece in &mut pieces[directive_count..] {
-        if piece.names.iter().any(|name| macros.contains(name)) {
-            piece.names.clear();
+    for item in &mut items[directive_count..] {
+        if item.names.iter().any(|name| macros.contains(name)) {
+            item.names.clear();
         }
     }
-    pieces
+    items
 }
 
-fn add<'t>(code: &Code<'t>, declaration: Declaration<'t>, class: Option<usize>, pieces: &mut Vec<Piece<'t>>) {
-    let (Declaration { names, mut span, members, .. }, id) = (declaration, pieces.len());
-    pieces.push(Piece { names, tokens: Vec::new(), class, members: Vec::new() });
+fn add<'t>(code: &Code<'t>, declaration: CppDeclaration<'t>, class: Option<usize>, items: &mut Vec<CodeItem<'t>>) {
+    let (CppDeclaration { names, mut span, members, .. }, id) = (declaration, items.len());
+    items.push(CodeItem { names, tokens: Vec::new(), class, members: Vec::new() });
     for member in members {
-        let next = pieces.len();
-        pieces[id].members.push(next);
-        pieces[id].tokens.extend(&code.tokens[span.start..member.span.start]);
+        let next = items.len();
+        items[id].members.push(next);
+        items[id].tokens.extend(&code.tokens[span.start..member.span.start]);
         span.start = member.span.end;
-        add(code, member, Some(id), pieces);
+        add(code, member, Some(id), items);
     }
-    pieces[id].tokens.extend(code.tokens.get(span).unwrap_or_default());
+    items[id].tokens.extend(code.tokens.get(span).unwrap_or_default());
 }
 
-fn find_used<'t>(pieces: &[Piece<'t>], roots: Vec<&'t [u8]>) -> Vec<bool> {
+fn find_used<'t>(items: &[CodeItem<'t>], roots: Vec<&'t [u8]>) -> Vec<bool> {
     let mut by_name: FxHashMap<&[u8], Vec<usize>> = FxHashMap::default();
-    for (id, piece) in pieces.iter().enumerate() {
-        for name in &piece.names {
+    for (id, item) in items.iter().enumerate() {
+        for name in &item.names {
             by_name.entry(name).or_default().push(id);
         }
     }
-    let (mut is_used, mut mentioned) = (vec![false; pieces.len()], FxHashSet::from_iter(roots));
-    let mut to_look_at = Vec::from_iter(0..pieces.len());
+    let (mut is_used, mut mentioned) = (vec![false; items.len()], FxHashSet::from_iter(roots));
+    let mut to_look_at = Vec::from_iter(0..items.len());
     while let Some(id) = to_look_at.pop() {
-        let Piece { names, tokens, class, members } = &pieces[id];
+        let CodeItem { names, tokens, class, members } = &items[id];
         let is_named = names.is_empty() || names.iter().any(|name| mentioned.contains(name));
         if is_used[id] || !is_named || class.is_some_and(|class| !is_used[class]) {
             continue;
         }
         is_used[id] = true;
         to_look_at.extend(members);
-        for word in tokens.iter().filter(|token| token.kind == Kind::Word) {
+        for word in tokens.iter().filter(|token| token.kind == CppTokenKind::Word) {
             if mentioned.insert(word.text) {
                 to_look_at.extend(by_name.get(word.text).into_iter().flatten());
             }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::behaviour::Side;
 use super::compile::{Executable, HelperCompiler, RustText, compile_checked_cpp, compile_cpp};
 use super::driver::{self, Start};
-use super::helper::{HelperCommand, Role};
+use super::helper::{HelperCommand, HelperRole};
 use super::overflow::OverflowCheck;
 use super::run::{Runner, Wiring};
 use super::sanitizers::SanitizerCheck;
-use crate::cpp::{Checks, Compiler, Expanded};
+use crate::cpp::{Compiler, Expanded, UbChecks};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::platform::linker::Linker;
 use crate::platform::paths;
@@ -62,16 +62,16 @@ pub struct Programs {
 }
 
 impl Programs {
-    pub fn helpers(&self, role: Role) -> impl Iterator<Item = &HelperCommand> {
+    pub fn helpers(&self, role: HelperRole) -> impl Iterator<Item = &HelperCommand> {
         self.helpers.iter().filter(move |helper| helper.role == role)
     }
 
-    pub fn helper(&self, role: Role) -> Option<&HelperCommand> {
+    pub fn helper(&self, role: HelperRole) -> Option<&HelperCommand> {
         self.helpers(role).next()
     }
 
     /// Returns the instrumentation against undefined behaviour that a build of the C++ has, if any build has some.
-    pub fn checks(&self) -> Option<Checks> {
+    pub fn checks(&self) -> Option<UbChecks> {
         let mut runners = self.sides.iter().chain(self.sanitizer_check.as_ref().map(SanitizerCheck::runner));
         runners.find_map(|runner| runner.executable.checks)
     }
@@ -106,8 +106,8 @@ impl Programs {
 
 /// One program to compile.
 #[derive(Clone, Copy)]
-enum Job<'a> {
-    Helper(Role, &'a Helper),
+enum Build<'a> {
+    Helper(HelperRole, &'a Helper),
     Rust(&'a Bundle),
     RustByCargo,
     /// A class problem's Rust, built once to run either the test driver or its own `main`.
@@ -143,34 +143,34 @@ impl Builder<'_> {
         let rust_and_helpers = || {
             let bundle = makers.rust.as_ref().map(|make| make()).transpose()?;
             let jobs = [self.rust_jobs(bundle.as_ref()), self.helper_jobs()];
-            let built = in_parallel(&jobs, |jobs| Ok(self.compile_all(jobs)))?;
-            Ok((bundle, built))
+            let groups = in_parallel(&jobs, |jobs| Ok(self.compile_all(jobs)))?;
+            Ok((bundle, groups))
         };
         let cpp = || {
             let source = makers.cpp.as_ref().map(|make| make()).transpose()?;
-            let built = self.compile_all(&self.cpp_jobs(source.as_ref(), is_derived));
-            Ok((source, built))
+            let executables = self.compile_all(&self.cpp_jobs(source.as_ref(), is_derived));
+            Ok((source, executables))
         };
-        let ((rust, mut built), (cpp, of_cpp)) = match makers.cpp {
+        let ((rust, mut groups), (cpp, of_cpp)) = match makers.cpp {
             Some(_) => alongside(|| process::with_deep_stack(rust_and_helpers)?, cpp)?,
             None => (rust_and_helpers()?, cpp()?),
         };
         // Put both submissions before the helpers, since the first error is reported and theirs matter most.
-        built.insert(1, of_cpp);
+        groups.insert(1, of_cpp);
         let jobs =
             [self.rust_jobs(rust.as_ref()), self.cpp_jobs(cpp.as_ref(), is_derived), self.helper_jobs()].concat();
-        let executables = built.into_iter().collect::<Result<Vec<_>>>();
+        let executables = groups.into_iter().collect::<Result<Vec<_>>>();
         let programs =
-            executables.map(|built| Programs { is_cpp_derived: is_derived, ..self.wire(&jobs, built.concat()) });
+            executables.map(|groups| Programs { is_cpp_derived: is_derived, ..self.wire(&jobs, groups.concat()) });
         Ok((Submissions { rust, cpp, is_derived }, programs))
     }
 
     /// Builds one solution for a trial run, with no helpers but the checker and the interactor.
     pub fn build_draft(&self, draft: &Draft) -> Result<Programs> {
         let mut jobs = vec![match draft {
-            Draft::RustByCargo => Job::RustByCargo,
-            Draft::Rust(bundle) => Job::Rust(bundle),
-            Draft::Cpp(port) => Job::Cpp(&port.0, &port.1),
+            Draft::RustByCargo => Build::RustByCargo,
+            Draft::Rust(bundle) => Build::Rust(bundle),
+            Draft::Cpp(port) => Build::Cpp(&port.0, &port.1),
         }];
         jobs.extend(self.arbiters());
         self.build_all(&jobs)
@@ -179,124 +179,131 @@ impl Builder<'_> {
     /// Builds a Rust solution and its C++ translation, with the overflow-checked build, the checker and the interactor
     /// that are needed to compare them.
     pub fn build_pair(&self, rust: &Bundle, cpp: &Expanded, compiler: &Compiler) -> Result<Programs> {
-        let mut jobs = vec![Job::Rust(rust), Job::Cpp(cpp, compiler)];
-        jobs.extend((self.problem.on_overflow == OnOverflow::Fail).then_some(Job::RustChecked(rust)));
+        let mut jobs = vec![Build::Rust(rust), Build::Cpp(cpp, compiler)];
+        jobs.extend((self.problem.on_overflow == OnOverflow::Fail).then_some(Build::RustChecked(rust)));
         jobs.extend(self.arbiters());
         Ok(Programs { is_cpp_derived: true, ..self.build_all(&jobs)? })
     }
 
-    fn build_all(&self, jobs: &[Job<'_>]) -> Result<Programs> {
+    fn build_all(&self, jobs: &[Build<'_>]) -> Result<Programs> {
         Ok(self.wire(jobs, self.compile_all(jobs)?))
     }
 
-    fn compile_all(&self, jobs: &[Job<'_>]) -> Result<Vec<Executable>> {
+    fn compile_all(&self, jobs: &[Build<'_>]) -> Result<Vec<Executable>> {
         in_parallel(jobs, |job| self.compile(*job))
     }
 
     /// Gives each executable its runner or helper command. `executables` is in the order of `jobs`.
-    fn wire(&self, jobs: &[Job<'_>], executables: Vec<Executable>) -> Programs {
+    fn wire(&self, jobs: &[Build<'_>], executables: Vec<Executable>) -> Programs {
         let mut programs = Programs::default();
-        let mut built: Vec<_> = jobs.iter().zip(executables).collect();
+        let mut compiled: Vec<_> = jobs.iter().zip(executables).collect();
         // Set up the helpers first, since the other programs' runners need the interactor.
-        built.sort_by_key(|(job, _)| !matches!(job, Job::Helper(..)));
-        for (job, mut executable) in built {
+        compiled.sort_by_key(|(job, _)| !matches!(job, Build::Helper(..)));
+        for (job, mut executable) in compiled {
             programs.files_read.append(&mut executable.files_read);
             let runner =
                 |side, executable, programs: &Programs| self.runner(side, executable, self.limits(*job), programs);
             match *job {
-                Job::Helper(role, helper) => {
+                Build::Helper(role, helper) => {
                     let folder = if let Helper::Command { folder, .. } = helper { Some(folder.clone()) } else { None };
                     programs.helpers.push(HelperCommand::new(role, helper.to_string(), executable.words, folder));
                 }
-                Job::Rust(_) | Job::RustByCargo => programs.sides.push(runner(Side::Rust, executable, &programs)),
-                Job::Cpp(..) => {
+                Build::Rust(_) | Build::RustByCargo => programs.sides.push(runner(Side::Rust, executable, &programs)),
+                Build::Cpp(..) => {
                     programs.warnings.append(&mut executable.warnings);
                     programs.sides.push(runner(Side::Cpp, executable, &programs));
                 }
-                Job::RustWithMain(_) | Job::RustMain(_) => {
-                    if matches!(job, Job::RustWithMain(_)) {
+                Build::RustWithMain(_) | Build::RustMain(_) => {
+                    if matches!(job, Build::RustWithMain(_)) {
                         programs.sides.push(runner(Side::Rust, executable.clone(), &programs));
                         executable.variables.push(driver::RUNS_OWN_MAIN);
                     }
                     let wiring = Wiring::Files(NamedFiles::default());
                     programs.rust_main = Some(Runner { wiring, ..runner(Side::RustMain, executable, &programs) });
                 }
-                Job::RustChecked(bundle) => {
+                Build::RustChecked(bundle) => {
                     let runner = runner(Side::RustChecked, executable, &programs);
                     programs.overflow_check = Some(OverflowCheck::new(runner, bundle));
                 }
-                Job::CppSanitized(..) => {
+                Build::CppSanitized(..) => {
                     let runner = runner(Side::CppSanitized, executable, &programs);
                     programs.sanitizer_check = Some(SanitizerCheck::new(runner));
                 }
-                Job::Reference(_) => programs.reference = Some(lenient(runner(Side::Reference, executable, &programs))),
+                Build::Reference(_) => {
+                    programs.reference = Some(lenient(runner(Side::Reference, executable, &programs)))
+                }
             }
         }
         programs
     }
 
-    fn rust_jobs<'j>(&self, bundle: Option<&'j Bundle>) -> Vec<Job<'j>> {
+    fn rust_jobs<'j>(&self, bundle: Option<&'j Bundle>) -> Vec<Build<'j>> {
         let Some(bundle) = bundle else { return Vec::new() };
         let mut jobs = match self.problem.class() {
-            Some(_) if cfg!(unix) => vec![Job::RustWithMain(bundle)],
-            Some(_) => vec![Job::Rust(bundle), Job::RustMain(bundle)],
-            None => vec![Job::Rust(bundle)],
+            Some(_) if cfg!(unix) => vec![Build::RustWithMain(bundle)],
+            Some(_) => vec![Build::Rust(bundle), Build::RustMain(bundle)],
+            None => vec![Build::Rust(bundle)],
         };
         if self.problem.on_overflow == OnOverflow::Fail && !self.problem.lacks_interactor() {
-            jobs.push(Job::RustChecked(bundle));
+            jobs.push(Build::RustChecked(bundle));
         }
         jobs
     }
 
-    fn cpp_jobs<'j>(&self, cpp: Option<&'j (Expanded, Compiler)>, is_derived: bool) -> Vec<Job<'j>> {
+    fn cpp_jobs<'j>(&self, cpp: Option<&'j (Expanded, Compiler)>, is_derived: bool) -> Vec<Build<'j>> {
         let Some((source, compiler)) = cpp else { return Vec::new() };
-        let mut jobs = vec![Job::Cpp(source, compiler)];
+        let mut jobs = vec![Build::Cpp(source, compiler)];
         if is_derived && self.mode != Mode::Sanitized && !self.problem.lacks_interactor() {
-            jobs.push(Job::CppSanitized(source, compiler));
+            jobs.push(Build::CppSanitized(source, compiler));
         }
         jobs
     }
 
-    fn helper_jobs(&self) -> Vec<Job<'_>> {
+    fn helper_jobs(&self) -> Vec<Build<'_>> {
         let Problem { reference, generators, validator, .. } = self.problem;
         let mut jobs = Vec::new();
-        jobs.extend(reference.iter().map(Job::Reference));
-        jobs.extend(generators.iter().map(|generator| Job::Helper(Role::Generator, generator)));
+        jobs.extend(reference.iter().map(Build::Reference));
+        jobs.extend(generators.iter().map(|generator| Build::Helper(HelperRole::Generator, generator)));
         let of_reference = reference.iter().flat_map(|reference| &reference.generator);
-        jobs.extend(of_reference.map(|generator| Job::Helper(Role::ReferenceGenerator, generator)));
-        jobs.extend(validator.iter().map(|validator| Job::Helper(Role::Validator, validator)));
+        jobs.extend(of_reference.map(|generator| Build::Helper(HelperRole::ReferenceGenerator, generator)));
+        jobs.extend(validator.iter().map(|validator| Build::Helper(HelperRole::Validator, validator)));
         jobs.extend(self.arbiters());
         jobs
     }
 
-    fn arbiters(&self) -> impl Iterator<Item = Job<'_>> {
-        let helpers = [(Role::Checker, self.problem.checker.as_ref()), (Role::Interactor, self.problem.interactor())];
-        helpers.into_iter().filter_map(|(role, helper)| Some(Job::Helper(role, helper?)))
+    fn arbiters(&self) -> impl Iterator<Item = Build<'_>> {
+        let helpers =
+            [(HelperRole::Checker, self.problem.checker.as_ref()), (HelperRole::Interactor, self.problem.interactor())];
+        helpers.into_iter().filter_map(|(role, helper)| Some(Build::Helper(role, helper?)))
     }
 
     /// Returns the resource limits that a job's program is linked for and run under.
-    fn limits(&self, job: Job<'_>) -> Limits {
+    fn limits(&self, job: Build<'_>) -> Limits {
         let mut limits = self.problem.limits;
         match job {
-            Job::Helper(..) => limits.stack_bytes = HELPER_STACK_BYTES,
-            Job::RustChecked(_) => limits.stack_bytes *= OVERFLOW_STACK_FACTOR,
-            Job::CppSanitized(..) => limits.stack_bytes *= SANITIZER_STACK_FACTOR,
-            Job::Reference(_) => {
+            Build::Helper(..) => limits.stack_bytes = HELPER_STACK_BYTES,
+            Build::RustChecked(_) => limits.stack_bytes *= OVERFLOW_STACK_FACTOR,
+            Build::CppSanitized(..) => limits.stack_bytes *= SANITIZER_STACK_FACTOR,
+            Build::Reference(_) => {
                 limits.time *= REFERENCE_LENIENCE;
                 limits.memory_bytes *= u64::from(REFERENCE_LENIENCE);
             }
-            Job::Rust(_) | Job::RustByCargo | Job::RustWithMain(_) | Job::RustMain(_) | Job::Cpp(..) => {}
+            Build::Rust(_) | Build::RustByCargo | Build::RustWithMain(_) | Build::RustMain(_) | Build::Cpp(..) => {}
         }
         limits
     }
 
-    fn compile(&self, job: Job<'_>) -> Result<Executable> {
+    fn compile(&self, job: Build<'_>) -> Result<Executable> {
         let (signature, limits) = (self.problem.signature(), self.limits(job));
         let function = self.problem.class().and_then(|class| class.function.as_ref());
-        let mode = if matches!(job, Job::RustChecked(_)) { Mode::OverflowChecked } else { self.mode };
+        let mode = if matches!(job, Build::RustChecked(_)) { Mode::OverflowChecked } else { self.mode };
         match (job, signature.zip(function)) {
-            (Job::Rust(bundle) | Job::RustWithMain(bundle) | Job::RustChecked(bundle), Some((signature, function))) => {
-                let start = if matches!(job, Job::RustWithMain(_)) { Start::BeforeMain } else { Start::InPlaceOfMain };
+            (
+                Build::Rust(bundle) | Build::RustWithMain(bundle) | Build::RustChecked(bundle),
+                Some((signature, function)),
+            ) => {
+                let start =
+                    if matches!(job, Build::RustWithMain(_)) { Start::BeforeMain } else { Start::InPlaceOfMain };
                 let path = bundle.path_to(function);
                 let failure = format!("cannot call `{function}` as `{signature}`");
                 RustText::of(bundle).compile(Some((signature, &path, start)), mode, limits, &failure).map_err(|error| {
@@ -305,10 +312,14 @@ impl Builder<'_> {
                         .help("it must be public, in the package's library, and use the arena's types")
                 })
             }
-            (Job::Rust(bundle) | Job::RustWithMain(bundle) | Job::RustMain(bundle) | Job::RustChecked(bundle), _) => {
-                RustText::of(bundle).compile(None, mode, limits, "the Rust submission does not compile")
-            }
-            (Job::RustByCargo, _) => {
+            (
+                Build::Rust(bundle)
+                | Build::RustWithMain(bundle)
+                | Build::RustMain(bundle)
+                | Build::RustChecked(bundle),
+                _,
+            ) => RustText::of(bundle).compile(None, mode, limits, "the Rust submission does not compile"),
+            (Build::RustByCargo, _) => {
                 let HelperCompiler { project, judge, .. } = self.helpers;
                 let program = rust::build_with_cargo(project, project.target()?, judge, limits.stack_bytes)?;
                 let mut executable = Executable::command([program]);
@@ -316,14 +327,14 @@ impl Builder<'_> {
                 executable.reserves_stack = true;
                 Ok(executable)
             }
-            (Job::Cpp(source, compiler), _) if self.mode == Mode::Sanitized => {
+            (Build::Cpp(source, compiler), _) if self.mode == Mode::Sanitized => {
                 compile_checked_cpp(source, signature, compiler, limits)
             }
-            (Job::CppSanitized(source, compiler), _) => {
+            (Build::CppSanitized(source, compiler), _) => {
                 compile_checked_cpp(source, signature, &compiler.clone().unoptimised(), limits)
             }
-            (Job::Cpp(source, compiler), _) => compile_cpp(source, signature, compiler, limits),
-            (Job::Reference(reference), _) => {
+            (Build::Cpp(source, compiler), _) => compile_cpp(source, signature, compiler, limits),
+            (Build::Reference(reference), _) => {
                 // A reference with no declared bounds gets overflow checks: on an input that is too large for it,
                 // `1 << n` would wrap, and give a wrong answer at once.
                 let may_wrap = reference.has_bounds() || self.problem.on_overflow == OnOverflow::Wrap;
@@ -333,8 +344,8 @@ impl Builder<'_> {
                     .compile(&reference.path, solving, mode, limits)
                     .map_err(|error| error.note(on_reference(reference, signature)))
             }
-            (Job::Helper(_, Helper::File(path)), _) => self.helpers.compile(path, None, Mode::Judge, limits),
-            (Job::Helper(_, Helper::Command { words, .. }), _) => Executable::of_words(words),
+            (Build::Helper(_, Helper::File(path)), _) => self.helpers.compile(path, None, Mode::Judge, limits),
+            (Build::Helper(_, Helper::Command { words, .. }), _) => Executable::of_words(words),
         }
     }
 
@@ -345,7 +356,7 @@ impl Builder<'_> {
             // Without an interactor the program is compiled but never run, so any wiring will do.
             Kind::Interactive(None) => Wiring::Files(NamedFiles::default()),
             Kind::Interactive(Some(_)) => {
-                Wiring::Interactor(programs.helper(Role::Interactor).expect("helpers are added first").clone())
+                Wiring::Interactor(programs.helper(HelperRole::Interactor).expect("helpers are added first").clone())
             }
         };
         Runner { side, executable, wiring, limits, return_length: self.helpers.judge.return_length }

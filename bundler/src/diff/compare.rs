@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use super::behaviour::{Run, Side};
 use super::budget::Quota;
 use super::driver::protocol::{Cases, Pace};
-use super::helper::Role;
+use super::helper::HelperRole;
 use super::inputs::Input;
 use super::oracle::ReferenceUse;
-use super::run::{Batch, BatchEnd, Runner};
-use super::sanitizers::Sample;
+use super::run::{BatchEnd, BatchResult, Runner};
+use super::sanitizers::SanitizerSample;
 use super::verdict::{Referee, Trial};
 use crate::diagnostic::Result;
 use crate::problem::value::Value;
@@ -30,7 +30,7 @@ const REPEATS: usize = 20;
 
 /// The extremes of one submission's time, memory and answer length over all its cases.
 #[derive(Clone, Copy, Default)]
-pub struct Usage {
+pub struct ResourceUsage {
     pub slowest: Duration,
     pub fastest: Option<Duration>,
     pub memory: u64,
@@ -38,7 +38,7 @@ pub struct Usage {
     pub longest_answer: usize,
 }
 
-impl Usage {
+impl ResourceUsage {
     fn include(&mut self, time: Duration, answer: Option<&Value>) {
         self.slowest = self.slowest.max(time);
         self.fastest = Some(self.fastest.map_or(time, |fastest| fastest.min(time)));
@@ -54,19 +54,19 @@ pub struct Comparer<'a> {
     pub referee: Referee<'a>,
     /// The slower batch mode of each program that has crashed in a batch, or kept state between its cases.
     paces: BTreeMap<Side, Pace>,
-    pub usage: Vec<Usage>,
+    pub usage: Vec<ResourceUsage>,
     pub total: usize,
     pub fresh: usize,
     pub with_expected: usize,
     pub sanitized: usize,
-    sample: Sample,
+    sample: SanitizerSample,
     pub notes: Vec<String>,
     pub progress: &'a (dyn Fn(usize) + Sync),
 }
 
 impl<'a> Comparer<'a> {
     pub fn new(referee: Referee<'a>, progress: &'a (dyn Fn(usize) + Sync)) -> Self {
-        let (paces, usage) = (BTreeMap::new(), vec![Usage::default(); referee.programs.sides.len()]);
+        let (paces, usage) = (BTreeMap::new(), vec![ResourceUsage::default(); referee.programs.sides.len()]);
         Self {
             referee,
             paces,
@@ -75,7 +75,7 @@ impl<'a> Comparer<'a> {
             fresh: 0,
             with_expected: 0,
             sanitized: 0,
-            sample: Sample::default(),
+            sample: SanitizerSample::default(),
             notes: Vec::new(),
             progress,
         }
@@ -205,29 +205,29 @@ impl<'a> Comparer<'a> {
     ) -> Result<(usize, Option<Vec<Lane>>)> {
         let Referee { programs, oracle, .. } = self.referee;
         let all: Vec<&Input> = queue.iter().collect();
-        let referred: Vec<bool> =
-            all.iter().map(|input| oracle.is_some_and(|oracle| oracle.takes(input, reference))).collect();
+        let is_for_reference: Vec<bool> =
+            all.iter().map(|input| oracle.is_some_and(|oracle| oracle.should_run(input, reference))).collect();
         let for_reference: Vec<&Input> =
-            all.iter().zip(&referred).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
+            all.iter().zip(&is_for_reference).filter(|(_, suits)| **suits).map(|(input, _)| *input).collect();
         // The jobs are in this order: the submissions, the overflow-checked Rust, the reference.
         let runners = programs.sides.iter().chain(self.referee.overflow_check().map(|check| &check.runner));
         let cases = Cases::new(&all);
         let fewer_cases = (for_reference.len() < all.len()).then(|| Cases::new(&for_reference));
-        let job = |runner: &'a Runner, cases, time| Job { runner, cases, time, pace: self.pace(runner.side) };
-        let mut jobs: Vec<Job<'_>> = runners.map(|runner| job(runner, &cases, runner.limits.time)).collect();
+        let job = |runner: &'a Runner, cases, time| BatchJob { runner, cases, time, pace: self.pace(runner.side) };
+        let mut jobs: Vec<BatchJob<'_>> = runners.map(|runner| job(runner, &cases, runner.limits.time)).collect();
         let (sides, always_involved) = (programs.sides.len(), jobs.len());
         if let Some(oracle) = oracle.filter(|_| !for_reference.is_empty()) {
-            jobs.push(job(oracle.runner, fewer_cases.as_ref().unwrap_or(&cases), oracle.patience()));
+            jobs.push(job(oracle.runner, fewer_cases.as_ref().unwrap_or(&cases), oracle.time_limit()));
         }
-        let run = |&Job { runner, cases, time, pace }: &Job<'_>| {
+        let run = |&BatchJob { runner, cases, time, pace }: &BatchJob<'_>| {
             Ok(Lane { side: runner.side, batch: runner.batch(cases, pace, slice, time)?, next: Cell::new(0) })
         };
         let mut lanes = in_parallel(&jobs, run)?;
-        let (has_checker, checking_since) = (programs.helper(Role::Checker).is_some(), Instant::now());
+        let (has_checker, checking_since) = (programs.helper(HelperRole::Checker).is_some(), Instant::now());
 
         let (mut done, mut is_suspect, mut answers) = (0, false, Vec::new());
         while done < all.len() {
-            let involved = &lanes[..always_involved + usize::from(referred[done])];
+            let involved = &lanes[..always_involved + usize::from(is_for_reference[done])];
             answers.clear();
             answers.extend(involved.iter().map_while(Lane::answer));
             if answers.len() < involved.len() {
@@ -252,7 +252,7 @@ impl<'a> Comparer<'a> {
             for lane in involved {
                 lane.next.update(|next| next + 1);
             }
-            self.with_expected += usize::from(referred[done]);
+            self.with_expected += usize::from(is_for_reference[done]);
             self.sample.offer(all[done]);
             done += 1;
             // Stop when the checker has used up the time slice. The cases that it has not checked are not counted.
@@ -264,7 +264,7 @@ impl<'a> Comparer<'a> {
         if !is_suspect {
             return Ok((done, None));
         }
-        lanes.truncate(always_involved + usize::from(referred[done]));
+        lanes.truncate(always_involved + usize::from(is_for_reference[done]));
         Ok((done, Some(lanes)))
     }
 
@@ -320,7 +320,7 @@ impl<'a> Comparer<'a> {
 }
 
 /// One program's run of a batch of cases. `time` is the limit for each case.
-struct Job<'a> {
+struct BatchJob<'a> {
     runner: &'a Runner,
     cases: &'a Cases<'a>,
     time: Duration,
@@ -330,7 +330,7 @@ struct Job<'a> {
 /// One program's answers to a batch, and how far they have been compared.
 struct Lane {
     side: Side,
-    batch: Batch,
+    batch: BatchResult,
     next: Cell<usize>,
 }
 

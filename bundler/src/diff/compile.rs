@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::driver::{self, Start};
-use crate::cpp::{self, Checks, Compiler, Entry, Expanded, Stage};
+use crate::cpp::{self, Compiler, Entry, Expanded, Stage, UbChecks};
 use crate::diagnostic::origins::Origins;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
@@ -27,7 +27,7 @@ pub struct Executable {
     pub words: Vec<OsString>,
     pub variables: Vec<(&'static str, &'static str)>,
     /// The instrumentation against undefined behaviour, for C++ that was built with some.
-    pub checks: Option<Checks>,
+    pub checks: Option<UbChecks>,
     /// Whether the program allocates a large stack of its own, which counts in full as address space. Rust programs do
     /// so by starting a thread, and their C++ translations by calling `makecontext`.
     pub reserves_stack: bool,
@@ -104,12 +104,16 @@ pub fn compile_checked_cpp(
     compiler: &Compiler,
     limits: Limits,
 ) -> Result<Executable> {
-    let compile = |checks: Checks| {
+    let compile = |checks: UbChecks| {
         let executable = compile_cpp(source, signature, &compiler.clone().with_checks(checks), limits)?;
         Ok(Executable { checks: Some(checks), ..executable })
     };
     // MinGW has no sanitizer runtimes, and some compilers on other systems lack them too.
-    if cfg!(windows) { compile(Checks::Traps) } else { compile(Checks::Sanitizers).or_else(|_| compile(Checks::Traps)) }
+    if cfg!(windows) {
+        compile(UbChecks::Traps)
+    } else {
+        compile(UbChecks::Sanitizers).or_else(|_| compile(UbChecks::Traps))
+    }
 }
 
 pub fn entry_of(signature: &Signature) -> Entry<'_> {

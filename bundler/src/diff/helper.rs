@@ -27,7 +27,7 @@ const ANSWER_AT_FAULT: i32 = 3;
 const POINTS: i32 = 7;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum HelperRole {
     Generator,
     ReferenceGenerator,
     Validator,
@@ -35,7 +35,7 @@ pub enum Role {
     Interactor,
 }
 
-impl std::fmt::Display for Role {
+impl std::fmt::Display for HelperRole {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
             Self::Generator => "generator",
@@ -49,7 +49,7 @@ impl std::fmt::Display for Role {
 
 #[derive(Clone)]
 pub struct HelperCommand {
-    pub role: Role,
+    pub role: HelperRole,
     /// The helper's name in messages, as it is written in the package's metadata.
     pub label: String,
     words: Vec<OsString>,
@@ -59,7 +59,7 @@ pub struct HelperCommand {
 }
 
 /// A checker's or an interactor's verdict on a solution's output.
-pub enum Ruling {
+pub enum HelperRuling {
     Accepted,
     /// The output is wrong. Holds the message that the checker or interactor printed.
     Rejected(String),
@@ -90,7 +90,7 @@ pub fn as_text(values: &[Value], signature: Option<&Signature>) -> Vec<u8> {
 
 impl HelperCommand {
     /// Makes a helper's command. It runs in `folder`, or in the tool's own working directory if that is `None`.
-    pub fn new(role: Role, label: String, words: Vec<OsString>, folder: Option<PathBuf>) -> Self {
+    pub fn new(role: HelperRole, label: String, words: Vec<OsString>, folder: Option<PathBuf>) -> Self {
         Self { role, label, words, folder, points: Arc::default() }
     }
 
@@ -135,12 +135,12 @@ impl HelperCommand {
     }
 
     /// Runs the validator on `input`. Returns the validator's message if it rejects the input.
-    pub fn objection_to(&self, input: &[u8]) -> Result<Option<String>> {
+    pub fn validator_error(&self, input: &[u8]) -> Result<Option<String>> {
         let finished = self.run(&self.command(), input)?;
         match finished.ending {
             Ending::Exit(status) if ACCEPTED.contains(&status) => Ok(None),
             // Many validators reject an input with a failed `assert`, so an abort counts as a rejection.
-            Ending::Exit(_) | Ending::Killed(Death::Abort) => Ok(Some(words_of(&finished))),
+            Ending::Exit(_) | Ending::Killed(Death::Abort) => Ok(Some(message_of(&finished))),
             _ => Err(self.failure(&finished)),
         }
     }
@@ -156,25 +156,25 @@ impl HelperCommand {
         Ok(CallWithFiles { command, folder })
     }
 
-    pub fn check(&self, input: &[u8], output: &[u8], answer: &[u8]) -> Result<Ruling> {
+    pub fn check(&self, input: &[u8], output: &[u8], answer: &[u8]) -> Result<HelperRuling> {
         self.ruling(&self.run(&self.with_files(input, output, Some(answer))?.command, b"")?)
     }
 
-    pub fn is_content(ending: Ending) -> bool {
+    pub fn has_accepted(ending: Ending) -> bool {
         matches!(ending, Ending::Exit(status) if ACCEPTED.contains(&status) || status == POINTS)
     }
 
-    pub fn ruling(&self, finished: &Finished) -> Result<Ruling> {
+    pub fn ruling(&self, finished: &Finished) -> Result<HelperRuling> {
         match finished.ending {
-            Ending::Exit(status) if ACCEPTED.contains(&status) => Ok(Ruling::Accepted),
-            Ending::Exit(status) if REJECTED.contains(&status) => Ok(Ruling::Rejected(words_of(finished))),
+            Ending::Exit(status) if ACCEPTED.contains(&status) => Ok(HelperRuling::Accepted),
+            Ending::Exit(status) if REJECTED.contains(&status) => Ok(HelperRuling::Rejected(message_of(finished))),
             Ending::Exit(POINTS) => {
-                self.points.get_or_init(|| words_of(finished));
-                Ok(Ruling::Accepted)
+                self.points.get_or_init(|| message_of(finished));
+                Ok(HelperRuling::Accepted)
             }
-            Ending::Exit(ANSWER_AT_FAULT) => Ok(Ruling::AnswerAtFault(
+            Ending::Exit(ANSWER_AT_FAULT) => Ok(HelperRuling::AnswerAtFault(
                 fault!("the {} exited with status 3, which blames the test or itself, and not the solution", self.role)
-                    .detail(&words_of(finished))
+                    .detail(&message_of(finished))
                     .help(format!("check the input, the expected answer and {}", self.label)),
             )),
             _ => Err(self.failure(finished)),
@@ -187,6 +187,6 @@ impl HelperCommand {
     }
 }
 
-fn words_of(finished: &Finished) -> String {
+fn message_of(finished: &Finished) -> String {
     format!("{}{}", String::from_utf8_lossy(&finished.answer), finished.stderr).trim().to_owned()
 }

@@ -1,7 +1,7 @@
 //! The kinds of generated input, and each kind's weight in the search's budget.
 
 use super::budget::Overdraft;
-use super::helper::{HelperCommand, Role};
+use super::helper::{HelperCommand, HelperRole};
 use super::inputs::Random;
 use super::oracle::ReferenceUse;
 use super::verdict::Referee;
@@ -15,9 +15,9 @@ pub enum InputKind<'a> {
     Short(&'a Constraints),
     Limits(&'a Constraints),
     /// Random inputs for a class, each run in a fresh process instead of a batch.
-    Sample(&'a Constraints),
+    Fresh(&'a Constraints),
     /// Random inputs that are small enough for the reference solution to answer.
-    Referred(&'a Constraints),
+    ForReference(&'a Constraints),
     Extremes(&'a Constraints),
     Edits(&'a Constraints),
     Random(&'a Constraints),
@@ -31,8 +31,8 @@ impl InputKind<'_> {
             Self::Small(constraints) => ("small", if constraints.layout.is_some() { 3 } else { 6 }),
             Self::Short(_) => ("short", 10),
             Self::Limits(_) => ("limits", 2),
-            Self::Sample(_) => ("fresh", 2),
-            Self::Referred(_) => ("reference", 4),
+            Self::Fresh(_) => ("fresh", 2),
+            Self::ForReference(_) => ("reference", 4),
             Self::Generated(_, ReferenceUse::Always) => ("reference", 2),
             Self::Extremes(_) => ("extremes", 3),
             Self::Edits(_) => ("edits", 3),
@@ -50,7 +50,7 @@ impl InputKind<'_> {
     }
 
     pub fn may_be_large(self) -> bool {
-        matches!(self, Self::Limits(_) | Self::Sample(_) | Self::Random(_) | Self::Generated(..))
+        matches!(self, Self::Limits(_) | Self::Fresh(_) | Self::Random(_) | Self::Generated(..))
     }
 }
 
@@ -60,7 +60,7 @@ pub fn of<'a>(referee: Referee<'a>) -> Vec<InputKind<'a>> {
     let mut kinds = Vec::new();
     if let Some(constraints) = problem.trusted_constraints() {
         let opening = match problem.class() {
-            Some(_) => [InputKind::Small, InputKind::Limits, InputKind::Sample],
+            Some(_) => [InputKind::Small, InputKind::Limits, InputKind::Fresh],
             None => [InputKind::Small, InputKind::Short, InputKind::Limits],
         };
         kinds.extend(opening.map(|kind| kind(constraints)));
@@ -69,7 +69,7 @@ pub fn of<'a>(referee: Referee<'a>) -> Vec<InputKind<'a>> {
         if let Some(reference) = &problem.reference
             && (reference.constraints.is_some() || reference.generator.is_none())
         {
-            kinds.push(InputKind::Referred(reference.constraints.as_ref().unwrap_or(constraints)));
+            kinds.push(InputKind::ForReference(reference.constraints.as_ref().unwrap_or(constraints)));
         }
         kinds.push(InputKind::Extremes(constraints));
         if problem.class().is_some() && Random::new(constraints, 0, 0).can_edit() {
@@ -77,10 +77,10 @@ pub fn of<'a>(referee: Referee<'a>) -> Vec<InputKind<'a>> {
         }
         kinds.push(InputKind::Random(constraints));
     }
-    for generator in programs.helpers(Role::ReferenceGenerator) {
+    for generator in programs.helpers(HelperRole::ReferenceGenerator) {
         kinds.push(InputKind::Generated(generator, ReferenceUse::Always));
     }
-    for generator in programs.helpers(Role::Generator) {
+    for generator in programs.helpers(HelperRole::Generator) {
         kinds.push(InputKind::Generated(generator, ReferenceUse::WithinBounds));
     }
     kinds

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::helper::HelperCommand;
 use super::inputs::Input;
 use super::oracle::ReferenceUse;
-use super::shrink::{self, Outcome};
+use super::shrink::{self, ShrinkOutcome};
 use super::verdict::{Fault, Referee, Trial, Verdict};
 use crate::diagnostic::Result;
 use crate::host::cache::Key;
@@ -19,10 +19,10 @@ const LONGEST_SHRINK_TIME: Duration = Duration::from_secs(30);
 const RESEED_TIME: Duration = Duration::from_secs(2);
 /// While a timeout is being shrunk, a run longer than this counts as a timeout. The result is then confirmed under the
 /// real time limit.
-const PATIENCE: Duration = Duration::from_millis(100);
+const SHRINK_TIMEOUT: Duration = Duration::from_millis(100);
 /// The shortened time limit for shrinking is extended by this many process starts, to cover the delay before the
 /// program begins.
-const STARTS_IN_PATIENCE: u32 = 5;
+const STARTS_IN_TIMEOUT: u32 = 5;
 const FULL_LENGTH_TRIES: usize = 3;
 
 /// How the reported input was derived from the first input that failed.
@@ -42,38 +42,38 @@ pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceU
     let Some(fault) = failure.fault.filter(is_a_sides) else { return Ok((failure, Reduction::None)) };
     let start = process::cost_of_start();
     let deadline = Instant::now() + (start * SHRINK_STARTS).clamp(SHRINK_TIME, LONGEST_SHRINK_TIME);
-    let patience = (PATIENCE + start * STARTS_IN_PATIENCE).min(referee.problem.limits.time);
+    let time_limit = (SHRINK_TIMEOUT + start * STARTS_IN_TIMEOUT).min(referee.problem.limits.time);
     let mut steps: Vec<Input> = Vec::new();
     // Remember the inputs that passed, since different cuts in a run of equal values give the same input.
     let mut passed = HashSet::new();
     let mut test = |input: &Input| {
         if Instant::now() > deadline {
-            return Ok(Outcome::OutOfTime);
+            return Ok(ShrinkOutcome::OutOfTime);
         }
         if input.is_empty() {
-            return Ok(Outcome::Illegal);
+            return Ok(ShrinkOutcome::Illegal);
         }
         let fingerprint = Key::of(referee.text_of(input));
         if passed.contains(&fingerprint) {
-            return Ok(Outcome::Passes);
+            return Ok(ShrinkOutcome::Passes);
         }
-        if referee.objection_to(input)?.is_some() {
-            return Ok(Outcome::Illegal);
+        if referee.validator_error(input)?.is_some() {
+            return Ok(ShrinkOutcome::Illegal);
         }
-        if !referee.fails_alike(input, fault, reference, patience)? {
+        if !referee.fails_alike(input, fault, reference, time_limit)? {
             passed.insert(fingerprint);
-            return Ok(Outcome::Passes);
+            return Ok(ShrinkOutcome::Passes);
         }
         // Earlier steps are kept only for a timeout, whose smallest input may pass under the real time limit.
         if fault.verdict != Verdict::Timeout {
             steps.clear();
         }
         steps.push(input.clone());
-        Ok(Outcome::Fails)
+        Ok(ShrinkOutcome::Fails)
     };
     // If a saved case fails only against its saved answer, no smaller input can be judged, so it is not shrunk.
     let is_saved_text = referee.problem.class().is_none() && failure.saved_at.is_some();
-    if is_saved_text && !referee.fails_alike(&failure.input, fault, reference, patience)? {
+    if is_saved_text && !referee.fails_alike(&failure.input, fault, reference, time_limit)? {
         return Ok((failure, Reduction::None));
     }
     let is_finished = match referee.problem.trusted_constraints().filter(|it| it.allow(&failure.input)) {
@@ -81,7 +81,8 @@ pub fn by_shrinking(referee: &Referee<'_>, failure: Trial, reference: ReferenceU
         None if referee.problem.class().is_none() && referee.problem.validator.is_some() => {
             // A helper may crash on a malformed candidate. That only makes the candidate illegal.
             let mut lenient = |input: &Input| {
-                test(input).or_else(|error| if process::interrupted() { Err(error) } else { Ok(Outcome::Illegal) })
+                test(input)
+                    .or_else(|error| if process::interrupted() { Err(error) } else { Ok(ShrinkOutcome::Illegal) })
             };
             shrink::text(&referee.text_of(&failure.input), &mut lenient)?
         }

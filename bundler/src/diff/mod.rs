@@ -16,11 +16,11 @@ mod reach;
 mod report;
 mod run;
 mod sanitizers;
+mod saved;
 mod search;
 mod shrink;
 mod supply;
 mod verdict;
-mod written;
 
 use std::cell::RefCell;
 use std::time::Instant;
@@ -44,13 +44,13 @@ use crate::diagnostic::Result;
 use crate::problem::Problem;
 use crate::problem::case_files::CaseFiles;
 use compare::Comparer;
-use helper::Role;
+use helper::HelperRole;
 use oracle::Oracle;
-use search::Search;
+use saved::SavedCases;
+use search::InputSearch;
 use verdict::Referee;
-use written::Written;
 
-/// Which inputs to try.
+/// Which inputs a test run tries: the saved cases, one given input, or the saved cases and then generated ones.
 pub enum Workload {
     Saved,
     One(Input),
@@ -65,7 +65,7 @@ pub trait Progress: Sync {
 
 /// Whether the Rust overflows on a saved case and still answers it correctly, which shows that it wraps on purpose.
 pub fn wraps_on_purpose(problem: &Problem, programs: &Programs, files: &CaseFiles<'_>) -> Result<bool> {
-    Written::new(Referee { problem, programs, oracle: None }, files).wraps_on_purpose()
+    SavedCases::new(Referee { problem, programs, oracle: None }, files).wraps_on_purpose()
 }
 
 /// Tests the programs on the inputs of the `workload`. The report has no cases if there is nothing to run.
@@ -86,22 +86,22 @@ pub fn diff(
         reference.map(|(runner, declared)| Oracle::new(runner, problem, declared, time.unwrap_or(DEFAULT_TIME)));
     let referee = Referee { problem, programs, oracle: oracle.as_ref() };
     let (count, tally) = (|cases| progress.count(cases), RefCell::default());
-    let (mut comparer, mut written) = (Comparer::new(referee, &count), Written::new(referee, files));
+    let (mut comparer, mut saved) = (Comparer::new(referee, &count), SavedCases::new(referee, files));
 
     let mut report = Report::default();
     if let Workload::One(input) = &workload {
-        let trial = written.one(input.clone(), &mut comparer)?;
+        let trial = saved.one(input.clone(), &mut comparer)?;
         let detail = problem.class().map(|_| format!("returns {}", trial.runs[0].behaviour.describe()));
         report.covered.push(Covered { kind: "given", cases: 1, detail: detail.unwrap_or_default() });
         report.shown = Some((trial, Reduction::None));
     } else {
         progress.begin("saved");
-        let (results, failure) = written.all(&mut comparer)?;
+        let (results, failure) = saved.all(&mut comparer)?;
         report.covered.push(Covered { kind: "saved", cases: results.len(), detail: String::new() });
         (report.saved, report.shown) = (results, failure.map(|trial| (trial, Reduction::None)));
     }
     if let Workload::Search { budget, seed } = workload {
-        let mut search = Search::new(comparer, &tally, progress, budget, seed);
+        let mut search = InputSearch::new(comparer, &tally, progress, budget, seed);
         report.shown = match report.shown.take() {
             Some((failure, _)) => Some(search.shrink_if_long(failure)?),
             None => search.run()?,
@@ -110,7 +110,7 @@ pub fn diff(
         (report.unrestricted, report.has_tried_everything) = (search.unrestricted, search.has_tried_everything);
         comparer = search.comparer;
     }
-    conclude(&mut report, referee, &written)?;
+    conclude(&mut report, referee, &saved)?;
 
     report.notes.append(&mut comparer.notes);
     Ok(Report {
@@ -128,7 +128,7 @@ pub fn diff(
 
 /// Completes a report. For a failure, locates any overflow and checks that the reference can be trusted. For a pass,
 /// adds notes on what went unchecked.
-fn conclude(report: &mut Report, referee: Referee<'_>, written: &Written<'_>) -> Result<()> {
+fn conclude(report: &mut Report, referee: Referee<'_>, saved: &SavedCases<'_>) -> Result<()> {
     let Referee { programs, oracle, .. } = referee;
     if let Some((trial, _)) = &mut report.shown
         && let Some((overflow, check)) = trial.overflow.take().zip(programs.overflow_check.as_ref())
@@ -137,7 +137,7 @@ fn conclude(report: &mut Report, referee: Referee<'_>, written: &Written<'_>) ->
     }
     match (report.failure(), oracle) {
         (Some(trial), Some(oracle)) if trial.rests_on_reference() && report.is_failure_made_up() => {
-            written.refuse_wrong_reference()?;
+            saved.refuse_wrong_reference()?;
             report.notes.extend(oracle.doubt_about(&trial.input));
         }
         (None, Some(oracle)) => {
@@ -152,7 +152,7 @@ fn conclude(report: &mut Report, referee: Referee<'_>, written: &Written<'_>) ->
         report.notes.extend(on_excuse);
         report.notes.extend(check.note_on_timeouts().filter(|_| report.failure().is_none()));
     }
-    let arbiters = [Role::Checker, Role::Interactor].into_iter().filter_map(|role| programs.helper(role));
+    let arbiters = [HelperRole::Checker, HelperRole::Interactor].into_iter().filter_map(|role| programs.helper(role));
     report.notes.extend(arbiters.filter_map(|helper| helper.note_on_points()));
     Ok(())
 }

@@ -36,7 +36,7 @@ pub enum ReferenceUse {
 
 /// What the reference's runs so far have shown about its speed and its crashes.
 #[derive(Default)]
-struct Record {
+struct OracleHistory {
     /// The measured caps on the input's variables, within which the reference is quick.
     caps: Option<Caps>,
     /// The reference is not run on this input text or on any larger one. Standard input may have no known structure, so
@@ -60,16 +60,16 @@ pub struct Oracle<'a> {
     reference: &'a Reference,
     /// The time budget of the whole search.
     time: Duration,
-    record: Mutex<Record>,
+    history: Mutex<OracleHistory>,
 }
 
 impl<'a> Oracle<'a> {
     pub fn new(runner: &'a Runner, problem: &'a Problem, reference: &'a Reference, time: Duration) -> Self {
-        Self { runner, problem, reference, time, record: Mutex::default() }
+        Self { runner, problem, reference, time, history: Mutex::default() }
     }
 
-    fn record(&self) -> MutexGuard<'_, Record> {
-        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+    fn history(&self) -> MutexGuard<'_, OracleHistory> {
+        self.history.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn has_declared_bounds(&self) -> bool {
@@ -77,80 +77,80 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn caps(&self) -> Option<Caps> {
-        self.record().caps.clone()
+        self.history().caps.clone()
     }
 
     pub fn keep_within(&self, caps: Option<Caps>) {
-        self.record().caps = caps;
+        self.history().caps = caps;
     }
 
     /// Whether the reference should be run on `input`, given its bounds and the inputs that were too large for it.
-    pub fn takes(&self, input: &Input, wanted: ReferenceUse) -> bool {
+    pub fn should_run(&self, input: &Input, wanted: ReferenceUse) -> bool {
         if matches!(wanted, ReferenceUse::Never) {
             return false;
         }
-        let record = self.record();
-        let is_within_bounds = || match (&self.reference.constraints, &record.caps, self.problem.constraints()) {
+        let history = self.history();
+        let is_within_bounds = || match (&self.reference.constraints, &history.caps, self.problem.constraints()) {
             (Some(declared), ..) => declared.allow(input),
             (None, Some(caps), Some(constraints)) => caps.allow(constraints, input),
             // A reference with a generator of its own is run only on that generator's inputs.
             _ => self.reference.generator.is_none(),
         };
         let is_wanted = matches!(wanted, ReferenceUse::Always) || is_within_bounds();
-        is_wanted && record.cutoff.as_ref().is_none_or(|cutoff| is_before(&self.text_of(input), cutoff))
+        is_wanted && history.cutoff.as_ref().is_none_or(|cutoff| is_before(&self.text_of(input), cutoff))
     }
 
     /// Returns the time limit for the reference's next call.
-    pub fn patience(&self) -> Duration {
-        let (record, most) = (self.record(), self.runner.limits.time);
-        let halvings = match (&record.caps, record.timeouts) {
+    pub fn time_limit(&self) -> Duration {
+        let (history, most) = (self.history(), self.runner.limits.time);
+        let halvings = match (&history.caps, history.timeouts) {
             (None, 0) if self.has_declared_bounds() => return most,
             (None, timeouts) => timeouts.min(MAX_HALVINGS),
             (Some(_), _) => MAX_HALVINGS,
         };
-        most.min(self.time / (1 << halvings) + record.quickest.unwrap_or_default() * 2)
+        most.min(self.time / (1 << halvings) + history.quickest.unwrap_or_default() * 2)
     }
 
     /// Returns the total time spent on calls of the reference that ran out of time or memory.
     pub fn time_lost(&self) -> Duration {
-        self.record().time_lost
+        self.history().time_lost
     }
 
     pub fn start_up(&self) -> Duration {
-        self.record().quickest.unwrap_or_default()
+        self.history().quickest.unwrap_or_default()
     }
 
     /// Records an upper bound on the time that the reference takes to start, which matters for an interpreter.
     pub fn note_start_up(&self, time: Duration) {
-        let mut record = self.record();
-        record.quickest = Some(record.quickest.map_or(time, |quickest| quickest.min(time)));
+        let mut history = self.history();
+        history.quickest = Some(history.quickest.map_or(time, |quickest| quickest.min(time)));
     }
 
     pub fn answer(&self, input: &Input) -> Result<Option<Value>> {
         let (text, started) = (self.text_of(input), Instant::now());
-        let mut run = self.runner.fresh(input, None, self.patience())?;
+        let mut run = self.runner.fresh(input, None, self.time_limit())?;
         // Retry a timeout if the reference has answered a longer input, since the machine may only have been busy.
-        if run.behaviour == Behaviour::Timeout && text.len() < self.record().longest_answered {
-            run = self.runner.fresh(input, None, self.patience())?;
+        if run.behaviour == Behaviour::Timeout && text.len() < self.history().longest_answered {
+            run = self.runner.fresh(input, None, self.time_limit())?;
         }
         if let Behaviour::Answer(answer) = run.behaviour {
             self.note_start_up(started.elapsed());
-            let mut record = self.record();
-            record.longest_answered = record.longest_answered.max(text.len());
+            let mut history = self.history();
+            history.longest_answered = history.longest_answered.max(text.len());
             return Ok(Some(answer));
         }
-        let mut record = self.record();
+        let mut history = self.history();
         let is_too_large = if matches!(run.behaviour, Behaviour::Timeout | Behaviour::Memory) {
-            record.timeouts += 1;
-            record.time_lost += started.elapsed();
+            history.timeouts += 1;
+            history.time_lost += started.elapsed();
             true
         } else {
-            record.crashes += 1;
-            record.first_crash.get_or_insert_with(|| (text.clone(), run));
-            record.crashes > TOLERATED_CRASHES
+            history.crashes += 1;
+            history.first_crash.get_or_insert_with(|| (text.clone(), run));
+            history.crashes > TOLERATED_CRASHES
         };
-        if is_too_large && record.cutoff.as_ref().is_none_or(|cutoff| is_before(&text, cutoff)) {
-            record.cutoff = Some(text);
+        if is_too_large && history.cutoff.as_ref().is_none_or(|cutoff| is_before(&text, cutoff)) {
+            history.cutoff = Some(text);
         }
         Ok(None)
     }
@@ -166,8 +166,8 @@ impl<'a> Oracle<'a> {
     /// Returns an error if the reference crashed although it declares its bounds. Within them, a crash is a bug in the
     /// reference.
     pub fn refuse_crash_within_bounds(&self) -> Result<()> {
-        let record = self.record();
-        let Some((input, run)) = record.first_crash.as_ref().filter(|_| self.has_declared_bounds()) else {
+        let history = self.history();
+        let Some((input, run)) = history.first_crash.as_ref().filter(|_| self.has_declared_bounds()) else {
             return Ok(());
         };
         let remarks = run.interaction.as_ref().map_or("", |interaction| &interaction.remarks);
@@ -180,7 +180,7 @@ impl<'a> Oracle<'a> {
     /// shorter input. Its answer may come from a bound that wrapped: no check catches `1 << 31` in C++, which is legal.
     pub fn doubt_about(&self, input: &Input) -> Option<String> {
         let is_beyond_reach =
-            self.record().cutoff.as_ref().is_some_and(|cutoff| is_before(cutoff, &self.text_of(input)));
+            self.history().cutoff.as_ref().is_some_and(|cutoff| is_before(cutoff, &self.text_of(input)));
         is_beyond_reach.then(|| {
             format!(
                 "{} could not answer a shorter input than this one, so check its answer here: a bound such as \
@@ -192,19 +192,19 @@ impl<'a> Oracle<'a> {
 
     /// Returns notes for the user about the inputs on which the reference timed out or crashed.
     pub fn notes(&self) -> Vec<String> {
-        let (record, name, mut notes) = (self.record(), self.name(), Vec::new());
-        if record.timeouts > 0 {
-            let inputs = counted(record.timeouts, "input");
+        let (history, name, mut notes) = (self.history(), self.name(), Vec::new());
+        if history.timeouts > 0 {
+            let inputs = counted(history.timeouts, "input");
             notes.push(format!("{name} took too much time or memory on {inputs}, and was not asked about larger ones"));
         }
-        if let Some((_, run)) = &record.first_crash {
-            let said = run.stderr.lines().filter(|line| !line.trim().is_empty() && !line.contains("RUST_BACKTRACE"));
-            let mut last_words: Vec<String> = said.rev().take(2).map(|line| format!("\n  | {line}")).collect();
-            last_words.reverse();
+        if let Some((_, run)) = &history.first_crash {
+            let lines = run.stderr.lines().filter(|line| !line.trim().is_empty() && !line.contains("RUST_BACKTRACE"));
+            let mut last_lines: Vec<String> = lines.rev().take(2).map(|line| format!("\n  | {line}")).collect();
+            last_lines.reverse();
             let has_trapped = run.behaviour == Behaviour::death(Death::BadInstruction);
             let how = if has_trapped { "a trap, as for an overflow".into() } else { run.behaviour.describe() };
-            let inputs = counted(record.crashes, "input");
-            let mut note = format!("{name} gave no answer to {inputs}; on the first: {how}{}", last_words.concat());
+            let inputs = counted(history.crashes, "input");
+            let mut note = format!("{name} gave no answer to {inputs}; on the first: {how}{}", last_lines.concat());
             if has_trapped || overflow::message_in(&run.stderr).is_some() {
                 note += "\n  If it wraps on purpose, set `overflow = \"wrap\"`";
             }

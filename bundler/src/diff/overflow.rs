@@ -4,7 +4,7 @@
 //! a wrong answer.
 
 use std::path::PathBuf;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use regex::Regex;
 
@@ -43,13 +43,13 @@ pub struct Overflow {
 impl Overflow {
     /// Whether this overflow is real, given the run of the build without checks. If a panic hook hid the message, the
     /// panic counts as an overflow only if the `unchecked` run did not panic too.
-    pub fn stands_beside(&self, unchecked: &Run) -> bool {
+    pub fn is_confirmed_by(&self, unchecked: &Run) -> bool {
         self.message != HIDDEN_PANIC || unchecked.behaviour != Behaviour::exit(PANIC_STATUS)
     }
 }
 
 #[derive(Default)]
-struct State {
+struct OverflowCheckState {
     timeouts: usize,
     /// The saved case which shows that the program wraps on purpose, and the overflow that occurred on it.
     excuse: Option<(Place, Overflow)>,
@@ -59,7 +59,7 @@ pub struct OverflowCheck {
     pub runner: Runner,
     origins: Origins,
     third_party_folders: Vec<PathBuf>,
-    state: Mutex<State>,
+    state: Mutex<OverflowCheckState>,
 }
 
 /// Finds the panic message of a failed overflow check in a program's stderr.
@@ -77,7 +77,7 @@ impl OverflowCheck {
         Self { runner, origins, third_party_folders: bundle.third_party_folders.clone(), state: Mutex::default() }
     }
 
-    fn state(&self) -> std::sync::MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, OverflowCheckState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -59,8 +59,8 @@ pub fn stopwatch(runner: &Runner, quick: Duration) -> Result<(Box<Stopwatch<'_>>
 /// it takes long to generate.
 fn time_program(runner: &Runner, input: &Input, quick: Duration) -> Result<Duration> {
     let run = runner.fresh(input, None, (quick * PATIENCE).max(LEAST_PATIENCE) + START_UP_ALLOWANCE)?;
-    let making = TIME_PER_BYTE * input[0].length().unwrap_or(0) as u32;
-    Ok(if run.behaviour.answer().is_some() { run.time.max(making) } else { Duration::MAX })
+    let time_to_generate = TIME_PER_BYTE * input[0].length().unwrap_or(0) as u32;
+    Ok(if run.behaviour.answer().is_some() { run.time.max(time_to_generate) } else { Duration::MAX })
 }
 
 /// How a series of timings on ever larger inputs ended. The payload is the index of the highest cap at which the

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::behaviour::{Run, Side};
-use super::compare::Usage;
+use super::compare::ResourceUsage;
 use super::minimise::Reduction;
 use super::supply::Supply;
 use super::verdict::{Trial, Verdict};
+use crate::cpp::UbChecks;
 use crate::diagnostic::Place;
 
 /// One kind of input, and how many cases of it were run.
@@ -61,7 +62,7 @@ pub struct Report {
     /// How many cases were also run on the sanitized build of the translated C++.
     pub sanitized: usize,
     /// The instrumentation of the sanitized build, or of any C++ under `--sanitize`.
-    pub checks: Option<crate::cpp::Checks>,
+    pub checks: Option<UbChecks>,
     /// How many cases had an expected answer, either saved or from the reference.
     pub with_expected: usize,
     /// How many cases were generated with no bound on their size but the problem's own.
@@ -70,7 +71,7 @@ pub struct Report {
     pub has_tried_everything: bool,
     /// Whether a saved case turned the overflow checks off.
     pub is_taken_to_wrap: bool,
-    pub usage: Vec<(Side, Usage)>,
+    pub usage: Vec<(Side, ResourceUsage)>,
     pub elapsed: Duration,
     pub supply: Supply,
     pub notes: Vec<String>,

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use super::behaviour::{Behaviour, Interaction, LIBRARY_ALLOWANCE, Run, Side};
 use super::compile::Executable;
 use super::driver::protocol::{ANSWERS_FILE, Answers, CASES_FILE, Cases, Pace, get_answers};
-use super::helper::{HelperCommand, Ruling, as_text};
+use super::helper::{HelperCommand, HelperRuling, as_text};
 use super::inputs::Input;
-use crate::cpp::Checks;
+use crate::cpp::UbChecks;
 use crate::diagnostic::Result;
 use crate::files;
 use crate::host::cache;
@@ -37,7 +37,7 @@ pub enum Wiring {
     Interactor(HelperCommand),
 }
 
-pub struct Batch {
+pub struct BatchResult {
     pub answers: Vec<(Value, u64)>,
     pub end: BatchEnd,
 }
@@ -61,13 +61,13 @@ pub struct Runner {
 }
 
 /// The command, the resource limits and the scratch folder for one run of a program.
-struct Launch<'a> {
+struct CaseLaunch<'a> {
     command: Command,
     limits: Confinement,
     folder: &'a Path,
 }
 
-impl Launch<'_> {
+impl CaseLaunch<'_> {
     fn run(&self, input: &[u8]) -> Result<Finished> {
         process::run_limited(&self.command, input, self.limits, self.folder)
     }
@@ -87,7 +87,7 @@ impl Runner {
         self.executable.checks.is_none().then_some(self.limits.memory_bytes + LIBRARY_ALLOWANCE)
     }
 
-    fn launch<'a>(&self, folder: &'a Path, time: Duration, allowance: u64) -> Launch<'a> {
+    fn launch<'a>(&self, folder: &'a Path, time: Duration, allowance: u64) -> CaseLaunch<'a> {
         let Executable { words, variables, checks, reserves_stack, .. } = &self.executable;
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).envs(variables.iter().copied()).current_dir(folder);
@@ -100,7 +100,7 @@ impl Runner {
             stack: Some(self.limits.stack_bytes),
             file_size: Some(MAX_OUTPUT_BYTES as u64),
         };
-        Launch { command, limits, folder }
+        CaseLaunch { command, limits, folder }
     }
 
     fn is_too_long(&self, answer: &Value) -> bool {
@@ -108,7 +108,7 @@ impl Runner {
     }
 
     /// Runs a batch of a class's cases, starting no new case after about `slice`. `time` is the limit for each case.
-    pub fn batch(&self, cases: &Cases<'_>, pace: Pace, slice: Duration, time: Duration) -> Result<Batch> {
+    pub fn batch(&self, cases: &Cases<'_>, pace: Pace, slice: Duration, time: Duration) -> Result<BatchResult> {
         let started = Instant::now();
         let mut batch = self.in_one_process(cases, pace, slice, time)?;
         // A driver that cannot fork stops after each isolated case, so start it again for each remaining one.
@@ -121,22 +121,22 @@ impl Runner {
         Ok(batch)
     }
 
-    fn in_one_process(&self, cases: &Cases<'_>, pace: Pace, slice: Duration, time: Duration) -> Result<Batch> {
+    fn in_one_process(&self, cases: &Cases<'_>, pace: Pace, slice: Duration, time: Duration) -> Result<BatchResult> {
         let Wiring::Driver(returns) = self.wiring else { unreachable!("only a class has inputs in batches") };
         let folder = cache::scratch()?;
         let launch = self.launch(folder.path(), time, 0);
         let finished = launch.drive(cases, pace, slice, Printing::Discarded)?;
-        let Answers { given: mut answers, is_complete } = get_answers(&finished.answer, returns);
+        let Answers { mut answers, is_complete } = get_answers(&finished.answer, returns);
         if let Some(first) = answers.iter().position(|(answer, _)| self.is_too_long(answer)) {
             answers.truncate(first);
-            return Ok(Batch { answers, end: BatchEnd::Failed });
+            return Ok(BatchResult { answers, end: BatchEnd::Failed });
         }
         let end = match finished.ending {
             _ if is_complete => BatchEnd::Orderly,
             Ending::TimedOut => BatchEnd::TimedOut,
             _ => BatchEnd::Failed,
         };
-        Ok(Batch { answers, end })
+        Ok(BatchResult { answers, end })
     }
 
     /// Runs one case in a process of its own. `expected` is passed to the interactor, if there is one.
@@ -164,7 +164,7 @@ impl Runner {
         Ok(run)
     }
 
-    fn once(&self, launch: Launch<'_>, case: &Input, expected: Option<&Value>) -> Result<Run> {
+    fn once(&self, launch: CaseLaunch<'_>, case: &Input, expected: Option<&Value>) -> Result<Run> {
         match &self.wiring {
             Wiring::Driver(returns) => self.call(launch, case, *returns),
             Wiring::Files(names) | Wiring::FilesOrStreams(names) => self.feed(&launch, &as_text(case, None), names),
@@ -172,11 +172,11 @@ impl Runner {
         }
     }
 
-    fn call(&self, launch: Launch<'_>, case: &Input, returns: Type) -> Result<Run> {
+    fn call(&self, launch: CaseLaunch<'_>, case: &Input, returns: Type) -> Result<Run> {
         let mut finished = launch.drive(&Cases::new(&[case]), Pace::Fresh, self.limits.time, Printing::Kept)?;
-        let (answer, nanoseconds) = get_answers(&finished.answer, returns).given.pop().unzip();
+        let (answer, nanoseconds) = get_answers(&finished.answer, returns).answers.pop().unzip();
         finished.elapsed = nanoseconds.map_or(finished.elapsed, Duration::from_nanos);
-        let mut run = self.account(finished, answer);
+        let mut run = self.classify(finished, answer);
         if let Some(answer) = run.behaviour.answer().filter(|answer| self.is_too_long(answer)) {
             let (length, limit) = (grouped(answer.greatest_length()), grouped(self.return_length.unwrap_or(0)));
             run.behaviour =
@@ -185,7 +185,7 @@ impl Runner {
         Ok(run)
     }
 
-    fn feed(&self, launch: &Launch<'_>, input: &[u8], names: &NamedFiles) -> Result<Run> {
+    fn feed(&self, launch: &CaseLaunch<'_>, input: &[u8], names: &NamedFiles) -> Result<Run> {
         let may_use_streams = matches!(self.wiring, Wiring::FilesOrStreams(_));
         if let Some(name) = &names.input {
             fs_err::write(launch.folder.join(name), input)?;
@@ -198,14 +198,14 @@ impl Runner {
         // Linux would not.
         let is_there = |path: &Path| path.is_file() && files::list(launch.folder).iter().any(|file| file == path);
         let Some((name, path)) = written.filter(|(_, path)| is_there(path) || !may_use_streams) else {
-            return Ok(self.account(finished, Some(Value::Text(printed))));
+            return Ok(self.classify(finished, Some(Value::Text(printed))));
         };
         let answer = if is_there(&path) && finished.ending != Ending::Flooded {
             process::as_written(files::read_bytes(&path)?)
         } else {
             Vec::new()
         };
-        let mut run = self.account(Finished { printed, ..finished }, Some(Value::Text(answer)));
+        let mut run = self.classify(Finished { printed, ..finished }, Some(Value::Text(answer)));
         if run.behaviour.answer().is_some() && !is_there(&path) {
             run.behaviour = Behaviour::Wrong(format!("did not write {name}"));
         }
@@ -214,7 +214,7 @@ impl Runner {
 
     fn talk(
         &self,
-        launch: &Launch<'_>,
+        launch: &CaseLaunch<'_>,
         input: &[u8],
         expected: Option<&Value>,
         interactor: &HelperCommand,
@@ -222,28 +222,28 @@ impl Runner {
         let answer = expected.map(|expected| as_text(std::slice::from_ref(expected), None));
         let call = interactor.with_files(input, b"", answer.as_deref())?;
         let Conversation { mut solution, interactor: its_end, first_to_end, talk } =
-            process::converse(&launch.command, launch.limits, &call.command, HelperCommand::is_content)?;
-        let was_cut_short = first_to_end == Speaker::Interactor && !HelperCommand::is_content(its_end.ending);
+            process::converse(&launch.command, launch.limits, &call.command, HelperCommand::has_accepted)?;
+        let was_cut_short = first_to_end == Speaker::Interactor && !HelperCommand::has_accepted(its_end.ending);
         solution.elapsed = solution.processor_time;
         if solution.elapsed > launch.limits.time && solution.ending != Ending::Deadlocked {
             solution.ending = Ending::TimedOut;
         }
-        let mut run = self.account(solution, Some(Value::Text(call.output()?)));
+        let mut run = self.classify(solution, Some(Value::Text(call.output()?)));
         // Ignore the interactor's verdict if the solution failed first, since it could only report a broken
         // conversation.
         if was_cut_short || run.behaviour.answer().is_some() {
             match interactor.ruling(&its_end)? {
-                Ruling::Accepted => {}
-                Ruling::Rejected(_) => run.behaviour = Behaviour::Wrong("rejected by the interactor".into()),
-                Ruling::AnswerAtFault(error) => return Err(error),
+                HelperRuling::Accepted => {}
+                HelperRuling::Rejected(_) => run.behaviour = Behaviour::Wrong("rejected by the interactor".into()),
+                HelperRuling::AnswerAtFault(error) => return Err(error),
             }
         }
         Ok(Run { interaction: Some(Interaction { talk, remarks: its_end.stderr }), ..run })
     }
 
-    fn account(&self, finished: Finished, answer: Option<Value>) -> Run {
+    fn classify(&self, finished: Finished, answer: Option<Value>) -> Run {
         let memory_limit = self.executable.checks.is_none().then_some(self.limits.memory_bytes);
-        let is_trapped = self.executable.checks == Some(Checks::Traps)
+        let is_trapped = self.executable.checks == Some(UbChecks::Traps)
             && matches!(finished.ending, Ending::Killed(Death::BadInstruction | Death::Breakpoint));
         Run {
             side: self.side,

@@ -20,12 +20,12 @@ pub struct SanitizerCheck(Runner);
 
 /// The sample of one kind of input that will be run under the sanitizers.
 #[derive(Default)]
-pub struct Sample {
+pub struct SanitizerSample {
     offered: usize,
     pub inputs: Vec<Input>,
 }
 
-impl Sample {
+impl SanitizerSample {
     pub fn offer(&mut self, input: &Input) {
         self.offered += 1;
         if self.offered == SAMPLE_RATIO.pow(self.inputs.len() as u32) {
@@ -74,7 +74,7 @@ mod tests {
 
     #[test]
     fn a_sample_thins_out() {
-        let mut sample = Sample::default();
+        let mut sample = SanitizerSample::default();
         for length in 1..=100 {
             sample.offer(&vec![Value::Char('a'); length]);
         }

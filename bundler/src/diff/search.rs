@@ -3,18 +3,19 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
+use super::Progress;
 use super::budget::{Budget, DEFAULT_TIME, Quota, Shares};
 use super::compare::Comparer;
-use super::helper::{HelperCommand, Role};
-use super::inputs::{Caps, Input, LimitCases, Making, Random, Small};
+use super::helper::{HelperCommand, HelperRole};
+use super::inputs::{Caps, DrawMode, Input, LimitCases, Random, Small};
 use super::kinds::{self, InputKind};
 use super::minimise::{self, Reduction};
 use super::oracle::ReferenceUse;
 use super::reach::{self, Climber};
+use super::report::Covered;
 use super::run::Runner;
-use super::supply::{MAX_MENDED_MISSES, MAX_MISSES, Tally, legal};
+use super::supply::{CandidateTally, MAX_MENDED_MISSES, MAX_MISSES, legal};
 use super::verdict::{Referee, Trial};
-use super::{Covered, Progress};
 use crate::diagnostic::{Result, fault};
 use crate::problem::constraints::Constraints;
 use crate::text::wording::listed;
@@ -44,16 +45,16 @@ const MIDDLING_SIZE: u64 = 300;
 const LARGE_SIZE: u64 = 10_000;
 
 /// A failing trial and how its input was reduced, or `None` if nothing failed.
-pub type Failure = Option<(Trial, Reduction)>;
+pub type ReducedFailure = Option<(Trial, Reduction)>;
 
-pub struct Search<'a> {
+pub struct InputSearch<'a> {
     pub comparer: Comparer<'a>,
     pub covered: Vec<Covered>,
-    /// How many generated cases were of the kinds that reach the problem's full size.
+    /// How many generated cases belonged to the kinds of input that can reach the problem's full size.
     pub unrestricted: usize,
     /// Whether the enumeration of small inputs covered every legal input.
     pub has_tried_everything: bool,
-    tally: &'a RefCell<Tally>,
+    tally: &'a RefCell<CandidateTally>,
     progress: &'a dyn Progress,
     budget: Budget,
     seed: u64,
@@ -61,10 +62,10 @@ pub struct Search<'a> {
     quick_caps: Option<Caps>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> InputSearch<'a> {
     pub fn new(
         comparer: Comparer<'a>,
-        tally: &'a RefCell<Tally>,
+        tally: &'a RefCell<CandidateTally>,
         progress: &'a dyn Progress,
         budget: Budget,
         seed: u64,
@@ -96,7 +97,7 @@ impl<'a> Search<'a> {
     /// program takes to start.
     fn caps_of(&self, runner: &Runner, constraints: &Constraints, calls: u32) -> Result<(Option<Caps>, Duration)> {
         let (time, referee) = (self.budget.time.unwrap_or(DEFAULT_TIME), self.referee());
-        let (quick, is_legal) = (time / calls, &|input: &Input| Ok(referee.objection_to(input)?.is_none()));
+        let (quick, is_legal) = (time / calls, &|input: &Input| Ok(referee.validator_error(input)?.is_none()));
         let (stopwatch, start_up) = reach::stopwatch(runner, quick)?;
         let deadline = Instant::now() + time + start_up * Climber::USUAL_STARTS;
         Ok((Climber { constraints, is_legal, stopwatch, quick, deadline }.caps()?, start_up))
@@ -131,7 +132,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    pub fn run(&mut self) -> Result<Failure> {
+    pub fn run(&mut self) -> Result<ReducedFailure> {
         self.measure_reference()?;
         let (problem, kinds, saved) = (self.referee().problem, kinds::of(self.referee()), self.comparer.total);
         let mut shares = Shares::new(self.budget, kinds.iter().map(|kind| kind.describe().1).sum());
@@ -159,7 +160,7 @@ impl<'a> Search<'a> {
             let has_nothing_new = self.has_tried_everything && problem.generators.is_empty();
             // Once every input has been tried, a class still gets its fresh processes, since a batch can hide a
             // failure.
-            if has_nothing_new && (matches!(kind, InputKind::Sample(_)) || problem.class().is_none()) {
+            if has_nothing_new && (matches!(kind, InputKind::Fresh(_)) || problem.class().is_none()) {
                 self.comparer.notes.extend(self.note_on_reference_bounds());
                 break;
             }
@@ -167,7 +168,7 @@ impl<'a> Search<'a> {
         let should_have_generated = !kinds.is_empty() && self.budget.cases.is_none_or(|cases| cases > saved);
         if should_have_generated && self.comparer.total == saved {
             return Err(fault!("no legal input could be generated")
-                .detail(&self.tally.borrow().last_objection)
+                .detail(&self.tally.borrow().last_validator_error)
                 .help("check that the constraints and the validator can all hold, or name a `generator`"));
         }
         Ok(None)
@@ -180,16 +181,17 @@ impl<'a> Search<'a> {
         Some(format!("{} was quick enough only with {}", oracle.name(), oracle.caps()?.describe(constraints)))
     }
 
-    fn try_kind(&mut self, kind: InputKind<'_>, quota: Quota) -> Result<(Failure, String)> {
-        const MIXED: &[Making] = &[Making::Edited, Making::Drawn];
-        const EVERY: &[Making] = &[Making::Edited, Making::Drawn, Making::Edited, Making::Drawn, Making::Extreme];
+    fn try_kind(&mut self, kind: InputKind<'_>, quota: Quota) -> Result<(ReducedFailure, String)> {
+        const MIXED: &[DrawMode] = &[DrawMode::Edited, DrawMode::Drawn];
+        const EVERY: &[DrawMode] =
+            &[DrawMode::Edited, DrawMode::Drawn, DrawMode::Edited, DrawMode::Drawn, DrawMode::Extreme];
         const USUAL: ReferenceUse = ReferenceUse::WithinBounds;
         let (referee, tally, seed) = (self.referee(), self.tally, self.seed);
-        let random = |constraints, stream, caps: &Option<Caps>, makings: &'static [Making]| {
+        let random = |constraints, stream, caps: &Option<Caps>, modes: &'static [DrawMode]| {
             let mut random = Random::new(constraints, seed, stream).within(caps.clone().unwrap_or_default());
-            let mut makings = makings.iter().cycle();
+            let mut modes = modes.iter().cycle();
             let most = if Constraints::is_plain(constraints) { MAX_MISSES } else { MAX_MENDED_MISSES };
-            legal(referee, tally, quota, most, move || Some(random.draw(*makings.next()?)))
+            legal(referee, tally, quota, most, move || Some(random.draw(*modes.next()?)))
         };
         let with_caps = |what: &str, constraints, caps: &Option<Caps>| match caps {
             Some(caps) => format!("{what}, with {}", caps.describe(constraints)),
@@ -201,15 +203,15 @@ impl<'a> Search<'a> {
             InputKind::Small(constraints) => self.try_small(constraints, quota)?,
             InputKind::Limits(constraints) => self.try_limits(constraints, quota, reference)?,
             InputKind::Short(constraints) => {
-                let mut supply = random(constraints, 7, &None, &[Making::Short]);
+                let mut supply = random(constraints, 7, &None, &[DrawMode::Short]);
                 (self.comparer.run_fresh(&mut supply, quota, USUAL)?, "random, with a few elements".into())
             }
-            InputKind::Sample(constraints) => {
+            InputKind::Fresh(constraints) => {
                 let cases = if quota.deadline.is_some() { quota.cases } else { quota.cases.min(FRESH_SAMPLE) };
                 let (mut supply, quota) = (random(constraints, 1, &None, MIXED), Quota { cases, ..quota });
                 (self.comparer.run_fresh(&mut supply, quota, USUAL)?, "random, each in a process of its own".into())
             }
-            InputKind::Referred(constraints) => {
+            InputKind::ForReference(constraints) => {
                 let (caps, start) = (referee.oracle.and_then(|oracle| oracle.caps()), self.comparer.total);
                 let start_up = referee.oracle.map(|oracle| oracle.start_up()).unwrap_or_default();
                 let (mut failure, quota) = (None, quota.extended(start_up * USUAL_BATCHES));
@@ -227,19 +229,19 @@ impl<'a> Search<'a> {
                 (failure, with_caps("random, within the reference's bounds", constraints, &caps))
             }
             InputKind::Extremes(constraints) => {
-                let mut supply = random(constraints, 5, &self.quick_caps, &[Making::Extreme]);
+                let mut supply = random(constraints, 5, &self.quick_caps, &[DrawMode::Extreme]);
                 let detail = with_caps("values at and near the ends of their ranges", constraints, &self.quick_caps);
                 // The reference would slow a class's batches. On standard input, each case costs a process anyway.
                 let reference = if constraints.layout.is_some() { USUAL } else { ReferenceUse::Never };
                 (self.comparer.run_batched(&mut supply, quota, reference)?, detail)
             }
             InputKind::Edits(constraints) => {
-                let mut supply = random(constraints, 3, &self.quick_caps, &[Making::Edited]);
+                let mut supply = random(constraints, 3, &self.quick_caps, &[DrawMode::Edited]);
                 let detail = with_caps("one argument a small change of another", constraints, &self.quick_caps);
                 (self.comparer.run_batched(&mut supply, quota, USUAL)?, detail)
             }
             InputKind::Random(constraints) => {
-                let mut supply = random(constraints, 4, &None, &[Making::Drawn]);
+                let mut supply = random(constraints, 4, &None, &[DrawMode::Drawn]);
                 (self.comparer.run_batched(&mut supply, quota, ReferenceUse::Never)?, String::new())
             }
             InputKind::Generated(generator, reference) => return self.try_generator(generator, reference, quota),
@@ -286,15 +288,15 @@ impl<'a> Search<'a> {
         let (small, start) = (RefCell::new(Small::new(constraints)), self.comparer.total);
         let mut supply = legal(self.referee(), self.tally, quota, MAX_MISSES, || small.borrow_mut().advance());
         // For each finished level of the enumeration, how many inputs had been produced by its end.
-        let (mut given, mut level_ends) = (0, Vec::new());
+        let (mut produced, mut level_ends) = (0, Vec::new());
         let failure = self.comparer.run_batched(
             &mut || {
                 let input = supply()?;
                 level_ends.resize(
                     small.borrow().levels_finished(),
-                    given + usize::from(input.is_some() && small.borrow().is_between_levels()),
+                    produced + usize::from(input.is_some() && small.borrow().is_between_levels()),
                 );
-                given += usize::from(input.is_some());
+                produced += usize::from(input.is_some());
                 Ok(input)
             },
             quota,
@@ -311,7 +313,7 @@ impl<'a> Search<'a> {
         generator: &HelperCommand,
         reference: ReferenceUse,
         quota: Quota,
-    ) -> Result<(Failure, String)> {
+    ) -> Result<(ReducedFailure, String)> {
         let (referee, mut next_seed) = (self.referee(), self.seed);
         // Keep seeds below 2^31, since generators tend to read them as a 32-bit int.
         let mut seeds = || {
@@ -321,14 +323,14 @@ impl<'a> Search<'a> {
         let mut supply = || {
             let seed = seeds();
             let input = generator.generate(seed, referee.problem.signature())?;
-            match referee.objection_to(&input)? {
+            match referee.validator_error(&input)? {
                 Some(reason) => Err(fault!("the validator rejects what the {} made from seed {seed}", generator.role)
                     .detail(&reason)
                     .help(format!("fix the validator, or {}", generator.label))),
                 None => Ok(Some(input)),
             }
         };
-        let is_one_of_several = generator.role == Role::Generator && referee.problem.generators.len() > 1;
+        let is_one_of_several = generator.role == HelperRole::Generator && referee.problem.generators.len() > 1;
         let detail = if is_one_of_several { generator.label.clone() } else { String::new() };
         let Some(failure) = self.comparer.run_fresh(&mut supply, quota, reference)? else {
             return Ok((None, detail));

@@ -7,6 +7,7 @@ use super::budget::Quota;
 use super::compare::InputSource;
 use super::inputs::Input;
 use super::verdict::Referee;
+use crate::process;
 
 /// A kind of input is abandoned after this many illegal candidates. Each legal one earns back some of the allowance.
 pub const MAX_MISSES: usize = 200_000;
@@ -31,16 +32,16 @@ pub struct Supply {
 
 /// Counts the legal and the illegal candidates that the tool has generated.
 #[derive(Default)]
-pub struct Tally {
+pub struct CandidateTally {
     pub supply: Supply,
     /// The validator's message for the last candidate that it rejected.
-    pub last_objection: String,
+    pub last_validator_error: String,
     /// The number of legal candidates in the current kind of input.
     legal: usize,
     illegal: usize,
 }
 
-impl Tally {
+impl CandidateTally {
     /// Resets the counts at the end of a kind of input. If `name` is given, the kind should be mostly legal, and is
     /// recorded if it was not.
     pub fn end_kind(&mut self, name: Option<&'static str>) {
@@ -53,14 +54,14 @@ impl Tally {
 /// many are illegal.
 pub fn legal<'s>(
     referee: Referee<'s>,
-    tally: &'s RefCell<Tally>,
+    tally: &'s RefCell<CandidateTally>,
     quota: Quota,
     most_misses: usize,
     mut candidates: impl FnMut() -> Option<Option<Input>> + 's,
 ) -> Box<InputSource<'s>> {
     let mut patience = most_misses;
     Box::new(move || {
-        // The clock is read only after a miss, since reading it takes a tenth as long as making a small input.
+        // Read the clock only after an illegal candidate: a reading takes a tenth as long as generating a small input.
         let (mut rejected, mut first_miss) = (0, None);
         patience = most_misses.min(patience + MISSES_PER_INPUT);
         for misses in 0.. {
@@ -70,18 +71,18 @@ pub fn legal<'s>(
             let mut tally = tally.borrow_mut();
             if let Some(input) = candidate {
                 tally.supply.validated += usize::from(referee.problem.validator.is_some());
-                let Some(reason) = referee.objection_to(&input)? else {
+                let Some(reason) = referee.validator_error(&input)? else {
                     tally.legal += 1;
                     return Ok(Some(input));
                 };
-                tally.last_objection = reason;
+                tally.last_validator_error = reason;
                 rejected += 1;
             }
             tally.illegal += 1;
             let has_tried =
                 misses > LEAST_MISSES || first_miss.get_or_insert_with(Instant::now).elapsed() > LONGEST_TRY;
             let is_late = has_tried && quota.grace.or(quota.deadline).is_some_and(|deadline| Instant::now() > deadline);
-            if rejected > MAX_VALIDATOR_MISSES || is_late || crate::process::interrupted() {
+            if rejected > MAX_VALIDATOR_MISSES || is_late || process::interrupted() {
                 break;
             }
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::behaviour::{Behaviour, Run, Side};
 use super::build::Programs;
-use super::helper::{Role, Ruling, as_text};
+use super::helper::{HelperRole, HelperRuling, as_text};
 use super::inputs::Input;
 use super::oracle::{Oracle, ReferenceUse};
 use super::overflow::{Overflow, OverflowCheck};
@@ -24,7 +24,7 @@ pub enum Verdict {
     Timeout,
     Memory,
     Overflow,
-    /// No case failed, and the judge would not take the file.
+    /// No case failed, but the submission is over the judge's size limit.
     TooLarge,
 }
 
@@ -98,7 +98,7 @@ impl Trial {
 }
 
 /// A wrong answer: which submission gave it, if that is known, and the checker's message.
-pub struct Rejection {
+pub struct RejectedAnswer {
     side: Option<usize>,
     complaint: Option<String>,
 }
@@ -117,8 +117,10 @@ impl<'a> Referee<'a> {
     }
 
     /// Returns the validator's message, if there is a validator and it rejects the input.
-    pub fn objection_to(&self, input: &Input) -> Result<Option<String>> {
-        self.programs.helper(Role::Validator).map_or(Ok(None), |validator| validator.objection_to(&self.text_of(input)))
+    pub fn validator_error(&self, input: &Input) -> Result<Option<String>> {
+        self.programs
+            .helper(HelperRole::Validator)
+            .map_or(Ok(None), |validator| validator.validator_error(&self.text_of(input)))
     }
 
     /// Returns the Rust's overflow-checked build, unless there is none or checking has been turned off.
@@ -129,7 +131,7 @@ impl<'a> Referee<'a> {
     /// Runs and judges one case in fresh processes: every submission, the overflow-checked Rust, and the reference if
     /// no answer is known.
     pub fn trial(&self, input: Input, mut expected: Option<Value>, reference: ReferenceUse) -> Result<Trial> {
-        let mut oracle = self.oracle.filter(|oracle| expected.is_none() && oracle.takes(&input, reference));
+        let mut oracle = self.oracle.filter(|oracle| expected.is_none() && oracle.should_run(&input, reference));
         // The interactor is given the reference's answer, so in an interactive problem the reference runs first.
         if let Some(oracle) = oracle.take_if(|_| self.problem.interactor().is_some()) {
             expected = oracle.answer(&input)?;
@@ -141,7 +143,7 @@ impl<'a> Referee<'a> {
         let ((answer, overflow), mut runs) =
             alongside(|| alongside(ask_reference, look_for_overflow), || in_parallel(sides, run))?;
         // Overflow is checked only when there is a Rust submission, and its run is the first.
-        let overflow = overflow.filter(|overflow| overflow.stands_beside(&runs[0]));
+        let overflow = overflow.filter(|overflow| overflow.is_confirmed_by(&runs[0]));
         // Rerun a timeout alone if it ran beside other programs, since on the judge it has the processor to itself.
         let had_company = sides.len() > 1 || oracle.is_some() || check.is_some();
         for (runner, shared) in sides.iter().zip(&mut runs) {
@@ -173,7 +175,7 @@ impl<'a> Referee<'a> {
             return Ok(Trial { fault: Some(Fault { verdict, side: Some(side) }), ..trial });
         }
         Ok(match self.rejection(&trial.input, &answers, trial.expected.as_ref())? {
-            Some(Rejection { side, complaint }) => {
+            Some(RejectedAnswer { side, complaint }) => {
                 Trial { fault: Some(Fault { verdict: Verdict::WrongAnswer, side }), complaint, ..trial }
             }
             None => trial,
@@ -182,28 +184,33 @@ impl<'a> Referee<'a> {
 
     /// Checks each submission's answer against the `expected` one, or else against the other submission's. Returns the
     /// first that is rejected.
-    pub fn rejection(&self, input: &Input, answers: &[&Value], expected: Option<&Value>) -> Result<Option<Rejection>> {
+    pub fn rejection(
+        &self,
+        input: &Input,
+        answers: &[&Value],
+        expected: Option<&Value>,
+    ) -> Result<Option<RejectedAnswer>> {
         let standard_for = |side: usize| expected.unwrap_or(answers[(side + 1) % answers.len()]);
-        let Some(checker) = self.programs.helper(Role::Checker) else {
+        let Some(checker) = self.programs.helper(HelperRole::Checker) else {
             let is_wrong = |&side: &usize| !self.problem.comparison.accepts(answers[side], standard_for(side));
             // In an interactive problem the interactor has already judged the answers, so differences do not count.
             let wrong = (0..answers.len()).find(is_wrong).filter(|_| self.problem.interactor().is_none());
-            return Ok(wrong.map(|side| Rejection { side: expected.map(|_| side), complaint: None }));
+            return Ok(wrong.map(|side| RejectedAnswer { side: expected.map(|_| side), complaint: None }));
         };
         let distinct = if answers.windows(2).all(|pair| pair[0] == pair[1]) { &answers[..1] } else { answers };
         let (text, mut doubt) = (|value: &Value| self.text_of(std::slice::from_ref(value)), None);
         for (side, answer) in distinct.iter().enumerate() {
             match checker.check(&self.text_of(input), &text(answer), &text(standard_for(side)))? {
-                Ruling::Accepted => {}
-                Ruling::Rejected(complaint) => {
+                HelperRuling::Accepted => {}
+                HelperRuling::Rejected(complaint) => {
                     // A right answer may be rejected against the other submission's wrong one, so blame is not always
                     // known.
                     let is_known = expected.is_some() || distinct.len() == 1 || doubt.is_some();
-                    return Ok(Some(Rejection { side: is_known.then_some(side), complaint: Some(complaint) }));
+                    return Ok(Some(RejectedAnswer { side: is_known.then_some(side), complaint: Some(complaint) }));
                 }
                 // The checker blames the answer used as the standard. If the other submission gave it, checking that
                 // submission will reject it.
-                Ruling::AnswerAtFault(error) => doubt = Some(error),
+                HelperRuling::AnswerAtFault(error) => doubt = Some(error),
             }
         }
         let shown = || String::from_utf8_lossy(&self.text_of(input)).trim_end().chars().take(200).collect::<String>();
@@ -247,10 +254,10 @@ impl<'a> Referee<'a> {
         input: &Input,
         fault: Fault,
         reference: ReferenceUse,
-        patience: Duration,
+        time_limit: Duration,
     ) -> Result<bool> {
         if let (Verdict::Timeout, Some(side)) = (fault.verdict, fault.side) {
-            let run = self.programs.sides[side].fresh(input, None, patience)?;
+            let run = self.programs.sides[side].fresh(input, None, time_limit)?;
             return Ok(matches!(run.behaviour, Behaviour::Timeout | Behaviour::Deadlock));
         }
         if let (Verdict::Overflow, Some(check)) = (fault.verdict, &self.programs.overflow_check) {

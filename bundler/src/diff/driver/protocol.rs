@@ -92,20 +92,20 @@ fn put_value(value: &Value, bytes: &mut Vec<u8>) {
 
 pub struct Answers {
     /// Each answer that was written in full, with the nanoseconds that its call took.
-    pub given: Vec<(Value, u64)>,
+    pub answers: Vec<(Value, u64)>,
     /// Whether the driver ended normally, having run out of cases or used up its time slice.
     pub is_complete: bool,
 }
 
 pub fn get_answers(mut bytes: &[u8], ty: Type) -> Answers {
-    let mut given = Vec::with_capacity(bytes.len() / LEAST_ANSWER_BYTES);
+    let mut answers = Vec::with_capacity(bytes.len() / LEAST_ANSWER_BYTES);
     loop {
         match get_number(&mut bytes) {
             Some(1) => match get_value(&mut bytes, ty).zip(get_number(&mut bytes)) {
-                Some(answer) => given.push(answer),
-                None => return Answers { given, is_complete: false },
+                Some(answer) => answers.push(answer),
+                None => return Answers { answers, is_complete: false },
             },
-            tag => return Answers { given, is_complete: tag == Some(0) },
+            tag => return Answers { answers, is_complete: tag == Some(0) },
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::problem::constraints::{Constraints, Range, Role};
 use crate::problem::value::Value;
+use crate::text::wording::{grouped, listed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Measure {
@@ -87,7 +88,7 @@ impl Caps {
     /// Describes the caps for the user, as in "len(a) up to 20, k up to 1,000".
     pub fn describe(&self, constraints: &Constraints) -> String {
         let described = self.0.iter().map(|(Dimension { variable, measure }, &cap)| {
-            let (name, cap) = (&constraints.names[*variable], crate::text::wording::grouped(cap as usize));
+            let (name, cap) = (&constraints.names[*variable], grouped(cap as usize));
             match measure {
                 Measure::Length => format!("len({name}) up to {cap}"),
                 Measure::Magnitude if constraints.layout.is_none() && constraints.domains[*variable].is_sequence() => {
@@ -96,7 +97,7 @@ impl Caps {
                 Measure::Magnitude => format!("{name} up to {cap}"),
             }
         });
-        crate::text::wording::listed(described)
+        listed(described)
     }
 }
 

@@ -4,8 +4,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Input;
-use super::draw::{Aim, Fill, Shape, Size, Style};
-use super::random::{Making, Random};
+use super::draw::{Aim, DrawStyle, Fill, SizeStyle, TreeShape};
+use super::random::{DrawMode, Random};
 use crate::problem::constraints::{Constraints, Domain, Role};
 use crate::problem::formula::term::Arithmetic;
 use crate::problem::formula::{Aggregate, Formula};
@@ -13,16 +13,22 @@ use crate::problem::value::fingerprint;
 
 /// How many variables get inputs of their own, in which they are at one extreme and all other variables at another.
 const CONTRASTED: usize = 8;
-const SHAPES: [Shape; 6] =
-    [Shape::Random, Shape::Path, Shape::Star, Shape::OrderedPath, Shape::Caterpillar, Shape::Binary];
+const SHAPES: [TreeShape; 6] = [
+    TreeShape::Random,
+    TreeShape::Path,
+    TreeShape::Star,
+    TreeShape::OrderedPath,
+    TreeShape::Caterpillar,
+    TreeShape::Binary,
+];
 
 /// How to draw each variable of one input, indexed by variable.
-type Plan = Vec<Style>;
+type StylePlan = Vec<DrawStyle>;
 
 /// An iterator over the inputs at the problem's limits, with those likeliest to find a bug first. It yields `None` for
 /// an input that could not be made legal.
 pub struct LimitCases<'c> {
-    plans: std::vec::IntoIter<(Plan, Making, Shape)>,
+    plans: std::vec::IntoIter<(StylePlan, DrawMode, TreeShape)>,
     random: Random<'c>,
     seen: HashSet<u64>,
 }
@@ -47,60 +53,62 @@ impl Iterator for LimitCases<'_> {
     type Item = Option<Input>;
 
     fn next(&mut self) -> Option<Option<Input>> {
-        let mut built =
-            self.plans.by_ref().map(|(plan, making, shape)| self.random.insist_on(&plan, making, Aim::Limit(shape)));
-        built.find(|input| input.as_ref().is_none_or(|input| self.seen.insert(fingerprint(input))))
+        let mut inputs =
+            self.plans.by_ref().map(|(plan, mode, shape)| self.random.insist_on(&plan, mode, Aim::Limit(shape)));
+        inputs.find(|input| input.as_ref().is_none_or(|input| self.seen.insert(fingerprint(input))))
     }
 }
 
-fn plans(constraints: &Constraints) -> Vec<(Plan, Making, Shape)> {
-    let all = |size, fill| vec![Style { size, fill }; constraints.domains.len()];
+fn plans(constraints: &Constraints) -> Vec<(StylePlan, DrawMode, TreeShape)> {
+    let all = |size, fill| vec![DrawStyle { size, fill }; constraints.domains.len()];
     let fills = [Fill::Least, Fill::Rising, Fill::Alternating, Fill::Falling, Fill::Most, Fill::Edges, Fill::Few];
-    let mut large = vec![all(Size::Most, Fill::Uniform), widest(constraints)];
-    large.extend(fills.map(|fill| all(Size::Most, fill)));
+    let mut large = vec![all(SizeStyle::Most, Fill::Uniform), widest(constraints)];
+    large.extend(fills.map(|fill| all(SizeStyle::Most, fill)));
     large.extend(contrasts(constraints));
-    let mut plans: Vec<(Plan, Making, Shape)> = Vec::new();
+    let mut plans: Vec<(StylePlan, DrawMode, TreeShape)> = Vec::new();
     for (turn, mut plan) in large.into_iter().enumerate() {
         vary_sizes(constraints, &mut plan, turn);
-        plans.push((plan, Making::Drawn, SHAPES[turn % SHAPES.len()]));
+        plans.push((plan, DrawMode::Drawn, SHAPES[turn % SHAPES.len()]));
     }
     for (turn, fill) in [(2, Fill::Least), (3, Fill::Most)] {
-        plans.insert(turn, (all(Size::Least, fill), Making::Drawn, Shape::Random));
+        plans.insert(turn, (all(SizeStyle::Least, fill), DrawMode::Drawn, TreeShape::Random));
     }
-    plans.extend(SHAPES.iter().cycle().take(8).map(|&shape| (all(Size::Most, Fill::Uniform), Making::Edited, shape)));
+    plans.extend(
+        SHAPES.iter().cycle().take(8).map(|&shape| (all(SizeStyle::Most, Fill::Uniform), DrawMode::Edited, shape)),
+    );
     plans
 }
 
 /// Plans an input with the largest values, except that the `l` of each `l <= r` is smallest, so that intervals are as
 /// long as possible.
-fn widest(constraints: &Constraints) -> Plan {
+fn widest(constraints: &Constraints) -> StylePlan {
     let lower_bounds = constraints.domains.iter().filter_map(|domain| domain.range().first());
     let starts: Vec<usize> = lower_bounds.flat_map(Formula::variables_read).collect();
     let style = |(variable, domain): (usize, &Domain)| match domain.role {
-        Role::Form => Style { size: Size::Most, fill: Fill::Uniform },
-        _ if starts.contains(&variable) => Style { size: Size::Most, fill: Fill::Least },
-        _ => Style { size: Size::Most, fill: Fill::Most },
+        Role::Form => DrawStyle { size: SizeStyle::Most, fill: Fill::Uniform },
+        _ if starts.contains(&variable) => DrawStyle { size: SizeStyle::Most, fill: Fill::Least },
+        _ => DrawStyle { size: SizeStyle::Most, fill: Fill::Most },
     };
     constraints.domains.iter().enumerate().map(style).collect()
 }
 
 /// Plans inputs that each have one variable at one extreme, and the other variables at another.
-fn contrasts(constraints: &Constraints) -> Vec<Plan> {
+fn contrasts(constraints: &Constraints) -> Vec<StylePlan> {
     const OF_VALUES: [(Fill, Fill); 3] =
         [(Fill::Most, Fill::Least), (Fill::Least, Fill::Most), (Fill::Alternating, Fill::Least)];
     let drawn = constraints.domains.iter().enumerate().filter(|(_, domain)| domain.format.is_none());
     let (mut of_sizes, mut of_values) = (Vec::new(), Vec::new());
     for (variable, domain) in drawn.take(CONTRASTED) {
         let plan = |size, own, others| {
-            let mut plan = vec![Style { size: Size::Most, fill: others }; constraints.domains.len()];
-            plan[variable] = Style { size, fill: own };
+            let mut plan = vec![DrawStyle { size: SizeStyle::Most, fill: others }; constraints.domains.len()];
+            plan[variable] = DrawStyle { size, fill: own };
             plan
         };
         if domain.role == Role::Size || constraints.layout.is_none() {
-            of_sizes.push(plan(Size::Least, Fill::Most, Fill::Uniform));
+            of_sizes.push(plan(SizeStyle::Least, Fill::Most, Fill::Uniform));
         }
         if domain.role != Role::Size {
-            of_values.extend(OF_VALUES.map(|(own, others)| plan(Size::Most, own, others)));
+            of_values.extend(OF_VALUES.map(|(own, others)| plan(SizeStyle::Most, own, others)));
         }
     }
     [of_sizes, of_values].concat()
@@ -108,9 +116,11 @@ fn contrasts(constraints: &Constraints) -> Vec<Plan> {
 
 /// Varies the sizes from one plan to the next where they cannot all be at their maximum: one huge test and then very
 /// many tiny ones, or a sparse graph and then a dense one.
-fn vary_sizes(constraints: &Constraints, plan: &mut Plan, turn: usize) {
-    const OF_TESTS: [Size; 6] = [Size::Least, Size::Least, Size::Least, Size::Most, Size::Least, Size::Root];
-    const OF_VERTICES: [Size; 6] = [Size::Most, Size::Most, Size::Most, Size::Root, Size::Most, Size::Most];
+fn vary_sizes(constraints: &Constraints, plan: &mut StylePlan, turn: usize) {
+    const OF_TESTS: [SizeStyle; 6] =
+        [SizeStyle::Least, SizeStyle::Least, SizeStyle::Least, SizeStyle::Most, SizeStyle::Least, SizeStyle::Root];
+    const OF_VERTICES: [SizeStyle; 6] =
+        [SizeStyle::Most, SizeStyle::Most, SizeStyle::Most, SizeStyle::Root, SizeStyle::Most, SizeStyle::Most];
     let sizes = constraints.leading_sizes();
     for &size in sizes.iter().filter(|&&size| constraints.domains[size].role == Role::Size) {
         let is_summed = |part: &Formula| match part {
@@ -123,7 +133,7 @@ fn vary_sizes(constraints: &Constraints, plan: &mut Plan, turn: usize) {
         let has_pairs = |end: &Formula| end.has(&|part| is_quadratic_in(part, size));
         if constraints.conditions.iter().any(|condition| condition.has(&is_summed)) {
             plan[size].size = OF_TESTS[turn % OF_TESTS.len()];
-        } else if plan[size].size == Size::Most
+        } else if plan[size].size == SizeStyle::Most
             && sizes.iter().any(|&it| constraints.domains[it].range().iter().any(has_pairs))
         {
             plan[size].size = OF_VERTICES[turn % OF_VERTICES.len()];

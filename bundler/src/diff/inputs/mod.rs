@@ -1,7 +1,6 @@
 //! Generates legal inputs from a problem's declared constraints.
 
 mod caps;
-mod distinct;
 mod draw;
 mod limits;
 mod mend;
@@ -14,7 +13,7 @@ pub use caps::{Caps, Dimension};
 pub use draw::Drawer;
 pub use limits::LimitCases;
 pub use mend::{Mending, mend, print};
-pub use random::{Making, Random};
+pub use random::{DrawMode, Random};
 pub use small::Small;
 
 use crate::problem::constraints::Range;

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::caps::{Cap, Caps};
-use super::draw::{Aim, Drawer, Fill, Shape, Size, Spot, Style};
+use super::draw::{Aim, DrawStyle, Drawer, Fill, SizeStyle, Spot, TreeShape};
 use super::mend::{Mending, mend_among};
 use super::{Input, UNCHOSEN, print};
 use crate::problem::constraints::{Constraints, Domain, Role};
@@ -18,7 +18,7 @@ const USUALLY_MENDABLE_SIZE: i64 = 1_000;
 
 /// How the variables of a random input get their values.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Making {
+pub enum DrawMode {
     Drawn,
     /// Values are drawn at or near the ends of their ranges, in an input of any size.
     Extreme,
@@ -70,13 +70,14 @@ impl<'c> Random<'c> {
 
     /// Generates up to two inputs of the largest size: one with random values, and one with the largest values.
     pub fn largest(&mut self) -> Vec<Input> {
-        let plans = [Fill::Uniform, Fill::Most].map(|fill| vec![Style { size: Size::Most, fill }; self.models.len()]);
-        plans.iter().filter_map(|plan| self.insist_on(plan, Making::Drawn, Aim::Limit(Shape::Random))).collect()
+        let plans =
+            [Fill::Uniform, Fill::Most].map(|fill| vec![DrawStyle { size: SizeStyle::Most, fill }; self.models.len()]);
+        plans.iter().filter_map(|plan| self.insist_on(plan, DrawMode::Drawn, Aim::Limit(TreeShape::Random))).collect()
     }
 
-    pub(super) fn insist_on(&mut self, plan: &[Style], making: Making, aim: Aim) -> Option<Input> {
+    pub(super) fn insist_on(&mut self, plan: &[DrawStyle], mode: DrawMode, aim: Aim) -> Option<Input> {
         self.drawer.aim = aim;
-        (0..LIMIT_TRIES).find_map(|_| self.build(plan, making))
+        (0..LIMIT_TRIES).find_map(|_| self.build(plan, mode))
     }
 
     pub fn can_edit(&self) -> bool {
@@ -84,26 +85,34 @@ impl<'c> Random<'c> {
     }
 
     /// Draws one random input. Returns `None` if it broke a constraint, and could not be repaired.
-    pub fn draw(&mut self, making: Making) -> Option<Input> {
+    pub fn draw(&mut self, mode: DrawMode) -> Option<Input> {
         use Fill::{Alternating, Edges, Few, Large, Least, Magnitudes, Most, Uniform};
-        const SIZES: [Size; 8] =
-            [Size::Short, Size::Short, Size::Short, Size::Any, Size::Any, Size::Any, Size::Any, Size::Most];
+        const SIZES: [SizeStyle; 8] = [
+            SizeStyle::Short,
+            SizeStyle::Short,
+            SizeStyle::Short,
+            SizeStyle::Any,
+            SizeStyle::Any,
+            SizeStyle::Any,
+            SizeStyle::Any,
+            SizeStyle::Most,
+        ];
         const FILLS: [Fill; 10] =
             [Uniform, Uniform, Uniform, Uniform, Few, Few, Edges, Magnitudes, Magnitudes, Fill::Rising];
         const EXTREME_FILLS: [Fill; 10] = [Most, Most, Large, Large, Large, Edges, Edges, Alternating, Least, Uniform];
-        let fills = if making == Making::Extreme { EXTREME_FILLS } else { FILLS };
+        let fills = if mode == DrawMode::Extreme { EXTREME_FILLS } else { FILLS };
         let rng = &mut self.drawer.rng;
-        let size = if making == Making::Short { Size::Short } else { SIZES[rng.random_range(0..SIZES.len())] };
-        let plan: Vec<Style> =
-            self.models.iter().map(|_| Style { size, fill: fills[rng.random_range(0..fills.len())] }).collect();
+        let size = if mode == DrawMode::Short { SizeStyle::Short } else { SIZES[rng.random_range(0..SIZES.len())] };
+        let plan: Vec<DrawStyle> =
+            self.models.iter().map(|_| DrawStyle { size, fill: fills[rng.random_range(0..fills.len())] }).collect();
         self.drawer.aim = Aim::Variety;
-        self.build(&plan, making)
+        self.build(&plan, mode)
     }
 
-    fn build(&mut self, plan: &[Style], making: Making) -> Option<Input> {
+    fn build(&mut self, plan: &[DrawStyle], mode: DrawMode) -> Option<Input> {
         let constraints = self.constraints;
         let (mut variables, sizes) = (vec![UNCHOSEN; plan.len()], constraints.leading_sizes());
-        let (size_cap, value_cap) = if making == Making::Short { self.short_caps() } else { Default::default() };
+        let (size_cap, value_cap) = if mode == DrawMode::Short { self.short_caps() } else { Default::default() };
         let size_cap = size_cap.and(self.mendable_size.map(Cap::on_numbers).unwrap_or_default());
         for &index in &constraints.order {
             let domain = &constraints.domains[index];
@@ -112,7 +121,7 @@ impl<'c> Random<'c> {
                 continue;
             }
             self.drawer.cap = self.caps.on(index).and(if domain.role == Role::Size { size_cap } else { value_cap });
-            let model = self.models[index].choose(&mut self.drawer.rng).filter(|_| making == Making::Edited).copied();
+            let model = self.models[index].choose(&mut self.drawer.rng).filter(|_| mode == DrawMode::Edited).copied();
             variables[index] = match model {
                 Some(model) => self.edit(variables[model].clone(), domain, &variables)?,
                 None if domain.depth() > 0 => self.drawer.list(domain, index, &mut variables, plan[index])?,
@@ -158,12 +167,12 @@ impl<'c> Random<'c> {
         (one_of(&SIZES), one_of(&VALUES))
     }
 
-    fn single(&mut self, index: usize, variables: &[Value], mut style: Style) -> Option<Value> {
+    fn single(&mut self, index: usize, variables: &[Value], mut style: DrawStyle) -> Option<Value> {
         let domain = &self.constraints.domains[index];
         let mut spot = Spot::alone(domain, variables, &[]);
         if !domain.is_sequence() && domain.role != Role::Size {
             // In an input of the largest size, a scalar is likeliest to expose a bug at its own maximum.
-            if style.size == Size::Most && style.fill == Fill::Uniform && self.drawer.rng.random_bool(0.5) {
+            if style.size == SizeStyle::Most && style.fill == Fill::Uniform && self.drawer.rng.random_bool(0.5) {
                 style.fill = Fill::Most;
             }
             spot.place = (self.drawer.rng.random_range(0..8), 8);
@@ -196,7 +205,9 @@ impl<'c> Random<'c> {
                             Value::Text(bytes) if domain.words().is_empty() => {
                                 self.change_letters(domain.alphabet(), bytes)
                             }
-                            item => *item = self.drawer.part(&Spot::alone(domain, variables, &[index]), Style::ANY)?,
+                            item => {
+                                *item = self.drawer.part(&Spot::alone(domain, variables, &[index]), DrawStyle::ANY)?
+                            }
                         }
                     }
                 }

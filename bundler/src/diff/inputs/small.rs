@@ -13,7 +13,7 @@ const MAX_CHOICES: usize = 20_000;
 
 /// What one choice in the enumeration decides: a length, a size variable or a value.
 #[derive(Clone, Copy)]
-enum Choice {
+enum ChoiceKind {
     Length,
     /// The value of the variable with this index, an integer that bounds another variable's length.
     Size(usize),
@@ -33,7 +33,7 @@ struct Omitted {
 /// Enumerates small inputs by counting, like an odometer, through every sequence of choices that builds one.
 pub struct Small<'c> {
     constraints: &'c Constraints,
-    checks: Vec<Checks<'c>>,
+    checks: Vec<DueConditions<'c>>,
     has_sequences: bool,
     level: u64,
     /// For each choice in the current input, the option that was picked and the number of options.
@@ -51,7 +51,7 @@ impl<'c> Small<'c> {
     pub fn new(constraints: &'c Constraints) -> Self {
         Self {
             constraints,
-            checks: (0..constraints.domains.len()).map(|index| Checks::of(constraints, index)).collect(),
+            checks: (0..constraints.domains.len()).map(|index| DueConditions::of(constraints, index)).collect(),
             has_sequences: constraints.domains.iter().any(Domain::is_sequence),
             level: 0,
             digits: Vec::new(),
@@ -73,7 +73,7 @@ impl<'c> Small<'c> {
         self.finished.len()
     }
 
-    /// Whether the first `levels` levels hold every legal input.
+    /// Whether the first `levels` levels of the enumeration hold every legal input.
     pub fn covers_everything(&self, levels: usize) -> bool {
         self.is_exhausted && levels == self.finished.len() && !self.has_formats()
     }
@@ -132,13 +132,13 @@ impl<'c> Small<'c> {
 
     /// Makes the next choice among `all` options, of which the current level offers the first `offered(level)`. Returns
     /// the option's index.
-    fn pick(&mut self, all: u128, choice: Choice, offered: impl Fn(u64) -> u64) -> Option<u64> {
+    fn pick(&mut self, all: u128, choice: ChoiceKind, offered: impl Fn(u64) -> u64) -> Option<u64> {
         let count = u128::from(offered(self.level).max(1)).min(all) as u64;
         let leaves_some_out = u128::from(count) < all;
         match choice {
-            Choice::Length => self.omitted.lengths |= leaves_some_out,
-            Choice::Size(variable) => self.omitted.sizes.extend(leaves_some_out.then_some(variable)),
-            Choice::Value => self.omitted.values |= leaves_some_out,
+            ChoiceKind::Length => self.omitted.lengths |= leaves_some_out,
+            ChoiceKind::Size(variable) => self.omitted.sizes.extend(leaves_some_out.then_some(variable)),
+            ChoiceKind::Value => self.omitted.values |= leaves_some_out,
         }
         if count == 0 || self.position > MAX_CHOICES {
             return None;
@@ -153,12 +153,12 @@ impl<'c> Small<'c> {
     }
 
     fn length(&mut self, lengths: Range) -> Option<usize> {
-        self.size(lengths, Choice::Length).map(|length| length as usize)
+        self.size(lengths, ChoiceKind::Length).map(|length| length as usize)
     }
 
     /// Picks a number in the range whose magnitude is at most the current level, or else the one that is nearest to
     /// zero.
-    fn size(&mut self, (low, high): Range, choice: Choice) -> Option<i64> {
+    fn size(&mut self, (low, high): Range, choice: ChoiceKind) -> Option<i64> {
         let offered = |level: u64| width((low.max(-(level as i64)), high.min(level as i64))) as u64;
         self.omitted.all_but_the_least |= low <= high && offered(self.level) == 0;
         self.pick(width((low, high)), choice, offered).map(|rank| simplest((low, high), rank))
@@ -176,7 +176,7 @@ impl<'c> Small<'c> {
             } else {
                 variables[index] = self.part(index, &variables, &[], None)?;
             }
-            if !hold(&self.checks[index].when_whole, &variables) {
+            if !all_hold(&self.checks[index].when_whole, &variables) {
                 return None;
             }
         }
@@ -202,9 +202,9 @@ impl<'c> Small<'c> {
                 return None;
             }
             items.push(item);
-            if !self.checks[own].on_beginnings.is_empty() {
+            if !self.checks[own].on_prefixes.is_empty() {
                 let unchosen = std::mem::replace(&mut variables[own], Value::List(items.clone()));
-                if !hold(&self.checks[own].on_beginnings, variables) {
+                if !all_hold(&self.checks[own].on_prefixes, variables) {
                     return None;
                 }
                 variables[own] = unchosen;
@@ -216,7 +216,8 @@ impl<'c> Small<'c> {
     fn part(&mut self, own: usize, variables: &[Value], path: &[usize], length: Option<usize>) -> Option<Value> {
         let (domain, has_sequences) = (&self.constraints.domains[own], self.has_sequences);
         let offered = move |level: u64| if has_sequences { level + 1 } else { 1 << level.min(62) };
-        let place = |small: &mut Self, count: usize| Some(small.pick(count as u128, Choice::Value, offered)? as usize);
+        let place =
+            |small: &mut Self, count: usize| Some(small.pick(count as u128, ChoiceKind::Value, offered)? as usize);
         let length = |small: &mut Self| length.or_else(|| small.length(domain.lengths(variables, path)));
         if path.len() < domain.depth() {
             let items = (0..length(self)?).map(|index| self.part(own, variables, &[path, &[index]].concat(), None));
@@ -229,18 +230,18 @@ impl<'c> Small<'c> {
             Leaf::Text { words, .. } if !words.is_empty() => Value::Text(words[place(self, words.len())?].clone()),
             Leaf::Text { .. } => Value::Text((0..length(self)?).map(|_| letter(self)).collect::<Option<_>>()?),
             Leaf::Whole { .. } if domain.role == Role::Size => {
-                Value::Int(self.size(domain.ints(variables, path), Choice::Size(own))?)
+                Value::Int(self.size(domain.ints(variables, path), ChoiceKind::Size(own))?)
             }
             Leaf::Whole { .. } => {
                 let range = domain.ints(variables, path);
-                Value::Int(simplest(range, self.pick(width(range), Choice::Value, offered)?))
+                Value::Int(simplest(range, self.pick(width(range), ChoiceKind::Value, offered)?))
             }
             Leaf::Real(_) => {
-                // Whole numbers first, then ever finer fractions of the range.
+                // Enumerate a real number's range as its integers first, and then ever finer fractions of it.
                 let (low, high) = domain.reals(variables, path);
                 let whole = (low.ceil() as i64, high.floor() as i64);
                 let rank =
-                    self.pick(if low < high { u128::MAX } else { (low == high).into() }, Choice::Value, offered)?;
+                    self.pick(if low < high { u128::MAX } else { (low == high).into() }, ChoiceKind::Value, offered)?;
                 Value::Double(match u128::from(rank).checked_sub(width(whole)) {
                     None => simplest(whole, rank) as f64,
                     Some(beyond) => low + (high - low) * ((beyond as u64 + 1).reverse_bits() as f64 / 2f64.powi(64)),
@@ -252,13 +253,13 @@ impl<'c> Small<'c> {
 
 /// The conditions that can be checked as soon as a given variable has its value, because it is the last of theirs to be
 /// chosen.
-struct Checks<'c> {
+struct DueConditions<'c> {
     when_whole: Vec<&'c Formula>,
     /// The conditions that can be checked on a list's prefix: if the prefix breaks one, so does the whole list.
-    on_beginnings: Vec<&'c Formula>,
+    on_prefixes: Vec<&'c Formula>,
 }
 
-impl<'c> Checks<'c> {
+impl<'c> DueConditions<'c> {
     fn of(constraints: &'c Constraints, own: usize) -> Self {
         let turn = |variable: &usize| constraints.order.iter().position(|other| other == variable);
         let is_last = |condition: &&Formula| condition.variables().into_iter().max_by_key(turn) == Some(own);
@@ -281,10 +282,10 @@ impl<'c> Checks<'c> {
             }
             other => !other.has(&needs_all),
         };
-        Self { on_beginnings: when_whole.iter().copied().filter(is_local).collect(), when_whole }
+        Self { on_prefixes: when_whole.iter().copied().filter(is_local).collect(), when_whole }
     }
 }
 
-fn hold(conditions: &[&Formula], variables: &[Value]) -> bool {
+fn all_hold(conditions: &[&Formula], variables: &[Value]) -> bool {
     conditions.iter().all(|condition| Environment::at(variables, &[]).holds(condition))
 }

@@ -5,8 +5,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde::Deserialize;
 
-use super::{Caps, Dimension, Input, LimitCases, Making, Random, Small};
-use crate::diff::shrink::{self, Outcome};
+use super::{Caps, Dimension, DrawMode, Input, LimitCases, Random, Small};
+use crate::diff::shrink::{self, ShrinkOutcome};
 use crate::problem::constraints::{Constraints, Declared};
 use crate::problem::signature::Param;
 use crate::text::wording::listed;
@@ -14,7 +14,7 @@ use crate::text::wording::listed;
 const DRAWS: usize = 200;
 
 #[derive(Deserialize)]
-struct Metadata {
+struct TestMetadata {
     params: Vec<Declared>,
     #[serde(default)]
     require: Vec<String>,
@@ -22,7 +22,7 @@ struct Metadata {
 
 /// Parses constraints from TOML metadata, with the `extra` conditions added to its `require` list.
 pub fn constraints(metadata: &str, extra: &[&str]) -> Constraints {
-    let Metadata { params: declared, mut require } = toml::from_str(metadata).unwrap();
+    let TestMetadata { params: declared, mut require } = toml::from_str(metadata).unwrap();
     require.extend(extra.iter().map(|&condition| condition.to_owned()));
     let params: Vec<Param> =
         declared.iter().map(|it| Param { name: it.name.clone().unwrap(), ty: it.ty.unwrap() }).collect();
@@ -33,7 +33,7 @@ pub fn constraints(metadata: &str, extra: &[&str]) -> Constraints {
 /// printed text matches the variables that were drawn.
 pub fn legal_share_of_draws(constraints: &Constraints) -> f64 {
     let mut random = Random::new(constraints, 1, 0).within(Caps::on_sizes(constraints, 60));
-    let drawn: Vec<Input> = (0..DRAWS).filter_map(|_| random.draw(Making::Drawn)).collect();
+    let drawn: Vec<Input> = (0..DRAWS).filter_map(|_| random.draw(DrawMode::Drawn)).collect();
     assert!(drawn.iter().all(|input| constraints.allow(input)));
     drawn.len() as f64 / DRAWS as f64
 }
@@ -50,7 +50,7 @@ fn first_small(metadata: &str, count: usize) -> Vec<String> {
 fn reaches(metadata: &str, corner: &str) -> Input {
     let (legal, cornered) = (constraints(metadata, &[]), constraints(metadata, &[corner]));
     let mut random = Random::new(&legal, 1, 0);
-    let drawn: Vec<Input> = (0..DRAWS).filter_map(|_| random.draw(Making::Drawn)).collect();
+    let drawn: Vec<Input> = (0..DRAWS).filter_map(|_| random.draw(DrawMode::Drawn)).collect();
     assert!(drawn.len() > DRAWS * 3 / 4, "only {} of {DRAWS} draws are legal", drawn.len());
     LimitCases::new(&legal, 1)
         .flatten()
@@ -66,10 +66,10 @@ fn shrunk(metadata: &str, failing: &str) -> String {
     let mut smallest = large.clone();
     let mut test = |input: &Input| {
         if input.is_empty() || !failing.allow(input) {
-            return Ok(Outcome::Passes);
+            return Ok(ShrinkOutcome::Passes);
         }
         smallest.clone_from(input);
-        Ok(Outcome::Fails)
+        Ok(ShrinkOutcome::Fails)
     };
     shrink::arguments(large, &constraints(metadata, &[]), &mut test).unwrap();
     listed(smallest)
@@ -338,7 +338,7 @@ proptest! {
     fn no_condition_makes_mending_panic(condition in any_condition()) {
         let constraints = constraints(EVERY_TYPE, &[&condition]);
         let mut random = Random::new(&constraints, 1, 0);
-        let draw = std::panic::AssertUnwindSafe(|| (0..3).filter_map(|_| random.draw(Making::Drawn)).count());
+        let draw = std::panic::AssertUnwindSafe(|| (0..3).filter_map(|_| random.draw(DrawMode::Drawn)).count());
         prop_assert!(std::panic::catch_unwind(draw).is_ok());
     }
 }
@@ -378,7 +378,7 @@ fn draws_stay_within_their_caps() {
     let constraints = constraints(TREE, &[]);
     let caps = Caps([(Dimension::all(&constraints)[0], 7)].into());
     let mut random = Random::new(&constraints, 1, 0).within(caps);
-    let sizes = (0..DRAWS).filter_map(|_| random.draw(Making::Drawn)).filter_map(|input| input[1].length());
+    let sizes = (0..DRAWS).filter_map(|_| random.draw(DrawMode::Drawn)).filter_map(|input| input[1].length());
     assert_eq!(sizes.max(), Some(6));
 }
 
@@ -387,7 +387,7 @@ fn extreme_values_come_at_small_sizes_too() {
     let metadata = r#"params = [{ name = "a", type = "int[]", length = [1, 100000], range = [1, 1000000000] }]"#;
     let (legal, cornered) = (constraints(metadata, &[]), constraints(metadata, &["3 <= len(a) <= 9", "a[i] > 8e8"]));
     let mut random = Random::new(&legal, 1, 0);
-    let drawn = (0..DRAWS).filter_map(|_| random.draw(Making::Extreme));
+    let drawn = (0..DRAWS).filter_map(|_| random.draw(DrawMode::Extreme));
     assert!(drawn.filter(|input| cornered.allow(input)).count() > DRAWS / 10);
 }
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::lines::{Line, Word, count_at, with_word, word_for};
+use super::lines::{InputLine, Word, count_at, with_word, word_for};
 use super::tree::Tree;
 
 /// A line with more words than this is not searched for counts.
@@ -19,16 +19,16 @@ const MOST_OTHER_LINES: usize = 4;
 pub struct Counted {
     /// The line index and the word index of the count.
     at: (usize, usize),
-    pub things: usize,
+    pub items: usize,
     /// How much the number exceeds the count of items: 1 if `n` is followed by `n - 1` edges, and otherwise 0.
     surplus: usize,
-    rows: Rows,
+    rows: CountedRows,
     /// The indices of the lines that have one word for each counted item, or a single word with one character for each.
     columns: Vec<usize>,
 }
 
 /// Which whole lines of the input belong to each counted item.
-enum Rows {
+enum CountedRows {
     None,
     OneEach {
         first: usize,
@@ -44,25 +44,25 @@ fn width(line: &[Word]) -> usize {
 }
 
 /// Guesses which numbers in the text are counts, and what they count. The likeliest guesses come first.
-pub fn guesses(lines: &[Line]) -> Vec<Counted> {
+pub fn guesses(lines: &[InputLine]) -> Vec<Counted> {
     let mut found = Vec::new();
     for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.len() <= WIDEST_HEADER) {
         for (position, surplus) in (0..line.len()).flat_map(|position| [(position, 0), (position, 1)]) {
-            let things = count_at(line, position).and_then(|count| count.checked_sub(surplus));
-            let Some(things) = things.filter(|&things| things > 1) else { continue };
+            let items = count_at(line, position).and_then(|count| count.checked_sub(surplus));
+            let Some(items) = items.filter(|&items| items > 1) else { continue };
             let at = (index, position);
-            let mut add = |rows, columns| found.push(Counted { at, things, surplus, rows, columns });
+            let mut add = |rows, columns| found.push(Counted { at, items, surplus, rows, columns });
             if (at, surplus) == ((0, 0), 0) {
-                for tests in ways_to_split(lines, things) {
-                    add(Rows::Tests(tests), Vec::new());
+                for tests in ways_to_split(lines, items) {
+                    add(CountedRows::Tests(tests), Vec::new());
                 }
             }
             if index < HEADER_LINES {
-                for (rows, columns) in layouts_after(lines, index, things) {
+                for (rows, columns) in layouts_after(lines, index, items) {
                     add(rows, columns);
                 }
-            } else if width(line) == 1 && things == lines.len() - index - 1 {
-                add(Rows::OneEach { first: index + 1 }, Vec::new());
+            } else if width(line) == 1 && items == lines.len() - index - 1 {
+                add(CountedRows::OneEach { first: index + 1 }, Vec::new());
             }
         }
     }
@@ -70,33 +70,33 @@ pub fn guesses(lines: &[Line]) -> Vec<Counted> {
 }
 
 /// Returns the ways in which `items` counted items may be laid out as rows and columns below the line `header`.
-fn layouts_after(lines: &[Line], header: usize, things: usize) -> Vec<(Rows, Vec<usize>)> {
+fn layouts_after(lines: &[InputLine], header: usize, items: usize) -> Vec<(CountedRows, Vec<usize>)> {
     let has_an_element_each = |&other: &usize| match &lines[other][..width(&lines[other])] {
-        [word] => word.len() == things,
-        words => words.len() == things,
+        [word] => word.len() == items,
+        words => words.len() == items,
     };
     let (columns, mut layouts) = (Vec::from_iter((header + 1..lines.len()).filter(has_an_element_each)), Vec::new());
-    if let Some(tree) = Tree::at_end_of(lines, things).filter(|tree| tree.lines.start > header) {
+    if let Some(tree) = Tree::at_end_of(lines, items).filter(|tree| tree.lines.start > header) {
         let weights = columns.iter().copied().filter(|&line| line < tree.lines.start).collect();
-        layouts.push((Rows::Edges(tree), weights));
+        layouts.push((CountedRows::Edges(tree), weights));
     }
-    if let Some(square) = columns.get(..things) {
-        layouts.push((Rows::OneEach { first: square[0] }, square.to_vec()));
+    if let Some(square) = columns.get(..items) {
+        layouts.push((CountedRows::OneEach { first: square[0] }, square.to_vec()));
     }
     // Also try only the first matching line, since the others may belong to another count that has the same value.
     for ours in [columns.len(), 1].into_iter().take(columns.len()) {
-        layouts.push((Rows::None, columns[..ours].to_vec()));
+        layouts.push((CountedRows::None, columns[..ours].to_vec()));
     }
-    if let Some(latest) = lines.len().checked_sub(things).filter(|&first| first > header) {
+    if let Some(latest) = lines.len().checked_sub(items).filter(|&first| first > header) {
         let firsts = (header + 1..latest).take(MOST_OTHER_LINES).chain([latest]);
-        layouts.extend(firsts.map(|first| (Rows::OneEach { first }, Vec::new())));
+        layouts.extend(firsts.map(|first| (CountedRows::OneEach { first }, Vec::new())));
     }
     layouts
 }
 
 /// Returns each way to split all the lines after the first into `count` tests. A test has a fixed number of lines, plus
 /// the sum of up to two numbers in its first line.
-fn ways_to_split(lines: &[Line], count: usize) -> Vec<Vec<Range<usize>>> {
+fn ways_to_split(lines: &[InputLine], count: usize) -> Vec<Vec<Range<usize>>> {
     let mut choices = vec![Vec::new()];
     for one in 0..WIDEST_HEADER {
         choices.push(vec![one]);
@@ -124,7 +124,7 @@ fn ways_to_split(lines: &[Line], count: usize) -> Vec<Vec<Range<usize>>> {
 impl Counted {
     /// Returns the text with only the counted items whose indices are in `kept`, which is ascending, and with the count
     /// lowered to match.
-    pub fn keeping(&self, lines: &[Line], kept: &[usize]) -> Vec<Line> {
+    pub fn keeping(&self, lines: &[InputLine], kept: &[usize]) -> Vec<InputLine> {
         let mut lines = lines.to_vec();
         lines[self.at.0] = with_word(&lines[self.at.0], self.at.1, word_for(kept.len() + self.surplus));
         for &index in &self.columns {
@@ -134,12 +134,12 @@ impl Counted {
             };
         }
         let (all, staying) = match &self.rows {
-            Rows::None => return lines,
-            Rows::OneEach { first } => (*first..first + self.things, pick(&lines[*first..], kept)),
-            Rows::Tests(tests) => {
+            CountedRows::None => return lines,
+            CountedRows::OneEach { first } => (*first..first + self.items, pick(&lines[*first..], kept)),
+            CountedRows::Tests(tests) => {
                 (1..lines.len(), kept.iter().flat_map(|&test| &lines[tests[test].clone()]).cloned().collect())
             }
-            Rows::Edges(tree) => (tree.lines.clone(), tree.keeping(&lines, kept)),
+            CountedRows::Edges(tree) => (tree.lines.clone(), tree.keeping(&lines, kept)),
         };
         lines.splice(all, staying);
         lines

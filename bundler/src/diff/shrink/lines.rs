@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 pub type Word = Rc<[u8]>;
 /// The words of one input line. The line is split at every single space, so joining the words restores it exactly.
-pub type Line = Rc<[Word]>;
+pub type InputLine = Rc<[Word]>;
 
 pub fn number(word: &[u8]) -> Option<i128> {
     std::str::from_utf8(word).ok()?.parse().ok()
@@ -18,6 +18,6 @@ pub fn count_at(line: &[Word], position: usize) -> Option<usize> {
     number(line.get(position)?)?.try_into().ok()
 }
 
-pub fn with_word(line: &[Word], position: usize, word: Word) -> Line {
+pub fn with_word(line: &[Word], position: usize, word: Word) -> InputLine {
     [&line[..position], &[word], &line[position + 1..]].concat().into()
 }

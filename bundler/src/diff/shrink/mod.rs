@@ -14,14 +14,15 @@ use crate::diagnostic::Result;
 
 /// The result of testing a smaller candidate input.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Outcome {
+pub enum ShrinkOutcome {
     Fails,
     Passes,
     Illegal,
     OutOfTime,
 }
 
-pub type Test<'a> = dyn FnMut(&Input) -> Result<Outcome> + 'a;
+/// A function that runs the programs on a candidate input, and says whether the failure remains.
+pub type ShrinkTest<'a> = dyn FnMut(&Input) -> Result<ShrinkOutcome> + 'a;
 
 /// Yields `count`, half of it, a quarter of it, and so on down to 1, rounding up.
 fn halves(count: usize) -> impl Iterator<Item = usize> {

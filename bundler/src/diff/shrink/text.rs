@@ -1,8 +1,8 @@
 //! Shrinks a text for standard input by its lines, words and numbers, when only the validator knows its format.
 
 use super::counts::{self, pick};
-use super::lines::{Line, number, with_word, word_for};
-use super::{Outcome, Test, halves};
+use super::lines::{InputLine, number, with_word, word_for};
+use super::{ShrinkOutcome, ShrinkTest, halves};
 use crate::diagnostic::Result;
 use crate::problem::value::Value;
 
@@ -12,9 +12,9 @@ const ILLEGAL_TRIES: usize = 4;
 /// limit is raised.
 const FIRST_PATIENCE: usize = 16;
 
-struct Shrinker<'a, 't> {
-    test: &'a mut Test<'t>,
-    best: Vec<Line>,
+struct TextShrinker<'a, 't> {
+    test: &'a mut ShrinkTest<'t>,
+    best: Vec<InputLine>,
     steps: usize,
     patience: usize,
     has_put_off: bool,
@@ -23,13 +23,18 @@ struct Shrinker<'a, 't> {
 
 /// Shrinks an input text. The result is the last input for which `test` reported a failure. Returns whether shrinking
 /// finished before its time ran out.
-pub fn text(text: &[u8], test: &mut Test<'_>) -> Result<bool> {
+pub fn text(text: &[u8], test: &mut ShrinkTest<'_>) -> Result<bool> {
     let lines = text.trim_ascii_end().split(|&byte| byte == b'\n');
     let best = lines.map(|line| line.split(|&byte| byte == b' ').map(Into::into).collect()).collect();
     let mut shrinker =
-        Shrinker { test, best, steps: 0, patience: FIRST_PATIENCE, has_put_off: false, is_out_of_time: false };
+        TextShrinker { test, best, steps: 0, patience: FIRST_PATIENCE, has_put_off: false, is_out_of_time: false };
     // The strategies go from coarse to fine. After any progress, start again from the coarsest.
-    let ways = [Shrinker::cut_counted, Shrinker::keep_one_test, Shrinker::cut_uncounted, Shrinker::lower_numbers];
+    let ways = [
+        TextShrinker::cut_counted,
+        TextShrinker::keep_one_test,
+        TextShrinker::cut_uncounted,
+        TextShrinker::lower_numbers,
+    ];
     let mut next = 0;
     while !shrinker.is_out_of_time {
         let before = shrinker.steps;
@@ -43,16 +48,16 @@ pub fn text(text: &[u8], test: &mut Test<'_>) -> Result<bool> {
     Ok(false)
 }
 
-impl Shrinker<'_, '_> {
-    fn attempt(&mut self, lines: Vec<Line>) -> Result<Outcome> {
+impl TextShrinker<'_, '_> {
+    fn attempt(&mut self, lines: Vec<InputLine>) -> Result<ShrinkOutcome> {
         let mut text = Vec::new();
         for line in &lines {
             text.extend(line.join(&b' '));
             text.push(b'\n');
         }
         let outcome = (self.test)(&vec![Value::Text(text)])?;
-        self.is_out_of_time |= outcome == Outcome::OutOfTime;
-        if outcome == Outcome::Fails {
+        self.is_out_of_time |= outcome == ShrinkOutcome::OutOfTime;
+        if outcome == ShrinkOutcome::Fails {
             self.best = lines;
             self.steps += 1;
         }
@@ -61,7 +66,7 @@ impl Shrinker<'_, '_> {
 
     /// Tries to remove ever shorter runs from `count` items. `keeping` builds the text that has only the items with the
     /// given indices.
-    fn cut(&mut self, count: usize, keeping: impl Fn(&[usize]) -> Vec<Line>) -> Result<()> {
+    fn cut(&mut self, count: usize, keeping: impl Fn(&[usize]) -> Vec<InputLine>) -> Result<()> {
         let (mut kept, mut tries_since_gain, mut was_ever_legal) = (Vec::from_iter(0..count), 0, false);
         for size in halves(count).skip(1) {
             let mut start = 0;
@@ -75,8 +80,8 @@ impl Shrinker<'_, '_> {
                 }
                 let fewer = [&kept[..start], &kept[kept.len().min(start + size)..]].concat();
                 let outcome = self.attempt(keeping(&fewer))?;
-                was_ever_legal |= outcome != Outcome::Illegal;
-                if outcome == Outcome::Fails {
+                was_ever_legal |= outcome != ShrinkOutcome::Illegal;
+                if outcome == ShrinkOutcome::Fails {
                     (kept, tries_since_gain) = (fewer, 0);
                 } else {
                     (start, tries_since_gain) = (start + size, tries_since_gain + 1);
@@ -89,7 +94,7 @@ impl Shrinker<'_, '_> {
     fn cut_counted(&mut self) -> Result<()> {
         let (lines, before) = (self.best.clone(), self.steps);
         for guess in counts::guesses(&lines) {
-            self.cut(guess.things, |kept| guess.keeping(&lines, kept))?;
+            self.cut(guess.items, |kept| guess.keeping(&lines, kept))?;
             // After progress, the remaining guesses are stale, since they describe the longer text.
             if self.steps > before {
                 break;
@@ -105,16 +110,16 @@ impl Shrinker<'_, '_> {
         if !matches!(&lines[0][..], [count] if number(count).is_some_and(|count| count > 1)) {
             return Ok(());
         }
-        let (one, mut start) = (Line::from([word_for(1)]), 1);
+        let (one, mut start) = (InputLine::from([word_for(1)]), 1);
         for end in 2..=lines.len() {
             if end > self.patience * FIRST_PATIENCE {
                 self.has_put_off = true;
                 break;
             }
             match self.attempt([std::slice::from_ref(&one), &lines[start..end]].concat())? {
-                Outcome::Fails | Outcome::OutOfTime => break,
-                Outcome::Passes => start = end,
-                Outcome::Illegal => {}
+                ShrinkOutcome::Fails | ShrinkOutcome::OutOfTime => break,
+                ShrinkOutcome::Passes => start = end,
+                ShrinkOutcome::Illegal => {}
             }
         }
         Ok(())
@@ -160,7 +165,7 @@ impl Shrinker<'_, '_> {
             let size = if too_low < 1 { too_low + 1 } else { too_low + (failing - too_low) / 2 };
             let line = with_word(&self.best[index], position, word_for(size * value.signum()));
             match self.attempt(with_line(&self.best, index, line))? {
-                Outcome::Fails => failing = size,
+                ShrinkOutcome::Fails => failing = size,
                 _ => too_low = size,
             }
         }
@@ -168,7 +173,7 @@ impl Shrinker<'_, '_> {
     }
 }
 
-fn with_line(lines: &[Line], index: usize, line: Line) -> Vec<Line> {
+fn with_line(lines: &[InputLine], index: usize, line: InputLine) -> Vec<InputLine> {
     [&lines[..index], &[line], &lines[index + 1..]].concat()
 }
 
@@ -188,13 +193,13 @@ mod tests {
             let rows: Vec<Vec<i64>> = text.lines().map(|line| line.split(' ').flat_map(str::parse).collect()).collect();
             let mut rest = rows.iter();
             if read(&mut rest).is_none() || rest.next().is_some() {
-                return Ok(Outcome::Illegal);
+                return Ok(ShrinkOutcome::Illegal);
             }
             if !rows[1..].concat().contains(&7) {
-                return Ok(Outcome::Passes);
+                return Ok(ShrinkOutcome::Passes);
             }
             smallest = text;
-            Ok(Outcome::Fails)
+            Ok(ShrinkOutcome::Fails)
         };
         assert!(text(input.as_bytes(), &mut test).unwrap());
         smallest

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lines::{Line, count_at, word_for};
+use super::lines::{InputLine, count_at, word_for};
 
 pub struct Tree {
     pub lines: Range<usize>,
@@ -15,7 +15,7 @@ pub struct Tree {
 impl Tree {
     /// Reads the first two words of each of the last `vertices - 1` lines as an edge. Returns `None` unless the edges
     /// form a tree.
-    pub fn at_end_of(lines: &[Line], vertices: usize) -> Option<Self> {
+    pub fn at_end_of(lines: &[InputLine], vertices: usize) -> Option<Self> {
         let rows = lines.len().checked_sub(vertices - 1)?..lines.len();
         let ends = rows.clone().map(|row| Some([count_at(&lines[row], 0)?, count_at(&lines[row], 1)?]));
         let ends: Vec<[usize; 2]> = ends.collect::<Option<_>>()?;
@@ -47,7 +47,7 @@ impl Tree {
 
     /// Returns the edge lines of the tree on only the `kept` vertices, renumbered. Each removed vertex is merged into
     /// its parent.
-    pub fn keeping(&self, lines: &[Line], kept: &[usize]) -> Vec<Line> {
+    pub fn keeping(&self, lines: &[InputLine], kept: &[usize]) -> Vec<InputLine> {
         let (mut numbers, mut rows) = (vec![self.base; self.edges.len()], Vec::new());
         for (parent, child, row) in self.descent_from(kept[0]) {
             let Ok(index) = kept.binary_search(&child) else {

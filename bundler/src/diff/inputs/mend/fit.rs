@@ -2,8 +2,7 @@
 
 use super::Mender;
 use crate::diff::inputs::UNCHOSEN;
-use crate::diff::inputs::distinct::Taken;
-use crate::diff::inputs::draw::{Fill, Spot, Style};
+use crate::diff::inputs::draw::{DrawStyle, Fill, Spot, UsedValues};
 use crate::problem::constraints::format::Holder;
 use crate::problem::constraints::{Constraints, Role};
 use crate::problem::value::{Value, are_distinct};
@@ -105,9 +104,9 @@ impl Mender<'_> {
         if are_distinct(&items) {
             return Some(());
         }
-        let (mut kept, mut taken) = (Vec::new(), Taken::default());
+        let (mut kept, mut used) = (Vec::new(), UsedValues::default());
         // Record all the values first, so that no duplicate is replaced by the value of a later element.
-        let is_first_of_its_value: Vec<bool> = items.iter().map(|item| taken.insert(item)).collect();
+        let is_first_of_its_value: Vec<bool> = items.iter().map(|item| used.insert(item)).collect();
         for (index, item) in items.into_iter().enumerate() {
             if is_first_of_its_value[index] {
                 kept.push(item);
@@ -116,7 +115,7 @@ impl Mender<'_> {
             let path = [row, &[index]].concat();
             let spot =
                 Spot { length: self.shared_length(variable, &path), ..Spot::alone(domain, self.variables, &path) };
-            kept.extend(self.drawer.unless_taken(item, &spot, &mut taken));
+            kept.extend(self.drawer.make_distinct(item, &spot, &mut used));
         }
         *self.variables[variable].part_mut(row)? = Value::List(kept);
         Some(())
@@ -132,7 +131,7 @@ impl Mender<'_> {
     pub(super) fn redraw(&mut self, variable: usize, path: &[usize]) -> Option<()> {
         let domain = &self.constraints.domains[variable];
         let spot = Spot { length: self.shared_length(variable, path), ..Spot::alone(domain, self.variables, path) };
-        *self.variables[variable].part_mut(path)? = self.drawer.part(&spot, Style::ANY)?;
+        *self.variables[variable].part_mut(path)? = self.drawer.part(&spot, DrawStyle::ANY)?;
         self.changes += 1;
         Some(())
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Mender;
 use super::knobs::Cell;
-use crate::diff::inputs::draw::{Aim, Shape};
+use crate::diff::inputs::draw::{Aim, TreeShape};
 use crate::problem::formula::{Components, Drawing, Edges, Formula, Graph, Indices, Property};
 use crate::problem::value::Value;
 
@@ -119,16 +119,22 @@ impl Mender<'_> {
     /// Makes a graph a tree, a forest or connected. Edges that close a cycle are replaced by those edges of a generated
     /// tree that join separate components.
     fn connect(&mut self, property: Property, vertices: usize, edges: &mut Vec<Edge>) {
-        const SHAPES: [Shape; 6] =
-            [Shape::Path, Shape::Star, Shape::Caterpillar, Shape::Random, Shape::Random, Shape::Random];
+        const SHAPES: [TreeShape; 6] = [
+            TreeShape::Path,
+            TreeShape::Star,
+            TreeShape::Caterpillar,
+            TreeShape::Random,
+            TreeShape::Random,
+            TreeShape::Random,
+        ];
         let (shape, is_pure) = match self.drawer.aim {
             Aim::Limit(shape) => (shape, true),
             Aim::Variety => {
                 let shape = SHAPES[self.drawer.rng.random_range(0..SHAPES.len())];
-                (shape, shape != Shape::Random && self.drawer.rng.random_bool(0.5))
+                (shape, shape != TreeShape::Random && self.drawer.rng.random_bool(0.5))
             }
         };
-        let order = if shape == Shape::OrderedPath { (0..vertices).collect() } else { self.shuffled(vertices) };
+        let order = if shape == TreeShape::OrderedPath { (0..vertices).collect() } else { self.shuffled(vertices) };
         let mut components = Components::new(vertices);
         // A tree of an exact shape, such as a star, cannot keep the edges that were drawn at random.
         let keeps_edges = !is_pure || property == Property::Connected;
@@ -136,11 +142,11 @@ impl Mender<'_> {
         let mut spare: Vec<usize> = (0..edges.len()).rev().filter(is_spare).collect();
         for place in 1..vertices {
             let earlier = match shape {
-                Shape::Path | Shape::OrderedPath => place - 1,
-                Shape::Star => 0,
-                Shape::Caterpillar => (place - 1) / 2 * 2,
-                Shape::Binary => (place - 1) / 2,
-                Shape::Random => self.drawer.rng.random_range(0..place),
+                TreeShape::Path | TreeShape::OrderedPath => place - 1,
+                TreeShape::Star => 0,
+                TreeShape::Caterpillar => (place - 1) / 2 * 2,
+                TreeShape::Binary => (place - 1) / 2,
+                TreeShape::Random => self.drawer.rng.random_range(0..place),
             };
             let link = [order[earlier], order[place]];
             if !keeps_edges || components.join(link) {

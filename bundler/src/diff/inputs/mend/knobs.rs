@@ -71,9 +71,10 @@ impl<'a> Mender<'a> {
                 let cell = self.sizing_cell(sequence, indices)?;
                 wholes(domains[cell.variable].lengths(self.variables, &cell.path))
             }
-            Formula::Gather(Aggregate::Count, series) => wholes((0, self.turns(series, indices).len() as i64)),
+            Formula::Gather(Aggregate::Count, series) => wholes((0, self.iterations(series, indices).len() as i64)),
             Formula::Gather(aggregate @ (Aggregate::Sum | Aggregate::Min | Aggregate::Max), series) => {
-                let ends = self.turns(series, indices).into_iter().map(|turn| self.ends(&series.body, turn));
+                let ends =
+                    self.iterations(series, indices).into_iter().map(|iteration| self.ends(&series.body, iteration));
                 let combine = |a: i128, b: i128| match aggregate {
                     Aggregate::Sum => a + b,
                     Aggregate::Min => a.min(b),
@@ -117,17 +118,18 @@ impl<'a> Mender<'a> {
             (Formula::Gather(Aggregate::Count, series), Number::Int(count)) => self.set_count(series, count, indices),
             (Formula::Gather(Aggregate::Sum, series), Number::Int(sum)) => self.set_sum(series, sum, indices)?,
             (Formula::Gather(aggregate, series), Number::Int(extreme)) => {
-                let turns = self.turns(series, indices);
-                let chosen = *turns.choose(&mut self.drawer.rng)?;
-                for turn in turns {
-                    let (low, high) = self.ends(&series.body, turn)?;
+                let iterations = self.iterations(series, indices);
+                let chosen = *iterations.choose(&mut self.drawer.rng)?;
+                for iteration in iterations {
+                    let (low, high) = self.ends(&series.body, iteration)?;
                     let allowed =
                         if *aggregate == Aggregate::Min { extreme.max(low)..=high } else { low..=extreme.min(high) };
-                    if turn == chosen && allowed.contains(&extreme) {
-                        self.set(&series.body, Number::Int(extreme), turn)?;
-                    } else if !allowed.is_empty() && !allowed.contains(&self.environment(turn).int(&series.body)?) {
+                    if iteration == chosen && allowed.contains(&extreme) {
+                        self.set(&series.body, Number::Int(extreme), iteration)?;
+                    } else if !allowed.is_empty() && !allowed.contains(&self.environment(iteration).int(&series.body)?)
+                    {
                         let within = self.drawer.rng.random_range(allowed);
-                        self.set(&series.body, Number::Int(within), turn)?;
+                        self.set(&series.body, Number::Int(within), iteration)?;
                     }
                 }
             }
@@ -148,10 +150,10 @@ impl<'a> Mender<'a> {
     }
 
     fn set_count(&mut self, series: &'a Series, count: i128, indices: Indices) {
-        let counted = self.turns_where(series, true, indices);
+        let counted = self.iterations_where(series, true, indices);
         let surplus = counted.len() as i128 - count;
-        let mut turns = if surplus > 0 { counted } else { self.turns_where(series, false, indices) };
-        turns.shuffle(&mut self.drawer.rng);
+        let mut iterations = if surplus > 0 { counted } else { self.iterations_where(series, false, indices) };
+        iterations.shuffle(&mut self.drawer.rng);
         if surplus > 0
             && let Formula::Compare(_, _, pair) = &series.body
             && !pair[1].has(&|part| matches!(part, Formula::Variable(_)))
@@ -159,8 +161,8 @@ impl<'a> Mender<'a> {
         {
             self.scarce.extend(u8::try_from(code));
         }
-        for &turn in turns.iter().take(surplus.unsigned_abs() as usize) {
-            self.force(&series.body, surplus < 0, turn);
+        for &iteration in iterations.iter().take(surplus.unsigned_abs() as usize) {
+            self.force(&series.body, surplus < 0, iteration);
         }
     }
 
@@ -168,8 +170,12 @@ impl<'a> Mender<'a> {
     /// the rounding error goes to the first terms that can absorb it.
     fn set_sum(&mut self, series: &'a Series, sum: i128, indices: Indices) -> Option<()> {
         let mut terms = Vec::new();
-        for turn in self.turns(series, indices) {
-            terms.push((turn, self.environment(turn).int(&series.body)?, self.ends(&series.body, turn)?));
+        for iteration in self.iterations(series, indices) {
+            terms.push((
+                iteration,
+                self.environment(iteration).int(&series.body)?,
+                self.ends(&series.body, iteration)?,
+            ));
         }
         terms.shuffle(&mut self.drawer.rng);
         let mut missing = sum - terms.iter().map(|(_, value, _)| value).sum::<i128>();
@@ -180,10 +186,10 @@ impl<'a> Mender<'a> {
             let moved = (*value + (room(*value, *ends) as f64 * share) as i128).clamp(ends.0, ends.1);
             missing -= moved - std::mem::replace(value, moved);
         }
-        for (turn, value, (low, high)) in terms {
+        for (iteration, value, (low, high)) in terms {
             let moved = (value + missing).clamp(low, high);
             missing -= moved - value;
-            self.set(&series.body, Number::Int(moved), turn)?;
+            self.set(&series.body, Number::Int(moved), iteration)?;
         }
         Some(())
     }
@@ -218,14 +224,14 @@ impl<'a> Mender<'a> {
         let (Cell { variable, path, .. }, (_, most)) = self.items(series, indices)?;
         let length = self.variables[variable].part(&path)?.length().filter(|&length| (length as i64) < most)?;
         self.resize(variable, &path, length + 1)?;
-        self.turns(series, indices).pop()
+        self.iterations(series, indices).pop()
     }
 
-    pub(super) fn remove_item(&mut self, series: &'a Series, turn: Indices) -> Option<()> {
-        let (Cell { variable, path, .. }, (fewest, _)) = self.items(series, turn)?;
+    pub(super) fn remove_item(&mut self, series: &'a Series, iteration: Indices) -> Option<()> {
+        let (Cell { variable, path, .. }, (fewest, _)) = self.items(series, iteration)?;
         let Value::List(items) = self.variables[variable].part_mut(&path)? else { return None };
-        let place =
-            Some(turn[series.loops[0].index] as usize).filter(|&it| it < items.len() && items.len() as i64 > fewest)?;
+        let place = Some(iteration[series.loops[0].index] as usize)
+            .filter(|&it| it < items.len() && items.len() as i64 > fewest)?;
         items.remove(place);
         self.changes += 1;
         Some(())
@@ -234,14 +240,14 @@ impl<'a> Mender<'a> {
     /// Adds a few iterations to a series, by raising the upper bound of its outermost loop.
     pub(super) fn lengthen(&mut self, series: &'a Series, indices: Indices) {
         let more = self.drawer.rng.random_range(1..=8);
-        self.change_turns(series, more, indices);
+        self.change_iterations(series, more, indices);
     }
 
     pub(super) fn shorten(&mut self, series: &'a Series, fewer: usize, indices: Indices) {
-        self.change_turns(series, -(fewer as i128), indices);
+        self.change_iterations(series, -(fewer as i128), indices);
     }
 
-    fn change_turns(&mut self, series: &'a Series, change: i128, indices: Indices) -> Option<()> {
+    fn change_iterations(&mut self, series: &'a Series, change: i128, indices: Indices) -> Option<()> {
         let length = &series.loops.first().filter(|_| change != 0)?.to;
         let (low, high) = self.ends(length, indices)?;
         let changed = self.environment(indices).int(length)? + change;

@@ -6,7 +6,7 @@ use crate::problem::formula::{Aggregate, Formula, Indices};
 use crate::problem::value::Value;
 
 /// An integer that a formula reads: its location, its original value and its least legal value.
-type Term = (Cell, i64, i64);
+type CappedInteger = (Cell, i64, i64);
 
 impl<'a> Mender<'a> {
     /// Caps all the formula's integers at the highest level at which the formula evaluates to `wanted`, found by binary
@@ -31,11 +31,11 @@ impl<'a> Mender<'a> {
         Some(())
     }
 
-    fn collect_terms(&self, formula: &Formula, indices: Indices, terms: &mut Vec<Term>) -> Option<()> {
+    fn collect_terms(&self, formula: &Formula, indices: Indices, terms: &mut Vec<CappedInteger>) -> Option<()> {
         for knob in knobs(formula) {
             if let Formula::Gather(Aggregate::Sum, series) = knob {
-                for turn in self.turns(series, indices) {
-                    self.collect_terms(&series.body, turn, terms)?;
+                for iteration in self.iterations(series, indices) {
+                    self.collect_terms(&series.body, iteration, terms)?;
                 }
                 continue;
             }
@@ -47,7 +47,7 @@ impl<'a> Mender<'a> {
         Some(())
     }
 
-    fn cut_to(&mut self, level: i64, terms: &[Term]) {
+    fn cut_to(&mut self, level: i64, terms: &[CappedInteger]) {
         for (Cell { variable, path, .. }, value, least) in terms {
             if let Some(part) = self.variables[*variable].part_mut(path) {
                 *part = Value::Int(level.max(*least).min(*value));

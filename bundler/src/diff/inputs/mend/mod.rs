@@ -22,6 +22,7 @@ use super::draw::Drawer;
 use crate::problem::constraints::{Constraints, Direction, Domain};
 use crate::problem::formula::{Aggregate, Environment, Formula, Indices, Series};
 use crate::problem::value::{self, Value};
+use crate::process;
 
 const ROUNDS: usize = 40;
 /// The total number of loop iterations that checking the conditions may take, over all rounds. A large input therefore
@@ -52,7 +53,7 @@ struct Mender<'a> {
 /// The result of trying to repair an input.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mending {
-    /// Each variable is in its domain, and each condition holds.
+    /// The repair succeeded: each variable is in its domain, and each condition holds.
     Done,
     Failed,
     TooCostly,
@@ -119,7 +120,7 @@ impl<'a> Mender<'a> {
     }
 
     fn has_to_stop(&self) -> bool {
-        self.evaluations.get() > MAX_EVALUATIONS || crate::process::interrupted()
+        self.evaluations.get() > MAX_EVALUATIONS || process::interrupted()
     }
 
     fn is(&self, formula: &Formula, truth: bool, indices: Indices) -> bool {
@@ -127,21 +128,21 @@ impl<'a> Mender<'a> {
     }
 
     /// Returns the values of the loop indices at each iteration of a series that passes its filter.
-    fn turns(&self, series: &Series, indices: Indices) -> Vec<Indices> {
-        let mut turns = Vec::new();
-        self.environment(indices).each(series, &mut |environment| turns.push(environment.indices));
-        turns
+    fn iterations(&self, series: &Series, indices: Indices) -> Vec<Indices> {
+        let mut iterations = Vec::new();
+        self.environment(indices).each(series, &mut |environment| iterations.push(environment.indices));
+        iterations
     }
 
     /// Returns the loop indices of the iterations at which the series' body evaluates to `truth`.
-    fn turns_where(&self, series: &Series, truth: bool, indices: Indices) -> Vec<Indices> {
-        let mut turns = Vec::new();
+    fn iterations_where(&self, series: &Series, truth: bool, indices: Indices) -> Vec<Indices> {
+        let mut iterations = Vec::new();
         self.environment(indices).each(series, &mut |environment| {
             if environment.truth(&series.body) == Some(truth) {
-                turns.push(environment.indices);
+                iterations.push(environment.indices);
             }
         });
-        turns
+        iterations
     }
 
     /// Tries to change the input so that `formula` evaluates to `wanted`.
@@ -169,21 +170,21 @@ impl<'a> Mender<'a> {
                 }
             }
             (Formula::Gather(Aggregate::All, series), true) => {
-                for turn in self.turns_where(series, false, indices) {
-                    self.force(&series.body, true, turn);
+                for iteration in self.iterations_where(series, false, indices) {
+                    self.force(&series.body, true, iteration);
                 }
             }
             (Formula::Gather(Aggregate::Any, series), false) => {
-                for turn in self.turns_where(series, true, indices).into_iter().rev() {
-                    if self.remove_item(series, turn).is_none() {
-                        self.force(&series.body, false, turn);
+                for iteration in self.iterations_where(series, true, indices).into_iter().rev() {
+                    if self.remove_item(series, iteration).is_none() {
+                        self.force(&series.body, false, iteration);
                     }
                 }
             }
             (Formula::Gather(Aggregate::All | Aggregate::Any, series), _) => {
                 let added = self.add_item(series, indices);
-                match added.or_else(|| self.turns(series, indices).choose(&mut self.drawer.rng).copied()) {
-                    Some(turn) => self.force(&series.body, wanted, turn),
+                match added.or_else(|| self.iterations(series, indices).choose(&mut self.drawer.rng).copied()) {
+                    Some(iteration) => self.force(&series.body, wanted, iteration),
                     None => self.lengthen(series, indices),
                 }
             }
@@ -192,8 +193,8 @@ impl<'a> Mender<'a> {
                 self.avoid(series, indices, &mut |value| seen.insert(value));
             }
             (Formula::Disjoint(both), true) => {
-                let taken: FxHashSet<u64> = self.environment(indices).fingerprints(&both[0]).into_iter().collect();
-                self.avoid(&both[1], indices, &mut |value| !taken.contains(&value));
+                let used: FxHashSet<u64> = self.environment(indices).fingerprints(&both[0]).into_iter().collect();
+                self.avoid(&both[1], indices, &mut |value| !used.contains(&value));
             }
             (Formula::Graph(property, graph), true) => {
                 self.rewire(*property, graph, indices);
@@ -205,24 +206,26 @@ impl<'a> Mender<'a> {
     /// Changes the input until `is_free` accepts the hash of the series' value at every iteration. `is_free` is called
     /// once for each new value, so it may record them.
     fn avoid(&mut self, series: &'a Series, indices: Indices, is_free: &mut dyn FnMut(u64) -> bool) {
-        let key = |mender: &Self, turn| mender.environment(turn).datum(&series.body).as_ref().map(value::fingerprint);
-        let mut clashes = self.turns(series, indices);
-        let turns = clashes.len();
-        clashes.retain(|&turn| !key(self, turn).is_none_or(&mut *is_free));
+        let key = |mender: &Self, iteration| {
+            mender.environment(iteration).datum(&series.body).as_ref().map(value::fingerprint)
+        };
+        let mut clashes = self.iterations(series, indices);
+        let iterations = clashes.len();
+        clashes.retain(|&iteration| !key(self, iteration).is_none_or(&mut *is_free));
         let (mut left, mut failures, parts) = (0, 0, knobs(&series.body));
-        for turn in clashes.into_iter().rev() {
-            if self.has_to_stop() || self.remove_item(series, turn).is_some() {
+        for iteration in clashes.into_iter().rev() {
+            if self.has_to_stop() || self.remove_item(series, iteration).is_some() {
                 continue;
             }
             let is_new = (0..if failures < FAILURES { TRIES } else { 0 }).any(|attempt| {
                 if attempt == 0 && self.is_first_round {
-                    self.scramble(&series.body, turn);
+                    self.scramble(&series.body, iteration);
                 } else {
                     for &part in &parts {
-                        self.scramble(part, turn);
+                        self.scramble(part, iteration);
                     }
                 }
-                key(self, turn).is_none_or(&mut *is_free)
+                key(self, iteration).is_none_or(&mut *is_free)
             });
             failures = if is_new { 0 } else { failures + 1 };
             left += usize::from(!is_new);
@@ -230,7 +233,7 @@ impl<'a> Mender<'a> {
         // Elements that found no unused value are cut. If values run out after the first round too, other conditions
         // need some of them as well, so cut at least a quarter.
         if left > 0 && !self.is_first_round {
-            left = left.max(turns / 4);
+            left = left.max(iterations / 4);
         }
         self.shorten(series, left, indices);
     }
@@ -244,7 +247,7 @@ impl<'a> Mender<'a> {
         if !series.body.has(&is_neighbour) {
             return;
         }
-        let broken = |mender: &Self| mender.turns_where(series, false, Indices::default()).len();
+        let broken = |mender: &Self| mender.iterations_where(series, false, Indices::default()).len();
         let (mut best, mut fewest) = (self.variables.to_vec(), broken(self));
         for direction in [Direction::Rising, Direction::Falling] {
             for variable in series.body.variables_read() {

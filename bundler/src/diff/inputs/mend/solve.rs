@@ -61,7 +61,7 @@ impl<'a> Mender<'a> {
             && self.level(formula, wanted, indices).is_none()
         {
             if let Formula::Gather(Aggregate::Sum, series) = knob {
-                self.shorten(series, self.turns(series, indices).len() / 2, indices);
+                self.shorten(series, self.iterations(series, indices).len() / 2, indices);
             }
             self.scramble(formula, indices);
         }
@@ -236,8 +236,8 @@ impl<'a> Mender<'a> {
             || (low == high && self.gap(goal, low + 1)?.unsigned_abs() > distance(low)?);
         match goal.knob {
             Formula::Gather(Aggregate::Sum | Aggregate::Count, series) if is_too_high => {
-                let turns = self.turns(series, goal.indices).len();
-                self.shorten(series, turns.div_ceil(8), goal.indices);
+                let iterations = self.iterations(series, goal.indices).len();
+                self.shorten(series, iterations.div_ceil(8), goal.indices);
             }
             Formula::Gather(Aggregate::Sum | Aggregate::Count, series) => self.lengthen(series, goal.indices),
             _ => {}

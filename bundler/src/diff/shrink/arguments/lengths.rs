@@ -1,7 +1,7 @@
 //! The shrinking steps that make lists and strings shorter.
 
 use super::sizes::{Cut, Labels};
-use super::{ALL, Shrinker, leaves};
+use super::{ALL, ArgumentShrinker, leaves};
 use crate::diagnostic::Result;
 use crate::diff::inputs::Input;
 use crate::diff::shrink::halves;
@@ -39,7 +39,7 @@ fn enlarge(variable: usize, domain: &Domain, variables: &mut [Value]) {
     }
 }
 
-impl Shrinker<'_, '_> {
+impl ArgumentShrinker<'_, '_> {
     /// Shrinks a size variable of standard input, such as `n`, by removing runs of the elements that it counts.
     pub(super) fn lower_size(&mut self, size: usize) -> Result<()> {
         let constraints = self.constraints;

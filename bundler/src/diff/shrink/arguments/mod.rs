@@ -4,7 +4,7 @@ mod lengths;
 mod sizes;
 mod values;
 
-use super::{Outcome, Test};
+use super::{ShrinkOutcome, ShrinkTest};
 use crate::diagnostic::Result;
 use crate::diff::inputs::{Drawer, Input, Mending, mend, print};
 use crate::problem::constraints::{Constraints, Role};
@@ -13,9 +13,9 @@ use crate::problem::value::Value;
 
 const ALL: std::ops::Range<usize> = 0..usize::MAX;
 
-struct Shrinker<'a, 't> {
+struct ArgumentShrinker<'a, 't> {
     constraints: &'a Constraints,
-    test: &'a mut Test<'t>,
+    test: &'a mut ShrinkTest<'t>,
     /// The variables of the smallest failing input found so far.
     best: Vec<Value>,
     steps: usize,
@@ -24,11 +24,11 @@ struct Shrinker<'a, 't> {
 
 /// Shrinks `input` within its constraints. The result is the last input for which `test` reported a failure. Returns
 /// whether shrinking finished before its time ran out.
-pub fn arguments(input: Input, constraints: &Constraints, test: &mut Test<'_>) -> Result<bool> {
+pub fn arguments(input: Input, constraints: &Constraints, test: &mut ShrinkTest<'_>) -> Result<bool> {
     let Some(best) = constraints.variables(&input).map(Vec::from) else { return Ok(true) };
     let free = || constraints.order.iter().copied().filter(|&index| constraints.domains[index].format.is_none());
     let is_size = |index: usize| constraints.layout.is_some() && constraints.domains[index].role == Role::Size;
-    let mut shrinker = Shrinker { constraints, test, best, steps: 0, is_out_of_time: false };
+    let mut shrinker = ArgumentShrinker { constraints, test, best, steps: 0, is_out_of_time: false };
     loop {
         let before = shrinker.steps;
         for index in free() {
@@ -75,26 +75,26 @@ fn total_weight(values: &[Value]) -> (usize, u128) {
     values.iter().map(weight).fold((1, 0), |sum, next| (sum.0 + next.0, sum.1 + next.1))
 }
 
-impl Shrinker<'_, '_> {
-    /// Applies `change` to a copy of the best input, and keeps the result if it is legal and still fails.
+impl ArgumentShrinker<'_, '_> {
+    /// Applies `change` to a copy of the smallest failing input, and keeps the result if it is legal and still fails.
     fn attempt(&mut self, change: impl FnOnce(&mut Vec<Value>)) -> Result<bool> {
         if self.is_out_of_time {
             return Ok(false);
         }
         let mut candidate = self.best.clone();
         change(&mut candidate);
-        let (candidate, input) = self.made_legal(candidate).filter(|(candidate, _)| *candidate != self.best).unzip();
+        let (candidate, input) = self.make_legal(candidate).filter(|(candidate, _)| *candidate != self.best).unzip();
         // An illegal or unchanged candidate is passed as an empty input, for which the test only checks its deadline.
         let outcome = (self.test)(&input.unwrap_or_default())?;
-        self.is_out_of_time = outcome == Outcome::OutOfTime;
-        let Some(smaller) = candidate.filter(|_| outcome == Outcome::Fails) else { return Ok(false) };
+        self.is_out_of_time = outcome == ShrinkOutcome::OutOfTime;
+        let Some(smaller) = candidate.filter(|_| outcome == ShrinkOutcome::Fails) else { return Ok(false) };
         self.best = smaller;
         self.steps += 1;
         Ok(true)
     }
 
     /// Repairs a shrunk candidate until it meets the constraints. Returns its variables, and the input that they make.
-    fn made_legal(&self, mut candidate: Vec<Value>) -> Option<(Vec<Value>, Input)> {
+    fn make_legal(&self, mut candidate: Vec<Value>) -> Option<(Vec<Value>, Input)> {
         let constraints = self.constraints;
         if let Some(input) = self.follow_bounds(&mut candidate).and_then(|()| constraints.input(candidate[..].into())) {
             return Some((candidate, input));

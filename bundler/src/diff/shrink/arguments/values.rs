@@ -1,6 +1,6 @@
 //! The shrinking steps that move numbers towards zero, and characters towards the start of their alphabet.
 
-use super::{ALL, Shrinker, leaves, total_weight};
+use super::{ALL, ArgumentShrinker, leaves, total_weight};
 use crate::diagnostic::Result;
 use crate::diff::inputs::{Input, simplest};
 use crate::diff::shrink::halves;
@@ -59,7 +59,7 @@ fn to_halves(numbers: &mut [&mut i64]) {
     }
 }
 
-impl Shrinker<'_, '_> {
+impl ArgumentShrinker<'_, '_> {
     /// Lowers all the numbers at once, to their ranks or their halves. If a failure needs numbers that are equal or in
     /// a certain order, none of them can be lowered alone.
     pub(super) fn lower_together(&mut self) -> Result<()> {

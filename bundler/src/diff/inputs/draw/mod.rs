@@ -1,13 +1,16 @@
 //! Draws a random value from a variable's domain. Uniform draws seldom find bugs, so sizes and values come in several
 //! distributions.
 
+mod distinct;
+
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+pub use distinct::UsedValues;
+
 use super::caps::Cap;
-use super::distinct::Taken;
 use super::{UNCHOSEN, simplest, width};
 use crate::problem::constraints::{Domain, LONG_LIST, Leaf, MAX_LENGTH, Range, Role};
 use crate::problem::formula::Formula;
@@ -15,7 +18,7 @@ use crate::problem::value::Value;
 
 /// How a length or a size is chosen from its range.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Size {
+pub enum SizeStyle {
     Least,
     Most,
     /// About the square root of twice the maximum: the number of vertices at which a graph with that many edges is
@@ -27,7 +30,7 @@ pub enum Size {
 
 /// The shape of a generated tree.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
+pub enum TreeShape {
     Path,
     /// A path whose vertices are numbered along it.
     OrderedPath,
@@ -42,7 +45,7 @@ pub enum Shape {
 pub enum Aim {
     Variety,
     /// Stay at the boundary of each condition, and give trees this shape.
-    Limit(Shape),
+    Limit(TreeShape),
 }
 
 /// How the values of a variable are chosen from their range.
@@ -65,24 +68,24 @@ pub enum Fill {
 }
 
 #[derive(Clone, Copy)]
-pub struct Style {
-    pub size: Size,
+pub struct DrawStyle {
+    pub size: SizeStyle,
     pub fill: Fill,
 }
 
-impl Style {
-    pub const ANY: Self = Self { size: Size::Any, fill: Fill::Uniform };
+impl DrawStyle {
+    pub const ANY: Self = Self { size: SizeStyle::Any, fill: Fill::Uniform };
 }
 
 /// An element's index in its list, and the length of that list.
-type Place = (usize, usize);
+type ListPosition = (usize, usize);
 
 /// The part of a variable that is being drawn: the whole of it, or the element that a path of indices leads to.
 pub struct Spot<'a> {
     pub domain: &'a Domain,
     pub variables: &'a [Value],
     pub path: &'a [usize],
-    pub place: Place,
+    pub place: ListPosition,
     /// The length that this part must have, if its siblings fix it, as the rows of a rectangular grid do.
     pub length: Option<usize>,
 }
@@ -115,20 +118,20 @@ impl Drawer {
         Self { rng, cap: Cap::default(), aim: Aim::Variety }
     }
 
-    fn length(&mut self, lengths: Range, size: Size) -> Option<usize> {
+    fn length(&mut self, lengths: Range, size: SizeStyle) -> Option<usize> {
         self.size(self.cap.lengths(lengths), size).map(|length| length as usize)
     }
 
-    fn size(&mut self, (low, high): Range, size: Size) -> Option<i64> {
+    fn size(&mut self, (low, high): Range, size: SizeStyle) -> Option<i64> {
         (low <= high).then(|| match size {
-            Size::Least => low,
-            Size::Most => high,
-            Size::Root => high.max(0).saturating_mul(2).isqrt().clamp(low, high),
-            Size::Short => self.rng.random_range(low..=high.min(low.saturating_add(10))),
-            Size::Any if width((low, high)) > 200 => {
+            SizeStyle::Least => low,
+            SizeStyle::Most => high,
+            SizeStyle::Root => high.max(0).saturating_mul(2).isqrt().clamp(low, high),
+            SizeStyle::Short => self.rng.random_range(low..=high.min(low.saturating_add(10))),
+            SizeStyle::Any if width((low, high)) > 200 => {
                 low.saturating_add(self.magnitude(width((low, high))) as i64).clamp(low, high)
             }
-            Size::Any => self.rng.random_range(low..=high),
+            SizeStyle::Any => self.rng.random_range(low..=high),
         })
     }
 
@@ -138,7 +141,7 @@ impl Drawer {
         self.rng.random_range(0..count.min(1 << bits)) as u64
     }
 
-    pub(super) fn whole(&mut self, (low, high): Range, fill: Fill, (index, count): Place) -> Option<i64> {
+    fn whole(&mut self, (low, high): Range, fill: Fill, (index, count): ListPosition) -> Option<i64> {
         let (all, steps) = (width((low, high)), count.max(2) as u128 - 1);
         let along = |step: usize| (i128::from(low) + ((all - 1) * step as u128 / steps) as i128) as i64;
         (low <= high).then(|| match fill {
@@ -156,11 +159,11 @@ impl Drawer {
         })
     }
 
-    fn one_of<'t, T>(&mut self, options: &'t [T], fill: Fill, place: Place) -> Option<&'t T> {
+    fn one_of<'t, T>(&mut self, options: &'t [T], fill: Fill, place: ListPosition) -> Option<&'t T> {
         options.get(self.whole((0, options.len() as i64 - 1), fill, place)? as usize)
     }
 
-    fn real(&mut self, (low, high): (f64, f64), fill: Fill, place: Place) -> Option<f64> {
+    fn real(&mut self, (low, high): (f64, f64), fill: Fill, place: ListPosition) -> Option<f64> {
         const STEPS: i64 = 1 << 52;
         let is_rounded = matches!(fill, Fill::Few | Fill::Magnitudes);
         let quarters = ((low * 4.0).ceil() as i64, (high * 4.0).floor() as i64);
@@ -187,7 +190,7 @@ impl Drawer {
     }
 
     /// Draws a scalar, a string or a nested list. A whole variable that is a list is drawn by `list` instead.
-    pub(super) fn part(&mut self, spot: &Spot<'_>, style: Style) -> Option<Value> {
+    pub(super) fn part(&mut self, spot: &Spot<'_>, style: DrawStyle) -> Option<Value> {
         let &Spot { domain, variables, path, place, .. } = spot;
         if path.len() < domain.depth() {
             let count = self.length(spot.lengths(), style.size)?;
@@ -213,7 +216,13 @@ impl Drawer {
         })
     }
 
-    pub(super) fn list(&mut self, domain: &Domain, own: usize, variables: &mut [Value], style: Style) -> Option<Value> {
+    pub(super) fn list(
+        &mut self,
+        domain: &Domain,
+        own: usize,
+        variables: &mut [Value],
+        style: DrawStyle,
+    ) -> Option<Value> {
         let (low, mut high) = domain.lengths(variables, &[]);
         let has_fixed_range = !domain.names(own) && !domain.range().iter().any(Formula::has_index);
         if domain.distinct && domain.is_whole() && has_fixed_range {
@@ -227,7 +236,7 @@ impl Drawer {
         self.items(&Spot::alone(domain, variables, &[]), count, style).map(Value::List)
     }
 
-    fn number(&mut self, role: Role, range: Range, style: Style, place: Place) -> Option<i64> {
+    fn number(&mut self, role: Role, range: Range, style: DrawStyle, place: ListPosition) -> Option<i64> {
         match role {
             Role::Value => self.whole(self.cap.numbers(range), style.fill, place),
             Role::Size => self.size(self.cap.numbers(range), style.size),
@@ -236,7 +245,7 @@ impl Drawer {
     }
 
     /// Draws `count` elements for a list. Returns fewer if they must be distinct and the values run out.
-    fn items(&mut self, list: &Spot<'_>, count: usize, style: Style) -> Option<Vec<Value>> {
+    fn items(&mut self, list: &Spot<'_>, count: usize, style: DrawStyle) -> Option<Vec<Value>> {
         let &Spot { domain, variables, .. } = list;
         let is_distinct = domain.distinct && list.path.len() + 1 == domain.depth();
         let mut items = Vec::with_capacity(count);
@@ -250,7 +259,7 @@ impl Drawer {
                 }
             }
             None => {
-                let (mut path, mut length, mut taken) = ([list.path, &[0]].concat(), None, Taken::default());
+                let (mut path, mut length, mut used) = ([list.path, &[0]].concat(), None, UsedValues::default());
                 if count > 0 && domain.is_even_at(path.len()) {
                     let first = Spot { place: (0, count), ..Spot::alone(domain, variables, &path) };
                     length = Some(self.length(first.lengths(), style.size)?);
@@ -262,7 +271,7 @@ impl Drawer {
                     let place = if count == 1 { list.place } else { (index, count) };
                     let spot = Spot { domain, variables, path: &path, place, length };
                     let item = self.part(&spot, style)?;
-                    items.extend(if is_distinct { self.unless_taken(item, &spot, &mut taken) } else { Some(item) });
+                    items.extend(if is_distinct { self.make_distinct(item, &spot, &mut used) } else { Some(item) });
                 }
             }
         }

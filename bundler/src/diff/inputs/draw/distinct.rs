@@ -3,8 +3,8 @@
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 
-use super::draw::{Drawer, Fill, Spot, Style};
-use super::{simplest, width};
+use super::{DrawStyle, Drawer, Fill, Spot};
+use crate::diff::inputs::{simplest, width};
 use crate::problem::constraints::Range;
 use crate::problem::value::{Value, fingerprint};
 
@@ -14,7 +14,7 @@ const CROWDED: u128 = 3;
 
 /// The values that a list of distinct elements already holds.
 #[derive(Default)]
-pub(super) struct Taken {
+pub struct UsedValues {
     fingerprints: FxHashSet<u64>,
     /// Replacements for duplicates are ranked by distance from zero. Each rank below this one has been tried, or is
     /// waiting in `spare_ranks`.
@@ -22,9 +22,9 @@ pub(super) struct Taken {
     spare_ranks: Vec<u64>,
 }
 
-impl Taken {
+impl UsedValues {
     /// Records a value, and returns whether it is new.
-    pub(super) fn insert(&mut self, value: &Value) -> bool {
+    pub fn insert(&mut self, value: &Value) -> bool {
         self.fingerprints.insert(fingerprint(value))
     }
 }
@@ -51,10 +51,10 @@ impl Drawer {
             Fill::Few => ranks.map(|rank| simplest((low, high), rank as u64)).collect(),
             _ if width((low, high)) < CROWDED * count as u128 => (low..=high).collect(),
             _ => {
-                let (mut taken, mut numbers) = (FxHashSet::default(), Vec::new());
+                let (mut used, mut numbers) = (FxHashSet::default(), Vec::new());
                 while numbers.len() < count {
                     let mut number = self.whole((low, high), fill, (0, 1))?;
-                    while !taken.insert(number) {
+                    while !used.insert(number) {
                         number = self.whole((low, high), Fill::Uniform, (0, 1))?;
                     }
                     numbers.push(number);
@@ -69,12 +69,12 @@ impl Drawer {
 
     /// Returns `item` if the list does not hold it yet, or else a replacement. A duplicate is redrawn a few times, and
     /// an integer then falls back to an unused number near zero. Returns `None` if no new value is found.
-    pub(super) fn unless_taken(&mut self, mut item: Value, spot: &Spot<'_>, taken: &mut Taken) -> Option<Value> {
+    pub fn make_distinct(&mut self, mut item: Value, spot: &Spot<'_>, used: &mut UsedValues) -> Option<Value> {
         for _ in 0..if spot.domain.is_whole() { 3 } else { 20 } {
-            if taken.insert(&item) {
+            if used.insert(&item) {
                 return Some(item);
             }
-            item = self.part(spot, Style::ANY)?;
+            item = self.part(spot, DrawStyle::ANY)?;
         }
         if !spot.domain.is_whole() {
             return None;
@@ -83,15 +83,15 @@ impl Drawer {
         loop {
             // Shuffle the spare numbers, or one that a condition forbids would be chosen again in every round of
             // repair.
-            if taken.spare_ranks.is_empty() {
-                let end = width(range).min(u128::from(taken.next_rank) + 2 * taken.fingerprints.len() as u128) as u64;
-                taken.spare_ranks.extend(taken.next_rank..end);
-                taken.spare_ranks.shuffle(&mut self.rng);
-                taken.next_rank = taken.next_rank.max(end);
+            if used.spare_ranks.is_empty() {
+                let end = width(range).min(u128::from(used.next_rank) + 2 * used.fingerprints.len() as u128) as u64;
+                used.spare_ranks.extend(used.next_rank..end);
+                used.spare_ranks.shuffle(&mut self.rng);
+                used.next_rank = used.next_rank.max(end);
             }
-            let rank = taken.spare_ranks.pop()?;
+            let rank = used.spare_ranks.pop()?;
             let spare = Value::Int(simplest(range, rank));
-            if u128::from(rank) < width(range) && taken.insert(&spare) {
+            if u128::from(rank) < width(range) && used.insert(&spare) {
                 return Some(spare);
             }
         }

@@ -1,7 +1,7 @@
 //! Runs the test cases that the user wrote or saved. Their answers are trusted over every program's.
 
 use super::compare::Comparer;
-use super::helper::Role;
+use super::helper::HelperRole;
 use super::inputs::Input;
 use super::oracle::ReferenceUse;
 use super::report::SavedResult;
@@ -13,14 +13,14 @@ use crate::problem::cases::Case;
 /// Only this many saved cases keep their debug output for the report, since each may have megabytes of it.
 const MOST_WITH_DEBUG_OUTPUT: usize = 10;
 
-pub struct Written<'a> {
+pub struct SavedCases<'a> {
     referee: Referee<'a>,
     files: &'a CaseFiles<'a>,
     /// Whether the saved cases have been searched for a sign that the program wraps on purpose.
     has_sought_excuse: bool,
 }
 
-impl<'a> Written<'a> {
+impl<'a> SavedCases<'a> {
     pub fn new(referee: Referee<'a>, files: &'a CaseFiles<'a>) -> Self {
         Self { referee, files, has_sought_excuse: false }
     }
@@ -28,7 +28,7 @@ impl<'a> Written<'a> {
     /// Runs one input from the command line. If it matches a saved case, that case's answer is expected.
     pub fn one(&mut self, input: Input, comparer: &mut Comparer<'_>) -> Result<Trial> {
         let known = self.files.find(&input)?;
-        let has_own_generator = self.referee.programs.helper(Role::ReferenceGenerator).is_some();
+        let has_own_generator = self.referee.programs.helper(HelperRole::ReferenceGenerator).is_some();
         let reference = if has_own_generator { ReferenceUse::Always } else { ReferenceUse::WithinBounds };
         self.run(input, known.as_ref(), reference, comparer)
     }
@@ -105,7 +105,7 @@ impl<'a> Written<'a> {
         for case in self.files.cases() {
             let case = case?;
             if let Some(expected) = &case.expected
-                && oracle.takes(&case.args, ReferenceUse::WithinBounds)
+                && oracle.should_run(&case.args, ReferenceUse::WithinBounds)
                 && let Some(answer) = oracle.answer(&case.args)?
                 && self.referee.rejection(&case.args, &[&answer], Some(expected))?.is_some()
             {
