@@ -155,8 +155,12 @@ fn a_grid_shrinks_around_its_counted_characters() {
 }
 
 #[test]
-fn trees_come_as_paths_and_as_stars() {
+fn trees_come_as_paths() {
     reaches(TREE, "n == 50 && all(count(a, v) + count(b, v) <= 2 for v in 1..51)");
+}
+
+#[test]
+fn trees_come_as_stars() {
     reaches(TREE, "n == 50 && any(count(a, v) + count(b, v) == 49 for v in 1..51)");
 }
 
@@ -171,8 +175,12 @@ fn a_tree_keeps_another_condition_on_its_edges() {
 }
 
 #[test]
-fn a_matrix_is_made_a_tree_or_connected() {
+fn a_matrix_is_made_a_tree() {
     reaches(&MATRIX.replace("require = [", "require = [\"tree(g)\", "), "len(g) == 30");
+}
+
+#[test]
+fn a_matrix_is_made_connected() {
     reaches(&MATRIX.replace("require = [", "require = [\"connected(g)\", "), "count(g, 'Y') == 58");
 }
 
