@@ -1,7 +1,7 @@
-// itertools: the adaptors.
+// Models of itertools' adaptors.
 //
-// Its versions differ in how far ahead an adaptor takes its source's items. So such a source has to be `Pure`, and the
-// models need not follow any one version.
+// The versions of itertools differ in how far ahead some adaptors read their source. Those adaptors require a `Pure`
+// source, one whose reading has no effects, so that the models need not match any one version.
 
 impl<I: next> I {
     pub fn zip_eq(self, other: U) -> Zip<I, U::IntoIter> { self.zip(other) }
@@ -91,7 +91,8 @@ impl UniqueBy<I, F> {
     }
 }
 
-/// The length and the first item of each run of items that are the same as that one. `()` stands for `==`.
+/// Yields the length and the first item of each run of consecutive items that `is_same` finds equal to that first item.
+/// If `F` is `()`, the items are compared with `==`.
 struct EqualRuns<I, F> { iter: Fuse<I>, is_same: F, ahead: Option<I::Item>, has_started: bool }
 
 impl EqualRuns<I, ()> {
@@ -213,7 +214,7 @@ impl TupleWindows<I, T> {
     }
 }
 
-// The tuples of one type that `tuples`, `tuple_windows` and the like make.
+// Helpers for building the tuples of one to four items that `tuples`, `tuple_windows` and similar methods yield.
 
 impl (T,) {
     fn arity() -> usize { 1 }

@@ -1,4 +1,5 @@
-// itertools: products, combinations and permutations, each in the lexicographic order of its items' positions.
+// Models of itertools' products, combinations and permutations. Each yields its results in the lexicographic order of
+// the items' positions.
 
 impl<I: Pure> I {
     pub fn cartesian_product(self, other: U) -> Product<I, U::IntoIter> where U::IntoIter: Pure {
@@ -34,7 +35,8 @@ impl<I: Pure + Finite> I {
     }
 }
 
-/// The items to choose from. They stay in a source that has them by their indices, since only a few may be needed.
+/// The items that a combination or a permutation chooses from. An indexable source is kept as it is instead of being
+/// collected into `items`, since only a few of its items may be needed.
 struct Pool<I> { source: Option<I>, items: Vec<I::Item>, size: usize }
 
 impl Pool<I> {
@@ -116,7 +118,8 @@ impl Triples<I> {
     }
 }
 
-/// `indices` has those of the next item first, and then the others in order.
+/// Yields the arrangements of `size` items from a pool. The first `size` entries of `indices` give the next
+/// arrangement, and the unused indices follow in ascending order.
 struct Permutations<I> { pool: Pool<I>, indices: Vec<usize>, size: usize, has_more: bool }
 
 impl Permutations<I> {
@@ -149,7 +152,7 @@ struct Nondecreasing {}
 
 impl Choices<I, Increasing> {
     fn advance(&mut self) { self.has_more = self.indices.next_combination(self.pool.size) }
-    /// The ways to choose so many of so many items.
+    /// Returns the number of ways to choose `size` out of `items` items.
     fn ways(&self, items: usize, size: usize) -> usize { ways_to_choose(items, size) }
 }
 
@@ -171,7 +174,8 @@ impl Choices<I, O> {
             self.advance();
         }
     }
-    /// The next, and for each of its indices, those that first differ from it there.
+    /// Counts the remaining combinations: the next one, plus for each position those that first differ from it at that
+    /// position.
     fn count(self) -> usize {
         if !self.has_more { return 0; }
         let (mut count, size): (usize, usize) = (1, self.indices.len());

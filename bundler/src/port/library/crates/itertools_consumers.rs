@@ -1,4 +1,4 @@
-// itertools: the methods that take all the items, or search them.
+// Models of the itertools methods that consume or search an iterator.
 
 impl<I: next> I {
     pub fn collect_vec(self) -> Vec<I::Item> { self.collect() }
@@ -93,7 +93,7 @@ impl<I: next> I {
         self.all(|item: I::Item| -> bool { seen.insert(item) })
     }
 
-    // Of equal items, a least is the first and a greatest the last.
+    // Among equal items, `position_min` finds the first and `position_max` the last.
     pub fn position_min(self) -> Option<usize> {
         self.best_position(|old: &I::Item, new: &I::Item| -> bool { old.cmp(new).is_gt() })
     }
@@ -145,8 +145,8 @@ pub fn any(items: I, test: F) -> bool { into_iterator(items).any(test) }
 pub fn all(items: I, test: F) -> bool { into_iterator(items).all(test) }
 pub fn equal(left: A, right: B) -> bool { into_iterator(left).iterator_eq(right) }
 
-/// What `format` gives. `build/debug.rs` shows each item with the options that the whole is given. It makes all the
-/// text before any is written, so the source must not print.
+/// The result of itertools' `format`. `build/debug.rs` formats each item with the options of the whole placeholder. It
+/// builds all the text before writing any, so the source iterator must not print.
 struct Joined<I> { iter: I, separator: &str }
 
 #[derive(Copy, Debug)]

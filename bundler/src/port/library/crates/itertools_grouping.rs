@@ -1,6 +1,7 @@
-// itertools: groups of neighbours, and maps of groups.
+// Models of the itertools methods that group consecutive items, or collect groups into a map.
 //
-// Its groups are lazy, and share their source. Nothing can tell that from groups that are all made at once.
+// In itertools, the groups are lazy and share their source. The models build all the groups at once, which no program
+// can detect, since the source must be finite and have no effects.
 
 impl<I: Pure + Finite> I {
     pub fn chunk_by(self, key: F) -> Grouped<F::Output, I> where F: Pure, F::Output: Plain { self.grouped(key) }

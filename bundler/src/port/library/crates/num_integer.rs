@@ -1,4 +1,4 @@
-// num-integer, for the primitive integers.
+// Models of num-integer, for the primitive integer types.
 
 #[derive(Copy, Debug)]
 struct ExtendedGcd<T> { gcd: T, x: T, y: T }
@@ -47,7 +47,7 @@ pub fn nth_root(number: T, degree: u32) -> T where T: Integer { number.integer_r
 
 pub fn binomial(n: T, k: T) -> T where T: Integer { ways_to_choose(n, k) }
 
-/// No step is larger than the result.
+/// Returns the binomial coefficient. No intermediate value exceeds the result, so it overflows only if the result does.
 fn ways_to_choose(mut n: T, k: T) -> T {
     if k > n { return 0; }
     let mut ways: T = 1;

@@ -1,4 +1,4 @@
-// num-traits, for the primitive numbers.
+// Models of num-traits, for the primitive number types.
 
 impl<T: Number> T {
     pub fn zero() -> T { 0u8 as T }

@@ -1,5 +1,5 @@
-// ordered-float. One type stands for `NotNan` too, since the two agree on every value that both can hold. Its order is
-// its C++ helper's, in which a NaN is the greatest value.
+// Models of ordered-float. `OrderedFloat` stands for `NotNan` too, since the two agree on every value that both can
+// hold. Comparisons come from the type's C++ helper, which treats a NaN as the greatest value.
 
 #[derive(Copy)]
 struct OrderedFloat<T>(T);

@@ -1,4 +1,4 @@
-// proconio. Its macros are written out by `desugar`.
+// Models of proconio's types and functions. `desugar` expands its macros, such as `input!`, into calls of these.
 
 struct Usize1 {}
 struct Isize1 {}
@@ -50,7 +50,8 @@ pub fn is_stdin_empty() -> bool {
     !source.has_word()
 }
 
-/// It takes a line at a time, so that what is left of the line ends with it.
+/// Reads one line at a time, as proconio's does, so the unread rest of the current line is lost when the source is
+/// dropped.
 struct LineSource<R> { reader: R, line: Line }
 
 impl LineSource<R> {
@@ -74,7 +75,8 @@ impl LineSource<R> {
     }
 }
 
-/// `OnceSource` takes all of the input for one line.
+/// A buffer of words. It holds the current line of a `LineSource`, and also stands for `OnceSource`, with the whole
+/// input as one line.
 struct Line { text: String, used: usize }
 
 impl Line {

@@ -1,4 +1,4 @@
-// The stubs that `desugar` calls.
+// Models of the stub functions whose calls `desugar` writes in place of macros and of the scanner.
 
 pub fn stdin_words() -> InputWords { blank() }
 pub fn local_key(make: F) -> LocalKey<F::Output> where F::Output: Inert {

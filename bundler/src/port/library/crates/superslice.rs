@@ -1,4 +1,4 @@
-// superslice
+// Models of superslice's binary searches and permutations of slices.
 
 impl [T] {
     pub fn lower_bound(&self, wanted: &T) -> usize { self.lower_bound(wanted) }

@@ -1,4 +1,5 @@
-// The iterators that are made of others. Each asks of its source what Rust's own does, since a closure can tell.
+// Models of iterator adaptors. Each makes the same calls on its source as Rust's own does, since a closure with effects
+// could observe a difference.
 
 impl<I: next> I {
     fn into_iter(self) -> I { self }
@@ -92,7 +93,7 @@ impl Cloned<I> {
     fn each_back(self, body: B) { for item in backwards(self.iter) { body(clone(item)) } }
 }
 
-/// Nothing can tell which items of these were cloned.
+/// Cloning a `Bitwise` item has no effects, so these methods can skip items and clone only the result.
 impl Cloned<I> where I::Item::Target: Bitwise {
     fn count(self) -> usize { self.iter.count() }
     fn nth(&mut self, skipped: usize) -> Option<I::Item::Target> { self.iter.nth(skipped).cloned() }

@@ -1,6 +1,7 @@
-// Cells, locks and atomics, and the values that are made on their first use.
+// Models of cells, locks, atomics and lazily initialised values.
 //
-// There is one thread, and a borrow that fails is a panic. So a lock is a cell, and a guard is a plain reference.
+// The translated program runs one thread at a time, and a failed borrow would be a panic, which need not be reproduced.
+// So a lock is a cell, and a guard is a plain reference.
 
 impl Cell<T> {
     fn new(value: T) -> Self { in_cell(value) }
@@ -28,7 +29,7 @@ impl Cell<T> {
     fn destruct(&mut self) { drop_in_place(interior(self)) }
 }
 
-// The last parameters are the orderings.
+// These are the methods of atomics. Their parameters of type `O` are memory orderings, which are ignored.
 impl<T: Scalar> Cell<T> {
     fn load(&self, _: O) -> T { *interior(self) }
     fn store(&self, value: T, _: O) { self.set(value) }
@@ -46,7 +47,7 @@ impl<T: Scalar> Cell<T> {
 }
 
 impl &'a T {
-    /// `Ref::map` and `RefMut::map`.
+    /// Stands for `Ref::map` and `RefMut::map`, since a guard is a plain reference.
     fn map(guard: Self, f: F) -> F::Output { f(guard) }
 }
 
@@ -76,7 +77,7 @@ impl Lazy<T, F> {
     fn dereferenced(&self) -> &T { Self::force(self) }
 }
 
-/// `desugar` makes each as a static. It is never dropped.
+/// A `thread_local!` variable, which `desugar` turns into a static. Its value is never dropped.
 struct LocalKey<T> { value: OnceCell<T>, make: Box<dyn FnMut() -> T> }
 
 impl LocalKey<T> {
@@ -90,7 +91,7 @@ impl LocalKey<Cell<T>> {
     fn get(&self) -> T { duplicate(interior(self.forced())) }
     fn take(&self) -> T { self.forced().take() }
     fn replace(&self, value: T) -> T { self.forced().replace(value) }
-    /// It does not make the first value.
+    /// Sets a thread-local cell. As in Rust, the initialiser does not run if the variable has no value yet.
     fn set(&self, value: T) {
         match self.value.get() { Some(cell) => cell.set(value), None => { self.value.set(in_cell(value)); } }
     }

@@ -1,6 +1,6 @@
-// The methods that take items from any iterator.
+// Models of the methods that consume items from any iterator.
 
-/// Nothing can tell whether the items of these were made.
+/// Advancing a `Quiet` iterator has no visible effects, so these methods can answer without producing every item.
 impl<I: Quiet> I {
     fn count(self) -> usize where I: at { self.size() }
     fn count(self) -> usize where I: len + Counted { self.len() }
@@ -10,7 +10,7 @@ impl<I: Quiet> I {
     fn max(mut self) -> Option<I::Item> where I: is_ascending + next_back { self.next_back() }
 }
 
-// These pass the question on, since their sources may answer it at once.
+// The adaptors below forward `count` and `last` to their source, which may answer without a loop.
 
 impl Skip<I> {
     fn count(mut self) -> usize { if self.catch_up() { self.iter.count() } else { 0 } }
@@ -153,7 +153,7 @@ impl<I: next> I {
         found
     }
 
-    // Of equal items, `min` gives the first and `max` the last.
+    // Among equal items, `min` returns the first and `max` the last.
     fn min(self) -> Option<I::Item> { self.best(|old: &I::Item, new: &I::Item| -> bool { old.cmp(new).is_gt() }) }
     fn max(self) -> Option<I::Item> { self.best(|old: &I::Item, new: &I::Item| -> bool { old.cmp(new).is_le() }) }
     fn min_by(self, order: F) -> Option<I::Item> {
@@ -192,7 +192,7 @@ impl<I: next> I {
         true
     }
 
-    // These have the prefix because a range is also compared as a value.
+    // `Iterator`'s comparison methods have the prefix `iterator_`, because a range also has the `eq` of a plain value.
     fn iterator_eq(self, other: U) -> bool {
         let mut others = into_iterator(other);
         for item in self {
@@ -239,7 +239,7 @@ impl<R: Arithmetic> R {
     }
 }
 
-/// An `Option` or a `Result`, which is the first failure among the items if there is one.
+/// Sums, multiplies or collects items that are `Option`s or `Result`s, stopping at the first `None` or `Err`.
 impl<R: is_success> R {
     fn sum(items: I) -> R where I::Item::Key: Standard {
         let mut sum = R::Key::zero();

@@ -1,4 +1,4 @@
-// `From`, `TryFrom`, `FromIterator` and `Extend`.
+// Models of `From`, `TryFrom`, `FromIterator` and `Extend`.
 
 impl R {
     fn from(value: A) -> R where (A, R): Same { value }
@@ -42,7 +42,7 @@ impl Vec<T> {
     fn from(items: &[T]) -> Self { items.to_vec() }
     fn from(items: Box<[T]>) -> Self { items.into_vec() }
     fn from(items: BinaryHeap<T>) -> Self { items.into_vec() }
-    /// It keeps the buffer, as Rust does.
+    /// Collecting a vector's own `into_iter` reuses its buffer, as Rust does.
     fn from_iter(mut rest: Owned<Vec<T>>) -> Self {
         rest.items.truncate(rest.indices.end);
         if rest.indices.start > 0 { rest.items.drain(..rest.indices.start); }
@@ -96,7 +96,7 @@ impl<C: Copyable> C {
     }
 }
 
-/// Of equal keys, a tree that is collected keeps the last, and one that is extended the first.
+/// Among equal keys, `collect` into a `BTreeMap` or a `BTreeSet` keeps the last, whereas `extend` keeps the first.
 impl Tree<K> {
     fn from_iter(items: I) -> Self where K: Distinct {
         let mut all = Self::default();

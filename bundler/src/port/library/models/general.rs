@@ -1,7 +1,8 @@
-// What any type may have, and the free functions of `mem`, `cmp` and the like.
+// Models of the methods that any type may have, and of the free functions in `std::mem`, `std::cmp` and similar
+// modules.
 //
-// The models also call these, which `build` knows: those of `build/builtins.rs`, and in the head of a `for`,
-// `backwards`, `stepping` and `implementors`.
+// Any model may also call the built-in functions of `build/builtins.rs`. The head of a `for` loop may also use
+// `backwards`, `stepping` and `implementors`, which `build/loops.rs` handles.
 
 impl<T: Scalar> T {
     fn add(self, other: U) -> R { self + other }
@@ -46,7 +47,7 @@ impl T {
     fn default() -> T { derived_default() }
     fn display_fmt(&self, f: &mut String) -> Result<(), Infallible> where T: PassesOptions { write!(f, "{self}") }
     fn debug_fmt(&self, f: &mut String) -> Result<(), Infallible> where T: PassesOptions { write!(f, "{self:?}") }
-    // On a tie, `min` gives the first and `max` the second.
+    // On a tie, `min` returns its first argument and `max` its second.
     fn min(self, other: T) -> T where T: Discrete { lesser(self, other) }
     fn max(self, other: T) -> T where T: Discrete { greater(self, other) }
     fn min(self, other: T) -> T { if other < self { other } else { self } }
@@ -69,12 +70,14 @@ fn max_by_key(a: T, b: T, key: F) -> T { if key(&b) < key(&a) { a } else { b } }
 fn identity(value: T) -> T { value }
 fn black_box(value: T) -> T { value }
 fn forget(value: T) where T: Forgettable + Dropped { leaked(value); }
-// To free a long list takes a deep recursion, which may be why it is forgotten.
+// A forgotten value of a recursive type is really leaked. Freeing a long linked list would recurse deeply, which may be
+// why the program forgets it.
 fn forget(value: T) where T: Forgettable + Recursive { leaked(value); }
 fn forget(_: T) where T: Forgettable {}
 fn take(place: &mut T) -> T { replace(place, T::default()) }
 
-// A `bool` in a container is a `char`, and C++'s own functions need both sides to be of one type.
+// C++'s `exchange` and `swap` need both sides to have one type, so they serve only `Exchangeable` types. `bool` is not
+// one, since a container stores it as a `char`.
 fn replace(place: &mut T, new: T) -> T where T: Exchangeable { exchange(place, new) }
 fn swap(a: &mut T, b: &mut T) where T: Exchangeable { exchange_places(a, b) }
 

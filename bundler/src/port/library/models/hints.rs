@@ -1,4 +1,4 @@
-// `size_hint`. No model asks for one, so only the user's own calls come here.
+// Models of `size_hint`. No other model calls it, so these serve only the program's explicit calls.
 
 impl<I: Users + next> I {
     fn size_hint(&self) -> (usize, Option<usize>) { (0, None) }

@@ -1,4 +1,5 @@
-// The iterators that have their items by their indices. A loop over one is a plain counted loop.
+// Models for iterators with random access, which have `span` and `at`. A `for` over such an iterator becomes a plain
+// counted loop.
 
 impl Rev<I> {
     fn each(self, body: B) { for item in backwards(self.iter) { body(item) } }
@@ -22,7 +23,7 @@ impl<I: at> I {
         let (start, end) = self.span();
         end.saturating_sub(start)
     }
-    /// The index of the item that has `count` before it.
+    /// Returns the index of the item that comes after the first `count` items.
     fn index_after(&self, count: usize) -> usize {
         let start = self.span().0;
         if start == 0 { count } else { start.saturating_add(count) }

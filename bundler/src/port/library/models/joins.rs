@@ -1,4 +1,4 @@
-// The adaptors that take items from more than one iterator.
+// Models of the adaptors that take items from more than one iterator.
 
 struct Cycle<I> { start: I, iter: I }
 
@@ -49,7 +49,8 @@ impl Flatten<I> {
         if self.advance(skipped) > 0 { None } else { self.next() }
     }
     fn advance(&mut self, count: usize) -> usize where I::Item::IntoIter: OneShot { self.advance_by_next(count) }
-    /// Even a count of 0 reaches a group, since a `skip` takes that as the time to pass its items.
+    /// Skips `count` items. Even for a count of 0 it calls `advance` on an inner iterator, as Rust does, because an
+    /// inner `Skip` then consumes the items that it skips.
     fn advance(&mut self, count: usize) -> usize {
         let mut left = count;
         loop {
@@ -114,7 +115,7 @@ impl Zip<A, B> {
     }
 }
 
-/// Neither side is asked again once it has ended and the other has begun.
+/// Once one side of a chain has returned `None` and the other side has been started, the first is never polled again.
 struct Chain<A, B> { first: A, second: B, has_first: bool, has_second: bool }
 
 impl Chain<A, B> {

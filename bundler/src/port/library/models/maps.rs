@@ -1,4 +1,5 @@
-// Maps and sets, and the iterators of whatever has cursors. `*cursor` is an element, or a map's key and value.
+// Models of maps and sets, and of iteration over any container that has cursors. A cursor is a C++ iterator, and
+// `*cursor` is an element, or a map's key and value.
 
 impl Keyed<K> {
     fn with_hasher(_: H) -> Self { Self::default() }
@@ -29,7 +30,7 @@ impl<C: Linked> &'a C {
 
 impl<C: Map> Cursor<&'a C> {
     fn item(self) -> (&C::Key, &'a C::Value) { (&(*self).0, &(*self).1) }
-    /// A key cannot be moved from.
+    /// Takes the key and the value out of a map's entry. The key is copied, since C++ makes it `const`.
     fn taken(self) -> (C::Key, C::Value) { (duplicate(&(*self).0), (*self).1) }
 }
 
@@ -94,7 +95,8 @@ impl AnyMap<K, V> {
     }
 }
 
-/// It also stands for its variants, whose patterns ask `is_occupied`.
+/// A map's entry. This one struct also stands for `OccupiedEntry` and `VacantEntry`, and the patterns `Occupied(_)` and
+/// `Vacant(_)` call `is_occupied`.
 struct Entry<M> { map: &mut M, key: M::Key }
 
 impl Entry<M> {
@@ -146,7 +148,8 @@ impl AnySet<T> {
         }
     }
     fn difference(&self, other: &Self) -> Sifted<&Self> { Sifted { iter: self.iter(), other, is_wanted: false } }
-    /// Of two equal items, Rust gives the second set's only if that set is far smaller, and overlaps the first.
+    /// Intersects B-tree sets whose equal items may differ. Rust yields the item from `other` only if that set is far
+    /// smaller and the two ranges overlap.
     fn intersection(&self, other: &Self) -> Sifted<&Self> where Self: Tree, T: Distinct {
         let overlaps = self.first() < other.last() && other.first() < self.last();
         let (own, more) = if overlaps && other.len() <= self.len() / 16 { (other, self) } else { (self, other) };
@@ -180,7 +183,8 @@ impl<S: Set> &S {
     fn sub(self, other: Self) -> S { S::from_iter(self.difference(other).cloned()) }
 }
 
-/// The items of one set that another has, or those that it lacks.
+/// Yields the items of one set that `other` contains if `is_wanted`, or else those that it lacks. It models
+/// `intersection` and `difference`.
 struct Sifted<R> { iter: Entries<R>, other: R, is_wanted: bool }
 
 impl Sifted<&S> {
@@ -201,7 +205,7 @@ impl Sifted<&S> {
 struct Union<R> { left: Entries<R>, right: Entries<R> }
 
 impl Union<&S> {
-    /// Which side has the least item.
+    /// Compares the next items of the two sets. A set that has run out counts as greater.
     fn lead(&self) -> Ordering {
         if self.left.first == self.left.last { return Greater; }
         if self.right.first == self.right.last { Less } else { (*self.left.first).cmp(&*self.right.first) }
@@ -224,7 +228,8 @@ impl Exclusive<&S> {
     fn is_ascending(&self) {}
 }
 
-/// Nothing asks a range of a tree for its length, so `count` is only right for a whole container.
+/// Iterates between two cursors. `count` is right only for a whole container, which suffices because nothing asks a
+/// B-tree's `range` for its length.
 struct Entries<R> { first: Cursor<R>, last: Cursor<R>, count: usize }
 
 impl Entries<&'a C> {

@@ -1,4 +1,4 @@
-// The methods of numbers and characters that are more than one expression, and `Wrapping`.
+// Models of `Wrapping`, and of the methods of numbers and characters that need more than one C++ expression.
 
 impl<T: Unsigned> T {
     fn rem_euclid(self, other: T) -> T { self % other }

@@ -1,6 +1,6 @@
-// `Option` and `Result`.
+// Models of `Option` and `Result`.
 
-// The models are one module, in which every variant is in scope.
+// All the model files are joined into one module, and this import puts every enum's variants in scope there.
 use self::*;
 
 #[derive(Copy)]
@@ -72,7 +72,7 @@ impl Option<T> {
         if let Some(value) = &self { f(value) }
         self
     }
-    /// Whatever stops at the first failure is written with these two.
+    /// `is_success` and `success` let one model, such as `try_fold`, serve both `Option` and `Result`.
     fn is_success(&self) -> bool { self.is_some() }
     fn success(value: T) -> Self { Some(value) }
 }

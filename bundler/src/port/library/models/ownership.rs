@@ -1,4 +1,5 @@
-// Cloning, dropping and hashing, for the elements that C++'s containers cannot do those to by themselves.
+// Models that clone, drop and hash elements one by one, for element types whose `Clone`, `Drop` or `Hash` C++'s
+// containers cannot run by themselves.
 
 impl Collection<T> {
     fn clear(&mut self) { drop(take(self)) }
@@ -52,7 +53,7 @@ impl Box<T> {
 impl [T] {
     fn to_vec(&self) -> Vec<T> { Vec::<T>::from_iter(self) }
     fn clone_from_slice(&mut self, items: &[T]) { for i in 0..self.len() { self[i] = clone(&items[i]) } }
-    /// The last place gets the value itself.
+    /// Fills the slice with clones. As in Rust, the last element gets the value itself.
     fn fill(&mut self, value: T) {
         if self.is_empty() { return; }
         for i in 0..self.len() - 1 { self[i] = clone(&value) }
@@ -90,7 +91,7 @@ fn filled_vector(value: T, size: usize) -> Vec<T> {
     items
 }
 
-/// Only tables read it, so it need not give what Rust's does.
+/// The hasher that a hand-written `Hash` is run on. Only C++'s hash tables see the result, so it need not match Rust's.
 struct Hasher { state: u64 }
 
 fn hash_by_hand(key: &T) -> u64 {

@@ -1,4 +1,4 @@
-// `Rc`, raw pointers, and the wrappers that keep a value from being dropped.
+// Models of `Rc`, raw pointers, `ManuallyDrop` and `MaybeUninit`.
 
 impl Rc<str> {
     fn from(text: P) -> Self where P: Text { Self::holding(String::from(text)) }
@@ -25,7 +25,8 @@ impl Rc<T> {
     }
     fn into_inner(owner: Self) -> Option<T> { Self::try_unwrap(owner).ok() }
     fn unwrap_or_clone(owner: Self) -> T { if Self::strong_count(&owner) == 1 { *owner } else { clone(&*owner) } }
-    /// No `Weak` finds the value while that is being dropped.
+    /// Drops one owner of an `Rc`. The last owner moves the value out before dropping it, so that `Weak::upgrade` fails
+    /// during that drop, as it does in Rust.
     fn destruct(&mut self) where T: Sized {
         if Self::strong_count(self) != 1 { return self.release(); }
         let mut value = **self;
@@ -65,7 +66,8 @@ impl Pointer<T> {
     fn cast(self) -> R { self as R }
     fn cast_mut(self) -> Self { self }
     fn cast_const(self) -> Self { self }
-    /// Rust's would leave a second owner of the same memory.
+    /// Reads through a raw pointer, only for types that own no heap memory. For the others, Rust's bitwise copy would
+    /// make a second owner of the same memory.
     fn read(self) -> T where T: Cheap { duplicate(&*self) }
     fn write(self, value: T) { overwrite(&mut *self, value) }
     fn replace(self, value: T) -> T { replace(&mut *self, value) }
@@ -73,7 +75,7 @@ impl Pointer<T> {
     fn as_ref(self) -> Option<&T> { if self.is_null() { None } else { Some(&*self) } }
     fn as_mut(self) -> Option<&mut T> { if self.is_null() { None } else { Some(&mut *self) } }
 
-    // Those of `NonNull`.
+    // The methods below are those of `NonNull`, which is the same type as a raw pointer here.
     fn new(target: Self) -> Option<Self> { if target.is_null() { None } else { Some(target) } }
     fn new_unchecked(target: Self) -> Self { target }
     fn from(target: Self) -> Self { target }
@@ -99,7 +101,7 @@ impl ManuallyDrop<T> {
     fn dereferenced(&'a self) -> &'a T { &self.value }
 }
 
-/// Until it is written, it holds what C++ starts a variable as.
+/// Until it is written, a `MaybeUninit` holds C++'s `T()`.
 #[derive(Copy)]
 struct MaybeUninit<T> { value: T }
 

@@ -1,6 +1,6 @@
-// The adaptors that choose or number items by their position, and so call `nth` on their source. Every call in a model
-// is inlined, so a method that may need `nth` twice calls it once, in a loop. Otherwise the C++ would double in size
-// with each adaptor.
+// Models of the adaptors that select or number items by position, and so call `nth` on their source. Every call in a
+// model is inlined, so a method that may need `nth` twice has a single call of it in a loop. With two calls, the C++
+// would double in size with each adaptor in a chain.
 
 struct Enumerate<I> { iter: I, count: usize }
 
@@ -49,7 +49,8 @@ impl Rev<I> {
 
 struct Skip<I> { iter: I, count: usize }
 
-/// The source stays at its end, so it does not matter which call finds that end.
+/// A `Fused` source keeps returning `None` at its end, so these simpler methods need not make exactly the calls that
+/// Rust's do.
 impl Skip<I> where I: Fused {
     fn next(&mut self) -> Option<I::Item> {
         let count = self.count;
@@ -65,7 +66,7 @@ impl Skip<I> where I: Fused {
 
 impl Skip<I> {
     fn len(&self) -> usize where I: len { self.iter.len().saturating_sub(self.count) }
-    /// Whether the source had enough items.
+    /// Skips the items that are still to be skipped, and returns whether the source had that many.
     fn catch_up(&mut self) -> bool {
         let count = self.count;
         self.count = 0;
@@ -170,8 +171,9 @@ impl StepBy<I> {
     fn len(&self) -> usize where I: len { self.iter.len().saturating_sub(self.gap()).div_ceil(self.step) }
     fn next(&mut self) -> Option<I::Item> { self.nth_near(0) }
     fn nth(&mut self, skipped: usize) -> Option<I::Item> where I: len + Fused, Self: Counted { self.nth_near(skipped) }
-    /// Rust takes a first item by itself, and then `steps * length` items, in parts if a `usize` cannot count them.
-    /// Only the last call of the source's `nth` decides the result, even if an earlier one returned `None`.
+    /// Mirrors Rust's `StepBy::nth`, which takes the first item alone and then skips `steps * length` items, in several
+    /// calls if that overflows a `usize`. Only the last call of the source's `nth` decides the result, even if an
+    /// earlier one returned `None`.
     fn nth(&mut self, skipped: usize) -> Option<I::Item> {
         let mut takes_one_step = !self.is_first && skipped == usize::MAX;
         let (mut steps, mut length) = (skipped.saturating_add(!self.is_first as usize), self.step);

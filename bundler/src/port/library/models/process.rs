@@ -1,4 +1,5 @@
-// The thread that gives a larger stack, ways to end, and the environment.
+// Models of threads, which solutions spawn to get a larger stack, of the ways to end the process, and of environment
+// variables.
 
 struct ThreadBuilder { stack_size: usize }
 struct JoinHandle<T> { outcome: T }
@@ -7,7 +8,7 @@ impl ThreadBuilder {
     fn new() -> Self { ThreadBuilder { stack_size: 2 << 20 } }
     fn name(self, _: String) -> Self { self }
     fn stack_size(self, stack_size: usize) -> Self { ThreadBuilder { stack_size } }
-    /// The task runs at once, which is one of the orders that Rust allows.
+    /// Runs the task to completion before returning, which is one of the schedules that Rust allows.
     fn spawn(self, task: F) -> Result<JoinHandle<F::Output>, IoError> {
         let mut outcome: F::Output = blank();
         with_stack(self.stack_size, || { outcome = task() });
@@ -30,7 +31,7 @@ impl ExitCode {
     fn from(status: u8) -> Self { ExitCode { status: status as i32 } }
 }
 
-// What `main` gives the system.
+// `exit_status` converts the result of `main` to the process's exit status.
 fn exit_status(_: ()) -> i32 { 0 }
 fn exit_status(code: ExitCode) -> i32 { code.status }
 fn exit_status(result: Result<T, E>) -> i32 { match result { Ok(value) => exit_status(value), Err(_) => 1 } }

@@ -1,4 +1,5 @@
-// Ranges: as bounds, as indices, and as iterators. A `for` over a range that is written out is a counted loop.
+// Models of ranges as bounds, as indices and as iterators. Inside a model, a `for` over a literal range such as `a..b`
+// becomes a counted loop.
 
 struct Range<T> { start: T, end: T }
 struct RangeInclusive<T> { start: T, end: T, is_exhausted: bool }
@@ -96,7 +97,8 @@ impl<R: start_bound> R {
             Unbounded => 0,
         }
     }
-    /// Its `end_index` cannot tell, since that wraps for `..=usize::MAX`.
+    /// Whether the range ends at or before `length`. Comparing `end_index` would not do, since that wraps for
+    /// `..=usize::MAX`.
     fn ends_within(&self, length: usize) -> bool {
         match self.end_bound() { Included(end) => *end < length, Excluded(end) => *end <= length, Unbounded => true }
     }
@@ -123,14 +125,14 @@ impl<T: Integer> T {
     fn backward(self, count: usize) -> T { self.wrapping_sub(count as T) }
     fn successor(self) -> T { self + 1 }
     fn predecessor(self) -> T { self - 1 }
-    /// It stops at the greatest `usize`.
+    /// Returns the distance from `self` up to `end`, saturating at `usize::MAX`.
     fn steps_to(self, end: T) -> usize where T: Wide { end.abs_diff(self).min(usize::MAX as u128) as usize }
     fn steps_to(self, end: T) -> usize where T: Signed { (end as usize).wrapping_sub(self as usize) }
     fn steps_to(self, end: T) -> usize { end as usize - self as usize }
     fn is_valid(self) -> bool { true }
 }
 
-/// The numbers of the surrogates are no characters.
+/// A range of characters skips the surrogates, U+D800 to U+DFFF, which are not valid `char`s.
 impl char {
     fn successor(self) -> char {
         if self as u32 == 0xd7ff { (0xe000 as u32) as char } else { (self as u32 + 1) as char }

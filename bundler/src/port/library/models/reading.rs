@@ -1,6 +1,7 @@
-// Standard input, files and other readers.
+// Models of stdin, files and other readers.
 //
-// An `Istream` is one in C++. Any other reader has `read`, and if it has a buffer, `fill_buf` and `consume`.
+// A type with the bound `Istream` is a C++ `istream`. Any other reader provides `read`, and also `fill_buf` and
+// `consume` if it is buffered.
 
 fn stdin() -> Stdin { blank() }
 fn read_to_string(mut reader: R) -> Result<String, IoError> where R: read_to_end {
@@ -24,7 +25,7 @@ impl Stdin {
         byte[0] = self.read_byte();
         Ok(1)
     }
-    /// `cin` would wait until the buffer is full.
+    /// Reads whatever bytes have arrived on stdin. `cin` is bypassed, since it would block until the buffer is full.
     fn read(&mut self, buffer: &mut [u8]) -> Result<usize, IoError> { Ok(read_some(buffer)) }
     fn fill_buf(&mut self) -> Result<&[u8], IoError> { Ok(unread_input()) }
     fn consume(&mut self, count: usize) { skip_input(count) }
@@ -71,7 +72,7 @@ impl<S: Istream> S {
     fn next_byte(&mut self) -> Option<u8> { if self.has_input() { Some(self.read_byte()) } else { None } }
 }
 
-/// A word that does not parse is a panic.
+/// These methods read one word and parse it. A word that does not parse is a panic in Rust, so they need not handle it.
 impl<S: Istream> S {
     fn parsed_word(&mut self) -> T where T: Extractable {
         let mut word: T = blank();

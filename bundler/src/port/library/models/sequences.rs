@@ -1,6 +1,7 @@
-// Slices, vectors, deques, arrays and heaps.
+// Models of slices, vectors, deques, arrays and heaps.
 
-/// Pointers into a vector stay valid while it grows within its capacity.
+/// A program that takes raw pointers to buffers really reserves capacity, since those pointers must stay valid while
+/// the vector grows within it.
 impl Vec<T> {
     fn with_capacity(size: usize) -> Self where Self: RawBuffers {
         let mut items: Self = blank();
@@ -12,7 +13,7 @@ impl Vec<T> {
 
 impl Collection<T> {
     fn new() -> Self { Self::default() }
-    // Growing costs no more than a constant factor.
+    // Requests for capacity are ignored, since growing on demand costs only a constant factor.
     fn with_capacity(_: usize) -> Self { Self::default() }
     fn reserve(&mut self, _: usize) {}
     fn reserve_exact(&mut self, _: usize) {}
@@ -123,7 +124,8 @@ impl Vec<T> {
         let copy = self[range].to_vec();
         self.extend_from_slice(&copy);
     }
-    /// Rust takes the new items when the result is dropped, so they must have no effects.
+    /// Replaces a range of the vector at once. Rust reads the new items only when the result is dropped, so their
+    /// iterator must have no effects.
     fn splice(&mut self, range: R, items: I) -> Spliced<I::IntoIter> where I::IntoIter: Quiet {
         let start = range.first_index();
         let removed = self.drain(range);
@@ -170,7 +172,7 @@ impl VecDeque<T> {
         self.erase(index);
         Some(removed)
     }
-    /// It moves only the shorter side.
+    /// Rotates a deque by moving only the shorter side, as Rust does.
     fn rotate_left(&mut self, count: usize) {
         if 2 * count <= self.len() {
             for _ in 0..count { self.push_back(self.pop_front().unwrap()) }
@@ -203,7 +205,8 @@ impl BinaryHeap<T> {
     }
 }
 
-/// It holds the top while that may change, and puts it back when it ends. A move leaves the list empty.
+/// The guard of `BinaryHeap::peek_mut`. It pops the top element, and pushes it back when dropped. `top` is a vector so
+/// that a moved-from guard is empty and pushes nothing.
 struct PeekMut<T> { heap: &mut BinaryHeap<T>, top: Vec<T> }
 
 impl BinaryHeap<T> {

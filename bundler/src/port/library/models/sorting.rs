@@ -1,4 +1,4 @@
-// Orders: `Ordering`, `Reverse`, and sorting and searching with a closure.
+// Models of `Ordering` and `Reverse`, and of sorting and searching with a closure.
 
 #[derive(Copy)]
 enum Ordering {
@@ -22,7 +22,8 @@ impl Ordering {
 #[derive(Copy)]
 struct Reverse<T>(T);
 
-// Each of these is how a type is compared where C++'s own operators would not do.
+// The `order` and `partial_order` methods below implement `cmp` and `partial_cmp` where C++'s own operators would give
+// other results.
 
 impl Reverse<T> {
     fn order(&self, other: &Self) -> Ordering { other.0.cmp(&self.0) }
@@ -41,7 +42,8 @@ impl<C: Container> C {
     fn equal_items(&self, other: &D) -> bool { self.len() == other.len() && self.iter().iterator_eq(other.iter()) }
 }
 
-// Rust's unstable sorts keep the order of a few elements too, and C++'s `sort` may crash on a careless closure.
+// Every sort with a closure uses C++'s `stable_sort`. Rust's unstable sorts also keep the order of equal elements in
+// short slices, and C++'s `sort` may crash if the closure is not a consistent order.
 impl [T] {
     fn sort_by(&mut self, order: F) { self.sort_with(|a: &T, b: &T| -> bool { order(a, b).is_lt() }) }
     fn sort_by_key(&mut self, key: F) { self.sort_with(|a: &T, b: &T| -> bool { key(a) < key(b) }) }
@@ -75,7 +77,7 @@ impl [T] {
     fn is_sorted_by_key(&self, key: F) -> bool { self.iter().map(key).is_sorted() }
 }
 
-// Of several matches, Rust's search finds the last.
+// If several elements match, Rust's binary search finds the last, so these models do too.
 impl Sequence<T> {
     fn partition_point(&self, test: F) -> usize { self.first_failing(|item: &T| -> bool { test(item) }) }
     fn binary_search(&self, wanted: &T) -> Result<usize, usize> {
@@ -91,7 +93,7 @@ impl Sequence<T> {
     }
 }
 
-// What an operator makes of a partial order.
+// These functions turn the result of `partial_cmp` into that of `<`, `<=`, `>` and `>=`.
 fn is_lt(order: Option<Ordering>) -> bool { matches!(order, Some(Less)) }
 fn is_le(order: Option<Ordering>) -> bool { matches!(order, Some(Less | Equal)) }
 fn is_gt(order: Option<Ordering>) -> bool { matches!(order, Some(Greater)) }

@@ -1,10 +1,12 @@
-// Where iterators start: sequences and their parts, and the functions of `std::iter`.
+// Models of the sources of iteration: sequences, their windows and chunks, and the functions of `std::iter`.
 //
-// Beside Rust's methods, an iterator may have these:
-// - `each` and `each_back`, which are what a `for` over it is. `body` is the loop's own, so it may `break`.
-// - `advance` and `advance_back`, which skip items, and give how many were missing.
-// - `span` and `at`, if it has its items by their indices, and nothing can tell in which order they are taken.
-// - `is_ascending`, which only marks that it is.
+// Besides Rust's methods, an iterator's model may have these:
+// - `each` and `each_back` implement a `for` loop over the iterator. Their `body` is the loop's real body, so it may
+//   `break`.
+// - `advance` and `advance_back` skip items, and return how many could not be skipped.
+// - `span` gives a range of indices and `at` the item at one. They exist only if no code can tell in which order the
+//   items are read.
+// - `is_ascending` is never called. It only marks an iterator whose items are sorted.
 
 struct Elements<R> { items: R, indices: Range<usize> }
 
@@ -124,7 +126,8 @@ impl BackChunks<&'a S> {
     }
 }
 
-/// Those above, which have `indices` and `at`.
+/// These methods serve every iterator that keeps its position in `indices` and gets its items from `at`, such as
+/// `Windows`.
 impl<I: Numbered> I {
     fn span(&self) -> (usize, usize) { (self.indices.start, self.indices.end) }
     fn len(&self) -> usize { self.indices.end - self.indices.start }
@@ -134,7 +137,7 @@ impl<I: Numbered> I {
     fn advance_back(&mut self, count: usize) -> usize { self.indices.advance_back(count) }
 }
 
-/// The parts of a slice between the elements that pass a test.
+/// Models `slice::split`: yields the subslices between the elements that pass a test.
 struct Runs<R, F> { items: R, test: F, next: usize }
 
 impl Runs<&'a S, F> {
@@ -148,7 +151,7 @@ impl Runs<&'a S, F> {
     }
 }
 
-/// The parts of a slice in which each two neighbours pass a test.
+/// Models `slice::chunk_by`: yields the longest subslices in which every two neighbours pass a test.
 struct Groups<R, F> { items: R, test: F, next: usize }
 
 impl Groups<&'a S, F> {

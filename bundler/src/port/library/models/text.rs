@@ -1,4 +1,5 @@
-// `str` and `String`, their patterns, and their iterators. A search gives `usize::MAX` if it finds nothing.
+// Models of `str` and `String`, their search patterns and their iterators. The internal search helpers return
+// `usize::MAX` if they find nothing.
 
 impl String {
     fn new() -> Self { blank() }
@@ -134,7 +135,8 @@ impl str {
     fn trim_matches(&self, mut pattern: P) -> &str {
         let rest = self.trim_start_matches(&mut pattern);
         if rest.is_empty() { return rest; }
-        // The character that ended the first search is not tested again.
+        // The character at which trimming the start stopped is not tested again, since the pattern may be a closure
+        // with effects.
         let first = rest.char_size(0);
         &rest[..first + rest[first..].trim_end_matches(&mut pattern).len()]
     }
@@ -194,7 +196,7 @@ impl char {
     fn is_empty_text(&self) -> bool { false }
 }
 
-/// The bytes or the characters of a text.
+/// Iterates over the bytes or the characters of a string, as `T` is `u8` or `char`.
 struct Units<T> { rest: &str }
 
 impl Units<T> {
@@ -282,12 +284,13 @@ impl Tokens {
     }
 }
 
-// A scanner's `transmute` lets the words of a buffer be kept beside it. In C++, moving a short string moves its
-// characters, so the words are taken from a copy that stays.
+// Scanners often `transmute` a word iterator to `'static`, to store it beside the buffer that it borrows. In C++,
+// moving a short string moves its characters too, so the model iterates over a leaked copy.
 fn transmute(words: Words) -> Words { Words { rest: leaked(words.rest.to_owned()) } }
 fn transmute(words: Tokens) -> Tokens { Tokens { rest: leaked(words.rest.to_owned()) } }
 
-/// An empty pattern matches at each end of the text, and between its characters.
+/// Models `str::split`. An empty pattern matches at both ends of the string and between its characters, and the two
+/// flags say whether the match at each end is still to come.
 struct Split<P> { rest: Option<&str>, pattern: P, is_front_fresh: bool, is_back_fresh: bool }
 
 impl Split<P> {
@@ -359,13 +362,14 @@ impl MatchIndices<P> {
         if self.from > self.text.len() { return None; }
         let start = self.from + place_found(self.pattern.find_in(&self.text[self.from..]))?;
         let end = start + self.pattern.size_at(self.text, start);
-        // After an empty match comes the next character.
+        // After an empty match, the search resumes one character later, or it would find the same match again.
         self.from = if self.pattern.is_empty_text() { end + self.text.char_size(end).max(1) } else { end };
         Some((start, &self.text[start..end]))
     }
 }
 
-/// A character in the other case. That is one character if the text is ASCII, and else up to three, in `more`.
+/// The result of `char::to_lowercase` or `to_uppercase`. If all text is ASCII, that is the one character in `only`.
+/// Otherwise it is up to three characters in `more`.
 struct Recased { only: Once<char>, more: String }
 
 impl<T: Ascii + Unit> T {

@@ -1,4 +1,4 @@
-// Clocks and durations.
+// Models of clocks and durations.
 
 #[derive(Copy)]
 struct Duration { nanos: u128 }

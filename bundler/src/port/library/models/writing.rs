@@ -1,4 +1,4 @@
-// Standard output, files and other writers. `build/format.rs` has `write!`.
+// Models of stdout, files and other writers. `build/format.rs` builds `write!` itself.
 
 fn stdout() -> Stdout { blank() }
 fn stderr() -> Stderr { blank() }
@@ -16,7 +16,7 @@ impl File {
     fn create(path: &Path) -> Result<Self, IoError> { Self::create(&path.name) }
     fn create(name: P) -> Result<Self, IoError> where P: Text { Ok(open_to_write(&format!("{name}"))) }
     fn flush(&mut self) -> Result<(), IoError> { Ok(self.flush_file()) }
-    /// For a `BufReader` too.
+    /// Stands for both `BufWriter::new` and `BufReader::new` on a file, since a C++ file stream is buffered already.
     fn new(file: File) -> Self where Self: Buffer { file }
     fn with_capacity(_: usize, file: File) -> Self { Self::new(file) }
 }
@@ -45,7 +45,7 @@ impl Vec<u8> {
     }
 }
 
-/// A `BufWriter` around anything but a stream of C++'s.
+/// A `BufWriter` around a writer that is not a C++ stream, such as a `Vec<u8>` or a user's type.
 struct Buffered<W> { inner: W, pending: Vec<u8>, size: usize }
 
 impl Buffered<W> {
@@ -114,7 +114,7 @@ impl<W: write_str> W {
     fn write_fmt(&mut self, text: Arguments) -> Result<(), Infallible> { write!(self, "{text}") }
 }
 
-/// What `format_args!` gives.
+/// The result of `format_args!`, held as text that is already formatted.
 #[derive(Copy)]
 struct Arguments { text: String }
 
