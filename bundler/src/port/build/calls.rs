@@ -1,33 +1,36 @@
-//! Calls, as they are written.
+//! Builds call expressions: works out which function, method, closure or constructor is called, and evaluates the
+//! arguments.
 
-use super::methods::Receiver;
-use super::{Builder, Built, Operand, Slot, refuse};
+use super::methods::MethodReceiver;
+use super::{BuildResult, IrBuilder, Operand, Place, VariableSlot, refuse};
 use crate::port::ir::Expr;
 use crate::port::library;
 use crate::port::probe::{Callee, InstanceId, declaring_crate};
 use crate::port::syntax::{self, Kind, Path};
 use crate::port::ty::{Access, Callable, Std, Ty};
 
-/// What the code around a call says of its result.
+/// What the context of a call expects of its result.
 #[derive(Clone, Copy, Default)]
-pub struct Wanted<'t> {
+pub struct Expectation<'t> {
     pub ty: Option<&'t Ty>,
     pub certainty: Certainty,
+    /// Whether the result is discarded, which lets the library choose a cheaper item.
     pub is_unused: bool,
 }
 
+/// How far the expected type of a call's result can be trusted.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Certainty {
-    /// The type is only likely, as any in a model is.
+    /// The type is only a guess, as every expected type inside a model is.
     #[default]
     Hint,
-    /// rustc gave the type.
+    /// rustc reported exactly this type for the call.
     Exact,
-    /// rustc gave the type that the result has once it is coerced, if it is.
+    /// rustc reported the type that the result has after any coercion, so the callee may return another.
     Coerced,
 }
 
-impl<'t> Wanted<'t> {
+impl<'t> Expectation<'t> {
     pub fn exactly(ty: &'t Ty) -> Self {
         Self { ty: Some(ty), certainty: Certainty::Exact, is_unused: false }
     }
@@ -37,7 +40,8 @@ impl<'t> Wanted<'t> {
     }
 }
 
-/// The last segment of a path, marked with its crate, or with its trait where a type may have two methods of the name.
+/// Returns the name under which the library lists the function at `path`. That is the last segment, prefixed with the
+/// crate if the crate has models, or with the trait where a type may have two methods of one name, as in `display_fmt`.
 fn item_name(path: &str) -> String {
     let name = path.rsplit("::").next().unwrap_or(path);
     if let Some(krate) = library::Crate::named(declaring_crate(path)) {
@@ -53,12 +57,13 @@ fn item_name(path: &str) -> String {
     }
 }
 
-impl<'p> Builder<'p> {
-    pub(super) fn call_for_value(&mut self, call: &'p syntax::Expr, ty: Option<&Ty>) -> Built<Operand> {
-        // A call of a closure has no probe, and the type that is wanted of it is only a hint.
+impl<'p> IrBuilder<'p> {
+    pub(super) fn call_for_value(&mut self, call: &'p syntax::Expr, ty: Option<&Ty>) -> BuildResult<Operand> {
+        // rustc reports no type for a call of a closure. The user's code then passes no expected type on, since `ty` is
+        // only a hint.
         let certainty = self.certainty(call);
-        let ty = ty.filter(|_| certainty != Certainty::Hint || self.instance().is_none());
-        self.call(call, Wanted { ty, certainty, is_unused: false })
+        let ty = ty.filter(|_| certainty != Certainty::Hint || self.in_model());
+        self.call(call, Expectation { ty, certainty, is_unused: false })
     }
 
     fn certainty(&self, call: &syntax::Expr) -> Certainty {
@@ -69,29 +74,31 @@ impl<'p> Builder<'p> {
         }
     }
 
-    pub(super) fn call_for_effect(&mut self, call: &'p syntax::Expr) -> Built<()> {
+    /// Builds a call whose result is discarded.
+    pub(super) fn call_for_effect(&mut self, call: &'p syntax::Expr) -> BuildResult<()> {
         let ty = self.probed(call.id)?;
-        let value = self.call(call, Wanted { ty: ty.as_ref(), certainty: self.certainty(call), is_unused: true })?;
-        if self.ends_with_effect(value.ty()) { self.temporary(value).map(drop) } else { Ok(()) }
+        let value =
+            self.call(call, Expectation { ty: ty.as_ref(), certainty: self.certainty(call), is_unused: true })?;
+        if self.has_drop_effect(value.ty()) { self.temporary(value).map(drop) } else { Ok(()) }
     }
 
-    fn call(&mut self, call: &'p syntax::Expr, wanted: Wanted<'_>) -> Built<Operand> {
+    fn call(&mut self, call: &'p syntax::Expr, expected: Expectation<'_>) -> BuildResult<Operand> {
         match &call.kind {
             Kind::Method { receiver, name, name_offset, args } => {
-                self.located(*name_offset, |this| this.method(call, receiver, name, args, wanted))
+                self.located(*name_offset, |this| this.method(call, receiver, name, args, expected))
             }
             Kind::Call(callee, args) => match (&callee.kind, self.callee(callee.id)) {
-                (Kind::Path(path), None) => self.call_path(call, path, args, wanted),
+                (Kind::Path(path), None) => self.call_path(call, path, args, expected),
                 _ => {
-                    if let Some(Slot::Body(body)) = self.slot_of(callee).cloned() {
+                    if let Some(VariableSlot::Body(body)) = self.slot_of(callee).cloned() {
                         let item = self.operand(&args[0], None)?;
                         return body(self, item).map(|()| Operand::unit());
                     }
                     let function = self.called_place(callee)?;
                     let params = function.ty().signature().map_or(Vec::new(), |(params, _)| params.to_vec());
-                    let args = self.apart(|this| this.arguments_for(&params, args))?;
+                    let args = self.buffered(|this| this.arguments_for(&params, args))?;
                     let function = self.borrow_callee(function, &args.0)?;
-                    let args = self.rejoin(args)?;
+                    let args = self.emit_buffered(args)?;
                     self.call_closure(function, args)
                 }
             },
@@ -99,13 +106,14 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// Rust reaches an `Fn` by `index` or `deref`, and an `FnMut` by `index_mut` or `deref_mut`. A `Ty` does not say
-    /// which kind a closure is.
-    fn called_place(&mut self, callee: &'p syntax::Expr) -> Built<super::Place> {
-        let choices = self.draft.choices_of_access;
+    /// Returns the place of a called closure. Refuses one that is reached through a user's type with both `Index` and
+    /// `IndexMut`, or both `Deref` and `DerefMut`: Rust uses the first for an `Fn` and the second for an `FnMut`, and a
+    /// `Ty` does not say which kind a closure is.
+    fn called_place(&mut self, callee: &'p syntax::Expr) -> BuildResult<Place> {
+        let choices = self.draft.overloaded_places;
         let place = self.place(callee, Access::Shared)?;
         let is_pointer = matches!(place.ty().peeled(), Ty::Function(Callable::Pointer, ..));
-        if callee.is_place() && !is_pointer && self.draft.choices_of_access > choices {
+        if callee.is_place() && !is_pointer && self.draft.overloaded_places > choices {
             return refuse(
                 "a call of a closure through your own `IndexMut` or `DerefMut`",
                 "borrow it in a `let` first",
@@ -114,14 +122,15 @@ impl<'p> Builder<'p> {
         Ok(place)
     }
 
-    /// Those of a function of the library's.
-    fn arguments_of(&mut self, name: &str, args: &'p [syntax::Expr]) -> Built<Vec<Operand>> {
-        self.draft.task = args.last().filter(|_| name == "spawn").map(|task| task.id);
+    /// Evaluates the arguments of a library function. For `spawn`, it also records which closure the thread will run.
+    fn arguments_of(&mut self, name: &str, args: &'p [syntax::Expr]) -> BuildResult<Vec<Operand>> {
+        self.draft.spawned_closure = args.last().filter(|_| name == "spawn").map(|task| task.id);
         self.operands(args)
     }
 
-    /// Each is coerced before the next is evaluated, as far as its type is known.
-    pub(super) fn arguments_for(&mut self, params: &[Ty], args: &'p [syntax::Expr]) -> Built<Vec<Operand>> {
+    /// Evaluates arguments from left to right, and coerces each to its parameter's type, if known, before evaluating
+    /// the next.
+    pub(super) fn arguments_for(&mut self, params: &[Ty], args: &'p [syntax::Expr]) -> BuildResult<Vec<Operand>> {
         let mut values = Vec::new();
         for (index, arg) in args.iter().enumerate() {
             let value = self.operand(arg, params.get(index))?;
@@ -135,20 +144,20 @@ impl<'p> Builder<'p> {
         call: &'p syntax::Expr,
         path: &'p Path,
         args: &'p [syntax::Expr],
-        wanted: Wanted<'_>,
-    ) -> Built<Operand> {
-        let is_users = self.instance().is_some();
+        expected: Expectation<'_>,
+    ) -> BuildResult<Operand> {
+        let is_users = self.in_user_code();
         let name = path.name.as_str();
         match self.callee_named(call, &self.meanings(name)) {
             Some(Callee::User(id)) => {
                 let args = self.arguments_for(&self.source.facts.instances[*id].params, args)?;
                 self.call_instance(*id, args)
             }
-            Some(callee) => self.arguments_of(name, args).and_then(|args| self.call_standard(callee, args, wanted)),
+            Some(callee) => self.arguments_of(name, args).and_then(|args| self.call_standard(callee, args, expected)),
             None if !path.is_function => {
-                let hints = self.field_hints(name, wanted.ty)?;
+                let hints = self.field_hints(name, expected.ty)?;
                 let fields = self.arguments_for(&hints, args)?;
-                self.construct(name, fields, wanted.ty)
+                self.construct(name, fields, expected.ty)
             }
             None => {
                 let mut args = self.operands(args)?;
@@ -158,12 +167,13 @@ impl<'p> Builder<'p> {
                     } else {
                         self.owner_named(path)?
                     };
-                    // Only the type of its error tells a conversion that may fail from one that cannot.
-                    let is_exact = name == "try_from" && wanted.ty.is_some();
+                    // The overloads of `try_from` differ only in their error type, so the expected type has to select
+                    // one.
+                    let is_exact = name == "try_from" && expected.ty.is_some();
                     let certainty = if is_exact { Certainty::Exact } else { Certainty::Hint };
-                    return self.call_item(Some(&owner), name, args, Wanted { certainty, ..wanted });
+                    return self.call_item(Some(&owner), name, args, Expectation { certainty, ..expected });
                 }
-                // rustc finds the length of a slice without a call.
+                // rustc compiles `<[T]>::len(slice)` without a call, so it reports no callee.
                 if name == "len" && path.prefix.starts_with("<[") {
                     let receiver = self.materialise(args.remove(0))?;
                     return self.call_method(receiver, name, args);
@@ -171,28 +181,30 @@ impl<'p> Builder<'p> {
                 let is_function =
                     |name: &str| self.source.facts.by_name.contains_key(name) || !library::items(name).is_empty();
                 let name = self.only_meaning(name, is_function)?;
-                match self.endless_callee(name, wanted)? {
+                match self.diverging_callee(name, expected)? {
                     Some(instance) if !self.is_of_process(path, name)? => self.call_instance(instance, args),
-                    _ => self.call_free(name, args, wanted),
+                    _ => self.call_free(name, args, expected),
                 }
             }
         }
     }
 
-    /// The type before the last segment of a path in a model.
-    pub(super) fn owner_named(&mut self, path: &Path) -> Built<Ty> {
+    /// Returns the type that qualifies a path in a model, such as `Vec<T>` in `Vec::<T>::new`.
+    pub(super) fn owner_named(&mut self, path: &Path) -> BuildResult<Ty> {
         self.written_type(&path.prefix.trim_end_matches("::").replace("::<", "<"))
     }
 
+    /// Returns the names that `name` may stand for, given the program's aliases and renaming imports.
     fn meanings<'n>(&self, name: &'n str) -> Vec<&'n str>
     where
         'p: 'n,
     {
-        if self.instance().is_some() { self.source.program.meanings(name) } else { vec![name] }
+        if self.in_user_code() { self.source.program.meanings(name) } else { vec![name] }
     }
 
-    /// What the name stands for where rustc does not tell, if only one of its meanings fits there.
-    pub(super) fn only_meaning<'n>(&self, name: &'n str, fits: impl Fn(&str) -> bool) -> Built<&'n str>
+    /// Resolves a name that may be an alias, where rustc did not report what it refers to. Returns the one candidate
+    /// that `fits`, and refuses if several do.
+    pub(super) fn only_meaning<'n>(&self, name: &'n str, fits: impl Fn(&str) -> bool) -> BuildResult<&'n str>
     where
         'p: 'n,
     {
@@ -204,7 +216,8 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// A probe names the last call before it, which is another if rustc did the work without one.
+    /// Returns the callee that rustc reported for a call, provided that it has one of `names`. A probe reports the last
+    /// call before it, which is an unrelated one if rustc compiled this call away.
     fn callee_named(&self, call: &syntax::Expr, names: &[&str]) -> Option<&'p Callee> {
         self.callee(call.id).filter(|callee| match callee {
             Callee::User(id) => names.contains(&&*self.source.facts.instances[*id].function.name),
@@ -214,15 +227,16 @@ impl<'p> Builder<'p> {
         })
     }
 
-    /// No probe runs after a call that does not return, so its callee is known only by its name.
-    fn endless_callee(&self, name: &str, wanted: Wanted<'_>) -> Built<Option<InstanceId>> {
+    /// Finds the user's function of this name that returns `!`. rustc drops the probe after a call that never returns,
+    /// so such a callee can only be found by its name.
+    fn diverging_callee(&self, name: &str, expected: Expectation<'_>) -> BuildResult<Option<InstanceId>> {
         let facts = self.source.facts;
         let namesakes = facts
             .by_name
             .get(name)
             .into_iter()
             .flatten()
-            .filter(|_| self.instance().is_some() && wanted.ty.is_none_or(|ty| *ty == Ty::Never));
+            .filter(|_| self.in_user_code() && expected.ty.is_none_or(|ty| *ty == Ty::Never));
         match namesakes.filter(|&&id| facts.instances[id].result == Ty::Never).collect::<Vec<_>>()[..] {
             [] => Ok(None),
             [&only] => Ok(Some(only)),
@@ -230,8 +244,9 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// Whether the path means `exit` or `abort` of `std::process`, though the user has such a function too.
-    fn is_of_process(&self, path: &Path, name: &str) -> Built<bool> {
+    /// Whether the path means `std::process::exit` or `abort`, in a program that has its own function of that name.
+    /// Refuses if the imports leave that unclear.
+    fn is_of_process(&self, path: &Path, name: &str) -> BuildResult<bool> {
         let program = self.source.program;
         if library::items(name).is_empty() {
             return Ok(false);
@@ -249,13 +264,13 @@ impl<'p> Builder<'p> {
         Ok(false)
     }
 
-    /// A function of the standard library's by its path, which may be a method's.
+    /// Calls a library function that is named by a path. That may be a method, as in `String::len(&text)`.
     pub(super) fn call_standard(
         &mut self,
         callee: &Callee,
         mut args: Vec<Operand>,
-        wanted: Wanted<'_>,
-    ) -> Built<Operand> {
+        expected: Expectation<'_>,
+    ) -> BuildResult<Operand> {
         let (name, owner) = match callee {
             Callee::Standard { path, generics, .. }
                 if path == "core::mem::size_of"
@@ -263,20 +278,21 @@ impl<'p> Builder<'p> {
             {
                 return Ok(Operand(Expr::size(int.bits as usize / 8)));
             }
-            Callee::Standard { path, owner: None, .. } => return self.call_free(&item_name(path), args, wanted),
+            Callee::Standard { path, owner: None, .. } => return self.call_free(&item_name(path), args, expected),
             Callee::Standard { path, owner, .. } => (item_name(path), owner.as_ref()),
-            Callee::Precompiled { path, .. } => (item_name(path), wanted.ty),
+            Callee::Precompiled { path, .. } => (item_name(path), expected.ty),
             Callee::User(instance) => return self.call_instance(*instance, args),
         };
         if let Some(owner) = owner {
-            self.admit(owner)?;
+            self.register_type(owner)?;
         }
-        if args.is_empty() || self.select(owner, &name, &args, wanted).is_some() {
-            return self.call_item(owner, &name, args, wanted);
+        if args.is_empty() || self.select(owner, &name, &args, expected).is_some() {
+            return self.call_item(owner, &name, args, expected);
         }
-        // `String::len` is a method of what a `String` dereferences to.
+        // The owner has no such item, so search from the first argument as a receiver: the library has `String::len`
+        // only as a method of `str`.
         let receiver = self.materialise(args.remove(0))?;
-        self.resolve_method(Receiver::temporary(receiver), &name, (Vec::new(), Some(args)), wanted)
+        self.resolve_method(MethodReceiver::temporary(receiver), &name, (Vec::new(), Some(args)), expected)
     }
 
     fn method(
@@ -285,51 +301,54 @@ impl<'p> Builder<'p> {
         receiver: &'p syntax::Expr,
         name: &str,
         args: &'p [syntax::Expr],
-        wanted: Wanted<'_>,
-    ) -> Built<Operand> {
+        expected: Expectation<'_>,
+    ) -> BuildResult<Operand> {
         let callee = self.callee_named(call, &[name]);
         let users = match callee {
             Some(Callee::User(id)) => Some(*id),
             Some(_) => None,
-            None => self.endless_callee(name, wanted)?,
+            None => self.diverging_callee(name, expected)?,
         };
         if let Some(id) = users {
             let params = &self.source.facts.instances[id].params;
-            let place = self.receiver_place(receiver, params[0].access().unwrap_or(Access::Shared), wanted)?;
-            let mut values = vec![self.adjust(place, &params[0])?];
+            let place = self.receiver_place(receiver, params[0].access().unwrap_or(Access::Shared), expected)?;
+            let mut values = vec![self.adjust_receiver(place, &params[0])?];
             self.note_operand(&values[0], self.operand_temporary(receiver));
             values.extend(self.arguments_for(&params[1..], args)?);
             return self.call_instance(id, values);
         }
         let (name, owner) = match callee {
-            None if self.instance().is_some() && self.may_be_virtual(name) => {
-                return self.virtual_call(receiver, name, args, wanted);
+            None if self.in_user_code() && self.may_be_virtual(name) => {
+                return self.virtual_call(receiver, name, args, expected);
             }
             Some(Callee::Standard { path, owner, .. }) => (item_name(path), owner.as_ref()),
             Some(Callee::Precompiled { path, .. }) => (item_name(path), None),
             _ => (name.to_owned(), None),
         };
         let access = self.receiver_access(&name, owner);
-        let mut place = self.receiver_place(receiver, access, wanted)?;
-        // These belong to `[T]` and `str`, but take the box.
+        let mut place = self.receiver_place(receiver, access, expected)?;
+        // `into_vec` and `into_string` are methods of `[T]` and `str`, but their receiver is the `Box`, which must not
+        // be dereferenced.
         if let Some(owner) = owner.filter(|_| name != "into_vec" && name != "into_string") {
-            place = self.reach(place, owner, access)?;
+            place = self.autoderef_to(place, owner, access)?;
         }
         let is_temporary = !receiver.is_place() && place.0.as_local().is_some();
-        let receiver = Receiver { place, is_temporary, temporary_if_moved: self.operand_temporary(receiver) };
-        let args = self.apart(|this| this.arguments_of(&name, args))?;
-        self.resolve_method(receiver, &name, args, wanted)
+        let receiver = MethodReceiver { place, is_temporary, temporary_if_moved: self.operand_temporary(receiver) };
+        let args = self.buffered(|this| this.arguments_of(&name, args))?;
+        self.resolve_method(receiver, &name, args, expected)
     }
 
-    /// A constant that a method borrows is promoted as if it had an `&`, so `[1, 2].iter()` may be returned.
+    /// Returns the place of a method's receiver. A constant receiver that the result may borrow is promoted to a
+    /// global, so that a function can return `[1, 2].iter()`.
     pub(super) fn receiver_place(
         &mut self,
         receiver: &'p syntax::Expr,
         access: Access,
-        wanted: Wanted<'_>,
-    ) -> Built<super::Place> {
-        let may_be_kept = wanted.ty.is_some_and(|ty| self.types.borrows(ty).is_some());
-        // `[0; N]` may be long, and Rust does not fill it anew for each call.
+        expected: Expectation<'_>,
+    ) -> BuildResult<Place> {
+        let may_be_kept = expected.ty.is_some_and(|ty| self.types.borrows(ty).is_some());
+        // A repeat expression such as `[0; N]` is always promoted, since it may be long and Rust does not refill it for
+        // each call.
         if may_be_kept || matches!(receiver.kind, Kind::Repeat(_)) {
             self.borrowed_place(receiver, access)
         } else {

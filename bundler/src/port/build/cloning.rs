@@ -1,12 +1,12 @@
-//! `clone`. C++'s own copy serves unless some part of the value has a `Clone` of the user's.
+//! Builds `clone`. C++'s own copy is used unless some part of the value has a hand-written `Clone`.
 
-use super::functions::Key;
-use super::{Builder, Built, Operand, Place, Sight};
+use super::functions::FunctionKey;
+use super::{BuildResult, IrBuilder, Observation, Operand, Place};
 use crate::port::ir::{Function, Op, Stmt};
 use crate::port::syntax::{self, Kind};
 use crate::port::ty::{Access, Std, Ty};
 
-/// Whether the body is `*self`.
+/// Whether a `clone` method's body is just `*self`.
 fn is_dereference(body: &syntax::Expr) -> bool {
     match &body.kind {
         Kind::Block(block) => block.statements.is_empty() && block.tail.as_deref().is_some_and(is_dereference),
@@ -15,62 +15,63 @@ fn is_dereference(body: &syntax::Expr) -> bool {
     }
 }
 
-impl Builder<'_> {
-    fn has_own_clone(&self, ty: &Ty) -> bool {
+impl IrBuilder<'_> {
+    fn has_manual_clone(&self, ty: &Ty) -> bool {
         let (Some(clone), Some(shape)) = (self.called_impl("Clone", ty), self.source.facts.shapes.get(ty)) else {
             return false;
         };
-        // The `clone` of a `Copy` type must copy. But an impl of `Copy` may have bounds, or be for a namesake.
+        // A `Copy` type's `clone` must equal a copy. That is trusted only for scalar fields and a unique type name,
+        // since the `Copy` impl may have bounds, or belong to another type of the same name.
         let has_namesake = self.source.program.records.iter().filter(|it| it.name == shape.record.name).count() > 1;
         let is_plain = shape.fields.values().all(|field| field.is_scalar() || field.is_erased());
         !(is_dereference(&clone.body) || (self.is_copy(ty) && is_plain && !has_namesake))
     }
 
+    /// Whether cloning a value of the type calls a hand-written `clone` anywhere within it.
     pub(super) fn is_cloned_by_hand(&self, ty: &Ty) -> bool {
         self.types.holds(ty, |ty| match ty {
             Ty::Ref(..) | Ty::Std(Std::Rc | Std::Weak | Std::Pointer | Std::Cursor, _) => Some(false),
-            _ => (ty.is_users() && self.has_own_clone(ty)).then_some(true),
+            _ => (ty.is_users() && self.has_manual_clone(ty)).then_some(true),
         })
     }
 
-    /// C++'s copy.
-    pub(super) fn duplicate(&mut self, place: Place) -> Built<Operand> {
+    /// Copies a place with C++'s own copy, never calling a hand-written `clone`.
+    pub(super) fn duplicate(&mut self, place: Place) -> BuildResult<Operand> {
         let op =
             if self.types.owns_heap(place.ty()) || self.types.owns_cell(place.ty()) { Op::Clone } else { Op::Copy };
         self.evaluate(place.0.with(op))
     }
 
-    pub(super) fn clone_of(&mut self, place: Place) -> Built<Operand> {
+    pub(super) fn clone_of(&mut self, place: Place) -> BuildResult<Operand> {
         let ty = place.ty().clone();
         if self.types.owns(&ty, Ty::is_closure) {
-            self.see(Sight::ClosureCloned);
+            self.observe(Observation::ClosureCloned);
         }
         if !self.is_cloned_by_hand(&ty) {
             return self.duplicate(place);
         }
         if let Some(instance) = self.implementations("clone", &ty).next() {
-            let lent = self.borrow(place, Access::Shared)?;
-            return self.call_instance(instance, vec![lent]);
+            let reference = self.borrow(place, Access::Shared)?;
+            return self.call_instance(instance, vec![reference]);
         }
         if self.types.variants(&ty).is_empty() {
-            let lent = self.borrow(place, Access::Shared)?;
-            return self.call_on(&ty, "clone_parts", vec![lent]);
+            let reference = self.borrow(place, Access::Shared)?;
+            return self.call_on(&ty, "clone_parts", vec![reference]);
         }
         if !ty.is_users() {
             return self.clone_from_variant(0, &place);
         }
-        // It needs a function if it is recursive.
+        // A user's type is cloned by a generated function, since a recursive type cannot be cloned inline.
         let head = Function { owner: Some(ty.clone()), takes_self: true, ..Function::new("clone", ty.clone()) };
         let function =
-            self.synthesised(Key::Clone(ty.clone()), head, &["self"], &ty.clone().shared(), |this, places| {
+            self.synthesised(FunctionKey::Clone(ty.clone()), head, &["self"], &ty.clone().shared(), |this, places| {
                 this.clone_from_variant(0, &places[0])
             })?;
-        let lent = self.borrow(place, Access::Shared)?;
-        self.evaluate(lent.0.under(Op::Call(function), ty))
+        let reference = self.borrow(place, Access::Shared)?;
+        self.evaluate(reference.0.under(Op::Call(function), ty))
     }
 
-    /// For a value that is known not to be of an earlier variant.
-    fn clone_from_variant(&mut self, variant: usize, place: &Place) -> Built<Operand> {
+    fn clone_from_variant(&mut self, variant: usize, place: &Place) -> BuildResult<Operand> {
         let variants = self.types.variants(place.ty());
         let own = |this: &mut Self| {
             let mut fields = Vec::new();

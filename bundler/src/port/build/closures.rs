@@ -1,18 +1,19 @@
-//! Closures, functions as values, and calls of either.
+//! Builds closures, functions that are used as values, and calls of both.
 
-use super::control::Way;
-use super::{Builder, Built, Operand, Place, Sight, Slot, refuse};
+use super::calls::Expectation;
+use super::control::ExitRoute;
+use super::{BuildResult, IrBuilder, Observation, Operand, Place, VariableSlot, refuse};
 use crate::port::ir::{Block, Closure, Expr, LocalId, Op, Origin, Stmt, walk_exprs, walk_exprs_mut};
 use crate::port::probe::{Callee, Capture};
 use crate::port::syntax::{self, Id, Path};
 use crate::port::ty::{Access, Callable, Ty};
 
-/// A place outside a closure, and the name of the copy that the closure holds.
-type Owned = (Place, String);
+/// A place that a closure captures by value, and the name of the closure's copy.
+type OwnedCapture = (Place, String);
 
-fn occurrences(body: &Block, wanted: &Expr) -> usize {
+fn occurrences(body: &Block, needle: &Expr) -> usize {
     let mut count = 0;
-    walk_exprs(body, &mut |expr| count += usize::from(expr == wanted));
+    walk_exprs(body, &mut |expr| count += usize::from(expr == needle));
     count
 }
 
@@ -25,7 +26,7 @@ fn may_write(block: &[Stmt]) -> bool {
     writes
 }
 
-/// The last reference that is dereferenced on the way to the place.
+/// Returns the innermost reference that is dereferenced to reach the place, such as `*a` for `(**a).b`.
 fn last_pointer(place: &Expr) -> Option<&Expr> {
     match place.base().op {
         Op::Deref => place.base().args[0].read_place(),
@@ -33,12 +34,12 @@ fn last_pointer(place: &Expr) -> Option<&Expr> {
     }
 }
 
-impl<'p> Builder<'p> {
-    pub(super) fn closure(&mut self, id: Id, closure: &'p syntax::Closure) -> Built<Operand> {
-        let is_task = self.draft.task == Some(id);
+impl<'p> IrBuilder<'p> {
+    pub(super) fn closure(&mut self, id: Id, closure: &'p syntax::Closure) -> BuildResult<Operand> {
+        let is_spawned = self.draft.spawned_closure == Some(id);
         let captures = self.instance().map(|instance| instance.captures.get(&id));
         if let Some(None) = captures {
-            // It is never called, so rustc compiled no body for it.
+            // The closure is never called, so rustc compiled no body for it, and an empty value can stand for it.
             return Ok(Operand(Expr::empty(Ty::Function(Callable::Closure, [].into(), Ty::Never.into()))));
         }
         if captures == Some(Some(&None)) && !closure.captures.is_empty() {
@@ -48,7 +49,7 @@ impl<'p> Builder<'p> {
             Some(_) => self.probed(id).map(|ty| ty.unwrap_or(Ty::Never)),
             None => self.written_type(written.as_deref().unwrap_or("()")),
         };
-        let types = closure.params.iter().map(|param| typed(param.id, &param.ty)).collect::<Built<Vec<Ty>>>()?;
+        let types = closure.params.iter().map(|param| typed(param.id, &param.ty)).collect::<BuildResult<Vec<Ty>>>()?;
         let result = typed(id, &closure.result)?;
         let (params, body) = self.closure_body(&result, |this, returns| {
             let params = this.parameters(closure.params.iter().map(|param| &param.pattern).zip(&types))?;
@@ -57,55 +58,63 @@ impl<'p> Builder<'p> {
         })?;
         let mut owned = Vec::new();
         for capture in captures.flatten().and_then(Option::as_deref).unwrap_or_default() {
-            owned.extend(self.owned_for(capture, closure, &body)?);
+            owned.extend(self.owned_capture(capture, closure, &body)?);
         }
         if captures.is_none() && closure.is_move {
             owned.extend(closure.captures.iter().filter_map(|(id, name)| Some((self.place_of(*id)?, name.clone()))));
         }
         if owned.iter().any(|(place, _)| self.is_cloned_by_hand(place.ty())) {
-            self.see(Sight::CaptureClonedByHand);
+            self.observe(Observation::CaptureClonedByHand);
         }
-        if let Some((place, _)) = owned.iter().find(|(place, _)| self.types.needs_drop(place.ty()) && !is_task) {
+        if let Some((place, _)) = owned.iter().find(|(place, _)| self.types.needs_drop(place.ty()) && !is_spawned) {
             let what = format!("a closure that owns a `{}`, whose end has an effect", place.ty());
             return refuse(what, "let the closure borrow it, or pass it as an argument");
         }
-        self.close(owned, params, body, Ty::Function(Callable::Closure, types.into(), result.into()))
+        self.make_closure(owned, params, body, Ty::Function(Callable::Closure, types.into(), result.into()))
     }
 
-    /// `build` gives the parameters, and how the body ended.
+    /// Builds a closure's parameters and body, apart from the enclosing block. `build` returns the parameters, and the
+    /// outcome of building the body.
     fn closure_body(
         &mut self,
         result: &Ty,
-        build: impl FnOnce(&mut Self, &Way) -> Built<(Vec<LocalId>, Built<()>)>,
-    ) -> Built<(Vec<LocalId>, Block)> {
-        let returns = Way::returning(result);
+        build: impl FnOnce(&mut Self, &ExitRoute) -> BuildResult<(Vec<LocalId>, BuildResult<()>)>,
+    ) -> BuildResult<(Vec<LocalId>, Block)> {
+        let returns = ExitRoute::returning(result);
         let outer = (std::mem::replace(&mut self.frame_mut().returns, returns.clone()), self.draft.hoisted.take());
         let was_flushed = std::mem::take(&mut self.draft.is_flushed);
         let mut params = Vec::new();
-        let built = self.apart(|this| {
+        let outcome = self.buffered(|this| {
             let end;
             (params, end) = build(this, &returns)?;
             end
         });
         (self.frame_mut().returns, self.draft.hoisted) = outer;
         self.draft.is_flushed = was_flushed;
-        Ok((params, built?.0))
+        Ok((params, outcome?.0))
     }
 
     fn place_of(&self, id: Id) -> Option<Place> {
-        if let Some(Slot::Place(place)) = self.frame().slots.get(&id) { Some(place.clone()) } else { None }
+        if let Some(VariableSlot::Place(place)) = self.frame().slots.get(&id) { Some(place.clone()) } else { None }
     }
 
-    /// What the closure must hold for one of rustc's captures. A variable that is borrowed needs nothing, since the
-    /// body may name it. But in `|| *count + 1`, the closure may outlive the variable `count`, so it holds that
-    /// reference.
-    fn owned_for(&mut self, capture: &Capture, closure: &syntax::Closure, body: &Block) -> Built<Option<Owned>> {
+    /// Returns what the C++ closure must own for one capture that rustc reported. A borrowed variable needs nothing,
+    /// since the body can name it directly. But `|| *count + 1` may outlive the reference variable `count`, so the
+    /// closure owns a copy of that reference.
+    fn owned_capture(
+        &mut self,
+        capture: &Capture,
+        closure: &syntax::Closure,
+        body: &Block,
+    ) -> BuildResult<Option<OwnedCapture>> {
         let starts_path = |name: &str| capture.path == name || capture.path.starts_with(&format!("{name}__"));
-        // Only the message of a panic names it.
+        // A variable that only a panic's message mentions needs no capture, since the translation leaves that message
+        // out.
         if capture.is_borrowed && !closure.captures.iter().any(|it| starts_path(&it.1)) {
             return Ok(None);
         }
-        // rustc calls both the variable `a__b` and the field `a.b` by the same name.
+        // rustc names the captures of the variable `a__b` and of the field `a.b` alike, so a name with two readings is
+        // refused.
         let [(id, name)] = closure.captures.iter().filter(|it| starts_path(&it.1)).collect::<Vec<_>>()[..] else {
             return refuse(
                 format!("this closure's capture of `{}`", capture.path),
@@ -134,8 +143,15 @@ impl<'p> Builder<'p> {
         Ok(pointer.map(|pointer| (pointer, name)))
     }
 
-    fn close(&mut self, mut owned: Vec<Owned>, params: Vec<LocalId>, mut body: Block, ty: Ty) -> Built<Operand> {
-        // A place that is reached through another is replaced first, while the body still has the whole of it.
+    /// Makes the closure value: moves each owned place into a capture, and rewrites the body to use that capture.
+    fn make_closure(
+        &mut self,
+        mut owned: Vec<OwnedCapture>,
+        params: Vec<LocalId>,
+        mut body: Block,
+        ty: Ty,
+    ) -> BuildResult<Operand> {
+        // Longer places are rewritten first: once `a` is replaced in the body, `*a.b` could no longer be found there.
         owned.sort_by_key(|(place, _)| std::cmp::Reverse(depth_of(&place.0)));
         let (mut captures, mut args) = (Vec::new(), Vec::new());
         for (index, (place, name)) in owned.iter().enumerate() {
@@ -149,35 +165,36 @@ impl<'p> Builder<'p> {
                 }
             });
             captures.push(local);
-            args.push(self.take(place.clone())?.0);
+            args.push(self.copy_or_move(place.clone())?.0);
         }
         self.evaluate(Expr::new(Op::Closure(Box::new(Closure { captures, params, body })), ty, args))
     }
 
-    /// A closure that calls the function.
-    pub(super) fn function_value(&mut self, callee: &'p Callee, path: &'p Path, ty: &Ty) -> Built<Operand> {
+    /// Wraps a function or a constructor that is used as a value, as in `map(Some)`, in a closure that calls it.
+    pub(super) fn function_value(&mut self, callee: &'p Callee, path: &'p Path, ty: &Ty) -> BuildResult<Operand> {
         let Some((types, result)) = ty.signature() else { return refuse("this use of a function", "call it") };
         let (params, body) = self.closure_body(result, |this, returns| {
             let (mut params, mut args) = (Vec::new(), Vec::new());
             for ty in types {
                 let (local, place) = this.new_local("", ty, Origin::Generated)?;
                 params.push(local);
-                args.push(this.take(place)?);
+                args.push(this.copy_or_move(place)?);
             }
             let value = match callee {
                 Callee::User(instance) => this.call_instance(*instance, args),
                 _ if !path.is_function => this.construct(&path.name, args, Some(result)),
-                _ => this.call_standard(callee, args, super::calls::Wanted::exactly(result)),
+                _ => this.call_standard(callee, args, Expectation::exactly(result)),
             };
             Ok((params, value.and_then(|value| this.leave(value, returns))))
         })?;
         let closure = Ty::Function(Callable::Closure, types.into(), result.clone().into());
-        let value = self.close(Vec::new(), params, body, closure)?;
+        let value = self.make_closure(Vec::new(), params, body, closure)?;
         self.coerce(value, ty)
     }
 
-    /// A reference to what is called. It is taken before the arguments, which may assign another function to the place.
-    pub(super) fn borrow_callee(&mut self, mut callee: Place, arguments: &[Stmt]) -> Built<Operand> {
+    /// Borrows the closure or function that a call expression calls. A function pointer is copied first if the
+    /// arguments may assign another function to its place, since Rust reads it before them.
+    pub(super) fn borrow_callee(&mut self, mut callee: Place, arguments: &[Stmt]) -> BuildResult<Operand> {
         let mut access = Access::Mutable;
         while !matches!(callee.ty(), Ty::Function(..)) {
             if callee.ty().access() == Some(Access::Shared) {
@@ -188,12 +205,12 @@ impl<'p> Builder<'p> {
                 self.autoderef(callee, access)?.map_or_else(|| refuse(what, "call a closure or a function"), Ok)?;
         }
         if matches!(callee.ty(), Ty::Function(Callable::Pointer, ..)) && may_write(arguments) {
-            callee = self.take(callee).and_then(|pointer| self.temporary(pointer))?;
+            callee = self.copy_or_move(callee).and_then(|pointer| self.temporary(pointer))?;
         }
         self.borrow(callee, access)
     }
 
-    pub(super) fn call_closure(&mut self, callee: Operand, args: Vec<Operand>) -> Built<Operand> {
+    pub(super) fn call_closure(&mut self, callee: Operand, args: Vec<Operand>) -> BuildResult<Operand> {
         let ty = callee.ty().clone();
         let Some((params, result)) = ty.signature().filter(|(params, _)| params.len() == args.len()) else {
             return refuse("a closure that is never called", "remove it");

@@ -1,41 +1,43 @@
-//! `==`, `<` and `cmp`. C++'s own operators serve wherever they mean the same as Rust's.
+//! Builds `==`, `<`, `cmp` and the other comparisons. C++'s own operators are used wherever they agree with Rust's.
 
-use super::derived::Derived;
-use super::{Builder, Built, Operand, Place, at, refuse};
+use super::derived::DerivedComparison;
+use super::{BuildResult, IrBuilder, Operand, Place, at, refuse};
 use crate::port::ir::{Ability, BinOp, Expr, Op, Origin, Stmt};
 use crate::port::probe::{Callee, InstanceId};
 use crate::port::syntax::{self, Kind};
 use crate::port::ty::{Access, Std, Ty};
 
-/// Rust compares paths by their components, so that `a/` equals `a`. The model has only the text.
-fn refuse_paths<T>() -> Built<T> {
+/// Refuses a comparison of `Path`s. Rust compares them by components, so that `a/` equals `a`, but the model holds only
+/// their text.
+fn refuse_paths<T>() -> BuildResult<T> {
     refuse("a comparison of paths", "compare their names as strings")
 }
 
-impl<'p> Builder<'p> {
-    pub(super) fn compare(&mut self, op: BinOp, left: Place, right: Place) -> Built<Operand> {
+impl<'p> IrBuilder<'p> {
+    pub(super) fn compare(&mut self, op: BinOp, left: Place, right: Place) -> BuildResult<Operand> {
         let (left, right) = self.peel_both(left, right);
         let ty = left.ty().clone();
         if ty.is(Std::Cell) {
             return self.compare(op, left.interior(), right.interior());
         }
         if (ty.is_scalar() && right.ty().is_scalar()) || ty.is(Std::Cursor) || ty.is(Std::Pointer) {
-            let right = self.take(right).and_then(|right| self.coerce(right, &ty))?;
+            let right = self.copy_or_move(right).and_then(|right| self.coerce(right, &ty))?;
             return self.evaluate(self.read(left).binary(op, right.0));
         }
         if ty.is_text() && right.ty().is_text() {
-            return self.natively(op, left.unsize(), right.unsize());
+            return self.compare_natively(op, left.unsize(), right.unsize());
         }
         let is_equality = matches!(op, BinOp::Eq | BinOp::Ne);
-        let own = self.own_comparison(&op.method(), &left, &right);
-        let is_native = if is_equality { !self.has_own("PartialEq", &ty) } else { self.is_natively_ordered(&ty) };
+        let own = self.manual_comparison(&op.method(), &left, &right);
+        let is_native =
+            if is_equality { !self.has_manual_impl("PartialEq", &ty) } else { self.is_natively_ordered(&ty) };
         match own {
             Some(instance) if !is_native || right.ty() != &ty || op != BinOp::Eq => {
                 self.call_with_both(instance, left, right)
             }
             _ if op == BinOp::Ne => self.compare(BinOp::Eq, left, right).and_then(|equal| self.unary(Op::Not, equal)),
             _ if is_equality => self.equal(left, right),
-            _ if is_native && right.ty() == &ty => self.natively(op, left, right),
+            _ if is_native && right.ty() == &ty => self.compare_natively(op, left, right),
             _ => {
                 let order = self.partial_order(left, right)?;
                 self.call_function(&format!("is_{}", op.method()), vec![order], None)
@@ -43,34 +45,38 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// What is behind their references, unless the user compares with a reference, as `PartialEq<&str>` does.
+    /// Dereferences both operands of a comparison. The right one keeps its reference if the user's impl takes that
+    /// type, as `PartialEq<&str>` does.
     fn peel_both(&self, mut left: Place, mut right: Place) -> (Place, Place) {
         while left.ty().access().is_some() && right.ty().access().is_some() {
             (left, right) = (left.deref(), right.deref());
         }
         let left = self.peel(left);
-        let is_taken = ["eq", "partial_cmp"].iter().any(|name| self.own_comparison(name, &left, &right).is_some());
-        (left, if is_taken { right } else { self.peel(right) })
+        let takes_reference =
+            ["eq", "partial_cmp"].iter().any(|name| self.manual_comparison(name, &left, &right).is_some());
+        (left, if takes_reference { right } else { self.peel(right) })
     }
 
-    fn own_comparison(&self, name: &str, left: &Place, right: &Place) -> Option<InstanceId> {
+    /// Finds the user's comparison method of this name that takes the types of these two operands.
+    fn manual_comparison(&self, name: &str, left: &Place, right: &Place) -> Option<InstanceId> {
         let takes_it = |id: &InstanceId| {
             self.source.facts.instances[*id].params.get(1).is_some_and(|it| it.argument(0) == *right.ty())
         };
         self.implementations(name, left.ty()).find(takes_it)
     }
 
-    fn call_with_both(&mut self, instance: InstanceId, left: Place, right: Place) -> Built<Operand> {
+    fn call_with_both(&mut self, instance: InstanceId, left: Place, right: Place) -> BuildResult<Operand> {
         let args = vec![self.borrow(left, Access::Shared)?, self.borrow(right, Access::Shared)?];
         self.call_instance(instance, args)
     }
 
-    fn model_with_both(&mut self, name: &str, left: Place, right: Place) -> Built<Operand> {
+    fn model_with_both(&mut self, name: &str, left: Place, right: Place) -> BuildResult<Operand> {
         let right = self.borrow(right, Access::Shared)?;
         self.call_method(left, name, vec![right])
     }
 
-    pub(super) fn natively(&mut self, op: BinOp, left: Place, right: Place) -> Built<Operand> {
+    /// Compares two places with C++'s own operator, and makes sure that their type has it.
+    pub(super) fn compare_natively(&mut self, op: BinOp, left: Place, right: Place) -> BuildResult<Operand> {
         if left.ty().is_scalar() {
             return self.evaluate(self.read(left).binary(op, self.read(right)));
         }
@@ -79,7 +85,7 @@ impl<'p> Builder<'p> {
         self.evaluate(left.0.binary(op, right.0))
     }
 
-    fn equal(&mut self, left: Place, right: Place) -> Built<Operand> {
+    fn equal(&mut self, left: Place, right: Place) -> BuildResult<Operand> {
         let ty = left.ty().clone();
         let is_temporary = |place: &Place| {
             place.0.as_local().is_some_and(|it| self.draft.function.locals[it].origin == Origin::Generated)
@@ -94,7 +100,8 @@ impl<'p> Builder<'p> {
         match ty {
             Ty::Std(Std::Error, _) => refuse("a comparison of errors", "use `is_err`"),
             _ if ty.is_model("Path") => refuse_paths(),
-            // `text.parse() == Ok(1)` compares no errors.
+            // A comparison with a new `Ok`, as in `text.parse() == Ok(1)`, never compares two errors, so it is allowed
+            // even though errors cannot be compared.
             _ if ty.is_model("Result") && (is_new_success(&left) || is_new_success(&right)) => {
                 self.model_with_both("are_equal_successes", left, right)
             }
@@ -106,74 +113,82 @@ impl<'p> Builder<'p> {
             _ if ty.is_model("OrderedFloat") && right.ty().is_float() => {
                 self.compare(BinOp::Eq, self.field(left, 0, 0), right)
             }
-            // `stack.last() == Some(&x)` then needs no `optional`.
+            // Comparing an `Option` temporary field by field lets `stack.last() == Some(&x)` simplify to code without a
+            // `std::optional`.
             _ if ty.is_model("Option") && (is_temporary(&left) || is_temporary(&right)) => {
-                self.by_fields(Derived::Equality, left, right)
+                self.by_fields(DerivedComparison::Equality, left, right)
             }
-            // The `==` of slices calls only `ne`.
-            _ if self.has_own("PartialEq", &ty) => match self.own_comparison("ne", &left, &right) {
+            // The hand-written `eq` may not have been compiled, because Rust's `==` on slices calls only the elements'
+            // `ne`.
+            _ if self.has_manual_impl("PartialEq", &ty) => match self.manual_comparison("ne", &left, &right) {
                 Some(ne) => self.call_with_both(ne, left, right).and_then(|differs| self.unary(Op::Not, differs)),
                 None => refuse(format!("this comparison of `{ty}`"), "call `eq` on it"),
             },
-            _ => self.natively(BinOp::Eq, left, right),
+            _ => self.compare_natively(BinOp::Eq, left, right),
         }
     }
 
-    pub(super) fn has_own(&self, trait_name: &str, ty: &Ty) -> bool {
-        self.hand_written(trait_name, ty).is_some() && !self.derives(trait_name, ty)
+    /// Whether the user implements the trait for the type by hand, and does not derive it.
+    pub(super) fn has_manual_impl(&self, trait_name: &str, ty: &Ty) -> bool {
+        self.manual_impl_offset(trait_name, ty).is_some() && !self.derives(trait_name, ty)
     }
 
-    /// `cmp`
-    pub(super) fn total_order(&mut self, left: Place, right: Place) -> Built<Operand> {
+    /// Builds `left.cmp(&right)`.
+    pub(super) fn total_order(&mut self, left: Place, right: Place) -> BuildResult<Operand> {
         let (left, right) = (self.peel(left), self.peel(right));
-        if let Some(instance) = self.own_comparison("cmp", &left, &right) {
+        if let Some(instance) = self.manual_comparison("cmp", &left, &right) {
             return self.call_with_both(instance, left, right);
         }
         match left.ty() {
             ty if ty.is_erased() => self.aggregate(&Ty::ordering(), 1, Vec::new()),
-            ty if ty.is_text() => self.natively(BinOp::Cmp, left.unsize(), right.unsize()),
-            // The standard library may never call the `cmp` that the type has.
-            ty if self.has_own("Ord", ty) => {
+            ty if ty.is_text() => self.compare_natively(BinOp::Cmp, left.unsize(), right.unsize()),
+            // The type has a hand-written `cmp` that rustc did not compile, because the standard library never calls
+            // it, so `partial_cmp` is used.
+            ty if self.has_manual_impl("Ord", ty) => {
                 let order = self.partial_order(left, right)?;
                 self.materialise(order).and_then(|order| self.call_method(order, "unwrap", Vec::new()))
             }
-            ty if self.is_natively_ordered(ty) => self.natively(BinOp::Cmp, left, right),
-            ty if self.has(ty, "order") => self.model_with_both("order", left, right),
-            _ => self.derived_comparison(Derived::Order, left, right),
+            ty if self.is_natively_ordered(ty) => self.compare_natively(BinOp::Cmp, left, right),
+            ty if self.has_method(ty, "order") => self.model_with_both("order", left, right),
+            _ => self.derived_comparison(DerivedComparison::Order, left, right),
         }
     }
 
-    /// `partial_cmp`
-    pub(super) fn partial_order(&mut self, left: Place, right: Place) -> Built<Operand> {
+    /// Builds `left.partial_cmp(&right)`.
+    pub(super) fn partial_order(&mut self, left: Place, right: Place) -> BuildResult<Operand> {
         let (left, right) = self.peel_both(left, right);
         let ty = left.ty().clone();
-        if let Some(instance) = self.own_comparison("partial_cmp", &left, &right) {
+        if let Some(instance) = self.manual_comparison("partial_cmp", &left, &right) {
             return self.call_with_both(instance, left, right);
         }
-        let has_cmp = self.own_comparison("cmp", &left, &right).is_some();
-        if self.has_own("PartialOrd", &ty) && !has_cmp {
+        let has_cmp = self.manual_comparison("cmp", &left, &right).is_some();
+        if self.has_manual_impl("PartialOrd", &ty) && !has_cmp {
             return refuse(format!("this comparison of `{ty}`"), "call `partial_cmp` on it");
         }
-        if self.has_own("PartialOrd", &ty) || (self.is_natively_ordered(&ty) && !self.has_own("Ord", &ty)) {
+        if self.has_manual_impl("PartialOrd", &ty)
+            || (self.is_natively_ordered(&ty) && !self.has_manual_impl("Ord", &ty))
+        {
             let order = self.total_order(left, right)?;
             return self.aggregate(&Ty::model("Option", [Ty::ordering()]), 1, vec![order]);
         }
-        if self.has(&ty, "partial_order") {
+        if self.has_method(&ty, "partial_order") {
             return self.model_with_both("partial_order", left, right);
         }
-        self.derived_comparison(Derived::PartialOrder, left, right)
+        self.derived_comparison(DerivedComparison::PartialOrder, left, right)
     }
 
-    /// Whether one `<` can stand for all its comparisons. C++'s asks twice at each level of a recursive type.
+    /// Whether a single C++ `<` can implement all the type's ordering methods. A recursive type is excluded because
+    /// C++'s lexicographic `<` compares twice at each level, which takes exponential time.
     fn is_natively_ordered(&self, ty: &Ty) -> bool {
         !self.types.holds(ty, |ty| match ty {
-            _ if self.has_own("Ord", ty) || self.has_own("PartialOrd", ty) => {
-                let is_total = self.has_own("Ord", ty) || self.derives("Ord", ty);
+            _ if self.has_manual_impl("Ord", ty) || self.has_manual_impl("PartialOrd", ty) => {
+                let is_total = self.has_manual_impl("Ord", ty) || self.derives("Ord", ty);
                 let is_plain = self.types.adts.get(ty).is_some_and(|adt| adt.is_plain());
-                // A `cmp` that unwraps `partial_cmp` has no answer for a NaN, where `<` has one.
+                // A hand-written `cmp` that unwraps `partial_cmp` panics on a NaN, whereas Rust's `<` returns false, so
+                // it cannot stand for `<`.
                 let has_float = self.types.holds(ty, |part| part.is_float().then_some(true));
                 let is_recursive = self.types.is_recursive(ty);
-                Some(!is_total || is_plain || has_float || is_recursive || self.second_order(ty).is_some())
+                Some(!is_total || is_plain || has_float || is_recursive || self.conflicting_order_method(ty).is_some())
             }
             Ty::Ref(Access::Mutable, _) => Some(true),
             _ if ty.is_model("OrderedFloat") || ty.is(Std::Pointer) => Some(false),
@@ -181,8 +196,9 @@ impl<'p> Builder<'p> {
         })
     }
 
-    /// A hand-written method that may disagree with the type's other comparisons.
-    fn second_order(&self, ty: &Ty) -> Option<InstanceId> {
+    /// Finds a hand-written ordering method that may disagree with the type's others: an `lt` or the like, or a `cmp`
+    /// and a `partial_cmp` of which neither just calls the other.
+    fn conflicting_order_method(&self, ty: &Ty) -> Option<InstanceId> {
         let find = |name: &str| self.implementations(name, ty).next();
         let forwards = |instance: InstanceId, to: &str| {
             let facts = self.source.facts;
@@ -200,12 +216,13 @@ impl<'p> Builder<'p> {
         ["lt", "le", "gt", "ge"].into_iter().find_map(find).or(find("partial_cmp").or(find("cmp")).filter(|_| !are_one))
     }
 
-    /// Sees to it that C++ can compare or hash the type.
-    pub(super) fn require(&mut self, ty: &Ty, ability: Ability) -> Built<()> {
+    /// Makes sure that the C++ type has the `==`, the `<` or the hash that `ability` names, as well as the types inside
+    /// it.
+    pub(super) fn require(&mut self, ty: &Ty, ability: Ability) -> BuildResult<()> {
         if (ty.is_scalar() && ability != Ability::Hash) || !self.required.insert((ty.clone(), ability)) {
             return Ok(());
         }
-        self.admit(ty)?;
+        self.register_type(ty)?;
         match ty {
             Ty::Function(..) => return refuse("a comparison of functions", "compare something else, such as an enum"),
             Ty::Std(Std::Error, _) => return refuse("a comparison of errors", "use `is_err`"),
@@ -231,12 +248,13 @@ impl<'p> Builder<'p> {
         Ok(())
     }
 
-    /// Gives the type an operator with a body of its own, unless comparing all its fields in C++ would do.
-    fn needs_function(&mut self, ty: &Ty, ability: Ability) -> Built<bool> {
+    /// Generates a function for the operator of a user's type if it needs one. Returns false if C++ can simply compare
+    /// or hash all the fields instead.
+    fn needs_function(&mut self, ty: &Ty, ability: Ability) -> BuildResult<bool> {
         let (traits, methods): (&[&str], &[&str]) = match ability {
             Ability::Equality => (&["PartialEq"], &["eq", "ne"]),
             Ability::Order => (&["Ord", "PartialOrd"], &["cmp", "partial_cmp", "lt", "le", "gt", "ge"]),
-            // With no instance, Rust never hashes it.
+            // rustc compiled no hand-written `hash` for the type, so Rust never calls one.
             Ability::Hash if self.implementations("hash", ty).next().is_none() => return Ok(false),
             Ability::Hash if self.types.adts[ty].is_plain() => return Ok(false),
             Ability::Hash => {
@@ -245,14 +263,14 @@ impl<'p> Builder<'p> {
                 return Ok(true);
             }
         };
-        let is_own = |this: &Self, ty: &Ty| traits.iter().any(|name| this.has_own(name, ty));
+        let is_own = |this: &Self, ty: &Ty| traits.iter().any(|name| this.has_manual_impl(name, ty));
         let is_used = methods.iter().any(|name| self.implementations(name, ty).next().is_some());
         let is_derived = traits.iter().any(|name| self.derives(name, ty));
         if !is_used && !is_derived {
-            // Rust never compares it.
+            // The Rust program never compares this type, so C++ needs no operator for it.
             return Ok(true);
         }
-        if let Some(second) = self.second_order(ty).filter(|_| ability == Ability::Order) {
+        if let Some(second) = self.conflicting_order_method(ty).filter(|_| ability == Ability::Order) {
             let help =
                 "write the order in `Ord::cmp`, and give `PartialOrd` only a `partial_cmp` of `Some(self.cmp(other))`";
             let offset = self.source.facts.instances[second].function.span.start;
@@ -262,7 +280,8 @@ impl<'p> Builder<'p> {
         if adt.is_plain() && is_used {
             return refuse("a hand-written comparison of an enum without data", "derive it");
         }
-        // C++ would also compare the fields of the other variants, which hold no real values.
+        // Comparing all the fields of an enum in C++ would also run a hand-written comparison on those of the inactive
+        // variants, which hold no real values.
         let has_own_part = adt.is_enum && self.types.holds(ty, |part| is_own(self, part).then_some(true));
         let would_recurse = ability == Ability::Order && self.types.is_recursive(ty);
         if !is_used && !has_own_part && !would_recurse {
@@ -274,7 +293,7 @@ impl<'p> Builder<'p> {
     }
 }
 
-/// The variable that it names or borrows.
+/// Returns the variable that the expression names or borrows.
 fn local_in(expr: &syntax::Expr) -> Option<syntax::Id> {
     match &expr.kind {
         Kind::Borrow(_, inner) => local_in(inner),
@@ -283,7 +302,7 @@ fn local_in(expr: &syntax::Expr) -> Option<syntax::Id> {
     }
 }
 
-/// Whether the body is `self.method(other)`, but for a `Some`, an `unwrap` or the like.
+/// Whether a function's body is just `self.method(other)`, perhaps wrapped in `Some`, `unwrap` or `expect`.
 fn forwards_to(body: &syntax::Expr, method: &str) -> bool {
     let is_in_order = |first: &syntax::Expr, second: &syntax::Expr| {
         local_in(first).zip(local_in(second)).is_some_and(|(first, second)| first < second)

@@ -1,15 +1,15 @@
-//! `{:?}` of compound values. Each type gets a function.
+//! Builds `{:?}` for compound values. Each type gets one generated function for each set of format options.
 
 use std::rc::Rc;
 
-use super::functions::Key;
-use super::{Builder, Built, Operand, Place, refuse, refuse_in};
+use super::functions::FunctionKey;
+use super::{BuildResult, IrBuilder, Operand, Place, refuse, refuse_in};
 use crate::port::ir::{BinOp, Expr, Function, Op, Origin, Stmt};
 use crate::port::syntax::format::{Count, Spec};
 use crate::port::ty::{Access, Ty};
 
-impl<'p> Builder<'p> {
-    pub(super) fn debug(&mut self, place: Place, spec: &Spec) -> Built<Operand> {
+impl<'p> IrBuilder<'p> {
+    pub(super) fn debug(&mut self, place: Place, spec: &Spec) -> BuildResult<Operand> {
         let ty = place.ty().clone();
         let has_variable_option = [spec.width, spec.precision].iter().any(|it| matches!(it, Some(Count::Argument(_))));
         let reshapes_unit = ty == Ty::unit() && (spec.width.is_some() || spec.precision.is_some());
@@ -22,16 +22,16 @@ impl<'p> Builder<'p> {
         if ty.is_erased() {
             return self.describe(place, spec);
         }
-        let key = Key::Debug(ty.clone(), format!("{spec:?}"));
+        let key = FunctionKey::Debug(ty.clone(), format!("{spec:?}"));
         let head = Function::new("debug_text", Ty::string());
         let function = self.synthesised(key, head, &["value"], &ty.clone().shared(), |this, mut places| {
             this.describe(places.remove(0), spec)
         })?;
-        let lent = self.borrow(place, Access::Shared)?;
-        self.evaluate(lent.0.under(Op::Call(function), Ty::string()))
+        let reference = self.borrow(place, Access::Shared)?;
+        self.evaluate(reference.0.under(Op::Call(function), Ty::string()))
     }
 
-    fn describe(&mut self, place: Place, spec: &Spec) -> Built<Operand> {
+    fn describe(&mut self, place: Place, spec: &Spec) -> BuildResult<Operand> {
         let ty = place.ty().clone();
         match ty.model_name() {
             Some("Range" | "RangeInclusive" | "RangeFrom" | "RangeTo" | "RangeToInclusive") => {
@@ -44,16 +44,16 @@ impl<'p> Builder<'p> {
         }
     }
 
-    fn describe_range(&mut self, range: &Place, spec: &Spec) -> Built<Operand> {
+    fn describe_range(&mut self, range: &Place, spec: &Spec) -> BuildResult<Operand> {
         let field = |this: &Self, name| Some(this.field(range.clone(), 0, this.field_named(range.ty(), 0, name)?));
         let is_inclusive = range.ty().model_name().is_some_and(|name| name.ends_with("Inclusive"));
         let mut pieces = Vec::new();
         if let Some(start) = field(self, "start") {
-            pieces.push(self.show(start, spec, &[])?);
+            pieces.push(self.format_value(start, spec, &[])?);
         }
         pieces.push(self.text(if is_inclusive { "..=" } else { ".." }));
         if let Some(end) = field(self, "end") {
-            pieces.push(self.show(end, spec, &[])?);
+            pieces.push(self.format_value(end, spec, &[])?);
         }
         if let Some(flag) = field(self, "is_exhausted") {
             pieces.push(self.evaluate(self.read(flag).conditional(Expr::text(" (exhausted)"), Expr::text("")))?);
@@ -61,8 +61,7 @@ impl<'p> Builder<'p> {
         self.concat(pieces)
     }
 
-    /// For a value that is known not to be of an earlier variant.
-    fn describe_from(&mut self, variant: usize, place: &Place, spec: &Spec) -> Built<Operand> {
+    fn describe_from(&mut self, variant: usize, place: &Place, spec: &Spec) -> BuildResult<Operand> {
         match self.types.variants(place.ty()).len() - variant {
             0 => self.end_with(Stmt::Unreachable),
             1 => self.describe_variant(variant, place, spec),
@@ -74,7 +73,7 @@ impl<'p> Builder<'p> {
         }
     }
 
-    fn describe_variant(&mut self, variant: usize, place: &Place, spec: &Spec) -> Built<Operand> {
+    fn describe_variant(&mut self, variant: usize, place: &Place, spec: &Spec) -> BuildResult<Operand> {
         let written = self.record_of(place.ty()).map(|record| &record.variants[variant]);
         let count = self.types.variants(place.ty())[variant].len();
         let is_tuple = written.is_none_or(|it| it.fields.first().is_some_and(|field| field.name == "0"));
@@ -88,16 +87,17 @@ impl<'p> Builder<'p> {
         for index in 0..count {
             let label = written.filter(|_| !is_tuple).map(|it| format!("{}: ", it.fields[index].name));
             pieces.push(self.text(&format!("{}{}", if index > 0 { ", " } else { "" }, label.unwrap_or_default())));
-            pieces.push(self.show(self.field(place.clone(), variant, index), spec, &[])?);
+            pieces.push(self.format_value(self.field(place.clone(), variant, index), spec, &[])?);
         }
         pieces.push(self.text(closing));
         self.concat(pieces)
     }
 
-    /// itertools' `format`, which can be shown only once.
-    pub(super) fn describe_joined(&mut self, joined: Place, spec: &Spec, args: &[Place]) -> Built<Operand> {
+    /// Formats the result of itertools' `format(separator)`. Rust allows that only once, so a copy of the iterator can
+    /// be consumed.
+    pub(super) fn describe_joined(&mut self, joined: Place, spec: &Spec, args: &[Place]) -> BuildResult<Operand> {
         let text = self.declare("text", Origin::Generated, Expr::empty(Ty::string()))?;
-        let separator = self.take(self.field(joined.clone(), 0, 1))?.reusable();
+        let separator = self.copy_or_move(self.field(joined.clone(), 0, 1))?.reusable();
         let iterator = self.evaluate(self.field(joined, 0, 0).0.with(Op::Clone))?;
         let numbered = self.call_on(&iterator.ty().clone(), "enumerate", vec![iterator])?;
         let (writer, spec, args) = (text.clone(), spec.clone(), args.to_vec());
@@ -107,22 +107,22 @@ impl<'p> Builder<'p> {
                 let entry = this.materialise(entry)?;
                 let is_later = this.read(this.field(entry.clone(), 0, 0)).binary(BinOp::Gt, Expr::size(0));
                 let gap = this.evaluate(is_later.conditional(separator.clone(), Expr::text("")))?;
-                let item = this.show(this.field(entry, 0, 1), &spec, &args)?;
+                let item = this.format_value(this.field(entry, 0, 1), &spec, &args)?;
                 this.write(writer.clone(), vec![gap, item])
             }),
         )?;
-        self.take(text)
+        self.copy_or_move(text)
     }
 
-    fn describe_items(&mut self, items: Place, spec: &Spec) -> Built<Operand> {
+    fn describe_items(&mut self, items: Place, spec: &Spec) -> BuildResult<Operand> {
         let is_map = items.ty().is_map();
         let (opening, closing) = if is_map || items.ty().is_set() { ("{", "}") } else { ("[", "]") };
         let text = self.declare("text", Origin::Generated, Expr::text(opening).under(Op::Concat, Ty::string()))?;
         let is_later = self.declare("is_later", Origin::Generated, Expr::truth(false))?;
         let (writer, spec) = (text.clone(), spec.clone());
-        let lent = self.borrow(items, Access::Shared)?;
+        let reference = self.borrow(items, Access::Shared)?;
         self.each(
-            lent,
+            reference,
             Rc::new(move |this, item| {
                 this.only_if(this.read(is_later.clone()), |this| {
                     this.write(writer.clone(), vec![Operand(Expr::text(", "))])
@@ -130,15 +130,15 @@ impl<'p> Builder<'p> {
                 this.assign(is_later.clone(), Operand(Expr::truth(true)))?;
                 let item = this.materialise(item)?;
                 let pieces = if is_map {
-                    let key = this.show(this.field(item.clone(), 0, 0), &spec, &[])?;
-                    vec![key, this.text(": "), this.show(this.field(item, 0, 1), &spec, &[])?]
+                    let key = this.format_value(this.field(item.clone(), 0, 0), &spec, &[])?;
+                    vec![key, this.text(": "), this.format_value(this.field(item, 0, 1), &spec, &[])?]
                 } else {
-                    vec![this.show(item, &spec, &[])?]
+                    vec![this.format_value(item, &spec, &[])?]
                 };
                 this.write(writer.clone(), pieces)
             }),
         )?;
-        let pieces = vec![self.take(text)?, self.text(closing)];
+        let pieces = vec![self.copy_or_move(text)?, self.text(closing)];
         self.concat(pieces)
     }
 }

@@ -1,19 +1,20 @@
-//! What `derive` stands for: comparisons field by field, and defaults.
+//! Generates what `#[derive]` would: field-by-field comparisons, and `Default` values.
 
-use super::control::{Destination, Way};
-use super::functions::Key;
-use super::{Builder, Built, Operand, Place, refuse};
+use super::control::{Destination, ExitRoute};
+use super::functions::FunctionKey;
+use super::{BuildResult, IrBuilder, Operand, Place, refuse};
 use crate::port::ir::{Ability, BinOp, Expr, Function, FunctionId, Op, Role};
 use crate::port::ty::{Access, I32, Std, Ty};
 
+/// A comparison method that can be derived: `eq`, `cmp` or `partial_cmp`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Derived {
+pub enum DerivedComparison {
     Equality,
     Order,
     PartialOrder,
 }
 
-impl Derived {
+impl DerivedComparison {
     fn result(self) -> Ty {
         match self {
             Self::Equality => Ty::Bool,
@@ -23,9 +24,15 @@ impl Derived {
     }
 }
 
-impl<'p> Builder<'p> {
-    /// A type of the user's gets a function, which it needs if it is recursive.
-    pub(super) fn derived_comparison(&mut self, kind: Derived, left: Place, right: Place) -> Built<Operand> {
+impl<'p> IrBuilder<'p> {
+    /// Builds a derived `cmp` or `partial_cmp`. For a user's type it calls a generated function, since a recursive type
+    /// cannot be compared inline.
+    pub(super) fn derived_comparison(
+        &mut self,
+        kind: DerivedComparison,
+        left: Place,
+        right: Place,
+    ) -> BuildResult<Operand> {
         let ty = left.ty().clone();
         if self.types.variants(&ty).is_empty() {
             return refuse(format!("the order of `{ty}`"), "compare its parts");
@@ -33,10 +40,10 @@ impl<'p> Builder<'p> {
         if !ty.is_users() {
             return self.by_fields(kind, left, right);
         }
-        let name = if kind == Derived::Order { "cmp" } else { "partial_cmp" };
+        let name = if kind == DerivedComparison::Order { "cmp" } else { "partial_cmp" };
         let head = Function { owner: Some(ty.clone()), takes_self: true, ..Function::new(name, kind.result()) };
         let function = self.synthesised(
-            Key::Derived(ty.clone(), kind),
+            FunctionKey::Derived(ty.clone(), kind),
             head,
             &["self", "other"],
             &ty.clone().shared(),
@@ -46,58 +53,59 @@ impl<'p> Builder<'p> {
         self.evaluate(Expr::new(Op::Call(function), kind.result(), args))
     }
 
-    /// The `==` or the `<` that C++'s containers call.
-    pub(super) fn operator_function(&mut self, ty: &Ty, ability: Ability) -> Built<FunctionId> {
+    /// Generates the `operator==` or `operator<` that C++'s containers call for a user's type.
+    pub(super) fn operator_function(&mut self, ty: &Ty, ability: Ability) -> BuildResult<FunctionId> {
         let operator = Some(if ability == Ability::Order { "<" } else { "==" });
         let head = Function { owner: Some(ty.clone()), takes_self: true, operator, ..Function::new("", Ty::Bool) };
         self.synthesised(
-            Key::Operator(ty.clone(), ability),
+            FunctionKey::Operator(ty.clone(), ability),
             head,
             &["self", "other"],
             &ty.clone().shared(),
             |this, mut places| {
                 let (left, right) = (places.remove(0), places.remove(0));
-                let is_own = this.has_own("Ord", ty) || this.has_own("PartialOrd", ty);
+                let is_own = this.has_manual_impl("Ord", ty) || this.has_manual_impl("PartialOrd", ty);
                 let order = match ability {
                     Ability::Order if is_own => this.total_order(left, right)?,
-                    Ability::Order => this.derived_comparison(Derived::Order, left, right)?,
-                    _ if this.has_own("PartialEq", ty) => return this.compare(BinOp::Eq, left, right),
-                    _ => return this.by_fields(Derived::Equality, left, right),
+                    Ability::Order => this.derived_comparison(DerivedComparison::Order, left, right)?,
+                    _ if this.has_manual_impl("PartialEq", ty) => return this.compare(BinOp::Eq, left, right),
+                    _ => return this.by_fields(DerivedComparison::Equality, left, right),
                 };
                 this.materialise(order).and_then(|order| this.call_method(order, "is_lt", Vec::new()))
             },
         )
     }
 
-    /// The number that C++'s tables hash a type by, which is what its hand-written `hash` makes of a new hasher.
-    pub(super) fn hash_function(&mut self, ty: &Ty) -> Built<FunctionId> {
+    /// Generates the function that C++'s hash tables call for a type with a hand-written `Hash`. It runs that impl on a
+    /// new hasher, and returns the hasher's state.
+    pub(super) fn hash_function(&mut self, ty: &Ty) -> BuildResult<FunctionId> {
         let result = Ty::primitive("u64").unwrap_or(I32);
         let head =
             Function { owner: Some(ty.clone()), takes_self: true, role: Role::Hash, ..Function::new("", result) };
         self.synthesised(
-            Key::Operator(ty.clone(), Ability::Hash),
+            FunctionKey::Operator(ty.clone(), Ability::Hash),
             head,
             &["self"],
             &ty.clone().shared(),
             |this, mut places| {
-                let lent = this.borrow(places.remove(0), Access::Shared)?;
-                this.call_function("hash_by_hand", vec![lent], None)
+                let reference = this.borrow(places.remove(0), Access::Shared)?;
+                this.call_function("hash_by_hand", vec![reference], None)
             },
         )
     }
 
-    /// Of two tuples, structs or enums.
-    pub(super) fn by_fields(&mut self, kind: Derived, left: Place, right: Place) -> Built<Operand> {
+    /// Compares two tuples, structs or enums field by field, as a derived impl does.
+    pub(super) fn by_fields(&mut self, kind: DerivedComparison, left: Place, right: Place) -> BuildResult<Operand> {
         let variants = self.types.variants(left.ty());
-        self.gathered(Some(&kind.result()), |this, to| {
+        self.with_result_local(Some(&kind.result()), |this, to| {
             this.labelled(|this, end| {
-                let way = Way { destination: to.clone(), label: Some(end) };
+                let route = ExitRoute { destination: to.clone(), label: Some(end) };
                 for (variant, fields) in variants.iter().enumerate().filter(|(_, fields)| !fields.is_empty()) {
                     let are_both = this.is_variant(&left, variant).and(this.is_variant(&right, variant));
                     this.only_if(are_both, |this| {
                         for index in 0..fields.len() {
                             let [a, b] = [&left, &right].map(|side| this.field(side.clone(), variant, index));
-                            this.compare_field(kind, a, b, index + 1 == fields.len(), &way)?;
+                            this.compare_field(kind, a, b, index + 1 == fields.len(), &route)?;
                         }
                         Ok(())
                     })?;
@@ -107,27 +115,40 @@ impl<'p> Builder<'p> {
         })
     }
 
-    /// Leaves with the result, unless it is a tie that a later field may break.
-    fn compare_field(&mut self, kind: Derived, left: Place, right: Place, is_last: bool, way: &Way) -> Built<()> {
+    /// Compares one pair of fields, and exits with the result unless they tie and a later field may decide.
+    fn compare_field(
+        &mut self,
+        kind: DerivedComparison,
+        left: Place,
+        right: Place,
+        is_last: bool,
+        route: &ExitRoute,
+    ) -> BuildResult<()> {
         let result = match kind {
-            Derived::Equality => self.compare(BinOp::Eq, left, right)?,
-            Derived::Order => self.total_order(left, right)?,
-            Derived::PartialOrder => self.partial_order(left, right)?,
+            DerivedComparison::Equality => self.compare(BinOp::Eq, left, right)?,
+            DerivedComparison::Order => self.total_order(left, right)?,
+            DerivedComparison::PartialOrder => self.partial_order(left, right)?,
         };
         let result = self.materialise(result)?;
         let is_tie = match kind {
             _ if is_last => Expr::truth(false),
-            Derived::Equality => self.read(result.clone()),
-            Derived::Order => self.is_variant(&result, 1),
-            Derived::PartialOrder => {
+            DerivedComparison::Equality => self.read(result.clone()),
+            DerivedComparison::Order => self.is_variant(&result, 1),
+            DerivedComparison::PartialOrder => {
                 self.is_variant(&result, 1).and(self.is_variant(&self.field(result.clone(), 1, 0), 1))
             }
         };
-        self.branch(is_tie, |_| Ok(()), |this| this.take(result).and_then(|result| this.leave(result, way)))
+        self.branch(is_tie, |_| Ok(()), |this| this.copy_or_move(result).and_then(|result| this.leave(result, route)))
     }
 
-    /// For two values whose variants differ, or have no fields.
-    fn compare_variants(&mut self, kind: Derived, left: &Place, right: &Place, to: &Destination) -> Built<()> {
+    /// Compares two values by their variants alone. Call it only when the variants differ or have no fields.
+    fn compare_variants(
+        &mut self,
+        kind: DerivedComparison,
+        left: &Place,
+        right: &Place,
+        to: &Destination,
+    ) -> BuildResult<()> {
         let variants = self.types.variants(left.ty());
         let number = |place: &Place| {
             let numbered = (0..variants.len()).map(|it| (self.is_variant(place, it), Expr::integer(it as i128, I32)));
@@ -136,20 +157,23 @@ impl<'p> Builder<'p> {
             numbered.fold(last, |later, (is_it, number)| is_it.conditional(number, later))
         };
         let result = match kind {
-            Derived::Equality => {
+            DerivedComparison::Equality => {
                 let plain = variants.iter().enumerate().filter(|(_, fields)| fields.is_empty());
                 let are_both = plain.map(|(it, _)| self.is_variant(left, it).and(self.is_variant(right, it)));
                 self.evaluate(are_both.reduce(Expr::or).unwrap_or(Expr::truth(false)))?
             }
             _ => self.evaluate(number(left).binary(BinOp::Cmp, number(right)))?,
         };
-        let result =
-            if kind == Derived::PartialOrder { self.aggregate(&kind.result(), 1, vec![result])? } else { result };
-        self.put(result, to)
+        let result = if kind == DerivedComparison::PartialOrder {
+            self.aggregate(&kind.result(), 1, vec![result])?
+        } else {
+            result
+        };
+        self.store(result, to)
     }
 
-    /// What `Default` gives, for a type that has no impl of the user's.
-    pub(super) fn derived_default(&mut self, ty: &Ty) -> Built<Operand> {
+    /// Builds `Default::default()` for a type that has no hand-written impl.
+    pub(super) fn derived_default(&mut self, ty: &Ty) -> BuildResult<Operand> {
         let variant = match ty {
             Ty::Bool => return Ok(Operand(Expr::truth(false))),
             Ty::Int(_) => return Ok(Operand(Expr::integer(0, ty.clone()))),
@@ -181,7 +205,7 @@ impl<'p> Builder<'p> {
         self.aggregate(ty, variant, fields)
     }
 
-    /// Whether C++'s `T()` is Rust's default.
+    /// Whether C++'s `T()` gives the same value as Rust's `Default`.
     pub(super) fn is_blank_by_default(&self, ty: &Ty) -> bool {
         !self.types.holds(ty, |ty| match ty {
             Ty::Adt(..) if ty.is_users() => {

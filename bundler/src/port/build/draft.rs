@@ -1,78 +1,86 @@
-//! The function that is being built: its frames, its locals, and the statements that are added to it.
+//! The state of the function being built: its inlined calls, its locals and the statements emitted so far.
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::control::{Target, Way};
+use super::control::{BreakableScope, ExitRoute};
 use super::temporaries::Temporary;
-use super::{Builder, Built, Operand, Place, Stop};
+use super::{BuildResult, BuildStop, IrBuilder, Operand, Place};
 use crate::port::ir::{Block, Expr, Function, Label, Local, LocalId, Op, Origin, Stmt};
-use crate::port::library::Bindings;
+use crate::port::library::TypeBindings;
 use crate::port::probe::Instance;
 use crate::port::syntax::{self, Id};
 use crate::port::ty::Ty;
 
-/// The body of a `for`, which is built wherever the iterator's model has an item for it.
-pub(super) type LoopBody<'p> = Rc<dyn Fn(&mut Builder<'p>, Operand) -> Built<()> + 'p>;
+/// A callback that builds the body of a `for` loop for one item. The iterator's model calls it wherever it yields an
+/// item.
+pub(super) type LoopBody<'p> = Rc<dyn Fn(&mut IrBuilder<'p>, Operand) -> BuildResult<()> + 'p>;
 
-/// What a variable's name stands for.
+/// What a source variable is bound to while its function is being built.
 #[derive(Clone)]
-pub(super) enum Slot<'p> {
+pub(super) enum VariableSlot<'p> {
     Place(Place),
     Constant(Expr),
+    /// The `body` parameter of a model that implements a `for` loop.
     Body(LoopBody<'p>),
 }
 
-/// Where the types of some code come from.
+/// Where the types of the code being built come from.
 pub(super) enum Typing<'p> {
+    /// The code is the program's own, and rustc reported its types.
     Probes(&'p Instance<'p>),
-    /// A model's are inferred from its arguments, as a C++ template's are.
-    Model(Bindings),
+    /// The code is a library model, whose type variables are inferred from its arguments, as a C++ template's are.
+    Model(TypeBindings),
 }
 
-/// One function of the user's, or one call of a model.
-pub(super) struct Frame<'p> {
+/// The variables and jump targets of one source-level body: the function being built, or a call inlined into it.
+pub(super) struct InlineFrame<'p> {
     pub typing: Typing<'p>,
-    pub slots: FxHashMap<Id, Slot<'p>>,
-    pub targets: Vec<Target>,
-    pub returns: Way,
+    pub slots: FxHashMap<Id, VariableSlot<'p>>,
+    pub breakable_scopes: Vec<BreakableScope>,
+    pub returns: ExitRoute,
 }
 
-/// The function that is being built.
-pub(super) struct Draft<'p> {
+/// A function under construction.
+pub(super) struct FunctionDraft<'p> {
     pub function: Function,
+    /// The statements emitted so far into the innermost open block.
     pub block: Block,
-    pub frames: Vec<Frame<'p>>,
-    /// The index of the frame whose code is being built. A loop's body is built while a model's frame is above it.
+    pub frames: Vec<InlineFrame<'p>>,
+    /// The index in `frames` of the code being built. This is not always the last frame: a `for` loop's body is built
+    /// in its own frame while the iterator's model is still being inlined.
     pub current: usize,
-    /// The declarations of temporaries that must outlive the branch that makes them.
+    /// Declarations to place before the enclosing `if`, `match` or block, for temporaries that must outlive their
+    /// branch. `None` outside such an expression.
     pub hoisted: Option<Block>,
     /// The temporaries that the current statement must drop when it ends.
     pub to_drop: Vec<Place>,
-    /// The number of locals that there were when the current statement began.
+    /// The number of locals that the function had when the current statement began.
     pub locals_before: usize,
-    /// The temporaries that the user's code borrows from, and the outermost operands, which are dropped among them.
+    /// The drop order of the user's temporaries, and of the operands in `outermost_operands`, which are dropped among
+    /// them.
     pub temporaries: FxHashMap<LocalId, Temporary>,
-    /// The expressions whose temporaries a `let` keeps to the end of its block.
+    /// The expressions whose temporaries a `let` extends to the end of its block, as in `let r = &make();`.
     pub extended: FxHashSet<Id>,
-    /// The operands of the expressions that are temporary scopes by themselves.
+    /// The direct operands of expressions that are temporary scopes themselves, such as `a()` in `if f(a()) {}`.
     pub outermost_operands: FxHashSet<Id>,
-    /// Whether a vector's buffer may have been written to past its length.
+    /// Whether this function has taken a raw pointer to a vector's buffer, and so may have written past its length.
     pub has_raw_buffer: bool,
-    /// The closure that is being handed to a thread, which is sure to call it once.
-    pub task: Option<Id>,
+    /// The closure being passed to `spawn`, which is known to be called exactly once.
+    pub spawned_closure: Option<Id>,
     pub used_labels: FxHashSet<Label>,
-    /// Whether the output was flushed, with nothing since that could print.
+    /// Whether the output has been flushed, and no code that could print has been emitted since.
     pub is_flushed: bool,
-    /// How often a place was found by the user's `Index` or `Deref`, where the type has the mutable twin too.
-    pub choices_of_access: usize,
+    /// How many places were reached through a user's `Index` or `Deref` on a type whose `IndexMut` or `DerefMut` the
+    /// program calls too, so that the builder had to choose one.
+    pub overloaded_places: usize,
 }
 
-impl<'p> Draft<'p> {
+impl<'p> FunctionDraft<'p> {
     pub(super) fn new(function: Function) -> Self {
-        let (block, frames, current, hoisted, to_drop, extended, has_raw_buffer, task) = Default::default();
-        let (locals_before, temporaries, used_labels, is_flushed, choices_of_access) = Default::default();
+        let (block, frames, current, hoisted, to_drop, extended, has_raw_buffer, spawned_closure) = Default::default();
+        let (locals_before, temporaries, used_labels, is_flushed, overloaded_places) = Default::default();
         Self {
             function,
             block,
@@ -85,35 +93,55 @@ impl<'p> Draft<'p> {
             extended,
             outermost_operands: FxHashSet::default(),
             has_raw_buffer,
-            task,
+            spawned_closure,
             used_labels,
             is_flushed,
-            choices_of_access,
+            overloaded_places,
         }
     }
 }
 
-impl<'p> Builder<'p> {
-    pub(super) fn frame(&self) -> &Frame<'p> {
+impl<'p> IrBuilder<'p> {
+    pub(super) fn frame(&self) -> &InlineFrame<'p> {
         &self.draft.frames[self.draft.current]
     }
 
-    pub(super) fn frame_mut(&mut self) -> &mut Frame<'p> {
+    pub(super) fn frame_mut(&mut self) -> &mut InlineFrame<'p> {
         &mut self.draft.frames[self.draft.current]
     }
 
-    /// If the expression is a variable.
-    pub(super) fn slot_of(&self, expr: &syntax::Expr) -> Option<&Slot<'p>> {
+    /// Returns what the expression is bound to, if it is a local variable.
+    pub(super) fn slot_of(&self, expr: &syntax::Expr) -> Option<&VariableSlot<'p>> {
         if let syntax::Kind::Local(id) = &expr.kind { self.frame().slots.get(id) } else { None }
     }
 
-    /// `None` in a model.
+    /// Returns the instance of the program's own function that is being built, or `None` inside a library model.
     pub(super) fn instance(&self) -> Option<&'p Instance<'p>> {
         if let Typing::Probes(instance) = self.frame().typing { Some(instance) } else { None }
     }
 
-    pub(super) fn in_frame<T>(&mut self, typing: Typing<'p>, returns: Way, build: impl FnOnce(&mut Self) -> T) -> T {
-        self.draft.frames.push(Frame { typing, slots: FxHashMap::default(), targets: Vec::new(), returns });
+    /// Whether the code being built is a library model.
+    pub(super) fn in_model(&self) -> bool {
+        self.instance().is_none()
+    }
+
+    /// Whether the code being built is the program's own, or that of a crate which is translated from its source.
+    pub(super) fn in_user_code(&self) -> bool {
+        self.instance().is_some()
+    }
+
+    pub(super) fn in_frame<T>(
+        &mut self,
+        typing: Typing<'p>,
+        returns: ExitRoute,
+        build: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.draft.frames.push(InlineFrame {
+            typing,
+            slots: FxHashMap::default(),
+            breakable_scopes: Vec::new(),
+            returns,
+        });
         let outer = std::mem::replace(&mut self.draft.current, self.draft.frames.len() - 1);
         let result = build(self);
         self.draft.frames.pop();
@@ -125,39 +153,44 @@ impl<'p> Builder<'p> {
         self.draft.block.push(statement);
     }
 
-    /// Holds back what `build` emits. There is no result if that diverges.
-    pub(super) fn apart<T>(&mut self, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<(Block, Option<T>)> {
+    /// Runs `build` and returns the statements that it emits, without adding them to the current block. The value is
+    /// `None` if those statements diverge.
+    pub(super) fn buffered<T>(
+        &mut self,
+        build: impl FnOnce(&mut Self) -> BuildResult<T>,
+    ) -> BuildResult<(Block, Option<T>)> {
         let outer = std::mem::take(&mut self.draft.block);
         let result = build(self);
         let block = std::mem::replace(&mut self.draft.block, outer);
         match result {
-            Err(Stop::Refused(refusal)) => Err(Stop::Refused(refusal)),
+            Err(BuildStop::Refused(refusal)) => Err(BuildStop::Refused(refusal)),
             result => Ok((block, result.ok())),
         }
     }
 
-    /// Emits what `apart` held back.
-    pub(super) fn rejoin<T>(&mut self, (block, result): (Block, Option<T>)) -> Built<T> {
+    /// Appends statements that `buffered` returned to the current block, and returns their value.
+    pub(super) fn emit_buffered<T>(&mut self, (block, result): (Block, Option<T>)) -> BuildResult<T> {
         self.draft.block.extend(block);
-        result.ok_or(Stop::Diverged)
+        result.ok_or(BuildStop::Diverged)
     }
 
-    /// It is not yet declared.
-    pub(super) fn new_local(&mut self, name: &str, ty: &Ty, origin: Origin) -> Built<(LocalId, Place)> {
-        self.admit(ty)?;
+    /// Allocates a local without emitting its declaration.
+    pub(super) fn new_local(&mut self, name: &str, ty: &Ty, origin: Origin) -> BuildResult<(LocalId, Place)> {
+        self.register_type(ty)?;
         let id = self.draft.function.locals.push(Local::new(name, ty.clone(), origin));
         Ok((id, Place(Expr::local(id, ty.clone()))))
     }
 
-    pub(super) fn declare(&mut self, name: &str, origin: Origin, value: Expr) -> Built<Place> {
+    pub(super) fn declare(&mut self, name: &str, origin: Origin, value: Expr) -> BuildResult<Place> {
         let (id, place) = self.new_local(name, &value.ty, origin)?;
         self.emit(Stmt::Let(id, Some(value)));
         Ok(place)
     }
 
-    /// Runs an operation now. Its own operands must be computed already, or have no effects.
-    pub(super) fn evaluate(&mut self, operation: Expr) -> Built<Operand> {
-        self.admit(&operation.ty)?;
+    /// Emits an operation now, and returns its result as an operand. The operation's own operands must be evaluated
+    /// already, or have no effects.
+    pub(super) fn evaluate(&mut self, operation: Expr) -> BuildResult<Operand> {
+        self.register_type(&operation.ty)?;
         if operation.is_constant() {
             return Ok(Operand(operation));
         }
@@ -171,8 +204,9 @@ impl<'p> Builder<'p> {
         if ty == Ty::Never { self.end_with(Stmt::Unreachable) } else { Ok(Operand(Expr::empty(ty))) }
     }
 
-    pub(super) fn end_with<T>(&mut self, statement: Stmt) -> Built<T> {
+    /// Emits a statement that control never gets past, and reports the divergence.
+    pub(super) fn end_with<T>(&mut self, statement: Stmt) -> BuildResult<T> {
         self.emit(statement);
-        Err(Stop::Diverged)
+        Err(BuildStop::Diverged)
     }
 }

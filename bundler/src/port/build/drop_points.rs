@@ -1,32 +1,34 @@
-//! Puts the drops into a function that is built: before each assignment, and on each way out of a block.
+//! Inserts drops into a finished function: of the old value before each assignment, and of a block's locals on each way
+//! out of it.
 
 use rustc_hash::FxHashMap;
 
 use super::temporaries::Lifetime;
-use super::{Builder, Built, Place};
+use super::{BuildResult, IrBuilder, Place};
 use crate::port::ir::{Block, Closure, Expr, Label, Local, LocalId, Op, Origin, Stmt, diverges};
 
-/// The locals and their fields that hold nothing, on every way to a point. Knowing that only saves a call.
-type Empty = Vec<Expr>;
+/// The locals and fields that are moved out or unassigned on every path to a point. Drop glue is harmless on those, so
+/// this only saves needless calls.
+type EmptyPlaces = Vec<Expr>;
 
 #[derive(Default)]
-struct Scopes {
-    /// The blocks around, each with its label and the locals that it has declared so far.
+struct DropScopes {
+    /// The enclosing blocks, outermost first, each with its label and the locals that it has declared so far.
     open: Vec<(Option<Label>, Vec<Expr>)>,
-    empty: Empty,
-    /// What is empty on every jump to a label so far.
-    at_exits: FxHashMap<Label, Empty>,
+    empty: EmptyPlaces,
+    /// For each label, the places that are empty at every jump to it seen so far.
+    at_exits: FxHashMap<Label, EmptyPlaces>,
 }
 
 fn is_within(place: &Expr, whole: &Expr) -> bool {
     place == whole || (matches!(place.op, Op::Field(..)) && is_within(&place.args[0], whole))
 }
 
-fn keep_common(empty: &mut Empty, other: &Empty) {
+fn keep_common(empty: &mut EmptyPlaces, other: &EmptyPlaces) {
     empty.retain(|place| other.contains(place));
 }
 
-impl Scopes {
+impl DropScopes {
     fn note_moves(&mut self, expr: &Expr) {
         if expr.op == Op::Move && expr.args[0].is_path() {
             self.empty.push(expr.args[0].clone());
@@ -42,13 +44,13 @@ impl Scopes {
     }
 }
 
-impl Builder<'_> {
-    pub(super) fn add_drops(&mut self) -> Built<()> {
+impl IrBuilder<'_> {
+    pub(super) fn add_drops(&mut self) -> BuildResult<()> {
         if !self.draft.function.locals.iter().any(|local| self.types.needs_drop(&local.ty)) {
             return Ok(());
         }
         let (body, params) = (std::mem::take(&mut self.draft.block), self.draft.function.params.clone());
-        self.draft.block = self.with_drops(body, None, &params, &mut Scopes::default())?;
+        self.draft.block = self.with_drops(body, None, &params, &mut DropScopes::default())?;
         Ok(())
     }
 
@@ -61,10 +63,10 @@ impl Builder<'_> {
         block: Block,
         label: Option<Label>,
         opening: &[LocalId],
-        scopes: &mut Scopes,
-    ) -> Built<Block> {
+        scopes: &mut DropScopes,
+    ) -> BuildResult<Block> {
         scopes.open.push((label, opening.iter().map(|&local| self.local_place(local)).collect()));
-        let (block, _) = self.apart(|this| {
+        let (block, _) = self.buffered(|this| {
             for statement in block {
                 this.add_statement(statement, scopes)?;
             }
@@ -74,8 +76,9 @@ impl Builder<'_> {
         Ok(block)
     }
 
-    /// Where a local goes among those of its block, which are dropped from the last. A temporary outlasts the operands
-    /// of its statement: in `(a(), b().c()?)`, the `?` drops `a()` with the tuple, and `b()` only with the statement.
+    /// Returns the index at which a local joins its block's list of locals, which is dropped from last to first. A
+    /// temporary outlives the operands of its statement: in `(a(), b().c()?)`, the `?` drops `a()` with the tuple, and
+    /// `b()` only with the statement.
     fn place_among(&self, local: LocalId, declared: &[Expr]) -> usize {
         let Some(own) = self.draft.temporaries.get(&local) else { return declared.len() };
         let ends_sooner = |other: LocalId| {
@@ -90,22 +93,22 @@ impl Builder<'_> {
         declared.iter().position(|other| other.as_local().is_some_and(is_outlasted)).unwrap_or(declared.len())
     }
 
-    /// Drops the locals of the scopes from the innermost to that one.
-    fn leave_scopes(&mut self, outermost: usize, scopes: &Scopes) -> Built<()> {
+    /// Drops the locals of every open scope, from the innermost out to the one at index `outermost`.
+    fn leave_scopes(&mut self, outermost: usize, scopes: &DropScopes) -> BuildResult<()> {
         for place in scopes.open[outermost..].iter().flat_map(|(_, locals)| locals).rev() {
             self.drop_unless_empty(place, scopes)?;
         }
         Ok(())
     }
 
-    fn drop_unless_empty(&mut self, place: &Expr, scopes: &Scopes) -> Built<()> {
+    fn drop_unless_empty(&mut self, place: &Expr, scopes: &DropScopes) -> BuildResult<()> {
         if !self.types.needs_drop(&place.ty) || scopes.empty.iter().any(|empty| is_within(place, empty)) {
             return Ok(());
         }
         self.drop_place(Place(place.clone()))
     }
 
-    fn add_statement(&mut self, mut statement: Stmt, scopes: &mut Scopes) -> Built<()> {
+    fn add_statement(&mut self, mut statement: Stmt, scopes: &mut DropScopes) -> BuildResult<()> {
         let mut closures = Ok(());
         for expr in statement.exprs_mut() {
             scopes.note_moves(expr);
@@ -119,7 +122,7 @@ impl Builder<'_> {
                 let place = self.local_place(*local);
                 scopes.note_store(&place);
                 if value.is_none() && self.types.needs_drop(&place.ty) {
-                    // The glue may look at it before it has a value.
+                    // Drop glue may inspect the local before it is assigned, so it starts with an empty value.
                     *value = Some(Expr::empty(place.ty.clone()));
                     scopes.empty.push(place.clone());
                 }
@@ -186,10 +189,12 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Only a thread's closure owns anything that needs a drop, and that ends with its one call.
-    fn add_to_closure(&mut self, closure: &mut Closure) -> Built<()> {
+    /// Inserts drops into a closure's body, dropping its captures at the end too. That is sound because only a closure
+    /// passed to `spawn` may own a value that needs a drop, and it is called exactly once.
+    fn add_to_closure(&mut self, closure: &mut Closure) -> BuildResult<()> {
         let opening = [&closure.captures[..], &closure.params].concat();
-        closure.body = self.with_drops(std::mem::take(&mut closure.body), None, &opening, &mut Scopes::default())?;
+        closure.body =
+            self.with_drops(std::mem::take(&mut closure.body), None, &opening, &mut DropScopes::default())?;
         Ok(())
     }
 }

@@ -1,9 +1,10 @@
-//! The start of the program, which is `main` or the class's method, and the rules about the whole program.
+//! Builds the entry function, which is `main` or the method that the judge calls, and runs the checks that need the
+//! whole program.
 
 use rustc_hash::FxHashSet;
 
-use super::functions::Key;
-use super::{Builder, Built, Operand, Place, Sight, Stop, Typing};
+use super::functions::FunctionKey;
+use super::{BuildResult, BuildStop, IrBuilder, Observation, Operand, Place, Typing};
 use crate::port::ir::{Function, FunctionId, Op, Origin, walk_exprs};
 use crate::port::library::STUBS;
 use crate::port::probe::{Callee, InstanceId};
@@ -15,40 +16,41 @@ const BESIDE_WORDS: &str = "reading standard input beside `input!`, which may al
 const ONE_WAY: &str = "read all of it in one of the two ways";
 const LOSING_EXIT: &str = "an `exit` that may lose what a `BufWriter` holds";
 
-/// What the program may not do both of, with the refusal of the second and its advice.
-const CONFLICTS: [(Sight, Sight, &str, &str); 10] = [
-    (Sight::Words, Sight::BufferedInput, BESIDE_WORDS, ONE_WAY),
-    (Sight::Words, Sight::InputChunks, BESIDE_WORDS, ONE_WAY),
+/// The pairs of things that one program may not both do. The refusal points at the second, with the given description
+/// and advice.
+const CONFLICTS: [(Observation, Observation, &str, &str); 10] = [
+    (Observation::Words, Observation::BufferedInput, BESIDE_WORDS, ONE_WAY),
+    (Observation::Words, Observation::InputChunks, BESIDE_WORDS, ONE_WAY),
     (
-        Sight::BufferedInput,
-        Sight::InputChunks,
+        Observation::BufferedInput,
+        Observation::InputChunks,
         "`read` or `fill_buf` on standard input beside other ways to read it",
         ONE_WAY,
     ),
-    (Sight::WeakOwner, Sight::SoleOwner, "`get_mut` or `make_mut` beside `Weak`", "use a `RefCell`"),
+    (Observation::WeakOwner, Observation::SoleOwner, "`get_mut` or `make_mut` beside `Weak`", "use a `RefCell`"),
     (
-        Sight::CaptureClonedByHand,
-        Sight::ClosureCloned,
+        Observation::CaptureClonedByHand,
+        Observation::ClosureCloned,
         "a clone of a closure that may own a hand-written `Clone`",
         "let the closure borrow it",
     ),
-    (Sight::BufferedFile, Sight::UnflushedExit, LOSING_EXIT, "flush it just before"),
+    (Observation::BufferedFile, Observation::UnflushedExit, LOSING_EXIT, "flush it just before"),
     (
-        Sight::BufferedOutput,
-        Sight::Print,
+        Observation::BufferedOutput,
+        Observation::Print,
         "printing beside a `BufWriter`, which changes the order of the output",
         "send everything through one of the two",
     ),
-    (Sight::BufferedOutput, Sight::UnflushedExit, LOSING_EXIT, "flush it just before"),
+    (Observation::BufferedOutput, Observation::UnflushedExit, LOSING_EXIT, "flush it just before"),
     (
-        Sight::OptionsPassedOn,
-        Sight::OptionsOnUsersType,
+        Observation::OptionsPassedOn,
+        Observation::OptionsOnUsersType,
         "a width or a precision for a type whose `fmt` may pass it on",
         "format the value to a `String` first, or give the options inside its `fmt`",
     ),
     (
-        Sight::UnprintableLiteral,
-        Sight::DebuggedText,
+        Observation::UnprintableLiteral,
+        Observation::DebuggedText,
         "`{:?}` of text that may hold a character that only Unicode's tables know to escape",
         "use `{}`",
     ),
@@ -66,7 +68,7 @@ fn rust_type(ty: Type) -> Ty {
     if ty.is_list { scalar.inside(Std::Vec) } else { scalar }
 }
 
-impl<'p> Builder<'p> {
+impl<'p> IrBuilder<'p> {
     pub(super) fn entry(&mut self) -> Result<FunctionId, Refusal> {
         let root = &self.source.facts.instances[self.source.root];
         let has_status = self.source.signature.is_none() && !root.result.is_erased();
@@ -78,7 +80,7 @@ impl<'p> Builder<'p> {
         if has_status || is_called {
             head.comments.clear();
         }
-        let built = self.define(None, head, Typing::Probes(root), |this| {
+        let outcome = self.define(None, head, Typing::Probes(root), |this| {
             let args = this.source.signature.map_or(Ok(Vec::new()), |signature| this.arguments(signature))?;
             let returns = this.frame().returns.clone();
             if has_status || is_called {
@@ -91,10 +93,10 @@ impl<'p> Builder<'p> {
             }
             this.leave_with(Some(&root.function.body), &returns)
         });
-        match built {
+        match outcome {
             Ok(entry) => self.check_whole(entry).map(|()| entry),
-            Err(Stop::Refused(refusal)) => Err(*refusal),
-            Err(Stop::Diverged) => unreachable!("a function that diverges is still built"),
+            Err(BuildStop::Refused(refusal)) => Err(*refusal),
+            Err(BuildStop::Diverged) => unreachable!("a function that diverges is still built"),
         }
     }
 
@@ -112,8 +114,8 @@ impl<'p> Builder<'p> {
         seen.contains(&function)
     }
 
-    /// Declares the parameters that the judge passes, and gives them as the Rust takes them.
-    fn arguments(&mut self, signature: &Signature) -> Built<Vec<Operand>> {
+    /// Declares the parameters that the judge passes, and converts each to the type that the Rust function takes.
+    fn arguments(&mut self, signature: &Signature) -> BuildResult<Vec<Operand>> {
         let root = &self.source.facts.instances[self.source.root];
         let mut args = Vec::new();
         for ((declared, param), ty) in signature.params.iter().zip(&root.function.params).zip(&root.params) {
@@ -125,30 +127,31 @@ impl<'p> Builder<'p> {
         Ok(args)
     }
 
-    fn argument(&mut self, mut given: Place, ty: &Ty) -> Built<Operand> {
-        let wanted = ty.peeled();
-        if given.ty().is_text() && *wanted == Ty::Slice(U8.into()) {
-            return self.call_method(given, "as_bytes", Vec::new());
+    fn argument(&mut self, mut place: Place, ty: &Ty) -> BuildResult<Operand> {
+        let expected = ty.peeled();
+        if place.ty().is_text() && *expected == Ty::Slice(U8.into()) {
+            return self.call_method(place, "as_bytes", Vec::new());
         }
-        if wanted.is_contiguous() && wanted.argument(0) != given.ty().argument(0) {
-            let texts = self.borrow(given.unsize(), Access::Shared)?;
-            let views = self.call_on(&wanted.argument(0).inside(Std::Vec), "copy_of", vec![texts])?;
-            given = self.materialise(views)?;
+        if expected.is_contiguous() && expected.argument(0) != place.ty().argument(0) {
+            let texts = self.borrow(place.unsize(), Access::Shared)?;
+            let views = self.call_on(&expected.argument(0).inside(Std::Vec), "copy_of", vec![texts])?;
+            place = self.materialise(views)?;
         }
         match ty.access() {
-            Some(access) => self.reborrow(given, access, wanted),
-            None => self.take(given),
+            Some(access) => self.reborrow(place, access, expected),
+            None => self.copy_or_move(place),
         }
     }
 
-    /// Rust's adaptors hand `last`, `fold` and the like on to an iterator that has its own, and the models ask `next`.
+    /// Refuses a user's iterator that overrides a method such as `last` or `fold` that the translation never calls.
+    /// Rust's adaptors forward to such an override, whereas the models only call `next`.
     fn check_iterators(&self) -> Result<(), Refusal> {
-        let is_built = |id: InstanceId| self.known.contains_key(&Key::Instance(id));
+        let is_built = |id: InstanceId| self.function_ids.contains_key(&FunctionKey::Instance(id));
         for (id, instance) in self.source.facts.instances.iter_enumerated() {
             let name = instance.function.name.as_str();
             let is_override = matches!(instance.standard_trait.as_deref(), Some("Iterator" | "DoubleEndedIterator"))
                 && !["next", "next_back", "size_hint"].contains(&name);
-            // A published crate's overrides are only quicker ways to the same calls of `next`.
+            // A published crate's overrides are trusted to be only faster equivalents of calling `next`.
             let is_published = || (self.source.is_third_party)(instance.function.span.start);
             if is_override
                 && !is_built(id)
@@ -162,7 +165,8 @@ impl<'p> Builder<'p> {
         Ok(())
     }
 
-    /// An operator looks through references and boxes, and so would pass over an impl for one.
+    /// Refuses an impl of an operator trait for a reference or a `Box`. The translated operator dereferences its
+    /// operands first, so it would skip that impl.
     fn check_operators(&self) -> Result<(), Refusal> {
         const LOOKING_THROUGH: [&str; 7] = ["PartialEq", "PartialOrd", "Ord", "Hash", "Clone", "Index", "IndexMut"];
         for instance in self.source.facts.standard_impls.iter().map(|&id| &self.source.facts.instances[id]) {
@@ -178,8 +182,8 @@ impl<'p> Builder<'p> {
 
     fn check_whole(&self, entry: FunctionId) -> Result<(), Refusal> {
         for (first, second, what, help) in CONFLICTS {
-            if let Some(trail) = self.sights.get(&second).filter(|_| self.sights.contains_key(&first)) {
-                let unmodelled = (first == Sight::Words).then_some(STUBS);
+            if let Some(trail) = self.observations.get(&second).filter(|_| self.observations.contains_key(&first)) {
+                let unmodelled = (first == Observation::Words).then_some(STUBS);
                 return Err(Refusal { trail: trail.clone(), unmodelled, ..Refusal::new(what, help) });
             }
         }

@@ -1,19 +1,21 @@
-//! Sends each kind of expression to where it is built, and makes structs, variants, arrays and ranges.
+//! Dispatches each kind of expression to the code that builds it, and builds structs, variants, arrays and ranges.
 
 use super::control::Destination;
 use super::types::model_record;
-use super::{Builder, Built, Operand, Place, Slot, Stop, Typing, refuse, untyped};
+use super::{BuildResult, BuildStop, IrBuilder, Operand, Place, Typing, VariableSlot, refuse, untyped};
 use crate::port::ir::{Expr, Op, Stmt};
-use crate::port::library::{self, Bindings, Pattern};
+use crate::port::library::{self, TypeBindings, TypePattern};
 use crate::port::probe::Callee;
 use crate::port::syntax::{self, Id, Kind, Literal, Path};
 use crate::port::ty::{Access, Std, Ty};
 
-impl<'p> Builder<'p> {
-    /// `hint` is the type that is likely wanted, for what cannot tell its own. The caller still has to coerce.
-    pub(super) fn operand(&mut self, expr: &'p syntax::Expr, hint: Option<&Ty>) -> Built<Operand> {
+impl<'p> IrBuilder<'p> {
+    /// Evaluates an expression. `hint` is the expected type, for expressions that cannot infer their own, such as
+    /// `None` in a model. The caller must still coerce the result.
+    pub(super) fn operand(&mut self, expr: &'p syntax::Expr, hint: Option<&Ty>) -> BuildResult<Operand> {
         self.located(expr.span.start, |this| {
-            // A path's probe is of the function or the constant that it names.
+            // rustc's type takes precedence over the hint. For a path, that is the type of the function or constant
+            // that it names.
             let probed = this.probed(expr.id)?;
             let value = this.by_kind(expr, probed.as_ref().or(hint))?;
             this.note_operand(&value, this.operand_temporary(expr));
@@ -21,24 +23,24 @@ impl<'p> Builder<'p> {
         })
     }
 
-    pub(super) fn operands(&mut self, exprs: &'p [syntax::Expr]) -> Built<Vec<Operand>> {
+    pub(super) fn operands(&mut self, exprs: &'p [syntax::Expr]) -> BuildResult<Vec<Operand>> {
         exprs.iter().map(|expr| self.operand(expr, None)).collect()
     }
 
-    fn by_kind(&mut self, expr: &'p syntax::Expr, ty: Option<&Ty>) -> Built<Operand> {
+    fn by_kind(&mut self, expr: &'p syntax::Expr, ty: Option<&Ty>) -> BuildResult<Operand> {
         let unit = |()| Operand::unit();
         match &expr.kind {
             Kind::Literal(literal) => self.literal(literal, ty),
-            Kind::Known(id) => self.known(*id),
-            Kind::Cfg => self.known(expr.id),
+            Kind::Known(id) => self.compile_time_value(*id),
+            Kind::Cfg => self.compile_time_value(expr.id),
             Kind::Path(path) => self.path(expr, path, ty),
             Kind::Const(block) if block.way_to_cast_literal().is_some() => self.operand(block, ty),
             Kind::Local(_) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) | Kind::Const(_) => {
-                if let Some(Slot::Constant(value)) = self.slot_of(expr) {
+                if let Some(VariableSlot::Constant(value)) = self.slot_of(expr) {
                     return Ok(Operand(value.clone()));
                 }
                 let place = self.place(expr, Access::Shared)?;
-                self.take(place)
+                self.copy_or_move(place)
             }
             Kind::Borrow(access, inner) => self.borrow_expression(*access, inner, ty),
             Kind::RawBorrow(inner) => self.place(inner, Access::Mutable).and_then(|place| self.address_of(place)),
@@ -56,8 +58,8 @@ impl<'p> Builder<'p> {
             Kind::Cast(inner, written) => {
                 let ty = match self.probed(expr.id)? {
                     Some(ty) => ty,
-                    // No probe runs after an operand that never ends.
-                    None if self.instance().is_some() => return self.operand(inner, None).and(Err(untyped())),
+                    // rustc reports no type for a cast whose operand diverges, as in `(return) as i32`.
+                    None if self.in_user_code() => return self.operand(inner, None).and(Err(untyped())),
                     None => self.written_type(written)?,
                 };
                 self.cast(inner, &ty)
@@ -67,12 +69,12 @@ impl<'p> Builder<'p> {
             Kind::Closure(closure) => self.closure(expr.id, closure),
             Kind::Block(_) | Kind::If { .. } | Kind::Match(..) | Kind::Loop(_) => self.value_of_branches(expr, ty),
             Kind::While(condition, body) => {
-                self.endless_loop(expr.id, Some(condition), body, &Destination::Discard).map(unit)
+                self.loop_or_while(expr.id, Some(condition), body, &Destination::Discard).map(unit)
             }
             Kind::For(pattern, items, body) => self.for_loop(expr.id, pattern, items, body).map(unit),
             Kind::Matches(value, pattern, guard) => self.matches(value, pattern, guard.as_deref()),
-            Kind::Break(id, value) => self.leave_with(value.as_deref(), &self.target(*id)?.0),
-            Kind::Continue(id) => self.jump(self.target(*id)?.1),
+            Kind::Break(id, value) => self.leave_with(value.as_deref(), &self.jump_targets(*id)?.0),
+            Kind::Continue(id) => self.jump(self.jump_targets(*id)?.1),
             Kind::Return(value) => self.leave_with(value.as_deref(), &self.frame().returns.clone()),
             Kind::Format(sink, format) => self.formatting(sink, format),
             Kind::Assert(condition) => {
@@ -80,7 +82,7 @@ impl<'p> Builder<'p> {
                 self.branch(condition.0, |_| Ok(()), |this| this.end_with(Stmt::Abort)).map(unit)
             }
             Kind::Panic => self.end_with(Stmt::Abort),
-            Kind::Refused(refusal) => Err(Stop::Refused(refusal.clone())),
+            Kind::Refused(refusal) => Err(BuildStop::Refused(refusal.clone())),
             Kind::Let(..) | Kind::Ignored => refuse("this expression here", "use `match`"),
         }
     }
@@ -89,7 +91,8 @@ impl<'p> Builder<'p> {
         self.instance()?.callees.get(&id)
     }
 
-    fn known(&mut self, id: Id) -> Built<Operand> {
+    /// Returns the value that rustc reported for a const generic parameter or a `cfg!`.
+    fn compile_time_value(&mut self, id: Id) -> BuildResult<Operand> {
         let ty = self.probed(id)?.unwrap_or(Ty::Never);
         let text = self.instance().and_then(|instance| instance.known.get(&id)).map_or("", String::as_str);
         let number = |value| Literal::Int { value, radix: 10, suffix: String::new() };
@@ -101,24 +104,21 @@ impl<'p> Builder<'p> {
         }
     }
 
-    fn path(&mut self, expr: &'p syntax::Expr, path: &'p Path, ty: Option<&Ty>) -> Built<Operand> {
+    fn path(&mut self, expr: &'p syntax::Expr, path: &'p Path, ty: Option<&Ty>) -> BuildResult<Operand> {
         match (self.callee(expr.id), ty) {
             (Some(Callee::User(instance)), _) if self.is_constant(*instance) => {
                 let place = self.constant(*instance, Access::Shared)?;
-                self.take(place)
+                self.copy_or_move(place)
             }
             (Some(callee), Some(ty)) => self.function_value(callee, path, ty),
-            _ if self.instance().is_none() && !path.prefix.is_empty() => {
+            _ if self.in_model() && !path.prefix.is_empty() => {
                 let owner = self.owner_named(path)?;
                 self.standard_constant(path, &owner)
             }
-            _ if self.instance().is_none() && path.name == "Error" => {
-                Ok(Operand(Expr::empty(Ty::Std(Std::Error, [].into()))))
-            }
+            _ if self.in_model() && path.name == "Error" => Ok(Operand(Expr::empty(Ty::Std(Std::Error, [].into())))),
             (_, Some(ty)) if ty.is_erased() && !ty.is(Std::Infallible) => Ok(Operand(Expr::empty(ty.clone()))),
             (_, Some(ty))
-                if self.instance().is_some()
-                    && !self.types.adts.get(ty).is_some_and(|it| it.is_enum || ty.is_users()) =>
+                if self.in_user_code() && !self.types.adts.get(ty).is_some_and(|it| it.is_enum || ty.is_users()) =>
             {
                 self.standard_constant(path, ty)
             }
@@ -126,10 +126,11 @@ impl<'p> Builder<'p> {
         }
     }
 
-    fn borrow_expression(&mut self, access: Access, inner: &'p syntax::Expr, ty: Option<&Ty>) -> Built<Operand> {
-        // In a model that serves both `&` and `&mut`, a borrow is the one that is wanted, or else the caller's.
+    fn borrow_expression(&mut self, access: Access, inner: &'p syntax::Expr, ty: Option<&Ty>) -> BuildResult<Operand> {
+        // In a model that serves both `get` and `get_mut`, a plain `&` takes the mutability of the expected type, or
+        // else that of the caller's borrow.
         let access = match &self.frame().typing {
-            Typing::Model(Bindings { access: Some(own), .. }) if access == Access::Shared => {
+            Typing::Model(TypeBindings { access: Some(own), .. }) if access == Access::Shared => {
                 ty.and_then(Ty::access).unwrap_or(*own)
             }
             _ => access,
@@ -138,8 +139,8 @@ impl<'p> Builder<'p> {
         self.borrow(place, access)
     }
 
-    pub(super) fn aggregate(&mut self, ty: &Ty, variant: usize, fields: Vec<Operand>) -> Built<Operand> {
-        self.admit(ty)?;
+    pub(super) fn aggregate(&mut self, ty: &Ty, variant: usize, fields: Vec<Operand>) -> BuildResult<Operand> {
+        self.register_type(ty)?;
         if ty.is_infallible() && variant == 1 {
             return self.end_with(Stmt::Unreachable);
         }
@@ -150,34 +151,36 @@ impl<'p> Builder<'p> {
         self.evaluate(Expr::new(Op::Aggregate(variant), ty.clone(), args))
     }
 
-    /// The struct or the variant of that name, from its fields in order.
-    pub(super) fn construct(&mut self, name: &str, fields: Vec<Operand>, ty: Option<&Ty>) -> Built<Operand> {
+    /// Builds the struct or enum variant called `name`, from its fields in declaration order.
+    pub(super) fn construct(&mut self, name: &str, fields: Vec<Operand>, ty: Option<&Ty>) -> BuildResult<Operand> {
         let ty = self.constructed_type(name, ty).or_else(|| self.inferred_type(name, &fields));
         let Some(ty) = ty else { return refuse(format!("`{name}`, whose type is not known"), "give it a type") };
         let variant = self.variant_named(&ty, name)?;
         self.aggregate(&ty, variant, fields)
     }
 
-    /// The type that is wanted, if it has a variant of the name. A probe's always has.
+    /// Returns the expected type if a constructor called `name` builds it. A type that rustc reported is always right,
+    /// but a model's is only a hint, so it must have a variant of that name.
     pub(super) fn constructed_type(&self, name: &str, ty: Option<&Ty>) -> Option<Ty> {
         let has_variant = |ty: &&Ty| self.record_of(ty).is_some_and(|it| it.variants.iter().any(|it| it.name == name));
-        ty.filter(|ty| self.instance().is_some() || has_variant(ty)).cloned()
+        ty.filter(|ty| self.in_user_code() || has_variant(ty)).cloned()
     }
 
+    /// Infers the type of a model's struct or variant from the values of its fields.
     fn inferred_type(&self, name: &str, fields: &[Operand]) -> Option<Ty> {
         let mut variants =
             library::records().iter().flat_map(|record| record.variants.iter().map(move |it| (record, it)));
         let (record, variant) = variants.find(|(_, variant)| variant.name == name)?;
-        let mut bindings = Bindings::default();
+        let mut bindings = TypeBindings::default();
         for (field, value) in variant.fields.iter().zip(fields) {
-            Pattern::parse(&field.ty).unify(value.ty(), &mut bindings);
+            TypePattern::parse(&field.ty).unify(value.ty(), &mut bindings);
         }
         let args: Option<Vec<Ty>> = library::parameters(record).map(|param| bindings.get(param).cloned()).collect();
         Some(Ty::model(&record.name, args?))
     }
 
-    /// The types of a variant's fields, if the type that is wanted has it.
-    pub(super) fn field_hints(&mut self, name: &str, ty: Option<&Ty>) -> Built<Vec<Ty>> {
+    /// Returns the field types of the constructor called `name`, or none if the expected type has no such constructor.
+    pub(super) fn field_hints(&mut self, name: &str, ty: Option<&Ty>) -> BuildResult<Vec<Ty>> {
         let Some(ty) = self.constructed_type(name, ty) else { return Ok(Vec::new()) };
         let variant = self.variant_named(&ty, name)?;
         Ok(self.types.variants(&ty).swap_remove(variant))
@@ -189,12 +192,13 @@ impl<'p> Builder<'p> {
         written: &'p [(String, syntax::Expr)],
         rest: Option<&'p syntax::Expr>,
         ty: Option<&Ty>,
-    ) -> Built<Operand> {
+    ) -> BuildResult<Operand> {
         let ty = self.constructed_type(name, ty);
         let record = ty.as_ref().map_or_else(|| model_record(name), |ty| self.record_of(ty));
         let variant = ty.as_ref().map_or(Ok(0), |ty| self.variant_named(ty, name))?;
         let Some(record) = record else {
-            // A struct has no type if one of its values leaves the function. Those before that one still run.
+            // rustc reports no type for a struct literal with a field that diverges, as in `S { a: f(), b: return }`.
+            // The fields before that one still run.
             for value in written.iter().map(|(_, value)| value).chain(rest) {
                 self.operand(value, None)?;
             }
@@ -213,15 +217,15 @@ impl<'p> Builder<'p> {
         for (index, value) in values.into_iter().enumerate() {
             fields.push(match (value, &base) {
                 (Some(value), _) => value,
-                (None, Some(base)) => self.take(self.field(base.clone(), variant, index))?,
-                // The field of a union that is not given.
+                (None, Some(base)) => self.copy_or_move(self.field(base.clone(), variant, index))?,
+                // A union literal leaves out all fields but one, so the others get an empty value.
                 (None, None) => Operand(Expr::empty(hints.get(index).cloned().ok_or_else(untyped)?)),
             });
         }
         self.construct(name, fields, ty.as_ref())
     }
 
-    fn tuple(&mut self, parts: &'p [syntax::Expr], ty: Option<&Ty>) -> Built<Operand> {
+    fn tuple(&mut self, parts: &'p [syntax::Expr], ty: Option<&Ty>) -> BuildResult<Operand> {
         let hints = ty.filter(|ty| matches!(ty, Ty::Tuple(_))).map_or(&[][..], Ty::parts);
         let mut fields = Vec::new();
         for (index, part) in parts.iter().enumerate() {
@@ -230,8 +234,8 @@ impl<'p> Builder<'p> {
         self.aggregate(&Ty::tuple(fields.iter().map(|field| field.ty().clone())), 0, fields)
     }
 
-    /// `[a, b]` and `vec![a, b]`.
-    fn list(&mut self, parts: &'p [syntax::Expr], ty: Option<&Ty>) -> Built<Operand> {
+    /// Builds `[a, b]` or `vec![a, b]`.
+    fn list(&mut self, parts: &'p [syntax::Expr], ty: Option<&Ty>) -> BuildResult<Operand> {
         let element = ty.map(|ty| ty.argument(0));
         let mut items = Vec::new();
         for part in parts {
@@ -242,15 +246,15 @@ impl<'p> Builder<'p> {
         self.evaluate(if items.is_empty() { Expr::empty(ty) } else { Expr::new(Op::Aggregate(0), ty, items) })
     }
 
-    /// `[item; N]`, or with a count `vec![item; count]`.
+    /// Builds `[item; N]`, or `vec![item; count]` if there is a count.
     fn repeated(
         &mut self,
         mut item: &'p syntax::Expr,
         count: Option<&'p syntax::Expr>,
         ty: Option<&Ty>,
-    ) -> Built<Operand> {
+    ) -> BuildResult<Operand> {
         let mut element = ty.map(|ty| ty.argument(0));
-        // One row of a large static may be too much for the stack, so the rows are filled where they are.
+        // In `[[x; M]; N]`, even one row may be too large for the stack, so the rows are filled in place from `x`.
         let has_rows = count.is_none() && matches!(item.kind, Kind::Repeat(_));
         while let (true, Kind::Repeat(inner)) = (has_rows, &item.kind) {
             (item, element) = (inner, element.map(|row| row.argument(0)));
@@ -267,7 +271,7 @@ impl<'p> Builder<'p> {
         }
     }
 
-    fn range(&mut self, ends: [&'p Option<Box<syntax::Expr>>; 2], is_inclusive: bool) -> Built<Operand> {
+    fn range(&mut self, ends: [&'p Option<Box<syntax::Expr>>; 2], is_inclusive: bool) -> BuildResult<Operand> {
         let mut fields = Vec::new();
         for end in ends.into_iter().flatten() {
             fields.push(self.operand(end, None)?);
@@ -285,28 +289,28 @@ impl<'p> Builder<'p> {
         self.aggregate(&ty, 0, fields)
     }
 
-    /// `?`
-    fn propagate(&mut self, value: Operand) -> Built<Operand> {
+    /// Builds `value?`: returns early on `None` or `Err`, and otherwise gives the value inside.
+    fn propagate(&mut self, value: Operand) -> BuildResult<Operand> {
         let success = match value.ty().model_name() {
             Some("Option") => 1,
             Some("Result") => 0,
             _ => return refuse(format!("`?` on `{}`", value.ty()), "use `Option` or `Result`"),
         };
         let place: Place = self.materialise(value)?;
-        let way = self.frame().returns.clone();
+        let route = self.frame().returns.clone();
         let fail = |this: &mut Self| {
-            let Some(ty) = this.type_wanted(&way.destination) else { return this.jump(way.label) };
+            let Some(ty) = this.destination_type(&route.destination) else { return this.jump(route.label) };
             let failure = match success {
                 1 => Vec::new(),
                 _ => {
-                    let error = this.take(this.field(place.clone(), 1, 0))?;
+                    let error = this.copy_or_move(this.field(place.clone(), 1, 0))?;
                     vec![this.call_on(&ty.argument(1), "from", vec![error])?]
                 }
             };
             let failure = this.aggregate(&ty, 1 - success, failure)?;
-            this.leave(failure, &way)
+            this.leave(failure, &route)
         };
         self.branch(self.is_variant(&place, success), |_| Ok(()), fail)?;
-        self.take(self.field(place.clone(), success, 0))
+        self.copy_or_move(self.field(place.clone(), success, 0))
     }
 }

@@ -1,6 +1,6 @@
-//! `format!`, `print!` and `write!`. Each piece becomes an integer, a character or a text.
+//! Builds `format!`, `print!` and `write!`. Each piece of the output becomes an integer, a character or a string.
 
-use super::{Builder, Built, Operand, Place, Sight, Stop, refuse, untyped};
+use super::{BuildResult, BuildStop, IrBuilder, Observation, Operand, Place, refuse, untyped};
 use crate::port::ir::{BinOp, Constant, Expr, Op, Origin, Stmt, Stream};
 use crate::port::probe::InstanceId;
 use crate::port::syntax::Sink;
@@ -11,8 +11,8 @@ fn character(character: char) -> Operand {
     Operand(Expr::constant(Constant::Char(character), Ty::Char))
 }
 
-impl<'p> Builder<'p> {
-    pub(super) fn formatting(&mut self, sink: &'p Sink, format: &'p Format) -> Built<Operand> {
+impl<'p> IrBuilder<'p> {
+    pub(super) fn formatting(&mut self, sink: &'p Sink, format: &'p Format) -> BuildResult<Operand> {
         let stream = |kind| Place(Expr::empty(Ty::Std(kind, [].into())).with(Op::Temporary));
         let writer = match sink {
             Sink::String | Sink::Arguments => None,
@@ -20,7 +20,8 @@ impl<'p> Builder<'p> {
             Sink::Errors => Some(stream(Std::Stderr)),
             Sink::Writer(writer) => Some(self.place(writer, Access::Mutable).and_then(|place| self.writer_in(place))?),
         };
-        let args = format.args.iter().map(|arg| self.looked_at(arg, None)).collect::<Built<Vec<Place>>>()?;
+        let args =
+            format.args.iter().map(|arg| self.autoref_operand(arg, None)).collect::<BuildResult<Vec<Place>>>()?;
         let Some(writer) = writer else {
             let text = self.pieces(format, &args).and_then(|pieces| self.concat(pieces))?;
             return if let Sink::Arguments = sink { self.as_arguments(text) } else { Ok(text) };
@@ -28,17 +29,19 @@ impl<'p> Builder<'p> {
         let ty = writer.ty().clone();
         if !ty.is(Std::String) && !self.is_stream(&ty) {
             let text = self.pieces(format, &args).and_then(|pieces| self.concat(pieces))?;
-            return self.hand_to(writer, text);
+            return self.write_through_methods(writer, text);
         }
         let shows_recursive_type = args.iter().any(|arg| self.types.holds_recursive(self.peel(arg.clone()).ty()));
         if ty.is(Std::String) && shows_recursive_type {
             self.append_each(writer, format, &args)?;
         } else {
-            let (sights, alphabet) = (self.sights.clone(), self.needed.alphabet);
-            match self.apart(|this| this.pieces(format, &args).and_then(|pieces| this.write(writer, pieces))) {
-                // No judge reads it.
-                Err(Stop::Refused(_)) if ty.is(Std::Stderr) => (self.sights, self.needed.alphabet) = (sights, alphabet),
-                written => self.rejoin(written?)?,
+            let (observations, alphabet) = (self.observations.clone(), self.needed.alphabet);
+            match self.buffered(|this| this.pieces(format, &args).and_then(|pieces| this.write(writer, pieces))) {
+                // No judge reads stderr, so a message to it that cannot be translated is left out instead of refused.
+                Err(BuildStop::Refused(_)) if ty.is(Std::Stderr) => {
+                    (self.observations, self.needed.alphabet) = (observations, alphabet)
+                }
+                written => self.emit_buffered(written?)?,
             }
         }
         let error =
@@ -53,18 +56,19 @@ impl<'p> Builder<'p> {
         matches!(ty.std(), Some(Std::Stdout | Std::Stderr | Std::BufWriter | Std::File))
     }
 
-    /// The user's own `write_fmt`, which `write!` calls by its name, whatever it is a method of.
-    fn own_write_fmt(&self, ty: &Ty) -> Option<InstanceId> {
+    /// Finds the user's `write_fmt` for the type. `write!` calls that method by name, so it may be inherent or belong
+    /// to any trait.
+    fn manual_write_fmt(&self, ty: &Ty) -> Option<InstanceId> {
         let facts = self.source.facts;
         facts.by_name.get("write_fmt")?.iter().copied().find(|&id| facts.instances[id].owner == *ty)
     }
 
-    /// What the place is or dereferences to that can be written to.
-    fn writer_in(&mut self, mut place: Place) -> Built<Place> {
+    /// Dereferences the first argument of `write!` until it reaches a type that has `write_fmt`.
+    fn writer_in(&mut self, mut place: Place) -> BuildResult<Place> {
         loop {
             place = self.peel(place);
             let ty = place.ty().clone();
-            if self.own_write_fmt(&ty).is_some() || self.has_item(&ty, "write_fmt") {
+            if self.manual_write_fmt(&ty).is_some() || self.has_item(&ty, "write_fmt") {
                 return Ok(place);
             }
             let Some(inner) = self.autoderef(place, Access::Mutable)? else {
@@ -74,20 +78,23 @@ impl<'p> Builder<'p> {
         }
     }
 
-    fn as_arguments(&mut self, text: Operand) -> Built<Operand> {
+    fn as_arguments(&mut self, text: Operand) -> BuildResult<Operand> {
         self.aggregate(&Ty::model("Arguments", []), 0, vec![text])
     }
 
-    /// Rust leaves open in how many pieces a writer gets the text.
-    fn hand_to(&mut self, writer: Place, text: Operand) -> Built<Operand> {
+    /// Writes formatted text by calling the writer's `write_fmt`, `write_str` or `write_all`. One call passes the whole
+    /// text, since Rust does not specify how it is split.
+    fn write_through_methods(&mut self, writer: Place, text: Operand) -> BuildResult<Operand> {
         let ty = writer.ty().clone();
-        if let Some(instance) = self.own_write_fmt(&ty) {
-            let args =
-                vec![self.adjust(writer, &self.source.facts.instances[instance].params[0])?, self.as_arguments(text)?];
+        if let Some(instance) = self.manual_write_fmt(&ty) {
+            let args = vec![
+                self.adjust_receiver(writer, &self.source.facts.instances[instance].params[0])?,
+                self.as_arguments(text)?,
+            ];
             return self.call_instance(instance, args);
         }
-        let text = self.view(text)?;
-        match (self.has(&ty, "write"), self.has(&ty, "write_str")) {
+        let text = self.piece_as_str(text)?;
+        match (self.has_method(&ty, "write"), self.has_method(&ty, "write_str")) {
             (true, true) => refuse(format!("`write!` on `{ty}`, which is both kinds of `Write`"), "call `write_all`"),
             (false, true) => self.call_method(writer, "write_str", vec![text]),
             _ => {
@@ -97,18 +104,19 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// The user's `fmt` is given the writer itself. With a text of its own, a list would be copied once for each node.
-    fn append_each(&mut self, writer: Place, format: &Format, args: &[Place]) -> Built<()> {
+    /// Appends the pieces of a format to a `String` one by one, passing that string straight to each hand-written
+    /// `fmt`. If each `fmt` had a buffer of its own, printing a linked list would copy its tail once for each node.
+    fn append_each(&mut self, writer: Place, format: &Format, args: &[Place]) -> BuildResult<()> {
         for piece in &format.pieces {
             let text = match piece {
                 Piece::Text(text) => self.text(text),
                 Piece::Value(index, spec) => {
                     let value = self.peel(args[*index].clone());
-                    if let Some(instance) = self.own_format(value.ty(), spec) {
+                    if let Some(instance) = self.manual_format(value.ty(), spec) {
                         self.call_format(instance, value, writer.clone(), spec)?;
                         continue;
                     }
-                    self.show(value, spec, args)?
+                    self.format_value(value, spec, args)?
                 }
             };
             self.write(writer.clone(), vec![text])?;
@@ -116,15 +124,15 @@ impl<'p> Builder<'p> {
         Ok(())
     }
 
-    fn pieces(&mut self, format: &Format, args: &[Place]) -> Built<Vec<Operand>> {
+    fn pieces(&mut self, format: &Format, args: &[Place]) -> BuildResult<Vec<Operand>> {
         let piece = |piece: &Piece| match piece {
             Piece::Text(text) => Ok(self.text(text)),
-            Piece::Value(index, spec) => self.show(args[*index].clone(), spec, args),
+            Piece::Value(index, spec) => self.format_value(args[*index].clone(), spec, args),
         };
         format.pieces.iter().map(piece).collect()
     }
 
-    pub(super) fn concat(&mut self, mut pieces: Vec<Operand>) -> Built<Operand> {
+    pub(super) fn concat(&mut self, mut pieces: Vec<Operand>) -> BuildResult<Operand> {
         match &pieces[..] {
             [] => Ok(Operand(Expr::empty(Ty::string()))),
             [only] if only.ty().is(Std::String) => Ok(pieces.remove(0)),
@@ -136,13 +144,13 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// To a stream or a `String`.
-    pub(super) fn write(&mut self, writer: Place, mut pieces: Vec<Operand>) -> Built<()> {
+    /// Writes formatted pieces to a stream, or appends them to a `String`.
+    pub(super) fn write(&mut self, writer: Place, mut pieces: Vec<Operand>) -> BuildResult<()> {
         let stream = match writer.ty() {
             Ty::Std(Std::Stderr, _) => Stream::Errors,
             Ty::Std(Std::BufWriter, _) => Stream::Output,
             Ty::Std(Std::Stdout, _) => {
-                self.see(Sight::Print);
+                self.observe(Observation::Print);
                 Stream::Output
             }
             Ty::Std(Std::File, _) => {
@@ -160,8 +168,8 @@ impl<'p> Builder<'p> {
             .map(drop)
     }
 
-    /// A piece as a `&str`.
-    fn view(&mut self, piece: Operand) -> Built<Operand> {
+    /// Converts a formatted piece to a `&str`.
+    fn piece_as_str(&mut self, piece: Operand) -> BuildResult<Operand> {
         if piece.ty().access().is_some() {
             return Ok(piece);
         }
@@ -169,25 +177,28 @@ impl<'p> Builder<'p> {
         self.borrow(text.unsize(), Access::Shared)
     }
 
-    fn on_piece(&mut self, piece: Operand, name: &str, args: Vec<Operand>) -> Built<Operand> {
+    /// Calls a library method, such as `padded`, on a formatted piece. The methods named `with_*` take a `String`, and
+    /// the others a `&str`.
+    fn call_on_piece(&mut self, piece: Operand, name: &str, args: Vec<Operand>) -> BuildResult<Operand> {
         let is_owned = name.starts_with("with_");
-        let text = if is_owned { self.concat(vec![piece])? } else { self.view(piece)? };
+        let text = if is_owned { self.concat(vec![piece])? } else { self.piece_as_str(piece)? };
         self.materialise(text).and_then(|text| self.call_method(text, name, args))
     }
 
-    /// `args` are those that the options may name.
-    pub(super) fn show(&mut self, place: Place, spec: &Spec, args: &[Place]) -> Built<Operand> {
+    /// Formats one value according to `spec`. `args` are the macro's arguments, which a width or a precision may refer
+    /// to, as in `{:1$}`.
+    pub(super) fn format_value(&mut self, place: Place, spec: &Spec, args: &[Place]) -> BuildResult<Operand> {
         let mut place = self.peel(place);
         if place.ty().is_model("Wrapping") || (place.ty().is_model("OrderedFloat") && spec.style != Style::Debug) {
             place = self.field(place, 0, 0);
         }
         if place.ty().is_model("Arguments") {
-            return self.show_text(self.field(place, 0, 0));
+            return self.format_text(self.field(place, 0, 0));
         }
         let ty = place.ty().clone();
         let is_number = ty.int().is_some() || ty.is_float();
         let mut count = |count: Option<Count>| match count {
-            Some(Count::Argument(index)) => self.take(self.peel(args[index].clone())).map(Some),
+            Some(Count::Argument(index)) => self.copy_or_move(self.peel(args[index].clone())).map(Some),
             Some(Count::Fixed(count)) => Ok(Some(Operand(Expr::size(count)))),
             None => Ok(None),
         };
@@ -196,39 +207,39 @@ impl<'p> Builder<'p> {
             (_, Style::Other, _) => {
                 return refuse("this format", "use `{}`, `{:?}`, `{:.3}`, `{:b}`, `{:o}` or `{:x}`");
             }
-            (Ty::Int(_), ..) => self.show_integer(place, spec)?,
+            (Ty::Int(_), ..) => self.format_integer(place, spec)?,
             (Ty::F32 | Ty::F64, _, Some(decimals)) => self.call_method(place, "with_decimals", vec![decimals])?,
             (Ty::F32 | Ty::F64, Style::Debug, _) => self.call_method(place, "debug_text", Vec::new())?,
             (Ty::F32 | Ty::F64, ..) => self.call_method(place, "shortest_text", Vec::new())?,
             (Ty::Char | Ty::Str | Ty::Std(Std::String, _), Style::Debug, _) => {
-                self.see(Sight::DebuggedText);
-                let text = self.show_text(place)?;
-                return self.on_piece(text, "in_quotes", vec![character(if ty == Ty::Char { '\'' } else { '"' })]);
+                self.observe(Observation::DebuggedText);
+                let text = self.format_text(place)?;
+                return self.call_on_piece(text, "in_quotes", vec![character(if ty == Ty::Char { '\'' } else { '"' })]);
             }
             (Ty::Bool | Ty::Char | Ty::Str | Ty::Std(Std::String, _), _, most) => {
-                let text = self.show_text(place)?;
-                if let Some(most) = most { self.on_piece(text, "first_chars", vec![most])? } else { text }
+                let text = self.format_text(place)?;
+                if let Some(most) = most { self.call_on_piece(text, "first_chars", vec![most])? } else { text }
             }
-            _ => return self.show_compound(place, spec, args),
+            _ => return self.format_compound(place, spec, args),
         };
         if spec.has_plus && is_number {
-            piece = self.on_piece(piece, "with_plus", Vec::new())?;
+            piece = self.call_on_piece(piece, "with_plus", Vec::new())?;
         }
         let Some(width) = width else { return Ok(piece) };
         if spec.pads_with_zeros && is_number {
             let prefix = if spec.is_alternate && matches!(spec.style, Style::Radix(_)) { 2 } else { 0 };
-            return self.on_piece(piece, "with_zeros", vec![width, Operand(Expr::size(prefix))]);
+            return self.call_on_piece(piece, "with_zeros", vec![width, Operand(Expr::size(prefix))]);
         }
         let mut args = vec![width, character(spec.align.unwrap_or(if is_number { '>' } else { '<' }))];
         args.extend(spec.fill.filter(|&fill| fill != ' ').map(|fill| self.text(&fill.to_string())));
-        self.on_piece(piece, "padded", args)
+        self.call_on_piece(piece, "padded", args)
     }
 
-    fn show_integer(&mut self, place: Place, spec: &Spec) -> Built<Operand> {
+    fn format_integer(&mut self, place: Place, spec: &Spec) -> BuildResult<Operand> {
         let int = place.ty().int().ok_or_else(untyped)?;
         let letter = match spec.style {
             Style::Radix(letter) => letter,
-            _ if int.bits <= 64 => return self.take(place),
+            _ if int.bits <= 64 => return self.copy_or_move(place),
             _ if int.is_signed => return self.call_method(place, "wide_text", Vec::new()),
             _ => 'd',
         };
@@ -244,16 +255,16 @@ impl<'p> Builder<'p> {
         self.concat(prefix.into_iter().chain([digits]).collect())
     }
 
-    fn show_text(&mut self, place: Place) -> Built<Operand> {
+    fn format_text(&mut self, place: Place) -> BuildResult<Operand> {
         match place.ty() {
             Ty::Bool => self.evaluate(self.read(place).conditional(Expr::text("true"), Expr::text("false"))),
-            Ty::Char => self.take(place),
-            _ if place.0.op == Op::Temporary => self.take(place).and_then(|text| self.view(text)),
+            Ty::Char => self.copy_or_move(place),
+            _ if place.0.op == Op::Temporary => self.copy_or_move(place).and_then(|text| self.piece_as_str(text)),
             _ => self.borrow(place.unsize(), Access::Shared),
         }
     }
 
-    fn own_format(&self, ty: &Ty, spec: &Spec) -> Option<InstanceId> {
+    fn manual_format(&self, ty: &Ty, spec: &Spec) -> Option<InstanceId> {
         let trait_name = match spec.style {
             Style::Debug => "Debug",
             Style::Radix(_) | Style::Other => return None,
@@ -263,30 +274,30 @@ impl<'p> Builder<'p> {
         self.implementations("fmt", ty).find(is_meant)
     }
 
-    fn call_format(&mut self, instance: InstanceId, value: Place, writer: Place, spec: &Spec) -> Built<()> {
+    fn call_format(&mut self, instance: InstanceId, value: Place, writer: Place, spec: &Spec) -> BuildResult<()> {
         if *spec != (Spec { style: spec.style, ..Spec::default() }) {
-            self.see(Sight::OptionsOnUsersType);
+            self.observe(Observation::OptionsOnUsersType);
         }
         let args = vec![self.borrow(value, Access::Shared)?, self.borrow(writer, Access::Mutable)?];
         self.call_instance(instance, args).map(drop)
     }
 
-    fn show_compound(&mut self, place: Place, spec: &Spec, args: &[Place]) -> Built<Operand> {
+    fn format_compound(&mut self, place: Place, spec: &Spec, args: &[Place]) -> BuildResult<Operand> {
         let ty = place.ty().clone();
-        if let Some(instance) = self.own_format(&ty, spec) {
+        if let Some(instance) = self.manual_format(&ty, spec) {
             let text = self.declare("text", Origin::Generated, Expr::empty(Ty::string()))?;
             self.call_format(instance, place, text.clone(), spec)?;
-            return self.take(text);
+            return self.copy_or_move(text);
         }
         match (&ty, spec.style) {
             _ if self.has_no_values(&ty) => self.end_with(Stmt::Unreachable),
             (Ty::Std(Std::Error | Std::Infallible, _), _) => {
                 refuse("the text of this error", "print a message of your own")
             }
-            _ if ty.is_dyn() => self.gathered(Some(&Ty::string()), |this, to| {
+            _ if ty.is_dyn() => self.with_result_local(Some(&Ty::string()), |this, to| {
                 this.dispatch(&place, &mut |this, concrete| {
-                    let piece = this.show(concrete, spec, args)?;
-                    this.concat(vec![piece]).and_then(|text| this.put(text, to))
+                    let piece = this.format_value(concrete, spec, args)?;
+                    this.concat(vec![piece]).and_then(|text| this.store(text, to))
                 })
             }),
             _ if ty.is_model("Joined") => self.describe_joined(place, spec, args),

@@ -1,14 +1,15 @@
-//! Leaves out the functions of a published crate that only pass their arguments on. Its traits and macros make many,
-//! and the user would have to read them all.
+//! Inlines the functions of a published crate that only pass their arguments on. A crate's traits and macros produce
+//! many of those, and they would clutter the C++ that the user reads.
 
-use super::control::Way;
-use super::{Builder, Built, Operand, Typing};
+use super::control::ExitRoute;
+use super::{BuildResult, IrBuilder, Operand, Typing};
 use crate::port::ir::Origin;
 use crate::port::probe::Instance;
 use crate::port::syntax::{Expr, Kind};
 use crate::port::ty::Ty;
 
-/// Each may call several others, so the copies could multiply without this.
+/// The deepest nesting of inlined forwarders. Each may call several others, so without a limit the code could grow
+/// exponentially.
 const MOST_NESTED: usize = 6;
 
 fn only_forwards(expr: &Expr) -> bool {
@@ -23,12 +24,13 @@ fn only_forwards(expr: &Expr) -> bool {
     }
 }
 
-impl<'p> Builder<'p> {
-    /// What the user calls keeps its name, so the caller must be a published crate's too.
+impl<'p> IrBuilder<'p> {
+    /// Whether to inline a call because the callee only forwards its arguments. Both caller and callee must be in
+    /// published crates, so that a function that the user calls keeps its name in the C++.
     pub(super) fn is_forwarder(&self, callee: &Instance<'p>) -> bool {
         let is_published = |instance: &Instance<'_>| (self.source.is_third_party)(instance.function.span.start);
         let nested = self.draft.frames.iter().filter(|frame| matches!(frame.typing, Typing::Probes(_))).count();
-        let ends_unseen = |ty: &Ty| !self.types.needs_drop(ty) && !self.ends_with_effect(ty);
+        let ends_unseen = |ty: &Ty| !self.types.needs_drop(ty) && !self.has_drop_effect(ty);
         self.instance().is_some_and(is_published)
             && is_published(callee)
             && nested <= MOST_NESTED
@@ -38,14 +40,14 @@ impl<'p> Builder<'p> {
             && callee.types.values().all(ends_unseen)
     }
 
-    /// Builds its body in place of the call.
-    pub(super) fn forward(&mut self, callee: &'p Instance<'p>, args: Vec<Operand>) -> Built<Operand> {
-        self.gathered(Some(&callee.result), |this, to| {
-            this.in_frame(Typing::Probes(callee), Way { destination: to.clone(), label: None }, |this| {
+    /// Builds a forwarding function's body in place of its call.
+    pub(super) fn inline_forwarder(&mut self, callee: &'p Instance<'p>, args: Vec<Operand>) -> BuildResult<Operand> {
+        self.with_result_local(Some(&callee.result), |this, to| {
+            this.in_frame(Typing::Probes(callee), ExitRoute { destination: to.clone(), label: None }, |this| {
                 for (param, arg) in callee.function.params.iter().zip(args) {
                     this.bind(&param.pattern, arg, Origin::Generated)?;
                 }
-                this.send(&callee.function.body, to)
+                this.build_into(&callee.function.body, to)
             })
         })
     }

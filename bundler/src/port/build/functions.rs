@@ -1,34 +1,35 @@
-//! Functions and constants. Each instance is built the first time that it is named.
+//! Builds functions, constants and statics. Each instance of a generic function is built when it is first used.
 
 use heck::ToSnakeCase;
 
-use super::control::Way;
-use super::derived::Derived;
+use super::control::ExitRoute;
+use super::derived::DerivedComparison;
 use super::types::instance_words;
-use super::{Builder, Built, Draft, Operand, Place, Slot, Stop, Typing, at, refuse};
+use super::{BuildResult, BuildStop, FunctionDraft, IrBuilder, Operand, Place, Typing, VariableSlot, at, refuse};
 use crate::port::ir::{
     self, Ability, BinOp, Expr, Function, FunctionId, Global, LocalId, Op, Origin, Stmt, walk_exprs,
 };
-use crate::port::library::Bindings;
+use crate::port::library::TypeBindings;
 use crate::port::probe::{Callee, Instance, InstanceId};
 use crate::port::syntax::{self, Kind, Pattern, Role};
 use crate::port::ty::{Access, Ty};
 
-/// What a function was built for.
+/// Identifies an IR function by what it was built from, so that each is built only once.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Key {
+pub enum FunctionKey {
     Instance(InstanceId),
-    Derived(Ty, Derived),
+    Derived(Ty, DerivedComparison),
+    /// The `==`, `<` or hash function that C++'s containers call for a type.
     Operator(Ty, Ability),
-    /// With the text of the options.
+    /// The function that formats a type with `{:?}`. The string spells out the format options, such as the width.
     Debug(Ty, String),
     Clone(Ty),
     DropGlue(Ty),
-    /// A method of a `dyn Trait`.
+    /// The function that dispatches the named method of a `dyn Trait` to its implementors.
     Virtual(Ty, String),
 }
 
-/// The C++ operator that an impl of a standard trait can be.
+/// Returns the C++ operator that a method of a standard trait can become, such as `+=` for `add_assign`.
 fn operator_of(instance: &Instance<'_>) -> Option<&'static str> {
     let name = &instance.function.name;
     let mut arithmetic = BinOp::ALL.into_iter().filter(|op| !op.is_comparison());
@@ -41,48 +42,51 @@ fn operator_of(instance: &Instance<'_>) -> Option<&'static str> {
     symbol.or((name == "neg").then_some("-")).filter(|_| has_all_operands)
 }
 
-impl<'p> Builder<'p> {
-    /// Builds a function apart from the current one. `build` gives it its parameters and its body.
+impl<'p> IrBuilder<'p> {
+    /// Builds a new function, setting the current one aside meanwhile, or returns the one already built for `key`.
+    /// `build` emits the parameters and the body.
     pub(super) fn define(
         &mut self,
-        key: Option<Key>,
+        key: Option<FunctionKey>,
         head: Function,
         typing: Typing<'p>,
-        build: impl FnOnce(&mut Self) -> Built<()>,
-    ) -> Built<FunctionId> {
-        if let Some(&id) = key.as_ref().and_then(|key| self.known.get(key)) {
-            return self.refusals.get(&id).map_or(Ok(id), |refusal| Err(Stop::Refused(refusal.clone().into())));
+        build: impl FnOnce(&mut Self) -> BuildResult<()>,
+    ) -> BuildResult<FunctionId> {
+        if let Some(&id) = key.as_ref().and_then(|key| self.function_ids.get(key)) {
+            return self.refusals.get(&id).map_or(Ok(id), |refusal| Err(BuildStop::Refused(refusal.clone().into())));
         }
         let head = Function { offset: if head.offset > 0 { head.offset } else { self.offset() }, ..head };
         let id = self.functions.push(head.clone());
-        self.known.extend(key.map(|key| (key, id)));
-        let returns = Way::returning(&head.result);
-        let outer = std::mem::replace(&mut self.draft, Draft::new(head));
-        let built =
-            self.admit(&self.functions[id].result.clone()).and_then(|()| self.in_frame(typing, returns.clone(), build));
-        let built = match built {
-            Err(Stop::Refused(_)) => built,
-            _ => self.in_frame(Typing::Model(Bindings::default()), returns, Self::add_drops),
+        self.function_ids.extend(key.map(|key| (key, id)));
+        let returns = ExitRoute::returning(&head.result);
+        let outer = std::mem::replace(&mut self.draft, FunctionDraft::new(head));
+        let outcome = self
+            .register_type(&self.functions[id].result.clone())
+            .and_then(|()| self.in_frame(typing, returns.clone(), build));
+        let outcome = match outcome {
+            Err(BuildStop::Refused(_)) => outcome,
+            _ => self.in_frame(Typing::Model(TypeBindings::default()), returns, Self::add_drops),
         };
         let draft = std::mem::replace(&mut self.draft, outer);
-        if let Err(Stop::Refused(refusal)) = at(draft.function.offset, built) {
+        if let Err(BuildStop::Refused(refusal)) = at(draft.function.offset, outcome) {
             self.refusals.insert(id, (*refusal).clone());
-            return Err(Stop::Refused(refusal));
+            return Err(BuildStop::Refused(refusal));
         }
         self.functions[id] = Function { body: draft.block, ..draft.function };
         Ok(id)
     }
 
-    /// One that the user did not write, whose parameters are references of one type.
+    /// Builds a generated function, such as a derived `cmp`. Its parameters are called `names`, and all have the
+    /// reference type `ty`. `body` receives the places that they point to.
     pub(super) fn synthesised(
         &mut self,
-        key: Key,
+        key: FunctionKey,
         head: Function,
         names: &[&str],
         ty: &Ty,
-        body: impl FnOnce(&mut Self, Vec<Place>) -> Built<Operand>,
-    ) -> Built<FunctionId> {
-        self.define(Some(key), head, Typing::Model(Bindings::default()), |this| {
+        body: impl FnOnce(&mut Self, Vec<Place>) -> BuildResult<Operand>,
+    ) -> BuildResult<FunctionId> {
+        self.define(Some(key), head, Typing::Model(TypeBindings::default()), |this| {
             let mut places = Vec::new();
             for name in names {
                 let (local, place) = this.new_local(name, ty, Origin::Parameter)?;
@@ -94,28 +98,31 @@ impl<'p> Builder<'p> {
         })
     }
 
-    pub(super) fn call_instance(&mut self, id: InstanceId, args: Vec<Operand>) -> Built<Operand> {
+    /// Emits a call of one of the program's own functions, building that function first if need be.
+    pub(super) fn call_instance(&mut self, id: InstanceId, args: Vec<Operand>) -> BuildResult<Operand> {
         let instance = &self.source.facts.instances[id];
         let mut values = Vec::new();
         for (arg, ty) in args.into_iter().zip(&instance.params) {
             values.push(self.coerce(arg, ty)?);
         }
-        self.admit(&instance.result)?;
+        self.register_type(&instance.result)?;
         if self.is_forwarder(instance) {
-            return self.forward(instance, values);
+            return self.inline_forwarder(instance, values);
         }
         let values: Vec<Expr> = values.into_iter().map(|value| value.0).collect();
         let function = self.function_of(id)?;
         self.draft.is_flushed = false;
-        // A C++ method does not end its object.
+        // A C++ method does not destroy its object, so a receiver that is passed by value and owns a collection is
+        // freed after the call.
         let receiver = values.first().filter(|it| instance.function.takes_self() && self.types.owns_collection(&it.ty));
         let consumed = receiver.filter(|it| it.ty != instance.result).and_then(Expr::read_place).cloned();
         let result = self.evaluate(Expr::new(Op::Call(function), instance.result.clone(), values))?;
-        let consumed = consumed.filter(|place| !self.ends_with_effect(&place.ty));
+        let consumed = consumed.filter(|place| !self.has_drop_effect(&place.ty));
         self.draft.block.extend(consumed.map(Stmt::Drop));
         Ok(result)
     }
 
+    /// Returns the instance's IR function with only its name, result type and attributes filled in.
     pub(super) fn head_of(&self, instance: &Instance<'p>) -> Function {
         let owner = Some(instance.owner.peeled().clone()).filter(|owner| self.source.facts.shapes.contains_key(owner));
         let is_formatter = instance.standard_trait.is_some() && instance.function.name == "fmt";
@@ -130,8 +137,10 @@ impl<'p> Builder<'p> {
         }
     }
 
-    pub(super) fn function_of(&mut self, id: InstanceId) -> Built<FunctionId> {
-        if let Some(&known) = self.known.get(&Key::Instance(id)).filter(|id| !self.refusals.contains_key(id)) {
+    pub(super) fn function_of(&mut self, id: InstanceId) -> BuildResult<FunctionId> {
+        if let Some(&known) =
+            self.function_ids.get(&FunctionKey::Instance(id)).filter(|id| !self.refusals.contains_key(id))
+        {
             return Ok(known);
         }
         let instance = &self.source.facts.instances[id];
@@ -142,26 +151,27 @@ impl<'p> Builder<'p> {
             );
         }
         let head = self.head_of(instance);
-        head.owner.iter().try_for_each(|owner| self.admit(owner))?;
-        self.define(Some(Key::Instance(id)), head, Typing::Probes(instance), |this| {
+        head.owner.iter().try_for_each(|owner| self.register_type(owner))?;
+        self.define(Some(FunctionKey::Instance(id)), head, Typing::Probes(instance), |this| {
             let patterns = instance.function.params.iter().map(|param| &param.pattern);
             this.draft.function.params = this.parameters(patterns.zip(&instance.params))?;
             this.leave_with(Some(&instance.function.body), &this.frame().returns.clone())
         })
     }
 
-    /// Of a function or a closure. A plain name goes to the parameter itself.
+    /// Declares the parameters of a function or a closure, and binds their patterns. A pattern that is a plain name
+    /// needs no second local.
     pub(super) fn parameters<'t>(
         &mut self,
         params: impl Iterator<Item = (&'p Pattern, &'t Ty)>,
-    ) -> Built<Vec<LocalId>> {
+    ) -> BuildResult<Vec<LocalId>> {
         let mut locals = Vec::new();
         for (pattern, ty) in params {
             let (local, place) = self.new_local(pattern.name().unwrap_or_default(), ty, Origin::Parameter)?;
             locals.push(local);
             match pattern.binding() {
                 _ if ty.is_erased() => self.bind(pattern, Operand(Expr::empty(ty.clone())), Origin::Parameter)?,
-                Some(binding) => drop(self.frame_mut().slots.insert(binding.id, Slot::Place(place))),
+                Some(binding) => drop(self.frame_mut().slots.insert(binding.id, VariableSlot::Place(place))),
                 None => {
                     self.draft.function.locals[local].origin = Origin::Generated;
                     self.bind(pattern, Operand(place.0.with(Op::Move)), Origin::Parameter)?;
@@ -171,7 +181,7 @@ impl<'p> Builder<'p> {
         Ok(locals)
     }
 
-    /// The function's name, with what tells it from its other instances.
+    /// Returns the function's name, with a suffix of type names if that is needed to tell it from its other instances.
     fn name_of(&self, instance: &Instance<'p>) -> String {
         let facts = self.source.facts;
         let name = &instance.function.name;
@@ -195,11 +205,11 @@ impl<'p> Builder<'p> {
         self.source.facts.instances[id].function.role.declaration().is_some()
     }
 
-    /// The place of a constant or a static, whose initialiser is built on its first use.
-    pub(super) fn constant(&mut self, id: InstanceId, access: Access) -> Built<Place> {
+    /// Returns the place of a constant or a static, and builds its initialiser on the first use.
+    pub(super) fn constant(&mut self, id: InstanceId, access: Access) -> BuildResult<Place> {
         let instance = &self.source.facts.instances[id];
         let ty = &instance.result;
-        self.admit(ty)?;
+        self.register_type(ty)?;
         let is_mutable = match instance.function.role {
             Role::Static(_) => self.types.owns_cell(ty),
             ref role => matches!(role, Role::MutableStatic(_)),
@@ -214,7 +224,7 @@ impl<'p> Builder<'p> {
                 self.constants.insert(id, None);
                 let head = Function { owner: None, role: ir::Role::Initialiser, ..self.head_of(instance) };
                 let (name, comments) = (head.name.clone(), head.comments.clone());
-                let body = |this: &mut Self| this.leave_with(Some(&instance.function.body), &Way::returning(ty));
+                let body = |this: &mut Self| this.leave_with(Some(&instance.function.body), &ExitRoute::returning(ty));
                 let initialiser = self.define(None, head, Typing::Probes(instance), body);
                 self.constants.remove(&id);
                 let global =
@@ -227,22 +237,26 @@ impl<'p> Builder<'p> {
         if matches!(instance.function.role, Role::Constant(_)) { self.use_constant(place, access) } else { Ok(place) }
     }
 
-    /// Each mention of a constant is a new value, so one that may be changed is a copy.
-    pub(super) fn use_constant(&mut self, constant: Place, access: Access) -> Built<Place> {
+    /// Returns the place for one mention of a `const`. In Rust each mention is a new value, so the global is copied if
+    /// the mention may be mutated or dropped.
+    pub(super) fn use_constant(&mut self, constant: Place, access: Access) -> BuildResult<Place> {
         if access == Access::Shared && !self.has_identity(constant.ty()) {
             return Ok(constant);
         }
-        self.take(constant).and_then(|copy| self.temporary(copy))
+        self.copy_or_move(constant).and_then(|copy| self.temporary(copy))
     }
 
-    /// Whether the program could tell two values of the type from one that is used twice.
+    /// Whether the program could tell two equal values of the type from one shared value, through a cell or a `Drop`.
     fn has_identity(&self, ty: &Ty) -> bool {
         self.types.owns_cell(ty) || self.types.has_drop_glue(ty)
     }
 
-    /// A constant without a name.
-    pub(super) fn table(&mut self, value: impl FnOnce(&mut Self) -> Built<Operand>) -> Built<Place> {
-        let typing = self.instance().map_or(Typing::Model(Bindings::default()), Typing::Probes);
+    /// Makes an unnamed global constant whose initialiser is `value`, and returns its place.
+    pub(super) fn anonymous_constant(
+        &mut self,
+        value: impl FnOnce(&mut Self) -> BuildResult<Operand>,
+    ) -> BuildResult<Place> {
+        let typing = self.instance().map_or(Typing::Model(TypeBindings::default()), Typing::Probes);
         let initialiser = self.define(
             None,
             Function { role: ir::Role::Initialiser, ..Function::new("TABLE", Ty::Never) },
@@ -259,9 +273,11 @@ impl<'p> Builder<'p> {
         Ok(Place(Expr::new(Op::Global(self.globals.push(global)), ty, [])))
     }
 
-    /// The constant that stands for an expression that is borrowed, if a copy of its value would not do.
-    pub(super) fn promoted(&mut self, expr: &'p syntax::Expr) -> Built<Option<Place>> {
-        // A lambda is quicker than a global `function`, and has no state that could end too soon in its own function.
+    /// Promotes a borrowed constant expression, as in `&[1, 2, 3]`, to a global. Returns `None` if Rust would not
+    /// promote it, or if the type is so small that a reference to it is a copy anyway.
+    pub(super) fn promoted(&mut self, expr: &'p syntax::Expr) -> BuildResult<Option<Place>> {
+        // A function or closure is promoted only if a reference to it may outlive the current function. Otherwise a
+        // local lambda is safe, since it captures nothing, and is faster than a global `std::function`.
         let may_leave =
             self.draft.function.role == ir::Role::Initialiser || self.types.holds_function(&self.draft.function.result);
         let is_whole = match (&expr.kind, self.callee(expr.id)) {
@@ -272,25 +288,28 @@ impl<'p> Builder<'p> {
             (Kind::Path(_) | Kind::Closure(_), _) => may_leave,
             _ => false,
         };
-        if self.instance().is_none() || !is_whole || !self.is_promotable(expr) {
+        if self.in_model() || !is_whole || !self.is_promotable(expr) {
             return Ok(None);
         }
-        let table = self.table(|this| this.operand(expr, None))?;
-        // An operator may have turned out to be the user's.
+        let global = self.anonymous_constant(|this| this.operand(expr, None))?;
+        // An operator in the expression may have resolved to a call of the user's impl, which Rust promotes only inside
+        // a constant.
         let mut has_call = false;
         let initialiser = &self.functions[self.globals[self.globals.last_idx()].initialiser];
         walk_exprs(&initialiser.body, &mut |expr| has_call |= matches!(expr.op, Op::Call(_)));
-        let is_promoted = !self.types.is_small(table.ty()) && !self.has_identity(table.ty());
-        Ok((is_promoted && (!has_call || self.is_in_constant())).then_some(table))
+        let is_promoted = !self.types.is_small(global.ty()) && !self.has_identity(global.ty());
+        Ok((is_promoted && (!has_call || self.is_in_constant())).then_some(global))
     }
 
     fn is_in_constant(&self) -> bool {
         self.instance().is_some_and(|it| it.function.role.declaration().is_some())
     }
 
+    /// Whether the expression is made only of constants and of operations that Rust's constant promotion allows.
     fn is_promotable(&self, expr: &syntax::Expr) -> bool {
         let is_in_constant = self.is_in_constant();
-        // A table is filled before `main`, so in `if Z > 0 { &[100 / Z] }` the division would not wait for its guard.
+        // A promoted global is initialised before `main`, so in `if Z > 0 { &[100 / Z] }` the division would run
+        // without its guard.
         let cannot_fail = |operand: &syntax::Expr| {
             matches!(operand.kind, Kind::Literal(_)) || (is_in_constant && self.is_promotable(operand))
         };
@@ -299,7 +318,7 @@ impl<'p> Builder<'p> {
             Kind::Path(_) => match self.callee(expr.id) {
                 Some(Callee::User(id)) => {
                     match self.source.facts.instances[*id].function.role {
-                        // Rust promotes no mention of a static in a function.
+                        // Rust never promotes an expression that names a static, except inside a constant.
                         Role::Static(_) => is_in_constant,
                         ref role => !matches!(role, Role::MutableStatic(_)),
                     }
@@ -332,7 +351,8 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// Whether rustc has checked a constant index into it, which so cannot fail.
+    /// Whether the expression is a constant array. rustc checks a constant index into such an array, so the indexing
+    /// cannot fail.
     fn is_array_constant(&self, expr: &syntax::Expr) -> bool {
         let is_array = match &expr.kind {
             Kind::Index(..) | Kind::Field(..) => true,

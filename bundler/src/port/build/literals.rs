@@ -1,11 +1,11 @@
-//! Literals, and the standard library's constants.
+//! Builds literals, and the standard library's constants such as `i32::MAX`.
 
-use super::{Builder, Built, Operand, Sight, refuse};
+use super::{BuildResult, IrBuilder, Observation, Operand, refuse};
 use crate::port::ir::{Constant, Expr, Notation, Op};
 use crate::port::syntax::{Literal, Path};
 use crate::port::ty::{Access, Int, Ty, U8, U32, USIZE};
 
-/// Where `overflowing_literals` is allowed, a literal wraps.
+/// Makes an integer constant, wrapped to fit its type, as Rust wraps `255i8` under `#[allow(overflowing_literals)]`.
 fn integer(value: u128, notation: Notation, ty: Ty) -> Operand {
     let unused_bits = 128 - ty.int().map_or(128, |int| int.bits);
     let top = value << unused_bits;
@@ -30,22 +30,23 @@ fn float_constant(name: &str) -> Option<f64> {
     })
 }
 
-impl<'p> Builder<'p> {
-    /// `ty` is for a number without a suffix. In a model, that is a `usize` unless another is wanted.
-    pub(super) fn literal(&mut self, literal: &Literal, ty: Option<&Ty>) -> Built<Operand> {
+impl<'p> IrBuilder<'p> {
+    /// Builds a literal. `ty` gives the type of a number without a suffix. In a model, an integer with no expected type
+    /// is a `usize`.
+    pub(super) fn literal(&mut self, literal: &Literal, ty: Option<&Ty>) -> BuildResult<Operand> {
         let constant = |constant, ty| Operand(Expr::constant(constant, ty));
         Ok(match literal {
             Literal::Int { value, radix, suffix } => {
-                let wanted = ty.filter(|ty| ty.int().is_some()).cloned();
-                integer(*value, Notation::Radix(*radix), Ty::primitive(suffix).or(wanted).unwrap_or(USIZE))
+                let expected = ty.filter(|ty| ty.int().is_some()).cloned();
+                integer(*value, Notation::Radix(*radix), Ty::primitive(suffix).or(expected).unwrap_or(USIZE))
             }
             Literal::Float { digits, suffix } => {
-                let wanted = ty.filter(|ty| ty.is_float()).cloned();
-                constant(Constant::Float(digits.clone()), Ty::primitive(suffix).or(wanted).unwrap_or(Ty::F64))
+                let expected = ty.filter(|ty| ty.is_float()).cloned();
+                constant(Constant::Float(digits.clone()), Ty::primitive(suffix).or(expected).unwrap_or(Ty::F64))
             }
             Literal::Bool(truth) => Operand(Expr::truth(*truth)),
             Literal::Char(character) => {
-                self.meets(&character.to_string());
+                self.note_characters(&character.to_string());
                 constant(Constant::Char(*character), Ty::Char)
             }
             Literal::Byte(byte) => integer((*byte).into(), Notation::Byte, U8),
@@ -53,27 +54,28 @@ impl<'p> Builder<'p> {
             Literal::Bytes(bytes) => {
                 let ty = Ty::Array(U8.into(), bytes.len());
                 let items: Vec<Expr> = bytes.iter().map(|&byte| integer(byte.into(), Notation::Byte, U8).0).collect();
-                let table = self.table(|this| this.evaluate(Expr::new(Op::Aggregate(0), ty, items)))?;
-                self.borrow(table, Access::Shared)?
+                let global = self.anonymous_constant(|this| this.evaluate(Expr::new(Op::Aggregate(0), ty, items)))?;
+                self.borrow(global, Access::Shared)?
             }
         })
     }
 
     pub(super) fn text(&mut self, text: &str) -> Operand {
-        self.meets(text);
+        self.note_characters(text);
         Operand(Expr::text(text))
     }
 
-    fn meets(&mut self, text: &str) {
+    /// Records what a literal's characters require of the whole program, such as Unicode support.
+    fn note_characters(&mut self, text: &str) {
         if !text.is_ascii() {
             self.needs_unicode();
         }
         if text.chars().any(|c| c > '\u{ff}' && c.escape_debug().len() > 1) {
-            self.see(Sight::UnprintableLiteral);
+            self.observe(Observation::UnprintableLiteral);
         }
     }
 
-    pub(super) fn negative_literal(&mut self, literal: &Literal, ty: &Ty) -> Built<Operand> {
+    pub(super) fn negative_literal(&mut self, literal: &Literal, ty: &Ty) -> BuildResult<Operand> {
         let Operand(positive) = self.literal(literal, Some(ty))?;
         Ok(match positive.op {
             Op::Constant(Constant::Int(bits, _)) => integer(bits.wrapping_neg(), Notation::Radix(10), positive.ty),
@@ -84,8 +86,9 @@ impl<'p> Builder<'p> {
         })
     }
 
-    /// `ty` is that of the constant, or in a model that of its owner.
-    pub(super) fn standard_constant(&mut self, path: &Path, ty: &Ty) -> Built<Operand> {
+    /// Builds a constant of the standard library, such as `u32::MAX`. `ty` is the constant's type, or in a model the
+    /// type that owns it, which differs for `BITS`.
+    pub(super) fn standard_constant(&mut self, path: &Path, ty: &Ty) -> BuildResult<Operand> {
         let is_constant = |name: &str| {
             ["MIN", "MAX", "BITS"].contains(&name) || float_constant(name).is_some() || self.has_item(ty, name)
         };

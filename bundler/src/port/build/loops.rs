@@ -1,42 +1,42 @@
-//! `loop`, `while` and `for`.
+//! Builds `loop`, `while` and `for`.
 
 use std::rc::Rc;
 
-use super::control::{Destination, Target, Way};
-use super::{Builder, Built, LoopBody, Operand, Stop};
+use super::control::{BreakableScope, Destination, ExitRoute};
+use super::{BuildResult, BuildStop, IrBuilder, LoopBody, Operand};
 use crate::port::ir::{Count, Direction, Expr, Head, Label, Op, Origin, Stmt};
 use crate::port::syntax::{self, Id, Kind, Pattern};
 
-impl<'p> Builder<'p> {
-    fn repeat(&mut self, head: Head, round: impl FnOnce(&mut Self) -> Built<()>) -> Built<()> {
+impl<'p> IrBuilder<'p> {
+    fn repeat(&mut self, head: Head, round: impl FnOnce(&mut Self) -> BuildResult<()>) -> BuildResult<()> {
         let is_endless = head == Head::Forever;
         self.draft.is_flushed = false;
-        let (body, _) = self.apart(round)?;
+        let (body, _) = self.buffered(round)?;
         self.draft.is_flushed = false;
         self.emit(Stmt::Loop(head, body));
-        if is_endless { Err(Stop::Diverged) } else { Ok(()) }
+        if is_endless { Err(BuildStop::Diverged) } else { Ok(()) }
     }
 
-    /// A `loop`, or with a condition a `while`.
-    pub(super) fn endless_loop(
+    /// Builds a `loop`, or a `while` if there is a condition.
+    pub(super) fn loop_or_while(
         &mut self,
         id: Id,
         condition: Option<&'p syntax::Expr>,
         body: &'p syntax::Expr,
         to: &Destination,
-    ) -> Built<()> {
+    ) -> BuildResult<()> {
         self.labelled(|this, end| {
-            let out = Way { destination: to.clone(), label: Some(end) };
+            let out = ExitRoute { destination: to.clone(), label: Some(end) };
             this.repeat(Head::Forever, |this| {
                 this.labelled(|this, next| {
-                    this.within(Target { id, out, next }, |this| {
+                    this.in_breakable_scope(BreakableScope { id, out, next }, |this| {
                         if let Some(condition) = condition {
                             this.exit_unless(condition, end)?;
                             if !this.is_reached(body) {
                                 return this.jump(end);
                             }
                         }
-                        this.temporary_scope(|this| this.send(body, &Destination::Discard))
+                        this.temporary_scope(|this| this.build_into(body, &Destination::Discard))
                     })
                 })
             })
@@ -49,7 +49,7 @@ impl<'p> Builder<'p> {
         pattern: &'p Pattern,
         items: &'p syntax::Expr,
         body: &'p syntax::Expr,
-    ) -> Built<()> {
+    ) -> BuildResult<()> {
         self.labelled(|this, end| {
             let body = this.loop_body(id, pattern, body, end);
             match this.instance() {
@@ -59,37 +59,41 @@ impl<'p> Builder<'p> {
         })
     }
 
+    /// Returns the callback that builds a `for` loop's body, in the frame of the loop and not that of the iterator's
+    /// model.
     fn loop_body(&self, id: Id, pattern: &'p Pattern, body: &'p syntax::Expr, end: Label) -> LoopBody<'p> {
         let frame = self.draft.current;
         Rc::new(move |this, item| {
             let model = std::mem::replace(&mut this.draft.current, frame);
-            let out = Way { destination: Destination::Discard, label: Some(end) };
-            let built = this.labelled(|this, next| {
+            let out = ExitRoute { destination: Destination::Discard, label: Some(end) };
+            let outcome = this.labelled(|this, next| {
                 this.bind(pattern, item, Origin::User)?;
-                this.within(Target { id, out, next }, |this| {
-                    this.temporary_scope(|this| this.send(body, &Destination::Discard))
+                this.in_breakable_scope(BreakableScope { id, out, next }, |this| {
+                    this.temporary_scope(|this| this.build_into(body, &Destination::Discard))
                 })
             });
             this.draft.current = model;
-            built
+            outcome
         })
     }
 
-    pub(super) fn each(&mut self, items: Operand, body: LoopBody<'p>) -> Built<()> {
+    pub(super) fn each(&mut self, items: Operand, body: LoopBody<'p>) -> BuildResult<()> {
         let iterator = self.iterator_of(items)?;
         self.loop_model("each", vec![iterator], body)
     }
 
-    pub(super) fn iterator_of(&mut self, items: Operand) -> Built<Operand> {
-        if self.has(items.ty(), "next") {
+    pub(super) fn iterator_of(&mut self, items: Operand) -> BuildResult<Operand> {
+        if self.has_method(items.ty(), "next") {
             Ok(items)
         } else {
             self.call_on(&items.ty().clone(), "into_iter", vec![items])
         }
     }
 
-    /// A model can also loop backwards or in steps, and a range that it writes out is the counted loop itself.
-    fn models_loop(&mut self, items: &'p syntax::Expr, body: LoopBody<'p>) -> Built<()> {
+    /// Builds a `for` loop inside a model, which has extra forms. A literal range, with or without `rev` or `step_by`,
+    /// becomes a counted loop. `backwards(iter)` and `stepping(iter, n)` call `each_back` and `each_step`.
+    /// `implementors(object)` branches on the type of a `dyn`.
+    fn models_loop(&mut self, items: &'p syntax::Expr, body: LoopBody<'p>) -> BuildResult<()> {
         let (range, direction, step) = match &items.kind {
             Kind::Call(callee, args) => {
                 let hook = match callee.path().map(|path| path.name.as_str()) {

@@ -1,8 +1,11 @@
-//! From the Rust's tree and its types to the IR, starting at the entry, so only what is reached is built or refused.
+//! Builds the IR from the Rust syntax tree and the types that rustc inferred. Building starts at the entry function, so
+//! only reachable code is translated or refused.
 //!
-//! Each expression is evaluated where Rust evaluates it, into a local of its own. What comes back is an [`Operand`] or
-//! a [`Place`], and using either later runs nothing. A model of the library is built by the same code, in place of
-//! its call.
+//! Each expression is evaluated at the point where Rust evaluates it, into a local of its own. The result is an
+//! [`Operand`] or a [`Place`], and using either later has no effects.
+//!
+//! A model is a standard library function rewritten in simple Rust (see `library`). The same code that builds the
+//! user's functions inlines a model at each of its calls.
 
 mod bounds;
 mod builtins;
@@ -48,101 +51,118 @@ use super::syntax;
 use super::ty::{Std, Ty};
 use crate::host::toolchain::Edition;
 use crate::problem::signature::Signature;
-use draft::{Draft, LoopBody, Slot, Typing};
+use draft::{FunctionDraft, LoopBody, Typing, VariableSlot};
+use functions::FunctionKey;
 
+/// The program to translate, with what rustc reported about it.
 pub struct Source<'p> {
     pub program: &'p syntax::Program,
     pub facts: &'p Facts<'p>,
     pub root: InstanceId,
-    /// With one, the entry is the class's method.
+    /// The signature of the method that the judge calls, or `None` if the program starts at `main`.
     pub signature: Option<&'p Signature>,
     pub overflow: Overflow,
     pub edition: Edition,
-    /// Whether the code at an offset is a published crate's.
+    /// Tells whether the code at an offset of the flattened program comes from a published crate.
     pub is_third_party: &'p dyn Fn(usize) -> bool,
 }
 
-/// What has to be known of the whole program before any of it is built.
+/// The whole-program facts that must be fixed before any function is built. If one proves too narrow, the build starts
+/// again with wider ones.
 #[derive(Clone, Default, PartialEq)]
 pub struct Assumptions {
     pub alphabet: Alphabet,
-    /// Each `dyn Trait`, with a type that is coerced to it.
+    /// Pairs of a `dyn Trait` type and a concrete type that the program coerces to it.
     implementors: Vec<(Ty, Ty)>,
 }
 
 pub enum Failure {
     Refused(Refusal),
-    /// The program must be built again with these.
+    /// The assumptions were too narrow, and the program must be built again with these wider ones.
     Needs(Assumptions),
 }
 
-enum Stop {
-    /// What follows is never reached: the statements that were emitted end in a jump.
+/// Why building an expression gave no value.
+enum BuildStop {
+    /// Control never gets past the expression: the emitted statements end in a jump, so the code after it is skipped.
     Diverged,
     Refused(Box<Refusal>),
 }
 
-type Built<T> = Result<T, Stop>;
+type BuildResult<T> = Result<T, BuildStop>;
 
-/// A value that has been computed: a constant, or a temporary that its one reader takes over.
+/// An already evaluated value: a constant, or a move out of a temporary that has exactly one reader.
 struct Operand(Expr);
 
-/// Its indices have been computed, so naming it runs nothing.
+/// A memory location whose index operands are already evaluated, so mentioning it again has no effects.
 #[derive(Clone)]
 struct Place(Expr);
 
-/// Where the program was seen to do something, for rules about the whole of it.
+/// Something that the program does, recorded because certain pairs of these cannot be translated together.
+/// `entry::CONFLICTS` lists the pairs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Sight {
+enum Observation {
+    /// The program writes straight to stdout, not through a `BufWriter`.
     Print,
-    /// It reads standard input's words as `cin` does, in place of a scanner that has a buffer of its own.
+    /// The program reads words from stdin through a scanner that has a buffer of its own in Rust, and becomes `cin >>`
+    /// in C++.
     Words,
-    /// It reads standard input in any other way that `cin` can.
+    /// The program reads stdin in some other way that becomes a read from `cin`, such as by lines.
     BufferedInput,
-    /// It calls `read` or `fill_buf` on standard input, and so takes whatever has come.
+    /// The program calls `read` or `fill_buf` on stdin, which return whatever bytes have arrived so far.
     InputChunks,
+    /// The program wraps a file in a `BufReader` or a `BufWriter`.
     BufferedFile,
+    /// The program makes a `Weak` with `Rc::downgrade`.
     WeakOwner,
-    /// It asks whether an `Rc` is the only one, which in Rust counts the weak ones too.
+    /// The program calls `Rc::get_mut` or `Rc::make_mut`, whose test for a sole owner counts `Weak` pointers too.
     SoleOwner,
     ClosureCloned,
+    /// A closure owns a value whose type has a hand-written `Clone`.
     CaptureClonedByHand,
+    /// The program wraps stdout in a `BufWriter`.
     BufferedOutput,
+    /// The program calls `process::exit` at a point where buffered output may not have been flushed.
     UnflushedExit,
-    /// A `fmt` of the user's hands its formatter to another.
+    /// A hand-written `fmt` passes its `Formatter`, and so its width and precision, on to the standard library.
     OptionsPassedOn,
+    /// Options such as a width are applied to a type with a hand-written `fmt`.
     OptionsOnUsersType,
+    /// A string or a character is formatted with `{:?}`.
     DebuggedText,
-    /// A character that `{:?}` escapes by Unicode's tables.
+    /// A literal holds a character above U+00FF that `{:?}` escapes, which only Unicode's tables can tell.
     UnprintableLiteral,
 }
 
-struct Builder<'p> {
+struct IrBuilder<'p> {
     source: &'p Source<'p>,
     alphabet: Alphabet,
     assumed: &'p Assumptions,
+    /// The assumptions that the code built so far needs. If they outgrow `assumed`, the build starts again.
     needed: Assumptions,
-    /// Each with its trail, as a refusal has one.
-    sights: FxHashMap<Sight, Vec<usize>>,
+    /// Each observation made so far, with the source offsets of its first occurrence, innermost first.
+    observations: FxHashMap<Observation, Vec<usize>>,
     types: Types,
-    admitted: FxHashSet<Ty>,
+    registered_types: FxHashSet<Ty>,
     functions: IndexVec<FunctionId, Function>,
-    known: FxHashMap<functions::Key, FunctionId>,
-    /// A function that could not be built only counts if it is reached.
+    function_ids: FxHashMap<FunctionKey, FunctionId>,
+    /// Why each untranslatable function was refused. Such a refusal fails the build only if the entry reaches the
+    /// function.
     refusals: FxHashMap<FunctionId, Refusal>,
     globals: IndexVec<GlobalId, Global>,
-    /// `None` while its value is being built.
+    /// The global of each constant or static, or `None` while its initialiser is being built.
     constants: FxHashMap<InstanceId, Option<GlobalId>>,
     abilities: Vec<(Ty, Ability, Option<FunctionId>)>,
+    /// The types and operators that `require` has already handled.
     required: FxHashSet<(Ty, Ability)>,
-    has_method: RefCell<FxHashMap<(Ty, &'static str), bool>>,
-    draft: Draft<'p>,
-    /// Of the expressions that are being built, from the entry's down to the current one.
+    has_method_cache: RefCell<FxHashMap<(Ty, &'static str), bool>>,
+    draft: FunctionDraft<'p>,
+    /// The source offsets of the expressions being built, from the outermost in the entry function to the current one.
     offsets: Vec<usize>,
 }
 
 pub fn build(source: &Source<'_>, assumed: &Assumptions) -> Result<Program, Failure> {
-    let mut builder = Builder::new(source, assumed);
+    let mut builder = IrBuilder::new(source, assumed);
     let entry = builder.entry();
     if builder.needed != *assumed {
         return Err(Failure::Needs(builder.needed));
@@ -151,13 +171,13 @@ pub fn build(source: &Source<'_>, assumed: &Assumptions) -> Result<Program, Fail
     Ok(builder.finish(entry))
 }
 
-/// The program of one function that is written as a model is, and so needs no probes.
+/// Builds a one-function program for tests. The function is typed as a library model is, so rustc is not run.
 #[cfg(test)]
 pub fn build_model(text: &str) -> Program {
-    use super::library::Bindings;
+    use super::library::{TypeBindings, TypePattern, standard_type};
 
     let program = &syntax::read(text).unwrap();
-    let facts = &Facts::read(Vec::new(), program, super::library::standard_type);
+    let facts = &Facts::read(Vec::new(), program, standard_type);
     let (root, is_third_party) = (InstanceId::new(0), &|_| false);
     let source = Source {
         program,
@@ -169,42 +189,48 @@ pub fn build_model(text: &str) -> Program {
         is_third_party,
     };
     let assumed = Assumptions::default();
-    let (mut builder, function) = (Builder::new(&source, &assumed), &program.functions[0]);
-    let ty = |text: &str| super::library::Pattern::parse(text).resolve(&Bindings::default(), &|_, _| None).unwrap();
+    let (mut builder, function) = (IrBuilder::new(&source, &assumed), &program.functions[0]);
+    let ty = |text: &str| TypePattern::parse(text).resolve(&TypeBindings::default(), &|_, _| None).unwrap();
     let types: Vec<Ty> = function.params.iter().map(|param| ty(param.ty.as_ref().unwrap())).collect();
-    let built =
-        builder.define(None, Function::new("f", ty(&function.result)), Typing::Model(Bindings::default()), |this| {
+    let outcome = builder.define(
+        None,
+        Function::new("f", ty(&function.result)),
+        Typing::Model(TypeBindings::default()),
+        |this| {
             this.draft.function.params =
                 this.parameters(function.params.iter().map(|param| &param.pattern).zip(&types))?;
             this.leave_with(Some(&function.body), &this.frame().returns.clone())
-        });
-    match built {
+        },
+    );
+    match outcome {
         Ok(entry) => builder.finish(entry),
-        Err(Stop::Refused(refusal)) => panic!("{refusal:?}"),
-        Err(Stop::Diverged) => unreachable!("a function that diverges is still built"),
+        Err(BuildStop::Refused(refusal)) => panic!("{refusal:?}"),
+        Err(BuildStop::Diverged) => unreachable!("a function that diverges is still built"),
     }
 }
 
-fn refuse<T>(what: impl Into<String>, help: impl Into<String>) -> Built<T> {
-    Err(Stop::Refused(Box::new(Refusal::new(what, help))))
+fn refuse<T>(what: impl Into<String>, help: impl Into<String>) -> BuildResult<T> {
+    Err(BuildStop::Refused(Box::new(Refusal::new(what, help))))
 }
 
-/// For something that a crate's models lack, if it is a crate's.
-fn refuse_in<T>(krate: Option<&'static Crate>, what: String, help: &str) -> Built<T> {
-    Err(Stop::Refused(Box::new(Refusal { unmodelled: krate.map(|it| it.name), ..Refusal::new(what, help) })))
+/// Refuses something that the models lack. If `krate` is given, the translation may be retried with that crate's real
+/// source.
+fn refuse_in<T>(krate: Option<&'static Crate>, what: String, help: &str) -> BuildResult<T> {
+    Err(BuildStop::Refused(Box::new(Refusal { unmodelled: krate.map(|it| it.name), ..Refusal::new(what, help) })))
 }
 
-/// rustc gives no types for code that it knows to be dead. To leave that code out would be to trust that it is.
-fn untyped() -> Stop {
+/// Returns the refusal for code that rustc gave no types for, as it does for code that it knows to be dead. Omitting
+/// the code instead would be wrong if it can run after all.
+fn untyped() -> BuildStop {
     let refusal = Refusal::new("this code, since rustc does not tell its types", "remove it if it can never run");
-    Stop::Refused(Box::new(refusal))
+    BuildStop::Refused(Box::new(refusal))
 }
 
-/// Adds to a refusal's trail.
-fn at<T>(offset: usize, result: Built<T>) -> Built<T> {
+/// Adds `offset` to the source locations of the result's refusal, if it is one.
+fn at<T>(offset: usize, result: BuildResult<T>) -> BuildResult<T> {
     result.map_err(|stop| match stop {
-        Stop::Refused(refusal) => Stop::Refused(Box::new(refusal.at(offset))),
-        Stop::Diverged => Stop::Diverged,
+        BuildStop::Refused(refusal) => BuildStop::Refused(Box::new(refusal.at(offset))),
+        BuildStop::Diverged => BuildStop::Diverged,
     })
 }
 
@@ -217,7 +243,7 @@ impl Operand {
         &self.0.ty
     }
 
-    /// For a scalar or a reference that is read more than once.
+    /// Turns the operand's move into a copy, so that a scalar or a reference can be read more than once.
     fn reusable(mut self) -> Expr {
         if self.0.op == Op::Move {
             self.0.op = Op::Copy;
@@ -232,37 +258,37 @@ impl Place {
     }
 }
 
-impl<'p> Builder<'p> {
+impl<'p> IrBuilder<'p> {
     fn new(source: &'p Source<'p>, assumed: &'p Assumptions) -> Self {
         const COUNTING: [&str; 7] =
             ["strong_count", "try_unwrap", "into_inner", "unwrap_or_clone", "get_mut", "make_mut", "upgrade"];
         let mut types = Types::default();
         types.counts_owners = source.facts.calls(&COUNTING, |owner| owner.is(Std::Rc) || owner.is(Std::Weak));
-        let (sights, admitted, functions, known, refusals) = Default::default();
-        let (globals, constants, abilities, required, has_method) = Default::default();
+        let (observations, registered_types, functions, function_ids, refusals) = Default::default();
+        let (globals, constants, abilities, required, has_method_cache) = Default::default();
         Self {
             source,
             alphabet: assumed.alphabet,
             assumed,
             needed: assumed.clone(),
-            sights,
+            observations,
             types,
-            admitted,
+            registered_types,
             functions,
-            known,
+            function_ids,
             refusals,
             globals,
             constants,
             abilities,
             required,
-            has_method,
-            draft: Draft::new(Function::new("", Ty::Never)),
+            has_method_cache,
+            draft: FunctionDraft::new(Function::new("", Ty::Never)),
             offsets: Vec::new(),
         }
     }
 
     fn finish(self, entry: FunctionId) -> Program {
-        let reading_flushes = !self.sights.contains_key(&Sight::BufferedOutput);
+        let reading_flushes = !self.observations.contains_key(&Observation::BufferedOutput);
         let Self { types, functions, globals, abilities, alphabet, source, .. } = self;
         let overflow = source.overflow;
         let records =
@@ -281,15 +307,16 @@ impl<'p> Builder<'p> {
         }
     }
 
-    fn see(&mut self, sight: Sight) {
+    fn observe(&mut self, observation: Observation) {
         let trail = self.trail();
-        self.sights.entry(sight).or_insert(trail);
+        self.observations.entry(observation).or_insert(trail);
     }
 
     fn offset(&self) -> usize {
         self.offsets.last().copied().unwrap_or(0)
     }
 
+    /// Returns the source offsets of the expressions being built, innermost first, as a refusal stores them.
     fn trail(&self) -> Vec<usize> {
         self.offsets.iter().rev().copied().collect()
     }
@@ -298,9 +325,10 @@ impl<'p> Builder<'p> {
         self.needed.alphabet = Alphabet::Unicode;
     }
 
-    /// Builds code at an offset of the user's program. An offset in a model means nothing to the user.
-    fn located<T>(&mut self, offset: usize, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<T> {
-        if self.instance().is_none() {
+    /// Runs `build` with `offset` as the current source location, and adds that to any refusal. Inside a model the
+    /// offset is ignored, since it is not in the user's program.
+    fn located<T>(&mut self, offset: usize, build: impl FnOnce(&mut Self) -> BuildResult<T>) -> BuildResult<T> {
+        if self.in_model() {
             return build(self);
         }
         self.offsets.push(offset);

@@ -1,6 +1,6 @@
-//! Arithmetic and logic.
+//! Builds arithmetic, logical and compound assignment operators.
 
-use super::{Builder, Built, Operand, Place, refuse};
+use super::{BuildResult, IrBuilder, Operand, Place, refuse};
 use crate::port::ir::{BinOp, Expr, Op, Stmt};
 use crate::port::probe::Callee;
 use crate::port::syntax::{self, Kind};
@@ -14,14 +14,14 @@ fn is_primitive(ty: &Ty) -> bool {
     ty.peeled().is_scalar() || ty.is(Std::Cursor) || ty.is(Std::Pointer)
 }
 
-impl<'p> Builder<'p> {
+impl<'p> IrBuilder<'p> {
     pub(super) fn binary(
         &mut self,
         symbol: &str,
         left: &'p syntax::Expr,
         right: &'p syntax::Expr,
         hint: Option<&Ty>,
-    ) -> Built<Operand> {
+    ) -> BuildResult<Operand> {
         if symbol == "&&" || symbol == "||" {
             let first = self.condition(left)?.0;
             let second = |this: &mut Self| {
@@ -36,8 +36,8 @@ impl<'p> Builder<'p> {
         }
         let op = named(symbol);
         if op.is_comparison() {
-            let left = self.looked_at(left, None)?;
-            let right = self.looked_at(right, Some(left.ty().peeled()))?;
+            let left = self.autoref_operand(left, None)?;
+            let right = self.autoref_operand(right, Some(left.ty().peeled()))?;
             return self.compare(op, left, right);
         }
         let left = self.operand(left, hint.filter(|ty| ty.is_scalar()))?;
@@ -45,8 +45,8 @@ impl<'p> Builder<'p> {
         self.arithmetic(op, left, right)
     }
 
-    /// An operand that is not handed over, as those of `==` and `format!` are not.
-    pub(super) fn looked_at(&mut self, expr: &'p syntax::Expr, hint: Option<&Ty>) -> Built<Place> {
+    /// Evaluates an operand that Rust borrows implicitly instead of moving, such as those of `==` and `format!`.
+    pub(super) fn autoref_operand(&mut self, expr: &'p syntax::Expr, hint: Option<&Ty>) -> BuildResult<Place> {
         let is_constant = |this: &Self| this.callee(expr.id).is_some();
         if !expr.is_place() || (expr.path().is_some() && !is_constant(self)) {
             let value = self.operand(expr, hint)?;
@@ -57,14 +57,15 @@ impl<'p> Builder<'p> {
         if place.0.op == Op::Temporary {
             return Ok(place);
         }
-        // A scalar is read now, since the other operand may change it.
+        // A scalar or a reference is copied now, since evaluating the other operand may change it, as in
+        // `x == { x += 1; x }`.
         if is_primitive(place.ty()) || place.ty().access().is_some() {
-            return self.take(place).and_then(|value| self.materialise(value));
+            return self.copy_or_move(place).and_then(|value| self.materialise(value));
         }
         Ok(Place(self.borrow(place, Access::Shared)?.reusable().deref()))
     }
 
-    pub(super) fn arithmetic(&mut self, op: BinOp, left: Operand, right: Operand) -> Built<Operand> {
+    pub(super) fn arithmetic(&mut self, op: BinOp, left: Operand, right: Operand) -> BuildResult<Operand> {
         if !is_primitive(left.ty()) || !is_primitive(right.ty()) {
             return self.call_on(&left.ty().clone(), &op.method(), vec![left, right]);
         }
@@ -72,7 +73,7 @@ impl<'p> Builder<'p> {
         self.evaluate(left.0.binary(op, right.0))
     }
 
-    pub(super) fn unary(&mut self, op: Op, value: Operand) -> Built<Operand> {
+    pub(super) fn unary(&mut self, op: Op, value: Operand) -> BuildResult<Operand> {
         if !is_primitive(value.ty()) {
             return self.call_on(&value.ty().clone(), if op == Op::Not { "not" } else { "neg" }, vec![value]);
         }
@@ -83,7 +84,7 @@ impl<'p> Builder<'p> {
         }
     }
 
-    pub(super) fn negation(&mut self, inner: &'p syntax::Expr, hint: Option<&Ty>) -> Built<Operand> {
+    pub(super) fn negation(&mut self, inner: &'p syntax::Expr, hint: Option<&Ty>) -> BuildResult<Operand> {
         let Kind::Literal(literal) = &inner.kind else {
             return self.operand(inner, hint).and_then(|value| self.unary(Op::Negate, value));
         };
@@ -91,28 +92,28 @@ impl<'p> Builder<'p> {
         self.negative_literal(literal, &ty)
     }
 
-    /// For scalars, Rust evaluates the value before it finds the place. For other types, and for a type
-    /// parameter, it finds the place first.
+    /// Builds a compound assignment such as `a += b`. For scalars, Rust evaluates the value before the place. For other
+    /// types, and in generic code, it evaluates the place first.
     pub(super) fn update(
         &mut self,
         id: syntax::Id,
         symbol: &str,
         target: &'p syntax::Expr,
         source: &'p syntax::Expr,
-    ) -> Built<()> {
+    ) -> BuildResult<()> {
         let op = named(symbol);
-        let found = self.apart(|this| this.place(target, Access::Mutable))?;
+        let found = self.buffered(|this| this.place(target, Access::Mutable))?;
         let ty = found.1.as_ref().map(|place| place.ty().clone());
-        let computed = self.apart(|this| this.operand(source, ty.as_ref()))?;
+        let computed = self.buffered(|this| this.operand(source, ty.as_ref()))?;
         let is_generic = matches!(self.callee(id), Some(Callee::Standard { path, .. }) if path.ends_with("_assign"));
         let is_value_first = !is_generic
             && ty.as_ref().is_none_or(Ty::is_scalar)
             && computed.1.as_ref().is_none_or(|it| it.ty().is_scalar());
         let (place, value) = if is_value_first {
-            let value = self.rejoin(computed)?;
-            (self.rejoin(found)?, value)
+            let value = self.emit_buffered(computed)?;
+            (self.emit_buffered(found)?, value)
         } else {
-            (self.rejoin(found)?, self.rejoin(computed)?)
+            (self.emit_buffered(found)?, self.emit_buffered(computed)?)
         };
         if is_primitive(place.ty()) && is_primitive(value.ty()) {
             let value = self.scalar(value)?;
@@ -120,7 +121,7 @@ impl<'p> Builder<'p> {
             return Ok(());
         }
         if place.ty().is_model("Wrapping") || place.ty().is_model("OrderedFloat") {
-            let old = self.take(place.clone())?;
+            let old = self.copy_or_move(place.clone())?;
             let new = self.arithmetic(op, old, value)?;
             return self.assign(place, new);
         }

@@ -1,32 +1,33 @@
-//! Turns a pattern into conditions that have no effects, and the places of its names.
+//! Turns a pattern into conditions without effects, and finds the place that each of its variables binds.
 
-use super::{Builder, Built, Place, Stop, refuse};
+use super::{BuildResult, BuildStop, IrBuilder, Place, refuse};
 use crate::port::ir::{Ability, BinOp, Expr, Op};
 use crate::port::syntax::{Binding, Kind, Literal, Pattern, PatternKind};
 use crate::port::ty::{Access, Ty, USIZE};
 
-/// Each `|` that binds names multiplies them.
+/// The most cases that one pattern may expand to. Each nested `|` that binds variables multiplies their number.
 const MOST_CASES: usize = 256;
 
-/// One way in which a value may match.
+/// One way in which a value may match a pattern, with one alternative chosen from each `|`.
 #[derive(Clone)]
-pub struct Case<'p> {
+pub struct PatternCase<'p> {
     pub condition: Expr,
-    /// Each with the borrow that it is bound by.
+    /// Each variable with the place that it binds, and the kind of borrow if it binds by reference.
     pub bindings: Vec<(&'p Binding, Place, Option<Access>)>,
 }
 
-/// What becomes of alternatives that bind nothing.
+/// How to expand `|` alternatives that bind no variables.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Alternatives {
+    /// The alternatives become one case, whose condition joins theirs with `||`.
     Joined,
-    /// Each is a case, since a guard runs once for each that matches.
+    /// Each alternative is a case of its own, since a guard runs once for each alternative that matches.
     Apart,
 }
 
 #[derive(Clone, Copy)]
-struct Mode {
-    /// How names are bound, once the pattern has looked through a reference.
+struct MatchMode {
+    /// The default binding mode: the borrow that variables get once the pattern has matched through a reference.
     binding: Option<Access>,
     alternatives: Alternatives,
 }
@@ -38,15 +39,16 @@ fn is_rest(pattern: &Pattern) -> bool {
     }
 }
 
-/// The index that each pattern stands for, among `count`.
+/// Pairs each subpattern of a tuple with the index of the field that it matches, among `count` fields, skipping over
+/// any `..`.
 fn positions(parts: &[Pattern], count: usize) -> impl Iterator<Item = (usize, &Pattern)> {
     let rest = parts.iter().position(is_rest).unwrap_or(parts.len());
     let placed = parts.iter().enumerate().filter(move |&(index, _)| index != rest);
     placed.map(move |(index, part)| (if index < rest { index } else { count + index - parts.len() }, part))
 }
 
-fn when<'p>(condition: Expr) -> Vec<Case<'p>> {
-    vec![Case { condition, bindings: Vec::new() }]
+fn when<'p>(condition: Expr) -> Vec<PatternCase<'p>> {
+    vec![PatternCase { condition, bindings: Vec::new() }]
 }
 
 fn both(first: Expr, second: Expr) -> Expr {
@@ -57,53 +59,61 @@ fn both(first: Expr, second: Expr) -> Expr {
     }
 }
 
-/// The ways to match one of `earlier`, and then one of `later`.
-fn product<'p>(earlier: Vec<Case<'p>>, later: &[Case<'p>]) -> Built<Vec<Case<'p>>> {
+/// Returns the cases for matching two subpatterns together: every combination of one from `earlier` and one from
+/// `later`.
+fn product<'p>(earlier: Vec<PatternCase<'p>>, later: &[PatternCase<'p>]) -> BuildResult<Vec<PatternCase<'p>>> {
     if earlier.len() * later.len() > MOST_CASES {
         return refuse(format!("a pattern with more than {MOST_CASES} ways to match"), "split it into nested matches");
     }
-    let joined = |first: &Case<'p>, second: &Case<'p>| Case {
+    let joined = |first: &PatternCase<'p>, second: &PatternCase<'p>| PatternCase {
         condition: both(first.condition.clone(), second.condition.clone()),
         bindings: [&first.bindings[..], &second.bindings].concat(),
     };
     Ok(earlier.iter().flat_map(|first| later.iter().map(move |second| joined(first, second))).collect())
 }
 
-impl<'p> Builder<'p> {
+impl<'p> IrBuilder<'p> {
     pub(super) fn cases(
         &mut self,
         pattern: &'p Pattern,
         place: &Place,
         alternatives: Alternatives,
-    ) -> Built<Vec<Case<'p>>> {
-        self.test(pattern, place.clone(), Mode { binding: None, alternatives })
+    ) -> BuildResult<Vec<PatternCase<'p>>> {
+        self.test(pattern, place.clone(), MatchMode { binding: None, alternatives })
     }
 
-    fn test(&mut self, pattern: &'p Pattern, place: Place, mode: Mode) -> Built<Vec<Case<'p>>> {
+    fn test(&mut self, pattern: &'p Pattern, place: Place, mode: MatchMode) -> BuildResult<Vec<PatternCase<'p>>> {
         self.located(pattern.span.start, |this| match &pattern.kind {
             PatternKind::Wild | PatternKind::Rest => Ok(when(Expr::truth(true))),
-            PatternKind::Refused(refusal) => Err(Stop::Refused(refusal.clone())),
+            PatternKind::Refused(refusal) => Err(BuildStop::Refused(refusal.clone())),
             PatternKind::Binding(binding, inner) => {
                 let access = binding.borrows.or(mode.binding.filter(|_| !binding.is_mutable));
-                let own = Case { condition: Expr::truth(true), bindings: vec![(binding, place.clone(), access)] };
-                // In `whole @ (part, _)`, the part is copied before the whole is moved.
+                let own =
+                    PatternCase { condition: Expr::truth(true), bindings: vec![(binding, place.clone(), access)] };
+                // The inner bindings come first: in `whole @ (part, _)`, `part` is copied before `whole` is moved.
                 let inner =
                     inner.as_ref().map_or(Ok(when(Expr::truth(true))), |inner| this.test(inner, place, mode))?;
                 product(inner, &[own])
             }
-            PatternKind::Deref(inner) => this.test(inner, place.deref(), Mode { binding: None, ..mode }),
+            PatternKind::Deref(inner) => this.test(inner, place.deref(), MatchMode { binding: None, ..mode }),
             PatternKind::Or(choices) => this.test_any(pattern, choices, &place, mode),
             _ => match place.ty().access() {
                 Some(access) => {
                     let access = if mode.binding == Some(Access::Shared) { Access::Shared } else { access };
-                    this.test(pattern, place.deref(), Mode { binding: Some(access), ..mode })
+                    this.test(pattern, place.deref(), MatchMode { binding: Some(access), ..mode })
                 }
                 None => this.test_shape(pattern, place, mode),
             },
         })
     }
 
-    fn test_any(&mut self, whole: &Pattern, choices: &'p [Pattern], place: &Place, mode: Mode) -> Built<Vec<Case<'p>>> {
+    fn test_any(
+        &mut self,
+        whole: &Pattern,
+        choices: &'p [Pattern],
+        place: &Place,
+        mode: MatchMode,
+    ) -> BuildResult<Vec<PatternCase<'p>>> {
         let mut cases = Vec::new();
         for choice in choices {
             cases.extend(self.test(choice, place.clone(), mode)?);
@@ -116,7 +126,7 @@ impl<'p> Builder<'p> {
         Ok(when(cases.into_iter().map(|case| case.condition).reduce(Expr::or).unwrap_or(Expr::truth(false))))
     }
 
-    fn test_shape(&mut self, pattern: &'p Pattern, place: Place, mode: Mode) -> Built<Vec<Case<'p>>> {
+    fn test_shape(&mut self, pattern: &'p Pattern, place: Place, mode: MatchMode) -> BuildResult<Vec<PatternCase<'p>>> {
         let ty = place.ty().clone();
         let (variant, parts): (usize, Vec<(usize, &Pattern)>) = match &pattern.kind {
             _ if self.has_no_values(&ty) => return Ok(when(Expr::truth(false))),
@@ -170,8 +180,9 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// Only a type that derives its equality may be a pattern, so C++'s `==` is always right for it.
-    fn test_constant(&mut self, pattern: &'p Pattern, mut place: Place) -> Built<Expr> {
+    /// Returns the condition that a place equals a constant pattern. Rust allows such a pattern only for a type that
+    /// derives `PartialEq`, so C++'s `==` is always right.
+    fn test_constant(&mut self, pattern: &'p Pattern, mut place: Place) -> BuildResult<Expr> {
         let mut constant = self.pattern_constant(pattern, place.ty())?;
         while constant.ty().access().is_some() {
             constant = constant.deref();
@@ -186,7 +197,7 @@ impl<'p> Builder<'p> {
         Ok(place.0.borrow(Access::Shared).binary(BinOp::Eq, constant.0.borrow(Access::Shared)))
     }
 
-    fn pattern_constant(&mut self, pattern: &'p Pattern, ty: &Ty) -> Built<Place> {
+    fn pattern_constant(&mut self, pattern: &'p Pattern, ty: &Ty) -> BuildResult<Place> {
         let value = match &pattern.kind {
             PatternKind::Literal { literal, is_negative: true } => self.negative_literal(literal, ty)?,
             PatternKind::Literal { literal: literal @ Literal::Bytes(_), .. } => self.literal(literal, None)?,
@@ -200,7 +211,7 @@ impl<'p> Builder<'p> {
         if value.0.is_constant() { Ok(Place(value.0.with(Op::Temporary))) } else { self.materialise(value) }
     }
 
-    fn test_slice(&mut self, parts: &'p [Pattern], place: Place, mode: Mode) -> Built<Vec<Case<'p>>> {
+    fn test_slice(&mut self, parts: &'p [Pattern], place: Place, mode: MatchMode) -> BuildResult<Vec<PatternCase<'p>>> {
         let rest = parts.iter().position(is_rest);
         let fixed = if let Ty::Array(_, length) = place.ty() { Some(*length) } else { None };
         let items = place.unsize();

@@ -1,13 +1,13 @@
-//! Places: finding them, and reading, borrowing and assigning them.
+//! Builds place expressions, and reads, borrows and assigns places.
 
-use super::{Builder, Built, Operand, Place, Slot, refuse};
+use super::{BuildResult, IrBuilder, Operand, Place, VariableSlot, refuse};
 use crate::port::ir::{Alphabet, BinOp, Expr, Op, Origin, Stmt};
 use crate::port::probe::Callee;
 use crate::port::syntax::{self, Kind};
 use crate::port::ty::{Access, Std, Ty, U8, USIZE};
 
 impl Place {
-    /// Of a reference or a cursor.
+    /// Returns the place that this reference, raw pointer or C++ iterator points to.
     pub(super) fn deref(self) -> Self {
         match self.0.op {
             _ if self.ty().is_erased() => Self(Expr::empty(self.ty().clone()).deref()),
@@ -16,7 +16,7 @@ impl Place {
         }
     }
 
-    /// What it owns, or else itself.
+    /// Returns the contents of a box, an `Rc`, a vector, an array or a string. Any other place is returned unchanged.
     pub(super) fn unsize(self) -> Self {
         match self.ty().contents() {
             Some(ty) => Self(self.0.under(Op::Contents, ty)),
@@ -24,7 +24,7 @@ impl Place {
         }
     }
 
-    /// Of a cell.
+    /// Returns the place of the value inside this cell.
     pub(super) fn interior(self) -> Self {
         let ty = self.ty().argument(0);
         Self(self.0.under(Op::Interior, ty))
@@ -35,16 +35,17 @@ impl Place {
     }
 }
 
-impl<'p> Builder<'p> {
-    /// `access` chooses between `Index` and `IndexMut`, and between `Deref` and `DerefMut`.
-    pub(super) fn place(&mut self, expr: &'p syntax::Expr, access: Access) -> Built<Place> {
+impl<'p> IrBuilder<'p> {
+    /// Builds an expression as a place, spilling it to a temporary if it is a value. `access` chooses between `Index`
+    /// and `IndexMut`, and between `Deref` and `DerefMut`.
+    pub(super) fn place(&mut self, expr: &'p syntax::Expr, access: Access) -> BuildResult<Place> {
         self.located(expr.span.start, |this| match &expr.kind {
             Kind::Local(id) => match this.frame().slots.get(id).cloned() {
-                Some(Slot::Place(place)) => Ok(place),
-                Some(Slot::Constant(value)) if access == Access::Shared && value.ty.is_scalar() => {
+                Some(VariableSlot::Place(place)) => Ok(place),
+                Some(VariableSlot::Constant(value)) if access == Access::Shared && value.ty.is_scalar() => {
                     Ok(Place(value.with(Op::Temporary)))
                 }
-                Some(Slot::Constant(value)) => this.materialise(Operand(value)),
+                Some(VariableSlot::Constant(value)) => this.materialise(Operand(value)),
                 _ => refuse("this use of a variable", "give it a value where it is declared"),
             },
             Kind::Field(base, name) => {
@@ -56,7 +57,7 @@ impl<'p> Builder<'p> {
                 this.indexed(base, index, access)
             }
             Kind::Const(block) => {
-                let value = this.table(|this| this.operand(block, None))?;
+                let value = this.anonymous_constant(|this| this.operand(block, None))?;
                 this.use_constant(value, access)
             }
             Kind::Deref(inner) => {
@@ -71,13 +72,14 @@ impl<'p> Builder<'p> {
         })
     }
 
-    /// The same, for a place that is about to be borrowed. Rust lets a borrow of a constant expression last for ever.
-    pub(super) fn borrowed_place(&mut self, expr: &'p syntax::Expr, access: Access) -> Built<Place> {
+    /// Builds a place that is about to be borrowed. A constant expression is promoted to a global, since Rust gives a
+    /// borrow of it the `'static` lifetime.
+    pub(super) fn borrowed_place(&mut self, expr: &'p syntax::Expr, access: Access) -> BuildResult<Place> {
         self.located(expr.span.start, |this| match &expr.kind {
-            Kind::Array(items) if access == Access::Mutable && items.is_empty() && this.instance().is_some() => {
-                // Rust promotes `&mut []` too.
-                let empty = this.table(|this| this.operand(expr, None))?;
-                this.globals.last_mut().expect("the table was just made").is_mutable = true;
+            Kind::Array(items) if access == Access::Mutable && items.is_empty() && this.in_user_code() => {
+                // `&mut []` is the only mutable borrow that Rust promotes to `'static`.
+                let empty = this.anonymous_constant(|this| this.operand(expr, None))?;
+                this.globals.last_mut().expect("the global was just added").is_mutable = true;
                 Ok(empty)
             }
             _ if access == Access::Mutable => this.place(expr, access),
@@ -93,8 +95,8 @@ impl<'p> Builder<'p> {
         })
     }
 
-    /// The place that holds the operand.
-    pub(super) fn materialise(&mut self, mut value: Operand) -> Built<Place> {
+    /// Returns a place that holds the operand, declaring a local if the operand is not already in one.
+    pub(super) fn materialise(&mut self, mut value: Operand) -> BuildResult<Place> {
         match value.0.op {
             Op::Move => Ok(Place(value.0.args.remove(0))),
             _ if value.ty().is_erased() => Ok(Place(value.0.with(Op::Temporary))),
@@ -107,7 +109,8 @@ impl<'p> Builder<'p> {
         Place(base.0.under(Op::Field(variant, index), ty))
     }
 
-    pub(super) fn field_by_name(&mut self, mut base: Place, name: &str, access: Access) -> Built<Place> {
+    /// Returns the named field, dereferencing `base` until it has a field of that name that is visible here.
+    pub(super) fn field_by_name(&mut self, mut base: Place, name: &str, access: Access) -> BuildResult<Place> {
         loop {
             if self.has_no_values(base.ty()) {
                 return self.end_with(Stmt::Unreachable);
@@ -125,7 +128,8 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// Of a slice or a deque. Only a model indexes a text, whose units are characters if it is known to be ASCII.
+    /// Returns the element at an index of a slice, a deque or a `str`. Only models index a `str`, whose elements are
+    /// `char`s if all text is ASCII, and bytes otherwise.
     pub(super) fn element(&self, items: Place, index: Expr) -> Place {
         let ty = match items.ty() {
             Ty::Str if self.alphabet == Alphabet::Ascii => Ty::Char,
@@ -135,7 +139,7 @@ impl<'p> Builder<'p> {
         Place(Expr::new(Op::Index, ty, [items.0, index]))
     }
 
-    fn indexed(&mut self, mut base: Place, index: &'p syntax::Expr, access: Access) -> Built<Place> {
+    fn indexed(&mut self, mut base: Place, index: &'p syntax::Expr, access: Access) -> BuildResult<Place> {
         let can_be_indexed = |this: &Self, ty: &Ty| {
             let is_users = ["index", "index_mut"].iter().any(|name| this.implementations(name, ty).next().is_some());
             ty.is_unsized() || ty.is(Std::VecDeque) || ty.is_map() || (ty.is_users() && is_users)
@@ -158,7 +162,8 @@ impl<'p> Builder<'p> {
         if *index.ty() == USIZE && !base.ty().is_map() && !base.ty().is_users() {
             return Ok(self.element(base, index.reusable()));
         }
-        // The user's own `Index` may be for a `Vec`, which is no longer in sight once that is a slice.
+        // The user may implement `Index` for a `Vec` itself, so the lookup starts from the original type, not from the
+        // slice that it dereferences to.
         let receiver = if base.ty().is_unsized() && !owner.ty().peeled().is_users() { owner } else { base };
         let access = match receiver.ty() {
             ty if ty.is_users() => self.access_through("index", ty, access),
@@ -170,8 +175,9 @@ impl<'p> Builder<'p> {
         Ok(Place(element.reusable().deref()))
     }
 
-    /// One step of `*`, by way of the user's `Deref` if need be.
-    pub(super) fn autoderef(&mut self, place: Place, access: Access) -> Built<Option<Place>> {
+    /// Dereferences the place once, calling the user's `Deref` or `DerefMut` if need be. Returns `None` if the type
+    /// cannot be dereferenced.
+    pub(super) fn autoderef(&mut self, place: Place, access: Access) -> BuildResult<Option<Place>> {
         if place.ty().pointee().is_some() {
             return Ok(Some(place.deref()));
         }
@@ -179,31 +185,32 @@ impl<'p> Builder<'p> {
             return Ok(Some(place.unsize()));
         }
         if self.has_item(place.ty(), "dereferenced") {
-            let (owner, lent) = (place.ty().clone(), self.borrow(place, access)?);
+            let (owner, reference) = (place.ty().clone(), self.borrow(place, access)?);
             let name = if access == Access::Mutable { "dereferenced_mut" } else { "dereferenced" };
-            return Ok(Some(Place(self.call_on(&owner, name, vec![lent])?.reusable().deref())));
+            return Ok(Some(Place(self.call_on(&owner, name, vec![reference])?.reusable().deref())));
         }
         let access = self.access_through("deref", place.ty(), access);
         let name = if access == Access::Mutable { "deref_mut" } else { "deref" };
         let Some(instance) = self.implementations(name, place.ty()).next() else { return Ok(None) };
-        let lent = self.borrow(place, access)?;
-        Ok(Some(Place(self.call_instance(instance, vec![lent])?.reusable().deref())))
+        let reference = self.borrow(place, access)?;
+        Ok(Some(Place(self.call_instance(instance, vec![reference])?.reusable().deref())))
     }
 
-    /// Chooses between the user's method and its `_mut` twin. If the program calls only one, it is that one.
-    fn access_through(&mut self, method: &str, owner: &Ty, wanted: Access) -> Access {
+    /// Chooses between the user's `index` or `deref` and its `_mut` twin. If the program calls only one of the two,
+    /// that one is chosen, whatever access was asked for.
+    fn access_through(&mut self, method: &str, owner: &Ty, requested: Access) -> Access {
         let is_called = |name: &str| self.implementations(name, owner).next().is_some();
         match (is_called(method), is_called(&format!("{method}_mut"))) {
             (_, false) => Access::Shared,
             (false, true) => Access::Mutable,
             (true, true) => {
-                self.draft.choices_of_access += 1;
-                wanted
+                self.draft.overloaded_places += 1;
+                requested
             }
         }
     }
 
-    /// What is behind its references and boxes.
+    /// Dereferences the place through all its references, boxes and `Rc`s.
     pub(super) fn peel(&self, mut place: Place) -> Place {
         loop {
             place = match place.ty() {
@@ -214,14 +221,15 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// The copy or the move that using the place as a value is.
+    /// Returns the expression that uses the place as a value, which is a copy or a move according to its type. Emits
+    /// nothing.
     pub(super) fn read(&self, place: Place) -> Expr {
         let ty = place.ty();
         let is_never_copy = |ty: &Ty| match ty {
             Ty::Std(..) => true,
             _ if self.types.has_drop_glue(ty) => true,
-            // A closure of the user's may be `Copy`, and then used again.
-            Ty::Function(..) => self.instance().is_none(),
+            // A closure in the user's code may be `Copy` and used again, so only a model moves closures.
+            Ty::Function(..) => self.in_model(),
             _ if ty.is_users() => self.types.holds_function(ty) && !self.is_copy(ty),
             _ => ty.model_name().is_some() && !self.is_copy(ty),
         };
@@ -235,17 +243,18 @@ impl<'p> Builder<'p> {
         place.0.with(op)
     }
 
-    pub(super) fn take(&mut self, place: Place) -> Built<Operand> {
+    /// Copies or moves the place's value into an operand now.
+    pub(super) fn copy_or_move(&mut self, place: Place) -> BuildResult<Operand> {
         self.evaluate(self.read(place))
     }
 
-    pub(super) fn borrow(&mut self, place: Place, access: Access) -> Built<Operand> {
+    pub(super) fn borrow(&mut self, place: Place, access: Access) -> BuildResult<Operand> {
         let needs_storage = place.0.op == Op::Temporary && !place.ty().is_erased();
         let place = if needs_storage { self.materialise(Operand(self.read(place)))? } else { place };
         self.evaluate(place.0.borrow(access))
     }
 
-    pub(super) fn assign(&mut self, place: Place, value: Operand) -> Built<()> {
+    pub(super) fn assign(&mut self, place: Place, value: Operand) -> BuildResult<()> {
         if place.ty().is_closure() && place.0.op == Op::Deref {
             return refuse("an assignment to a closure through a reference", "keep it in a `Box<dyn Fn>`");
         }
@@ -256,14 +265,16 @@ impl<'p> Builder<'p> {
         Ok(())
     }
 
-    /// Rust evaluates the value before it finds the place.
-    pub(super) fn assignment(&mut self, target: &'p syntax::Expr, source: &'p syntax::Expr) -> Built<()> {
+    /// Builds `target = source`, including a destructuring assignment. As in Rust, the value is evaluated before the
+    /// target place.
+    pub(super) fn assignment(&mut self, target: &'p syntax::Expr, source: &'p syntax::Expr) -> BuildResult<()> {
         if !target.is_place() {
-            // It stands for a `let` and then the assignments, so what is left of the value ends before those.
+            // A destructuring assignment desugars to a `let` followed by plain assignments, so the unassigned parts of
+            // the value are dropped before any target is written.
             let mut parts = Vec::new();
             self.temporary_scope(|this| {
                 let whole = this.place(source, Access::Shared)?;
-                this.take_parts(target, whole, &mut parts)
+                this.destructure(target, whole, &mut parts)
             })?;
             for (target, value) in parts {
                 let place = self.place(target, Access::Mutable)?;
@@ -271,33 +282,34 @@ impl<'p> Builder<'p> {
             }
             return Ok(());
         }
-        let found = self.apart(|this| this.place(target, Access::Mutable))?;
+        let found = self.buffered(|this| this.place(target, Access::Mutable))?;
         let value = self.operand(source, found.1.as_ref().map(Place::ty))?;
-        let place = self.rejoin(found)?;
+        let place = self.emit_buffered(found)?;
         self.assign(place, value)
     }
 
-    /// Adds each place among the targets, with its value. What a `_` stands for stays where it is.
-    fn take_parts(
+    /// Splits `whole` for a destructuring assignment, adding each target and its value to `parts`. A part that matches
+    /// `_` is not moved.
+    fn destructure(
         &mut self,
         target: &'p syntax::Expr,
         whole: Place,
         parts: &mut Vec<(&'p syntax::Expr, Operand)>,
-    ) -> Built<()> {
+    ) -> BuildResult<()> {
         let has_rest = |targets: &[syntax::Expr]| targets.iter().any(|it| matches!(it.kind, Kind::Range { .. }));
         match &target.kind {
             Kind::Ignored => {}
             Kind::Tuple(targets) if !has_rest(targets) => {
                 for (index, target) in targets.iter().enumerate() {
-                    self.take_parts(target, self.field(whole.clone(), 0, index), parts)?;
+                    self.destructure(target, self.field(whole.clone(), 0, index), parts)?;
                 }
             }
             Kind::Array(targets) if !has_rest(targets) => {
                 for (index, target) in targets.iter().enumerate() {
-                    self.take_parts(target, self.element(whole.clone().unsize(), Expr::size(index)), parts)?;
+                    self.destructure(target, self.element(whole.clone().unsize(), Expr::size(index)), parts)?;
                 }
             }
-            _ if target.is_place() => parts.push((target, self.take(whole)?)),
+            _ if target.is_place() => parts.push((target, self.copy_or_move(whole)?)),
             _ => return refuse("this kind of assignment", "use `let`, and then assign each part"),
         }
         Ok(())

@@ -1,22 +1,23 @@
-//! Raw pointers: making them, and casts between them.
+//! Builds raw pointers: taking addresses, and casting between pointer types.
 
-use super::{Builder, Built, Operand, Place, refuse};
+use super::{BuildResult, IrBuilder, Operand, Place, refuse};
 use crate::port::ir::{Expr, Op, Stmt};
 use crate::port::ty::{Access, Std, Ty};
 
-impl Builder<'_> {
-    pub(super) fn address_of(&mut self, place: Place) -> Built<Operand> {
+impl IrBuilder<'_> {
+    pub(super) fn address_of(&mut self, place: Place) -> BuildResult<Operand> {
         let base = place.0.base();
         if base.op == Op::Temporary || (base.op == Op::Deref && self.types.is_copied_reference(&base.args[0].ty)) {
             let what = format!("the address of a `{}` behind a shared reference", place.ty());
             return refuse(what, "take it from a `&mut`, or use an index");
         }
-        let (owner, lent) = (place.ty().clone(), self.borrow(place, Access::Mutable)?);
-        self.call_on(&owner, "address_mut", vec![lent])
+        let (owner, reference) = (place.ty().clone(), self.borrow(place, Access::Mutable)?);
+        self.call_on(&owner, "address_mut", vec![reference])
     }
 
-    /// A reference to something small is a copy, and has an address only where it was just taken.
-    pub(super) fn pointer_from(&mut self, reference: Operand) -> Built<Operand> {
+    /// Coerces a reference to a raw pointer. A shared reference to a small type is translated as a copy, so the
+    /// original address is known only if the previous statement made the borrow.
+    pub(super) fn pointer_from(&mut self, reference: Operand) -> BuildResult<Operand> {
         let place = match self.draft.block.last() {
             Some(Stmt::Let(local, Some(value)))
                 if matches!(value.op, Op::Borrow(_)) && reference.0.read_local() == Some(*local) =>
@@ -28,8 +29,9 @@ impl Builder<'_> {
         self.address_of(Place(place))
     }
 
-    /// C++ lays values out in its own way, so only a pointer to an array can become another: to its first element.
-    pub(super) fn pointer_cast(&mut self, value: Operand, ty: &Ty) -> Built<Operand> {
+    /// Casts to or from a raw pointer. C++ lays values out differently from Rust, so the only real casts allowed are
+    /// from a pointer to an array to a pointer to its first element, and from 0 to null.
+    pub(super) fn pointer_cast(&mut self, value: Operand, ty: &Ty) -> BuildResult<Operand> {
         match value.ty().pointee() {
             _ if value.ty() == ty => Ok(value),
             Some(array @ Ty::Array(..)) if ty.is(Std::Pointer) && array.argument(0) == ty.argument(0) => {

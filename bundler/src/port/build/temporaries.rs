@@ -1,34 +1,38 @@
-//! Temporaries and scopes: where Rust ends a value whose end has an effect.
+//! Tracks temporaries and scopes, so that a value whose drop has an effect is dropped exactly where Rust drops it.
 
-use super::{Builder, Built, Operand, Place};
+use super::{BuildResult, IrBuilder, Operand, Place};
 use crate::host::toolchain::Edition;
 use crate::port::ir::{Block, Expr, Op, Origin, Stmt};
 use crate::port::syntax::{self, Kind, Let};
 use crate::port::ty::Ty;
 
-/// Which end a temporary lasts until.
+/// How long a temporary lives.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Lifetime {
     Statement,
-    /// That of the block, since a `let` keeps it.
+    /// The temporary lives to the end of the block, because a `let` extends it, as in `let r = &make();`.
     Extended,
 }
 
+/// What decides a temporary's position in the drop order.
 #[derive(Clone, Copy)]
 pub(super) struct Temporary {
     pub lifetime: Lifetime,
-    /// How many locals the function had when its statement began.
+    /// The number of locals that the function had when the temporary's statement began.
     pub locals_before: usize,
-    /// Temporaries are numbered as they get their values. The result of a `match` is declared sooner than that.
+    /// The order in which the temporary got its value. The order of declarations would not do, since the result of a
+    /// `match` is declared before its arms run.
     pub number: usize,
 }
 
-impl<'p> Builder<'p> {
-    pub(super) fn ends_with_effect(&self, ty: &Ty) -> bool {
+impl<'p> IrBuilder<'p> {
+    /// Whether dropping a value of the type does more than free memory.
+    pub(super) fn has_drop_effect(&self, ty: &Ty) -> bool {
         self.types.has_destructor(ty) || self.types.has_drop_glue(ty)
     }
 
-    /// For an expression whose type has no probe.
+    /// Whether a block, an `if` or a `match` that is used as a statement may yield a value that needs a drop. Its type
+    /// is not probed, so the answer is a safe estimate from its branches.
     pub(super) fn may_give_value_to_drop(&self, expr: &syntax::Expr) -> bool {
         let Some(instance) = self.instance() else { return false };
         match &expr.kind {
@@ -49,18 +53,19 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// The place that holds a temporary of the user's code, which lasts at least as long as Rust's would.
-    pub(super) fn temporary(&mut self, value: Operand) -> Built<Place> {
+    /// Spills a value to a temporary that lives at least as long as Rust's would. If its drop has an effect, it is
+    /// dropped at the end of the current statement.
+    pub(super) fn temporary(&mut self, value: Operand) -> BuildResult<Place> {
         let place = self.lasting_temporary(value)?;
-        if self.instance().is_some() && self.ends_with_effect(place.ty()) {
+        if self.in_user_code() && self.has_drop_effect(place.ty()) {
             self.draft.to_drop.push(place.clone());
             self.note_temporary(&place, Lifetime::Statement);
         }
         Ok(place)
     }
 
-    /// The same, for the value of an expression, which a `let` may keep.
-    pub(super) fn temporary_of(&mut self, expr: &syntax::Expr, value: Operand) -> Built<Place> {
+    /// Spills the value of `expr` to a temporary, which lives to the end of the block if a `let` extends it.
+    pub(super) fn temporary_of(&mut self, expr: &syntax::Expr, value: Operand) -> BuildResult<Place> {
         if !self.draft.extended.contains(&expr.id) {
             return self.temporary(value);
         }
@@ -78,8 +83,9 @@ impl<'p> Builder<'p> {
         self.draft.temporaries.extend(place.0.as_local().map(|local| (local, temporary)));
     }
 
-    /// Where a call is a temporary scope by itself, as a condition is, its operands end among its temporaries: in
-    /// `if f(a(), b().c()?) {}`, the `?` drops `b()` before `a()`.
+    /// Records the direct operands of an expression that is a temporary scope itself, such as a condition. Rust drops
+    /// those in one sequence with the scope's temporaries: in `if f(a(), b().c()?) {}`, the `?` drops `b()` before
+    /// `a()`.
     pub(super) fn note_outermost_operands(&mut self, scope: &syntax::Expr) {
         let operands: Vec<&syntax::Expr> = match &scope.kind {
             Kind::Tuple(parts) | Kind::Array(parts) | Kind::Call(_, parts) => parts.iter().collect(),
@@ -89,14 +95,14 @@ impl<'p> Builder<'p> {
             Kind::Assign(_, first) => vec![first],
             _ => Vec::new(),
         };
-        if self.instance().is_some() {
+        if self.in_user_code() {
             self.draft.outermost_operands.extend(operands.iter().map(|operand| operand.id));
         }
     }
 
-    /// The temporary that an operand which has just been evaluated counts as, if it is an outermost one.
+    /// Returns the drop position for an operand that was just evaluated, if `note_outermost_operands` recorded it.
     pub(super) fn operand_temporary(&self, operand: &syntax::Expr) -> Option<Temporary> {
-        let is_outermost = self.instance().is_some() && self.draft.outermost_operands.contains(&operand.id);
+        let is_outermost = self.in_user_code() && self.draft.outermost_operands.contains(&operand.id);
         is_outermost.then(|| self.next_temporary(Lifetime::Statement))
     }
 
@@ -106,19 +112,21 @@ impl<'p> Builder<'p> {
         self.draft.temporaries.extend(generated.zip(temporary));
     }
 
-    /// Builds an expression that is a temporary scope by itself, such as a condition.
+    /// Builds an expression that is a temporary scope itself, such as a condition, and then drops its temporaries.
     pub(super) fn in_own_temporary_scope<T>(
         &mut self,
         expr: &syntax::Expr,
-        build: impl FnOnce(&mut Self) -> Built<T>,
-    ) -> Built<T> {
+        build: impl FnOnce(&mut Self) -> BuildResult<T>,
+    ) -> BuildResult<T> {
         self.note_outermost_operands(expr);
         self.temporary_scope(build)
     }
 
-    fn lasting_temporary(&mut self, value: Operand) -> Built<Place> {
+    /// Spills a value to a local. Inside a branch whose result may borrow from it, the local is declared before the
+    /// whole branching expression.
+    fn lasting_temporary(&mut self, value: Operand) -> BuildResult<Place> {
         let ty = value.ty().clone();
-        if self.instance().is_none() || ty.is_erased() || self.draft.hoisted.is_none() || ty.access().is_some() {
+        if self.in_model() || ty.is_erased() || self.draft.hoisted.is_none() || ty.access().is_some() {
             return self.materialise(value);
         }
         let (local, place) = self.new_local("", &ty, Origin::Generated)?;
@@ -127,9 +135,10 @@ impl<'p> Builder<'p> {
         Ok(place)
     }
 
-    /// Notes the temporaries that last as long as the variables: the Reference's "temporary lifetime extension".
+    /// Records which temporaries of a `let` live as long as its variables, by the Rust Reference's rules for temporary
+    /// lifetime extension.
     pub(super) fn extend_temporaries(&mut self, it: &Let) {
-        let Some(value) = it.value.as_ref().filter(|_| self.instance().is_some()) else { return };
+        let Some(value) = it.value.as_ref().filter(|_| self.in_user_code()) else { return };
         if it.pattern.bindings().iter().any(|binding| binding.borrows.is_some()) {
             self.extend_place(value);
         }
@@ -163,35 +172,42 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// Drops the temporaries that `build` makes, the last first. A jump out of it drops them with their block.
-    pub(super) fn temporary_scope<T>(&mut self, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<T> {
+    /// Runs `build`, and then drops the temporaries that it made, in reverse order. If control jumps out early, they
+    /// are dropped with the block that declares them.
+    pub(super) fn temporary_scope<T>(&mut self, build: impl FnOnce(&mut Self) -> BuildResult<T>) -> BuildResult<T> {
         let (value, drops) = self.with_own_temporaries(build)?;
         self.draft.block.extend(drops);
         Ok(value)
     }
 
-    /// Also returns the statements that drop the temporaries that `build` makes.
-    pub(super) fn with_own_temporaries<T>(&mut self, build: impl FnOnce(&mut Self) -> Built<T>) -> Built<(T, Block)> {
+    /// Runs `build`, and returns its result with the statements that drop its temporaries. The caller chooses where to
+    /// emit those.
+    pub(super) fn with_own_temporaries<T>(
+        &mut self,
+        build: impl FnOnce(&mut Self) -> BuildResult<T>,
+    ) -> BuildResult<(T, Block)> {
         let outer = std::mem::take(&mut self.draft.to_drop);
         let locals_before = std::mem::replace(&mut self.draft.locals_before, self.draft.function.locals.len());
-        let built = build(self);
+        let outcome = build(self);
         self.draft.locals_before = locals_before;
         let temporaries = std::mem::replace(&mut self.draft.to_drop, outer);
-        Ok((built?, self.drops_of(&temporaries)))
+        Ok((outcome?, self.drops_of(&temporaries)))
     }
 
-    /// One that was declared in an inner block has ended with that.
+    /// Returns the statements that drop the temporaries in reverse order. A temporary that was declared in an inner
+    /// block is skipped, since it was dropped with that block.
     pub(super) fn drops_of(&self, temporaries: &[Place]) -> Block {
         let declarations = || self.draft.block.iter().chain(self.draft.hoisted.iter().flatten());
         let is_in_scope = |place: &&Place| declarations().any(|it| it.declared() == place.0.as_local());
         temporaries.iter().rev().filter(is_in_scope).map(|it| Stmt::Drop(it.0.clone())).collect()
     }
 
-    /// Keeps the statements in a block of their own, if one of their locals has to end where they do.
-    pub(super) fn scope(&mut self, build: impl FnOnce(&mut Self) -> Built<()>) -> Built<()> {
+    /// Builds a lexical scope. Its statements get an IR block of their own only if a local must be dropped or freed at
+    /// the scope's end.
+    pub(super) fn scope(&mut self, build: impl FnOnce(&mut Self) -> BuildResult<()>) -> BuildResult<()> {
         let earlier = self.draft.to_drop.len();
-        let (statements, end) = self.apart(build)?;
-        let is_users = self.instance().is_some();
+        let (statements, end) = self.buffered(build)?;
+        let is_users = self.in_user_code();
         let ends_something = |statement: &Stmt| {
             statement.declared().map(|local| &self.draft.function.locals[local]).is_some_and(|local| {
                 let is_large = local.origin == Origin::User && self.types.owns_collection(&local.ty);
@@ -199,9 +215,10 @@ impl<'p> Builder<'p> {
             })
         };
         if !statements.iter().any(ends_something) {
-            return self.rejoin((statements, end));
+            return self.emit_buffered((statements, end));
         }
-        // Before the 2024 edition, the temporaries of a block's last expression outlast its variables.
+        // Before the 2024 edition, the temporaries of a block's tail expression outlive the block's variables, so they
+        // are declared outside it.
         let outlasting = if self.source.edition < Edition::E2024 { &self.draft.to_drop[earlier..] } else { &[] };
         let mut inner = Block::new();
         for statement in statements {
@@ -216,6 +233,6 @@ impl<'p> Builder<'p> {
             }
         }
         let label = self.draft.function.next_label.take_next();
-        self.rejoin((vec![Stmt::Block(label, inner)], end))
+        self.emit_buffered((vec![Stmt::Block(label, inner)], end))
     }
 }

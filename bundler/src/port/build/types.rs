@@ -1,14 +1,16 @@
-//! Types: those that the probes found, those that a model names, and the fields of each struct and enum.
+//! Looks up the types that rustc reported, resolves those written in models, and registers the fields of each struct
+//! and enum.
 
 use heck::ToUpperCamelCase;
 
-use super::{Builder, Built, Typing, at, refuse, refuse_in};
+use super::{BuildResult, IrBuilder, Typing, at, refuse, refuse_in};
 use crate::port::ir::{Adt, Field, Variant};
-use crate::port::library::{self, Bindings, Crate, Pattern};
+use crate::port::library::{self, Crate, TypeBindings, TypePattern};
 use crate::port::syntax::{self, Id, Record};
 use crate::port::ty::{Std, Ty};
 
-/// The words that tell one instance of something generic from another.
+/// Returns a few words from the generic arguments, such as `Vec u8`, for naming one instance of a generic type or
+/// function.
 pub fn instance_words(arguments: &[Ty]) -> String {
     const MOST_WORDS: usize = 4;
     let named = arguments.iter().filter(|it| it.signature().is_none());
@@ -21,34 +23,36 @@ pub fn model_record(name: &str) -> Option<&'static Record> {
     library::records().iter().find(|record| record.name == name)
 }
 
-impl<'p> Builder<'p> {
-    /// What rustc inferred. A model has no probes, and neither has what never returns.
-    pub(super) fn probed(&mut self, id: Id) -> Built<Option<Ty>> {
+impl<'p> IrBuilder<'p> {
+    /// Returns the type that rustc inferred for a node. There is none inside a model, or for an expression that
+    /// diverges.
+    pub(super) fn probed(&mut self, id: Id) -> BuildResult<Option<Ty>> {
         let ty = self.instance().and_then(|instance| instance.types.get(&id));
-        ty.map(|ty| self.admit(ty).map(|()| ty.clone())).transpose()
+        ty.map(|ty| self.register_type(ty).map(|()| ty.clone())).transpose()
     }
 
-    /// A type as a model writes it.
-    pub(super) fn written_type(&mut self, text: &str) -> Built<Ty> {
+    /// Resolves a type that is written in a model, by substituting the model's type variables.
+    pub(super) fn written_type(&mut self, text: &str) -> BuildResult<Ty> {
         let ty = match &self.frame().typing {
-            Typing::Model(bindings) => self.resolve(&Pattern::parse(text), bindings),
+            Typing::Model(bindings) => self.resolve(&TypePattern::parse(text), bindings),
             Typing::Probes(_) => None,
         };
         let Some(ty) = ty else { return refuse("this call, whose types are not all known", "give its result a type") };
-        self.admit(&ty).map(|()| ty)
+        self.register_type(&ty).map(|()| ty)
     }
 
-    pub(super) fn resolve(&self, pattern: &Pattern, bindings: &Bindings) -> Option<Ty> {
+    pub(super) fn resolve(&self, pattern: &TypePattern, bindings: &TypeBindings) -> Option<Ty> {
         pattern.resolve(bindings, &|ty, name| self.project(ty, name))
     }
 
+    /// Resolves an associated type in a library signature, such as `I::Item`.
     fn project(&self, ty: &Ty, name: &str) -> Option<Ty> {
         match name {
             "Output" => ty.signature().map(|(_, result)| result.clone()),
             "IoError" => Some(self.source.facts.io_error.clone()),
             "Argument" => ty.signature()?.0.first().cloned(),
             "Item" => Some(self.result_of(&self.project(ty, "IntoIter")?, "next")?.argument(0)),
-            "IntoIter" if self.has(ty, "next") => Some(ty.clone()),
+            "IntoIter" if self.has_method(ty, "next") => Some(ty.clone()),
             "IntoIter" => self.result_of(ty, "into_iter"),
             "At" => self.result_of(ty, "at"),
             "Lent" => self.result_of(&ty.argument(0).inside(Std::Cursor), "item"),
@@ -62,20 +66,20 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// Learns the fields of every struct and enum in the type, or refuses it.
-    pub(super) fn admit(&mut self, ty: &Ty) -> Built<()> {
-        if ty.is_scalar() || self.admitted.contains(ty) {
+    /// Records the fields of every struct and enum within the type, or refuses the type if it has no translation.
+    pub(super) fn register_type(&mut self, ty: &Ty) -> BuildResult<()> {
+        if ty.is_scalar() || self.registered_types.contains(ty) {
             return Ok(());
         }
-        self.admitted.insert(ty.clone());
-        let admitted = self.admit_parts(ty);
-        if admitted.is_err() {
-            self.admitted.remove(ty);
+        self.registered_types.insert(ty.clone());
+        let result = self.register_parts(ty);
+        if result.is_err() {
+            self.registered_types.remove(ty);
         }
-        admitted
+        result
     }
 
-    fn admit_parts(&mut self, ty: &Ty) -> Built<()> {
+    fn register_parts(&mut self, ty: &Ty) -> BuildResult<()> {
         match ty {
             Ty::Other(name) => {
                 let krate = name.split_once("::").and_then(|(krate, _)| Crate::named(krate));
@@ -97,23 +101,24 @@ impl<'p> Builder<'p> {
             }
             Ty::Adt(..) => match self.models_adt(ty) {
                 Ok(adt) => self.types.define(ty.clone(), adt),
-                // A field has no type if it is the item of an iterator that has no model, which is the cause to name.
-                Err(stop) => return ty.parts().iter().try_for_each(|part| self.admit(part)).and(Err(stop)),
+                // A model's field has no type if it is the item of an unsupported iterator. Registering the type
+                // arguments first makes the refusal name that iterator.
+                Err(stop) => return ty.parts().iter().try_for_each(|part| self.register_type(part)).and(Err(stop)),
             },
             Ty::Function(_, params, result) => {
                 for part in params.iter().chain([&**result]) {
-                    self.admit(part)?;
+                    self.register_type(part)?;
                 }
             }
             _ => {}
         }
         for part in self.types.components(ty) {
-            self.admit(&part)?;
+            self.register_type(&part)?;
         }
         Ok(())
     }
 
-    /// A crate whose model the type is, or is generic over.
+    /// Returns the published crate, if any, whose models define the type or one of its type arguments.
     pub(super) fn crate_within(&self, ty: &Ty) -> Option<&'static Crate> {
         library::crate_of(ty).or_else(|| ty.parts().iter().find_map(|part| self.crate_within(part)))
     }
@@ -125,13 +130,15 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// The offset of the user's impl. rustc tells of those that the program calls, and any other is found by its names.
-    pub(super) fn hand_written(&self, trait_name: &str, ty: &Ty) -> Option<usize> {
+    /// Returns the source offset of the user's impl of a standard trait for the type. rustc reports the impls that the
+    /// program calls, and any other is found by the names of the trait and the type.
+    pub(super) fn manual_impl_offset(&self, trait_name: &str, ty: &Ty) -> Option<usize> {
         let record = self.record_of(ty).filter(|_| ty.is_users())?;
         let called = self.called_impl(trait_name, ty).and_then(|function| function.owner.as_ref());
         called.or_else(|| self.source.program.hand_written(trait_name, &record.name)).map(|owner| owner.span.start)
     }
 
+    /// Returns a method of the user's impl of a standard trait for the type, if the program calls any.
     pub(super) fn called_impl(&self, trait_name: &str, ty: &Ty) -> Option<&'p syntax::Function> {
         let facts = self.source.facts;
         let mut impls = facts.standard_impls.iter().map(|&id| &facts.instances[id]);
@@ -143,13 +150,13 @@ impl<'p> Builder<'p> {
     }
 
     pub(super) fn is_copy(&self, ty: &Ty) -> bool {
-        self.derives("Copy", ty) || self.hand_written("Copy", ty).is_some()
+        self.derives("Copy", ty) || self.manual_impl_offset("Copy", ty).is_some()
     }
 
-    fn users_adt(&self, ty: &Ty) -> Built<Adt> {
+    fn users_adt(&self, ty: &Ty) -> BuildResult<Adt> {
         let facts = self.source.facts;
         let Some(shape) = facts.shapes.get(ty) else {
-            return self.unmade_adt(ty);
+            return self.unconstructed_adt(ty);
         };
         let record = shape.record;
         if facts.namesakes.contains(ty) {
@@ -173,8 +180,9 @@ impl<'p> Builder<'p> {
         Ok(adt)
     }
 
-    /// The fields of a generic type are probed where a value of it is made. One that is never made has no variants.
-    fn unmade_adt(&self, ty: &Ty) -> Built<Adt> {
+    /// Defines an instance of a generic type that the program never constructs, as an enum with no variants. rustc
+    /// reports such a type's fields only where a value is constructed.
+    fn unconstructed_adt(&self, ty: &Ty) -> BuildResult<Adt> {
         let name = if let Ty::Adt(path, _) = ty { path.rsplit("::").next() } else { None };
         match self
             .source
@@ -197,11 +205,11 @@ impl<'p> Builder<'p> {
         *ty == Ty::Never || self.types.adts.get(ty).is_some_and(|adt| adt.variants.is_empty())
     }
 
-    fn models_adt(&self, ty: &Ty) -> Built<Adt> {
+    fn models_adt(&self, ty: &Ty) -> BuildResult<Adt> {
         let record = self.record_of(ty).expect("the library has each model that it names");
         let types = library::parameters(record).zip(ty.parts().iter().cloned()).collect();
-        let bindings = Bindings { types, access: None };
-        let mut adt = adt_of(record, ty.parts(), &|field| self.resolve(&Pattern::parse(&field.ty), &bindings))?;
+        let bindings = TypeBindings { types, access: None };
+        let mut adt = adt_of(record, ty.parts(), &|field| self.resolve(&TypePattern::parse(&field.ty), &bindings))?;
         adt.comments.clear();
         if ty.is_model("Ordering") {
             for (variant, sign) in adt.variants.iter_mut().zip(-1..) {
@@ -211,9 +219,10 @@ impl<'p> Builder<'p> {
         Ok(adt)
     }
 
-    /// A struct is its own variant, by any name.
-    pub(super) fn variant_named(&mut self, ty: &Ty, name: &str) -> Built<usize> {
-        self.admit(ty)?;
+    /// Returns the index of the named variant. A struct has one variant, which matches any name, such as `Self` or an
+    /// alias.
+    pub(super) fn variant_named(&mut self, ty: &Ty, name: &str) -> BuildResult<usize> {
+        self.register_type(ty)?;
         let adt = self.types.adts.get(ty);
         let is_variant = |name: &str| adt.is_some_and(|adt| adt.variants.iter().any(|variant| variant.name == name));
         let name = self.only_meaning(name, is_variant)?;
@@ -229,7 +238,7 @@ impl<'p> Builder<'p> {
     }
 }
 
-fn adt_of(record: &Record, marks: &[Ty], type_of: &dyn Fn(&syntax::Field) -> Option<Ty>) -> Built<Adt> {
+fn adt_of(record: &Record, marks: &[Ty], type_of: &dyn Fn(&syntax::Field) -> Option<Ty>) -> BuildResult<Adt> {
     let mut variants = Vec::new();
     for variant in &record.variants {
         let mut fields = Vec::new();

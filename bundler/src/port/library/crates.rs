@@ -1,24 +1,25 @@
-//! The published crates that have models. Such a crate stays out of the bundle, and the probes are compiled against the
-//! real one, so that rustc resolves each call as it does for Cargo.
+//! The published crates that have models. Such a crate's source stays out of the bundle. The copy of the program that
+//! is probed for types links with the real crate, so rustc resolves each call as it does under Cargo.
 
 use semver::VersionReq;
 
 pub struct Crate {
-    /// As a path spells it.
+    /// The crate's name as Rust paths spell it, with underscores.
     pub name: &'static str,
     pub package: &'static str,
-    /// Those that the tests hold the models to.
+    /// The range of the crate's versions that the models are tested against.
     versions: &'static str,
-    /// A crate that this one's types or traits come from. Neither can be modelled without the other.
+    /// The name shared by a group of crates that use each other's types or traits, such as `num_traits` for
+    /// `num_integer`. Either the whole group uses models, or the whole group is translated from its source.
     pub base: &'static str,
-    /// Its `pub` functions are the crate's own.
+    /// The source text of the models. Its `pub` functions stand for the crate's API, and the others are helpers.
     pub models: &'static str,
 }
 
-/// Stands for the stubs that `desugar` calls.
+/// The name of the pseudo-crate of stub functions, whose calls `desugar` writes in place of macros.
 pub const STUBS: &str = "__stub";
 
-/// The only one of `CRATES` whose traits have constants, which a program may implement.
+/// The only crate in `CRATES` whose traits have associated constants, which a program's impls may define.
 pub const CRATE_WITH_TRAIT_CONSTANTS: &str = "num_traits";
 
 pub const CRATES: [Crate; 8] = [
@@ -42,7 +43,7 @@ pub const CRATES: [Crate; 8] = [
             include_str!("crates/itertools_grouping.rs"),
         ),
     },
-    // It has no models, so any use of it brings in the source of both.
+    // `either` has no models, so any use of it makes both it and itertools be translated from their source.
     Crate { name: "either", package: "either", versions: "*", base: "itertools", models: "" },
     Crate {
         name: "superslice",

@@ -1,7 +1,8 @@
-//! The standard library and the usual crates: tables of C++ expressions, and models in Rust's own syntax.
+//! The translations of the standard library and of common crates. A function is either a table entry, which is one C++
+//! expression, or a model, which is simple Rust that is inlined at each call.
 //!
-//! Both declare a signature, which says how each argument is taken and what the result may borrow. A call uses the
-//! first item of its name whose types match and whose bounds hold. `docs/architecture.md` has the syntax.
+//! Both kinds declare a signature, which says how each argument is passed and what the result may borrow. A call uses
+//! the first item of its name whose types match and whose bounds hold. `docs/architecture.md` has the syntax.
 
 mod crates;
 mod pattern;
@@ -12,12 +13,13 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 pub use crates::{CRATE_WITH_TRAIT_CONSTANTS, CRATES, Crate, STUBS};
-pub use pattern::{Bindings, Pattern};
+pub use pattern::{TypeBindings, TypePattern};
 
 use super::syntax::{self, Program, Record};
 use super::ty::Ty;
 
-/// In the order in which they are tried, after the tables and the crates' models. So what suits any type comes last.
+/// The standard library's model files in lookup order, which comes after the tables and the crates' models. The first
+/// match wins, so the files whose items fit any type are last.
 const MODELS: [&str; 23] = [
     include_str!("models/option.rs"),
     include_str!("models/numbers.rs"),
@@ -44,7 +46,8 @@ const MODELS: [&str; 23] = [
     include_str!("models/general.rs"),
 ];
 
-/// The methods of `Iterator` that take `&mut self`, and whose models take the iterator or a reference to it.
+/// The iterator methods that take `&mut self` in Rust, but whose models take `self`. The caller passes a mutable
+/// reference if the iterator may be used again.
 pub const SEARCHES: [&str; 14] = [
     "any",
     "all",
@@ -62,24 +65,24 @@ pub const SEARCHES: [&str; 14] = [
     "itertools::all_unique",
 ];
 
-/// A function or a method.
-pub struct Item {
-    pub owner: Option<Pattern>,
+/// A function or method of the library: a table entry or a model.
+pub struct LibraryItem {
+    pub owner: Option<TypePattern>,
     pub takes_self: bool,
-    pub params: Vec<Pattern>,
-    pub result: Pattern,
-    pub bounds: Vec<(Pattern, String)>,
-    pub body: Body,
+    pub params: Vec<TypePattern>,
+    pub result: TypePattern,
+    pub bounds: Vec<(TypePattern, String)>,
+    pub body: ItemBody,
 }
 
-impl Item {
+impl LibraryItem {
     pub fn has_bound(&self, name: &str) -> bool {
         self.bounds.iter().any(|(_, bound)| bound == name)
     }
 }
 
 #[derive(Clone, Copy)]
-pub enum Body {
+pub enum ItemBody {
     Model(&'static syntax::Function),
     Template { name: &'static str, template: &'static str },
 }
@@ -87,7 +90,7 @@ pub enum Body {
 static TEXT: LazyLock<String> = LazyLock::new(|| CRATES.iter().map(|krate| krate.models).chain(MODELS).collect());
 static PROGRAM: LazyLock<Program> = LazyLock::new(|| syntax::read(&TEXT).expect("the models parse"));
 
-/// The crate whose models are at an offset of the text.
+/// Returns the crate whose models contain an offset of `TEXT`, or `None` for the standard library's models.
 fn crate_at(mut offset: usize) -> Option<&'static Crate> {
     for krate in &CRATES {
         if offset < krate.models.len() {
@@ -98,8 +101,8 @@ fn crate_at(mut offset: usize) -> Option<&'static Crate> {
     None
 }
 
-/// A crate's own function is listed as `crate::name`, so that no call of it can find a namesake of the standard
-/// library's.
+/// Returns the name under which a model is looked up. A crate's public function is listed as `itertools::zip`, say, so
+/// that its calls never find a standard library function of the same name.
 fn listed_name(function: &'static syntax::Function) -> &'static str {
     match crate_at(function.span.start).filter(|_| TEXT[..function.span.start].ends_with("pub fn ")) {
         Some(krate) => format!("{}::{}", krate.name, function.name).leak(),
@@ -107,46 +110,56 @@ fn listed_name(function: &'static syntax::Function) -> &'static str {
     }
 }
 
-static ITEMS: LazyLock<FxHashMap<&'static str, Vec<Item>>> = LazyLock::new(|| {
-    let mut items: FxHashMap<&str, Vec<Item>> = FxHashMap::default();
+static ITEMS: LazyLock<FxHashMap<&'static str, Vec<LibraryItem>>> = LazyLock::new(|| {
+    let mut items: FxHashMap<&str, Vec<LibraryItem>> = FxHashMap::default();
     for (name, item) in table::entries() {
         items.entry(name).or_default().push(item);
     }
     for function in &PROGRAM.functions {
-        items.entry(listed_name(function)).or_default().push(Item {
-            owner: function.owner.as_ref().map(|owner| Pattern::parse(&owner.ty)),
+        items.entry(listed_name(function)).or_default().push(LibraryItem {
+            owner: function.owner.as_ref().map(|owner| TypePattern::parse(&owner.ty)),
             takes_self: function.takes_self(),
-            params: function.params.iter().map(|param| Pattern::parse(param.ty.as_deref().unwrap_or("()"))).collect(),
-            result: Pattern::parse(&function.result),
-            bounds: function.bounds.iter().map(|(ty, bound)| (Pattern::parse(ty), bound.clone())).collect(),
-            body: Body::Model(function),
+            params: function
+                .params
+                .iter()
+                .map(|param| TypePattern::parse(param.ty.as_deref().unwrap_or("()")))
+                .collect(),
+            result: TypePattern::parse(&function.result),
+            bounds: function.bounds.iter().map(|(ty, bound)| (TypePattern::parse(ty), bound.clone())).collect(),
+            body: ItemBody::Model(function),
         });
     }
     items
 });
 
-/// A line of `types.txt`.
+/// A line of `types.txt`, which maps a library type to the type that stands for it in the IR.
 struct Alias {
-    /// Those of a path.
+    /// The path segments that a library type's path must contain. The last is the type's name.
     words: Vec<&'static str>,
-    params: Vec<Pattern>,
-    model: Pattern,
+    params: Vec<TypePattern>,
+    model: TypePattern,
 }
 
 static ALIASES: LazyLock<Vec<Alias>> = LazyLock::new(|| {
     let alias = |(path, model): (&'static str, &str)| {
         let (path, params) = path.strip_suffix('>').and_then(|path| path.split_once('<')).unwrap_or((path, ""));
-        Alias { words: path.split("::").collect(), params: Pattern::parse_list(params), model: Pattern::parse(model) }
+        Alias {
+            words: path.split("::").collect(),
+            params: TypePattern::parse_list(params),
+            model: TypePattern::parse(model),
+        }
     };
     include_str!("types.txt").lines().filter_map(|line| line.split_once(" = ")).map(alias).collect()
 });
 
-/// Reading the models takes about as long as rustc takes over the probes. Without a thread, their first use reads them.
+/// Starts parsing the models on another thread, since that takes about as long as rustc takes to compile the probes. If
+/// no thread can be started, they are parsed on their first use.
 pub fn load_in_background() {
     let _ = std::thread::Builder::new().spawn(|| LazyLock::force(&ITEMS));
 }
 
-pub fn items(name: &str) -> &'static [Item] {
+/// Returns the table entries and models of this name, in the order in which a call tries them.
+pub fn items(name: &str) -> &'static [LibraryItem] {
     ITEMS.get(name).map_or(&[], Vec::as_slice)
 }
 
@@ -154,18 +167,19 @@ pub fn records() -> &'static [Record] {
     &PROGRAM.records
 }
 
-/// Its type parameters.
+/// Returns the type parameters of a model's struct or enum, each a single capital letter.
 pub fn parameters(record: &Record) -> impl Iterator<Item = char> {
     record.generics.arguments.chars().filter(char::is_ascii_uppercase)
 }
 
-/// The crate that a type is a model of.
+/// Returns the published crate whose models define the type, if any.
 pub fn crate_of(ty: &Ty) -> Option<&'static Crate> {
     let record = records().iter().find(|record| ty.is_model(&record.name))?;
     crate_at(record.span.start)
 }
 
-/// The type that stands for one of the standard library's, or of a crate that has models. `io_error` is the program's.
+/// Returns the IR type that stands for the type at `path`, which is in the standard library or in a crate that has
+/// models. `io_error` is the type that stands for `io::Error` in this program.
 pub fn standard_type(path: &str, args: &[Ty], io_error: &Ty) -> Ty {
     let segments: Vec<&str> = path.trim_start_matches("main::").split("::").collect();
     let name = segments[segments.len() - 1];
@@ -176,7 +190,7 @@ pub fn standard_type(path: &str, args: &[Ty], io_error: &Ty) -> Ty {
         if !is_named || !is_for_it || !words[..words.len() - 1].iter().all(|word| segments.contains(word)) {
             continue;
         }
-        let mut bindings = Bindings::default();
+        let mut bindings = TypeBindings::default();
         if params.iter().zip(args).all(|(param, arg)| param.unify(arg, &mut bindings))
             && let Some(ty) = model.resolve(&bindings, &|_, _| Some(io_error.clone()))
         {
@@ -186,7 +200,7 @@ pub fn standard_type(path: &str, args: &[Ty], io_error: &Ty) -> Ty {
     Ty::Other(if is_standard { name.into() } else { format!("{}::{name}", segments[0]).into() })
 }
 
-/// What to write in place of a type that has no translation.
+/// Returns advice on what to use in place of a type that has no translation.
 pub fn advice_on(name: &str) -> &'static str {
     match name {
         "Sender" | "Receiver" | "Condvar" | "Barrier" => "use a `VecDeque`, or do the work in one thread",

@@ -1,31 +1,32 @@
-//! The types in the library's signatures, which have variables and match many types.
+//! Type patterns: the types in the library's signatures, which may contain type variables and so match many types.
 
 use crate::port::ty::{Access, Callable, Std, Ty};
 
 #[derive(Debug, PartialEq)]
-pub enum Pattern {
-    /// A capital letter, or `Self`, which is [`Bindings::SELF`].
+pub enum TypePattern {
+    /// A type variable: one capital letter, or `Self`, which is stored as [`TypeBindings::SELF`].
     Variable(char),
-    Named(String, Vec<Pattern>),
-    /// `&'a` has no access of its own: it is `&` or `&mut`, as the caller has it.
-    Ref(Option<Access>, Box<Pattern>),
-    Tuple(Vec<Pattern>),
-    Slice(Box<Pattern>),
-    Array(Box<Pattern>, Box<Pattern>),
-    /// `dyn FnMut() -> T` or `fn() -> T`
+    Named(String, Vec<TypePattern>),
+    /// A reference. The access is `None` for `&'a`, which matches both `&` and `&mut`, whichever the caller has.
+    Ref(Option<Access>, Box<TypePattern>),
+    Tuple(Vec<TypePattern>),
+    Slice(Box<TypePattern>),
+    Array(Box<TypePattern>, Box<TypePattern>),
+    /// A function type without parameters: `dyn FnMut() -> T` or `fn() -> T`.
     Function(Callable, Box<Self>),
-    /// Such as `I::Item`.
-    Projection(Box<Pattern>, String),
+    /// An associated type, such as `I::Item`.
+    Projection(Box<TypePattern>, String),
 }
 
+/// What the type variables of a library item stand for in one call.
 #[derive(Clone, Default)]
-pub struct Bindings {
+pub struct TypeBindings {
     pub types: Vec<(char, Ty)>,
-    /// What `&'a` stands for.
+    /// Whether `&'a` means `&` or `&mut` in this call, once that is known.
     pub access: Option<Access>,
 }
 
-impl Bindings {
+impl TypeBindings {
     pub const SELF: char = '@';
 
     pub fn get(&self, variable: char) -> Option<&Ty> {
@@ -33,7 +34,7 @@ impl Bindings {
     }
 }
 
-/// Whether the name is of a family of types that has this one.
+/// Whether `name` is a family of types, such as `List` for `Vec` and `VecDeque`, that includes `ty`.
 fn is_in_family(name: &str, ty: &Ty) -> bool {
     match name {
         "Sequence" => matches!(ty, Ty::Slice(_)) || ty.is(Std::VecDeque),
@@ -49,21 +50,22 @@ fn is_in_family(name: &str, ty: &Ty) -> bool {
     }
 }
 
-impl Pattern {
+impl TypePattern {
     pub fn parse(text: &str) -> Self {
-        let mut parser = Parser(text.trim_start());
+        let mut parser = TypePatternParser(text.trim_start());
         let pattern = parser.pattern();
         debug_assert!(parser.0.is_empty(), "`{}` is left of the type `{text}`", parser.0);
         pattern
     }
 
-    /// Those between commas.
+    /// Parses a comma-separated list of type patterns.
     pub fn parse_list(text: &str) -> Vec<Self> {
-        Parser(text.trim_start()).list(")")
+        TypePatternParser(text.trim_start()).list(")")
     }
 
-    /// A projection matches anything, since it is only known once the variables are.
-    pub fn unify(&self, ty: &Ty, bindings: &mut Bindings) -> bool {
+    /// Matches a type against the pattern, binding its type variables. An associated type such as `I::Item` matches
+    /// anything, since it cannot be resolved until the variables are bound.
+    pub fn unify(&self, ty: &Ty, bindings: &mut TypeBindings) -> bool {
         let mut all = |patterns: &[Self]| patterns.iter().zip(ty.parts()).all(|(it, ty)| it.unify(ty, bindings));
         match (self, ty) {
             (Self::Variable(variable), _) => match bindings.get(*variable) {
@@ -90,8 +92,9 @@ impl Pattern {
         }
     }
 
-    /// `None` if a variable is not bound, or `project` does not know a projection.
-    pub fn resolve(&self, bindings: &Bindings, project: &dyn Fn(&Ty, &str) -> Option<Ty>) -> Option<Ty> {
+    /// Substitutes the bindings into the pattern, using `project` for associated types. Returns `None` if a variable is
+    /// unbound or an associated type is unknown.
+    pub fn resolve(&self, bindings: &TypeBindings, project: &dyn Fn(&Ty, &str) -> Option<Ty>) -> Option<Ty> {
         let one = |pattern: &Self| pattern.resolve(bindings, project);
         let all = |patterns: &[Self]| patterns.iter().map(one).collect::<Option<Vec<Ty>>>();
         Some(match self {
@@ -111,7 +114,7 @@ impl Pattern {
         })
     }
 
-    /// Whether it has a `&'a`.
+    /// Whether the pattern contains a `&'a`, and so serves both shared and mutable callers.
     pub fn follows_access(&self) -> bool {
         match self {
             Self::Ref(None, _) => true,
@@ -121,9 +124,9 @@ impl Pattern {
     }
 }
 
-struct Parser<'t>(&'t str);
+struct TypePatternParser<'t>(&'t str);
 
-impl<'t> Parser<'t> {
+impl<'t> TypePatternParser<'t> {
     fn eat(&mut self, token: &str) -> bool {
         let rest = self.0.strip_prefix(token);
         self.0 = rest.map_or(self.0, str::trim_start);
@@ -137,7 +140,7 @@ impl<'t> Parser<'t> {
         word
     }
 
-    fn list(&mut self, closer: &str) -> Vec<Pattern> {
+    fn list(&mut self, closer: &str) -> Vec<TypePattern> {
         let mut patterns = Vec::new();
         while !self.0.is_empty() && !self.eat(closer) {
             patterns.push(self.pattern());
@@ -146,40 +149,41 @@ impl<'t> Parser<'t> {
         patterns
     }
 
-    fn pattern(&mut self) -> Pattern {
+    fn pattern(&mut self) -> TypePattern {
         if self.eat("&") {
             let access = match self.eat("'a") {
                 true => None,
                 false => Some(if self.eat("mut ") { Access::Mutable } else { Access::Shared }),
             };
-            return Pattern::Ref(access, Box::new(self.pattern()));
+            return TypePattern::Ref(access, Box::new(self.pattern()));
         }
         if self.eat("(") {
-            return Pattern::Tuple(self.list(")"));
+            return TypePattern::Tuple(self.list(")"));
         }
         if self.eat("[") {
             let element = Box::new(self.pattern());
             let length = self.eat(";").then(|| Box::new(self.pattern()));
             self.eat("]");
             return match length {
-                Some(length) => Pattern::Array(element, length),
-                None => Pattern::Slice(element),
+                Some(length) => TypePattern::Array(element, length),
+                None => TypePattern::Slice(element),
             };
         }
         for (start, kind) in [("dyn FnMut", Callable::Dyn), ("fn", Callable::Pointer)] {
             if self.eat(start) && self.eat("()") && self.eat("->") {
-                return Pattern::Function(kind, Box::new(self.pattern()));
+                return TypePattern::Function(kind, Box::new(self.pattern()));
             }
         }
         let mut pattern = match self.word() {
-            // Whether it has values depends on the program.
-            "IoError" => Pattern::Projection(Box::new(Pattern::Tuple(Vec::new())), "IoError".into()),
-            "Self" | "self" => Pattern::Variable(Bindings::SELF),
-            word if word.len() == 1 && word != "!" => Pattern::Variable(word.chars().next().unwrap_or_default()),
-            word => Pattern::Named(word.into(), if self.eat("<") { self.list(">") } else { Vec::new() }),
+            // `IoError` is resolved late, like an associated type, since it is uninhabited in a program whose input and
+            // output cannot fail.
+            "IoError" => TypePattern::Projection(Box::new(TypePattern::Tuple(Vec::new())), "IoError".into()),
+            "Self" | "self" => TypePattern::Variable(TypeBindings::SELF),
+            word if word.len() == 1 && word != "!" => TypePattern::Variable(word.chars().next().unwrap_or_default()),
+            word => TypePattern::Named(word.into(), if self.eat("<") { self.list(">") } else { Vec::new() }),
         };
         while self.eat("::") {
-            pattern = Pattern::Projection(Box::new(pattern), self.word().into());
+            pattern = TypePattern::Projection(Box::new(pattern), self.word().into());
         }
         pattern
     }
@@ -192,19 +196,19 @@ mod tests {
 
     #[test]
     fn a_variable_stands_for_one_type() {
-        assert!(!Pattern::parse("(T, T)").unify(&Ty::tuple([I32, U8]), &mut Bindings::default()));
+        assert!(!TypePattern::parse("(T, T)").unify(&Ty::tuple([I32, U8]), &mut TypeBindings::default()));
     }
 
     #[test]
     fn a_reference_with_a_lifetime_follows_the_callers_access() {
-        let mut bindings = Bindings::default();
-        assert!(Pattern::parse("&'a [T]").unify(&Ty::Slice(U8.into()).borrowed(Access::Mutable), &mut bindings));
-        assert_eq!(Pattern::parse("&'a T").resolve(&bindings, &|_, _| None), Some(U8.borrowed(Access::Mutable)));
+        let mut bindings = TypeBindings::default();
+        assert!(TypePattern::parse("&'a [T]").unify(&Ty::Slice(U8.into()).borrowed(Access::Mutable), &mut bindings));
+        assert_eq!(TypePattern::parse("&'a T").resolve(&bindings, &|_, _| None), Some(U8.borrowed(Access::Mutable)));
     }
 
     #[test]
     fn a_family_matches_each_of_its_members() {
-        let fits = |kind| Pattern::parse("List<T>").unify(&I32.inside(kind), &mut Bindings::default());
+        let fits = |kind| TypePattern::parse("List<T>").unify(&I32.inside(kind), &mut TypeBindings::default());
         assert_eq!([Std::Vec, Std::VecDeque, Std::BTreeSet].map(fits), [true, true, false]);
     }
 }

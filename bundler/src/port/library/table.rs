@@ -1,6 +1,6 @@
-//! Reads the tables.
+//! Parses the files in `tables/`, which give a C++ expression for each simple library function.
 
-use super::{Body, Item, Pattern};
+use super::{ItemBody, LibraryItem, TypePattern};
 
 const FILES: [&str; 8] = [
     include_str!("tables/integers.txt"),
@@ -13,13 +13,13 @@ const FILES: [&str; 8] = [
     include_str!("tables/pointers.txt"),
 ];
 
-/// Each with one of its names.
-pub fn entries() -> Vec<(&'static str, Item)> {
+/// Returns every table entry with its name. An entry with several names is returned once for each.
+pub fn entries() -> Vec<(&'static str, LibraryItem)> {
     let mut entries = Vec::new();
     let (mut owner, mut owners_bounds) = ("", "");
     for text in FILES {
         let text: &str = text.replace(" \\\n  ", " ").leak();
-        // Comments and examples do not start with a name.
+        // Only headings and entries start with a letter. Comments start with `#`, and examples are indented.
         for line in text.lines().filter(|line| line.starts_with(char::is_alphabetic)) {
             let Some((head, template)) = line.split_once(" => ") else {
                 let heading = line.strip_prefix("impl ").unwrap_or_default();
@@ -30,16 +30,16 @@ pub fn entries() -> Vec<(&'static str, Item)> {
             let (call, result) = signature.rsplit_once(" -> ").unwrap_or((signature, "()"));
             let (names, params) = call.split_at(call.find('(').unwrap_or_default());
             for name in names.split(", ") {
-                let Pattern::Tuple(patterns) = Pattern::parse(params) else {
+                let TypePattern::Tuple(patterns) = TypePattern::parse(params) else {
                     unreachable!("`{line}` has no parameters")
                 };
-                let item = Item {
-                    owner: (!owner.is_empty()).then(|| Pattern::parse(owner)),
+                let item = LibraryItem {
+                    owner: (!owner.is_empty()).then(|| TypePattern::parse(owner)),
                     takes_self: params.contains("self"),
                     params: patterns,
-                    result: Pattern::parse(result),
+                    result: TypePattern::parse(result),
                     bounds: [owners_bounds, bounds].into_iter().flat_map(bounds_of).collect(),
-                    body: Body::Template { name, template },
+                    body: ItemBody::Template { name, template },
                 };
                 entries.push((name, item));
             }
@@ -48,10 +48,11 @@ pub fn entries() -> Vec<(&'static str, Item)> {
     entries
 }
 
-/// `T: Signed, Ascii`. A bound that is about the call or the program needs no type.
-fn bounds_of(text: &str) -> impl Iterator<Item = (Pattern, String)> {
+/// Parses a list of bounds such as `T: Signed, Ascii`. A bound on the call or on the whole program, such as `Ascii`,
+/// names no type and gets `()`.
+fn bounds_of(text: &str) -> impl Iterator<Item = (TypePattern, String)> {
     text.split_terminator(", ").map(|bound| {
         let (ty, name) = bound.split_once(": ").unwrap_or(("()", bound));
-        (Pattern::parse(ty), name.to_owned())
+        (TypePattern::parse(ty), name.to_owned())
     })
 }
