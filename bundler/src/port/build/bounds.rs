@@ -4,7 +4,7 @@
 
 use std::cell::RefCell;
 
-use super::calls::Expectation;
+use super::expectation::Expectation;
 use super::lookup::{SelectedItem, is_borrowed_form};
 use super::{BuildResult, IrBuilder, Observation, Operand, refuse};
 use crate::port::ir::{Ability, Alphabet, Expr, LocalId, Overflow, PurityDemand};
@@ -290,7 +290,7 @@ impl<'p> IrBuilder<'p> {
 
     /// Whether the real Rust iterator may implement `TrustedLen`, and so know its exact length.
     fn may_know_length(&self, iterator: &Ty) -> bool {
-        // These adaptors can be `TrustedLen` without having a `len`.
+        // `Chain`, `Flatten` and `Take` can be `TrustedLen` without having a `len`.
         let is_trusted_adaptor = |part: &Ty| ["Chain", "Flatten", "Take"].iter().any(|name| part.is_model(name));
         // The model of `str::chars` has a length if all text is ASCII, but Rust's `Chars` never has one.
         let is_chars = iterator.is_model("Units") && iterator.argument(0) == Ty::Char;

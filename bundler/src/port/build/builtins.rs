@@ -1,7 +1,7 @@
 //! The built-in functions that models call for operations that Rust syntax cannot express, but the IR can.
 
-use super::calls::Expectation;
-use super::{BuildResult, IrBuilder, Operand, Place, untyped};
+use super::expectation::Expectation;
+use super::{BuildResult, IrBuilder, Operand, untyped};
 use crate::port::ir::{BinOp, Expr, Op, Stmt};
 use crate::port::ty::{Access, Std, USIZE};
 
@@ -23,7 +23,7 @@ impl<'p> IrBuilder<'p> {
             return self.call_item(None, name, args, expected);
         }
         let ty = || expected.ty.cloned().ok_or_else(untyped);
-        let target = |args: &mut Vec<Operand>| Place(args.remove(0).reusable().deref());
+        let target = |args: &mut Vec<Operand>| args.remove(0).pointee();
         match name {
             "unreachable" => self.end_with(Stmt::Unreachable),
             "length" => self.evaluate(target(&mut args).unsize().0.under(Op::Len, USIZE)),

@@ -1,6 +1,7 @@
 //! Builds call expressions: works out which function, method, closure or constructor is called, and evaluates the
 //! arguments.
 
+use super::expectation::{Certainty, Expectation};
 use super::methods::MethodReceiver;
 use super::{BuildResult, IrBuilder, Operand, Place, VariableSlot, refuse};
 use crate::port::ir::Expr;
@@ -8,37 +9,6 @@ use crate::port::library;
 use crate::port::probe::{Callee, InstanceId, declaring_crate};
 use crate::port::syntax::{self, Kind, Path};
 use crate::port::ty::{Access, Callable, Std, Ty};
-
-/// What the context of a call expects of its result.
-#[derive(Clone, Copy, Default)]
-pub struct Expectation<'t> {
-    pub ty: Option<&'t Ty>,
-    pub certainty: Certainty,
-    /// Whether the result is discarded, which lets the library choose a cheaper item.
-    pub is_unused: bool,
-}
-
-/// How far the expected type of a call's result can be trusted.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Certainty {
-    /// The type is only a guess, as every expected type inside a model is.
-    #[default]
-    Hint,
-    /// rustc reported exactly this type for the call.
-    Exact,
-    /// rustc reported the type that the result has after any coercion, so the callee may return another.
-    Coerced,
-}
-
-impl<'t> Expectation<'t> {
-    pub fn exactly(ty: &'t Ty) -> Self {
-        Self { ty: Some(ty), certainty: Certainty::Exact, is_unused: false }
-    }
-
-    pub fn is_exact(&self) -> bool {
-        self.certainty != Certainty::Hint
-    }
-}
 
 /// Returns the name under which the library lists the function at `path`. That is the last segment, prefixed with the
 /// crate if the crate has models, or with the trait where a type may have two methods of one name, as in `display_fmt`.

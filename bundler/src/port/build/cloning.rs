@@ -2,7 +2,7 @@
 
 use super::functions::FunctionKey;
 use super::{BuildResult, IrBuilder, Observation, Operand, Place};
-use crate::port::ir::{Function, Op, Stmt};
+use crate::port::ir::{Function, Op};
 use crate::port::syntax::{self, Kind};
 use crate::port::ty::{Access, Std, Ty};
 
@@ -59,31 +59,26 @@ impl IrBuilder<'_> {
             return self.call_on(&ty, "clone_parts", vec![reference]);
         }
         if !ty.is_users() {
-            return self.clone_from_variant(0, &place);
+            return self.clone_fields(&place);
         }
         // A user's type is cloned by a generated function, since a recursive type cannot be cloned inline.
         let head = Function { owner: Some(ty.clone()), takes_self: true, ..Function::new("clone", ty.clone()) };
         let function =
             self.synthesised(FunctionKey::Clone(ty.clone()), head, &["self"], &ty.clone().shared(), |this, places| {
-                this.clone_from_variant(0, &places[0])
+                this.clone_fields(&places[0])
             })?;
         let reference = self.borrow(place, Access::Shared)?;
         self.evaluate(reference.0.under(Op::Call(function), ty))
     }
 
-    fn clone_from_variant(&mut self, variant: usize, place: &Place) -> BuildResult<Operand> {
-        let variants = self.types.variants(place.ty());
-        let own = |this: &mut Self| {
+    /// Clones a tuple, a struct or an enum field by field, as a derived `Clone` does.
+    fn clone_fields(&mut self, place: &Place) -> BuildResult<Operand> {
+        self.choose_by_variant(place, 0, &|this, variant| {
             let mut fields = Vec::new();
-            for index in 0..variants[variant].len() {
+            for index in 0..this.types.variants(place.ty())[variant].len() {
                 fields.push(this.clone_of(this.field(place.clone(), variant, index))?);
             }
             this.aggregate(place.ty(), variant, fields)
-        };
-        match variants.len() - variant {
-            0 => self.end_with(Stmt::Unreachable),
-            1 => own(self),
-            _ => self.choose(self.is_variant(place, variant), own, |this| this.clone_from_variant(variant + 1, place)),
-        }
+        })
     }
 }

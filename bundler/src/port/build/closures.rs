@@ -1,7 +1,7 @@
 //! Builds closures, functions that are used as values, and calls of both.
 
-use super::calls::Expectation;
 use super::control::ExitRoute;
+use super::expectation::Expectation;
 use super::{BuildResult, IrBuilder, Observation, Operand, Place, VariableSlot, refuse};
 use crate::port::ir::{Block, Closure, Expr, LocalId, Op, Origin, Stmt, walk_exprs, walk_exprs_mut};
 use crate::port::probe::{Callee, Capture};
@@ -26,7 +26,7 @@ fn may_write(block: &[Stmt]) -> bool {
     writes
 }
 
-/// Returns the innermost reference that is dereferenced to reach the place, such as `*a` for `(**a).b`.
+/// Returns the last reference that is dereferenced on the way to the place, such as `*a` for `(**a).b`.
 fn last_pointer(place: &Expr) -> Option<&Expr> {
     match place.base().op {
         Op::Deref => place.base().args[0].read_place(),

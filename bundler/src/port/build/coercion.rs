@@ -72,7 +72,7 @@ impl<'p> IrBuilder<'p> {
             _ => {}
         }
         match expected {
-            Ty::Ref(access, target) => self.reborrow(Place(value.reusable().deref()), *access, target),
+            Ty::Ref(access, target) => self.reborrow(value.pointee(), *access, target),
             Ty::Std(Std::Pointer, _) => self.pointer_from(value),
             Ty::Std(Std::Rc, _)
                 if self.types.holds(expected, |ty| ty.is_dyn().then_some(true)) && ty.signature().is_none() =>
@@ -80,7 +80,7 @@ impl<'p> IrBuilder<'p> {
                 self.shared_dyn(value, expected)
             }
             Ty::Std(Std::Box, parts) if parts[0].is_dyn() => {
-                let inner = self.materialise(value).and_then(|boxed| self.copy_or_move(boxed.unsize()))?;
+                let inner = self.unbox(value)?;
                 self.as_dyn(inner, expected)
             }
             Ty::Tuple(parts) => {
@@ -92,7 +92,7 @@ impl<'p> IrBuilder<'p> {
                 self.aggregate(expected, 0, fields)
             }
             Ty::Std(Std::Box, parts) if parts[0].is_model("DynIterator") || parts[0].is_unsized() => {
-                let inner = self.materialise(value).and_then(|boxed| self.copy_or_move(boxed.unsize()))?;
+                let inner = self.unbox(value)?;
                 if parts[0].is_unsized() {
                     return self.call_on(expected, "from", vec![inner]);
                 }
@@ -102,7 +102,7 @@ impl<'p> IrBuilder<'p> {
             // The box holds a function pointer, a reference or another box, not a closure, so its content is converted
             // directly.
             Ty::Std(Std::Box, _) if !ty.argument(0).is_closure() => {
-                let inner = self.materialise(value).and_then(|boxed| self.copy_or_move(boxed.unsize()))?;
+                let inner = self.unbox(value)?;
                 if inner.ty().is(Std::Box) {
                     return self.coerce(inner, expected);
                 }
@@ -110,6 +110,12 @@ impl<'p> IrBuilder<'p> {
             }
             _ => self.evaluate(value.0.under(Op::Cast, expected.clone())),
         }
+    }
+
+    /// Moves the value out of a box.
+    fn unbox(&mut self, boxed: Operand) -> BuildResult<Operand> {
+        let boxed = self.materialise(boxed)?;
+        self.copy_or_move(boxed.unsize())
     }
 
     /// Dereferences the place until it has the type `target`, and borrows it. If no step gives that type, `target` is a
@@ -165,6 +171,6 @@ impl<'p> IrBuilder<'p> {
         if value.ty().access().is_none() {
             return Ok(value);
         }
-        self.copy_or_move(self.peel(Place(value.reusable().deref())))
+        self.copy_or_move(self.peel(value.pointee()))
     }
 }

@@ -1,11 +1,28 @@
 //! Builds `==`, `<`, `cmp` and the other comparisons. C++'s own operators are used wherever they agree with Rust's.
 
-use super::derived::DerivedComparison;
 use super::{BuildResult, IrBuilder, Operand, Place, at, refuse};
 use crate::port::ir::{Ability, BinOp, Expr, Op, Origin, Stmt};
 use crate::port::probe::{Callee, InstanceId};
 use crate::port::syntax::{self, Kind};
 use crate::port::ty::{Access, Std, Ty};
+
+/// A comparison method that can be derived: `eq`, `cmp` or `partial_cmp`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum DerivedComparison {
+    Equality,
+    Order,
+    PartialOrder,
+}
+
+impl DerivedComparison {
+    pub fn result(self) -> Ty {
+        match self {
+            Self::Equality => Ty::Bool,
+            Self::Order => Ty::ordering(),
+            Self::PartialOrder => Ty::model("Option", [Ty::ordering()]),
+        }
+    }
+}
 
 /// Refuses a comparison of `Path`s. Rust compares them by components, so that `a/` equals `a`, but the model holds only
 /// their text.

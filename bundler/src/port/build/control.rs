@@ -1,6 +1,6 @@
 //! Builds blocks and branches, routes their values to a destination, and emits the jumps out of them.
 
-use super::{BuildResult, BuildStop, IrBuilder, Operand, refuse};
+use super::{BuildResult, BuildStop, IrBuilder, Operand, Place, refuse};
 use crate::host::toolchain::Edition;
 use crate::port::ir::{Expr, Label, LocalId, Op, Origin, Stmt};
 use crate::port::syntax::{self, Id, Kind, Statement};
@@ -186,6 +186,25 @@ impl<'p> IrBuilder<'p> {
             let then = |this: &mut Self| then(this).and_then(|value| this.store(value, to));
             this.branch(condition, then, |this| otherwise(this).and_then(|value| this.store(value, to)))
         })
+    }
+
+    /// Branches on the variant of a place, and returns the value that `arm` builds for that variant's index. The
+    /// variants before `first` must already be ruled out.
+    pub(super) fn choose_by_variant(
+        &mut self,
+        place: &Place,
+        first: usize,
+        arm: &dyn Fn(&mut Self, usize) -> BuildResult<Operand>,
+    ) -> BuildResult<Operand> {
+        match self.types.variants(place.ty()).len() - first {
+            0 => self.end_with(Stmt::Unreachable),
+            1 => arm(self, first),
+            _ => self.choose(
+                self.is_variant(place, first),
+                |this| arm(this, first),
+                |this| this.choose_by_variant(place, first + 1, arm),
+            ),
+        }
     }
 
     /// Evaluates an expression into a destination. Each branch of an `if` or a `match` stores its own value there.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::functions::FunctionKey;
 use super::{BuildResult, IrBuilder, Operand, Place, refuse, refuse_in};
-use crate::port::ir::{BinOp, Expr, Function, Op, Origin, Stmt};
+use crate::port::ir::{BinOp, Expr, Function, Op, Origin};
 use crate::port::syntax::format::{Count, Spec};
 use crate::port::ty::{Access, Ty};
 
@@ -37,8 +37,8 @@ impl<'p> IrBuilder<'p> {
             Some("Range" | "RangeInclusive" | "RangeFrom" | "RangeTo" | "RangeToInclusive") => {
                 self.describe_range(&place, spec)
             }
-            Some("Option" | "Result" | "Ordering" | "Reverse" | "Bound") => self.describe_from(0, &place, spec),
-            _ if matches!(ty, Ty::Tuple(_)) || self.derives("Debug", &ty) => self.describe_from(0, &place, spec),
+            Some("Option" | "Result" | "Ordering" | "Reverse" | "Bound") => self.describe_fields(&place, spec),
+            _ if matches!(ty, Ty::Tuple(_)) || self.derives("Debug", &ty) => self.describe_fields(&place, spec),
             _ if ty.is_collection() || ty.is_contiguous() => self.describe_items(place, spec),
             _ => refuse_in(self.crate_within(&ty), format!("`{{:?}}` of `{ty}`"), "print its parts"),
         }
@@ -61,16 +61,8 @@ impl<'p> IrBuilder<'p> {
         self.concat(pieces)
     }
 
-    fn describe_from(&mut self, variant: usize, place: &Place, spec: &Spec) -> BuildResult<Operand> {
-        match self.types.variants(place.ty()).len() - variant {
-            0 => self.end_with(Stmt::Unreachable),
-            1 => self.describe_variant(variant, place, spec),
-            _ => self.choose(
-                self.is_variant(place, variant),
-                |this| this.describe_variant(variant, place, spec),
-                |this| this.describe_from(variant + 1, place, spec),
-            ),
-        }
+    fn describe_fields(&mut self, place: &Place, spec: &Spec) -> BuildResult<Operand> {
+        self.choose_by_variant(place, 0, &|this, variant| this.describe_variant(variant, place, spec))
     }
 
     fn describe_variant(&mut self, variant: usize, place: &Place, spec: &Spec) -> BuildResult<Operand> {

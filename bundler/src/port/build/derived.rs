@@ -1,28 +1,11 @@
 //! Generates what `#[derive]` would: field-by-field comparisons, and `Default` values.
 
+use super::comparison::DerivedComparison;
 use super::control::{Destination, ExitRoute};
 use super::functions::FunctionKey;
 use super::{BuildResult, IrBuilder, Operand, Place, refuse};
 use crate::port::ir::{Ability, BinOp, Expr, Function, FunctionId, Op, Role};
 use crate::port::ty::{Access, I32, Std, Ty};
-
-/// A comparison method that can be derived: `eq`, `cmp` or `partial_cmp`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum DerivedComparison {
-    Equality,
-    Order,
-    PartialOrder,
-}
-
-impl DerivedComparison {
-    fn result(self) -> Ty {
-        match self {
-            Self::Equality => Ty::Bool,
-            Self::Order => Ty::ordering(),
-            Self::PartialOrder => Ty::model("Option", [Ty::ordering()]),
-        }
-    }
-}
 
 impl<'p> IrBuilder<'p> {
     /// Builds a derived `cmp` or `partial_cmp`. For a user's type it calls a generated function, since a recursive type

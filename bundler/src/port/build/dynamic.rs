@@ -3,7 +3,7 @@
 
 use heck::ToUpperCamelCase;
 
-use super::calls::Expectation;
+use super::expectation::Expectation;
 use super::functions::FunctionKey;
 use super::methods::MethodReceiver;
 use super::types::instance_words;
@@ -92,7 +92,7 @@ impl<'p> IrBuilder<'p> {
     /// Builds a model's `for concrete in implementors(object)`, which runs its body once, with a trait object as its
     /// concrete type.
     pub(super) fn each_implementor(&mut self, object: &'p syntax::Expr, body: LoopBody<'p>) -> BuildResult<()> {
-        let object = Place(self.operand(object, None)?.reusable().deref());
+        let object = self.operand(object, None)?.pointee();
         self.dispatch(&object, &mut |this, concrete| {
             this.borrow(concrete, Access::Mutable).and_then(|reference| body(this, reference))
         })

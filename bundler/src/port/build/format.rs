@@ -98,7 +98,7 @@ impl<'p> IrBuilder<'p> {
             (true, true) => refuse(format!("`write!` on `{ty}`, which is both kinds of `Write`"), "call `write_all`"),
             (false, true) => self.call_method(writer, "write_str", vec![text]),
             _ => {
-                let bytes = self.call_method(Place(text.reusable().deref()), "as_bytes", Vec::new())?;
+                let bytes = self.call_method(text.pointee(), "as_bytes", Vec::new())?;
                 self.call_method(writer, "write_all", vec![bytes])
             }
         }

@@ -2,8 +2,8 @@
 
 use heck::ToSnakeCase;
 
+use super::comparison::DerivedComparison;
 use super::control::ExitRoute;
-use super::derived::DerivedComparison;
 use super::types::instance_words;
 use super::{BuildResult, BuildStop, FunctionDraft, IrBuilder, Operand, Place, Typing, VariableSlot, at, refuse};
 use crate::port::ir::{

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use super::calls::{Certainty, Expectation};
+use super::expectation::{Certainty, Expectation};
 use super::{IrBuilder, Operand, Typing};
 use crate::port::ir::{Constant, Expr, Op};
 use crate::port::library::{self, LibraryItem, TypeBindings, TypePattern};

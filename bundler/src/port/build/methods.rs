@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::calls::Expectation;
 use super::control::{Destination, ExitRoute};
+use super::expectation::Expectation;
 use super::lookup::{ResolvedCallee, SelectedItem};
 use super::temporaries::Temporary;
 use super::{BuildResult, IrBuilder, LoopBody, Operand, Place, Typing, VariableSlot, refuse, refuse_in, untyped};

@@ -22,6 +22,7 @@ mod drop_glue;
 mod drop_points;
 mod dynamic;
 mod entry;
+mod expectation;
 mod expressions;
 mod format;
 mod forwarders;
@@ -104,8 +105,8 @@ struct Place(Expr);
 enum Observation {
     /// The program writes straight to stdout, not through a `BufWriter`.
     Print,
-    /// The program reads words from stdin through a scanner that has a buffer of its own in Rust, and becomes `cin >>`
-    /// in C++.
+    /// The program reads words from stdin through a scanner such as `input!`. The scanner has a buffer of its own in
+    /// Rust, but becomes `cin >>` in C++.
     Words,
     /// The program reads stdin in some other way that becomes a read from `cin`, such as by lines.
     BufferedInput,
@@ -117,6 +118,7 @@ enum Observation {
     WeakOwner,
     /// The program calls `Rc::get_mut` or `Rc::make_mut`, whose test for a sole owner counts `Weak` pointers too.
     SoleOwner,
+    /// The program clones a closure, or a value that holds one.
     ClosureCloned,
     /// A closure owns a value whose type has a hand-written `Clone`.
     CaptureClonedByHand,
@@ -249,6 +251,11 @@ impl Operand {
             self.0.op = Op::Copy;
         }
         self.0
+    }
+
+    /// Returns the place that this reference or pointer points to.
+    fn pointee(self) -> Place {
+        Place(self.reusable().deref())
     }
 }
 

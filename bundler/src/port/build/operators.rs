@@ -62,7 +62,7 @@ impl<'p> IrBuilder<'p> {
         if is_primitive(place.ty()) || place.ty().access().is_some() {
             return self.copy_or_move(place).and_then(|value| self.materialise(value));
         }
-        Ok(Place(self.borrow(place, Access::Shared)?.reusable().deref()))
+        Ok(self.borrow(place, Access::Shared)?.pointee())
     }
 
     pub(super) fn arithmetic(&mut self, op: BinOp, left: Operand, right: Operand) -> BuildResult<Operand> {

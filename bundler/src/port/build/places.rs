@@ -172,7 +172,7 @@ impl<'p> IrBuilder<'p> {
         };
         let name = if access == Access::Mutable { "index_mut" } else { "index" };
         let element = self.call_method(receiver, name, vec![index])?;
-        Ok(Place(element.reusable().deref()))
+        Ok(element.pointee())
     }
 
     /// Dereferences the place once, calling the user's `Deref` or `DerefMut` if need be. Returns `None` if the type
@@ -187,13 +187,13 @@ impl<'p> IrBuilder<'p> {
         if self.has_item(place.ty(), "dereferenced") {
             let (owner, reference) = (place.ty().clone(), self.borrow(place, access)?);
             let name = if access == Access::Mutable { "dereferenced_mut" } else { "dereferenced" };
-            return Ok(Some(Place(self.call_on(&owner, name, vec![reference])?.reusable().deref())));
+            return Ok(Some(self.call_on(&owner, name, vec![reference])?.pointee()));
         }
         let access = self.access_through("deref", place.ty(), access);
         let name = if access == Access::Mutable { "deref_mut" } else { "deref" };
         let Some(instance) = self.implementations(name, place.ty()).next() else { return Ok(None) };
         let reference = self.borrow(place, access)?;
-        Ok(Some(Place(self.call_instance(instance, vec![reference])?.reusable().deref())))
+        Ok(Some(self.call_instance(instance, vec![reference])?.pointee()))
     }
 
     /// Chooses between the user's `index` or `deref` and its `_mut` twin. If the program calls only one of the two,

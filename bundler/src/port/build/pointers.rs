@@ -35,7 +35,7 @@ impl IrBuilder<'_> {
         match value.ty().pointee() {
             _ if value.ty() == ty => Ok(value),
             Some(array @ Ty::Array(..)) if ty.is(Std::Pointer) && array.argument(0) == ty.argument(0) => {
-                self.call_method(Place(value.reusable().deref()), "as_mut_ptr", Vec::new())
+                self.call_method(value.pointee(), "as_mut_ptr", Vec::new())
             }
             None if value.0.as_integer() == Some(0) => Ok(Operand(Expr::empty(ty.clone()))),
             _ => refuse(format!("a cast from `{}` to `{ty}`", value.ty()), "keep the pointer's type, or use an index"),
