@@ -1,4 +1,4 @@
-//! Insertions into a text, and the way back from the result.
+//! Applies insertions and replacements to a text, and maps offsets in the result back to the original.
 
 use crate::port::syntax::Span;
 
@@ -8,12 +8,12 @@ pub struct Edits(Vec<(Span, String)>);
 #[derive(Default)]
 pub struct Edited {
     pub text: String,
-    /// Where each stretch of the original starts, here and there.
+    /// The start of each copied or inserted segment, as its offset in the edited text and its offset in the original.
     stretches: Vec<(usize, usize)>,
 }
 
 impl Edits {
-    /// Those at one offset stay in the order in which they were made.
+    /// Inserts text at an offset. Several insertions at one offset keep the order in which they were requested.
     pub fn insert(&mut self, offset: usize, text: impl Into<String>) {
         self.replace(offset..offset, text);
     }
@@ -26,7 +26,7 @@ impl Edits {
         self.0.is_empty()
     }
 
-    /// A place in the order, for text that is not known yet.
+    /// Reserves an insertion whose text is not known yet, and returns the slot to pass to `fill`.
     pub fn reserve(&mut self, offset: usize) -> usize {
         self.insert(offset, "");
         self.0.len() - 1
@@ -51,7 +51,7 @@ impl Edits {
 }
 
 impl Edited {
-    /// The offset in the original that is nearest to one here.
+    /// Maps an offset in the edited text to the nearest offset in the original text.
     pub fn origin(&self, offset: usize) -> usize {
         let next = self.stretches.partition_point(|&(here, _)| here <= offset);
         let (here, there) = self.stretches[next.saturating_sub(1)];

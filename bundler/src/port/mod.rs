@@ -1,11 +1,11 @@
 //! Derives C++ from the Rust solution.
 //!
-//! The solution is flattened as for a judge, rid of the macros that are left (`desugar`), and read into a small tree
-//! (`syntax`). rustc gives its types (`probe`). `build` makes the IR (`ir`) of the two and of the standard library's
-//! models (`library`). `simplify` makes that read well, by what `analyse` finds, and `emit` spells it as C++.
+//! The solution is flattened into one file, its remaining macros are rewritten (`desugar`), and it is parsed into a
+//! small tree (`syntax`). rustc infers the types (`probe`). `build` lowers the tree to the IR (`ir`), using those types
+//! and the models of the standard library (`library`). `simplify` makes the IR readable, using the results of
+//! `analyse`, and `emit` prints it as C++.
 //!
-//! The modules are declared in layers, from the top. Each uses only the layers after its own, and a test holds them to
-//! that.
+//! The modules are declared in layers, from the top down. A module may use only later layers, which a test enforces.
 
 mod translate;
 
@@ -57,13 +57,14 @@ pub struct Options {
 }
 
 pub struct Derived {
-    /// In the cache, so that a compiler's or a sanitizer's line numbers can be looked up.
+    /// The path of the C++ file. It is kept in the cache, so that the line numbers in a compiler's or a sanitizer's
+    /// report can be looked up.
     pub file: PathBuf,
     pub files_read: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Why a bundle has no translation.
+/// The reason why a flattened program could not be translated.
 enum Failure {
     Refused(Refusal),
     Other(Diagnostic),
@@ -75,10 +76,12 @@ impl From<Diagnostic> for Failure {
     }
 }
 
-/// With a `class`, the result is that class. `name` is the stem of the file.
+/// Translates the project to a C++ file whose stem is `name`. If `class` is given, the file defines that class instead
+/// of `main`.
 ///
-/// Where a crate's models fall short, it tries again with that crate's own source. If that fails too, the error names
-/// both of the user's calls, since the program may need only one of them to change.
+/// If the built-in models of a published crate lack something, the translation is retried with that crate's real
+/// source. If the retry fails too, the error names the user's call behind each failure, since changing either one may
+/// be enough.
 pub fn derive(
     project: &Project,
     class: Option<&Class>,
@@ -91,7 +94,8 @@ pub fn derive(
     loop {
         let scanner = if unmodelled.contains(&library::STUBS) { Scanner::AsWritten } else { Scanner::Modelled };
         let bundle_with = |options: &rust::Options| bundle_without(project, options, &unmodelled);
-        // The proof seldom changes the text, so it is translated meanwhile. The cache then has the result.
+        // Verifying the bundle seldom changes its text, so the unverified bundle is translated in parallel. The real
+        // translation then finds its result in the cache.
         let translate_ahead = || {
             if !options.skip_check
                 && let Ok(unproven) = bundle_with(&rust::Options { skip_check: true, ..options.clone() })
@@ -109,7 +113,8 @@ pub fn derive(
         };
         let lacking = refusal.unmodelled.and_then(library::Crate::named).map(|krate| krate.base);
         let (next, flattened) = (lacking.filter(|base| !unmodelled.contains(base)), flattened(&bundle));
-        // The user can do nothing about the scanner's model, or about code that no call of theirs leads to.
+        // A refusal is not worth reporting if the user cannot act on it: when it concerns our model of the input
+        // scanner, or code that none of the user's calls leads to.
         let concerns_user = next != Some(library::STUBS) && refusal.users_place(&flattened).is_some();
         if concerns_user || next.is_none() {
             first_refusal = Some(match first_refusal {
@@ -129,7 +134,7 @@ pub fn derive(
 fn bundle_without(project: &Project, options: &rust::Options, unmodelled: &[&str]) -> Result<Bundle> {
     let crates = library::CRATES.iter().filter(|krate| !unmodelled.contains(&krate.base));
     let options = rust::Options {
-        // The judge sees none of the Rust, so only its `cfg`s matter.
+        // The judge never sees this Rust, so only the `cfg` settings of its profile matter.
         judge: options.judge.for_rust_helpers(),
         skip_check: options.skip_check,
         purpose: Purpose::Translate,
@@ -182,7 +187,7 @@ fn derive_text(bundle: &Bundle, class: Option<&Class>, options: Options, scanner
     let no_start = || Refusal::new("a program that never returns", "end it by returning from its first function");
     let root = facts.root.ok_or_else(|| refused(no_start()))?;
     let mut lines = vec![NOTICE.to_owned()];
-    // The comment at the top of `main.rs` is about the whole program.
+    // The comment at the top of `main.rs` describes the whole program, so it is left out when only a class is derived.
     if class.is_none() {
         let notices: Vec<&str> = bundle.notices.lines().map(|line| line.trim_start_matches('/').trim()).collect();
         lines.extend(program.header.iter().filter(|line| !notices.contains(&line.trim()) || line.is_empty()).cloned());
@@ -200,7 +205,8 @@ fn derive_text(bundle: &Bundle, class: Option<&Class>, options: Options, scanner
     translate::translate(&source, options.shape, &header).map_err(refused)
 }
 
-/// Compiles the copy with probes. Each place that rustc rejects is tried once more, with other probes around it.
+/// Compiles a copy of the program with type probes in it, and returns the probed functions. Where rustc rejects the
+/// copy, that place is retried once with a different kind of probe.
 fn probed_bodies(
     bundle: &Bundle,
     desugared: &Desugared,

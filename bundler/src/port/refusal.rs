@@ -1,4 +1,4 @@
-//! Why some code has no translation.
+//! Describes why some Rust code cannot be translated, and traces that code back to the user's files.
 
 use std::path::PathBuf;
 
@@ -7,16 +7,16 @@ use crate::diagnostic::{Diagnostic, Place, fault};
 
 #[derive(Clone, Debug)]
 pub struct Refusal {
-    /// It completes "cannot translate ...".
+    /// The untranslatable construct, worded to complete the message "cannot translate ...".
     pub what: String,
     pub help: String,
-    /// Offsets in the flattened program: of the code itself, and then of what is around it and what calls that.
+    /// Offsets in the flattened program, innermost first: the refused code, then the code around it and its callers.
     pub trail: Vec<usize>,
-    /// The crate whose models fell short. Its own source may yet have a translation.
+    /// The crate whose built-in models lacked something. Translating that crate's real source may still succeed.
     pub unmodelled: Option<&'static str>,
 }
 
-/// The flattened program, and the way back from it.
+/// The flattened program's text, with the map from its lines back to the original files.
 pub struct Flattened<'f> {
     pub text: &'f str,
     pub origins: &'f Origins,
@@ -28,30 +28,30 @@ impl Refusal {
         Self { what: what.into(), help: help.into(), trail: Vec::new(), unmodelled: None }
     }
 
-    /// For a step that left the IR in a state that the validator rejects.
+    /// Creates the refusal for a bug in this tool: the named step produced IR that the validator rejects.
     pub fn our_fault(step: &str, violation: &str, offset: usize) -> Self {
         let what = format!("this function, because of a bug in cargo-arena: after `{step}`, {violation}");
         Self::new(what, "report it; to carry on, write this function another way").at(offset)
     }
 
-    /// Adds a place that is around those that are known.
+    /// Appends the offset of an enclosing construct or a caller to the refusal's trail of locations.
     pub fn at(mut self, offset: usize) -> Self {
         self.trail.push(offset);
         self
     }
 
-    /// For a text that was made from another.
+    /// Maps the refusal's offsets through `origin`, from a rewritten text back to the text that it was made from.
     pub fn traced(self, origin: impl Fn(usize) -> usize) -> Self {
         Self { trail: self.trail.into_iter().map(origin).collect(), ..self }
     }
 
-    /// The innermost place of the trail that is in the user's own files.
+    /// Returns the innermost location of the refusal that lies in the user's own files, not in a published crate.
     pub fn users_place(&self, flattened: &Flattened<'_>) -> Option<Place> {
         let mut places = self.trail.iter().filter_map(|&offset| flattened.place(offset));
         places.find(|place| flattened.crate_folder(place).is_none())
     }
 
-    /// In one line, for a note.
+    /// Describes the refusal in one line, for use as a note on another diagnostic.
     pub fn briefly(&self, flattened: &Flattened<'_>) -> String {
         match self.users_place(flattened) {
             Some(own) => format!(
@@ -64,7 +64,8 @@ impl Refusal {
         }
     }
 
-    /// At its place in the user's files. For code in a published crate, that is the user's call which leads to it.
+    /// Converts the refusal to a diagnostic that points into the user's files. If the refused code is in a published
+    /// crate, the diagnostic points at the user's call that leads to it.
     pub fn explained(self, flattened: &Flattened<'_>) -> Diagnostic {
         let error = fault!("cannot translate {}", self.what);
         let Some(inner) = self.trail.iter().find_map(|&offset| flattened.place(offset)) else {
@@ -84,7 +85,7 @@ impl Flattened<'_> {
     fn place(&self, offset: usize) -> Option<Place> {
         let before = self.text.get(..offset)?;
         let (line, column) = (before.matches('\n').count() as u32 + 1, before.rsplit('\n').next()?.chars().count());
-        // A line that only opens a bracket has no origin.
+        // A line that only opens a bracket has no entry in the source map, so the next few lines are tried too.
         let next_lines = || (line..line + 9).find_map(|later| self.origins.place((later, 0)));
         self.origins.place((line, column as u32)).or_else(next_lines)
     }

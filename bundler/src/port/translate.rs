@@ -1,4 +1,4 @@
-//! The steps from the Rust's tree to the text of the C++.
+//! Runs the steps from the Rust syntax tree to the C++ text: build the IR, check it, simplify it and emit it.
 
 use super::analyse::{self, Bounds, Calls, Census};
 use super::build::{self, Assumptions, Failure, Source};
@@ -10,18 +10,19 @@ use super::{emit, simplify};
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Shape {
     Simplified,
-    /// Long, but made by fewer steps that could have a fault.
+    /// The IR is emitted without simplification. The C++ is long, but fewer passes could have introduced a bug.
     AsBuilt,
 }
 
-/// The comments at the top of the file.
+/// The comments to print at the top of the C++ file.
 pub struct Header<'h> {
     pub lines: Vec<String>,
-    /// Those that the bundle's published crates ask for.
+    /// The licence notices that the bundle's published crates require.
     pub notices: &'h str,
 }
 
-/// It starts from the simplest assumptions, and starts again whenever the program turns out to need more.
+/// Translates the program to C++ text. Translation starts from the simplest whole-program assumptions, such as that all
+/// text is ASCII, and restarts whenever the program turns out to break them.
 pub fn translate(source: &Source<'_>, shape: Shape, header: &Header<'_>) -> Result<String, Refusal> {
     let mut assumptions = Assumptions::default();
     loop {
@@ -52,7 +53,7 @@ pub fn translate(source: &Source<'_>, shape: Shape, header: &Header<'_>) -> Resu
     }
 }
 
-/// Whether it casts to a character a byte that may be outside ASCII.
+/// Returns whether the program casts a `u8` that may exceed 127 to a `char`, which gives a character outside ASCII.
 fn makes_latin(program: &Program) -> bool {
     program.reachable().into_iter().map(|id| &program.functions[id]).any(|function| {
         let bounds = Bounds::of(function, &Census::of(function, &program.types), program);

@@ -1,4 +1,4 @@
-//! Rust's types.
+//! Represents the Rust types of the program being translated.
 
 use std::fmt;
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::rc::Rc;
 pub use super::syntax::Access;
 use crate::text::wording::listed;
 
-/// Starts the path of each struct and enum that the library models.
+/// The path prefix of every struct and enum that is defined by our models of the standard library.
 const MODEL: &str = "std::";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,19 +23,20 @@ pub enum Ty {
     Slice(Rc<Ty>),
     Ref(Access, Rc<Ty>),
     Std(Std, Rc<[Ty]>),
-    /// A struct or an enum, the user's or a model's, by its path and with its generic arguments.
+    /// A struct or an enum, defined by the user or by a library model. Holds its path and its generic arguments.
     Adt(Rc<str>, Rc<[Ty]>),
-    /// With its parameters and its result.
+    /// A closure, a function pointer or a `dyn Fn`. Holds the parameter types and the result type.
     Function(Callable, Rc<[Ty]>, Rc<Ty>),
-    /// A const argument.
+    /// The value of a const generic argument, as text.
     Value(Rc<str>),
-    /// One that has no translation, as it is called in a message.
+    /// A type that cannot be translated. Holds the name to show for it in an error message.
     Other(Rc<str>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callable {
-    /// A closure or a function item. No impl can name one, so all of one signature are one type here.
+    /// A closure or a function item. No impl can name such a type, so all that share a signature are treated as one
+    /// type.
     Closure,
     Pointer,
     Dyn,
@@ -45,11 +46,11 @@ pub enum Callable {
 pub struct Int {
     pub bits: u32,
     pub is_signed: bool,
-    /// `usize` or `isize`.
+    /// Whether the type is `usize` or `isize`.
     pub is_size: bool,
 }
 
-/// The types of the standard library that have no fields here, since C++ supplies them.
+/// The standard library types that are opaque to the translator, because C++ supplies their implementation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Std {
     String,
@@ -62,26 +63,26 @@ pub enum Std {
     HashSet,
     BTreeSet,
     Box,
-    /// Also `Arc`.
+    /// Stands for both `Rc` and `Arc`.
     Rc,
     Weak,
-    /// Any whose value can be changed through a shared reference: a cell, a lock or an atomic.
+    /// Stands for any type with interior mutability: a cell, a lock or an atomic.
     Cell,
-    /// A raw one, `const` or `mut`.
+    /// A raw pointer, either `*const` or `*mut`.
     Pointer,
-    /// A C++ iterator, with the reference to its container.
+    /// A C++ iterator. Its type argument is the type of the reference to its container.
     Cursor,
     BufWriter,
     RangeFull,
     PhantomData,
-    /// An error whose content is not kept: of parsing, of a conversion, or any in a box.
+    /// An error whose content is discarded: a parse error, a conversion error, or any boxed error.
     Error,
-    /// It has no values. Formatting is taken to succeed, and so is all input and output in a program that makes no
-    /// `io::Error` of its own and opens no file.
+    /// An error type with no values, for operations that are assumed to succeed. It stands for `fmt::Error` and
+    /// `PoisonError`, and also for `io::Error` in a program that neither creates one nor opens a file.
     Infallible,
-    /// Also a buffer around one.
+    /// A file, or a buffered reader or writer around a file.
     File,
-    /// Standard input, for proconio, which takes only words from it.
+    /// Standard input as the proconio crate uses it: only as a source of whitespace-separated words.
     InputWords,
     Stdin,
     Stdout,
@@ -115,7 +116,7 @@ impl Int {
         Self { is_signed: false, ..self }
     }
 
-    /// Whether C++ turns it into an `int` before any arithmetic.
+    /// Returns whether C++ promotes this integer type to `int` before any arithmetic.
     pub fn is_narrow(self) -> bool {
         self.bits < 32
     }
@@ -189,27 +190,28 @@ impl Ty {
         self.model_name() == Some(name)
     }
 
-    /// Whether it is a `dyn Trait`. The IR sees it as an enum of the types that the program coerces to it.
+    /// Returns whether this is a `dyn Trait`. The IR treats such a type as an enum of all the types that the program
+    /// coerces to it.
     pub fn is_dyn(&self) -> bool {
         self.model_name().is_some_and(|name| name.starts_with("Dyn") && name != "DynIterator")
     }
 
-    /// A `dyn` of the user's trait.
+    /// Returns the type `dyn Trait` for a trait that the user defined.
     pub fn dynamic(trait_path: &str, args: impl IntoIterator<Item = Self>) -> Self {
         Self::model(&format!("Dyn::{trait_path}"), args)
     }
 
-    /// The name of the user's trait, if it is a `dyn` of one.
+    /// Returns the trait's name, if this type is a `dyn Trait` of a trait that the user defined.
     pub fn dyn_trait(&self) -> Option<&str> {
         self.model_name()?.strip_prefix("Dyn::")?.rsplit("::").next()
     }
 
-    /// Whether it is a struct or an enum of the user's.
+    /// Returns whether this is a struct or an enum that the user defined, rather than a library model.
     pub fn is_users(&self) -> bool {
         matches!(self, Self::Adt(..)) && self.model_name().is_none()
     }
 
-    /// If it is a reference.
+    /// Returns whether a reference type is shared or mutable, or `None` if the type is not a reference.
     pub fn access(&self) -> Option<Access> {
         if let Self::Ref(access, _) = self { Some(*access) } else { None }
     }
@@ -234,12 +236,12 @@ impl Ty {
         matches!(self, Self::Str | Self::Std(Std::String, _))
     }
 
-    /// Whether its elements lie side by side.
+    /// Returns whether the type stores its elements contiguously: a slice, an array or a `Vec`.
     pub fn is_contiguous(&self) -> bool {
         matches!(self, Self::Slice(_) | Self::Array(..) | Self::Std(Std::Vec, _))
     }
 
-    /// Whether its elements are found by their indices.
+    /// Returns whether the type's elements are accessed by index: a slice, an array, a `Vec` or a `VecDeque`.
     pub fn is_sequence(&self) -> bool {
         self.is_contiguous() || self.is(Std::VecDeque)
     }
@@ -256,23 +258,24 @@ impl Ty {
         matches!(self.std(), Some(Std::HashSet | Std::BTreeSet))
     }
 
-    /// Whether it holds any number of values of its arguments.
+    /// Returns whether the type is a growable collection: a vector, a deque, a list, a heap, a map or a set.
     pub fn is_collection(&self) -> bool {
         let is_list = matches!(self.std(), Some(Std::Vec | Std::VecDeque | Std::LinkedList | Std::BinaryHeap));
         is_list || self.is_map() || self.is_set()
     }
 
-    /// Whether it is a closure or a `dyn Fn`. A reference to one is no C++ pointer.
+    /// Returns whether the type is a closure or a `dyn Fn`. A reference to such a type does not become a C++ pointer.
     pub fn is_closure(&self) -> bool {
         matches!(self, Self::Function(Callable::Closure | Callable::Dyn, ..))
     }
 
-    /// Whether it is a `Result` that is taken to be `Ok`.
+    /// Returns whether the type is a `Result` that is assumed always to be `Ok`.
     pub fn is_infallible(&self) -> bool {
         self.is_model("Result") && self.parts()[1].is(Std::Infallible)
     }
 
-    /// Whether its values hold nothing, so that the IR has a constant for each.
+    /// Returns whether values of the type carry no data, like `()` or `Stdout`. The IR replaces each such value by a
+    /// constant.
     pub fn is_erased(&self) -> bool {
         use Std::*;
         match self {
@@ -288,7 +291,8 @@ impl Ty {
         }
     }
 
-    /// What it is made of, or generic over.
+    /// Returns the types directly inside this one: a tuple's fields, the element or referent type, or the generic
+    /// arguments.
     pub fn parts(&self) -> &[Self] {
         match self {
             Self::Tuple(parts) | Self::Std(_, parts) | Self::Adt(_, parts) => parts,
@@ -301,12 +305,12 @@ impl Ty {
         self.parts().get(index).cloned().unwrap_or_else(Self::unit)
     }
 
-    /// What is behind its references.
+    /// Returns the type with all its outer references removed, so `&&mut T` gives `T`.
     pub fn peeled(&self) -> &Self {
         if let Self::Ref(_, inner) = self { inner.peeled() } else { self }
     }
 
-    /// The type of the place that `*` gives, for a reference, a pointer or a cursor.
+    /// Returns the type that `*` yields for a reference, a raw pointer or a C++ iterator.
     pub fn pointee(&self) -> Option<Self> {
         match self {
             Self::Ref(_, target) => Some((**target).clone()),
@@ -319,7 +323,8 @@ impl Ty {
         }
     }
 
-    /// The type of what it owns: a box's or an `Rc`'s value, or the slice of a vector, an array or a string.
+    /// Returns the type that an owner dereferences to: the value of a `Box` or an `Rc`, the slice of a vector or an
+    /// array, or the `str` of a `String`.
     pub fn contents(&self) -> Option<Self> {
         match self {
             Self::Std(Std::Box | Std::Rc, parts) => Some(parts[0].clone()),
@@ -329,7 +334,7 @@ impl Ty {
         }
     }
 
-    /// The parameters and the result, if it can be called.
+    /// Returns the parameter types and the result type, if a value of this type can be called.
     pub fn signature(&self) -> Option<(&[Self], &Self)> {
         match self {
             Self::Function(_, params, result) => Some((params, result)),

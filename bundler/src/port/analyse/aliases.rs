@@ -1,4 +1,4 @@
-//! What each reference may point to, whatever the order of the statements.
+//! A flow-insensitive alias analysis, which finds what each reference may point to.
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
@@ -7,39 +7,42 @@ use super::{Calls, Census};
 use crate::port::ir::{Expr, Function, Head, LocalId, Op, Program, Stmt, Types, walk_exprs};
 use crate::port::ty::{Access, Std, Ty};
 
-/// A location that is deeper stands for all that is in it.
+/// The longest access path that is tracked. A deeper location is approximated by its ancestor at this depth.
 const MOST_STEPS: usize = 5;
 const FEW_LOANS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Root {
     Local(LocalId),
-    /// All that can be reached through a parameter, or the leaked memory that a local may point to. Rust lets no two
-    /// overlap if either can be written.
+    /// The memory reachable through a parameter, or the leaked memory that a local may point to. Rust guarantees that
+    /// two such regions do not overlap if either can be written.
     Behind(LocalId),
-    /// The streams and the mutable statics.
+    /// The global state: the input and output streams, and the mutable statics.
     World,
-    /// The values of cells and the targets of raw pointers, which any number of names may write.
+    /// The contents of all cells and the targets of all raw pointers, which may be written through any number of
+    /// aliases.
     Shared,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Step {
     Field(u16),
-    /// Any of a container's, or a box's value.
+    /// Any element of a container, or the value in a box.
     Elements,
-    /// A container's size, and where its elements are.
+    /// A container's length and the address of its elements.
     Shape,
 }
 
-/// A part of memory.
+/// An abstract memory location: a root, and a path of fields and elements inside it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Location {
     pub root: Root,
     path: [Option<Step>; MOST_STEPS],
-    /// Whether a place is all of it. If not, the place is only somewhere in it, and a step tells no more.
+    /// Whether the place being described is the whole location. If not, it lies somewhere inside, and further path
+    /// steps add no precision.
     is_exact: bool,
-    /// Whether some of it may be in [`Root::Shared`] too.
+    /// Whether part of the location may also be reached through a cell or a raw pointer, and so overlaps
+    /// [`Root::Shared`].
     is_exposed: bool,
 }
 
@@ -49,12 +52,12 @@ pub struct Aliases<'a> {
     pub types: &'a Types,
     pub calls: &'a Calls,
     is_global_mutable: Vec<bool>,
-    /// For each local, all that can be reached through the references in it.
+    /// For each local, every location that can be reached through the references that it holds.
     loans: IndexVec<LocalId, Vec<Loan>>,
-    /// The same, for the references that are stored in shared memory.
+    /// Every location that can be reached through references stored in cells or behind raw pointers.
     shared_loans: Vec<Loan>,
     is_exposed: IndexVec<LocalId, bool>,
-    /// The target of each reference that is never pointed elsewhere.
+    /// The exact target of each reference local that is never reassigned, where it is known.
     targets: IndexVec<LocalId, Option<Location>>,
     has_changed: bool,
 }
@@ -76,7 +79,8 @@ impl Location {
         Self { is_exact: false, ..self }
     }
 
-    /// For a slice: the shape of the container that it may be all of. C++ asks that container for the length.
+    /// Given a slice's location, returns the location of the length of the container that the slice may cover entirely.
+    /// The C++ reads such a slice's length from that container.
     pub fn owners_shape(mut self) -> Option<Self> {
         if self.is_exact {
             *self.path.iter_mut().flatten().last().filter(|step| **step == Step::Elements)? = Step::Shape;
@@ -106,10 +110,12 @@ impl<'a> Aliases<'a> {
             has_changed: true,
         };
         aliases.add_params(&function.params, function, census);
-        // What `Box::leak` gives is borrowed from nothing.
+        // The reference that `Box::leak` returns borrows from nothing, so each local that may hold a `&mut` gets a
+        // location to point to.
         for (id, local) in function.locals.iter_enumerated() {
             if program.types.borrows(&local.ty) == Some(Access::Mutable) {
-                // Each local that reaches shared memory would get the roots of all the others.
+                // Locals that reach cells or raw pointers share one root. With a root each, every one of them would
+                // collect the roots of all the others.
                 let root = if program.types.reaches_shared_memory(&local.ty) { Root::Shared } else { Root::Behind(id) };
                 aliases.add_loans(id, &[(Location::of(root), Access::Mutable)]);
             }
@@ -191,7 +197,7 @@ impl<'a> Aliases<'a> {
                     self.define(capture, value, census);
                 }
             }
-            // A callee may store any argument wherever another lets it write.
+            // A callee may store any of its arguments in any place that another argument lets it write.
             Op::Call(_) | Op::CallClosure | Op::Intrinsic(_) => {
                 for arg in expr.args.iter().filter(|arg| self.types.borrows(&arg.ty) == Some(Access::Mutable)) {
                     let holder = if let Ty::Ref(Access::Mutable, target) = &arg.ty { target } else { &arg.ty };
@@ -202,7 +208,8 @@ impl<'a> Aliases<'a> {
                             _ => true,
                         };
                         let mut loans = self.passed_on(expr, holder);
-                        // Only a function of the user's can make a value borrow from itself.
+                        // Only a user-defined function can make a value borrow from itself. Other callees cannot,
+                        // unless a second argument borrows the same local.
                         if let Op::Borrow(_) = arg.op
                             && !matches!(expr.op, Op::Call(_))
                             && let Some(own) = arg.args[0].base().as_local()
@@ -221,7 +228,8 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// For a local that a pass has replaced. What could reach it can now reach these.
+    /// Updates the analysis after a pass replaces `local`: whatever could point to it may now point to `locations`.
+    /// `heir` is the local that takes over the references it held, if any.
     pub fn redirect(&mut self, local: LocalId, locations: &[Location], heir: Option<LocalId>) {
         let root = Root::Local(local);
         for loans in self.loans.iter_mut().chain([&mut self.shared_loans]) {
@@ -239,7 +247,7 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// The other locals that may hold a reference into this one.
+    /// Returns the other locals that may hold a reference into `local`.
     pub fn borrowers(&self, local: LocalId) -> Vec<LocalId> {
         let mut borrowers = Vec::new();
         for (other, loans) in self.loans.iter_enumerated() {
@@ -251,7 +259,8 @@ impl<'a> Aliases<'a> {
         borrowers
     }
 
-    /// Where the place may be. A temporary and a constant are nowhere, since nothing else can reach them.
+    /// Returns the locations that a place may denote. A temporary or a constant has none, since no other code can reach
+    /// it.
     pub fn locations(&self, place: &Expr) -> Vec<Location> {
         let within = |step| self.locations(&place.args[0]).into_iter().map(|it| it.step(step)).collect();
         match place.op {
@@ -278,7 +287,7 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// All that can be reached through the references in a value.
+    /// Returns every location that can be reached through the references in a value, each with the access allowed.
     pub fn loans_of(&self, value: &Expr) -> Vec<Loan> {
         let Some(mut most) = self.types.borrows(&value.ty) else { return Vec::new() };
         let mut loans = match &value.op {
@@ -306,13 +315,13 @@ impl<'a> Aliases<'a> {
         };
         if self.types.reaches_shared_memory(&value.ty) {
             loans.extend(&self.shared_loans);
-            // Even through a shared reference, a closure may write to a cell.
+            // A cell can be written even through a shared reference, such as one that a closure has captured.
             most = Access::Mutable;
         }
         if most == Access::Shared {
             loans.iter_mut().for_each(|loan| loan.1 = most);
         }
-        // Each dereference of a chain would multiply the repeats.
+        // Duplicates are removed, since each dereference in a chain would multiply them.
         if loans.len() > FEW_LOANS {
             let mut seen = FxHashSet::default();
             loans.retain(|loan| seen.insert(*loan));
@@ -320,7 +329,8 @@ impl<'a> Aliases<'a> {
         loans
     }
 
-    /// What a callee can put into a value of the type. A shared reference into something small would be a copy.
+    /// Returns the loans that a call can put into a value of type `ty`. A shared reference into a small argument would
+    /// be a copy, so it does not borrow that argument.
     fn passed_on(&self, call: &Expr, ty: &Ty) -> Vec<Loan> {
         let most = self.types.borrows(ty).unwrap_or(Access::Shared);
         let mut loans = Vec::new();
@@ -361,7 +371,7 @@ impl<'a> Aliases<'a> {
     }
 }
 
-/// Returns whether any was new.
+/// Adds the loans that `known` lacks, and returns whether there were any.
 fn add_new(known: &mut Vec<Loan>, loans: &[Loan]) -> bool {
     let before = known.len();
     let mut seen: FxHashSet<Loan> = known.iter().copied().collect();
@@ -374,7 +384,7 @@ fn add_new(known: &mut Vec<Loan>, loans: &[Loan]) -> bool {
     known.len() > before
 }
 
-/// Whether the statements may change the local itself.
+/// Returns whether the statements may modify the local itself, as opposed to something that it points to.
 fn writes(block: &[Stmt], local: LocalId) -> bool {
     let is_in_it = |place: &Expr| place.base().op == Op::Local(local);
     let mut found = false;

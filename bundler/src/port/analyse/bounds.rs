@@ -1,4 +1,4 @@
-//! What integers and characters are known not to exceed.
+//! Computes upper bounds on the values of integer and character expressions.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -8,12 +8,12 @@ use crate::port::ty::Ty;
 
 pub struct Bounds<'p> {
     program: &'p Program,
-    /// For each local that never changes.
+    /// The upper bound of each loop counter and each local that is never modified, where one is known.
     known: IndexVec<LocalId, Option<u128>>,
 }
 
 impl<'p> Bounds<'p> {
-    /// No length is larger, since no address space is.
+    /// An upper bound on the length of any container, since no address space is larger.
     pub const LONGEST: u128 = 1 << 56;
 
     pub fn of(function: &Function, census: &Census, program: &'p Program) -> Self {
@@ -38,7 +38,7 @@ impl<'p> Bounds<'p> {
         bounds
     }
 
-    /// The greatest value of the type.
+    /// Returns the greatest value that the type can have in this program.
     pub fn limit(&self, ty: &Ty) -> u128 {
         match ty.peeled() {
             Ty::Int(int) => int.max(),
@@ -49,7 +49,7 @@ impl<'p> Bounds<'p> {
         }
     }
 
-    /// Whether it is never negative.
+    /// Returns whether the value is known never to be negative.
     pub fn is_natural(value: &Expr) -> bool {
         match value.op {
             Op::Constant(_) => value.as_integer().is_none_or(|it| it >= 0),
@@ -77,7 +77,7 @@ impl<'p> Bounds<'p> {
                 _ => None,
             },
             Op::Copy | Op::Move | Op::Temporary => self.unlimited(&args[0]),
-            // The reference is a copy.
+            // A shared reference to a small type is a copy, so it has the same bound as its target.
             Op::Deref | Op::Borrow(_)
                 if self.program.types.is_copied_reference(if value.op == Op::Deref {
                     &args[0].ty
@@ -92,7 +92,9 @@ impl<'p> Bounds<'p> {
             } else {
                 Self::LONGEST
             }),
-            // A negative number stays negative only in a signed type that is no narrower.
+            // A cast keeps the operand's bound only if it cannot turn a negative number into a large one, as
+            // `-1i32 as u32` does. So the operand must be non-negative, or the target must be a signed type that is no
+            // narrower.
             Op::Cast => {
                 let keeps_sign = args[0].ty.int().zip(value.ty.int()).is_some_and(|(from, to)| to.holds_all_of(from));
                 (args[0].ty.is_scalar() && (Self::is_natural(&args[0]) || keeps_sign) && !args[0].ty.is_float())

@@ -1,4 +1,4 @@
-//! What each function may do, with all that it calls.
+//! Summarises what each function may do, including through the functions that it calls.
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
@@ -9,14 +9,14 @@ use crate::port::ty::{Std, Ty};
 type Flags = IndexVec<FunctionId, bool>;
 
 pub struct Calls {
-    /// The world is the streams and the mutable statics.
+    /// Whether each function may use the global state: the input and output streams, or a mutable static.
     pub uses_world: Flags,
-    /// Whether a call of some closure may.
+    /// Whether calling some closure of the program may use the streams or a mutable static.
     pub closures_use_world: bool,
-    /// Whether an operator that C++ calls by itself may.
+    /// Whether a comparison or a hash that C++ calls implicitly may use the streams, a mutable static or a cell.
     pub operators_use_world: bool,
     pub allocates: Flags,
-    /// The types of the mutable statics, and of the values in cells and behind raw pointers.
+    /// The types of the mutable statics, of the values in cells, and of the raw pointers that are dereferenced.
     shared_types: FxHashSet<Ty>,
     callees: IndexVec<FunctionId, Vec<FunctionId>>,
 }
@@ -49,7 +49,8 @@ impl Calls {
         };
         let direct = calls.spread(program, is_worldly);
         let reaches_world = |expr: &Expr| is_worldly(expr) || matches!(expr.op, Op::Call(callee) if direct[callee]);
-        // An operator can call a closure only if it makes one or is given one, and a closure can compare anything.
+        // A comparison or a hash can call only a closure that it creates or is passed, but any closure can compare
+        // values. So closures inherit the effects of those operators.
         let may_write = calls.spread(program, |expr| is_worldly(expr) || writes_shared_memory(expr));
         calls.operators_use_world =
             program.abilities.iter().any(|(.., function)| function.is_some_and(|it| may_write[it]));
@@ -65,7 +66,8 @@ impl Calls {
         calls
     }
 
-    /// Whether it may run a closure or an operator that uses the world.
+    /// Returns whether the operation may call a closure or an overloaded operator that uses the streams or a mutable
+    /// static.
     pub fn runs_unseen_world(&self, expr: &Expr) -> bool {
         let has_closure = || expr.args.iter().any(|arg| arg.ty.signature().is_some());
         match expr.op {
@@ -77,7 +79,7 @@ impl Calls {
         }
     }
 
-    /// Which functions have, or call one that has, an expression that passes the test.
+    /// Returns, for each function, whether it or anything that it calls contains an expression that satisfies `test`.
     pub(super) fn spread(&self, program: &Program, test: impl Fn(&Expr) -> bool) -> Flags {
         let mut flags = index_vec![false; program.functions.len()];
         for (id, function) in program.functions.iter_enumerated() {
@@ -85,7 +87,7 @@ impl Calls {
         }
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
-            // A callee is built after its first caller.
+            // A callee has a higher id than its first caller, so going backwards reaches the fixed point sooner.
             for id in flags.indices().rev() {
                 if !flags[id] && self.callees[id].iter().any(|&callee| flags[callee]) {
                     (flags[id], has_changed) = (true, true);
@@ -95,9 +97,10 @@ impl Calls {
         flags
     }
 
-    /// Whether a value of the type may be written by code that was given no `&mut` to it.
+    /// Returns whether a value of the type may be written by code that has no `&mut` to it: through a mutable static, a
+    /// cell or a raw pointer.
     pub fn may_be_shared(&self, ty: &Ty, types: &Types) -> bool {
-        // A raw pointer may point at any part of it.
+        // A raw pointer may point at any part of a value, so every type is assumed to alias one.
         let is_alias = |part: &Ty| (part == ty || part.is(Std::Pointer)).then_some(true);
         self.shared_types.iter().any(|shared| types.holds(shared, is_alias))
     }
@@ -113,7 +116,7 @@ impl Calls {
         seen[function]
     }
 
-    /// Whether the statement may need much new memory.
+    /// Returns whether the statement may allocate a collection, and so may need much new memory.
     pub fn may_allocate(&self, statement: &Stmt) -> bool {
         let mut found = false;
         walk_exprs(std::slice::from_ref(statement), &mut |expr| {
@@ -124,7 +127,8 @@ impl Calls {
     }
 }
 
-/// Whether it may, through an operand that is only a shared reference.
+/// Returns whether the expression is a place that can be written without a `&mut`: the inside of a cell, or the target
+/// of a raw pointer.
 fn writes_shared_memory(expr: &Expr) -> bool {
     expr.op == Op::Interior || (expr.op == Op::Deref && expr.args[0].ty.is(Std::Pointer))
 }

@@ -7,17 +7,17 @@ use crate::port::ty::Access;
 
 #[derive(Clone, Copy, Default)]
 pub struct Uses {
-    /// All but those in a `Drop`.
+    /// The number of times that the local is mentioned, not counting `Drop` statements.
     pub mentions: usize,
     pub drops: usize,
-    /// The mentions that only store into it, or into a field of it.
+    /// The number of mentions that only assign to the local or to one of its fields.
     pub stores: usize,
-    /// Whether it is stored into, or borrowed mutably.
+    /// Whether the local is assigned to or borrowed mutably.
     pub is_mutated: bool,
     pub is_moved: bool,
-    /// Whether a pointer into it is made.
+    /// Whether a pointer into the local is created. A shared borrow that is represented as a copy does not count.
     pub is_borrowed: bool,
-    /// Whether a closure that it is outside of names it.
+    /// Whether the local is used inside a closure that does not declare it.
     pub is_captured: bool,
 }
 
@@ -28,12 +28,12 @@ impl Uses {
         self.mentions > self.stores
     }
 
-    /// Whether code that does not name it may still reach it.
+    /// Returns whether the local may be accessed by code that does not name it, through a borrow or a closure.
     pub fn escapes(&self) -> bool {
         self.is_borrowed || self.is_captured
     }
 
-    /// For a local that takes the place of another.
+    /// Adds the uses of another local, which this one is replacing.
     pub fn add(&mut self, other: Self) {
         self.mentions += other.mentions;
         self.drops += other.drops;
@@ -63,7 +63,7 @@ struct Counter<'c> {
     types: &'c Types,
     locals: &'c Locals,
     census: Census,
-    /// For each local, how many closures are around its declaration.
+    /// For each local, the number of closures that enclose its declaration.
     homes: IndexVec<LocalId, usize>,
     depth: usize,
 }

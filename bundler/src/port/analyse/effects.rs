@@ -1,4 +1,4 @@
-//! What code may read and write, and so whether it may be moved past other code.
+//! Computes what code may read and write, which decides whether it can be reordered with other code.
 
 use super::Aliases;
 use super::aliases::{Location, Root, Step};
@@ -12,19 +12,20 @@ pub struct Effects {
 }
 
 impl Effects {
-    /// Whether it may matter which of the two runs first. Every pass that moves code asks this.
+    /// Returns whether the order of two pieces of code may matter, because one writes what the other reads or writes.
+    /// Every pass that moves code checks this.
     pub fn conflicts_with(&self, other: &Self) -> bool {
         let meet = |written: &[Location], used: &[Location]| written.iter().any(|a| used.iter().any(|b| a.overlaps(b)));
         meet(&self.writes, &other.reads) || meet(&self.writes, &other.writes) || meet(&other.writes, &self.reads)
     }
 
-    /// Whether it may read or print, or use a mutable static.
+    /// Returns whether the code may do input or output, or use a mutable static.
     pub fn uses_world(&self) -> bool {
         self.reads.iter().chain(&self.writes).any(|location| location.root == Root::World)
     }
 }
 
-/// Whether the operation itself must run even if its value is not used.
+/// Returns whether the operation itself, apart from its operands, must run even if its result is unused.
 pub fn acts(expr: &Expr) -> bool {
     match &expr.op {
         Op::Call(_) | Op::CallClosure | Op::Print(_) => true,
@@ -40,14 +41,14 @@ pub fn acts(expr: &Expr) -> bool {
 }
 
 impl Aliases<'_> {
-    /// Of evaluating a value, or of finding a place.
+    /// Returns the effects of evaluating a value, or of computing the address of a place.
     pub fn effects(&self, expr: &Expr) -> Effects {
         let mut effects = Effects::default();
         self.add_expr(expr, &mut effects);
         effects
     }
 
-    /// Of the operation, without those of its operands.
+    /// Returns the effects of an expression's outermost operation, without those of its operands.
     pub fn own_effects(&self, expr: &Expr) -> Effects {
         let mut effects = Effects::default();
         self.add_own(expr, &mut effects);

@@ -1,4 +1,4 @@
-//! What the IR's code does: how it uses each local, what it may read and write, and how large its integers can be.
+//! Analyses of the IR: how each local is used, what code may read and write, and how large integers can be.
 
 mod aliases;
 mod bounds;

@@ -1,4 +1,4 @@
-//! Refuses a closure that has an effect, where a model does not call it just when Rust does.
+//! Refuses a closure with side effects if a library model would call it at a different time than Rust does.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,7 +8,7 @@ use crate::port::ir::{Closure, Expr, Function, LocalId, Op, Program, Stmt, Types
 use crate::port::refusal::Refusal;
 use crate::port::ty::Ty;
 
-/// The values that are stored into each local, or into a part of it.
+/// For each local, the values containing closures that are assigned to it or to a part of it.
 type Definitions = FxHashMap<LocalId, Vec<Expr>>;
 
 pub fn check_purity(program: &Program, calls: &Calls) -> Result<(), Refusal> {
@@ -18,7 +18,8 @@ pub fn check_purity(program: &Program, calls: &Calls) -> Result<(), Refusal> {
         for demand in &function.pure_closures {
             let is_impure = match origins(&demand.arguments, &demand.ty, &definitions, &program.types) {
                 Some(closures) => closures.iter().any(|closure| has_effect(closure, function, program, calls)),
-                // A closure's type is only its signature, so any closure that has it may be the one.
+                // The closure's origin is unknown, and its type is only a signature, so every closure with that
+                // signature is checked.
                 None => functions.iter().any(|maker| makes_impure_closure(maker, &demand.ty, program, calls)),
             };
             if is_impure {
@@ -46,8 +47,11 @@ fn definitions_in(function: &Function, types: &Types) -> Definitions {
     definitions
 }
 
-/// The closures of the type that the values were made from, or `None` if one may come from another function. In Rust
-/// each closure has a type of its own, so nothing that is stored later, through a reference, can bring another.
+/// Traces values back to the closure expressions of type `ty` that they contain. Returns `None` if one may come from
+/// another function.
+///
+/// Stores through references can be ignored: each Rust closure has its own type, so they cannot bring in a different
+/// closure.
 fn origins<'e>(values: &'e [Expr], ty: &Ty, definitions: &'e Definitions, types: &Types) -> Option<Vec<&'e Closure>> {
     let holds_it = |expr: &&Expr| types.holds(&expr.ty, |part| (part == ty).then_some(true));
     let mut pending: Vec<&Expr> = values.iter().filter(holds_it).collect();
@@ -82,7 +86,8 @@ fn makes_impure_closure(function: &Function, ty: &Ty, program: &Program, calls: 
     found
 }
 
-/// Whether a call of it may write what outlasts the call, or read what other code may write meanwhile.
+/// Returns whether calling the closure may write memory that outlives the call, or read memory that other code may
+/// write between calls.
 fn has_effect(closure: &Closure, function: &Function, program: &Program, calls: &Calls) -> bool {
     let aliases = Aliases::of(function, &Census::of(function, &program.types), program, calls);
     let own = closure.own_locals();

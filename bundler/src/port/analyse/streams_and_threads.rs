@@ -1,11 +1,12 @@
-//! Refuses the uses of output buffers and of thread-locals that one C++ stream and one thread could not follow.
+//! Refuses the uses of output buffers and thread-locals that cannot be reproduced with one C++ stream and one thread.
 
 use super::Calls;
 use crate::port::ir::{Expr, Op, Program, Role, Stmt, Stream, walk_exprs};
 use crate::port::refusal::Refusal;
 use crate::port::ty::{Std, Ty};
 
-/// C++ has one buffer for standard output, so it cannot write in the order that Rust's several would.
+/// Refuses a program whose output order depends on having several buffers, such as two open `BufWriter`s. The C++ has
+/// only one buffer for standard output.
 pub fn check_output(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     check_formatters(program, calls)?;
     let is_opening = |expr: &Expr| matches!(expr.op, Op::Intrinsic(_)) && expr.ty.is(Std::BufWriter);
@@ -21,7 +22,8 @@ pub fn check_output(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// The text of a `fmt` is written only once it is whole, so whatever the `fmt` prints would come out too early.
+/// Refuses a `fmt` method that prints to standard output. The C++ writes a `fmt`'s text only once it is complete, so
+/// anything that the method prints directly would come out too early.
 fn check_formatters(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     let mut formatters = program.reachable();
     formatters.retain(|&id| program.functions[id].role == Role::Formatter);
@@ -52,7 +54,8 @@ fn check_formatters(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// A spawned thread runs at once, and shares the thread-locals of its spawner. So only one of the two may use them.
+/// Refuses a program in which two threads may use thread-locals. In the C++, a spawned thread runs immediately and
+/// shares the thread-locals of the thread that spawned it.
 pub fn check_thread_locals(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     let is_key = |expr: &Expr| matches!(expr.op, Op::Global(_)) && expr.ty.is_model("LocalKey");
     let uses_key = calls.spread(program, is_key);
@@ -60,7 +63,8 @@ pub fn check_thread_locals(program: &Program, calls: &Calls) -> Result<(), Refus
     if !uses_key[program.entry] || !spawns[program.entry] {
         return Ok(());
     }
-    // `main` may only start one thread, outside any loop, and leave the keys to the closures that it makes.
+    // The only form allowed is a `main` that spawns one thread, outside any loop, and uses thread-locals only inside
+    // its closures.
     let (entry, mut threads, mut is_shared) = (&program.functions[program.entry], 0, false);
     for statement in &entry.body {
         let is_in_loop = statement.any(&|it| matches!(it, Stmt::Loop(..)));
@@ -85,7 +89,8 @@ fn outside_closures(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
     test(expr) || expr.args.iter().any(|arg| outside_closures(arg, test))
 }
 
-/// A writer counts as open from its `let` to the end of that block, or to where it is dropped.
+/// Returns whether the block may open a `BufWriter` while another is open. A writer counts as open from its `let` until
+/// it is dropped or its block ends.
 fn opens_second(block: &[Stmt], is_open_outside: bool, may_open: &impl Fn(&Expr) -> bool) -> bool {
     let mut is_open = is_open_outside;
     for statement in block {

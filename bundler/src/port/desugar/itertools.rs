@@ -1,4 +1,4 @@
-//! itertools' macros.
+//! Rewrites the itertools macros `iproduct!`, `izip!` and `chain!` as calls of iterator adaptors.
 
 use syn::Token;
 use syn::parse::Result;
@@ -10,10 +10,12 @@ use crate::text::wording::listed;
 pub const MACROS: [&str; 3] = ["iproduct", "izip", "chain"];
 
 impl Rewriter<'_> {
-    /// Joins the arguments two at a time, and then flattens the nested pairs.
+    /// Rewrites one macro call by combining its iterators two at a time, and then flattening the nested pairs into one
+    /// tuple.
     pub(super) fn iterators(&mut self, name: &str, call: &syn::Macro) -> Result<()> {
         let args = call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated)?;
-        // The versions differ on what the product of one iterator is.
+        // Versions of itertools disagree on the item type of `iproduct!(a)`, so a call with one argument is not
+        // rewritten.
         let least = if name == "iproduct" { 2 } else { 1 };
         let Some(first) = args.first().filter(|_| args.len() >= least) else { return Ok(()) };
         let join = match name {

@@ -1,7 +1,8 @@
-//! Rewrites what the reader has no syntax for, as calls that the library has models of: the macros of the crates that
-//! were left out of the bundle, `thread_local!`, and the scanner of our own opening file.
+//! Rewrites constructs that the syntax tree cannot represent as plain calls that the library has models for. They are
+//! the macros of crates left out of the bundle, `thread_local!`, and the input scanner of our starter file.
 //!
-//! The result is only read and probed. It never runs, so it may call the empty functions of `stubs.rs.txt`.
+//! The result is only parsed and compiled for its types. It never runs, so it may call the empty functions of
+//! `stubs.rs.txt`.
 
 mod itertools;
 mod proconio;
@@ -16,25 +17,26 @@ pub use scanner::{SCANNER, Scanner};
 use super::edits::{Edited, Edits};
 use super::syntax::{Span, visit_arguments};
 
-/// What the rewritten program needs beside it to compile.
+/// The stub definitions that must be appended to the rewritten program for it to compile.
 pub const STUBS: &str = include_str!("stubs.rs.txt");
 const STUB: &str = "crate::__stub";
 
 pub struct Desugared {
     pub text: String,
     pub has_scanner_model: bool,
-    /// Each round's way back to the text before it.
+    /// The result of each round of rewriting, which maps offsets back to the text before that round.
     rounds: Vec<Edited>,
 }
 
 impl Desugared {
-    /// The offset in the bundle that is nearest to one here.
+    /// Maps an offset in the desugared text to the nearest offset in the bundle.
     pub fn origin(&self, offset: usize) -> usize {
         self.rounds.iter().rev().fold(offset, |offset, round| round.origin(offset))
     }
 }
 
-/// A round rewrites the outermost calls, and leaves any in their arguments to the next.
+/// Rewrites the program in rounds. Each round rewrites the outermost macro calls, and leaves calls in their arguments
+/// to the next.
 pub fn desugar(text: &str, scanner: Scanner) -> Desugared {
     let mut desugared = Desugared { text: text.to_owned(), has_scanner_model: false, rounds: Vec::new() };
     while may_have_sugar(&desugared.text)
@@ -57,7 +59,8 @@ pub fn desugar(text: &str, scanner: Scanner) -> Desugared {
     desugared
 }
 
-/// Most programs have none, and are spared a second parsing.
+/// Returns whether the text may contain anything to rewrite. Most programs do not, and this check saves parsing them
+/// twice.
 fn may_have_sugar(text: &str) -> bool {
     ["proconio", "itertools", "thread_local", "struct Input"].iter().any(|word| text.contains(word))
 }
@@ -66,7 +69,7 @@ fn span_of(node: &impl Spanned) -> Span {
     node.span().byte_range()
 }
 
-/// Each name that a `use .. as` gives, with the one that it stands for.
+/// Collects each alias that a `use .. as` introduces, paired with the name that it stands for.
 struct Aliases<'a>(&'a mut Vec<(String, String)>);
 
 impl Visit<'_> for Aliases<'_> {
@@ -86,7 +89,8 @@ impl Rewriter<'_> {
         &self.text[span_of(node)]
     }
 
-    /// The user's own macros were written out, so the name of any other tells whose it is.
+    /// Returns a macro's name, looking through `use .. as` aliases. The user's own macros were already expanded, so the
+    /// name alone tells which crate a macro is from.
     fn macro_name(&self, path: &syn::Path) -> String {
         let written = path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
         let mut originals = self.aliases.iter().filter(|(alias, _)| *alias == written);
@@ -94,7 +98,7 @@ impl Rewriter<'_> {
         originals.find(|(_, original)| is_macro(original)).map_or(written.clone(), |(_, original)| original.clone())
     }
 
-    /// Returns whether the item has that attribute, and takes it away.
+    /// Deletes the named attribute from the text, and returns whether the item had it.
     fn take_attribute(&mut self, attributes: &[syn::Attribute], name: &str) -> bool {
         let found = attributes.iter().find(|attribute| self.macro_name(attribute.path()) == name);
         found.inspect(|attribute| self.edits.replace(span_of(attribute), "")).is_some()
@@ -111,7 +115,7 @@ impl Visit<'_> for Rewriter<'_> {
         } else {
             return visit_arguments(call, |argument| self.visit_expr(argument));
         };
-        // A call that is not understood stays, and the reader refuses it if it is reached.
+        // A macro call that fails to parse is left as it is. It is refused later if translation reaches it.
         drop(rewritten);
     }
 

@@ -1,4 +1,4 @@
-//! proconio's macros and attributes.
+//! Rewrites the proconio crate's input macros and attributes as ordinary Rust.
 
 use syn::parse::{ParseStream, Result};
 use syn::visit::{self, Visit};
@@ -19,7 +19,7 @@ pub const MACROS: [&str; 8] = [
 ];
 
 const READABLE: &str = "::proconio::source::Readable";
-/// The variable that holds the source of a call that names one.
+/// The name of the variable that holds the source in `input! { from source, .. }`.
 const SOURCE: &str = "__source";
 const WRITER: &str = "__out";
 
@@ -33,7 +33,8 @@ mod keyword {
 }
 
 impl Rewriter<'_> {
-    /// `input!` becomes a `let` for each entry, where that stands, so that the comments between them stay.
+    /// Rewrites `input!` or `read_value!`. Each entry of an `input!` becomes a `let` in the same position, so that the
+    /// comments between entries are kept.
     pub(super) fn input(&mut self, name: &str, call: &syn::Macro) -> Result<()> {
         let replacements = call.parse_body_with(|input: ParseStream<'_>| {
             let (opening, source) = self.source(input)?;
@@ -56,9 +57,10 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// The statement that has to come first, and the expression that borrows the source.
+    /// Parses an optional `from source,` clause. Returns the statement that must come first, and the expression that
+    /// borrows the source.
     fn source(&self, input: ParseStream<'_>) -> Result<(String, String)> {
-        // A variable may be called `from` too.
+        // In `input! { from: usize }`, `from` is a variable's name and not the keyword.
         if !input.peek(keyword::from) || (input.peek2(Token![:]) && !input.peek2(Token![::])) {
             return Ok((String::new(), standard_source()));
         }
@@ -81,7 +83,8 @@ impl Rewriter<'_> {
         Ok((start..end, format!("let {} = {value};", &self.text[start..pattern_end])))
     }
 
-    /// The expression that reads one value of a kind.
+    /// Parses a proconio value description, such as `[(usize, Chars); n]`, and returns an expression that reads such a
+    /// value.
     fn value(&self, input: ParseStream<'_>, source: &str) -> Result<String> {
         let inside;
         if input.peek(keyword::with) && !input.peek2(Token![::]) {
@@ -109,7 +112,7 @@ impl Rewriter<'_> {
         Ok(format!("(0..{length}).map(|_| {item}).collect::<::std::vec::Vec<_>>()"))
     }
 
-    /// `#[fastout]`: the function's own `print!` and `println!` go to a `BufWriter`.
+    /// Expands `#[fastout]`, which redirects the `print!` and `println!` calls in a function's body to a `BufWriter`.
     pub(super) fn buffer_output(&mut self, body: &syn::Block) {
         let mut prints = Prints(Vec::new());
         prints.visit_block(body);
@@ -127,7 +130,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Each field is written as the kind that is read into it.
+    /// Expands `#[derive_readable]`. Each field is declared with a marker type such as `Usize1`, which is replaced by
+    /// the type that the marker reads.
     pub(super) fn derive_readable(&mut self, record: &syn::ItemStruct) {
         let mut values = String::new();
         for (field, member) in record.fields.iter().zip(record.fields.members()) {
@@ -142,7 +146,7 @@ impl Rewriter<'_> {
     }
 }
 
-/// The calls of `print!` and `println!` by their bare names.
+/// Collects the calls of `print!` and `println!` that are written without a path.
 struct Prints(Vec<syn::Macro>);
 
 impl Visit<'_> for Prints {

@@ -1,7 +1,7 @@
-//! The scanner of our own opening file, which C++ has no need of: `cin >>` reads words too.
+//! Replaces the input scanner of our starter file by a stub, since C++ can read words with `cin >>` instead.
 //!
-//! Its struct becomes a stub's, whose fields are private. So the probes do not compile if any other code uses them or
-//! makes a second scanner, and it is then translated as it is written.
+//! The stub's fields are private. If other code uses those fields or constructs a second scanner, the instrumented
+//! program fails to compile, and the scanner is then translated as it is written.
 
 use quote::ToTokens;
 
@@ -20,12 +20,12 @@ fn is_same(a: &impl ToTokens, b: &impl ToTokens) -> bool {
     a.to_token_stream().to_string() == b.to_token_stream().to_string()
 }
 
-/// What a file has at its top level that may be the scanner's.
+/// The top-level parts of a file that may belong to the starter file's input scanner.
 #[derive(Default)]
 struct Parts<'f> {
     record: Option<&'f syn::ItemStruct>,
     methods: Vec<&'f syn::ImplItemFn>,
-    /// The values of the `let`s of `main`, outside any loop.
+    /// The initialisers of the `let` statements directly in `main`, each of which runs at most once.
     made_once: Vec<&'f syn::Expr>,
 }
 

@@ -1,4 +1,4 @@
-//! `thread_local!`
+//! Rewrites `thread_local!` as plain statics.
 
 use syn::parse::{ParseStream, Result};
 use syn::{Attribute, Token};
@@ -6,7 +6,8 @@ use syn::{Attribute, Token};
 use super::{Rewriter, STUB, span_of};
 
 impl Rewriter<'_> {
-    /// Each key becomes a static that holds the closure which makes its value. `end` is after the call's semicolon.
+    /// Rewrites each thread-local as a static that holds the closure which computes its value. `end` is the offset
+    /// after the macro call's semicolon.
     pub(super) fn thread_local(&mut self, call: &syn::Macro, end: usize) -> Result<()> {
         let statics = call.parse_body_with(|input: ParseStream<'_>| {
             let mut statics = String::new();

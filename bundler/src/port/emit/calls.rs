@@ -1,4 +1,4 @@
-//! Calls of functions and closures, and the entries of the library's tables.
+//! Emits calls of functions and closures, and instantiates the C++ templates of library operations.
 
 use super::Body;
 use super::cpp::{self, Expr, Filling, Receiver, Sigil, Type};
@@ -11,7 +11,8 @@ use crate::port::simplify::fold;
 use crate::port::ty::{Int, Std, Ty};
 
 impl Body<'_, '_> {
-    /// Its result is as a function returns it, so a reference is a C++ reference.
+    /// Emits a call. If the Rust result is a reference that is stored as a pointer, the C++ expression is the referent,
+    /// as when a function returns `T&`.
     pub(super) fn call(&mut self, call: &ir::Expr) -> Expr {
         match &call.op {
             Op::Call(id) => {
@@ -63,7 +64,8 @@ impl Body<'_, '_> {
         }
     }
 
-    /// What a method is called on. One that takes `self` by value may move from it where it is.
+    /// Emits the object that a method is called on. A method that takes `self` by value moves from the object in place,
+    /// so the caller needs no `move`.
     fn object(&mut self, receiver: &ir::Expr) -> Expr {
         match receiver.op {
             _ if receiver.ty.access().is_some() => self.referent(receiver),
@@ -82,7 +84,7 @@ impl Body<'_, '_> {
     }
 }
 
-/// The helper that gives `>>` to a type that has none in C++.
+/// Returns the name of the helper that defines `>>` for a type which C++ cannot read by itself.
 fn extraction_helper(ty: &Ty) -> Option<&'static str> {
     match ty {
         Ty::Char => Some("read_char"),
@@ -97,7 +99,7 @@ struct Filler<'f, 'b, 'p> {
     call: &'f ir::Expr,
 }
 
-/// What is behind all its references.
+/// Returns the place that is reached by dereferencing all of a value's outer references.
 fn peeled(value: &ir::Expr) -> ir::Expr {
     let mut place = value.clone().with(Op::Temporary);
     while place.ty.access().is_some() {
@@ -110,7 +112,7 @@ fn peeled(value: &ir::Expr) -> ir::Expr {
 }
 
 impl Filler<'_, '_, '_> {
-    /// A text or a character, as something that a `string_view` can be made of.
+    /// Emits a string or character search pattern as something that converts to a `string_view`.
     fn pattern(&mut self, pattern: &ir::Expr) -> Expr {
         let place = peeled(pattern);
         match place.args.first().map(|it| &it.op) {
@@ -120,7 +122,8 @@ impl Filler<'_, '_, '_> {
         }
     }
 
-    /// What Rust looks up by a borrowed form of the key, C++ looks up by a key.
+    /// Emits the key for a map or set lookup. Rust accepts a borrowed form such as `&str` for a `String` key, but C++
+    /// may need it converted to the key type.
     fn key(&mut self, container: &Ty, key: &ir::Expr) -> Expr {
         let wanted = container.argument(0);
         let mut place = key.clone().deref();
@@ -147,7 +150,8 @@ impl Filler<'_, '_, '_> {
 impl Filling for Filler<'_, '_, '_> {
     fn argument(&mut self, sigil: Sigil, index: usize) -> Expr {
         let (arg, receiver) = (&self.call.args[index], self.call.args[0].ty.peeled());
-        // An element that happens to be a reference is a value like any other.
+        // Only a parameter that is declared as a reference is emitted as its referent. A generic element that happens
+        // to be a reference is passed like any other value.
         let is_lent = self.intrinsic.is_lent[index];
         let has_erased_params =
             arg.ty.signature().is_some_and(|(params, _)| !params.is_empty() && params.iter().all(Ty::is_erased));
@@ -186,7 +190,7 @@ impl Filling for Filler<'_, '_, '_> {
             ("find_text" | "find_last_text", [_, part]) if part.is_literal() => {
                 args.remove(0).method(if name == "find_text" { "find" } else { "rfind" }, args)
             }
-            // Before C++23, only a key of the container's own type can be erased.
+            // Before C++23, `erase` takes only the container's own key type, so a `&str` key still needs the helper.
             ("erase_key", _) if self.call.args[1].ty.argument(0) != Ty::Str => args.remove(0).method("erase", args),
             _ if name.starts_with("copy_of<") => {
                 let is_same =
@@ -202,7 +206,8 @@ impl Filling for Filler<'_, '_, '_> {
         }
     }
 
-    /// The ends of a part of a container need no `Slice`.
+    /// Emits `begin()` or `end()` of a container. The ends of a subslice become offsets from the container's `begin()`,
+    /// so that no `Slice` object is needed.
     fn end(&mut self, items: &Expr, name: &str) -> Expr {
         let [callee, whole, start, end] = &items.args[..] else { return items.clone().method(name, []) };
         if *callee != Expr::name("subslice") {

@@ -1,19 +1,19 @@
-//! A trait object is a struct with a `kind`, a pointer to its value, and the owner of that if it is a box. A reference
-//! to one is such a struct too.
+//! Emits trait objects. A `dyn Trait` is a struct with a `kind` tag, a pointer to the value, and a `shared_ptr` that
+//! owns the value if it is boxed. A reference to a trait object is the same struct.
 
 use super::Body;
 use super::cpp::{self, Expr, Field, Type};
 use crate::port::ir::{self, Constant, Op};
 use crate::port::ty::Ty;
 
-/// Those after the `kind`.
+/// Returns the fields that follow the `kind` tag in a trait object's struct: the pointer to the value, and its owner.
 pub fn dyn_fields() -> [Field; 2] {
     let field = |name: &str, ty| Field { ty, name: name.into(), comments: Vec::new() };
     [field("object", Type::named("void").pointer()), field("target", Type::of("shared_ptr", [Type::named("void")]))]
 }
 
 impl Body<'_, '_> {
-    /// The object's value, as the type of one of its variants.
+    /// Emits the value inside a trait object, downcast to the concrete type that has index `variant`.
     pub(super) fn implementor(&mut self, object: Expr, ty: &Ty, variant: usize) -> Expr {
         let concrete = &self.file.types.variants(ty)[variant][0];
         if concrete.is_erased() {
@@ -22,7 +22,8 @@ impl Body<'_, '_> {
         Expr::call(format!("static_cast<{}*>", self.file.spell(concrete)), [object.member("object")]).deref()
     }
 
-    /// `ty` is a reference to the `dyn Trait`, a box of it, or itself.
+    /// Emits the coercion of a value to a trait object. `ty` is the `dyn Trait` itself, a reference to it, or a box of
+    /// it.
     pub(super) fn trait_object(&mut self, value: &ir::Expr, ty: &Ty) -> Expr {
         let object = if ty.is_dyn() { ty.clone() } else { ty.argument(0) };
         let concrete = if ty.access().is_some() { value.ty.argument(0) } else { value.ty.clone() };
@@ -40,7 +41,8 @@ impl Body<'_, '_> {
         Expr::new(cpp::Op::Braces(Some(spelled)), [kind, address, Expr::name("nullptr")])
     }
 
-    /// A reference that is already an object of its own may own a copy of something small, which has to stay.
+    /// Emits a borrow of a trait object, which is a non-owning copy of its struct. A reborrow keeps the owner, since a
+    /// reference to a small value owns a copy that must stay alive.
     pub(super) fn borrow_object(&mut self, place: &ir::Expr) -> Expr {
         let code = self.place(place);
         if place.op == Op::Deref { code } else { Expr::call("borrowing", [code]) }

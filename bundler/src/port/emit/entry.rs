@@ -1,4 +1,4 @@
-//! `main`, or the class that the judge calls.
+//! Emits the program's entry point: `main`, or the class that the judge calls.
 
 use super::Emitter;
 use super::cpp::{self, Expr, Function, Op, Receiver, Record, Stmt, Type, Var};
@@ -6,12 +6,13 @@ use super::functions::Callee;
 use crate::port::ir::{self, FunctionId, Purity, Stream, walk_exprs};
 use crate::problem::signature::{self, Signature};
 
-/// A parameter or a result as another C++ type. A list is converted element by element.
+/// Converts a parameter or a result between the judge's C++ type and ours. A list is converted element by element.
 fn rebuilt(code: Expr, declared: signature::Type, ty: Type) -> Expr {
     if declared.is_list { Expr::new(Op::Construct(ty), code.ends()) } else { code.cast(ty) }
 }
 
-/// `main` may end without a value, but may not return without one.
+/// Turns each bare `return` into `return 0`. C++'s `main` may reach its end without a value, but may not `return`
+/// without one.
 fn give_status(statements: &mut [Stmt]) {
     for statement in statements {
         match statement {
@@ -56,7 +57,8 @@ impl Emitter<'_> {
         let theirs: Vec<Type> = signature.params.iter().map(|param| Type::named(param.ty.cpp(""))).collect();
         let result = Type::named(signature.returns.cpp(""));
         let is_same = |ours: &Type, theirs: &Type| ours.to_string() == theirs.to_string();
-        // The judge's types differ from ours for a list of `bool`, and may for a `char`.
+        // The judge's C++ types differ from ours for a list of `bool`, and may differ for a `char`. The method is then
+        // a wrapper that converts them.
         if !is_same(&method.result, &result)
             || !method.params.iter().zip(&theirs).all(|(&ours, theirs)| is_same(&self.vars[ours].ty, theirs))
         {

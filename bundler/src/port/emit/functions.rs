@@ -1,4 +1,4 @@
-//! Functions and globals: where each goes, what it is called, and how it takes its arguments.
+//! Emits functions and globals, deciding where each is defined, what it is called, and how it takes its arguments.
 
 use super::cpp::{self, Definition, Expr, Receiver, Stmt, Type, VarId};
 use super::types::qualified;
@@ -7,27 +7,28 @@ use crate::port::analyse::Census;
 use crate::port::ir::{self, FunctionId, GlobalId, LocalId, Op, walk_exprs};
 use crate::port::ty::{Access, Callable, Ty};
 
-/// What a caller needs to know of a function.
+/// The information that is needed to emit a call of a function.
 #[derive(Clone)]
 pub struct Callee {
-    /// With its record's, for a static member.
+    /// The function's C++ name, qualified by its struct's name if it is a static member.
     pub name: String,
     pub receiver: Receiver,
     pub params: Vec<Passing>,
 }
 
+/// How an argument is passed in C++.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Passing {
     Erased,
     Value,
-    /// As a C++ reference.
+    /// The argument is a Rust reference, and is passed as a C++ reference.
     Referent,
-    /// A lambda as it is, for a template parameter.
+    /// The argument is a closure, and is passed by value with its own lambda type, as a template parameter.
     Lambda,
     LambdaReferent,
 }
 
-/// An impl that is written as a C++ operator.
+/// An operator trait's method that is emitted as a C++ operator overload.
 struct Overload {
     record: usize,
     symbol: &'static str,
@@ -36,7 +37,8 @@ struct Overload {
 }
 
 impl Overload {
-    /// C++ cannot tell a reference from a value, and weighs a `const` receiver against a conversion of the operand.
+    /// Returns whether two overloads can coexist without ambiguity. C++ cannot distinguish `T` from `const T&` as an
+    /// operand, and it weighs a `const` receiver against a conversion of the operand.
     fn is_apart_from(&self, other: &Self) -> bool {
         (self.record, self.symbol, self.operand.is_some()) != (other.record, other.symbol, other.operand.is_some())
             || (self.receiver == other.receiver && self.operand != other.operand)
@@ -61,8 +63,8 @@ impl<'p> Emitter<'p> {
                     let layout = self.layout(owner);
                     self.add_method(&layout, function);
                 }
-                // The moves into and out of a function cost time unless g++ inlines it, as it will a `static` function
-                // with one caller.
+                // Moving containers into and out of a function costs time unless g++ inlines it. The function is made
+                // `static`, since g++ inlines a `static` function that has one caller.
                 None if self.passes_on_heap(id) => {
                     self.add_function(cpp::Function { receiver: Receiver::Static, ..function })
                 }
@@ -71,7 +73,7 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    /// Whether it both takes and returns something that owns memory.
+    /// Returns whether a function both takes and returns a value that owns heap memory.
     fn passes_on_heap(&self, id: FunctionId) -> bool {
         let function = &self.program.functions[id];
         let is_owner = |ty: &Ty| self.types.owns_heap(ty) && !ty.is_closure();
@@ -96,7 +98,7 @@ impl<'p> Emitter<'p> {
         let layout = self.layout(owner);
         let receiver =
             match function.params.first().filter(|_| function.takes_self).map(|&param| &function.locals[param].ty) {
-                // A reference to a trait object is a copy of it.
+                // A reference to a trait object is a copy of its struct, so even a `&mut self` method can be `const`.
                 Some(_) if owner.is_dyn() => Receiver::Const,
                 Some(Ty::Ref(Access::Mutable, target)) if **target == *owner => Receiver::Mutable,
                 Some(Ty::Ref(Access::Shared, target)) if **target == *owner => Receiver::Const,
@@ -130,7 +132,8 @@ impl<'p> Emitter<'p> {
         let function = &self.program.functions[id];
         let census = Census::of(function, self.types);
         let types = || function.params.iter().map(|&param| &function.locals[param].ty);
-        // A template that makes a lambda and calls itself could have no end of instances.
+        // A recursive function that creates a lambda cannot be a template, since each lambda type could instantiate it
+        // again without end.
         let mut makes_lambda = false;
         walk_exprs(&function.body, &mut |expr| makes_lambda |= matches!(expr.op, Op::Closure(_)));
         let can_be_template = !(makes_lambda && self.calls.is_recursive(id));
@@ -181,7 +184,7 @@ impl<'p> Emitter<'p> {
         head
     }
 
-    /// Its name. It is defined on its first use.
+    /// Returns the C++ name of a constant or a static, and defines it on the first request.
     pub(super) fn global(&mut self, id: GlobalId) -> String {
         if let Some(name) = self.globals.get(&id) {
             return name.clone();
@@ -195,7 +198,7 @@ impl<'p> Emitter<'p> {
         let value = match &maker.body[..] {
             [Stmt::Return(Some(only))] if only.lambdas().is_empty() => only.clone(),
             _ => {
-                // The constant may refer to them.
+                // The constant's value may borrow from its initialiser's locals, so they are made `static`.
                 for statement in maker.body.iter().filter(|_| self.types.borrows(&global.ty).is_some()) {
                     if let Stmt::Declare(var, _) = statement {
                         self.vars[*var].is_static = true;
@@ -209,7 +212,8 @@ impl<'p> Emitter<'p> {
         };
         let ty = qualified(self.spell(&global.ty), if global.is_mutable { Access::Mutable } else { Access::Shared });
         let value = if is_pointer { value.address() } else { value };
-        // Rust never drops a static, and to free a long list at the exit takes a deep recursion.
+        // Rust never drops a static, and destroying a long linked list at exit could overflow the stack, so the static
+        // is leaked.
         let (ty, value) = if global.is_mutable && self.types.holds_recursive(&global.ty) {
             (ty.clone().reference(), Expr::call(format!("leaked<{ty}>"), [value]))
         } else {
@@ -226,7 +230,8 @@ impl<'p> Emitter<'p> {
 }
 
 impl Body<'_, '_> {
-    /// A `self` that is a copy in Rust is `*this`, unless the caller's object may change while the copy is in use.
+    /// Binds `self` to `*this`. If Rust passes a copy, and either it or the caller's object may change during the call,
+    /// an explicit copy is declared instead.
     fn take_self(&mut self, param: LocalId, opening: &mut Vec<Stmt>) {
         let (types, ty) = (self.file.types, &self.function.locals[param].ty);
         let may_write = |&other: &LocalId| {
@@ -245,7 +250,8 @@ impl Body<'_, '_> {
             .insert(param, if is_pointer { Storage::Referent(Expr::this()) } else { Storage::Value(Expr::this()) });
     }
 
-    /// `opening` gets what has to run first.
+    /// Declares a parameter and returns its variable, or `None` if it carries no data. Statements that must run at the
+    /// start of the function are appended to `opening`.
     pub(super) fn parameter(
         &mut self,
         param: LocalId,

@@ -1,4 +1,4 @@
-//! Constants.
+//! Emits constants as C++ literals.
 
 use super::Emitter;
 use super::cpp::{Expr, Op, Type};
@@ -8,10 +8,10 @@ use crate::port::ir::{Constant, Notation};
 use crate::port::ty::{Int, Ty};
 use crate::text::wording::grouped;
 
-/// From here on, a decimal number gets separators.
+/// The least decimal number that is printed with digit separators, as `1'000'000`.
 const LEAST_GROUPED: u128 = 1_000_000;
 
-/// Of the type `const char*`, or `string_view` if it has a zero.
+/// Emits a string literal. Its type is `const char*`, or `string_view` if the text contains a NUL.
 pub fn text_literal(text: &str) -> Expr {
     let literal = Expr::literal(literal::of_text(text.as_bytes()));
     if text.contains('\0') { literal.cast(Type::named("string_view")) } else { literal }
@@ -26,7 +26,8 @@ fn digits(value: u128, notation: Notation) -> String {
     }
 }
 
-/// The macro for the least or the greatest value of a type, if C++ has one.
+/// Returns the C++ macro, such as `INT_MAX`, if the value is its type's minimum or maximum and C++ has a macro for
+/// that.
 fn limit(int: Int, bits: u128) -> Option<Expr> {
     let stem = match (int.bits, int.is_signed) {
         (32, true) => "INT",
@@ -55,9 +56,10 @@ pub fn integer(bits: u128, notation: Notation, int: Int) -> Expr {
         }
         Notation::Byte if bits < 128 => literal::of_byte(bits as u8),
         _ if is_negative => format!("-{}", digits(size, Notation::Radix(10))),
-        // Without a suffix, C++ would take it for a signed number of a wider type.
+        // Without a `u` suffix, C++ would give this literal a wider signed type.
         _ if size > i64::MAX as u128 || (size > i32::MAX as u128 && int.bits == 32) => digits(size, notation) + "u",
-        // C++ would take this one for an `unsigned`.
+        // C++ would give a hexadecimal literal such as `0x80000000` the type `unsigned`, so a large signed value is
+        // written in decimal.
         _ if size > i32::MAX as u128 && int.is_signed => digits(size, Notation::Radix(10)),
         _ => digits(size, notation),
     };
@@ -98,7 +100,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// A C++ `bool`, as a value of Rust's.
+    /// Converts a C++ `bool` expression to the type that represents Rust's `bool`, which is `char` in some programs.
     pub(super) fn truth(&self, code: Expr) -> Expr {
         if self.representation.bools_are_chars { code.implicit(Type::named("char")) } else { code }
     }

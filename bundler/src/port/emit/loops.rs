@@ -1,4 +1,5 @@
-//! Loops. A counted one is a plain `for` if its counter cannot overflow, and else goes over `Steps`.
+//! Emits loops. A counted loop is a plain `for` if its counter cannot overflow, and otherwise iterates over the `Steps`
+//! helper.
 
 use super::Body;
 use super::cpp::{self, Expr, Head, Stmt, Type, VarId};
@@ -15,7 +16,8 @@ fn stepped(counter: VarId, operator: &'static str) -> Expr {
 }
 
 impl Body<'_, '_> {
-    /// `breaks` are the labels at the end of the loop.
+    /// Emits a loop. `breaks` has the labels of the blocks that end where the loop does, so that an exit to one is a
+    /// `break`.
     pub(super) fn repeat(&mut self, head: &ir::Head, mut body: &[ir::Stmt], breaks: Vec<Label>) -> Stmt {
         let mut opening = Vec::new();
         let head = match head {
@@ -84,11 +86,12 @@ impl Body<'_, '_> {
         let is_one = step.as_integer() == Some(1);
         let limit = self.bounds.limit(&start.ty);
         let is_signed = start.ty.int().is_some_and(|int| int.is_signed);
-        // No program lives to count from a small number to the limit of 64 bits in small steps.
+        // A 64-bit counter that starts small and takes small steps cannot overflow in any feasible running time.
         let is_too_far =
             limit > 1 << 62 && self.bounds.most(start) <= 2 * Bounds::LONGEST && self.bounds.most(step) <= 1 << 8;
         let has_room = self.bounds.most(end).checked_add(self.bounds.most(step)).is_some_and(|last| last <= limit);
-        // For the same reason, a counter of 64 bits that has wrapped can be told by the other bound.
+        // No loop can visit all 2^64 values, so if an unsigned 64-bit counter wraps, it lands outside the range.
+        // Testing the other bound detects that.
         let may_wrap = is_one && !is_signed && limit > 1 << 62;
         let (first, condition, step) = match (direction, is_inclusive) {
             (Direction::Up, _) if (is_one && !is_inclusive) || has_room || is_too_far || may_wrap => {
@@ -104,7 +107,8 @@ impl Body<'_, '_> {
                 };
                 (start, condition, Some(step))
             }
-            // A signed counter must not be taken below the start, which may be the least that it can hold.
+            // A signed counter must not go below the range's start, which may be its type's minimum, so it is
+            // decremented inside the body.
             (Direction::Down, false) if is_signed || start.ty.int().is_none() => {
                 opening.push(Stmt::Expr(stepped(counter, "--")));
                 (end, self.compare_counter(counter, BinOp::Gt, start), None)

@@ -1,4 +1,5 @@
-//! From the IR to C++. It only chooses spellings: what runs, and in which order, is the IR's.
+//! Converts the IR to C++. This step chooses only how things are spelled: the IR has already fixed what runs, and in
+//! which order.
 
 mod calls;
 mod cpp;
@@ -32,7 +33,7 @@ use crate::problem::signature::Signature;
 use cpp::{Definition, Preamble, Scope, Vars};
 use representation::Representation;
 
-/// What is known of the whole file.
+/// The emitter's state for the whole C++ file.
 struct Emitter<'p> {
     program: &'p Program,
     types: &'p Types,
@@ -40,15 +41,15 @@ struct Emitter<'p> {
     representation: Representation,
     vars: Vars,
     names: Scope,
-    /// The name of the enum that each enum with data has inside it.
+    /// The name of the tag enum that is nested in the struct for each Rust enum with data.
     kind_type: String,
     definitions: Vec<Definition>,
     records: FxHashMap<Ty, Rc<records::Layout>>,
-    /// The names that are taken in each record, by its index among the definitions.
+    /// The member names that are taken in each struct, by the struct's index in `definitions`.
     members: FxHashMap<usize, Scope>,
-    /// Those of all the records.
+    /// The member names of all structs together. A new type's name must avoid them.
     member_names: BTreeSet<String>,
-    /// The static member that makes each variant with data.
+    /// The name of the static member function that constructs each variant of an enum with data.
     makers: FxHashMap<(Ty, usize), String>,
     callees: FxHashMap<FunctionId, functions::Callee>,
     globals: FxHashMap<GlobalId, String>,
@@ -56,7 +57,7 @@ struct Emitter<'p> {
     helper_parts: BTreeSet<String>,
 }
 
-/// What is known of the function that is being written.
+/// The emitter's state for the function that is being emitted.
 struct Body<'b, 'p> {
     file: &'b mut Emitter<'p>,
     id: FunctionId,
@@ -65,20 +66,21 @@ struct Body<'b, 'p> {
     aliases: Aliases<'p>,
     bounds: Bounds<'p>,
     storage: FxHashMap<LocalId, Storage>,
-    /// The variables that a `return` moves from by itself.
+    /// The variables that C++ moves from implicitly in a `return`, so that they need no `move`.
     own: Vec<cpp::VarId>,
 }
 
-/// How C++ holds a local.
+/// How an IR local is represented in C++.
 #[derive(Clone)]
 enum Storage {
-    /// The place holds the value itself.
+    /// The C++ expression holds the local's value itself.
     Value(cpp::Expr),
-    /// The local is a reference that is never pointed elsewhere, and the place is what it refers to.
+    /// The local is a reference that is never reassigned, and the C++ expression is the object that it refers to.
     Referent(cpp::Expr),
 }
 
-/// With a `signature`, the result is the class that a judge calls. `header` is comment lines.
+/// Returns the program as C++ text. If `signature` is given, the file defines the class that a judge calls instead of
+/// `main`. `header` has the comment lines for the top of the file.
 pub fn emit(program: &Program, calls: &Calls, signature: Option<&Signature>, header: &str) -> String {
     let reachable = program.reachable();
     let mut names = Scope::default();

@@ -1,4 +1,5 @@
-//! Arithmetic, comparisons and casts. Overflow would have panicked, unless the program wraps.
+//! Emits arithmetic, comparisons and casts. Overflow is assumed not to happen, since Rust would panic, unless the
+//! program is translated with wrapping arithmetic.
 
 use super::Body;
 use super::cpp::{self, Expr, Type};
@@ -10,7 +11,8 @@ use crate::port::ty::{Int, Std, Ty};
 
 const INT: Int = Int { bits: 32, is_signed: true, is_size: false };
 
-/// One operand of the right type is enough, since C++ converts the other.
+/// Drops the casts that a binary operator's operands do not need. One operand of the right type is enough, since C++
+/// converts the other.
 pub fn balanced(left: Expr, right: Expr, ty: &Ty) -> [Expr; 2] {
     let is_promoted = ty.int().is_some_and(Int::is_narrow) || matches!(ty, Ty::Char | Ty::Bool);
     let is_loose = |code: &Expr| matches!(code.op, cpp::Op::Implicit(_));
@@ -26,19 +28,21 @@ pub fn balanced(left: Expr, right: Expr, ty: &Ty) -> [Expr; 2] {
     }
 }
 
-/// Whether C++'s usual arithmetic conversions turn the first type into the second, where the two meet.
+/// Returns whether C++'s usual arithmetic conversions turn an operand of type `from` into `to`, when the other operand
+/// has type `to`.
 fn gives_way(from: Int, to: Int) -> bool {
     let to = if to.is_narrow() { INT } else { to };
     let is_unsigned_twin = from.bits == to.bits && !to.is_signed && !to.is_size;
     from.bits < to.bits || int_type(from) == int_type(to) || is_unsigned_twin
 }
 
-/// The unsigned type in which C++ wraps as the integer would.
+/// Returns the unsigned C++ type in which arithmetic wraps as it does in this integer type. It has at least 32 bits, to
+/// avoid promotion to `int`.
 fn modular(int: Int) -> Type {
     int_type(Int { bits: int.bits.max(32), ..int.unsigned() })
 }
 
-/// For the `int` that C++ makes of a narrower type.
+/// Converts a result back to `ty`, if that is an integer type which C++ has promoted to `int`.
 pub fn narrowed(code: Expr, ty: &Ty) -> Expr {
     match ty.int().filter(|int| int.is_narrow()) {
         Some(int) if code.op != cpp::Op::Construct(int_type(int)) => code.implicit(int_type(int)),
@@ -47,12 +51,12 @@ pub fn narrowed(code: Expr, ty: &Ty) -> Expr {
 }
 
 impl Body<'_, '_> {
-    /// The integer type, if C++ would not wrap it by itself and the program needs it to.
+    /// Returns the integer type, if the program needs its arithmetic to wrap and C++ would not wrap it by itself.
     fn must_wrap(&self, ty: &Ty) -> Option<Int> {
         ty.int().filter(|int| self.file.program.overflow == Overflow::Wraps && (int.is_signed || int.is_narrow()))
     }
 
-    /// Whether C++'s compound assignment does what Rust's does.
+    /// Returns whether C++'s compound assignment, such as `+=`, behaves as Rust's does for this operator and type.
     pub(super) fn has_compound_assignment(&self, op: BinOp, ty: &Ty) -> bool {
         match op {
             BinOp::Add | BinOp::Sub | BinOp::Mul => self.must_wrap(ty).is_none(),
@@ -108,7 +112,7 @@ impl Body<'_, '_> {
                 Expr::call(symbol, [left, right])
             }
             (BinOp::Rem, Ty::F32 | Ty::F64) => Expr::call("fmod", [left, right]),
-            // Bits may be shifted out, which C++17 does not define for a signed number.
+            // C++17 leaves it undefined to shift bits out of a signed number, so the shift is done in an unsigned type.
             (BinOp::Shl, Ty::Int(int)) if int.is_narrow() || (int.is_signed && !is_safe_shift) => {
                 left.loosened().cast(modular(*int)).infix("<<", right.loosened()).cast(spelled)
             }
@@ -123,7 +127,7 @@ impl Body<'_, '_> {
         }
     }
 
-    /// A C++ `bool`, or a `char` where C++ wants one.
+    /// Emits a Rust `bool` for use as a C++ condition. The result may have type `char`, which C++ accepts there.
     pub(super) fn condition(&mut self, value: &ir::Expr) -> Expr {
         let args = &value.args;
         match value.op {
@@ -165,7 +169,7 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Two scalars, or what two references refer to, as objects of one type.
+    /// Emits the operands of a comparison as two objects of one type: two scalars, or the targets of two references.
     fn compared(&mut self, left: &ir::Expr, right: &ir::Expr) -> [Expr; 2] {
         if left.ty.access().is_none() || left.ty.peeled().is_unsized() {
             [left, right].map(|it| self.value(it))
@@ -186,12 +190,13 @@ impl Body<'_, '_> {
         let ty = left.ty.peeled();
         let [a, b] = match ty {
             _ if left.ty.access().is_none() => balanced(a, b, ty),
-            // Two plain literals would be compared as pointers.
+            // C++ would compare two plain string literals as pointers, so one stays a `string_view`.
             Ty::Str if a.is_literal() && b.is_literal() => [a, b.loosened()],
             Ty::Str => [a.loosened(), b.loosened()],
             _ => [a, b],
         };
-        // Only the standard library's types are sure to have more than `==` and `<`.
+        // Generated structs and helper types define only `==` and `<`. Only built-in and standard types are sure to
+        // have all six comparisons.
         let has_all = left.ty.access().is_none()
             || matches!(ty, Ty::Str | Ty::Tuple(_) | Ty::Std(Std::Vec, _))
             || self.file.types.adts.get(ty).is_some_and(|it| it.is_plain());
@@ -204,7 +209,7 @@ impl Body<'_, '_> {
         }
     }
 
-    /// The type that C++ calculates in, for an integer, a `bool` or a character.
+    /// Returns the type that C++ promotes an integer, a `bool` or a character to in arithmetic.
     fn promoted(&self, ty: &Ty) -> Int {
         match ty {
             Ty::Int(int) if !int.is_narrow() => *int,
@@ -237,7 +242,8 @@ impl Body<'_, '_> {
                 let is_lossless =
                     to.holds_all_of(from) || (Bounds::is_natural(value) && self.bounds.most(value) <= to.max());
                 let is_unasked = is_lossless && gives_way(self.promoted(&value.ty), *to);
-                // The branches of a `?:` keep their type, since it may be no literal that gives way.
+                // Stripping the casts from `c ? 1LL : 2LL` would make it an `int`. The implicit conversion was judged
+                // safe only for the operand's real type, so the branches keep their casts.
                 let keeps_type = is_unasked && from.bits >= 32 && code.op == cpp::Op::Conditional;
                 let inner = if keeps_type { code } else { code.loosened() };
                 if is_unasked { inner.implicit(spelled) } else { inner.cast(spelled) }

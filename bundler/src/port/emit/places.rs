@@ -1,4 +1,4 @@
-//! Variables, places, and what references refer to.
+//! Emits variables, places and the targets of references.
 
 use super::cpp::{self, Expr, Type, Var, VarId};
 use super::types::{Reference, is_optional, is_own_box, template_for};
@@ -7,7 +7,7 @@ use crate::port::ir::{self, BinOp, LocalId, Op, Origin};
 use crate::port::simplify::fold;
 use crate::port::ty::{Access, Std, Ty};
 
-/// What a temporary of the type is called.
+/// Returns the name to give an unnamed temporary of this type.
 fn name_for(ty: &Ty) -> &'static str {
     match ty.peeled() {
         Ty::Bool => "holds",
@@ -30,7 +30,7 @@ impl Body<'_, '_> {
         self.file.vars.push(Var { name, ty, is_users: *origin != Origin::Generated, is_unread, ..Var::default() })
     }
 
-    /// One that holds the local's value.
+    /// Creates the C++ variable that holds a local's value.
     pub(super) fn variable(&mut self, local: LocalId) -> VarId {
         let ty = self.file.spell(&self.function.locals[local].ty);
         self.variable_as(local, ty)
@@ -43,21 +43,21 @@ impl Body<'_, '_> {
         var
     }
 
-    /// A C++ reference to what the local refers to.
+    /// Creates a C++ reference variable for a local that is a Rust reference.
     pub(super) fn alias(&mut self, local: LocalId, ty: Type) -> VarId {
         let var = self.new_var(local, ty);
         self.storage.insert(local, Storage::Referent(var.into()));
         var
     }
 
-    /// Whether a local that starts with a value can be a C++ reference.
+    /// Returns whether a local that has an initialiser can be declared as a C++ reference.
     pub(super) fn can_be_alias(&self, local: LocalId) -> bool {
         let ty = &self.function.locals[local].ty;
         let is_whole_vector = self.file.representation.whole_vectors.contains(&(self.id, local));
         is_whole_vector || (self.file.is_pointer(ty) && !self.census[local].is_mutated)
     }
 
-    /// For a slice or a text, it is the container or a view.
+    /// Emits a place. A place of type `[T]` or `str` is emitted as its owning container or as a view.
     pub(super) fn place(&mut self, place: &ir::Expr) -> Expr {
         let args = &place.args;
         match place.op {
@@ -116,7 +116,8 @@ impl Body<'_, '_> {
         {
             return code.method("back", []);
         }
-        // An index that does not panic is in range, so a cast to `usize` changed nothing.
+        // An index that does not panic is in range, so its cast to `usize` does not change its value and can be
+        // dropped.
         let is_needless =
             index.op == Op::Cast && index.args[0].ty.int().is_some_and(|int| int.bits == 32 || int.bits == 64);
         Expr::new(cpp::Op::Index, [code, self.value(if is_needless { &index.args[0] } else { index }).loosened()])
@@ -134,13 +135,13 @@ impl Body<'_, '_> {
         self.view(items).method("substr", [from].into_iter().chain(length))
     }
 
-    /// A text as a `string_view` or a literal, whose `substr` makes no copy.
+    /// Emits a `str` place as a `string_view` or a literal, so that `substr` on it makes no copy.
     pub(super) fn view(&mut self, text: &ir::Expr) -> Expr {
         let is_owned = text.op == Op::Contents || (text.op == Op::Deref && matches!(text.args[0].op, Op::Borrow(_)));
         if is_owned { self.place(text).cast(Type::named("string_view")) } else { self.place(text) }
     }
 
-    /// What a reference or a cursor refers to.
+    /// Emits the object that a reference or a C++ iterator refers to.
     pub(super) fn referent(&mut self, pointer: &ir::Expr) -> Expr {
         let kind = self.file.reference(&pointer.ty);
         if let Some(Storage::Referent(target)) = pointer.read_local().and_then(|local| self.storage.get(&local)) {
@@ -167,7 +168,7 @@ impl Body<'_, '_> {
         }
     }
 
-    /// A value of the reference type, from its target.
+    /// Emits a value of the reference type `ty` that refers to `target`.
     pub(super) fn reference_to(&mut self, target: Expr, ty: &Ty) -> Expr {
         let spelled = self.file.spell(ty);
         match self.file.reference(ty) {

@@ -1,10 +1,11 @@
-//! Joins reads of words into one `cin >> a >> b`, after the declarations of their variables.
+//! Joins consecutive reads of input into one `cin >> a >> b`, placed after the declarations of their variables.
 
 use super::Body;
 use super::cpp::{Expr, Op, Stmt};
 use crate::port::ir;
 
-/// Whether it is a variable or a part of one, whose place nothing that is read can change.
+/// Returns whether an expression is a variable or a member of one. Unlike that of `a[i]`, its address cannot depend on
+/// input read earlier in the same chain.
 fn is_fixed_place(code: &Expr) -> bool {
     match (&code.op, &code.args[..]) {
         (Op::Var(_), _) => true,
@@ -18,7 +19,7 @@ fn is_blank(value: &Expr) -> bool {
     value.integer() == Some(0) || (matches!(value.op, Op::Construct(_) | Op::Braces(_)) && value.args.is_empty())
 }
 
-/// The stream and the targets of a chain of `>>`.
+/// Splits a chain of `>>` into its stream and its targets.
 fn chain(code: &Expr) -> (&Expr, Vec<&Expr>) {
     let (Op::Infix(">>"), [earlier, target]) = (&code.op, &code.args[..]) else { return (code, Vec::new()) };
     let (stream, mut targets) = chain(earlier);
@@ -38,7 +39,7 @@ impl Body<'_, '_> {
             self.file.vars[*var].is_read_into = true;
         }
         let is_declaration = |it: &Stmt| matches!(it, Stmt::Declare(var, None) if self.file.vars[*var].is_read_into);
-        // That of a `Usize1`.
+        // A read of proconio's `Usize1` is followed by a decrement, which can move to after the joined read.
         let is_decrement = |statement: &Stmt| match statement {
             Stmt::Expr(own) => own.op == Op::Prefix("--") && is_fixed_place(&own.args[0]) && own.args[0] != *target,
             _ => false,

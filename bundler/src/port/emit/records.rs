@@ -1,4 +1,4 @@
-//! Structs and enums. An enum with data is one struct with a `kind`, and the fields of all its variants.
+//! Emits structs and enums. An enum with data becomes one struct with a `kind` tag and the fields of all its variants.
 
 use std::rc::Rc;
 
@@ -11,19 +11,20 @@ use super::types::template_for;
 use crate::port::ir::{Ability, Adt, Field, Variant};
 use crate::port::ty::{Std, Ty};
 
+/// The C++ names that were chosen for a Rust struct or enum and its parts.
 pub struct Layout {
     pub name: String,
     pub adt: Rc<Adt>,
-    /// The enumerator of each variant.
+    /// The C++ enumerator that identifies each variant.
     pub tags: Vec<Expr>,
-    /// The member for each field of each variant. An erased field has none.
+    /// The C++ member name for each field of each variant, or `None` for a field that carries no data.
     pub members: Vec<Vec<Option<String>>>,
-    /// Among the definitions.
+    /// The index of the type's definition in the emitter's list of definitions.
     pub index: usize,
 }
 
 impl Layout {
-    /// With the `kind` first, if there is one.
+    /// Returns an access to each data member of `object`, starting with the `kind` tag if the type is an enum.
     fn members_of(&self, object: &Expr) -> Vec<Expr> {
         let names = self
             .adt
@@ -37,7 +38,7 @@ impl Layout {
 
 fn discriminant(value: i128) -> String {
     match i64::try_from(value) {
-        // C++ has no negative literals, and this one's size is no `long long`.
+        // C++ parses a negative literal as a negation, and the magnitude of `i64::MIN` does not fit in a `long long`.
         Ok(i64::MIN) => format!("{} - 1", value + 1),
         Ok(_) => value.to_string(),
         Err(_) => format!("{value}ULL"),
@@ -58,7 +59,8 @@ impl Emitter<'_> {
             scope.take(&self.kind_type);
         }
         if self.program.abilities.iter().any(|(own, ability, _)| own == ty && *ability == Ability::Hash) {
-            // The hash tells a record from a container by these.
+            // The `Hash` helper tells a struct from a container by looking for members called `fields` and `begin`, so
+            // those names are reserved.
             scope.take("fields");
             scope.take("begin");
         }
@@ -119,7 +121,8 @@ impl Emitter<'_> {
         if is_method { wish + "_" } else { wish }
     }
 
-    /// A member hides a type of its name, so each keeps clear of those that were named before it.
+    /// Chooses a C++ name for a type. A member hides a type of the same name, so the name avoids every member named so
+    /// far.
     fn type_name(&mut self, wish: &str) -> String {
         let mut name = self.names.global(wish);
         while self.member_names.contains(&name) {
@@ -163,7 +166,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// The records that must be complete before a field of this type is declared.
+    /// Appends to `names` the structs that must be completely defined before a field of type `ty` can be declared.
     fn list_embedded(&mut self, ty: &Ty, names: &mut Vec<String>) {
         match ty {
             _ if self.is_pointer(ty) || ty.is_unsized() || ty.is_map() || ty.is_erased() => {}
@@ -189,7 +192,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// The function that makes a variant of an enum with data.
+    /// Returns the name of the static function that constructs a variant of an enum with data, and defines it on the
+    /// first request.
     pub(super) fn maker(&mut self, ty: &Ty, variant: usize) -> String {
         let layout = self.layout(ty);
         if let Some(known) = self.makers.get(&(ty.clone(), variant)) {
@@ -222,7 +226,8 @@ impl Emitter<'_> {
         self.makers.entry((ty.clone(), variant)).or_insert(format!("{}::{name}", layout.name)).clone()
     }
 
-    /// Writes `==`, `<` and what the hash reads, for each type whose fields decide those.
+    /// Defines `operator==`, `operator<` and the `fields` method used for hashing, for each type that is compared or
+    /// hashed field by field.
     pub(super) fn define_abilities(&mut self) {
         for (ty, ability, function) in &self.program.abilities {
             self.add_helper_parts(ty, *ability);

@@ -1,4 +1,4 @@
-//! The choices of C++ types that depend on the whole program.
+//! Makes the choices of C++ type that depend on the whole program.
 
 use std::cell::RefCell;
 
@@ -10,11 +10,14 @@ use crate::port::ir::{Expr, FunctionId, LocalId, Op, Program, Stmt, walk_exprs};
 use crate::port::ty::{Std, Ty};
 
 pub struct Representation {
-    /// The slices that are always the whole of a vector, and so a reference to one, as C++ programmers have it.
+    /// The slice locals that always cover a whole `Vec`. They are emitted as `vector<T>&`, as a C++ programmer would
+    /// write them.
     pub whole_vectors: FxHashSet<(FunctionId, LocalId)>,
-    /// A container keeps a `bool` as a `char`, so if a `&mut bool` may point to either, all must be `char`.
+    /// Whether every `bool` is emitted as `char`. Containers always store `bool` as `char`, so this is needed if a
+    /// `&mut bool` may point either to an element or to a variable.
     pub bools_are_chars: bool,
-    /// The deques of which there may be many. An empty `std::deque` takes some 600 bytes.
+    /// The `VecDeque` types that may have many instances. They use our `Deque` helper, since an empty `std::deque`
+    /// takes about 600 bytes.
     pub small_deques: FxHashSet<Ty>,
 }
 
@@ -56,7 +59,8 @@ impl Representation {
     }
 }
 
-/// Those in a collection, in a recursive type, or in the frame of a recursive function.
+/// Returns the `VecDeque` types that occur inside a collection, inside a recursive type, or in a recursive function's
+/// locals.
 fn small_deques(program: &Program, calls: &Calls, reachable: &[FunctionId], types: &FxHashSet<Ty>) -> FxHashSet<Ty> {
     let is_many = |it: &Ty| it.is_collection() || it.is_contiguous() || program.types.is_recursive(it);
     let owners = RefCell::new(Vec::new());
@@ -76,7 +80,8 @@ fn small_deques(program: &Program, calls: &Calls, reachable: &[FunctionId], type
     found.into_inner()
 }
 
-/// It starts from all that could be, and takes out each that some value shows not to be.
+/// Returns the slice locals that always cover a whole `Vec`. It starts from all candidates, and repeatedly removes each
+/// one that may be given some other slice.
 fn whole_vectors(program: &Program, reachable: &[FunctionId]) -> FxHashSet<(FunctionId, LocalId)> {
     let mut sources: FxHashMap<(FunctionId, LocalId), Vec<(FunctionId, Expr)>> = FxHashMap::default();
     let mut whole = FxHashSet::default();

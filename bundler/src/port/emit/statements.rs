@@ -1,4 +1,5 @@
-//! Statements. An exit becomes nothing, a `break` or a `continue` where it can, and else a `goto`.
+//! Emits statements. A jump to the end of a block becomes nothing, a `break` or a `continue` where possible, and
+//! otherwise a `goto`.
 
 use super::Body;
 use super::cpp::{self, Expr, Stmt, Type, Var};
@@ -8,13 +9,14 @@ use crate::port::ir::{self, BinOp, Label, LocalId, Op};
 use crate::port::simplify::negation;
 use crate::port::ty::{Access, Std};
 
-/// The labels that each way of going on would reach.
+/// The labels that can be reached from the current statement without a `goto`: by falling through, by `break` and by
+/// `continue`.
 #[derive(Clone, Default)]
 pub struct Reach {
     pub by_falling: Vec<Label>,
     pub by_breaking: Vec<Label>,
     pub by_continuing: Vec<Label>,
-    /// Whether falling through starts the next round of a loop.
+    /// Whether falling through starts the next iteration of a loop.
     pub ends_round: bool,
 }
 
@@ -22,7 +24,8 @@ fn is_exit(statement: &Stmt) -> bool {
     matches!(statement, Stmt::Expr(call) if call.args.first() == Some(&Expr::name("exit")))
 }
 
-/// An expression as a statement. Compilers warn of a comparison, or of the `.second` of a result, that is not used.
+/// Adapts an expression whose result is unused. Compilers warn about an unused comparison or an unused `.second`, so
+/// the first is cast to `void` and the second is stripped.
 fn for_effect(mut code: Expr) -> Expr {
     match code.op {
         cpp::Op::Infix("==" | "!=") => code.cast(Type::named("void")),
@@ -71,7 +74,7 @@ impl Body<'_, '_> {
                 Stmt::Expr(Expr::name("cout").method("flush", []))
             }
             ir::Stmt::Drop(place) => self.assignment(place, &ir::Expr::empty(place.ty.clone())),
-            // `NDEBUG` would take away what the condition does.
+            // A check becomes an `assert` only if its condition has no side effects, since `NDEBUG` would remove them.
             ir::Stmt::If(condition, then, otherwise)
                 if *then == [ir::Stmt::Abort] && otherwise.is_empty() && !condition.any(acts) =>
             {
@@ -87,7 +90,8 @@ impl Body<'_, '_> {
                 let body = self.block(body, &reach);
                 let mut has_goto = false;
                 body.iter().for_each(|it| it.walk(&mut |inner| has_goto |= *inner == Stmt::Goto(*label)));
-                // A later `goto` may not pass its declarations, and its locals end here.
+                // A block with locals keeps its braces unless it comes last: a later `goto` may not jump past its
+                // declarations, and its locals must be destroyed here.
                 let has_locals = body.iter().any(|it| matches!(it, Stmt::Declare(..) | Stmt::Unpack(..)));
                 if !has_goto && (is_last || !has_locals) {
                     return into.extend(body);
@@ -107,7 +111,8 @@ impl Body<'_, '_> {
         into.push(written);
     }
 
-    /// Whether the local is a `BufWriter` that lasts as long as the program, and so needs no variable.
+    /// Returns whether a local is a `BufWriter` that lives until the program exits. Exiting flushes `cout`, so it needs
+    /// no C++ variable.
     fn is_flushed_by_exit(&self, local: LocalId) -> bool {
         let opens_it = |statement: &ir::Stmt| match statement {
             ir::Stmt::Let(own, Some(value)) => *own == local && value.is_intrinsic("open_writer"),
@@ -140,13 +145,14 @@ impl Body<'_, '_> {
     }
 
     fn assignment(&mut self, place: &ir::Expr, value: &ir::Expr) -> Stmt {
-        // A temporary of a large array would be too much for the stack.
+        // An array is filled in place, since a temporary of a large array could overflow the stack.
         let is_fill = value.is_intrinsic("filled_array") || value.is_intrinsic("filled_rows");
         if is_fill && !place.any(acts) && !value.any(acts) {
             return Stmt::Expr(Expr::call("fill_rows", [self.place(place), self.value(&value.args[0])]));
         }
         let code = self.value(value);
-        // In `node = move(node->next)`, C++ would clear the old value while it still takes from it.
+        // In `node = move(node->next)`, C++ would destroy the old value while still moving from it, so such a value
+        // goes through a temporary.
         let target = Effects { reads: Vec::new(), writes: self.aliases.locations(place) };
         let is_reference = |code: &Expr| matches!(code.op, cpp::Op::Move | cpp::Op::Implicit(_) | cpp::Op::Conditional);
         let is_from_inside = self.file.types.owns_heap(&value.ty)

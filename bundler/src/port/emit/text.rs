@@ -1,17 +1,18 @@
-//! Printing, and making a `string` of pieces.
+//! Emits printing and string concatenation.
 
 use super::Body;
 use super::cpp::{self, Expr, Type};
 use crate::port::ir::{self, Constant, Op, Stream};
 use crate::port::ty::{Std, Ty};
 
+/// An operand of `<<` or of string concatenation, classified by its C++ type.
 enum Piece {
     Literal(Expr),
     Number(Expr),
     Char(Expr),
-    /// A `string`.
+    /// An expression of type `std::string`.
     Owned(Expr),
-    /// A `string_view`, or a pointer to text.
+    /// An expression of type `string_view` or `const char*`.
     View(Expr),
 }
 
@@ -21,7 +22,7 @@ impl Piece {
         code
     }
 
-    /// For `+=`, or for `+` after a `string`.
+    /// Returns the operand in a form that can follow `+=` or `+` on a `string`.
     fn appendable(self) -> Expr {
         if let Self::Number(code) = self { Expr::call("to_string", [code]) } else { self.printable() }
     }
@@ -43,7 +44,7 @@ impl Body<'_, '_> {
         let is_literal =
             |text: &ir::Expr| matches!(&text.op, Op::Constant(Constant::Str(text)) if !text.contains('\0'));
         match &piece.ty {
-            // A stream would print it as a character.
+            // A C++ stream would print an 8-bit integer as a character, so it is cast to `int`.
             Ty::Int(int) if int.bits == 8 || matches!(piece.op, Op::Constant(Constant::Int(_, ir::Notation::Byte))) => {
                 Piece::Number(code.loosened().cast(Type::named("int")))
             }
@@ -68,7 +69,7 @@ impl Body<'_, '_> {
         }
     }
 
-    /// The C++ stream that a reference to standard input or to a file stands for.
+    /// Emits the C++ stream for a reference to standard input or to a file.
     pub(super) fn stream(&mut self, lent: &ir::Expr) -> Expr {
         if lent.ty.is_erased() { Expr::name("cin") } else { self.referent(lent).deref() }
     }
@@ -101,7 +102,7 @@ impl Body<'_, '_> {
                 only => only.map_or(Expr::new(cpp::Op::Construct(Type::named("string")), []), Piece::owned),
             };
         }
-        // `+` needs a `string` on one side, and takes no view.
+        // C++'s `+` needs a `string` on one side, and does not accept a `string_view`.
         let starts_with_string =
             pieces[..2].iter().any(|piece| matches!(piece, Piece::Owned(_) | Piece::Number(_) | Piece::View(_)));
         let operand = |(index, piece): (usize, Piece)| match piece {

@@ -1,20 +1,20 @@
-//! Rust's types in C++.
+//! Maps Rust types to C++ types.
 
 use super::Emitter;
 use super::cpp::Type;
 use crate::port::ir::Ability;
 use crate::port::ty::{Access, Int, Std, Ty};
 
-/// What a reference is in C++.
+/// How a Rust reference is represented in C++.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reference {
-    /// A copy of its target.
+    /// The reference is a copy of its target.
     Copy,
-    /// A `Slice`, a `string_view` or a trait object.
+    /// The reference is a view object: a `Slice`, a `string_view` or a trait object's struct.
     View,
-    /// A `function` that refers to the closure.
+    /// The reference is a `std::function` that refers to the target closure.
     Function,
-    /// A pointer where it is stored, and else a C++ reference.
+    /// The reference is a pointer where it is stored, and a C++ reference where it is passed or returned.
     Pointer,
 }
 
@@ -34,29 +34,32 @@ pub fn int_type(int: Int) -> Type {
     })
 }
 
-/// The models that C++ or a helper has a template for. Each other gets a struct.
+/// Returns the name of a library type, such as `Option`, that maps to an existing C++ or helper type. Every other
+/// library struct or enum gets a generated struct.
 pub fn template_for(ty: &Ty) -> Option<&str> {
     ty.model_name()
         .filter(|name| ["Option", "Result", "Ordering", "Reverse", "Wrapping", "OrderedFloat", "Range"].contains(name))
 }
 
-/// Whether it is an `optional` in C++, as a `Result` is if its error is not kept.
+/// Returns whether a type becomes `std::optional`: an `Option`, or a `Result` whose error's content is discarded.
 pub fn is_optional(ty: &Ty) -> bool {
     ty.is_model("Option") || (ty.is_model("Result") && is_unkept_error(&ty.parts()[1]))
 }
 
-/// Nothing may compare one, so it does not matter that `nullopt` comes first and `Err` last.
+/// Returns whether the type is an error whose content is discarded, or a reference or box of one. Such errors cannot be
+/// compared, so it does not matter that `nullopt` sorts first while `Err` sorts last.
 fn is_unkept_error(ty: &Ty) -> bool {
     if ty.access().is_some() || ty.is(Std::Box) { is_unkept_error(&ty.parts()[0]) } else { ty.is(Std::Error) }
 }
 
-/// Whether it is a `bool` in C++, as a shared reference to one is.
+/// Returns whether a type is represented as `bool` in C++, which includes `&bool` and a `Result<bool, _>` that cannot
+/// fail.
 pub fn is_bool(ty: &Ty) -> bool {
     let is_its_part = ty.access() == Some(Access::Shared) || ty.is_infallible();
     if is_its_part { is_bool(&ty.parts()[0]) } else { *ty == Ty::Bool }
 }
 
-/// Whether it may point to a `bool` or to a container's `char`.
+/// Returns whether the type is a `&mut bool`, which in C++ may point either to a `bool` or to a container's `char`.
 pub fn is_bool_pointer(ty: &Ty) -> bool {
     ty.access() == Some(Access::Mutable) && is_bool(&ty.parts()[0])
 }
@@ -112,12 +115,14 @@ impl Emitter<'_> {
         parts.iter().map(|part| self.spell(part)).collect()
     }
 
-    /// `vector<bool>` has no elements to refer to.
+    /// Returns the C++ type of a container's elements. A `bool` becomes `char`, since `vector<bool>` has no elements to
+    /// refer to.
     pub(super) fn spell_element(&mut self, ty: &Ty) -> Type {
         if is_bool(ty) { Type::named("char") } else { self.spell(ty) }
     }
 
-    /// As a parameter or a result.
+    /// Returns the C++ type of a parameter or a result, which uses a C++ reference where a variable would use a
+    /// pointer.
     pub(super) fn spell_passed(&mut self, ty: &Ty) -> Type {
         match ty {
             _ if ty.is_erased() => Type::named("void"),
@@ -167,14 +172,15 @@ impl Emitter<'_> {
         let mut args = self.spell_all(parts);
         match kind {
             Std::HashMap | Std::HashSet => args.push(Type::named("Hash")),
-            // A `string_view` can then be looked up without a copy.
+            // With the transparent comparator `less<>`, a `string_view` can be looked up without being copied to a
+            // `string`.
             Std::BTreeMap | Std::BTreeSet if parts[0].is(Std::String) => args.push(Type::named("less")),
             _ => {}
         }
         Type::of(name, args)
     }
 
-    /// Asks the helpers for the members that give the type its ability.
+    /// Requests the optional members of the C++ helper types that are needed to compare or hash `ty`.
     pub(super) fn add_helper_parts(&mut self, ty: &Ty, ability: Ability) {
         let part = ["equal", "less", "hash"][ability as usize];
         let helper = match ty {
@@ -199,7 +205,7 @@ impl Emitter<'_> {
     }
 }
 
-/// Whether a box of the type is the same in C++ as the type, which already keeps its value on the heap.
+/// Returns whether `Box<T>` has the same C++ type as `T`, because that type already keeps its value on the heap.
 pub fn is_own_box(ty: &Ty) -> bool {
     ty.is_unsized() || ty.is_closure() || ty.is_dyn()
 }

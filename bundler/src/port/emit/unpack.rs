@@ -1,15 +1,16 @@
-//! Makes a structured binding of the `let`s that take a tuple apart.
+//! Emits consecutive `let`s that destructure a tuple as one C++ structured binding.
 
 use super::cpp::{Stmt, Type, Var, VarId};
 use super::{Body, Storage};
 use crate::port::ir::{self, LocalId, Op, Origin, walk_exprs};
 use crate::port::ty::{Std, Ty};
 
-/// The local that takes each part, with how it does.
+/// For each field of a tuple, the local that is bound to it and the copy, move or borrow that initialises that local.
 type Takers<'s> = Vec<Option<(LocalId, &'s ir::Expr)>>;
 
 impl Body<'_, '_> {
-    /// The `let`s at the start of the statements that take parts of the tuple, in order.
+    /// Matches the leading `let`s that bind fields of the tuple `whole`, in field order. Returns the bindings and the
+    /// number of statements, if they can become a structured binding.
     fn takers<'s>(&self, whole: &ir::Expr, statements: &'s [ir::Stmt]) -> Option<(Takers<'s>, usize)> {
         let Ty::Tuple(parts) = &whole.ty else { return None };
         let mut takers: Takers<'s> = vec![None; parts.len()];
@@ -34,12 +35,14 @@ impl Body<'_, '_> {
         (count >= 2 && !is_captured).then_some((takers, count))
     }
 
-    /// Whether it is the part itself in C++, and no reference to it.
+    /// Returns whether an initialiser gives its local the tuple field's value in C++, rather than a reference to the
+    /// field.
     fn is_by_value(&self, taken: &ir::Expr) -> bool {
         !matches!(taken.op, Op::Borrow(_)) || self.file.types.is_copied_reference(&taken.ty)
     }
 
-    /// The first part of a map's entry is `const`, even in a copy.
+    /// Returns whether the local bound to a tuple's first field is modified. That rules out a structured binding of a
+    /// map entry, whose key is `const` even in a copy.
     fn changes_first(&self, takers: &Takers<'_>) -> bool {
         takers[0].is_some_and(|(local, _)| self.census[local].is_mutated)
     }
@@ -59,7 +62,8 @@ impl Body<'_, '_> {
         takers.iter().map(bind).collect()
     }
 
-    /// With how many statements it stands for.
+    /// Emits a structured binding if the statements start by destructuring a tuple. Also returns how many statements it
+    /// replaces.
     pub(super) fn unpacked(&mut self, statements: &[ir::Stmt]) -> Option<(Stmt, usize)> {
         let [ir::Stmt::Let(local, Some(value)), rest @ ..] = statements else { return None };
         let whole = ir::Expr::local(*local, value.ty.clone());
@@ -86,7 +90,8 @@ impl Body<'_, '_> {
         Some((Stmt::Unpack(Type::Auto, self.bind_parts(&takers), code), count))
     }
 
-    /// The same, for the item of a loop.
+    /// Matches a loop body that starts by destructuring the loop's item. Returns the structured binding's `auto` or
+    /// `auto&`, its variables, and how many statements it replaces.
     pub(super) fn unpacked_item(
         &mut self,
         item: LocalId,
@@ -106,7 +111,8 @@ impl Body<'_, '_> {
     }
 }
 
-/// A box may be filled by a lambda too.
+/// Returns whether an expression may be emitted with a C++ lambda: a closure, or a box whose value is constructed
+/// directly on the heap.
 fn needs_lambda(expr: &ir::Expr) -> bool {
     matches!(expr.op, Op::Closure(_)) || expr.ty.is(Std::Box)
 }

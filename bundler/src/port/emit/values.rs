@@ -1,4 +1,4 @@
-//! Values, each with exactly the C++ type of its Rust type.
+//! Emits value expressions. Each result has exactly the C++ type that corresponds to its Rust type.
 
 use super::cpp::{self, Capture, Expr, Lambda, Stmt, Type};
 use super::functions::Passing;
@@ -7,7 +7,7 @@ use super::{Body, Storage};
 use crate::port::ir::{self, Closure, Op};
 use crate::port::ty::{Std, Ty};
 
-/// Whether the place is a temporary, or a part of one, which C++ moves from by itself.
+/// Returns whether a place is a temporary or a field of one, which C++ moves from without an explicit `move`.
 fn is_rvalue(place: &ir::Expr) -> bool {
     place.op == Op::Temporary || (matches!(place.op, Op::Field(..)) && is_rvalue(&place.args[0]))
 }
@@ -48,7 +48,8 @@ impl Body<'_, '_> {
         }
     }
 
-    /// What a place holds. A `bool` may be a container's `char`, a byte a text's, and a closure a lambda.
+    /// Emits a read of a place, converting where C++ stores another type: a container's `bool` or a string's byte is a
+    /// `char`, and a map entry has a `const` key.
     fn read(&mut self, place: &ir::Expr) -> Expr {
         let code = self.place(place);
         let is_element = matches!(place.op, Op::Index | Op::Deref);
@@ -82,7 +83,8 @@ impl Body<'_, '_> {
         match self.file.reference(ty) {
             Some(Reference::Copy) => self.read(place),
             _ if place.ty.is_dyn() => self.borrow_object(place),
-            // A `function` that refers to the closure may not last as long as the closure does.
+            // A reborrow of a closure copies the `std::function` that refers to it. A reference to that `std::function`
+            // could dangle while the closure is still alive.
             Some(Reference::Function) if place.op == Op::Deref && is_held(&place.args[0]) => self.value(&place.args[0]),
             Some(Reference::Function | Reference::Pointer) if is_rvalue(place) => {
                 let target = self.place(place);
@@ -149,7 +151,8 @@ impl Body<'_, '_> {
                     ),
                 }
             }
-            // With a bare list among its parts, a `pair` or a `tuple` copies them all.
+            // A `pair` or a `tuple` copies all of its fields if any is an untyped braced list, so fields that own
+            // memory keep their types.
             (Ty::Tuple(_), _) if args.iter().any(|arg| self.file.types.owns_heap(&arg.ty)) => {
                 let part = |arg: &ir::Expr| match self.value(arg) {
                     code if arg.ty.peeled().is_scalar() && !code.is_literal() => code,
@@ -161,7 +164,8 @@ impl Body<'_, '_> {
         }
     }
 
-    /// In braces, which refuse a conversion that might lose something.
+    /// Emits the elements of a braced list. Braces forbid narrowing conversions, so scalars other than literals keep
+    /// their casts.
     fn parts(&mut self, args: &[ir::Expr]) -> Vec<Expr> {
         let part = |arg: &ir::Expr| match self.value(arg) {
             code if arg.ty.peeled().is_scalar() && !code.is_literal() => code,
@@ -194,7 +198,8 @@ impl Body<'_, '_> {
                 let (uses, types) = (self.census[capture], self.file.types);
                 is_mutable |= uses.is_mutated || uses.is_moved || uses.drops > 0 || types.holds_function(&arg.ty);
                 let code = self.value(arg);
-                // A lambda that is copied or moved need not become a `function`.
+                // A capture that is copied or moved from a variable keeps that variable's type, so a lambda need not
+                // become a `std::function`.
                 let is_own_type = types.owns_heap(&arg.ty)
                     && uses.stores == 0
                     && arg.read_place().is_some_and(|it| it.as_local().is_some());
@@ -225,7 +230,7 @@ impl Body<'_, '_> {
                 Passing::Value
             };
             params.extend(self.parameter(param, passing, None, &mut body));
-            // A container may hand it a `char`.
+            // A `&mut bool` parameter may be passed a container's `char`, so its type is left to be deduced.
             if is_bool_pointer(ty)
                 && let Some(&var) = params.last()
             {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Block, LocalId, Op, walk_exprs};
 
-/// Its body may also name the locals around it, which it then borrows.
+/// A closure expression. Besides its captures, which it owns, its body may use enclosing locals, which it borrows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Closure {
     pub captures: Vec<LocalId>,
@@ -13,7 +13,8 @@ pub struct Closure {
 }
 
 impl Closure {
-    /// The locals that it declares, at any depth.
+    /// Returns every local that the closure declares, including its captures, its parameters and those of nested
+    /// closures.
     pub fn own_locals(&self) -> Vec<LocalId> {
         let mut own = [&self.captures[..], &self.params].concat();
         for statement in &self.body {
@@ -27,7 +28,7 @@ impl Closure {
         own
     }
 
-    /// The locals from outside that its body names.
+    /// Returns the closure's free variables: the enclosing locals that its body uses.
     pub fn free_locals(&self) -> Vec<LocalId> {
         let own: FxHashSet<LocalId> = self.own_locals().into_iter().collect();
         let mut free = Vec::new();

@@ -14,71 +14,72 @@ pub struct Expr {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Op {
-    // Places.
+    // The following operations denote places in memory.
     Local(LocalId),
     Global(GlobalId),
-    /// Of a place, by its variant and its index there. A struct and a tuple have one variant.
+    /// A field of a place, given by variant index and then field index. A struct or a tuple has one variant.
     Field(usize, usize),
-    /// Of a slice, a text or a deque, by a value.
+    /// An element of a slice, a string or a deque. The operands are that place and the index.
     Index,
-    /// Of a slice or a text, between two values.
+    /// A range of a slice or a string. The operands are that place, the start and the end.
     Subslice,
-    /// What a box, a vector, an array or a string owns.
+    /// The data that a box, a vector, an array or a string owns.
     Contents,
-    /// The value in a cell.
+    /// The value inside a `Cell`, a `RefCell` or another type with interior mutability.
     Interior,
-    /// Of a reference, a pointer or a cursor, which is a value.
+    /// The target of a reference, a raw pointer or a C++ iterator. The operand is a value, not a place.
     Deref,
-    /// It holds a value until the end of the statement.
+    /// A temporary place that holds its operand's value until the end of the statement.
     Temporary,
 
-    // Values that come from a place.
+    // The following operations compute a value from a place.
     Copy,
-    /// The place is not read again before it is assigned.
+    /// Moves the value out of a place, which is not read again until it is assigned.
     Move,
     Clone,
     Borrow(Access),
     Len,
     IsVariant(usize),
 
-    // Values that come from values.
+    // The following operations compute a value from other values.
     Constant(Constant),
     Not,
     Negate,
-    /// A comparison of anything but scalars takes shared references.
+    /// A binary operation. Comparisons take scalars, raw pointers and C++ iterators by value, and all other types by
+    /// shared reference.
     Binary(BinOp),
-    /// Between scalars, from an enum to its discriminant, from a closure to a pointer or a `dyn Fn`, or from a value or
-    /// a reference to a `dyn Trait`.
+    /// A conversion between scalars, from an enum to its discriminant, from a closure to a function pointer or a
+    /// `dyn Fn`, or from a value or a reference to a `dyn Trait`.
     Cast,
-    /// Only one of its branches is evaluated.
+    /// The expression `condition ? then : otherwise`, which evaluates only one of its branches.
     Conditional,
-    /// A variant from its fields, an array or a vector from its elements, or a box from its value.
+    /// Constructs the given variant from its fields, an array or a vector from its elements, or a box from its value.
     Aggregate(usize),
     Call(FunctionId),
-    /// The first argument is a reference to the closure.
+    /// Calls a closure. The first operand is a reference to the closure, and the rest are the arguments.
     CallClosure,
-    /// The arguments are the values of its captures.
+    /// Creates a closure. The operands are the initial values of its captures.
     Closure(Box<Closure>),
     Intrinsic(Rc<Intrinsic>),
-    /// Of integers, characters and texts.
+    /// Writes its operands, which are integers, characters or strings, to a stream.
     Print(Stream),
-    /// The same, into a new `String`.
+    /// Formats its operands, which are integers, characters or strings, into a new `String`.
     Concat,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
-    /// Of an integer type. A negative one is in two's complement.
+    /// An integer constant. A negative value is stored in two's complement.
     Int(u128, Notation),
     Float(String),
     Bool(bool),
     Char(char),
     Str(Rc<str>),
-    /// The only value of an erased type, an empty container, or an array of zeros.
+    /// The default value of a type: the only value of a type with no data, an empty container, or an array of zeros.
     Empty,
 }
 
-/// How an integer was written.
+/// How an integer constant was written in the source: in some radix, as a byte literal, or as `MIN` or `MAX`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Notation {
     Radix(u32),
@@ -90,7 +91,7 @@ pub enum Notation {
 pub enum Stream {
     Output,
     Errors,
-    /// The first argument is a reference to it.
+    /// A file, to which the first operand of the print operation is a reference.
     File,
 }
 
@@ -135,7 +136,7 @@ impl Expr {
         Self::new(op, ty, [self])
     }
 
-    /// For an operation that keeps the type.
+    /// Wraps the expression in a unary operation whose result has the same type.
     pub fn with(self, op: Op) -> Self {
         let ty = self.ty.clone();
         self.under(op, ty)
@@ -181,7 +182,7 @@ impl Expr {
         matches!(self.op, Local(_) | Global(_) | Field(..) | Index | Subslice | Contents | Interior | Deref | Temporary)
     }
 
-    /// Whether its first argument is a place.
+    /// Returns whether the operation's first operand is a place rather than a value.
     pub fn takes_place(&self) -> bool {
         use Op::*;
         matches!(
@@ -190,7 +191,8 @@ impl Expr {
         )
     }
 
-    /// The place that this one is a part of, short of any dereference.
+    /// Returns the outermost place that contains this one, without following a dereference: `a` for `a.b[i]`, and `*p`
+    /// for `(*p).b`.
     pub fn base(&self) -> &Self {
         if self.is_place() && self.takes_place() { self.args[0].base() } else { self }
     }
@@ -199,17 +201,17 @@ impl Expr {
         if let Op::Local(id) = self.op { Some(id) } else { None }
     }
 
-    /// The local that it copies or moves whole.
+    /// Returns the local, if this expression is a copy or a move of a whole local.
     pub fn read_local(&self) -> Option<LocalId> {
         self.read_place()?.as_local()
     }
 
-    /// The place that it copies or moves.
+    /// Returns the source place, if this expression is a copy or a move.
     pub fn read_place(&self) -> Option<&Self> {
         matches!(self.op, Op::Copy | Op::Move).then(|| &self.args[0])
     }
 
-    /// Whether it is a local, or a field of one at any depth.
+    /// Returns whether the expression is a local or a chain of field accesses on a local, such as `a.b.c`.
     pub fn is_path(&self) -> bool {
         matches!(self.op, Op::Local(_)) || (matches!(self.op, Op::Field(..)) && self.args[0].is_path())
     }
@@ -226,7 +228,7 @@ impl Expr {
         if let Op::Constant(Constant::Bool(value)) = self.op { Some(value) } else { None }
     }
 
-    /// That of an integer or a character, unless it is above `i128::MAX`.
+    /// Returns the value of an integer or character constant, unless it is above `i128::MAX`.
     pub fn as_integer(&self) -> Option<i128> {
         match self.op {
             Op::Constant(Constant::Int(bits, _)) if self.ty.is_unsigned() => bits.try_into().ok(),
@@ -236,12 +238,13 @@ impl Expr {
         }
     }
 
-    /// Whether it is what C++ makes of `T()`. A variant such as `Some(0)` is no constant, and so never is.
+    /// Returns whether the expression is a constant equal to C++'s value-initialised `T()`. An enum variant such as
+    /// `Some(0)` is not a constant, so it never counts.
     pub fn is_zero(&self) -> bool {
         self.op == Op::Constant(Constant::Empty) || self.as_integer() == Some(0) || self.as_bool() == Some(false)
     }
 
-    /// Visits each node, and each in the bodies of its closures.
+    /// Visits every node of the expression in pre-order, including those in the bodies of closures.
     pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
         for arg in &self.args {
@@ -252,7 +255,7 @@ impl Expr {
         }
     }
 
-    /// The same, with each node after its arguments.
+    /// Visits every node of the expression mutably in post-order, including those in the bodies of closures.
     pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Self)) {
         for arg in &mut self.args {
             arg.walk_mut(visit);
@@ -273,7 +276,7 @@ impl Expr {
         self.any(|node| node.op == Op::Local(local))
     }
 
-    /// Those that are not inside another.
+    /// Visits the outermost closures in the expression, but not closures nested in their bodies.
     pub fn closures_mut(&mut self, visit: &mut impl FnMut(&mut Closure)) {
         for arg in &mut self.args {
             arg.closures_mut(visit);
@@ -283,7 +286,7 @@ impl Expr {
         }
     }
 
-    /// How much there is to read in it, if running it again costs next to nothing.
+    /// Estimates how much text the expression takes to write. Returns `None` unless evaluating it again is nearly free.
     pub fn weight(&self) -> Option<usize> {
         use Op::*;
         let own = match &self.op {
@@ -303,7 +306,7 @@ impl Expr {
         self.args.iter().map(Self::weight).sum::<Option<usize>>().map(|inner| inner + own)
     }
 
-    /// Takes it out, and leaves `()`.
+    /// Moves the expression out, and leaves the constant `()` in its place.
     pub fn take(&mut self) -> Self {
         std::mem::replace(self, Self::unit())
     }

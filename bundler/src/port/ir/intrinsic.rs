@@ -1,48 +1,49 @@
-//! Operations that are written as C++ in the library's tables.
+//! Library operations that the IR keeps opaque, because a table gives each one as a C++ expression.
 
 use crate::port::ty::Ty;
 
-/// An entry of the library's tables. The types of its arguments say what it reads and writes.
+/// A library operation that is one C++ expression. The types of its arguments say what it may read and write.
 #[derive(Debug, PartialEq)]
 pub struct Intrinsic {
-    /// That of its entry.
+    /// The name of the operation in the library's tables, such as `push`.
     pub name: &'static str,
-    /// A C++ expression with holes.
+    /// The C++ expression, with placeholders such as `$0` for the arguments.
     pub template: &'static str,
     pub purity: Purity,
-    /// For each parameter, whether it is declared as a reference, so that its hole stands for the referent.
+    /// For each parameter, whether it is declared as a reference. If so, its placeholder stands for the referent.
     pub is_lent: Vec<bool>,
-    /// The same, for the result.
+    /// Whether the result is declared as a reference. If so, the C++ expression denotes the referent.
     pub gives_referent: bool,
-    /// The type that each `@` name in the template stands for.
+    /// The type that each type placeholder in the template, such as `@T`, stands for.
     pub types: Vec<(char, Ty)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purity {
-    /// It writes nothing, even through a `&mut`.
+    /// The operation writes nothing, even through a `&mut` argument.
     Projection,
-    /// It writes through its `&mut` arguments.
+    /// The operation may write through its `&mut` arguments.
     Arguments,
-    /// It also uses the streams.
+    /// The operation may write through its `&mut` arguments, and also does input or output.
     Streams,
 }
 
 impl Intrinsic {
-    /// For a pass that makes one. It takes its arguments by value, and has no effect.
+    /// Creates an intrinsic that takes its arguments by value and has no side effect, for use by a simplification pass.
     pub fn plain(name: &'static str, template: &'static str, arity: usize) -> Self {
         let (is_lent, types) = (vec![false; arity], Vec::new());
         Self { name, template, purity: Purity::Arguments, is_lent, gives_referent: false, types }
     }
 
-    /// How often the template names the argument.
+    /// Returns how many times the C++ template mentions the argument with this index.
     pub fn uses(&self, index: usize) -> usize {
         let holes = ['$', '~', '#'].iter().map(|sigil| self.template.matches(&format!("{sigil}{index}")).count()).sum();
-        // A container is copied by its two ends, and a slice is made a key by its own.
+        // `copy_of(x)` may be emitted as `T(x.begin(), x.end())`, which mentions its argument twice. A slice that is
+        // looked up as a key is emitted in the same way, which this count does not include.
         if self.template.contains("copy_of") { 2 } else { holes }
     }
 
-    /// Whether the template evaluates the argument exactly once.
+    /// Returns whether the C++ template evaluates the argument with this index exactly once.
     pub fn evaluates_once(&self, index: usize) -> bool {
         self.uses(index) == 1 && !["?", " && ", " || "].iter().any(|mark| self.template.contains(mark))
     }

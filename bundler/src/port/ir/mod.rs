@@ -1,10 +1,11 @@
-//! The typed intermediate representation, between the Rust's tree and the C++'s.
+//! The typed intermediate representation, between the Rust syntax tree and the C++ syntax tree.
 //!
-//! It is structured: it keeps `if`, loops, blocks, names and comments. Places, moves and borrows are explicit, and
-//! every call has its callee. `build` gives each intermediate value a local, and only `simplify` nests expressions. It
-//! does so only where no operand interferes with another, so the order that C++ leaves open never matters.
+//! The IR is structured: it keeps `if`, loops, blocks, names and comments. Places, moves and borrows are explicit, and
+//! every call has a resolved callee. `build` gives each intermediate value a local, and only `simplify` nests
+//! expressions. It nests only operands that cannot affect each other, so C++'s unspecified order of evaluation never
+//! matters.
 //!
-//! A shared reference to a [small](Types::is_small) type is a copy of its target.
+//! A shared reference to a [small](Types::is_small) type is represented as a copy of its target.
 
 mod closure;
 mod expr;
@@ -42,62 +43,64 @@ pub struct Program {
     pub types: Types,
     pub functions: IndexVec<FunctionId, Function>,
     pub globals: IndexVec<GlobalId, Global>,
-    /// What C++ must be able to do with a type, with the function that does it unless the fields decide.
+    /// The comparisons and hashes that the C++ must provide for each type. Each comes with the function that implements
+    /// it, or with `None` if it works field by field.
     pub abilities: Vec<(Ty, Ability, Option<FunctionId>)>,
-    /// `main`, which gives the exit status, or the class's method.
+    /// The function where execution starts: `main`, which returns the exit status, or the method that the judge calls.
     pub entry: FunctionId,
     pub alphabet: Alphabet,
     pub overflow: Overflow,
-    /// Whether a read must first flush the output, as it must if the other side may be waiting for it.
+    /// Whether reading input must first flush the output, because an interactive judge may be waiting for that output.
     pub reading_flushes: bool,
-    /// Whether any code or type of a published crate was translated.
+    /// Whether any code or type of a published crate was translated, so that its licence notice must be printed.
     pub has_third_party_code: bool,
 }
 
-/// The characters that the program can meet.
+/// The range of characters that the program can encounter, which decides the C++ type of `char`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub enum Alphabet {
     #[default]
     Ascii,
-    /// It makes characters of bytes.
+    /// The program casts bytes to `char`, so characters can go up to U+00FF.
     Latin,
     Unicode,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Overflow {
-    /// It would be a panic, of which nothing is promised.
+    /// Integer overflow is assumed not to happen. It would panic in Rust, and nothing is promised about a panic.
     Never,
     Wraps,
 }
 
 #[derive(Clone)]
 pub struct Function {
-    /// A wish, since C++ may have taken it.
+    /// The function's preferred name. The emitter changes it if it is already taken in C++.
     pub name: String,
     pub comments: Comments,
-    /// The user's type that it belongs to.
+    /// The user-defined type that the function is associated with.
     pub owner: Option<Ty>,
     pub takes_self: bool,
-    /// The operator that it implements, such as `+=`.
+    /// The operator that the function overloads, such as `+=`.
     pub operator: Option<&'static str>,
     pub params: Vec<LocalId>,
     pub result: Ty,
-    /// Those of its closures too.
+    /// All of the function's locals, including those of the closures inside it.
     pub locals: Locals,
     pub next_label: Label,
     pub body: Block,
     pub role: Role,
-    /// Its place in the flattened program, for a refusal.
+    /// The function's offset in the flattened program, used to locate error messages.
     pub offset: usize,
-    /// Only meaningful until the function is simplified.
+    /// The closures that must have no side effects. The list is valid only until the function is simplified.
     pub pure_closures: Vec<PurityDemand>,
 }
 
-/// A model may call a closure among its arguments earlier or later than Rust does, so that must have no effects.
+/// A requirement that a closure have no side effects. It arises when a library model may call a closure argument
+/// earlier or later than the real Rust function does.
 #[derive(Clone)]
 pub struct PurityDemand {
-    /// The closure's.
+    /// The type of the closure that must have no side effects.
     pub ty: Ty,
     pub arguments: Vec<Expr>,
     pub refusal: Refusal,
@@ -107,32 +110,33 @@ pub struct PurityDemand {
 pub enum Role {
     #[default]
     Plain,
-    /// A `fmt`, whose text C++ prints only once it is whole.
+    /// A `fmt` method. The C++ prints its text only after the whole of it has been produced.
     Formatter,
-    /// It makes a constant's value, which may borrow from its locals.
+    /// A function that computes the value of a constant or a static. That value may borrow from the function's locals.
     Initialiser,
-    /// It gives the number that a table hashes its owner by.
+    /// A function that computes the hash of a type with a custom `Hash` impl, for use by C++ hash tables.
     Hash,
 }
 
 #[derive(Clone, Debug)]
 pub struct Local {
-    /// A wish, which may be empty.
+    /// The local's preferred name, which may be empty. The emitter chooses the final one.
     pub name: String,
     pub ty: Ty,
     pub origin: Origin,
-    /// Whether it has a value only while a flag says so, as the field of an enum that was split has.
+    /// Whether the local holds a value only while a separate flag says so. This is the case for the payload of an enum
+    /// that was split into a tag local and field locals.
     pub is_guarded: bool,
-    /// For the counter of a loop: what the user called the element that it stands at.
+    /// If the local is a loop counter, the name that the user gave to the element which the counter indexes.
     pub element_name: Option<String>,
 }
 
-/// In the order of how much the name is worth to a reader.
+/// Where a local came from. The variants are in increasing order of how much its name is worth keeping.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Origin {
-    /// A temporary, or a variable of a model.
+    /// A temporary, or a variable of a library model.
     Generated,
-    /// A parameter or a capture of the user's, which may give way to its argument.
+    /// A parameter or a closure capture in the user's code. Inlining may replace it by its argument.
     Parameter,
     User,
 }
@@ -146,12 +150,13 @@ pub struct Global {
 }
 
 impl Program {
-    /// The functions that the entry may run, in the order in which they were built.
+    /// Returns the functions that the program may run, in the order in which they were built.
     pub fn reachable(&self) -> Vec<FunctionId> {
         self.reachable_from(self.abilities.iter().filter_map(|(.., function)| *function).chain([self.entry]).collect())
     }
 
-    /// With the initialisers of the globals that they name.
+    /// Returns the given functions and all that they call transitively, including the initialisers of the globals that
+    /// they use.
     pub fn reachable_from(&self, mut pending: Vec<FunctionId>) -> Vec<FunctionId> {
         let mut found = BTreeSet::new();
         while let Some(function) = pending.pop() {
@@ -197,7 +202,7 @@ impl Local {
 }
 
 impl Label {
-    /// Gives this label, and becomes the next.
+    /// Uses this label as a counter: returns its current value and increments it.
     pub fn take_next(&mut self) -> Self {
         *self += 1;
         *self - 1

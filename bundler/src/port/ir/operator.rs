@@ -1,4 +1,4 @@
-//! The binary operators.
+//! The IR's binary operators.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BinOp {
@@ -18,7 +18,7 @@ pub enum BinOp {
     Le,
     Gt,
     Ge,
-    /// It gives an `Ordering`.
+    /// The three-way comparison, whose result is an `Ordering`.
     Cmp,
     Min,
     Max,
@@ -35,12 +35,12 @@ impl BinOp {
         [&symbols[..], &["cmp", "min", "max"]].concat()[self as usize]
     }
 
-    /// That of the compound assignment, for an arithmetic operator.
+    /// Returns the compound assignment symbol, such as `+=`. The operator must be arithmetic or bitwise.
     pub fn assigning_symbol(self) -> &'static str {
         ["+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="][self as usize]
     }
 
-    /// That of its trait.
+    /// Returns the name of the trait method that implements the operator, such as `add`.
     pub fn method(self) -> String {
         format!("{self:?}").to_lowercase()
     }
@@ -49,7 +49,7 @@ impl BinOp {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
     }
 
-    /// The comparison that says the same with its operands exchanged.
+    /// Returns the comparison that gives the same result when the operands are swapped, so `<` becomes `>`.
     pub fn mirrored(self) -> Self {
         match self {
             Self::Lt => Self::Gt,
@@ -60,7 +60,7 @@ impl BinOp {
         }
     }
 
-    /// The comparison that holds exactly when this does not, in a total order.
+    /// Returns the negation of the comparison, so `<` becomes `>=`. This is valid only for a total order.
     pub fn opposite(self) -> Self {
         match self {
             Self::Eq => Self::Ne,

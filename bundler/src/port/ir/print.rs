@@ -1,4 +1,4 @@
-//! Prints the IR, for tests and for whoever looks into a pass.
+//! Prints the IR as text, for tests and for debugging the passes.
 
 use std::fmt::{self, Write};
 

@@ -1,32 +1,33 @@
-//! Statements, and the ways to visit them.
+//! The IR's statements, and functions that traverse them.
 
 use super::{BinOp, Expr, Label, LocalId, Op};
 use crate::port::syntax::Comments;
 
-/// The locals that it declares end with it.
+/// A sequence of statements that forms a scope: the locals that it declares end with it.
 pub type Block = Vec<Stmt>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stmt {
     Comments(Comments),
-    /// A comment at the end of the line before.
+    /// A comment that goes at the end of the previous statement's line.
     Remark(String),
     Let(LocalId, Option<Expr>),
     Assign(Expr, Expr),
-    /// A compound assignment to a scalar or a cursor, or `+=` of a piece of text.
+    /// A compound assignment to a scalar or a C++ iterator, or a `+=` that appends to a string.
     Update(BinOp, Expr, Expr),
     Eval(Expr),
-    /// Frees now what a place owns, which would otherwise last as long as its local.
+    /// Frees the memory that a place owns now, instead of when its local goes out of scope.
     Drop(Expr),
     If(Expr, Block, Block),
     Loop(Head, Block),
-    /// An `Exit` goes to the end of it. `break` and `continue` are such exits.
+    /// A labelled block. An `Exit` with its label jumps to its end, which is how `break` and `continue` are
+    /// represented.
     Block(Label, Block),
     Exit(Label),
     Return(Expr),
     /// A panic, which ends the program.
     Abort,
-    /// A panic that the library's code need not check for.
+    /// A point that is assumed never to be reached, such as a panic in library code that the C++ need not check for.
     Unreachable,
 }
 
@@ -34,17 +35,18 @@ pub enum Stmt {
 pub enum Head {
     Forever,
     Count(Box<Count>),
-    /// The local is each element of the place, or a reference to it.
+    /// A range-based loop over a container place. The local is bound to each element, or to a reference to it.
     Each(LocalId, Expr),
 }
 
-/// Over integers, characters or cursors. It never overflows, and nothing in the loop changes what its bounds read.
+/// The header of a counted loop over integers, characters or C++ iterators. The counter never overflows, and nothing in
+/// the loop changes the values that its bounds read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Count {
     pub counter: LocalId,
     pub start: Expr,
     pub end: Expr,
-    /// A `usize`, which is 1 on the way down.
+    /// The step, as a `usize`. It is always 1 in a loop that counts down.
     pub step: Expr,
     pub is_inclusive: bool,
     pub direction: Direction,
@@ -53,7 +55,7 @@ pub struct Count {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Direction {
     Up,
-    /// From the end to the start.
+    /// The counter goes from the range's end down to its start.
     Down,
 }
 
@@ -66,7 +68,7 @@ impl Stmt {
         matches!(self, Self::Comments(_) | Self::Remark(_))
     }
 
-    /// Those outside its blocks.
+    /// Returns the statement's own expressions, without those in its nested blocks.
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
         let all = match self {
             Self::Let(_, value) => [value.as_ref(), None, None],
@@ -125,7 +127,7 @@ impl Stmt {
         }
     }
 
-    /// Visits it and every statement in it, those of closures too.
+    /// Visits this statement and every statement nested in it, including those in closure bodies.
     pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
         for expr in self.exprs() {
@@ -136,7 +138,7 @@ impl Stmt {
         }
     }
 
-    /// Whether the test holds of it or of a statement in it, short of closures.
+    /// Returns whether `test` holds for this statement or any nested in it. Closure bodies are not searched.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.blocks().flatten().any(|inner| inner.any(test))
     }
@@ -149,7 +151,7 @@ impl Stmt {
         self.exprs().any(|expr| expr.mentions(local)) || self.blocks().flatten().any(|inner| inner.mentions(local))
     }
 
-    /// What it assigns to the whole of the local.
+    /// Returns the assigned value, if this statement is an assignment to the whole of `local`.
     pub fn value_for(&self, local: LocalId) -> Option<&Expr> {
         match self {
             Self::Assign(place, value) if place.op == Op::Local(local) => Some(value),
@@ -157,7 +159,7 @@ impl Stmt {
         }
     }
 
-    /// Calls `visit` on each block directly in it, or in its closures.
+    /// Calls `visit` on each block directly inside the statement, including the bodies of its outermost closures.
     pub fn inner_blocks(&mut self, visit: &mut impl FnMut(&mut Block)) {
         for expr in self.exprs_mut() {
             expr.closures_mut(&mut |closure| visit(&mut closure.body));
@@ -179,7 +181,7 @@ fn walk_closures(expr: &Expr, visit: &mut impl FnMut(&Stmt)) {
     }
 }
 
-/// Visits every node of every expression.
+/// Visits every node of every expression in the statements, in pre-order.
 pub fn walk_exprs(statements: &[Stmt], visit: &mut impl FnMut(&Expr)) {
     for statement in statements {
         for expr in statement.exprs() {
@@ -191,7 +193,7 @@ pub fn walk_exprs(statements: &[Stmt], visit: &mut impl FnMut(&Expr)) {
     }
 }
 
-/// The same, with each node after its arguments.
+/// Visits every node of every expression in the statements mutably, in post-order.
 pub fn walk_exprs_mut(statements: &mut [Stmt], visit: &mut impl FnMut(&mut Expr)) {
     for statement in statements {
         for expr in statement.exprs_mut() {
@@ -203,7 +205,7 @@ pub fn walk_exprs_mut(statements: &mut [Stmt], visit: &mut impl FnMut(&mut Expr)
     }
 }
 
-/// Visits each block after those inside it, in closures too.
+/// Visits the block and all blocks nested in it, innermost first, including closure bodies.
 pub fn for_each_block(block: &mut Block, visit: &mut impl FnMut(&mut Block)) {
     for statement in block.iter_mut() {
         statement.inner_blocks(&mut |inner| for_each_block(inner, visit));
@@ -211,7 +213,7 @@ pub fn for_each_block(block: &mut Block, visit: &mut impl FnMut(&mut Block)) {
     visit(block);
 }
 
-/// Whether the end of the statements is never reached.
+/// Returns whether control can never reach the end of the statements.
 pub fn diverges(statements: &[Stmt]) -> bool {
     match statements.iter().rfind(|statement| !statement.is_comment()) {
         Some(Stmt::Exit(_) | Stmt::Return(_) | Stmt::Abort | Stmt::Unreachable | Stmt::Loop(Head::Forever, _)) => true,

@@ -1,4 +1,4 @@
-//! The fields of structs and enums, and what follows from them.
+//! Records the fields of structs and enums, and computes the type properties that depend on them.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -8,29 +8,29 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::port::syntax::Comments;
 use crate::port::ty::{Access, Std, Ty, U8};
 
-/// A struct with more is passed by reference.
+/// A struct with more fields than this is passed by reference instead of being copied.
 const MOST_SMALL_FIELDS: usize = 6;
 
 #[derive(Default)]
 pub struct Types {
     pub adts: FxHashMap<Ty, Rc<Adt>>,
-    /// Whether the program can tell how many owners an `Rc` has.
+    /// Whether the program can observe the reference count of an `Rc`.
     pub counts_owners: bool,
-    /// What the program has raw pointers to.
+    /// The types that the program's raw pointers point to.
     pub pointees: FxHashSet<Ty>,
-    /// Whether the program has a cell or a raw pointer.
+    /// Whether the program uses interior mutability or raw pointers.
     pub has_shared_memory: bool,
     properties: RefCell<FxHashMap<Ty, Properties>>,
 }
 
-/// A struct, which has one variant, or an enum.
+/// The definition of a struct or an enum. A struct is represented with one variant.
 pub struct Adt {
-    /// With what tells it from the other instances of a generic type.
+    /// The type's name, extended if need be to distinguish it from other instances of the same generic type.
     pub name: String,
     pub comments: Comments,
     pub is_enum: bool,
     pub variants: Vec<Variant>,
-    /// Whether it has a `Drop` of the user's. In C++ it then has a flag, which a move clears.
+    /// Whether the user implemented `Drop` for the type. If so, its C++ struct has a drop flag, which a move clears.
     pub has_drop: bool,
 }
 
@@ -42,13 +42,13 @@ pub struct Variant {
 }
 
 pub struct Field {
-    /// A number, in a tuple struct.
+    /// The field's name, or its index in a tuple struct.
     pub name: String,
     pub comments: Comments,
     pub ty: Ty,
 }
 
-/// What C++'s operators and containers may ask of a type.
+/// An operation that C++ operators and containers may require a type to support.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ability {
     Equality,
@@ -69,20 +69,22 @@ struct Properties {
 }
 
 impl Adt {
-    /// Whether it is an enum without data.
+    /// Returns whether the type is an enum none of whose variants has fields.
     pub fn is_plain(&self) -> bool {
         self.is_enum && self.variants.iter().all(|variant| variant.fields.is_empty())
     }
 }
 
 impl Types {
-    /// What was found of the types that hold it may no longer be true.
+    /// Records the definition of a type. Cached properties are discarded, since those of types that contain it may
+    /// change.
     pub fn define(&mut self, ty: Ty, adt: Adt) {
         self.adts.insert(ty, Rc::new(adt));
         self.properties.get_mut().clear();
     }
 
-    /// The types of the fields of each variant. A tuple has one variant, and most types have none.
+    /// Returns the field types of each variant. A tuple has one variant, and any other type but a struct or an enum has
+    /// none.
     pub fn variants(&self, ty: &Ty) -> Vec<Vec<Ty>> {
         match (ty, self.adts.get(ty)) {
             (Ty::Tuple(parts), _) => vec![parts.to_vec()],
@@ -93,17 +95,19 @@ impl Types {
         }
     }
 
-    /// The types of its fields, or else of what it holds or refers to.
+    /// Returns the field types of a struct or an enum. For any other type, returns the types that it contains or refers
+    /// to.
     pub fn components(&self, ty: &Ty) -> Vec<Ty> {
         match ty {
-            // Until it is defined, its arguments are the best guess at what it holds.
+            // Until a struct or an enum is defined, its generic arguments are the best guess at what it contains.
             Ty::Adt(..) if self.adts.contains_key(ty) => self.variants(ty).concat(),
             Ty::Std(Std::PhantomData, _) => Vec::new(),
             _ => ty.parts().to_vec(),
         }
     }
 
-    /// Whether `verdict` says yes of the type or of any inside it. Where it has no verdict, the search goes deeper.
+    /// Searches a type and the types inside it, and returns whether `verdict` gives `Some(true)` for any. `Some(false)`
+    /// skips a type's components, and `None` descends into them.
     pub fn holds(&self, ty: &Ty, verdict: impl Fn(&Ty) -> Option<bool>) -> bool {
         let mut pending = vec![ty.clone()];
         let mut seen = FxHashSet::default();
@@ -130,58 +134,64 @@ impl Types {
         self.holds(ty, |ty| matches!(ty, Ty::Function(..)).then_some(true))
     }
 
-    /// Whether a C++ move of it differs from a copy.
+    /// Returns whether a C++ move of the type differs from a copy, as it does for a type that owns heap memory.
     pub fn owns_heap(&self, ty: &Ty) -> bool {
         !ty.is_scalar() && self.properties(ty).owns_heap
     }
 
-    /// Whether a shared reference to it is a copy, which is sound since it has no interior mutability.
+    /// Returns whether a shared reference to the type is represented as a copy of the value. That is sound because such
+    /// a type has no interior mutability.
     pub fn is_small(&self, ty: &Ty) -> bool {
         ty.is_scalar() || self.properties(ty).is_small
     }
 
-    /// What a value of the type can do to other places.
+    /// Returns the strongest access to other memory that a value of the type gives, or `None` if it holds no
+    /// references.
     pub fn borrows(&self, ty: &Ty) -> Option<Access> {
         if ty.is_scalar() { None } else { self.properties(ty).borrows }
     }
 
-    /// Whether it may hold so much memory that it matters when that is freed.
+    /// Returns whether the type owns a collection, which may be so large that it matters when its memory is freed.
     pub fn owns_collection(&self, ty: &Ty) -> bool {
         !ty.is_scalar() && self.properties(ty).owns_collection
     }
 
-    /// Whether its C++ destructor has an effect, so that it must end exactly where it does in Rust.
+    /// Returns whether the type's C++ destructor has a visible effect, so that a value must be destroyed exactly where
+    /// Rust drops it.
     pub fn has_destructor(&self, ty: &Ty) -> bool {
         !ty.is_scalar() && self.properties(ty).has_destructor
     }
 
-    /// Whether code has to run where it ends. The IR calls that code itself, and C++'s destructor only frees memory.
+    /// Returns whether dropping the type runs code, such as a `Drop` impl. The IR calls that code explicitly, and the
+    /// C++ destructor only frees memory.
     pub fn has_drop_glue(&self, ty: &Ty) -> bool {
         !ty.is_scalar() && self.properties(ty).has_drop_glue
     }
 
-    /// Whether the IR has a statement wherever it ends: for its glue, or for an `Rc` whose owners are counted.
+    /// Returns whether the IR needs an explicit statement wherever the type is dropped: to run its drop glue, or to
+    /// release an `Rc` whose count the program can observe.
     pub fn needs_drop(&self, ty: &Ty) -> bool {
         self.has_drop_glue(ty) || (self.counts_owners && self.drops(ty, |ty| ty.is(Std::Rc)))
     }
 
-    /// Whether it may change behind a shared reference.
+    /// Returns whether the type has interior mutability, so that it may change behind a shared reference.
     pub fn owns_cell(&self, ty: &Ty) -> bool {
         !ty.is_scalar() && self.properties(ty).owns_cell
     }
 
-    /// Whether a cell or a raw pointer's target can be reached through it.
+    /// Returns whether a cell or the target of a raw pointer may be reachable from a value of the type.
     pub fn reaches_shared_memory(&self, ty: &Ty) -> bool {
         self.has_shared_memory && !ty.is_scalar() && self.properties(ty).reaches_shared_memory
     }
 
-    /// Whether a part of it may be reached by code that has no reference to it.
+    /// Returns whether part of a value of the type may be accessed without a reference to that value, because it
+    /// contains a cell or something that a raw pointer may point to.
     pub fn is_exposed(&self, ty: &Ty) -> bool {
         let is_target = |ty: &Ty| self.pointees.contains(ty) || (ty.is_text() && self.pointees.contains(&U8));
         self.owns_cell(ty) || (!self.pointees.is_empty() && self.owns(ty, is_target))
     }
 
-    /// Whether its end is also that of a value which satisfies the test.
+    /// Returns whether dropping a value of the type also drops a value whose type satisfies `test`.
     fn drops(&self, ty: &Ty, test: impl Fn(&Ty) -> bool) -> bool {
         self.holds(ty, |ty| {
             let is_inert = ty.is(Std::Weak) || ty.is_model("ManuallyDrop") || ty.is_model("MaybeUninit");
@@ -189,12 +199,12 @@ impl Types {
         })
     }
 
-    /// Whether it is a reference that is a copy of its target.
+    /// Returns whether the type is a shared reference that is represented as a copy of its target.
     pub fn is_copied_reference(&self, ty: &Ty) -> bool {
         matches!(ty, Ty::Ref(Access::Shared, target) if self.is_small(target))
     }
 
-    /// Whether a value of it that is not inside a reference satisfies the test.
+    /// Returns whether the type, or any type that it owns rather than refers to, satisfies `test`.
     pub fn owns(&self, ty: &Ty, test: impl Fn(&Ty) -> bool) -> bool {
         self.holds(
             ty,
@@ -224,7 +234,7 @@ impl Types {
                 || ty.is_dyn()
                 || self.is_recursive(ty)
         };
-        // What a closure has captured does not show in its type.
+        // A closure's type does not show what it captures, so any closure may reach shared memory.
         let is_shared = |ty: &Ty| matches!(ty, Ty::Std(Std::Cell | Std::Pointer, _) | Ty::Function(..));
         let found = Properties {
             owns_heap,
@@ -236,7 +246,8 @@ impl Types {
             owns_cell,
             reaches_shared_memory: self.holds(ty, |ty| is_shared(ty).then_some(true)),
         };
-        // Whether a reference is a copy depends on its target, which may hold that reference.
+        // A type may contain a reference to itself, so `find_borrows` may ask for these properties again. A
+        // conservative entry is cached first to end that recursion.
         self.properties.borrow_mut().insert(ty.clone(), Properties { borrows: Some(Access::Mutable), ..found });
         let found = Properties { borrows: self.find_borrows(ty), ..found };
         self.properties.borrow_mut().insert(ty.clone(), found);

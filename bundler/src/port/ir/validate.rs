@@ -1,4 +1,4 @@
-//! Checks a function after each pass, so that a fault of ours is a refusal and never wrong C++.
+//! Validates a function's IR after each pass, so that a bug in this tool gives an error instead of wrong C++.
 
 use std::sync::LazyLock;
 
@@ -8,13 +8,13 @@ use super::{Closure, Expr, Function, Head, Label, LocalId, Op, Role, Stmt, Types
 use crate::port::refusal::Refusal;
 use crate::port::ty::Ty;
 
-/// For whoever looks into a pass: the function whose IR is printed after each step.
+/// The name of the function whose IR is printed after each step, for debugging the passes.
 static SHOWN_FUNCTION: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("CARGO_ARENA_SHOW_IR").ok());
 
 type Checked = Result<(), String>;
 
-/// Types agree, each local and label is in scope, nothing is read after its move, and no borrow that is stored or
-/// returned outlives the local or the temporary that it points into.
+/// Checks that types agree, that each local and label is in scope, that nothing is read after it is moved, and that no
+/// stored or returned borrow outlives the local or temporary that it points into.
 pub fn validate(function: &Function, types: &Types, step: &str) -> Result<(), Refusal> {
     if SHOWN_FUNCTION.as_ref() == Some(&function.name) {
         eprintln!("// After `{step}`\n{function}");
@@ -30,20 +30,21 @@ pub fn validate(function: &Function, types: &Types, step: &str) -> Result<(), Re
 struct Validator<'f> {
     function: &'f Function,
     types: &'f Types,
-    /// For each local in scope, how many blocks are around it.
+    /// For each local, the nesting depth of the block that declares it, or `None` while it is out of scope.
     depths: Vec<Option<usize>>,
     depth: usize,
-    /// That of the parameters of the innermost function or closure.
+    /// The nesting depth at which the parameters of the innermost function or closure are declared.
     frame_depth: usize,
     labels: Vec<Label>,
-    /// The locals that were moved whole on every way to here.
+    /// The locals that have been moved whole on every path to the current point.
     moved: FxHashSet<LocalId>,
-    /// The locals whose targets are known.
+    /// The locals that hold a borrow of known storage, each with that storage.
     borrows: FxHashMap<LocalId, Storage>,
     result: &'f Ty,
 }
 
-/// What a value is sure to point into, with the depth at which that ends.
+/// The storage that a borrow is known to point into. Each variant holds the depth of the block that the storage ends
+/// with.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Storage {
     Local(usize),
@@ -140,7 +141,7 @@ impl<'f> Validator<'f> {
         }
     }
 
-    /// For code that may be skipped or left early.
+    /// Checks code that may be skipped or left early. Moves inside it do not count as having happened afterwards.
     fn maybe_run(&mut self, check: impl FnOnce(&mut Self) -> Checked) -> Checked {
         let before = self.moved.clone();
         check(self)?;
@@ -148,13 +149,15 @@ impl<'f> Validator<'f> {
         Ok(())
     }
 
-    /// The value goes where it lasts as long as a local at that depth.
+    /// Checks a value that is stored in a place of type `ty`, which lives as long as a local declared at `depth`. Depth
+    /// 0 stands for the function's result.
     fn stored(&mut self, value: &'f Expr, ty: &Ty, depth: usize) -> Checked {
         agree(&value.ty, ty)?;
         self.value(value)?;
         match self.storage(value) {
             Some(Storage::LoopTemporary(own)) => ensure(own <= depth, || "a borrow outlives its loop".into())?,
-            // A reference of the user's may be left dangling once it is no longer read, so only results are checked.
+            // Rust lets a local reference dangle after its last use, so a borrow of a local is checked only when it is
+            // returned.
             Some(Storage::Local(own)) if depth == 0 && self.function.role != Role::Initialiser => {
                 ensure(own < self.frame_depth, || "a borrow outlives its storage".into())?
             }
@@ -217,7 +220,8 @@ impl<'f> Validator<'f> {
         }
         self.arguments(value)?;
         match &value.op {
-            // The glue of a value that may have been moved finds that out by its flags.
+            // Drop glue may run on a value that was moved, since it checks the value's drop flags. So a move of a type
+            // with drop glue is not tracked.
             Op::Move if !self.types.has_drop_glue(&value.ty) => {
                 self.moved.extend(value.args[0].as_local().filter(|&local| !self.function.locals[local].is_guarded))
             }
@@ -243,7 +247,7 @@ impl<'f> Validator<'f> {
         let outer_frame = std::mem::replace(&mut self.frame_depth, self.depth + 2);
         let opening = [&closure.captures[..], &closure.params].concat();
         self.maybe_run(|this| {
-            // What a closure owns outlasts a call of it.
+            // A closure's captures outlive each call of it, so they are declared in a scope outside its parameters.
             this.depth += 1;
             for &local in &closure.captures {
                 this.declare(local)?;
@@ -266,7 +270,8 @@ mod tests {
     use crate::port::ir::{Local, Origin};
     use crate::port::ty::{Access, Std};
 
-    /// Of a function that has a local `text_0`, which is a `String` and is not yet declared.
+    /// Returns the validator's complaint about a function with the given body. `body` receives the declaration of a
+    /// `String` local called `text_0`, and that local as a place.
     fn violation(result: Ty, body: impl FnOnce(Stmt, Expr) -> Vec<Stmt>) -> String {
         let mut function = Function::new("f", result);
         let text = function.locals.push(Local::new("text", Ty::string(), Origin::User));

@@ -3,15 +3,15 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-/// A field of a closure's environment.
+/// One captured place, which is a field of a closure's environment struct.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Capture {
-    /// The variable and the fields of the captured place, joined by `__`. Dereferences are left out.
+    /// The captured variable and its field names, joined by `__`, as in `grid__rows`. Dereferences are left out.
     pub path: String,
     pub is_borrowed: bool,
 }
 
-/// The metadata nodes, by their names, such as `!17`.
+/// The metadata nodes of an LLVM module, by their names, such as `!17`.
 pub struct DebugInfo<'i>(FxHashMap<&'i str, &'i str>);
 
 impl<'i> DebugInfo<'i> {
@@ -19,10 +19,10 @@ impl<'i> DebugInfo<'i> {
         Self(ir.lines().filter(|line| line.starts_with('!')).filter_map(|line| line.split_once(" = ")).collect())
     }
 
-    /// `definition` is the line that opens a function. A closure's first parameter is its environment, or a pointer
-    /// to that.
+    /// Returns the captures of the closure whose LLVM `define` line is given, or `None` if it is no closure. They are
+    /// the fields of its first parameter, which is its environment or a pointer to that.
     pub fn captures(&self, definition: &str) -> Option<Vec<Capture>> {
-        // The second spelling is for Microsoft's debuggers.
+        // rustc names a closure `closure$0` instead of `{closure#0}` in debug information for Microsoft's debuggers.
         let is_closure = |node: &&str| ["{closure#", "closure$"].iter().any(|start| name(node).starts_with(start));
         let function = self.node_after(definition, " !dbg ").filter(is_closure)?;
         let signature = self.node_after(self.node_after(function, " type: ")?, "types: ")?;
@@ -43,7 +43,7 @@ impl<'i> DebugInfo<'i> {
         self.0.get(text.rsplit_once(key)?.1.split([',', ' ', ')']).next()?).copied()
     }
 
-    /// The nodes of a list such as `!{null, !5}`.
+    /// Returns the nodes of a metadata list such as `!{null, !5}`.
     fn listed(&self, list: &'i str) -> impl Iterator<Item = Option<&'i str>> {
         let items = list.trim_start_matches("!{").trim_end_matches('}').split_terminator(", ");
         items.map(|item| self.0.get(item).copied())

@@ -1,4 +1,5 @@
-//! What the probes say: each instance of a function with its types and callees, and the fields of each type.
+//! Collects what the type probes reveal: the types and callees in each instance of a function, and the field types of
+//! each struct and enum.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,58 +18,59 @@ use crate::rust::symbols;
 
 index_vec::define_index_type! { pub struct InstanceId = u32; }
 
-/// As a type is called in a refusal.
+/// These two texts stand in for a type's name in the error about a type that the probes could not determine.
 const NAMESAKE: &str = "fn, in one of two blocks with a function of the same name";
 const COERCED: &str = "&_, of a call whose arguments and result are both coerced";
 
 pub struct Facts<'p> {
     pub instances: IndexVec<InstanceId, Instance<'p>>,
-    /// The instances of the functions of each name.
+    /// The instances of all functions, grouped by the function's name.
     pub by_name: FxHashMap<&'p str, Vec<InstanceId>>,
-    /// Those that are methods of a standard trait.
+    /// The instances that implement a method of a standard library trait.
     pub standard_impls: Vec<InstanceId>,
     pub shapes: FxHashMap<Ty, Shape<'p>>,
-    /// Types that share a path with another, so that symbols cannot tell them apart.
+    /// Types that have the same path as another type, so that symbols cannot tell them apart.
     pub namesakes: Vec<Ty>,
     pub root: Option<InstanceId>,
-    /// What stands for `io::Error`.
+    /// The type that represents `io::Error`: an opaque error if the program can create one, and otherwise an
+    /// uninhabited type.
     pub io_error: Ty,
 }
 
-/// A function with its generic arguments filled in. Its closures are part of it.
+/// A monomorphised function: one with its generic arguments filled in. Its closures count as part of it.
 pub struct Instance<'p> {
     pub function: &'p Function,
-    /// `Self`, or `()`.
+    /// The `Self` type, or `()` for a free function.
     pub owner: Ty,
-    /// The standard trait that it is a method of.
+    /// The name of the standard library trait whose method the function implements, if any.
     pub standard_trait: Option<String>,
-    /// What tells it from the function's other instances.
+    /// The type and const arguments that distinguish this instance from the function's other instances.
     pub generics: Vec<Ty>,
     pub params: Vec<Ty>,
     pub result: Ty,
     pub types: FxHashMap<Id, Ty>,
     pub callees: FxHashMap<Id, Callee>,
-    /// The calls whose type is the one that their result is coerced to.
+    /// The calls whose recorded type is the type after coercion, rather than the callee's declared result.
     pub coerced: FxHashSet<Id>,
-    /// Those of each closure that is ever called, if they could be read.
+    /// The captures of each closure that is ever called, or `None` where the debug information could not be read.
     pub captures: FxHashMap<Id, Option<Vec<Capture>>>,
-    /// The values of const parameters and of `cfg!`.
+    /// The value of each const parameter and each `cfg!` call, as text.
     pub known: BTreeMap<Id, String>,
-    /// The branches that the compiler does not know to be dead.
+    /// The branches that rustc generated code for, because it did not know them to be dead.
     pub reached: BTreeSet<Id>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Callee {
     User(InstanceId),
-    /// With the type that it belongs to, if any, and its own generic arguments.
+    /// A library function, with the type that it is associated with, if any, and its own generic arguments.
     Standard {
         path: String,
         owner: Option<Ty>,
         generics: Rc<[Ty]>,
     },
-    /// One of the few instances that come compiled with the standard library, under a
-    /// [legacy symbol](crate::rust::symbols::is_legacy). So its path does not tell its owner's type arguments.
+    /// One of the few generic instances that come precompiled in the standard library. Its symbol is in the [legacy
+    /// scheme](symbols::is_legacy), so its path lacks the type arguments of `Self`.
     Precompiled {
         path: String,
     },
@@ -80,13 +82,13 @@ pub struct Shape<'p> {
     pub discriminants: FxHashMap<Id, String>,
 }
 
-/// Gives the type that stands for one of the standard library's, by its path and its arguments.
+/// A function that maps a standard library type, given by its path and arguments, to the type that represents it.
 type Standard<'s> = &'s dyn Fn(&str, &[Ty]) -> Ty;
 
-/// Turns the text of a type into a type.
+/// Converts the text of a type, as it appears in a demangled symbol, to a `Ty`.
 struct Interpreter<'b> {
-    /// The parameters and the result of each closure and function that is used as a value. Functions of one name in
-    /// two blocks share their path, and have none if they differ.
+    /// The parameter and result types of each closure and each function used as a value, by path. Functions with the
+    /// same name in two blocks share a path, and map to `None` if their signatures differ.
     signatures: FxHashMap<&'b str, Option<(Vec<&'b str>, &'b str)>>,
     standard: Standard<'b>,
     done: RefCell<FxHashMap<String, Ty>>,
@@ -97,7 +99,8 @@ impl Body {
         self.probes.iter().find(|probe| probe.kind == kind)
     }
 
-    /// Whether it calls something that may fail although reading and writing do not.
+    /// Returns whether the function calls something that can produce an `io::Error` even though plain reads and writes
+    /// are assumed to succeed: a file operation, `read_exact`, or an error's constructor.
     fn makes_io_error(&self) -> bool {
         let callees = self.probes.iter().filter_map(|probe| match probe.kind.as_str() {
             "Call" | "expected" if probe.arguments[0].contains("io::error::Error") => Some(ir::demangled(&probe.after)),
@@ -113,7 +116,7 @@ impl Body {
         })
     }
 
-    /// The path of the function that it is, or is a closure in.
+    /// Returns the function's path. For a closure, returns the path of the named function that contains it.
     fn function_path(&self) -> &str {
         let mut path = self.path.as_str();
         while let Some((outer, _)) =
@@ -125,7 +128,8 @@ impl Body {
     }
 }
 
-/// Whether rustc may have called it to coerce a reference, which hides the call before.
+/// Returns whether a callee may be a deref coercion that rustc inserted. Such a call would come between a probe and the
+/// call that the probe is meant to identify.
 fn is_coercion(callee: &str) -> bool {
     callee.ends_with("::deref") || callee.ends_with("::deref_mut")
 }
@@ -157,7 +161,8 @@ impl<'b> Interpreter<'b> {
         if let Some(known) = self.done.borrow().get(text) {
             return known.clone();
         }
-        // A closure's signature may name the closure.
+        // A closure's signature may mention the closure's own type, so a placeholder is cached first to end the
+        // recursion.
         self.done.borrow_mut().insert(text.into(), Ty::Other("a recursive closure".into()));
         let ty = self.read(text);
         self.done.borrow_mut().insert(text.into(), ty.clone());
@@ -190,7 +195,7 @@ impl<'b> Interpreter<'b> {
             }
             Term::Path("!", _) => Ty::Never,
             Term::Pointer(target) => self.ty(target).inside(Std::Pointer),
-            // A closure that is never called has no body to tell its signature.
+            // rustc generates no body for a closure that is never called, so its signature is unknown.
             Term::Path(path, _) if path.ends_with('}') => Ty::Function(Callable::Closure, [].into(), Ty::Never.into()),
             Term::Path(path, _) if !path.contains("::") => Ty::primitive(path).unwrap_or(Ty::Value(path.into())),
             Term::Path(path, args) if symbol::is_standard(path) => (self.standard)(path, &self.list(&args)),
@@ -200,7 +205,8 @@ impl<'b> Interpreter<'b> {
 }
 
 impl<'p> Facts<'p> {
-    /// `standard` is also given the type that stands for `io::Error`.
+    /// Collects the facts from the probed function bodies. `standard` maps a standard library type to its
+    /// representation, given its path, its arguments, and the type that represents `io::Error`.
     pub fn read(mut bodies: Vec<Body>, program: &'p Program, standard: fn(&str, &[Ty], &Ty) -> Ty) -> Self {
         let io_error =
             Ty::Std(if bodies.iter().any(Body::makes_io_error) { Std::Error } else { Std::Infallible }, [].into());
@@ -218,7 +224,7 @@ impl<'p> Facts<'p> {
             io_error: io_error.clone(),
         };
         let functions: FxHashMap<Id, &Function> = program.functions.iter().map(|it| (it.id, it)).collect();
-        // By symbol and by path.
+        // Each instance is entered under both its mangled symbol and its demangled path.
         let mut ids: FxHashMap<&str, InstanceId> = FxHashMap::default();
         let mut homes: FxHashMap<(Id, &str), InstanceId> = FxHashMap::default();
         let mut shared_paths = Vec::new();
@@ -228,7 +234,7 @@ impl<'p> Facts<'p> {
             if let Some(record) = program.records.iter().find(|record| record.id == entry.id) {
                 facts.add_shape(record, body, entry, &interpreter);
             } else if let Some(function) = functions.get(&entry.id) {
-                // Instances that differ only in which closure they are given are one.
+                // Instances that differ only in which closure type they are given are merged into one.
                 let Instance { owner, generics, params, .. } = Instance::new(function, body, entry, &exact);
                 let id = *distinct.entry((entry.id, owner, generics, params)).or_insert_with(|| {
                     facts.by_name.entry(&function.name).or_default().push(facts.instances.next_idx());
@@ -260,7 +266,8 @@ impl<'p> Facts<'p> {
         facts
     }
 
-    /// Whether the program names one of these functions of the standard library's, for an owner that passes the test.
+    /// Returns whether the program uses a standard library function with one of these names, on a `Self` type that
+    /// satisfies `is_owner`.
     pub fn calls(&self, names: &[&str], is_owner: impl Fn(&Ty) -> bool) -> bool {
         self.instances.iter().flat_map(|instance| instance.callees.values()).any(|callee| match callee {
             Callee::Standard { path, owner: Some(owner), .. } => {
@@ -270,8 +277,9 @@ impl<'p> Facts<'p> {
         })
     }
 
-    /// Whether another impl of its standard trait has the same types here, as those of `From<String>` and
-    /// `From<Cow<str>>` do, and runs other code. A model would not know which of the two to call.
+    /// Returns whether another impl of the same standard trait has identical types after translation but runs different
+    /// code, as impls of `From<String>` and `From<Cow<str>>` can. A library model could not tell which of the two to
+    /// call.
     pub fn has_lookalike(&self, id: InstanceId) -> bool {
         let own = &self.instances[id];
         let looks_alike = |other: &Instance<'_>| {

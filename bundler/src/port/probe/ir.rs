@@ -1,4 +1,4 @@
-//! Finds the probes in LLVM IR.
+//! Compiles the instrumented program, and finds the probe calls in its LLVM IR.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,33 +9,35 @@ use crate::host::cache::{self, Key, Watched};
 use crate::port::syntax::Id;
 use crate::rust::{LoneRustc, Rejection, symbols};
 
-/// A function that has probes.
+/// A function in the LLVM IR that contains probe calls.
 #[derive(Serialize, Deserialize)]
 pub struct Body {
     pub symbol: String,
     pub path: String,
     pub probes: Vec<Probe>,
-    /// Those of a closure, if its debug information could be read.
+    /// If the function is a closure and its debug information could be read, the places that it captures.
     pub captures: Option<Vec<Capture>>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Probe {
-    /// The name of its function in the prelude.
+    /// The name of the probe function that was called, such as `value`. They are defined in `prelude.rs.txt`.
     pub kind: String,
     pub id: Id,
-    /// Its other generic arguments.
+    /// The probe's generic arguments after its id, as text.
     pub arguments: Vec<String>,
-    /// The symbol that was called last before it.
+    /// The symbol of the last call before the probe. For a probe around a call, this is the callee.
     pub after: String,
 }
 
-/// A function is `f::<T>` in its own symbol and `f<T>` in a type, and has to be recognised in both.
+/// Demangles a symbol and drops each turbofish. A function is spelled `f::<T>` in its own symbol but `f<T>` inside a
+/// type, and the two must compare equal.
 pub fn demangled(symbol: &str) -> String {
     symbols::path(symbol).replace("::<", "<")
 }
 
-/// Those of a program with probes.
+/// Compiles an instrumented program, and returns its functions that contain probes, or rustc's error. The result is
+/// cached.
 pub fn compiled_bodies(text: &str, rustc: &LoneRustc) -> Result<Result<Vec<Body>, Rejection>> {
     cache::record("probes", Key::of((rustc.key, text)), || {
         Ok((rustc.ir(text)?.map(|ir| bodies(&ir)), Watched::default()))
@@ -70,7 +72,7 @@ fn bodies(ir: &str) -> Vec<Body> {
     bodies
 }
 
-/// The first global that is followed by arguments.
+/// Returns the symbol that a line of LLVM IR calls or defines: its first `@name`, if an argument list follows that.
 fn called_symbol(line: &str) -> Option<&str> {
     let (name, _) = line.split_once('@')?.1.split_once('(')?;
     (!name.contains(' ')).then(|| name.trim_matches('"'))

@@ -1,5 +1,6 @@
-//! Lets rustc infer the types. A copy of the program gets calls such as `value::<17, _>(expr)`, and is compiled but
-//! never run. The symbols in its LLVM IR then name each instance: `value::<17, Vec<i64>>`.
+//! Lets rustc infer the program's types. A copy of the program is instrumented with probes, which are calls such as
+//! `value::<17, _>(expr)`, and is compiled but never run. The symbols in its LLVM IR then name each probe's type:
+//! `value::<17, Vec<i64>>`.
 
 mod captures;
 mod facts;

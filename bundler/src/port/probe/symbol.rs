@@ -1,24 +1,25 @@
-//! Reads paths and types as they stand in a demangled symbol.
+//! Parses the paths and types that appear in a demangled symbol.
 
 use crate::port::ty::{Access, Callable};
 
-/// A type or a const argument.
+/// The outermost structure of a type or a const argument. Its components are left as unparsed text.
 #[derive(Debug, PartialEq)]
 pub enum Term<'s> {
     Tuple(Vec<&'s str>),
     Array(&'s str, &'s str),
     Slice(&'s str),
     Ref(Access, &'s str),
-    /// A raw one.
+    /// A raw pointer, with its target type.
     Pointer(&'s str),
-    /// A pointer to a function, or a `dyn Fn`.
+    /// A function pointer or a `dyn Fn`, with its parameter types and its result type.
     Signature(Callable, Vec<&'s str>, &'s str),
     Dyn(&'s str),
-    /// With the generic arguments of its last segment.
+    /// A named type or a const value, with the generic arguments of its last path segment.
     Path(&'s str, Vec<&'s str>),
 }
 
-/// Each character, with how many brackets it is inside. A bracket is outside its pair.
+/// Yields each character with its offset and its bracket depth. A bracket counts as outside the pair that it belongs
+/// to.
 fn depths(text: &str) -> impl Iterator<Item = (usize, char, usize)> {
     text.char_indices().scan(0usize, move |depth, (offset, character)| {
         let is_arrow = text[..offset].ends_with('-');
@@ -31,7 +32,7 @@ fn depths(text: &str) -> impl Iterator<Item = (usize, char, usize)> {
     })
 }
 
-/// Splits at each `separator` that is in no bracket.
+/// Splits the text at each `separator` that is outside all brackets.
 pub fn split<'s>(text: &'s str, separator: &str) -> Vec<&'s str> {
     let (mut parts, mut start) = (Vec::new(), 0);
     for (offset, _, depth) in depths(text) {
@@ -49,7 +50,7 @@ fn inside(text: &str, open: char, close: char) -> Option<&str> {
     text.strip_prefix(open)?.strip_suffix(close)
 }
 
-/// A path, and the generic arguments at its end but for lifetimes.
+/// Splits the trailing generic arguments off a path, and returns both. Lifetimes are left out.
 pub fn without_arguments(path: &str) -> (&str, Vec<&str>) {
     let opening = depths(path).filter(|&(_, character, depth)| character == '<' && depth == 0).last();
     match opening.and_then(|(offset, ..)| Some((offset, inside(&path[offset..], '<', '>')?))) {
@@ -61,27 +62,30 @@ pub fn without_arguments(path: &str) -> (&str, Vec<&str>) {
     }
 }
 
-/// The type in `<Type>::name` or `<Type as Trait>::name`.
+/// Returns `Type` from a path of the form `<Type>::name` or `<Type as Trait>::name`.
 pub fn owner(path: &str) -> Option<&str> {
     let first = *split(path, "::").first()?;
     split(inside(first, '<', '>')?, " as ").first().copied()
 }
 
-/// The name of the trait in `<Type as Trait>::name`, if it is one of the standard library's.
+/// Returns the trait's name from a path of the form `<Type as Trait>::name`, if the standard library declares that
+/// trait.
 pub fn standard_trait(path: &str) -> Option<&str> {
     let first = *split(path, "::").first()?;
     let (name, _) = without_arguments(split(inside(first, '<', '>')?, " as ").get(1)?);
     name.rsplit("::").next().filter(|_| is_standard(name))
 }
 
-/// Whether the path is outside the bundle: in the standard library, a crate that has models, or a stub.
+/// Returns whether a path names something outside the bundle: in the standard library, in a crate that we have models
+/// for, or in our stubs.
 pub fn is_standard(path: &str) -> bool {
     let root = path.split("::").next().unwrap_or_default();
     let is_crate = root.len() < path.len() && root.chars().all(|c| c.is_alphanumeric() || c == '_');
     path.starts_with("main::__stub::") || (is_crate && root != "main")
 }
 
-/// The crate that declares a function: that of its trait, or else of its type.
+/// Returns the name of the crate that declares a function. For a method, that is the crate of its trait, or else of its
+/// type.
 pub fn declaring_crate(path: &str) -> &str {
     let first = split(path, "::").first().copied().unwrap_or_default();
     let declarer = inside(first, '<', '>').and_then(|inner| split(inner, " as ").pop()).unwrap_or(path);

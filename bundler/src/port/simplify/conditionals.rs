@@ -1,4 +1,4 @@
-//! Makes one expression of two branches that each only give a local its value.
+//! Turns an `if` whose branches only assign to the same local into a conditional expression.
 
 use super::fold::{fold, negation};
 use super::{Context, Stage};
@@ -6,7 +6,7 @@ use crate::port::analyse::Census;
 use crate::port::ir::{Expr, Function, LocalId, Locals, Op, Origin, Stmt, for_each_block};
 use crate::port::ty::Ty;
 
-/// More branches read better as statements.
+/// The most `?:` operators in one expression. A longer chain reads better as `if` statements.
 const MOST_CHOICES: usize = 3;
 
 pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
@@ -52,7 +52,8 @@ fn as_assignment(statement: &Stmt, just_declared: &[LocalId], locals: &Locals, s
     };
     let local = place.as_local().filter(|_| place == other)?;
     let is_value = locals[local].origin != Origin::User || just_declared.contains(&local);
-    // An `Option` or an iterator may yet be taken apart, and a branch on a flag may yet be threaded.
+    // A conditional expression would stop an `Option` or an iterator from being split into fields, and a later test of
+    // it from being threaded. So the first stage converts only scalars and references.
     let is_ripe = stage != Stage::Structure || place.ty.is_scalar() || place.ty.access().is_some();
     let is_plain =
         !first.any(|it| matches!(it.op, Op::Closure(_))) && !second.any(|it| matches!(it.op, Op::Closure(_)));
@@ -61,7 +62,7 @@ fn as_assignment(statement: &Stmt, just_declared: &[LocalId], locals: &Locals, s
         .map(|value| Stmt::Assign(place.clone(), value))
 }
 
-/// `if c { a; flag = true } else { flag = false }` is `flag = c; if flag { a }`.
+/// Rewrites `if c { a; flag = true } else { flag = false }` as `flag = c; if flag { a }`.
 fn flag_first(statement: &Stmt, locals: &Locals, census: &Census) -> Option<[Stmt; 2]> {
     let Stmt::If(condition, then, otherwise) = statement else { return None };
     let (Stmt::Assign(place, first), then) = then.split_last()? else { return None };
@@ -80,7 +81,7 @@ fn flag_first(statement: &Stmt, locals: &Locals, census: &Census) -> Option<[Stm
     ])
 }
 
-/// `if c { return true } return false` and its like.
+/// Returns the single result that replaces statements like `if c { return true } return false`.
 fn as_result(statements: &[Stmt]) -> Option<Expr> {
     let [Stmt::If(condition, then, otherwise), Stmt::Return(second)] = statements else { return None };
     let ([Stmt::Return(first)], []) = (&then[..], &otherwise[..]) else { return None };

@@ -1,4 +1,4 @@
-//! Removes the locals that nothing reads, and keeps what their values do.
+//! Removes the locals that are never read, but keeps the side effects of computing their values.
 
 use super::Context;
 use crate::port::analyse::{Census, acts};
@@ -51,7 +51,7 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
     has_changed
 }
 
-/// What is left of an expression whose value is not used.
+/// Returns statements that keep only the side effects of an expression whose value is unused.
 pub fn discard(expr: Expr) -> Block {
     if acts(&expr) {
         return vec![Stmt::Eval(expr)];

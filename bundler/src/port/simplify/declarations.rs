@@ -1,4 +1,4 @@
-//! Declares a local where it gets its value, and makes a new one of a temporary that gets another.
+//! Moves each declaration to where its local is first assigned, and splits a reassigned temporary into separate locals.
 
 use super::{Context, Stage};
 use crate::port::analyse::Census;
@@ -42,7 +42,7 @@ fn assigns_anew(statement: &Stmt, local: LocalId) -> bool {
     statement.value_for(local).is_some_and(|value| !value.mentions(local))
 }
 
-/// Moves a declaration without a value to its first mention.
+/// Moves a declaration that has no initialiser down to the local's first use.
 fn sink(block: &mut Block, index: usize, local: LocalId, census: &Census) -> bool {
     let Some(first) = (index + 1..block.len()).find(|&later| block[later].mentions(local)) else { return false };
     if assigns_anew(&block[first], local) {
@@ -56,7 +56,7 @@ fn sink(block: &mut Block, index: usize, local: LocalId, census: &Census) -> boo
         let is_loop = matches!(block[first], Stmt::Loop(..));
         let mut users: Vec<&mut Block> =
             block[first].blocks_mut().filter(|it| it.iter().any(|it| it.mentions(local))).collect();
-        // In a loop, the value must not come from the round before.
+        // A declaration may move into a loop only if each iteration assigns the local before reading it.
         if let [inner] = &mut users[..]
             && (!is_loop || inner.iter().find(|it| it.mentions(local)).is_some_and(|it| assigns_anew(it, local)))
         {
@@ -72,7 +72,7 @@ fn sink(block: &mut Block, index: usize, local: LocalId, census: &Census) -> boo
     is_apart
 }
 
-/// `let t = e; s; x = move t` is `x = e; s`, if nothing can look at `x` in between.
+/// Rewrites `let t = e; s; x = move t` as `x = e; s`, if nothing can observe `x` during `s`.
 fn make_in_place(block: &mut Block, index: usize, local: LocalId, census: &Census) -> bool {
     let Some(last) = (index + 1..block.len()).find(|&later| block[later].mentions(local)) else { return false };
     let Stmt::Assign(place, value) = &block[last] else { return false };
@@ -90,7 +90,8 @@ fn make_in_place(block: &mut Block, index: usize, local: LocalId, census: &Censu
     true
 }
 
-/// Brings the `let`s that take a tuple apart up to it, where they can become one structured binding.
+/// Moves the `let`s that destructure a tuple up to the tuple's own `let`, so that they can become one C++ structured
+/// binding.
 fn take_apart_early(block: &mut Block, index: usize, local: LocalId, locals: &Locals) -> bool {
     let takes_part = |it: &&Stmt| match it {
         Stmt::Let(_, Some(value)) => {
@@ -108,20 +109,23 @@ fn take_apart_early(block: &mut Block, index: usize, local: LocalId, locals: &Lo
     is_worthwhile
 }
 
-/// A value that only the rest of its block sees needs no local from outside it.
+/// Turns an assignment into the declaration of a new local, if the block returns afterwards, so that no code outside
+/// the block can see the value.
 fn renew_before_return(statements: &mut [Stmt], local: LocalId, locals: &mut Locals) -> bool {
     let may_stay = statements.iter().any(|it| it.any(&|inner| matches!(inner, Stmt::Exit(_))));
     matches!(statements.last(), Some(Stmt::Return(_))) && !may_stay && renew(statements, local, locals)
 }
 
-/// An assignment that every later mention comes after starts a new local.
+/// Turns the first reassignment of a local in these statements into the declaration of a new local, and renames the
+/// uses after it.
 fn renew(later: &mut [Stmt], local: LocalId, locals: &mut Locals) -> bool {
     let is_store = |statement: &Stmt| match statement {
         Stmt::Assign(place, _) => place.op == Op::Local(local),
         Stmt::Update(_, place, _) => place.op == Op::Local(local) && place.ty.is_scalar(),
         _ => false,
     };
-    // A variable that a loop or a branch changes would only get a second name.
+    // The local is left alone if an earlier loop or branch also assigns it, since splitting would only give the
+    // variable a second name.
     let Some(index) =
         later.iter().position(is_store).filter(|&index| !later[..index].iter().any(|it| it.any(&is_store)))
     else {

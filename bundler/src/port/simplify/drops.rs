@@ -1,4 +1,4 @@
-//! Removes a `Drop` that only frees memory, unless more may be needed before the local would end anyway.
+//! Removes each `Drop` statement that only frees memory, unless something may allocate before the local's scope ends.
 
 use super::Context;
 use crate::port::ir::{Block, Function, LocalId, Stmt};
@@ -15,7 +15,8 @@ struct Remover<'r> {
 }
 
 impl Remover<'_> {
-    /// `outer` has, for each block around, its locals and whether what is left of it may allocate.
+    /// Removes the needless drops in a block. `outer` has an entry for each enclosing block: its locals, and whether
+    /// its remaining statements may allocate.
     fn block(&mut self, block: &mut Block, opening: &[LocalId], outer: &mut Vec<(Vec<LocalId>, bool)>) {
         let has_drop = |it: &Stmt| {
             let mut found = false;
@@ -34,7 +35,7 @@ impl Remover<'_> {
                 let is_last = |it: &Stmt| matches!(it, Stmt::Drop(_) | Stmt::Return(_));
                 let is_declared_here =
                     block.iter().any(|it| it.declared().is_some() && it.declared() == place.as_local());
-                // C++ lets go of an `Rc` at the end of its block by itself.
+                // C++ releases an `Rc` at the end of its block anyway, so an explicit drop there is redundant.
                 let ends_anyway = types.needs_drop(&place.ty) && is_declared_here && block[index..].iter().all(is_last);
                 let frees_in_time = place.is_path() && outer[home..].iter().any(|it| it.1);
                 if !(types.has_destructor(&place.ty) || frees_in_time) || is_repeated || ends_anyway {

@@ -1,4 +1,4 @@
-//! Makes a loop over a range of one that only counts its way through a whole container.
+//! Turns a counted loop that only steps through a whole container into a range-based loop.
 
 use super::fold::fold;
 use super::{Context, Stage};
@@ -24,7 +24,7 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
     has_changed
 }
 
-/// The container that the loop goes through from its start to its end.
+/// Returns the container, if the counted loop goes through all of one from its start to its end.
 fn container(count: &Count) -> Option<Expr> {
     if count.is_inclusive || count.direction == Direction::Down || count.step.as_integer() != Some(1) {
         return None;
@@ -38,7 +38,9 @@ fn container(count: &Count) -> Option<Expr> {
     (count.start.as_integer() == Some(0) && count.end.op == Op::Len).then(|| count.end.args[0].clone())
 }
 
-/// Only a model's own counter is taken out. While that loop runs, nothing else can change an element.
+/// Rewrites a loop's body to use an element variable in place of its counter, and returns the new loop header. This is
+/// done only for a counter that a library model introduced, since nothing else can change an element while such a loop
+/// runs.
 fn over_elements(count: &Count, body: &mut Block, locals: &mut Locals) -> Option<Head> {
     let items = container(count).filter(|_| locals[count.counter].origin == Origin::Generated)?;
     let is_element = |place: &Expr| match (&place.op, &place.args[..]) {
@@ -90,7 +92,7 @@ fn count_mentions(body: &[Stmt], local: LocalId) -> usize {
     count
 }
 
-/// In `for item in v { let x = *item; .. }`, the loop can declare `x` itself.
+/// Rewrites `for item in v { let x = *item; .. }` so that the loop declares `x` itself.
 fn take_name(head: &mut Head, body: &mut Block, locals: &mut Locals) -> bool {
     let (Head::Each(item, _), Some(Stmt::Let(local, Some(value)))) = (head, body.first()) else { return false };
     let element = Expr::local(*item, locals[*item].ty.clone()).with(Op::Copy).deref();
@@ -100,13 +102,14 @@ fn take_name(head: &mut Head, body: &mut Block, locals: &mut Locals) -> bool {
         return false;
     }
     if op == Op::Copy || locals[local].ty.is_scalar() {
-        // A reference that is an element would be taken for a reference to one.
+        // If the elements are references, a loop variable of that type would be mistaken for a reference to the
+        // element.
         if locals[local].ty.access().is_some() {
             return false;
         }
         *item = local;
     } else {
-        // The loop owns its elements, so each can be used where it is.
+        // The element is moved out, so the loop owns its container and can use each element in place.
         (locals[*item].name, locals[*item].origin) = (locals[local].name.clone(), locals[local].origin);
         walk_exprs_mut(body, &mut |expr| {
             if expr.op == Op::Local(local) {

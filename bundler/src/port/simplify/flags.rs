@@ -1,4 +1,4 @@
-//! Replaces a generated flag by its value, where the statements before it leave only one.
+//! Propagates constants through generated boolean flags: a read of a flag is replaced wherever its value is known.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,5 @@
-//! Rewrites an expression as a plainer one with the same value. It computes nothing that the user chose to write out.
+//! Rewrites expressions as simpler ones with the same value. Arithmetic that the user chose to spell out is not
+//! evaluated.
 
 use super::Context;
 use crate::port::analyse::{Bounds, Census, acts};
@@ -22,7 +23,7 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
     has_changed
 }
 
-/// Folds the node, whose arguments are folded already.
+/// Simplifies the top node of an expression whose operands are already simplified, and returns whether it changed.
 pub fn fold(expr: &mut Expr) -> bool {
     let mut has_changed = false;
     while let Some(plainer) = plainer(expr) {
@@ -40,7 +41,7 @@ fn folded(mut expr: Expr) -> Expr {
     expr
 }
 
-/// Whether it can be left out.
+/// Returns whether an expression has no side effects, so that it can be left out.
 fn is_idle(expr: &Expr) -> bool {
     !expr.any(acts)
 }
@@ -117,7 +118,8 @@ fn opposite(condition: &mut Expr) -> Option<Expr> {
     match condition.op {
         Op::Constant(_) => condition.as_bool().map(|it| Expr::truth(!it)),
         Op::Not => Some(condition.args[0].take()),
-        // No order holds of a NaN. Any other type is compared here only if its order is total.
+        // `!(a < b)` differs from `a >= b` if either is a NaN. Any type but a float is compared by this operator only
+        // if its order is total.
         Op::Binary(op)
             if op.is_comparison() && (!condition.args[0].ty.is_float() || matches!(op, BinOp::Eq | BinOp::Ne)) =>
         {
@@ -156,7 +158,7 @@ fn conditional(condition: &mut Expr, then: &mut Expr, otherwise: &mut Expr) -> O
         (_, Some(true), Some(false)) => Some(condition.take()),
         (_, Some(false), Some(true)) => Some(condition.take().negated()),
         _ if then == otherwise && is_idle(condition) => Some(then.take()),
-        // These become `&&` and `||`.
+        // The next two arms put the constant branch where the emitter prints the conditional as `&&` or `||`.
         (_, Some(false), None) => Some(negation(condition.take()).and(otherwise.take())),
         (_, None, Some(true)) => Some(negation(condition.take()).or(then.take())),
         _ if condition.op == Op::Not && then.as_bool().or(otherwise.as_bool()).is_none() => {
@@ -179,7 +181,7 @@ fn comparison(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
     if let (Some(a), Some(b)) = (left.as_integer(), right.as_integer()) {
         return Some(Expr::truth(holds(op, a.cmp(&b))));
     }
-    // g++ warns of a value that is compared with itself.
+    // g++ warns about a comparison of a value with itself, so `x == x` is folded.
     if left == right && left.ty.is_scalar() && !left.ty.is_float() && !left.any(acts) {
         return Some(Expr::truth(holds(op, std::cmp::Ordering::Equal)));
     }
@@ -199,7 +201,7 @@ fn comparison(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
     Some(if op == BinOp::Eq { equal } else { negation(equal) })
 }
 
-/// The outcome of a comparison with a constant, if the bounds of the other side decide it.
+/// Returns the result of a comparison with a constant, if the range of the other operand decides it.
 fn settled(expr: &Expr, bounds: &Bounds<'_>) -> Option<bool> {
     let (Op::Binary(op), [left, right]) = (&expr.op, &expr.args[..]) else { return None };
     if !op.is_comparison() || (left.ty.int().is_none() && left.ty != Ty::Char) || !is_idle(expr) {
@@ -218,7 +220,8 @@ fn settled(expr: &Expr, bounds: &Bounds<'_>) -> Option<bool> {
 }
 
 fn arithmetic(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
-    /// The models' own indices and counts are this small. What a user writes to be read, such as `1_000 + 7`, is not.
+    /// The greatest operand that is folded. The indices and counts in library models are this small, while a sum that
+    /// the user spelled out for clarity, such as `1_000 + 7`, is not.
     const MOST_FOLDED: i128 = 9;
     let is_small = |it: &i128| (0..=MOST_FOLDED).contains(it) && left.ty == USIZE;
     let is_byte = |it: &Expr| matches!(it.op, Op::Constant(Constant::Int(_, Notation::Byte)));
@@ -241,7 +244,7 @@ fn arithmetic(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
         (BinOp::Min | BinOp::Max, ..) if left == right && is_idle(left) => Some(left.take()),
         (BinOp::Add, Some(a), Some(b)) if is_small(&a) && is_small(&b) => Some(Expr::integer(a + b, USIZE)),
         (BinOp::Sub, Some(a), Some(b)) if is_small(&a) && is_small(&b) && a >= b => Some(Expr::integer(a - b, USIZE)),
-        // `(x + y) - y`, `(x + y) - x` and `(x - y) + y`.
+        // The next two arms cancel terms in `(x + y) - y`, `(x + y) - x` and `(x - y) + y`.
         (BinOp::Sub, ..) if left.op == Op::Binary(BinOp::Add) && is_idle(right) => {
             left.args.iter().position(|it| it == right).map(|index| left.args[1 - index].take())
         }
@@ -252,7 +255,8 @@ fn arithmetic(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
     }
 }
 
-/// Joins fixed pieces, and takes in those of a text that is made only to be a piece.
+/// Simplifies the operands of a print or a concatenation: joins adjacent string constants, and flattens nested
+/// concatenations.
 fn pieces(expr: &Expr) -> Option<Expr> {
     let mut joined: Vec<Expr> = Vec::new();
     for piece in &expr.args {
@@ -275,7 +279,7 @@ fn pieces(expr: &Expr) -> Option<Expr> {
     }
 }
 
-/// `x = x + y` is `x += y`.
+/// Rewrites `x = x + y` as `x += y`, and `x = x - y` as `x -= y`.
 fn as_update(statement: &mut Stmt) -> bool {
     let Stmt::Assign(place, Expr { op: Op::Binary(op @ (BinOp::Add | BinOp::Sub)), args, .. }) = statement else {
         return false;

@@ -1,4 +1,5 @@
-//! Puts the value of a temporary where it is read, and lets a local stay where it was moved from.
+//! Forward substitution: replaces a temporary by its value where it is read, and merges a local with the place that it
+//! was moved from.
 
 use super::fold::fold;
 use super::order::Scan;
@@ -25,7 +26,8 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
 }
 
 impl Forwarder<'_> {
-    /// From the last statement to the first, so that the operands of a call go into it from right to left.
+    /// Processes a block from its last statement to its first, so that a call's operands are substituted from right to
+    /// left.
     fn block(&mut self, block: &mut Block) {
         for index in (0..block.len()).rev() {
             block[index].inner_blocks(&mut |inner| self.block(inner));
@@ -48,7 +50,7 @@ impl Forwarder<'_> {
         }
     }
 
-    /// How many of the statements it takes to pass the local's last use.
+    /// Returns how many of the following statements are in the local's live range, which ends with its last use.
     fn life(&self, local: LocalId, later: &[Stmt]) -> usize {
         let uses = self.census[local];
         if uses.escapes() {
@@ -62,7 +64,8 @@ impl Forwarder<'_> {
         later.iter().position(is_last).map_or(later.len(), |index| index + 1)
     }
 
-    /// Whether the source of the local can do without its own name, if the local has a better one.
+    /// Returns whether `local` can be replaced by `source` without losing a name that the user chose. Either the
+    /// local's name is not the user's, or the source is a local that can take that name over.
     fn can_be_renamed(&self, local: LocalId, source: &Expr) -> bool {
         let own = &self.locals[local];
         let yields = |other: LocalId| {
@@ -81,8 +84,9 @@ impl Forwarder<'_> {
         }
     }
 
-    /// After `let b = move a`, `a` can stand for `b` until it is used again. In `let b = a; let r = &b; a = new();`,
-    /// `r` would see the new value, so a borrowed local lives to the end of its block.
+    /// Removes `let b = move a` by using `a` in place of `b`, if `a` is not used again while `b` is live. In
+    /// `let b = a; let r = &b; a = new();`, `r` would see the new value, so a borrowed local counts as live to the end
+    /// of its block.
     fn stay_in_place(&mut self, local: LocalId, value: &Expr, life: &mut [Stmt]) -> bool {
         let Some(source) = value.args.first().filter(|it| value.op == Op::Move && it.is_path()) else { return false };
         let Some(root) = source.base().as_local() else { return false };
@@ -117,7 +121,8 @@ impl Forwarder<'_> {
         let is_lent_lambda = self.stage != Stage::Structure && matches!(value.op, Op::Closure(_)) && uses.stores == 0;
         let is_hidden_call =
             self.stage == Stage::Structure && value.op == Op::CallClosure && !self.is_named_callee(value);
-        // As a temporary, it would end with the statement that uses it.
+        // A value that needs a drop keeps its local unless it is moved on. As a temporary, it would be dropped too
+        // early, at the end of the statement that uses it.
         let has_to_last = self.aliases.types.needs_drop(&value.ty) && (!uses.is_moved || uses.drops > 0);
         if (uses.is_mutated && !is_lent_lambda)
             || has_to_last
@@ -151,7 +156,8 @@ impl Forwarder<'_> {
         true
     }
 
-    /// Keeps the name of a closure's parameter for the loop that may yet declare the element itself.
+    /// Saves the name of an eliminated closure parameter on the loop counter that its value comes from. A later pass
+    /// may turn that loop into one that declares the element under this name.
     fn name_element(&mut self, local: LocalId, mut value: &Expr) {
         let own = &self.locals[local];
         let name = if own.origin == Origin::Parameter { Some(own.name.clone()) } else { own.element_name.clone() };
@@ -163,7 +169,8 @@ impl Forwarder<'_> {
         }
     }
 
-    /// In `if c { found = e; is_found = true }`, `found` is read only if that branch ran. So `e` can wait until then.
+    /// Substitutes a local that is assigned in only one branch. In `if c { found = e; is_found = true }`, `found` is
+    /// read only if that branch ran, so `e` can be evaluated at the read instead.
     fn substitute_guarded(&mut self, local: LocalId, later: &mut [Stmt]) -> bool {
         let uses = self.census[local];
         let Some(index) = later.iter().position(|it| !matches!(it, Stmt::Let(_, None))) else { return false };
@@ -202,7 +209,7 @@ impl Forwarder<'_> {
         is_done
     }
 
-    /// Whether the closure that is called will stay one.
+    /// Returns whether a closure call's callee is a user's variable or a parameter, and so will not be inlined.
     fn is_named_callee(&self, call: &Expr) -> bool {
         let callee =
             call.args[0].args.first().and_then(Expr::as_local).filter(|_| matches!(call.args[0].op, Op::Borrow(_)));
@@ -210,7 +217,8 @@ impl Forwarder<'_> {
     }
 }
 
-/// A copy's uses read the original, and any other value is a temporary where it is used as a place.
+/// Replaces each use of `local` by `value`. If the value is a copy of a place, the uses read that place. Any other
+/// value is wrapped in a temporary wherever a place is needed.
 fn replace(life: &mut [Stmt], local: LocalId, value: &Expr) {
     let is_in_it = |place: &Expr| place.base().op == Op::Local(local);
     for statement in life.iter_mut() {

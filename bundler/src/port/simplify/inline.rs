@@ -1,4 +1,4 @@
-//! Writes the body of a closure that has no name of the user's where it is called.
+//! Inlines each closure that the user did not bind to a variable at the places where it is called.
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +9,7 @@ use crate::port::ir::{
 };
 use crate::port::ty::Ty;
 
-/// A longer body stays a lambda if it is called in several places.
+/// A closure with more statements than this is not inlined if it is called in several places.
 const MOST_COPIED_STATEMENTS: usize = 4;
 
 pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
@@ -23,7 +23,7 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
     let Function { locals, next_label, body, .. } = function;
     let mut has_changed = false;
     for_each_block(body, &mut |block| {
-        // Copying a body adds calls, so the counts hold only until the first is copied.
+        // Inlining a body adds calls and makes the call counts stale, so each run inlines only one closure.
         for index in (0..block.len()).rev() {
             let Stmt::Let(local, Some(Expr { op: Op::Closure(closure), .. })) = &block[index] else { continue };
             let count = calls.get(local).copied().unwrap_or(0);
@@ -53,11 +53,12 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
     has_changed
 }
 
-/// The local that holds the closure, if the statement does nothing but call it and keep the result.
+/// Returns the local that holds the called closure, if the statement is only that call, or a `let` of its result.
 fn callee_of(statement: &Stmt) -> Option<LocalId> {
     let (Stmt::Let(_, Some(call)) | Stmt::Eval(call)) = statement else { return None };
     let lent = call.args.first().filter(|it| call.op == Op::CallClosure && matches!(it.op, Op::Borrow(_)))?;
-    // As a parameter's `let`, a borrow of a temporary would outlast it.
+    // An argument that borrows a temporary cannot become a `let` for the parameter, since the borrow would outlive the
+    // temporary.
     let lends_temporary = |arg: &Expr| {
         !arg.ty.is_scalar()
             && arg.any(|it| {
@@ -73,7 +74,7 @@ fn size(closure: &Closure) -> usize {
     count
 }
 
-/// With locals and labels of its own, but for its captures.
+/// Returns a copy of a closure with fresh locals and labels. The copy still refers to the original's captures.
 fn copy_of(closure: &Closure, locals: &mut Locals, next_label: &mut Label) -> Closure {
     let mut copy = Closure { captures: Vec::new(), ..closure.clone() };
     let renamed: FxHashMap<LocalId, LocalId> =

@@ -1,4 +1,4 @@
-//! Tidies the flow of control: needless exits and blocks go, and a branch that only leaves becomes a guard.
+//! Simplifies control flow: removes needless jumps and blocks, and turns a branch that only exits into a guard clause.
 
 use std::collections::VecDeque;
 
@@ -16,12 +16,12 @@ struct Tidier<'t> {
     has_changed: bool,
 }
 
-/// Where the end of a block leads.
+/// Describes where control goes after the end of a block.
 #[derive(Clone, Default)]
 struct Tail {
-    /// The labels whose blocks end there too.
+    /// The labels of the enclosing blocks that end at the same point.
     labels: Vec<Label>,
-    /// Whether the next round of a loop starts there.
+    /// Whether the next iteration of a loop starts at that point.
     ends_round: bool,
 }
 
@@ -49,7 +49,8 @@ impl Tidier<'_> {
                 self.make_else([then, otherwise], &mut pending, tail);
             }
             let own = if pending.iter().all(Stmt::is_comment) { tail.clone() } else { Tail::default() };
-            // Whether its locals may as well last to the end of this block.
+            // If nothing that matters follows this statement, its inner locals may as well live to the end of this
+            // block.
             let is_last =
                 pending.iter().all(|it| it.is_comment() || matches!(it, Stmt::Return(value) if value.is_constant()));
             for expr in statement.exprs_mut() {
@@ -80,7 +81,8 @@ impl Tidier<'_> {
                 break;
             }
         }
-        // What happens before a panic is not promised either.
+        // Nothing is promised about a run that panics, so statements that only lead to an unreachable point are
+        // removed.
         let may_leave = |it: &Stmt| matches!(it, Stmt::Exit(_) | Stmt::Return(_) | Stmt::Eval(_) | Stmt::Loop(..));
         if block.len() > 1
             && block.last() == Some(&Stmt::Unreachable)
@@ -90,7 +92,7 @@ impl Tidier<'_> {
         }
     }
 
-    /// `if c { a; exit } b` becomes `if c { a } else { b }`, unless a `continue` reads better.
+    /// Rewrites `if c { a; exit } b` as `if c { a } else { b }`, unless a `continue` reads better.
     fn make_else(&mut self, [then, otherwise]: [&mut Block; 2], rest: &mut VecDeque<Stmt>, tail: &Tail) {
         let skips_rest =
             |branch: &[Stmt]| tail.labels.iter().any(|&it| code(branch).next_back() == Some(&Stmt::Exit(it)));
@@ -102,7 +104,8 @@ impl Tidier<'_> {
         }
     }
 
-    /// Whether one of its locals has to end where the block does: a writer, or a collection of the user's.
+    /// Returns whether a block must remain a scope of its own, because it declares a local that has to be destroyed at
+    /// its end: one with a destructor, such as a writer, or a user's collection.
     fn ends_something(&self, block: &[Stmt]) -> bool {
         let is_moved = |local| {
             let mut found = false;
@@ -141,7 +144,8 @@ impl Tidier<'_> {
             return into.push(Stmt::Block(label, body));
         }
         let mut inside = body.split_off(first_exit);
-        // A `Drop` of what is declared outside may as well run on every way out.
+        // A final `Drop` of a local from outside the labelled block can move after the block, where it runs on every
+        // path.
         let declared: Vec<_> = inside.iter().filter_map(Stmt::declared).collect();
         let is_outside = |place: &Expr| !declared.iter().any(|&local| place.mentions(local));
         let dropped = inside.pop_if(|last| matches!(last, Stmt::Drop(place) if is_outside(place)));
@@ -159,7 +163,8 @@ impl Tidier<'_> {
     ) {
         self.block(&mut then, tail);
         self.block(&mut otherwise, tail);
-        // The test of a flag stays for now, since `thread` can show by it which way to the flag is dead too.
+        // In the first stage, a test of a flag is kept even if one branch is unreachable. Jump threading uses it to
+        // show that the path which sets the flag that way is dead too.
         let is_kept = self.stage == Stage::Structure && super::thread::flag_in(&condition).is_some();
         let is_dead = |branch: &[Stmt]| branch == [Stmt::Unreachable] && !is_kept;
         let known = condition.as_bool().or(is_dead(&otherwise).then_some(true)).or(is_dead(&then).then_some(false));

@@ -1,7 +1,7 @@
-//! Makes the IR read as a person would write it. What `build` gives is right without any of this.
+//! Rewrites the IR to read as a person would write it. The IR is already correct without any of these passes.
 //!
-//! Each pass is small, and says whether it changed anything. They run in turn until none does, since each exposes work
-//! for the others. The function is validated after each.
+//! Each pass is small, and returns whether it changed anything. The passes repeat until none does, since each exposes
+//! work for the others. The function is validated after each change.
 
 mod conditionals;
 mod dead;
@@ -29,20 +29,24 @@ use super::analyse::Calls;
 use super::ir::{Function, Program, validate};
 use super::refusal::Refusal;
 
-/// A chain of adaptors takes a few rounds for each. Stopping early only leaves the C++ longer.
+/// The limit on rounds of passes in each stage. An iterator chain needs a few rounds per adaptor. Reaching the limit
+/// only leaves the C++ longer.
 const MOST_ROUNDS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
-    /// Iterators, closures and `Option`s are taken apart, so nothing may hide one inside an expression.
+    /// The first stage, which breaks up iterators, closures and `Option`s. No pass may nest one inside an expression
+    /// yet, since that would hide it.
     Structure,
+    /// The second stage, which nests the remaining temporaries into expressions.
     Expressions,
-    /// Counted loops are ranges from here on, which other passes see less of.
+    /// The last stage, which turns counted loops into range-based loops. It comes last because other passes can see
+    /// less of those.
     Finish,
 }
 
 struct Context<'p> {
-    /// Without the body of the function that is being simplified.
+    /// The whole program. Its copy of the function being simplified is out of date until that function is finished.
     program: &'p Program,
     calls: &'p Calls,
     stage: Stage,
@@ -68,7 +72,7 @@ const PASSES: [Named; 14] = [
     ("printing", printing::run),
 ];
 
-/// It copies code, so it waits until the others have done all that they can.
+/// The jump-threading pass. It duplicates code, so it runs only when no other pass can make progress.
 const LAST_RESORT: Named = ("thread", thread::run);
 
 pub fn simplify(program: &mut Program, calls: &Calls) -> Result<(), Refusal> {
@@ -80,7 +84,8 @@ pub fn simplify(program: &mut Program, calls: &Calls) -> Result<(), Refusal> {
 }
 
 fn simplify_with(program: &mut Program, calls: &Calls, passes: &[Named], last_resort: Named) -> Result<(), Refusal> {
-    // A constant is built after the first function that names it, and what it comes to helps with that function.
+    // A constant's initialiser has a higher id than the first function that uses it. Going backwards simplifies it
+    // first, so that its value helps to simplify that function.
     for id in program.reachable().into_iter().rev() {
         let mut function = program.functions[id].clone();
         for stage in [Stage::Structure, Stage::Expressions, Stage::Finish] {

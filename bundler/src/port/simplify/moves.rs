@@ -1,4 +1,5 @@
-//! Moves a closure at its last use. It is copied until then, since it may be `Copy`, but it may as well own a vector.
+//! Turns the last copy of a closure into a move. Closures are copied by default since they may be `Copy`, but one may
+//! also own a vector, which is costly to copy.
 
 use rustc_hash::FxHashSet;
 
@@ -12,7 +13,8 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
     if !has_copy || context.stage == Stage::Structure {
         return false;
     }
-    // What a borrow or another closure can reach is never known to be dead. A call keeps nothing of its callee.
+    // A local that is borrowed, or used by another closure, is never known to be dead. A borrow that only calls the
+    // closure does not count, since the call keeps no reference.
     let mut shared = FxHashSet::default();
     let mut borrows: Vec<LocalId> = Vec::new();
     walk_exprs(&function.body, &mut |expr| match &expr.op {
@@ -36,7 +38,8 @@ fn is_costly_copy(expr: &Expr, types: &Types) -> bool {
     expr.op == Op::Copy && expr.args[0].as_local().is_some() && types.owns_heap(&expr.ty)
 }
 
-/// `live` has the locals that may be used after the block, and gets those that may be used from its start.
+/// Turns last copies into moves by a backward liveness scan, and returns whether any changed. On entry `live` has the
+/// locals that are live after the block, and on return those live before it.
 fn last_uses(block: &mut [Stmt], live: &mut FxHashSet<LocalId>, shared: &FxHashSet<LocalId>, types: &Types) -> bool {
     let mut has_changed = false;
     for statement in block.iter_mut().rev() {
@@ -53,7 +56,7 @@ fn last_uses(block: &mut [Stmt], live: &mut FxHashSet<LocalId>, shared: &FxHashS
             has_changed |= last_uses(inner, &mut own, shared, types);
             live.extend(own);
         }
-        // In `f = pass(f)`, later uses are of the new value.
+        // In `f = pass(f)`, later uses of `f` see the new value, so the operand is the old value's last use.
         let replaced = if let Stmt::Assign(place, _) = &*statement { place.as_local() } else { None };
         let mut mentioned = Vec::new();
         statement.exprs().for_each(|expr| expr.walk(&mut |node| mentioned.extend(node.as_local())));
@@ -70,7 +73,8 @@ fn last_uses(block: &mut [Stmt], live: &mut FxHashSet<LocalId>, shared: &FxHashS
     has_changed
 }
 
-/// It leaves the bodies of closures alone, which may run again.
+/// Turns each costly copy in an expression into a move if it is the local's last use. Closure bodies are skipped, since
+/// they may run again.
 fn take_last(expr: &mut Expr, is_last: &impl Fn(LocalId) -> bool, types: &Types) -> bool {
     if is_costly_copy(expr, types) && expr.read_local().is_some_and(is_last) {
         expr.op = Op::Move;

@@ -1,6 +1,7 @@
-//! Reads numbers straight from `cin`, where `main` takes all of the input only to split it and to parse each word.
+//! Reads numbers directly from `cin`, if `main` reads all of its input into a string only to split it and parse each
+//! word.
 //!
-//! It runs after the other passes. They have kept the reads in order, since each changes the rest of the text.
+//! This pass runs after all the others. They keep the reads in order, since each read modifies the remaining text.
 
 use std::rc::Rc;
 
@@ -21,7 +22,8 @@ pub fn run(program: &mut Program) {
         && let Some(main) = reading_from_stream(&program.functions[program.entry])
     {
         program.functions[program.entry] = main;
-        // Rust printed nothing before it had read everything, so no one can be waiting for the output.
+        // The Rust program printed nothing until it had read all its input, so no interactive judge can be waiting for
+        // output.
         program.reading_flushes = false;
     }
 }
@@ -30,7 +32,7 @@ fn lent_local(reference: &Expr) -> Option<LocalId> {
     reference.args.first().filter(|_| matches!(reference.op, Op::Borrow(_)))?.as_local()
 }
 
-/// `None` if the text is used in any other way.
+/// Returns `main` rewritten to read numbers from `cin`, or `None` if it uses the input text in any other way.
 fn reading_from_stream(main: &Function) -> Option<Function> {
     let at = main.body.iter().position(|it| matches!(it, Stmt::Eval(call) if call.is_intrinsic("append_input")))?;
     let [Stmt::Let(text, Some(blank)), Stmt::Eval(read), Stmt::Let(rest, Some(view))] =
@@ -74,7 +76,8 @@ fn reading_from_stream(main: &Function) -> Option<Function> {
     (!is_still_used).then_some(rewritten)
 }
 
-/// The word, if the place is the unwrapped result of parsing one as an integer that `>>` can read.
+/// Returns the `word` in a place of the form `word.parse().unwrap()`, if the result is an integer type that C++'s `>>`
+/// can read.
 fn parsed_word(place: &Expr) -> Option<&Expr> {
     let result = place.args.first().filter(|it| matches!(place.op, Op::Field(..)) && it.op == Op::Temporary)?;
     let is_readable = place.ty.int().is_some_and(|int| (16..=64).contains(&int.bits));

@@ -1,51 +1,56 @@
-//! Whether a value may be evaluated later, at the uses of its local. Only this decides what goes into an expression.
+//! Decides whether a local's value may be evaluated at the local's uses instead of at its declaration. No other module
+//! decides what gets nested into an expression.
 
 use crate::port::analyse::{Aliases, Effects, acts};
 use crate::port::ir::{Expr, Head, Label, LocalId, Op, Stmt};
 use crate::port::ty::{Access, Ty};
 
-/// A reader would rather see so much twice than look up a name for it.
+/// The greatest size of an expression that may be written at several uses. Up to this size, repeating it reads better
+/// than naming it.
 const MOST_REPEATED: usize = 5;
-/// The same, for what is written once but evaluated often, as the end of a loop is.
+/// The greatest size of an expression that may be written once but evaluated many times, as a loop's end bound is.
 const MOST_REEVALUATED: usize = 9;
 
-/// A use that the value cannot be moved to.
+/// The error that stops the scan at a use where the value cannot be evaluated.
 struct Blocked;
 
-/// How a use is evaluated.
+/// How many times a use of the local is evaluated, for each evaluation of its declaration.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Frequency {
     Once,
     AtMostOnce,
     Often,
-    /// The C++ names it more than once.
+    /// The use is written more than once in the C++, as some operands of library templates are.
     Repeated,
 }
 
-/// Follows the order of evaluation from a local's declaration to each of its uses.
+/// Walks the code in evaluation order from a local's declaration, and checks that its value could be evaluated at each
+/// use.
 pub struct Scan<'s> {
     aliases: &'s Aliases<'s>,
     local: LocalId,
     value: &'s Expr,
     effects: Effects,
     is_pure: bool,
-    /// If it may be evaluated more than once.
+    /// The size of the value's expression, or `None` if it must not be evaluated more than once.
     weight: Option<usize>,
-    /// Whether nothing changes it while the local is in scope, so that a closure may read it at any time.
+    /// Whether nothing changes the value while the local is live, so that a closure may evaluate it at any time.
     is_fixed: bool,
     uses: usize,
-    /// Whether something has run that the value cannot be moved past.
+    /// Whether the scan has passed code that the value's evaluation cannot be moved past.
     is_stale: bool,
-    /// Those of the blocks that the scan is in.
+    /// The labels of the blocks that the scan is currently inside.
     labels: Vec<Label>,
-    /// The locals that may point into the local.
+    /// The other locals that may hold a reference into the local being replaced.
     borrowers: Vec<LocalId>,
-    /// Whether the current statement may store a borrow, which would outlive a temporary.
+    /// Whether the current statement may store a borrow. A stored borrow of the substituted value would outlive its
+    /// temporary.
     keeps_borrows: bool,
 }
 
 impl Scan<'_> {
-    /// How often the statements use the local, if its value may be evaluated at each use instead.
+    /// Returns the number of uses of `local` in the statements, if `value` can be evaluated at each of them instead.
+    /// Returns `None` if it cannot.
     pub fn uses_within_reach(
         aliases: &Aliases<'_>,
         local: LocalId,
@@ -96,8 +101,8 @@ impl Scan<'_> {
         self.is_stale |= self.effects.conflicts_with(effects);
     }
 
-    /// Whether a reference into the local may outlast the statement, as `best` does in
-    /// `for word in words { best = &word }`. A temporary in the local's place would not.
+    /// Returns whether a reference into the local may outlive the statement, as `best` does in
+    /// `for word in words { best = &word }`. A temporary that replaced the local would be destroyed too soon.
     fn is_borrowed_beyond(&self, statement: &Stmt) -> bool {
         if self.borrowers.is_empty() {
             return false;
@@ -150,10 +155,12 @@ impl Scan<'_> {
                 if let Head::Each(_, items) = head
                     && items.mentions(self.local)
                 {
-                    // C++ keeps only the temporary that it loops over, and the loop sees what its body does.
+                    // A C++ range-based `for` extends the life of only the temporary that it iterates over directly.
+                    // The loop also sees any changes that its body makes to the container.
                     let is_whole = items.op == Op::Local(self.local)
                         || (items.op == Op::Contents && items.args[0].op == Op::Local(self.local));
-                    // Of `c ? f().value() : move(v)`, C++ keeps no more than a reference.
+                    // In `for (x : c ? f().value() : move(v))`, the range is only a reference, and C++ does not keep
+                    // its temporary alive.
                     let may_be_reference = matches!(self.value.op, Op::Conditional | Op::Intrinsic(_));
                     if is_borrowed_beyond || (is_whole && may_be_reference) {
                         return Err(Blocked);
@@ -193,7 +200,7 @@ impl Scan<'_> {
         Ok(())
     }
 
-    /// They may be evaluated in any order.
+    /// Scans the operands of one operation, which C++ may evaluate in any order.
     fn operands(&mut self, operands: &[&Expr], frequency: Frequency) -> Result<(), Blocked> {
         self.operands_by(operands, &|_| frequency)
     }
@@ -245,7 +252,8 @@ impl Scan<'_> {
                 self.keeps_borrows = kept;
                 Ok(())
             }
-            // C++ takes their operands by reference, and may start before it has them all.
+            // Library templates and `<<` chains take operands by reference, and may start to act before all operands
+            // are evaluated.
             Op::Intrinsic(_) | Op::Print(_) => {
                 let once = |index| !matches!(&expr.op, Op::Intrinsic(it) if !it.evaluates_once(index));
                 let is_computed = matches!(expr.op, Op::Intrinsic(_))
@@ -268,7 +276,8 @@ impl Scan<'_> {
         }
     }
 
-    /// Whether the operation leaves alone all that finding the referent reads, but for the referent's own shape.
+    /// Returns whether `operation` cannot change which object the substituted reference points to. Resizing that object
+    /// itself does not count.
     fn is_fixed_during(&self, operation: &Expr) -> bool {
         let mut place = self.value;
         if matches!(place.op, Op::Borrow(_)) && place.args[0].op == Op::Contents {
@@ -277,7 +286,7 @@ impl Scan<'_> {
         !self.aliases.effects(place).conflicts_with(&self.aliases.own_effects(operation))
     }
 
-    /// `reader` is the operation on the place, if it is known.
+    /// Scans a place for uses of the local. `reader` is the operation that is applied to the place, if it is known.
     fn place(&mut self, place: &Expr, reader: Option<&Op>, frequency: Frequency) -> Result<(), Blocked> {
         if place.op == Op::Local(self.local) {
             return self.found(reader, frequency);
@@ -306,7 +315,8 @@ impl Scan<'_> {
             Frequency::Often => self.weight.is_some_and(|it| it <= MOST_REEVALUATED),
             Frequency::Repeated => self.weight.is_some_and(|it| it <= MOST_REPEATED),
         };
-        // A pointer into a copy must not see the original change, and one into a temporary ends with the statement.
+        // A borrow of a copy must not become a borrow of the original, which may change. A borrow of a temporary must
+        // not outlive the statement.
         let can_be_read_so = match reader {
             Some(Op::Borrow(_)) if self.value.read_place().is_some() => false,
             Some(Op::Borrow(Access::Mutable)) => self.value.ty.is_closure() && !self.keeps_borrows,

@@ -1,4 +1,5 @@
-//! Prints the pieces of a text as they come, where the text is made only to be printed, as that of `join` is.
+//! Prints the pieces of a string directly, if the string is built only to be printed, as in
+//! `println!("{}", v.join(" "))`.
 
 use super::{Context, Stage};
 use crate::port::analyse::{Aliases, Census};

@@ -1,4 +1,4 @@
-//! Reads words where they are to stay: into the parts of a tuple, and into the elements of a list that is made at its
+//! Reads input directly into its destination: the fields of a tuple, or the elements of a vector that is created at its
 //! full size.
 
 use std::rc::Rc;
@@ -48,7 +48,8 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
     has_changed
 }
 
-/// For `let a; read(&mut a); let b; read(&mut b); let both = (a, b)`, or the same with one word.
+/// Rewrites `let a; read(&mut a); let b; read(&mut b); let both = (a, b)` to read into the fields of `both`. A single
+/// value that is read and then moved is handled in the same way.
 fn read_into_tuple(block: &mut Block, index: usize, locals: &Locals) -> bool {
     let Some(Stmt::Let(whole, Some(value))) = block.get(index) else { return false };
     let (whole, mut parts) = (*whole, Vec::new());
@@ -83,7 +84,8 @@ fn read_into_tuple(block: &mut Block, index: usize, locals: &Locals) -> bool {
     true
 }
 
-/// Whether each of `0..n` rounds reads words, and then pushes one item.
+/// Returns whether a loop over `0..n` does nothing with `list` but push one item in each iteration, after reading
+/// input.
 fn only_fills(list: LocalId, count: &Count, body: &[Stmt]) -> bool {
     let Some((Stmt::Eval(push), before)) = body.split_last() else { return false };
     let is_plain_count = count.start.as_integer() == Some(0)
@@ -105,7 +107,8 @@ fn only_fills(list: LocalId, count: &Count, body: &[Stmt]) -> bool {
         && !body.iter().any(|it| it.mentions(count.counter))
 }
 
-/// Gives what every element has to start as, if that is more than a blank.
+/// Rewrites a loop body that ends in a `push` to fill `element` instead. Returns the initial value that every element
+/// needs, such as a row of a fixed length, or `None` if the default will do.
 fn read_in_place(element: Expr, body: &mut Block, locals: &Locals, census: &Census) -> Option<Expr> {
     let Some(Stmt::Eval(mut push)) = body.pop() else { unreachable!("`only_fills` found the push") };
     let mut parts = Vec::new();
@@ -122,7 +125,8 @@ fn read_in_place(element: Expr, body: &mut Block, locals: &Locals, census: &Cens
             continue;
         };
         let Stmt::Let(_, Some(start)) = body.remove(at) else { unreachable!("it was matched") };
-        // Rust does not work out the length of the rows if there are none, so it must be one that cannot fail.
+        // Rust never evaluates the row length if there are no rows, so it can be hoisted out of the loop only if it
+        // cannot fail.
         let is_fixed = |size: &Expr| {
             let is_outside = |local| !census[local].is_mutated && !body.iter().any(|it| it.declared() == Some(local));
             size.is_constant() || size.read_local().is_some_and(is_outside)
@@ -141,7 +145,7 @@ fn read_in_place(element: Expr, body: &mut Block, locals: &Locals, census: &Cens
     row
 }
 
-/// Each place in a nest of tuples, with its value.
+/// Flattens a nested tuple expression, appending each leaf's place and value to `parts`.
 fn list_parts(place: Expr, value: Expr, parts: &mut Vec<(Expr, Expr)>) {
     if value.op != Op::Aggregate(0)
         || !matches!(value.ty, Ty::Tuple(_))

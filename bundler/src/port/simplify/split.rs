@@ -1,5 +1,5 @@
-//! Gives each field of a temporary its own local, and an enum one more for its variant. That is what turns a chain of
-//! adaptors into plain variables.
+//! Scalar replacement of aggregates: gives each field of a temporary its own local, and an enum one more for its tag.
+//! This is what turns a chain of iterator adaptors into plain variables.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,27 +9,28 @@ use crate::port::ir::{
 };
 use crate::port::ty::{I32, Ty};
 
-/// The locals that stand for one.
+/// The locals that replace one struct, tuple or enum local.
 struct Parts {
-    /// A `bool` if there are two variants, and a number if there are more.
+    /// The local that holds an enum's variant: a `bool` if there are two variants, and an integer if there are more.
     tag: Option<Expr>,
-    /// By variant. An erased field has none.
+    /// The local for each field of each variant, or `None` for a field that carries no data.
     fields: Vec<Vec<Option<Expr>>>,
-    /// The variant that `true` stands for.
+    /// The index of the variant that a `bool` tag represents as `true`.
     present: usize,
 }
 
-/// What the function does with the locals that could be split.
+/// Records how a function uses the locals that could be split into their fields.
 #[derive(Default)]
 struct Survey {
     declared: FxHashSet<LocalId>,
-    /// Those that have to stay in one piece.
+    /// The locals that cannot be split, because they are used or initialised as a whole.
     whole: FxHashSet<LocalId>,
-    /// Those whose fields or variant are looked at, so that splitting them gains something.
+    /// The locals whose fields or variant are accessed, so that splitting them gains something.
     opened: FxHashSet<LocalId>,
-    /// The first gets its value from the second, or from a part of it.
+    /// Pairs `(a, b)` where `a` is copied from `b` or from a field of `b`. Then `a` can be split only if `b` can.
     copies: Vec<(LocalId, LocalId)>,
-    /// The same, for an enum that is read whole, which cannot be put together again.
+    /// Pairs `(a, b)` where the enum `a` is copied whole into `b`. A split enum cannot be reassembled, so `a` can be
+    /// split only if `b` can.
     enum_copies: Vec<(LocalId, LocalId)>,
 }
 
@@ -80,7 +81,8 @@ fn is_enum(ty: &Ty, types: &Types) -> bool {
     types.adts.get(ty).is_some_and(|adt| adt.is_enum)
 }
 
-/// An iterator, an entry or the like, which a reader would not know as a struct.
+/// Returns whether the type is a library struct, such as an iterator or a map entry, that a reader would not expect to
+/// see as a struct.
 fn is_machinery(ty: &Ty, types: &Types) -> bool {
     !is_enum(ty, types) && ty.model_name().is_some_and(|name| !["Reverse", "Wrapping", "OrderedFloat"].contains(&name))
 }
@@ -117,7 +119,8 @@ impl Survey {
         self.expr(value, types);
     }
 
-    /// It leaves closures' bodies to `statement`.
+    /// Records the uses of locals in an expression. Closure bodies are skipped, since their statements are visited
+    /// separately.
     fn expr(&mut self, expr: &Expr, types: &Types) {
         let local = expr.args.first().and_then(Expr::as_local);
         match (&expr.op, local) {
@@ -128,7 +131,7 @@ impl Survey {
         }
     }
 
-    /// In the order of their ids, so that the result does not depend on a hash.
+    /// Returns the locals to split, sorted by id so that the output does not depend on hash order.
     fn choose(mut self) -> Vec<LocalId> {
         self.declared.retain(|local| !self.whole.contains(local));
         loop {
@@ -142,7 +145,7 @@ impl Survey {
             }
             self.declared.retain(|local| !lost.contains(local));
         }
-        // Both ends of a copy of an enum go together.
+        // The source and the destination of an enum copy must be split together.
         let mut chosen: Vec<LocalId> =
             self.declared.iter().copied().filter(|local| self.opened.contains(local)).collect();
         let mut index = 0;
@@ -176,7 +179,7 @@ impl Parts {
                 let own = adt
                     .map(|it| it.variants[variant].fields[index].name.as_str())
                     .filter(|it| it.starts_with(char::is_alphabetic));
-                // The first field of an iterator is what it reads from.
+                // An iterator's first field is its source, so that field inherits the iterator's own name.
                 let (name, origin) = match own {
                     Some(own) if index > 0 || name.is_empty() => {
                         (if own == "iter" { "" } else { own }.to_owned(), Origin::Generated)
@@ -242,7 +245,8 @@ fn split_statement(
     }
 }
 
-/// With `locals`, each new field waits in a temporary, since it may be made from the old ones.
+/// Appends the statements that assign `value` to a split local's parts. If `locals` is given, each new field is first
+/// spilled to a temporary, since it may be computed from the old fields, as in `p = (p.1, p.0)`.
 fn store(own: &Parts, value: Expr, mut locals: Option<&mut Locals>, types: &Types, into: &mut Block) {
     if let Op::Aggregate(variant) = value.op {
         let mut stores = Vec::from_iter(own.tag.clone().map(|tag| Stmt::Assign(tag, own.tag_of(variant))));

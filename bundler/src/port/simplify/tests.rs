@@ -1,6 +1,7 @@
-//! Each pass is shown to bring something about that the others do not, and to hold back where it must.
+//! Tests that each pass makes a change that the other passes do not, and that it holds back where the change would be
+//! wrong.
 //!
-//! A test's function is typed as a model is, so it needs no compiler.
+//! The test functions are type-checked by our own inference, as library models are, so these tests do not run rustc.
 
 use regex::Regex;
 
@@ -8,7 +9,8 @@ use super::{LAST_RESORT, PASSES, Pass, simplify_with};
 use crate::port::analyse::Calls;
 use crate::port::build;
 
-/// The IR on one line, without the numbers of its locals.
+/// Simplifies a function with every pass but `skipped`, and returns its IR on one line, without the numbers of its
+/// locals.
 fn simplified(source: &str, skipped: &str) -> String {
     let mut program = build::build_model(source);
     let idle: Pass = |_, _| false;

@@ -1,4 +1,7 @@
-//! Moves the test of a flag, or the return of a result, to where the local is set. There its value is often known.
+//! Jump threading: moves the test of a flag, or the return of a result, up to each place where that local is set, since
+//! its value is often known there.
+//!
+//! The statement that sets the local is called the producer, and the test or `return` is called the reader.
 
 use super::Context;
 use super::fold::fold;
@@ -21,7 +24,7 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
     has_changed
 }
 
-/// The one local that a test or a `return` reads.
+/// Returns the local that an `if` tests or a `return` returns, if the statement reads only that one.
 fn subject(reader: &Stmt) -> Option<LocalId> {
     match reader {
         Stmt::Return(Expr { op: Op::Aggregate(_), args, .. }) if args.len() == 1 => args[0].read_local(),
@@ -44,7 +47,7 @@ fn is_known(value: &Expr) -> bool {
     value.is_constant() || (matches!(value.op, Op::Aggregate(_)) && value.args.is_empty())
 }
 
-/// Whether copying it costs no more than the jump to it would.
+/// Returns whether a branch is so short that duplicating it costs no more than jumping to it.
 fn is_trivial(branch: &[Stmt]) -> bool {
     let is_short = |it: &Stmt| {
         it.declared().is_none()
@@ -61,7 +64,8 @@ fn thread(block: &mut Block, index: usize, local: LocalId) -> bool {
     let is_gap = |it: &Stmt| matches!(it, Stmt::Let(_, None) | Stmt::Drop(_));
     let Some(producer) = block[..index].iter().rposition(|it| !is_gap(it)) else { return false };
     let is_set_there = block[producer].any(&|it| it.value_for(local).is_some());
-    // The drops in between will come after the reader, which may give their places new values.
+    // Threading moves the `if` or `return` ahead of the drops just before it. That is wrong if a drop flushes a writer,
+    // or if the moved statement uses or reassigns a dropped place.
     let must_come_first = |place: &Expr| {
         place.ty.is(Std::BufWriter) || place.base().as_local().is_none_or(|dropped| block[index].mentions(dropped))
     };
@@ -77,7 +81,7 @@ fn thread(block: &mut Block, index: usize, local: LocalId) -> bool {
     };
     let mut threader = Threader { local, reader: &block[index], copies: [0; 2], is_possible: true, gains: false };
     let mut threaded = vec![block[producer].clone()];
-    // A way out is looked for only at the end of a block.
+    // Exits are recognised only at the end of a block, so the dead code after each exit is removed first.
     for_each_block(&mut threaded, &mut |inner| {
         let exit = inner.iter().position(|it| matches!(it, Stmt::Exit(_)));
         inner.truncate(exit.map_or(inner.len(), |exit| exit + 1));
@@ -98,7 +102,7 @@ fn stores(statement: &Stmt, local: LocalId) -> bool {
     matches!(statement, Stmt::Assign(place, _) | Stmt::Update(_, place, _) if place.base().op == Op::Local(local))
 }
 
-/// How a block inside the producer leads to the reader.
+/// Describes how control gets from a block inside the statement that sets the flag to the statement that reads it.
 #[derive(Clone)]
 struct Position {
     exits: Vec<Label>,
@@ -109,14 +113,15 @@ struct Position {
 struct Threader<'t> {
     local: LocalId,
     reader: &'t Stmt,
-    /// How often each branch of the reader has been copied.
+    /// How many copies have been made of each branch of the `if` that is being threaded.
     copies: [usize; 2],
     is_possible: bool,
     gains: bool,
 }
 
 impl Threader<'_> {
-    /// `value` is the local's at the start, if it is known.
+    /// Copies the reading statement to each path out of a block that leads to it. `value` is the flag's value at the
+    /// block's start, if it is known.
     fn block(&mut self, block: &mut Block, mut value: Option<Expr>, position: &Position) {
         let count = block.len();
         for (index, statement) in block.iter_mut().enumerate() {
@@ -145,7 +150,7 @@ impl Threader<'_> {
         block.extend(exit);
     }
 
-    /// Whether the local may be set without the reader coming straight after.
+    /// Returns whether the block may set the flag without going straight on to the statement that reads it.
     fn leaks(&self, block: &[Stmt], exits: &[Label]) -> bool {
         let leaves = matches!(block.last(), Some(Stmt::Exit(label)) if exits.contains(label));
         block.iter().enumerate().any(|(index, statement)| match stores(statement, self.local) {
@@ -154,7 +159,8 @@ impl Threader<'_> {
         })
     }
 
-    /// Puts what is left of the reader at the end of one way to it.
+    /// Appends the reading statement to one path that leads to it. If the flag's value is known there, only the branch
+    /// that would run is appended.
     fn finish(&mut self, block: &mut Block, value: Option<Expr>, is_in_loop: bool) {
         let Stmt::If(condition, then, otherwise) = self.reader else {
             let last = block.last().and_then(|last| last.value_for(self.local)).cloned();
@@ -180,7 +186,8 @@ impl Threader<'_> {
             return block.push(self.reader.clone());
         };
         let branch = if holds { then } else { otherwise };
-        // Inside a loop, a jump to what is outside it would need a `goto`.
+        // A branch that is copied into a loop must be empty or leave the function, since a jump out of the loop would
+        // need a `goto`.
         let returns = matches!(branch.last(), None | Some(Stmt::Return(_) | Stmt::Abort | Stmt::Unreachable))
             && !branch.iter().any(|it| it.any(&|it| matches!(it, Stmt::Exit(_))));
         self.is_possible &= !is_in_loop || returns;

@@ -1,4 +1,4 @@
-//! Expressions and statements.
+//! The expressions and statements of the Rust syntax tree.
 
 use super::{Comments, Id, Param, Pattern, Span, format};
 use crate::port::refusal::Refusal;
@@ -18,12 +18,13 @@ impl Expr {
         if let Kind::Path(path) = &self.kind { Some(path) } else { None }
     }
 
-    /// Whether its value is made by statements.
+    /// Returns whether the expression is a block, an `if`, a `match` or a `loop`, so that statements compute its value.
     pub fn branches(&self) -> bool {
         matches!(self.kind, Kind::Block(_) | Kind::If { .. } | Kind::Match(..) | Kind::Loop(_))
     }
 
-    /// The way down to a literal without a suffix, which is last, if a cast of the whole gives that literal its type.
+    /// Finds the unsuffixed literal that would take its type from a cast of this expression, as `5` does in
+    /// `-{ 5 } as i64`. Returns the nodes from this one down to the literal.
     pub fn way_to_cast_literal(&self) -> Option<Vec<&Self>> {
         let inner = match &self.kind {
             Kind::Literal(Literal::Int { suffix, .. } | Literal::Float { suffix, .. }) => {
@@ -36,7 +37,7 @@ impl Expr {
         Some([vec![self], inner.way_to_cast_literal()?].concat())
     }
 
-    /// The conditions that `&&` joins.
+    /// Splits a chain of `&&` into its operands.
     pub fn conjuncts(&self) -> Vec<&Self> {
         match &self.kind {
             Kind::Binary("&&", left, right) => [left.conjuncts(), right.conjuncts()].concat(),
@@ -47,11 +48,11 @@ impl Expr {
 
 pub enum Kind {
     Literal(Literal),
-    /// By the id of its binding.
+    /// A local variable, identified by the id of its binding.
     Local(Id),
-    /// A const parameter, by its id.
+    /// A const generic parameter, identified by the id of its declaration.
     Known(Id),
-    /// A `cfg!`, which the compiler works out.
+    /// A `cfg!` call, whose value is learned from rustc.
     Cfg,
     Path(Path),
     Tuple(Vec<Expr>),
@@ -78,11 +79,11 @@ pub enum Kind {
     Negate(Box<Expr>),
     Binary(&'static str, Box<Expr>, Box<Expr>),
     Assign(Box<Expr>, Box<Expr>),
-    /// With the operator before the `=`.
+    /// A compound assignment. The operator is stored without its `=`.
     Update(&'static str, Box<Expr>, Box<Expr>),
-    /// `_` on the left of an assignment.
+    /// A `_` on the left side of a destructuring assignment.
     Ignored,
-    /// With the type, as it is written.
+    /// An `as` cast, with the source text of the target type.
     Cast(Box<Expr>, String),
     Try(Box<Expr>),
     Call(Box<Expr>, Vec<Expr>),
@@ -94,7 +95,7 @@ pub enum Kind {
     },
     Closure(Box<Closure>),
     Block(Block),
-    /// `const { .. }`, with its block.
+    /// An inline `const { .. }` expression, which holds its block.
     Const(Box<Expr>),
     If {
         condition: Box<Expr>,
@@ -107,7 +108,7 @@ pub enum Kind {
     Loop(Box<Expr>),
     While(Box<Expr>, Box<Expr>),
     For(Box<Pattern>, Box<Expr>, Box<Expr>),
-    /// By the id of the loop or the block.
+    /// A `break`, with the id of the loop or labelled block that it leaves, and its value.
     Break(Id, Option<Box<Expr>>),
     Continue(Id),
     Return(Option<Box<Expr>>),
@@ -125,7 +126,7 @@ pub enum Access {
 
 #[derive(Clone)]
 pub enum Literal {
-    /// With its suffix, which may be empty.
+    /// An integer literal. The suffix is its type suffix, such as `u8`, or is empty.
     Int {
         value: u128,
         radix: u32,
@@ -144,19 +145,19 @@ pub enum Literal {
 
 #[derive(Clone)]
 pub struct Path {
-    /// The last segment.
+    /// The last segment of the path.
     pub name: String,
-    /// The one before it.
+    /// The segment before the last, such as `Vec` in `Vec::new`.
     pub qualifier: Option<String>,
-    /// The text before the last segment.
+    /// The source text of the path before its last segment.
     pub prefix: String,
-    /// Otherwise it names a constructor or a constant.
+    /// Whether the path names a function, as opposed to a constructor or a constant.
     pub is_function: bool,
 }
 
 pub enum Sink {
     String,
-    /// `format_args!`
+    /// The result of `format_args!`, which is written somewhere later.
     Arguments,
     Output,
     Errors,
@@ -167,26 +168,27 @@ pub struct Closure {
     pub params: Vec<Param>,
     pub body: Expr,
     pub is_move: bool,
-    /// As it is written.
+    /// The source text of the closure's return type, if it declares one.
     pub result: Option<String>,
-    /// The bindings from outside that it names, with their names.
+    /// The id and the name of each enclosing variable that the closure uses.
     pub captures: Vec<(Id, String)>,
 }
 
 pub struct Block {
     pub statements: Vec<Statement>,
     pub tail: Option<Box<Expr>>,
-    /// Whether a `break` leaves it.
+    /// Whether the block has a label, so that a `break` can leave it.
     pub is_labelled: bool,
-    /// Each glob that it imports, with a variable from outside that is taken not to be hidden by that.
+    /// Pairs of a glob import in the block and an enclosing variable that the glob is assumed not to shadow. The
+    /// instrumented program makes rustc check each assumption.
     pub unhidden: Vec<(String, String)>,
-    /// Just inside the brace. The block that stands for a `dbg!` has none.
+    /// The offset just after the block's opening brace, or `None` for the synthetic block that replaces a `dbg!` call.
     pub opening: Option<usize>,
 }
 
 pub enum Statement {
     Comments(Comments),
-    /// At the end of the line of the statement before.
+    /// A comment that follows the previous statement on the same line.
     Remark(String),
     Let(Box<Let>),
     Expr(Expr),

@@ -1,4 +1,4 @@
-//! Format strings.
+//! Parses the format strings of `format!`, `println!` and related macros.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::Expr;
 
-/// An escaped brace, or a placeholder in the grammar of `std::fmt`.
+/// Matches an escaped brace, or a placeholder in the grammar of `std::fmt`.
 static MARK: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?xs) \{\{ | \}\} | \{ \s* (?<argument>\w*) \s* (?: :
         (?: (?<fill>.)?? (?<align>[<^>]) )? (?<sign>[+-])? (?<alternate>\#)?
@@ -23,7 +23,7 @@ pub struct Format {
 #[derive(Debug, PartialEq)]
 pub enum Piece {
     Text(String),
-    /// By the index of its argument.
+    /// A placeholder, with the index of the argument that it formats.
     Value(usize, Spec),
 }
 
@@ -50,7 +50,7 @@ pub enum Style {
     #[default]
     Display,
     Debug,
-    /// By its letter.
+    /// Binary, octal or hexadecimal, given by the placeholder's letter: `b`, `o`, `x` or `X`.
     Radix(char),
     Other,
 }
@@ -60,7 +60,8 @@ pub enum Argument<'t> {
     Name(&'t str),
 }
 
-/// `index_of` gives the index of each argument that is named.
+/// Splits a format string into text and placeholders, or returns `None` if it is malformed. `index_of` gives the index
+/// of each argument that a placeholder refers to by name or by number.
 pub fn parse(text: &str, index_of: &mut impl FnMut(Argument<'_>) -> usize) -> Option<Vec<Piece>> {
     let (mut pieces, mut end, mut positions) = (Vec::new(), 0, 0..);
     let mut argument = |word: &str| match word {

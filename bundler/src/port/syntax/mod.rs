@@ -1,5 +1,6 @@
-//! The flattened program as a small tree, read from syn's: the standard macros are parsed, local names are resolved,
-//! and comments are in place. What is not understood is refused only if it is reached.
+//! A small syntax tree of the flattened program, converted from syn's. In it, the standard macros are parsed, local
+//! names are resolved, and comments are attached. Unsupported syntax becomes a node that is an error only if
+//! translation reaches it.
 
 mod expr;
 pub mod format;
@@ -14,11 +15,11 @@ pub use expr::{Access, Arm, Block, Closure, Expr, Kind, Let, Literal, Path, Sink
 pub use pattern::{Binding, Pattern, PatternKind};
 pub use read::{read, visit_arguments};
 
-/// Names a node for the probes.
+/// Identifies a syntax node. The type probes carry these ids, so that what rustc infers can be matched to the nodes.
 pub type Id = u32;
-/// Bytes of the flattened program.
+/// A range of bytes in the flattened program.
 pub type Span = Range<usize>;
-/// Lines, without their comment marks.
+/// The lines of a comment, without their comment marks.
 pub type Comments = Vec<String>;
 
 #[derive(Default)]
@@ -27,22 +28,23 @@ pub struct Program {
     pub functions: Vec<Function>,
     pub records: Vec<Record>,
     pub imports: Vec<Import>,
-    /// Constants that a trait declares without a value.
+    /// The associated constants that traits declare without a default value.
     pub required_constants: Vec<Declaration>,
-    /// Of constants and statics, with the names that imports give them.
+    /// The names of all constants and statics, including the aliases that imports give them.
     pub constant_names: FxHashSet<String>,
     pub globs: Vec<GlobImport>,
     pub modules: FxHashSet<String>,
     /// The names of the methods that the program's traits declare.
     pub trait_methods: FxHashSet<String>,
-    /// Each name that a `use .. as` or a `type` gives, with the one that it stands for.
+    /// Each alias that a `use .. as` or a `type` item introduces, paired with the name that it stands for.
     pub aliases: Vec<(String, String)>,
-    /// Each trait and type that an impl joins, by their last words.
+    /// The trait and the self type of every impl, each identified by the last segment of its path.
     pub impls: Vec<Owner>,
 }
 
 impl Program {
-    /// The name, and each that it is an alias of somewhere. Which one is meant depends on the scope.
+    /// Returns the name and every name that it is transitively an alias of, anywhere in the program. Scopes are
+    /// ignored, so the list has all that the name could mean.
     pub fn meanings<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
         let mut meanings = vec![name];
         let mut index = 0;
@@ -67,31 +69,31 @@ impl Program {
 }
 
 pub struct GlobImport {
-    /// Up to the `*`.
+    /// The import's path, up to but not including the `*`.
     pub path: String,
-    /// The module or the block that it is in.
+    /// The span of the module or block that contains the import.
     pub scope: Span,
 }
 
-/// The impl or the trait that an item is in.
+/// The impl or trait that contains an associated item.
 #[derive(Clone)]
 pub struct Owner {
     pub trait_name: Option<String>,
     pub type_name: String,
-    /// The whole of the type, as it is written.
+    /// The full source text of the impl's self type.
     pub ty: String,
     pub span: Span,
 }
 
-/// Code with types of its own: a function, or the value of a constant or a static.
+/// A body that is type-checked on its own: a function, or the initialiser of a constant or a static.
 pub struct Function {
     pub id: Id,
     pub name: String,
     pub role: Role,
     pub owner: Option<Owner>,
-    /// Its own and its owner's.
+    /// The generic parameters of the enclosing impl or trait, followed by the function's own.
     pub generics: Vec<Generic>,
-    /// Each type and a trait that it must have, in its own generics and its owner's.
+    /// The trait bounds of the function and of its enclosing impl or trait, as pairs of a type and a trait.
     pub bounds: Vec<(String, String)>,
     pub params: Vec<Param>,
     pub result: String,
@@ -115,7 +117,7 @@ pub enum Role {
 }
 
 impl Role {
-    /// That of a constant or a static.
+    /// Returns the declaration of a constant or a static, or `None` for a function.
     pub fn declaration(&self) -> Option<&Declaration> {
         match self {
             Self::Function | Self::ConstFunction => None,
@@ -126,7 +128,7 @@ impl Role {
 
 pub struct Declaration {
     pub name: String,
-    /// Its `cfg`s and its visibility.
+    /// The source text of the item's `cfg` attributes and visibility.
     pub prefix: String,
     pub ty: String,
     pub end: usize,
@@ -141,18 +143,18 @@ pub enum Generic {
 pub struct Param {
     pub id: Id,
     pub pattern: Pattern,
-    /// As it is written. A closure's may be left out.
+    /// The source text of the parameter's type, which a closure's parameter may omit.
     pub ty: Option<String>,
 }
 
-/// A struct, which has one variant, or an enum.
+/// The definition of a struct or an enum. A struct is represented with one variant.
 pub struct Record {
     pub id: Id,
     pub name: String,
     pub is_enum: bool,
     pub variants: Vec<Variant>,
     pub derives: Vec<String>,
-    /// Where `Default` stands among them, with its comma.
+    /// The span of `Default` in the type's `derive` list, including the comma after it.
     pub derived_default: Option<Span>,
     pub generics: RecordGenerics,
     pub comments: Comments,
@@ -165,12 +167,12 @@ impl Record {
     }
 }
 
-/// As an impl repeats them.
+/// The generics of a struct or an enum, as the three pieces of source text that an impl header needs.
 pub struct RecordGenerics {
     pub declared: String,
     pub arguments: String,
     pub bounds: String,
-    /// Whether there is more to them than lifetimes.
+    /// Whether there are type or const parameters, and not only lifetimes.
     pub has_instances: bool,
 }
 
@@ -185,17 +187,18 @@ pub struct Variant {
 
 pub struct Field {
     pub id: Id,
-    /// A number, in a tuple struct.
+    /// The field's name, or its index in a tuple struct.
     pub name: String,
     pub ty: String,
-    /// Elsewhere, its name means a field of what the type dereferences to.
+    /// The part of the program that can see the field. Elsewhere, the same name means a field of the type's `Deref`
+    /// target.
     pub visible_in: Span,
     pub comments: Comments,
 }
 
-/// One name of a `use`.
+/// One name that a `use` item imports.
 pub struct Import {
-    /// Its `cfg`s and its visibility.
+    /// The source text of the `use` item's `cfg` attributes and visibility.
     pub prefix: String,
     pub path: String,
     pub name: String,

@@ -1,4 +1,4 @@
-//! Patterns.
+//! The patterns of the Rust syntax tree.
 
 use super::{Access, Expr, Id, Literal, Span};
 use crate::port::refusal::Refusal;
@@ -10,14 +10,14 @@ pub struct Pattern {
 
 pub enum PatternKind {
     Wild,
-    /// `..`
+    /// The rest pattern `..`, in a tuple or a slice.
     Rest,
     Binding(Binding, Option<Box<Pattern>>),
     Literal {
         literal: Literal,
         is_negative: bool,
     },
-    /// A constant, a unit struct or a unit variant.
+    /// A path that names a constant, a unit struct or a unit variant.
     Path(Box<Expr>),
     Range {
         start: Option<Box<Pattern>>,
@@ -38,13 +38,13 @@ pub struct Binding {
     pub id: Id,
     pub name: String,
     pub is_mutable: bool,
-    /// For `ref` and `ref mut`.
+    /// The kind of borrow that a `ref` or `ref mut` binding takes, or `None` for a plain binding.
     pub borrows: Option<Access>,
     pub offset: usize,
 }
 
 impl Pattern {
-    /// If that is all there is to it.
+    /// Returns the binding, if the whole pattern is one variable with no `ref` and no `@` subpattern.
     pub fn binding(&self) -> Option<&Binding> {
         match &self.kind {
             PatternKind::Binding(binding, None) if binding.borrows.is_none() => Some(binding),

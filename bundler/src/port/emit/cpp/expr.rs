@@ -1,4 +1,5 @@
-//! C++ expressions. Each has exactly the C++ type of the Rust value, until it is loosened.
+//! C++ expressions. Each starts with exactly the C++ type of its Rust value, and `loosened` then removes the
+//! conversions that its context makes implicit.
 
 use super::{Stmt, Type, VarId};
 
@@ -18,29 +19,30 @@ pub enum Op {
     Postfix(&'static str),
     Infix(&'static str),
     Conditional,
-    /// The callee comes first.
+    /// A call. The first operand is the callee, and the rest are the arguments.
     Call,
     Member(String),
     Index,
-    /// `T(args)`
+    /// A constructor call or a function-style cast, `T(args)`.
     Construct(Type),
-    /// `T{args}`, or `{args}` where C++ knows the type.
+    /// A braced list: `T{args}`, or `{args}` where C++ knows the type.
     Braces(Option<Type>),
-    /// A conversion or a copy that C++ makes by itself where this type is expected.
+    /// A conversion or a copy that C++ performs implicitly where this type is expected. It is printed as a cast unless
+    /// it is stripped first.
     Implicit(Type),
     Move,
-    /// The arguments are the values of its captures.
+    /// A lambda expression. The operands are the initialisers of its captures.
     Lambda(Box<Lambda>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lambda {
     pub captures: Vec<(VarId, Capture)>,
-    /// Whether it also names variables around it, by reference.
+    /// Whether the lambda also uses enclosing variables by reference, and so needs the `&` default capture.
     pub borrows: bool,
     pub is_mutable: bool,
     pub params: Vec<VarId>,
-    /// `None` where C++ deduces the same.
+    /// The lambda's return type, or `None` if C++ deduces the right one.
     pub result: Option<Type>,
     pub body: Vec<Stmt>,
 }
@@ -98,7 +100,7 @@ impl Expr {
         self.member(name).called(args)
     }
 
-    /// The iterators at the ends of a container.
+    /// Returns `x.begin()` and `x.end()` for this container expression.
     pub fn ends(&self) -> [Self; 2] {
         ["begin", "end"].map(|end| self.clone().method(end, []))
     }
@@ -128,7 +130,7 @@ impl Expr {
         if pointer.op == Op::Prefix("&") { pointer.args.remove(0) } else { pointer.under(Op::Prefix("*")) }
     }
 
-    /// As it can be written where its type is expected.
+    /// Removes the outermost implicit conversion, for a context in which C++ already expects the converted type.
     pub fn loosened(mut self) -> Self {
         match &self.op {
             Op::Implicit(_) => self.args.remove(0),
@@ -142,7 +144,8 @@ impl Expr {
         }
     }
 
-    /// The same, where a list in braces needs no type either. Only a struct's list of one cannot be taken for a copy.
+    /// Removes an implicit conversion or a braced list's type, for a context in which C++ expects that type. A
+    /// one-element list keeps its type unless it makes a struct, since `{x}` could be read as a copy of `x`.
     pub fn bare(self) -> Self {
         match &self.op {
             Op::Braces(Some(ty)) if self.args.len() > usize::from(!ty.name().starts_with(char::is_uppercase)) => {
@@ -172,7 +175,7 @@ impl Expr {
         if let Op::Var(var) = self.op { Some(var) } else { None }
     }
 
-    /// Visits each node, but not the bodies of lambdas.
+    /// Visits every node of the expression, but not the bodies of lambdas.
     pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
         for arg in &self.args {
@@ -187,7 +190,7 @@ impl Expr {
 }
 
 impl Lambda {
-    /// Its captures and its parameters.
+    /// Returns the variables that the lambda's header declares: its captures and its parameters.
     pub fn opening(&self) -> Vec<VarId> {
         self.captures.iter().map(|&(var, _)| var).chain(self.params.iter().copied()).collect()
     }

@@ -1,4 +1,5 @@
-//! The few functions and types that C++17 lacks, and the headers of those that it has.
+//! Selects the C++ helper functions and types that a translation needs beyond C++17, and the standard headers to
+//! include.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -6,10 +7,12 @@ use std::sync::LazyLock;
 use super::unicode::with_tables;
 use super::wrap::code_words;
 
-/// A section starts with `//- name`. One called `Type.part` has members that go into `Type` if they are asked for by
-/// that name, or if the code calls a member called `part`.
-/// One that defines an operator has a name only to be asked for by.
-/// After the name may come `ascii` or `unicode`, for a helper that has a version for each kind of text.
+/// The source of the C++ helpers, in sections that each start with `//- name`.
+///
+/// - A section called `Type.part` has members that are added to `Type` if they are requested by that name, or if the
+///   code calls a member called `part`.
+/// - A section that defines an operator has a name only so that it can be requested.
+/// - The name may be followed by `ascii` or `unicode`, if the helper has a version for each kind of text.
 const SECTIONS: [&str; 5] = [
     include_str!("helpers/types.hpp"),
     include_str!("helpers/containers.hpp"),
@@ -57,7 +60,7 @@ const HEADERS: [(&str, &str); 27] = [
     ("type_traits", "conditional_t enable_if_t is_convertible_v is_enum_v remove_reference_t"),
     ("unistd.h", "F_OK STDIN_FILENO"),
 ];
-/// Those that are named after the one thing that is used of them.
+/// The standard headers that have the same name as the only thing that we use from them.
 const PLAIN_HEADERS: [&str; 4] = ["list", "unordered_map", "unordered_set", "vector"];
 const UTILITIES: &str = "declval exchange forward move pair swap";
 
@@ -80,7 +83,8 @@ pub fn is_helper(name: &str) -> bool {
     HELPERS.iter().any(|helper| helper.name == name)
 }
 
-/// The helpers that `words` name, with those that they need, each after what it uses. Their own words are added.
+/// Returns the source of the helpers that `words` names and of all that they depend on, dependencies first. The
+/// identifiers that those helpers use are added to `words`.
 pub fn needed(words: &mut BTreeSet<String>, version: &str) -> Vec<String> {
     let mut texts = Vec::new();
     let mut parts = String::new();
@@ -92,7 +96,7 @@ pub fn needed(words: &mut BTreeSet<String>, version: &str) -> Vec<String> {
             continue;
         }
         if let Some(owner) = owner {
-            // A member may call another that stands before it.
+            // A member may call an earlier member of the same type, so each word in it is requested as a member too.
             words.extend(code_words(helper.text).iter().map(|word| format!("{owner}.{word}")));
             parts.insert_str(0, &format!("{}\n", helper.text));
             continue;

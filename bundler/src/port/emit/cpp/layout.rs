@@ -1,4 +1,4 @@
-//! Lays out the file: headers, helpers, and then each definition after those that it needs.
+//! Lays out the C++ file: the includes, the helpers, and then each definition after those that it depends on.
 
 use std::collections::BTreeSet;
 
@@ -9,11 +9,11 @@ use super::{Case, Definition, Expr, Function, Op, Record, Stmt, Type, Vars, help
 use crate::text::wording::listed;
 
 pub struct Preamble<'a> {
-    /// Comment lines.
+    /// The comment lines for the top of the file.
     pub header: &'a str,
-    /// The members that helper types need, as `Type.part`.
+    /// The optional members that the helper types need, each named as `Type.part`.
     pub helper_parts: &'a BTreeSet<String>,
-    /// Which version of the helpers for text.
+    /// The version of the text helpers to use: `ascii` or `unicode`.
     pub text_version: &'a str,
 }
 
@@ -27,13 +27,13 @@ enum Progress {
 struct Layout<'a> {
     vars: &'a Vars,
     definitions: FxHashMap<&'a str, &'a Definition>,
-    /// The definitions that each one mentions.
+    /// For each definition, the names of the definitions that it mentions.
     uses: FxHashMap<&'a str, Vec<&'a str>>,
     progress: FxHashMap<&'a str, Progress>,
     forward: BTreeSet<&'a str>,
-    /// Members that need something which needs their record.
+    /// The methods to define outside their struct, because they use something that needs the struct to be complete.
     outside: Vec<(&'a Record, &'a Function)>,
-    /// Records that a defined one refers to, and that are not yet defined themselves.
+    /// The structs that an already printed definition refers to, but that are not yet printed themselves.
     waiting: Vec<&'a str>,
     sections: Vec<String>,
     words: BTreeSet<String>,
@@ -62,7 +62,8 @@ impl Definition {
     }
 }
 
-/// A function that stands in for a global, since functions are what can be searched and printed.
+/// Wraps a global's type and initialiser in a dummy function, since only functions can be searched for names and
+/// printed.
 fn holder_of(ty: &Type, value: &Expr) -> Function {
     Function { result: ty.clone(), body: vec![Stmt::Expr(value.clone())], ..Function::default() }
 }
@@ -84,7 +85,8 @@ impl Record {
     }
 }
 
-/// The last of the `definitions` is the entry, and only what it reaches is printed.
+/// Returns the text of the C++ file. The last of the `definitions` is the entry point, and only what it reaches is
+/// printed.
 pub fn lay_out(definitions: &[Definition], vars: &Vars, preamble: &Preamble<'_>) -> String {
     let mut layout = Layout {
         vars,
@@ -125,7 +127,8 @@ impl<'a> Layout<'a> {
 
     fn text(mut self, preamble: &Preamble<'_>) -> String {
         let helpers = helpers::needed(&mut self.words, preamble.text_version);
-        // The suffixes of literals are not in the tree.
+        // The string literal suffixes `s` and `sv` are added while printing, so the text is searched for them to find
+        // their headers.
         for suffix in ["s", "sv"] {
             if self.sections.iter().any(|section| section.contains(&format!("\"{suffix}"))) {
                 self.words.insert(suffix.to_owned());
@@ -196,7 +199,8 @@ impl<'a> Layout<'a> {
         };
         self.sections.push(text);
         self.progress.insert(name, Progress::Done);
-        // Whoever uses a record may need all the records behind it.
+        // Code that uses a struct may need every struct reachable from its fields to be complete, so those are defined
+        // next.
         self.waiting.extend(others.into_iter().filter(|name| matches!(self.definitions[name], Definition::Record(_))));
         self.waiting.retain(|name| !self.progress.contains_key(name));
         while let Some(index) = self.waiting.iter().position(|name| !self.embeds_started(name)) {
@@ -205,7 +209,8 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Whether the record holds in place one whose definition has yet to end.
+    /// Returns whether the named struct contains by value, at any depth, a struct whose definition is still in
+    /// progress.
     fn embeds_started(&self, name: &str) -> bool {
         let Some(Definition::Record(record)) = self.definitions.get(name) else { return false };
         let is_started = |held: &str| self.progress.get(held) == Some(&Progress::Started);
@@ -223,7 +228,7 @@ impl<'a> Layout<'a> {
         false
     }
 
-    /// Whether its fields lead to another record that is not yet defined.
+    /// Returns whether a struct's field types lead to another struct that is not yet defined.
     fn holds_incomplete(&self, record: &'a Record) -> bool {
         let mut seen = FxHashSet::from_iter([record.name.clone()]);
         let mut pending = vec![record];
@@ -260,7 +265,8 @@ impl<'a> Layout<'a> {
         for method in &record.methods {
             let names_circular =
                 self.defined_among(&method.outside_words(self.vars)).iter().any(|used| circular.contains(used));
-            // A deduced result must be known before it is used.
+            // A method with an `auto` result stays inside its struct, since C++ must see its body before any call of
+            // it.
             if names_circular || (holds_incomplete && method.result != Type::Auto) {
                 self.outside.push((record, method));
                 parts.push(self.printer(method, &members).signature(method, None) + ";\n");

@@ -1,4 +1,4 @@
-//! A small C++ tree, and the way from it to text.
+//! A small C++ syntax tree, and the code that names, orders and prints it.
 
 mod expr;
 mod helpers;
@@ -29,29 +29,29 @@ pub type Vars = IndexVec<VarId, Var>;
 
 #[derive(Clone, Default)]
 pub struct Var {
-    /// A wish, until the function is finished.
+    /// The variable's preferred name, until `name_locals` replaces it with a final name that is free in its scope.
     pub name: String,
     pub ty: Type,
-    /// Whether the user chose the name.
+    /// Whether the user chose the variable's name.
     pub is_users: bool,
     pub is_unread: bool,
     pub is_static: bool,
-    /// Whether it is declared with no value, since `>>` gives it one at once.
+    /// Whether the variable is declared without an initialiser, because a `>>` assigns it immediately.
     pub is_read_into: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stmt {
     Comments(Comments),
-    /// At the end of the line before.
+    /// A comment that goes at the end of the previous statement's line.
     Remark(String),
     Declare(VarId, Option<Expr>),
-    /// A structured binding, with `auto` or `auto&`.
+    /// A structured binding. Its type is `auto` or `auto&`.
     Unpack(Type, Vec<VarId>, Expr),
     Expr(Expr),
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     Loop(Head, Vec<Stmt>),
-    /// Statements in a scope of their own, with the label at their end that a `goto` names.
+    /// A nested scope. If it has a label, the label is printed at its end, as the target of a `goto`.
     Block(Option<Label>, Vec<Stmt>),
     Goto(Label),
     Break,
@@ -76,7 +76,8 @@ pub enum Definition {
         base: Option<&'static str>,
         cases: Vec<Case>,
     },
-    /// `reads` has the globals that its value is computed from, through any call. C++ must initialise those first.
+    /// A global variable. `reads` names the globals that its initialiser reads, directly or through calls, which C++
+    /// must initialise first.
     Global {
         name: String,
         comments: Comments,
@@ -110,13 +111,13 @@ pub enum Receiver {
 pub struct Record {
     pub name: String,
     pub comments: Comments,
-    /// Whether it is the one that the judge calls.
+    /// Whether this is the class that the judge calls.
     pub is_entry: bool,
-    /// The variants, if it stands for an enum with data. Its first field then holds one of them.
+    /// The variants, if the struct represents a Rust enum with data. Its first field is then the tag.
     pub cases: Vec<Case>,
     pub fields: Vec<Field>,
     pub methods: Vec<Function>,
-    /// The records that its fields hold in place.
+    /// The names of the structs that this one contains by value, which must be defined before it.
     pub embedded: Vec<String>,
 }
 
@@ -137,7 +138,7 @@ impl Stmt {
         matches!(self, Self::Comments(_) | Self::Remark(_))
     }
 
-    /// Those outside its bodies.
+    /// Returns the statement's own expressions, without those in its nested statements.
     fn exprs(&self) -> Vec<&Expr> {
         match self {
             Self::Declare(_, value) | Self::Return(value) => value.iter().collect(),
@@ -168,7 +169,7 @@ impl Stmt {
         }
     }
 
-    /// Visits it and every statement in it, those of lambdas too.
+    /// Visits this statement and every statement nested in it, including those in lambda bodies.
     pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
         let mut bodies = self.bodies();
@@ -178,7 +179,7 @@ impl Stmt {
         }
     }
 
-    /// Visits every node of every expression in it.
+    /// Visits every node of every expression in the statement, including those in nested statements and lambdas.
     fn walk_exprs(&self, visit: &mut impl FnMut(&Expr)) {
         self.walk(&mut |statement| {
             for expr in statement.exprs() {

@@ -1,4 +1,4 @@
-//! Keeps the user's names, where C++ and its library have not taken them.
+//! Chooses C++ names. The user's names are kept unless C++ or its standard library already uses them.
 
 use rustc_hash::FxHashSet;
 
@@ -6,12 +6,12 @@ use super::{Expr, Function, Op, Stmt, VarId, Vars, helpers};
 use crate::cpp::KEYWORDS;
 use crate::text::WordSet;
 
-/// The macros of the headers that a translation may include, as `-dM -E` lists them for GCC 7 and 12 with glibc, for
-/// Clang with libc++, and for MinGW.
+/// The macros defined by the headers that a translation may include, as `-dM -E` lists them for GCC 7 and 12 with
+/// glibc, for Clang with libc++, and for MinGW.
 static MACROS: WordSet = WordSet::new(include_str!("macros.txt"));
-/// What those headers declare globally or in `std`.
+/// The names that the included standard headers declare, either globally or in `std`.
 static DECLARED: WordSet = WordSet::new(include_str!("declared.txt"));
-/// The types that a member's name must not hide.
+/// The standard type names that a struct's member must not hide.
 static TYPES: WordSet = WordSet::new(
     "array deque function less list map optional pair priority_queue set size_t string string_view tuple unordered_map \
     unordered_set vector int8_t uint8_t uint16_t uint64_t std",
@@ -21,12 +21,12 @@ fn is_reserved_everywhere(name: &str) -> bool {
     KEYWORDS.has(name) || MACROS.has(name) || name == "std"
 }
 
-/// Whether the name stands for something of the standard library's. No global of the user's has such a name.
+/// Returns whether a name belongs to the C++ standard library. No global of the user's is given such a name.
 pub(super) fn is_in_std(name: &str) -> bool {
     DECLARED.has(name) && !helpers::is_helper(name)
 }
 
-/// The names that are taken in one place.
+/// The set of names that are already taken in one C++ scope.
 #[derive(Clone, Default)]
 pub struct Scope(FxHashSet<String>);
 
@@ -44,7 +44,7 @@ impl Scope {
     }
 
     fn claim(&mut self, wish: &str, is_hidden: impl Fn(&str) -> bool) -> String {
-        // C++ keeps for itself the names that start with an underscore or have two in a row.
+        // C++ reserves the names that start with an underscore or contain two in a row.
         let words: Vec<&str> = wish.split('_').filter(|word| !word.is_empty()).collect();
         let mut stem = words.join("_");
         if !stem.starts_with(char::is_alphabetic) {
@@ -65,7 +65,7 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Function {
-    /// The names from outside that it mentions, types included.
+    /// Returns the non-local identifiers that the function mentions, including those in types.
     pub(super) fn outside_words(&self, vars: &Vars) -> FxHashSet<String> {
         let mut texts = vec![self.result.to_string()];
         texts.extend(self.locals().iter().map(|&var| vars[var].ty.to_string()));
@@ -81,7 +81,7 @@ impl Function {
         texts.iter().flat_map(|text| words(text)).map(str::to_owned).collect()
     }
 
-    /// The names of the members that it calls.
+    /// Returns the name of each member that the function accesses, with a leading dot.
     pub(super) fn member_words(&self) -> Vec<String> {
         let mut names = Vec::new();
         for statement in &self.body {
@@ -107,10 +107,10 @@ impl Function {
 struct Namer<'v> {
     vars: &'v mut Vars,
     outside: FxHashSet<String>,
-    /// What a temporary should not be called: the user's own variables, and the members in use.
+    /// The names that a temporary must avoid: those of the user's variables, and of the members that the function uses.
     users: FxHashSet<String>,
     visible: Scope,
-    /// In the order of their declarations.
+    /// The names that are currently in scope, in the order of their declarations.
     declared: Vec<String>,
 }
 
@@ -133,7 +133,7 @@ impl Namer<'_> {
         }
         for statement in statements {
             let is_loop = matches!(statement, Stmt::Loop(..));
-            // In C++, a variable is in scope in its own initialiser.
+            // A C++ variable is in scope in its own initialiser, so it is named before the initialiser is visited.
             if !is_loop {
                 for &var in statement.declared() {
                     self.declare(var);
@@ -151,7 +151,8 @@ impl Namer<'_> {
         }
     }
 
-    /// A capture has the name of the variable that it is taken from, which it hides.
+    /// Names the variables of a lambda. A capture takes the name of the variable that initialises it, and shadows that
+    /// variable, unless the body uses both.
     fn lambda(&mut self, expr: &Expr) {
         let Op::Lambda(lambda) = &expr.op else { return };
         let mut opening = Vec::new();

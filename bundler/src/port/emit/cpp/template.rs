@@ -1,5 +1,5 @@
-//! Reads a C++ expression with holes. Binary operators have spaces around them, so a `<` without one opens template
-//! arguments.
+//! Parses the C++ expression templates of the library's tables, and fills in their placeholders. Binary operators must
+//! have spaces around them, so a `<` without a space opens template arguments.
 
 use super::{Expr, Op, Type};
 
@@ -19,14 +19,14 @@ const LEVELS: [&[&str]; 11] = [
 const TYPE_WORDS: [&str; 10] =
     ["int", "unsigned", "size_t", "bool", "char", "uint8_t", "char32_t", "double", "string", "string_view"];
 
-/// What comes before the number of an argument.
+/// The character before an argument's index in a template, which says how that argument is emitted.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sigil {
-    /// `$`: it has exactly its type. A reference stands for what it refers to.
+    /// `$` emits the argument with exactly its own type. A reference stands for the object that it refers to.
     Exact,
-    /// `~`: it is where C++ knows which type to expect.
+    /// `~` emits the argument for a position where C++ expects its type, so implicit conversions are left out.
     Expected,
-    /// `#`: it is looked up among the receiver's keys, or in its text.
+    /// `#` emits the argument as a key to look up in the receiver, or as a pattern to search for in its text.
     Key,
 }
 
@@ -41,16 +41,17 @@ impl Sigil {
     }
 }
 
+/// Supplies the expressions and types that replace a template's placeholders.
 pub trait Filling {
     fn argument(&mut self, sigil: Sigil, index: usize) -> Expr;
 
-    /// The type that an `@` name stands for.
+    /// Returns the type that a placeholder such as `@T` stands for.
     fn ty(&mut self, name: &str) -> Type;
 
-    /// A call of a function by its name, which may have a plainer spelling for these arguments.
+    /// Emits a call of the named function, or a simpler equivalent for these particular arguments.
     fn call(&mut self, name: &str, args: Vec<Expr>) -> Expr;
 
-    /// The same, for `begin` or `end`.
+    /// Emits `items.begin()` or `items.end()`, as `name` says, or a simpler equivalent.
     fn end(&mut self, items: &Expr, name: &str) -> Expr;
 }
 
@@ -191,7 +192,7 @@ impl<'t> Parser<'t, '_> {
         }
     }
 
-    /// The word with each `@` name in it replaced.
+    /// Returns the word with each type placeholder, such as `@T`, replaced by its C++ type.
     fn spelled(&mut self, word: &str) -> String {
         let mut parts = word.split('@');
         let start = parts.next().unwrap_or_default().to_owned();

@@ -1,4 +1,4 @@
-//! C++ types.
+//! The types of the C++ syntax tree.
 
 use std::fmt;
 
@@ -8,16 +8,16 @@ use crate::text::wording::listed;
 pub enum Type {
     #[default]
     Auto,
-    /// With its template arguments.
+    /// A named type, with its template arguments.
     Named(String, Vec<Type>),
     Const(Box<Type>),
     Pointer(Box<Type>),
     Reference(Box<Type>),
-    /// `F&&`, for a template parameter.
+    /// A forwarding reference `F&&`, which holds the name of the template parameter.
     Forwarding(String),
-    /// `result(params)`
+    /// A function type, `result(params)`.
     Signature(Box<Type>, Vec<Type>),
-    /// `container::name`
+    /// A member type, such as `container::iterator`.
     Member(Box<Type>, &'static str),
 }
 
@@ -42,12 +42,12 @@ impl Type {
         Self::Reference(Box::new(self))
     }
 
-    /// Without its template arguments. Only a named type has one.
+    /// Returns a named type's name without its template arguments, or an empty string for any other type.
     pub fn name(&self) -> &str {
         if let Self::Named(name, _) = self { name } else { "" }
     }
 
-    /// Whether a variable of it needs no `{}` to have a value, as the standard library's classes do not.
+    /// Returns whether a variable of the type is initialised even without `{}`, as the standard library's classes are.
     pub fn starts_empty(&self) -> bool {
         match self {
             Self::Named(name, args) if args.is_empty() => name == "string" || name == "string_view",
@@ -56,7 +56,7 @@ impl Type {
         }
     }
 
-    /// Whether `T(x)` can be written for it.
+    /// Returns whether the type can be written in a function-style cast `T(x)`, which `long long` cannot.
     pub fn is_one_word(&self) -> bool {
         matches!(self, Self::Member(..)) || matches!(self, Self::Named(name, _) if !name.contains(' '))
     }

@@ -1,8 +1,9 @@
-//! Unicode's classes of characters and its changes of case, as tables that the helper `table_numbers` reads.
+//! Generates Unicode's character classes and case mappings, as compact tables that the C++ helper `table_numbers`
+//! decodes.
 
 type Table = fn() -> Vec<u32>;
 
-/// By the word that stands for the table in a helper.
+/// Each table's generator, by the placeholder that stands for the table in a C++ helper's source.
 const TABLES: [(&str, Table); 8] = [
     ("@UPPERCASE", || class(char::is_uppercase)),
     ("@LOWERCASE", || class(char::is_lowercase)),
@@ -24,12 +25,14 @@ pub fn with_tables(mut helper: String) -> String {
     helper
 }
 
-/// The standard library shows which characters are cased, and which are skipped, only by the form that it gives a Σ.
+/// Returns whether a Σ that follows `start` and `last` is lowercased to the final form ς. This is the only way in which
+/// Rust's standard library reveals the Unicode properties Cased and Case_Ignorable.
 fn makes_sigma_final(start: &str, last: char) -> bool {
     format!("{start}{last}Σ").to_lowercase().ends_with('ς')
 }
 
-/// The distances between the bounds of the class, from the end of ASCII on.
+/// Encodes a character class as the distances between the code points where membership changes, starting from the end
+/// of ASCII.
 fn class(is_member: fn(char) -> bool) -> Vec<u32> {
     let (mut distances, mut bound, mut is_inside) = (Vec::new(), 128, false);
     for character in '\u{80}'..=char::MAX {
@@ -41,16 +44,18 @@ fn class(is_member: fn(char) -> bool) -> Vec<u32> {
     distances
 }
 
-/// Characters at even steps whose changes differ only in the first character, and by as much as they do.
+/// A run of evenly spaced characters with parallel case mappings. The first character of each mapping is a fixed
+/// distance from its source, and the other characters are the same throughout.
 struct Run {
     first: u32,
     width: u32,
     step: u32,
-    /// What the first becomes, padded with zeros.
+    /// The characters that the run's first character maps to, padded with zeros.
     change: [u32; 3],
 }
 
-/// Six numbers for each run outside ASCII. Its start is given as the distance from that of the one before.
+/// Encodes a case mapping outside ASCII as six numbers for each run of characters. A run's start is stored as its
+/// distance from the previous run's start.
 fn mapping<I: Iterator<Item = char>>(change_case: fn(char) -> I) -> Vec<u32> {
     let mut runs: Vec<Run> = Vec::new();
     for character in ('\u{80}'..=char::MAX).filter(|&character| change_case(character).ne([character])) {
@@ -73,7 +78,8 @@ fn mapping<I: Iterator<Item = char>>(change_case: fn(char) -> I) -> Vec<u32> {
     numbers
 }
 
-/// Each number is in base 26, with a capital for its last digit.
+/// Encodes numbers as C++ string literals. Each number is written in base 26 with letters, and its last digit is a
+/// capital.
 fn literal(numbers: &[u32]) -> String {
     let mut letters = Vec::new();
     for &number in numbers {

@@ -5,7 +5,8 @@ use super::print::INDENT;
 
 const WIDTH: usize = 120;
 
-/// The offset of each character outside literals and comments, with how many of `brackets` it is inside.
+/// Yields the offset of each character outside literals and comments, with its nesting depth. `brackets` lists each
+/// opening bracket followed by its closing one.
 fn code_of<'t>(line: &'t str, brackets: &'t [char]) -> impl Iterator<Item = (usize, usize)> + 't {
     let (mut depth, mut quote, mut is_escaped) = (0usize, None, false);
     let characters = line.char_indices().map_while(move |(offset, character)| {
@@ -30,11 +31,12 @@ fn code_of<'t>(line: &'t str, brackets: &'t [char]) -> impl Iterator<Item = (usi
     characters.flatten()
 }
 
+/// Returns whether C++ text has a comma outside all parentheses, literals and comments.
 pub fn has_open_comma(text: &str) -> bool {
     code_of(text, &['(', ')']).any(|(offset, depth)| depth == 0 && text[offset..].starts_with(','))
 }
 
-/// The words outside literals and comments.
+/// Returns the identifiers and numbers in C++ text, skipping string literals, character literals and comments.
 pub fn code_words(text: &str) -> Vec<String> {
     let mut code = String::new();
     for line in text.lines() {
@@ -73,7 +75,8 @@ pub fn wrapped(text: &str) -> String {
     result
 }
 
-/// The spaces after a comma or before an operator, with their depths.
+/// Returns the offset and bracket depth of each space where a long line may be broken: after a comma or before an
+/// operator.
 fn breaks_in(line: &str) -> Vec<(usize, usize)> {
     let is_break = |&(offset, _): &(usize, usize)| {
         let starts_operand =

@@ -1,12 +1,13 @@
-//! The probes of expressions that have a value.
+//! Inserts the type probes for expressions that have a value.
 
 use super::{Instrumenter, PROBE};
 use crate::port::syntax::*;
 
-/// The prelude can call a closure with so many.
+/// The greatest number of parameters for which the probe prelude can force a closure to be instantiated.
 const MOST_PARAMS: usize = 6;
 
-/// Whether a borrow of it may live for ever, which a probe inside it would prevent.
+/// Returns whether a borrow of the expression may be promoted to `'static`, as `&[1, 2]` is. A probe inside the
+/// expression would prevent that.
 fn is_promotable(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Literal(_) | Kind::Path(_) => true,
@@ -24,7 +25,8 @@ fn holds_borrow(expr: &Expr) -> bool {
     }
 }
 
-/// Whether the call makes a lazy value of a function that can be a pointer, as its type has by default.
+/// Returns whether a call is like `LazyLock::new(|| ..)`, whose argument must coerce to the `fn() -> T` pointer that
+/// the lazy type takes by default.
 fn takes_pointer(callee: &Path, args: &[Expr]) -> bool {
     let is_lazy = callee.qualifier.as_deref().is_some_and(|it| ["LazyLock", "LazyCell", "Lazy"].contains(&it));
     let can_be_pointer = |arg: &Expr| match &arg.kind {
@@ -43,7 +45,7 @@ fn ends_in_closure(expr: &Expr) -> bool {
 
 impl<'p> Instrumenter<'p> {
     pub(super) fn around(&mut self, expr: &Expr, before: &str, after: &str, walk: impl FnOnce(&mut Self)) {
-        // A keyword may touch the expression, as in `while{`.
+        // The leading space separates the probe from a keyword that touches the expression, as in `while{`.
         self.edits.insert(expr.span.start, format!(" {before}"));
         walk(self);
         self.edits.insert(expr.span.end, after);
@@ -79,7 +81,8 @@ impl<'p> Instrumenter<'p> {
         }
     }
 
-    /// In `&[1, 2][..]`, the temporary that the place is a part of may have to outlast the statement too.
+    /// Instruments a place that is borrowed. If the place is part of a temporary, as in `&[1, 2][..]`, the temporary is
+    /// leaked, since it may have to outlive the statement.
     fn borrowed_place(&mut self, place: &'p Expr) {
         match &place.kind {
             Kind::Field(base, _) => self.borrowed_place(base),
@@ -92,8 +95,9 @@ impl<'p> Instrumenter<'p> {
         }
     }
 
-    /// A field's value or a branch's, where a borrowed closure may outlast the statement. Anywhere else, a call around
-    /// the borrow could hide from the closure which signature is expected.
+    /// Instruments a struct field's value or a block's tail. In those positions `&|x| ..` may outlive the statement, so
+    /// the borrow is wrapped in a call that frees its lifetime. Anywhere else, such a call could hide the expected
+    /// signature from the closure.
     pub(super) fn lasting(&mut self, expr: &'p Expr, walk: impl FnOnce(&mut Self)) {
         match &expr.kind {
             Kind::Borrow(access, inner) if matches!(inner.kind, Kind::Closure(_)) => {
@@ -104,7 +108,8 @@ impl<'p> Instrumenter<'p> {
         }
     }
 
-    /// Its items may be coerced to those of a slice that is expected. An `if` passes that on, and a call would not.
+    /// Instruments a borrowed array such as `&[&a, &b]`, whose items may be coerced to an expected slice's element
+    /// type. The probe is an `if`, which passes the expected type on where a call would not.
     fn borrowed_list(&mut self, borrow: &'p Expr, list: &'p Expr) {
         let Kind::Array(items) = &list.kind else { return };
         let before = format!("if !{PROBE}::never() {{ ");
@@ -114,7 +119,7 @@ impl<'p> Instrumenter<'p> {
         });
     }
 
-    /// `[const { item }; N]`. The item need not be `Copy`.
+    /// Instruments `[const { item }; N]`. It becomes a call, because the item need not be `Copy`.
     fn constant_items(&mut self, array: &'p Expr, item: &'p Expr) {
         self.typed(array, |this| {
             this.edits.replace(array.span.start..item.span.start, format!("{PROBE}::repeated("));
@@ -124,9 +129,9 @@ impl<'p> Instrumenter<'p> {
         });
     }
 
-    /// An expression whose value is used, and whose type nothing around it tells.
+    /// Instruments an expression whose value is used, and whose type cannot be learned from the code around it.
     pub(super) fn operand(&mut self, expr: &'p Expr) {
-        // A probe around it would hide from the closure which signature is expected.
+        // A probe around a block that ends in a closure would hide the expected signature from that closure.
         if expr.branches() && !ends_in_closure(expr) {
             self.typed(expr, |this| this.expr(expr))
         } else {
@@ -150,7 +155,8 @@ impl<'p> Instrumenter<'p> {
             Kind::Tuple(parts) => self.operands(parts),
             Kind::Array(parts) | Kind::Vec(parts) => self.typed(expr, |this| this.operands(parts)),
             Kind::Repeat(item) if matches!(item.kind, Kind::Const(_)) => self.constant_items(expr, item),
-            // rustc would evaluate it, and so leave none of its probes.
+            // The `const` keyword is removed, since rustc would evaluate the block at compile time and emit none of its
+            // probes.
             Kind::Const(block) => {
                 self.edits.replace(expr.span.start..block.span.start, "");
                 self.operand(block);
@@ -180,17 +186,20 @@ impl<'p> Instrumenter<'p> {
                 self.operand(inner)
             }
             Kind::Negate(inner) | Kind::Try(inner) | Kind::Assert(inner) => self.operand(inner),
-            // The right operand is a branch, which is dead in `DEBUG && check()`.
+            // The right operand of `&&` or `||` is a branch that needs a reachability probe: it is dead in
+            // `DEBUG && check()`.
             Kind::Binary(symbol @ ("&&" | "||"), left, right) => {
                 self.operand(left);
-                // rustc may run a `const fn` of the copy, so the probe must not change the result.
+                // rustc may evaluate an instrumented `const fn` at compile time, so the probe must not change the
+                // result.
                 let neutral = if *symbol == "&&" { "!" } else { "" };
                 let probe = format!(" {{ {PROBE}::reached::<{}>(); {neutral}{PROBE}::never() }} {symbol} ", right.id);
                 self.edits.insert(right.span.start, probe);
                 self.operand(right);
             }
             Kind::Index(left, right) | Kind::Binary(_, left, right) => self.operands([&**left, right]),
-            // On a type parameter it is a call, even for a number, and so finds its place first.
+            // In generic code, `a += b` on a type parameter is a trait call even when the type is a number, and so
+            // evaluates `a` before `b`. The probe shows whether it is a call.
             Kind::Update(_, left, right) if !self.function.generics.is_empty() || self.function.owner.is_some() => {
                 self.called(expr, |this| this.operands([&**left, right]))
             }
@@ -207,7 +216,8 @@ impl<'p> Instrumenter<'p> {
                 Kind::Path(path) if !path.is_function && !self.is_users_constant(path) => {
                     self.constructed(expr, &path.name, |this| this.operands(args))
                 }
-                // The probe around the call would hide from its argument that a pointer is expected.
+                // The probe around the call would hide from the closure that a function pointer is expected, so the
+                // argument is coerced explicitly.
                 Kind::Path(path) if takes_pointer(path, args) => self.called(expr, |this| {
                     this.around(&args[0], "{ let __make: fn() -> _ = ", "; __make }", |this| this.operands(args))
                 }),
@@ -225,7 +235,8 @@ impl<'p> Instrumenter<'p> {
                 this.operands(args);
             }),
             Kind::Closure(closure) if closure.params.len() > MOST_PARAMS => self.closure(expr, closure),
-            // A block passes on the signature that is expected of the closure, and a call would not.
+            // A closure's probe is a labelled block, which passes the expected signature on to the closure where a call
+            // would not.
             Kind::Closure(closure) => {
                 let before = format!("('__closure: {{ if {PROBE}::never() {{ break '__closure {PROBE}::called(); }} ");
                 self.around(expr, &before, "})", |this| this.closure(expr, closure));

@@ -1,4 +1,5 @@
-//! Puts the probes in, so that the copy compiles as the program does and infers the same types.
+//! Inserts the type probes into a copy of the program, in such a way that the copy still compiles and infers the same
+//! types.
 
 mod expressions;
 mod paths;
@@ -15,31 +16,34 @@ use crate::text::wording::listed;
 use records::{default_of, shape_of};
 
 const PROBE: &str = "crate::__probe";
-/// Each constant gets a function with this after its name. A call of it shows which constant a path means.
+/// The suffix that names a constant's twin: a function generated beside the constant, with the same value. A constant
+/// has no symbol, so a call of its twin shows which constant a path refers to.
 const TWIN: &str = "__twin";
-/// It gives the twin's result the lifetimes that a constant's type may leave out.
+/// The parameter of a constant's twin function. It lets the result type elide lifetimes, as in `const S: &str`.
 const TWIN_PARAM: &str = "_: &'static ()";
 
-/// C++'s tables hash with a model of the standard hasher, whichever the program's own have.
+/// Code that instantiates a custom `Hash::hash` for `DefaultHasher`. The C++ hash tables always use a model of that
+/// hasher, whichever one the Rust program uses.
 const STANDARD_HASH: &str = "if crate::__probe::never() { \
     ::std::hash::Hash::hash(self, &mut ::std::collections::hash_map::DefaultHasher::new()); }";
 
-/// Whether rustc's message is about a constant that got no twin, since it is declared outside the program.
+/// Returns whether a rustc error is about a missing twin function, which means that the constant is declared outside
+/// the program.
 pub fn lacks_twin(message: &str) -> bool {
     message.contains(TWIN)
 }
 
-/// Where the program starts.
+/// The function where the translated program starts.
 pub enum Root {
     Main,
-    /// A function, by its path from the crate's root.
+    /// A function that the judge calls, given by its path from the crate root.
     Function {
         path: String,
         arity: usize,
     },
 }
 
-/// The probes on the root's call have this id.
+/// The node id that is reserved for the probes on the call of the program's entry function.
 pub const ROOT: Id = 0;
 
 struct Instrumenter<'p> {
@@ -48,15 +52,18 @@ struct Instrumenter<'p> {
     rejected: &'p [usize],
     edits: Edits,
     function: &'p Function,
-    /// Probes for the start of the block, of constants that it names.
+    /// Pending probes for the constants that the current block uses. They are inserted at the block's start.
     twin_calls: String,
-    /// A probe around one of these would keep a cast's type from its literal, as in `{ 5_000_000_000 } as i64`.
+    /// The nodes that must get no probe, because one would stop a literal from taking its type from a cast, as in
+    /// `{ 5_000_000_000 } as i64`.
     typed_by_cast: BTreeSet<Id>,
 }
 
-/// `rejected` are the offsets at which rustc rejected earlier copies. The usual probe of a call hides from it the type
-/// that is expected of its result, which `let node: Node = take(&mut boxed)` needs. So the calls around those offsets
-/// get a probe that passes that type on, and that tells the result's type only after it is coerced.
+/// Returns a copy of the program with type probes inserted.
+///
+/// `rejected` has the offsets at which rustc rejected earlier copies. The usual probe around a call hides the expected
+/// result type from it, which `let node: Node = take(&mut boxed)` needs. So calls around those offsets get a probe that
+/// passes the expected type on, at the cost of reporting the result's type only after coercion.
 pub fn instrument(text: &str, program: &Program, root: &Root, rejected: &[usize]) -> Edited {
     let mut edits = Edits::default();
     for function in &program.functions {
@@ -138,7 +145,7 @@ impl<'p> Instrumenter<'p> {
         entry
     }
 
-    /// Whether the name may be of a type of the user's with generic arguments, or of one of its variants.
+    /// Returns whether a name may refer to one of the user's generic structs or enums, or to a variant of one.
     fn is_generic_record(&self, name: &str) -> bool {
         let name = match &self.function.owner {
             Some(owner) if name == "Self" && !owner.ty.starts_with('&') => &owner.type_name,
@@ -148,7 +155,8 @@ impl<'p> Instrumenter<'p> {
         self.program.records.iter().any(|record| is_meant(record) && record.generics.has_instances)
     }
 
-    /// The probes of the parameters, and of the result under the id `result`.
+    /// Returns the statements that probe the types of a function's or closure's parameters, and of its result under the
+    /// id `result`.
     fn params(&mut self, params: &'p [Param], result: Id) -> String {
         let (mut probes, mut owned) = (String::new(), String::new());
         for Param { id, pattern, .. } in params {
@@ -166,7 +174,7 @@ impl<'p> Instrumenter<'p> {
                 probes += &format!("let {} = {name};", &self.text[pattern.span.clone()]);
             }
         }
-        // A `const fn` may not drop its parameters.
+        // A `const fn` may not drop its parameters, so they are forgotten before the early return.
         format!("if {PROBE}::never() {{ {owned} return {PROBE}::any::<{result}, _>(); }}{probes}")
     }
 }

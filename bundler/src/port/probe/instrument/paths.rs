@@ -1,4 +1,4 @@
-//! The probes of names: constants, functions and constructors.
+//! Inserts the type probes for paths that name constants, functions and constructors.
 
 use super::{Instrumenter, PROBE, TWIN};
 use crate::port::syntax::*;
@@ -9,7 +9,8 @@ fn twin_call(expr: &Expr, Path { name, prefix, .. }: &Path) -> String {
     format!("{PROBE}::Call::<{}, _>({prefix}{name}{TWIN}(&())).done()", expr.id)
 }
 
-/// Whether the type has a constant of its own by the name, which hides any of a trait's.
+/// Returns whether a primitive type has an inherent constant of this name, which takes priority over any trait's
+/// constant.
 fn is_inherent(number: &Ty, name: &str) -> bool {
     let of_floats = ["EPSILON", "INFINITY", "NEG_INFINITY", "NAN", "MIN_POSITIVE"];
     match number {
@@ -34,19 +35,22 @@ impl<'p> Instrumenter<'p> {
         });
         let is_inferred = path.qualifier.as_ref().is_some_and(|name| name != "Self" && self.is_generic_record(name));
         if self.is_users_constant(path) && is_inferred && !path.prefix.contains('<') {
-            // Only its place tells the arguments of its type.
+            // In `Matrix::ZERO`, only the context determines the type's generic arguments, so the probe must be in the
+            // expression itself.
             let before = format!("(if {PROBE}::never() {{ {} }} else {{ ", twin_call(expr, path));
             self.around(expr, &before, " })", |_| {});
         } else if self.is_users_constant(path) {
             self.call_twin(expr, path);
         } else if let Some(arity) = self.arity_of_tuple_struct(path) {
-            // As itself, it would have the name of its struct in a symbol.
+            // A tuple struct's constructor has the same name as the struct in a symbol, so it is coerced to a function
+            // pointer first.
             let pointer = format!("{{ let __make: fn({}) -> _ = ", listed(vec!["_"; arity]));
             self.function_value(expr, |this| this.around(expr, &pointer, "; __make }", |_| {}));
         } else if path.is_function || (is_tuple_constructor && !is_unit) {
             self.function_value(expr, |_| {});
         } else if expr.span.is_empty() {
-            // It is inside a format string.
+            // An empty span means that the name is inside a format string, as in `"{PI}"`, where no probe can be
+            // inserted.
             self.twin_calls += &format!("{PROBE}::value::<{}, _>({});", expr.id, path.name);
         } else {
             self.constructed(expr, &path.name, |_| {});
@@ -83,7 +87,9 @@ impl<'p> Instrumenter<'p> {
             && !self.program.records.iter().any(is_variant)
     }
 
-    /// For a constant that has a namesake of the user's. A wrong no costs only a refusal, since there is then no twin.
+    /// Returns whether a path certainly names a standard library constant, although the user has a constant of the same
+    /// name. A wrong `false` causes only a refusal, since the generated call to the constant's twin function then fails
+    /// to compile.
     fn is_surely_standard(&self, Path { name, qualifier, prefix, .. }: &Path) -> bool {
         let Some(qualifier) = qualifier else { return false };
         let words: Vec<&str> = prefix.split([':', '<', '>', ' ', '\n']).filter(|word| !word.is_empty()).collect();
@@ -96,7 +102,7 @@ impl<'p> Instrumenter<'p> {
         }
     }
 
-    /// The type of number that a word is sure to stand for.
+    /// Returns the primitive type that a name certainly stands for, looking through `Self` and type aliases.
     fn number_named(&self, word: &str) -> Option<Ty> {
         let word = self.function.owner.as_ref().filter(|_| word == "Self").map_or(word, |owner| &owner.type_name);
         let meanings = self.program.meanings(word);
@@ -116,7 +122,8 @@ impl<'p> Instrumenter<'p> {
         walk(self);
         let calls = std::mem::replace(&mut self.twin_calls, outer);
         if !calls.is_empty() {
-            // A `const fn` may hold such a closure, though it may not make the calls.
+            // The calls are wrapped in a closure, since a `const fn` may contain such a closure but may not make the
+            // calls itself.
             self.edits.fill(
                 slot,
                 format!("{PROBE}::keep(|| {{ {PROBE}::closure::<{}, 0, 0>(); {calls} }});", self.function.id),

@@ -1,11 +1,12 @@
-//! Impls whose instances show the types of fields.
+//! Generates the impls that reveal the field types of each struct and enum.
 
 use std::fmt::Write;
 
 use super::PROBE;
 use crate::port::syntax::*;
 
-/// An impl whose instances show the types of the fields.
+/// Returns an impl whose method probes the type of each field, and the discriminant of each variant, of a struct or an
+/// enum.
 pub(super) fn shape_of(record: &Record) -> String {
     let Record { id, name, generics: RecordGenerics { declared, arguments, bounds, has_instances }, .. } = record;
     let mut body = format!("{PROBE}::enter::<{id}, Self, ()>(); let it = {PROBE}::any::<{{ u32::MAX }}, &Self>();");
@@ -32,7 +33,8 @@ pub(super) fn shape_of(record: &Record) -> String {
     format!(" impl{declared} {PROBE}::Shape for r#{name}{arguments} {bounds} {{ fn shape() {{ {body} }} }} {root}")
 }
 
-/// In place of the derived one, which may be the only code that makes an instance of the struct.
+/// Returns a `Default` impl that replaces a generic struct's derived one and probes its fields. The derived impl may be
+/// the only code that constructs some instance of the struct.
 pub(super) fn default_of(record: &Record) -> String {
     let Record { name, generics: RecordGenerics { declared, arguments, bounds, .. }, .. } = record;
     let mut needs = String::new();

@@ -1,16 +1,16 @@
-//! The probes of blocks, branches and patterns.
+//! Inserts the type probes for blocks, branches and patterns.
 
 use super::{Instrumenter, PROBE};
 use crate::port::syntax::*;
 
-/// A block that does not compile if the glob imports a value with the variable's name.
+/// Returns a block that fails to compile if the glob import brings in a value with the variable's name.
 fn shadowing_check(glob: &str, variable: &str) -> String {
     let marker = format!("{PROBE}::AVariableAndNoImport");
     format!("{{ let r#{variable} = {marker}; {{ use {glob}*; let _: {marker} = r#{variable}; }} }}")
 }
 
 impl<'p> Instrumenter<'p> {
-    /// `start` goes first in the block.
+    /// Instruments the statements of a block, and inserts the code `start` at its beginning.
     pub(super) fn statements(&mut self, expr: &'p Expr, start: &str) {
         let Kind::Block(block) = &expr.kind else { return };
         let Some(opening) = block.opening else { return self.operands(block.tail.as_deref()) };
@@ -79,11 +79,13 @@ impl<'p> Instrumenter<'p> {
             if self.is_users_constant(path) {
                 self.call_twin(expr, path);
             } else if path.prefix.is_empty() && !self.program.meanings(&path.name).iter().any(is_limit) {
-                // With braces, it cannot turn out to be a new variable.
+                // The name is believed to be a unit variant or struct. Writing it as `Name {}` makes rustc reject it if
+                // it is really a new variable.
                 self.edits.insert(expr.span.end, " {}");
             }
         }
-        // With `@`, it cannot turn out to be a constant.
+        // The capitalised name is believed to be a new variable. Writing it as `Name @ _` makes rustc reject it if it
+        // is really a constant.
         if let Some(binding) = pattern.binding().filter(|it| it.name.starts_with(char::is_uppercase)) {
             let is_shorthand =
                 matches!(parent, Some(PatternKind::Struct(_, fields)) if fields.iter().any(|it| it.0 == binding.name));

@@ -1,4 +1,4 @@
-//! Finds the comments between tokens, and hands them out in the order of the text.
+//! Finds the comments between tokens, and hands them out in source order.
 
 use std::collections::VecDeque;
 
@@ -9,7 +9,7 @@ use crate::port::syntax::{Comments, Span};
 struct Comment {
     offset: usize,
     lines: Comments,
-    /// Whether code stands before it on its line.
+    /// Whether code comes before the comment on its line.
     trails_code: bool,
 }
 
@@ -40,7 +40,7 @@ impl Unclaimed {
         self.0.drain(..count).flat_map(|comment| comment.lines).collect()
     }
 
-    /// The comment that directly follows the code that ends at `end`, on its line.
+    /// Removes and returns the comment that directly follows the code ending at `end`, if it is on the same line.
     pub fn remark(&mut self, text: &str, end: usize) -> Option<String> {
         let next = self.0.front()?;
         let follows = text.get(end..next.offset).is_some_and(|between| matches!(between.trim(), "" | ","));
@@ -51,7 +51,8 @@ impl Unclaimed {
     }
 }
 
-/// Doc comments are tokens, and are left out.
+/// Appends the span of every token to `code`. Doc comments are lexed as tokens, but are skipped here so that they count
+/// as comments.
 fn list_code(text: &str, tokens: TokenStream, code: &mut Vec<Span>) {
     for token in tokens {
         let span = token.span().byte_range();
@@ -68,7 +69,7 @@ fn list_code(text: &str, tokens: TokenStream, code: &mut Vec<Span>) {
     }
 }
 
-/// Of the comment that `text` starts with. Block comments side by side count as one.
+/// Returns the length of the comment that `text` starts with. Consecutive block comments count as one.
 fn length(text: &str) -> usize {
     if text.starts_with("/*") {
         text.rfind("*/").map_or(text.len(), |end| end + 2)

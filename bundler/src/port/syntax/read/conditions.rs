@@ -1,5 +1,5 @@
-//! Finds the `cfg` attributes that are left to the judge. The probes show whether an item was compiled, but not whether
-//! a statement, a field or a variant was.
+//! Finds the `cfg` attributes that flattening left for the judge's compiler to decide. The type probes show whether an
+//! item was compiled, but not whether a statement, a field or a variant was.
 
 use rustc_hash::FxHashSet;
 use syn::visit::{self, Visit};
@@ -8,16 +8,16 @@ use super::span_of;
 use super::survey::visit_arguments;
 use crate::port::refusal::Refusal;
 
-/// The offsets of the statements and the items that are under one.
+/// The start offsets of the statements and items that have a `cfg` attribute.
 #[derive(Default)]
 pub struct Conditions(FxHashSet<usize>);
 
 struct Finder<'t> {
     text: &'t str,
     conditions: Conditions,
-    /// The start of the latest statement or item.
+    /// The start offset of the most recently visited statement or item.
     start: usize,
-    /// The end of its attributes so far.
+    /// The end offset of the last leading attribute seen on the current statement or item.
     attributes_end: usize,
     misplaced: Option<usize>,
 }

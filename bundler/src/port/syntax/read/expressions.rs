@@ -1,4 +1,4 @@
-//! Reads expressions and statements.
+//! Converts syn's expressions and statements to our syntax tree.
 
 use quote::ToTokens;
 
@@ -7,7 +7,7 @@ use super::{Meaning, Reader, Target, TargetKind, last_name, member_name, name_of
 use crate::port::refusal::Refusal;
 use crate::port::syntax::{Access, Arm, Block, Closure, Expr, Id, Kind, Let, Literal, Param, Span, Statement};
 
-/// Of expressions and blocks. Each `else if` and each call of a chain is a level.
+/// The limit on the nesting of expressions and blocks. Each `else if` and each call in a method chain adds a level.
 const MAX_DEPTH: usize = 500;
 
 const ARITHMETIC: [&str; 10] = ["+", "-", "*", "/", "%", "^", "&", "|", "<<", ">>"];
@@ -239,7 +239,7 @@ impl Reader<'_> {
         })
     }
 
-    /// `target` is what a `break` in it may leave.
+    /// Reads a block. If it is a loop body or has a label, `target` describes what a `break` inside it can leave.
     pub(super) fn block(&mut self, block: &syn::Block, target: Option<Target>) -> Expr {
         let span = block.brace_token.span.join().byte_range();
         let outer_targets = self.frame.targets.len();
@@ -268,7 +268,7 @@ impl Reader<'_> {
         self.node(span, Kind::Block(read))
     }
 
-    /// The globs of the block, each with every variable that is in scope at its start.
+    /// Pairs each glob import in a block with each variable in scope at the block's start, which the glob might shadow.
     fn beside_globs(&self, block: &Span) -> Vec<(String, String)> {
         let mut pairs = Vec::new();
         for glob in self.program.globs.iter().filter(|glob| glob.scope == *block) {
@@ -281,7 +281,8 @@ impl Reader<'_> {
         pairs
     }
 
-    /// What an import names may be no value. The probes then do not compile, if a variable has the same name.
+    /// Returns the names that an item adds to the value namespace. Every import is assumed to name a value. If one does
+    /// not, and a variable has the same name, the instrumented program fails to compile.
     fn values_named_by(&self, item: &syn::Item) -> Vec<String> {
         match item {
             syn::Item::Fn(it) => vec![name_of(&it.sig.ident)],
@@ -306,11 +307,11 @@ impl Reader<'_> {
     fn statement(&mut self, statement: &syn::Stmt, block: &mut Block) {
         match statement {
             syn::Stmt::Item(item) => return self.item(item),
-            // A semicolon too many.
+            // syn parses a stray semicolon as an empty verbatim expression.
             syn::Stmt::Expr(syn::Expr::Verbatim(tokens), _) if tokens.is_empty() => return,
             _ => {}
         }
-        // What has no semicolon is the tail only if nothing follows.
+        // An expression without a semicolon is the block's tail only if no statement follows it.
         block.statements.extend(block.tail.take().map(|expr| Statement::Expr(*expr)));
         let span = span_of(statement);
         self.add_comments(span.start, block);
@@ -329,7 +330,7 @@ impl Reader<'_> {
         } else {
             read
         };
-        // Those that were left inside it.
+        // Comments inside the statement that no nested block claimed are placed before it.
         self.add_comments(span.end, block);
         match read {
             Statement::Expr(expr) if !is_closed => block.tail = Some(Box::new(expr)),

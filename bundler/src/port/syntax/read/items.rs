@@ -1,4 +1,4 @@
-//! Reads functions, constants and types. Modules, impls and traits leave only their members.
+//! Converts syn's functions, constants and type definitions. Modules, impls and traits are flattened to their members.
 
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
@@ -11,7 +11,7 @@ use crate::port::syntax::{
     RecordGenerics, Role, Span, Statement, Variant,
 };
 
-/// What the members of an impl or a trait share.
+/// The context that an impl or a trait gives to each of its members.
 #[derive(Default)]
 struct Surroundings<'s> {
     owner: Option<Owner>,
@@ -32,7 +32,8 @@ fn bounds_of(generics: &syn::Generics) -> Vec<(String, String)> {
     bounded.iter().flat_map(|(ty, bounds)| bounds.iter().map(|bound| (ty.clone(), text_of(bound)))).collect()
 }
 
-/// Each call of an `FnOnce + Copy` starts from the closure's first state, and no probe tells it from an `FnMut`.
+/// Returns whether a parameter is bounded by `FnOnce + Copy`. Each call of such a closure starts from a fresh copy of
+/// its state, and the type probes cannot tell that from an `FnMut`.
 fn copies_closure_to_call(signature: &syn::Signature, bounds: &[(String, String)]) -> bool {
     let mut bounds = bounds.to_vec();
     for input in &signature.inputs {
@@ -76,7 +77,7 @@ impl Reader<'_> {
                 record.variants.push(self.variant(&it.ident, &it.fields));
                 self.program.records.push(record);
             }
-            // With one field that holds anything, no bytes are read as another type, and so it is a struct.
+            // A union in which only one field holds data never reinterprets bytes, so it is treated as a struct.
             syn::Item::Union(it) if it.fields.named.iter().filter(|field| text_of(&field.ty) != "()").count() == 1 => {
                 let mut record = self.record(item, &it.attrs, &it.ident, &it.generics);
                 record.variants.push(self.variant(&it.ident, &syn::Fields::Named(it.fields.clone())));
@@ -142,7 +143,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Starts the frame of a function.
+    /// Starts a fresh scope for a function, with its const parameters in it, and returns the generic parameters.
     fn generics<'g>(&mut self, lists: impl Iterator<Item = &'g syn::Generics>) -> Vec<Generic> {
         self.frame = Frame::default();
         let mut generics = Vec::new();
@@ -266,13 +267,13 @@ impl Reader<'_> {
         self.program.records.push(record);
     }
 
-    /// The bytes of the program that can see what is declared at the offset.
+    /// Returns the range of the program in which something declared at `offset` with this visibility can be seen.
     fn reach_of(&self, visibility: &syn::Visibility, offset: usize) -> Span {
         match visibility {
             syn::Visibility::Inherited => self.units.module_around(offset, 0),
             syn::Visibility::Restricted(it) if it.path.is_ident("self") => self.units.module_around(offset, 0),
             syn::Visibility::Restricted(it) if it.path.is_ident("super") => self.units.module_around(offset, 1),
-            // Flattening leaves `pub(in crate::library)` for a library's `pub(crate)`.
+            // Flattening rewrites a library's `pub(crate)` as `pub(in crate::library)`.
             syn::Visibility::Restricted(it) if last_name(&it.path) != "crate" => {
                 let depth = it.path.segments.len() - 1;
                 let around = (0..).take_while(|&steps| self.units.module_around(offset, steps).start > 0).count();

@@ -1,4 +1,4 @@
-//! Reads calls of the standard library's macros. All others were written out.
+//! Parses calls of the standard library's macros. The calls of all other macros were expanded earlier.
 
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
@@ -16,7 +16,7 @@ fn arguments(call: &syn::Macro) -> Option<Vec<syn::Expr>> {
     Some(list.ok()?.into_iter().collect())
 }
 
-/// The text of a literal, or of a `concat!` of them.
+/// Returns the text of a literal, or of a `concat!` of literals.
 fn constant_text(expr: &syn::Expr) -> Option<String> {
     match expr {
         syn::Expr::Paren(inner) => constant_text(&inner.expr),
@@ -49,7 +49,7 @@ impl Reader<'_> {
     fn known_macro(&mut self, name: &str, call: &syn::Macro) -> Option<Kind> {
         match name {
             "panic" | "unreachable" | "todo" | "unimplemented" => return Some(Kind::Panic),
-            // Judges build without them.
+            // Judges compile with debug assertions turned off.
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => return Some(Kind::Tuple(Vec::new())),
             "cfg" => return Some(Kind::Cfg),
             "matches" => return self.matches(call),

@@ -1,4 +1,4 @@
-//! Reads syn's tree, keeping track of ids, the names in scope, and comments.
+//! Converts syn's tree to ours, assigning node ids, resolving local names and attaching comments.
 
 mod comments;
 mod conditions;
@@ -28,7 +28,7 @@ struct Reader<'t> {
     units: Units,
     /// The names of the user's functions and methods.
     functions: FxHashSet<String>,
-    /// Those of the tuple structs, and of the variants that are written alike.
+    /// The names of the user's tuple structs and tuple variants.
     constructors: FxHashSet<String>,
     conditions: Conditions,
     frame: Frame,
@@ -36,14 +36,14 @@ struct Reader<'t> {
     last_id: Id,
 }
 
-/// What one function can name.
+/// The variables and labels that are in scope in the function being read.
 #[derive(Default)]
 struct Frame {
-    /// Innermost last.
+    /// The names in scope and what each refers to, innermost last.
     names: Vec<(String, Meaning)>,
-    /// The loops and labelled blocks around, innermost last.
+    /// The enclosing loops and labelled blocks, innermost last.
     targets: Vec<Target>,
-    /// Each mention of a local so far.
+    /// Every use of a local so far, from which each closure's captures are found.
     uses: Vec<(Id, String)>,
 }
 
@@ -51,7 +51,7 @@ struct Frame {
 enum Meaning {
     Local(Id),
     ConstParameter(Id),
-    /// It hides any local of its name.
+    /// An item declared in a block, which shadows any outer local of the same name.
     Item,
 }
 
@@ -117,7 +117,7 @@ fn member_name(member: &syn::Member) -> String {
     }
 }
 
-/// The last word of a type's path, behind any references.
+/// Returns the last segment of a type's path, looking through references, so `&a::B<C>` gives `B`.
 fn type_name(ty: &syn::Type) -> String {
     match ty {
         syn::Type::Path(path) => last_name(&path.path),
@@ -137,7 +137,7 @@ impl Reader<'_> {
         self.frame.names.iter().rev().find(|(known, _)| known == name).map(|&(_, meaning)| meaning)
     }
 
-    /// The names that `read` binds end with it.
+    /// Runs `read` in a new scope, so that the names it binds are forgotten when it returns.
     fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.frame.names.len();
         let result = read(self);
@@ -157,7 +157,8 @@ impl Reader<'_> {
         Path { is_function: self.is_function(&name), name, qualifier, prefix: self.text[start..name_start].to_owned() }
     }
 
-    /// The program's own declarations decide, and else the case of the name. It may be a constructor's too.
+    /// Returns whether a name may refer to a function, judging by the program's declarations or else by a lower-case
+    /// initial. A constructor may have the same name.
     fn is_function(&self, name: &str) -> bool {
         let is_function = |name: &&str| self.functions.contains(*name) || !name.starts_with(char::is_uppercase);
         let meanings = self.program.meanings(name);
@@ -171,7 +172,8 @@ impl Reader<'_> {
     }
 }
 
-/// What a twin of the item has to start with: its `cfg`s and its visibility.
+/// Returns the source text of an item's `cfg` attributes and visibility, which any item generated beside it must
+/// repeat.
 fn prefix_of(attributes: &[syn::Attribute], visibility: &syn::Visibility) -> String {
     let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     conditions.map(text_of).chain([text_of(visibility)]).collect::<Vec<_>>().join(" ")

@@ -1,4 +1,4 @@
-//! Reads patterns, and brings their names into scope.
+//! Converts syn's patterns, and brings the variables that they bind into scope.
 
 use super::expressions::{access, literal};
 use super::units::Refutability;
@@ -6,7 +6,7 @@ use super::{Meaning, Reader, last_name, member_name, name_of, span_of};
 use crate::port::refusal::Refusal;
 use crate::port::syntax::{Binding, Id, Kind, Path, Pattern, PatternKind};
 
-/// The names of one pattern. The cases of an `|` share them.
+/// The variables that one pattern binds. The alternatives of an or-pattern share the same ids.
 struct Bound {
     names: Vec<(String, Id)>,
     refutability: Refutability,

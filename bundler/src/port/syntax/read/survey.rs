@@ -1,4 +1,5 @@
-//! A first pass, which learns the imports and the names that code may use before they are declared.
+//! A first pass over the file, which collects the imports and the item names that code may use before their
+//! declaration.
 
 use syn::parse::ParseStream;
 use syn::visit::Visit;
@@ -7,7 +8,8 @@ use super::units::{Glob, ScopeKind};
 use super::{Reader, name_of, prefix_of, span_of, type_name};
 use crate::port::syntax::{GlobImport, Import};
 
-/// Those of `vec!` or `println!` may have items too. The pattern of a `matches!` ends the search.
+/// Visits the arguments of a macro such as `vec!` or `println!`, which may contain items. It stops at the first
+/// argument that is not an expression, such as the pattern of a `matches!`.
 pub fn visit_arguments(call: &syn::Macro, mut visit: impl FnMut(&syn::Expr)) {
     let _ = call.parse_body_with(|input: ParseStream<'_>| -> syn::Result<()> {
         loop {

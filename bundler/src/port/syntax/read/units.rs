@@ -1,32 +1,32 @@
-//! Tells a constant, a unit struct or a unit variant in a pattern from a new variable of the same name.
+//! Decides whether a lone name in a pattern binds a new variable, or names a constant, a unit struct or a unit variant.
 
 use rustc_hash::FxHashSet;
 
 use crate::port::syntax::Span;
 
-/// Those of the standard library that a program may import.
+/// The standard library's unit variants and constants that a program may import and use in a pattern.
 const STANDARD: [&str; 8] = ["Less", "Equal", "Greater", "Unbounded", "MIN", "MAX", "INFINITY", "NEG_INFINITY"];
 
 #[derive(Default)]
 pub struct Units {
-    /// Those of the whole program.
+    /// The names of all constants, unit structs and unit variants in the program.
     pub names: FxHashSet<String>,
-    /// Outer ones come first.
+    /// Every module, and every block that declares items. An outer scope comes before those inside it.
     scopes: Vec<Scope>,
 }
 
-/// A module or a block.
+/// The names that one module or block brings into scope.
 struct Scope {
     span: Span,
     kind: ScopeKind,
-    /// What it declares or imports by name.
+    /// The constants and unit structs that the scope declares, and everything that it imports by name.
     names: FxHashSet<String>,
     globs: Vec<Glob>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ScopeKind {
-    /// It does not see the names around it.
+    /// A module, which cannot see the names of the scopes around it.
     Module,
     Block,
 }
@@ -40,7 +40,7 @@ pub enum Glob {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Refutability {
     Refutable,
-    /// rustc would have rejected a constant there.
+    /// The pattern must always match, as in a plain `let`. rustc would have rejected a constant in that position.
     Irrefutable,
 }
 
@@ -69,13 +69,14 @@ impl Units {
         self.names.contains(name) || STANDARD.contains(&name) || name == "None"
     }
 
-    /// The bytes of the module that is `steps` above the one around the offset.
+    /// Returns the span of the module that is `steps` levels above the one containing `offset`.
     pub fn module_around(&self, offset: usize, steps: usize) -> Span {
         let around = self.scopes.iter().rev().filter(|it| it.kind == ScopeKind::Module && it.span.contains(&offset));
         around.map(|module| module.span.clone()).nth(steps).unwrap_or(0..usize::MAX)
     }
 
-    /// Behind a glob it may be wrong, and the probes then do not compile.
+    /// Returns whether a name in a pattern at `offset` is a constant, a unit struct or a unit variant. Under a glob
+    /// import the answer is a guess, and a wrong guess makes the instrumented program fail to compile.
     pub fn has(&self, name: &str, offset: usize, refutability: Refutability) -> bool {
         let (is_standard, is_users) = (STANDARD.contains(&name), self.names.contains(name));
         for scope in self.scopes.iter().rev().filter(|scope| scope.span.contains(&offset)) {

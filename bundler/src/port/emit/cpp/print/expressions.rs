@@ -1,4 +1,4 @@
-//! Prints expressions, with the parentheses that g++ or a reader would ask for.
+//! Prints C++ expressions, with the parentheses that precedence requires and those that g++ or a reader would ask for.
 
 use std::borrow::Cow;
 
@@ -14,7 +14,8 @@ const UNARY: u8 = 12;
 
 const POSTFIX: u8 = 13;
 
-/// GCC 12 takes a lambda with a `goto` for `constexpr`, and crashes if a call with constant arguments reaches that.
+/// Starts a lambda's body with an empty `asm` if it has a `goto`. GCC 12 treats such a lambda as `constexpr`, and
+/// crashes if a call with constant arguments reaches the `goto`.
 fn not_constexpr(body: &[Stmt]) -> Cow<'_, [Stmt]> {
     let mut has_goto = false;
     for statement in body {
@@ -44,7 +45,8 @@ fn level(operator: &str) -> u8 {
     }
 }
 
-/// Whether g++, or a reader, would ask for parentheses although the levels are in order.
+/// Returns whether g++ or a reader would want parentheses around the inner operator although precedence does not need
+/// them, as in `a || (b && c)`.
 fn is_confusing(outer: &str, inner: &str) -> bool {
     match outer {
         "||" => inner == "&&",
@@ -54,7 +56,7 @@ fn is_confusing(outer: &str, inner: &str) -> bool {
     }
 }
 
-/// A branch of a `?:`, which needs no type of its own if it is a constant and the other has one.
+/// Returns one branch of a `?:` without its cast, if it is a constant that can take its type from the other branch.
 fn beside<'e>(branch: &'e Expr, other: &Expr) -> &'e Expr {
     let Op::Implicit(ty) = &branch.op else { return branch };
     let is_none = |expr: &Expr| expr.args.first() == Some(&Expr::name("nullopt"));
@@ -64,19 +66,20 @@ fn beside<'e>(branch: &'e Expr, other: &Expr) -> &'e Expr {
     if can_adapt && !other.is_literal() && !is_none(other) { &branch.args[0] } else { branch }
 }
 
-/// Where C++ wants a condition, a `char` that stands for a `bool` needs no conversion.
+/// Strips the implicit conversion from a condition, since C++ can test a `char` that stands for a `bool` directly.
 pub(super) fn tested(condition: &Expr) -> &Expr {
     if let Op::Implicit(_) = condition.op { &condition.args[0] } else { condition }
 }
 
 impl Expr {
-    /// The name, if this is a member of `*this`.
+    /// Returns the member's name, if the expression accesses a member of `*this`.
     pub fn own_member(&self) -> Option<&str> {
         let Op::Member(name) = &self.op else { return None };
         (self.args[0] == Self::this()).then_some(name)
     }
 
-    /// The operator and its first operand, if this calls one of the user's.
+    /// Returns the operator's symbol and its first operand, if the expression calls an overloaded operator such as
+    /// `operator+`.
     fn overloaded(&self) -> Option<(&str, &Self)> {
         let callee = self.args.first().filter(|_| self.op == Op::Call)?;
         let Op::Member(name) = &callee.op else { return None };
@@ -105,7 +108,8 @@ impl Printer<'_> {
 
     fn outside(&self, name: &str) -> String {
         match words(name).next().filter(|&word| self.members.contains(word)) {
-            // `::abs` would be C's, which takes only an `int`.
+            // A standard name that a member hides is qualified with `std::`, because `::abs` would be C's, which takes
+            // only an `int`.
             Some(word) if names::is_in_std(word) => format!("std::{name}"),
             Some(_) => format!("::{name}"),
             None => name.to_owned(),
@@ -203,7 +207,8 @@ impl Printer<'_> {
 
     fn call(&self, callee: &Expr, args: &[Expr]) -> String {
         let list = self.list(args);
-        // A macro takes any comma outside parentheses for the end of an argument.
+        // `assert` is a macro, so it would treat a comma outside parentheses, as in `pair<int, int>`, as the end of its
+        // argument.
         let needs_shield = *callee == Expr::name("assert") && has_open_comma(&list);
         if needs_shield { format!("assert(({list}))") } else { format!("{}({list})", self.object(callee)) }
     }

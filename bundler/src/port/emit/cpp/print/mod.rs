@@ -1,4 +1,4 @@
-//! Prints statements and functions.
+//! Prints C++ statements and functions.
 
 mod expressions;
 
@@ -10,15 +10,15 @@ use crate::text::wording::listed;
 use expressions::tested;
 
 pub const INDENT: &str = "    ";
-/// A longer statement does not share the line of its `if` or `for`.
+/// The longest line on which a single statement may share the line of its `if` or `for`.
 const LONGEST_JOINED: usize = 100;
 
 pub struct Printer<'a> {
     pub vars: &'a Vars,
-    /// Of the record that the code is in. They hide any global of their name.
+    /// The member names of the struct that the code is in. Each hides any global with the same name.
     pub members: &'a FxHashSet<String>,
     pub locals: FxHashSet<String>,
-    /// In the order in which they are numbered.
+    /// The function's `goto` labels, in the order in which they are numbered.
     pub labels: Vec<Label>,
 }
 
@@ -30,7 +30,8 @@ pub fn comments(lines: &[String]) -> String {
     lines.iter().map(|line| comment(line) + "\n").collect()
 }
 
-/// A backslash at the end would make the next line part of the comment.
+/// Formats one line as a C++ comment. A final backslash, or the trigraph `??/`, would continue the comment onto the
+/// next line, so a full stop is added after it.
 fn comment(line: &str) -> String {
     let line = line.replace(|c: char| c.is_control(), " ");
     let ending =
@@ -50,7 +51,8 @@ impl Printer<'_> {
         format!("{marks}{} {}", var.ty, var.name)
     }
 
-    /// `owner` is for a member that is defined outside its record.
+    /// Prints a function's signature. `owner` is the struct's name, if the function is a member that is defined outside
+    /// its struct.
     pub fn signature(&self, function: &Function, owner: Option<&str>) -> String {
         let Function { name, templates, result, params, receiver, .. } = function;
         let template = match &templates[..] {
@@ -63,7 +65,7 @@ impl Printer<'_> {
         format!("{template}{before}{result} {owner}{name}({}){after}", self.params(params))
     }
 
-    /// On one line, if it is one short statement.
+    /// Prints a function's or lambda's body in braces, on one line if it is a single short statement.
     pub fn body(&self, statements: &[Stmt]) -> String {
         let text = self.statements(statements);
         match statements {
@@ -115,7 +117,8 @@ impl Printer<'_> {
             Stmt::If(condition, then, otherwise) => self.conditional(condition, then, otherwise),
             Stmt::Loop(head, body) => self.governed(self.head(head), body),
             Stmt::Block(None, body) => self.braced(body),
-            // A `goto` may not pass a declaration that is still in scope.
+            // A `goto` may not jump past a declaration that is still in scope at its label, so the declarations get
+            // their own braces.
             Stmt::Block(Some(label), body)
                 if body.iter().any(|it| matches!(it, Stmt::Declare(..) | Stmt::Unpack(..))) =>
             {
@@ -137,7 +140,7 @@ impl Printer<'_> {
     fn declaration(&self, id: VarId, value: Option<&Expr>) -> String {
         let start = self.variable(id);
         let ty = &self.vars[id].ty;
-        // `T x(U(y));` would declare a function.
+        // `T x(U(y));` would declare a function, so such an initialiser is written with `=` instead.
         let is_like_parameter = |arg: &Expr| matches!(arg.op, Op::Construct(_) | Op::Implicit(_));
         let is_made = |made: &Type| made == ty;
         match value.map(|value| (&value.op, &value.args[..], value)) {
@@ -171,7 +174,8 @@ impl Printer<'_> {
         }
     }
 
-    /// A loop over a plain literal would meet its final zero.
+    /// Prints the range of a range-based `for`. A string literal gets the `sv` suffix, since the loop would otherwise
+    /// visit its terminating NUL.
     fn range(&self, items: &Expr) -> String {
         if items.is_text_literal() { self.object(items) } else { self.expr(items) }
     }
