@@ -1,9 +1,9 @@
 //! Applies insertions and replacements to a text, and maps offsets in the result back to the original.
 
-use crate::port::syntax::Span;
+use crate::port::syntax::ByteSpan;
 
 #[derive(Default)]
-pub struct Edits(Vec<(Span, String)>);
+pub struct SpanEdits(Vec<(ByteSpan, String)>);
 
 #[derive(Default)]
 pub struct Edited {
@@ -12,13 +12,13 @@ pub struct Edited {
     stretches: Vec<(usize, usize)>,
 }
 
-impl Edits {
+impl SpanEdits {
     /// Inserts text at an offset. Several insertions at one offset keep the order in which they were requested.
     pub fn insert(&mut self, offset: usize, text: impl Into<String>) {
         self.replace(offset..offset, text);
     }
 
-    pub fn replace(&mut self, span: Span, text: impl Into<String>) {
+    pub fn replace(&mut self, span: ByteSpan, text: impl Into<String>) {
         self.0.push((span, text.into()));
     }
 
@@ -36,7 +36,7 @@ impl Edits {
         self.0[slot].1 = text;
     }
 
-    pub fn apply(mut self, text: &str, span: Span) -> Edited {
+    pub fn apply(mut self, text: &str, span: ByteSpan) -> Edited {
         self.0.sort_by_key(|(span, _)| span.start);
         let (mut edited, mut done) = (Edited::default(), span.start);
         for (replaced, with) in self.0.into_iter().chain([(span.end..span.end, String::new())]) {

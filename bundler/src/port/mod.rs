@@ -36,6 +36,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::host::cache::{self, Key};
+use crate::platform::paths::file_name;
 use crate::problem::Class;
 use crate::process;
 use crate::project::Project;
@@ -43,9 +44,9 @@ use crate::rust::{self, Bundle, Purpose};
 pub use desugar::SCANNER;
 use desugar::{Desugared, Scanner};
 pub use ir::Overflow;
-use probe::{Facts, Root};
+use probe::{Facts, ProbeRoot};
 use refusal::{Flattened, Refusal};
-use translate::Header;
+use translate::FileHeader;
 pub use translate::Shape;
 
 const NOTICE: &str = "Derived from Rust by cargo-arena.";
@@ -56,7 +57,7 @@ pub struct Options {
     pub shape: Shape,
 }
 
-pub struct Derived {
+pub struct DerivedCpp {
     /// The path of the C++ file. It is kept in the cache, so that the line numbers in a compiler's or a sanitizer's
     /// report can be looked up.
     pub file: PathBuf,
@@ -65,12 +66,12 @@ pub struct Derived {
 }
 
 /// The reason why a flattened program could not be translated.
-enum Failure {
+enum PortFailure {
     Refused(Refusal),
     Other(Diagnostic),
 }
 
-impl From<Diagnostic> for Failure {
+impl From<Diagnostic> for PortFailure {
     fn from(error: Diagnostic) -> Self {
         Self::Other(error)
     }
@@ -88,7 +89,7 @@ pub fn derive(
     name: &str,
     options: &rust::Options,
     own: Options,
-) -> Result<Derived> {
+) -> Result<DerivedCpp> {
     let mut unmodelled: Vec<&str> = Vec::new();
     let mut first_refusal: Option<Diagnostic> = None;
     loop {
@@ -107,9 +108,9 @@ pub fn derive(
         let attempt = process::alongside(|| process::with_deep_stack(|| bundle_with(options))?, translate_ahead);
         let (bundle, ()) = attempt.map_err(|error| first_refusal.clone().unwrap_or(error))?;
         let refusal = match translated_file(&bundle, class, name, own, scanner) {
-            Ok(file) => return Ok(Derived { file, files_read: bundle.files_read, warnings: bundle.warnings }),
-            Err(Failure::Other(error)) => return Err(error),
-            Err(Failure::Refused(refusal)) => refusal,
+            Ok(file) => return Ok(DerivedCpp { file, files_read: bundle.files_read, warnings: bundle.warnings }),
+            Err(PortFailure::Other(error)) => return Err(error),
+            Err(PortFailure::Refused(refusal)) => refusal,
         };
         let lacking = refusal.unmodelled.and_then(library::Crate::named).map(|krate| krate.base);
         let (next, flattened) = (lacking.filter(|base| !unmodelled.contains(base)), flattened(&bundle));
@@ -154,33 +155,38 @@ fn translated_file(
     name: &str,
     options: Options,
     scanner: Scanner,
-) -> Result<PathBuf, Failure> {
-    let name = crate::platform::paths::file_name(name, "cpp");
+) -> Result<PathBuf, PortFailure> {
+    let name = file_name(name, "cpp");
     let entry = class.map(|class| (&class.signature, class.function.as_ref().map(|function| bundle.path_to(function))));
     let key = Key::of((&name, &bundle.text, &bundle.notices, bundle.rustc.key, entry, options));
     let mut refusal = None;
     let folder = cache::folder("port", key, |folder: &Path| match derive_text(bundle, class, options, scanner) {
         Ok(text) => Ok(fs_err::write(folder.join(&name), text)?),
-        Err(Failure::Other(error)) => Err(error),
-        Err(Failure::Refused(own)) => Err(fault!("{}", refusal.insert(own).what)),
+        Err(PortFailure::Other(error)) => Err(error),
+        Err(PortFailure::Refused(own)) => Err(fault!("{}", refusal.insert(own).what)),
     });
-    refusal.map_or_else(|| Ok(folder?.join(name)), |refusal| Err(Failure::Refused(refusal)))
+    refusal.map_or_else(|| Ok(folder?.join(name)), |refusal| Err(PortFailure::Refused(refusal)))
 }
 
-fn derive_text(bundle: &Bundle, class: Option<&Class>, options: Options, scanner: Scanner) -> Result<String, Failure> {
+fn derive_text(
+    bundle: &Bundle,
+    class: Option<&Class>,
+    options: Options,
+    scanner: Scanner,
+) -> Result<String, PortFailure> {
     library::load_in_background();
     let desugared = desugar::desugar(&bundle.text, scanner);
-    let refused = |refusal: Refusal| Failure::Refused(refusal.traced(|offset| desugared.origin(offset)));
+    let refused = |refusal: Refusal| PortFailure::Refused(refusal.traced(|offset| desugared.origin(offset)));
     let program = syntax::read(&desugared.text).map_err(refused)?;
     let root = match class {
         Some(Class { function: Some(function), signature, .. }) => {
-            Root::Function { path: bundle.path_to(function), arity: signature.params.len() }
+            ProbeRoot::Function { path: bundle.path_to(function), arity: signature.params.len() }
         }
         Some(_) => {
             let error = fault!("this problem has no Rust function");
             return Err(error.help("set `function` in [package.metadata.arena]").into());
         }
-        None => Root::Main,
+        None => ProbeRoot::Main,
     };
     let bodies = probed_bodies(bundle, &desugared, &program, &root)?;
     let facts = Facts::read(bodies, &program, library::standard_type);
@@ -192,7 +198,7 @@ fn derive_text(bundle: &Bundle, class: Option<&Class>, options: Options, scanner
         let notices: Vec<&str> = bundle.notices.lines().map(|line| line.trim_start_matches('/').trim()).collect();
         lines.extend(program.header.iter().filter(|line| !notices.contains(&line.trim()) || line.is_empty()).cloned());
     }
-    let header = Header { lines, notices: &bundle.notices };
+    let header = FileHeader { lines, notices: &bundle.notices };
     let source = build::Source {
         program: &program,
         facts: &facts,
@@ -211,8 +217,8 @@ fn probed_bodies(
     bundle: &Bundle,
     desugared: &Desugared,
     program: &syntax::Program,
-    root: &Root,
-) -> Result<Vec<probe::Body>, Failure> {
+    root: &ProbeRoot,
+) -> Result<Vec<probe::ProbedFunction>, PortFailure> {
     const MOST_REJECTIONS: usize = 40;
     let mut rejected = Vec::new();
     loop {
@@ -225,20 +231,20 @@ fn probed_bodies(
             && let Err(own) = bundle.rustc.ir(&bundle.text)?
         {
             let what = format!("code that does not compile: {}", own.message);
-            return Err(Failure::Refused(Refusal::new(what, "run `cargo check`").at(own.offset)));
+            return Err(PortFailure::Refused(Refusal::new(what, "run `cargo check`").at(own.offset)));
         }
         let offset = probed.origin(rejection.offset);
         if probe::lacks_twin(&rejection.message) {
             let what = "a constant that is declared outside the program, and has a namesake in it";
             let refusal = Refusal::new(what, "give your own constant another name");
             let unmodelled = Some(library::CRATE_WITH_TRAIT_CONSTANTS).filter(|name| bundle.text.contains(name));
-            return Err(Failure::Refused(Refusal { unmodelled, ..refusal.at(desugared.origin(offset)) }));
+            return Err(PortFailure::Refused(Refusal { unmodelled, ..refusal.at(desugared.origin(offset)) }));
         }
         if rejected.contains(&offset) || rejected.len() == MOST_REJECTIONS {
             let what = format!("this code, since rustc does not tell its types: {}", rejection.message);
             let refusal = Refusal::new(what, "give its parts names and types with `let`").at(desugared.origin(offset));
             let unmodelled = desugared.has_scanner_model.then_some(library::STUBS);
-            return Err(Failure::Refused(Refusal { unmodelled, ..refusal }));
+            return Err(PortFailure::Refused(Refusal { unmodelled, ..refusal }));
         }
         rejected.push(offset);
     }

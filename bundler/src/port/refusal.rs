@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::diagnostic::origins::Origins;
 use crate::diagnostic::{Diagnostic, Place, fault};
+use crate::platform::paths::with_slashes;
 
 #[derive(Clone, Debug)]
 pub struct Refusal {
@@ -73,7 +74,7 @@ impl Refusal {
         };
         let Some(folder) = flattened.crate_folder(&inner) else { return error.at(inner).help(self.help) };
         let name = folder.file_name().unwrap_or_default().display();
-        let file = crate::platform::paths::with_slashes(inner.path.strip_prefix(folder).unwrap_or(&inner.path));
+        let file = with_slashes(inner.path.strip_prefix(folder).unwrap_or(&inner.path));
         error
             .note(format!("it is in the crate {name}, at {file}:{}", inner.line))
             .at(self.users_place(flattened).unwrap_or(inner))

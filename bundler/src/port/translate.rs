@@ -1,6 +1,6 @@
 //! Runs the steps from the Rust syntax tree to the C++ text: build the IR, check it, simplify it and emit it.
 
-use super::analyse::{self, Bounds, Calls, Census};
+use super::analyse::{self, Calls, Census, UpperBounds};
 use super::build::{self, Assumptions, Failure, Source};
 use super::ir::{Alphabet, Op, Program, validate, walk_exprs};
 use super::refusal::Refusal;
@@ -15,7 +15,7 @@ pub enum Shape {
 }
 
 /// The comments to print at the top of the C++ file.
-pub struct Header<'h> {
+pub struct FileHeader<'h> {
     pub lines: Vec<String>,
     /// The licence notices that the bundle's published crates require.
     pub notices: &'h str,
@@ -23,7 +23,7 @@ pub struct Header<'h> {
 
 /// Translates the program to C++ text. Translation starts from the simplest whole-program assumptions, such as that all
 /// text is ASCII, and restarts whenever the program turns out to break them.
-pub fn translate(source: &Source<'_>, shape: Shape, header: &Header<'_>) -> Result<String, Refusal> {
+pub fn translate(source: &Source<'_>, shape: Shape, header: &FileHeader<'_>) -> Result<String, Refusal> {
     let mut assumptions = Assumptions::default();
     loop {
         let mut program = match build::build(source, &assumptions) {
@@ -56,11 +56,13 @@ pub fn translate(source: &Source<'_>, shape: Shape, header: &Header<'_>) -> Resu
 /// Returns whether the program casts a `u8` that may exceed 127 to a `char`, which gives a character outside ASCII.
 fn makes_latin(program: &Program) -> bool {
     program.reachable().into_iter().map(|id| &program.functions[id]).any(|function| {
-        let bounds = Bounds::of(function, &Census::of(function, &program.types), program);
+        let bounds = UpperBounds::of(function, &Census::of(function, &program.types), program);
         let mut found = false;
         walk_exprs(&function.body, &mut |expr| {
-            found |=
-                expr.op == Op::Cast && expr.ty == Ty::Char && expr.args[0].ty == U8 && bounds.most(&expr.args[0]) > 127;
+            found |= expr.op == Op::Cast
+                && expr.ty == Ty::Char
+                && expr.args[0].ty == U8
+                && bounds.upper_bound(&expr.args[0]) > 127;
         });
         found
     })

@@ -12,7 +12,7 @@ const MOST_STEPS: usize = 5;
 const FEW_LOANS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Root {
+pub enum LocationRoot {
     Local(LocalId),
     /// The memory reachable through a parameter, or the leaked memory that a local may point to. Rust guarantees that
     /// two such regions do not overlap if either can be written.
@@ -25,7 +25,7 @@ pub enum Root {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Step {
+pub enum LocationStep {
     Field(u16),
     /// Any element of a container, or the value in a box.
     Elements,
@@ -36,13 +36,13 @@ pub enum Step {
 /// An abstract memory location: a root, and a path of fields and elements inside it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Location {
-    pub root: Root,
-    path: [Option<Step>; MOST_STEPS],
+    pub root: LocationRoot,
+    path: [Option<LocationStep>; MOST_STEPS],
     /// Whether the place being described is the whole location. If not, it lies somewhere inside, and further path
     /// steps add no precision.
     is_exact: bool,
     /// Whether part of the location may also be reached through a cell or a raw pointer, and so overlaps
-    /// [`Root::Shared`].
+    /// [`LocationRoot::Shared`].
     is_exposed: bool,
 }
 
@@ -63,11 +63,11 @@ pub struct Aliases<'a> {
 }
 
 impl Location {
-    pub fn of(root: Root) -> Self {
-        Self { root, path: [None; MOST_STEPS], is_exact: true, is_exposed: !matches!(root, Root::Local(_)) }
+    pub fn of(root: LocationRoot) -> Self {
+        Self { root, path: [None; MOST_STEPS], is_exact: true, is_exposed: !matches!(root, LocationRoot::Local(_)) }
     }
 
-    pub fn step(mut self, step: Step) -> Self {
+    pub fn step(mut self, step: LocationStep) -> Self {
         match self.path.iter_mut().find(|slot| slot.is_none()).filter(|_| self.is_exact) {
             Some(slot) => *slot = Some(step),
             None => self.is_exact = false,
@@ -83,13 +83,14 @@ impl Location {
     /// The C++ reads such a slice's length from that container.
     pub fn owners_shape(mut self) -> Option<Self> {
         if self.is_exact {
-            *self.path.iter_mut().flatten().last().filter(|step| **step == Step::Elements)? = Step::Shape;
+            *self.path.iter_mut().flatten().last().filter(|step| **step == LocationStep::Elements)? =
+                LocationStep::Shape;
         }
         Some(self)
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        if self.root == Root::Shared || other.root == Root::Shared {
+        if self.root == LocationRoot::Shared || other.root == LocationRoot::Shared {
             return self.is_exposed && other.is_exposed;
         }
         self.root == other.root && self.path.iter().zip(&other.path).all(|(a, b)| a.is_none() || b.is_none() || a == b)
@@ -104,7 +105,7 @@ impl<'a> Aliases<'a> {
             calls,
             is_global_mutable: program.globals.iter().map(|global| global.is_mutable).collect(),
             loans: index_vec![Vec::new(); count],
-            shared_loans: vec![(Location::of(Root::Shared), Access::Mutable)],
+            shared_loans: vec![(Location::of(LocationRoot::Shared), Access::Mutable)],
             is_exposed: function.locals.iter().map(|local| program.types.is_exposed(&local.ty)).collect(),
             targets: index_vec![None; count],
             has_changed: true,
@@ -116,7 +117,11 @@ impl<'a> Aliases<'a> {
             if program.types.borrows(&local.ty) == Some(Access::Mutable) {
                 // Locals that reach cells or raw pointers share one root. With a root each, every one of them would
                 // collect the roots of all the others.
-                let root = if program.types.reaches_shared_memory(&local.ty) { Root::Shared } else { Root::Behind(id) };
+                let root = if program.types.reaches_shared_memory(&local.ty) {
+                    LocationRoot::Shared
+                } else {
+                    LocationRoot::Behind(id)
+                };
                 aliases.add_loans(id, &[(Location::of(root), Access::Mutable)]);
             }
         }
@@ -132,7 +137,7 @@ impl<'a> Aliases<'a> {
         for &param in params {
             let ty = &function.locals[param].ty;
             let Some(access) = self.types.borrows(ty) else { continue };
-            let behind = Location::of(Root::Behind(param));
+            let behind = Location::of(LocationRoot::Behind(param));
             self.targets[param] = Some(behind).filter(|_| ty.access().is_some() && !census[param].is_mutated);
             self.add_loans(param, &[(behind, access)]);
         }
@@ -146,15 +151,15 @@ impl<'a> Aliases<'a> {
         let mut seen = FxHashSet::default();
         for root in locations.iter().map(|location| location.root).filter(|root| seen.insert(*root)) {
             match root {
-                Root::Local(local) | Root::Behind(local) => self.add_loans(local, loans),
-                Root::Shared => self.has_changed |= add_new(&mut self.shared_loans, loans),
-                Root::World => {}
+                LocationRoot::Local(local) | LocationRoot::Behind(local) => self.add_loans(local, loans),
+                LocationRoot::Shared => self.has_changed |= add_new(&mut self.shared_loans, loans),
+                LocationRoot::World => {}
             }
         }
     }
 
     fn location_of(&self, local: LocalId) -> Location {
-        Location { is_exposed: self.is_exposed[local], ..Location::of(Root::Local(local)) }
+        Location { is_exposed: self.is_exposed[local], ..Location::of(LocationRoot::Local(local)) }
     }
 
     fn define(&mut self, local: LocalId, value: &Expr, census: &Census) {
@@ -204,21 +209,21 @@ impl<'a> Aliases<'a> {
                     if self.types.borrows(holder).is_some() {
                         let written = self.loans_of(arg).into_iter().filter(|loan| loan.1 == Access::Mutable);
                         let can_hold = |it: &Location| match it.root {
-                            Root::Local(local) => self.types.borrows(&function.locals[local].ty).is_some(),
+                            LocationRoot::Local(local) => self.types.borrows(&function.locals[local].ty).is_some(),
                             _ => true,
                         };
-                        let mut loans = self.passed_on(expr, holder);
+                        let mut loans = self.loans_from_call(expr, holder);
                         // Only a user-defined function can make a value borrow from itself. Other callees cannot,
                         // unless a second argument borrows the same local.
                         if let Op::Borrow(_) = arg.op
                             && !matches!(expr.op, Op::Call(_))
                             && let Some(own) = arg.args[0].base().as_local()
                         {
-                            let is_lent_twice = expr.args.iter().any(|other| {
+                            let is_borrowed_twice = expr.args.iter().any(|other| {
                                 !std::ptr::eq(other, arg)
-                                    && self.loans_of(other).iter().any(|it| it.0.root == Root::Local(own))
+                                    && self.loans_of(other).iter().any(|it| it.0.root == LocationRoot::Local(own))
                             });
-                            loans.retain(|loan| is_lent_twice || loan.0.root != Root::Local(own));
+                            loans.retain(|loan| is_borrowed_twice || loan.0.root != LocationRoot::Local(own));
                         }
                         self.store(&written.map(|loan| loan.0).filter(can_hold).collect::<Vec<_>>(), &loans);
                     }
@@ -229,9 +234,9 @@ impl<'a> Aliases<'a> {
     }
 
     /// Updates the analysis after a pass replaces `local`: whatever could point to it may now point to `locations`.
-    /// `heir` is the local that takes over the references it held, if any.
-    pub fn redirect(&mut self, local: LocalId, locations: &[Location], heir: Option<LocalId>) {
-        let root = Root::Local(local);
+    /// `successor` is the local that takes over the references it held, if any.
+    pub fn redirect(&mut self, local: LocalId, locations: &[Location], successor: Option<LocalId>) {
+        let root = LocationRoot::Local(local);
         for loans in self.loans.iter_mut().chain([&mut self.shared_loans]) {
             let accesses: Vec<Access> = loans.iter().filter(|loan| loan.0.root == root).map(|loan| loan.1).collect();
             loans.extend(
@@ -241,9 +246,9 @@ impl<'a> Aliases<'a> {
         for target in self.targets.iter_mut().filter(|target| target.is_some_and(|it| it.root == root)) {
             *target = None;
         }
-        if let Some(heir) = heir {
-            self.add_loans(heir, &self.loans[local].clone());
-            self.targets[heir] = self.targets[heir].filter(|_| self.targets[local].is_some());
+        if let Some(successor) = successor {
+            self.add_loans(successor, &self.loans[local].clone());
+            self.targets[successor] = self.targets[successor].filter(|_| self.targets[local].is_some());
         }
     }
 
@@ -252,7 +257,9 @@ impl<'a> Aliases<'a> {
         let mut borrowers = Vec::new();
         for (other, loans) in self.loans.iter_enumerated() {
             let shared = if self.is_exposed[other] { &self.shared_loans[..] } else { &[] };
-            if other != local && loans.iter().chain(shared).any(|(location, _)| location.root == Root::Local(local)) {
+            if other != local
+                && loans.iter().chain(shared).any(|(location, _)| location.root == LocationRoot::Local(local))
+            {
                 borrowers.push(other);
             }
         }
@@ -266,12 +273,12 @@ impl<'a> Aliases<'a> {
         match place.op {
             Op::Local(local) => vec![self.location_of(local)],
             Op::Global(global) if self.is_global_mutable[global.index()] => {
-                vec![Location::of(Root::World).step(Step::Field(global.raw() as u16))]
+                vec![Location::of(LocationRoot::World).step(LocationStep::Field(global.raw() as u16))]
             }
-            Op::Field(_, index) => within(Step::Field(index as u16)),
-            Op::Contents => within(Step::Elements),
-            Op::Interior => [self.locations(&place.args[0]), vec![Location::of(Root::Shared)]].concat(),
-            Op::Index if place.args[0].ty.is(Std::VecDeque) => within(Step::Elements),
+            Op::Field(_, index) => within(LocationStep::Field(index as u16)),
+            Op::Contents => within(LocationStep::Elements),
+            Op::Interior => [self.locations(&place.args[0]), vec![Location::of(LocationRoot::Shared)]].concat(),
+            Op::Index if place.args[0].ty.is(Std::VecDeque) => within(LocationStep::Elements),
             Op::Index | Op::Subslice => self.locations(&place.args[0]),
             Op::Deref => self.pointees(&place.args[0]),
             _ => Vec::new(),
@@ -289,17 +296,18 @@ impl<'a> Aliases<'a> {
 
     /// Returns every location that can be reached through the references in a value, each with the access allowed.
     pub fn loans_of(&self, value: &Expr) -> Vec<Loan> {
-        let Some(mut most) = self.types.borrows(&value.ty) else { return Vec::new() };
+        let Some(mut strongest) = self.types.borrows(&value.ty) else { return Vec::new() };
         let mut loans = match &value.op {
             Op::Borrow(access) if !self.types.is_copied_reference(&value.ty) => {
                 let own = self.locations(&value.args[0]).into_iter().map(|location| (location, *access));
-                own.chain(self.stored_in(&value.args[0])).collect()
+                own.chain(self.loans_stored_in(&value.args[0])).collect()
             }
-            Op::Borrow(_) | Op::Copy | Op::Move | Op::Clone => self.stored_in(&value.args[0]),
+            Op::Borrow(_) | Op::Copy | Op::Move | Op::Clone => self.loans_stored_in(&value.args[0]),
             Op::Intrinsic(_) if value.ty.is(Std::Cursor) && value.args[0].ty.access().is_some() => {
                 let container = value.args[0].clone().deref();
-                let elements = self.locations(&container).into_iter().map(|it| (it.step(Step::Elements), most));
-                elements.chain(self.stored_in(&container)).collect()
+                let elements =
+                    self.locations(&container).into_iter().map(|it| (it.step(LocationStep::Elements), strongest));
+                elements.chain(self.loans_stored_in(&container)).collect()
             }
             Op::Closure(closure) => {
                 let mut loans: Vec<Loan> = value.args.iter().flat_map(|arg| self.loans_of(arg)).collect();
@@ -310,16 +318,16 @@ impl<'a> Aliases<'a> {
                 }
                 loans
             }
-            Op::Call(_) | Op::CallClosure | Op::Intrinsic(_) => self.passed_on(value, &value.ty),
+            Op::Call(_) | Op::CallClosure | Op::Intrinsic(_) => self.loans_from_call(value, &value.ty),
             _ => value.args.iter().flat_map(|arg| self.loans_of(arg)).collect(),
         };
         if self.types.reaches_shared_memory(&value.ty) {
             loans.extend(&self.shared_loans);
             // A cell can be written even through a shared reference, such as one that a closure has captured.
-            most = Access::Mutable;
+            strongest = Access::Mutable;
         }
-        if most == Access::Shared {
-            loans.iter_mut().for_each(|loan| loan.1 = most);
+        if strongest == Access::Shared {
+            loans.iter_mut().for_each(|loan| loan.1 = strongest);
         }
         // Duplicates are removed, since each dereference in a chain would multiply them.
         if loans.len() > FEW_LOANS {
@@ -331,41 +339,41 @@ impl<'a> Aliases<'a> {
 
     /// Returns the loans that a call can put into a value of type `ty`. A shared reference into a small argument would
     /// be a copy, so it does not borrow that argument.
-    fn passed_on(&self, call: &Expr, ty: &Ty) -> Vec<Loan> {
-        let most = self.types.borrows(ty).unwrap_or(Access::Shared);
+    fn loans_from_call(&self, call: &Expr, ty: &Ty) -> Vec<Loan> {
+        let strongest = self.types.borrows(ty).unwrap_or(Access::Shared);
         let mut loans = Vec::new();
         for arg in &call.args {
-            match (&arg.ty, most) {
+            match (&arg.ty, strongest) {
                 (Ty::Ref(_, target), Access::Shared) if self.types.is_small(target) => {
-                    loans.extend(self.stored_in(&arg.clone().deref()))
+                    loans.extend(self.loans_stored_in(&arg.clone().deref()))
                 }
                 _ => loans.extend(self.loans_of(arg)),
             }
         }
         if self.is_global_mutable.contains(&true) {
-            loans.push((Location::of(Root::World), most));
+            loans.push((Location::of(LocationRoot::World), strongest));
         }
         loans
             .into_iter()
-            .map(|(location, access)| (location, if most == Access::Shared { most } else { access }))
+            .map(|(location, access)| (location, if strongest == Access::Shared { strongest } else { access }))
             .collect()
     }
 
-    fn stored_in(&self, place: &Expr) -> Vec<Loan> {
+    fn loans_stored_in(&self, place: &Expr) -> Vec<Loan> {
         let base = place.base();
         match base.op {
             _ if self.types.borrows(&place.ty).is_none() => Vec::new(),
             Op::Temporary => self.loans_of(&base.args[0]),
             Op::Deref if self.types.is_copied_reference(&base.args[0].ty) => self.loans_of(&base.args[0]),
             _ => {
-                let stored = |root: Root| match root {
-                    Root::Local(local) | Root::Behind(local) => self.loans[local].clone(),
-                    Root::World => vec![(Location::of(Root::World), Access::Mutable)],
-                    Root::Shared => self.shared_loans.clone(),
+                let loans_of_root = |root: LocationRoot| match root {
+                    LocationRoot::Local(local) | LocationRoot::Behind(local) => self.loans[local].clone(),
+                    LocationRoot::World => vec![(Location::of(LocationRoot::World), Access::Mutable)],
+                    LocationRoot::Shared => self.shared_loans.clone(),
                 };
                 let mut seen = FxHashSet::default();
                 let roots = self.locations(place).into_iter().map(|location| location.root);
-                roots.filter(|root| seen.insert(*root)).flat_map(stored).collect()
+                roots.filter(|root| seen.insert(*root)).flat_map(loans_of_root).collect()
             }
         }
     }

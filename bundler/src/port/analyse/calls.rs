@@ -6,16 +6,16 @@ use rustc_hash::FxHashSet;
 use crate::port::ir::{Expr, FunctionId, Op, Program, Purity, Stmt, Types, walk_exprs};
 use crate::port::ty::{Std, Ty};
 
-type Flags = IndexVec<FunctionId, bool>;
+type FunctionFlags = IndexVec<FunctionId, bool>;
 
 pub struct Calls {
     /// Whether each function may use the global state: the input and output streams, or a mutable static.
-    pub uses_world: Flags,
+    pub uses_world: FunctionFlags,
     /// Whether calling some closure of the program may use the streams or a mutable static.
     pub closures_use_world: bool,
     /// Whether a comparison or a hash that C++ calls implicitly may use the streams, a mutable static or a cell.
     pub operators_use_world: bool,
-    pub allocates: Flags,
+    pub allocates: FunctionFlags,
     /// The types of the mutable statics, of the values in cells, and of the raw pointers that are dereferenced.
     shared_types: FxHashSet<Ty>,
     callees: IndexVec<FunctionId, Vec<FunctionId>>,
@@ -35,23 +35,25 @@ impl Calls {
             });
         }
         let mut calls = Self {
-            uses_world: Flags::new(),
+            uses_world: FunctionFlags::new(),
             closures_use_world: false,
             operators_use_world: false,
-            allocates: Flags::new(),
+            allocates: FunctionFlags::new(),
             shared_types,
             callees,
         };
-        let is_worldly = |expr: &Expr| match &expr.op {
+        let uses_world_directly = |expr: &Expr| match &expr.op {
             Op::Global(global) => program.globals[*global].is_mutable,
             Op::Intrinsic(intrinsic) => intrinsic.purity == Purity::Streams,
             op => matches!(op, Op::Print(_)) || program.types.has_destructor(&expr.ty),
         };
-        let direct = calls.spread(program, is_worldly);
-        let reaches_world = |expr: &Expr| is_worldly(expr) || matches!(expr.op, Op::Call(callee) if direct[callee]);
+        let direct = calls.functions_reaching(program, uses_world_directly);
+        let reaches_world =
+            |expr: &Expr| uses_world_directly(expr) || matches!(expr.op, Op::Call(callee) if direct[callee]);
         // A comparison or a hash can call only a closure that it creates or is passed, but any closure can compare
         // values. So closures inherit the effects of those operators.
-        let may_write = calls.spread(program, |expr| is_worldly(expr) || writes_shared_memory(expr));
+        let may_write =
+            calls.functions_reaching(program, |expr| uses_world_directly(expr) || writes_shared_memory(expr));
         calls.operators_use_world =
             program.abilities.iter().any(|(.., function)| function.is_some_and(|it| may_write[it]));
         calls.closures_use_world = calls.operators_use_world;
@@ -60,15 +62,16 @@ impl Calls {
                 calls.closures_use_world |= matches!(expr.op, Op::Closure(_)) && expr.any(reaches_world)
             });
         }
-        calls.uses_world = calls.spread(program, |expr| is_worldly(expr) || calls.runs_unseen_world(expr));
+        calls.uses_world =
+            calls.functions_reaching(program, |expr| uses_world_directly(expr) || calls.uses_world_indirectly(expr));
         calls.allocates =
-            calls.spread(program, |expr| makes_collection(expr) && program.types.owns_collection(&expr.ty));
+            calls.functions_reaching(program, |expr| makes_collection(expr) && program.types.owns_collection(&expr.ty));
         calls
     }
 
     /// Returns whether the operation may call a closure or an overloaded operator that uses the streams or a mutable
     /// static.
-    pub fn runs_unseen_world(&self, expr: &Expr) -> bool {
+    pub fn uses_world_indirectly(&self, expr: &Expr) -> bool {
         let has_closure = || expr.args.iter().any(|arg| arg.ty.signature().is_some());
         match expr.op {
             Op::CallClosure | Op::Intrinsic(_) if self.closures_use_world && has_closure() => true,
@@ -80,7 +83,7 @@ impl Calls {
     }
 
     /// Returns, for each function, whether it or anything that it calls contains an expression that satisfies `test`.
-    pub(super) fn spread(&self, program: &Program, test: impl Fn(&Expr) -> bool) -> Flags {
+    pub(super) fn functions_reaching(&self, program: &Program, test: impl Fn(&Expr) -> bool) -> FunctionFlags {
         let mut flags = index_vec![false; program.functions.len()];
         for (id, function) in program.functions.iter_enumerated() {
             walk_exprs(&function.body, &mut |expr| flags[id] = flags[id] || test(expr));

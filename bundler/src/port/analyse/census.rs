@@ -64,7 +64,7 @@ struct Counter<'c> {
     locals: &'c Locals,
     census: Census,
     /// For each local, the number of closures that enclose its declaration.
-    homes: IndexVec<LocalId, usize>,
+    closure_depths: IndexVec<LocalId, usize>,
     depth: usize,
 }
 
@@ -75,7 +75,7 @@ impl Census {
             types,
             locals: &function.locals,
             census: Self(index_vec![Uses::default(); count]),
-            homes: index_vec![0; count],
+            closure_depths: index_vec![0; count],
             depth: 0,
         };
         counter.block(&function.body);
@@ -91,7 +91,7 @@ impl Counter<'_> {
     fn block(&mut self, block: &[Stmt]) {
         for statement in block {
             if let Some(local) = statement.declared() {
-                self.homes[local] = self.depth;
+                self.closure_depths[local] = self.depth;
             }
             match statement {
                 Stmt::Drop(place) if place.is_path() => {
@@ -127,7 +127,7 @@ impl Counter<'_> {
         match &expr.op {
             Op::Local(local) => {
                 self.census[*local].mentions += 1;
-                self.census[*local].is_captured |= self.homes[*local] < self.depth;
+                self.census[*local].is_captured |= self.closure_depths[*local] < self.depth;
             }
             Op::Move => self.base_of(&expr.args[0]).into_iter().for_each(|uses| uses.is_moved = true),
             Op::Borrow(access) if !self.types.is_copied_reference(&expr.ty) => {
@@ -140,7 +140,7 @@ impl Counter<'_> {
             Op::Closure(closure) => {
                 self.depth += 1;
                 for &local in closure.captures.iter().chain(&closure.params) {
-                    self.homes[local] = self.depth;
+                    self.closure_depths[local] = self.depth;
                 }
                 self.block(&closure.body);
                 self.depth -= 1;

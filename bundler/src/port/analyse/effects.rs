@@ -1,7 +1,7 @@
 //! Computes what code may read and write, which decides whether it can be reordered with other code.
 
 use super::Aliases;
-use super::aliases::{Location, Root, Step};
+use super::aliases::{Location, LocationRoot, LocationStep};
 use crate::port::ir::{Expr, Head, Op, Purity, Stmt};
 use crate::port::ty::{Access, Std, Ty};
 
@@ -21,12 +21,12 @@ impl Effects {
 
     /// Returns whether the code may do input or output, or use a mutable static.
     pub fn uses_world(&self) -> bool {
-        self.reads.iter().chain(&self.writes).any(|location| location.root == Root::World)
+        self.reads.iter().chain(&self.writes).any(|location| location.root == LocationRoot::World)
     }
 }
 
 /// Returns whether the operation itself, apart from its operands, must run even if its result is unused.
-pub fn acts(expr: &Expr) -> bool {
+pub fn has_side_effect(expr: &Expr) -> bool {
     match &expr.op {
         Op::Call(_) | Op::CallClosure | Op::Print(_) => true,
         Op::Intrinsic(intrinsic) => match intrinsic.purity {
@@ -65,10 +65,12 @@ impl Aliases<'_> {
         match statement {
             Stmt::Assign(place, _) | Stmt::Update(_, place, _) | Stmt::Drop(place) => {
                 effects.writes.extend(self.locations(place));
-                effects.writes.extend(self.types.has_destructor(&place.ty).then_some(Location::of(Root::World)));
+                effects
+                    .writes
+                    .extend(self.types.has_destructor(&place.ty).then_some(Location::of(LocationRoot::World)));
             }
             Stmt::Let(_, Some(value)) if self.types.has_destructor(&value.ty) => {
-                effects.writes.push(Location::of(Root::World))
+                effects.writes.push(Location::of(LocationRoot::World))
             }
             Stmt::Loop(Head::Each(_, items), _) => effects.reads.extend(self.locations(items)),
             _ => {}
@@ -89,7 +91,7 @@ impl Aliases<'_> {
     }
 
     fn add_own(&self, expr: &Expr, effects: &mut Effects) {
-        let shape = |container: &Expr| self.locations(container).into_iter().map(|it| it.step(Step::Shape));
+        let shape = |container: &Expr| self.locations(container).into_iter().map(|it| it.step(LocationStep::Shape));
         match &expr.op {
             Op::Move => effects.writes.extend(self.locations(&expr.args[0])),
             Op::Copy | Op::Clone | Op::IsVariant(_) => effects.reads.extend(self.locations(&expr.args[0])),
@@ -107,7 +109,7 @@ impl Aliases<'_> {
             }
             Op::Binary(_) if expr.args[0].ty.is(Std::Cursor) => {}
             Op::Call(_) | Op::CallClosure | Op::Intrinsic(_) | Op::Print(_) | Op::Concat | Op::Binary(_) => {
-                let may_write = acts(expr);
+                let may_write = has_side_effect(expr);
                 for (location, access) in expr.args.iter().flat_map(|arg| self.loans_of(arg)) {
                     if may_write && access == Access::Mutable { &mut effects.writes } else { &mut effects.reads }
                         .push(location);
@@ -119,8 +121,8 @@ impl Aliases<'_> {
             Op::Call(callee) => self.calls.uses_world[*callee],
             Op::Intrinsic(intrinsic) if intrinsic.purity == Purity::Streams => true,
             Op::Print(_) => true,
-            _ => self.calls.runs_unseen_world(expr),
+            _ => self.calls.uses_world_indirectly(expr),
         };
-        effects.writes.extend(uses_world.then_some(Location::of(Root::World)));
+        effects.writes.extend(uses_world.then_some(Location::of(LocationRoot::World)));
     }
 }

@@ -9,9 +9,9 @@ mod purity;
 mod streams_and_threads;
 
 pub use aliases::Aliases;
-pub use bounds::Bounds;
+pub use bounds::UpperBounds;
 pub use calls::Calls;
 pub use census::{Census, Uses};
-pub use effects::{Effects, acts};
+pub use effects::{Effects, has_side_effect};
 pub use purity::check_purity;
 pub use streams_and_threads::{check_output, check_thread_locals};

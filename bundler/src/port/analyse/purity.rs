@@ -2,14 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::aliases::Root;
+use super::aliases::LocationRoot;
 use super::{Aliases, Calls, Census};
 use crate::port::ir::{Closure, Expr, Function, LocalId, Op, Program, Stmt, Types, walk_exprs};
 use crate::port::refusal::Refusal;
 use crate::port::ty::Ty;
 
 /// For each local, the values containing closures that are assigned to it or to a part of it.
-type Definitions = FxHashMap<LocalId, Vec<Expr>>;
+type AssignedValues = FxHashMap<LocalId, Vec<Expr>>;
 
 pub fn check_purity(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     let functions: Vec<&Function> = program.reachable().into_iter().map(|id| &program.functions[id]).collect();
@@ -30,8 +30,8 @@ pub fn check_purity(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn definitions_in(function: &Function, types: &Types) -> Definitions {
-    let mut definitions = Definitions::default();
+fn definitions_in(function: &Function, types: &Types) -> AssignedValues {
+    let mut definitions = AssignedValues::default();
     for statement in &function.body {
         statement.walk(&mut |inner| {
             let (local, value) = match inner {
@@ -52,7 +52,12 @@ fn definitions_in(function: &Function, types: &Types) -> Definitions {
 ///
 /// Stores through references can be ignored: each Rust closure has its own type, so they cannot bring in a different
 /// closure.
-fn origins<'e>(values: &'e [Expr], ty: &Ty, definitions: &'e Definitions, types: &Types) -> Option<Vec<&'e Closure>> {
+fn origins<'e>(
+    values: &'e [Expr],
+    ty: &Ty,
+    definitions: &'e AssignedValues,
+    types: &Types,
+) -> Option<Vec<&'e Closure>> {
     let holds_it = |expr: &&Expr| types.holds(&expr.ty, |part| (part == ty).then_some(true));
     let mut pending: Vec<&Expr> = values.iter().filter(holds_it).collect();
     let (mut closures, mut seen) = (Vec::new(), FxHashSet::default());
@@ -91,12 +96,14 @@ fn makes_impure_closure(function: &Function, ty: &Ty, program: &Program, calls: 
 fn has_effect(closure: &Closure, function: &Function, program: &Program, calls: &Calls) -> bool {
     let aliases = Aliases::of(function, &Census::of(function, &program.types), program, calls);
     let own = closure.own_locals();
-    let outlasts = |root: Root| match root {
-        Root::Local(local) | Root::Behind(local) => !own.contains(&local) || closure.captures.contains(&local),
+    let outlasts = |root: LocationRoot| match root {
+        LocationRoot::Local(local) | LocationRoot::Behind(local) => {
+            !own.contains(&local) || closure.captures.contains(&local)
+        }
         _ => true,
     };
     closure.body.iter().map(|statement| aliases.effects_of_statement(statement)).any(|effects| {
         effects.writes.iter().any(|location| outlasts(location.root))
-            || effects.reads.iter().any(|location| matches!(location.root, Root::World | Root::Shared))
+            || effects.reads.iter().any(|location| matches!(location.root, LocationRoot::World | LocationRoot::Shared))
     })
 }

@@ -10,7 +10,7 @@ use crate::port::ty::{Std, Ty};
 pub fn check_output(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     check_formatters(program, calls)?;
     let is_opening = |expr: &Expr| matches!(expr.op, Op::Intrinsic(_)) && expr.ty.is(Std::BufWriter);
-    let opens = calls.spread(program, is_opening);
+    let opens = calls.functions_reaching(program, is_opening);
     let may_open = |expr: &Expr| is_opening(expr) || matches!(expr.op, Op::Call(callee) if opens[callee]);
     for id in program.reachable() {
         let function = &program.functions[id];
@@ -31,7 +31,7 @@ fn check_formatters(program: &Program, calls: &Calls) -> Result<(), Refusal> {
         return Ok(());
     }
     let is_print = |expr: &Expr| expr.op == Op::Print(Stream::Output);
-    let prints = calls.spread(program, is_print);
+    let prints = calls.functions_reaching(program, is_print);
     let may_print = |expr: &Expr| is_print(expr) || matches!(expr.op, Op::Call(callee) if prints[callee]);
     let mut printing_closures = Vec::new();
     for function in &program.functions {
@@ -43,7 +43,8 @@ fn check_formatters(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     }
     let is_printing_closure = |ty: &Ty| printing_closures.iter().any(|closure| closure.signature() == ty.signature());
     let holds_printing_closure = |ty: &Ty| program.types.holds(ty, |part| is_printing_closure(part).then_some(true));
-    let calls_closure = calls.spread(program, |expr| expr.args.iter().any(|arg| arg.ty.signature().is_some()));
+    let calls_closure =
+        calls.functions_reaching(program, |expr| expr.args.iter().any(|arg| arg.ty.signature().is_some()));
     for id in formatters {
         let function = &program.functions[id];
         let mut params = function.params.iter().map(|&param| &function.locals[param].ty);
@@ -58,8 +59,8 @@ fn check_formatters(program: &Program, calls: &Calls) -> Result<(), Refusal> {
 /// shares the thread-locals of the thread that spawned it.
 pub fn check_thread_locals(program: &Program, calls: &Calls) -> Result<(), Refusal> {
     let is_key = |expr: &Expr| matches!(expr.op, Op::Global(_)) && expr.ty.is_model("LocalKey");
-    let uses_key = calls.spread(program, is_key);
-    let spawns = calls.spread(program, |expr| expr.is_intrinsic("with_stack"));
+    let uses_key = calls.functions_reaching(program, is_key);
+    let spawns = calls.functions_reaching(program, |expr| expr.is_intrinsic("with_stack"));
     if !uses_key[program.entry] || !spawns[program.entry] {
         return Ok(());
     }

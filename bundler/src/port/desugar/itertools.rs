@@ -4,12 +4,12 @@ use syn::Token;
 use syn::parse::Result;
 use syn::punctuated::Punctuated;
 
-use super::{Rewriter, span_of};
+use super::{Desugarer, span_of};
 use crate::text::wording::listed;
 
 pub const MACROS: [&str; 3] = ["iproduct", "izip", "chain"];
 
-impl Rewriter<'_> {
+impl Desugarer<'_> {
     /// Rewrites one macro call by combining its iterators two at a time, and then flattening the nested pairs into one
     /// tuple.
     pub(super) fn iterators(&mut self, name: &str, call: &syn::Macro) -> Result<()> {

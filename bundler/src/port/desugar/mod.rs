@@ -14,8 +14,8 @@ use syn::visit::{self, Visit};
 
 pub use scanner::{SCANNER, Scanner};
 
-use super::edits::{Edited, Edits};
-use super::syntax::{Span, visit_arguments};
+use super::edits::{Edited, SpanEdits};
+use super::syntax::{span_of, visit_arguments};
 
 /// The stub definitions that must be appended to the rewritten program for it to compile.
 pub const STUBS: &str = include_str!("stubs.rs.txt");
@@ -42,8 +42,8 @@ pub fn desugar(text: &str, scanner: Scanner) -> Desugared {
     while may_have_sugar(&desugared.text)
         && let Ok(file) = syn::parse_file(&desugared.text)
     {
-        let mut rewriter = Rewriter { text: &desugared.text, edits: Edits::default(), aliases: Vec::new() };
-        Aliases(&mut rewriter.aliases).visit_file(&file);
+        let mut rewriter = Desugarer { text: &desugared.text, edits: SpanEdits::default(), aliases: Vec::new() };
+        UseRenames(&mut rewriter.aliases).visit_file(&file);
         if desugared.rounds.is_empty() && scanner == Scanner::Modelled {
             rewriter.scanner(&file);
             desugared.has_scanner_model = !rewriter.edits.is_empty();
@@ -65,26 +65,22 @@ fn may_have_sugar(text: &str) -> bool {
     ["proconio", "itertools", "thread_local", "struct Input"].iter().any(|word| text.contains(word))
 }
 
-fn span_of(node: &impl Spanned) -> Span {
-    node.span().byte_range()
-}
-
 /// Collects each alias that a `use .. as` introduces, paired with the name that it stands for.
-struct Aliases<'a>(&'a mut Vec<(String, String)>);
+struct UseRenames<'a>(&'a mut Vec<(String, String)>);
 
-impl Visit<'_> for Aliases<'_> {
+impl Visit<'_> for UseRenames<'_> {
     fn visit_use_rename(&mut self, it: &syn::UseRename) {
         self.0.push((it.rename.to_string(), it.ident.to_string()));
     }
 }
 
-struct Rewriter<'t> {
+struct Desugarer<'t> {
     text: &'t str,
-    edits: Edits,
+    edits: SpanEdits,
     aliases: Vec<(String, String)>,
 }
 
-impl Rewriter<'_> {
+impl Desugarer<'_> {
     fn source_of(&self, node: &impl Spanned) -> &str {
         &self.text[span_of(node)]
     }
@@ -105,7 +101,7 @@ impl Rewriter<'_> {
     }
 }
 
-impl Visit<'_> for Rewriter<'_> {
+impl Visit<'_> for Desugarer<'_> {
     fn visit_macro(&mut self, call: &syn::Macro) {
         let name = self.macro_name(&call.path);
         let rewritten = if proconio::MACROS.contains(&name.as_str()) {

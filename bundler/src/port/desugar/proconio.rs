@@ -4,8 +4,8 @@ use syn::parse::{ParseStream, Result};
 use syn::visit::{self, Visit};
 use syn::{Token, bracketed, parenthesized};
 
-use super::{Rewriter, STUB, span_of};
-use crate::port::syntax::{Span, visit_arguments};
+use super::{Desugarer, STUB, span_of};
+use crate::port::syntax::{ByteSpan, visit_arguments};
 
 pub const MACROS: [&str; 8] = [
     "input",
@@ -32,7 +32,7 @@ mod keyword {
     syn::custom_keyword!(with);
 }
 
-impl Rewriter<'_> {
+impl Desugarer<'_> {
     /// Rewrites `input!` or `read_value!`. Each entry of an `input!` becomes a `let` in the same position, so that the
     /// comments between entries are kept.
     pub(super) fn input(&mut self, name: &str, call: &syn::Macro) -> Result<()> {
@@ -69,7 +69,7 @@ impl Rewriter<'_> {
         Ok((format!("let mut {SOURCE} = {};", self.source_of(&source)), format!("&mut {SOURCE}")))
     }
 
-    fn entry(&self, input: ParseStream<'_>, source: &str) -> Result<(Span, String)> {
+    fn entry(&self, input: ParseStream<'_>, source: &str) -> Result<(ByteSpan, String)> {
         let start = input.span().byte_range().start;
         input.parse::<Option<Token![mut]>>()?;
         let pattern_end = input.parse::<proc_macro2::TokenTree>()?.span().byte_range().end;

@@ -5,7 +5,7 @@
 
 use quote::ToTokens;
 
-use super::{Rewriter, STUB, span_of};
+use super::{Desugarer, STUB, span_of};
 
 pub const SCANNER: &str = include_str!("scanner.rs.txt");
 const LITERAL: &str = "Input { source, line: String::new(), used: 0 }";
@@ -22,14 +22,14 @@ fn is_same(a: &impl ToTokens, b: &impl ToTokens) -> bool {
 
 /// The top-level parts of a file that may belong to the starter file's input scanner.
 #[derive(Default)]
-struct Parts<'f> {
+struct ScannerItems<'f> {
     record: Option<&'f syn::ItemStruct>,
     methods: Vec<&'f syn::ImplItemFn>,
     /// The initialisers of the `let` statements directly in `main`, each of which runs at most once.
-    made_once: Vec<&'f syn::Expr>,
+    main_initialisers: Vec<&'f syn::Expr>,
 }
 
-impl<'f> Parts<'f> {
+impl<'f> ScannerItems<'f> {
     fn of(file: &'f syn::File) -> Self {
         let mut parts = Self::default();
         for item in &file.items {
@@ -47,7 +47,7 @@ impl<'f> Parts<'f> {
                 syn::Item::Fn(function) if function.sig.ident == "main" => {
                     for statement in &function.block.stmts {
                         if let syn::Stmt::Local(syn::Local { init: Some(init), .. }) = statement {
-                            parts.made_once.push(&init.expr);
+                            parts.main_initialisers.push(&init.expr);
                         }
                     }
                 }
@@ -58,22 +58,22 @@ impl<'f> Parts<'f> {
     }
 }
 
-impl Rewriter<'_> {
+impl Desugarer<'_> {
     pub(super) fn scanner(&mut self, file: &syn::File) {
         let original = syn::parse_file(SCANNER).expect("the scanner parses");
-        let (ours, theirs) = (Parts::of(&original), Parts::of(file));
+        let (ours, theirs) = (ScannerItems::of(&original), ScannerItems::of(file));
         let literal: syn::Expr = syn::parse_str(LITERAL).expect("the literal parses");
         let is_ours = |method: &&syn::ImplItemFn| {
             ours.methods.iter().any(|own| is_same(&own.sig, &method.sig) && is_same(&own.block, &method.block))
         };
         let unchanged: Vec<&syn::ImplItemFn> = theirs.methods.iter().copied().filter(is_ours).collect();
         let (Some(own), Some(record)) = (ours.record, theirs.record) else { return };
-        let Some(made) = theirs.made_once.iter().find(|value| is_same(value, &literal)) else { return };
+        let Some(construction) = theirs.main_initialisers.iter().find(|value| is_same(value, &literal)) else { return };
         if !is_same(&own.fields, &record.fields) || !unchanged.iter().any(|it| it.sig.ident == "read") {
             return;
         }
         self.edits.replace(span_of(record), format!("type Input<R> = {STUB}::Scanner<R>;"));
-        self.edits.replace(span_of(made), format!("{STUB}::scanner(source)"));
+        self.edits.replace(span_of(construction), format!("{STUB}::scanner(source)"));
         for method in unchanged {
             self.edits.replace(span_of(method), "");
         }

@@ -3,9 +3,9 @@
 use syn::parse::{ParseStream, Result};
 use syn::{Attribute, Token};
 
-use super::{Rewriter, STUB, span_of};
+use super::{Desugarer, STUB, span_of};
 
-impl Rewriter<'_> {
+impl Desugarer<'_> {
     /// Rewrites each thread-local as a static that holds the closure which computes its value. `end` is the offset
     /// after the macro call's semicolon.
     pub(super) fn thread_local(&mut self, call: &syn::Macro, end: usize) -> Result<()> {

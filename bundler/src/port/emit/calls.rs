@@ -1,16 +1,16 @@
 //! Emits calls of functions and closures, and instantiates the C++ templates of library operations.
 
-use super::Body;
-use super::cpp::{self, Expr, Filling, Receiver, Sigil, Type};
+use super::FunctionEmitter;
+use super::cpp::{self, CppReceiver, CppType, Expr, Filling, Sigil};
 use super::functions::Passing;
 use super::literals::text_literal;
 use super::operators::narrowed;
-use super::types::{Reference, int_type};
+use super::types::{ReferenceForm, int_type, wrapping_type};
 use crate::port::ir::{self, Constant, Intrinsic, Op};
 use crate::port::simplify::fold;
 use crate::port::ty::{Int, Std, Ty};
 
-impl Body<'_, '_> {
+impl FunctionEmitter<'_, '_> {
     /// Emits a call. If the Rust result is a reference that is stored as a pointer, the C++ expression is the referent,
     /// as when a function returns `T&`.
     pub(super) fn call(&mut self, call: &ir::Expr) -> Expr {
@@ -18,7 +18,7 @@ impl Body<'_, '_> {
             Op::Call(id) => {
                 let callee = self.file.callees[id].clone();
                 let is_operator = callee.name.starts_with("operator") && !callee.name.ends_with(char::is_alphanumeric);
-                let is_method = matches!(callee.receiver, Receiver::Const | Receiver::Mutable);
+                let is_method = matches!(callee.receiver, CppReceiver::Const | CppReceiver::Mutable);
                 let mut args = Vec::new();
                 for (index, (arg, &passing)) in call.args.iter().zip(&callee.params).enumerate() {
                     match (index == 0 && is_method, passing) {
@@ -52,7 +52,7 @@ impl Body<'_, '_> {
                     Ty::Ref(_, target) if **target == Ty::Str => code,
                     ty if self.file.is_pointer(ty) && intrinsic.gives_referent => code,
                     ty if self.file.is_pointer(ty) => code.deref(),
-                    ty if intrinsic.gives_referent && self.file.reference(ty) == Some(Reference::Function) => {
+                    ty if intrinsic.gives_referent && self.file.reference(ty) == Some(ReferenceForm::Function) => {
                         self.reference_to(code, ty)
                     }
                     ty if ty.peeled().is_unsized() || ty.signature().is_some() => code.implicit(self.file.spell(ty)),
@@ -78,8 +78,8 @@ impl Body<'_, '_> {
         Some(match passing {
             Passing::Erased => return None,
             Passing::Referent => self.referent(arg),
-            Passing::LambdaReferent => self.referent(arg).loosened(),
-            Passing::Value | Passing::Lambda => self.value(arg).loosened(),
+            Passing::LambdaReferent => self.referent(arg).strip_implicit(),
+            Passing::Value | Passing::Lambda => self.value(arg).strip_implicit(),
         })
     }
 }
@@ -94,7 +94,7 @@ fn extraction_helper(ty: &Ty) -> Option<&'static str> {
 }
 
 struct Filler<'f, 'b, 'p> {
-    body: &'f mut Body<'b, 'p>,
+    body: &'f mut FunctionEmitter<'b, 'p>,
     intrinsic: &'f Intrinsic,
     call: &'f ir::Expr,
 }
@@ -117,7 +117,7 @@ impl Filler<'_, '_, '_> {
         let place = peeled(pattern);
         match place.args.first().map(|it| &it.op) {
             Some(Op::Constant(Constant::Char(character))) => text_literal(&character.to_string()),
-            _ if place.ty == Ty::Char => Expr::call("utf8", [self.body.place(&place).loosened()]),
+            _ if place.ty == Ty::Char => Expr::call("utf8", [self.body.place(&place).strip_implicit()]),
             _ => self.body.place(&place),
         }
     }
@@ -135,7 +135,7 @@ impl Filler<'_, '_, '_> {
         let code = self.body.place(&place);
         let is_whole = place.op == Op::Contents && place.args[0].ty == wanted;
         match &wanted {
-            _ if place.ty == wanted && wanted.is_scalar() => code.loosened(),
+            _ if place.ty == wanted && wanted.is_scalar() => code.strip_implicit(),
             _ if place.ty == wanted || is_whole => code,
             Ty::Std(Std::String, _) if matches!(container.std(), Some(Std::BTreeMap | Std::BTreeSet)) => code,
             _ if place.ty == Ty::Str => code.cast(spelled),
@@ -152,41 +152,41 @@ impl Filling for Filler<'_, '_, '_> {
         let (arg, receiver) = (&self.call.args[index], self.call.args[0].ty.peeled());
         // Only a parameter that is declared as a reference is emitted as its referent. A generic element that happens
         // to be a reference is passed like any other value.
-        let is_lent = self.intrinsic.is_lent[index];
+        let is_by_reference = self.intrinsic.is_lent[index];
         let has_erased_params =
             arg.ty.signature().is_some_and(|(params, _)| !params.is_empty() && params.iter().all(Ty::is_erased));
         match sigil {
             _ if has_erased_params && receiver.is_sequence() && receiver.argument(0).is_erased() => {
-                Expr::call("ignoring", [self.body.value(arg).loosened()])
+                Expr::call("ignoring", [self.body.value(arg).strip_implicit()])
             }
-            _ if is_lent && matches!(arg.ty.peeled().std(), Some(Std::Stdin | Std::InputWords | Std::File)) => {
+            _ if is_by_reference && matches!(arg.ty.peeled().std(), Some(Std::Stdin | Std::InputWords | Std::File)) => {
                 self.body.stream(arg)
             }
             Sigil::Key if receiver.is_text() => self.pattern(arg),
             Sigil::Key => self.key(receiver, arg),
-            _ if is_lent && arg.ty.peeled().is_closure() => self.body.referent(arg).loosened(),
-            _ if is_lent => self.body.referent(arg),
-            _ if sigil == Sigil::Expected || matches!(arg.op, Op::Closure(_)) => self.body.value(arg).loosened(),
+            _ if is_by_reference && arg.ty.peeled().is_closure() => self.body.referent(arg).strip_implicit(),
+            _ if is_by_reference => self.body.referent(arg),
+            _ if sigil == Sigil::Expected || matches!(arg.op, Op::Closure(_)) => self.body.value(arg).strip_implicit(),
             _ => self.body.value(arg),
         }
     }
 
-    fn ty(&mut self, name: &str) -> Type {
+    fn ty(&mut self, name: &str) -> CppType {
         let bound = |variable: char| self.intrinsic.types.iter().find(|it| it.0 == variable).map(|it| it.1.clone());
         let int = bound('T').and_then(|ty| ty.int()).unwrap_or(Int { bits: 0, is_signed: false, is_size: false });
         match name {
             "@R" => self.body.file.spell(&self.call.ty),
             "@E" => self.body.file.spell_element(&self.call.ty.argument(0)),
             "@U" => int_type(int.unsigned()),
-            "@W" => int_type(Int { bits: int.bits.max(32), ..int.unsigned() }),
-            "@BITS" => Type::named(int.bits.to_string()),
+            "@W" => wrapping_type(int),
+            "@BITS" => CppType::named(int.bits.to_string()),
             _ => self.body.file.spell(&name.chars().nth(1).and_then(bound).unwrap_or(Ty::Never)),
         }
     }
 
     fn call(&mut self, name: &str, mut args: Vec<Expr>) -> Expr {
         match (name, &args[..]) {
-            ("view", _) => args.remove(0).cast(Type::named("string_view")),
+            ("view", _) => args.remove(0).cast(CppType::named("string_view")),
             ("find_text" | "find_last_text", [_, part]) if part.is_literal() => {
                 args.remove(0).method(if name == "find_text" { "find" } else { "rfind" }, args)
             }

@@ -1,18 +1,21 @@
 //! Emits trait objects. A `dyn Trait` is a struct with a `kind` tag, a pointer to the value, and a `shared_ptr` that
 //! owns the value if it is boxed. A reference to a trait object is the same struct.
 
-use super::Body;
-use super::cpp::{self, Expr, Field, Type};
+use super::FunctionEmitter;
+use super::cpp::{self, CppType, Expr, Field};
 use crate::port::ir::{self, Constant, Op};
 use crate::port::ty::Ty;
 
 /// Returns the fields that follow the `kind` tag in a trait object's struct: the pointer to the value, and its owner.
 pub fn dyn_fields() -> [Field; 2] {
     let field = |name: &str, ty| Field { ty, name: name.into(), comments: Vec::new() };
-    [field("object", Type::named("void").pointer()), field("target", Type::of("shared_ptr", [Type::named("void")]))]
+    [
+        field("object", CppType::named("void").pointer()),
+        field("target", CppType::of("shared_ptr", [CppType::named("void")])),
+    ]
 }
 
-impl Body<'_, '_> {
+impl FunctionEmitter<'_, '_> {
     /// Emits the value inside a trait object, downcast to the concrete type that has index `variant`.
     pub(super) fn implementor(&mut self, object: Expr, ty: &Ty, variant: usize) -> Expr {
         let concrete = &self.file.types.variants(ty)[variant][0];
@@ -29,11 +32,11 @@ impl Body<'_, '_> {
         let concrete = if ty.access().is_some() { value.ty.argument(0) } else { value.ty.clone() };
         let variant = self.file.types.variants(&object).iter().position(|fields| fields[0] == concrete);
         let layout = self.file.layout(&object);
-        let (spelled, kind) = (Type::named(&layout.name), layout.tags[variant.expect("it was assumed")].clone());
+        let (spelled, kind) = (CppType::named(&layout.name), layout.tags[variant.expect("it was assumed")].clone());
         let address = if concrete.is_erased() {
             Expr::name("nullptr")
         } else if ty.access().is_some() && !self.file.types.is_copied_reference(&value.ty) {
-            let pointer = self.value(value).loosened();
+            let pointer = self.value(value).strip_implicit();
             Expr::call(format!("const_cast<{}*>", self.file.spell(&concrete)), [pointer])
         } else {
             return Expr::call(format!("owning<{spelled}>"), [kind, self.value(value)]);

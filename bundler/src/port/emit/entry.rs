@@ -1,24 +1,24 @@
 //! Emits the program's entry point: `main`, or the class that the judge calls.
 
 use super::Emitter;
-use super::cpp::{self, Expr, Function, Op, Receiver, Record, Stmt, Type, Var};
-use super::functions::Callee;
+use super::cpp::{self, CppReceiver, CppType, Expr, Function, Op, Record, Stmt, Var};
+use super::functions::CallSignature;
 use crate::port::ir::{self, FunctionId, Purity, Stream, walk_exprs};
 use crate::problem::signature::{self, Signature};
 
 /// Converts a parameter or a result between the judge's C++ type and ours. A list is converted element by element.
-fn rebuilt(code: Expr, declared: signature::Type, ty: Type) -> Expr {
+fn converted(code: Expr, declared: signature::Type, ty: CppType) -> Expr {
     if declared.is_list { Expr::new(Op::Construct(ty), code.ends()) } else { code.cast(ty) }
 }
 
 /// Turns each bare `return` into `return 0`. C++'s `main` may reach its end without a value, but may not `return`
 /// without one.
-fn give_status(statements: &mut [Stmt]) {
+fn add_exit_status(statements: &mut [Stmt]) {
     for statement in statements {
         match statement {
             Stmt::Return(status @ None) => *status = Some(Expr::literal(0)),
-            Stmt::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|body| give_status(body)),
-            Stmt::Loop(_, body) | Stmt::Block(_, body) => give_status(body),
+            Stmt::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|body| add_exit_status(body)),
+            Stmt::Loop(_, body) | Stmt::Block(_, body) => add_exit_status(body),
             _ => {}
         }
     }
@@ -26,14 +26,15 @@ fn give_status(statements: &mut [Stmt]) {
 
 impl Emitter<'_> {
     fn entry(&mut self, name: &str) -> Function {
-        let callee = Callee { name: name.into(), receiver: Receiver::Free, params: self.passing(self.program.entry) };
+        let callee =
+            CallSignature { name: name.into(), receiver: CppReceiver::Free, params: self.passing(self.program.entry) };
         self.function(self.program.entry, &callee)
     }
 
     pub(super) fn main(&mut self, reachable: &[FunctionId]) -> Function {
-        let mut main = Function { result: Type::named("int"), ..self.entry("main") };
+        let mut main = Function { result: CppType::named("int"), ..self.entry("main") };
         main.body.pop_if(|last| *last == Stmt::Expr(Expr::name("cout").method("flush", [])));
-        give_status(&mut main.body);
+        add_exit_status(&mut main.body);
         let (mut prints, mut uses_streams) = (false, false);
         for &id in reachable {
             walk_exprs(&self.program.functions[id].body, &mut |expr| {
@@ -54,9 +55,9 @@ impl Emitter<'_> {
 
     pub(super) fn class(&mut self, signature: &Signature) -> Record {
         let mut method = self.entry(&signature.method);
-        let theirs: Vec<Type> = signature.params.iter().map(|param| Type::named(param.ty.cpp(""))).collect();
-        let result = Type::named(signature.returns.cpp(""));
-        let is_same = |ours: &Type, theirs: &Type| ours.to_string() == theirs.to_string();
+        let theirs: Vec<CppType> = signature.params.iter().map(|param| CppType::named(param.ty.cpp(""))).collect();
+        let result = CppType::named(signature.returns.cpp(""));
+        let is_same = |ours: &CppType, theirs: &CppType| ours.to_string() == theirs.to_string();
         // The judge's C++ types differ from ours for a list of `bool`, and may differ for a `char`. The method is then
         // a wrapper that converts them.
         if !is_same(&method.result, &result)
@@ -77,15 +78,15 @@ impl Emitter<'_> {
                     is_users: true,
                     ..Var::default()
                 }));
-                let given = Expr::from(self.vars.last_idx());
-                args.push(if is_converted { rebuilt(given, declared.ty, ours) } else { given });
+                let argument = Expr::from(self.vars.last_idx());
+                args.push(if is_converted { converted(argument, declared.ty, ours) } else { argument });
             }
             let answer = self.vars.push(Var { name: "answer".into(), ..Var::default() });
             method.body.push(Stmt::Declare(answer, Some(Expr::call(&inner.name, args))));
-            method.body.push(Stmt::Return(Some(rebuilt(answer.into(), signature.returns, result))));
+            method.body.push(Stmt::Return(Some(converted(answer.into(), signature.returns, result))));
             self.add_function(inner);
         }
-        method.receiver = Receiver::Mutable;
+        method.receiver = CppReceiver::Mutable;
         cpp::name_locals(&method, &mut self.vars);
         Record { name: signature.class.clone(), is_entry: true, methods: vec![method], ..Record::default() }
     }

@@ -1,18 +1,18 @@
 //! Emits functions and globals, deciding where each is defined, what it is called, and how it takes its arguments.
 
-use super::cpp::{self, Definition, Expr, Receiver, Stmt, Type, VarId};
+use super::cpp::{self, CppDefinition, CppReceiver, CppType, Expr, Stmt, VarId};
 use super::types::qualified;
-use super::{Body, Emitter, Storage};
+use super::{Emitter, FunctionEmitter, LocalStorage};
 use crate::port::analyse::Census;
 use crate::port::ir::{self, FunctionId, GlobalId, LocalId, Op, walk_exprs};
 use crate::port::ty::{Access, Callable, Ty};
 
 /// The information that is needed to emit a call of a function.
 #[derive(Clone)]
-pub struct Callee {
+pub struct CallSignature {
     /// The function's C++ name, qualified by its struct's name if it is a static member.
     pub name: String,
-    pub receiver: Receiver,
+    pub receiver: CppReceiver,
     pub params: Vec<Passing>,
 }
 
@@ -32,7 +32,7 @@ pub enum Passing {
 struct Overload {
     record: usize,
     symbol: &'static str,
-    receiver: Receiver,
+    receiver: CppReceiver,
     operand: Option<String>,
 }
 
@@ -58,7 +58,7 @@ impl<'p> Emitter<'p> {
         }
         for id in own {
             let function = self.function(id, &self.callees[&id].clone());
-            match program.functions[id].owner.as_ref().filter(|_| function.receiver != Receiver::Free) {
+            match program.functions[id].owner.as_ref().filter(|_| function.receiver != CppReceiver::Free) {
                 Some(owner) => {
                     let layout = self.layout(owner);
                     self.add_method(&layout, function);
@@ -66,7 +66,7 @@ impl<'p> Emitter<'p> {
                 // Moving containers into and out of a function costs time unless g++ inlines it. The function is made
                 // `static`, since g++ inlines a `static` function that has one caller.
                 None if self.passes_on_heap(id) => {
-                    self.add_function(cpp::Function { receiver: Receiver::Static, ..function })
+                    self.add_function(cpp::Function { receiver: CppReceiver::Static, ..function })
                 }
                 None => self.add_function(function),
             }
@@ -82,10 +82,10 @@ impl<'p> Emitter<'p> {
 
     pub(super) fn add_function(&mut self, function: cpp::Function) {
         cpp::name_locals(&function, &mut self.vars);
-        self.definitions.push(Definition::Function(function));
+        self.definitions.push(CppDefinition::Function(function));
     }
 
-    fn declare_function(&mut self, id: FunctionId, overloads: &mut Vec<Overload>) -> Callee {
+    fn declare_function(&mut self, id: FunctionId, overloads: &mut Vec<Overload>) -> CallSignature {
         let function = &self.program.functions[id];
         let params = self.passing(id);
         let Some(owner) = function
@@ -93,23 +93,23 @@ impl<'p> Emitter<'p> {
             .as_ref()
             .filter(|owner| self.types.adts.get(owner).is_some_and(|adt| !adt.is_plain() || owner.is_dyn()))
         else {
-            return Callee { name: self.names.global(&function.name), receiver: Receiver::Free, params };
+            return CallSignature { name: self.names.global(&function.name), receiver: CppReceiver::Free, params };
         };
         let layout = self.layout(owner);
         let receiver =
             match function.params.first().filter(|_| function.takes_self).map(|&param| &function.locals[param].ty) {
                 // A reference to a trait object is a copy of its struct, so even a `&mut self` method can be `const`.
-                Some(_) if owner.is_dyn() => Receiver::Const,
-                Some(Ty::Ref(Access::Mutable, target)) if **target == *owner => Receiver::Mutable,
-                Some(Ty::Ref(Access::Shared, target)) if **target == *owner => Receiver::Const,
-                Some(ty) if ty == owner && self.types.owns_heap(ty) => Receiver::Mutable,
-                Some(ty) if ty == owner => Receiver::Const,
-                _ => Receiver::Static,
+                Some(_) if owner.is_dyn() => CppReceiver::Const,
+                Some(Ty::Ref(Access::Mutable, target)) if **target == *owner => CppReceiver::Mutable,
+                Some(Ty::Ref(Access::Shared, target)) if **target == *owner => CppReceiver::Const,
+                Some(ty) if ty == owner && self.types.owns_heap(ty) => CppReceiver::Mutable,
+                Some(ty) if ty == owner => CppReceiver::Const,
+                _ => CppReceiver::Static,
             };
         let operand = function.params.get(1).map(|&param| self.spell(function.locals[param].ty.peeled()).to_string());
         let is_template = params.iter().any(|it| matches!(it, Passing::Lambda | Passing::LambdaReferent));
         let mut operator = None;
-        if let Some(symbol) = function.operator.filter(|_| receiver != Receiver::Static && !is_template) {
+        if let Some(symbol) = function.operator.filter(|_| receiver != CppReceiver::Static && !is_template) {
             let overload = Overload { record: layout.index, symbol, receiver, operand };
             if overloads.iter().all(|other| overload.is_apart_from(other)) {
                 operator = Some(symbol);
@@ -121,8 +121,8 @@ impl<'p> Emitter<'p> {
             None if function.role == ir::Role::Hash => "fields".to_owned(),
             None => self.member_name(&layout, &function.name),
         };
-        Callee {
-            name: if receiver == Receiver::Static { format!("{}::{name}", layout.name) } else { name },
+        CallSignature {
+            name: if receiver == CppReceiver::Static { format!("{}::{name}", layout.name) } else { name },
             receiver,
             params,
         }
@@ -154,7 +154,7 @@ impl<'p> Emitter<'p> {
         function.params.iter().map(passing).collect()
     }
 
-    pub(super) fn function(&mut self, id: FunctionId, callee: &Callee) -> cpp::Function {
+    pub(super) fn function(&mut self, id: FunctionId, callee: &CallSignature) -> cpp::Function {
         let function = &self.program.functions[id];
         let name = callee.name.rsplit("::").next().unwrap_or_default().to_owned();
         let result = self.spell_passed(&function.result);
@@ -165,9 +165,9 @@ impl<'p> Emitter<'p> {
             receiver: callee.receiver,
             ..Default::default()
         };
-        let mut body = Body::new(self, id);
+        let mut body = FunctionEmitter::new(self, id);
         for (index, (&param, &passing)) in function.params.iter().zip(&callee.params).enumerate() {
-            if index == 0 && matches!(callee.receiver, Receiver::Const | Receiver::Mutable) {
+            if index == 0 && matches!(callee.receiver, CppReceiver::Const | CppReceiver::Mutable) {
                 body.take_self(param, &mut head.body);
                 continue;
             }
@@ -192,21 +192,21 @@ impl<'p> Emitter<'p> {
         let global = &self.program.globals[id];
         let name = self.names.global(&global.name);
         self.globals.insert(id, name.clone());
-        let callee = Callee { name: String::new(), receiver: Receiver::Free, params: Vec::new() };
-        let mut maker = cpp::Function { comments: Vec::new(), ..self.function(global.initialiser, &callee) };
+        let callee = CallSignature { name: String::new(), receiver: CppReceiver::Free, params: Vec::new() };
+        let mut initialiser = cpp::Function { comments: Vec::new(), ..self.function(global.initialiser, &callee) };
         let is_pointer = self.is_pointer(&global.ty);
-        let value = match &maker.body[..] {
+        let value = match &initialiser.body[..] {
             [Stmt::Return(Some(only))] if only.lambdas().is_empty() => only.clone(),
             _ => {
                 // The constant's value may borrow from its initialiser's locals, so they are made `static`.
-                for statement in maker.body.iter().filter(|_| self.types.borrows(&global.ty).is_some()) {
+                for statement in initialiser.body.iter().filter(|_| self.types.borrows(&global.ty).is_some()) {
                     if let Stmt::Declare(var, _) = statement {
                         self.vars[*var].is_static = true;
                     }
                 }
-                maker.name = self.names.global(&format!("make_{}", name.to_lowercase()));
-                let call = Expr::call(&maker.name, []);
-                self.add_function(maker);
+                initialiser.name = self.names.global(&format!("make_{}", name.to_lowercase()));
+                let call = Expr::call(&initialiser.name, []);
+                self.add_function(initialiser);
                 call
             }
         };
@@ -224,12 +224,12 @@ impl<'p> Emitter<'p> {
         let is_read = |other: &GlobalId| *other != id && run.contains(&program.globals[*other].initialiser);
         let reads = program.globals.indices().filter(is_read).map(|other| self.global(other)).collect();
         let comments = global.comments.clone();
-        self.definitions.push(Definition::Global { name: name.clone(), comments, ty, value, reads });
+        self.definitions.push(CppDefinition::Global { name: name.clone(), comments, ty, value, reads });
         name
     }
 }
 
-impl Body<'_, '_> {
+impl FunctionEmitter<'_, '_> {
     /// Binds `self` to `*this`. If Rust passes a copy, and either it or the caller's object may change during the call,
     /// an explicit copy is declared instead.
     fn take_self(&mut self, param: LocalId, opening: &mut Vec<Stmt>) {
@@ -246,8 +246,10 @@ impl Body<'_, '_> {
             return opening
                 .push(Stmt::Declare(var, Some(if is_pointer { Expr::this().address() } else { Expr::this() })));
         }
-        self.storage
-            .insert(param, if is_pointer { Storage::Referent(Expr::this()) } else { Storage::Value(Expr::this()) });
+        self.storage.insert(
+            param,
+            if is_pointer { LocalStorage::Referent(Expr::this()) } else { LocalStorage::Value(Expr::this()) },
+        );
     }
 
     /// Declares a parameter and returns its variable, or `None` if it carries no data. Statements that must run at the
@@ -264,17 +266,17 @@ impl Body<'_, '_> {
         Some(match passing {
             Passing::Erased => return None,
             Passing::Value => self.variable(param),
-            Passing::Lambda => self.variable_as(param, Type::named(template)),
-            Passing::LambdaReferent => self.alias(param, Type::Forwarding(template)),
+            Passing::Lambda => self.variable_as(param, CppType::named(template)),
+            Passing::LambdaReferent => self.alias(param, CppType::Forwarding(template)),
             Passing::Referent => {
                 let spelled =
                     qualified(self.file.spell(&ty.argument(0)), ty.access().unwrap_or(Access::Shared)).reference();
-                let given = self.alias(param, spelled);
+                let reference = self.alias(param, spelled);
                 if self.census[param].is_mutated {
-                    self.file.vars[given].name = "given".into();
-                    opening.push(Stmt::Declare(self.variable(param), Some(Expr::from(given).address())));
+                    self.file.vars[reference].name = "given".into();
+                    opening.push(Stmt::Declare(self.variable(param), Some(Expr::from(reference).address())));
                 }
-                given
+                reference
             }
         })
     }

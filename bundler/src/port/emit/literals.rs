@@ -1,7 +1,7 @@
 //! Emits constants as C++ literals.
 
 use super::Emitter;
-use super::cpp::{Expr, Op, Type};
+use super::cpp::{CppType, Expr, Op};
 use super::types::int_type;
 use crate::cpp::literal;
 use crate::port::ir::{Constant, Notation};
@@ -14,7 +14,7 @@ const LEAST_GROUPED: u128 = 1_000_000;
 /// Emits a string literal. Its type is `const char*`, or `string_view` if the text contains a NUL.
 pub fn text_literal(text: &str) -> Expr {
     let literal = Expr::literal(literal::of_text(text.as_bytes()));
-    if text.contains('\0') { literal.cast(Type::named("string_view")) } else { literal }
+    if text.contains('\0') { literal.cast(CppType::named("string_view")) } else { literal }
 }
 
 fn digits(value: u128, notation: Notation) -> String {
@@ -52,7 +52,11 @@ pub fn integer(bits: u128, notation: Notation, int: Int) -> Expr {
         _ if size > u64::MAX.into() || (is_negative && size > i64::MAX as u128) => {
             let [high, low] =
                 [bits >> 64, bits & u128::from(u64::MAX)].map(|half| Expr::literal(format!("{half:#x}ULL")));
-            return high.cast(Type::named("unsigned __int128")).infix("<<", Expr::literal(64)).infix("|", low).cast(ty);
+            return high
+                .cast(CppType::named("unsigned __int128"))
+                .infix("<<", Expr::literal(64))
+                .infix("|", low)
+                .cast(ty);
         }
         Notation::Byte if bits < 128 => literal::of_byte(bits as u8),
         _ if is_negative => format!("-{}", digits(size, Notation::Radix(10))),
@@ -94,7 +98,7 @@ impl Emitter<'_> {
             (Constant::Char(character), _) => Expr::literal(format!("U'\\x{:x}'", u32::from(*character))),
             (Constant::Str(text), _) => text_literal(text).implicit(spelled),
             _ if ty.is_scalar() => Expr::literal(0).implicit(spelled),
-            _ if matches!(spelled, Type::Pointer(_)) => Expr::name("nullptr").implicit(spelled),
+            _ if matches!(spelled, CppType::Pointer(_)) => Expr::name("nullptr").implicit(spelled),
             _ if spelled.starts_empty() => Expr::new(Op::Construct(spelled), []),
             _ => Expr::new(Op::Braces(Some(spelled)), []),
         }
@@ -102,6 +106,6 @@ impl Emitter<'_> {
 
     /// Converts a C++ `bool` expression to the type that represents Rust's `bool`, which is `char` in some programs.
     pub(super) fn truth(&self, code: Expr) -> Expr {
-        if self.representation.bools_are_chars { code.implicit(Type::named("char")) } else { code }
+        if self.representation.bools_are_chars { code.implicit(CppType::named("char")) } else { code }
     }
 }

@@ -1,12 +1,12 @@
 //! Emits loops. A counted loop is a plain `for` if its counter cannot overflow, and otherwise iterates over the `Steps`
 //! helper.
 
-use super::Body;
-use super::cpp::{self, Expr, Head, Stmt, Type, VarId};
+use super::FunctionEmitter;
+use super::cpp::{self, CppType, Expr, Head, Stmt, VarId};
 use super::operators::balanced;
-use super::statements::Reach;
+use super::statements::ReachableLabels;
 use super::types::qualified;
-use crate::port::analyse::Bounds;
+use crate::port::analyse::UpperBounds;
 use crate::port::ir::{self, BinOp, Count, Direction, Label, Op, Overflow};
 use crate::port::simplify::negation;
 use crate::port::ty::{Access, Std};
@@ -15,10 +15,10 @@ fn stepped(counter: VarId, operator: &'static str) -> Expr {
     Expr::from(counter).under(cpp::Op::Prefix(operator))
 }
 
-impl Body<'_, '_> {
+impl FunctionEmitter<'_, '_> {
     /// Emits a loop. `breaks` has the labels of the blocks that end where the loop does, so that an exit to one is a
     /// `break`.
-    pub(super) fn repeat(&mut self, head: &ir::Head, mut body: &[ir::Stmt], breaks: Vec<Label>) -> Stmt {
+    pub(super) fn loop_statement(&mut self, head: &ir::Head, mut body: &[ir::Stmt], breaks: Vec<Label>) -> Stmt {
         let mut opening = Vec::new();
         let head = match head {
             ir::Head::Forever => {
@@ -45,7 +45,7 @@ impl Body<'_, '_> {
                     let ty = &self.function.locals[*item].ty;
                     let access = ty.access().filter(|_| !ty.peeled().is_closure()).unwrap_or(Access::Mutable);
                     let is_pointed_elsewhere = self.census[*item].is_mutated;
-                    let var = self.alias(*item, qualified(Type::Auto, access).reference());
+                    let var = self.alias(*item, qualified(CppType::Auto, access).reference());
                     if is_pointed_elsewhere {
                         let pointer = self.reference_to(var.into(), ty);
                         opening.push(Stmt::Declare(self.variable(*item), Some(pointer)));
@@ -56,7 +56,9 @@ impl Body<'_, '_> {
                 }
             }
         };
-        opening.extend(self.block(body, &Reach { by_breaking: breaks, ends_round: true, ..Reach::default() }));
+        opening.extend(
+            self.block(body, &ReachableLabels { by_breaking: breaks, ends_round: true, ..ReachableLabels::default() }),
+        );
         Stmt::Loop(head, opening)
     }
 
@@ -73,7 +75,7 @@ impl Body<'_, '_> {
     fn counted(&mut self, count: &Count, opening: &mut Vec<Stmt>) -> Head {
         let Count { start, end, step, is_inclusive, direction, .. } = count;
         if start.ty.is(Std::Cursor) {
-            let (first, counter) = (self.value(start), self.variable_as(count.counter, Type::Auto));
+            let (first, counter) = (self.value(start), self.variable_as(count.counter, CppType::Auto));
             return Head::For {
                 counter,
                 start: first,
@@ -87,9 +89,11 @@ impl Body<'_, '_> {
         let limit = self.bounds.limit(&start.ty);
         let is_signed = start.ty.int().is_some_and(|int| int.is_signed);
         // A 64-bit counter that starts small and takes small steps cannot overflow in any feasible running time.
-        let is_too_far =
-            limit > 1 << 62 && self.bounds.most(start) <= 2 * Bounds::LONGEST && self.bounds.most(step) <= 1 << 8;
-        let has_room = self.bounds.most(end).checked_add(self.bounds.most(step)).is_some_and(|last| last <= limit);
+        let is_too_far = limit > 1 << 62
+            && self.bounds.upper_bound(start) <= 2 * UpperBounds::MAX_LENGTH
+            && self.bounds.upper_bound(step) <= 1 << 8;
+        let has_room =
+            self.bounds.upper_bound(end).checked_add(self.bounds.upper_bound(step)).is_some_and(|last| last <= limit);
         // No loop can visit all 2^64 values, so if an unsigned 64-bit counter wraps, it lands outside the range.
         // Testing the other bound detects that.
         let may_wrap = is_one && !is_signed && limit > 1 << 62;
@@ -103,7 +107,7 @@ impl Body<'_, '_> {
                 let step = if is_one {
                     stepped(counter, "++")
                 } else {
-                    Expr::from(counter).infix("+=", self.value(step).loosened())
+                    Expr::from(counter).infix("+=", self.value(step).strip_implicit())
                 };
                 (start, condition, Some(step))
             }
@@ -113,9 +117,11 @@ impl Body<'_, '_> {
                 opening.push(Stmt::Expr(stepped(counter, "--")));
                 (end, self.compare_counter(counter, BinOp::Gt, start), None)
             }
-            (Direction::Down, false) => {
-                (end, Expr::from(counter).under(cpp::Op::Postfix("--")).infix(">", self.value(start).loosened()), None)
-            }
+            (Direction::Down, false) => (
+                end,
+                Expr::from(counter).under(cpp::Op::Postfix("--")).infix(">", self.value(start).strip_implicit()),
+                None,
+            ),
             (Direction::Down, true) if start.as_integer().is_some_and(|it| it > 0 || (it == 0 && is_signed)) => {
                 (end, self.compare_counter(counter, BinOp::Ge, start), Some(stepped(counter, "--")))
             }
@@ -134,23 +140,23 @@ impl Body<'_, '_> {
             }
             _ => return self.steps(count, counter),
         };
-        Head::For { counter, start: self.value(first).loosened(), condition, step }
+        Head::For { counter, start: self.value(first).strip_implicit(), condition, step }
     }
 
     fn steps(&mut self, count: &Count, counter: VarId) -> Head {
         self.file.vars[counter].is_unread = !self.census[count.counter].is_read();
-        let mut args = vec![self.value(&count.start).loosened(), self.value(&count.end).loosened()];
+        let mut args = vec![self.value(&count.start).strip_implicit(), self.value(&count.end).strip_implicit()];
         if !count.is_inclusive {
             let has_items = self.condition(&count.start.clone().binary(BinOp::Lt, count.end.clone()));
-            args[1] = self.value(&count.end).infix("-", has_items.clone().cast(Type::named("int")));
+            args[1] = self.value(&count.end).infix("-", has_items.clone().cast(CppType::named("int")));
             args.push(has_items);
         }
-        let mut steps = Expr::new(cpp::Op::Construct(Type::of("Steps", [self.file.spell(&count.start.ty)])), args);
+        let mut steps = Expr::new(cpp::Op::Construct(CppType::of("Steps", [self.file.spell(&count.start.ty)])), args);
         if count.direction == Direction::Down {
             steps = steps.method("rev", []);
         }
         if count.step.as_integer() != Some(1) {
-            steps = steps.method("step_by", [self.value(&count.step).loosened()]);
+            steps = steps.method("step_by", [self.value(&count.step).strip_implicit()]);
         }
         Head::Each(counter, steps)
     }

@@ -26,11 +26,11 @@ use rustc_hash::FxHashMap;
 
 pub use cpp::comments;
 
-use super::analyse::{Aliases, Bounds, Calls, Census};
+use super::analyse::{Aliases, Calls, Census, UpperBounds};
 use super::ir::{Alphabet, Function, FunctionId, GlobalId, LocalId, Program, Types};
 use super::ty::Ty;
 use crate::problem::signature::Signature;
-use cpp::{Definition, Preamble, Scope, Vars};
+use cpp::{CppDefinition, CppScope, FilePreamble, Vars};
 use representation::Representation;
 
 /// The emitter's state for the whole C++ file.
@@ -40,39 +40,39 @@ struct Emitter<'p> {
     calls: &'p Calls,
     representation: Representation,
     vars: Vars,
-    names: Scope,
+    names: CppScope,
     /// The name of the tag enum that is nested in the struct for each Rust enum with data.
     kind_type: String,
-    definitions: Vec<Definition>,
-    records: FxHashMap<Ty, Rc<records::Layout>>,
+    definitions: Vec<CppDefinition>,
+    records: FxHashMap<Ty, Rc<records::RecordLayout>>,
     /// The member names that are taken in each struct, by the struct's index in `definitions`.
-    members: FxHashMap<usize, Scope>,
+    members: FxHashMap<usize, CppScope>,
     /// The member names of all structs together. A new type's name must avoid them.
     member_names: BTreeSet<String>,
     /// The name of the static member function that constructs each variant of an enum with data.
-    makers: FxHashMap<(Ty, usize), String>,
-    callees: FxHashMap<FunctionId, functions::Callee>,
+    variant_constructors: FxHashMap<(Ty, usize), String>,
+    callees: FxHashMap<FunctionId, functions::CallSignature>,
     globals: FxHashMap<GlobalId, String>,
     template_names: Vec<String>,
     helper_parts: BTreeSet<String>,
 }
 
 /// The emitter's state for the function that is being emitted.
-struct Body<'b, 'p> {
+struct FunctionEmitter<'b, 'p> {
     file: &'b mut Emitter<'p>,
     id: FunctionId,
     function: &'p Function,
     census: Census,
     aliases: Aliases<'p>,
-    bounds: Bounds<'p>,
-    storage: FxHashMap<LocalId, Storage>,
+    bounds: UpperBounds<'p>,
+    storage: FxHashMap<LocalId, LocalStorage>,
     /// The variables that C++ moves from implicitly in a `return`, so that they need no `move`.
-    own: Vec<cpp::VarId>,
+    implicitly_moved: Vec<cpp::VarId>,
 }
 
 /// How an IR local is represented in C++.
 #[derive(Clone)]
-enum Storage {
+enum LocalStorage {
     /// The C++ expression holds the local's value itself.
     Value(cpp::Expr),
     /// The local is a reference that is never reassigned, and the C++ expression is the object that it refers to.
@@ -83,13 +83,13 @@ enum Storage {
 /// `main`. `header` has the comment lines for the top of the file.
 pub fn emit(program: &Program, calls: &Calls, signature: Option<&Signature>, header: &str) -> String {
     let reachable = program.reachable();
-    let mut names = Scope::default();
+    let mut names = CppScope::default();
     if let Some(signature) = signature {
         names.take(&signature.class);
     }
     let is_kind_taken = program.types.adts.values().any(|adt| adt.name == "Kind");
     let kind_type = names.global(if is_kind_taken { "VariantKind" } else { "Kind" });
-    let (vars, definitions, records, members, member_names, makers) = Default::default();
+    let (vars, definitions, records, members, member_names, variant_constructors) = Default::default();
     let (callees, globals, template_names, helper_parts) = Default::default();
     let mut file = Emitter {
         program,
@@ -103,7 +103,7 @@ pub fn emit(program: &Program, calls: &Calls, signature: Option<&Signature>, hea
         records,
         members,
         member_names,
-        makers,
+        variant_constructors,
         callees,
         globals,
         template_names,
@@ -111,13 +111,17 @@ pub fn emit(program: &Program, calls: &Calls, signature: Option<&Signature>, hea
     };
     file.define_functions(&reachable);
     let entry = match signature {
-        Some(signature) => Definition::Record(file.class(signature)),
-        None => Definition::Function(file.main(&reachable)),
+        Some(signature) => CppDefinition::Record(file.class(signature)),
+        None => CppDefinition::Function(file.main(&reachable)),
     };
     file.define_abilities();
     file.definitions.push(entry);
     let text_version = if file.is_ascii() { "ascii" } else { "unicode" };
-    cpp::lay_out(&file.definitions, &file.vars, &Preamble { header, helper_parts: &file.helper_parts, text_version })
+    cpp::lay_out(
+        &file.definitions,
+        &file.vars,
+        &FilePreamble { header, helper_parts: &file.helper_parts, text_version },
+    )
 }
 
 impl Emitter<'_> {
@@ -126,12 +130,21 @@ impl Emitter<'_> {
     }
 }
 
-impl<'b, 'p> Body<'b, 'p> {
+impl<'b, 'p> FunctionEmitter<'b, 'p> {
     fn new(file: &'b mut Emitter<'p>, id: FunctionId) -> Self {
         let function = &file.program.functions[id];
         let census = Census::of(function, file.types);
         let aliases = Aliases::of(function, &census, file.program, file.calls);
-        let bounds = Bounds::of(function, &census, file.program);
-        Self { file, id, function, census, aliases, bounds, storage: FxHashMap::default(), own: Vec::new() }
+        let bounds = UpperBounds::of(function, &census, file.program);
+        Self {
+            file,
+            id,
+            function,
+            census,
+            aliases,
+            bounds,
+            storage: FxHashMap::default(),
+            implicitly_moved: Vec::new(),
+        }
     }
 }

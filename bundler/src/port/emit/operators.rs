@@ -1,11 +1,11 @@
 //! Emits arithmetic, comparisons and casts. Overflow is assumed not to happen, since Rust would panic, unless the
 //! program is translated with wrapping arithmetic.
 
-use super::Body;
-use super::cpp::{self, Expr, Type};
+use super::FunctionEmitter;
+use super::cpp::{self, CppType, Expr};
 use super::literals::integer;
-use super::types::{int_type, is_optional, template_for};
-use crate::port::analyse::Bounds;
+use super::types::{int_type, is_optional, template_for, wrapping_type};
+use crate::port::analyse::UpperBounds;
 use crate::port::ir::{self, BinOp, Notation, Op, Overflow};
 use crate::port::ty::{Int, Std, Ty};
 
@@ -18,28 +18,22 @@ pub fn balanced(left: Expr, right: Expr, ty: &Ty) -> [Expr; 2] {
     let is_loose = |code: &Expr| matches!(code.op, cpp::Op::Implicit(_));
     let right_gives_type = !is_loose(&right) || (left.is_literal() && !right.is_literal());
     if is_promoted {
-        [left.loosened(), right.loosened()]
+        [left.strip_implicit(), right.strip_implicit()]
     } else if is_loose(&left) && right_gives_type {
-        [left.loosened(), right]
+        [left.strip_implicit(), right]
     } else if matches!(right.op, cpp::Op::Conditional) {
         [left, right]
     } else {
-        [left, right.loosened()]
+        [left, right.strip_implicit()]
     }
 }
 
 /// Returns whether C++'s usual arithmetic conversions turn an operand of type `from` into `to`, when the other operand
 /// has type `to`.
-fn gives_way(from: Int, to: Int) -> bool {
+fn converts_implicitly(from: Int, to: Int) -> bool {
     let to = if to.is_narrow() { INT } else { to };
     let is_unsigned_twin = from.bits == to.bits && !to.is_signed && !to.is_size;
     from.bits < to.bits || int_type(from) == int_type(to) || is_unsigned_twin
-}
-
-/// Returns the unsigned C++ type in which arithmetic wraps as it does in this integer type. It has at least 32 bits, to
-/// avoid promotion to `int`.
-fn modular(int: Int) -> Type {
-    int_type(Int { bits: int.bits.max(32), ..int.unsigned() })
 }
 
 /// Converts a result back to `ty`, if that is an integer type which C++ has promoted to `int`.
@@ -50,7 +44,7 @@ pub fn narrowed(code: Expr, ty: &Ty) -> Expr {
     }
 }
 
-impl Body<'_, '_> {
+impl FunctionEmitter<'_, '_> {
     /// Returns the integer type, if the program needs its arithmetic to wrap and C++ would not wrap it by itself.
     fn must_wrap(&self, ty: &Ty) -> Option<Int> {
         ty.int().filter(|int| self.file.program.overflow == Overflow::Wraps && (int.is_signed || int.is_narrow()))
@@ -71,7 +65,7 @@ impl Body<'_, '_> {
         match (&value.op, value.ty.int(), self.must_wrap(&value.ty)) {
             (Op::Not, Some(int), _) if int.is_narrow() => operand.under(cpp::Op::Prefix("~")).cast(int_type(int)),
             (Op::Not, ..) => operand.under(cpp::Op::Prefix("~")),
-            (_, _, Some(int)) => Expr::literal(0).infix("-", operand.cast(modular(int))).cast(int_type(int)),
+            (_, _, Some(int)) => Expr::literal(0).infix("-", operand.cast(wrapping_type(int))).cast(int_type(int)),
             _ => narrowed(operand.under(cpp::Op::Prefix("-")), &value.ty),
         }
     }
@@ -81,11 +75,11 @@ impl Body<'_, '_> {
             return Expr::call("compare", self.compared(left, right));
         }
         let (a, b) = (self.value(left), self.value(right));
-        let is_safe_shift = Bounds::is_natural(left) && left.is_constant() && {
-            let most = self.bounds.most(left);
+        let is_safe_shift = UpperBounds::is_non_negative(left) && left.is_constant() && {
+            let most = self.bounds.upper_bound(left);
             most == 1
-                || most.checked_shl(self.bounds.most(right).min(127) as u32).is_some_and(|it| {
-                    it >> self.bounds.most(right).min(127) == most && it <= self.bounds.limit(&left.ty)
+                || most.checked_shl(self.bounds.upper_bound(right).min(127) as u32).is_some_and(|it| {
+                    it >> self.bounds.upper_bound(right).min(127) == most && it <= self.bounds.limit(&left.ty)
                 })
         };
         self.operation(op, a, b, &left.ty, is_safe_shift && self.file.program.overflow == Overflow::Never)
@@ -94,7 +88,7 @@ impl Body<'_, '_> {
     pub(super) fn operation(&mut self, op: BinOp, left: Expr, mut right: Expr, ty: &Ty, is_safe_shift: bool) -> Expr {
         let (symbol, spelled) = (op.symbol(), self.file.spell(ty));
         if let (BinOp::Shl | BinOp::Shr, Overflow::Wraps, Some(int)) = (op, self.file.program.overflow, ty.int()) {
-            right = right.loosened().infix("&", Expr::literal(int.bits - 1));
+            right = right.strip_implicit().infix("&", Expr::literal(int.bits - 1));
         }
         match (op, ty) {
             (_, Ty::Std(Std::Cursor, _)) => Expr::call(if op == BinOp::Add { "next" } else { "prev" }, [left]),
@@ -107,19 +101,21 @@ impl Body<'_, '_> {
                     || *ty == Ty::Bool
                     || ty.int().is_some_and(|int| int.bits == 64 && !int.is_signed && !int.is_size)
                 {
-                    return Expr::call(format!("{symbol}<{spelled}>"), [left.loosened(), right.loosened()]);
+                    return Expr::call(format!("{symbol}<{spelled}>"), [left.strip_implicit(), right.strip_implicit()]);
                 }
                 Expr::call(symbol, [left, right])
             }
             (BinOp::Rem, Ty::F32 | Ty::F64) => Expr::call("fmod", [left, right]),
             // C++17 leaves it undefined to shift bits out of a signed number, so the shift is done in an unsigned type.
             (BinOp::Shl, Ty::Int(int)) if int.is_narrow() || (int.is_signed && !is_safe_shift) => {
-                left.loosened().cast(modular(*int)).infix("<<", right.loosened()).cast(spelled)
+                left.strip_implicit().cast(wrapping_type(*int)).infix("<<", right.strip_implicit()).cast(spelled)
             }
-            (BinOp::Shl | BinOp::Shr, Ty::Int(int)) if !int.is_narrow() => left.infix(symbol, right.loosened()),
-            (BinOp::Add | BinOp::Sub | BinOp::Mul, Ty::Int(int)) if self.must_wrap(ty).is_some() => {
-                left.loosened().cast(modular(*int)).infix(symbol, right.loosened().cast(modular(*int))).cast(spelled)
-            }
+            (BinOp::Shl | BinOp::Shr, Ty::Int(int)) if !int.is_narrow() => left.infix(symbol, right.strip_implicit()),
+            (BinOp::Add | BinOp::Sub | BinOp::Mul, Ty::Int(int)) if self.must_wrap(ty).is_some() => left
+                .strip_implicit()
+                .cast(wrapping_type(*int))
+                .infix(symbol, right.strip_implicit().cast(wrapping_type(*int)))
+                .cast(spelled),
             _ => {
                 let [left, right] = balanced(left, right, ty);
                 narrowed(left.infix(symbol, right), ty)
@@ -143,8 +139,8 @@ impl Body<'_, '_> {
             },
             Op::Binary(op) if op.is_comparison() => self.comparison(op, &args[0], &args[1]),
             Op::Binary(BinOp::BitXor) => self.comparison(BinOp::Ne, &args[0], &args[1]),
-            Op::Binary(op) => self.arithmetic(op, &args[0], &args[1]).cast(Type::named("bool")),
-            _ if self.file.representation.bools_are_chars => self.value(value).loosened(),
+            Op::Binary(op) => self.arithmetic(op, &args[0], &args[1]).cast(CppType::named("bool")),
+            _ if self.file.representation.bools_are_chars => self.value(value).strip_implicit(),
             _ => self.value(value),
         }
     }
@@ -191,8 +187,8 @@ impl Body<'_, '_> {
         let [a, b] = match ty {
             _ if left.ty.access().is_none() => balanced(a, b, ty),
             // C++ would compare two plain string literals as pointers, so one stays a `string_view`.
-            Ty::Str if a.is_literal() && b.is_literal() => [a, b.loosened()],
-            Ty::Str => [a.loosened(), b.loosened()],
+            Ty::Str if a.is_literal() && b.is_literal() => [a, b.strip_implicit()],
+            Ty::Str => [a.strip_implicit(), b.strip_implicit()],
             _ => [a, b],
         };
         // Generated structs and helper types define only `==` and `<`. Only built-in and standard types are sure to
@@ -234,21 +230,21 @@ impl Body<'_, '_> {
         match (source, ty) {
             (None, Ty::Int(to)) if value.ty.is_float() => {
                 let limits = [if to.is_signed { !to.max() } else { 0 }, to.max()]
-                    .map(|bits| integer(bits, Notation::Limit, *to).loosened());
+                    .map(|bits| integer(bits, Notation::Limit, *to).strip_implicit());
                 Expr::call(format!("saturated<{spelled}>"), [code].into_iter().chain(limits))
             }
-            (Some(from), Ty::F64) if from.bits <= 32 && !code.is_literal() => code.loosened().implicit(spelled),
+            (Some(from), Ty::F64) if from.bits <= 32 && !code.is_literal() => code.strip_implicit().implicit(spelled),
             (Some(from), Ty::Int(to)) => {
-                let is_lossless =
-                    to.holds_all_of(from) || (Bounds::is_natural(value) && self.bounds.most(value) <= to.max());
-                let is_unasked = is_lossless && gives_way(self.promoted(&value.ty), *to);
+                let is_lossless = to.holds_all_of(from)
+                    || (UpperBounds::is_non_negative(value) && self.bounds.upper_bound(value) <= to.max());
+                let is_implicit = is_lossless && converts_implicitly(self.promoted(&value.ty), *to);
                 // Stripping the casts from `c ? 1LL : 2LL` would make it an `int`. The implicit conversion was judged
                 // safe only for the operand's real type, so the branches keep their casts.
-                let keeps_type = is_unasked && from.bits >= 32 && code.op == cpp::Op::Conditional;
-                let inner = if keeps_type { code } else { code.loosened() };
-                if is_unasked { inner.implicit(spelled) } else { inner.cast(spelled) }
+                let keeps_type = is_implicit && from.bits >= 32 && code.op == cpp::Op::Conditional;
+                let inner = if keeps_type { code } else { code.strip_implicit() };
+                if is_implicit { inner.implicit(spelled) } else { inner.cast(spelled) }
             }
-            _ => code.loosened().cast(spelled),
+            _ => code.strip_implicit().cast(spelled),
         }
     }
 }

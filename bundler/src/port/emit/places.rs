@@ -1,8 +1,8 @@
 //! Emits variables, places and the targets of references.
 
-use super::cpp::{self, Expr, Type, Var, VarId};
-use super::types::{Reference, is_optional, is_own_box, template_for};
-use super::{Body, Storage};
+use super::cpp::{self, CppType, Expr, Var, VarId};
+use super::types::{ReferenceForm, is_optional, needs_no_box, template_for};
+use super::{FunctionEmitter, LocalStorage};
 use crate::port::ir::{self, BinOp, LocalId, Op, Origin};
 use crate::port::simplify::fold;
 use crate::port::ty::{Access, Std, Ty};
@@ -22,8 +22,8 @@ fn name_for(ty: &Ty) -> &'static str {
     }
 }
 
-impl Body<'_, '_> {
-    pub(super) fn new_var(&mut self, local: LocalId, ty: Type) -> VarId {
+impl FunctionEmitter<'_, '_> {
+    pub(super) fn new_var(&mut self, local: LocalId, ty: CppType) -> VarId {
         let ir::Local { name, ty: own, origin, .. } = &self.function.locals[local];
         let name = if name.is_empty() { name_for(own) } else { name }.to_owned();
         let is_unread = !self.census[local].is_read() && !self.file.types.has_destructor(own);
@@ -36,17 +36,17 @@ impl Body<'_, '_> {
         self.variable_as(local, ty)
     }
 
-    pub(super) fn variable_as(&mut self, local: LocalId, ty: Type) -> VarId {
+    pub(super) fn variable_as(&mut self, local: LocalId, ty: CppType) -> VarId {
         let var = self.new_var(local, ty);
-        self.storage.insert(local, Storage::Value(var.into()));
-        self.own.push(var);
+        self.storage.insert(local, LocalStorage::Value(var.into()));
+        self.implicitly_moved.push(var);
         var
     }
 
     /// Creates a C++ reference variable for a local that is a Rust reference.
-    pub(super) fn alias(&mut self, local: LocalId, ty: Type) -> VarId {
+    pub(super) fn alias(&mut self, local: LocalId, ty: CppType) -> VarId {
         let var = self.new_var(local, ty);
-        self.storage.insert(local, Storage::Referent(var.into()));
+        self.storage.insert(local, LocalStorage::Referent(var.into()));
         var
     }
 
@@ -62,8 +62,8 @@ impl Body<'_, '_> {
         let args = &place.args;
         match place.op {
             Op::Local(local) => match self.storage.get(&local).cloned() {
-                Some(Storage::Value(code)) => code,
-                Some(Storage::Referent(target)) => self.reference_to(target, &place.ty),
+                Some(LocalStorage::Value(code)) => code,
+                Some(LocalStorage::Referent(target)) => self.reference_to(target, &place.ty),
                 None => self.file.constant(&ir::Constant::Empty, &place.ty),
             },
             Op::Global(global) => Expr::name(self.file.global(global)),
@@ -71,7 +71,7 @@ impl Body<'_, '_> {
             Op::Index => self.element(&args[0], &args[1]),
             Op::Subslice => self.subslice(&args[0], &args[1], &args[2]),
             Op::Interior => self.place(&args[0]).member("value"),
-            Op::Contents if args[0].ty.is(Std::Rc) || (args[0].ty.is(Std::Box) && !is_own_box(&place.ty)) => {
+            Op::Contents if args[0].ty.is(Std::Rc) || (args[0].ty.is(Std::Box) && !needs_no_box(&place.ty)) => {
                 self.place(&args[0]).under(cpp::Op::Prefix("*"))
             }
             Op::Contents => self.place(&args[0]),
@@ -120,37 +120,37 @@ impl Body<'_, '_> {
         // dropped.
         let is_needless =
             index.op == Op::Cast && index.args[0].ty.int().is_some_and(|int| int.bits == 32 || int.bits == 64);
-        Expr::new(cpp::Op::Index, [code, self.value(if is_needless { &index.args[0] } else { index }).loosened()])
+        Expr::new(cpp::Op::Index, [code, self.value(if is_needless { &index.args[0] } else { index }).strip_implicit()])
     }
 
     fn subslice(&mut self, items: &ir::Expr, start: &ir::Expr, end: &ir::Expr) -> Expr {
-        let from = self.value(start).loosened();
+        let from = self.value(start).strip_implicit();
         if items.ty != Ty::Str {
-            return Expr::call("subslice", [self.place(items), from, self.value(end).loosened()]);
+            return Expr::call("subslice", [self.place(items), from, self.value(end).strip_implicit()]);
         }
         let mut length = end.clone().binary(BinOp::Sub, start.clone());
         fold(&mut length);
         let is_to_end = end.op == Op::Len && end.args[0] == *items;
-        let length = (!is_to_end).then(|| self.value(&length).loosened());
+        let length = (!is_to_end).then(|| self.value(&length).strip_implicit());
         self.view(items).method("substr", [from].into_iter().chain(length))
     }
 
     /// Emits a `str` place as a `string_view` or a literal, so that `substr` on it makes no copy.
     pub(super) fn view(&mut self, text: &ir::Expr) -> Expr {
         let is_owned = text.op == Op::Contents || (text.op == Op::Deref && matches!(text.args[0].op, Op::Borrow(_)));
-        if is_owned { self.place(text).cast(Type::named("string_view")) } else { self.place(text) }
+        if is_owned { self.place(text).cast(CppType::named("string_view")) } else { self.place(text) }
     }
 
     /// Emits the object that a reference or a C++ iterator refers to.
     pub(super) fn referent(&mut self, pointer: &ir::Expr) -> Expr {
         let kind = self.file.reference(&pointer.ty);
-        if let Some(Storage::Referent(target)) = pointer.read_local().and_then(|local| self.storage.get(&local)) {
+        if let Some(LocalStorage::Referent(target)) = pointer.read_local().and_then(|local| self.storage.get(&local)) {
             return target.clone();
         }
         match (&pointer.op, kind) {
             (Op::Borrow(_), _) if !pointer.ty.is_erased() => self.place(&pointer.args[0]),
-            (Op::Call(_) | Op::CallClosure | Op::Intrinsic(_), Some(Reference::Pointer)) => self.call(pointer),
-            (Op::Conditional, Some(Reference::Pointer)) => {
+            (Op::Call(_) | Op::CallClosure | Op::Intrinsic(_), Some(ReferenceForm::Pointer)) => self.call(pointer),
+            (Op::Conditional, Some(ReferenceForm::Pointer)) => {
                 let parts = [
                     self.condition(&pointer.args[0]),
                     self.referent(&pointer.args[1]),
@@ -158,11 +158,11 @@ impl Body<'_, '_> {
                 ];
                 Expr::new(cpp::Op::Conditional, parts)
             }
-            (_, Some(Reference::Pointer) | None) => self.value(pointer).deref(),
-            (Op::Constant(_), Some(Reference::View)) if *pointer.ty.peeled() == Ty::Str => {
-                self.value(pointer).loosened()
+            (_, Some(ReferenceForm::Pointer) | None) => self.value(pointer).deref(),
+            (Op::Constant(_), Some(ReferenceForm::View)) if *pointer.ty.peeled() == Ty::Str => {
+                self.value(pointer).strip_implicit()
             }
-            (Op::Intrinsic(_), Some(Reference::View)) => self.value(pointer).loosened(),
+            (Op::Intrinsic(_), Some(ReferenceForm::View)) => self.value(pointer).strip_implicit(),
             (Op::Copy | Op::Move, _) => self.place(&pointer.args[0]),
             _ => self.value(pointer),
         }
@@ -172,11 +172,13 @@ impl Body<'_, '_> {
     pub(super) fn reference_to(&mut self, target: Expr, ty: &Ty) -> Expr {
         let spelled = self.file.spell(ty);
         match self.file.reference(ty) {
-            Some(Reference::Pointer) if matches!(spelled, Type::Pointer(_)) && ty.access() == Some(Access::Mutable) => {
+            Some(ReferenceForm::Pointer)
+                if matches!(spelled, CppType::Pointer(_)) && ty.access() == Some(Access::Mutable) =>
+            {
                 target.address()
             }
-            Some(Reference::Pointer) => target.address().implicit(spelled),
-            Some(Reference::Function) => Expr::call("borrowed", [target]).implicit(spelled),
+            Some(ReferenceForm::Pointer) => target.address().implicit(spelled),
+            Some(ReferenceForm::Function) => Expr::call("borrowed", [target]).implicit(spelled),
             _ => target.implicit(spelled),
         }
     }

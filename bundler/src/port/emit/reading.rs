@@ -1,6 +1,6 @@
 //! Joins consecutive reads of input into one `cin >> a >> b`, placed after the declarations of their variables.
 
-use super::Body;
+use super::FunctionEmitter;
 use super::cpp::{Expr, Op, Stmt};
 use crate::port::ir;
 
@@ -27,7 +27,7 @@ fn chain(code: &Expr) -> (&Expr, Vec<&Expr>) {
     (stream, targets)
 }
 
-impl Body<'_, '_> {
+impl FunctionEmitter<'_, '_> {
     pub(super) fn read_word(&mut self, call: &ir::Expr, into: &mut Vec<Stmt>) {
         let code = self.call(call);
         let target = &code.args[code.args.len() - 1];

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use heck::ToSnakeCase;
 
 use super::Emitter;
-use super::cpp::{self, Case, Definition, Expr, Function, Op, Receiver, Scope, Stmt, Type, Var};
+use super::cpp::{self, CppDefinition, CppReceiver, CppScope, CppType, Enumerator, Expr, Function, Op, Stmt, Var};
 use super::dynamic::dyn_fields;
 use super::types::template_for;
 use crate::port::ir::{Ability, Adt, Field, Variant};
 use crate::port::ty::{Std, Ty};
 
 /// The C++ names that were chosen for a Rust struct or enum and its parts.
-pub struct Layout {
+pub struct RecordLayout {
     pub name: String,
     pub adt: Rc<Adt>,
     /// The C++ enumerator that identifies each variant.
@@ -23,7 +23,7 @@ pub struct Layout {
     pub index: usize,
 }
 
-impl Layout {
+impl RecordLayout {
     /// Returns an access to each data member of `object`, starting with the `kind` tag if the type is an enum.
     fn members_of(&self, object: &Expr) -> Vec<Expr> {
         let names = self
@@ -46,13 +46,13 @@ fn discriminant(value: i128) -> String {
 }
 
 impl Emitter<'_> {
-    pub(super) fn layout(&mut self, ty: &Ty) -> Rc<Layout> {
+    pub(super) fn layout(&mut self, ty: &Ty) -> Rc<RecordLayout> {
         if let Some(known) = self.records.get(ty) {
             return known.clone();
         }
         let adt = self.types.adts[ty].clone();
         let name = self.type_name(&adt.name);
-        let (mut scope, mut tag_names) = (Scope::default(), Scope::default());
+        let (mut scope, mut tag_names) = (CppScope::default(), CppScope::default());
         scope.take(&name);
         if adt.is_enum {
             scope.take("kind");
@@ -79,15 +79,20 @@ impl Emitter<'_> {
                 format!("{name}::{}::{tag}", self.kind_type)
             }));
             let value = variant.discriminant.map(discriminant);
-            cases.push(Case { name: tag, value, comments: variant.comments.clone() });
+            cases.push(Enumerator { name: tag, value, comments: variant.comments.clone() });
             let member = |field: &Field| {
-                let wish = self.member_wish(ty, variant, field);
-                (!field.ty.is_erased() && !ty.is_dyn()).then(|| self.claim_member(&mut scope, &wish))
+                let preferred = self.preferred_member_name(ty, variant, field);
+                (!field.ty.is_erased() && !ty.is_dyn()).then(|| self.claim_member(&mut scope, &preferred))
             };
             members.push(variant.fields.iter().map(member).collect());
         }
-        let layout =
-            Rc::new(Layout { name: name.clone(), adt: adt.clone(), tags, members, index: self.definitions.len() });
+        let layout = Rc::new(RecordLayout {
+            name: name.clone(),
+            adt: adt.clone(),
+            tags,
+            members,
+            index: self.definitions.len(),
+        });
         self.records.insert(ty.clone(), layout.clone());
         self.members.insert(layout.index, scope);
         let comments = adt.comments.clone();
@@ -95,58 +100,58 @@ impl Emitter<'_> {
             let numbers = || adt.variants.iter().filter_map(|variant| variant.discriminant);
             let wide = if numbers().any(|it| it > i64::MAX.into()) { "unsigned long long" } else { "long long" };
             let base = numbers().any(|it| i32::try_from(it).is_err()).then_some(wide);
-            self.definitions.push(Definition::Enum { name, comments, base, cases });
+            self.definitions.push(CppDefinition::Enum { name, comments, base, cases });
             return layout;
         }
         cases.retain(|_| adt.is_enum);
         if cases.is_empty() && ty.is_dyn() {
-            cases.push(Case { name: "None".into(), value: None, comments: Vec::new() });
+            cases.push(Enumerator { name: "None".into(), value: None, comments: Vec::new() });
         }
-        self.definitions.push(Definition::Record(cpp::Record { name, comments, cases, ..Default::default() }));
+        self.definitions.push(CppDefinition::Record(cpp::Record { name, comments, cases, ..Default::default() }));
         self.add_fields(ty, &layout);
         layout
     }
 
-    fn member_wish(&self, ty: &Ty, variant: &Variant, field: &Field) -> String {
+    fn preferred_member_name(&self, ty: &Ty, variant: &Variant, field: &Field) -> String {
         let adt = &self.types.adts[ty];
         let stem = if adt.is_enum { variant.name.to_snake_case() } else { "value".into() };
         let namesakes = adt.variants.iter().flat_map(|it| &it.fields).filter(|it| it.name == field.name).count();
-        let wish = match field.name.starts_with(char::is_numeric) {
+        let preferred = match field.name.starts_with(char::is_numeric) {
             true if variant.fields.len() == 1 => stem,
             true => format!("{stem}{}", field.name),
             false if namesakes > 1 => format!("{stem}_{}", field.name),
             false => field.name.clone(),
         };
-        let is_method = self.program.functions.iter().any(|it| it.name == wish && it.owner.as_ref() == Some(ty));
-        if is_method { wish + "_" } else { wish }
+        let is_method = self.program.functions.iter().any(|it| it.name == preferred && it.owner.as_ref() == Some(ty));
+        if is_method { preferred + "_" } else { preferred }
     }
 
     /// Chooses a C++ name for a type. A member hides a type of the same name, so the name avoids every member named so
     /// far.
-    fn type_name(&mut self, wish: &str) -> String {
-        let mut name = self.names.global(wish);
+    fn type_name(&mut self, preferred: &str) -> String {
+        let mut name = self.names.global(preferred);
         while self.member_names.contains(&name) {
-            name = self.names.global(wish);
+            name = self.names.global(preferred);
         }
         name
     }
 
-    fn claim_member(&mut self, scope: &mut Scope, wish: &str) -> String {
-        let is_type = self.types.adts.values().any(|adt| adt.name == wish)
-            || (cpp::is_helper(wish) && wish.starts_with(char::is_uppercase));
-        let wish = if is_type { format!("{wish}_") } else { wish.to_owned() };
-        let mut name = scope.member(&wish);
+    fn claim_member(&mut self, scope: &mut CppScope, preferred: &str) -> String {
+        let is_type = self.types.adts.values().any(|adt| adt.name == preferred)
+            || (cpp::is_helper(preferred) && preferred.starts_with(char::is_uppercase));
+        let preferred = if is_type { format!("{preferred}_") } else { preferred.to_owned() };
+        let mut name = scope.member(&preferred);
         while self.records.values().any(|layout| layout.name == name) {
-            name = scope.member(&wish);
+            name = scope.member(&preferred);
         }
         self.member_names.insert(name.clone());
         name
     }
 
-    fn add_fields(&mut self, ty: &Ty, layout: &Layout) {
+    fn add_fields(&mut self, ty: &Ty, layout: &RecordLayout) {
         let (mut fields, mut embedded) = (Vec::new(), Vec::new());
         if layout.adt.is_enum {
-            fields.push(cpp::Field { ty: Type::named(&self.kind_type), name: "kind".into(), comments: Vec::new() });
+            fields.push(cpp::Field { ty: CppType::named(&self.kind_type), name: "kind".into(), comments: Vec::new() });
         }
         let written = layout.adt.variants.iter().flat_map(|variant| &variant.fields);
         for (field, member) in written.zip(layout.members.iter().flatten()) {
@@ -159,9 +164,9 @@ impl Emitter<'_> {
             fields.extend(dyn_fields());
         }
         if layout.adt.has_drop {
-            fields.push(cpp::Field { ty: Type::named("Alive"), name: "alive".into(), comments: Vec::new() });
+            fields.push(cpp::Field { ty: CppType::named("Alive"), name: "alive".into(), comments: Vec::new() });
         }
-        if let Definition::Record(record) = &mut self.definitions[layout.index] {
+        if let CppDefinition::Record(record) = &mut self.definitions[layout.index] {
             (record.fields, record.embedded) = (fields, embedded);
         }
     }
@@ -178,32 +183,32 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn member_name(&mut self, layout: &Layout, wish: &str) -> String {
+    pub(super) fn member_name(&mut self, layout: &RecordLayout, preferred: &str) -> String {
         let mut scope = self.members.remove(&layout.index).unwrap_or_default();
-        let name = self.claim_member(&mut scope, wish);
+        let name = self.claim_member(&mut scope, preferred);
         self.members.insert(layout.index, scope);
         name
     }
 
-    pub(super) fn add_method(&mut self, layout: &Layout, method: Function) {
+    pub(super) fn add_method(&mut self, layout: &RecordLayout, method: Function) {
         cpp::name_locals(&method, &mut self.vars);
-        if let Definition::Record(record) = &mut self.definitions[layout.index] {
+        if let CppDefinition::Record(record) = &mut self.definitions[layout.index] {
             record.methods.push(method);
         }
     }
 
     /// Returns the name of the static function that constructs a variant of an enum with data, and defines it on the
     /// first request.
-    pub(super) fn maker(&mut self, ty: &Ty, variant: usize) -> String {
+    pub(super) fn variant_constructor(&mut self, ty: &Ty, variant: usize) -> String {
         let layout = self.layout(ty);
-        if let Some(known) = self.makers.get(&(ty.clone(), variant)) {
+        if let Some(known) = self.variant_constructors.get(&(ty.clone(), variant)) {
             return known.clone();
         }
         let name = self.member_name(&layout, &layout.adt.variants[variant].name);
         let mut method = Function {
             name: name.clone(),
-            result: Type::named(&layout.name),
-            receiver: Receiver::Static,
+            result: CppType::named(&layout.name),
+            receiver: CppReceiver::Static,
             ..Function::default()
         };
         let mut parts = vec![layout.tags[variant].clone()];
@@ -223,7 +228,7 @@ impl Emitter<'_> {
         parts.extend(layout.adt.has_drop.then(|| Expr::literal(true)));
         method.body.push(Stmt::Return(Some(Expr::new(Op::Braces(None), parts))));
         self.add_method(&layout, method);
-        self.makers.entry((ty.clone(), variant)).or_insert(format!("{}::{name}", layout.name)).clone()
+        self.variant_constructors.entry((ty.clone(), variant)).or_insert(format!("{}::{name}", layout.name)).clone()
     }
 
     /// Defines `operator==`, `operator<` and the `fields` method used for hashing, for each type that is compared or
@@ -243,20 +248,20 @@ impl Emitter<'_> {
                 [only] if *ability != Ability::Hash => only.clone(),
                 all => Expr::call("tie", all.to_vec()),
             };
-            let mut method = Function { name: "fields".into(), receiver: Receiver::Const, ..Function::default() };
+            let mut method = Function { name: "fields".into(), receiver: CppReceiver::Const, ..Function::default() };
             let mut result = tied(&Expr::this());
             if *ability != Ability::Hash {
                 let operator = if *ability == Ability::Order { "<" } else { "==" };
                 let is_unread = layout.members_of(&Expr::this()).is_empty();
                 let other = Var {
                     name: "other".into(),
-                    ty: Type::named(&layout.name).constant().reference(),
+                    ty: CppType::named(&layout.name).constant().reference(),
                     is_users: true,
                     is_unread,
                     ..Var::default()
                 };
                 method.params.push(self.vars.push(other));
-                (method.name, method.result) = (format!("operator{operator}"), Type::named("bool"));
+                (method.name, method.result) = (format!("operator{operator}"), CppType::named("bool"));
                 result = result.infix(operator, tied(&method.params[0].into()));
             }
             method.body.push(Stmt::Return(Some(result)));

@@ -1,10 +1,10 @@
 //! Emits statements. A jump to the end of a block becomes nothing, a `break` or a `continue` where possible, and
 //! otherwise a `goto`.
 
-use super::Body;
-use super::cpp::{self, Expr, Stmt, Type, Var};
+use super::FunctionEmitter;
+use super::cpp::{self, CppType, Expr, Stmt, Var};
 use super::types::qualified;
-use crate::port::analyse::{Effects, acts};
+use crate::port::analyse::{Effects, has_side_effect};
 use crate::port::ir::{self, BinOp, Label, LocalId, Op};
 use crate::port::simplify::negation;
 use crate::port::ty::{Access, Std};
@@ -12,7 +12,7 @@ use crate::port::ty::{Access, Std};
 /// The labels that can be reached from the current statement without a `goto`: by falling through, by `break` and by
 /// `continue`.
 #[derive(Clone, Default)]
-pub struct Reach {
+pub struct ReachableLabels {
     pub by_falling: Vec<Label>,
     pub by_breaking: Vec<Label>,
     pub by_continuing: Vec<Label>,
@@ -28,14 +28,14 @@ fn is_exit(statement: &Stmt) -> bool {
 /// the first is cast to `void` and the second is stripped.
 fn for_effect(mut code: Expr) -> Expr {
     match code.op {
-        cpp::Op::Infix("==" | "!=") => code.cast(Type::named("void")),
+        cpp::Op::Infix("==" | "!=") => code.cast(CppType::named("void")),
         cpp::Op::Member(_) | cpp::Op::Prefix("*") => for_effect(code.args.remove(0)),
         _ => code,
     }
 }
 
-impl Body<'_, '_> {
-    pub(super) fn block(&mut self, mut block: &[ir::Stmt], reach: &Reach) -> Vec<Stmt> {
+impl FunctionEmitter<'_, '_> {
+    pub(super) fn block(&mut self, mut block: &[ir::Stmt], reach: &ReachableLabels) -> Vec<Stmt> {
         let mut statements = Vec::new();
         while let Some((statement, rest)) = block.split_first() {
             if let Some((unpacked, count)) = self.unpacked(block) {
@@ -47,7 +47,7 @@ impl Body<'_, '_> {
             let here = if is_last {
                 reach.clone()
             } else {
-                Reach { by_falling: Vec::new(), ends_round: false, ..reach.clone() }
+                ReachableLabels { by_falling: Vec::new(), ends_round: false, ..reach.clone() }
             };
             self.statement(statement, here, is_last, &mut statements);
             block = rest;
@@ -55,7 +55,7 @@ impl Body<'_, '_> {
         statements
     }
 
-    fn statement(&mut self, statement: &ir::Stmt, mut reach: Reach, is_last: bool, into: &mut Vec<Stmt>) {
+    fn statement(&mut self, statement: &ir::Stmt, mut reach: ReachableLabels, is_last: bool, into: &mut Vec<Stmt>) {
         let written = match statement {
             ir::Stmt::Comments(lines) => Stmt::Comments(lines.clone()),
             ir::Stmt::Remark(line) => Stmt::Remark(line.clone()),
@@ -64,9 +64,9 @@ impl Body<'_, '_> {
             ir::Stmt::Let(local, value) => self.declaration(*local, value.as_ref()),
             ir::Stmt::Assign(place, value) => self.assignment(place, value),
             ir::Stmt::Update(op, place, value) => return self.update(*op, place, value, into),
-            ir::Stmt::Eval(value) if !acts(value) => return,
+            ir::Stmt::Eval(value) if !has_side_effect(value) => return,
             ir::Stmt::Eval(value) if value.is_intrinsic("read_word") => return self.read_word(value, into),
-            ir::Stmt::Eval(value) => Stmt::Expr(for_effect(self.call(value).loosened())),
+            ir::Stmt::Eval(value) => Stmt::Expr(for_effect(self.call(value).strip_implicit())),
             ir::Stmt::Drop(place) if self.file.types.owns(&place.ty, |ty| ty.is(Std::BufWriter)) => {
                 if self.file.types.needs_drop(&place.ty) {
                     into.push(self.assignment(place, &ir::Expr::empty(place.ty.clone())));
@@ -76,14 +76,14 @@ impl Body<'_, '_> {
             ir::Stmt::Drop(place) => self.assignment(place, &ir::Expr::empty(place.ty.clone())),
             // A check becomes an `assert` only if its condition has no side effects, since `NDEBUG` would remove them.
             ir::Stmt::If(condition, then, otherwise)
-                if *then == [ir::Stmt::Abort] && otherwise.is_empty() && !condition.any(acts) =>
+                if *then == [ir::Stmt::Abort] && otherwise.is_empty() && !condition.any(has_side_effect) =>
             {
                 Stmt::Expr(Expr::call("assert", [self.condition(&negation(condition.clone()))]))
             }
             ir::Stmt::If(condition, then, otherwise) => {
                 Stmt::If(self.condition(condition), self.block(then, &reach), self.block(otherwise, &reach))
             }
-            ir::Stmt::Loop(head, body) => self.repeat(head, body, reach.by_falling),
+            ir::Stmt::Loop(head, body) => self.loop_statement(head, body, reach.by_falling),
             ir::Stmt::Block(label, body) => {
                 reach.by_falling.push(*label);
                 reach.by_continuing.extend(reach.ends_round.then_some(*label));
@@ -92,7 +92,7 @@ impl Body<'_, '_> {
                 body.iter().for_each(|it| it.walk(&mut |inner| has_goto |= *inner == Stmt::Goto(*label)));
                 // A block with locals keeps its braces unless it comes last: a later `goto` may not jump past its
                 // declarations, and its locals must be destroyed here.
-                let has_locals = body.iter().any(|it| matches!(it, Stmt::Declare(..) | Stmt::Unpack(..)));
+                let has_locals = body.iter().any(Stmt::is_declaration);
                 if !has_goto && (is_last || !has_locals) {
                     return into.extend(body);
                 }
@@ -125,21 +125,21 @@ impl Body<'_, '_> {
         let Some(value) = value else { return Stmt::Declare(self.variable(local), None) };
         let ty = &value.ty;
         let is_fixed = self.census[local].stores == 0;
-        let lends_lambda = ty.peeled().is_closure()
+        let borrows_lambda = ty.peeled().is_closure()
             && matches!(value.op, Op::Borrow(_))
             && !self.census[local].is_mutated
             && value.args[0].op != Op::Deref;
-        if self.can_be_alias(local) || lends_lambda {
+        if self.can_be_alias(local) || borrows_lambda {
             let target = self.referent(value);
-            let access = ty.access().filter(|_| !lends_lambda).unwrap_or(Access::Mutable);
-            return Stmt::Declare(self.alias(local, qualified(Type::Auto, access).reference()), Some(target));
+            let access = ty.access().filter(|_| !borrows_lambda).unwrap_or(Access::Mutable);
+            return Stmt::Declare(self.alias(local, qualified(CppType::Auto, access).reference()), Some(target));
         }
         let code = self.value(value);
         let is_lambda =
             ty.is_closure() && is_fixed && (matches!(value.op, Op::Closure(_)) || value.read_place().is_some());
         let is_plain_cursor = ty.is(Std::Cursor) && (is_fixed || ty.argument(0).access() == Some(Access::Mutable));
         if is_lambda || is_plain_cursor {
-            return Stmt::Declare(self.variable_as(local, Type::Auto), Some(code.loosened()));
+            return Stmt::Declare(self.variable_as(local, CppType::Auto), Some(code.strip_implicit()));
         }
         Stmt::Declare(self.variable(local), Some(code.bare()))
     }
@@ -147,7 +147,7 @@ impl Body<'_, '_> {
     fn assignment(&mut self, place: &ir::Expr, value: &ir::Expr) -> Stmt {
         // An array is filled in place, since a temporary of a large array could overflow the stack.
         let is_fill = value.is_intrinsic("filled_array") || value.is_intrinsic("filled_rows");
-        if is_fill && !place.any(acts) && !value.any(acts) {
+        if is_fill && !place.any(has_side_effect) && !value.any(has_side_effect) {
             return Stmt::Expr(Expr::call("fill_rows", [self.place(place), self.value(&value.args[0])]));
         }
         let code = self.value(value);
@@ -158,7 +158,7 @@ impl Body<'_, '_> {
         let is_from_inside = self.file.types.owns_heap(&value.ty)
             && is_reference(&code)
             && self.aliases.effects(value).conflicts_with(&target);
-        let code = if is_from_inside { code.loosened().cast(self.file.spell(&value.ty)) } else { code.bare() };
+        let code = if is_from_inside { code.strip_implicit().cast(self.file.spell(&value.ty)) } else { code.bare() };
         Stmt::Expr(self.place(place).infix("=", code))
     }
 
@@ -170,17 +170,17 @@ impl Body<'_, '_> {
                 if place.weight().is_none() {
                     let alias = self.file.vars.push(Var {
                         name: "target".into(),
-                        ty: Type::Auto.reference(),
+                        ty: CppType::Auto.reference(),
                         ..Var::default()
                     });
                     into.push(Stmt::Declare(alias, Some(std::mem::replace(&mut target, alias.into()))));
                 }
                 let operand = self.value(value);
-                target.clone().infix("=", self.operation(op, target, operand, &place.ty, false).loosened())
+                target.clone().infix("=", self.operation(op, target, operand, &place.ty, false).strip_implicit())
             }
             (BinOp::Add, Some(1)) => target.under(cpp::Op::Prefix("++")),
             (BinOp::Sub, Some(1)) => target.under(cpp::Op::Prefix("--")),
-            _ => target.infix(op.assigning_symbol(), self.value(value).loosened()),
+            _ => target.infix(op.assigning_symbol(), self.value(value).strip_implicit()),
         };
         into.push(Stmt::Expr(code));
     }
@@ -193,7 +193,8 @@ impl Body<'_, '_> {
             return Some(self.referent(value));
         }
         let mut code = self.value(value).bare();
-        let is_own = code.op == cpp::Op::Move && code.args[0].var().is_some_and(|var| self.own.contains(&var));
+        let is_own =
+            code.op == cpp::Op::Move && code.args[0].var().is_some_and(|var| self.implicitly_moved.contains(&var));
         Some(if is_own { code.args.remove(0) } else { code })
     }
 }

@@ -1,12 +1,12 @@
 //! Emits printing and string concatenation.
 
-use super::Body;
-use super::cpp::{self, Expr, Type};
+use super::FunctionEmitter;
+use super::cpp::{self, CppType, Expr};
 use crate::port::ir::{self, Constant, Op, Stream};
 use crate::port::ty::{Std, Ty};
 
 /// An operand of `<<` or of string concatenation, classified by its C++ type.
-enum Piece {
+enum TextOperand {
     Literal(Expr),
     Number(Expr),
     Char(Expr),
@@ -16,7 +16,7 @@ enum Piece {
     View(Expr),
 }
 
-impl Piece {
+impl TextOperand {
     fn printable(self) -> Expr {
         let (Self::Literal(code) | Self::Number(code) | Self::Char(code) | Self::Owned(code) | Self::View(code)) = self;
         code
@@ -28,7 +28,7 @@ impl Piece {
     }
 
     fn owned(self) -> Expr {
-        let string = Type::named("string");
+        let string = CppType::named("string");
         match self {
             Self::Char(code) => Expr::new(cpp::Op::Construct(string), [Expr::literal(1), code]),
             Self::Literal(code) => code.implicit(string),
@@ -38,40 +38,45 @@ impl Piece {
     }
 }
 
-impl Body<'_, '_> {
-    fn piece(&mut self, piece: &ir::Expr) -> Piece {
+impl FunctionEmitter<'_, '_> {
+    fn piece(&mut self, piece: &ir::Expr) -> TextOperand {
         let code = self.value(piece);
         let is_literal =
             |text: &ir::Expr| matches!(&text.op, Op::Constant(Constant::Str(text)) if !text.contains('\0'));
         match &piece.ty {
             // A C++ stream would print an 8-bit integer as a character, so it is cast to `int`.
             Ty::Int(int) if int.bits == 8 || matches!(piece.op, Op::Constant(Constant::Int(_, ir::Notation::Byte))) => {
-                Piece::Number(code.loosened().cast(Type::named("int")))
+                TextOperand::Number(code.strip_implicit().cast(CppType::named("int")))
             }
-            Ty::Int(_) => Piece::Number(if code.is_literal() { code.loosened() } else { code }),
+            Ty::Int(_) => TextOperand::Number(if code.is_literal() { code.strip_implicit() } else { code }),
             Ty::Char if self.file.is_ascii() || piece.as_integer().is_some_and(|it| it < 128) => {
-                Piece::Char(if piece.is_constant() { code.loosened() } else { code })
+                TextOperand::Char(if piece.is_constant() { code.strip_implicit() } else { code })
             }
-            Ty::Char if self.bounds.most(piece) < 128 => {
+            Ty::Char if self.bounds.upper_bound(piece) < 128 => {
                 let number = if matches!(code.op, cpp::Op::Construct(_)) { code.args[0].clone() } else { code };
-                Piece::Char(number.loosened().cast(Type::named("char")))
+                TextOperand::Char(number.strip_implicit().cast(CppType::named("char")))
             }
-            Ty::Char => Piece::Owned(Expr::call("utf8", [code.loosened()])),
-            Ty::Std(Std::String, _) => Piece::Owned(code),
-            _ if is_literal(piece) => Piece::Literal(code.loosened()),
+            Ty::Char => TextOperand::Owned(Expr::call("utf8", [code.strip_implicit()])),
+            Ty::Std(Std::String, _) => TextOperand::Owned(code),
+            _ if is_literal(piece) => TextOperand::Literal(code.strip_implicit()),
             _ if piece.op == Op::Conditional && piece.args[1..].iter().all(is_literal) => {
-                let args =
-                    code.args.into_iter().enumerate().map(|(index, it)| if index > 0 { it.loosened() } else { it });
-                Piece::View(Expr::new(cpp::Op::Conditional, args.collect::<Vec<_>>()))
+                let args = code
+                    .args
+                    .into_iter()
+                    .enumerate()
+                    .map(|(index, it)| if index > 0 { it.strip_implicit() } else { it });
+                TextOperand::View(Expr::new(cpp::Op::Conditional, args.collect::<Vec<_>>()))
             }
-            _ if matches!(piece.op, Op::Borrow(_)) && piece.args[0].op == Op::Contents => Piece::Owned(code.loosened()),
-            _ => Piece::View(code.loosened()),
+            _ if matches!(piece.op, Op::Borrow(_)) && piece.args[0].op == Op::Contents => {
+                TextOperand::Owned(code.strip_implicit())
+            }
+            _ => TextOperand::View(code.strip_implicit()),
         }
     }
 
     /// Emits the C++ stream for a reference to standard input or to a file.
-    pub(super) fn stream(&mut self, lent: &ir::Expr) -> Expr {
-        if lent.ty.is_erased() { Expr::name("cin") } else { self.referent(lent).deref() }
+    pub(super) fn stream(&mut self, reference: &ir::Expr) -> Expr {
+        if reference.ty.is_erased() { Expr::name("cin") } else { self.referent(reference).deref() }
     }
 
     pub(super) fn print(&mut self, print: &ir::Expr) -> Expr {
@@ -95,18 +100,19 @@ impl Body<'_, '_> {
 
     pub(super) fn concat(&mut self, pieces: &[ir::Expr]) -> Expr {
         let is_borrowed = matches!(pieces, [only] if only.ty.access().is_some());
-        let mut pieces: Vec<Piece> = pieces.iter().map(|piece| self.piece(piece)).collect();
+        let mut pieces: Vec<TextOperand> = pieces.iter().map(|piece| self.piece(piece)).collect();
         if pieces.len() <= 1 {
             return match pieces.pop() {
-                Some(Piece::Owned(code)) if is_borrowed => code.implicit(Type::named("string")),
-                only => only.map_or(Expr::new(cpp::Op::Construct(Type::named("string")), []), Piece::owned),
+                Some(TextOperand::Owned(code)) if is_borrowed => code.implicit(CppType::named("string")),
+                only => only.map_or(Expr::new(cpp::Op::Construct(CppType::named("string")), []), TextOperand::owned),
             };
         }
         // C++'s `+` needs a `string` on one side, and does not accept a `string_view`.
-        let starts_with_string =
-            pieces[..2].iter().any(|piece| matches!(piece, Piece::Owned(_) | Piece::Number(_) | Piece::View(_)));
-        let operand = |(index, piece): (usize, Piece)| match piece {
-            Piece::View(_) => piece.owned(),
+        let starts_with_string = pieces[..2]
+            .iter()
+            .any(|piece| matches!(piece, TextOperand::Owned(_) | TextOperand::Number(_) | TextOperand::View(_)));
+        let operand = |(index, piece): (usize, TextOperand)| match piece {
+            TextOperand::View(_) => piece.owned(),
             _ if index == 0 && !starts_with_string => piece.owned(),
             _ => piece.appendable(),
         };

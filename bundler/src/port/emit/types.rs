@@ -1,13 +1,13 @@
 //! Maps Rust types to C++ types.
 
 use super::Emitter;
-use super::cpp::Type;
+use super::cpp::CppType;
 use crate::port::ir::Ability;
 use crate::port::ty::{Access, Int, Std, Ty};
 
 /// How a Rust reference is represented in C++.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reference {
+pub enum ReferenceForm {
     /// The reference is a copy of its target.
     Copy,
     /// The reference is a view object: a `Slice`, a `string_view` or a trait object's struct.
@@ -18,8 +18,8 @@ pub enum Reference {
     Pointer,
 }
 
-pub fn int_type(int: Int) -> Type {
-    Type::named(match (int.bits, int.is_signed) {
+pub fn int_type(int: Int) -> CppType {
+    CppType::named(match (int.bits, int.is_signed) {
         (8, true) => "int8_t",
         (8, false) => "uint8_t",
         (16, true) => "short",
@@ -34,6 +34,12 @@ pub fn int_type(int: Int) -> Type {
     })
 }
 
+/// Returns the unsigned C++ type in which arithmetic wraps as it does in this integer type. It has at least 32 bits, to
+/// avoid promotion to `int`.
+pub fn wrapping_type(int: Int) -> CppType {
+    int_type(Int { bits: int.bits.max(32), ..int.unsigned() })
+}
+
 /// Returns the name of a library type, such as `Option`, that maps to an existing C++ or helper type. Every other
 /// library struct or enum gets a generated struct.
 pub fn template_for(ty: &Ty) -> Option<&str> {
@@ -43,13 +49,13 @@ pub fn template_for(ty: &Ty) -> Option<&str> {
 
 /// Returns whether a type becomes `std::optional`: an `Option`, or a `Result` whose error's content is discarded.
 pub fn is_optional(ty: &Ty) -> bool {
-    ty.is_model("Option") || (ty.is_model("Result") && is_unkept_error(&ty.parts()[1]))
+    ty.is_model("Option") || (ty.is_model("Result") && is_discarded_error(&ty.parts()[1]))
 }
 
 /// Returns whether the type is an error whose content is discarded, or a reference or box of one. Such errors cannot be
 /// compared, so it does not matter that `nullopt` sorts first while `Err` sorts last.
-fn is_unkept_error(ty: &Ty) -> bool {
-    if ty.access().is_some() || ty.is(Std::Box) { is_unkept_error(&ty.parts()[0]) } else { ty.is(Std::Error) }
+fn is_discarded_error(ty: &Ty) -> bool {
+    if ty.access().is_some() || ty.is(Std::Box) { is_discarded_error(&ty.parts()[0]) } else { ty.is(Std::Error) }
 }
 
 /// Returns whether a type is represented as `bool` in C++, which includes `&bool` and a `Result<bool, _>` that cannot
@@ -65,98 +71,98 @@ pub fn is_bool_pointer(ty: &Ty) -> bool {
 }
 
 impl Emitter<'_> {
-    pub(super) fn reference(&self, ty: &Ty) -> Option<Reference> {
+    pub(super) fn reference(&self, ty: &Ty) -> Option<ReferenceForm> {
         let Ty::Ref(_, target) = ty else { return None };
         Some(match **target {
-            _ if ty.is_erased() || self.types.is_copied_reference(ty) => Reference::Copy,
-            _ if target.is_unsized() || target.is_dyn() => Reference::View,
-            _ if target.is_closure() => Reference::Function,
-            _ => Reference::Pointer,
+            _ if ty.is_erased() || self.types.is_copied_reference(ty) => ReferenceForm::Copy,
+            _ if target.is_unsized() || target.is_dyn() => ReferenceForm::View,
+            _ if target.is_closure() => ReferenceForm::Function,
+            _ => ReferenceForm::Pointer,
         })
     }
 
     pub(super) fn is_pointer(&self, ty: &Ty) -> bool {
-        self.reference(ty) == Some(Reference::Pointer)
+        self.reference(ty) == Some(ReferenceForm::Pointer)
     }
 
-    pub(super) fn spell(&mut self, ty: &Ty) -> Type {
+    pub(super) fn spell(&mut self, ty: &Ty) -> CppType {
         match ty {
-            _ if ty.is_erased() => Type::named("tuple"),
+            _ if ty.is_erased() => CppType::named("tuple"),
             Ty::Int(int) => int_type(*int),
-            Ty::F32 => Type::named("float"),
-            Ty::F64 => Type::named("double"),
-            Ty::Bool => Type::named(if self.representation.bools_are_chars { "char" } else { "bool" }),
-            Ty::Char => Type::named(if self.is_ascii() { "char" } else { "char32_t" }),
-            Ty::Str => Type::named("string"),
-            Ty::Slice(element) => Type::of("vector", [self.spell_element(element)]),
-            Ty::Tuple(parts) => Type::of(if parts.len() == 2 { "pair" } else { "tuple" }, self.spell_all(parts)),
+            Ty::F32 => CppType::named("float"),
+            Ty::F64 => CppType::named("double"),
+            Ty::Bool => CppType::named(if self.representation.bools_are_chars { "char" } else { "bool" }),
+            Ty::Char => CppType::named(if self.is_ascii() { "char" } else { "char32_t" }),
+            Ty::Str => CppType::named("string"),
+            Ty::Slice(element) => CppType::of("vector", [self.spell_element(element)]),
+            Ty::Tuple(parts) => CppType::of(if parts.len() == 2 { "pair" } else { "tuple" }, self.spell_all(parts)),
             Ty::Array(element, length) => {
-                Type::of("array", [self.spell_element(element), Type::named(length.to_string())])
+                CppType::of("array", [self.spell_element(element), CppType::named(length.to_string())])
             }
             Ty::Ref(access, target) => self.spell_reference(ty, *access, target),
             Ty::Std(kind, parts) => self.spell_standard(ty, *kind, parts),
             Ty::Adt(_, parts) => match template_for(ty) {
                 _ if ty.is_infallible() => self.spell(&parts[0]),
-                _ if is_optional(ty) => Type::of("optional", [self.spell(&parts[0])]),
-                Some("Ordering") => Type::named("int"),
-                Some(name) => Type::of(name, self.spell_all(parts)),
-                None => Type::named(&self.layout(ty).name),
+                _ if is_optional(ty) => CppType::of("optional", [self.spell(&parts[0])]),
+                Some("Ordering") => CppType::named("int"),
+                Some(name) => CppType::of(name, self.spell_all(parts)),
+                None => CppType::named(&self.layout(ty).name),
             },
             Ty::Function(_, params, result) => {
                 let params =
                     params.iter().filter(|param| !param.is_erased()).map(|param| self.spell_passed(param)).collect();
-                Type::of("function", [Type::Signature(Box::new(self.spell_passed(result)), params)])
+                CppType::of("function", [CppType::Signature(Box::new(self.spell_passed(result)), params)])
             }
-            Ty::Never | Ty::Value(_) | Ty::Other(_) => Type::named(ty.to_string()),
+            Ty::Never | Ty::Value(_) | Ty::Other(_) => CppType::named(ty.to_string()),
         }
     }
 
-    fn spell_all(&mut self, parts: &[Ty]) -> Vec<Type> {
+    fn spell_all(&mut self, parts: &[Ty]) -> Vec<CppType> {
         parts.iter().map(|part| self.spell(part)).collect()
     }
 
     /// Returns the C++ type of a container's elements. A `bool` becomes `char`, since `vector<bool>` has no elements to
     /// refer to.
-    pub(super) fn spell_element(&mut self, ty: &Ty) -> Type {
-        if is_bool(ty) { Type::named("char") } else { self.spell(ty) }
+    pub(super) fn spell_element(&mut self, ty: &Ty) -> CppType {
+        if is_bool(ty) { CppType::named("char") } else { self.spell(ty) }
     }
 
     /// Returns the C++ type of a parameter or a result, which uses a C++ reference where a variable would use a
     /// pointer.
-    pub(super) fn spell_passed(&mut self, ty: &Ty) -> Type {
+    pub(super) fn spell_passed(&mut self, ty: &Ty) -> CppType {
         match ty {
-            _ if ty.is_erased() => Type::named("void"),
+            _ if ty.is_erased() => CppType::named("void"),
             Ty::Ref(access, target) if self.is_pointer(ty) => qualified(self.spell(target), *access).reference(),
             _ => self.spell(ty),
         }
     }
 
-    fn spell_reference(&mut self, ty: &Ty, access: Access, target: &Ty) -> Type {
+    fn spell_reference(&mut self, ty: &Ty, access: Access, target: &Ty) -> CppType {
         let is_compared = self.program.abilities.iter().any(|(own, ..)| own == ty);
         match target {
-            Ty::Str => Type::named("string_view"),
-            Ty::Slice(element) => Type::of("Slice", [qualified(self.spell_element(element), access)]),
+            Ty::Str => CppType::named("string_view"),
+            Ty::Slice(element) => CppType::of("Slice", [qualified(self.spell_element(element), access)]),
             _ if !self.is_pointer(ty) => self.spell(target),
-            _ if is_compared => Type::of("Ref", [self.spell(target)]),
+            _ if is_compared => CppType::of("Ref", [self.spell(target)]),
             _ => qualified(self.spell(target), access).pointer(),
         }
     }
 
-    fn spell_standard(&mut self, ty: &Ty, kind: Std, parts: &[Ty]) -> Type {
+    fn spell_standard(&mut self, ty: &Ty, kind: Std, parts: &[Ty]) -> CppType {
         let name = match kind {
             Std::String => "string",
             Std::BufWriter => "Writer",
-            Std::File => return Type::named("fstream").pointer(),
-            Std::Vec => return Type::of("vector", [self.spell_element(&parts[0])]),
-            Std::BinaryHeap => return Type::of("priority_queue", [self.spell_element(&parts[0])]),
+            Std::File => return CppType::named("fstream").pointer(),
+            Std::Vec => return CppType::of("vector", [self.spell_element(&parts[0])]),
+            Std::BinaryHeap => return CppType::of("priority_queue", [self.spell_element(&parts[0])]),
             Std::VecDeque => {
                 let name = if self.representation.small_deques.contains(ty) { "Deque" } else { "deque" };
-                return Type::of(name, [self.spell_element(&parts[0])]);
+                return CppType::of(name, [self.spell_element(&parts[0])]);
             }
-            Std::Box if is_own_box(&parts[0]) => return self.spell(&parts[0]),
+            Std::Box if needs_no_box(&parts[0]) => return self.spell(&parts[0]),
             Std::Cursor => {
                 let name = if parts[0].access() == Some(Access::Mutable) { "iterator" } else { "const_iterator" };
-                return Type::Member(Box::new(self.spell(parts[0].peeled())), name);
+                return CppType::Member(Box::new(self.spell(parts[0].peeled())), name);
             }
             Std::Pointer => return self.spell(&parts[0]).pointer(),
             Std::Rc => "Rc",
@@ -171,13 +177,13 @@ impl Emitter<'_> {
         };
         let mut args = self.spell_all(parts);
         match kind {
-            Std::HashMap | Std::HashSet => args.push(Type::named("Hash")),
+            Std::HashMap | Std::HashSet => args.push(CppType::named("Hash")),
             // With the transparent comparator `less<>`, a `string_view` can be looked up without being copied to a
             // `string`.
-            Std::BTreeMap | Std::BTreeSet if parts[0].is(Std::String) => args.push(Type::named("less")),
+            Std::BTreeMap | Std::BTreeSet if parts[0].is(Std::String) => args.push(CppType::named("less")),
             _ => {}
         }
-        Type::of(name, args)
+        CppType::of(name, args)
     }
 
     /// Requests the optional members of the C++ helper types that are needed to compare or hash `ty`.
@@ -206,10 +212,10 @@ impl Emitter<'_> {
 }
 
 /// Returns whether `Box<T>` has the same C++ type as `T`, because that type already keeps its value on the heap.
-pub fn is_own_box(ty: &Ty) -> bool {
+pub fn needs_no_box(ty: &Ty) -> bool {
     ty.is_unsized() || ty.is_closure() || ty.is_dyn()
 }
 
-pub fn qualified(ty: Type, access: Access) -> Type {
+pub fn qualified(ty: CppType, access: Access) -> CppType {
     if access == Access::Shared { ty.constant() } else { ty }
 }

@@ -1,27 +1,27 @@
 //! Emits consecutive `let`s that destructure a tuple as one C++ structured binding.
 
-use super::cpp::{Stmt, Type, Var, VarId};
-use super::{Body, Storage};
+use super::cpp::{CppType, Stmt, Var, VarId};
+use super::{FunctionEmitter, LocalStorage};
 use crate::port::ir::{self, LocalId, Op, Origin, walk_exprs};
 use crate::port::ty::{Std, Ty};
 
 /// For each field of a tuple, the local that is bound to it and the copy, move or borrow that initialises that local.
-type Takers<'s> = Vec<Option<(LocalId, &'s ir::Expr)>>;
+type FieldBindings<'s> = Vec<Option<(LocalId, &'s ir::Expr)>>;
 
-impl Body<'_, '_> {
+impl FunctionEmitter<'_, '_> {
     /// Matches the leading `let`s that bind fields of the tuple `whole`, in field order. Returns the bindings and the
     /// number of statements, if they can become a structured binding.
-    fn takers<'s>(&self, whole: &ir::Expr, statements: &'s [ir::Stmt]) -> Option<(Takers<'s>, usize)> {
+    fn bindings<'s>(&self, whole: &ir::Expr, statements: &'s [ir::Stmt]) -> Option<(FieldBindings<'s>, usize)> {
         let Ty::Tuple(parts) = &whole.ty else { return None };
-        let mut takers: Takers<'s> = vec![None; parts.len()];
+        let mut bindings: FieldBindings<'s> = vec![None; parts.len()];
         let mut count = 0;
         while let Some(ir::Stmt::Let(local, Some(value))) = statements.get(count)
             && matches!(value.op, Op::Copy | Op::Move | Op::Borrow(_))
             && let Op::Field(_, index) = value.args[0].op
             && value.args[0].args[0] == *whole
-            && takers[index..].iter().all(Option::is_none)
+            && bindings[index..].iter().all(Option::is_none)
         {
-            takers[index] = Some((*local, value));
+            bindings[index] = Some((*local, value));
             count += 1;
         }
         // Before C++20, a lambda may not capture a structured binding.
@@ -30,36 +30,40 @@ impl Body<'_, '_> {
             is_captured = is_captured
                 || (matches!(expr.op, Op::Closure(_) | Op::Aggregate(_))
                     && needs_lambda(expr)
-                    && takers.iter().flatten().any(|it| expr.mentions(it.0)));
+                    && bindings.iter().flatten().any(|it| expr.mentions(it.0)));
         });
-        (count >= 2 && !is_captured).then_some((takers, count))
+        (count >= 2 && !is_captured).then_some((bindings, count))
     }
 
     /// Returns whether an initialiser gives its local the tuple field's value in C++, rather than a reference to the
     /// field.
-    fn is_by_value(&self, taken: &ir::Expr) -> bool {
-        !matches!(taken.op, Op::Borrow(_)) || self.file.types.is_copied_reference(&taken.ty)
+    fn is_by_value(&self, initialiser: &ir::Expr) -> bool {
+        !matches!(initialiser.op, Op::Borrow(_)) || self.file.types.is_copied_reference(&initialiser.ty)
     }
 
     /// Returns whether the local bound to a tuple's first field is modified. That rules out a structured binding of a
     /// map entry, whose key is `const` even in a copy.
-    fn changes_first(&self, takers: &Takers<'_>) -> bool {
-        takers[0].is_some_and(|(local, _)| self.census[local].is_mutated)
+    fn changes_first(&self, bindings: &FieldBindings<'_>) -> bool {
+        bindings[0].is_some_and(|(local, _)| self.census[local].is_mutated)
     }
 
-    fn bind_parts(&mut self, takers: &Takers<'_>) -> Vec<VarId> {
-        let bind = |taker: &Option<(LocalId, &ir::Expr)>| {
-            let Some((local, value)) = *taker else {
+    fn bind_parts(&mut self, bindings: &FieldBindings<'_>) -> Vec<VarId> {
+        let bind = |binding: &Option<(LocalId, &ir::Expr)>| {
+            let Some((local, value)) = *binding else {
                 return self.file.vars.push(Var { name: "unused".into(), ..Var::default() });
             };
-            let var = self.new_var(local, Type::Auto);
+            let var = self.new_var(local, CppType::Auto);
             self.storage.insert(
                 local,
-                if self.is_by_value(value) { Storage::Value(var.into()) } else { Storage::Referent(var.into()) },
+                if self.is_by_value(value) {
+                    LocalStorage::Value(var.into())
+                } else {
+                    LocalStorage::Referent(var.into())
+                },
             );
             var
         };
-        takers.iter().map(bind).collect()
+        bindings.iter().map(bind).collect()
     }
 
     /// Emits a structured binding if the statements start by destructuring a tuple. Also returns how many statements it
@@ -67,27 +71,28 @@ impl Body<'_, '_> {
     pub(super) fn unpacked(&mut self, statements: &[ir::Stmt]) -> Option<(Stmt, usize)> {
         let [ir::Stmt::Let(local, Some(value)), rest @ ..] = statements else { return None };
         let whole = ir::Expr::local(*local, value.ty.clone());
-        let is_only_taken =
-            |(_, count): &(Takers<'_>, usize)| self.census[*local].mentions == *count && self.census[*local].drops == 0;
+        let is_only_destructured = |(_, count): &(FieldBindings<'_>, usize)| {
+            self.census[*local].mentions == *count && self.census[*local].drops == 0
+        };
         let of_temporary = self
-            .takers(&whole, rest)
-            .filter(is_only_taken)
+            .bindings(&whole, rest)
+            .filter(is_only_destructured)
             .filter(|_| self.function.locals[*local].origin == Origin::Generated);
-        let (takers, count, code) = match of_temporary {
-            Some((takers, count)) if takers.iter().flatten().all(|it| self.is_by_value(it.1)) => {
-                (takers, count + 1, self.value(value))
+        let (bindings, count, code) = match of_temporary {
+            Some((bindings, count)) if bindings.iter().flatten().all(|it| self.is_by_value(it.1)) => {
+                (bindings, count + 1, self.value(value))
             }
             _ => {
                 let source =
                     value.args.first()?.args.first().filter(|it| it.is_place() && self.file.types.is_small(&it.ty))?;
-                let (takers, count) = self
-                    .takers(source, statements)
+                let (bindings, count) = self
+                    .bindings(source, statements)
                     .filter(|it| it.0.iter().flatten().all(|it| self.is_by_value(it.1)))
                     .filter(|it| source.op != Op::Deref || !self.changes_first(&it.0))?;
-                (takers, count, self.place(source))
+                (bindings, count, self.place(source))
             }
         };
-        Some((Stmt::Unpack(Type::Auto, self.bind_parts(&takers), code), count))
+        Some((Stmt::Unpack(CppType::Auto, self.bind_parts(&bindings), code), count))
     }
 
     /// Matches a loop body that starts by destructuring the loop's item. Returns the structured binding's `auto` or
@@ -97,17 +102,20 @@ impl Body<'_, '_> {
         item: LocalId,
         items: &Ty,
         body: &[ir::Stmt],
-    ) -> Option<(Type, Vec<VarId>, usize)> {
+    ) -> Option<(CppType, Vec<VarId>, usize)> {
         let ty = self.function.locals[item].ty.clone();
         let own = ir::Expr::local(item, ty.clone());
         let whole = if ty.access().is_some() { own.with(Op::Copy).deref() } else { own };
-        let (takers, count) = self.takers(&whole, body).filter(|it| self.census[item].mentions == it.1)?;
-        let is_copied = self.file.types.is_small(&whole.ty) && takers.iter().flatten().all(|it| self.is_by_value(it.1));
+        let (bindings, count) = self.bindings(&whole, body).filter(|it| self.census[item].mentions == it.1)?;
+        let is_copied =
+            self.file.types.is_small(&whole.ty) && bindings.iter().flatten().all(|it| self.is_by_value(it.1));
         let is_changed = |&(local, value): &(LocalId, &ir::Expr)| self.census[local].is_mutated && value.op != Op::Move;
-        if (!is_copied && takers.iter().flatten().any(is_changed)) || (items.is_map() && self.changes_first(&takers)) {
+        if (!is_copied && bindings.iter().flatten().any(is_changed))
+            || (items.is_map() && self.changes_first(&bindings))
+        {
             return None;
         }
-        Some((if is_copied { Type::Auto } else { Type::Auto.reference() }, self.bind_parts(&takers), count))
+        Some((if is_copied { CppType::Auto } else { CppType::Auto.reference() }, self.bind_parts(&bindings), count))
     }
 }
 

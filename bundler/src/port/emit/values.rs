@@ -1,9 +1,9 @@
 //! Emits value expressions. Each result has exactly the C++ type that corresponds to its Rust type.
 
-use super::cpp::{self, Capture, Expr, Lambda, Stmt, Type};
+use super::cpp::{self, CaptureMode, CppType, Expr, Lambda, Stmt};
 use super::functions::Passing;
-use super::types::{Reference, is_bool, is_bool_pointer, is_optional, is_own_box, template_for};
-use super::{Body, Storage};
+use super::types::{ReferenceForm, is_bool, is_bool_pointer, is_optional, needs_no_box, template_for};
+use super::{FunctionEmitter, LocalStorage};
 use crate::port::ir::{self, Closure, Op};
 use crate::port::ty::{Std, Ty};
 
@@ -12,7 +12,7 @@ fn is_rvalue(place: &ir::Expr) -> bool {
     place.op == Op::Temporary || (matches!(place.op, Op::Field(..)) && is_rvalue(&place.args[0]))
 }
 
-impl Body<'_, '_> {
+impl FunctionEmitter<'_, '_> {
     pub(super) fn value(&mut self, value: &ir::Expr) -> Expr {
         let (ty, args) = (&value.ty, &value.args);
         match &value.op {
@@ -77,23 +77,25 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn borrow(&mut self, place: &ir::Expr, ty: &Ty) -> Expr {
-        let is_held = |pointer: &ir::Expr| {
-            !matches!(pointer.read_local().and_then(|it| self.storage.get(&it)), Some(Storage::Referent(_)))
+        let is_stored_as_value = |pointer: &ir::Expr| {
+            !matches!(pointer.read_local().and_then(|it| self.storage.get(&it)), Some(LocalStorage::Referent(_)))
         };
         match self.file.reference(ty) {
-            Some(Reference::Copy) => self.read(place),
+            Some(ReferenceForm::Copy) => self.read(place),
             _ if place.ty.is_dyn() => self.borrow_object(place),
             // A reborrow of a closure copies the `std::function` that refers to it. A reference to that `std::function`
             // could dangle while the closure is still alive.
-            Some(Reference::Function) if place.op == Op::Deref && is_held(&place.args[0]) => self.value(&place.args[0]),
-            Some(Reference::Function | Reference::Pointer) if is_rvalue(place) => {
+            Some(ReferenceForm::Function) if place.op == Op::Deref && is_stored_as_value(&place.args[0]) => {
+                self.value(&place.args[0])
+            }
+            Some(ReferenceForm::Function | ReferenceForm::Pointer) if is_rvalue(place) => {
                 let target = self.place(place);
                 self.reference_to(
-                    Expr::call("lvalue", [if place.ty.is_closure() { target.loosened() } else { target }]),
+                    Expr::call("lvalue", [if place.ty.is_closure() { target.strip_implicit() } else { target }]),
                     ty,
                 )
             }
-            Some(Reference::View) if place.ty == Ty::Str && matches!(place.op, Op::Subslice) => self.place(place),
+            Some(ReferenceForm::View) if place.ty == Ty::Str && matches!(place.op, Op::Subslice) => self.place(place),
             _ => {
                 let target = self.place(place);
                 self.reference_to(target, ty)
@@ -108,14 +110,14 @@ impl Body<'_, '_> {
             _ if ty.is_infallible() => self.value(&args[0]),
             _ if is_optional(ty) && variant == usize::from(ty.is_model("Option")) => {
                 let payload = self.value(&args[0]);
-                (if payload.is_literal() && args[0].ty.is_scalar() { payload.loosened() } else { payload })
+                (if payload.is_literal() && args[0].ty.is_scalar() { payload.strip_implicit() } else { payload })
                     .implicit(spelled)
             }
             _ if is_optional(ty) => Expr::name("nullopt").implicit(spelled),
             (_, Some("Ordering")) => Expr::literal(variant as i8 - 1),
             (_, Some("Result")) if variant == 0 => self.value(&args[0]).implicit(spelled),
             (_, Some("Result")) => {
-                let failure = Type::of("Err", [self.file.spell(&ty.argument(1))]);
+                let failure = CppType::of("Err", [self.file.spell(&ty.argument(1))]);
                 Expr::new(cpp::Op::Braces(Some(failure)), self.parts(args)).implicit(spelled)
             }
             (Ty::Std(Std::Box, _), _) => self.boxed(&args[0]),
@@ -127,7 +129,7 @@ impl Body<'_, '_> {
                 }) =>
             {
                 let name = format!("vector_of<{}>", self.file.spell_element(&args[0].ty));
-                Expr::call(name, args.iter().map(|arg| self.value(arg).loosened()).collect::<Vec<_>>())
+                Expr::call(name, args.iter().map(|arg| self.value(arg).strip_implicit()).collect::<Vec<_>>())
             }
             (Ty::Array(..), _) => {
                 let parts = self.parts(args);
@@ -146,8 +148,8 @@ impl Body<'_, '_> {
                     ),
                     true if layout.adt.is_plain() => layout.tags[variant].clone(),
                     true => Expr::call(
-                        self.file.maker(ty, variant),
-                        kept.iter().map(|it| self.value(it).loosened()).collect::<Vec<_>>(),
+                        self.file.variant_constructor(ty, variant),
+                        kept.iter().map(|it| self.value(it).strip_implicit()).collect::<Vec<_>>(),
                     ),
                 }
             }
@@ -156,7 +158,7 @@ impl Body<'_, '_> {
             (Ty::Tuple(_), _) if args.iter().any(|arg| self.file.types.owns_heap(&arg.ty)) => {
                 let part = |arg: &ir::Expr| match self.value(arg) {
                     code if arg.ty.peeled().is_scalar() && !code.is_literal() => code,
-                    code => code.loosened(),
+                    code => code.strip_implicit(),
                 };
                 braces(args.iter().map(part).collect())
             }
@@ -177,7 +179,7 @@ impl Body<'_, '_> {
 
     fn boxed(&mut self, inner: &ir::Expr) -> Expr {
         let (code, spelled) = (self.value(inner), self.file.spell(&inner.ty));
-        if is_own_box(&inner.ty) {
+        if needs_no_box(&inner.ty) {
             return code;
         }
         if !self.file.types.owns(&inner.ty, |ty| matches!(ty, Ty::Array(..))) || inner.read_place().is_some() {
@@ -190,7 +192,7 @@ impl Body<'_, '_> {
     }
 
     fn lambda(&mut self, closure: &Closure, value: &ir::Expr) -> Expr {
-        let outer = std::mem::take(&mut self.own);
+        let outer = std::mem::take(&mut self.implicitly_moved);
         let (mut captures, mut values) = (Vec::new(), Vec::new());
         let (mut borrows, mut is_mutable) = (!closure.free_locals().is_empty(), false);
         for (&capture, arg) in closure.captures.iter().zip(&value.args) {
@@ -203,22 +205,22 @@ impl Body<'_, '_> {
                 let is_own_type = types.owns_heap(&arg.ty)
                     && uses.stores == 0
                     && arg.read_place().is_some_and(|it| it.as_local().is_some());
-                values.push(if is_own_type { code.loosened() } else { code });
-                captures.push((self.variable_as(capture, Type::Auto), Capture::Value));
+                values.push(if is_own_type { code.strip_implicit() } else { code });
+                captures.push((self.variable_as(capture, CppType::Auto), CaptureMode::Value));
                 continue;
             }
             match self.referent(arg) {
                 target if target.var().is_some() || target == Expr::this() => {
                     borrows = true;
-                    self.storage.insert(capture, Storage::Referent(target));
+                    self.storage.insert(capture, LocalStorage::Referent(target));
                 }
                 target => {
                     values.push(target);
-                    captures.push((self.alias(capture, Type::Auto), Capture::Reference));
+                    captures.push((self.alias(capture, CppType::Auto), CaptureMode::Reference));
                 }
             }
         }
-        self.own.clear();
+        self.implicitly_moved.clear();
         let (mut params, mut body) = (Vec::new(), Vec::new());
         for &param in &closure.params {
             let ty = &self.function.locals[param].ty;
@@ -234,11 +236,11 @@ impl Body<'_, '_> {
             if is_bool_pointer(ty)
                 && let Some(&var) = params.last()
             {
-                self.file.vars[var].ty = Type::Auto.reference();
+                self.file.vars[var].ty = CppType::Auto.reference();
             }
         }
         body.extend(self.function_body(&closure.body));
-        self.own = outer;
+        self.implicitly_moved = outer;
         let result = value.ty.signature().map_or(&Ty::Never, |(_, result)| result);
         let is_test = matches!(
             &body[..],

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{BinOp, Closure, FunctionId, GlobalId, Intrinsic, LocalId, Purity};
+use super::{BinOp, Closure, FunctionId, GlobalId, Intrinsic, LocalId, Purity, walk_exprs, walk_exprs_mut};
 use crate::port::ty::{Access, Ty, USIZE};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -206,6 +206,11 @@ impl Expr {
         self.read_place()?.as_local()
     }
 
+    /// Returns the local, if this expression is a borrow of a whole local.
+    pub fn borrowed_local(&self) -> Option<LocalId> {
+        self.args.first().filter(|_| matches!(self.op, Op::Borrow(_)))?.as_local()
+    }
+
     /// Returns the source place, if this expression is a copy or a move.
     pub fn read_place(&self) -> Option<&Self> {
         matches!(self.op, Op::Copy | Op::Move).then(|| &self.args[0])
@@ -251,7 +256,7 @@ impl Expr {
             arg.walk(visit);
         }
         if let Op::Closure(closure) = &self.op {
-            super::walk_exprs(&closure.body, visit);
+            walk_exprs(&closure.body, visit);
         }
     }
 
@@ -261,7 +266,7 @@ impl Expr {
             arg.walk_mut(visit);
         }
         if let Op::Closure(closure) = &mut self.op {
-            super::walk_exprs_mut(&mut closure.body, visit);
+            walk_exprs_mut(&mut closure.body, visit);
         }
         visit(self);
     }

@@ -29,7 +29,7 @@ pub use types::{Ability, Adt, Field, Types, Variant};
 pub use validate::validate;
 
 use super::refusal::Refusal;
-use super::syntax::Comments;
+use super::syntax::CommentLines;
 use super::ty::Ty;
 
 index_vec::define_index_type! { pub struct LocalId = u32; }
@@ -77,7 +77,7 @@ pub enum Overflow {
 pub struct Function {
     /// The function's preferred name. The emitter changes it if it is already taken in C++.
     pub name: String,
-    pub comments: Comments,
+    pub comments: CommentLines,
     /// The user-defined type that the function is associated with.
     pub owner: Option<Ty>,
     pub takes_self: bool,
@@ -143,7 +143,7 @@ pub enum Origin {
 
 pub struct Global {
     pub name: String,
-    pub comments: Comments,
+    pub comments: CommentLines,
     pub ty: Ty,
     pub is_mutable: bool,
     pub initialiser: FunctionId,

@@ -8,15 +8,15 @@ use crate::text::wording::listed;
 
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let printer = Printer(&self.locals);
+        let printer = IrPrinter(&self.locals);
         let params = printer.declarations(&self.params);
         writeln!(f, "fn {}({params}) -> {} {}", self.name, self.result, printer.block(&self.body))
     }
 }
 
-struct Printer<'l>(&'l Locals);
+struct IrPrinter<'l>(&'l Locals);
 
-impl Printer<'_> {
+impl IrPrinter<'_> {
     fn local(&self, id: LocalId) -> String {
         format!("{}_{}", self.0[id].name, id.index())
     }

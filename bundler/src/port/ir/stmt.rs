@@ -1,14 +1,14 @@
 //! The IR's statements, and functions that traverse them.
 
 use super::{BinOp, Expr, Label, LocalId, Op};
-use crate::port::syntax::Comments;
+use crate::port::syntax::CommentLines;
 
 /// A sequence of statements that forms a scope: the locals that it declares end with it.
 pub type Block = Vec<Stmt>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stmt {
-    Comments(Comments),
+    Comments(CommentLines),
     /// A comment that goes at the end of the previous statement's line.
     Remark(String),
     Let(LocalId, Option<Expr>),
@@ -145,6 +145,11 @@ impl Stmt {
 
     pub fn exits(&self, label: Label) -> bool {
         self.any(&|inner| matches!(inner, Self::Exit(target) if *target == label))
+    }
+
+    /// Returns whether the statement is or contains a jump to any label. Closure bodies are not searched.
+    pub fn has_exit(&self) -> bool {
+        self.any(&|inner| matches!(inner, Self::Exit(_)))
     }
 
     pub fn mentions(&self, local: LocalId) -> bool {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::port::syntax::Comments;
+use crate::port::syntax::CommentLines;
 use crate::port::ty::{Access, Std, Ty, U8};
 
 /// A struct with more fields than this is passed by reference instead of being copied.
@@ -27,7 +27,7 @@ pub struct Types {
 pub struct Adt {
     /// The type's name, extended if need be to distinguish it from other instances of the same generic type.
     pub name: String,
-    pub comments: Comments,
+    pub comments: CommentLines,
     pub is_enum: bool,
     pub variants: Vec<Variant>,
     /// Whether the user implemented `Drop` for the type. If so, its C++ struct has a drop flag, which a move clears.
@@ -36,7 +36,7 @@ pub struct Adt {
 
 pub struct Variant {
     pub name: String,
-    pub comments: Comments,
+    pub comments: CommentLines,
     pub discriminant: Option<i128>,
     pub fields: Vec<Field>,
 }
@@ -44,7 +44,7 @@ pub struct Variant {
 pub struct Field {
     /// The field's name, or its index in a tuple struct.
     pub name: String,
-    pub comments: Comments,
+    pub comments: CommentLines,
     pub ty: Ty,
 }
 

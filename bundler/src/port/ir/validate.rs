@@ -11,7 +11,7 @@ use crate::port::ty::Ty;
 /// The name of the function whose IR is printed after each step, for debugging the passes.
 static SHOWN_FUNCTION: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("CARGO_ARENA_SHOW_IR").ok());
 
-type Checked = Result<(), String>;
+type Validation = Result<(), String>;
 
 /// Checks that types agree, that each local and label is in scope, that nothing is read after it is moved, and that no
 /// stored or returned borrow outlives the local or temporary that it points into.
@@ -39,28 +39,28 @@ struct Validator<'f> {
     /// The locals that have been moved whole on every path to the current point.
     moved: FxHashSet<LocalId>,
     /// The locals that hold a borrow of known storage, each with that storage.
-    borrows: FxHashMap<LocalId, Storage>,
+    borrows: FxHashMap<LocalId, BorrowTarget>,
     result: &'f Ty,
 }
 
 /// The storage that a borrow is known to point into. Each variant holds the depth of the block that the storage ends
 /// with.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Storage {
+enum BorrowTarget {
     Local(usize),
     LoopTemporary(usize),
 }
 
-fn ensure(holds: bool, complaint: impl FnOnce() -> String) -> Checked {
+fn ensure(holds: bool, complaint: impl FnOnce() -> String) -> Validation {
     if holds { Ok(()) } else { Err(complaint()) }
 }
 
-fn agree(found: &Ty, wanted: &Ty) -> Checked {
+fn agree(found: &Ty, wanted: &Ty) -> Validation {
     ensure(found == wanted || (found.is_erased() && wanted.is_erased()), || format!("`{found}` stands for `{wanted}`"))
 }
 
 impl<'f> Validator<'f> {
-    fn scope(&mut self, opening: &[LocalId], block: &'f [Stmt]) -> Checked {
+    fn scope(&mut self, opening: &[LocalId], block: &'f [Stmt]) -> Validation {
         self.depth += 1;
         for &local in opening {
             self.declare(local)?;
@@ -75,7 +75,7 @@ impl<'f> Validator<'f> {
         Ok(())
     }
 
-    fn declare(&mut self, local: LocalId) -> Checked {
+    fn declare(&mut self, local: LocalId) -> Validation {
         self.moved.remove(&local);
         ensure(self.depths[local.index()].replace(self.depth).is_none(), || self.about(local, "is declared twice"))
     }
@@ -84,18 +84,18 @@ impl<'f> Validator<'f> {
         format!("`{}_{}` {complaint}", self.function.locals[local].name, local.index())
     }
 
-    fn statement(&mut self, statement: &'f Stmt) -> Checked {
+    fn statement(&mut self, statement: &'f Stmt) -> Validation {
         match statement {
             Stmt::Let(local, value) => {
                 if let Some(value) = value {
-                    self.stored(value, &self.function.locals[*local].ty, self.depth)?;
+                    self.check_store(value, &self.function.locals[*local].ty, self.depth)?;
                     self.borrows.extend(self.storage(value).map(|storage| (*local, storage)));
                 }
                 self.declare(*local)
             }
             Stmt::Assign(place, value) => {
                 let depth = place.base().as_local().and_then(|local| self.depths[local.index()]);
-                self.stored(value, &place.ty, depth.unwrap_or(self.depth))?;
+                self.check_store(value, &place.ty, depth.unwrap_or(self.depth))?;
                 if let Some(local) = place.base().as_local() {
                     self.moved.remove(&local);
                     self.borrows.remove(&local);
@@ -104,9 +104,9 @@ impl<'f> Validator<'f> {
             }
             Stmt::Update(_, place, value) => self.value(value).and(self.place(place)),
             Stmt::Eval(value) => self.value(value),
-            Stmt::Return(value) => self.stored(value, self.result, 0),
+            Stmt::Return(value) => self.check_store(value, self.result, 0),
             Stmt::If(condition, then, otherwise) => {
-                self.stored(condition, &Ty::Bool, self.depth)?;
+                self.check_store(condition, &Ty::Bool, self.depth)?;
                 let before = self.moved.clone();
                 self.scope(&[], then)?;
                 let after_then = std::mem::replace(&mut self.moved, before);
@@ -126,7 +126,7 @@ impl<'f> Validator<'f> {
                     && items.base().op == Op::Temporary
                     && self.is_pointer(&self.function.locals[*item].ty)
                 {
-                    self.borrows.insert(*item, Storage::LoopTemporary(self.depth + 1));
+                    self.borrows.insert(*item, BorrowTarget::LoopTemporary(self.depth + 1));
                 }
                 self.maybe_run(|this| this.scope(statement.declared().as_slice(), body))
             }
@@ -142,7 +142,7 @@ impl<'f> Validator<'f> {
     }
 
     /// Checks code that may be skipped or left early. Moves inside it do not count as having happened afterwards.
-    fn maybe_run(&mut self, check: impl FnOnce(&mut Self) -> Checked) -> Checked {
+    fn maybe_run(&mut self, check: impl FnOnce(&mut Self) -> Validation) -> Validation {
         let before = self.moved.clone();
         check(self)?;
         self.moved.retain(|local| before.contains(local));
@@ -151,14 +151,14 @@ impl<'f> Validator<'f> {
 
     /// Checks a value that is stored in a place of type `ty`, which lives as long as a local declared at `depth`. Depth
     /// 0 stands for the function's result.
-    fn stored(&mut self, value: &'f Expr, ty: &Ty, depth: usize) -> Checked {
+    fn check_store(&mut self, value: &'f Expr, ty: &Ty, depth: usize) -> Validation {
         agree(&value.ty, ty)?;
         self.value(value)?;
         match self.storage(value) {
-            Some(Storage::LoopTemporary(own)) => ensure(own <= depth, || "a borrow outlives its loop".into())?,
+            Some(BorrowTarget::LoopTemporary(own)) => ensure(own <= depth, || "a borrow outlives its loop".into())?,
             // Rust lets a local reference dangle after its last use, so a borrow of a local is checked only when it is
             // returned.
-            Some(Storage::Local(own)) if depth == 0 && self.function.role != Role::Initialiser => {
+            Some(BorrowTarget::Local(own)) if depth == 0 && self.function.role != Role::Initialiser => {
                 ensure(own < self.frame_depth, || "a borrow outlives its storage".into())?
             }
             _ => {}
@@ -171,18 +171,18 @@ impl<'f> Validator<'f> {
         ty.access().is_some() && !ty.is_erased() && !self.types.is_copied_reference(ty)
     }
 
-    fn storage(&self, value: &Expr) -> Option<Storage> {
+    fn storage(&self, value: &Expr) -> Option<BorrowTarget> {
         match &value.op {
             Op::Borrow(_) if self.is_pointer(&value.ty) => match value.args[0].base() {
                 base if base.op == Op::Deref => self.storage(&base.args[0]),
-                base => self.depths[base.as_local()?.index()].map(Storage::Local),
+                base => self.depths[base.as_local()?.index()].map(BorrowTarget::Local),
             },
             Op::Aggregate(_) | Op::Conditional => value.args.iter().filter_map(|arg| self.storage(arg)).max(),
             _ => self.borrows.get(&value.read_local()?).copied(),
         }
     }
 
-    fn place(&mut self, place: &'f Expr) -> Checked {
+    fn place(&mut self, place: &'f Expr) -> Validation {
         ensure(place.is_place(), || "a value stands for a place".into())?;
         match place.op {
             Op::Local(local) => {
@@ -197,11 +197,11 @@ impl<'f> Validator<'f> {
         self.arguments(place)
     }
 
-    fn value(&mut self, value: &'f Expr) -> Checked {
+    fn value(&mut self, value: &'f Expr) -> Validation {
         ensure(!value.is_place(), || "a place stands for a value".into())?;
         match &value.op {
             Op::Conditional => {
-                self.stored(&value.args[0], &Ty::Bool, self.depth)?;
+                self.check_store(&value.args[0], &Ty::Bool, self.depth)?;
                 for branch in &value.args[1..] {
                     agree(&branch.ty, &value.ty)?;
                     self.maybe_run(|this| this.value(branch))?;
@@ -231,14 +231,14 @@ impl<'f> Validator<'f> {
         Ok(())
     }
 
-    fn arguments(&mut self, expr: &'f Expr) -> Checked {
+    fn arguments(&mut self, expr: &'f Expr) -> Validation {
         for (index, arg) in expr.args.iter().enumerate() {
             if index == 0 && expr.takes_place() { self.place(arg)? } else { self.value(arg)? }
         }
         Ok(())
     }
 
-    fn closure(&mut self, closure: &'f Closure, value: &'f Expr) -> Checked {
+    fn closure(&mut self, closure: &'f Closure, value: &'f Expr) -> Validation {
         for (&capture, arg) in closure.captures.iter().zip(&value.args) {
             agree(&arg.ty, &self.function.locals[capture].ty)?;
         }
@@ -310,11 +310,11 @@ mod tests {
         let ty = Ty::string().shared();
         let mut function = Function::new("f", ty.clone());
         let text = function.locals.push(Local::new("text", Ty::string(), Origin::User));
-        let lent = function.locals.push(Local::new("lent", ty.clone(), Origin::User));
+        let reference = function.locals.push(Local::new("lent", ty.clone(), Origin::User));
         function.body = vec![
             Stmt::Let(text, Some(Expr::empty(Ty::string()))),
-            Stmt::Let(lent, Some(Expr::local(text, Ty::string()).borrow(Access::Shared))),
-            Stmt::Return(Expr::local(lent, ty).with(Op::Copy)),
+            Stmt::Let(reference, Some(Expr::local(text, Ty::string()).borrow(Access::Shared))),
+            Stmt::Return(Expr::local(reference, ty).with(Op::Copy)),
         ];
         assert!(validate(&function, &Types::default(), "test").unwrap_err().what.ends_with("outlives its storage"));
     }

@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::captures::Capture;
 use super::instrument::ROOT;
-use super::ir::{self, Body, Probe};
-use super::symbol::{self, Term};
+use super::ir::{self, Probe, ProbedFunction};
+use super::symbol::{self, SymbolTerm};
 use crate::port::syntax::{Function, Id, Program, Record};
 use crate::port::ty::{Callable, Std, Ty};
 use crate::rust::symbols;
@@ -28,7 +28,7 @@ pub struct Facts<'p> {
     pub by_name: FxHashMap<&'p str, Vec<InstanceId>>,
     /// The instances that implement a method of a standard library trait.
     pub standard_impls: Vec<InstanceId>,
-    pub shapes: FxHashMap<Ty, Shape<'p>>,
+    pub shapes: FxHashMap<Ty, RecordShape<'p>>,
     /// Types that have the same path as another type, so that symbols cannot tell them apart.
     pub namesakes: Vec<Ty>,
     pub root: Option<InstanceId>,
@@ -76,7 +76,7 @@ pub enum Callee {
     },
 }
 
-pub struct Shape<'p> {
+pub struct RecordShape<'p> {
     pub record: &'p Record,
     pub fields: FxHashMap<Id, Ty>,
     pub discriminants: FxHashMap<Id, String>,
@@ -86,7 +86,7 @@ pub struct Shape<'p> {
 type Standard<'s> = &'s dyn Fn(&str, &[Ty]) -> Ty;
 
 /// Converts the text of a type, as it appears in a demangled symbol, to a `Ty`.
-struct Interpreter<'b> {
+struct TypeInterpreter<'b> {
     /// The parameter and result types of each closure and each function used as a value, by path. Functions with the
     /// same name in two blocks share a path, and map to `None` if their signatures differ.
     signatures: FxHashMap<&'b str, Option<(Vec<&'b str>, &'b str)>>,
@@ -94,7 +94,7 @@ struct Interpreter<'b> {
     done: RefCell<FxHashMap<String, Ty>>,
 }
 
-impl Body {
+impl ProbedFunction {
     fn find(&self, kind: &str) -> Option<&Probe> {
         self.probes.iter().find(|probe| probe.kind == kind)
     }
@@ -134,8 +134,8 @@ fn is_coercion(callee: &str) -> bool {
     callee.ends_with("::deref") || callee.ends_with("::deref_mut")
 }
 
-impl<'b> Interpreter<'b> {
-    fn new(bodies: &'b [Body], standard: Standard<'b>) -> Self {
+impl<'b> TypeInterpreter<'b> {
+    fn new(bodies: &'b [ProbedFunction], standard: Standard<'b>) -> Self {
         let mut signatures = FxHashMap::default();
         let mut add = |path, signature| {
             let known = signatures.entry(path).or_insert(Some(Clone::clone(&signature)));
@@ -149,7 +149,7 @@ impl<'b> Interpreter<'b> {
                 add(&*body.path, (params.map(|probe| &*probe.arguments[0]).collect(), result));
             }
             for probe in body.probes.iter().filter(|probe| probe.kind == "function") {
-                if let Term::Tuple(params) = Term::read(&probe.arguments[0]) {
+                if let SymbolTerm::Tuple(params) = SymbolTerm::read(&probe.arguments[0]) {
                     add(&*probe.arguments[2], (params, &*probe.arguments[1]));
                 }
             }
@@ -178,13 +178,15 @@ impl<'b> Interpreter<'b> {
             let Some((params, result)) = signature else { return Ty::Other(NAMESAKE.into()) };
             return Ty::Function(Callable::Closure, self.list(params), self.ty(result).into());
         }
-        match Term::read(text) {
-            Term::Tuple(parts) => Ty::Tuple(self.list(&parts)),
-            Term::Array(element, length) => Ty::Array(self.ty(element).into(), length.parse().unwrap_or(0)),
-            Term::Slice(element) => Ty::Slice(self.ty(element).into()),
-            Term::Ref(access, inner) => self.ty(inner).borrowed(access),
-            Term::Signature(kind, params, result) => Ty::Function(kind, self.list(&params), self.ty(result).into()),
-            Term::Dyn(bound) => {
+        match SymbolTerm::read(text) {
+            SymbolTerm::Tuple(parts) => Ty::Tuple(self.list(&parts)),
+            SymbolTerm::Array(element, length) => Ty::Array(self.ty(element).into(), length.parse().unwrap_or(0)),
+            SymbolTerm::Slice(element) => Ty::Slice(self.ty(element).into()),
+            SymbolTerm::Ref(access, inner) => self.ty(inner).borrowed(access),
+            SymbolTerm::Signature(kind, params, result) => {
+                Ty::Function(kind, self.list(&params), self.ty(result).into())
+            }
+            SymbolTerm::Dyn(bound) => {
                 let (path, args) = symbol::without_arguments(bound);
                 let args: Vec<&str> = args.iter().filter_map(|arg| symbol::split(arg, " = ").pop()).collect();
                 if !symbol::is_standard(path) {
@@ -193,13 +195,15 @@ impl<'b> Interpreter<'b> {
                 let (module, name) = path.rsplit_once("::").unwrap_or_default();
                 (self.standard)(&format!("{module}::dyn {name}"), &self.list(&args))
             }
-            Term::Path("!", _) => Ty::Never,
-            Term::Pointer(target) => self.ty(target).inside(Std::Pointer),
+            SymbolTerm::Path("!", _) => Ty::Never,
+            SymbolTerm::Pointer(target) => self.ty(target).inside(Std::Pointer),
             // rustc generates no body for a closure that is never called, so its signature is unknown.
-            Term::Path(path, _) if path.ends_with('}') => Ty::Function(Callable::Closure, [].into(), Ty::Never.into()),
-            Term::Path(path, _) if !path.contains("::") => Ty::primitive(path).unwrap_or(Ty::Value(path.into())),
-            Term::Path(path, args) if symbol::is_standard(path) => (self.standard)(path, &self.list(&args)),
-            Term::Path(path, args) => Ty::Adt(path.into(), self.list(&args)),
+            SymbolTerm::Path(path, _) if path.ends_with('}') => {
+                Ty::Function(Callable::Closure, [].into(), Ty::Never.into())
+            }
+            SymbolTerm::Path(path, _) if !path.contains("::") => Ty::primitive(path).unwrap_or(Ty::Value(path.into())),
+            SymbolTerm::Path(path, args) if symbol::is_standard(path) => (self.standard)(path, &self.list(&args)),
+            SymbolTerm::Path(path, args) => Ty::Adt(path.into(), self.list(&args)),
         }
     }
 }
@@ -207,13 +211,15 @@ impl<'b> Interpreter<'b> {
 impl<'p> Facts<'p> {
     /// Collects the facts from the probed function bodies. `standard` maps a standard library type to its
     /// representation, given its path, its arguments, and the type that represents `io::Error`.
-    pub fn read(mut bodies: Vec<Body>, program: &'p Program, standard: fn(&str, &[Ty], &Ty) -> Ty) -> Self {
-        let io_error =
-            Ty::Std(if bodies.iter().any(Body::makes_io_error) { Std::Error } else { Std::Infallible }, [].into());
+    pub fn read(mut bodies: Vec<ProbedFunction>, program: &'p Program, standard: fn(&str, &[Ty], &Ty) -> Ty) -> Self {
+        let io_error = Ty::Std(
+            if bodies.iter().any(ProbedFunction::makes_io_error) { Std::Error } else { Std::Infallible },
+            [].into(),
+        );
         let standard = &|path: &str, args: &[Ty]| standard(path, args, &io_error);
         bodies.sort_by(|a, b| (a.probes[0].id, &a.path).cmp(&(b.probes[0].id, &b.path)));
-        let interpreter = Interpreter::new(&bodies, standard);
-        let exact = Interpreter::new(&bodies, &|path, args| Ty::Adt(path.into(), args.into()));
+        let interpreter = TypeInterpreter::new(&bodies, standard);
+        let exact = TypeInterpreter::new(&bodies, &|path, args| Ty::Adt(path.into(), args.into()));
         let mut facts = Self {
             instances: IndexVec::new(),
             by_name: FxHashMap::default(),
@@ -226,7 +232,7 @@ impl<'p> Facts<'p> {
         let functions: FxHashMap<Id, &Function> = program.functions.iter().map(|it| (it.id, it)).collect();
         // Each instance is entered under both its mangled symbol and its demangled path.
         let mut ids: FxHashMap<&str, InstanceId> = FxHashMap::default();
-        let mut homes: FxHashMap<(Id, &str), InstanceId> = FxHashMap::default();
+        let mut by_function: FxHashMap<(Id, &str), InstanceId> = FxHashMap::default();
         let mut shared_paths = Vec::new();
         let mut distinct = FxHashMap::default();
         for body in &bodies {
@@ -240,7 +246,7 @@ impl<'p> Facts<'p> {
                     facts.by_name.entry(&function.name).or_default().push(facts.instances.next_idx());
                     facts.instances.push(Instance::new(function, body, entry, &interpreter))
                 });
-                homes.insert((entry.id, &body.path), id);
+                by_function.insert((entry.id, &body.path), id);
                 ids.insert(&body.symbol, id);
                 if ids.insert(&body.path, id).is_some_and(|other| other != id) {
                     shared_paths.push(&*body.path);
@@ -252,12 +258,12 @@ impl<'p> Facts<'p> {
         ids.retain(|name, _| !shared_paths.contains(name));
         for body in &bodies {
             let Some(start) = body.find("enter").or(body.find("closure")) else { continue };
-            if let Some(&home) = homes.get(&(start.id, body.function_path())) {
+            if let Some(&instance) = by_function.get(&(start.id, body.function_path())) {
                 if let Some(closure) = body.find("closure").and_then(|probe| probe.arguments[1].parse().ok()) {
-                    facts.instances[home].captures.insert(closure, body.captures.clone());
+                    facts.instances[instance].captures.insert(closure, body.captures.clone());
                 }
                 for probe in &body.probes {
-                    facts.instances[home].learn(probe, &ids, &interpreter);
+                    facts.instances[instance].learn(probe, &ids, &interpreter);
                 }
             } else if start.id == ROOT {
                 facts.root = body.find("Call").and_then(|call| ids.get(&*call.after)).copied();
@@ -305,9 +311,15 @@ impl<'p> Facts<'p> {
             })
     }
 
-    fn add_shape(&mut self, record: &'p Record, body: &Body, entry: &Probe, interpreter: &Interpreter<'_>) {
+    fn add_shape(
+        &mut self,
+        record: &'p Record,
+        body: &ProbedFunction,
+        entry: &Probe,
+        interpreter: &TypeInterpreter<'_>,
+    ) {
         let of_kind = |kind: &'static str| body.probes.iter().filter(move |probe| probe.kind == kind);
-        let shape = Shape {
+        let shape = RecordShape {
             record,
             fields: of_kind("see").map(|probe| (probe.id, interpreter.ty(&probe.arguments[0]))).collect(),
             discriminants: of_kind("number").map(|probe| (probe.id, probe.arguments[0].clone())).collect(),
@@ -320,7 +332,7 @@ impl<'p> Facts<'p> {
 }
 
 impl<'p> Instance<'p> {
-    fn new(function: &'p Function, body: &Body, entry: &Probe, interpreter: &Interpreter<'_>) -> Self {
+    fn new(function: &'p Function, body: &ProbedFunction, entry: &Probe, interpreter: &TypeInterpreter<'_>) -> Self {
         let type_of = |id: Id| body.probes.iter().find(|probe| probe.id == id && probe.kind != "enter");
         let type_of = |id: Id| type_of(id).map_or(Ty::Never, |probe| interpreter.ty(&probe.arguments[0]));
         let mut generics: Vec<Ty> =
@@ -343,7 +355,7 @@ impl<'p> Instance<'p> {
         }
     }
 
-    fn learn(&mut self, probe: &Probe, ids: &FxHashMap<&str, InstanceId>, interpreter: &Interpreter<'_>) {
+    fn learn(&mut self, probe: &Probe, ids: &FxHashMap<&str, InstanceId>, interpreter: &TypeInterpreter<'_>) {
         let callee = |name: &str, path: String| match (ids.get(name), symbol::owner(&path)) {
             (Some(&id), _) => Callee::User(id),
             (None, Some(owner)) if symbols::is_legacy(name) && symbols::words(owner).any(symbols::is_parameter) => {

@@ -11,7 +11,7 @@ use crate::rust::{LoneRustc, Rejection, symbols};
 
 /// A function in the LLVM IR that contains probe calls.
 #[derive(Serialize, Deserialize)]
-pub struct Body {
+pub struct ProbedFunction {
     pub symbol: String,
     pub path: String,
     pub probes: Vec<Probe>,
@@ -38,21 +38,21 @@ pub fn demangled(symbol: &str) -> String {
 
 /// Compiles an instrumented program, and returns its functions that contain probes, or rustc's error. The result is
 /// cached.
-pub fn compiled_bodies(text: &str, rustc: &LoneRustc) -> Result<Result<Vec<Body>, Rejection>> {
+pub fn compiled_bodies(text: &str, rustc: &LoneRustc) -> Result<Result<Vec<ProbedFunction>, Rejection>> {
     cache::record("probes", Key::of((rustc.key, text)), || {
         Ok((rustc.ir(text)?.map(|ir| bodies(&ir)), Watched::default()))
     })
 }
 
-fn bodies(ir: &str) -> Vec<Body> {
-    let (mut bodies, mut last_call) = (Vec::<Body>::new(), "");
+fn bodies(ir: &str) -> Vec<ProbedFunction> {
+    let (mut bodies, mut last_call) = (Vec::<ProbedFunction>::new(), "");
     let debug_info = DebugInfo::new(ir);
     for line in ir.lines() {
         if line.starts_with("define ") {
             bodies.pop_if(|body| body.probes.is_empty());
             let symbol = called_symbol(line).unwrap_or_default();
             let captures = debug_info.captures(line);
-            bodies.push(Body { symbol: symbol.into(), path: String::new(), probes: Vec::new(), captures });
+            bodies.push(ProbedFunction { symbol: symbol.into(), path: String::new(), probes: Vec::new(), captures });
             continue;
         }
         let is_call = line.starts_with("  ") && (line.contains("call ") || line.contains("invoke "));

@@ -10,6 +10,6 @@ mod symbol;
 
 pub use captures::Capture;
 pub use facts::{Callee, Facts, Instance, InstanceId};
-pub use instrument::{Root, instrument, lacks_twin};
-pub use ir::{Body, compiled_bodies};
+pub use instrument::{ProbeRoot, instrument, lacks_twin};
+pub use ir::{ProbedFunction, compiled_bodies};
 pub use symbol::declaring_crate;

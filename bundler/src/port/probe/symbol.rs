@@ -4,7 +4,7 @@ use crate::port::ty::{Access, Callable};
 
 /// The outermost structure of a type or a const argument. Its components are left as unparsed text.
 #[derive(Debug, PartialEq)]
-pub enum Term<'s> {
+pub enum SymbolTerm<'s> {
     Tuple(Vec<&'s str>),
     Array(&'s str, &'s str),
     Slice(&'s str),
@@ -96,7 +96,7 @@ fn without_binder(text: &str) -> &str {
     text.strip_prefix("for<").and_then(|rest| rest.split_once("> ")).map_or(text, |(_, rest)| rest)
 }
 
-impl<'s> Term<'s> {
+impl<'s> SymbolTerm<'s> {
     pub fn read(text: &'s str) -> Self {
         let text = without_binder(text);
         if let Some(parts) = inside(text, '(', ')') {
@@ -149,12 +149,12 @@ mod tests {
 
     #[test]
     fn an_arrow_closes_no_bracket() {
-        assert_eq!(Term::read("a::B<fn(u8) -> u8, u8>"), Term::Path("a::B", vec!["fn(u8) -> u8", "u8"]));
+        assert_eq!(SymbolTerm::read("a::B<fn(u8) -> u8, u8>"), SymbolTerm::Path("a::B", vec!["fn(u8) -> u8", "u8"]));
     }
 
     #[test]
     fn a_closure_in_a_generic_function_is_one_path() {
-        assert_eq!(Term::read("main::f<u8>::{closure#0}"), Term::Path("main::f<u8>::{closure#0}", vec![]));
+        assert_eq!(SymbolTerm::read("main::f<u8>::{closure#0}"), SymbolTerm::Path("main::f<u8>::{closure#0}", vec![]));
     }
 
     #[test]
@@ -164,6 +164,9 @@ mod tests {
 
     #[test]
     fn lifetimes_are_left_out() {
-        assert_eq!(Term::read("for<'a> fn(&'a mut u8)"), Term::Signature(Callable::Pointer, vec!["&'a mut u8"], "()"));
+        assert_eq!(
+            SymbolTerm::read("for<'a> fn(&'a mut u8)"),
+            SymbolTerm::Signature(Callable::Pointer, vec!["&'a mut u8"], "()")
+        );
     }
 }

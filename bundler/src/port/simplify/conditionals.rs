@@ -1,7 +1,7 @@
 //! Turns an `if` whose branches only assign to the same local into a conditional expression.
 
 use super::fold::{fold, negation};
-use super::{Context, Stage};
+use super::{PassContext, PassStage};
 use crate::port::analyse::Census;
 use crate::port::ir::{Expr, Function, LocalId, Locals, Op, Origin, Stmt, for_each_block};
 use crate::port::ty::Ty;
@@ -9,7 +9,7 @@ use crate::port::ty::Ty;
 /// The most `?:` operators in one expression. A longer chain reads better as `if` statements.
 const MOST_CHOICES: usize = 3;
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let (locals, census) = (&function.locals, Census::of(function, &context.program.types));
     let mut has_changed = false;
     for_each_block(&mut function.body, &mut |block| {
@@ -22,7 +22,7 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
             if let Some(assignment) = as_assignment(&block[index], &declared, locals, context.stage) {
                 (block[index], has_changed) = (assignment, true);
             } else if let Some(statements) =
-                flag_first(&block[index], locals, &census).filter(|_| context.stage == Stage::Finish)
+                flag_first(&block[index], locals, &census).filter(|_| context.stage == PassStage::Finish)
             {
                 block.splice(index..=index, statements);
                 has_changed = true;
@@ -45,7 +45,7 @@ fn choice(condition: &Expr, then: &Expr, otherwise: &Expr) -> Option<Expr> {
     (count <= MOST_CHOICES).then_some(choice)
 }
 
-fn as_assignment(statement: &Stmt, just_declared: &[LocalId], locals: &Locals, stage: Stage) -> Option<Stmt> {
+fn as_assignment(statement: &Stmt, just_declared: &[LocalId], locals: &Locals, stage: PassStage) -> Option<Stmt> {
     let Stmt::If(condition, then, otherwise) = statement else { return None };
     let ([Stmt::Assign(place, first)], [Stmt::Assign(other, second)]) = (&then[..], &otherwise[..]) else {
         return None;
@@ -54,10 +54,10 @@ fn as_assignment(statement: &Stmt, just_declared: &[LocalId], locals: &Locals, s
     let is_value = locals[local].origin != Origin::User || just_declared.contains(&local);
     // A conditional expression would stop an `Option` or an iterator from being split into fields, and a later test of
     // it from being threaded. So the first stage converts only scalars and references.
-    let is_ripe = stage != Stage::Structure || place.ty.is_scalar() || place.ty.access().is_some();
+    let suits_stage = stage != PassStage::Structure || place.ty.is_scalar() || place.ty.access().is_some();
     let is_plain =
         !first.any(|it| matches!(it.op, Op::Closure(_))) && !second.any(|it| matches!(it.op, Op::Closure(_)));
-    (is_value && is_ripe && is_plain)
+    (is_value && suits_stage && is_plain)
         .then(|| choice(condition, first, second))?
         .map(|value| Stmt::Assign(place.clone(), value))
 }
@@ -69,7 +69,7 @@ fn flag_first(statement: &Stmt, locals: &Locals, census: &Census) -> Option<[Stm
     let (last, otherwise) = otherwise.split_last()?;
     let flag = place.as_local().filter(|&it| locals[it].origin == Origin::Generated && !census[it].escapes())?;
     let holds = first.as_bool().filter(|&holds| last.value_for(flag).and_then(Expr::as_bool) == Some(!holds))?;
-    let interferes = |it: &Stmt| it.mentions(flag) || it.any(&|inner| matches!(inner, Stmt::Exit(_)));
+    let interferes = |it: &Stmt| it.mentions(flag) || it.has_exit();
     if then.iter().chain(otherwise).any(interferes) {
         return None;
     }

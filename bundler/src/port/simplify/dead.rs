@@ -1,10 +1,10 @@
 //! Removes the locals that are never read, but keeps the side effects of computing their values.
 
-use super::Context;
-use crate::port::analyse::{Census, acts};
+use super::PassContext;
+use crate::port::analyse::{Census, has_side_effect};
 use crate::port::ir::{Block, Expr, Function, LocalId, Op, Stmt, for_each_block, walk_exprs_mut};
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let types = &context.program.types;
     let census = Census::of(function, types);
     let mut is_declared = vec![false; function.locals.len()];
@@ -27,7 +27,7 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
                 Stmt::Assign(place, value) if place.is_path() && value.read_place() == Some(&place) => None,
                 Stmt::Drop(place) if is_in_dead(&place) => None,
                 Stmt::Eval(Expr { op: Op::Print(_), args, .. }) if args.is_empty() => None,
-                Stmt::Eval(value) if !acts(&value) => Some(value),
+                Stmt::Eval(value) if !has_side_effect(&value) => Some(value),
                 other => {
                     block.push(other);
                     continue;
@@ -39,10 +39,10 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
     });
     walk_exprs_mut(&mut function.body, &mut |expr| {
         let Op::Closure(closure) = &mut expr.op else { return };
-        let is_idle = |(&capture, value): (&LocalId, &Expr)| {
-            census[capture].mentions + census[capture].drops == 0 && is_unread(capture) && !value.any(acts)
+        let is_unused = |(&capture, value): (&LocalId, &Expr)| {
+            census[capture].mentions + census[capture].drops == 0 && is_unread(capture) && !value.any(has_side_effect)
         };
-        if let Some(index) = closure.captures.iter().zip(&expr.args).position(is_idle) {
+        if let Some(index) = closure.captures.iter().zip(&expr.args).position(is_unused) {
             closure.captures.remove(index);
             expr.args.remove(index);
             has_changed = true;
@@ -53,7 +53,7 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
 
 /// Returns statements that keep only the side effects of an expression whose value is unused.
 pub fn discard(expr: Expr) -> Block {
-    if acts(&expr) {
+    if has_side_effect(&expr) {
         return vec![Stmt::Eval(expr)];
     }
     let Expr { op, mut args, .. } = expr;

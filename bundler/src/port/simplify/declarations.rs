@@ -1,10 +1,10 @@
 //! Moves each declaration to where its local is first assigned, and splits a reassigned temporary into separate locals.
 
-use super::{Context, Stage};
+use super::{PassContext, PassStage};
 use crate::port::analyse::Census;
 use crate::port::ir::{Block, Expr, Function, LocalId, Locals, Op, Origin, Stmt, for_each_block, walk_exprs_mut};
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let census = Census::of(function, &context.program.types);
     let locals = &mut function.locals;
     let mut has_changed = false;
@@ -17,19 +17,19 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
                         && census[local].stores > 0
                         && !census[local].escapes() =>
                 {
-                    renew(&mut block[index + 1..], local, locals)
+                    split_live_range(&mut block[index + 1..], local, locals)
                 }
                 Stmt::Let(local, _)
                     if locals[local].origin == Origin::Generated
                         && !census[local].escapes()
-                        && context.stage == Stage::Finish =>
+                        && context.stage == PassStage::Finish =>
                 {
-                    make_in_place(block, index, local, &census) || take_apart_early(block, index, local, locals)
+                    assign_directly(block, index, local, &census) || hoist_destructuring(block, index, local, locals)
                 }
                 Stmt::Assign(Expr { op: Op::Local(local), .. }, _)
                     if locals[local].is_guarded && !census[local].escapes() =>
                 {
-                    renew_before_return(&mut block[index..], local, locals)
+                    split_before_return(&mut block[index..], local, locals)
                 }
                 _ => false,
             };
@@ -38,13 +38,18 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
     has_changed
 }
 
+/// Returns the index of the first statement after `index` that mentions the local.
+fn next_mention(block: &[Stmt], index: usize, local: LocalId) -> Option<usize> {
+    (index + 1..block.len()).find(|&later| block[later].mentions(local))
+}
+
 fn assigns_anew(statement: &Stmt, local: LocalId) -> bool {
     statement.value_for(local).is_some_and(|value| !value.mentions(local))
 }
 
 /// Moves a declaration that has no initialiser down to the local's first use.
 fn sink(block: &mut Block, index: usize, local: LocalId, census: &Census) -> bool {
-    let Some(first) = (index + 1..block.len()).find(|&later| block[later].mentions(local)) else { return false };
+    let Some(first) = next_mention(block, index, local) else { return false };
     if assigns_anew(&block[first], local) {
         let Stmt::Assign(_, value) = &mut block[first] else { return false };
         block[first] = Stmt::Let(local, Some(value.take()));
@@ -73,12 +78,11 @@ fn sink(block: &mut Block, index: usize, local: LocalId, census: &Census) -> boo
 }
 
 /// Rewrites `let t = e; s; x = move t` as `x = e; s`, if nothing can observe `x` during `s`.
-fn make_in_place(block: &mut Block, index: usize, local: LocalId, census: &Census) -> bool {
-    let Some(last) = (index + 1..block.len()).find(|&later| block[later].mentions(local)) else { return false };
+fn assign_directly(block: &mut Block, index: usize, local: LocalId, census: &Census) -> bool {
+    let Some(last) = next_mention(block, index, local) else { return false };
     let Stmt::Assign(place, value) = &block[last] else { return false };
     let Some(target) = place.as_local().filter(|_| value.read_local() == Some(local)) else { return false };
-    let is_in_way =
-        |it: &Stmt| it.mentions(target) || it.declared() == Some(target) || it.any(&|it| matches!(it, Stmt::Exit(_)));
+    let is_in_way = |it: &Stmt| it.mentions(target) || it.declared() == Some(target) || it.has_exit();
     let is_only_use = census[local].mentions == 1 && census[local].drops == 0;
     if !is_only_use || census[target].escapes() || block[index..last].iter().any(is_in_way) {
         return false;
@@ -92,14 +96,14 @@ fn make_in_place(block: &mut Block, index: usize, local: LocalId, census: &Censu
 
 /// Moves the `let`s that destructure a tuple up to the tuple's own `let`, so that they can become one C++ structured
 /// binding.
-fn take_apart_early(block: &mut Block, index: usize, local: LocalId, locals: &Locals) -> bool {
+fn hoist_destructuring(block: &mut Block, index: usize, local: LocalId, locals: &Locals) -> bool {
     let takes_part = |it: &&Stmt| match it {
         Stmt::Let(_, Some(value)) => {
             value.read_place().is_some_and(|it| it.is_path() && it.op != Op::Local(local) && it.mentions(local))
         }
         _ => false,
     };
-    let Some(first) = (index + 1..block.len()).find(|&later| block[later].mentions(local)) else { return false };
+    let Some(first) = next_mention(block, index, local) else { return false };
     let count = block[first..].iter().take_while(takes_part).count();
     let is_worthwhile =
         first == index + 2 && count >= 2 && matches!(block[index + 1], Stmt::Eval(_)) && !locals[local].ty.is_users();
@@ -111,14 +115,14 @@ fn take_apart_early(block: &mut Block, index: usize, local: LocalId, locals: &Lo
 
 /// Turns an assignment into the declaration of a new local, if the block returns afterwards, so that no code outside
 /// the block can see the value.
-fn renew_before_return(statements: &mut [Stmt], local: LocalId, locals: &mut Locals) -> bool {
-    let may_stay = statements.iter().any(|it| it.any(&|inner| matches!(inner, Stmt::Exit(_))));
-    matches!(statements.last(), Some(Stmt::Return(_))) && !may_stay && renew(statements, local, locals)
+fn split_before_return(statements: &mut [Stmt], local: LocalId, locals: &mut Locals) -> bool {
+    let may_stay = statements.iter().any(Stmt::has_exit);
+    matches!(statements.last(), Some(Stmt::Return(_))) && !may_stay && split_live_range(statements, local, locals)
 }
 
 /// Turns the first reassignment of a local in these statements into the declaration of a new local, and renames the
 /// uses after it.
-fn renew(later: &mut [Stmt], local: LocalId, locals: &mut Locals) -> bool {
+fn split_live_range(later: &mut [Stmt], local: LocalId, locals: &mut Locals) -> bool {
     let is_store = |statement: &Stmt| match statement {
         Stmt::Assign(place, _) => place.op == Op::Local(local),
         Stmt::Update(_, place, _) => place.op == Op::Local(local) && place.ty.is_scalar(),

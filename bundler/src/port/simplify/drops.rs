@@ -1,16 +1,16 @@
 //! Removes each `Drop` statement that only frees memory, unless something may allocate before the local's scope ends.
 
-use super::Context;
+use super::PassContext;
 use crate::port::ir::{Block, Function, LocalId, Stmt};
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let mut remover = Remover { context, has_changed: false };
     remover.block(&mut function.body, &[], &mut Vec::new());
     remover.has_changed
 }
 
 struct Remover<'r> {
-    context: &'r Context<'r>,
+    context: &'r PassContext<'r>,
     has_changed: bool,
 }
 

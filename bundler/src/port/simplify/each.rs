@@ -1,18 +1,18 @@
 //! Turns a counted loop that only steps through a whole container into a range-based loop.
 
 use super::fold::fold;
-use super::{Context, Stage};
+use super::{PassContext, PassStage};
 use crate::port::ir::{
     Block, Count, Direction, Expr, Function, Head, Local, LocalId, Locals, Op, Origin, Stmt, for_each_block,
     walk_exprs, walk_exprs_mut,
 };
 use crate::port::ty::Access;
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let locals = &mut function.locals;
     let mut has_changed = false;
     for_each_block(&mut function.body, &mut |block| {
-        for statement in block.iter_mut().filter(|_| context.stage == Stage::Finish) {
+        for statement in block.iter_mut().filter(|_| context.stage == PassStage::Finish) {
             if let Stmt::Loop(head, body) = statement {
                 let new = if let Head::Count(count) = &*head { over_elements(count, body, locals) } else { None };
                 has_changed |= new.is_some();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::PassContext;
 use crate::port::analyse::Census;
 use crate::port::ir::{Expr, Function, LocalId, Op, Origin, Stmt, diverges};
 use crate::port::ty::Ty;
@@ -14,7 +14,7 @@ struct Propagator<'p> {
     has_changed: bool,
 }
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let census = Census::of(function, &context.program.types);
     let locals = &function.locals;
     let is_flag =

@@ -1,17 +1,17 @@
 //! Rewrites expressions as simpler ones with the same value. Arithmetic that the user chose to spell out is not
 //! evaluated.
 
-use super::Context;
-use crate::port::analyse::{Bounds, Census, acts};
+use super::PassContext;
+use crate::port::analyse::{Census, UpperBounds, has_side_effect};
 use crate::port::ir::{BinOp, Constant, Expr, Function, Notation, Op, Stmt, for_each_block, walk_exprs_mut};
 use crate::port::ty::{Int, Ty, USIZE};
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
-    let bounds = Bounds::of(function, &Census::of(function, &context.program.types), context.program);
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
+    let bounds = UpperBounds::of(function, &Census::of(function, &context.program.types), context.program);
     let mut has_changed = false;
     walk_exprs_mut(&mut function.body, &mut |expr| {
         has_changed |= fold(expr);
-        if let Some(outcome) = settled(expr, &bounds) {
+        if let Some(outcome) = decided_by_bounds(expr, &bounds) {
             (*expr, has_changed) = (Expr::truth(outcome), true);
         }
     });
@@ -26,8 +26,8 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
 /// Simplifies the top node of an expression whose operands are already simplified, and returns whether it changed.
 pub fn fold(expr: &mut Expr) -> bool {
     let mut has_changed = false;
-    while let Some(plainer) = plainer(expr) {
-        (*expr, has_changed) = (plainer, true);
+    while let Some(simpler) = simpler(expr) {
+        (*expr, has_changed) = (simpler, true);
     }
     has_changed
 }
@@ -42,15 +42,15 @@ fn folded(mut expr: Expr) -> Expr {
 }
 
 /// Returns whether an expression has no side effects, so that it can be left out.
-fn is_idle(expr: &Expr) -> bool {
-    !expr.any(acts)
+fn is_effect_free(expr: &Expr) -> bool {
+    !expr.any(has_side_effect)
 }
 
 fn temporary(place: &Expr) -> Option<&Expr> {
     (place.op == Op::Temporary).then(|| &place.args[0])
 }
 
-fn plainer(expr: &mut Expr) -> Option<Expr> {
+fn simpler(expr: &mut Expr) -> Option<Expr> {
     let ty = expr.ty.clone();
     match (&expr.op, &mut expr.args[..]) {
         (Op::Deref, [pointer]) if matches!(pointer.op, Op::Borrow(_)) => Some(pointer.args[0].take()),
@@ -58,7 +58,8 @@ fn plainer(expr: &mut Expr) -> Option<Expr> {
         (Op::Copy | Op::Move | Op::Clone, [place]) if place.op == Op::Temporary => Some(place.args[0].take()),
         (Op::Field(variant, index), [whole]) => {
             let value = temporary(whole).filter(|it| it.op == Op::Aggregate(*variant))?;
-            let are_others_idle = value.args.iter().enumerate().all(|(other, it)| other == *index || is_idle(it));
+            let are_others_idle =
+                value.args.iter().enumerate().all(|(other, it)| other == *index || is_effect_free(it));
             are_others_idle.then(|| value.args[*index].clone().with(Op::Temporary))
         }
         (Op::Contents, [owner]) if !owner.ty.argument(0).is_dyn() => {
@@ -72,7 +73,7 @@ fn plainer(expr: &mut Expr) -> Option<Expr> {
                 (end.op == Op::Len && end.args[0] == *items) || length(items).map(folded).as_ref() == Some(end);
             (start.as_integer() == Some(0) && is_to_end).then(|| items.take())
         }
-        (Op::Index, [part, index]) if part.op == Op::Subslice && is_idle(&part.args[2]) => {
+        (Op::Index, [part, index]) if part.op == Op::Subslice && is_effect_free(&part.args[2]) => {
             let index = folded(part.args[1].take().binary(BinOp::Add, index.take()));
             Some(Expr::new(Op::Index, ty, [part.args[0].take(), index]))
         }
@@ -92,7 +93,7 @@ fn plainer(expr: &mut Expr) -> Option<Expr> {
 
 fn is_variant(variant: usize, value: &Expr) -> Option<Expr> {
     match value.op {
-        Op::Aggregate(own) if is_idle(value) => Some(Expr::truth(own == variant)),
+        Op::Aggregate(own) if is_effect_free(value) => Some(Expr::truth(own == variant)),
         Op::Binary(BinOp::Cmp) if variant != 1 || value.args[0].ty.is_scalar() => {
             Some(value.args[0].clone().binary([BinOp::Lt, BinOp::Eq, BinOp::Gt][variant], value.args[1].clone()))
         }
@@ -105,7 +106,7 @@ fn is_variant(variant: usize, value: &Expr) -> Option<Expr> {
 
 fn length(items: &Expr) -> Option<Expr> {
     match (&items.op, &items.args[..]) {
-        (Op::Subslice, [_, start, end]) if is_idle(items) => Some(end.clone().binary(BinOp::Sub, start.clone())),
+        (Op::Subslice, [_, start, end]) if is_effect_free(items) => Some(end.clone().binary(BinOp::Sub, start.clone())),
         (Op::Deref, [Expr { op: Op::Constant(Constant::Str(text)), .. }]) => Some(Expr::size(text.len())),
         _ => None,
     }
@@ -157,7 +158,7 @@ fn conditional(condition: &mut Expr, then: &mut Expr, otherwise: &mut Expr) -> O
         (Some(false), ..) => Some(otherwise.take()),
         (_, Some(true), Some(false)) => Some(condition.take()),
         (_, Some(false), Some(true)) => Some(condition.take().negated()),
-        _ if then == otherwise && is_idle(condition) => Some(then.take()),
+        _ if then == otherwise && is_effect_free(condition) => Some(then.take()),
         // The next two arms put the constant branch where the emitter prints the conditional as `&&` or `||`.
         (_, Some(false), None) => Some(negation(condition.take()).and(otherwise.take())),
         (_, None, Some(true)) => Some(negation(condition.take()).or(then.take())),
@@ -182,7 +183,7 @@ fn comparison(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
         return Some(Expr::truth(holds(op, a.cmp(&b))));
     }
     // g++ warns about a comparison of a value with itself, so `x == x` is folded.
-    if left == right && left.ty.is_scalar() && !left.ty.is_float() && !left.any(acts) {
+    if left == right && left.ty.is_scalar() && !left.ty.is_float() && !left.any(has_side_effect) {
         return Some(Expr::truth(holds(op, std::cmp::Ordering::Equal)));
     }
     if !matches!(op, BinOp::Eq | BinOp::Ne) {
@@ -202,13 +203,13 @@ fn comparison(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
 }
 
 /// Returns the result of a comparison with a constant, if the range of the other operand decides it.
-fn settled(expr: &Expr, bounds: &Bounds<'_>) -> Option<bool> {
+fn decided_by_bounds(expr: &Expr, bounds: &UpperBounds<'_>) -> Option<bool> {
     let (Op::Binary(op), [left, right]) = (&expr.op, &expr.args[..]) else { return None };
-    if !op.is_comparison() || (left.ty.int().is_none() && left.ty != Ty::Char) || !is_idle(expr) {
+    if !op.is_comparison() || (left.ty.int().is_none() && left.ty != Ty::Char) || !is_effect_free(expr) {
         return None;
     }
     let is_below = |value: &Expr, constant: &Expr| {
-        constant.as_integer().is_some_and(|it| it > 0 && bounds.most(value) < it as u128)
+        constant.as_integer().is_some_and(|it| it > 0 && bounds.upper_bound(value) < it as u128)
     };
     let is_least = |constant: &Expr| constant.as_integer() == Some(0) && constant.ty.is_unsigned();
     match op {
@@ -233,7 +234,9 @@ fn arithmetic(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
         (BinOp::Add, Some(0), _) => Some(right.take()),
         (BinOp::Max, _, Some(0)) if is_unsigned => Some(left.take()),
         (BinOp::Max, Some(0), _) if is_unsigned => Some(right.take()),
-        (BinOp::Min, _, Some(0)) | (BinOp::Min, Some(0), _) if is_unsigned && is_idle(left) && is_idle(right) => {
+        (BinOp::Min, _, Some(0)) | (BinOp::Min, Some(0), _)
+            if is_unsigned && is_effect_free(left) && is_effect_free(right) =>
+        {
             Some(Expr::integer(0, left.ty.clone()))
         }
         (BinOp::Min, ..) if is_greatest(left) => Some(right.take()),
@@ -241,14 +244,14 @@ fn arithmetic(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
         (BinOp::Min | BinOp::Max, Some(a), Some(b)) => {
             Some(if (a < b) == (op == BinOp::Min) { left.take() } else { right.take() })
         }
-        (BinOp::Min | BinOp::Max, ..) if left == right && is_idle(left) => Some(left.take()),
+        (BinOp::Min | BinOp::Max, ..) if left == right && is_effect_free(left) => Some(left.take()),
         (BinOp::Add, Some(a), Some(b)) if is_small(&a) && is_small(&b) => Some(Expr::integer(a + b, USIZE)),
         (BinOp::Sub, Some(a), Some(b)) if is_small(&a) && is_small(&b) && a >= b => Some(Expr::integer(a - b, USIZE)),
         // The next two arms cancel terms in `(x + y) - y`, `(x + y) - x` and `(x - y) + y`.
-        (BinOp::Sub, ..) if left.op == Op::Binary(BinOp::Add) && is_idle(right) => {
+        (BinOp::Sub, ..) if left.op == Op::Binary(BinOp::Add) && is_effect_free(right) => {
             left.args.iter().position(|it| it == right).map(|index| left.args[1 - index].take())
         }
-        (BinOp::Add, ..) if left.op == Op::Binary(BinOp::Sub) && left.args[1] == *right && is_idle(right) => {
+        (BinOp::Add, ..) if left.op == Op::Binary(BinOp::Sub) && left.args[1] == *right && is_effect_free(right) => {
             Some(left.args[0].take())
         }
         _ => None,
@@ -284,7 +287,7 @@ fn as_update(statement: &mut Stmt) -> bool {
     let Stmt::Assign(place, Expr { op: Op::Binary(op @ (BinOp::Add | BinOp::Sub)), args, .. }) = statement else {
         return false;
     };
-    if !place.is_path() || args[0].read_place() != Some(place) || !is_idle(&args[1]) {
+    if !place.is_path() || args[0].read_place() != Some(place) || !is_effect_free(&args[1]) {
         return false;
     }
     *statement = Stmt::Update(*op, place.take(), args[1].take());

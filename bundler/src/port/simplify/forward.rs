@@ -3,8 +3,8 @@
 
 use super::fold::fold;
 use super::order::Scan;
-use super::{Context, Stage};
-use crate::port::analyse::{Aliases, Census, Uses, acts};
+use super::{PassContext, PassStage};
+use crate::port::analyse::{Aliases, Census, Uses, has_side_effect};
 use crate::port::ir::{Block, Expr, Function, LocalId, Locals, Op, Origin, Stmt, walk_exprs, walk_exprs_mut};
 
 struct Forwarder<'f> {
@@ -12,11 +12,11 @@ struct Forwarder<'f> {
     params: &'f [LocalId],
     census: Census,
     aliases: Aliases<'f>,
-    stage: Stage,
+    stage: PassStage,
     has_changed: bool,
 }
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let census = Census::of(function, &context.program.types);
     let aliases = Aliases::of(function, &census, context.program, context.calls);
     let Function { locals, params, body, .. } = function;
@@ -40,8 +40,8 @@ impl Forwarder<'_> {
                 continue;
             }
             let Stmt::Let(local, Some(value)) = statement else { continue };
-            let length = self.life(*local, later);
-            if self.stay_in_place(*local, value, &mut later[..length])
+            let length = self.live_range(*local, later);
+            if self.coalesce_move(*local, value, &mut later[..length])
                 || self.substitute(*local, value, &mut later[..length])
             {
                 block.remove(index);
@@ -51,7 +51,7 @@ impl Forwarder<'_> {
     }
 
     /// Returns how many of the following statements are in the local's live range, which ends with its last use.
-    fn life(&self, local: LocalId, later: &[Stmt]) -> usize {
+    fn live_range(&self, local: LocalId, later: &[Stmt]) -> usize {
         let uses = self.census[local];
         if uses.escapes() {
             return later.len();
@@ -77,28 +77,29 @@ impl Forwarder<'_> {
 
     fn pass_name(&mut self, local: LocalId, source: &Expr) {
         let own = self.locals[local].clone();
-        if let Some(heir) = source.as_local().map(|heir| &mut self.locals[heir])
-            && (heir.origin < own.origin || heir.name.is_empty())
+        if let Some(successor) = source.as_local().map(|successor| &mut self.locals[successor])
+            && (successor.origin < own.origin || successor.name.is_empty())
         {
-            (heir.name, heir.origin) = (own.name, if heir.origin < own.origin { own.origin } else { heir.origin });
+            (successor.name, successor.origin) =
+                (own.name, if successor.origin < own.origin { own.origin } else { successor.origin });
         }
     }
 
     /// Removes `let b = move a` by using `a` in place of `b`, if `a` is not used again while `b` is live. In
     /// `let b = a; let r = &b; a = new();`, `r` would see the new value, so a borrowed local counts as live to the end
     /// of its block.
-    fn stay_in_place(&mut self, local: LocalId, value: &Expr, life: &mut [Stmt]) -> bool {
+    fn coalesce_move(&mut self, local: LocalId, value: &Expr, live_range: &mut [Stmt]) -> bool {
         let Some(source) = value.args.first().filter(|it| value.op == Op::Move && it.is_path()) else { return false };
         let Some(root) = source.base().as_local() else { return false };
         let moving = self.aliases.effects(value);
         let is_used_again = |statement: &Stmt| self.aliases.effects_of_statement(statement).conflicts_with(&moving);
         if self.aliases.types.has_destructor(&value.ty)
             || !self.can_be_renamed(local, source)
-            || life.iter().any(is_used_again)
+            || live_range.iter().any(is_used_again)
         {
             return false;
         }
-        walk_exprs_mut(life, &mut |expr| {
+        walk_exprs_mut(live_range, &mut |expr| {
             if expr.op == Op::Local(local) {
                 *expr = source.clone();
             }
@@ -115,26 +116,27 @@ impl Forwarder<'_> {
         true
     }
 
-    fn substitute(&mut self, local: LocalId, value: &Expr, life: &mut [Stmt]) -> bool {
+    fn substitute(&mut self, local: LocalId, value: &Expr, live_range: &mut [Stmt]) -> bool {
         let uses = self.census[local];
         let source = value.args.first().filter(|_| value.op == Op::Copy);
-        let is_lent_lambda = self.stage != Stage::Structure && matches!(value.op, Op::Closure(_)) && uses.stores == 0;
+        let is_borrowed_lambda =
+            self.stage != PassStage::Structure && matches!(value.op, Op::Closure(_)) && uses.stores == 0;
         let is_hidden_call =
-            self.stage == Stage::Structure && value.op == Op::CallClosure && !self.is_named_callee(value);
+            self.stage == PassStage::Structure && value.op == Op::CallClosure && !self.is_named_callee(value);
         // A value that needs a drop keeps its local unless it is moved on. As a temporary, it would be dropped too
         // early, at the end of the statement that uses it.
         let has_to_last = self.aliases.types.needs_drop(&value.ty) && (!uses.is_moved || uses.drops > 0);
-        if (uses.is_mutated && !is_lent_lambda)
+        if (uses.is_mutated && !is_borrowed_lambda)
             || has_to_last
             || is_hidden_call
             || !self.can_be_renamed(local, source.unwrap_or(value))
         {
             return false;
         }
-        let Some(count) = Scan::uses_within_reach(&self.aliases, local, value, life, uses.is_captured) else {
+        let Some(count) = Scan::substitutable_uses(&self.aliases, local, value, live_range, uses.is_captured) else {
             return false;
         };
-        replace(life, local, value);
+        replace(live_range, local, value);
         value.walk(&mut |expr| {
             if let Some(read) = expr.as_local() {
                 let is_borrowed = uses.is_borrowed && source.is_some();
@@ -164,8 +166,8 @@ impl Forwarder<'_> {
         while matches!(value.op, Op::Copy | Op::Move | Op::Borrow(_) | Op::Deref | Op::Index | Op::Cast) {
             value = &value.args[usize::from(value.op == Op::Index)];
         }
-        if let Some(heir) = value.as_local().filter(|_| name.is_some()) {
-            self.locals[heir].element_name = name;
+        if let Some(successor) = value.as_local().filter(|_| name.is_some()) {
+            self.locals[successor].element_name = name;
         }
     }
 
@@ -174,7 +176,8 @@ impl Forwarder<'_> {
     fn substitute_guarded(&mut self, local: LocalId, later: &mut [Stmt]) -> bool {
         let uses = self.census[local];
         let Some(index) = later.iter().position(|it| !matches!(it, Stmt::Let(_, None))) else { return false };
-        let (Stmt::If(_, then, otherwise), life) = later[index..].split_first_mut().expect("the index is in range")
+        let (Stmt::If(_, then, otherwise), live_range) =
+            later[index..].split_first_mut().expect("the index is in range")
         else {
             return false;
         };
@@ -191,17 +194,17 @@ impl Forwarder<'_> {
         let are_others_plain = rest
             .iter()
             .all(|it| is_only_set(it) && !it.exprs().any(|it| it.as_local().is_some_and(|set| value.mentions(set))));
-        if self.stage == Stage::Structure
+        if self.stage == PassStage::Structure
             || !self.locals[local].is_guarded
             || !is_alone
             || !are_others_plain
-            || value.any(acts)
+            || value.any(has_side_effect)
             || !self.aliases.effects(&value).writes.is_empty()
         {
             return false;
         }
         self.census[local].is_mutated = false;
-        let is_done = self.substitute(local, &value, life);
+        let is_done = self.substitute(local, &value, live_range);
         self.census[local].is_mutated = true;
         if is_done {
             branch.remove(0);
@@ -211,28 +214,27 @@ impl Forwarder<'_> {
 
     /// Returns whether a closure call's callee is a user's variable or a parameter, and so will not be inlined.
     fn is_named_callee(&self, call: &Expr) -> bool {
-        let callee =
-            call.args[0].args.first().and_then(Expr::as_local).filter(|_| matches!(call.args[0].op, Op::Borrow(_)));
+        let callee = call.args[0].borrowed_local();
         callee.is_some_and(|it| self.locals[it].origin == Origin::User || self.params.contains(&it))
     }
 }
 
 /// Replaces each use of `local` by `value`. If the value is a copy of a place, the uses read that place. Any other
 /// value is wrapped in a temporary wherever a place is needed.
-fn replace(life: &mut [Stmt], local: LocalId, value: &Expr) {
+fn replace(live_range: &mut [Stmt], local: LocalId, value: &Expr) {
     let is_in_it = |place: &Expr| place.base().op == Op::Local(local);
-    for statement in life.iter_mut() {
+    for statement in live_range.iter_mut() {
         without_drops(statement, &is_in_it);
     }
     if value.op == Op::Copy {
-        walk_exprs_mut(life, &mut |expr| {
+        walk_exprs_mut(live_range, &mut |expr| {
             if expr.op == Op::Move && is_in_it(&expr.args[0]) {
                 expr.op = Op::Copy;
             }
         });
     }
     let place = if value.op == Op::Copy { value.args[0].clone() } else { value.clone().with(Op::Temporary) };
-    walk_exprs_mut(life, &mut |expr| {
+    walk_exprs_mut(live_range, &mut |expr| {
         if expr.op == Op::Local(local) {
             *expr = place.clone();
         } else if matches!(expr.op, Op::Copy | Op::Move | Op::Deref | Op::Borrow(_)) {

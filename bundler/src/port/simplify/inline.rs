@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::PassContext;
 use crate::port::analyse::Census;
 use crate::port::ir::{
     Block, Closure, Expr, Function, Label, LocalId, Locals, Op, Origin, Stmt, for_each_block, walk_exprs_mut,
@@ -12,7 +12,7 @@ use crate::port::ty::Ty;
 /// A closure with more statements than this is not inlined if it is called in several places.
 const MOST_COPIED_STATEMENTS: usize = 4;
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let census = Census::of(function, &context.program.types);
     let mut calls: FxHashMap<LocalId, usize> = FxHashMap::default();
     for statement in &function.body {
@@ -39,7 +39,7 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
                 for statement in std::mem::take(inner) {
                     match callee_of(&statement) {
                         Some(callee) if callee == local => {
-                            write_out(statement, copy_of(&closure, locals, next_label), next_label.take_next(), inner)
+                            inline_call(statement, copy_of(&closure, locals, next_label), next_label.take_next(), inner)
                         }
                         _ => inner.push(statement),
                     }
@@ -56,16 +56,16 @@ pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
 /// Returns the local that holds the called closure, if the statement is only that call, or a `let` of its result.
 fn callee_of(statement: &Stmt) -> Option<LocalId> {
     let (Stmt::Let(_, Some(call)) | Stmt::Eval(call)) = statement else { return None };
-    let lent = call.args.first().filter(|it| call.op == Op::CallClosure && matches!(it.op, Op::Borrow(_)))?;
+    let callee = call.args.first().filter(|_| call.op == Op::CallClosure)?.borrowed_local()?;
     // An argument that borrows a temporary cannot become a `let` for the parameter, since the borrow would outlive the
     // temporary.
-    let lends_temporary = |arg: &Expr| {
+    let borrows_temporary = |arg: &Expr| {
         !arg.ty.is_scalar()
             && arg.any(|it| {
                 matches!(it.op, Op::Borrow(_)) && it.args[0].base().op == Op::Temporary && !it.ty.peeled().is_scalar()
             })
     };
-    lent.args[0].as_local().filter(|_| !call.args.iter().any(lends_temporary))
+    (!call.args.iter().any(borrows_temporary)).then_some(callee)
 }
 
 fn size(closure: &Closure) -> usize {
@@ -98,7 +98,7 @@ fn copy_of(closure: &Closure, locals: &mut Locals, next_label: &mut Label) -> Cl
     copy
 }
 
-fn write_out(statement: Stmt, closure: Closure, end: Label, into: &mut Block) {
+fn inline_call(statement: Stmt, closure: Closure, end: Label, into: &mut Block) {
     let (result, call) = match statement {
         Stmt::Let(result, Some(call)) => (Some(Expr::local(result, call.ty.clone())), call),
         Stmt::Eval(call) => (None, call),

@@ -4,15 +4,16 @@ use std::collections::VecDeque;
 
 use super::dead::discard;
 use super::fold::{fold, negation};
-use super::{Context, Stage};
-use crate::port::analyse::acts;
+use super::thread::flag_in;
+use super::{PassContext, PassStage};
+use crate::port::analyse::has_side_effect;
 use crate::port::ir::{Block, Expr, Function, Head, Label, Locals, Op, Origin, Stmt, Types, diverges, walk_exprs};
 
 struct Tidier<'t> {
     locals: &'t Locals,
     types: &'t Types,
     next_label: &'t mut Label,
-    stage: Stage,
+    stage: PassStage,
     has_changed: bool,
 }
 
@@ -25,7 +26,7 @@ struct Tail {
     ends_round: bool,
 }
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let Function { locals, next_label, body, .. } = function;
     let mut tidier =
         Tidier { locals, types: &context.program.types, next_label, stage: context.stage, has_changed: false };
@@ -86,7 +87,7 @@ impl Tidier<'_> {
         let may_leave = |it: &Stmt| matches!(it, Stmt::Exit(_) | Stmt::Return(_) | Stmt::Eval(_) | Stmt::Loop(..));
         if block.len() > 1
             && block.last() == Some(&Stmt::Unreachable)
-            && !block.iter().any(|it| it.any(&may_leave) || it.exprs().any(|it| it.any(acts)))
+            && !block.iter().any(|it| it.any(&may_leave) || it.exprs().any(|it| it.any(has_side_effect)))
         {
             (*block, self.has_changed) = (vec![Stmt::Unreachable], true);
         }
@@ -98,7 +99,7 @@ impl Tidier<'_> {
             |branch: &[Stmt]| tail.labels.iter().any(|&it| code(branch).next_back() == Some(&Stmt::Exit(it)));
         let (leaving, staying) = if skips_rest(then) { (then, otherwise) } else { (otherwise, then) };
         let reads_better = !tail.ends_round || (leaving.len() == 1 && is_simple(rest.make_contiguous()));
-        if skips_rest(leaving) && !rest.iter().all(Stmt::is_comment) && reads_better && !self.ends_something(staying) {
+        if skips_rest(leaving) && !rest.iter().all(Stmt::is_comment) && reads_better && !self.needs_own_scope(staying) {
             staying.extend(rest.drain(..));
             self.has_changed = true;
         }
@@ -106,7 +107,7 @@ impl Tidier<'_> {
 
     /// Returns whether a block must remain a scope of its own, because it declares a local that has to be destroyed at
     /// its end: one with a destructor, such as a writer, or a user's collection.
-    fn ends_something(&self, block: &[Stmt]) -> bool {
+    fn needs_own_scope(&self, block: &[Stmt]) -> bool {
         let is_moved = |local| {
             let mut found = false;
             walk_exprs(block, &mut |expr| found |= expr.op == Op::Move && expr.read_local() == Some(local));
@@ -121,7 +122,7 @@ impl Tidier<'_> {
 
     fn splice(&mut self, body: Block, is_last: bool, into: &mut Block) {
         self.has_changed = true;
-        if is_last || !self.ends_something(&body) {
+        if is_last || !self.needs_own_scope(&body) {
             into.extend(body);
         } else {
             into.push(Stmt::Block(self.next_label.take_next(), body));
@@ -131,7 +132,7 @@ impl Tidier<'_> {
     fn labelled(&mut self, label: Label, mut body: Block, mut tail: Tail, is_last: bool, into: &mut Block) {
         tail.labels.push(label);
         self.block(&mut body, &tail);
-        if !is_last && !diverges(&body) && self.ends_something(&body) {
+        if !is_last && !diverges(&body) && self.needs_own_scope(&body) {
             return into.push(Stmt::Block(label, body));
         }
         let first_exit = body.iter().position(|statement| statement.exits(label));
@@ -140,7 +141,7 @@ impl Tidier<'_> {
             self.has_changed |= first_exit.is_none();
             return if first_exit.is_some() { into.push(Stmt::Block(label, body)) } else { into.extend(body) };
         };
-        if self.ends_something(&body[..first_exit]) && !is_last {
+        if self.needs_own_scope(&body[..first_exit]) && !is_last {
             return into.push(Stmt::Block(label, body));
         }
         let mut inside = body.split_off(first_exit);
@@ -165,7 +166,7 @@ impl Tidier<'_> {
         self.block(&mut otherwise, tail);
         // In the first stage, a test of a flag is kept even if one branch is unreachable. Jump threading uses it to
         // show that the path which sets the flag that way is dead too.
-        let is_kept = self.stage == Stage::Structure && super::thread::flag_in(&condition).is_some();
+        let is_kept = self.stage == PassStage::Structure && flag_in(&condition).is_some();
         let is_dead = |branch: &[Stmt]| branch == [Stmt::Unreachable] && !is_kept;
         let known = condition.as_bool().or(is_dead(&otherwise).then_some(true)).or(is_dead(&then).then_some(false));
         let is_empty = code(&then).chain(code(&otherwise)).next().is_none();
@@ -173,7 +174,7 @@ impl Tidier<'_> {
             into.extend(discard(condition));
             return self.splice(if holds { then } else { otherwise }, is_last, into);
         }
-        let is_guard = |branch: &[Stmt], other: &[Stmt]| diverges(branch) && (is_last || !self.ends_something(other));
+        let is_guard = |branch: &[Stmt], other: &[Stmt]| diverges(branch) && (is_last || !self.needs_own_scope(other));
         let leaves_at_once = matches!(otherwise[..], [Stmt::Exit(_) | Stmt::Abort]) && !is_simple(&then);
         let (guard, rest) = if then.is_empty() || (is_guard(&otherwise, &then) && (!diverges(&then) || leaves_at_once))
         {

@@ -34,7 +34,7 @@ use super::refusal::Refusal;
 const MOST_ROUNDS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum PassStage {
     /// The first stage, which breaks up iterators, closures and `Option`s. No pass may nest one inside an expression
     /// yet, since that would hide it.
     Structure,
@@ -45,14 +45,14 @@ enum Stage {
     Finish,
 }
 
-struct Context<'p> {
+struct PassContext<'p> {
     /// The whole program. Its copy of the function being simplified is out of date until that function is finished.
     program: &'p Program,
     calls: &'p Calls,
-    stage: Stage,
+    stage: PassStage,
 }
 
-type Pass = fn(&mut Function, &Context<'_>) -> bool;
+type Pass = fn(&mut Function, &PassContext<'_>) -> bool;
 type Named = (&'static str, Pass);
 
 const PASSES: [Named; 14] = [
@@ -88,8 +88,8 @@ fn simplify_with(program: &mut Program, calls: &Calls, passes: &[Named], last_re
     // first, so that its value helps to simplify that function.
     for id in program.reachable().into_iter().rev() {
         let mut function = program.functions[id].clone();
-        for stage in [Stage::Structure, Stage::Expressions, Stage::Finish] {
-            let context = Context { program, calls, stage };
+        for stage in [PassStage::Structure, PassStage::Expressions, PassStage::Finish] {
+            let context = PassContext { program, calls, stage };
             for _ in 0..MOST_ROUNDS {
                 let mut has_changed = false;
                 for &pass in passes {
@@ -105,7 +105,7 @@ fn simplify_with(program: &mut Program, calls: &Calls, passes: &[Named], last_re
     Ok(())
 }
 
-fn run((name, pass): Named, function: &mut Function, context: &Context<'_>) -> Result<bool, Refusal> {
+fn run((name, pass): Named, function: &mut Function, context: &PassContext<'_>) -> Result<bool, Refusal> {
     let has_changed = pass(function, context);
     if has_changed {
         validate(function, &context.program.types, name)?;

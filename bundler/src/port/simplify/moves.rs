@@ -3,14 +3,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Context, Stage};
+use super::{PassContext, PassStage};
 use crate::port::ir::{Expr, Function, LocalId, Op, Stmt, Types, walk_exprs};
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let types = &context.program.types;
     let mut has_copy = false;
     walk_exprs(&function.body, &mut |expr| has_copy |= is_costly_copy(expr, types));
-    if !has_copy || context.stage == Stage::Structure {
+    if !has_copy || context.stage == PassStage::Structure {
         return false;
     }
     // A local that is borrowed, or used by another closure, is never known to be dead. A borrow that only calls the

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use crate::port::ir::{
-    Expr, Function, Intrinsic, LocalId, Op, Program, Purity, Stmt, for_each_block, walk_exprs, walk_exprs_mut,
+    Expr, Function, Intrinsic, Op, Program, Purity, Stmt, for_each_block, walk_exprs, walk_exprs_mut,
 };
 use crate::port::ty::{Std, Ty};
 
@@ -28,10 +28,6 @@ pub fn run(program: &mut Program) {
     }
 }
 
-fn lent_local(reference: &Expr) -> Option<LocalId> {
-    reference.args.first().filter(|_| matches!(reference.op, Op::Borrow(_)))?.as_local()
-}
-
 /// Returns `main` rewritten to read numbers from `cin`, or `None` if it uses the input text in any other way.
 fn reading_from_stream(main: &Function) -> Option<Function> {
     let at = main.body.iter().position(|it| matches!(it, Stmt::Eval(call) if call.is_intrinsic("append_input")))?;
@@ -47,14 +43,14 @@ fn reading_from_stream(main: &Function) -> Option<Function> {
     if is_late
         || !blank.is_zero()
         || !read.args[0].ty.peeled().is(Std::Stdin)
-        || lent_local(&read.args[1]) != Some(*text)
+        || read.args[1].borrowed_local() != Some(*text)
         || !is_whole
         || view.args[0].args[0].as_local() != Some(*text)
     {
         return None;
     }
     let is_call = |expr: &Expr, names: [&str; 2]| {
-        names.iter().any(|name| expr.is_intrinsic(name)) && lent_local(&expr.args[0]) == Some(*rest)
+        names.iter().any(|name| expr.is_intrinsic(name)) && expr.args[0].borrowed_local() == Some(*rest)
     };
     let mut rewritten = main.clone();
     rewritten.body.drain(at - 1..at + 2);

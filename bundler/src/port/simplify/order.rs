@@ -1,7 +1,7 @@
 //! Decides whether a local's value may be evaluated at the local's uses instead of at its declaration. No other module
 //! decides what gets nested into an expression.
 
-use crate::port::analyse::{Aliases, Effects, acts};
+use crate::port::analyse::{Aliases, Effects, has_side_effect};
 use crate::port::ir::{Expr, Head, Label, LocalId, Op, Stmt};
 use crate::port::ty::{Access, Ty};
 
@@ -51,18 +51,19 @@ pub struct Scan<'s> {
 impl Scan<'_> {
     /// Returns the number of uses of `local` in the statements, if `value` can be evaluated at each of them instead.
     /// Returns `None` if it cannot.
-    pub fn uses_within_reach(
+    pub fn substitutable_uses(
         aliases: &Aliases<'_>,
         local: LocalId,
         value: &Expr,
-        life: &[Stmt],
+        live_range: &[Stmt],
         is_captured: bool,
     ) -> Option<usize> {
         let effects = aliases.effects(value);
         let is_pure = effects.writes.is_empty() && !aliases.types.has_destructor(&value.ty);
         let is_costly_copy = value.op == Op::Copy && aliases.types.owns_heap(&value.ty);
         let weight = value.weight().filter(|_| is_pure && !is_costly_copy);
-        let is_fixed = is_captured && !life.iter().any(|it| aliases.effects_of_statement(it).conflicts_with(&effects));
+        let is_fixed =
+            is_captured && !live_range.iter().any(|it| aliases.effects_of_statement(it).conflicts_with(&effects));
         let (uses, is_stale, labels, keeps_borrows) = Default::default();
         let borrowers = aliases.borrowers(local);
         let mut scan = Scan {
@@ -79,7 +80,7 @@ impl Scan<'_> {
             borrowers,
             keeps_borrows,
         };
-        scan.statements(life, Frequency::Once).ok()?;
+        scan.statements(live_range, Frequency::Once).ok()?;
         let may_be_repeated = weight.is_some_and(|it| it <= MOST_REPEATED);
         (scan.uses == 1 || (scan.uses > 1 && may_be_repeated)).then_some(scan.uses)
     }
@@ -289,7 +290,7 @@ impl Scan<'_> {
     /// Scans a place for uses of the local. `reader` is the operation that is applied to the place, if it is known.
     fn place(&mut self, place: &Expr, reader: Option<&Op>, frequency: Frequency) -> Result<(), Blocked> {
         if place.op == Op::Local(self.local) {
-            return self.found(reader, frequency);
+            return self.check_use(reader, frequency);
         }
         let args: Vec<&Expr> = place.args.iter().collect();
         if !place.takes_place() {
@@ -307,11 +308,11 @@ impl Scan<'_> {
         self.operands(indices, if place.op == Op::Subslice { Frequency::Repeated } else { frequency })
     }
 
-    fn found(&mut self, reader: Option<&Op>, frequency: Frequency) -> Result<(), Blocked> {
+    fn check_use(&mut self, reader: Option<&Op>, frequency: Frequency) -> Result<(), Blocked> {
         self.uses += 1;
         let can_run_there = match frequency {
             Frequency::Once => true,
-            Frequency::AtMostOnce => self.is_pure && !self.value.any(acts),
+            Frequency::AtMostOnce => self.is_pure && !self.value.any(has_side_effect),
             Frequency::Often => self.weight.is_some_and(|it| it <= MOST_REEVALUATED),
             Frequency::Repeated => self.weight.is_some_and(|it| it <= MOST_REPEATED),
         };

@@ -1,14 +1,14 @@
 //! Prints the pieces of a string directly, if the string is built only to be printed, as in
 //! `println!("{}", v.join(" "))`.
 
-use super::{Context, Stage};
+use super::{PassContext, PassStage};
 use crate::port::analyse::{Aliases, Census};
-use crate::port::ir::{BinOp, Block, Expr, Function, LocalId, Op, Origin, Stmt, Stream, for_each_block};
+use crate::port::ir::{BinOp, Block, Expr, Function, Local, LocalId, Op, Origin, Stmt, Stream, for_each_block};
 use crate::port::ty::{Std, Ty};
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
-    let is_candidate = |local: &crate::port::ir::Local| local.ty.is(Std::String) && local.origin == Origin::Generated;
-    if context.stage != Stage::Finish || !function.locals.iter().any(is_candidate) {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
+    let is_candidate = |local: &Local| local.ty.is(Std::String) && local.origin == Origin::Generated;
+    if context.stage != PassStage::Finish || !function.locals.iter().any(is_candidate) {
         return false;
     }
     let census = Census::of(function, &context.program.types);

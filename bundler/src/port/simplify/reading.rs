@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use super::{Context, Stage};
+use super::{PassContext, PassStage};
 use crate::port::analyse::Census;
 use crate::port::ir::{
     Block, Count, Direction, Expr, Function, Head, Intrinsic, Local, LocalId, Locals, Op, Origin, Stmt, for_each_block,
@@ -11,8 +11,8 @@ use crate::port::ir::{
 };
 use crate::port::ty::{Access, Std, Ty, USIZE};
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
-    if context.stage != Stage::Finish {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
+    if context.stage != PassStage::Finish {
         return false;
     }
     let census = Census::of(function, &context.program.types);

@@ -3,14 +3,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Context;
+use super::PassContext;
 use crate::port::ir::{
     BinOp, Block, Expr, Function, Local, LocalId, Locals, Op, Origin, Stmt, Types, for_each_block, walk_exprs_mut,
 };
 use crate::port::ty::{I32, Ty};
 
 /// The locals that replace one struct, tuple or enum local.
-struct Parts {
+struct SplitLocal {
     /// The local that holds an enum's variant: a `bool` if there are two variants, and an integer if there are more.
     tag: Option<Expr>,
     /// The local for each field of each variant, or `None` for a field that carries no data.
@@ -21,7 +21,7 @@ struct Parts {
 
 /// Records how a function uses the locals that could be split into their fields.
 #[derive(Default)]
-struct Survey {
+struct SplitCandidates {
     declared: FxHashSet<LocalId>,
     /// The locals that cannot be split, because they are used or initialised as a whole.
     whole: FxHashSet<LocalId>,
@@ -34,15 +34,15 @@ struct Survey {
     enum_copies: Vec<(LocalId, LocalId)>,
 }
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let types = &context.program.types;
-    let mut survey = Survey::default();
+    let mut survey = SplitCandidates::default();
     for statement in &function.body {
         statement.walk(&mut |inner| survey.statement(inner, &function.locals, types));
     }
     let chosen = survey.choose();
     let parts: FxHashMap<_, _> =
-        chosen.into_iter().map(|local| (local, Parts::new(local, &mut function.locals, types))).collect();
+        chosen.into_iter().map(|local| (local, SplitLocal::new(local, &mut function.locals, types))).collect();
     if parts.is_empty() {
         return false;
     }
@@ -83,16 +83,16 @@ fn is_enum(ty: &Ty, types: &Types) -> bool {
 
 /// Returns whether the type is a library struct, such as an iterator or a map entry, that a reader would not expect to
 /// see as a struct.
-fn is_machinery(ty: &Ty, types: &Types) -> bool {
+fn is_library_struct(ty: &Ty, types: &Types) -> bool {
     !is_enum(ty, types) && ty.model_name().is_some_and(|name| !["Reverse", "Wrapping", "OrderedFloat"].contains(&name))
 }
 
-impl Survey {
+impl SplitCandidates {
     fn statement(&mut self, statement: &Stmt, locals: &Locals, types: &Types) {
         if let Stmt::Let(id, _) = statement {
             let Local { ty, origin, .. } = &locals[*id];
             let has_fields = types.variants(ty).iter().any(|fields| !fields.is_empty());
-            if has_fields && !types.has_drop_glue(ty) && (*origin != Origin::User || is_machinery(ty, types)) {
+            if has_fields && !types.has_drop_glue(ty) && (*origin != Origin::User || is_library_struct(ty, types)) {
                 self.declared.insert(*id);
             }
         }
@@ -111,7 +111,7 @@ impl Survey {
                 self.copies.push((target, source));
                 return self.enum_copies.push((source, target));
             }
-            Some(_) if is_machinery(&value.ty, types) => {}
+            Some(_) if is_library_struct(&value.ty, types) => {}
             Some(source) => self.copies.push((target, source)),
             None if matches!(value.op, Op::Aggregate(_)) => {}
             None => self.whole.extend([target]),
@@ -161,7 +161,7 @@ impl Survey {
     }
 }
 
-impl Parts {
+impl SplitLocal {
     fn new(id: LocalId, locals: &mut Locals, types: &Types) -> Self {
         let Local { name, ty, origin, is_guarded, .. } = locals[id].clone();
         let variants = types.variants(&ty);
@@ -215,7 +215,7 @@ impl Parts {
 
 fn split_statement(
     statement: Stmt,
-    parts: &FxHashMap<LocalId, Parts>,
+    parts: &FxHashMap<LocalId, SplitLocal>,
     locals: &mut Locals,
     types: &Types,
     into: &mut Block,
@@ -233,7 +233,7 @@ fn split_statement(
             None => into.push(Stmt::Assign(place, value)),
         },
         Stmt::Drop(place) if of(&place).is_some() => {
-            let places = of(&place).into_iter().flat_map(Parts::places);
+            let places = of(&place).into_iter().flat_map(SplitLocal::places);
             into.extend(
                 places
                     .filter(|it| types.owns_collection(&it.ty) || types.has_destructor(&it.ty))
@@ -247,7 +247,7 @@ fn split_statement(
 
 /// Appends the statements that assign `value` to a split local's parts. If `locals` is given, each new field is first
 /// spilled to a temporary, since it may be computed from the old fields, as in `p = (p.1, p.0)`.
-fn store(own: &Parts, value: Expr, mut locals: Option<&mut Locals>, types: &Types, into: &mut Block) {
+fn store(own: &SplitLocal, value: Expr, mut locals: Option<&mut Locals>, types: &Types, into: &mut Block) {
     if let Op::Aggregate(variant) = value.op {
         let mut stores = Vec::from_iter(own.tag.clone().map(|tag| Stmt::Assign(tag, own.tag_of(variant))));
         for (place, mut field) in own.fields[variant].iter().zip(value.args) {

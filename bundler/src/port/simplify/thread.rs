@@ -3,13 +3,13 @@
 //!
 //! The statement that sets the local is called the producer, and the test or `return` is called the reader.
 
-use super::Context;
+use super::PassContext;
 use super::fold::fold;
 use crate::port::analyse::Census;
 use crate::port::ir::{Block, Expr, Function, Label, LocalId, Op, Origin, Stmt, diverges, for_each_block, walk_exprs};
 use crate::port::ty::Std;
 
-pub fn run(function: &mut Function, context: &Context<'_>) -> bool {
+pub fn run(function: &mut Function, context: &PassContext<'_>) -> bool {
     let census = Census::of(function, &context.program.types);
     let locals = &function.locals;
     let is_private = |local: LocalId| locals[local].origin == Origin::Generated && !census[local].escapes();
@@ -86,7 +86,7 @@ fn thread(block: &mut Block, index: usize, local: LocalId) -> bool {
         let exit = inner.iter().position(|it| matches!(it, Stmt::Exit(_)));
         inner.truncate(exit.map_or(inner.len(), |exit| exit + 1));
     });
-    threader.block(&mut threaded, initial, &Position { exits: Vec::new(), falls_out: true, is_in_loop: false });
+    threader.block(&mut threaded, initial, &RouteToReader { exits: Vec::new(), falls_out: true, is_in_loop: false });
     let fits = |(branch, copies): (&Block, usize)| copies <= 1 || is_trivial(branch);
     if !threader.is_possible || !threader.gains || !block[index].blocks().zip(threader.copies).all(fits) {
         return false;
@@ -104,7 +104,7 @@ fn stores(statement: &Stmt, local: LocalId) -> bool {
 
 /// Describes how control gets from a block inside the statement that sets the flag to the statement that reads it.
 #[derive(Clone)]
-struct Position {
+struct RouteToReader {
     exits: Vec<Label>,
     falls_out: bool,
     is_in_loop: bool,
@@ -122,11 +122,11 @@ struct Threader<'t> {
 impl Threader<'_> {
     /// Copies the reading statement to each path out of a block that leads to it. `value` is the flag's value at the
     /// block's start, if it is known.
-    fn block(&mut self, block: &mut Block, mut value: Option<Expr>, position: &Position) {
+    fn block(&mut self, block: &mut Block, mut value: Option<Expr>, position: &RouteToReader) {
         let count = block.len();
         for (index, statement) in block.iter_mut().enumerate() {
             let is_tail = index + 1 == count && position.falls_out;
-            let mut inner = Position { falls_out: is_tail, ..position.clone() };
+            let mut inner = RouteToReader { falls_out: is_tail, ..position.clone() };
             match statement {
                 Stmt::Block(label, _) if is_tail => inner.exits.push(*label),
                 Stmt::Loop(..) => (inner.falls_out, inner.is_in_loop) = (false, true),
@@ -189,7 +189,7 @@ impl Threader<'_> {
         // A branch that is copied into a loop must be empty or leave the function, since a jump out of the loop would
         // need a `goto`.
         let returns = matches!(branch.last(), None | Some(Stmt::Return(_) | Stmt::Abort | Stmt::Unreachable))
-            && !branch.iter().any(|it| it.any(&|it| matches!(it, Stmt::Exit(_))));
+            && !branch.iter().any(Stmt::has_exit);
         self.is_possible &= !is_in_loop || returns;
         self.gains = true;
         self.copies[usize::from(!holds)] += 1;

@@ -1,11 +1,11 @@
 //! The expressions and statements of the Rust syntax tree.
 
-use super::{Comments, Id, Param, Pattern, Span, format};
+use super::{ByteSpan, CommentLines, FnParam, Id, Pattern, format};
 use crate::port::refusal::Refusal;
 
 pub struct Expr {
     pub id: Id,
-    pub span: Span,
+    pub span: ByteSpan,
     pub kind: Kind,
 }
 
@@ -165,7 +165,7 @@ pub enum Sink {
 }
 
 pub struct Closure {
-    pub params: Vec<Param>,
+    pub params: Vec<FnParam>,
     pub body: Expr,
     pub is_move: bool,
     /// The source text of the closure's return type, if it declares one.
@@ -181,13 +181,13 @@ pub struct Block {
     pub is_labelled: bool,
     /// Pairs of a glob import in the block and an enclosing variable that the glob is assumed not to shadow. The
     /// instrumented program makes rustc check each assumption.
-    pub unhidden: Vec<(String, String)>,
+    pub glob_checks: Vec<(String, String)>,
     /// The offset just after the block's opening brace, or `None` for the synthetic block that replaces a `dbg!` call.
     pub opening: Option<usize>,
 }
 
 pub enum Statement {
-    Comments(Comments),
+    Comments(CommentLines),
     /// A comment that follows the previous statement on the same line.
     Remark(String),
     Let(Box<Let>),
@@ -199,12 +199,12 @@ pub struct Let {
     pub annotation: Option<String>,
     pub value: Option<Expr>,
     pub otherwise: Option<Expr>,
-    pub span: Span,
+    pub span: ByteSpan,
 }
 
 pub struct Arm {
     pub pattern: Pattern,
     pub guard: Option<Expr>,
     pub body: Expr,
-    pub comments: Comments,
+    pub comments: CommentLines,
 }

@@ -13,23 +13,23 @@ use rustc_hash::FxHashSet;
 
 pub use expr::{Access, Arm, Block, Closure, Expr, Kind, Let, Literal, Path, Sink, Statement};
 pub use pattern::{Binding, Pattern, PatternKind};
-pub use read::{read, visit_arguments};
+pub use read::{read, span_of, visit_arguments};
 
 /// Identifies a syntax node. The type probes carry these ids, so that what rustc infers can be matched to the nodes.
 pub type Id = u32;
 /// A range of bytes in the flattened program.
-pub type Span = Range<usize>;
+pub type ByteSpan = Range<usize>;
 /// The lines of a comment, without their comment marks.
-pub type Comments = Vec<String>;
+pub type CommentLines = Vec<String>;
 
 #[derive(Default)]
 pub struct Program {
-    pub header: Comments,
+    pub header: CommentLines,
     pub functions: Vec<Function>,
     pub records: Vec<Record>,
-    pub imports: Vec<Import>,
+    pub imports: Vec<NamedImport>,
     /// The associated constants that traits declare without a default value.
-    pub required_constants: Vec<Declaration>,
+    pub required_constants: Vec<ConstantDeclaration>,
     /// The names of all constants and statics, including the aliases that imports give them.
     pub constant_names: FxHashSet<String>,
     pub globs: Vec<GlobImport>,
@@ -39,7 +39,7 @@ pub struct Program {
     /// Each alias that a `use .. as` or a `type` item introduces, paired with the name that it stands for.
     pub aliases: Vec<(String, String)>,
     /// The trait and the self type of every impl, each identified by the last segment of its path.
-    pub impls: Vec<Owner>,
+    pub impls: Vec<ItemOwner>,
 }
 
 impl Program {
@@ -59,7 +59,7 @@ impl Program {
         meanings
     }
 
-    pub fn hand_written(&self, trait_name: &str, type_name: &str) -> Option<&Owner> {
+    pub fn hand_written(&self, trait_name: &str, type_name: &str) -> Option<&ItemOwner> {
         let may_mean = |written: &str, name: &str| self.meanings(written).contains(&name);
         self.impls.iter().find(|owner| {
             may_mean(&owner.type_name, type_name)
@@ -72,17 +72,17 @@ pub struct GlobImport {
     /// The import's path, up to but not including the `*`.
     pub path: String,
     /// The span of the module or block that contains the import.
-    pub scope: Span,
+    pub scope: ByteSpan,
 }
 
 /// The impl or trait that contains an associated item.
 #[derive(Clone)]
-pub struct Owner {
+pub struct ItemOwner {
     pub trait_name: Option<String>,
     pub type_name: String,
     /// The full source text of the impl's self type.
     pub ty: String,
-    pub span: Span,
+    pub span: ByteSpan,
 }
 
 /// A body that is type-checked on its own: a function, or the initialiser of a constant or a static.
@@ -90,16 +90,16 @@ pub struct Function {
     pub id: Id,
     pub name: String,
     pub role: Role,
-    pub owner: Option<Owner>,
+    pub owner: Option<ItemOwner>,
     /// The generic parameters of the enclosing impl or trait, followed by the function's own.
     pub generics: Vec<Generic>,
     /// The trait bounds of the function and of its enclosing impl or trait, as pairs of a type and a trait.
     pub bounds: Vec<(String, String)>,
-    pub params: Vec<Param>,
+    pub params: Vec<FnParam>,
     pub result: String,
     pub body: Expr,
-    pub comments: Comments,
-    pub span: Span,
+    pub comments: CommentLines,
+    pub span: ByteSpan,
 }
 
 impl Function {
@@ -111,14 +111,14 @@ impl Function {
 pub enum Role {
     Function,
     ConstFunction,
-    Constant(Declaration),
-    Static(Declaration),
-    MutableStatic(Declaration),
+    Constant(ConstantDeclaration),
+    Static(ConstantDeclaration),
+    MutableStatic(ConstantDeclaration),
 }
 
 impl Role {
     /// Returns the declaration of a constant or a static, or `None` for a function.
-    pub fn declaration(&self) -> Option<&Declaration> {
+    pub fn declaration(&self) -> Option<&ConstantDeclaration> {
         match self {
             Self::Function | Self::ConstFunction => None,
             Self::Constant(declared) | Self::Static(declared) | Self::MutableStatic(declared) => Some(declared),
@@ -126,7 +126,7 @@ impl Role {
     }
 }
 
-pub struct Declaration {
+pub struct ConstantDeclaration {
     pub name: String,
     /// The source text of the item's `cfg` attributes and visibility.
     pub prefix: String,
@@ -140,7 +140,7 @@ pub enum Generic {
     Const { id: Id, name: String, ty: String },
 }
 
-pub struct Param {
+pub struct FnParam {
     pub id: Id,
     pub pattern: Pattern,
     /// The source text of the parameter's type, which a closure's parameter may omit.
@@ -155,10 +155,10 @@ pub struct Record {
     pub variants: Vec<Variant>,
     pub derives: Vec<String>,
     /// The span of `Default` in the type's `derive` list, including the comma after it.
-    pub derived_default: Option<Span>,
+    pub derived_default: Option<ByteSpan>,
     pub generics: RecordGenerics,
-    pub comments: Comments,
-    pub span: Span,
+    pub comments: CommentLines,
+    pub span: ByteSpan,
 }
 
 impl Record {
@@ -182,7 +182,7 @@ pub struct Variant {
     pub fields: Vec<Field>,
     pub has_discriminant: bool,
     pub is_default: bool,
-    pub comments: Comments,
+    pub comments: CommentLines,
 }
 
 pub struct Field {
@@ -192,12 +192,12 @@ pub struct Field {
     pub ty: String,
     /// The part of the program that can see the field. Elsewhere, the same name means a field of the type's `Deref`
     /// target.
-    pub visible_in: Span,
-    pub comments: Comments,
+    pub visible_in: ByteSpan,
+    pub comments: CommentLines,
 }
 
 /// One name that a `use` item imports.
-pub struct Import {
+pub struct NamedImport {
     /// The source text of the `use` item's `cfg` attributes and visibility.
     pub prefix: String,
     pub path: String,

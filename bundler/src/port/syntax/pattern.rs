@@ -1,10 +1,10 @@
 //! The patterns of the Rust syntax tree.
 
-use super::{Access, Expr, Id, Literal, Span};
+use super::{Access, ByteSpan, Expr, Id, Literal};
 use crate::port::refusal::Refusal;
 
 pub struct Pattern {
-    pub span: Span,
+    pub span: ByteSpan,
     pub kind: PatternKind,
 }
 

@@ -1,7 +1,7 @@
-//! C++ expressions. Each starts with exactly the C++ type of its Rust value, and `loosened` then removes the
+//! C++ expressions. Each starts with exactly the C++ type of its Rust value, and `strip_implicit` then removes the
 //! conversions that its context makes implicit.
 
-use super::{Stmt, Type, VarId};
+use super::{CppType, Stmt, VarId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
@@ -24,12 +24,12 @@ pub enum Op {
     Member(String),
     Index,
     /// A constructor call or a function-style cast, `T(args)`.
-    Construct(Type),
+    Construct(CppType),
     /// A braced list: `T{args}`, or `{args}` where C++ knows the type.
-    Braces(Option<Type>),
+    Braces(Option<CppType>),
     /// A conversion or a copy that C++ performs implicitly where this type is expected. It is printed as a cast unless
     /// it is stripped first.
-    Implicit(Type),
+    Implicit(CppType),
     Move,
     /// A lambda expression. The operands are the initialisers of its captures.
     Lambda(Box<Lambda>),
@@ -37,18 +37,18 @@ pub enum Op {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lambda {
-    pub captures: Vec<(VarId, Capture)>,
+    pub captures: Vec<(VarId, CaptureMode)>,
     /// Whether the lambda also uses enclosing variables by reference, and so needs the `&` default capture.
     pub borrows: bool,
     pub is_mutable: bool,
     pub params: Vec<VarId>,
     /// The lambda's return type, or `None` if C++ deduces the right one.
-    pub result: Option<Type>,
+    pub result: Option<CppType>,
     pub body: Vec<Stmt>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Capture {
+pub enum CaptureMode {
     Value,
     Reference,
 }
@@ -105,11 +105,11 @@ impl Expr {
         ["begin", "end"].map(|end| self.clone().method(end, []))
     }
 
-    pub fn cast(self, ty: Type) -> Self {
+    pub fn cast(self, ty: CppType) -> Self {
         self.under(Op::Construct(ty))
     }
 
-    pub fn implicit(self, ty: Type) -> Self {
+    pub fn implicit(self, ty: CppType) -> Self {
         self.under(Op::Implicit(ty))
     }
 
@@ -126,17 +126,17 @@ impl Expr {
     }
 
     pub fn deref(self) -> Self {
-        let mut pointer = self.loosened();
+        let mut pointer = self.strip_implicit();
         if pointer.op == Op::Prefix("&") { pointer.args.remove(0) } else { pointer.under(Op::Prefix("*")) }
     }
 
     /// Removes the outermost implicit conversion, for a context in which C++ already expects the converted type.
-    pub fn loosened(mut self) -> Self {
+    pub fn strip_implicit(mut self) -> Self {
         match &self.op {
             Op::Implicit(_) => self.args.remove(0),
             Op::Conditional if self.args[1..].iter().all(|it| it.integer().is_some()) => {
                 for branch in &mut self.args[1..] {
-                    *branch = branch.clone().loosened();
+                    *branch = branch.clone().strip_implicit();
                 }
                 self
             }
@@ -151,7 +151,7 @@ impl Expr {
             Op::Braces(Some(ty)) if self.args.len() > usize::from(!ty.name().starts_with(char::is_uppercase)) => {
                 Self { op: Op::Braces(None), ..self }
             }
-            _ => self.loosened(),
+            _ => self.strip_implicit(),
         }
     }
 
@@ -173,6 +173,12 @@ impl Expr {
 
     pub fn var(&self) -> Option<VarId> {
         if let Op::Var(var) = self.op { Some(var) } else { None }
+    }
+
+    /// Returns the member's name, if the expression accesses a member of `*this`.
+    pub fn own_member(&self) -> Option<&str> {
+        let Op::Member(name) = &self.op else { return None };
+        (self.args[0] == Self::this()).then_some(name)
     }
 
     /// Visits every node of the expression, but not the bodies of lambdas.

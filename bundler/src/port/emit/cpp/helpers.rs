@@ -4,12 +4,12 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use super::lexing::code_words;
 use super::unicode::with_tables;
-use super::wrap::code_words;
 
 /// The source of the C++ helpers, in sections that each start with `//- name`.
 ///
-/// - A section called `Type.part` has members that are added to `Type` if they are requested by that name, or if the
+/// - A section called `Type.part` has members that are added to `CppType` if they are requested by that name, or if the
 ///   code calls a member called `part`.
 /// - A section that defines an operator has a name only so that it can be requested.
 /// - The name may be followed by `ascii` or `unicode`, if the helper has a version for each kind of text.
@@ -64,17 +64,17 @@ const HEADERS: [(&str, &str); 27] = [
 const PLAIN_HEADERS: [&str; 4] = ["list", "unordered_map", "unordered_set", "vector"];
 const UTILITIES: &str = "declval exchange forward move pair swap";
 
-struct Helper {
+struct HelperSection {
     name: &'static str,
     version: Option<&'static str>,
     text: &'static str,
 }
 
-static HELPERS: LazyLock<Vec<Helper>> = LazyLock::new(|| {
+static HELPERS: LazyLock<Vec<HelperSection>> = LazyLock::new(|| {
     let sections = SECTIONS.iter().flat_map(|file| file.split("//- ").filter_map(|section| section.split_once('\n')));
     let helper = |(title, text): (&'static str, &'static str)| {
         let (name, version) = title.split_once(' ').map_or((title, None), |(name, version)| (name, Some(version)));
-        Helper { name, version, text: text.trim_end() }
+        HelperSection { name, version, text: text.trim_end() }
     };
     sections.map(helper).collect()
 });

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::print::{Printer, comments, indented};
-use super::{Case, Definition, Expr, Function, Op, Record, Stmt, Type, Vars, helpers, names, wrap};
+use super::print::{CppPrinter, comments, indented};
+use super::{CppDefinition, CppType, Enumerator, Expr, Function, Op, Record, Stmt, Vars, helpers, lexing, wrap};
 use crate::text::wording::listed;
 
-pub struct Preamble<'a> {
+pub struct FilePreamble<'a> {
     /// The comment lines for the top of the file.
     pub header: &'a str,
     /// The optional members that the helper types need, each named as `Type.part`.
@@ -18,18 +18,18 @@ pub struct Preamble<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Progress {
+enum DefinitionState {
     Started,
     Announced,
     Done,
 }
 
-struct Layout<'a> {
+struct FileLayout<'a> {
     vars: &'a Vars,
-    definitions: FxHashMap<&'a str, &'a Definition>,
+    definitions: FxHashMap<&'a str, &'a CppDefinition>,
     /// For each definition, the names of the definitions that it mentions.
     uses: FxHashMap<&'a str, Vec<&'a str>>,
-    progress: FxHashMap<&'a str, Progress>,
+    progress: FxHashMap<&'a str, DefinitionState>,
     forward: BTreeSet<&'a str>,
     /// The methods to define outside their struct, because they use something that needs the struct to be complete.
     outside: Vec<(&'a Record, &'a Function)>,
@@ -39,7 +39,7 @@ struct Layout<'a> {
     words: BTreeSet<String>,
 }
 
-impl Definition {
+impl CppDefinition {
     fn name(&self) -> &str {
         match self {
             Self::Function(Function { name, .. }) | Self::Record(Record { name, .. }) => name,
@@ -54,7 +54,7 @@ impl Definition {
                 let of_methods = record.methods.iter().flat_map(|method| method.outside_words(vars));
                 record.field_words().into_iter().chain(of_methods).collect()
             }
-            Self::Enum { base, .. } => base.iter().flat_map(|base| names::words(base)).map(str::to_owned).collect(),
+            Self::Enum { base, .. } => base.iter().flat_map(|base| lexing::words(base)).map(str::to_owned).collect(),
             Self::Global { ty, value, reads, .. } => {
                 holder_of(ty, value).outside_words(vars).into_iter().chain(reads.clone()).collect()
             }
@@ -64,7 +64,7 @@ impl Definition {
 
 /// Wraps a global's type and initialiser in a dummy function, since only functions can be searched for names and
 /// printed.
-fn holder_of(ty: &Type, value: &Expr) -> Function {
+fn holder_of(ty: &CppType, value: &Expr) -> Function {
     Function { result: ty.clone(), body: vec![Stmt::Expr(value.clone())], ..Function::default() }
 }
 
@@ -72,7 +72,7 @@ impl Record {
     fn field_words(&self) -> Vec<String> {
         self.fields
             .iter()
-            .flat_map(|field| names::words(&field.ty.to_string()).map(str::to_owned).collect::<Vec<_>>())
+            .flat_map(|field| lexing::words(&field.ty.to_string()).map(str::to_owned).collect::<Vec<_>>())
             .collect()
     }
 
@@ -87,8 +87,8 @@ impl Record {
 
 /// Returns the text of the C++ file. The last of the `definitions` is the entry point, and only what it reaches is
 /// printed.
-pub fn lay_out(definitions: &[Definition], vars: &Vars, preamble: &Preamble<'_>) -> String {
-    let mut layout = Layout {
+pub fn lay_out(definitions: &[CppDefinition], vars: &Vars, preamble: &FilePreamble<'_>) -> String {
+    let mut layout = FileLayout {
         vars,
         definitions: definitions.iter().map(|definition| (definition.name(), definition)).collect(),
         uses: FxHashMap::default(),
@@ -102,7 +102,7 @@ pub fn lay_out(definitions: &[Definition], vars: &Vars, preamble: &Preamble<'_>)
     let order: FxHashMap<&str, usize> = definitions.iter().enumerate().map(|(index, it)| (it.name(), index)).collect();
     for definition in definitions {
         let mut used = layout.defined_among(&definition.words(vars));
-        used.sort_by_key(|name| (matches!(layout.definitions[name], Definition::Function(_)), order[name]));
+        used.sort_by_key(|name| (matches!(layout.definitions[name], CppDefinition::Function(_)), order[name]));
         layout.uses.insert(definition.name(), used);
     }
     if let Some(entry) = definitions.last() {
@@ -117,7 +117,7 @@ pub fn lay_out(definitions: &[Definition], vars: &Vars, preamble: &Preamble<'_>)
     layout.text(preamble)
 }
 
-impl<'a> Layout<'a> {
+impl<'a> FileLayout<'a> {
     fn defined_among(&self, words: &FxHashSet<String>) -> Vec<&'a str> {
         let mut names: Vec<&str> =
             words.iter().filter_map(|word| Some(*self.definitions.get_key_value(&**word)?.0)).collect();
@@ -125,7 +125,7 @@ impl<'a> Layout<'a> {
         names
     }
 
-    fn text(mut self, preamble: &Preamble<'_>) -> String {
+    fn text(mut self, preamble: &FilePreamble<'_>) -> String {
         let helpers = helpers::needed(&mut self.words, preamble.text_version);
         // The string literal suffixes `s` and `sv` are added while printing, so the text is searched for them to find
         // their headers.
@@ -160,35 +160,35 @@ impl<'a> Layout<'a> {
         let nothing = FxHashSet::default();
         match (self.progress.get(name), definition) {
             (None, _) => {}
-            (Some(Progress::Started), Definition::Function(function)) => {
-                self.progress.insert(name, Progress::Announced);
+            (Some(DefinitionState::Started), CppDefinition::Function(function)) => {
+                self.progress.insert(name, DefinitionState::Announced);
                 return self.sections.push(self.printer(function, &nothing).signature(function, None) + ";\n");
             }
-            (Some(Progress::Started), Definition::Record(_)) => return self.forward.extend([name]),
+            (Some(DefinitionState::Started), CppDefinition::Record(_)) => return self.forward.extend([name]),
             _ => return,
         }
-        self.progress.insert(name, Progress::Started);
+        self.progress.insert(name, DefinitionState::Started);
         self.words.extend(definition.words(self.vars));
         match definition {
-            Definition::Function(function) => self.words.extend(function.member_words()),
-            Definition::Record(record) => self.words.extend(record.methods.iter().flat_map(Function::member_words)),
+            CppDefinition::Function(function) => self.words.extend(function.member_words()),
+            CppDefinition::Record(record) => self.words.extend(record.methods.iter().flat_map(Function::member_words)),
             _ => {}
         }
         let others: Vec<&str> = self.uses[name].iter().copied().filter(|&used| used != name).collect();
-        if !matches!(definition, Definition::Record(_)) {
+        if !matches!(definition, CppDefinition::Record(_)) {
             self.place_all(others.clone());
         }
         let text = match definition {
-            Definition::Function(function) => self.function(function, &nothing, None),
-            Definition::Record(record) => self.record(record, &others),
-            Definition::Enum { name, comments: lines, base, cases } => {
+            CppDefinition::Function(function) => self.function(function, &nothing, None),
+            CppDefinition::Record(record) => self.record(record, &others),
+            CppDefinition::Enum { name, comments: lines, base, cases } => {
                 let base = base.map(|base| format!(" : {base}")).unwrap_or_default();
                 format!("{}enum class {name}{base} {};\n", comments(lines), case_list(cases))
             }
-            Definition::Global { name, comments: lines, ty, value, .. } => {
+            CppDefinition::Global { name, comments: lines, ty, value, .. } => {
                 let is_empty = match &value.op {
-                    Op::Braces(Some(made)) | Op::Construct(made) if value.args.is_empty() => {
-                        made == ty || made.clone().constant() == *ty
+                    Op::Braces(Some(constructed)) | Op::Construct(constructed) if value.args.is_empty() => {
+                        constructed == ty || constructed.clone().constant() == *ty
                     }
                     _ => false,
                 };
@@ -198,10 +198,11 @@ impl<'a> Layout<'a> {
             }
         };
         self.sections.push(text);
-        self.progress.insert(name, Progress::Done);
+        self.progress.insert(name, DefinitionState::Done);
         // Code that uses a struct may need every struct reachable from its fields to be complete, so those are defined
         // next.
-        self.waiting.extend(others.into_iter().filter(|name| matches!(self.definitions[name], Definition::Record(_))));
+        self.waiting
+            .extend(others.into_iter().filter(|name| matches!(self.definitions[name], CppDefinition::Record(_))));
         self.waiting.retain(|name| !self.progress.contains_key(name));
         while let Some(index) = self.waiting.iter().position(|name| !self.embeds_started(name)) {
             let next = self.waiting.remove(index);
@@ -212,9 +213,9 @@ impl<'a> Layout<'a> {
     /// Returns whether the named struct contains by value, at any depth, a struct whose definition is still in
     /// progress.
     fn embeds_started(&self, name: &str) -> bool {
-        let Some(Definition::Record(record)) = self.definitions.get(name) else { return false };
-        let is_started = |held: &str| self.progress.get(held) == Some(&Progress::Started);
-        record.embedded.iter().any(|held| is_started(held) || self.embeds_started(held))
+        let Some(CppDefinition::Record(record)) = self.definitions.get(name) else { return false };
+        let is_started = |inner: &str| self.progress.get(inner) == Some(&DefinitionState::Started);
+        record.embedded.iter().any(|inner| is_started(inner) || self.embeds_started(inner))
     }
 
     fn reaches(&self, from: &'a str, goal: &str) -> bool {
@@ -234,23 +235,24 @@ impl<'a> Layout<'a> {
         let mut pending = vec![record];
         while let Some(holder) = pending.pop() {
             for word in holder.field_words().into_iter().filter(|word| seen.insert(word.clone())) {
-                let Some(Definition::Record(held)) = self.definitions.get(&*word) else { continue };
-                if self.progress.get(&*word) != Some(&Progress::Done) {
+                let Some(CppDefinition::Record(inner)) = self.definitions.get(&*word) else { continue };
+                if self.progress.get(&*word) != Some(&DefinitionState::Done) {
                     return true;
                 }
-                pending.push(held);
+                pending.push(inner);
             }
         }
         false
     }
 
     fn record(&mut self, record: &'a Record, others: &[&'a str]) -> String {
-        let is_enum = |name: &str| matches!(self.definitions[name], Definition::Enum { .. });
+        let is_enum = |name: &str| matches!(self.definitions[name], CppDefinition::Enum { .. });
         let (circular, first): (Vec<&str>, Vec<&str>) = others.iter().partition(|&&used| {
-            self.reaches(used, &record.name) && !record.embedded.iter().any(|held| held == used) && !is_enum(used)
+            self.reaches(used, &record.name) && !record.embedded.iter().any(|inner| inner == used) && !is_enum(used)
         });
         self.place_all(first);
-        self.forward.extend(circular.iter().filter(|name| matches!(self.definitions[**name], Definition::Record(_))));
+        self.forward
+            .extend(circular.iter().filter(|name| matches!(self.definitions[**name], CppDefinition::Record(_))));
         let members = record.member_names();
         let mut parts = Vec::new();
         let mut data = match &record.cases[..] {
@@ -267,7 +269,7 @@ impl<'a> Layout<'a> {
                 self.defined_among(&method.outside_words(self.vars)).iter().any(|used| circular.contains(used));
             // A method with an `auto` result stays inside its struct, since C++ must see its body before any call of
             // it.
-            if names_circular || (holds_incomplete && method.result != Type::Auto) {
+            if names_circular || (holds_incomplete && method.result != CppType::Auto) {
                 self.outside.push((record, method));
                 parts.push(self.printer(method, &members).signature(method, None) + ";\n");
             } else {
@@ -283,7 +285,7 @@ impl<'a> Layout<'a> {
         )
     }
 
-    fn printer<'s>(&'s self, function: &Function, members: &'s FxHashSet<String>) -> Printer<'s> {
+    fn printer<'s>(&'s self, function: &Function, members: &'s FxHashSet<String>) -> CppPrinter<'s> {
         let mut labels = Vec::new();
         for statement in &function.body {
             statement.walk(&mut |inner| {
@@ -293,7 +295,7 @@ impl<'a> Layout<'a> {
             });
         }
         let locals = function.locals().iter().map(|&var| self.vars[var].name.clone()).collect();
-        Printer { vars: self.vars, members, locals, labels }
+        CppPrinter { vars: self.vars, members, locals, labels }
     }
 
     fn function(&self, function: &Function, members: &FxHashSet<String>, owner: Option<&str>) -> String {
@@ -305,9 +307,10 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn case_list(cases: &[Case]) -> String {
-    let case =
-        |Case { name, value, .. }: &Case| value.as_ref().map_or(name.clone(), |value| format!("{name} = {value}"));
+fn case_list(cases: &[Enumerator]) -> String {
+    let case = |Enumerator { name, value, .. }: &Enumerator| {
+        value.as_ref().map_or(name.clone(), |value| format!("{name} = {value}"))
+    };
     if cases.iter().all(|case| case.comments.is_empty()) {
         return format!("{{ {} }}", listed(cases.iter().map(case)));
     }

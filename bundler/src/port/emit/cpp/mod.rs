@@ -3,6 +3,7 @@
 mod expr;
 mod helpers;
 mod layout;
+mod lexing;
 mod names;
 mod print;
 mod template;
@@ -12,16 +13,16 @@ mod wrap;
 
 use index_vec::IndexVec;
 
-pub use expr::{Capture, Expr, Lambda, Op};
+pub use expr::{CaptureMode, Expr, Lambda, Op};
 pub use helpers::is_helper;
-pub use layout::{Preamble, lay_out};
-pub use names::{Scope, name_locals};
+pub use layout::{FilePreamble, lay_out};
+pub use names::{CppScope, name_locals};
 pub use print::comments;
 pub use template::{Filling, Sigil, parse_expr};
-pub use ty::Type;
+pub use ty::CppType;
 
 use crate::port::ir::Label;
-use crate::port::syntax::Comments;
+use crate::port::syntax::CommentLines;
 
 index_vec::define_index_type! { pub struct VarId = u32; }
 
@@ -31,7 +32,7 @@ pub type Vars = IndexVec<VarId, Var>;
 pub struct Var {
     /// The variable's preferred name, until `name_locals` replaces it with a final name that is free in its scope.
     pub name: String,
-    pub ty: Type,
+    pub ty: CppType,
     /// Whether the user chose the variable's name.
     pub is_users: bool,
     pub is_unread: bool,
@@ -42,12 +43,12 @@ pub struct Var {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stmt {
-    Comments(Comments),
+    Comments(CommentLines),
     /// A comment that goes at the end of the previous statement's line.
     Remark(String),
     Declare(VarId, Option<Expr>),
     /// A structured binding. Its type is `auto` or `auto&`.
-    Unpack(Type, Vec<VarId>, Expr),
+    Unpack(CppType, Vec<VarId>, Expr),
     Expr(Expr),
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     Loop(Head, Vec<Stmt>),
@@ -64,24 +65,24 @@ pub enum Head {
     While(Expr),
     For { counter: VarId, start: Expr, condition: Expr, step: Option<Expr> },
     Each(VarId, Expr),
-    EachUnpacked(Type, Vec<VarId>, Expr),
+    EachUnpacked(CppType, Vec<VarId>, Expr),
 }
 
-pub enum Definition {
+pub enum CppDefinition {
     Function(Function),
     Record(Record),
     Enum {
         name: String,
-        comments: Comments,
+        comments: CommentLines,
         base: Option<&'static str>,
-        cases: Vec<Case>,
+        cases: Vec<Enumerator>,
     },
     /// A global variable. `reads` names the globals that its initialiser reads, directly or through calls, which C++
     /// must initialise first.
     Global {
         name: String,
-        comments: Comments,
-        ty: Type,
+        comments: CommentLines,
+        ty: CppType,
         value: Expr,
         reads: Vec<String>,
     },
@@ -90,16 +91,16 @@ pub enum Definition {
 #[derive(Default)]
 pub struct Function {
     pub name: String,
-    pub comments: Comments,
+    pub comments: CommentLines,
     pub templates: Vec<String>,
-    pub result: Type,
+    pub result: CppType,
     pub params: Vec<VarId>,
-    pub receiver: Receiver,
+    pub receiver: CppReceiver,
     pub body: Vec<Stmt>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Receiver {
+pub enum CppReceiver {
     #[default]
     Free,
     Static,
@@ -110,32 +111,36 @@ pub enum Receiver {
 #[derive(Default)]
 pub struct Record {
     pub name: String,
-    pub comments: Comments,
+    pub comments: CommentLines,
     /// Whether this is the class that the judge calls.
     pub is_entry: bool,
     /// The variants, if the struct represents a Rust enum with data. Its first field is then the tag.
-    pub cases: Vec<Case>,
+    pub cases: Vec<Enumerator>,
     pub fields: Vec<Field>,
     pub methods: Vec<Function>,
     /// The names of the structs that this one contains by value, which must be defined before it.
     pub embedded: Vec<String>,
 }
 
-pub struct Case {
+pub struct Enumerator {
     pub name: String,
     pub value: Option<String>,
-    pub comments: Comments,
+    pub comments: CommentLines,
 }
 
 pub struct Field {
-    pub ty: Type,
+    pub ty: CppType,
     pub name: String,
-    pub comments: Comments,
+    pub comments: CommentLines,
 }
 
 impl Stmt {
     pub fn is_comment(&self) -> bool {
         matches!(self, Self::Comments(_) | Self::Remark(_))
+    }
+
+    pub fn is_declaration(&self) -> bool {
+        matches!(self, Self::Declare(..) | Self::Unpack(..))
     }
 
     /// Returns the statement's own expressions, without those in its nested statements.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::lexing::words;
 use super::{Expr, Function, Op, Stmt, VarId, Vars, helpers};
 use crate::cpp::KEYWORDS;
 use crate::text::WordSet;
@@ -28,40 +29,36 @@ pub(super) fn is_in_std(name: &str) -> bool {
 
 /// The set of names that are already taken in one C++ scope.
 #[derive(Clone, Default)]
-pub struct Scope(FxHashSet<String>);
+pub struct CppScope(FxHashSet<String>);
 
-impl Scope {
+impl CppScope {
     pub fn take(&mut self, name: impl Into<String>) {
         self.0.insert(name.into());
     }
 
-    pub fn global(&mut self, wish: &str) -> String {
-        self.claim(wish, |name| DECLARED.has(name) || helpers::is_helper(name) || name == "main")
+    pub fn global(&mut self, preferred: &str) -> String {
+        self.claim(preferred, |name| DECLARED.has(name) || helpers::is_helper(name) || name == "main")
     }
 
-    pub fn member(&mut self, wish: &str) -> String {
-        self.claim(wish, |name| TYPES.has(name))
+    pub fn member(&mut self, preferred: &str) -> String {
+        self.claim(preferred, |name| TYPES.has(name))
     }
 
-    fn claim(&mut self, wish: &str, is_hidden: impl Fn(&str) -> bool) -> String {
+    fn claim(&mut self, preferred: &str, is_hidden: impl Fn(&str) -> bool) -> String {
         // C++ reserves the names that start with an underscore or contain two in a row.
-        let words: Vec<&str> = wish.split('_').filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> = preferred.split('_').filter(|word| !word.is_empty()).collect();
         let mut stem = words.join("_");
         if !stem.starts_with(char::is_alphabetic) {
             stem.insert_str(0, "value");
         }
         let is_reserved = |name: &str| is_reserved_everywhere(name) || is_hidden(name);
-        let first = if is_reserved(&stem) || wish.ends_with('_') { format!("{stem}_") } else { stem.clone() };
+        let first = if is_reserved(&stem) || preferred.ends_with('_') { format!("{stem}_") } else { stem.clone() };
         let separator = if stem.ends_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
         let mut candidates = [first].into_iter().chain((2..).map(|number| format!("{stem}{separator}{number}")));
         let name = candidates.find(|name| !self.0.contains(name) && !is_reserved(name)).unwrap_or_default();
         self.take(&name);
         name
     }
-}
-
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 impl Function {
@@ -109,7 +106,7 @@ struct Namer<'v> {
     outside: FxHashSet<String>,
     /// The names that a temporary must avoid: those of the user's variables, and of the members that the function uses.
     users: FxHashSet<String>,
-    visible: Scope,
+    visible: CppScope,
     /// The names that are currently in scope, in the order of their declarations.
     declared: Vec<String>,
 }
@@ -121,7 +118,7 @@ pub fn name_locals(function: &Function, vars: &mut Vars) {
         statement.walk_exprs(&mut |expr| users.extend(expr.own_member().map(str::to_owned)));
     }
     let outside = function.outside_words(vars);
-    let mut namer = Namer { vars, outside, users, visible: Scope::default(), declared: Vec::new() };
+    let mut namer = Namer { vars, outside, users, visible: CppScope::default(), declared: Vec::new() };
     namer.scope(&function.params, &function.body);
 }
 
@@ -170,13 +167,13 @@ impl Namer<'_> {
     }
 
     fn declare(&mut self, var: VarId) {
-        let wish = self.vars[var].name.clone();
+        let preferred = self.vars[var].name.clone();
         let is_users = self.vars[var].is_users;
         let is_hidden =
-            |name: &str| self.outside.contains(name) || (self.users.contains(name) && !(is_users && name == wish));
+            |name: &str| self.outside.contains(name) || (self.users.contains(name) && !(is_users && name == preferred));
         let is_free = |name: &&str| !is_hidden(name) && !self.visible.0.contains(*name);
-        let counter = ["i", "j", "k"].into_iter().find(is_free).filter(|_| wish == "i" && !is_users);
-        let name = self.visible.claim(counter.unwrap_or(&wish), is_hidden);
+        let counter = ["i", "j", "k"].into_iter().find(is_free).filter(|_| preferred == "i" && !is_users);
+        let name = self.visible.claim(counter.unwrap_or(&preferred), is_hidden);
         self.declared.push(name.clone());
         self.vars[var].name = name;
     }

@@ -1,7 +1,7 @@
 //! Parses the C++ expression templates of the library's tables, and fills in their placeholders. Binary operators must
 //! have spaces around them, so a `<` without a space opens template arguments.
 
-use super::{Expr, Op, Type};
+use super::{CppType, Expr, Op};
 
 const LEVELS: [&[&str]; 11] = [
     &["=", "+=", "-=", "|=", "&="],
@@ -46,7 +46,7 @@ pub trait Filling {
     fn argument(&mut self, sigil: Sigil, index: usize) -> Expr;
 
     /// Returns the type that a placeholder such as `@T` stands for.
-    fn ty(&mut self, name: &str) -> Type;
+    fn ty(&mut self, name: &str) -> CppType;
 
     /// Emits a call of the named function, or a simpler equivalent for these particular arguments.
     fn call(&mut self, name: &str, args: Vec<Expr>) -> Expr;
@@ -56,18 +56,18 @@ pub trait Filling {
 }
 
 pub fn parse_expr(text: &str, filling: &mut dyn Filling) -> Expr {
-    let mut parser = Parser { rest: text.trim(), filling };
+    let mut parser = TemplateParser { rest: text.trim(), filling };
     let expr = parser.expr();
     debug_assert!(parser.rest.is_empty(), "`{}` is left of the template `{text}`", parser.rest);
     expr
 }
 
-struct Parser<'t, 'f> {
+struct TemplateParser<'t, 'f> {
     rest: &'t str,
     filling: &'f mut dyn Filling,
 }
 
-impl<'t> Parser<'t, '_> {
+impl<'t> TemplateParser<'t, '_> {
     fn eat(&mut self, token: &str) -> bool {
         let rest = self.rest.strip_prefix(token);
         self.rest = rest.unwrap_or(self.rest);
@@ -167,7 +167,7 @@ impl<'t> Parser<'t, '_> {
         if word.starts_with('@') && !self.rest.starts_with(['(', '{']) {
             return Expr::literal(self.filling.ty(word));
         }
-        let ty = if word.starts_with('@') { self.filling.ty(word) } else { Type::named(word) };
+        let ty = if word.starts_with('@') { self.filling.ty(word) } else { CppType::named(word) };
         match word {
             _ if (word.starts_with('@') || TYPE_WORDS.contains(&word)) && self.eat("(") => self.construction(ty),
             _ if self.eat("{") => Expr::new(Op::Braces(Some(ty)), self.list("}")),
@@ -184,10 +184,10 @@ impl<'t> Parser<'t, '_> {
         }
     }
 
-    fn construction(&mut self, ty: Type) -> Expr {
+    fn construction(&mut self, ty: CppType) -> Expr {
         let args = self.list(")");
         match &args[..] {
-            [only] if only.is_literal() && ty.name() != "string_view" => only.clone().loosened().cast(ty),
+            [only] if only.is_literal() && ty.name() != "string_view" => only.clone().strip_implicit().cast(ty),
             _ => Expr::new(Op::Construct(ty), args),
         }
     }

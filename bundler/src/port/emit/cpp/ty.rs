@@ -5,23 +5,23 @@ use std::fmt;
 use crate::text::wording::listed;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Type {
+pub enum CppType {
     #[default]
     Auto,
     /// A named type, with its template arguments.
-    Named(String, Vec<Type>),
-    Const(Box<Type>),
-    Pointer(Box<Type>),
-    Reference(Box<Type>),
+    Named(String, Vec<CppType>),
+    Const(Box<CppType>),
+    Pointer(Box<CppType>),
+    Reference(Box<CppType>),
     /// A forwarding reference `F&&`, which holds the name of the template parameter.
     Forwarding(String),
     /// A function type, `result(params)`.
-    Signature(Box<Type>, Vec<Type>),
+    Signature(Box<CppType>, Vec<CppType>),
     /// A member type, such as `container::iterator`.
-    Member(Box<Type>, &'static str),
+    Member(Box<CppType>, &'static str),
 }
 
-impl Type {
+impl CppType {
     pub fn named(name: impl Into<String>) -> Self {
         Self::Named(name.into(), Vec::new())
     }
@@ -62,7 +62,7 @@ impl Type {
     }
 }
 
-impl fmt::Display for Type {
+impl fmt::Display for CppType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Auto => f.write_str("auto"),

@@ -1,10 +1,10 @@
 //! Generates Unicode's character classes and case mappings, as compact tables that the C++ helper `table_numbers`
 //! decodes.
 
-type Table = fn() -> Vec<u32>;
+type TableGenerator = fn() -> Vec<u32>;
 
 /// Each table's generator, by the placeholder that stands for the table in a C++ helper's source.
-const TABLES: [(&str, Table); 8] = [
+const TABLES: [(&str, TableGenerator); 8] = [
     ("@UPPERCASE", || class(char::is_uppercase)),
     ("@LOWERCASE", || class(char::is_lowercase)),
     ("@ALPHABETIC", || class(char::is_alphabetic)),
@@ -46,7 +46,7 @@ fn class(is_member: fn(char) -> bool) -> Vec<u32> {
 
 /// A run of evenly spaced characters with parallel case mappings. The first character of each mapping is a fixed
 /// distance from its source, and the other characters are the same throughout.
-struct Run {
+struct CaseRun {
     first: u32,
     width: u32,
     step: u32,
@@ -57,7 +57,7 @@ struct Run {
 /// Encodes a case mapping outside ASCII as six numbers for each run of characters. A run's start is stored as its
 /// distance from the previous run's start.
 fn mapping<I: Iterator<Item = char>>(change_case: fn(char) -> I) -> Vec<u32> {
-    let mut runs: Vec<Run> = Vec::new();
+    let mut runs: Vec<CaseRun> = Vec::new();
     for character in ('\u{80}'..=char::MAX).filter(|&character| change_case(character).ne([character])) {
         let mut changed = change_case(character).map(u32::from);
         let (code, change) = (u32::from(character), std::array::from_fn(|_| changed.next().unwrap_or(0)));
@@ -68,10 +68,10 @@ fn mapping<I: Iterator<Item = char>>(change_case: fn(char) -> I) -> Vec<u32> {
                 continue;
             }
         }
-        runs.push(Run { first: code, width: 0, step: 1, change });
+        runs.push(CaseRun { first: code, width: 0, step: 1, change });
     }
     let (mut numbers, mut previous) = (Vec::new(), 0);
-    for Run { first, width, step, change } in runs {
+    for CaseRun { first, width, step, change } in runs {
         numbers.extend([first - previous, width, step].into_iter().chain(change));
         previous = first;
     }

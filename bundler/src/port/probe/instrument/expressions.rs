@@ -51,22 +51,22 @@ impl<'p> Instrumenter<'p> {
         self.edits.insert(expr.span.end, after);
     }
 
-    fn typed(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
+    fn probe_type(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
         if self.typed_by_cast.contains(&expr.id) {
             return walk(self);
         }
         self.around(expr, &format!("{PROBE}::value::<{}, _>(", expr.id), ")", walk);
     }
 
-    pub(super) fn constructed(&mut self, expr: &Expr, name: &str, walk: impl FnOnce(&mut Self)) {
+    pub(super) fn probe_constructor(&mut self, expr: &Expr, name: &str, walk: impl FnOnce(&mut Self)) {
         if self.is_generic_record(name) {
-            self.around(expr, &format!("{PROBE}::shaped("), ")", |this| this.typed(expr, walk))
+            self.around(expr, &format!("{PROBE}::shaped("), ")", |this| this.probe_type(expr, walk))
         } else {
-            self.typed(expr, walk)
+            self.probe_type(expr, walk)
         }
     }
 
-    fn called(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
+    fn probe_call(&mut self, expr: &Expr, walk: impl FnOnce(&mut Self)) {
         if self.rejected.iter().any(|offset| expr.span.contains(offset)) {
             self.around(expr, &format!("{PROBE}::expected::<{}, _>(", expr.id), ")", walk);
         } else {
@@ -74,7 +74,7 @@ impl<'p> Instrumenter<'p> {
         }
     }
 
-    fn leaked(&mut self, expr: &'p Expr) {
+    fn leak(&mut self, expr: &'p Expr) {
         match self.function.role {
             Role::ConstFunction => self.operand(expr),
             _ => self.around(expr, &format!("(*{PROBE}::leak("), "))", |this| this.operand(expr)),
@@ -91,14 +91,14 @@ impl<'p> Instrumenter<'p> {
                 self.operand(index);
             }
             _ if place.is_place() => self.operand(place),
-            _ => self.leaked(place),
+            _ => self.leak(place),
         }
     }
 
     /// Instruments a struct field's value or a block's tail. In those positions `&|x| ..` may outlive the statement, so
     /// the borrow is wrapped in a call that frees its lifetime. Anywhere else, such a call could hide the expected
     /// signature from the closure.
-    pub(super) fn lasting(&mut self, expr: &'p Expr, walk: impl FnOnce(&mut Self)) {
+    pub(super) fn extend_closure_borrow(&mut self, expr: &'p Expr, walk: impl FnOnce(&mut Self)) {
         match &expr.kind {
             Kind::Borrow(access, inner) if matches!(inner.kind, Kind::Closure(_)) => {
                 let name = if *access == Access::Shared { "unbound" } else { "unbound_mut" };
@@ -121,7 +121,7 @@ impl<'p> Instrumenter<'p> {
 
     /// Instruments `[const { item }; N]`. It becomes a call, because the item need not be `Copy`.
     fn constant_items(&mut self, array: &'p Expr, item: &'p Expr) {
-        self.typed(array, |this| {
+        self.probe_type(array, |this| {
             this.edits.replace(array.span.start..item.span.start, format!("{PROBE}::repeated("));
             this.expr(item);
             this.edits.insert(item.span.end, ", [()");
@@ -133,7 +133,7 @@ impl<'p> Instrumenter<'p> {
     pub(super) fn operand(&mut self, expr: &'p Expr) {
         // A probe around a block that ends in a closure would hide the expected signature from that closure.
         if expr.branches() && !ends_in_closure(expr) {
-            self.typed(expr, |this| this.expr(expr))
+            self.probe_type(expr, |this| this.expr(expr))
         } else {
             self.expr(expr)
         }
@@ -148,12 +148,12 @@ impl<'p> Instrumenter<'p> {
     pub(super) fn expr(&mut self, expr: &'p Expr) {
         match &expr.kind {
             Kind::Literal(Literal::Int { suffix, .. } | Literal::Float { suffix, .. }) if suffix.is_empty() => {
-                self.typed(expr, |_| {})
+                self.probe_type(expr, |_| {})
             }
             Kind::Cfg => self.around(expr, &format!("{PROBE}::truth::<{}, {{ ", expr.id), " }>()", |_| {}),
             Kind::Path(path) => self.path(expr, path),
             Kind::Tuple(parts) => self.operands(parts),
-            Kind::Array(parts) | Kind::Vec(parts) => self.typed(expr, |this| this.operands(parts)),
+            Kind::Array(parts) | Kind::Vec(parts) => self.probe_type(expr, |this| this.operands(parts)),
             Kind::Repeat(item) if matches!(item.kind, Kind::Const(_)) => self.constant_items(expr, item),
             // The `const` keyword is removed, since rustc would evaluate the block at compile time and emit none of its
             // probes.
@@ -161,13 +161,13 @@ impl<'p> Instrumenter<'p> {
                 self.edits.replace(expr.span.start..block.span.start, "");
                 self.operand(block);
             }
-            Kind::Repeat(item) => self.typed(expr, |this| this.operand(item)),
-            Kind::VecRepeat(item, count) => self.typed(expr, |this| this.operands([&**item, count])),
-            Kind::Struct { name, fields, rest } => self.constructed(expr, name, |this| {
+            Kind::Repeat(item) => self.probe_type(expr, |this| this.operand(item)),
+            Kind::VecRepeat(item, count) => self.probe_type(expr, |this| this.operands([&**item, count])),
+            Kind::Struct { name, fields, rest } => self.probe_constructor(expr, name, |this| {
                 let is_shorthand = |value: &Expr| this.text[..value.span.start].trim_end().ends_with(['{', ',']);
                 let values: Vec<_> = fields.iter().map(|(_, value)| value).filter(|it| !is_shorthand(it)).collect();
                 for value in values.into_iter().chain(rest.as_deref()) {
-                    this.lasting(value, |this| this.operand(value));
+                    this.extend_closure_borrow(value, |this| this.operand(value));
                 }
             }),
             Kind::Range { start, end, .. } => self.operands(start.as_deref().into_iter().chain(end.as_deref())),
@@ -176,10 +176,10 @@ impl<'p> Instrumenter<'p> {
             }
             Kind::Borrow(_, inner) if !inner.is_place() => match &inner.kind {
                 Kind::Closure(closure) => self.closure(inner, closure),
-                _ => self.leaked(inner),
+                _ => self.leak(inner),
             },
             Kind::Borrow(_, inner) if matches!(&inner.kind, Kind::Path(path) if !self.is_users_constant(path)) => {
-                self.leaked(inner)
+                self.leak(inner)
             }
             Kind::Borrow(_, inner) => self.borrowed_place(inner),
             Kind::Field(inner, _) | Kind::Deref(inner) | Kind::RawBorrow(inner) | Kind::Not(inner) => {
@@ -201,7 +201,7 @@ impl<'p> Instrumenter<'p> {
             // In generic code, `a += b` on a type parameter is a trait call even when the type is a number, and so
             // evaluates `a` before `b`. The probe shows whether it is a call.
             Kind::Update(_, left, right) if !self.function.generics.is_empty() || self.function.owner.is_some() => {
-                self.called(expr, |this| this.operands([&**left, right]))
+                self.probe_call(expr, |this| this.operands([&**left, right]))
             }
             Kind::Update(_, left, right) => self.operands([&**left, right]),
             Kind::Assign(left, right) => {
@@ -210,25 +210,25 @@ impl<'p> Instrumenter<'p> {
             }
             Kind::Cast(inner, _) => {
                 self.typed_by_cast.extend(inner.way_to_cast_literal().into_iter().flatten().map(|step| step.id));
-                self.typed(expr, |this| this.operand(inner))
+                self.probe_type(expr, |this| this.operand(inner))
             }
             Kind::Call(callee, args) => match &callee.kind {
                 Kind::Path(path) if !path.is_function && !self.is_users_constant(path) => {
-                    self.constructed(expr, &path.name, |this| this.operands(args))
+                    self.probe_constructor(expr, &path.name, |this| this.operands(args))
                 }
                 // The probe around the call would hide from the closure that a function pointer is expected, so the
                 // argument is coerced explicitly.
-                Kind::Path(path) if takes_pointer(path, args) => self.called(expr, |this| {
+                Kind::Path(path) if takes_pointer(path, args) => self.probe_call(expr, |this| {
                     this.around(&args[0], "{ let __make: fn() -> _ = ", "; __make }", |this| this.operands(args))
                 }),
-                Kind::Path(path) if !self.is_users_constant(path) => self.called(expr, |this| this.operands(args)),
+                Kind::Path(path) if !self.is_users_constant(path) => self.probe_call(expr, |this| this.operands(args)),
                 _ => self.operands([&**callee].into_iter().chain(args)),
             },
-            Kind::Method { receiver, name, args, .. } => self.called(expr, |this| {
+            Kind::Method { receiver, name, args, .. } => self.probe_call(expr, |this| {
                 let is_aggregate = matches!(receiver.kind, Kind::Array(_) | Kind::Repeat(_));
                 let is_consumed = ["map", "into_iter", "into", "max", "min"].contains(&name.as_str());
                 if is_aggregate && !is_consumed && is_promotable(receiver) {
-                    this.leaked(receiver)
+                    this.leak(receiver)
                 } else {
                     this.operand(receiver)
                 }

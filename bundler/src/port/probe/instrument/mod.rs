@@ -7,10 +7,9 @@ mod records;
 mod statements;
 
 use std::collections::BTreeSet;
-
 use std::fmt::Write;
 
-use crate::port::edits::{Edited, Edits};
+use crate::port::edits::{Edited, SpanEdits};
 use crate::port::syntax::*;
 use crate::text::wording::listed;
 use records::{default_of, shape_of};
@@ -34,7 +33,7 @@ pub fn lacks_twin(message: &str) -> bool {
 }
 
 /// The function where the translated program starts.
-pub enum Root {
+pub enum ProbeRoot {
     Main,
     /// A function that the judge calls, given by its path from the crate root.
     Function {
@@ -50,7 +49,7 @@ struct Instrumenter<'p> {
     text: &'p str,
     program: &'p Program,
     rejected: &'p [usize],
-    edits: Edits,
+    edits: SpanEdits,
     function: &'p Function,
     /// Pending probes for the constants that the current block uses. They are inserted at the block's start.
     twin_calls: String,
@@ -64,8 +63,8 @@ struct Instrumenter<'p> {
 /// `rejected` has the offsets at which rustc rejected earlier copies. The usual probe around a call hides the expected
 /// result type from it, which `let node: Node = take(&mut boxed)` needs. So calls around those offsets get a probe that
 /// passes the expected type on, at the cost of reporting the result's type only after coercion.
-pub fn instrument(text: &str, program: &Program, root: &Root, rejected: &[usize]) -> Edited {
-    let mut edits = Edits::default();
+pub fn instrument(text: &str, program: &Program, root: &ProbeRoot, rejected: &[usize]) -> Edited {
+    let mut edits = SpanEdits::default();
     for function in &program.functions {
         let (twin_calls, typed_by_cast) = Default::default();
         let mut instrumenter = Instrumenter { text, program, rejected, edits, function, twin_calls, typed_by_cast };
@@ -81,18 +80,18 @@ pub fn instrument(text: &str, program: &Program, root: &Root, rejected: &[usize]
             edits.insert(record.span.end, default_of(record));
         }
     }
-    for Declaration { name, prefix, ty, end } in &program.required_constants {
+    for ConstantDeclaration { name, prefix, ty, end } in &program.required_constants {
         edits.insert(*end, format!(" {prefix} fn {name}{TWIN}({TWIN_PARAM}) -> {ty};"));
     }
-    for Import { prefix, path, name, alias, end } in &program.imports {
+    for NamedImport { prefix, path, name, alias, end } in &program.imports {
         let is_standard = ["std", "core"].contains(&path.trim_start_matches(':').split(':').next().unwrap_or_default());
         if program.constant_names.contains(name) && !is_standard {
             edits.insert(*end, format!(" {prefix} use {path}{name}{TWIN} as {alias}{TWIN};"));
         }
     }
     let call = match root {
-        Root::Main => "main()".to_owned(),
-        Root::Function { path, arity } => {
+        ProbeRoot::Main => "main()".to_owned(),
+        ProbeRoot::Function { path, arity } => {
             format!("{path}({})", listed(vec!["__probe::any::<{ u32::MAX }, _>()"; *arity]))
         }
     };
@@ -120,7 +119,7 @@ impl<'p> Instrumenter<'p> {
         start += &self.params(&[], function.id);
         self.in_braces(&function.body, &start);
         let body = std::mem::replace(&mut self.edits, outer).apply(self.text, function.body.span.clone()).text;
-        let Declaration { name, prefix, ty, end } = declared;
+        let ConstantDeclaration { name, prefix, ty, end } = declared;
         self.edits.insert(*end, format!(" {prefix} fn {name}{TWIN}({TWIN_PARAM}) -> {ty} {{ unsafe {body} }}"));
     }
 
@@ -157,9 +156,9 @@ impl<'p> Instrumenter<'p> {
 
     /// Returns the statements that probe the types of a function's or closure's parameters, and of its result under the
     /// id `result`.
-    fn params(&mut self, params: &'p [Param], result: Id) -> String {
+    fn params(&mut self, params: &'p [FnParam], result: Id) -> String {
         let (mut probes, mut owned) = (String::new(), String::new());
-        for Param { id, pattern, .. } in params {
+        for FnParam { id, pattern, .. } in params {
             let name = match pattern.binding() {
                 Some(binding) if binding.name == "self" => "self".to_owned(),
                 Some(binding) => format!("r#{}", binding.name),

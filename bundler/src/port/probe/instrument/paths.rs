@@ -53,7 +53,7 @@ impl<'p> Instrumenter<'p> {
             // inserted.
             self.twin_calls += &format!("{PROBE}::value::<{}, _>({});", expr.id, path.name);
         } else {
-            self.constructed(expr, &path.name, |_| {});
+            self.probe_constructor(expr, &path.name, |_| {});
         }
     }
 

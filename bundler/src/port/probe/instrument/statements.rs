@@ -15,7 +15,7 @@ impl<'p> Instrumenter<'p> {
         let Kind::Block(block) = &expr.kind else { return };
         let Some(opening) = block.opening else { return self.operands(block.tail.as_deref()) };
         let mut start = start.to_owned();
-        for (glob, name) in &block.unhidden {
+        for (glob, name) in &block.glob_checks {
             start += &shadowing_check(glob, name);
         }
         self.with_twin_calls(opening, &start, |this| {
@@ -27,7 +27,7 @@ impl<'p> Instrumenter<'p> {
                 }
             }
             if let Some(tail) = &block.tail {
-                this.lasting(tail, |this| this.expr(tail));
+                this.extend_closure_borrow(tail, |this| this.expr(tail));
             }
         });
     }
@@ -35,7 +35,7 @@ impl<'p> Instrumenter<'p> {
     pub(super) fn in_braces(&mut self, expr: &'p Expr, start: &str) {
         self.edits.insert(expr.span.start, "{ ");
         self.with_twin_calls(expr.span.start, start, |this| {
-            this.around(expr, "(", ")", |this| this.lasting(expr, |this| this.expr(expr)));
+            this.around(expr, "(", ")", |this| this.extend_closure_borrow(expr, |this| this.expr(expr)));
         });
         self.edits.insert(expr.span.end, " }");
     }

@@ -4,18 +4,18 @@ use std::collections::VecDeque;
 
 use proc_macro2::{TokenStream, TokenTree};
 
-use crate::port::syntax::{Comments, Span};
+use crate::port::syntax::{ByteSpan, CommentLines};
 
-struct Comment {
+struct PendingComment {
     offset: usize,
-    lines: Comments,
+    lines: CommentLines,
     /// Whether code comes before the comment on its line.
     trails_code: bool,
 }
 
-pub struct Unclaimed(VecDeque<Comment>);
+pub struct PendingComments(VecDeque<PendingComment>);
 
-impl Unclaimed {
+impl PendingComments {
     pub fn new(text: &str, tokens: TokenStream) -> Self {
         let mut code = Vec::new();
         list_code(text, tokens, &mut code);
@@ -27,7 +27,7 @@ impl Unclaimed {
                 let offset = span.start - gap.trim_start().len();
                 let (comment, rest) = gap.trim_start().split_at(length(gap.trim_start()));
                 let trails_code = end > 0 && !text[end..offset].contains('\n');
-                comments.push_back(Comment { offset, lines: lines(comment), trails_code });
+                comments.push_back(PendingComment { offset, lines: lines(comment), trails_code });
                 gap = rest;
             }
             end = end.max(span.end);
@@ -35,7 +35,7 @@ impl Unclaimed {
         Self(comments)
     }
 
-    pub fn before(&mut self, offset: usize) -> Comments {
+    pub fn before(&mut self, offset: usize) -> CommentLines {
         let count = self.0.partition_point(|comment| comment.offset < offset);
         self.0.drain(..count).flat_map(|comment| comment.lines).collect()
     }
@@ -53,7 +53,7 @@ impl Unclaimed {
 
 /// Appends the span of every token to `code`. Doc comments are lexed as tokens, but are skipped here so that they count
 /// as comments.
-fn list_code(text: &str, tokens: TokenStream, code: &mut Vec<Span>) {
+fn list_code(text: &str, tokens: TokenStream, code: &mut Vec<ByteSpan>) {
     for token in tokens {
         let span = token.span().byte_range();
         if text[span.clone()].starts_with("//") || text[span.clone()].starts_with("/*") {
@@ -78,7 +78,7 @@ fn length(text: &str) -> usize {
     }
 }
 
-fn lines(comment: &str) -> Comments {
+fn lines(comment: &str) -> CommentLines {
     let Some(block) = comment.strip_prefix("/*") else {
         let line = comment.trim_start_matches('/');
         let line = line.strip_prefix('!').unwrap_or(line);

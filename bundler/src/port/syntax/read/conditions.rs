@@ -10,11 +10,11 @@ use crate::port::refusal::Refusal;
 
 /// The start offsets of the statements and items that have a `cfg` attribute.
 #[derive(Default)]
-pub struct Conditions(FxHashSet<usize>);
+pub struct CfgOffsets(FxHashSet<usize>);
 
 struct Finder<'t> {
     text: &'t str,
-    conditions: Conditions,
+    conditions: CfgOffsets,
     /// The start offset of the most recently visited statement or item.
     start: usize,
     /// The end offset of the last leading attribute seen on the current statement or item.
@@ -22,7 +22,7 @@ struct Finder<'t> {
     misplaced: Option<usize>,
 }
 
-impl Conditions {
+impl CfgOffsets {
     pub fn find(text: &str, file: &syn::File) -> Result<Self, Refusal> {
         let mut finder = Finder { text, conditions: Self::default(), start: 0, attributes_end: 0, misplaced: None };
         if text.contains("cfg") {
@@ -33,7 +33,7 @@ impl Conditions {
         Err(Refusal::new(what, "use `if cfg!(..)`, or put it on the whole item").at(offset))
     }
 
-    pub fn govern(&self, offset: usize) -> bool {
+    pub fn contains(&self, offset: usize) -> bool {
         self.0.contains(&offset)
     }
 }

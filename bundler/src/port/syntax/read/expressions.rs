@@ -3,9 +3,9 @@
 use quote::ToTokens;
 
 use super::units::Refutability::{Irrefutable, Refutable};
-use super::{Meaning, Reader, Target, TargetKind, last_name, member_name, name_of, span_of, text_of};
+use super::{Breakable, BreakableKind, Meaning, SyntaxReader, last_name, member_name, name_of, span_of, text_of};
 use crate::port::refusal::Refusal;
-use crate::port::syntax::{Access, Arm, Block, Closure, Expr, Id, Kind, Let, Literal, Param, Span, Statement};
+use crate::port::syntax::{Access, Arm, Block, ByteSpan, Closure, Expr, FnParam, Id, Kind, Let, Literal, Statement};
 
 /// The limit on the nesting of expressions and blocks. Each `else if` and each call in a method chain adds a level.
 const MAX_DEPTH: usize = 500;
@@ -52,8 +52,8 @@ fn annotation_of(pattern: &syn::Pat) -> Option<String> {
     if let syn::Pat::Type(typed) = pattern { Some(text_of(&typed.ty)) } else { None }
 }
 
-impl Reader<'_> {
-    pub(super) fn node(&mut self, span: Span, kind: Kind) -> Expr {
+impl SyntaxReader<'_> {
+    pub(super) fn node(&mut self, span: ByteSpan, kind: Kind) -> Expr {
         Expr { id: self.fresh_id(), span, kind }
     }
 
@@ -139,14 +139,14 @@ impl Reader<'_> {
 
     fn control_flow(&mut self, expr: &syn::Expr, id: Id) -> Kind {
         use syn::Expr as E;
-        let target = |label: &Option<syn::Label>, kind| Target {
+        let target = |label: &Option<syn::Label>, kind| Breakable {
             id,
             label: label.as_ref().map(|label| name_of(&label.name.ident)),
             kind,
         };
         match expr {
             E::Block(it) => {
-                self.block(&it.block, it.label.is_some().then(|| target(&it.label, TargetKind::Block))).kind
+                self.block(&it.block, it.label.is_some().then(|| target(&it.label, BreakableKind::Block))).kind
             }
             E::Unsafe(it) => self.block(&it.block, None).kind,
             E::Const(it) => Kind::Const(Box::new(self.block(&it.block, None))),
@@ -156,17 +156,17 @@ impl Reader<'_> {
                 Kind::If { condition, then: Box::new(then), otherwise }
             }
             E::Match(it) => Kind::Match(self.boxed(&it.expr), it.arms.iter().map(|arm| self.arm(arm)).collect()),
-            E::Loop(it) => Kind::Loop(Box::new(self.block(&it.body, Some(target(&it.label, TargetKind::Loop))))),
+            E::Loop(it) => Kind::Loop(Box::new(self.block(&it.body, Some(target(&it.label, BreakableKind::Loop))))),
             E::While(it) => self.scoped(|this| {
                 Kind::While(
                     this.boxed(&it.cond),
-                    Box::new(this.block(&it.body, Some(target(&it.label, TargetKind::Loop)))),
+                    Box::new(this.block(&it.body, Some(target(&it.label, BreakableKind::Loop)))),
                 )
             }),
             E::ForLoop(it) => self.scoped(|this| {
                 let items = this.boxed(&it.expr);
                 let pattern = Box::new(this.pattern(&it.pat, Irrefutable));
-                Kind::For(pattern, items, Box::new(this.block(&it.body, Some(target(&it.label, TargetKind::Loop)))))
+                Kind::For(pattern, items, Box::new(this.block(&it.body, Some(target(&it.label, BreakableKind::Loop)))))
             }),
             _ => refused("this kind of expression", "use plain functions and loops"),
         }
@@ -208,15 +208,19 @@ impl Reader<'_> {
 
     fn target(&self, label: Option<&syn::Lifetime>) -> Id {
         let label = label.map(|label| name_of(&label.ident));
-        let is_meant =
-            |target: &&Target| if label.is_some() { target.label == label } else { target.kind == TargetKind::Loop };
+        let is_meant = |target: &&Breakable| {
+            if label.is_some() { target.label == label } else { target.kind == BreakableKind::Loop }
+        };
         self.frame.targets.iter().rev().find(is_meant).map_or(0, |target| target.id)
     }
 
     fn closure(&mut self, it: &syn::ExprClosure, id: Id) -> Kind {
         let earlier_uses = self.frame.uses.len();
-        let param =
-            |input| Param { pattern: self.pattern(input, Irrefutable), id: self.fresh_id(), ty: annotation_of(input) };
+        let param = |input| FnParam {
+            pattern: self.pattern(input, Irrefutable),
+            id: self.fresh_id(),
+            ty: annotation_of(input),
+        };
         let params = it.inputs.iter().map(param).collect();
         let body = self.expr(&it.body);
         let mut captures: Vec<_> = self.frame.uses[earlier_uses..].iter().filter(|it| it.0 < id).cloned().collect();
@@ -240,16 +244,16 @@ impl Reader<'_> {
     }
 
     /// Reads a block. If it is a loop body or has a label, `target` describes what a `break` inside it can leave.
-    pub(super) fn block(&mut self, block: &syn::Block, target: Option<Target>) -> Expr {
+    pub(super) fn block(&mut self, block: &syn::Block, target: Option<Breakable>) -> Expr {
         let span = block.brace_token.span.join().byte_range();
         let outer_targets = self.frame.targets.len();
-        let is_labelled = target.as_ref().is_some_and(|target| target.kind == TargetKind::Block);
+        let is_labelled = target.as_ref().is_some_and(|target| target.kind == BreakableKind::Block);
         self.frame.targets.extend(target);
         let mut read = Block {
             statements: Vec::new(),
             tail: None,
             is_labelled,
-            unhidden: self.beside_globs(&span),
+            glob_checks: self.glob_checks_for(&span),
             opening: Some(span.start + 1),
         };
         self.scoped(|this| {
@@ -269,7 +273,7 @@ impl Reader<'_> {
     }
 
     /// Pairs each glob import in a block with each variable in scope at the block's start, which the glob might shadow.
-    fn beside_globs(&self, block: &Span) -> Vec<(String, String)> {
+    fn glob_checks_for(&self, block: &ByteSpan) -> Vec<(String, String)> {
         let mut pairs = Vec::new();
         for glob in self.program.globs.iter().filter(|glob| glob.scope == *block) {
             for (name, _) in self.frame.names.iter().filter(|(name, _)| name != "self") {
@@ -324,7 +328,7 @@ impl Reader<'_> {
             }
             syn::Stmt::Item(_) => return,
         };
-        let read = if self.conditions.govern(span.start) {
+        let read = if self.conditions.contains(span.start) {
             let kind = refused("a statement under a `cfg` that is left to the judge", "use `if cfg!(..)`");
             Statement::Expr(self.node(span.clone(), kind))
         } else {
@@ -341,7 +345,7 @@ impl Reader<'_> {
         }
     }
 
-    fn local_statement(&mut self, local: &syn::Local, span: Span) -> Statement {
+    fn local_statement(&mut self, local: &syn::Local, span: ByteSpan) -> Statement {
         let value = local.init.as_ref().map(|init| self.expr(&init.expr));
         let otherwise = local.init.iter().flat_map(|init| &init.diverge).map(|(_, block)| self.expr(block)).next();
         let annotation = annotation_of(&local.pat);

@@ -5,21 +5,21 @@ use syn::punctuated::Punctuated;
 
 use super::expressions::refused;
 use super::units::Refutability;
-use super::{Frame, Meaning, Reader, last_name, name_of, prefix_of, span_of, text_of, type_name};
+use super::{FunctionScope, Meaning, SyntaxReader, last_name, name_of, prefix_of, span_of, text_of, type_name};
 use crate::port::syntax::{
-    Binding, Declaration, Expr, Field, Function, Generic, Kind, Owner, Param, Pattern, PatternKind, Record,
-    RecordGenerics, Role, Span, Statement, Variant,
+    Binding, ByteSpan, ConstantDeclaration, Expr, Field, FnParam, Function, Generic, ItemOwner, Kind, Pattern,
+    PatternKind, Record, RecordGenerics, Role, Statement, Variant,
 };
 
 /// The context that an impl or a trait gives to each of its members.
 #[derive(Default)]
 struct Surroundings<'s> {
-    owner: Option<Owner>,
+    owner: Option<ItemOwner>,
     generics: Option<&'s syn::Generics>,
 }
 
-fn declaration(item: &impl ToTokens, name: &syn::Ident, prefix: String, ty: &syn::Type) -> Declaration {
-    Declaration { name: name_of(name), prefix, ty: text_of(ty), end: span_of(item).end }
+fn declaration(item: &impl ToTokens, name: &syn::Ident, prefix: String, ty: &syn::Type) -> ConstantDeclaration {
+    ConstantDeclaration { name: name_of(name), prefix, ty: text_of(ty), end: span_of(item).end }
 }
 
 fn bounds_of(generics: &syn::Generics) -> Vec<(String, String)> {
@@ -47,7 +47,7 @@ fn copies_closure_to_call(signature: &syn::Signature, bounds: &[(String, String)
     once.any(|(ty, _)| bounds.contains(&(ty.clone(), "Copy".into())))
 }
 
-impl Reader<'_> {
+impl SyntaxReader<'_> {
     pub(super) fn item(&mut self, item: &syn::Item) {
         let outer = std::mem::take(&mut self.frame);
         let free = Surroundings::default();
@@ -104,7 +104,7 @@ impl Reader<'_> {
     fn implementation(&mut self, it: &syn::ItemImpl) {
         let trait_name = it.trait_.as_ref().map(|(path, _)| last_name(path));
         let span = span_of(&it.impl_token).start..span_of(it).end;
-        let owner = Owner { trait_name, type_name: type_name(&it.self_ty), ty: text_of(&it.self_ty), span };
+        let owner = ItemOwner { trait_name, type_name: type_name(&it.self_ty), ty: text_of(&it.self_ty), span };
         self.program.impls.push(owner.clone());
         let around = Surroundings { owner: Some(owner), generics: Some(&it.generics) };
         for member in &it.items {
@@ -122,7 +122,7 @@ impl Reader<'_> {
     fn trait_definition(&mut self, it: &syn::ItemTrait) {
         self.comments.before(span_of(&it.ident).start);
         let trait_name = Some(name_of(&it.ident));
-        let owner = Owner { trait_name, type_name: String::new(), ty: String::new(), span: span_of(it) };
+        let owner = ItemOwner { trait_name, type_name: String::new(), ty: String::new(), span: span_of(it) };
         let around = Surroundings { owner: Some(owner), generics: Some(&it.generics) };
         for member in &it.items {
             match member {
@@ -145,7 +145,7 @@ impl Reader<'_> {
 
     /// Starts a fresh scope for a function, with its const parameters in it, and returns the generic parameters.
     fn generics<'g>(&mut self, lists: impl Iterator<Item = &'g syn::Generics>) -> Vec<Generic> {
-        self.frame = Frame::default();
+        self.frame = FunctionScope::default();
         let mut generics = Vec::new();
         for param in lists.flat_map(|list| &list.params) {
             match param {
@@ -185,7 +185,7 @@ impl Reader<'_> {
         self.program.functions.push(function);
     }
 
-    fn param(&mut self, input: &syn::FnArg) -> Param {
+    fn param(&mut self, input: &syn::FnArg) -> FnParam {
         let ty = match input {
             syn::FnArg::Typed(typed) => text_of(&typed.ty),
             syn::FnArg::Receiver(receiver) => text_of(receiver).trim_start_matches("mut ").replace("self", "Self"),
@@ -201,7 +201,7 @@ impl Reader<'_> {
                 Pattern { span, kind: PatternKind::Binding(binding, None) }
             }
         };
-        Param { id: self.fresh_id(), pattern, ty: Some(ty) }
+        FnParam { id: self.fresh_id(), pattern, ty: Some(ty) }
     }
 
     fn constant(&mut self, role: Role, ident: &syn::Ident, value: &syn::Expr, around: &Surroundings<'_>) {
@@ -268,7 +268,7 @@ impl Reader<'_> {
     }
 
     /// Returns the range of the program in which something declared at `offset` with this visibility can be seen.
-    fn reach_of(&self, visibility: &syn::Visibility, offset: usize) -> Span {
+    fn visible_range(&self, visibility: &syn::Visibility, offset: usize) -> ByteSpan {
         match visibility {
             syn::Visibility::Inherited => self.units.module_around(offset, 0),
             syn::Visibility::Restricted(it) if it.path.is_ident("self") => self.units.module_around(offset, 0),
@@ -294,7 +294,7 @@ impl Reader<'_> {
                 id: self.fresh_id(),
                 name: field.ident.as_ref().map_or(index.to_string(), name_of),
                 ty: text_of(&field.ty),
-                visible_in: self.reach_of(&field.vis, end),
+                visible_in: self.visible_range(&field.vis, end),
                 comments,
             });
         }

@@ -6,7 +6,7 @@ use syn::{Token, parse::Parser};
 
 use super::expressions::{literal, refused};
 use super::units::Refutability;
-use super::{Reader, last_name, name_of, span_of};
+use super::{SyntaxReader, last_name, name_of, span_of};
 use crate::port::refusal::Refusal;
 use crate::port::syntax::format::{self, Argument, Format, Piece};
 use crate::port::syntax::{Block, Kind, Literal, Path, Sink};
@@ -33,7 +33,7 @@ fn constant_text(expr: &syn::Expr) -> Option<String> {
     }
 }
 
-impl Reader<'_> {
+impl SyntaxReader<'_> {
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Kind {
         let name = last_name(&call.path);
         if self.program.meanings(&name).len() > 1 {
@@ -69,7 +69,7 @@ impl Reader<'_> {
                 statements: Vec::new(),
                 tail: Some(self.boxed(only)),
                 is_labelled: false,
-                unhidden: Vec::new(),
+                glob_checks: Vec::new(),
                 opening: None,
             }),
             ("dbg", _) => Kind::Tuple(self.list(&args)),

@@ -15,34 +15,34 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use crate::port::refusal::Refusal;
-use crate::port::syntax::{Id, Path, Program, Span};
-use comments::Unclaimed;
-use conditions::Conditions;
+use crate::port::syntax::{ByteSpan, Id, Path, Program};
+use comments::PendingComments;
+use conditions::CfgOffsets;
 pub use survey::visit_arguments;
 use units::Units;
 
-struct Reader<'t> {
+struct SyntaxReader<'t> {
     text: &'t str,
     program: Program,
-    comments: Unclaimed,
+    comments: PendingComments,
     units: Units,
     /// The names of the user's functions and methods.
     functions: FxHashSet<String>,
     /// The names of the user's tuple structs and tuple variants.
     constructors: FxHashSet<String>,
-    conditions: Conditions,
-    frame: Frame,
+    conditions: CfgOffsets,
+    frame: FunctionScope,
     depth: usize,
     last_id: Id,
 }
 
 /// The variables and labels that are in scope in the function being read.
 #[derive(Default)]
-struct Frame {
+struct FunctionScope {
     /// The names in scope and what each refers to, innermost last.
     names: Vec<(String, Meaning)>,
     /// The enclosing loops and labelled blocks, innermost last.
-    targets: Vec<Target>,
+    targets: Vec<Breakable>,
     /// Every use of a local so far, from which each closure's captures are found.
     uses: Vec<(Id, String)>,
 }
@@ -55,14 +55,14 @@ enum Meaning {
     Item,
 }
 
-struct Target {
+struct Breakable {
     id: Id,
     label: Option<String>,
-    kind: TargetKind,
+    kind: BreakableKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum TargetKind {
+enum BreakableKind {
     Loop,
     Block,
 }
@@ -71,15 +71,15 @@ pub fn read(text: &str) -> Result<Program, Refusal> {
     let unreadable = |offset: usize| Refusal::new("this syntax", "check that `cargo check` passes").at(offset);
     let tokens: proc_macro2::TokenStream = text.parse().map_err(|_| unreadable(0))?;
     let file: syn::File = syn::parse2(tokens.clone()).map_err(|error| unreadable(error.span().byte_range().start))?;
-    let mut reader = Reader {
+    let mut reader = SyntaxReader {
         text,
         program: Program::default(),
-        comments: Unclaimed::new(text, tokens),
+        comments: PendingComments::new(text, tokens),
         units: Units::default(),
         functions: FxHashSet::default(),
         constructors: FxHashSet::default(),
-        conditions: Conditions::find(text, &file)?,
-        frame: Frame::default(),
+        conditions: CfgOffsets::find(text, &file)?,
+        frame: FunctionScope::default(),
         depth: 0,
         last_id: 0,
     };
@@ -94,7 +94,7 @@ pub fn read(text: &str) -> Result<Program, Refusal> {
     Ok(reader.program)
 }
 
-fn span_of(node: &impl Spanned) -> Span {
+pub fn span_of(node: &impl Spanned) -> ByteSpan {
     node.span().byte_range()
 }
 
@@ -127,7 +127,7 @@ fn type_name(ty: &syn::Type) -> String {
     }
 }
 
-impl Reader<'_> {
+impl SyntaxReader<'_> {
     fn fresh_id(&mut self) -> Id {
         self.last_id += 1;
         self.last_id

@@ -2,12 +2,12 @@
 
 use super::expressions::{access, literal};
 use super::units::Refutability;
-use super::{Meaning, Reader, last_name, member_name, name_of, span_of};
+use super::{Meaning, SyntaxReader, last_name, member_name, name_of, span_of};
 use crate::port::refusal::Refusal;
 use crate::port::syntax::{Binding, Id, Kind, Path, Pattern, PatternKind};
 
 /// The variables that one pattern binds. The alternatives of an or-pattern share the same ids.
-struct Bound {
+struct PatternVariables {
     names: Vec<(String, Id)>,
     refutability: Refutability,
 }
@@ -16,19 +16,23 @@ fn refused() -> PatternKind {
     PatternKind::Refused(Box::new(Refusal::new("this pattern", "use a guard")))
 }
 
-impl Reader<'_> {
+impl SyntaxReader<'_> {
     pub(super) fn pattern(&mut self, pattern: &syn::Pat, refutability: Refutability) -> Pattern {
-        let mut bound = Bound { names: Vec::new(), refutability };
+        let mut bound = PatternVariables { names: Vec::new(), refutability };
         let read = self.part(pattern, &mut bound);
         self.frame.names.extend(bound.names.into_iter().map(|(name, id)| (name, Meaning::Local(id))));
         read
     }
 
-    fn parts<'p>(&mut self, patterns: impl IntoIterator<Item = &'p syn::Pat>, bound: &mut Bound) -> Vec<Pattern> {
+    fn parts<'p>(
+        &mut self,
+        patterns: impl IntoIterator<Item = &'p syn::Pat>,
+        bound: &mut PatternVariables,
+    ) -> Vec<Pattern> {
         patterns.into_iter().map(|pattern| self.part(pattern, bound)).collect()
     }
 
-    fn part(&mut self, pattern: &syn::Pat, bound: &mut Bound) -> Pattern {
+    fn part(&mut self, pattern: &syn::Pat, bound: &mut PatternVariables) -> Pattern {
         use syn::Pat as P;
         let span = span_of(pattern);
         let kind = match pattern {
@@ -71,7 +75,7 @@ impl Reader<'_> {
         Pattern { span, kind }
     }
 
-    fn lone_name(&mut self, it: &syn::PatIdent, bound: &mut Bound) -> PatternKind {
+    fn lone_name(&mut self, it: &syn::PatIdent, bound: &mut PatternVariables) -> PatternKind {
         let name = name_of(&it.ident);
         let span = span_of(&it.ident);
         let is_plain = it.by_ref.is_none() && it.mutability.is_none() && it.subpat.is_none();

@@ -5,8 +5,8 @@ use syn::parse::ParseStream;
 use syn::visit::Visit;
 
 use super::units::{Glob, ScopeKind};
-use super::{Reader, name_of, prefix_of, span_of, type_name};
-use crate::port::syntax::{GlobImport, Import};
+use super::{SyntaxReader, name_of, prefix_of, span_of, type_name};
+use crate::port::syntax::{GlobImport, NamedImport};
 
 /// Visits the arguments of a macro such as `vec!` or `println!`, which may contain items. It stops at the first
 /// argument that is not an expression, such as the pattern of a `matches!`.
@@ -19,7 +19,7 @@ pub fn visit_arguments(call: &syn::Macro, mut visit: impl FnMut(&syn::Expr)) {
     });
 }
 
-impl Reader<'_> {
+impl SyntaxReader<'_> {
     pub(super) fn survey(&mut self, file: &syn::File) {
         self.units.open(0..usize::MAX, ScopeKind::Module);
         self.visit_file(file);
@@ -60,7 +60,7 @@ impl Reader<'_> {
             }
         };
         self.units.bring_into_scope(name_of(alias), span_of(it).start);
-        self.program.imports.push(Import {
+        self.program.imports.push(NamedImport {
             prefix: prefix_of(&it.attrs, &it.vis),
             path: path.to_owned(),
             name: name_of(name),
@@ -85,7 +85,7 @@ impl Reader<'_> {
     }
 }
 
-impl Visit<'_> for Reader<'_> {
+impl Visit<'_> for SyntaxReader<'_> {
     fn visit_item(&mut self, item: &syn::Item) {
         match item {
             syn::Item::Const(it) => {

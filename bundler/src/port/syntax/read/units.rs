@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::port::syntax::Span;
+use crate::port::syntax::ByteSpan;
 
 /// The standard library's unit variants and constants that a program may import and use in a pattern.
 const STANDARD: [&str; 8] = ["Less", "Equal", "Greater", "Unbounded", "MIN", "MAX", "INFINITY", "NEG_INFINITY"];
@@ -12,12 +12,12 @@ pub struct Units {
     /// The names of all constants, unit structs and unit variants in the program.
     pub names: FxHashSet<String>,
     /// Every module, and every block that declares items. An outer scope comes before those inside it.
-    scopes: Vec<Scope>,
+    scopes: Vec<ItemScope>,
 }
 
 /// The names that one module or block brings into scope.
-struct Scope {
-    span: Span,
+struct ItemScope {
+    span: ByteSpan,
     kind: ScopeKind,
     /// The constants and unit structs that the scope declares, and everything that it imports by name.
     names: FxHashSet<String>,
@@ -45,15 +45,15 @@ pub enum Refutability {
 }
 
 impl Units {
-    pub fn open(&mut self, span: Span, kind: ScopeKind) {
-        self.scopes.push(Scope { span, kind, names: FxHashSet::default(), globs: Vec::new() });
+    pub fn open(&mut self, span: ByteSpan, kind: ScopeKind) {
+        self.scopes.push(ItemScope { span, kind, names: FxHashSet::default(), globs: Vec::new() });
     }
 
-    fn innermost(&mut self, offset: usize) -> &mut Scope {
+    fn innermost(&mut self, offset: usize) -> &mut ItemScope {
         self.scopes.iter_mut().rfind(|scope| scope.span.contains(&offset)).expect("the file is a scope")
     }
 
-    pub fn scope_around(&mut self, offset: usize) -> Span {
+    pub fn scope_around(&mut self, offset: usize) -> ByteSpan {
         self.innermost(offset).span.clone()
     }
 
@@ -70,7 +70,7 @@ impl Units {
     }
 
     /// Returns the span of the module that is `steps` levels above the one containing `offset`.
-    pub fn module_around(&self, offset: usize, steps: usize) -> Span {
+    pub fn module_around(&self, offset: usize, steps: usize) -> ByteSpan {
         let around = self.scopes.iter().rev().filter(|it| it.kind == ScopeKind::Module && it.span.contains(&offset));
         around.map(|module| module.span.clone()).nth(steps).unwrap_or(0..usize::MAX)
     }

@@ -2,16 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::Printer;
-use crate::port::emit::cpp::names::{self, words};
-use crate::port::emit::cpp::wrap::has_open_comma;
-use crate::port::emit::cpp::{Capture, Expr, Lambda, Op, Stmt, Type, VarId};
+use super::CppPrinter;
+use crate::port::emit::cpp::lexing::{has_open_comma, words};
+use crate::port::emit::cpp::names::is_in_std;
+use crate::port::emit::cpp::{CaptureMode, CppType, Expr, Lambda, Op, Stmt, VarId};
 use crate::text::wording::listed;
 
 const ASSIGNMENT: u8 = 1;
-
 const UNARY: u8 = 12;
-
 const POSTFIX: u8 = 13;
 
 /// Starts a lambda's body with an empty `asm` if it has a `goto`. GCC 12 treats such a lambda as `constexpr`, and
@@ -72,12 +70,6 @@ pub(super) fn tested(condition: &Expr) -> &Expr {
 }
 
 impl Expr {
-    /// Returns the member's name, if the expression accesses a member of `*this`.
-    pub fn own_member(&self) -> Option<&str> {
-        let Op::Member(name) = &self.op else { return None };
-        (self.args[0] == Self::this()).then_some(name)
-    }
-
     /// Returns the operator's symbol and its first operand, if the expression calls an overloaded operator such as
     /// `operator+`.
     fn overloaded(&self) -> Option<(&str, &Self)> {
@@ -92,7 +84,7 @@ impl Expr {
     }
 }
 
-impl Printer<'_> {
+impl CppPrinter<'_> {
     pub fn expr(&self, expr: &Expr) -> String {
         self.at_level(expr, 0)
     }
@@ -110,7 +102,7 @@ impl Printer<'_> {
         match words(name).next().filter(|&word| self.members.contains(word)) {
             // A standard name that a member hides is qualified with `std::`, because `::abs` would be C's, which takes
             // only an `int`.
-            Some(word) if names::is_in_std(word) => format!("std::{name}"),
+            Some(word) if is_in_std(word) => format!("std::{name}"),
             Some(_) => format!("::{name}"),
             None => name.to_owned(),
         }
@@ -148,7 +140,7 @@ impl Printer<'_> {
             Op::Member(name) => self.member(expr, name),
             Op::Index => format!("{}[{}]", self.object(&args[0]), self.expr(&args[1])),
             Op::Braces(ty) => {
-                format!("{}{{{}}}", ty.as_ref().map(Type::to_string).unwrap_or_default(), self.list(args))
+                format!("{}{{{}}}", ty.as_ref().map(CppType::to_string).unwrap_or_default(), self.list(args))
             }
             Op::Move => format!("{}({})", self.outside("move"), self.expr(&args[0])),
             Op::Lambda(lambda) => self.lambda(lambda, args),
@@ -180,7 +172,7 @@ impl Printer<'_> {
         (format!("{left} {operator} {right}"), own)
     }
 
-    fn conversion(&self, ty: &Type, args: &[Expr]) -> (String, u8) {
+    fn conversion(&self, ty: &CppType, args: &[Expr]) -> (String, u8) {
         if let [Expr { op: Op::Literal(text), .. }] = args {
             let digits = text.strip_suffix('u').unwrap_or(text);
             let is_integer =
@@ -223,12 +215,12 @@ impl Printer<'_> {
     }
 
     fn lambda(&self, lambda: &Lambda, values: &[Expr]) -> String {
-        let capture = |(&(var, how), value): (&(VarId, Capture), &Expr)| {
+        let capture = |(&(var, how), value): (&(VarId, CaptureMode), &Expr)| {
             let (name, value) = (&self.vars[var].name, self.at_level(value, ASSIGNMENT));
             match how {
-                Capture::Value if *name == value => value,
-                Capture::Value => format!("{name} = {value}"),
-                Capture::Reference => format!("&{name} = {value}"),
+                CaptureMode::Value if *name == value => value,
+                CaptureMode::Value => format!("{name} = {value}"),
+                CaptureMode::Reference => format!("&{name} = {value}"),
             }
         };
         let captures =

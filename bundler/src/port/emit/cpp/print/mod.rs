@@ -4,7 +4,7 @@ mod expressions;
 
 use rustc_hash::FxHashSet;
 
-use super::{Expr, Function, Head, Op, Receiver, Stmt, Type, VarId, Vars};
+use super::{CppReceiver, CppType, Expr, Function, Head, Op, Stmt, VarId, Vars};
 use crate::port::ir::Label;
 use crate::text::wording::listed;
 use expressions::tested;
@@ -13,7 +13,7 @@ pub const INDENT: &str = "    ";
 /// The longest line on which a single statement may share the line of its `if` or `for`.
 const LONGEST_JOINED: usize = 100;
 
-pub struct Printer<'a> {
+pub struct CppPrinter<'a> {
     pub vars: &'a Vars,
     /// The member names of the struct that the code is in. Each hides any global with the same name.
     pub members: &'a FxHashSet<String>,
@@ -39,7 +39,7 @@ fn comment(line: &str) -> String {
     format!("// {line}").trim_end().to_owned() + ending
 }
 
-impl Printer<'_> {
+impl CppPrinter<'_> {
     fn params(&self, params: &[VarId]) -> String {
         listed(params.iter().map(|&param| self.variable(param)))
     }
@@ -59,8 +59,8 @@ impl Printer<'_> {
             [] => String::new(),
             names => format!("template <{}>\n", listed(names.iter().map(|name| format!("class {name}")))),
         };
-        let before = if *receiver == Receiver::Static && owner.is_none() { "static " } else { "" };
-        let after = if *receiver == Receiver::Const { " const" } else { "" };
+        let before = if *receiver == CppReceiver::Static && owner.is_none() { "static " } else { "" };
+        let after = if *receiver == CppReceiver::Const { " const" } else { "" };
         let owner = owner.map(|owner| format!("{owner}::")).unwrap_or_default();
         format!("{template}{before}{result} {owner}{name}({}){after}", self.params(params))
     }
@@ -119,9 +119,7 @@ impl Printer<'_> {
             Stmt::Block(None, body) => self.braced(body),
             // A `goto` may not jump past a declaration that is still in scope at its label, so the declarations get
             // their own braces.
-            Stmt::Block(Some(label), body)
-                if body.iter().any(|it| matches!(it, Stmt::Declare(..) | Stmt::Unpack(..))) =>
-            {
+            Stmt::Block(Some(label), body) if body.iter().any(Stmt::is_declaration) => {
                 format!("{}\n{}:;", self.braced(body), self.label(*label))
             }
             Stmt::Block(Some(label), body) => format!("{}{}:;", self.statements(body), self.label(*label)),
@@ -133,7 +131,7 @@ impl Printer<'_> {
         }
     }
 
-    fn unpacked(&self, keyword: &Type, vars: &[VarId]) -> String {
+    fn unpacked(&self, keyword: &CppType, vars: &[VarId]) -> String {
         format!("{keyword} [{}]", listed(vars.iter().map(|&var| &self.vars[var].name)))
     }
 
@@ -142,14 +140,15 @@ impl Printer<'_> {
         let ty = &self.vars[id].ty;
         // `T x(U(y));` would declare a function, so such an initialiser is written with `=` instead.
         let is_like_parameter = |arg: &Expr| matches!(arg.op, Op::Construct(_) | Op::Implicit(_));
-        let is_made = |made: &Type| made == ty;
         match value.map(|value| (&value.op, &value.args[..], value)) {
             None if ty.starts_empty() || self.vars[id].is_read_into => start,
             None => start + "{}",
             Some((Op::Name(name), ..)) if name == "nullopt" => start,
-            Some((Op::Construct(made) | Op::Braces(Some(made)), [], _)) if is_made(made) => self.declaration(id, None),
-            Some((Op::Construct(made), args, _))
-                if is_made(made)
+            Some((Op::Construct(constructed) | Op::Braces(Some(constructed)), [], _)) if constructed == ty => {
+                self.declaration(id, None)
+            }
+            Some((Op::Construct(constructed), args, _))
+                if constructed == ty
                     && ty.starts_empty()
                     && !args.iter().all(|arg| is_like_parameter(arg) || arg.is_text_literal()) =>
             {
