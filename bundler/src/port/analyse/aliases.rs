@@ -329,7 +329,7 @@ impl<'a> Aliases<'a> {
         if strongest == Access::Shared {
             loans.iter_mut().for_each(|loan| loan.1 = strongest);
         }
-        // Duplicates are removed, since each dereference in a chain would multiply them.
+        // Duplicate loans are removed, since each dereference in a chain would multiply them.
         if loans.len() > FEW_LOANS {
             let mut seen = FxHashSet::default();
             loans.retain(|loan| seen.insert(*loan));

@@ -60,7 +60,7 @@ pub fn integer(bits: u128, notation: Notation, int: Int) -> Expr {
         }
         Notation::Byte if bits < 128 => literal::of_byte(bits as u8),
         _ if is_negative => format!("-{}", digits(size, Notation::Radix(10))),
-        // Without a `u` suffix, C++ would give this literal a wider signed type.
+        // An unsigned literal such as `4000000000` needs a `u` suffix, or C++ would give it a wider signed type.
         _ if size > i64::MAX as u128 || (size > i32::MAX as u128 && int.bits == 32) => digits(size, notation) + "u",
         // C++ would give a hexadecimal literal such as `0x80000000` the type `unsigned`, so a large signed value is
         // written in decimal.

@@ -18,7 +18,7 @@ use crate::rust::symbols;
 
 index_vec::define_index_type! { pub struct InstanceId = u32; }
 
-/// These two texts stand in for a type's name in the error about a type that the probes could not determine.
+/// The texts that replace a type's name in the error about a type that the probes could not determine.
 const NAMESAKE: &str = "fn, in one of two blocks with a function of the same name";
 const COERCED: &str = "&_, of a call whose arguments and result are both coerced";
 

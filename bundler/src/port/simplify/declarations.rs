@@ -128,8 +128,8 @@ fn split_live_range(later: &mut [Stmt], local: LocalId, locals: &mut Locals) -> 
         Stmt::Update(_, place, _) => place.op == Op::Local(local) && place.ty.is_scalar(),
         _ => false,
     };
-    // The local is left alone if an earlier loop or branch also assigns it, since splitting would only give the
-    // variable a second name.
+    // A local that an earlier loop or branch also assigns is not split, since that would only give one variable a
+    // second name.
     let Some(index) =
         later.iter().position(is_store).filter(|&index| !later[..index].iter().any(|it| it.any(&is_store)))
     else {

@@ -119,8 +119,8 @@ fn opposite(condition: &mut Expr) -> Option<Expr> {
     match condition.op {
         Op::Constant(_) => condition.as_bool().map(|it| Expr::truth(!it)),
         Op::Not => Some(condition.args[0].take()),
-        // `!(a < b)` differs from `a >= b` if either is a NaN. Any type but a float is compared by this operator only
-        // if its order is total.
+        // `!(a < b)` differs from `a >= b` if either is a NaN, so floats keep the negation. The IR compares any other
+        // type directly only if its order is total.
         Op::Binary(op)
             if op.is_comparison() && (!condition.args[0].ty.is_float() || matches!(op, BinOp::Eq | BinOp::Ne)) =>
         {
@@ -159,7 +159,7 @@ fn conditional(condition: &mut Expr, then: &mut Expr, otherwise: &mut Expr) -> O
         (_, Some(true), Some(false)) => Some(condition.take()),
         (_, Some(false), Some(true)) => Some(condition.take().negated()),
         _ if then == otherwise && is_effect_free(condition) => Some(then.take()),
-        // The next two arms put the constant branch where the emitter prints the conditional as `&&` or `||`.
+        // `c ? false : x` becomes `!c && x`, and `c ? x : true` becomes `!c || x`.
         (_, Some(false), None) => Some(negation(condition.take()).and(otherwise.take())),
         (_, None, Some(true)) => Some(negation(condition.take()).or(then.take())),
         _ if condition.op == Op::Not && then.as_bool().or(otherwise.as_bool()).is_none() => {
@@ -247,7 +247,7 @@ fn arithmetic(op: BinOp, left: &mut Expr, right: &mut Expr) -> Option<Expr> {
         (BinOp::Min | BinOp::Max, ..) if left == right && is_effect_free(left) => Some(left.take()),
         (BinOp::Add, Some(a), Some(b)) if is_small(&a) && is_small(&b) => Some(Expr::integer(a + b, USIZE)),
         (BinOp::Sub, Some(a), Some(b)) if is_small(&a) && is_small(&b) && a >= b => Some(Expr::integer(a - b, USIZE)),
-        // The next two arms cancel terms in `(x + y) - y`, `(x + y) - x` and `(x - y) + y`.
+        // Terms that cancel are removed from `(x + y) - y`, `(x + y) - x` and `(x - y) + y`.
         (BinOp::Sub, ..) if left.op == Op::Binary(BinOp::Add) && is_effect_free(right) => {
             left.args.iter().position(|it| it == right).map(|index| left.args[1 - index].take())
         }

@@ -9,7 +9,7 @@ use super::unicode::with_tables;
 
 /// The source of the C++ helpers, in sections that each start with `//- name`.
 ///
-/// - A section called `Type.part` has members that are added to `CppType` if they are requested by that name, or if the
+/// - A section called `Type.part` has members that are added to `Type` if they are requested by that name, or if the
 ///   code calls a member called `part`.
 /// - A section that defines an operator has a name only so that it can be requested.
 /// - The name may be followed by `ascii` or `unicode`, if the helper has a version for each kind of text.

@@ -122,8 +122,8 @@ impl<'p> Instrumenter<'p> {
         walk(self);
         let calls = std::mem::replace(&mut self.twin_calls, outer);
         if !calls.is_empty() {
-            // The calls are wrapped in a closure, since a `const fn` may contain such a closure but may not make the
-            // calls itself.
+            // The calls of constants' twin functions are wrapped in a closure, since a `const fn` may contain such a
+            // closure but may not make the calls itself.
             self.edits.fill(
                 slot,
                 format!("{PROBE}::keep(|| {{ {PROBE}::closure::<{}, 0, 0>(); {calls} }});", self.function.id),

@@ -79,13 +79,13 @@ impl<'p> Instrumenter<'p> {
             if self.is_users_constant(path) {
                 self.call_twin(expr, path);
             } else if path.prefix.is_empty() && !self.program.meanings(&path.name).iter().any(is_limit) {
-                // The name is believed to be a unit variant or struct. Writing it as `Name {}` makes rustc reject it if
-                // it is really a new variable.
+                // A name in a pattern that is taken for a unit variant or struct is written `Name {}`, so that rustc
+                // rejects it if it is really a new variable.
                 self.edits.insert(expr.span.end, " {}");
             }
         }
-        // The capitalised name is believed to be a new variable. Writing it as `Name @ _` makes rustc reject it if it
-        // is really a constant.
+        // A capitalised name in a pattern that is taken for a new variable is written `Name @ _`, so that rustc rejects
+        // it if it is really a constant.
         if let Some(binding) = pattern.binding().filter(|it| it.name.starts_with(char::is_uppercase)) {
             let is_shorthand =
                 matches!(parent, Some(PatternKind::Struct(_, fields)) if fields.iter().any(|it| it.0 == binding.name));
