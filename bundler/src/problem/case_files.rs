@@ -1,4 +1,5 @@
-//! The files of saved cases: examples in the arena's syntax, or `NAME.in` and `NAME.out`.
+//! Finds, reads and writes saved test cases: files of examples in TopCoder's syntax, or pairs of `NAME.in` and
+//! `NAME.out`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,12 +15,12 @@ use crate::files::{self, journal};
 use crate::platform::paths;
 use crate::text::encoding;
 
-/// Where a problem's cases are, unless its metadata says otherwise.
+/// The default folder of a problem's saved cases. The metadata can name another.
 pub const CASES: &str = "tests/cases";
 
 pub struct CaseFiles<'a> {
     used: Vec<CaseFile<'a>>,
-    /// What else is in the folder, but for hidden files.
+    /// The entries of the case folders that are not read as cases, except hidden files.
     pub unused: Vec<PathBuf>,
 }
 
@@ -29,12 +30,12 @@ enum CaseFile<'a> {
         input: PathBuf,
         output: Option<PathBuf>,
     },
-    /// Those of a file that has been read already.
+    /// Cases that are already in memory, because they were written inline in a cargo-compete test suite.
     Read(&'a [Case]),
 }
 
 impl<'a> CaseFiles<'a> {
-    /// The samples that other tools saved come first.
+    /// Lists all of a problem's case files: first the samples that other tools saved, then the problem's own.
     pub fn of(problem: &'a Problem) -> Result<Self> {
         let mut all = Self { used: Vec::new(), unused: Vec::new() };
         if let Some(suite) = &problem.samples.suite {
@@ -46,12 +47,13 @@ impl<'a> CaseFiles<'a> {
             all.used.extend(used);
             all.unused.extend(unused);
         }
-        // Samples in `tests` lie beside these, and beside Cargo's own tests.
+        // Do not report the problem's own case folder or Cargo's `.rs` tests as unused. Both show up when another tool
+        // keeps its samples directly in `tests`.
         all.unused.retain(|path| !problem.cases.starts_with(path) && path.extension() != Some("rs".as_ref()));
         Ok(all)
     }
 
-    /// `path` is a file or a folder. One that does not exist holds no cases.
+    /// Lists the case files at `path`, which is a file or a folder. A path that does not exist holds no cases.
     pub fn list(path: &Path, signature: Option<&'a Signature>) -> Result<Self> {
         journal::note(path);
         let mut entries = files::list(path);
@@ -90,7 +92,8 @@ impl<'a> CaseFiles<'a> {
         }
         let used =
             inputs.into_iter().map(|(stem, input)| CaseFile::Pair { input, output: outputs.remove(&stem) }).collect();
-        // A `.txt` file may be anything, so it is only named.
+        // An answer with no input is an error, unless its name ends in `.txt`. Such a file may be anything, so it is
+        // only listed as unused.
         let (notes, alone): (Vec<_>, Vec<_>) = outputs.into_values().partition(|output| is_from_notepad(output));
         unused.extend(notes);
         match alone.first() {
@@ -101,7 +104,7 @@ impl<'a> CaseFiles<'a> {
         }
     }
 
-    /// Each file is read when its turn comes.
+    /// Iterates over all the cases, reading each file only when the iterator reaches it.
     pub fn cases(&self) -> impl Iterator<Item = Result<Case>> {
         self.used.iter().flat_map(|file| match file.read() {
             Ok(cases) => cases.into_iter().map(Ok).collect(),
@@ -109,7 +112,7 @@ impl<'a> CaseFiles<'a> {
         })
     }
 
-    /// Of those with this input, one with an answer if there is one.
+    /// Finds a saved case whose input is `args`, preferring one that has an expected answer.
     pub fn find(&self, args: &[Value]) -> Result<Option<Case>> {
         let mut found = None;
         for case in self.cases() {
@@ -133,7 +136,7 @@ impl CaseFile<'_> {
             Self::Pair { input, output } => (input, output),
         };
         let (text, expected) = (files::read_text(input)?, output.as_deref().map(files::read_text).transpose()?);
-        // An empty pair is the placeholder of a new project.
+        // A new project starts with an empty input and answer as a placeholder, which is not a case.
         if text.trim().is_empty() && expected.as_ref().is_none_or(|expected| expected.trim().is_empty()) {
             return Ok(Vec::new());
         }
@@ -151,25 +154,25 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// So that 2 comes before 10.
+/// Splits a file stem into its name and its trailing number, so that `case2` sorts before `case10`.
 fn with_number_apart(stem: &str) -> (String, Option<u64>) {
     let name = stem.trim_end_matches(|c: char| c.is_ascii_digit());
     (name.to_owned(), stem[name.len()..].parse().ok())
 }
 
-/// Notepad adds `.txt` to the name that it is given.
+/// Returns whether a file name ends in `.txt`, which Notepad appends on saving: `1.in` becomes `1.in.txt`.
 fn is_from_notepad(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"))
 }
 
-/// The extension is in lower case.
+/// Splits a file name into its stem and its lower-case extension, ignoring a final `.txt`.
 fn stem_and_extension(path: &Path) -> (String, String) {
     let name = file_name(&if is_from_notepad(path) { path.with_extension("") } else { path.to_owned() });
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
     (stem.to_owned(), extension.to_lowercase())
 }
 
-/// Adds a case to those at `path`, and returns the file that holds it.
+/// Saves a new case in the file or folder at `path`, and returns the file that holds it.
 pub fn save(path: &Path, signature: Option<&Signature>, args: &[Value], expected: Option<&Value>) -> Result<PathBuf> {
     match signature {
         Some(signature) => save_example(path, signature, args, expected),
@@ -177,7 +180,7 @@ pub fn save(path: &Path, signature: Option<&Signature>, args: &[Value], expected
     }
 }
 
-/// `PREFIX-1`, `PREFIX-2` and so on, but for those that a file in the folder has.
+/// Yields the stems `PREFIX-1`, `PREFIX-2` and so on, skipping any that a file in `folder` already has.
 pub fn unused_stems(folder: &Path, prefix: &str) -> impl Iterator<Item = String> {
     let taken: Vec<String> = files::list(folder).iter().map(|entry| stem_and_extension(entry).0).collect();
     (1..).map(move |number| format!("{prefix}-{number}")).filter(move |stem| !taken.contains(stem))
@@ -194,7 +197,7 @@ fn save_pair(folder: &Path, args: &[Value], expected: Option<&Value>) -> Result<
     Ok(input)
 }
 
-/// In the encoding and with the line ends that the file has.
+/// Appends an example to a case file, keeping the file's encoding and line endings, and returns the file's path.
 fn save_example(path: &Path, signature: &Signature, args: &[Value], expected: Option<&Value>) -> Result<PathBuf> {
     let is_file = path.is_file() || (!path.exists() && path.extension().is_some());
     let file = if is_file { path.to_owned() } else { path.join("found.txt") };

@@ -1,4 +1,4 @@
-//! Cases, and the arena's syntax for examples.
+//! Test cases, and a reader for the syntax in which TopCoder's statements list their examples.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -12,13 +12,13 @@ use super::value::{self, Value};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::text::wording::counted;
 
-/// A standard-input case has one argument and one answer, both text.
+/// One test case. For a standard-input problem, the one argument is the input text and the answer is the output text.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub args: Vec<Value>,
     pub expected: Option<Value>,
     pub place: Place,
-    /// The answer's, if that is in a file of its own.
+    /// Where the expected answer is written, if that is apart from the input, such as in a `.out` file.
     pub answer_place: Option<Place>,
 }
 
@@ -35,16 +35,17 @@ static NUMBERING: LazyLock<Regex> = LazyLock::new(|| {
 static RETURNS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)^\**returns?\b\**[ \t]*(:?)\**").expect("a valid pattern"));
 
-/// What to make of lines between examples that look like a whole set of arguments.
+/// How to treat lines between examples that look like a whole set of arguments but have no `Returns:` line.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Prose {
-    /// In a case file, they are a case that lost its `Returns:` line.
+    /// Report such lines as an example that lost its `Returns:` line. Case files are read this way.
     Suspect,
-    /// In a statement, they are part of an explanation.
+    /// Skip such lines as part of an example's explanation. Statements are read this way.
     Trusted,
 }
 
-/// Reads examples: an optional number, the arguments, `Returns:` with the answer, then any prose.
+/// Parses a list of examples. Each has an optional number, the arguments, `Returns:` with the answer, and then any
+/// prose.
 pub fn read_examples(text: &str, path: &Path, signature: &Signature, prose: Prose) -> Result<Vec<Case>> {
     let (cases, pending) = (Vec::new(), Vec::new());
     let list_items = if prose == Prose::Trusted { list_items(text) } else { BTreeSet::new() };
@@ -66,8 +67,9 @@ fn number_in(numbering: &str) -> Option<u64> {
     numbering.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok()
 }
 
-/// The lines whose numbers are those of a list in an explanation. No answer follows such a number, and either it counts
-/// on with another of that sort, or an example with an answer has the same number.
+/// Returns the lines where a number such as `1)` starts an item of a list in an explanation, rather than an example. No
+/// answer follows such a number, and either it is consecutive with a neighbouring number that also has no answer, or a
+/// real example has the same number.
 fn list_items(text: &str) -> BTreeSet<usize> {
     struct Numbered {
         line: usize,
@@ -100,17 +102,18 @@ struct CaseReader<'a> {
     prose: Prose,
     list_items: BTreeSet<usize>,
     cases: Vec<Case>,
-    /// The literals since the last example or line of prose, with their lines.
+    /// The literals read since the last example or line of prose, each with its line number.
     pending: Vec<(Literal, usize)>,
     /// The line of the number that opened the current example.
     numbered_at: Option<usize>,
-    /// That number, and the last whole example's.
+    /// The number that opened the current example, such as the 3 of `3)`.
     number: Option<u64>,
+    /// The number of the last complete example.
     last_number: Option<u64>,
 }
 
 impl CaseReader<'_> {
-    /// Takes the first line of `text`, or more where a value runs on, and returns what is left.
+    /// Consumes the first line of `text`, or several if a value spans them, and returns the remaining text.
     fn read_line<'t>(&mut self, text: &'t str, line: usize) -> Result<&'t str> {
         let (first, after) = text.split_once('\n').unwrap_or((text, ""));
         if first.starts_with("```") || first.starts_with("//") {
@@ -125,7 +128,7 @@ impl CaseReader<'_> {
             if let Some(rest) = answer.strip_prefix('?') {
                 return self.finish(None, line).map(|()| rest);
             }
-            // An explanation may say "return 3".
+            // A line such as "return 3", with no colon and no full set of arguments before it, is explanation.
             let is_explanation = self.prose == Prose::Trusted && found[1].is_empty() && self.arguments(line).is_err();
             match literal::read_line(answer) {
                 _ if is_explanation => {}
@@ -164,8 +167,8 @@ impl CaseReader<'_> {
         self.last_number.is_none_or(|last| self.number == last.checked_add(1))
     }
 
-    /// Forgets a number that turns out to have been that of a list in an explanation. Should it have been an example's
-    /// after all, its `Returns:` line is an error.
+    /// Closes the current example if its number turns out to belong to a list in an explanation. If it was an example
+    /// after all, its `Returns:` line is reported as an error.
     fn drop_list_item(&mut self) {
         let first = self.pending.first().zip(self.signature.params.first());
         let starts_right = first.is_some_and(|((literal, _), param)| literal.typed(param.ty).is_ok());
@@ -190,7 +193,8 @@ impl CaseReader<'_> {
         }
     }
 
-    /// Called where no `Returns:` can follow.
+    /// Discards the pending literals at a point where no `Returns:` can follow. Fails if they were an example, which
+    /// then lacks its answer.
     fn end_example(&mut self) -> Result<()> {
         let first_line = self.pending.first().map(|&(_, line)| line);
         let looks_whole = self.prose == Prose::Suspect && self.arguments(0).is_ok();

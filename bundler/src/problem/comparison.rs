@@ -1,4 +1,4 @@
-//! When an answer counts as the expected one.
+//! Decides whether an answer matches the expected one, and describes how it differs.
 
 use std::ops::Range;
 
@@ -6,16 +6,16 @@ use serde::Deserialize;
 
 use super::value::{self, Value};
 
-/// The tolerances that are suggested, tightest first.
+/// The floating-point tolerances that may be suggested to the user, tightest first.
 const USUAL_TOLERANCES: [f64; 4] = [1e-9, 1e-6, 1e-5, 1e-4];
 const LONGEST_MARKED_WORD: usize = 24;
 const ON_REARRANGED: &str = "they differ only in order; if several answers are right, name a `checker` in the metadata";
 
-/// How a program's output is read.
+/// How a program's output is split up for comparison with the expected output.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reading {
-    /// White space does not count at the ends of lines and of the text.
+    /// Compare line by line, ignoring white space at the end of each line and of the whole text.
     #[default]
     Lines,
     Words,
@@ -24,7 +24,7 @@ pub enum Reading {
 
 #[derive(Clone, Copy)]
 pub struct Comparison {
-    /// There is none for a class, whose answers are values.
+    /// How text output is compared. It is `None` for a class problem, whose answers are typed values.
     pub reading: Option<Reading>,
     pub tolerance: Option<f64>,
 }
@@ -34,7 +34,7 @@ impl Comparison {
         self.first_difference(found, expected).is_none()
     }
 
-    /// The index in `found` of the first line, element or character that differs.
+    /// Returns the index in `found` of the first line, element or character that differs from `expected`.
     pub fn first_difference(self, found: &Value, expected: &Value) -> Option<usize> {
         let tolerance = self.tolerance.unwrap_or(0.0);
         match (self.reading, found, expected) {
@@ -51,8 +51,9 @@ impl Comparison {
         }
     }
 
-    /// In the line of `own` that has this index, the bytes of the first word that `other` does not have there. There
-    /// is none if earlier lines break elsewhere. In a long word, they start at the first character that differs.
+    /// Returns the byte range, within line `index` of `own`, of the first word that differs from its counterpart in
+    /// `other`. For a long word, the range covers only the first differing character. Returns `None` if the earlier
+    /// lines of the two texts hold different numbers of words, since the words then do not line up.
     pub fn first_difference_in_line(self, own: &[u8], other: &[u8], index: usize) -> Option<Range<usize>> {
         let words_before = |text| lines(text).take(index).flat_map(words).count();
         if words_before(own) != words_before(other) {
@@ -104,7 +105,7 @@ impl Comparison {
         expected.next().map(|_| last)
     }
 
-    /// Two whole numbers have to be the same, whatever the tolerance.
+    /// Compares two words of output. The tolerance applies to numbers, but two integers must match exactly.
     fn words_match(self, found: &[u8], expected: &[u8]) -> bool {
         if found == expected || (self.reading == Some(Reading::WordsAnyCase) && found.eq_ignore_ascii_case(expected)) {
             return true;
@@ -118,7 +119,8 @@ impl Comparison {
         }
     }
 
-    /// For an answer that is not accepted: how it differs, and the gentlest keys of the metadata that would accept it.
+    /// Explains how a rejected answer differs from the expected one, and names the strictest metadata settings that
+    /// would accept it.
     pub fn suggest(self, found: &Value, expected: &Value) -> Option<String> {
         let looser = [(Reading::Words, "spacing", "words"), (Reading::WordsAnyCase, "letter case", "words-any-case")];
         let readings = [None].into_iter().chain(looser.into_iter().filter(|_| self.reading.is_some()).map(Some));
@@ -142,7 +144,7 @@ impl Comparison {
         self.is_rearranged(found, expected).then(|| ON_REARRANGED.into())
     }
 
-    /// Whether it has the right words, elements or characters in another order.
+    /// Returns whether `found` has the same words, elements or characters as `expected`, in any order.
     fn is_rearranged(self, found: &Value, expected: &Value) -> bool {
         let sorted_parts = |value: &Value| {
             let mut parts: Vec<Vec<u8>> = match (self.reading, value) {
@@ -167,7 +169,7 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
-/// `inf` and `nan` are words.
+/// Parses a word as a finite number. `inf` and `nan` give `None`, so they are compared as plain words.
 fn number(word: &[u8]) -> Option<f64> {
     std::str::from_utf8(word).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
 }

@@ -1,5 +1,5 @@
-//! Reads values in the arena's example syntax. The shape is read first and the type applied after, so that a line of
-//! prose can be told from an argument of the wrong type.
+//! Parses values as TopCoder's examples write them, such as `{1, 2}` or `"ab"`. A literal is parsed first and given its
+//! type afterwards, so that a line of prose can be told from an argument of the wrong type.
 
 use super::signature::{Scalar, Type};
 use super::value::Value;
@@ -13,7 +13,7 @@ pub enum Literal {
     List(Vec<Literal>),
 }
 
-/// The literal at the start of `text`, and the text after it.
+/// Parses the literal at the start of `text`, and returns it with the remaining text.
 pub fn read(text: &str) -> Option<(Literal, &str)> {
     let Some(mut rest) = text.strip_prefix(['{', '[']) else { return read_scalar(text) };
     let close = if text.starts_with('{') { '}' } else { ']' };
@@ -48,7 +48,8 @@ fn read_scalar(text: &str) -> Option<(Literal, &str)> {
     }
 }
 
-/// A backslash takes the next character literally.
+/// Reads a string up to its closing `quote`, and returns it with the remaining text. `text` starts after the opening
+/// quote. A backslash makes the next character literal, so `\n` is the letter `n`.
 pub fn read_quoted(text: &str, quote: char) -> Option<(String, &str)> {
     let mut content = String::new();
     let mut chars = text.chars();
@@ -62,7 +63,8 @@ pub fn read_quoted(text: &str, quote: char) -> Option<(String, &str)> {
     }
 }
 
-/// The literals that fill the first line of `text`, and the text after that line. A list may run over several lines.
+/// Parses the first line of `text` as nothing but literals, and returns them with the text after that line. A list may
+/// span several lines.
 pub fn read_line(mut text: &str) -> Option<(Vec<Literal>, &str)> {
     let mut literals = Vec::new();
     loop {
@@ -76,7 +78,7 @@ pub fn read_line(mut text: &str) -> Option<(Vec<Literal>, &str)> {
     }
 }
 
-/// Reads all of `text` as one value of each type.
+/// Parses the whole of `text` as a sequence of values, one for each of `types`.
 pub fn read_all(mut text: &str, types: &[Type]) -> Result<Vec<Value>, String> {
     let mut values = Vec::new();
     for &ty in types {

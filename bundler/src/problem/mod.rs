@@ -28,12 +28,12 @@ use statement::input::InputFormat;
 
 /// A problem as its package's metadata describes it. Paths are absolute.
 pub struct Problem {
-    /// The stem of the submitted files.
+    /// The name of the submitted files, without their extension.
     pub name: String,
     pub kind: Kind,
     pub cpp: Option<Port>,
     pub cases: PathBuf,
-    /// Those that other tools have saved.
+    /// The sample cases that other contest tools, such as oj or cargo-compete, have saved.
     pub samples: Samples,
     pub dist: PathBuf,
     pub limits: Limits,
@@ -43,21 +43,22 @@ pub struct Problem {
     pub validator: Option<Helper>,
     pub checker: Option<Helper>,
     pub reference: Option<Reference>,
-    /// Sentences of the statement that no declared constraint stands for.
+    /// The constraint sentences of the statement that were not turned into declared constraints.
     pub unread: Vec<String>,
-    /// Where a standard-input problem's `format.txt` is, or would be.
+    /// The path of a standard-input problem's `format.txt`. The file need not exist.
     pub format_file: Option<PathBuf>,
-    /// Only a search reads it, so a fault in it stops nothing else.
+    /// The parsed `format.txt`, which `read_format` sets. Only the search for failing inputs needs it, so an error in
+    /// that file stops nothing else.
     pub format: OnceLock<InputFormat>,
 }
 
-/// What it means when the Rust's arithmetic overflows.
+/// How to treat an arithmetic overflow in the Rust solution.
 #[derive(Clone, Copy, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum OnOverflow {
     #[default]
     Fail,
-    /// The program wraps on purpose.
+    /// Overflow is not a failure, because the solution wraps on purpose.
     Wrap,
 }
 
@@ -69,11 +70,11 @@ pub enum Port {
 }
 
 pub enum Kind {
-    /// The judge calls a method.
+    /// The judge calls a method of a class, as TopCoder does.
     Class(Box<Class>),
-    /// A program reads its input, and writes its answer.
+    /// The solution is a whole program, which reads its input and writes its answer.
     Program(NamedFiles),
-    /// A program talks to an interactor, which the user may not have written.
+    /// The solution talks to an interactor. This holds `None` if the user has not written one.
     Interactive(Option<Helper>),
 }
 
@@ -86,7 +87,8 @@ impl Problem {
         self.class().map(|class| &class.signature)
     }
 
-    /// A generator without a validator means that the declared constraints do not say what is legal.
+    /// Returns the constraints if they can be trusted to say which inputs are legal. They cannot when the user has
+    /// written a generator but no validator, which suggests that legal inputs have rules that are not declared.
     pub fn trusted_constraints(&self) -> Option<&Constraints> {
         let is_trusted = self.generators.is_empty() || self.validator.is_some();
         self.constraints().filter(|_| is_trusted)
@@ -96,7 +98,7 @@ impl Problem {
         self.class().map(|class| &class.constraints).or(self.format.get().map(|format| &format.constraints))
     }
 
-    /// Reads `format.txt`, if there is one, and holds the saved cases to it.
+    /// Reads `format.txt` if there is one, and fails if a saved case does not match it.
     pub fn read_format(&self, saved: &CaseFiles<'_>) -> Result<()> {
         let Some(path) = self.format_file.as_ref().filter(|path| files::is_file(path)) else { return Ok(()) };
         let cases: Vec<_> = saved.cases().collect::<Result<_>>()?;
@@ -114,7 +116,7 @@ impl Problem {
         if let Kind::Interactive(interactor) = &self.kind { interactor.as_ref() } else { None }
     }
 
-    /// Then nothing can be run.
+    /// Returns whether the problem is interactive but has no interactor, in which case the solution cannot be run.
     pub fn lacks_interactor(&self) -> bool {
         matches!(self.kind, Kind::Interactive(None))
     }
@@ -124,7 +126,7 @@ impl Problem {
     }
 }
 
-/// The helper that has the last word on every answer.
+/// The user's program that decides whether an answer is right, in place of the built-in comparison.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Arbiter {
     Checker,
@@ -140,7 +142,7 @@ impl std::fmt::Display for Arbiter {
     }
 }
 
-/// What a program uses in place of standard input and output.
+/// The files that a solution reads and writes in place of stdin and stdout.
 #[derive(Clone, Default)]
 pub struct NamedFiles {
     pub input: Option<String>,
@@ -148,7 +150,7 @@ pub struct NamedFiles {
 }
 
 impl NamedFiles {
-    /// Whether it names a file in the folder that the program runs in, and nowhere else.
+    /// Returns whether `name` is a bare file name, which cannot lead outside the program's working directory.
     pub fn is_plain(name: &str) -> bool {
         Path::new(name).file_name() == Some(name.as_ref()) && !name.contains(['\\', '\0'])
     }
@@ -157,7 +159,8 @@ impl NamedFiles {
 pub struct Class {
     pub signature: Signature,
     pub constraints: Constraints,
-    /// The path of the arena-typed function in the package's library, if there is a Rust side.
+    /// The path, in the package's library, of the Rust function that has the judge's signature. It is `None` if there
+    /// is no Rust solution.
     pub function: Option<String>,
 }
 
@@ -175,7 +178,7 @@ impl Limits {
     pub const USUAL_MEGABYTES: f64 = 256.0;
 }
 
-/// A program of the user's that `diff` calls.
+/// A program of the user's that testing runs: a generator, a validator, a checker or an interactor.
 pub enum Helper {
     /// A Rust, C++ or Python source, or an executable.
     File(PathBuf),
@@ -194,18 +197,18 @@ impl std::fmt::Display for Helper {
     }
 }
 
-/// A brute force, trusted on the inputs that it is fast enough for.
+/// A brute-force solution, whose answers are trusted on the inputs that it is fast enough for.
 pub struct Reference {
     pub path: PathBuf,
-    /// The function to call in a Rust or Python reference to a class problem.
+    /// The function to call, when the reference solution to a class problem is in Rust or Python.
     pub function: Option<String>,
     pub constraints: Option<Constraints>,
-    /// Makes inputs that are small enough, where they cannot be declared.
+    /// A generator of inputs small enough for the reference solution, for when constraints cannot describe them.
     pub generator: Option<Helper>,
 }
 
 impl Reference {
-    /// Whether the metadata says which inputs it is quick on.
+    /// Returns whether the metadata says which inputs the reference solution is fast enough for.
     pub fn has_bounds(&self) -> bool {
         self.constraints.is_some() || self.generator.is_some()
     }

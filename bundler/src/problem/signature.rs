@@ -1,4 +1,4 @@
-//! The arena's types, and a method's signature in them.
+//! The types that a TopCoder method can take and return, and a method's signature.
 
 use std::fmt;
 use std::str::FromStr;
@@ -31,12 +31,12 @@ impl Type {
         Self { is_list: false, ..self }
     }
 
-    /// Whether values of this type have a length.
+    /// Returns whether values of this type have a length, as lists and strings do.
     pub fn is_sequence(self) -> bool {
         self.is_list || self.scalar == Scalar::String
     }
 
-    /// The owned Rust type.
+    /// Spells the type as an owned Rust type, such as `Vec<String>`.
     pub fn rust(self) -> String {
         let scalar = match self.scalar {
             Scalar::Int => "i32",
@@ -49,7 +49,7 @@ impl Type {
         if self.is_list { format!("Vec<{scalar}>") } else { scalar.to_owned() }
     }
 
-    /// The C++ type, with `namespace` before the standard library's names.
+    /// Spells the type in C++, with the prefix `namespace` on the standard library's names.
     pub fn cpp(self, namespace: &str) -> String {
         let scalar = match self.scalar {
             Scalar::Int => "int",
@@ -69,7 +69,7 @@ impl fmt::Display for Type {
     }
 }
 
-/// Reads the C++, Java, C# and Python spellings.
+/// Parses a type as it is spelled in C++, Java, C# or Python.
 impl FromStr for Type {
     type Err = String;
 
@@ -125,7 +125,7 @@ pub struct Signature {
 }
 
 impl Signature {
-    /// What a reference calls the method, unless the metadata says otherwise.
+    /// Returns the method's name in snake case, which is the default name of the function in a reference solution.
     pub fn rust_function(&self) -> String {
         self.method.to_snake_case()
     }
@@ -138,7 +138,7 @@ impl fmt::Display for Signature {
     }
 }
 
-/// Only such names are written into source code.
+/// Returns whether `name` is an ASCII identifier. Only such names may be written into generated source code.
 pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

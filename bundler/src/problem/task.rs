@@ -1,10 +1,10 @@
-//! What a judge's page says of a problem that is a whole program.
+//! The data that a judge's page gives about a problem whose solution is a whole program.
 
 use serde::Deserialize;
 
 use super::NamedFiles;
 
-/// The default is a problem of which nothing is known.
+/// A problem as a judge's page describes it. The default value is a problem of which nothing is known.
 #[derive(Default)]
 pub struct Task {
     pub title: String,
@@ -12,7 +12,7 @@ pub struct Task {
     pub seconds: Option<f64>,
     pub megabytes: Option<f64>,
     pub tolerance: Option<f64>,
-    /// The text of its `format.txt`.
+    /// The text to write to the problem's `format.txt`.
     pub format: Option<String>,
     pub streams: Streams,
     /// Whether the input starts with its number of tests.

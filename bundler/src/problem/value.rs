@@ -1,4 +1,4 @@
-//! Arguments and answers.
+//! The dynamically typed values that test cases use as arguments and answers.
 
 use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
@@ -9,13 +9,13 @@ pub enum Value {
     Double(f64),
     Char(char),
     Bool(bool),
-    /// Bytes, as in C++: a wrong program may return anything.
+    /// A string. It holds bytes rather than UTF-8, because a faulty C++ solution may return anything.
     Text(Vec<u8>),
     List(Vec<Value>),
 }
 
 impl Value {
-    /// The length of a string or a list.
+    /// Returns the length of a string or a list, and `None` for a scalar.
     pub fn length(&self) -> Option<usize> {
         match self {
             Self::Text(bytes) => Some(bytes.len()),
@@ -32,7 +32,7 @@ impl Value {
         if let Self::Text(bytes) = self { Some(bytes) } else { None }
     }
 
-    /// The element that these indices of lists lead to.
+    /// Returns the element of nested lists that the indices in `path` lead to.
     pub fn part(&self, path: &[usize]) -> Option<&Self> {
         path.iter().try_fold(self, |value, &index| if let Self::List(items) = value { items.get(index) } else { None })
     }
@@ -42,7 +42,7 @@ impl Value {
         path.iter().try_fold(self, step)
     }
 
-    /// The indices that lead to each part which is `depth` lists deep.
+    /// Returns the index path of every element that is nested `depth` levels deep.
     pub fn paths(&self, depth: usize) -> Vec<Vec<usize>> {
         let mut paths = vec![Vec::new()];
         for _ in 0..depth {
@@ -55,7 +55,7 @@ impl Value {
         paths
     }
 
-    /// That of the longest string or list in it, or 0.
+    /// Returns the length of the longest string or list within the value, counting the value itself, or 0 for a scalar.
     pub fn greatest_length(&self) -> usize {
         match self {
             Self::List(items) => items.iter().map(Self::greatest_length).fold(items.len(), usize::max),
@@ -63,7 +63,7 @@ impl Value {
         }
     }
 
-    /// Whether the arena would take `self` for `expected`.
+    /// Returns whether a judge would accept this value as `expected`: doubles within `tolerance`, all else exactly.
     pub fn matches(&self, expected: &Self, tolerance: f64) -> bool {
         match (self, expected) {
             (Self::Double(found), Self::Double(expected)) => close(*found, *expected, tolerance),
@@ -87,7 +87,8 @@ impl Value {
     }
 }
 
-/// Within `tolerance`, absolutely or relative to `expected`. NaN is close only to NaN.
+/// Returns whether the absolute error of `found`, or its error relative to `expected`, is within `tolerance`. NaN is
+/// close only to NaN.
 pub fn close(found: f64, expected: f64, tolerance: f64) -> bool {
     if !found.is_finite() || !expected.is_finite() {
         return found == expected || (found.is_nan() && expected.is_nan());
@@ -97,26 +98,27 @@ pub fn close(found: f64, expected: f64, tolerance: f64) -> bool {
     (found - expected).abs() <= tolerance * expected.abs().max(1.0) + rounding
 }
 
-/// The order is sound only where there is no NaN, which no range allows.
+/// Sorts items that are only partially ordered. The result is reliable only without NaN, which no legal input has.
 pub fn sort<T: PartialOrd>(items: &mut [T]) {
     items.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
 }
 
-/// Stands for a value in a set. Two values have one fingerprint about once in 2^64 times.
+/// Returns a 64-bit hash that can stand for the value in a set. Two different values collide about once in 2^64 pairs.
 pub fn fingerprint(value: &impl Hash) -> u64 {
     let mut hasher = std::hash::DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
 }
 
-/// It may take two values for the same, which costs an input, and never the reverse.
+/// Returns whether all the items differ, by comparing their hashes. A collision can only report a false duplicate,
+/// which wastes a generated input. A real duplicate is never missed.
 pub fn are_distinct<T: Hash>(items: impl IntoIterator<Item = T>) -> bool {
     let mut fingerprints: Vec<u64> = items.into_iter().map(|item| fingerprint(&item)).collect();
     fingerprints.sort_unstable();
     fingerprints.windows(2).all(|pair| pair[0] != pair[1])
 }
 
-/// No range allows NaN, so equal values have equal bits, but for the two zeros.
+/// Doubles are hashed by their bits, with -0.0 turned into 0.0. That agrees with `==`, since no legal input has NaN.
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
@@ -130,7 +132,7 @@ impl Hash for Value {
     }
 }
 
-/// The arena's example syntax.
+/// Prints a value as TopCoder's examples write it, such as `{1, 2}` or `"ab"`.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -155,7 +157,7 @@ fn write_quoted(f: &mut fmt::Formatter<'_>, quote: char, text: &str) -> fmt::Res
     f.write_char(quote)
 }
 
-/// Arguments as an example lists them, one a line.
+/// Prints arguments as an example lists them, one on each line.
 pub fn lines(args: &[Value]) -> String {
     args.iter().map(|arg| format!("{arg}\n")).collect()
 }

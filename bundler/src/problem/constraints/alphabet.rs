@@ -4,7 +4,7 @@ const CLASSES: [fn(&u8) -> bool; 3] = [u8::is_ascii_digit, u8::is_ascii_lowercas
 
 #[derive(Clone)]
 pub struct Alphabet {
-    /// Sorted.
+    /// The characters of the set, in ascending order.
     pub letters: Vec<u8>,
     is_letter: [bool; 256],
 }
@@ -26,7 +26,8 @@ impl Alphabet {
         Self::of(b' '..=b'~')
     }
 
-    /// `a-z` is a range when both ends are digits or letters of one case. Any other `-` is itself.
+    /// Parses a set of characters such as `a-z0-9_`. A `-` makes a range only between two digits or two letters of the
+    /// same case. Any other `-` stands for itself.
     pub fn read(spelling: &str) -> Result<Self, String> {
         if spelling.is_empty() || !Self::printable().has_all(spelling.as_bytes()) {
             return Err("`alphabet` takes one or more printable ASCII characters, such as \"01\" or \"a-z\"".into());
@@ -55,7 +56,7 @@ impl Alphabet {
                 _ => spelling.extend(run.iter().filter(|&&letter| letter != b'-').map(|&letter| char::from(letter))),
             }
         }
-        // At the end, a dash cannot be taken for a range.
+        // The dash goes last, where it cannot be mistaken for part of a range.
         spelling + if self.has(b'-') { "-" } else { "" }
     }
 

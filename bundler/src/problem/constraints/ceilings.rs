@@ -1,32 +1,34 @@
-//! The tool's own limits on a program's input. They bind where the stated ones would let an input outgrow the memory,
-//! or let a condition on pairs of its elements take too long to check.
+//! The tool's own limits on the size of a generated input. They apply where the statement's limits would let an input
+//! outgrow the memory, or let a condition on pairs of elements take too long to check.
 
 use super::{Domain, MAX_LENGTH};
 use crate::problem::formula::term::{Arithmetic, Relation};
 use crate::problem::formula::{Aggregate, Compared, Environment, Formula, Function, Loop, Series};
 use crate::problem::value::Value;
 
-/// Of one variable, over all its lists. Its strings may have `MAX_LENGTH` characters together.
+/// The most elements that one variable may have, over all its nested lists. Its strings may have `MAX_LENGTH`
+/// characters in total.
 const MAX_ELEMENTS: usize = 5_000_000;
-/// Of a condition that has more loops than its variables have lists.
+/// The most iterations that a condition may take if its loops nest deeper than its variables' lists, as those of
+/// `A_i + B_j <= N` do.
 const MAX_TURNS: usize = 1_000_000;
 
 #[derive(Clone, PartialEq)]
 pub struct Ceiling {
-    /// A number of elements, or of a condition's turns.
+    /// The quantity that is limited: a variable's number of elements, or a condition's number of loop iterations.
     pub total: Formula,
     most: usize,
 }
 
 impl Ceiling {
-    /// Those that the ranges alone do not meet.
+    /// Returns a ceiling for each variable or condition that could exceed the tool's limits within its declared ranges.
     pub fn all(domains: &[Domain], conditions: &[Formula]) -> Vec<Self> {
         let mut nests = Vec::new();
         for domain in domains {
             let levels = domain.levels.iter().enumerate();
             let loops =
                 levels.map(|(index, level)| Loop { index, from: Formula::Int(0), to: level.lengths[1].clone() });
-            // A string that is one of some words has no length of its own.
+            // A string that comes from a fixed list of words has no length bounds of its own, so skip its level.
             let depth = if domain.words().is_empty() { domain.levels.len() } else { domain.depth() };
             nests.push((loops.take(depth).collect(), if depth > domain.depth() { MAX_LENGTH } else { MAX_ELEMENTS }));
         }
@@ -51,7 +53,8 @@ impl Ceiling {
         Formula::Compare(Relation::AtMost, Compared::Whole, sides.into())
     }
 
-    /// Mending stops a little short of a ceiling, since sizes are whole numbers.
+    /// Returns whether an input is within 10% of the ceiling. Repairing an oversized input stops a little short of the
+    /// ceiling itself, since sizes are integers.
     pub fn is_reached(&self, variables: &[Value]) -> bool {
         Environment::at(variables, &[]).int(&self.total).is_some_and(|total| total as usize >= self.most / 10 * 9)
     }
@@ -64,7 +67,8 @@ fn deepest_nest(formula: &Formula) -> Vec<Loop> {
     }
 }
 
-/// In terms of the sizes, which are drawn and mended before the lists that they count.
+/// Returns a formula for a loop's number of iterations, with the declared size in place of a list's `len`. Sizes are
+/// generated and repaired before their lists exist, so the formula must not read the lists.
 fn count_of(each: &Loop, domains: &[Domain]) -> Formula {
     let stated_length = |list: &Formula| {
         let (variable, depth) = list.root()?;
@@ -78,7 +82,7 @@ fn count_of(each: &Loop, domains: &[Domain]) -> Formula {
     }
 }
 
-/// How often the innermost of the loops turns.
+/// Returns a formula for the total number of iterations of the innermost of these nested loops.
 fn turns(loops: &[Loop], mut counts: Vec<Formula>) -> Option<Formula> {
     let mut total = counts.pop()?;
     for (each, count) in loops.iter().zip(counts).rev() {
@@ -93,7 +97,7 @@ fn turns(loops: &[Loop], mut counts: Vec<Formula>) -> Option<Formula> {
     Some(total)
 }
 
-/// No less than the largest value of a count.
+/// Returns an upper bound on the value of `count`, from the ranges of its variables.
 fn largest(count: &Formula, domains: &[Domain]) -> f64 {
     let of = |part: &Formula| largest(part, domains);
     if let Some(high) = count.root().and_then(|(variable, _)| domains[variable].range().last()) {

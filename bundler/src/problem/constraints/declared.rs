@@ -1,4 +1,4 @@
-//! One parameter's constraints, as the metadata has them.
+//! One parameter's constraints, as they are written in the package's metadata.
 
 use std::collections::BTreeMap;
 use std::ops::Not;
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::problem::signature::Type;
 
-/// A field of a format is declared with the same keys as a parameter.
+/// The metadata keys that constrain one parameter. A field of a formatted string is declared with the same keys.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 pub struct Declared {
@@ -63,7 +63,7 @@ pub enum End {
 }
 
 impl Declared {
-    /// These constraints, with the keys that `tighter` sets replaced.
+    /// Returns a copy of these constraints in which each key that `tighter` sets has its value from `tighter`.
     pub fn narrowed(&self, tighter: &Self) -> Self {
         let (own, tighter) = (self.clone(), tighter.clone());
         let mut fields = own.fields;
@@ -92,7 +92,7 @@ impl Declared {
         }
     }
 
-    /// Each key as a line of TOML that holds in any table.
+    /// Prints each key as one line of TOML. There are no table headers, so the lines can be put in any table.
     pub fn lines(&self) -> Vec<String> {
         let plain = toml::to_string(&Self { fields: BTreeMap::new(), ..self.clone() }).unwrap_or_default();
         let fields = self

@@ -6,23 +6,24 @@ use super::{Alphabet, Format, MAX_LENGTH};
 use crate::problem::formula::{Environment, Formula};
 use crate::problem::value::{Value, are_distinct, sort};
 
-/// Inclusive, and empty when the other variables leave no room.
+/// An inclusive range of integers. It is empty (low above high) when the other variables' values leave no legal choice.
 pub type Range = (i64, i64);
 
-/// Below this length, it is quicker to work a range out for each element than to see whether they share it.
+/// The length above which it pays to check whether a list's elements all share one range. For shorter lists, it is
+/// quicker to evaluate the range for each element.
 pub const LONG_LIST: usize = 16;
 
-/// One level of a list or a string.
+/// The length constraints on one nesting level of a list or a string.
 #[derive(Clone)]
 pub struct Level {
     pub lengths: [Formula; 2],
-    /// The variable that has the same length at the same place.
+    /// Another variable whose list at the same indices must have the same length.
     pub same_as: Option<usize>,
-    /// Whether all at this level have one length.
+    /// Whether all the lists or strings at this level must have the same length, as the rows of a grid do.
     pub is_even: bool,
 }
 
-/// What is inside all the lists.
+/// The type and the allowed values of a variable's innermost elements.
 #[derive(Clone)]
 pub enum Leaf {
     Whole {
@@ -32,24 +33,25 @@ pub enum Leaf {
     Real([Formula; 2]),
     Truth,
     Letter(Alphabet),
-    /// It takes the last level. If there are `words`, it is one of them.
+    /// A string, whose length is constrained by the domain's last level. If `words` is not empty, the string must be
+    /// one of them.
     Text {
         alphabet: Alphabet,
         words: Vec<Vec<u8>>,
     },
 }
 
-/// What a variable decides.
+/// The part that a variable plays in an input.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Value,
-    /// How long another variable is, or how many vertices a graph has.
+    /// The variable is the length of another variable, or the number of vertices of a graph.
     Size,
-    /// Which of several forms a part of the input has.
+    /// The variable selects one of several alternative forms for a part of the input, such as the type of a query.
     Form,
 }
 
-/// Of a sorted list. Neighbours may be equal.
+/// The order of a sorted list. Neighbouring elements may be equal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Direction {
     Rising,
@@ -58,20 +60,21 @@ pub enum Direction {
 
 #[derive(Clone)]
 pub struct Domain {
-    /// From the outside in.
+    /// The length constraints of each nesting level, outermost first.
     pub levels: Vec<Level>,
     pub leaf: Leaf,
     pub role: Role,
-    /// This and `distinct` hold of each innermost list, or of a lone string's characters.
+    /// The required order, if any. Like `distinct`, it applies to each innermost list, or to the characters of a string
+    /// that is in no list.
     pub sorted: Option<Direction>,
     pub distinct: bool,
-    /// With the variables that are its columns.
+    /// The format of the variable's strings, and the indices of the variables that hold the format's fields.
     pub format: Option<(Format, std::ops::Range<usize>)>,
 }
 
-/// A `path` is the indices that lead to a part of the variable.
+/// In these methods, a `path` is the sequence of indices that leads to an element or a sublist of the variable.
 impl Domain {
-    /// How many levels are lists.
+    /// Returns the number of nested lists, which does not count the level of a string's characters.
     pub fn depth(&self) -> usize {
         self.levels.len() - usize::from(matches!(self.leaf, Leaf::Text { .. }))
     }
@@ -80,7 +83,7 @@ impl Domain {
         !self.levels.is_empty()
     }
 
-    /// Whether there is such a level, and all at it have one length.
+    /// Returns whether `level` exists and all its lists or strings must have the same length.
     pub fn is_even_at(&self, level: usize) -> bool {
         self.levels.get(level).is_some_and(|level| level.is_even)
     }
@@ -115,13 +118,14 @@ impl Domain {
         is_alike && self.levels.len() == other.levels.len()
     }
 
-    /// The variables that this one's lengths follow.
+    /// Returns the variables that this variable's lengths depend on.
     pub fn sized_by(&self) -> Vec<usize> {
         let of_level = |level: &Level| level.lengths.iter().flat_map(Formula::variables).chain(level.same_as).collect();
         self.levels.iter().map(of_level).collect::<Vec<Vec<_>>>().concat()
     }
 
-    /// The variables that must be chosen first. Elements may name the length of their own list.
+    /// Returns the variables that must be generated before this one, whose index is `own`. A bound on elements may use
+    /// the length of their own list, as `a[i] < len(a)` does, without making a cycle.
     pub(super) fn needs(&self, own: usize) -> Vec<usize> {
         let mut needs: Vec<usize> = self.levels.iter().filter_map(|level| level.same_as).collect();
         needs.extend(self.levels.iter().take(1).flat_map(|outer| &outer.lengths).flat_map(Formula::variables));
@@ -133,7 +137,7 @@ impl Domain {
         needs
     }
 
-    /// Whether any of its bounds names the variable.
+    /// Returns whether any of the domain's length or value bounds refers to `variable`.
     pub fn names(&self, variable: usize) -> bool {
         let mut bounds = self.levels.iter().flat_map(|level| &level.lengths).chain(self.range());
         bounds.any(|bound| bound.variables().contains(&variable))
@@ -163,19 +167,19 @@ impl Domain {
         environment.real(low).zip(environment.real(high)).unwrap_or((1.0, 0.0))
     }
 
-    /// The range of all the numbers of the list at `path`, if they have the same.
+    /// Returns the range of the integers in the list at `path`, if that range is the same for every index.
     pub fn shared_ints(&self, variables: &[Value], path: &[usize]) -> Option<Range> {
         let is_innermost = self.is_whole() && path.len() + 1 == self.levels.len();
         let varies = |end: &Formula| end.has(&|part| *part == Formula::Index(path.len()));
         (is_innermost && !self.range().iter().any(varies)).then(|| self.ints(variables, path))
     }
 
-    /// The paths of the parts that `sorted` and `distinct` speak of.
+    /// Returns the paths of the lists that `sorted` and `distinct` apply to.
     pub fn rows(&self, value: &Value) -> Vec<Vec<usize>> {
         value.paths(self.depth().saturating_sub(1))
     }
 
-    /// Puts a value in order, if it has to be.
+    /// Sorts the innermost lists of `value`, if the domain requires an order.
     pub fn arrange(&self, value: &mut Value) {
         fn in_order<T: PartialOrd>(items: &mut [T], direction: Direction) {
             sort(items);

@@ -1,5 +1,6 @@
-//! Strings that are made of fields, such as `"3 14"` or `"1,2,3"`. Each field is a variable of its own, a column with
-//! a value for each string or item, and the strings are printed from those.
+//! Parses and prints strings that are made of fields, such as `"3 14"` or `"1,2,3"`. Each field is a variable of its
+//! own, called a column, which has one value for each string or repeated item. The strings are printed from the
+//! columns.
 
 use super::Alphabet;
 use crate::problem::signature::is_identifier;
@@ -11,10 +12,10 @@ pub enum Piece {
     Field(String),
 }
 
-/// How a field is written.
+/// How the value of one field is spelled in a formatted string.
 #[derive(Clone)]
 pub enum Writing {
-    /// With zeros in front, up to this many digits.
+    /// An integer, padded with leading zeros if a number of digits is given.
     Number(Option<u8>),
     Text {
         alphabet: Box<Alphabet>,
@@ -22,26 +23,26 @@ pub enum Writing {
     },
 }
 
-/// What has the format.
+/// Which text of a parameter the format describes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Holder {
     String,
     EachElement,
-    /// The elements, put end to end.
+    /// The format describes the concatenation of all the strings of a list.
     Joined,
 }
 
 #[derive(Clone)]
 pub struct Format {
     pub pieces: Vec<Piece>,
-    /// One for each field among the pieces.
+    /// How each field is spelled, in the order of the fields in `pieces`.
     pub writings: Vec<Writing>,
-    /// Between the items of a string that has several.
+    /// The text between items, if a string repeats the format, as `"1,2,3"` does.
     pub separator: Option<String>,
     pub holder: Holder,
 }
 
-/// Reads `"{w} {h}"`. A brace that is itself is doubled.
+/// Parses a format such as `"{w} {h}"` into literal text and fields. A literal brace is written twice.
 pub fn pieces(mut format: &str) -> Result<Vec<Piece>, String> {
     const HOW: &str = "`format` names each field once, in braces, like \"{w} {h}\"; double any other brace";
     let mut pieces = Vec::new();
@@ -83,7 +84,7 @@ fn elements(value: &Value) -> &[Value] {
 }
 
 impl Format {
-    /// The columns, if the value has the format.
+    /// Splits a parameter's value into one column for each field. Returns `None` if it does not match the format.
     pub fn read(&self, value: &Value) -> Option<Vec<Value>> {
         match (self.holder, value) {
             (Holder::String, Value::Text(text)) => self.read_text(text),
@@ -136,7 +137,8 @@ impl Format {
         Some(values)
     }
 
-    /// The text of each string, or of all when they are joined. Items that would take one past `room` are left out.
+    /// Prints the columns as one text for each string, or as a single text if the strings are joined. Repeated items
+    /// that would make a text longer than `room` are left out.
     pub fn print(&self, columns: &[Value], room: usize) -> Option<Vec<Vec<u8>>> {
         if self.holder != Holder::EachElement {
             return Some(vec![self.print_text(&columns.iter().collect::<Vec<_>>(), room)?]);
@@ -185,7 +187,8 @@ impl Format {
 }
 
 impl Writing {
-    /// A field ends where its characters do, or at the first `ending`.
+    /// Consumes one field from the front of `text`. A string of no fixed length ends at the first character outside its
+    /// alphabet, or where `ending` first occurs.
     fn read(&self, text: &mut &[u8], ending: Option<&[u8]>) -> Option<Value> {
         let field;
         match self {

@@ -1,4 +1,4 @@
-//! Checks a variable's keys, and makes its domain of them, with a default for all that was not declared.
+//! Validates the metadata keys of a variable and builds its domain from them, with a default for each missing key.
 
 use super::format::{self, Holder, Writing};
 use super::variables::{Origin, Variable};
@@ -65,7 +65,7 @@ fn check_keys(variable: &Variable, assumed: &mut Vec<String>) -> Result<(), Stri
     let is_tied = declared.same_length_as.is_some();
     let is_free_text = declared.words.is_none() && declared.format.is_none();
     let needs_width = is_free_text || declared.joined || (is_repeated(declared) && declared.items.is_none());
-    // Key, whether it is given, whether it fits, and whether leaving it out is a guess.
+    // Each row has a key, whether it is set, whether it applies to this type, and whether its default is a guess.
     for (key, given, fits, needed) in [
         ("length", declared.length.is_some(), ty.is_sequence(), !is_tied && (ty.is_list || needs_width)),
         ("same-length-as", is_tied, is_ordered, false),
@@ -140,7 +140,8 @@ struct KeyReader<'a> {
 }
 
 impl KeyReader<'_> {
-    /// The lists that hold a column's values: one for the strings, and one for the items of each.
+    /// Returns the list levels of the variable that holds a format's field: one level if the parameter is a list of
+    /// strings, and one if each string repeats the format.
     fn column_levels(&self, variable: &Variable) -> Result<Vec<Level>, String> {
         let Origin::Column { first, holder, is_repeated } = variable.origin else { return Ok(Vec::new()) };
         let (owner, mut levels) = (&self.all[variable.param].declared, Vec::new());
@@ -234,12 +235,13 @@ impl KeyReader<'_> {
     }
 }
 
-/// Its value, if that is known and finite.
+/// Evaluates a bound that refers to no variable. Returns `None` for any other, or if the result is not finite.
 fn constant(end: &Formula) -> Option<f64> {
     end.is_constant().then(|| Environment::at(&[], &[]).real(end)).flatten().filter(|number| number.is_finite())
 }
 
-/// With no `items`, a string has as many as it has room for, and none only if it may be empty.
+/// Returns the default range for the number of items in a string, for when the `items` key is missing: up to as many as
+/// fit in the string, and zero only if the string may be empty.
 fn most_items(declared: &Declared, holder: Holder) -> Range {
     let ends = |span: &Option<Span>| match span {
         Some(Span::Between(ends)) => match ends[..] {

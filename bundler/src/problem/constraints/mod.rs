@@ -1,4 +1,5 @@
-//! Which inputs are legal: a class's arguments as the metadata declares them, or the texts of a `format.txt`.
+//! Describes which inputs are legal: a class problem's arguments as the metadata declares them, or a standard-input
+//! problem's text as its `format.txt` does.
 
 mod alphabet;
 mod ceilings;
@@ -23,28 +24,30 @@ use super::formula::{Environment, Formula};
 use super::signature::Param;
 use super::value::Value;
 
-/// No string or list is generated longer than this, and no list of strings larger.
+/// No generated string or list is longer than this, and no list of strings has more characters in total.
 pub const MAX_LENGTH: usize = 10_000_000;
 
-/// A class's variables are its parameters, and after them the columns of those that have a format.
+/// The legal inputs of a problem: a domain for each variable, and conditions that relate them. A class problem's
+/// variables are its parameters, followed by one column for each field of a formatted string, such as the `w` of
+/// `"{w} {h}"`.
 #[derive(Clone)]
 pub struct Constraints {
     pub names: Vec<String>,
     pub domains: Vec<Domain>,
-    /// How many of the variables are not columns.
+    /// How many of the variables are parameters. The rest are columns, which hold the fields of formatted strings.
     pub params: usize,
-    /// For a standard-input problem, whose one argument is the text that this prints.
+    /// How the variables are printed as the input text. Only a standard-input problem has a layout.
     pub layout: Option<Layout>,
-    /// The variables, each after those that its bounds name.
+    /// The order in which to generate the variables. Each comes after those that its bounds refer to.
     pub order: Vec<usize>,
     pub conditions: Vec<Formula>,
-    /// Each of these is among the conditions too.
+    /// The tool's own limits on an input's size. Each also appears in `conditions`.
     pub ceilings: Vec<Ceiling>,
-    /// What had to be assumed, such as "the range of n".
+    /// A description of each constraint that was not given and had to be guessed, such as "the range of n".
     pub assumed: Vec<String>,
 }
 
-/// The entry of the metadata that is at fault.
+/// The metadata entry that an error is about: a parameter or a `require` condition, by its index.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Entry {
     Param(usize),
@@ -93,19 +96,21 @@ impl Constraints {
         })
     }
 
-    /// Whether each variable can be chosen by its own domain alone.
+    /// Returns whether each variable can be generated from its own domain alone, because there are no conditions and no
+    /// formatted strings.
     pub fn is_plain(&self) -> bool {
         self.conditions.is_empty() && self.domains.len() == self.params
     }
 
-    /// The sizes that have to meet their conditions before anything else is drawn. Many tests, each of the largest
-    /// size, would not fit in memory.
+    /// Returns the size variables of a standard-input problem that must satisfy their conditions before any list is
+    /// generated. Otherwise an input with many tests, each of the largest size, would not fit in memory.
     pub fn leading_sizes(&self) -> &[usize] {
         let is_size = |variable: &&usize| self.layout.is_some() && self.domains[**variable].role != Role::Value;
         &self.order[..self.order.iter().take_while(is_size).count()]
     }
 
-    /// Those of an input, if it has its layout or its formats.
+    /// Extracts the variables' values from an input. Returns `None` if the input does not match the layout, or a string
+    /// does not match its format.
     pub fn variables<'a>(&self, args: &'a [Value]) -> Option<Cow<'a, [Value]>> {
         if let Some(layout) = &self.layout {
             return layout.parse(args.first()?.as_text()?).ok().map(Cow::Owned);
@@ -128,7 +133,7 @@ impl Constraints {
             && self.conditions.iter().all(|condition| Environment::at(variables, &[]).holds(condition))
     }
 
-    /// The input that has these variables, if it is legal.
+    /// Builds the input that has these values for its variables. Returns `None` if that input is illegal.
     pub fn input(&self, variables: Cow<'_, [Value]>) -> Option<Vec<Value>> {
         if let Some(layout) = &self.layout {
             return self.hold_of(&variables).then(|| layout.print(&variables))?.map(|text| vec![Value::Text(text)]);

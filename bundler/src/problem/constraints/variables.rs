@@ -1,4 +1,4 @@
-//! The variables that the declarations speak of: each parameter, and each field of a format.
+//! Lists the variables of a class problem: each parameter, and each field of a formatted string.
 
 use super::format::{self, Holder, Piece};
 use super::{Declared, Entry};
@@ -7,10 +7,10 @@ use crate::problem::signature::{MAX_PARAMS, Param, Scalar, Type};
 
 pub(super) struct Variable {
     pub name: String,
-    /// For a column, that of one of its values.
+    /// The parameter's type or, for a field of a formatted string, the type of one of the field's values.
     pub ty: Type,
     pub declared: Declared,
-    /// The parameter that it is, or is a column of.
+    /// The index of the parameter that this variable is, or that it is a field of.
     pub param: usize,
     pub origin: Origin,
 }
@@ -25,7 +25,7 @@ pub fn column_name(param: &str, field: &str) -> String {
     format!("{param}.{field}")
 }
 
-/// What formulas on these parameters may name.
+/// Returns the scope of names that formulas about these parameters may use, or `None` if a format is invalid.
 pub fn scope_of(params: &[Param], declared: &[Declared]) -> Option<Scope> {
     of(params, declared).ok().map(|variables| scope(&variables))
 }

@@ -66,13 +66,15 @@ impl Kind {
 pub struct Variable {
     pub name: String,
     pub kind: Kind,
-    /// The variable whose length this one has. That one is chosen first, so its length is known sooner.
+    /// The variable to use for this one's `len`. If two variables must have the same length, it is the one that is
+    /// generated first, whose length is known sooner. Otherwise it is this variable.
     pub length_of: usize,
-    /// Of its numbers, where one range holds for all. It says what vertices a graph has.
+    /// The range of the variable's numbers, if all share one. When the variable lists the ends of a graph's edges, this
+    /// gives the graph's vertices.
     pub range: Option<[Formula; 2]>,
 }
 
-/// What a formula may name.
+/// The variables that a formula may refer to.
 #[derive(Clone)]
 pub struct Scope {
     pub variables: Vec<Variable>,
@@ -83,7 +85,7 @@ pub(super) type Checked<T = Typed> = Result<T, String>;
 
 pub(super) struct Checker<'s> {
     pub scope: &'s Scope,
-    /// What each open loop calls its index or its element.
+    /// The names bound by the enclosing loops, each with the index or element that it stands for.
     bound: Vec<(String, Typed)>,
 }
 
@@ -92,22 +94,23 @@ impl Scope {
         self.variables.iter().position(|variable| variable.name == name)
     }
 
-    /// The type of `term`, where `indices` are whole numbers.
+    /// Returns the type of `term`, with the names in `indices` bound as integers.
     pub fn kind_of(&self, term: &Term, indices: &[&str]) -> Checked<Kind> {
         self.checker(indices).check(term).map(|(_, kind)| kind)
     }
 
-    /// A bound on what is `depth` indices deep in its variable.
+    /// Compiles a bound on the elements that are `depth` lists deep in a variable. It may use `i`, `j` and `k` for
+    /// their indices.
     pub fn bound(&self, term: &Term, depth: usize) -> Checked<Formula> {
         self.number(term, &FREE_INDICES[..depth])
     }
 
-    /// A number, in which `indices` stand for those of an element, from the outside in.
+    /// Compiles a numeric formula in which the names in `indices` stand for an element's indices, outermost first.
     pub fn number(&self, term: &Term, indices: &[&str]) -> Checked<Formula> {
         self.checker(indices).number(term).map(|(formula, _)| formula)
     }
 
-    /// It has to hold at every value of its free indices.
+    /// Compiles a condition. Free indices are universally quantified, so `a[i] > 0` must hold for every `i`.
     pub fn condition(&self, term: &Term) -> Checked<Formula> {
         let mut checker = self.checker(&[]);
         let is_free = |name: &&str| self.find(name).is_none() && is_free_in(term, name);
@@ -120,7 +123,7 @@ impl Scope {
     }
 
     fn checker(&self, indices: &[&str]) -> Checker<'_> {
-        // A parameter keeps its name, even if that is `i`.
+        // A parameter named `i` shadows the index of that name.
         let named = |name: &str| if self.find(name).is_some() { String::new() } else { name.to_owned() };
         let bound = indices.iter().enumerate().map(|(at, name)| (named(name), (Formula::Index(at), Kind::Whole)));
         Checker { scope: self, bound: bound.collect() }
@@ -203,7 +206,7 @@ impl Checker<'_> {
         self.expect(term, |kind| *kind == Kind::Truth, "a condition").map(|(formula, _)| formula)
     }
 
-    /// With the type of its elements.
+    /// Checks that `term` is a string or a list, and returns its formula with the type of its elements.
     pub fn sequence(&mut self, term: &Term) -> Checked {
         let (formula, kind) = self.check(term)?;
         Ok((formula, kind.element().ok_or_else(|| mismatch(term, &kind, "a string or a list"))?))
@@ -236,7 +239,8 @@ impl Checker<'_> {
         Ok(Formula::Gather(Aggregate::Any, self.matches(among, member)?.into()))
     }
 
-    /// Whether each of the parts of `sequence` that have the type of `wanted` is equal to it.
+    /// Builds a series that compares `wanted` with each element of `sequence`, descending through nested lists to the
+    /// elements of its type. This serves `count(grid, '#')` and `x in a`.
     pub fn matches(&mut self, sequence: &Term, wanted: &Term) -> Checked<Series> {
         let (value, kind) = self.check(wanted)?;
         let (mut series, found) = self.parts_of(sequence, &|part| part.compared_with(&kind).is_some())?;
@@ -246,7 +250,8 @@ impl Checker<'_> {
         Ok(series)
     }
 
-    /// The elements of a sequence, or theirs, down to the first that are wanted or can go no deeper.
+    /// Builds a series over the elements of `sequence`, and returns it with their type. It descends through nested
+    /// lists and strings until `is_wanted` accepts the type or there is no deeper level.
     pub fn parts_of(&mut self, sequence: &Term, is_wanted: &dyn Fn(&Kind) -> bool) -> Checked<(Series, Kind)> {
         let ((mut body, mut kind), mut loops) = (self.sequence(sequence)?, Vec::new());
         loop {
@@ -265,7 +270,7 @@ impl Checker<'_> {
         if index < MAX_INDICES { Ok(index) } else { Err(format!("loops are nested over the limit of {MAX_INDICES}")) }
     }
 
-    /// A body with its `for` clauses.
+    /// Compiles a comprehension such as `x * x for x in a if x > 0`, and returns it with the type of its body.
     pub fn series(&mut self, mut term: &Term) -> Checked<(Series, Kind)> {
         let (outside, mut loops, mut open) = (self.bound.len(), Vec::new(), Vec::new());
         while let Term::Node(Head::For(name), parts) = term {
@@ -297,7 +302,8 @@ impl Checker<'_> {
         Ok((Series { loops, filter, body }, kind))
     }
 
-    /// How far an index has to go to reach all that it picks from. A lower rank is a more exact answer.
+    /// Infers the end of a loop that has no range, such as `for i`, from the length of a sequence that the index
+    /// subscripts in `formula`. Returns the end with a rank, where a lower rank means a more exact answer.
     fn extent(&self, formula: &Formula, index: usize) -> Option<(u8, Formula)> {
         let inner = formula.parts().into_iter().filter_map(|part| self.extent(part, index)).min_by_key(|it| it.0);
         let Formula::At(pair) = formula else { return inner };
@@ -309,21 +315,22 @@ impl Checker<'_> {
         let (rank, length) = (u8::from(known != *sequence), self.length(known));
         let own = match position {
             Formula::Index(_) => (rank, length),
-            // As in `a[i - 1]`.
+            // A computed subscript such as `a[i - 1]` needs one more iteration to reach the last element.
             _ => (2, Formula::Arithmetic(Arithmetic::Add, Box::new([length, Formula::Int(1)]))),
         };
         inner.into_iter().chain([own]).min_by_key(|it| it.0)
     }
 }
 
-/// A row that is picked by an index which has no value yet is taken to be as long as the first.
+/// Replaces with 0 each subscript that uses the loop `index` or an inner loop's. Those have no value yet when the
+/// loop's end is evaluated, so in `g[j][i] for i for j`, `i` runs over the length of `g[0]`.
 fn first_row_for_later(sequence: &Formula, index: usize) -> Formula {
     let Formula::At(pair) = sequence else { return sequence.clone() };
     let is_later = pair[1].has(&|part| matches!(part, Formula::Index(other) if *other >= index));
     first_row_for_later(&pair[0], index).at(if is_later { Formula::Int(0) } else { pair[1].clone() })
 }
 
-/// `'a'` and `"a"` each serve for the other.
+/// Converts between a character literal and a one-character string literal, if `wanted` is the other type.
 fn literal_as(typed: Typed, wanted: &Kind) -> Typed {
     match (&typed, wanted) {
         ((Formula::Int(code), Kind::Letter), Kind::Text) => (Formula::Text(vec![*code as u8]), Kind::Text),

@@ -1,9 +1,10 @@
-//! `all(a[i] != b[j] for i for j)` says that two series share no value. Seen so, it takes linear time, not quadratic.
+//! Recognises that a condition such as `all(a[i] != b[j] for i for j)` says that two series share no value. In that
+//! form it can be checked in linear rather than quadratic time.
 
 use super::term::Relation;
 use super::{Aggregate, Compared, Formula, Loop, Series};
 
-/// The formula for `all` of a series.
+/// Builds the formula for `all(series)`, using `Formula::Disjoint` where the series has that shape.
 pub(super) fn all(series: Series) -> Formula {
     let count = series.loops.len();
     let mut splits = (0..count).flat_map(|first| (first + 1..count).map(move |second| (first, second)));
@@ -21,14 +22,15 @@ fn depends_on(formula: &Formula, loops: &[Loop]) -> bool {
     loops.iter().any(|each| formula.has(&|part| *part == Formula::Index(each.index)))
 }
 
-/// The two series, if one has the loops from `first` on, and the other those from `second` on.
+/// Splits a series of `!=` tests into the two series that must be disjoint. One side must use only the loops in
+/// `first..second`, and the other only those from `second` on. Outer loops are shared.
 fn sides(series: &Series, first: usize, second: usize) -> Option<[Series; 2]> {
     let loops = [&series.loops[first..second], &series.loops[second..]];
     let is_nested = loops[1].iter().any(|each| depends_on(&each.from, loops[0]) || depends_on(&each.to, loops[0]));
     if is_nested || series.filter.is_some() {
         return None;
     }
-    // Two tuples differ if any of their parts do.
+    // A disjunction such as `x[i] != u[j] || y[i] != v[j]` says that two tuples differ.
     let links = if let Formula::Or(links) = &series.body { &links[..] } else { std::slice::from_ref(&series.body) };
     let mut keys = [Vec::new(), Vec::new()];
     for link in links {

@@ -1,4 +1,4 @@
-//! Works a formula out. `None` stands for a formula that looks up an element which does not exist.
+//! Evaluates formulas. A result of `None` means that the formula looks up an element that does not exist.
 
 use std::hash::{Hash, Hasher};
 use std::ops::ControlFlow;
@@ -9,7 +9,7 @@ use super::term::Arithmetic;
 use super::{Aggregate, Compared, Formula, Function, Loop, MAX_INDICES, Series};
 use crate::problem::value::{Value, are_distinct, fingerprint};
 
-/// The turns of all its loops that one condition may take.
+/// The most loop iterations that evaluating one condition may take, in total.
 const MAX_STEPS: u64 = 10_000_000;
 
 pub type Indices = [i64; MAX_INDICES];
@@ -33,9 +33,10 @@ pub enum Number {
 pub struct Environment<'a> {
     variables: &'a [Value],
     pub indices: Indices,
-    /// A part of the formula that is to be taken for this number, whatever it is.
+    /// A subformula and a number to use in place of its value. The code that repairs inputs uses this to try out a
+    /// change before making it.
     pub supposing: Option<(&'a Formula, Number)>,
-    /// The turns of loops that it has taken.
+    /// The number of loop iterations that have been evaluated so far.
     pub steps: u64,
 }
 
@@ -69,12 +70,13 @@ impl<'a> Environment<'a> {
         Self { variables, indices, supposing: None, steps: 0 }
     }
 
-    /// For the element that `path` leads to.
+    /// Creates an environment whose indices are those of the element at `path`.
     pub fn at(variables: &'a [Value], path: &[usize]) -> Self {
         Self::new(variables, std::array::from_fn(|depth| path.get(depth).map_or(0, |&index| index as i64)))
     }
 
-    /// A condition says nothing of elements that do not exist. One that takes too long is not known to hold.
+    /// Returns whether a condition holds. One about a missing element holds vacuously. One that runs out of steps
+    /// counts as failed, since it is not known to hold.
     pub fn holds(&mut self, condition: &'a Formula) -> bool {
         self.truth(condition) != Some(false) && !self.is_spent()
     }
@@ -139,10 +141,10 @@ impl<'a> Environment<'a> {
         })
     }
 
-    /// The value in whole numbers. Division rounds down.
+    /// Evaluates a formula in integer arithmetic. Division rounds down.
     #[inline]
     pub fn int(&mut self, formula: &'a Formula) -> Option<i128> {
-        // Checking a large input is mostly these three, so they go without a `Datum`.
+        // Constants, indices and element look-ups dominate the check of a large input, so they skip building a `Datum`.
         match formula {
             Formula::Int(number) => return Some(*number),
             Formula::Index(index) => return Some(self.indices[*index].into()),
@@ -160,7 +162,7 @@ impl<'a> Environment<'a> {
         }
     }
 
-    /// Of a list of whole numbers or of a string, in a variable.
+    /// Looks up an integer in a variable's list, or a character's code in its string, without building a `Datum`.
     fn whole_element(&mut self, [sequence, position]: &'a [Formula; 2]) -> Option<i128> {
         match self.part_of_variable(sequence)? {
             Value::List(items) => items.get(self.position(position)?)?.as_int().map(i128::from),
@@ -238,14 +240,15 @@ impl<'a> Environment<'a> {
         })
     }
 
-    /// Of the values of a series.
+    /// Returns a hash of each value of a series.
     pub fn fingerprints(&mut self, series: &'a Series) -> Vec<u64> {
         let mut all = Vec::new();
         self.each(series, &mut |environment| all.extend(environment.datum(&series.body).as_ref().map(fingerprint)));
         all
     }
 
-    /// `&&` if the deciding value is false, and `||` if it is true.
+    /// Evaluates `&&` (when `deciding` is false) or `||` (when it is true) in three-valued logic. An operand that is
+    /// undefined matters only if no other operand decides the result.
     fn unless_one_is(&mut self, deciding: bool, parts: &'a [Formula]) -> Option<bool> {
         let mut are_all_known = true;
         for part in parts {
@@ -286,7 +289,7 @@ impl<'a> Environment<'a> {
         result
     }
 
-    /// Calls `visit` with the indices of each turn.
+    /// Calls `visit` for each iteration of the series that passes its filter, with the loop indices set.
     pub fn each(&mut self, series: &'a Series, visit: &mut dyn FnMut(&mut Self)) {
         let _ = self.turn(&series.loops, series, &mut |environment| {
             visit(environment);
@@ -322,13 +325,14 @@ fn whole(operator: Arithmetic, left: i128, right: i128) -> i128 {
         Arithmetic::Add => left.saturating_add(right),
         Arithmetic::Subtract => left.saturating_sub(right),
         Arithmetic::Multiply => left.saturating_mul(right),
-        // Euclid's division rounds down only for a positive divisor.
+        // Euclidean division rounds down only for a positive divisor, so move the divisor's sign to the dividend.
         Arithmetic::Divide => {
             left.saturating_mul(right.signum()).checked_div_euclid(right.saturating_abs()).unwrap_or(0)
         }
         Arithmetic::Remainder => left.checked_rem_euclid(right).unwrap_or(left),
         Arithmetic::Power if right < 0 => 0,
-        // Past 128, only the exponent's parity matters.
+        // Cap the exponent but keep its parity. Beyond 128 the result saturates or is 0, 1 or -1, so only the sign can
+        // change.
         Arithmetic::Power => left.saturating_pow(right.min(128 + right % 2) as u32),
     }
 }

@@ -1,4 +1,4 @@
-//! Graphs, as arguments describe them.
+//! Reads a graph from a problem's variables, and tests properties such as being a tree.
 
 use super::term::Arithmetic;
 use super::{Datum, Environment, Formula};
@@ -9,33 +9,33 @@ use crate::problem::value::Value;
 pub enum Property {
     Tree,
     Connected,
-    /// Along the directions of its edges.
+    /// The graph has no directed cycle.
     Acyclic,
     Forest,
-    /// No edge is a loop, and no two join the same vertices in either direction.
+    /// The graph has no self-loops, and no two edges join the same vertices in either direction.
     Simple,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edges {
-    /// Two lists, each with one end of every edge.
+    /// Two parallel lists that hold the two endpoints of each edge.
     Ends([Formula; 2]),
-    /// `'Y'` or `'1'` where there is an edge.
+    /// An adjacency matrix of strings, with `'Y'` or `'1'` where there is an edge.
     Matrix(Formula),
-    /// -1 for the root.
+    /// A list of each vertex's parent, with -1 for the root.
     Parents(Formula),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Graph {
     pub edges: Edges,
-    /// The first and the last.
+    /// The labels of the first and the last vertex.
     pub vertices: [Formula; 2],
 }
 
-/// A graph whose vertices are counted from 0.
+/// The evaluated edge list of a graph, with its vertices renumbered from 0.
 pub struct Drawing {
-    /// What the arguments call vertex 0.
+    /// The label that vertex 0 has in the input.
     pub first: i64,
     pub vertices: usize,
     pub edges: Vec<[usize; 2]>,
@@ -56,7 +56,7 @@ impl Graph {
         lists.iter().chain(&self.vertices).collect()
     }
 
-    /// `None` if an edge has an end that is no vertex.
+    /// Evaluates the graph to an edge list. Returns `None` if an endpoint is outside the range of vertices.
     pub fn drawing<'a>(&'a self, environment: &mut Environment<'a>) -> Option<Drawing> {
         let (first, last) = (environment.int(&self.vertices[0])?, environment.int(&self.vertices[1])?);
         let count = last.saturating_sub(first).saturating_add(1);
@@ -105,7 +105,7 @@ impl Graph {
             return edges.iter().all(|[from, to]| from != to) && undirected(edges).len() == count;
         }
         if let Edges::Matrix(_) = self.edges {
-            // A matrix may give an edge both ways.
+            // A symmetric adjacency matrix lists each edge twice.
             edges = undirected(edges);
         }
         let mut components = Components::new(vertices);
@@ -116,7 +116,7 @@ impl Graph {
     }
 }
 
-/// Each pair of ends once.
+/// Removes the direction of each edge, and then any duplicate edges.
 fn undirected(mut edges: Vec<[usize; 2]>) -> Vec<[usize; 2]> {
     for edge in &mut edges {
         edge.sort_unstable();
@@ -144,9 +144,10 @@ fn is_acyclic(vertices: usize, edges: &[[usize; 2]]) -> bool {
     entering.iter().all(|&count| count == 0)
 }
 
-/// Which vertices the edges so far have connected.
+/// A union-find structure that tracks the connected components of a graph as edges are added.
 pub struct Components {
-    /// For a leader, minus the size of its component. One array of 32 bits keeps most of a graph in the cache.
+    /// Each vertex's parent or, for a root, minus the size of its component. A single array of 32-bit entries keeps
+    /// most of a graph in the CPU cache.
     parents: Vec<i32>,
 }
 
@@ -168,7 +169,7 @@ impl Components {
         vertex
     }
 
-    /// Says whether its ends were apart.
+    /// Merges the components of the edge's endpoints, and returns whether they were different.
     pub fn join(&mut self, edge: [usize; 2]) -> bool {
         let (one, other) = (self.leader(edge[0]), self.leader(edge[1]));
         if one == other {

@@ -17,12 +17,13 @@ pub use parse::number;
 
 use term::{Arithmetic, Relation};
 
-/// How many indices and loops may be open at once.
+/// The limit on how deeply indices and loops may nest in a formula.
 pub const MAX_INDICES: usize = 8;
-/// The names that are indices without a `for`. In a bound, they are those of the element, from the outside in.
+/// The names that can be used as indices without a `for`. In a bound on an element, they are that element's indices,
+/// outermost first.
 pub const FREE_INDICES: [&str; 3] = ["i", "j", "k"];
 
-/// A formula whose names are resolved and whose types agree. A character counts as its code.
+/// A formula after name resolution and type checking. A character is represented by its code.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Formula {
     Int(i128),
@@ -36,13 +37,13 @@ pub enum Formula {
     Arithmetic(Arithmetic, Box<[Formula; 2]>),
     Function(Function, Vec<Formula>),
     Compare(Relation, Compared, Box<[Formula; 2]>),
-    /// The first is a character of the second, or a part of it.
+    /// Tests whether the first operand is a character or a substring of the second, which is a string.
     Within(Box<[Formula; 2]>),
     Not(Box<Formula>),
     And(Vec<Formula>),
     Or(Vec<Formula>),
     Gather(Aggregate, Box<Series>),
-    /// No value of one series is a value of the other.
+    /// Tests that two series have no value in common.
     Disjoint(Box<[Series; 2]>),
     Graph(Property, Box<Graph>),
 }
@@ -56,7 +57,7 @@ pub enum Function {
     Prime,
 }
 
-/// What a comparison takes its sides for.
+/// How a comparison evaluates its operands: as integers, as reals, or as strings, lists and tuples.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Compared {
     Whole,
@@ -75,7 +76,7 @@ pub enum Aggregate {
     Distinct,
 }
 
-/// The values of `body` at each turn of the loops that passes the filter.
+/// A comprehension: the values of `body` for each iteration of the nested loops that passes the filter.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Series {
     pub loops: Vec<Loop>,
@@ -87,7 +88,7 @@ pub struct Series {
 pub struct Loop {
     pub index: usize,
     pub from: Formula,
-    /// Not included.
+    /// The exclusive upper end of the loop's index.
     pub to: Formula,
 }
 
@@ -129,7 +130,7 @@ impl Formula {
         }
     }
 
-    /// Those of which it needs more than the length.
+    /// Returns the variables whose contents the formula reads, as opposed to those that it uses only in `len`.
     pub fn variables_read(&self) -> Vec<usize> {
         match self {
             Self::Variable(variable) => vec![*variable],
@@ -146,7 +147,7 @@ impl Formula {
         !self.has(&|part| matches!(part, Self::Variable(_) | Self::Index(_)))
     }
 
-    /// The variable that this is, or is an element of, and how many indices deep.
+    /// For a variable or an element such as `a[i][j]`, returns the variable and the number of subscripts.
     pub fn root(&self) -> Option<(usize, usize)> {
         match self {
             Self::Variable(variable) => Some((*variable, 0)),

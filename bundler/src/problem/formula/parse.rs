@@ -1,4 +1,4 @@
-//! Reads the text of a formula.
+//! Parses the text of a formula into a `Term`.
 
 use super::term::{ARITHMETIC, Arithmetic, Head, RELATIONS, Term};
 
@@ -25,7 +25,8 @@ struct Parser<'a> {
     depth: usize,
 }
 
-/// `$` is for the grammar of statements, where it marks a part of a rule.
+/// Returns whether a character can be part of a name. `$` is allowed for the rules of the statement grammar, whose
+/// formulas refer to matched phrases as `$1`, `$2` and so on.
 fn is_in_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || "_$".contains(character)
 }
@@ -66,7 +67,7 @@ impl<'a> Parser<'a> {
         self.joined(Head::Or, ["||", "or"], |parser| parser.joined(Head::And, ["&&", "and"], Self::comparison))
     }
 
-    /// `a < b < c` says both.
+    /// Parses a comparison or an `in` test. A chain such as `a < b < c` means `a < b && b < c`.
     fn comparison(&mut self) -> Parsed {
         let (mut left, mut links) = (self.sum()?, Vec::new());
         if self.eat("in") {
@@ -78,7 +79,8 @@ impl<'a> Parser<'a> {
         }
         while let Some(&(_, relation)) = RELATIONS.iter().find(|(symbol, _)| self.eat(symbol)) {
             let right = self.sum()?;
-            // The middle of a chain is written twice, so chains in chains would double without end.
+            // Expanding a chain copies its middle operand, so nested chains such as `1 < (1 < n < 2) < 2` would grow
+            // exponentially.
             if right.walk().count() > MAX_LENGTH {
                 return Err("the formula has too many comparisons inside each other".into());
             }
@@ -162,7 +164,7 @@ impl<'a> Parser<'a> {
         self.expect(close).map(|()| parts)
     }
 
-    /// `BODY for x in a for i in 0..n if CONDITION`
+    /// Parses an expression with optional comprehension clauses: `BODY for x in a for i in 0..n if CONDITION`.
     fn looped(&mut self) -> Parsed {
         let (mut body, mut loops) = (self.either()?, Vec::new());
         while self.eat("for") {
@@ -184,7 +186,7 @@ impl<'a> Parser<'a> {
         Ok(body)
     }
 
-    /// A backslash takes the next character literally.
+    /// Parses the rest of a quoted literal, after its opening quote. A backslash makes the next character literal.
     fn quoted(&mut self, quote: char) -> Result<String, String> {
         let read = crate::problem::literal::read_quoted(self.rest, quote);
         let (text, rest) = read.ok_or_else(|| format!("a {quote} is not closed"))?;
@@ -205,7 +207,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// `1e9` is whole, and `2.0` is not.
+/// Parses a numeric literal. An integral value with an exponent, such as `1e9`, is an integer, but `2.0` is a real.
 pub fn number(word: &str) -> Option<Term> {
     let digits = word.replace('_', "");
     if let Ok(whole) = digits.parse() {

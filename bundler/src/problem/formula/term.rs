@@ -1,4 +1,4 @@
-//! A formula as it is written, before its names mean anything.
+//! The syntax tree of a formula, before name resolution and type checking.
 
 use std::fmt;
 
@@ -43,9 +43,10 @@ pub enum Head {
     And,
     Or,
     Call(String),
-    /// Of a body alone, or followed by a sequence, or by the two ends of a range.
+    /// A `for` clause that binds this name. Its operands are the body, and then nothing (`for i`), a sequence
+    /// (`for x in a`) or the two ends of a range (`for i in 0..n`).
     For(String),
-    /// Of a body and a condition, inside `For`.
+    /// The filter of a comprehension, nested inside its `For` nodes. Its operands are the body and the condition.
     If,
 }
 
@@ -58,7 +59,7 @@ pub const ARITHMETIC: [(&str, Arithmetic); 6] = [
     ("^", Arithmetic::Power),
 ];
 
-/// The longer spellings come first.
+/// The comparison operators. Longer spellings come first, so that a parser tries `<=` before `<`.
 pub const RELATIONS: [(&str, Relation); 6] = [
     ("==", Relation::Equal),
     ("!=", Relation::Unequal),
@@ -69,7 +70,7 @@ pub const RELATIONS: [(&str, Relation); 6] = [
 ];
 
 impl Relation {
-    /// With its sides exchanged.
+    /// Returns the relation that holds when the operands are swapped, such as `>` for `<`.
     pub fn mirrored(self) -> Self {
         match self {
             Self::Less => Self::Greater,
@@ -128,7 +129,7 @@ impl Term {
         Self::Node(Head::Compare(relation), vec![self, right])
     }
 
-    /// This for each value of `index`.
+    /// Wraps the term in a loop with an inferred range: `self for index`.
     pub fn over(self, index: &str) -> Self {
         Self::Node(Head::For(index.to_owned()), vec![self])
     }
@@ -145,7 +146,7 @@ impl Term {
         if let Self::Node(_, parts) = self { parts } else { &[] }
     }
 
-    /// This and all that is in it, outermost first and from left to right.
+    /// Iterates over the term and all its subterms, in pre-order.
     pub fn walk(&self) -> impl Iterator<Item = &Term> {
         let mut waiting = vec![self];
         std::iter::from_fn(move || {
@@ -170,7 +171,7 @@ impl Term {
         if self == old { new.clone() } else { self.map_parts(|part| part.replaced(old, new)) }
     }
 
-    /// How tightly it binds.
+    /// Returns the precedence of the term's outermost operator. A higher number binds more tightly.
     fn rank(&self) -> u8 {
         use Arithmetic::{Add, Power, Subtract};
         match self {
@@ -192,7 +193,8 @@ impl Term {
         if self.rank() < rank { format!("({self})") } else { self.to_string() }
     }
 
-    /// The body and the clauses of a loop, which are written in the order opposite to their nesting.
+    /// Splits a comprehension into its body and the text of its clauses. The body is the innermost node but is printed
+    /// first.
     fn body_and_clauses(&self) -> (&Term, String) {
         let Self::Node(head @ (Head::For(_) | Head::If), parts) = self else { return (self, String::new()) };
         let (body, inner) = parts[0].body_and_clauses();
@@ -244,7 +246,7 @@ impl fmt::Display for Term {
             Head::Compare(relation) => f.write_str(&joined(&format!(" {} ", spelling(&RELATIONS, relation)), rank + 1)),
             Head::In => f.write_str(&joined(" in ", rank + 1)),
             Head::And => f.write_str(&joined(" && ", rank)),
-            // `&&` binds tighter, and is clearer in brackets all the same.
+            // An `&&` inside an `||` is printed in parentheses for clarity, although precedence does not require them.
             Head::Or => f.write_str(&joined(" || ", rank + 2)),
             Head::For(_) | Head::If => {
                 let (body, clauses) = self.body_and_clauses();

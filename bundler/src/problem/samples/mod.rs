@@ -1,4 +1,4 @@
-//! Samples where other tools keep them.
+//! Finds the sample cases that other contest tools have downloaded.
 
 mod suite;
 mod yaml;
@@ -11,20 +11,20 @@ use super::case_files::CASES;
 use crate::diagnostic::Result;
 use crate::files::{self, journal};
 
-/// oj's, Kattis's and atcoder-cli's.
+/// The folders in which oj, Kattis and atcoder-cli keep samples, in that order.
 pub const FOLDERS: [&str; 3] = ["test", "data/sample", "tests"];
 
-/// Where the samples of one program might be.
+/// The places to search for the samples of one program.
 pub struct Whereabouts {
-    /// The package's folder, and any below it that holds the program's source.
+    /// The package's folder, and any folder below it that holds the program's source.
     pub folders: Vec<PathBuf>,
-    /// What the program is called, likeliest first.
+    /// The names that the program's samples may be filed under, likeliest first.
     pub names: Vec<String>,
 }
 
 #[derive(Default)]
 pub struct Samples {
-    /// Of `NAME.in` files with their answers.
+    /// The folders that hold `NAME.in` files and their answers.
     pub folders: Vec<PathBuf>,
     pub suite: Option<Suite>,
 }
@@ -42,7 +42,8 @@ impl Whereabouts {
     fn sample_folders(&self) -> Vec<PathBuf> {
         let mut found = Vec::new();
         for folder in self.folders.iter().flat_map(|base| FOLDERS.map(|name| base.join(name))) {
-            // `tests/cases` is read as the problem's own, and a folder of Rust in `tests` is one of Cargo's tests.
+            // Prefer a subfolder named after the program, but not `tests/cases`, which is read separately, nor a folder
+            // with a `main.rs`, which is a Cargo integration test.
             let is_own = |own: &PathBuf| own.is_dir() && !own.ends_with(CASES) && !own.join("main.rs").exists();
             let own = self.names.iter().map(|name| folder.join(name)).find(is_own);
             found.extend(Some(own.unwrap_or(folder)).filter(|folder| has_inputs(folder)));

@@ -1,4 +1,4 @@
-//! cargo-compete's `testcases/NAME.yml`.
+//! Reads the test suites that cargo-compete saves as `testcases/NAME.yml`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -22,13 +22,13 @@ const CASE_KEYS: [&str; 5] = ["name", "in", "out", "timelimit", "match"];
 pub struct Suite {
     pub path: PathBuf,
     pub cases: Vec<Case>,
-    /// Inputs in files of their own, each with its answer if there is one.
+    /// The cases that are kept in separate files: each input's path, and its answer's if there is one.
     pub pairs: Vec<(PathBuf, Option<PathBuf>)>,
     pub seconds: Option<f64>,
     pub reading: Option<Reading>,
     pub tolerance: Option<f64>,
     pub is_interactive: bool,
-    /// One for each thing that it asks for and does not get.
+    /// A warning for each feature that the suite uses and this tool does not support.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -61,7 +61,7 @@ impl Suite {
 
     fn read_comparison(&mut self, rule: &Node) -> Result<()> {
         if let Some(errors) = rule.get("Float") {
-            // Here one tolerance is both absolute and relative, so it has to be the tighter.
+            // This tool uses one tolerance for both absolute and relative error, so take the tighter of the two.
             for error in ["absolute_error", "relative_error"].into_iter().filter_map(|key| errors.get(key)) {
                 let read = error.text()?.parse().ok().filter(|tolerance| (0.0..=1.0).contains(tolerance));
                 let read: f64 = read.ok_or_else(|| error.error("expected a number from 0 to 1"))?;
@@ -95,7 +95,8 @@ impl Suite {
         Ok(())
     }
 
-    /// An input and its answer have the same stem. Where several have, they are in the same folder too.
+    /// Pairs up the input and answer files that an `extend` entry matches. They pair by file stem and, if several
+    /// answers share a stem, by folder too.
     fn read_pairs(&mut self, entry: &Node) -> Result<()> {
         let folder = path_clean::clean(self.path.with_file_name("").join(entry.text_at("path")?));
         let mut answers: BTreeMap<OsString, Vec<PathBuf>> = BTreeMap::new();
@@ -125,7 +126,8 @@ impl Suite {
     }
 }
 
-/// The pattern under `key` is read as a line of a .gitignore is, so one with no slash matches at any depth.
+/// Lists the files in `folder` that match the glob under `key`. The glob is read like a line of `.gitignore`, so one
+/// with no slash matches at any depth.
 fn files_matching(folder: &Path, entry: &Node, key: &str) -> Result<Vec<PathBuf>> {
     let (mut patterns, text) = (OverrideBuilder::new(folder), entry.text_at(key)?);
     let pattern = patterns.add(text.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(text));
@@ -144,7 +146,8 @@ fn files_matching(folder: &Path, entry: &Node, key: &str) -> Result<Vec<PathBuf>
     Ok(found)
 }
 
-/// A misspelt `out` would leave a case with no answer to fail.
+/// Checks that `node` is a table with only these keys, each at most once. Otherwise a misspelt `out` would leave a case
+/// with no expected answer, and it could never fail.
 fn expect_table(node: &Node, keys: &[&str]) -> Result<()> {
     let expected = || format!("expected one of the keys {}", keys.join(", "));
     let yaml::Value::Table(entries) = &node.value else { return Err(node.error(expected())) };
@@ -160,7 +163,7 @@ fn expect_table(node: &Node, keys: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// Of a time such as `2s`, `2s 500ms` or `1m`.
+/// Parses a duration such as `2s`, `2s 500ms` or `1m` into seconds.
 fn seconds_in(node: &Node) -> Result<f64> {
     let unreadable = || node.error("expected a time of up to ten minutes, such as `2s` or `2s 500ms`");
     let (mut rest, mut total) = (node.text()?.trim(), 0.0);

@@ -1,4 +1,4 @@
-//! A YAML file as a tree whose scalars stay as they were written, since an answer of `1.50` is not the number 1.5.
+//! Parses YAML into a tree whose scalars stay as text, because an expected output of `1.50` must not become `1.5`.
 
 use std::path::Path;
 
@@ -21,7 +21,7 @@ pub enum Value {
 }
 
 impl Node {
-    /// A key whose value is null is as good as missing.
+    /// Looks up `key` in a table. A key whose value is null counts as missing.
     pub fn get(&self, key: &str) -> Option<&Node> {
         let Value::Table(entries) = &self.value else { return None };
         let (_, found) = entries.iter().find(|(name, _)| matches!(&name.value, Value::Text(name) if name == key))?;
@@ -49,7 +49,7 @@ impl Node {
     }
 }
 
-/// The file's one document.
+/// Parses a YAML file, which may have at most one non-empty document.
 pub fn parse(path: &Path, text: &str) -> Result<Node> {
     let mut events = Vec::new();
     for event in Parser::new_from_str(text) {
@@ -67,7 +67,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Node> {
     Ok(documents.pop().unwrap_or(Node { place: Place::line(path, 1), value: Value::Null }))
 }
 
-/// Up to the end of the list or table that is open.
+/// Builds nodes from parser events until the enclosing list or table ends.
 fn nodes<'t>(path: &Path, events: &mut impl Iterator<Item = (Event<'t>, Span)>, depth: usize) -> Result<Vec<Node>> {
     let mut read = Vec::new();
     while let Some((event, span)) = events.next() {

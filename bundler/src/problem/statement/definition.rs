@@ -1,10 +1,11 @@
-//! Reads the class, the method and their types.
+//! Reads the class name and the method's signature from a TopCoder statement.
 
 use super::pattern;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::problem::signature::{MAX_PARAMS, Param, Scalar, Signature, Type, is_identifier};
 
-/// `head` is the statement up to its examples. The arena's page has the parameters' names only in its `tail`.
+/// Reads the signature from a statement's lines. `head` is the part before the examples, and `tail` is the rest. The
+/// web arena's page gives the parameters' names only in the tail.
 pub fn read(head: &[String], tail: &[String], notes: &mut Vec<String>) -> Result<Signature> {
     let everything = [head, tail].concat().join("\n");
     let quoted = |pattern: &regex::Regex| pattern.captures(&everything).map(|found| found[1].replace('`', ""));
@@ -76,14 +77,14 @@ fn contradiction() -> Diagnostic {
     fault!("the method signature does not match the rest of the definition").help("correct the pasted text")
 }
 
-/// The value after `Label:`, on the same line or the next. The earlier labels are preferred.
+/// Returns the value after `Label:`, on the same line or the next, for the first of `labels` that has one.
 fn field(lines: &[String], labels: &[&str]) -> Option<String> {
     let plain = |line: &str| {
         let line = line.replace(['*', '`', '\\'], "").replace("&lt;", "<").replace("&gt;", ">");
         line.trim_matches(|c: char| c.is_whitespace() || "-|#•".contains(c)).to_owned()
     };
     labels.iter().find_map(|label| {
-        // The last one, since the story above the definition may start a line with the same word.
+        // Search from the end, because the story above the definition may start a line with the same word as the label.
         lines.iter().enumerate().rev().find_map(|(index, line)| {
             let line = plain(line);
             let rest = line.get(label.len()..).filter(|_| line[..label.len()].eq_ignore_ascii_case(label))?;
@@ -97,13 +98,13 @@ fn field(lines: &[String], labels: &[&str]) -> Option<String> {
                 }
                 value = format!("{value} {next}");
             }
-            // An example's answer is no type.
+            // Skip an example's answer such as `Returns: 3`, which has the same label as the return type.
             value.starts_with(|c: char| c.is_alphabetic() || c == '(' || c == '_').then_some(value)
         })
     })
 }
 
-/// Whether a list of types or a signature was wrapped between these two lines.
+/// Returns whether `next` continues a list of types or a signature that was wrapped at the end of `line`.
 fn runs_on(line: &str, next: &str) -> bool {
     let is_open = line.matches('(').count() > line.matches(')').count();
     let splits_a_type = next.starts_with([',', '<', '[']) || (line.ends_with("long") && next.starts_with("long"));
@@ -115,7 +116,8 @@ fn split(list: &str) -> impl Iterator<Item = String> {
     list.split(',').map(|part| part.trim().to_owned()).filter(|part| !part.is_empty())
 }
 
-/// `vector <int> a`, `int a[]`, `a: int`, or Python's bare `a`.
+/// Splits a parameter into its type and its name. It accepts `vector <int> a`, `int a[]`, `a: int` and Python's bare
+/// `a`.
 fn type_and_name(param: &str) -> (String, String) {
     if let Some((name, ty)) = param.split_once(':').filter(|_| !param.contains("::")) {
         return (ty.trim().to_owned(), name.trim().to_owned());

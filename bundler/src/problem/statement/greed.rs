@@ -1,18 +1,19 @@
-//! The pages of the Greed plugin, whose style sheet supplies the colons, the examples' numbers and the line breaks that
-//! other statements have as text. Their elements are told by their classes.
+//! Handles the statement pages that the Greed plugin for TopCoder generates. Their style sheet supplies the colons,
+//! example numbers and line breaks that other statements have as text, so these are restored from each element's CSS
+//! class.
 
-/// A class that no other page is known to have.
+/// A CSS class that identifies a page as Greed's, since no other page is known to use it.
 pub const SIGN: &str = "definition-name";
 
-/// What an element is to the statement.
+/// The role of an HTML element in one of Greed's statement pages.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
-    /// Its value follows.
+    /// A label such as "Class" or "Returns", whose value is in the next element.
     Label,
     Example,
-    /// A caption, or the name of an argument.
+    /// A caption or an argument's name, which is left out of the text.
     Caption,
-    /// An argument or an answer, in whose strings every space counts.
+    /// An example's argument or answer. White space in it is kept, since it matters inside a string.
     Value,
     Explanation,
 }
@@ -29,14 +30,14 @@ pub fn part_of(classes: &str) -> Option<Part> {
 }
 
 impl Part {
-    /// What stands for the element, given its `content` as a browser would copy it.
+    /// Returns the text that replaces the element, given its `content` as a browser would copy it.
     pub fn rewrite(self, content: &str) -> String {
         match self {
             Self::Label => format!("{}:\t", content.trim()),
             Self::Example => content.to_owned(),
             Self::Caption => String::new(),
             Self::Value => format!("{}\n", content.trim()),
-            // On one line, so that no part of it is taken for a value or for the next example.
+            // Keep the explanation on one line, so that no part of it is mistaken for a value or for the next example.
             Self::Explanation => format!("Note: {}\n", content.replace('\n', " ")),
         }
     }

@@ -1,4 +1,4 @@
-//! Finds the sections of a statement, whatever copying has done to its lines.
+//! Finds the constraints and the examples in a TopCoder statement, however copying has mangled its lines.
 
 use std::ops::Range;
 
@@ -23,7 +23,8 @@ impl Layout {
     pub fn of(text: &str) -> Self {
         let lines = plain_lines(text);
         let headings: Vec<Option<Heading>> = lines.iter().map(|line| heading_of(line)).collect();
-        // The story may have headings of its own, so those after the definition come first.
+        // The story may have headings of its own, so search from the method's definition onwards before trying earlier
+        // lines.
         let label = pattern!(r"^[-*|# ]*(method signature|method name|method|signature)\** *[:|\t]");
         let definition = lines.iter().position(|line| label.is_match(line));
         let from = definition.unwrap_or(0);
@@ -39,7 +40,8 @@ impl Layout {
             (start, number) => start.or(number).unwrap_or(lines.len()),
         };
         let constraints_start = after(Heading::Constraints);
-        // An explanation may have headings too. Only that of a section which is still to come ends the examples.
+        // An example's explanation may contain headings too, so the examples end only at the heading of a section that
+        // has not appeared yet.
         let end = end_of(start, &|heading| match heading {
             Heading::Definition => definition.is_none_or(|at| at > start),
             Heading::Constraints => constraints_start.is_some_and(|at| at > start),
@@ -52,14 +54,15 @@ impl Layout {
         Self { lines, constraints, examples: start..end }
     }
 
-    /// All that is said of the problem, but for its constraints.
+    /// Returns the whole statement except its constraints, joined into one line.
     pub fn prose(&self) -> String {
         let is_prose = |at: &usize| !self.constraints.contains(at);
         (0..self.lines.len()).filter(is_prose).map(|at| self.lines[at].as_str()).collect::<Vec<_>>().join(" ")
     }
 }
 
-/// The lines without what copying adds: odd spaces, stray bytes, and the comment marks of an editor plugin.
+/// Splits the text into lines and removes what copying adds: unusual spaces, stray bytes, and an editor plugin's
+/// comment markers.
 fn plain_lines(text: &str) -> Vec<String> {
     let text = text
         .replace(['\u{a0}', '\u{2002}', '\u{2003}', '\u{2007}', '\u{2009}', '\u{202f}', '\u{3000}'], " ")
@@ -71,17 +74,18 @@ fn plain_lines(text: &str) -> Vec<String> {
     let plain = |line: &str| {
         let line = margin.and_then(|mark| line.trim().strip_prefix(mark)).unwrap_or(line).trim();
         let line = line.strip_prefix("//").or(line.strip_prefix('>')).unwrap_or(line).trim();
-        // The applet indents with runs of a byte that is not UTF-8. One alone, next to text, may have been a sign.
+        // TopCoder's applet indents with runs of a byte that is not UTF-8, so strip those. Keep a single one that
+        // touches text, since it may have been a sign.
         let line = pattern!(r"^(\x{fffd}{2,}|\x{fffd}(\s|$))|(\x{fffd}{2,}|\s\x{fffd})$").replace_all(line, "");
         let line = pattern!(r"^([0-9]{1,2})\.$").replace(line.trim(), "$1)");
-        // Markdown's code marks, where they wrap a whole value.
+        // Strip Markdown's backticks where they enclose a whole value.
         pattern!(r"^((?:[#* ]*[0-9]+\)\**|\**returns:?\**:?)? *)`([^`]+)`$").replace(&line, "$1$2").into_owned()
     };
     text.lines().map(plain).collect()
 }
 
 fn heading_of(line: &str) -> Option<Heading> {
-    // The last word of a wrapped sentence ends in a full stop, and so is no heading.
+    // Full stops are not trimmed, so the "constraints." that ends a wrapped sentence is not taken for a heading.
     let bare = line.trim_matches(|c: char| c.is_whitespace() || "#*_:=-[]".contains(c)).to_lowercase();
     match bare.trim_start_matches("input ").trim_start_matches("sample ") {
         "definition" => Some(Heading::Definition),

@@ -1,10 +1,10 @@
-//! Reads the limits of time, memory and stack, and the tolerance.
+//! Extracts the time, memory and stack limits and the floating-point tolerance from a statement's text.
 
 use regex::Regex;
 
 use super::pattern;
 
-/// Between a label and its value.
+/// A regex for the text between a label such as "Time limit" and its value.
 const GAP: &str = r"[\s:*|]*(?:is |of )?";
 const DECIMAL: &str = r"[0-9]+(?:\.[0-9]+)?";
 
@@ -13,9 +13,9 @@ fn number(pattern: &Regex, prose: &str) -> Option<f64> {
 }
 
 pub fn seconds(prose: &str) -> Option<f64> {
-    // "Time limit (ms): 500", "a time limit of 500 ms"
+    // This pattern matches "Time limit (ms): 500" and "a time limit of 500 ms".
     let in_milliseconds = pattern!(r"time limit\W{0,9}(?:ms\W{0,9}([0-9]+)|(?:is |of )?([0-9]+) ?(?:ms|milli))");
-    // "Time limit (s): 2.000", "2 s / 256 MB"
+    // This pattern matches "Time limit (s): 2.000" and "2 s / 256 MB".
     let in_seconds = pattern!(format!(r"time limit(?: ?\(s\w*\))?{GAP}({DECIMAL})|({DECIMAL}) ?s ?/ ?[0-9]+ ?MB"));
     number(in_milliseconds, prose).map(|milliseconds| milliseconds / 1000.0).or(number(in_seconds, prose))
 }
@@ -29,7 +29,7 @@ pub fn stack_megabytes(prose: &str) -> Option<f64> {
 }
 
 fn megabytes(prose: &str, kind: &str) -> Option<f64> {
-    // "Memory limit (MB): 64", "the stack limit is 1 gigabyte"
+    // The pattern matches "Memory limit (MB): 64" and "the stack limit is 1 gigabyte".
     const LABEL: &str = r"(memory|stack) limit(?: per test)?(?: ?\(([kmg])i?b\))?";
     let limits = pattern!(format!(r"{LABEL}{GAP}({DECIMAL}) ?(?:([kmg])(?:i?b|[a-z]+bytes?)\b)?"));
     let found = limits.captures_iter(prose).find(|found| found[1].eq_ignore_ascii_case(kind))?;
@@ -47,7 +47,8 @@ pub enum Tolerance {
     Of(f64),
 }
 
-/// Only a sentence about the answer's error counts, since others give margins on the input.
+/// Finds the floating-point tolerance in a statement. Only sentences about the answer's error count, because others
+/// give margins on the input, as in "No boat is within 1e-4 of a buoy".
 pub fn tolerance(prose: &str) -> Tolerance {
     let is_about_error = |sentence: &&str| {
         let names_the_error = pattern!(r"(absolute|relative)\b.{0,40}\b(error|tolerance|precision|difference)");
@@ -65,7 +66,8 @@ pub fn tolerance(prose: &str) -> Tolerance {
     sentences.find_map(small_number).map_or(Tolerance::NotUnderstood, Tolerance::Of)
 }
 
-/// "1e-9", "0.001", "10^(-9)", or that as a browser copies it: "10-9".
+/// Finds a number below 1 in a sentence, written as "1e-9", "0.001" or "10^(-9)". It also accepts "10-9", which is how
+/// a browser copies a superscript.
 fn small_number(sentence: &str) -> Option<f64> {
     let found =
         pattern!(r"\b([0-9.]+e-[0-9]+|0\.0+[0-9]+)|\b10 ?(?:\^|\*\*)? ?[({]? ?[-−]([0-9]+)").captures(sentence)?;

@@ -1,5 +1,5 @@
-//! Reads a problem from its statement. A class's may be saved as a page or pasted from the arena, the applet or an
-//! editor.
+//! Reads a problem from its statement. A TopCoder statement may be a saved web page, or text pasted from the web arena,
+//! the Java applet or an editor plugin.
 
 mod definition;
 mod greed;
@@ -24,7 +24,7 @@ pub use task::TaskStatement;
 
 const MAX_BYTES: usize = 4 << 20;
 
-/// A case-insensitive pattern, compiled once.
+/// Expands to a reference to a case-insensitive regex, which is compiled on first use.
 macro_rules! pattern {
     ($text:expr) => {{
         static PATTERN: std::sync::LazyLock<regex::Regex> =
@@ -38,14 +38,14 @@ pub struct Statement {
     pub signature: Signature,
     pub constraints: Vec<Declared>,
     pub require: Vec<String>,
-    /// The constraint sentences that neither stands for.
+    /// The constraint sentences that were not understood, and so are in neither `constraints` nor `require`.
     pub unread: Vec<String>,
     pub examples: Vec<Case>,
     pub seconds: Option<f64>,
     pub memory_megabytes: Option<f64>,
     pub stack_megabytes: Option<f64>,
     pub tolerance: Option<f64>,
-    /// What else the user should look at.
+    /// Remarks for the user about anything else that needs checking.
     pub notes: Vec<String>,
 }
 
@@ -107,9 +107,9 @@ fn read_class(text: String, path: &Path) -> Result<Statement> {
 }
 
 fn examples(layout: &Layout, path: &Path, signature: &Signature) -> Result<Vec<Case>> {
-    // Blank lines in front keep the line numbers of errors right.
+    // Pad with blank lines, so that errors in the examples report their line numbers in the whole statement.
     let mut text = "\n".repeat(layout.examples.start) + &layout.lines[layout.examples.clone()].join("\n");
-    // The gettc tool puts each answer under a heading.
+    // The gettc tool writes each answer under an "Output" heading instead of after `Returns:`.
     if !pattern!(r"returns:").is_match(&text) {
         text = pattern!(r"(?m)^#* *output:?$").replace_all(&text, "Returns:").into_owned();
     }

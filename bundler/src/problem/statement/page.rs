@@ -1,4 +1,4 @@
-//! A saved web page as text, laid out as a browser would copy it.
+//! Converts a saved web page to text, laid out as a browser would copy it.
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 
@@ -8,7 +8,8 @@ use super::pattern;
 pub const BLOCKS: &str = "br p div tr li ul ol dl dt dd table pre hr center blockquote section h1 h2 h3 h4 h5 h6";
 pub const UNSEEN: &str = "script style title textarea noscript iframe";
 
-/// Pasted text may quote a tag, but does not start a line with one of these and go on to close some.
+/// Returns whether `text` is HTML: it starts with a common tag and later closes a block element. Pasted text that
+/// merely quotes a tag does not do both.
 pub fn is_page(text: &str) -> bool {
     pattern!(r"^\s*<(!doctype|!--|\?xml|html|head|body|meta|table|div|section|h[1-6]|p)\b").is_match(text)
         && pattern!(r"</(td|div|p|pre|h[1-6])>").is_match(text)
@@ -17,13 +18,13 @@ pub fn is_page(text: &str) -> bool {
 #[derive(Default)]
 struct Page {
     text: String,
-    /// Whether white space came after the last character.
+    /// Whether collapsible white space has been seen since the last character was written.
     is_after_space: bool,
     open_pres: usize,
     is_unseen: bool,
-    /// Where the open superscript or subscript starts.
+    /// The offset in `text` at which the open superscript or subscript starts.
     script_start: Option<usize>,
-    /// The element that will be rewritten when it ends.
+    /// The open element of a Greed plugin's page, whose text is rewritten when the element ends.
     open_part: Option<OpenPart>,
     examples: usize,
 }
@@ -31,9 +32,9 @@ struct Page {
 struct OpenPart {
     part: Part,
     tag: String,
-    /// How many elements of that tag are open, with itself.
+    /// How many elements with this tag name are open, counting this one.
     depth: usize,
-    /// In the text.
+    /// The offset in the page's text at which the element's content starts.
     start: usize,
 }
 
@@ -103,7 +104,8 @@ impl Page {
             }
             return;
         };
-        // An explanation is the author's own HTML, and may have left a tag open.
+        // Finish any element that is still open. An explanation is the problem author's own HTML, and may lack a
+        // closing tag.
         self.rewrite_part();
         self.script_start = None;
         if part == Part::Example {
@@ -186,7 +188,7 @@ mod tests {
         assert_eq!(text_of("<script>if (a<b) x = '<p>'</script><!-- <p>no -->yes"), "yes");
     }
 
-    /// With one example, as Greed writes it.
+    /// Converts a page with one example, marked up as the Greed plugin writes it, to text.
     fn text_of_greeds(argument: &str, explanation: &str) -> String {
         text_of(&format!(
             "<span class='definition-name'>Class</span> <span class='definition-value'>A</span>

@@ -1,5 +1,6 @@
-//! How the variables of a standard-input problem stand in its text. A variable is a list for each repetition or form
-//! that it is inside, so the `x` of a query is `x[query][0]`, and `x[query]` is empty for a query of another form.
+//! Describes how the variables of a standard-input problem are arranged in its input text. A variable has one level of
+//! list for each repetition or alternative form around it. So the `x` of a query is `x[query][0]`, and `x[query]` is
+//! empty when that query has another form.
 
 mod parse;
 mod print;
@@ -9,12 +10,12 @@ use crate::problem::formula::Formula;
 #[derive(Clone)]
 pub struct Layout {
     pub items: Vec<Item>,
-    /// How many variables there are.
+    /// The number of variables, including those that are not printed.
     pub variables: usize,
     pub lengths: Vec<Length>,
 }
 
-/// A variable that is not in the text, and holds the lengths of a string variable.
+/// Pairs a string variable (`of`) with a hidden variable that holds its length and is not printed.
 #[derive(Clone, Copy)]
 pub struct Length {
     pub variable: usize,
@@ -23,12 +24,12 @@ pub struct Length {
 
 #[derive(Clone)]
 pub enum Item {
-    /// With its number in `format.txt`.
+    /// One line of input: its line number in `format.txt`, and its contents.
     Line(usize, Vec<Item>),
     Literal(String),
     Field(Field),
     Repeat(Formula, Group),
-    /// The variable holds the number of the form.
+    /// One of several alternative forms, such as the types of a query. The variable with this index selects the form.
     Choice(usize, Vec<Group>),
 }
 
@@ -42,13 +43,13 @@ pub struct Field {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Spelling {
     Whole,
-    /// The variable is the number in units of its last place.
+    /// A fixed-point number. The variable holds it in units of the last decimal place, so 0.25 with two places is 25.
     Decimal {
         places: u32,
         zeros: TrailingZeros,
     },
     Word,
-    /// A row of so many characters.
+    /// A string whose length the formula gives, such as one row of a grid.
     Letters(Formula),
 }
 
@@ -61,7 +62,7 @@ pub enum TrailingZeros {
 #[derive(Clone)]
 pub struct Group {
     items: Vec<Item>,
-    /// All that are inside it.
+    /// The indices of all the variables in `items`, at any depth.
     variables: Vec<usize>,
 }
 

@@ -1,13 +1,14 @@
-//! Text to variables. Lines have to break where the layout's do. Blank lines and the width of a gap do not matter.
+//! Parses an input text into the values of its variables. Lines must break where the layout's do. Blank lines and the
+//! amount of white space between words do not matter.
 
 use super::{Field, Group, Item, Layout, Spelling};
 use crate::problem::formula::{Environment, Formula};
 use crate::problem::value::Value;
 
-/// A text that does not have the layout.
+/// The error for an input text that does not match the layout.
 #[derive(Debug)]
 pub struct Mismatch {
-    /// In `format.txt`.
+    /// The line of `format.txt` that the input fails to match.
     pub line: usize,
     pub line_of_text: usize,
     pub what: String,
@@ -20,7 +21,7 @@ struct Parser<'a> {
     variables: Vec<Value>,
     path: Vec<usize>,
     line: usize,
-    /// Whether the current line of the layout has taken a word.
+    /// Whether a word has been consumed for the current line of the layout. If so, a line break ends that line.
     is_in_line: bool,
 }
 
@@ -87,7 +88,8 @@ impl<'a> Parser<'a> {
 
     fn count(&self, count: &Formula) -> Parsed<usize> {
         let count = Environment::at(&self.variables, &self.path).int(count).unwrap_or(-1);
-        // Each turn takes at least a byte, unless it is an empty row.
+        // Reject an impossible count before allocating for it. Each repetition consumes at least one byte, unless it is
+        // an empty row.
         match usize::try_from(count) {
             Ok(count) if count <= self.rest.len() + 1000 => Ok(count),
             _ => Err(format!("the input has no room for {count} of these")),
@@ -149,7 +151,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// The first form whose opening line fits the next line.
+    /// Returns the index of the first alternative form whose opening line matches the next line of input.
     fn choose(&mut self, forms: &[Group]) -> Parsed<usize> {
         let line = self.rest.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
         let fits = |form: &Group| first_line(form).is_some_and(|(_, items)| has_outline(line, items));
@@ -189,7 +191,8 @@ fn first_line(group: &Group) -> Option<(usize, &[Item])> {
     }
 }
 
-/// Whether the line has the literals and the number of words, up to the first repetition.
+/// Returns whether `line` has the literal words and the word count that `items` call for. Only the items before the
+/// first repetition are checked.
 fn has_outline(line: &[u8], items: &[Item]) -> bool {
     let mut words = words_of(line);
     for item in items {
@@ -203,7 +206,7 @@ fn has_outline(line: &[u8], items: &[Item]) -> bool {
     words.next().is_none()
 }
 
-/// A number in units of its last decimal place.
+/// Parses a decimal as an integer scaled by 10^`places`, so `0.25` with two places is 25.
 fn units(word: &[u8], places: usize) -> Option<i64> {
     let word = std::str::from_utf8(word).ok()?;
     if places == 0 {

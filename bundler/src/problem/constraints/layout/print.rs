@@ -1,4 +1,4 @@
-//! Variables to text.
+//! Prints the values of a problem's variables as its input text.
 
 use super::{Item, Layout, Spelling, TrailingZeros};
 use crate::problem::formula::Environment;
@@ -11,7 +11,7 @@ struct Printer<'a> {
 }
 
 impl Layout {
-    /// `None` if a list is shorter than the layout says.
+    /// Prints the input text for these values. Returns `None` if a list is shorter than the layout requires.
     pub fn print(&self, variables: &[Value]) -> Option<Vec<u8>> {
         let mut printer = Printer { variables, path: Vec::new(), text: Vec::new() };
         printer.items(&self.items)?;

@@ -1,4 +1,5 @@
-//! A sum of multiples of terms, over a common denominator. Two spellings of one number have the same.
+//! A normal form for arithmetic: a linear combination of terms over a common denominator. Different spellings of one
+//! expression, such as `N + N` and `2N`, get the same form.
 
 use super::terms::fraction;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
@@ -6,13 +7,13 @@ use crate::problem::statement::sentences::logic;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Linear {
-    /// Each with its coefficient, which is not 0.
+    /// The terms that are not themselves linear combinations, each with its non-zero coefficient.
     pub atoms: Vec<(Term, i128)>,
     pub constant: i128,
     denominator: i128,
 }
 
-/// The one spelling of a term.
+/// Rewrites all the arithmetic in a term in its normal form, so that terms can be compared with `==`.
 pub fn normal(term: &Term) -> Term {
     let is_arithmetic =
         matches!(term, Term::Node(Head::Arithmetic(_), _)) || matches!(term.as_call(), Some(("fraction", _)));
@@ -38,7 +39,7 @@ impl Linear {
         }
     }
 
-    /// `None` if a coefficient overflows.
+    /// Converts a term to a linear combination. Returns `None` if a coefficient overflows.
     pub fn of(term: &Term) -> Option<Self> {
         let Term::Node(head, parts) = term else { return Some(Self::atom(term.clone())) };
         let sides = || Self::of(&parts[0]).zip(Self::of(&parts[1]));
@@ -60,7 +61,8 @@ impl Linear {
         Self::of(left)?.plus(&Self::of(right)?, -1)
     }
 
-    /// Whole numbers that are at least 0 exactly where a comparison of whole numbers holds.
+    /// Rewrites a comparison of integers as expressions that are all `>= 0` exactly when it holds. So `a < b` gives
+    /// `b - a - 1`, and `a == b` gives two. Returns `None` for `!=`.
     pub fn of_comparison(term: &Term) -> Option<Vec<Self>> {
         let Term::Node(Head::Compare(relation), sides) = term else { return None };
         let gap = Self::difference(&sides[1], &sides[0])?.numerator();
@@ -75,7 +77,7 @@ impl Linear {
         })
     }
 
-    /// `self + factor * other`
+    /// Returns `self + factor * other`, or `None` on overflow.
     pub fn plus(&self, other: &Self, factor: i128) -> Option<Self> {
         let (own, others) = (other.denominator, factor.checked_mul(self.denominator)?);
         let mut sum = self.scaled(own)?;
@@ -99,7 +101,7 @@ impl Linear {
         product.over(self.denominator.checked_mul(other.denominator)?)
     }
 
-    /// Of the numerator.
+    /// Returns the numerator multiplied by `factor`. The denominator is dropped.
     pub fn scaled(&self, factor: i128) -> Option<Self> {
         let atoms = self.atoms.iter().map(|(atom, coefficient)| Some((atom.clone(), coefficient.checked_mul(factor)?)));
         Some(Self { atoms: atoms.collect::<Option<_>>()?, ..Self::number(self.constant.checked_mul(factor)?) })
@@ -126,7 +128,8 @@ impl Linear {
         (self.atoms.is_empty() && self.denominator == 1).then_some(self.constant)
     }
 
-    /// The coefficient of `atom`, and the rest. `None` unless it stands once, by itself.
+    /// Splits the expression into the coefficient of `atom` and the rest. Returns `None` if `atom` is absent or also
+    /// occurs inside another atom, or if there is a denominator.
     pub fn isolate(&self, atom: &Term) -> Option<(i128, Self)> {
         let mut rest = self.clone();
         let (_, coefficient) = rest.atoms.remove(self.atoms.iter().position(|(known, _)| known == atom)?);

@@ -1,7 +1,9 @@
-//! Reads `format.txt`: the layout and the constraints of a standard-input problem, in a statement's notation.
+//! Reads `format.txt`, which gives the input layout and the constraints of a standard-input problem in the notation of
+//! a contest statement.
 //!
-//! `sections` sorts its lines, `outline` makes variables of the layout, `meaning` makes facts of each constraint, and
-//! `domains` turns all the facts into what inputs are drawn from.
+//! `sections` classifies its lines, `sketch` parses the layout into the variables of an `outline`, and `samples` infers
+//! their types. `meaning` turns each constraint into facts, and `domains` turns the facts into the ranges that inputs
+//! are generated from.
 
 mod domains;
 mod grammar;
@@ -33,12 +35,12 @@ const HELP: &str = "write the layout as the statement does, such as `N` and then
 
 pub struct InputFormat {
     pub constraints: Constraints,
-    /// The lines that no constraint stands for.
+    /// The constraint lines that were not understood, each with its location.
     pub unread: Vec<(Place, String)>,
     pub notes: Vec<String>,
 }
 
-/// What is wrong with a line of the file.
+/// An error on one line of `format.txt`.
 #[derive(Debug)]
 struct Flaw {
     line: usize,
@@ -55,7 +57,8 @@ impl Flaw {
     }
 }
 
-/// `None` if the file has only comments. The saved `cases` settle what the notation leaves open, and have to fit.
+/// Parses the text of `format.txt`, or returns `None` if it has only comments. The saved `cases` resolve ambiguities in
+/// the notation, and it is an error if one does not match.
 pub fn read(text: &str, path: &Path, cases: &[Case]) -> Result<Option<InputFormat>> {
     if text.len() > MAX_BYTES {
         return Err(fault!("the format is over the limit of {MAX_BYTES} bytes").at(Place::line(path, 1)).help(HELP));
@@ -76,7 +79,8 @@ pub fn read(text: &str, path: &Path, cases: &[Case]) -> Result<Option<InputForma
     Ok(Some(InputFormat { constraints, unread, notes: lost_powers(&sections.constraints, path) }))
 }
 
-/// A copy that has kept one power has kept them all.
+/// Returns a note for each line with a number that may be a power flattened by a browser, such as 109 for 10^9. If any
+/// line has a `^`, the copy kept its powers and there are no notes.
 fn lost_powers(constraints: &[Line], path: &Path) -> Vec<String> {
     if constraints.iter().any(|line| line.text.contains('^')) {
         return Vec::new();

@@ -1,4 +1,5 @@
-//! Reads the saved cases by the layout. They show which rows have spaces, and which fields are numbers.
+//! Parses the saved cases against the layout, to infer what the notation leaves open: which rows have spaces between
+//! their items, and which fields are numbers.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -13,14 +14,14 @@ use crate::problem::statement::pattern;
 use crate::problem::value::Value;
 
 pub const ON_MISMATCH: &str = "correct the format, or the case; `--saved` runs the cases without the format";
-/// Each of these rows is tried both with spaces and without.
+/// The most rows that are tried both with and without spaces between their items. Every combination may be tried.
 const MAX_DOUBTFUL_ROWS: usize = 6;
 const USUAL_PLACES: u32 = 3;
 
-/// The variables of each case.
+/// The values of the layout's variables, for each saved case.
 pub type Samples = Vec<Vec<Value>>;
 
-/// The numbers or the strings that a variable has in all the samples.
+/// Returns every number or string that a variable holds in any of the samples.
 pub fn observed(samples: &[Vec<Value>], variable: usize) -> Vec<&Value> {
     fn leaves(value: &Value) -> Vec<&Value> {
         if let Value::List(items) = value { items.iter().flat_map(leaves).collect() } else { vec![value] }
@@ -45,7 +46,8 @@ pub fn fit(sketch: &Sketch, hints: &Hints, cases: &[Case], path: &Path) -> Resul
     }
     for index in 0..outline.variables.len() {
         if outline.variables[index].kind == Kind::Word {
-            // A name has one type in all its forms.
+            // Pool the values of all the variables with this name, so that `x` has the same type in every form of a
+            // query.
             let namesakes =
                 (0..outline.variables.len()).filter(|&it| outline.variables[it].stem == outline.variables[index].stem);
             let seen = namesakes.flat_map(|other| observed(&words, other)).filter_map(Value::as_text);
@@ -57,7 +59,8 @@ pub fn fit(sketch: &Sketch, hints: &Hints, cases: &[Case], path: &Path) -> Resul
     Ok((outline, samples))
 }
 
-/// Every field but the counts is taken for a word. Rows are as they are written, or else as the cases have them.
+/// Parses the cases with every field read as a word, except those that give a count. Rows are first spaced as the
+/// layout writes them. If that fails, other spacings are tried, with the fewest changes first.
 fn as_words(sketch: &Sketch, written: Choices, cases: &[Case], path: &Path) -> Result<(Choices, Outline, Samples)> {
     let attempt = |choices: Choices| -> Result<_> {
         let mut outline = sketch.outline(&choices).map_err(|flaw| flaw.of_file(path))?;
@@ -103,7 +106,7 @@ fn parse(outline: &Outline, cases: &[Case], path: &Path) -> Result<Samples> {
 fn kind_of(variable: &Variable, seen: &[impl AsRef<str>], hints: &Hints) -> Kind {
     let (stem, words) = (&variable.stem, || seen.iter().map(AsRef::as_ref));
     let is_list = variable.subscripts.iter().any(|subscript| matches!(subscript, Subscript::Counter { .. }));
-    // "A consists of 0 and 1" may be said of a list of numbers.
+    // "A consists of 0 and 1" may describe a list of one-digit numbers rather than a string.
     let is_list_of_digits = is_list && hints.made_of_digits.contains(stem) && words().all(|word| word.len() == 1);
     let is_string = hints.lettered.contains(stem)
         || hints.measured.contains(stem)

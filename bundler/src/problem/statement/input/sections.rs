@@ -1,6 +1,6 @@
-//! Sorts the lines of the file into the layout, its blocks and the constraints. A line's own look decides, so that
-//! blank lines, a title, and a statement's headings and lead-ins do no harm, in whichever order its sections were
-//! pasted.
+//! Classifies the lines of `format.txt` as the layout, its named blocks or the constraints. Each line is judged mainly
+//! by its own content, so blank lines, a title, headings and introductory sentences do no harm, in whatever order the
+//! statement's sections were pasted.
 
 use super::grammar::GRAMMAR;
 use super::notation::{plain, unfolded};
@@ -13,13 +13,13 @@ const MAX_LINE_BYTES: usize = 1000;
 pub struct Line {
     pub number: usize,
     pub written: String,
-    /// In the plain spelling.
+    /// The line with LaTeX and Unicode normalised by `notation::plain`.
     pub text: String,
 }
 
-/// One form of a named part of the layout.
+/// One alternative form of a named part of the layout, such as one type of `query`.
 pub struct Block {
-    /// In lower case.
+    /// The block's name, in lower case.
     pub name: String,
     pub rows: Vec<Line>,
 }
@@ -29,29 +29,30 @@ pub struct Sections {
     pub layout: Vec<Line>,
     pub blocks: Vec<Block>,
     pub constraints: Vec<Line>,
-    /// Formulas under the heading of the output or of a sample. They may have been meant as constraints.
+    /// The formulas under an Output or Sample heading. They may have been meant as constraints, so they are reported as
+    /// unread.
     pub strays: Vec<Line>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Look {
     Blank,
-    /// Of the input or the constraints, or the words that lead in to a layout.
+    /// An Input or Constraints heading, or a sentence that introduces a layout.
     Heading,
-    /// Of the output or the samples, which end what is read.
+    /// An Output or Sample heading. The lines under it are not part of the format.
     OtherHeading,
     BlockName,
     Row,
     Constraint,
 }
 
-/// Where the next row goes.
+/// The section that the next layout row is added to.
 #[derive(Clone, Copy, PartialEq)]
 enum Open {
     Layout,
-    /// The last one, whose name the file gave.
+    /// The latest block, which the file opened with a line such as `query:`.
     NamedBlock,
-    /// The last one, for a name that the layout uses and no line gives.
+    /// The latest block, which has no `name:` line and takes its name from the layout, as from `query_Q`.
     PastedBlock,
     Nothing,
     OtherSection,
@@ -117,7 +118,8 @@ fn words(line: &Line) -> impl Iterator<Item = &str> {
     pattern!("[a-z]+").find_iter(&line.text).map(|word| word.as_str())
 }
 
-/// The first line is a title if it is no sentence and no formula, and has a word that no other line has.
+/// Returns the index of the problem's title, if the file starts with one. The first line is a title if it is neither a
+/// sentence nor a formula, and has a word that no other line has.
 fn title_in(lines: &[(Line, Look)]) -> Option<usize> {
     let at = lines.iter().position(|(_, look)| *look != Look::Blank)?;
     let ((first, look), others) = (&lines[at], &lines[at + 1..]);
@@ -132,7 +134,7 @@ fn title_in(lines: &[(Line, Look)]) -> Option<usize> {
 }
 
 impl Sections {
-    /// `None` if there is nothing but comments.
+    /// Splits the text of `format.txt` into its sections. Returns `None` if it has nothing but comments.
     pub fn of(text: &str) -> Result<Option<Self>, Flaw> {
         let mut lines = lines_of(text)?;
         if let Some(title) = title_in(&lines) {
@@ -188,7 +190,7 @@ impl Sections {
         let starts_with_number = |line: &Line| line.text.starts_with(|c: char| c.is_ascii_digit());
         match (open, self.blocks.last_mut()) {
             (Open::Layout, _) => self.layout.push(line),
-            // Forms that start with their numbers may stand one under the other.
+            // Query forms such as `1 x` and `2 x y` may be on consecutive lines, so a leading number starts a new form.
             (Open::NamedBlock | Open::PastedBlock, Some(block))
                 if starts_with_number(&line) && block.rows.first().is_some_and(starts_with_number) =>
             {
@@ -200,7 +202,8 @@ impl Sections {
         }
     }
 
-    /// As the `case` of a layout that has come to its `case_T`. Its forms are pasted after the layout with no name.
+    /// Returns the name of a block whose repetition the layout has completed, such as `case` after `case_T`. A pasted
+    /// statement gives that block's rows after the layout, without naming it.
     fn undefined_block(&self) -> Option<String> {
         let name = |line: &Line| Some(pattern!(r"^([a-z]{4,})_\S+( \S+)*\}?$").captures(&line.text)?[1].to_lowercase());
         let named: Vec<(&Line, String)> = self.layout.iter().filter_map(|line| Some((line, name(line)?))).collect();
@@ -209,7 +212,8 @@ impl Sections {
         (is_last && pattern!("query|case|test|operation|event").is_match(&name)).then_some(name)
     }
 
-    /// A dash may also be a minus, so it is a bullet only where every line has one.
+    /// Strips the bullets from the constraint lines. A dash may also be a minus sign, so it counts as a bullet only if
+    /// every line starts with one.
     fn drop_bullets(&mut self) {
         let are_dashed = self.constraints.iter().all(|line| line.text.starts_with("- "));
         for line in &mut self.constraints {

@@ -1,11 +1,13 @@
-//! The parts of a term that only a statement has, and those that stand for a variable's elements.
+//! Builds and matches the terms that `format.txt` needs beyond the formula language, such as subscripted names, exact
+//! fractions and ellipses, and the terms for a variable's elements.
 
 use crate::problem::formula::term::{Arithmetic, Head, Term};
 
-/// The `...` of a list, before it is folded.
+/// The name of the term for an ellipsis in a list, before it is folded into a run.
 pub const DOTS: &str = "...";
 
-/// A name as the statement writes it, with its subscripts: `A_{i,j}`.
+/// Builds a reference: a name with its subscripts as the statement writes it, such as `A_{i,j}`, not yet resolved to a
+/// variable.
 pub fn reference(name: &str, subscripts: Vec<Term>) -> Term {
     Term::call("ref", [vec![Term::Text(name.into())], subscripts].concat())
 }
@@ -25,7 +27,7 @@ pub fn as_list(term: &Term) -> Option<&[Term]> {
     if let Term::Node(Head::List, items) = term { Some(items) } else { None }
 }
 
-/// An exact quotient. The `/` of a formula rounds down.
+/// Builds an exact quotient, unlike the formula language's `/`, which rounds down.
 pub fn fraction(numerator: Term, denominator: Term) -> Term {
     Term::call("fraction", [numerator, denominator])
 }
@@ -34,7 +36,8 @@ pub fn minus(left: Term, right: Term) -> Term {
     left.with(Arithmetic::Subtract, right)
 }
 
-/// What dots stand for: the `period`, for each value of `index` from 0 to below `count`.
+/// The sequence that an ellipsis such as `A_1 ... A_N` stands for: the items of `period`, repeated for each value of
+/// `index` in `0..count`.
 #[derive(Clone)]
 pub struct Run {
     pub period: Vec<Term>,
@@ -43,7 +46,8 @@ pub struct Run {
 }
 
 impl Run {
-    /// Runs that are nested equally deep get the same index, so that two rows can be compared.
+    /// Returns the index name for a run over `period`. It depends only on how deeply runs nest inside, so that two rows
+    /// of the same shape compare equal.
     pub fn index_around(period: &[Term]) -> String {
         let inner = period.iter().flat_map(Term::walk).filter_map(Self::of).map(|run| run.index.len()).max();
         "#".repeat(inner.unwrap_or(0) + 1)
@@ -67,12 +71,12 @@ impl Run {
     }
 }
 
-/// The index of a variable's list at this depth, in a count or in a bound.
+/// Returns the placeholder for a variable's index at list depth `depth`, as used in counts and bounds.
 pub fn index_at(depth: usize) -> Term {
     Term::Name(format!("${depth}"))
 }
 
-/// A term in `index_at`, for the element at these positions.
+/// Substitutes `positions` for the index placeholders (see `index_at`) in a term.
 pub fn placed(term: &Term, positions: &[Term]) -> Term {
     match (0..positions.len()).find(|&depth| *term == index_at(depth)) {
         Some(depth) => positions[depth].clone(),
@@ -84,7 +88,7 @@ pub fn element(variable: &str, positions: impl IntoIterator<Item = Term>) -> Ter
     positions.into_iter().fold(Term::name(variable), Term::at)
 }
 
-/// The name and the positions of `a[i][j]`.
+/// Splits an element access such as `a[i][j]` into the variable's name and its subscripts.
 pub fn as_element(term: &Term) -> Option<(&str, Vec<&Term>)> {
     match term {
         Term::Name(name) if !name.starts_with('$') && !["true", "false"].contains(&name.as_str()) => {
@@ -99,7 +103,8 @@ pub fn as_element(term: &Term) -> Option<(&str, Vec<&Term>)> {
     }
 }
 
-/// Those that are in a term, without the lists that they are taken from.
+/// Returns the variables and element accesses in a term, including those in subscripts. `a[i][j]` is listed without its
+/// prefixes `a[i]` and `a`.
 pub fn elements(term: &Term) -> Vec<&Term> {
     match as_element(term) {
         Some((_, positions)) => [term].into_iter().chain(positions.into_iter().flat_map(elements)).collect(),
@@ -107,7 +112,8 @@ pub fn elements(term: &Term) -> Vec<&Term> {
     }
 }
 
-/// In the language of `require`, where a quotient is exact if a real number takes part in it.
+/// Rewrites each exact fraction as `1.0 * a / b`, since the formula language divides exactly only when an operand is
+/// real.
 pub fn without_fractions(term: &Term) -> Term {
     let term = term.map_parts(without_fractions);
     match term.as_call() {

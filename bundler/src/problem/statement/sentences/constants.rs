@@ -1,5 +1,5 @@
-//! The functions of the grammar that need nothing but their arguments. They are worked out while parsing, so that a
-//! reading which makes no sense ends early. A set of characters is a sorted string.
+//! The grammar's functions that depend only on their arguments. They are evaluated during parsing, so that a
+//! nonsensical parse is dropped early. A set of characters is represented as a sorted string.
 
 use super::logic;
 use super::meaning::IT;
@@ -12,6 +12,7 @@ fn set(letters: impl IntoIterator<Item = u8>) -> Option<Term> {
     String::from_utf8(letters).ok().filter(|_| is_usable).map(Term::Text)
 }
 
+/// Evaluates a call of one of these functions, and constant-folds any other term. Returns `None` to reject the parse.
 pub fn worked_out(term: Term) -> Option<Term> {
     let Some((function, arguments)) = term.as_call() else { return Some(logic::folded(term)) };
     match (function, arguments) {
@@ -20,15 +21,17 @@ pub fn worked_out(term: Term) -> Option<Term> {
             (&[first], &[last]) if first < last => set(first..=last),
             _ => None,
         },
-        // Bare letters could be anything, so they make a range only within one class.
+        // Unquoted characters could mean anything, so "A-F" is a range only between two digits or two letters of one
+        // case.
         ("bare_span", [Term::Text(first), Term::Text(last)]) => {
             set(Alphabet::read(&format!("{first}-{last}")).ok().filter(|alphabet| !alphabet.has(b'-'))?.letters)
         }
-        // Code 127 is left out, as no case file can hold it.
+        // A range of ASCII codes stops at 126, because a case file cannot hold DEL (127).
         ("codes", [Term::Int(first), Term::Int(last)]) => {
             set(u8::try_from(*first).ok()?..=u8::try_from(*last).ok()?.min(b'~'))
         }
-        // In "digits, '1'-'6'" the second narrows the first, so it cannot be read as adding to it.
+        // Reject a union of overlapping sets. In "digits, '1'-'6'", the second set narrows the first instead of adding
+        // to it.
         ("union", [Term::Text(left), Term::Text(right)]) if !left.contains(|letter| right.contains(letter)) => {
             set(left.bytes().chain(right.bytes()))
         }
@@ -54,7 +57,8 @@ pub fn worked_out(term: Term) -> Option<Term> {
         ("several_letters", [letters @ Term::Text(text)]) if text.len() > 1 => Some(letters.clone()),
         ("same", [first, second]) if is_restated(first, second) => Some(first.clone()),
         ("agree", [first, second]) => (first == second).then(|| logic::truth(true)),
-        // What takes in several values of a field would take in those of all the elements.
+        // After "in each element of g", reject a claim that aggregates, such as a sum or "distinct". It would range
+        // over a field's values in all the elements, not in one.
         ("of_one_item", [claim]) => {
             let gathers =
                 |function: &str| ["unique", "uniform", "some", "several", "total", "tally"].contains(&function);
@@ -70,7 +74,8 @@ pub fn worked_out(term: Term) -> Option<Term> {
     }
 }
 
-/// As in "1,000,000 (10^6)", or "1,000,000 (106)" when a browser has copied it.
+/// Returns whether `second` is `first` written another way, as in "1,000,000 (10^6)". A browser copies that as
+/// "1,000,000 (106)", which is accepted too.
 fn is_restated(first: &Term, second: &Term) -> bool {
     match (first, second) {
         (Term::Int(whole), Term::Real(real)) | (Term::Real(real), Term::Int(whole)) => *whole as f64 == *real,

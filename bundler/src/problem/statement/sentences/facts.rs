@@ -1,10 +1,10 @@
-//! What a sentence says, in pieces that each hold by themselves.
+//! Splits the meaning of a sentence into facts: normalised conditions that each hold on their own.
 
 use super::logic::{self, gathered, unlooped};
 use crate::problem::formula::term::{Head, Relation, Term};
 use crate::problem::formula::{FREE_INDICES, Scope};
 
-/// Indices are called `$0`, `$1` and so on, which no parameter is.
+/// Returns the index variable `$0`, `$1` and so on. The `$` keeps it from clashing with a parameter's name.
 pub fn index(number: usize) -> Term {
     Term::Name(format!("${number}"))
 }
@@ -13,10 +13,12 @@ pub fn is_index(term: &Term) -> bool {
     term.as_name().is_some_and(|name| name.starts_with('$'))
 }
 
-/// A condition that holds at every value of its free indices. They are numbered as they first pick an element.
+/// A condition that holds for every value of its free indices. The indices are numbered in order of first use as a
+/// subscript, so that equal facts are spelled alike.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fact(pub Term);
 
+/// Splits a condition into facts at each `&&`, and drops the `all(..)` around each.
 pub fn of(condition: &Term) -> Vec<Fact> {
     match (condition, condition.as_call()) {
         (Term::Node(Head::And, parts), _) => parts.iter().flat_map(of).collect(),
@@ -50,7 +52,8 @@ fn renamed(term: &Term, new_name: &dyn Fn(&str) -> Option<String>) -> Term {
     }
 }
 
-/// What `term` is an element of, if the last indices that lead to it are just these.
+/// Strips the trailing subscripts `indices` from `term`, so `a[i][j]` with `[j]` gives `a[i]`. Returns `None` if the
+/// subscripts differ, or if the rest still uses one of them.
 pub fn base<'t>(term: &'t Term, indices: &[String]) -> Option<&'t Term> {
     let base = indices.iter().rev().try_fold(term, |term, index| match term {
         Term::Node(Head::At, pair) if pair[1].as_name() == Some(index) => Some(&pair[0]),
@@ -59,7 +62,8 @@ pub fn base<'t>(term: &'t Term, indices: &[String]) -> Option<&'t Term> {
     (!indices.iter().any(|index| base.mentions(index))).then_some(base)
 }
 
-/// `sum(a)` for `sum(a[i] for i)`, and `count(s, 'x')` for `count(s[i] == 'x' for i)`.
+/// Rewrites aggregates in their short forms: `sum(a[i] for i)` as `sum(a)`, and `count(s[i] == 'x' for i)` as
+/// `count(s, 'x')`.
 fn shortened(term: &Term) -> Term {
     let term = term.map_parts(shortened);
     let Some((function, [looped @ Term::Node(Head::For(_), _)])) = term.as_call() else { return term };
@@ -91,7 +95,8 @@ impl Fact {
         Some((&sides[0], *relation, &sides[1]))
     }
 
-    /// As `require` takes it.
+    /// Returns the fact as a condition for the metadata's `require` list, with its indices renamed to `i`, `j`, `k` and
+    /// so on.
     pub fn written(&self, scope: &Scope) -> Term {
         let mut names = Vec::new();
         index_names(&self.0, &mut names);

@@ -1,4 +1,5 @@
-//! Where a statement speaks of each element by itself, and gives no alphabet or range for all, one follows from those.
+//! Infers a parameter's overall range or alphabet when the statement only constrains single elements. For example,
+//! "a[0] will be 500" and "a[1] will be 700" give the range 500 to 700.
 
 use super::facts::{Fact, index, is_index};
 use super::knowledge::Knowledge;
@@ -7,8 +8,8 @@ use crate::problem::constraints::Declared;
 use crate::problem::formula::term::{Head, Relation, Term};
 use crate::problem::signature::Scalar;
 
-/// The keys that parameters lack, as facts that take in every value which the conditions name. Since those may not
-/// speak of every element, the examples have to bear them out.
+/// Adds a fact for each missing range or alphabet, wide enough for every value that the conditions mention. The
+/// conditions may not cover every element, so a fact is added only if the examples satisfy it.
 pub fn add(known: &mut Knowledge<'_>, declared: &[Declared]) {
     for (param, keys) in known.params.iter().zip(declared).filter(|(param, _)| param.ty.is_sequence()) {
         let element = Term::name(&param.name).at(index(0));
@@ -23,7 +24,7 @@ pub fn add(known: &mut Knowledge<'_>, declared: &[Declared]) {
     }
 }
 
-/// What the conditions compare a parameter's parts with, and how.
+/// Returns each value that the facts compare an element of `param` with, and the relation. `!=` is left out.
 fn named_values(facts: &[Fact], param: &str) -> Vec<(Relation, Term)> {
     fn is_part(term: &Term, param: &str) -> bool {
         matches!(term, Term::Node(Head::At, pair) if pair[0].as_name() == Some(param) || is_part(&pair[0], param))

@@ -1,4 +1,4 @@
-//! What the sentences so far have said, and the check of that against the examples.
+//! Accumulates what the constraint sentences have said so far, and checks new facts against the statement's examples.
 
 use std::collections::BTreeMap;
 
@@ -9,24 +9,26 @@ use crate::problem::formula::term::Term;
 use crate::problem::formula::{Environment, Kind, Scope};
 use crate::problem::signature::Param;
 
-/// Why a reading of a sentence was not taken.
+/// Why a parse of a sentence was rejected.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Refusal {
     Senseless,
-    /// The examples are legal by definition, and the one with this number would not be.
+    /// The parse would make the example with this number illegal. Examples are legal by definition.
     Example(usize),
 }
 
+/// The value of a name such as `N` that the statement uses but that is not a parameter.
 #[derive(Clone)]
 pub struct Size {
     pub value: Term,
-    /// As by "where N is", which a later sentence may do anew. Otherwise it only happened to name a length.
+    /// Whether the name was defined explicitly, as by "where N is", in which case a later sentence may redefine it.
+    /// Otherwise it was only used as a length, as in "a will contain N elements".
     pub is_defined: bool,
 }
 
 #[derive(Clone)]
 pub struct Field {
-    /// As the statement spells it.
+    /// The field's name as the statement spells it, such as `<first name>`.
     pub symbol: String,
     pub param: usize,
     pub name: String,
@@ -36,13 +38,14 @@ pub struct Field {
 pub struct Knowledge<'a> {
     pub params: &'a [Param],
     pub examples: &'a [Case],
-    /// Names, types and formats. The other keys are made from the facts.
+    /// Each parameter's name, type and string format. Its other metadata keys are derived later from the facts.
     pub declared: Vec<Declared>,
     pub scope: Scope,
     pub fields: Vec<Field>,
     pub sizes: BTreeMap<String, Size>,
     pub facts: Vec<Fact>,
-    /// The parameter that an earlier sentence of the same item named first.
+    /// The first parameter that the current bullet point names. It is the default subject of a sentence that names
+    /// none.
     pub topic: Option<String>,
 }
 
@@ -75,7 +78,8 @@ impl<'a> Knowledge<'a> {
         self.scope.kind_of(term, &indices).ok()
     }
 
-    /// With no keys but the formats, under which a field may have any characters.
+    /// Builds constraints that have only the string formats, with any printable character allowed in a text field. They
+    /// serve to split the examples into fields.
     pub fn formats(&self) -> Option<Constraints> {
         let mut declared = self.declared.clone();
         for field in declared.iter_mut().flat_map(|param| param.fields.values_mut()).filter(|field| field.ty.is_some())
@@ -87,7 +91,8 @@ impl<'a> Knowledge<'a> {
 
     pub fn check(&self, facts: &[Fact]) -> Result<(), Refusal> {
         let mut scope = self.scope.clone();
-        // The ranges are not known yet, so a graph is taken to have the vertices that its edges name.
+        // The lists' ranges are not known yet, so take a graph's vertices to run from its least endpoint to its
+        // greatest.
         for fact in facts {
             for ends in fact.0.walk().filter_map(Term::as_call).filter(|(it, _)| is_of_graphs(it)).map(|it| it.1) {
                 let extreme = |function| {

@@ -1,4 +1,4 @@
-//! Brings conditions into one plain form, so that those which keys can stand for are easy to tell.
+//! Simplifies conditions to a normal form, which makes it easy to recognise those that a metadata key can express.
 
 use super::facts::is_index;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
@@ -19,7 +19,7 @@ pub fn plus(term: Term, number: i128) -> Term {
     folded(term.with(Arithmetic::Add, Term::Int(number)))
 }
 
-/// A term as something and a number that is added to it.
+/// Splits a term into a base and a constant offset, so `n - 1` gives `(n, -1)`.
 pub fn offset(term: &Term) -> (&Term, i128) {
     match (term, term.parts()) {
         (Term::Node(Head::Arithmetic(Arithmetic::Add), _), [rest, Term::Int(number)]) => (rest, *number),
@@ -28,7 +28,7 @@ pub fn offset(term: &Term) -> (&Term, i128) {
     }
 }
 
-/// `function(body for each index)`.
+/// Builds `function(body for i for j ..)` over `indices`. With no indices, it returns the body alone.
 pub fn gathered(function: &str, body: Term, indices: &[String]) -> Term {
     if indices.is_empty() {
         return body;
@@ -36,7 +36,7 @@ pub fn gathered(function: &str, body: Term, indices: &[String]) -> Term {
     Term::call(function, [indices.iter().rev().fold(body, |inner, index| inner.over(index))])
 }
 
-/// The body and the indices of a loop whose indices take every value.
+/// Strips the outer `for` clauses that have no explicit range, and returns the body and their indices.
 pub fn unlooped(mut term: &Term) -> (&Term, Vec<String>) {
     let mut indices = Vec::new();
     while let (Term::Node(Head::For(index), _), [body]) = (term, term.parts()) {
@@ -80,7 +80,7 @@ pub fn simplified(term: &Term) -> Term {
     }
 }
 
-/// Works out the top of a term whose parts are already folded.
+/// Constant-folds the root of a term whose operands are already folded.
 pub fn folded(term: Term) -> Term {
     let Term::Node(head, parts) = &term else { return term };
     let result = match (head, &parts[..]) {
@@ -124,7 +124,7 @@ fn junction(head: &Head, parts: &[Term]) -> Term {
 }
 
 fn arithmetic(operator: Arithmetic, left: &Term, right: &Term) -> Option<Term> {
-    // Sums of these cannot overflow.
+    // Constants are kept below 2^120, so that adding two of them cannot overflow.
     let small = |number: i128| (number.unsigned_abs() < 1 << 120).then_some(number);
     match (operator, left, right) {
         (Arithmetic::Power, Term::Int(10), Term::Int(power @ -99..0)) => {

@@ -1,8 +1,8 @@
-//! Turns constraint sentences into declared constraints. A sentence counts as read only if every word of it was, and
-//! every example agrees with the reading.
+//! Turns the English constraint sentences of a TopCoder statement into declared constraints. A sentence counts as read
+//! only if every word of it was parsed and every example satisfies the result.
 //!
-//! The `grammar` gives each sentence its readings, `meaning` makes facts of the first that suits the parameters, and
-//! `keys` writes all the facts as metadata.
+//! `grammar` and `parse` give each sentence its possible parses, called readings. `meaning` turns the first reading
+//! that suits the parameters into facts, and `keys` writes all the facts as metadata.
 
 mod constants;
 mod facts;
@@ -29,7 +29,7 @@ pub(super) use meaning::IT;
 use names::Names;
 use parse::Parser;
 
-/// Any more are left unread.
+/// The most sentences that are parsed. Later ones are reported as unread.
 const MAX_SENTENCES: usize = 200;
 
 pub struct Reading {
@@ -43,7 +43,7 @@ struct Sentence {
     text: String,
     readings: Vec<Term>,
     topic: Option<String>,
-    /// `None` once it is read.
+    /// Why the sentence has not been understood, or `None` once it has.
     refusal: Option<Refusal>,
 }
 
@@ -106,7 +106,8 @@ impl<'a> Reader<'a> {
         tokens::of(text).map(|tokens| Parser::new(tokens, &self.names).sentence()).unwrap_or_default()
     }
 
-    /// A sentence may speak of a field or a size that a later one brings in.
+    /// Interprets all the sentences. One may use a field or a size that a later one introduces, so those that give a
+    /// string format go first, and the unread ones are retried for as long as new names appear.
     fn read_all(&mut self, sentences: &mut [Sentence]) {
         for sentence in sentences.iter_mut().filter(|sentence| sentence.readings.iter().any(meaning::gives_a_format)) {
             self.read(sentence);
@@ -127,7 +128,7 @@ impl<'a> Reader<'a> {
         sentence.refusal = self.learn(&sentence.readings).err();
     }
 
-    /// Takes the first reading that can be taken.
+    /// Records the facts of the first reading that suits the types and the examples and can be written as metadata.
     fn learn(&mut self, readings: &[Term]) -> Result<(), Refusal> {
         let mut refusal = Refusal::Senseless;
         for reading in readings {
@@ -144,7 +145,8 @@ impl<'a> Reader<'a> {
         Err(refusal)
     }
 
-    /// A power is put back only where an example shows that the flat number is wrong.
+    /// Handles numbers that may be powers flattened by a browser, such as 109 for 10^9, and returns notes for the user.
+    /// A power is restored only where an example shows that the flat number is wrong.
     fn mind_flat_powers(&mut self, sentences: &mut [Sentence]) -> Vec<String> {
         let mut notes = Vec::new();
         for sentence in sentences {
@@ -164,7 +166,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Keys say a little more than the facts, such as what vertices a graph has, so the examples are checked again.
+/// Returns whether the facts make valid metadata that allows the examples. The examples are checked again because the
+/// metadata says a little more than the facts do, such as which vertices a graph has.
 fn can_be_written(known: &Knowledge<'_>) -> bool {
     let (declared, require) = keys::write(known);
     let allows_examples = |keys: &Constraints| known.examples.iter().all(|example| keys.allow(&example.args));

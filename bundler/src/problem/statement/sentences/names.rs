@@ -1,4 +1,4 @@
-//! The names that the constraints use.
+//! Decides which words of the constraint sentences are parameters or other names, allowing for typos.
 
 use std::collections::HashSet;
 
@@ -7,19 +7,20 @@ use super::tokens::{Content, Token};
 use crate::problem::signature::Param;
 use crate::problem::statement::pattern;
 
-/// In a shorter word, one wrong letter may well be another word.
+/// The shortest word whose spelling is corrected. In a shorter one, a single changed letter may well make another word.
 const SHORTEST_CORRECTED: usize = 6;
 const LONGEST_CORRECTED: usize = 30;
-/// By Jaro and Winkler's measure.
+/// The Jaro-Winkler similarity above which an unknown word is taken for a misnamed parameter.
 const LEAST_LIKENESS: f64 = 0.8;
 
 pub struct Names<'a> {
     params: &'a [Param],
-    /// Words that may be names even if they are English: those in a quotation, and those after "where".
+    /// The words that may be names even if they are English: those inside a quotation, and those defined by "where X
+    /// is".
     introduced: HashSet<String>,
-    /// The words outside quotations.
+    /// The words that appear outside quotations, and quoted single words that look like names.
     pub spoken_of: HashSet<String>,
-    /// A word, and the parameter that it stands for.
+    /// Each word that is taken as a wrong name for a parameter, with that parameter's real name.
     pub misnamed: Vec<(String, String)>,
 }
 
@@ -57,7 +58,8 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// A parameter that is never named may have had another name when the constraints were written.
+    /// Matches each parameter that the constraints never mention to an unknown word in them. The author may have
+    /// renamed the parameter after writing the constraints.
     fn find_misnamed(&mut self, sentences: &[Vec<Token>]) {
         let words = || sentences.iter().flatten().filter(|token| token.content == Content::Word);
         let is_named = |param: &&Param| words().any(|word| word.text.eq_ignore_ascii_case(&param.name));
@@ -82,7 +84,7 @@ impl<'a> Names<'a> {
         self.misnamed = misnamed;
     }
 
-    /// It may have been given a capital, or an `s`.
+    /// Returns the parameter that a word refers to, allowing for a change of case, a plural `s` or a known wrong name.
     pub fn param(&self, word: &Token) -> Option<&str> {
         let names = || self.params.iter().map(|param| param.name.as_str());
         let is_english = GRAMMAR.vocabulary.contains(word.key.as_str());
@@ -96,7 +98,7 @@ impl<'a> Names<'a> {
         names().find(|name| *name == word.text).or_else(variant).or_else(renamed)
     }
 
-    /// Whether a word may be a size, an index, a field or some other noun.
+    /// Returns whether a word may be a name other than a parameter's: a size, an index, a field or some other noun.
     pub fn may_be_symbol(&self, word: &Token) -> bool {
         let is_english = word.text.len() > 1 && GRAMMAR.vocabulary.contains(word.key.as_str());
         let singular = word.text.strip_suffix('s').unwrap_or(&word.text);
@@ -104,9 +106,9 @@ impl<'a> Names<'a> {
         !self.params.iter().any(|param| param.name == word.text) && (!is_english || is_introduced)
     }
 
-    /// A long word that is one slip away from a word of the grammar, and from no other, is taken for it.
+    /// Corrects a long word that is one edit away from exactly one word of the grammar.
     pub fn correct_spelling(&self, token: &mut Token) {
-        // A field such as NUMBER is not the English word.
+        // Keep the capitals of a field name such as NUMBER, so that it does not match the grammar's word "number".
         let is_in_capitals = token.text.len() > 2 && !token.text.contains(char::is_lowercase);
         if is_in_capitals && self.introduced.contains(&token.text) {
             token.key.clone_from(&token.text);

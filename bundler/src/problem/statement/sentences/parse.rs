@@ -1,4 +1,4 @@
-//! Finds every way in which the grammar reads all of a sentence, the preferred ones first.
+//! A memoising parser that finds every parse of a whole sentence under an ambiguous grammar, preferred parses first.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -10,14 +10,14 @@ use super::tokens::{Content, Token};
 use crate::problem::formula::term::Term;
 
 const MAX_TOKENS: usize = 250;
-/// Of one kind of phrase between two places.
+/// The most parses that are kept for one kind of phrase over one span of tokens.
 const MAX_READINGS: usize = 48;
 const MAX_TERM_SIZE: usize = 2000;
 
-/// Where a phrase ends, and what it means.
+/// One parse of a phrase: the index of the token after it, and its meaning.
 type Reading = (usize, Term);
 
-/// A pattern that is matched up to `end`.
+/// A rule's pattern matched as far as the token at `end`, with the meanings that were captured on the way.
 #[derive(Clone, PartialEq)]
 struct Progress {
     end: usize,
@@ -27,8 +27,9 @@ struct Progress {
 pub struct Parser<'a> {
     tokens: Vec<Token>,
     grammar: &'a Grammar,
-    /// A class's parameters, for the rules that name them.
+    /// The names of a class problem, which the terminals `Param` and `Symbol` match. It is `None` for `format.txt`.
     names: Option<&'a Names<'a>>,
+    /// The parses found so far, by kind of phrase and starting token.
     known: HashMap<(usize, usize), Rc<[Reading]>>,
 }
 
@@ -60,7 +61,7 @@ impl<'a> Parser<'a> {
             .any(|it| it.0 == self.tokens.len())
     }
 
-    /// Words such as "inclusive" may stand anywhere, and change nothing.
+    /// Removes filler such as "inclusive", which may appear anywhere and does not change the meaning.
     fn drop_asides(&mut self) {
         let (mut kept, mut at) = (Vec::new(), 0);
         while at < self.tokens.len() {
@@ -80,7 +81,7 @@ impl<'a> Parser<'a> {
         if let Some(known) = self.known.get(&(phrase, start)) {
             return known.clone();
         }
-        // A rule that starts with its own kind of phrase extends what the others have found.
+        // Left-recursive rules are applied last, repeatedly, to extend the parses that the other rules have found.
         let own_capture = |rule: &Rule| match rule.pattern.first() {
             Some(&Pattern::Phrase(first, capture)) if first == phrase => capture,
             _ => None,
@@ -151,7 +152,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A comma that no rule asks for is passed over.
+    /// Returns the positions where the next token may be matched: `at`, and also the one after it if `at` is a comma.
+    /// So the rules need not mention every comma.
     fn starts(&self, at: usize) -> impl Iterator<Item = usize> + use<> {
         at..=at + usize::from(self.tokens.get(at).is_some_and(|token| token.key == ","))
     }
@@ -186,7 +188,8 @@ fn add(readings: &mut Vec<Reading>, found: Vec<Reading>) {
     }
 }
 
-/// A rule's meaning with those of its parts put in. A part that is absent is `true`.
+/// Substitutes the captured meanings for `$1`, `$2` and so on in a rule's meaning, and evaluates what it can. An
+/// optional phrase that was absent becomes `true`.
 fn filled(meaning: &Term, captures: &[(usize, Term)]) -> Option<Term> {
     match meaning {
         Term::Name(name) if name == "it" => Some(Term::name(super::meaning::IT)),

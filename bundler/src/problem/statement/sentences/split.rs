@@ -1,14 +1,14 @@
-//! Cuts the lines of the constraints into sentences.
+//! Splits the lines of a statement's constraints section into bullet points and sentences.
 
 use crate::problem::statement::pattern;
 
-/// The sentences of each item of the list.
+/// Joins wrapped lines into bullet points, and returns the sentences of each.
 pub fn items(lines: &[String]) -> Vec<Vec<String>> {
-    // A wrapped line may start with a negative number.
+    // A dash before a digit is not a bullet, since a wrapped line may start with a negative number.
     let bullet = pattern!(r"^(?:[-–](?:$|[^0-9])|[•·◦▪]|[*+]\s|[0-9]+[.)]\s+[a-z])");
     let first = lines.iter().find(|line| !line.is_empty());
     let has_bullets = first.is_some_and(|line| bullet.is_match(line));
-    // Then a line that starts with a dash and a space was wrapped before a minus.
+    // If bullets stand alone or before a tab, then a line that starts with "- " was wrapped before a minus sign.
     let are_bullets_apart = first.is_some_and(|it| it == "-" || it.starts_with("-\t"));
     let (mut items, mut is_open) = (Vec::<String>::new(), false);
     for line in lines.iter().filter(|line| !line.starts_with("```")) {
@@ -29,12 +29,12 @@ pub fn items(lines: &[String]) -> Vec<Vec<String>> {
     items.iter().map(|item| cut(item)).collect()
 }
 
-/// Marks inside quotes are characters.
+/// Removes Markdown's backticks and `**`, except inside quotes, where they are literal characters.
 fn without_markdown(text: &str) -> String {
     pattern!(r#"('.'|"[^"]*")|`|\*\*"#).replace_all(text, "$1").into_owned()
 }
 
-/// At each full stop before a capital, outside quotes and brackets.
+/// Splits text into sentences at each full stop that is followed by a capital, outside quotes and brackets.
 fn cut(item: &str) -> Vec<String> {
     let (mut sentences, mut start) = (Vec::new(), 0);
     for found in pattern!(r#"(?-i)'.'|"[^"]*"|\([^()]*\)|\b(?:i\.e|e\.g)\.|(\.) +[A-Z<"]"#).captures_iter(item) {

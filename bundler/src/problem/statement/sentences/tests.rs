@@ -7,7 +7,7 @@ use crate::problem::cases::Case;
 use crate::problem::literal;
 use crate::problem::signature::Param;
 
-/// From a list such as `n: int, a: int[]`.
+/// Parses parameters from a list such as `n: int, a: int[]`.
 fn params(list: &str) -> Vec<Param> {
     let param = |(name, ty): (&str, &str)| Param { name: name.into(), ty: ty.parse().unwrap() };
     list.split(", ").map(|entry| param(entry.split_once(": ").unwrap())).collect()
@@ -20,7 +20,8 @@ fn reading(signature: &str, example: &str, sentences: &[&str]) -> Reading {
     read(&sentences.iter().map(|sentence| format!("-\t{sentence}")).collect::<Vec<_>>(), &params, &[example])
 }
 
-/// `expected` is each key after its parameter's name, and then the conditions.
+/// Asserts what the sentences are read as. `expected` lists each metadata key as `param.key = value`, then the
+/// conditions, then the unread sentences.
 #[track_caller]
 fn check(signature: &str, example: &str, sentences: &[&str], expected: &[&str]) {
     let Reading { declared, require, unread, .. } = reading(signature, example, sentences);

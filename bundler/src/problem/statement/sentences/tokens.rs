@@ -1,11 +1,11 @@
-//! Cuts a sentence into words, numbers, quotations and marks.
+//! Tokenises a constraint sentence into words, numbers, quotations and punctuation.
 
 use crate::problem::formula::{self, term::Term};
 use crate::problem::statement::pattern;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
-    /// A name in angle brackets is one word.
+    /// A word. A name in angle brackets, such as `<first name>`, counts as one.
     Word,
     Number(Term),
     Formula(Term),
@@ -18,9 +18,9 @@ pub enum Content {
 pub struct Token {
     pub content: Content,
     pub text: String,
-    /// What the grammar's words and marks are compared with.
+    /// The normalised text, usually in lower case, that the grammar's literals are compared with.
     pub key: String,
-    /// Whether it touches the token before it.
+    /// Whether the token follows the previous one with no space between them.
     pub is_attached: bool,
 }
 
@@ -42,7 +42,7 @@ fn plain(sentence: &str) -> String {
     pattern!(r"\b([ijk])'?th\b").replace_all(&text, "$1-th").into_owned()
 }
 
-/// `None` if it is too long, or has a character that is not ASCII.
+/// Tokenises a sentence. Returns `None` if it is too long, or has a character with no ASCII spelling.
 pub fn of(sentence: &str) -> Option<Vec<Token>> {
     const CHARACTER: &str = r#"'\\?(?<character>.)'"#;
     const QUOTED: &str = r#""(?<quoted>[^"]*)"|'(?<single>\w\w+)'"#;

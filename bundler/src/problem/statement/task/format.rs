@@ -1,11 +1,12 @@
-//! Writes `format.txt` from a page's sections, in the page's own words.
+//! Generates the text of `format.txt` from a page's sections, keeping the page's own wording.
 
 use super::html::FENCE;
 use super::{Heading, Sections, try_format};
 use crate::problem::statement::pattern;
 use crate::problem::task::Sample;
 
-/// What a story often says of its graph, and its constraints then leave out.
+/// Graph properties that a story often mentions and the constraints then omit. Each has a regex that finds it in the
+/// story, and the sentence to add to the constraints.
 const ON_GRAPHS: [(&str, &str); 3] = [
     (r"\btree\b|木", "The given graph is a tree."),
     (
@@ -20,7 +21,8 @@ pub(super) fn text(sections: &Sections, samples: &[Sample]) -> String {
     let (layout, remarks) = layout_and_remarks(&input);
     let mut constraints = sections.lines(Heading::Constraints);
     constraints.retain(|line| !line.is_empty() && !line.starts_with(FENCE));
-    // A promise about the input may stand anywhere, and counts even if it cannot be read.
+    // A sentence with "guaranteed" is a constraint wherever it appears. Copy it even if it cannot be parsed, so that it
+    // is reported as unread.
     let story = sections.lines(Heading::Story);
     let sentences = story
         .iter()
@@ -48,8 +50,9 @@ pub(super) fn text(sections: &Sections, samples: &[Sample]) -> String {
     text
 }
 
-/// The first `pre` is the layout, and the later ones are the forms of its block. Copied text shows no `pre`, so all of
-/// it is kept, and `format.txt` tells rows from sentences by itself.
+/// Separates the Input section into the layout and the prose around it. The first `<pre>` is the main layout, and later
+/// ones are the forms of its repeated block. Copied text has no `<pre>`, so all of it is kept, and the reader of
+/// `format.txt` tells rows from sentences.
 fn layout_and_remarks(lines: &[String]) -> (String, Vec<&String>) {
     if !lines.iter().any(|line| line.starts_with(FENCE)) {
         return (lines.join("\n").trim().to_owned() + "\n", Vec::new());
@@ -62,7 +65,8 @@ fn layout_and_remarks(lines: &[String]) -> (String, Vec<&String>) {
             paragraphs.push(part.iter().filter(|line| !line.is_empty()).map(|line| format!("{line}\n")).collect());
         }
     }
-    // "The first line has T. Then T test cases follow, each in this format."
+    // Two blocks of which the first is a lone name mean "The first line has T. Then T test cases follow, each in this
+    // format", so write that repetition out.
     if let [count, _] = &paragraphs[..]
         && let Some(name) = pattern!(r"^([a-z])\n$").captures(count).map(|found| found[1].to_owned())
     {

@@ -1,22 +1,24 @@
-//! A page in AtCoder's layout as text: formulas in LaTeX, code in backticks, and each `pre` between fences.
+//! Converts an AtCoder page to text, with formulas in LaTeX, code in backticks and each `<pre>` between Markdown
+//! fences.
 
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 use crate::problem::statement::page::{BLOCKS, UNSEEN, is_among};
 
 pub const FENCE: &str = "```";
-/// The classes of buttons, and of what a browser has drawn or doubled before the page was saved.
+/// The CSS classes whose elements are skipped: buttons, and the rendered or duplicate copies that scripts added before
+/// the page was saved.
 const SKIPPED: &str = "btn btn-copy div-btn-copy source-code-for-copy katex-html MathJax MathJax_Preview MathJax_CHTML";
 
 #[derive(Default)]
 struct Page {
     text: String,
     is_in_pre: bool,
-    /// The element whose content is left out, with how many of its tag are open.
+    /// The tag name of the element that is being skipped, and how many elements with that name are open.
     skipped: Option<(String, usize)>,
 }
 
-/// In English, if the page has that too.
+/// Converts a page to text. If the page is in both Japanese and English, only the English is kept.
 pub fn text_of(html: &str) -> String {
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
@@ -51,7 +53,7 @@ fn is_skipped(name: &str, tag: &StartTag<()>, has_english: bool) -> bool {
         |key: &str| tag.attributes.get(key.as_bytes()).map(|value| String::from_utf8_lossy(value)).unwrap_or_default();
     let has_skipped_class =
         attribute("class").split(' ').any(|class| is_among(SKIPPED, class) || (has_english && class == "lang-ja"));
-    // KaTeX keeps a formula's source beside its MathML, and MathJax in a script.
+    // Keep each formula's LaTeX source. MathJax has it in a `<script>`, and KaTeX beside the `<mrow>` of its MathML.
     let is_source = attribute("type").starts_with("math/tex");
     (has_skipped_class && name != "input")
         || name == "mrow"
@@ -88,7 +90,7 @@ impl Page {
 
     fn write(&mut self, text: &str) {
         if self.is_in_pre {
-            // A line break right after `<pre>` is not shown.
+            // HTML ignores a line break that comes right after `<pre>`.
             let is_at_start = self.text.ends_with(&format!("{FENCE}\n"));
             self.text += text.strip_prefix('\n').filter(|_| is_at_start).unwrap_or(text);
             return;

@@ -16,11 +16,11 @@ use html::FENCE;
 
 pub struct TaskStatement {
     pub task: Task,
-    /// The constraints that the format does not hold.
+    /// The constraint lines of the generated `format.txt` that were not understood.
     pub unread: Vec<String>,
-    /// What the format leaves to be guessed.
+    /// A description of each constraint that the page does not give and that had to be guessed.
     pub assumed: Vec<String>,
-    /// Why the format is written as a comment.
+    /// The error that caused the generated `format.txt` to be commented out, if any.
     pub format_fault: Option<String>,
     pub notes: Vec<String>,
 }
@@ -37,7 +37,7 @@ enum Heading {
 }
 
 struct Sections {
-    /// What stands before the first heading.
+    /// The text before the first heading, which has the title and the limits.
     top: String,
     all: Vec<(Heading, String)>,
 }
@@ -80,14 +80,16 @@ impl Sections {
         self.all.iter().filter(move |(heading, _)| *heading == wanted).map(|(_, body)| body.as_str())
     }
 
-    /// With a browser's formulas put back on their lines.
+    /// Returns the lines of the first section with this heading, rejoining the formulas that a browser's copy split
+    /// over several lines.
     fn lines(&self, wanted: Heading) -> Vec<String> {
         let lines = input::notation::unfolded(self.each(wanted).next().unwrap_or_default());
         lines.into_iter().map(|(_, line)| line.trim().to_owned()).collect()
     }
 }
 
-/// In copied text, nothing marks where the explanation under a sample starts.
+/// Extracts a sample's data from its section. Copied text has no fences to mark where the explanation starts, so there
+/// the data ends at the first line that is blank or looks like prose.
 fn sample_in(body: &str) -> String {
     let lines = body.lines().skip_while(|line| line.trim().is_empty() || line.trim() == "Copy");
     let kept: Vec<&str> = if body.contains(FENCE) {
@@ -102,7 +104,7 @@ fn sample_in(body: &str) -> String {
     format!("{}\n", text.trim_end())
 }
 
-/// `None` if the text is no such page.
+/// Reads a task from a page in AtCoder's layout. Returns `None` if the text is not such a page.
 pub fn read(text: &str) -> Option<TaskStatement> {
     let is_page = page::is_page(text) || pattern!(r"^\s*<span\b").is_match(text);
     let sections = Sections::of(&if is_page { html::text_of(text) } else { text.to_owned() });
@@ -172,7 +174,8 @@ impl TaskStatement {
         }
     }
 
-    /// A format that the samples do not fit would stop every `pack`, so it is left as a comment to correct.
+    /// Tests the generated `format.txt` against the samples, and returns the text to save. A format that they do not
+    /// match would make every `pack` fail, so it is commented out for the user to correct.
     fn checked(&mut self, text: String, samples: &[Sample]) -> String {
         let fault = match try_format(&text, samples) {
             Ok(Some(format)) => {

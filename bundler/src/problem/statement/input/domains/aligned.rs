@@ -1,4 +1,5 @@
-//! Tells the facts that speak of each element of one variable, and write them in that element's own indices.
+//! Recognises the facts that apply to every element of one variable, and rewrites them in terms of that element's own
+//! indices.
 
 use crate::problem::formula::term::Term;
 use crate::problem::statement::input::linear::normal;
@@ -8,11 +9,12 @@ use crate::problem::statement::input::terms::{elements, index_at};
 
 pub struct Aligner<'a> {
     pub outline: &'a Outline,
-    /// In which the variables are drawn.
+    /// The order in which the variables are generated.
     pub order: &'a [usize],
 }
 
-/// `term` in the indices of an element, if the loops go through lists of exactly these lengths.
+/// Renames the loop indices in `term` to an element's own indices. Returns `None` unless the loops run over exactly the
+/// list lengths in `counts`.
 pub fn in_indices(counts: &[Term], loops: &[(&str, &Term)], term: &Term) -> Option<Term> {
     let renamed = |term: &Term| {
         let rename =
@@ -29,18 +31,20 @@ impl Aligner<'_> {
         in_indices(&self.outline.counts(&self.outline.variables[variable]), loops, term)
     }
 
-    /// The variable in it that is drawn last.
+    /// Returns the variable that is generated last among those that `term` mentions.
     pub fn latest(&self, term: &Term) -> Option<usize> {
         self.order.iter().copied().rfind(|&variable| term.mentions(&self.outline.variables[variable].name))
     }
 
-    /// The fact's body, if its loops are those of `variable`.
+    /// Returns the fact's body in terms of the indices of `variable`, if its loops run over exactly that variable's
+    /// elements.
     pub fn body(&self, variable: usize, fact: &Fact) -> Option<Term> {
         let loops: Vec<(&str, &Term)> = fact.loops.iter().map(|it| (it.index.as_str(), &it.count)).collect();
         self.over(variable, &loops, &fact.body)
     }
 
-    /// Whether a term can bound each element of `variable`: all that it names is drawn sooner, and is sure to exist.
+    /// Returns whether `term` can bound each element of `variable`. Everything that it refers to must be generated
+    /// earlier and be certain to exist.
     pub fn can_bound(&self, variable: usize, term: &Term) -> bool {
         let own = &self.outline.variables[variable];
         let counts = self.outline.counts(own);

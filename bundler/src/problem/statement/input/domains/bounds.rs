@@ -1,6 +1,6 @@
-//! The range of each number, by Fourier-Motzkin elimination. An inequality bounds the variable in it that is drawn
-//! last. That one needs room, so each of its lower bounds and each of its upper ones make an inequality on earlier
-//! variables.
+//! Derives the range of each numeric variable by Fourier-Motzkin elimination. An inequality bounds whichever of its
+//! variables is generated last. That variable's range must not be empty, so each pair of a lower and an upper bound
+//! gives a new inequality on earlier variables.
 
 use super::aligned::Aligner;
 use crate::problem::constraints::layout::Length;
@@ -13,14 +13,14 @@ use crate::problem::statement::input::terms::{as_list, elements, fraction, index
 use crate::problem::statement::sentences::logic::folded;
 use crate::problem::value::Value;
 
-/// Of the bounds on one side of a variable, this many take part in elimination.
+/// The most lower bounds, and the most upper bounds, of one variable that take part in elimination.
 const MAX_COMBINED: usize = 6;
-/// Where nothing is known.
+/// The range to assume when neither the constraints nor the samples give one.
 const USUAL: [i128; 2] = [1, 50];
 const LOW: usize = 0;
 const HIGH: usize = 1;
 
-/// `factor * x + rest >= 0`
+/// A bound on a variable `x`, in the form `factor * x + rest >= 0`.
 #[derive(Clone)]
 struct Bound {
     factor: i128,
@@ -30,7 +30,7 @@ struct Bound {
 #[derive(Clone, Default)]
 struct Side {
     certain: Vec<Bound>,
-    /// These follow from the elements of a list, and so need not hold if that is empty.
+    /// The bounds that were derived from a list's elements, and so need not hold when that list is empty.
     likely: Vec<Bound>,
 }
 
@@ -78,7 +78,7 @@ impl<'a> Bounds<'a> {
         self.aligner.can_bound(variable, &rest.term()).then_some(Bound { factor, rest })
     }
 
-    /// Says whether the bounds now hold all of the fact.
+    /// Records the bounds that a fact implies. Returns whether they are equivalent to it, so that it can be dropped.
     pub fn take(&mut self, fact: &Fact) -> bool {
         let Some(variable) = self.aligner.latest(&fact.body).filter(|_| !fact.is_guarded()) else { return false };
         let Some(body) = self.aligner.body(variable, fact) else { return false };
@@ -93,7 +93,8 @@ impl<'a> Bounds<'a> {
         is_exact
     }
 
-    /// The loosest bound that a choice such as `x = -1 or 1 <= x <= N` leaves.
+    /// Returns a bound on one side of `variable` that holds in every case of a condition such as
+    /// `x = -1 or 1 <= x <= N`.
     fn hull(&self, variable: usize, side: usize, body: &Term) -> Option<Term> {
         let (loosest, own) = (["min", "max"][side], self.aligner.outline.variables[variable].element());
         match body {
@@ -112,13 +113,15 @@ impl<'a> Bounds<'a> {
         }
     }
 
-    /// From the `facts` that are no bounds: the union of the guarded ones, or the bound on a sum or a product.
+    /// Derives a missing bound from facts that are not plain bounds: the loosest of the guarded bounds, or else the
+    /// limit on a sum or a product that includes the variable.
     fn implied(&self, variable: usize, side: usize, facts: &[Fact]) -> Option<Term> {
         let own = &self.aligner.outline.variables[variable];
         let name = &own.name;
         let of_all = |fact: &Fact| self.hull(variable, side, &self.aligner.body(variable, fact)?);
         let mut guarded: Vec<Term> = facts.iter().filter_map(of_all).collect();
-        // As `D_{i,i} = 0` is, beside a bound where `i != j`.
+        // Widen the range for facts about only some elements, such as `D_{i,i} = 0` beside a bound that applies where
+        // `i != j`.
         let of_some = |fact: &Fact| {
             let element = elements(&fact.body).into_iter().find(|element| element.mentions(name))?;
             self.hull(variable, side, &fact.body.replaced(element, &own.element()))
@@ -135,7 +138,8 @@ impl<'a> Bounds<'a> {
                 gap.atoms.iter().find(|(atom, factor)| *factor < 0 && is_total(atom) && atom.mentions(name))?;
             Some(gap.isolate(total)?.1.term()).filter(|rest| side == HIGH && self.aligner.can_bound(variable, rest))
         };
-        // The `X` of `sum(A) <= X` has that for its lower bound, which mending meets.
+        // In `sum(A) <= X`, the sum is the only lower bound of `X`. Start its range at 0, and leave the condition to be
+        // met when the input is repaired.
         let is_above_sum = |gap: Linear| {
             let sums =
                 gap.atoms.iter().filter(|(atom, factor)| *factor < 0 && matches!(atom.as_call(), Some(("sum", _))));
@@ -146,7 +150,8 @@ impl<'a> Bounds<'a> {
         extreme(["min", "max"][side], guarded).or_else(|| gaps().find_map(of_total)).or_else(zero)
     }
 
-    /// For each variable that is a number. What has to be guessed from the samples is `assumed`.
+    /// Returns the range of each numeric variable, and `None` for each string. A range that has to be guessed from the
+    /// samples is noted in `assumed`.
     pub fn ranges(
         &mut self,
         facts: &[Fact],
@@ -218,7 +223,7 @@ impl<'a> Bounds<'a> {
                 continue;
             };
             self.imply(&room, counts.len());
-            // Distinct numbers need as many values as there are elements.
+            // A list of distinct numbers needs a range with at least as many values as the list has elements.
             if let Some(count) = counts.last().filter(|_| is_distinct && (low.factor, high.factor) == (1, -1))
                 && !room.term().walk().any(|part| *part == index_at(counts.len() - 1))
                 && let Some(spare) =
@@ -229,7 +234,8 @@ impl<'a> Bounds<'a> {
         }
     }
 
-    /// `gap` is at least 0 wherever there is an element that is `depth` lists deep.
+    /// Records `gap >= 0` as a bound on its last-generated variable. The inequality is known to hold only where an
+    /// element exists `depth` lists deep.
     fn imply(&mut self, gap: &Linear, depth: usize) -> Option<()> {
         let variable = self.aligner.latest(&gap.term())?;
         let bound = self.bound(variable, gap)?;

@@ -1,4 +1,5 @@
-//! Turns facts into a domain for each variable. What no domain can hold stays a condition, which mending has to meet.
+//! Turns facts into a domain for each variable. A fact that no domain can express stays a condition, which generated
+//! inputs are then repaired to satisfy.
 
 mod aligned;
 mod bounds;
@@ -29,7 +30,8 @@ pub fn constraints(mut outline: Outline, mut facts: Vec<Fact>, samples: &Samples
     let lengths = strings.add_lengths(&mut outline, &mut facts);
     let layout = outline.layout(lengths.clone())?;
     let roles = sizes::roles(&outline, &lengths, &facts);
-    // A bound can name only what is drawn sooner, and is no deeper in lists.
+    // Generate sizes first, and shallower variables before deeper ones. A bound can refer only to a variable that is
+    // generated earlier and is nested no deeper.
     let mut order: Vec<usize> = (0..outline.variables.len()).collect();
     order.sort_by_key(|&variable| (roles[variable] == Role::Value, outline.variables[variable].axes.len(), variable));
     let aligner = Aligner { outline: &outline, order: &order };
@@ -72,7 +74,8 @@ pub fn constraints(mut outline: Outline, mut facts: Vec<Fact>, samples: &Samples
             conditions.push(condition);
         }
     }
-    // To rewire a graph also meets what is said of each edge, such as `u != v`.
+    // Put graph conditions first. Repairing one rewires the edges, which also satisfies conditions on each edge, such
+    // as `u != v`.
     conditions.sort_by_key(|condition| !condition.has(&|part| matches!(part, Formula::Graph(..))));
     let ceilings = Ceiling::all(&domains, &conditions);
     conditions.extend(ceilings.iter().map(Ceiling::condition));
@@ -89,7 +92,8 @@ pub fn constraints(mut outline: Outline, mut facts: Vec<Fact>, samples: &Samples
     })
 }
 
-/// If the fact says that each innermost list of a variable is sorted, or has no repeats.
+/// Records in `orders` a fact that says that each innermost list of a variable is sorted or has no duplicates. Returns
+/// `None` for any other fact.
 fn take_order(fact: &Fact, aligner: &Aligner<'_>, orders: &mut [Order]) -> Option<()> {
     if let Some(("distinct", [Term::Node(Head::For(index), parts)])) = fact.body.as_call() {
         let variable = aligner.outline.find(as_element(&parts[0])?.0)?;

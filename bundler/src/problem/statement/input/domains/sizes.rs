@@ -1,4 +1,4 @@
-//! Which variables are sizes.
+//! Decides which variables are sizes, which are generated before all the other values.
 
 use crate::problem::constraints::Role;
 use crate::problem::constraints::layout::Length;
@@ -43,7 +43,7 @@ pub fn roles(outline: &Outline, lengths: &[Length], facts: &[Fact]) -> Vec<Role>
     roles
 }
 
-/// `H * W` is such a product, and `2 * N` is not.
+/// Returns whether a term is a product with no constant coefficient: `H * W` is one, and `2 * N` is not.
 fn is_product_of_names(term: &Term) -> bool {
     let Term::Node(Head::Arithmetic(Arithmetic::Multiply), factors) = term else { return false };
     !matches!(factors[0], Term::Int(_))

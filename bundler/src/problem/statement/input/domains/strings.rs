@@ -1,4 +1,4 @@
-//! The alphabet or the words of each string, and a variable for its length.
+//! Finds the alphabet or the list of words for each string, and adds a variable for its length.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,7 @@ use crate::problem::statement::input::samples::{Samples, observed};
 use crate::problem::statement::input::terms::{as_element, element, index_at};
 use crate::problem::value::Value;
 
-/// A character is a text of one byte here.
+/// A set of allowed words or characters. A character is stored as a string of one byte.
 type Options = BTreeSet<Vec<u8>>;
 
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Strings {
     words: BTreeMap<usize, Options>,
 }
 
-/// The subject of `x in "abc"`, `x in ["a", "b"]` or `x == "a"`, and what it may be.
+/// Matches `x in "abc"`, `x in ["a", "b"]` or `x == "a"`, and returns `x` with its allowed values.
 fn choice(term: &Term) -> Option<(&Term, Options)> {
     let text = |option: &Term| if let Term::Text(text) = option { Some(text.clone().into_bytes()) } else { None };
     match (term, term.parts()) {
@@ -37,7 +37,7 @@ fn choice(term: &Term) -> Option<(&Term, Options)> {
 }
 
 impl Strings {
-    /// Takes the facts that it holds whole.
+    /// Collects each string's alphabet or words, and removes the facts that those express completely.
     pub fn take(outline: &Outline, facts: &mut Vec<Fact>, samples: &Samples, assumed: &mut Vec<String>) -> Self {
         let mut strings = Self::default();
         facts.retain(|fact| strings.learn(outline, fact).is_none());
@@ -45,7 +45,8 @@ impl Strings {
             if strings.alphabets.contains_key(&index) || strings.words.contains_key(&index) {
                 continue;
             }
-            // As with one alphabet for the first character, and another for the rest.
+            // No fact covers the whole string, so pool the characters of those that cover parts of it, such as one
+            // alphabet for the first character and another for the rest.
             let choices = facts
                 .iter()
                 .flat_map(|fact| fact.body.walk())
@@ -85,7 +86,8 @@ impl Strings {
         (!both.is_empty()).then(|| drop(known.insert(index, both)))
     }
 
-    /// A length that is a variable can be bounded, summed and drawn as any size is.
+    /// Adds a hidden variable `|S|` for the length of each string `S`, and rewrites the facts to use it. The length can
+    /// then be bounded, summed and generated like any other size.
     pub fn add_lengths(&self, outline: &mut Outline, facts: &mut [Fact]) -> Vec<Length> {
         let mut lengths = Vec::new();
         for (of, string) in outline.variables.clone().into_iter().enumerate() {

@@ -1,5 +1,5 @@
-//! The wordings of constraints. `sentences/grammar/words.txt` says how a rule is written, and `meaning/claims.rs` has
-//! the functions of these.
+//! The grammar of the constraint lines in `format.txt`. `sentences/grammar/words.txt` explains the syntax of a rule,
+//! and `meaning/claims.rs` defines the functions that these rules call.
 
 use std::sync::LazyLock;
 

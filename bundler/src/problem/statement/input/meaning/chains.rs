@@ -1,4 +1,4 @@
-//! Takes a chain such as `1 <= A, B <= N` or `1 <= x_1 < ... < x_N <= L` apart into its comparisons.
+//! Splits a chain such as `1 <= A, B <= N` or `1 <= x_1 < ... < x_N <= L` into its separate comparisons.
 
 use super::claims::{for_each, given, items, lowered, one_of, within};
 use crate::problem::formula::term::{RELATIONS, Relation, Term};
@@ -6,7 +6,7 @@ use crate::problem::statement::input::notation::dots;
 use crate::problem::statement::input::terms::{Run, as_list, as_reference, list};
 use crate::problem::statement::sentences::logic::{all_of, any_of, plus};
 
-/// Tuples are compared part by part, and `{a, b}` is the same as `{b, a}`.
+/// Builds one comparison. For `==` and `!=`, tuples are compared componentwise, and the set `{a, b}` equals `{b, a}`.
 pub fn link(left: &Term, relation: Relation, right: &Term) -> Term {
     let parts = |term: &Term| match term.as_call() {
         Some(("braces", pair @ [_, _])) => Some(vec![Term::call("min", pair), Term::call("max", pair)]),
@@ -54,7 +54,8 @@ pub fn links(mut chain: &Term) -> Option<Term> {
     {
         return subjects.iter().map(|subject| one_of(subject, options)).collect::<Option<_>>().map(all_of);
     }
-    // Otherwise a comma parts two chains, as in `1 <= N <= 9, 1 <= M <= 9`.
+    // Accept a comma list only if it is distinct variables that share their bounds, as in `1 <= A, B <= N`. In
+    // `1 <= N <= 9, 1 <= M <= 9`, the comma separates two chains, and another parse handles that.
     let all = sides.concat();
     for (at, side) in sides.iter().enumerate().filter(|(_, side)| side.len() > 1) {
         let around = at.checked_sub(1).map(|before| relations[before]).zip(relations.get(at).copied());
@@ -77,11 +78,11 @@ pub fn links(mut chain: &Term) -> Option<Term> {
         all_of(links)
     };
     let whole = linked(|pair| [&pair[0], &pair[1]]);
-    // `a != b != c` is often meant of `a` and `c` too.
+    // `a != b != c` is often meant to say `a != c` too, so offer that as the stricter meaning.
     if all.len() > 2 && relations.len() + 1 == all.len() && relations.iter().all(|&it| it == Relation::Unequal) {
         return Some(Term::call("either", [Term::call("distinct_of", [list(all)]), whole]));
     }
-    // With no number at either end, `l <= r, a <= b` may be two chains.
+    // With no constant in it, `l <= r, a <= b` may be one chain or two, so offer both meanings.
     let may_be_two =
         sides.len() > 2 && sides[1..sides.len() - 1].iter().any(|side| side.len() == 2) && !all.iter().any(is_constant);
     Some(if may_be_two {
@@ -91,7 +92,8 @@ pub fn links(mut chain: &Term) -> Option<Term> {
     })
 }
 
-/// What bounds the first or the last element of a sorted run bounds them all.
+/// Splits a chain with an ellipsis, such as `0 < x_1 < ... < x_N < L`. Neighbours are compared with each other, and
+/// since the run is sorted, a bound on its first or last element is applied to all of them.
 fn with_dots(sides: &[Term], relations: &[Relation]) -> Option<Term> {
     let folded = dots::fold(sides).ok()?;
     let (start, run) = folded.iter().enumerate().find_map(|(at, item)| Some((at, Run::of(item)?)))?;

@@ -1,4 +1,5 @@
-//! The functions of the grammar that need no types. What is left is a condition on references, with `given` for guards.
+//! Evaluates the grammar's functions that do not depend on the variables' types. The result is a condition on
+//! unresolved names, in which `given(guard, claim)` marks a guarded claim.
 
 use super::chains;
 use super::facts::conjuncts;
@@ -9,7 +10,7 @@ use crate::problem::statement::input::terms::{DOTS, Run, as_list, as_reference, 
 use crate::problem::statement::sentences::IT;
 use crate::problem::statement::sentences::logic::{all_of, any_of, folded, plus, truth};
 
-/// `None` if the reading makes no sense.
+/// Evaluates the type-independent functions in a parse. Returns `None` if the parse makes no sense.
 pub fn lowered(term: &Term) -> Option<Term> {
     if let Some(("chain", _)) = term.as_call() {
         return chains::links(term);
@@ -48,12 +49,13 @@ pub fn lowered(term: &Term) -> Option<Term> {
     })
 }
 
+/// Builds a claim that applies only where `guard` holds.
 pub fn given(guard: Term, claim: Term) -> Term {
     if guard == truth(true) { claim } else { Term::call("given", [guard, claim]) }
 }
 
-/// In brackets after a claim, `(1 <= i <= N)` says where the claim holds. `(u_i != v_i)` may say that too, but more
-/// often it is one more claim.
+/// Combines a claim with the remark in brackets after it. A remark on indices, such as `(1 <= i <= N)`, is a guard. A
+/// remark on values, such as `(u_i != v_i)`, is more often a further claim, so both meanings are offered.
 fn with_remark(claim: &Term, remark: &Term) -> Term {
     let (on_indices, on_values): (Vec<Term>, Vec<Term>) =
         conjuncts(remark).into_iter().cloned().partition(has_bare_index);
@@ -64,12 +66,13 @@ fn with_remark(claim: &Term, remark: &Term) -> Term {
     Term::call("either", [both, given(remark.clone(), claim.clone())])
 }
 
-/// Whether an index stands outside all subscripts, as the last `i` of `P_i < i` does.
+/// Returns whether an index occurs outside any subscript, as the last `i` of `P_i < i` does.
 fn has_bare_index(term: &Term) -> bool {
     as_reference(term).is_none() && (term.as_name().is_some() || term.parts().iter().any(has_bare_index))
 }
 
-/// With its dots folded. A sequence in brackets, `(p_1, ..., p_N)`, is its items.
+/// Lowers the items of a comma list and folds its ellipses into runs. A sequence in brackets, such as
+/// `(p_1, ..., p_N)`, is spliced in.
 pub fn items(list: &Term) -> Option<Vec<Term>> {
     let parts: Vec<Term> = as_list(list)?.iter().map(lowered).collect::<Option<_>>()?;
     let is_sequence = |item: &Term| as_list(item).is_some_and(|inner| inner.iter().any(|it| Run::of(it).is_some()));
@@ -77,12 +80,13 @@ pub fn items(list: &Term) -> Option<Vec<Term>> {
     dots::fold(&flat.cloned().collect::<Vec<_>>()).ok()
 }
 
-/// The guard that keeps a run's index below `count`.
+/// Builds the guard `0 <= index < count` for a run's index.
 pub fn within(run: &Run, count: Term) -> Term {
     let index = Term::name(&run.index);
     all_of(vec![Term::Int(0).compared(Relation::AtMost, index.clone()), index.compared(Relation::Less, count)])
 }
 
+/// Applies `claim` to a subject, or to each of its items if the subject is a run such as `A_1, ..., A_N`.
 pub fn for_each(subject: &Term, claim: &dyn Fn(&Term) -> Term) -> Term {
     match Run::of(subject) {
         Some(run) => given(within(&run, run.count.clone()), all_of(run.period.iter().map(claim).collect())),
@@ -108,7 +112,7 @@ fn over_all_tests(claim: &Term) -> Term {
     }
 }
 
-/// The items of `{1, 2}`, `(1, ..., N)` or `[1, N]`.
+/// Returns the members of a set that is written as `{1, 2}`, `(1, ..., N)` or `[1, N]`. An interval stays one item.
 fn members(set: &Term) -> Option<Vec<Term>> {
     match set.as_call() {
         Some(("braces", items)) => Some(items.to_vec()),
@@ -117,7 +121,7 @@ fn members(set: &Term) -> Option<Vec<Term>> {
     }
 }
 
-/// The first and the last, if the options are consecutive numbers.
+/// Returns the first and the last of the options, if they are consecutive integers.
 fn ends(options: &[Term]) -> Option<[Term; 2]> {
     let (first, last) = (options.first()?, options.last()?);
     if let ([_], Some(("interval", [low, high]))) = (options, first.as_call()) {
@@ -158,7 +162,7 @@ fn together(subjects: &[Term], quality: &Term) -> Option<Term> {
     let Term::Text(quality) = quality else {
         let options = items(quality)?;
         let ends = ends(&options).or_else(|| ends(&members(options.first().filter(|_| options.len() == 1)?)?))?;
-        // `p and q are permutations` speaks of two, and `p_1, p_2, p_3 is a permutation` of one.
+        // "p and q are permutations" describes two permutations, but "p_1, p_2, p_3 is a permutation" describes one.
         let is_sequence = |subject: &Term| {
             Run::of(subject).is_some() || as_reference(subject).is_some_and(|(_, subscripts)| subscripts.is_empty())
         };
@@ -167,7 +171,7 @@ fn together(subjects: &[Term], quality: &Term) -> Option<Term> {
         return Some(all_of(bounds.chain(subjects.chunks(size).map(distinct)).collect()));
     };
     Some(match (quality.as_str(), subjects) {
-        // "a_i and b_i are different" may mean no more than a_i != b_i.
+        // "a_i and b_i are different" may mean that all the values are distinct, or only that a_i != b_i.
         ("distinct", _) if are_plain => {
             let apart = all_of(pairs().map(|(one, other)| chains::link(one, Relation::Unequal, other)).collect());
             Term::call("either", [distinct(subjects), apart])

@@ -1,4 +1,5 @@
-//! Reads a line as a formula of `require`.
+//! Parses a constraint line that is written in the formula language of the metadata's `require`, such as
+//! `sum(A) % 2 == 0`.
 
 use crate::problem::formula::FREE_INDICES;
 use crate::problem::formula::term::{Head, Term};
@@ -9,7 +10,8 @@ use crate::problem::statement::sentences::logic;
 
 const GRAPH_PROPERTIES: [&str; 5] = ["tree", "forest", "connected", "acyclic", "simple"];
 
-/// Such a line is a formula before it is anything else, so its `/` rounds down.
+/// Returns whether a line has syntax that marks it as code, such as `==` or `&&`. Such a line is parsed as a formula in
+/// preference to mathematical notation, so its `/` rounds down.
 pub fn is_code(line: &str) -> bool {
     pattern!(r"==|%|&&|\|\||\(.* for ").is_match(line)
 }
@@ -19,7 +21,7 @@ pub fn reading(line: &str, names: &Names) -> Option<Term> {
     Some(converted(&without_outer_loop(&term), names, &[]))
 }
 
-/// `all(x > 0 for x in a)` is `a[i] > 0`, which can bound what is drawn.
+/// Rewrites `all(x > 0 for x in a)` as `a[i] > 0`, a form that can become a bound on the generated elements.
 fn without_outer_loop(term: &Term) -> Term {
     if let Some(("all", [Term::Node(Head::For(name), parts)])) = term.as_call()
         && let [body, sequence] = &parts[..]
@@ -31,7 +33,8 @@ fn without_outer_loop(term: &Term) -> Term {
     term.clone()
 }
 
-/// `looped` is what the loops around it call their elements.
+/// Converts a formula's names to references to the layout's variables. `looped` lists the names that enclosing loops
+/// bind, which are left alone.
 fn converted(term: &Term, names: &Names, looped: &[&str]) -> Term {
     let variable = |term: &Term| {
         term.as_name().filter(|name| names.variables.contains_key(*name) && !looped.contains(name)).map(str::to_owned)

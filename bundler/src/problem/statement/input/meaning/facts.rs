@@ -1,4 +1,4 @@
-//! A condition on the variables with its loops, in the simplest form that it has.
+//! Facts: conditions on the layout's variables, each with the loops that quantify it, and their simplification.
 
 use super::references::{Binding, Loop};
 use super::resolve::Resolver;
@@ -8,7 +8,7 @@ use crate::problem::statement::input::linear::{Linear, normal};
 use crate::problem::statement::input::terms::{as_element, elements, list, minus, without_fractions};
 use crate::problem::statement::sentences::logic::{all_of, any_of, folded, negated, plus, truth};
 
-/// The body holds at each turn of the loops that passes the guard.
+/// A condition whose `body` holds for each iteration of `loops` in which `guard` is true.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fact {
     pub loops: Vec<Loop>,
@@ -24,7 +24,7 @@ pub(super) fn conjuncts(term: &Term) -> Vec<&Term> {
     }
 }
 
-/// Each claim with its guards.
+/// Splits a condition into its separate claims, each with the guards that enclose it.
 fn claims<'t>(term: &'t Term, guards: &[&'t Term]) -> Vec<(Vec<&'t Term>, &'t Term)> {
     let split = |claim: &'t Term| match claim.as_call() {
         Some(("given", [guard, claim])) => claims(claim, &[guards, &conjuncts(guard)].concat()),
@@ -33,7 +33,7 @@ fn claims<'t>(term: &'t Term, guards: &[&'t Term]) -> Vec<(Vec<&'t Term>, &'t Te
     conjuncts(term).into_iter().flat_map(split).collect()
 }
 
-/// `None` if some part names nothing in the layout.
+/// Turns a lowered parse into facts. Returns `None` if part of it refers to nothing in the layout.
 pub(super) fn of(meaning: &Term, context: &Context<'_>) -> Option<Vec<Fact>> {
     let (resolver, mut facts) = (Resolver { outline: context.outline }, Vec::new());
     for (guards, claim) in claims(meaning, &[]) {
@@ -51,7 +51,8 @@ pub(super) fn of(meaning: &Term, context: &Context<'_>) -> Option<Vec<Fact>> {
         }
         for (binding, term) in meanings {
             let parts: Vec<Term> = term.parts().iter().map(|part| binding.substituted(part)).collect();
-            // A guard that follows several claims may speak of another one's index.
+            // Drop a guard whose index this claim does not use. In `A_i > 0, N > 1 (1 <= i <= N)`, the guard is only
+            // for the first claim.
             let guards = parts[1..].iter().filter(|guard| !guard.walk().any(|part| resolver.is_free_index(part)));
             let guard = all_of(guards.cloned().collect());
             for body in split(&parts[0]) {
@@ -63,13 +64,14 @@ pub(super) fn of(meaning: &Term, context: &Context<'_>) -> Option<Vec<Fact>> {
     Some(facts)
 }
 
-/// The `s` of `s = "text"`.
+/// Returns the left operand of a comparison with a string literal, such as the `s` of `s = "text"`.
 fn equated_with_text(claim: &Term) -> Option<&Term> {
     let Term::Node(Head::Compare(Relation::Equal), sides) = claim else { return None };
     matches!(sides[1], Term::Text(_)).then_some(&sides[0])
 }
 
-/// `|x| <= c` and `x <= min(a, b)` are two bounds each, and `x = 1 or x = 2` is a choice of values.
+/// Splits a condition into simpler ones. `|x| <= c` and `x <= min(a, b)` each become two bounds, and
+/// `s = "a" or s = "b"` becomes `s in ["a", "b"]`.
 fn split(body: &Term) -> Vec<Term> {
     let one = |body: &Term| {
         if let Term::Node(Head::Or, options) = body
@@ -111,7 +113,7 @@ impl Fact {
         self.guard != truth(true)
     }
 
-    /// In the language of `require`.
+    /// Returns the fact as a single condition in the formula language.
     pub fn term(&self) -> Term {
         let term = if self.loops.is_empty() {
             any_of(vec![negated(&self.guard), self.body.clone()])
@@ -147,7 +149,8 @@ impl Fact {
         Self { loops: loops.collect(), guard: renamed(&self.guard), body: renamed(&self.body) }
     }
 
-    /// Without the guards that hold wherever the body's elements exist. `None` if one never holds.
+    /// Removes the guards that hold wherever the body's elements exist, such as `1 <= i <= N`. Returns `None` if a
+    /// guard is never true.
     pub(super) fn with_plain_guard(mut self) -> Option<Self> {
         let mut guards = Vec::new();
         for guard in conjuncts(&self.guard).into_iter().map(worked_out) {
@@ -160,7 +163,7 @@ impl Fact {
         (self.guard != truth(false)).then_some(self)
     }
 
-    /// Over the turns of the loops, if that is a plain number.
+    /// Returns the minimum of `number` over the iterations in which the body's elements exist, if that is a constant.
     fn least(&self, number: &Linear) -> Option<i128> {
         let mut number = number.clone();
         for Loop { index, count, .. } in self.loops.iter().rev() {
@@ -177,8 +180,8 @@ impl Fact {
         number.as_whole()
     }
 
-    /// "If i != j, then A_i != A_j" would take quadratic time, and says that the elements are distinct. Likewise
-    /// "A_i < A_j (i < j)" is about neighbours.
+    /// Rewrites a fact about all pairs of elements, which would take quadratic time to check, in a linear form. "If i
+    /// != j, then A_i != A_j" becomes `distinct`, and "A_i < A_j (i < j)" compares only neighbours.
     fn of_pairs(&self) -> Option<Self> {
         let links =
             if let Term::Node(Head::Or, links) = &self.body { &links[..] } else { std::slice::from_ref(&self.body) };
@@ -234,7 +237,8 @@ impl Fact {
         let key = if images == rights {
             if let [only] = &lefts[..] { only.clone() } else { list(lefts) }
         } else {
-            // (A_i, B_i) != (B_j, A_j). Without a guard, that holds for i = j too, and so says more.
+            // `(A_i, B_i) != (B_j, A_j)` is treated as distinctness of unordered pairs. That needs a guard: without
+            // one, the fact covers `i = j` too, and so says more.
             images.reverse();
             (images == rights && lefts.len() == 2 && self.is_guarded())
                 .then(|| list([Term::call("min", lefts.clone()), Term::call("max", lefts)]))?

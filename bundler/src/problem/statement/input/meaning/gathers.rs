@@ -1,4 +1,5 @@
-//! Sums, counts and distinctness. Each takes in some of the loops that its items open, and leaves the others open.
+//! Resolves the aggregates: sums, counts and distinctness. Each ranges over some of the loops that its operands open,
+//! and leaves the outer ones to the enclosing fact.
 
 use super::claims::within;
 use super::facts::Fact;
@@ -8,12 +9,15 @@ use crate::problem::formula::term::{Arithmetic, Relation, Term};
 use crate::problem::statement::input::terms::Run;
 use crate::problem::statement::sentences::logic::{all_of, truth};
 
-/// Which of the new loops a gather takes in, beside those of its own indices.
+/// Which of the loops that an aggregate's operand opens the aggregate ranges over.
 #[derive(Clone, Copy, PartialEq)]
 enum Reach {
+    /// Only the loops over the operand's own lists, such as the `i` of `A_i`.
     Lists,
-    /// The innermost repetition that a name is in, if it is no list itself.
+    /// As for `Lists`, but an operand that is not a list is aggregated over the innermost repetition around it, as in
+    /// "the sum of N" where each test has an `N`.
     OwnBlock,
+    /// All of the loops, including the one over the test cases.
     AllTests,
 }
 
@@ -24,7 +28,7 @@ impl Resolver<'_> {
             _ if items.len() == 1 => Reach::OwnBlock,
             _ => Reach::Lists,
         };
-        // A series is held as a fact, whose body is the value at each turn.
+        // A fact is reused here to hold a series: its body is the value at each iteration, rather than a condition.
         let mut meanings: Vec<(Binding, Vec<Fact>)> = vec![(binding.clone(), Vec::new())];
         for item in items {
             let run = Run::of(item);
@@ -45,7 +49,8 @@ impl Resolver<'_> {
         meanings.into_iter().filter_map(|(binding, all)| Some((binding, combined(function, &all)?))).collect()
     }
 
-    /// Each with the binding that is left outside it. There is no series where a label lies outside the run.
+    /// Resolves one operand of an aggregate to its series, each paired with the binding that stays outside the
+    /// aggregate. The series is `None` for a variable that the run does not cover, such as `x_3` in `x_1 + ... + x_2`.
     fn series(&self, value: &Term, run: Option<&Run>, reach: Reach, before: &Binding) -> Vec<(Binding, Option<Fact>)> {
         let guard = run.map_or(truth(true), |run| within(run, run.count.clone()));
         let mut all = Vec::new();
@@ -85,7 +90,7 @@ impl Resolver<'_> {
 }
 
 fn combined(function: &str, all: &[Fact]) -> Option<Term> {
-    // A sum over all tests, where nothing repeats, shows that the layout has left the tests out.
+    // Reject a sum "over all test cases" if nothing repeats, since the layout must have left the tests out.
     if function == "total_of" && all.iter().all(|series| series.loops.is_empty()) {
         return None;
     }

@@ -1,5 +1,5 @@
-//! Finds the edges that "the given graph" has: two numbers side by side in a repeated row, which name the same
-//! vertices.
+//! Finds the variables that hold the edges of "the given graph", and builds the facts about it. Edges are two adjacent
+//! numbers in a repeated row that range over the same vertices.
 
 use std::collections::BTreeSet;
 
@@ -16,21 +16,22 @@ use crate::problem::statement::sentences::logic::plus;
 use crate::problem::value::Value;
 
 struct Edges {
-    /// Over the tests, and last over the edges.
+    /// The loops that reach one edge: any over the test cases, and last the one over the edges.
     loops: Vec<Loop>,
-    /// That of the rows.
+    /// The axis along which the edges' rows repeat.
     axis: usize,
-    /// Of one edge.
+    /// The terms for the two endpoints of one edge.
     ends: [Term; 2],
-    /// The first and the last, if the constraints say.
+    /// The labels of the first and the last vertex, if the constraints give them.
     vertices: Option<[Term; 2]>,
-    /// Whether a sample has the vertex 0.
+    /// Whether any sample uses 0 as a vertex label.
     has_zero: bool,
-    /// Whether, in all samples, each vertex that an edge leaves is entered by one too, and the other way round.
+    /// Whether, in every sample, the vertices with an outgoing edge are exactly those with an incoming edge.
     may_be_strongly_connected: bool,
 }
 
-/// A graph with no cycles is a forest, unless it is directed. Only its line may say which it is.
+/// Resolves "no cycles" to a forest or a directed acyclic graph, by whether the line says "undirected" or "directed".
+/// If it says neither, both meanings are offered.
 pub(super) fn with_kind_of_cycle(reading: &Term, line: &str) -> Term {
     let [no_cycles, forest, acyclic] =
         ["no cycles", "forest", "acyclic"].map(|property| Term::call("graph", [Term::Text(property.into())]));
@@ -44,7 +45,8 @@ pub(super) fn with_kind_of_cycle(reading: &Term, line: &str) -> Term {
     reading.replaced(&no_cycles, &meaning)
 }
 
-/// `arguments` are a property, and the names of the ends if the line gives them.
+/// Builds the facts for a claim about a graph. `arguments` are the property, and then the names of the two endpoint
+/// variables if the line gives them.
 pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fact>> {
     let [Term::Text(property), names @ ..] = arguments else { return None };
     let variables = &context.outline.variables;
@@ -70,7 +72,7 @@ pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fac
         prefer(&mut candidates, |edges| edges.vertices.is_some());
         candidates.dedup_by(|later, earlier| later.axis == earlier.axis);
     }
-    // Queries may look like edges, but are seldom one fewer than the vertices, or M in number.
+    // Rows of queries can look like edges. Prefer the rows that number one fewer than the vertices, or that number M.
     if property == "tree" && candidates.iter().any(Edges::is_as_many_as_a_tree_has) {
         candidates.retain(Edges::is_as_many_as_a_tree_has);
     } else {
@@ -84,14 +86,14 @@ pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fac
     (!facts.is_empty()).then(|| facts.concat())
 }
 
-/// Keeps those that have the sign, if any has.
+/// Keeps only the candidates that pass the test, unless none does.
 fn prefer(candidates: &mut Vec<Edges>, has_sign: impl Fn(&Edges) -> bool) {
     if candidates.iter().any(&has_sign) {
         candidates.retain(has_sign);
     }
 }
 
-/// Whether it has one value in each repeated row, as `u_i` and `a_{i,1}` have.
+/// Returns whether a variable has one value in each repeated row, as `u_i` and `a_{i,1}` do.
 fn is_column(variable: &Variable) -> bool {
     match variable.subscripts[..] {
         [.., Subscript::Counter { depth, .. }] | [Subscript::Counter { depth, .. }, Subscript::Label(_)] => {
@@ -131,14 +133,16 @@ impl Context<'_> {
         })
     }
 
-    /// A weight beside an edge shows itself by an upper bound of its own.
+    /// Returns whether two columns may both be endpoints. A column of weights is told apart by its upper bound, which
+    /// is a constant where the endpoint's is a variable, or the reverse.
     fn have_one_range(&self, ends: &[Term; 2]) -> bool {
         let [one, other] = ends.each_ref().map(|end| self.bound(std::slice::from_ref(end), -1));
         let is_number = |bound: &Term| elements(bound).is_empty();
         one.zip(other).is_none_or(|(one, other)| is_number(&one) == is_number(&other))
     }
 
-    /// The lower bound of one of the ends, for the factor 1, or the upper one, for -1.
+    /// Finds a bound on either of `ends` among the known facts: a lower bound if `factor` is 1, and an upper bound if
+    /// it is -1.
     fn bound(&self, ends: &[Term], factor: i128) -> Option<Term> {
         let (_, positions) = as_element(&ends[0])?;
         let of_fact = |fact: &Fact| {
@@ -191,7 +195,8 @@ impl Edges {
                 ]);
             }
             "distinct points" => return Some(vec![distinct(self.ends.clone())]),
-            // A simple graph is made in linear time, even a complete one.
+            // Treat "no self-loops" and "no parallel edges" together as a simple graph, which can be generated in
+            // linear time even when it is complete.
             "no loops" if context.known.contains(&no_repeats) && self.vertices.is_some() => {
                 return self.facts("simple", context);
             }
@@ -200,7 +205,8 @@ impl Edges {
             }
             "no loops" => return Some(vec![no_loops]),
             "no parallel edges" => return Some(vec![no_repeats]),
-            // Along one-way edges, this would be more than a connected graph promises.
+            // If the edges may be directed, "every vertex is reachable" means strongly connected, which `connected`
+            // does not guarantee. Leave the line unread.
             "reachable" if self.may_be_strongly_connected => return None,
             "reachable" => return self.facts("connected", context),
             _ => {}

@@ -1,4 +1,5 @@
-//! What the constraints show of each name's type. The samples cannot tell the string `101` from the number.
+//! Collects what the constraints reveal about each name's type. The samples alone cannot tell the string `101` from the
+//! number.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,15 +9,18 @@ use crate::problem::statement::input::terms::as_reference;
 
 #[derive(Default)]
 pub struct Hints {
+    /// Every word that occurs in a constraint line.
     pub mentioned: BTreeSet<String>,
-    /// Called a string, or compared with characters that are no digits.
+    /// The names that are compared with, or made of, characters other than digits.
     pub lettered: BTreeSet<String>,
+    /// The names that are called strings, have a `len` or are made of digits, which leaves open whether they hold
+    /// letters.
     pub made_of_digits: BTreeSet<String>,
-    /// Its length is spoken of.
+    /// The names whose length is given with bars, as in `1 <= |S|`.
     pub measured: BTreeSet<String>,
     pub real: BTreeSet<String>,
     pub places: BTreeMap<String, u32>,
-    /// Bounded by a number beyond 64 bits.
+    /// The names in a constraint that has a number too large for 64 bits.
     pub huge: BTreeSet<String>,
 }
 
@@ -36,7 +40,8 @@ fn has_letters(term: &Term) -> bool {
     is_lettered(term) || matches!(term, Term::Node(Head::List, options) if options.iter().any(is_lettered))
 }
 
-/// The number of digits of the numbers below a bound that 64 bits do not reach.
+/// Returns the exponent of a bound of 10^19 or more, which is how many digits the numbers below it may have. Returns
+/// `None` for a smaller bound.
 pub fn digits_below(bound: &Term) -> Option<i128> {
     match (bound, bound.parts()) {
         (&Term::Int(number), _) if number >= 10_i128.pow(19) => Some(number.ilog10().into()),
@@ -78,7 +83,8 @@ impl Hints {
             (Term::Node(Head::Compare(_) | Head::In, sides), _) if has_letters(&sides[1]) => {
                 self.lettered.extend(stem(&sides[0]))
             }
-            // A distance from zero is seldom bounded from below, or given exactly.
+            // In `1 <= |S|` or `|S| = N`, the bars mean a length. An absolute value is seldom bounded from below or
+            // given exactly.
             (Term::Node(Head::Compare(relation), sides), _) => {
                 let side = if *relation == Relation::Equal { 0 } else { 1 };
                 if let Some(("bars", [subject])) = sides[side].as_call() {

@@ -1,4 +1,5 @@
-//! Makes facts of the constraints. A line counts as read only if all of it was, and it has to hold of every sample.
+//! Turns the constraint lines of `format.txt` into facts. A line counts as read only if all of it was parsed, and every
+//! sample must then satisfy it.
 
 mod chains;
 mod claims;
@@ -27,9 +28,10 @@ use crate::problem::statement::sentences::parse::Parser;
 
 pub struct Sentence<'a> {
     line: &'a Line,
-    /// The preferred first. Each is a condition on references.
+    /// The line's possible parses, preferred first. Each is a condition on names that are not yet resolved to
+    /// variables.
     readings: Vec<Term>,
-    /// The names that it has, even if it has no reading.
+    /// The alphabetic words of the line, which are collected even if it cannot be parsed.
     words: Vec<String>,
 }
 
@@ -57,18 +59,19 @@ impl<'a> Sentence<'a> {
     }
 }
 
-/// The error is the number of a line, and the first sample that breaks it.
+/// Turns the lines into facts. If a sample violates a line, the error holds the line's number and that sample's index.
 pub fn learn<'a>(
     sentences: &[Sentence<'a>],
     outline: &Outline,
     samples: &Samples,
 ) -> Result<Learnt<'a>, (usize, usize)> {
     let mut learnt = Learnt { facts: resolve::of_digit_strings(outline), unread: Vec::new() };
-    // The bounds on the ends of edges say what vertices a graph has.
+    // Handle lines about graphs last, because the bounds on the edges' endpoints say which vertices a graph has.
     let (of_graphs, others): (Vec<_>, Vec<_>) = sentences.iter().partition(|sentence| sentence.speaks_of_a_graph());
     for sentence in others.into_iter().chain(of_graphs) {
         let context = Context { outline, samples, known: &learnt.facts };
-        // Only the first reading that makes sense counts. A later one might be weaker, and hide a mismatch.
+        // Use only the first parse that makes sense, even if a sample violates it. A later parse might be weaker and
+        // hide the mismatch.
         match sentence.readings.iter().find_map(|reading| context.judge(reading)) {
             Some(Ok(facts)) => learnt.facts.extend(facts),
             Some(Err(sample)) => return Err((sentence.line.number, sample)),
@@ -86,7 +89,9 @@ struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Where a wording has two meanings, the stricter is taken unless a sample breaks it. Its inputs are legal by both.
+    /// Returns the facts of a parse, or the index of a sample that violates them, or `None` if the parse makes no
+    /// sense. An ambiguous wording gets its stricter meaning unless a sample violates that, so generated inputs are
+    /// legal under both.
     fn judge(&self, reading: &Term) -> Option<Result<Vec<Fact>, usize>> {
         let mut verdict = None;
         for meaning in [0, 1].map(|side| with_either(reading, side)) {
@@ -99,7 +104,7 @@ impl Context<'_> {
         verdict
     }
 
-    /// `None` if a fact's types do not agree.
+    /// Finds the first sample that violates the facts, if any. The outer `None` means that a fact does not type-check.
     fn first_to_break(&self, facts: &[Fact]) -> Option<Option<usize>> {
         let scope = self.outline.scope();
         let formulas: Vec<_> = facts.iter().map(|fact| scope.condition(&fact.term()).ok()).collect::<Option<_>>()?;

@@ -1,5 +1,6 @@
-//! Finds the elements that a reference such as `A_i` can mean. A free index opens a loop over the list that it picks
-//! from, or takes the value of a label. A list that no subscript picks from gets a loop of its own.
+//! Resolves a reference such as `A_i` to the elements that it can mean. A free index either opens a loop over the list
+//! that it subscripts, or takes the value of a fixed subscript, as for `x_1` and `x_2`. A list that is named without a
+//! subscript gets a loop of its own.
 
 use super::resolve::Resolver;
 use crate::problem::formula::term::{Arithmetic, Term};
@@ -17,33 +18,36 @@ pub struct Loop {
 /// Why a loop was opened.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
-    /// For this index of the statement's.
+    /// The loop is for this index in the statement, such as the `i` of `A_i`.
     Index(String),
-    /// A list was named without its subscript.
+    /// The loop runs over a list that was named without its subscript.
     WholeList,
-    /// The layout gives the name no subscript for this axis, as with the tests.
+    /// The loop runs over this axis, for which the name has no subscript in the layout, as with the `N` of each test
+    /// case.
     Hidden(usize),
 }
 
+/// The indices and loops that resolving a constraint's references has introduced so far.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Binding {
-    /// The value of each of the statement's indices.
+    /// The value of each of the statement's indices, such as `i`.
     pub indices: Vec<(String, Term)>,
-    /// From the outside in.
+    /// The open loops, outermost first.
     pub loops: Vec<Loop>,
-    /// The axes of the forms that the references so far are in.
+    /// The axes of the alternative forms, such as query types, that the references so far belong to.
     pub forms: Vec<usize>,
 }
 
 /// How a reference is written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Notation {
+    /// With the statement's subscripts, as in `A_i`.
     Subscripts,
-    /// The same, where a string is wanted and not one of its characters.
+    /// With subscripts, in a place that needs a whole string. In `|S_i|`, the `i` must not select a character.
     SubscriptsOfString,
-    /// `A[0]`
+    /// With zero-based positions, as in `A[0]`.
     Positions,
-    /// A name in a formula, which is all of its list.
+    /// As a bare name in the formula language, which means the whole list.
     Whole,
 }
 
@@ -55,7 +59,7 @@ impl Binding {
         }
     }
 
-    /// Opens the loop, unless it is open.
+    /// Opens a loop unless an equivalent one is already open, and returns its index.
     pub fn open(&mut self, index: String, count: Term, origin: Origin) -> Term {
         let is_same = |open: &&Loop| {
             open.origin == origin
@@ -96,7 +100,7 @@ impl Resolver<'_> {
         } else if written.is_empty() && candidates.iter().any(|it| it.subscripts.is_empty()) {
             candidates.retain(|it| it.subscripts.is_empty());
         } else if candidates.iter().any(is_list) && !written.is_empty() {
-            // `x_i` is no name for the `x_s` beside the list.
+            // If the layout has both a list `x_1 ... x_N` and a separate `x_s`, then `x_i` does not refer to `x_s`.
             candidates
                 .retain(|it| is_list(it) || matches!(it.subscripts.first(), Some(Subscript::Label(Term::Int(_)))));
         }
@@ -182,7 +186,8 @@ impl Resolver<'_> {
         let written = binding.substituted(&written);
         if let Some((index, rest)) = self.free_index(&written) {
             let position = binding.open(format!("${index}"), count, Origin::Index(index.clone()));
-            // The `i` of `A_{i+1}` starts where the list does. A run's index starts where its subscript does.
+            // The `i` of `A_{i+1}` starts at the list's first subscript. A run's index is shifted instead, so that the
+            // whole subscript starts there.
             let start = if index.starts_with('#') { minus(first.clone(), rest) } else { first.clone() };
             binding.indices.push((index, normal(&position.with(Arithmetic::Add, start))));
         }
@@ -190,7 +195,7 @@ impl Resolver<'_> {
         (!matches!(position, Term::Int(..0))).then_some(position)
     }
 
-    /// The index of a subscript that has no value yet, and what is added to it.
+    /// Splits a subscript such as `i + 1` into an index that is not bound yet and the offset added to it.
     fn free_index(&self, subscript: &Term) -> Option<(String, Term)> {
         let index = subscript.walk().find(|part| self.is_free_index(part))?;
         let (1, rest) = Linear::of(subscript)?.isolate(index)? else { return None };
@@ -204,7 +209,7 @@ impl Resolver<'_> {
     }
 }
 
-/// Gives the free index of a subscript the value that makes it this label.
+/// Binds the free index in `written` so that the subscript equals `label`: matching `x_i` with `x_2` binds `i` to 2.
 fn bind(written: &Term, label: &Term, binding: &mut Binding) -> Option<()> {
     let written = normal(&binding.substituted(written));
     if written != *label {

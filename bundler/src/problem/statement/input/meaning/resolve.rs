@@ -1,4 +1,5 @@
-//! Turns a condition on references into conditions on variables: one for each set of elements that it can speak of.
+//! Resolves the names in a condition to the layout's variables. One condition can give several, one for each
+//! combination of variables that its names can mean.
 
 use super::facts::Fact;
 use super::hints::digits_below;
@@ -9,25 +10,28 @@ use crate::problem::statement::input::outline::{Kind, Outline};
 use crate::problem::statement::input::terms::{as_element, as_reference, index_at, list, placed, reference};
 use crate::problem::statement::sentences::logic::{all_of, any_of, negated, truth};
 
-/// Any more, and the line is not read.
+/// The most conditions that one line may resolve to. A line that needs more is reported as unread.
 const MAX_MEANINGS: usize = 2000;
 
 pub struct Resolver<'a> {
     pub outline: &'a Outline,
 }
 
-/// What a resolved term is.
+/// Whether a resolved term is text, and of what kind.
 #[derive(Clone, Copy, PartialEq)]
 enum Sort {
     Letter,
-    /// A string, whose characters have no subscript in the layout.
+    /// A string that the layout writes as one name, such as `S`.
     Word,
+    /// A string that the layout writes character by character, such as `c_1c_2 ... c_N`.
     Row,
+    /// An integer that is too large for 64 bits, and so is held as a string.
     Digits,
     Other,
 }
 
-/// A count or a first subscript, among the variables that the layout has so far and inside these axes.
+/// Resolves a count or a first subscript that occurs in the layout itself, inside the repetitions `axes`. It may refer
+/// only to the variables that the layout has defined so far.
 pub fn resolve_in_layout(term: &Term, outline: &Outline, axes: &[usize]) -> Option<Term> {
     let open = |(depth, &axis): (usize, &usize)| Loop {
         index: index_at(depth).to_string(),
@@ -44,7 +48,7 @@ pub fn resolve_in_layout(term: &Term, outline: &Outline, axes: &[usize]) -> Opti
         .filter(|term| !term.walk().any(|part| resolver.is_free_index(part)))
 }
 
-/// A number beyond 64 bits is a string of digits that starts with 0 only if that is all of it.
+/// Returns the implicit facts about integers too large for 64 bits: each is a string of digits with no leading zero.
 pub fn of_digit_strings(outline: &Outline) -> Vec<Fact> {
     let mut facts = Vec::new();
     for variable in outline.variables.iter().filter(|variable| variable.kind == Kind::Digits) {
@@ -65,6 +69,8 @@ pub fn of_digit_strings(outline: &Outline) -> Vec<Fact> {
 }
 
 impl Resolver<'_> {
+    /// Resolves the names in a term. Returns each possible result with the binding that it needs, or nothing if the
+    /// term makes no sense.
     pub fn expand(&self, term: &Term, binding: &Binding) -> Vec<(Binding, Term)> {
         match term.as_call() {
             Some((function @ ("ref" | "position" | "whole"), [Term::Text(stem), written @ ..])) => {
@@ -130,7 +136,8 @@ impl Resolver<'_> {
         }
     }
 
-    /// Any character of a string. Anything else is itself.
+    /// For a string, opens a loop over its characters and returns the current one. Any other term is returned
+    /// unchanged.
     fn letter(&self, term: &Term, binding: &mut Binding) -> Term {
         match self.sort(term) {
             Sort::Letter | Sort::Other => term.clone(),
@@ -138,7 +145,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// The functions whose meaning depends on their arguments' types.
+    /// Evaluates the functions and comparisons whose meaning depends on their operands' types, such as `|x|`.
     fn typed(&self, term: Term, binding: &mut Binding) -> Option<Term> {
         Some(match (&term, term.as_call()) {
             (_, Some(("integer" | "real" | "places", _))) => truth(true),
@@ -192,7 +199,7 @@ impl Resolver<'_> {
 
     fn compared(&self, left: &Term, relation: Relation, right: &Term) -> Option<Term> {
         Some(match (self.sort(left), right) {
-            // The characters of a row such as `a_1a_2...a_N` may be spoken of as numbers.
+            // A character of a row such as `a_1a_2...a_N` may be compared with a number, as in `0 <= a_i <= 1`.
             (Sort::Letter, &Term::Int(number)) => {
                 let digits: String =
                     (0..10).filter(|&digit| relation.holds(digit, number)).map(|digit| digit.to_string()).collect();
@@ -206,7 +213,8 @@ impl Resolver<'_> {
         })
     }
 
-    /// The longer of two is the greater. `10^k` itself is left out of `X <= 10^k`, which keeps the bound to a length.
+    /// Builds a comparison for an integer that is held as a string of digits, where the longer string is the greater.
+    /// `X <= 10^k` is tightened to exclude `10^k` itself, so that it is only a bound on the length.
     fn compared_as_digits(&self, number: &Term, relation: Relation, other: &Term) -> Option<Term> {
         let length = || number.clone().length();
         Some(match (relation, other, digits_below(other)) {

@@ -1,5 +1,6 @@
-//! Folds `A_1 A_2 ... A_N` into a run. What is the same on both sides of the dots is kept, and what differs counts up
-//! or down with the run's index. Rows, lists, chains and sums all fold this way.
+//! Folds a sequence with an ellipsis, such as `A_1 A_2 ... A_N`, into a run. The parts that are the same on both sides
+//! of the dots are kept, and those that differ count up or down with the run's index. Rows, lists, chains and sums all
+//! fold this way.
 
 use crate::problem::formula::term::{Arithmetic, Head, Term};
 use crate::problem::statement::input::linear::{Linear, normal};
@@ -7,14 +8,15 @@ use crate::problem::statement::input::terms::{DOTS, Run, as_list, as_reference, 
 use crate::problem::statement::sentences::logic::plus;
 
 const LONGEST_PERIOD: usize = 12;
-/// A run of up to this many items is the same as those items written out.
+/// The longest run of constant length that is expanded in order to compare it with items that are written out.
 const LONGEST_WRITTEN_OUT: i128 = 30;
 
 pub fn is_dots(term: &Term) -> bool {
     term.as_name() == Some(DOTS)
 }
 
-/// The error is the place of dots that stand for nothing.
+/// Replaces each ellipsis and the items around it with a run. The error is the index of an ellipsis that fits no
+/// pattern.
 pub fn fold(items: &[Term]) -> Result<Vec<Term>, usize> {
     let (mut folded, mut at) = (Vec::new(), 0);
     while at < items.len() {
@@ -32,7 +34,8 @@ pub fn fold(items: &[Term]) -> Result<Vec<Term>, usize> {
     Ok(folded)
 }
 
-/// Takes the run's items from the end of `before`, and says how many of `after` it has.
+/// Finds the run that an ellipsis stands for. Removes the run's items from the end of `before`, and returns it with the
+/// number of items that it covers in `after`.
 fn run_between(before: &mut Vec<Term>, after: &[Term]) -> Option<(Run, usize)> {
     let mut periods = 1..=LONGEST_PERIOD.min(before.len()).min(after.len());
     let mut run = periods.find_map(|period| through(&before[before.len() - period..], &after[..period]))?;
@@ -65,7 +68,7 @@ fn written_out(term: &Term) -> Term {
     list(items.iter().flat_map(expanded).collect::<Vec<_>>())
 }
 
-/// The run that starts with `first` and ends with `last`.
+/// Returns the run whose first period is `first` and whose last is `last`, if there is one.
 fn through(first: &[Term], last: &[Term]) -> Option<Run> {
     let mut general = Generaliser { index: Run::index_around(&[first, last].concat()), steps: None };
     let item = |(first, last): (&Term, &Term)| match first {
@@ -78,9 +81,10 @@ fn through(first: &[Term], last: &[Term]) -> Option<Run> {
     is_forward.then(|| Run { period, index: general.index, count: plus(steps.term(), 1) })
 }
 
+/// Anti-unifies the items on the two sides of an ellipsis, replacing the numbers that differ with the run's index.
 struct Generaliser {
     index: String,
-    /// How far the index goes.
+    /// The difference between the run's last index and its first, once a differing number has been found.
     steps: Option<Linear>,
 }
 
@@ -97,7 +101,8 @@ impl Generaliser {
         if head != other || firsts.len() != lasts.len() {
             return None;
         }
-        // Subscripts and counts are numbers.
+        // Only a reference's subscripts and an inner run's count are numbers that may vary. The operands before them
+        // must match in shape.
         let numbers_from = if as_reference(first).is_some() {
             1
         } else if Run::of(first).is_some() {
@@ -128,7 +133,8 @@ impl Generaliser {
     }
 }
 
-/// A triangle's shortest row has no dots. This gives it a run where the `model` row has one.
+/// Rewrites the end of `row` as a run, where the `model` row has one. The shortest row of a triangular matrix is
+/// written without dots, but must have the same shape as the others to fold with them.
 fn as_run_like(row: &[Term], model: &[Term]) -> Option<Vec<Term>> {
     let (last, before) = model.split_last()?;
     let (model, tail) = (Run::of(last)?, row.get(before.len()..)?);

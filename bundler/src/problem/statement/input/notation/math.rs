@@ -1,4 +1,5 @@
-//! Reads the longest formula at the start of a text, up to a relation, a comma or a word: `N(N-1)/2`, `|S_{i,j}|`.
+//! Parses the longest mathematical expression at the start of a text, such as `N(N-1)/2` or `|S_{i,j}|`. It stops at a
+//! relation, a comma or a word.
 
 use std::collections::BTreeMap;
 
@@ -13,21 +14,21 @@ use crate::problem::statement::sentences::logic;
 const MAX_DEPTH: usize = 40;
 const FUNCTIONS: [&str; 5] = ["min", "max", "gcd", "abs", "len"];
 
-/// What the layout calls its variables.
+/// The names of the layout's variables, which the parser needs to tell a name from a word or a product.
 #[derive(Default)]
 pub struct Names {
-    /// With the number of subscripts that each has there.
+    /// Each name, with the number of subscripts that it has in the layout.
     pub variables: BTreeMap<String, usize>,
     pub brackets: Brackets,
 }
 
-/// What `A[1]` means.
+/// How square brackets after a name, as in `A[1]`, are interpreted.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Brackets {
-    /// The second element, as in a formula of `require`.
+    /// The brackets hold a zero-based position, as in the formula language, so `A[1]` is the second element.
     #[default]
     Position,
-    /// `A_1`, since the layout writes it so.
+    /// The brackets hold a subscript, because the layout writes subscripts that way, so `A[1]` is `A_1`.
     Subscript,
 }
 
@@ -46,18 +47,19 @@ struct Parser<'a> {
     depth: usize,
 }
 
-/// Also returns the rest of the text.
+/// Parses the longest expression at the start of `text`, and returns it with the remaining text.
 pub fn formula<'a>(text: &'a str, names: &'a Names) -> Option<(Term, &'a str)> {
     let mut parser = Parser { rest: text, names, within: Within::Text, depth: 0 };
     Some((parser.sum()?, parser.rest))
 }
 
-/// The text of a subscript. That of a name with two may have no comma, as in `A_{ij}` and `A_{11}`.
+/// Parses the text of a subscript into its indices. If the name takes two (`wanted`), the comma may be missing, as in
+/// `A_{ij}` and `A_{11}`.
 pub fn subscripts(text: &str, wanted: usize, names: &Names) -> Option<Vec<Term>> {
     Parser { rest: "", names, within: Within::Subscript, depth: 0 }.subscripts(text, wanted)
 }
 
-/// A group in braces or brackets, and the text after it.
+/// Splits off the bracketed group at the start of `text`, and returns its contents and the text after it.
 pub fn group(text: &str) -> Option<(&str, &str)> {
     let mut depth = 0_usize;
     for (at, character) in text.char_indices() {
@@ -72,7 +74,7 @@ pub fn group(text: &str) -> Option<(&str, &str)> {
     None
 }
 
-/// `2e5`, `200,000` or `0.25`, exactly.
+/// Parses a number such as `2e5`, `200,000` or `0.25` exactly, as an integer or a fraction.
 pub fn number(text: &str) -> Option<Term> {
     let digits = text.to_lowercase().replace([',', ' ', '_'], "");
     let (mantissa, exponent) = digits.split_once('e').unwrap_or((&digits, "0"));
@@ -114,7 +116,7 @@ impl<'a> Parser<'a> {
         Some(taken)
     }
 
-    /// Nothing is used up if `step` fails.
+    /// Runs a parsing step, and backtracks to the current position if it fails.
     fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut copy = *self;
         let result = step(&mut copy)?;
@@ -122,7 +124,8 @@ impl<'a> Parser<'a> {
         Some(result)
     }
 
-    /// All of another text.
+    /// Runs a parsing step on a nested piece of text, such as the inside of brackets, and requires it to consume all of
+    /// it.
     fn inner<T>(&self, text: &'a str, within: Within, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut parser = Self { rest: text, within, depth: self.depth + 1, ..*self };
         step(&mut parser).filter(|_| parser.rest.trim().is_empty())
@@ -165,7 +168,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The second factor of `2N` or `N (N - 1)`.
+    /// Parses the second factor of an implicit product, such as `2N` or `N (N - 1)`.
     fn juxtaposed(&mut self, first: &Term) -> Option<Term> {
         let opens =
             |next: char| next.is_ascii_alphabetic() || next == '(' || (next == '|' && self.within != Within::Bars);
@@ -190,7 +193,8 @@ impl<'a> Parser<'a> {
         Some(power(base, self.inner(exponent, Within::Text, Self::sum)?))
     }
 
-    /// The text after `^`, or an argument of `frac`.
+    /// Consumes an exponent or an argument of `frac`, which is a bracketed group, a number or a letter, and returns its
+    /// text.
     fn script(&mut self) -> Option<&'a str> {
         self.rest = self.rest.trim_start();
         self.group().or_else(|| self.take(pattern!(r"^-?([0-9]+|[a-z](_\w)?)")))
@@ -256,7 +260,7 @@ impl<'a> Parser<'a> {
         self.eat(closing).map(|()| sum)
     }
 
-    /// What follows a `Σ`.
+    /// Parses the limits and the body of a sum, after its `Σ`.
     fn series(&mut self) -> Option<Term> {
         let below = if self.eat("_").is_some() { self.script()? } else { "" };
         let Some((index, first)) = below.split_once('=') else {
@@ -292,7 +296,7 @@ impl<'a> Parser<'a> {
             self.rest = &start[1..];
             return self.variable(&word[..1]);
         }
-        // `Ai` and `x1` have lost their underscores.
+        // Read words such as `Ai` and `x1` as subscripted names that have lost their underscores.
         let (name, last) = word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(word.len() - 1));
         let is_subscript =
             last.starts_with(|c: char| c.is_ascii_digit() || "ijk".contains(c)) || variables.contains_key(last);
@@ -328,7 +332,7 @@ impl<'a> Parser<'a> {
         Some(if is_position { Term::call("position", term.parts()) } else { term })
     }
 
-    /// In `a_ib_i`, the `b` is the next name.
+    /// Consumes a subscript that has no braces. In `a_ib_i` it is only the `i`, since the `b` starts the next name.
     fn bare_subscript(&mut self) -> Option<&'a str> {
         let is_before_name = pattern!("^[a-z0-9][a-z]_").is_match(self.rest);
         self.take(if is_before_name { pattern!("^.") } else { pattern!("^[a-z0-9]+") })

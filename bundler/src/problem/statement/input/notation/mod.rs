@@ -1,4 +1,5 @@
-//! From what a statement writes to terms: one plain spelling, its formulas, and what its dots stand for.
+//! Turns a statement's mathematical notation into terms: normalises its spelling, parses its formulas and folds its
+//! ellipses.
 
 pub(super) mod dots;
 pub(super) mod math;

@@ -1,11 +1,13 @@
-//! Brings LaTeX and Unicode to one spelling: ASCII, but for `⌊⌋⌈⌉Σ∈` and words of other languages.
+//! Normalises LaTeX and Unicode notation to one spelling, which is ASCII except for `⌊⌋⌈⌉Σ∈` and words in other
+//! languages.
 
 use regex::Captures;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::problem::statement::pattern;
 
-/// LaTeX's names, each before any that is its beginning. A page's formulas may touch, as in `\ldotsa_N`.
+/// LaTeX commands and their replacements. They are matched as prefixes, because a page's formulas may run together, as
+/// in `\ldotsa_N`. So each command comes before any that is a prefix of it.
 const COMMANDS: [(&str, &str); 22] = [
     ("left right bigl bigr big Bigl Bigr Big displaystyle textstyle limits", ""),
     ("mathrm mathit mathbf mathsf textrm textit textbf text operatorname rm it bf", ""),
@@ -56,7 +58,7 @@ pub fn plain(line: &str) -> String {
     let (mut text, mut end) = (String::new(), 0);
     for quoted in pattern!(r#"`[^`]+`|"[^"]*"|\B'[^']'"#).find_iter(&line) {
         text += &unquoted(&line[end..quoted.start()]);
-        // Markdown quotes whole formulas too.
+        // Backticks may enclose a whole formula rather than a literal string. A formula is unquoted and normalised.
         let is_formula =
             quoted.as_str().starts_with('`') && pattern!(r"\w ?(<=|≤|\\le|[<=] )").is_match(quoted.as_str());
         text += &if is_formula { unquoted(quoted.as_str().trim_matches('`')) } else { quoted.as_str().to_owned() };
@@ -80,7 +82,7 @@ fn unquoted(text: &str) -> String {
     for (odd, usual) in CHARACTERS {
         text = text.replace(|character| odd.contains(character), usual);
     }
-    // A font, as in `\mathrm{case}` or `{\rm case}`, changes nothing.
+    // Drop font commands, such as those in `\mathrm{case}` and `{\rm case}`.
     let fonts = pattern!(r"\\(?:math|text|operatorname)[a-z]* ?\{([^{}]*)\}|\{ ?\\(?:rm|it|bf) ?([^{}]*)\}");
     let text = pattern!(r"_(\\[a-z]+\{[^{}]*\})").replace_all(&text, "_{$1}");
     let text = fonts.replace_all(&text, "$1$2").replace("{,}", ",").replace(r"\not =", r"\not=").replace(r"\_", "_");
@@ -90,7 +92,7 @@ fn unquoted(text: &str) -> String {
         (pattern!(r"\.{2,}|・{2,}|\*{3,}"), "..."),
         (pattern!(r"([0-9]) ?x ?(10\^)"), "$1*$2"),
         (pattern!(r"(?-i)\b(a)-(z)\b|\b(A)-(Z)\b|\b(0)-(9)\b"), "`$1$3$5`-`$2$4$6`"),
-        // A correction that was made during the contest.
+        // Drop a bracketed note with a time of day, which marks a correction made during the contest.
         (pattern!(r"\([^()]*\b[0-9]{1,2}:[0-9]{2}\b[^()]*\)"), ""),
     ] {
         text = pattern.replace_all(&text, usual).into_owned();
@@ -98,7 +100,8 @@ fn unquoted(text: &str) -> String {
     text
 }
 
-/// An unknown command stays, so that its line is not read.
+/// Replaces the LaTeX commands in a text. An unknown command is kept, so that its line fails to parse and is reported
+/// as unread.
 fn without_commands(text: &str) -> String {
     let (mut plain, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once('\\') {

@@ -1,16 +1,17 @@
-//! Undoes what a browser does to KaTeX's formulas when it copies them. It gives each subscript and each power lines of
-//! their own, and may give each formula twice: first its MathML, a symbol on each line, and then what is seen.
+//! Repairs KaTeX formulas that were copied from a browser. The copy puts each subscript and exponent on lines of its
+//! own. It may also have each formula twice: first its MathML, one symbol to a line, and then the visible text.
 
 use regex::Captures;
 
 use crate::problem::statement::pattern;
 
-/// Stands for a line break that was taken out, so that the lines after it keep their numbers.
+/// A marker for a line break that was removed, so that later lines keep their original numbers.
 const BREAK: char = '\u{1}';
 const MAX_NESTING: usize = 4;
 const MAX_SYMBOLS: usize = 120;
 
-/// Each line, with the number that its start has in `text`.
+/// Rejoins the formulas that copying split over several lines. Returns each resulting line with its line number in
+/// `text`.
 pub fn unfolded(text: &str) -> Vec<(usize, String)> {
     // KaTeX draws ≠ as a slash of its own font over an equals sign.
     let mut text = replaced(text, pattern!("\n?\u{e020}\n?="), |_| "≠".into());
@@ -31,7 +32,8 @@ pub fn unfolded(text: &str) -> Vec<(usize, String)> {
             None => format!("\\frac{{{}}}{{{}}}", &found[3], &found[2]),
         });
     }
-    // An editor may have trimmed the spaces that mark a power.
+    // An exponent is normally marked by trailing spaces, which an editor may have trimmed. So also join a `10` that
+    // follows an operator with a line of one or two digits.
     let text = replaced(&text, pattern!(r"(?m)([<≤≦×*=] ?10) ?\n([0-9]{1,2})$"), |found| {
         format!("{}^{{{}}}", &found[1], &found[2])
     });
@@ -59,7 +61,7 @@ fn without_mathml(text: &str) -> String {
     let (lines, mut kept, mut at) = (text.split('\n').collect::<Vec<_>>(), String::new(), 0);
     while at < lines.len() {
         let (doubled, seen) = doubled_lines(&lines[at..]).unwrap_or((0, 1));
-        // The words before a formula are on its line.
+        // Join the formula to the previous line if that line holds the words that lead up to it.
         let before = kept.strip_suffix('\n').unwrap_or_default().rsplit('\n').next().unwrap_or_default();
         if doubled > 0 && (before.len() > 1 && before.ends_with([' ', '(', '、', '（'])) {
             kept.pop();
@@ -75,7 +77,8 @@ fn without_mathml(text: &str) -> String {
     kept
 }
 
-/// How many of the first lines are a formula's MathML, and over how many lines after them it is seen.
+/// Detects a formula that was copied twice at the start of `lines`. Returns how many lines its MathML takes, and how
+/// many its visible text takes after them.
 fn doubled_lines(lines: &[&str]) -> Option<(usize, usize)> {
     let is_symbol = |line: &&&str| !line.is_empty() && !line.trim().contains(' ');
     let most = lines.iter().take(MAX_SYMBOLS).take_while(is_symbol).count();
@@ -84,7 +87,7 @@ fn doubled_lines(lines: &[&str]) -> Option<(usize, usize)> {
         let later =
             lines[doubled..].iter().enumerate().flat_map(|(at, line)| symbols(line).map(move |symbol| (symbol, at)));
         let (mut second, places): (Vec<char>, Vec<usize>) = later.take(first.len()).unzip();
-        // A fraction's parts come in the other order.
+        // Compare the symbols in any order, because the two copies of a fraction list its parts in opposite orders.
         first.sort_unstable();
         second.sort_unstable();
         let seen = places.last()? + 1;

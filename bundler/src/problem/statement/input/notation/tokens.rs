@@ -1,11 +1,11 @@
-//! Cuts a constraint into formulas, words, quotations and marks.
+//! Tokenises a constraint line into formulas, words, quotations and punctuation.
 
 use super::math::{self, Names};
 use crate::problem::formula::term::Term;
 use crate::problem::statement::pattern;
 use crate::problem::statement::sentences::tokens::{Content, Token};
 
-/// `text` is in the plain spelling.
+/// Tokenises a line that `plain` has already normalised.
 pub fn of(text: &str, names: &Names) -> Vec<Token> {
     let (mut tokens, mut rest) = (Vec::new(), text);
     while let Some((content, length)) = first(rest.trim_start(), names) {
@@ -17,7 +17,7 @@ pub fn of(text: &str, names: &Names) -> Vec<Token> {
     tokens
 }
 
-/// With its length in bytes.
+/// Returns the first token of `text`, and its length in bytes.
 fn first(text: &str, names: &Names) -> Option<(Content, usize)> {
     if let Some(quoted) = pattern!(r#"^(`[^`]+`|"[^"]+"|'[^']'|'\w+')"#).find(text) {
         let content = match &text[1..quoted.end() - 1] {

@@ -1,4 +1,5 @@
-//! Makes an outline of the folded rows. Each run is a list, and each block is written out where its name stands.
+//! Builds the outline of variables from the layout's folded rows. Each run becomes a list, and each block is inlined
+//! where its name appears.
 
 use std::collections::BTreeSet;
 
@@ -10,16 +11,17 @@ use crate::problem::statement::input::linear::{Linear, normal};
 use crate::problem::statement::input::meaning::resolve_in_layout;
 use crate::problem::statement::input::terms::{Run, as_reference, index_at, minus, reference};
 
-/// A condition needs a few loops beside those over an element's lists.
+/// The deepest that the layout's lists may nest. It is below the formula language's limit, because a condition needs a
+/// few loops of its own.
 const MAX_DEPTH: usize = 5;
 const MAX_VARIABLES: usize = 200;
 
-/// What the notation leaves open.
+/// The decisions that the layout's notation leaves open, and that the samples or the constraints settle.
 #[derive(Clone, Default, PartialEq)]
 pub struct Choices {
-    /// The names whose rows are strings, with no spaces.
+    /// The names whose rows are single strings, with no spaces between the items.
     pub joined: BTreeSet<String>,
-    /// The names that stand for themselves, as the `add` of a query does.
+    /// The names that are literal words rather than variables, such as the `add` of a query `add x`.
     pub literal: BTreeSet<String>,
 }
 
@@ -27,14 +29,14 @@ struct Builder<'a> {
     sketch: &'a Sketch,
     choices: &'a Choices,
     outline: Outline,
-    /// Those around the current item.
+    /// The axes that enclose the current item, outermost first.
     axes: Vec<usize>,
     open_blocks: Vec<&'a str>,
     line: usize,
 }
 
 impl Sketch {
-    /// Every field is a whole number, until the samples show otherwise.
+    /// Builds the outline under these choices. Fields default to integers, until the samples show otherwise.
     pub fn outline(&self, choices: &Choices) -> Result<Outline, Flaw> {
         let (outline, axes, open_blocks) = Default::default();
         let mut builder = Builder { sketch: self, choices, outline, axes, open_blocks, line: 1 };
@@ -48,14 +50,15 @@ impl Sketch {
         Ok(Outline { parts, ..builder.outline })
     }
 
-    /// The names that are alone in a run within a row, and so may be joined.
+    /// Returns the names that form a run of their own within a row, such as `c_1 ... c_N`. Such a run may be one string
+    /// with no spaces.
     pub fn joinable(&self) -> BTreeSet<String> {
         let rows = self.blocks.values().flatten().chain([&self.layout]).flat_map(|rows| &rows.written);
         let runs = rows.flat_map(|(_, row)| row.parts()).filter_map(Run::of).filter(|run| run.period.len() == 1);
         runs.filter_map(|run| Some(as_reference(&run.period[0])?.0.to_owned())).collect()
     }
 
-    /// The names that open one of several forms, and so may say which form it is.
+    /// Returns the names that start one of a block's several forms. Each may be a keyword that identifies its form.
     pub fn keywords(&self) -> BTreeSet<String> {
         let forms = self.blocks.values().filter(|forms| forms.len() > 1).flatten();
         let openings = forms.filter_map(|form| as_reference(form.written[0].1.parts().first()?));
@@ -63,7 +66,7 @@ impl Sketch {
     }
 }
 
-/// The first name or literal in a row.
+/// Returns the first name or literal in a row.
 fn opening(row: &Term) -> Option<&Term> {
     row.walk().find(|part| matches!(part, Term::Text(_)))
 }
@@ -103,7 +106,8 @@ impl<'a> Builder<'a> {
         Ok(parts)
     }
 
-    /// The `Q` that opens a form may also be the number of queries.
+    /// Returns whether a name is a literal word. One that starts a form is literal if it already names a variable, as
+    /// when `Q x` is a query and `Q` is also the number of queries.
     fn is_literal(&self, name: &str, place: usize) -> bool {
         let opens_form = place == 0 && self.axes.last().is_some_and(|&axis| self.outline.axes[axis].selector.is_some());
         let is_taken = self.outline.variables.iter().any(|it| it.stem == name && self.axes.starts_with(&it.axes));
@@ -151,12 +155,12 @@ impl<'a> Builder<'a> {
         resolve_in_layout(term, &self.outline, &self.axes).ok_or_else(|| self.flaw(what.into()))
     }
 
-    /// If the row is the name of a block.
+    /// Inlines the block that `row` names. Returns `None` if the row is not the name of a block.
     fn block(&mut self, row: &Term) -> Result<Option<Vec<Part>>, Flaw> {
         let Some((name, subscripts)) = (if let [only] = row.parts() { as_reference(only) } else { None }) else {
             return Ok(None);
         };
-        // A lone `Q` counts the rows `q_1` to `q_Q`, and is not one of them.
+        // A single letter with no subscript is not a block: `Q` counts the rows `q_1` to `q_Q`, and is not one of them.
         if name.len() == 1 && subscripts.is_empty() {
             return Ok(None);
         }
@@ -164,7 +168,7 @@ impl<'a> Builder<'a> {
         if self.open_blocks.contains(&name.as_str()) {
             return Err(self.flaw(format!("the block `{name}` is inside itself")));
         }
-        // The `i` of `2 l_i r_i` is the block's own number.
+        // Within a block, the `i` of a row such as `2 l_i r_i` is the number of the block's own repetition.
         let numbered = |form: &Rows| -> Vec<Term> {
             let number = subscripts.first().cloned().unwrap_or(Term::name("i"));
             form.folded
@@ -221,7 +225,7 @@ impl<'a> Builder<'a> {
         self.add(stem, subscripts, kind).map(Part::Field)
     }
 
-    /// Or in another use of the same block.
+    /// Returns whether `variable` belongs to another form of the current block, or to another use of that block.
     fn is_in_other_form(&self, variable: &Variable) -> bool {
         let is_elsewhere = |axis: &usize| !self.axes.contains(axis);
         !self.open_blocks.is_empty() && variable.axes.iter().any(is_elsewhere)

@@ -1,4 +1,4 @@
-//! The variables of a layout, and the lists that hold each.
+//! The outline of an input: its variables, the nested lists that hold each of them, and their order in the text.
 
 mod build;
 mod rows;
@@ -11,20 +11,21 @@ use crate::problem::constraints::layout::{self, Field, Group, Item, Layout, Spel
 use crate::problem::formula::term::Term;
 use crate::problem::formula::{self, Formula, Scope};
 
-/// One level of list.
+/// One level of list nesting: a repetition in the layout, or one alternative form of a block.
 #[derive(Clone)]
 pub struct Axis {
-    /// In the indices of the axes around it.
+    /// The list's length, in terms of the indices of the enclosing axes.
     pub count: Term,
-    /// For one form of a block, which has one element or none: the variable that chooses the form.
+    /// The variable that selects the form, if this axis is one form of a block. The list then has one element if the
+    /// form is selected, and none otherwise.
     pub selector: Option<usize>,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum Subscript {
-    /// As in `x_1 y_1 x_2 y_2`, where it only tells names apart.
+    /// A fixed subscript that only tells names apart, as in `x_1 y_1 x_2 y_2`.
     Label(Term),
-    /// It counts along the variable's list at this depth.
+    /// A subscript that indexes the variable's list at `depth`, starting from `first`.
     Counter { depth: usize, first: Term },
 }
 
@@ -36,27 +37,27 @@ pub enum Kind {
         zeros: TrailingZeros,
     },
     Word,
-    /// A whole number that is too large for 64 bits.
+    /// An integer that is too large for 64 bits, and so is held as a string of digits.
     Digits,
-    /// A row of so many characters.
+    /// A string of this many characters, such as one row of a grid.
     Letters(Term),
-    /// Which of so many forms a block has.
+    /// A hidden variable that selects one of a block's forms. This holds the number of forms.
     Selector(usize),
 }
 
 #[derive(Clone)]
 pub struct Variable {
-    /// No other has it.
+    /// A name that is unique among the variables.
     pub name: String,
-    /// As the statement writes it, without subscripts.
+    /// The name as the statement writes it, without subscripts.
     pub stem: String,
     pub subscripts: Vec<Subscript>,
-    /// From the outside in.
+    /// The axes of the lists that hold the variable, outermost first.
     pub axes: Vec<usize>,
     pub kind: Kind,
 }
 
-/// The layout's items, before their counts are formulas.
+/// An item of the layout, before its counts are compiled to formulas.
 enum Part {
     Line(usize, Vec<Part>),
     Literal(String),
@@ -77,7 +78,7 @@ impl Variable {
         matches!(self.kind, Kind::Word | Kind::Digits | Kind::Letters(_))
     }
 
-    /// Any one of its elements.
+    /// Returns the term for an arbitrary element of the variable, with a placeholder index for each of its lists.
     pub fn element(&self) -> Term {
         element(&self.name, (0..self.axes.len()).map(index_at))
     }
@@ -88,18 +89,18 @@ impl Outline {
         self.variables.iter().position(|variable| variable.name == name)
     }
 
-    /// The variable that a term is a part of, and how many lists deep that part is.
+    /// For a variable or an element such as `a[i][j]`, returns the variable and the number of subscripts.
     pub fn root(&self, term: &Term) -> Option<(&Variable, usize)> {
         let (name, positions) = as_element(term)?;
         Some((&self.variables[self.find(name)?], positions.len()))
     }
 
-    /// The length of each of a variable's lists, from the outside in.
+    /// Returns the length of each of a variable's nested lists, outermost first.
     pub fn counts(&self, variable: &Variable) -> Vec<Term> {
         variable.axes.iter().map(|&axis| self.axes[axis].count.clone()).collect()
     }
 
-    /// Whether the length of some list names it.
+    /// Returns whether the length of any list or row refers to `variable`.
     pub fn is_count(&self, variable: &Variable) -> bool {
         let of_rows =
             self.variables.iter().filter_map(|it| if let Kind::Letters(count) = &it.kind { Some(count) } else { None });
@@ -115,7 +116,7 @@ impl Outline {
         Scope { variables: named.collect() }
     }
 
-    /// A number, in the indices of an element that is `depth` lists deep.
+    /// Compiles a numeric term that may use the indices of an element `depth` lists deep.
     pub fn formula(&self, term: &Term, depth: usize) -> Result<Formula, String> {
         let indices: Vec<String> = (0..depth).map(|depth| index_at(depth).to_string()).collect();
         self.scope().number(&without_fractions(term), &indices.iter().map(String::as_str).collect::<Vec<_>>())

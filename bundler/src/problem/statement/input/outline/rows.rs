@@ -1,4 +1,4 @@
-//! Reads the rows of the layout and of its blocks, and folds their dots.
+//! Parses the rows of the layout and of its blocks, and folds their ellipses into runs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,33 +10,33 @@ use crate::problem::statement::input::sections::{Line, Sections};
 use crate::problem::statement::input::terms::{DOTS, list, reference};
 use crate::problem::statement::pattern;
 
-/// The layout as it is written, before the samples have settled what it leaves open.
+/// The layout as it is written, before the samples have resolved its ambiguities.
 pub struct Sketch {
     pub names: Names,
     pub layout: Rows,
-    /// The forms of each.
+    /// The alternative forms of each block, by the block's name.
     pub blocks: BTreeMap<String, Vec<Rows>>,
-    /// The names that touch their like, as in `c_1c_2 ... c_N`.
+    /// The names that are written with no space between repeats, as in `c_1c_2 ... c_N`.
     pub touching: BTreeSet<String>,
-    /// The names that touch dots.
+    /// The names that are written with no space before an ellipsis, as in `c_1...c_N`.
     pub touching_dots: BTreeSet<String>,
 }
 
 pub struct Rows {
-    /// Each is a list of references, literal texts and runs of them, or a run of rows.
+    /// The rows after folding. Each is either a list of references, literals and runs of those, or a run of rows.
     pub folded: Vec<Term>,
-    /// Each row before the rows were folded, with the number of its line.
+    /// Each row with its line number, before the ellipses between rows were folded.
     pub written: Vec<(usize, Term)>,
 }
 
 enum Piece<'a> {
     Dots,
     Literal(&'a str),
-    /// With the text of each subscript.
+    /// A name, with the text of each of its subscripts.
     Name(&'a str, Vec<&'a str>),
 }
 
-/// Each with whether it touches the one before.
+/// The pieces of one row, each with whether it follows the previous piece without a space.
 type Pieces<'a> = Vec<(Piece<'a>, bool)>;
 
 fn pieces(line: &Line) -> Result<Pieces<'_>, Flaw> {
@@ -75,7 +75,7 @@ fn first_piece(text: &str) -> Option<(Piece<'_>, &str)> {
     let (mut subscripts, mut rest) = (Vec::new(), &text[name.end()..]);
     while rest.starts_with(|c: char| c == '_' || c == '[' || c.is_ascii_digit()) {
         rest = rest.strip_prefix('_').unwrap_or(rest);
-        // There is no arithmetic between fields, so the `-1` of `u_N-1` belongs to the subscript.
+        // A layout has no arithmetic between fields, so the `-1` of `u_N-1` belongs to the subscript.
         let is_before_name = pattern!("^[a-z0-9][a-z]_").is_match(rest) && rest[1..].starts_with(name.as_str());
         let bare = if is_before_name { pattern!("^.") } else { pattern!(r"^[a-z0-9]+([-+*^][a-z0-9]+|,[a-z0-9]\b)*") };
         let subscript;
@@ -85,7 +85,8 @@ fn first_piece(text: &str) -> Option<(Piece<'_>, &str)> {
     Some((Piece::Name(name.as_str(), subscripts), rest))
 }
 
-/// `A1 A2 ... AN` has lost its underscores, and the digits show where.
+/// Restores the subscripts in a row that has lost its underscores. In `A1 A2 ... AN`, the digits show that `A` takes a
+/// subscript, so `AN` is `A_N`.
 fn part_subscripts(all: &mut [Vec<Pieces<'_>>]) {
     let names = || {
         all.iter().flatten().flatten().filter_map(|(piece, _)| {

@@ -1,4 +1,4 @@
-//! Bounds, and conditions on numbers, lists and strings.
+//! Tests of bounds, and of conditions on numbers, lists and strings.
 
 use super::{check, input, unread, with_sample};
 

@@ -1,4 +1,4 @@
-//! What a sentence says about a graph, and which columns are its edges.
+//! Tests of sentences about graphs, and of which columns are taken as the edges.
 
 use super::{check, input, unread, with_sample};
 

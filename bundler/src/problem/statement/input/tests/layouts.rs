@@ -1,4 +1,4 @@
-//! Rows, blocks and fields, and the errors of a format that its samples do not fit.
+//! Tests of rows, blocks and fields, and of the errors for a format that its samples do not match.
 
 use super::{check, with_sample};
 

@@ -1,10 +1,11 @@
-//! Conditions that are hard to meet at the largest sizes.
+//! Tests of conditions that are hard to satisfy at the largest input sizes.
 
 use super::check;
 use crate::diff::LimitCases;
 use crate::problem::statement::input::read;
 
-/// Also says whether a ceiling held that input down.
+/// Generates an input at the format's limits. Returns its first number, and whether the tool's own size limits made the
+/// input smaller.
 fn first_number_at_the_limit(format: &str) -> (i64, bool) {
     let constraints = read(format, "format.txt".as_ref(), &[]).unwrap().unwrap().constraints;
     let mut cases = LimitCases::new(&constraints, 1);
@@ -36,7 +37,7 @@ fn a_stated_bound_on_a_sum_is_no_ceiling_of_the_tool() {
     assert_eq!(first_number_at_the_limit(format), (1, false));
 }
 
-/// Checks that the first ten cases at the limits can be made, even those that start with every value the same.
+/// Asserts that the first ten inputs at the limits can be generated, even those that start with every value equal.
 #[track_caller]
 fn check_limits_are_made(format: &str) {
     let constraints = read(format, "format.txt".as_ref(), &[]).unwrap().unwrap().constraints;

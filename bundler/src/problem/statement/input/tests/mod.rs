@@ -1,4 +1,4 @@
-//! Each notation, by an input that it allows and one that it does not.
+//! Tests of `format.txt`. Most check a notation with one input that it allows and one that it rejects.
 
 mod constraints;
 mod graphs;
@@ -21,7 +21,8 @@ pub fn with_sample(format: &str, sample: &str) -> Result<Option<InputFormat>> {
     read(format, "format.txt".as_ref(), &[case])
 }
 
-/// All of the format has to be read, and most inputs that are drawn from it have to be legal.
+/// Asserts that the whole format is understood, that it allows `legal` and rejects `illegal`, and that most inputs
+/// generated from it are legal.
 #[track_caller]
 fn check(format: &str, legal: &str, illegal: &str) {
     let InputFormat { constraints, unread, .. } = with_sample(format, legal).unwrap().unwrap();

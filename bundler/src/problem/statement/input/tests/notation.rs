@@ -1,4 +1,4 @@
-//! The ways in which a format is spelled, copied and pasted.
+//! Tests of the ways in which a format can be spelled, copied and pasted.
 
 use super::{check, unread, with_sample};
 use crate::problem::statement::input::grammar::GRAMMAR;
@@ -11,7 +11,7 @@ fn each_rule_reads_its_example() {
     let variables =
         [("N", 0), ("M", 0), ("K", 0), ("S", 0), ("T", 0), ("A", 1)].map(|(name, count)| (name.into(), count));
     let (names, mut failures) = (Names { variables: variables.into(), ..Names::default() }, Vec::new());
-    // The rules for letters have their examples in a class's notation.
+    // Skip the shared rules in `letters.txt`, whose examples are written for the tokeniser of TopCoder statements.
     let is_own =
         |example: &&str| !crate::problem::statement::sentences::grammar::LETTERS.contains(&format!("    {example}=>"));
     for rule in GRAMMAR.rules.iter().flatten() {

@@ -1,4 +1,4 @@
-//! The rules by which sentences are read. They are in the text files beside this one, and `words.txt` says how.
+//! Loads the grammar of constraint sentences from the text files in this folder. `words.txt` explains their syntax.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
@@ -18,23 +18,23 @@ const FILES: [&str; 8] = [
     include_str!("claims.txt"),
 ];
 
-/// That of a class problem's constraints.
+/// The grammar of the constraint sentences in a TopCoder statement.
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::load(&FILES));
 
-/// A phrase of one token.
+/// A built-in kind of phrase, which matches a single token or, for `Touching`, none.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Terminal {
     Param,
-    /// Any other name, such as a size or a field.
+    /// A name that is not a parameter's, such as a size or a field.
     Symbol,
     Digits,
     /// A number, a variable or arithmetic on them, in the notation of `format.txt`.
     Formula,
     Character,
     Quoted,
-    /// A token of one character that has no quotes.
+    /// A single unquoted character, such as the `A` of "A-F".
     Bare,
-    /// No token: the next one touches the last.
+    /// Matches no token, but requires that there is no space before the next one, as in `2n`.
     Touching,
 }
 
@@ -52,7 +52,7 @@ const TERMINALS: [(&str, Terminal); 8] = [
 #[derive(Debug)]
 pub enum Pattern {
     Literal(&'static str),
-    /// With the number of the `$` that its meaning goes to.
+    /// A terminal, and the `n` of the `$n` that captures its meaning, if it has one.
     Terminal(Terminal, Option<usize>),
     Phrase(usize, Option<usize>),
     Choice(Vec<Vec<Pattern>>),
@@ -66,13 +66,13 @@ pub struct Rule {
 }
 
 pub struct Grammar {
-    /// For each kind of phrase, in the order of preference.
+    /// The rules for each kind of phrase, in order of preference.
     pub rules: Vec<Vec<Rule>>,
     phrases: HashMap<&'static str, usize>,
     pub vocabulary: HashSet<&'static str>,
 }
 
-/// One rule's pattern, while it is read.
+/// A parser for the pattern of one grammar rule.
 struct PatternReader<'g> {
     grammar: &'g mut Grammar,
     meaningless: &'g HashSet<&'static str>,
@@ -85,7 +85,8 @@ impl Grammar {
         *self.phrases.get(name).unwrap_or_else(|| panic!("the grammar has no {name}"))
     }
 
-    /// The files are part of the program, and its tests load them.
+    /// Builds a grammar from the text of its files. It panics on a malformed rule, which is safe because the files are
+    /// compiled into the program and its tests load them.
     pub fn load(files: &[&str]) -> Self {
         let mut entries: Vec<Vec<&'static str>> = Vec::new();
         let text: &'static str = files.concat().replace("\r", "").replace("\\\n", "").leak();
@@ -139,7 +140,8 @@ impl PatternReader<'_> {
         Some(token)
     }
 
-    /// Up to a closing bracket, or the end. Each numbers its parts from the same start.
+    /// Parses alternatives separated by `|`, up to a closing bracket or the end. Each alternative numbers its captures
+    /// from the same start.
     fn alternatives(&mut self) -> Vec<Vec<Pattern>> {
         let (mut alternatives, mut current) = (Vec::new(), Vec::new());
         let (before, mut most) = (self.captures, self.captures);

@@ -1,4 +1,4 @@
-//! The keys that bound a number or a length.
+//! Writes the metadata keys that bound a number or a length: `range`, `length`, `element-length` and `items`.
 
 use super::super::facts::{self, Fact, index, is_index};
 use super::super::logic::{self, offset, plus};
@@ -9,12 +9,12 @@ use crate::problem::constraints::{End, Span};
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 use crate::problem::formula::{FREE_INDICES, Kind};
 
-/// One fact, as ends for a quantity.
+/// A comparison, viewed as a lower bound, an upper bound or both on one quantity.
 pub struct Bound {
     pub quantity: Quantity,
     pub sides: Vec<Side>,
     pub value: Term,
-    /// Not so for `x < 0.5`, whose end is 0.5.
+    /// Whether the inclusive bound is equivalent to the comparison. It is not for a real `x < 0.5`, whose bound is 0.5.
     says_it_all: bool,
 }
 
@@ -22,7 +22,8 @@ impl Writer<'_> {
     pub(super) fn write_bounds(&mut self) {
         let mut slots = Slots::default();
         self.take(|writer, fact| writer.constant(fact, &mut slots));
-        // Lists are tied to each other first, so that they stay tied whatever else decides their length.
+        // Handle facts like `len(a) == len(b)` first, so that the lists stay tied whatever else determines their
+        // length.
         let is_length = |side: &Term| matches!(side.as_call(), Some(("len", [Term::Name(_)])));
         let is_tie = |fact: &Fact| {
             fact.as_comparison().is_some_and(|(left, relation, right)| {
@@ -53,7 +54,7 @@ impl Writer<'_> {
             let parts = Parts::of(term).filter(|_| self.known.kind_of(term).is_some_and(|kind| kind.is_number()))?;
             return Some(Quantity { parts, key: Key::Range });
         };
-        // The first row of a rectangle speaks for all.
+        // In a rectangular grid, `len(g[0])` is the length of every row.
         let is_rectangle =
             |list: &Term| self.declared.iter().any(|it| it.rectangular && it.name.as_deref() == list.as_name());
         let parts = match sequence {
@@ -73,7 +74,7 @@ impl Writer<'_> {
         (key != Key::Items || has_items).then_some(Quantity { parts, key })
     }
 
-    /// A comparison as a bound on its left side, and as one on its right.
+    /// Views a comparison as a bound on its left operand, and as a bound on its right operand.
     pub(super) fn bounds(&self, fact: &Fact) -> [Option<Bound>; 2] {
         let Some((left, relation, right)) = fact.as_comparison() else { return [None, None] };
         [self.bound(left, relation, right), self.bound(right, relation.mirrored(), left)]
@@ -104,7 +105,7 @@ impl Writer<'_> {
             Relation::Unequal => return None,
         };
         let value = match (relation, other, other.parts()) {
-            // Division rounds down, and "at least n / 2" must not.
+            // Integer division rounds down, but "at least n / 2" must round up.
             (Relation::AtLeast, Term::Node(Head::Arithmetic(Arithmetic::Divide), _), [all, Term::Int(by)])
                 if is_whole =>
             {
@@ -133,7 +134,8 @@ impl Writer<'_> {
         bound.says_it_all.then_some(())
     }
 
-    /// Takes a fact that says just what a length is. All else that is said of that length is then said of its value.
+    /// Uses the fact at `place`, if it fixes a length exactly, as `len(a) == n` does. The other facts about that length
+    /// are rewritten to be about its value, here `n`.
     fn pin(&mut self, place: usize, slots: &mut Slots) -> Option<()> {
         let mut bounds: Vec<Bound> = self.bounds(&self.facts[place]).into_iter().flatten().collect();
         bounds.retain(|Bound { quantity, sides, value, .. }| {
@@ -141,7 +143,7 @@ impl Writer<'_> {
             let is_free = slot.model.is_none() && !slot.has_formula();
             quantity.key != Key::Range && sides.len() == 2 && is_free && !slots.would_circle(quantity, value)
         });
-        // A row follows a whole list, and a list that has no bounds follows one that has.
+        // When two lengths are equal, define a row's by a whole list's, and an unbounded list's by a bounded one's.
         let rank = |it: &Bound| (it.quantity.key == Key::Length, !slots.of(&it.quantity).facts.is_empty());
         let Bound { quantity, value, .. } = bounds.into_iter().min_by_key(rank)?;
         let (length, slot) = (quantity.term(), slots.of(&quantity));

@@ -1,4 +1,4 @@
-//! Ends that no sentence gives, but that follow from the conditions.
+//! Derives the bounds that no sentence states but that follow from the conditions.
 
 use super::super::facts::{Fact, index};
 use super::super::logic::{self, offset, plus};
@@ -7,7 +7,7 @@ use super::slots::{Quantity, Side, Slots, as_constant};
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 
 impl Writer<'_> {
-    /// An end that is still missing may follow from a condition: `x <= y` with `y <= 9`, or `x in [2, 7]`.
+    /// Fills in missing bounds that follow from `condition`: from `x <= y` with `y <= 9`, or from `x in [2, 7]`.
     pub(super) fn implied(&self, condition: &Term, slots: &mut Slots) {
         for side in [Side::Low, Side::High] {
             for (quantity, mut value) in self.extremes(condition, side) {
@@ -49,7 +49,8 @@ impl Writer<'_> {
     }
 }
 
-/// A condition, and the bounds on single numbers that follow from it. The terms of a sum are taken not to be negative.
+/// Returns the condition together with the bounds on single numbers that follow from it. The terms of a sum are assumed
+/// to be non-negative, so `x + y <= 9` gives `x <= 9`.
 pub fn consequences(condition: &Term) -> Vec<Term> {
     let mut found = vec![condition.clone()];
     if let Some(("prime", [number])) = condition.as_call() {

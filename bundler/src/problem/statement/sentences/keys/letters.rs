@@ -1,4 +1,4 @@
-//! The keys `alphabet` and `words`.
+//! Writes the metadata keys `alphabet` and `words`, which say what a string may contain.
 
 use super::super::facts::Fact;
 use super::super::logic::negated;
@@ -8,7 +8,7 @@ use crate::problem::constraints::{Alphabet, End, Span};
 use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Head, Relation, Term};
 
-/// For `x in "ab"` and `x == 'a'`.
+/// Matches `x in "ab"`, `x == 'a'` or a disjunction of those, and returns `x` with the characters that it may be.
 fn letters_of(condition: &Term) -> Option<(Parts, Vec<u8>)> {
     let Term::Node(head, sides) = condition else { return None };
     match (head, &sides[..]) {
@@ -55,7 +55,8 @@ impl Writer<'_> {
         Some(())
     }
 
-    /// A field of text has the characters that its string may have, but for those of the format, and has to fit in it.
+    /// Gives each text field of a formatted string a default alphabet and length. The alphabet is the whole string's,
+    /// without the format's punctuation, and the field may be as long as the string.
     pub(super) fn complete_fields(&mut self) {
         for declared in &mut self.declared {
             let pieces = declared.format.as_deref().and_then(|it| format::pieces(it).ok()).unwrap_or_default();

@@ -1,4 +1,5 @@
-//! Writes facts as the keys of the metadata, by which inputs are built. What no key stands for goes to `require`.
+//! Writes facts as metadata keys such as `range` and `sorted`, from which inputs can be generated directly. A fact that
+//! no key can express becomes a condition in `require`.
 
 mod bounds;
 mod implied;
@@ -14,11 +15,11 @@ use crate::problem::formula::term::{Head, Relation, Term};
 struct Writer<'a> {
     known: &'a Knowledge<'a>,
     declared: Vec<Declared>,
-    /// Those that no key stands for yet.
+    /// The facts that have not been expressed as a key yet.
     facts: Vec<Fact>,
 }
 
-/// All the parts of a variable at one depth, such as `a[i]`.
+/// All the elements of a variable at one depth: `a` is depth 0, `a[i]` is depth 1, and so on.
 #[derive(Clone, PartialEq)]
 struct Parts {
     variable: String,
@@ -46,7 +47,7 @@ impl Parts {
     }
 }
 
-/// The parameters' keys, and the conditions.
+/// Returns the metadata for the known facts: each parameter's keys, and the conditions for `require`.
 pub fn write(known: &Knowledge<'_>) -> (Vec<Declared>, Vec<String>) {
     let mut writer = Writer { known, declared: known.declared.clone(), facts: known.facts.clone() };
     writer.take(Writer::flag);
@@ -63,7 +64,7 @@ pub fn write(known: &Knowledge<'_>) -> (Vec<Declared>, Vec<String>) {
 }
 
 impl Writer<'_> {
-    /// Drops each fact that `write` finds a key for.
+    /// Offers each remaining fact to `write`, and removes those for which it returns `Some`.
     fn take(&mut self, mut write: impl FnMut(&mut Self, &Fact) -> Option<()>) {
         for fact in std::mem::take(&mut self.facts) {
             if write(self, &fact).is_none() {
@@ -76,7 +77,7 @@ impl Writer<'_> {
         Some(&mut self.declared[self.known.param(term.as_name()?)?])
     }
 
-    /// Those of the parameter, or of the field.
+    /// Returns the metadata keys of the parameter or format field that `parts` belongs to.
     fn keys(&mut self, parts: &Parts) -> Option<&mut Declared> {
         let (param, field) = parts.param_and_field();
         let declared = self.param(&Term::name(param))?;
@@ -86,6 +87,7 @@ impl Writer<'_> {
         }
     }
 
+    /// Sets `distinct`, `rectangular` or `sorted`, if the fact says exactly that.
     fn flag(&mut self, fact: &Fact) -> Option<()> {
         if let Some(("distinct", [list])) = fact.0.as_call() {
             self.param(list)?.distinct = true;

@@ -1,4 +1,4 @@
-//! The ends that have been found for each key that bounds something.
+//! Collects the lower and upper bounds found so far for each metadata key that takes a range.
 
 use super::super::facts::Fact;
 use super::Parts;
@@ -18,7 +18,7 @@ pub enum Side {
     High,
 }
 
-/// What one key bounds.
+/// The number or length that one metadata key bounds.
 #[derive(Clone, PartialEq)]
 pub struct Quantity {
     pub parts: Parts,
@@ -34,14 +34,14 @@ impl Quantity {
 pub struct Slot {
     pub quantity: Quantity,
     pub ends: [Option<Term>; 2],
-    /// The parameter whose length it has.
+    /// The parameter that this list must have the same length as.
     pub model: Option<String>,
-    /// What the ends stand for. A key needs both, so these go back to `require` if one is missing.
+    /// The facts that `ends` came from. A key needs both ends, so these go back to `require` if one is missing.
     pub facts: Vec<Fact>,
 }
 
 impl Slot {
-    /// Whether an end is anything but a number.
+    /// Returns whether either bound is a formula rather than a constant.
     pub fn has_formula(&self) -> bool {
         self.ends.iter().flatten().any(|end| as_constant(end).is_none())
     }
@@ -67,7 +67,8 @@ impl Slots {
         &mut self.0[place]
     }
 
-    /// The variables that the keys of `variable` name. A parameter is printed from its fields.
+    /// Returns the variables that the bounds of `variable` refer to. A formatted parameter is printed from its fields,
+    /// so their bounds count too.
     fn named_by(&self, variable: &str) -> Vec<&str> {
         let is_own = |parts: &Parts| parts.variable == variable || parts.param_and_field().0 == variable;
         let slots = self.0.iter().filter(|slot| is_own(&slot.quantity.parts));
@@ -77,7 +78,8 @@ impl Slots {
         names.collect()
     }
 
-    /// Whether the quantity would have to be chosen before itself. Elements may name the length of their own list.
+    /// Returns whether bounding `quantity` by `value` would make a variable depend on itself. A bound on elements may
+    /// use the length of their own list, as `a[i] < len(a)` does.
     pub fn would_circle(&self, quantity: &Quantity, value: &Term) -> bool {
         let own = quantity.parts.param_and_field().0;
         let is_inner = quantity.parts.depth > 0;

@@ -1,4 +1,4 @@
-//! Sentences that give a string a format, and the fields that later ones speak of.
+//! Interprets the sentences that give a string a format, and resolves later references to the format's fields.
 
 use super::super::knowledge::Field;
 use super::super::logic::{all_of, truth};
@@ -13,10 +13,10 @@ use crate::problem::signature::{Scalar, Type};
 use crate::problem::statement::pattern;
 use crate::problem::value::Value;
 
-/// Stands for the elements of a list, put end to end.
+/// The name of the grammar's function for the concatenation of a list's strings.
 const JOINED: &str = "joined";
 
-/// The list whose elements a term puts end to end, or else the term itself.
+/// Returns the `list` of `joined(list)`. Any other term is returned unchanged.
 pub fn unjoined(text: Term) -> Term {
     if let Some((JOINED, [list])) = text.as_call() { list.clone() } else { text }
 }
@@ -26,7 +26,7 @@ fn leaves(value: &Value) -> Vec<&Value> {
 }
 
 impl Interpreter<'_, '_> {
-    /// The parameter that a term is, or is an element of, with the index of that element.
+    /// Returns the parameter that `term` is or is an element of, and the subscript if it is an element.
     fn place(&self, term: &Term) -> Option<(usize, Option<Term>)> {
         match (term, term.as_call()) {
             (_, Some((JOINED, [list]))) => Some((self.known.param(list.as_name()?)?, None)),
@@ -42,13 +42,14 @@ impl Interpreter<'_, '_> {
         Some(&self.known.declared[param]).filter(|declared| declared.format.is_some() && is_whole_text)
     }
 
-    /// A word of the quotation is a field if the statement speaks of it elsewhere.
+    /// Declares a string's format from a quoted template such as "box W:H". A word in the template is a field if it is
+    /// in angle brackets or the constraints also use it outside quotations.
     pub(super) fn declare_quoted(&mut self, text: &Term, quoted: &str, separator: Option<&str>) -> Option<Term> {
         let (mut pieces, mut end) = (Vec::new(), 0);
         for word in pattern!(r"<[a-z][\w -]*>|[a-z]\w*").find_iter(quoted) {
             let mut names = vec![word.as_str().to_owned()];
             if !word.as_str().starts_with('<') && !self.spoken_of.contains(word.as_str()) {
-                // As in "xy".
+                // An unknown word may be several one-letter fields run together, such as "xy".
                 names = word.as_str().chars().map(String::from).collect();
             }
             if names.iter().all(|name| name.starts_with('<') || self.spoken_of.contains(name)) {
@@ -65,7 +66,7 @@ impl Interpreter<'_, '_> {
         self.declare(text, pieces, separator)
     }
 
-    /// `pieces` have the statement's names for their fields.
+    /// Declares that `text` has the format `pieces`, whose fields are named as the statement spells them.
     pub(super) fn declare(&mut self, text: &Term, mut pieces: Vec<Piece>, separator: Option<&str>) -> Option<Term> {
         let (param, row) = self.place(text).filter(|_| self.is_asserted)?;
         let (ty, joined) = (self.known.params[param].ty, matches!(text.as_call(), Some((JOINED, _))));
@@ -94,7 +95,8 @@ impl Interpreter<'_, '_> {
         Some(truth(true))
     }
 
-    /// `item` has its format, the noun for its fields, and what holds for each of them.
+    /// Declares that `text` is a list of items with a separator. `item` holds one item's format, the noun for its
+    /// fields, and a predicate that each field satisfies.
     pub(super) fn list_of(&mut self, text: Term, item: &[Term], separator: &str, amount: &Term) -> Option<Term> {
         let [Term::Text(spelling), Term::Text(noun), predicate] = item else { return None };
         self.declare(&text, format::pieces(spelling).ok()?, Some(separator))?;
@@ -103,11 +105,12 @@ impl Interpreter<'_, '_> {
         Some(all_of(vec![self.say(&fields, predicate)?, self.of(count, amount)?]))
     }
 
-    /// A field is a number if it is one in every example. Until then all are read as strings.
+    /// Infers the type of each field. All are first parsed as strings, and a field becomes a number if it is one in
+    /// every example.
     fn type_fields(&mut self, param: usize, fields: &[Field], pieces: &[Piece]) -> Option<()> {
         let text = Declared { ty: Some(Type { scalar: Scalar::String, is_list: false }), ..Declared::default() };
         self.known.declared[param].fields = fields.iter().map(|field| (field.name.clone(), text.clone())).collect();
-        // Where nothing parts two fields, the first is taken for one character.
+        // When two fields have no separator between them, assume that the first is one character long.
         for pair in pieces.windows(2) {
             if let [Piece::Field(name), Piece::Field(_)] = pair {
                 self.known.declared[param].fields.get_mut(name)?.length = Some(Span::Exactly(End::Int(1)));
@@ -122,7 +125,7 @@ impl Interpreter<'_, '_> {
             let values: Vec<&str> = values.map(|value| str::from_utf8(value.as_text()?).ok()).collect::<Option<_>>()?;
             let width = values.first()?.len();
             if values.iter().all(|value| value.parse::<i64>().is_ok() && !value.starts_with('+')) {
-                // As in "HH:MM".
+                // A field named by one repeated letter, as in "HH:MM", is zero-padded to that many digits.
                 let is_repeated_letter = field.symbol.bytes().all(|letter| letter == field.symbol.as_bytes()[0]);
                 let is_padded = width > 1 && is_repeated_letter && field.symbol.len() == width;
                 let digits = u8::try_from(width).ok().filter(|_| is_padded);
@@ -142,14 +145,15 @@ impl Interpreter<'_, '_> {
         if exact.is_empty() { name.strip_suffix('s').map_or(exact, called) } else { exact }
     }
 
-    /// A claim about a field that several parameters have is made of each.
+    /// Returns the parameters to interpret `claim` for, one at a time, when it names a field that several parameters
+    /// have. Otherwise returns a single `None`.
     pub(super) fn owners(&self, claim: &Term) -> Vec<Option<usize>> {
         let mut fields = claim.walk().filter_map(symbol).map(|name| self.fields_called(name));
         let shared = fields.find(|fields| fields.len() > 1).filter(|_| !super::gives_a_format(claim));
         shared.map_or(vec![None], |fields| fields.iter().map(|field| Some(field.param)).collect())
     }
 
-    /// All the values of a field, or those in one row. Fields of one item share their indices.
+    /// Selects all the values of a field, or only those in one `row`. Fields of the same parameter share their indices.
     fn values(&self, field: &Field, row: Option<Term>) -> Selection {
         let (param, declared) = (&self.known.params[field.param], &self.known.declared[field.param]);
         let mut selection = Selection { term: Term::Name(column_name(&param.name, &field.name)), indices: Vec::new() };
@@ -171,7 +175,7 @@ impl Interpreter<'_, '_> {
         Some(self.values(field, None).term)
     }
 
-    /// For "each W", or "each W in boxes".
+    /// Selects the values of a field for a phrase such as "each W" or "each W in boxes".
     pub(super) fn instances(&mut self, arguments: &[Term]) -> Option<Vec<Selection>> {
         let mut fields = self.fields_called(symbol(arguments.first()?)?);
         let mut row = None;
@@ -186,7 +190,7 @@ impl Interpreter<'_, '_> {
         Some(fields.iter().map(|field| self.values(field, row.clone())).collect())
     }
 
-    /// The values of all the fields that a noun such as "numbers" takes in.
+    /// Selects the values of each field of `text` that a noun such as "numbers" or "words" refers to.
     pub(super) fn field_values(&self, noun: &str, text: &Term) -> Option<Vec<Selection>> {
         let (param, row) = self.place(text)?;
         let fields = self.known.fields.iter().filter(|field| field.param == param);
@@ -204,7 +208,7 @@ impl Interpreter<'_, '_> {
         Some(selections)
     }
 
-    /// How many of those values a string has, or a list in all.
+    /// Builds the number of field values that `noun` refers to, in one string or in total over a list of strings.
     pub(super) fn count_of(&self, noun: &str, text: &Term) -> Option<Term> {
         let selections = self.field_values(noun, text)?;
         let Selection { term, indices } = selections.first()?;
@@ -215,7 +219,7 @@ impl Interpreter<'_, '_> {
             .then(|| if outer.is_empty() { items.length() } else { self.total_length(items.parts()[0].clone()) })
     }
 
-    /// A string that stands for a number is given that format.
+    /// Returns `value` as a number. A string is given a format of one numeric field, and that field is returned.
     pub(super) fn as_number(&mut self, value: Term) -> Option<Term> {
         if self.kind(&value).is_some_and(|kind| kind.is_number()) || matches!(value.as_call(), Some(("unknown", _))) {
             return Some(value);
@@ -224,7 +228,7 @@ impl Interpreter<'_, '_> {
         self.field_values("numbers", &value)?.pop().map(|only| only.term)
     }
 
-    /// All the values of a parameter's one field.
+    /// Returns the variable that holds all the values of a formatted parameter's field, if it has only one field.
     pub(super) fn only_column(&self, text: &Term) -> Option<Term> {
         let [only] = &self.field_values("items", text)?[..] else { return None };
         only.term
@@ -234,7 +238,7 @@ impl Interpreter<'_, '_> {
             .cloned()
     }
 
-    /// Has a field written with so many digits.
+    /// Declares that a numeric field is zero-padded to `digits` digits.
     pub(super) fn pad(&mut self, value: &Term, digits: i128) -> Option<Term> {
         let (param, field) = value.walk().find_map(Term::as_name)?.split_once('.').filter(|_| self.is_asserted)?;
         let param = self.known.param(param)?;
@@ -243,7 +247,8 @@ impl Interpreter<'_, '_> {
         Some(truth(true))
     }
 
-    /// The one parameter that a sentence can mean when it names none.
+    /// Returns the parameter that a sentence means when it names none. Among those that `is_meant` accepts, that is the
+    /// topic of the bullet point, or else the only one.
     pub(super) fn only_param(&self, is_meant: impl Fn(&Declared) -> bool) -> Option<Term> {
         let meant: Vec<&Declared> = self.known.declared.iter().filter(|declared| is_meant(declared)).collect();
         let topic = meant.iter().find(|declared| declared.name.is_some() && declared.name == self.known.topic);

@@ -1,5 +1,5 @@
-//! The functions that the meanings in the grammar may call, beside those of formulas. Each fails where its words do
-//! not suit the types.
+//! The functions that a grammar rule's meaning may call, in addition to those of the formula language. Each returns
+//! `None` if the wording does not suit the parameters' types.
 
 use super::super::facts::is_index;
 use super::super::logic::{all_of, plus, truth};
@@ -10,11 +10,13 @@ use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Head, Relation, Term};
 use crate::problem::signature::Scalar;
 
-/// "A letter will appear once" does not say that each of them does.
+/// The largest set of characters for which a count applies to each member. "'S' and 'E' will appear once" counts each,
+/// but "a letter will appear once" does not mean each of 26 letters.
 const MOST_COUNTED: usize = 8;
 
 impl Interpreter<'_, '_> {
-    /// These take their arguments as the grammar wrote them.
+    /// Interprets a call. The functions matched here take their arguments uninterpreted, like macros, and the rest go
+    /// to `call_on_values`.
     pub(super) fn call(&mut self, whole: &Term, function: &str, arguments: &[Term]) -> Option<Term> {
         match (function, arguments) {
             ("known", [term]) => Some(term.clone()),
@@ -51,12 +53,13 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// These take their arguments' meanings.
+    /// Interprets a call of a function whose arguments have already been interpreted.
     fn call_on_values(&mut self, function: &str, arguments: &[Term]) -> Option<Term> {
         let first = arguments.first()?.clone();
         let kind = self.kind(&first);
         match (function, &arguments[1..]) {
-            // A value, if it is of the sort that the words need.
+            // These functions are type guards, which reject the parse unless their argument has the kind that the
+            // wording needs.
             ("index", []) => Some(first).filter(|it| it.walk().any(is_index)),
             ("list", []) => matches!(kind?, Kind::List(_)).then_some(first),
             ("string", []) => (kind? == Kind::Text).then_some(first),
@@ -65,19 +68,20 @@ impl Interpreter<'_, '_> {
             ("is_index", []) => is_index(&first).then(|| truth(true)),
             ("has_format", []) => self.format_of(&first).map(|_| truth(true)),
 
-            // The parts of a pair, or of a look-up.
+            // These functions take apart a pair, or an element access such as `a[i]`.
             ("first" | "outer", []) => first.parts().first().cloned(),
             ("second" | "position", []) => first.parts().get(1).cloned(),
             ("whole_list", []) => first.parts().get(1).filter(|it| is_index(it)).and(first.parts().first()).cloned(),
 
-            // What a sentence means where it names no parameter. The argument is only there for the syntax.
+            // Most of these functions supply the parameter when a sentence names none. They have a dummy argument,
+            // because the formula syntax has no empty calls.
             ("the_text", []) => self.only_param(|it| it.ty.is_some_and(|ty| ty.scalar == Scalar::String)),
             ("the_format", []) => self.only_param(|it| it.format.is_some()),
             ("the_list", []) => self.only_param(|it| it.ty.is_some_and(|ty| ty.is_list)),
             ("own_list", []) => self.own_list(),
             ("define", [value]) => Some(first.compared(Relation::Equal, value.clone())),
 
-            // Lists.
+            // These functions are about lists.
             ("last", []) => Some(first.clone().at(plus(first.length(), -1))),
             ("corresponding", []) => self.corresponding(first),
             ("element_count", []) => self.element_count(first),
@@ -90,7 +94,7 @@ impl Interpreter<'_, '_> {
             ("all_differ", []) => all_differ(first),
             ("permutation", [Term::Node(Head::List, ends)]) => self.permutation(first, &ends[0], &ends[1]),
 
-            // Text.
+            // These functions are about characters and strings.
             ("one_of", [Term::Text(letters)]) => self.one_of(first, letters),
             ("among_first", [count, Term::Text(letters)]) => among_first(first, count, letters.as_bytes()),
             ("digit", []) => (kind? == Kind::Letter).then(|| plus(Term::call("code", [first]), -i128::from(b'0'))),
@@ -98,7 +102,7 @@ impl Interpreter<'_, '_> {
             ("has_part", [part]) => self.has_part(first, part),
             ("outer_spaces", []) => self.outer_spaces(first),
 
-            // Formats.
+            // These functions declare or use the format of a string.
             ("formatted", [Term::Text(quoted)]) => self.declare_quoted(&first, quoted, None),
             ("quoted_list", [Term::Text(quoted), Term::Text(by)]) => self.declare_quoted(&first, quoted, Some(by)),
             ("as_number", []) => self.as_number(first),

@@ -1,4 +1,4 @@
-//! What sentences say of lists: their sizes, their order and their repeats.
+//! Interprets what sentences say about lists: their sizes, their order and their duplicates.
 
 use super::super::facts::{self, is_index};
 use super::super::logic::{self, all_of, gathered, plus};
@@ -7,21 +7,21 @@ use super::formats::unjoined;
 use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 
-/// That a tuple such as `(x[i], y[i])` is different at each index.
+/// Builds the condition that a tuple such as `(x[i], y[i])` is different for each value of its index.
 pub fn all_differ(tuple: Term) -> Option<Term> {
     let index = tuple.walk().find(|it| is_index(it))?.to_string();
     Some(gathered("distinct", tuple, &[index]))
 }
 
 impl Interpreter<'_, '_> {
-    /// The parameter that `it` is a part of, or else the only list.
+    /// Returns the parameter that the current subject is part of, or else the only parameter that is a list.
     pub(super) fn own_list(&self) -> Option<Term> {
         let is_param = |part: &&Term| part.as_name().is_some_and(|name| self.known.param(name).is_some());
         let root = self.it.iter().flat_map(Term::walk).find(is_param).cloned();
         root.or_else(|| self.only_param(|it| it.ty.is_some_and(|ty| ty.is_list)))
     }
 
-    /// The element of `list` at the index that is spoken of.
+    /// Interprets "the corresponding element of `list`", by subscripting it with the index of the current subject.
     pub(super) fn corresponding(&self, list: Term) -> Option<Term> {
         let own = self.it.iter().flat_map(Term::walk).find(|part| is_index(part)).cloned();
         Some(list.at(self.quantified().first().cloned().or(own)?))
@@ -29,7 +29,7 @@ impl Interpreter<'_, '_> {
 
     pub(super) fn pairwise_different(&mut self, names: &Term) -> Option<Term> {
         let members = self.members(names).filter(|members| members.len() > 1)?;
-        // Of two lists, "distinct" may be about their elements.
+        // Reject lists: "a and b will be distinct" may be about their elements rather than the lists as wholes.
         if members.iter().any(|member| matches!(self.kind(member), None | Some(Kind::List(_)))) {
             return None;
         }
@@ -53,7 +53,8 @@ impl Interpreter<'_, '_> {
         matches!(self.kind(&list)?, Kind::List(_)).then(|| Term::call("count", [list, wanted.clone()]))
     }
 
-    /// The elements of a string are its items, or its characters if nothing parts it into words.
+    /// Builds the "number of elements" of a value. For a string, that counts its items if it has a format, or its
+    /// characters if no example has a space in it.
     pub(super) fn element_count(&mut self, value: Term) -> Option<Term> {
         if self.kind(&value).is_some_and(|kind| kind != Kind::Text) {
             return Some(value.length());
@@ -73,7 +74,8 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// What can be in order or have repeats: the items of a string that has some, or else the value itself.
+    /// Returns the sequence that "sorted" or "distinct" applies to: the items of a string that is a separated list, or
+    /// else the value itself.
     pub(super) fn sequence(&self, value: Term) -> Option<Term> {
         if self.format_of(&value).is_none_or(|format| format.separator.is_none()) {
             return Some(value);
@@ -85,13 +87,14 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// "The elements of a will be in order" is said of each element, and means the list.
+    /// Returns the sequence whose order a sentence describes. In "the elements of a will be in order", the subject is
+    /// each element, but the sequence is the list.
     pub(super) fn ordered(&self, value: Term) -> Option<Term> {
         let is_element = matches!(value.parts(), [_, index] if self.quantified().last() == Some(index));
         let has_own_order = self.kind(&value).is_some_and(|kind| kind == Kind::Text);
         match self.sequence(value.clone())? {
             items if items != value => Some(items),
-            // Of a string, it may be about the characters.
+            // If the elements are strings, the order may be that of each one's characters, so reject the parse.
             _ if is_element && has_own_order => None,
             _ if is_element => Some(value.parts()[0].clone()),
             _ => Some(value),

@@ -1,4 +1,4 @@
-//! Turns one reading of a sentence into facts about this problem's parameters, or finds that it makes no sense of them.
+//! Turns one parse of a sentence into facts about the problem's parameters, or rejects it if it does not suit them.
 
 mod formats;
 mod functions;
@@ -16,41 +16,43 @@ use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Head, Term};
 use quantifiers::Frame;
 
-/// What a predicate is said of.
+/// The placeholder for the subject in a predicate. Grammar rules write it as `it`.
 pub const IT: &str = "$it";
 
 struct Interpreter<'a, 'k> {
     known: &'k mut Knowledge<'a>,
-    /// The words that the statement has outside its quotations.
+    /// The words that the constraints use outside quotations.
     spoken_of: &'k HashSet<String>,
     it: Option<Term>,
-    /// The quantifiers around the current term, from the outside in.
+    /// The quantifiers that enclose the current term, outermost first.
     frames: Vec<Frame>,
     next_index: usize,
-    /// Whether the current term is claimed outright, and not denied or offered as one case. Only then can it declare.
+    /// Whether the current term is asserted outright, rather than under a negation or in one branch of an "or". Only an
+    /// asserted term may declare a string format.
     is_asserted: bool,
-    /// The parameter that a field belongs to, when several have one of that name.
+    /// The parameter that a field name refers to, when several parameters have a field of that name.
     owner: Option<usize>,
     models: Vec<Model>,
 }
 
-/// What "the same" is the same as.
+/// The value that a phrase such as "the same length" compares all its subjects with.
 struct Model {
-    /// The words that say it.
+    /// The term that the phrase was parsed to, which identifies it.
     words: Term,
-    /// The first thing that they were said of.
+    /// The value for the phrase's first subject.
     first: Term,
-    /// Whether they were said of any other.
+    /// Whether the phrase was applied to any other subject. If not, it compares nothing and the parse is rejected.
     has_others: bool,
 }
 
-/// Whether a reading gives a string its format.
+/// Returns whether a parse declares the format of a string.
 pub fn gives_a_format(reading: &Term) -> bool {
     let mut functions = reading.walk().filter_map(Term::as_call).map(|(function, _)| function);
     functions.any(|function| ["formatted", "list_of", "quoted_list"].contains(&function))
 }
 
-/// A predicate or a measure with `subject` for its `it`. A predicate inside it has an `it` of its own.
+/// Substitutes `subject` for `it` in a predicate or a measure. A nested predicate binds its own `it`, and is left
+/// alone.
 pub fn applied(term: &Term, subject: &Term) -> Term {
     match term.as_call() {
         Some((function @ ("say" | "tally"), [first, inner])) => {
@@ -61,7 +63,7 @@ pub fn applied(term: &Term, subject: &Term) -> Term {
     }
 }
 
-/// Adds what the reading says to `known`, which is of no use after a refusal.
+/// Adds the facts of one parse to `known`. After an error, `known` may be half updated and must be discarded.
 pub fn learn(reading: &Term, known: &mut Knowledge<'_>, spoken_of: &HashSet<String>) -> Result<(), Refusal> {
     let (frames, models) = (Vec::new(), Vec::new());
     let mut interpreter =
@@ -90,7 +92,7 @@ impl Interpreter<'_, '_> {
             }
         }
         let facts = facts::of(&logic::simplified(&logic::all_of(said)));
-        // "g[i][j] will be equal to g[i][j]" is a slip for something else.
+        // Reject a tautology such as "g[i][j] will be equal to g[i][j]", which must be a typo for something else.
         let is_empty_talk = |fact: &Fact| fact.as_comparison().is_some_and(|(left, _, right)| left == right);
         if facts.iter().any(is_empty_talk) { None } else { self.with_sizes_known(facts) }
     }
@@ -116,7 +118,7 @@ impl Interpreter<'_, '_> {
         terms.iter().map(|term| self.meaning(term)).collect()
     }
 
-    /// The meaning of a predicate, said of `subject`.
+    /// Interprets `predicate` with `subject` as its `it`.
     fn of(&mut self, subject: Term, predicate: &Term) -> Option<Term> {
         let outer = self.it.replace(subject);
         let meaning = self.meaning(predicate);
@@ -124,6 +126,7 @@ impl Interpreter<'_, '_> {
         meaning
     }
 
+    /// Runs `work` on terms that are not asserted outright, such as the operands of "not" and "or".
     fn supposing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.is_asserted, false);
         let result = work(self);
@@ -135,7 +138,7 @@ impl Interpreter<'_, '_> {
         self.known.kind_of(term)
     }
 
-    /// Of all the rows of a list. It has no index, so it can be a bound.
+    /// Builds the sum of the lengths of a list's rows. The term has no free index, so it can be used in a bound.
     fn total_length(&self, list: Term) -> Term {
         let mut row = "row".to_owned();
         while self.known.param(&row).is_some() {

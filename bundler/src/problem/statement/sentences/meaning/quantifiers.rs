@@ -1,4 +1,5 @@
-//! "Each", "some", "no" and "both", which a subject may have at any depth: "the length of each element of a and b".
+//! Interprets the quantifiers "each", "some", "no" and "both". A subject may nest them, as "the length of each element
+//! of a and b" does.
 
 use heck::ToSnakeCase;
 
@@ -12,17 +13,18 @@ use crate::problem::signature::Scalar;
 #[derive(Clone)]
 pub enum Frame {
     Indices(Vec<String>),
-    /// One of several things that are spoken of together.
+    /// One of several subjects that are listed together, as in "a and b".
     Branch,
 }
 
-/// Some parts of a value: `term`, at every value of the indices.
+/// A set of elements: the values of `term` for every value of `indices`.
 pub struct Selection {
     pub term: Term,
     pub indices: Vec<String>,
 }
 
-/// The quantifier with the widest reach. Of "each character of each element", that is the inner one.
+/// Finds the quantifier with the widest scope in a subject. In "each character of each element", that is "each
+/// element", which is nested deeper in the term.
 fn widest(subject: &Term) -> Option<&Term> {
     match subject.as_call() {
         Some(("both" | "either" | "neither", _)) => Some(subject),
@@ -34,7 +36,7 @@ fn widest(subject: &Term) -> Option<&Term> {
     }
 }
 
-/// Marks a term whose meaning is already worked out.
+/// Wraps a term that has already been interpreted, so that it is not interpreted again.
 fn known(term: Term) -> Term {
     Term::call("known", [term])
 }
@@ -44,6 +46,7 @@ fn sum_of(terms: Vec<Term>) -> Option<Term> {
 }
 
 impl Interpreter<'_, '_> {
+    /// Applies a predicate to a subject, expanding the subject's quantifiers from the widest inwards.
     pub(super) fn say(&mut self, subject: &Term, predicate: &Term) -> Option<Term> {
         let Some(quantifier) = widest(subject) else {
             let subject = self.meaning(subject)?;
@@ -71,7 +74,7 @@ impl Interpreter<'_, '_> {
         })
     }
 
-    /// The sum, the least or the greatest of all that a subject speaks of.
+    /// Builds the sum, minimum or maximum (as `function` says) of all the values that a subject refers to.
     pub(super) fn combined(&mut self, function: &str, subject: &Term) -> Option<Term> {
         let Some(quantifier) = widest(subject) else {
             let value = self.meaning(subject)?;
@@ -92,7 +95,7 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// How many of some parts a predicate holds for.
+    /// Builds the number of the elements in `parts` that satisfy `predicate`.
     pub(super) fn tally(&mut self, parts: &Term, predicate: &Term) -> Option<Term> {
         let mut test = |inner: &mut Self, chosen: &Term| inner.say(chosen, predicate);
         sum_of(self.supposing(|inner| inner.over("count", parts, &mut test))?)
@@ -151,7 +154,7 @@ impl Interpreter<'_, '_> {
             _ => return None,
         };
         let (mut term, mut indices) = (unjoined(whole), Vec::new());
-        // The one character of a `char` is itself.
+        // "Each character of c" is `c` itself when `c` is a `char`.
         let is_own_part = noun == "characters" && self.kind(&term)? == Kind::Letter;
         while (indices.is_empty() && !is_own_part) || !is_wanted(&self.kind(&term)?) {
             let index = self.new_index();
@@ -161,9 +164,9 @@ impl Interpreter<'_, '_> {
         Some(vec![Selection { term, indices }])
     }
 
-    /// That `value` is different for each of the things that the nearest quantifier speaks of.
+    /// Builds the condition that `value` is different for each element that the innermost quantifier ranges over.
     pub(super) fn unique(&mut self, value: Term) -> Option<Term> {
-        // Of two lists, "distinct" may mean within each or across both.
+        // Reject "the elements of a and b will be distinct", which may mean within each list or across both.
         let indices = match &self.frames[..] {
             [.., Frame::Branch, _] => return None,
             [.., Frame::Indices(indices)] if !indices.is_empty() => indices.clone(),
@@ -175,7 +178,7 @@ impl Interpreter<'_, '_> {
         Some(gathered("distinct", renamed, &own))
     }
 
-    /// That `value` is the same for all that the quantifiers speak of.
+    /// Builds the condition that `value` is the same for everything that the enclosing quantifiers range over.
     pub(super) fn uniform(&mut self, words: &Term, value: Term) -> Term {
         let first = self.quantified().iter().fold(value.clone(), |it, index| it.replaced(index, &Term::Int(0)));
         let place = self.models.iter().position(|model| model.words == *words).unwrap_or(self.models.len());
@@ -196,7 +199,7 @@ impl Interpreter<'_, '_> {
         indices.map(|index| Term::name(index)).collect()
     }
 
-    /// The things that a list of names speaks of.
+    /// Interprets a list of names such as "a, b and c", and returns one term for each.
     pub(super) fn members(&mut self, names: &Term) -> Option<Vec<Term>> {
         match names.as_call() {
             Some(("both", branches)) => {
@@ -207,7 +210,8 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// The lists that points are made of, where their names leave no doubt.
+    /// Returns the parameters that hold the coordinates of points, if their names (x, y, z, or row and column) leave no
+    /// doubt.
     fn coordinates(&self) -> Option<Vec<Term>> {
         let lists_for = |axis: &str| {
             let is_named_for_it =
@@ -220,7 +224,8 @@ impl Interpreter<'_, '_> {
         axes.into_iter().filter(are_one_each).map(|lists| lists.concat()).find(|lists| lists.len() > 1)
     }
 
-    /// That a predicate holds for the elements of some lists at one index, taken together.
+    /// Builds the condition that `predicate` holds for the tuple `(a[i], b[i], ..)` of the lists' elements at each
+    /// index.
     pub(super) fn zipped(&mut self, lists: &Term, predicate: &Term) -> Option<Term> {
         let (index, lists) = (self.new_index(), self.members(lists)?);
         let tuple = Term::Node(Head::List, lists.into_iter().map(|list| list.at(Term::name(&index))).collect());

@@ -1,4 +1,4 @@
-//! Names that are not parameters: indices, fields, and sizes such as the `N` that several sentences share.
+//! Resolves the names that are not parameters: indices, fields, and sizes such as an `N` that several sentences share.
 
 use super::super::facts::{self, Fact, is_index};
 use super::super::knowledge::Size;
@@ -7,7 +7,7 @@ use super::Interpreter;
 use crate::problem::formula::FREE_INDICES;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 
-/// The name in `symbol("N")`.
+/// Returns the name in a term of the form `symbol("N")` or `field("N")`.
 pub fn symbol(term: &Term) -> Option<&str> {
     match term.as_call()? {
         ("symbol" | "field", [Term::Text(name)]) => Some(name),
@@ -15,12 +15,12 @@ pub fn symbol(term: &Term) -> Option<&str> {
     }
 }
 
-/// Stands for a size until its value is known.
+/// Builds the term that stands for a named size until its value is solved for.
 fn placeholder(name: &str) -> Term {
     Term::call("unknown", [Term::Text(name.to_owned())])
 }
 
-/// The name in a `placeholder`.
+/// Returns the size's name, if `term` was built by `placeholder`.
 fn unknown(term: &Term) -> Option<&str> {
     match term.as_call()? {
         ("unknown", [Term::Text(name)]) => Some(name),
@@ -28,7 +28,8 @@ fn unknown(term: &Term) -> Option<&str> {
     }
 }
 
-/// In "a will contain several elements", the word is no size.
+/// Returns whether a word could name a size: it is one letter or all capitals. That rules out the "several" of "a will
+/// contain several elements".
 fn looks_like_a_size(name: &str) -> bool {
     name != "a" && (name.len() == 1 || !name.contains(char::is_lowercase))
 }
@@ -51,7 +52,8 @@ impl Interpreter<'_, '_> {
         Some(in_another_case.unwrap_or(placeholder(name)))
     }
 
-    /// Makes each size that the sentence defines unknown. One that only named a length so far has to keep that.
+    /// Resets to unknown each size that the sentence defines, as with "where N is". If the name was only used as a
+    /// length so far, the new value must equal that length, and those equations are returned.
     pub(super) fn forget_redefined(&mut self, reading: &Term) -> Vec<Term> {
         let mut kept = Vec::new();
         for (_, arguments) in reading.walk().filter_map(Term::as_call).filter(|(function, _)| *function == "define") {
@@ -63,10 +65,11 @@ impl Interpreter<'_, '_> {
         kept
     }
 
-    /// Solves for each unknown size, and puts its value in. `None` if one stays unknown.
+    /// Solves for each unknown size and substitutes its value into the facts. Returns `None` if one cannot be solved.
     pub(super) fn with_sizes_known(&mut self, mut facts: Vec<Fact>) -> Option<Vec<Fact>> {
         while facts.iter().any(|fact| fact.0.walk().any(|part| unknown(part).is_some())) {
-            // A definition comes first, and the length of a whole list before that of its rows.
+            // Prefer an equation with no index, such as a whole list's length over a row's, and then one with the
+            // unknown on the left, as in a definition.
             let solutions = facts.iter().filter_map(|fact| Some((self.solved(fact)?, fact)));
             let rank = |fact: &Fact| (fact.0.walk().any(is_index), unknown(&fact.0.parts()[0]).is_none());
             let ((name, value), _) = solutions.min_by_key(|(_, fact)| rank(fact))?;

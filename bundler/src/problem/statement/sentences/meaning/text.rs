@@ -1,4 +1,4 @@
-//! What sentences say of characters, digits and spaces.
+//! Interprets what sentences say about characters, digits and spaces.
 
 use super::super::facts;
 use super::super::logic::{self, all_of, gathered, plus, truth};
@@ -6,10 +6,11 @@ use super::Interpreter;
 use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 
-/// More characters than this are an alphabet, and not a list of words.
+/// The most characters that "s is one of these characters" turns into a list of one-character words. A larger set
+/// becomes an alphabet and a length of 1.
 const MOST_WORDS: usize = 6;
 
-/// That a character is one of the first `count` of some that follow each other.
+/// Builds the condition that `letter` is among the first `count` of `letters`, which must have consecutive codes.
 pub fn among_first(letter: Term, count: &Term, letters: &[u8]) -> Option<Term> {
     let first = letters.first().filter(|_| letters.windows(2).all(|pair| pair[0] + 1 == pair[1]))?;
     let [own, first] = [letter, Term::Letter(*first)].map(|letter| Term::call("code", [letter]));
@@ -17,7 +18,8 @@ pub fn among_first(letter: Term, count: &Term, letters: &[u8]) -> Option<Term> {
 }
 
 impl Interpreter<'_, '_> {
-    /// A string that is one of some characters has just that one, and a number is that digit.
+    /// Builds the condition that `value` is one of `letters`. A string must then be that single character, and a number
+    /// must be that digit.
     pub(super) fn one_of(&mut self, value: Term, letters: &str) -> Option<Term> {
         let as_digit = |digit: &u8| Term::Int((digit - b'0').into());
         let options = match (self.kind(&value)?, letters.as_bytes()) {
@@ -38,7 +40,8 @@ impl Interpreter<'_, '_> {
         Some(Term::Node(Head::In, vec![value, options]))
     }
 
-    /// A string that stands for a number of any size.
+    /// Builds the condition that a string is the decimal digits of a number of any size. `sort` must be the predicate
+    /// for "positive" or "non-negative".
     pub(super) fn digit_string(&mut self, text: Term, sort: &Term) -> Option<Term> {
         let (index, it) = (self.new_index(), Term::name(super::IT));
         let letter = Some(text.clone().at(Term::name(&index))).filter(|it| self.kind(it) == Some(Kind::Letter))?;
@@ -58,21 +61,24 @@ impl Interpreter<'_, '_> {
         Some(all_of(vec![are_digits, text.length().compared(Relation::AtLeast, Term::Int(1)), has_sort]))
     }
 
-    /// Numbers are never printed with any.
+    /// Builds the condition that `value` has a leading zero. It is false for numbers and formatted strings, whose
+    /// numbers are printed without extra zeros.
     pub(super) fn leading_zeros(&mut self, value: Term) -> Option<Term> {
         if self.format_of(&value).is_some() || self.kind(&value).is_none_or(|kind| kind == Kind::Whole) {
             return Some(truth(false));
         }
         let starts_with_zero = value.clone().at(Term::Int(0)).compared(Relation::Equal, Term::Letter(b'0'));
         let is_long = value.clone().length().compared(Relation::Greater, Term::Int(1));
-        // A string with other characters may hold several numbers.
+        // Require the examples to be all digits. A string with other characters may hold several numbers, and only its
+        // start is tested.
         let index = self.new_index();
         let are_digits = Term::Node(Head::In, vec![value.at(Term::Name(index)), Term::Text("0123456789".into())]);
         self.known.check(&facts::of(&are_digits)).ok()?;
         Some(all_of(vec![starts_with_zero, is_long]))
     }
 
-    /// Whether its fields are all numbers, so that it has only the spaces of its format.
+    /// Returns whether `text` has a format whose fields are all numbers, so that its only spaces are those of the
+    /// format.
     fn is_all_numbers(&self, text: &Term) -> bool {
         self.format_of(text).is_some_and(|format| format.fields.values().all(|field| field.ty.is_none()))
     }
