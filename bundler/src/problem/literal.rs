@@ -122,6 +122,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::problem::value;
 
     fn one(text: &str, ty: &str) -> Result<Value, String> {
         read_all(text, &[ty.parse().unwrap()]).map(|mut values| values.remove(0))
@@ -142,7 +143,7 @@ mod tests {
             let texts = texts.into_iter().map(|text| Value::Text(text.into_bytes())).collect();
             let values = vec![Value::List(texts), Value::Int(number), Value::Double(real), Value::Char(byte.into())];
             let types = ["String[]", "long", "double", "char"].map(|ty| ty.parse().unwrap());
-            prop_assert_eq!(read_all(&crate::problem::value::lines(&values), &types), Ok(values));
+            prop_assert_eq!(read_all(&value::lines(&values), &types), Ok(values));
         }
     }
 }

@@ -19,6 +19,7 @@ use std::time::Duration;
 
 use crate::diagnostic::Result;
 use crate::files;
+use crate::platform::paths;
 use case_files::CaseFiles;
 use comparison::Comparison;
 use constraints::Constraints;
@@ -191,7 +192,7 @@ pub enum Helper {
 impl std::fmt::Display for Helper {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::File(path) => f.write_str(&crate::platform::paths::shown(path)),
+            Self::File(path) => f.write_str(&paths::shown(path)),
             Self::Command { words, .. } => f.write_str(&words.join(" ")),
         }
     }

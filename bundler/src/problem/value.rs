@@ -3,6 +3,11 @@
 use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 
+use crate::text::wording::listed;
+
+/// No generated string or list is longer than this, and no list of strings has more characters in total.
+pub const MAX_LENGTH: usize = 10_000_000;
+
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
 pub enum Value {
     Int(i64),
@@ -53,6 +58,11 @@ impl Value {
             paths = paths.iter().flat_map(below).collect();
         }
         paths
+    }
+
+    /// Returns the scalars and strings inside nested lists, in order. Any other value is its own only leaf.
+    pub fn leaves(&self) -> Vec<&Self> {
+        if let Self::List(items) = self { items.iter().flat_map(Self::leaves).collect() } else { vec![self] }
     }
 
     /// Returns the length of the longest string or list within the value, counting the value itself, or 0 for a scalar.
@@ -141,7 +151,7 @@ impl fmt::Display for Value {
             Self::Char(character) => write_quoted(f, '\'', &character.to_string()),
             Self::Bool(truth) => write!(f, "{truth}"),
             Self::Text(bytes) => write_quoted(f, '"', &String::from_utf8_lossy(bytes)),
-            Self::List(items) => write!(f, "{{{}}}", crate::text::wording::listed(items)),
+            Self::List(items) => write!(f, "{{{}}}", listed(items)),
         }
     }
 }

@@ -22,10 +22,8 @@ pub use variables::{column_name, scope_of};
 
 use super::formula::{Environment, Formula};
 use super::signature::Param;
+pub use super::value::MAX_LENGTH;
 use super::value::Value;
-
-/// No generated string or list is longer than this, and no list of strings has more characters in total.
-pub const MAX_LENGTH: usize = 10_000_000;
 
 /// The legal inputs of a problem: a domain for each variable, and conditions that relate them. A class problem's
 /// variables are its parameters, followed by one column for each field of a formatted string, such as the `w` of

@@ -4,6 +4,7 @@ use super::check::{Checked, Checker, Kind, mismatch};
 use super::graph::{Edges, Graph, Property};
 use super::term::{Head, Term};
 use super::{Aggregate, Formula, Function, disjoint};
+use crate::text::wording::listed;
 
 const USAGES: [(&str, &str); 17] = [
     ("len", "len(a)"),
@@ -29,10 +30,7 @@ fn misuse(function: &str) -> String {
     match USAGES.iter().find(|(name, _)| *name == function) {
         Some((_, usage)) => format!("`{function}` is used like `{usage}`"),
         None => {
-            format!(
-                "no function is called `{function}`; there are {}",
-                crate::text::wording::listed(USAGES.map(|it| it.0))
-            )
+            format!("no function is called `{function}`; there are {}", listed(USAGES.map(|it| it.0)))
         }
     }
 }

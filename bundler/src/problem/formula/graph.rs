@@ -2,8 +2,7 @@
 
 use super::term::Arithmetic;
 use super::{Datum, Environment, Formula};
-use crate::problem::constraints::MAX_LENGTH;
-use crate::problem::value::Value;
+use crate::problem::value::{MAX_LENGTH, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Property {

@@ -1,6 +1,7 @@
 //! Parses the text of a formula into a `Term`.
 
 use super::term::{ARITHMETIC, Arithmetic, Head, RELATIONS, Term};
+use crate::problem::literal::read_quoted;
 
 const MAX_LENGTH: usize = 1000;
 const MAX_DEPTH: usize = 100;
@@ -188,7 +189,7 @@ impl<'a> Parser<'a> {
 
     /// Parses the rest of a quoted literal, after its opening quote. A backslash makes the next character literal.
     fn quoted(&mut self, quote: char) -> Result<String, String> {
-        let read = crate::problem::literal::read_quoted(self.rest, quote);
+        let read = read_quoted(self.rest, quote);
         let (text, rest) = read.ok_or_else(|| format!("a {quote} is not closed"))?;
         self.rest = rest;
         Ok(text)

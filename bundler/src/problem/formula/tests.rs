@@ -2,6 +2,7 @@ use super::term::Term;
 use super::{Environment, Formula, Kind, Scope, Variable};
 use crate::problem::literal;
 use crate::problem::signature::Type;
+use crate::problem::value::Value;
 
 const VARIABLES: [(&str, &str, &str); 8] = [
     ("n", "int", "5"),
@@ -14,7 +15,7 @@ const VARIABLES: [(&str, &str, &str); 8] = [
     ("g", "string[]", r#"{"NYN", "YNY", "NYN"}"#),
 ];
 
-fn with_scope<T>(work: impl FnOnce(&Scope, &[crate::problem::value::Value]) -> T) -> T {
+fn with_scope<T>(work: impl FnOnce(&Scope, &[Value]) -> T) -> T {
     let (mut variables, mut values) = (Vec::new(), Vec::new());
     for (index, (name, ty, value)) in VARIABLES.into_iter().enumerate() {
         let ty: Type = ty.parse().unwrap();

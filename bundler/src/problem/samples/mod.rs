@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 pub use suite::Suite;
 
-use super::case_files::CASES;
+use super::case_files::{CASES, is_input};
 use crate::diagnostic::Result;
 use crate::files::{self, journal};
 
@@ -59,5 +59,5 @@ impl Whereabouts {
 
 fn has_inputs(folder: &Path) -> bool {
     journal::note(folder);
-    files::list(folder).iter().any(|file| super::case_files::is_input(file))
+    files::list(folder).iter().any(|file| is_input(file))
 }

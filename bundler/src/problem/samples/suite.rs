@@ -11,6 +11,7 @@ use super::yaml::{self, Node};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, journal};
 use crate::platform::paths;
+use crate::problem::Limits;
 use crate::problem::cases::Case;
 use crate::problem::comparison::Reading;
 use crate::problem::value::Value;
@@ -179,5 +180,5 @@ fn seconds_in(node: &Node) -> Result<f64> {
         total += scale * number.trim().parse::<f64>().map_err(|_| unreadable())?;
         rest = after;
     }
-    if crate::problem::Limits::SECONDS.contains(&total) { Ok(total) } else { Err(unreadable()) }
+    if Limits::SECONDS.contains(&total) { Ok(total) } else { Err(unreadable()) }
 }

@@ -3,6 +3,7 @@
 use super::pattern;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::problem::signature::{MAX_PARAMS, Param, Scalar, Signature, Type, is_identifier};
+use crate::text::wording::listed;
 
 /// Reads the signature from a statement's lines. `head` is the part before the examples, and `tail` is the rest. The
 /// web arena's page gives the parameters' names only in the tail.
@@ -23,11 +24,11 @@ pub fn read(head: &[String], tail: &[String], notes: &mut Vec<String>) -> Result
     let method = field(head, &["method name", "method"]).or(written_method.map(|name| name.as_str().to_owned()));
     let returns = field(head, &["return type", "returns"])
         .or(written_type.map(|ty| ty.as_str().trim().to_owned()).filter(|ty| !ty.is_empty() && ty != "def"));
-    let listed = field(head, &["arg types", "argument types", "parameter types", "parameters"]);
-    let listed = listed.map(|list| {
+    let type_list = field(head, &["arg types", "argument types", "parameter types", "parameters"]);
+    let type_list = type_list.map(|list| {
         split(list.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(&list)).collect::<Vec<_>>()
     });
-    let types = listed
+    let types = type_list
         .or(declared.as_ref().map(|params| params.iter().map(|(ty, _)| ty.clone()).collect()))
         .filter(|types| !types.is_empty());
     let (Some(class), Some(method), Some(returns), Some(types)) = (&class, &method, &returns, &types) else {
@@ -37,7 +38,7 @@ pub fn read(head: &[String], tail: &[String], notes: &mut Vec<String>) -> Result
             ("return type", returns.is_some()),
             ("parameter types", types.is_some()),
         ];
-        let missing = crate::text::wording::listed(parts.iter().filter(|(_, found)| !found).map(|(name, _)| name));
+        let missing = listed(parts.iter().filter(|(_, found)| !found).map(|(name, _)| name));
         return Err(fault!("cannot find these in the statement: {missing}")
             .help("paste all of it, with its definition; for a standard-input problem, leave out `--from`"));
     };

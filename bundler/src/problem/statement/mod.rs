@@ -23,6 +23,8 @@ use limits::Tolerance;
 pub use task::TaskStatement;
 
 const MAX_BYTES: usize = 4 << 20;
+const ON_SEVERAL_ANSWERS: &str = "several answers may be valid; if so, name a `checker` in the metadata";
+const ON_UNREAD_TOLERANCE: &str = "the statement's tolerance was not understood; set `tolerance` in the metadata";
 
 /// Expands to a reference to a case-insensitive regex, which is compiled on first use.
 macro_rules! pattern {
@@ -80,14 +82,14 @@ fn read_class(text: String, path: &Path) -> Result<Statement> {
     let takes_any =
         pattern!(r"\b(return|output) any\b|any (valid|such|correct|one of them)[^.]{0,40} will be accepted");
     if takes_any.is_match(&prose) {
-        notes.push("several answers may be valid; if so, name a `checker` in the metadata".into());
+        notes.push(ON_SEVERAL_ANSWERS.into());
     }
     let tolerance = match limits::tolerance(&prose) {
         _ if signature.returns.scalar != Scalar::Double => None,
         Tolerance::Of(tolerance) => Some(tolerance),
         Tolerance::NotStated => None,
         Tolerance::NotUnderstood => {
-            notes.push("the statement's tolerance was not understood; set `tolerance` in the metadata".into());
+            notes.push(ON_UNREAD_TOLERANCE.into());
             None
         }
     };

@@ -10,9 +10,11 @@ mod grammar;
 mod linear;
 mod meaning;
 pub(super) mod notation;
+mod observed;
 mod outline;
 mod samples;
 mod sections;
+mod sketch;
 mod terms;
 #[cfg(test)]
 pub mod tests;
@@ -21,11 +23,12 @@ use std::path::Path;
 
 use super::sentences::powers;
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
+use crate::platform::paths;
 use crate::problem::cases::Case;
 use crate::problem::constraints::Constraints;
 use meaning::Sentence;
-use outline::Sketch;
 use sections::{Line, Sections};
+use sketch::Sketch;
 
 pub const FORMAT_FILE: &str = "format.txt";
 const MAX_BYTES: usize = 100_000;
@@ -68,7 +71,7 @@ pub fn read(text: &str, path: &Path, cases: &[Case]) -> Result<Option<InputForma
     let sentences: Vec<Sentence> = sections.constraints.iter().map(|line| Sentence::of(line, &sketch.names)).collect();
     let (outline, samples) = samples::fit(&sketch, &meaning::Hints::of(&sentences), cases, path)?;
     let learnt = meaning::learn(&sentences, &outline, &samples).map_err(|(line, case)| {
-        fault!("{} breaks this constraint", crate::platform::paths::shown(&cases[case].place.path))
+        fault!("{} breaks this constraint", paths::shown(&cases[case].place.path))
             .at(Place::line(path, line))
             .help(samples::ON_MISMATCH)
     })?;

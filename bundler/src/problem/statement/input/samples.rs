@@ -4,8 +4,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::HELP;
 use super::meaning::Hints;
-use super::outline::{Choices, Kind, Outline, Sketch, Subscript, Variable};
+use super::observed::{Samples, observed};
+use super::outline::{Kind, Outline, Subscript, Variable};
+use super::sketch::{Choices, Sketch};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::platform::paths;
 use crate::problem::cases::Case;
@@ -17,17 +20,6 @@ pub const ON_MISMATCH: &str = "correct the format, or the case; `--saved` runs t
 /// The most rows that are tried both with and without spaces between their items. Every combination may be tried.
 const MAX_DOUBTFUL_ROWS: usize = 6;
 const USUAL_PLACES: u32 = 3;
-
-/// The values of the layout's variables, for each saved case.
-pub type Samples = Vec<Vec<Value>>;
-
-/// Returns every number or string that a variable holds in any of the samples.
-pub fn observed(samples: &[Vec<Value>], variable: usize) -> Vec<&Value> {
-    fn leaves(value: &Value) -> Vec<&Value> {
-        if let Value::List(items) = value { items.iter().flat_map(leaves).collect() } else { vec![value] }
-    }
-    samples.iter().filter_map(|sample| sample.get(variable)).flat_map(leaves).collect()
-}
 
 pub fn fit(sketch: &Sketch, hints: &Hints, cases: &[Case], path: &Path) -> Result<(Outline, Samples)> {
     let mut joined = sketch.touching.clone();
@@ -91,7 +83,7 @@ fn as_words(sketch: &Sketch, written: Choices, cases: &[Case], path: &Path) -> R
 
 fn parse(outline: &Outline, cases: &[Case], path: &Path) -> Result<Samples> {
     let layout =
-        outline.layout(Vec::new()).map_err(|what| Diagnostic::new(what).at(Place::line(path, 1)).help(super::HELP))?;
+        outline.layout(Vec::new()).map_err(|what| Diagnostic::new(what).at(Place::line(path, 1)).help(HELP))?;
     let parsed = cases.iter().map(|case| {
         layout.parse(case.args[0].as_text().unwrap_or_default()).map_err(|mismatch| {
             let (file, line) = (paths::shown(&case.place.path), mismatch.line_of_text);

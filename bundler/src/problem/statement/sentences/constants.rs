@@ -2,7 +2,8 @@
 //! nonsensical parse is dropped early. A set of characters is represented as a sorted string.
 
 use super::logic;
-use super::meaning::IT;
+use super::meaning::{IT, applied};
+use super::powers::unflattened;
 use crate::problem::constraints::Alphabet;
 use crate::problem::formula::term::{Head, Relation, Term};
 
@@ -53,7 +54,7 @@ pub fn worked_out(term: Term) -> Option<Term> {
             Some(Term::name(IT).compared(Relation::AtLeast, Term::Int(1)))
         }
         ("at_least_one", [amount]) => Some(amount.clone()),
-        ("applied", [subject, measure]) => Some(super::meaning::applied(measure, subject)),
+        ("applied", [subject, measure]) => Some(applied(measure, subject)),
         ("several_letters", [letters @ Term::Text(text)]) if text.len() > 1 => Some(letters.clone()),
         ("same", [first, second]) if is_restated(first, second) => Some(first.clone()),
         ("agree", [first, second]) => (first == second).then(|| logic::truth(true)),
@@ -80,7 +81,7 @@ fn is_restated(first: &Term, second: &Term) -> bool {
     match (first, second) {
         (Term::Int(whole), Term::Real(real)) | (Term::Real(real), Term::Int(whole)) => *whole as f64 == *real,
         (Term::Int(number), Term::Int(again)) => {
-            number == again || super::powers::unflattened(*again).is_some_and(|power| power == *number)
+            number == again || unflattened(*again).is_some_and(|power| power == *number)
         }
         _ => first == second,
     }

@@ -1,17 +1,9 @@
 //! Splits the meaning of a sentence into facts: normalised conditions that each hold on their own.
 
+use super::indices::is_index;
 use super::logic::{self, gathered, unlooped};
 use crate::problem::formula::term::{Head, Relation, Term};
 use crate::problem::formula::{FREE_INDICES, Scope};
-
-/// Returns the index variable `$0`, `$1` and so on. The `$` keeps it from clashing with a parameter's name.
-pub fn index(number: usize) -> Term {
-    Term::Name(format!("${number}"))
-}
-
-pub fn is_index(term: &Term) -> bool {
-    term.as_name().is_some_and(|name| name.starts_with('$'))
-}
 
 /// A condition that holds for every value of its free indices. The indices are numbered in order of first use as a
 /// subscript, so that equal facts are spelled alike.

@@ -1,9 +1,10 @@
 //! Infers a parameter's overall range or alphabet when the statement only constrains single elements. For example,
 //! "a[0] will be 500" and "a[1] will be 700" give the range 500 to 700.
 
-use super::facts::{Fact, index, is_index};
+use super::facts::Fact;
+use super::indices::{index, is_index};
 use super::knowledge::Knowledge;
-use super::logic::plus;
+use super::logic::{folded, plus};
 use crate::problem::constraints::Declared;
 use crate::problem::formula::term::{Head, Relation, Term};
 use crate::problem::signature::Scalar;
@@ -75,7 +76,7 @@ fn range_hull(element: &Term, named: &[(Relation, Term)]) -> Option<Vec<Fact>> {
                 ends.push(end);
             }
         }
-        let outermost = if ends.len() > 1 { super::logic::folded(Term::call(function, ends)) } else { ends.pop()? };
+        let outermost = if ends.len() > 1 { folded(Term::call(function, ends)) } else { ends.pop()? };
         Some(Fact(element.clone().compared(own, outermost)))
     };
     Some(vec![end(Relation::AtLeast, Relation::Greater, 1, "min")?, end(Relation::AtMost, Relation::Less, -1, "max")?])

@@ -1,6 +1,7 @@
 //! Simplifies conditions to a normal form, which makes it easy to recognise those that a metadata key can express.
 
-use super::facts::is_index;
+use super::indices::is_index;
+use crate::problem::formula;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 
 pub fn truth(value: bool) -> Term {
@@ -132,7 +133,7 @@ fn arithmetic(operator: Arithmetic, left: &Term, right: &Term) -> Option<Term> {
         }
         (Arithmetic::Subtract, Term::Int(0), Term::Real(number)) => Some(Term::Real(-number)),
         (Arithmetic::Multiply, Term::Real(factor), Term::Int(number)) => {
-            crate::problem::formula::number(&format!("{:e}", factor * *number as f64))
+            formula::number(&format!("{:e}", factor * *number as f64))
         }
         (_, &Term::Int(left), &Term::Int(right)) => match operator {
             Arithmetic::Add => left.checked_add(right),

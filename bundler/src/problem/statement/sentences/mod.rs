@@ -8,6 +8,7 @@ mod constants;
 mod facts;
 pub(super) mod grammar;
 mod hulls;
+mod indices;
 mod keys;
 mod knowledge;
 pub(super) mod logic;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::constants;
 use super::grammar::{GRAMMAR, Grammar, Pattern, Rule, Terminal};
+use super::meaning::IT;
 use super::names::Names;
 use super::tokens::{Content, Token};
 use crate::problem::formula::term::Term;
@@ -192,7 +193,7 @@ fn add(readings: &mut Vec<Reading>, found: Vec<Reading>) {
 /// optional phrase that was absent becomes `true`.
 fn filled(meaning: &Term, captures: &[(usize, Term)]) -> Option<Term> {
     match meaning {
-        Term::Name(name) if name == "it" => Some(Term::name(super::meaning::IT)),
+        Term::Name(name) if name == "it" => Some(Term::name(IT)),
         Term::Name(name) if name.starts_with('$') && name.ends_with(char::is_numeric) => {
             let captured = captures.iter().find(|(number, _)| name[1..].parse() == Ok(*number));
             Some(captured.map_or(Term::name("true"), |(_, term)| term.clone()))

@@ -3,6 +3,7 @@
 use regex::Captures;
 
 use crate::problem::statement::pattern;
+use crate::text::wording::listed;
 
 /// The smallest exponent that is suspected. Numbers such as 102 and 103 are too likely to be meant literally.
 const LEAST_EXPONENT: u32 = 4;
@@ -29,5 +30,5 @@ pub fn restored(sentence: &str) -> Option<(String, String)> {
             format!("10^{exponent}")
         });
     suspects.dedup();
-    (!suspects.is_empty()).then(|| (restored.into_owned(), crate::text::wording::listed(suspects)))
+    (!suspects.is_empty()).then(|| (restored.into_owned(), listed(suspects)))
 }

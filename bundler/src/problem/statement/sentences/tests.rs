@@ -1,7 +1,7 @@
 use super::grammar::GRAMMAR;
 use super::names::Names;
 use super::parse::Parser;
-use super::{Reading, read, tokens};
+use super::{Reading, read, split, tokens};
 use crate::diagnostic::Place;
 use crate::problem::cases::Case;
 use crate::problem::literal;
@@ -374,7 +374,7 @@ fn a_number_that_may_be_a_flattened_power_gets_a_note() {
 #[test]
 fn a_line_that_is_wrapped_before_a_minus_is_no_new_item() {
     let lines = ["-", "m will be between 0 and n", "- 1.", "-", "n will be even."].map(str::to_owned);
-    assert_eq!(super::split::items(&lines), [["m will be between 0 and n - 1."], ["n will be even."]]);
+    assert_eq!(split::items(&lines), [["m will be between 0 and n - 1."], ["n will be even."]]);
 }
 
 #[test]

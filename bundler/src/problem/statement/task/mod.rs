@@ -6,8 +6,8 @@ mod html;
 mod tests;
 
 use super::limits::{self, Tolerance};
-use super::{input, page, pattern};
-use crate::diagnostic::Place;
+use super::{ON_SEVERAL_ANSWERS, ON_UNREAD_TOLERANCE, input, page, pattern};
+use crate::diagnostic::{Place, Result};
 use crate::problem::Limits;
 use crate::problem::cases::Case;
 use crate::problem::task::{Sample, Streams, Task};
@@ -148,7 +148,7 @@ pub fn read(text: &str) -> Option<TaskStatement> {
     Some(TaskStatement { task, ..statement })
 }
 
-fn try_format(text: &str, samples: &[Sample]) -> crate::diagnostic::Result<Option<input::InputFormat>> {
+fn try_format(text: &str, samples: &[Sample]) -> Result<Option<input::InputFormat>> {
     let case = |(number, sample): (usize, &Sample)| Case {
         args: vec![Value::Text(sample.input.clone().into())],
         expected: None,
@@ -163,14 +163,12 @@ impl TaskStatement {
         let plain = pattern!("(絶対|相対)誤差").replace_all(prose, " absolute error ").replace('。', ". ");
         match limits::tolerance(&plain) {
             Tolerance::Of(tolerance) => task.tolerance = Some(tolerance),
-            Tolerance::NotUnderstood => {
-                self.notes.push("the statement's tolerance was not understood; set `tolerance` in the metadata".into())
-            }
+            Tolerance::NotUnderstood => self.notes.push(ON_UNREAD_TOLERANCE.into()),
             Tolerance::NotStated => {}
         }
         let any_answer = pattern!("any (one )?of them|print any|any .{0,40}will be accepted|(どれ|いずれ)を出力");
         if any_answer.is_match(prose) {
-            self.notes.push("several answers may be valid; if so, name a `checker` in the metadata".into());
+            self.notes.push(ON_SEVERAL_ANSWERS.into());
         }
     }
 

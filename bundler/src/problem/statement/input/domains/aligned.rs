@@ -39,8 +39,7 @@ impl Aligner<'_> {
     /// Returns the fact's body in terms of the indices of `variable`, if its loops run over exactly that variable's
     /// elements.
     pub fn body(&self, variable: usize, fact: &Fact) -> Option<Term> {
-        let loops: Vec<(&str, &Term)> = fact.loops.iter().map(|it| (it.index.as_str(), &it.count)).collect();
-        self.over(variable, &loops, &fact.body)
+        self.over(variable, &fact.loop_counts(), &fact.body)
     }
 
     /// Returns whether `term` can bound each element of `variable`. Everything that it refers to must be generated

@@ -8,8 +8,8 @@ mod strings;
 
 use super::linear::Linear;
 use super::meaning::Fact;
+use super::observed::Samples;
 use super::outline::{Kind, Outline};
-use super::samples::Samples;
 use super::terms::{as_element, elements, index_at};
 use crate::problem::constraints::{Ceiling, Constraints, Direction, Domain, Leaf, Level, MAX_LENGTH, Role};
 use crate::problem::formula::Formula;
@@ -97,14 +97,14 @@ pub fn constraints(mut outline: Outline, mut facts: Vec<Fact>, samples: &Samples
 fn take_order(fact: &Fact, aligner: &Aligner<'_>, orders: &mut [Order]) -> Option<()> {
     if let Some(("distinct", [Term::Node(Head::For(index), parts)])) = fact.body.as_call() {
         let variable = aligner.outline.find(as_element(&parts[0])?.0)?;
-        let mut loops: Vec<(&str, &Term)> = fact.loops.iter().map(|it| (it.index.as_str(), &it.count)).collect();
+        let mut loops = fact.loop_counts();
         loops.push((index, parts.get(2)?));
         let body = aligner.over(variable, &loops, &parts[0]).filter(|_| !fact.is_guarded())?;
         return (body == aligner.outline.variables[variable].element()).then(|| orders[variable].distinct = true);
     }
     let Term::Node(Head::Compare(relation), _) = fact.body else { return None };
     let variable = aligner.outline.find(as_element(elements(&fact.body).first()?)?.0)?;
-    let loops: Vec<(&str, &Term)> = fact.loops.iter().map(|it| (it.index.as_str(), &it.count)).collect();
+    let loops = fact.loop_counts();
     let body = aligner.over(variable, &loops, &fact.body).filter(|_| !fact.is_guarded())?;
     let (any, index) = (aligner.outline.variables[variable].element(), index_at(loops.len().checked_sub(1)?));
     let offset = |side: &Term| {

@@ -7,8 +7,8 @@ use crate::problem::constraints::layout::Length;
 use crate::problem::constraints::{Alphabet, Leaf};
 use crate::problem::formula::term::{Head, Relation, Term};
 use crate::problem::statement::input::meaning::Fact;
+use crate::problem::statement::input::observed::{Samples, observed};
 use crate::problem::statement::input::outline::{Kind, Outline, Variable};
-use crate::problem::statement::input::samples::{Samples, observed};
 use crate::problem::statement::input::terms::{as_element, element, index_at};
 use crate::problem::value::Value;
 
@@ -77,7 +77,7 @@ impl Strings {
             _ if is_letter => counts.push(variable.element().length()),
             _ => {}
         }
-        let loops: Vec<(&str, &Term)> = fact.loops.iter().map(|it| (it.index.as_str(), &it.count)).collect();
+        let loops = fact.loop_counts();
         in_indices(&counts, &loops, subject)
             .filter(|it| *it == element(&variable.name, (0..counts.len()).map(index_at)))?;
         let known = if is_letter { &mut self.alphabets } else { &mut self.words };

@@ -1,7 +1,7 @@
 //! Splits a chain such as `1 <= A, B <= N` or `1 <= x_1 < ... < x_N <= L` into its separate comparisons.
 
-use super::claims::{for_each, given, items, lowered, one_of, within};
-use crate::problem::formula::term::{RELATIONS, Relation, Term};
+use super::conditions::{for_each, given, one_of, within};
+use crate::problem::formula::term::{Relation, Term};
 use crate::problem::statement::input::notation::dots;
 use crate::problem::statement::input::terms::{Run, as_list, as_reference, list};
 use crate::problem::statement::sentences::logic::{all_of, any_of, plus};
@@ -36,20 +36,9 @@ fn is_constant(term: &Term) -> bool {
     !term.walk().any(|part| as_reference(part).is_some() || part.as_name().is_some())
 }
 
-pub fn links(mut chain: &Term) -> Option<Term> {
-    let (mut sides, mut relations) = (Vec::new(), Vec::new());
-    while let Some(("chain", [before, Term::Text(symbol), side])) = chain.as_call() {
-        sides.insert(0, side);
-        relations.insert(0, RELATIONS.iter().find(|(known, _)| known == symbol)?.1);
-        chain = before;
-    }
-    sides.insert(0, chain);
-    let single = |side: &&Term| if let [only] = side.parts() { lowered(only) } else { None };
-    if sides.iter().filter_map(single).any(|item| dots::is_dots(&item)) {
-        return with_dots(&sides.iter().map(single).collect::<Option<Vec<_>>>()?, &relations);
-    }
-    let sides: Vec<Vec<Term>> = sides.into_iter().map(items).collect::<Option<_>>()?;
-    if let ([subjects, options], [Relation::Equal]) = (&sides[..], &relations[..])
+/// Splits a chain into comparisons. Each of `sides` is a comma list, and `relations` holds the operators between them.
+pub fn links(sides: &[Vec<Term>], relations: &[Relation]) -> Option<Term> {
+    if let ([subjects, options], [Relation::Equal]) = (sides, relations)
         && (options.len() > 1 || Run::of(&options[0]).is_some())
     {
         return subjects.iter().map(|subject| one_of(subject, options)).collect::<Option<_>>().map(all_of);
@@ -69,7 +58,7 @@ pub fn links(mut chain: &Term) -> Option<Term> {
     }
     let linked = |pick: fn(&[Vec<Term>]) -> [&[Term]; 2]| {
         let mut links = Vec::new();
-        for (pair, &relation) in sides.windows(2).zip(&relations) {
+        for (pair, &relation) in sides.windows(2).zip(relations) {
             let [lefts, rights] = pick(pair);
             for (left, right) in lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right))) {
                 links.push(for_each(left, &|left| for_each(right, &|right| link(left, relation, right))));
@@ -94,7 +83,7 @@ pub fn links(mut chain: &Term) -> Option<Term> {
 
 /// Splits a chain with an ellipsis, such as `0 < x_1 < ... < x_N < L`. Neighbours are compared with each other, and
 /// since the run is sorted, a bound on its first or last element is applied to all of them.
-fn with_dots(sides: &[Term], relations: &[Relation]) -> Option<Term> {
+pub fn with_dots(sides: &[Term], relations: &[Relation]) -> Option<Term> {
     let folded = dots::fold(sides).ok()?;
     let (start, run) = folded.iter().enumerate().find_map(|(at, item)| Some((at, Run::of(item)?)))?;
     let (period, after) = (run.period.len(), &folded[start + 1..]);

@@ -2,18 +2,18 @@
 //! unresolved names, in which `given(guard, claim)` marks a guarded claim.
 
 use super::chains;
+use super::conditions::{between, ends, for_each, given, one_of};
 use super::facts::conjuncts;
-use crate::problem::formula::term::{Head, RELATIONS, Relation, Term};
-use crate::problem::statement::input::linear::normal;
+use crate::problem::formula::term::{RELATIONS, Relation, Term};
 use crate::problem::statement::input::notation::dots;
 use crate::problem::statement::input::terms::{DOTS, Run, as_list, as_reference, list, reference};
 use crate::problem::statement::sentences::IT;
-use crate::problem::statement::sentences::logic::{all_of, any_of, folded, plus, truth};
+use crate::problem::statement::sentences::logic::{all_of, folded, plus, truth};
 
 /// Evaluates the type-independent functions in a parse. Returns `None` if the parse makes no sense.
 pub fn lowered(term: &Term) -> Option<Term> {
     if let Some(("chain", _)) = term.as_call() {
-        return chains::links(term);
+        return lowered_chain(term);
     }
     let Term::Node(head, parts) = term else { return Some(term.clone()) };
     let term = folded(Term::Node(head.clone(), parts.iter().map(lowered).collect::<Option<_>>()?));
@@ -49,9 +49,21 @@ pub fn lowered(term: &Term) -> Option<Term> {
     })
 }
 
-/// Builds a claim that applies only where `guard` holds.
-pub fn given(guard: Term, claim: Term) -> Term {
-    if guard == truth(true) { claim } else { Term::call("given", [guard, claim]) }
+/// Lowers a chain of comparisons, which the grammar nests as `chain(chain(a, "<", b), "<", c)`.
+fn lowered_chain(mut chain: &Term) -> Option<Term> {
+    let (mut sides, mut relations) = (Vec::new(), Vec::new());
+    while let Some(("chain", [before, Term::Text(symbol), side])) = chain.as_call() {
+        sides.insert(0, side);
+        relations.insert(0, RELATIONS.iter().find(|(known, _)| known == symbol)?.1);
+        chain = before;
+    }
+    sides.insert(0, chain);
+    let single = |side: &&Term| if let [only] = side.parts() { lowered(only) } else { None };
+    if sides.iter().filter_map(single).any(|item| dots::is_dots(&item)) {
+        return chains::with_dots(&sides.iter().map(single).collect::<Option<Vec<_>>>()?, &relations);
+    }
+    let sides: Vec<Vec<Term>> = sides.into_iter().map(items).collect::<Option<_>>()?;
+    chains::links(&sides, &relations)
 }
 
 /// Combines a claim with the remark in brackets after it. A remark on indices, such as `(1 <= i <= N)`, is a guard. A
@@ -73,25 +85,11 @@ fn has_bare_index(term: &Term) -> bool {
 
 /// Lowers the items of a comma list and folds its ellipses into runs. A sequence in brackets, such as
 /// `(p_1, ..., p_N)`, is spliced in.
-pub fn items(list: &Term) -> Option<Vec<Term>> {
+fn items(list: &Term) -> Option<Vec<Term>> {
     let parts: Vec<Term> = as_list(list)?.iter().map(lowered).collect::<Option<_>>()?;
     let is_sequence = |item: &Term| as_list(item).is_some_and(|inner| inner.iter().any(|it| Run::of(it).is_some()));
     let flat = parts.iter().flat_map(|item| if is_sequence(item) { item.parts() } else { std::slice::from_ref(item) });
     dots::fold(&flat.cloned().collect::<Vec<_>>()).ok()
-}
-
-/// Builds the guard `0 <= index < count` for a run's index.
-pub fn within(run: &Run, count: Term) -> Term {
-    let index = Term::name(&run.index);
-    all_of(vec![Term::Int(0).compared(Relation::AtMost, index.clone()), index.compared(Relation::Less, count)])
-}
-
-/// Applies `claim` to a subject, or to each of its items if the subject is a run such as `A_1, ..., A_N`.
-pub fn for_each(subject: &Term, claim: &dyn Fn(&Term) -> Term) -> Term {
-    match Run::of(subject) {
-        Some(run) => given(within(&run, run.count.clone()), all_of(run.period.iter().map(claim).collect())),
-        None => claim(subject),
-    }
 }
 
 fn say(subjects: &[Term], predicate: &Term) -> Term {
@@ -119,39 +117,6 @@ fn members(set: &Term) -> Option<Vec<Term>> {
         Some(("interval", _)) => Some(vec![set.clone()]),
         _ => as_list(set).map(<[Term]>::to_vec),
     }
-}
-
-/// Returns the first and the last of the options, if they are consecutive integers.
-fn ends(options: &[Term]) -> Option<[Term; 2]> {
-    let (first, last) = (options.first()?, options.last()?);
-    if let ([_], Some(("interval", [low, high]))) = (options, first.as_call()) {
-        return Some([low.clone(), high.clone()]);
-    }
-    if let ([_], Some(run)) = (options, Run::of(first)) {
-        let [low, second, high] =
-            [Term::Int(0), Term::Int(1), plus(run.count.clone(), -1)].map(|at| normal(&run.at(&at)[0]));
-        return (run.period.len() == 1 && normal(&plus(low.clone(), 1)) == second).then_some([low, high]);
-    }
-    let are_consecutive =
-        options.windows(2).all(|pair| matches!(pair, [Term::Int(one), Term::Int(next)] if one + 1 == *next));
-    (are_consecutive && options.len() > 1).then(|| [first.clone(), last.clone()])
-}
-
-fn between(subject: &Term, [low, high]: [Term; 2]) -> Term {
-    all_of(vec![low.compared(Relation::AtMost, subject.clone()), subject.clone().compared(Relation::AtMost, high)])
-}
-
-pub fn one_of(subject: &Term, options: &[Term]) -> Option<Term> {
-    if let Some(ends) = ends(options) {
-        return Some(between(subject, ends));
-    }
-    if options.iter().all(|option| matches!(option, Term::Int(_) | Term::Text(_))) {
-        return Some(Term::Node(Head::In, vec![subject.clone(), list(options)]));
-    }
-    let equals = options
-        .iter()
-        .map(|option| Run::of(option).is_none().then(|| subject.clone().compared(Relation::Equal, option.clone())));
-    equals.collect::<Option<_>>().map(any_of)
 }
 
 fn together(subjects: &[Term], quality: &Term) -> Option<Term> {

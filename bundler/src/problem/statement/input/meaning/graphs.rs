@@ -3,13 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use super::references::{Binding, Loop, Notation};
-use super::resolve::Resolver;
-use super::{Context, Fact};
+use super::Context;
+use super::facts::{Fact, Loop};
+use super::resolve::{Binding, Notation, Resolver};
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 use crate::problem::statement::input::linear::{Linear, normal};
+use crate::problem::statement::input::observed::observed;
 use crate::problem::statement::input::outline::{Kind, Subscript, Variable};
-use crate::problem::statement::input::samples::observed;
 use crate::problem::statement::input::terms::{as_element, element, elements, fraction, list, minus};
 use crate::problem::statement::pattern;
 use crate::problem::statement::sentences::logic::plus;

@@ -4,11 +4,11 @@
 mod chains;
 mod claims;
 mod code;
+mod conditions;
+mod extract;
 mod facts;
-mod gathers;
 mod graphs;
 mod hints;
-mod references;
 mod resolve;
 
 pub use facts::Fact;
@@ -18,8 +18,8 @@ pub use resolve::resolve_in_layout;
 use super::grammar::GRAMMAR;
 use super::notation::math::Names;
 use super::notation::tokens;
+use super::observed::Samples;
 use super::outline::Outline;
-use super::samples::Samples;
 use super::sections::Line;
 use crate::problem::formula::Environment;
 use crate::problem::formula::term::Term;
@@ -95,7 +95,7 @@ impl Context<'_> {
     fn judge(&self, reading: &Term) -> Option<Result<Vec<Fact>, usize>> {
         let mut verdict = None;
         for meaning in [0, 1].map(|side| with_either(reading, side)) {
-            let facts = facts::of(&meaning, self)?;
+            let facts = extract::facts(&meaning, self)?;
             match self.first_to_break(&facts)? {
                 Some(sample) => verdict = Some(Err(sample)),
                 None => return Some(Ok(facts)),

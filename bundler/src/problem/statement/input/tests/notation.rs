@@ -4,6 +4,7 @@ use super::{check, unread, with_sample};
 use crate::problem::statement::input::grammar::GRAMMAR;
 use crate::problem::statement::input::notation::math::Names;
 use crate::problem::statement::input::notation::{tokens, unfolded};
+use crate::problem::statement::sentences::grammar::LETTERS;
 use crate::problem::statement::sentences::parse::Parser;
 
 #[test]
@@ -12,8 +13,7 @@ fn each_rule_reads_its_example() {
         [("N", 0), ("M", 0), ("K", 0), ("S", 0), ("T", 0), ("A", 1)].map(|(name, count)| (name.into(), count));
     let (names, mut failures) = (Names { variables: variables.into(), ..Names::default() }, Vec::new());
     // Skip the shared rules in `letters.txt`, whose examples are written for the tokeniser of TopCoder statements.
-    let is_own =
-        |example: &&str| !crate::problem::statement::sentences::grammar::LETTERS.contains(&format!("    {example}=>"));
+    let is_own = |example: &&str| !LETTERS.contains(&format!("    {example}=>"));
     for rule in GRAMMAR.rules.iter().flatten() {
         let is_read = |example: &&str| Parser::with(&GRAMMAR, tokens::of(example, &names)).matches_all(rule);
         failures.extend(rule.example.filter(is_own).filter(|example| !is_read(example)));

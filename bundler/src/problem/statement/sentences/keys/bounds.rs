@@ -1,6 +1,7 @@
 //! Writes the metadata keys that bound a number or a length: `range`, `length`, `element-length` and `items`.
 
-use super::super::facts::{self, Fact, index, is_index};
+use super::super::facts::{self, Fact};
+use super::super::indices::{index, is_index};
 use super::super::logic::{self, offset, plus};
 use super::implied::consequences;
 use super::slots::{Key, Quantity, Side, Slot, Slots, as_constant};

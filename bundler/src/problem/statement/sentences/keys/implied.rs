@@ -1,6 +1,7 @@
 //! Derives the bounds that no sentence states but that follow from the conditions.
 
-use super::super::facts::{Fact, index};
+use super::super::facts::Fact;
+use super::super::indices::index;
 use super::super::logic::{self, offset, plus};
 use super::Writer;
 use super::slots::{Quantity, Side, Slots, as_constant};

@@ -6,7 +6,8 @@ mod implied;
 mod letters;
 mod slots;
 
-use super::facts::{Fact, index, is_index};
+use super::facts::Fact;
+use super::indices::{index, is_index};
 use super::knowledge::Knowledge;
 use super::logic::plus;
 use crate::problem::constraints::Declared;

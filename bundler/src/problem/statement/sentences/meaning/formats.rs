@@ -2,16 +2,14 @@
 
 use super::super::knowledge::Field;
 use super::super::logic::{all_of, truth};
-use super::Interpreter;
-use super::quantifiers::Selection;
 use super::symbols::symbol;
+use super::{Interpreter, Selection, gives_a_format};
 use crate::problem::constraints::format::{self, Piece};
 use crate::problem::constraints::{Declared, End, Span, column_name, scope_of};
 use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Head, Term};
 use crate::problem::signature::{Scalar, Type};
 use crate::problem::statement::pattern;
-use crate::problem::value::Value;
 
 /// The name of the grammar's function for the concatenation of a list's strings.
 const JOINED: &str = "joined";
@@ -19,10 +17,6 @@ const JOINED: &str = "joined";
 /// Returns the `list` of `joined(list)`. Any other term is returned unchanged.
 pub fn unjoined(text: Term) -> Term {
     if let Some((JOINED, [list])) = text.as_call() { list.clone() } else { text }
-}
-
-fn leaves(value: &Value) -> Vec<&Value> {
-    if let Value::List(items) = value { items.iter().flat_map(leaves).collect() } else { vec![value] }
 }
 
 impl Interpreter<'_, '_> {
@@ -121,7 +115,7 @@ impl Interpreter<'_, '_> {
         let examples =
             self.known.examples.iter().map(|case| format.read(&case.args[param])).collect::<Option<Vec<_>>>()?;
         for (column, field) in fields.iter().enumerate() {
-            let values = examples.iter().flat_map(|columns| leaves(&columns[column]));
+            let values = examples.iter().flat_map(|columns| columns[column].leaves());
             let values: Vec<&str> = values.map(|value| str::from_utf8(value.as_text()?).ok()).collect::<Option<_>>()?;
             let width = values.first()?.len();
             if values.iter().all(|value| value.parse::<i64>().is_ok() && !value.starts_with('+')) {
@@ -149,7 +143,7 @@ impl Interpreter<'_, '_> {
     /// have. Otherwise returns a single `None`.
     pub(super) fn owners(&self, claim: &Term) -> Vec<Option<usize>> {
         let mut fields = claim.walk().filter_map(symbol).map(|name| self.fields_called(name));
-        let shared = fields.find(|fields| fields.len() > 1).filter(|_| !super::gives_a_format(claim));
+        let shared = fields.find(|fields| fields.len() > 1).filter(|_| !gives_a_format(claim));
         shared.map_or(vec![None], |fields| fields.iter().map(|field| Some(field.param)).collect())
     }
 

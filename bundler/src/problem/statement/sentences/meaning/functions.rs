@@ -1,7 +1,7 @@
 //! The functions that a grammar rule's meaning may call, in addition to those of the formula language. Each returns
 //! `None` if the wording does not suit the parameters' types.
 
-use super::super::facts::is_index;
+use super::super::indices::is_index;
 use super::super::logic::{all_of, plus, truth};
 use super::Interpreter;
 use super::lists::all_differ;

@@ -1,6 +1,7 @@
 //! Interprets what sentences say about lists: their sizes, their order and their duplicates.
 
-use super::super::facts::{self, is_index};
+use super::super::facts;
+use super::super::indices::is_index;
 use super::super::logic::{self, all_of, gathered, plus};
 use super::Interpreter;
 use super::formats::unjoined;

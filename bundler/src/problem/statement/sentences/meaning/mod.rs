@@ -35,6 +35,12 @@ struct Interpreter<'a, 'k> {
     models: Vec<Model>,
 }
 
+/// A set of elements: the values of `term` for every value of `indices`.
+struct Selection {
+    term: Term,
+    indices: Vec<String>,
+}
+
 /// The value that a phrase such as "the same length" compares all its subjects with.
 struct Model {
     /// The term that the phrase was parsed to, which identifies it.

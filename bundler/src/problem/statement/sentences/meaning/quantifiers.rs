@@ -5,7 +5,7 @@ use heck::ToSnakeCase;
 
 use super::super::logic::{self, all_of, any_of, gathered};
 use super::formats::unjoined;
-use super::{Interpreter, Model};
+use super::{Interpreter, Model, Selection};
 use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 use crate::problem::signature::Scalar;
@@ -15,12 +15,6 @@ pub enum Frame {
     Indices(Vec<String>),
     /// One of several subjects that are listed together, as in "a and b".
     Branch,
-}
-
-/// A set of elements: the values of `term` for every value of `indices`.
-pub struct Selection {
-    pub term: Term,
-    pub indices: Vec<String>,
 }
 
 /// Finds the quantifier with the widest scope in a subject. In "each character of each element", that is "each

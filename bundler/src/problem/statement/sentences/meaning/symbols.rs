@@ -1,6 +1,7 @@
 //! Resolves the names that are not parameters: indices, fields, and sizes such as an `N` that several sentences share.
 
-use super::super::facts::{self, Fact, is_index};
+use super::super::facts::{self, Fact};
+use super::super::indices::is_index;
 use super::super::knowledge::Size;
 use super::super::logic::{self, offset, plus};
 use super::Interpreter;

@@ -2,7 +2,7 @@
 
 use super::super::facts;
 use super::super::logic::{self, all_of, gathered, plus, truth};
-use super::Interpreter;
+use super::{IT, Interpreter};
 use crate::problem::formula::Kind;
 use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
 
@@ -43,7 +43,7 @@ impl Interpreter<'_, '_> {
     /// Builds the condition that a string is the decimal digits of a number of any size. `sort` must be the predicate
     /// for "positive" or "non-negative".
     pub(super) fn digit_string(&mut self, text: Term, sort: &Term) -> Option<Term> {
-        let (index, it) = (self.new_index(), Term::name(super::IT));
+        let (index, it) = (self.new_index(), Term::name(IT));
         let letter = Some(text.clone().at(Term::name(&index))).filter(|it| self.kind(it) == Some(Kind::Letter))?;
         let are_digits = gathered("all", self.one_of(letter, "0123456789")?, std::slice::from_ref(&index));
         let has_sort = match sort {

@@ -1,11 +1,5 @@
 //! The outline of an input: its variables, the nested lists that hold each of them, and their order in the text.
 
-mod build;
-mod rows;
-
-pub use build::Choices;
-pub use rows::Sketch;
-
 use super::terms::{as_element, element, index_at, without_fractions};
 use crate::problem::constraints::layout::{self, Field, Group, Item, Layout, Spelling, TrailingZeros};
 use crate::problem::formula::term::Term;
@@ -58,7 +52,7 @@ pub struct Variable {
 }
 
 /// An item of the layout, before its counts are compiled to formulas.
-enum Part {
+pub enum Part {
     Line(usize, Vec<Part>),
     Literal(String),
     Field(usize),
@@ -70,7 +64,7 @@ enum Part {
 pub struct Outline {
     pub variables: Vec<Variable>,
     pub axes: Vec<Axis>,
-    parts: Vec<Part>,
+    pub parts: Vec<Part>,
 }
 
 impl Variable {

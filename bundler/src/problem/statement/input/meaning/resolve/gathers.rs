@@ -1,10 +1,9 @@
 //! Resolves the aggregates: sums, counts and distinctness. Each ranges over some of the loops that its operands open,
 //! and leaves the outer ones to the enclosing fact.
 
-use super::claims::within;
-use super::facts::Fact;
-use super::references::{Binding, Loop, Origin};
-use super::resolve::Resolver;
+use super::super::conditions::within;
+use super::super::facts::{Fact, Loop, Origin};
+use super::{Binding, Resolver};
 use crate::problem::formula::term::{Arithmetic, Relation, Term};
 use crate::problem::statement::input::terms::Run;
 use crate::problem::statement::sentences::logic::{all_of, truth};

@@ -2,30 +2,12 @@
 //! that it subscripts, or takes the value of a fixed subscript, as for `x_1` and `x_2`. A list that is named without a
 //! subscript gets a loop of its own.
 
-use super::resolve::Resolver;
+use super::super::facts::{Loop, Origin};
+use super::Resolver;
 use crate::problem::formula::term::{Arithmetic, Term};
 use crate::problem::statement::input::linear::{Linear, normal};
 use crate::problem::statement::input::outline::{Kind, Subscript, Variable};
 use crate::problem::statement::input::terms::{element, fraction, minus, placed};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Loop {
-    pub index: String,
-    pub count: Term,
-    pub origin: Origin,
-}
-
-/// Why a loop was opened.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
-    /// The loop is for this index in the statement, such as the `i` of `A_i`.
-    Index(String),
-    /// The loop runs over a list that was named without its subscript.
-    WholeList,
-    /// The loop runs over this axis, for which the name has no subscript in the layout, as with the `N` of each test
-    /// case.
-    Hidden(usize),
-}
 
 /// The indices and loops that resolving a constraint's references has introduced so far.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,7 +57,7 @@ impl Binding {
 }
 
 impl Resolver<'_> {
-    pub(super) fn reference(
+    pub fn reference(
         &self,
         stem: &str,
         written: &[Term],
@@ -202,7 +184,7 @@ impl Resolver<'_> {
         Some((index.as_name()?.to_owned(), rest.term()))
     }
 
-    pub(super) fn is_free_index(&self, term: &Term) -> bool {
+    pub fn is_free_index(&self, term: &Term) -> bool {
         term.as_name().is_some_and(|name| {
             !name.starts_with('$') && name.parse::<bool>().is_err() && self.outline.find(name).is_none()
         })

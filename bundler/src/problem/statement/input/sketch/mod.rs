@@ -1,13 +1,17 @@
 //! Parses the rows of the layout and of its blocks, and folds their ellipses into runs.
 
+mod build;
+
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use build::Choices;
+
+use super::Flaw;
+use super::notation::dots;
+use super::notation::math::{self, Brackets, Names};
+use super::sections::{Line, Sections};
+use super::terms::{DOTS, list, reference};
 use crate::problem::formula::term::Term;
-use crate::problem::statement::input::Flaw;
-use crate::problem::statement::input::notation::dots;
-use crate::problem::statement::input::notation::math::{self, Brackets, Names};
-use crate::problem::statement::input::sections::{Line, Sections};
-use crate::problem::statement::input::terms::{DOTS, list, reference};
 use crate::problem::statement::pattern;
 
 /// The layout as it is written, before the samples have resolved its ambiguities.

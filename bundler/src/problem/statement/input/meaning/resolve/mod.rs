@@ -1,9 +1,13 @@
 //! Resolves the names in a condition to the layout's variables. One condition can give several, one for each
 //! combination of variables that its names can mean.
 
-use super::facts::Fact;
+mod gathers;
+mod references;
+
+pub use references::{Binding, Notation};
+
+use super::facts::{Fact, Loop, Origin};
 use super::hints::digits_below;
-use super::references::{Binding, Loop, Notation, Origin};
 use crate::problem::formula::term::{Head, Relation, Term};
 use crate::problem::statement::input::linear::normal;
 use crate::problem::statement::input::outline::{Kind, Outline};

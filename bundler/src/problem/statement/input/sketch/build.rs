@@ -3,12 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use super::rows::{Rows, Sketch};
-use super::{Axis, Kind, Outline, Part, Subscript, Variable};
+use super::{Rows, Sketch};
 use crate::problem::formula::term::{Arithmetic, Term};
 use crate::problem::statement::input::Flaw;
 use crate::problem::statement::input::linear::{Linear, normal};
 use crate::problem::statement::input::meaning::resolve_in_layout;
+use crate::problem::statement::input::outline::{Axis, Kind, Outline, Part, Subscript, Variable};
 use crate::problem::statement::input::terms::{Run, as_reference, index_at, minus, reference};
 
 /// The deepest that the layout's lists may nest. It is below the formula language's limit, because a condition needs a
