@@ -287,7 +287,7 @@ mod tests {
     }
 
     #[test]
-    fn nor_is_one_after_the_last_example() {
+    fn a_numbered_list_after_the_last_example_is_not_an_example() {
         assert_eq!(read_as(Prose::Trusted, &format!("{FIRST}1) \"x\"\n2) \"y\"\n")).as_deref(), Ok(FIRST));
     }
 

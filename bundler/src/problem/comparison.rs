@@ -207,7 +207,7 @@ mod tests {
     }
 
     #[test]
-    fn in_a_long_word_it_is_the_first_wrong_character() {
+    fn only_the_first_wrong_character_of_a_long_word_is_marked() {
         let [own, other] = ["0", "1"].map(|last| "0".repeat(99) + last + "0");
         assert_eq!(LINES.first_difference_in_line(own.as_bytes(), other.as_bytes(), 0), Some(99..100));
     }
@@ -255,7 +255,7 @@ mod tests {
     }
 
     #[test]
-    fn so_do_the_right_elements_of_a_list() {
+    fn the_right_elements_in_another_order_suggest_a_checker() {
         let [found, expected] = [[2, 1], [1, 2]].map(|list| Value::List(list.map(Value::Int).into()));
         assert_eq!(Comparison { reading: None, ..LINES }.suggest(&found, &expected).as_deref(), Some(ON_REARRANGED));
     }

@@ -129,10 +129,22 @@ mod tests {
     }
 
     #[test]
-    fn reads_the_arenas_spellings() {
+    fn a_backslash_makes_the_next_character_literal() {
         assert_eq!(one(r#""a\nb\\""#, "string"), Ok(Value::Text(br"anb\".to_vec())));
+    }
+
+    #[test]
+    fn a_list_may_be_empty() {
         assert_eq!(one("{ }", "int[]"), Ok(Value::List(vec![])));
+    }
+
+    #[test]
+    fn a_list_of_doubles_may_span_lines_and_mix_notations() {
         assert_eq!(one("{72\n,4.0E8}", "double[]"), Ok(Value::List(vec![Value::Double(72.0), Value::Double(4e8)])));
+    }
+
+    #[test]
+    fn an_int_has_to_fit_in_32_bits() {
         assert_eq!(one("3000000000", "int"), Err("expected int, found `3000000000`".into()));
     }
 

@@ -177,10 +177,22 @@ mod tests {
     use super::close;
 
     #[test]
-    fn tolerance_is_absolute_or_relative_to_the_expected_value() {
+    fn tolerance_is_absolute_near_zero() {
         assert!(close(0.9e-9, 0.0, 1e-9) && !close(1.1e-9, 0.0, 1e-9));
+    }
+
+    #[test]
+    fn tolerance_is_relative_to_a_large_expected_value() {
         assert!(close(1e12 + 900.0, 1e12, 1e-9) && !close(1e12 + 1100.0, 1e12, 1e-9));
+    }
+
+    #[test]
+    fn nan_is_close_only_to_nan() {
         assert!(close(f64::NAN, f64::NAN, 1e-9) && !close(f64::NAN, 1.0, 1e-9) && !close(1.0, f64::NAN, 1e-9));
+    }
+
+    #[test]
+    fn a_finite_number_is_not_close_to_infinity() {
         assert!(!close(1.0, f64::INFINITY, 1e-9));
     }
 }

@@ -46,12 +46,27 @@ fn check(holding: &[&str], failing: &[&str]) {
 
 #[test]
 fn arithmetic_has_the_usual_precedence() {
-    check(&["n * (n - 1) / 2 - len(s) == 6", "-2^2 == -4", "2^3^2 == 512", "n - (2 - 1) == 4", "1e9 == 10^9"], &[]);
+    check(&["n * (n - 1) / 2 - len(s) == 6", "-2^2 == -4", "2^3^2 == 512", "n - (2 - 1) == 4"], &[]);
+}
+
+#[test]
+fn a_number_may_have_an_exponent() {
+    check(&["1e9 == 10^9"], &[]);
 }
 
 #[test]
 fn whole_division_rounds_down() {
-    check(&["n / 2 == 2", "-n / 2 == -3", "-n % 3 == 1"], &["n % 0 == 0"]);
+    check(&["n / 2 == 2", "-n / 2 == -3"], &[]);
+}
+
+#[test]
+fn a_remainder_is_not_negative() {
+    check(&["-n % 3 == 1"], &[]);
+}
+
+#[test]
+fn no_positive_number_is_a_multiple_of_zero() {
+    check(&[], &["n % 0 == 0"]);
 }
 
 #[test]
@@ -61,7 +76,12 @@ fn a_real_number_makes_the_arithmetic_real() {
 
 #[test]
 fn comparisons_chain() {
-    check(&["1 <= n < 6", "n > 9 || n == 5 && x < 1", "n > 1 and !(x > 1)"], &["1 <= n < 5"]);
+    check(&["1 <= n < 6"], &["1 <= n < 5"]);
+}
+
+#[test]
+fn conditions_combine_with_and_or_and_not() {
+    check(&["n > 9 || n == 5 && x < 1", "n > 1 and !(x > 1)"], &[]);
 }
 
 #[test]
@@ -101,8 +121,18 @@ fn distinct_compares_tuples_whole() {
 }
 
 #[test]
-fn numbers_have_divisors() {
-    check(&["prime(n)", "gcd(12, -18) == 6", "abs(1 - n) == 4"], &["prime(1)", "prime(49)"]);
+fn prime_holds_only_for_primes() {
+    check(&["prime(n)"], &["prime(1)", "prime(49)"]);
+}
+
+#[test]
+fn gcd_ignores_signs() {
+    check(&["gcd(12, -18) == 6"], &[]);
+}
+
+#[test]
+fn abs_drops_the_sign() {
+    check(&["abs(1 - n) == 4"], &[]);
 }
 
 #[test]

@@ -265,9 +265,13 @@ fn a_guard_on_the_index_is_kept() {
 }
 
 #[test]
-fn each_some_and_no_nest() {
+fn some_nests_inside_each() {
     let sentence = "At least one character of each element of g will not be '.'.";
     check("g: string[]", r#"{".a"}"#, &[sentence], &["any(g[i][j] != '.' for j)"]);
+}
+
+#[test]
+fn no_element_negates_the_claim_for_each() {
     check("a: int[]", "{1}", &["No element of a will be a multiple of 3."], &["a[i] % 3 != 0"]);
 }
 

@@ -19,12 +19,19 @@ fn plain_page(story: &str) -> TaskStatement {
 }
 
 #[test]
-fn a_page_gives_its_title_and_limits() {
+fn a_page_gives_its_title() {
+    assert_eq!(plain_page("").task.title, "C - Lamps");
+}
+
+#[test]
+fn a_page_gives_its_time_and_memory_limits() {
     let task = plain_page("").task;
-    assert_eq!(
-        (&*task.title, task.seconds, task.megabytes, task.tolerance),
-        ("C - Lamps", Some(2.5), Some(1024.0), Some(1e-6))
-    );
+    assert_eq!((task.seconds, task.megabytes), (Some(2.5), Some(1024.0)));
+}
+
+#[test]
+fn the_output_section_gives_the_tolerance() {
+    assert_eq!(plain_page("").task.tolerance, Some(1e-6));
 }
 
 #[test]
