@@ -58,7 +58,7 @@ impl<'a> CaseFiles<'a> {
         journal::note(path);
         let mut entries = files::list(path);
         entries.retain(|entry| !paths::is_hidden(entry));
-        entries.sort_by_cached_key(|entry| (with_number_apart(&stem_and_extension(entry).0), is_from_notepad(entry)));
+        entries.sort_by_cached_key(|entry| (natural_sort_key(&stem_and_extension(entry).0), is_from_notepad(entry)));
         match signature {
             Some(signature) => {
                 let is_examples =
@@ -155,7 +155,7 @@ fn file_name(path: &Path) -> String {
 }
 
 /// Splits a file stem into its name and its trailing number, so that `case2` sorts before `case10`.
-fn with_number_apart(stem: &str) -> (String, Option<u64>) {
+fn natural_sort_key(stem: &str) -> (String, Option<u64>) {
     let name = stem.trim_end_matches(|c: char| c.is_ascii_digit());
     (name.to_owned(), stem[name.len()..].parse().ok())
 }
@@ -182,8 +182,8 @@ pub fn save(path: &Path, signature: Option<&Signature>, args: &[Value], expected
 
 /// Yields the stems `PREFIX-1`, `PREFIX-2` and so on, skipping any that a file in `folder` already has.
 pub fn unused_stems(folder: &Path, prefix: &str) -> impl Iterator<Item = String> {
-    let taken: Vec<String> = files::list(folder).iter().map(|entry| stem_and_extension(entry).0).collect();
-    (1..).map(move |number| format!("{prefix}-{number}")).filter(move |stem| !taken.contains(stem))
+    let existing: Vec<String> = files::list(folder).iter().map(|entry| stem_and_extension(entry).0).collect();
+    (1..).map(move |number| format!("{prefix}-{number}")).filter(move |stem| !existing.contains(stem))
 }
 
 fn save_pair(folder: &Path, args: &[Value], expected: Option<&Value>) -> Result<PathBuf> {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::literal::{self, Literal};
+use super::literal::{self, ExampleLiteral};
 use super::signature::Signature;
 use super::value::{self, Value};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
@@ -103,8 +103,8 @@ struct CaseReader<'a> {
     list_items: BTreeSet<usize>,
     cases: Vec<Case>,
     /// The literals read since the last example or line of prose, each with its line number.
-    pending: Vec<(Literal, usize)>,
-    /// The line of the number that opened the current example.
+    pending: Vec<(ExampleLiteral, usize)>,
+    /// The line on which a number such as `3)` opened the current example, if one did.
     numbered_at: Option<usize>,
     /// The number that opened the current example, such as the 3 of `3)`.
     number: Option<u64>,
@@ -147,7 +147,7 @@ impl CaseReader<'_> {
             }
         }
         let numbering = NUMBERING.find(first).map_or(0, |found| found.end());
-        // The answer may share a line with the arguments.
+        // The answer may share a line with the arguments, as in `0) "a", {1, 2} Returns: 3`.
         let shared = first.to_ascii_lowercase().rfind("returns:").filter(|&at| at > numbering);
         let shared = shared.and_then(|at| Some((literal::read_line(&first[numbering..at])?.0, &text[at..])));
         let Some((literals, rest)) = shared.or_else(|| literal::read_line(&text[numbering..])) else {
@@ -220,7 +220,7 @@ impl CaseReader<'_> {
         typed.collect()
     }
 
-    fn finish(&mut self, answer: Option<&Literal>, line: usize) -> Result<()> {
+    fn finish(&mut self, answer: Option<&ExampleLiteral>, line: usize) -> Result<()> {
         let start = self.numbered_at.take().or(self.pending.first().map(|&(_, line)| line)).unwrap_or(line);
         let args = self.arguments(start)?;
         let expected = answer.map(|answer| answer.typed(self.signature.returns)).transpose();

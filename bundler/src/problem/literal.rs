@@ -5,22 +5,22 @@ use super::signature::{Scalar, Type};
 use super::value::Value;
 
 #[derive(Clone, Debug)]
-pub enum Literal {
+pub enum ExampleLiteral {
     /// A number, `true` or `false`.
     Word(String),
     Char(char),
     Text(String),
-    List(Vec<Literal>),
+    List(Vec<ExampleLiteral>),
 }
 
 /// Parses the literal at the start of `text`, and returns it with the remaining text.
-pub fn read(text: &str) -> Option<(Literal, &str)> {
+pub fn read(text: &str) -> Option<(ExampleLiteral, &str)> {
     let Some(mut rest) = text.strip_prefix(['{', '[']) else { return read_scalar(text) };
     let close = if text.starts_with('{') { '}' } else { ']' };
     let mut items = Vec::new();
     loop {
         if let Some(after) = rest.trim_start().strip_prefix(close) {
-            return Some((Literal::List(items), after));
+            return Some((ExampleLiteral::List(items), after));
         }
         let (item, after) = read_scalar(rest.trim_start())?;
         items.push(item);
@@ -29,21 +29,20 @@ pub fn read(text: &str) -> Option<(Literal, &str)> {
     }
 }
 
-fn read_scalar(text: &str) -> Option<(Literal, &str)> {
+fn read_scalar(text: &str) -> Option<(ExampleLiteral, &str)> {
     if let Some(rest) = text.strip_prefix("'''") {
-        return Some((Literal::Char('\''), rest));
+        return Some((ExampleLiteral::Char('\''), rest));
     }
     match text.chars().next()? {
-        '"' => read_quoted(&text[1..], '"').map(|(content, rest)| (Literal::Text(content), rest)),
-        '\'' => {
-            read_quoted(&text[1..], '\'').and_then(|(content, rest)| Some((Literal::Char(content.parse().ok()?), rest)))
-        }
+        '"' => read_quoted(&text[1..], '"').map(|(content, rest)| (ExampleLiteral::Text(content), rest)),
+        '\'' => read_quoted(&text[1..], '\'')
+            .and_then(|(content, rest)| Some((ExampleLiteral::Char(content.parse().ok()?), rest))),
         _ => {
             let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"+-.−".contains(c)).unwrap_or(text.len());
             let word = text[..end].to_lowercase().replace('−', "-");
             let word = word.trim_end_matches('l');
             let known = word.parse::<f64>().is_ok() || word.parse::<bool>().is_ok();
-            known.then(|| (Literal::Word(word.to_owned()), &text[end..]))
+            known.then(|| (ExampleLiteral::Word(word.to_owned()), &text[end..]))
         }
     }
 }
@@ -65,7 +64,7 @@ pub fn read_quoted(text: &str, quote: char) -> Option<(String, &str)> {
 
 /// Parses the first line of `text` as nothing but literals, and returns them with the text after that line. A list may
 /// span several lines.
-pub fn read_line(mut text: &str) -> Option<(Vec<Literal>, &str)> {
+pub fn read_line(mut text: &str) -> Option<(Vec<ExampleLiteral>, &str)> {
     let mut literals = Vec::new();
     loop {
         text = text.trim_start_matches(|c: char| c != '\n' && (c.is_whitespace() || c == ','));
@@ -89,7 +88,7 @@ pub fn read_all(mut text: &str, types: &[Type]) -> Result<Vec<Value>, String> {
     if text.trim().is_empty() { Ok(values) } else { Err("there is more after the last value".into()) }
 }
 
-impl Literal {
+impl ExampleLiteral {
     pub fn typed(&self, ty: Type) -> Result<Value, String> {
         let value = match (self, ty.scalar) {
             (Self::List(items), _) if ty.is_list => {

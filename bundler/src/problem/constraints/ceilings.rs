@@ -3,7 +3,7 @@
 
 use super::{Domain, MAX_LENGTH};
 use crate::problem::formula::term::{Arithmetic, Relation};
-use crate::problem::formula::{Aggregate, Compared, Environment, Formula, Function, Loop, Series};
+use crate::problem::formula::{Aggregate, Compared, Environment, Formula, Loop, NumericFunction, Series};
 use crate::problem::value::Value;
 
 /// The most elements that one variable may have, over all its nested lists. Its strings may have `MAX_LENGTH`
@@ -11,7 +11,7 @@ use crate::problem::value::Value;
 const MAX_ELEMENTS: usize = 5_000_000;
 /// The most iterations that a condition may take if its loops nest deeper than its variables' lists, as those of
 /// `A_i + B_j <= N` do.
-const MAX_TURNS: usize = 1_000_000;
+const MAX_ITERATIONS: usize = 1_000_000;
 
 #[derive(Clone, PartialEq)]
 pub struct Ceiling {
@@ -35,14 +35,14 @@ impl Ceiling {
         for condition in conditions {
             let loops = deepest_nest(condition);
             if condition.variables().iter().all(|&variable| domains[variable].levels.len() < loops.len()) {
-                nests.push((loops, MAX_TURNS));
+                nests.push((loops, MAX_ITERATIONS));
             }
         }
         let mut ceilings = Vec::new();
         for (loops, most) in nests {
             let counts: Vec<Formula> = loops.iter().map(|each| count_of(each, domains)).collect();
             let can_bind = counts.iter().map(|count| largest(count, domains)).product::<f64>() > most as f64;
-            let total = turns(&loops, counts).filter(|total| can_bind && !total.is_constant());
+            let total = iterations(&loops, counts).filter(|total| can_bind && !total.is_constant());
             ceilings.extend(total.map(|total| Self { total, most }).filter(|new| !ceilings.contains(new)));
         }
         ceilings
@@ -83,7 +83,7 @@ fn count_of(each: &Loop, domains: &[Domain]) -> Formula {
 }
 
 /// Returns a formula for the total number of iterations of the innermost of these nested loops.
-fn turns(loops: &[Loop], mut counts: Vec<Formula>) -> Option<Formula> {
+fn iterations(loops: &[Loop], mut counts: Vec<Formula>) -> Option<Formula> {
     let mut total = counts.pop()?;
     for (each, count) in loops.iter().zip(counts).rev() {
         total = if total.has(&|part| *part == Formula::Index(each.index)) {
@@ -111,8 +111,8 @@ fn largest(count: &Formula, domains: &[Domain]) -> f64 {
             Arithmetic::Power => of(&pair[0]).powf(of(&pair[1])),
             Arithmetic::Subtract | Arithmetic::Divide | Arithmetic::Remainder => of(&pair[0]),
         },
-        Formula::Function(Function::Min, all) => all.iter().map(of).fold(f64::INFINITY, f64::min),
-        Formula::Function(Function::Max, all) => all.iter().map(of).fold(0.0, f64::max),
+        Formula::Function(NumericFunction::Min, all) => all.iter().map(of).fold(f64::INFINITY, f64::min),
+        Formula::Function(NumericFunction::Max, all) => all.iter().map(of).fold(0.0, f64::max),
         _ => f64::INFINITY,
     }
 }

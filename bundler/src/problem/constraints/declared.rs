@@ -16,13 +16,13 @@ pub struct Declared {
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub ty: Option<Type>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub length: Option<Span>,
+    pub length: Option<DeclaredRange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub same_length_as: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub range: Option<Span>,
+    pub range: Option<DeclaredRange>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub element_length: Option<Span>,
+    pub element_length: Option<DeclaredRange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alphabet: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,7 +38,7 @@ pub struct Declared {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub separator: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub items: Option<Span>,
+    pub items: Option<DeclaredRange>,
     #[serde(skip_serializing_if = "Not::not")]
     pub joined: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +49,7 @@ pub struct Declared {
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(untagged, expecting = "expected `[low, high]` or one exact value, each a number or a string such as \"n - 1\"")]
-pub enum Span {
+pub enum DeclaredRange {
     Between(Vec<End>),
     Exactly(End),
 }

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use super::{Alphabet, Format, MAX_LENGTH};
+use super::{Alphabet, MAX_LENGTH, StringFormat};
 use crate::problem::formula::{Environment, Formula};
 use crate::problem::value::{Value, are_distinct, sort};
 
@@ -69,7 +69,7 @@ pub struct Domain {
     pub sorted: Option<Direction>,
     pub distinct: bool,
     /// The format of the variable's strings, and the indices of the variables that hold the format's fields.
-    pub format: Option<(Format, std::ops::Range<usize>)>,
+    pub format: Option<(StringFormat, std::ops::Range<usize>)>,
 }
 
 /// In these methods, a `path` is the sequence of indices that leads to an element or a sublist of the variable.

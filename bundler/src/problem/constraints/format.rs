@@ -7,14 +7,14 @@ use crate::problem::signature::is_identifier;
 use crate::problem::value::Value;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Piece {
+pub enum StringPiece {
     Literal(String),
     Field(String),
 }
 
 /// How the value of one field is spelled in a formatted string.
 #[derive(Clone)]
-pub enum Writing {
+pub enum FieldSpelling {
     /// An integer, padded with leading zeros if a number of digits is given.
     Number(Option<u8>),
     Text {
@@ -33,24 +33,24 @@ pub enum Holder {
 }
 
 #[derive(Clone)]
-pub struct Format {
-    pub pieces: Vec<Piece>,
+pub struct StringFormat {
+    pub pieces: Vec<StringPiece>,
     /// How each field is spelled, in the order of the fields in `pieces`.
-    pub writings: Vec<Writing>,
+    pub spellings: Vec<FieldSpelling>,
     /// The text between items, if a string repeats the format, as `"1,2,3"` does.
     pub separator: Option<String>,
     pub holder: Holder,
 }
 
 /// Parses a format such as `"{w} {h}"` into literal text and fields. A literal brace is written twice.
-pub fn pieces(mut format: &str) -> Result<Vec<Piece>, String> {
+pub fn pieces(mut format: &str) -> Result<Vec<StringPiece>, String> {
     const HOW: &str = "`format` names each field once, in braces, like \"{w} {h}\"; double any other brace";
     let mut pieces = Vec::new();
     while let Some(first) = format.chars().next() {
         let is_doubled = format.starts_with("{{") || format.starts_with("}}");
         if "{}".contains(first) && !is_doubled {
             let (name, rest) = format[1..].split_once('}').filter(|_| first == '{').ok_or(HOW)?;
-            let field = Piece::Field(name.to_owned());
+            let field = StringPiece::Field(name.to_owned());
             if !is_identifier(name) || pieces.contains(&field) {
                 return Err(HOW.into());
             }
@@ -59,31 +59,31 @@ pub fn pieces(mut format: &str) -> Result<Vec<Piece>, String> {
             continue;
         }
         match pieces.last_mut() {
-            Some(Piece::Literal(text)) => text.push(first),
-            _ => pieces.push(Piece::Literal(first.into())),
+            Some(StringPiece::Literal(text)) => text.push(first),
+            _ => pieces.push(StringPiece::Literal(first.into())),
         }
         format = &format[first.len_utf8() + usize::from(is_doubled)..];
     }
     if field_names(&pieces).next().is_none() { Err(HOW.into()) } else { Ok(pieces) }
 }
 
-pub fn spelling(pieces: &[Piece]) -> String {
+pub fn spelling(pieces: &[StringPiece]) -> String {
     let spelled = pieces.iter().map(|piece| match piece {
-        Piece::Literal(text) => text.replace('{', "{{").replace('}', "}}"),
-        Piece::Field(name) => format!("{{{name}}}"),
+        StringPiece::Literal(text) => text.replace('{', "{{").replace('}', "}}"),
+        StringPiece::Field(name) => format!("{{{name}}}"),
     });
     spelled.collect()
 }
 
-pub fn field_names(pieces: &[Piece]) -> impl Iterator<Item = &str> {
-    pieces.iter().filter_map(|piece| if let Piece::Field(name) = piece { Some(name.as_str()) } else { None })
+pub fn field_names(pieces: &[StringPiece]) -> impl Iterator<Item = &str> {
+    pieces.iter().filter_map(|piece| if let StringPiece::Field(name) = piece { Some(name.as_str()) } else { None })
 }
 
 fn elements(value: &Value) -> &[Value] {
     if let Value::List(items) = value { items } else { &[] }
 }
 
-impl Format {
+impl StringFormat {
     /// Splits a parameter's value into one column for each field. Returns `None` if it does not match the format.
     pub fn read(&self, value: &Value) -> Option<Vec<Value>> {
         match (self.holder, value) {
@@ -99,7 +99,7 @@ impl Format {
     }
 
     fn columns(&self, records: Vec<Vec<Value>>) -> Vec<Value> {
-        let mut columns = vec![Vec::with_capacity(records.len()); self.writings.len()];
+        let mut columns = vec![Vec::with_capacity(records.len()); self.spellings.len()];
         for record in records {
             for (column, value) in columns.iter_mut().zip(record) {
                 column.push(value);
@@ -123,16 +123,16 @@ impl Format {
     fn read_item(&self, text: &mut &[u8]) -> Option<Vec<Value>> {
         let mut values = Vec::new();
         for (place, piece) in self.pieces.iter().enumerate() {
-            if let Piece::Literal(literal) = piece {
+            if let StringPiece::Literal(literal) = piece {
                 *text = text.strip_prefix(literal.as_bytes())?;
                 continue;
             }
             let ending = match self.pieces.get(place + 1) {
-                Some(Piece::Literal(literal)) => Some(literal),
-                Some(Piece::Field(_)) => None,
+                Some(StringPiece::Literal(literal)) => Some(literal),
+                Some(StringPiece::Field(_)) => None,
                 None => self.separator.as_ref(),
             };
-            values.push(self.writings[values.len()].read(text, ending.map(String::as_bytes))?);
+            values.push(self.spellings[values.len()].read(text, ending.map(String::as_bytes))?);
         }
         Some(values)
     }
@@ -169,12 +169,12 @@ impl Format {
     fn print_item<'v>(&self, value_of: impl Fn(usize) -> Option<&'v Value>, text: &mut Vec<u8>) -> Option<()> {
         let mut field = 0;
         for piece in &self.pieces {
-            if let Piece::Literal(literal) = piece {
+            if let StringPiece::Literal(literal) = piece {
                 text.extend(literal.as_bytes());
                 continue;
             }
-            match (value_of(field)?, &self.writings[field]) {
-                (Value::Int(number), Writing::Number(digits)) => {
+            match (value_of(field)?, &self.spellings[field]) {
+                (Value::Int(number), FieldSpelling::Number(digits)) => {
                     let width = usize::from(digits.unwrap_or(0)) + usize::from(*number < 0);
                     text.extend(format!("{number:0width$}").bytes());
                 }
@@ -186,7 +186,7 @@ impl Format {
     }
 }
 
-impl Writing {
+impl FieldSpelling {
     /// Consumes one field from the front of `text`. A string of no fixed length ends at the first character outside its
     /// alphabet, or where `ending` first occurs.
     fn read(&self, text: &mut &[u8], ending: Option<&[u8]>) -> Option<Value> {

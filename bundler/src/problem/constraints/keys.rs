@@ -1,22 +1,24 @@
 //! Validates the metadata keys of a variable and builds its domain from them, with a default for each missing key.
 
-use super::format::{self, Holder, Writing};
-use super::variables::{Origin, Variable};
-use super::{Alphabet, Declared, Direction, Domain, End, Format, Leaf, Level, MAX_LENGTH, Range, Role, Span};
-use crate::problem::formula::{Environment, Formula, Scope};
+use super::format::{self, FieldSpelling, Holder};
+use super::variables::{DeclaredVariable, VariableOrigin};
+use super::{
+    Alphabet, Declared, DeclaredRange, Direction, Domain, End, Leaf, Level, MAX_LENGTH, Range, Role, StringFormat,
+};
+use crate::problem::formula::{Environment, Formula, FormulaScope};
 use crate::problem::signature::Scalar;
 
 const USUAL: Range = (1, 50);
 const ANY_LENGTH: Range = (0, MAX_LENGTH as i64);
 
 pub(super) fn domain(
-    variable: &Variable,
-    all: &[Variable],
-    scope: &Scope,
+    variable: &DeclaredVariable,
+    all: &[DeclaredVariable],
+    scope: &FormulaScope,
     assumed: &mut Vec<String>,
 ) -> Result<Domain, String> {
     check_keys(variable, assumed)?;
-    let Variable { ty, declared, .. } = variable;
+    let DeclaredVariable { ty, declared, .. } = variable;
     let reader = KeyReader { scope, all };
     let mut levels = reader.column_levels(variable)?;
     if ty.is_list {
@@ -55,9 +57,9 @@ fn is_repeated(declared: &Declared) -> bool {
     declared.separator.is_some()
 }
 
-fn check_keys(variable: &Variable, assumed: &mut Vec<String>) -> Result<(), String> {
-    let Variable { name, ty, declared, origin, .. } = variable;
-    let is_param = !matches!(origin, Origin::Column { .. });
+fn check_keys(variable: &DeclaredVariable, assumed: &mut Vec<String>) -> Result<(), String> {
+    let DeclaredVariable { name, ty, declared, origin, .. } = variable;
+    let is_param = !matches!(origin, VariableOrigin::Column { .. });
     let has_numbers = matches!(ty.scalar, Scalar::Int | Scalar::Long | Scalar::Double);
     let has_strings = ty.scalar == Scalar::String;
     let has_rows = ty.is_list && has_strings;
@@ -66,7 +68,7 @@ fn check_keys(variable: &Variable, assumed: &mut Vec<String>) -> Result<(), Stri
     let is_free_text = declared.words.is_none() && declared.format.is_none();
     let needs_width = is_free_text || declared.joined || (is_repeated(declared) && declared.items.is_none());
     // Each row has a key, whether it is set, whether it applies to this type, and whether its default is a guess.
-    for (key, given, fits, needed) in [
+    for (key, is_set, fits, needed) in [
         ("length", declared.length.is_some(), ty.is_sequence(), !is_tied && (ty.is_list || needs_width)),
         ("same-length-as", is_tied, is_ordered, false),
         ("range", declared.range.is_some(), has_numbers, true),
@@ -80,21 +82,21 @@ fn check_keys(variable: &Variable, assumed: &mut Vec<String>) -> Result<(), Stri
         ("joined", declared.joined, has_rows, false),
         ("digits", declared.digits.is_some(), !is_param && has_numbers, false),
     ] {
-        if given && !fits {
+        if is_set && !fits {
             let what = if is_param { "" } else { "a field " };
             return Err(format!("`{key}` does not apply to `{name}`, which is {what}of type {ty}"));
         }
-        if !given && fits && needed {
+        if !is_set && fits && needed {
             assumed.push(format!("the {key} of {name}"));
         }
     }
-    for (key, given, needs, has) in [
+    for (key, is_set, needs, has) in [
         ("fields", !declared.fields.is_empty(), "format", declared.format.is_some()),
         ("separator", is_repeated(declared), "format", declared.format.is_some()),
         ("joined", declared.joined, "format", declared.format.is_some()),
         ("items", declared.items.is_some(), "separator", is_repeated(declared)),
     ] {
-        if given && !has {
+        if is_set && !has {
             return Err(format!("`{key}` needs a `{needs}`"));
         }
     }
@@ -106,7 +108,7 @@ fn check_keys(variable: &Variable, assumed: &mut Vec<String>) -> Result<(), Stri
     Ok(())
 }
 
-fn representable(variable: &Variable) -> Range {
+fn representable(variable: &DeclaredVariable) -> Range {
     match variable.declared.digits {
         Some(digits) => (1 - 10_i64.pow(digits.into()), 10_i64.pow(digits.into()) - 1),
         None if variable.ty.scalar == Scalar::Int => (i32::MIN.into(), i32::MAX.into()),
@@ -135,15 +137,15 @@ fn words(declared: &Declared) -> Result<Vec<Vec<u8>>, String> {
 }
 
 struct KeyReader<'a> {
-    scope: &'a Scope,
-    all: &'a [Variable],
+    scope: &'a FormulaScope,
+    all: &'a [DeclaredVariable],
 }
 
 impl KeyReader<'_> {
     /// Returns the list levels of the variable that holds a format's field: one level if the parameter is a list of
     /// strings, and one if each string repeats the format.
-    fn column_levels(&self, variable: &Variable) -> Result<Vec<Level>, String> {
-        let Origin::Column { first, holder, is_repeated } = variable.origin else { return Ok(Vec::new()) };
+    fn column_levels(&self, variable: &DeclaredVariable) -> Result<Vec<Level>, String> {
+        let VariableOrigin::Column { first, holder, is_repeated } = variable.origin else { return Ok(Vec::new()) };
         let (owner, mut levels) = (&self.all[variable.param].declared, Vec::new());
         if holder == Holder::EachElement {
             levels.push(self.outer_level(owner, USUAL, 0)?);
@@ -169,14 +171,20 @@ impl KeyReader<'_> {
         Ok(Level { lengths: self.lengths("length", &declared.length, default, depth)?, same_as, is_even: false })
     }
 
-    fn lengths(&self, key: &str, span: &Option<Span>, default: Range, depth: usize) -> Result<[Formula; 2], String> {
+    fn lengths(
+        &self,
+        key: &str,
+        span: &Option<DeclaredRange>,
+        default: Range,
+        depth: usize,
+    ) -> Result<[Formula; 2], String> {
         self.wholes(key, span, default, ANY_LENGTH, depth)
     }
 
     fn wholes(
         &self,
         key: &str,
-        span: &Option<Span>,
+        span: &Option<DeclaredRange>,
         default: Range,
         (least, most): Range,
         depth: usize,
@@ -191,13 +199,19 @@ impl KeyReader<'_> {
         Ok(ends)
     }
 
-    fn reals(&self, span: &Option<Span>, depth: usize) -> Result<[Formula; 2], String> {
+    fn reals(&self, span: &Option<DeclaredRange>, depth: usize) -> Result<[Formula; 2], String> {
         let ends = self.ends("range", span, USUAL, depth)?;
         let is_finite = ends.iter().all(|end| !end.is_constant() || constant(end).is_some());
         if is_finite { Ok(ends) } else { Err("`range` takes finite numbers".into()) }
     }
 
-    fn ends(&self, key: &str, span: &Option<Span>, default: Range, depth: usize) -> Result<[Formula; 2], String> {
+    fn ends(
+        &self,
+        key: &str,
+        span: &Option<DeclaredRange>,
+        default: Range,
+        depth: usize,
+    ) -> Result<[Formula; 2], String> {
         let bound = |end: &End| match end {
             End::Int(number) => Ok(Formula::Int((*number).into())),
             End::Real(number) => Ok(Formula::Real(*number)),
@@ -205,8 +219,8 @@ impl KeyReader<'_> {
         };
         let ends = match span {
             None => [default.0, default.1].map(|end| Formula::Int(end.into())),
-            Some(Span::Exactly(end)) => [bound(end)?, bound(end)?],
-            Some(Span::Between(ends)) => match ends.as_slice() {
+            Some(DeclaredRange::Exactly(end)) => [bound(end)?, bound(end)?],
+            Some(DeclaredRange::Between(ends)) => match ends.as_slice() {
                 [low, high] => [bound(low)?, bound(high)?],
                 _ => return Err(format!("a range has two ends, `[low, high]`, and this one has {}", ends.len())),
             },
@@ -217,21 +231,21 @@ impl KeyReader<'_> {
         }
     }
 
-    fn format(&self, variable: &Variable) -> Result<Option<(Format, std::ops::Range<usize>)>, String> {
-        let Origin::Formatted { pieces, holder, first_column } = &variable.origin else { return Ok(None) };
+    fn format(&self, variable: &DeclaredVariable) -> Result<Option<(StringFormat, std::ops::Range<usize>)>, String> {
+        let VariableOrigin::Formatted { pieces, holder, first_column } = &variable.origin else { return Ok(None) };
         let columns = *first_column..first_column + format::field_names(pieces).count();
-        let mut writings = Vec::new();
-        for Variable { ty, declared, .. } in &self.all[columns.clone()] {
-            writings.push(match (ty.scalar, &declared.length) {
-                (Scalar::String, Some(Span::Exactly(End::Int(length)))) => {
-                    Writing::Text { alphabet: alphabet(declared)?.into(), length: usize::try_from(*length).ok() }
+        let mut spellings = Vec::new();
+        for DeclaredVariable { ty, declared, .. } in &self.all[columns.clone()] {
+            spellings.push(match (ty.scalar, &declared.length) {
+                (Scalar::String, Some(DeclaredRange::Exactly(End::Int(length)))) => {
+                    FieldSpelling::Text { alphabet: alphabet(declared)?.into(), length: usize::try_from(*length).ok() }
                 }
-                (Scalar::String, _) => Writing::Text { alphabet: alphabet(declared)?.into(), length: None },
-                _ => Writing::Number(declared.digits),
+                (Scalar::String, _) => FieldSpelling::Text { alphabet: alphabet(declared)?.into(), length: None },
+                _ => FieldSpelling::Number(declared.digits),
             });
         }
         let separator = variable.declared.separator.clone();
-        Ok(Some((Format { pieces: pieces.clone(), writings, separator, holder: *holder }, columns)))
+        Ok(Some((StringFormat { pieces: pieces.clone(), spellings, separator, holder: *holder }, columns)))
     }
 }
 
@@ -243,12 +257,12 @@ fn constant(end: &Formula) -> Option<f64> {
 /// Returns the default range for the number of items in a string, for when the `items` key is missing: up to as many as
 /// fit in the string, and zero only if the string may be empty.
 fn most_items(declared: &Declared, holder: Holder) -> Range {
-    let ends = |span: &Option<Span>| match span {
-        Some(Span::Between(ends)) => match ends[..] {
+    let ends = |span: &Option<DeclaredRange>| match span {
+        Some(DeclaredRange::Between(ends)) => match ends[..] {
             [End::Int(low), End::Int(high)] => (low, high),
             _ => USUAL,
         },
-        Some(Span::Exactly(End::Int(exact))) => (*exact, *exact),
+        Some(DeclaredRange::Exactly(End::Int(exact))) => (*exact, *exact),
         _ => USUAL,
     };
     let (outer, inner) = (ends(&declared.length), ends(&declared.element_length));

@@ -14,10 +14,10 @@ use std::borrow::Cow;
 
 pub use alphabet::Alphabet;
 pub use ceilings::Ceiling;
-pub use declared::{Declared, End, Span};
+pub use declared::{Declared, DeclaredRange, End};
 pub use domain::{Direction, Domain, LONG_LIST, Leaf, Level, Range, Role};
-pub use format::Format;
-pub use layout::Layout;
+pub use format::StringFormat;
+pub use layout::InputLayout;
 pub use variables::{column_name, scope_of};
 
 use super::formula::{Environment, Formula};
@@ -35,7 +35,7 @@ pub struct Constraints {
     /// How many of the variables are parameters. The rest are columns, which hold the fields of formatted strings.
     pub params: usize,
     /// How the variables are printed as the input text. Only a standard-input problem has a layout.
-    pub layout: Option<Layout>,
+    pub layout: Option<InputLayout>,
     /// The order in which to generate the variables. Each comes after those that its bounds refer to.
     pub order: Vec<usize>,
     pub conditions: Vec<Formula>,
@@ -123,10 +123,10 @@ impl Constraints {
     }
 
     pub fn allow(&self, args: &[Value]) -> bool {
-        self.variables(args).is_some_and(|variables| self.hold_of(&variables))
+        self.variables(args).is_some_and(|variables| self.are_satisfied_by(&variables))
     }
 
-    fn hold_of(&self, variables: &[Value]) -> bool {
+    fn are_satisfied_by(&self, variables: &[Value]) -> bool {
         self.domains.iter().zip(variables).all(|(domain, value)| domain.allows(value, variables))
             && self.conditions.iter().all(|condition| Environment::at(variables, &[]).holds(condition))
     }
@@ -134,7 +134,10 @@ impl Constraints {
     /// Builds the input that has these values for its variables. Returns `None` if that input is illegal.
     pub fn input(&self, variables: Cow<'_, [Value]>) -> Option<Vec<Value>> {
         if let Some(layout) = &self.layout {
-            return self.hold_of(&variables).then(|| layout.print(&variables))?.map(|text| vec![Value::Text(text)]);
+            return self
+                .are_satisfied_by(&variables)
+                .then(|| layout.print(&variables))?
+                .map(|text| vec![Value::Text(text)]);
         }
         let mut args = variables.into_owned();
         args.truncate(self.params);

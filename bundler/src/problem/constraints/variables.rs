@@ -1,23 +1,23 @@
 //! Lists the variables of a class problem: each parameter, and each field of a formatted string.
 
-use super::format::{self, Holder, Piece};
+use super::format::{self, Holder, StringPiece};
 use super::{Declared, Entry};
-use crate::problem::formula::{self, Kind, Scope};
+use crate::problem::formula::{FormulaScope, FormulaType, ScopeVariable};
 use crate::problem::signature::{MAX_PARAMS, Param, Scalar, Type};
 
-pub(super) struct Variable {
+pub(super) struct DeclaredVariable {
     pub name: String,
     /// The parameter's type or, for a field of a formatted string, the type of one of the field's values.
     pub ty: Type,
     pub declared: Declared,
     /// The index of the parameter that this variable is, or that it is a field of.
     pub param: usize,
-    pub origin: Origin,
+    pub origin: VariableOrigin,
 }
 
-pub(super) enum Origin {
+pub(super) enum VariableOrigin {
     Plain,
-    Formatted { pieces: Vec<Piece>, holder: Holder, first_column: usize },
+    Formatted { pieces: Vec<StringPiece>, holder: Holder, first_column: usize },
     Column { first: usize, holder: Holder, is_repeated: bool },
 }
 
@@ -26,14 +26,14 @@ pub fn column_name(param: &str, field: &str) -> String {
 }
 
 /// Returns the scope of names that formulas about these parameters may use, or `None` if a format is invalid.
-pub fn scope_of(params: &[Param], declared: &[Declared]) -> Option<Scope> {
+pub fn scope_of(params: &[Param], declared: &[Declared]) -> Option<FormulaScope> {
     of(params, declared).ok().map(|variables| scope(&variables))
 }
 
-pub(super) fn of(params: &[Param], declared: &[Declared]) -> Result<Vec<Variable>, (Entry, String)> {
+pub(super) fn of(params: &[Param], declared: &[Declared]) -> Result<Vec<DeclaredVariable>, (Entry, String)> {
     let (mut variables, mut columns) = (Vec::new(), Vec::new());
     for (index, (param, declared)) in params.iter().zip(declared).enumerate() {
-        let mut origin = Origin::Plain;
+        let mut origin = VariableOrigin::Plain;
         if let Some(spelling) = declared.format.as_ref().filter(|_| param.ty.scalar == Scalar::String) {
             let first = params.len() + columns.len();
             let holder = match (param.ty.is_list, declared.joined) {
@@ -47,24 +47,24 @@ pub(super) fn of(params: &[Param], declared: &[Declared]) -> Result<Vec<Variable
                 let field = declared.fields.get(name).cloned().unwrap_or_default();
                 let is_text = field.alphabet.is_some() || field.words.is_some() || field.length.is_some();
                 let scalar = if is_text { Scalar::String } else { Scalar::Long };
-                columns.push(Variable {
+                columns.push(DeclaredVariable {
                     name: column_name(&param.name, name),
                     ty: field.ty.unwrap_or(Type { scalar, is_list: false }),
                     declared: field,
                     param: index,
-                    origin: Origin::Column { first, holder, is_repeated: declared.separator.is_some() },
+                    origin: VariableOrigin::Column { first, holder, is_repeated: declared.separator.is_some() },
                 });
             }
-            origin = Origin::Formatted { pieces, holder, first_column: first };
+            origin = VariableOrigin::Formatted { pieces, holder, first_column: first };
         }
         let (name, declared) = (param.name.clone(), declared.clone());
-        variables.push(Variable { name, ty: param.ty, declared, param: index, origin });
+        variables.push(DeclaredVariable { name, ty: param.ty, declared, param: index, origin });
     }
     variables.append(&mut columns);
     Ok(variables)
 }
 
-fn check_fields(pieces: &[Piece], declared: &Declared) -> Result<(), String> {
+fn check_fields(pieces: &[StringPiece], declared: &Declared) -> Result<(), String> {
     if format::field_names(pieces).count() > MAX_PARAMS {
         return Err(format!("`format` is over the limit of {MAX_PARAMS} fields"));
     }
@@ -79,28 +79,28 @@ fn check_fields(pieces: &[Piece], declared: &Declared) -> Result<(), String> {
     Ok(())
 }
 
-pub(super) fn scope(variables: &[Variable]) -> Scope {
+pub(super) fn scope(variables: &[DeclaredVariable]) -> FormulaScope {
     let tie = |index: usize| {
         let variable = &variables[index];
         let name = variable.declared.same_length_as.as_ref();
         let model = name.and_then(|name| variables.iter().position(|other| other.name == *name));
         match variable.origin {
-            Origin::Formatted { holder: Holder::EachElement, first_column, .. } => model.or(Some(first_column)),
-            Origin::Column { first, holder, is_repeated } if holder == Holder::EachElement || is_repeated => {
+            VariableOrigin::Formatted { holder: Holder::EachElement, first_column, .. } => model.or(Some(first_column)),
+            VariableOrigin::Column { first, holder, is_repeated } if holder == Holder::EachElement || is_repeated => {
                 Some(first)
             }
             _ => model,
         }
     };
     let named = variables.iter().enumerate().map(|(index, variable)| {
-        let mut kind = Kind::of(variable.ty);
-        if let Origin::Column { holder, is_repeated, .. } = variable.origin {
+        let mut kind = FormulaType::of(variable.ty);
+        if let VariableOrigin::Column { holder, is_repeated, .. } = variable.origin {
             for _ in 0..usize::from(holder == Holder::EachElement) + usize::from(is_repeated) {
-                kind = Kind::List(kind.into());
+                kind = FormulaType::List(kind.into());
             }
         }
         let models = std::iter::successors(Some(index), |&index| tie(index)).take(variables.len());
-        formula::Variable { name: variable.name.clone(), kind, length_of: models.last().unwrap_or(index), range: None }
+        ScopeVariable { name: variable.name.clone(), kind, length_of: models.last().unwrap_or(index), range: None }
     });
-    Scope { variables: named.collect() }
+    FormulaScope { variables: named.collect() }
 }

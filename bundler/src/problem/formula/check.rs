@@ -1,21 +1,21 @@
 //! Resolves the names of a formula, and checks its types.
 
-use super::term::{Arithmetic, Head, Relation, Term};
+use super::term::{Arithmetic, Relation, Term, TermHead};
 use super::{Aggregate, Compared, FREE_INDICES, Formula, Loop, MAX_INDICES, Series};
 use crate::problem::signature::{Scalar, Type};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub enum FormulaType {
     Whole,
     Real,
     Letter,
     Truth,
     Text,
-    List(Box<Kind>),
-    Tuple(Vec<Kind>),
+    List(Box<FormulaType>),
+    Tuple(Vec<FormulaType>),
 }
 
-impl Kind {
+impl FormulaType {
     pub fn of(ty: Type) -> Self {
         let scalar = match ty.scalar {
             Scalar::Int | Scalar::Long => Self::Whole,
@@ -63,9 +63,9 @@ impl Kind {
 }
 
 #[derive(Clone)]
-pub struct Variable {
+pub struct ScopeVariable {
     pub name: String,
-    pub kind: Kind,
+    pub kind: FormulaType,
     /// The variable to use for this one's `len`. If two variables must have the same length, it is the one that is
     /// generated first, whose length is known sooner. Otherwise it is this variable.
     pub length_of: usize,
@@ -76,42 +76,42 @@ pub struct Variable {
 
 /// The variables that a formula may refer to.
 #[derive(Clone)]
-pub struct Scope {
-    pub variables: Vec<Variable>,
+pub struct FormulaScope {
+    pub variables: Vec<ScopeVariable>,
 }
 
-pub(super) type Typed = (Formula, Kind);
-pub(super) type Checked<T = Typed> = Result<T, String>;
+pub(super) type Typed = (Formula, FormulaType);
+pub(super) type CheckResult<T = Typed> = Result<T, String>;
 
 pub(super) struct Checker<'s> {
-    pub scope: &'s Scope,
+    pub scope: &'s FormulaScope,
     /// The names bound by the enclosing loops, each with the index or element that it stands for.
     bound: Vec<(String, Typed)>,
 }
 
-impl Scope {
+impl FormulaScope {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.variables.iter().position(|variable| variable.name == name)
     }
 
     /// Returns the type of `term`, with the names in `indices` bound as integers.
-    pub fn kind_of(&self, term: &Term, indices: &[&str]) -> Checked<Kind> {
+    pub fn kind_of(&self, term: &Term, indices: &[&str]) -> CheckResult<FormulaType> {
         self.checker(indices).check(term).map(|(_, kind)| kind)
     }
 
     /// Compiles a bound on the elements that are `depth` lists deep in a variable. It may use `i`, `j` and `k` for
     /// their indices.
-    pub fn bound(&self, term: &Term, depth: usize) -> Checked<Formula> {
+    pub fn bound(&self, term: &Term, depth: usize) -> CheckResult<Formula> {
         self.number(term, &FREE_INDICES[..depth])
     }
 
     /// Compiles a numeric formula in which the names in `indices` stand for an element's indices, outermost first.
-    pub fn number(&self, term: &Term, indices: &[&str]) -> Checked<Formula> {
+    pub fn number(&self, term: &Term, indices: &[&str]) -> CheckResult<Formula> {
         self.checker(indices).number(term).map(|(formula, _)| formula)
     }
 
     /// Compiles a condition. Free indices are universally quantified, so `a[i] > 0` must hold for every `i`.
-    pub fn condition(&self, term: &Term) -> Checked<Formula> {
+    pub fn condition(&self, term: &Term) -> CheckResult<Formula> {
         let mut checker = self.checker(&[]);
         let is_free = |name: &&str| self.find(name).is_none() && is_free_in(term, name);
         let free: Vec<&str> = FREE_INDICES.into_iter().filter(is_free).collect();
@@ -125,60 +125,65 @@ impl Scope {
     fn checker(&self, indices: &[&str]) -> Checker<'_> {
         // A parameter named `i` shadows the index of that name.
         let named = |name: &str| if self.find(name).is_some() { String::new() } else { name.to_owned() };
-        let bound = indices.iter().enumerate().map(|(at, name)| (named(name), (Formula::Index(at), Kind::Whole)));
+        let bound =
+            indices.iter().enumerate().map(|(at, name)| (named(name), (Formula::Index(at), FormulaType::Whole)));
         Checker { scope: self, bound: bound.collect() }
     }
 }
 
 fn is_free_in(term: &Term, name: &str) -> bool {
     match term {
-        Term::Node(Head::For(bound), parts) if bound == name => parts[1..].iter().any(|part| is_free_in(part, name)),
+        Term::Node(TermHead::For(bound), parts) if bound == name => {
+            parts[1..].iter().any(|part| is_free_in(part, name))
+        }
         _ => term.as_name() == Some(name) || term.parts().iter().any(|part| is_free_in(part, name)),
     }
 }
 
-pub(super) fn mismatch(term: &Term, found: &Kind, wanted: &str) -> String {
+pub(super) fn mismatch(term: &Term, found: &FormulaType, wanted: &str) -> String {
     let hint = if found.element().is_some() { format!("; for its length, write `len({term})`") } else { String::new() };
     format!("`{term}` is {}, not {wanted}{hint}", found.noun())
 }
 
 impl Checker<'_> {
-    pub fn check(&mut self, term: &Term) -> Checked {
+    pub fn check(&mut self, term: &Term) -> CheckResult {
         let (head, parts) = match term {
-            Term::Int(number) => return Ok((Formula::Int(*number), Kind::Whole)),
-            Term::Real(number) => return Ok((Formula::Real(*number), Kind::Real)),
-            Term::Letter(letter) => return Ok((Formula::Int((*letter).into()), Kind::Letter)),
-            Term::Text(text) => return Ok((Formula::Text(text.clone().into_bytes()), Kind::Text)),
+            Term::Int(number) => return Ok((Formula::Int(*number), FormulaType::Whole)),
+            Term::Real(number) => return Ok((Formula::Real(*number), FormulaType::Real)),
+            Term::Letter(letter) => return Ok((Formula::Int((*letter).into()), FormulaType::Letter)),
+            Term::Text(text) => return Ok((Formula::Text(text.clone().into_bytes()), FormulaType::Text)),
             Term::Name(name) => return self.name(name),
             Term::Node(head, parts) => (head, &parts[..]),
         };
         let condition = match head {
-            Head::List => {
-                let (formulas, kinds) = parts.iter().map(|part| self.check(part)).collect::<Checked<_>>()?;
-                return Ok((Formula::Tuple(formulas), Kind::Tuple(kinds)));
+            TermHead::List => {
+                let (formulas, kinds) = parts.iter().map(|part| self.check(part)).collect::<CheckResult<_>>()?;
+                return Ok((Formula::Tuple(formulas), FormulaType::Tuple(kinds)));
             }
-            Head::At => {
+            TermHead::At => {
                 let (sequence, element) = self.sequence(&parts[0])?;
                 return Ok((sequence.at(self.whole(&parts[1])?), element));
             }
-            Head::Arithmetic(operator) => {
+            TermHead::Arithmetic(operator) => {
                 let ((left, first), (right, second)) = (self.number(&parts[0])?, self.number(&parts[1])?);
                 let is_fraction = *operator == Arithmetic::Power && matches!(right, Formula::Int(..0));
-                let kind = if first == second && !is_fraction { first } else { Kind::Real };
+                let kind = if first == second && !is_fraction { first } else { FormulaType::Real };
                 return Ok((Formula::Arithmetic(*operator, Box::new([left, right])), kind));
             }
-            Head::Call(function) => return self.call(function, parts),
-            Head::For(_) | Head::If => return Err(format!("`{term}` belongs in a function such as `all` or `sum`")),
-            Head::Not => Formula::Not(self.truth(&parts[0])?.into()),
-            Head::And => Formula::And(parts.iter().map(|part| self.truth(part)).collect::<Checked<_>>()?),
-            Head::Or => Formula::Or(parts.iter().map(|part| self.truth(part)).collect::<Checked<_>>()?),
-            Head::Compare(relation) => self.comparison(*relation, &parts[0], &parts[1])?,
-            Head::In => self.membership(&parts[0], &parts[1])?,
+            TermHead::Call(function) => return self.call(function, parts),
+            TermHead::For(_) | TermHead::If => {
+                return Err(format!("`{term}` belongs in a function such as `all` or `sum`"));
+            }
+            TermHead::Not => Formula::Not(self.truth(&parts[0])?.into()),
+            TermHead::And => Formula::And(parts.iter().map(|part| self.truth(part)).collect::<CheckResult<_>>()?),
+            TermHead::Or => Formula::Or(parts.iter().map(|part| self.truth(part)).collect::<CheckResult<_>>()?),
+            TermHead::Compare(relation) => self.comparison(*relation, &parts[0], &parts[1])?,
+            TermHead::In => self.membership(&parts[0], &parts[1])?,
         };
-        Ok((condition, Kind::Truth))
+        Ok((condition, FormulaType::Truth))
     }
 
-    fn name(&self, name: &str) -> Checked {
+    fn name(&self, name: &str) -> CheckResult {
         if let Some((_, typed)) = self.bound.iter().rev().find(|(bound, _)| bound == name) {
             return Ok(typed.clone());
         }
@@ -186,28 +191,28 @@ impl Checker<'_> {
             return Ok((Formula::Variable(variable), self.scope.variables[variable].kind.clone()));
         }
         let truth = name.parse::<bool>().map_err(|_| format!("no parameter is called `{name}`"))?;
-        Ok((Formula::Int(truth.into()), Kind::Truth))
+        Ok((Formula::Int(truth.into()), FormulaType::Truth))
     }
 
-    fn expect(&mut self, term: &Term, is_right: fn(&Kind) -> bool, wanted: &str) -> Checked {
+    fn expect(&mut self, term: &Term, is_right: fn(&FormulaType) -> bool, wanted: &str) -> CheckResult {
         let (formula, kind) = self.check(term)?;
         if is_right(&kind) { Ok((formula, kind)) } else { Err(mismatch(term, &kind, wanted)) }
     }
 
-    pub fn number(&mut self, term: &Term) -> Checked {
-        self.expect(term, Kind::is_number, "a number")
+    pub fn number(&mut self, term: &Term) -> CheckResult {
+        self.expect(term, FormulaType::is_number, "a number")
     }
 
-    pub fn whole(&mut self, term: &Term) -> Checked<Formula> {
-        self.expect(term, |kind| *kind == Kind::Whole, "a whole number").map(|(formula, _)| formula)
+    pub fn whole(&mut self, term: &Term) -> CheckResult<Formula> {
+        self.expect(term, |kind| *kind == FormulaType::Whole, "a whole number").map(|(formula, _)| formula)
     }
 
-    fn truth(&mut self, term: &Term) -> Checked<Formula> {
-        self.expect(term, |kind| *kind == Kind::Truth, "a condition").map(|(formula, _)| formula)
+    fn truth(&mut self, term: &Term) -> CheckResult<Formula> {
+        self.expect(term, |kind| *kind == FormulaType::Truth, "a condition").map(|(formula, _)| formula)
     }
 
     /// Checks that `term` is a string or a list, and returns its formula with the type of its elements.
-    pub fn sequence(&mut self, term: &Term) -> Checked {
+    pub fn sequence(&mut self, term: &Term) -> CheckResult {
         let (formula, kind) = self.check(term)?;
         Ok((formula, kind.element().ok_or_else(|| mismatch(term, &kind, "a string or a list"))?))
     }
@@ -219,7 +224,7 @@ impl Checker<'_> {
         }))
     }
 
-    fn comparison(&mut self, relation: Relation, left: &Term, right: &Term) -> Checked<Formula> {
+    fn comparison(&mut self, relation: Relation, left: &Term, right: &Term) -> CheckResult<Formula> {
         let (first, second) = (self.check(left)?, self.check(right)?);
         let first = literal_as(first, &second.1);
         let second = literal_as(second, &first.1);
@@ -227,13 +232,13 @@ impl Checker<'_> {
         Ok(Formula::Compare(relation, compared, Box::new([first.0, second.0])))
     }
 
-    fn membership(&mut self, member: &Term, among: &Term) -> Checked<Formula> {
-        if let Term::Node(Head::List, options) = among {
+    fn membership(&mut self, member: &Term, among: &Term) -> CheckResult<Formula> {
+        if let Term::Node(TermHead::List, options) = among {
             let equals = options.iter().map(|option| self.comparison(Relation::Equal, member, option));
-            return equals.collect::<Checked<_>>().map(Formula::Or);
+            return equals.collect::<CheckResult<_>>().map(Formula::Or);
         }
         let (member_typed, (sequence, kind)) = (self.check(member)?, self.check(among)?);
-        if kind == Kind::Text && matches!(member_typed.1, Kind::Letter | Kind::Text) {
+        if kind == FormulaType::Text && matches!(member_typed.1, FormulaType::Letter | FormulaType::Text) {
             return Ok(Formula::Within(Box::new([member_typed.0, sequence])));
         }
         Ok(Formula::Gather(Aggregate::Any, self.matches(among, member)?.into()))
@@ -241,7 +246,7 @@ impl Checker<'_> {
 
     /// Builds a series that compares `wanted` with each element of `sequence`, descending through nested lists to the
     /// elements of its type. This serves `count(grid, '#')` and `x in a`.
-    pub fn matches(&mut self, sequence: &Term, wanted: &Term) -> Checked<Series> {
+    pub fn matches(&mut self, sequence: &Term, wanted: &Term) -> CheckResult<Series> {
         let (value, kind) = self.check(wanted)?;
         let (mut series, found) = self.parts_of(sequence, &|part| part.compared_with(&kind).is_some())?;
         let (value, kind) = literal_as((value, kind), &found);
@@ -252,7 +257,11 @@ impl Checker<'_> {
 
     /// Builds a series over the elements of `sequence`, and returns it with their type. It descends through nested
     /// lists and strings until `is_wanted` accepts the type or there is no deeper level.
-    pub fn parts_of(&mut self, sequence: &Term, is_wanted: &dyn Fn(&Kind) -> bool) -> Checked<(Series, Kind)> {
+    pub fn parts_of(
+        &mut self,
+        sequence: &Term,
+        is_wanted: &dyn Fn(&FormulaType) -> bool,
+    ) -> CheckResult<(Series, FormulaType)> {
         let ((mut body, mut kind), mut loops) = (self.sequence(sequence)?, Vec::new());
         loop {
             let index = self.next_index(loops.len())?;
@@ -265,17 +274,17 @@ impl Checker<'_> {
         }
     }
 
-    fn next_index(&self, unnamed: usize) -> Checked<usize> {
+    fn next_index(&self, unnamed: usize) -> CheckResult<usize> {
         let index = self.bound.len() + unnamed;
         if index < MAX_INDICES { Ok(index) } else { Err(format!("loops are nested over the limit of {MAX_INDICES}")) }
     }
 
     /// Compiles a comprehension such as `x * x for x in a if x > 0`, and returns it with the type of its body.
-    pub fn series(&mut self, mut term: &Term) -> Checked<(Series, Kind)> {
+    pub fn series(&mut self, mut term: &Term) -> CheckResult<(Series, FormulaType)> {
         let (outside, mut loops, mut open) = (self.bound.len(), Vec::new(), Vec::new());
-        while let Term::Node(Head::For(name), parts) = term {
+        while let Term::Node(TermHead::For(name), parts) = term {
             let index = self.next_index(0)?;
-            let mut meaning = (Formula::Index(index), Kind::Whole);
+            let mut meaning = (Formula::Index(index), FormulaType::Whole);
             match &parts[1..] {
                 [from, to] => loops.push(Loop { index, from: self.whole(from)?, to: self.whole(to)? }),
                 [sequence] => {
@@ -289,7 +298,7 @@ impl Checker<'_> {
             term = &parts[0];
         }
         let mut filter = None;
-        if let Term::Node(Head::If, parts) = term {
+        if let Term::Node(TermHead::If, parts) = term {
             (term, filter) = (&parts[0], Some(self.truth(&parts[1])?));
         }
         let (body, kind) = self.check(term)?;
@@ -331,10 +340,14 @@ fn first_row_for_later(sequence: &Formula, index: usize) -> Formula {
 }
 
 /// Converts between a character literal and a one-character string literal, if `wanted` is the other type.
-fn literal_as(typed: Typed, wanted: &Kind) -> Typed {
+fn literal_as(typed: Typed, wanted: &FormulaType) -> Typed {
     match (&typed, wanted) {
-        ((Formula::Int(code), Kind::Letter), Kind::Text) => (Formula::Text(vec![*code as u8]), Kind::Text),
-        ((Formula::Text(text), _), Kind::Letter) if text.len() == 1 => (Formula::Int(text[0].into()), Kind::Letter),
+        ((Formula::Int(code), FormulaType::Letter), FormulaType::Text) => {
+            (Formula::Text(vec![*code as u8]), FormulaType::Text)
+        }
+        ((Formula::Text(text), _), FormulaType::Letter) if text.len() == 1 => {
+            (Formula::Int(text[0].into()), FormulaType::Letter)
+        }
         _ => typed,
     }
 }

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashSet;
 
 use super::term::Arithmetic;
-use super::{Aggregate, Compared, Formula, Function, Loop, MAX_INDICES, Series};
+use super::{Aggregate, Compared, Formula, Loop, MAX_INDICES, NumericFunction, Series};
 use crate::problem::value::{Value, are_distinct, fingerprint};
 
 /// The most loop iterations that evaluating one condition may take, in total.
@@ -125,17 +125,17 @@ impl<'a> Environment<'a> {
             Formula::Arithmetic(operator, pair) => {
                 Datum::Int(whole(*operator, self.int(&pair[0])?, self.int(&pair[1])?))
             }
-            Formula::Function(function, arguments) if *function != Function::Prime => {
+            Formula::Function(function, arguments) if *function != NumericFunction::Prime => {
                 let mut result = self.int(&arguments[0])?;
                 for argument in &arguments[1..] {
                     let next = self.int(argument)?;
                     result = match function {
-                        Function::Min => result.min(next),
-                        Function::Max => result.max(next),
+                        NumericFunction::Min => result.min(next),
+                        NumericFunction::Max => result.max(next),
                         _ => gcd(result, next),
                     };
                 }
-                Datum::Int(if *function == Function::Abs { result.saturating_abs() } else { result })
+                Datum::Int(if *function == NumericFunction::Abs { result.saturating_abs() } else { result })
             }
             _ => Datum::Int(self.truth(formula)?.into()),
         })
@@ -193,10 +193,10 @@ impl<'a> Environment<'a> {
             Formula::Arithmetic(operator, pair) => {
                 return Some(real(*operator, self.real(&pair[0])?, self.real(&pair[1])?));
             }
-            Formula::Function(Function::Abs, only) => return self.real(&only[0]).map(f64::abs),
-            Formula::Function(function @ (Function::Min | Function::Max), arguments) => {
+            Formula::Function(NumericFunction::Abs, only) => return self.real(&only[0]).map(f64::abs),
+            Formula::Function(function @ (NumericFunction::Min | NumericFunction::Max), arguments) => {
                 let numbers: Vec<f64> = arguments.iter().map(|it| self.real(it)).collect::<Option<_>>()?;
-                return numbers.into_iter().reduce(if *function == Function::Min { f64::min } else { f64::max });
+                return numbers.into_iter().reduce(if *function == NumericFunction::Min { f64::min } else { f64::max });
             }
             Formula::Gather(aggregate @ (Aggregate::Sum | Aggregate::Min | Aggregate::Max), series) => {
                 return self.fold(*aggregate, series, Self::real, |a, b| a + b);
@@ -223,8 +223,8 @@ impl<'a> Environment<'a> {
                 _ => return None,
             },
             Formula::Not(inner) => !self.truth(inner)?,
-            Formula::And(parts) => return self.unless_one_is(false, parts),
-            Formula::Or(parts) => return self.unless_one_is(true, parts),
+            Formula::And(parts) => return self.short_circuit(false, parts),
+            Formula::Or(parts) => return self.short_circuit(true, parts),
             Formula::Gather(Aggregate::All, series) => !self.is_ever(false, series),
             Formula::Gather(Aggregate::Any, series) => self.is_ever(true, series),
             Formula::Gather(Aggregate::Distinct, series) => are_distinct(self.fingerprints(series)),
@@ -232,7 +232,7 @@ impl<'a> Environment<'a> {
                 let first: FxHashSet<u64> = self.fingerprints(&both[0]).into_iter().collect();
                 !self.fingerprints(&both[1]).iter().any(|value| first.contains(value))
             }
-            Formula::Function(Function::Prime, only) => {
+            Formula::Function(NumericFunction::Prime, only) => {
                 u64::try_from(self.int(&only[0])?).is_ok_and(primal_check::miller_rabin)
             }
             Formula::Graph(property, graph) => graph.has(*property, self),
@@ -249,7 +249,7 @@ impl<'a> Environment<'a> {
 
     /// Evaluates `&&` (when `deciding` is false) or `||` (when it is true) in three-valued logic. An operand that is
     /// undefined matters only if no other operand decides the result.
-    fn unless_one_is(&mut self, deciding: bool, parts: &'a [Formula]) -> Option<bool> {
+    fn short_circuit(&mut self, deciding: bool, parts: &'a [Formula]) -> Option<bool> {
         let mut are_all_known = true;
         for part in parts {
             match self.truth(part) {
@@ -262,7 +262,7 @@ impl<'a> Environment<'a> {
 
     fn is_ever(&mut self, wanted: bool, series: &'a Series) -> bool {
         let mut is_found = false;
-        let _ = self.turn(&series.loops, series, &mut |environment| {
+        let _ = self.iterate(&series.loops, series, &mut |environment| {
             is_found = environment.truth(&series.body) == Some(wanted);
             if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -291,13 +291,13 @@ impl<'a> Environment<'a> {
 
     /// Calls `visit` for each iteration of the series that passes its filter, with the loop indices set.
     pub fn each(&mut self, series: &'a Series, visit: &mut dyn FnMut(&mut Self)) {
-        let _ = self.turn(&series.loops, series, &mut |environment| {
+        let _ = self.iterate(&series.loops, series, &mut |environment| {
             visit(environment);
             ControlFlow::Continue(())
         });
     }
 
-    fn turn(
+    fn iterate(
         &mut self,
         loops: &'a [Loop],
         series: &'a Series,
@@ -314,7 +314,7 @@ impl<'a> Environment<'a> {
                 return ControlFlow::Break(());
             }
             self.indices[outer.index] = index as i64;
-            self.turn(inner, series, visit)?;
+            self.iterate(inner, series, visit)?;
         }
         ControlFlow::Continue(())
     }

@@ -1,9 +1,9 @@
 //! The functions that a formula may call.
 
-use super::check::{Checked, Checker, Kind, mismatch};
+use super::check::{CheckResult, Checker, FormulaType, mismatch};
 use super::graph::{Edges, Graph, Property};
-use super::term::{Head, Term};
-use super::{Aggregate, Formula, Function, disjoint};
+use super::term::{Term, TermHead};
+use super::{Aggregate, Formula, NumericFunction, disjoint};
 use crate::text::wording::listed;
 
 const USAGES: [(&str, &str); 17] = [
@@ -36,22 +36,26 @@ fn misuse(function: &str) -> String {
 }
 
 impl Checker<'_> {
-    pub fn call(&mut self, function: &str, arguments: &[Term]) -> Checked {
+    pub fn call(&mut self, function: &str, arguments: &[Term]) -> CheckResult {
         match (function, arguments) {
-            ("len", [sequence]) => self.sequence(sequence).map(|(sequence, _)| (self.length(sequence), Kind::Whole)),
+            ("len", [sequence]) => {
+                self.sequence(sequence).map(|(sequence, _)| (self.length(sequence), FormulaType::Whole))
+            }
             ("code", [letter]) => match self.check(letter)? {
-                (code, Kind::Letter) => Ok((code, Kind::Whole)),
+                (code, FormulaType::Letter) => Ok((code, FormulaType::Whole)),
                 _ => Err(misuse(function)),
             },
-            ("abs", [_]) => self.of_numbers(Function::Abs, arguments),
-            ("min", [_, _, ..]) => self.of_numbers(Function::Min, arguments),
-            ("max", [_, _, ..]) => self.of_numbers(Function::Max, arguments),
+            ("abs", [_]) => self.of_numbers(NumericFunction::Abs, arguments),
+            ("min", [_, _, ..]) => self.of_numbers(NumericFunction::Min, arguments),
+            ("max", [_, _, ..]) => self.of_numbers(NumericFunction::Max, arguments),
             ("gcd", [a, b]) => {
-                Ok((Formula::Function(Function::Gcd, vec![self.whole(a)?, self.whole(b)?]), Kind::Whole))
+                Ok((Formula::Function(NumericFunction::Gcd, vec![self.whole(a)?, self.whole(b)?]), FormulaType::Whole))
             }
-            ("prime", [number]) => Ok((Formula::Function(Function::Prime, vec![self.whole(number)?]), Kind::Truth)),
+            ("prime", [number]) => {
+                Ok((Formula::Function(NumericFunction::Prime, vec![self.whole(number)?]), FormulaType::Truth))
+            }
             ("count", [sequence, wanted]) => {
-                Ok((Formula::Gather(Aggregate::Count, self.matches(sequence, wanted)?.into()), Kind::Whole))
+                Ok((Formula::Gather(Aggregate::Count, self.matches(sequence, wanted)?.into()), FormulaType::Whole))
             }
             ("all", [series]) => self.gather(Aggregate::All, function, series),
             ("any", [series]) => self.gather(Aggregate::Any, function, series),
@@ -69,66 +73,74 @@ impl Checker<'_> {
         }
     }
 
-    fn of_numbers(&mut self, function: Function, arguments: &[Term]) -> Checked {
-        let (numbers, kinds): (_, Vec<Kind>) = arguments.iter().map(|it| self.number(it)).collect::<Checked<_>>()?;
-        Ok((Formula::Function(function, numbers), if kinds.contains(&Kind::Real) { Kind::Real } else { Kind::Whole }))
+    fn of_numbers(&mut self, function: NumericFunction, arguments: &[Term]) -> CheckResult {
+        let (numbers, kinds): (_, Vec<FormulaType>) =
+            arguments.iter().map(|it| self.number(it)).collect::<CheckResult<_>>()?;
+        Ok((
+            Formula::Function(function, numbers),
+            if kinds.contains(&FormulaType::Real) { FormulaType::Real } else { FormulaType::Whole },
+        ))
     }
 
-    fn gather(&mut self, aggregate: Aggregate, function: &str, argument: &Term) -> Checked {
+    fn gather(&mut self, aggregate: Aggregate, function: &str, argument: &Term) -> CheckResult {
         let (series, of) = match argument {
-            Term::Node(Head::For(_), _) => self.series(argument)?,
-            Term::Name(_) | Term::Node(Head::At, _) => {
+            Term::Node(TermHead::For(_), _) => self.series(argument)?,
+            Term::Name(_) | Term::Node(TermHead::At, _) => {
                 self.parts_of(argument, &|_| aggregate == Aggregate::Distinct)?
             }
             _ => return Err(misuse(function)),
         };
         let kind = match aggregate {
-            Aggregate::Distinct => Kind::Truth,
-            Aggregate::All if of == Kind::Truth => return Ok((disjoint::all(series), of)),
-            Aggregate::Any if of == Kind::Truth => of,
-            Aggregate::Count if of == Kind::Truth => Kind::Whole,
+            Aggregate::Distinct => FormulaType::Truth,
+            Aggregate::All if of == FormulaType::Truth => return Ok((disjoint::all(series), of)),
+            Aggregate::Any if of == FormulaType::Truth => of,
+            Aggregate::Count if of == FormulaType::Truth => FormulaType::Whole,
             Aggregate::Sum | Aggregate::Min | Aggregate::Max if of.is_number() => of,
             _ => return Err(misuse(function)),
         };
         Ok((Formula::Gather(aggregate, series.into()), kind))
     }
 
-    fn graph(&mut self, property: Property, function: &str, arguments: &[Term]) -> Checked {
+    fn graph(&mut self, property: Property, function: &str, arguments: &[Term]) -> CheckResult {
         if let [from, to, first, last] = arguments {
             let mut ends = |list: &Term| match self.sequence(list)? {
-                (list, Kind::Whole) => Ok(list),
+                (list, FormulaType::Whole) => Ok(list),
                 _ => Err(misuse(function)),
             };
             let edges = Edges::Ends([ends(from)?, ends(to)?]);
             let graph = Graph { edges, vertices: [self.whole(first)?, self.whole(last)?] };
-            return Ok((Formula::Graph(property, graph.into()), Kind::Truth));
+            return Ok((Formula::Graph(property, graph.into()), FormulaType::Truth));
         }
         let mut lists = Vec::new();
         for argument in arguments {
             match self.check(argument)? {
-                (list @ Formula::Variable(variable), Kind::List(element)) => lists.push((list, variable, *element)),
+                (list @ Formula::Variable(variable), FormulaType::List(element)) => {
+                    lists.push((list, variable, *element))
+                }
                 (_, kind) => return Err(mismatch(argument, &kind, "a parameter that is a list")),
             }
         }
         let by_position = |list: &Formula| Graph::vertices_by_position(self.length(list.clone()));
         let graph = match &lists[..] {
-            [(from, first, Kind::Whole), (to, second, Kind::Whole)] => {
+            [(from, first, FormulaType::Whole), (to, second, FormulaType::Whole)] => {
                 let ranges =
                     self.scope.variables[*first].range.clone().zip(self.scope.variables[*second].range.clone());
                 let ([low, high], [other_low, other_high]) =
                     ranges.ok_or("the `range` of both lists has to say what vertices there are")?;
                 let vertices = [
-                    Formula::Function(Function::Min, vec![low, other_low]),
-                    Formula::Function(Function::Max, vec![high, other_high]),
+                    Formula::Function(NumericFunction::Min, vec![low, other_low]),
+                    Formula::Function(NumericFunction::Max, vec![high, other_high]),
                 ];
                 Graph { edges: Edges::Ends([from.clone(), to.clone()]), vertices }
             }
-            [(matrix, _, Kind::Text)] => Graph { edges: Edges::Matrix(matrix.clone()), vertices: by_position(matrix) },
-            [(parents, _, Kind::Whole)] if property == Property::Tree => {
+            [(matrix, _, FormulaType::Text)] => {
+                Graph { edges: Edges::Matrix(matrix.clone()), vertices: by_position(matrix) }
+            }
+            [(parents, _, FormulaType::Whole)] if property == Property::Tree => {
                 Graph { edges: Edges::Parents(parents.clone()), vertices: by_position(parents) }
             }
             _ => return Err(misuse(function)),
         };
-        Ok((Formula::Graph(property, graph.into()), Kind::Truth))
+        Ok((Formula::Graph(property, graph.into()), FormulaType::Truth))
     }
 }

@@ -10,7 +10,7 @@ pub mod term;
 #[cfg(test)]
 mod tests;
 
-pub use check::{Kind, Scope, Variable};
+pub use check::{FormulaScope, FormulaType, ScopeVariable};
 pub use evaluate::{Datum, Environment, Indices, Number};
 pub use graph::{Components, Drawing, Edges, Graph, Property};
 pub use parse::number;
@@ -35,7 +35,7 @@ pub enum Formula {
     At(Box<[Formula; 2]>),
     Length(Box<Formula>),
     Arithmetic(Arithmetic, Box<[Formula; 2]>),
-    Function(Function, Vec<Formula>),
+    Function(NumericFunction, Vec<Formula>),
     Compare(Relation, Compared, Box<[Formula; 2]>),
     /// Tests whether the first operand is a character or a substring of the second, which is a string.
     Within(Box<[Formula; 2]>),
@@ -49,7 +49,7 @@ pub enum Formula {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Function {
+pub enum NumericFunction {
     Min,
     Max,
     Abs,

@@ -1,27 +1,27 @@
 //! Parses the text of a formula into a `Term`.
 
-use super::term::{ARITHMETIC, Arithmetic, Head, RELATIONS, Term};
+use super::term::{ARITHMETIC, Arithmetic, RELATIONS, Term, TermHead};
 use crate::problem::literal::read_quoted;
 
 const MAX_LENGTH: usize = 1000;
 const MAX_DEPTH: usize = 100;
 
-type Parsed = Result<Term, String>;
+type ParsedTerm = Result<Term, String>;
 
 impl std::str::FromStr for Term {
     type Err = String;
 
-    fn from_str(text: &str) -> Parsed {
+    fn from_str(text: &str) -> ParsedTerm {
         if text.chars().count() > MAX_LENGTH {
             return Err(format!("a formula is over the limit of {MAX_LENGTH} characters"));
         }
-        let mut parser = Parser { rest: text, depth: 0 };
+        let mut parser = FormulaParser { rest: text, depth: 0 };
         let term = parser.either()?;
         if parser.rest.trim().is_empty() { Ok(term) } else { Err(parser.unexpected()) }
     }
 }
 
-struct Parser<'a> {
+struct FormulaParser<'a> {
     rest: &'a str,
     depth: usize,
 }
@@ -32,7 +32,7 @@ fn is_in_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || "_$".contains(character)
 }
 
-impl<'a> Parser<'a> {
+impl<'a> FormulaParser<'a> {
     fn eat(&mut self, symbol: &str) -> bool {
         let after = self.rest.trim_start().strip_prefix(symbol);
         let after = after.filter(|after| !(symbol.ends_with(is_in_name) && after.starts_with(is_in_name)));
@@ -56,7 +56,7 @@ impl<'a> Parser<'a> {
         format!("cannot read the formula at {}; {hint}", self.here())
     }
 
-    fn joined(&mut self, head: Head, symbols: [&str; 2], operand: fn(&mut Self) -> Parsed) -> Parsed {
+    fn joined(&mut self, head: TermHead, symbols: [&str; 2], operand: fn(&mut Self) -> ParsedTerm) -> ParsedTerm {
         let mut parts = vec![operand(self)?];
         while symbols.iter().any(|symbol| self.eat(symbol)) {
             parts.push(operand(self)?);
@@ -64,19 +64,19 @@ impl<'a> Parser<'a> {
         Ok(if parts.len() == 1 { parts.remove(0) } else { Term::Node(head, parts) })
     }
 
-    fn either(&mut self) -> Parsed {
-        self.joined(Head::Or, ["||", "or"], |parser| parser.joined(Head::And, ["&&", "and"], Self::comparison))
+    fn either(&mut self) -> ParsedTerm {
+        self.joined(TermHead::Or, ["||", "or"], |parser| parser.joined(TermHead::And, ["&&", "and"], Self::comparison))
     }
 
     /// Parses a comparison or an `in` test. A chain such as `a < b < c` means `a < b && b < c`.
-    fn comparison(&mut self) -> Parsed {
+    fn comparison(&mut self) -> ParsedTerm {
         let (mut left, mut links) = (self.sum()?, Vec::new());
         if self.eat("in") {
-            return Ok(Term::Node(Head::In, vec![left, self.sum()?]));
+            return Ok(Term::Node(TermHead::In, vec![left, self.sum()?]));
         }
         if self.eat("not") {
             self.expect("in")?;
-            return Ok(Term::Node(Head::Not, vec![Term::Node(Head::In, vec![left, self.sum()?])]));
+            return Ok(Term::Node(TermHead::Not, vec![Term::Node(TermHead::In, vec![left, self.sum()?])]));
         }
         while let Some(&(_, relation)) = RELATIONS.iter().find(|(symbol, _)| self.eat(symbol)) {
             let right = self.sum()?;
@@ -90,11 +90,11 @@ impl<'a> Parser<'a> {
         Ok(match links.len() {
             0 => left,
             1 => links.remove(0),
-            _ => Term::Node(Head::And, links),
+            _ => Term::Node(TermHead::And, links),
         })
     }
 
-    fn chain(&mut self, symbols: &str, operand: fn(&mut Self) -> Parsed) -> Parsed {
+    fn chain(&mut self, symbols: &str, operand: fn(&mut Self) -> ParsedTerm) -> ParsedTerm {
         let mut term = operand(self)?;
         while let Some(&(_, operator)) = ARITHMETIC.iter().find(|(it, _)| symbols.contains(it) && self.eat(it)) {
             term = term.with(operator, operand(self)?);
@@ -102,11 +102,11 @@ impl<'a> Parser<'a> {
         Ok(term)
     }
 
-    fn sum(&mut self) -> Parsed {
+    fn sum(&mut self) -> ParsedTerm {
         self.chain("+-", |parser| parser.chain("*/%", Self::signed))
     }
 
-    fn signed(&mut self) -> Parsed {
+    fn signed(&mut self) -> ParsedTerm {
         if self.depth > MAX_DEPTH {
             return Err(format!("a formula is nested over the limit of {MAX_DEPTH} deep"));
         }
@@ -118,7 +118,7 @@ impl<'a> Parser<'a> {
                 other => Term::Int(0).with(Arithmetic::Subtract, other),
             }
         } else if self.eat("!") {
-            Term::Node(Head::Not, vec![self.signed()?])
+            Term::Node(TermHead::Not, vec![self.signed()?])
         } else {
             self.power()?
         };
@@ -126,7 +126,7 @@ impl<'a> Parser<'a> {
         Ok(term)
     }
 
-    fn power(&mut self) -> Parsed {
+    fn power(&mut self) -> ParsedTerm {
         let mut base = self.atom()?;
         while self.eat("[") {
             base = base.at(self.sum()?);
@@ -135,13 +135,13 @@ impl<'a> Parser<'a> {
         Ok(if self.eat("^") { base.with(Arithmetic::Power, self.signed()?) } else { base })
     }
 
-    fn atom(&mut self) -> Parsed {
+    fn atom(&mut self) -> ParsedTerm {
         if self.eat("(") {
             let mut parts = self.list(")")?;
-            return Ok(if parts.len() == 1 { parts.remove(0) } else { Term::Node(Head::List, parts) });
+            return Ok(if parts.len() == 1 { parts.remove(0) } else { Term::Node(TermHead::List, parts) });
         }
         if self.eat("[") {
-            return Ok(Term::Node(Head::List, self.list("]")?));
+            return Ok(Term::Node(TermHead::List, self.list("]")?));
         }
         if self.eat("\"") {
             return self.quoted('"').map(Term::Text);
@@ -166,7 +166,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses an expression with optional comprehension clauses: `BODY for x in a for i in 0..n if CONDITION`.
-    fn looped(&mut self) -> Parsed {
+    fn looped(&mut self) -> ParsedTerm {
         let (mut body, mut loops) = (self.either()?, Vec::new());
         while self.eat("for") {
             let (name, mut source) = (self.word()?, Vec::new());
@@ -179,10 +179,10 @@ impl<'a> Parser<'a> {
             loops.push((name, source));
         }
         if !loops.is_empty() && self.eat("if") {
-            body = Term::Node(Head::If, vec![body, self.either()?]);
+            body = Term::Node(TermHead::If, vec![body, self.either()?]);
         }
         for (name, source) in loops.into_iter().rev() {
-            body = Term::Node(Head::For(name.to_owned()), [vec![body], source].concat());
+            body = Term::Node(TermHead::For(name.to_owned()), [vec![body], source].concat());
         }
         Ok(body)
     }

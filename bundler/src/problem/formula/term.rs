@@ -29,11 +29,11 @@ pub enum Term {
     Letter(u8),
     Text(String),
     Name(String),
-    Node(Head, Vec<Term>),
+    Node(TermHead, Vec<Term>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Head {
+pub enum TermHead {
     List,
     At,
     Not,
@@ -110,11 +110,11 @@ impl Term {
     }
 
     pub fn call(function: &str, arguments: impl Into<Vec<Term>>) -> Self {
-        Self::Node(Head::Call(function.to_owned()), arguments.into())
+        Self::Node(TermHead::Call(function.to_owned()), arguments.into())
     }
 
     pub fn at(self, index: Self) -> Self {
-        Self::Node(Head::At, vec![self, index])
+        Self::Node(TermHead::At, vec![self, index])
     }
 
     pub fn length(self) -> Self {
@@ -122,16 +122,16 @@ impl Term {
     }
 
     pub fn with(self, operator: Arithmetic, right: Self) -> Self {
-        Self::Node(Head::Arithmetic(operator), vec![self, right])
+        Self::Node(TermHead::Arithmetic(operator), vec![self, right])
     }
 
     pub fn compared(self, relation: Relation, right: Self) -> Self {
-        Self::Node(Head::Compare(relation), vec![self, right])
+        Self::Node(TermHead::Compare(relation), vec![self, right])
     }
 
     /// Wraps the term in a loop with an inferred range: `self for index`.
     pub fn over(self, index: &str) -> Self {
-        Self::Node(Head::For(index.to_owned()), vec![self])
+        Self::Node(TermHead::For(index.to_owned()), vec![self])
     }
 
     pub fn as_name(&self) -> Option<&str> {
@@ -139,7 +139,7 @@ impl Term {
     }
 
     pub fn as_call(&self) -> Option<(&str, &[Term])> {
-        if let Self::Node(Head::Call(function), arguments) = self { Some((function, arguments)) } else { None }
+        if let Self::Node(TermHead::Call(function), arguments) = self { Some((function, arguments)) } else { None }
     }
 
     pub fn parts(&self) -> &[Term] {
@@ -172,36 +172,38 @@ impl Term {
     }
 
     /// Returns the precedence of the term's outermost operator. A higher number binds more tightly.
-    fn rank(&self) -> u8 {
+    fn precedence(&self) -> u8 {
         use Arithmetic::{Add, Power, Subtract};
         match self {
-            Self::Node(Head::For(_) | Head::If, _) => 0,
-            Self::Node(Head::Or, _) => 1,
-            Self::Node(Head::And, _) => 2,
-            Self::Node(Head::Compare(_) | Head::In, _) => 3,
-            Self::Node(Head::Not, inner) if matches!(inner[0], Self::Node(Head::In, _)) => 3,
-            Self::Node(Head::Arithmetic(Add | Subtract), _) => 4,
-            Self::Node(Head::Arithmetic(Power), _) => 7,
-            Self::Node(Head::Arithmetic(_), _) => 5,
-            Self::Node(Head::Not, _) | Self::Int(..0) => 6,
+            Self::Node(TermHead::For(_) | TermHead::If, _) => 0,
+            Self::Node(TermHead::Or, _) => 1,
+            Self::Node(TermHead::And, _) => 2,
+            Self::Node(TermHead::Compare(_) | TermHead::In, _) => 3,
+            Self::Node(TermHead::Not, inner) if matches!(inner[0], Self::Node(TermHead::In, _)) => 3,
+            Self::Node(TermHead::Arithmetic(Add | Subtract), _) => 4,
+            Self::Node(TermHead::Arithmetic(Power), _) => 7,
+            Self::Node(TermHead::Arithmetic(_), _) => 5,
+            Self::Node(TermHead::Not, _) | Self::Int(..0) => 6,
             Self::Real(number) if number.is_sign_negative() => 6,
             _ => 8,
         }
     }
 
-    fn shown_from(&self, rank: u8) -> String {
-        if self.rank() < rank { format!("({self})") } else { self.to_string() }
+    fn operand_text(&self, precedence: u8) -> String {
+        if self.precedence() < precedence { format!("({self})") } else { self.to_string() }
     }
 
     /// Splits a comprehension into its body and the text of its clauses. The body is the innermost node but is printed
     /// first.
     fn body_and_clauses(&self) -> (&Term, String) {
-        let Self::Node(head @ (Head::For(_) | Head::If), parts) = self else { return (self, String::new()) };
+        let Self::Node(head @ (TermHead::For(_) | TermHead::If), parts) = self else { return (self, String::new()) };
         let (body, inner) = parts[0].body_and_clauses();
         let clause = match (head, &parts[1..]) {
-            (Head::For(name), [from, to]) => format!("for {name} in {}..{}", from.shown_from(4), to.shown_from(4)),
-            (Head::For(name), [sequence]) => format!("for {name} in {}", sequence.shown_from(4)),
-            (Head::For(name), _) => format!("for {name}"),
+            (TermHead::For(name), [from, to]) => {
+                format!("for {name} in {}..{}", from.operand_text(4), to.operand_text(4))
+            }
+            (TermHead::For(name), [sequence]) => format!("for {name} in {}", sequence.operand_text(4)),
+            (TermHead::For(name), _) => format!("for {name}"),
             _ => format!("if {}", parts[1]),
         };
         (body, format!(" {clause}{inner}"))
@@ -226,29 +228,32 @@ impl fmt::Display for Term {
             Self::Name(name) => return f.write_str(name),
             Self::Node(head, parts) => (head, parts),
         };
-        let rank = self.rank();
-        let joined =
-            |between: &str, rank| parts.iter().map(|part| part.shown_from(rank)).collect::<Vec<_>>().join(between);
+        let precedence = self.precedence();
+        let joined = |between: &str, precedence| {
+            parts.iter().map(|part| part.operand_text(precedence)).collect::<Vec<_>>().join(between)
+        };
         match head {
-            Head::List => write!(f, "[{}]", joined(", ", 0)),
-            Head::Call(function) => write!(f, "{function}({})", joined(", ", 0)),
-            Head::At => write!(f, "{}[{}]", parts[0].shown_from(rank), parts[1]),
-            Head::Not if matches!(parts[0], Self::Node(Head::In, _)) => {
-                let [member, among] = [0, 1].map(|side| parts[0].parts()[side].shown_from(rank + 1));
+            TermHead::List => write!(f, "[{}]", joined(", ", 0)),
+            TermHead::Call(function) => write!(f, "{function}({})", joined(", ", 0)),
+            TermHead::At => write!(f, "{}[{}]", parts[0].operand_text(precedence), parts[1]),
+            TermHead::Not if matches!(parts[0], Self::Node(TermHead::In, _)) => {
+                let [member, among] = [0, 1].map(|side| parts[0].parts()[side].operand_text(precedence + 1));
                 write!(f, "{member} not in {among}")
             }
-            Head::Not => write!(f, "!{}", parts[0].shown_from(rank)),
-            Head::Arithmetic(Arithmetic::Power) => f.write_str(&joined("^", rank + 1)),
-            Head::Arithmetic(operator) => {
-                let (left, right) = (parts[0].shown_from(rank), parts[1].shown_from(rank + 1));
+            TermHead::Not => write!(f, "!{}", parts[0].operand_text(precedence)),
+            TermHead::Arithmetic(Arithmetic::Power) => f.write_str(&joined("^", precedence + 1)),
+            TermHead::Arithmetic(operator) => {
+                let (left, right) = (parts[0].operand_text(precedence), parts[1].operand_text(precedence + 1));
                 write!(f, "{left} {} {right}", spelling(&ARITHMETIC, operator))
             }
-            Head::Compare(relation) => f.write_str(&joined(&format!(" {} ", spelling(&RELATIONS, relation)), rank + 1)),
-            Head::In => f.write_str(&joined(" in ", rank + 1)),
-            Head::And => f.write_str(&joined(" && ", rank)),
+            TermHead::Compare(relation) => {
+                f.write_str(&joined(&format!(" {} ", spelling(&RELATIONS, relation)), precedence + 1))
+            }
+            TermHead::In => f.write_str(&joined(" in ", precedence + 1)),
+            TermHead::And => f.write_str(&joined(" && ", precedence)),
             // An `&&` inside an `||` is printed in parentheses for clarity, although precedence does not require them.
-            Head::Or => f.write_str(&joined(" || ", rank + 2)),
-            Head::For(_) | Head::If => {
+            TermHead::Or => f.write_str(&joined(" || ", precedence + 2)),
+            TermHead::For(_) | TermHead::If => {
                 let (body, clauses) = self.body_and_clauses();
                 write!(f, "{body}{clauses}")
             }

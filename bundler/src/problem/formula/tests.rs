@@ -1,5 +1,5 @@
 use super::term::Term;
-use super::{Environment, Formula, Kind, Scope, Variable};
+use super::{Environment, Formula, FormulaScope, FormulaType, ScopeVariable};
 use crate::problem::literal;
 use crate::problem::signature::Type;
 use crate::problem::value::Value;
@@ -15,15 +15,15 @@ const VARIABLES: [(&str, &str, &str); 8] = [
     ("g", "string[]", r#"{"NYN", "YNY", "NYN"}"#),
 ];
 
-fn with_scope<T>(work: impl FnOnce(&Scope, &[Value]) -> T) -> T {
+fn with_scope<T>(work: impl FnOnce(&FormulaScope, &[Value]) -> T) -> T {
     let (mut variables, mut values) = (Vec::new(), Vec::new());
     for (index, (name, ty, value)) in VARIABLES.into_iter().enumerate() {
         let ty: Type = ty.parse().unwrap();
         let range = Some([0, 3].map(Formula::Int));
-        variables.push(Variable { name: name.into(), kind: Kind::of(ty), length_of: index, range });
+        variables.push(ScopeVariable { name: name.into(), kind: FormulaType::of(ty), length_of: index, range });
         values.extend(literal::read_all(value, &[ty]).unwrap());
     }
-    work(&Scope { variables }, &values)
+    work(&FormulaScope { variables }, &values)
 }
 
 fn holds(text: &str) -> Result<bool, String> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 use ignore::overrides::OverrideBuilder;
 
-use super::yaml::{self, Node};
+use super::yaml::{self, YamlNode, YamlValue};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, journal};
 use crate::platform::paths;
@@ -41,9 +41,9 @@ impl Suite {
         Ok(suite)
     }
 
-    fn fill(&mut self, root: &Node) -> Result<()> {
+    fn fill(&mut self, root: &YamlNode) -> Result<()> {
         expect_table(root, &SUITE_KEYS)?;
-        self.is_interactive = root.get("type").map(Node::text).transpose()? == Some("Interactive");
+        self.is_interactive = root.get("type").map(YamlNode::text).transpose()? == Some("Interactive");
         self.seconds = root.get("timelimit").map(seconds_in).transpose()?;
         if let Some(rule) = root.get("match") {
             self.read_comparison(rule)?;
@@ -60,7 +60,7 @@ impl Suite {
         Ok(())
     }
 
-    fn read_comparison(&mut self, rule: &Node) -> Result<()> {
+    fn read_comparison(&mut self, rule: &YamlNode) -> Result<()> {
         if let Some(errors) = rule.get("Float") {
             // This tool uses one tolerance for both absolute and relative error, so take the tighter of the two.
             for error in ["absolute_error", "relative_error"].into_iter().filter_map(|key| errors.get(key)) {
@@ -81,7 +81,7 @@ impl Suite {
         Ok(())
     }
 
-    fn read_case(&mut self, case: &Node) -> Result<()> {
+    fn read_case(&mut self, case: &YamlNode) -> Result<()> {
         expect_table(case, &CASE_KEYS)?;
         if let Some(own) = case.get("timelimit").or(case.get("match")) {
             self.warnings.push(own.error("a case's own `timelimit` and `match` are not used"));
@@ -89,7 +89,7 @@ impl Suite {
         let answer = case.get("out");
         self.cases.push(Case {
             args: vec![Value::Text(case.text_at("in")?.into())],
-            expected: answer.map(Node::text).transpose()?.map(|text| Value::Text(text.into())),
+            expected: answer.map(YamlNode::text).transpose()?.map(|text| Value::Text(text.into())),
             place: case.place.clone(),
             answer_place: answer.map(|answer| answer.place.clone()),
         });
@@ -98,7 +98,7 @@ impl Suite {
 
     /// Pairs up the input and answer files that an `extend` entry matches. They pair by file stem and, if several
     /// answers share a stem, by folder too.
-    fn read_pairs(&mut self, entry: &Node) -> Result<()> {
+    fn read_pairs(&mut self, entry: &YamlNode) -> Result<()> {
         let folder = path_clean::clean(self.path.with_file_name("").join(entry.text_at("path")?));
         let mut answers: BTreeMap<OsString, Vec<PathBuf>> = BTreeMap::new();
         for answer in files_matching(&folder, entry, "out")? {
@@ -129,7 +129,7 @@ impl Suite {
 
 /// Lists the files in `folder` that match the glob under `key`. The glob is read like a line of `.gitignore`, so one
 /// with no slash matches at any depth.
-fn files_matching(folder: &Path, entry: &Node, key: &str) -> Result<Vec<PathBuf>> {
+fn files_matching(folder: &Path, entry: &YamlNode, key: &str) -> Result<Vec<PathBuf>> {
     let (mut patterns, text) = (OverrideBuilder::new(folder), entry.text_at(key)?);
     let pattern = patterns.add(text.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(text));
     let pattern = pattern.and_then(|patterns| patterns.build());
@@ -149,9 +149,9 @@ fn files_matching(folder: &Path, entry: &Node, key: &str) -> Result<Vec<PathBuf>
 
 /// Checks that `node` is a table with only these keys, each at most once. Otherwise a misspelt `out` would leave a case
 /// with no expected answer, and it could never fail.
-fn expect_table(node: &Node, keys: &[&str]) -> Result<()> {
+fn expect_table(node: &YamlNode, keys: &[&str]) -> Result<()> {
     let expected = || format!("expected one of the keys {}", keys.join(", "));
-    let yaml::Value::Table(entries) = &node.value else { return Err(node.error(expected())) };
+    let YamlValue::Table(entries) = &node.value else { return Err(node.error(expected())) };
     for (index, (key, _)) in entries.iter().enumerate() {
         let name = key.text()?;
         if !keys.contains(&name) {
@@ -165,7 +165,7 @@ fn expect_table(node: &Node, keys: &[&str]) -> Result<()> {
 }
 
 /// Parses a duration such as `2s`, `2s 500ms` or `1m` into seconds.
-fn seconds_in(node: &Node) -> Result<f64> {
+fn seconds_in(node: &YamlNode) -> Result<f64> {
     let unreadable = || node.error("expected a time of up to ten minutes, such as `2s` or `2s 500ms`");
     let (mut rest, mut total) = (node.text()?.trim(), 0.0);
     while !rest.is_empty() {

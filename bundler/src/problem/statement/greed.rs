@@ -7,7 +7,7 @@ pub const SIGN: &str = "definition-name";
 
 /// The role of an HTML element in one of Greed's statement pages.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Part {
+pub enum GreedPart {
     /// A label such as "Class" or "Returns", whose value is in the next element.
     Label,
     Example,
@@ -18,18 +18,18 @@ pub enum Part {
     Explanation,
 }
 
-pub fn part_of(classes: &str) -> Option<Part> {
+pub fn part_of(classes: &str) -> Option<GreedPart> {
     Some(match classes.split_ascii_whitespace().collect::<Vec<_>>()[..] {
-        ["definition-name" | "limit-name"] | ["prefix", "data"] => Part::Label,
-        ["testcase"] => Part::Example,
-        ["tag"] | ["name", "data"] => Part::Caption,
-        ["value", "data"] => Part::Value,
-        ["testcase-comment"] => Part::Explanation,
+        ["definition-name" | "limit-name"] | ["prefix", "data"] => GreedPart::Label,
+        ["testcase"] => GreedPart::Example,
+        ["tag"] | ["name", "data"] => GreedPart::Caption,
+        ["value", "data"] => GreedPart::Value,
+        ["testcase-comment"] => GreedPart::Explanation,
         _ => return None,
     })
 }
 
-impl Part {
+impl GreedPart {
     /// Returns the text that replaces the element, given its `content` as a browser would copy it.
     pub fn rewrite(self, content: &str) -> String {
         match self {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::pattern;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Heading {
+enum ClassHeading {
     Definition,
     Constraints,
     Examples,
@@ -13,16 +13,16 @@ enum Heading {
     Other,
 }
 
-pub struct Layout {
+pub struct ClassSections {
     pub lines: Vec<String>,
     pub constraints: Range<usize>,
     pub examples: Range<usize>,
 }
 
-impl Layout {
+impl ClassSections {
     pub fn of(text: &str) -> Self {
         let lines = plain_lines(text);
-        let headings: Vec<Option<Heading>> = lines.iter().map(|line| heading_of(line)).collect();
+        let headings: Vec<Option<ClassHeading>> = lines.iter().map(|line| heading_of(line)).collect();
         // The story may have headings of its own, so search from the method's definition onwards before trying earlier
         // lines.
         let label = pattern!(r"^[-*|# ]*(method signature|method name|method|signature)\** *[:|\t]");
@@ -30,23 +30,23 @@ impl Layout {
         let from = definition.unwrap_or(0);
         let find = |is_wanted: &dyn Fn(usize) -> bool| (from..lines.len()).chain(0..from).find(|&at| is_wanted(at));
         let after = |heading| find(&|at| headings[at] == Some(heading)).map(|at| at + 1);
-        let end_of = |start: usize, ends_it: &dyn Fn(Heading) -> bool| {
+        let end_of = |start: usize, ends_it: &dyn Fn(ClassHeading) -> bool| {
             (start..lines.len()).find(|&at| headings[at].is_some_and(ends_it)).unwrap_or(lines.len())
         };
 
         let first_number = find(&|at| pattern!(r"^[#* ]*(0 ?\)|example #?[01]\b)").is_match(&lines[at]));
-        let start = match (after(Heading::Examples), first_number) {
+        let start = match (after(ClassHeading::Examples), first_number) {
             (Some(start), Some(number)) if start <= from && number > from => number,
             (start, number) => start.or(number).unwrap_or(lines.len()),
         };
-        let constraints_start = after(Heading::Constraints);
+        let constraints_start = after(ClassHeading::Constraints);
         // An example's explanation may contain headings too, so the examples end only at the heading of a section that
         // has not appeared yet.
         let end = end_of(start, &|heading| match heading {
-            Heading::Definition => definition.is_none_or(|at| at > start),
-            Heading::Constraints => constraints_start.is_some_and(|at| at > start),
-            Heading::CodingArea => true,
-            Heading::Examples | Heading::Other => false,
+            ClassHeading::Definition => definition.is_none_or(|at| at > start),
+            ClassHeading::Constraints => constraints_start.is_some_and(|at| at > start),
+            ClassHeading::CodingArea => true,
+            ClassHeading::Examples | ClassHeading::Other => false,
         });
         let constraints = constraints_start.map_or(0..0, |first| {
             first..end_of(first, &|_| true).min(if first <= start { start } else { lines.len() })
@@ -84,15 +84,15 @@ fn plain_lines(text: &str) -> Vec<String> {
     text.lines().map(plain).collect()
 }
 
-fn heading_of(line: &str) -> Option<Heading> {
+fn heading_of(line: &str) -> Option<ClassHeading> {
     // Full stops are not trimmed, so the "constraints." that ends a wrapped sentence is not taken for a heading.
     let bare = line.trim_matches(|c: char| c.is_whitespace() || "#*_:=-[]".contains(c)).to_lowercase();
     match bare.trim_start_matches("input ").trim_start_matches("sample ") {
-        "definition" => Some(Heading::Definition),
-        "constraints" | "constraint" => Some(Heading::Constraints),
-        "examples" | "example" | "test cases" => Some(Heading::Examples),
-        "coding area" => Some(Heading::CodingArea),
-        "notes" | "limits" | "limit" | "problem statement" => Some(Heading::Other),
+        "definition" => Some(ClassHeading::Definition),
+        "constraints" | "constraint" => Some(ClassHeading::Constraints),
+        "examples" | "example" | "test cases" => Some(ClassHeading::Examples),
+        "coding area" => Some(ClassHeading::CodingArea),
+        "notes" | "limits" | "limit" | "problem statement" => Some(ClassHeading::Other),
         _ => None,
     }
 }

@@ -18,7 +18,7 @@ use super::signature::{Scalar, Signature};
 use super::value::Value;
 use crate::diagnostic::{Result, fault};
 use crate::text::encoding;
-use layout::Layout;
+use layout::ClassSections;
 use limits::Tolerance;
 pub use task::TaskStatement;
 
@@ -69,7 +69,7 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<AnyStatement> {
 
 fn read_class(text: String, path: &Path) -> Result<Statement> {
     let is_page = page::is_page(&text);
-    let layout = Layout::of(&if is_page { page::text_of(&text) } else { text });
+    let layout = ClassSections::of(&if is_page { page::text_of(&text) } else { text });
     let (before, rest) = layout.lines.split_at(layout.examples.start);
     let mut notes = Vec::new();
     let signature = definition::read(before, rest, &mut notes)?;
@@ -108,7 +108,7 @@ fn read_class(text: String, path: &Path) -> Result<Statement> {
     })
 }
 
-fn examples(layout: &Layout, path: &Path, signature: &Signature) -> Result<Vec<Case>> {
+fn examples(layout: &ClassSections, path: &Path, signature: &Signature) -> Result<Vec<Case>> {
     // Pad with blank lines, so that errors in the examples report their line numbers in the whole statement.
     let mut text = "\n".repeat(layout.examples.start) + &layout.lines[layout.examples.clone()].join("\n");
     // The gettc tool writes each answer under an "Output" heading instead of after `Returns:`.

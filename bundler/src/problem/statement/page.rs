@@ -2,7 +2,7 @@
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 
-use super::greed::{self, Part};
+use super::greed::{self, GreedPart};
 use super::pattern;
 
 pub const BLOCKS: &str = "br p div tr li ul ol dl dt dd table pre hr center blockquote section h1 h2 h3 h4 h5 h6";
@@ -16,7 +16,7 @@ pub fn is_page(text: &str) -> bool {
 }
 
 #[derive(Default)]
-struct Page {
+struct ClassPageText {
     text: String,
     /// Whether collapsible white space has been seen since the last character was written.
     is_after_space: bool,
@@ -30,7 +30,7 @@ struct Page {
 }
 
 struct OpenPart {
-    part: Part,
+    part: GreedPart,
     tag: String,
     /// How many elements with this tag name are open, counting this one.
     depth: usize,
@@ -41,7 +41,7 @@ struct OpenPart {
 pub fn text_of(html: &str) -> String {
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
-    let (mut page, is_greeds) = (Page::default(), html.contains(greed::SIGN));
+    let (mut page, is_greeds) = (ClassPageText::default(), html.contains(greed::SIGN));
     for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
         match token {
             Token::StartTag(tag) => {
@@ -66,7 +66,7 @@ pub fn is_among(names: &str, tag: &str) -> bool {
     names.split(' ').any(|name| name == tag)
 }
 
-impl Page {
+impl ClassPageText {
     fn open(&mut self, tag: &str) {
         self.is_unseen |= is_among(UNSEEN, tag);
         self.open_pres += usize::from(tag == "pre");
@@ -97,7 +97,7 @@ impl Page {
         }
     }
 
-    fn open_part(&mut self, tag: &str, part: Option<Part>) {
+    fn open_part(&mut self, tag: &str, part: Option<GreedPart>) {
         let Some(part) = part else {
             if let Some(open) = self.open_part.as_mut().filter(|open| open.tag == tag) {
                 open.depth += 1;
@@ -108,7 +108,7 @@ impl Page {
         // closing tag.
         self.rewrite_part();
         self.script_start = None;
-        if part == Part::Example {
+        if part == GreedPart::Example {
             self.end_line();
             self.text += &format!("{})\n", self.examples);
             self.examples += 1;
@@ -135,7 +135,8 @@ impl Page {
     }
 
     fn write(&mut self, text: &str) {
-        let keeps_spaces = self.open_pres > 0 || self.open_part.as_ref().is_some_and(|open| open.part == Part::Value);
+        let keeps_spaces =
+            self.open_pres > 0 || self.open_part.as_ref().is_some_and(|open| open.part == GreedPart::Value);
         for character in text.chars() {
             if !keeps_spaces && character.is_ascii_whitespace() {
                 self.is_after_space = true;

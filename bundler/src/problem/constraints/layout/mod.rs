@@ -8,8 +8,8 @@ mod print;
 use crate::problem::formula::Formula;
 
 #[derive(Clone)]
-pub struct Layout {
-    pub items: Vec<Item>,
+pub struct InputLayout {
+    pub items: Vec<LayoutItem>,
     /// The number of variables, including those that are not printed.
     pub variables: usize,
     pub lengths: Vec<Length>,
@@ -23,18 +23,18 @@ pub struct Length {
 }
 
 #[derive(Clone)]
-pub enum Item {
+pub enum LayoutItem {
     /// One line of input: its line number in `format.txt`, and its contents.
-    Line(usize, Vec<Item>),
+    Line(usize, Vec<LayoutItem>),
     Literal(String),
-    Field(Field),
-    Repeat(Formula, Group),
+    Field(LayoutField),
+    Repeat(Formula, ItemGroup),
     /// One of several alternative forms, such as the types of a query. The variable with this index selects the form.
-    Choice(usize, Vec<Group>),
+    Choice(usize, Vec<ItemGroup>),
 }
 
 #[derive(Clone)]
-pub struct Field {
+pub struct LayoutField {
     pub variable: usize,
     pub name: String,
     pub spelling: Spelling,
@@ -60,19 +60,19 @@ pub enum TrailingZeros {
 }
 
 #[derive(Clone)]
-pub struct Group {
-    items: Vec<Item>,
+pub struct ItemGroup {
+    items: Vec<LayoutItem>,
     /// The indices of all the variables in `items`, at any depth.
     variables: Vec<usize>,
 }
 
-impl Group {
-    pub fn new(items: Vec<Item>) -> Self {
-        Self { variables: items.iter().flat_map(Item::variables).collect(), items }
+impl ItemGroup {
+    pub fn new(items: Vec<LayoutItem>) -> Self {
+        Self { variables: items.iter().flat_map(LayoutItem::variables).collect(), items }
     }
 }
 
-impl Item {
+impl LayoutItem {
     fn variables(&self) -> Vec<usize> {
         match self {
             Self::Line(_, items) => items.iter().flat_map(Self::variables).collect(),

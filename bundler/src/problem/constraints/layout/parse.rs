@@ -1,22 +1,22 @@
 //! Parses an input text into the values of its variables. Lines must break where the layout's do. Blank lines and the
 //! amount of white space between words do not matter.
 
-use super::{Field, Group, Item, Layout, Spelling};
+use super::{InputLayout, ItemGroup, LayoutField, LayoutItem, Spelling};
 use crate::problem::formula::{Environment, Formula};
 use crate::problem::value::Value;
 
 /// The error for an input text that does not match the layout.
 #[derive(Debug)]
-pub struct Mismatch {
+pub struct LayoutMismatch {
     /// The line of `format.txt` that the input fails to match.
     pub line: usize,
     pub line_of_text: usize,
     pub what: String,
 }
 
-type Parsed<T = ()> = Result<T, String>;
+type LayoutResult<T = ()> = Result<T, String>;
 
-struct Parser<'a> {
+struct LayoutParser<'a> {
     rest: &'a [u8],
     variables: Vec<Value>,
     path: Vec<usize>,
@@ -25,10 +25,10 @@ struct Parser<'a> {
     is_in_line: bool,
 }
 
-impl Layout {
-    pub fn parse(&self, text: &[u8]) -> Result<Vec<Value>, Mismatch> {
+impl InputLayout {
+    pub fn parse(&self, text: &[u8]) -> Result<Vec<Value>, LayoutMismatch> {
         let variables = vec![Value::Int(0); self.variables];
-        let mut parser = Parser { rest: text, variables, path: Vec::new(), line: 1, is_in_line: false };
+        let mut parser = LayoutParser { rest: text, variables, path: Vec::new(), line: 1, is_in_line: false };
         let parsed = parser.items(&self.items).and_then(|()| match parser.word() {
             Some(word) => Err(format!(
                 "the layout has ended, and the input goes on with {}; many tests are written as the lines `case_1`, \
@@ -39,7 +39,7 @@ impl Layout {
         });
         if let Err(what) = parsed {
             let read = text[..text.len() - parser.rest.len()].trim_ascii_end();
-            return Err(Mismatch {
+            return Err(LayoutMismatch {
                 line: parser.line,
                 line_of_text: 1 + memchr::memchr_iter(b'\n', read).count(),
                 what,
@@ -69,7 +69,7 @@ fn words_of(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
-impl<'a> Parser<'a> {
+impl<'a> LayoutParser<'a> {
     fn word(&mut self) -> Option<&'a [u8]> {
         let is_gap = |byte: &u8| byte.is_ascii_whitespace() && !(self.is_in_line && *byte == b'\n');
         let rest = &self.rest[self.rest.iter().take_while(|byte| is_gap(byte)).count()..];
@@ -81,12 +81,12 @@ impl<'a> Parser<'a> {
         Some(word)
     }
 
-    fn word_for(&mut self, name: &str) -> Parsed<&'a [u8]> {
+    fn word_for(&mut self, name: &str) -> LayoutResult<&'a [u8]> {
         self.word()
             .ok_or_else(|| format!("the {} ends before `{name}`", if self.is_in_line { "line" } else { "input" }))
     }
 
-    fn count(&self, count: &Formula) -> Parsed<usize> {
+    fn count(&self, count: &Formula) -> LayoutResult<usize> {
         let count = Environment::at(&self.variables, &self.path).int(count).unwrap_or(-1);
         // Reject an impossible count before allocating for it. Each repetition consumes at least one byte, unless it is
         // an empty row.
@@ -102,10 +102,10 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn items(&mut self, items: &[Item]) -> Parsed {
+    fn items(&mut self, items: &[LayoutItem]) -> LayoutResult {
         for item in items {
             match item {
-                Item::Line(number, words) => {
+                LayoutItem::Line(number, words) => {
                     self.line = *number;
                     self.items(words)?;
                     if let Some(extra) = self.is_in_line.then(|| self.word()).flatten() {
@@ -113,21 +113,21 @@ impl<'a> Parser<'a> {
                     }
                     self.is_in_line = false;
                 }
-                Item::Literal(literal) => {
+                LayoutItem::Literal(literal) => {
                     let word = self.word_for(literal)?;
                     if word != literal.as_bytes() {
                         return Err(format!("{} stands in place of `{literal}`", shown(word)));
                     }
                 }
-                Item::Field(field) => {
+                LayoutItem::Field(field) => {
                     let value = self.field(field)?;
                     self.set(field.variable, value);
                 }
-                Item::Repeat(count, group) => {
+                LayoutItem::Repeat(count, group) => {
                     self.line = first_line(group).map_or(self.line, |(number, _)| number);
                     self.repeat(group, self.count(count)?)?;
                 }
-                Item::Choice(selector, forms) => {
+                LayoutItem::Choice(selector, forms) => {
                     let chosen = self.choose(forms)?;
                     self.set(*selector, Value::Int(chosen as i64));
                     for (number, form) in forms.iter().enumerate() {
@@ -139,7 +139,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn repeat(&mut self, group: &Group, count: usize) -> Parsed {
+    fn repeat(&mut self, group: &ItemGroup, count: usize) -> LayoutResult {
         for &variable in &group.variables {
             self.set(variable, Value::List(vec![Value::Int(0); count]));
         }
@@ -152,9 +152,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Returns the index of the first alternative form whose opening line matches the next line of input.
-    fn choose(&mut self, forms: &[Group]) -> Parsed<usize> {
+    fn choose(&mut self, forms: &[ItemGroup]) -> LayoutResult<usize> {
         let line = self.rest.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let fits = |form: &Group| first_line(form).is_some_and(|(_, items)| has_outline(line, items));
+        let fits = |form: &ItemGroup| first_line(form).is_some_and(|(_, items)| has_outline(line, items));
         forms.iter().position(fits).ok_or_else(|| {
             self.line = first_line(&forms[0]).map_or(self.line, |(number, _)| number);
             match self.word() {
@@ -164,7 +164,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn field(&mut self, Field { name, spelling, .. }: &Field) -> Parsed<Value> {
+    fn field(&mut self, LayoutField { name, spelling, .. }: &LayoutField) -> LayoutResult<Value> {
         let length = if let Spelling::Letters(count) = spelling { Some(self.count(count)?) } else { None };
         let word = if length == Some(0) { &[] } else { self.word_for(name)? };
         let number = match spelling {
@@ -183,23 +183,23 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn first_line(group: &Group) -> Option<(usize, &[Item])> {
+fn first_line(group: &ItemGroup) -> Option<(usize, &[LayoutItem])> {
     match group.items.first()? {
-        Item::Line(number, items) => Some((*number, items)),
-        Item::Repeat(_, group) => first_line(group),
+        LayoutItem::Line(number, items) => Some((*number, items)),
+        LayoutItem::Repeat(_, group) => first_line(group),
         _ => None,
     }
 }
 
 /// Returns whether `line` has the literal words and the word count that `items` call for. Only the items before the
 /// first repetition are checked.
-fn has_outline(line: &[u8], items: &[Item]) -> bool {
+fn has_outline(line: &[u8], items: &[LayoutItem]) -> bool {
     let mut words = words_of(line);
     for item in items {
         match (item, words.next()) {
-            (Item::Repeat(..), _) => return true,
-            (Item::Literal(literal), Some(word)) if word == literal.as_bytes() => {}
-            (Item::Field(_), Some(_)) => {}
+            (LayoutItem::Repeat(..), _) => return true,
+            (LayoutItem::Literal(literal), Some(word)) if word == literal.as_bytes() => {}
+            (LayoutItem::Field(_), Some(_)) => {}
             _ => return false,
         }
     }

@@ -1,46 +1,46 @@
 //! Prints the values of a problem's variables as its input text.
 
-use super::{Item, Layout, Spelling, TrailingZeros};
+use super::{InputLayout, LayoutItem, Spelling, TrailingZeros};
 use crate::problem::formula::Environment;
 use crate::problem::value::Value;
 
-struct Printer<'a> {
+struct LayoutPrinter<'a> {
     variables: &'a [Value],
     path: Vec<usize>,
     text: Vec<u8>,
 }
 
-impl Layout {
+impl InputLayout {
     /// Prints the input text for these values. Returns `None` if a list is shorter than the layout requires.
     pub fn print(&self, variables: &[Value]) -> Option<Vec<u8>> {
-        let mut printer = Printer { variables, path: Vec::new(), text: Vec::new() };
+        let mut printer = LayoutPrinter { variables, path: Vec::new(), text: Vec::new() };
         printer.items(&self.items)?;
         Some(printer.text)
     }
 }
 
-impl<'a> Printer<'a> {
-    fn items(&mut self, items: &'a [Item]) -> Option<()> {
+impl<'a> LayoutPrinter<'a> {
+    fn items(&mut self, items: &'a [LayoutItem]) -> Option<()> {
         for item in items {
             match item {
-                Item::Line(_, words) => {
+                LayoutItem::Line(_, words) => {
                     self.items(words)?;
                     self.text.push(b'\n');
                 }
-                Item::Literal(word) => self.word(word.as_bytes()),
-                Item::Field(field) => match (self.variables[field.variable].part(&self.path)?, &field.spelling) {
+                LayoutItem::Literal(word) => self.word(word.as_bytes()),
+                LayoutItem::Field(field) => match (self.variables[field.variable].part(&self.path)?, &field.spelling) {
                     (Value::Int(units), &Spelling::Decimal { places, zeros }) => {
                         self.word(decimal(*units, places, zeros).as_bytes())
                     }
                     (Value::Int(number), _) => self.word(itoa::Buffer::new().format(*number).as_bytes()),
                     (value, _) => self.word(value.as_text()?),
                 },
-                Item::Repeat(count, group) => {
+                LayoutItem::Repeat(count, group) => {
                     for index in 0..Environment::at(self.variables, &self.path).int(count)? {
                         self.inside(index as usize, &group.items)?;
                     }
                 }
-                Item::Choice(selector, forms) => {
+                LayoutItem::Choice(selector, forms) => {
                     let &Value::Int(form) = self.variables[*selector].part(&self.path)? else { return None };
                     self.inside(0, &forms.get(form as usize)?.items)?;
                 }
@@ -49,7 +49,7 @@ impl<'a> Printer<'a> {
         Some(())
     }
 
-    fn inside(&mut self, index: usize, items: &'a [Item]) -> Option<()> {
+    fn inside(&mut self, index: usize, items: &'a [LayoutItem]) -> Option<()> {
         self.path.push(index);
         self.items(items)?;
         self.path.pop();

@@ -2,7 +2,7 @@
 //! expression, such as `N + N` and `2N`, get the same form.
 
 use super::terms::fraction;
-use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use crate::problem::formula::term::{Arithmetic, Relation, Term, TermHead};
 use crate::problem::statement::sentences::logic;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub struct Linear {
 /// Rewrites all the arithmetic in a term in its normal form, so that terms can be compared with `==`.
 pub fn normal(term: &Term) -> Term {
     let is_arithmetic =
-        matches!(term, Term::Node(Head::Arithmetic(_), _)) || matches!(term.as_call(), Some(("fraction", _)));
+        matches!(term, Term::Node(TermHead::Arithmetic(_), _)) || matches!(term.as_call(), Some(("fraction", _)));
     match is_arithmetic.then(|| Linear::of(term)).flatten() {
         Some(linear) => linear.term(),
         None => term.map_parts(normal),
@@ -44,10 +44,10 @@ impl Linear {
         let Term::Node(head, parts) = term else { return Some(Self::atom(term.clone())) };
         let sides = || Self::of(&parts[0]).zip(Self::of(&parts[1]));
         match head {
-            Head::Arithmetic(Arithmetic::Add) => sides().and_then(|(left, right)| left.plus(&right, 1)),
-            Head::Arithmetic(Arithmetic::Subtract) => sides().and_then(|(left, right)| left.plus(&right, -1)),
-            Head::Arithmetic(Arithmetic::Multiply) => sides().and_then(|(left, right)| left.times(&right)),
-            Head::Call(function) if function == "fraction" => match sides()? {
+            TermHead::Arithmetic(Arithmetic::Add) => sides().and_then(|(left, right)| left.plus(&right, 1)),
+            TermHead::Arithmetic(Arithmetic::Subtract) => sides().and_then(|(left, right)| left.plus(&right, -1)),
+            TermHead::Arithmetic(Arithmetic::Multiply) => sides().and_then(|(left, right)| left.times(&right)),
+            TermHead::Call(function) if function == "fraction" => match sides()? {
                 (left, right) if right.atoms.is_empty() && right.constant > 0 => {
                     left.times(&Self { denominator: right.constant, ..Self::number(right.denominator) })
                 }
@@ -64,7 +64,7 @@ impl Linear {
     /// Rewrites a comparison of integers as expressions that are all `>= 0` exactly when it holds. So `a < b` gives
     /// `b - a - 1`, and `a == b` gives two. Returns `None` for `!=`.
     pub fn of_comparison(term: &Term) -> Option<Vec<Self>> {
-        let Term::Node(Head::Compare(relation), sides) = term else { return None };
+        let Term::Node(TermHead::Compare(relation), sides) = term else { return None };
         let gap = Self::difference(&sides[1], &sides[0])?.numerator();
         let reversed = Self::number(0).plus(&gap, -1)?;
         Some(match relation {

@@ -26,8 +26,8 @@ use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::platform::paths;
 use crate::problem::cases::Case;
 use crate::problem::constraints::Constraints;
-use meaning::Sentence;
-use sections::{Line, Sections};
+use meaning::ParsedLine;
+use sections::{FormatLine, FormatSections};
 use sketch::Sketch;
 
 pub const FORMAT_FILE: &str = "format.txt";
@@ -45,12 +45,12 @@ pub struct InputFormat {
 
 /// An error on one line of `format.txt`.
 #[derive(Debug)]
-struct Flaw {
+struct FormatError {
     line: usize,
     what: String,
 }
 
-impl Flaw {
+impl FormatError {
     fn at(line: usize, what: impl Into<String>) -> Self {
         Self { line, what: what.into() }
     }
@@ -66,9 +66,10 @@ pub fn read(text: &str, path: &Path, cases: &[Case]) -> Result<Option<InputForma
     if text.len() > MAX_BYTES {
         return Err(fault!("the format is over the limit of {MAX_BYTES} bytes").at(Place::line(path, 1)).help(HELP));
     }
-    let Some(sections) = Sections::of(text).map_err(|flaw| flaw.of_file(path))? else { return Ok(None) };
-    let sketch = Sketch::of(&sections).map_err(|flaw| flaw.of_file(path))?;
-    let sentences: Vec<Sentence> = sections.constraints.iter().map(|line| Sentence::of(line, &sketch.names)).collect();
+    let Some(sections) = FormatSections::of(text).map_err(|error| error.of_file(path))? else { return Ok(None) };
+    let sketch = Sketch::of(&sections).map_err(|error| error.of_file(path))?;
+    let sentences: Vec<ParsedLine> =
+        sections.constraints.iter().map(|line| ParsedLine::of(line, &sketch.names)).collect();
     let (outline, samples) = samples::fit(&sketch, &meaning::Hints::of(&sentences), cases, path)?;
     let learnt = meaning::learn(&sentences, &outline, &samples).map_err(|(line, case)| {
         fault!("{} breaks this constraint", paths::shown(&cases[case].place.path))
@@ -76,7 +77,7 @@ pub fn read(text: &str, path: &Path, cases: &[Case]) -> Result<Option<InputForma
             .help(samples::ON_MISMATCH)
     })?;
     let constraints = domains::constraints(outline, learnt.facts, &samples)
-        .map_err(|what| Flaw::at(sections.layout[0].number, what).of_file(path))?;
+        .map_err(|what| FormatError::at(sections.layout[0].number, what).of_file(path))?;
     let unread = learnt.unread.into_iter().chain(&sections.strays);
     let unread = unread.map(|line| (Place::line(path, line.number), line.written.clone())).collect();
     Ok(Some(InputFormat { constraints, unread, notes: lost_powers(&sections.constraints, path) }))
@@ -84,11 +85,11 @@ pub fn read(text: &str, path: &Path, cases: &[Case]) -> Result<Option<InputForma
 
 /// Returns a note for each line with a number that may be a power flattened by a browser, such as 109 for 10^9. If any
 /// line has a `^`, the copy kept its powers and there are no notes.
-fn lost_powers(constraints: &[Line], path: &Path) -> Vec<String> {
+fn lost_powers(constraints: &[FormatLine], path: &Path) -> Vec<String> {
     if constraints.iter().any(|line| line.text.contains('^')) {
         return Vec::new();
     }
-    let note = |line: &Line| {
+    let note = |line: &FormatLine| {
         let ((_, suspects), place) = (powers::restored(&line.text)?, Place::line(path, line.number));
         Some(format!("{place} may have {suspects}, as a browser copies it; if so, write the power"))
     };

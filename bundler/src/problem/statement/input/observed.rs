@@ -3,7 +3,7 @@
 use crate::problem::value::Value;
 
 /// The values of the layout's variables, for each saved case.
-pub type Samples = Vec<Vec<Value>>;
+pub type SampleValues = Vec<Vec<Value>>;
 
 /// Returns every number or string that a variable holds in any of the samples.
 pub fn observed(samples: &[Vec<Value>], variable: usize) -> Vec<&Value> {

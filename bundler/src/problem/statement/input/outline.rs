@@ -1,9 +1,11 @@
 //! The outline of an input: its variables, the nested lists that hold each of them, and their order in the text.
 
 use super::terms::{as_element, element, index_at, without_fractions};
-use crate::problem::constraints::layout::{self, Field, Group, Item, Layout, Spelling, TrailingZeros};
+use crate::problem::constraints::layout::{
+    self, InputLayout, ItemGroup, LayoutField, LayoutItem, Spelling, TrailingZeros,
+};
 use crate::problem::formula::term::Term;
-use crate::problem::formula::{self, Formula, Scope};
+use crate::problem::formula::{Formula, FormulaScope, FormulaType, ScopeVariable};
 
 /// One level of list nesting: a repetition in the layout, or one alternative form of a block.
 #[derive(Clone)]
@@ -24,7 +26,7 @@ pub enum Subscript {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub enum VariableKind {
     Whole,
     Decimal {
         places: u32,
@@ -40,7 +42,7 @@ pub enum Kind {
 }
 
 #[derive(Clone)]
-pub struct Variable {
+pub struct InputVariable {
     /// A name that is unique among the variables.
     pub name: String,
     /// The name as the statement writes it, without subscripts.
@@ -48,28 +50,28 @@ pub struct Variable {
     pub subscripts: Vec<Subscript>,
     /// The axes of the lists that hold the variable, outermost first.
     pub axes: Vec<usize>,
-    pub kind: Kind,
+    pub kind: VariableKind,
 }
 
 /// An item of the layout, before its counts are compiled to formulas.
-pub enum Part {
-    Line(usize, Vec<Part>),
+pub enum OutlinePart {
+    Line(usize, Vec<OutlinePart>),
     Literal(String),
     Field(usize),
-    Repeat(usize, Vec<Part>),
-    Choice(usize, Vec<Vec<Part>>),
+    Repeat(usize, Vec<OutlinePart>),
+    Choice(usize, Vec<Vec<OutlinePart>>),
 }
 
 #[derive(Default)]
-pub struct Outline {
-    pub variables: Vec<Variable>,
+pub struct InputOutline {
+    pub variables: Vec<InputVariable>,
     pub axes: Vec<Axis>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<OutlinePart>,
 }
 
-impl Variable {
+impl InputVariable {
     pub fn is_text(&self) -> bool {
-        matches!(self.kind, Kind::Word | Kind::Digits | Kind::Letters(_))
+        matches!(self.kind, VariableKind::Word | VariableKind::Digits | VariableKind::Letters(_))
     }
 
     /// Returns the term for an arbitrary element of the variable, with a placeholder index for each of its lists.
@@ -78,36 +80,38 @@ impl Variable {
     }
 }
 
-impl Outline {
+impl InputOutline {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.variables.iter().position(|variable| variable.name == name)
     }
 
     /// For a variable or an element such as `a[i][j]`, returns the variable and the number of subscripts.
-    pub fn root(&self, term: &Term) -> Option<(&Variable, usize)> {
+    pub fn root(&self, term: &Term) -> Option<(&InputVariable, usize)> {
         let (name, positions) = as_element(term)?;
         Some((&self.variables[self.find(name)?], positions.len()))
     }
 
     /// Returns the length of each of a variable's nested lists, outermost first.
-    pub fn counts(&self, variable: &Variable) -> Vec<Term> {
+    pub fn counts(&self, variable: &InputVariable) -> Vec<Term> {
         variable.axes.iter().map(|&axis| self.axes[axis].count.clone()).collect()
     }
 
     /// Returns whether the length of any list or row refers to `variable`.
-    pub fn is_count(&self, variable: &Variable) -> bool {
-        let of_rows =
-            self.variables.iter().filter_map(|it| if let Kind::Letters(count) = &it.kind { Some(count) } else { None });
+    pub fn is_count(&self, variable: &InputVariable) -> bool {
+        let of_rows = self
+            .variables
+            .iter()
+            .filter_map(|it| if let VariableKind::Letters(count) = &it.kind { Some(count) } else { None });
         self.axes.iter().map(|axis| &axis.count).chain(of_rows).any(|count| count.mentions(&variable.name))
     }
 
-    pub fn scope(&self) -> Scope {
+    pub fn scope(&self) -> FormulaScope {
         let named = self.variables.iter().enumerate().map(|(index, variable)| {
-            let leaf = if variable.is_text() { formula::Kind::Text } else { formula::Kind::Whole };
-            let kind = variable.axes.iter().fold(leaf, |inner, _| formula::Kind::List(inner.into()));
-            formula::Variable { name: variable.name.clone(), kind, length_of: index, range: None }
+            let leaf = if variable.is_text() { FormulaType::Text } else { FormulaType::Whole };
+            let kind = variable.axes.iter().fold(leaf, |inner, _| FormulaType::List(inner.into()));
+            ScopeVariable { name: variable.name.clone(), kind, length_of: index, range: None }
         });
-        Scope { variables: named.collect() }
+        FormulaScope { variables: named.collect() }
     }
 
     /// Compiles a numeric term that may use the indices of an element `depth` lists deep.
@@ -116,29 +120,31 @@ impl Outline {
         self.scope().number(&without_fractions(term), &indices.iter().map(String::as_str).collect::<Vec<_>>())
     }
 
-    pub fn layout(&self, lengths: Vec<layout::Length>) -> Result<Layout, String> {
-        Ok(Layout { items: self.items(&self.parts, 0)?, variables: self.variables.len(), lengths })
+    pub fn layout(&self, lengths: Vec<layout::Length>) -> Result<InputLayout, String> {
+        Ok(InputLayout { items: self.items(&self.parts, 0)?, variables: self.variables.len(), lengths })
     }
 
-    fn items(&self, parts: &[Part], depth: usize) -> Result<Vec<Item>, String> {
-        let group = |parts: &Vec<Part>| self.items(parts, depth + 1).map(Group::new);
-        let item = |part: &Part| {
+    fn items(&self, parts: &[OutlinePart], depth: usize) -> Result<Vec<LayoutItem>, String> {
+        let group = |parts: &Vec<OutlinePart>| self.items(parts, depth + 1).map(ItemGroup::new);
+        let item = |part: &OutlinePart| {
             Ok(match part {
-                Part::Line(number, parts) => Item::Line(*number, self.items(parts, depth)?),
-                Part::Literal(text) => Item::Literal(text.clone()),
-                Part::Field(variable) => {
-                    let Variable { stem, kind, .. } = &self.variables[*variable];
+                OutlinePart::Line(number, parts) => LayoutItem::Line(*number, self.items(parts, depth)?),
+                OutlinePart::Literal(text) => LayoutItem::Literal(text.clone()),
+                OutlinePart::Field(variable) => {
+                    let InputVariable { stem, kind, .. } = &self.variables[*variable];
                     let spelling = match kind {
-                        Kind::Whole | Kind::Selector(_) => Spelling::Whole,
-                        &Kind::Decimal { places, zeros } => Spelling::Decimal { places, zeros },
-                        Kind::Word | Kind::Digits => Spelling::Word,
-                        Kind::Letters(count) => Spelling::Letters(self.formula(count, depth)?),
+                        VariableKind::Whole | VariableKind::Selector(_) => Spelling::Whole,
+                        &VariableKind::Decimal { places, zeros } => Spelling::Decimal { places, zeros },
+                        VariableKind::Word | VariableKind::Digits => Spelling::Word,
+                        VariableKind::Letters(count) => Spelling::Letters(self.formula(count, depth)?),
                     };
-                    Item::Field(Field { variable: *variable, name: stem.clone(), spelling })
+                    LayoutItem::Field(LayoutField { variable: *variable, name: stem.clone(), spelling })
                 }
-                Part::Repeat(axis, parts) => Item::Repeat(self.formula(&self.axes[*axis].count, depth)?, group(parts)?),
-                Part::Choice(selector, forms) => {
-                    Item::Choice(*selector, forms.iter().map(group).collect::<Result<_, _>>()?)
+                OutlinePart::Repeat(axis, parts) => {
+                    LayoutItem::Repeat(self.formula(&self.axes[*axis].count, depth)?, group(parts)?)
+                }
+                OutlinePart::Choice(selector, forms) => {
+                    LayoutItem::Choice(*selector, forms.iter().map(group).collect::<Result<_, _>>()?)
                 }
             })
         };

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use super::HELP;
 use super::meaning::Hints;
-use super::observed::{Samples, observed};
-use super::outline::{Kind, Outline, Subscript, Variable};
+use super::observed::{SampleValues, observed};
+use super::outline::{InputOutline, InputVariable, Subscript, VariableKind};
 use super::sketch::{Choices, Sketch};
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::platform::paths;
@@ -21,12 +21,12 @@ pub const ON_MISMATCH: &str = "correct the format, or the case; `--saved` runs t
 const MAX_DOUBTFUL_ROWS: usize = 6;
 const USUAL_PLACES: u32 = 3;
 
-pub fn fit(sketch: &Sketch, hints: &Hints, cases: &[Case], path: &Path) -> Result<(Outline, Samples)> {
+pub fn fit(sketch: &Sketch, hints: &Hints, cases: &[Case], path: &Path) -> Result<(InputOutline, SampleValues)> {
     let mut joined = sketch.touching.clone();
     joined.extend(sketch.touching_dots.intersection(&hints.lettered).cloned());
     let literal = sketch.keywords().difference(&hints.mentioned).cloned().collect();
     let (mut choices, mut outline, mut words) = as_words(sketch, Choices { joined, literal }, cases, path)?;
-    let is_itself = |(index, variable): &(usize, &Variable)| {
+    let is_itself = |(index, variable): &(usize, &InputVariable)| {
         let (seen, stem) = (observed(&words, *index), &variable.stem);
         stem.len() > 1 && !seen.is_empty() && seen.iter().all(|word| word.as_text() == Some(stem.as_bytes()))
     };
@@ -37,7 +37,7 @@ pub fn fit(sketch: &Sketch, hints: &Hints, cases: &[Case], path: &Path) -> Resul
         (_, outline, words) = as_words(sketch, choices, cases, path)?;
     }
     for index in 0..outline.variables.len() {
-        if outline.variables[index].kind == Kind::Word {
+        if outline.variables[index].kind == VariableKind::Word {
             // Pool the values of all the variables with this name, so that `x` has the same type in every form of a
             // query.
             let namesakes =
@@ -53,12 +53,17 @@ pub fn fit(sketch: &Sketch, hints: &Hints, cases: &[Case], path: &Path) -> Resul
 
 /// Parses the cases with every field read as a word, except those that give a count. Rows are first spaced as the
 /// layout writes them. If that fails, other spacings are tried, with the fewest changes first.
-fn as_words(sketch: &Sketch, written: Choices, cases: &[Case], path: &Path) -> Result<(Choices, Outline, Samples)> {
+fn as_words(
+    sketch: &Sketch,
+    written: Choices,
+    cases: &[Case],
+    path: &Path,
+) -> Result<(Choices, InputOutline, SampleValues)> {
     let attempt = |choices: Choices| -> Result<_> {
-        let mut outline = sketch.outline(&choices).map_err(|flaw| flaw.of_file(path))?;
+        let mut outline = sketch.outline(&choices).map_err(|error| error.of_file(path))?;
         for index in 0..outline.variables.len() {
-            if outline.variables[index].kind == Kind::Whole && !outline.is_count(&outline.variables[index]) {
-                outline.variables[index].kind = Kind::Word;
+            if outline.variables[index].kind == VariableKind::Whole && !outline.is_count(&outline.variables[index]) {
+                outline.variables[index].kind = VariableKind::Word;
             }
         }
         let samples = parse(&outline, cases, path)?;
@@ -81,7 +86,7 @@ fn as_words(sketch: &Sketch, written: Choices, cases: &[Case], path: &Path) -> R
     })
 }
 
-fn parse(outline: &Outline, cases: &[Case], path: &Path) -> Result<Samples> {
+fn parse(outline: &InputOutline, cases: &[Case], path: &Path) -> Result<SampleValues> {
     let layout =
         outline.layout(Vec::new()).map_err(|what| Diagnostic::new(what).at(Place::line(path, 1)).help(HELP))?;
     let parsed = cases.iter().map(|case| {
@@ -95,7 +100,7 @@ fn parse(outline: &Outline, cases: &[Case], path: &Path) -> Result<Samples> {
     parsed.collect()
 }
 
-fn kind_of(variable: &Variable, seen: &[impl AsRef<str>], hints: &Hints) -> Kind {
+fn kind_of(variable: &InputVariable, seen: &[impl AsRef<str>], hints: &Hints) -> VariableKind {
     let (stem, words) = (&variable.stem, || seen.iter().map(AsRef::as_ref));
     let is_list = variable.subscripts.iter().any(|subscript| matches!(subscript, Subscript::Counter { .. }));
     // "A consists of 0 and 1" may describe a list of one-digit numbers rather than a string.
@@ -104,19 +109,19 @@ fn kind_of(variable: &Variable, seen: &[impl AsRef<str>], hints: &Hints) -> Kind
         || hints.measured.contains(stem)
         || (hints.made_of_digits.contains(stem) && !is_list_of_digits);
     if is_string || !words().all(|word| pattern!(r"^-?(0|[1-9][0-9]*)(\.[0-9]+)?$").is_match(word)) {
-        return Kind::Word;
+        return VariableKind::Word;
     }
     let places: BTreeSet<u32> =
         words().map(|word| word.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32)).collect();
     let most = places.last().copied().max(hints.places.get(stem).copied());
     match most.unwrap_or(if hints.real.contains(stem) { USUAL_PLACES } else { 0 }) {
-        0 if hints.huge.contains(stem) => Kind::Digits,
-        0 if words().all(|word| word.parse::<i64>().is_ok()) => Kind::Whole,
+        0 if hints.huge.contains(stem) => VariableKind::Digits,
+        0 if words().all(|word| word.parse::<i64>().is_ok()) => VariableKind::Whole,
         most @ 1..=17 if words().all(|word| word.split('.').next().unwrap_or_default().len() + most as usize <= 18) => {
             let zeros =
                 if places.iter().all(|&count| count == most) { TrailingZeros::Kept } else { TrailingZeros::Dropped };
-            Kind::Decimal { places: most, zeros }
+            VariableKind::Decimal { places: most, zeros }
         }
-        _ => Kind::Word,
+        _ => VariableKind::Word,
     }
 }

@@ -4,13 +4,13 @@
 
 use super::grammar::GRAMMAR;
 use super::notation::{plain, unfolded};
-use super::{Flaw, MAX_LINES};
+use super::{FormatError, MAX_LINES};
 use crate::problem::statement::pattern;
 
 const MAX_LINE_BYTES: usize = 1000;
 
 #[derive(Clone)]
-pub struct Line {
+pub struct FormatLine {
     pub number: usize,
     pub written: String,
     /// The line with LaTeX and Unicode normalised by `notation::plain`.
@@ -18,24 +18,24 @@ pub struct Line {
 }
 
 /// One alternative form of a named part of the layout, such as one type of `query`.
-pub struct Block {
+pub struct BlockForm {
     /// The block's name, in lower case.
     pub name: String,
-    pub rows: Vec<Line>,
+    pub rows: Vec<FormatLine>,
 }
 
 #[derive(Default)]
-pub struct Sections {
-    pub layout: Vec<Line>,
-    pub blocks: Vec<Block>,
-    pub constraints: Vec<Line>,
+pub struct FormatSections {
+    pub layout: Vec<FormatLine>,
+    pub blocks: Vec<BlockForm>,
+    pub constraints: Vec<FormatLine>,
     /// The formulas under an Output or Sample heading. They may have been meant as constraints, so they are reported as
     /// unread.
-    pub strays: Vec<Line>,
+    pub strays: Vec<FormatLine>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Look {
+enum LineKind {
     Blank,
     /// An Input or Constraints heading, or a sentence that introduces a layout.
     Heading,
@@ -48,7 +48,7 @@ enum Look {
 
 /// The section that the next layout row is added to.
 #[derive(Clone, Copy, PartialEq)]
-enum Open {
+enum RowTarget {
     Layout,
     /// The latest block, which the file opened with a line such as `query:`.
     NamedBlock,
@@ -68,108 +68,111 @@ fn is_prose(text: &str) -> bool {
     has_verb(text) || words.filter(is_english).count() > 2 || pattern!(r"[\u3040-\u9fff]|[^. ]\.$").is_match(text)
 }
 
-fn look_of(text: &str) -> Look {
+fn line_kind(text: &str) -> LineKind {
     let has_relation = pattern!(r"[\w|)}] ?([<>!=]?=|[<>∈]) ?[-\w|(\[{`'\x22⌊⌈Σ]").is_match(text);
     let is_prose = is_prose(text) || pattern!(r"^\w+\(").is_match(text);
     let bare = text.trim_matches(['#', '*', '=', '-', ':', ' ']);
     if text.is_empty() || pattern!(r"^(```\w*|[-=]{3,}|copy)$").is_match(text) {
-        Look::Blank
+        LineKind::Blank
     } else if pattern!(r"^(constraints?|inputs?|input format|format|layout|制約|入力)$").is_match(bare) {
-        Look::Heading
+        LineKind::Heading
     } else if pattern!(r"^(outputs?|output format|sample (in|out)put.*|出力|[入出]力例.*)$").is_match(bare) {
-        Look::OtherHeading
+        LineKind::OtherHeading
     } else if pattern!(r"^[a-z]+(_\{?[a-z]\}?)? ?:( |$)").is_match(text)
         && !has_relation
         && !has_verb(text)
         && !pattern!(r"^\w :( \w)?").is_match(text)
     {
-        Look::BlockName
+        LineKind::BlockName
     } else if is_prose
         && !has_relation
         && pattern!(r"following (format|form|\w+ (formats|forms|types))|(format|form|follows|following) ?:$|形式")
             .is_match(text)
     {
-        Look::Heading
+        LineKind::Heading
     } else if is_prose || has_relation {
-        Look::Constraint
+        LineKind::Constraint
     } else {
-        Look::Row
+        LineKind::Row
     }
 }
 
-fn lines_of(text: &str) -> Result<Vec<(Line, Look)>, Flaw> {
+fn lines_of(text: &str) -> Result<Vec<(FormatLine, LineKind)>, FormatError> {
     let mut lines = Vec::new();
     for (number, written) in unfolded(text) {
         let written = pattern!(r"(^|\s)//.*").replace(&written, "").trim().to_owned();
         if written.len() > MAX_LINE_BYTES || lines.len() == MAX_LINES {
-            return Err(Flaw::at(
+            return Err(FormatError::at(
                 number,
                 format!("a format has at most {MAX_LINES} lines, of {MAX_LINE_BYTES} bytes each"),
             ));
         }
         let text = plain(&written);
-        let look = look_of(&text);
-        lines.push((Line { number, written, text }, look));
+        let kind = line_kind(&text);
+        lines.push((FormatLine { number, written, text }, kind));
     }
     Ok(lines)
 }
 
-fn words(line: &Line) -> impl Iterator<Item = &str> {
+fn words(line: &FormatLine) -> impl Iterator<Item = &str> {
     pattern!("[a-z]+").find_iter(&line.text).map(|word| word.as_str())
 }
 
 /// Returns the index of the problem's title, if the file starts with one. The first line is a title if it is neither a
 /// sentence nor a formula, and has a word that no other line has.
-fn title_in(lines: &[(Line, Look)]) -> Option<usize> {
-    let at = lines.iter().position(|(_, look)| *look != Look::Blank)?;
-    let ((first, look), others) = (&lines[at], &lines[at + 1..]);
+fn title_in(lines: &[(FormatLine, LineKind)]) -> Option<usize> {
+    let at = lines.iter().position(|(_, kind)| *kind != LineKind::Blank)?;
+    let ((first, kind), others) = (&lines[at], &lines[at + 1..]);
     let is_its_own =
         |word: &str| word.len() > 2 && !others.iter().any(|(line, _)| words(line).any(|other| other == word));
     let is_formula = pattern!(r"\.$|[<>_]|\.\.\.|^[a-z]( (is|has|consists|contains) | ?は)").is_match(&first.text);
     let is_capitalised = first.text.contains(char::is_uppercase) || first.text.matches(' ').count() > 2;
     let is_named =
         (words(first).any(is_its_own) && is_capitalised) || first.text.starts_with('#') || !first.text.is_ascii();
-    let has_layout_below = others.iter().any(|(_, look)| *look == Look::Row);
-    (matches!(look, Look::Row | Look::Constraint) && !is_formula && is_named && has_layout_below).then_some(at)
+    let has_layout_below = others.iter().any(|(_, kind)| *kind == LineKind::Row);
+    (matches!(kind, LineKind::Row | LineKind::Constraint) && !is_formula && is_named && has_layout_below).then_some(at)
 }
 
-impl Sections {
+impl FormatSections {
     /// Splits the text of `format.txt` into its sections. Returns `None` if it has nothing but comments.
-    pub fn of(text: &str) -> Result<Option<Self>, Flaw> {
+    pub fn of(text: &str) -> Result<Option<Self>, FormatError> {
         let mut lines = lines_of(text)?;
         if let Some(title) = title_in(&lines) {
             lines.remove(title);
         }
-        let has_named_blocks = lines.iter().any(|(_, look)| *look == Look::BlockName);
-        let (mut sections, mut open, mut is_after_gap) = (Self::default(), Open::Layout, false);
-        for (line, look) in lines {
-            let was_after_gap = std::mem::replace(&mut is_after_gap, look != Look::Row);
-            match look {
-                Look::Blank => {}
-                Look::OtherHeading => open = Open::OtherSection,
-                Look::Heading
-                    if open == Open::NamedBlock && sections.blocks.last().is_some_and(|it| it.rows.is_empty()) => {}
-                Look::Heading => open = Open::Nothing,
-                Look::Constraint if open == Open::OtherSection && !is_prose(&line.text) => sections.strays.push(line),
-                _ if open == Open::OtherSection => {}
-                Look::Constraint => {
-                    sections.constraints.push(line);
-                    open = Open::Nothing;
+        let has_named_blocks = lines.iter().any(|(_, kind)| *kind == LineKind::BlockName);
+        let (mut sections, mut open, mut is_after_gap) = (Self::default(), RowTarget::Layout, false);
+        for (line, kind) in lines {
+            let was_after_gap = std::mem::replace(&mut is_after_gap, kind != LineKind::Row);
+            match kind {
+                LineKind::Blank => {}
+                LineKind::OtherHeading => open = RowTarget::OtherSection,
+                LineKind::Heading
+                    if open == RowTarget::NamedBlock && sections.blocks.last().is_some_and(|it| it.rows.is_empty()) => {
                 }
-                Look::BlockName => {
+                LineKind::Heading => open = RowTarget::Nothing,
+                LineKind::Constraint if open == RowTarget::OtherSection && !is_prose(&line.text) => {
+                    sections.strays.push(line)
+                }
+                _ if open == RowTarget::OtherSection => {}
+                LineKind::Constraint => {
+                    sections.constraints.push(line);
+                    open = RowTarget::Nothing;
+                }
+                LineKind::BlockName => {
                     let (name, row) = line.text.split_once(':').unwrap_or_default();
                     let name = name.split('_').next().unwrap_or_default().trim().to_lowercase();
-                    let row = (!row.is_empty()).then(|| Line { text: row.trim().into(), ..line.clone() });
-                    sections.blocks.push(Block { name, rows: row.into_iter().collect() });
-                    open = Open::NamedBlock;
+                    let row = (!row.is_empty()).then(|| FormatLine { text: row.trim().into(), ..line.clone() });
+                    sections.blocks.push(BlockForm { name, rows: row.into_iter().collect() });
+                    open = RowTarget::NamedBlock;
                 }
-                Look::Row => {
+                LineKind::Row => {
                     let pasted = sections.undefined_block().filter(|_| was_after_gap && !has_named_blocks);
                     if let Some(name) = pasted {
-                        sections.blocks.push(Block { name, rows: Vec::new() });
-                        open = Open::PastedBlock;
+                        sections.blocks.push(BlockForm { name, rows: Vec::new() });
+                        open = RowTarget::PastedBlock;
                     } else if sections.layout.is_empty() {
-                        open = Open::Layout;
+                        open = RowTarget::Layout;
                     }
                     sections.add_row(line, open);
                 }
@@ -181,23 +184,23 @@ impl Sections {
             sections.constraints.first().or(sections.blocks.iter().flat_map(|it| &it.rows).next()),
         ) {
             (Some(_), _) => Ok(Some(sections)),
-            (None, Some(line)) => Err(Flaw::at(line.number, "the format has no layout")),
+            (None, Some(line)) => Err(FormatError::at(line.number, "the format has no layout")),
             (None, None) => Ok(None),
         }
     }
 
-    fn add_row(&mut self, line: Line, open: Open) {
-        let starts_with_number = |line: &Line| line.text.starts_with(|c: char| c.is_ascii_digit());
+    fn add_row(&mut self, line: FormatLine, open: RowTarget) {
+        let starts_with_number = |line: &FormatLine| line.text.starts_with(|c: char| c.is_ascii_digit());
         match (open, self.blocks.last_mut()) {
-            (Open::Layout, _) => self.layout.push(line),
+            (RowTarget::Layout, _) => self.layout.push(line),
             // Query forms such as `1 x` and `2 x y` may be on consecutive lines, so a leading number starts a new form.
-            (Open::NamedBlock | Open::PastedBlock, Some(block))
+            (RowTarget::NamedBlock | RowTarget::PastedBlock, Some(block))
                 if starts_with_number(&line) && block.rows.first().is_some_and(starts_with_number) =>
             {
                 let name = block.name.clone();
-                self.blocks.push(Block { name, rows: vec![line] });
+                self.blocks.push(BlockForm { name, rows: vec![line] });
             }
-            (Open::NamedBlock | Open::PastedBlock, Some(block)) => block.rows.push(line),
+            (RowTarget::NamedBlock | RowTarget::PastedBlock, Some(block)) => block.rows.push(line),
             _ => self.constraints.push(line),
         }
     }
@@ -205,8 +208,10 @@ impl Sections {
     /// Returns the name of a block whose repetition the layout has completed, such as `case` after `case_T`. A pasted
     /// statement gives that block's rows after the layout, without naming it.
     fn undefined_block(&self) -> Option<String> {
-        let name = |line: &Line| Some(pattern!(r"^([a-z]{4,})_\S+( \S+)*\}?$").captures(&line.text)?[1].to_lowercase());
-        let named: Vec<(&Line, String)> = self.layout.iter().filter_map(|line| Some((line, name(line)?))).collect();
+        let name =
+            |line: &FormatLine| Some(pattern!(r"^([a-z]{4,})_\S+( \S+)*\}?$").captures(&line.text)?[1].to_lowercase());
+        let named: Vec<(&FormatLine, String)> =
+            self.layout.iter().filter_map(|line| Some((line, name(line)?))).collect();
         let (last, name) = named.into_iter().next_back()?;
         let is_last = !pattern!(r"^\w+_\{?[0-9]+\}?$").is_match(&last.text);
         (is_last && pattern!("query|case|test|operation|event").is_match(&name)).then_some(name)

@@ -1,7 +1,7 @@
 //! Builds and matches the terms that `format.txt` needs beyond the formula language, such as subscripted names, exact
 //! fractions and ellipses, and the terms for a variable's elements.
 
-use crate::problem::formula::term::{Arithmetic, Head, Term};
+use crate::problem::formula::term::{Arithmetic, Term, TermHead};
 
 /// The name of the term for an ellipsis in a list, before it is folded into a run.
 pub const DOTS: &str = "...";
@@ -20,11 +20,11 @@ pub fn as_reference(term: &Term) -> Option<(&str, &[Term])> {
 }
 
 pub fn list(items: impl Into<Vec<Term>>) -> Term {
-    Term::Node(Head::List, items.into())
+    Term::Node(TermHead::List, items.into())
 }
 
 pub fn as_list(term: &Term) -> Option<&[Term]> {
-    if let Term::Node(Head::List, items) = term { Some(items) } else { None }
+    if let Term::Node(TermHead::List, items) = term { Some(items) } else { None }
 }
 
 /// Builds an exact quotient, unlike the formula language's `/`, which rounds down.
@@ -39,13 +39,13 @@ pub fn minus(left: Term, right: Term) -> Term {
 /// The sequence that an ellipsis such as `A_1 ... A_N` stands for: the items of `period`, repeated for each value of
 /// `index` in `0..count`.
 #[derive(Clone)]
-pub struct Run {
+pub struct DotsRun {
     pub period: Vec<Term>,
     pub index: String,
     pub count: Term,
 }
 
-impl Run {
+impl DotsRun {
     /// Returns the index name for a run over `period`. It depends only on how deeply runs nest inside, so that two rows
     /// of the same shape compare equal.
     pub fn index_around(period: &[Term]) -> String {
@@ -94,7 +94,7 @@ pub fn as_element(term: &Term) -> Option<(&str, Vec<&Term>)> {
         Term::Name(name) if !name.starts_with('$') && !["true", "false"].contains(&name.as_str()) => {
             Some((name, Vec::new()))
         }
-        Term::Node(Head::At, pair) => {
+        Term::Node(TermHead::At, pair) => {
             let (name, mut positions) = as_element(&pair[0])?;
             positions.push(&pair[1]);
             Some((name, positions))

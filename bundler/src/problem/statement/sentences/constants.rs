@@ -5,7 +5,7 @@ use super::logic;
 use super::meaning::{IT, applied};
 use super::powers::unflattened;
 use crate::problem::constraints::Alphabet;
-use crate::problem::formula::term::{Head, Relation, Term};
+use crate::problem::formula::term::{Relation, Term, TermHead};
 
 fn set(letters: impl IntoIterator<Item = u8>) -> Option<Term> {
     let letters = Alphabet::of(letters).letters;
@@ -14,7 +14,7 @@ fn set(letters: impl IntoIterator<Item = u8>) -> Option<Term> {
 }
 
 /// Evaluates a call of one of these functions, and constant-folds any other term. Returns `None` to reject the parse.
-pub fn worked_out(term: Term) -> Option<Term> {
+pub fn evaluate(term: Term) -> Option<Term> {
     let Some((function, arguments)) = term.as_call() else { return Some(logic::folded(term)) };
     match (function, arguments) {
         ("set", [Term::Text(letters)]) => set(letters.bytes()),
@@ -66,8 +66,8 @@ pub fn worked_out(term: Term) -> Option<Term> {
             (!claim.walk().filter_map(Term::as_call).any(|(function, _)| gathers(function))).then(|| claim.clone())
         }
         ("constant", [number @ (Term::Int(_) | Term::Real(_))]) => Some(number.clone()),
-        ("listing", [first, Term::Node(Head::List, rest)]) => {
-            Some(Term::Node(Head::List, [first].into_iter().chain(rest).cloned().collect()))
+        ("listing", [first, Term::Node(TermHead::List, rest)]) => {
+            Some(Term::Node(TermHead::List, [first].into_iter().chain(rest).cloned().collect()))
         }
         ("set" | "span" | "bare_span" | "codes" | "union" | "within" | "without", _) => None,
         ("single" | "twice" | "several_letters" | "same" | "constant" | "listing", _) => None,

@@ -6,7 +6,7 @@ use super::indices::{index, is_index};
 use super::knowledge::Knowledge;
 use super::logic::{folded, plus};
 use crate::problem::constraints::Declared;
-use crate::problem::formula::term::{Head, Relation, Term};
+use crate::problem::formula::term::{Relation, Term, TermHead};
 use crate::problem::signature::Scalar;
 
 /// Adds a fact for each missing range or alphabet, wide enough for every value that the conditions mention. The
@@ -28,23 +28,23 @@ pub fn add(known: &mut Knowledge<'_>, declared: &[Declared]) {
 /// Returns each value that the facts compare an element of `param` with, and the relation. `!=` is left out.
 fn named_values(facts: &[Fact], param: &str) -> Vec<(Relation, Term)> {
     fn is_part(term: &Term, param: &str) -> bool {
-        matches!(term, Term::Node(Head::At, pair) if pair[0].as_name() == Some(param) || is_part(&pair[0], param))
+        matches!(term, Term::Node(TermHead::At, pair) if pair[0].as_name() == Some(param) || is_part(&pair[0], param))
     }
     let mut named = Vec::new();
     for term in facts.iter().flat_map(|fact| fact.0.walk()) {
         match (term, term.parts()) {
-            (Term::Node(Head::Compare(relation), _), [part, value])
+            (Term::Node(TermHead::Compare(relation), _), [part, value])
                 if is_part(part, param) && !value.mentions(param) =>
             {
                 named.push((*relation, value.clone()));
             }
-            (Term::Node(Head::In, _), [part, Term::Text(letters)]) if is_part(part, param) => {
+            (Term::Node(TermHead::In, _), [part, Term::Text(letters)]) if is_part(part, param) => {
                 named.extend(letters.bytes().map(|letter| (Relation::Equal, Term::Letter(letter))));
             }
-            (Term::Node(Head::In, _), [part, Term::Node(Head::List, options)]) if is_part(part, param) => {
+            (Term::Node(TermHead::In, _), [part, Term::Node(TermHead::List, options)]) if is_part(part, param) => {
                 named.extend(options.iter().map(|option| (Relation::Equal, option.clone())));
             }
-            (Term::Node(Head::Call(count), _), [whole, value])
+            (Term::Node(TermHead::Call(count), _), [whole, value])
                 if count == "count" && whole.as_name() == Some(param) =>
             {
                 named.push((Relation::Equal, value.clone()));
@@ -61,9 +61,9 @@ fn text_hull(element: Term, is_list: bool, named: &[(Relation, Term)]) -> Option
         |(_, value): &(Relation, Term)| if let Term::Letter(it) = value { Some(char::from(*it)) } else { None };
     let sides = match named.iter().map(letter).collect::<Option<String>>() {
         Some(letters) => vec![if is_list { element.at(index(1)) } else { element }, Term::Text(letters)],
-        None => vec![element, Term::Node(Head::List, named.iter().map(|(_, word)| word.clone()).collect())],
+        None => vec![element, Term::Node(TermHead::List, named.iter().map(|(_, word)| word.clone()).collect())],
     };
-    (!named.is_empty()).then(|| vec![Fact(Term::Node(Head::In, sides))])
+    (!named.is_empty()).then(|| vec![Fact(Term::Node(TermHead::In, sides))])
 }
 
 fn range_hull(element: &Term, named: &[(Relation, Term)]) -> Option<Vec<Fact>> {

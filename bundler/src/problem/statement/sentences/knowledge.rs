@@ -6,12 +6,12 @@ use super::facts::Fact;
 use crate::problem::cases::Case;
 use crate::problem::constraints::{Constraints, Declared, scope_of};
 use crate::problem::formula::term::Term;
-use crate::problem::formula::{Environment, Kind, Scope};
+use crate::problem::formula::{Environment, FormulaScope, FormulaType};
 use crate::problem::signature::Param;
 
 /// Why a parse of a sentence was rejected.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Refusal {
+pub enum UnreadReason {
     Senseless,
     /// The parse would make the example with this number illegal. Examples are legal by definition.
     Example(usize),
@@ -19,7 +19,7 @@ pub enum Refusal {
 
 /// The value of a name such as `N` that the statement uses but that is not a parameter.
 #[derive(Clone)]
-pub struct Size {
+pub struct NamedSize {
     pub value: Term,
     /// Whether the name was defined explicitly, as by "where N is", in which case a later sentence may redefine it.
     /// Otherwise it was only used as a length, as in "a will contain N elements".
@@ -27,7 +27,7 @@ pub struct Size {
 }
 
 #[derive(Clone)]
-pub struct Field {
+pub struct NamedField {
     /// The field's name as the statement spells it, such as `<first name>`.
     pub symbol: String,
     pub param: usize,
@@ -40,9 +40,9 @@ pub struct Knowledge<'a> {
     pub examples: &'a [Case],
     /// Each parameter's name, type and string format. Its other metadata keys are derived later from the facts.
     pub declared: Vec<Declared>,
-    pub scope: Scope,
-    pub fields: Vec<Field>,
-    pub sizes: BTreeMap<String, Size>,
+    pub scope: FormulaScope,
+    pub fields: Vec<NamedField>,
+    pub sizes: BTreeMap<String, NamedSize>,
     pub facts: Vec<Fact>,
     /// The first parameter that the current bullet point names. It is the default subject of a sentence that names
     /// none.
@@ -54,7 +54,7 @@ impl<'a> Knowledge<'a> {
         let named =
             |param: &Param| Declared { name: Some(param.name.clone()), ty: Some(param.ty), ..Declared::default() };
         let declared: Vec<Declared> = params.iter().map(named).collect();
-        let scope = scope_of(params, &declared).unwrap_or(Scope { variables: Vec::new() });
+        let scope = scope_of(params, &declared).unwrap_or(FormulaScope { variables: Vec::new() });
         Self {
             params,
             examples,
@@ -71,7 +71,7 @@ impl<'a> Knowledge<'a> {
         self.params.iter().position(|param| param.name == name)
     }
 
-    pub fn kind_of(&self, term: &Term) -> Option<Kind> {
+    pub fn kind_of(&self, term: &Term) -> Option<FormulaType> {
         let mut indices: Vec<&str> = term.walk().filter_map(Term::as_name).filter(|it| it.starts_with('$')).collect();
         indices.sort_unstable();
         indices.dedup();
@@ -89,7 +89,7 @@ impl<'a> Knowledge<'a> {
         Constraints::new(self.params, &declared, &[]).ok()
     }
 
-    pub fn check(&self, facts: &[Fact]) -> Result<(), Refusal> {
+    pub fn check(&self, facts: &[Fact]) -> Result<(), UnreadReason> {
         let mut scope = self.scope.clone();
         // The lists' ranges are not known yet, so take a graph's vertices to run from its least endpoint to its
         // greatest.
@@ -105,13 +105,13 @@ impl<'a> Knowledge<'a> {
             }
         }
         let conditions =
-            facts.iter().map(|fact| scope.condition(&fact.written(&scope)).map_err(|_| Refusal::Senseless));
+            facts.iter().map(|fact| scope.condition(&fact.written(&scope)).map_err(|_| UnreadReason::Senseless));
         let conditions = conditions.collect::<Result<Vec<_>, _>>()?;
-        let formats = self.formats().ok_or(Refusal::Senseless)?;
+        let formats = self.formats().ok_or(UnreadReason::Senseless)?;
         for (number, example) in self.examples.iter().enumerate() {
-            let variables = formats.variables(&example.args).ok_or(Refusal::Example(number))?;
+            let variables = formats.variables(&example.args).ok_or(UnreadReason::Example(number))?;
             if !conditions.iter().all(|condition| Environment::at(&variables, &[]).holds(condition)) {
-                return Err(Refusal::Example(number));
+                return Err(UnreadReason::Example(number));
             }
         }
         Ok(())

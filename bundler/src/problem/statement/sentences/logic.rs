@@ -2,18 +2,18 @@
 
 use super::indices::is_index;
 use crate::problem::formula;
-use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use crate::problem::formula::term::{Arithmetic, Relation, Term, TermHead};
 
 pub fn truth(value: bool) -> Term {
     Term::Name(value.to_string())
 }
 
 pub fn all_of(parts: Vec<Term>) -> Term {
-    folded(Term::Node(Head::And, parts))
+    folded(Term::Node(TermHead::And, parts))
 }
 
 pub fn any_of(parts: Vec<Term>) -> Term {
-    folded(Term::Node(Head::Or, parts))
+    folded(Term::Node(TermHead::Or, parts))
 }
 
 pub fn plus(term: Term, number: i128) -> Term {
@@ -23,8 +23,8 @@ pub fn plus(term: Term, number: i128) -> Term {
 /// Splits a term into a base and a constant offset, so `n - 1` gives `(n, -1)`.
 pub fn offset(term: &Term) -> (&Term, i128) {
     match (term, term.parts()) {
-        (Term::Node(Head::Arithmetic(Arithmetic::Add), _), [rest, Term::Int(number)]) => (rest, *number),
-        (Term::Node(Head::Arithmetic(Arithmetic::Subtract), _), [rest, Term::Int(number)]) => (rest, -number),
+        (Term::Node(TermHead::Arithmetic(Arithmetic::Add), _), [rest, Term::Int(number)]) => (rest, *number),
+        (Term::Node(TermHead::Arithmetic(Arithmetic::Subtract), _), [rest, Term::Int(number)]) => (rest, -number),
         _ => (term, 0),
     }
 }
@@ -40,7 +40,7 @@ pub fn gathered(function: &str, body: Term, indices: &[String]) -> Term {
 /// Strips the outer `for` clauses that have no explicit range, and returns the body and their indices.
 pub fn unlooped(mut term: &Term) -> (&Term, Vec<String>) {
     let mut indices = Vec::new();
-    while let (Term::Node(Head::For(index), _), [body]) = (term, term.parts()) {
+    while let (Term::Node(TermHead::For(index), _), [body]) = (term, term.parts()) {
         indices.push(index.clone());
         term = body;
     }
@@ -50,16 +50,18 @@ pub fn unlooped(mut term: &Term) -> (&Term, Vec<String>) {
 pub fn negated(term: &Term) -> Term {
     match term {
         Term::Name(name) if name == "true" || name == "false" => truth(name == "false"),
-        Term::Node(Head::Not, inner) => inner[0].clone(),
-        Term::Node(Head::And, parts) => any_of(parts.iter().map(negated).collect()),
-        Term::Node(Head::Or, parts) => all_of(parts.iter().map(negated).collect()),
-        Term::Node(Head::Compare(relation), sides) => Term::Node(Head::Compare(relation.negated()), sides.clone()),
+        Term::Node(TermHead::Not, inner) => inner[0].clone(),
+        Term::Node(TermHead::And, parts) => any_of(parts.iter().map(negated).collect()),
+        Term::Node(TermHead::Or, parts) => all_of(parts.iter().map(negated).collect()),
+        Term::Node(TermHead::Compare(relation), sides) => {
+            Term::Node(TermHead::Compare(relation.negated()), sides.clone())
+        }
         _ => match term.as_call() {
-            Some((function @ ("all" | "any"), [looped @ Term::Node(Head::For(_), parts)])) if parts.len() == 1 => {
+            Some((function @ ("all" | "any"), [looped @ Term::Node(TermHead::For(_), parts)])) if parts.len() == 1 => {
                 let (body, indices) = unlooped(looped);
                 gathered(if function == "all" { "any" } else { "all" }, negated(body), &indices)
             }
-            _ => Term::Node(Head::Not, vec![term.clone()]),
+            _ => Term::Node(TermHead::Not, vec![term.clone()]),
         },
     }
 }
@@ -67,11 +69,11 @@ pub fn negated(term: &Term) -> Term {
 pub fn simplified(term: &Term) -> Term {
     let term = folded(term.map_parts(simplified));
     match (&term, term.parts()) {
-        (Term::Node(Head::Not, _), [inner]) => negated(inner),
-        (Term::Node(Head::Call(function), _), [looped @ Term::Node(Head::For(_), _)]) if function == "all" => {
+        (Term::Node(TermHead::Not, _), [inner]) => negated(inner),
+        (Term::Node(TermHead::Call(function), _), [looped @ Term::Node(TermHead::For(_), _)]) if function == "all" => {
             let (body, mut indices) = unlooped(looped);
             indices.retain(|index| body.mentions(index));
-            if matches!(body, Term::Node(Head::For(_) | Head::If, _)) {
+            if matches!(body, Term::Node(TermHead::For(_) | TermHead::If, _)) {
                 term
             } else {
                 gathered("all", body.clone(), &indices)
@@ -85,18 +87,18 @@ pub fn simplified(term: &Term) -> Term {
 pub fn folded(term: Term) -> Term {
     let Term::Node(head, parts) = &term else { return term };
     let result = match (head, &parts[..]) {
-        (Head::And | Head::Or, _) => Some(junction(head, parts)),
-        (Head::Call(function), [_, _, ..]) if function == "min" || function == "max" => {
+        (TermHead::And | TermHead::Or, _) => Some(junction(head, parts)),
+        (TermHead::Call(function), [_, _, ..]) if function == "min" || function == "max" => {
             let numbers = parts.iter().map(|part| if let Term::Int(number) = part { Some(*number) } else { None });
             let numbers = numbers.collect::<Option<Vec<_>>>().unwrap_or_default().into_iter();
             if function == "min" { numbers.min() } else { numbers.max() }.map(Term::Int)
         }
-        (Head::In, [number @ Term::Int(_), Term::Node(Head::List, options)]) if options.contains(number) => {
+        (TermHead::In, [number @ Term::Int(_), Term::Node(TermHead::List, options)]) if options.contains(number) => {
             Some(truth(true))
         }
-        (Head::Arithmetic(operator), [left, right]) => arithmetic(*operator, left, right),
-        (Head::Compare(relation), [Term::Int(left), Term::Int(right)]) => Some(truth(relation.holds(left, right))),
-        (Head::Compare(Relation::Equal), [left, right]) if left == right && !left.walk().any(is_index) => {
+        (TermHead::Arithmetic(operator), [left, right]) => arithmetic(*operator, left, right),
+        (TermHead::Compare(relation), [Term::Int(left), Term::Int(right)]) => Some(truth(relation.holds(left, right))),
+        (TermHead::Compare(Relation::Equal), [left, right]) if left == right && !left.walk().any(is_index) => {
             Some(truth(true))
         }
         _ => None,
@@ -104,8 +106,8 @@ pub fn folded(term: Term) -> Term {
     result.unwrap_or(term)
 }
 
-fn junction(head: &Head, parts: &[Term]) -> Term {
-    let (neutral, deciding) = (truth(*head == Head::And), truth(*head == Head::Or));
+fn junction(head: &TermHead, parts: &[Term]) -> Term {
+    let (neutral, deciding) = (truth(*head == TermHead::And), truth(*head == TermHead::Or));
     let mut kept: Vec<Term> = Vec::new();
     for part in parts {
         let inner =

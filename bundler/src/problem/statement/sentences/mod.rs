@@ -25,15 +25,15 @@ use crate::problem::cases::Case;
 use crate::problem::constraints::{Constraints, Declared};
 use crate::problem::formula::term::Term;
 use crate::problem::signature::Param;
-use knowledge::{Knowledge, Refusal};
+use knowledge::{Knowledge, UnreadReason};
 pub(super) use meaning::IT;
-use names::Names;
-use parse::Parser;
+use names::SentenceNames;
+use parse::SentenceParser;
 
 /// The most sentences that are parsed. Later ones are reported as unread.
 const MAX_SENTENCES: usize = 200;
 
-pub struct Reading {
+pub struct StatedConstraints {
     pub declared: Vec<Declared>,
     pub require: Vec<String>,
     pub unread: Vec<String>,
@@ -45,21 +45,22 @@ struct Sentence {
     readings: Vec<Term>,
     topic: Option<String>,
     /// Why the sentence has not been understood, or `None` once it has.
-    refusal: Option<Refusal>,
+    refusal: Option<UnreadReason>,
 }
 
-struct Reader<'a> {
+struct SentenceReader<'a> {
     known: Knowledge<'a>,
-    names: Names<'a>,
+    names: SentenceNames<'a>,
 }
 
-pub fn read(lines: &[String], params: &[Param], examples: &[Case]) -> Reading {
+pub fn read(lines: &[String], params: &[Param], examples: &[Case]) -> StatedConstraints {
     let items = split::items(lines);
     let tokens: Vec<_> = items.iter().flatten().take(MAX_SENTENCES).filter_map(|text| tokens::of(text)).collect();
-    let mut reader = Reader { known: Knowledge::new(params, examples), names: Names::of(&tokens, params) };
+    let mut reader =
+        SentenceReader { known: Knowledge::new(params, examples), names: SentenceNames::of(&tokens, params) };
     let mut sentences = reader.sentences(items);
     reader.read_all(&mut sentences);
-    let mut notes = reader.mind_flat_powers(&mut sentences);
+    let mut notes = reader.check_flat_powers(&mut sentences);
     for (word, param) in &reader.names.misnamed {
         notes.push(format!("the constraints never name {param}, so their \"{word}\" was taken for it"));
     }
@@ -68,7 +69,7 @@ pub fn read(lines: &[String], params: &[Param], examples: &[Case]) -> Reading {
     hulls::add(&mut completed, &keys::write(&reader.known).0);
     let (declared, require) = keys::write(if can_be_written(&completed) { &completed } else { &reader.known });
     for sentence in &sentences {
-        if let Some(Refusal::Example(number)) = sentence.refusal {
+        if let Some(UnreadReason::Example(number)) = sentence.refusal {
             notes.push(format!("example {number} does not agree with what this seems to say: {}", sentence.text));
         }
     }
@@ -77,10 +78,10 @@ pub fn read(lines: &[String], params: &[Param], examples: &[Case]) -> Reading {
         notes.extend(checked.assumed.iter().map(is_missing));
     }
     let unread = sentences.into_iter().filter(|it| it.refusal.is_some()).map(|it| it.text).collect();
-    Reading { declared, require, unread, notes }
+    StatedConstraints { declared, require, unread, notes }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SentenceReader<'a> {
     fn sentences(&self, items: Vec<Vec<String>>) -> Vec<Sentence> {
         let mut sentences = Vec::new();
         for item in items {
@@ -96,7 +97,7 @@ impl<'a> Reader<'a> {
                     text,
                     readings,
                     topic: topic.map(str::to_owned),
-                    refusal: Some(Refusal::Senseless),
+                    refusal: Some(UnreadReason::Senseless),
                 });
             }
         }
@@ -104,7 +105,7 @@ impl<'a> Reader<'a> {
     }
 
     fn readings(&self, text: &str) -> Vec<Term> {
-        tokens::of(text).map(|tokens| Parser::new(tokens, &self.names).sentence()).unwrap_or_default()
+        tokens::of(text).map(|tokens| SentenceParser::new(tokens, &self.names).sentence()).unwrap_or_default()
     }
 
     /// Interprets all the sentences. One may use a field or a size that a later one introduces, so those that give a
@@ -130,8 +131,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Records the facts of the first reading that suits the types and the examples and can be written as metadata.
-    fn learn(&mut self, readings: &[Term]) -> Result<(), Refusal> {
-        let mut refusal = Refusal::Senseless;
+    fn learn(&mut self, readings: &[Term]) -> Result<(), UnreadReason> {
+        let mut refusal = UnreadReason::Senseless;
         for reading in readings {
             let mut known = self.known.clone();
             match meaning::learn(reading, &mut known, &self.names.spoken_of) {
@@ -139,7 +140,7 @@ impl<'a> Reader<'a> {
                     self.known = known;
                     return Ok(());
                 }
-                Err(cause) if refusal == Refusal::Senseless => refusal = cause,
+                Err(cause) if refusal == UnreadReason::Senseless => refusal = cause,
                 _ => {}
             }
         }
@@ -148,13 +149,13 @@ impl<'a> Reader<'a> {
 
     /// Handles numbers that may be powers flattened by a browser, such as 109 for 10^9, and returns notes for the user.
     /// A power is restored only where an example shows that the flat number is wrong.
-    fn mind_flat_powers(&mut self, sentences: &mut [Sentence]) -> Vec<String> {
+    fn check_flat_powers(&mut self, sentences: &mut [Sentence]) -> Vec<String> {
         let mut notes = Vec::new();
         for sentence in sentences {
             let Some((restored, suspects)) = powers::restored(&sentence.text) else { continue };
             match sentence.refusal {
                 None => notes.push(format!("a browser may have copied {suspects}; check this: {}", sentence.text)),
-                Some(Refusal::Example(number)) if self.learn(&self.readings(&restored)).is_ok() => {
+                Some(UnreadReason::Example(number)) if self.learn(&self.readings(&restored)).is_ok() => {
                     sentence.refusal = None;
                     notes.push(format!(
                         "a browser copies {suspects}, and example {number} shows that it did: {restored}"

@@ -1,7 +1,7 @@
 use super::grammar::GRAMMAR;
-use super::names::Names;
-use super::parse::Parser;
-use super::{Reading, read, split, tokens};
+use super::names::SentenceNames;
+use super::parse::SentenceParser;
+use super::{StatedConstraints, read, split, tokens};
 use crate::diagnostic::Place;
 use crate::problem::cases::Case;
 use crate::problem::literal;
@@ -13,7 +13,7 @@ fn params(list: &str) -> Vec<Param> {
     list.split(", ").map(|entry| param(entry.split_once(": ").unwrap())).collect()
 }
 
-fn reading(signature: &str, example: &str, sentences: &[&str]) -> Reading {
+fn reading(signature: &str, example: &str, sentences: &[&str]) -> StatedConstraints {
     let params = params(signature);
     let args = literal::read_all(example, &params.iter().map(|param| param.ty).collect::<Vec<_>>()).unwrap();
     let example = Case { args, expected: None, place: Place::line("statement".as_ref(), 1), answer_place: None };
@@ -24,7 +24,7 @@ fn reading(signature: &str, example: &str, sentences: &[&str]) -> Reading {
 /// conditions, then the unread sentences.
 #[track_caller]
 fn check(signature: &str, example: &str, sentences: &[&str], expected: &[&str]) {
-    let Reading { declared, require, unread, .. } = reading(signature, example, sentences);
+    let StatedConstraints { declared, require, unread, .. } = reading(signature, example, sentences);
     let mut found = Vec::new();
     for param in &declared {
         found.extend(param.lines()[2..].iter().map(|line| format!("{}.{line}", param.name.as_ref().unwrap())));
@@ -41,10 +41,10 @@ fn unread(signature: &str, example: &str, sentence: &str) {
 #[test]
 fn each_rule_reads_its_example() {
     let params = params("n: int, m: int, x: int, a: int[], b: int[], s: string, t: string, g: string[]");
-    let (names, mut failures) = (Names::of(&[], &params), Vec::new());
+    let (names, mut failures) = (SentenceNames::of(&[], &params), Vec::new());
     for rule in GRAMMAR.rules.iter().flatten() {
         let Some(example) = rule.example else { continue };
-        if !Parser::new(tokens::of(example).unwrap(), &names).matches_all(rule) {
+        if !SentenceParser::new(tokens::of(example).unwrap(), &names).matches_all(rule) {
             failures.push(example);
         }
     }
@@ -351,7 +351,7 @@ fn a_slip_in_a_long_word_is_passed_over() {
 
 #[test]
 fn a_misnamed_parameter_is_taken_with_a_note() {
-    let Reading { unread, notes, .. } = reading("a: int", "1", &["amount will be between 1 and 9."]);
+    let StatedConstraints { unread, notes, .. } = reading("a: int", "1", &["amount will be between 1 and 9."]);
     assert_eq!(
         (unread, notes),
         (vec![], vec!["the constraints never name a, so their \"amount\" was taken for it".into()])
@@ -360,7 +360,7 @@ fn a_misnamed_parameter_is_taken_with_a_note() {
 
 #[test]
 fn a_reading_that_an_example_breaks_is_not_taken() {
-    let Reading { unread, notes, .. } = reading("n: int", "10", &["n will be between 1 and 9."]);
+    let StatedConstraints { unread, notes, .. } = reading("n: int", "10", &["n will be between 1 and 9."]);
     assert!(unread.len() == 1 && notes[0].starts_with("example 0 does not agree"), "{notes:?}");
 }
 
@@ -371,7 +371,7 @@ fn a_flattened_power_is_put_back_if_an_example_needs_it() {
 
 #[test]
 fn a_number_that_may_be_a_flattened_power_gets_a_note() {
-    let Reading { notes, .. } = reading("n: long", "5", &["n will be between 1 and 1018."]);
+    let StatedConstraints { notes, .. } = reading("n: long", "5", &["n will be between 1 and 1018."]);
     assert!(notes[0].contains("1018 for 10^18"), "{notes:?}");
 }
 

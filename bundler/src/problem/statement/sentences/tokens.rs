@@ -4,7 +4,7 @@ use crate::problem::formula::{self, term::Term};
 use crate::problem::statement::pattern;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Content {
+pub enum TokenContent {
     /// A word. A name in angle brackets, such as `<first name>`, counts as one.
     Word,
     Number(Term),
@@ -15,8 +15,8 @@ pub enum Content {
 }
 
 #[derive(Clone, Debug)]
-pub struct Token {
-    pub content: Content,
+pub struct SentenceToken {
+    pub content: TokenContent,
     pub text: String,
     /// The normalised text, usually in lower case, that the grammar's literals are compared with.
     pub key: String,
@@ -43,7 +43,7 @@ fn plain(sentence: &str) -> String {
 }
 
 /// Tokenises a sentence. Returns `None` if it is too long, or has a character with no ASCII spelling.
-pub fn of(sentence: &str) -> Option<Vec<Token>> {
+pub fn of(sentence: &str) -> Option<Vec<SentenceToken>> {
     const CHARACTER: &str = r#"'\\?(?<character>.)'"#;
     const QUOTED: &str = r#""(?<quoted>[^"]*)"|'(?<single>\w\w+)'"#;
     const NUMBER: &str = r"(?<number>(?:\d{1,3}(?:(?:,\d{3})+|(?: \d{3})+)\b|\d+)(?:\.\d+)?(?:e[-+]?\d+)?|\B\.\d+)";
@@ -53,15 +53,15 @@ pub fn of(sentence: &str) -> Option<Vec<Token>> {
     for found in pattern!(format!(r"{CHARACTER}|{QUOTED}|{NUMBER}|{WORD}|[<>!=]=|[!-~]")).captures_iter(&text) {
         let part = |name| found.name(name).map(|part| part.as_str());
         let content = match (part("character"), part("quoted").or(part("single")), part("number"), part("word")) {
-            (Some(character), ..) => Content::Character(character.as_bytes()[0]),
-            (_, Some(quoted), ..) => Content::Quoted(quoted.to_owned()),
-            (_, _, Some(number), _) => Content::Number(formula::number(&number.replace([',', ' '], ""))?),
-            (.., Some(_)) => Content::Word,
-            _ => Content::Mark,
+            (Some(character), ..) => TokenContent::Character(character.as_bytes()[0]),
+            (_, Some(quoted), ..) => TokenContent::Quoted(quoted.to_owned()),
+            (_, _, Some(number), _) => TokenContent::Number(formula::number(&number.replace([',', ' '], ""))?),
+            (.., Some(_)) => TokenContent::Word,
+            _ => TokenContent::Mark,
         };
         let whole = found.get(0)?;
         let (text, is_attached) = (whole.as_str().to_owned(), last_end.replace(whole.end()) == Some(whole.start()));
-        tokens.push(Token { content, key: text.to_lowercase(), text, is_attached });
+        tokens.push(SentenceToken { content, key: text.to_lowercase(), text, is_attached });
     }
     Some(tokens)
 }

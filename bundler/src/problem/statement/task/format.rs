@@ -1,7 +1,7 @@
 //! Generates the text of `format.txt` from a page's sections, keeping the page's own wording.
 
 use super::html::FENCE;
-use super::{Heading, Sections, try_format};
+use super::{TaskHeading, TaskSections, try_format};
 use crate::problem::statement::pattern;
 use crate::problem::task::Sample;
 
@@ -16,14 +16,14 @@ const ON_GRAPHS: [(&str, &str); 3] = [
     (r"\bsimple\b[^.]{0,40}\bgraph|単純な?(連結)?な?(無向|有向)?グラフ", "The given graph is simple."),
 ];
 
-pub(super) fn text(sections: &Sections, samples: &[Sample]) -> String {
-    let input = sections.lines(Heading::Input);
+pub(super) fn text(sections: &TaskSections, samples: &[Sample]) -> String {
+    let input = sections.lines(TaskHeading::Input);
     let (layout, remarks) = layout_and_remarks(&input);
-    let mut constraints = sections.lines(Heading::Constraints);
+    let mut constraints = sections.lines(TaskHeading::Constraints);
     constraints.retain(|line| !line.is_empty() && !line.starts_with(FENCE));
     // A sentence with "guaranteed" is a constraint wherever it appears. Copy it even if it cannot be parsed, so that it
     // is reported as unread.
-    let story = sections.lines(Heading::Story);
+    let story = sections.lines(TaskHeading::Story);
     let sentences = story
         .iter()
         .chain(remarks)

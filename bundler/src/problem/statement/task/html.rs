@@ -11,7 +11,7 @@ pub const FENCE: &str = "```";
 const SKIPPED: &str = "btn btn-copy div-btn-copy source-code-for-copy katex-html MathJax MathJax_Preview MathJax_CHTML";
 
 #[derive(Default)]
-struct Page {
+struct TaskPageText {
     text: String,
     is_in_pre: bool,
     /// The tag name of the element that is being skipped, and how many elements with that name are open.
@@ -22,7 +22,7 @@ struct Page {
 pub fn text_of(html: &str) -> String {
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
-    let (mut page, has_english) = (Page::default(), html.contains("\"lang-en\"") || html.contains("'lang-en'"));
+    let (mut page, has_english) = (TaskPageText::default(), html.contains("\"lang-en\"") || html.contains("'lang-en'"));
     for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
         match token {
             Token::StartTag(tag) => {
@@ -60,7 +60,7 @@ fn is_skipped(name: &str, tag: &StartTag<()>, has_english: bool) -> bool {
         || (is_among(UNSEEN, name) && name != "title" && !is_source)
 }
 
-impl Page {
+impl TaskPageText {
     fn open(&mut self, tag: &str) {
         match tag {
             "pre" => {

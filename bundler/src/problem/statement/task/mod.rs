@@ -26,7 +26,7 @@ pub struct TaskStatement {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Heading {
+enum TaskHeading {
     Story,
     Constraints,
     Input,
@@ -36,34 +36,34 @@ enum Heading {
     Other,
 }
 
-struct Sections {
+struct TaskSections {
     /// The text before the first heading, which has the title and the limits.
     top: String,
-    all: Vec<(Heading, String)>,
+    all: Vec<(TaskHeading, String)>,
 }
 
-fn heading_of(line: &str) -> Option<Heading> {
+fn heading_of(line: &str) -> Option<TaskHeading> {
     let line = pattern!(r"\s*copy$").replace(line.trim_matches(['#', '*', ' ', '\t', '\u{3000}']), "");
     [
-        (pattern!("^(problem statement|problem|statement|問題文)$"), Heading::Story),
-        (pattern!("^(constraints?|制約)$"), Heading::Constraints),
-        (pattern!("^(inputs?|input format|入力)$"), Heading::Input),
-        (pattern!("^(outputs?|output format|出力)$"), Heading::Output),
-        (pattern!(r"^(sample input|入力例)\s*\d*$"), Heading::SampleInput),
-        (pattern!(r"^(sample output|出力例)\s*\d*$"), Heading::SampleOutput),
+        (pattern!("^(problem statement|problem|statement|問題文)$"), TaskHeading::Story),
+        (pattern!("^(constraints?|制約)$"), TaskHeading::Constraints),
+        (pattern!("^(inputs?|input format|入力)$"), TaskHeading::Input),
+        (pattern!("^(outputs?|output format|出力)$"), TaskHeading::Output),
+        (pattern!(r"^(sample input|入力例)\s*\d*$"), TaskHeading::SampleInput),
+        (pattern!(r"^(sample output|出力例)\s*\d*$"), TaskHeading::SampleOutput),
         (
             pattern!(
                 "^(notes?|partial (scores?|points)|subscores?|scoring|subtasks?|input and output|\
                 注記|注意|部分点|入出力)$"
             ),
-            Heading::Other,
+            TaskHeading::Other,
         ),
     ]
     .into_iter()
     .find_map(|(pattern, heading)| pattern.is_match(&line).then_some(heading))
 }
 
-impl Sections {
+impl TaskSections {
     fn of(text: &str) -> Self {
         let (mut sections, mut is_fenced) = (Self { top: String::new(), all: Vec::new() }, false);
         for line in text.lines() {
@@ -76,13 +76,13 @@ impl Sections {
         sections
     }
 
-    fn each(&self, wanted: Heading) -> impl Iterator<Item = &str> {
+    fn each(&self, wanted: TaskHeading) -> impl Iterator<Item = &str> {
         self.all.iter().filter(move |(heading, _)| *heading == wanted).map(|(_, body)| body.as_str())
     }
 
     /// Returns the lines of the first section with this heading, rejoining the formulas that a browser's copy split
     /// over several lines.
-    fn lines(&self, wanted: Heading) -> Vec<String> {
+    fn lines(&self, wanted: TaskHeading) -> Vec<String> {
         let lines = input::notation::unfolded(self.each(wanted).next().unwrap_or_default());
         lines.into_iter().map(|(_, line)| line.trim().to_owned()).collect()
     }
@@ -107,13 +107,13 @@ fn sample_in(body: &str) -> String {
 /// Reads a task from a page in AtCoder's layout. Returns `None` if the text is not such a page.
 pub fn read(text: &str) -> Option<TaskStatement> {
     let is_page = page::is_page(text) || pattern!(r"^\s*<span\b").is_match(text);
-    let sections = Sections::of(&if is_page { html::text_of(text) } else { text.to_owned() });
-    let story = sections.lines(Heading::Story).join(" ");
+    let sections = TaskSections::of(&if is_page { html::text_of(text) } else { text.to_owned() });
+    let story = sections.lines(TaskHeading::Story).join(" ");
     let is_interactive = pattern!("(is an|this) interactive|インタラクティブ").is_match(&story);
-    if sections.each(Heading::SampleInput).next().is_none() && !is_interactive {
+    if sections.each(TaskHeading::SampleInput).next().is_none() && !is_interactive {
         return None;
     }
-    let pairs = sections.each(Heading::SampleInput).zip(sections.each(Heading::SampleOutput));
+    let pairs = sections.each(TaskHeading::SampleInput).zip(sections.each(TaskHeading::SampleOutput));
     let samples = pairs.map(|(input, output)| Sample { input: sample_in(input), output: sample_in(output) });
     let title =
         sections.top.lines().find_map(|line| pattern!(r"^\w{1,2} - .*?(?:\s+(?:Editorial|解説))?\s*$").find(line));
@@ -134,7 +134,7 @@ pub fn read(text: &str) -> Option<TaskStatement> {
         format_fault: None,
         notes: Vec::new(),
     };
-    statement.read_output(&sections.lines(Heading::Output).join(" "), &mut task);
+    statement.read_output(&sections.lines(TaskHeading::Output).join(" "), &mut task);
     if !is_page {
         statement.notes.push(
             "copied text does not show where an answer ends and its explanation starts; check the .out files".into(),

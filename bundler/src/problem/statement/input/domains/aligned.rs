@@ -3,12 +3,12 @@
 
 use crate::problem::formula::term::Term;
 use crate::problem::statement::input::linear::normal;
-use crate::problem::statement::input::meaning::Fact;
-use crate::problem::statement::input::outline::Outline;
+use crate::problem::statement::input::meaning::InputFact;
+use crate::problem::statement::input::outline::InputOutline;
 use crate::problem::statement::input::terms::{elements, index_at};
 
 pub struct Aligner<'a> {
-    pub outline: &'a Outline,
+    pub outline: &'a InputOutline,
     /// The order in which the variables are generated.
     pub order: &'a [usize],
 }
@@ -38,7 +38,7 @@ impl Aligner<'_> {
 
     /// Returns the fact's body in terms of the indices of `variable`, if its loops run over exactly that variable's
     /// elements.
-    pub fn body(&self, variable: usize, fact: &Fact) -> Option<Term> {
+    pub fn body(&self, variable: usize, fact: &InputFact) -> Option<Term> {
         self.over(variable, &fact.loop_counts(), &fact.body)
     }
 
@@ -47,10 +47,10 @@ impl Aligner<'_> {
     pub fn can_bound(&self, variable: usize, term: &Term) -> bool {
         let own = &self.outline.variables[variable];
         let counts = self.outline.counts(own);
-        let turn = |variable: usize| self.order.iter().position(|&other| other == variable);
+        let position = |variable: usize| self.order.iter().position(|&other| other == variable);
         let is_known = |element: &&Term| {
             self.outline.root(element).is_some_and(|(other, _)| {
-                let is_sooner = self.outline.find(&other.name).and_then(turn) < turn(variable);
+                let is_sooner = self.outline.find(&other.name).and_then(position) < position(variable);
                 is_sooner
                     && !other.is_text()
                     && **element == other.element()

@@ -4,11 +4,11 @@
 
 use super::aligned::Aligner;
 use crate::problem::constraints::layout::Length;
-use crate::problem::formula::term::{Arithmetic, Head, Term};
+use crate::problem::formula::term::{Arithmetic, Term, TermHead};
 use crate::problem::statement::input::linear::Linear;
-use crate::problem::statement::input::meaning::Fact;
-use crate::problem::statement::input::observed::{Samples, observed};
-use crate::problem::statement::input::outline::Kind;
+use crate::problem::statement::input::meaning::InputFact;
+use crate::problem::statement::input::observed::{SampleValues, observed};
+use crate::problem::statement::input::outline::VariableKind;
 use crate::problem::statement::input::terms::{as_list, elements, fraction, index_at};
 use crate::problem::statement::sentences::logic::folded;
 use crate::problem::value::Value;
@@ -22,24 +22,24 @@ const HIGH: usize = 1;
 
 /// A bound on a variable `x`, in the form `factor * x + rest >= 0`.
 #[derive(Clone)]
-struct Bound {
+struct LinearBound {
     factor: i128,
     rest: Linear,
 }
 
 #[derive(Clone, Default)]
-struct Side {
-    certain: Vec<Bound>,
+struct SideBounds {
+    certain: Vec<LinearBound>,
     /// The bounds that were derived from a list's elements, and so need not hold when that list is empty.
-    likely: Vec<Bound>,
+    likely: Vec<LinearBound>,
 }
 
-pub struct Bounds<'a> {
+pub struct RangeSolver<'a> {
     aligner: &'a Aligner<'a>,
-    sides: Vec<[Side; 2]>,
+    sides: Vec<[SideBounds; 2]>,
 }
 
-impl Bound {
+impl LinearBound {
     fn at(side: usize, term: &Term) -> Option<Self> {
         let factor = if side == LOW { 1 } else { -1 };
         Some(Self { factor, rest: Linear::of(term)?.scaled(-factor)? })
@@ -60,32 +60,36 @@ fn extreme(function: &str, mut terms: Vec<Term>) -> Option<Term> {
     if terms.len() > 1 { Some(folded(Term::call(function, terms))) } else { terms.pop() }
 }
 
-fn add(bounds: &mut Vec<Bound>, new: Bound) {
+fn add(bounds: &mut Vec<LinearBound>, new: LinearBound) {
     match bounds.iter_mut().find(|known| known.factor == new.factor && known.rest.atoms == new.rest.atoms) {
         Some(known) => known.rest.constant = known.rest.constant.min(new.rest.constant),
         None => bounds.push(new),
     }
 }
 
-impl<'a> Bounds<'a> {
+impl<'a> RangeSolver<'a> {
     pub fn new(aligner: &'a Aligner<'a>) -> Self {
         Self { aligner, sides: vec![Default::default(); aligner.order.len()] }
     }
 
-    fn bound(&self, variable: usize, gap: &Linear) -> Option<Bound> {
+    fn bound(&self, variable: usize, gap: &Linear) -> Option<LinearBound> {
         let own = &self.aligner.outline.variables[variable];
         let (factor, rest) = gap.isolate(&own.element()).filter(|_| !own.is_text())?;
-        self.aligner.can_bound(variable, &rest.term()).then_some(Bound { factor, rest })
+        self.aligner.can_bound(variable, &rest.term()).then_some(LinearBound { factor, rest })
     }
 
     /// Records the bounds that a fact implies. Returns whether they are equivalent to it, so that it can be dropped.
-    pub fn take(&mut self, fact: &Fact) -> bool {
+    pub fn absorb(&mut self, fact: &InputFact) -> bool {
         let Some(variable) = self.aligner.latest(&fact.body).filter(|_| !fact.is_guarded()) else { return false };
         let Some(body) = self.aligner.body(variable, fact) else { return false };
         let of_gaps = |gaps: Vec<Linear>| gaps.iter().map(|gap| self.bound(variable, gap)).collect::<Option<Vec<_>>>();
         let exact = Linear::of_comparison(&body).and_then(of_gaps);
-        let hull =
-            || [LOW, HIGH].into_iter().filter_map(|side| Bound::at(side, &self.hull(variable, side, &body)?)).collect();
+        let hull = || {
+            [LOW, HIGH]
+                .into_iter()
+                .filter_map(|side| LinearBound::at(side, &self.hull(variable, side, &body)?))
+                .collect()
+        };
         let is_exact = exact.is_some();
         for bound in exact.unwrap_or_else(hull) {
             add(&mut self.sides[variable][bound.side()].certain, bound);
@@ -98,11 +102,11 @@ impl<'a> Bounds<'a> {
     fn hull(&self, variable: usize, side: usize, body: &Term) -> Option<Term> {
         let (loosest, own) = (["min", "max"][side], self.aligner.outline.variables[variable].element());
         match body {
-            Term::Node(Head::And, parts) => parts.iter().find_map(|part| self.hull(variable, side, part)),
-            Term::Node(Head::Or, parts) => {
+            Term::Node(TermHead::And, parts) => parts.iter().find_map(|part| self.hull(variable, side, part)),
+            Term::Node(TermHead::Or, parts) => {
                 extreme(loosest, parts.iter().map(|it| self.hull(variable, side, it)).collect::<Option<_>>()?)
             }
-            Term::Node(Head::In, sides) if sides[0] == own => {
+            Term::Node(TermHead::In, sides) if sides[0] == own => {
                 extreme(loosest, as_list(&sides[1])?.to_vec()).filter(|it| self.aligner.can_bound(variable, it))
             }
             _ => Linear::of_comparison(body)?
@@ -115,14 +119,14 @@ impl<'a> Bounds<'a> {
 
     /// Derives a missing bound from facts that are not plain bounds: the loosest of the guarded bounds, or else the
     /// limit on a sum or a product that includes the variable.
-    fn implied(&self, variable: usize, side: usize, facts: &[Fact]) -> Option<Term> {
+    fn implied(&self, variable: usize, side: usize, facts: &[InputFact]) -> Option<Term> {
         let own = &self.aligner.outline.variables[variable];
         let name = &own.name;
-        let of_all = |fact: &Fact| self.hull(variable, side, &self.aligner.body(variable, fact)?);
+        let of_all = |fact: &InputFact| self.hull(variable, side, &self.aligner.body(variable, fact)?);
         let mut guarded: Vec<Term> = facts.iter().filter_map(of_all).collect();
         // Widen the range for facts about only some elements, such as `D_{i,i} = 0` beside a bound that applies where
         // `i != j`.
-        let of_some = |fact: &Fact| {
+        let of_some = |fact: &InputFact| {
             let element = elements(&fact.body).into_iter().find(|element| element.mentions(name))?;
             self.hull(variable, side, &fact.body.replaced(element, &own.element()))
         };
@@ -132,7 +136,7 @@ impl<'a> Bounds<'a> {
         let of_total = |gap: Linear| {
             let is_total = |atom: &Term| {
                 matches!(atom.as_call(), Some(("sum", _)))
-                    || matches!(atom, Term::Node(Head::Arithmetic(Arithmetic::Multiply), _))
+                    || matches!(atom, Term::Node(TermHead::Arithmetic(Arithmetic::Multiply), _))
             };
             let (total, _) =
                 gap.atoms.iter().find(|(atom, factor)| *factor < 0 && is_total(atom) && atom.mentions(name))?;
@@ -154,10 +158,10 @@ impl<'a> Bounds<'a> {
     /// samples is noted in `assumed`.
     pub fn ranges(
         &mut self,
-        facts: &[Fact],
+        facts: &[InputFact],
         distinct: &[bool],
         lengths: &[Length],
-        samples: &Samples,
+        samples: &SampleValues,
         assumed: &mut Vec<String>,
     ) -> Vec<Option<[Term; 2]>> {
         let outline = self.aligner.outline;
@@ -171,20 +175,20 @@ impl<'a> Bounds<'a> {
                 .map(i128::from)
                 .collect();
             let fixed = match own.kind {
-                Kind::Selector(forms) => [Some(0), Some(forms as i128 - 1)],
+                VariableKind::Selector(forms) => [Some(0), Some(forms as i128 - 1)],
                 _ => [string.map(|_| 1), None],
             };
             let mut sides = [LOW, HIGH].map(|side| {
-                let Side { mut certain, likely } = std::mem::take(&mut self.sides[variable][side]);
+                let SideBounds { mut certain, likely } = std::mem::take(&mut self.sides[variable][side]);
                 for bound in fixed[side]
-                    .and_then(|end| Bound::at(side, &Term::Int(end)))
+                    .and_then(|end| LinearBound::at(side, &Term::Int(end)))
                     .into_iter()
                     .chain(if certain.is_empty() { likely } else { Vec::new() })
                 {
                     add(&mut certain, bound);
                 }
                 if certain.is_empty() {
-                    certain.extend(self.implied(variable, side, facts).and_then(|term| Bound::at(side, &term)));
+                    certain.extend(self.implied(variable, side, facts).and_then(|term| LinearBound::at(side, &term)));
                 }
                 certain
             });
@@ -200,13 +204,13 @@ impl<'a> Bounds<'a> {
                 let known: Vec<i128> = stated.chain(if seen.is_empty() { USUAL.to_vec() } else { seen }).collect();
                 for (side, guess) in [(LOW, known.iter().min()), (HIGH, known.iter().max())] {
                     if sides[side].is_empty() {
-                        sides[side].extend(guess.and_then(|&end| Bound::at(side, &Term::Int(end))));
+                        sides[side].extend(guess.and_then(|&end| LinearBound::at(side, &Term::Int(end))));
                     }
                 }
             }
             self.eliminate(variable, &sides, distinct[variable]);
             let end = |side: usize| {
-                extreme(["max", "min"][side], sides[side].iter().filter_map(Bound::term).collect())
+                extreme(["max", "min"][side], sides[side].iter().filter_map(LinearBound::term).collect())
                     .unwrap_or(Term::Int(USUAL[side]))
             };
             ranges[variable] = Some([end(LOW), end(HIGH)]);
@@ -214,7 +218,7 @@ impl<'a> Bounds<'a> {
         ranges
     }
 
-    fn eliminate(&mut self, variable: usize, [lows, highs]: &[Vec<Bound>; 2], is_distinct: bool) {
+    fn eliminate(&mut self, variable: usize, [lows, highs]: &[Vec<LinearBound>; 2], is_distinct: bool) {
         let counts = self.aligner.outline.counts(&self.aligner.outline.variables[variable]);
         for (low, high) in
             lows.iter().take(MAX_COMBINED).flat_map(|low| highs.iter().take(MAX_COMBINED).map(move |high| (low, high)))
@@ -239,7 +243,7 @@ impl<'a> Bounds<'a> {
     fn imply(&mut self, gap: &Linear, depth: usize) -> Option<()> {
         let variable = self.aligner.latest(&gap.term())?;
         let bound = self.bound(variable, gap)?;
-        let Side { certain, likely } = &mut self.sides[variable][bound.side()];
+        let SideBounds { certain, likely } = &mut self.sides[variable][bound.side()];
         add(if self.aligner.outline.variables[variable].axes.len() < depth { likely } else { certain }, bound);
         Some(())
     }

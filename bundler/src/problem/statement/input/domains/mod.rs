@@ -7,26 +7,30 @@ mod sizes;
 mod strings;
 
 use super::linear::Linear;
-use super::meaning::Fact;
-use super::observed::Samples;
-use super::outline::{Kind, Outline};
+use super::meaning::InputFact;
+use super::observed::SampleValues;
+use super::outline::{InputOutline, VariableKind};
 use super::terms::{as_element, elements, index_at};
 use crate::problem::constraints::{Ceiling, Constraints, Direction, Domain, Leaf, Level, MAX_LENGTH, Role};
 use crate::problem::formula::Formula;
-use crate::problem::formula::term::{Head, Relation, Term};
+use crate::problem::formula::term::{Relation, Term, TermHead};
 use aligned::Aligner;
-use bounds::Bounds;
+use bounds::RangeSolver;
 use strings::Strings;
 
 #[derive(Clone, Copy, Default)]
-struct Order {
+struct ListOrder {
     sorted: Option<Direction>,
     distinct: bool,
 }
 
-pub fn constraints(mut outline: Outline, mut facts: Vec<Fact>, samples: &Samples) -> Result<Constraints, String> {
+pub fn constraints(
+    mut outline: InputOutline,
+    mut facts: Vec<InputFact>,
+    samples: &SampleValues,
+) -> Result<Constraints, String> {
     let mut assumed = Vec::new();
-    let strings = Strings::take(&outline, &mut facts, samples, &mut assumed);
+    let strings = Strings::extract(&outline, &mut facts, samples, &mut assumed);
     let lengths = strings.add_lengths(&mut outline, &mut facts);
     let layout = outline.layout(lengths.clone())?;
     let roles = sizes::roles(&outline, &lengths, &facts);
@@ -35,17 +39,17 @@ pub fn constraints(mut outline: Outline, mut facts: Vec<Fact>, samples: &Samples
     let mut order: Vec<usize> = (0..outline.variables.len()).collect();
     order.sort_by_key(|&variable| (roles[variable] == Role::Value, outline.variables[variable].axes.len(), variable));
     let aligner = Aligner { outline: &outline, order: &order };
-    let mut orders = vec![Order::default(); order.len()];
-    facts.retain(|fact| take_order(fact, &aligner, &mut orders).is_none());
-    let mut bounds = Bounds::new(&aligner);
-    facts.retain(|fact| !bounds.take(fact));
+    let mut orders = vec![ListOrder::default(); order.len()];
+    facts.retain(|fact| absorb_order(fact, &aligner, &mut orders).is_none());
+    let mut bounds = RangeSolver::new(&aligner);
+    facts.retain(|fact| !bounds.absorb(fact));
     let distinct: Vec<bool> = orders.iter().map(|order| order.distinct).collect();
     let ranges = bounds.ranges(&facts, &distinct, &lengths, samples, &mut assumed);
 
     let mut domains = Vec::new();
     for (index, variable) in outline.variables.iter().enumerate() {
         let mut counts = outline.counts(variable);
-        if let Kind::Letters(count) = &variable.kind {
+        if let VariableKind::Letters(count) = &variable.kind {
             counts.push(count.clone());
         }
         counts.extend(lengths.iter().filter(|it| it.of == index).map(|it| outline.variables[it.variable].element()));
@@ -64,7 +68,7 @@ pub fn constraints(mut outline: Outline, mut facts: Vec<Fact>, samples: &Samples
                 strings.leaf(index)
             }
         };
-        let Order { sorted, distinct } = orders[index];
+        let ListOrder { sorted, distinct } = orders[index];
         domains.push(Domain { levels, leaf, role: roles[index], sorted, distinct, format: None });
     }
     let (scope, mut conditions) = (outline.scope(), Vec::new());
@@ -94,15 +98,15 @@ pub fn constraints(mut outline: Outline, mut facts: Vec<Fact>, samples: &Samples
 
 /// Records in `orders` a fact that says that each innermost list of a variable is sorted or has no duplicates. Returns
 /// `None` for any other fact.
-fn take_order(fact: &Fact, aligner: &Aligner<'_>, orders: &mut [Order]) -> Option<()> {
-    if let Some(("distinct", [Term::Node(Head::For(index), parts)])) = fact.body.as_call() {
+fn absorb_order(fact: &InputFact, aligner: &Aligner<'_>, orders: &mut [ListOrder]) -> Option<()> {
+    if let Some(("distinct", [Term::Node(TermHead::For(index), parts)])) = fact.body.as_call() {
         let variable = aligner.outline.find(as_element(&parts[0])?.0)?;
         let mut loops = fact.loop_counts();
         loops.push((index, parts.get(2)?));
         let body = aligner.over(variable, &loops, &parts[0]).filter(|_| !fact.is_guarded())?;
         return (body == aligner.outline.variables[variable].element()).then(|| orders[variable].distinct = true);
     }
-    let Term::Node(Head::Compare(relation), _) = fact.body else { return None };
+    let Term::Node(TermHead::Compare(relation), _) = fact.body else { return None };
     let variable = aligner.outline.find(as_element(elements(&fact.body).first()?)?.0)?;
     let loops = fact.loop_counts();
     let body = aligner.over(variable, &loops, &fact.body).filter(|_| !fact.is_guarded())?;

@@ -2,11 +2,11 @@
 
 use crate::problem::constraints::Role;
 use crate::problem::constraints::layout::Length;
-use crate::problem::formula::term::{Arithmetic, Head, Term};
-use crate::problem::statement::input::meaning::Fact;
-use crate::problem::statement::input::outline::{Kind, Outline};
+use crate::problem::formula::term::{Arithmetic, Term, TermHead};
+use crate::problem::statement::input::meaning::InputFact;
+use crate::problem::statement::input::outline::{InputOutline, VariableKind};
 
-pub fn roles(outline: &Outline, lengths: &[Length], facts: &[Fact]) -> Vec<Role> {
+pub fn roles(outline: &InputOutline, lengths: &[Length], facts: &[InputFact]) -> Vec<Role> {
     let graphs = facts.iter().filter_map(|fact| fact.body.as_call());
     let last_vertices: Vec<&Term> =
         graphs.filter_map(|(_, arguments)| if let [_, _, _, last] = arguments { Some(last) } else { None }).collect();
@@ -16,13 +16,14 @@ pub fn roles(outline: &Outline, lengths: &[Length], facts: &[Fact]) -> Vec<Role>
             || lengths.iter().any(|it| it.variable == index)
             || last_vertices.iter().any(|it| it.mentions(&variable.name));
         roles.push(match variable.kind {
-            Kind::Selector(_) => Role::Form,
-            Kind::Whole if is_size => Role::Size,
+            VariableKind::Selector(_) => Role::Form,
+            VariableKind::Whole if is_size => Role::Size,
             _ => Role::Value,
         });
     }
-    // The `K` of `|S_i| <= K`, and the `N` of `M <= N(N-1)/2`, have to be drawn before the sizes that they bound.
-    for fact in facts.iter().filter(|fact| matches!(fact.body, Term::Node(Head::Compare(_), _))) {
+    // A number that bounds a size must be generated before it, so it counts as a size too: the `K` of `|S_i| <= K`, or
+    // the `N` of `M <= N(N-1)/2`.
+    for fact in facts.iter().filter(|fact| matches!(fact.body, Term::Node(TermHead::Compare(_), _))) {
         let named: Vec<usize> =
             (0..roles.len()).filter(|&it| fact.body.mentions(&outline.variables[it].name)).collect();
         let depth = |variable: usize| outline.variables[variable].axes.len();
@@ -36,7 +37,9 @@ pub fn roles(outline: &Outline, lengths: &[Length], facts: &[Fact]) -> Vec<Role>
                 .any(|product| product.mentions(&outline.variables[variable].name))
         };
         let comes_first = |&it: &usize| depth(it) < deepest || (depth(it) == deepest && is_in_product(it));
-        for variable in named.into_iter().filter(comes_first).filter(|&it| outline.variables[it].kind == Kind::Whole) {
+        for variable in
+            named.into_iter().filter(comes_first).filter(|&it| outline.variables[it].kind == VariableKind::Whole)
+        {
             roles[variable] = Role::Size;
         }
     }
@@ -45,6 +48,6 @@ pub fn roles(outline: &Outline, lengths: &[Length], facts: &[Fact]) -> Vec<Role>
 
 /// Returns whether a term is a product with no constant coefficient: `H * W` is one, and `2 * N` is not.
 fn is_product_of_names(term: &Term) -> bool {
-    let Term::Node(Head::Arithmetic(Arithmetic::Multiply), factors) = term else { return false };
+    let Term::Node(TermHead::Arithmetic(Arithmetic::Multiply), factors) = term else { return false };
     !matches!(factors[0], Term::Int(_))
 }

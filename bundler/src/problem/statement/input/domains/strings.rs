@@ -5,40 +5,45 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::aligned::in_indices;
 use crate::problem::constraints::layout::Length;
 use crate::problem::constraints::{Alphabet, Leaf};
-use crate::problem::formula::term::{Head, Relation, Term};
-use crate::problem::statement::input::meaning::Fact;
-use crate::problem::statement::input::observed::{Samples, observed};
-use crate::problem::statement::input::outline::{Kind, Outline, Variable};
+use crate::problem::formula::term::{Relation, Term, TermHead};
+use crate::problem::statement::input::meaning::InputFact;
+use crate::problem::statement::input::observed::{SampleValues, observed};
+use crate::problem::statement::input::outline::{InputOutline, InputVariable, VariableKind};
 use crate::problem::statement::input::terms::{as_element, element, index_at};
 use crate::problem::value::Value;
 
 /// A set of allowed words or characters. A character is stored as a string of one byte.
-type Options = BTreeSet<Vec<u8>>;
+type AllowedTexts = BTreeSet<Vec<u8>>;
 
 #[derive(Default)]
 pub struct Strings {
-    alphabets: BTreeMap<usize, Options>,
-    words: BTreeMap<usize, Options>,
+    alphabets: BTreeMap<usize, AllowedTexts>,
+    words: BTreeMap<usize, AllowedTexts>,
 }
 
 /// Matches `x in "abc"`, `x in ["a", "b"]` or `x == "a"`, and returns `x` with its allowed values.
-fn choice(term: &Term) -> Option<(&Term, Options)> {
+fn choice(term: &Term) -> Option<(&Term, AllowedTexts)> {
     let text = |option: &Term| if let Term::Text(text) = option { Some(text.clone().into_bytes()) } else { None };
     match (term, term.parts()) {
-        (Term::Node(Head::In, _), [subject, Term::Text(letters)]) => {
+        (Term::Node(TermHead::In, _), [subject, Term::Text(letters)]) => {
             Some((subject, letters.bytes().map(|it| vec![it]).collect()))
         }
-        (Term::Node(Head::In, _), [subject, options]) => {
+        (Term::Node(TermHead::In, _), [subject, options]) => {
             Some((subject, options.parts().iter().map(text).collect::<Option<_>>()?))
         }
-        (Term::Node(Head::Compare(Relation::Equal), _), [subject, only]) => Some((subject, [text(only)?].into())),
+        (Term::Node(TermHead::Compare(Relation::Equal), _), [subject, only]) => Some((subject, [text(only)?].into())),
         _ => None,
     }
 }
 
 impl Strings {
     /// Collects each string's alphabet or words, and removes the facts that those express completely.
-    pub fn take(outline: &Outline, facts: &mut Vec<Fact>, samples: &Samples, assumed: &mut Vec<String>) -> Self {
+    pub fn extract(
+        outline: &InputOutline,
+        facts: &mut Vec<InputFact>,
+        samples: &SampleValues,
+        assumed: &mut Vec<String>,
+    ) -> Self {
         let mut strings = Self::default();
         facts.retain(|fact| strings.learn(outline, fact).is_none());
         for (index, variable) in outline.variables.iter().enumerate().filter(|(_, it)| it.is_text()) {
@@ -68,12 +73,12 @@ impl Strings {
         strings
     }
 
-    fn learn(&mut self, outline: &Outline, fact: &Fact) -> Option<()> {
+    fn learn(&mut self, outline: &InputOutline, fact: &InputFact) -> Option<()> {
         let (subject, options) = choice(&fact.body).filter(|_| !fact.is_guarded())?;
         let (variable, depth) = outline.root(subject).filter(|(variable, _)| variable.is_text())?;
         let (mut counts, is_letter) = (outline.counts(variable), depth > variable.axes.len());
         match &variable.kind {
-            Kind::Letters(count) => counts.push(Some(count.clone()).filter(|_| is_letter)?),
+            VariableKind::Letters(count) => counts.push(Some(count.clone()).filter(|_| is_letter)?),
             _ if is_letter => counts.push(variable.element().length()),
             _ => {}
         }
@@ -82,16 +87,16 @@ impl Strings {
             .filter(|it| *it == element(&variable.name, (0..counts.len()).map(index_at)))?;
         let known = if is_letter { &mut self.alphabets } else { &mut self.words };
         let index = outline.find(&variable.name)?;
-        let both: Options = known.get(&index).map_or(options.clone(), |known| known & &options);
+        let both: AllowedTexts = known.get(&index).map_or(options.clone(), |known| known & &options);
         (!both.is_empty()).then(|| drop(known.insert(index, both)))
     }
 
     /// Adds a hidden variable `|S|` for the length of each string `S`, and rewrites the facts to use it. The length can
     /// then be bounded, summed and generated like any other size.
-    pub fn add_lengths(&self, outline: &mut Outline, facts: &mut [Fact]) -> Vec<Length> {
+    pub fn add_lengths(&self, outline: &mut InputOutline, facts: &mut [InputFact]) -> Vec<Length> {
         let mut lengths = Vec::new();
         for (of, string) in outline.variables.clone().into_iter().enumerate() {
-            if !matches!(string.kind, Kind::Word | Kind::Digits) || self.words.contains_key(&of) {
+            if !matches!(string.kind, VariableKind::Word | VariableKind::Digits) || self.words.contains_key(&of) {
                 continue;
             }
             let name = format!("|{}|", string.name);
@@ -103,7 +108,7 @@ impl Strings {
                 }
             }
             lengths.push(Length { variable: outline.variables.len(), of });
-            outline.variables.push(Variable { stem: name.clone(), name, kind: Kind::Whole, ..string });
+            outline.variables.push(InputVariable { stem: name.clone(), name, kind: VariableKind::Whole, ..string });
         }
         lengths
     }
@@ -118,7 +123,7 @@ impl Strings {
     }
 }
 
-fn with_length_named(term: &Term, string: &Variable, name: &str) -> Term {
+fn with_length_named(term: &Term, string: &InputVariable, name: &str) -> Term {
     let term = term.map_parts(|part| with_length_named(part, string, name));
     if let Some(("len", [measured])) = term.as_call()
         && let Some((root, positions)) = as_element(measured)

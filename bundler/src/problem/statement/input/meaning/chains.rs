@@ -1,9 +1,9 @@
 //! Splits a chain such as `1 <= A, B <= N` or `1 <= x_1 < ... < x_N <= L` into its separate comparisons.
 
-use super::conditions::{for_each, given, one_of, within};
+use super::conditions::{for_each, guarded_by, one_of, within};
 use crate::problem::formula::term::{Relation, Term};
 use crate::problem::statement::input::notation::dots;
-use crate::problem::statement::input::terms::{Run, as_list, as_reference, list};
+use crate::problem::statement::input::terms::{DotsRun, as_list, as_reference, list};
 use crate::problem::statement::sentences::logic::{all_of, any_of, plus};
 
 /// Builds one comparison. For `==` and `!=`, tuples are compared componentwise, and the set `{a, b}` equals `{b, a}`.
@@ -39,7 +39,7 @@ fn is_constant(term: &Term) -> bool {
 /// Splits a chain into comparisons. Each of `sides` is a comma list, and `relations` holds the operators between them.
 pub fn links(sides: &[Vec<Term>], relations: &[Relation]) -> Option<Term> {
     if let ([subjects, options], [Relation::Equal]) = (sides, relations)
-        && (options.len() > 1 || Run::of(&options[0]).is_some())
+        && (options.len() > 1 || DotsRun::of(&options[0]).is_some())
     {
         return subjects.iter().map(|subject| one_of(subject, options)).collect::<Option<_>>().map(all_of);
     }
@@ -85,29 +85,31 @@ pub fn links(sides: &[Vec<Term>], relations: &[Relation]) -> Option<Term> {
 /// since the run is sorted, a bound on its first or last element is applied to all of them.
 pub fn with_dots(sides: &[Term], relations: &[Relation]) -> Option<Term> {
     let folded = dots::fold(sides).ok()?;
-    let (start, run) = folded.iter().enumerate().find_map(|(at, item)| Some((at, Run::of(item)?)))?;
+    let (start, run) = folded.iter().enumerate().find_map(|(at, item)| Some((at, DotsRun::of(item)?)))?;
     let (period, after) = (run.period.len(), &folded[start + 1..]);
     let (inner, outer) = (relations.get(start..start + period)?, &relations[relations.len() - after.len()..]);
     let direction = is_rising(inner[0])?;
     if relations.iter().any(|&it| it != Relation::Equal && is_rising(it) != Some(direction))
-        || after.iter().any(|it| Run::of(it).is_some())
+        || after.iter().any(|it| DotsRun::of(it).is_some())
     {
         return None;
     }
     let loose = if direction { Relation::AtMost } else { Relation::AtLeast };
     let next = run.at(&plus(Term::name(&run.index), 1)).remove(0);
-    let mut links =
-        vec![given(within(&run, plus(run.count.clone(), -1)), link(&run.period[period - 1], inner[period - 1], &next))];
+    let mut links = vec![guarded_by(
+        within(&run, plus(run.count.clone(), -1)),
+        link(&run.period[period - 1], inner[period - 1], &next),
+    )];
     for (pair, &relation) in run.period.windows(2).zip(inner) {
-        links.push(given(within(&run, run.count.clone()), link(&pair[0], relation, &pair[1])));
+        links.push(guarded_by(within(&run, run.count.clone()), link(&pair[0], relation, &pair[1])));
     }
     let all = relations[..start].iter().chain(outer);
     for (pair, &relation) in folded.windows(2).zip(all) {
         let shared = if relation == Relation::Equal { loose } else { relation };
         links.push(for_each(&pair[0], &|left| for_each(&pair[1], &|right| link(left, shared, right))));
         if relation == Relation::Equal {
-            let left = Run::of(&pair[0]).and_then(|run| run.at(&plus(run.count.clone(), -1)).pop());
-            let right = Run::of(&pair[1]).map(|run| run.at(&Term::Int(0)).remove(0));
+            let left = DotsRun::of(&pair[0]).and_then(|run| run.at(&plus(run.count.clone(), -1)).pop());
+            let right = DotsRun::of(&pair[1]).map(|run| run.at(&Term::Int(0)).remove(0));
             links.push(link(left.as_ref().unwrap_or(&pair[0]), relation, right.as_ref().unwrap_or(&pair[1])));
         }
     }

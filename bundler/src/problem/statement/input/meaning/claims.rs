@@ -2,15 +2,15 @@
 //! unresolved names, in which `given(guard, claim)` marks a guarded claim.
 
 use super::chains;
-use super::conditions::{between, ends, for_each, given, one_of};
+use super::conditions::{between, ends, for_each, guarded_by, one_of};
 use super::facts::conjuncts;
 use crate::problem::formula::term::{RELATIONS, Relation, Term};
 use crate::problem::statement::input::notation::dots;
-use crate::problem::statement::input::terms::{DOTS, Run, as_list, as_reference, list, reference};
+use crate::problem::statement::input::terms::{DOTS, DotsRun, as_list, as_reference, list, reference};
 use crate::problem::statement::sentences::IT;
 use crate::problem::statement::sentences::logic::{all_of, folded, plus, truth};
 
-/// Evaluates the type-independent functions in a parse. Returns `None` if the parse makes no sense.
+/// Lowers a parse by evaluating its type-independent functions. Returns `None` if the parse makes no sense.
 pub fn lowered(term: &Term) -> Option<Term> {
     if let Some(("chain", _)) = term.as_call() {
         return lowered_chain(term);
@@ -20,7 +20,7 @@ pub fn lowered(term: &Term) -> Option<Term> {
     let Some((function, arguments)) = term.as_call() else { return Some(term) };
     Some(match (function, arguments) {
         ("dots", _) => Term::name(DOTS),
-        ("given", [guard, claim]) => given(guard.clone(), claim.clone()),
+        ("given", [guard, claim]) => guarded_by(guard.clone(), claim.clone()),
         ("remark", [remark, claim]) => with_remark(claim, remark),
         ("say", [subjects, predicate]) => say(&items(subjects)?, predicate),
         ("each", [subjects, measure]) => {
@@ -72,10 +72,10 @@ fn with_remark(claim: &Term, remark: &Term) -> Term {
     let (on_indices, on_values): (Vec<Term>, Vec<Term>) =
         conjuncts(remark).into_iter().cloned().partition(has_bare_index);
     if on_values.is_empty() {
-        return given(remark.clone(), claim.clone());
+        return guarded_by(remark.clone(), claim.clone());
     }
-    let both = given(all_of(on_indices), all_of([vec![claim.clone()], on_values].concat()));
-    Term::call("either", [both, given(remark.clone(), claim.clone())])
+    let both = guarded_by(all_of(on_indices), all_of([vec![claim.clone()], on_values].concat()));
+    Term::call("either", [both, guarded_by(remark.clone(), claim.clone())])
 }
 
 /// Returns whether an index occurs outside any subscript, as the last `i` of `P_i < i` does.
@@ -87,7 +87,7 @@ fn has_bare_index(term: &Term) -> bool {
 /// `(p_1, ..., p_N)`, is spliced in.
 fn items(list: &Term) -> Option<Vec<Term>> {
     let parts: Vec<Term> = as_list(list)?.iter().map(lowered).collect::<Option<_>>()?;
-    let is_sequence = |item: &Term| as_list(item).is_some_and(|inner| inner.iter().any(|it| Run::of(it).is_some()));
+    let is_sequence = |item: &Term| as_list(item).is_some_and(|inner| inner.iter().any(|it| DotsRun::of(it).is_some()));
     let flat = parts.iter().flat_map(|item| if is_sequence(item) { item.parts() } else { std::slice::from_ref(item) });
     dots::fold(&flat.cloned().collect::<Vec<_>>()).ok()
 }
@@ -97,8 +97,8 @@ fn say(subjects: &[Term], predicate: &Term) -> Term {
 }
 
 fn applied(measure: &Term, subject: &Term) -> Term {
-    match Run::of(subject) {
-        Some(run) => Run { period: run.period.iter().map(|one| applied(measure, one)).collect(), ..run }.term(),
+    match DotsRun::of(subject) {
+        Some(run) => DotsRun { period: run.period.iter().map(|one| applied(measure, one)).collect(), ..run }.term(),
         None => measure.replaced(&Term::name(IT), subject),
     }
 }
@@ -123,13 +123,13 @@ fn together(subjects: &[Term], quality: &Term) -> Option<Term> {
     let distinct = |group: &[Term]| Term::call("distinct_of", [list(group)]);
     let pairs =
         || subjects.iter().enumerate().flat_map(|(at, one)| subjects[at + 1..].iter().map(move |other| (one, other)));
-    let are_plain = subjects.len() > 1 && subjects.iter().all(|subject| Run::of(subject).is_none());
+    let are_plain = subjects.len() > 1 && subjects.iter().all(|subject| DotsRun::of(subject).is_none());
     let Term::Text(quality) = quality else {
         let options = items(quality)?;
         let ends = ends(&options).or_else(|| ends(&members(options.first().filter(|_| options.len() == 1)?)?))?;
         // "p and q are permutations" describes two permutations, but "p_1, p_2, p_3 is a permutation" describes one.
         let is_sequence = |subject: &Term| {
-            Run::of(subject).is_some() || as_reference(subject).is_some_and(|(_, subscripts)| subscripts.is_empty())
+            DotsRun::of(subject).is_some() || as_reference(subject).is_some_and(|(_, subscripts)| subscripts.is_empty())
         };
         let size = if subjects.iter().all(is_sequence) && subjects.len() < 3 { 1 } else { subjects.len() };
         let bounds = subjects.iter().map(|subject| for_each(subject, &|one| between(one, ends.clone())));
@@ -152,7 +152,7 @@ fn together(subjects: &[Term], quality: &Term) -> Option<Term> {
         ),
         (symbol, [only]) => {
             let &(_, relation) = RELATIONS.iter().find(|(known, _)| *known == symbol)?;
-            let one = Run::of(only).map_or(only.clone(), |run| run.at(&Term::name("i")).remove(0));
+            let one = DotsRun::of(only).map_or(only.clone(), |run| run.at(&Term::name("i")).remove(0));
             let (name, subscripts) = as_reference(&one)?;
             let outer = &subscripts[..subscripts.len().saturating_sub(1)];
             let [one, next] = [0, 1].map(|step| reference(name, [outer, &[plus(Term::name("#"), step)]].concat()));

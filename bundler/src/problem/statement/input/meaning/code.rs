@@ -2,8 +2,8 @@
 //! `sum(A) % 2 == 0`.
 
 use crate::problem::formula::FREE_INDICES;
-use crate::problem::formula::term::{Head, Term};
-use crate::problem::statement::input::notation::math::{self, Brackets, Names};
+use crate::problem::formula::term::{Term, TermHead};
+use crate::problem::statement::input::notation::math::{self, Brackets, LayoutNames};
 use crate::problem::statement::input::terms::{list, reference};
 use crate::problem::statement::pattern;
 use crate::problem::statement::sentences::logic;
@@ -16,16 +16,16 @@ pub fn is_code(line: &str) -> bool {
     pattern!(r"==|%|&&|\|\||\(.* for ").is_match(line)
 }
 
-pub fn reading(line: &str, names: &Names) -> Option<Term> {
+pub fn reading(line: &str, names: &LayoutNames) -> Option<Term> {
     let term: Term = line.parse().ok()?;
     Some(converted(&without_outer_loop(&term), names, &[]))
 }
 
 /// Rewrites `all(x > 0 for x in a)` as `a[i] > 0`, a form that can become a bound on the generated elements.
 fn without_outer_loop(term: &Term) -> Term {
-    if let Some(("all", [Term::Node(Head::For(name), parts)])) = term.as_call()
+    if let Some(("all", [Term::Node(TermHead::For(name), parts)])) = term.as_call()
         && let [body, sequence] = &parts[..]
-        && !matches!(body, Term::Node(Head::For(_) | Head::If, _))
+        && !matches!(body, Term::Node(TermHead::For(_) | TermHead::If, _))
         && !term.mentions(FREE_INDICES[0])
     {
         return body.replaced(&Term::name(name), &sequence.clone().at(Term::name(FREE_INDICES[0])));
@@ -35,7 +35,7 @@ fn without_outer_loop(term: &Term) -> Term {
 
 /// Converts a formula's names to references to the layout's variables. `looped` lists the names that enclosing loops
 /// bind, which are left alone.
-fn converted(term: &Term, names: &Names, looped: &[&str]) -> Term {
+fn converted(term: &Term, names: &LayoutNames, looped: &[&str]) -> Term {
     let variable = |term: &Term| {
         term.as_name().filter(|name| names.variables.contains_key(*name) && !looped.contains(name)).map(str::to_owned)
     };
@@ -51,10 +51,10 @@ fn converted(term: &Term, names: &Names, looped: &[&str]) -> Term {
             let exact = math::formula(&format!("{number:e}"), names).map(|(term, _)| term);
             exact.unwrap_or(term.clone())
         }
-        (Term::Node(Head::For(name), _), _) => {
+        (Term::Node(TermHead::For(name), _), _) => {
             term.map_parts(|part| converted(part, names, &[looped, &[name]].concat()))
         }
-        (Term::Node(Head::At, pair), _) if !looped.iter().any(|name| pair[1].mentions(name)) => {
+        (Term::Node(TermHead::At, pair), _) if !looped.iter().any(|name| pair[1].mentions(name)) => {
             let (list, position) = (inner(&pair[0]), inner(&pair[1]));
             let function = if names.brackets == Brackets::Subscript { "ref" } else { "position" };
             match list.as_call() {

@@ -1,29 +1,29 @@
 //! Facts: conditions on the layout's variables, each with the loops that quantify it, and their simplification.
 
-use crate::problem::formula::term::{Head, Relation, Term};
+use crate::problem::formula::term::{Relation, Term, TermHead};
 use crate::problem::statement::input::linear::{Linear, normal};
 use crate::problem::statement::input::terms::{as_element, elements, list, without_fractions};
 use crate::problem::statement::sentences::logic::{all_of, any_of, folded, negated, plus, truth};
 
 /// A condition whose `body` holds for each iteration of `loops` in which `guard` is true.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fact {
-    pub loops: Vec<Loop>,
+pub struct InputFact {
+    pub loops: Vec<FactLoop>,
     pub guard: Term,
     pub body: Term,
 }
 
 /// A loop of a fact, whose `index` runs over `0..count`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Loop {
+pub struct FactLoop {
     pub index: String,
     pub count: Term,
-    pub origin: Origin,
+    pub origin: LoopOrigin,
 }
 
-/// Why a loop was opened.
+/// The part of a constraint or of the layout that gave rise to a loop.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
+pub enum LoopOrigin {
     /// The loop is for this index in the statement, such as the `i` of `A_i`.
     Index(String),
     /// The loop runs over a list that was named without its subscript.
@@ -35,14 +35,14 @@ pub enum Origin {
 
 pub(super) fn conjuncts(term: &Term) -> Vec<&Term> {
     match term {
-        Term::Node(Head::And, parts) => parts.iter().flat_map(conjuncts).collect(),
+        Term::Node(TermHead::And, parts) => parts.iter().flat_map(conjuncts).collect(),
         _ if *term == truth(true) => Vec::new(),
         _ => vec![term],
     }
 }
 
-impl Fact {
-    pub fn always(loops: Vec<Loop>, body: Term) -> Self {
+impl InputFact {
+    pub fn always(loops: Vec<FactLoop>, body: Term) -> Self {
         Self { loops, guard: truth(true), body }
     }
 
@@ -68,11 +68,11 @@ impl Fact {
     pub(super) fn gathered(&self, function: &str) -> Term {
         let mut term = self.body.clone();
         if self.is_guarded() {
-            term = Term::Node(Head::If, vec![term, self.guard.clone()]);
+            term = Term::Node(TermHead::If, vec![term, self.guard.clone()]);
         }
         let once = [("$once", Term::Int(1))].into_iter().filter(|_| self.loops.is_empty());
         for (index, count) in self.loops.iter().rev().map(|it| (it.index.as_str(), it.count.clone())).chain(once) {
-            term = Term::Node(Head::For(index.into()), vec![term, Term::Int(0), count]);
+            term = Term::Node(TermHead::For(index.into()), vec![term, Term::Int(0), count]);
         }
         Term::call(function, [term])
     }
@@ -83,7 +83,7 @@ impl Fact {
                 term.replaced(&Term::name(&it.index), &Term::Name(format!("{}'", it.index)))
             })
         };
-        let loops = self.loops.iter().map(|it| Loop {
+        let loops = self.loops.iter().map(|it| FactLoop {
             index: format!("{}'", it.index),
             count: renamed(&it.count),
             origin: it.origin.clone(),
@@ -95,7 +95,7 @@ impl Fact {
     /// guard is never true.
     pub(super) fn with_plain_guard(mut self) -> Option<Self> {
         let mut guards = Vec::new();
-        for guard in conjuncts(&self.guard).into_iter().map(worked_out) {
+        for guard in conjuncts(&self.guard).into_iter().map(constant_folded) {
             let is_always_so = |gap: &Linear| self.least(gap).is_some_and(|least| least >= 0);
             if !Linear::of_comparison(&guard).is_some_and(|gaps| gaps.iter().all(is_always_so)) {
                 guards.push(guard);
@@ -108,7 +108,7 @@ impl Fact {
     /// Returns the minimum of `number` over the iterations in which the body's elements exist, if that is a constant.
     fn least(&self, number: &Linear) -> Option<i128> {
         let mut number = number.clone();
-        for Loop { index, count, .. } in self.loops.iter().rev() {
+        for FactLoop { index, count, .. } in self.loops.iter().rev() {
             let index = Term::name(index);
             let Some((factor, rest)) = number.isolate(&index) else { continue };
             let positions =
@@ -125,10 +125,13 @@ impl Fact {
     /// Rewrites a fact about all pairs of elements, which would take quadratic time to check, in a linear form. "If i
     /// != j, then A_i != A_j" becomes `distinct`, and "A_i < A_j (i < j)" compares only neighbours.
     pub(super) fn of_pairs(&self) -> Option<Self> {
-        let links =
-            if let Term::Node(Head::Or, links) = &self.body { &links[..] } else { std::slice::from_ref(&self.body) };
+        let links = if let Term::Node(TermHead::Or, links) = &self.body {
+            &links[..]
+        } else {
+            std::slice::from_ref(&self.body)
+        };
         let sides = |link: &Term| {
-            if let Term::Node(Head::Compare(relation), sides) = link {
+            if let Term::Node(TermHead::Compare(relation), sides) = link {
                 Some((*relation, (normal(&sides[0]), normal(&sides[1]))))
             } else {
                 None
@@ -136,8 +139,8 @@ impl Fact {
         };
         let (relations, (lefts, rights)): (Vec<_>, (Vec<_>, Vec<_>)) =
             links.iter().map(sides).collect::<Option<_>>()?;
-        let only_in = |own: &[Term], other: &[Term]| -> Vec<&Loop> {
-            let has = |side: &[Term], it: &Loop| side.iter().any(|term| term.mentions(&it.index));
+        let only_in = |own: &[Term], other: &[Term]| -> Vec<&FactLoop> {
+            let has = |side: &[Term], it: &FactLoop| side.iter().any(|term| term.mentions(&it.index));
             self.loops.iter().filter(|it| has(own, it) && !has(other, it)).collect()
         };
         let (firsts, seconds) = (only_in(&lefts, &rights), only_in(&rights, &lefts));
@@ -150,9 +153,9 @@ impl Fact {
             }))
         };
         let mut images: Vec<Term> = lefts.iter().map(moved).collect();
-        let outer: Vec<Loop> =
+        let outer: Vec<FactLoop> =
             self.loops.iter().filter(|it| !firsts.contains(it) && !seconds.contains(it)).cloned().collect();
-        let own: Vec<Loop> = firsts.iter().copied().cloned().collect();
+        let own: Vec<FactLoop> = firsts.iter().copied().cloned().collect();
         if let ([relation], [first], [second]) = (&relations[..], &firsts[..], &seconds[..])
             && *relation != Relation::Unequal
         {
@@ -163,12 +166,12 @@ impl Fact {
             return (is_before && images == rights).then(|| Self::always([outer, own].concat(), body));
         }
         let is_apart = |guard: &Term| match guard {
-            Term::Node(Head::Compare(Relation::Unequal | Relation::Less | Relation::Greater), sides) => {
+            Term::Node(TermHead::Compare(Relation::Unequal | Relation::Less | Relation::Greater), sides) => {
                 moved(&sides[0]) == moved(&sides[1])
             }
             _ => false,
         };
-        let guards = if let Term::Node(Head::Or, guards) = &self.guard {
+        let guards = if let Term::Node(TermHead::Or, guards) = &self.guard {
             guards.iter().collect()
         } else {
             conjuncts(&self.guard)
@@ -189,6 +192,6 @@ impl Fact {
     }
 }
 
-fn worked_out(term: &Term) -> Term {
-    folded(normal(term).map_parts(worked_out))
+fn constant_folded(term: &Term) -> Term {
+    folded(normal(term).map_parts(constant_folded))
 }

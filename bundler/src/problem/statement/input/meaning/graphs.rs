@@ -3,21 +3,21 @@
 
 use std::collections::BTreeSet;
 
-use super::Context;
-use super::facts::{Fact, Loop};
-use super::resolve::{Binding, Notation, Resolver};
-use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use super::FactContext;
+use super::facts::{FactLoop, InputFact};
+use super::resolve::{IndexBinding, ReferenceStyle, Resolver};
+use crate::problem::formula::term::{Arithmetic, Relation, Term, TermHead};
 use crate::problem::statement::input::linear::{Linear, normal};
 use crate::problem::statement::input::observed::observed;
-use crate::problem::statement::input::outline::{Kind, Subscript, Variable};
+use crate::problem::statement::input::outline::{InputVariable, Subscript, VariableKind};
 use crate::problem::statement::input::terms::{as_element, element, elements, fraction, list, minus};
 use crate::problem::statement::pattern;
 use crate::problem::statement::sentences::logic::plus;
 use crate::problem::value::Value;
 
-struct Edges {
+struct EdgeColumns {
     /// The loops that reach one edge: any over the test cases, and last the one over the edges.
-    loops: Vec<Loop>,
+    loops: Vec<FactLoop>,
     /// The axis along which the edges' rows repeat.
     axis: usize,
     /// The terms for the two endpoints of one edge.
@@ -47,7 +47,7 @@ pub(super) fn with_kind_of_cycle(reading: &Term, line: &str) -> Term {
 
 /// Builds the facts for a claim about a graph. `arguments` are the property, and then the names of the two endpoint
 /// variables if the line gives them.
-pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fact>> {
+pub(super) fn facts(arguments: &[Term], context: &FactContext<'_>) -> Option<Vec<InputFact>> {
     let [Term::Text(property), names @ ..] = arguments else { return None };
     let variables = &context.outline.variables;
     let are_ends = |&(from, to): &(usize, usize)| {
@@ -58,10 +58,10 @@ pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fac
         } else {
             *names == [one, other].map(|it| Term::Text(it.stem.clone()))
         };
-        is_meant && [one, other].iter().all(|it| it.kind == Kind::Whole && is_column(it))
+        is_meant && [one, other].iter().all(|it| it.kind == VariableKind::Whole && is_column(it))
     };
     let pairs = (0..variables.len()).flat_map(|from| (0..variables.len()).map(move |to| (from, to)));
-    let mut candidates: Vec<Edges> =
+    let mut candidates: Vec<EdgeColumns> =
         pairs.filter(are_ends).filter_map(|(from, to)| context.edges([from, to])).collect();
     if property == "distinct points" {
         candidates.truncate(1);
@@ -73,11 +73,11 @@ pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fac
         candidates.dedup_by(|later, earlier| later.axis == earlier.axis);
     }
     // Rows of queries can look like edges. Prefer the rows that number one fewer than the vertices, or that number M.
-    if property == "tree" && candidates.iter().any(Edges::is_as_many_as_a_tree_has) {
-        candidates.retain(Edges::is_as_many_as_a_tree_has);
+    if property == "tree" && candidates.iter().any(EdgeColumns::is_as_many_as_a_tree_has) {
+        candidates.retain(EdgeColumns::is_as_many_as_a_tree_has);
     } else {
         prefer(&mut candidates, |edges| ["M", "m"].iter().any(|name| edges.count().mentions(name)));
-        prefer(&mut candidates, Edges::is_as_many_as_a_tree_has);
+        prefer(&mut candidates, EdgeColumns::is_as_many_as_a_tree_has);
         if candidates.len() > 1 {
             return None;
         }
@@ -87,14 +87,14 @@ pub(super) fn facts(arguments: &[Term], context: &Context<'_>) -> Option<Vec<Fac
 }
 
 /// Keeps only the candidates that pass the test, unless none does.
-fn prefer(candidates: &mut Vec<Edges>, has_sign: impl Fn(&Edges) -> bool) {
+fn prefer(candidates: &mut Vec<EdgeColumns>, has_sign: impl Fn(&EdgeColumns) -> bool) {
     if candidates.iter().any(&has_sign) {
         candidates.retain(has_sign);
     }
 }
 
 /// Returns whether a variable has one value in each repeated row, as `u_i` and `a_{i,1}` do.
-fn is_column(variable: &Variable) -> bool {
+fn is_column(variable: &InputVariable) -> bool {
     match variable.subscripts[..] {
         [.., Subscript::Counter { depth, .. }] | [Subscript::Counter { depth, .. }, Subscript::Label(_)] => {
             depth + 1 == variable.axes.len()
@@ -103,11 +103,12 @@ fn is_column(variable: &Variable) -> bool {
     }
 }
 
-impl Context<'_> {
-    fn edges(&self, ends: [usize; 2]) -> Option<Edges> {
-        let (resolver, mut binding, mut terms) = (Resolver { outline: self.outline }, Binding::default(), Vec::new());
+impl FactContext<'_> {
+    fn edges(&self, ends: [usize; 2]) -> Option<EdgeColumns> {
+        let (resolver, mut binding, mut terms) =
+            (Resolver { outline: self.outline }, IndexBinding::default(), Vec::new());
         for variable in ends.map(|end| &self.outline.variables[end]) {
-            let meanings = resolver.reference(&variable.stem, &[], Notation::Subscripts, &binding);
+            let meanings = resolver.reference(&variable.stem, &[], ReferenceStyle::Subscripts, &binding);
             let term;
             (binding, term) = meanings.into_iter().find(|(_, term)| term.mentions(&variable.name))?;
             terms.push(term);
@@ -123,7 +124,7 @@ impl Context<'_> {
             let [from, to] = ends.map(|end| labels(end).collect::<BTreeSet<_>>());
             from == to
         };
-        Some(Edges {
+        Some(EdgeColumns {
             loops: binding.loops,
             axis: *self.outline.variables[ends[0]].axes.last()?,
             ends: terms.try_into().ok()?,
@@ -145,7 +146,7 @@ impl Context<'_> {
     /// it is -1.
     fn bound(&self, ends: &[Term], factor: i128) -> Option<Term> {
         let (_, positions) = as_element(&ends[0])?;
-        let of_fact = |fact: &Fact| {
+        let of_fact = |fact: &InputFact| {
             let is_end =
                 |term: &&Term| ends.iter().any(|end| as_element(end).map(|it| it.0) == as_element(term).map(|it| it.0));
             let end = elements(&fact.body).into_iter().find(is_end)?;
@@ -160,7 +161,7 @@ impl Context<'_> {
     }
 }
 
-impl Edges {
+impl EdgeColumns {
     fn count(&self) -> Term {
         self.loops[self.loops.len() - 1].count.clone()
     }
@@ -175,11 +176,11 @@ impl Edges {
         }
     }
 
-    fn facts(&self, property: &str, context: &Context<'_>) -> Option<Vec<Fact>> {
+    fn facts(&self, property: &str, context: &FactContext<'_>) -> Option<Vec<InputFact>> {
         let (tests, each) = self.loops.split_at(self.loops.len() - 1);
         let (of_test, of_edge) =
-            (|body| Fact::always(tests.to_vec(), body), |body| Fact::always(self.loops.clone(), body));
-        let distinct = |key: [Term; 2]| of_test(Fact::always(each.to_vec(), list(key)).gathered("distinct"));
+            (|body| InputFact::always(tests.to_vec(), body), |body| InputFact::always(self.loops.clone(), body));
+        let distinct = |key: [Term; 2]| of_test(InputFact::always(each.to_vec(), list(key)).gathered("distinct"));
         let [from, to] = self.ends.clone();
         let (no_loops, no_repeats) = (
             of_edge(from.compared(Relation::Unequal, to)),
@@ -224,7 +225,7 @@ impl Edges {
             let (name, positions) = as_element(end)?;
             arguments.push(element(name, positions[..positions.len() - 1].iter().copied().cloned()));
         }
-        facts.push(of_test(Term::Node(Head::Call(property.into()), [arguments, vec![first, last]].concat())));
+        facts.push(of_test(Term::Node(TermHead::Call(property.into()), [arguments, vec![first, last]].concat())));
         let pairs = fraction(plus(links.clone(), 1).with(Arithmetic::Multiply, links.clone()), Term::Int(2));
         facts.extend(
             match property {

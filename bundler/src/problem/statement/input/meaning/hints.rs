@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Sentence;
-use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use super::ParsedLine;
+use crate::problem::formula::term::{Arithmetic, Relation, Term, TermHead};
 use crate::problem::statement::input::terms::as_reference;
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ fn has_letters(term: &Term) -> bool {
         Term::Text(text) => !text.bytes().all(|byte| byte.is_ascii_digit()),
         other => matches!(other, Term::Letter(_)),
     };
-    is_lettered(term) || matches!(term, Term::Node(Head::List, options) if options.iter().any(is_lettered))
+    is_lettered(term) || matches!(term, Term::Node(TermHead::List, options) if options.iter().any(is_lettered))
 }
 
 /// Returns the exponent of a bound of 10^19 or more, which is how many digits the numbers below it may have. Returns
@@ -45,7 +45,7 @@ fn has_letters(term: &Term) -> bool {
 pub fn digits_below(bound: &Term) -> Option<i128> {
     match (bound, bound.parts()) {
         (&Term::Int(number), _) if number >= 10_i128.pow(19) => Some(number.ilog10().into()),
-        (Term::Node(Head::Arithmetic(Arithmetic::Power), _), [Term::Int(10), Term::Int(exponent @ 19..)]) => {
+        (Term::Node(TermHead::Arithmetic(Arithmetic::Power), _), [Term::Int(10), Term::Int(exponent @ 19..)]) => {
             Some(*exponent)
         }
         _ => None,
@@ -53,7 +53,7 @@ pub fn digits_below(bound: &Term) -> Option<i128> {
 }
 
 impl Hints {
-    pub fn of(sentences: &[Sentence<'_>]) -> Self {
+    pub fn of(sentences: &[ParsedLine<'_>]) -> Self {
         let mut hints = Self::default();
         for sentence in sentences {
             hints.mentioned.extend(sentence.words.iter().cloned());
@@ -80,12 +80,12 @@ impl Hints {
             (_, Some(("places", [subject, Term::Int(count @ 0..=17)]))) => {
                 self.places.extend(stem(subject).zip(Some(*count as u32)))
             }
-            (Term::Node(Head::Compare(_) | Head::In, sides), _) if has_letters(&sides[1]) => {
+            (Term::Node(TermHead::Compare(_) | TermHead::In, sides), _) if has_letters(&sides[1]) => {
                 self.lettered.extend(stem(&sides[0]))
             }
             // In `1 <= |S|` or `|S| = N`, the bars mean a length. An absolute value is seldom bounded from below or
             // given exactly.
-            (Term::Node(Head::Compare(relation), sides), _) => {
+            (Term::Node(TermHead::Compare(relation), sides), _) => {
                 let side = if *relation == Relation::Equal { 0 } else { 1 };
                 if let Some(("bars", [subject])) = sides[side].as_call() {
                     self.measured.extend(stem(subject).filter(|name| "STst".contains(name.as_str())));

@@ -11,23 +11,23 @@ mod graphs;
 mod hints;
 mod resolve;
 
-pub use facts::Fact;
+pub use facts::InputFact;
 pub use hints::Hints;
 pub use resolve::resolve_in_layout;
 
 use super::grammar::GRAMMAR;
-use super::notation::math::Names;
+use super::notation::math::LayoutNames;
 use super::notation::tokens;
-use super::observed::Samples;
-use super::outline::Outline;
-use super::sections::Line;
+use super::observed::SampleValues;
+use super::outline::InputOutline;
+use super::sections::FormatLine;
 use crate::problem::formula::Environment;
 use crate::problem::formula::term::Term;
 use crate::problem::statement::sentences::logic;
-use crate::problem::statement::sentences::parse::Parser;
+use crate::problem::statement::sentences::parse::SentenceParser;
 
-pub struct Sentence<'a> {
-    line: &'a Line,
+pub struct ParsedLine<'a> {
+    line: &'a FormatLine,
     /// The line's possible parses, preferred first. Each is a condition on names that are not yet resolved to
     /// variables.
     readings: Vec<Term>,
@@ -35,17 +35,17 @@ pub struct Sentence<'a> {
     words: Vec<String>,
 }
 
-pub struct Learnt<'a> {
-    pub facts: Vec<Fact>,
-    pub unread: Vec<&'a Line>,
+pub struct LearntFacts<'a> {
+    pub facts: Vec<InputFact>,
+    pub unread: Vec<&'a FormatLine>,
 }
 
-impl<'a> Sentence<'a> {
-    pub fn of(line: &'a Line, names: &Names) -> Self {
+impl<'a> ParsedLine<'a> {
+    pub fn of(line: &'a FormatLine, names: &LayoutNames) -> Self {
         let tokens = tokens::of(&line.text, names);
         let words = line.text.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_owned).collect();
         let mut readings: Vec<Term> =
-            Parser::with(&GRAMMAR, tokens).sentence().iter().filter_map(claims::lowered).collect();
+            SentenceParser::with(&GRAMMAR, tokens).sentence().iter().filter_map(claims::lowered).collect();
         for reading in &mut readings {
             *reading = graphs::with_kind_of_cycle(reading, &line.text);
         }
@@ -61,15 +61,15 @@ impl<'a> Sentence<'a> {
 
 /// Turns the lines into facts. If a sample violates a line, the error holds the line's number and that sample's index.
 pub fn learn<'a>(
-    sentences: &[Sentence<'a>],
-    outline: &Outline,
-    samples: &Samples,
-) -> Result<Learnt<'a>, (usize, usize)> {
-    let mut learnt = Learnt { facts: resolve::of_digit_strings(outline), unread: Vec::new() };
+    sentences: &[ParsedLine<'a>],
+    outline: &InputOutline,
+    samples: &SampleValues,
+) -> Result<LearntFacts<'a>, (usize, usize)> {
+    let mut learnt = LearntFacts { facts: resolve::of_digit_strings(outline), unread: Vec::new() };
     // Handle lines about graphs last, because the bounds on the edges' endpoints say which vertices a graph has.
     let (of_graphs, others): (Vec<_>, Vec<_>) = sentences.iter().partition(|sentence| sentence.speaks_of_a_graph());
     for sentence in others.into_iter().chain(of_graphs) {
-        let context = Context { outline, samples, known: &learnt.facts };
+        let context = FactContext { outline, samples, known: &learnt.facts };
         // Use only the first parse that makes sense, even if a sample violates it. A later parse might be weaker and
         // hide the mismatch.
         match sentence.readings.iter().find_map(|reading| context.judge(reading)) {
@@ -82,17 +82,17 @@ pub fn learn<'a>(
     Ok(learnt)
 }
 
-struct Context<'a> {
-    outline: &'a Outline,
-    samples: &'a Samples,
-    known: &'a [Fact],
+struct FactContext<'a> {
+    outline: &'a InputOutline,
+    samples: &'a SampleValues,
+    known: &'a [InputFact],
 }
 
-impl Context<'_> {
+impl FactContext<'_> {
     /// Returns the facts of a parse, or the index of a sample that violates them, or `None` if the parse makes no
     /// sense. An ambiguous wording gets its stricter meaning unless a sample violates that, so generated inputs are
     /// legal under both.
-    fn judge(&self, reading: &Term) -> Option<Result<Vec<Fact>, usize>> {
+    fn judge(&self, reading: &Term) -> Option<Result<Vec<InputFact>, usize>> {
         let mut verdict = None;
         for meaning in [0, 1].map(|side| with_either(reading, side)) {
             let facts = extract::facts(&meaning, self)?;
@@ -105,7 +105,7 @@ impl Context<'_> {
     }
 
     /// Finds the first sample that violates the facts, if any. The outer `None` means that a fact does not type-check.
-    fn first_to_break(&self, facts: &[Fact]) -> Option<Option<usize>> {
+    fn first_to_break(&self, facts: &[InputFact]) -> Option<Option<usize>> {
         let scope = self.outline.scope();
         let formulas: Vec<_> = facts.iter().map(|fact| scope.condition(&fact.term()).ok()).collect::<Option<_>>()?;
         let is_broken =

@@ -2,9 +2,9 @@
 //! of the dots are kept, and those that differ count up or down with the run's index. Rows, lists, chains and sums all
 //! fold this way.
 
-use crate::problem::formula::term::{Arithmetic, Head, Term};
+use crate::problem::formula::term::{Arithmetic, Term, TermHead};
 use crate::problem::statement::input::linear::{Linear, normal};
-use crate::problem::statement::input::terms::{DOTS, Run, as_list, as_reference, list, minus, reference};
+use crate::problem::statement::input::terms::{DOTS, DotsRun, as_list, as_reference, list, minus, reference};
 use crate::problem::statement::sentences::logic::plus;
 
 const LONGEST_PERIOD: usize = 12;
@@ -36,7 +36,7 @@ pub fn fold(items: &[Term]) -> Result<Vec<Term>, usize> {
 
 /// Finds the run that an ellipsis stands for. Removes the run's items from the end of `before`, and returns it with the
 /// number of items that it covers in `after`.
-fn run_between(before: &mut Vec<Term>, after: &[Term]) -> Option<(Run, usize)> {
+fn run_between(before: &mut Vec<Term>, after: &[Term]) -> Option<(DotsRun, usize)> {
     let mut periods = 1..=LONGEST_PERIOD.min(before.len()).min(after.len());
     let mut run = periods.find_map(|period| through(&before[before.len() - period..], &after[..period]))?;
     let period = run.period.len();
@@ -50,7 +50,7 @@ fn run_between(before: &mut Vec<Term>, after: &[Term]) -> Option<(Run, usize)> {
     while after.get(used..used + period).is_some_and(|next| are_same(next, &run.at(&run.count))) {
         (used, run.count) = (used + period, plus(run.count, 1));
     }
-    Some((Run { count: normal(&run.count), ..run }, used))
+    Some((DotsRun { count: normal(&run.count), ..run }, used))
 }
 
 fn are_same(one: &[Term], other: &[Term]) -> bool {
@@ -59,8 +59,8 @@ fn are_same(one: &[Term], other: &[Term]) -> bool {
 
 fn written_out(term: &Term) -> Term {
     let Some(items) = as_list(term) else { return term.clone() };
-    let expanded = |item: &Term| match Run::of(item) {
-        Some(run @ Run { count: Term::Int(count @ 0..=LONGEST_WRITTEN_OUT), .. }) => {
+    let expanded = |item: &Term| match DotsRun::of(item) {
+        Some(run @ DotsRun { count: Term::Int(count @ 0..=LONGEST_WRITTEN_OUT), .. }) => {
             (0..count).flat_map(|position| run.at(&Term::Int(position))).map(|item| normal(&item)).collect()
         }
         _ => vec![written_out(item)],
@@ -69,8 +69,8 @@ fn written_out(term: &Term) -> Term {
 }
 
 /// Returns the run whose first period is `first` and whose last is `last`, if there is one.
-fn through(first: &[Term], last: &[Term]) -> Option<Run> {
-    let mut general = Generaliser { index: Run::index_around(&[first, last].concat()), steps: None };
+fn through(first: &[Term], last: &[Term]) -> Option<DotsRun> {
+    let mut general = Generaliser { index: DotsRun::index_around(&[first, last].concat()), steps: None };
     let item = |(first, last): (&Term, &Term)| match first {
         Term::Int(_) => general.number(first, last),
         _ => general.item(first, last),
@@ -78,7 +78,7 @@ fn through(first: &[Term], last: &[Term]) -> Option<Run> {
     let period = first.iter().zip(last).map(item).collect::<Option<_>>()?;
     let steps = general.steps?;
     let is_forward = steps.as_whole().map_or(steps.atoms.iter().any(|&(_, factor)| factor > 0), |steps| steps > 0);
-    is_forward.then(|| Run { period, index: general.index, count: plus(steps.term(), 1) })
+    is_forward.then(|| DotsRun { period, index: general.index, count: plus(steps.term(), 1) })
 }
 
 /// Anti-unifies the items on the two sides of an ellipsis, replacing the numbers that differ with the run's index.
@@ -94,7 +94,7 @@ impl Generaliser {
             return (first == last).then(|| first.clone());
         };
         let (mut firsts, mut lasts) = (firsts.clone(), lasts.clone());
-        if *head == Head::List {
+        if *head == TermHead::List {
             firsts = as_run_like(&firsts, &lasts).unwrap_or(firsts);
             lasts = as_run_like(&lasts, &firsts).unwrap_or(lasts);
         }
@@ -105,7 +105,7 @@ impl Generaliser {
         // must match in shape.
         let numbers_from = if as_reference(first).is_some() {
             1
-        } else if Run::of(first).is_some() {
+        } else if DotsRun::of(first).is_some() {
             2
         } else {
             usize::MAX
@@ -137,13 +137,13 @@ impl Generaliser {
 /// written without dots, but must have the same shape as the others to fold with them.
 fn as_run_like(row: &[Term], model: &[Term]) -> Option<Vec<Term>> {
     let (last, before) = model.split_last()?;
-    let (model, tail) = (Run::of(last)?, row.get(before.len()..)?);
+    let (model, tail) = (DotsRun::of(last)?, row.get(before.len()..)?);
     let ((name, subscripts), (_, counted)) = (as_reference(tail.first()?)?, as_reference(&model.period[0])?);
     let counting = |(subscript, counted): (&Term, &Term)| match counted.mentions(&model.index) {
         true => normal(&subscript.clone().with(Arithmetic::Add, Term::name(&model.index))),
         false => subscript.clone(),
     };
     let period = vec![reference(name, subscripts.iter().zip(counted).map(counting).collect())];
-    let run = Run { period, index: model.index.clone(), count: Term::Int(tail.len() as i128) }.term();
+    let run = DotsRun { period, index: model.index.clone(), count: Term::Int(tail.len() as i128) }.term();
     are_same(tail, std::slice::from_ref(&run)).then(|| [&row[..before.len()], &[run]].concat())
 }

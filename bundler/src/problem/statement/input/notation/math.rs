@@ -7,7 +7,7 @@ use super::dots;
 use crate::problem::formula::term::{Arithmetic, Term};
 use crate::problem::statement::input::grammar::GRAMMAR;
 use crate::problem::statement::input::linear::{Linear, normal};
-use crate::problem::statement::input::terms::{DOTS, Run, as_list, as_reference, fraction, list, minus, reference};
+use crate::problem::statement::input::terms::{DOTS, DotsRun, as_list, as_reference, fraction, list, minus, reference};
 use crate::problem::statement::pattern;
 use crate::problem::statement::sentences::logic;
 
@@ -16,7 +16,7 @@ const FUNCTIONS: [&str; 5] = ["min", "max", "gcd", "abs", "len"];
 
 /// The names of the layout's variables, which the parser needs to tell a name from a word or a product.
 #[derive(Default)]
-pub struct Names {
+pub struct LayoutNames {
     /// Each name, with the number of subscripts that it has in the layout.
     pub variables: BTreeMap<String, usize>,
     pub brackets: Brackets,
@@ -33,30 +33,30 @@ pub enum Brackets {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Within {
+enum MathContext {
     Text,
     Bars,
     Subscript,
 }
 
 #[derive(Clone, Copy)]
-struct Parser<'a> {
+struct MathParser<'a> {
     rest: &'a str,
-    names: &'a Names,
-    within: Within,
+    names: &'a LayoutNames,
+    within: MathContext,
     depth: usize,
 }
 
 /// Parses the longest expression at the start of `text`, and returns it with the remaining text.
-pub fn formula<'a>(text: &'a str, names: &'a Names) -> Option<(Term, &'a str)> {
-    let mut parser = Parser { rest: text, names, within: Within::Text, depth: 0 };
+pub fn formula<'a>(text: &'a str, names: &'a LayoutNames) -> Option<(Term, &'a str)> {
+    let mut parser = MathParser { rest: text, names, within: MathContext::Text, depth: 0 };
     Some((parser.sum()?, parser.rest))
 }
 
 /// Parses the text of a subscript into its indices. If the name takes two (`wanted`), the comma may be missing, as in
 /// `A_{ij}` and `A_{11}`.
-pub fn subscripts(text: &str, wanted: usize, names: &Names) -> Option<Vec<Term>> {
-    Parser { rest: "", names, within: Within::Subscript, depth: 0 }.subscripts(text, wanted)
+pub fn subscripts(text: &str, wanted: usize, names: &LayoutNames) -> Option<Vec<Term>> {
+    MathParser { rest: "", names, within: MathContext::Subscript, depth: 0 }.subscripts(text, wanted)
 }
 
 /// Splits off the bracketed group at the start of `text`, and returns its contents and the text after it.
@@ -104,16 +104,16 @@ fn negative(term: Term) -> Term {
     normal(&minus(Term::Int(0), term))
 }
 
-impl<'a> Parser<'a> {
+impl<'a> MathParser<'a> {
     fn eat(&mut self, symbol: &str) -> Option<()> {
         self.rest = self.rest.trim_start().strip_prefix(symbol)?;
         Some(())
     }
 
     fn take(&mut self, pattern: &regex::Regex) -> Option<&'a str> {
-        let taken;
-        (taken, self.rest) = self.rest.split_at(pattern.find(self.rest)?.end());
-        Some(taken)
+        let matched;
+        (matched, self.rest) = self.rest.split_at(pattern.find(self.rest)?.end());
+        Some(matched)
     }
 
     /// Runs a parsing step, and backtracks to the current position if it fails.
@@ -126,7 +126,7 @@ impl<'a> Parser<'a> {
 
     /// Runs a parsing step on a nested piece of text, such as the inside of brackets, and requires it to consume all of
     /// it.
-    fn inner<T>(&self, text: &'a str, within: Within, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    fn inner<T>(&self, text: &'a str, within: MathContext, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut parser = Self { rest: text, within, depth: self.depth + 1, ..*self };
         step(&mut parser).filter(|_| parser.rest.trim().is_empty())
     }
@@ -140,7 +140,8 @@ impl<'a> Parser<'a> {
                 None => break,
             }
         }
-        let summed = |term: Term| if Run::of(&term).is_some() { Term::call("sum_of", [list([term])]) } else { term };
+        let summed =
+            |term: Term| if DotsRun::of(&term).is_some() { Term::call("sum_of", [list([term])]) } else { term };
         let sum =
             dots::fold(&terms).ok()?.into_iter().map(summed).reduce(|sum, next| sum.with(Arithmetic::Add, next))?;
         Some(normal(&sum))
@@ -171,7 +172,7 @@ impl<'a> Parser<'a> {
     /// Parses the second factor of an implicit product, such as `2N` or `N (N - 1)`.
     fn juxtaposed(&mut self, first: &Term) -> Option<Term> {
         let opens =
-            |next: char| next.is_ascii_alphabetic() || next == '(' || (next == '|' && self.within != Within::Bars);
+            |next: char| next.is_ascii_alphabetic() || next == '(' || (next == '|' && self.within != MathContext::Bars);
         let follows = self.rest.starts_with(opens) || (self.rest.starts_with(" (") && as_reference(first).is_some());
         let is_number = |term: &Term| as_list(term).is_none();
         (follows && is_number(first)).then(|| self.attempt(|it| it.power().filter(is_number)))?
@@ -190,7 +191,7 @@ impl<'a> Parser<'a> {
             return Some(base);
         }
         let exponent = self.script()?;
-        Some(power(base, self.inner(exponent, Within::Text, Self::sum)?))
+        Some(power(base, self.inner(exponent, MathContext::Text, Self::sum)?))
     }
 
     /// Consumes an exponent or an argument of `frac`, which is a bracketed group, a number or a letter, and returns its
@@ -225,17 +226,21 @@ impl<'a> Parser<'a> {
             let grouped = pattern!(
                 r"^([1-9][0-9]{0,2}((,[0-9]{3})+|( [0-9]{3})+|(_[0-9]{3})+)\b|[0-9]+)(\.[0-9]+)?(e[-+]?[0-9]+)?"
             );
-            return number(self.take(if self.within == Within::Subscript { pattern!("^[0-9]+") } else { grouped })?);
+            return number(self.take(if self.within == MathContext::Subscript {
+                pattern!("^[0-9]+")
+            } else {
+                grouped
+            })?);
         }
         if opening.is_ascii_alphabetic() {
             return self.word();
         }
         if let Some(inside) = self.group() {
-            let within = if self.within == Within::Bars { Within::Text } else { self.within };
+            let within = if self.within == MathContext::Bars { MathContext::Text } else { self.within };
             let mut items = self.inner(inside, within, Self::items)?;
             return match opening {
                 '[' => (items.len() == 2).then(|| Term::call("interval", items)),
-                _ if items.len() == 1 && Run::of(&items[0]).is_none() => items.pop(),
+                _ if items.len() == 1 && DotsRun::of(&items[0]).is_none() => items.pop(),
                 '{' => Some(Term::call("braces", items)),
                 _ => Some(list(items)),
             };
@@ -243,7 +248,7 @@ impl<'a> Parser<'a> {
         let mut inner = Self { rest: &self.rest[opening.len_utf8()..], depth: self.depth + 1, ..*self };
         let term = match opening {
             '|' => {
-                inner.within = Within::Bars;
+                inner.within = MathContext::Bars;
                 Term::call("bars", [inner.sum_before("|")?])
             }
             '⌊' => rounded_down(&inner.sum_before("⌋")?)?,
@@ -267,11 +272,11 @@ impl<'a> Parser<'a> {
             return (below.len() <= 1).then(|| Some(Term::call("sum_of", [list([self.product()?])])))?;
         };
         let last = self.eat("^").and_then(|()| self.script())?;
-        let [first, last] = [first, last].map(|end| self.inner(end, Within::Text, Self::sum));
+        let [first, last] = [first, last].map(|end| self.inner(end, MathContext::Text, Self::sum));
         let (first, body) = (first?, self.product()?);
-        let counter = Run::index_around(std::slice::from_ref(&body));
+        let counter = DotsRun::index_around(std::slice::from_ref(&body));
         let body = body.replaced(&Term::name(index.trim()), &Term::name(&counter).with(Arithmetic::Add, first.clone()));
-        let run = Run { period: vec![body], index: counter, count: logic::plus(minus(last?, first), 1) };
+        let run = DotsRun { period: vec![body], index: counter, count: logic::plus(minus(last?, first), 1) };
         Some(Term::call("sum_of", [list([run.term()])]))
     }
 
@@ -279,13 +284,14 @@ impl<'a> Parser<'a> {
         let (start, variables) = (self.rest, &self.names.variables);
         let word = self.take(pattern!("^[a-z][a-z0-9]*"))?;
         if word == "frac" {
-            let [above, below] = [self.script()?, self.script()?].map(|part| self.inner(part, Within::Text, Self::sum));
+            let [above, below] =
+                [self.script()?, self.script()?].map(|part| self.inner(part, MathContext::Text, Self::sum));
             return Some(fraction(above?, below?));
         }
         let function = FUNCTIONS.into_iter().find(|function| word.eq_ignore_ascii_case(function));
         if let Some(function) = function.filter(|_| self.rest.trim_start().starts_with(['(', '{'])) {
             let inside = self.script()?;
-            return Some(Term::call(function, self.inner(inside, Within::Text, Self::items)?));
+            return Some(Term::call(function, self.inner(inside, MathContext::Text, Self::items)?));
         }
         if variables.contains_key(word) {
             return self.variable(word);
@@ -302,7 +308,7 @@ impl<'a> Parser<'a> {
             last.starts_with(|c: char| c.is_ascii_digit() || "ijk".contains(c)) || variables.contains_key(last);
         match variables.get(name) {
             Some(&wanted @ 1..) if is_subscript && !is_english => Some(reference(name, self.subscripts(last, wanted)?)),
-            _ if word.len() == 1 || self.within == Within::Subscript => {
+            _ if word.len() == 1 || self.within == MathContext::Subscript => {
                 let mark = self.take(pattern!(r"^(_[0-9]|_\{[0-9]\})")).unwrap_or_default();
                 Some(Term::Name(format!("{word}{}", mark.replace(['_', '{', '}'], ""))))
             }
@@ -344,9 +350,12 @@ impl<'a> Parser<'a> {
         let halves = text.split_at_checked(1).filter(|_| is_packed && !text.contains(','));
         let packed = halves.filter(|(_, second)| second.starts_with(|c: char| c.is_ascii_alphanumeric() || c == ' '));
         if let Some((first, second)) = packed {
-            return [first, second].into_iter().map(|half| self.inner(half, Within::Subscript, Self::sum)).collect();
+            return [first, second]
+                .into_iter()
+                .map(|half| self.inner(half, MathContext::Subscript, Self::sum))
+                .collect();
         }
-        let items = self.inner(text, Within::Subscript, Self::items)?;
+        let items = self.inner(text, MathContext::Subscript, Self::items)?;
         Some(if let [only] = &items[..] { as_list(only).unwrap_or(&items).to_vec() } else { items })
     }
 }

@@ -2,20 +2,20 @@
 
 use super::{check, unread, with_sample};
 use crate::problem::statement::input::grammar::GRAMMAR;
-use crate::problem::statement::input::notation::math::Names;
+use crate::problem::statement::input::notation::math::LayoutNames;
 use crate::problem::statement::input::notation::{tokens, unfolded};
 use crate::problem::statement::sentences::grammar::LETTERS;
-use crate::problem::statement::sentences::parse::Parser;
+use crate::problem::statement::sentences::parse::SentenceParser;
 
 #[test]
 fn each_rule_reads_its_example() {
     let variables =
         [("N", 0), ("M", 0), ("K", 0), ("S", 0), ("T", 0), ("A", 1)].map(|(name, count)| (name.into(), count));
-    let (names, mut failures) = (Names { variables: variables.into(), ..Names::default() }, Vec::new());
+    let (names, mut failures) = (LayoutNames { variables: variables.into(), ..LayoutNames::default() }, Vec::new());
     // Skip the shared rules in `letters.txt`, whose examples are written for the tokeniser of TopCoder statements.
     let is_own = |example: &&str| !LETTERS.contains(&format!("    {example}=>"));
     for rule in GRAMMAR.rules.iter().flatten() {
-        let is_read = |example: &&str| Parser::with(&GRAMMAR, tokens::of(example, &names)).matches_all(rule);
+        let is_read = |example: &&str| SentenceParser::with(&GRAMMAR, tokens::of(example, &names)).matches_all(rule);
         failures.extend(rule.example.filter(is_own).filter(|example| !is_read(example)));
     }
     assert_eq!(failures, [""; 0]);

@@ -50,16 +50,16 @@ const TERMINALS: [(&str, Terminal); 8] = [
 ];
 
 #[derive(Debug)]
-pub enum Pattern {
+pub enum RulePattern {
     Literal(&'static str),
     /// A terminal, and the `n` of the `$n` that captures its meaning, if it has one.
     Terminal(Terminal, Option<usize>),
     Phrase(usize, Option<usize>),
-    Choice(Vec<Vec<Pattern>>),
+    Choice(Vec<Vec<RulePattern>>),
 }
 
-pub struct Rule {
-    pub pattern: Vec<Pattern>,
+pub struct GrammarRule {
+    pub pattern: Vec<RulePattern>,
     pub meaning: Term,
     #[cfg(test)]
     pub example: Option<&'static str>,
@@ -67,7 +67,7 @@ pub struct Rule {
 
 pub struct Grammar {
     /// The rules for each kind of phrase, in order of preference.
-    pub rules: Vec<Vec<Rule>>,
+    pub rules: Vec<Vec<GrammarRule>>,
     phrases: HashMap<&'static str, usize>,
     pub vocabulary: HashSet<&'static str>,
 }
@@ -116,7 +116,7 @@ impl Grammar {
             let pattern = reader.choice();
             let meaning = below.split_once("=> ").map_or("true", |(_, meaning)| meaning);
             let phrase = grammar.phrase(name);
-            grammar.rules[phrase].push(Rule {
+            grammar.rules[phrase].push(GrammarRule {
                 pattern,
                 meaning: meaning.parse().expect(meaning),
                 #[cfg(test)]
@@ -142,7 +142,7 @@ impl PatternReader<'_> {
 
     /// Parses alternatives separated by `|`, up to a closing bracket or the end. Each alternative numbers its captures
     /// from the same start.
-    fn alternatives(&mut self) -> Vec<Vec<Pattern>> {
+    fn alternatives(&mut self) -> Vec<Vec<RulePattern>> {
         let (mut alternatives, mut current) = (Vec::new(), Vec::new());
         let (before, mut most) = (self.captures, self.captures);
         while let Some(token) = self.next().filter(|token| ![")", "]"].contains(token)) {
@@ -151,15 +151,15 @@ impl PatternReader<'_> {
                     alternatives.push(std::mem::take(&mut current));
                     most = most.max(std::mem::replace(&mut self.captures, before));
                 }
-                "(" => current.push(Pattern::Choice(self.alternatives())),
-                "[" => current.push(Pattern::Choice(self.alternatives().into_iter().chain([Vec::new()]).collect())),
-                _ if token.starts_with('\'') => current.push(Pattern::Literal(&token[1..token.len() - 1])),
+                "(" => current.push(RulePattern::Choice(self.alternatives())),
+                "[" => current.push(RulePattern::Choice(self.alternatives().into_iter().chain([Vec::new()]).collect())),
+                _ if token.starts_with('\'') => current.push(RulePattern::Literal(&token[1..token.len() - 1])),
                 _ if token.starts_with(char::is_uppercase) => current.push(self.named(token)),
                 // Japanese has no spaces, so each of its characters is a token.
-                _ if !token.is_ascii() => current.extend(token.split_inclusive(|_| true).map(Pattern::Literal)),
+                _ if !token.is_ascii() => current.extend(token.split_inclusive(|_| true).map(RulePattern::Literal)),
                 _ => {
                     self.grammar.vocabulary.insert(token);
-                    current.push(Pattern::Literal(token));
+                    current.push(RulePattern::Literal(token));
                 }
             }
         }
@@ -168,18 +168,18 @@ impl PatternReader<'_> {
         alternatives
     }
 
-    fn choice(&mut self) -> Vec<Pattern> {
+    fn choice(&mut self) -> Vec<RulePattern> {
         let mut alternatives = self.alternatives();
-        if alternatives.len() == 1 { alternatives.remove(0) } else { vec![Pattern::Choice(alternatives)] }
+        if alternatives.len() == 1 { alternatives.remove(0) } else { vec![RulePattern::Choice(alternatives)] }
     }
 
-    fn named(&mut self, name: &str) -> Pattern {
+    fn named(&mut self, name: &str) -> RulePattern {
         let has_meaning = !self.meaningless.contains(name);
         self.captures += usize::from(has_meaning);
         let capture = has_meaning.then_some(self.captures);
         match TERMINALS.iter().find(|(known, _)| *known == name) {
-            Some(&(_, terminal)) => Pattern::Terminal(terminal, capture),
-            None => Pattern::Phrase(self.grammar.phrase(name), capture),
+            Some(&(_, terminal)) => RulePattern::Terminal(terminal, capture),
+            None => RulePattern::Phrase(self.grammar.phrase(name), capture),
         }
     }
 }

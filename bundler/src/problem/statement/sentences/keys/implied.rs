@@ -3,33 +3,35 @@
 use super::super::facts::Fact;
 use super::super::indices::index;
 use super::super::logic::{self, offset, plus};
-use super::Writer;
-use super::slots::{Quantity, Side, Slots, as_constant};
-use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use super::KeyWriter;
+use super::slots::{KeySlots, Quantity, RangeEnd, as_constant};
+use crate::problem::formula::term::{Arithmetic, Relation, Term, TermHead};
 
-impl Writer<'_> {
+impl KeyWriter<'_> {
     /// Fills in missing bounds that follow from `condition`: from `x <= y` with `y <= 9`, or from `x in [2, 7]`.
-    pub(super) fn implied(&self, condition: &Term, slots: &mut Slots) {
-        for side in [Side::Low, Side::High] {
+    pub(super) fn implied(&self, condition: &Term, slots: &mut KeySlots) {
+        for side in [RangeEnd::Low, RangeEnd::High] {
             for (quantity, mut value) in self.extremes(condition, side) {
-                if slots.would_circle(&quantity, &value) {
+                if slots.would_cycle(&quantity, &value) {
                     let (other, added) = offset(&value);
                     let further = self.quantity(other).and_then(|other| slots.of(&other).ends[side as usize].clone());
                     let Some(further) = further else { continue };
                     value = plus(further, added);
                 }
-                if !slots.would_circle(&quantity, &value) && slots.of(&quantity).model.is_none() {
+                if !slots.would_cycle(&quantity, &value) && slots.of(&quantity).same_length_as.is_none() {
                     slots.of(&quantity).ends[side as usize].get_or_insert(value);
                 }
             }
         }
     }
 
-    fn extremes(&self, condition: &Term, side: Side) -> Vec<(Quantity, Term)> {
+    fn extremes(&self, condition: &Term, side: RangeEnd) -> Vec<(Quantity, Term)> {
         let options = match (condition, condition.parts()) {
-            (Term::Node(Head::And, parts), _) => return parts.iter().flat_map(|it| self.extremes(it, side)).collect(),
-            (Term::Node(Head::Or, options), _) => options.clone(),
-            (Term::Node(Head::In, _), [value, Term::Node(Head::List, options)]) => {
+            (Term::Node(TermHead::And, parts), _) => {
+                return parts.iter().flat_map(|it| self.extremes(it, side)).collect();
+            }
+            (Term::Node(TermHead::Or, options), _) => options.clone(),
+            (Term::Node(TermHead::In, _), [value, Term::Node(TermHead::List, options)]) => {
                 options.iter().map(|option| value.clone().compared(Relation::Equal, option.clone())).collect()
             }
             _ => {
@@ -39,7 +41,7 @@ impl Writer<'_> {
         };
         let extremes = options.iter().map(|option| self.extremes(option, side).into_iter().next());
         let Some((quantities, mut values)) = extremes.collect::<Option<(Vec<_>, Vec<_>)>>() else { return Vec::new() };
-        let sign = if side == Side::Low { 1.0 } else { -1.0 };
+        let sign = if side == RangeEnd::Low { 1.0 } else { -1.0 };
         let key = |value: &Term| as_constant(value).map_or(f64::NEG_INFINITY, |number| sign * number);
         values.sort_by(|a, b| key(a).total_cmp(&key(b)));
         values.truncate(values.iter().filter(|value| as_constant(value).is_none()).count() + 1);
@@ -57,7 +59,7 @@ pub fn consequences(condition: &Term) -> Vec<Term> {
     if let Some(("prime", [number])) = condition.as_call() {
         found.push(number.clone().compared(Relation::AtLeast, Term::Int(2)));
     }
-    let Term::Node(Head::Compare(Relation::AtMost | Relation::Less), sides) = condition else { return found };
+    let Term::Node(TermHead::Compare(Relation::AtMost | Relation::Less), sides) = condition else { return found };
     let at_most = |term: Term| term.compared(Relation::AtMost, sides[1].clone());
     match (&sides[0], sides[0].as_call()) {
         (_, Some(("abs", [number]))) => {
@@ -65,7 +67,7 @@ pub fn consequences(condition: &Term) -> Vec<Term> {
             found.extend([at_most(number.clone()), number.clone().compared(Relation::AtLeast, least)]);
         }
         (_, Some(("sum", [list @ Term::Name(_)]))) => found.push(at_most(list.clone().at(index(0)))),
-        (Term::Node(Head::Arithmetic(Arithmetic::Add), terms), _) => {
+        (Term::Node(TermHead::Arithmetic(Arithmetic::Add), terms), _) => {
             found.extend(terms.iter().flat_map(|term| consequences(&at_most(term.clone()))));
         }
         _ => {}

@@ -11,9 +11,9 @@ use super::indices::{index, is_index};
 use super::knowledge::Knowledge;
 use super::logic::plus;
 use crate::problem::constraints::Declared;
-use crate::problem::formula::term::{Head, Relation, Term};
+use crate::problem::formula::term::{Relation, Term, TermHead};
 
-struct Writer<'a> {
+struct KeyWriter<'a> {
     known: &'a Knowledge<'a>,
     declared: Vec<Declared>,
     /// The facts that have not been expressed as a key yet.
@@ -22,16 +22,16 @@ struct Writer<'a> {
 
 /// All the elements of a variable at one depth: `a` is depth 0, `a[i]` is depth 1, and so on.
 #[derive(Clone, PartialEq)]
-struct Parts {
+struct PartsAtDepth {
     variable: String,
     depth: usize,
 }
 
-impl Parts {
+impl PartsAtDepth {
     fn of(term: &Term) -> Option<Self> {
         match term {
             Term::Name(name) if !is_index(term) => Some(Self { variable: name.clone(), depth: 0 }),
-            Term::Node(Head::At, pair) => {
+            Term::Node(TermHead::At, pair) => {
                 let outer = Self::of(&pair[0]).filter(|outer| pair[1] == index(outer.depth))?;
                 Some(Self { depth: outer.depth + 1, ..outer })
             }
@@ -50,8 +50,8 @@ impl Parts {
 
 /// Returns the metadata for the known facts: each parameter's keys, and the conditions for `require`.
 pub fn write(known: &Knowledge<'_>) -> (Vec<Declared>, Vec<String>) {
-    let mut writer = Writer { known, declared: known.declared.clone(), facts: known.facts.clone() };
-    writer.take(Writer::flag);
+    let mut writer = KeyWriter { known, declared: known.declared.clone(), facts: known.facts.clone() };
+    writer.consume_facts(KeyWriter::flag);
     writer.write_letters();
     writer.write_bounds();
     writer.complete_fields();
@@ -64,9 +64,9 @@ pub fn write(known: &Knowledge<'_>) -> (Vec<Declared>, Vec<String>) {
     (writer.declared, conditions)
 }
 
-impl Writer<'_> {
+impl KeyWriter<'_> {
     /// Offers each remaining fact to `write`, and removes those for which it returns `Some`.
-    fn take(&mut self, mut write: impl FnMut(&mut Self, &Fact) -> Option<()>) {
+    fn consume_facts(&mut self, mut write: impl FnMut(&mut Self, &Fact) -> Option<()>) {
         for fact in std::mem::take(&mut self.facts) {
             if write(self, &fact).is_none() {
                 self.facts.push(fact);
@@ -79,7 +79,7 @@ impl Writer<'_> {
     }
 
     /// Returns the metadata keys of the parameter or format field that `parts` belongs to.
-    fn keys(&mut self, parts: &Parts) -> Option<&mut Declared> {
+    fn keys(&mut self, parts: &PartsAtDepth) -> Option<&mut Declared> {
         let (param, field) = parts.param_and_field();
         let declared = self.param(&Term::name(param))?;
         match field {

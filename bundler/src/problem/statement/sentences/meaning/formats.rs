@@ -1,13 +1,13 @@
 //! Interprets the sentences that give a string a format, and resolves later references to the format's fields.
 
-use super::super::knowledge::Field;
+use super::super::knowledge::NamedField;
 use super::super::logic::{all_of, truth};
 use super::symbols::symbol;
-use super::{Interpreter, Selection, gives_a_format};
-use crate::problem::constraints::format::{self, Piece};
-use crate::problem::constraints::{Declared, End, Span, column_name, scope_of};
-use crate::problem::formula::Kind;
-use crate::problem::formula::term::{Head, Term};
+use super::{PartSelection, SentenceInterpreter, gives_a_format};
+use crate::problem::constraints::format::{self, StringPiece};
+use crate::problem::constraints::{Declared, DeclaredRange, End, column_name, scope_of};
+use crate::problem::formula::FormulaType;
+use crate::problem::formula::term::{Term, TermHead};
 use crate::problem::signature::{Scalar, Type};
 use crate::problem::statement::pattern;
 
@@ -19,12 +19,12 @@ pub fn unjoined(text: Term) -> Term {
     if let Some((JOINED, [list])) = text.as_call() { list.clone() } else { text }
 }
 
-impl Interpreter<'_, '_> {
+impl SentenceInterpreter<'_, '_> {
     /// Returns the parameter that `term` is or is an element of, and the subscript if it is an element.
     fn place(&self, term: &Term) -> Option<(usize, Option<Term>)> {
         match (term, term.as_call()) {
             (_, Some((JOINED, [list]))) => Some((self.known.param(list.as_name()?)?, None)),
-            (Term::Node(Head::At, pair), _) => Some((self.known.param(pair[0].as_name()?)?, Some(pair[1].clone()))),
+            (Term::Node(TermHead::At, pair), _) => Some((self.known.param(pair[0].as_name()?)?, Some(pair[1].clone()))),
             _ => Some((self.known.param(term.as_name()?)?, None)),
         }
     }
@@ -48,20 +48,25 @@ impl Interpreter<'_, '_> {
             }
             if names.iter().all(|name| name.starts_with('<') || self.spoken_of.contains(name)) {
                 if word.start() > end {
-                    pieces.push(Piece::Literal(quoted[end..word.start()].to_owned()));
+                    pieces.push(StringPiece::Literal(quoted[end..word.start()].to_owned()));
                 }
-                pieces.extend(names.into_iter().map(Piece::Field));
+                pieces.extend(names.into_iter().map(StringPiece::Field));
                 end = word.end();
             }
         }
         if end < quoted.len() {
-            pieces.push(Piece::Literal(quoted[end..].to_owned()));
+            pieces.push(StringPiece::Literal(quoted[end..].to_owned()));
         }
         self.declare(text, pieces, separator)
     }
 
     /// Declares that `text` has the format `pieces`, whose fields are named as the statement spells them.
-    pub(super) fn declare(&mut self, text: &Term, mut pieces: Vec<Piece>, separator: Option<&str>) -> Option<Term> {
+    pub(super) fn declare(
+        &mut self,
+        text: &Term,
+        mut pieces: Vec<StringPiece>,
+        separator: Option<&str>,
+    ) -> Option<Term> {
         let (param, row) = self.place(text).filter(|_| self.is_asserted)?;
         let (ty, joined) = (self.known.params[param].ty, matches!(text.as_call(), Some((JOINED, _))));
         let is_every_row = row.as_ref().is_some_and(|row| self.quantified().contains(row));
@@ -71,9 +76,9 @@ impl Interpreter<'_, '_> {
         }
         let mut fields = Vec::new();
         for piece in &mut pieces {
-            if let Piece::Field(symbol) = piece {
+            if let StringPiece::Field(symbol) = piece {
                 let name = symbol.trim_matches(['<', '>']).replace([' ', '-'], "_");
-                fields.push(Field { symbol: std::mem::replace(symbol, name.clone()), param, name });
+                fields.push(NamedField { symbol: std::mem::replace(symbol, name.clone()), param, name });
             }
         }
         let declared = &mut self.known.declared[param];
@@ -101,13 +106,13 @@ impl Interpreter<'_, '_> {
 
     /// Infers the type of each field. All are first parsed as strings, and a field becomes a number if it is one in
     /// every example.
-    fn type_fields(&mut self, param: usize, fields: &[Field], pieces: &[Piece]) -> Option<()> {
+    fn type_fields(&mut self, param: usize, fields: &[NamedField], pieces: &[StringPiece]) -> Option<()> {
         let text = Declared { ty: Some(Type { scalar: Scalar::String, is_list: false }), ..Declared::default() };
         self.known.declared[param].fields = fields.iter().map(|field| (field.name.clone(), text.clone())).collect();
         // When two fields have no separator between them, assume that the first is one character long.
         for pair in pieces.windows(2) {
-            if let [Piece::Field(name), Piece::Field(_)] = pair {
-                self.known.declared[param].fields.get_mut(name)?.length = Some(Span::Exactly(End::Int(1)));
+            if let [StringPiece::Field(name), StringPiece::Field(_)] = pair {
+                self.known.declared[param].fields.get_mut(name)?.length = Some(DeclaredRange::Exactly(End::Int(1)));
             }
         }
         let formats = self.known.formats()?;
@@ -131,11 +136,11 @@ impl Interpreter<'_, '_> {
         Some(())
     }
 
-    fn fields_called(&self, name: &str) -> Vec<Field> {
+    fn fields_called(&self, name: &str) -> Vec<NamedField> {
         let bare = |symbol: &str| symbol.trim_matches(['<', '>']).to_owned();
         let called =
             |name: &str| self.known.fields.iter().filter(|it| bare(&it.symbol) == bare(name)).cloned().collect();
-        let exact: Vec<Field> = called(name);
+        let exact: Vec<NamedField> = called(name);
         if exact.is_empty() { name.strip_suffix('s').map_or(exact, called) } else { exact }
     }
 
@@ -148,17 +153,18 @@ impl Interpreter<'_, '_> {
     }
 
     /// Selects all the values of a field, or only those in one `row`. Fields of the same parameter share their indices.
-    fn values(&self, field: &Field, row: Option<Term>) -> Selection {
+    fn values(&self, field: &NamedField, row: Option<Term>) -> PartSelection {
         let (param, declared) = (&self.known.params[field.param], &self.known.declared[field.param]);
-        let mut selection = Selection { term: Term::Name(column_name(&param.name, &field.name)), indices: Vec::new() };
+        let mut selection =
+            PartSelection { term: Term::Name(column_name(&param.name, &field.name)), indices: Vec::new() };
         let has_rows = param.ty.is_list && !declared.joined;
         let levels = [("row", has_rows, row), ("item", declared.separator.is_some(), None)];
-        for (level, _, given) in levels.into_iter().filter(|(_, exists, _)| *exists) {
+        for (level, _, subscript) in levels.into_iter().filter(|(_, exists, _)| *exists) {
             let index = format!("${level}{}", field.param);
-            if given.is_none() {
+            if subscript.is_none() {
                 selection.indices.push(index.clone());
             }
-            selection.term = selection.term.at(given.unwrap_or(Term::Name(index)));
+            selection.term = selection.term.at(subscript.unwrap_or(Term::Name(index)));
         }
         selection
     }
@@ -170,7 +176,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// Selects the values of a field for a phrase such as "each W" or "each W in boxes".
-    pub(super) fn instances(&mut self, arguments: &[Term]) -> Option<Vec<Selection>> {
+    pub(super) fn instances(&mut self, arguments: &[Term]) -> Option<Vec<PartSelection>> {
         let mut fields = self.fields_called(symbol(arguments.first()?)?);
         let mut row = None;
         if let Some(text) = arguments.get(1) {
@@ -185,17 +191,17 @@ impl Interpreter<'_, '_> {
     }
 
     /// Selects the values of each field of `text` that a noun such as "numbers" or "words" refers to.
-    pub(super) fn field_values(&self, noun: &str, text: &Term) -> Option<Vec<Selection>> {
+    pub(super) fn field_values(&self, noun: &str, text: &Term) -> Option<Vec<PartSelection>> {
         let (param, row) = self.place(text)?;
         let fields = self.known.fields.iter().filter(|field| field.param == param);
-        let mut selections: Vec<Selection> = fields.map(|field| self.values(field, row.clone())).collect();
+        let mut selections: Vec<PartSelection> = fields.map(|field| self.values(field, row.clone())).collect();
         match noun {
-            "numbers" | "values" => selections.retain(|it| self.kind(&it.term) == Some(Kind::Whole)),
-            "words" => selections.retain(|it| self.kind(&it.term) == Some(Kind::Text)),
+            "numbers" | "values" => selections.retain(|it| self.kind(&it.term) == Some(FormulaType::Whole)),
+            "words" => selections.retain(|it| self.kind(&it.term) == Some(FormulaType::Text)),
             "items" if selections.len() > 1 => {
                 let indices = selections[0].indices.clone();
-                let term = Term::Node(Head::List, selections.drain(..).map(|it| it.term).collect());
-                selections.push(Selection { term, indices });
+                let term = Term::Node(TermHead::List, selections.drain(..).map(|it| it.term).collect());
+                selections.push(PartSelection { term, indices });
             }
             _ => {}
         }
@@ -205,9 +211,9 @@ impl Interpreter<'_, '_> {
     /// Builds the number of field values that `noun` refers to, in one string or in total over a list of strings.
     pub(super) fn count_of(&self, noun: &str, text: &Term) -> Option<Term> {
         let selections = self.field_values(noun, text)?;
-        let Selection { term, indices } = selections.first()?;
+        let PartSelection { term, indices } = selections.first()?;
         let Some((_, outer)) = indices.split_last() else { return Some(Term::Int(selections.len() as i128)) };
-        let first_field = if let Term::Node(Head::List, fields) = term { &fields[0] } else { term };
+        let first_field = if let Term::Node(TermHead::List, fields) = term { &fields[0] } else { term };
         let items = first_field.parts()[0].clone();
         (selections.len() == 1)
             .then(|| if outer.is_empty() { items.length() } else { self.total_length(items.parts()[0].clone()) })
@@ -218,7 +224,7 @@ impl Interpreter<'_, '_> {
         if self.kind(&value).is_some_and(|kind| kind.is_number()) || matches!(value.as_call(), Some(("unknown", _))) {
             return Some(value);
         }
-        self.declare(&value, vec![Piece::Field("number".into())], None)?;
+        self.declare(&value, vec![StringPiece::Field("number".into())], None)?;
         self.field_values("numbers", &value)?.pop().map(|only| only.term)
     }
 
@@ -228,7 +234,7 @@ impl Interpreter<'_, '_> {
         only.term
             .walk()
             .find(|part| part.as_name().is_some())
-            .filter(|_| !matches!(only.term, Term::Node(Head::List, _)))
+            .filter(|_| !matches!(only.term, Term::Node(TermHead::List, _)))
             .cloned()
     }
 

@@ -3,18 +3,18 @@
 
 use super::super::indices::is_index;
 use super::super::logic::{all_of, plus, truth};
-use super::Interpreter;
+use super::SentenceInterpreter;
 use super::lists::all_differ;
 use super::text::among_first;
-use crate::problem::formula::Kind;
-use crate::problem::formula::term::{Head, Relation, Term};
+use crate::problem::formula::FormulaType;
+use crate::problem::formula::term::{Relation, Term, TermHead};
 use crate::problem::signature::Scalar;
 
 /// The largest set of characters for which a count applies to each member. "'S' and 'E' will appear once" counts each,
 /// but "a letter will appear once" does not mean each of 26 letters.
 const MOST_COUNTED: usize = 8;
 
-impl Interpreter<'_, '_> {
+impl SentenceInterpreter<'_, '_> {
     /// Interprets a call. The functions matched here take their arguments uninterpreted, like macros, and the rest go
     /// to `call_on_values`.
     pub(super) fn call(&mut self, whole: &Term, function: &str, arguments: &[Term]) -> Option<Term> {
@@ -40,7 +40,7 @@ impl Interpreter<'_, '_> {
                 let text = self.meaning(text).filter(|text| self.format_of(text).is_none())?;
                 self.digit_string(text, sort)
             }
-            ("list_of", [text, Term::Node(Head::List, item), Term::Text(separator), amount]) => {
+            ("list_of", [text, Term::Node(TermHead::List, item), Term::Text(separator), amount]) => {
                 let text = self.meaning(text)?;
                 self.list_of(text, item, separator, amount)
             }
@@ -61,9 +61,9 @@ impl Interpreter<'_, '_> {
             // These functions are type guards, which reject the parse unless their argument has the kind that the
             // wording needs.
             ("index", []) => Some(first).filter(|it| it.walk().any(is_index)),
-            ("list", []) => matches!(kind?, Kind::List(_)).then_some(first),
-            ("string", []) => (kind? == Kind::Text).then_some(first),
-            ("whole", []) => kind.is_none_or(|kind| kind == Kind::Whole).then_some(first),
+            ("list", []) => matches!(kind?, FormulaType::List(_)).then_some(first),
+            ("string", []) => (kind? == FormulaType::Text).then_some(first),
+            ("whole", []) => kind.is_none_or(|kind| kind == FormulaType::Whole).then_some(first),
             ("number", []) => kind.is_none_or(|kind| kind.is_number()).then_some(first),
             ("is_index", []) => is_index(&first).then(|| truth(true)),
             ("has_format", []) => self.format_of(&first).map(|_| truth(true)),
@@ -92,12 +92,14 @@ impl Interpreter<'_, '_> {
             ("ordered", []) => self.ordered(first),
             ("unique", []) => self.unique(first),
             ("all_differ", []) => all_differ(first),
-            ("permutation", [Term::Node(Head::List, ends)]) => self.permutation(first, &ends[0], &ends[1]),
+            ("permutation", [Term::Node(TermHead::List, ends)]) => self.permutation(first, &ends[0], &ends[1]),
 
             // These functions are about characters and strings.
             ("one_of", [Term::Text(letters)]) => self.one_of(first, letters),
             ("among_first", [count, Term::Text(letters)]) => among_first(first, count, letters.as_bytes()),
-            ("digit", []) => (kind? == Kind::Letter).then(|| plus(Term::call("code", [first]), -i128::from(b'0'))),
+            ("digit", []) => {
+                (kind? == FormulaType::Letter).then(|| plus(Term::call("code", [first]), -i128::from(b'0')))
+            }
             ("leading_zeros", []) => self.leading_zeros(first),
             ("has_part", [part]) => self.has_part(first, part),
             ("outer_spaces", []) => self.outer_spaces(first),

@@ -3,10 +3,10 @@
 use super::super::facts;
 use super::super::indices::is_index;
 use super::super::logic::{self, all_of, gathered, plus};
-use super::Interpreter;
+use super::SentenceInterpreter;
 use super::formats::unjoined;
-use crate::problem::formula::Kind;
-use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use crate::problem::formula::FormulaType;
+use crate::problem::formula::term::{Arithmetic, Relation, Term, TermHead};
 
 /// Builds the condition that a tuple such as `(x[i], y[i])` is different for each value of its index.
 pub fn all_differ(tuple: Term) -> Option<Term> {
@@ -14,7 +14,7 @@ pub fn all_differ(tuple: Term) -> Option<Term> {
     Some(gathered("distinct", tuple, &[index]))
 }
 
-impl Interpreter<'_, '_> {
+impl SentenceInterpreter<'_, '_> {
     /// Returns the parameter that the current subject is part of, or else the only parameter that is a list.
     pub(super) fn own_list(&self) -> Option<Term> {
         let is_param = |part: &&Term| part.as_name().is_some_and(|name| self.known.param(name).is_some());
@@ -31,7 +31,7 @@ impl Interpreter<'_, '_> {
     pub(super) fn pairwise_different(&mut self, names: &Term) -> Option<Term> {
         let members = self.members(names).filter(|members| members.len() > 1)?;
         // Reject lists: "a and b will be distinct" may be about their elements rather than the lists as wholes.
-        if members.iter().any(|member| matches!(self.kind(member), None | Some(Kind::List(_)))) {
+        if members.iter().any(|member| matches!(self.kind(member), None | Some(FormulaType::List(_)))) {
             return None;
         }
         let pairs = (0..members.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
@@ -41,37 +41,37 @@ impl Interpreter<'_, '_> {
     pub(super) fn how_many(&self, value: Term, noun: &str) -> Option<Term> {
         match self.kind(&value) {
             _ if self.format_of(&value).is_some() => self.count_of(noun, &value),
-            Some(Kind::List(element)) if element.is_number() == (noun == "numbers") => Some(value.length()),
+            Some(FormulaType::List(element)) if element.is_number() == (noun == "numbers") => Some(value.length()),
             _ => None,
         }
     }
 
     pub(super) fn occurrences(&self, list: Term, wanted: &Term) -> Option<Term> {
         let mut list = self.sequence(list)?;
-        if self.format_of(&list).is_some() && self.kind(wanted)? == Kind::Whole {
+        if self.format_of(&list).is_some() && self.kind(wanted)? == FormulaType::Whole {
             list = self.only_column(&list)?;
         }
-        matches!(self.kind(&list)?, Kind::List(_)).then(|| Term::call("count", [list, wanted.clone()]))
+        matches!(self.kind(&list)?, FormulaType::List(_)).then(|| Term::call("count", [list, wanted.clone()]))
     }
 
     /// Builds the "number of elements" of a value. For a string, that counts its items if it has a format, or its
     /// characters if no example has a space in it.
     pub(super) fn element_count(&mut self, value: Term) -> Option<Term> {
-        if self.kind(&value).is_some_and(|kind| kind != Kind::Text) {
+        if self.kind(&value).is_some_and(|kind| kind != FormulaType::Text) {
             return Some(value.length());
         }
         if self.format_of(&value).is_some() {
             return self.count_of("items", &value);
         }
-        let is_one_word = logic::negated(&Term::Node(Head::In, vec![Term::Letter(b' '), value.clone()]));
+        let is_one_word = logic::negated(&Term::Node(TermHead::In, vec![Term::Letter(b' '), value.clone()]));
         self.known.check(&facts::of(&is_one_word)).ok().map(|()| value.length())
     }
 
     pub(super) fn character_count(&mut self, text: Term) -> Option<Term> {
         let text = unjoined(text);
         match self.kind(&text)? {
-            Kind::List(element) if *element == Kind::Text => Some(self.total_length(text)),
-            kind => (kind.element()? == Kind::Letter).then(|| text.length()),
+            FormulaType::List(element) if *element == FormulaType::Text => Some(self.total_length(text)),
+            kind => (kind.element()? == FormulaType::Letter).then(|| text.length()),
         }
     }
 
@@ -83,7 +83,7 @@ impl Interpreter<'_, '_> {
         }
         match &self.field_values("items", &value)?[..] {
             [only] if only.indices.len() > 1 => Some(value),
-            [only] if matches!(only.term, Term::Node(Head::At, _)) => Some(only.term.parts()[0].clone()),
+            [only] if matches!(only.term, Term::Node(TermHead::At, _)) => Some(only.term.parts()[0].clone()),
             _ => None,
         }
     }
@@ -92,7 +92,7 @@ impl Interpreter<'_, '_> {
     /// each element, but the sequence is the list.
     pub(super) fn ordered(&self, value: Term) -> Option<Term> {
         let is_element = matches!(value.parts(), [_, index] if self.quantified().last() == Some(index));
-        let has_own_order = self.kind(&value).is_some_and(|kind| kind == Kind::Text);
+        let has_own_order = self.kind(&value).is_some_and(|kind| kind == FormulaType::Text);
         match self.sequence(value.clone())? {
             items if items != value => Some(items),
             // If the elements are strings, the order may be that of each one's characters, so reject the parse.

@@ -10,39 +10,39 @@ mod text;
 use std::collections::HashSet;
 
 use super::facts::{self, Fact};
-use super::knowledge::{Knowledge, Refusal};
+use super::knowledge::{Knowledge, UnreadReason};
 use super::logic;
-use crate::problem::formula::Kind;
-use crate::problem::formula::term::{Head, Term};
-use quantifiers::Frame;
+use crate::problem::formula::FormulaType;
+use crate::problem::formula::term::{Term, TermHead};
+use quantifiers::QuantifierFrame;
 
 /// The placeholder for the subject in a predicate. Grammar rules write it as `it`.
 pub const IT: &str = "$it";
 
-struct Interpreter<'a, 'k> {
+struct SentenceInterpreter<'a, 'k> {
     known: &'k mut Knowledge<'a>,
     /// The words that the constraints use outside quotations.
     spoken_of: &'k HashSet<String>,
     it: Option<Term>,
     /// The quantifiers that enclose the current term, outermost first.
-    frames: Vec<Frame>,
+    frames: Vec<QuantifierFrame>,
     next_index: usize,
     /// Whether the current term is asserted outright, rather than under a negation or in one branch of an "or". Only an
     /// asserted term may declare a string format.
     is_asserted: bool,
     /// The parameter that a field name refers to, when several parameters have a field of that name.
     owner: Option<usize>,
-    models: Vec<Model>,
+    samenesses: Vec<Sameness>,
 }
 
 /// A set of elements: the values of `term` for every value of `indices`.
-struct Selection {
+struct PartSelection {
     term: Term,
     indices: Vec<String>,
 }
 
 /// The value that a phrase such as "the same length" compares all its subjects with.
-struct Model {
+struct Sameness {
     /// The term that the phrase was parsed to, which identifies it.
     words: Term,
     /// The value for the phrase's first subject.
@@ -70,11 +70,19 @@ pub fn applied(term: &Term, subject: &Term) -> Term {
 }
 
 /// Adds the facts of one parse to `known`. After an error, `known` may be half updated and must be discarded.
-pub fn learn(reading: &Term, known: &mut Knowledge<'_>, spoken_of: &HashSet<String>) -> Result<(), Refusal> {
-    let (frames, models) = (Vec::new(), Vec::new());
-    let mut interpreter =
-        Interpreter { known, spoken_of, it: None, frames, next_index: 0, is_asserted: true, owner: None, models };
-    let facts = interpreter.sentence(reading).ok_or(Refusal::Senseless)?;
+pub fn learn(reading: &Term, known: &mut Knowledge<'_>, spoken_of: &HashSet<String>) -> Result<(), UnreadReason> {
+    let (frames, samenesses) = (Vec::new(), Vec::new());
+    let mut interpreter = SentenceInterpreter {
+        known,
+        spoken_of,
+        it: None,
+        frames,
+        next_index: 0,
+        is_asserted: true,
+        owner: None,
+        samenesses,
+    };
+    let facts = interpreter.sentence(reading).ok_or(UnreadReason::Senseless)?;
     known.check(&facts)?;
     for fact in facts {
         if !known.facts.contains(&fact) {
@@ -84,36 +92,37 @@ pub fn learn(reading: &Term, known: &mut Knowledge<'_>, spoken_of: &HashSet<Stri
     Ok(())
 }
 
-impl Interpreter<'_, '_> {
+impl SentenceInterpreter<'_, '_> {
     fn sentence(&mut self, reading: &Term) -> Option<Vec<Fact>> {
-        let mut said = self.forget_redefined(reading);
-        let claims = if let Term::Node(Head::And, claims) = reading { claims } else { std::slice::from_ref(reading) };
+        let mut conditions = self.forget_redefined(reading);
+        let claims =
+            if let Term::Node(TermHead::And, claims) = reading { claims } else { std::slice::from_ref(reading) };
         for claim in claims {
             for owner in self.owners(claim) {
                 self.owner = owner;
-                said.push(self.meaning(claim)?);
-                if self.models.drain(..).any(|model| !model.has_others) {
+                conditions.push(self.meaning(claim)?);
+                if self.samenesses.drain(..).any(|model| !model.has_others) {
                     return None;
                 }
             }
         }
-        let facts = facts::of(&logic::simplified(&logic::all_of(said)));
+        let facts = facts::of(&logic::simplified(&logic::all_of(conditions)));
         // Reject a tautology such as "g[i][j] will be equal to g[i][j]", which must be a typo for something else.
-        let is_empty_talk = |fact: &Fact| fact.as_comparison().is_some_and(|(left, _, right)| left == right);
-        if facts.iter().any(is_empty_talk) { None } else { self.with_sizes_known(facts) }
+        let is_tautology = |fact: &Fact| fact.as_comparison().is_some_and(|(left, _, right)| left == right);
+        if facts.iter().any(is_tautology) { None } else { self.with_sizes_known(facts) }
     }
 
     fn meaning(&mut self, term: &Term) -> Option<Term> {
         match term {
             Term::Name(name) if name == IT => self.it.clone(),
-            Term::Node(Head::Call(function), arguments) => self.call(term, function, arguments),
-            Term::Node(Head::For(index), body) => {
+            Term::Node(TermHead::Call(function), arguments) => self.call(term, function, arguments),
+            Term::Node(TermHead::For(index), body) => {
                 let own = self.new_index();
                 let body = body[0].replaced(&Term::name(index), &Term::name(&own));
-                Some(self.supposing(|inner| inner.meaning(&body))?.over(&own))
+                Some(self.unasserted(|inner| inner.meaning(&body))?.over(&own))
             }
-            Term::Node(head @ (Head::Or | Head::Not), parts) => {
-                Some(Term::Node(head.clone(), self.supposing(|inner| inner.meanings(parts))?))
+            Term::Node(head @ (TermHead::Or | TermHead::Not), parts) => {
+                Some(Term::Node(head.clone(), self.unasserted(|inner| inner.meanings(parts))?))
             }
             Term::Node(head, parts) => Some(logic::folded(Term::Node(head.clone(), self.meanings(parts)?))),
             _ => Some(term.clone()),
@@ -133,14 +142,14 @@ impl Interpreter<'_, '_> {
     }
 
     /// Runs `work` on terms that are not asserted outright, such as the operands of "not" and "or".
-    fn supposing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    fn unasserted<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.is_asserted, false);
         let result = work(self);
         self.is_asserted = outer;
         result
     }
 
-    fn kind(&self, term: &Term) -> Option<Kind> {
+    fn kind(&self, term: &Term) -> Option<FormulaType> {
         self.known.kind_of(term)
     }
 
@@ -150,7 +159,7 @@ impl Interpreter<'_, '_> {
         while self.known.param(&row).is_some() {
             row.push('_');
         }
-        Term::call("sum", [Term::Node(Head::For(row.clone()), vec![Term::Name(row).length(), list])])
+        Term::call("sum", [Term::Node(TermHead::For(row.clone()), vec![Term::Name(row).length(), list])])
     }
 
     fn new_index(&mut self) -> String {

@@ -5,13 +5,13 @@ use heck::ToSnakeCase;
 
 use super::super::logic::{self, all_of, any_of, gathered};
 use super::formats::unjoined;
-use super::{Interpreter, Model, Selection};
-use crate::problem::formula::Kind;
-use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use super::{PartSelection, Sameness, SentenceInterpreter};
+use crate::problem::formula::FormulaType;
+use crate::problem::formula::term::{Arithmetic, Relation, Term, TermHead};
 use crate::problem::signature::Scalar;
 
 #[derive(Clone)]
-pub enum Frame {
+pub enum QuantifierFrame {
     Indices(Vec<String>),
     /// One of several subjects that are listed together, as in "a and b".
     Branch,
@@ -39,7 +39,7 @@ fn sum_of(terms: Vec<Term>) -> Option<Term> {
     terms.into_iter().reduce(|sum, next| sum.with(Arithmetic::Add, next))
 }
 
-impl Interpreter<'_, '_> {
+impl SentenceInterpreter<'_, '_> {
     /// Applies a predicate to a subject, expanding the subject's quantifiers from the widest inwards.
     pub(super) fn say(&mut self, subject: &Term, predicate: &Term) -> Option<Term> {
         let Some(quantifier) = widest(subject) else {
@@ -49,19 +49,19 @@ impl Interpreter<'_, '_> {
         let mut rest = |inner: &mut Self, chosen: &Term| inner.say(&subject.replaced(quantifier, chosen), predicate);
         Some(match quantifier.as_call()? {
             ("both", branches) => all_of(self.branches(branches, &mut rest)?),
-            ("either", branches) => any_of(self.supposing(|inner| inner.branches(branches, &mut rest))?),
+            ("either", branches) => any_of(self.unasserted(|inner| inner.branches(branches, &mut rest))?),
             ("neither", branches) => {
-                let found = any_of(self.supposing(|inner| inner.branches(branches, &mut rest))?);
+                let found = any_of(self.unasserted(|inner| inner.branches(branches, &mut rest))?);
                 logic::negated(&logic::simplified(&found))
             }
             ("each", [parts]) => all_of(self.over("all", parts, &mut rest)?),
-            ("some", [parts]) => any_of(self.supposing(|inner| inner.over("any", parts, &mut rest))?),
+            ("some", [parts]) => any_of(self.unasserted(|inner| inner.over("any", parts, &mut rest))?),
             ("no", [parts]) => {
-                let found = any_of(self.supposing(|inner| inner.over("any", parts, &mut rest))?);
+                let found = any_of(self.unasserted(|inner| inner.over("any", parts, &mut rest))?);
                 logic::negated(&logic::simplified(&found))
             }
             (_, [parts, amount]) => {
-                let count = sum_of(self.supposing(|inner| inner.over("count", parts, &mut rest))?)?;
+                let count = sum_of(self.unasserted(|inner| inner.over("count", parts, &mut rest))?)?;
                 self.of(count, amount)?
             }
             _ => return None,
@@ -72,7 +72,7 @@ impl Interpreter<'_, '_> {
     pub(super) fn combined(&mut self, function: &str, subject: &Term) -> Option<Term> {
         let Some(quantifier) = widest(subject) else {
             let value = self.meaning(subject)?;
-            let is_list = matches!(self.kind(&value)?, Kind::List(_));
+            let is_list = matches!(self.kind(&value)?, FormulaType::List(_));
             return Some(if is_list { Term::call(function, [value]) } else { value });
         };
         let mut rest =
@@ -92,7 +92,7 @@ impl Interpreter<'_, '_> {
     /// Builds the number of the elements in `parts` that satisfy `predicate`.
     pub(super) fn tally(&mut self, parts: &Term, predicate: &Term) -> Option<Term> {
         let mut test = |inner: &mut Self, chosen: &Term| inner.say(chosen, predicate);
-        sum_of(self.supposing(|inner| inner.over("count", parts, &mut test))?)
+        sum_of(self.unasserted(|inner| inner.over("count", parts, &mut test))?)
     }
 
     fn branches(
@@ -100,7 +100,7 @@ impl Interpreter<'_, '_> {
         branches: &[Term],
         rest: &mut dyn FnMut(&mut Self, &Term) -> Option<Term>,
     ) -> Option<Vec<Term>> {
-        self.frames.push(Frame::Branch);
+        self.frames.push(QuantifierFrame::Branch);
         let meanings = branches.iter().map(|branch| rest(self, branch)).collect();
         self.frames.pop();
         meanings
@@ -115,10 +115,10 @@ impl Interpreter<'_, '_> {
         let selections = self.select(parts).filter(|selections| !selections.is_empty())?;
         let (outside, mut meanings) = (self.frames.len(), Vec::new());
         if selections.len() > 1 {
-            self.frames.push(Frame::Branch);
+            self.frames.push(QuantifierFrame::Branch);
         }
-        for Selection { term, indices } in selections {
-            self.frames.push(Frame::Indices(indices.clone()));
+        for PartSelection { term, indices } in selections {
+            self.frames.push(QuantifierFrame::Indices(indices.clone()));
             let body = logic::simplified(&rest(self, &known(term))?);
             self.frames.pop();
             let is_settled = indices.is_empty() || (function == "any" && body == logic::truth(false));
@@ -131,39 +131,39 @@ impl Interpreter<'_, '_> {
         Some(meanings)
     }
 
-    fn select(&mut self, parts: &Term) -> Option<Vec<Selection>> {
+    fn select(&mut self, parts: &Term) -> Option<Vec<PartSelection>> {
         let (noun, arguments) = parts.as_call()?;
         if noun == "instances" {
             return self.instances(arguments);
         }
         let whole = self.meaning(arguments.first()?)?;
-        let is_wanted: fn(&Kind) -> bool = match noun {
+        let is_wanted: fn(&FormulaType) -> bool = match noun {
             "elements" => |_| true,
-            "characters" => |kind| *kind == Kind::Letter,
+            "characters" => |kind| *kind == FormulaType::Letter,
             "leaves" => |kind| kind.element().is_none(),
             _ if self.format_of(&whole).is_some() && noun != "strings" => return self.field_values(noun, &whole),
-            "numbers" => Kind::is_number,
-            "strings" | "words" => |kind| *kind == Kind::Text,
-            "values" => |kind| *kind != Kind::Letter,
+            "numbers" => FormulaType::is_number,
+            "strings" | "words" => |kind| *kind == FormulaType::Text,
+            "values" => |kind| *kind != FormulaType::Letter,
             _ => return None,
         };
         let (mut term, mut indices) = (unjoined(whole), Vec::new());
         // "Each character of c" is `c` itself when `c` is a `char`.
-        let is_own_part = noun == "characters" && self.kind(&term)? == Kind::Letter;
+        let is_own_part = noun == "characters" && self.kind(&term)? == FormulaType::Letter;
         while (indices.is_empty() && !is_own_part) || !is_wanted(&self.kind(&term)?) {
             let index = self.new_index();
             term = term.at(Term::name(&index));
             indices.push(index);
         }
-        Some(vec![Selection { term, indices }])
+        Some(vec![PartSelection { term, indices }])
     }
 
     /// Builds the condition that `value` is different for each element that the innermost quantifier ranges over.
     pub(super) fn unique(&mut self, value: Term) -> Option<Term> {
         // Reject "the elements of a and b will be distinct", which may mean within each list or across both.
         let indices = match &self.frames[..] {
-            [.., Frame::Branch, _] => return None,
-            [.., Frame::Indices(indices)] if !indices.is_empty() => indices.clone(),
+            [.., QuantifierFrame::Branch, _] => return None,
+            [.., QuantifierFrame::Indices(indices)] if !indices.is_empty() => indices.clone(),
             _ => return None,
         };
         let own: Vec<String> = indices.iter().map(|_| self.new_index()).collect();
@@ -175,11 +175,11 @@ impl Interpreter<'_, '_> {
     /// Builds the condition that `value` is the same for everything that the enclosing quantifiers range over.
     pub(super) fn uniform(&mut self, words: &Term, value: Term) -> Term {
         let first = self.quantified().iter().fold(value.clone(), |it, index| it.replaced(index, &Term::Int(0)));
-        let place = self.models.iter().position(|model| model.words == *words).unwrap_or(self.models.len());
-        if place == self.models.len() {
-            self.models.push(Model { words: words.clone(), first, has_others: false });
+        let place = self.samenesses.iter().position(|model| model.words == *words).unwrap_or(self.samenesses.len());
+        if place == self.samenesses.len() {
+            self.samenesses.push(Sameness { words: words.clone(), first, has_others: false });
         }
-        let model = &mut self.models[place];
+        let model = &mut self.samenesses[place];
         if model.first == value {
             return logic::truth(true);
         }
@@ -188,8 +188,10 @@ impl Interpreter<'_, '_> {
     }
 
     pub(super) fn quantified(&self) -> Vec<Term> {
-        let indices =
-            self.frames.iter().flat_map(|it| if let Frame::Indices(indices) = it { &indices[..] } else { &[] });
+        let indices = self
+            .frames
+            .iter()
+            .flat_map(|it| if let QuantifierFrame::Indices(indices) = it { &indices[..] } else { &[] });
         indices.map(|index| Term::name(index)).collect()
     }
 
@@ -222,8 +224,8 @@ impl Interpreter<'_, '_> {
     /// index.
     pub(super) fn zipped(&mut self, lists: &Term, predicate: &Term) -> Option<Term> {
         let (index, lists) = (self.new_index(), self.members(lists)?);
-        let tuple = Term::Node(Head::List, lists.into_iter().map(|list| list.at(Term::name(&index))).collect());
-        let outer = std::mem::replace(&mut self.frames, vec![Frame::Indices(vec![index.clone()])]);
+        let tuple = Term::Node(TermHead::List, lists.into_iter().map(|list| list.at(Term::name(&index))).collect());
+        let outer = std::mem::replace(&mut self.frames, vec![QuantifierFrame::Indices(vec![index.clone()])]);
         let meaning = self.of(tuple, predicate)?;
         self.frames = outer;
         Some(gathered("all", meaning, &[index]))

@@ -2,11 +2,11 @@
 
 use super::super::facts::{self, Fact};
 use super::super::indices::is_index;
-use super::super::knowledge::Size;
+use super::super::knowledge::NamedSize;
 use super::super::logic::{self, offset, plus};
-use super::Interpreter;
+use super::SentenceInterpreter;
 use crate::problem::formula::FREE_INDICES;
-use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use crate::problem::formula::term::{Arithmetic, Relation, Term, TermHead};
 
 /// Returns the name in a term of the form `symbol("N")` or `field("N")`.
 pub fn symbol(term: &Term) -> Option<&str> {
@@ -35,7 +35,7 @@ fn looks_like_a_size(name: &str) -> bool {
     name != "a" && (name.len() == 1 || !name.contains(char::is_lowercase))
 }
 
-impl Interpreter<'_, '_> {
+impl SentenceInterpreter<'_, '_> {
     pub(super) fn symbol(&mut self, name: &str) -> Option<Term> {
         if let Some(value) = self.field(name) {
             return Some(value);
@@ -60,7 +60,7 @@ impl Interpreter<'_, '_> {
         for (_, arguments) in reading.walk().filter_map(Term::as_call).filter(|(function, _)| *function == "define") {
             let Some(name) = symbol(&arguments[0]).filter(|name| self.field(name).is_none()) else { continue };
             let value = placeholder(name);
-            let old = self.known.sizes.insert(name.to_owned(), Size { value: value.clone(), is_defined: true });
+            let old = self.known.sizes.insert(name.to_owned(), NamedSize { value: value.clone(), is_defined: true });
             kept.extend(old.filter(|old| !old.is_defined).map(|old| old.value.compared(Relation::Equal, value)));
         }
         kept
@@ -78,7 +78,7 @@ impl Interpreter<'_, '_> {
             let known = |fact: &Fact| facts::of(&logic::simplified(&fact.0.replaced(&solved_for, &value)));
             facts = facts.iter().flat_map(known).collect();
             let is_defined = self.known.sizes.get(&name).is_some_and(|size| size.is_defined);
-            self.known.sizes.insert(name, Size { value, is_defined });
+            self.known.sizes.insert(name, NamedSize { value, is_defined });
         }
         Some(facts)
     }
@@ -88,7 +88,7 @@ impl Interpreter<'_, '_> {
         [(left, right), (right, left)].into_iter().find_map(|(side, other)| {
             let (side, added) = offset(side);
             let (name, factor) = match side {
-                Term::Node(Head::Arithmetic(Arithmetic::Multiply), pair) => (unknown(&pair[1])?, Some(&pair[0])),
+                Term::Node(TermHead::Arithmetic(Arithmetic::Multiply), pair) => (unknown(&pair[1])?, Some(&pair[0])),
                 _ => (unknown(side)?, None),
             };
             let is_defined = self.known.sizes.get(name).is_some_and(|size| size.is_defined);

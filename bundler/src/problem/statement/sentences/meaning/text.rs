@@ -2,9 +2,9 @@
 
 use super::super::facts;
 use super::super::logic::{self, all_of, gathered, plus, truth};
-use super::{IT, Interpreter};
-use crate::problem::formula::Kind;
-use crate::problem::formula::term::{Arithmetic, Head, Relation, Term};
+use super::{IT, SentenceInterpreter};
+use crate::problem::formula::FormulaType;
+use crate::problem::formula::term::{Arithmetic, Relation, Term, TermHead};
 
 /// The most characters that "s is one of these characters" turns into a list of one-character words. A larger set
 /// becomes an alphabet and a length of 1.
@@ -17,34 +17,37 @@ pub fn among_first(letter: Term, count: &Term, letters: &[u8]) -> Option<Term> {
     Some(own.with(Arithmetic::Subtract, first).compared(Relation::Less, count.clone()))
 }
 
-impl Interpreter<'_, '_> {
+impl SentenceInterpreter<'_, '_> {
     /// Builds the condition that `value` is one of `letters`. A string must then be that single character, and a number
     /// must be that digit.
     pub(super) fn one_of(&mut self, value: Term, letters: &str) -> Option<Term> {
         let as_digit = |digit: &u8| Term::Int((digit - b'0').into());
         let options = match (self.kind(&value)?, letters.as_bytes()) {
-            (Kind::Letter, &[only]) => return Some(value.compared(Relation::Equal, Term::Letter(only))),
-            (Kind::Whole, [only @ b'0'..=b'9']) => return Some(value.compared(Relation::Equal, as_digit(only))),
-            (Kind::Text, _) if letters.len() > MOST_WORDS => {
+            (FormulaType::Letter, &[only]) => return Some(value.compared(Relation::Equal, Term::Letter(only))),
+            (FormulaType::Whole, [only @ b'0'..=b'9']) => return Some(value.compared(Relation::Equal, as_digit(only))),
+            (FormulaType::Text, _) if letters.len() > MOST_WORDS => {
                 let index = self.new_index();
                 let are_among = gathered("all", self.one_of(value.clone().at(Term::name(&index)), letters)?, &[index]);
                 return Some(all_of(vec![value.length().compared(Relation::Equal, Term::Int(1)), are_among]));
             }
-            (Kind::Letter, _) => Term::Text(letters.to_owned()),
-            (Kind::Text, _) => Term::Node(Head::List, letters.chars().map(|it| Term::Text(it.into())).collect()),
-            (Kind::Whole, digits) if digits.iter().all(u8::is_ascii_digit) => {
-                Term::Node(Head::List, digits.iter().map(as_digit).collect())
+            (FormulaType::Letter, _) => Term::Text(letters.to_owned()),
+            (FormulaType::Text, _) => {
+                Term::Node(TermHead::List, letters.chars().map(|it| Term::Text(it.into())).collect())
+            }
+            (FormulaType::Whole, digits) if digits.iter().all(u8::is_ascii_digit) => {
+                Term::Node(TermHead::List, digits.iter().map(as_digit).collect())
             }
             _ => return None,
         };
-        Some(Term::Node(Head::In, vec![value, options]))
+        Some(Term::Node(TermHead::In, vec![value, options]))
     }
 
     /// Builds the condition that a string is the decimal digits of a number of any size. `sort` must be the predicate
     /// for "positive" or "non-negative".
     pub(super) fn digit_string(&mut self, text: Term, sort: &Term) -> Option<Term> {
         let (index, it) = (self.new_index(), Term::name(IT));
-        let letter = Some(text.clone().at(Term::name(&index))).filter(|it| self.kind(it) == Some(Kind::Letter))?;
+        let letter =
+            Some(text.clone().at(Term::name(&index))).filter(|it| self.kind(it) == Some(FormulaType::Letter))?;
         let are_digits = gathered("all", self.one_of(letter, "0123456789")?, std::slice::from_ref(&index));
         let has_sort = match sort {
             _ if *sort == it.clone().compared(Relation::AtLeast, Term::Int(0)) => truth(true),
@@ -64,7 +67,7 @@ impl Interpreter<'_, '_> {
     /// Builds the condition that `value` has a leading zero. It is false for numbers and formatted strings, whose
     /// numbers are printed without extra zeros.
     pub(super) fn leading_zeros(&mut self, value: Term) -> Option<Term> {
-        if self.format_of(&value).is_some() || self.kind(&value).is_none_or(|kind| kind == Kind::Whole) {
+        if self.format_of(&value).is_some() || self.kind(&value).is_none_or(|kind| kind == FormulaType::Whole) {
             return Some(truth(false));
         }
         let starts_with_zero = value.clone().at(Term::Int(0)).compared(Relation::Equal, Term::Letter(b'0'));
@@ -72,7 +75,7 @@ impl Interpreter<'_, '_> {
         // Require the examples to be all digits. A string with other characters may hold several numbers, and only its
         // start is tested.
         let index = self.new_index();
-        let are_digits = Term::Node(Head::In, vec![value.at(Term::Name(index)), Term::Text("0123456789".into())]);
+        let are_digits = Term::Node(TermHead::In, vec![value.at(Term::Name(index)), Term::Text("0123456789".into())]);
         self.known.check(&facts::of(&are_digits)).ok()?;
         Some(all_of(vec![starts_with_zero, is_long]))
     }
@@ -97,11 +100,11 @@ impl Interpreter<'_, '_> {
         if self.is_all_numbers(&text) && *part == Term::Text("  ".into()) {
             return Some(truth(false));
         }
-        self.in_any_row(text, |row| Term::Node(Head::In, vec![part.clone(), row]))
+        self.in_any_row(text, |row| Term::Node(TermHead::In, vec![part.clone(), row]))
     }
 
     fn in_any_row(&mut self, text: Term, condition: impl Fn(Term) -> Term) -> Option<Term> {
-        if self.kind(&text)? == Kind::Text {
+        if self.kind(&text)? == FormulaType::Text {
             return Some(condition(text));
         }
         let index = self.new_index();

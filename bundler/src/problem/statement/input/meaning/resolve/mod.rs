@@ -4,13 +4,13 @@
 mod gathers;
 mod references;
 
-pub use references::{Binding, Notation};
+pub use references::{IndexBinding, ReferenceStyle};
 
-use super::facts::{Fact, Loop, Origin};
+use super::facts::{FactLoop, InputFact, LoopOrigin};
 use super::hints::digits_below;
-use crate::problem::formula::term::{Head, Relation, Term};
+use crate::problem::formula::term::{Relation, Term, TermHead};
 use crate::problem::statement::input::linear::normal;
-use crate::problem::statement::input::outline::{Kind, Outline};
+use crate::problem::statement::input::outline::{InputOutline, VariableKind};
 use crate::problem::statement::input::terms::{as_element, as_reference, index_at, list, placed, reference};
 use crate::problem::statement::sentences::logic::{all_of, any_of, negated, truth};
 
@@ -18,12 +18,12 @@ use crate::problem::statement::sentences::logic::{all_of, any_of, negated, truth
 const MAX_MEANINGS: usize = 2000;
 
 pub struct Resolver<'a> {
-    pub outline: &'a Outline,
+    pub outline: &'a InputOutline,
 }
 
 /// Whether a resolved term is text, and of what kind.
 #[derive(Clone, Copy, PartialEq)]
-enum Sort {
+enum TextKind {
     Letter,
     /// A string that the layout writes as one name, such as `S`.
     Word,
@@ -36,14 +36,14 @@ enum Sort {
 
 /// Resolves a count or a first subscript that occurs in the layout itself, inside the repetitions `axes`. It may refer
 /// only to the variables that the layout has defined so far.
-pub fn resolve_in_layout(term: &Term, outline: &Outline, axes: &[usize]) -> Option<Term> {
-    let open = |(depth, &axis): (usize, &usize)| Loop {
+pub fn resolve_in_layout(term: &Term, outline: &InputOutline, axes: &[usize]) -> Option<Term> {
+    let open = |(depth, &axis): (usize, &usize)| FactLoop {
         index: index_at(depth).to_string(),
         count: Term::Int(0),
-        origin: Origin::Hidden(axis),
+        origin: LoopOrigin::Hidden(axis),
     };
     let binding =
-        Binding { loops: axes.iter().enumerate().map(open).collect(), forms: axes.to_vec(), indices: Vec::new() };
+        IndexBinding { loops: axes.iter().enumerate().map(open).collect(), forms: axes.to_vec(), indices: Vec::new() };
     let resolver = Resolver { outline };
     let mut meanings = resolver.expand(term, &binding).into_iter().filter(|(after, _)| after.loops.len() == axes.len());
     meanings
@@ -53,16 +53,16 @@ pub fn resolve_in_layout(term: &Term, outline: &Outline, axes: &[usize]) -> Opti
 }
 
 /// Returns the implicit facts about integers too large for 64 bits: each is a string of digits with no leading zero.
-pub fn of_digit_strings(outline: &Outline) -> Vec<Fact> {
+pub fn of_digit_strings(outline: &InputOutline) -> Vec<InputFact> {
     let mut facts = Vec::new();
-    for variable in outline.variables.iter().filter(|variable| variable.kind == Kind::Digits) {
+    for variable in outline.variables.iter().filter(|variable| variable.kind == VariableKind::Digits) {
         let number = reference(&variable.stem, Vec::new());
         let digits = Term::call("among", [Term::call("letter", [number.clone()]), Term::Text("0123456789".into())]);
         let start =
             Term::call("letter_at", [number.clone(), Term::Int(0)]).compared(Relation::Unequal, Term::Text("0".into()));
         for claim in [digits, any_of(vec![start, number.length().compared(Relation::Equal, Term::Int(1))])] {
-            let meanings = Resolver { outline }.expand(&claim, &Binding::default());
-            facts.extend(meanings.into_iter().map(|(binding, body)| Fact {
+            let meanings = Resolver { outline }.expand(&claim, &IndexBinding::default());
+            facts.extend(meanings.into_iter().map(|(binding, body)| InputFact {
                 loops: binding.loops,
                 guard: truth(true),
                 body,
@@ -75,13 +75,13 @@ pub fn of_digit_strings(outline: &Outline) -> Vec<Fact> {
 impl Resolver<'_> {
     /// Resolves the names in a term. Returns each possible result with the binding that it needs, or nothing if the
     /// term makes no sense.
-    pub fn expand(&self, term: &Term, binding: &Binding) -> Vec<(Binding, Term)> {
+    pub fn expand(&self, term: &Term, binding: &IndexBinding) -> Vec<(IndexBinding, Term)> {
         match term.as_call() {
             Some((function @ ("ref" | "position" | "whole"), [Term::Text(stem), written @ ..])) => {
                 let notation = match function {
-                    "ref" => Notation::Subscripts,
-                    "position" => Notation::Positions,
-                    _ => Notation::Whole,
+                    "ref" => ReferenceStyle::Subscripts,
+                    "position" => ReferenceStyle::Positions,
+                    _ => ReferenceStyle::Whole,
                 };
                 return self.reference(stem, written, notation, binding);
             }
@@ -89,8 +89,10 @@ impl Resolver<'_> {
                 return self.gather(function, items.parts(), binding);
             }
             Some(("every_number", _)) => {
-                let numbers = self.outline.variables.iter().filter(|it| it.kind == Kind::Whole);
-                return numbers.flat_map(|it| self.reference(&it.stem, &[], Notation::Subscripts, binding)).collect();
+                let numbers = self.outline.variables.iter().filter(|it| it.kind == VariableKind::Whole);
+                return numbers
+                    .flat_map(|it| self.reference(&it.stem, &[], ReferenceStyle::Subscripts, binding))
+                    .collect();
             }
             _ => {}
         }
@@ -101,7 +103,7 @@ impl Resolver<'_> {
             let mut longer = Vec::new();
             for (binding, done) in &meanings {
                 let next = match as_reference(part).filter(|_| wants_string) {
-                    Some((stem, written)) => self.reference(stem, written, Notation::SubscriptsOfString, binding),
+                    Some((stem, written)) => self.reference(stem, written, ReferenceStyle::SubscriptsOfString, binding),
                     None => self.expand(part, binding),
                 };
                 longer.extend(next.into_iter().map(|(binding, part)| (binding, [&done[..], &[part]].concat())));
@@ -118,22 +120,22 @@ impl Resolver<'_> {
         finished.collect::<Option<_>>().unwrap_or_default()
     }
 
-    fn sort(&self, term: &Term) -> Sort {
+    fn text_kind(&self, term: &Term) -> TextKind {
         match self.outline.root(term).filter(|(variable, _)| variable.is_text()) {
-            Some((variable, depth)) if depth > variable.axes.len() => Sort::Letter,
+            Some((variable, depth)) if depth > variable.axes.len() => TextKind::Letter,
             Some((variable, depth)) if depth == variable.axes.len() => match variable.kind {
-                Kind::Letters(_) => Sort::Row,
-                Kind::Digits => Sort::Digits,
-                _ => Sort::Word,
+                VariableKind::Letters(_) => TextKind::Row,
+                VariableKind::Digits => TextKind::Digits,
+                _ => TextKind::Word,
             },
-            _ => Sort::Other,
+            _ => TextKind::Other,
         }
     }
 
     fn length(&self, string: &Term) -> Term {
-        match (self.outline.root(string), as_element(string), self.sort(string)) {
-            (Some((variable, _)), Some((_, positions)), Sort::Row) => match &variable.kind {
-                Kind::Letters(count) => placed(count, &positions.into_iter().cloned().collect::<Vec<_>>()),
+        match (self.outline.root(string), as_element(string), self.text_kind(string)) {
+            (Some((variable, _)), Some((_, positions)), TextKind::Row) => match &variable.kind {
+                VariableKind::Letters(count) => placed(count, &positions.into_iter().cloned().collect::<Vec<_>>()),
                 _ => string.clone().length(),
             },
             _ => string.clone().length(),
@@ -142,20 +144,20 @@ impl Resolver<'_> {
 
     /// For a string, opens a loop over its characters and returns the current one. Any other term is returned
     /// unchanged.
-    fn letter(&self, term: &Term, binding: &mut Binding) -> Term {
-        match self.sort(term) {
-            Sort::Letter | Sort::Other => term.clone(),
-            _ => term.clone().at(binding.open("$letter".into(), self.length(term), Origin::WholeList)),
+    fn letter(&self, term: &Term, binding: &mut IndexBinding) -> Term {
+        match self.text_kind(term) {
+            TextKind::Letter | TextKind::Other => term.clone(),
+            _ => term.clone().at(binding.open("$letter".into(), self.length(term), LoopOrigin::WholeList)),
         }
     }
 
     /// Evaluates the functions and comparisons whose meaning depends on their operands' types, such as `|x|`.
-    fn typed(&self, term: Term, binding: &mut Binding) -> Option<Term> {
+    fn typed(&self, term: Term, binding: &mut IndexBinding) -> Option<Term> {
         Some(match (&term, term.as_call()) {
             (_, Some(("integer" | "real" | "places", _))) => truth(true),
             (_, Some(("string", [subject]))) => truth(self.outline.root(subject).is_some()),
             (_, Some(("given", [guard, claim]))) => any_of(vec![negated(guard), claim.clone()]),
-            (_, Some(("bars", [number]))) if matches!(self.sort(number), Sort::Other) => {
+            (_, Some(("bars", [number]))) if matches!(self.text_kind(number), TextKind::Other) => {
                 Term::call("abs", [number.clone()])
             }
             (_, Some(("bars" | "len", [string]))) => self.length(string),
@@ -166,11 +168,11 @@ impl Resolver<'_> {
                 &letters.chars().map(|letter| Term::Text(letter.into())).collect::<Vec<_>>(),
                 binding,
             )?,
-            (Term::Node(Head::In, sides), _) if matches!(sides[1], Term::Node(Head::List, _)) => {
+            (Term::Node(TermHead::In, sides), _) if matches!(sides[1], Term::Node(TermHead::List, _)) => {
                 self.one_of(&sides[0], sides[1].parts(), binding)?
             }
-            (Term::Node(Head::Compare(relation), sides), _) => match (&sides[0], self.sort(&sides[1])) {
-                (Term::Int(_) | Term::Text(_), sort) if sort != Sort::Other => {
+            (Term::Node(TermHead::Compare(relation), sides), _) => match (&sides[0], self.text_kind(&sides[1])) {
+                (Term::Int(_) | Term::Text(_), kind) if kind != TextKind::Other => {
                     self.compared(&sides[1], relation.mirrored(), &sides[0])?
                 }
                 _ => self.compared(&sides[0], *relation, &sides[1])?,
@@ -179,7 +181,7 @@ impl Resolver<'_> {
         })
     }
 
-    fn one_of(&self, subject: &Term, options: &[Term], binding: &mut Binding) -> Option<Term> {
+    fn one_of(&self, subject: &Term, options: &[Term], binding: &mut IndexBinding) -> Option<Term> {
         let text = |option: &Term| match option {
             Term::Int(number) => Some(number.to_string()),
             Term::Letter(letter) => Some(char::from(*letter).to_string()),
@@ -187,32 +189,34 @@ impl Resolver<'_> {
             _ => None,
         };
         let Some(texts) = options.iter().map(text).collect::<Option<Vec<String>>>() else {
-            return Some(Term::Node(Head::In, vec![subject.clone(), list(options)]));
+            return Some(Term::Node(TermHead::In, vec![subject.clone(), list(options)]));
         };
         let are_letters = texts.iter().all(|text| text.len() == 1);
-        let (subject, among) = match self.sort(subject) {
-            Sort::Letter | Sort::Row if are_letters => (self.letter(subject, binding), Term::Text(texts.concat())),
-            Sort::Other => (
+        let (subject, among) = match self.text_kind(subject) {
+            TextKind::Letter | TextKind::Row if are_letters => {
+                (self.letter(subject, binding), Term::Text(texts.concat()))
+            }
+            TextKind::Other => (
                 subject.clone(),
                 list(texts.iter().map(|text| text.parse().ok().map(Term::Int)).collect::<Option<Vec<_>>>()?),
             ),
             _ => (subject.clone(), list(texts.into_iter().map(Term::Text).collect::<Vec<_>>())),
         };
-        Some(Term::Node(Head::In, vec![subject, among]))
+        Some(Term::Node(TermHead::In, vec![subject, among]))
     }
 
     fn compared(&self, left: &Term, relation: Relation, right: &Term) -> Option<Term> {
-        Some(match (self.sort(left), right) {
+        Some(match (self.text_kind(left), right) {
             // A character of a row such as `a_1a_2...a_N` may be compared with a number, as in `0 <= a_i <= 1`.
-            (Sort::Letter, &Term::Int(number)) => {
+            (TextKind::Letter, &Term::Int(number)) => {
                 let digits: String =
                     (0..10).filter(|&digit| relation.holds(digit, number)).map(|digit| digit.to_string()).collect();
-                Term::Node(Head::In, vec![left.clone(), Term::Text(digits)])
+                Term::Node(TermHead::In, vec![left.clone(), Term::Text(digits)])
             }
-            (Sort::Other, Term::Text(digits)) if self.outline.root(left).is_some() => {
+            (TextKind::Other, Term::Text(digits)) if self.outline.root(left).is_some() => {
                 left.clone().compared(relation, Term::Int(digits.parse().ok()?))
             }
-            (Sort::Digits, _) => self.compared_as_digits(left, relation, right)?,
+            (TextKind::Digits, _) => self.compared_as_digits(left, relation, right)?,
             _ => left.clone().compared(relation, right.clone()),
         })
     }
@@ -230,7 +234,7 @@ impl Resolver<'_> {
                 let is_digit_enough = number.clone().compared(relation, Term::Text(digit.to_string()));
                 any_of(vec![length().compared(Relation::Greater, Term::Int(1)), is_digit_enough])
             }
-            (Relation::Less | Relation::AtMost, _, None) if self.sort(other) == Sort::Digits => {
+            (Relation::Less | Relation::AtMost, _, None) if self.text_kind(other) == TextKind::Digits => {
                 let by_length = |relation| length().compared(relation, other.clone().length());
                 all_of(vec![
                     by_length(Relation::AtMost),

@@ -2,27 +2,27 @@
 //! that it subscripts, or takes the value of a fixed subscript, as for `x_1` and `x_2`. A list that is named without a
 //! subscript gets a loop of its own.
 
-use super::super::facts::{Loop, Origin};
+use super::super::facts::{FactLoop, LoopOrigin};
 use super::Resolver;
 use crate::problem::formula::term::{Arithmetic, Term};
 use crate::problem::statement::input::linear::{Linear, normal};
-use crate::problem::statement::input::outline::{Kind, Subscript, Variable};
+use crate::problem::statement::input::outline::{InputVariable, Subscript, VariableKind};
 use crate::problem::statement::input::terms::{element, fraction, minus, placed};
 
 /// The indices and loops that resolving a constraint's references has introduced so far.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Binding {
+pub struct IndexBinding {
     /// The value of each of the statement's indices, such as `i`.
     pub indices: Vec<(String, Term)>,
     /// The open loops, outermost first.
-    pub loops: Vec<Loop>,
+    pub loops: Vec<FactLoop>,
     /// The axes of the alternative forms, such as query types, that the references so far belong to.
     pub forms: Vec<usize>,
 }
 
-/// How a reference is written.
+/// The syntax with which a constraint refers to a variable.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Notation {
+pub enum ReferenceStyle {
     /// With the statement's subscripts, as in `A_i`.
     Subscripts,
     /// With subscripts, in a place that needs a whole string. In `|S_i|`, the `i` must not select a character.
@@ -33,7 +33,7 @@ pub enum Notation {
     Whole,
 }
 
-impl Binding {
+impl IndexBinding {
     pub fn substituted(&self, term: &Term) -> Term {
         match self.indices.iter().find(|(index, _)| term.as_name() == Some(index)) {
             Some((_, value)) => value.clone(),
@@ -42,16 +42,16 @@ impl Binding {
     }
 
     /// Opens a loop unless an equivalent one is already open, and returns its index.
-    pub fn open(&mut self, index: String, count: Term, origin: Origin) -> Term {
-        let is_same = |open: &&Loop| {
+    pub fn open(&mut self, index: String, count: Term, origin: LoopOrigin) -> Term {
+        let is_same = |open: &&FactLoop| {
             open.origin == origin
-                && (origin != Origin::WholeList || (open.count == count && open.index.starts_with(&index)))
+                && (origin != LoopOrigin::WholeList || (open.count == count && open.index.starts_with(&index)))
         };
         if let Some(open) = self.loops.iter().find(is_same) {
             return Term::name(&open.index);
         }
-        let index = if origin == Origin::WholeList { format!("{index}.{}", self.loops.len()) } else { index };
-        self.loops.push(Loop { index: index.clone(), count, origin });
+        let index = if origin == LoopOrigin::WholeList { format!("{index}.{}", self.loops.len()) } else { index };
+        self.loops.push(FactLoop { index: index.clone(), count, origin });
         Term::Name(index)
     }
 }
@@ -61,12 +61,12 @@ impl Resolver<'_> {
         &self,
         stem: &str,
         written: &[Term],
-        notation: Notation,
-        binding: &Binding,
-    ) -> Vec<(Binding, Term)> {
+        notation: ReferenceStyle,
+        binding: &IndexBinding,
+    ) -> Vec<(IndexBinding, Term)> {
         let written: Vec<Term> = written.iter().map(|subscript| normal(&binding.substituted(subscript))).collect();
-        let mut candidates: Vec<&Variable> = self.outline.variables.iter().filter(|it| it.stem == stem).collect();
-        let is_exact = |variable: &&Variable| {
+        let mut candidates: Vec<&InputVariable> = self.outline.variables.iter().filter(|it| it.stem == stem).collect();
+        let is_exact = |variable: &&InputVariable| {
             let labels = || {
                 variable
                     .subscripts
@@ -76,7 +76,8 @@ impl Resolver<'_> {
             };
             labels().count() > 0 && labels().all(|(at, label)| written.get(at) == Some(label))
         };
-        let is_list = |variable: &&Variable| matches!(variable.subscripts.first(), Some(Subscript::Counter { .. }));
+        let is_list =
+            |variable: &&InputVariable| matches!(variable.subscripts.first(), Some(Subscript::Counter { .. }));
         if candidates.iter().any(is_exact) {
             candidates.retain(is_exact);
         } else if written.is_empty() && candidates.iter().any(|it| it.subscripts.is_empty()) {
@@ -96,14 +97,15 @@ impl Resolver<'_> {
 
     fn element(
         &self,
-        variable: &Variable,
+        variable: &InputVariable,
         written: &[Term],
-        notation: Notation,
-        binding: &mut Binding,
+        notation: ReferenceStyle,
+        binding: &mut IndexBinding,
     ) -> Option<Term> {
         let axes = &self.outline.axes;
         let mut subscripts = variable.subscripts.clone();
-        if notation == Notation::Positions && subscripts.iter().any(|it| matches!(it, Subscript::Counter { .. })) {
+        if notation == ReferenceStyle::Positions && subscripts.iter().any(|it| matches!(it, Subscript::Counter { .. }))
+        {
             subscripts.retain(|it| matches!(it, Subscript::Counter { .. }));
         }
         if written.len() > subscripts.len() {
@@ -113,8 +115,8 @@ impl Resolver<'_> {
                         .iter()
                         .any(|it| matches!(it, Subscript::Counter { depth: named, .. } if *named == depth))
             };
-            let is_letter =
-                matches!(variable.kind, Kind::Word | Kind::Digits) && notation != Notation::SubscriptsOfString;
+            let is_letter = matches!(variable.kind, VariableKind::Word | VariableKind::Digits)
+                && notation != ReferenceStyle::SubscriptsOfString;
             let depth = if is_letter { variable.axes.len() } else { (0..variable.axes.len()).rfind(is_unnamed)? };
             subscripts
                 .push(Subscript::Counter { depth, first: Term::Int((written.last() != Some(&Term::Int(0))).into()) });
@@ -122,7 +124,7 @@ impl Resolver<'_> {
         let mut counters = vec![None; variable.axes.len() + 1];
         for (at, subscript) in subscripts.iter().enumerate() {
             match (subscript, written.get(at)) {
-                (Subscript::Label(label), Some(written)) if notation == Notation::Positions => {
+                (Subscript::Label(label), Some(written)) if notation == ReferenceStyle::Positions => {
                     bind(&written.clone().with(Arithmetic::Add, Term::Int(1)), label, binding)?
                 }
                 (Subscript::Label(label), Some(written)) => bind(written, label, binding)?,
@@ -135,7 +137,7 @@ impl Resolver<'_> {
             let axis = variable.axes.get(depth).copied();
             let count = match (axis, &variable.kind) {
                 (Some(axis), _) => placed(&axes[axis].count, &positions),
-                (None, Kind::Letters(count)) => placed(count, &positions),
+                (None, VariableKind::Letters(count)) => placed(count, &positions),
                 (None, _) => element(&variable.name, positions.clone()).length(),
             };
             if let Some(form) = axis.filter(|&axis| axes[axis].selector.is_some() && !binding.forms.contains(&axis)) {
@@ -144,30 +146,31 @@ impl Resolver<'_> {
             }
             let position = match (counter, axis) {
                 (Some((first, Some(written))), _) => {
-                    let first = if notation == Notation::Positions { Term::Int(0) } else { placed(first, &positions) };
+                    let first =
+                        if notation == ReferenceStyle::Positions { Term::Int(0) } else { placed(first, &positions) };
                     self.position(written, first, count, binding)?
                 }
                 (_, None) => break,
-                (Some(_), _) if matches!(notation, Notation::Whole | Notation::Positions) => break,
-                (Some(_), _) => binding.open(format!("$list{depth}"), count, Origin::WholeList),
-                (None, Some(axis)) => binding.open(format!("$axis{axis}"), count, Origin::Hidden(axis)),
+                (Some(_), _) if matches!(notation, ReferenceStyle::Whole | ReferenceStyle::Positions) => break,
+                (Some(_), _) => binding.open(format!("$list{depth}"), count, LoopOrigin::WholeList),
+                (None, Some(axis)) => binding.open(format!("$axis{axis}"), count, LoopOrigin::Hidden(axis)),
             };
             positions.push(position);
         }
         let is_number = positions.len() == variable.axes.len();
         let term = element(&variable.name, positions);
         (written.len() <= subscripts.len()).then(|| match variable.kind {
-            Kind::Decimal { places, .. } if is_number => fraction(term, Term::Int(10_i128.pow(places))),
+            VariableKind::Decimal { places, .. } if is_number => fraction(term, Term::Int(10_i128.pow(places))),
             _ => term,
         })
     }
 
-    fn position(&self, written: &Term, first: Term, count: Term, binding: &mut Binding) -> Option<Term> {
+    fn position(&self, written: &Term, first: Term, count: Term, binding: &mut IndexBinding) -> Option<Term> {
         let (inner, written) = self.expand(written, binding).into_iter().next()?;
         *binding = inner;
         let written = binding.substituted(&written);
         if let Some((index, rest)) = self.free_index(&written) {
-            let position = binding.open(format!("${index}"), count, Origin::Index(index.clone()));
+            let position = binding.open(format!("${index}"), count, LoopOrigin::Index(index.clone()));
             // The `i` of `A_{i+1}` starts at the list's first subscript. A run's index is shifted instead, so that the
             // whole subscript starts there.
             let start = if index.starts_with('#') { minus(first.clone(), rest) } else { first.clone() };
@@ -192,7 +195,7 @@ impl Resolver<'_> {
 }
 
 /// Binds the free index in `written` so that the subscript equals `label`: matching `x_i` with `x_2` binds `i` to 2.
-fn bind(written: &Term, label: &Term, binding: &mut Binding) -> Option<()> {
+fn bind(written: &Term, label: &Term, binding: &mut IndexBinding) -> Option<()> {
     let written = normal(&binding.substituted(written));
     if written != *label {
         let index = written.walk().find(|part| part.as_name().is_some_and(|name| !name.starts_with('$')))?;
