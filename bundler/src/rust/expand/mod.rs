@@ -1,4 +1,5 @@
-//! From a graph of crates to all of their code, with every name resolved: load, resolve, and repair what is missing.
+//! Turns a graph of crates into their complete code with every name resolved. `load` reads the files, `resolve`
+//! resolves names, and `repair` adds what the source still lacks, such as included files and macro output.
 
 pub mod load;
 pub mod repair;
@@ -12,14 +13,14 @@ use load::{LoadOptions, Sources};
 use repair::Repairs;
 use resolve::Program;
 
-/// The whole program. The later steps read it, and ask for any change by way of the pipeline.
+/// The whole program, loaded and resolved. Later steps only read it, and ask the pipeline for any change.
 #[derive(Clone, Copy)]
 pub struct Expanded<'a> {
     pub sources: &'a Sources<'a>,
     pub program: &'a Program<'a>,
 }
 
-/// Each crate's code at some moment.
+/// A saved copy of each loaded crate's token tree, with which later edits can be undone.
 pub struct Snapshot(Vec<(CrateId, Token)>);
 
 pub struct Expander<'g> {
@@ -28,7 +29,7 @@ pub struct Expander<'g> {
 }
 
 impl<'g> Expander<'g> {
-    /// Reads the binary.
+    /// Reads the binary crate. Its dependencies are read later, when code is found to need them.
     pub fn new(builds: &'g Builds<'g>, load_options: LoadOptions) -> Result<Self> {
         Ok(Self { sources: Sources::read(builds, load_options)?, program: Program::empty(builds.graph) })
     }
@@ -37,13 +38,13 @@ impl<'g> Expander<'g> {
         self.sources.read_crate(krate)
     }
 
-    /// Resolves what has changed, and returns the repairs that the source needs before it is whole.
+    /// Resolves the crates that have changed, and returns the edits and further crates that the source still needs.
     pub fn resolve(&mut self) -> Result<Repairs> {
         self.program.resolve(&self.sources)?;
         repair::find(&self.program, &mut self.sources)
     }
 
-    /// The result of a `resolve` that asked for no repairs.
+    /// Returns the resolved program. It is complete only if the last call of `resolve` returned no repairs.
     pub fn expanded(&self) -> Expanded<'_> {
         Expanded { sources: &self.sources, program: &self.program }
     }

@@ -1,6 +1,7 @@
-//! Which traits stand behind a trait: the bounds of its impls for types that are not the bundle's.
+//! Finds the traits that a trait's impls depend on, such as `B` for the trait `A` given `impl<T: B> A for T`. Only
+//! impls for types that the bundle does not define are considered.
 //!
-//! Supertraits are not among them, since the compiler names those itself once an impl is back.
+//! Supertraits are not included, since rustc's errors name those once an impl has been restored.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,8 @@ use crate::rust::context::Name;
 use crate::rust::expand::resolve::Program;
 use crate::rust::syntax::token::TokenSlice;
 
-/// By name, and with whatever else the headers say.
+/// Maps a trait's name to every identifier in the headers of its impls for generic or foreign types. That includes the
+/// traits in their bounds.
 pub struct Bounds(FxHashMap<Name, Vec<Name>>);
 
 impl Bounds {
@@ -27,7 +29,8 @@ impl Bounds {
         Self(behind)
     }
 
-    /// The bundle's traits that are `wanted`, and all that stands behind them.
+    /// Returns the names of the bundle's traits that satisfy `is_wanted`, and every name that their impls' headers lead
+    /// to, transitively.
     pub fn closure(&self, is_wanted: impl Fn(Name) -> bool) -> BTreeSet<Name> {
         let mut pending: Vec<Name> = self.0.keys().copied().filter(|name| is_wanted(name)).collect();
         let mut reached = BTreeSet::new();

@@ -1,5 +1,6 @@
-//! Library macro calls that make both used and unused items. One text serves all of a call's items, so the unused ones
-//! can go only by shortening the call's input or by writing the call out.
+//! Plans how to trim library macro calls that produce both used and unused items. One macro rule produces all of a
+//! call's items, so the unused ones can go only by shortening the call's input or by replacing the call with its
+//! expansion.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,25 +13,26 @@ use crate::rust::syntax::macro_rules::{Rules, dissolve};
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::use_tree::Path;
 
-/// The compiler's default limit.
+/// The limit on a macro's recursion, which is rustc's default `recursion_limit`.
 const MAX_RECURSION: usize = 128;
 
-/// The changes to the source that would let more of it go.
+/// The edits to macro calls that would let more unused items be removed.
 #[derive(Default)]
 pub struct Trimming {
-    /// Shorter inputs, each with the id of the one that it replaces.
+    /// The shortened inputs of macro calls. Each group has the token id of the input that it replaces.
     pub inputs: Vec<(CrateId, Token)>,
     pub write_out: Vec<NodeId>,
     pub dropped: Dropped,
 }
 
-/// The live calls in the source that make items.
+/// Returns the live `macro_rules!` calls that are written in the source in item position.
 pub fn item_calls(program: &Program<'_>, live: &Liveness) -> Vec<NodeId> {
     let calls = live.nodes(program).filter(|(_, node)| node.makes_items()).map(|(id, _)| id);
     calls.filter(|&id| program.written_call(id) == Some(id)).collect()
 }
 
-/// `kept` is what stays with the calls as they are.
+/// Decides which library macro calls to shorten or to write out, so that their unused items can be removed. `kept` is
+/// the code that is live while the calls are unchanged.
 pub fn plan_trimming(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> Trimming {
     let mut calls = item_calls(program, kept);
     calls.retain(|id| program.graph.crates[id.krate].owner != Owner::Solution);
@@ -54,7 +56,8 @@ pub fn plan_trimming(program: &Program<'_>, kept: &Liveness, entry: &[Path]) -> 
     trimming
 }
 
-/// The names in the entries that were taken out, and how many items of each name were needed.
+/// The identifiers in the entries that were cut from macro inputs, with the number of items of each name that were
+/// needed before the cut.
 #[derive(Default)]
 pub struct Dropped {
     names: FxHashSet<Name>,
@@ -62,7 +65,8 @@ pub struct Dropped {
 }
 
 impl Dropped {
-    /// A call that could not be trimmed may keep an item of such a name, which then lacks what went with it.
+    /// Whether trimming cut too much, because more items with a dropped name are live than were needed. A call that
+    /// could not be trimmed may keep such an item, which then lacks the code that was cut.
     pub fn is_missed(&self, program: &Program<'_>, live: &Liveness) -> bool {
         count_by_name(program, live, &self.names).iter().any(|(name, count)| Some(count) > self.needed.get(name))
     }
@@ -76,7 +80,7 @@ fn count_by_name(program: &Program<'_>, live: &Liveness, names: &FxHashSet<Name>
     counts
 }
 
-/// How many tokens of this node stay, with its macros expanded.
+/// Counts the tokens of a node that stay in the bundle, with macro calls in item position counted as their expansions.
 fn size(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize {
     let node = &program.nodes[id];
     match node.what {
@@ -91,8 +95,8 @@ fn size_of_children(program: &Program<'_>, live: &Liveness, id: NodeId) -> usize
     program.nodes[id].children.iter().map(|&child| size(program, live, child)).sum()
 }
 
-/// The call's input without the entries that no needed item is made from. It is used only if expanding it gives
-/// exactly the other items.
+/// Returns a macro call's input without the entries that produce no needed item, as `impls!(u8, u16)` may become
+/// `impls!(u8)`. Returns `None` unless the shorter input expands to exactly the remaining items.
 fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: &mut FxHashSet<Name>) -> Option<Token> {
     let call = program.nodes[id].call()?;
     let (name, [(definition, rules)]) =
@@ -118,7 +122,7 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: 
     let entries = input.split_inclusive(|token| separators.is_none_or(|set| set.contains(&token.text)));
     let (kept, dropped): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.any_deep(|token| used.contains(&token.id)));
     let (dropped, mut shorter) = (dropped.concat(), kept.concat());
-    // The macro may not take a separator at the end.
+    // The macro may not accept a trailing separator, so one is kept only if the original input ended in it.
     shorter.pop_if(|last| matches!(last.text, "," | ";") && last.text != input.before(input.len()));
 
     let (gone, mut wanted) = (dropped.ids(), items_made(rules, name, input, 0)?);
@@ -134,7 +138,7 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: 
     Some(call.input.with_inner(shorter))
 }
 
-/// The items of an expansion, following the macro's calls of itself.
+/// Expands a macro call into its items, and also expands the macro's recursive calls of itself.
 fn items_made(rules: &Rules, name: Name, input: &[Token], depth: usize) -> Option<Vec<Vec<Token>>> {
     let expansion =
         dissolve(&rules.expand(input, rules.each().first()?.transcriber.at).filter(|_| depth < MAX_RECURSION)?.tokens);

@@ -1,4 +1,4 @@
-//! An impl, a derive or a method, in the words that an error of the compiler's would have for it.
+//! Describes an impl, a derive or a method by the names that rustc's error would quote if it were missing.
 
 use super::clues::SHAPES;
 use super::headers::Headers;
@@ -14,9 +14,9 @@ const MAX_ALIAS_DEPTH: usize = 8;
 
 pub struct Candidate {
     pub id: NodeId,
-    /// A method's name, or an impl's trait's.
+    /// The name of the method, or of the trait that the impl or derive implements.
     pub name: Name,
-    /// The methods that an impl supplies, each with its declaration if that is in the bundle.
+    /// The methods that an impl supplies, each with its declaration in the trait if that trait is in the bundle.
     pub methods: Vec<(Name, Option<NodeId>)>,
     pub self_type: Vec<Name>,
     pub trait_arguments: Vec<Name>,
@@ -68,10 +68,10 @@ impl Candidate {
     }
 }
 
-/// The types in `tokens`, by the names that the compiler prints.
+/// Returns the names of the types in `tokens` as rustc prints them, with aliases and renamed imports resolved.
 fn type_names(program: &Program<'_>, scope: ScopeId, tokens: &[Token], generics: &[Token], depth: usize) -> Vec<Name> {
     let (parameters, mut names) = (generic_names(generics), Vec::new());
-    // A macro may make any type.
+    // A macro in type position may expand to any type, so no name is certain.
     if tokens.any_deep(|token| token.text == "!") {
         return names;
     }

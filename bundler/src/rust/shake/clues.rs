@@ -1,11 +1,11 @@
-//! What an error of the compiler's says about the impl or the method that is missing. Its wording is not a stable
-//! interface, so only the words that it quotes and a few phrases are relied on.
+//! Extracts from a rustc error the hints about which impl or method is missing. The wording of errors is not a stable
+//! interface, so only the words in backticks and a few phrases are relied on.
 
 use std::collections::BTreeMap;
 
 use super::operators;
 
-/// How errors speak of the methods behind operators and conversions.
+/// Phrases in rustc's errors, each with the operator or conversion method whose absence can cause that error.
 const VERBS: &[(&str, &str)] = &[
     ("cannot add `", "add"),
     ("cannot subtract `", "sub"),
@@ -23,39 +23,42 @@ const VERBS: &[(&str, &str)] = &[
 
 const NAMES_AN_IMPL: &str = "is not implemented for";
 
-/// The signs that tell tuples, slices and pointers from other types.
+/// The punctuation that distinguishes tuples, slices and raw pointers from other types in an error message.
 pub const SHAPES: [&str; 3] = ["(", "[", "*"];
 
-/// One error.
+/// One error that rustc reported for a bundle from which impls or methods were left out.
 pub struct Complaint<'a> {
     pub headline: &'a str,
-    /// Its labels, notes and helps.
+    /// The error's labels, notes and help messages.
     pub details: &'a [String],
-    /// Whether the round before had it too.
+    /// Whether the previous attempt to compile the bundle had the same error.
     pub is_repeated: bool,
 }
 
-/// What a sentence quotes.
+/// The words that one sentence of a rustc error quotes in backticks, and the methods that its operators imply.
 #[derive(Default)]
 pub struct Clue<'a> {
-    /// How often each.
+    /// How many times each word occurs in the sentence.
     words: BTreeMap<&'a str, usize>,
     pub references: usize,
 }
 
 impl<'a> Complaint<'a> {
-    /// Whether it says what is missing. Any other may only follow from one that does.
+    /// Whether the error says what is missing, as "no method named" does. Any other error may be only a consequence of
+    /// such an error.
     pub(super) fn is_direct(&self) -> bool {
         self.headline.starts_with("no ") || self.details.iter().any(|text| text.contains(NAMES_AN_IMPL))
     }
 
-    /// For a method that exists, each bound that does not hold. Why it does not is left unsaid.
+    /// Returns a clue for each trait bound that the error lists as not satisfied, as it does for a method that exists
+    /// but cannot be called. rustc does not say why the bound fails.
     pub(super) fn unmet_bounds(&self) -> Vec<Clue<'a>> {
         let lists = self.details.iter().filter(|text| text.contains("trait bound") && text.contains("not satisfied"));
         lists.flat_map(|text| text.lines()).map(Clue::of).collect()
     }
 
-    /// The most telling first, and all of them together last.
+    /// Returns a clue for each relevant line of the error, the most informative first. The last clue combines the words
+    /// of all the others.
     pub(super) fn clues(&self) -> Vec<Clue<'a>> {
         let is_list = |text: &&String| text.contains("other types implement");
         let is_aside = |line: &&str| {

@@ -1,4 +1,4 @@
-//! What the compiler has shown to be in use.
+//! Records which functions rustc compiled for a trial bundle, so that `--smallest` can remove the others.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,8 @@ use crate::rust::syntax::write::on_one_line;
 /// The functions that rustc compiled for a bundle.
 #[derive(Default)]
 pub struct Instances {
-    /// Each by its name and its `fn`, or for a derived one the keyword of its type.
+    /// Each compiled function, as the id of its `fn` keyword and its name. A derived method has the id of its type's
+    /// keyword.
     pub written: FxHashSet<(TokenId, String)>,
     pub names: FxHashSet<String>,
 }
@@ -28,21 +29,23 @@ impl Instances {
                 derived_method(node.name).is_some_and(|name| is_written(&program.nodes[program.owner(id)], name))
             }
             _ if !node.is_function() => false,
-            // The functions that a macro makes share one position.
+            // Functions from a macro's expansions share one source position, so they are matched by name alone.
             _ if node.expansion.is_some() => self.names.contains(node.name),
             _ => is_written(node, node.name),
         }
     }
 }
 
+/// What compiling the bundle has shown about which of its functions and impls are needed.
 pub struct Evidence {
     pub compiled: BTreeSet<NodeId>,
     pub put_back: PutBack,
-    /// The crates that it says nothing about, since the compiler has not seen all the code that may use them.
+    /// The crates in which an uncompiled function may still be needed, because rustc has not seen all the code that may
+    /// use them.
     pub exempt: BTreeSet<CrateId>,
 }
 
-/// The impls and methods that do not run, and that the program needs all the same.
+/// The impls and methods that never run, but that must be restored for the bundle to compile and be the same program.
 pub enum PutBack {
     These(BTreeSet<NodeId>),
     All,
@@ -58,14 +61,16 @@ impl PutBack {
 }
 
 impl Evidence {
-    /// `instances` are those of a bundle of all that is `live`.
+    /// Matches the functions that rustc compiled to nodes. `instances` must come from a bundle of all the code in
+    /// `live`.
     pub fn new(program: &Program<'_>, live: &Liveness, instances: &Instances) -> Self {
         let compiled = live.nodes(program).map(|(id, _)| id).filter(|&id| instances.include(program, id)).collect();
         Self { compiled, put_back: PutBack::These(BTreeSet::new()), exempt: BTreeSet::new() }
     }
 }
 
-/// Names a function or an impl in a way that outlasts edits to other code.
+/// Returns a cache key for a function or an impl. It is built from the item's path, so edits to other code do not
+/// change it.
 pub fn lasting_key(program: &Program<'_>, id: NodeId) -> Key {
     let part = |id: NodeId| match &program.nodes[id] {
         node @ Node { what: What::Impl, .. } => on_one_line(node.item().header()),

@@ -1,4 +1,5 @@
-//! What the compiler's evidence lets go, of the code that names reach.
+//! Uses the list of functions that rustc compiled to remove code that is reachable by name but never runs. Such impls
+//! and methods are withheld from the bundle, and other such functions lose their bodies.
 
 use rustc_hash::FxHashSet;
 
@@ -12,7 +13,7 @@ use crate::rust::syntax::token::{Token, TokenSlice};
 
 pub struct Guide<'a> {
     evidence: &'a Evidence,
-    /// The members of traits that some impl's compiled function stands for.
+    /// The trait methods for which rustc compiled at least one impl's version.
     declarations: FxHashSet<NodeId>,
     pub presumed: Presumed,
 }
@@ -39,7 +40,8 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// Names may have reached one of them only by way of code that now goes.
+    /// Keeps each function that rustc compiled, except those from macro expansions. Marking by name may have reached
+    /// such a function only through code that is now removed.
     pub fn keep_compiled_functions(&mut self) {
         for function in self.compiled_functions() {
             if self.program.nodes[function].expansion.is_none() {
@@ -49,7 +51,8 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// Says whether a node stays out until the compiler asks for it.
+    /// Leaves out an impl, a derive or a method that rustc did not compile, until a compile error asks for it. Returns
+    /// whether the node is left out.
     pub fn withhold(&mut self, id: NodeId) -> bool {
         let is_withheld = self.guide.as_ref().is_some_and(|guide| self.may_stay_out(guide, id));
         if is_withheld && self.live.withheld.insert(id) {
@@ -68,7 +71,7 @@ impl<'a> Marker<'a> {
                     && !self.has_compiled_member(guide, id)
             }
             What::Derive => !self.derive_has_other_uses(id),
-            // A `const fn` may run only while compiling.
+            // A `const fn` is never withheld: it may run only at compile time, and so leave no compiled code.
             What::Member if node.is_function() && !is_const(node) => {
                 !guide.declarations.contains(&id) && self.is_optional(id) && !self.is_presumed(guide, id)
             }
@@ -81,7 +84,7 @@ impl<'a> Marker<'a> {
         let (program, ty) = (self.program, &self.program.nodes[self.program.owner(derive)]);
         match program.nodes[derive].name {
             "Clone" => ty.children.iter().any(|&sibling| program.nodes[sibling].name == "Copy"),
-            // It defines the attribute `#[default]`.
+            // `derive(Default)` on an enum has to stay, because it defines the attribute `#[default]`.
             "Default" => matches!(ty.what, What::Enum(_)),
             name => standard::acts_by_existing(name),
         }
@@ -100,7 +103,7 @@ impl<'a> Marker<'a> {
         members_of(self.program, owner).iter().any(|member| guide.evidence.compiled.contains(member))
     }
 
-    /// Whether its impl or its trait is whole without this method.
+    /// Whether the impl or trait that contains this method would still compile with the method removed.
     pub fn is_optional(&self, member: NodeId) -> bool {
         let Some(header) = self.headers.get(self.program.owner(member)) else { return true };
         match header.outside_trait {
@@ -109,7 +112,8 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// One empty body in the trait can stand for one in each of its impls.
+    /// Whether a trait's method has a default body or can be given a stub. One stub in the trait then replaces that
+    /// method in each of its impls.
     fn can_have_default(&self, declared: NodeId) -> bool {
         let (node, own) = (&self.program.nodes[declared], &self.program.nodes[self.program.owner(declared)]);
         let Some(header) = FnHeader::parse(node.item().header()).filter(|_| !has_body(node)) else {
@@ -125,7 +129,7 @@ impl<'a> Marker<'a> {
         (is_sized || !needs_size) && self.can_be_emptied(declared)
     }
 
-    /// Gives the trait's method a body if an impl's own is withheld.
+    /// Gives a trait's required method a stub body if some impl's version of that method is withheld.
     pub fn supply_defaults(&mut self) {
         let declarations: Vec<NodeId> = self
             .live
@@ -140,7 +144,7 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// Says whether a live node loses its body.
+    /// Marks a live function that rustc did not compile as losing its body, if that is safe. Returns whether it does.
     pub fn hollow_out(&mut self, id: NodeId) -> bool {
         let (node, Some(guide)) = (&self.program.nodes[id], &self.guide) else { return false };
         if !node.is_function() || !has_body(node) || !self.is_unused(guide, id) {
@@ -165,7 +169,8 @@ impl<'a> Marker<'a> {
         !is_const(node) && !returns_opaque_type && node.expansion.is_none() && !self.holds_outside_effects(function)
     }
 
-    /// Whether something in a function matters to code outside it.
+    /// Whether a function contains something that affects code outside it: an impl, an exported macro, an item with an
+    /// attribute macro, or a symbol for the linker.
     fn holds_outside_effects(&self, id: NodeId) -> bool {
         self.program.nodes[id].children.iter().any(|&child| {
             let node = &self.program.nodes[child];

@@ -1,4 +1,4 @@
-//! Which trait and which type each impl is for, as far as names can tell.
+//! Works out which trait and which type each impl is for, as far as name resolution can tell without type inference.
 
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,14 +12,17 @@ use crate::rust::syntax::use_tree::Path;
 
 const MAX_ALIAS_DEPTH: usize = 32;
 
+/// The trait and the self type of one impl, after name resolution.
 pub struct Header {
-    /// The bundle's own struct, enum or trait that the impl is for. There are several under conditions.
+    /// The struct, enum or trait of the bundle that the impl is for, or `None` for any other type. There are several if
+    /// undecided `cfg`s choose among definitions.
     pub self_type: Option<Vec<NodeId>>,
-    /// Whether it is for a primitive type instead.
+    /// Whether the impl is for a primitive type, such as `u8`.
     pub is_standard_type: bool,
-    /// The bundle's own trait that it implements.
+    /// The implemented trait, if the bundle defines it. There are several if undecided `cfg`s choose among definitions.
     pub traits: Vec<NodeId>,
-    /// Or the name of a trait from outside.
+    /// The name of the implemented trait, if the bundle does not define it. The name is `""` for a trait of an unread
+    /// crate.
     pub outside_trait: Option<Name>,
 }
 
@@ -52,7 +55,7 @@ impl Header {
         self.traits.is_empty() && self.outside_trait.is_none()
     }
 
-    /// The trait's name and the type, which impls that the compiler has to choose among share.
+    /// Returns the trait's name and the self type. Impls that share both are rivals, among which rustc has to choose.
     fn rivalry(&self, program: &Program<'_>) -> (Name, Option<NodeId>) {
         let name = self.outside_trait.or(self.traits.first().map(|&own| program.nodes[own].name));
         (name.unwrap_or_default(), self.self_type.as_ref().map(|types| types[0]))
@@ -62,11 +65,12 @@ impl Header {
 pub struct Headers {
     of_impl: FxHashMap<NodeId, Header>,
     rivals: FxHashMap<(Name, Option<NodeId>), usize>,
-    /// The types that can be dereferenced, and so have other types' methods.
+    /// The types that implement `Deref`, and so may have the methods of other types.
     with_deref: FxHashSet<NodeId>,
-    /// As in `impl Deref for ty!()`, which may be any type's.
+    /// Whether some `Deref` impl has an unknown self type, as `impl Deref for ty!()` has. Any type may then implement
+    /// `Deref`.
     has_unplaced_deref: bool,
-    /// The crates whose items each crate can name.
+    /// For each crate, the crates whose items it can reach: itself and its transitive dependencies.
     sees: IndexVec<CrateId, FxHashSet<CrateId>>,
 }
 
@@ -96,7 +100,7 @@ impl Headers {
         self.of_impl.get(&node)
     }
 
-    /// That of the impl which says what `Self` is in this node.
+    /// Returns the header of the innermost impl around a node, which determines what `Self` means there.
     pub fn around(&self, program: &Program<'_>, node: NodeId) -> Option<&Header> {
         self.get(program.impl_or_trait_around(node)?)
     }
@@ -122,7 +126,7 @@ impl std::ops::Index<NodeId> for Headers {
     }
 }
 
-/// The type of a field, if it is one of the bundle's own or a reference to one.
+/// Returns the type of a struct's field, if it is a type that the bundle defines or a reference to one.
 pub fn field_type(program: &Program<'_>, owner: NodeId, field: Name) -> Option<Vec<NodeId>> {
     let node = &program.nodes[owner];
     let fields = node.item().body().filter(|_| matches!(node.what, What::Struct))?;
@@ -138,13 +142,13 @@ pub fn field_type(program: &Program<'_>, owner: NodeId, field: Name) -> Option<V
     Some(types).filter(|types| !types.is_empty())
 }
 
-/// A generic parameter hides any type of the same name.
+/// Whether `name` is a generic parameter of the node or of an item around it, and so shadows any type of that name.
 pub fn is_generic_parameter(program: &Program<'_>, id: NodeId, name: Name) -> bool {
     let mut parameters = program.ancestry(id).flat_map(|node| generic_names(program.nodes[node].item().generics()));
     parameters.any(|parameter| parameter.text == name)
 }
 
-/// `Graph` for `&'a mut Graph<N, E>`.
+/// Resolves the outermost named type of `ty` to the bundle's definitions, such as `Graph` for `&'a mut Graph<N, E>`.
 fn head_type(
     program: &Program<'_>,
     scope: ScopeId,
@@ -161,7 +165,8 @@ fn head_type(
     if is_generic || found.associated.is_some() { None } else { through_aliases(program, &found, depth) }
 }
 
-/// The bundle's own types that a path means, if that is all that it means.
+/// Returns the structs, enums and traits that a resolved path means, following aliases. Returns `None` if it may also
+/// mean anything that the bundle does not define.
 pub fn nominal_types(program: &Program<'_>, found: &Found) -> Option<Vec<NodeId>> {
     through_aliases(program, found, 0)
 }
@@ -185,9 +190,9 @@ fn through_aliases(program: &Program<'_>, found: &Found, depth: usize) -> Option
     Some(types).filter(|types| !types.is_empty())
 }
 
-/// Each of the bundle's own types that is written in `tokens`.
+/// Returns the possible definitions of each type in `tokens` that the bundle defines.
 pub fn types_in(program: &Program<'_>, scope: ScopeId, tokens: &[Token], generics: &[&Token]) -> Vec<Vec<NodeId>> {
-    // `<A as B>::C` and `m!(A)` may be any type at all.
+    // `<A as B>::C` and `m!(A)` may be any type at all, so the types that they mention need not be live.
     if tokens.any_deep(|token| matches!(token.text, "as" | "!" | "{" | ";")) {
         return Vec::new();
     }

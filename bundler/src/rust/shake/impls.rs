@@ -1,4 +1,4 @@
-//! When an impl is needed. Nothing names an impl: it is needed as soon as its trait and its type both exist.
+//! Decides when an impl is live. No code names an impl, so it is needed as soon as its trait and its type both are.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,11 +10,13 @@ use crate::rust::expand::resolve::{Found, Namespace, NodeId, Target};
 use crate::rust::syntax::item::{ImplHeader, generic_names};
 use crate::rust::syntax::use_tree::Path;
 
-/// Impls of standard traits that wait for a sign that the trait is used.
+/// The impls of standard traits that stay dead until live code shows a sign of using the trait, as a call of `parse`
+/// does for `FromStr`.
 #[derive(Default)]
 pub struct Dormant {
     by_trait: FxHashMap<Name, Vec<NodeId>>,
-    /// The signs so far, each with the crate that gave it.
+    /// The trait and method names that live code has used so far, each with the crate whose impls and dependencies it
+    /// can reach.
     signs: FxHashSet<(Name, CrateId)>,
 }
 
@@ -22,7 +24,7 @@ impl Marker<'_> {
     pub fn watch_impl(&mut self, id: NodeId) {
         let header = &self.headers[id];
         let waits_for = match header.outside_trait {
-            // Its members mark it.
+            // An inherent impl becomes live when one of its members does.
             _ if header.is_inherent() => return,
             _ if self.is_cautious() => return self.await_trait_or_type(id),
             _ if self.is_for_wrapping(id) => "Wrapping",
@@ -38,7 +40,7 @@ impl Marker<'_> {
         self.program.resolve_path(node.scope, &path, Namespace::Type).targets == [Target::Outside(None, "Wrapping")]
     }
 
-    /// An impl of one of the bundle's traits waits only for that, and any other only for its type.
+    /// Marks an impl of a bundled trait once that trait is live, and any other impl once its self type is live.
     fn await_trait_or_type(&mut self, id: NodeId) {
         let header = &self.headers[id];
         let when = if header.outside_trait.is_none() { Some(header.traits.clone()) } else { header.self_type.clone() };
@@ -50,7 +52,8 @@ impl Marker<'_> {
         let parts = ImplHeader::parse(node.item().header());
         let written = |tokens| types_in(self.program, node.scope, tokens, &generic_names(parts.generics));
         let mut when: Vec<Vec<NodeId>> = header.self_type.iter().cloned().collect();
-        // With only one impl to choose from, the compiler infers type arguments that no other code names.
+        // If a trait has only one impl for a type, rustc infers type arguments from it that no other code names. Such
+        // an impl cannot wait for its arguments to become live.
         let needs_its_arguments = header.self_type.is_none() || self.headers.has_rivals(self.program, header);
         if needs_its_arguments {
             when.extend(written(parts.self_type));
@@ -63,7 +66,8 @@ impl Marker<'_> {
         self.mark_when(when, id);
     }
 
-    /// Takes note of a name that may be a standard trait's.
+    /// Records that live code uses a name from outside the bundle, which may be a standard trait whose impls are then
+    /// needed.
     pub fn note_outside(&mut self, id: NodeId, found: &Found, written: Name) {
         for target in &found.targets {
             if let Target::Outside(krate, name) = *target {
@@ -78,7 +82,8 @@ impl Marker<'_> {
         }
     }
 
-    /// A bound lets generic code use the impls of crates that it cannot see. An impl's own header is no such use.
+    /// Wakes the dormant impls of a trait that live code names, in every crate: a bound lets generic code use the impls
+    /// of crates that it cannot see. Naming the trait in the header of its own impl does not count.
     fn note_named(&mut self, id: NodeId, name: Name) {
         let is_own_header = self.headers.get(id).is_some_and(|header| {
             let header_tokens = self.program.nodes[id].item().header();
@@ -89,7 +94,8 @@ impl Marker<'_> {
         }
     }
 
-    /// An operator or a method reaches only the impls for types that its crate can see.
+    /// Wakes the dormant impls that an operator or a method name may call. Only impls in the calling crate and its
+    /// dependencies can be reached that way.
     pub fn note_use(&mut self, id: NodeId, sign: Name) {
         self.wake(sign, id.krate);
     }
@@ -107,7 +113,8 @@ impl Marker<'_> {
         }
     }
 
-    /// Code that the judge provides may use any trait.
+    /// Wakes every dormant impl. This is for uses of code that was not read, such as a crate that the judge provides,
+    /// which may use any trait.
     pub fn wake_all(&mut self) {
         for id in std::mem::take(&mut self.dormant.by_trait).into_values().flatten() {
             self.await_types(id);

@@ -1,4 +1,5 @@
-//! The work list: marks the roots, and then whatever each marked node needs.
+//! The worklist algorithm that finds live code. It marks the roots, and then whatever each marked node needs. The
+//! submodules add the rules for each kind of need.
 
 use std::collections::VecDeque;
 
@@ -18,11 +19,12 @@ use crate::rust::syntax::item::ItemKind;
 use crate::rust::syntax::token::TokenSlice;
 use crate::rust::syntax::use_tree::Path;
 
-/// Marks `then` once one node of each group in `when` is marked.
+/// A deferred marking: the node `then` is marked once every group in `when` has a marked node.
 struct Trigger {
     when: Vec<Vec<NodeId>>,
     then: NodeId,
-    /// What asked for it, or else the first of those to be marked.
+    /// The node to report as the reason for marking `then`: the one that asked for it, or else the first marked node of
+    /// `when`.
     reason: Option<NodeId>,
 }
 
@@ -32,18 +34,20 @@ pub struct Marker<'a> {
     pub dormant: Dormant,
     pub members: Members,
     pub traits: TraitsInScope,
-    /// The scopes in which some code calls something.
+    /// The scopes in which live code uses a method or an associated item.
     pub active_scopes: FxHashSet<ScopeId>,
     pub guide: Option<Guide<'a>>,
     pub live: Liveness,
-    /// The node whose needs are being marked.
+    /// The node whose dependencies are being marked, which is recorded as the reason why they are live.
     following: Option<NodeId>,
-    /// Unmarked nodes in live code, by the keyword in a macro that they came from. One text serves them all.
+    /// Unmarked nodes from macro expansions whose parents are live, keyed by their keyword's token in the macro's rule.
+    /// All copies of one item share that text, so they are kept together.
     twins: FxHashMap<TokenId, Vec<NodeId>>,
-    /// In the order of marking, so that each reason leads to a root by a short way.
+    /// The marked nodes whose dependencies are still to be marked. The order is breadth first, so that each node's
+    /// chain of reasons to a root is short.
     pub pending: VecDeque<NodeId>,
     triggers: Vec<Trigger>,
-    /// The indices of the triggers that wait for each node.
+    /// For each unmarked node, the indices of the triggers that wait for it.
     waiting: FxHashMap<NodeId, Vec<usize>>,
 }
 
@@ -88,14 +92,14 @@ impl<'a> Marker<'a> {
         self.live.extent == Extent::Cautious
     }
 
-    /// For a node that may be needed. Evidence can say that it is not.
+    /// Marks a node that may be needed, unless the list of functions that rustc compiled shows that it can be left out.
     pub fn mark(&mut self, node: NodeId) {
         if !self.live.has(node) && !self.withhold(node) {
             self.keep(node);
         }
     }
 
-    /// For a node that has to stay.
+    /// Marks a node as live unconditionally, and queues it so that its dependencies are marked too.
     pub fn keep(&mut self, node: NodeId) {
         if !std::mem::replace(&mut self.live.live[node], true) {
             self.pending.push_back(node);
@@ -119,12 +123,12 @@ impl<'a> Marker<'a> {
         self.mark_all(found.uses.iter().copied());
     }
 
-    /// Marks `then` once one node of each group in `when` is marked.
+    /// Marks the node `then` once every group in `when` has a marked node.
     pub fn mark_when(&mut self, when: Vec<Vec<NodeId>>, then: NodeId) {
         self.add_trigger(Trigger { when, then, reason: None });
     }
 
-    /// The same, for something that the node which is being followed asks for.
+    /// Marks `then` once every group in `when` has a marked node, and records the node being followed as the reason.
     pub fn ask_when(&mut self, when: Vec<Vec<NodeId>>, then: NodeId) {
         self.add_trigger(Trigger { when, then, reason: self.following });
     }
@@ -179,7 +183,7 @@ impl<'a> Marker<'a> {
             && node.item().attributes().any(is_for_linker)
     }
 
-    /// Whether a node may take effect without being named, once anything in its crate is used.
+    /// Whether a node may take effect without being named, so that it must stay once anything in its crate is used.
     fn has_unknown_effects(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
         match &node.what {
@@ -188,7 +192,7 @@ impl<'a> Marker<'a> {
                 self.program.graph.crates[*krate].supply == Supply::Provided
                     && node.item().attribute("macro_use").is_some()
             }
-            // It may define anything, impls included.
+            // A macro call in item position that was not expanded may define anything, including impls.
             What::Call(call) => {
                 let is_understood = call.is_followed
                     || matches!(self.program.standard_macro(id), Some("thread_local" | "compile_error"));
@@ -198,7 +202,7 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// Whether a node stays for as long as the one around it does.
+    /// Whether a node cannot be removed by itself, and so stays whenever its parent does.
     fn is_attached(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
         let cannot_be_cut = || self.shares_text(id) && self.live.templates.extent(node.item()).is_none();
@@ -208,7 +212,8 @@ impl<'a> Marker<'a> {
             What::Call(_) if !node.makes_items() => true,
             What::Call(call) if !call.is_followed && self.program.standard_macro(id) != Some("thread_local") => true,
             _ if cannot_be_cut() => true,
-            // `const _: () = assert!(..)`. One that only holds impls stays if they do.
+            // An unnamed constant such as `const _: () = assert!(..)` stays with its parent. One that contains impls
+            // stays only if they do.
             What::Value => node.name == "_" && node.item().kind == ItemKind::Const && !self.holds_impl(id),
             _ => false,
         }
@@ -219,7 +224,7 @@ impl<'a> Marker<'a> {
         children.any(|&child| matches!(self.program.nodes[child].what, What::Impl) || self.holds_impl(child))
     }
 
-    /// Whether the node came from a macro's text, which other expansions may use too.
+    /// Whether the node came from a macro expansion, so that other expansions may share its source text.
     fn shares_text(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
         self.live.extent.shares_text()
@@ -227,7 +232,7 @@ impl<'a> Marker<'a> {
             && !matches!(node.what, What::Import(_) | What::Export(_) | What::Derive)
     }
 
-    /// Marks what a newly marked node needs.
+    /// Marks everything that a newly marked node depends on.
     fn follow(&mut self, id: NodeId) {
         let (program, node) = (self.program, &self.program.nodes[id]);
         self.keep_all(node.parent);
@@ -246,7 +251,7 @@ impl<'a> Marker<'a> {
                 for found in imported.found.iter() {
                     self.mark_found(found);
                 }
-                // Only an exported macro can be re-exported, even by its bare name.
+                // Only a `#[macro_export]` macro can be re-exported, even by its bare name, so its export has to stay.
                 for (definition, _) in program.macros_in(&imported.found[Namespace::Macro]) {
                     self.mark_all(program.nodes[definition].children.iter().copied());
                 }
@@ -255,7 +260,7 @@ impl<'a> Marker<'a> {
             What::Call(call) => self.follow_call(id, call),
             What::Impl => self.follow_impl(id),
             What::Trait if self.is_cautious() => self.mark_all(self.members.of_trait(id).to_vec()),
-            // A member that an impl has, its trait must have too.
+            // An impl cannot have a member that its trait lacks, so the trait's declaration stays too.
             What::Member => self.keep_all(self.declarations(id)),
             _ => {}
         }
@@ -266,7 +271,7 @@ impl<'a> Marker<'a> {
 
     fn follow_children(&mut self, id: NodeId, children: &[NodeId]) {
         let node = &self.program.nodes[id];
-        // An attribute macro that the judge expands may use any part of its item.
+        // An attribute macro that the judge's compiler expands may use any part of its item, so every child stays.
         let is_sealed = !matches!(node.what, What::Export(_) | What::Macro(_)) && node.item().has_macro_attribute();
         for &child in children {
             let anchor = self.program.nodes[child].anchor().id;

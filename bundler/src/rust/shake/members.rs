@@ -1,5 +1,6 @@
-//! When a method or an associated item is needed. Without types, a call keeps every member that it could mean: the
-//! same name, the same number of arguments, visible from there, and of a type or trait that is itself needed.
+//! Decides when a method or an associated item is live. Types are not inferred, so a call keeps every member that it
+//! could mean: one with the same name and number of arguments, visible from the call, and of a type or trait that is
+//! itself live.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,22 +13,23 @@ use crate::rust::syntax::use_tree::Path;
 
 #[derive(Default)]
 pub struct Members {
-    /// The members of inherent impls that no call has asked for yet.
+    /// The members of inherent impls, by name, that no call on an unknown type has matched yet.
     inherent: FxHashMap<Name, Vec<NodeId>>,
     of_type: FxHashMap<(NodeId, Name), Vec<NodeId>>,
-    /// Those of impls such as `impl ty!()`, which may be any type's.
+    /// The members, by name, of inherent impls with an unknown self type, such as `impl ty!()`. They may belong to any
+    /// type.
     unplaced: FxHashMap<Name, Vec<NodeId>>,
-    /// The members of traits that no call has asked for yet.
+    /// The methods and constants of traits, by name, that no call has matched yet.
     declared: FxHashMap<Name, Vec<NodeId>>,
-    /// Their associated types, likewise.
+    /// The associated types of traits, by name, that no live code has named yet.
     types: FxHashMap<Name, Vec<NodeId>>,
     of_trait: FxHashMap<NodeId, Vec<NodeId>>,
     asked: FxHashSet<(Question, OwnerKind)>,
-    /// The traits that are used with `dyn`, and their supertraits.
+    /// The traits that are used in `dyn` types, and their supertraits.
     objects: FxHashSet<NodeId>,
 }
 
-/// A use of a member.
+/// One use of a method or an associated item: its name, its syntax, and the scope in which it occurs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Question {
     scope: ScopeId,
@@ -37,12 +39,13 @@ struct Question {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Shape {
-    /// With a dot, and this many arguments if they could be counted.
+    /// A method call with a dot, and its number of arguments if they could be counted.
     Method(Option<usize>),
     Path,
 }
 
-/// What is known of the type whose member is used.
+/// What is known of the type on which a member is looked up: nothing, that it is a trait, or that it is a concrete
+/// type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum OwnerKind {
     Unknown,
@@ -116,7 +119,8 @@ pub fn members_of(program: &Program<'_>, owner: NodeId) -> Vec<NodeId> {
 }
 
 impl Marker<'_> {
-    /// An impl of a trait has each member that the trait keeps.
+    /// Arranges for a live trait impl to keep each member that its trait keeps. For a trait from outside the bundle,
+    /// that is every member.
     pub fn follow_impl(&mut self, id: NodeId) {
         if self.headers[id].is_inherent() {
             return;
@@ -131,7 +135,8 @@ impl Marker<'_> {
         }
     }
 
-    /// Each method of a trait object has a place in its table, so taking one out would move the others.
+    /// Keeps every vtable method of a trait that is used as `dyn Trait`, and of its supertraits. Removing one would
+    /// move the others' slots in the vtable.
     pub fn follow_object(&mut self, scope: ScopeId, path: &Path) {
         let program = self.program;
         for own in program.resolve_path(scope, path, Namespace::Type).nodes() {
@@ -154,14 +159,15 @@ impl Marker<'_> {
         }
     }
 
-    /// An associated type is named in many ways, so any use of its name counts.
+    /// Keeps the associated types called `name` of every live trait. An associated type can be referred to in many
+    /// ways, so any use of its name counts.
     pub fn follow_type_name(&mut self, name: Name) {
         for member in self.members.types.remove(name).unwrap_or_default() {
             self.ask_when(vec![vec![self.program.owner(member)]], member);
         }
     }
 
-    /// Where its trait declares a member of an impl.
+    /// Returns the declarations in the implemented trait that correspond to a member of an impl.
     pub fn declarations(&self, member: NodeId) -> Vec<NodeId> {
         let traits = self.headers.get(self.program.owner(member)).into_iter().flat_map(|header| &header.traits);
         traits.flat_map(|&own| self.members.declared_in(self.program, own, self.program.nodes[member].name)).collect()
@@ -175,7 +181,8 @@ impl Marker<'_> {
         self.ask(id, question, self.receiver_types(id, call).as_deref());
     }
 
-    /// In a trait, `self.name()` is the trait's own method if that takes `self` just as the caller does.
+    /// Resolves `self.name()` inside a trait to that trait's own method. This is certain only if the callee takes
+    /// `self` exactly as the caller does.
     fn own_trait_method(&self, id: NodeId, call: &MethodCall) -> Option<NodeId> {
         let program = self.program;
         if call.own_fields.as_deref() != Some(&[]) {
@@ -194,11 +201,12 @@ impl Marker<'_> {
         for field in fields {
             types = types.iter().map(|&ty| field_type(self.program, ty, field)).collect::<Option<Vec<_>>>()?.concat();
         }
-        // Through `Deref`, the method may be any type's.
+        // If the receiver's type implements `Deref`, the method may belong to any type.
         Some(types).filter(|types| !types.iter().any(|&ty| self.headers.may_deref(ty)))
     }
 
-    /// Marks the member that `Trait::name` means, or `Self::name` inside the trait, and says whether there is one.
+    /// Marks the member that `Trait::name` means, or `Self::name` inside the trait. Returns whether the trait certainly
+    /// has such a member.
     pub fn follow_in_trait(&mut self, traits: &[NodeId], name: Name) -> bool {
         let mut is_certain = !traits.is_empty();
         for &own in traits {
@@ -209,7 +217,8 @@ impl Marker<'_> {
         is_certain
     }
 
-    /// `owner` is the type before the `::`, if it is known.
+    /// Marks every associated item that a path `Type::name` may mean. `owner` has the definitions of `Type`, if they
+    /// are known.
     pub fn follow_associated(&mut self, id: NodeId, scope: ScopeId, name: Name, owner: Option<&[NodeId]>) {
         self.note_use(id, name);
         self.follow_type_name(name);
@@ -231,7 +240,7 @@ impl Marker<'_> {
         if owner == OwnerKind::Unknown {
             self.ask_every_type(question);
         }
-        // A trait that is needed may be reached through a bound, without being in scope.
+        // Generic code can reach any live trait's member through a bound, without the trait being in scope.
         if owner != OwnerKind::Concrete {
             self.ask_every_trait(question);
         }
@@ -245,7 +254,7 @@ impl Marker<'_> {
                 self.members.of_type.get(&(ty, name)).into_iter().chain(self.members.unplaced.get(name)).flatten();
             members.extend(own.filter(|&&member| fits(program, member, shape)));
         }
-        // Inside an impl, its trait is in scope without an import.
+        // Inside an impl, the implemented trait is in scope without an import.
         let around = program.ancestry(id).filter_map(|node| self.headers.get(node)).flat_map(|header| &header.traits);
         for &own in types.iter().chain(around) {
             members.extend(self.members.declared_in(program, own, name));
@@ -288,7 +297,8 @@ impl Marker<'_> {
         }
     }
 
-    /// Code in this scope calls something, so the imports that may bring unknown traits stay.
+    /// Records that code in `scope` uses a member, and keeps the imports in scope that may bring a trait whose methods
+    /// are not known.
     fn activate(&mut self, scope: ScopeId) {
         for scope in self.program.lexical_scopes(scope) {
             if self.active_scopes.insert(scope) {

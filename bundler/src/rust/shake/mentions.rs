@@ -1,4 +1,4 @@
-//! What each name, path and call in live code needs.
+//! Marks what each name, path, method call and macro call in live code depends on.
 
 use super::headers::{is_generic_parameter, nominal_types};
 use super::marker::Marker;
@@ -21,7 +21,7 @@ impl Marker<'_> {
                 self.note_outside(id, &found, path.last_name());
             }
             Mention::Method(ref call) => {
-                // `collect::<Vec<_>>()` uses no `FromIterator` but the standard library's own.
+                // `collect::<Vec<_>>()` uses only the standard library's `FromIterator`, so it needs no bundled impl.
                 let collects_vec = call.name == "collect"
                     && call.generic == Some("Vec")
                     && program.lookup(call.scope, "Vec", Namespace::Type).nodes().next().is_none();
@@ -42,7 +42,8 @@ impl Marker<'_> {
         self.follow_type_name(name);
         self.mark_found(&program.lookup(scope, name, Namespace::Value));
         let found = program.lookup(scope, name, Namespace::Type);
-        // A variable may share its name with a module, which a bare name never means.
+        // A variable may have the same name as a module. A lone identifier never means the module, so that is not
+        // marked.
         let is_only_a_module =
             !found.targets.is_empty() && found.targets.iter().all(|&target| program.is_module(target));
         if !is_only_a_module {
@@ -72,7 +73,8 @@ impl Marker<'_> {
         }
     }
 
-    /// The bundle's types that the path before segment `first` may be, if that is known.
+    /// Returns the bundle's types that the part of `path` before segment `first` may mean. The list is empty for a
+    /// standard type, and `None` means that the type is unknown.
     fn owner_in(&self, id: NodeId, path: &Path, first: usize, found: &Found) -> Option<Vec<NodeId>> {
         let head = path.segments[0].text;
         if head == "Self" {
@@ -88,10 +90,10 @@ impl Marker<'_> {
         if is_standard_type { Some(Vec::new()) } else { nominal_types(self.program, found) }
     }
 
-    /// The traits that `Self::name` is sure to look in first.
+    /// Returns the traits in which `Self::name` is certain to be looked up first.
     fn traits_of_self(&self, id: NodeId) -> Vec<NodeId> {
         match self.headers.around(self.program, id) {
-            // With the impl's own trait in scope, a second trait's member of that name would be ambiguous.
+            // The impl's own trait is in scope, so another trait's member of the same name would be ambiguous.
             Some(header) if header.is_standard_type => header.traits.clone(),
             _ => Vec::from_iter(self.program.impl_or_trait_around(id)),
         }
@@ -103,13 +105,13 @@ impl Marker<'_> {
             return;
         }
         let name = self.program.standard_macro(id);
-        // Pieces of a placeholder may add up to any format.
+        // `concat!("{:", "x}")` builds a placeholder from pieces, which may select any formatting trait.
         let is_piece =
             |token: &Token| !token.has_inner() && token.text.matches('{').count() != token.text.matches('}').count();
         if name == Some("concat") && call.input.inner().any_deep(is_piece) {
             self.note_use(id, "fmt");
         }
-        // `write!` calls a method that it does not name.
+        // A macro that was not expanded may be `write!`, which calls `write_fmt` without naming it.
         self.follow_associated(id, self.program.nodes[id].scope, "write_fmt", None);
         if !name.is_some_and(standard_macros::exists) {
             self.wake_all();

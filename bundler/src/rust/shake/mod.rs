@@ -1,5 +1,5 @@
-//! Finds the code that the program uses. Everything reachable from `main` is marked, and the rest can go.
-//! Whatever is in doubt is marked.
+//! Finds the code that the program uses, so that the rest can be removed. Everything reachable from `main` is marked
+//! live, and so is anything whose use is in doubt.
 
 mod bounds;
 mod calls;
@@ -39,36 +39,39 @@ use super::syntax::use_tree::Path;
 use marker::Marker;
 use templates::Templates;
 
+/// The result of dead code analysis: which nodes of the program stay in the bundle, and why.
 pub struct Liveness {
     live: Table<OfNode, bool>,
     extent: Extent,
-    /// As the smallest bundle always is.
+    /// Whether the bundle must be proven the same program as Cargo's build, as it must under `--smallest`.
     will_be_proven: bool,
-    /// The node that made each one live. A root has none.
+    /// Maps each live node to the node that made it live. Roots such as `main` have no entry.
     reasons: FxHashMap<NodeId, NodeId>,
-    /// The live functions whose bodies go.
+    /// The live functions that never run, and whose bodies are replaced by `unreachable!()`.
     hollow: FxHashSet<NodeId>,
-    /// What names reach, and the evidence keeps out.
+    /// The impls, derives and methods that are reachable by name, but are left out because rustc compiled no code for
+    /// them.
     withheld: BTreeSet<NodeId>,
-    /// The keywords of the items in macros that some expansion needs.
+    /// The ids of the item keywords in macro rules, such as an `fn`, whose item is live in some expansion.
     needed_anchors: FxHashSet<TokenId>,
     templates: Templates,
 }
 
+/// How much of the program the dead code analysis keeps.
 #[derive(Clone, Copy, PartialEq)]
 enum Extent {
-    /// All the code that was read.
+    /// Keeps all the code that was read.
     Complete,
-    /// What is used, with every impl and member of the traits that are.
+    /// Keeps the used code, and also every impl and member of each used trait.
     Cautious,
-    /// What is used, and what shares a macro's text with that.
+    /// Keeps the used code, and also the items that come from the same text in a macro's rule as a used item.
     Used,
-    /// What would be used if every macro call were written out.
+    /// Keeps only the code that would be used if every macro call were replaced by its expansion.
     Needed,
 }
 
 impl Extent {
-    /// Whether an item in a macro stays in all its expansions if it stays in one.
+    /// Whether an item in a macro's rule is kept in all of its expansions once it is kept in one.
     fn shares_text(self) -> bool {
         matches!(self, Self::Cautious | Self::Used)
     }
@@ -79,13 +82,14 @@ impl Liveness {
         Self::new(program, Extent::Complete)
     }
 
-    /// Keeps what `main`, the linker and the `extra` paths from the binary's root need, and no more than any `evidence`
-    /// shows to be in use.
+    /// Marks what is reachable from `main`, from symbols that the linker uses, and from the `extra` paths, which start
+    /// at the binary's root. With `evidence`, code that rustc did not compile is left out as well.
     pub fn of(program: &Program<'_>, extra: &[Path], evidence: Option<&Evidence>) -> Self {
         Marker::new(program, Self::new(program, Extent::Used), evidence).run(extra)
     }
 
-    /// Also keeps what type inference may go by although no code names it.
+    /// Marks what [`Self::of`] does, and also the impls and trait members that no code names but type inference may
+    /// depend on.
     pub fn cautious(program: &Program<'_>, extra: &[Path], evidence: Option<&Evidence>) -> Self {
         Marker::new(program, Self::new(program, Extent::Cautious), evidence).run(extra)
     }
@@ -115,7 +119,7 @@ impl Liveness {
         program.nodes.iter().filter(|(id, _)| self.has(*id))
     }
 
-    /// Those in the part of a node that stays.
+    /// Returns the references made by the part of a node that stays: only its signature, if its body is removed.
     pub fn mentions<'a>(&self, id: NodeId, node: &'a Node) -> &'a [Mention] {
         if self.hollow.contains(&id) { node.signature().0 } else { &node.mentions }
     }
@@ -128,7 +132,7 @@ impl Liveness {
         self.withheld.iter().copied().filter(|&node| !self.has(node))
     }
 
-    /// The crates that live code names, and that have not been read.
+    /// Returns the crates that live code names and that have not been read yet.
     pub fn unread_crates(&self, program: &Program<'_>) -> BTreeSet<CrateId> {
         self.nodes(program).flat_map(|(id, node)| unread::named_by(program, node, self.mentions(id, node))).collect()
     }

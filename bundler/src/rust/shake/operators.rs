@@ -1,8 +1,9 @@
-//! The methods that code calls without naming them.
+//! Lists the standard trait methods that code calls without naming them, such as `add` for `+` and `from` for `?`.
 
 use crate::rust::context::Name;
 
-/// Each operator or word, with the methods of standard traits that it may stand for.
+/// Pairs of operators or words in the source, and the standard trait methods that they may call. Both sides are lists
+/// separated by spaces.
 const IMPLIED: &[(&str, &str)] = &[
     ("+", "add"),
     ("-", "sub neg"),

@@ -1,7 +1,8 @@
-//! The functions that are not compiled here, and that keep their bodies all the same.
+//! Finds the functions that the local rustc did not compile, but that must keep their bodies because they may run at
+//! the judge.
 //!
-//! The judge's standard library may reach an impl by other methods than this one does: `Ord::max` has called `cmp` in
-//! some versions and `lt` in others. So such methods are presumed to run, and so is whatever they may call.
+//! The judge's standard library may call other methods of an impl than the local one does: `Ord::max` has called `cmp`
+//! in some versions and `lt` in others. Such methods are presumed to run, and so is whatever they may call.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,13 +15,14 @@ use crate::rust::syntax::token::{Token, TokenSlice};
 
 #[derive(Default)]
 pub struct Presumed {
-    /// The types whose values are compared in some way.
+    /// The types for which rustc compiled some method of `PartialEq`, `PartialOrd` or `Ord`.
     compared: FxHashSet<NodeId>,
-    /// The types that are `Copy`, which some versions clone and others do not.
+    /// The `Copy` types, whose `clone` some versions of the standard library call and others do not.
     copied: FxHashSet<NodeId>,
-    /// What presumed functions may call.
+    /// The names of the functions that may be called by a function that is presumed to run.
     names: FxHashSet<Name>,
-    /// The functions that are hollow or withheld unless their name comes to be among those.
+    /// The functions, by name, that were emptied or withheld. They are restored if a function presumed to run may call
+    /// that name.
     left_out: FxHashMap<Name, Vec<NodeId>>,
 }
 
@@ -43,7 +45,8 @@ fn is_comparison(name: Name) -> bool {
 }
 
 impl Marker<'_> {
-    /// For an impl of a trait from outside, a member of one or a derive: the trait's name, and the bundle's types.
+    /// Returns the trait's name and the bundle's self types, if the node is a derive, an impl of a trait from outside
+    /// the bundle, or a member of such an impl.
     fn standard_impl(&self, id: NodeId) -> Option<(Name, Vec<NodeId>)> {
         let (node, owner) = (&self.program.nodes[id], self.program.owner(id));
         if let What::Derive = node.what {
@@ -63,7 +66,7 @@ impl Marker<'_> {
         let is_in_use = self.has_compiled_member(guide, self.program.owner(function))
             || (is_comparison(implemented) && is_among(compared))
             || (implemented == "Clone" && is_among(copied));
-        // The default of `len` panics without the impl's own `size_hint`.
+        // `size_hint` is optional, but the default `ExactSizeIterator::len` panics without the impl's own version.
         is_in_use && (name == "size_hint" || !self.is_optional(function))
     }
 

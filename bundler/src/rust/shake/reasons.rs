@@ -1,4 +1,4 @@
-//! Why an item stays: the chain that leads to it from `main`.
+//! Explains why an item stays in the bundle, by the chain of uses that leads to it from `main`.
 
 use super::{Extent, Liveness};
 use crate::diagnostic::Place;
@@ -9,14 +9,14 @@ use crate::rust::syntax::token::Token;
 use crate::rust::syntax::use_tree::Path;
 use crate::rust::syntax::write::on_one_line;
 
-/// What became of the items of one name.
+/// What became of the items with the name that the user asked about.
 pub enum Explanation {
-    /// For each one that stays, the steps from a root to it.
+    /// For each matching item that stays, the chain of uses from a root such as `main` to that item.
     Chains(Vec<Vec<Step>>),
-    /// Unused code was not looked for.
+    /// The items stay because removal of unused code was turned off.
     AllKept,
     Removed,
-    /// It may be in a crate that nothing reaches.
+    /// No item has the name. The item may be in a crate that was never read, because no used code reaches it.
     NotFound,
 }
 
@@ -27,7 +27,8 @@ pub struct Step {
 }
 
 impl Liveness {
-    /// `name` is the end of a path, such as `merge` or `Dsu::merge`, or a crate's name.
+    /// Explains why the items called `name` were kept or removed. `name` is the end of a path, such as `merge` or
+    /// `Dsu::merge`, or a crate's name.
     pub fn explain(&self, program: &Program<'_>, name: &str) -> Explanation {
         let name = name.replace('-', "_");
         let wanted: Vec<&str> = name.split("::").map(bare_name).collect();
@@ -36,7 +37,7 @@ impl Liveness {
             Some(program.nodes.iter().map(|(id, _)| id).filter(is_meant).collect::<Vec<_>>())
                 .filter(|ids| !ids.is_empty())
         };
-        // The path may lead through an alias or a re-export.
+        // The user's path may go through an alias or a re-export, so ever shorter suffixes of it are tried.
         let meant = (0..wanted.len()).find_map(|start| ending_in(&wanted[start..])).unwrap_or_default();
         let chains: Vec<_> = meant.iter().filter(|&&id| self.has(id)).map(|&id| self.chain_to(program, id)).collect();
         match (&meant[..], &chains[..]) {
@@ -75,7 +76,7 @@ impl Liveness {
     }
 }
 
-/// `Seg` for `Seg<M>`, and `outln` for `outln!`.
+/// Strips the decoration from a path segment that the user typed: `Seg<M>` becomes `Seg`, and `outln!` becomes `outln`.
 fn bare_name(segment: &str) -> &str {
     segment.split(['<', '!', '(']).next().unwrap_or_default().trim().trim_start_matches("r#")
 }
@@ -86,7 +87,8 @@ fn is_named_item(program: &Program<'_>, id: NodeId) -> bool {
         && !matches!(node.what, What::Import(_) | What::Export(_) | What::Derive | What::ExternCrate(_))
 }
 
-/// From the crate's name on. An impl counts as its type.
+/// Returns the segments of an item's path, starting with its crate's name. An impl contributes the name of its self
+/// type.
 fn path_of<'p>(program: &'p Program<'_>, id: NodeId) -> Vec<&'p str> {
     let segment = |id: NodeId| {
         let node = &program.nodes[id];

@@ -1,4 +1,4 @@
-//! The edits that take out what is not live.
+//! Turns the result of dead code analysis into the edits that remove unused code from the source.
 
 use rustc_hash::FxHashSet;
 
@@ -35,7 +35,8 @@ impl Liveness {
         edits
     }
 
-    /// An entry in braces goes when all the imports in it do.
+    /// Removes the unused entries from the braces of a `use` declaration. An entry goes only if every import in it is
+    /// unused.
     fn remove_imports(&self, program: &Program<'_>, declaration: &Node, edits: &mut Edits) {
         let (mut needed, mut unused) = (FxHashSet::default(), Vec::new());
         for &child in &declaration.children {
@@ -69,7 +70,8 @@ impl Liveness {
         }
     }
 
-    /// The first and last token of an item in a macro's rule, unless another expansion needs it.
+    /// Returns the first and last token to cut from a macro's rule to remove `item`. Returns `None` if the item cannot
+    /// be cut, or if another expansion needs it.
     fn extent_in_macro(&self, item: Item<'_>) -> Option<(TokenId, TokenId)> {
         self.templates.extent(item).filter(|_| !self.needed_anchors.contains(&item.tokens[item.anchor].id))
     }

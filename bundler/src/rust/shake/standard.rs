@@ -1,11 +1,12 @@
-//! What the shaker knows about the standard library.
+//! Facts about the standard library's traits and types that dead code removal relies on.
 
 use crate::rust::context::Name;
 use crate::rust::syntax::token::is_primitive;
 use crate::text::WordSet;
 
-/// Traits whose impls the standard library reaches only when it is asked in one of these ways, beside by naming the
-/// trait. The impls of every other trait stay with their type.
+/// Standard traits, each with the method and type names through which the standard library can reach its impls. Such an
+/// impl is needed only if live code uses one of those names or names the trait. Impls of all other traits stay with
+/// their type.
 const SIGNS: &[(&str, &str)] = &[
     ("Sum", "sum"),
     ("Product", "product"),
@@ -35,7 +36,8 @@ const SIGNS: &[(&str, &str)] = &[
     ("Div", "div"),
     ("Rem", "rem"),
     ("BitXor", "bitxor"),
-    // A type that nothing in the standard library returns, so its impls wait until code names it.
+    // `Wrapping` is a type, not a trait. Nothing in the standard library returns it, so impls for it are needed only if
+    // code names it.
     ("Wrapping", ""),
 ];
 
@@ -43,7 +45,8 @@ pub fn needs_sign(name: &str) -> bool {
     SIGNS.iter().any(|(known, _)| *known == name)
 }
 
-/// The traits that this name, of a trait or a method, may be a use of.
+/// Returns the standard traits whose impls may be needed when live code uses `sign`, the name of a trait, a method or a
+/// type.
 pub fn traits_behind(sign: Name) -> impl Iterator<Item = Name> {
     SIGNS
         .iter()
@@ -51,7 +54,8 @@ pub fn traits_behind(sign: Name) -> impl Iterator<Item = Name> {
         .map(|(name, _)| *name)
 }
 
-/// Common types of the standard library. An import of anything else in capitals may be a trait, used for its methods.
+/// Common types and variants of the standard library. Any other capitalised import may be a trait that is imported for
+/// its methods.
 static TYPES: WordSet = WordSet::new(
     "Arc Arguments AtomicBool AtomicI32 AtomicI64 AtomicIsize AtomicPtr AtomicU32 AtomicU64 AtomicU8 AtomicUsize \
     BTreeMap BTreeSet BinaryHeap Bound Box BufReader BufWriter BuildHasherDefault Cell Chain Chars Cloned ControlFlow \
@@ -64,7 +68,8 @@ static TYPES: WordSet = WordSet::new(
     VecDeque Weak Wrapping Zip",
 );
 
-/// The standard traits whose methods are few and fixed, other than those in `SIGNS`.
+/// The standard traits whose methods are few and fixed, each with those methods. The traits in `SIGNS` are not repeated
+/// here.
 const METHODS: &[(&str, &str)] = &[
     ("Add", "add"),
     ("Sub", "sub"),
@@ -86,7 +91,8 @@ const METHODS: &[(&str, &str)] = &[
     ("FusedIterator", ""),
 ];
 
-/// The standard traits that have methods with a default, each with those that have none. `Write` is two traits.
+/// The standard traits that have default methods, each with its required methods. The entry for `Write` covers both
+/// `io::Write` and `fmt::Write`.
 const REQUIRED: &[(&str, &str)] = &[
     ("Iterator", "next"),
     ("DoubleEndedIterator", "next_back"),
@@ -105,29 +111,30 @@ const REQUIRED: &[(&str, &str)] = &[
     ("RangeBounds", "start_bound end_bound"),
 ];
 
-/// Whether an impl of this standard trait is known to do without this method.
+/// Whether `method` is known to have a default body in the standard trait `name`, so that an impl may omit it.
 pub fn has_default(name: Name, method: Name) -> bool {
     REQUIRED.iter().any(|(known, required)| *known == name && !required.split(' ').any(|known| known == method))
 }
 
-/// Whether an impl of this standard trait changes a program that never calls it, and that compiles without it.
+/// Whether an impl of this standard trait can change a program's behaviour even though no code calls it and the program
+/// compiles without it, as a `Drop` impl can.
 pub fn acts_by_existing(name: Name) -> bool {
     matches!(name, "Drop" | "Copy" | "FusedIterator" | "Send" | "Sync" | "Unpin")
 }
 
-/// Whether this is one of the standard library's types.
+/// Whether `name` is a primitive type or a known type of the standard library.
 pub fn is_concrete(name: &str) -> bool {
     is_primitive(name) || TYPES.has(name)
 }
 
 pub enum Methods {
-    /// It is not a trait.
+    /// The imported name is not a trait, and so brings no methods into scope.
     None,
     Only(&'static str),
     Unknown,
 }
 
-/// What importing this name of the standard library lets code call.
+/// Returns the methods that importing the standard library's item `name` brings into scope.
 pub fn methods_of(name: Name) -> Methods {
     let is_constant = !name.contains(char::is_lowercase);
     if !name.starts_with(char::is_uppercase) || is_constant || TYPES.has(name) {

@@ -1,4 +1,5 @@
-//! Which items can be cut out of a macro's rules. An item of an expansion is traced back to its text by its keyword.
+//! Finds the items that can be cut out of a macro's rules. An item in an expansion is traced back to the rule's text by
+//! the token id of its keyword.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,10 +16,11 @@ use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
 #[derive(Default)]
 pub struct Templates(FxHashMap<TokenId, Written>);
 
+/// The extent of one item in the right-hand side of a macro rule.
 struct Written {
-    /// The first token of the item, with its attributes.
+    /// The item's first token, counting its attributes.
     first: TokenId,
-    /// Its possible last tokens: the next braces and the next semicolon in the same list.
+    /// The two tokens that may end the item: the next braces and the next semicolon in the same token list.
     ends: [Option<TokenId>; 2],
 }
 
@@ -35,7 +37,8 @@ impl Templates {
         templates
     }
 
-    /// What is passed to another macro is not looked at: removing it could change which rule matches.
+    /// Indexes the items in a rule's right-hand side. The input of nested macro calls is skipped, since removing part
+    /// of it could change which rule matches.
     fn add(&mut self, tokens: &[Token], rule: &Rule) {
         for (index, token) in tokens.iter().enumerate() {
             let is_anchor = is_item_keyword(token.text) || token.text == "!";
@@ -49,15 +52,16 @@ impl Templates {
         }
     }
 
-    /// The first and last token to remove, if `item` is one whole piece of a rule.
+    /// Returns the first and last token to cut from a macro's rule, if `item` is written there as one whole piece.
     pub fn extent(&self, item: Item<'_>) -> Option<(TokenId, TokenId)> {
         let written = self.0.get(&item.tokens[item.anchor].id).filter(|_| item.kind != ItemKind::ExternBlock)?;
         written.ends.contains(&Some(item.last().id)).then_some((written.first, item.last().id))
     }
 }
 
-/// Takes out the rules of library macros that no call uses. One that a call just might match keeps its matcher, so that
-/// if the compiler does pick it, the result is an error and not another rule's code. A proof makes that needless.
+/// Removes the rules of library macros that no call uses. A rule that some call might still match keeps its matcher,
+/// with `compile_error!` as its body, so that a wrong guess gives an error and not another rule's code. If the bundle
+/// will be proven the same program, that precaution is skipped.
 pub fn remove_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut Edits) {
     let mut calls: FxHashMap<NodeId, Vec<&Call>> = FxHashMap::default();
     for call in live.nodes(program).filter_map(|(_, node)| node.call()) {
@@ -86,7 +90,8 @@ pub fn remove_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut E
     }
 }
 
-/// Walks back from a keyword over qualifiers and attributes, to the end of the item before.
+/// Finds where an item in a macro's rule starts, by walking back from its keyword over qualifiers and attributes.
+/// Returns `None` if the start is uncertain.
 fn start_of_item(tokens: &[Token], keyword: usize, rule: &Rule) -> Option<usize> {
     let is_qualifier = |text: &str| matches!(text, "pub" | "const" | "async" | "unsafe" | "extern" | "default");
     let is_call = tokens[keyword].text == "!";

@@ -2,7 +2,7 @@ use super::Liveness;
 use crate::rust::expand::resolve::Program;
 use crate::rust::testing::with_expanded;
 
-/// The lines of `code` that have an item or an import which goes.
+/// Returns the numbers of the lines of `code` that have an item or an import which `shake` finds unused.
 fn removed_by(shake: fn(&Program<'_>) -> Liveness, code: &str) -> Vec<u32> {
     with_expanded(&[("main", code)], |expanded| {
         let live = shake(expanded.program);

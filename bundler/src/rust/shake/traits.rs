@@ -1,4 +1,5 @@
-//! The traits that each scope has, whose methods its code can call without naming them.
+//! Finds the traits that are in scope in each module or block, whose methods its code can call without naming the
+//! trait.
 
 use std::collections::BTreeSet;
 
@@ -8,15 +9,16 @@ use super::standard::{self, Methods};
 use crate::rust::context::Name;
 use crate::rust::expand::resolve::{Found, Namespace, Node, NodeId, Program, ScopeId, Target, What};
 
-/// A method of a trait that is in scope.
+/// A method of a trait that is in scope, with the imports that put it there.
 pub struct Offer {
-    /// If the trait is one of the bundle's.
+    /// The method's declaration, if the bundle defines the trait.
     pub member: Option<NodeId>,
-    /// The imports that bring the trait.
+    /// The imports that bring the trait into scope.
     pub imports: Vec<NodeId>,
 }
 
-/// A trait, by what an import of it resolves to.
+/// The identity of a trait, whatever name it is imported under: its node in the bundle, or its name in the standard
+/// library.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Trait {
     Own(NodeId),
@@ -25,13 +27,14 @@ enum Trait {
 
 #[derive(Default)]
 pub struct TraitsInScope {
-    /// The traits that have each method, with the member if it is one of the bundle's.
+    /// For each method name, the traits that have such a method, each with the declaration if the bundle defines the
+    /// trait.
     by_method: FxHashMap<Name, Vec<(Trait, Option<NodeId>)>>,
-    /// The names that each trait is declared or imported by, anywhere.
+    /// For each trait, every name under which it is declared or imported anywhere in the program.
     names: FxHashMap<Trait, BTreeSet<Name>>,
-    /// The names in each scope that may be of a trait whose methods are not known.
+    /// For each scope, the names that may refer to a trait whose methods are not known.
     unknown: FxHashMap<ScopeId, BTreeSet<Name>>,
-    /// Those that each scope's shallow globs bring.
+    /// A cache, for each scope, of the names of possibly unknown traits that its indexed glob imports bring.
     unknown_by_globs: FxHashMap<ScopeId, BTreeSet<Name>>,
 }
 
@@ -59,7 +62,8 @@ impl TraitsInScope {
         traits
     }
 
-    /// `node` gives `target` its own name.
+    /// Records that the declaration or import `node` makes `target`, which may be a trait, available under the node's
+    /// name.
     fn add_name(&mut self, program: &Program<'_>, node: &Node, target: Target) {
         if has_unknown_methods(program, target) {
             self.unknown.entry(node.scope).or_default().insert(node.name);
@@ -80,7 +84,8 @@ impl TraitsInScope {
         self.names.entry(known).or_default().insert(node.name);
     }
 
-    /// The methods of this name that the traits of this very scope have.
+    /// Returns the methods called `method` of the traits that `scope` itself declares or imports. Enclosing scopes are
+    /// not searched.
     pub fn offers(&self, program: &Program<'_>, scope: ScopeId, method: Name) -> Vec<Offer> {
         let mut offers = Vec::new();
         for &(known, member) in self.by_method.get(method).into_iter().flatten() {
@@ -97,10 +102,11 @@ impl TraitsInScope {
         offers
     }
 
-    /// The imports that may bring this very scope a trait whose methods are not known.
+    /// Returns the imports that may bring a trait with unknown methods into `scope` itself. Enclosing scopes are not
+    /// searched.
     pub fn unknown_imports(&mut self, program: &Program<'_>, scope: ScopeId) -> Vec<NodeId> {
         let mut imports = Vec::new();
-        // No item has the empty name, so it leads through exactly the globs of other crates' modules.
+        // No item has the empty name, so looking it up finds exactly the glob imports of modules that were not read.
         for name in self.unknown_names(program, scope).into_iter().chain([""]) {
             let found = program.lookup_here(scope, name);
             if found.targets.is_empty() || found.targets.iter().any(|&target| has_unknown_methods(program, target)) {
@@ -110,7 +116,8 @@ impl TraitsInScope {
         imports
     }
 
-    /// Those of a scope, and of all that its globs lead to.
+    /// Collects the names that may refer to a trait with unknown methods, in `scope` and in every scope that its glob
+    /// imports lead to.
     fn unknown_names(&mut self, program: &Program<'_>, scope: ScopeId) -> BTreeSet<Name> {
         let (mut names, mut opened, mut pending) = (BTreeSet::new(), FxHashSet::default(), vec![scope]);
         while let Some(scope) = pending.pop() {

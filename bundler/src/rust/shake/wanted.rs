@@ -1,6 +1,6 @@
-//! Which of the withheld impls and methods the compiler's errors ask for.
+//! Works out from rustc's errors which of the impls and methods that were left out have to be restored.
 //!
-//! A wrong guess costs bytes or another round, and where nothing is understood everything is put back.
+//! A wrong guess costs only bytes or another compile. If no error is understood, everything is restored.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -14,7 +14,7 @@ use crate::rust::context::Name;
 use crate::rust::expand::resolve::{Namespace, NodeId, Program, What};
 use crate::rust::syntax::use_tree::Path;
 
-/// How closely a candidate has to fit a clue.
+/// How closely a withheld impl or method has to match the names that an error quotes, from strictest to loosest.
 #[derive(Clone, Copy)]
 enum Closeness {
     Exact,
@@ -24,7 +24,8 @@ enum Closeness {
 }
 
 impl Liveness {
-    /// One error often causes others. So a loose fit waits until its error comes again, or there is nothing better.
+    /// Returns the withheld impls and methods that rustc's errors appear to ask for. One error often causes others, so
+    /// a loose match is used only if its error recurs or nothing matches better.
     pub fn wanted_by(&self, program: &Program<'_>, complaints: &[Complaint<'_>]) -> BTreeSet<NodeId> {
         let headers = Headers::index(program);
         let describe = |id: NodeId| Candidate::of(program, &headers, id);
@@ -71,7 +72,8 @@ impl Liveness {
         self.with_derives_of_fields(program, wanted)
     }
 
-    /// A derive needs the same one on the types of its fields, which would otherwise take a round for each level.
+    /// Adds, for each wanted derive, the same derive on the types of its fields, transitively. Each level of nesting
+    /// would otherwise cost another compile.
     fn with_derives_of_fields(&self, program: &Program<'_>, mut wanted: BTreeSet<NodeId>) -> BTreeSet<NodeId> {
         let mut pending: Vec<_> =
             wanted.iter().copied().filter(|&id| matches!(program.nodes[id].what, What::Derive)).collect();
@@ -93,13 +95,15 @@ impl Liveness {
 }
 
 impl Clue<'_> {
-    /// Of each trait behind a bound, the impl that fits its type, unless one that is `present` fits as well.
+    /// Returns the withheld impls that could satisfy an unmet bound. For each trait that the bound depends on, it picks
+    /// the impls closest to the bound's type, unless an impl in `present` matches as well.
     fn impls_behind(&self, bounds: &Bounds, candidates: &[Candidate], present: &[Candidate]) -> Vec<NodeId> {
         let mut traits = bounds.closure(|name| self.has(name));
         traits.extend(candidates.iter().map(|candidate| candidate.name).filter(|name| self.has(name)));
         let mut wanted = Vec::new();
         for name in traits {
-            // The arguments of a trait that is only behind the bound are not shown, so any match would be chance.
+            // The error does not show the arguments of a trait that the bound needs only indirectly, so any match with
+            // the quoted words would be chance.
             let arguments_fit = |Candidate { self_type, trait_arguments, .. }: &Candidate| {
                 if self.has(name) {
                     self.has_all(trait_arguments)
@@ -148,10 +152,11 @@ impl Clue<'_> {
         best
     }
 
-    /// A candidate is nearer if it is named itself, and not just a method of it; then if it accounts for more types.
+    /// Ranks how well a candidate matches this clue, the lowest value being the best. A candidate whose own name is
+    /// quoted beats one matched only by a method, and after that, one that accounts for more types wins.
     fn distance_to(&self, candidate: &Candidate) -> impl Ord + use<> {
         let Candidate { self_type, trait_arguments, references, .. } = candidate;
-        // The compiler writes `Add<T> for T` as `Add`.
+        // rustc prints `Add<T>` for the type `T` as plain `Add`, so the type is counted only once.
         let types =
             if self_type == trait_arguments { self_type.clone() } else { [&self_type[..], trait_arguments].concat() };
         let distinct = BTreeSet::from_iter(&types);
@@ -162,7 +167,8 @@ impl Clue<'_> {
         (!self.has(candidate.name), Reverse(distinct.len()), references_apart, counts_apart, trait_arguments.is_empty())
     }
 
-    /// The declaration of each method of the candidate that is named here.
+    /// Iterates over the candidate's methods that this clue quotes, yielding each one's trait declaration if it has
+    /// one.
     fn methods_of(&self, candidate: &Candidate) -> impl Iterator<Item = Option<NodeId>> {
         candidate.methods.iter().filter(|(name, _)| self.has(name)).map(|&(_, declaration)| declaration)
     }

@@ -1,15 +1,15 @@
-//! A view of `#[..]` and `#![..]`.
+//! Reads the parts of an outer attribute, `#[..]`, or an inner one, `#![..]`, from its tokens.
 
 use super::grammar;
 use super::token::{Token, TokenSlice};
 use crate::rust::context::Name;
 use crate::text::WordSet;
 
-/// From the `#` to the brackets.
+/// The tokens of one attribute: the `#`, the `!` if it is an inner attribute, and the bracketed group.
 #[derive(Clone, Copy)]
 pub struct Attribute<'t>(pub &'t [Token]);
 
-/// The attributes at the start of `tokens`, inner and outer.
+/// Iterates over the attributes at the start of `tokens`, both inner and outer.
 pub fn each(mut tokens: &[Token]) -> impl Iterator<Item = Attribute<'_>> {
     std::iter::from_fn(move || {
         let attribute = Attribute::parse(tokens)?;
@@ -32,7 +32,7 @@ impl<'t> Attribute<'t> {
         &self.0[self.0.len() - 1]
     }
 
-    /// What is in the brackets, and in `unsafe(..)` if that is there.
+    /// Returns the tokens inside the attribute's brackets, unwrapping `unsafe(..)` as in `#[unsafe(no_mangle)]`.
     pub fn content(self) -> &'t [Token] {
         match self.brackets().inner() {
             [keyword, wrapped] if keyword.text == "unsafe" => wrapped.inner(),
@@ -40,7 +40,7 @@ impl<'t> Attribute<'t> {
         }
     }
 
-    /// The first segment of the path.
+    /// Returns the first segment of the attribute's path, such as `rustfmt` for `#[rustfmt::skip]`.
     pub fn name(self) -> Name {
         self.content().text(0)
     }
@@ -49,24 +49,24 @@ impl<'t> Attribute<'t> {
         &self.content()[..grammar::simple_path(self.content()).unwrap_or(0)]
     }
 
-    /// What is in the parentheses after the path.
+    /// Returns the tokens in the parentheses after the attribute's path, such as `A, B` for `#[derive(A, B)]`.
     pub fn arguments(self) -> &'t [Token] {
         self.content().get(self.path().len()).map_or(&[], Token::inner)
     }
 
-    /// The string of `name = "string"`.
+    /// Returns the string value of an attribute of the form `#[name = "string"]`.
     pub fn value(self) -> Option<String> {
         self.content().get(2)?.string_value()
     }
 
-    /// An attribute of the same style with other content.
+    /// Builds an attribute with `content` in its brackets, which is inner or outer as this one is.
     pub fn with_content(self, content: Vec<Token>) -> Vec<Token> {
         let mut tokens = self.0[..self.0.len() - 1].to_vec();
         tokens.push(self.brackets().with_inner(content));
         tokens
     }
 
-    /// Whether the compiler itself knows this attribute, so that it is not a macro.
+    /// Whether the attribute is built into the compiler, and so is not an attribute macro.
     pub fn is_built_in(self) -> bool {
         static BUILT_IN: WordSet = WordSet::new(
             "allow automatically_derived bench cfg cfg_attr clippy cold collapse_debuginfo crate_name crate_type \

@@ -4,8 +4,8 @@ use super::grammar;
 use super::item::{Item, ItemKind};
 use super::token::{Token, TokenSlice};
 
-/// The length of what an attribute applies to, with its comma or semicolon: an item, a statement, an arm, a field, a
-/// variant, a parameter or an element.
+/// Counts the tokens of the code that an outer attribute applies to, including its comma or semicolon. That code is an
+/// item, a statement, a match arm, a field, a variant, a parameter or a list element.
 pub fn length(tokens: &[Token]) -> Option<usize> {
     let closed = |end: usize| match tokens.text(end) {
         "," | ";" => Some(end + 1),
@@ -25,7 +25,7 @@ pub fn length(tokens: &[Token]) -> Option<usize> {
         (tokens.text(end) == "=>").then(|| statement(end + 1))?
     };
     let item = || {
-        // `const N: usize` may also be a generic parameter, which ends at a `>`.
+        // `const N: usize` starts like a constant item but may be a generic parameter, which ends at `,` or `>`.
         let is_parameter = |item: &Item<'_>| {
             let declared = item.header().get(2..).unwrap_or_default();
             let value = grammar::ty(declared).map(|end| (declared.text(end), declared.text(end + 2)));

@@ -1,4 +1,5 @@
-//! The plain comments of the solution, each kept on the token that it is about. Doc comments are tokens themselves.
+//! Keeps the solution's `//` and `/* */` comments, each attached to the token that it is about. Doc comments are not
+//! handled here, because the lexer turns them into attribute tokens.
 
 use super::token::Gap;
 use crate::rust::context::{Context, Name};
@@ -10,15 +11,16 @@ pub struct Comment {
     pub gap_after: Gap,
 }
 
+/// The comments that are attached to one token.
 #[derive(Clone, Default, Debug)]
 pub struct Comments {
     pub before: Vec<Comment>,
-    /// Just after a group's opening delimiter.
+    /// The comments that directly follow a group's opening delimiter.
     pub inside: Vec<Comment>,
     pub after: Vec<Comment>,
 }
 
-/// Those in the text between two tokens.
+/// Parses the comments in `text`, which is the source text between two tokens.
 pub fn between_tokens(mut text: &str, context: &Context) -> Vec<Comment> {
     let mut comments = Vec::new();
     while let Some(length) = length(text.trim_start()) {
@@ -30,18 +32,19 @@ pub fn between_tokens(mut text: &str, context: &Context) -> Vec<Comment> {
     comments
 }
 
-/// How many of the comments between two tokens end the line of the first.
+/// Counts how many of the comments between two tokens are trailing comments, which end the first token's line.
 pub fn trailing(comments: &[Comment]) -> usize {
     let on_line = &comments[..comments.iter().take_while(|comment| comment.gap_before < Gap::Line).count()];
     if on_line.last().is_some_and(|last| last.gap_after >= Gap::Line) { on_line.len() } else { 0 }
 }
 
-/// How many of the comments before a token stand apart from it.
+/// Counts how many of the comments before a token are separated from that token by a blank line.
 pub fn detached(comments: &[Comment]) -> usize {
     comments.iter().rposition(|comment| comment.gap_after == Gap::BlankLine).map_or(0, |last| last + 1)
 }
 
-/// Of the comments around an item, those that a blank line sets apart from it.
+/// Returns the comments above and below an item that a blank line separates from it. `first` and `last` are the
+/// comments of the item's first and last tokens.
 pub fn apart_from(first: &Comments, last: &Comments) -> Vec<Comment> {
     let below = last.after.iter().skip_while(|comment| comment.gap_before < Gap::BlankLine);
     first.before[..detached(&first.before)].iter().chain(below).copied().collect()

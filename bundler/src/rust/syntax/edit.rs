@@ -1,4 +1,4 @@
-//! Changes to a token tree, named by the tokens that they apply to.
+//! Collects removals, replacements and insertions, keyed by token id, and applies them to a token tree in one pass.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,12 +10,13 @@ use crate::rust::context::TokenId;
 
 #[derive(Default)]
 pub struct Edits {
-    /// From a first token to the last one that goes with it. A removal wins over a replacement.
+    /// Maps the first token of each range to remove to its last token. A removal wins over a replacement that starts at
+    /// the same token.
     removals: FxHashMap<TokenId, TokenId>,
     replacements: FxHashMap<TokenId, (TokenId, Vec<Token>)>,
-    /// The first tokens of those removals that are among statements.
+    /// The first token of each removed range that lies among a block's statements.
     in_blocks: FxHashSet<TokenId>,
-    /// Items for the top of a module, by its braces.
+    /// The items to insert at the top of each module, keyed by the id of the module's braces.
     insertions: FxHashMap<TokenId, Vec<Token>>,
 }
 
@@ -57,7 +58,8 @@ impl Edits {
             if let Some(length) = self.removals.get(&token.id).and_then(|&last| length_to(last)) {
                 index += length;
                 orphans.push((edited.len(), comment::apart_from(token.comments(), tokens[index - 1].comments())));
-                // Otherwise it would become the block's value, whose temporaries are dropped later.
+                // In `{ match a {} fn unused() {} }`, removing the function would make the `match` the block's tail
+                // expression, whose temporaries are dropped later. A semicolon keeps it a statement.
                 if index == tokens.len() && self.in_blocks.contains(&token.id) && ends_in_open_statement(&edited) {
                     edited.push(Token::new(Kind::Punct, ";", token.at).with_gap(Gap::None));
                 }
@@ -72,7 +74,8 @@ impl Edits {
                 index += 1;
             }
         }
-        // Where a replacement is empty, its place goes to whatever follows.
+        // A replacement inherits the white space and comments before the code that it replaces. If the replacement is
+        // empty, the next token inherits them.
         for (place, old) in replaced.into_iter().rev() {
             if let Some(heir) = edited.get_mut(place) {
                 heir.take_over_lead(old);
@@ -93,7 +96,7 @@ impl Edits {
     }
 }
 
-/// Whether the last statement is one such as `match a {}`, with no semicolon.
+/// Whether the last of a block's statements has no semicolon and is not a declaration, as with `match a {}`.
 fn ends_in_open_statement(statements: &[Token]) -> bool {
     let mut rest = statements.rsplit(|token| token.text == ";").next().unwrap_or_default();
     rest = &rest[grammar::inner_attributes(rest)..];
@@ -102,14 +105,15 @@ fn ends_in_open_statement(statements: &[Token]) -> bool {
         let item = Item::parse(rest);
         is_open = item.is_none_or(|item| item.kind == ItemKind::MacroCall);
         let length = item.map(|item| item.tokens.len()).or_else(|| grammar::statement(rest));
-        // Such as a repetition in a macro's rule, which may well be one of items.
+        // Code that does not parse may be a `$(..)*` of items in a macro rule, so it counts as an open statement only
+        // if it ends in braces.
         let Some(length) = length else { return rest.text(rest.len() - 1) == "{" };
         rest = &rest[length..];
     }
     is_open
 }
 
-/// The compiler rejects a `$()*` whose content has all been removed.
+/// Removes each macro repetition that edits have left empty, because the compiler rejects `$()*`.
 pub fn without_empty_repetitions(mut tokens: Vec<Token>) -> Vec<Token> {
     let mut index = 0;
     while index < tokens.len() {

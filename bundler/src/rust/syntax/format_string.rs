@@ -1,11 +1,11 @@
-//! The placeholders of a format string.
+//! Parses the placeholders of a `format!` string, to find the variables and formatting traits that they use.
 
-/// `{value:fill^WIDTH$.DIGITS$x}`
+/// One placeholder of a format string, such as `{value:fill^WIDTH$.DIGITS$x}`.
 #[derive(Debug, Default, PartialEq)]
 pub struct Placeholder<'t> {
-    /// The variables and constants that it captures.
+    /// The variables and constants that the placeholder captures as its value, width or precision.
     pub names: Vec<&'t str>,
-    /// The trait that it formats by, other than `Display` and `Debug`.
+    /// The formatting trait that the placeholder selects, such as `LowerHex`. It is `None` for `Display` and `Debug`.
     pub format_trait: Option<&'static str>,
 }
 
@@ -27,7 +27,8 @@ pub fn placeholders(mut text: &str) -> Vec<Placeholder<'_>> {
     found
 }
 
-/// A fill can be any character, even a brace or a dollar sign.
+/// Strips the fill character from a placeholder's options. The fill can be any character, even the brace in `{:}>4}` or
+/// a dollar sign.
 fn without_fill(options: &str) -> &str {
     match options.char_indices().nth(1) {
         Some((index, '<' | '^' | '>')) => &options[index..],

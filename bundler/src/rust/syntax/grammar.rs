@@ -1,27 +1,28 @@
-//! Measures how many tokens a type, a pattern or an expression takes, at the start of a list.
-//! The code is known to compile, so these only find the end; they do not look inside brackets.
+//! Measures how many tokens a type, a pattern or an expression takes at the start of a token list. The code is known to
+//! compile, so these functions only find where it ends, and do not look inside brackets.
 
 use super::token::{Fragment, Kind, Token, TokenSlice};
 
-/// Prefix operators and closures nest without brackets. Past this depth the answer is "not known".
+/// The recursion limit for constructs that nest without brackets, such as prefix operators and closures. Measuring
+/// anything deeper gives `None`.
 const MAX_DEPTH: usize = 2000;
 
-/// What a `{` after a path opens.
+/// What a `{` after a path opens: a struct literal, or the body of the enclosing statement.
 #[derive(Clone, Copy, PartialEq)]
 enum Braces {
     StructLiteral,
-    /// As in the condition of an `if`.
+    /// The brace opens a body, as it does after the condition in `if a { .. }`.
     Body,
 }
 
-/// In a type, `<` and `(` go on with a path. Elsewhere only `::<` does.
+/// Where a path stands. In a type, a `<` or `(` after a segment continues the path. In a value, only `::<` does.
 #[derive(Clone, Copy, PartialEq)]
 enum PathIn {
     Type,
     Value,
 }
 
-/// How a token changes the depth of angle brackets, where it cannot be a comparison.
+/// Returns how much a token changes the nesting depth of angle brackets, assuming that it is not a comparison or shift.
 pub fn angle_step(token: &Token) -> isize {
     match token.text {
         "<" | "<-" => 1,
@@ -32,7 +33,7 @@ pub fn angle_step(token: &Token) -> isize {
     }
 }
 
-/// From `<` to its `>`.
+/// Counts the tokens from a leading `<` through its matching `>`.
 pub fn angles(tokens: &[Token]) -> Option<usize> {
     let mut depth = 0;
     let last = tokens.iter().position(|token| {
@@ -42,12 +43,12 @@ pub fn angles(tokens: &[Token]) -> Option<usize> {
     (last > 0 && tokens[last].text != ";").then_some(last + 1)
 }
 
-/// The parts of a list between its commas. Empty parts are left out.
+/// Splits a token list at its commas, leaving out empty parts.
 pub fn split_commas(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
     tokens.split(|token| token.text == ",").filter(|part| !part.is_empty())
 }
 
-/// Outer attributes.
+/// Counts the tokens of the outer attributes at the start of `tokens`.
 pub fn attributes(tokens: &[Token]) -> usize {
     tokens.chunks(2).take_while(|pair| pair.text(0) == "#" && pair.text(1) == "[").count() * 2
 }
@@ -68,7 +69,7 @@ pub fn visibility(tokens: &[Token]) -> usize {
     }
 }
 
-/// A path without generic arguments.
+/// Counts the tokens of a leading path such as `a::b::c`, stopping before any generic arguments.
 pub fn simple_path(tokens: &[Token]) -> Option<usize> {
     let mut end = usize::from(tokens.text(0) == "::");
     if tokens.first()?.kind == Kind::Opaque(Fragment::Path) {
@@ -96,12 +97,13 @@ pub fn expr(tokens: &[Token]) -> Option<usize> {
     measure(tokens, |cursor| cursor.expr(Braces::StructLiteral))
 }
 
-/// What stands between `if` or `while` and the body.
+/// Counts the tokens of the condition of an `if` or `while`, which ends at the brace that opens the body.
 pub fn condition(tokens: &[Token]) -> Option<usize> {
     measure(tokens, |cursor| cursor.expr(Braces::Body))
 }
 
-/// An expression that ends a statement without a semicolon.
+/// Counts the tokens of a leading block-like expression, such as an `if` or a `match`, which can end a statement
+/// without a semicolon.
 pub fn block_like(tokens: &[Token]) -> Option<usize> {
     let starts = matches!(tokens.text(0), "{" | "if" | "match" | "loop" | "while" | "for" | "unsafe" | "const");
     let is_labelled = tokens.first()?.kind == Kind::Lifetime && tokens.text(1) == ":";
@@ -112,12 +114,12 @@ pub fn pattern(tokens: &[Token]) -> Option<usize> {
     measure(tokens, |cursor| cursor.pattern())
 }
 
-/// A pattern up to any `|`.
+/// Counts the tokens of a leading pattern, stopping at any top-level `|`.
 pub fn single_pattern(tokens: &[Token]) -> Option<usize> {
     measure(tokens, |cursor| cursor.single_pattern())
 }
 
-/// A statement without its semicolon, other than an item.
+/// Counts the tokens of a leading `let` or expression statement, without its semicolon. Items are not recognised.
 pub fn statement(tokens: &[Token]) -> Option<usize> {
     let start = attributes(tokens);
     if tokens.text(start) == "let" {
@@ -137,11 +139,11 @@ pub fn statement(tokens: &[Token]) -> Option<usize> {
     Some(start + whole.or_else(|| expr(&tokens[start..]))?)
 }
 
-/// How many arguments a call has.
+/// Counts the arguments in a call's parentheses, or returns `None` if their number is not certain.
 pub fn argument_count(mut arguments: &[Token]) -> Option<usize> {
     let mut count = 0;
     while !arguments.is_empty() {
-        // An attribute may remove its argument.
+        // An argument with an attribute may be compiled out, as in `f(#[cfg(unix)] a)`, so the count is unknown.
         let end = expr(arguments).filter(|&end| matches!(arguments.text(end), "," | "") && arguments.text(0) != "#")?;
         arguments = arguments.get(end + 1..).unwrap_or_default();
         count += 1;
@@ -209,7 +211,7 @@ impl Cursor<'_> {
             self.eat("::");
         }
         loop {
-            // In a macro's rules, a variable stands for a name.
+            // In a macro's rules, a metavariable such as `$name` can stand for a path segment.
             self.eat("$");
             let first = self.rest.first()?;
             if !first.is_segment() && !matches!(first.kind, Kind::Opaque(Fragment::Path | Fragment::Ty)) {
@@ -251,7 +253,7 @@ impl Cursor<'_> {
         Some(())
     }
 
-    /// A type or a bound, up to any `+`.
+    /// Skips one type or one trait bound, stopping at any `+`.
     fn single_type(&mut self) -> Option<()> {
         self.deeper(|cursor| match cursor.peek() {
             "(" | "[" | "!" | "_" => cursor.skip(1),
@@ -428,7 +430,7 @@ mod tests {
     use super::*;
     use crate::rust::syntax::lex::lexed;
 
-    /// Each text is `measured ~ rest`.
+    /// Asserts that `measure` takes exactly the tokens before the `~` of each text.
     fn check(measure: fn(&[Token]) -> Option<usize>, texts: &[&str]) {
         for text in texts {
             let wanted = lexed(text.split('~').next().unwrap()).len();

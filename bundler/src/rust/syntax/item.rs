@@ -11,19 +11,19 @@ pub enum ItemKind {
     ExternCrate,
     ExternBlock,
     Fn,
-    /// Also a union.
+    /// A struct or a union.
     Struct,
     Enum,
     Trait,
     Impl,
     Alias,
-    /// Also a static.
+    /// A constant or a static.
     Const,
     MacroRules,
     MacroCall,
 }
 
-/// Whether an item can have this word as its keyword.
+/// Whether `word` is a keyword that can introduce an item, such as `fn` or `struct`.
 pub fn is_item_keyword(word: &str) -> bool {
     matches!(
         word,
@@ -31,18 +31,20 @@ pub fn is_item_keyword(word: &str) -> bool {
     )
 }
 
+/// The tokens of one item, with the positions of its main parts.
 #[derive(Clone, Copy)]
 pub struct Item<'t> {
     pub kind: ItemKind,
     pub tokens: &'t [Token],
-    /// The index of the first token after the attributes.
+    /// The index of the item's first token after its attributes.
     pub start: usize,
-    /// The index of the keyword, or of a macro's `!`.
+    /// The index of the item's keyword, such as `fn`, or of the `!` of a macro call or definition.
     pub anchor: usize,
 }
 
 impl<'t> Item<'t> {
-    /// The item at the start of `tokens`. A macro call counts only where it is a whole item or statement.
+    /// Parses the item at the start of `tokens`. A macro call counts as an item only where it is a whole item or
+    /// statement.
     pub fn parse(tokens: &'t [Token]) -> Option<Self> {
         let start = grammar::attributes(tokens);
         let mut anchor = start + grammar::visibility(&tokens[start..]);
@@ -77,7 +79,7 @@ impl<'t> Item<'t> {
         Some(Self { kind, tokens: &tokens[..=last], start, anchor })
     }
 
-    /// The index of the semicolon or the body that ends an item.
+    /// Finds the index of the semicolon or the braced body that ends an item.
     fn end(tokens: &[Token], kind: ItemKind) -> Option<usize> {
         let can_have_body = !matches!(kind, ItemKind::Use | ItemKind::Const | ItemKind::Alias);
         let mut depth = 0;
@@ -110,7 +112,7 @@ impl<'t> Item<'t> {
         Some(Self { kind, tokens: &tokens[..=last], start, anchor })
     }
 
-    /// The items that fill `tokens`, or `None` if there is anything else.
+    /// Splits `tokens` into items, or returns `None` if they contain anything but items.
     pub fn parse_all(mut tokens: &'t [Token]) -> Option<Vec<Self>> {
         let mut items = Vec::new();
         while !tokens.is_empty() {
@@ -136,12 +138,12 @@ impl<'t> Item<'t> {
         self.attributes().find(|attribute| attribute.name() == name)
     }
 
-    /// Those before it, and the inner ones at the top of its body.
+    /// Iterates over the item's outer attributes, and then the inner attributes at the top of its body.
     pub fn attributes_with_inner(&self) -> impl Iterator<Item = Attribute<'t>> + use<'t> {
         self.attributes().chain(attribute::each(self.last().inner()).filter(|attribute| attribute.is_inner()))
     }
 
-    /// Whether one of its attributes is a macro, whose output may use any part of the item.
+    /// Whether the item has an attribute macro, whose output may use any part of the item.
     pub fn has_macro_attribute(&self) -> bool {
         self.attributes().any(|attribute| !attribute.is_built_in())
     }
@@ -155,18 +157,18 @@ impl<'t> Item<'t> {
         &self.tokens[self.tokens.len() - 1]
     }
 
-    /// The braces at the end, if the item has them.
+    /// Returns the braced group that ends the item, if there is one.
     pub fn body(&self) -> Option<&'t Token> {
         Some(self.last()).filter(|last| last.text == "{")
     }
 
-    /// From `<` to `>`, or nothing.
+    /// Returns the item's generic parameters with their angle brackets, or an empty slice if it has none.
     pub fn generics(&self) -> &'t [Token] {
         let rest = self.header().get(usize::from(self.name().is_some())..).unwrap_or_default();
         &rest[..grammar::angles(rest).unwrap_or(0)]
     }
 
-    /// What is between the keyword and the body or semicolon.
+    /// Returns the tokens between the item's keyword and its body or semicolon.
     pub fn header(&self) -> &'t [Token] {
         self.tokens.get(self.anchor + 1..self.tokens.len() - 1).unwrap_or_default()
     }
@@ -189,14 +191,14 @@ impl<'t> ImplHeader<'t> {
         }
     }
 
-    /// What follows the trait's name, such as the `<u8>` of `From<u8>`.
+    /// Returns the generic arguments of the implemented trait, such as the `<u8>` of `From<u8>`.
     pub fn trait_arguments(&self) -> &'t [Token] {
         let path = self.trait_path.unwrap_or_default();
         &path[grammar::simple_path(path).unwrap_or(0)..]
     }
 }
 
-/// The names of the parameters in `<..>`, with lifetimes.
+/// Returns the names of the type, const and lifetime parameters that a `<..>` list declares.
 pub fn generic_names(generics: &[Token]) -> Vec<&Token> {
     let mut depth = 0;
     let declared = generics.iter().enumerate().filter(|&(index, token)| {
@@ -207,7 +209,7 @@ pub fn generic_names(generics: &[Token]) -> Vec<&Token> {
     declared.map(|(_, token)| token).collect()
 }
 
-/// The parts of a list of parameters or fields, where commas also occur in `<..>`.
+/// Splits a list of parameters or fields at its commas, ignoring the commas inside `<..>`.
 pub fn split_typed(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
     let mut depth = 0;
     let parts = tokens.split(move |token| {
@@ -217,7 +219,7 @@ pub fn split_typed(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
     parts.filter(|part| !part.is_empty())
 }
 
-/// The parts of `name<generics>(parameters) -> output where ..`.
+/// The parts of a function's signature: `name<generics>(parameters) -> output where ..`.
 pub struct FnHeader<'t> {
     pub generics: &'t [Token],
     pub parameters: &'t Token,
@@ -247,7 +249,7 @@ mod tests {
     use super::*;
     use crate::rust::syntax::lex::lexed;
 
-    /// Each item's kind, name, and the line and column where it starts.
+    /// An item's kind, its name, and the line and column where it starts.
     type Outline = (ItemKind, Option<String>, (usize, usize));
 
     fn by_syn(text: &str) -> Vec<Outline> {

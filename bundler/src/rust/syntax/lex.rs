@@ -1,4 +1,4 @@
-//! Text to tokens.
+//! Turns Rust source text into token trees that keep their positions, white space and comments.
 
 use std::ops::Range;
 
@@ -10,10 +10,11 @@ use super::token::{Gap, Kind, Token, TokenSlice};
 use crate::diagnostic::{Result, fault};
 use crate::rust::context::Origin;
 
-/// Brackets and modules nest no deeper than this.
+/// The limit on how deeply brackets and modules may nest.
 pub const MAX_NESTING: usize = 256;
 
-/// syn recurses once for each operator of a chain, so it is not given longer ones.
+/// The longest operator chain, in tokens, that syn is asked to parse. syn recurses once for each operator of
+/// `a + b + ..`, so a longer chain could overflow the stack.
 const MAX_CHAIN_FOR_SYN: usize = 4000;
 
 /// Whether the compiler reads `text` as one operator.
@@ -22,13 +23,13 @@ pub fn is_operator(text: &str) -> bool {
         || matches!(text, "..=" | "+=" | "-=" | "*=" | "/=" | "%=" | "^=" | "&=" | "|=" | "<<=" | ">>=")
 }
 
-/// What becomes of a file's plain comments. Doc comments become `#[doc]` attributes.
+/// What the lexer does with a file's plain comments. Doc comments always become `#[doc]` attributes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Commenting {
     Lost,
-    /// Those at the top are the file's own, if they stand apart from the first item.
+    /// Comments are kept. Those at the top belong to the file if a blank line separates them from the first item.
     Kept,
-    /// All those at the top are.
+    /// Comments are kept, and every comment above the first token belongs to the file as its header.
     KeptWithHeader,
 }
 
@@ -36,7 +37,7 @@ pub fn lex(text: &str, start: Origin) -> Result<Vec<Token>> {
     Ok(lex_file(text, start, Commenting::Lost)?.0)
 }
 
-/// Its tokens, and its own comments.
+/// Lexes a file. Returns its tokens, and the comments that belong to the file as a whole and not to a token.
 pub fn lex_file(text: &str, start: Origin, commenting: Commenting) -> Result<(Vec<Token>, Vec<Comment>)> {
     let is_shebang = text.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with(['[', '/']));
     let is_shebang = is_shebang || text.starts_with("#!/") && !text[3..].starts_with(['/', '*']);
@@ -59,7 +60,7 @@ pub fn lex_file(text: &str, start: Origin, commenting: Commenting) -> Result<(Ve
     Ok((tokens, own))
 }
 
-/// Tokens for code that the tool itself writes, all placed `at`.
+/// Lexes code that the bundler itself generates, and gives every token the source position `at`.
 pub fn code(text: &str, at: Origin) -> Vec<Token> {
     fn placed(tokens: &[Token], at: Origin) -> Vec<Token> {
         let place = |token: &Token| {
@@ -76,7 +77,7 @@ pub fn code(text: &str, at: Origin) -> Vec<Token> {
     tokens
 }
 
-/// Like [`code`], with each `@` replaced by the next of `parts`.
+/// Lexes generated code as [`code`] does, and replaces each `@` in it by the next token list of `parts`.
 pub fn template(text: &str, parts: &[&[Token]], at: Origin) -> Vec<Token> {
     fn fill<'p>(tokens: &[Token], parts: &mut impl Iterator<Item = &'p [Token]>) -> Vec<Token> {
         let mut filled = Vec::new();
@@ -110,24 +111,25 @@ pub fn is_shallow(tokens: &[Token]) -> bool {
 
 struct Lexer<'t> {
     start: Origin,
-    /// Where the last token ended.
+    /// The line and column where the previous token ended.
     end: LineColumn,
     scratch: String,
-    /// The text, if its comments are kept.
+    /// The file's text if its comments are to be kept, and `None` if they are dropped.
     commented: Option<&'t str>,
     bytes_read: usize,
 }
 
 impl Lexer<'_> {
-    /// Those between what has been read and a token at these bytes.
+    /// Returns the comments between the text that was already read and the token at the byte range `token`.
     fn comments_before(&mut self, token: Range<usize>) -> Vec<Comment> {
         let between = self.commented.and_then(|text| text.get(self.bytes_read..token.start));
-        // The tokens of a doc comment all cover the whole of it.
+        // Every token that a doc comment turns into spans the whole comment, so token ranges can overlap.
         self.bytes_read = self.bytes_read.max(token.end);
         between.map_or_else(Vec::new, |between| comment::between_tokens(between, self.start.context()))
     }
 
-    /// Gives those that end a line to the last of `tokens`, or else to `opening`. Returns the others.
+    /// Distributes the comments before `tree`. Trailing comments go to the previous token, or to `opening` if `tokens`
+    /// is empty. Returns the remaining comments, which belong to `tree`.
     fn comments_for(&mut self, tree: &TokenTree, tokens: &mut [Token], opening: &mut Vec<Comment>) -> Vec<Comment> {
         if self.commented.is_none() {
             return Vec::new();
@@ -157,7 +159,8 @@ impl Lexer<'_> {
         }
     }
 
-    /// Also returns the comments that belong to the brackets around.
+    /// Converts a `proc_macro2` stream into tokens. Also returns the comments that belong to the enclosing group's
+    /// opening delimiter.
     fn convert(&mut self, stream: TokenStream, depth: usize) -> Result<(Vec<Token>, Vec<Comment>)> {
         use std::fmt::Write;
         let mut tokens: Vec<Token> = Vec::new();
@@ -200,7 +203,7 @@ impl Lexer<'_> {
                 TokenTree::Punct(_) => Kind::Punct,
             };
             let _ = write!(self.scratch, "{tree}");
-            // The compiler takes two spellings of one accented letter as the same name.
+            // rustc normalises identifiers to NFC, so two Unicode spellings of an accented letter are the same name.
             if kind == Kind::Ident && !self.scratch.is_ascii() {
                 self.scratch = self.scratch.nfc().collect();
             }
@@ -212,7 +215,8 @@ impl Lexer<'_> {
         Ok((tokens, opening))
     }
 
-    /// Adds the text in `scratch` to `last` if the two form one token, and says whether they do.
+    /// Appends the text in `scratch` to `last` if the two form one token, such as a lifetime, `$crate` or `>>=`.
+    /// Returns whether it did.
     fn glue(&self, last: &mut Token, kind: Kind, spacing: Spacing) -> bool {
         let joined = || format!("{}{}", last.text, self.scratch);
         last.kind = match (last.text, kind) {
@@ -233,7 +237,7 @@ fn follow_with(comments: Vec<Comment>, tokens: &mut [Token], opening: &mut Vec<C
     }
 }
 
-/// The tokens of a file of a test.
+/// Lexes `text` as a file of edition 2024, for use in tests.
 #[cfg(test)]
 pub fn lexed(text: &str) -> Vec<Token> {
     lexed_in(crate::host::toolchain::Edition::E2024, text)

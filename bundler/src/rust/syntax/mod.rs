@@ -1,4 +1,4 @@
-//! Rust source as token trees. Code inside macros has no other form, so every pass works on this one.
+//! Rust source as token trees. Code inside macros has no other form, so every pass of the bundler works on token trees.
 
 pub mod attribute;
 pub mod attributed;

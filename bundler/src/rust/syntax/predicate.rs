@@ -1,12 +1,12 @@
-//! The conditions of `cfg`, as far as what is known of their options decides them.
+//! Partially evaluates `cfg` predicates: options with known values are folded away, and the others stay.
 
 use super::grammar::split_commas;
 use super::token::{Kind, Token};
 
-/// `name`, or `name = "value"`.
+/// A `cfg` option: either `name` or `name = "value"`.
 pub type Flag = (String, Option<String>);
 
-/// A flag as `--cfg` takes it.
+/// Parses a `cfg` option that is written as the argument of rustc's `--cfg`.
 pub fn parse_flag(text: &str) -> Flag {
     match text.split_once('=') {
         Some((name, value)) => (name.trim().to_owned(), Some(value.trim().trim_matches('"').to_owned())),
@@ -16,11 +16,12 @@ pub fn parse_flag(text: &str) -> Flag {
 
 pub enum Truth {
     Known(bool),
-    /// What is left for the judge's compiler.
+    /// The part of the predicate that is still undecided, and is left for the judge's compiler to evaluate.
     Open(Vec<Token>),
 }
 
-/// `is_set` is given each option with its tokens, and answers if it knows.
+/// Simplifies a `cfg` predicate as far as possible. `is_set` is called with each option and its tokens, and returns the
+/// option's value if that is known.
 pub fn reduce(predicate: &[Token], is_set: &mut impl FnMut(Flag, &[Token]) -> Option<bool>) -> Truth {
     let predicate = split_commas(predicate).next().unwrap_or_default();
     let known = match predicate {

@@ -1,4 +1,4 @@
-//! The macros of the standard library.
+//! Lists the macros and derives of Rust's standard library.
 
 use crate::text::WordSet;
 
@@ -8,7 +8,7 @@ static TAKES_CODE: WordSet = WordSet::new(
     option_env panic pin print println thread_local todo try unimplemented unreachable vec write writeln",
 );
 
-/// Whether its input is ordinary code.
+/// Whether `name` is a standard macro whose input is ordinary Rust code, as that of `println!` or `vec!` is.
 pub fn takes_code(name: &str) -> bool {
     TAKES_CODE.has(name)
 }
@@ -22,7 +22,8 @@ pub fn exists(name: &str) -> bool {
         || name.ends_with("_feature_detected")
 }
 
-/// For one of the compiler's own derives, the method that it writes, or `""`.
+/// Returns the method that a built-in derive generates: `""` for `Copy` and `Eq`, and `None` if `name` is not a
+/// built-in derive.
 pub fn derived_method(name: &str) -> Option<&'static str> {
     Some(match name {
         "Clone" => "clone",

@@ -1,4 +1,4 @@
-//! Tokens that remember where they were written.
+//! The token tree type. Each token records its source position and has an id that its copies in macro expansions keep.
 
 use std::rc::Rc;
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::comment::{Comment, Comments};
 use crate::rust::context::{CrateId, Name, Origin, TokenId};
 
-/// What a macro variable can stand for.
+/// The fragment specifier of a macro metavariable, such as the `expr` of `$e:expr`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fragment {
     Block,
@@ -32,17 +32,17 @@ pub enum Kind {
     Ident,
     Lifetime,
     Literal,
-    /// A whole operator, such as `>>=`.
+    /// A whole operator such as `>>=`, which is one token and not one for each character.
     Punct,
-    /// Its text is the opening delimiter.
+    /// A group in parentheses, brackets or braces. The token's text is the opening delimiter.
     Group,
-    /// The invisible group around a substituted macro variable.
+    /// The invisible group that wraps a substituted metavariable, with the fragment kind that it was matched as.
     Opaque(Fragment),
-    /// `$crate`, written in this crate.
+    /// A `$crate` token, with the crate in which it was written.
     CrateRoot(CrateId),
 }
 
-/// The white space before a token.
+/// The kind of white space that precedes a token or a comment in the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
     None,
@@ -61,11 +61,13 @@ pub struct Token {
     /// The white space before a group's closing delimiter.
     pub closing_gap: Gap,
     pub comments: Option<Rc<Comments>>,
-    /// A macro matched this token on its own, so it cannot be rewritten as several.
+    /// Whether a macro matched this token as a single metavariable. Such a token cannot be rewritten as several, since
+    /// `$name:ident` would not match a path.
     pub picked: bool,
-    /// It is the `!` of a call that a macro made, and `at` is where the user's own call is, which `line!` reports.
+    /// Whether this is the `!` of a call that a macro expansion produced. `at` is then the position of the outermost
+    /// call in the source, which is what `line!` reports.
     pub is_at_call_site: bool,
-    /// How many tokens it is, with all those inside it.
+    /// The number of tokens in this tree, counting the token itself and everything nested in it.
     size: u32,
     inner: Option<Rc<[Token]>>,
 }
@@ -110,12 +112,12 @@ impl Token {
         Self { inner: Some(inner.into()), size, ..self.clone() }
     }
 
-    /// A copy with what `change` makes of its content, if it has any.
+    /// Returns a copy of a group with `change` applied to its contents. Any other token is copied unchanged.
     pub fn map_inner<'t>(&'t self, change: impl FnOnce(&'t [Token]) -> Vec<Token>) -> Self {
         if self.has_inner() { self.with_inner(change(self.inner())) } else { self.clone() }
     }
 
-    /// For the rules of a `macro_rules!`, a copy with what `change` makes of the right side of each.
+    /// Returns a copy of a `macro_rules!` body with `change` applied to the right-hand side of each rule.
     pub fn map_transcribers(&self, mut change: impl FnMut(&Token) -> Token) -> Self {
         let rules = self.inner();
         let part =
@@ -147,7 +149,7 @@ impl Token {
         Rc::make_mut(self.comments.get_or_insert_default())
     }
 
-    /// For a token that comes to stand where `old` stood.
+    /// Copies the white space and comments that precede `old` to this token, which is taking its place.
     pub fn take_over_lead(&mut self, old: &Self) {
         self.gap = old.gap;
         if let Some(comments) = old.comments.as_ref().filter(|_| old.id != self.id) {
@@ -163,22 +165,22 @@ impl Token {
         self.inner.is_some()
     }
 
-    /// Whether this is the very group that `other` is, and not an edited copy.
+    /// Whether the two groups share one allocation for their contents, so that neither is an edited copy of the other.
     pub fn is_same_group(&self, other: &Self) -> bool {
         self.inner.as_ref().zip(other.inner.as_ref()).is_some_and(|(ours, theirs)| Rc::ptr_eq(ours, theirs))
     }
 
-    /// An identifier without its `r#`.
+    /// Returns the token's text without the `r#` prefix of a raw identifier.
     pub fn name(&self) -> Name {
         self.text.strip_prefix("r#").unwrap_or(self.text)
     }
 
-    /// An identifier that is not a keyword.
+    /// Whether the token is an identifier that is not a keyword.
     pub fn is_name(&self) -> bool {
         self.kind == Kind::Ident && !is_keyword(self.text)
     }
 
-    /// Whether a path can have this as a segment.
+    /// Whether the token can be a path segment: an identifier, `crate`, `$crate`, `self`, `super` or `Self`.
     pub fn is_segment(&self) -> bool {
         self.is_name() || matches!(self.text, "crate" | "$crate" | "self" | "super" | "Self")
     }
@@ -201,7 +203,7 @@ impl Token {
     }
 }
 
-/// The words that are reserved in every edition from 2018 on.
+/// Whether `word` is one of the keywords that every edition from 2018 on reserves.
 pub fn is_keyword(word: &str) -> bool {
     matches!(
         word,
@@ -219,32 +221,32 @@ pub fn is_primitive(name: &str) -> bool {
 }
 
 pub trait TokenSlice {
-    /// The text of token `index`, or nothing past either end.
+    /// Returns the text of token `index`, or `""` if the index is out of range.
     fn text(&self, index: usize) -> Name;
-    /// The text of the token before `index`.
+    /// Returns the text of the token before `index`, or `""` if there is none.
     fn before(&self, index: usize) -> Name;
-    /// Whether token `index` is the arguments of a macro call.
+    /// Whether token `index` is the group that holds a macro call's arguments.
     fn is_macro_input(&self, index: usize) -> bool;
-    /// Whether token `index` is the rules of a `macro_rules!`.
+    /// Whether token `index` is the group that holds the rules of a `macro_rules!`.
     fn is_macro_rules(&self, index: usize) -> bool;
-    /// Whether token `index` has tokens inside it that are neither of those, and so are code as they stand.
+    /// Whether token `index` is a group of ordinary code, as opposed to a macro call's arguments or a macro's rules.
     fn holds_code(&self, index: usize) -> bool;
-    /// The rules of every `macro_rules!` at every depth.
+    /// Returns the rules of every `macro_rules!` in these tokens, at any depth.
     fn macro_definitions(&self) -> Vec<&[Token]>;
     /// Calls `visit` on every token at every depth, in the order of the text.
     fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Token));
-    /// Calls `visit` on this list and every list inside it.
+    /// Calls `visit` on this token list and on the contents of every group nested in it.
     fn walk_lists<'t>(&'t self, visit: &mut impl FnMut(&'t [Token]));
     fn any_deep(&self, test: impl Fn(&Token) -> bool) -> bool;
-    /// Whether these tokens stand together in the source, and were not put together by a macro.
+    /// Whether these tokens are consecutive in the source, and were not assembled by a macro expansion.
     fn is_as_written(&self) -> bool;
-    /// Whether the two are spelled alike, apart from white space.
+    /// Whether the two token lists have the same text at every depth, ignoring white space.
     fn same_text(&self, other: &[Token]) -> bool;
-    /// How many tokens there are at every depth.
+    /// Counts the tokens at every depth.
     fn size(&self) -> usize;
-    /// The id of every token at every depth.
+    /// Collects the ids of the tokens at every depth.
     fn ids(&self) -> FxHashSet<TokenId>;
-    /// A copy that edits can tell from the original.
+    /// Returns a copy in which every token has a fresh id, so that an edit to the copy does not apply to the original.
     fn renumbered(&self) -> Vec<Token>;
 }
 

@@ -1,4 +1,4 @@
-//! Takes a `use` declaration apart into single imports.
+//! Parses paths, and flattens a `use` declaration such as `use a::{b, c::*};` into single imports.
 
 use super::token::{Token, TokenSlice};
 use crate::rust::context::{Name, TokenId};
@@ -6,24 +6,24 @@ use crate::rust::context::{Name, TokenId};
 /// A path as it is written, without generic arguments.
 #[derive(Clone, Default)]
 pub struct Path {
-    /// The leading `::`.
+    /// The id of the path's leading `::`, if it has one.
     pub global: Option<TokenId>,
     pub segments: Vec<Token>,
 }
 
 impl Path {
-    /// From tokens that are only segments and `::`.
+    /// Builds a path from tokens that are only segments and `::` separators.
     pub fn of(tokens: &[Token]) -> Self {
         let global = tokens.first().filter(|first| first.text == "::").map(|first| first.id);
         Self { global, segments: tokens.iter().filter(|token| token.text != "::").cloned().collect() }
     }
 
-    /// The segments up to any generic arguments.
+    /// Parses the path at the start of `tokens`, stopping before any generic arguments.
     pub fn at_start_of(tokens: &[Token]) -> Self {
         Self::of(&tokens[..super::grammar::simple_path(tokens).unwrap_or(0)])
     }
 
-    /// Every path among these tokens and those in their brackets.
+    /// Returns every path in `tokens`, including those in nested groups.
     pub fn all_in(tokens: &[Token]) -> Vec<Self> {
         let mut paths = Vec::new();
         tokens.walk_lists(&mut |mut list| {
@@ -36,36 +36,37 @@ impl Path {
         paths
     }
 
-    /// That of its last segment, or `""`.
+    /// Returns the name of the path's last segment, or `""` if the path is empty.
     pub fn last_name(&self) -> Name {
         self.segments.last().map_or("", Token::name)
     }
 
-    /// The name, if the path is nothing more.
+    /// Returns the path's only segment, if it has just one and no leading `::`.
     pub fn single(&self) -> Option<&Token> {
         self.segments.first().filter(|_| self.segments.len() == 1 && self.global.is_none())
     }
 }
 
+/// One leaf of a `use` tree, with its full path.
 #[derive(Clone, Default)]
 pub struct Import {
     pub path: Path,
     pub is_glob: bool,
-    /// Written as `self` in braces, which imports only the module or type.
+    /// Whether the import is written as in `use a::{self}`, which imports only the module or type named `a`.
     pub is_self: bool,
     pub rename: Option<Token>,
-    /// The first and last token of each entry in braces that holds this import, with the entry's comma.
+    /// The first and last token of each entry of a `{..}` list that contains this import, including the entry's comma.
     pub entries: Vec<(TokenId, TokenId)>,
 }
 
 impl Import {
-    /// The token whose name the import binds.
+    /// Returns the token whose name the import binds: its `as` name or its last segment. A glob has none.
     pub fn binding(&self) -> Option<&Token> {
         self.rename.as_ref().or(self.path.segments.last()).filter(|_| !self.is_glob)
     }
 }
 
-/// `tree` is what stands between `use` and `;`.
+/// Lists the single imports of a `use` tree, which is the tokens between `use` and `;`.
 pub fn imports(tree: &[Token]) -> Vec<Import> {
     let mut found = Vec::new();
     descend(tree, Import::default(), &mut found);

@@ -1,4 +1,4 @@
-//! Writes tokens one after another, with a space wherever two would otherwise run together.
+//! Prints tokens as text, with a space wherever two tokens would otherwise lex as something else.
 
 use rustc_hash::FxHashSet;
 
@@ -11,20 +11,23 @@ use crate::rust::context::{Name, TokenId};
 
 pub const INDENT: &str = "    ";
 
-/// A minified line ends at a needed space from this width on, which costs nothing. If none comes, it ends after a
-/// separator from the second width on, and before any word from the third.
+/// The three widths at which a minified line is broken. Past the first, a newline replaces a space that is needed
+/// anyway, which costs no bytes. Past the second, the line also breaks after a separator, and past the third, before
+/// any word.
 const WIDTHS: [usize; 3] = [100, 160, 200];
 
 pub fn on_one_line(tokens: &[Token]) -> String {
     Writer::new(Layout::OneLine, 0).write(tokens)
 }
 
-/// With the line breaks of the source. The first line is not indented.
+/// Prints tokens with the line breaks and comments of the source, at indentation `depth`. The first line is not
+/// indented.
 pub fn as_written(tokens: &[Token], depth: usize) -> Result<String> {
     read_back(Writer::new(Layout::AsWritten, depth).write(tokens), tokens)
 }
 
-/// Comments that follow something on a line. The text starts with their white space.
+/// Prints comments that are to follow other text on a line. The result starts with the white space before the first
+/// comment.
 pub fn comments(comments: &[Comment], depth: usize) -> String {
     let mut writer = Writer::new(Layout::AsWritten, depth);
     writer.text.push('_');
@@ -32,25 +35,28 @@ pub fn comments(comments: &[Comment], depth: usize) -> String {
     writer.text.split_off(1)
 }
 
-/// With no white space but what keeps tokens apart, and what `stringify!` shows, and the ends of long lines.
+/// Prints tokens with minimal white space: only what separates tokens, what `stringify!` would show, and the breaks in
+/// long lines.
 pub fn minified(tokens: &[Token], stringified: &FxHashSet<TokenId>) -> Result<String> {
     read_back(Writer::new(Layout::Minified(stringified), 0).write(tokens), tokens)
 }
 
+/// A `fn`, `struct`, `enum` or `union` keyword, with the line of the output that it was printed on.
 pub struct Keyword {
     pub id: TokenId,
-    /// From 1.
+    /// The line number, counted from 1.
     pub line: usize,
 }
 
-/// Minified, with the line ended after the keyword of each function and type, so that a line tells which is meant.
+/// Prints minified text with a line break after the keyword of each function and type, so that a line number in rustc's
+/// debug information identifies one item. Also returns those keywords.
 pub fn with_keyword_lines(tokens: &[Token], stringified: &FxHashSet<TokenId>) -> (String, Vec<Keyword>) {
     let mut writer = Writer::new(Layout::KeywordLines(stringified), 0);
     writer.list(tokens, 0, None);
     (writer.text, writer.keywords)
 }
 
-/// `text`, if it reads as the tokens that it was written from.
+/// Returns `text` if lexing it gives back `tokens`, and an error if printing has changed them.
 fn read_back(text: String, tokens: &[Token]) -> Result<String> {
     let Some(first) = tokens.first() else { return Ok(text) };
     if lex(&text, first.at).is_ok_and(|read| read.same_text(tokens)) {
@@ -64,7 +70,7 @@ fn read_back(text: String, tokens: &[Token]) -> Result<String> {
 enum Layout<'a> {
     AsWritten,
     OneLine,
-    /// These tokens keep the spaces between them.
+    /// Minimal white space, except between the tokens in the set, which `stringify!` turns into text.
     Minified(&'a FxHashSet<TokenId>),
     KeywordLines(&'a FxHashSet<TokenId>),
 }
@@ -75,9 +81,9 @@ struct Writer<'a> {
     last: Name,
     /// The indentation of the line that is being written.
     line_depth: usize,
-    /// Set after a comment, which may end its line.
+    /// The least white space to put before the next token. It is set after a comment, since a `//` must end its line.
     least_gap: Gap,
-    /// Where the last line of minified text starts.
+    /// The byte offset at which the current line of minified text starts.
     line_start: usize,
     keywords: Vec<Keyword>,
 }
@@ -100,12 +106,12 @@ impl<'a> Writer<'a> {
         self.text
     }
 
-    /// Whether the white space around and inside this token is to stay.
+    /// Whether the source's white space around and inside this token is preserved in the output.
     fn keeps_spacing(&self, token: &Token) -> bool {
         !matches!(self.layout, Layout::Minified(shown) | Layout::KeywordLines(shown) if !shown.contains(&token.id))
     }
 
-    /// `depth` is the indentation of new lines in this list, which is inside `parent`.
+    /// Prints the token list inside the group `parent`, indenting each new line to `depth`.
     fn list(&mut self, tokens: &[Token], depth: usize, parent: Option<&Token>) {
         let (mut index, mut is_in_where_clause) = (0, false);
         while let Some(token) = tokens.get(index) {
@@ -120,7 +126,7 @@ impl<'a> Writer<'a> {
                 tokens.before(index) == "where" || (is_in_where_clause && !matches!(token.text, "{" | ";"));
             let continues = is_in_where_clause || (matches!(token.text, "." | "&&" | "||") && index > 0);
             let gap = self.comments(&token.comments().before, depth + usize::from(continues)).unwrap_or(gap);
-            // `t.0.len()` has no float in it.
+            // A dot before a name does not make a float, so `t.0.len()` needs no space after the `0`.
             let is_before_name = tokens.get(index + 1).is_some_and(|next| next.is_name() && next.gap == Gap::None);
             if token.text == "." && is_before_name && !self.last.ends_with('.') {
                 self.last = "";
@@ -169,7 +175,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Returns the gap after the last one, if any is written.
+    /// Prints comments if the output keeps them, and then returns the white space that follows the last one.
     fn comments(&mut self, comments: &[Comment], depth: usize) -> Option<Gap> {
         let last = comments.last().filter(|_| matches!(self.layout, Layout::AsWritten))?;
         for comment in comments {
@@ -239,7 +245,7 @@ impl Gap {
     }
 }
 
-/// The comment that reads back as this attribute.
+/// Returns the `///` or `//!` comment that lexes to exactly this `#[doc]` attribute, if there is one.
 fn doc_comment(attribute: Attribute<'_>) -> Option<String> {
     let text = attribute
         .value()
@@ -249,19 +255,19 @@ fn doc_comment(attribute: Attribute<'_>) -> Option<String> {
     is_canonical.then(|| format!("//{}{text}", if attribute.is_inner() { '!' } else { '/' }))
 }
 
-/// Whether two tokens would be read as something else with nothing between them.
+/// Whether two tokens would lex as something else if printed with no space between them.
 fn run_together(left: &str, right: &str) -> bool {
     let (Some(end), Some(start)) = (left.chars().next_back(), right.chars().next()) else { return false };
     let is_word = |c: char| c == '_' || c.is_alphanumeric() || !c.is_ascii();
     let is_number = left.starts_with(|c: char| c.is_ascii_digit());
     let is_quoted = left.len() > 1 && matches!(end, '"' | '\'' | '#');
     if is_word(end) || is_quoted || is_number {
-        // A word before a quote or `#` is a literal's prefix, and a word after a literal is its suffix.
-        // `1 . 5` would become a float, and `1. ..2.` would lose a dot.
+        // A word before a quote or `#` would lex as a literal's prefix, and a word after a literal as its suffix.
+        // Without their spaces, `1 . 5` would become a float, and `1. ..2.` would lose a dot.
         let takes_dot = is_number && (right == "." || (end == '.' && start == '.'));
         return is_word(start) || matches!(start, '"' | '\'' | '#') || takes_dot;
     }
     let joined = format!("{left}{start}");
-    // Edition 2024 reserves `##` and `#"`, and `$crate` is one token.
+    // Edition 2024 reserves `##` and `#"`, and `$` followed by `crate` would lex as the single token `$crate`.
     is_operator(&joined) || matches!(&*joined, "//" | "/*" | "##" | "#\"") || (left == "$" && right == "crate")
 }

@@ -1,4 +1,4 @@
-//! Decides `cfg` conditions for one crate, and leaves those that belong to the judge's compiler.
+//! Evaluates one crate's `cfg` conditions, and leaves in place those that only the judge's compiler can decide.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,42 +15,45 @@ use crate::rust::syntax::lex::code;
 use crate::rust::syntax::predicate::{self, Flag, Truth};
 use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
 
+/// What is known of the `cfg` options of one crate.
 #[derive(Default)]
 pub struct Flags {
-    /// Features, and what the build script set.
+    /// The options that are known to be set, such as the crate's features and those that its build script set.
     pub set: BTreeSet<Flag>,
-    /// What the user's rustflags set and the judge's do not. These count as unset.
+    /// The options that the user's rustflags set and the judge's do not. They count as unset.
     pub local: BTreeSet<Flag>,
-    /// Where the crate first asks about each of those.
+    /// The position where the crate first tests each option that only the user's rustflags set.
     pub local_uses: RefCell<BTreeMap<Flag, Origin>>,
-    /// A judge may set a flag such as `online_judge`, which only the user's own code would ask about.
+    /// Whether unknown options stay undecided. A judge may set one such as `online_judge`, which only the user's own
+    /// code would test.
     pub leave_unknown: bool,
-    /// Without these, the conditions on the target are left to the judge.
+    /// The local and the judge's compilation targets. If `None`, conditions such as `cfg(unix)` are left to the judge.
     pub targets: Option<Rc<Targets>>,
-    /// With them, what became of each such condition.
+    /// A record of how each condition was evaluated against `targets`.
     pub rulings: RefCell<Vec<Ruling>>,
-    /// These decide such a condition for good, and leave no ruling.
+    /// Targets that decide conditions such as `cfg(unix)` finally, so that no record is added to `rulings`.
     pub final_targets: Option<Rc<Targets>>,
 }
 
-/// What configuring found out, for code whose tokens were written somewhere else.
+/// The `cfg` options that were evaluated in some code, and the code that they removed. For a macro expansion, these are
+/// later applied to the source text that its tokens came from.
 #[derive(Default)]
 pub struct Decisions {
     pub options: Vec<Decided>,
     pub removed: Vec<Vec<Token>>,
-    /// Those whose subject is still to be found.
+    /// The evaluated target conditions that have not yet been paired with the code under them.
     rulings: Vec<Ruling>,
 }
 
-/// A `name` or a `name = "value"`.
+/// One `cfg` option that was evaluated, with its tokens: `name` or `name = "value"`.
 pub struct Decided {
     pub tokens: Vec<Token>,
-    /// Its value, unless the judge's compiler is sure to find the same.
+    /// The value to write in the option's place, or `None` if the judge's compiler is sure to find the same value.
     pub to_write: Option<bool>,
 }
 
 impl Flags {
-    /// For the condition of a `cfg!` or a `cfg_select!`, which stays where it is.
+    /// Evaluates the predicate of a `cfg!` or a `cfg_select!` as far as possible. No code is removed.
     pub fn evaluate(&self, predicate: &[Token], decisions: &mut Decisions) -> Truth {
         let truth = self.reduce(predicate, decisions);
         self.record_rulings(decisions, || Subject::Kept(predicate.to_vec()));
@@ -60,7 +63,7 @@ impl Flags {
     fn reduce(&self, predicate: &[Token], decisions: &mut Decisions) -> Truth {
         let truth = predicate::reduce(predicate, &mut |flag, tokens| {
             let is_set = self.has(flag, tokens[0].at)?;
-            // The judge sets no feature.
+            // The judge sets no Cargo feature, so only an option that is set has to be written as a constant.
             decisions.options.push(Decided { tokens: tokens.to_vec(), to_write: is_set.then_some(true) });
             Some(is_set)
         });
@@ -96,12 +99,13 @@ impl Flags {
         self.rulings.borrow_mut().extend(rulings);
     }
 
-    /// Removes what is switched off, at every depth but inside macros.
+    /// Removes the code whose `cfg` is false, at every depth except inside macro calls and macro definitions.
     pub fn configure(&self, tokens: &[Token], decisions: &mut Decisions) -> Vec<Token> {
         self.configure_list(tokens, None, decisions)
     }
 
-    /// `around` is where the brackets of the list open.
+    /// Removes the code whose `cfg` is false from one token list. `around` is the position of the list's opening
+    /// delimiter.
     fn configure_list(&self, tokens: &[Token], around: Option<Origin>, decisions: &mut Decisions) -> Vec<Token> {
         let mut kept = Vec::with_capacity(tokens.len());
         let (mut index, mut commented) = (0, Vec::new());
@@ -135,14 +139,15 @@ impl Flags {
                 index += length;
                 decisions.removed.push(tokens[start..index].to_vec());
             } else {
-                // It is an inner attribute, or the end of its code is not known. The compiler does the removing.
+                // The disabled code cannot be cut here, because the attribute is an inner one or the code's end is
+                // unknown. It gets the always false `cfg(any())`, so that the compiler removes it.
                 kept.extend(first.with_content(code("cfg(any())", token.at)));
                 if first.is_inner() {
                     break;
                 }
             }
         }
-        // The comment above an attribute that has gone.
+        // A comment above an attribute that was removed moves to the token that now stands in its place.
         for (place, hash) in commented {
             if let Some(heir) = kept.get_mut(place) {
                 heir.take_over_lead(hash);
@@ -153,7 +158,7 @@ impl Flags {
 
     fn configure_group(&self, group: &Token, decisions: &mut Decisions) -> Token {
         let mut inner = self.configure_list(group.inner(), Some(group.at), decisions);
-        // `(#[cfg(any())] a, b)` is still a tuple.
+        // `(#[cfg(any())] a, b)` is still a tuple once `a` is removed, so it has to become `(b,)`.
         let had_comma =
             group.text == "(" && inner.len() < group.inner().len() && group.inner().iter().any(|t| t.text == ",");
         if had_comma && !inner.is_empty() && !inner.iter().any(|token| token.text == ",") {
@@ -162,7 +167,8 @@ impl Flags {
         group.with_inner(inner)
     }
 
-    /// Adds what is left of `attribute` to `kept`, and says whether the code under it may still exist.
+    /// Evaluates any `cfg` or `cfg_attr` in `attribute`, and appends what remains to `kept`. Returns false if the code
+    /// under the attribute is certainly compiled out.
     fn decide(&self, attribute: Attribute<'_>, kept: &mut Vec<Token>, decisions: &mut Decisions) -> bool {
         let with_arguments = |arguments| match attribute.content() {
             [name, parentheses] => attribute.with_content(vec![name.clone(), parentheses.with_inner(arguments)]),
@@ -205,7 +211,8 @@ impl Flags {
     }
 }
 
-/// An item with an open `cfg_attr`, as two items: one with the attributes and one without, each under its `cfg`.
+/// Turns an item with an undecided `#[cfg_attr(p, a)]` into two items: one under `#[cfg(p)]` with the attribute `a`,
+/// and one under `#[cfg(not(p))]` without it.
 pub fn both_ways(item: Item<'_>, cfg_attr: Attribute<'_>) -> Vec<Token> {
     let mut parts = split_commas(cfg_attr.arguments());
     let predicate = parts.next().unwrap_or_default().to_vec();

@@ -1,5 +1,5 @@
-//! A crate is resolved again whenever one of its dependencies is read. So the small ones of a registry crate are read
-//! with it, which costs less than finding out whether they are reached.
+//! Picks the dependencies to read together with a registry crate. A crate is resolved again whenever one of its
+//! dependencies is read, so reading the small ones at once costs less than finding out whether they are reached.
 
 use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
@@ -8,7 +8,7 @@ use crate::rust::compiler::graph::{Crate, Graph, Owner};
 use crate::rust::context::{CrateId, Name};
 use crate::rust::syntax::token::{Token, TokenSlice};
 
-/// The dependencies that a crate's `code` names, and that are smaller than it.
+/// Returns the dependencies of a third-party crate that its `code` names, and whose source is smaller than its own.
 pub fn of(graph: &Graph<'_>, id: CrateId, code: &[Token]) -> Vec<CrateId> {
     let krate = &graph.crates[id];
     if krate.owner != Owner::ThirdParty || krate.dependencies.is_empty() {
@@ -25,7 +25,7 @@ fn source_bytes(krate: &Crate<'_>) -> u64 {
     sources.flat_map(|entry| entry.metadata()).map(|file| file.len()).sum()
 }
 
-/// The names that may start a path.
+/// Collects the identifiers that may be the first segment of a path, and so may name a crate.
 fn path_heads(tokens: &[Token]) -> FxHashSet<Name> {
     let mut names = FxHashSet::default();
     tokens.walk_lists(&mut |list| {

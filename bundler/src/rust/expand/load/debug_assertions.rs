@@ -1,9 +1,11 @@
-//! Switches off `debug_assert!` and its kin. They read the compiler's `debug_assertions`, which has been decided.
+//! Disables `debug_assert!`, `debug_assert_eq!` and `debug_assert_ne!`. They test the compiler's own
+//! `cfg(debug_assertions)`, which the bundler has already decided for the rest of the code.
 
 use crate::rust::syntax::lex::template;
 use crate::rust::syntax::token::{Gap, Token, TokenSlice};
 
-/// Each call stays, since types may be inferred from it and closures capture what it names.
+/// Wraps each debug assertion in `if false { .. }`. The call is not removed, because types may be inferred from it and
+/// closures capture the variables that it names.
 pub fn switch_off(tokens: &[Token]) -> Vec<Token> {
     let mut switched: Vec<Token> = Vec::with_capacity(tokens.len());
     for (index, token) in tokens.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Spells out what `local_inner_macros` means: `$crate::` before each macro that the rules call.
+//! Desugars `#[macro_export(local_inner_macros)]`, by writing `$crate::` before each macro that the rules call.
 
 use crate::rust::context::CrateId;
 use crate::rust::syntax::item::{Item, ItemKind};
@@ -27,7 +27,7 @@ fn qualified_definition(item: Item<'_>, krate: CrateId) -> Option<Vec<Token>> {
         if part.id == export.brackets().id {
             *part = part.with_inner(export.path().to_vec());
         } else if item.tokens.is_macro_rules(index) {
-            // In a matcher, `$m:ident !(..)` only looks like a call.
+            // Only the rules' right-hand sides change, because `$m:ident !(..)` in a matcher only looks like a call.
             *part = part.map_transcribers(|transcriber| qualify_calls(transcriber, krate));
         }
     }

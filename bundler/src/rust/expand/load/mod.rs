@@ -1,4 +1,4 @@
-//! Reads crates into token trees: one tree a crate, with its module files in place and its `cfg`s decided.
+//! Reads each crate into one token tree, with its module files inlined and its `cfg` conditions evaluated.
 
 pub mod cfg;
 mod companions;
@@ -34,47 +34,51 @@ use cfg::{Decisions, Flags};
 use modules::{Folder, Within};
 use strip::Strip;
 
-/// Far above any contest library, and low enough to stop a file that includes itself many times over.
+/// The limit on one crate's source. It is far above any contest library, and low enough to stop files that include each
+/// other many times over.
 const MAX_SOURCE_BYTES: usize = 128 << 20;
 
-/// One crate's source, and what is needed to read more of it.
+/// One crate's token tree, with the state that is needed to read more of the crate's files.
 pub struct Source {
     pub id: CrateId,
-    /// Braces around the whole crate.
+    /// The crate's whole code, as one group in braces.
     pub root: Token,
     pub flags: Flags,
     pub strip: Strip,
     pub script: Script,
     pub migrated: Migrated,
-    /// Every file read so far.
+    /// The paths of the crate's files that have been read so far.
     pub files: Vec<PathBuf>,
-    /// The procedural macro crates that put words of their own here. Under Cargo, those keep that crate's edition.
+    /// The procedural macro crates whose output added hygienic tokens of their own to this crate. When Cargo builds the
+    /// project, those tokens keep the macro crate's edition.
     pub co_authors: BTreeSet<CrateId>,
     bundle: Dialect,
     checks_syntax: bool,
     bytes_read: usize,
-    /// The file that included each included file.
+    /// Maps each file that `include!` read to the file that included it.
     includers: FxHashMap<PathBuf, PathBuf>,
-    /// Where the modules inside each module file are, by its braces.
+    /// The folder that has each module's submodule files, keyed by the id of the module's braces.
     folders: FxHashMap<TokenId, Folder>,
 }
 
-/// What a file holds.
+/// The kind of code that a source file is expected to contain.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Content {
     Items,
-    /// An expression, or the members of an impl.
+    /// An expression or the members of an impl, which only a file read by `include!` can contain.
     Other,
 }
 
 pub struct LoadOptions {
-    /// The bundle's.
+    /// The edition and compiler version that the bundle is written for.
     pub dialect: Dialect,
-    /// Whose code keeps its documentation and its comments.
+    /// The owners (solution, user or third party) whose crates keep their doc comments and plain comments.
     pub commented: &'static [Owner],
-    /// Set if the conditions on the target are to be decided.
+    /// The local and the judge's compilation targets. If set, `cfg` conditions on which the two agree are evaluated
+    /// while loading.
     pub targets: Option<Rc<Targets>>,
-    /// Set if no judge will compile the bundle, so that every condition is to be decided as it is here.
+    /// The targets by which to evaluate every `cfg` condition as on this machine. Set only if no judge will compile the
+    /// Rust bundle.
     pub final_targets: Option<Rc<Targets>>,
 }
 
@@ -82,7 +86,7 @@ pub struct Sources<'g> {
     pub graph: &'g Graph<'g>,
     pub builds: &'g Builds<'g>,
     pub load_options: LoadOptions,
-    /// A crate is not read until code that is used reaches it.
+    /// The source of each crate, or `None` while no used code has reached that crate.
     pub crates: IndexVec<CrateId, Option<Source>>,
 }
 
@@ -106,7 +110,8 @@ impl<'g> Sources<'g> {
         self.crates[id].as_mut().expect("code comes only from crates that were read")
     }
 
-    /// Reads a crate. Its dependencies wait until used code reaches them, unless that would be slower.
+    /// Reads a crate. Its dependencies are left until used code reaches them, except for small ones that are cheaper to
+    /// read at once.
     pub fn read_crate(&mut self, id: CrateId) -> Result<()> {
         let krate = &self.graph.crates[id];
         if self.crates[id].is_some() || krate.supply != Supply::Bundled {
@@ -116,7 +121,7 @@ impl<'g> Sources<'g> {
         let features = krate.features.iter().map(|feature| ("feature".to_owned(), Some(feature.clone())));
         let judges: BTreeSet<_> = self.graph.judges_cfgs.iter().map(|flag| parse_flag(flag)).collect();
         let leave_unknown = krate.owner != Owner::ThirdParty && self.load_options.final_targets.is_none();
-        // In the user's own code, the judge is left to say what it sets.
+        // The judge's `--cfg` flags stay undecided in the user's own code, for the judge's compiler to evaluate.
         let known = judges.iter().filter(|_| !leave_unknown).cloned();
         let flags = Flags {
             set: features.chain(script.cfgs.iter().map(|flag| parse_flag(flag))).chain(known).collect(),
@@ -126,7 +131,8 @@ impl<'g> Sources<'g> {
             final_targets: self.load_options.final_targets.clone(),
             ..Flags::default()
         };
-        // The paths of 2018 are also valid in 2015, so the resolver needs to know only those.
+        // Crates are migrated to edition 2018 at least. Its paths are also valid in 2015, so the resolver needs no
+        // rules for 2015.
         let edition = krate.edition.max(self.load_options.dialect.edition).max(Edition::E2018);
         let is_solution = krate.owner == Owner::Solution;
         let at = self.graph.start_of(krate.root_file(), id);
@@ -157,7 +163,8 @@ impl<'g> Sources<'g> {
 }
 
 impl Source {
-    /// The configured tokens of one file, and its own comments.
+    /// Reads and lexes one file, and evaluates its `cfg` conditions. Returns its tokens, and the comments that belong
+    /// to the file as a whole.
     fn read_file(&mut self, path: &Path, content: Content) -> Result<(Vec<Token>, Vec<Comment>)> {
         let text = match self.migrated.files.get(&paths::canonical(path)?) {
             Some(text) => text.clone(),
@@ -178,7 +185,7 @@ impl Source {
         if self.checks_syntax && content == Content::Items {
             check_syntax(&text, &tokens, start)?;
         }
-        // Positions have been copied into the tokens, and the lexer's own record of them only takes memory.
+        // Our tokens have copied their positions, so the span table of `proc_macro2` would only waste memory.
         proc_macro2::extra::invalidate_current_thread_spans();
         let mut tokens = self.tidied(&tokens);
         if self.flags.targets.is_some() {
@@ -187,7 +194,8 @@ impl Source {
         Ok((edition::adapt(tokens, start.file.edition, self.bundle), comments))
     }
 
-    /// New code of this crate, configured and stripped as its files are.
+    /// Prepares new code for this crate as its files are prepared: evaluates `cfg`s, strips needless attributes, and
+    /// applies `local_inner_macros`.
     pub fn tidied(&self, tokens: &[Token]) -> Vec<Token> {
         let configured = self.flags.configure(tokens, &mut Decisions::default());
         inner_macros::qualify(&self.strip.apply(&configured), self.id)
@@ -204,7 +212,7 @@ fn check_syntax(text: &str, tokens: &[Token], start: Origin) -> Result<()> {
     }
     let Err(error) = syn::parse_file(text) else { return Ok(()) };
     let position = error.span().start();
-    // At the end of the input, syn has no position to give.
+    // syn gives no position for an error at the end of the input, so the last token's position is used.
     let is_at_end = error.span().source_text().is_none_or(|text| text.is_empty());
     let at = match tokens.last() {
         Some(last) if is_at_end => last.at,

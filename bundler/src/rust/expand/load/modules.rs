@@ -1,4 +1,4 @@
-//! Finds the file of each `mod name;`, by the compiler's rules.
+//! Finds the file of each `mod name;` by rustc's rules, and inlines it as `mod name { .. }`.
 
 use std::path::{Path, PathBuf};
 
@@ -13,11 +13,12 @@ use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::lex::{MAX_NESTING, code};
 use crate::rust::syntax::token::{Token, TokenSlice};
 
-/// Where a module looks for the files of the modules inside it.
+/// The folder in which a module's submodule files are looked for.
 #[derive(Clone)]
 pub struct Folder {
     path: PathBuf,
-    /// The stem of a file such as `foo.rs`, whose modules are in `foo/`. A `#[path]` does not count it.
+    /// The stem of a module file such as `foo.rs`, whose submodules are in `foo/`. A `#[path]` attribute ignores this
+    /// extra folder.
     stem: Option<Name>,
 }
 
@@ -31,12 +32,13 @@ impl Folder {
     }
 }
 
-/// The place in the module tree that is being filled.
+/// The state that is passed down the module tree while module files are inlined.
 pub struct Within<'a> {
     folder: Folder,
-    /// The files that are being read, outermost first.
+    /// The module files that are being read, outermost first.
     open_files: &'a mut Vec<PathBuf>,
-    /// Under a condition that is left to the judge, a missing file is an error only there.
+    /// Whether the code is under a `cfg` that is left to the judge. A missing module file then becomes a
+    /// `compile_error!`, which fires only if the condition holds.
     is_conditional: bool,
 }
 
@@ -51,7 +53,7 @@ impl<'a> Within<'a> {
 }
 
 impl Source {
-    /// A module file as braces with its items.
+    /// Reads a module file and its submodules, and returns its items as one group in braces.
     pub(super) fn read_module(&mut self, path: &Path, mut within: Within<'_>) -> Result<Token> {
         let identity = paths::canonical(path)?;
         if within.open_files.contains(&identity) {
@@ -70,13 +72,13 @@ impl Source {
         Ok(braces)
     }
 
-    /// The file of an `include!`, whose modules are beside it.
+    /// Reads the file of an `include!`. Modules that the file declares are looked for in its own folder.
     pub fn read_included(&mut self, path: &Path, content: Content) -> Result<Vec<Token>> {
         let (tokens, _) = self.read_file(path, content)?;
         self.fill(&tokens, &mut Within::top(Folder::of(path), &mut Vec::new()))
     }
 
-    /// Refuses a file that includes itself, however indirectly.
+    /// Records that one file includes another. Fails if a file thereby includes itself, however indirectly.
     pub fn note_include(&mut self, includer: &Path, included: &Path) -> Result<()> {
         let (includer, identity) = (paths::canonical(includer)?, paths::canonical(included)?);
         let mut chain = std::iter::successors(Some(&includer), |file| self.includers.get(*file));
@@ -88,7 +90,7 @@ impl Source {
         Ok(())
     }
 
-    /// Reads the modules that expanding macros has brought to light.
+    /// Reads the files of any `mod name;` items that writing out macro expansions has added to the crate.
     pub fn read_new_modules(&mut self) -> Result<()> {
         let (root, folder) = (self.root.clone(), self.folders[&self.root.id].clone());
         let tokens = self.tidied(root.inner());
@@ -110,7 +112,7 @@ impl Source {
                 filled.extend(self.fill_module(item, within)?);
                 index += item.tokens.len();
             } else {
-                // A block does not look in the folder that is named after its file.
+                // Inside a block of `foo.rs`, rustc does not look for module files in the folder `foo/`.
                 let stem = within.folder.stem.take();
                 filled.push(if tokens.holds_code(index) {
                     token.with_inner(self.fill(token.inner(), within)?)
@@ -184,7 +186,8 @@ fn find_file(name: Name, path: Option<PathBuf>, folder: &Folder) -> Result<(Path
     }
 }
 
-/// Which file `#[cfg_attr(unix, path = "..")] mod m;` means is for the judge to say, so both go in.
+/// Splits `#[cfg_attr(unix, path = "..")] mod m;` into two conditional modules. Only the judge's compiler knows which
+/// file is meant, so both are bundled.
 fn split_on_conditional_path(item: Item<'_>) -> Option<Vec<Token>> {
     let sets_path = |attribute: &Attribute<'_>| {
         split_commas(attribute.arguments()).nth(1).is_some_and(|inner| inner.text(0) == "path")

@@ -1,4 +1,5 @@
-//! What became of the conditions on the target, and whether each one has any bearing on the code that stays.
+//! Records how target conditions such as `cfg(unix)` were evaluated, and tells whether each one affects the code that
+//! stays in the bundle.
 
 use rustc_hash::FxHashSet;
 
@@ -8,25 +9,27 @@ use crate::rust::syntax::predicate::Flag;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 use crate::rust::syntax::use_tree;
 
+/// The record of how one `cfg` condition on the compilation target was evaluated.
 pub struct Ruling {
-    /// Those that were decided, with their values.
+    /// The `cfg` options of the condition that were decided, with their values.
     pub options: Vec<(Flag, bool)>,
-    /// The part that the judge's compiler still has to decide.
+    /// The position of the part of the condition that the judge's compiler still has to decide, if any.
     pub left_open: Option<Origin>,
     pub subject: Subject,
 }
 
-/// The code under a condition.
+/// The code that a `cfg` condition applies to, and whether the condition kept or removed it.
 pub enum Subject {
     Kept(Vec<Token>),
-    /// `around` is where the brackets open that it was in.
+    /// Code whose condition was false. `around` is the position of the opening delimiter of the group that contained
+    /// it.
     Removed {
         code: Vec<Token>,
         around: Option<Origin>,
     },
 }
 
-/// The lines and the names that are in a bundle.
+/// The source files, source lines and identifiers that remain in a finished bundle.
 #[derive(Default)]
 pub struct Remains {
     files: FxHashSet<*const SourceFile>,
@@ -49,7 +52,7 @@ impl Remains {
         self.lines.contains(&(at.file, at.line))
     }
 
-    /// Whether the bundle might be another if the condition had come out otherwise.
+    /// Whether the bundle could have been different if this `cfg` condition had had the opposite value.
     pub fn depend_on(&self, ruling: &Ruling) -> bool {
         let (code, around) = match &ruling.subject {
             Subject::Kept(code) => return code.any_deep(|token| self.has_line(token.at)),
@@ -63,12 +66,12 @@ impl Remains {
     }
 }
 
-/// For an item that has no effect unless one of these is said.
+/// Returns the names that an item declares, if the item has no effect unless other code uses one of them.
 fn names_declared(code: &[Token]) -> Option<Vec<Name>> {
     let item = Item::parse(code)?;
     match item.kind {
         ItemKind::Use => use_tree::imports(item.header()).iter().map(|import| Some(import.binding()?.name())).collect(),
-        // It may hold impls.
+        // A module may contain impls, which take effect without being named.
         ItemKind::Mod => None,
         _ => Some(vec![item.name().filter(|name| name.is_name())?.name()]),
     }

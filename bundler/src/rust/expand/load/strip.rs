@@ -8,7 +8,7 @@ use crate::rust::syntax::standard_macros;
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::text::WordSet;
 
-/// Code that allows one of these needs to: they are errors by default.
+/// The lints that are errors by default. An `allow` of one of them has to stay, or the code would not compile.
 static DENIED_BY_DEFAULT: WordSet = WordSet::new(
     "ambiguous_associated_items ambiguous_glob_imports arithmetic_overflow \
     bindings_with_variant_name coherence_leak_check conflicting_repr_hints dangerous_implicit_autorefs \
@@ -30,7 +30,7 @@ fn may_be_procedural(attribute: Attribute<'_>) -> bool {
     }
 }
 
-/// As is left of `derive(A, B)` when `B` is removed.
+/// Removes a trailing comma from a derive list, such as the one left in `derive(A,)` after `B` was removed.
 fn without_last_comma(attribute: Attribute<'_>) -> Option<Vec<Token>> {
     let [name, list] = attribute.content() else { return None };
     let (last, rest) = list.inner().split_last().filter(|_| name.text == "derive")?;
@@ -40,7 +40,8 @@ fn without_last_comma(attribute: Attribute<'_>) -> Option<Vec<Token>> {
 #[derive(Clone, Copy)]
 pub struct Strip {
     pub docs: bool,
-    /// The solution keeps its `allow`s and hints. Its `deny`s go too, since they would spread to the libraries.
+    /// Whether `allow` attributes and hints such as `must_use` are dropped too, which the solution keeps. `deny` is
+    /// dropped from every crate, since the solution's would spread to the bundled libraries.
     pub all_lints: bool,
 }
 
@@ -49,7 +50,7 @@ impl Strip {
         let mut kept: Vec<Token> = Vec::with_capacity(tokens.len());
         let mut index = 0;
         while let Some(token) = tokens.get(index) {
-            // A procedural macro may read its item's documentation.
+            // A procedural macro may read the doc comments of its item, so such an item is left unchanged.
             let item = if token.text == "#" && self.docs { Item::parse(&tokens[index..]) } else { None };
             if let Some(item) = item.filter(|item| item.attributes().any(may_be_procedural)) {
                 kept.extend_from_slice(item.tokens);

@@ -1,4 +1,5 @@
-//! The standard macros that read the build machine: `include!`, `env!` and their kin.
+//! Evaluates the standard macros whose result depends on the build machine or on the position of the call, such as
+//! `include_str!`, `env!` and `line!`.
 
 use std::path::PathBuf;
 
@@ -20,18 +21,18 @@ use crate::rust::syntax::write::on_one_line;
 
 const LOCAL_PATHS: [&str; 3] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH", "OUT_DIR"];
 
-/// For the name of a file or a variable that `concat!` puts together.
+/// The length limit for a file name or an environment variable's name that `concat!` builds.
 const MAX_NAME_BYTES: usize = 64 << 10;
 
-/// Judges set these, so only the judge can answer for them.
+/// The environment variables that online judges set. An `option_env!` of one is left for the judge to evaluate.
 const JUDGES_VARIABLES: [&str; 3] = ["ONLINE_JUDGE", "ATCODER", "EVAL"];
 
-/// What a call stands for in a bundle.
+/// What replaces a call of a macro such as `env!` or `include_str!` in the bundle.
 #[derive(Default)]
 pub struct Value {
-    /// `None` if the call stays.
+    /// The tokens that replace the call, or `None` if the call stays as it is written.
     pub tokens: Option<Vec<Token>>,
-    /// A warning, if that is not what it stands for under `cargo run`.
+    /// A warning, if the call's value in the bundle differs from its value under `cargo run`.
     pub change: Option<Diagnostic>,
     pub file_read: Option<PathBuf>,
 }
@@ -48,7 +49,8 @@ pub struct Evaluator<'a> {
 }
 
 impl Evaluator<'_> {
-    /// That of a call which depends on where or how the project is built.
+    /// Evaluates a call of a standard macro that depends on where or how the project is built. Returns `None` for any
+    /// other node.
     pub fn value(&self, id: NodeId) -> Result<Option<Value>> {
         let (node, at) = (&self.program.nodes[id], self.program.nodes[id].at());
         let value = match self.program.standard_macro(id).unwrap_or_default() {
@@ -92,7 +94,7 @@ impl Evaluator<'_> {
 
     fn file_name(&self, id: NodeId) -> Result<Value> {
         let name = self.string(id)?;
-        // Outside the workspace, Cargo gives the whole path.
+        // For a file outside the workspace, Cargo makes `file!()` an absolute path, which the bundle does not keep.
         let change = name
             .starts_with("..")
             .then(|| self.warning(id, fault!("`file!()` is a path on this machine, so the bundle has {name:?}")));
@@ -111,7 +113,8 @@ impl Evaluator<'_> {
     fn optional_variable(&self, id: NodeId) -> Result<Value> {
         let (name, at) = (self.argument(id)?, self.program.nodes[id].at());
         let is_set = self.variable(id, &name).is_some();
-        // The user's own code may ask about anything that the judge could set, which is all but what Cargo does.
+        // In the user's own code, `option_env!` may test any variable that the judge could set, which is any but
+        // Cargo's own.
         let is_users = self.program.graph.crates[id.krate].owner != Owner::ThirdParty
             && !name.starts_with("CARGO")
             && name != "OUT_DIR";
@@ -141,7 +144,7 @@ impl Evaluator<'_> {
         let (graph, script) = (self.program.graph, &self.sources.get(id.krate).script);
         let mut by_cargo = script.variables.iter().cloned().chain(graph.crates[id.krate].variables());
         let configured = || graph.workspace.config.variables.get(name).map(|value| value.display().to_string());
-        // Cargo's variables in our own environment describe this tool, when `cargo run` started it.
+        // If `cargo run` started this tool, Cargo's variables in our environment describe the tool, not the project.
         let inherited = || std::env::var(name).ok().filter(|_| name != "OUT_DIR" && !name.starts_with("CARGO_BIN_"));
         by_cargo.find(|(known, _)| known == name).map(|(_, value)| value).or_else(configured).or_else(inherited)
     }
@@ -160,7 +163,7 @@ impl Evaluator<'_> {
         self.constant(split_commas(&self.arguments(id)).next().unwrap_or_default(), id, &mut 0)
     }
 
-    /// The text that a call expands to.
+    /// Evaluates a macro call that yields a constant, such as `concat!` or `env!`, and returns its value as text.
     fn string(&self, id: NodeId) -> Result<String> {
         let program = self.program;
         let written = program.nodes[id].call_site();
@@ -204,7 +207,8 @@ impl Evaluator<'_> {
         names.join("::")
     }
 
-    /// A literal, or a call that expands to one. The calls among `parent`'s tokens are its children, in order.
+    /// Evaluates a macro argument that is a literal, or a call that expands to one. The calls in the input of `parent`
+    /// are its child nodes in source order, and `next_call` is the index of the next one.
     fn constant(&self, tokens: &[Token], parent: NodeId, next_call: &mut usize) -> Result<String> {
         let unknown = || {
             fault!("cannot work out this macro's argument").help("write it as a string, or with `concat!` and `env!`")

@@ -1,5 +1,5 @@
-//! A macro's local variables are apart from its caller's. Plain text has no such wall, so an expansion can be written
-//! out only where no name is used on both sides of it.
+//! Checks that replacing a macro call by its expansion keeps the meaning of every variable. Hygiene separates a macro's
+//! local variables from its caller's, and plain text does not, so no name may be captured from one side by the other.
 
 use std::collections::BTreeSet;
 
@@ -10,13 +10,13 @@ use crate::rust::syntax::format_string;
 use crate::rust::syntax::item::Item;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice, is_primitive};
 
-/// How far ahead an arm's `=>` is looked for.
+/// How many tokens ahead to look for a `=>`, when guessing whether a token is in a match arm's pattern.
 const LONGEST_PATTERN: usize = 32;
 
-/// A name whose meaning would change if `expansion` were written out. `is_own` picks the macro's own tokens, and
-/// `around` is of the function that the call is in.
+/// Finds a variable or label whose meaning would change if `expansion` replaced the macro call. `is_own` selects the
+/// tokens from the macro's definition, and `around` has the variables of the calling function.
 pub fn clash(expansion: &[Token], is_own: &impl Fn(&Token) -> bool, around: &Variables) -> Option<Name> {
-    // Separate items share no variables.
+    // Separate items share no local variables, so each item of the expansion is checked alone.
     if around.used.is_empty()
         && let Some(items @ [_, _, ..]) = Item::parse_all(expansion).as_deref()
     {
@@ -24,7 +24,7 @@ pub fn clash(expansion: &[Token], is_own: &impl Fn(&Token) -> bool, around: &Var
     }
     let own = Variables::of(expansion, is_own);
     let given = Variables::of(expansion, &|token| !is_own(token));
-    // A `let` at the top of the expansion reaches the code after the call.
+    // A `let` at the top level of the expansion would also be in scope in the code after the call.
     let mut leaked = Variables::default();
     for statement in expansion.split(|token| token.text == ";") {
         if statement.iter().any(|token| token.text == "let") {
@@ -38,7 +38,8 @@ pub fn clash(expansion: &[Token], is_own: &impl Fn(&Token) -> bool, around: &Var
         .or_else(|| leaked.captures(around))
 }
 
-/// The expansion with another name for a variable or a label that the macro itself binds.
+/// Returns the expansion with a fresh name for a variable or label that the macro itself binds, or `None` if the macro
+/// does not bind `name`.
 pub fn renamed(
     expansion: &[Token],
     name: Name,
@@ -50,13 +51,13 @@ pub fn renamed(
     is_bound.then(|| replaced(expansion, Scope::Outside, Holder::Code, &Bindings { name, counts: is_own }, &new))
 }
 
-/// The names that both the macro's own tokens and its caller's use.
+/// Returns the variable names that occur both in the macro's own tokens and in the caller's arguments.
 pub fn shared_names(expansion: &[Token], is_own: &impl Fn(&Token) -> bool) -> Vec<Name> {
     let given = Variables::of(expansion, &|token| !is_own(token));
     Variables::of(expansion, is_own).used.intersection(&given.used).copied().collect()
 }
 
-/// The expansion with another name for each of the macro's own uses of one.
+/// Returns the expansion with a fresh name for every use of `name` in the macro's own tokens, bound there or not.
 pub fn renamed_throughout(
     expansion: &[Token],
     name: Name,
@@ -93,14 +94,15 @@ fn replaced(tokens: &[Token], outer: Scope, holder: Holder, own: &Bindings<'_>, 
     result
 }
 
-/// The variables and labels in some code. It errs on the side of listing too many.
+/// The variables and labels that some code uses and binds. They are found from tokens alone, so the sets may be too
+/// large.
 #[derive(Default)]
 pub struct Variables {
     used: BTreeSet<Name>,
     bound: BTreeSet<Name>,
 }
 
-/// What a list of tokens is.
+/// The kind of syntax that a token list contains: ordinary code, a pattern, or the arms of a `match`.
 #[derive(Clone, Copy, PartialEq)]
 enum Holds {
     Code,
@@ -108,17 +110,17 @@ enum Holds {
     Arms,
 }
 
-/// Where a token of code stands.
+/// The part of a statement that a token is in, which decides whether an identifier there binds a variable.
 #[derive(Clone, Copy, PartialEq)]
 enum Within {
     Code,
     Pattern,
-    /// After the `:` of a pattern.
+    /// The type annotation after a pattern's `:`.
     Type,
 }
 
 impl Variables {
-    /// Those of the tokens that `counts` picks.
+    /// Collects the variables and labels in `tokens`, considering only the tokens for which `counts` is true.
     pub fn of(tokens: &[Token], counts: &impl Fn(&Token) -> bool) -> Self {
         let mut variables = Self::default();
         variables.scan(tokens, Holds::Code, Holder::Code, counts);
@@ -160,7 +162,7 @@ impl Variables {
             if is_variable || is_label || is_jump {
                 self.used.insert(token.name());
             }
-            // A variable may be called `str` or `char`.
+            // A primitive type's name is a variable where it is clearly declared as one, as in `let str = ..`.
             let is_declared = matches!(tokens.before(index), "let" | "ref")
                 || tokens.text(index + 1) == "in"
                 || (tokens.before(index) == "mut" && index > 1 && tokens.before(index - 1) == "let");
@@ -180,12 +182,12 @@ impl Variables {
         }
     }
 
-    /// A name that this code binds and `other` uses.
+    /// Finds a name that this code binds and `other` uses, which the binding would capture.
     fn captures(&self, other: &Self) -> Option<Name> {
         self.bound.intersection(&other.used).next().copied()
     }
 
-    /// A name that this code binds, and that the macro's own tokens use where they have not bound it.
+    /// Finds a name that this code binds and that is free in the macro's own tokens, which the binding would capture.
     pub fn captures_free(&self, expansion: &[Token], is_own: &impl Fn(&Token) -> bool) -> Option<Name> {
         let own = Self::of(expansion, is_own);
         let is_free =
@@ -195,7 +197,7 @@ impl Variables {
 }
 
 impl Within {
-    /// Where token `index` stands, if the one before it stood here.
+    /// Returns the context of token `index`, given that `self` is the context of the token before it.
     fn after(self, tokens: &[Token], index: usize) -> Self {
         let follows_operand = || {
             let Some(previous) = tokens[..index].last() else { return false };
@@ -237,7 +239,7 @@ fn is_parameter_list(tokens: &[Token], index: usize) -> bool {
     tokens[index].text == "(" && follows_keyword(&tokens[..index], "fn", &["(", "{", ";"])
 }
 
-/// Whether `keyword` is among the last tokens, since any of `stops`.
+/// Whether scanning backwards through `before` meets `keyword` before it meets any of `stops`.
 fn follows_keyword(before: &[Token], keyword: &str, stops: &[&str]) -> bool {
     before.iter().rev().take_while(|token| !stops.contains(&token.text)).any(|token| token.text == keyword)
 }

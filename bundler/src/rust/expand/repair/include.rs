@@ -1,4 +1,4 @@
-//! Puts the code of each `include!` in its place.
+//! Replaces each `include!` call by the code of the file that it names.
 
 use super::builtin::Evaluator;
 use super::write_out::WriteOut;

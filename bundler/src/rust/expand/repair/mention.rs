@@ -1,4 +1,5 @@
-//! Gives one mention of a variable a new name, be it plain, a struct's shorthand or inside a format string.
+//! Finds and renames one occurrence of a variable: a plain identifier, a field shorthand as in `S { x }`, or a capture
+//! in a format string as in `"{x}"`.
 
 use regex::{Captures, Regex};
 
@@ -10,7 +11,7 @@ use crate::rust::syntax::{format_string, grammar};
 /// The macros whose first string literal is a format string.
 const FORMATTERS: [&str; 8] = ["print", "println", "eprint", "eprintln", "format", "write", "writeln", "panic"];
 
-/// What a list of tokens is in.
+/// The construct around a token list: a struct literal or pattern, the arguments of a formatting macro, or other code.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Holder {
     Code,
@@ -18,7 +19,7 @@ pub enum Holder {
     Formatter,
 }
 
-/// That of the tokens inside the one at `index`.
+/// Classifies the group at `index` as a struct's fields, a formatting macro's arguments, or other code.
 pub fn holder_at(tokens: &[Token], index: usize) -> Holder {
     let is_body_of = |keyword: usize| {
         matches!(tokens.text(keyword), "if" | "while" | "match" | "in")
@@ -34,12 +35,14 @@ pub fn holder_at(tokens: &[Token], index: usize) -> Holder {
     }
 }
 
+/// Whether the token at `index` is an occurrence of the variable `name`, and not a field or a path segment.
 pub fn is_of(name: Name, tokens: &[Token], index: usize, holder: Holder) -> bool {
     let is_field = holder == Holder::Struct && tokens.text(index + 1) == ":";
     tokens[index].name() == name && is_variable(tokens, index) && !is_field
 }
 
-/// What takes the place of the token at `index`, if it mentions the variable.
+/// Returns the tokens that replace the token at `index` when the variable `name` is renamed to `new`, or `None` if that
+/// token does not mention the variable.
 pub fn renamed(tokens: &[Token], index: usize, holder: Holder, name: Name, new: &str) -> Option<Vec<Token>> {
     let token = &tokens[index];
     if !is_of(name, tokens, index, holder) {

@@ -1,5 +1,5 @@
-//! Brings into the source whatever the resolver has shown to be missing from it: other crates, included files, the
-//! output of procedural macros, and the expansions of calls that cannot stay calls.
+//! Adds to the source whatever name resolution has shown to be missing: other crates, included files, the output of
+//! procedural macros, and the expansions of `macro_rules!` calls that cannot stay calls in a bundle.
 
 pub mod builtin;
 mod hygiene;
@@ -21,7 +21,7 @@ use crate::diagnostic::Result;
 use crate::rust::context::CrateId;
 use crate::rust::syntax::edit::Edits;
 
-/// Changes to the source.
+/// The changes that the source needs before it is resolved again: crates to read, and edits to each crate's tokens.
 #[derive(Default)]
 pub struct Repairs {
     unread: BTreeSet<CrateId>,
@@ -54,7 +54,7 @@ impl Repairs {
     }
 }
 
-/// One level of repairs. What they bring in may need more.
+/// Finds the repairs that the program needs now. The code that they bring in may need another round of repairs.
 pub(super) fn find(program: &Program<'_>, sources: &mut Sources<'_>) -> Result<Repairs> {
     let mut repairs = Repairs::reading(unread::with_effects(program));
     if repairs.unread.is_empty() {

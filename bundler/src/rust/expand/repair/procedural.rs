@@ -22,23 +22,24 @@ use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::use_tree::Path;
 use crate::rust::syntax::write::on_one_line;
 
-/// A macro's crate and name.
+/// A procedural macro, identified by its crate and its name.
 type Macro = (CrateId, Name);
 
-/// What one node needs next.
+/// The procedural macros to run next on one item or call, with their input.
 struct Job {
     node: NodeId,
-    /// Several only for derives.
+    /// The macros to run on the input. There are several only for a list of derives.
     macros: Vec<Macro>,
     arguments: Vec<Token>,
     input: Vec<Token>,
-    /// What comes before the output: an item after its derives, or the derives before an attribute.
+    /// The tokens to put before the macros' output: for derives the item itself, and for an attribute macro the derives
+    /// written above it.
     kept: Vec<Token>,
 }
 
 enum Step {
     Run(Job),
-    /// The macro is under an open `cfg_attr`, so the item becomes two.
+    /// The two items that replace an item whose macro is under a `cfg_attr` that is left to the judge.
     Split(Vec<Token>),
 }
 
@@ -50,7 +51,7 @@ pub fn expand(program: &Program<'_>, sources: &mut Sources<'_>, repairs: &mut Re
     let mut write_out = WriteOut::new(program);
     for (id, node) in program.nodes.iter() {
         let Some(step) = (Use { program, sources, id, item: node.item() }).next_step()? else { continue };
-        // A macro sees the uses inside its item unexpanded, so those wait for a later round.
+        // A procedural macro gets its item with any inner macro uses unexpanded, so those wait for a later round.
         if program.ancestry(id).any(|outer| busy.contains(&outer)) {
             continue;
         }
@@ -87,7 +88,7 @@ fn procedural(program: &Program<'_>, found: &Found) -> Option<Macro> {
     })
 }
 
-/// A node that may use procedural macros.
+/// An item or a macro call that is being examined for uses of procedural macros.
 struct Use<'a> {
     program: &'a Program<'a>,
     sources: &'a Sources<'a>,
@@ -136,7 +137,8 @@ impl Use<'_> {
         contents.any(|content| !self.macros_of(Attribute(&cfg_attr.with_content(content.to_vec()))).is_empty())
     }
 
-    /// The item with other attributes. Its conditions are left for `replace_with_expansion` to put back.
+    /// Returns the item's tokens with each attribute mapped through `change`. `cfg` attributes are left out, because
+    /// `replace_with_expansion` puts them back on the output.
     fn rebuilt(&self, mut change: impl FnMut(Attribute<'_>) -> Vec<Token>) -> Vec<Token> {
         let mut tokens = Vec::new();
         for attribute in self.item.attributes().filter(|attribute| attribute.name() != "cfg") {
@@ -210,7 +212,8 @@ fn without_attributes(mut tokens: &[Token], names: &[Name]) -> Vec<Token> {
     kept
 }
 
-/// The outputs of each job. The compiler runs once for each macro crate and each crate that calls it.
+/// Runs the jobs' procedural macros, and returns the outputs of each job. rustc is started once for each pair of a
+/// macro crate and a crate that calls it.
 fn run(program: &Program<'_>, sources: &Sources<'_>, jobs: &[Job]) -> Result<Vec<Vec<Received>>> {
     let sent =
         jobs.iter().map(|job| Sent::new(&job.input, program.nodes[job.node].at())).collect::<Result<Vec<_>>>()?;

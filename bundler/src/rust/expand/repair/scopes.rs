@@ -1,4 +1,4 @@
-//! Finds where a name means a local variable, in code that is only tokens.
+//! Finds the scopes of a local variable's bindings, working on tokens without a syntax tree.
 
 use std::ops::Range;
 
@@ -7,21 +7,22 @@ use crate::rust::context::Name;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::token::{Token, TokenSlice};
 
-/// Whether a token is in the scope of one of the bindings, or in its pattern.
+/// Whether a token is covered by a binding of some variable, by being in the binding's scope or in its pattern.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     Inside,
     Outside,
 }
 
-/// The bindings of one name, by those tokens that `counts` picks.
+/// The bindings of the variable `name`, considering only the tokens for which `counts` is true.
 pub struct Bindings<'b> {
     pub name: Name,
     pub counts: &'b dyn Fn(&Token) -> bool,
 }
 
 impl Bindings<'_> {
-    /// The scope of each token of a list, which is itself in `outer`.
+    /// Returns, for each token of a list, whether a binding of the variable covers it. `outer` says whether a binding
+    /// covers the whole list.
     pub fn scopes(&self, tokens: &[Token], outer: Scope) -> Vec<Scope> {
         let mut scopes = vec![outer; tokens.len()];
         for (pattern, body) in (0..tokens.len()).filter_map(|index| binder(tokens, index)) {
@@ -33,7 +34,8 @@ impl Bindings<'_> {
         scopes
     }
 
-    /// Whether a token that counts uses the name outside all of them, as the second `x` of `let x = x + 1` does.
+    /// Whether the variable occurs free, outside the scope of all its bindings, as the second `x` of `let x = x + 1`
+    /// does. Only tokens for which `counts` is true are considered.
     pub fn leave_free(&self, tokens: &[Token], holder: Holder) -> bool {
         let scopes = self.scopes(tokens, Scope::Outside);
         (0..tokens.len()).filter(|&index| scopes[index] == Scope::Outside).any(|index| {
@@ -51,7 +53,8 @@ impl Bindings<'_> {
     }
 }
 
-/// The pattern that comes after the token at `index`, or for an arm starts there, and the tokens that see its names.
+/// If a `let`, `for`, `fn`, closure or match arm starts at `index`, returns the token range of its pattern and the
+/// range in which the pattern's variables are in scope.
 fn binder(tokens: &[Token], index: usize) -> Option<(Range<usize>, Range<usize>)> {
     let start = index + 1;
     let after = |from: usize, length: fn(&[Token]) -> Option<usize>| Some(from + length(tokens.get(from..)?)?);

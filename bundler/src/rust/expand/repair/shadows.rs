@@ -1,5 +1,5 @@
-//! A name in a macro means what it did where the macro was defined, though a variable of that name is in scope at the
-//! call. Plain text would mean that variable, so the variable gets a new name before the call is written out.
+//! Renames a caller's variable that would shadow a name in a macro's expansion. By hygiene, a name in a macro means
+//! what it did at the macro's definition, but once the expansion is plain text it would mean the caller's variable.
 
 use super::mention::{self, Holder, holder_at};
 use super::scopes::{Bindings, Scope};

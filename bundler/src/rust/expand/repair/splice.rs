@@ -1,4 +1,4 @@
-//! Puts code in the place of a macro call.
+//! Replaces a macro call in the source by other code, keeping the call's `cfg` attributes and its semicolon.
 
 use super::Repairs;
 use crate::rust::expand::resolve::{Node, Position};
@@ -6,7 +6,8 @@ use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
 
-/// An expansion that is an expression stays one, whatever stands around the call.
+/// Replaces a macro call by its expansion. An expression is wrapped in an invisible group, so that it stays one operand
+/// whatever operators surround the call.
 pub fn replace_with_expansion(node: &Node, tokens: Vec<Token>, repairs: &mut Repairs) {
     let is_value = match node.call().map(|call| call.position) {
         Some(Position::Statement) => grammar::expr(&tokens) == Some(tokens.len()) && Item::parse(&tokens).is_none(),
@@ -25,7 +26,7 @@ pub fn replace_call(node: &Node, tokens: &[Token], repairs: &mut Repairs) {
     repairs.of(node.krate).replace(call.tokens[0].id, call.last().id, replacement);
 }
 
-/// `tokens`, with the conditions of the call `node` on each item or statement.
+/// Returns `tokens` with the `cfg` attributes of the macro call `node` copied onto each item or statement.
 pub fn under_conditions(node: &Node, mut tokens: &[Token]) -> Vec<Token> {
     let conditions: Vec<Token> =
         node.item().attributes().filter(|attribute| attribute.name() == "cfg").flat_map(|a| a.0.to_vec()).collect();
@@ -45,7 +46,8 @@ pub fn under_conditions(node: &Node, mut tokens: &[Token]) -> Vec<Token> {
     conditional
 }
 
-/// The last call of an expansion may borrow its semicolon from the outer call.
+/// Whether `item` is a macro call that lacks its semicolon. The last call in an expansion may rely on the outer call's,
+/// as `inner!()` does in `() => { inner!() }`.
 pub fn needs_semicolon(item: Item<'_>) -> bool {
     item.kind == ItemKind::MacroCall && !matches!(item.last().text, ";" | "{")
 }

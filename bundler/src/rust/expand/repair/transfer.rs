@@ -1,4 +1,5 @@
-//! Tokens on their way to a procedural macro and back.
+//! Serialises tokens as a procedural macro's input, and parses the macro's output back into tokens with source
+//! positions.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,17 +12,17 @@ use crate::rust::syntax::{grammar, write};
 
 const CRATE_MARKER: &str = "__arena_crate_";
 
-/// A macro's input as text.
+/// A procedural macro's input, printed as text.
 pub struct Sent {
     pub text: String,
-    /// The token at each line and column of the text, both from 1.
+    /// The original token at each line and column of the printed text, both counted from 1.
     positions: FxHashMap<(u32, u32), Token>,
 }
 
-/// A macro's output.
+/// A procedural macro's output, parsed into tokens.
 pub struct Received {
     pub tokens: Vec<Token>,
-    /// The words that hygiene hides from the caller.
+    /// The ids of the tokens that have the macro's own hygiene, and so are hidden from the calling code.
     pub own: FxHashSet<TokenId>,
 }
 
@@ -55,7 +56,8 @@ impl Sent {
         Ok(Self { text, positions })
     }
 
-    /// A word that came from the input keeps its place in the user's file. The others are placed at the call.
+    /// Parses the macro's output. A token that came from the input keeps its position in the user's file, and every
+    /// other token gets the position of the call.
     pub fn receive(&self, output: &str, call: Origin) -> Result<Received> {
         let mut own = FxHashSet::default();
         let tokens = self.restore(&lex(output, call)?, call, &mut own);
@@ -100,7 +102,7 @@ impl Sent {
     }
 }
 
-/// A macro's output has no layout, so it gets the spaces that people would write.
+/// Chooses conventional white space to put before `token`, since a procedural macro's output has no layout.
 fn usual_gap(previous: Option<&Token>, token: &Token) -> Gap {
     let Some(previous) = previous else { return Gap::None };
     let follows_name = previous.is_segment() || matches!(previous.text, "(" | "[" | "!" | "#");

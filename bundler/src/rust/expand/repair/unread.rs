@@ -1,4 +1,5 @@
-//! Which crates have to be read. One that only unused code names is never read, so it costs no time and no bytes.
+//! Finds the dependencies that still have to be read. A crate that only unused code names is never read, so it costs no
+//! time and adds no bytes.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +10,8 @@ use crate::rust::context::{CrateId, Name};
 use crate::rust::expand::resolve::{Mention, Namespace, Node, Program, Route, Target, What};
 use crate::rust::syntax::token::Token;
 
-/// Those that matter whatever code is used: their macros make items, or they are named only to be linked.
+/// Returns the unread crates that matter whichever code is used: crates whose macros may define items, and crates that
+/// are named only to be linked.
 pub(super) fn with_effects(program: &Program<'_>) -> BTreeSet<CrateId> {
     let mut targets = Vec::new();
     for node in program.nodes.values() {
@@ -28,7 +30,8 @@ pub(super) fn with_effects(program: &Program<'_>) -> BTreeSet<CrateId> {
     of_macros.chain(program.crates.indices().flat_map(|krate| only_linked_by(program, krate))).collect()
 }
 
-/// As with `extern crate allocator;` or `use allocator as _;`, where no path goes on to use the name.
+/// Returns the unread crates that `krate` names only to link them, as with `extern crate allocator;` or
+/// `use allocator as _;` when no path uses the name.
 fn only_linked_by(program: &Program<'_>, krate: CrateId) -> Vec<CrateId> {
     let nodes = || program.nodes.of_crate(krate).map(|(_, node)| node);
     let mut named: Vec<(Name, CrateId)> = Vec::new();
@@ -52,7 +55,7 @@ fn only_linked_by(program: &Program<'_>, krate: CrateId) -> Vec<CrateId> {
     named.into_iter().filter(|(name, _)| !used.contains(name)).map(|(_, id)| id).collect()
 }
 
-/// Those that a node names in its import, its call or its `mentions`.
+/// Iterates over the unread crates that a node names, in the path that it imports or calls, or in `mentions`.
 pub fn named_by(program: &Program<'_>, node: &Node, mentions: &[Mention]) -> impl Iterator<Item = CrateId> {
     let own = match &node.what {
         What::ExternCrate(target) => Route::Prelude(*target),
@@ -64,7 +67,7 @@ pub fn named_by(program: &Program<'_>, node: &Node, mentions: &[Mention]) -> imp
         let (Mention::Path(scope, path) | Mention::Macro(scope, path)) = mention else { return None };
         let target = program.crates[node.krate].prelude.get(path.segments.first()?.name())?;
         unread(program, *target)?;
-        // Something nearer may hide the crate.
+        // A local item or import may shadow the crate's name, so the path has to be resolved.
         Some(program.resolve_path(*scope, path, Namespace::Macro).route)
     });
     mentioned

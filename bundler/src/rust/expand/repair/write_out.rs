@@ -1,4 +1,5 @@
-//! Writes out a `macro_rules!` call. Calls stay as written unless one text cannot serve them.
+//! Writes out a `macro_rules!` call, which means replacing it in the source by its expansion. Calls stay as they are
+//! written unless the macro's one text cannot serve all of them in the bundle.
 
 use std::rc::Rc;
 
@@ -24,16 +25,18 @@ pub(super) fn where_needed(program: &Program<'_>, repairs: &mut Repairs) -> Resu
             What::Module(_) if node.item().body().is_none() => {
                 write_out.require(id, "declares a module file", repairs)?
             }
-            // The compiler does not let a path name an exported macro that a macro defined.
+            // rustc does not let a path name a `#[macro_export]` macro that another macro's expansion defined.
             What::Export(_) if node.expansion.is_some() && node.krate != BINARY => {
                 write_out.require(id, "exports a macro", repairs)?
             }
             What::Call(_) if program.written_call(id) == Some(id) => {
-                // An expansion that was written out may hand invisible groups on, and text cannot hold them.
+                // A call inside an expansion that was written out may have invisible groups in its input. Plain text
+                // cannot express them, so that call is written out too.
                 if hands_on_opaque(program, id) {
                     renaming.require(id, "is part of a macro that was written out", repairs)?;
                 } else if program.graph.crates[node.krate].owner != Owner::Solution && only_wraps_items(program, id) {
-                    // What is in a macro's input cannot be removed.
+                    // Unused items cannot be removed from a macro's input, so a call that only wraps items is written
+                    // out.
                     write_out.to_save_space(id, repairs);
                 }
             }
@@ -43,21 +46,21 @@ pub(super) fn where_needed(program: &Program<'_>, repairs: &mut Repairs) -> Resu
     Ok(())
 }
 
-/// Why a call cannot be written out.
+/// The reason why a macro call cannot be replaced by its expansion.
 enum Obstacle {
     UnknownExpansion,
-    /// A variable of the macro and one of its caller share this name.
+    /// The macro and its caller each have a variable of this name, and only hygiene keeps the two apart.
     Hygiene(Name),
 }
 
 pub struct WriteOut<'p> {
     program: &'p Program<'p>,
-    /// The variables of each function, which may hold thousands of calls.
+    /// A cache of each function's variables, since one function may contain thousands of macro calls.
     variables: FxHashMap<Option<NodeId>, Rc<Variables>>,
     on_clash: OnClash,
 }
 
-/// What to do if a variable of the macro's has the name of one of its caller's.
+/// What to do when a macro's variable has the same name as one of its caller's.
 #[derive(Clone, Copy, PartialEq)]
 enum OnClash {
     Refuse,
@@ -73,7 +76,8 @@ impl<'p> WriteOut<'p> {
         Self { on_clash: OnClash::Rename, ..Self::new(program) }
     }
 
-    /// Writes out the call in the source that `cause` came from. `reason` completes "because it ...".
+    /// Writes out the macro call in the source that produced the node `cause`, or fails if that is impossible. `reason`
+    /// completes the error's sentence "it has to be written out, because it ...".
     pub fn require(&mut self, cause: NodeId, reason: &str, repairs: &mut Repairs) -> Result<()> {
         let id = self.program.written_call(cause).unwrap_or(cause);
         let node = &self.program.nodes[id];
@@ -86,7 +90,8 @@ impl<'p> WriteOut<'p> {
         Ok(())
     }
 
-    /// Renames the caller's variables that would hide something which the macro names. Says whether there were any.
+    /// Renames a variable of the caller that would shadow a name in the call's expansion. Returns true if there is such
+    /// a variable and `repairs` now has edits to apply.
     pub fn rename_shadows(&mut self, call: NodeId, repairs: &mut Repairs) -> bool {
         let program = self.program;
         let (Some(function), Some(tokens)) = (program.function_around(call), expansion(program, call)) else {
@@ -104,7 +109,7 @@ impl<'p> WriteOut<'p> {
         !repairs.is_empty()
     }
 
-    /// The variables that the call's expansion would stand among.
+    /// Returns the variables of the function in which the call's expansion would stand.
     fn around(&mut self, call: NodeId) -> Rc<Variables> {
         let program = self.program;
         if let Some(variables) = variables_since_definition(program, call) {
@@ -114,20 +119,22 @@ impl<'p> WriteOut<'p> {
         known.or_insert_with(|| Rc::new(variables_around(program, call))).clone()
     }
 
-    /// Whether `require` would succeed.
+    /// Whether `require` could write out the macro call that produced the node `cause`.
     pub fn is_possible(&mut self, cause: NodeId) -> bool {
         let id = self.program.written_call(cause).unwrap_or(cause);
         (self.program.nodes[id].makes_items() && self.all_items(id).is_some()) || self.one_level(id).is_ok()
     }
 
-    /// Writes out a call that makes items, unless there is any doubt that it would mean the same.
+    /// Writes out a macro call in item position so that its unused items can be removed. Does nothing if there is any
+    /// doubt that the expansion would mean the same.
     pub fn to_save_space(&self, id: NodeId, repairs: &mut Repairs) {
         if !stringifies_pieces(self.program, id) {
             self.items_if_possible(id, repairs);
         }
     }
 
-    /// Writes out a call that makes items, through every level, and says whether that was safe.
+    /// Replaces a macro call in item position by its items, with nested calls expanded too. Returns false, and changes
+    /// nothing, if that is not safe.
     fn items_if_possible(&self, id: NodeId, repairs: &mut Repairs) -> bool {
         let Some(items) = self.all_items(id) else { return false };
         splice::replace_call(&self.program.nodes[id], &items.renumbered(), repairs);
@@ -201,7 +208,8 @@ fn refusal(node: &Node, reason: &str, obstacle: Obstacle) -> Diagnostic {
         .help(help)
 }
 
-/// The expansion of a call that has only one.
+/// Expands a macro call by one level. Returns `None` unless the call resolves to exactly one `macro_rules!` and matches
+/// a rule.
 pub(super) fn expansion(program: &Program<'_>, id: NodeId) -> Option<Vec<Token>> {
     let call = program.nodes[id].call()?;
     match program.macros_in(&call.callee).collect::<Vec<_>>()[..] {
@@ -210,8 +218,8 @@ pub(super) fn expansion(program: &Program<'_>, id: NodeId) -> Option<Vec<Token>>
     }
 }
 
-/// Whether a call in the expansion, at any depth, makes a variable of one of the tokens that it is given. A recursive
-/// macro gets a new variable for each item that way: `all!([$($done)* x] $($rest)*)`.
+/// Whether a macro call nested in this call's expansion, at any depth, binds `name` as a variable using one of
+/// `tokens`. A recursive macro gets a fresh variable for each element that way: `all!([$($done)* x] $($rest)*)`.
 fn is_bound_by_inner_call(program: &Program<'_>, id: NodeId, name: Name, tokens: &FxHashSet<TokenId>) -> bool {
     program.nodes[id].children.iter().any(|&child| {
         let binds = || {
@@ -225,19 +233,21 @@ fn is_bound_by_inner_call(program: &Program<'_>, id: NodeId, name: Name, tokens:
     })
 }
 
-/// The variables that a call can see.
+/// Returns the variables of the function that contains the macro call `id`.
 pub(super) fn variables_around(program: &Program<'_>, id: NodeId) -> Variables {
     let tokens = program.function_around(id).map(|function| program.nodes[function].item().tokens);
     Variables::of(tokens.unwrap_or_default(), &|_| true)
 }
 
-/// For a macro that is defined in the function of its call, which means the variables before it as they are there.
+/// Returns the calling function's variables, if the macro is defined inside that function. Only bindings after the
+/// definition count as bound, since the macro already sees the earlier ones.
 fn variables_since_definition(program: &Program<'_>, id: NodeId) -> Option<Variables> {
     let (tokens, later) = tokens_since_definition(program, id)?;
     Some(Variables::of(tokens, &|_| true).with_bindings_of(Variables::of(tokens, &|token| later.contains(&token.id))))
 }
 
-/// For a macro that is defined in the function of its call: that function, and its tokens after the macro.
+/// If the macro is defined inside the function that calls it, returns that function's tokens and the ids of the tokens
+/// after the definition.
 fn tokens_since_definition<'p>(program: &'p Program<'_>, id: NodeId) -> Option<(&'p [Token], FxHashSet<TokenId>)> {
     let (definition, _) = program.macros_in(&program.nodes[id].call()?.callee).next()?;
     let function = program.function_around(id).filter(|&own| program.function_around(definition) == Some(own))?;
@@ -256,7 +266,8 @@ fn input_ids(node: &Node) -> FxHashSet<TokenId> {
     node.call().map(|call| call.input.inner().ids()).unwrap_or_default()
 }
 
-/// Whether the call passes on items from its input, each once, and adds less than it was given.
+/// Whether a macro call mainly wraps the items in its input: it passes their tokens through, and adds no more tokens
+/// than it passes. A second copy of an input token counts as added.
 fn only_wraps_items(program: &Program<'_>, id: NodeId) -> bool {
     let node = &program.nodes[id];
     if !node.makes_items() || !node.item().tokens.any_deep(|token| is_item_keyword(token.text)) {
@@ -281,7 +292,8 @@ fn only_wraps_items(program: &Program<'_>, id: NodeId) -> bool {
     added <= passed.len() && (has_removed || !passed.is_empty())
 }
 
-/// Whether a call in this node has an invisible group in its input, and so could not stay a call in plain text.
+/// Whether this node is or contains a macro call with an invisible group in its input. Plain text cannot express that
+/// group, so the call cannot stay a call.
 fn hands_on_opaque(program: &Program<'_>, id: NodeId) -> bool {
     match program.nodes[id].followed_call() {
         Some(call) => call.input.inner().any_deep(|token| matches!(token.kind, Kind::Opaque(_))),
@@ -289,8 +301,8 @@ fn hands_on_opaque(program: &Program<'_>, id: NodeId) -> bool {
     }
 }
 
-/// Whether a `stringify!` in this node is given tokens that a macro put together. The compiler spaces those by rules
-/// of its own, which change between versions.
+/// Whether a `stringify!` in this node gets tokens that a macro assembled. rustc spaces such tokens by rules of its
+/// own, which change between versions.
 fn stringifies_pieces(program: &Program<'_>, id: NodeId) -> bool {
     let node = &program.nodes[id];
     match node.call().filter(|_| program.standard_macro(id) == Some("stringify")) {

@@ -1,4 +1,5 @@
-//! Resolves imports and expands macro calls in turn, since each can supply what the other waits for.
+//! Alternates between resolving imports and expanding macro calls, since an import can name a macro and an expansion
+//! can define what an import names.
 
 use super::collect::Site;
 use super::{Found, Meanings, Namespace, Node, NodeId, Position, Program, Target, What};
@@ -11,17 +12,18 @@ use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::{grammar, standard_macros};
 use crate::text::wording::grouped;
 
-/// Eight times the compiler's default.
+/// The limit on nested macro expansions, which is eight times rustc's default `recursion_limit`.
 const MAX_DEPTH: usize = 1024;
-/// For all the expansions that are kept. One more is worked on beside them, and its size has a limit too.
+/// The memory limit for all the macro expansions that are kept. The one being built comes on top of it, and is bounded
+/// by `MAX_EXPANSION_TOKENS`.
 const MAX_EXPANDED_BYTES: usize = 500 << 20;
-/// About what a token takes with its mentions, and what a node takes.
+/// Estimates of the memory that an expansion takes: for a token with the names recorded for it, and for a node.
 const BYTES_PER_TOKEN_OF_CODE: usize = 160;
 const BYTES_PER_NODE: usize = 1000;
 const MAX_IMPORT_PASSES: usize = 500;
 
 impl Program<'_> {
-    /// `root` is the crate's first node.
+    /// Resolves a crate's imports and expands its macro calls until no call is left. `root` is the crate's first node.
     pub(super) fn expand_calls(&mut self, root: NodeId, source: &Source) -> Result<()> {
         let (mut imports, mut first_new) = (Vec::new(), root);
         let mut waiting: Vec<NodeId> = Vec::new();
@@ -34,7 +36,7 @@ impl Program<'_> {
                 self.resolve_imports(&imports);
             }
             first_new = self.nodes.next_id(root.krate);
-            // A stack, so that calls are expanded in the order of the text.
+            // The calls go on a stack, so that they and their nested calls are expanded in source order.
             let mut stack: Vec<NodeId> = waiting.drain(..).chain(self.pending_calls.drain(..)).rev().collect();
             if stack.is_empty() {
                 return Ok(());
@@ -110,7 +112,7 @@ impl Program<'_> {
                 self.charge(node, cost_of_code(input.inner()))?;
             }
             self.read_input(node, &input, site, source, &mut decisions);
-            // Whatever the rules mention stays, in case they do match.
+            // rustc may match a rule that our expander could not, so every name in the macro's rules counts as used.
             for (id, rules) in macros {
                 if self.crates[node.krate].unfollowed.insert((id, scope)) {
                     for rule in rules.each() {
@@ -126,7 +128,7 @@ impl Program<'_> {
         self.charge(node, (self.nodes.next_id(node.krate).index() - first_made.index()) * BYTES_PER_NODE)
     }
 
-    /// Counts the memory that a call's expansion takes.
+    /// Adds the memory of a call's expansion to the running total, and fails if the total exceeds the limit.
     fn charge(&mut self, call: NodeId, bytes: usize) -> Result<()> {
         self.crates[call.krate].expanded_bytes += bytes;
         if self.crates.iter().map(|krate| krate.expanded_bytes).sum::<usize>() > MAX_EXPANDED_BYTES {
@@ -149,7 +151,7 @@ impl Program<'_> {
         self.nodes[node].call().is_some_and(|call| call.callee.targets.iter().any(is_procedural))
     }
 
-    /// Stands in for the expansion of a macro whose rules are not known.
+    /// Scans the input of a macro call in place of its expansion, for a call that cannot be expanded here.
     fn read_input(&mut self, node: NodeId, input: &Token, site: Site, source: &Source, decisions: &mut Decisions) {
         let name = self.standard_macro(node).unwrap_or_default();
         let tokens = dissolve(input.inner());
@@ -198,7 +200,8 @@ impl Program<'_> {
     }
 }
 
-/// In bytes. The input of a macro call is shared, and costs nothing until the call is expanded.
+/// Estimates the memory, in bytes, that resolving `tokens` takes. The input of a nested macro call is shared, and costs
+/// nothing until that call is expanded.
 fn cost_of_code(tokens: &[Token]) -> usize {
     let mut cost = 0;
     for (index, token) in tokens.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Turns items into nodes, and declares their names.
+//! Creates the resolver's node for each item, and declares the item's name in its scope.
 
 use std::rc::Rc;
 
@@ -17,22 +17,24 @@ use crate::rust::syntax::standard_macros;
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::use_tree::{self, Path};
 
-/// How the name of an import `as _` starts.
+/// The prefix of the made-up name under which an import such as `use Trait as _` is declared.
 pub const ANONYMOUS: &str = "_ ";
 
-/// Where new nodes go.
+/// The place in the program where new nodes are added: their scope, their parent, and the macro call that produced
+/// them.
 #[derive(Clone, Copy)]
 pub struct Site {
     pub scope: ScopeId,
     pub parent: NodeId,
     pub expansion: Option<NodeId>,
     pub is_conditional: bool,
-    /// In the input of a macro that was not followed, any name may be used in any way.
+    /// Whether the tokens have no known grammar, as in the input of a macro that was not expanded. Any name there may
+    /// be used in any way.
     pub is_shapeless: bool,
 }
 
 impl Program<'_> {
-    /// Returns the root module.
+    /// Creates the nodes and scopes of a crate, and returns the node of its root module.
     pub(super) fn collect_crate(&mut self, source: &Source) -> NodeId {
         let krate = source.id;
         let standard = ["std", "core"].map(|name| (name, Target::Standard(name)));
@@ -59,7 +61,7 @@ impl Program<'_> {
         self.scopes.push(node.krate, Scope::new(parent, self.scopes.next_id(node.krate), node, braces, depth));
     }
 
-    /// For a block or an enum.
+    /// Adds the scope of a block or an enum, which belongs to the same module as `parent`.
     pub(super) fn add_inner_scope(&mut self, parent: ScopeId, node: NodeId, braces: &Token) -> ScopeId {
         let Scope { module, depth, .. } = self.scopes[parent];
         self.scopes.push(node.krate, Scope::new(Some(parent), module, node, braces, depth))
@@ -222,7 +224,7 @@ impl Program<'_> {
             };
             let node =
                 self.add_node(What::Import(Box::new(Imported { import, found: Default::default() })), outline, site);
-            // An import `as _` still brings a trait into scope, so it gets a name that no code can have.
+            // An import `as _` still brings a trait into scope, so it is declared under a name that no code can spell.
             self.nodes[node].name = match name {
                 Some("_") => self.graph.context.intern(&format!("{ANONYMOUS}{imported_name}")),
                 Some(name) => name,

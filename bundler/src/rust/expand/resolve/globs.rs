@@ -1,4 +1,4 @@
-//! Keeps a scope with thousands of globs from being searched through all of them for every name.
+//! Indexes a scope's glob imports, so that a scope with thousands of them is not searched through all for every name.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -9,23 +9,23 @@ use rustc_hash::FxHashMap;
 use super::{NodeId, Program, ScopeId};
 use crate::rust::context::{CrateId, Name};
 
-/// Up to this many, trying each is as fast.
+/// With up to this many glob imports in a scope, trying each one is as fast as using an index.
 const FEW_GLOBS: usize = 8;
-/// A glob that leads through more than this many is tried for every name.
+/// A glob import that leads through more than this many globs is not indexed, and is tried for every name.
 const MAX_SHALLOW_GLOBS: usize = 64;
 
 #[derive(Default)]
 pub struct GlobIndex {
-    /// The globs that lead to a few scopes only, by each of those scopes.
+    /// Maps a scope to the glob imports that bring its items. Only globs that lead to few scopes are listed here.
     pub shallow: FxHashMap<ScopeId, Vec<NodeId>>,
-    /// The crates of those scopes.
+    /// The crates of the scopes that are keys of `shallow`.
     crates: BTreeSet<CrateId>,
-    /// The globs that may bring anything.
+    /// The glob imports that could not be indexed, and so may bring any name.
     pub deep: Vec<NodeId>,
 }
 
 impl Program<'_> {
-    /// In the order of the text.
+    /// Returns the glob imports of `scope` that may bring `name`, in source order.
     pub(super) fn globs_that_may_bring(&self, scope: ScopeId, name: Name) -> Cow<'_, [NodeId]> {
         let globs = &self.scopes[scope].globs;
         if globs.len() <= FEW_GLOBS {
@@ -63,14 +63,15 @@ impl Program<'_> {
         index
     }
 
-    /// The scopes whose items a glob of `home` may bring, if they are few and all in the bundle.
+    /// Returns the scopes whose items a glob import in `home` may bring, directly or through further globs. Returns
+    /// `None` if there are too many, or if any is ambiguous or outside the bundle.
     fn reach_of(&self, glob: NodeId, home: ScopeId) -> Option<BTreeSet<ScopeId>> {
         let (mut reached, mut pending) = (BTreeSet::new(), vec![(glob, home)]);
         let mut followed = BTreeSet::from([glob]);
         while let Some((glob, importer)) = pending.pop() {
             let [only] = self.opened_by(glob) else { return None };
             let opened = self.scope_of(*only)?;
-            // A public `use super::*` gives back only what is here already.
+            // A glob that leads back to `home`, such as a child's `pub use super::*`, brings no new names.
             if opened == home && importer != home {
                 continue;
             }

@@ -1,4 +1,5 @@
-//! What a name or a path means. Under conditions that are left to the judge, it can mean several things.
+//! Resolves names and paths. A name can have several meanings, if its definitions are under `cfg` conditions that are
+//! left to the judge's compiler.
 
 use std::rc::Rc;
 
@@ -11,24 +12,25 @@ use crate::rust::syntax::use_tree::Path;
 /// How a path's first segment was found.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Route {
-    /// Declared or imported in an enclosing scope, or not found at all.
+    /// The name is declared or imported in an enclosing scope, or was not found at all.
     #[default]
     Scope,
-    /// A `macro_rules!` earlier in the text.
+    /// The name is that of a `macro_rules!` defined earlier in the source text.
     Textual,
-    /// The name of a crate, which no scope has to declare.
+    /// The name is that of a crate in the extern prelude, which no scope has to declare.
     Prelude(Target),
-    /// `#[macro_use] extern crate`.
+    /// The name is that of a macro imported by `#[macro_use] extern crate`.
     MacroUse,
 }
 
+/// The result of resolving a name or a path.
 #[derive(Clone, Default)]
 pub struct Found {
     pub targets: Vec<Target>,
-    /// Every node that the path goes through, which all must stay for it to keep its meaning.
+    /// Every import, module and item that the path goes through. All must stay for the path to keep its meaning.
     pub uses: Vec<NodeId>,
     pub route: Route,
-    /// A glob of another crate's module may also have the name.
+    /// Whether a glob import from code that was not read, such as `use std::io::*`, may also supply the name.
     pub(super) maybe_outside: bool,
     /// The index of the first segment that is an associated item, such as `new` in `Dsu::new`.
     pub associated: Option<usize>,
@@ -68,7 +70,8 @@ impl Found {
 }
 
 impl Program<'_> {
-    /// A name in code, once all names are known.
+    /// Resolves a single name as code in `scope` sees it. The result is cached, so call this only once every name has
+    /// been declared.
     pub fn lookup(&self, scope: ScopeId, name: Name, namespace: Namespace) -> Rc<Found> {
         let mut lookups = self.lookups.borrow_mut();
         lookups
@@ -77,17 +80,19 @@ impl Program<'_> {
             .clone()
     }
 
-    /// A type that this very scope declares or imports.
+    /// Resolves a name in the type namespace of `scope` alone, without looking in the scopes around it.
     pub fn lookup_here(&self, scope: ScopeId, name: Name) -> Found {
         self.in_scope(scope, name, Namespace::Type, None)
     }
 
-    /// A path in code, once all names are known.
+    /// Resolves a path as code in `scope` sees it. It uses cached lookups, so call this only once every name has been
+    /// declared.
     pub fn resolve_path(&self, scope: ScopeId, path: &Path, namespace: Namespace) -> Found {
         self.follow(scope, path, namespace, None, |name, namespace| (*self.lookup(scope, name, namespace)).clone())
     }
 
-    /// The path of a macro call or an import, which also sees the macros before it in the text.
+    /// Resolves the path of a macro call or an import, which can also name a `macro_rules!` defined earlier in the
+    /// text.
     pub(super) fn resolve_from(&self, node: NodeId, path: &Path, namespace: Namespace) -> Found {
         let scope = self.nodes[node].scope;
         let textual =
@@ -98,7 +103,8 @@ impl Program<'_> {
             })
         };
         match textual.filter(|found| !found.targets.is_empty()) {
-            // Where the condition does not hold, the name means what it would without this macro.
+            // If every earlier `macro_rules!` of this name is under an undecided `cfg`, the name may also mean the
+            // macro that path lookup finds.
             Some(mut found) if found.nodes().all(|node| self.nodes[node].is_conditional) => {
                 let otherwise = by_path();
                 let known: Vec<_> = found.nodes().collect();
@@ -124,7 +130,7 @@ impl Program<'_> {
         if found.maybe_outside && found.targets.is_empty() {
             found.targets.push(Target::Outside(None, last));
         }
-        // `use alloc::alloc::alloc` imports a function, which does not hide the crate.
+        // `use alloc::alloc::alloc` imports a function, which must not shadow the crate `alloc` as a type name.
         let names_crate = self.crates[self.nodes[node].krate].prelude.contains_key(last);
         let is_deep_item = import.path.segments.len() > 2 && !import.is_glob && !import.is_self;
         if namespace == Namespace::Type && names_crate && is_deep_item {
@@ -164,7 +170,7 @@ impl Program<'_> {
             if !is_variant && (outer.is_empty() || !outer.iter().all(|&target| self.is_module(target))) {
                 found.associated = found.associated.or(Some(index));
                 if found.targets.is_empty() {
-                    // The targets of a path to an associated item are those of its type.
+                    // A path to an associated item, such as `Dsu::new`, resolves to the type that owns the item.
                     found.targets = if ignored.is_none() { outer } else { Vec::new() };
                     found.maybe_outside = was_outside;
                     return found;
@@ -220,7 +226,7 @@ impl Program<'_> {
             let What::ExternCrate(target) = self.nodes[node].what else { return None };
             let listed = self.nodes[node].item().attribute("macro_use")?.arguments();
             let is_listed = listed.is_empty() || listed.iter().any(|token| token.name() == name);
-            // What the standard library or a provided crate exports is not known.
+            // The macros of the standard library and of crates that the judge provides are not known here.
             let is_known = |target: &Target| match *target {
                 Target::Outside(krate, _) => {
                     krate.is_some_and(|krate| self.graph.crates[krate].supply == Supply::Expanded)
@@ -257,11 +263,12 @@ impl Program<'_> {
         self.nodes[node].visible_in.is_none_or(|module| self.is_within(scope, module))
     }
 
-    /// The latest `macro_rules!` before `node`, and the ones that it hides only under a condition.
+    /// Finds the latest `macro_rules!` of this name before `node`. If that is under an undecided `cfg`, earlier
+    /// definitions are included too, back to the first unconditional one.
     fn textual(&self, node: NodeId, name: Name) -> Found {
         let scopes = self.enclosing_scopes(self.nodes[node].scope);
         let definitions = scopes.flat_map(|scope| self.scopes[scope].macros.get(name)).flatten();
-        // Nodes are numbered in the order of the text, but an expansion belongs where its call is.
+        // Nodes are numbered in source order, but a node from an expansion is ordered by where its macro call is.
         let position = |node: NodeId| {
             let mut chain: Vec<_> = std::iter::successors(Some(node), |&node| self.nodes[node].expansion).collect();
             chain.reverse();

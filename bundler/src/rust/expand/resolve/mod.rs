@@ -1,5 +1,5 @@
-//! The name resolver. It lists every item, expanding `macro_rules!` calls to see what they define, and answers what a
-//! path means in a scope. Linking and shaking both work from it.
+//! The name resolver. It lists every item, expanding `macro_rules!` calls to see what they define, and tells what a
+//! path means in a scope. Linking crates into one file and removing unused code both work from its results.
 
 mod calls;
 mod collect;
@@ -39,7 +39,7 @@ pub enum Namespace {
     Macro,
 }
 
-/// What a name means.
+/// What a name resolves to: an item of the program, or something whose source was not read.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Target {
     Node(NodeId),
@@ -47,58 +47,59 @@ pub enum Target {
     Standard(Name),
     /// The root of a crate whose source was not read.
     Crate(CrateId),
-    /// Something inside one of those two, by its last segment.
+    /// An item, given by its last path segment, of an unread crate or (with `None`) of the standard library.
     Outside(Option<CrateId>, Name),
 }
 
-/// A module, a block that declares items, or an enum.
+/// A scope in which names are declared: a module, a block that declares items, or an enum with its variants.
 pub struct Scope {
     pub parent: Option<ScopeId>,
-    /// Itself, or the nearest module around it.
+    /// The nearest enclosing module, which is the scope itself if it is a module.
     pub module: ScopeId,
     pub node: NodeId,
     pub braces: TokenId,
-    /// How many modules are around it, in its crate.
+    /// How deeply the scope's module is nested in its crate. The root has depth 0.
     pub depth: usize,
     pub names: FxHashMap<Name, Vec<NodeId>>,
     pub globs: Vec<NodeId>,
-    /// The `macro_rules!` that reach to the end of this scope.
+    /// The `macro_rules!` definitions, by name, whose textual scope lasts to the end of this scope.
     macros: FxHashMap<Name, Vec<NodeId>>,
-    /// `#[macro_use]`: its macros reach to the end of its parent.
+    /// Whether the module has `#[macro_use]`, so that its macros stay visible to the end of its parent.
     leaks_macros: bool,
 }
 
 #[derive(Default)]
 pub struct ResolvedCrate {
     pub root: Option<ScopeId>,
-    /// The crates that every module can name.
+    /// The extern prelude: the crates that every module of this crate can name.
     pub prelude: FxHashMap<Name, Target>,
-    /// `#[macro_use] extern crate` items.
+    /// The crate's `#[macro_use] extern crate` items.
     macro_uses: Vec<NodeId>,
-    /// The macros of a procedural-macro crate.
+    /// The names of the crate's macros, if it is a procedural macro crate.
     procedural: Vec<Name>,
-    /// Tokens that `stringify!` turns into text, with the call.
+    /// Each token that a `stringify!` turns into text, paired with that call.
     stringified: Vec<(NodeId, Token)>,
-    /// The macros whose rules were read in place of an expansion, and where.
+    /// The macros, each with a calling scope, whose rules were scanned for names because a call could not be expanded.
     unfollowed: FxHashSet<(NodeId, ScopeId)>,
     expanded_bytes: usize,
-    /// The literals that expansions use other than as documentation.
+    /// The ids of the literals that macro expansions use other than as documentation.
     literals_in_use: FxHashSet<TokenId>,
-    /// The scopes that have an item of each name.
+    /// For each name, the scopes that declare or import it.
     declarers: FxHashMap<Name, Vec<ScopeId>>,
-    /// The code that all this was learnt from.
+    /// The token tree that the crate was resolved from, which shows whether its source has changed since.
     source: Option<Token>,
 }
 
+/// The items, scopes and resolved names of all the crates that have been read.
 pub struct Program<'g> {
     pub graph: &'g Graph<'g>,
     pub nodes: Table<OfNode, Node>,
     pub scopes: Table<OfScope, Scope>,
     pub crates: IndexVec<CrateId, ResolvedCrate>,
     pending_calls: Vec<NodeId>,
-    /// These hold until the next glob is added or resolved.
+    /// A cache of each scope's index of glob imports. An entry is valid until the next glob is added or resolved.
     glob_indexes: RefCell<FxHashMap<ScopeId, Rc<GlobIndex>>>,
-    /// Filled only once every name is known.
+    /// A cache of name lookups. It is filled only once every name in the crate has been declared.
     lookups: RefCell<FxHashMap<(ScopeId, Name, Namespace), Rc<Found>>>,
 }
 
@@ -139,65 +140,66 @@ impl<'g> Program<'g> {
         Ok(())
     }
 
-    /// Tokens that `stringify!` turns into text, with the call.
+    /// Iterates over each token that a `stringify!` turns into text, paired with that call.
     pub fn stringified(&self) -> impl Iterator<Item = &(NodeId, Token)> {
         self.crates.iter().flat_map(|krate| &krate.stringified)
     }
 
-    /// Whether some expansion takes this literal as a value.
+    /// Whether some macro expansion uses this literal as a value, and not only as documentation.
     pub fn uses_literal(&self, literal: TokenId) -> bool {
         self.crates.iter().any(|krate| krate.literals_in_use.contains(&literal))
     }
 
-    /// The nearest one, which says what `Self` is.
+    /// Finds the innermost impl or trait around a node, which determines what `Self` means there.
     pub fn impl_or_trait_around(&self, node: NodeId) -> Option<NodeId> {
         self.ancestry(node).find(|&node| matches!(self.nodes[node].what, What::Impl | What::Trait))
     }
 
-    /// The function or constant whose variables a node can see.
+    /// Finds the function or constant directly around a node, whose local variables the node can see.
     pub fn function_around(&self, node: NodeId) -> Option<NodeId> {
         Some(self.owner(node)).filter(|&owner| matches!(self.nodes[owner].what, What::Value | What::Member))
     }
 
-    /// The root module's node, for a crate that was read.
+    /// Returns the node of a crate's root module, or `None` if the crate has not been read.
     pub fn root_of(&self, krate: CrateId) -> Option<NodeId> {
         self.crates[krate].root.map(|scope| self.scopes[scope].node)
     }
 
-    /// The node and those around it, innermost first.
+    /// Iterates over a node and its ancestors, innermost first.
     pub fn ancestry(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
-    /// The scope and all those around it, up to its crate's root.
+    /// Iterates over a scope and all the scopes around it, up to its crate's root.
     fn enclosing_scopes(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
     }
 
-    /// The scope and the blocks around it, up to and with its module.
+    /// Iterates over a scope and the blocks around it, ending with the nearest module.
     pub fn lexical_scopes(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&scope| {
             self.scopes[scope].parent.filter(|_| self.scopes[scope].module != scope)
         })
     }
 
-    /// The node, if it is a call, and the calls that it came out of.
+    /// Iterates over the node itself if it is a macro call, and then over the calls whose expansions produced it,
+    /// innermost first.
     pub fn call_chain(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let chain = std::iter::successors(Some(node), |&node| self.nodes[node].expansion);
         chain.filter(|&node| self.nodes[node].call().is_some())
     }
 
-    /// The `macro_rules!` call in the source that this node is, or came out of.
+    /// Finds the outermost `macro_rules!` call, written in the source, that this node is or that produced it.
     pub fn written_call(&self, node: NodeId) -> Option<NodeId> {
         self.call_chain(node).filter(|&call| self.nodes[call].followed_call().is_some()).last()
     }
 
-    /// Where the user would look for this node: at itself, or at the call that made it.
+    /// Returns the source position to report for a node: its own, or that of the macro call that produced it.
     pub fn written_at(&self, node: NodeId) -> Origin {
         self.nodes[self.written_call(node).unwrap_or(node)].at()
     }
 
-    /// The `macro_rules!` nodes among these targets.
+    /// Iterates over the `macro_rules!` definitions that a path resolved to, each with its rules.
     pub fn macros_in<'a>(&'a self, found: &'a Found) -> impl Iterator<Item = (NodeId, &'a Rc<Rules>)> {
         found.nodes().filter_map(|node| {
             let node = if let What::Export(definition) = self.nodes[node].what { definition } else { node };
@@ -205,7 +207,7 @@ impl<'g> Program<'g> {
         })
     }
 
-    /// The name of the standard macro that this node calls.
+    /// Returns the macro's name if this node calls a macro of the standard library, or one that resolves to nothing.
     pub fn standard_macro(&self, node: NodeId) -> Option<Name> {
         let call = self.nodes[node].call()?;
         match call.callee.targets[..] {
@@ -215,7 +217,8 @@ impl<'g> Program<'g> {
         }
     }
 
-    /// The item that a node is in, such as the impl or trait of a member.
+    /// Returns the item that contains a node, such as the impl or trait of a method. Macro calls in between are
+    /// skipped.
     pub fn owner(&self, member: NodeId) -> NodeId {
         self.ancestry(member).skip(1).find(|&node| self.nodes[node].call().is_none()).unwrap_or(member)
     }

@@ -1,4 +1,4 @@
-//! The items, imports and macro calls of a program.
+//! The resolver's nodes, which stand for the items, imports and macro calls of a program.
 
 use std::ops::Index;
 use std::rc::Rc;
@@ -11,23 +11,23 @@ use crate::rust::syntax::macro_rules::Rules;
 use crate::rust::syntax::token::Token;
 use crate::rust::syntax::use_tree::{Import, Path};
 
-/// An item, one import of a `use`, or a macro call.
+/// A node of the resolved program: an item, one import of a `use`, or a macro call.
 pub struct Node {
     pub what: What,
     pub krate: CrateId,
     pub parent: Option<NodeId>,
     pub children: Vec<NodeId>,
-    /// Where it is declared.
+    /// The scope in which the node is declared.
     pub scope: ScopeId,
-    /// The innermost macro call that it came out of.
+    /// The innermost macro call whose expansion produced the node, if any.
     pub expansion: Option<NodeId>,
     pub name: Name,
-    /// The module outside which it cannot be named.
+    /// The module to which the node's visibility is restricted, or `None` if it is public.
     pub(super) visible_in: Option<ScopeId>,
-    /// Whether it is under a `cfg` that is left to the judge.
+    /// Whether the node is under a `cfg` that is left for the judge's compiler to decide.
     pub is_conditional: bool,
     pub mentions: Vec<Mention>,
-    /// For a function, how many of its mentions and of its children come before its body.
+    /// For a function, how many of its mentions and how many of its children belong to its signature, before the body.
     pub(super) signature_length: (usize, usize),
     pub(super) outline: Outline,
 }
@@ -46,9 +46,10 @@ impl From<Item<'_>> for Outline {
     }
 }
 
+/// The kind of a node, with what the resolver knows about that kind.
 pub enum What {
     Module(ScopeId),
-    /// With the scope of its variants.
+    /// An enum, with the scope that declares its variants.
     Enum(ScopeId),
     Struct,
     Trait,
@@ -56,27 +57,27 @@ pub enum What {
     /// A function, a constant or a static.
     Value,
     Impl,
-    /// An item of a trait or an impl.
+    /// An associated item: a method, constant or type in a trait or an impl.
     Member,
-    /// One of the compiler's own derives, under its type.
+    /// A built-in derive such as `Clone`. Its node is a child of the struct or enum.
     Derive,
     ExternBlock,
     ExternCrate(Target),
     Use,
     Import(Box<Imported>),
     Macro(Rc<Rules>),
-    /// The name that `#[macro_export]` gives this macro at its crate's root.
+    /// The name that `#[macro_export]` declares at the crate's root, with the node of the macro's definition.
     Export(NodeId),
     Call(Box<Call>),
 }
 
 pub struct Imported {
     pub import: Import,
-    /// For a glob, the modules that it opens.
+    /// What the import resolves to. For a glob import, it is the modules or enums whose names the glob brings.
     pub found: Meanings,
 }
 
-/// What a path means in each namespace.
+/// What a path resolves to in each of the three namespaces: types, values and macros.
 #[derive(Default)]
 pub struct Meanings([Found; 3]);
 
@@ -93,7 +94,7 @@ impl Meanings {
         self.iter().flat_map(|found| &found.targets)
     }
 
-    /// Such as an import from a crate that only another platform has.
+    /// Whether the path resolves to nothing, as with an import from a crate that only another platform depends on.
     pub fn is_unresolved(&self) -> bool {
         self.targets().next().is_none()
     }
@@ -111,51 +112,54 @@ pub struct Call {
     pub path: Path,
     pub input: Token,
     pub position: Position,
-    /// Nothing, for a macro of the standard library.
+    /// What the macro's path resolves to. It is empty for a standard macro that is called by its bare name.
     pub callee: Found,
-    /// Whether the expansion is known. If not, the input stands in for it.
+    /// Whether the call was expanded. If it was not, its input was scanned for names in place of the expansion.
     pub is_followed: bool,
-    /// The transcribers that it expands by.
+    /// The ids of the right-hand sides of the rules that the call matched, one for each definition that it may mean.
     pub rules_used: Vec<TokenId>,
     pub decisions: Decisions,
     pub(super) depth: usize,
 }
 
+/// The syntactic position of a macro call, which decides how its expansion is parsed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Position {
     Item,
     Member,
     Statement,
-    /// Also a type or a pattern.
+    /// The position of an expression, a type or a pattern.
     Expression,
 }
 
-/// Something that a node's own code refers to.
+/// A reference from a node's own code, not counting its children's, to something else.
 pub enum Mention {
     Name(ScopeId, Name),
     Path(ScopeId, Path),
-    /// An attribute or a derive.
+    /// The path of an attribute macro or a derive.
     Macro(ScopeId, Path),
     Method(MethodCall),
-    /// `<T>::name`, or a name in code whose shape is not known.
+    /// A name that may be an associated item of an unknown type: `<T>::name`, or any name in macro input of unknown
+    /// grammar.
     Associated(ScopeId, Name),
-    /// A trait after `dyn`.
+    /// The path of a trait in a `dyn` type.
     Object(ScopeId, Path),
-    /// `pub(crate)`, by its two tokens.
+    /// A `pub(crate)` visibility, given as the id of the `pub` and the parenthesised group.
     CrateVisibility(TokenId, Token),
-    /// An operator or a format, by the name of the trait behind it.
+    /// The name of a trait that code uses implicitly, through an operator such as `%` or a placeholder such as `{:x}`.
     Implied(Name),
 }
 
-/// `receiver.name(..)`.
+/// A method call, `receiver.name(..)`.
 pub struct MethodCall {
     pub scope: ScopeId,
     pub name: Name,
-    /// How many, if they could be counted.
+    /// The number of arguments besides the receiver, if they could be counted.
     pub arguments: Option<usize>,
-    /// For a receiver `self.a.b`, the fields `a` and `b`.
+    /// The fields between `self` and the method, such as `a` and `b` in `self.a.b.f()`. It is `None` for any other
+    /// receiver.
     pub own_fields: Option<Vec<Name>>,
-    /// The first word of its turbofish.
+    /// The first token in the call's turbofish, such as `Vec` in `collect::<Vec<_>>()`.
     pub generic: Option<Name>,
 }
 
@@ -169,7 +173,7 @@ impl Node {
         self.outline.kind == ItemKind::Fn
     }
 
-    /// The mentions and the children that a function has without its body.
+    /// Returns the mentions and child nodes of a function's signature, leaving out those of its body.
     pub fn signature(&self) -> (&[Mention], &[NodeId]) {
         (&self.mentions[..self.signature_length.0], &self.children[..self.signature_length.1])
     }
@@ -182,7 +186,7 @@ impl Node {
         self.outline.tokens[self.outline.start].at
     }
 
-    /// Those in its own code, and the one that it imports or calls.
+    /// Iterates over the paths in the node's own code, and the path that it imports or calls as a macro.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let mentioned = self
             .mentions
@@ -191,17 +195,18 @@ impl Node {
         mentioned.chain(self.call().map(|call| &call.path)).chain(self.imported().map(|imported| &imported.import.path))
     }
 
-    /// For a macro call, the place that `line!` and `include!` go by: that of the user's call which made this one.
+    /// Returns the position that `line!` and `include!` use for this macro call. If a macro produced the call, that is
+    /// the position of the outermost call in the source.
     pub fn call_site(&self) -> Origin {
         if self.anchor().is_at_call_site { self.anchor().at } else { self.at() }
     }
 
-    /// The call, if its expansion is known.
+    /// Returns the node's macro call, if it is one that the resolver could expand.
     pub fn followed_call(&self) -> Option<&Call> {
         self.call().filter(|call| call.is_followed)
     }
 
-    /// Whether it is a call that stands where items do.
+    /// Whether the node is a macro call in item position, including inside an impl or a trait.
     pub fn makes_items(&self) -> bool {
         self.call().is_some_and(|call| matches!(call.position, Position::Item | Position::Member))
     }

@@ -1,4 +1,4 @@
-//! Reads code for the names that it mentions, and for the items and macro calls inside it.
+//! Scans code for the names that it mentions, and for the items and macro calls nested in it.
 
 use super::collect::Site;
 use super::{Mention, MethodCall, Position, Program};
@@ -10,11 +10,11 @@ use crate::rust::syntax::item::{Item, ItemKind, is_item_keyword};
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 use crate::rust::syntax::use_tree::Path;
 
-/// How far back the `where` of a bound is looked for.
+/// How many tokens to search backwards for the `where` that would make `name:` a trait bound.
 const LONGEST_WHERE_CLAUSE: usize = 64;
 
 impl Program<'_> {
-    /// Code in which no item can stand, other than inside braces.
+    /// Scans an expression, a type or a pattern, in which items can occur only inside braces.
     pub(super) fn scan(&mut self, tokens: &[Token], site: Site) {
         self.scan_list(tokens, site, Position::Expression);
     }
@@ -26,7 +26,8 @@ impl Program<'_> {
     fn scan_list(&mut self, tokens: &[Token], outer: Site, position: Position) {
         let mut site = outer;
         let (mut index, mut statement_start) = (0, 0);
-        // Segments after a turbofish, which were read with the path before it.
+        // In `a::<T>::b`, the segments after the turbofish are read with the path before it, and must not be read
+        // again.
         let mut already_read = 0..0;
         while let Some(token) = tokens.get(index) {
             let rest = &tokens[index..];
@@ -81,7 +82,7 @@ impl Program<'_> {
         }
     }
 
-    /// Returns how many tokens were read.
+    /// Records the path or macro call that starts at `index`, and returns how many tokens it consumed.
     fn scan_path(
         &mut self,
         tokens: &[Token],
@@ -112,7 +113,8 @@ impl Program<'_> {
                 *already_read = index + after..index + after + more;
             }
         }
-        // A field or a binding, unless this is `where Type: Bound`.
+        // A lowercase name before `:` is a field or a new variable and refers to nothing, unless it is a constant
+        // pattern or the type in `where t: Bound`.
         let is_label = rest.text(1) == ":"
             && !site.is_shapeless
             && !rest[0].name().starts_with(char::is_uppercase)
@@ -121,7 +123,8 @@ impl Program<'_> {
         match path.single() {
             Some(only) if only.is_name() && !is_label => self.mention(site, Mention::Name(scope, only.name())),
             Some(only) if !only.text.ends_with("crate") => {}
-            // `Vec<T>::new`, where `a > ::krate::B` would have more segments.
+            // A lone segment after `>::` is an associated item, as in `<Vec<T>>::new`. A comparison such as
+            // `a > ::krate::B` would have more segments.
             _ if continues_type && path.segments.len() == 1 => {}
             _ => self.mention(site, Mention::Path(scope, path)),
         }
@@ -164,7 +167,7 @@ impl Program<'_> {
         1
     }
 
-    /// Token `dot` is before a name, which may be a method's or a field's.
+    /// Records a method call, if the name after the dot at index `dot` is called and is not just a field.
     fn scan_method(&mut self, tokens: &[Token], dot: usize, site: Site) {
         let (name, after) = (tokens[dot + 1].name(), &tokens[dot + 2..]);
         let generics = if after.text(0) == "::" { grammar::angles(&after[1..]) } else { None };
@@ -181,13 +184,14 @@ impl Program<'_> {
         self.mention(site, Mention::Method(call));
     }
 
-    /// In a macro, any string may be a format string. `"{N:WIDTH$x}"` names two values and a trait.
+    /// Records what a string literal in a macro's input or expansion would use as a format string, which any such
+    /// string may be. For example, `"{N:WIDTH$x}"` uses two values and the trait `LowerHex`.
     fn scan_literal(&mut self, literal: &Token, site: Site) {
         if !literal.text.ends_with(['"', '#']) {
             return;
         }
         self.crates[site.parent.krate].literals_in_use.insert(literal.id);
-        // An escape may stand for a brace.
+        // An escape such as `\x7b` may stand for a brace, so strings with a backslash are decoded too.
         let Some(text) = literal.text.contains(['{', '\\']).then(|| literal.string_value()).flatten() else { return };
         for Placeholder { names, format_trait } in format_string::placeholders(&text) {
             for name in names {
@@ -200,17 +204,17 @@ impl Program<'_> {
     }
 }
 
-/// Whether the name before a `:` can be a constant's, as `zero` is in `let zero: u8 = n else { return };` and `top` in
-/// `let 0..=top: u8 = n;`.
+/// Whether the name before a `:` may be a constant used as a pattern, as `zero` is in
+/// `let zero: u8 = n else { return };` and `top` is in `let 0..=top: u8 = n;`.
 fn may_be_constant_pattern(tokens: &[Token], index: usize) -> bool {
     let mut pattern = tokens[..index].iter().rev().take_while(|token| !matches!(token.text, "," | ";" | "="));
     let statement = || tokens[index..].windows(2).take_while(|pair| pair[1].text != ";");
-    // The `else` of an `if` follows a block, and that of a `let` may not.
+    // The `else` of an `if` always follows a block, and the `else` of a `let` is not allowed to.
     let has_else = || statement().any(|pair| pair[1].text == "else" && pair[0].text != "{");
     matches!(tokens.before(index), "..=" | "..") || (pattern.any(|token| token.text == "let") && has_else())
 }
 
-/// For a receiver `self.a.b`, the fields `a` and `b`.
+/// Returns the fields of a method receiver that starts at `self`, such as `a` and `b` for `self.a.b`.
 fn own_fields(before: &[Token]) -> Option<Vec<Name>> {
     let mut fields = Vec::new();
     let mut index = before.len().checked_sub(1)?;
@@ -221,7 +225,8 @@ fn own_fields(before: &[Token]) -> Option<Vec<Name>> {
     (before[index].text == "self").then_some(fields)
 }
 
-/// Only the operators that are never anything else: `&`, `*`, `|`, `!`, `+` and `-` are everywhere.
+/// Returns the trait behind an operator, for the tokens that are never anything but that operator. `&`, `*`, `|`, `!`,
+/// `+` and `-` are left out, since they have other meanings and occur everywhere.
 fn operator_trait(operator: &str) -> Option<Name> {
     Some(match operator {
         "/" => "Div",

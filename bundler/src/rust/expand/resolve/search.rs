@@ -1,4 +1,4 @@
-//! Looks for a name in one scope, and in those that its globs open.
+//! Looks up a name in one scope, and in the scopes that its glob imports lead to.
 
 use rustc_hash::FxHashMap;
 
@@ -16,7 +16,8 @@ impl Program<'_> {
         search.found
     }
 
-    /// The scope that a glob of this target opens, if it is one of the bundle's.
+    /// Returns the scope whose names a glob import of `target` brings, if `target` is a module or an enum in the
+    /// bundle.
     pub fn scope_of(&self, target: Target) -> Option<ScopeId> {
         let Target::Node(node) = target else { return None };
         match self.nodes[node].what {
@@ -25,7 +26,7 @@ impl Program<'_> {
         }
     }
 
-    /// What a glob opens. It is nothing until the glob is resolved.
+    /// Returns what the path of a glob import resolves to. The result is empty until the import has been resolved.
     pub fn opened_by(&self, glob: NodeId) -> &[Target] {
         self.nodes[glob].imported().map_or(&[], |imported| &imported.found[Namespace::Type].targets)
     }
@@ -35,16 +36,16 @@ struct NameSearch<'p> {
     program: &'p Program<'p>,
     name: Name,
     namespace: Namespace,
-    /// The import that is being resolved, which cannot lead to itself.
+    /// The import that is being resolved, which the search skips so that it cannot resolve to itself.
     ignored: Option<NodeId>,
-    /// The scope that the search started in.
+    /// The scope in which the search started, and from which the results must be visible.
     viewer: ScopeId,
-    /// Whether each scope that a glob opened has the name.
+    /// For each scope already reached through a glob import, whether it has the name. This also stops cycles of globs.
     opened: FxHashMap<ScopeId, bool>,
     found: Found,
 }
 
-/// What a scope's own items make of a name.
+/// The result of looking up a name among a scope's own items and named imports, before its globs are tried.
 #[derive(Default)]
 struct Declared {
     is_there: bool,
@@ -52,7 +53,7 @@ struct Declared {
 }
 
 impl NameSearch<'_> {
-    /// Adds what `scope` offers to `importer`, and says whether there was anything.
+    /// Adds the meanings of the name in `scope` that are visible from `importer`, and returns whether there were any.
     fn visit(&mut self, scope: ScopeId, importer: ScopeId) -> bool {
         let (program, Declared { mut is_there, hides_globs }) = (self.program, self.visit_items(scope, importer));
         if hides_globs || program.scopes[scope].globs.is_empty() {
@@ -84,7 +85,7 @@ impl NameSearch<'_> {
                 _ if declares(node, self.namespace) || (is_enum && self.namespace != Namespace::Macro) => &itself,
                 _ => &[],
             };
-            // A name from outside may not exist in this namespace.
+            // An import from unread code may not exist in this namespace, so it is not certain to shadow a glob.
             let is_certain = targets.iter().any(|target| !matches!(target, Target::Outside(..)));
             declared.hides_globs |= is_certain && !node.is_conditional && !self.name.starts_with(ANONYMOUS);
             let may_mean_it =
@@ -125,7 +126,8 @@ impl NameSearch<'_> {
         is_there
     }
 
-    /// Whether a node of `scope` gets through a glob in `importer`, and on to the viewer.
+    /// Whether a node of `scope` is visible both to the scope that glob-imports it and to the one where the search
+    /// began.
     fn is_visible(&self, node: NodeId, scope: ScopeId, importer: ScopeId) -> bool {
         scope == self.viewer || [importer, self.viewer].iter().all(|&from| self.program.is_visible_from(node, from))
     }
@@ -141,7 +143,8 @@ fn declares(node: &Node, namespace: Namespace) -> bool {
     }
 }
 
-/// Whether a glob of the standard library's `parent` brings a module of this name, which hides a crate's.
+/// Whether a glob import of the standard module `parent` brings a module called `name`. Such a module shadows a crate
+/// of the same name.
 fn is_standard_module(parent: Target, name: &str) -> bool {
     static IN_CORE: WordSet = WordSet::new(
         "alloc any arch array ascii borrow cell char clone cmp convert default error ffi fmt future hash hint iter \

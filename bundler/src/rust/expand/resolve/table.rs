@@ -1,4 +1,5 @@
-//! Nodes and scopes are numbered within their crate, so that one crate can be resolved again while the others stay.
+//! Stores nodes and scopes, numbered within their crate so that one crate can be resolved again while the others keep
+//! their ids.
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
@@ -28,7 +29,7 @@ impl<Of> Id<Of> {
         Self { krate, index: index as u32, of: PhantomData }
     }
 
-    /// Its place among those of its crate, which are numbered in the order in which they were found.
+    /// Returns the entry's index within its crate. Entries are numbered in the order in which they were added.
     pub fn index(self) -> usize {
         self.index as usize
     }
@@ -36,7 +37,7 @@ impl<Of> Id<Of> {
 
 pub struct Table<Of, T> {
     crates: IndexVec<CrateId, Vec<T>>,
-    /// Each crate after its dependencies.
+    /// The crates in iteration order, which puts each crate after its dependencies.
     order: Vec<CrateId>,
     of: PhantomData<Of>,
 }
@@ -46,7 +47,7 @@ impl<Of, T> Table<Of, T> {
         Self { crates: order.iter().map(|_| Vec::new()).collect(), order, of: PhantomData }
     }
 
-    /// A table with the same ids, which all have one value.
+    /// Creates a table with the same ids as this one, and `value` in every entry.
     pub fn filled_with<U: Clone>(&self, value: U) -> Table<Of, U> {
         let crates = self.crates.iter().map(|entries| vec![value.clone(); entries.len()]).collect();
         Table { crates, order: self.order.clone(), of: PhantomData }
@@ -66,7 +67,7 @@ impl<Of, T> Table<Of, T> {
         self.crates[krate].clear();
     }
 
-    /// Those of one crate, from `first` on.
+    /// Iterates over the entries of one crate, starting at the id `first`.
     pub fn since(&self, first: Id<Of>) -> impl Iterator<Item = (Id<Of>, &T)> {
         let (krate, start) = (first.krate, first.index());
         self.crates[krate][start..].iter().zip(start..).map(move |(entry, index)| (Id::new(krate, index), entry))

@@ -9,7 +9,7 @@ fn place_of(program: &Program<'_>, node: NodeId) -> String {
     format!("{}:{}", program.graph.crates[node.krate].name, program.nodes[node].at().line)
 }
 
-/// Where the values are defined that `path` can mean at the binary's root.
+/// Resolves `path` as a value at the binary's root, and returns the `crate:line` of each definition that it can mean.
 fn meanings(crates: &[(&str, &str)], path: &str) -> Vec<String> {
     with_expanded(crates, |expanded| {
         let (program, root) = (expanded.program, expanded.program.crates[BINARY].root.unwrap());
@@ -22,7 +22,7 @@ fn meanings_in(code: &str, path: &str) -> Vec<String> {
     meanings(&[("main", code)], path)
 }
 
-/// Where the macro is defined that each call of `m!` expands by.
+/// Returns, for each macro call in `code`, the `crate:line` of the definition that it resolves to.
 fn callees(code: &str) -> Vec<String> {
     with_expanded(&[("main", code)], |expanded| {
         let calls = expanded.program.nodes.values().filter_map(|node| node.call());
@@ -114,7 +114,7 @@ fn a_macro_leaves_its_module_only_with_macro_use() {
 fn a_repair_resolves_again_only_its_crate_and_those_that_depend_on_it() {
     let crates = [("main", "use a::f;"), ("a", "pub use b::f;"), ("b", "pub fn f() {}\nmacro_rules! m { () => {} }")];
     with_expander(&crates, |expander| {
-        // Resolving a crate makes the node of its root anew, with new tokens.
+        // Resolving a crate again gives its root module new token ids, so an unchanged id shows that it was skipped.
         let roots = |program: &Program<'_>| -> Vec<_> {
             let roots = program.nodes.values().filter(|node| matches!(node.what, What::Module(_)));
             roots.map(|node| node.anchor().id).collect()

@@ -1,4 +1,4 @@
-//! How much of a call's input one `$name:fragment` takes.
+//! Measures how many tokens of a macro call's input one metavariable such as `$e:expr` matches.
 
 use crate::host::toolchain::Edition;
 use crate::rust::syntax::grammar;
@@ -26,7 +26,8 @@ pub(super) fn named(name: &str) -> Option<Fragment> {
     })
 }
 
-/// What a fragment means in a matcher of this edition.
+/// Returns what a fragment specifier means in `edition`: `pat` is `pat_param` before 2021, and `expr` is `expr_2021`
+/// before 2024.
 pub(super) fn in_edition(fragment: Fragment, edition: Edition) -> Fragment {
     match fragment {
         Fragment::Pat if edition < Edition::E2021 => Fragment::PatParam,
@@ -53,7 +54,7 @@ pub(super) fn length(fragment: Fragment, input: &[Token]) -> Option<usize> {
             let start = grammar::attributes(input);
             match &input[start..] {
                 [forwarded, ..] if forwarded.kind == Kind::Opaque(Fragment::Item) => Some(start + 1),
-                // Unstable as an item, yet matched as one.
+                // `const { .. }` is unstable as an item, yet rustc lets `$i:item` match it.
                 [keyword, block, ..] if keyword.text == "const" && block.text == "{" => Some(start + 2),
                 _ => item(),
             }
@@ -72,7 +73,8 @@ pub(super) fn length(fragment: Fragment, input: &[Token]) -> Option<usize> {
     }
 }
 
-/// The compiler goes by the first token alone to pass over a rule. If that fits, the rest has to.
+/// Whether a fragment can start with the token `first`. rustc decides by this token alone whether to skip a rule. Once
+/// the token fits, the rest of the fragment must parse.
 fn may_begin(fragment: Fragment, first: &Token) -> bool {
     if let Kind::Opaque(forwarded) = first.kind {
         return takes_forwarded(fragment, forwarded, first.inner());
@@ -88,7 +90,8 @@ fn may_begin(fragment: Fragment, first: &Token) -> bool {
         Fragment::Path | Fragment::Meta => is_word || first.text == "::",
         Fragment::Vis => is_word || first.text == "," || may_begin(Fragment::Ty, first),
         Fragment::Expr2021 => !matches!(first.text, "_" | "const") && may_begin(Fragment::Expr, first),
-        // Of the keywords that the grammar would take, only these cannot start one.
+        // Of the keywords that our expression grammar accepts, only `let`, `mut` and the reserved words cannot start an
+        // `$e:expr`.
         Fragment::Expr => !matches!(first.text, "let" | "mut") && !is_reserved(first.text),
         Fragment::Ty => {
             let starts_type = matches!(
@@ -107,7 +110,8 @@ fn may_begin(fragment: Fragment, first: &Token) -> bool {
     }
 }
 
-/// What another macro matched as one kind of fragment is only ever some others.
+/// Whether a metavariable of kind `fragment` matches input that an outer macro already matched as `forwarded`. For
+/// example, a forwarded `$t:ty` matches `$p:path` but not `$i:ident`.
 fn takes_forwarded(fragment: Fragment, forwarded: Fragment, inner: &[Token]) -> bool {
     use Fragment::{
         Block, Expr, Expr2021, Ident, Item, Lifetime, Literal, Meta, Pat, PatParam, Path, Stmt, Tt, Ty, Vis,
@@ -124,7 +128,7 @@ fn takes_forwarded(fragment: Fragment, forwarded: Fragment, inner: &[Token]) -> 
     }
 }
 
-/// The keywords that have no use yet.
+/// Whether `word` is a keyword that Rust reserves for future use.
 fn is_reserved(word: &str) -> bool {
     matches!(word, "abstract" | "become" | "final" | "macro" | "override" | "priv" | "typeof" | "unsized" | "virtual")
 }

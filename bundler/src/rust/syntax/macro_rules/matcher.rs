@@ -1,18 +1,19 @@
-//! Matches a call's input against one rule.
+//! Matches a macro call's input against the left-hand side of one `macro_rules!` rule.
 
 use super::{Capture, Captures, Piece, fragment};
 use crate::host::toolchain::Edition;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
 
-/// How much of the input a match has to take.
+/// Whether a match has to consume the whole input, or only a prefix of it.
 #[derive(Clone, Copy, PartialEq)]
 enum Extent {
     Whole,
     Start,
 }
 
-/// Each fragment follows the rules of the edition that it was written in, or of `newest` if that is older.
+/// Matches macro input. Each fragment specifier has the meaning of the edition that it was written in, or of `newest`
+/// if that edition is older.
 #[derive(Clone, Copy)]
 pub(super) struct Matcher {
     pub newest: Edition,
@@ -25,7 +26,8 @@ impl Matcher {
         Some(captures)
     }
 
-    /// Returns the rest of the input.
+    /// Matches `pieces` at the start of `input`, appends what their metavariables capture, and returns the unmatched
+    /// rest.
     fn pieces<'t>(
         self,
         pieces: &[Piece],
@@ -55,7 +57,7 @@ impl Matcher {
         (extent == Extent::Start || input.is_empty()).then_some(input)
     }
 
-    /// Repeats as often as possible, then gives rounds back until what follows matches too.
+    /// Matches a repetition greedily, and then backtracks one iteration at a time until the pieces after it match too.
     fn repetition<'t>(
         self,
         repetition: &Piece,
@@ -101,7 +103,8 @@ impl Matcher {
     }
 }
 
-/// `<$t:ty>` takes `<Vec<u8>>`: the compiler splits the `>>` where the type ends.
+/// Whether a matcher may have a type directly before a `>`. The matcher `<$t:ty>` accepts `<Vec<u8>>`, because rustc
+/// splits the `>>` where the type ends.
 pub(super) fn ends_type_at_angle(pieces: &[Piece]) -> bool {
     pieces.iter().enumerate().any(|(index, piece)| match piece {
         Piece::Token(token) => {

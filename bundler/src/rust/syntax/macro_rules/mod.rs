@@ -1,4 +1,5 @@
-//! Expands `macro_rules!` calls, to learn what they define and use. Expansions keep the ids of their tokens.
+//! Expands `macro_rules!` calls, so that the bundler can learn what they define and use. Each token of an expansion
+//! keeps the id of the source token that it was copied from.
 
 mod fragment;
 mod matcher;
@@ -16,14 +17,15 @@ use crate::rust::context::{Name, Origin, TokenId};
 use matcher::{Matcher, ends_type_at_angle, split_closing_angles};
 use transcriber::Transcriber;
 
-/// One call is expanded no further than this.
+/// The limit on the number of tokens that one macro call may expand to.
 pub const MAX_EXPANSION_TOKENS: usize = 1_500_000;
 
 pub struct Expansion {
-    /// The braces of the rule's transcriber.
+    /// The id of the braces around the right-hand side of the rule that matched.
     pub rule: TokenId,
     pub tokens: Vec<Token>,
-    /// Without those inside the groups that it shares with its input. Past the limit, `tokens` is cut short.
+    /// The number of tokens that expanding created, not counting the contents of groups shared with the call's input.
+    /// If it exceeds `MAX_EXPANSION_TOKENS`, `tokens` is incomplete.
     pub tokens_made: usize,
 }
 
@@ -31,7 +33,7 @@ pub struct Rules(Vec<Rule>);
 
 pub struct Rule {
     matcher: Vec<Piece>,
-    /// The braces and what is in them.
+    /// The rule's right-hand side, as a group with its delimiters.
     pub transcriber: Token,
     template: Vec<Piece>,
 }
@@ -45,7 +47,7 @@ enum Side {
 enum Piece {
     Token(Token),
     Group(Token, Vec<Piece>),
-    /// `$name` in a transcriber, or `$name:fragment` in a matcher.
+    /// A metavariable: `$name` in a transcriber, or `$name:fragment` in a matcher.
     Variable {
         dollar: Token,
         name: Token,
@@ -59,17 +61,19 @@ enum Piece {
     },
 }
 
+/// The input that one metavariable matched.
 #[derive(Clone)]
 enum Capture<'t> {
     One(&'t [Token], Fragment),
-    /// A token of a `$($t:tt)*`, which takes any number of them.
+    /// One token matched by `$($t:tt)*`. That repetition takes any number of tokens, so this one may later be rewritten
+    /// as several.
     Passed(&'t Token),
     Many(Vec<Capture<'t>>),
 }
 
 type Captures<'t> = Vec<(Name, Capture<'t>)>;
 
-/// The length of the `$(..) separator operator` at the start of `tokens`.
+/// Counts the tokens of the macro repetition at the start of `tokens`, such as `$(..),*`, if there is one.
 pub fn repetition_length(tokens: &[Token]) -> Option<usize> {
     let is_operator = |index| matches!(tokens.text(index), "*" | "+" | "?");
     if tokens.text(0) != "$" || tokens.text(1) != "(" {
@@ -107,15 +111,16 @@ impl Rules {
         }
     }
 
-    /// Whether the call would not expand by the same rule, if the macro were of an older edition.
+    /// Whether a call with this input would match a different rule if the macro's definition were of the older
+    /// `edition`.
     pub fn picks_another_rule_in(&self, edition: Edition, input: &[Token]) -> bool {
         let input = self.prepared(input);
         let picked = |newest| self.matching(&input, Matcher { newest }).map(|(rule, _)| rule.transcriber.id);
         picked(edition) != picked(Edition::E2024)
     }
 
-    /// The expansion by the first rule that matches. `None` also stands for what this expander cannot follow.
-    /// `call_site` is where the outermost call was written.
+    /// Expands a call by the first rule that matches. Returns `None` if no rule matches, or if this expander cannot
+    /// handle the call. `call_site` is the source position of the outermost call.
     pub fn expand(&self, input: &[Token], call_site: Origin) -> Option<Expansion> {
         let input = self.prepared(input);
         let (rule, captures) = self.matching(&input, Matcher { newest: Edition::E2024 })?;
@@ -127,13 +132,14 @@ impl Rules {
 }
 
 impl Rule {
-    /// Whether `input` fails at a literal token, before any fragment that takes a parser to measure.
+    /// Whether this rule certainly does not match `input`. Only the start of the matcher is compared, up to the first
+    /// repetition or fragment that needs a parser.
     pub fn surely_rejects(&self, input: &[Token]) -> bool {
         fn rejects(pieces: &[Piece], input: &[Token]) -> bool {
             for (index, piece) in pieces.iter().enumerate() {
                 let found = input.get(index);
                 match piece {
-                    // The compiler may take an operator apart.
+                    // rustc may split an operator, as when a matcher's `>` takes half of a `>>`, so a prefix may match.
                     Piece::Token(token) if found.is_none_or(|found| !found.text.starts_with(token.text)) => {
                         return true;
                     }
@@ -156,7 +162,7 @@ impl Rule {
         rejects(&self.matcher, input)
     }
 
-    /// What the matcher says `$name` is.
+    /// Returns the fragment specifier that the rule's matcher declares for `$name`.
     pub fn fragment_of(&self, name: Name) -> Option<Fragment> {
         fn find(pieces: &[Piece], wanted: Name) -> Option<Fragment> {
             pieces.iter().find_map(|piece| match piece {

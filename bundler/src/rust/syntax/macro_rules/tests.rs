@@ -1,4 +1,4 @@
-//! Which rule a call takes, against rustc's own choice.
+//! Checks that the macro matcher picks the same rule for a call as rustc does.
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -16,7 +16,7 @@ const INPUTS: &str = "~ a ~ r#fn ~ _ ~ 'a ~ 1 ~ -1 ~ true ~ \"s\" ~ a::b ~ ::a ~
     ~ move || a ~ if a { b } else { c } ~ unsafe { a } ~ return ~ a as b ~ dyn a + b ~ impl a ~ fn(a) -> b \
     ~ fn a() {} ~ struct A; ~ pub ~ pub(crate) ~ pub a ~ #[a] b ~ a: b ~ => ~ ; ~ macro ~ else ~ in";
 
-/// What each fragment can be forwarded as.
+/// Pairs of a fragment specifier and an input, which one macro matches as that fragment and forwards to another.
 const FORWARDED: [(&str, &str); 14] = [
     ("block", "{ a }"),
     ("expr", "a"),
@@ -34,7 +34,8 @@ const FORWARDED: [(&str, &str); 14] = [
     ("vis", "pub"),
 ];
 
-/// A call of `first_or_other`, perhaps by way of a macro that forwards its input as some fragment.
+/// One call of the test macro `first_or_other`, whose first rule has `matcher` and whose second accepts anything. The
+/// input may first pass through a macro that forwards it as a fragment.
 struct Case {
     matcher: String,
     forwarded_as: Option<&'static str>,
@@ -65,7 +66,8 @@ impl Case {
     }
 }
 
-/// What rustc says of each case, which is one line of its input: "first", "other", or something else if it rejects it.
+/// Compiles the cases with rustc, one a line, and returns the error messages of each: "first" or "other" for the rule
+/// that matched, or any other text if rustc rejects the call.
 fn rustcs_choices(cases: &[Case], edition: Edition) -> Vec<BTreeSet<String>> {
     let line = |case: &Case| {
         let (rules, forwarder, input) = (case.rules(), case.forwarder(), case.input);

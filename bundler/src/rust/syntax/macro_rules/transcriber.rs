@@ -1,4 +1,4 @@
-//! Fills a rule's template with what its matcher captured.
+//! Builds a macro's expansion, by substituting what the matcher captured into the rule's right-hand side.
 
 use super::{Capture, MAX_EXPANSION_TOKENS, Piece};
 use crate::rust::context::{Name, Origin};
@@ -31,7 +31,7 @@ impl Transcriber {
                     output.push(group.with_inner(inner));
                 }
                 Piece::Variable { dollar, name, .. } => match captured(name.name()) {
-                    // It belongs to a macro that this one defines.
+                    // A metavariable that the matcher did not bind belongs to a macro that this macro defines.
                     None => output.extend([dollar.clone(), name.clone()]),
                     Some(Capture::Passed(token)) => output.push((*token).clone()),
                     Some(Capture::One(tokens, fragment)) => {
@@ -76,14 +76,14 @@ fn substitute(tokens: &[Token], fragment: Fragment, dollar: &Token) -> Token {
     token.with_gap(dollar.gap)
 }
 
-/// Dissolves the invisible groups that an item's outline could hide in. Those in macro input stay, since they decide
-/// matching, and so do expressions, which must stay whole.
+/// Flattens the invisible groups around substituted metavariables, so that items can be parsed from the tokens. Groups
+/// in macro input stay, since they affect matching. Expression groups also stay, to keep their precedence.
 pub fn dissolve(tokens: &[Token]) -> Vec<Token> {
     let mut flat = Vec::with_capacity(tokens.len());
     for (index, token) in tokens.iter().enumerate() {
         match token.kind {
             _ if !tokens.holds_code(index) => flat.push(token.clone()),
-            // `Vec<u8>::new()` would not parse.
+            // A generic type before `::` needs angle brackets, since `Vec<u8>::new()` would not parse.
             Kind::Opaque(Fragment::Ty)
                 if tokens.text(index + 1) == "::"
                     && grammar::simple_path(token.inner()) != Some(token.inner().len()) =>
@@ -104,13 +104,14 @@ pub fn dissolve(tokens: &[Token]) -> Vec<Token> {
     flat
 }
 
-/// Whether `inner`, in place of the invisible group at `index`, would be taken apart by what stands around it.
+/// Whether `inner` needs parentheses to stay one operand when it replaces the invisible group at `around[index]`, as
+/// `a + b` does in `$e * 2`.
 pub fn needs_parentheses(fragment: Fragment, inner: &[Token], around: &[Token], index: usize) -> bool {
     let (before, after) = (around.before(index), around.text(index + 1));
     let has = |text: &str| inner.iter().any(|token| token.text == text);
     let is_negative_number = matches!(inner, [minus, number] if minus.text == "-" && number.kind == Kind::Literal);
     match fragment {
-        // A pattern such as `-1..=1` takes none, and `-1.abs()` needs them.
+        // A negative number needs parentheses in `(-1).abs()`, and cannot have them in the pattern `-1..=1`.
         Fragment::Literal | Fragment::Expr if is_negative_number => matches!(after, "." | "?" | "(" | "["),
         Fragment::Expr => {
             let path = grammar::simple_path(inner);
@@ -123,7 +124,7 @@ pub fn needs_parentheses(fragment: Fragment, inner: &[Token], around: &[Token], 
             let is_bound = matches!(before, "@" | "&" | "&&" | "mut" | "let" | "|");
             (is_bound && has("|")) || (matches!(before, "&" | "&&") && (has("..=") || inner.text(0) == "mut"))
         }
-        // In `1 as u32 << n`, generic arguments would start.
+        // In `1 as u32 << n`, the `<<` would be read as the start of the type's generic arguments.
         Fragment::Ty if matches!(after, "<" | "<<") => true,
         Fragment::Ty => {
             has("+")
