@@ -14,9 +14,9 @@ use crate::rust::syntax::token::TokenSlice;
 
 /// Maps a trait's name to every identifier in the headers of its impls for generic or foreign types. That includes the
 /// traits in their bounds.
-pub struct Bounds(FxHashMap<Name, Vec<Name>>);
+pub struct ImplBounds(FxHashMap<Name, Vec<Name>>);
 
-impl Bounds {
+impl ImplBounds {
     pub fn index(program: &Program<'_>, headers: &Headers) -> Self {
         let mut behind: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
         for (id, node) in program.nodes.iter() {

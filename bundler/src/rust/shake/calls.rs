@@ -105,14 +105,14 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: 
         return None;
     };
     let (mut used, mut pending) = (FxHashSet::default(), program.nodes[id].children.clone());
-    while let Some(made) = pending.pop() {
-        let node = &program.nodes[made];
+    while let Some(produced) = pending.pop() {
+        let node = &program.nodes[produced];
         match node.call().filter(|inner| inner.path.single().is_some_and(|called| called.text == name)) {
             Some(inner) if program.macros_in(&inner.callee).map(|(called, _)| called).eq([*definition]) => {
                 pending.extend(&node.children)
             }
             Some(_) => return None,
-            None if needed.has(made) => used.extend(node.item().tokens.ids()),
+            None if needed.has(produced) => used.extend(node.item().tokens.ids()),
             None => {}
         }
     }
@@ -125,9 +125,9 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: 
     // The macro may not accept a trailing separator, so one is kept only if the original input ended in it.
     shorter.pop_if(|last| matches!(last.text, "," | ";") && last.text != input.before(input.len()));
 
-    let (gone, mut wanted) = (dropped.ids(), items_made(rules, name, input, 0)?);
+    let (gone, mut wanted) = (dropped.ids(), expanded_items(rules, name, input, 0)?);
     wanted.retain(|item| !item.any_deep(|token| gone.contains(&token.id)));
-    if gone.is_empty() || !items_made(rules, name, &shorter, 0)?.concat().same_text(&wanted.concat()) {
+    if gone.is_empty() || !expanded_items(rules, name, &shorter, 0)?.concat().same_text(&wanted.concat()) {
         return None;
     }
     dropped.walk(&mut |token| {
@@ -139,13 +139,13 @@ fn shortened_input(program: &Program<'_>, needed: &Liveness, id: NodeId, names: 
 }
 
 /// Expands a macro call into its items, and also expands the macro's recursive calls of itself.
-fn items_made(rules: &Rules, name: Name, input: &[Token], depth: usize) -> Option<Vec<Vec<Token>>> {
+fn expanded_items(rules: &Rules, name: Name, input: &[Token], depth: usize) -> Option<Vec<Vec<Token>>> {
     let expansion =
         dissolve(&rules.expand(input, rules.each().first()?.transcriber.at).filter(|_| depth < MAX_RECURSION)?.tokens);
     let mut items = Vec::new();
     for item in Item::parse_all(&expansion)? {
         if item.kind == ItemKind::MacroCall && item.anchor == 1 && item.tokens.text(0) == name {
-            items.extend(items_made(rules, name, item.tokens[2].inner(), depth + 1)?);
+            items.extend(expanded_items(rules, name, item.tokens[2].inner(), depth + 1)?);
         } else {
             items.push(item.tokens.to_vec());
         }

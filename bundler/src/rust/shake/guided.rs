@@ -122,10 +122,10 @@ impl<'a> Marker<'a> {
         let mut supertraits =
             own.item().header()[1 + own.item().generics().len()..].iter().take_while(|token| token.text != "where");
         let is_sized = supertraits.any(|token| matches!(token.text, "Sized" | "Copy" | "Clone"));
-        let holds_self = |ty: &[Token]| {
+        let has_self_by_value = |ty: &[Token]| {
             !ty.iter().any(|token| token.text == "&") && ty.any_deep(|token| token.text.eq_ignore_ascii_case("self"))
         };
-        let needs_size = split_typed(header.parameters.inner()).chain([header.output]).any(holds_self);
+        let needs_size = split_typed(header.parameters.inner()).chain([header.output]).any(has_self_by_value);
         (is_sized || !needs_size) && self.can_be_emptied(declared)
     }
 
@@ -166,18 +166,18 @@ impl<'a> Marker<'a> {
         let node = &self.program.nodes[function];
         let is_opaque = |header: FnHeader<'_>| header.output.any_deep(|token| token.text == "impl");
         let returns_opaque_type = FnHeader::parse(node.item().header()).is_none_or(is_opaque);
-        !is_const(node) && !returns_opaque_type && node.expansion.is_none() && !self.holds_outside_effects(function)
+        !is_const(node) && !returns_opaque_type && node.expansion.is_none() && !self.has_outside_effects(function)
     }
 
     /// Whether a function contains something that affects code outside it: an impl, an exported macro, an item with an
     /// attribute macro, or a symbol for the linker.
-    fn holds_outside_effects(&self, id: NodeId) -> bool {
+    fn has_outside_effects(&self, id: NodeId) -> bool {
         self.program.nodes[id].children.iter().any(|&child| {
             let node = &self.program.nodes[child];
             matches!(node.what, What::Impl | What::Export(_))
                 || node.item().has_macro_attribute()
                 || self.is_for_linker(child)
-                || self.holds_outside_effects(child)
+                || self.has_outside_effects(child)
         })
     }
 }

@@ -13,7 +13,7 @@ use crate::rust::syntax::use_tree::Path;
 const MAX_ALIAS_DEPTH: usize = 32;
 
 /// The trait and the self type of one impl, after name resolution.
-pub struct Header {
+pub struct ResolvedHeader {
     /// The struct, enum or trait of the bundle that the impl is for, or `None` for any other type. There are several if
     /// undecided `cfg`s choose among definitions.
     pub self_type: Option<Vec<NodeId>>,
@@ -26,7 +26,7 @@ pub struct Header {
     pub outside_trait: Option<Name>,
 }
 
-impl Header {
+impl ResolvedHeader {
     fn of(program: &Program<'_>, node: &Node) -> Self {
         let ImplHeader { generics, trait_path, self_type } = ImplHeader::parse(node.item().header());
         let is_hidden = |name: Name| program.lookup(node.scope, name, Namespace::Type).nodes().next().is_some();
@@ -63,7 +63,7 @@ impl Header {
 }
 
 pub struct Headers {
-    of_impl: FxHashMap<NodeId, Header>,
+    of_impl: FxHashMap<NodeId, ResolvedHeader>,
     rivals: FxHashMap<(Name, Option<NodeId>), usize>,
     /// The types that implement `Deref`, and so may have the methods of other types.
     with_deref: FxHashSet<NodeId>,
@@ -85,7 +85,7 @@ impl Headers {
             sees: program.crates.indices().map(seen_by).collect(),
         };
         for (id, node) in program.nodes.iter().filter(|(_, node)| matches!(node.what, What::Impl)) {
-            let header = Header::of(program, node);
+            let header = ResolvedHeader::of(program, node);
             *headers.rivals.entry(header.rivalry(program)).or_default() += 1;
             if header.outside_trait == Some("Deref") {
                 headers.with_deref.extend(header.self_type.iter().flatten());
@@ -96,16 +96,16 @@ impl Headers {
         headers
     }
 
-    pub fn get(&self, node: NodeId) -> Option<&Header> {
+    pub fn get(&self, node: NodeId) -> Option<&ResolvedHeader> {
         self.of_impl.get(&node)
     }
 
     /// Returns the header of the innermost impl around a node, which determines what `Self` means there.
-    pub fn around(&self, program: &Program<'_>, node: NodeId) -> Option<&Header> {
+    pub fn around(&self, program: &Program<'_>, node: NodeId) -> Option<&ResolvedHeader> {
         self.get(program.impl_or_trait_around(node)?)
     }
 
-    pub fn has_rivals(&self, program: &Program<'_>, header: &Header) -> bool {
+    pub fn has_rivals(&self, program: &Program<'_>, header: &ResolvedHeader) -> bool {
         self.rivals[&header.rivalry(program)] > 1
     }
 
@@ -119,9 +119,9 @@ impl Headers {
 }
 
 impl std::ops::Index<NodeId> for Headers {
-    type Output = Header;
+    type Output = ResolvedHeader;
 
-    fn index(&self, node: NodeId) -> &Header {
+    fn index(&self, node: NodeId) -> &ResolvedHeader {
         &self.of_impl[&node]
     }
 }

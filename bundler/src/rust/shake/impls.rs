@@ -13,7 +13,7 @@ use crate::rust::syntax::use_tree::Path;
 /// The impls of standard traits that stay dead until live code shows a sign of using the trait, as a call of `parse`
 /// does for `FromStr`.
 #[derive(Default)]
-pub struct Dormant {
+pub struct DormantImpls {
     by_trait: FxHashMap<Name, Vec<NodeId>>,
     /// The trait and method names that live code has used so far, each with the crate whose impls and dependencies it
     /// can reach.

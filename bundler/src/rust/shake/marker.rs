@@ -7,13 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::guided::Guide;
 use super::headers::Headers;
-use super::impls::Dormant;
-use super::members::Members;
+use super::impls::DormantImpls;
+use super::members::MemberIndex;
 use super::traits::TraitsInScope;
-use super::{Evidence, Extent, Liveness};
+use super::{Evidence, Liveness, Retention};
 use crate::rust::compiler::graph::Supply;
 use crate::rust::context::{BINARY, TokenId};
-use crate::rust::expand::resolve::{Found, Namespace, NodeId, Position, Program, ScopeId, Target, What};
+use crate::rust::expand::resolve::{CallPosition, Found, Namespace, NodeId, Program, ScopeId, Target, What};
 use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::item::ItemKind;
 use crate::rust::syntax::token::TokenSlice;
@@ -31,8 +31,8 @@ struct Trigger {
 pub struct Marker<'a> {
     pub program: &'a Program<'a>,
     pub headers: Headers,
-    pub dormant: Dormant,
-    pub members: Members,
+    pub dormant: DormantImpls,
+    pub members: MemberIndex,
     pub traits: TraitsInScope,
     /// The scopes in which live code uses a method or an associated item.
     pub active_scopes: FxHashSet<ScopeId>,
@@ -56,9 +56,9 @@ impl<'a> Marker<'a> {
         let headers = Headers::index(program);
         Self {
             program,
-            members: Members::index(program, &headers),
+            members: MemberIndex::index(program, &headers),
             headers,
-            dormant: Dormant::default(),
+            dormant: DormantImpls::default(),
             traits: TraitsInScope::index(program),
             active_scopes: FxHashSet::default(),
             guide: evidence.map(Guide::new),
@@ -89,7 +89,7 @@ impl<'a> Marker<'a> {
     }
 
     pub fn is_cautious(&self) -> bool {
-        self.live.extent == Extent::Cautious
+        self.live.retention == Retention::Cautious
     }
 
     /// Marks a node that may be needed, unless the list of functions that rustc compiled shows that it can be left out.
@@ -196,7 +196,7 @@ impl<'a> Marker<'a> {
             What::Call(call) => {
                 let is_understood = call.is_followed
                     || matches!(self.program.standard_macro(id), Some("thread_local" | "compile_error"));
-                call.position == Position::Item && !is_understood
+                call.position == CallPosition::Item && !is_understood
             }
             _ => node.item().has_macro_attribute(),
         }
@@ -214,20 +214,20 @@ impl<'a> Marker<'a> {
             _ if cannot_be_cut() => true,
             // An unnamed constant such as `const _: () = assert!(..)` stays with its parent. One that contains impls
             // stays only if they do.
-            What::Value => node.name == "_" && node.item().kind == ItemKind::Const && !self.holds_impl(id),
+            What::Value => node.name == "_" && node.item().kind == ItemKind::Const && !self.contains_impl(id),
             _ => false,
         }
     }
 
-    fn holds_impl(&self, id: NodeId) -> bool {
+    fn contains_impl(&self, id: NodeId) -> bool {
         let mut children = self.program.nodes[id].children.iter();
-        children.any(|&child| matches!(self.program.nodes[child].what, What::Impl) || self.holds_impl(child))
+        children.any(|&child| matches!(self.program.nodes[child].what, What::Impl) || self.contains_impl(child))
     }
 
     /// Whether the node came from a macro expansion, so that other expansions may share its source text.
     fn shares_text(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
-        self.live.extent.shares_text()
+        self.live.retention.shares_text()
             && node.expansion.is_some()
             && !matches!(node.what, What::Import(_) | What::Export(_) | What::Derive)
     }

@@ -12,7 +12,7 @@ use crate::rust::syntax::item::{FnHeader, ItemKind, split_typed};
 use crate::rust::syntax::use_tree::Path;
 
 #[derive(Default)]
-pub struct Members {
+pub struct MemberIndex {
     /// The members of inherent impls, by name, that no call on an unknown type has matched yet.
     inherent: FxHashMap<Name, Vec<NodeId>>,
     of_type: FxHashMap<(NodeId, Name), Vec<NodeId>>,
@@ -24,21 +24,21 @@ pub struct Members {
     /// The associated types of traits, by name, that no live code has named yet.
     types: FxHashMap<Name, Vec<NodeId>>,
     of_trait: FxHashMap<NodeId, Vec<NodeId>>,
-    asked: FxHashSet<(Question, OwnerKind)>,
+    asked: FxHashSet<(MemberQuery, OwnerKind)>,
     /// The traits that are used in `dyn` types, and their supertraits.
     objects: FxHashSet<NodeId>,
 }
 
 /// One use of a method or an associated item: its name, its syntax, and the scope in which it occurs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Question {
+struct MemberQuery {
     scope: ScopeId,
     name: Name,
-    shape: Shape,
+    syntax: MemberSyntax,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Shape {
+enum MemberSyntax {
     /// A method call with a dot, and its number of arguments if they could be counted.
     Method(Option<usize>),
     Path,
@@ -53,7 +53,7 @@ enum OwnerKind {
     Concrete,
 }
 
-impl Members {
+impl MemberIndex {
     pub fn index(program: &Program<'_>, headers: &Headers) -> Self {
         let mut members = Self::default();
         for (id, node) in program.nodes.iter().filter(|(_, node)| matches!(node.what, What::Member)) {
@@ -89,8 +89,8 @@ impl Members {
     }
 }
 
-fn fits(program: &Program<'_>, member: NodeId, shape: Shape) -> bool {
-    let (item, Shape::Method(arguments)) = (program.nodes[member].item(), shape) else { return true };
+fn fits(program: &Program<'_>, member: NodeId, syntax: MemberSyntax) -> bool {
+    let (item, MemberSyntax::Method(arguments)) = (program.nodes[member].item(), syntax) else { return true };
     if item.kind != ItemKind::Fn {
         return false;
     }
@@ -177,8 +177,8 @@ impl Marker<'_> {
         if let Some(member) = self.own_trait_method(id, call) {
             return self.mark(member);
         }
-        let question = Question { scope: call.scope, name: call.name, shape: Shape::Method(call.arguments) };
-        self.ask(id, question, self.receiver_types(id, call).as_deref());
+        let query = MemberQuery { scope: call.scope, name: call.name, syntax: MemberSyntax::Method(call.arguments) };
+        self.ask(id, query, self.receiver_types(id, call).as_deref());
     }
 
     /// Resolves `self.name()` inside a trait to that trait's own method. This is certain only if the callee takes
@@ -222,37 +222,37 @@ impl Marker<'_> {
     pub fn follow_associated(&mut self, id: NodeId, scope: ScopeId, name: Name, owner: Option<&[NodeId]>) {
         self.note_use(id, name);
         self.follow_type_name(name);
-        self.ask(id, Question { scope, name, shape: Shape::Path }, owner);
+        self.ask(id, MemberQuery { scope, name, syntax: MemberSyntax::Path }, owner);
     }
 
-    fn ask(&mut self, id: NodeId, question: Question, types: Option<&[NodeId]>) {
+    fn ask(&mut self, id: NodeId, query: MemberQuery, types: Option<&[NodeId]>) {
         let program = self.program;
-        self.activate(question.scope);
-        self.ask_named_owners(id, question, types.unwrap_or_default());
+        self.activate(query.scope);
+        self.ask_named_owners(id, query, types.unwrap_or_default());
         let owner = match types {
             None => OwnerKind::Unknown,
             Some(types) if types.iter().any(|&ty| matches!(program.nodes[ty].what, What::Trait)) => OwnerKind::Trait,
             Some(_) => OwnerKind::Concrete,
         };
-        if !self.members.asked.insert((question, owner)) {
+        if !self.members.asked.insert((query, owner)) {
             return;
         }
         if owner == OwnerKind::Unknown {
-            self.ask_every_type(question);
+            self.ask_every_type(query);
         }
         // Generic code can reach any live trait's member through a bound, without the trait being in scope.
         if owner != OwnerKind::Concrete {
-            self.ask_every_trait(question);
+            self.ask_every_trait(query);
         }
-        self.ask_traits_in_scope(question);
+        self.ask_traits_in_scope(query);
     }
 
-    fn ask_named_owners(&mut self, id: NodeId, Question { name, shape, .. }: Question, types: &[NodeId]) {
+    fn ask_named_owners(&mut self, id: NodeId, MemberQuery { name, syntax, .. }: MemberQuery, types: &[NodeId]) {
         let (program, mut members) = (self.program, Vec::new());
         for &ty in types {
             let own =
                 self.members.of_type.get(&(ty, name)).into_iter().chain(self.members.unplaced.get(name)).flatten();
-            members.extend(own.filter(|&&member| fits(program, member, shape)));
+            members.extend(own.filter(|&&member| fits(program, member, syntax)));
         }
         // Inside an impl, the implemented trait is in scope without an import.
         let around = program.ancestry(id).filter_map(|node| self.headers.get(node)).flat_map(|header| &header.traits);
@@ -262,11 +262,11 @@ impl Marker<'_> {
         self.mark_all(members);
     }
 
-    fn ask_every_type(&mut self, Question { scope, name, shape }: Question) {
+    fn ask_every_type(&mut self, MemberQuery { scope, name, syntax }: MemberQuery) {
         let (program, Some(candidates)) = (self.program, self.members.inherent.get_mut(name)) else { return };
         let may_be_meant = |&mut member: &mut NodeId| {
             self.headers.sees(scope.krate, member.krate)
-                && fits(program, member, shape)
+                && fits(program, member, syntax)
                 && program.is_visible_from(member, scope)
         };
         for member in candidates.extract_if(.., may_be_meant).collect::<Vec<_>>() {
@@ -274,23 +274,23 @@ impl Marker<'_> {
         }
     }
 
-    fn ask_every_trait(&mut self, Question { scope, name, shape }: Question) {
+    fn ask_every_trait(&mut self, MemberQuery { scope, name, syntax }: MemberQuery) {
         let (program, Some(candidates)) = (self.program, self.members.declared.get_mut(name)) else { return };
         let may_be_meant =
-            |&mut member: &mut NodeId| self.headers.sees(scope.krate, member.krate) && fits(program, member, shape);
+            |&mut member: &mut NodeId| self.headers.sees(scope.krate, member.krate) && fits(program, member, syntax);
         for member in candidates.extract_if(.., may_be_meant).collect::<Vec<_>>() {
             self.ask_when(vec![vec![program.owner(member)]], member);
         }
     }
 
-    fn ask_traits_in_scope(&mut self, Question { scope, name, shape }: Question) {
+    fn ask_traits_in_scope(&mut self, MemberQuery { scope, name, syntax }: MemberQuery) {
         let program = self.program;
         for scope in program.lexical_scopes(scope) {
-            for offer in self.traits.offers(program, scope, name) {
-                if offer.member.is_none_or(|member| fits(program, member, shape)) {
-                    self.mark_all(offer.member);
-                    for import in offer.imports {
-                        self.ask_when(Vec::from_iter(offer.member.map(|member| vec![member])), import);
+            for method in self.traits.methods_in(program, scope, name) {
+                if method.member.is_none_or(|member| fits(program, member, syntax)) {
+                    self.mark_all(method.member);
+                    for import in method.imports {
+                        self.ask_when(Vec::from_iter(method.member.map(|member| vec![member])), import);
                     }
                 }
             }

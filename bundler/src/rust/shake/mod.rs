@@ -34,15 +34,15 @@ pub use reasons::{Explanation, Step};
 
 use super::context::{CrateId, TokenId};
 use super::expand::repair::unread;
-use super::expand::resolve::{Mention, Node, NodeId, OfNode, Program, Table};
+use super::expand::resolve::{CrateTable, Mention, Node, NodeId, OfNode, Program};
 use super::syntax::use_tree::Path;
 use marker::Marker;
 use templates::Templates;
 
 /// The result of dead code analysis: which nodes of the program stay in the bundle, and why.
 pub struct Liveness {
-    live: Table<OfNode, bool>,
-    extent: Extent,
+    live: CrateTable<OfNode, bool>,
+    retention: Retention,
     /// Whether the bundle must be proven the same program as Cargo's build, as it must under `--smallest`.
     will_be_proven: bool,
     /// Maps each live node to the node that made it live. Roots such as `main` have no entry.
@@ -59,7 +59,7 @@ pub struct Liveness {
 
 /// How much of the program the dead code analysis keeps.
 #[derive(Clone, Copy, PartialEq)]
-enum Extent {
+enum Retention {
     /// Keeps all the code that was read.
     Complete,
     /// Keeps the used code, and also every impl and member of each used trait.
@@ -70,7 +70,7 @@ enum Extent {
     Needed,
 }
 
-impl Extent {
+impl Retention {
     /// Whether an item in a macro's rule is kept in all of its expansions once it is kept in one.
     fn shares_text(self) -> bool {
         matches!(self, Self::Cautious | Self::Used)
@@ -79,35 +79,35 @@ impl Extent {
 
 impl Liveness {
     pub fn complete(program: &Program<'_>) -> Self {
-        Self::new(program, Extent::Complete)
+        Self::new(program, Retention::Complete)
     }
 
     /// Marks what is reachable from `main`, from symbols that the linker uses, and from the `extra` paths, which start
     /// at the binary's root. With `evidence`, code that rustc did not compile is left out as well.
     pub fn of(program: &Program<'_>, extra: &[Path], evidence: Option<&Evidence>) -> Self {
-        Marker::new(program, Self::new(program, Extent::Used), evidence).run(extra)
+        Marker::new(program, Self::new(program, Retention::Used), evidence).run(extra)
     }
 
     /// Marks what [`Self::of`] does, and also the impls and trait members that no code names but type inference may
     /// depend on.
     pub fn cautious(program: &Program<'_>, extra: &[Path], evidence: Option<&Evidence>) -> Self {
-        Marker::new(program, Self::new(program, Extent::Cautious), evidence).run(extra)
+        Marker::new(program, Self::new(program, Retention::Cautious), evidence).run(extra)
     }
 
     fn needed(program: &Program<'_>, extra: &[Path]) -> Self {
-        Marker::new(program, Self::new(program, Extent::Needed), None).run(extra)
+        Marker::new(program, Self::new(program, Retention::Needed), None).run(extra)
     }
 
-    fn new(program: &Program<'_>, extent: Extent) -> Self {
+    fn new(program: &Program<'_>, retention: Retention) -> Self {
         Self {
-            live: program.nodes.filled_with(extent == Extent::Complete),
-            extent,
+            live: program.nodes.filled_with(retention == Retention::Complete),
+            retention,
             will_be_proven: false,
             reasons: FxHashMap::default(),
             hollow: FxHashSet::default(),
             withheld: BTreeSet::new(),
             needed_anchors: FxHashSet::default(),
-            templates: if extent.shares_text() { Templates::index(program) } else { Templates::default() },
+            templates: if retention.shares_text() { Templates::index(program) } else { Templates::default() },
         }
     }
 

@@ -1,6 +1,6 @@
 //! Explains why an item stays in the bundle, by the chain of uses that leads to it from `main`.
 
-use super::{Extent, Liveness};
+use super::{Liveness, Retention};
 use crate::diagnostic::Place;
 use crate::rust::context::BINARY;
 use crate::rust::expand::resolve::{NodeId, Program, What};
@@ -43,7 +43,7 @@ impl Liveness {
         match (&meant[..], &chains[..]) {
             ([], _) => Explanation::NotFound,
             (_, []) => Explanation::Removed,
-            _ if self.extent == Extent::Complete => Explanation::AllKept,
+            _ if self.retention == Retention::Complete => Explanation::AllKept,
             _ => Explanation::Chains(chains),
         }
     }

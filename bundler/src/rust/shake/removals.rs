@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Extent, Liveness, templates};
+use super::{Liveness, Retention, templates};
 use crate::rust::context::TokenId;
 use crate::rust::expand::resolve::{Node, Program, What};
 use crate::rust::syntax::edit::Edits;
@@ -29,7 +29,7 @@ impl Liveness {
                 _ => self.remove_item(program, node, &mut edits),
             }
         }
-        if self.extent != Extent::Complete {
+        if self.retention != Retention::Complete {
             templates::remove_unused_rules(program, self, &mut edits);
         }
         edits

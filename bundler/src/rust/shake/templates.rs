@@ -10,14 +10,14 @@ use crate::rust::expand::resolve::{Call, NodeId, Program, What};
 use crate::rust::syntax::edit::Edits;
 use crate::rust::syntax::item::{Item, ItemKind, is_item_keyword};
 use crate::rust::syntax::lex::code;
-use crate::rust::syntax::macro_rules::Rule;
+use crate::rust::syntax::macro_rules::MacroRule;
 use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
 
 #[derive(Default)]
-pub struct Templates(FxHashMap<TokenId, Written>);
+pub struct Templates(FxHashMap<TokenId, TemplateItem>);
 
 /// The extent of one item in the right-hand side of a macro rule.
-struct Written {
+struct TemplateItem {
     /// The item's first token, counting its attributes.
     first: TokenId,
     /// The two tokens that may end the item: the next braces and the next semicolon in the same token list.
@@ -39,14 +39,14 @@ impl Templates {
 
     /// Indexes the items in a rule's right-hand side. The input of nested macro calls is skipped, since removing part
     /// of it could change which rule matches.
-    fn add(&mut self, tokens: &[Token], rule: &Rule) {
+    fn add(&mut self, tokens: &[Token], rule: &MacroRule) {
         for (index, token) in tokens.iter().enumerate() {
             let is_anchor = is_item_keyword(token.text) || token.text == "!";
             if is_anchor && let Some(start) = start_of_item(tokens, index, rule) {
                 let next = |text: &str| tokens[index..].iter().find(|token| token.text == text).map(|token| token.id);
-                self.0.insert(token.id, Written { first: tokens[start].id, ends: [next("{"), next(";")] });
+                self.0.insert(token.id, TemplateItem { first: tokens[start].id, ends: [next("{"), next(";")] });
             }
-            if tokens.holds_code(index) {
+            if tokens.contains_code(index) {
                 self.add(token.inner(), rule);
             }
         }
@@ -92,7 +92,7 @@ pub fn remove_unused_rules(program: &Program<'_>, live: &Liveness, edits: &mut E
 
 /// Finds where an item in a macro's rule starts, by walking back from its keyword over qualifiers and attributes.
 /// Returns `None` if the start is uncertain.
-fn start_of_item(tokens: &[Token], keyword: usize, rule: &Rule) -> Option<usize> {
+fn start_of_item(tokens: &[Token], keyword: usize, rule: &MacroRule) -> Option<usize> {
     let is_qualifier = |text: &str| matches!(text, "pub" | "const" | "async" | "unsafe" | "extern" | "default");
     let is_call = tokens[keyword].text == "!";
     let mut start = keyword;

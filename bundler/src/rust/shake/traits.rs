@@ -10,7 +10,7 @@ use crate::rust::context::Name;
 use crate::rust::expand::resolve::{Found, Namespace, Node, NodeId, Program, ScopeId, Target, What};
 
 /// A method of a trait that is in scope, with the imports that put it there.
-pub struct Offer {
+pub struct MethodInScope {
     /// The method's declaration, if the bundle defines the trait.
     pub member: Option<NodeId>,
     /// The imports that bring the trait into scope.
@@ -86,8 +86,8 @@ impl TraitsInScope {
 
     /// Returns the methods called `method` of the traits that `scope` itself declares or imports. Enclosing scopes are
     /// not searched.
-    pub fn offers(&self, program: &Program<'_>, scope: ScopeId, method: Name) -> Vec<Offer> {
-        let mut offers = Vec::new();
+    pub fn methods_in(&self, program: &Program<'_>, scope: ScopeId, method: Name) -> Vec<MethodInScope> {
+        let mut methods = Vec::new();
         for &(known, member) in self.by_method.get(method).into_iter().flatten() {
             let target = match known {
                 Trait::Own(own) => Target::Node(own),
@@ -95,11 +95,11 @@ impl TraitsInScope {
             };
             for found in self.names[&known].iter().map(|name| program.lookup_here(scope, name)) {
                 if found.targets.contains(&target) {
-                    offers.push(Offer { member, imports: imports_in(program, &found) });
+                    methods.push(MethodInScope { member, imports: imports_in(program, &found) });
                 }
             }
         }
-        offers
+        methods
     }
 
     /// Returns the imports that may bring a trait with unknown methods into `scope` itself. Enclosing scopes are not

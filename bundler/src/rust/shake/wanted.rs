@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::Liveness;
-use super::bounds::Bounds;
+use super::bounds::ImplBounds;
 use super::candidate::Candidate;
 use super::clues::{Clue, Complaint};
 use super::headers::{Headers, nominal_types};
@@ -29,7 +29,8 @@ impl Liveness {
     pub fn wanted_by(&self, program: &Program<'_>, complaints: &[Complaint<'_>]) -> BTreeSet<NodeId> {
         let headers = Headers::index(program);
         let describe = |id: NodeId| Candidate::of(program, &headers, id);
-        let (candidates, bounds) = (Vec::from_iter(self.withheld().map(describe)), Bounds::index(program, &headers));
+        let (candidates, bounds) =
+            (Vec::from_iter(self.withheld().map(describe)), ImplBounds::index(program, &headers));
         let present: Vec<_> = self
             .nodes(program)
             .filter(|(_, node)| matches!(node.what, What::Impl))
@@ -97,7 +98,7 @@ impl Liveness {
 impl Clue<'_> {
     /// Returns the withheld impls that could satisfy an unmet bound. For each trait that the bound depends on, it picks
     /// the impls closest to the bound's type, unless an impl in `present` matches as well.
-    fn impls_behind(&self, bounds: &Bounds, candidates: &[Candidate], present: &[Candidate]) -> Vec<NodeId> {
+    fn impls_behind(&self, bounds: &ImplBounds, candidates: &[Candidate], present: &[Candidate]) -> Vec<NodeId> {
         let mut traits = bounds.closure(|name| self.has(name));
         traits.extend(candidates.iter().map(|candidate| candidate.name).filter(|name| self.has(name)));
         let mut wanted = Vec::new();

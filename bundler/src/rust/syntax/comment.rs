@@ -13,7 +13,7 @@ pub struct Comment {
 
 /// The comments that are attached to one token.
 #[derive(Clone, Default, Debug)]
-pub struct Comments {
+pub struct AttachedComments {
     pub before: Vec<Comment>,
     /// The comments that directly follow a group's opening delimiter.
     pub inside: Vec<Comment>,
@@ -45,7 +45,7 @@ pub fn detached(comments: &[Comment]) -> usize {
 
 /// Returns the comments above and below an item that a blank line separates from it. `first` and `last` are the
 /// comments of the item's first and last tokens.
-pub fn apart_from(first: &Comments, last: &Comments) -> Vec<Comment> {
+pub fn apart_from(first: &AttachedComments, last: &AttachedComments) -> Vec<Comment> {
     let below = last.after.iter().skip_while(|comment| comment.gap_before < Gap::BlankLine);
     first.before[..detached(&first.before)].iter().chain(below).copied().collect()
 }

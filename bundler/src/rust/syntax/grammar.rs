@@ -448,8 +448,12 @@ mod tests {
     }
 
     #[test]
-    fn types_and_patterns_end_where_the_compiler_ends_them() {
+    fn types_end_where_the_compiler_ends_them() {
         check(ty, &["&'a mut Vec<Vec<u8>> ~, b", "impl Fn(u8) -> u8 + 'a ~= c", "for<'a> unsafe fn(&'a u8) ~{}"]);
+    }
+
+    #[test]
+    fn patterns_end_where_the_compiler_ends_them() {
         check(pattern, &["a @ 1..=2 | -3 | S { x } ~if y", "&(a, b) ~: T", "4.. ~=> 1"]);
     }
 }

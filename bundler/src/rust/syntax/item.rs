@@ -250,9 +250,9 @@ mod tests {
     use crate::rust::syntax::lex::lexed;
 
     /// An item's kind, its name, and the line and column where it starts.
-    type Outline = (ItemKind, Option<String>, (usize, usize));
+    type ItemSummary = (ItemKind, Option<String>, (usize, usize));
 
-    fn by_syn(text: &str) -> Vec<Outline> {
+    fn by_syn(text: &str) -> Vec<ItemSummary> {
         let outline = |item: &syn::Item| {
             let (kind, name) = match item {
                 syn::Item::Const(item) => (ItemKind::Const, Some(&item.ident)),
@@ -277,7 +277,7 @@ mod tests {
         syn::parse_file(text).unwrap().items.iter().map(outline).collect()
     }
 
-    fn by_us(text: &str) -> Vec<Outline> {
+    fn by_us(text: &str) -> Vec<ItemSummary> {
         let tokens = lexed(text);
         let items = Item::parse_all(&tokens[grammar::inner_attributes(&tokens)..]).unwrap();
         let outline = |item: &Item<'_>| {
@@ -358,7 +358,7 @@ mod tests {
     }
 
     #[test]
-    fn so_are_those_of_real_files() {
+    fn items_of_real_files_are_split_where_syn_splits_them() {
         for text in [
             include_str!("item.rs"),
             include_str!("token.rs"),

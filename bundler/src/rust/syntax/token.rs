@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::comment::{Comment, Comments};
+use super::comment::{AttachedComments, Comment};
 use crate::rust::context::{CrateId, Name, Origin, TokenId};
 
 /// The fragment specifier of a macro metavariable, such as the `expr` of `$e:expr`.
@@ -60,7 +60,7 @@ pub struct Token {
     pub gap: Gap,
     /// The white space before a group's closing delimiter.
     pub closing_gap: Gap,
-    pub comments: Option<Rc<Comments>>,
+    pub comments: Option<Rc<AttachedComments>>,
     /// Whether a macro matched this token as a single metavariable. Such a token cannot be rewritten as several, since
     /// `$name:ident` would not match a path.
     pub picked: bool,
@@ -135,17 +135,17 @@ impl Token {
 
     pub fn with_comments(mut self, before: Vec<Comment>, inside: Vec<Comment>) -> Self {
         if !before.is_empty() || !inside.is_empty() {
-            self.comments = Some(Rc::new(Comments { before, inside, after: Vec::new() }));
+            self.comments = Some(Rc::new(AttachedComments { before, inside, after: Vec::new() }));
         }
         self
     }
 
-    pub fn comments(&self) -> &Comments {
-        static NONE: Comments = Comments { before: Vec::new(), inside: Vec::new(), after: Vec::new() };
+    pub fn comments(&self) -> &AttachedComments {
+        static NONE: AttachedComments = AttachedComments { before: Vec::new(), inside: Vec::new(), after: Vec::new() };
         self.comments.as_deref().unwrap_or(&NONE)
     }
 
-    pub fn comments_mut(&mut self) -> &mut Comments {
+    pub fn comments_mut(&mut self) -> &mut AttachedComments {
         Rc::make_mut(self.comments.get_or_insert_default())
     }
 
@@ -230,7 +230,7 @@ pub trait TokenSlice {
     /// Whether token `index` is the group that holds the rules of a `macro_rules!`.
     fn is_macro_rules(&self, index: usize) -> bool;
     /// Whether token `index` is a group of ordinary code, as opposed to a macro call's arguments or a macro's rules.
-    fn holds_code(&self, index: usize) -> bool;
+    fn contains_code(&self, index: usize) -> bool;
     /// Returns the rules of every `macro_rules!` in these tokens, at any depth.
     fn macro_definitions(&self) -> Vec<&[Token]>;
     /// Calls `visit` on every token at every depth, in the order of the text.
@@ -271,7 +271,7 @@ impl TokenSlice for [Token] {
             && self.text(index.wrapping_sub(name_length + 2)) == "macro_rules"
     }
 
-    fn holds_code(&self, index: usize) -> bool {
+    fn contains_code(&self, index: usize) -> bool {
         self[index].has_inner() && !self.is_macro_input(index) && !self.is_macro_rules(index)
     }
 

@@ -17,19 +17,19 @@ pub const INDENT: &str = "    ";
 const WIDTHS: [usize; 3] = [100, 160, 200];
 
 pub fn on_one_line(tokens: &[Token]) -> String {
-    Writer::new(Layout::OneLine, 0).write(tokens)
+    TokenWriter::new(WriteMode::OneLine, 0).write(tokens)
 }
 
 /// Prints tokens with the line breaks and comments of the source, at indentation `depth`. The first line is not
 /// indented.
 pub fn as_written(tokens: &[Token], depth: usize) -> Result<String> {
-    read_back(Writer::new(Layout::AsWritten, depth).write(tokens), tokens)
+    read_back(TokenWriter::new(WriteMode::AsWritten, depth).write(tokens), tokens)
 }
 
 /// Prints comments that are to follow other text on a line. The result starts with the white space before the first
 /// comment.
 pub fn comments(comments: &[Comment], depth: usize) -> String {
-    let mut writer = Writer::new(Layout::AsWritten, depth);
+    let mut writer = TokenWriter::new(WriteMode::AsWritten, depth);
     writer.text.push('_');
     writer.comments(comments, depth);
     writer.text.split_off(1)
@@ -38,7 +38,7 @@ pub fn comments(comments: &[Comment], depth: usize) -> String {
 /// Prints tokens with minimal white space: only what separates tokens, what `stringify!` would show, and the breaks in
 /// long lines.
 pub fn minified(tokens: &[Token], stringified: &FxHashSet<TokenId>) -> Result<String> {
-    read_back(Writer::new(Layout::Minified(stringified), 0).write(tokens), tokens)
+    read_back(TokenWriter::new(WriteMode::Minified(stringified), 0).write(tokens), tokens)
 }
 
 /// A `fn`, `struct`, `enum` or `union` keyword, with the line of the output that it was printed on.
@@ -51,7 +51,7 @@ pub struct Keyword {
 /// Prints minified text with a line break after the keyword of each function and type, so that a line number in rustc's
 /// debug information identifies one item. Also returns those keywords.
 pub fn with_keyword_lines(tokens: &[Token], stringified: &FxHashSet<TokenId>) -> (String, Vec<Keyword>) {
-    let mut writer = Writer::new(Layout::KeywordLines(stringified), 0);
+    let mut writer = TokenWriter::new(WriteMode::KeywordLines(stringified), 0);
     writer.list(tokens, 0, None);
     (writer.text, writer.keywords)
 }
@@ -67,7 +67,7 @@ fn read_back(text: String, tokens: &[Token]) -> Result<String> {
     )))
 }
 
-enum Layout<'a> {
+enum WriteMode<'a> {
     AsWritten,
     OneLine,
     /// Minimal white space, except between the tokens in the set, which `stringify!` turns into text.
@@ -75,8 +75,8 @@ enum Layout<'a> {
     KeywordLines(&'a FxHashSet<TokenId>),
 }
 
-struct Writer<'a> {
-    layout: Layout<'a>,
+struct TokenWriter<'a> {
+    mode: WriteMode<'a>,
     text: String,
     last: Name,
     /// The indentation of the line that is being written.
@@ -88,10 +88,10 @@ struct Writer<'a> {
     keywords: Vec<Keyword>,
 }
 
-impl<'a> Writer<'a> {
-    fn new(layout: Layout<'a>, line_depth: usize) -> Self {
+impl<'a> TokenWriter<'a> {
+    fn new(mode: WriteMode<'a>, line_depth: usize) -> Self {
         Self {
-            layout,
+            mode,
             text: String::new(),
             last: "",
             line_depth,
@@ -108,7 +108,7 @@ impl<'a> Writer<'a> {
 
     /// Whether the source's white space around and inside this token is preserved in the output.
     fn keeps_spacing(&self, token: &Token) -> bool {
-        !matches!(self.layout, Layout::Minified(shown) | Layout::KeywordLines(shown) if !shown.contains(&token.id))
+        !matches!(self.mode, WriteMode::Minified(shown) | WriteMode::KeywordLines(shown) if !shown.contains(&token.id))
     }
 
     /// Prints the token list inside the group `parent`, indenting each new line to `depth`.
@@ -134,7 +134,7 @@ impl<'a> Writer<'a> {
             if !is_spaced {
                 self.wrap_before(token);
             }
-            if matches!(self.layout, Layout::AsWritten)
+            if matches!(self.mode, WriteMode::AsWritten)
                 && let Some(attribute) = Attribute::parse(&tokens[index..])
                 && let Some(comment) = doc_comment(attribute)
             {
@@ -153,7 +153,7 @@ impl<'a> Writer<'a> {
                 self.push(token.text);
             }
             if matches!(token.text, "fn" | "struct" | "enum" | "union")
-                && matches!(self.layout, Layout::KeywordLines(_))
+                && matches!(self.mode, WriteMode::KeywordLines(_))
             {
                 self.end_line_after(token.id);
             }
@@ -177,7 +177,7 @@ impl<'a> Writer<'a> {
 
     /// Prints comments if the output keeps them, and then returns the white space that follows the last one.
     fn comments(&mut self, comments: &[Comment], depth: usize) -> Option<Gap> {
-        let last = comments.last().filter(|_| matches!(self.layout, Layout::AsWritten))?;
+        let last = comments.last().filter(|_| matches!(self.mode, WriteMode::AsWritten))?;
         for comment in comments {
             self.separate(comment.gap_before, "", depth);
             self.text += comment.text;
@@ -190,7 +190,7 @@ impl<'a> Writer<'a> {
 
     fn wrap_before(&mut self, next: &Token) {
         let is_end = match self.text.len() - self.line_start {
-            _ if !matches!(self.layout, Layout::Minified(_)) || self.last == "." => false,
+            _ if !matches!(self.mode, WriteMode::Minified(_)) || self.last == "." => false,
             width if width >= WIDTHS[2] && next.kind != Kind::Punct => true,
             width if width >= WIDTHS[1] && matches!(self.last, "," | ";" | "{" | "}") => true,
             width => width >= WIDTHS[0] && run_together(self.last, next.text),
@@ -215,9 +215,9 @@ impl<'a> Writer<'a> {
     }
 
     fn separate(&mut self, gap: Gap, next: &str, depth: usize) {
-        let gap = match self.layout {
+        let gap = match self.mode {
             _ if self.text.is_empty() => return,
-            Layout::AsWritten => gap.max(std::mem::replace(&mut self.least_gap, Gap::None)),
+            WriteMode::AsWritten => gap.max(std::mem::replace(&mut self.least_gap, Gap::None)),
             _ if gap == Gap::None => Gap::None,
             _ => Gap::Space,
         };

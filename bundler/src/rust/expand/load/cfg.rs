@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::rulings::{Ruling, Subject};
+use super::rulings::{ConditionalCode, Ruling};
 use crate::rust::compiler::target::{Targets, describes_target};
 use crate::rust::context::Origin;
 use crate::rust::syntax::attribute::{self, Attribute};
@@ -17,7 +17,7 @@ use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
 
 /// What is known of the `cfg` options of one crate.
 #[derive(Default)]
-pub struct Flags {
+pub struct CfgFlags {
     /// The options that are known to be set, such as the crate's features and those that its build script set.
     pub set: BTreeSet<Flag>,
     /// The options that the user's rustflags set and the judge's do not. They count as unset.
@@ -52,11 +52,11 @@ pub struct Decided {
     pub to_write: Option<bool>,
 }
 
-impl Flags {
+impl CfgFlags {
     /// Evaluates the predicate of a `cfg!` or a `cfg_select!` as far as possible. No code is removed.
     pub fn evaluate(&self, predicate: &[Token], decisions: &mut Decisions) -> Truth {
         let truth = self.reduce(predicate, decisions);
-        self.record_rulings(decisions, || Subject::Kept(predicate.to_vec()));
+        self.record_rulings(decisions, || ConditionalCode::Kept(predicate.to_vec()));
         truth
     }
 
@@ -76,7 +76,7 @@ impl Flags {
             Some(is_set)
         });
         let left_open = if let Truth::Open(open) = &truth { open.first().map(|first| first.at) } else { None };
-        decisions.rulings.push(Ruling { options, left_open, subject: Subject::Kept(Vec::new()) });
+        decisions.rulings.push(Ruling { options, left_open, subject: ConditionalCode::Kept(Vec::new()) });
         truth
     }
 
@@ -94,7 +94,7 @@ impl Flags {
         truth
     }
 
-    fn record_rulings(&self, decisions: &mut Decisions, subject: impl Fn() -> Subject) {
+    fn record_rulings(&self, decisions: &mut Decisions, subject: impl Fn() -> ConditionalCode) {
         let rulings = decisions.rulings.drain(..).map(|ruling| Ruling { subject: subject(), ..ruling });
         self.rulings.borrow_mut().extend(rulings);
     }
@@ -111,7 +111,7 @@ impl Flags {
         let (mut index, mut commented) = (0, Vec::new());
         while let Some(token) = tokens.get(index) {
             let Some(first) = Attribute::parse(&tokens[index..]) else {
-                kept.push(if tokens.holds_code(index) {
+                kept.push(if tokens.contains_code(index) {
                     self.configure_group(token, decisions)
                 } else {
                     token.clone()
@@ -128,7 +128,7 @@ impl Flags {
                 let rest = &tokens[index..];
                 let code =
                     rest[..attributed::length(rest).filter(|_| !first.is_inner()).unwrap_or(rest.len())].to_vec();
-                if enabled { Subject::Kept(code) } else { Subject::Removed { code, around } }
+                if enabled { ConditionalCode::Kept(code) } else { ConditionalCode::Removed { code, around } }
             });
             if enabled {
                 if token.comments.is_some() {

@@ -30,8 +30,8 @@ use crate::rust::syntax::comment::Comment;
 use crate::rust::syntax::lex::{self, Commenting};
 use crate::rust::syntax::predicate::parse_flag;
 use crate::rust::syntax::token::Token;
-use cfg::{Decisions, Flags};
-use modules::{Folder, Within};
+use cfg::{CfgFlags, Decisions};
+use modules::{Folder, ModuleContext};
 use strip::Strip;
 
 /// The limit on one crate's source. It is far above any contest library, and low enough to stop files that include each
@@ -43,7 +43,7 @@ pub struct Source {
     pub id: CrateId,
     /// The crate's whole code, as one group in braces.
     pub root: Token,
-    pub flags: Flags,
+    pub flags: CfgFlags,
     pub strip: Strip,
     pub script: Script,
     pub migrated: Migrated,
@@ -63,7 +63,7 @@ pub struct Source {
 
 /// The kind of code that a source file is expected to contain.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Content {
+pub enum FileContent {
     Items,
     /// An expression or the members of an impl, which only a file read by `include!` can contain.
     Other,
@@ -123,13 +123,13 @@ impl<'g> Sources<'g> {
         let leave_unknown = krate.owner != Owner::ThirdParty && self.load_options.final_targets.is_none();
         // The judge's `--cfg` flags stay undecided in the user's own code, for the judge's compiler to evaluate.
         let known = judges.iter().filter(|_| !leave_unknown).cloned();
-        let flags = Flags {
+        let flags = CfgFlags {
             set: features.chain(script.cfgs.iter().map(|flag| parse_flag(flag))).chain(known).collect(),
             local: self.graph.workspace.config.cfgs().map(parse_flag).filter(|flag| !judges.contains(flag)).collect(),
             leave_unknown,
             targets: self.load_options.targets.clone(),
             final_targets: self.load_options.final_targets.clone(),
-            ..Flags::default()
+            ..CfgFlags::default()
         };
         // Crates are migrated to edition 2018 at least. Its paths are also valid in 2015, so the resolver needs no
         // rules for 2015.
@@ -151,8 +151,8 @@ impl<'g> Sources<'g> {
             includers: FxHashMap::default(),
             folders: FxHashMap::default(),
         };
-        source.root =
-            source.read_module(krate.root_file(), Within::top(Folder::of(krate.root_file()), &mut Vec::new()))?;
+        source.root = source
+            .read_module(krate.root_file(), ModuleContext::top(Folder::of(krate.root_file()), &mut Vec::new()))?;
         let companions = companions::of(self.graph, id, source.root.inner());
         self.crates[id] = Some(source);
         for companion in companions {
@@ -165,7 +165,7 @@ impl<'g> Sources<'g> {
 impl Source {
     /// Reads and lexes one file, and evaluates its `cfg` conditions. Returns its tokens, and the comments that belong
     /// to the file as a whole.
-    fn read_file(&mut self, path: &Path, content: Content) -> Result<(Vec<Token>, Vec<Comment>)> {
+    fn read_file(&mut self, path: &Path, content: FileContent) -> Result<(Vec<Token>, Vec<Comment>)> {
         let text = match self.migrated.files.get(&paths::canonical(path)?) {
             Some(text) => text.clone(),
             None => files::read_text(path)?,
@@ -182,7 +182,7 @@ impl Source {
             _ => Commenting::Kept,
         };
         let (tokens, comments) = lex::lex_file(&text, start, commenting)?;
-        if self.checks_syntax && content == Content::Items {
+        if self.checks_syntax && content == FileContent::Items {
             check_syntax(&text, &tokens, start)?;
         }
         // Our tokens have copied their positions, so the span table of `proc_macro2` would only waste memory.

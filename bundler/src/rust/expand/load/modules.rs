@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Content, Source};
+use super::{FileContent, Source};
 use crate::diagnostic::{Result, fault};
 use crate::files;
 use crate::platform::paths;
@@ -33,7 +33,7 @@ impl Folder {
 }
 
 /// The state that is passed down the module tree while module files are inlined.
-pub struct Within<'a> {
+pub struct ModuleContext<'a> {
     folder: Folder,
     /// The module files that are being read, outermost first.
     open_files: &'a mut Vec<PathBuf>,
@@ -42,40 +42,40 @@ pub struct Within<'a> {
     is_conditional: bool,
 }
 
-impl<'a> Within<'a> {
+impl<'a> ModuleContext<'a> {
     pub fn top(folder: Folder, open_files: &'a mut Vec<PathBuf>) -> Self {
         Self { folder, open_files, is_conditional: false }
     }
 
-    fn inner(&mut self, folder: Folder) -> Within<'_> {
-        Within { folder, open_files: self.open_files, is_conditional: self.is_conditional }
+    fn inner(&mut self, folder: Folder) -> ModuleContext<'_> {
+        ModuleContext { folder, open_files: self.open_files, is_conditional: self.is_conditional }
     }
 }
 
 impl Source {
     /// Reads a module file and its submodules, and returns its items as one group in braces.
-    pub(super) fn read_module(&mut self, path: &Path, mut within: Within<'_>) -> Result<Token> {
+    pub(super) fn read_module(&mut self, path: &Path, mut context: ModuleContext<'_>) -> Result<Token> {
         let identity = paths::canonical(path)?;
-        if within.open_files.contains(&identity) {
+        if context.open_files.contains(&identity) {
             return Err(fault!("{} contains itself as a module", paths::shown(path))
                 .help("remove the `mod` line that closes the circle"));
         }
-        if within.open_files.len() >= MAX_NESTING {
+        if context.open_files.len() >= MAX_NESTING {
             return Err(fault!("module files nest deeper than the limit of {MAX_NESTING}"));
         }
-        let (tokens, comments) = self.read_file(path, Content::Items)?;
-        within.open_files.push(identity);
-        let filled = self.fill(&tokens, &mut within)?;
-        within.open_files.pop();
+        let (tokens, comments) = self.read_file(path, FileContent::Items)?;
+        context.open_files.push(identity);
+        let filled = self.fill(&tokens, &mut context)?;
+        context.open_files.pop();
         let braces = Token::group("{", filled, self.start_of(path)).with_comments(Vec::new(), comments);
-        self.folders.insert(braces.id, within.folder);
+        self.folders.insert(braces.id, context.folder);
         Ok(braces)
     }
 
     /// Reads the file of an `include!`. Modules that the file declares are looked for in its own folder.
-    pub fn read_included(&mut self, path: &Path, content: Content) -> Result<Vec<Token>> {
+    pub fn read_included(&mut self, path: &Path, content: FileContent) -> Result<Vec<Token>> {
         let (tokens, _) = self.read_file(path, content)?;
-        self.fill(&tokens, &mut Within::top(Folder::of(path), &mut Vec::new()))
+        self.fill(&tokens, &mut ModuleContext::top(Folder::of(path), &mut Vec::new()))
     }
 
     /// Records that one file includes another. Fails if a file thereby includes itself, however indirectly.
@@ -94,56 +94,56 @@ impl Source {
     pub fn read_new_modules(&mut self) -> Result<()> {
         let (root, folder) = (self.root.clone(), self.folders[&self.root.id].clone());
         let tokens = self.tidied(root.inner());
-        self.root = root.with_inner(self.fill(&tokens, &mut Within::top(folder, &mut Vec::new()))?);
+        self.root = root.with_inner(self.fill(&tokens, &mut ModuleContext::top(folder, &mut Vec::new()))?);
         Ok(())
     }
 
-    fn fill(&mut self, tokens: &[Token], within: &mut Within<'_>) -> Result<Vec<Token>> {
+    fn fill(&mut self, tokens: &[Token], context: &mut ModuleContext<'_>) -> Result<Vec<Token>> {
         let mut filled = Vec::with_capacity(tokens.len());
         let (mut index, mut conditional_until) = (0, 0);
         while let Some(token) = tokens.get(index) {
             let item = if matches!(token.text, "#" | "pub" | "mod") { Item::parse(&tokens[index..]) } else { None };
-            let outside = within.is_conditional;
+            let outside = context.is_conditional;
             if let Some(item) = item.filter(|item| item.attribute("cfg").is_some()) {
                 conditional_until = index + item.tokens.len();
             }
-            within.is_conditional |= index < conditional_until;
+            context.is_conditional |= index < conditional_until;
             if let Some(item) = item.filter(|item| item.kind == ItemKind::Mod && item.name().is_some()) {
-                filled.extend(self.fill_module(item, within)?);
+                filled.extend(self.fill_module(item, context)?);
                 index += item.tokens.len();
             } else {
                 // Inside a block of `foo.rs`, rustc does not look for module files in the folder `foo/`.
-                let stem = within.folder.stem.take();
-                filled.push(if tokens.holds_code(index) {
-                    token.with_inner(self.fill(token.inner(), within)?)
+                let stem = context.folder.stem.take();
+                filled.push(if tokens.contains_code(index) {
+                    token.with_inner(self.fill(token.inner(), context)?)
                 } else {
                     token.clone()
                 });
-                within.folder.stem = stem;
+                context.folder.stem = stem;
                 index += 1;
             }
-            within.is_conditional = outside;
+            context.is_conditional = outside;
         }
         Ok(filled)
     }
 
-    fn fill_module(&mut self, item: Item<'_>, within: &mut Within<'_>) -> Result<Vec<Token>> {
+    fn fill_module(&mut self, item: Item<'_>, context: &mut ModuleContext<'_>) -> Result<Vec<Token>> {
         if let Some(alternatives) = split_on_conditional_path(item) {
-            return self.fill(&alternatives, within);
+            return self.fill(&alternatives, context);
         }
         let name = &item.tokens[item.anchor + 1];
-        let path = item.attribute("path").and_then(Attribute::value).map(|path| within.folder.path.join(path));
+        let path = item.attribute("path").and_then(Attribute::value).map(|path| context.folder.path.join(path));
         let mut braces = match item.body() {
             Some(body) => {
                 let nested =
-                    || Folder { path: path.unwrap_or_else(|| within.folder.nested().join(name.name())), stem: None };
+                    || Folder { path: path.unwrap_or_else(|| context.folder.nested().join(name.name())), stem: None };
                 let folder = self.folders.get(&body.id).cloned().unwrap_or_else(nested);
                 self.folders.insert(body.id, folder.clone());
-                body.with_inner(self.fill(body.inner(), &mut within.inner(folder))?)
+                body.with_inner(self.fill(body.inner(), &mut context.inner(folder))?)
             }
-            None => match find_file(name.name(), path, &within.folder) {
-                Ok((file, folder)) => self.read_module(&file, within.inner(folder)),
-                Err(_) if within.is_conditional => {
+            None => match find_file(name.name(), path, &context.folder) {
+                Ok((file, folder)) => self.read_module(&file, context.inner(folder)),
+                Err(_) if context.is_conditional => {
                     let complaint = format!("compile_error!(\"the file of module `{}` was not found\");", name.name());
                     Ok(Token::group("{", code(&complaint, name.at), name.at))
                 }

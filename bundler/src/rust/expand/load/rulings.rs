@@ -15,11 +15,11 @@ pub struct Ruling {
     pub options: Vec<(Flag, bool)>,
     /// The position of the part of the condition that the judge's compiler still has to decide, if any.
     pub left_open: Option<Origin>,
-    pub subject: Subject,
+    pub subject: ConditionalCode,
 }
 
 /// The code that a `cfg` condition applies to, and whether the condition kept or removed it.
-pub enum Subject {
+pub enum ConditionalCode {
     Kept(Vec<Token>),
     /// Code whose condition was false. `around` is the position of the opening delimiter of the group that contained
     /// it.
@@ -55,8 +55,8 @@ impl Remains {
     /// Whether the bundle could have been different if this `cfg` condition had had the opposite value.
     pub fn depend_on(&self, ruling: &Ruling) -> bool {
         let (code, around) = match &ruling.subject {
-            Subject::Kept(code) => return code.any_deep(|token| self.has_line(token.at)),
-            Subject::Removed { code, around } => (code, *around),
+            ConditionalCode::Kept(code) => return code.any_deep(|token| self.has_line(token.at)),
+            ConditionalCode::Removed { code, around } => (code, *around),
         };
         let is_in_what_stays = match around {
             Some(brackets) => self.has_line(brackets),

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use super::mention::{self, Holder, holder_at};
-use super::scopes::{Bindings, Scope};
+use super::mention::{self, Enclosure, enclosure_at};
+use super::scopes::{BindingScope, VariableBindings};
 use crate::rust::context::Name;
 use crate::rust::syntax::format_string;
 use crate::rust::syntax::item::Item;
@@ -23,17 +23,17 @@ pub fn clash(expansion: &[Token], is_own: &impl Fn(&Token) -> bool, around: &Var
         return items.iter().find_map(|item| clash(item.tokens, is_own, around));
     }
     let own = Variables::of(expansion, is_own);
-    let given = Variables::of(expansion, &|token| !is_own(token));
+    let from_caller = Variables::of(expansion, &|token| !is_own(token));
     // A `let` at the top level of the expansion would also be in scope in the code after the call.
     let mut leaked = Variables::default();
     for statement in expansion.split(|token| token.text == ";") {
         if statement.iter().any(|token| token.text == "let") {
             let pattern = statement.split(|token| token.text == "=").next().unwrap_or_default();
-            leaked.scan(pattern, Holds::Code, Holder::Code, is_own);
+            leaked.scan(pattern, ListSyntax::Code, Enclosure::Code, is_own);
         }
     }
-    own.captures(&given)
-        .or_else(|| given.captures(&own))
+    own.captures(&from_caller)
+        .or_else(|| from_caller.captures(&own))
         .or_else(|| around.captures_free(expansion, is_own))
         .or_else(|| leaked.captures(around))
 }
@@ -48,13 +48,15 @@ pub fn renamed(
 ) -> Option<Vec<Token>> {
     let new = unused_name(name, [&Variables::of(expansion, &|_| true), around]);
     let is_bound = Variables::of(expansion, is_own).bound.contains(name);
-    is_bound.then(|| replaced(expansion, Scope::Outside, Holder::Code, &Bindings { name, counts: is_own }, &new))
+    is_bound.then(|| {
+        replaced(expansion, BindingScope::Outside, Enclosure::Code, &VariableBindings { name, counts: is_own }, &new)
+    })
 }
 
 /// Returns the variable names that occur both in the macro's own tokens and in the caller's arguments.
 pub fn shared_names(expansion: &[Token], is_own: &impl Fn(&Token) -> bool) -> Vec<Name> {
-    let given = Variables::of(expansion, &|token| !is_own(token));
-    Variables::of(expansion, is_own).used.intersection(&given.used).copied().collect()
+    let from_caller = Variables::of(expansion, &|token| !is_own(token));
+    Variables::of(expansion, is_own).used.intersection(&from_caller.used).copied().collect()
 }
 
 /// Returns the expansion with a fresh name for every use of `name` in the macro's own tokens, bound there or not.
@@ -65,7 +67,7 @@ pub fn renamed_throughout(
     around: &Variables,
 ) -> Vec<Token> {
     let new = unused_name(name, [&Variables::of(expansion, &|_| true), around]);
-    replaced(expansion, Scope::Inside, Holder::Code, &Bindings { name, counts: is_own }, &new)
+    replaced(expansion, BindingScope::Inside, Enclosure::Code, &VariableBindings { name, counts: is_own }, &new)
 }
 
 pub fn unused_name(stem: Name, beside: [&Variables; 2]) -> String {
@@ -73,18 +75,24 @@ pub fn unused_name(stem: Name, beside: [&Variables; 2]) -> String {
     (2..).map(|number| format!("{stem}{number}")).find(is_free).expect("some number is free")
 }
 
-fn replaced(tokens: &[Token], outer: Scope, holder: Holder, own: &Bindings<'_>, new: &str) -> Vec<Token> {
+fn replaced(
+    tokens: &[Token],
+    outer: BindingScope,
+    enclosure: Enclosure,
+    own: &VariableBindings<'_>,
+    new: &str,
+) -> Vec<Token> {
     let mut result = Vec::new();
     for (index, scope) in own.scopes(tokens, outer).into_iter().enumerate() {
         let mut token = tokens[index].clone();
         let is_own = (own.counts)(&token);
         if token.has_inner() {
-            token = token.with_inner(replaced(token.inner(), scope, holder_at(tokens, index), own, new));
+            token = token.with_inner(replaced(token.inner(), scope, enclosure_at(tokens, index), own, new));
         } else if is_own && token.kind == Kind::Lifetime && token.name() == own.name {
             token.text = token.at.context().intern(new);
         } else if is_own
-            && scope == Scope::Inside
-            && let Some(mention) = mention::renamed(tokens, index, holder, own.name, new)
+            && scope == BindingScope::Inside
+            && let Some(mention) = mention::renamed(tokens, index, enclosure, own.name, new)
         {
             result.extend(mention);
             continue;
@@ -104,7 +112,7 @@ pub struct Variables {
 
 /// The kind of syntax that a token list contains: ordinary code, a pattern, or the arms of a `match`.
 #[derive(Clone, Copy, PartialEq)]
-enum Holds {
+enum ListSyntax {
     Code,
     Pattern,
     Arms,
@@ -112,7 +120,7 @@ enum Holds {
 
 /// The part of a statement that a token is in, which decides whether an identifier there binds a variable.
 #[derive(Clone, Copy, PartialEq)]
-enum Within {
+enum TokenContext {
     Code,
     Pattern,
     /// The type annotation after a pattern's `:`.
@@ -123,7 +131,7 @@ impl Variables {
     /// Collects the variables and labels in `tokens`, considering only the tokens for which `counts` is true.
     pub fn of(tokens: &[Token], counts: &impl Fn(&Token) -> bool) -> Self {
         let mut variables = Self::default();
-        variables.scan(tokens, Holds::Code, Holder::Code, counts);
+        variables.scan(tokens, ListSyntax::Code, Enclosure::Code, counts);
         variables
     }
 
@@ -135,29 +143,29 @@ impl Variables {
         Self { bound: other.bound, ..self }
     }
 
-    fn scan(&mut self, tokens: &[Token], holds: Holds, holder: Holder, counts: &impl Fn(&Token) -> bool) {
-        let mut within = Within::Code;
+    fn scan(&mut self, tokens: &[Token], syntax: ListSyntax, enclosure: Enclosure, counts: &impl Fn(&Token) -> bool) {
+        let mut context = TokenContext::Code;
         for (index, token) in tokens.iter().enumerate() {
-            within = within.after(tokens, index);
-            let binds = match within {
-                Within::Pattern => true,
-                Within::Type => false,
-                Within::Code if holds == Holds::Arms && is_in_arm_pattern(tokens, index) => true,
-                Within::Code => holds == Holds::Pattern || is_parameter_list(tokens, index),
+            context = context.after(tokens, index);
+            let binds = match context {
+                TokenContext::Pattern => true,
+                TokenContext::Type => false,
+                TokenContext::Code if syntax == ListSyntax::Arms && is_in_arm_pattern(tokens, index) => true,
+                TokenContext::Code => syntax == ListSyntax::Pattern || is_parameter_list(tokens, index),
             };
             let inside = match token.text {
-                _ if binds => Holds::Pattern,
-                "{" if follows_keyword(&tokens[..index], "match", &["{", ";"]) => Holds::Arms,
-                _ => Holds::Code,
+                _ if binds => ListSyntax::Pattern,
+                "{" if follows_keyword(&tokens[..index], "match", &["{", ";"]) => ListSyntax::Arms,
+                _ => ListSyntax::Code,
             };
             if tokens.before(index) != "#" {
-                self.scan(token.inner(), inside, holder_at(tokens, index), counts);
+                self.scan(token.inner(), inside, enclosure_at(tokens, index), counts);
             }
             if !counts(token) {
                 continue;
             }
             let (is_variable, is_label) =
-                (mention::is_of(token.name(), tokens, index, holder), is_label(tokens, index));
+                (mention::is_of(token.name(), tokens, index, enclosure), is_label(tokens, index));
             let is_jump = token.kind == Kind::Lifetime && matches!(tokens.before(index), "break" | "continue");
             if is_variable || is_label || is_jump {
                 self.used.insert(token.name());
@@ -190,13 +198,15 @@ impl Variables {
     /// Finds a name that this code binds and that is free in the macro's own tokens, which the binding would capture.
     pub fn captures_free(&self, expansion: &[Token], is_own: &impl Fn(&Token) -> bool) -> Option<Name> {
         let own = Self::of(expansion, is_own);
-        let is_free =
-            |name| !own.bound.contains(name) || Bindings { name, counts: is_own }.leave_free(expansion, Holder::Code);
+        let is_free = |name| {
+            !own.bound.contains(name)
+                || VariableBindings { name, counts: is_own }.occurs_free(expansion, Enclosure::Code)
+        };
         self.bound.intersection(&own.used).copied().find(|&name| is_free(name))
     }
 }
 
-impl Within {
+impl TokenContext {
     /// Returns the context of token `index`, given that `self` is the context of the token before it.
     fn after(self, tokens: &[Token], index: usize) -> Self {
         let follows_operand = || {

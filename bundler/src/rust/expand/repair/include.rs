@@ -4,8 +4,8 @@ use super::builtin::Evaluator;
 use super::write_out::WriteOut;
 use super::{Repairs, splice};
 use crate::diagnostic::Result;
-use crate::rust::expand::load::{Content, Sources};
-use crate::rust::expand::resolve::{NodeId, Position, Program};
+use crate::rust::expand::load::{FileContent, Sources};
+use crate::rust::expand::resolve::{CallPosition, NodeId, Program};
 use crate::rust::syntax::lex::code;
 use crate::rust::syntax::token::{Fragment, Token};
 
@@ -37,8 +37,8 @@ pub fn include_files(program: &Program<'_>, sources: &mut Sources<'_>, repairs: 
 
 fn read(program: &Program<'_>, sources: &mut Sources<'_>, id: NodeId) -> Result<Vec<Token>> {
     let (node, path) = (&program.nodes[id], Evaluator { program, sources }.file(id)?);
-    let is_module_level = node.call().is_some_and(|call| call.position == Position::Item);
+    let is_module_level = node.call().is_some_and(|call| call.position == CallPosition::Item);
     let source = sources.get_mut(node.krate);
     source.note_include(&node.at().file.path, &path)?;
-    source.read_included(&path, if is_module_level { Content::Items } else { Content::Other })
+    source.read_included(&path, if is_module_level { FileContent::Items } else { FileContent::Other })
 }

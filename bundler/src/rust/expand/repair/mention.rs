@@ -13,46 +13,46 @@ const FORMATTERS: [&str; 8] = ["print", "println", "eprint", "eprintln", "format
 
 /// The construct around a token list: a struct literal or pattern, the arguments of a formatting macro, or other code.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Holder {
+pub enum Enclosure {
     Code,
     Struct,
     Formatter,
 }
 
 /// Classifies the group at `index` as a struct's fields, a formatting macro's arguments, or other code.
-pub fn holder_at(tokens: &[Token], index: usize) -> Holder {
+pub fn enclosure_at(tokens: &[Token], index: usize) -> Enclosure {
     let is_body_of = |keyword: usize| {
         matches!(tokens.text(keyword), "if" | "while" | "match" | "in")
             && grammar::condition(&tokens[keyword + 1..]) == Some(index - keyword - 1)
     };
     let mut head = (0..index).rev().take_while(|&earlier| !matches!(tokens.text(earlier), ";" | "," | "{"));
     match tokens.text(index) {
-        "{" if tokens.before(index).starts_with(char::is_uppercase) && !head.any(is_body_of) => Holder::Struct,
+        "{" if tokens.before(index).starts_with(char::is_uppercase) && !head.any(is_body_of) => Enclosure::Struct,
         _ if index > 1 && tokens.before(index) == "!" && FORMATTERS.contains(&tokens.before(index - 1)) => {
-            Holder::Formatter
+            Enclosure::Formatter
         }
-        _ => Holder::Code,
+        _ => Enclosure::Code,
     }
 }
 
 /// Whether the token at `index` is an occurrence of the variable `name`, and not a field or a path segment.
-pub fn is_of(name: Name, tokens: &[Token], index: usize, holder: Holder) -> bool {
-    let is_field = holder == Holder::Struct && tokens.text(index + 1) == ":";
+pub fn is_of(name: Name, tokens: &[Token], index: usize, enclosure: Enclosure) -> bool {
+    let is_field = enclosure == Enclosure::Struct && tokens.text(index + 1) == ":";
     tokens[index].name() == name && is_variable(tokens, index) && !is_field
 }
 
 /// Returns the tokens that replace the token at `index` when the variable `name` is renamed to `new`, or `None` if that
 /// token does not mention the variable.
-pub fn renamed(tokens: &[Token], index: usize, holder: Holder, name: Name, new: &str) -> Option<Vec<Token>> {
+pub fn renamed(tokens: &[Token], index: usize, enclosure: Enclosure, name: Name, new: &str) -> Option<Vec<Token>> {
     let token = &tokens[index];
-    if !is_of(name, tokens, index, holder) {
+    if !is_of(name, tokens, index, enclosure) {
         let is_first_text = || tokens.iter().position(|it| it.string_value().is_some()) == Some(index);
-        let text = token.string_value().filter(|_| holder == Holder::Formatter && is_first_text())?;
+        let text = token.string_value().filter(|_| enclosure == Enclosure::Formatter && is_first_text())?;
         return Some(vec![Token::string(&renamed_capture(&text, name, new)?, token.at)]);
     }
     let mut renamed = token.clone();
     renamed.text = token.at.context().intern(new);
-    let is_shorthand = holder == Holder::Struct
+    let is_shorthand = enclosure == Enclosure::Struct
         && matches!(tokens.before(index), "" | ",")
         && matches!(tokens.text(index + 1), "" | ",");
     let field = [token.clone(), Token::new(Kind::Punct, ":", token.at)].into_iter().filter(|_| is_shorthand);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::hygiene::{self, Variables};
-use super::transfer::{Received, Sent};
+use super::transfer::{MacroInput, MacroOutput};
 use super::write_out::{WriteOut, variables_around};
 use super::{Repairs, splice};
 use crate::diagnostic::{Result, fault};
@@ -26,7 +26,7 @@ use crate::rust::syntax::write::on_one_line;
 type Macro = (CrateId, Name);
 
 /// The procedural macros to run next on one item or call, with their input.
-struct Job {
+struct MacroJob {
     node: NodeId,
     /// The macros to run on the input. There are several only for a list of derives.
     macros: Vec<Macro>,
@@ -37,8 +37,8 @@ struct Job {
     kept: Vec<Token>,
 }
 
-enum Step {
-    Run(Job),
+enum MacroStep {
+    Run(MacroJob),
     /// The two items that replace an item whose macro is under a `cfg_attr` that is left to the judge.
     Split(Vec<Token>),
 }
@@ -50,7 +50,7 @@ pub fn expand(program: &Program<'_>, sources: &mut Sources<'_>, repairs: &mut Re
     let (mut jobs, mut busy) = (Vec::new(), FxHashSet::default());
     let mut write_out = WriteOut::new(program);
     for (id, node) in program.nodes.iter() {
-        let Some(step) = (Use { program, sources, id, item: node.item() }).next_step()? else { continue };
+        let Some(step) = (MacroUseSite { program, sources, id, item: node.item() }).next_step()? else { continue };
         // A procedural macro gets its item with any inner macro uses unexpanded, so those wait for a later round.
         if program.ancestry(id).any(|outer| busy.contains(&outer)) {
             continue;
@@ -58,10 +58,10 @@ pub fn expand(program: &Program<'_>, sources: &mut Sources<'_>, repairs: &mut Re
         busy.insert(id);
         match step {
             _ if program.written_call(id).is_some() => write_out.require(id, "uses a procedural macro", repairs)?,
-            Step::Split(items) => {
+            MacroStep::Split(items) => {
                 repairs.of(node.krate).replace(node.item().tokens[0].id, node.item().last().id, items)
             }
-            Step::Run(job) => jobs.push(job),
+            MacroStep::Run(job) => jobs.push(job),
         }
     }
     for (job, outputs) in jobs.iter().zip(run(program, sources, &jobs)?) {
@@ -89,33 +89,39 @@ fn procedural(program: &Program<'_>, found: &Found) -> Option<Macro> {
 }
 
 /// An item or a macro call that is being examined for uses of procedural macros.
-struct Use<'a> {
+struct MacroUseSite<'a> {
     program: &'a Program<'a>,
     sources: &'a Sources<'a>,
     id: NodeId,
     item: Item<'a>,
 }
 
-impl Use<'_> {
-    fn next_step(&self) -> Result<Option<Step>> {
+impl MacroUseSite<'_> {
+    fn next_step(&self) -> Result<Option<MacroStep>> {
         let node = &self.program.nodes[self.id];
         if matches!(node.what, What::Import(_) | What::Export(_)) {
             return Ok(None);
         }
         for attribute in self.item.attributes() {
             if attribute.name() == "cfg_attr" && self.hides_macro(attribute) {
-                return Ok(Some(Step::Split(both_ways(self.item, attribute))));
+                return Ok(Some(MacroStep::Split(both_ways(self.item, attribute))));
             }
             match self.macros_of(attribute) {
                 macros if macros.is_empty() => {}
-                _ if attribute.name() == "derive" => return Ok(Some(Step::Run(self.derives()?))),
-                macros => return Ok(Some(Step::Run(self.attribute(attribute, macros)))),
+                _ if attribute.name() == "derive" => return Ok(Some(MacroStep::Run(self.derives()?))),
+                macros => return Ok(Some(MacroStep::Run(self.attribute(attribute, macros)))),
             }
         }
         let Some(call) = node.call() else { return Ok(None) };
         Ok(procedural(self.program, &call.callee).map(|called| {
             let input = call.input.inner().to_vec();
-            Step::Run(Job { node: self.id, macros: vec![called], arguments: Vec::new(), input, kept: Vec::new() })
+            MacroStep::Run(MacroJob {
+                node: self.id,
+                macros: vec![called],
+                arguments: Vec::new(),
+                input,
+                kept: Vec::new(),
+            })
         }))
     }
 
@@ -148,7 +154,7 @@ impl Use<'_> {
         tokens
     }
 
-    fn attribute(&self, attribute: Attribute<'_>, macros: Vec<Macro>) -> Job {
+    fn attribute(&self, attribute: Attribute<'_>, macros: Vec<Macro>) -> MacroJob {
         let (mut kept, mut is_before) = (Vec::new(), true);
         let input = self.rebuilt(|other| {
             if std::ptr::eq(other.0, attribute.0) {
@@ -161,10 +167,10 @@ impl Use<'_> {
                 other.0.to_vec()
             }
         });
-        Job { node: self.id, macros, arguments: attribute.arguments().to_vec(), input, kept }
+        MacroJob { node: self.id, macros, arguments: attribute.arguments().to_vec(), input, kept }
     }
 
-    fn derives(&self) -> Result<Job> {
+    fn derives(&self) -> Result<MacroJob> {
         let derives = self.item.attributes().filter(|attribute| attribute.name() == "derive");
         let macros: Vec<Macro> = derives.flat_map(|attribute| self.macros_of(attribute)).collect();
         if has_open_condition(&self.item.tokens[self.item.start..]) {
@@ -181,7 +187,7 @@ impl Use<'_> {
         }
         let kept = without_attributes(&self.rebuilt(|attribute| self.without_our_derives(attribute)), &helpers);
         let input = self.rebuilt(|other| if other.name() == "derive" { Vec::new() } else { other.0.to_vec() });
-        Ok(Job { node: self.id, macros, arguments: Vec::new(), input, kept })
+        Ok(MacroJob { node: self.id, macros, arguments: Vec::new(), input, kept })
     }
 
     fn without_our_derives(&self, attribute: Attribute<'_>) -> Vec<Token> {
@@ -214,37 +220,42 @@ fn without_attributes(mut tokens: &[Token], names: &[Name]) -> Vec<Token> {
 
 /// Runs the jobs' procedural macros, and returns the outputs of each job. rustc is started once for each pair of a
 /// macro crate and a crate that calls it.
-fn run(program: &Program<'_>, sources: &Sources<'_>, jobs: &[Job]) -> Result<Vec<Vec<Received>>> {
-    let sent =
-        jobs.iter().map(|job| Sent::new(&job.input, program.nodes[job.node].at())).collect::<Result<Vec<_>>>()?;
+fn run(program: &Program<'_>, sources: &Sources<'_>, jobs: &[MacroJob]) -> Result<Vec<Vec<MacroOutput>>> {
+    let inputs =
+        jobs.iter().map(|job| MacroInput::new(&job.input, program.nodes[job.node].at())).collect::<Result<Vec<_>>>()?;
     let mut batches: BTreeMap<(CrateId, CrateId), Vec<(usize, usize)>> = BTreeMap::new();
     for (index, job) in jobs.iter().enumerate() {
         for (slot, (krate, _)) in job.macros.iter().enumerate() {
             batches.entry((*krate, job.node.krate)).or_default().push((index, slot));
         }
     }
-    let mut outputs: Vec<BTreeMap<usize, Received>> = jobs.iter().map(|_| BTreeMap::new()).collect();
+    let mut outputs: Vec<BTreeMap<usize, MacroOutput>> = jobs.iter().map(|_| BTreeMap::new()).collect();
     for ((macros, caller), batch) in batches {
         let at = |position: usize| program.nodes[jobs[batch[position].0].node].item().tokens[0].at;
         let request = |&(index, slot): &(usize, usize)| Request {
             name: jobs[index].macros[slot].1,
             arguments: on_one_line(&jobs[index].arguments),
-            input: sent[index].text.clone(),
+            input: inputs[index].text.clone(),
         };
         let texts = sources.builds.run_macros(macros, caller, &batch.iter().map(request).collect::<Vec<_>>())?;
         for (position, text) in texts.map_err(|(position, error)| error.at(at(position).place()))?.iter().enumerate() {
             let (index, slot) = batch[position];
-            outputs[index].insert(slot, sent[index].receive(text, at(position))?);
+            outputs[index].insert(slot, inputs[index].parse_output(text, at(position))?);
         }
     }
     Ok(outputs.into_iter().map(|slots| slots.into_values().collect()).collect())
 }
 
-fn refuse_unfaithful(program: &Program<'_>, id: NodeId, name: Name, Received { tokens, own }: &Received) -> Result<()> {
+fn refuse_unfaithful(
+    program: &Program<'_>,
+    id: NodeId,
+    name: Name,
+    MacroOutput { tokens, own }: &MacroOutput,
+) -> Result<()> {
     let node = &program.nodes[id];
-    let complaint = tokens.iter().position(|token| token.text == "compile_error").map(|name| name + 1);
+    let error_bang = tokens.iter().position(|token| token.text == "compile_error").map(|name| name + 1);
     if let Some(message) =
-        complaint.filter(|_| !node.is_conditional).and_then(|bang| tokens.get(bang + 1)?.inner().first())
+        error_bang.filter(|_| !node.is_conditional).and_then(|bang| tokens.get(bang + 1)?.inner().first())
     {
         return Err(fault!("{}", message.string_value().unwrap_or_default())
             .at(message.at.place())

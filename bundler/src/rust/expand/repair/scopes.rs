@@ -2,33 +2,33 @@
 
 use std::ops::Range;
 
-use super::mention::{self, Holder, holder_at};
+use super::mention::{self, Enclosure, enclosure_at};
 use crate::rust::context::Name;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::token::{Token, TokenSlice};
 
 /// Whether a token is covered by a binding of some variable, by being in the binding's scope or in its pattern.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
+pub enum BindingScope {
     Inside,
     Outside,
 }
 
 /// The bindings of the variable `name`, considering only the tokens for which `counts` is true.
-pub struct Bindings<'b> {
+pub struct VariableBindings<'b> {
     pub name: Name,
     pub counts: &'b dyn Fn(&Token) -> bool,
 }
 
-impl Bindings<'_> {
+impl VariableBindings<'_> {
     /// Returns, for each token of a list, whether a binding of the variable covers it. `outer` says whether a binding
     /// covers the whole list.
-    pub fn scopes(&self, tokens: &[Token], outer: Scope) -> Vec<Scope> {
+    pub fn scopes(&self, tokens: &[Token], outer: BindingScope) -> Vec<BindingScope> {
         let mut scopes = vec![outer; tokens.len()];
         for (pattern, body) in (0..tokens.len()).filter_map(|index| binder(tokens, index)) {
-            if self.is_in(&tokens[pattern.clone()], Holder::Code) {
-                scopes[pattern].fill(Scope::Inside);
-                scopes[body].fill(Scope::Inside);
+            if self.is_in(&tokens[pattern.clone()], Enclosure::Code) {
+                scopes[pattern].fill(BindingScope::Inside);
+                scopes[body].fill(BindingScope::Inside);
             }
         }
         scopes
@@ -36,19 +36,19 @@ impl Bindings<'_> {
 
     /// Whether the variable occurs free, outside the scope of all its bindings, as the second `x` of `let x = x + 1`
     /// does. Only tokens for which `counts` is true are considered.
-    pub fn leave_free(&self, tokens: &[Token], holder: Holder) -> bool {
-        let scopes = self.scopes(tokens, Scope::Outside);
-        (0..tokens.len()).filter(|&index| scopes[index] == Scope::Outside).any(|index| {
-            let is_mention = || mention::renamed(tokens, index, holder, self.name, self.name).is_some();
+    pub fn occurs_free(&self, tokens: &[Token], enclosure: Enclosure) -> bool {
+        let scopes = self.scopes(tokens, BindingScope::Outside);
+        (0..tokens.len()).filter(|&index| scopes[index] == BindingScope::Outside).any(|index| {
+            let is_mention = || mention::renamed(tokens, index, enclosure, self.name, self.name).is_some();
             ((self.counts)(&tokens[index]) && is_mention())
-                || self.leave_free(tokens[index].inner(), holder_at(tokens, index))
+                || self.occurs_free(tokens[index].inner(), enclosure_at(tokens, index))
         })
     }
 
-    fn is_in(&self, pattern: &[Token], holder: Holder) -> bool {
+    fn is_in(&self, pattern: &[Token], enclosure: Enclosure) -> bool {
         pattern.iter().enumerate().any(|(index, token)| {
-            (mention::is_of(self.name, pattern, index, holder) && (self.counts)(token))
-                || self.is_in(token.inner(), holder_at(pattern, index))
+            (mention::is_of(self.name, pattern, index, enclosure) && (self.counts)(token))
+                || self.is_in(token.inner(), enclosure_at(pattern, index))
         })
     }
 }

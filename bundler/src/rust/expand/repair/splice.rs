@@ -1,7 +1,7 @@
 //! Replaces a macro call in the source by other code, keeping the call's `cfg` attributes and its semicolon.
 
 use super::Repairs;
-use crate::rust::expand::resolve::{Node, Position};
+use crate::rust::expand::resolve::{CallPosition, Node};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{Item, ItemKind};
 use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
@@ -10,8 +10,8 @@ use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
 /// whatever operators surround the call.
 pub fn replace_with_expansion(node: &Node, tokens: Vec<Token>, repairs: &mut Repairs) {
     let is_value = match node.call().map(|call| call.position) {
-        Some(Position::Statement) => grammar::expr(&tokens) == Some(tokens.len()) && Item::parse(&tokens).is_none(),
-        position => position == Some(Position::Expression),
+        Some(CallPosition::Statement) => grammar::expr(&tokens) == Some(tokens.len()) && Item::parse(&tokens).is_none(),
+        position => position == Some(CallPosition::Expression),
     };
     let tokens = if is_value { vec![Token::opaque(Fragment::Expr, tokens, node.at())] } else { tokens };
     replace_call(node, &tokens, repairs);

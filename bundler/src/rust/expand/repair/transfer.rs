@@ -13,14 +13,14 @@ use crate::rust::syntax::{grammar, write};
 const CRATE_MARKER: &str = "__arena_crate_";
 
 /// A procedural macro's input, printed as text.
-pub struct Sent {
+pub struct MacroInput {
     pub text: String,
     /// The original token at each line and column of the printed text, both counted from 1.
     positions: FxHashMap<(u32, u32), Token>,
 }
 
 /// A procedural macro's output, parsed into tokens.
-pub struct Received {
+pub struct MacroOutput {
     pub tokens: Vec<Token>,
     /// The ids of the tokens that have the macro's own hygiene, and so are hidden from the calling code.
     pub own: FxHashSet<TokenId>,
@@ -44,7 +44,7 @@ fn spelled_out(tokens: &[Token]) -> Vec<Token> {
     tokens.iter().enumerate().flat_map(spell).collect()
 }
 
-impl Sent {
+impl MacroInput {
     pub fn new(tokens: &[Token], at: Origin) -> Result<Self> {
         let tokens = spelled_out(tokens);
         let (text, mut written, mut positions) = (write::as_written(&tokens, 0)?, Vec::new(), FxHashMap::default());
@@ -58,10 +58,10 @@ impl Sent {
 
     /// Parses the macro's output. A token that came from the input keeps its position in the user's file, and every
     /// other token gets the position of the call.
-    pub fn receive(&self, output: &str, call: Origin) -> Result<Received> {
+    pub fn parse_output(&self, output: &str, call: Origin) -> Result<MacroOutput> {
         let mut own = FxHashSet::default();
         let tokens = self.restore(&lex(output, call)?, call, &mut own);
-        Ok(Received { tokens, own })
+        Ok(MacroOutput { tokens, own })
     }
 
     fn restore(&self, marked: &[Token], call: Origin, own: &mut FxHashSet<TokenId>) -> Vec<Token> {

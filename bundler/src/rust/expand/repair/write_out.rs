@@ -6,8 +6,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hygiene::{self, Variables};
-use super::mention::Holder;
-use super::scopes::{Bindings, Scope};
+use super::mention::Enclosure;
+use super::scopes::{BindingScope, VariableBindings};
 use super::shadows::Renamer;
 use super::{Repairs, splice};
 use crate::diagnostic::{Diagnostic, Result, fault};
@@ -32,7 +32,7 @@ pub(super) fn where_needed(program: &Program<'_>, repairs: &mut Repairs) -> Resu
             What::Call(_) if program.written_call(id) == Some(id) => {
                 // A call inside an expansion that was written out may have invisible groups in its input. Plain text
                 // cannot express them, so that call is written out too.
-                if hands_on_opaque(program, id) {
+                if forwards_invisible_group(program, id) {
                     renaming.require(id, "is part of a macro that was written out", repairs)?;
                 } else if program.graph.crates[node.krate].owner != Owner::Solution && only_wraps_items(program, id) {
                     // Unused items cannot be removed from a macro's input, so a call that only wraps items is written
@@ -104,8 +104,8 @@ impl<'p> WriteOut<'p> {
         let later = tokens_since_definition(program, call);
         let counts = |token: &Token| later.as_ref().is_none_or(|(_, later)| later.contains(&token.id));
         let edits = repairs.of(program.nodes[call].krate);
-        let mut renamer = Renamer { bindings: Bindings { name, counts: &counts }, new, edits };
-        renamer.rename_in(program.nodes[function].item().tokens, Scope::Outside, Holder::Code);
+        let mut renamer = Renamer { bindings: VariableBindings { name, counts: &counts }, new, edits };
+        renamer.rename_in(program.nodes[function].item().tokens, BindingScope::Outside, Enclosure::Code);
         !repairs.is_empty()
     }
 
@@ -175,17 +175,17 @@ impl<'p> WriteOut<'p> {
         }
         let mut items = Vec::new();
         for &child in &node.children {
-            let made = &self.program.nodes[child];
-            if made.followed_call().is_some() {
-                items.extend(splice::under_conditions(made, &self.all_items(child)?));
+            let produced = &self.program.nodes[child];
+            if produced.followed_call().is_some() {
+                items.extend(splice::under_conditions(produced, &self.all_items(child)?));
                 continue;
             }
-            if hands_on_opaque(self.program, child) {
+            if forwards_invisible_group(self.program, child) {
                 return None;
             }
-            items.extend_from_slice(made.item().tokens);
-            if splice::needs_semicolon(made.item()) {
-                items.push(Token::new(Kind::Punct, ";", made.at()));
+            items.extend_from_slice(produced.item().tokens);
+            if splice::needs_semicolon(produced.item()) {
+                items.push(Token::new(Kind::Punct, ";", produced.at()));
             }
         }
         Some(items)
@@ -223,11 +223,11 @@ pub(super) fn expansion(program: &Program<'_>, id: NodeId) -> Option<Vec<Token>>
 fn is_bound_by_inner_call(program: &Program<'_>, id: NodeId, name: Name, tokens: &FxHashSet<TokenId>) -> bool {
     program.nodes[id].children.iter().any(|&child| {
         let binds = || {
-            let handed_on: FxHashSet<TokenId> =
+            let forwarded: FxHashSet<TokenId> =
                 input_ids(&program.nodes[child]).intersection(tokens).copied().collect();
-            let is_handed_on = |token: &Token| handed_on.contains(&token.id);
-            !handed_on.is_empty()
-                && expansion(program, child).is_some_and(|it| Variables::of(&it, &is_handed_on).binds(name))
+            let is_forwarded = |token: &Token| forwarded.contains(&token.id);
+            !forwarded.is_empty()
+                && expansion(program, child).is_some_and(|it| Variables::of(&it, &is_forwarded).binds(name))
         };
         binds() || is_bound_by_inner_call(program, child, name, tokens)
     })
@@ -274,17 +274,17 @@ fn only_wraps_items(program: &Program<'_>, id: NodeId) -> bool {
         return false;
     }
     let input = input_ids(node);
-    let is_given_keyword = |token: &Token| is_item_keyword(token.text) && input.contains(&token.id);
+    let is_input_keyword = |token: &Token| is_item_keyword(token.text) && input.contains(&token.id);
     let (mut passed, mut added, mut pending) = (FxHashSet::default(), 0, vec![id]);
     let mut has_removed = false;
     while let Some(next) = pending.pop() {
-        let made = &program.nodes[next];
-        if let Some(call) = made.followed_call() {
-            has_removed |= call.decisions.removed.iter().any(|tokens| tokens.any_deep(is_given_keyword));
-            pending.extend(&made.children);
+        let produced = &program.nodes[next];
+        if let Some(call) = produced.followed_call() {
+            has_removed |= call.decisions.removed.iter().any(|tokens| tokens.any_deep(is_input_keyword));
+            pending.extend(&produced.children);
             continue;
         }
-        made.item().tokens.walk(&mut |token| {
+        produced.item().tokens.walk(&mut |token| {
             let is_passed = input.contains(&token.id) && passed.insert(token.id);
             added += usize::from(!is_passed);
         });
@@ -294,10 +294,10 @@ fn only_wraps_items(program: &Program<'_>, id: NodeId) -> bool {
 
 /// Whether this node is or contains a macro call with an invisible group in its input. Plain text cannot express that
 /// group, so the call cannot stay a call.
-fn hands_on_opaque(program: &Program<'_>, id: NodeId) -> bool {
+fn forwards_invisible_group(program: &Program<'_>, id: NodeId) -> bool {
     match program.nodes[id].followed_call() {
         Some(call) => call.input.inner().any_deep(|token| matches!(token.kind, Kind::Opaque(_))),
-        None => program.nodes[id].children.iter().any(|&child| hands_on_opaque(program, child)),
+        None => program.nodes[id].children.iter().any(|&child| forwards_invisible_group(program, child)),
     }
 }
 

@@ -2,7 +2,7 @@
 //! can define what an import names.
 
 use super::collect::Site;
-use super::{Found, Meanings, Namespace, Node, NodeId, Position, Program, Target, What};
+use super::{CallPosition, Found, Meanings, Namespace, Node, NodeId, Program, Target, What};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::rust::expand::load::Source;
 use crate::rust::expand::load::cfg::Decisions;
@@ -96,15 +96,15 @@ impl Program<'_> {
         let call_site = self.nodes[node].call_site();
         let expansions: Vec<_> = macros.iter().map(|(_, rules)| rules.expand(input.inner(), call_site)).collect();
         let is_followed = !macros.is_empty() && expansions.iter().all(Option::is_some);
-        let first_made = self.nodes.next_id(node.krate);
+        let first_produced = self.nodes.next_id(node.krate);
         if is_followed {
             for expansion in expansions.iter().flatten() {
-                if expansion.tokens_made.max(expansion.tokens.size()) > MAX_EXPANSION_TOKENS {
+                if expansion.tokens_created.max(expansion.tokens.size()) > MAX_EXPANSION_TOKENS {
                     return Err(
                         self.past_limit(node, &format!("{} tokens for one call", grouped(MAX_EXPANSION_TOKENS)))
                     );
                 }
-                self.charge(node, expansion.tokens_made * size_of::<Token>() + cost_of_code(&expansion.tokens))?;
+                self.charge(node, expansion.tokens_created * size_of::<Token>() + cost_of_code(&expansion.tokens))?;
                 self.collect(&source.flags.configure(&dissolve(&expansion.tokens), &mut decisions), site, position);
             }
         } else {
@@ -125,7 +125,7 @@ impl Program<'_> {
             call.rules_used = expansions.iter().flatten().map(|expansion| expansion.rule).collect();
             (call.is_followed, call.decisions) = (is_followed, decisions);
         }
-        self.charge(node, (self.nodes.next_id(node.krate).index() - first_made.index()) * BYTES_PER_NODE)
+        self.charge(node, (self.nodes.next_id(node.krate).index() - first_produced.index()) * BYTES_PER_NODE)
     }
 
     /// Adds the memory of a call's expansion to the running total, and fails if the total exceeds the limit.
@@ -184,7 +184,7 @@ impl Program<'_> {
         source: &Source,
         decisions: &mut Decisions,
     ) {
-        let position = self.nodes[node].call().map_or(Position::Expression, |call| call.position);
+        let position = self.nodes[node].call().map_or(CallPosition::Expression, |call| call.position);
         while let Some(arrow) = arms.iter().position(|token| token.text == "=>") {
             let (predicate, rest) = (&arms[..arrow], &arms[arrow + 1..]);
             let (length, body) = match rest.first() {

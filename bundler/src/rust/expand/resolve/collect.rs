@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Call, Found, Imported, Node, NodeId, Position, Program, Scope, ScopeId, Target, What};
+use super::{Call, CallPosition, Found, Imported, NameScope, Node, NodeId, Program, ScopeId, Target, What};
 use crate::rust::context::{CrateId, Name};
 use crate::rust::expand::load::Source;
 use crate::rust::expand::load::cfg::Decisions;
@@ -48,7 +48,7 @@ impl Program<'_> {
         self.nodes.push(krate, Node { parent: None, ..new_node(What::Module(scope), krate, item, site) });
         self.add_module_scope(None, node, &source.root);
         self.crates[krate].root = Some(scope);
-        self.collect(source.root.inner(), site, Position::Item);
+        self.collect(source.root.inner(), site, CallPosition::Item);
         node
     }
 
@@ -58,20 +58,20 @@ impl Program<'_> {
 
     fn add_module_scope(&mut self, parent: Option<ScopeId>, node: NodeId, braces: &Token) {
         let depth = parent.map_or(0, |outer| self.scopes[outer].depth + 1);
-        self.scopes.push(node.krate, Scope::new(parent, self.scopes.next_id(node.krate), node, braces, depth));
+        self.scopes.push(node.krate, NameScope::new(parent, self.scopes.next_id(node.krate), node, braces, depth));
     }
 
     /// Adds the scope of a block or an enum, which belongs to the same module as `parent`.
     pub(super) fn add_inner_scope(&mut self, parent: ScopeId, node: NodeId, braces: &Token) -> ScopeId {
-        let Scope { module, depth, .. } = self.scopes[parent];
-        self.scopes.push(node.krate, Scope::new(Some(parent), module, node, braces, depth))
+        let NameScope { module, depth, .. } = self.scopes[parent];
+        self.scopes.push(node.krate, NameScope::new(Some(parent), module, node, braces, depth))
     }
 
-    pub(super) fn collect(&mut self, tokens: &[Token], site: Site, position: Position) {
+    pub(super) fn collect(&mut self, tokens: &[Token], site: Site, position: CallPosition) {
         match position {
-            Position::Statement => return self.scan_statements(tokens, site),
-            Position::Expression => return self.scan(tokens, site),
-            Position::Item | Position::Member => {}
+            CallPosition::Statement => return self.scan_statements(tokens, site),
+            CallPosition::Expression => return self.scan(tokens, site),
+            CallPosition::Item | CallPosition::Member => {}
         }
         let (attributes, mut rest) = tokens.split_at(grammar::inner_attributes(tokens));
         self.scan(attributes, site);
@@ -121,12 +121,12 @@ impl Program<'_> {
         modules.find(|&module| self.scopes[module].depth == depth)
     }
 
-    pub(super) fn add_item(&mut self, item: Item<'_>, site: Site, position: Position) {
+    pub(super) fn add_item(&mut self, item: Item<'_>, site: Site, position: CallPosition) {
         let is_conditional = item.attributes_with_inner().any(|attribute| attribute.name() == "cfg");
         let site = Site { is_conditional: site.is_conditional || is_conditional, ..site };
         let what = match item.kind {
             ItemKind::MacroCall => return self.add_call(item, site, position),
-            _ if position == Position::Member => What::Member,
+            _ if position == CallPosition::Member => What::Member,
             ItemKind::Mod => What::Module(self.scopes.next_id(site.parent.krate)),
             ItemKind::Enum => What::Enum(self.scopes.next_id(site.parent.krate)),
             ItemKind::Struct => What::Struct,
@@ -161,16 +161,16 @@ impl Program<'_> {
         if matches!(item.kind, ItemKind::Struct | ItemKind::Enum) {
             self.add_derives(item, inside);
         }
-        if position != Position::Member && item.name().is_some_and(Token::is_name) {
+        if position != CallPosition::Member && item.name().is_some_and(Token::is_name) {
             self.declare(site.scope, self.nodes[node].name, node);
         }
         self.scan(&item.tokens[..item.anchor], inside);
         let after_name = item.name().and_then(|name| item.tokens.iter().position(|token| std::ptr::eq(token, name)));
         let rest = &item.tokens[after_name.unwrap_or(item.anchor) + 1..];
         let (scope, position) = match self.nodes[node].what {
-            What::Module(scope) => (scope, Position::Item),
-            What::ExternBlock => (site.scope, Position::Item),
-            What::Trait | What::Impl => (site.scope, Position::Member),
+            What::Module(scope) => (scope, CallPosition::Item),
+            What::ExternBlock => (site.scope, CallPosition::Item),
+            What::Trait | What::Impl => (site.scope, CallPosition::Member),
             _ if item.kind == ItemKind::Fn => return self.scan_function(rest, inside),
             _ => return self.scan(rest, inside),
         };
@@ -196,7 +196,7 @@ impl Program<'_> {
         self.scan(body, inside);
     }
 
-    pub(super) fn add_call(&mut self, item: Item<'_>, site: Site, position: Position) {
+    pub(super) fn add_call(&mut self, item: Item<'_>, site: Site, position: CallPosition) {
         let call = Call {
             path: Path::of(&item.tokens[item.start..item.anchor]),
             input: item.tokens[item.anchor + 1].clone(),
@@ -279,7 +279,7 @@ impl Program<'_> {
     }
 }
 
-impl Scope {
+impl NameScope {
     fn new(parent: Option<ScopeId>, module: ScopeId, node: NodeId, braces: &Token, depth: usize) -> Self {
         let (names, macros) = (FxHashMap::default(), FxHashMap::default());
         Self { parent, module, node, braces: braces.id, depth, names, globs: Vec::new(), macros, leaks_macros: false }

@@ -20,8 +20,8 @@ use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use lookup::{Found, Route};
-pub use node::{Call, Imported, Meanings, Mention, MethodCall, Node, Position, What};
-pub use table::{NodeId, OfNode, ScopeId, Table};
+pub use node::{Call, CallPosition, Imported, Meanings, Mention, MethodCall, Node, What};
+pub use table::{CrateTable, NodeId, OfNode, ScopeId};
 
 use super::load::Sources;
 use crate::diagnostic::Result;
@@ -52,7 +52,7 @@ pub enum Target {
 }
 
 /// A scope in which names are declared: a module, a block that declares items, or an enum with its variants.
-pub struct Scope {
+pub struct NameScope {
     pub parent: Option<ScopeId>,
     /// The nearest enclosing module, which is the scope itself if it is a module.
     pub module: ScopeId,
@@ -93,8 +93,8 @@ pub struct ResolvedCrate {
 /// The items, scopes and resolved names of all the crates that have been read.
 pub struct Program<'g> {
     pub graph: &'g Graph<'g>,
-    pub nodes: Table<OfNode, Node>,
-    pub scopes: Table<OfScope, Scope>,
+    pub nodes: CrateTable<OfNode, Node>,
+    pub scopes: CrateTable<OfScope, NameScope>,
     pub crates: IndexVec<CrateId, ResolvedCrate>,
     pending_calls: Vec<NodeId>,
     /// A cache of each scope's index of glob imports. An entry is valid until the next glob is added or resolved.
@@ -107,8 +107,8 @@ impl<'g> Program<'g> {
     pub(super) fn empty(graph: &'g Graph<'g>) -> Self {
         Self {
             graph,
-            nodes: Table::new(graph.closure(BINARY)),
-            scopes: Table::new(graph.closure(BINARY)),
+            nodes: CrateTable::new(graph.closure(BINARY)),
+            scopes: CrateTable::new(graph.closure(BINARY)),
             crates: graph.crates.iter().map(|_| ResolvedCrate::default()).collect(),
             pending_calls: Vec::new(),
             glob_indexes: RefCell::default(),

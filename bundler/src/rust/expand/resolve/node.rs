@@ -29,18 +29,18 @@ pub struct Node {
     pub mentions: Vec<Mention>,
     /// For a function, how many of its mentions and how many of its children belong to its signature, before the body.
     pub(super) signature_length: (usize, usize),
-    pub(super) outline: Outline,
+    pub(super) outline: OwnedItem,
 }
 
 /// An [`Item`] that owns its tokens.
-pub(super) struct Outline {
+pub(super) struct OwnedItem {
     kind: ItemKind,
     tokens: Vec<Token>,
     start: usize,
     anchor: usize,
 }
 
-impl From<Item<'_>> for Outline {
+impl From<Item<'_>> for OwnedItem {
     fn from(Item { kind, tokens, start, anchor }: Item<'_>) -> Self {
         Self { kind, tokens: tokens.to_vec(), start, anchor }
     }
@@ -111,7 +111,7 @@ impl Index<Namespace> for Meanings {
 pub struct Call {
     pub path: Path,
     pub input: Token,
-    pub position: Position,
+    pub position: CallPosition,
     /// What the macro's path resolves to. It is empty for a standard macro that is called by its bare name.
     pub callee: Found,
     /// Whether the call was expanded. If it was not, its input was scanned for names in place of the expansion.
@@ -124,7 +124,7 @@ pub struct Call {
 
 /// The syntactic position of a macro call, which decides how its expansion is parsed.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Position {
+pub enum CallPosition {
     Item,
     Member,
     Statement,
@@ -165,7 +165,7 @@ pub struct MethodCall {
 
 impl Node {
     pub fn item(&self) -> Item<'_> {
-        let Outline { kind, ref tokens, start, anchor } = self.outline;
+        let OwnedItem { kind, ref tokens, start, anchor } = self.outline;
         Item { kind, tokens, start, anchor }
     }
 
@@ -208,7 +208,7 @@ impl Node {
 
     /// Whether the node is a macro call in item position, including inside an impl or a trait.
     pub fn makes_items(&self) -> bool {
-        self.call().is_some_and(|call| matches!(call.position, Position::Item | Position::Member))
+        self.call().is_some_and(|call| matches!(call.position, CallPosition::Item | CallPosition::Member))
     }
 
     pub fn call(&self) -> Option<&Call> {

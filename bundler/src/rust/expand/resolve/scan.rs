@@ -1,7 +1,7 @@
 //! Scans code for the names that it mentions, and for the items and macro calls nested in it.
 
 use super::collect::Site;
-use super::{Mention, MethodCall, Position, Program};
+use super::{CallPosition, Mention, MethodCall, Program};
 use crate::rust::context::Name;
 use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::format_string::{self, Placeholder};
@@ -16,14 +16,14 @@ const LONGEST_WHERE_CLAUSE: usize = 64;
 impl Program<'_> {
     /// Scans an expression, a type or a pattern, in which items can occur only inside braces.
     pub(super) fn scan(&mut self, tokens: &[Token], site: Site) {
-        self.scan_list(tokens, site, Position::Expression);
+        self.scan_list(tokens, site, CallPosition::Expression);
     }
 
     pub(super) fn scan_statements(&mut self, tokens: &[Token], site: Site) {
-        self.scan_list(tokens, site, Position::Statement);
+        self.scan_list(tokens, site, CallPosition::Statement);
     }
 
-    fn scan_list(&mut self, tokens: &[Token], outer: Site, position: Position) {
+    fn scan_list(&mut self, tokens: &[Token], outer: Site, position: CallPosition) {
         let mut site = outer;
         let (mut index, mut statement_start) = (0, 0);
         // In `a::<T>::b`, the segments after the turbofish are read with the path before it, and must not be read
@@ -32,9 +32,9 @@ impl Program<'_> {
         while let Some(token) = tokens.get(index) {
             let rest = &tokens[index..];
             let item =
-                if position == Position::Statement && index == statement_start { Item::parse(rest) } else { None };
+                if position == CallPosition::Statement && index == statement_start { Item::parse(rest) } else { None };
             let length = if let Some(item) = item {
-                self.add_item(item, site, Position::Statement);
+                self.add_item(item, site, CallPosition::Statement);
                 item.tokens.len()
             } else if let Some(attribute) = Attribute::parse(rest) {
                 site.is_conditional |= attribute.name() == "cfg";
@@ -97,7 +97,7 @@ impl Program<'_> {
             rest.text(length) == "!" && rest.get(length + 1).is_some_and(|input| input.kind == Kind::Group);
         if has_macro_input && rest[length - 1].is_name() {
             let item = Item { kind: ItemKind::MacroCall, tokens: &rest[..length + 2], start: 0, anchor: length };
-            self.add_call(item, site, Position::Expression);
+            self.add_call(item, site, CallPosition::Expression);
             return length + 2;
         }
         let continues_type = path.global.is_some() && (matches!(tokens.before(index), ">" | ">>") || site.is_shapeless);

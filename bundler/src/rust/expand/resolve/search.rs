@@ -47,7 +47,7 @@ struct NameSearch<'p> {
 
 /// The result of looking up a name among a scope's own items and named imports, before its globs are tried.
 #[derive(Default)]
-struct Declared {
+struct LocalLookup {
     is_there: bool,
     hides_globs: bool,
 }
@@ -55,7 +55,7 @@ struct Declared {
 impl NameSearch<'_> {
     /// Adds the meanings of the name in `scope` that are visible from `importer`, and returns whether there were any.
     fn visit(&mut self, scope: ScopeId, importer: ScopeId) -> bool {
-        let (program, Declared { mut is_there, hides_globs }) = (self.program, self.visit_items(scope, importer));
+        let (program, LocalLookup { mut is_there, hides_globs }) = (self.program, self.visit_items(scope, importer));
         if hides_globs || program.scopes[scope].globs.is_empty() {
             return is_there;
         }
@@ -70,8 +70,8 @@ impl NameSearch<'_> {
         is_there
     }
 
-    fn visit_items(&mut self, scope: ScopeId, importer: ScopeId) -> Declared {
-        let (program, mut declared) = (self.program, Declared::default());
+    fn visit_items(&mut self, scope: ScopeId, importer: ScopeId) -> LocalLookup {
+        let (program, mut declared) = (self.program, LocalLookup::default());
         let is_enum =
             matches!(program.nodes[program.scopes[scope].node].what, What::Enum(variants) if variants == scope);
         for &id in program.scopes[scope].names.get(self.name).into_iter().flatten() {

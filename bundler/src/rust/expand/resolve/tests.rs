@@ -48,7 +48,7 @@ fn an_item_hides_a_glob() {
 }
 
 #[test]
-fn an_item_under_an_open_condition_does_not() {
+fn an_item_under_an_open_condition_does_not_hide_a_glob() {
     assert_eq!(meanings_in("mod a { pub fn f() {} } use a::*;\n#[cfg(windows)] fn f() {}", "f"), ["main:2", "main:1"]);
 }
 
@@ -65,12 +65,20 @@ fn globs_may_go_in_a_circle() {
     );
 }
 
-#[test]
-fn among_many_globs_a_name_is_found_both_near_and_far() {
+fn many_globs_and_a_nested_one() -> String {
     let many: String =
         (0..20).map(|n| format!("mod m{n} {{ use crate::*; pub fn f{n}() {{}} }} use m{n}::*;\n")).collect();
-    let code = many + "mod far { pub fn g() {} } mod near { pub use crate::far::*; } use near::*;";
-    assert_eq!([meanings_in(&code, "f6"), meanings_in(&code, "g")], [["main:7"], ["main:21"]]);
+    many + "mod far { pub fn g() {} } mod near { pub use crate::far::*; } use near::*;"
+}
+
+#[test]
+fn among_many_globs_a_name_is_found_through_one() {
+    assert_eq!(meanings_in(&many_globs_and_a_nested_one(), "f6"), ["main:7"]);
+}
+
+#[test]
+fn among_many_globs_a_name_is_found_through_two() {
+    assert_eq!(meanings_in(&many_globs_and_a_nested_one(), "g"), ["main:21"]);
 }
 
 #[test]

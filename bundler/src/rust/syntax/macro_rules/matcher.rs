@@ -1,13 +1,13 @@
 //! Matches a macro call's input against the left-hand side of one `macro_rules!` rule.
 
-use super::{Capture, Captures, Piece, fragment};
+use super::{MacroCapture, MacroCaptures, RulePiece, fragment};
 use crate::host::toolchain::Edition;
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
 
 /// Whether a match has to consume the whole input, or only a prefix of it.
 #[derive(Clone, Copy, PartialEq)]
-enum Extent {
+enum MatchExtent {
     Whole,
     Start,
 }
@@ -20,9 +20,9 @@ pub(super) struct Matcher {
 }
 
 impl Matcher {
-    pub fn captures<'t>(self, pieces: &[Piece], input: &'t [Token]) -> Option<Captures<'t>> {
+    pub fn captures<'t>(self, pieces: &[RulePiece], input: &'t [Token]) -> Option<MacroCaptures<'t>> {
         let mut captures = Vec::new();
-        self.pieces(pieces, input, Extent::Whole, &mut captures)?;
+        self.pieces(pieces, input, MatchExtent::Whole, &mut captures)?;
         Some(captures)
     }
 
@@ -30,50 +30,50 @@ impl Matcher {
     /// rest.
     fn pieces<'t>(
         self,
-        pieces: &[Piece],
+        pieces: &[RulePiece],
         mut input: &'t [Token],
-        extent: Extent,
-        captures: &mut Captures<'t>,
+        extent: MatchExtent,
+        captures: &mut MacroCaptures<'t>,
     ) -> Option<&'t [Token]> {
         for (index, piece) in pieces.iter().enumerate() {
             let length = match piece {
-                Piece::Token(token) => (input.text(0) == token.text).then_some(1)?,
-                Piece::Group(group, body) => {
+                RulePiece::Token(token) => (input.text(0) == token.text).then_some(1)?,
+                RulePiece::Group(group, body) => {
                     let found = input.first().filter(|found| found.text == group.text)?;
-                    self.pieces(body, found.inner(), Extent::Whole, captures).map(|_| 1)?
+                    self.pieces(body, found.inner(), MatchExtent::Whole, captures).map(|_| 1)?
                 }
-                Piece::Variable { dollar, name, fragment } => {
+                RulePiece::Variable { dollar, name, fragment } => {
                     let fragment = fragment::in_edition((*fragment)?, dollar.at.file.edition.min(self.newest));
                     let length = fragment::length(fragment, input)?;
-                    captures.push((name.name(), Capture::One(&input[..length], fragment)));
+                    captures.push((name.name(), MacroCapture::One(&input[..length], fragment)));
                     length
                 }
-                Piece::Repetition { .. } => {
+                RulePiece::Repetition { .. } => {
                     return self.repetition(piece, &pieces[index + 1..], input, extent, captures);
                 }
             };
             input = &input[length..];
         }
-        (extent == Extent::Start || input.is_empty()).then_some(input)
+        (extent == MatchExtent::Start || input.is_empty()).then_some(input)
     }
 
     /// Matches a repetition greedily, and then backtracks one iteration at a time until the pieces after it match too.
     fn repetition<'t>(
         self,
-        repetition: &Piece,
-        after: &[Piece],
+        repetition: &RulePiece,
+        after: &[RulePiece],
         input: &'t [Token],
-        extent: Extent,
-        captures: &mut Captures<'t>,
+        extent: MatchExtent,
+        captures: &mut MacroCaptures<'t>,
     ) -> Option<&'t [Token]> {
-        let Piece::Repetition { body, separator, operator, variables } = repetition else { return None };
-        let is_last = after.is_empty() && extent == Extent::Whole;
+        let RulePiece::Repetition { body, separator, operator, variables } = repetition else { return None };
+        let is_last = after.is_empty() && extent == MatchExtent::Whole;
         let takes_the_rest = is_last && separator.is_none() && *operator != "?";
-        if takes_the_rest && let [Piece::Variable { name, fragment: Some(Fragment::Tt), .. }] = &body[..] {
-            captures.push((name.name(), Capture::Many(input.iter().map(Capture::Passed).collect())));
+        if takes_the_rest && let [RulePiece::Variable { name, fragment: Some(Fragment::Tt), .. }] = &body[..] {
+            captures.push((name.name(), MacroCapture::Many(input.iter().map(MacroCapture::Passed).collect())));
             return (*operator == "*" || !input.is_empty()).then_some(&[]);
         }
-        let mut rounds: Vec<Captures<'t>> = Vec::new();
+        let mut rounds: Vec<MacroCaptures<'t>> = Vec::new();
         let mut rests = vec![input];
         while let Some(&rest) = rests.last().filter(|_| *operator != "?" || rounds.is_empty()) {
             let start = match separator.as_ref().filter(|_| !rounds.is_empty()) {
@@ -82,7 +82,8 @@ impl Matcher {
                 None => rest,
             };
             let mut round = Vec::new();
-            let Some(next) = self.pieces(body, start, Extent::Start, &mut round).filter(|next| next.len() < rest.len())
+            let Some(next) =
+                self.pieces(body, start, MatchExtent::Start, &mut round).filter(|next| next.len() < rest.len())
             else {
                 break;
             };
@@ -94,31 +95,31 @@ impl Matcher {
             captures.truncate(before);
             Some((count, self.pieces(after, rests[count], extent, captures)?))
         })?;
-        let mut columns: Vec<Vec<Capture<'t>>> = vec![Vec::new(); variables.len()];
+        let mut columns: Vec<Vec<MacroCapture<'t>>> = vec![Vec::new(); variables.len()];
         for (name, capture) in rounds.into_iter().take(count).flatten() {
             columns[variables.binary_search(&name).ok()?].push(capture);
         }
-        captures.extend(variables.iter().copied().zip(columns.into_iter().map(Capture::Many)));
+        captures.extend(variables.iter().copied().zip(columns.into_iter().map(MacroCapture::Many)));
         Some(rest)
     }
 }
 
 /// Whether a matcher may have a type directly before a `>`. The matcher `<$t:ty>` accepts `<Vec<u8>>`, because rustc
 /// splits the `>>` where the type ends.
-pub(super) fn ends_type_at_angle(pieces: &[Piece]) -> bool {
+pub(super) fn ends_type_at_angle(pieces: &[RulePiece]) -> bool {
     pieces.iter().enumerate().any(|(index, piece)| match piece {
-        Piece::Token(token) => {
+        RulePiece::Token(token) => {
             token.text == ">"
                 && matches!(
                     pieces[..index].last(),
                     Some(
-                        Piece::Variable { fragment: Some(Fragment::Ty | Fragment::Path), .. }
-                            | Piece::Repetition { .. }
+                        RulePiece::Variable { fragment: Some(Fragment::Ty | Fragment::Path), .. }
+                            | RulePiece::Repetition { .. }
                     )
                 )
         }
-        Piece::Group(_, body) | Piece::Repetition { body, .. } => ends_type_at_angle(body),
-        Piece::Variable { .. } => false,
+        RulePiece::Group(_, body) | RulePiece::Repetition { body, .. } => ends_type_at_angle(body),
+        RulePiece::Variable { .. } => false,
     })
 }
 

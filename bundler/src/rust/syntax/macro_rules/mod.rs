@@ -20,33 +20,33 @@ use transcriber::Transcriber;
 /// The limit on the number of tokens that one macro call may expand to.
 pub const MAX_EXPANSION_TOKENS: usize = 1_500_000;
 
-pub struct Expansion {
+pub struct MacroExpansion {
     /// The id of the braces around the right-hand side of the rule that matched.
     pub rule: TokenId,
     pub tokens: Vec<Token>,
     /// The number of tokens that expanding created, not counting the contents of groups shared with the call's input.
     /// If it exceeds `MAX_EXPANSION_TOKENS`, `tokens` is incomplete.
-    pub tokens_made: usize,
+    pub tokens_created: usize,
 }
 
-pub struct Rules(Vec<Rule>);
+pub struct Rules(Vec<MacroRule>);
 
-pub struct Rule {
-    matcher: Vec<Piece>,
+pub struct MacroRule {
+    matcher: Vec<RulePiece>,
     /// The rule's right-hand side, as a group with its delimiters.
     pub transcriber: Token,
-    template: Vec<Piece>,
+    template: Vec<RulePiece>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Side {
+enum RuleSide {
     Matcher,
     Transcriber,
 }
 
-enum Piece {
+enum RulePiece {
     Token(Token),
-    Group(Token, Vec<Piece>),
+    Group(Token, Vec<RulePiece>),
     /// A metavariable: `$name` in a transcriber, or `$name:fragment` in a matcher.
     Variable {
         dollar: Token,
@@ -54,7 +54,7 @@ enum Piece {
         fragment: Option<Fragment>,
     },
     Repetition {
-        body: Vec<Piece>,
+        body: Vec<RulePiece>,
         separator: Option<Token>,
         operator: Name,
         variables: Vec<Name>,
@@ -63,15 +63,15 @@ enum Piece {
 
 /// The input that one metavariable matched.
 #[derive(Clone)]
-enum Capture<'t> {
+enum MacroCapture<'t> {
     One(&'t [Token], Fragment),
     /// One token matched by `$($t:tt)*`. That repetition takes any number of tokens, so this one may later be rewritten
     /// as several.
     Passed(&'t Token),
-    Many(Vec<Capture<'t>>),
+    Many(Vec<MacroCapture<'t>>),
 }
 
-type Captures<'t> = Vec<(Name, Capture<'t>)>;
+type MacroCaptures<'t> = Vec<(Name, MacroCapture<'t>)>;
 
 /// Counts the tokens of the macro repetition at the start of `tokens`, such as `$(..),*`, if there is one.
 pub fn repetition_length(tokens: &[Token]) -> Option<usize> {
@@ -85,9 +85,9 @@ pub fn repetition_length(tokens: &[Token]) -> Option<usize> {
 impl Rules {
     pub fn parse(tokens: &[Token]) -> Self {
         let rules = tokens.split(|token| token.text == ";").filter_map(|rule| match rule {
-            [matcher, _arrow, transcriber] => Some(Rule {
-                matcher: pieces(matcher.inner(), Side::Matcher),
-                template: pieces(transcriber.inner(), Side::Transcriber),
+            [matcher, _arrow, transcriber] => Some(MacroRule {
+                matcher: pieces(matcher.inner(), RuleSide::Matcher),
+                template: pieces(transcriber.inner(), RuleSide::Transcriber),
                 transcriber: transcriber.clone(),
             }),
             _ => None,
@@ -95,11 +95,11 @@ impl Rules {
         Self(rules.collect())
     }
 
-    pub fn each(&self) -> &[Rule] {
+    pub fn each(&self) -> &[MacroRule] {
         &self.0
     }
 
-    fn matching<'t>(&self, input: &'t [Token], matcher: Matcher) -> Option<(&Rule, Captures<'t>)> {
+    fn matching<'t>(&self, input: &'t [Token], matcher: Matcher) -> Option<(&MacroRule, MacroCaptures<'t>)> {
         self.0.iter().find_map(|rule| Some((rule, matcher.captures(&rule.matcher, input)?)))
     }
 
@@ -121,39 +121,39 @@ impl Rules {
 
     /// Expands a call by the first rule that matches. Returns `None` if no rule matches, or if this expander cannot
     /// handle the call. `call_site` is the source position of the outermost call.
-    pub fn expand(&self, input: &[Token], call_site: Origin) -> Option<Expansion> {
+    pub fn expand(&self, input: &[Token], call_site: Origin) -> Option<MacroExpansion> {
         let input = self.prepared(input);
         let (rule, captures) = self.matching(&input, Matcher { newest: Edition::E2024 })?;
         let captures: Vec<_> = captures.iter().map(|(name, capture)| (*name, capture)).collect();
-        let (mut transcriber, mut tokens) = (Transcriber { call_site, tokens_made: 0 }, Vec::new());
+        let (mut transcriber, mut tokens) = (Transcriber { call_site, tokens_created: 0 }, Vec::new());
         transcriber.fill(&rule.template, &captures, &mut tokens)?;
-        Some(Expansion { rule: rule.transcriber.id, tokens, tokens_made: transcriber.tokens_made })
+        Some(MacroExpansion { rule: rule.transcriber.id, tokens, tokens_created: transcriber.tokens_created })
     }
 }
 
-impl Rule {
+impl MacroRule {
     /// Whether this rule certainly does not match `input`. Only the start of the matcher is compared, up to the first
     /// repetition or fragment that needs a parser.
     pub fn surely_rejects(&self, input: &[Token]) -> bool {
-        fn rejects(pieces: &[Piece], input: &[Token]) -> bool {
+        fn rejects(pieces: &[RulePiece], input: &[Token]) -> bool {
             for (index, piece) in pieces.iter().enumerate() {
                 let found = input.get(index);
                 match piece {
                     // rustc may split an operator, as when a matcher's `>` takes half of a `>>`, so a prefix may match.
-                    Piece::Token(token) if found.is_none_or(|found| !found.text.starts_with(token.text)) => {
+                    RulePiece::Token(token) if found.is_none_or(|found| !found.text.starts_with(token.text)) => {
                         return true;
                     }
-                    Piece::Token(token) if input.text(index) == token.text => {}
-                    Piece::Group(group, body)
+                    RulePiece::Token(token) if input.text(index) == token.text => {}
+                    RulePiece::Group(group, body)
                         if found.is_none_or(|found| found.text != group.text || rejects(body, found.inner())) =>
                     {
                         return true;
                     }
-                    Piece::Group(..) => {}
-                    Piece::Variable { fragment: Some(Fragment::Tt | Fragment::Ident), .. } if found.is_none() => {
+                    RulePiece::Group(..) => {}
+                    RulePiece::Variable { fragment: Some(Fragment::Tt | Fragment::Ident), .. } if found.is_none() => {
                         return true;
                     }
-                    Piece::Variable { fragment: Some(Fragment::Tt | Fragment::Ident), .. } => {}
+                    RulePiece::Variable { fragment: Some(Fragment::Tt | Fragment::Ident), .. } => {}
                     _ => return false,
                 }
             }
@@ -164,18 +164,18 @@ impl Rule {
 
     /// Returns the fragment specifier that the rule's matcher declares for `$name`.
     pub fn fragment_of(&self, name: Name) -> Option<Fragment> {
-        fn find(pieces: &[Piece], wanted: Name) -> Option<Fragment> {
+        fn find(pieces: &[RulePiece], wanted: Name) -> Option<Fragment> {
             pieces.iter().find_map(|piece| match piece {
-                Piece::Variable { name, fragment, .. } => fragment.filter(|_| name.name() == wanted),
-                Piece::Group(_, body) | Piece::Repetition { body, .. } => find(body, wanted),
-                Piece::Token(_) => None,
+                RulePiece::Variable { name, fragment, .. } => fragment.filter(|_| name.name() == wanted),
+                RulePiece::Group(_, body) | RulePiece::Repetition { body, .. } => find(body, wanted),
+                RulePiece::Token(_) => None,
             })
         }
         find(&self.matcher, name)
     }
 }
 
-fn pieces(mut tokens: &[Token], side: Side) -> Vec<Piece> {
+fn pieces(mut tokens: &[Token], side: RuleSide) -> Vec<RulePiece> {
     let mut parsed = Vec::new();
     while let Some(first) = tokens.first() {
         let mut length = 1;
@@ -192,20 +192,21 @@ fn pieces(mut tokens: &[Token], side: Side) -> Vec<Piece> {
             variables.sort_unstable();
             variables.dedup();
             let separator = (whole == 4).then(|| tokens[2].clone());
-            Piece::Repetition {
+            RulePiece::Repetition {
                 body: pieces(tokens[1].inner(), side),
                 separator,
                 operator: tokens.text(whole - 1),
                 variables,
             }
         } else if first.text == "$" && tokens.get(1).is_some_and(|name| name.kind == Kind::Ident) {
-            let fragment = fragment::named(tokens.text(3)).filter(|_| side == Side::Matcher && tokens.text(2) == ":");
+            let fragment =
+                fragment::named(tokens.text(3)).filter(|_| side == RuleSide::Matcher && tokens.text(2) == ":");
             length = if fragment.is_some() { 4 } else { 2 };
-            Piece::Variable { dollar: first.clone(), name: tokens[1].clone(), fragment }
+            RulePiece::Variable { dollar: first.clone(), name: tokens[1].clone(), fragment }
         } else if first.kind == Kind::Group {
-            Piece::Group(first.clone(), pieces(first.inner(), side))
+            RulePiece::Group(first.clone(), pieces(first.inner(), side))
         } else {
-            Piece::Token(first.clone())
+            RulePiece::Token(first.clone())
         });
         tokens = &tokens[length..];
     }

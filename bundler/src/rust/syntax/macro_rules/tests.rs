@@ -36,13 +36,13 @@ const FORWARDED: [(&str, &str); 14] = [
 
 /// One call of the test macro `first_or_other`, whose first rule has `matcher` and whose second accepts anything. The
 /// input may first pass through a macro that forwards it as a fragment.
-struct Case {
+struct MatcherCase {
     matcher: String,
     forwarded_as: Option<&'static str>,
     input: &'static str,
 }
 
-impl Case {
+impl MatcherCase {
     fn rules(&self) -> String {
         format!(
             "({}) => {{ compile_error!(\"first\") }}; ($($rest:tt)*) => {{ compile_error!(\"other\") }}",
@@ -68,8 +68,8 @@ impl Case {
 
 /// Compiles the cases with rustc, one a line, and returns the error messages of each: "first" or "other" for the rule
 /// that matched, or any other text if rustc rejects the call.
-fn rustcs_choices(cases: &[Case], edition: Edition) -> Vec<BTreeSet<String>> {
-    let line = |case: &Case| {
+fn rustcs_choices(cases: &[MatcherCase], edition: Edition) -> Vec<BTreeSet<String>> {
+    let line = |case: &MatcherCase| {
         let (rules, forwarder, input) = (case.rules(), case.forwarder(), case.input);
         format!(
             "const _: () = {{ macro_rules! first_or_other {{ {rules} }} macro_rules! m {{ {forwarder} }} \
@@ -89,17 +89,17 @@ fn rustcs_choices(cases: &[Case], edition: Edition) -> Vec<BTreeSet<String>> {
     ]);
     let compiled =
         crate::rust::compiler::messages::compile(rustc.arg(folder.path()).arg(folder.path().join("cases.rs"))).unwrap();
-    let mut said = vec![BTreeSet::new(); cases.len()];
+    let mut messages = vec![BTreeSet::new(); cases.len()];
     for error in compiled.errors() {
-        said[error.spans[0].line_start - 1].insert(error.message.clone());
+        messages[error.spans[0].line_start - 1].insert(error.message.clone());
     }
-    said
+    messages
 }
 
-fn check_against_rustc(cases: &[Case], edition: Edition) {
+fn check_against_rustc(cases: &[MatcherCase], edition: Edition) {
     let (mut disagreements, mut compared) = (Vec::new(), 0);
-    for (case, said) in cases.iter().zip(rustcs_choices(cases, edition)) {
-        let takes_first = match Vec::from_iter(said.iter().map(String::as_str))[..] {
+    for (case, messages) in cases.iter().zip(rustcs_choices(cases, edition)) {
+        let takes_first = match Vec::from_iter(messages.iter().map(String::as_str))[..] {
             ["first"] => true,
             ["other"] => false,
             _ => continue,
@@ -107,7 +107,7 @@ fn check_against_rustc(cases: &[Case], edition: Edition) {
         compared += 1;
         if case.takes_first_rule_here(edition) != takes_first {
             disagreements.push(format!(
-                "({}) on `{}` as {:?}: rustc takes the {said:?}",
+                "({}) on `{}` as {:?}: rustc takes the {messages:?}",
                 case.matcher, case.input, case.forwarded_as
             ));
         }
@@ -116,14 +116,18 @@ fn check_against_rustc(cases: &[Case], edition: Edition) {
     assert!(compared > cases.len() / 2, "rustc accepted only {compared} of {} calls", cases.len());
 }
 
-fn every_fragment_on(inputs: &[(Option<&'static str>, &'static str)]) -> Vec<Case> {
+fn every_fragment_on(inputs: &[(Option<&'static str>, &'static str)]) -> Vec<MatcherCase> {
     let with = |fragment| {
-        inputs.iter().map(move |&(forwarded_as, input)| Case { matcher: format!("$y:{fragment}"), forwarded_as, input })
+        inputs.iter().map(move |&(forwarded_as, input)| MatcherCase {
+            matcher: format!("$y:{fragment}"),
+            forwarded_as,
+            input,
+        })
     };
     FRAGMENTS.into_iter().flat_map(with).collect()
 }
 
-fn written_inputs() -> Vec<Case> {
+fn written_inputs() -> Vec<MatcherCase> {
     every_fragment_on(&Vec::from_iter(INPUTS.split('~').map(|input| (None, input))))
 }
 
@@ -178,6 +182,7 @@ fn repetitions_and_plain_tokens_match_as_in_rustc() {
         "a = > 1",
         "pub a",
     ];
-    let with = |matcher: &'static str| inputs.map(|input| Case { matcher: matcher.into(), forwarded_as: None, input });
+    let with =
+        |matcher: &'static str| inputs.map(|input| MatcherCase { matcher: matcher.into(), forwarded_as: None, input });
     check_against_rustc(&matchers.into_iter().flat_map(with).collect::<Vec<_>>(), Edition::E2021);
 }

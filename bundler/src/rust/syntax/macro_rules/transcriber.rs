@@ -1,6 +1,6 @@
 //! Builds a macro's expansion, by substituting what the matcher captured into the rule's right-hand side.
 
-use super::{Capture, MAX_EXPANSION_TOKENS, Piece};
+use super::{MAX_EXPANSION_TOKENS, MacroCapture, RulePiece};
 use crate::rust::context::{Name, Origin};
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::template as filled;
@@ -8,47 +8,49 @@ use crate::rust::syntax::token::{Fragment, Kind, Token, TokenSlice};
 
 pub(super) struct Transcriber {
     pub call_site: Origin,
-    pub tokens_made: usize,
+    pub tokens_created: usize,
 }
 
 impl Transcriber {
     pub fn fill(
         &mut self,
-        template: &[Piece],
-        captures: &[(Name, &Capture<'_>)],
+        template: &[RulePiece],
+        captures: &[(Name, &MacroCapture<'_>)],
         output: &mut Vec<Token>,
     ) -> Option<()> {
         let captured =
             |wanted: Name| captures.iter().rev().find(|(name, _)| *name == wanted).map(|(_, capture)| *capture);
         for piece in template {
-            self.tokens_made += 1;
+            self.tokens_created += 1;
             match piece {
-                Piece::Token(token) if token.text == "!" => output.push(token.clone().moved_to_call(self.call_site)),
-                Piece::Token(token) => output.push(token.clone()),
-                Piece::Group(group, body) => {
+                RulePiece::Token(token) if token.text == "!" => {
+                    output.push(token.clone().moved_to_call(self.call_site))
+                }
+                RulePiece::Token(token) => output.push(token.clone()),
+                RulePiece::Group(group, body) => {
                     let mut inner = Vec::new();
                     self.fill(body, captures, &mut inner)?;
                     output.push(group.with_inner(inner));
                 }
-                Piece::Variable { dollar, name, .. } => match captured(name.name()) {
+                RulePiece::Variable { dollar, name, .. } => match captured(name.name()) {
                     // A metavariable that the matcher did not bind belongs to a macro that this macro defines.
                     None => output.extend([dollar.clone(), name.clone()]),
-                    Some(Capture::Passed(token)) => output.push((*token).clone()),
-                    Some(Capture::One(tokens, fragment)) => {
-                        self.tokens_made += tokens.len().saturating_sub(1);
+                    Some(MacroCapture::Passed(token)) => output.push((*token).clone()),
+                    Some(MacroCapture::One(tokens, fragment)) => {
+                        self.tokens_created += tokens.len().saturating_sub(1);
                         output.push(substitute(tokens, *fragment, dollar));
                     }
-                    Some(Capture::Many(_)) => return None,
+                    Some(MacroCapture::Many(_)) => return None,
                 },
-                Piece::Repetition { body, separator, variables, .. } => {
+                RulePiece::Repetition { body, separator, variables, .. } => {
                     let repeating = variables.iter().filter_map(|&name| match captured(name) {
-                        Some(Capture::Many(rounds)) => Some((name, rounds)),
+                        Some(MacroCapture::Many(rounds)) => Some((name, rounds)),
                         _ => None,
                     });
                     let repeating: Vec<_> = repeating.collect();
                     let mut inner = captures.to_vec();
                     for round in 0..repeating.first()?.1.len() {
-                        if self.tokens_made > MAX_EXPANSION_TOKENS {
+                        if self.tokens_created > MAX_EXPANSION_TOKENS {
                             break;
                         }
                         inner.truncate(captures.len());
@@ -82,7 +84,7 @@ pub fn dissolve(tokens: &[Token]) -> Vec<Token> {
     let mut flat = Vec::with_capacity(tokens.len());
     for (index, token) in tokens.iter().enumerate() {
         match token.kind {
-            _ if !tokens.holds_code(index) => flat.push(token.clone()),
+            _ if !tokens.contains_code(index) => flat.push(token.clone()),
             // A generic type before `::` needs angle brackets, since `Vec<u8>::new()` would not parse.
             Kind::Opaque(Fragment::Ty)
                 if tokens.text(index + 1) == "::"
