@@ -1,8 +1,7 @@
 //! Describes an impl, a derive or a method by the names that rustc's error would quote if it were missing.
 
 use super::clues::SHAPES;
-use super::headers::Headers;
-use super::members::members_of;
+use super::headers::{Headers, members_of};
 use crate::rust::context::Name;
 use crate::rust::expand::resolve::{Namespace, NodeId, Program, ScopeId, Target, What};
 use crate::rust::syntax::item::{ImplHeader, generic_names};

@@ -208,3 +208,13 @@ pub fn types_in(program: &Program<'_>, scope: ScopeId, tokens: &[Token], generic
     });
     types
 }
+
+/// Returns the members written directly in an impl or a trait, and those that its macro calls define.
+pub fn members_of(program: &Program<'_>, owner: NodeId) -> Vec<NodeId> {
+    let within = |&child: &NodeId| match program.nodes[child].what {
+        What::Member => vec![child],
+        What::Call(_) => members_of(program, child),
+        _ => Vec::new(),
+    };
+    program.nodes[owner].children.iter().flat_map(within).collect()
+}

@@ -1,7 +1,7 @@
 //! Keeps the solution's `//` and `/* */` comments, each attached to the token that it is about. Doc comments are not
 //! handled here, because the lexer turns them into attribute tokens.
 
-use super::token::Gap;
+use super::gap::Gap;
 use crate::rust::context::{Context, Name};
 
 #[derive(Clone, Copy, Debug)]

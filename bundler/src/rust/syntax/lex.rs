@@ -8,6 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::comment::{self, Comment};
 use super::token::{Gap, Kind, Token, TokenSlice};
 use crate::diagnostic::{Result, fault};
+#[cfg(test)]
+use crate::host::toolchain::Edition;
 use crate::rust::context::Origin;
 
 /// The limit on how deeply brackets and modules may nest.
@@ -240,11 +242,11 @@ fn follow_with(comments: Vec<Comment>, tokens: &mut [Token], opening: &mut Vec<C
 /// Lexes `text` as a file of edition 2024, for use in tests.
 #[cfg(test)]
 pub fn lexed(text: &str) -> Vec<Token> {
-    lexed_in(crate::host::toolchain::Edition::E2024, text)
+    lexed_in(Edition::E2024, text)
 }
 
 #[cfg(test)]
-pub fn lexed_in(edition: crate::host::toolchain::Edition, text: &str) -> Vec<Token> {
+pub fn lexed_in(edition: Edition, text: &str) -> Vec<Token> {
     use crate::rust::context::{BINARY, Context};
     lex(text, Context::leaked().start_of("test.rs".as_ref(), BINARY, edition)).unwrap()
 }

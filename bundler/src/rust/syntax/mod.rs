@@ -5,6 +5,7 @@ pub mod attributed;
 pub mod comment;
 pub mod edit;
 pub mod format_string;
+mod gap;
 pub mod grammar;
 pub mod item;
 pub mod lex;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::comment::{AttachedComments, Comment};
+pub use super::gap::Gap;
 use crate::rust::context::{CrateId, Name, Origin, TokenId};
 
 /// The fragment specifier of a macro metavariable, such as the `expr` of `$e:expr`.
@@ -40,15 +41,6 @@ pub enum Kind {
     Opaque(Fragment),
     /// A `$crate` token, with the crate in which it was written.
     CrateRoot(CrateId),
-}
-
-/// The kind of white space that precedes a token or a comment in the source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gap {
-    None,
-    Space,
-    Line,
-    BlankLine,
 }
 
 #[derive(Clone, Debug)]

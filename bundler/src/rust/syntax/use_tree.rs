@@ -1,5 +1,6 @@
 //! Parses paths, and flattens a `use` declaration such as `use a::{b, c::*};` into single imports.
 
+use super::grammar;
 use super::token::{Token, TokenSlice};
 use crate::rust::context::{Name, TokenId};
 
@@ -20,7 +21,7 @@ impl Path {
 
     /// Parses the path at the start of `tokens`, stopping before any generic arguments.
     pub fn at_start_of(tokens: &[Token]) -> Self {
-        Self::of(&tokens[..super::grammar::simple_path(tokens).unwrap_or(0)])
+        Self::of(&tokens[..grammar::simple_path(tokens).unwrap_or(0)])
     }
 
     /// Returns every path in `tokens`, including those in nested groups.
@@ -28,7 +29,7 @@ impl Path {
         let mut paths = Vec::new();
         tokens.walk_lists(&mut |mut list| {
             while !list.is_empty() {
-                let length = super::grammar::simple_path(list);
+                let length = grammar::simple_path(list);
                 paths.extend(length.map(|length| Self::of(&list[..length])));
                 list = &list[length.unwrap_or(1)..];
             }

@@ -235,16 +235,6 @@ impl<'a> TokenWriter<'a> {
     }
 }
 
-impl Gap {
-    fn at_most_line(self) -> Self {
-        self.min(Self::Line)
-    }
-
-    fn at_least_line(self) -> Self {
-        self.max(Self::Line)
-    }
-}
-
 /// Returns the `///` or `//!` comment that lexes to exactly this `#[doc]` attribute, if there is one.
 fn doc_comment(attribute: Attribute<'_>) -> Option<String> {
     let text = attribute

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::cfg::both_ways;
 use super::{FileContent, Source};
 use crate::diagnostic::{Result, fault};
 use crate::files;
@@ -195,5 +196,5 @@ fn split_on_conditional_path(item: Item<'_>) -> Option<Vec<Token>> {
     let first = item
         .attributes()
         .find(|attribute| attribute.name() == "path" || attribute.name() == "cfg_attr" && sets_path(attribute))?;
-    (first.name() == "cfg_attr").then(|| super::cfg::both_ways(item, first))
+    (first.name() == "cfg_attr").then(|| both_ways(item, first))
 }

@@ -68,7 +68,7 @@ impl Strip {
             }
             kept.push(if tokens.is_macro_rules(index) {
                 token.map_transcribers(|transcriber| transcriber.with_inner(self.apply(transcriber.inner())))
-            } else if token.has_inner() && !tokens.is_macro_input(index) {
+            } else if tokens.contains_code(index) {
                 token.with_inner(self.apply(token.inner()))
             } else {
                 token.clone()

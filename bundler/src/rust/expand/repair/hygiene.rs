@@ -227,12 +227,6 @@ impl TokenContext {
     }
 }
 
-pub fn is_variable(tokens: &[Token], index: usize) -> bool {
-    tokens[index].is_name()
-        && !matches!(tokens.before(index), "." | "::" | "fn")
-        && !matches!(tokens.text(index + 1), "::" | "!")
-}
-
 fn is_label(tokens: &[Token], index: usize) -> bool {
     tokens[index].kind == Kind::Lifetime
         && tokens.text(index + 1) == ":"

@@ -3,7 +3,6 @@
 
 use regex::{Captures, Regex};
 
-use super::hygiene::is_variable;
 use crate::rust::context::Name;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 use crate::rust::syntax::{format_string, grammar};
@@ -39,6 +38,12 @@ pub fn enclosure_at(tokens: &[Token], index: usize) -> Enclosure {
 pub fn is_of(name: Name, tokens: &[Token], index: usize, enclosure: Enclosure) -> bool {
     let is_field = enclosure == Enclosure::Struct && tokens.text(index + 1) == ":";
     tokens[index].name() == name && is_variable(tokens, index) && !is_field
+}
+
+fn is_variable(tokens: &[Token], index: usize) -> bool {
+    tokens[index].is_name()
+        && !matches!(tokens.before(index), "." | "::" | "fn")
+        && !matches!(tokens.text(index + 1), "::" | "!")
 }
 
 /// Returns the tokens that replace the token at `index` when the variable `name` is renamed to `new`, or `None` if that

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use super::Rules;
 use crate::host::toolchain::Edition;
+use crate::rust::compiler::messages::compile;
 use crate::rust::syntax::lex::lexed_in;
 
 const FRAGMENTS: [&str; 13] =
@@ -87,8 +88,7 @@ fn rustcs_choices(cases: &[MatcherCase], edition: Edition) -> Vec<BTreeSet<Strin
         &edition.to_string(),
         "--out-dir",
     ]);
-    let compiled =
-        crate::rust::compiler::messages::compile(rustc.arg(folder.path()).arg(folder.path().join("cases.rs"))).unwrap();
+    let compiled = compile(rustc.arg(folder.path()).arg(folder.path().join("cases.rs"))).unwrap();
     let mut messages = vec![BTreeSet::new(); cases.len()];
     for error in compiled.errors() {
         messages[error.spans[0].line_start - 1].insert(error.message.clone());

@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::headers::types_in;
-use super::marker::Marker;
-use super::standard;
+use super::Marker;
 use crate::rust::context::{BINARY, CrateId, Name};
 use crate::rust::expand::resolve::{Found, Namespace, NodeId, Target};
+use crate::rust::shake::headers::types_in;
+use crate::rust::shake::standard;
 use crate::rust::syntax::item::{ImplHeader, generic_names};
 use crate::rust::syntax::use_tree::Path;
 

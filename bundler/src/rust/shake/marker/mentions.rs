@@ -1,10 +1,10 @@
 //! Marks what each name, path, method call and macro call in live code depends on.
 
-use super::headers::{is_generic_parameter, nominal_types};
-use super::marker::Marker;
-use super::standard;
+use super::Marker;
 use crate::rust::context::Name;
 use crate::rust::expand::resolve::{Call, Found, Mention, Namespace, NodeId, ScopeId, Target};
+use crate::rust::shake::headers::{is_generic_parameter, nominal_types};
+use crate::rust::shake::standard;
 use crate::rust::syntax::standard_macros;
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::rust::syntax::use_tree::Path;

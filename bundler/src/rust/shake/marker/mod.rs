@@ -1,14 +1,17 @@
 //! The worklist algorithm that finds live code. It marks the roots, and then whatever each marked node needs. The
 //! submodules add the rules for each kind of need.
 
+mod guided;
+mod impls;
+mod members;
+mod mentions;
+mod presumed;
+
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::guided::Guide;
 use super::headers::Headers;
-use super::impls::DormantImpls;
-use super::members::MemberIndex;
 use super::traits::TraitsInScope;
 use super::{Evidence, Liveness, Retention};
 use crate::rust::compiler::graph::Supply;
@@ -18,6 +21,9 @@ use crate::rust::syntax::attribute::Attribute;
 use crate::rust::syntax::item::ItemKind;
 use crate::rust::syntax::token::TokenSlice;
 use crate::rust::syntax::use_tree::Path;
+use impls::DormantImpls;
+use members::MemberIndex;
+use presumed::Presumed;
 
 /// A deferred marking: the node `then` is marked once every group in `when` has a marked node.
 struct Trigger {
@@ -28,16 +34,24 @@ struct Trigger {
     reason: Option<NodeId>,
 }
 
+/// The list of functions that rustc compiled, with the facts that the marker derives from it.
+struct Guide<'a> {
+    evidence: &'a Evidence,
+    /// The trait methods for which rustc compiled at least one impl's version.
+    declarations: FxHashSet<NodeId>,
+    presumed: Presumed,
+}
+
 pub struct Marker<'a> {
-    pub program: &'a Program<'a>,
-    pub headers: Headers,
-    pub dormant: DormantImpls,
-    pub members: MemberIndex,
-    pub traits: TraitsInScope,
+    program: &'a Program<'a>,
+    headers: Headers,
+    dormant: DormantImpls,
+    members: MemberIndex,
+    traits: TraitsInScope,
     /// The scopes in which live code uses a method or an associated item.
-    pub active_scopes: FxHashSet<ScopeId>,
-    pub guide: Option<Guide<'a>>,
-    pub live: Liveness,
+    active_scopes: FxHashSet<ScopeId>,
+    guide: Option<Guide<'a>>,
+    live: Liveness,
     /// The node whose dependencies are being marked, which is recorded as the reason why they are live.
     following: Option<NodeId>,
     /// Unmarked nodes from macro expansions whose parents are live, keyed by their keyword's token in the macro's rule.
@@ -45,7 +59,7 @@ pub struct Marker<'a> {
     twins: FxHashMap<TokenId, Vec<NodeId>>,
     /// The marked nodes whose dependencies are still to be marked. The order is breadth first, so that each node's
     /// chain of reasons to a root is short.
-    pub pending: VecDeque<NodeId>,
+    pending: VecDeque<NodeId>,
     triggers: Vec<Trigger>,
     /// For each unmarked node, the indices of the triggers that wait for it.
     waiting: FxHashMap<NodeId, Vec<usize>>,
@@ -61,7 +75,11 @@ impl<'a> Marker<'a> {
             dormant: DormantImpls::default(),
             traits: TraitsInScope::index(program),
             active_scopes: FxHashSet::default(),
-            guide: evidence.map(Guide::new),
+            guide: evidence.map(|evidence| Guide {
+                evidence,
+                declarations: FxHashSet::default(),
+                presumed: Presumed::default(),
+            }),
             live: Liveness { will_be_proven: evidence.is_some(), ..live },
             following: None,
             twins: FxHashMap::default(),
@@ -80,7 +98,7 @@ impl<'a> Marker<'a> {
         self.live
     }
 
-    pub fn follow_pending(&mut self) {
+    fn follow_pending(&mut self) {
         while let Some(node) = self.pending.pop_front() {
             self.following = Some(node);
             self.follow(node);
@@ -88,48 +106,48 @@ impl<'a> Marker<'a> {
         self.following = None;
     }
 
-    pub fn is_cautious(&self) -> bool {
+    fn is_cautious(&self) -> bool {
         self.live.retention == Retention::Cautious
     }
 
     /// Marks a node that may be needed, unless the list of functions that rustc compiled shows that it can be left out.
-    pub fn mark(&mut self, node: NodeId) {
+    fn mark(&mut self, node: NodeId) {
         if !self.live.has(node) && !self.withhold(node) {
             self.keep(node);
         }
     }
 
     /// Marks a node as live unconditionally, and queues it so that its dependencies are marked too.
-    pub fn keep(&mut self, node: NodeId) {
+    fn keep(&mut self, node: NodeId) {
         if !std::mem::replace(&mut self.live.live[node], true) {
             self.pending.push_back(node);
             self.live.reasons.extend(self.following.map(|reason| (node, reason)));
         }
     }
 
-    pub fn mark_all(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+    fn mark_all(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
         for node in nodes {
             self.mark(node);
         }
     }
 
-    pub fn keep_all(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+    fn keep_all(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
         for node in nodes {
             self.keep(node);
         }
     }
 
-    pub fn mark_found(&mut self, found: &Found) {
+    fn mark_found(&mut self, found: &Found) {
         self.mark_all(found.uses.iter().copied());
     }
 
     /// Marks the node `then` once every group in `when` has a marked node.
-    pub fn mark_when(&mut self, when: Vec<Vec<NodeId>>, then: NodeId) {
+    fn mark_when(&mut self, when: Vec<Vec<NodeId>>, then: NodeId) {
         self.add_trigger(Trigger { when, then, reason: None });
     }
 
     /// Marks `then` once every group in `when` has a marked node, and records the node being followed as the reason.
-    pub fn ask_when(&mut self, when: Vec<Vec<NodeId>>, then: NodeId) {
+    fn ask_when(&mut self, when: Vec<Vec<NodeId>>, then: NodeId) {
         self.add_trigger(Trigger { when, then, reason: self.following });
     }
 
@@ -177,7 +195,7 @@ impl<'a> Marker<'a> {
         }
     }
 
-    pub fn is_for_linker(&self, id: NodeId) -> bool {
+    fn is_for_linker(&self, id: NodeId) -> bool {
         let node = &self.program.nodes[id];
         !matches!(node.what, What::Import(_) | What::Export(_) | What::Call(_))
             && node.item().attributes().any(is_for_linker)

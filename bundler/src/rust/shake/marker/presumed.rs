@@ -6,11 +6,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::guided::Guide;
-use super::marker::Marker;
-use super::operators;
+use super::{Guide, Marker};
 use crate::rust::context::Name;
 use crate::rust::expand::resolve::{NodeId, What};
+use crate::rust::shake::operators;
 use crate::rust::syntax::token::{Token, TokenSlice};
 
 #[derive(Default)]
@@ -56,7 +55,7 @@ impl Marker<'_> {
         Some((header.outside_trait?, header.self_type.clone().unwrap_or_default()))
     }
 
-    pub fn is_presumed(&self, guide: &Guide<'_>, function: NodeId) -> bool {
+    pub(super) fn is_presumed(&self, guide: &Guide<'_>, function: NodeId) -> bool {
         let (name, Presumed { compared, copied, names, .. }) = (self.program.nodes[function].name, &guide.presumed);
         if names.contains(name) {
             return true;

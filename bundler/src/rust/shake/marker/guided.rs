@@ -1,28 +1,13 @@
 //! Uses the list of functions that rustc compiled to remove code that is reachable by name but never runs. Such impls
 //! and methods are withheld from the bundle, and other such functions lose their bodies.
 
-use rustc_hash::FxHashSet;
-
-use super::marker::Marker;
-use super::members::members_of;
 use super::presumed::Presumed;
-use super::{Evidence, standard};
+use super::{Guide, Marker};
 use crate::rust::expand::resolve::{Node, NodeId, What};
+use crate::rust::shake::headers::members_of;
+use crate::rust::shake::{Evidence, standard};
 use crate::rust::syntax::item::{FnHeader, split_typed};
 use crate::rust::syntax::token::{Token, TokenSlice};
-
-pub struct Guide<'a> {
-    evidence: &'a Evidence,
-    /// The trait methods for which rustc compiled at least one impl's version.
-    declarations: FxHashSet<NodeId>,
-    pub presumed: Presumed,
-}
-
-impl<'a> Guide<'a> {
-    pub fn new(evidence: &'a Evidence) -> Self {
-        Self { evidence, declarations: FxHashSet::default(), presumed: Presumed::default() }
-    }
-}
 
 impl<'a> Marker<'a> {
     fn compiled_functions(&self) -> impl Iterator<Item = NodeId> + use<'a> {
@@ -99,7 +84,7 @@ impl<'a> Marker<'a> {
             && !self.program.ancestry(id).any(|node| self.program.nodes[node].item().has_macro_attribute())
     }
 
-    pub fn has_compiled_member(&self, guide: &Guide<'_>, owner: NodeId) -> bool {
+    pub(super) fn has_compiled_member(&self, guide: &Guide<'_>, owner: NodeId) -> bool {
         members_of(self.program, owner).iter().any(|member| guide.evidence.compiled.contains(member))
     }
 

@@ -4,10 +4,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::headers::{Headers, field_type};
-use super::marker::Marker;
+use super::Marker;
 use crate::rust::context::Name;
 use crate::rust::expand::resolve::{MethodCall, Namespace, NodeId, Program, ScopeId, What};
+use crate::rust::shake::headers::{Headers, field_type, members_of};
 use crate::rust::syntax::item::{FnHeader, ItemKind, split_typed};
 use crate::rust::syntax::use_tree::Path;
 
@@ -106,16 +106,6 @@ fn receiver_of(program: &Program<'_>, method: NodeId) -> Vec<Name> {
         FnHeader::parse(program.nodes[method].item().header()).map_or(&[][..], |header| header.parameters.inner());
     let first = split_typed(parameters).next().unwrap_or_default().iter().map(|token| token.text);
     first.skip_while(|&text| text == "mut").collect()
-}
-
-/// The members directly in an impl, and those that its macro calls define.
-pub fn members_of(program: &Program<'_>, owner: NodeId) -> Vec<NodeId> {
-    let within = |&child: &NodeId| match program.nodes[child].what {
-        What::Member => vec![child],
-        What::Call(_) => members_of(program, child),
-        _ => Vec::new(),
-    };
-    program.nodes[owner].children.iter().flat_map(within).collect()
 }
 
 impl Marker<'_> {
