@@ -1,4 +1,5 @@
-//! Which attempt to deliver, and whether it is refused, warned of or proven.
+//! Chooses which attempt at a bundle to deliver, and decides whether to refuse it, warn about it or report it as
+//! proven.
 
 use super::compiler::graph::{Graph, Owner};
 use super::compiler::provided;
@@ -31,11 +32,11 @@ impl<'a> Conclusion<'a> {
         Self { sources, examiner, options, warnings }
     }
 
-    /// Of a faulty attempt without the unused code, and the one with it that followed.
+    /// Chooses between a faulty attempt that left out unused code and the retry that kept all the code.
     pub fn choose(&mut self, mut pruned: Attempt, complete: Result<Attempt>) -> Attempt {
         let Ok(complete) = complete else { return pruned };
         if complete.errors().next().is_some() {
-            // The errors that both have are the real ones.
+            // An error that the complete bundle has too was not caused by pruning, so only those errors are reported.
             let is_shared = |error: &Finding| complete.errors().any(|other| other.text == error.text);
             if pruned.errors().any(is_shared) {
                 pruned.findings.retain(is_shared);
@@ -45,7 +46,7 @@ impl<'a> Conclusion<'a> {
         let error = pruned.errors().next();
         let why = match (error, &pruned.proof) {
             (Some(error), _) => format!("it did not compile: {}", error.text),
-            // Then what differs is not a matter of what was taken out.
+            // Both attempts compile to the same program, so pruning did not cause the difference from Cargo's build.
             _ if pruned.is_same_program_as(&complete) => return pruned,
             (None, Some(Proof::Differs(differences))) => format!("it differed in `{}`", differences[0].function),
             (None, _) => return pruned,
@@ -123,14 +124,15 @@ impl<'a> Conclusion<'a> {
             }
             None => Assurance::Unchecked,
         };
-        // Without a proof, all that is left is to say what may differ.
+        // Without a proof, the tool can only warn about the code that may behave differently in a bundle.
         self.warnings.extend(editions::guess_at_drop_order(self.sources, linked, &attempt.findings));
         self.warnings.extend(linked.guesses.iter().cloned());
         self.warnings.extend(local::type_names(graph, linked));
         Ok(assurance)
     }
 
-    /// The warning for differences that bundling cannot help, or else the refusal.
+    /// Returns a warning if every difference from Cargo's build has a known cause, and otherwise the error that refuses
+    /// the bundle.
     fn excuse(&self, attempt: &Attempt, differences: &[Difference]) -> Result<Diagnostic> {
         let (crates, edition) = (&self.sources.graph.crates, self.sources.load_options.dialect.edition);
         let faults = faults(self.sources, attempt);
@@ -153,10 +155,11 @@ impl<'a> Conclusion<'a> {
     }
 }
 
-/// The differences that neither an edition nor any other known cause accounts for.
+/// Returns the differences from Cargo's build that neither a change of edition nor any other known cause explains.
 pub fn faults<'a>(sources: &Sources<'_>, attempt: &'a Attempt) -> Vec<&'a Difference> {
     let Some(Proof::Differs(differences)) = &attempt.proof else { return Vec::new() };
-    // Such a change can show anywhere, by way of a constant.
+    // A value that was changed on purpose, such as `env!("OUT_DIR")`, can reach any function through a constant, so it
+    // may explain any difference.
     if !deliberate_changes(sources, attempt).is_empty() {
         return Vec::new();
     }
@@ -168,7 +171,8 @@ pub fn faults<'a>(sources: &Sources<'_>, attempt: &'a Attempt) -> Vec<&'a Differ
     differences.iter().filter(|difference| !has_known_cause(difference)).collect()
 }
 
-/// What belongs to this machine, and is left out of a bundle on purpose.
+/// Returns a warning for each machine-specific value that the bundle leaves out on purpose, such as a local path or a
+/// `--cfg` from the user's rustflags.
 fn deliberate_changes(sources: &Sources<'_>, attempt: &Attempt) -> Vec<Diagnostic> {
     [attempt.linked.changes.clone(), local::unset_flags(sources, &attempt.linked)].concat()
 }

@@ -1,5 +1,5 @@
-//! The token ids, names and files of one bundling. Each token knows its file and each file its context, so that
-//! bundlings on other threads share nothing.
+//! The token ids, interned names and source files of one bundling run. Each token points to its file, and each file to
+//! its `Context`, so runs on different threads share no state.
 
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
@@ -12,20 +12,20 @@ use crate::host::toolchain::Edition;
 pub type Name = &'static str;
 
 index_vec::define_index_type! {
-    /// A crate of the graph.
+    /// The index of a crate in the dependency graph.
     pub struct CrateId = u16;
 }
 
-/// The crate that has `main`.
+/// The id of the binary crate, which has `main`.
 pub const BINARY: CrateId = CrateId::from_raw_unchecked(0);
 
-/// Names one token of the source. The copies that a macro expansion makes keep it, so what is learnt about expanded
-/// code can be applied to the text that was written.
+/// Identifies one token of the source. The token's copies in macro expansions keep its id, so a decision about expanded
+/// code can be applied to the source text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TokenId(u32);
 
 impl TokenId {
-    /// Tokens are numbered in the order of the text.
+    /// Returns whether this token comes directly after `previous` in the source. Ids are assigned in source order.
     pub fn follows(self, previous: Self) -> bool {
         self.0 == previous.0 + 1
     }
@@ -38,7 +38,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// It is never freed, so that names and origins can be plain references.
+    /// Creates a context that is never freed, so that interned names and token origins can be `'static` references.
     pub fn leaked() -> &'static Self {
         Box::leak(Box::default())
     }
@@ -66,17 +66,17 @@ impl Context {
 pub struct SourceFile {
     pub path: PathBuf,
     pub krate: CrateId,
-    /// The edition that it was written in.
+    /// The Rust edition that the file was written in.
     pub edition: Edition,
     context: &'static Context,
 }
 
-/// Where a token was written.
+/// The file, line and column where a token was written.
 #[derive(Clone, Copy)]
 pub struct Origin {
     pub file: &'static SourceFile,
     pub line: u32,
-    /// From 0.
+    /// The column, counted from 0.
     pub column: u32,
 }
 

@@ -1,4 +1,5 @@
-//! One bundling, which runs the pipeline once more if the first result is too large or cannot be proven.
+//! The entry points of bundling. They run the pipeline again with other settings if the first bundle fails, is too
+//! large or cannot be proven.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -24,7 +25,8 @@ use crate::platform::system::System;
 use crate::project::{Project, member};
 use crate::text::wording::grouped;
 
-/// A guard may make the smallest bundle larger than the ordinary one by about this much.
+/// Roughly how many bytes the target guard, a `#[cfg(..)] compile_error!(..)`, may add to a `--smallest` bundle. A
+/// `--smallest` bundle may exceed the ordinary one by this much and still be chosen.
 const GUARD_BYTES: usize = 500;
 
 pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<Bundle> {
@@ -34,7 +36,7 @@ pub fn bundle(project: &Project, target: &Target, options: &Options) -> Result<B
     let (mut outcome, mut warnings) = (bundle_graph(project, &graph, options), Vec::new());
     for remedy in Remedy::IN_ORDER {
         if outcome.is_err() && remedy.apply(&mut graph, &options.judge, &options.exclude, &mut warnings) {
-            // If this fails too, its error is the one that no copy has caused.
+            // If the retry fails too, its error replaces the earlier one, which a duplicated crate may have caused.
             outcome = bundle_graph(project, &graph, options);
         }
     }
@@ -68,14 +70,16 @@ pub fn prepare_dependencies(project: &Project, target: &Target, options: &Option
     verify::prepare_proof(&builds, edition, &bundled)
 }
 
-/// The program as `cargo build --release` makes it under the judge's `cfg`s, which is sooner done than a bundle.
+/// Builds the program as `cargo build --release` does, under the judge's `cfg`s, and returns the executable's path.
+/// This is faster than making a bundle and compiling that.
 pub fn build_with_cargo(project: &Project, target: &Target, judge: &Judge, stack_bytes: u64) -> Result<PathBuf> {
     let graph = Graph::of(&project.workspace, &project.package, target, judge)?;
     let built = Builds::new(&graph, &project.workspace.config.rustc, Depth::Program(stack_bytes)).run_cargo()?;
     if let Some(program) = built.binary.and_then(|binary| binary.executable) {
         return Ok(program.into());
     }
-    // No bundling will follow to say what was read, and the cure may be in any of the user's crates.
+    // `watch` must know which files to watch after a failed build. The bundler will not run to record them, and the fix
+    // may be in any of the user's crates.
     note_sources(&graph);
     for place in built.errors.lines().filter_map(|line| line.trim_start().strip_prefix("--> ")) {
         journal::note(&project.workspace.root().join(place.rsplitn(3, ':').last().unwrap_or(place)));
@@ -83,8 +87,8 @@ pub fn build_with_cargo(project: &Project, target: &Target, judge: &Judge, stack
     Err(fault!("`{}` does not compile", target.name).detail(&built.errors))
 }
 
-/// rustc, set up for a file that is none of the package's targets, and sees its library and dependencies all the same.
-/// There is none if the package has neither.
+/// Returns a rustc that compiles a standalone file against the package's library and dependencies, or `None` if the
+/// package has neither.
 pub fn rustc_in_package(project: &Project, judge: &Judge, edition: Edition) -> Result<Option<LoneRustc>> {
     let Some(target) = graph::library_of(&project.package).or(project.target().ok()) else { return Ok(None) };
     let graph = Graph::of(&project.workspace, &project.package, target, judge)?;
@@ -97,7 +101,8 @@ pub fn rustc_in_package(project: &Project, judge: &Judge, edition: Edition) -> R
         .map(Some)
 }
 
-/// For what Cargo reads and the bundler does not.
+/// Records the source files of the user's crates in the journal of files read. Call it when Cargo reads them and the
+/// bundler does not.
 fn note_sources(graph: &Graph<'_>) {
     for krate in graph.crates.iter().filter(|krate| krate.owner != Owner::ThirdParty) {
         for file in member::sources(krate.package, krate.target) {
@@ -137,7 +142,7 @@ fn smallest_or_else_plain(inputs: &PipelineInputs<'_>) -> Result<Bundle> {
             return Ok(plain);
         }
     };
-    // Macro calls that were written out can take more room than was gained.
+    // `--smallest` replaces macro calls by their expansions, which can add more bytes than its pruning saves.
     let is_smaller = |plain: &Bundle| plain.usual_bytes + GUARD_BYTES < smallest.usual_bytes;
     if unchecked_plain(inputs).is_ok_and(|plain| is_smaller(&plain)) {
         let mut plain = pipeline::run(inputs, Shaking::ByName)?;

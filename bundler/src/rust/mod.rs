@@ -1,7 +1,7 @@
-//! Any Cargo binary to one Rust file. `pipeline` has the steps in order.
+//! Bundles any Cargo binary into one Rust file. `pipeline` runs the steps in order.
 //!
-//! The modules are declared in layers, from the top. Each uses only the layers after its own, and a test holds them to
-//! that.
+//! The modules are declared in layers, from the top. A module may use only the layers after its own, and a test
+//! enforces that.
 
 #[cfg(test)]
 mod testing;
@@ -53,10 +53,11 @@ pub struct Options {
     pub edition: Option<Edition>,
     pub style: Style,
     pub exclude: Vec<String>,
-    /// Published crates that stay out of the bundle in these versions, since whoever translates it has models of them.
+    /// The published crates, with their versions, that stay out of the bundle because the C++ translator has its own
+    /// implementations of them.
     pub modelled: Vec<(&'static str, semver::VersionReq)>,
     pub shaking: Shaking,
-    /// The name of the items to explain.
+    /// The name that was passed to `--why`. The bundler explains why it keeps the items of that name.
     pub why: Option<String>,
     pub skip_check: bool,
     pub purpose: Purpose,
@@ -66,38 +67,39 @@ pub struct Options {
 pub enum Purpose {
     #[default]
     Submit,
-    /// It will be compiled to a program, which needs the provided crates built in full.
+    /// The bundle will be compiled to an executable, so the crates that the judge provides must be built in full.
     Run,
-    /// It will be read as syntax, so its macro calls are written out, its `cfg`s are decided, and the user's libraries
-    /// keep their comments.
+    /// The bundle will be translated to C++, so its macro calls are expanded in place, its `cfg`s are evaluated, and
+    /// the user's libraries keep their comments.
     Translate,
 }
 
-/// How unused code is found.
+/// How the bundler finds unused code to remove.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Shaking {
     Off,
     #[default]
     ByName,
-    /// By asking the compiler too, for one target.
+    /// Follows names from `main`, and also asks rustc which functions it instantiates. The result is for one target
+    /// only.
     Smallest,
 }
 
 impl Options {
-    /// The bundle's edition, for a solution whose own is `own`.
+    /// Returns the edition to write the bundle in, for a solution that is written in edition `own`.
     fn edition_for(&self, own: Edition) -> Edition {
         self.edition.unwrap_or(self.judge.edition_for(own))
     }
 }
 
-/// What is known of a bundle.
+/// How far a bundle has been checked.
 #[derive(PartialEq)]
 pub enum Assurance {
     Unchecked,
-    /// A warning says why there is no more to say.
+    /// The bundle compiles but is not proven to be the program that Cargo builds. A warning gives the reason.
     Compiles,
     Proven {
-        /// What the user's release build has, and the judge's lacks.
+        /// The settings that the user's release build has and the judge's build lacks, such as `overflow-checks`.
         settings_left_out: Vec<String>,
         judges_cfgs: Vec<String>,
     },
@@ -123,34 +125,34 @@ impl std::fmt::Display for Assurance {
 
 pub struct Bundle {
     pub text: String,
-    /// Its size before anything was done to the layout to make it fit.
+    /// The bundle's size in the default layout, before indentation or comments were cut to fit the judge's limit.
     usual_bytes: usize,
     pub assurance: Assurance,
     pub edition: Edition,
-    /// Largest first.
+    /// The number of bytes that each crate contributes, largest first.
     pub shares: Vec<Share>,
     /// The crates that the bundle expects the judge to have.
     pub provided: Vec<String>,
-    /// Set if the judge would turn the file away.
+    /// The error to report if the file is over the judge's size limit.
     pub too_large: Option<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     pub notes: Vec<String>,
     pub explanation: Option<Explanation>,
-    /// The module that the package's own library became.
+    /// The name of the module that the package's own library became.
     library_module: Option<String>,
     pub files_read: Vec<PathBuf>,
-    /// Set up to compile the text.
+    /// A rustc that is set up to compile the bundle as the judge would.
     pub rustc: LoneRustc,
-    /// The comment lines that third-party code must be accompanied by.
+    /// The credits and licence texts, as comment lines, that must accompany the third-party code.
     pub notices: String,
-    /// Empty if the bundle is only to be submitted.
+    /// The map from the bundle's lines back to the source files. It is empty if the bundle is only to be submitted.
     pub origins: Origins,
-    /// Of the crates that are not the user's.
+    /// The source folders of the third-party crates.
     pub third_party_folders: Vec<PathBuf>,
 }
 
 impl Bundle {
-    /// From its root, for a path in the package's library.
+    /// Converts a path in the package's library to the same item's path from the bundle's root.
     pub fn path_to(&self, item: &str) -> String {
         self.library_module.as_ref().map_or(item.to_owned(), |module| format!("{module}::{item}"))
     }

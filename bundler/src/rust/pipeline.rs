@@ -1,4 +1,4 @@
-//! The steps of bundling in order, and the only loop that goes back over them.
+//! Runs the steps of bundling in order, inside the one loop that retries them.
 
 use std::rc::Rc;
 
@@ -27,26 +27,29 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::host::toolchain::Edition;
 use crate::project::Project;
 
-/// A round takes one level of includes, or of macros that must be written out.
+/// The limit on retries. Each retry handles one level of nested includes, or of macro calls that must be expanded in
+/// place.
 const MAX_ROUNDS: usize = 256;
 
 /// Why an attempt was given up, and what to change for the next one.
 enum Retry {
-    /// Something is missing from the source, or a macro call has to be written out.
+    /// The source lacks something, such as a crate or an included file, or a macro call must be expanded in place.
     Repair(Repairs),
-    /// Library macro calls make items that nothing uses.
+    /// Some macro calls in libraries generate items that nothing uses, so their input can be trimmed.
     Trim(Repairs, Dropped),
-    /// Trimming took out something that other code needs.
+    /// Trimming the input of macro calls removed an item that other code needs.
     Untrim,
     /// Crates break lints that Cargo silences for them, or that are only warnings in their own edition.
     AllowLints(Vec<(CrateId, String)>),
-    /// The compiler has said which functions are used.
+    /// rustc has reported which functions it instantiates, so the search for the smallest bundle can start.
     Guide(Box<Search>),
-    /// The smallest bundle lacks something that never runs.
+    /// The smallest bundle lacks an impl or a method that never runs, but that the program needs all the same.
     PutBack(Lack),
-    /// The bundle is faulty, perhaps for want of an impl that only inference finds.
+    /// The bundle does not compile or differs from Cargo's build, perhaps because it lacks an impl that only type
+    /// inference finds.
     KeepImpls,
-    /// It is faulty with those too, or it differs for a reason that may hide a fault.
+    /// The bundle is still faulty with those impls kept, or its difference from Cargo's build has a known cause that
+    /// may hide a real fault. The next attempt removes no code.
     KeepAll(Box<Attempt>),
 }
 
@@ -67,45 +70,46 @@ impl From<Diagnostic> for Stop {
     }
 }
 
-/// How far the attempts have gone in taking code out.
+/// How aggressively the current attempt removes unused code.
 enum Pruning {
     Untried,
-    /// With the source as it was before.
+    /// The input of macro calls has been trimmed. Holds the source from before that, and what was removed.
     Trimmed(Snapshot, Dropped),
-    /// Macro calls stay whole.
+    /// Unused items are removed, but macro calls keep their whole input.
     Untrimmed,
-    /// So does every trait that is used, with all its impls.
+    /// Macro calls keep their whole input, and every trait that is used stays whole, with all its impls.
     Cautious,
-    /// Nothing is taken out.
+    /// No code is removed.
     Off,
 }
 
-/// What the runs of one bundling share.
+/// The inputs that all runs of the pipeline share while one bundle is being made.
 pub struct PipelineInputs<'a> {
     pub project: &'a Project,
     pub builds: &'a Builds<'a>,
     pub examiner: &'a Examiner<'a>,
     pub options: &'a Options,
-    /// The bundle's.
+    /// The edition that the bundle is written in.
     pub edition: Edition,
-    /// If the judge runs another system than this machine.
+    /// This machine's target and the judge's, if they are different operating systems.
     pub targets_apart: Option<&'a Targets>,
 }
 
 struct Pipeline<'a> {
     inputs: &'a PipelineInputs<'a>,
     expander: Expander<'a>,
-    /// What stays although `main` may not use it.
+    /// The paths of the items to keep even if `main` does not use them.
     entry: Vec<Path>,
     pruning: Pruning,
-    /// For the smallest bundle, once the source as it stands has been probed.
+    /// The search for the smallest bundle. It is set once rustc has reported which functions the current source
+    /// instantiates.
     search: Option<Box<Search>>,
     allowed_lints: AllowedLints,
-    /// The last attempt that left code out, once the complete bundle is being tried instead.
+    /// The last attempt that removed unused code. It is set once the pipeline falls back to keeping all the code.
     pruned: Option<Box<Attempt>>,
 }
 
-/// The smallest bundle is proven, or else an error.
+/// Runs the pipeline and returns the bundle. With `Shaking::Smallest`, a bundle that cannot be proven is an error.
 pub fn run<'a>(inputs: &'a PipelineInputs<'a>, shaking: Shaking) -> Result<Bundle> {
     let PipelineInputs { project, builds, examiner, options, edition, .. } = *inputs;
     let targets = match shaking {
@@ -221,7 +225,7 @@ impl Pipeline<'_> {
     }
 
     fn expand(&mut self) -> Result<(), Stop> {
-        // The source is then as it was for the probe.
+        // The source does not change during the search for the smallest bundle, so its names are already resolved.
         if self.search.is_some() {
             return Ok(());
         }
@@ -266,7 +270,7 @@ impl Pipeline<'_> {
         let program = self.expander.expanded().program;
         let (mut write_out, mut repairs) = (WriteOut::renaming(program), Repairs::default());
         let calls = || live.nodes(program).map(|(id, _)| id).filter(|&id| program.written_call(id) == Some(id));
-        // The names have to settle before any call is replaced.
+        // All variables that would shadow a macro's names must be renamed before any call is replaced by its expansion.
         if !calls().any(|id| write_out.rename_shadows(id, &mut repairs)) {
             for id in calls() {
                 write_out.require(id, "is to be translated", &mut repairs)?;
@@ -288,7 +292,8 @@ impl Pipeline<'_> {
         Err(Retry::Repair(repairs).into())
     }
 
-    /// For the smallest bundle, until the compiler has been asked.
+    /// Returns the targets if this run makes the smallest bundle and has not yet asked rustc which functions it
+    /// instantiates.
     fn targets_to_probe(&self) -> Option<&Targets> {
         self.expander.expanded().sources.load_options.targets.as_deref().filter(|_| self.search.is_none())
     }
@@ -299,7 +304,8 @@ impl Pipeline<'_> {
             let repairs = smallest::write_out_items(program, live, linked, targets);
             return if repairs.is_empty() { Ok(emit::probe(linked)) } else { Err(Retry::Repair(repairs).into()) };
         }
-        // Each round of a search only adds code, so this one need not go on.
+        // If the search runs only to fit the size limit, it can stop once even the minified text is too large, since
+        // later rounds only add code.
         let searches_only_to_fit = self.search.is_some() && options.shaking != Shaking::Smallest;
         if searches_only_to_fit && let Some(excess) = options.judge.excess(&emit::probe(linked).text) {
             return Err(fault!("minified, it would be at least {}", excess.0).into());
@@ -313,7 +319,8 @@ impl Pipeline<'_> {
             return Err(Retry::AllowLints(lints).into());
         }
         let Expanded { sources, program } = self.expander.expanded();
-        // Cargo links a crate that only unused code names, with its allocator or its `#[no_mangle]` items.
+        // Cargo links a crate even if only unused code names it, and with it the crate's global allocator and
+        // `#[no_mangle]` items. So a symbol that only one program has calls for reading those crates too.
         if conclusion::faults(sources, attempt).iter().any(|fault| fault.is_one_sided()) {
             read_what_is_named(program, &Liveness::complete(program))?;
         }
@@ -359,12 +366,12 @@ fn read_what_is_named(program: &Program<'_>, live: &Liveness) -> Result<(), Retr
     if unread.is_empty() { Ok(()) } else { Err(Retry::Repair(Repairs::reading(unread))) }
 }
 
-/// The arena-typed function, as a path from the binary's root.
+/// Returns the path, from the binary's root, of the solution function that the package's metadata names, if any.
 fn entry_path(project: &Project, graph: &Graph<'_>, expander: &mut Expander<'_>) -> Result<Vec<Path>> {
     let Some(function) = project.metadata.function() else { return Ok(Vec::new()) };
     let own = graph.crates[BINARY].dependencies.iter().find(|&&(_, id)| graph.crates[id].owner == Owner::Solution);
     let prefix = own.map_or("crate".into(), |(name, _)| format!("::{name}"));
-    // A faulty path is reported where the metadata is checked.
+    // A malformed path is ignored here, because the check of the metadata reports it.
     let Ok(tokens) = lex(&format!("{prefix}::{function}"), graph.start_of("Cargo.toml".as_ref(), BINARY)) else {
         return Ok(Vec::new());
     };

@@ -1,4 +1,5 @@
-//! The search for the smallest bundle: what the compiler has shown so far, and what is remembered of it across edits.
+//! The search for the smallest bundle. It removes what rustc never instantiates, puts back what the program turns out
+//! to need, and caches the result across edits.
 
 use std::collections::BTreeSet;
 
@@ -19,33 +20,36 @@ use super::verify::{Attempt, Difference, Outlook, Proof};
 use crate::diagnostic::{Place, Result, fault};
 use crate::host::cache::{self, Key};
 
-/// After so many compiles, every impl is put back.
+/// The number of failed attempts after which the search gives up and puts back every impl.
 const MAX_ROUNDS: usize = 48;
 
 pub struct Search {
     pub evidence: Evidence,
-    /// Why some crates are exempt.
+    /// A note for the user on why some crates were pruned by name alone.
     pub note: Option<String>,
     rounds: usize,
     last_errors: FxHashSet<String>,
 }
 
-/// What an attempt lacked.
+/// The items to put back after a failed attempt, and that attempt's compile errors.
 pub struct Lack {
     pub wanted: PutBack,
     errors: FxHashSet<String>,
 }
 
-/// It only saves rounds: whatever comes of it is compiled and proven.
+/// The cached result of an earlier search. It only saves rounds, since the bundle that comes of it is still compiled
+/// and proven.
 #[derive(Serialize, Deserialize)]
 struct Memory {
-    /// The libraries' functions. With fewer of them, less may have to be put back.
+    /// The library functions that rustc instantiated in that search. The result is reused only if rustc still
+    /// instantiates them all, since a program with fewer functions may need fewer items put back.
     compiled: FxHashSet<Key>,
     put_back: FxHashSet<Key>,
 }
 
 impl Search {
-    /// `probe` is a bundle of all that is `live` by name. If that is not proven, no smaller one will be.
+    /// Starts a search from `probe`, a compiled bundle of everything that name resolution finds `live`. Fails if the
+    /// probe is not proven, since no smaller bundle would be.
     pub fn start(
         program: &Program<'_>,
         live: &Liveness,
@@ -100,7 +104,8 @@ impl Search {
         in_libraries.map(|&id| lasting_key(program, id)).collect()
     }
 
-    /// What to put back after an attempt: nothing if it is proven. The error says why no attempt will be.
+    /// Returns the items to put back after an attempt, or `None` if the attempt is proven. An error says why no later
+    /// attempt can be proven either.
     pub fn wants<'a>(&self, program: &Program<'_>, live: &Liveness, attempt: &'a Attempt) -> Result<Option<Lack>> {
         let Err(why) = require_proof(attempt) else { return Ok(None) };
         if live.withheld().next().is_none() {
@@ -112,7 +117,8 @@ impl Search {
             is_repeated: self.last_errors.contains(&error.text),
         };
         let complaints: Vec<_> = attempt.errors().map(complaint).collect();
-        // It differs if, without some impl, a method call or an inferred type has come to mean another.
+        // A bundle can compile and still differ, when a missing impl changes how a method call resolves or which type
+        // is inferred. No error then points to the impl, so all of them are put back.
         let wanted = if complaints.is_empty() || self.rounds >= MAX_ROUNDS {
             PutBack::All
         } else {
@@ -148,17 +154,18 @@ impl Search {
     }
 }
 
-/// Why the compiler's word is not taken for a crate and all that it depends on.
+/// A reason to prune a crate and its dependencies by name alone, ignoring which functions rustc instantiated.
 struct Exemption {
     user: CrateId,
     reason: String,
 }
 
-/// A function that is not compiled here may still run at the judge, if the code is another there.
+/// Returns the reasons why the judge may compile other code than this machine does, such as a `cfg` that only the judge
+/// can evaluate. A function that is never instantiated here may then still run there.
 fn exemptions(graph: &Graph<'_>, linked: &Linked, targets: &Targets) -> Vec<Exemption> {
     let mut causes = Vec::new();
     for (&krate, at) in &linked.left_open {
-        // A registry crate's other code is taken to use only what that crate can name.
+        // The code that a third-party crate's `cfg` may select is assumed to use only that crate and its dependencies.
         let user = if graph.crates[krate].owner == Owner::ThirdParty { krate } else { BINARY };
         let reason = format!("the judge decides the condition at {}", Place { column: None, ..at.place() });
         causes.push(Exemption { user, reason });
@@ -173,7 +180,8 @@ fn exempt_crates(graph: &Graph<'_>, causes: &[Exemption]) -> BTreeSet<CrateId> {
     causes.iter().flat_map(|cause| graph.closure(cause.user)).collect()
 }
 
-/// One text serves all that a macro makes, so its items cannot go one by one until its calls are written out.
+/// Returns the edits that expand the libraries' item-generating macro calls in place. All calls of a macro share the
+/// text of its rules, so the items that they generate cannot be removed one by one until then.
 pub fn write_out_items(program: &Program<'_>, live: &Liveness, linked: &Linked, targets: &Targets) -> Repairs {
     let exempt = exempt_crates(program.graph, &exemptions(program.graph, linked, targets));
     let (write_out, mut repairs) = (WriteOut::new(program), Repairs::default());

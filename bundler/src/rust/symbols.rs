@@ -1,29 +1,31 @@
-//! The Rust path that a symbol stands for.
+//! Demangles symbols into Rust paths, and splits those paths into their parts.
 
-/// Without the hashes of crates, and with a method as `<Type>::name` or `<Type as Trait>::name`. A name that is not
-/// Rust's stays as it is.
+/// Demangles a symbol, leaving out crate hashes and spelling a method as `<Type>::name` or `<Type as Trait>::name`. A
+/// symbol that Rust did not mangle is returned unchanged.
 pub fn path(symbol: &str) -> String {
     let path = format!("{:#}", rustc_demangle::demangle(symbol));
     if is_legacy(symbol) { qualified(&path).unwrap_or(path) } else { path }
 }
 
-/// Before Rust 1.95, the standard library's own symbols are in this older scheme, whichever one we ask rustc for. It
-/// spells a method in other ways, and has the names of generic parameters in place of their values.
+/// Returns whether a symbol uses the legacy mangling, as the precompiled standard library does before Rust 1.95,
+/// whichever scheme rustc is asked for. That scheme spells methods differently, and has the names of generic parameters
+/// in place of their arguments.
 pub fn is_legacy(symbol: &str) -> bool {
     symbol.starts_with("_ZN")
 }
 
-/// Whether a word of a path is a generic parameter, as in `[T]`. Any other capitalised name has its module before it.
+/// Returns whether a word of a demangled path is a generic parameter, as `T` is in `[T]`. Any other capitalised name is
+/// preceded by its module.
 pub fn is_parameter(word: &str) -> bool {
     word == "_" || word.starts_with(char::is_uppercase)
 }
 
-/// The names and inner paths that a path is made of.
+/// Splits a demangled path into names and inner paths: `<a::B<u8>>::len` gives `a::B`, `u8` and `len`.
 pub fn words(path: &str) -> impl Iterator<Item = &str> {
     path.split(is_separator).map(|part| part.trim_matches(':')).filter(|word| !word.is_empty())
 }
 
-/// Whether a character stands between the inner paths of a path, as `<` and `,` do.
+/// Returns whether a character separates the inner paths of a demangled path, as `<` and `,` do.
 pub fn is_separator(c: char) -> bool {
     !c.is_alphanumeric() && !matches!(c, '_' | ':')
 }

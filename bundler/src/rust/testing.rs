@@ -1,4 +1,4 @@
-//! Small programs for the tests of single steps.
+//! Builds small Cargo projects for the unit tests of single bundling steps.
 
 use super::compiler::builds::Builds;
 use super::compiler::cargo::Depth;
@@ -9,7 +9,8 @@ use super::expand::{Expanded, Expander};
 use crate::host::toolchain::Edition;
 use crate::project::{Project, Selection};
 
-/// Calls `test` on crates that are given by name and code. The first is the binary, and each depends on those after it.
+/// Expands a project whose crates are given as (name, code) pairs, and calls `test` with the expander. The first crate
+/// is the binary, and each crate depends on all those after it.
 pub fn with_expander<R>(crates: &[(&str, &str)], test: impl FnOnce(&mut Expander<'_>) -> R) -> R {
     let folder = tempfile::tempdir().unwrap();
     for (index, (name, code)) in crates.iter().enumerate() {

@@ -19,7 +19,8 @@ use crate::host::toolchain::{Edition, INSTALL_RUST, Rustc};
 use crate::process::Background;
 use crate::rust::context::{BINARY, CrateId, Name};
 
-/// Runs Cargo at most once. Its answers are never kept, since only it knows when a build script must run again.
+/// Runs Cargo on demand, at most once, and answers questions about that build. The answers are never cached between
+/// runs of the tool, since only Cargo knows when a build script must run again.
 pub struct Builds<'g> {
     pub graph: &'g Graph<'g>,
     pub rustc: Rustc,
@@ -44,7 +45,7 @@ impl<'g> Builds<'g> {
         }
     }
 
-    /// Starts Cargo without waiting for it, for a caller that is sure to need it.
+    /// Starts Cargo in the background, for a caller that is sure to need its output.
     pub fn start(&self) -> Result<()> {
         self.running.replace(Some(self.spawn_cargo()?));
         Ok(())
@@ -58,7 +59,7 @@ impl<'g> Builds<'g> {
         self.built.get_or_init(|| self.run_cargo()).as_ref().map_err(Diagnostic::clone)
     }
 
-    /// What a new run of Cargo makes, or the one that was started.
+    /// Waits for the Cargo that `start` launched, or else runs Cargo anew, and returns its output.
     pub fn run_cargo(&self) -> Result<Built> {
         let running = match self.running.take() {
             Some(running) => running,
@@ -86,18 +87,19 @@ impl<'g> Builds<'g> {
         self.built()?.scripts.get(&self.unit_key(id)).cloned().ok_or_else(|| self.unbuilt(id))
     }
 
-    /// What Cargo made of a crate, if it could build it.
+    /// Returns a crate's artifact, or `None` if Cargo could not build the crate.
     pub fn artifact(&self, id: CrateId) -> Result<Option<&Artifact>> {
         let built = self.built()?;
         Ok(if id == BINARY { built.binary.as_ref() } else { built.libraries.get(&self.unit_key(id)) })
     }
 
-    /// Whether Cargo can build the crate as it is.
+    /// Returns whether Cargo can build the crate from its original source.
     pub fn compiles(&self, id: CrateId) -> bool {
         matches!(self.artifact(id), Ok(Some(_)))
     }
 
-    /// Names a crate with its features and dependencies, alike in every project that has the same.
+    /// Returns a cache key for a crate with its features and dependencies. Projects that build the crate in the same
+    /// way get the same key.
     pub fn portable_key(&self, id: CrateId) -> Key {
         let described = self.graph.closure(id).into_iter().map(|id| &self.graph.crates[id]).map(|krate| {
             let names: Vec<_> = krate.dependencies.iter().map(|(name, _)| name).collect();
@@ -113,17 +115,18 @@ impl<'g> Builds<'g> {
         ))
     }
 
-    /// The file to pass to `--extern`.
+    /// Returns the compiled library to pass to rustc's `--extern` for a crate.
     pub fn library(&self, id: CrateId) -> Result<Option<PathBuf>> {
         match self.artifact(id)?.and_then(linkable) {
-            // The graph also lists optional macros that are not switched on.
+            // The graph also lists optional procedural-macro crates that no feature enables, and Cargo does not build
+            // those.
             None if self.graph.crates[id].supply == Supply::Expanded => Ok(None),
             None => Err(self.unbuilt(id)),
             found => Ok(found),
         }
     }
 
-    /// The arguments that let rustc find these crates by these names.
+    /// Returns the `--extern` and `-L` arguments that let rustc find each of the crates under the name paired with it.
     pub fn externs(&self, crates: impl IntoIterator<Item = (Name, CrateId)>) -> Result<Vec<OsString>> {
         let mut arguments = Vec::new();
         for (name, id) in crates {
@@ -135,12 +138,12 @@ impl<'g> Builds<'g> {
         Ok(arguments)
     }
 
-    /// The arguments that let rustc find what those crates depend on.
+    /// Returns the `-L dependency=` arguments that let rustc find indirect dependencies.
     pub fn search_arguments(&self) -> Result<Vec<OsString>> {
         Ok(self.built()?.folders.iter().map(|folder| search_argument(folder)).collect())
     }
 
-    /// What is in the files that `externs` names, and in those of their dependencies.
+    /// Returns a hash of the compiled libraries of `crates` and of all their dependencies.
     pub fn externs_key(&self, crates: &[CrateId]) -> Result<Key> {
         let mut contents = Vec::new();
         for id in crates.iter().flat_map(|&id| self.graph.closure(id)) {
@@ -149,7 +152,8 @@ impl<'g> Builds<'g> {
         Ok(Key::of(contents))
     }
 
-    /// rustc, set up as Cargo would for this crate, but for the input file and the dependencies.
+    /// Returns a rustc command with the flags and environment that Cargo would use for a crate. The caller adds the
+    /// input file and the dependencies.
     pub fn rustc_for<'f>(
         &self,
         id: CrateId,
@@ -173,7 +177,8 @@ impl<'g> Builds<'g> {
         Ok(command)
     }
 
-    /// Likewise for a crate of the program, on the platform that Cargo builds for.
+    /// Returns the command of `rustc_for`, set up to compile a crate for Cargo's target platform with the judge's
+    /// `cfg`s.
     pub fn rustc_for_target(&self, id: CrateId, edition: Edition) -> Result<Command> {
         let mut command = self.rustc_for(id, edition, &self.graph.crates[id].features)?;
         command.arg(if id == BINARY { "--crate-type=bin" } else { "--crate-type=lib" });
@@ -181,7 +186,8 @@ impl<'g> Builds<'g> {
         Ok(command)
     }
 
-    /// rustc, set up to check a bundled crate.
+    /// Returns a rustc command that compiles one of the project's crates against its dependencies. The caller adds the
+    /// input file.
     pub fn checker(&self, id: CrateId, edition: Edition) -> Result<Command> {
         let mut command = self.rustc_for_target(id, edition)?;
         command.args(self.externs(self.graph.crates[id].dependencies.iter().copied())?);
@@ -190,7 +196,8 @@ impl<'g> Builds<'g> {
 }
 
 impl Drop for Builds<'_> {
-    /// If a macro was refused for growing without end, Cargo's rustc is still expanding it.
+    /// Stops a Cargo that is still running. If the bundler refused a macro for expanding without end, Cargo's rustc is
+    /// still expanding that macro.
     fn drop(&mut self) {
         if let Some(cargo) = self.running.take() {
             cargo.stop_with_children();

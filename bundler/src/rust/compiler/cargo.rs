@@ -1,4 +1,4 @@
-//! One run of Cargo on the project, and what it made.
+//! Builds the command for one run of Cargo on the project, and reads the artifacts from its messages.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,8 +12,8 @@ use crate::diagnostic::Result;
 use crate::host::toolchain::Rustc;
 use crate::platform::linker::Linker;
 
-/// These make rustc write the program as it stands before any optimisation. Without the two that follow the level,
-/// level 0 would give the debug program.
+/// The flags that make rustc write a release build's LLVM IR before any optimisation. Debug assertions and overflow
+/// checks are switched off explicitly, since `opt-level=0` would switch them on.
 pub const IR_FLAGS: [&str; 9] = [
     "--emit=llvm-ir",
     "-Copt-level=0",
@@ -26,21 +26,22 @@ pub const IR_FLAGS: [&str; 9] = [
     "-Cpanic=unwind",
 ];
 
+/// How much of the project Cargo is asked to build.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Depth {
-    /// Enough to check against.
+    /// Only each crate's metadata, which is enough to type-check code against the crate.
     Metadata,
-    /// That, and each crate's LLVM IR.
+    /// Each crate's metadata and its LLVM IR.
     Ir,
-    /// Enough to link with what the program depends on. The program itself is not compiled.
+    /// Linkable libraries for the program's dependencies. The program itself is not compiled.
     Dependencies,
-    /// Enough to link with all of it.
+    /// Linkable code for every crate, the program's own included.
     Code,
-    /// Enough to run it, with this many bytes of stack.
+    /// An executable whose stack has this many bytes.
     Program(u64),
 }
 
-/// What a package's build script told Cargo.
+/// The `cfg`s, environment variables and native libraries that a package's build script reported to Cargo.
 #[derive(Clone, Default, Hash)]
 pub struct Script {
     pub cfgs: Vec<String>,
@@ -48,26 +49,28 @@ pub struct Script {
     pub native_libraries: Vec<String>,
 }
 
-/// A package is built for the host too if a macro or a build script uses it, and perhaps with other features.
+/// The platform that a package was compiled for. A package that a procedural macro or a build script uses is also built
+/// for the host, perhaps with other features.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BuiltFor {
     Host,
     Target,
 }
 
-/// What Cargo made, as far as it got.
+/// The artifacts and errors of one run of Cargo. A failed run still lists what it finished.
 #[derive(Default)]
 pub struct Built {
     pub libraries: BTreeMap<(PackageId, BuiltFor), Artifact>,
     pub binary: Option<Artifact>,
     pub scripts: BTreeMap<(PackageId, BuiltFor), Script>,
-    /// Where the libraries are. Cargo does not promise any layout.
+    /// The folders that hold the compiled libraries. They come from Cargo's messages, since Cargo promises no layout.
     pub folders: BTreeSet<PathBuf>,
     pub succeeded: bool,
     pub errors: String,
 }
 
-/// A folder of its own for each kind of build, since their flags would make Cargo rebuild the user's and each other.
+/// Returns the target directory for a kind of build. Each kind has its own, since builds with different flags in one
+/// directory would make Cargo rebuild each other's crates and the user's.
 pub fn folder(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> PathBuf {
     let kind = match depth {
         Depth::Metadata => "check",
@@ -85,11 +88,11 @@ pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command
         Depth::Code => "build",
     });
     command.args(["--release", "--keep-going", "--quiet", "--message-format=json-render-diagnostics"]);
-    // With a named target, rustflags spare the host's crates, and those are built apart.
+    // With an explicit `--target`, Cargo builds the host's crates separately and does not apply rustflags to them.
     command.args(graph.selection()).args(["--target", &config.target]);
     let folder = folder(graph, rustc, depth);
     command.arg("--target-dir").arg(&folder).env("CARGO_BUILD_BUILD_DIR", folder);
-    // A judge's rustc unwinds, and links plain libraries.
+    // The user's profile is overridden to match a judge's rustc, which unwinds on panic and links without LTO.
     command.env("CARGO_PROFILE_RELEASE_PANIC", "unwind").env("CARGO_PROFILE_RELEASE_LTO", "false");
     let mut flags: Vec<&str> =
         config.rustflags.iter().map(String::as_str).chain(graph.judges_cfg_arguments()).collect();
@@ -106,18 +109,20 @@ pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command
         wrapper::use_older(&mut command, rustc)?;
     }
     if depth == Depth::Dependencies {
-        // Cargo cannot build only the dependencies. But it gives this only to the last rustc, which then stops.
+        // Cargo has no option to build only the dependencies. But `cargo rustc` passes `--version` to the final rustc
+        // alone, which then exits without compiling.
         command.args(["--", "--version"]);
     }
     if let Depth::Program(stack_bytes) = depth {
-        // Among the rustflags, it would have every dependency built again for another stack.
+        // The stack size goes to the final rustc alone. In the rustflags, each new size would rebuild every dependency.
         command.arg("--").args(Linker::of_rust_target(&config.target).stack_flag_for_rustc(stack_bytes));
     }
     Ok(command)
 }
 
 impl Built {
-    /// `for_target` is the folder that has all that was not built for the host.
+    /// Parses Cargo's output. Artifacts under the folder `for_target` were built for the target, and all others for the
+    /// host.
     pub fn read(done: &Output, for_target: &Path) -> Self {
         let stderr = String::from_utf8_lossy(&done.stderr);
         let first_error = stderr.match_indices("error").find(|&(at, _)| at == 0 || stderr[..at].ends_with('\n'));
@@ -150,7 +155,7 @@ impl Built {
     }
 }
 
-/// The file to pass to `--extern`.
+/// Returns the file of an artifact to pass to rustc's `--extern`.
 pub fn linkable(made: &Artifact) -> Option<PathBuf> {
     let with = |extension| made.filenames.iter().find(|file| file.extension() == Some(extension));
     with("rlib").or(with(std::env::consts::DLL_EXTENSION)).or(with("rmeta")).map(Into::into)

@@ -17,38 +17,41 @@ use crate::judge::Judge;
 use crate::platform::linker::Linker;
 use crate::rust::context::{CrateId, Name};
 
-/// What a panic calls the text.
+/// The file name under which a submission is compiled, and which its panic messages show.
 pub const SOURCE_NAME: &str = "main.rs";
 
+/// The run-time checks that a submission is compiled with.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Mode {
     Judge,
-    /// With debug assertions, and for C++ the sanitizers.
+    /// Rust is built with debug assertions, and C++ with the sanitizers.
     Sanitized,
     OverflowChecked,
-    /// That, with the line tables that a backtrace needs. The program is ten times as large.
+    /// Rust is built with overflow checks and with the line tables that a backtrace needs. The executable is ten times
+    /// as large.
     OverflowTraced {
         opt_level: u8,
     },
 }
 
-/// The first error in a text.
+/// The first error that rustc reports for a source text, with its byte offset in that text.
 #[derive(Serialize, Deserialize)]
 pub struct Rejection {
     pub message: String,
     pub offset: usize,
 }
 
-/// rustc with no trace of a Cargo build around it, and with only the crates that the judge provides.
+/// A rustc that runs without Cargo's environment variables, and sees only the crates that it is given. For a bundle,
+/// those are the crates that the judge provides.
 #[derive(Clone)]
 pub struct LoneRustc {
     rustc: Rustc,
     arguments: Vec<OsString>,
-    /// A triple.
+    /// The target triple.
     target: String,
-    /// The judge's and the linker's, for building a program.
+    /// The judge's flags and the linker's flags, which are used only to build an executable.
     flags: Vec<String>,
-    /// Changes whenever the outcome of compiling one text might.
+    /// A cache key that changes whenever compiling the same text might give another result.
     pub key: Key,
 }
 
@@ -74,7 +77,7 @@ impl LoneRustc {
         self
     }
 
-    /// Lets a text name one more crate, which is ours, and of edition 2018.
+    /// Compiles `text`, one of this tool's own libraries in edition 2018, and makes it available as the crate `name`.
     pub fn with_library(mut self, name: &str, text: &str) -> Result<Self> {
         let (key, file) = (Key::of((&self.rustc, &self.target, name, text)), format!("lib{name}.rlib"));
         let folder = cache::folder("library", key, |folder| {
@@ -125,8 +128,9 @@ impl LoneRustc {
         command
     }
 
-    /// LLVM IR with every call as it is written, symbols that spell out their generic arguments, and the debug
-    /// information that lists what each closure captures.
+    /// Compiles `text` to unoptimised LLVM IR, or returns its first compile error. The IR has every call as it is
+    /// written, symbols that spell out their generic arguments, and debug information that lists each closure's
+    /// captures.
     pub fn ir(&self, text: &str) -> Result<Result<String, Rejection>> {
         let scratch = cache::scratch()?;
         let (folder, mut rustc) = (scratch.path(), self.command());
@@ -142,7 +146,8 @@ impl LoneRustc {
         Ok(Err(Rejection { message: error.message.clone(), offset: span.map_or(0, |span| span.byte_start as usize) }))
     }
 
-    /// `failure` says what it means if `text` does not compile. The errors then name the files in `origins`.
+    /// Compiles `text` to a cached executable and returns its path. If the text does not compile, the error has the
+    /// message `failure`, and rustc's positions are mapped back to the source files through `origins`.
     pub fn build(&self, text: &str, mode: Mode, failure: &str, origins: &Origins) -> Result<PathBuf> {
         let folder = cache::folder("rust", Key::of((self.key, &self.flags, text, mode)), |folder: &Path| {
             fs_err::write(folder.join(SOURCE_NAME), text)?;
@@ -152,15 +157,15 @@ impl LoneRustc {
             match mode {
                 Mode::Judge => &mut rustc,
                 Mode::Sanitized => rustc.args(["-Cdebug-assertions=on", "-Coverflow-checks=off"]),
-                // One unit is less work in all, and this build is one of several that share the processors.
+                // One codegen unit takes less processor time in total, which matters as several builds run at once.
                 Mode::OverflowChecked => rustc.args(["-Coverflow-checks=on", "-Ccodegen-units=1"]),
-                // A backtrace would put the folder that rustc ran in before the file's name.
+                // Without the remapping, a backtrace would prefix the file's name with rustc's working directory.
                 Mode::OverflowTraced { opt_level } => rustc
                     .args([&format!("-Copt-level={opt_level}"), "-Cdebug-assertions=off"])
                     .args(["-Coverflow-checks=on", "-Cdebuginfo=line-tables-only", "-Cstrip=none"])
                     .arg(messages::remap(&std::env::current_dir()?, "")),
             };
-            // A panic then names a line of the submission, and not of the cache.
+            // With the cache folder remapped away, a panic message names the submission's file and not a cache path.
             rustc.arg(messages::remap(folder, ""));
             let compiled =
                 messages::compile(rustc.arg(folder.join(SOURCE_NAME)).arg("-o").arg(toolchain::program_in(folder)))?;

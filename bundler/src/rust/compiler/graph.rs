@@ -16,20 +16,21 @@ use crate::rust::context::{BINARY, Context, CrateId, Name, Origin};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Owner {
-    /// The binary, and the library of its package.
+    /// The crate is the binary, or the library of the same package.
     Solution,
-    /// A path dependency.
+    /// The crate is a path dependency.
     User,
-    /// From a registry or from git.
+    /// The crate comes from a registry or from git.
     ThirdParty,
 }
 
+/// How a crate's code reaches the judge.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Supply {
     Bundled,
-    /// The judge has it.
+    /// The judge has the crate installed, so it stays out of the bundle.
     Provided,
-    /// A procedural macro, which is expanded and left behind.
+    /// The crate defines procedural macros. Their calls are expanded, and the crate stays out of the bundle.
     Expanded,
 }
 
@@ -39,7 +40,7 @@ pub struct Crate<'w> {
     pub name: Name,
     pub edition: Edition,
     pub features: BTreeSet<String>,
-    /// By the name that this crate knows each one by.
+    /// The direct dependencies, each with the name that this crate's code uses for it.
     pub dependencies: Vec<(Name, CrateId)>,
     pub owner: Owner,
     pub supply: Supply,
@@ -58,7 +59,7 @@ impl Crate<'_> {
         self.package.targets.iter().any(Target::is_custom_build)
     }
 
-    /// For messages.
+    /// Returns the package's name for use in messages, with the version if the package is third-party.
     pub fn label(&self) -> String {
         match self.owner {
             Owner::ThirdParty => format!("{} {}", self.package.name, self.package.version),
@@ -66,7 +67,7 @@ impl Crate<'_> {
         }
     }
 
-    /// The variables that Cargo sets for `env!`.
+    /// Returns the environment variables that Cargo sets when it compiles this crate, which `env!` can read.
     pub fn variables(&self) -> Vec<(String, String)> {
         let Package { name, version, authors, description, homepage, repository, license, .. } = self.package;
         let text = |value: &Option<String>| value.clone().unwrap_or_default();
@@ -99,7 +100,8 @@ impl Crate<'_> {
         variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
 
-    /// Cargo passes it on as written, and its metadata adds a `.0` to the usual two parts.
+    /// Returns the manifest's `rust-version` as Cargo passes it to rustc. The parsed metadata turns the usual `1.70`
+    /// into `1.70.0`, so a final `.0` is removed.
     fn declared_rust_version(&self) -> String {
         let version = self.package.rust_version.as_ref().map(ToString::to_string).unwrap_or_default();
         version.strip_suffix(".0").unwrap_or(&version).to_owned()
@@ -110,7 +112,7 @@ pub struct Graph<'w> {
     pub workspace: &'w Workspace,
     pub context: &'static Context,
     pub crates: IndexVec<CrateId, Crate<'w>>,
-    /// What the judge passes to `--cfg`. Every build sets these, Cargo's too.
+    /// The options that the judge passes to `--cfg`. Every build sets them, Cargo's included.
     pub judges_cfgs: Vec<String>,
 }
 
@@ -151,7 +153,8 @@ impl<'w> Graph<'w> {
         self.judges_cfgs.iter().flat_map(|flag| ["--cfg", flag])
     }
 
-    /// The packages that a crate's code may name, with their names there. Some may be switched off.
+    /// Returns the packages that a crate's code may name, each with its name in that code. The list includes optional
+    /// dependencies that may not be enabled.
     fn declared_dependencies(&self, id: CrateId) -> Vec<(Name, &'w Package)> {
         let (krate, mut declared) = (&self.crates[id], Vec::new());
         if krate.supply == Supply::Expanded {
@@ -190,17 +193,17 @@ impl<'w> Graph<'w> {
         }))
     }
 
-    /// Every crate but the binary.
+    /// Returns every crate but the binary.
     pub fn libraries(&self) -> impl Iterator<Item = CrateId> + use<> {
         self.crates.indices().skip(1)
     }
 
-    /// The start of one of a crate's files.
+    /// Returns the position at the start of one of a crate's files.
     pub fn start_of(&self, path: &Path, krate: CrateId) -> Origin {
         self.context.start_of(path, krate, self.crates[krate].edition)
     }
 
-    /// `from` and all that it depends on, each after its dependencies.
+    /// Returns `from` and its transitive dependencies, with each crate after its own dependencies.
     pub fn closure(&self, from: CrateId) -> Vec<CrateId> {
         fn visit(graph: &Graph<'_>, id: CrateId, seen: &mut BTreeSet<CrateId>, order: &mut Vec<CrateId>) {
             if seen.insert(id) {
@@ -215,7 +218,7 @@ impl<'w> Graph<'w> {
         order
     }
 
-    /// The arguments that make Cargo build the first crate.
+    /// Returns the arguments that make Cargo build the graph's root crate.
     pub fn selection(&self) -> Vec<&str> {
         let Crate { package, target, .. } = &self.crates[BINARY];
         match (target.is_bin(), target.is_example()) {
@@ -233,8 +236,8 @@ pub fn library_of(package: &Package) -> Option<&Target> {
         .find(|target| target.is_lib() || target.is_rlib() || target.is_dylib() || target.is_proc_macro())
 }
 
-/// Lines of `features|name version (source)`. `cargo metadata` would add the features of dev-dependencies and of
-/// other members.
+/// Returns the enabled features of each package from `cargo tree`, as lines of `features|name version (source)`.
+/// `cargo metadata` is not used, since it adds the features that dev-dependencies and other workspace members enable.
 fn built_features(workspace: &Workspace, package: &Package, target: &Target) -> Result<String> {
     let edges = if target.is_example() { "normal,dev,no-proc-macro" } else { "normal,no-proc-macro" };
     cache::record("features", Key::of((workspace.key, &package.id, edges)), || {
@@ -251,7 +254,7 @@ fn features_of(package: &Package, built: &str) -> Option<BTreeSet<String>> {
         let (features, described) = line.trim_end_matches(" (*)").split_once('|')?;
         Some((features, described.strip_prefix(&label).filter(|source| source.is_empty() || source.starts_with(' '))?))
     });
-    // One name and version can come from two sources. crates.io is the one that is not printed.
+    // The same name and version can come from two sources. `cargo tree` prints every source but crates.io.
     let is_same_source = |source: &str| match &package.source {
         None => package.manifest_path.parent().is_some_and(|folder| source == format!(" ({folder})")),
         Some(origin) if origin.is_crates_io() => source.is_empty(),

@@ -13,16 +13,16 @@ use crate::process;
 pub struct Compiled {
     pub succeeded: bool,
     pub messages: Vec<Message>,
-    /// What was not JSON, such as a crash.
+    /// The lines of stderr that were not JSON, such as the report of a compiler crash.
     pub other: String,
 }
 
-/// Runs a rustc that has `--error-format=json`.
+/// Runs rustc and parses its diagnostics. The command must have `--error-format=json`.
 pub fn compile(command: &mut Command) -> Result<Compiled> {
     Ok(Compiled::read(&process::output(command, INSTALL_RUST)?))
 }
 
-/// The flag that makes rustc call the files under `from` by paths that start with `to`.
+/// Returns the `--remap-path-prefix` flag that makes rustc show paths under `from` as paths under `to`.
 pub fn remap(from: &Path, to: &str) -> OsString {
     OsString::from_iter(["--remap-path-prefix=".as_ref(), from.as_os_str(), "=".as_ref(), to.as_ref()])
 }
@@ -46,25 +46,26 @@ impl Compiled {
         self.messages.iter().filter(is_error)
     }
 
-    /// The errors as rustc would print them.
+    /// Returns the errors as rustc would print them.
     pub fn rendered_errors(&self) -> String {
         self.errors().filter_map(|error| error.rendered.as_deref()).chain([self.other.as_str()]).collect()
     }
 }
 
-/// A lint's name, or else an error's number. A lint that also has a number is named only in a note.
+/// Returns a diagnostic's lint name, or else its error code. A lint that also has an error code is named only in a
+/// `#[deny(..)]` note, so the notes are searched first.
 pub fn code_of(message: &Message) -> &str {
     let denied = message.children.iter().find_map(|note| note.message.strip_prefix("`#[deny(")?.split(')').next());
     denied.or(message.code.as_ref().map(|code| code.code.as_str())).unwrap_or_default()
 }
 
-/// The primary span, then each macro call that led to it.
+/// Returns a diagnostic's primary span, and then the span of each macro call that led to it, from the inside out.
 pub fn trail(message: &Message) -> impl Iterator<Item = &DiagnosticSpan> {
     let primary = message.spans.iter().find(|span| span.is_primary);
     std::iter::successors(primary, |span| span.expansion.as_ref().map(|expansion| &expansion.span))
 }
 
-/// Its labels, notes and helps.
+/// Returns the text of a diagnostic's labels, notes and helps.
 pub fn details(message: &Message) -> Vec<String> {
     let labels = message.spans.iter().filter_map(|span| span.label.clone());
     labels.chain(message.children.iter().map(|child| child.message.clone())).collect()

@@ -13,7 +13,7 @@ pub struct Mirror {
     pub originals: Vec<PathBuf>,
 }
 
-/// The files that `rustc` reads for the crate at `root`.
+/// Returns the files that `rustc` reads to compile the crate whose root file is `root`.
 pub fn files_read(mut rustc: Command, root: &Path, label: &str) -> Result<Vec<PathBuf>> {
     let scratch = cache::scratch()?;
     let list = scratch.path().join("files.d");
@@ -49,7 +49,8 @@ impl Mirror {
         self.originals.iter().find(|original| path_clean::clean(self.path_of(original)) == path_clean::clean(copy))
     }
 
-    /// Makes `include!(concat!(env!(..), ..))` read the copies.
+    /// Points `OUT_DIR` and `CARGO_MANIFEST_DIR` into the scratch copy, so that `include!(concat!(env!(..), ..))` reads
+    /// the copied files.
     pub fn redirect(&self, rustc: &mut Command) {
         let folders = rustc.get_envs().filter(|(name, _)| *name == "OUT_DIR" || *name == "CARGO_MANIFEST_DIR");
         let moved: Vec<_> =

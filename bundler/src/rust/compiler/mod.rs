@@ -1,4 +1,4 @@
-//! What Cargo and rustc are asked: the crates, their builds, the output of procedural macros, and programs.
+//! Runs Cargo and rustc, to list a project's crates, build them, expand procedural macros and compile executables.
 
 pub mod builds;
 pub mod cargo;

@@ -21,17 +21,19 @@ use crate::rust::syntax::lex::lex;
 use crate::rust::syntax::token::Token;
 use crate::rust::syntax::write::on_one_line;
 
-/// One macro of a procedural-macro crate.
+/// One macro that a procedural-macro crate exports.
 pub struct Entry {
     pub name: Name,
-    /// The attributes that a derive owns.
+    /// The helper attributes that a derive macro declares, as in `attributes(serde)`.
     pub helpers: Vec<Name>,
-    /// The match arm's conditions and call.
+    /// The `#[cfg]` attributes on the macro's function, as source text.
     conditions: String,
+    /// The source text of a call to the macro's function, for the generated code that dispatches on a macro's name.
     call: String,
 }
 
-/// A macro's name, the text of an attribute's arguments, and the text of its input.
+/// One call of a procedural macro to expand: the macro's name, the text of an attribute macro's arguments, and the text
+/// of the input.
 pub struct Request {
     pub name: Name,
     pub arguments: String,
@@ -39,7 +41,8 @@ pub struct Request {
 }
 
 impl Builds<'_> {
-    /// The compiler wants every entry point in the crate's root file.
+    /// Returns the procedural macros that a crate exports. Only the crate's root file is read, since rustc requires
+    /// them to be defined there.
     pub fn macro_entries(&self, id: CrateId) -> Result<Rc<[Entry]>> {
         let krate = &self.graph.crates[id];
         if krate.supply != Supply::Expanded {
@@ -58,7 +61,8 @@ impl Builds<'_> {
         Ok(self.entries.borrow_mut().entry(id).or_insert(entries.into()).clone())
     }
 
-    /// The output of each request, as `runner.rs.txt` writes it. A failure comes with the index of its request.
+    /// Expands each request, and returns the outputs in the format that `runner.rs.txt` writes. If a macro panics, the
+    /// error comes with the index of its request.
     pub fn run_macros(
         &self,
         macros: CrateId,
@@ -90,6 +94,7 @@ impl Builds<'_> {
         Ok(outputs.collect())
     }
 
+    /// Builds a copy of a procedural-macro crate with `runner.rs.txt` appended, and returns the compiled library.
     pub fn runner(&self, id: CrateId) -> Result<PathBuf> {
         let (krate, built) = (&self.graph.crates[id], self.built()?);
         let own = self.artifact(id)?.ok_or_else(|| self.unbuilt(id))?;
@@ -114,7 +119,8 @@ impl Builds<'_> {
             &own.features,
             contents.collect::<Result<Vec<_>>>()?,
             self.script(id)?,
-            // Cargo builds the macro again when a variable that it reads has changed.
+            // Cargo rebuilds the macro crate when an environment variable that it reads changes, so hashing Cargo's
+            // artifact covers those variables.
             linkable(own).map(fs_err::read).transpose()?.map(Key::of),
         ));
         let name = format!("{}runner{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX);

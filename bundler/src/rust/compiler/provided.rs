@@ -44,7 +44,8 @@ pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result
     Ok(())
 }
 
-/// rustc finds a provided crate by its name, so one that the program has in two versions stays bundled.
+/// Marks as provided each published crate that the C++ translator has its own implementation of. rustc finds a provided
+/// crate by name, so a crate that the program has in two versions stays bundled.
 pub fn mark_modelled(graph: &mut Graph<'_>, modelled: &[(&str, VersionReq)]) {
     for (name, versions) in modelled {
         let named: Vec<CrateId> = graph.libraries().filter(|&id| graph.crates[id].package.name == *name).collect();
@@ -57,7 +58,8 @@ pub fn mark_modelled(graph: &mut Graph<'_>, modelled: &[(&str, VersionReq)]) {
     }
 }
 
-/// The dependencies of provided crates that bundled code names too, and that the judge does not list.
+/// Returns the crates that would exist twice: the user's bundled code names them and the judge does not list them, but
+/// a crate that the judge provides depends on them too. Each is mapped to such a provided crate.
 fn copies(graph: &Graph<'_>) -> BTreeMap<CrateId, CrateId> {
     let with_supply = |supply| graph.crates.indices().filter(move |&id| graph.crates[id].supply == supply);
     let mut users = BTreeMap::new();
@@ -72,22 +74,24 @@ fn copies(graph: &Graph<'_>) -> BTreeMap<CrateId, CrateId> {
         .collect()
 }
 
-/// A way to do without the `copies`. A copy is another crate, whose types and statics are not the original's.
+/// A way to avoid bundling a second copy of a crate that a judge-provided crate depends on. To rustc the copy is
+/// another crate, whose types and statics are not the original's.
 #[derive(Clone, Copy)]
 pub enum Remedy {
-    /// Leave one to the judge if that lists it, though not with these features.
+    /// Use the judge's copy of the dependency if the judge lists it, although not with the features that are needed.
     TrustFeatures,
-    /// Bundle the provided crates that depend on one, too.
+    /// Also bundle the judge-provided crates that use the dependency.
     BundleUsers,
-    /// Leave one to the judge that it does not list. Only `--exclude` has left users of it by now.
+    /// Use the judge's copy of the dependency although the judge does not list it. By the time this is tried, only
+    /// crates named in `--exclude` still use that copy.
     TrustName,
 }
 
 impl Remedy {
     pub const IN_ORDER: [Self; 3] = [Self::TrustFeatures, Self::BundleUsers, Self::TrustName];
 
-    /// Returns whether the graph has changed. Adds to `doubts` the label of each crate that is now left to the judge,
-    /// and a warning about it.
+    /// Applies this remedy to each duplicated crate, and returns whether the graph changed. For each crate that is now
+    /// left to the judge, adds its label and a warning to `warnings`.
     pub fn apply(
         self,
         graph: &mut Graph<'_>,
@@ -103,7 +107,8 @@ impl Remedy {
                     has_changed |= bundle_users_of(id, graph, excluded);
                     continue;
                 }
-                // The name would lead the judge to that version.
+                // The judge has an incompatible version of this crate, and the crate's name would resolve to that
+                // version.
                 _ if other_version(judge, krate).is_some() => continue,
                 Self::TrustFeatures if listed && is_published(krate) => {
                     "check that the judge has it with these features"
@@ -121,7 +126,8 @@ impl Remedy {
     }
 }
 
-/// Returns whether there were any.
+/// Marks as bundled each provided crate that depends on `dependency` and is not excluded. Returns whether there was any
+/// such crate.
 fn bundle_users_of(dependency: CrateId, graph: &mut Graph<'_>, excluded: &[String]) -> bool {
     let may_be_bundled =
         |krate: &Crate<'_>| krate.supply == Supply::Provided && !excluded.iter().any(|name| is_called(krate, name));
@@ -139,28 +145,28 @@ fn is_called(krate: &Crate<'_>, name: &str) -> bool {
     krate.package.name == name || krate.name == name.replace('-', "_")
 }
 
-/// For a bundled crate: the judge's version of it, if that is too far from this one to stand in.
+/// Returns the judge's version of a published crate, if it is not semver-compatible with the project's version.
 pub fn other_version<'j>(judge: &'j Judge, krate: &Crate<'_>) -> Option<&'j Version> {
     let (theirs, _) = judge.provided(&krate.package.name)?;
     (is_published(krate) && !compatible(theirs, &krate.package.version)).then_some(theirs)
 }
 
-/// The crates that some bundle of this graph may leave to the judge.
+/// Returns the crates that some bundle of this graph may expect the judge to provide.
 pub fn nameable(graph: &Graph<'_>) -> Vec<CrateId> {
     let provided = graph.libraries().filter(|&id| graph.crates[id].supply == Supply::Provided);
     let mut crates: Vec<CrateId> = provided.chain(copies(graph).into_keys()).collect();
-    // Of two versions, the one that is nearer to the solution.
+    // If a crate has two versions, the lower id is kept, since that version is nearer to the solution in the graph.
     crates.sort_by_key(|&id| (graph.crates[id].name, id));
     crates.dedup_by_key(|id| graph.crates[*id].name);
     crates
 }
 
-/// A fork or a local copy may differ from the published crate in any way.
+/// Returns whether a crate comes from crates.io. A fork or a local copy may differ from the published crate in any way.
 fn is_published(krate: &Crate<'_>) -> bool {
     krate.owner == Owner::ThirdParty && krate.package.source.as_ref().is_some_and(|source| source.is_crates_io())
 }
 
-/// These features, and those that they turn on.
+/// Returns the features in `pending`, and all the features that they enable transitively.
 fn enabled_by<'p>(package: &'p Package, mut pending: Vec<&'p str>) -> BTreeSet<&'p str> {
     let mut features = BTreeSet::new();
     while let Some(feature) = pending.pop() {
@@ -172,7 +178,7 @@ fn enabled_by<'p>(package: &'p Package, mut pending: Vec<&'p str>) -> BTreeSet<&
     features
 }
 
-/// The features of `dependency` that `user` turns on, when it has `features` itself.
+/// Returns the features of `dependency` that the package `user` enables when it is built with `features`.
 fn asked_of<'p>(dependency: &Package, user: &'p Package, features: &BTreeSet<&str>) -> Vec<&'p str> {
     let mut asked = Vec::new();
     for declared in user
@@ -189,12 +195,13 @@ fn asked_of<'p>(dependency: &Package, user: &'p Package, features: &BTreeSet<&st
     asked
 }
 
-/// Cargo's rule: the first part that is not zero is the same.
+/// Returns whether two versions are compatible by Cargo's rule: they agree up to the first part that is not zero.
 fn compatible(a: &Version, b: &Version) -> bool {
     a.major == b.major && (a.major > 0 || (a.minor == b.minor && (a.minor > 0 || a.patch == b.patch)))
 }
 
-/// The check compiles against the local version, which may have more than the judge's.
+/// Returns a warning if the project uses a newer version of a crate than the judge has. The bundle is checked against
+/// the local version, which may have items that the judge's lacks.
 pub fn warn_if_newer(judge: &Judge, krate: &Crate<'_>) -> Option<Diagnostic> {
     let (theirs, _) = judge.provided(&krate.package.name).filter(|(theirs, _)| **theirs < krate.package.version)?;
     let cargo_metadata::Package { name, version, .. } = krate.package;

@@ -1,4 +1,4 @@
-//! The conditions that hold on this machine and on the judge's.
+//! The `cfg` options that are set on this machine and on the judge's.
 
 use std::collections::BTreeSet;
 
@@ -10,19 +10,19 @@ use crate::process;
 use crate::rust::syntax::predicate::{self, Flag, Truth, parse_flag};
 use crate::rust::syntax::token::Token;
 
-/// Whether an option of this name is the compiler's to set.
+/// Returns whether a `cfg` option of this name is set by the compiler, as `target_os` is, and not by `--cfg`.
 pub fn describes_target(name: &str) -> bool {
     name.starts_with("target_") || matches!(name, "unix" | "windows" | "debug_assertions" | "panic" | "overflow_checks")
 }
 
-/// A target, as an optimised build sees it.
+/// A compilation target, with the `cfg` options that a release build for it has.
 pub struct Platform {
     pub triple: String,
     options: BTreeSet<Flag>,
 }
 
 impl Platform {
-    /// The target does not have to be installed.
+    /// Asks rustc for the `cfg` options of the target `triple`, which does not have to be installed.
     fn of(graph: &Graph<'_>, triple: &str, flags: &[&str]) -> Result<Self> {
         let (rustc, flags) =
             (&graph.workspace.config.rustc, [flags, &Vec::from_iter(graph.judges_cfg_arguments())].concat());
@@ -38,14 +38,15 @@ impl Platform {
         Ok(Self { triple: triple.to_owned(), options: printed.lines().map(parse_flag).collect() })
     }
 
-    /// Nothing is known of an option that a judge may set by hand, unless its profile does.
+    /// Returns whether a `cfg` option is set. The answer is `None` for an option that a judge might pass with `--cfg`,
+    /// unless the judge's profile lists it.
     pub fn has(&self, flag: &Flag) -> Option<bool> {
         // Only a nightly compiler prints `overflow_checks`.
         let is_known_if_unset = describes_target(&flag.0) && flag.0 != "overflow_checks";
         Some(self.options.contains(flag)).filter(|&is_set| is_set || is_known_if_unset)
     }
 
-    /// Whether the condition of a `cfg` holds, if that is known.
+    /// Returns whether the predicate of a `cfg` holds, or `None` if that is not known.
     pub fn meets(&self, condition: &[Token]) -> Option<bool> {
         match predicate::reduce(condition, &mut |flag, _| self.has(&flag)) {
             Truth::Known(truth) => Some(truth),
@@ -54,14 +55,16 @@ impl Platform {
     }
 }
 
-/// A bundle is proven and tested here, and runs at the judge. So only what is the same on both can be decided.
+/// This machine's platform and the judge's. A bundle is proven and tested on the first and runs on the second, so a
+/// `cfg` option can be evaluated in advance only if both agree on it.
 pub struct Targets {
     pub here: Platform,
     pub judge: Platform,
 }
 
 impl Targets {
-    /// With no triple, the judge has this machine's, without the user's flags.
+    /// Describes both platforms. If `judge` gives no triple, the judge is assumed to have this machine's target,
+    /// without the user's rustflags.
     pub fn of(graph: &Graph<'_>, judge: Option<&str>) -> Result<Self> {
         let config = &graph.workspace.config;
         Ok(Self {
@@ -74,12 +77,12 @@ impl Targets {
         self.here.has(flag).filter(|&here| self.judge.has(flag) == Some(here))
     }
 
-    /// The option of this name with its value, if both have the same.
+    /// Returns the `cfg` option of this name, with its value, if both platforms give it the same value.
     pub fn shared(&self, name: &str) -> Option<&Flag> {
         self.here.options.intersection(&self.judge.options).find(|flag| flag.0 == name)
     }
 
-    /// Whether they differ in nothing but the processor's features.
+    /// Returns whether both platforms have the same target triple, and so differ at most in processor features.
     pub fn are_one(&self) -> bool {
         self.here.triple == self.judge.triple
     }

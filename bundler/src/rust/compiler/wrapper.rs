@@ -13,7 +13,7 @@ pub fn use_older(cargo: &mut Command, rustc: &Rustc) -> Result<()> {
     Ok(())
 }
 
-/// Runs rustc, if that is what this process was started for.
+/// If Cargo started this process as its `RUSTC_WRAPPER`, runs rustc without `--check-cfg` and returns the exit code.
 pub fn run_as_wrapper() -> Option<ExitCode> {
     std::env::var_os(MARKER)?;
     let mut arguments = std::env::args_os().skip(1);

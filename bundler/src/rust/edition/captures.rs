@@ -1,4 +1,5 @@
-//! In 2024 a returned `impl Trait` may borrow from every parameter. Before, `use<..>` has to say so.
+//! Adds `use<..>` to returned `impl Trait` types when 2024 code goes into an older bundle. In edition 2024 such a type
+//! captures every lifetime in scope, and older editions must list them.
 
 use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{FnHeader, ImplHeader, Item, ItemKind, generic_names};
@@ -9,8 +10,8 @@ pub fn spell_out(tokens: &[Token]) -> Vec<Token> {
     lower(tokens, Some(&[]))
 }
 
-/// `outer` has the generics of the enclosing impl. It is `None` in traits and their impls, where `impl Trait` captures
-/// everything in every edition.
+/// Adds `use<..>` bounds to the functions in `tokens`. `outer` holds the generics of the enclosing impl. It is `None`
+/// in traits and trait impls, where `impl Trait` captures everything in every edition.
 fn lower(tokens: &[Token], outer: Option<&[Token]>) -> Vec<Token> {
     let mut lowered: Vec<Token> = Vec::with_capacity(tokens.len());
     let mut rest = tokens;
@@ -87,7 +88,8 @@ fn is_elided(tokens: &[Token], index: usize) -> bool {
         || (tokens.text(index) == "&" && tokens.get(index + 1).is_some_and(|next| next.kind != Kind::Lifetime))
 }
 
-/// References in `Fn(&T)` have lifetimes of their own.
+/// Returns whether the token at `index` is the parameter list of a type such as `Fn(&T)`. The lifetimes elided there
+/// belong to that type, and not to the enclosing function.
 fn is_callback(tokens: &[Token], index: usize) -> bool {
     tokens.text(index) == "(" && matches!(tokens.before(index), "Fn" | "FnMut" | "FnOnce" | "fn")
 }
@@ -97,9 +99,10 @@ fn count_elided(tokens: &[Token]) -> usize {
     (0..tokens.len()).map(|index| usize::from(is_elided(tokens, index)) + inside(index)).sum()
 }
 
-/// The generic parameters that a function gains, since `use<..>` can list only what has a name.
+/// The generic parameters that a function gains for its elided lifetimes and `impl Trait` arguments, since `use<..>`
+/// can list only named parameters.
 struct Added {
-    /// A lone lifetime can stay `'_`.
+    /// Whether elided lifetimes are given names. If there is only one, `use<'_>` can refer to it.
     names_lifetimes: bool,
     lifetimes: Vec<String>,
     types: Vec<Vec<Token>>,
@@ -137,7 +140,7 @@ impl Added {
     }
 }
 
-/// `>>` as two tokens, so that a type can end between them.
+/// Splits each `>>` into two tokens, so that a type can end between them.
 fn split_closers(tokens: &[Token]) -> Vec<Token> {
     tokens
         .iter()

@@ -1,4 +1,4 @@
-//! Chooses among the changes that rustc's migration lints suggest, and makes them.
+//! Chooses among the fixes that rustc's edition migration lints suggest, and applies them.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -12,10 +12,11 @@ use crate::diagnostic::{Result, fault};
 use crate::rust::compiler::messages::code_of;
 use crate::rust::compiler::mirror::Mirror;
 
-/// These only warn in the next edition, and their fixes make the code longer.
+/// The lints whose fixes are skipped: they only warn in the next edition, and their fixes make the code longer.
 const NOT_NEEDED: [&str; 3] = ["unsafe_op_in_unsafe_fn", "E0133", "static_mut_refs"];
 
-/// rustc suggests a fix for these without vouching for it. It keeps the meaning, or else does not compile.
+/// The lints whose fixes are applied although rustc marks them `MaybeIncorrect`. Each such fix either keeps the code's
+/// meaning or fails to compile.
 const TRUSTED: [&str; 4] = [
     "impl_trait_overcaptures",
     "never_type_fallback_flowing_into_unsafe",
@@ -23,13 +24,13 @@ const TRUSTED: [&str; 4] = [
     "bare_trait_objects",
 ];
 
-/// Replacements in one file of the mirror, which must be made all together.
+/// The replacements of one suggestion, in one file of the crate's scratch copy. They are applied all or not at all.
 pub struct Fix {
     file: PathBuf,
     replacements: Vec<Replacement>,
 }
 
-/// A message's first safe suggestion.
+/// Returns the first suggestion of a diagnostic that is safe to apply.
 pub fn fix_for(message: &Message, mirror: &Mirror) -> Option<Fix> {
     let lint = code_of(message);
     if NOT_NEEDED.contains(&lint) {
@@ -65,7 +66,7 @@ fn replacement(span: &DiagnosticSpan) -> Option<Replacement> {
     })
 }
 
-/// The new text of each file.
+/// Applies the fixes, and returns the new text of each file that they touch.
 pub fn apply(fixes: Vec<Fix>) -> Result<BTreeMap<PathBuf, String>> {
     let mut fixed: BTreeMap<PathBuf, CodeFix> = BTreeMap::new();
     for Fix { file, replacements } in fixes {
@@ -83,7 +84,8 @@ pub fn apply(fixes: Vec<Fix>) -> Result<BTreeMap<PathBuf, String>> {
     fixed.into_iter().map(finished).collect()
 }
 
-/// Keeps later lines at their numbers, so that errors still point into the original file.
+/// Adds or removes line breaks so that the replacement `new` has `want` of them. Later lines then keep their numbers,
+/// and errors still point into the original file. No break is removed if there may be a comment or a string.
 fn with_line_ends(new: &str, want: usize) -> String {
     let have = new.matches('\n').count();
     if have <= want {

@@ -1,12 +1,13 @@
-//! `$p:pat` takes more since 2021, and `$e:expr` since 2024. rustc's own migration misses macros whose rules overlap,
-//! so every matcher gets the name of what it meant.
+//! Keeps the meaning of macro fragment specifiers in a newer edition. `$p:pat` matches more since 2021, and `$e:expr`
+//! since 2024. rustc's own migration misses macros whose rules overlap, so every such specifier is renamed to
+//! `pat_param` or `expr_2021`.
 
 use crate::host::toolchain::Edition;
 use crate::rust::context::Origin;
 use crate::rust::syntax::lex::lex;
 use crate::rust::syntax::token::{Token, TokenSlice};
 
-/// A file's text for the edition `next`, if it needs a change.
+/// Returns a file's text with its fragment specifiers renamed for the edition `next`, or `None` if nothing changes.
 pub fn spell_out(text: &str, start: Origin, next: Edition) -> Option<String> {
     let (fragment, suffix) = match next {
         Edition::E2021 => ("pat", "_param"),
@@ -31,13 +32,14 @@ pub fn spell_out(text: &str, start: Origin, next: Edition) -> Option<String> {
     Some(mark.to_owned() + &lines.concat())
 }
 
-/// Where the matchers in `tokens` name this fragment.
+/// Returns the positions at which the macro matchers in `tokens` use the specifier `fragment`.
 fn specifiers(tokens: &[Token], fragment: &str) -> Vec<Origin> {
     let mut places = Vec::new();
     for rules in tokens.macro_definitions() {
         for matcher in rules.windows(2).filter(|pair| pair[1].text == "=>") {
             matcher[0].inner().walk_lists(&mut |list| {
-                // In a macro that a macro defines, the dollar sign may itself be a variable.
+                // In a macro that another macro defines, the dollar sign may itself be a metavariable, as in
+                // `$d p:pat`.
                 let is_variable = |index: usize| [3, 4].iter().any(|back| list.text(index.wrapping_sub(*back)) == "$");
                 let is_specifier =
                     |&index: &usize| list[index].text == fragment && list.before(index) == ":" && is_variable(index);

@@ -1,5 +1,5 @@
-//! In 2024, the temporaries of an `if let` are dropped before its `else`, and conditions can be chained with `&&`.
-//! These rewrites keep either edition's order of drops in the other.
+//! Rewrites `if let` so that it keeps its meaning across edition 2024. In that edition, the scrutinee's temporaries are
+//! dropped before the `else` branch, and conditions can be chained with `&&`.
 
 use super::Dialect;
 use crate::host::toolchain::Edition;
@@ -9,12 +9,13 @@ use crate::rust::syntax::{grammar, standard_macros};
 
 const OPTION: &str = "::core::option::Option";
 
-/// For code on the other side of edition 2024 from `bundle`.
+/// Rewrites each `if let` and let chain in `tokens`. Call it only if exactly one of the code and the bundle is older
+/// than edition 2024.
 pub fn rewrite(tokens: &[Token], bundle: Dialect) -> Vec<Token> {
     Rewriter { bundle, around: Around::NoLoop, reading: Reading::Code }.list(tokens)
 }
 
-/// Where a `break` or a `continue` without a label would go.
+/// The loop that an unlabelled `break` or `continue` would refer to.
 #[derive(Clone)]
 enum Around {
     NoLoop,
@@ -22,14 +23,15 @@ enum Around {
         label: Token,
         is_needed: bool,
     },
-    /// In a macro's rules, that is up to the caller.
+    /// The code is in a macro's rules, so the enclosing loop depends on where the macro is called.
     Unknown,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
     Code,
-    /// The input of a macro that may go by its very tokens, so only what could not compile is rewritten.
+    /// The tokens are the input of a macro that may match on them literally. Only let chains are rewritten there, since
+    /// they would not compile otherwise.
     Input,
 }
 
@@ -39,7 +41,7 @@ struct Rewriter {
     reading: Reading,
 }
 
-/// `keyword links { body } else otherwise`
+/// A parsed `if` or `while` with a `let` among its conditions: `keyword conditions { body } else else_branch`.
 struct Conditional<'t> {
     keyword: &'t Token,
     /// The conditions between the `&&`s.
@@ -85,7 +87,8 @@ impl Rewriter {
         token.with_inner(inner)
     }
 
-    /// A loop gets a label if a rewrite inside it needs one.
+    /// Rewrites the loop at `index`, and returns its length in tokens and its replacement. The loop gets a label if a
+    /// rewrite inside it needs one.
     fn repetition(&mut self, tokens: &[Token], index: usize) -> Option<(usize, Vec<Token>)> {
         let (keyword, length) = (&tokens[index], grammar::block_like(&tokens[index..])?);
         let own_label =
@@ -144,10 +147,12 @@ impl Rewriter {
         Some((written.length, rewritten))
     }
 
-    /// `'if: { if let a = b { break 'if x; } break 'if y; }`, which is compiled to the very same steps.
+    /// Rewrites `if let a = b { x } else { y }` as `'if: { if let a = b { break 'if x; } break 'if y; }`, which
+    /// compiles to the same steps as the original does in edition 2024. Returns `None` if a labelled block cannot be
+    /// used.
     fn as_labelled_block(&mut self, conditional: &Conditional<'_>, otherwise: &[Token]) -> Option<Vec<Token>> {
         let mut arms = [vec![conditional.body.clone()], otherwise.to_vec()];
-        // A labelled block may not hold a jump without a label.
+        // rustc rejects an unlabelled `break` or `continue` inside a labelled block, and a macro call may hide one.
         let may_hide_jumps = !matches!(self.around, Around::NoLoop) && arms.iter().any(|arm| may_hide_jump(arm));
         if !self.bundle.has_labelled_blocks() || may_hide_jumps {
             return None;
@@ -171,7 +176,7 @@ impl<'t> Conditional<'t> {
         let (keyword, rest) = tokens.split_first().filter(|(first, _)| matches!(first.text, "if" | "while"))?;
         let (condition, after) = rest.split_at(grammar::condition(rest)?);
         let body = after.first().filter(|body| body.text == "{")?;
-        // After an operator, `&&` is two references.
+        // `&&` separates conditions only after an operand. After an operator it takes two references, as in `a == &&b`.
         let mut follows_operand = false;
         let links = condition.split(|token| {
             let splits = follows_operand && token.text == "&&";
@@ -192,13 +197,14 @@ impl<'t> Conditional<'t> {
         self.links.len() > 1
     }
 
-    /// The pattern and the value of the first `let`.
+    /// Returns the pattern and the scrutinee of the first `let`.
     fn binding(&self) -> Option<(&'t [Token], &'t [Token])> {
         let (pattern, rest) = self.links[0][1..].split_at(grammar::pattern(&self.links[0][1..])?);
         Some((pattern, rest.get(1..)?))
     }
 
-    /// Whether something may be left to drop when the pattern fails. After `Some(x) = stack.pop()`, only a `None` is.
+    /// Returns whether the scrutinee may leave a temporary to drop when the pattern does not match.
+    /// `Some(x) = stack.pop()` leaves only a `None`, which does not count.
     fn has_temporaries(&self) -> bool {
         let Some((pattern, value)) = self.binding() else { return false };
         let may_fail = |token: &Token| {
@@ -210,18 +216,21 @@ impl<'t> Conditional<'t> {
         values_made(value) > usize::from(fails_only_on_none && ends_in_call)
     }
 
-    /// Each link in the first `@` of `shape`, around the next in the second.
+    /// Nests one copy of the template `shape` for each condition. The first `@` of a copy is the condition, and the
+    /// second is the next copy, or `innermost` in the last one.
     fn nested(&self, shape: &str, innermost: Vec<Token>) -> Vec<Token> {
         self.links.iter().rev().fold(innermost, |inner, link| template(shape, &[link, &inner], self.keyword.at))
     }
 
-    /// A `match` keeps its temporaries through every arm.
+    /// Rewrites the `if let` as a `match`, whose scrutinee's temporaries live through every arm, as they did in an
+    /// `if let` before edition 2024.
     fn as_match(&self, otherwise: &[Token]) -> Option<Vec<Token>> {
         let ((pattern, value), body) = (self.binding()?, std::slice::from_ref(self.body));
         Some(template("match @ { @ => @ _ => @ }", &[value, pattern, body, otherwise], self.keyword.at))
     }
 
-    /// The `let` ends the temporaries, and `otherwise` stays where it cannot see the bindings.
+    /// Rewrites the `if let` so that a `let` statement stores its outcome as an `Option`. That statement drops the
+    /// temporaries before the `else` branch runs, and the branch stays outside the scope of the pattern's bindings.
     fn by_way_of_option(&self, otherwise: &[Token]) -> Vec<Token> {
         let at = self.keyword.at;
         let taken = template(&format!("{OPTION}::Some(@)"), &[std::slice::from_ref(self.body)], at);
@@ -231,7 +240,7 @@ impl<'t> Conditional<'t> {
     }
 }
 
-/// How many calls, tuples and struct literals an expression has.
+/// Counts the calls, tuples and struct literals in an expression, each of which may create a temporary.
 fn values_made(tokens: &[Token]) -> usize {
     let makes_value = |index: usize| match tokens[index].text {
         "(" | "[" if tokens.before(index) == "!" || tokens[index].inner().iter().any(|token| token.text == ",") => true,
@@ -241,7 +250,8 @@ fn values_made(tokens: &[Token]) -> usize {
     (0..tokens.len()).map(|index| usize::from(makes_value(index)) + values_made(tokens[index].inner())).sum()
 }
 
-/// Whether there is a macro's variable, or a call of a macro that is not the standard library's.
+/// Returns whether the tokens have a metavariable or a call of a macro from outside the standard library. Either may
+/// expand to a `break` or a `continue`.
 fn may_hide_jump(tokens: &[Token]) -> bool {
     let is_unknown_call =
         |index: usize| tokens.is_macro_input(index) && !standard_macros::exists(tokens.text(index - 2));
@@ -249,7 +259,8 @@ fn may_hide_jump(tokens: &[Token]) -> bool {
         .any(|index| tokens[index].text == "$" || is_unknown_call(index) || may_hide_jump(tokens[index].inner()))
 }
 
-/// With `label` after each `break` and `continue` that leaves this code. `None` if there is one, and no label.
+/// Adds `label` to each unlabelled `break` and `continue` that jumps out of `tokens`. Returns `None` if there is such a
+/// jump and no label to add.
 fn with_labelled_jumps(tokens: &[Token], label: Option<&Token>) -> Option<Vec<Token>> {
     let (mut output, mut own_loop_body) = (Vec::with_capacity(tokens.len()), None);
     for (index, token) in tokens.iter().enumerate() {
@@ -270,7 +281,8 @@ fn with_labelled_jumps(tokens: &[Token], label: Option<&Token>) -> Option<Vec<To
     Some(output)
 }
 
-/// The expression of a block that has nothing else.
+/// Prepares a branch to be the value of a `break`, by removing the braces of a block that holds only a simple
+/// expression.
 fn without_braces(arm: Vec<Token>) -> Vec<Token> {
     let is_plain =
         |inner: &[Token]| grammar::expr(inner) == Some(inner.len()) && inner.iter().all(|token| token.text != "{");
@@ -280,7 +292,7 @@ fn without_braces(arm: Vec<Token>) -> Vec<Token> {
             inner[0].gap = Gap::Space;
             inner
         }
-        // After `break 'if`, another label would be misread.
+        // A labelled expression needs braces, since `break 'if 'a: loop {}` would be misparsed.
         [first, ..] if first.kind == Kind::Lifetime => template("{ @ }", &[&arm], first.at),
         _ => arm,
     }

@@ -2,14 +2,15 @@
 
 use crate::host::toolchain::Edition;
 
-/// Each of these reports a value that is dropped at another time in the next edition.
+/// The lints that report a value which is dropped at another time in the next edition.
 pub const DROP_ORDER_LINTS: [&str; 3] =
     ["tail_expr_drop_order", "if_let_rescope", "rust_2021_incompatible_closure_captures"];
 
-/// In an older edition, these calls iterate by reference and not by value.
+/// The lints that report an `into_iter` call which iterates by reference in an older edition and by value in a newer
+/// one.
 pub const MEANING_LINTS: [&str; 2] = ["array_into_iter", "boxed_slice_into_iter"];
 
-/// The edition that brought the change which one of these lints is about.
+/// Returns the edition that introduced the change which a drop-order or `into_iter` lint reports.
 pub fn changed_in(lint: &str) -> Edition {
     match lint {
         "array_into_iter" | "rust_2021_incompatible_closure_captures" => Edition::E2021,
@@ -17,5 +18,5 @@ pub fn changed_in(lint: &str) -> Edition {
     }
 }
 
-/// These are warnings before edition 2024, and errors in it.
+/// The lints that are warnings before edition 2024, and errors in it.
 pub const DENIED_SINCE_2024: [&str; 2] = ["static_mut_refs", "never_type_fallback_flowing_into_unsafe"];

@@ -20,10 +20,11 @@ use crate::rust::compiler::messages::{self, Compiled, code_of};
 use crate::rust::compiler::mirror::{Mirror, files_read};
 use crate::rust::context::CrateId;
 
-/// Fixes that overlap need another pass.
+/// The limit on rounds of fixing for one edition. Of two fixes that overlap, the second has to wait for the next round.
 const MAX_PASSES: usize = 8;
 
-/// rustc's lints see only the code that is switched on, so a crate that asks is migrated under both of these.
+/// The flags that switch debug assertions off and on. rustc's lints see only the code that `cfg` enables, so a crate
+/// that mentions `debug_assertions` is migrated under both.
 const RELEASE: &str = "-Cdebug-assertions=off";
 const DEBUG: &str = "-Cdebug-assertions=on";
 
@@ -31,7 +32,7 @@ const DEBUG: &str = "-Cdebug-assertions=on";
 pub struct Migrated {
     /// The new text of each changed file, by its canonical path. Every line keeps its number.
     pub files: BTreeMap<PathBuf, String>,
-    /// Where drop order may differ, and no rewrite keeps it.
+    /// The places where the new edition may change the order of drops, and no fix preserves it.
     pub drop_order: Vec<Place>,
 }
 
@@ -51,7 +52,7 @@ pub fn migrate(builds: &Builds<'_>, id: CrateId, to: Edition) -> Result<Migrated
         return Ok(Migrated::default());
     }
     let script = builds.script(id)?;
-    // OUT_DIR differs from project to project, and matters only if code is read from it.
+    // `OUT_DIR` differs between projects, so it is part of the cache key only if the crate may include code from it.
     let matters = |(name, value): &&(String, String)| name != "OUT_DIR" || may_hold_code(value.as_ref());
     let variables: Vec<_> = script.variables.iter().filter(matters).collect();
     let key = Key::of((builds.portable_key(id), to, &script.cfgs, variables));
@@ -142,7 +143,7 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
     Ok(migrated)
 }
 
-/// The lines of the original files at which rustc warns of the order of drops.
+/// Returns the lines of the original files at which rustc warns that the order of drops changes.
 fn drop_order_warnings(compiled: &Compiled, mirror: &Mirror) -> Vec<Place> {
     let warnings = compiled.messages.iter().filter(|message| DROP_ORDER_LINTS.contains(&code_of(message)));
     let place = |message| {

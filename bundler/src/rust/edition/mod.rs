@@ -1,4 +1,4 @@
-//! All that knows what one edition means and another does not.
+//! Handles the differences between Rust editions, so that code keeps its meaning in a bundle of another edition.
 
 mod captures;
 mod fixes;
@@ -14,11 +14,11 @@ use super::syntax::token::Token;
 use crate::diagnostic::{Diagnostic, Place, fault};
 use crate::host::toolchain::Edition;
 
-/// The language that a bundle is written in.
+/// The edition and the compiler version that a bundle is written for.
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub edition: Edition,
-    /// The 75 of the judge's Rust 1.75, if that is known.
+    /// The minor version of the judge's Rust, such as 75 for Rust 1.75, if it is known.
     pub minor_version: Option<u64>,
 }
 
@@ -27,28 +27,29 @@ impl Dialect {
         self.minor_version.is_none_or(|minor| minor >= 65)
     }
 
-    /// `use<..>`
+    /// Returns whether the judge's Rust accepts `use<..>` bounds on `impl Trait`.
     fn has_precise_capturing(self) -> bool {
         self.minor_version.is_none_or(|minor| minor >= 82)
     }
 }
 
-/// Whether just one of the two is older than 2024, which changed when temporaries are dropped.
+/// Returns whether exactly one of two editions is older than 2024, which changed when temporaries are dropped.
 pub fn crosses_2024(own: Edition, bundle: Edition) -> bool {
     (own < Edition::E2024) != (bundle < Edition::E2024)
 }
 
-/// What migration does not do for code of edition `own`, since it only goes forwards and sees only some temporaries.
+/// Rewrites code of edition `own` for a bundle on the other side of edition 2024. rustc's migration is not enough,
+/// since it only goes to newer editions and sees only some temporaries.
 pub fn adapt(tokens: Vec<Token>, own: Edition, bundle: Dialect) -> Vec<Token> {
     if !crosses_2024(own, bundle.edition) {
         return tokens;
     }
     let tokens = if_let::rewrite(&tokens, bundle);
-    // Without `use<..>`, a function that needs it does not compile, and is refused for that.
+    // If the judge's Rust lacks `use<..>`, a function that needs it fails to compile, and the bundle is then refused.
     if own >= Edition::E2024 && bundle.has_precise_capturing() { captures::spell_out(&tokens) } else { tokens }
 }
 
-/// The error for code that the bundle's older edition has no way to say.
+/// Returns the error for code that cannot be expressed in the bundle's older edition.
 pub fn inexpressible(krate: &Crate<'_>, bundle: Edition, place: Place, why: &str) -> Diagnostic {
     fault!("`{}` is written in edition {}, and this cannot be said in edition {bundle}", krate.label(), krate.edition)
         .at(place)

@@ -1,5 +1,6 @@
-//! Before 2021, `panic!("{x}")` panics with that very `&str`. rustc's fix is `panic!("{}", "{x}")`, which panics with a
-//! `String`. Doubling the braces keeps the type, but only in the new edition, so it has to wait for the last pass.
+//! Migrates a `panic!` of one string literal without changing the payload's type. Before edition 2021, `panic!("{x}")`
+//! panics with that `&str`. rustc's fix is `panic!("{}", "{x}")`, which panics with a `String`. Doubling the braces
+//! keeps the type, but is right only in the new edition, so the fix is marked first and rewritten after the last pass.
 
 const FIX: &str = "\"{}\", ";
 const MARKED_FIX: &str = "\"{}\", /* a lone message */ ";
@@ -20,14 +21,14 @@ pub fn escape_marked(text: &str) -> String {
             continue;
         };
         escaped += &proc_macro2::Literal::string(&value.replace('{', "{{").replace('}', "}}")).to_string();
-        // Later lines keep their numbers.
+        // The new literal is on one line, so the old one's line breaks are added to keep later lines at their numbers.
         escaped.extend(written.matches('\n'));
         escaped += &piece[written.len()..];
     }
     escaped
 }
 
-/// The string literal that is the whole argument at the start of `text`, and its value.
+/// Returns the source text and the value of the string literal at the start of `text`, if it is a whole macro argument.
 fn leading_string(text: &str) -> Option<(&str, String)> {
     let mut candidates = text.match_indices(['"', '#']).take(MAX_QUOTES_IN_LITERAL).map(|(end, _)| &text[..=end]);
     let (written, literal) =

@@ -1,4 +1,4 @@
-//! What newer editions add to the standard prelude.
+//! The traits that newer editions add to the standard prelude.
 
 use crate::host::toolchain::Edition;
 
@@ -6,7 +6,7 @@ pub struct Addition {
     since: Edition,
     pub module: &'static str,
     pub name: &'static str,
-    /// Calling it shows that the trait is wanted.
+    /// The trait's method. Code that calls it may need the trait in scope without ever naming the trait.
     method: &'static str,
 }
 
@@ -18,7 +18,8 @@ const ADDITIONS: [Addition; 5] = [
     Addition { since: Edition::E2024, module: "future", name: "IntoFuture", method: "into_future" },
 ];
 
-/// The trait that code of edition `own` may mean by `word`, and that the prelude of edition `bundle` lacks.
+/// Returns the prelude trait that `word` names, or is the method of, if edition `own` has that trait in its prelude and
+/// edition `bundle` does not.
 pub fn missing_trait(word: &str, own: Edition, bundle: Edition) -> Option<&'static Addition> {
     let mut missing = ADDITIONS.iter().filter(|addition| bundle < addition.since && addition.since <= own);
     missing.find(|addition| word == addition.name || word == addition.method)

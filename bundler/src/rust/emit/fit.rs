@@ -1,4 +1,5 @@
-//! Makes a file fit the judge's limit while it stays readable, or says what else would.
+//! Tightens a bundle's layout to fit the judge's size limit while it stays readable, or says which flag would make it
+//! fit.
 
 use super::layout::{Emitted, Fit, Minify, Style, lay_out};
 use crate::diagnostic::{Diagnostic, Result, fault};
@@ -11,7 +12,8 @@ use crate::rust::syntax::token::Token;
 use crate::rust::syntax::write::INDENT;
 use crate::text::wording::{counted, grouped, listed};
 
-/// In the roomiest layout that fits, or else in the usual one.
+/// Prints the bundle in the most readable layout that fits the judge's size limit, or in the default layout if none
+/// fits.
 pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style, judge: &Judge) -> Result<Emitted> {
     let usual = lay_out(linked, graph, style, INDENT.len())?;
     if judge.excess(&usual.text).is_none() || style.minify == Some(Minify::All) {
@@ -35,8 +37,8 @@ pub fn emit(linked: &Linked, graph: &Graph<'_>, style: Style, judge: &Judge) -> 
     Ok(with_note(tightest, 1, ", and has lost its comments"))
 }
 
-/// The report for a bundle that is over the judge's limit. Its help is the gentlest flag that would make it fit, or
-/// else `last_resort`.
+/// Returns the error for a bundle that is over the judge's size limit. Its help names the mildest `--minify` level that
+/// would fit, or else is `last_resort`.
 pub fn too_large(
     emitted: &Emitted,
     linked: &Linked,
@@ -72,12 +74,13 @@ pub fn too_large(
     Some(error.help(last_resort))
 }
 
-/// Under `--minify all`, the solution's doc comments would have gone while it was read.
+/// Returns the bundle as it would be if its sources had been loaded under `--minify level`. `--minify all` strips the
+/// solution's doc comments while it loads them.
 fn as_read_for(linked: &Linked, level: Minify) -> Linked {
     with_each_part(linked, |tokens| Strip { docs: level == Minify::All, all_lints: false }.apply(tokens))
 }
 
-/// Those at the top stay, since they may hold a notice.
+/// Removes the bundle's comments. Those at the top of the main file stay, since they may hold a licence notice.
 fn without_comments(linked: &Linked) -> Linked {
     fn bare(tokens: &[Token]) -> Vec<Token> {
         let mut tokens: Vec<Token> = tokens.iter().map(|token| token.map_inner(bare)).collect();

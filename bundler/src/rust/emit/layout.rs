@@ -1,4 +1,4 @@
-//! Lays out the whole file.
+//! Prints the whole bundle: the header comments, the credits, the attributes, each crate and the licence texts.
 
 use super::licence::{self, Licences};
 use super::{SourceMap, pretty, punctuation};
@@ -17,7 +17,7 @@ pub enum Minify {
     All,
 }
 
-/// How much of the file is one crate's.
+/// The number of bytes that one crate, or the licence notices, take up in the bundle.
 pub struct Share {
     pub name: String,
     pub bytes: usize,
@@ -29,15 +29,15 @@ pub struct Style {
     pub licences: Licences,
 }
 
-/// How a file stands to the judge's limit.
+/// Whether a bundle's layout was tightened to fit the judge's size limit.
 pub enum Fit {
-    /// No other layout was tried.
+    /// The bundle has the default layout, and no other was tried.
     Usual,
     Squeezed {
         note: String,
         usual_bytes: usize,
     },
-    /// It is in the usual layout, since no other fits either.
+    /// The bundle is too large in every readable layout, so it has the default one.
     Hopeless {
         tightest_bytes: usize,
     },
@@ -46,9 +46,9 @@ pub enum Fit {
 pub struct Emitted {
     pub text: String,
     pub map: SourceMap,
-    /// Largest first.
+    /// The number of bytes that each crate contributes, largest first.
     pub shares: Vec<Share>,
-    /// Only a probe has these.
+    /// The line of each function's and type's keyword. Only a text that `probe` printed has them.
     pub keywords: Vec<Keyword>,
     pub fit: Fit,
     pub notices: String,
@@ -56,7 +56,7 @@ pub struct Emitted {
     pub files_read: Vec<std::path::PathBuf>,
 }
 
-/// `indent` is the number of spaces for each level.
+/// Prints the bundle with `indent` spaces for each level of indentation.
 pub(super) fn lay_out(linked: &Linked, graph: &Graph<'_>, style: Style, indent: usize) -> Result<Emitted> {
     let crates = linked.parts.iter().map(|part| &graph.crates[part.krate]);
     let third_party: Vec<_> = crates.filter(|krate| krate.owner == Owner::ThirdParty).collect();
@@ -102,7 +102,8 @@ pub(super) fn lay_out(linked: &Linked, graph: &Graph<'_>, style: Style, indent: 
     })
 }
 
-/// A text for the compiler alone, in which a line tells which function is meant.
+/// Prints the bundle for rustc alone, minified and with at most one `fn` on a line, so that a line number in the debug
+/// information identifies a function.
 pub fn probe(linked: &Linked) -> Emitted {
     let mut parts = vec![(BINARY, linked.attributes.clone())];
     parts.extend(linked.parts.iter().map(|part| (part.krate, part.tokens.clone())));

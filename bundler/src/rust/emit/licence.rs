@@ -21,10 +21,10 @@ WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
 See the License for the specific language governing permissions and
 limitations under the License.";
 
-/// These set no condition on copies.
+/// The licences that set no condition on copies, and so need no notice.
 const UNCONDITIONAL: [&str; 5] = ["CC0-1.0", "Unlicense", "MIT-0", "0BSD", "WTFPL"];
 
-/// A phrase by which each common licence's text is known, in lower case.
+/// For each common licence, a phrase in lower case that identifies its text.
 const PHRASES: [(&str, &str); 10] = [
     ("MIT", "permission is hereby granted, free of charge, to any person obtaining"),
     ("Apache-2.0", "terms and conditions for use, reproduction"),
@@ -41,7 +41,7 @@ const PHRASES: [(&str, &str); 10] = [
 /// How much of each licence a bundle carries.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Licences {
-    /// The shortest notice that it allows.
+    /// The bundle carries the shortest notice that each licence allows.
     #[default]
     Shortest,
     Full,
@@ -57,17 +57,17 @@ pub struct Notices {
     pub files_read: Vec<PathBuf>,
 }
 
-/// One way to meet a crate's terms: each licence that applies, with its text if that was found.
+/// One way to satisfy a crate's SPDX licence expression: each licence that applies, with its text if that was found.
 type Choice = Vec<(String, Option<String>)>;
 
-/// A file of a crate's that has to do with its licence.
+/// A licence, copyright or notice file of a crate.
 struct File {
-    /// In lower case.
+    /// The file's name, in lower case.
     name: String,
     text: String,
 }
 
-/// A text that the bundle carries once, for all the crates that have it.
+/// A licence text that the bundle carries once, for all the crates that use it.
 struct SharedText {
     licence: String,
     text: String,
@@ -116,16 +116,16 @@ fn read(path: &Path) -> Option<File> {
     Some(File { name: name_of(path), text: String::from_utf8_lossy(&files::read_bytes(path).ok()?).into_owned() })
 }
 
-/// The line that names a crate and its licences.
+/// Returns the credit line that names a crate and its licences.
 fn credit(krate: &Crate<'_>, choice: &Choice) -> String {
     let names: Vec<&str> = choice.iter().map(|(name, _)| name.as_str()).collect();
-    // Section 4(b) of that licence asks for this.
+    // Section 4(b) of the Apache License requires a notice that the files were changed.
     let change =
         if names.iter().any(|name| name.starts_with("Apache-2.0")) { ", changed to fit this file" } else { "" };
     format!("{} ({}){change}", krate.label(), names.join(" AND "))
 }
 
-/// The lines below that: each copyright once, or else the authors.
+/// Returns the lines that follow a crate's credit line: each distinct copyright line, or the authors if there is none.
 fn owners(krate: &Crate<'_>, found: &[File]) -> Vec<String> {
     let mut owners = Vec::new();
     for line in found.iter().flat_map(|file| file.text.lines()).filter(|line| is_copyright(line)) {
@@ -189,7 +189,8 @@ fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// A crate in a git repository may share the files at the repository's root.
+/// Returns a crate's licence files. If a git dependency's folder has none, its parents are searched up to the
+/// repository's root.
 fn licence_paths(krate: &Crate<'_>) -> Vec<PathBuf> {
     let is_licence = |path: &PathBuf| {
         ["licen", "copying", "copyright", "unlicense", "notice"].iter().any(|start| name_of(path).starts_with(start))
@@ -217,7 +218,7 @@ fn is_copyright(line: &str) -> bool {
         .or(lower.strip_prefix('©'))
         .filter(|rest| rest.starts_with([' ', ':', '(']))
         .map(str::trim_start);
-    // The licences' own sentences and blanks also start lines with the word.
+    // Lines of a licence's own prose, or of its unfilled template, can also start with "copyright".
     let is_prose = |owner: &str| {
         ["notice", "license", "owner", "holder", "and ", "law", "[", "{", "doctrine", "in ", "assignment"]
             .iter()
@@ -226,7 +227,7 @@ fn is_copyright(line: &str) -> bool {
     owner.is_some_and(|owner| !is_prose(owner) && !owner.contains("<year>"))
 }
 
-/// A licence without its title and copyright lines, so that two crates' copies of it are equal.
+/// Returns a licence's text without its title and copyright lines, so that two crates' copies of it compare equal.
 fn body(text: &str) -> String {
     let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty() && !is_copyright(line)).collect();
     let is_title = |line: &&str| line.len() < 30 && line.to_lowercase().contains("licen") && !line.contains("Apache");
@@ -237,7 +238,8 @@ fn words(text: &str) -> String {
     text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The compiler rejects carriage returns and direction marks in comments.
+/// Turns text into `//` comment lines. Control characters and text direction marks are removed, since rustc rejects
+/// carriage returns and direction marks in comments.
 fn commented(text: &str) -> String {
     let is_safe =
         |c: &char| !c.is_control() && !matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');

@@ -1,4 +1,4 @@
-//! Linked crates to the text of one file. Whatever the layout, the text is read back and compared with the tokens.
+//! Prints the linked crates as one file. In every layout, the printed text is lexed again and compared with the tokens.
 
 mod fit;
 mod layout;

@@ -15,7 +15,7 @@ use crate::rust::syntax::write::{self, INDENT, as_written, on_one_line};
 
 const PLACEHOLDER: &str = "_Ω";
 
-/// Formatted by prettyplease, with macros as their authors laid them out.
+/// Formats code with prettyplease, but leaves macros as their authors laid them out.
 pub fn readable(tokens: &[Token], indent: usize) -> Result<String> {
     let text = items(tokens, 0)? + "\n";
     match tokens.first() {
@@ -24,7 +24,8 @@ pub fn readable(tokens: &[Token], indent: usize) -> Result<String> {
     }
 }
 
-/// With `indent` spaces for each level. `tokens` are those of `text`.
+/// Reindents `text` with `indent` spaces for each level, except inside multi-line literals. `tokens` must be the result
+/// of lexing `text`.
 fn narrowed(text: &str, tokens: &[Token], indent: usize) -> String {
     let mut lines_in_literals = FxHashSet::default();
     tokens.walk(&mut |token| {
@@ -39,7 +40,7 @@ fn narrowed(text: &str, tokens: &[Token], indent: usize) -> String {
     narrow
 }
 
-/// Indented lines, with no line end after the last.
+/// Prints a list of items, indented to `depth`, with no line break after the last line.
 fn items(mut tokens: &[Token], depth: usize) -> Result<String> {
     let indent = INDENT.repeat(depth);
     let (mut text, mut was_long) = (String::new(), false);
@@ -50,7 +51,7 @@ fn items(mut tokens: &[Token], depth: usize) -> Result<String> {
             .split_at(item.map_or(if attributes > 0 { attributes } else { tokens.len() }, |item| item.tokens.len()));
         let printed = match item.map(|item| (item, item.kind)) {
             Some((item, ItemKind::Mod)) if !item.last().inner().is_empty() => module(item, depth)?,
-            // prettyplease knows nothing of comments.
+            // prettyplease would drop comments, so an item that has any is printed as it was written.
             _ if piece.any_deep(|token| token.comments.is_some()) => as_written(piece, depth)?,
             None | Some((_, ItemKind::MacroRules | ItemKind::MacroCall)) => as_written(piece, depth)?,
             Some(_) => formatted(piece, depth).map_or_else(|| as_written(piece, depth), Ok)?,
@@ -71,7 +72,7 @@ fn module(item: Item<'_>, depth: usize) -> Result<String> {
     if let Some(first) = inside.first_mut() {
         first.gap_before = Gap::Line;
     }
-    // The writer places the brace, since a comment may come before it.
+    // The opening brace is printed together with the module's header, since a comment may come between them.
     let open = as_written(&[head, &[Token::group("{", Vec::new(), braces.at)]].concat(), depth)?;
     Ok(format!(
         "{}{}\n{}\n{}}}{}",
@@ -89,7 +90,8 @@ fn formatted(item: &[Token], depth: usize) -> Option<String> {
     }
     let mut hidden = Vec::new();
     let guarded = on_one_line(&hide_macro_input(item, &mut hidden));
-    // Inside modules, prettyplease indents and wraps for the right depth.
+    // The item is wrapped in `depth` dummy modules, so that prettyplease indents it and breaks its lines for that
+    // depth.
     let file = syn::parse_file(&format!("{}{guarded}{}", "mod m {".repeat(depth), "}".repeat(depth))).ok()?;
     let unparsed = without_panic(|| prettyplease::unparse(&file))?;
     let lines: Vec<&str> = unparsed.split_terminator('\n').collect();
@@ -97,7 +99,8 @@ fn formatted(item: &[Token], depth: usize) -> Option<String> {
     essence(&lex(&text, item[0].at).ok()?).same_text(&essence(item)).then(|| text.trim_start().to_owned())
 }
 
-/// prettyplease panics on syntax that it does not know. The hook belongs to the process, so it asks each thread.
+/// Runs `format`, and returns `None` without printing anything if it panics, as prettyplease does on unknown syntax.
+/// The panic hook is global, so a thread-local flag tells it which panics to silence.
 fn without_panic(format: impl FnOnce() -> String) -> Option<String> {
     thread_local! {
         #[allow(clippy::missing_const_for_thread_local, reason = "for windows-gnu, clippy overlooks the `const`")]
@@ -149,15 +152,16 @@ fn restore_macro_input(mut text: &str, hidden: &[&[Token]]) -> Option<String> {
     Some(restored + text)
 }
 
-/// Braces around such an expression change the order in which the exit drops its operands and its temporaries.
+/// Returns whether an expression can exit early from one of its operands, as `g(a(), b()?)` does. Braces around such an
+/// expression change the order in which the exit drops its operands and its temporaries.
 fn exits_midway(expression: &[Token]) -> bool {
     let rest = expression.get(1..).unwrap_or_default();
     let is_exit = |token: &Token| matches!(token.text, "?" | "return" | "break" | "continue");
     rest.any_deep(is_exit) || expression.first().is_some_and(|first| first.inner().any_deep(is_exit))
 }
 
-/// The tokens without the punctuation that is only a matter of style: most commas, and the braces around a lone
-/// expression after `=>` or a closure's parameters, or around a lone import.
+/// Returns the tokens without the punctuation that is only a matter of style: most commas, the braces around a match
+/// arm or a closure body that is one expression, and the braces around a single import.
 fn essence(tokens: &[Token]) -> Vec<Token> {
     let mut kept = Vec::with_capacity(tokens.len());
     for (index, token) in tokens.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Drops the commas and braces that say nothing. What a macro or an attribute is given stays as it is.
+//! Removes redundant commas and braces for minified output. The input of macros and attributes is left as it is.
 
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 
@@ -33,12 +33,14 @@ pub fn without_spare(tokens: &[Token]) -> Vec<Token> {
     kept
 }
 
-/// In a `where` clause, braces may also hold a const argument, as in `T: Has<A, { N + 1 }>`.
+/// Returns whether the token at `index` is an item's body. In a `where` clause, braces may instead hold a const
+/// argument, as in `T: Has<A, { N + 1 }>`.
 fn is_body(tokens: &[Token], index: usize) -> bool {
     tokens.text(index) == "{" && !tokens.text(index + 1).starts_with([',', '>'])
 }
 
-/// Commas also stand in generic arguments and between a closure's parameters.
+/// Returns whether parenthesised tokens that end in a comma may be a one-element tuple. An earlier comma does not rule
+/// that out, as in `(A<B, C>,)` and `(|a, b| c,)`.
 fn may_be_tuple_of_one(inner: &[Token]) -> bool {
     let before_first_comma = inner.split(|token| token.text == ",").next().unwrap_or_default();
     before_first_comma.len() + 1 == inner.len()

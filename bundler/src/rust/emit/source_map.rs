@@ -1,4 +1,4 @@
-//! From a place in the bundle back to the user's file.
+//! Maps a position in the bundle back to the source file that the code came from.
 
 use std::cell::OnceCell;
 
@@ -7,12 +7,14 @@ use crate::rust::context::{CrateId, Origin};
 use crate::rust::syntax::lex::lex;
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 
-/// Printing changes only punctuation, so the nth word of the text is the nth word of the tokens.
+/// Maps the words (identifiers, literals and lifetimes) of a printed bundle to their origins. Printing changes only
+/// punctuation, so the nth word of the text is the nth word of the tokens.
 pub struct SourceMap {
     text: String,
-    /// The tokens that were printed, by the crate that they are part of.
+    /// The tokens that were printed, grouped by crate.
     parts: Vec<(CrateId, Vec<Token>)>,
-    /// Worked out when first asked for, since most bundles raise no question.
+    /// Each word's position in the bundle, with its crate and origin. It is computed on first use, since most bundles
+    /// never need it.
     words: OnceCell<Vec<(Position, CrateId, Origin)>>,
 }
 
@@ -21,7 +23,7 @@ impl SourceMap {
         Self { text, parts, words: OnceCell::new() }
     }
 
-    /// That of the next word on the line, or else of the word before.
+    /// Returns the origin of the first word at or after `position` on its line, or else of the last word before it.
     pub fn origin(&self, position: Position) -> Option<(CrateId, Origin)> {
         let words = self.words.get_or_init(|| self.pair_words());
         let next = words.partition_point(|&(printed, ..)| printed < position);
@@ -29,7 +31,7 @@ impl SourceMap {
         words.get(if is_on_line { next } else { next.saturating_sub(1) }).map(|&(_, krate, origin)| (krate, origin))
     }
 
-    /// The same, in a form that outlasts the tokens.
+    /// Returns the whole map as file paths and line numbers, a form that does not refer to the tokens.
     pub fn origins(&self) -> Origins {
         let mut origins = Origins::default();
         for (position, _, at) in self.words.get_or_init(|| self.pair_words()) {

@@ -1,4 +1,4 @@
-//! Whatever is printed must read back as what went in.
+//! Tests that printed code lexes or parses back to what was printed.
 
 use proptest::prelude::*;
 use rustc_hash::FxHashSet;
@@ -54,7 +54,7 @@ fn expression() -> impl Strategy<Value = String> {
     })
 }
 
-/// The syntax tree without the commas and braces that say nothing.
+/// Parses a file, and removes the redundant commas and braces from its syntax tree.
 fn meaning(text: &str) -> Option<syn::File> {
     struct Plain;
     impl VisitMut for Plain {
@@ -103,7 +103,7 @@ proptest! {
     #[test]
     fn formatted_code_parses_to_the_same_program(expression in expression()) {
         let source = format!("fn f() {{ let _ = {expression}; }}");
-        // Some shapes do not nest in others, as with `a < b < c`.
+        // Some generated expressions are not valid Rust, such as `a < b < c`.
         let wanted = meaning(&source);
         prop_assume!(wanted.is_some());
         prop_assert_eq!(meaning(&readable(&tokens(&source)).unwrap()), wanted);

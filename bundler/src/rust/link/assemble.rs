@@ -21,11 +21,11 @@ use crate::rust::syntax::lex::{code, template};
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::text::wording::listed;
 
-/// One crate's share of the bundle.
+/// The code that one crate contributes to the bundle.
 #[derive(Clone)]
 pub struct Part {
     pub krate: CrateId,
-    /// The module that a library became.
+    /// The name of the module that a library became. It is `None` for the binary.
     pub module: Option<Name>,
     pub tokens: Vec<Token>,
 }
@@ -37,26 +37,30 @@ pub struct Linked {
     /// The bundle's inner attributes.
     pub attributes: Vec<Token>,
     pub parts: Vec<Part>,
-    /// Tokens whose spacing shows in the program's output.
+    /// The tokens that reach `stringify!`, whose spacing therefore shows in the program's output.
     pub stringified: FxHashSet<TokenId>,
-    /// Those with code in the bundle, and those whose macros wrote some of it.
+    /// The crates whose source was read: those with code in the bundle, and those whose macros generated some of it.
     pub crates_read: BTreeSet<CrateId>,
-    /// Each crate that holds code of another edition than the bundle's, with the crate which that code is from.
+    /// Maps each crate that holds code of another edition than the bundle's to the crate which that code came from.
     pub mixed_editions: BTreeMap<CrateId, CrateId>,
-    /// The crates in which a `line!` or one of its kin gives the bundle's own position.
+    /// The crates in which `line!`, `column!`, `file!` or `module_path!` gives a position in the bundle, and not the
+    /// one in the original source.
     pub loose_positions: BTreeSet<CrateId>,
-    /// Once targets are decided, the first place in each crate where the judge may still choose other code.
+    /// The first place in each crate where the judge's compiler may still select other code. It is filled only when
+    /// `cfg`s on the target are evaluated in advance.
     pub left_open: BTreeMap<CrateId, Origin>,
-    /// Warnings of what belongs to this machine, and so is not as `cargo run` has it.
+    /// A warning for each machine-specific value, such as a local path, that the bundle does not keep as `cargo run`
+    /// has it.
     pub changes: Vec<Diagnostic>,
-    /// Warnings of what may differ, for when there is no proof.
+    /// Warnings about code that may behave differently in the bundle's edition. They are shown only if there is no
+    /// proof.
     pub guesses: Vec<Diagnostic>,
-    /// The files whose content became a literal.
+    /// The files that `include_str!` and `include_bytes!` read, whose content is now a literal in the bundle.
     pub files_read: Vec<PathBuf>,
 }
 
 impl Linked {
-    /// The provided crates that the bundle's code may name.
+    /// Returns the judge-provided crates that the bundle's code may name.
     pub fn provided_crates(&self, graph: &Graph<'_>) -> Vec<CrateId> {
         let dependencies = self.parts.iter().flat_map(|part| &graph.crates[part.krate].dependencies);
         let provided: BTreeSet<CrateId> =
@@ -110,7 +114,8 @@ impl Linker<'_> {
         }
     }
 
-    /// Adds to `attributes` those that only a whole program can have.
+    /// Builds one crate's part of the bundle. Inner attributes that must be at a crate root, such as `recursion_limit`,
+    /// are moved to `attributes`.
     fn part(
         &self,
         source: &Source,
@@ -156,7 +161,8 @@ impl Linker<'_> {
         lints
     }
 
-    /// Edition 2024 denies what was a warning in the solution as it was written.
+    /// Returns the lints to allow at the bundle's root. They are needed where edition 2024 denies code that was only a
+    /// warning in the solution's own edition.
     fn lints_of_whole_program<'l>(&self, allowed: &'l AllowedLints) -> Vec<&'l str> {
         let crates = &self.program.graph.crates;
         let is_moved_to_2024 =
@@ -174,7 +180,8 @@ impl Linker<'_> {
         })
     }
 
-    /// In a rule that no call was seen to use, `crate` most likely means the crate that it is written in.
+    /// Rewrites `crate::` in the macro rules that no known call has used. There it most likely means the crate that
+    /// defines the macro.
     fn default_roots(&mut self, source: &Source, reached: &FxHashSet<TokenId>) {
         for transcriber in transcribers(source.root.inner()) {
             transcriber.inner().walk_lists(&mut |list| {
@@ -187,8 +194,8 @@ impl Linker<'_> {
         }
     }
 
-    /// A `macro_rules!` at the solution's top level reaches every module below it, where it could hide the macro of
-    /// the same name that a library means. Then the libraries go first.
+    /// Returns whether a `macro_rules!` of the solution could shadow a macro of the same name that a library calls. A
+    /// top-level macro is in scope in every later module, so the libraries must then come first in the bundle.
     fn solution_macros_would_leak(&self) -> bool {
         let live = || self.live.nodes(self.program).map(|(_, node)| node);
         let defined: FxHashSet<Name> = live()
@@ -196,7 +203,7 @@ impl Linker<'_> {
             .map(|node| node.name)
             .collect();
         live().filter(|node| node.krate != BINARY).any(|node| {
-            // Its own macro comes first, unless that exists only under a condition.
+            // A library's own `macro_rules!` shadows the solution's, unless it is defined only under a `cfg`.
             let has_own = |call: &Call| {
                 call.callee.route == Route::Textual
                     && call.callee.nodes().any(|own| !self.program.nodes[own].is_conditional)
@@ -214,13 +221,14 @@ fn as_module(name: Name, silenced: &[&str], braces: Token) -> Vec<Token> {
     template(&format!("#[allow({})]\npub mod {name} @", listed(silenced)), &[&[braces]], at)
 }
 
-/// Those of every macro that is defined in `tokens`.
+/// Returns the transcribers (the right-hand sides of the rules) of every macro that is defined in `tokens`.
 fn transcribers(tokens: &[Token]) -> Vec<&Token> {
     let pairs = tokens.macro_definitions().into_iter().flat_map(|rules| rules.windows(2));
     pairs.filter(|pair| pair[0].text == "=>").map(|pair| &pair[1]).collect()
 }
 
-/// Of each kind of limit, the highest.
+/// Joins the crates' inner attributes. Of several limits with one name, such as `recursion_limit`, only the highest
+/// stays.
 fn merged(attributes: Vec<Vec<Token>>) -> Vec<Token> {
     let limit = |tokens: &[Token]| {
         let attribute = Attribute(tokens);

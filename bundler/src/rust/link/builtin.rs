@@ -1,4 +1,5 @@
-//! Replaces the standard macros that read the build machine by their values.
+//! Replaces calls of the standard macros that depend on the build machine or on source positions, such as `env!` and
+//! `line!`, by their values.
 
 use super::Linker;
 use crate::diagnostic::Result;
@@ -9,7 +10,8 @@ use crate::rust::expand::resolve::{Node, NodeId};
 use crate::rust::syntax::token::{Token, TokenSlice};
 
 impl Linker<'_> {
-    /// Says whether the call, with all that is in it, is dealt with.
+    /// Replaces a call such as `env!(..)` by its value. Returns `true` if the call and the calls nested in it need no
+    /// further linking.
     pub(super) fn replace_builtin(&mut self, id: NodeId) -> Result<bool> {
         let (program, node) = (self.program, &self.program.nodes[id]);
         let is_position = matches!(program.standard_macro(id), Some("line" | "column" | "file" | "module_path"));
@@ -36,10 +38,11 @@ impl Linker<'_> {
         Ok(true)
     }
 
-    /// Whether a position may be the bundle's own, because making it the project's is not worth the cost.
+    /// Returns whether a call such as `line!()` may give its position in the bundle, because preserving the original
+    /// position is not worth the cost.
     fn may_stay_loose(&self, id: NodeId) -> bool {
         let (program, is_in_macro) = (self.program, self.program.written_call(id).is_some());
-        // Where a registry crate lies is a local matter, and shows only in its panics.
+        // A third-party crate's path is specific to this machine, and shows only in that crate's panic messages.
         if program.graph.crates[id.krate].owner == Owner::ThirdParty {
             return is_in_macro || program.standard_macro(id) == Some("file");
         }
@@ -48,7 +51,8 @@ impl Linker<'_> {
                 .standard_macro(outer)
                 .is_some_and(|name| name.starts_with("eprint") || name.contains("assert") || name == "panic")
         };
-        // As in `dbg!`, a message that names the file says which one its line is in.
+        // A message that also prints `file!()`, as that of `dbg!` does, makes clear which file its line number refers
+        // to.
         let names_file = |remark: NodeId| {
             program.nodes[remark].children.iter().any(|&child| program.standard_macro(child) == Some("file"))
         };
@@ -59,7 +63,8 @@ impl Linker<'_> {
                 .is_some_and(|remark| program.nodes[id].is_conditional || names_file(remark))
     }
 
-    /// One `line!` in a macro has a value for each call of that, so those calls are written out where they can be.
+    /// Replaces the calls such as `line!()` inside macro rules by their values. If one has different values for
+    /// different calls of its macro, those calls are expanded in place where that is possible.
     pub(super) fn rewrite_positions(&mut self) {
         let mut write_out = WriteOut::new(self.program);
         for uses in std::mem::take(&mut self.positions).into_values() {
@@ -80,13 +85,14 @@ impl Linker<'_> {
     }
 }
 
-/// From the path to the input.
+/// Returns the tokens of a macro call, from its path through its delimited input.
 fn call_of(node: &Node) -> &[Token] {
     let item = node.item();
     &item.tokens[item.start..=item.anchor + 1]
 }
 
-/// Whether the macro's name stands in a rule as it does here, and so can be replaced there.
+/// Returns whether a call's path and `!` stand together in the source, and were not assembled from metavariables. Only
+/// then can the call be replaced inside the rule that contains it.
 fn is_whole_in_its_macro(node: &Node) -> bool {
     let item = node.item();
     item.tokens[item.start..=item.anchor].is_as_written()

@@ -1,4 +1,4 @@
-//! Keeps each crate's meaning in a bundle of another edition, where that takes knowing what names and macros mean.
+//! Keeps each crate's meaning in a bundle of another edition, in the cases that need resolved names and macros.
 
 use std::collections::BTreeMap;
 
@@ -20,11 +20,11 @@ impl Linker<'_> {
         self.program.graph.crates[node.krate].edition
     }
 
-    /// Each crate that holds code of another edition than the bundle's, with the crate which that code is from.
+    /// Maps each crate that holds code of another edition than the bundle's to the crate which that code came from.
     pub(super) fn mixed_editions(&self) -> BTreeMap<CrateId, CrateId> {
         let mut mixed = BTreeMap::new();
         for (id, node) in self.live.nodes(self.program) {
-            // Code that was written out keeps its author, as the macro of a call that stayed does.
+            // Code from a macro has the edition of the macro's crate, whether the call was expanded in place or kept.
             let macros = node.call().into_iter().flat_map(|call| self.program.macros_in(&call.callee));
             let mut authors = [id.krate, node.at().file.krate]
                 .into_iter()
@@ -37,7 +37,8 @@ impl Linker<'_> {
         mixed
     }
 
-    /// Imports what a library's own edition has in its prelude and the bundle's has not.
+    /// Imports the trait that `word` may refer to, if the prelude of the crate's own edition has it and the bundle's
+    /// prelude does not.
     pub(super) fn supply_prelude(&mut self, id: NodeId, scope: ScopeId, word: Name) {
         if let Some(missing) = prelude::missing_trait(word, self.edition_of(id), self.edition)
             && self.program.lookup(scope, missing.name, Namespace::Type).targets.is_empty()
@@ -50,7 +51,8 @@ impl Linker<'_> {
         }
     }
 
-    /// Before 2021, a panic's lone literal is not a format string.
+    /// Rewrites `panic!("{x}")` as `panic!("{}", format_args!("{x}"))` for a bundle older than edition 2021, where a
+    /// panic's only argument is not a format string.
     pub(super) fn keep_panic_format(&mut self, id: NodeId, input: &[Token]) {
         if self.edition >= Edition::E2021 || self.edition_of(id) < Edition::E2021 {
             return;
@@ -69,7 +71,8 @@ impl Linker<'_> {
         }
     }
 
-    /// `$e:expr` and `$p:pat` take more in newer editions. An older bundle could pick another rule, and still compile.
+    /// Refuses a macro call that would match another rule in the bundle's older edition, and so could compile with
+    /// another meaning. `$e:expr` and `$p:pat` match more in newer editions.
     pub(super) fn refuse_newer_fragments(&self) -> Result<()> {
         for (id, node) in self.live.nodes(self.program) {
             let Some(call) = node.call() else { continue };
@@ -88,7 +91,8 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// What edition 2021 changed, and no lint of rustc's finds.
+    /// Returns warnings for code that edition 2021 may change and that no rustc lint finds: `move` closures that use
+    /// fields, and `into_iter` calls in macros from older crates.
     pub(super) fn guess_at_edition_changes(&self) -> Vec<Diagnostic> {
         let (mut changes, mut seen) = (BTreeMap::new(), FxHashSet::default());
         let is_bundle_old = self.edition < Edition::E2021;
@@ -100,7 +104,7 @@ impl Linker<'_> {
                     closures_moving_fields(node.item().tokens).into_iter().map(|at| (at.place(), (id.krate, change))),
                 );
             }
-            // Migration sees a macro's rule only if its own crate calls it.
+            // rustc's migration lints see a macro's rule only if the macro's own crate calls it.
             let Some(call) = node.call().filter(|_| !is_bundle_old) else { continue };
             let is_old_export =
                 |definition: NodeId| definition.krate != id.krate && self.edition_of(definition) < Edition::E2021;

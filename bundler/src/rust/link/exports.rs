@@ -1,5 +1,5 @@
-//! Exported macros. `#[macro_export]` puts a macro at the bundle's root, so each gets a name of its own there, and is
-//! imported under its old name wherever that was known.
+//! Links exported macros. `#[macro_export]` puts a macro at the bundle's root, so each gets a unique name there, and is
+//! imported under its old name wherever that name was in scope.
 
 use super::Linker;
 use crate::rust::context::Name;
@@ -22,13 +22,13 @@ impl Linker<'_> {
                     name.at,
                 );
             }
-            // Nothing names it by path.
+            // No live code names this library macro by its path, so its `#[macro_export]` is removed.
             _ if self.names.module(node.krate).is_some() => self.rewrite(id, export.0, Some(Vec::new())),
             _ => {}
         }
     }
 
-    /// The `cfg` attributes under which a node exists.
+    /// Returns the `#[cfg]` attributes on a node and its ancestors, as source text.
     fn conditions(&self, id: NodeId) -> String {
         let items = self.program.ancestry(id).map(|node| self.program.nodes[node].item());
         items
@@ -46,7 +46,7 @@ impl Linker<'_> {
         let Some(name) = call.path.single() else { return };
         match (call.callee.route, self.renamed(&call.callee)) {
             (Route::Textual, Some(new_name)) => {
-                // Inside a macro, only a path is sure to work from wherever it is called.
+                // Inside a macro's rules, only an absolute path is sure to resolve at every call site.
                 let needs_path = self.program.written_call(id).is_some_and(|written| written != id) && !name.picked;
                 let path = if needs_path { format!("crate::{new_name}") } else { new_name.to_owned() };
                 self.rewrite(id, std::slice::from_ref(name), Some(code(&path, name.at)));
@@ -59,7 +59,8 @@ impl Linker<'_> {
         }
     }
 
-    /// `#[macro_use] extern crate` has no counterpart for a module.
+    /// Imports a macro that `#[macro_use] extern crate` had put in scope, since that has no counterpart once the crate
+    /// is a module.
     fn import_used_macro(&mut self, id: NodeId, name: &Token, found: &Found) {
         for (definition, _) in self.program.macros_in(found) {
             if let Some(path) = self.path_of_export(definition) {
@@ -76,7 +77,8 @@ impl Linker<'_> {
         self.names.macros.get(&definition).map(|name| format!("crate::{name}"))
     }
 
-    /// `use name;`, where the name is a macro's that no module holds.
+    /// Rewrites `use name;` where `name` is a renamed macro that is in scope textually or through `#[macro_use]`, and
+    /// not as a member of a module.
     pub(super) fn link_macro_import(&mut self, id: NodeId, import: &Import, found: &Found) {
         let (Some(name), Some(new_name)) = (import.path.single(), self.renamed(found)) else { return };
         if matches!(found.route, Route::Textual | Route::MacroUse) {
@@ -86,7 +88,8 @@ impl Linker<'_> {
                 .iter()
                 .any(|&n| !self.program.lookup(scope, name.name(), n).targets.is_empty());
             if has_other_meaning && import.rename.is_some() {
-                // The import also brings in the function or module of that name, so the macro gets one of its own.
+                // The `use` also imports a function or a module of that name, so it stays, and the macro gets a
+                // separate import.
                 let binding = import.binding().map_or("_", |binding| binding.text);
                 self.insert(scope, format!("pub use crate::{new_name} as {binding};"), name.at);
             } else {

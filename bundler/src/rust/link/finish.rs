@@ -1,4 +1,5 @@
-//! Turns what is left of expansions into plain tokens, and empties the doc comments that macros are given.
+//! Turns the invisible groups and `$crate` tokens that macro expansion left into plain tokens, and empties the doc
+//! comments in macro input.
 
 use rustc_hash::FxHashSet;
 
@@ -15,9 +16,10 @@ use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
 pub struct Finisher<'a> {
     program: &'a Program<'a>,
     names: &'a Names,
-    /// Tokens whose spacing shows in the program's output.
+    /// The tokens that reach `stringify!`, whose spacing therefore shows in the program's output.
     pub stringified: FxHashSet<TokenId>,
-    /// Whether some macro picks out doc comments, and so may count them or go by their text.
+    /// Whether some macro has a matcher such as `#[doc = $text:expr]`, and so may count doc comments or depend on their
+    /// text.
     matches_docs: bool,
 }
 
@@ -53,13 +55,14 @@ impl<'a> Finisher<'a> {
         plain
     }
 
-    /// The text for the invisible group at `index` of `group`.
+    /// Returns the content of the invisible group at `index` of `group`, in parentheses if it would otherwise parse
+    /// differently.
     fn opened(&self, fragment: Fragment, group: &Token, index: usize, strip: Strip) -> Vec<Token> {
         let (around, token) = (group.inner(), &group.inner()[index]);
         let inner = self.finish(token, strip);
         let is_first_argument =
             index == 0 && matches!(group.text, "(" | "[") && matches!(around.text(1), "" | "," | ";");
-        // `stringify!` does not show the group.
+        // `stringify!` prints nothing for an invisible group, so parentheses would change its result.
         if is_first_argument
             || self.stringified.contains(&token.id)
             || !needs_parentheses(fragment, &inner, around, index)
@@ -69,7 +72,7 @@ impl<'a> Finisher<'a> {
         vec![Token::group("(", inner, token.at)]
     }
 
-    /// A macro may expect a doc comment in its input, so each run of them leaves an empty one.
+    /// Replaces each run of doc comments in a macro's input by one empty doc comment, since the macro may require one.
     fn with_blank_docs(&self, tokens: &[Token]) -> Vec<Token> {
         let (mut kept, mut rest, mut follows_doc) = (Vec::new(), tokens, false);
         while let Some(token) = rest.first() {

@@ -1,4 +1,5 @@
-//! Makes a bundle refuse to compile on a machine where a condition that was decided for it comes out otherwise.
+//! Adds a `compile_error!` guard to a bundle whose `cfg`s were evaluated in advance, so that it fails to compile on a
+//! machine where one of them has another value.
 
 use std::collections::BTreeMap;
 
@@ -19,18 +20,19 @@ static OF_THE_SYSTEM: WordSet = WordSet::new(
     OS c_char c_long c_ulong",
 );
 
-/// The conditions on the target that bear on the code in a bundle.
+/// The `cfg` options of the target that affect the code in a bundle.
 #[derive(Default)]
 pub struct Conditions {
     decided: BTreeMap<Flag, bool>,
-    /// The first place in each crate where the judge still has a choice to make.
+    /// The first place in each crate where the code still depends on something that only the judge's compiler can
+    /// decide.
     pub left_open: BTreeMap<CrateId, Origin>,
 }
 
 impl Linker<'_> {
     pub(super) fn target_conditions(&self, parts: &[Part], targets: &Targets) -> Conditions {
         let (mut remains, mut conditions) = (Remains::default(), Conditions::default());
-        // Code such as `if usize::BITS == 32` decides which functions are compiled, with no `cfg`.
+        // The pointer width can decide which functions are compiled without any `cfg`, as in `if usize::BITS == 32`.
         let mut asked = vec!["target_pointer_width"];
         for part in parts {
             remains.add(&part.tokens);
@@ -68,7 +70,8 @@ impl Conditions {
         }
     }
 
-    /// The item that refuses another machine, if any was decided.
+    /// Returns the `#[cfg(..)] compile_error!(..)` item that rejects any other target, or nothing if no option needs
+    /// it.
     pub fn guard(&self, targets: &Targets, at: Origin) -> Vec<Token> {
         let Some(condition) = otherwise(&self.decided) else { return Vec::new() };
         let by_hand = self.decided.keys().filter(|(name, _)| !describes_target(name));
@@ -84,7 +87,7 @@ fn first_use(tokens: &[Token], is_wanted: impl Fn(&str) -> bool) -> Option<Origi
     first
 }
 
-/// The condition that one of `options` has another value.
+/// Returns a `cfg` predicate that holds if any of `options` has another value than the one recorded.
 fn otherwise(options: &BTreeMap<Flag, bool>) -> Option<String> {
     let is_implied = |name: &str| {
         let has_one_value = !matches!(name, "target_feature" | "target_family" | "target_has_atomic");
@@ -93,7 +96,8 @@ fn otherwise(options: &BTreeMap<Flag, bool>) -> Option<String> {
     let mut surprises = Vec::new();
     for ((name, value), &holds) in options {
         let option = value.as_ref().map_or(name.clone(), |value| format!("{name} = {value:?}"));
-        // The code for a build without these is right in a build with them too.
+        // Code that was selected for a build without debug assertions or a target feature is also right in a build with
+        // them.
         let is_optional = matches!(name.as_str(), "debug_assertions" | "target_feature");
         if holds {
             surprises.push(format!("not({option})"));

@@ -1,4 +1,4 @@
-//! `use` and `extern crate`, where a crate is no longer a crate.
+//! Rewrites `use` and `extern crate` items for a bundle, in which the crates that they name have become modules.
 
 use super::Linker;
 use super::paths::bound_as;
@@ -39,12 +39,14 @@ impl Linker<'_> {
         }
     }
 
-    /// Whether this very scope has the crate under this name, so that importing it would be a second definition.
+    /// Returns whether `scope` itself already has the crate under this name, so that an import would define the name
+    /// twice.
     fn is_declared_here(&self, scope: ScopeId, name: &'static str, target: Target) -> bool {
         self.program.scopes[scope].module == scope && self.is_already_named(scope, name, target)
     }
 
-    /// Procedural macros are expanded, and their crate is not in the bundle.
+    /// Returns whether an import names only procedural macros or their crate. Those macros are expanded, and their
+    /// crate is not in the bundle.
     fn is_left_behind(&self, found: &Meanings) -> bool {
         let is_procedural = |target: &Target| match *target {
             Target::Crate(krate) | Target::Outside(Some(krate), _) => {
@@ -55,13 +57,14 @@ impl Linker<'_> {
         !found.is_unresolved() && found.targets().all(is_procedural)
     }
 
-    /// In 2015, an import starts from the root.
+    /// Returns whether an import needs `self::` in front, because in edition 2015 a `use` path starts at the crate
+    /// root.
     fn needs_self(&self, scope: ScopeId, head: &Token, found: &Meanings) -> bool {
         let is_local = found[Namespace::Type].route == Route::Scope && found[Namespace::Macro].route == Route::Scope;
         self.edition == Edition::E2015 && head.is_name() && is_local && self.program.crates[BINARY].root != Some(scope)
     }
 
-    /// For an import that starts with a crate's name.
+    /// Rewrites an import that starts with a crate's name, so that it starts with the crate's path in the bundle.
     fn import_from_module(&mut self, id: NodeId, import: &Import, target: Target) {
         let (node, head) = (&self.program.nodes[id], &import.path.segments[0]);
         let mut path = self.new_path(head.name(), target);
@@ -72,7 +75,7 @@ impl Linker<'_> {
             if !import.is_self {
                 *path = bound;
             } else if bound != *path {
-                // In `use old::{self, a}`, the path is shared, so the old name takes an import of its own.
+                // In `use old::{self, a}`, both imports share the path, so the name `old` needs a separate `use`.
                 self.remove_import(id, import);
                 let visibility = if node.item().visibility().is_empty() { "" } else { "pub " };
                 self.insert(node.scope, format!("{visibility}use {bound};"), head.at);
@@ -114,7 +117,7 @@ impl Linker<'_> {
     }
 }
 
-/// `use some_crate;`
+/// Returns whether an import is a single name with no rename, as in `use some_crate;`.
 fn binds_crate(import: &Import) -> bool {
     import.path.segments.len() == 1 && import.rename.is_none() && !import.is_glob
 }

@@ -1,4 +1,4 @@
-//! Makes every crate a module of one program, and keeps each path meaning what it did.
+//! Turns every library crate into a module of one program, and rewrites paths so that each keeps its meaning.
 
 mod assemble;
 mod builtin;
@@ -32,37 +32,39 @@ use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::host::toolchain::Edition;
 use names::Names;
 
-/// Libraries that every judge's linker has.
+/// The native libraries that every judge's linker has.
 const SYSTEM_LIBRARIES: [&str; 9] = ["c", "m", "dl", "rt", "util", "pthread", "gcc_s", "kernel32", "msvcrt"];
 
-/// For each registry crate, the lints that are errors by default and that only Cargo's leniency lets it break.
+/// For each crate, the deny-by-default lints that the bundle must allow because the crate's own build under Cargo
+/// accepts the code.
 pub type AllowedLints = BTreeMap<CrateId, BTreeSet<String>>;
 
 pub enum Outcome {
     Linked(Box<Linked>),
-    /// One text cannot serve these calls. Write them out, and link again.
+    /// Some macro calls need different rewrites of the same rule, or cannot be rewritten in it. The caller must expand
+    /// them in place and link again.
     Conflicts(Vec<Conflict>),
 }
 
 pub struct Conflict {
-    /// Something that the call made.
+    /// A node that the conflicting macro call generated.
     pub node: NodeId,
-    /// It completes "because it ...".
+    /// Why the call must be expanded in place, worded to follow "because it".
     pub reason: &'static str,
 }
 
-/// What some expansion needs a token of the source to become.
+/// The replacement for a range of source tokens, as one use of those tokens requires it.
 struct Rewrite {
     node: NodeId,
     last: TokenId,
-    /// `None` if it must stay as it is.
+    /// The new tokens, or `None` if the range must stay as it is.
     with: Option<Vec<Token>>,
 }
 
 struct Linker<'a> {
     program: &'a Program<'a>,
     sources: &'a Sources<'a>,
-    /// The bundle's.
+    /// The edition that the bundle is written in.
     edition: Edition,
     live: &'a Liveness,
     names: Names,
@@ -72,11 +74,11 @@ struct Linker<'a> {
     rewrites: FxHashMap<TokenId, Rewrite>,
     conflicts: Vec<Conflict>,
     inserted: FxHashSet<(TokenId, String)>,
-    /// Items for the top of the bundle.
+    /// The source text of the items to put at the top of the bundle.
     hoisted: BTreeSet<String>,
     changes: Vec<Diagnostic>,
     files_read: Vec<std::path::PathBuf>,
-    /// The calls of `line!` and its kin that macros made, with their values, by the call's `!`.
+    /// The calls such as `line!()` that macro expansions contain, with their values, keyed by the id of the call's `!`.
     positions: FxHashMap<TokenId, Vec<(NodeId, Vec<Token>)>>,
     loose_positions: BTreeSet<CrateId>,
 }
@@ -112,7 +114,7 @@ impl Linker<'_> {
     fn link_nodes(&mut self) -> Result<()> {
         let mut replaced = FxHashSet::default();
         for (id, node) in self.live.nodes(self.program) {
-            // The calls inside `include_str!(..)` go with it.
+            // A call that is nested in a replaced call, as in `include_str!(concat!(..))`, disappears with it.
             let goes_with_parent = node.parent.is_some_and(|parent| replaced.contains(&parent));
             if goes_with_parent || self.replace_builtin(id)? {
                 replaced.insert(id);
@@ -177,7 +179,7 @@ impl Linker<'_> {
 
     fn rewrite(&mut self, node: NodeId, tokens: &[Token], with: Option<Vec<Token>>) {
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
-        // As with `$name:ident`, which a path would not match.
+        // A token that a macro matched on its own, as `$name:ident` does, cannot become a path of several tokens.
         let splits_a_match = first.picked && tokens.len() == 1 && with.as_ref().is_some_and(|with| with.len() > 1);
         if splits_a_match && self.program.written_call(node).is_some() {
             return self.conflict(node, "takes a name that has to become a path");
@@ -191,7 +193,8 @@ impl Linker<'_> {
             None => drop(self.rewrites.insert(first, Rewrite { node, last, with })),
             Some(earlier) if text(&earlier.with) == text(&with) => {}
             Some(earlier) => {
-                // The solution's own calls are the last to be touched.
+                // The highest node id is chosen, so that a library's macro call is expanded in place before one of the
+                // solution's.
                 let nodes = [earlier.node, node].into_iter().filter(|&node| self.program.written_call(node).is_some());
                 let chosen = nodes.max().unwrap_or(node);
                 self.conflict(chosen, "means something else in another place");
@@ -199,7 +202,7 @@ impl Linker<'_> {
         }
     }
 
-    /// Adds an item to the top of the module that `scope` is in, once.
+    /// Adds an item to the top of the module that contains `scope`, unless the same item was already added there.
     fn insert(&mut self, scope: ScopeId, item: String, at: Origin) {
         let braces = self.program.scopes[self.program.scopes[scope].module].braces;
         let tokens = code(&item, at);

@@ -16,7 +16,7 @@ static RESERVED: WordSet = WordSet::new(
 
 pub struct Names {
     modules: FxHashMap<CrateId, Name>,
-    /// By the macro's definition. Exported macros all live at the bundle's root.
+    /// The new name of each exported macro, keyed by its definition. All exported macros share the bundle's root.
     pub macros: FxHashMap<NodeId, Name>,
 }
 
@@ -30,7 +30,7 @@ impl Names {
         self.modules.get(&krate).copied()
     }
 
-    /// The path of a crate's root module.
+    /// Returns the absolute path of a crate's root module in the bundle.
     pub fn root(&self, krate: CrateId) -> String {
         self.module(krate).map_or("crate".into(), |module| format!("crate::{module}"))
     }
@@ -51,13 +51,14 @@ fn module_names(program: &Program<'_>) -> FxHashMap<CrateId, Name> {
     let mut modules = FxHashMap::default();
     for krate in graph.libraries() {
         let Some(root) = program.root_of(krate) else { continue };
-        // The solution's own name for the crate leaves its code as it was written.
+        // Naming the module as the solution names the crate lets the solution's code stay as it was written.
         let direct = graph.crates[BINARY].dependencies.iter().find(|&&(_, id)| id == krate);
         let wanted = direct.map_or(graph.crates[krate].name, |&(name, _)| name);
         let means_another = |name: Name| {
             solution.iter().any(|&scope| {
                 let found = program.lookup(scope, name, Namespace::Type);
-                // If the solution says it and does not mean this crate, it is from a glob of a crate that was not read.
+                // If a path in the solution starts with this name and no dependency has it, the name may come from a
+                // glob import of a crate whose source was not read.
                 let may_be_globbed = found.may_be_outside()
                     && path_heads.contains(name)
                     && !program.crates[BINARY].prelude.contains_key(name);
@@ -78,7 +79,7 @@ fn macro_names(program: &Program<'_>, live: &Liveness, modules: &FxHashMap<Crate
     let (mut macros, mut shared) = (FxHashMap::default(), FxHashMap::default());
     for (_, node) in live.nodes(program) {
         let (What::Export(definition), Some(module)) = (&node.what, modules.get(&node.krate)) else { continue };
-        // Definitions under different conditions share their name.
+        // Definitions of one macro under different `cfg`s get the same new name.
         let name = *shared.entry((node.krate, node.name)).or_insert_with(|| {
             first_free(program.graph.context, &format!("{module}_{}", node.name), |name| !taken.contains(name))
         });

@@ -1,4 +1,4 @@
-//! Rewrites the start of a path, where a crate is no longer a crate.
+//! Rewrites the first segment of paths for a bundle, in which crates have become modules.
 
 use rustc_hash::FxHashSet;
 
@@ -23,7 +23,8 @@ impl Linker<'_> {
         }
     }
 
-    /// A path in code. A crate's name is imported rather than rewritten, so the code reads as it was written.
+    /// Links a path outside a `use`. If it starts with a crate's name, that name is imported and not rewritten, so the
+    /// code reads as it was written.
     pub(super) fn link_path(&mut self, id: NodeId, scope: ScopeId, path: &Path, route: Route) {
         let Some(head) = path.segments.first() else { return };
         match (route, path.global) {
@@ -35,7 +36,7 @@ impl Linker<'_> {
         }
     }
 
-    /// `crate` and `$crate`.
+    /// Rewrites a leading `crate` or `$crate` to the path of that crate's module.
     pub(super) fn link_root(&mut self, id: NodeId, scope: ScopeId, path: &Path) {
         let Some(head) = path.segments.first() else { return };
         let krate = match head.kind {
@@ -56,8 +57,8 @@ impl Linker<'_> {
         self.rewrite(id, std::slice::from_ref(head), new_head.map(|path| code(&path, head.at)));
     }
 
-    /// Outside macros, a library's root can be near enough for a shorter name.
-    /// `use crate::{self as top}` has none, and the other imports in its braces share the token.
+    /// Returns whether a leading `crate` may become the shorter `self` or `super`. It may not inside a macro, nor in
+    /// `use crate::{self as top, a}`, where the first import has no relative form and the others share its `crate`.
     fn may_be_relative(&self, id: NodeId, path: &Path) -> bool {
         let node = &self.program.nodes[id];
         let siblings = node.imported().and(node.parent).map_or(&[][..], |parent| &self.program.nodes[parent].children);
@@ -68,7 +69,7 @@ impl Linker<'_> {
             && sibling_paths.chain([path]).all(|path| path.segments.len() > 1)
     }
 
-    /// The absolute path of a crate that was known as `name`, unless that name still works.
+    /// Returns the bundle's absolute path for a crate that the source calls `name`, or `None` if that name still works.
     pub(super) fn new_path(&self, name: Name, target: Target) -> Option<String> {
         let is_2015 = self.edition == Edition::E2015;
         match target {
@@ -99,7 +100,8 @@ impl Linker<'_> {
         }
     }
 
-    /// `colons` is the path's leading `::`, which in `use ::{a, b}` several paths share.
+    /// Replaces the first segment of a path by the absolute `path`, if one is given. `colons` is the old path's leading
+    /// `::`, which several paths share in `use ::{a, b}`.
     pub(super) fn make_absolute(&mut self, id: NodeId, colons: Option<TokenId>, head: &Token, path: Option<String>) {
         let is_shared = colons.is_some_and(|colons| !head.id.follows(colons));
         let path = path.or(is_shared.then(|| format!("::{}", head.text)));
@@ -109,7 +111,8 @@ impl Linker<'_> {
         self.rewrite(id, std::slice::from_ref(head), path.map(|path| code(&path, head.at)));
     }
 
-    /// `pub(crate)` must not widen: a glob or a method call in another crate would start to see the item.
+    /// Narrows a library's `pub(crate)` to the library's module. In the bundle it would otherwise expose the item to
+    /// glob imports and method calls in the other crates.
     pub(super) fn link_visibility(&mut self, id: NodeId, keyword: TokenId, restriction: &Token) {
         let node = &self.program.nodes[id];
         let is_written_here = self.program.written_call(id).is_none();
@@ -126,12 +129,12 @@ impl Linker<'_> {
     }
 }
 
-/// What to write after `use`, for `path` to be known as `name`.
+/// Returns the text to put after `use` to import `path` under `name`, with `as` only if it is needed.
 pub fn bound_as(path: &str, name: &str) -> String {
     if path.rsplit("::").next() == Some(name) { path.to_owned() } else { format!("{path} as {name}") }
 }
 
-/// The `crate` tokens that some macro matches on their own, which must therefore stay one token.
+/// Returns the `crate` tokens that some macro matches on their own, and that must therefore stay one token.
 pub fn picked_roots(program: &Program<'_>) -> FxHashSet<TokenId> {
     program
         .nodes

@@ -3,7 +3,8 @@ use crate::rust::shake::Liveness;
 use crate::rust::syntax::write::minified;
 use crate::rust::testing::with_expanded;
 
-/// The bundle with nothing taken out, or else the reason of each conflict.
+/// Links the crates without removing unused code, and returns the minified bundle, or else the reasons of the
+/// conflicts.
 fn linked(crates: &[(&str, &str)]) -> String {
     with_expanded(crates, |expanded| {
         match link(expanded, &Liveness::complete(expanded.program), &AllowedLints::new()).unwrap() {

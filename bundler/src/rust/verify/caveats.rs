@@ -1,4 +1,4 @@
-//! How the build that the proof compares with differs from the user's own `cargo run --release`.
+//! Lists the settings of the user's own `cargo run --release` that the build used for the proof leaves out.
 
 use crate::project::CodegenOptions;
 use crate::rust::compiler::builds::Builds;
@@ -6,13 +6,15 @@ use crate::rust::compiler::graph::Supply;
 use crate::rust::context::BINARY;
 use crate::text::wording::listed;
 
-/// What `cargo run --release` has and the judge's build lacks, such as "your profile's overflow-checks".
+/// Returns the settings that `cargo run --release` has and the judge's build lacks, as phrases such as "your profile's
+/// overflow-checks".
 pub fn settings_left_out(builds: &Builds<'_>, judges_flags: &[String]) -> Vec<String> {
     let workspace = builds.graph.workspace;
     let (own, judges) = (CodegenOptions::among(&workspace.config.rustflags), CodegenOptions::among(judges_flags));
     let (mut of_profile, mut of_rustflags) = (Vec::new(), Vec::new());
 
-    // Cargo leaves both checks unsaid in a release build, so rustc derives them from the flags that follow.
+    // In a release build Cargo passes no flag for debug assertions or overflow checks, so rustc derives both from the
+    // user's rustflags: `opt-level=0` enables the first, and the first enables the second.
     let has_assertions = own.switch("debug-assertions").or((own.value("opt-level") == Some("0")).then_some(true));
     let has_overflow_checks = own.switch("overflow-checks").or(has_assertions.filter(|&is_on| is_on));
     let checks: [(&str, Option<bool>, IsOn); 2] = [
@@ -31,7 +33,8 @@ pub fn settings_left_out(builds: &Builds<'_>, judges_flags: &[String]) -> Vec<St
         Some(strategy) => of_rustflags.push(format!("panic={strategy}")),
         None => of_profile.extend(workspace.release_profile_aborts().then(|| "panic = \"abort\"".to_owned())),
     }
-    // The proof keeps these on both sides, and so says nothing of the code that the judge's conditions choose.
+    // The proof builds both programs with the user's `target-cpu` and `target-feature`, so it does not cover the code
+    // that `cfg`s select on a judge without them.
     let of_judges_processor = judges.of_processor();
     of_rustflags.extend(own.of_processor().into_iter().filter(|option| !of_judges_processor.contains(option)));
 
@@ -44,7 +47,8 @@ pub fn settings_left_out(builds: &Builds<'_>, judges_flags: &[String]) -> Vec<St
 
 type IsOn = fn(&cargo_metadata::ArtifactProfile) -> bool;
 
-/// The setting, with the packages that have it if the solution itself does not.
+/// Returns the name of a profile setting if it is on. If it is on only for dependencies, the text also names or counts
+/// them.
 fn where_it_is_on(builds: &Builds<'_>, setting: &str, is_on: IsOn) -> Option<String> {
     const MOST_NAMED: usize = 3;
     let crates = &builds.graph.crates;

@@ -1,4 +1,4 @@
-//! Compiles a bundle alone, and traces what the compiler says back to the original files.
+//! Compiles a bundle on its own, and maps rustc's diagnostics back to the original files.
 
 use std::path::Path;
 use std::process::Command;
@@ -24,12 +24,12 @@ const MORE_SHOWN: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Output {
-    /// Only whether it compiles.
+    /// rustc only checks that the text compiles.
     Nothing,
     Ir,
 }
 
-/// A rustc that is running.
+/// A rustc process that is compiling a bundle in the background.
 pub struct Compilation {
     running: Background,
     output: Output,
@@ -39,31 +39,32 @@ pub struct Compilation {
 
 pub struct Compiled {
     said: Vec<Said>,
-    /// If it was asked for, and the text compiles.
+    /// The LLVM IR, if it was requested and the text compiles.
     pub ir: Option<Result<String>>,
 }
 
-/// One thing that the compiler said, with positions in the bundle.
+/// One diagnostic of rustc's, whose positions still refer to the bundle.
 struct Said {
     finding: Finding,
-    /// Line and column, then those of each macro call that led there.
+    /// The line and column of the primary span, and then those of each macro call that led there.
     trail: Vec<(u32, u32)>,
 }
 
+/// An error or a lint that rustc reported for a bundle.
 #[derive(Clone)]
 pub struct Finding {
     pub is_error: bool,
-    /// An error's number, or a lint's name.
+    /// The error code, such as `E0308`, or the lint's name.
     pub code: String,
     pub text: String,
     pub label: Option<String>,
-    /// Every label, note and help.
+    /// The text of every label, note and help in the diagnostic.
     pub details: Vec<String>,
     pub origin: Option<(CrateId, Place)>,
 }
 
 impl Compilation {
-    /// Beside the errors, it reports what `lints` find.
+    /// Starts rustc on `text` in the background. The result will have the compile errors and the warnings of `lints`.
     pub fn start(mut rustc: Command, text: &str, output: Output, lints: &[&'static str]) -> Result<Self> {
         let scratch = cache::scratch()?;
         let folder = scratch.path();
@@ -73,7 +74,7 @@ impl Compilation {
             Output::Ir => rustc.args(IR_FLAGS),
         };
         rustc.args(lints.iter().flat_map(|lint| ["--force-warn", lint]));
-        // A narrower message would shorten the names of types.
+        // The diagnostic width is large because rustc abbreviates the names of types to fit it.
         rustc
             .args(["-Awarnings", "--diagnostic-width=4000", "--out-dir"])
             .arg(folder)
@@ -125,7 +126,7 @@ impl Compiled {
         self.said.iter().map(traced).collect()
     }
 
-    /// The first error, for a text that is the content of `file`.
+    /// Returns the first error, located in `file`. The compiled text must be that file's content.
     pub fn error_in(&self, file: &Path) -> Diagnostic {
         let Some(Said { finding, trail }) = self.said.first() else { return fault!("rustc wrote nothing") };
         let place = |&(line, column): &(u32, u32)| Place {
@@ -137,7 +138,7 @@ impl Compiled {
 }
 
 impl Finding {
-    /// Whether it is about code of a newer edition than the bundle's.
+    /// Returns whether the diagnostic points into a crate of a newer edition than the bundle's.
     pub fn is_in_newer_crate(&self, sources: &Sources<'_>) -> bool {
         self.origin
             .as_ref()
@@ -145,7 +146,7 @@ impl Finding {
     }
 }
 
-/// The first error in full, and a line for each of the next few.
+/// Returns one report for a bundle's compile errors: the first in full, and a line for each of the next few.
 pub fn failure(errors: &[&Finding], sources: &Sources<'_>, checked_with: &Version) -> Option<Diagnostic> {
     let (first, more) = errors.split_first()?;
     let mut error = match &first.origin {

@@ -8,7 +8,8 @@ use crate::rust::compiler::target::Targets;
 use crate::rust::expand::resolve::Program;
 use crate::rust::shake::Liveness;
 
-/// A warning at the first in the user's code. One under a condition counts only if that is known to hold.
+/// Returns a warning at the first `dbg!` in the user's live code. A `dbg!` under a `cfg` counts only if the condition
+/// is known to hold on the judge.
 pub fn dbg_left(program: &Program<'_>, live: &Liveness, judge: &Judge) -> Result<Option<Diagnostic>> {
     let mut calls: Vec<_> = live.nodes(program).map(|(id, _)| id).collect();
     calls.retain(|&id| {

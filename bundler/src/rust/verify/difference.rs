@@ -1,4 +1,4 @@
-//! Where a bundle differs from the project, in the user's terms.
+//! Describes where a bundle differs from Cargo's build, by the user's functions, files and lines.
 
 use std::collections::BTreeSet;
 
@@ -15,13 +15,14 @@ pub struct Difference {
     pub function: String,
     pub place: Option<Place>,
     pub line_in_bundle: Option<usize>,
-    /// The crates whose code or types it involves.
+    /// The crates whose code or types the difference involves.
     pub crates: BTreeSet<CrateId>,
     cause: Cause,
 }
 
 impl Difference {
-    /// One for each line, although a generic function differs in each of its instances.
+    /// Converts mismatches in the IR to differences, one for each source line and cause. A generic function would
+    /// otherwise be reported once for each of its instances.
     pub(super) fn list(mismatches: Vec<Mismatch>, graph: &Graph<'_>, reference: &Reference) -> Vec<Self> {
         let (mut differences, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
         for Mismatch { function, expected_at, found_at, cause, crates: names } in mismatches {
@@ -37,17 +38,18 @@ impl Difference {
         differences
     }
 
-    /// Whether every bundle would have it.
+    /// Returns whether every bundle of the project would have this difference, as with the names of types.
     pub fn is_unavoidable(&self) -> bool {
         matches!(self.cause, Cause::TypeName | Cause::Position | Cause::FloatMethod)
     }
 
-    /// Whether it is something that only one of the programs gives the linker.
+    /// Returns whether the difference is a symbol that only one of the two programs gives the linker.
     pub fn is_one_sided(&self) -> bool {
         self.cause == Cause::OneSided
     }
 
-    /// The first of `differences` in full, and a line for each of the next few. `subject` is what has them.
+    /// Returns one report with the first difference in full, and a line for each of the next few. `subject` names the
+    /// text that differs from Cargo's build.
     pub fn describe(differences: &[&Self], subject: &str) -> Diagnostic {
         let (first, more) = (&differences[0], &differences[1..]);
         let mut report =

@@ -1,4 +1,4 @@
-//! What rustc's lints say of code whose meaning depends on the edition.
+//! Turns rustc's lints about edition-dependent code into errors and warnings about a bundle.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +13,8 @@ use crate::rust::link::Linked;
 use crate::rust::syntax::token::{Token, TokenSlice};
 use crate::text::wording::counted;
 
-/// Where one of `lints` fired in code that was written for the edition after its change.
+/// Returns the places where one of `lints` fired in a crate whose own edition already has the change that the lint
+/// reports.
 fn in_newer_code<'f>(sources: &Sources<'_>, findings: &'f [Finding], lints: &[&str]) -> Vec<&'f (CrateId, Place)> {
     let is_newer =
         |finding: &Finding, krate: CrateId| sources.graph.crates[krate].edition >= lints::changed_in(&finding.code);
@@ -29,7 +30,7 @@ pub fn refuse_changed_meaning(sources: &Sources<'_>, findings: &[Finding]) -> Re
     Err(inexpressible(&sources.graph.crates[*krate], sources.load_options.dialect.edition, place.clone(), why))
 }
 
-/// Warnings for the code in the bundle whose values may be dropped at another time.
+/// Returns warnings for the code whose values may be dropped at another time in the bundle's edition than in its own.
 pub fn guess_at_drop_order(sources: &Sources<'_>, linked: &Linked, findings: &[Finding]) -> Vec<Diagnostic> {
     let (graph, bundle) = (sources.graph, sources.load_options.dialect.edition);
     let mut places: BTreeMap<CrateId, BTreeSet<Place>> = BTreeMap::new();

@@ -1,4 +1,4 @@
-//! Compiles and proves each attempt at a bundle.
+//! Compiles each attempt at a bundle, and tries to prove it the same program that Cargo builds.
 
 use std::path::PathBuf;
 
@@ -20,12 +20,12 @@ use crate::rust::link::Linked;
 use crate::rust::shake::Explanation;
 use crate::rust::{Assurance, Options, Purpose};
 
-/// A bundle's text, with what the compiler said about it.
+/// One attempt at a bundle: its text, rustc's diagnostics for it, and the outcome of its proof.
 pub struct Attempt {
     pub linked: Linked,
     pub emitted: Emitted,
     pub findings: Vec<Finding>,
-    /// There is none if it was not asked for, or the text does not compile.
+    /// The outcome of the proof, or `None` if the proof was skipped or the text does not compile.
     pub proof: Option<Proof>,
     pub portability: Portability,
     pub dbg_left: Option<Diagnostic>,
@@ -43,19 +43,20 @@ impl Attempt {
     }
 }
 
+/// Whether an attempt at a bundle is expected to compile.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outlook {
-    /// The proof is prepared while the text is compiled.
+    /// The text probably compiles, so the proof is prepared while rustc runs.
     ShouldCompile,
-    /// That waits until it is known to compile.
+    /// The text may well not compile, so it is type-checked before any work on the proof.
     MayNotCompile,
 }
 
 pub struct Examiner<'a> {
     builds: &'a Builds<'a>,
-    /// Another build, if the judge's rustc is older and installed, or the bundle is to be linked.
+    /// A second build of the project, if the judge's rustc is older and installed, or if the bundle is to be linked.
     judges_builds: Option<Builds<'a>>,
-    /// Unless the proof is skipped.
+    /// The prover, or `None` if the proof is skipped.
     prover: Option<Prover<'a>>,
     edition: Edition,
     purpose: Purpose,
@@ -66,7 +67,7 @@ impl<'a> Examiner<'a> {
     pub fn new(builds: &'a Builds<'a>, edition: Edition, options: &Options) -> Result<Self> {
         let (mut notes, mut older, mut prover) = (Vec::new(), None, None);
         if !options.skip_check {
-            // Cargo builds the project while it is being flattened.
+            // Cargo builds the project in the background while the bundler flattens it.
             builds.start()?;
             prover = Some(Prover::new(builds, edition));
             older = judges_compiler(&options.judge, &builds.rustc, &mut notes);
@@ -80,7 +81,7 @@ impl<'a> Examiner<'a> {
         Ok(Self { builds, judges_builds, prover, edition, purpose: options.purpose, notes })
     }
 
-    /// One that proves nothing.
+    /// Creates an examiner that skips the proof and starts no build in the background.
     pub fn idle(builds: &'a Builds<'a>, edition: Edition) -> Self {
         Self { builds, judges_builds: None, prover: None, edition, purpose: Purpose::Submit, notes: Vec::new() }
     }
@@ -102,7 +103,8 @@ impl<'a> Examiner<'a> {
         };
         let Emitted { text, map, .. } = &attempt.emitted;
         let Some(prover) = &self.prover else {
-            // Only the compiler can tell whether a newer edition's code can be said at all, so that is never skipped.
+            // Only rustc can tell whether code of a newer edition is valid in the bundle's edition, so that check runs
+            // even under `--no-check`.
             if has_newer {
                 let rustc = LoneRustc::with_crates(self.builds, self.edition, &provided)?.command();
                 let lints = [&DROP_ORDER_LINTS[..], &MEANING_LINTS].concat();
@@ -111,7 +113,8 @@ impl<'a> Examiner<'a> {
             }
             return Ok(attempt);
         };
-        // A proof that is recalled comes without the IR, which only the search for a smaller bundle needs.
+        // A cached proof has no IR. Only the search for the smallest bundle needs the IR, and a bundle for translation
+        // never runs that search.
         let can_reuse = self.purpose == Purpose::Translate;
         if can_reuse && prover.recalls_same(text, &provided)? {
             attempt.proof = Some(Proof::Same);
@@ -143,7 +146,7 @@ impl<'a> Examiner<'a> {
         LoneRustc::with_crates(self.judges_builds(), self.edition, provided)
     }
 
-    /// That of the compiler which stands for the judge's.
+    /// Returns the version of the rustc that stands in for the judge's.
     pub fn judges_version(&self) -> &Version {
         &self.judges_builds().rustc.version
     }
@@ -157,7 +160,8 @@ impl<'a> Examiner<'a> {
     }
 }
 
-/// The judge's own Rust, if it is older than the local one and installed.
+/// Returns the rustc of the judge's version, if that is older than the local one and is installed. For an older
+/// version, adds a note on whether it was found.
 fn judges_compiler(judge: &Judge, local: &Rustc, notes: &mut Vec<String>) -> Option<Rustc> {
     let theirs = judge.rust_version().filter(|theirs| theirs.minor < local.version.minor)?;
     let (installed, short) = (Rustc::installed(theirs), format!("{}.{}", theirs.major, theirs.minor));

@@ -1,4 +1,4 @@
-//! Compares any file with the project.
+//! Compares any Rust file with the program that Cargo builds, for `cargo arena verify`.
 
 use std::path::Path;
 
@@ -19,7 +19,7 @@ pub enum Comparison {
     Differs(Diagnostic),
 }
 
-/// The error says why the tool cannot tell.
+/// Returns whether `file` is the same program as the project. An error says why the tool cannot tell.
 pub fn verify(project: &crate::project::Project, file: &Path, options: &Options) -> Result<Comparison> {
     let (bytes, name) = (files::read_bytes(file)?, paths::shown(file));
     let text = files::to_text(&bytes, &name)?;

@@ -1,4 +1,4 @@
-//! The code in a bundle that a judge's conditions switch off.
+//! Finds the code in a bundle that `cfg` conditions disable on the judge.
 
 use rustc_hash::FxHashSet;
 
@@ -14,10 +14,11 @@ pub struct Inactive<'a> {
 }
 
 impl<'a> Inactive<'a> {
-    /// All that is under a `#[cfg(..)]` or an `if cfg!(..)` whose condition `is_off`.
+    /// Collects the code under each `#[cfg(..)]` and `if cfg!(..)` for whose condition `is_off` returns true.
     pub fn of(program: &'a Program<'a>, is_off: impl Fn(&[Token]) -> bool) -> Self {
         let mut tokens = FxHashSet::default();
-        // The tokens of any other node are among its parent's.
+        // Only crate roots and the direct output of macro calls are walked, since any other node's tokens are among its
+        // parent's.
         for node in program.nodes.values().filter(|node| node.parent.is_none() || node.parent == node.expansion) {
             node.item().tokens.walk_lists(&mut |list| {
                 for index in 0..list.len() {
@@ -39,7 +40,7 @@ impl<'a> Inactive<'a> {
     }
 }
 
-/// The condition that a list starts with, and the code under it.
+/// If `list` starts with `#[cfg(..)]` or `if cfg!(..)`, returns the condition and the code under it.
 fn conditional(list: &[Token]) -> Option<(&[Token], &[Token])> {
     if [0, 1, 2, 3, 4].map(|index| list.text(index)) == ["if", "cfg", "!", "(", "{"] {
         return Some((list[3].inner(), &list[4..5]));

@@ -1,4 +1,4 @@
-//! Code that does one thing under `cargo run` and another in any bundle.
+//! Warns about code that does one thing under `cargo run` and another in any bundle.
 
 use crate::diagnostic::{Diagnostic, fault};
 use crate::rust::compiler::graph::{Graph, Owner};
@@ -6,7 +6,7 @@ use crate::rust::expand::load::Sources;
 use crate::rust::link::Linked;
 use crate::rust::syntax::token::TokenSlice;
 
-/// A warning for each flag of the user's rustflags that a crate in the bundle asks about.
+/// Returns a warning for each `--cfg` that the user's rustflags set, the judge's do not, and a bundled crate tests.
 pub fn unset_flags(sources: &Sources<'_>, linked: &Linked) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for part in &linked.parts {
@@ -22,7 +22,7 @@ pub fn unset_flags(sources: &Sources<'_>, linked: &Linked) -> Vec<Diagnostic> {
     warnings
 }
 
-/// A warning for the first place where the user's code asks for a type's name.
+/// Returns a warning at the first call of `type_name` in the user's code, since type names change in a bundle.
 pub fn type_names(graph: &Graph<'_>, linked: &Linked) -> Option<Diagnostic> {
     let mut first = None;
     for part in linked.parts.iter().filter(|part| graph.crates[part.krate].owner != Owner::ThirdParty) {

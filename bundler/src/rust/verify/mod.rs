@@ -22,10 +22,11 @@ pub use proof::{Proof, prepare_proof};
 
 use crate::diagnostic::{Result, fault};
 
-/// A crate of a contest has a few megabytes, unless it fills a huge constant.
+/// The limit on the size of one crate's LLVM IR. A contest solution has a few megabytes, unless it has a huge constant.
 const MAX_IR_BYTES: u64 = 512 << 20;
 
-/// What a bundle is called while it is compiled, so that text which holds its name can be told.
+/// The file name under which a bundle is compiled. It is distinctive, so that strings which contain it can be
+/// recognised in the IR.
 const BUNDLE_FILE: &str = "cargo-arena-bundle.rs";
 
 fn read_ir(path: &std::path::Path) -> Result<String> {

@@ -1,5 +1,6 @@
-//! The project, with its crates moved to the bundle's side of edition 2021. That edition changed what closures capture
-//! and how panics are made, so a bundle can match such a copy word for word where it cannot match the original.
+//! Builds a copy of the project whose crates are on the bundle's side of edition 2021. That edition changed what
+//! closures capture and how panics are lowered, so a bundle's IR can match the copy's exactly where it cannot match the
+//! original's.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -18,7 +19,7 @@ use crate::rust::compiler::mirror::Mirror;
 use crate::rust::context::{BINARY, CrateId};
 use crate::rust::edition::migrate;
 
-/// The edition to compile a crate in, if its own is on the other side.
+/// Returns the edition to recompile a crate in, or `None` if its own is on the same side of 2021 as the bundle's.
 pub fn destination(own: Edition, bundle: Edition) -> Option<Edition> {
     match (own < Edition::E2021, bundle < Edition::E2021) {
         (true, false) => Some(Edition::E2021),
@@ -27,24 +28,25 @@ pub fn destination(own: Edition, bundle: Edition) -> Option<Edition> {
     }
 }
 
-/// What to do about a library whose moved copy is not in the cache.
+/// What to do when a library's build in the other edition is not in the cache.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Uncached {
     Compile,
     GiveUp,
 }
 
-/// A copy whose libraries are ready, and whose binary is being compiled.
+/// A copy of the project in another edition, whose libraries are ready and whose binary is still being compiled.
 pub struct Moving {
-    /// The new metadata of each crate.
+    /// The path of the new `.rmeta` file of each recompiled crate.
     rebuilt: BTreeMap<CrateId, PathBuf>,
     binary: Job,
-    /// The binary changes with every edit, so it is not worth keeping.
+    /// The folder for the binary's output, which is not cached since it changes with every edit.
     _scratch: tempfile::TempDir,
 }
 
 impl Moving {
-    /// Compiles again each crate that has a `destinations` entry, and each that depends on one.
+    /// Recompiles each library that has an entry in `destinations` or depends on a recompiled one, and then starts
+    /// rustc on the binary.
     pub fn start(
         builds: &Builds<'_>,
         original: &Reference,
@@ -79,7 +81,7 @@ impl Moving {
     }
 }
 
-/// A rustc at work on one crate.
+/// A rustc process that is compiling one crate in the background.
 struct Job {
     running: Background,
     failure: Diagnostic,
@@ -140,7 +142,8 @@ impl Mover<'_> {
             mirror.redirect(&mut rustc);
         }
         let place = |path: &Path| if is_mirrored { mirror.path_of(path) } else { path.to_owned() };
-        // Files get the names that Cargo gives them, which are relative inside the workspace. The last match counts.
+        // Paths are remapped to those that Cargo would pass, which are relative inside the workspace. rustc uses the
+        // last remapping that matches.
         rustc.arg(remap(&place("/".as_ref()), "/"));
         if krate.package.source.is_none() {
             rustc.arg(remap(&place(graph.workspace.root()), ""));

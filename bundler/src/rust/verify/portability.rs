@@ -16,7 +16,7 @@ use crate::text::WordSet;
 
 const MOST_WARNINGS: usize = 5;
 
-/// Functions that solutions declare for fast input or a larger stack, and that the C library of Windows lacks.
+/// The C functions that solutions declare for fast input or a larger stack, and that the C library of Windows lacks.
 static UNIX_FUNCTIONS: WordSet = WordSet::new(
     "brk clock_gettime fcntl fork fread_unlocked fwrite_unlocked getc_unlocked getchar_unlocked getrlimit getrusage \
     gettimeofday ioctl madvise mmap mprotect mremap munmap nanosleep posix_memalign putc_unlocked putchar_unlocked \
@@ -25,9 +25,9 @@ static UNIX_FUNCTIONS: WordSet = WordSet::new(
 
 #[derive(Default)]
 pub struct Portability {
-    /// For each of the first few lines that the judge cannot build or run, the user's own first.
+    /// A warning for each of the first few lines that the judge cannot build or run, with the user's own code first.
     pub warnings: Vec<Diagnostic>,
-    /// On the first of the user's conditions that comes out otherwise on the judge.
+    /// A note on the first `cfg` in the user's code that has another value on the judge.
     pub note: Option<String>,
 }
 
@@ -59,7 +59,7 @@ pub fn examine(program: &Program<'_>, live: &Liveness, targets: &Targets) -> Por
     Portability { warnings: found.into_iter().take(MOST_WARNINGS).map(warn).collect(), note }
 }
 
-/// The first `cfg` in the user's live code that does not hold alike here and on the judge.
+/// Returns the first `cfg` in the user's live code that has different values on this machine and on the judge.
 fn first_divergence(program: &Program<'_>, live: &Liveness, targets: &Targets) -> Option<Origin> {
     let mut first = None;
     for (id, node) in live.nodes(program) {
@@ -82,7 +82,7 @@ fn first_divergence(program: &Program<'_>, live: &Liveness, targets: &Targets) -
 struct Search<'a> {
     program: &'a Program<'a>,
     system: System,
-    /// What the judge's compiler does not see.
+    /// The code that `cfg`s disable on the judge.
     inactive: Inactive<'a>,
     found: Vec<(Origin, String)>,
 }
@@ -110,7 +110,8 @@ impl Search<'_> {
         if is_declared && UNIX_FUNCTIONS.has(node.name) {
             self.found.push((node.at(), node.name.to_owned()));
         }
-        // A registry crate may name a device in order to try it, and `cfg!` may choose among names.
+        // A path such as "/dev/stdin" is not reported in a third-party crate, which may only be trying it, nor in a
+        // function whose `cfg!` may choose among paths.
         let asks_target = || node.children.iter().any(|&child| program.standard_macro(child) == Some("cfg"));
         let is_users = program.graph.crates[id.krate].owner != Owner::ThirdParty;
         if matches!(node.what, What::Value | What::Member) && is_users && !asks_target() {
@@ -123,7 +124,8 @@ impl Search<'_> {
         }
     }
 
-    /// A bare name may be a variable's, so only a call of it counts.
+    /// Records each call of `name` if the function exists only under a `cfg` that is false on the judge. Other uses of
+    /// a bare name do not count, since it may be a variable.
     fn look_at_call(&mut self, id: NodeId, scope: ScopeId, name: Name) {
         let found = self.program.lookup(scope, name, Namespace::Value);
         if !self.are_missing(&found.targets) {

@@ -6,13 +6,15 @@ use crate::diagnostic::{Result, fault};
 use crate::rust::shake::Instances;
 
 impl Attempt {
-    /// For a text that was laid out as a probe, and that compiles.
+    /// Returns the functions that rustc instantiated. The attempt's text must come from `emit::probe`, and must
+    /// compile.
     pub fn instances(&self) -> Result<Instances> {
         let (keywords, mut instances) = (&self.emitted.keywords, Instances::default());
         for (name, line) in
             Module::read(self.ir.as_deref().unwrap_or_default(), Sharing::Own)?.functions_in(BUNDLE_FILE)
         {
-            // Its position is that of its first word, which may be `pub`.
+            // A function's debug line is that of its first word, which may be a `pub` on a line before its `fn`
+            // keyword.
             let next = keywords.get(keywords.partition_point(|keyword| keyword.line < line));
             instances.written.extend(next.map(|keyword| (keyword.id, name.clone())));
             instances.names.insert(name);

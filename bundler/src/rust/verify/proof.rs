@@ -1,4 +1,4 @@
-//! Whether a text is the program that Cargo builds.
+//! Proves that a Rust source text is the program that Cargo builds, by comparing the LLVM IR of the two.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,7 +22,7 @@ use crate::rust::edition::crosses_2024;
 
 pub enum Proof {
     Same,
-    /// Nearest to `main` first, and never none.
+    /// The programs differ. The list is never empty, and starts with the difference nearest to `main`.
     Differs(Vec<Difference>),
     Unknown(Diagnostic),
 }
@@ -39,7 +39,7 @@ impl From<Result<Vec<Difference>>> for Proof {
 
 pub struct Prover<'a> {
     builds: &'a Builds<'a>,
-    /// The bundle's.
+    /// The edition that the bundle is written in.
     edition: Edition,
     reference: OnceCell<Result<Reference>>,
 }
@@ -51,13 +51,13 @@ impl From<NotUnderstood> for Diagnostic {
 }
 
 impl<'a> Prover<'a> {
-    /// `builds` writes IR.
+    /// Creates a prover. `builds` must have been created with `Depth::Ir`.
     pub fn new(builds: &'a Builds<'a>, edition: Edition) -> Self {
         Self { builds, edition, reference: OnceCell::new() }
     }
 
-    /// Compiles a text as the project's crates are compiled, and compares the two. `crates` are those whose code it may
-    /// hold. There is no proof if it does not compile.
+    /// Compiles `text` with the flags of the project's crates, and compares it with the project. `crates` are the
+    /// crates whose code the text may hold. The proof is `None` if the text does not compile.
     pub fn prove(
         &self,
         text: &str,
@@ -77,7 +77,7 @@ impl<'a> Prover<'a> {
         Ok((compiled, proof.map(Proof::from)))
     }
 
-    /// Whether `remember_same` was told of this text, when the project compiled to what it does now.
+    /// Returns whether the cache has a proof of this text from a time when the project compiled to the same IR as now.
     pub fn recalls_same(&self, text: &str, provided: &[CrateId]) -> Result<bool> {
         let Some(then) = cache::recall::<Key>("proof", self.key_of(text, provided)?)? else { return Ok(false) };
         Ok(self.reference().is_ok_and(|now| now.key() == then))
@@ -92,7 +92,7 @@ impl<'a> Prover<'a> {
         Ok(Key::of((rustc.key, self.builds.graph.workspace.config.codegen_flags(), text)))
     }
 
-    /// Does what can be done while the text is still being compiled.
+    /// Prepares the project's side of the proof, which can be done while the bundle is still being compiled.
     fn baseline(&self, crates: &BTreeSet<CrateId>) -> Result<Baseline<'_>> {
         let (builds, reference) = (self.builds, self.reference()?);
         let (mut strictness, mut destinations) = (Strictness::Exact, BTreeMap::new());
@@ -103,7 +103,8 @@ impl<'a> Prover<'a> {
             }
             destinations.extend(moved::destination(own, self.edition).map(|edition| (id, edition)));
         }
-        // Libraries that had to be moved before will probably have to be again.
+        // If the cache has the libraries' builds in the other edition, an earlier proof needed them. This one probably
+        // will too, so the binary's build starts now.
         let mut moving = None;
         if !destinations.is_empty() {
             moving = Moving::start(builds, reference, &destinations, Uncached::GiveUp).ok();
@@ -115,7 +116,7 @@ impl<'a> Prover<'a> {
         self.reference.get_or_init(|| Reference::read(self.builds)).as_ref().map_err(Diagnostic::clone)
     }
 
-    /// The files that rustc read for the project, if it was built.
+    /// Returns the files that rustc read for the project, or none if the project has not been built.
     pub fn files_read(&self) -> Vec<PathBuf> {
         self.reference
             .get()
@@ -126,7 +127,7 @@ impl<'a> Prover<'a> {
             .collect()
     }
 
-    /// What it means if a text is the same.
+    /// Returns the assurance to report for a proven text, with the build settings that qualify it.
     pub fn assurance(&self, judge: &Judge) -> Assurance {
         Assurance::Proven {
             settings_left_out: caveats::settings_left_out(self.builds, judge.rust_flags()),
@@ -135,7 +136,7 @@ impl<'a> Prover<'a> {
     }
 }
 
-/// Does the project's side of the proof of a bundle of these crates, so that the cache has their part of it.
+/// Prepares the project's side of the proof for a bundle of `crates`, in order to fill the cache.
 pub fn prepare_proof(builds: &Builds<'_>, edition: Edition, crates: &BTreeSet<CrateId>) -> Result<()> {
     let prover = Prover::new(builds, edition);
     let mut baseline = prover.baseline(crates)?;
@@ -145,7 +146,7 @@ pub fn prepare_proof(builds: &Builds<'_>, edition: Edition, crates: &BTreeSet<Cr
     Ok(())
 }
 
-/// The project's side of a proof.
+/// The project's side of a proof: its IR, and how strictly a bundle must match that.
 struct Baseline<'a> {
     builds: &'a Builds<'a>,
     reference: &'a Reference,
@@ -166,7 +167,8 @@ impl Baseline<'_> {
             if ir::agree(&self.original, bundle, self.strictness) {
                 return Ok(Vec::new());
             }
-            // If the copy cannot be built, the mismatches with the original stand.
+            // If the project cannot be built in the other edition, the bundle's mismatches with the original are
+            // reported.
             if let Ok(moved) = self.moved_copy() {
                 return self.mismatches_by_way_of(&moved.image(self.builds.graph)?, bundle);
             }
@@ -181,7 +183,8 @@ impl Baseline<'_> {
             (ir::compare(moved, bundle, self.strictness), of_move.join().expect("a comparison does not panic"))
         });
         let mut mismatches = of_bundle?;
-        // The move's second program is not the bundle, so it has no line there.
+        // These mismatches are between the project and its copy in the other edition, so they have no line in the
+        // bundle.
         mismatches.extend(of_move?.into_iter().map(|mismatch| Mismatch { found_at: None, ..mismatch }));
         Ok(mismatches)
     }
@@ -195,7 +198,7 @@ impl Baseline<'_> {
     }
 }
 
-/// Whether two bundles are one program.
+/// Returns whether the IR of two bundles is the same program, apart from file names and line numbers.
 pub fn are_same(ir: &str, other: &str) -> bool {
     let compared = || ir::compare(&bundle_image(ir)?, &bundle_image(other)?, Strictness::Exact);
     compared().is_ok_and(|mismatches| mismatches.iter().all(|mismatch| mismatch.cause == ir::Cause::Position))

@@ -1,4 +1,4 @@
-//! The IR of the project as Cargo builds it.
+//! Reads the LLVM IR of the project as Cargo builds it, which is the reference that a bundle is compared with.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,27 +17,28 @@ use crate::rust::compiler::graph::{Graph, Owner, Supply};
 use crate::rust::compiler::messages::{self, code_of};
 use crate::rust::context::{BINARY, CrateId};
 
-/// One crate as it was compiled.
+/// The compiler's output for one crate.
 #[derive(Clone)]
 pub struct Unit {
     pub krate: CrateId,
-    /// What the crates that depend on it are compiled against.
+    /// The crate's metadata file, which its dependents are compiled against.
     pub metadata: PathBuf,
     pub ir: std::rc::Rc<String>,
-    /// The files that rustc read for it.
+    /// The files that rustc read to compile the crate.
     pub sources: Vec<PathBuf>,
 }
 
 pub struct Reference {
-    /// Each crate after its dependencies.
+    /// The compiled crates, each after its dependencies.
     pub units: Vec<Unit>,
-    /// The provided crates and all that they depend on, which the bundle links with too.
+    /// The judge-provided crates and all their dependencies, which the bundle links with too.
     pub shared: BTreeSet<CrateId>,
 }
 
 impl Reference {
     pub fn read(builds: &Builds<'_>) -> Result<Self> {
-        // A submission and its translation are proven side by side, and one may have Cargo rewrite what both read.
+        // The bundle to submit and the bundle to translate are proven on two threads. One may have Cargo rebuild the
+        // files that the other is reading, so they take turns.
         static READING: Mutex<()> = Mutex::new(());
         let _alone = READING.lock().unwrap_or_else(PoisonError::into_inner);
         let graph = builds.graph;
@@ -66,7 +67,8 @@ impl Reference {
         Ok(reference)
     }
 
-    /// A crate that no code names is not linked, so its `#[no_mangle]` items and its allocator are not in the program.
+    /// Removes the crates that no code names. rustc does not link those, so their `#[no_mangle]` items and global
+    /// allocators are not in the program.
     fn drop_unlinked_roots(&mut self, builds: &Builds<'_>) -> Result<()> {
         let has_roots = |unit: &Unit| Module::read(&unit.ir, Sharing::Own).is_ok_and(|module| module.has_roots());
         if !self.units.iter().any(|unit| unit.krate != BINARY && !self.shared.contains(&unit.krate) && has_roots(unit))
@@ -95,7 +97,7 @@ impl Reference {
         Ok(Image::new(graph.crates[BINARY].name, modules, graph.workspace.root(), sources))
     }
 
-    /// It changes whenever the program does.
+    /// Returns a hash of the project's IR, which changes whenever the program does.
     pub fn key(&self) -> Key {
         Key::of(Vec::from_iter(self.units.iter().map(|unit| &unit.ir)))
     }
@@ -114,13 +116,14 @@ impl Unit {
 
     fn at(graph: &Graph<'_>, krate: CrateId, metadata: PathBuf) -> Result<Self> {
         let ir = super::read_ir(&sibling(&metadata, "ll"))?.into();
-        // Cargo runs rustc in the workspace's root, for the packages that it names by relative paths.
+        // Relative paths in a dep-info file start at the workspace's root, where Cargo runs rustc for local packages.
         let read = files::read_dependencies(&sibling(&metadata, "d"))?;
         let sources = read.iter().map(|file| path_clean::clean(graph.workspace.root().join(file))).collect();
         Ok(Self { krate, metadata, ir, sources })
     }
 
-    /// Cargo goes by the times of files, so it misses one that an older file has replaced. This goes by their content.
+    /// Returns whether the crate's build is up to date, by the content of its sources. Cargo compares modification
+    /// times, so it misses a file that an older one has replaced.
     fn is_current(&self, artifact: &Artifact, started: SystemTime) -> Result<bool> {
         let contents: Vec<_> = self.sources.iter().map(|file| std::fs::read(file).ok()).collect();
         let (stamp, now) = (sibling(&self.metadata, "sources"), format!("{:?}", Key::of(contents)));
@@ -128,19 +131,19 @@ impl Unit {
         if before.as_ref() != Some(&now) {
             files::write_atomic(&stamp, &now)?;
         }
-        // Another run of Cargo may have got to it first.
+        // Cargo also calls an artifact fresh if a concurrent run of Cargo has just built it.
         let is_just_built = (started..=SystemTime::now()).contains(&fs_err::metadata(&self.metadata)?.modified()?);
         Ok(!artifact.fresh || is_just_built || before == Some(now))
     }
 }
 
-/// Another output of the rustc that wrote `libNAME.rmeta`.
+/// Returns the path of `NAME.extension`, another output of the rustc that wrote the metadata file `libNAME.rmeta`.
 pub fn sibling(metadata: &Path, extension: &str) -> PathBuf {
     let name = metadata.file_name().unwrap_or_default().to_string_lossy();
     metadata.with_file_name(name.strip_prefix("lib").unwrap_or(&name)).with_extension(extension)
 }
 
-/// The dependencies that rustc loads for a crate.
+/// Returns the direct dependencies that a crate's code uses, and that rustc therefore loads.
 fn named_dependencies(builds: &Builds<'_>, id: CrateId) -> Result<Vec<CrateId>> {
     const LINT: &str = "unused_crate_dependencies";
     let (krate, scratch) = (&builds.graph.crates[id], crate::host::cache::scratch()?);

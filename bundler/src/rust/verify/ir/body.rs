@@ -1,4 +1,4 @@
-//! A function as blocks of instructions, with its local names replaced by numbers.
+//! Parses an LLVM function into basic blocks of instructions, with the names of its locals replaced by numbers.
 
 use rustc_hash::FxHashMap;
 
@@ -26,21 +26,22 @@ pub enum Operand<'t> {
 #[derive(Clone, Default)]
 pub struct Instruction<'t> {
     pub result: Option<Local>,
-    /// From the opcode on, without the labels. An `invoke` is a `call` here. One that does nothing has none.
+    /// The instruction's words from the opcode on, without its labels. An `invoke` is stored as a `call`. The list is
+    /// empty for an unconditional jump or an erased instruction.
     pub operands: Vec<Operand<'t>>,
-    /// Where the last instruction of a block goes on to.
+    /// The successor blocks, if the instruction is a terminator.
     pub targets: Vec<BlockId>,
-    /// Where a panic in a call goes, if this function has something to do about it.
+    /// The landing pad that a call unwinds to, if this function cleans up after a panic or catches it.
     pub unwind: Option<BlockId>,
-    /// The number of its `!dbg`.
+    /// The number of the instruction's `!dbg` metadata node.
     pub location: Option<usize>,
 }
 
-/// A block, and the index of an instruction in it.
+/// Locates an instruction by its basic block and its index in that block.
 pub type Position = (BlockId, usize);
 
 pub struct Body<'t> {
-    /// The signature.
+    /// The words of the function's signature, without its name and linkage.
     pub header: Vec<Operand<'t>>,
     pub blocks: index_vec::IndexVec<BlockId, Vec<Instruction<'t>>>,
     /// For each local that is a stack slot, its type and alignment.
@@ -54,18 +55,18 @@ impl<'t> Instruction<'t> {
         if let Some(Operand::Word(opcode)) = self.operands.first() { opcode } else { "" }
     }
 
-    /// What a call calls: the last name before its arguments.
+    /// Returns the callee of a call, which is the name before its argument list, or `None` for any other instruction.
     pub fn callee(&self) -> Option<Operand<'t>> {
         if self.opcode() != "call" {
             return None;
         }
         let is_named = |operand: Operand<'_>| matches!(operand, Operand::Global(_) | Operand::Local(_));
         let named = self.operands.windows(2).find(|pair| is_named(pair[0]) && pair[1] == Operand::Word("("));
-        // Otherwise it is inline assembly, or a constant address.
+        // A call with no named callee is inline assembly, or a call of a constant address.
         Some(named.map_or(Operand::Word("asm"), |pair| pair[0]))
     }
 
-    /// Leaves only the way on.
+    /// Turns the instruction into a no-op. A terminator becomes a jump to its first successor.
     pub fn erase(&mut self) {
         self.operands.clear();
         self.targets.truncate(1);
@@ -89,7 +90,8 @@ impl<'t> Body<'t> {
         &self.blocks[block][index]
     }
 
-    /// The first instruction from here on that does something, or `None` in a loop that does nothing.
+    /// Returns the first instruction from `position` on that is neither a no-op nor a plain jump, or `None` in an empty
+    /// endless loop.
     pub fn next_effect(&self, mut position: Position) -> Option<Position> {
         let mut jumps = 0;
         while self.at(position).operands.is_empty() {
@@ -102,7 +104,7 @@ impl<'t> Body<'t> {
         Some(position)
     }
 
-    /// Where the function goes on, if there is just one way.
+    /// Returns the instruction that runs next, if there is exactly one.
     pub fn after(&self, (block, index): Position) -> Option<Position> {
         match self.at((block, index)).targets[..] {
             [] => (index + 1 < self.blocks[block].len()).then_some((block, index + 1)),
@@ -123,7 +125,7 @@ impl<'t> Body<'t> {
     }
 }
 
-/// A label without its `%`, and the words of each instruction.
+/// A basic block as text: its label without the `%`, and the words of each instruction.
 type WrittenBlock<'t> = (&'t str, Vec<Vec<&'t str>>);
 
 fn written_blocks(lines: &str) -> Vec<WrittenBlock<'_>> {
@@ -144,8 +146,8 @@ fn written_blocks(lines: &str) -> Vec<WrittenBlock<'_>> {
     blocks
 }
 
-/// For Microsoft's runtime, each clean-up is a funclet that unwinds to the next. Elsewhere one jumps to the next, and
-/// the last resumes. This gives the second form, which `simplify` knows.
+/// Rewrites an instruction of MSVC's exception handling, where each clean-up is a funclet that unwinds to the next. The
+/// result has the landing-pad form that `simplify` knows, where each clean-up jumps to the next and the last resumes.
 fn lower_funclet(words: &mut Vec<&str>) {
     match words[..] {
         [pad, "=", "cleanuppad", "within", "none", "[", "]"] => *words = vec![pad, "=", "landingpad", "cleanup"],
@@ -169,7 +171,7 @@ struct Reader<'m, 't> {
 
 impl<'m, 't> Reader<'m, 't> {
     fn new(module: &'m Module<'t>, header: &[&'t str], blocks: &[WrittenBlock<'t>]) -> Self {
-        // A parameter's name ends it, and a type that ends something is inside an attribute, as in `sret(%T)`.
+        // A `%name` before `,` or `)` is a parameter, unless it follows `(`: then it is a type, as in `sret(%T)`.
         let is_parameter =
             |three: &&[&str]| three[1].starts_with('%') && three[0] != "(" && matches!(three[2], "," | ")");
         let parameters = header.windows(3).filter(is_parameter).map(|three| three[1]);
@@ -185,11 +187,11 @@ impl<'m, 't> Reader<'m, 't> {
 
     fn header(&self, words: &[&'t str]) -> Option<Vec<Operand<'t>>> {
         let own_name = words.iter().position(|word| word.starts_with('@'))?;
-        // A function has one as soon as any of its calls has something to do on a panic.
+        // The personality is ignored, since a function gets one as soon as any of its calls has a landing pad.
         let end = words.iter().position(|word| *word == "personality").unwrap_or(words.len());
         let mut kept: Vec<&str> = [&words[..own_name], &words[own_name + 1..end]].concat();
         kept.retain(|word| !words::is_linkage(word));
-        // Of the attributes, only this one is more than a hint.
+        // `target-features` is the only function attribute that is more than a hint, so only it is compared.
         let attributes =
             words.iter().filter_map(|word| self.module.attributes.get(word)).flat_map(|text| words::split(text));
         kept.extend(attributes.skip_while(|word| *word != "\"target-features\"").nth(2));
@@ -258,14 +260,14 @@ impl<'m, 't> Reader<'m, 't> {
         Some(instruction)
     }
 
-    /// For `phi T [a, %x], [b, %y]`, what is assigned on the way from `x` and from `y`.
+    /// Splits `phi T [a, %x], [b, %y]` into the assignment for each predecessor: `a` from block `x`, and `b` from `y`.
     fn incoming(&self, words: &[&'t str]) -> Option<Vec<(BlockId, Vec<Operand<'t>>)>> {
         let (mut assignments, mut rest) = (Vec::new(), words);
         while let [before @ .., "[", value, ",", label, "]"] = rest {
             assignments.push((self.label(label)?, *value));
             rest = before.strip_suffix(&[","]).unwrap_or(before);
         }
-        // A value of several words would be left over.
+        // An incoming value of several words, such as a constant expression, is left unparsed and is not supported.
         if assignments.is_empty() || rest.last() == Some(&"]") && rest.contains(&",") {
             return None;
         }
@@ -303,7 +305,7 @@ impl<'m, 't> Reader<'m, 't> {
     }
 }
 
-/// Gives each way into a block with `phi`s a block of its own, which makes their assignments.
+/// Lowers `phi`s by splitting each edge into their block with a new block, which holds the assignments for that edge.
 fn put_on_edges<'t>(
     blocks: &mut index_vec::IndexVec<BlockId, Vec<Instruction<'t>>>,
     assignments: Vec<(BlockId, BlockId, Instruction<'t>)>,

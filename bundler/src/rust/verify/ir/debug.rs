@@ -1,4 +1,4 @@
-//! Where the code of an instruction or a function was written.
+//! Reads LLVM debug metadata to find the source line of an instruction or a function.
 
 use std::path::PathBuf;
 
@@ -12,7 +12,7 @@ pub struct SourceLine {
 }
 
 impl Module<'_> {
-    /// For inlined code, the line of the call.
+    /// Returns the source line of a debug metadata node. For inlined code, that is the line of the outermost call.
     pub(super) fn source_line(&self, mut node: usize) -> Option<SourceLine> {
         while let Some(outer) = self.link(node, "inlinedAt") {
             node = outer;
@@ -24,7 +24,7 @@ impl Module<'_> {
         Some(SourceLine { file: PathBuf::from(text("directory")?).join(text("filename")?), line })
     }
 
-    /// The name, without generic arguments, and the line of each function that is written in `file`.
+    /// Returns the name, without generic arguments, and the line of each function that is defined in `file`.
     pub fn functions_in(&self, file: &str) -> impl Iterator<Item = (String, usize)> {
         let functions =
             (0..self.metadata.len()).filter(|&node| self.metadata[node].starts_with("distinct !DISubprogram("));
@@ -51,7 +51,7 @@ impl Module<'_> {
 }
 
 impl<'t> Image<'t> {
-    /// The first line of a function, if it is in one of the program's own files.
+    /// Returns the first line of a function, if it is defined in one of the program's own files.
     pub(super) fn own_line(&self, function: Symbol<'t>) -> Option<SourceLine> {
         let Some(Definition::Function(text)) = function.definition else { return None };
         let mut header: Vec<&str> = words::split(text.lines().next()?.trim_end_matches('{')).collect();

@@ -1,4 +1,4 @@
-//! Drops that do nothing but free memory. An edition may move those, and no program can tell.
+//! Finds the drops that do nothing but free memory. A change of edition may move those, and no program can observe it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -6,7 +6,8 @@ use super::body::{Body, Operand};
 use super::module::{Definition, Identity, Image, Symbol};
 use super::symbol;
 
-/// The standard library's owners of memory. `Rc` and the guards are not among them, since their drops can be seen.
+/// The path prefixes of the standard types whose `Drop` only frees memory. `Rc` and the guard types are not among them,
+/// since their drops are observable.
 const PLAIN_OWNERS: [&str; 11] = [
     "alloc::alloc::",
     "alloc::boxed::",
@@ -34,7 +35,7 @@ impl<'i, 't> SilentDrops<'i, 't> {
         Self { image, known: FxHashMap::default() }
     }
 
-    /// Takes them out of a function of `module`.
+    /// Erases the calls of drops that only free memory from `body`, a function of `module`.
     pub fn erase_from(&mut self, body: &mut Body<'t>, module: usize) {
         for position in body.positions() {
             if let Some(Operand::Global(name)) = body.at(position).callee()

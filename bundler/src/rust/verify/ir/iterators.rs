@@ -1,10 +1,11 @@
-//! In older editions, `into_iter` on an array or a boxed slice borrows it, and migration spells that `iter`.
+//! Lets `iter` match a borrowing `into_iter` in the comparison. In older editions, `into_iter` on an array or a boxed
+//! slice borrows it, and edition migration rewrites the call to `iter`.
 
 use super::body::{Body, Operand};
 use super::symbol;
 use super::walk::Strictness;
 
-/// Gives the standard library's two names for one iterator the same name.
+/// Rewrites calls of `<&[T]>::into_iter` and of `<[T]>::iter` to one form, so that they compare equal.
 pub fn unify_borrowing_calls(body: &mut Body<'_>, strictness: Strictness) {
     for instruction in body.blocks.iter_mut().flatten() {
         let Some(callee @ Operand::Global(name)) = instruction.callee() else { continue };
@@ -12,7 +13,7 @@ pub fn unify_borrowing_calls(body: &mut Body<'_>, strictness: Strictness) {
             continue;
         }
         instruction.operands.retain(|&operand| operand != callee);
-        // An array's length is in its type, and a slice's in an argument.
+        // The outline comparison also ignores the length, which an array has in its type and a slice in an argument.
         if strictness == Strictness::Outline {
             instruction.operands.retain(|operand| matches!(operand, Operand::Global(_) | Operand::Local(_)));
         }

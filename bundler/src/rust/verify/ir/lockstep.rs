@@ -1,5 +1,5 @@
-//! Runs through two functions in step. They are the same if every path does the same things, whatever the names of
-//! their locals and the order of their blocks.
+//! Compares two LLVM functions in lockstep. They are the same if every path runs the same instructions, whatever the
+//! names of their locals and the order of their blocks.
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
@@ -8,24 +8,25 @@ use super::body::{Body, ENTRY, Local, Operand, Position};
 use super::module::Module;
 use super::words;
 
-/// A function, and the module that names its types.
+/// A function's body, and the module that defines its struct types.
 #[derive(Clone, Copy)]
 pub struct Side<'a, 't> {
     pub body: &'a Body<'t>,
     pub module: &'a Module<'t>,
 }
 
-/// Two symbols that the functions use in the same way, and that have to be the same for the functions to be.
+/// Two symbols that the compared functions use in the same place. The functions are equal only if these are too.
 pub struct Obligation<'t> {
     pub names: (&'t str, &'t str),
-    /// The instructions that mention them.
+    /// The instruction in each function that mentions the symbol.
     pub at: (Position, Position),
 }
 
-/// Says whether two unequal words stand for the same thing.
+/// A callback that returns whether two words of IR are equivalent, which they can be without being equal.
 pub type Excuse<'a> = dyn FnMut(&str, &str) -> bool + 'a;
 
-/// The error has the first instructions that differ, unless the signatures do.
+/// Compares two functions, and returns the pairs of symbols that must also be equal. The error holds the first
+/// instructions that differ, or `None` if the signatures do.
 pub fn compare<'t>(
     a: Side<'_, 't>,
     b: Side<'_, 't>,
@@ -56,7 +57,7 @@ type Partners = IndexVec<Local, Option<Local>>;
 struct Lockstep<'a, 't, 'e> {
     a: Side<'a, 't>,
     b: Side<'a, 't>,
-    /// Each local goes with one of the other function, and with no second.
+    /// The one-to-one pairing of the two functions' locals, in both directions.
     partners: (Partners, Partners),
     obligations: Vec<Obligation<'t>>,
     at: (Position, Position),
@@ -64,7 +65,7 @@ struct Lockstep<'a, 't, 'e> {
 }
 
 impl<'t> Lockstep<'_, 't, '_> {
-    /// Compares the two current instructions, and adds where they lead to `pending`.
+    /// Returns whether the two current instructions agree, and adds their successors to `pending`.
     fn step(&mut self, pending: &mut Vec<(Position, Position)>) -> bool {
         let (a, b) = (self.a.body, self.b.body);
         let (ours, theirs) = (a.at(self.at.0), b.at(self.at.1));
@@ -121,7 +122,7 @@ impl<'t> Lockstep<'_, 't, '_> {
     }
 }
 
-/// A struct type is its fields, whatever its name.
+/// Returns whether two struct types have the same fields, whatever their names.
 pub fn types_agree((a, ours): (&Module<'_>, &str), (b, theirs): (&Module<'_>, &str)) -> bool {
     let (Some(ours), Some(theirs)) = (a.types.get(ours), b.types.get(theirs)) else { return false };
     let agree = |(ours, theirs): (&str, &str)| {

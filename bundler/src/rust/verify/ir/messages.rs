@@ -1,11 +1,12 @@
-//! The places and the source text that panics and `dbg!` print. No bundle has those of the project.
+//! Recognises the source locations and source text that panics and `dbg!` print. The comparison skips them, since no
+//! bundle has the same ones as the project.
 
 use super::body::{Body, Instruction, Operand, Position};
 use super::module::{Definition, Image, Symbol};
 use super::{symbol, words};
 
 impl<'t> Image<'t> {
-    /// The bytes of a constant that is one string.
+    /// Returns the bytes of a private constant that contains exactly one string literal.
     pub(super) fn string(&self, constant: Symbol<'t>) -> Option<Vec<u8>> {
         let Some(Definition::Data(text)) = constant.definition else { return None };
         let mut strings = words::split(text).filter(|word| word.starts_with('"'));
@@ -13,12 +14,12 @@ impl<'t> Image<'t> {
         Some(words::unescape(only))
     }
 
-    /// Whether a constant is a `panic::Location`: a pointer to a file's name, its length, a line and a column.
+    /// Returns whether a constant is a `panic::Location`: a pointer to a file's name, its length, a line and a column.
     pub(super) fn is_location(&self, constant: Symbol<'t>) -> bool {
         let (Some(numbers), [file]) = (self.string(constant), &self.mentioned_by(constant)[..]) else { return false };
         let (Some(file), 12 | 16) = (self.string(*file), numbers.len()) else { return false };
         let length = numbers[..numbers.len() - 8].iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
-        // The zero that the length leaves out tells it from a user's `(&str, u32, u32)`.
+        // A location's file name ends in a NUL byte that the length leaves out, unlike that of a `(&str, u32, u32)`.
         if self.ends_file_names_in_zero() {
             file.split_last().is_some_and(|(&last, name)| last == 0 && name.len() == length)
         } else {
@@ -26,13 +27,15 @@ impl<'t> Image<'t> {
         }
     }
 
-    /// Since Rust 1.89.
+    /// Returns whether the rustc that wrote this IR ends the file name of a `panic::Location` with a NUL byte, as Rust
+    /// does since 1.89.
     pub(super) fn ends_file_names_in_zero(&self) -> bool {
         let minor = |node: &&str| node.split_once("\"rustc version 1.")?.1.split('.').next()?.parse::<u32>().ok();
         self.modules[0].metadata.iter().find_map(minor).is_none_or(|minor| minor >= 89)
     }
 
-    /// Whether the program can look at what a panic says, so that the very words and their type count.
+    /// Returns whether the program can inspect a panic's payload, in which case the payload's exact text and type
+    /// matter.
     pub(super) fn reads_panics(&self) -> bool {
         let may_read = |name: &&str| name.contains("3Any") || name.contains("Panic");
         self.defined_names().filter(may_read).map(symbol::path).any(|path| {
@@ -43,7 +46,8 @@ impl<'t> Image<'t> {
         })
     }
 
-    /// `assert!(a)` says "assertion failed: a", with the paths and the spacing of its source.
+    /// Erases the message of each failed `assert!`. It quotes the condition, as in "assertion failed: a", whose paths
+    /// and spacing may differ in a bundle.
     pub(super) fn erase_assertion_texts(&self, body: &mut Body<'t>, module: usize) {
         for instruction in body.blocks.iter_mut().flatten() {
             let Some(Operand::Global(name)) = instruction.callee() else { continue };
@@ -58,7 +62,8 @@ impl<'t> Image<'t> {
     }
 }
 
-/// Each edition has its own functions for one `panic!`, and its own way to pass them a plain message.
+/// Rewrites every call that starts a panic to one form. Each edition lowers `panic!` to its own functions, and passes
+/// them a plain message in its own way.
 pub fn erase_panic_forms(body: &mut Body<'_>) {
     let is_plain_message = |path: &str| {
         path.starts_with("<core::fmt::Arguments>::from_str") || path.starts_with("<core::fmt::Arguments>::new_const")
@@ -77,14 +82,15 @@ pub fn erase_panic_forms(body: &mut Body<'_>) {
     }
 }
 
-/// Whether the instruction at `position` is part of a message for standard error.
+/// Returns whether the instruction at `position` helps to build a message for a panic or for stderr.
 pub fn goes_to_standard_error(body: &Body<'_>, position: Position) -> bool {
     printer_after(body, position).is_some_and(|path| is_panic(&path) || path == "std::io::stdio::_eprint")
 }
 
-/// The first function that is called from `position` on, other than to put a message together.
+/// Returns the path of the first function that is called from `position` on, skipping LLVM intrinsics and the calls
+/// that build `fmt::Arguments`.
 fn printer_after(body: &Body<'_>, mut position: Position) -> Option<String> {
-    // Fewer steps than this come between a message's text and its printing.
+    // Fewer instructions than this come between the use of a message's text and the call that prints it.
     const MAX_STEPS: usize = 64;
     for _ in 0..MAX_STEPS {
         if body.at(position).callee().is_some() {

@@ -1,7 +1,7 @@
 //! Compares two programs by the LLVM IR that one rustc wrote for them.
 //!
-//! That text is not a stable interface. So it is read only as far as needed: whatever is not known to be beside the
-//! point is compared word for word, and a line that is not understood makes the answer unknown.
+//! The text of the IR is not a stable interface, so it is parsed only as far as needed. Whatever is not known to be
+//! irrelevant is compared word for word, and a line that is not understood makes the answer unknown.
 
 mod body;
 mod debug;
@@ -23,6 +23,6 @@ use debug::SourceLine;
 pub use module::{Image, Module, Sharing};
 pub use walk::{Cause, Mismatch, Strictness, agree, compare};
 
-/// What could not be read, or compared.
+/// An error that says which part of the IR could not be parsed or compared.
 #[derive(Debug, PartialEq)]
 pub struct NotUnderstood(pub String);

@@ -1,4 +1,4 @@
-//! Finds the definitions in each crate's IR, without reading into them.
+//! Indexes the definitions in each crate's LLVM IR, without parsing their bodies.
 
 use std::path::{Path, PathBuf};
 
@@ -7,20 +7,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{NotUnderstood, symbol, words};
 
-/// One crate's IR.
+/// The LLVM IR of one crate, indexed by name.
 pub struct Module<'t> {
     definitions: FxHashMap<&'t str, Definition<'t>>,
     pub(super) types: FxHashMap<&'t str, &'t str>,
     pub(super) attributes: FxHashMap<&'t str, &'t str>,
-    /// By number.
+    /// The text of each metadata node, indexed by its number.
     pub(super) metadata: Vec<&'t str>,
     pub(super) assembly: Vec<&'t str>,
-    /// The names that it defines for the linker, in the order of the text.
+    /// The symbols that the module exports to the linker, such as `main` and `#[no_mangle]` items, in the order of the
+    /// text.
     roots: Vec<&'t str>,
     pub(super) sharing: Sharing,
 }
 
-/// Whether both programs link with this very crate.
+/// Whether a crate belongs to one of the compared programs, or both link with the same build of it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sharing {
     Own,
@@ -29,9 +30,9 @@ pub enum Sharing {
 
 #[derive(Clone, Copy)]
 pub enum Definition<'t> {
-    /// From `define` to the last instruction.
+    /// A function's text, from `define` to its last instruction.
     Function(&'t str),
-    /// What follows the `=`.
+    /// The text after the `=` of a static or a constant.
     Data(&'t str),
 }
 
@@ -83,12 +84,13 @@ impl<'t> Module<'t> {
         self.definitions.insert(name, definition);
     }
 
-    /// Whether it has anything that takes effect without being called from Rust.
+    /// Returns whether the module has anything that takes effect without being called from Rust, such as global
+    /// assembly or a `#[no_mangle]` item.
     pub fn has_roots(&self) -> bool {
         !self.assembly.is_empty() || self.roots().next().is_some()
     }
 
-    /// What it defines for the linker, and what it has marked `#[used]`.
+    /// Returns the symbols that the module exports to the linker or marks `#[used]`.
     fn roots(&self) -> impl Iterator<Item = &'t str> {
         let listed = |name: &'t str| match self.definitions[name] {
             Definition::Data(list) if name.starts_with("@llvm.") => {
@@ -107,14 +109,15 @@ impl Definition<'_> {
     }
 }
 
-/// A whole program: the binary's module first, and then its libraries'.
+/// The LLVM IR of a whole program: the binary's module first, and then those of its libraries.
 pub struct Image<'t> {
-    /// That of the binary's crate.
+    /// The name of the binary crate.
     pub(super) name: String,
     pub(super) modules: Vec<Module<'t>>,
-    /// The source files of its own crates. Any other code is the standard library's, or the judge's.
+    /// The source files of the program's own crates. Any other code is from the standard library or from the judge's
+    /// crates.
     pub(super) sources: FxHashSet<PathBuf>,
-    /// Where the relative names of files start.
+    /// The folder that relative file names in the debug information start from.
     pub(super) folder: PathBuf,
 }
 
@@ -122,13 +125,13 @@ pub struct Image<'t> {
 #[derive(Clone, Copy)]
 pub struct Symbol<'t> {
     pub name: &'t str,
-    /// The index of the module that defines it, or else of the one that mentions it.
+    /// The index of the module that defines the symbol, or else of the one that mentions it.
     pub module: usize,
-    /// Without one, it is in a library that was compiled before.
+    /// The symbol's definition, or `None` if it is in a precompiled library such as `std`.
     pub definition: Option<Definition<'t>>,
 }
 
-/// A module's index and a name in it.
+/// Identifies a symbol by the index of its module and its name there.
 pub type Identity<'t> = (usize, &'t str);
 
 impl<'t> Symbol<'t> {
@@ -147,7 +150,8 @@ impl<'t> Image<'t> {
         Self { name: name.to_owned(), modules, sources: sources.into_iter().collect(), folder: folder.to_owned() }
     }
 
-    /// What `name` means in a module.
+    /// Resolves a symbol's name as the module sees it: to its own definition, or else to one that another module
+    /// exports.
     pub(super) fn resolve(&self, module: usize, name: &'t str) -> Symbol<'t> {
         let defined_in = |index: usize| {
             let definition = *self.modules[index].definitions.get(name)?;
@@ -161,13 +165,13 @@ impl<'t> Image<'t> {
         found.unwrap_or(Symbol { name, module, definition: None })
     }
 
-    /// Those of the crates that are not shared. `main` is among them.
+    /// Returns the symbols that the program's own crates export to the linker or mark `#[used]`. `main` is among them.
     pub(super) fn roots(&self) -> Vec<Symbol<'t>> {
         let own = self.modules.iter().enumerate().filter(|(_, module)| module.sharing == Sharing::Own);
         own.flat_map(|(index, module)| module.roots().map(move |name| self.resolve(index, name))).collect()
     }
 
-    /// Everything that a definition mentions.
+    /// Returns the other symbols that a symbol's definition mentions.
     pub(super) fn mentioned_by(&self, symbol: Symbol<'t>) -> Vec<Symbol<'t>> {
         let Some(Definition::Function(text) | Definition::Data(text)) = symbol.definition else { return Vec::new() };
         let names = text.lines().flat_map(words::split).filter(|word| word.starts_with('@') && *word != symbol.name);

@@ -1,12 +1,12 @@
-//! Takes out of a function what has no effect, so that two ways of saying the same come out alike.
+//! Removes the code that has no effect from an LLVM function, so that two equivalent functions compare equal.
 
 use index_vec::IndexVec;
 
 use super::body::{Body, Instruction, Local, Operand, Position};
 
 impl Body<'_> {
-    /// Erases values that nothing uses, stores that nothing reads, branches whose ways are one, and clean-ups that only
-    /// pass a panic on.
+    /// Erases unused values, dead stores, branches whose targets all lead to one place, and landing pads that only
+    /// resume unwinding.
     pub fn simplify(&mut self) {
         let positions = self.positions();
         loop {
@@ -36,7 +36,7 @@ impl Body<'_> {
         }
         let resumes =
             instruction.unwind.as_ref().and_then(destination).is_some_and(|pad| self.at(pad).opcode() == "resume");
-        // What is resumed is always the panic that was caught.
+        // The operand of `resume` is dropped, since it is always the panic that the landing pad caught.
         if instruction.opcode() == "resume" && instruction.operands.len() > 1 {
             self.at_mut(position).operands.truncate(1);
             return true;
@@ -47,8 +47,8 @@ impl Body<'_> {
         resumes
     }
 
-    /// Leaves what a function decides, computes and calls when nothing panics, and the constants that it uses. How its
-    /// data is laid out and moved goes, since that follows from what its closures capture.
+    /// Reduces a function to its outline: the branches, computations and calls that it makes when nothing panics, and
+    /// their constants. The layout and movement of data are erased, since they depend on what closures capture.
     pub fn reduce_to_outline(&mut self) {
         self.header.clear();
         for position in self.positions() {
@@ -65,7 +65,7 @@ impl Body<'_> {
                 instruction.erase();
                 continue;
             }
-            // A comparison's kind is its second word.
+            // A comparison keeps its second word too, which is its predicate, as in `icmp slt`.
             let name_length = if matches!(instruction.opcode(), "icmp" | "fcmp") { 2 } else { 1 };
             instruction.operands.splice(name_length.., constants);
             (instruction.result, instruction.unwind) = (None, None);
@@ -73,7 +73,7 @@ impl Body<'_> {
     }
 }
 
-/// Symbols and numbers, other than sizes and alignments.
+/// Returns an instruction's constant operands: symbols and literals, other than sizes and alignments.
 fn constants_of<'t>(instruction: &Instruction<'t>) -> Vec<Operand<'t>> {
     let is_constant = |index: usize| match instruction.operands[index] {
         Operand::Global(_) | Operand::Word("true" | "false" | "null") => true,
@@ -88,10 +88,10 @@ fn constants_of<'t>(instruction: &Instruction<'t>) -> Vec<Operand<'t>> {
         .collect()
 }
 
-/// Which instructions the effects of a function depend on.
+/// Finds the instructions that none of a function's side effects depend on.
 struct Usage<'b, 't> {
     body: &'b Body<'t>,
-    /// The instructions that give each local its value.
+    /// For each local, the instructions that assign it. A lowered `phi` has several.
     makers: IndexVec<Local, Vec<Position>>,
     /// For each stack slot that nothing is yet known to read, the stores into it.
     stores: IndexVec<Local, Vec<Position>>,
@@ -138,7 +138,8 @@ impl<'b, 't> Usage<'b, 't> {
         }
     }
 
-    /// The stack slot that an address is plainly inside of.
+    /// Returns the stack slot that an address points into, if it is the slot itself or comes from it by
+    /// `getelementptr`.
     fn slot_behind(&self, mut address: Operand<'t>) -> Option<Local> {
         loop {
             let Operand::Local(local) = address else { return None };
@@ -165,7 +166,7 @@ fn is_pure(instruction: &Instruction<'_>) -> bool {
     }
 }
 
-/// In `store T value, ptr address, align N`, the index of the address.
+/// Returns the index of the address among the operands of a plain `store T value, ptr address, align N`.
 fn written_address(instruction: &Instruction<'_>) -> Option<usize> {
     match instruction.operands[..] {
         [Operand::Word("store"), .., Operand::Word("ptr"), _, Operand::Word(","), Operand::Word("align"), _]
@@ -177,7 +178,7 @@ fn written_address(instruction: &Instruction<'_>) -> Option<usize> {
     }
 }
 
-/// In `getelementptr T, ptr base, ..`, the index of the base.
+/// Returns the index of the base pointer among the operands of `getelementptr T, ptr base, ..`.
 fn base_address(instruction: &Instruction<'_>) -> Option<usize> {
     if instruction.opcode() != "getelementptr" {
         return None;

@@ -1,9 +1,10 @@
-//! Small modules that differ in one way.
+//! Tests the comparison on pairs of small LLVM modules that differ in one way.
 
 use super::{Image, Module, NotUnderstood, Sharing, Strictness, compare, symbol};
 use crate::rust::verify::BUNDLE_FILE;
 
-/// Whether two modules are one program. Each text is the body of `main`, then `---`, then any other definitions.
+/// Returns whether two modules are the same program. Each text is the body of `main`, then `---`, then any other
+/// definitions. ` / ` stands for a line break.
 fn are_same(ours: &str, theirs: &str) -> Result<bool, NotUnderstood> {
     are_same_at(Strictness::Exact, ours, theirs)
 }
@@ -176,7 +177,7 @@ fn a_librarys_import_pointer_for_windows_does_not_count() {
     assert_eq!(are_same(r#"ret i32 0 --- @"\01__imp__RNvC3lib1N" = global ptr @_RNvC3lib1N"#, "ret i32 0"), Ok(true));
 }
 
-/// A call whose clean-up is two funclets, the first of which does `work`.
+/// Returns the IR of a call whose clean-up is two MSVC funclets, the first of which runs the instructions in `work`.
 fn with_funclets(work: &str) -> String {
     format!(
         "invoke void @f() to label %done unwind label %first / done: / ret i32 0 / \

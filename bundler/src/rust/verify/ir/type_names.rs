@@ -1,11 +1,11 @@
-//! Follows the name of a type through a function, to see whether it goes anywhere but into a panic's message.
+//! Tracks the result of `type_name` through a function, to see whether it flows anywhere but into a panic's message.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Body, Instruction, Local, Operand, Position};
 use super::messages::{called_path, globals, is_panic};
 
-/// Whether the instruction at `position` asks for a type's name, which only a panic then prints.
+/// Returns whether the instruction at `position` calls `type_name`, and the result is used only in a panic's message.
 pub fn is_only_for_a_panic(body: &Body<'_>, position: Position) -> bool {
     let call = body.at(position);
     let is_call = |operand: Operand<'_>| matches!(operand, Operand::Global(name) if name.contains("3any9type_name"));
@@ -44,12 +44,12 @@ struct Flow<'b, 't> {
 enum Passed {
     To(Local),
     Nowhere,
-    /// Out of the function, or into something that is not understood.
+    /// The type's name escapes from the function, or reaches an instruction that is not understood.
     Elsewhere,
 }
 
 impl Flow<'_, '_> {
-    /// What `user` does with `holder`, which has the name or leads to it.
+    /// Returns where the instruction `user` passes `holder`, a local that holds the type's name or points to it.
     fn passed_on(&self, user: &Instruction<'_>, holder: Local) -> Passed {
         let into_slot = |pointer: Option<Local>| {
             pointer.and_then(|pointer| self.slot_of(pointer)).map_or(Passed::Elsewhere, Passed::To)
@@ -59,7 +59,8 @@ impl Flow<'_, '_> {
             "extractvalue" | "getelementptr" | "load" => into_result(),
             "store" => match locals(&user.operands).collect::<Vec<_>>()[..] {
                 [value, pointer] if value == holder => into_slot(Some(pointer)),
-                // Something else is stored beside the name.
+                // The store writes another value into the memory that holds the type's name, so the name does not
+                // escape.
                 [_, _] => Passed::Nowhere,
                 [_] if self.slot_of(holder).is_some() && !stores_a_local(user) => Passed::Nowhere,
                 _ => Passed::Elsewhere,
@@ -73,7 +74,7 @@ impl Flow<'_, '_> {
         }
     }
 
-    /// The stack slot that a pointer is into.
+    /// Returns the stack slot that a pointer points into.
     fn slot_of(&self, mut pointer: Local) -> Option<Local> {
         for _ in 0..self.body.slots.len() {
             if self.body.slots[pointer].is_some() {

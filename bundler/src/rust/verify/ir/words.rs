@@ -1,6 +1,6 @@
-//! The words of a line of IR.
+//! Splits lines of LLVM IR into words.
 
-/// Names keep their sigil and strings their quotes. A comment ends the line.
+/// Splits a line of IR into words, up to any comment. Names keep their sigil, and strings their quotes.
 pub fn split(mut line: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         line = line.trim_ascii_start();
@@ -25,7 +25,7 @@ fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-' | b'+') || !byte.is_ascii()
 }
 
-/// The bytes that a quoted string stands for.
+/// Returns the bytes that a quoted LLVM string stands for.
 pub fn unescape(quoted: &str) -> Vec<u8> {
     let (mut rest, mut bytes) = (quoted.trim_matches('"').as_bytes(), Vec::new());
     while let Some((&first, after)) = rest.split_first() {
@@ -40,7 +40,7 @@ pub fn unescape(quoted: &str) -> Vec<u8> {
     bytes
 }
 
-/// Whether a word says only who can see a symbol, which depends on where the crates' borders are.
+/// Returns whether a word gives only a symbol's linkage or visibility, which changes when crates are merged into one.
 pub fn is_linkage(word: &str) -> bool {
     matches!(
         word,
@@ -55,7 +55,7 @@ pub fn is_linkage(word: &str) -> bool {
     )
 }
 
-/// Takes off the metadata at the end of an instruction or a definition, and returns its `!dbg`.
+/// Removes the metadata at the end of an instruction or a definition, and returns the number of its `!dbg` node.
 pub fn take_metadata(words: &mut Vec<&str>) -> Option<usize> {
     let mut location = None;
     while let [.., kind, value] = words[..]

@@ -1,30 +1,32 @@
-//! Says why two symbols differ, and which of the program's own lines is to blame.
+//! Finds why two symbols differ, and which line of the program's own source to report.
 
 use super::{Locations, Pair, Walk};
 use crate::rust::verify::ir::module::{Definition, Image, Symbol};
 use crate::rust::verify::ir::{SourceLine, floats, symbol};
 
+/// Why a symbol differs between the project and the bundle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
     Code,
-    /// It uses the name of a type.
+    /// The code uses the name of a type, which changes when crates become modules.
     TypeName,
-    /// It uses a file's name or a line's number.
+    /// The code uses a file name or a line number.
     Position,
-    /// A `no_std` crate's own method of a float gives way to the standard library's.
+    /// A `no_std` crate calls a trait's method on a float, and in the bundle the standard library's method wins.
     FloatMethod,
-    /// Only one of the programs has it.
+    /// Only one of the two programs exports the symbol to the linker.
     OneSided,
 }
 
-/// A function of the program's own, at the line where it does or uses something that differs.
+/// One difference between two programs, located at the line where one of the program's own functions does or uses
+/// something that differs.
 #[derive(Clone, Debug)]
 pub struct Mismatch {
     pub function: String,
     pub expected_at: Option<SourceLine>,
     pub found_at: Option<SourceLine>,
     pub cause: Cause,
-    /// The crates that the path of the differing item names.
+    /// The names of the crates that the differing symbol's path mentions.
     pub crates: Vec<String>,
 }
 
@@ -47,7 +49,8 @@ impl<'t> Walk<'_, 't> {
         }
     }
 
-    /// Blames the nearest function of the program's own, which is `pair` itself or one that led to it.
+    /// Records a mismatch at the nearest of the program's own functions: `pair` itself, or one that the walk went
+    /// through to reach it.
     pub(super) fn report(&mut self, pair: &Pair<'t>, locations: Locations, cause: Cause) {
         let chain = std::iter::successors(Some((pair, locations)), |(pair, _)| {
             pair.user.as_ref().map(|(user, at)| (&**user, *at))

@@ -1,5 +1,5 @@
-//! Walks two programs from `main` in step. Two functions that agree pair up the symbols that they mention, in order,
-//! and those are compared next. So no name has to be mapped.
+//! Walks two programs from `main` in lockstep. When two functions agree, the symbols that they mention are paired in
+//! order and compared next. So no table has to map one program's names to the other's.
 
 mod blame;
 
@@ -17,17 +17,18 @@ use super::module::{Definition, Identity, Image, Sharing, Symbol};
 use super::{NotUnderstood, iterators, messages, symbol, type_names, words};
 use crate::rust::verify::BUNDLE_FILE;
 
+/// How closely two programs must agree to count as the same.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Strictness {
     Exact,
-    /// Memory may be freed at another time, as it is across edition 2024.
+    /// Memory may be freed at another time, as happens across edition 2024.
     FreesMayMove,
-    /// For the same crates on either side of edition 2021, where closures hold other data and panics have other forms:
-    /// the functions have to make the same decisions and calls, with the same constants.
+    /// The functions need only make the same decisions and calls, with the same constants. This compares builds of the
+    /// same crates on either side of edition 2021, which changed what closures capture and how panics are lowered.
     Outline,
 }
 
-/// The mismatches, nearest to `main` first.
+/// Compares two programs and returns their mismatches, nearest to `main` first.
 pub fn compare<'t>(
     expected: &Image<'t>,
     found: &Image<'t>,
@@ -43,7 +44,7 @@ pub fn compare<'t>(
     }
 }
 
-/// Whether [`compare`] would find nothing. This stops at the first thing that it finds.
+/// Returns whether [`compare`] would find two programs the same, but stops at the first mismatch or unknown.
 pub fn agree<'t>(expected: &Image<'t>, found: &Image<'t>, strictness: Strictness) -> bool {
     let mut walk = Walk::start(expected, found, strictness);
     while walk.mismatches.is_empty() && walk.doubt.is_none() {
@@ -56,13 +57,13 @@ pub fn agree<'t>(expected: &Image<'t>, found: &Image<'t>, strictness: Strictness
 struct Pair<'t> {
     expected: Symbol<'t>,
     found: Symbol<'t>,
-    /// The pair whose functions mention this one, and the `!dbg` of each mention.
+    /// The pair of symbols whose definitions mention this pair, and the `!dbg` location of each mention.
     user: Option<(Rc<Pair<'t>>, Locations)>,
 }
 
 type Locations = (Option<usize>, Option<usize>);
 
-/// Things whose identity matters go with one of the other program, and with no second.
+/// A one-to-one pairing between two programs' values whose identity matters, such as statics and `TypeId`s.
 struct Pairing<T>(FxHashMap<T, T>, FxHashMap<T, T>);
 
 impl<T> Default for Pairing<T> {
@@ -88,7 +89,7 @@ struct Walk<'i, 't> {
     statics: Pairing<Identity<'t>>,
     type_ids: Pairing<i128>,
     mismatches: Vec<Mismatch>,
-    /// The first thing that was not understood.
+    /// Describes the first part of the IR that could not be compared.
     doubt: Option<String>,
 }
 
@@ -128,7 +129,7 @@ impl<'i, 't> Walk<'i, 't> {
         if !binaries_agree || assembly(self.expected) != assembly(self.found) {
             self.doubt = Some("the programs have assembly outside their functions, and its text differs".into());
         }
-        // A `#[used]` static is known by its last name, since its path changes.
+        // Roots are matched by the last segment of their path, since a `#[used]` static has another path in the bundle.
         let last_name = |root: &Symbol<'t>| symbol::path(root.name).rsplit("::").next().map(str::to_owned);
         let (mut expected, mut found) = (self.expected.roots(), self.found.roots());
         if !expected.iter().any(|root| root.name == "@main") {
@@ -195,7 +196,7 @@ impl<'i, 't> Walk<'i, 't> {
                 for Obligation { names, at } in obligations {
                     let (expected, found) =
                         (self.expected.resolve(modules.0, names.0), self.found.resolve(modules.1, names.1));
-                    // As with `dbg!`.
+                    // The bundle's file name is allowed to differ in a message to stderr, such as that of `dbg!`.
                     let is_remark = self.has_bundle_file(found) && messages::goes_to_standard_error(&bodies.1, at.1);
                     if !is_remark && !self.names_type_for_a_panic(&bodies, at) {
                         self.add(expected, found, Some((pair.clone(), locations(at))));
@@ -211,15 +212,16 @@ impl<'i, 't> Walk<'i, 't> {
     }
 
     fn names_type_for_a_panic(&self, bodies: &(Body<'t>, Body<'t>), at: (Position, Position)) -> bool {
-        // An outline does not show where values go.
+        // A function that is reduced to its outline has lost its data flow, so the type's name cannot be tracked.
         !self.reads_panics
             && self.strictness != Strictness::Outline
             && type_names::is_only_for_a_panic(&bodies.0, at.0)
             && type_names::is_only_for_a_panic(&bodies.1, at.1)
     }
 
-    /// Whether the functions are one of the standard library's, for types that may be laid out differently. Drop glue
-    /// is made from the types themselves, and a size that the program asks for is part of what it computes.
+    /// Returns whether both symbols are the same standard library function, whose bodies need no comparison although
+    /// its types may be laid out differently. Drop glue is excluded, since it is generated from the types. So are the
+    /// program's own calls of `size_of` and `align_of`, whose results are part of what it computes.
     fn has_same_source(&self, pair: &Pair<'t>) -> bool {
         let path = symbol::path(pair.expected.name);
         let is_asked_size = (path.starts_with("core::mem::size_of") || path.starts_with("core::mem::align_of"))
@@ -228,7 +230,7 @@ impl<'i, 't> Walk<'i, 't> {
         is_standard && !is_asked_size && path == symbol::path(pair.found.name)
     }
 
-    /// Takes out of two functions what is allowed to differ. All that is left is still compared.
+    /// Erases from two functions whatever the strictness allows to differ. All the rest is still compared.
     fn excuse(&mut self, (ours, theirs): &mut (Body<'t>, Body<'t>), modules: (usize, usize)) {
         if self.strictness != Strictness::Exact {
             self.drops.0.erase_from(ours, modules.0);
@@ -255,7 +257,7 @@ impl<'i, 't> Walk<'i, 't> {
     ) -> Result<Vec<Obligation<'t>>, Option<(Position, Position)>> {
         let ours = Side { body: &bodies.0, module: &self.expected.modules[pair.expected.module] };
         let theirs = Side { body: &bodies.1, module: &self.found.modules[pair.found.module] };
-        // Older compilers write it as one wide number.
+        // Older compilers write a `TypeId` as one 128-bit number in the function's instructions.
         let (makes_type_id, type_ids) = (self.may_make_own_type_id(pair), &mut self.type_ids);
         lockstep::compare(ours, theirs, &mut |ours, theirs| {
             if makes_type_id { same_type_id(ours, theirs, u64::MAX.into(), type_ids) } else { ours == theirs }
@@ -268,7 +270,7 @@ impl<'i, 't> Walk<'i, 't> {
             return self.pair_by_name(pair);
         }
         let has_identity = |text: &str| !words::split(text).take(4).any(|word| word == "unnamed_addr");
-        // A static of a crate that both link with must be that very one, and not a copy.
+        // If both programs link with a crate, they must use that crate's own static, and not a copy of it.
         let is_shared = self.expected.modules[expected.module].sharing == Sharing::Shared;
         if is_shared
             && self.found.modules[found.module].sharing == Sharing::Shared
@@ -306,7 +308,8 @@ impl<'i, 't> Walk<'i, 't> {
         }
     }
 
-    /// Goes on behind a pair that was not matched word for word, with the items that both know by one path.
+    /// Continues the walk past two symbols that were not matched word for word, by pairing the symbols that they
+    /// mention by path.
     fn pair_by_name(&mut self, pair: &Rc<Pair<'t>>) {
         let by_path = |image: &Image<'t>, user: Symbol<'t>| {
             let mut named: Vec<(String, Symbol<'t>)> = Vec::new();
@@ -327,7 +330,8 @@ impl<'i, 't> Walk<'i, 't> {
         }
     }
 
-    /// Whether both are the standard library's ways to the id of a type that is not its own.
+    /// Returns whether both symbols are functions of `core::any` or `core::error` that are instantiated for a type from
+    /// outside the standard library, and so may hold that type's `TypeId`.
     fn may_make_own_type_id(&self, pair: &Pair<'t>) -> bool {
         [(self.expected, pair.expected), (self.found, pair.found)].into_iter().all(|(image, function)| {
             let is_about_types = ["3any", "5error"].iter().any(|module| function.name.contains(module));
@@ -338,7 +342,8 @@ impl<'i, 't> Walk<'i, 't> {
     }
 
     fn are_locations(&self, expected: Symbol<'t>, found: Symbol<'t>) -> bool {
-        // Rust 1.88 writes a location as it does a user's tuple. There, only the file that it names tells them apart.
+        // Rust 1.88 writes a `panic::Location` just as it writes a `(&str, u32, u32)`. Only the file that it names then
+        // tells them apart.
         let is_no_tuple = || {
             self.found.ends_file_names_in_zero()
                 || self.strictness == Strictness::Outline
@@ -347,7 +352,8 @@ impl<'i, 't> Walk<'i, 't> {
         self.expected.is_location(expected) && self.found.is_location(found) && is_no_tuple()
     }
 
-    /// In itself, or in a string that it points to. Older compilers make a message of several strings.
+    /// Returns whether a constant, or a string that it points to, contains the bundle's file name. Older compilers
+    /// build a message from several strings.
     fn has_bundle_file(&self, constant: Symbol<'t>) -> bool {
         let is_data = matches!(constant.definition, Some(Definition::Data(_)));
         self.names_bundle_file(constant)
@@ -359,30 +365,33 @@ impl<'i, 't> Walk<'i, 't> {
     }
 }
 
-/// The words of a static or a constant that say what it is.
+/// Returns the words that give a static's or a constant's type and value, without linkage and metadata.
 fn content(definition: &str) -> Vec<&str> {
     let mut content: Vec<&str> = words::split(definition).filter(|word| !words::is_linkage(word)).collect();
     words::take_metadata(&mut content);
-    // The way to reach a thread's own static depends on who else can.
+    // The TLS model, as in `thread_local(localdynamic)`, is ignored, since it depends on which crates can see the
+    // static.
     if let ["thread_local", "(", _, ")", ..] = content[..] {
         content.drain(1..4);
     }
     content
 }
 
-/// Locations are left out of the comparison, which holds only while the program does not look into one.
+/// Returns whether a function reads the content of a `panic::Location`. The comparison skips locations, which is sound
+/// only if the program calls no such function.
 fn reads_location(name: &str) -> bool {
     if !name.contains("Location") && !name.contains("PanicHookInfo") {
         return false;
     }
     let path = symbol::path(name);
-    // The standard library comes compiled, so the walk does not see that printing a hook's info prints its location.
+    // The standard library is precompiled, so the walk cannot see that formatting a `PanicHookInfo` prints its
+    // location.
     let prints_info = path.starts_with("<std::panic::PanicHookInfo") && path.ends_with("::fmt");
     prints_info || (path.starts_with("<core::panic::location::Location") && !path.ends_with("::caller"))
 }
 
-/// The id of a type is a hash of its path, so only its equality to others can be kept. A word is such a hash if it is
-/// larger than `largest_number`.
+/// Compares two words that may be `TypeId` hashes. A `TypeId` hashes the type's path, which changes in a bundle, so the
+/// hashes need only pair up one to one. A number counts as a hash if its magnitude is over `largest_number`.
 fn same_type_id(ours: &str, theirs: &str, largest_number: u128, type_ids: &mut Pairing<i128>) -> bool {
     let as_hash = |word: &str| word.parse::<i128>().ok().filter(|number| number.unsigned_abs() > largest_number);
     match (as_hash(ours), as_hash(theirs)) {
