@@ -64,7 +64,7 @@ impl<'a> Conclusion<'a> {
         self.refuse_errors(&attempt)?;
         let provided = attempt.linked.provided_crates(graph);
         self.warnings.extend(provided.iter().filter_map(|&id| provided::warn_if_newer(judge, &graph.crates[id])));
-        let assurance = self.weigh(&attempt)?;
+        let assurance = self.assess(&attempt)?;
         let Attempt { linked, emitted, portability, dbg_left, explanation, .. } = attempt;
         let last_resort = match assurance {
             _ if self.options.shaking == Shaking::Off => "leave out `--keep-unused`",
@@ -109,13 +109,13 @@ impl<'a> Conclusion<'a> {
         }
     }
 
-    fn weigh(&mut self, attempt: &Attempt) -> Result<Assurance> {
+    fn assess(&mut self, attempt: &Attempt) -> Result<Assurance> {
         let (linked, graph) = (&attempt.linked, self.sources.graph);
         self.warnings.extend(deliberate_changes(self.sources, attempt));
         let assurance = match &attempt.proof {
             Some(Proof::Same) => return Ok(self.examiner.assurance_if_same(&self.options.judge)),
             Some(Proof::Differs(differences)) => {
-                self.warnings.push(self.excuse(attempt, differences)?);
+                self.warnings.push(self.warn_or_refuse(attempt, differences)?);
                 return Ok(Assurance::Compiles);
             }
             Some(Proof::Unknown(why)) => {
@@ -133,7 +133,7 @@ impl<'a> Conclusion<'a> {
 
     /// Returns a warning if every difference from Cargo's build has a known cause, and otherwise the error that refuses
     /// the bundle.
-    fn excuse(&self, attempt: &Attempt, differences: &[Difference]) -> Result<Diagnostic> {
+    fn warn_or_refuse(&self, attempt: &Attempt, differences: &[Difference]) -> Result<Diagnostic> {
         let (crates, edition) = (&self.sources.graph.crates, self.sources.load_options.dialect.edition);
         let faults = faults(self.sources, attempt);
         if !faults.is_empty() {
@@ -149,9 +149,10 @@ impl<'a> Conclusion<'a> {
             return Ok(warning);
         };
         let krate = &crates[author];
-        Ok(warning
-   .note(format!("`{}` is written in edition {}, and the bundle in {edition}", krate.label(), krate.edition))
-   .help("editions differ in when temporaries are dropped and what closures hold; if that matters here, use a `let`"))
+        let note = format!("`{}` is written in edition {}, and the bundle in {edition}", krate.label(), krate.edition);
+        let help =
+            "editions differ in when temporaries are dropped and what closures hold; if that matters here, use a `let`";
+        Ok(warning.note(note).help(help))
     }
 }
 
@@ -163,10 +164,10 @@ pub fn faults<'a>(sources: &Sources<'_>, attempt: &'a Attempt) -> Vec<&'a Differ
     if !deliberate_changes(sources, attempt).is_empty() {
         return Vec::new();
     }
-    let Linked { mixed_editions, loose_positions, .. } = &attempt.linked;
+    let Linked { mixed_editions, bundle_position_crates, .. } = &attempt.linked;
     let has_known_cause = |difference: &Difference| {
         difference.is_unavoidable()
-            || difference.crates.iter().any(|id| mixed_editions.contains_key(id) || loose_positions.contains(id))
+            || difference.crates.iter().any(|id| mixed_editions.contains_key(id) || bundle_position_crates.contains(id))
     };
     differences.iter().filter(|difference| !has_known_cause(difference)).collect()
 }

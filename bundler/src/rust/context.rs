@@ -33,7 +33,7 @@ impl TokenId {
 
 #[derive(Default)]
 pub struct Context {
-    tokens_made: Cell<u32>,
+    next_token_id: Cell<u32>,
     names: RefCell<FxHashSet<Name>>,
 }
 
@@ -54,7 +54,7 @@ impl Context {
     }
 
     pub fn fresh_id(&self) -> TokenId {
-        TokenId(self.tokens_made.replace(self.tokens_made.get() + 1))
+        TokenId(self.next_token_id.replace(self.next_token_id.get() + 1))
     }
 
     pub fn start_of(&'static self, path: &Path, krate: CrateId, edition: Edition) -> Origin {

@@ -52,7 +52,7 @@ pub fn prepare_dependencies(project: &Project, target: &Target, options: &Option
     provided::mark(&mut graph, &options.judge, &options.exclude)?;
     let edition = options.edition_for(graph.crates[BINARY].edition);
     let builds = Builds::new(&graph, &project.workspace.config.rustc, Depth::Ir);
-    builds.built()?;
+    builds.cargo_output()?;
     let (mut bundled, mut pending) = (BTreeSet::from([BINARY]), vec![BINARY]);
     while let Some(user) = pending.pop() {
         for &(_, id) in &graph.crates[user].dependencies {
@@ -74,17 +74,17 @@ pub fn prepare_dependencies(project: &Project, target: &Target, options: &Option
 /// This is faster than making a bundle and compiling that.
 pub fn build_with_cargo(project: &Project, target: &Target, judge: &Judge, stack_bytes: u64) -> Result<PathBuf> {
     let graph = Graph::of(&project.workspace, &project.package, target, judge)?;
-    let built = Builds::new(&graph, &project.workspace.config.rustc, Depth::Program(stack_bytes)).run_cargo()?;
-    if let Some(program) = built.binary.and_then(|binary| binary.executable) {
+    let output = Builds::new(&graph, &project.workspace.config.rustc, Depth::Program(stack_bytes)).run_cargo()?;
+    if let Some(program) = output.binary.and_then(|binary| binary.executable) {
         return Ok(program.into());
     }
     // `watch` must know which files to watch after a failed build. The bundler will not run to record them, and the fix
     // may be in any of the user's crates.
     note_sources(&graph);
-    for place in built.errors.lines().filter_map(|line| line.trim_start().strip_prefix("--> ")) {
+    for place in output.errors.lines().filter_map(|line| line.trim_start().strip_prefix("--> ")) {
         journal::note(&project.workspace.root().join(place.rsplitn(3, ':').last().unwrap_or(place)));
     }
-    Err(fault!("`{}` does not compile", target.name).detail(&built.errors))
+    Err(fault!("`{}` does not compile", target.name).detail(&output.errors))
 }
 
 /// Returns a rustc that compiles a standalone file against the package's library and dependencies, or `None` if the
@@ -117,14 +117,14 @@ fn bundle_graph(project: &Project, graph: &Graph<'_>, options: &Options) -> Resu
     let examiner = Examiner::new(&builds, edition, options)?;
     // This also reports a target that rustc does not know.
     let targets = options.judge.rust_target().map(|triple| Targets::of(graph, Some(triple))).transpose()?;
-    let is_apart = options.judge.system() != System::HERE && options.purpose != Purpose::Translate;
+    let is_cross_system = options.judge.system() != System::HERE && options.purpose != Purpose::Translate;
     let inputs = PipelineInputs {
         project,
         builds: &builds,
         examiner: &examiner,
         options,
         edition,
-        targets_apart: targets.as_ref().filter(|_| is_apart),
+        cross_system_targets: targets.as_ref().filter(|_| is_cross_system),
     };
     match options.shaking {
         Shaking::Off => pipeline::run(&inputs, Shaking::Off),

@@ -15,9 +15,9 @@ use super::expand::repair::Repairs;
 use super::expand::repair::write_out::WriteOut;
 use super::expand::resolve::Program;
 use super::expand::{Expanded, Expander, Snapshot};
-use super::link::{self, AllowedLints, Linked, Outcome};
+use super::link::{self, AllowedLints, LinkOutcome, Linked};
 use super::shake::{self, Dropped, Liveness, Trimming};
-use super::smallest::{self, Lack, Search};
+use super::smallest::{self, MissingItems, SmallestSearch};
 use super::syntax::lex::lex;
 use super::syntax::use_tree::Path;
 use super::verify::check::Finding;
@@ -42,9 +42,9 @@ enum Retry {
     /// Crates break lints that Cargo silences for them, or that are only warnings in their own edition.
     AllowLints(Vec<(CrateId, String)>),
     /// rustc has reported which functions it instantiates, so the search for the smallest bundle can start.
-    Guide(Box<Search>),
+    Guide(Box<SmallestSearch>),
     /// The smallest bundle lacks an impl or a method that never runs, but that the program needs all the same.
-    PutBack(Lack),
+    PutBack(MissingItems),
     /// The bundle does not compile or differs from Cargo's build, perhaps because it lacks an impl that only type
     /// inference finds.
     KeepImpls,
@@ -53,18 +53,18 @@ enum Retry {
     KeepAll(Box<Attempt>),
 }
 
-enum Stop {
+enum Interruption {
     Retry(Retry),
     Failed(Diagnostic),
 }
 
-impl From<Retry> for Stop {
+impl From<Retry> for Interruption {
     fn from(retry: Retry) -> Self {
         Self::Retry(retry)
     }
 }
 
-impl From<Diagnostic> for Stop {
+impl From<Diagnostic> for Interruption {
     fn from(error: Diagnostic) -> Self {
         Self::Failed(error)
     }
@@ -92,7 +92,7 @@ pub struct PipelineInputs<'a> {
     /// The edition that the bundle is written in.
     pub edition: Edition,
     /// This machine's target and the judge's, if they are different operating systems.
-    pub targets_apart: Option<&'a Targets>,
+    pub cross_system_targets: Option<&'a Targets>,
 }
 
 struct Pipeline<'a> {
@@ -103,7 +103,7 @@ struct Pipeline<'a> {
     pruning: Pruning,
     /// The search for the smallest bundle. It is set once rustc has reported which functions the current source
     /// instantiates.
-    search: Option<Box<Search>>,
+    search: Option<Box<SmallestSearch>>,
     allowed_lints: AllowedLints,
     /// The last attempt that removed unused code. It is set once the pipeline falls back to keeping all the code.
     pruned: Option<Box<Attempt>>,
@@ -159,15 +159,15 @@ impl Pipeline<'_> {
         for _ in 0..MAX_ROUNDS {
             match self.attempt() {
                 Ok(attempt) => return Ok(attempt),
-                Err(Stop::Retry(retry)) => self.prepare_for(retry)?,
-                Err(Stop::Failed(error)) => return Err(error),
+                Err(Interruption::Retry(retry)) => self.prepare_for(retry)?,
+                Err(Interruption::Failed(error)) => return Err(error),
             }
         }
         Err(fault!("includes and macros nest deeper than the limit of {MAX_ROUNDS}")
             .help("check that their recursion ends"))
     }
 
-    fn attempt(&mut self) -> Result<Attempt, Stop> {
+    fn attempt(&mut self) -> Result<Attempt, Interruption> {
         self.expand()?;
         let live = self.shake()?;
         self.write_out_for_translation(&live)?;
@@ -178,7 +178,7 @@ impl Pipeline<'_> {
         self.review(&attempt, &live)?;
         let program = self.expander.expanded().program;
         attempt.explanation = self.inputs.options.why.as_ref().map(|name| live.explain(program, name));
-        if let Some(targets) = self.inputs.targets_apart {
+        if let Some(targets) = self.inputs.cross_system_targets {
             attempt.portability = portability::examine(program, &live, targets);
         }
         if self.inputs.options.purpose != Purpose::Translate {
@@ -224,7 +224,7 @@ impl Pipeline<'_> {
         }
     }
 
-    fn expand(&mut self) -> Result<(), Stop> {
+    fn expand(&mut self) -> Result<(), Interruption> {
         // The source does not change during the search for the smallest bundle, so its names are already resolved.
         if self.search.is_some() {
             return Ok(());
@@ -241,7 +241,7 @@ impl Pipeline<'_> {
             Pruning::Cautious => Liveness::cautious(program, &self.entry, evidence),
             _ => Liveness::of(program, &self.entry, evidence),
         };
-        read_what_is_named(program, &live)?;
+        read_named_crates(program, &live)?;
         match &self.pruning {
             Pruning::Untried => {
                 let Trimming { inputs, write_out, dropped } = shake::plan_trimming(program, &live, &self.entry);
@@ -263,7 +263,7 @@ impl Pipeline<'_> {
         Ok(live)
     }
 
-    fn write_out_for_translation(&self, live: &Liveness) -> Result<(), Stop> {
+    fn write_out_for_translation(&self, live: &Liveness) -> Result<(), Interruption> {
         if self.inputs.options.purpose != Purpose::Translate {
             return Ok(());
         }
@@ -279,11 +279,11 @@ impl Pipeline<'_> {
         if repairs.is_empty() { Ok(()) } else { Err(Retry::Repair(repairs).into()) }
     }
 
-    fn link(&self, live: &Liveness) -> Result<Linked, Stop> {
+    fn link(&self, live: &Liveness) -> Result<Linked, Interruption> {
         let expanded = self.expander.expanded();
         let conflicts = match link::link(expanded, live, &self.allowed_lints)? {
-            Outcome::Linked(linked) => return Ok(*linked),
-            Outcome::Conflicts(conflicts) => conflicts,
+            LinkOutcome::Linked(linked) => return Ok(*linked),
+            LinkOutcome::Conflicts(conflicts) => conflicts,
         };
         let (mut write_out, mut repairs) = (WriteOut::new(expanded.program), Repairs::default());
         for conflict in conflicts {
@@ -298,7 +298,7 @@ impl Pipeline<'_> {
         self.expander.expanded().sources.load_options.targets.as_deref().filter(|_| self.search.is_none())
     }
 
-    fn emit(&self, live: &Liveness, linked: &Linked) -> Result<Emitted, Stop> {
+    fn emit(&self, live: &Liveness, linked: &Linked) -> Result<Emitted, Interruption> {
         let (options, program) = (self.inputs.options, self.expander.expanded().program);
         if let Some(targets) = self.targets_to_probe() {
             let repairs = smallest::write_out_items(program, live, linked, targets);
@@ -313,7 +313,7 @@ impl Pipeline<'_> {
         Ok(emit::emit(linked, program.graph, options.style, &options.judge)?)
     }
 
-    fn review(&self, attempt: &Attempt, live: &Liveness) -> Result<(), Stop> {
+    fn review(&self, attempt: &Attempt, live: &Liveness) -> Result<(), Interruption> {
         let lints: Vec<_> = attempt.errors().filter_map(|error| self.lint_to_allow(error)).collect();
         if !lints.is_empty() {
             return Err(Retry::AllowLints(lints).into());
@@ -322,12 +322,12 @@ impl Pipeline<'_> {
         // Cargo links a crate even if only unused code names it, and with it the crate's global allocator and
         // `#[no_mangle]` items. So a symbol that only one program has calls for reading those crates too.
         if conclusion::faults(sources, attempt).iter().any(|fault| fault.is_one_sided()) {
-            read_what_is_named(program, &Liveness::complete(program))?;
+            read_named_crates(program, &Liveness::complete(program))?;
         }
         let may_keep_impls = matches!(self.pruning, Pruning::Untried | Pruning::Trimmed(..) | Pruning::Untrimmed);
         let is_faulty = attempt.errors().next().is_some() || !conclusion::faults(sources, attempt).is_empty();
         if let Some(search) = &self.search {
-            return match search.wants(program, live, attempt)? {
+            return match search.missing_items(program, live, attempt)? {
                 Some(more) => Err(Retry::PutBack(more).into()),
                 None => Ok(search.remember(program)?),
             };
@@ -336,13 +336,13 @@ impl Pipeline<'_> {
             return Err(Retry::KeepImpls.into());
         }
         if let Some(targets) = self.targets_to_probe() {
-            let search = Search::start(program, live, attempt, &self.entry, targets)?;
+            let search = SmallestSearch::start(program, live, attempt, &self.entry, targets)?;
             return Err(Retry::Guide(Box::new(search)).into());
         }
         Ok(())
     }
 
-    fn keep_more_if_in_doubt(&self, attempt: Attempt) -> Result<Attempt, Stop> {
+    fn keep_more_if_in_doubt(&self, attempt: Attempt) -> Result<Attempt, Interruption> {
         let is_in_doubt = attempt.errors().next().is_some() || matches!(attempt.proof, Some(Proof::Differs(_)));
         if is_in_doubt && !self.inputs.options.skip_check && !matches!(self.pruning, Pruning::Off) {
             return Err(Retry::KeepAll(Box::new(attempt)).into());
@@ -361,7 +361,7 @@ impl Pipeline<'_> {
     }
 }
 
-fn read_what_is_named(program: &Program<'_>, live: &Liveness) -> Result<(), Retry> {
+fn read_named_crates(program: &Program<'_>, live: &Liveness) -> Result<(), Retry> {
     let unread = live.unread_crates(program);
     if unread.is_empty() { Ok(()) } else { Err(Retry::Repair(Repairs::reading(unread))) }
 }

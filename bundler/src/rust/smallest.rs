@@ -23,7 +23,7 @@ use crate::host::cache::{self, Key};
 /// The number of failed attempts after which the search gives up and puts back every impl.
 const MAX_ROUNDS: usize = 48;
 
-pub struct Search {
+pub struct SmallestSearch {
     pub evidence: Evidence,
     /// A note for the user on why some crates were pruned by name alone.
     pub note: Option<String>,
@@ -32,7 +32,7 @@ pub struct Search {
 }
 
 /// The items to put back after a failed attempt, and that attempt's compile errors.
-pub struct Lack {
+pub struct MissingItems {
     pub wanted: PutBack,
     errors: FxHashSet<String>,
 }
@@ -40,14 +40,14 @@ pub struct Lack {
 /// The cached result of an earlier search. It only saves rounds, since the bundle that comes of it is still compiled
 /// and proven.
 #[derive(Serialize, Deserialize)]
-struct Memory {
+struct CachedSearch {
     /// The library functions that rustc instantiated in that search. The result is reused only if rustc still
     /// instantiates them all, since a program with fewer functions may need fewer items put back.
     compiled: FxHashSet<Key>,
     put_back: FxHashSet<Key>,
 }
 
-impl Search {
+impl SmallestSearch {
     /// Starts a search from `probe`, a compiled bundle of everything that name resolution finds `live`. Fails if the
     /// probe is not proven, since no smaller bundle would be.
     pub fn start(
@@ -69,11 +69,11 @@ impl Search {
             causes.push(Exemption { user: BINARY, reason: "`main` does not call the arena's function".into() });
         }
         search.exempt(program.graph, &causes);
-        let memory = cache::recall::<Memory>("smallest", memory_key(program))?;
-        if let Some(memory) = memory.filter(|memory| memory.compiled.is_subset(&search.library_functions(program))) {
+        let cached = cache::recall::<CachedSearch>("smallest", cache_key(program))?;
+        if let Some(cached) = cached.filter(|cached| cached.compiled.is_subset(&search.library_functions(program))) {
             let candidates =
                 live.nodes(program).filter(|(_, node)| matches!(node.what, What::Impl | What::Member | What::Derive));
-            let known = candidates.map(|(id, _)| id).filter(|&id| memory.put_back.contains(&lasting_key(program, id)));
+            let known = candidates.map(|(id, _)| id).filter(|&id| cached.put_back.contains(&lasting_key(program, id)));
             search.evidence.put_back = PutBack::These(known.collect());
         }
         Ok(search)
@@ -91,11 +91,11 @@ impl Search {
     fn is_compiled(&self, program: &Program<'_>, path: &Path) -> bool {
         let Some(root) = program.crates[BINARY].root else { return false };
         let found = program.resolve_path(root, path, Namespace::Value);
-        let is_it = |&id: &NodeId| match found.associated {
+        let matches_path = |&id: &NodeId| match found.associated {
             Some(_) => path.segments.last().is_some_and(|last| last.name() == program.nodes[id].name),
             None => found.nodes().any(|function| function == id),
         };
-        self.evidence.compiled.iter().any(is_it)
+        self.evidence.compiled.iter().any(matches_path)
     }
 
     fn library_functions(&self, program: &Program<'_>) -> FxHashSet<Key> {
@@ -106,7 +106,12 @@ impl Search {
 
     /// Returns the items to put back after an attempt, or `None` if the attempt is proven. An error says why no later
     /// attempt can be proven either.
-    pub fn wants<'a>(&self, program: &Program<'_>, live: &Liveness, attempt: &'a Attempt) -> Result<Option<Lack>> {
+    pub fn missing_items<'a>(
+        &self,
+        program: &Program<'_>,
+        live: &Liveness,
+        attempt: &'a Attempt,
+    ) -> Result<Option<MissingItems>> {
         let Err(why) = require_proof(attempt) else { return Ok(None) };
         if live.withheld().next().is_none() {
             return Err(why);
@@ -124,17 +129,17 @@ impl Search {
         } else {
             PutBack::These(live.wanted_by(program, &complaints))
         };
-        Ok(Some(Lack { wanted, errors: attempt.errors().map(|error| error.text.clone()).collect() }))
+        Ok(Some(MissingItems { wanted, errors: attempt.errors().map(|error| error.text.clone()).collect() }))
     }
 
     pub fn outlook(&self) -> Outlook {
         if self.rounds == 0 { Outlook::ShouldCompile } else { Outlook::MayNotCompile }
     }
 
-    pub fn put_back(&mut self, lack: Lack) {
+    pub fn put_back(&mut self, missing: MissingItems) {
         self.rounds += 1;
-        self.last_errors = lack.errors;
-        match (&mut self.evidence.put_back, lack.wanted) {
+        self.last_errors = missing.errors;
+        match (&mut self.evidence.put_back, missing.wanted) {
             (PutBack::These(known), PutBack::These(more)) => known.extend(more),
             (known, _) => *known = PutBack::All,
         }
@@ -148,8 +153,8 @@ impl Search {
         let put_back = put_back.iter().map(|&id| lasting_key(program, id)).collect();
         cache::remember(
             "smallest",
-            memory_key(program),
-            &Memory { compiled: self.library_functions(program), put_back },
+            cache_key(program),
+            &CachedSearch { compiled: self.library_functions(program), put_back },
         )
     }
 }
@@ -206,7 +211,7 @@ fn require_proof(attempt: &Attempt) -> Result<()> {
     }
 }
 
-fn memory_key(program: &Program<'_>) -> Key {
+fn cache_key(program: &Program<'_>) -> Key {
     let crates: BTreeSet<_> = program.graph.crates.iter().map(|krate| (krate.root_file(), &krate.features)).collect();
     Key::of(crates)
 }

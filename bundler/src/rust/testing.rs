@@ -6,6 +6,7 @@ use super::compiler::graph::Graph;
 use super::edition::Dialect;
 use super::expand::load::LoadOptions;
 use super::expand::{Expanded, Expander};
+use crate::files;
 use crate::host::toolchain::Edition;
 use crate::project::{Project, Selection};
 
@@ -17,8 +18,8 @@ pub fn with_expander<R>(crates: &[(&str, &str)], test: impl FnOnce(&mut Expander
         let mut manifest = format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n[dependencies]\n");
         manifest.extend(crates[index + 1..].iter().map(|(name, _)| format!("{name}.path = \"../{name}\"\n")));
         let root = if index == 0 { "src/main.rs" } else { "src/lib.rs" };
-        crate::files::write_atomic(&folder.path().join(name).join("Cargo.toml"), manifest).unwrap();
-        crate::files::write_atomic(&folder.path().join(name).join(root), code).unwrap();
+        files::write_atomic(&folder.path().join(name).join("Cargo.toml"), manifest).unwrap();
+        files::write_atomic(&folder.path().join(name).join(root), code).unwrap();
     }
     let manifest_path = Some(folder.path().join(crates[0].0).join("Cargo.toml"));
     let project = Project::find(&Selection { manifest_path, ..Selection::default() }).unwrap();

@@ -10,9 +10,9 @@ use std::time::SystemTime;
 
 use cargo_metadata::Artifact;
 
-use super::cargo::{self, Built, BuiltFor, Depth, Script, linkable};
+use super::cargo::{self, BuiltFor, CargoOutput, Depth, Script, linkable};
 use super::graph::{Graph, Supply};
-use super::procedural;
+use super::macro_entry::MacroEntry;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::host::cache::{self, Key};
 use crate::host::toolchain::{Edition, INSTALL_RUST, Rustc};
@@ -27,8 +27,8 @@ pub struct Builds<'g> {
     pub started: SystemTime,
     depth: Depth,
     running: RefCell<Option<Background>>,
-    built: OnceCell<Result<Built>>,
-    pub(super) entries: RefCell<BTreeMap<CrateId, Rc<[procedural::Entry]>>>,
+    output: OnceCell<Result<CargoOutput>>,
+    pub(super) entries: RefCell<BTreeMap<CrateId, Rc<[MacroEntry]>>>,
 }
 
 impl<'g> Builds<'g> {
@@ -40,7 +40,7 @@ impl<'g> Builds<'g> {
             started: SystemTime::now(),
             depth,
             running,
-            built: OnceCell::new(),
+            output: OnceCell::new(),
             entries,
         }
     }
@@ -55,22 +55,22 @@ impl<'g> Builds<'g> {
         Background::start(&mut cargo::command(self.graph, &self.rustc, self.depth)?, INSTALL_RUST, &cache::root()?)
     }
 
-    pub fn built(&self) -> Result<&Built> {
-        self.built.get_or_init(|| self.run_cargo()).as_ref().map_err(Diagnostic::clone)
+    pub fn cargo_output(&self) -> Result<&CargoOutput> {
+        self.output.get_or_init(|| self.run_cargo()).as_ref().map_err(Diagnostic::clone)
     }
 
     /// Waits for the Cargo that `start` launched, or else runs Cargo anew, and returns its output.
-    pub fn run_cargo(&self) -> Result<Built> {
+    pub fn run_cargo(&self) -> Result<CargoOutput> {
         let running = match self.running.take() {
             Some(running) => running,
             None => self.spawn_cargo()?,
         };
         let for_target = cargo::folder(self.graph, &self.rustc, self.depth).join(&self.graph.workspace.config.target);
-        Ok(Built::read(&running.finish()?, &for_target))
+        Ok(CargoOutput::read(&running.finish()?, &for_target))
     }
 
-    pub fn unbuilt(&self, id: CrateId) -> Diagnostic {
-        let errors = self.built().map(|built| built.errors.as_str()).unwrap_or_default();
+    pub fn build_error(&self, id: CrateId) -> Diagnostic {
+        let errors = self.cargo_output().map(|output| output.errors.as_str()).unwrap_or_default();
         let package = &self.graph.crates[id].package.name;
         fault!("Cargo cannot build `{package}`").detail(errors).help("make `cargo build --release` work first")
     }
@@ -84,13 +84,13 @@ impl<'g> Builds<'g> {
         if !self.graph.crates[id].has_build_script() {
             return Ok(Script::default());
         }
-        self.built()?.scripts.get(&self.unit_key(id)).cloned().ok_or_else(|| self.unbuilt(id))
+        self.cargo_output()?.scripts.get(&self.unit_key(id)).cloned().ok_or_else(|| self.build_error(id))
     }
 
     /// Returns a crate's artifact, or `None` if Cargo could not build the crate.
     pub fn artifact(&self, id: CrateId) -> Result<Option<&Artifact>> {
-        let built = self.built()?;
-        Ok(if id == BINARY { built.binary.as_ref() } else { built.libraries.get(&self.unit_key(id)) })
+        let output = self.cargo_output()?;
+        Ok(if id == BINARY { output.binary.as_ref() } else { output.libraries.get(&self.unit_key(id)) })
     }
 
     /// Returns whether Cargo can build the crate from its original source.
@@ -121,7 +121,7 @@ impl<'g> Builds<'g> {
             // The graph also lists optional procedural-macro crates that no feature enables, and Cargo does not build
             // those.
             None if self.graph.crates[id].supply == Supply::Expanded => Ok(None),
-            None => Err(self.unbuilt(id)),
+            None => Err(self.build_error(id)),
             found => Ok(found),
         }
     }
@@ -140,7 +140,7 @@ impl<'g> Builds<'g> {
 
     /// Returns the `-L dependency=` arguments that let rustc find indirect dependencies.
     pub fn search_arguments(&self) -> Result<Vec<OsString>> {
-        Ok(self.built()?.folders.iter().map(|folder| search_argument(folder)).collect())
+        Ok(self.cargo_output()?.folders.iter().map(|folder| search_argument(folder)).collect())
     }
 
     /// Returns a hash of the compiled libraries of `crates` and of all their dependencies.

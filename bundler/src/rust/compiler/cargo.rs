@@ -59,7 +59,7 @@ pub enum BuiltFor {
 
 /// The artifacts and errors of one run of Cargo. A failed run still lists what it finished.
 #[derive(Default)]
-pub struct Built {
+pub struct CargoOutput {
     pub libraries: BTreeMap<(PackageId, BuiltFor), Artifact>,
     pub binary: Option<Artifact>,
     pub scripts: BTreeMap<(PackageId, BuiltFor), Script>,
@@ -120,43 +120,44 @@ pub fn command(graph: &Graph<'_>, rustc: &Rustc, depth: Depth) -> Result<Command
     Ok(command)
 }
 
-impl Built {
+impl CargoOutput {
     /// Parses Cargo's output. Artifacts under the folder `for_target` were built for the target, and all others for the
     /// host.
-    pub fn read(done: &Output, for_target: &Path) -> Self {
-        let stderr = String::from_utf8_lossy(&done.stderr);
+    pub fn read(finished: &Output, for_target: &Path) -> Self {
+        let stderr = String::from_utf8_lossy(&finished.stderr);
         let first_error = stderr.match_indices("error").find(|&(at, _)| at == 0 || stderr[..at].ends_with('\n'));
         let errors = stderr[first_error.map_or(0, |(at, _)| at)..].to_owned();
-        let mut built = Self { succeeded: done.status.success(), errors, ..Self::default() };
+        let mut output = Self { succeeded: finished.status.success(), errors, ..Self::default() };
         let platform_of = |path: &Path| if path.starts_with(for_target) { BuiltFor::Target } else { BuiltFor::Host };
-        for message in Message::parse_stream(&done.stdout[..]).flatten() {
+        for message in Message::parse_stream(&finished.stdout[..]).flatten() {
             match message {
-                Message::CompilerArtifact(made) if made.target.is_custom_build() => {}
-                Message::CompilerArtifact(made) if made.target.is_bin() || made.target.is_example() => {
-                    built.binary = Some(made)
+                Message::CompilerArtifact(artifact) if artifact.target.is_custom_build() => {}
+                Message::CompilerArtifact(artifact) if artifact.target.is_bin() || artifact.target.is_example() => {
+                    output.binary = Some(artifact)
                 }
-                Message::CompilerArtifact(made) => {
-                    let Some(file) = linkable(&made) else { continue };
-                    built.folders.insert(file.with_file_name(""));
-                    built.libraries.insert((made.package_id.clone(), platform_of(&file)), made);
+                Message::CompilerArtifact(artifact) => {
+                    let Some(file) = linkable(&artifact) else { continue };
+                    output.folders.insert(file.with_file_name(""));
+                    output.libraries.insert((artifact.package_id.clone(), platform_of(&file)), artifact);
                 }
-                Message::BuildScriptExecuted(ran) => {
-                    let platform = platform_of(ran.out_dir.as_ref());
-                    let variables = ran.env.into_iter().chain([("OUT_DIR".into(), ran.out_dir.into())]).collect();
-                    let native_libraries = ran.linked_libs.iter().map(ToString::to_string).collect();
-                    built
-                        .scripts
-                        .insert((ran.package_id, platform), Script { cfgs: ran.cfgs, variables, native_libraries });
+                Message::BuildScriptExecuted(script) => {
+                    let platform = platform_of(script.out_dir.as_ref());
+                    let variables = script.env.into_iter().chain([("OUT_DIR".into(), script.out_dir.into())]).collect();
+                    let native_libraries = script.linked_libs.iter().map(ToString::to_string).collect();
+                    output.scripts.insert(
+                        (script.package_id, platform),
+                        Script { cfgs: script.cfgs, variables, native_libraries },
+                    );
                 }
                 _ => {}
             }
         }
-        built
+        output
     }
 }
 
 /// Returns the file of an artifact to pass to rustc's `--extern`.
-pub fn linkable(made: &Artifact) -> Option<PathBuf> {
-    let with = |extension| made.filenames.iter().find(|file| file.extension() == Some(extension));
+pub fn linkable(artifact: &Artifact) -> Option<PathBuf> {
+    let with = |extension| artifact.filenames.iter().find(|file| file.extension() == Some(extension));
     with("rlib").or(with(std::env::consts::DLL_EXTENSION)).or(with("rmeta")).map(Into::into)
 }

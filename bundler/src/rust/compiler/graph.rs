@@ -119,9 +119,9 @@ pub struct Graph<'w> {
 impl<'w> Graph<'w> {
     pub fn of(workspace: &'w Workspace, package: &'w Package, target: &'w Target, judge: &Judge) -> Result<Self> {
         let judges_cfgs = cfgs_among(judge.rust_flags()).map(str::to_owned).collect();
-        let built = built_features(workspace, package, target)?;
+        let cargo_tree = cargo_tree_features(workspace, package, target)?;
         let mut graph = Self { workspace, context: Context::leaked(), crates: IndexVec::new(), judges_cfgs };
-        graph.add(package, target, &built)?;
+        graph.add(package, target, &cargo_tree)?;
         let is_missing =
             |feature: &&String| !feature.contains('/') && !graph.crates[BINARY].features.contains(*feature);
         if let Some(missing) = target.required_features.iter().find(is_missing) {
@@ -134,12 +134,12 @@ impl<'w> Graph<'w> {
         while next < graph.crates.next_idx() {
             for (name, dependency) in graph.declared_dependencies(next) {
                 let Some(library) = library_of(dependency) else { continue };
-                if !library.is_proc_macro() && features_of(dependency, &built).is_none() {
+                if !library.is_proc_macro() && features_of(dependency, &cargo_tree).is_none() {
                     continue;
                 }
                 let id = match libraries.get(&dependency.id) {
                     Some(&id) => id,
-                    None => graph.add(dependency, library, &built)?,
+                    None => graph.add(dependency, library, &cargo_tree)?,
                 };
                 libraries.insert(&dependency.id, id);
                 graph.crates[next].dependencies.push((name, id));
@@ -175,7 +175,7 @@ impl<'w> Graph<'w> {
         declared
     }
 
-    fn add(&mut self, package: &'w Package, target: &'w Target, built: &str) -> Result<CrateId> {
+    fn add(&mut self, package: &'w Package, target: &'w Target, cargo_tree: &str) -> Result<CrateId> {
         let owner = match self.crates.first() {
             Some(binary) if binary.package.id != package.id && package.source.is_none() => Owner::User,
             Some(binary) if binary.package.id != package.id => Owner::ThirdParty,
@@ -186,7 +186,7 @@ impl<'w> Graph<'w> {
             target,
             name: self.context.intern(&target.name.replace('-', "_")),
             edition: target.edition.as_str().parse().map_err(|why| fault!("{}: {why}", package.name))?,
-            features: features_of(package, built).unwrap_or_default(),
+            features: features_of(package, cargo_tree).unwrap_or_default(),
             dependencies: Vec::new(),
             owner,
             supply: if target.is_proc_macro() { Supply::Expanded } else { Supply::Bundled },
@@ -238,7 +238,7 @@ pub fn library_of(package: &Package) -> Option<&Target> {
 
 /// Returns the enabled features of each package from `cargo tree`, as lines of `features|name version (source)`.
 /// `cargo metadata` is not used, since it adds the features that dev-dependencies and other workspace members enable.
-fn built_features(workspace: &Workspace, package: &Package, target: &Target) -> Result<String> {
+fn cargo_tree_features(workspace: &Workspace, package: &Package, target: &Target) -> Result<String> {
     let edges = if target.is_example() { "normal,dev,no-proc-macro" } else { "normal,no-proc-macro" };
     cache::record("features", Key::of((workspace.key, &package.id, edges)), || {
         let mut command = workspace.cargo("tree");
@@ -248,9 +248,9 @@ fn built_features(workspace: &Workspace, package: &Package, target: &Target) -> 
     })
 }
 
-fn features_of(package: &Package, built: &str) -> Option<BTreeSet<String>> {
+fn features_of(package: &Package, cargo_tree: &str) -> Option<BTreeSet<String>> {
     let label = format!("{} v{}", package.name, package.version);
-    let named = built.lines().filter_map(|line| {
+    let named = cargo_tree.lines().filter_map(|line| {
         let (features, described) = line.trim_end_matches(" (*)").split_once('|')?;
         Some((features, described.strip_prefix(&label).filter(|source| source.is_empty() || source.starts_with(' '))?))
     });

@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::host::toolchain::INSTALL_RUST;
 use crate::process;
 
-pub struct Compiled {
+pub struct RustcOutput {
     pub succeeded: bool,
     pub messages: Vec<Message>,
     /// The lines of stderr that were not JSON, such as the report of a compiler crash.
@@ -18,8 +18,8 @@ pub struct Compiled {
 }
 
 /// Runs rustc and parses its diagnostics. The command must have `--error-format=json`.
-pub fn compile(command: &mut Command) -> Result<Compiled> {
-    Ok(Compiled::read(&process::output(command, INSTALL_RUST)?))
+pub fn compile(command: &mut Command) -> Result<RustcOutput> {
+    Ok(RustcOutput::read(&process::output(command, INSTALL_RUST)?))
 }
 
 /// Returns the `--remap-path-prefix` flag that makes rustc show paths under `from` as paths under `to`.
@@ -27,10 +27,10 @@ pub fn remap(from: &Path, to: &str) -> OsString {
     OsString::from_iter(["--remap-path-prefix=".as_ref(), from.as_os_str(), "=".as_ref(), to.as_ref()])
 }
 
-impl Compiled {
-    pub fn read(done: &Output) -> Self {
-        let mut compiled = Self { succeeded: done.status.success(), messages: Vec::new(), other: String::new() };
-        for line in String::from_utf8_lossy(&done.stderr).lines() {
+impl RustcOutput {
+    pub fn read(finished: &Output) -> Self {
+        let mut compiled = Self { succeeded: finished.status.success(), messages: Vec::new(), other: String::new() };
+        for line in String::from_utf8_lossy(&finished.stderr).lines() {
             match serde_json::from_str(line) {
                 Ok(message) => compiled.messages.push(message),
                 Err(_) => compiled.other.extend([line, "\n"]),

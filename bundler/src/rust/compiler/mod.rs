@@ -4,6 +4,7 @@ pub mod builds;
 pub mod cargo;
 pub mod executable;
 pub mod graph;
+mod macro_entry;
 pub mod messages;
 pub mod mirror;
 pub mod procedural;

@@ -9,28 +9,16 @@ use cargo_metadata::{DependencyKind, PackageId};
 use super::builds::{Builds, extern_arguments};
 use super::cargo::{BuiltFor, linkable};
 use super::graph::Supply;
+use super::macro_entry::MacroEntry;
 use super::messages;
 use super::mirror::{Mirror, files_read};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::files;
 use crate::host::cache::{self, Key};
+use crate::host::toolchain::Edition;
 use crate::rust::context::{CrateId, Name};
-use crate::rust::syntax::grammar::split_commas;
 use crate::rust::syntax::item::Item;
 use crate::rust::syntax::lex::lex;
-use crate::rust::syntax::token::Token;
-use crate::rust::syntax::write::on_one_line;
-
-/// One macro that a procedural-macro crate exports.
-pub struct Entry {
-    pub name: Name,
-    /// The helper attributes that a derive macro declares, as in `attributes(serde)`.
-    pub helpers: Vec<Name>,
-    /// The `#[cfg]` attributes on the macro's function, as source text.
-    conditions: String,
-    /// The source text of a call to the macro's function, for the generated code that dispatches on a macro's name.
-    call: String,
-}
 
 /// One call of a procedural macro to expand: the macro's name, the text of an attribute macro's arguments, and the text
 /// of the input.
@@ -43,7 +31,7 @@ pub struct Request {
 impl Builds<'_> {
     /// Returns the procedural macros that a crate exports. Only the crate's root file is read, since rustc requires
     /// them to be defined there.
-    pub fn macro_entries(&self, id: CrateId) -> Result<Rc<[Entry]>> {
+    pub fn macro_entries(&self, id: CrateId) -> Result<Rc<[MacroEntry]>> {
         let krate = &self.graph.crates[id];
         if krate.supply != Supply::Expanded {
             return Ok(Rc::new([]));
@@ -55,7 +43,7 @@ impl Builds<'_> {
         let (mut entries, mut rest) = (Vec::new(), &tokens[..]);
         while !rest.is_empty() {
             let item = Item::parse(rest);
-            entries.extend(item.and_then(entry));
+            entries.extend(item.and_then(MacroEntry::parse));
             rest = &rest[item.map_or(1, |item| item.tokens.len())..];
         }
         Ok(self.entries.borrow_mut().entry(id).or_insert(entries.into()).clone())
@@ -75,8 +63,7 @@ impl Builds<'_> {
             format!("runner::__arena_run! {{ \"{index}\" \"{name}\" ({arguments}) {{\n{input}\n}} }}\n")
         });
         fs_err::write(&probe, calls.collect::<String>())?;
-        let mut rustc =
-            self.rustc_for(caller, self.graph.crates[caller].edition.max(crate::host::toolchain::Edition::E2018), [])?;
+        let mut rustc = self.rustc_for(caller, self.graph.crates[caller].edition.max(Edition::E2018), [])?;
         rustc
             .args(["--crate-type=lib", "--emit=dep-info", "--out-dir"])
             .arg(scratch.path())
@@ -84,11 +71,15 @@ impl Builds<'_> {
         let compiled = messages::compile(rustc.arg(&probe).env("ARENA_EXPANSIONS", scratch.path()))?;
         let outputs = (0..requests.len()).map(|index| {
             std::fs::read_to_string(scratch.path().join(index.to_string())).map_err(|_| {
-                let said = compiled
+                let panic_message = compiled
                     .errors()
                     .next()
                     .map(|error| error.children.first().map_or(&error.message, |child| &child.message));
-                (index, fault!("the macro `{}` panicked", requests[index].name).detail(said.unwrap_or(&compiled.other)))
+                (
+                    index,
+                    fault!("the macro `{}` panicked", requests[index].name)
+                        .detail(panic_message.unwrap_or(&compiled.other)),
+                )
             })
         });
         Ok(outputs.collect())
@@ -96,11 +87,11 @@ impl Builds<'_> {
 
     /// Builds a copy of a procedural-macro crate with `runner.rs.txt` appended, and returns the compiled library.
     pub fn runner(&self, id: CrateId) -> Result<PathBuf> {
-        let (krate, built) = (&self.graph.crates[id], self.built()?);
-        let own = self.artifact(id)?.ok_or_else(|| self.unbuilt(id))?;
+        let (krate, output) = (&self.graph.crates[id], self.cargo_output()?);
+        let own = self.artifact(id)?.ok_or_else(|| self.build_error(id))?;
         let edges = self.graph.workspace.dependencies_of(&krate.package.id).iter();
         let edges = edges.filter(|edge| edge.dep_kinds.iter().any(|used| used.kind == DependencyKind::Normal));
-        let for_host = |package: &PackageId| linkable(built.libraries.get(&(package.clone(), BuiltFor::Host))?);
+        let for_host = |package: &PackageId| linkable(output.libraries.get(&(package.clone(), BuiltFor::Host))?);
         let externs: Vec<_> = edges.filter_map(|edge| Some((&edge.name, for_host(&edge.pkg)?))).collect();
         let rustc = || -> Result<_> {
             let mut rustc = self.rustc_for(id, krate.edition, &own.features)?;
@@ -150,22 +141,4 @@ impl Builds<'_> {
         })?;
         Ok(folder.join(name))
     }
-}
-
-fn entry(item: Item<'_>) -> Option<Entry> {
-    let (function, marker) =
-        (item.name()?, item.attributes().find(|attribute| attribute.name().starts_with("proc_macro"))?);
-    let helpers = split_commas(marker.arguments()).nth(1).and_then(|list| list.get(1)).map_or(&[][..], Token::inner);
-    let conditions =
-        item.attributes().filter(|attribute| attribute.name() == "cfg").map(|attribute| on_one_line(attribute.0));
-    Some(Entry {
-        name: marker.arguments().first().unwrap_or(function).name(),
-        helpers: helpers.iter().map(Token::name).collect(),
-        conditions: conditions.collect(),
-        call: format!(
-            "crate::{}({}input)",
-            function.text,
-            if marker.name() == "proc_macro_attribute" { "arguments, " } else { "" }
-        ),
-    })
 }

@@ -19,13 +19,13 @@ pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result
             .help(format!("the dependencies are: {}", if known.is_empty() { "none".into() } else { listed(known) })));
     }
     // Cargo builds a crate once, with the features that any of its dependents asks for.
-    let mut asked_for: BTreeMap<CrateId, Vec<&str>> = BTreeMap::new();
+    let mut requested_by_dependents: BTreeMap<CrateId, Vec<&str>> = BTreeMap::new();
     for id in graph.closure(BINARY).into_iter().rev().filter(|&id| id != BINARY) {
         let (krate, package) = (&graph.crates[id], graph.crates[id].package);
         let listed = judge
             .provided(&package.name)
             .filter(|(version, _)| is_published(krate) && compatible(version, &package.version));
-        let mut wanted = asked_for.remove(&id).unwrap_or_default();
+        let mut wanted = requested_by_dependents.remove(&id).unwrap_or_default();
         wanted.extend(listed.iter().flat_map(|(_, features)| features.iter().map(String::as_str)).chain(["default"]));
         let features = enabled_by(package, wanted);
         let judge_has_it = listed.is_some() && krate.features.iter().all(|feature| features.contains(feature.as_str()));
@@ -33,7 +33,7 @@ pub fn mark(graph: &mut Graph<'_>, judge: &Judge, excluded: &[String]) -> Result
             continue;
         }
         for &(_, dependency) in &krate.dependencies {
-            asked_for.entry(dependency).or_default().extend(asked_of(
+            requested_by_dependents.entry(dependency).or_default().extend(requested_features(
                 graph.crates[dependency].package,
                 package,
                 &features,
@@ -60,7 +60,7 @@ pub fn mark_modelled(graph: &mut Graph<'_>, modelled: &[(&str, VersionReq)]) {
 
 /// Returns the crates that would exist twice: the user's bundled code names them and the judge does not list them, but
 /// a crate that the judge provides depends on them too. Each is mapped to such a provided crate.
-fn copies(graph: &Graph<'_>) -> BTreeMap<CrateId, CrateId> {
+fn duplicated_crates(graph: &Graph<'_>) -> BTreeMap<CrateId, CrateId> {
     let with_supply = |supply| graph.crates.indices().filter(move |&id| graph.crates[id].supply == supply);
     let mut users = BTreeMap::new();
     for provided in with_supply(Supply::Provided) {
@@ -97,10 +97,10 @@ impl Remedy {
         graph: &mut Graph<'_>,
         judge: &Judge,
         excluded: &[String],
-        doubts: &mut Vec<(String, Diagnostic)>,
+        warnings: &mut Vec<(String, Diagnostic)>,
     ) -> bool {
         let mut has_changed = false;
-        for (id, user) in copies(graph) {
+        for (id, user) in duplicated_crates(graph) {
             let (krate, listed) = (&graph.crates[id], judge.provided(&graph.crates[id].package.name).is_some());
             let help = match self {
                 Self::BundleUsers => {
@@ -118,7 +118,7 @@ impl Remedy {
             };
             let (label, user) = (krate.label(), graph.crates[user].label());
             let warning = fault!("{label} is left to the judge, since `{user}` depends on it and a copy would not do");
-            doubts.push((label, warning.help(help)));
+            warnings.push((label, warning.help(help)));
             graph.crates[id].supply = Supply::Provided;
             has_changed = true;
         }
@@ -154,7 +154,7 @@ pub fn other_version<'j>(judge: &'j Judge, krate: &Crate<'_>) -> Option<&'j Vers
 /// Returns the crates that some bundle of this graph may expect the judge to provide.
 pub fn nameable(graph: &Graph<'_>) -> Vec<CrateId> {
     let provided = graph.libraries().filter(|&id| graph.crates[id].supply == Supply::Provided);
-    let mut crates: Vec<CrateId> = provided.chain(copies(graph).into_keys()).collect();
+    let mut crates: Vec<CrateId> = provided.chain(duplicated_crates(graph).into_keys()).collect();
     // If a crate has two versions, the lower id is kept, since that version is nearer to the solution in the graph.
     crates.sort_by_key(|&id| (graph.crates[id].name, id));
     crates.dedup_by_key(|id| graph.crates[*id].name);
@@ -179,20 +179,20 @@ fn enabled_by<'p>(package: &'p Package, mut pending: Vec<&'p str>) -> BTreeSet<&
 }
 
 /// Returns the features of `dependency` that the package `user` enables when it is built with `features`.
-fn asked_of<'p>(dependency: &Package, user: &'p Package, features: &BTreeSet<&str>) -> Vec<&'p str> {
-    let mut asked = Vec::new();
+fn requested_features<'p>(dependency: &Package, user: &'p Package, features: &BTreeSet<&str>) -> Vec<&'p str> {
+    let mut requested = Vec::new();
     for declared in user
         .dependencies
         .iter()
         .filter(|declared| declared.name == *dependency.name && declared.kind == DependencyKind::Normal)
     {
-        asked.extend(declared.features.iter().map(String::as_str));
+        requested.extend(declared.features.iter().map(String::as_str));
         let name = declared.rename.as_ref().unwrap_or(&declared.name);
         let entries = features.iter().filter_map(|&feature| user.features.get(feature)).flatten();
         let passed_on = entries.filter_map(|entry| entry.split_once('/'));
-        asked.extend(passed_on.filter(|(to, _)| to.trim_end_matches('?') == name).map(|(_, feature)| feature));
+        requested.extend(passed_on.filter(|(to, _)| to.trim_end_matches('?') == name).map(|(_, feature)| feature));
     }
-    asked
+    requested
 }
 
 /// Returns whether two versions are compatible by Cargo's rule: they agree up to the first part that is not zero.
@@ -204,6 +204,6 @@ fn compatible(a: &Version, b: &Version) -> bool {
 /// the local version, which may have items that the judge's lacks.
 pub fn warn_if_newer(judge: &Judge, krate: &Crate<'_>) -> Option<Diagnostic> {
     let (theirs, _) = judge.provided(&krate.package.name).filter(|(theirs, _)| **theirs < krate.package.version)?;
-    let cargo_metadata::Package { name, version, .. } = krate.package;
+    let Package { name, version, .. } = krate.package;
     Some(fault!("{} has {name} {theirs}, not {version}: depend on \"={theirs}\"", judge.name))
 }

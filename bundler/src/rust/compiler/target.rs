@@ -83,7 +83,7 @@ impl Targets {
     }
 
     /// Returns whether both platforms have the same target triple, and so differ at most in processor features.
-    pub fn are_one(&self) -> bool {
+    pub fn have_same_triple(&self) -> bool {
         self.here.triple == self.judge.triple
     }
 }

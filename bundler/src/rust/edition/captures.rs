@@ -5,6 +5,7 @@ use crate::rust::syntax::grammar;
 use crate::rust::syntax::item::{FnHeader, ImplHeader, Item, ItemKind, generic_names};
 use crate::rust::syntax::lex::{code, template};
 use crate::rust::syntax::token::{Gap, Kind, Token, TokenSlice};
+use crate::text::wording::listed;
 
 pub fn spell_out(tokens: &[Token]) -> Vec<Token> {
     lower(tokens, Some(&[]))
@@ -50,7 +51,7 @@ fn capture_lifetimes(header: &[Token], outer: &[Token]) -> Option<Vec<Token>> {
     }
     let at = parameters.at;
     let elided = count_elided(parameters.inner());
-    let mut added = Added { names_lifetimes: elided > 1, lifetimes: Vec::new(), types: Vec::new() };
+    let mut added = AddedGenerics { names_lifetimes: elided > 1, lifetimes: Vec::new(), types: Vec::new() };
     let named = parameters.with_inner(added.name_anonymous(parameters.inner()));
     let declared = [generic_names(outer), generic_names(generics)].concat();
     let of_kind =
@@ -64,7 +65,7 @@ fn capture_lifetimes(header: &[Token], outer: &[Token]) -> Option<Vec<Token>> {
         return None;
     }
     let types = of_kind(Kind::Ident).chain((0..added.types.len()).map(|index| format!("__Impl{index}")));
-    let captures = code(&format!("+ use<{}>", crate::text::wording::listed(lifetimes.into_iter().chain(types))), at);
+    let captures = code(&format!("+ use<{}>", listed(lifetimes.into_iter().chain(types))), at);
 
     let old = generics.get(1..generics.len().saturating_sub(1)).unwrap_or_default();
     let closes_inner = generics.last().is_some_and(|last| last.text == ">>");
@@ -101,14 +102,14 @@ fn count_elided(tokens: &[Token]) -> usize {
 
 /// The generic parameters that a function gains for its elided lifetimes and `impl Trait` arguments, since `use<..>`
 /// can list only named parameters.
-struct Added {
+struct AddedGenerics {
     /// Whether elided lifetimes are given names. If there is only one, `use<'_>` can refer to it.
     names_lifetimes: bool,
     lifetimes: Vec<String>,
     types: Vec<Vec<Token>>,
 }
 
-impl Added {
+impl AddedGenerics {
     fn name_anonymous(&mut self, tokens: &[Token]) -> Vec<Token> {
         let tokens = &split_closers(tokens);
         let (mut named, mut index) = (Vec::new(), 0);

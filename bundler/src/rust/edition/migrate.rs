@@ -16,7 +16,7 @@ use crate::host::toolchain::Edition;
 use crate::platform::paths;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::graph::{Owner, Supply};
-use crate::rust::compiler::messages::{self, Compiled, code_of};
+use crate::rust::compiler::messages::{self, RustcOutput, code_of};
 use crate::rust::compiler::mirror::{Mirror, files_read};
 use crate::rust::context::CrateId;
 
@@ -144,7 +144,7 @@ fn migrate_copy(builds: &Builds<'_>, id: CrateId, to: Edition, mirror: &Mirror, 
 }
 
 /// Returns the lines of the original files at which rustc warns that the order of drops changes.
-fn drop_order_warnings(compiled: &Compiled, mirror: &Mirror) -> Vec<Place> {
+fn drop_order_warnings(compiled: &RustcOutput, mirror: &Mirror) -> Vec<Place> {
     let warnings = compiled.messages.iter().filter(|message| DROP_ORDER_LINTS.contains(&code_of(message)));
     let place = |message| {
         let span = messages::trail(message).find(|span| Path::new(&span.file_name).starts_with(mirror.folder()))?;

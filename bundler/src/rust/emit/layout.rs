@@ -65,7 +65,7 @@ pub(super) fn lay_out(linked: &Linked, graph: &Graph<'_>, style: Style, indent: 
     let print = |tokens: &[Token], owner: Owner| -> Result<String> {
         let is_minified = is_all_minified || (style.minify == Some(Minify::Libs) && owner != Owner::Solution);
         if is_minified {
-            Ok(write::minified(&punctuation::without_spare(tokens), &linked.stringified)? + "\n")
+            Ok(write::minified(&punctuation::without_redundant(tokens), &linked.stringified)? + "\n")
         } else {
             pretty::readable(tokens, indent)
         }

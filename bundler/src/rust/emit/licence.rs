@@ -58,10 +58,10 @@ pub struct Notices {
 }
 
 /// One way to satisfy a crate's SPDX licence expression: each licence that applies, with its text if that was found.
-type Choice = Vec<(String, Option<String>)>;
+type LicenceChoice = Vec<(String, Option<String>)>;
 
 /// A licence, copyright or notice file of a crate.
-struct File {
+struct LicenceFile {
     /// The file's name, in lower case.
     name: String,
     text: String,
@@ -79,7 +79,7 @@ pub fn notices(crates: &[&Crate<'_>], length: Licences) -> Notices {
     let mut texts: Vec<SharedText> = Vec::new();
     for krate in crates {
         let paths = licence_paths(krate);
-        let found: Vec<File> = paths.iter().filter_map(|path| read(path)).collect();
+        let found: Vec<LicenceFile> = paths.iter().filter_map(|path| read(path)).collect();
         notices.files_read.extend(paths);
         let mut choice = cheapest(krate, &found, length);
         credits.push(credit(krate, &choice));
@@ -112,12 +112,15 @@ pub fn notices(crates: &[&Crate<'_>], length: Licences) -> Notices {
     notices
 }
 
-fn read(path: &Path) -> Option<File> {
-    Some(File { name: name_of(path), text: String::from_utf8_lossy(&files::read_bytes(path).ok()?).into_owned() })
+fn read(path: &Path) -> Option<LicenceFile> {
+    Some(LicenceFile {
+        name: name_of(path),
+        text: String::from_utf8_lossy(&files::read_bytes(path).ok()?).into_owned(),
+    })
 }
 
 /// Returns the credit line that names a crate and its licences.
-fn credit(krate: &Crate<'_>, choice: &Choice) -> String {
+fn credit(krate: &Crate<'_>, choice: &LicenceChoice) -> String {
     let names: Vec<&str> = choice.iter().map(|(name, _)| name.as_str()).collect();
     // Section 4(b) of the Apache License requires a notice that the files were changed.
     let change =
@@ -126,7 +129,7 @@ fn credit(krate: &Crate<'_>, choice: &Choice) -> String {
 }
 
 /// Returns the lines that follow a crate's credit line: each distinct copyright line, or the authors if there is none.
-fn owners(krate: &Crate<'_>, found: &[File]) -> Vec<String> {
+fn owners(krate: &Crate<'_>, found: &[LicenceFile]) -> Vec<String> {
     let mut owners = Vec::new();
     for line in found.iter().flat_map(|file| file.text.lines()).filter(|line| is_copyright(line)) {
         let line = format!("  {}", line.trim());
@@ -141,18 +144,19 @@ fn owners(krate: &Crate<'_>, found: &[File]) -> Vec<String> {
     owners
 }
 
-fn cheapest(krate: &Crate<'_>, found: &[File], length: Licences) -> Choice {
+fn cheapest(krate: &Crate<'_>, found: &[LicenceFile], length: Licences) -> LicenceChoice {
     let declared = krate.package.license.as_deref();
     let Some(expression) =
         declared.and_then(|declared| spdx::Expression::parse_mode(declared, spdx::ParseMode::LAX).ok())
     else {
         return vec![(declared.unwrap_or("its own licence").to_owned(), found.first().map(|file| body(&file.text)))];
     };
-    let cost =
-        |choice: &Choice| choice.iter().map(|(_, text)| text.as_ref().map_or(1 << 30, String::len)).sum::<usize>();
+    let cost = |choice: &LicenceChoice| {
+        choice.iter().map(|(_, text)| text.as_ref().map_or(1 << 30, String::len)).sum::<usize>()
+    };
     // A crate with one licence may keep it in a file of any name.
     let fallback = found.first().filter(|_| expression.requirements().count() == 1);
-    let mut stack: Vec<Choice> = Vec::new();
+    let mut stack: Vec<LicenceChoice> = Vec::new();
     for node in expression.iter() {
         let choice = match node {
             ExprNode::Req(required) => {
@@ -169,7 +173,7 @@ fn cheapest(krate: &Crate<'_>, found: &[File], length: Licences) -> Choice {
     stack.pop().unwrap_or_default()
 }
 
-fn text_of(name: &str, found: &[File], length: Licences, fallback: Option<&File>) -> Option<String> {
+fn text_of(name: &str, found: &[LicenceFile], length: Licences, fallback: Option<&LicenceFile>) -> Option<String> {
     let phrase = PHRASES.iter().find(|(known, _)| *known == name).map(|(_, phrase)| phrase);
     let family = name.split('-').next().unwrap_or(name).to_lowercase();
     let by_phrase = found

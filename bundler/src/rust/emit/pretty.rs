@@ -96,7 +96,7 @@ fn formatted(item: &[Token], depth: usize) -> Option<String> {
     let unparsed = without_panic(|| prettyplease::unparse(&file))?;
     let lines: Vec<&str> = unparsed.split_terminator('\n').collect();
     let text = restore_macro_input(&lines.get(depth..lines.len().checked_sub(depth)?)?.join("\n"), &hidden)?;
-    essence(&lex(&text, item[0].at).ok()?).same_text(&essence(item)).then(|| text.trim_start().to_owned())
+    normalised(&lex(&text, item[0].at).ok()?).same_text(&normalised(item)).then(|| text.trim_start().to_owned())
 }
 
 /// Runs `format`, and returns `None` without printing anything if it panics, as prettyplease does on unknown syntax.
@@ -162,7 +162,7 @@ fn exits_midway(expression: &[Token]) -> bool {
 
 /// Returns the tokens without the punctuation that is only a matter of style: most commas, the braces around a match
 /// arm or a closure body that is one expression, and the braces around a single import.
-fn essence(tokens: &[Token]) -> Vec<Token> {
+fn normalised(tokens: &[Token]) -> Vec<Token> {
     let mut kept = Vec::with_capacity(tokens.len());
     for (index, token) in tokens.iter().enumerate() {
         let inner = token.inner();
@@ -177,8 +177,8 @@ fn essence(tokens: &[Token]) -> Vec<Token> {
         match (token.text, tokens.before(index)) {
             _ if tokens.is_macro_input(index) || tokens.is_macro_rules(index) => kept.push(token.clone()),
             (",", _) => {}
-            ("{", "=>" | "|" | "||") if is_lone_value() => kept.extend(essence(inner)),
-            ("{", "::") if is_lone_import() => kept.extend(essence(inner)),
+            ("{", "=>" | "|" | "||") if is_lone_value() => kept.extend(normalised(inner)),
+            ("{", "::") if is_lone_import() => kept.extend(normalised(inner)),
             ("(", before) => {
                 let is_call = index > 0
                     && (tokens[index - 1].is_segment() || matches!(before, "(" | "[" | ">" | ">>" | "?" | "fn"));
@@ -186,10 +186,10 @@ fn essence(tokens: &[Token]) -> Vec<Token> {
                     && inner.last().is_some_and(|last| last.text == ",")
                     && grammar::split_commas(inner).count() == 1;
                 kept.push(token.with_inner(
-                    essence(inner).into_iter().chain(inner.last().filter(|_| is_single).cloned()).collect(),
+                    normalised(inner).into_iter().chain(inner.last().filter(|_| is_single).cloned()).collect(),
                 ));
             }
-            _ => kept.push(token.map_inner(essence)),
+            _ => kept.push(token.map_inner(normalised)),
         }
     }
     kept

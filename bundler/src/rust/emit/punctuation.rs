@@ -2,7 +2,7 @@
 
 use crate::rust::syntax::token::{Kind, Token, TokenSlice};
 
-pub fn without_spare(tokens: &[Token]) -> Vec<Token> {
+pub fn without_redundant(tokens: &[Token]) -> Vec<Token> {
     let (mut kept, mut is_in_where_clause) = (Vec::with_capacity(tokens.len()), false);
     for (index, token) in tokens.iter().enumerate() {
         let is_after_end = index > 0 && (tokens.before(index) == ";" || is_body(tokens, index - 1));
@@ -18,7 +18,7 @@ pub fn without_spare(tokens: &[Token]) -> Vec<Token> {
             }
             continue;
         }
-        let mut inner = without_spare(token.inner());
+        let mut inner = without_redundant(token.inner());
         if inner.before(inner.len()) == "," && (token.text != "(" || !may_be_tuple_of_one(&inner)) {
             inner.pop();
         }
@@ -54,7 +54,7 @@ mod tests {
 
     #[track_caller]
     fn check(before: &str, after: &str) {
-        assert!(without_spare(&lexed(before)).same_text(&lexed(after)), "{before}");
+        assert!(without_redundant(&lexed(before)).same_text(&lexed(after)), "{before}");
     }
 
     #[test]
@@ -78,8 +78,13 @@ mod tests {
     }
 
     #[test]
-    fn a_lone_import_loses_its_braces_unless_it_is_self() {
-        check("use a::{b::{c as d,},}; use e::{self}; use f::{};", "use a::b::c as d; use e::{self}; use f::{};");
+    fn a_lone_import_loses_its_braces() {
+        check("use a::{b::{c as d,},};", "use a::b::c as d;");
+    }
+
+    #[test]
+    fn an_import_of_self_or_of_nothing_keeps_its_braces() {
+        check("use e::{self}; use f::{};", "use e::{self}; use f::{};");
     }
 
     #[test]

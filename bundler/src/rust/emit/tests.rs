@@ -5,12 +5,14 @@ use rustc_hash::FxHashSet;
 use syn::Expr;
 use syn::visit_mut::VisitMut;
 
+use super::pretty;
+use crate::diagnostic::Result;
 use crate::rust::syntax::lex::lexed as tokens;
 use crate::rust::syntax::token::{Gap, Token, TokenSlice};
 use crate::rust::syntax::write::{as_written, minified};
 
-fn readable(tokens: &[Token]) -> crate::diagnostic::Result<String> {
-    super::pretty::readable(tokens, 4)
+fn readable(tokens: &[Token]) -> Result<String> {
+    pretty::readable(tokens, 4)
 }
 
 fn same(a: &[Token], b: &[Token]) -> bool {

@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use rustc_hash::FxHashSet;
 
 use super::finish::Finisher;
-use super::{AllowedLints, Linker, Rewrite};
+use super::{AllowedLints, CrateLinker, Rewrite};
 use crate::diagnostic::Diagnostic;
+use crate::host::toolchain::Edition;
 use crate::rust::compiler::graph::{Graph, Owner, Supply};
 use crate::rust::context::{BINARY, CrateId, Name, Origin, TokenId};
 use crate::rust::expand::load::Source;
-
-use crate::host::toolchain::Edition;
 use crate::rust::expand::resolve::{Call, Route, What};
 use crate::rust::syntax::attribute::{self, Attribute};
 use crate::rust::syntax::comment::Comment;
@@ -23,7 +22,7 @@ use crate::text::wording::listed;
 
 /// The code that one crate contributes to the bundle.
 #[derive(Clone)]
-pub struct Part {
+pub struct CratePart {
     pub krate: CrateId,
     /// The name of the module that a library became. It is `None` for the binary.
     pub module: Option<Name>,
@@ -36,7 +35,7 @@ pub struct Linked {
     pub header: Vec<Comment>,
     /// The bundle's inner attributes.
     pub attributes: Vec<Token>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<CratePart>,
     /// The tokens that reach `stringify!`, whose spacing therefore shows in the program's output.
     pub stringified: FxHashSet<TokenId>,
     /// The crates whose source was read: those with code in the bundle, and those whose macros generated some of it.
@@ -45,7 +44,7 @@ pub struct Linked {
     pub mixed_editions: BTreeMap<CrateId, CrateId>,
     /// The crates in which `line!`, `column!`, `file!` or `module_path!` gives a position in the bundle, and not the
     /// one in the original source.
-    pub loose_positions: BTreeSet<CrateId>,
+    pub bundle_position_crates: BTreeSet<CrateId>,
     /// The first place in each crate where the judge's compiler may still select other code. It is filled only when
     /// `cfg`s on the target are evaluated in advance.
     pub left_open: BTreeMap<CrateId, Origin>,
@@ -72,7 +71,7 @@ impl Linked {
     }
 }
 
-impl Linker<'_> {
+impl CrateLinker<'_> {
     pub(super) fn assemble(mut self, allowed: &AllowedLints) -> Linked {
         let reached: FxHashSet<TokenId> = self.rewrites.keys().copied().collect();
         for (first, Rewrite { last, with, .. }) in std::mem::take(&mut self.rewrites) {
@@ -86,7 +85,7 @@ impl Linker<'_> {
             self.default_roots(source, &reached);
         }
         let (finisher, mut attributes) = (Finisher::new(self.program, self.live, &self.names), Vec::new());
-        let mut parts: Vec<Part> =
+        let mut parts: Vec<CratePart> =
             sources.iter().map(|source| self.part(source, &finisher, allowed, &mut attributes)).collect();
         if self.solution_macros_would_leak() {
             parts.rotate_left(1);
@@ -109,7 +108,7 @@ impl Linker<'_> {
             mixed_editions: self.mixed_editions(),
             guesses: self.guess_at_edition_changes(),
             changes: self.changes,
-            loose_positions: self.loose_positions,
+            bundle_position_crates: self.bundle_position_crates,
             files_read: self.files_read,
         }
     }
@@ -122,7 +121,7 @@ impl Linker<'_> {
         finisher: &Finisher<'_>,
         allowed: &AllowedLints,
         attributes: &mut Vec<Vec<Token>>,
-    ) -> Part {
+    ) -> CratePart {
         let (krate, root) = (source.id, self.edits.apply(&source.root));
         let tokens = source.strip.apply(&finisher.finish(&root, source.strip));
         let (own, items) = tokens.split_at(grammar::inner_attributes(&tokens));
@@ -133,7 +132,7 @@ impl Linker<'_> {
                 attributes.push(code(&format!("#![allow({})]", listed(lints)), root.at));
             }
             let hoisted = code(&Vec::from_iter(self.hoisted.iter().cloned()).join("\n"), root.at);
-            return Part { krate, module: None, tokens: [&hoisted, items].concat() };
+            return CratePart { krate, module: None, tokens: [&hoisted, items].concat() };
         };
         let mut inner = Vec::new();
         for attribute in attribute::each(own) {
@@ -144,7 +143,7 @@ impl Linker<'_> {
             }
         }
         inner.extend_from_slice(items);
-        Part {
+        CratePart {
             krate,
             module: Some(module),
             tokens: as_module(module, &self.silenced_lints(krate, allowed), root.with_inner(inner)),

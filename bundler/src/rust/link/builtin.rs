@@ -1,7 +1,7 @@
 //! Replaces calls of the standard macros that depend on the build machine or on source positions, such as `env!` and
 //! `line!`, by their values.
 
-use super::Linker;
+use super::CrateLinker;
 use crate::diagnostic::Result;
 use crate::rust::compiler::graph::Owner;
 use crate::rust::expand::repair::builtin::{Evaluator, Value};
@@ -9,14 +9,14 @@ use crate::rust::expand::repair::write_out::WriteOut;
 use crate::rust::expand::resolve::{Node, NodeId};
 use crate::rust::syntax::token::{Token, TokenSlice};
 
-impl Linker<'_> {
+impl CrateLinker<'_> {
     /// Replaces a call such as `env!(..)` by its value. Returns `true` if the call and the calls nested in it need no
     /// further linking.
     pub(super) fn replace_builtin(&mut self, id: NodeId) -> Result<bool> {
         let (program, node) = (self.program, &self.program.nodes[id]);
         let is_position = matches!(program.standard_macro(id), Some("line" | "column" | "file" | "module_path"));
-        if is_position && self.may_stay_loose(id) {
-            self.loose_positions.insert(id.krate);
+        if is_position && self.may_use_bundle_position(id) {
+            self.bundle_position_crates.insert(id.krate);
             return Ok(false);
         }
         let Some(Value { tokens, change, file_read }) = (Evaluator { program, sources: self.sources }).value(id)?
@@ -40,27 +40,27 @@ impl Linker<'_> {
 
     /// Returns whether a call such as `line!()` may give its position in the bundle, because preserving the original
     /// position is not worth the cost.
-    fn may_stay_loose(&self, id: NodeId) -> bool {
+    fn may_use_bundle_position(&self, id: NodeId) -> bool {
         let (program, is_in_macro) = (self.program, self.program.written_call(id).is_some());
         // A third-party crate's path is specific to this machine, and shows only in that crate's panic messages.
         if program.graph.crates[id.krate].owner == Owner::ThirdParty {
             return is_in_macro || program.standard_macro(id) == Some("file");
         }
-        let is_remark = |&outer: &NodeId| {
+        let prints_to_stderr = |&outer: &NodeId| {
             program
                 .standard_macro(outer)
                 .is_some_and(|name| name.starts_with("eprint") || name.contains("assert") || name == "panic")
         };
         // A message that also prints `file!()`, as that of `dbg!` does, makes clear which file its line number refers
         // to.
-        let names_file = |remark: NodeId| {
-            program.nodes[remark].children.iter().any(|&child| program.standard_macro(child) == Some("file"))
+        let names_file = |message: NodeId| {
+            program.nodes[message].children.iter().any(|&child| program.standard_macro(child) == Some("file"))
         };
         is_in_macro
             && program
                 .call_chain(id)
-                .find(is_remark)
-                .is_some_and(|remark| program.nodes[id].is_conditional || names_file(remark))
+                .find(prints_to_stderr)
+                .is_some_and(|message| program.nodes[id].is_conditional || names_file(message))
     }
 
     /// Replaces the calls such as `line!()` inside macro rules by their values. If one has different values for
@@ -78,7 +78,7 @@ impl Linker<'_> {
                 if write_out.is_possible(id) {
                     self.conflict(id, "asks where it is called");
                 } else {
-                    self.loose_positions.insert(id.krate);
+                    self.bundle_position_crates.insert(id.krate);
                 }
             }
         }

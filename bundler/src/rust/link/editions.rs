@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::Linker;
+use super::CrateLinker;
 use crate::diagnostic::{Diagnostic, Place, Result, fault};
 use crate::host::toolchain::Edition;
 use crate::rust::compiler::graph::Owner;
@@ -15,7 +15,7 @@ use crate::rust::syntax::grammar;
 use crate::rust::syntax::lex::template;
 use crate::rust::syntax::token::{Token, TokenSlice};
 
-impl Linker<'_> {
+impl CrateLinker<'_> {
     fn edition_of(&self, node: NodeId) -> Edition {
         self.program.graph.crates[node.krate].edition
     }

@@ -1,7 +1,7 @@
 //! Links exported macros. `#[macro_export]` puts a macro at the bundle's root, so each gets a unique name there, and is
 //! imported under its old name wherever that name was in scope.
 
-use super::Linker;
+use super::CrateLinker;
 use crate::rust::context::Name;
 use crate::rust::expand::resolve::{Call, Found, Namespace, NodeId, Route};
 use crate::rust::syntax::lex::code;
@@ -9,7 +9,7 @@ use crate::rust::syntax::token::Token;
 use crate::rust::syntax::use_tree::Import;
 use crate::rust::syntax::write::on_one_line;
 
-impl Linker<'_> {
+impl CrateLinker<'_> {
     pub(super) fn link_macro(&mut self, id: NodeId) {
         let node = &self.program.nodes[id];
         let (item, Some(export)) = (node.item(), node.item().attribute("macro_export")) else { return };

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::names::Names;
+use super::names::BundleNames;
 use crate::rust::context::TokenId;
 use crate::rust::expand::load::strip::Strip;
 use crate::rust::expand::resolve::{Program, What};
@@ -15,7 +15,7 @@ use crate::rust::syntax::token::{Fragment, Gap, Kind, Token, TokenSlice};
 
 pub struct Finisher<'a> {
     program: &'a Program<'a>,
-    names: &'a Names,
+    names: &'a BundleNames,
     /// The tokens that reach `stringify!`, whose spacing therefore shows in the program's output.
     pub stringified: FxHashSet<TokenId>,
     /// Whether some macro has a matcher such as `#[doc = $text:expr]`, and so may count doc comments or depend on their
@@ -24,7 +24,7 @@ pub struct Finisher<'a> {
 }
 
 impl<'a> Finisher<'a> {
-    pub fn new(program: &'a Program<'a>, live: &Liveness, names: &'a Names) -> Self {
+    pub fn new(program: &'a Program<'a>, live: &Liveness, names: &'a BundleNames) -> Self {
         let is_matcher =
             |list: &[Token]| list.text(0) == "doc" && list.text(1) == "=" && list.iter().any(|token| token.text == ":");
         let mut matches_docs = false;

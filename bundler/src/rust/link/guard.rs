@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Linker;
-use super::assemble::Part;
+use super::CrateLinker;
+use super::assemble::CratePart;
 use crate::rust::compiler::target::{Targets, describes_target};
 use crate::rust::context::{CrateId, Origin};
 use crate::rust::expand::load::rulings::{Remains, Ruling};
@@ -22,30 +22,30 @@ static OF_THE_SYSTEM: WordSet = WordSet::new(
 
 /// The `cfg` options of the target that affect the code in a bundle.
 #[derive(Default)]
-pub struct Conditions {
+pub struct TargetConditions {
     decided: BTreeMap<Flag, bool>,
     /// The first place in each crate where the code still depends on something that only the judge's compiler can
     /// decide.
     pub left_open: BTreeMap<CrateId, Origin>,
 }
 
-impl Linker<'_> {
-    pub(super) fn target_conditions(&self, parts: &[Part], targets: &Targets) -> Conditions {
-        let (mut remains, mut conditions) = (Remains::default(), Conditions::default());
+impl CrateLinker<'_> {
+    pub(super) fn target_conditions(&self, parts: &[CratePart], targets: &Targets) -> TargetConditions {
+        let (mut remains, mut conditions) = (Remains::default(), TargetConditions::default());
         // The pointer width can decide which functions are compiled without any `cfg`, as in `if usize::BITS == 32`.
         let mut asked = vec!["target_pointer_width"];
         for part in parts {
             remains.add(&part.tokens);
             let mut open = first_use(&part.tokens, |name| name == "option_env");
             match first_use(&part.tokens, |name| OF_THE_SYSTEM.has(name)) {
-                Some(_) if targets.are_one() => asked.extend(["target_os", "target_arch"]),
+                Some(_) if targets.have_same_triple() => asked.extend(["target_os", "target_arch"]),
                 at => open = at.or(open),
             }
             conditions.left_open.extend(open.map(|at| (part.krate, at)));
         }
         for part in parts {
             for ruling in self.sources.get(part.krate).flags.rulings.borrow().iter() {
-                if conditions.lack(ruling, part.krate) && remains.depend_on(ruling) {
+                if conditions.would_gain_from(ruling, part.krate) && remains.depend_on(ruling) {
                     conditions.add(ruling, part.krate);
                 }
             }
@@ -57,8 +57,8 @@ impl Linker<'_> {
     }
 }
 
-impl Conditions {
-    fn lack(&self, ruling: &Ruling, krate: CrateId) -> bool {
+impl TargetConditions {
+    fn would_gain_from(&self, ruling: &Ruling, krate: CrateId) -> bool {
         let opens_crate = ruling.left_open.is_some() && !self.left_open.contains_key(&krate);
         opens_crate || ruling.options.iter().any(|(flag, _)| !self.decided.contains_key(flag))
     }
@@ -73,11 +73,11 @@ impl Conditions {
     /// Returns the `#[cfg(..)] compile_error!(..)` item that rejects any other target, or nothing if no option needs
     /// it.
     pub fn guard(&self, targets: &Targets, at: Origin) -> Vec<Token> {
-        let Some(condition) = otherwise(&self.decided) else { return Vec::new() };
+        let Some(condition) = mismatch_predicate(&self.decided) else { return Vec::new() };
         let by_hand = self.decided.keys().filter(|(name, _)| !describes_target(name));
         let flags: String = by_hand.map(|(name, _)| format!(" --cfg {name}")).collect();
-        let complaint = proc_macro2::Literal::string(&format!("bundled for {}{flags}", targets.judge.triple));
-        code(&format!("#[cfg({condition})]\ncompile_error!({complaint});"), at)
+        let message = proc_macro2::Literal::string(&format!("bundled for {}{flags}", targets.judge.triple));
+        code(&format!("#[cfg({condition})]\ncompile_error!({message});"), at)
     }
 }
 
@@ -88,24 +88,24 @@ fn first_use(tokens: &[Token], is_wanted: impl Fn(&str) -> bool) -> Option<Origi
 }
 
 /// Returns a `cfg` predicate that holds if any of `options` has another value than the one recorded.
-fn otherwise(options: &BTreeMap<Flag, bool>) -> Option<String> {
+fn mismatch_predicate(options: &BTreeMap<Flag, bool>) -> Option<String> {
     let is_implied = |name: &str| {
         let has_one_value = !matches!(name, "target_feature" | "target_family" | "target_has_atomic");
         has_one_value && options.iter().any(|((other, _), &holds)| holds && other == name)
     };
-    let mut surprises = Vec::new();
+    let mut mismatches = Vec::new();
     for ((name, value), &holds) in options {
         let option = value.as_ref().map_or(name.clone(), |value| format!("{name} = {value:?}"));
         // Code that was selected for a build without debug assertions or a target feature is also right in a build with
         // them.
         let is_optional = matches!(name.as_str(), "debug_assertions" | "target_feature");
         if holds {
-            surprises.push(format!("not({option})"));
+            mismatches.push(format!("not({option})"));
         } else if !is_optional && !is_implied(name) {
-            surprises.push(option);
+            mismatches.push(option);
         }
     }
-    if surprises.len() > 1 { Some(format!("any({})", listed(surprises))) } else { surprises.pop() }
+    if mismatches.len() > 1 { Some(format!("any({})", listed(mismatches))) } else { mismatches.pop() }
 }
 
 #[cfg(test)]
@@ -114,7 +114,7 @@ mod tests {
     use crate::rust::syntax::predicate::parse_flag;
 
     fn guard_for(options: &[(&str, bool)]) -> Option<String> {
-        otherwise(&options.iter().map(|&(flag, holds)| (parse_flag(flag), holds)).collect())
+        mismatch_predicate(&options.iter().map(|&(flag, holds)| (parse_flag(flag), holds)).collect())
     }
 
     #[test]

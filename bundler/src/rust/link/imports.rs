@@ -1,6 +1,6 @@
 //! Rewrites `use` and `extern crate` items for a bundle, in which the crates that they name have become modules.
 
-use super::Linker;
+use super::CrateLinker;
 use super::paths::bound_as;
 use crate::host::toolchain::Edition;
 use crate::rust::compiler::graph::Supply;
@@ -11,7 +11,7 @@ use crate::rust::syntax::token::{Token, is_keyword};
 use crate::rust::syntax::use_tree::Import;
 use crate::rust::syntax::write::on_one_line;
 
-impl Linker<'_> {
+impl CrateLinker<'_> {
     pub(super) fn link_import(&mut self, id: NodeId, Imported { import, found }: &Imported) {
         let scope = self.program.nodes[id].scope;
         let Some(head) = import.path.segments.first() else { return };

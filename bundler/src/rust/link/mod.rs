@@ -30,7 +30,7 @@ use super::syntax::token::{Token, TokenSlice};
 use super::syntax::write::on_one_line;
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::host::toolchain::Edition;
-use names::Names;
+use names::BundleNames;
 
 /// The native libraries that every judge's linker has.
 const SYSTEM_LIBRARIES: [&str; 9] = ["c", "m", "dl", "rt", "util", "pthread", "gcc_s", "kernel32", "msvcrt"];
@@ -39,7 +39,7 @@ const SYSTEM_LIBRARIES: [&str; 9] = ["c", "m", "dl", "rt", "util", "pthread", "g
 /// accepts the code.
 pub type AllowedLints = BTreeMap<CrateId, BTreeSet<String>>;
 
-pub enum Outcome {
+pub enum LinkOutcome {
     Linked(Box<Linked>),
     /// Some macro calls need different rewrites of the same rule, or cannot be rewritten in it. The caller must expand
     /// them in place and link again.
@@ -61,13 +61,13 @@ struct Rewrite {
     with: Option<Vec<Token>>,
 }
 
-struct Linker<'a> {
+struct CrateLinker<'a> {
     program: &'a Program<'a>,
     sources: &'a Sources<'a>,
     /// The edition that the bundle is written in.
     edition: Edition,
     live: &'a Liveness,
-    names: Names,
+    names: BundleNames,
     picked_roots: FxHashSet<TokenId>,
 
     edits: Edits,
@@ -80,16 +80,20 @@ struct Linker<'a> {
     files_read: Vec<std::path::PathBuf>,
     /// The calls such as `line!()` that macro expansions contain, with their values, keyed by the id of the call's `!`.
     positions: FxHashMap<TokenId, Vec<(NodeId, Vec<Token>)>>,
-    loose_positions: BTreeSet<CrateId>,
+    bundle_position_crates: BTreeSet<CrateId>,
 }
 
-pub fn link(Expanded { sources, program }: Expanded<'_>, live: &Liveness, allowed: &AllowedLints) -> Result<Outcome> {
-    let mut linker = Linker {
+pub fn link(
+    Expanded { sources, program }: Expanded<'_>,
+    live: &Liveness,
+    allowed: &AllowedLints,
+) -> Result<LinkOutcome> {
+    let mut linker = CrateLinker {
         program,
         sources,
         edition: sources.load_options.dialect.edition,
         live,
-        names: Names::choose(program, live),
+        names: BundleNames::choose(program, live),
         picked_roots: paths::picked_roots(program),
 
         edits: live.removals(program),
@@ -100,17 +104,17 @@ pub fn link(Expanded { sources, program }: Expanded<'_>, live: &Liveness, allowe
         changes: Vec::new(),
         files_read: Vec::new(),
         positions: FxHashMap::default(),
-        loose_positions: BTreeSet::new(),
+        bundle_position_crates: BTreeSet::new(),
     };
     linker.refuse_newer_fragments()?;
     linker.link_nodes()?;
     if !linker.conflicts.is_empty() {
-        return Ok(Outcome::Conflicts(linker.conflicts));
+        return Ok(LinkOutcome::Conflicts(linker.conflicts));
     }
-    Ok(Outcome::Linked(Box::new(linker.assemble(allowed))))
+    Ok(LinkOutcome::Linked(Box::new(linker.assemble(allowed))))
 }
 
-impl Linker<'_> {
+impl CrateLinker<'_> {
     fn link_nodes(&mut self) -> Result<()> {
         let mut replaced = FxHashSet::default();
         for (id, node) in self.live.nodes(self.program) {
@@ -216,14 +220,15 @@ impl Linker<'_> {
         let linked = node.item().attributes().filter(|attribute| attribute.name() == "link" && !node.is_conditional);
         let named = linked
             .filter_map(|link| link.arguments().windows(3).find(|three| three[0].text == "name")?[2].string_value());
-        let built = self
+        let from_build_script = self
             .sources
             .get(node.krate)
             .script
             .native_libraries
             .iter()
             .filter_map(|library| library.rsplit('=').next());
-        match named.chain(built.map(str::to_owned)).find(|name| !SYSTEM_LIBRARIES.contains(&name.as_str())) {
+        match named.chain(from_build_script.map(str::to_owned)).find(|name| !SYSTEM_LIBRARIES.contains(&name.as_str()))
+        {
             Some(name) => Err(fault!(
                 "`{}` needs the native library `{name}`, which cannot be bundled",
                 self.program.graph.crates[node.krate].label()

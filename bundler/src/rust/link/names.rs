@@ -14,13 +14,13 @@ static RESERVED: WordSet = WordSet::new(
     abstract become box do final macro override priv typeof unsized virtual",
 );
 
-pub struct Names {
+pub struct BundleNames {
     modules: FxHashMap<CrateId, Name>,
     /// The new name of each exported macro, keyed by its definition. All exported macros share the bundle's root.
     pub macros: FxHashMap<NodeId, Name>,
 }
 
-impl Names {
+impl BundleNames {
     pub fn choose(program: &Program<'_>, live: &Liveness) -> Self {
         let modules = module_names(program);
         Self { macros: macro_names(program, live, &modules), modules }
@@ -38,7 +38,7 @@ impl Names {
 
 fn module_names(program: &Program<'_>) -> FxHashMap<CrateId, Name> {
     let graph = program.graph;
-    let mut taken: FxHashSet<Name> =
+    let mut used_names: FxHashSet<Name> =
         graph.crates.iter().filter(|krate| krate.supply == Supply::Provided).map(|krate| krate.name).collect();
     let solution: Vec<ScopeId> =
         program.scopes.of_crate(BINARY).filter(|(id, scope)| scope.module == *id).map(|(id, _)| id).collect();
@@ -66,24 +66,25 @@ fn module_names(program: &Program<'_>) -> FxHashMap<CrateId, Name> {
                     || (found.route == Route::Scope && found.targets.iter().any(|&target| target != Target::Node(root)))
             })
         };
-        let is_free = |name| !is_keyword(name) && !RESERVED.has(name) && !taken.contains(name) && !means_another(name);
+        let is_free =
+            |name| !is_keyword(name) && !RESERVED.has(name) && !used_names.contains(name) && !means_another(name);
         let name = first_free(graph.context, wanted, is_free);
-        taken.insert(name);
+        used_names.insert(name);
         modules.insert(krate, name);
     }
     modules
 }
 
 fn macro_names(program: &Program<'_>, live: &Liveness, modules: &FxHashMap<CrateId, Name>) -> FxHashMap<NodeId, Name> {
-    let mut taken: FxHashSet<Name> = program.nodes.values().map(|node| node.name).collect();
+    let mut used_names: FxHashSet<Name> = program.nodes.values().map(|node| node.name).collect();
     let (mut macros, mut shared) = (FxHashMap::default(), FxHashMap::default());
     for (_, node) in live.nodes(program) {
         let (What::Export(definition), Some(module)) = (&node.what, modules.get(&node.krate)) else { continue };
         // Definitions of one macro under different `cfg`s get the same new name.
         let name = *shared.entry((node.krate, node.name)).or_insert_with(|| {
-            first_free(program.graph.context, &format!("{module}_{}", node.name), |name| !taken.contains(name))
+            first_free(program.graph.context, &format!("{module}_{}", node.name), |name| !used_names.contains(name))
         });
-        taken.insert(name);
+        used_names.insert(name);
         macros.insert(*definition, name);
     }
     macros

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Linker;
+use super::CrateLinker;
 use crate::host::toolchain::Edition;
 use crate::rust::context::{BINARY, Name, TokenId};
 use crate::rust::expand::resolve::{Namespace, Node, NodeId, Program, Route, ScopeId, Target};
@@ -10,7 +10,7 @@ use crate::rust::syntax::lex::code;
 use crate::rust::syntax::token::{Kind, Token};
 use crate::rust::syntax::use_tree::Path;
 
-impl Linker<'_> {
+impl CrateLinker<'_> {
     pub(super) fn link_mention(&mut self, id: NodeId, scope: ScopeId, path: &Path) {
         let Some(head) = path.segments.first() else { return };
         let route = match self.program.crates[self.program.nodes[id].krate].prelude.get(head.name()) {

@@ -1,4 +1,4 @@
-use super::{AllowedLints, Outcome, link};
+use super::{AllowedLints, LinkOutcome, link};
 use crate::rust::shake::Liveness;
 use crate::rust::syntax::write::minified;
 use crate::rust::testing::with_expanded;
@@ -8,12 +8,12 @@ use crate::rust::testing::with_expanded;
 fn linked(crates: &[(&str, &str)]) -> String {
     with_expanded(crates, |expanded| {
         match link(expanded, &Liveness::complete(expanded.program), &AllowedLints::new()).unwrap() {
-            Outcome::Linked(linked) => {
+            LinkOutcome::Linked(linked) => {
                 let text: String =
                     linked.parts.iter().map(|part| minified(&part.tokens, &linked.stringified).unwrap()).collect();
                 text.replace("#[allow(warnings)]", " ")
             }
-            Outcome::Conflicts(conflicts) => conflicts.iter().map(|conflict| conflict.reason).collect(),
+            LinkOutcome::Conflicts(conflicts) => conflicts.iter().map(|conflict| conflict.reason).collect(),
         }
     })
 }

@@ -13,7 +13,7 @@ use crate::host::toolchain::INSTALL_RUST;
 use crate::process::Background;
 use crate::rust::compiler::cargo::IR_FLAGS;
 use crate::rust::compiler::graph::{Graph, Owner};
-use crate::rust::compiler::messages::{self, code_of};
+use crate::rust::compiler::messages::{self, RustcOutput, code_of};
 use crate::rust::context::CrateId;
 use crate::rust::edition::inexpressible;
 use crate::rust::emit::SourceMap;
@@ -23,7 +23,7 @@ use crate::rust::expand::load::Sources;
 const MORE_SHOWN: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Output {
+pub enum RequestedOutput {
     /// rustc only checks that the text compiles.
     Nothing,
     Ir,
@@ -32,19 +32,19 @@ pub enum Output {
 /// A rustc process that is compiling a bundle in the background.
 pub struct Compilation {
     running: Background,
-    output: Output,
+    output: RequestedOutput,
     lints: Vec<&'static str>,
     scratch: tempfile::TempDir,
 }
 
-pub struct Compiled {
-    said: Vec<Said>,
+pub struct CompiledBundle {
+    unmapped: Vec<UnmappedFinding>,
     /// The LLVM IR, if it was requested and the text compiles.
     pub ir: Option<Result<String>>,
 }
 
 /// One diagnostic of rustc's, whose positions still refer to the bundle.
-struct Said {
+struct UnmappedFinding {
     finding: Finding,
     /// The line and column of the primary span, and then those of each macro call that led there.
     trail: Vec<(u32, u32)>,
@@ -65,13 +65,13 @@ pub struct Finding {
 
 impl Compilation {
     /// Starts rustc on `text` in the background. The result will have the compile errors and the warnings of `lints`.
-    pub fn start(mut rustc: Command, text: &str, output: Output, lints: &[&'static str]) -> Result<Self> {
+    pub fn start(mut rustc: Command, text: &str, output: RequestedOutput, lints: &[&'static str]) -> Result<Self> {
         let scratch = cache::scratch()?;
         let folder = scratch.path();
         fs_err::write(folder.join(BUNDLE_FILE), text)?;
         match output {
-            Output::Nothing => rustc.args(["--emit=metadata", "-Cdebug-assertions=off"]),
-            Output::Ir => rustc.args(IR_FLAGS),
+            RequestedOutput::Nothing => rustc.args(["--emit=metadata", "-Cdebug-assertions=off"]),
+            RequestedOutput::Ir => rustc.args(IR_FLAGS),
         };
         rustc.args(lints.iter().flat_map(|lint| ["--force-warn", lint]));
         // The diagnostic width is large because rustc abbreviates the names of types to fit it.
@@ -88,13 +88,13 @@ impl Compilation {
         })
     }
 
-    pub fn finish(self) -> Result<Compiled> {
-        let compiled = messages::Compiled::read(&self.running.finish()?);
+    pub fn finish(self) -> Result<CompiledBundle> {
+        let compiled = RustcOutput::read(&self.running.finish()?);
         if !compiled.succeeded && compiled.errors().next().is_none() {
             return Err(fault!("rustc stopped without an error message").detail(&compiled.other));
         }
         let linted = compiled.messages.iter().filter(|message| self.lints.contains(&code_of(message)));
-        let said = compiled.errors().chain(linted).map(|message| Said {
+        let unmapped = compiled.errors().chain(linted).map(|message| UnmappedFinding {
             finding: Finding {
                 is_error: message.level == DiagnosticLevel::Error,
                 code: code_of(message).to_owned(),
@@ -108,27 +108,29 @@ impl Compilation {
                 .map(|span| (span.line_start as u32, span.column_start as u32 - 1))
                 .collect(),
         });
-        let has_ir = compiled.succeeded && self.output == Output::Ir;
+        let has_ir = compiled.succeeded && self.output == RequestedOutput::Ir;
         let ir = has_ir.then(|| read_ir(&self.scratch.path().join("main.ll")));
-        Ok(Compiled { said: said.collect(), ir })
+        Ok(CompiledBundle { unmapped: unmapped.collect(), ir })
     }
 }
 
-impl Compiled {
+impl CompiledBundle {
     pub fn findings(&self, graph: &Graph<'_>, map: &SourceMap) -> Vec<Finding> {
-        let traced = |Said { finding, trail }: &Said| {
+        let traced = |UnmappedFinding { finding, trail }: &UnmappedFinding| {
             let origins: Vec<_> = trail.iter().filter_map(|&position| map.origin(position)).collect();
             // An error inside a library's macro is best shown at the user's call.
             let users =
                 origins.iter().find(|(krate, _)| finding.is_error && graph.crates[*krate].owner != Owner::ThirdParty);
             Finding { origin: users.or(origins.first()).map(|(krate, at)| (*krate, at.place())), ..finding.clone() }
         };
-        self.said.iter().map(traced).collect()
+        self.unmapped.iter().map(traced).collect()
     }
 
     /// Returns the first error, located in `file`. The compiled text must be that file's content.
     pub fn error_in(&self, file: &Path) -> Diagnostic {
-        let Some(Said { finding, trail }) = self.said.first() else { return fault!("rustc wrote nothing") };
+        let Some(UnmappedFinding { finding, trail }) = self.unmapped.first() else {
+            return fault!("rustc wrote nothing");
+        };
         let place = |&(line, column): &(u32, u32)| Place {
             column: Some(column as usize + 1),
             ..Place::line(file, line as usize)
@@ -161,7 +163,7 @@ pub fn failure(errors: &[&Finding], sources: &Sources<'_>, checked_with: &Versio
             if let Some(label) = &first.label {
                 error = error.note(label);
             }
-            if sources.builds.built().is_ok_and(|built| !built.succeeded) {
+            if sources.builds.cargo_output().is_ok_and(|output| !output.succeeded) {
                 error.help("fix it: Cargo cannot build the project either")
             } else if *checked_with == sources.builds.rustc.version {
                 error.help("Cargo builds the project, and the bundle does not compile: this is a bug in cargo-arena")

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::ir::{Cause, Mismatch};
-use super::reference::Reference;
+use super::ir::{Cause, IrMismatch};
+use super::reference::ReferenceBuild;
 use crate::diagnostic::{Diagnostic, Place, fault};
 use crate::rust::compiler::graph::Graph;
 use crate::rust::context::CrateId;
@@ -23,9 +23,9 @@ pub struct Difference {
 impl Difference {
     /// Converts mismatches in the IR to differences, one for each source line and cause. A generic function would
     /// otherwise be reported once for each of its instances.
-    pub(super) fn list(mismatches: Vec<Mismatch>, graph: &Graph<'_>, reference: &Reference) -> Vec<Self> {
+    pub(super) fn list(mismatches: Vec<IrMismatch>, graph: &Graph<'_>, reference: &ReferenceBuild) -> Vec<Self> {
         let (mut differences, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
-        for Mismatch { function, expected_at, found_at, cause, crates: names } in mismatches {
+        for IrMismatch { function, expected_at, found_at, cause, crates: names } in mismatches {
             if !seen.insert((expected_at.clone().ok_or(function.clone()), cause)) {
                 continue;
             }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use semver::Version;
 
-use super::check::{Compilation, Finding, Output};
+use super::check::{Compilation, Finding, RequestedOutput};
 use super::portability::Portability;
 use super::proof::{self, Proof, Prover};
 use crate::diagnostic::{Diagnostic, Result};
@@ -109,7 +109,7 @@ impl<'a> Examiner<'a> {
                 let rustc = LoneRustc::with_crates(self.builds, self.edition, &provided)?.command();
                 let lints = [&DROP_ORDER_LINTS[..], &MEANING_LINTS].concat();
                 attempt.findings =
-                    Compilation::start(rustc, text, Output::Nothing, &lints)?.finish()?.findings(graph, map);
+                    Compilation::start(rustc, text, RequestedOutput::Nothing, &lints)?.finish()?.findings(graph, map);
             }
             return Ok(attempt);
         };
@@ -121,7 +121,8 @@ impl<'a> Examiner<'a> {
             return Ok(attempt);
         }
         if outlook == Outlook::MayNotCompile || self.judges_version() != &self.builds.rustc.version {
-            let compilation = Compilation::start(self.judges_rustc(&provided)?.command(), text, Output::Nothing, &[])?;
+            let compilation =
+                Compilation::start(self.judges_rustc(&provided)?.command(), text, RequestedOutput::Nothing, &[])?;
             attempt.findings = compilation.finish()?.findings(graph, map);
             if !attempt.findings.is_empty() {
                 return Ok(attempt);

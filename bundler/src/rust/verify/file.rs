@@ -7,6 +7,7 @@ use super::proof::{Proof, Prover};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::platform::paths;
+use crate::project::Project;
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::Depth;
 use crate::rust::compiler::graph::Graph;
@@ -20,7 +21,7 @@ pub enum Comparison {
 }
 
 /// Returns whether `file` is the same program as the project. An error says why the tool cannot tell.
-pub fn verify(project: &crate::project::Project, file: &Path, options: &Options) -> Result<Comparison> {
+pub fn verify(project: &Project, file: &Path, options: &Options) -> Result<Comparison> {
     let (bytes, name) = (files::read_bytes(file)?, paths::shown(file));
     let text = files::to_text(&bytes, &name)?;
     let mut graph = Graph::of(&project.workspace, &project.package, project.target()?, &options.judge)?;

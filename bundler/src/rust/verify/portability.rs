@@ -34,13 +34,13 @@ pub struct Portability {
 pub fn examine(program: &Program<'_>, live: &Liveness, targets: &Targets) -> Portability {
     let (judge, system) = (&targets.judge, System::of_target(&targets.judge.triple));
     let inactive = Inactive::of(program, |condition| judge.meets(condition) == Some(false));
-    let mut search = Search { program, system, inactive, found: Vec::new() };
+    let mut scan = PortabilityScan { program, system, inactive, found: Vec::new() };
     for (id, _) in live.nodes(program) {
-        if !search.inactive.has_node(id) {
-            search.look_at(id, live);
+        if !scan.inactive.has_node(id) {
+            scan.look_at(id, live);
         }
     }
-    let mut found = search.found;
+    let mut found = scan.found;
     found.sort_by_key(|(at, _)| program.graph.crates[at.file.krate].owner == Owner::ThirdParty);
     let mut lines = FxHashSet::default();
     found.retain(|(at, _)| lines.insert((&at.file.path, at.line)));
@@ -79,7 +79,7 @@ fn first_divergence(program: &Program<'_>, live: &Liveness, targets: &Targets) -
     first
 }
 
-struct Search<'a> {
+struct PortabilityScan<'a> {
     program: &'a Program<'a>,
     system: System,
     /// The code that `cfg`s disable on the judge.
@@ -87,7 +87,7 @@ struct Search<'a> {
     found: Vec<(Origin, String)>,
 }
 
-impl Search<'_> {
+impl PortabilityScan<'_> {
     fn look_at(&mut self, id: NodeId, live: &Liveness) {
         let (program, node) = (self.program, &self.program.nodes[id]);
         for mention in live.mentions(id, node) {

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::caveats;
-use super::check::{Compilation, Compiled, Output};
-use super::ir::{self, Image, Mismatch, Module, NotUnderstood, Sharing, Strictness};
-use super::moved::{self, Moving, Uncached};
-use super::reference::Reference;
+use super::check::{Compilation, CompiledBundle, RequestedOutput};
+use super::edition_copy::{self, PendingCopy, Uncached};
+use super::ir::{self, Image, IrMismatch, Module, NotUnderstood, Sharing, Strictness};
+use super::reference::ReferenceBuild;
 use super::{BUNDLE_FILE, Difference};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::host::cache::{self, Key};
@@ -41,7 +41,7 @@ pub struct Prover<'a> {
     builds: &'a Builds<'a>,
     /// The edition that the bundle is written in.
     edition: Edition,
-    reference: OnceCell<Result<Reference>>,
+    reference: OnceCell<Result<ReferenceBuild>>,
 }
 
 impl From<NotUnderstood> for Diagnostic {
@@ -64,10 +64,10 @@ impl<'a> Prover<'a> {
         crates: &BTreeSet<CrateId>,
         provided: &[CrateId],
         lints: &[&'static str],
-    ) -> Result<(Compiled, Option<Proof>)> {
+    ) -> Result<(CompiledBundle, Option<Proof>)> {
         let mut rustc = LoneRustc::with_crates(self.builds, self.edition, provided)?.command();
         rustc.args(self.builds.graph.workspace.config.codegen_flags());
-        let compilation = Compilation::start(rustc, text, Output::Ir, lints)?;
+        let compilation = Compilation::start(rustc, text, RequestedOutput::Ir, lints)?;
         let baseline = self.baseline(crates);
         let compiled = compilation.finish()?;
         let proof = compiled.ir.as_ref().map(|ir| {
@@ -101,19 +101,26 @@ impl<'a> Prover<'a> {
             if crosses_2024(own, self.edition) {
                 strictness = Strictness::FreesMayMove;
             }
-            destinations.extend(moved::destination(own, self.edition).map(|edition| (id, edition)));
+            destinations.extend(edition_copy::destination(own, self.edition).map(|edition| (id, edition)));
         }
         // If the cache has the libraries' builds in the other edition, an earlier proof needed them. This one probably
         // will too, so the binary's build starts now.
-        let mut moving = None;
+        let mut pending_copy = None;
         if !destinations.is_empty() {
-            moving = Moving::start(builds, reference, &destinations, Uncached::GiveUp).ok();
+            pending_copy = PendingCopy::start(builds, reference, &destinations, Uncached::GiveUp).ok();
         }
-        Ok(Baseline { builds, reference, original: reference.image(builds.graph)?, strictness, destinations, moving })
+        Ok(Baseline {
+            builds,
+            reference,
+            original: reference.image(builds.graph)?,
+            strictness,
+            destinations,
+            pending_copy,
+        })
     }
 
-    fn reference(&self) -> Result<&Reference> {
-        self.reference.get_or_init(|| Reference::read(self.builds)).as_ref().map_err(Diagnostic::clone)
+    fn reference(&self) -> Result<&ReferenceBuild> {
+        self.reference.get_or_init(|| ReferenceBuild::read(self.builds)).as_ref().map_err(Diagnostic::clone)
     }
 
     /// Returns the files that rustc read for the project, or none if the project has not been built.
@@ -141,7 +148,7 @@ pub fn prepare_proof(builds: &Builds<'_>, edition: Edition, crates: &BTreeSet<Cr
     let prover = Prover::new(builds, edition);
     let mut baseline = prover.baseline(crates)?;
     if !baseline.destinations.is_empty() {
-        baseline.moved_copy()?;
+        baseline.build_copy()?;
     }
     Ok(())
 }
@@ -149,11 +156,11 @@ pub fn prepare_proof(builds: &Builds<'_>, edition: Edition, crates: &BTreeSet<Cr
 /// The project's side of a proof: its IR, and how strictly a bundle must match that.
 struct Baseline<'a> {
     builds: &'a Builds<'a>,
-    reference: &'a Reference,
+    reference: &'a ReferenceBuild,
     original: Image<'a>,
     strictness: Strictness,
     destinations: BTreeMap<CrateId, Edition>,
-    moving: Option<Moving>,
+    pending_copy: Option<PendingCopy>,
 }
 
 impl Baseline<'_> {
@@ -162,39 +169,39 @@ impl Baseline<'_> {
         Ok(Difference::list(mismatches, self.builds.graph, self.reference))
     }
 
-    fn mismatches(&mut self, bundle: &Image<'_>) -> Result<Vec<Mismatch>> {
+    fn mismatches(&mut self, bundle: &Image<'_>) -> Result<Vec<IrMismatch>> {
         if !self.destinations.is_empty() {
             if ir::agree(&self.original, bundle, self.strictness) {
                 return Ok(Vec::new());
             }
             // If the project cannot be built in the other edition, the bundle's mismatches with the original are
             // reported.
-            if let Ok(moved) = self.moved_copy() {
-                return self.mismatches_by_way_of(&moved.image(self.builds.graph)?, bundle);
+            if let Ok(copy) = self.build_copy() {
+                return self.mismatches_by_way_of(&copy.image(self.builds.graph)?, bundle);
             }
         }
         Ok(ir::compare(&self.original, bundle, self.strictness)?)
     }
 
-    fn mismatches_by_way_of(&self, moved: &Image<'_>, bundle: &Image<'_>) -> Result<Vec<Mismatch>> {
+    fn mismatches_by_way_of(&self, copy: &Image<'_>, bundle: &Image<'_>) -> Result<Vec<IrMismatch>> {
         let original = &self.original;
-        let (of_bundle, of_move) = std::thread::scope(|scope| {
-            let of_move = scope.spawn(|| ir::compare(original, moved, Strictness::Outline));
-            (ir::compare(moved, bundle, self.strictness), of_move.join().expect("a comparison does not panic"))
+        let (of_bundle, of_copy) = std::thread::scope(|scope| {
+            let of_copy = scope.spawn(|| ir::compare(original, copy, Strictness::Outline));
+            (ir::compare(copy, bundle, self.strictness), of_copy.join().expect("a comparison does not panic"))
         });
         let mut mismatches = of_bundle?;
         // These mismatches are between the project and its copy in the other edition, so they have no line in the
         // bundle.
-        mismatches.extend(of_move?.into_iter().map(|mismatch| Mismatch { found_at: None, ..mismatch }));
+        mismatches.extend(of_copy?.into_iter().map(|mismatch| IrMismatch { found_at: None, ..mismatch }));
         Ok(mismatches)
     }
 
-    fn moved_copy(&mut self) -> Result<Reference> {
-        let moving = match self.moving.take() {
-            Some(moving) => moving,
-            None => Moving::start(self.builds, self.reference, &self.destinations, Uncached::Compile)?,
+    fn build_copy(&mut self) -> Result<ReferenceBuild> {
+        let pending_copy = match self.pending_copy.take() {
+            Some(pending_copy) => pending_copy,
+            None => PendingCopy::start(self.builds, self.reference, &self.destinations, Uncached::Compile)?,
         };
-        moving.finish(self.reference)
+        pending_copy.finish(self.reference)
     }
 }
 

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use cargo_metadata::Artifact;
 
 use super::ir::{Image, Module, NotUnderstood, Sharing};
+use super::read_ir;
 use crate::diagnostic::{Result, fault};
 use crate::files;
-use crate::host::cache::Key;
+use crate::host::cache::{self, Key};
 use crate::rust::compiler::builds::Builds;
 use crate::rust::compiler::cargo::linkable;
 use crate::rust::compiler::graph::{Graph, Owner, Supply};
@@ -23,19 +25,19 @@ pub struct Unit {
     pub krate: CrateId,
     /// The crate's metadata file, which its dependents are compiled against.
     pub metadata: PathBuf,
-    pub ir: std::rc::Rc<String>,
+    pub ir: Rc<String>,
     /// The files that rustc read to compile the crate.
     pub sources: Vec<PathBuf>,
 }
 
-pub struct Reference {
+pub struct ReferenceBuild {
     /// The compiled crates, each after its dependencies.
     pub units: Vec<Unit>,
     /// The judge-provided crates and all their dependencies, which the bundle links with too.
     pub shared: BTreeSet<CrateId>,
 }
 
-impl Reference {
+impl ReferenceBuild {
     pub fn read(builds: &Builds<'_>) -> Result<Self> {
         // The bundle to submit and the bundle to translate are proven on two threads. One may have Cargo rebuild the
         // files that the other is reading, so they take turns.
@@ -44,7 +46,7 @@ impl Reference {
         let graph = builds.graph;
         let (mut units, mut is_stale) = (Vec::new(), false);
         for krate in graph.closure(BINARY).into_iter().filter(|&id| !graph.crates[id].target.is_proc_macro()) {
-            let artifact = builds.artifact(krate)?.ok_or_else(|| builds.unbuilt(krate))?;
+            let artifact = builds.artifact(krate)?.ok_or_else(|| builds.build_error(krate))?;
             let unit = Unit::read(graph, krate, artifact)?;
             if graph.crates[krate].owner != Owner::ThirdParty && !unit.is_current(artifact, builds.started)? {
                 fs_err::remove_file(&unit.metadata)?;
@@ -115,7 +117,7 @@ impl Unit {
     }
 
     fn at(graph: &Graph<'_>, krate: CrateId, metadata: PathBuf) -> Result<Self> {
-        let ir = super::read_ir(&sibling(&metadata, "ll"))?.into();
+        let ir = read_ir(&sibling(&metadata, "ll"))?.into();
         // Relative paths in a dep-info file start at the workspace's root, where Cargo runs rustc for local packages.
         let read = files::read_dependencies(&sibling(&metadata, "d"))?;
         let sources = read.iter().map(|file| path_clean::clean(graph.workspace.root().join(file))).collect();
@@ -146,7 +148,7 @@ pub fn sibling(metadata: &Path, extension: &str) -> PathBuf {
 /// Returns the direct dependencies that a crate's code uses, and that rustc therefore loads.
 fn named_dependencies(builds: &Builds<'_>, id: CrateId) -> Result<Vec<CrateId>> {
     const LINT: &str = "unused_crate_dependencies";
-    let (krate, scratch) = (&builds.graph.crates[id], crate::host::cache::scratch()?);
+    let (krate, scratch) = (&builds.graph.crates[id], cache::scratch()?);
     if krate.dependencies.is_empty() {
         return Ok(Vec::new());
     }

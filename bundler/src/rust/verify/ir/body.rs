@@ -15,7 +15,7 @@ index_vec::define_index_type! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Operand<'t> {
+pub enum LlvmOperand<'t> {
     Word(&'t str),
     Local(Local),
     Global(&'t str),
@@ -28,7 +28,7 @@ pub struct Instruction<'t> {
     pub result: Option<Local>,
     /// The instruction's words from the opcode on, without its labels. An `invoke` is stored as a `call`. The list is
     /// empty for an unconditional jump or an erased instruction.
-    pub operands: Vec<Operand<'t>>,
+    pub operands: Vec<LlvmOperand<'t>>,
     /// The successor blocks, if the instruction is a terminator.
     pub targets: Vec<BlockId>,
     /// The landing pad that a call unwinds to, if this function cleans up after a panic or catches it.
@@ -38,32 +38,32 @@ pub struct Instruction<'t> {
 }
 
 /// Locates an instruction by its basic block and its index in that block.
-pub type Position = (BlockId, usize);
+pub type InstructionId = (BlockId, usize);
 
-pub struct Body<'t> {
+pub struct LlvmBody<'t> {
     /// The words of the function's signature, without its name and linkage.
-    pub header: Vec<Operand<'t>>,
+    pub header: Vec<LlvmOperand<'t>>,
     pub blocks: index_vec::IndexVec<BlockId, Vec<Instruction<'t>>>,
     /// For each local that is a stack slot, its type and alignment.
-    pub slots: index_vec::IndexVec<Local, Option<Vec<Operand<'t>>>>,
+    pub slots: index_vec::IndexVec<Local, Option<Vec<LlvmOperand<'t>>>>,
 }
 
-pub const ENTRY: Position = (BlockId::from_raw_unchecked(0), 0);
+pub const ENTRY: InstructionId = (BlockId::from_raw_unchecked(0), 0);
 
 impl<'t> Instruction<'t> {
     pub fn opcode(&self) -> &'t str {
-        if let Some(Operand::Word(opcode)) = self.operands.first() { opcode } else { "" }
+        if let Some(LlvmOperand::Word(opcode)) = self.operands.first() { opcode } else { "" }
     }
 
     /// Returns the callee of a call, which is the name before its argument list, or `None` for any other instruction.
-    pub fn callee(&self) -> Option<Operand<'t>> {
+    pub fn callee(&self) -> Option<LlvmOperand<'t>> {
         if self.opcode() != "call" {
             return None;
         }
-        let is_named = |operand: Operand<'_>| matches!(operand, Operand::Global(_) | Operand::Local(_));
-        let named = self.operands.windows(2).find(|pair| is_named(pair[0]) && pair[1] == Operand::Word("("));
+        let is_named = |operand: LlvmOperand<'_>| matches!(operand, LlvmOperand::Global(_) | LlvmOperand::Local(_));
+        let named = self.operands.windows(2).find(|pair| is_named(pair[0]) && pair[1] == LlvmOperand::Word("("));
         // A call with no named callee is inline assembly, or a call of a constant address.
-        Some(named.map_or(Operand::Word("asm"), |pair| pair[0]))
+        Some(named.map_or(LlvmOperand::Word("asm"), |pair| pair[0]))
     }
 
     /// Turns the instruction into a no-op. A terminator becomes a jump to its first successor.
@@ -74,25 +74,25 @@ impl<'t> Instruction<'t> {
     }
 }
 
-impl<'t> Body<'t> {
+impl<'t> LlvmBody<'t> {
     pub fn read(text: &'t str, module: &Module<'t>) -> Result<Self, NotUnderstood> {
         let (header, lines) = text.split_once('\n').unwrap_or((text, ""));
         let mut header: Vec<&str> = words::split(header.trim_end_matches('{')).collect();
         words::take_metadata(&mut header);
         let blocks = written_blocks(lines);
-        let mut reader = Reader::new(module, &header, &blocks);
-        let read = reader.header(&header).and_then(|header| Some((header, reader.blocks(blocks)?)));
+        let mut parser = BodyParser::new(module, &header, &blocks);
+        let read = parser.header(&header).and_then(|header| Some((header, parser.blocks(blocks)?)));
         let (header, blocks) = read.ok_or_else(|| NotUnderstood("its IR has a form that is not understood".into()))?;
-        Ok(Self { header, blocks, slots: reader.slots })
+        Ok(Self { header, blocks, slots: parser.slots })
     }
 
-    pub fn at(&self, (block, index): Position) -> &Instruction<'t> {
+    pub fn at(&self, (block, index): InstructionId) -> &Instruction<'t> {
         &self.blocks[block][index]
     }
 
     /// Returns the first instruction from `position` on that is neither a no-op nor a plain jump, or `None` in an empty
     /// endless loop.
-    pub fn next_effect(&self, mut position: Position) -> Option<Position> {
+    pub fn next_effect(&self, mut position: InstructionId) -> Option<InstructionId> {
         let mut jumps = 0;
         while self.at(position).operands.is_empty() {
             position = self.after(position)?;
@@ -105,7 +105,7 @@ impl<'t> Body<'t> {
     }
 
     /// Returns the instruction that runs next, if there is exactly one.
-    pub fn after(&self, (block, index): Position) -> Option<Position> {
+    pub fn after(&self, (block, index): InstructionId) -> Option<InstructionId> {
         match self.at((block, index)).targets[..] {
             [] => (index + 1 < self.blocks[block].len()).then_some((block, index + 1)),
             [only] => Some((only, 0)),
@@ -113,14 +113,14 @@ impl<'t> Body<'t> {
         }
     }
 
-    pub fn positions(&self) -> Vec<Position> {
+    pub fn positions(&self) -> Vec<InstructionId> {
         self.blocks
             .iter_enumerated()
             .flat_map(|(block, list)| (0..list.len()).map(move |index| (block, index)))
             .collect()
     }
 
-    pub fn at_mut(&mut self, (block, index): Position) -> &mut Instruction<'t> {
+    pub fn at_mut(&mut self, (block, index): InstructionId) -> &mut Instruction<'t> {
         &mut self.blocks[block][index]
     }
 }
@@ -162,14 +162,14 @@ fn lower_funclet(words: &mut Vec<&str>) {
     }
 }
 
-struct Reader<'m, 't> {
+struct BodyParser<'m, 't> {
     module: &'m Module<'t>,
     locals: FxHashMap<&'t str, Local>,
     labels: FxHashMap<&'t str, BlockId>,
-    slots: index_vec::IndexVec<Local, Option<Vec<Operand<'t>>>>,
+    slots: index_vec::IndexVec<Local, Option<Vec<LlvmOperand<'t>>>>,
 }
 
-impl<'m, 't> Reader<'m, 't> {
+impl<'m, 't> BodyParser<'m, 't> {
     fn new(module: &'m Module<'t>, header: &[&'t str], blocks: &[WrittenBlock<'t>]) -> Self {
         // A `%name` before `,` or `)` is a parameter, unless it follows `(`: then it is a type, as in `sret(%T)`.
         let is_parameter =
@@ -185,7 +185,7 @@ impl<'m, 't> Reader<'m, 't> {
         Self { module, locals, labels, slots }
     }
 
-    fn header(&self, words: &[&'t str]) -> Option<Vec<Operand<'t>>> {
+    fn header(&self, words: &[&'t str]) -> Option<Vec<LlvmOperand<'t>>> {
         let own_name = words.iter().position(|word| word.starts_with('@'))?;
         // The personality is ignored, since a function gets one as soon as any of its calls has a landing pad.
         let end = words.iter().position(|word| *word == "personality").unwrap_or(words.len());
@@ -261,7 +261,7 @@ impl<'m, 't> Reader<'m, 't> {
     }
 
     /// Splits `phi T [a, %x], [b, %y]` into the assignment for each predecessor: `a` from block `x`, and `b` from `y`.
-    fn incoming(&self, words: &[&'t str]) -> Option<Vec<(BlockId, Vec<Operand<'t>>)>> {
+    fn incoming(&self, words: &[&'t str]) -> Option<Vec<(BlockId, Vec<LlvmOperand<'t>>)>> {
         let (mut assignments, mut rest) = (Vec::new(), words);
         while let [before @ .., "[", value, ",", label, "]"] = rest {
             assignments.push((self.label(label)?, *value));
@@ -278,12 +278,12 @@ impl<'m, 't> Reader<'m, 't> {
         self.labels.get(name.strip_prefix('%')?).copied()
     }
 
-    fn operands(&self, words: &[&'t str]) -> Option<Vec<Operand<'t>>> {
+    fn operands(&self, words: &[&'t str]) -> Option<Vec<LlvmOperand<'t>>> {
         let mut operands = Vec::with_capacity(words.len());
         for &word in words {
             match word.as_bytes()[0] {
                 b'#' => {}
-                b'@' => operands.push(Operand::Global(word)),
+                b'@' => operands.push(LlvmOperand::Global(word)),
                 b'!' if words::metadata_number(word).is_some() => return None,
                 // A name that is both a local's and a type's has to agree as both.
                 b'%' => {
@@ -292,13 +292,13 @@ impl<'m, 't> Reader<'m, 't> {
                         return None;
                     }
                     if let Some(&local) = local {
-                        operands.push(Operand::Local(local));
+                        operands.push(LlvmOperand::Local(local));
                     }
                     if is_type {
-                        operands.push(Operand::Type(word));
+                        operands.push(LlvmOperand::Type(word));
                     }
                 }
-                _ => operands.push(Operand::Word(word)),
+                _ => operands.push(LlvmOperand::Word(word)),
             }
         }
         Some(operands)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::module::{Definition, Image, Module, Symbol};
+use super::module::{Image, LlvmDefinition, Module, Symbol};
 use super::words;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +53,7 @@ impl Module<'_> {
 impl<'t> Image<'t> {
     /// Returns the first line of a function, if it is defined in one of the program's own files.
     pub(super) fn own_line(&self, function: Symbol<'t>) -> Option<SourceLine> {
-        let Some(Definition::Function(text)) = function.definition else { return None };
+        let Some(LlvmDefinition::Function(text)) = function.definition else { return None };
         let mut header: Vec<&str> = words::split(text.lines().next()?.trim_end_matches('{')).collect();
         self.own_line_at(function.module, words::take_metadata(&mut header)?)
     }

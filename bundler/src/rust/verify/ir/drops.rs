@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::{Body, Operand};
-use super::module::{Definition, Identity, Image, Symbol};
+use super::body::{LlvmBody, LlvmOperand};
+use super::module::{Identity, Image, LlvmDefinition, Symbol};
 use super::symbol;
 
 /// The path prefixes of the standard types whose `Drop` only frees memory. `Rc` and the guard types are not among them,
@@ -36,9 +36,9 @@ impl<'i, 't> SilentDrops<'i, 't> {
     }
 
     /// Erases the calls of drops that only free memory from `body`, a function of `module`.
-    pub fn erase_from(&mut self, body: &mut Body<'t>, module: usize) {
+    pub fn erase_from(&mut self, body: &mut LlvmBody<'t>, module: usize) {
         for position in body.positions() {
-            if let Some(Operand::Global(name)) = body.at(position).callee()
+            if let Some(LlvmOperand::Global(name)) = body.at(position).callee()
                 && self.is_silent(self.image.resolve(module, name))
             {
                 body.at_mut(position).erase();
@@ -72,11 +72,11 @@ impl<'i, 't> SilentDrops<'i, 't> {
         let path = symbol::path(function.name);
         let is_plain = |part: &str| PLAIN_OWNERS.iter().any(|owner| part.starts_with(owner));
         match function.definition {
-            Some(Definition::Data(_)) => true,
+            Some(LlvmDefinition::Data(_)) => true,
             _ if path.contains(DROP) && !is_plain(path.trim_start_matches('<')) => false,
             // The program's own code, such as a global allocator, may do anything.
-            Some(Definition::Function(_)) if self.image.own_line(function).is_some() => false,
-            Some(Definition::Function(text)) => !self.calls_unknown_code(text, function.module),
+            Some(LlvmDefinition::Function(_)) if self.image.own_line(function).is_some() => false,
+            Some(LlvmDefinition::Function(text)) => !self.calls_unknown_code(text, function.module),
             None if is_glue(&path) || path.contains(DROP) => {
                 let is_harmless = |part: &str| is_plain(part) || is_glue(part) || part == "core::ops::drop::Drop";
                 !path.contains("dyn ") && symbol::paths_in(&path).all(is_harmless)
@@ -86,11 +86,11 @@ impl<'i, 't> SilentDrops<'i, 't> {
     }
 
     fn calls_unknown_code(&self, function: &'t str, module: usize) -> bool {
-        let Ok(body) = Body::read(function, &self.image.modules[module]) else { return true };
+        let Ok(body) = LlvmBody::read(function, &self.image.modules[module]) else { return true };
         body.blocks
             .iter()
             .flatten()
-            .any(|instruction| matches!(instruction.callee(), Some(Operand::Local(_) | Operand::Word(_))))
+            .any(|instruction| matches!(instruction.callee(), Some(LlvmOperand::Local(_) | LlvmOperand::Word(_))))
     }
 }
 

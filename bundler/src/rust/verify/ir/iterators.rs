@@ -1,23 +1,23 @@
 //! Lets `iter` match a borrowing `into_iter` in the comparison. In older editions, `into_iter` on an array or a boxed
 //! slice borrows it, and edition migration rewrites the call to `iter`.
 
-use super::body::{Body, Operand};
+use super::body::{LlvmBody, LlvmOperand};
+use super::strictness::Strictness;
 use super::symbol;
-use super::walk::Strictness;
 
 /// Rewrites calls of `<&[T]>::into_iter` and of `<[T]>::iter` to one form, so that they compare equal.
-pub fn unify_borrowing_calls(body: &mut Body<'_>, strictness: Strictness) {
+pub fn unify_borrowing_calls(body: &mut LlvmBody<'_>, strictness: Strictness) {
     for instruction in body.blocks.iter_mut().flatten() {
-        let Some(callee @ Operand::Global(name)) = instruction.callee() else { continue };
+        let Some(callee @ LlvmOperand::Global(name)) = instruction.callee() else { continue };
         if !name.contains("iter") || !borrows_elements(&symbol::path(name)) {
             continue;
         }
         instruction.operands.retain(|&operand| operand != callee);
         // The outline comparison also ignores the length, which an array has in its type and a slice in an argument.
         if strictness == Strictness::Outline {
-            instruction.operands.retain(|operand| matches!(operand, Operand::Global(_) | Operand::Local(_)));
+            instruction.operands.retain(|operand| matches!(operand, LlvmOperand::Global(_) | LlvmOperand::Local(_)));
         }
-        instruction.operands.insert(0, Operand::Word("iter"));
+        instruction.operands.insert(0, LlvmOperand::Word("iter"));
     }
 }
 

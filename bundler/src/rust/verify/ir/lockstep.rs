@@ -4,14 +4,14 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
-use super::body::{Body, ENTRY, Local, Operand, Position};
+use super::body::{ENTRY, InstructionId, LlvmBody, LlvmOperand, Local};
 use super::module::Module;
 use super::words;
 
 /// A function's body, and the module that defines its struct types.
 #[derive(Clone, Copy)]
-pub struct Side<'a, 't> {
-    pub body: &'a Body<'t>,
+pub struct ComparedFunction<'a, 't> {
+    pub body: &'a LlvmBody<'t>,
     pub module: &'a Module<'t>,
 }
 
@@ -19,22 +19,28 @@ pub struct Side<'a, 't> {
 pub struct Obligation<'t> {
     pub names: (&'t str, &'t str),
     /// The instruction in each function that mentions the symbol.
-    pub at: (Position, Position),
+    pub at: (InstructionId, InstructionId),
 }
 
 /// A callback that returns whether two words of IR are equivalent, which they can be without being equal.
-pub type Excuse<'a> = dyn FnMut(&str, &str) -> bool + 'a;
+pub type WordsAgree<'a> = dyn FnMut(&str, &str) -> bool + 'a;
 
 /// Compares two functions, and returns the pairs of symbols that must also be equal. The error holds the first
 /// instructions that differ, or `None` if the signatures do.
 pub fn compare<'t>(
-    a: Side<'_, 't>,
-    b: Side<'_, 't>,
-    excuse: &mut Excuse<'_>,
-) -> Result<Vec<Obligation<'t>>, Option<(Position, Position)>> {
-    let unpaired = |side: Side<'_, '_>| side.body.slots.iter().map(|_| None).collect();
-    let mut lockstep =
-        Lockstep { a, b, partners: (unpaired(a), unpaired(b)), obligations: Vec::new(), at: (ENTRY, ENTRY), excuse };
+    a: ComparedFunction<'_, 't>,
+    b: ComparedFunction<'_, 't>,
+    words_agree: &mut WordsAgree<'_>,
+) -> Result<Vec<Obligation<'t>>, Option<(InstructionId, InstructionId)>> {
+    let unpaired = |side: ComparedFunction<'_, '_>| side.body.slots.iter().map(|_| None).collect();
+    let mut lockstep = Lockstep {
+        a,
+        b,
+        partners: (unpaired(a), unpaired(b)),
+        obligations: Vec::new(),
+        at: (ENTRY, ENTRY),
+        words_agree,
+    };
     if !lockstep.operands_agree(&a.body.header, &b.body.header) {
         return Err(None);
     }
@@ -55,18 +61,18 @@ pub fn compare<'t>(
 type Partners = IndexVec<Local, Option<Local>>;
 
 struct Lockstep<'a, 't, 'e> {
-    a: Side<'a, 't>,
-    b: Side<'a, 't>,
+    a: ComparedFunction<'a, 't>,
+    b: ComparedFunction<'a, 't>,
     /// The one-to-one pairing of the two functions' locals, in both directions.
     partners: (Partners, Partners),
     obligations: Vec<Obligation<'t>>,
-    at: (Position, Position),
-    excuse: &'a mut Excuse<'e>,
+    at: (InstructionId, InstructionId),
+    words_agree: &'a mut WordsAgree<'e>,
 }
 
 impl<'t> Lockstep<'_, 't, '_> {
     /// Returns whether the two current instructions agree, and adds their successors to `pending`.
-    fn step(&mut self, pending: &mut Vec<(Position, Position)>) -> bool {
+    fn step(&mut self, pending: &mut Vec<(InstructionId, InstructionId)>) -> bool {
         let (a, b) = (self.a.body, self.b.body);
         let (ours, theirs) = (a.at(self.at.0), b.at(self.at.1));
         let results_agree = match (ours.result, theirs.result) {
@@ -93,16 +99,18 @@ impl<'t> Lockstep<'_, 't, '_> {
         true
     }
 
-    fn operands_agree(&mut self, ours: &[Operand<'t>], theirs: &[Operand<'t>]) -> bool {
+    fn operands_agree(&mut self, ours: &[LlvmOperand<'t>], theirs: &[LlvmOperand<'t>]) -> bool {
         ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(&ours, &theirs)| self.operand_agrees(ours, theirs))
     }
 
-    fn operand_agrees(&mut self, ours: Operand<'t>, theirs: Operand<'t>) -> bool {
+    fn operand_agrees(&mut self, ours: LlvmOperand<'t>, theirs: LlvmOperand<'t>) -> bool {
         match (ours, theirs) {
-            (Operand::Word(ours), Operand::Word(theirs)) => (self.excuse)(ours, theirs),
-            (Operand::Local(ours), Operand::Local(theirs)) => self.locals_agree(ours, theirs),
-            (Operand::Type(ours), Operand::Type(theirs)) => types_agree((self.a.module, ours), (self.b.module, theirs)),
-            (Operand::Global(ours), Operand::Global(theirs)) => {
+            (LlvmOperand::Word(ours), LlvmOperand::Word(theirs)) => (self.words_agree)(ours, theirs),
+            (LlvmOperand::Local(ours), LlvmOperand::Local(theirs)) => self.locals_agree(ours, theirs),
+            (LlvmOperand::Type(ours), LlvmOperand::Type(theirs)) => {
+                types_agree((self.a.module, ours), (self.b.module, theirs))
+            }
+            (LlvmOperand::Global(ours), LlvmOperand::Global(theirs)) => {
                 self.obligations.push(Obligation { names: (ours, theirs), at: self.at });
                 true
             }

@@ -1,14 +1,14 @@
 //! Recognises the source locations and source text that panics and `dbg!` print. The comparison skips them, since no
 //! bundle has the same ones as the project.
 
-use super::body::{Body, Instruction, Operand, Position};
-use super::module::{Definition, Image, Symbol};
+use super::body::{Instruction, InstructionId, LlvmBody, LlvmOperand};
+use super::module::{Image, LlvmDefinition, Symbol};
 use super::{symbol, words};
 
 impl<'t> Image<'t> {
     /// Returns the bytes of a private constant that contains exactly one string literal.
     pub(super) fn string(&self, constant: Symbol<'t>) -> Option<Vec<u8>> {
-        let Some(Definition::Data(text)) = constant.definition else { return None };
+        let Some(LlvmDefinition::Data(text)) = constant.definition else { return None };
         let mut strings = words::split(text).filter(|word| word.starts_with('"'));
         let only = strings.next().filter(|_| text.starts_with("private ") && strings.next().is_none())?;
         Some(words::unescape(only))
@@ -48,15 +48,15 @@ impl<'t> Image<'t> {
 
     /// Erases the message of each failed `assert!`. It quotes the condition, as in "assertion failed: a", whose paths
     /// and spacing may differ in a bundle.
-    pub(super) fn erase_assertion_texts(&self, body: &mut Body<'t>, module: usize) {
+    pub(super) fn erase_assertion_texts(&self, body: &mut LlvmBody<'t>, module: usize) {
         for instruction in body.blocks.iter_mut().flatten() {
-            let Some(Operand::Global(name)) = instruction.callee() else { continue };
+            let Some(LlvmOperand::Global(name)) = instruction.callee() else { continue };
             if !name.contains("9panicking5panic") || symbol::path(name) != "core::panicking::panic" {
                 continue;
             }
             let text = globals(instruction).nth(1).and_then(|text| self.string(self.resolve(module, text)));
             if text.is_some_and(|text| text.starts_with(b"assertion failed: ")) {
-                instruction.operands = vec![Operand::Word("failed assertion")];
+                instruction.operands = vec![LlvmOperand::Word("failed assertion")];
             }
         }
     }
@@ -64,7 +64,7 @@ impl<'t> Image<'t> {
 
 /// Rewrites every call that starts a panic to one form. Each edition lowers `panic!` to its own functions, and passes
 /// them a plain message in its own way.
-pub fn erase_panic_forms(body: &mut Body<'_>) {
+pub fn erase_panic_forms(body: &mut LlvmBody<'_>) {
     let is_plain_message = |path: &str| {
         path.starts_with("<core::fmt::Arguments>::from_str") || path.starts_with("<core::fmt::Arguments>::new_const")
     };
@@ -77,19 +77,19 @@ pub fn erase_panic_forms(body: &mut Body<'_>) {
     }
     for instruction in body.blocks.iter_mut().flatten() {
         if called_path(instruction).is_some_and(|path| is_panic(&path)) {
-            instruction.operands = vec![Operand::Word("panic")];
+            instruction.operands = vec![LlvmOperand::Word("panic")];
         }
     }
 }
 
 /// Returns whether the instruction at `position` helps to build a message for a panic or for stderr.
-pub fn goes_to_standard_error(body: &Body<'_>, position: Position) -> bool {
+pub fn goes_to_stderr(body: &LlvmBody<'_>, position: InstructionId) -> bool {
     printer_after(body, position).is_some_and(|path| is_panic(&path) || path == "std::io::stdio::_eprint")
 }
 
 /// Returns the path of the first function that is called from `position` on, skipping LLVM intrinsics and the calls
 /// that build `fmt::Arguments`.
-fn printer_after(body: &Body<'_>, mut position: Position) -> Option<String> {
+fn printer_after(body: &LlvmBody<'_>, mut position: InstructionId) -> Option<String> {
     // Fewer instructions than this come between the use of a message's text and the call that prints it.
     const MAX_STEPS: usize = 64;
     for _ in 0..MAX_STEPS {
@@ -116,12 +116,12 @@ pub(super) fn is_panic(path: &str) -> bool {
 }
 
 pub(super) fn called_path(instruction: &Instruction<'_>) -> Option<String> {
-    if let Operand::Global(name) = instruction.callee()? { Some(symbol::path(name)) } else { None }
+    if let LlvmOperand::Global(name) = instruction.callee()? { Some(symbol::path(name)) } else { None }
 }
 
 pub(super) fn globals<'t>(instruction: &Instruction<'t>) -> impl Iterator<Item = &'t str> {
     instruction
         .operands
         .iter()
-        .filter_map(|operand| if let Operand::Global(name) = operand { Some(*name) } else { None })
+        .filter_map(|operand| if let LlvmOperand::Global(name) = operand { Some(*name) } else { None })
 }

@@ -12,6 +12,7 @@ mod lockstep;
 mod messages;
 mod module;
 mod simplify;
+mod strictness;
 mod symbol;
 #[cfg(test)]
 mod tests;
@@ -21,7 +22,8 @@ mod words;
 
 use debug::SourceLine;
 pub use module::{Image, Module, Sharing};
-pub use walk::{Cause, Mismatch, Strictness, agree, compare};
+pub use strictness::Strictness;
+pub use walk::{Cause, IrMismatch, agree, compare};
 
 /// An error that says which part of the IR could not be parsed or compared.
 #[derive(Debug, PartialEq)]

@@ -9,7 +9,7 @@ use super::{NotUnderstood, symbol, words};
 
 /// The LLVM IR of one crate, indexed by name.
 pub struct Module<'t> {
-    definitions: FxHashMap<&'t str, Definition<'t>>,
+    definitions: FxHashMap<&'t str, LlvmDefinition<'t>>,
     pub(super) types: FxHashMap<&'t str, &'t str>,
     pub(super) attributes: FxHashMap<&'t str, &'t str>,
     /// The text of each metadata node, indexed by its number.
@@ -29,7 +29,7 @@ pub enum Sharing {
 }
 
 #[derive(Clone, Copy)]
-pub enum Definition<'t> {
+pub enum LlvmDefinition<'t> {
     /// A function's text, from `define` to its last instruction.
     Function(&'t str),
     /// The text after the `=` of a static or a constant.
@@ -59,12 +59,12 @@ impl<'t> Module<'t> {
         let Some(first) = line.next() else { return Some(()) };
         let value = || entry[first.len()..].strip_prefix(" = ");
         match (first, first.as_bytes()[0]) {
-            ("define", _) => self.define(line.find(|word| word.starts_with('@'))?, Definition::Function(entry)),
+            ("define", _) => self.define(line.find(|word| word.starts_with('@'))?, LlvmDefinition::Function(entry)),
             ("attributes", _) => drop(self.attributes.insert(line.next()?, entry)),
             ("module", _) => self.assembly.push(entry),
             ("declare" | "source_filename" | "target", _) | (_, b'$') => {}
             (_, b'@') if value()?.starts_with("external ") || value()?.starts_with("extern_weak ") => {}
-            (_, b'@') => self.define(first, Definition::Data(value()?)),
+            (_, b'@') => self.define(first, LlvmDefinition::Data(value()?)),
             (_, b'%') => drop(self.types.insert(first, value()?)),
             (_, b'!') => {
                 if let Some(number) = words::metadata_number(first) {
@@ -77,7 +77,7 @@ impl<'t> Module<'t> {
         Some(())
     }
 
-    fn define(&mut self, name: &'t str, definition: Definition<'t>) {
+    fn define(&mut self, name: &'t str, definition: LlvmDefinition<'t>) {
         if !definition.is_local() && symbol::is_for_linker(name) {
             self.roots.push(name);
         }
@@ -93,7 +93,7 @@ impl<'t> Module<'t> {
     /// Returns the symbols that the module exports to the linker or marks `#[used]`.
     fn roots(&self) -> impl Iterator<Item = &'t str> {
         let listed = |name: &'t str| match self.definitions[name] {
-            Definition::Data(list) if name.starts_with("@llvm.") => {
+            LlvmDefinition::Data(list) if name.starts_with("@llvm.") => {
                 words::split(list).filter(|word| word.starts_with('@')).collect()
             }
             _ => vec![name],
@@ -102,7 +102,7 @@ impl<'t> Module<'t> {
     }
 }
 
-impl Definition<'_> {
+impl LlvmDefinition<'_> {
     fn is_local(self) -> bool {
         let (Self::Function(text) | Self::Data(text)) = self;
         words::split(text).take(2).any(|word| matches!(word, "private" | "internal"))
@@ -128,7 +128,7 @@ pub struct Symbol<'t> {
     /// The index of the module that defines the symbol, or else of the one that mentions it.
     pub module: usize,
     /// The symbol's definition, or `None` if it is in a precompiled library such as `std`.
-    pub definition: Option<Definition<'t>>,
+    pub definition: Option<LlvmDefinition<'t>>,
 }
 
 /// Identifies a symbol by the index of its module and its name there.
@@ -173,7 +173,9 @@ impl<'t> Image<'t> {
 
     /// Returns the other symbols that a symbol's definition mentions.
     pub(super) fn mentioned_by(&self, symbol: Symbol<'t>) -> Vec<Symbol<'t>> {
-        let Some(Definition::Function(text) | Definition::Data(text)) = symbol.definition else { return Vec::new() };
+        let Some(LlvmDefinition::Function(text) | LlvmDefinition::Data(text)) = symbol.definition else {
+            return Vec::new();
+        };
         let names = text.lines().flat_map(words::split).filter(|word| word.starts_with('@') && *word != symbol.name);
         names.map(|name| self.resolve(symbol.module, name)).collect()
     }

@@ -2,21 +2,21 @@
 
 use index_vec::IndexVec;
 
-use super::body::{Body, Instruction, Local, Operand, Position};
+use super::body::{Instruction, InstructionId, LlvmBody, LlvmOperand, Local};
 
-impl Body<'_> {
+impl LlvmBody<'_> {
     /// Erases unused values, dead stores, branches whose targets all lead to one place, and landing pads that only
     /// resume unwinding.
     pub fn simplify(&mut self) {
         let positions = self.positions();
         loop {
             let mut has_changed = false;
-            for position in Usage::of(self).unneeded(&positions) {
+            for position in DeadCodeFinder::of(self).unneeded(&positions) {
                 self.at_mut(position).erase();
                 has_changed = true;
             }
             for &position in &positions {
-                has_changed |= self.straighten(position);
+                has_changed |= self.simplify_control_flow(position);
             }
             if !has_changed {
                 return;
@@ -24,7 +24,7 @@ impl Body<'_> {
         }
     }
 
-    fn straighten(&mut self, position: Position) -> bool {
+    fn simplify_control_flow(&mut self, position: InstructionId) -> bool {
         let instruction = self.at(position);
         let destination = |&block| self.next_effect((block, 0));
         if let [first, rest @ ..] = &instruction.targets[..]
@@ -55,11 +55,11 @@ impl Body<'_> {
             let instruction = self.at_mut(position);
             let constants = constants_of(instruction);
             let copies =
-                matches!(instruction.callee(), Some(Operand::Global(name)) if name.starts_with("@llvm.memcpy"));
+                matches!(instruction.callee(), Some(LlvmOperand::Global(name)) if name.starts_with("@llvm.memcpy"));
             let moves_data = match instruction.opcode() {
                 "" | "getelementptr" | "extractvalue" | "trunc" | "zext" => true,
                 "load" | "store" | "insertvalue" => constants.is_empty(),
-                _ => copies && !constants.iter().skip(1).any(|constant| matches!(constant, Operand::Global(_))),
+                _ => copies && !constants.iter().skip(1).any(|constant| matches!(constant, LlvmOperand::Global(_))),
             };
             if moves_data {
                 instruction.erase();
@@ -74,11 +74,11 @@ impl Body<'_> {
 }
 
 /// Returns an instruction's constant operands: symbols and literals, other than sizes and alignments.
-fn constants_of<'t>(instruction: &Instruction<'t>) -> Vec<Operand<'t>> {
+fn constants_of<'t>(instruction: &Instruction<'t>) -> Vec<LlvmOperand<'t>> {
     let is_constant = |index: usize| match instruction.operands[index] {
-        Operand::Global(_) | Operand::Word("true" | "false" | "null") => true,
-        Operand::Word(word) if word.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
-            !matches!(instruction.operands[index - 1], Operand::Word("align" | "[" | "("))
+        LlvmOperand::Global(_) | LlvmOperand::Word("true" | "false" | "null") => true,
+        LlvmOperand::Word(word) if word.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
+            !matches!(instruction.operands[index - 1], LlvmOperand::Word("align" | "[" | "("))
         }
         _ => false,
     };
@@ -89,25 +89,25 @@ fn constants_of<'t>(instruction: &Instruction<'t>) -> Vec<Operand<'t>> {
 }
 
 /// Finds the instructions that none of a function's side effects depend on.
-struct Usage<'b, 't> {
-    body: &'b Body<'t>,
+struct DeadCodeFinder<'b, 't> {
+    body: &'b LlvmBody<'t>,
     /// For each local, the instructions that assign it. A lowered `phi` has several.
-    makers: IndexVec<Local, Vec<Position>>,
+    definitions: IndexVec<Local, Vec<InstructionId>>,
     /// For each stack slot that nothing is yet known to read, the stores into it.
-    stores: IndexVec<Local, Vec<Position>>,
-    needed: rustc_hash::FxHashSet<Position>,
+    stores: IndexVec<Local, Vec<InstructionId>>,
+    needed: rustc_hash::FxHashSet<InstructionId>,
 }
 
-impl<'b, 't> Usage<'b, 't> {
-    fn of(body: &'b Body<'t>) -> Self {
+impl<'b, 't> DeadCodeFinder<'b, 't> {
+    fn of(body: &'b LlvmBody<'t>) -> Self {
         let none = || body.slots.iter().map(|_| Vec::new()).collect();
-        Self { body, makers: none(), stores: none(), needed: Default::default() }
+        Self { body, definitions: none(), stores: none(), needed: Default::default() }
     }
 
-    fn unneeded(mut self, positions: &[Position]) -> Vec<Position> {
+    fn unneeded(mut self, positions: &[InstructionId]) -> Vec<InstructionId> {
         for &position in positions {
             if let Some(result) = self.body.at(position).result {
-                self.makers[result].push(position);
+                self.definitions[result].push(position);
             }
         }
         let mut pending = Vec::new();
@@ -127,11 +127,11 @@ impl<'b, 't> Usage<'b, 't> {
         positions.iter().copied().filter(|position| !self.needed.contains(position)).collect()
     }
 
-    fn need_operands(&mut self, instruction: &Instruction<'t>, pending: &mut Vec<Position>) {
+    fn need_operands(&mut self, instruction: &Instruction<'t>, pending: &mut Vec<InstructionId>) {
         let only_addressed = written_address(instruction).or(base_address(instruction));
         for (index, &operand) in instruction.operands.iter().enumerate() {
-            let Operand::Local(local) = operand else { continue };
-            pending.extend(&self.makers[local]);
+            let LlvmOperand::Local(local) = operand else { continue };
+            pending.extend(&self.definitions[local]);
             if let Some(slot) = self.slot_behind(operand).filter(|_| Some(index) != only_addressed) {
                 pending.append(&mut self.stores[slot]);
             }
@@ -140,20 +140,20 @@ impl<'b, 't> Usage<'b, 't> {
 
     /// Returns the stack slot that an address points into, if it is the slot itself or comes from it by
     /// `getelementptr`.
-    fn slot_behind(&self, mut address: Operand<'t>) -> Option<Local> {
+    fn slot_behind(&self, mut address: LlvmOperand<'t>) -> Option<Local> {
         loop {
-            let Operand::Local(local) = address else { return None };
+            let LlvmOperand::Local(local) = address else { return None };
             if self.body.slots[local].is_some() {
                 return Some(local);
             }
-            let [maker] = self.makers[local][..] else { return None };
-            address = self.body.at(maker).operands[base_address(self.body.at(maker))?];
+            let [definition] = self.definitions[local][..] else { return None };
+            address = self.body.at(definition).operands[base_address(self.body.at(definition))?];
         }
     }
 }
 
 fn is_plain_access(instruction: &Instruction<'_>) -> bool {
-    !matches!(instruction.operands.get(1), Some(Operand::Word("volatile" | "atomic")))
+    !matches!(instruction.operands.get(1), Some(LlvmOperand::Word("volatile" | "atomic")))
 }
 
 fn is_pure(instruction: &Instruction<'_>) -> bool {
@@ -161,7 +161,7 @@ fn is_pure(instruction: &Instruction<'_>) -> bool {
         "getelementptr" | "extractvalue" | "insertvalue" | "trunc" | "zext" | "sext" | "ptrtoint" | "icmp"
         | "select" | "sub" | "add" | "xor" => true,
         "load" => is_plain_access(instruction),
-        "landingpad" => instruction.operands.last() == Some(&Operand::Word("cleanup")),
+        "landingpad" => instruction.operands.last() == Some(&LlvmOperand::Word("cleanup")),
         _ => false,
     }
 }
@@ -169,11 +169,15 @@ fn is_pure(instruction: &Instruction<'_>) -> bool {
 /// Returns the index of the address among the operands of a plain `store T value, ptr address, align N`.
 fn written_address(instruction: &Instruction<'_>) -> Option<usize> {
     match instruction.operands[..] {
-        [Operand::Word("store"), .., Operand::Word("ptr"), _, Operand::Word(","), Operand::Word("align"), _]
-            if is_plain_access(instruction) =>
-        {
-            Some(instruction.operands.len() - 4)
-        }
+        [
+            LlvmOperand::Word("store"),
+            ..,
+            LlvmOperand::Word("ptr"),
+            _,
+            LlvmOperand::Word(","),
+            LlvmOperand::Word("align"),
+            _,
+        ] if is_plain_access(instruction) => Some(instruction.operands.len() - 4),
         _ => None,
     }
 }
@@ -183,6 +187,6 @@ fn base_address(instruction: &Instruction<'_>) -> Option<usize> {
     if instruction.opcode() != "getelementptr" {
         return None;
     }
-    let is_base = |pair: &[Operand<'_>]| matches!(pair, [Operand::Word("ptr"), Operand::Local(_)]);
+    let is_base = |pair: &[LlvmOperand<'_>]| matches!(pair, [LlvmOperand::Word("ptr"), LlvmOperand::Local(_)]);
     instruction.operands.windows(2).position(is_base).map(|index| index + 1)
 }

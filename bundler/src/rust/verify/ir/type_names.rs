@@ -2,13 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::{Body, Instruction, Local, Operand, Position};
+use super::body::{Instruction, InstructionId, LlvmBody, LlvmOperand, Local};
 use super::messages::{called_path, globals, is_panic};
 
 /// Returns whether the instruction at `position` calls `type_name`, and the result is used only in a panic's message.
-pub fn is_only_for_a_panic(body: &Body<'_>, position: Position) -> bool {
+pub fn is_only_for_a_panic(body: &LlvmBody<'_>, position: InstructionId) -> bool {
     let call = body.at(position);
-    let is_call = |operand: Operand<'_>| matches!(operand, Operand::Global(name) if name.contains("3any9type_name"));
+    let is_call =
+        |operand: LlvmOperand<'_>| matches!(operand, LlvmOperand::Global(name) if name.contains("3any9type_name"));
     if !call.callee().is_some_and(is_call)
         || !called_path(call).is_some_and(|path| path.starts_with("core::any::type_name::<"))
     {
@@ -36,7 +37,7 @@ pub fn is_only_for_a_panic(body: &Body<'_>, position: Position) -> bool {
 }
 
 struct Flow<'b, 't> {
-    body: &'b Body<'t>,
+    body: &'b LlvmBody<'t>,
     users: FxHashMap<Local, Vec<&'b Instruction<'t>>>,
     sources: FxHashMap<Local, &'b Instruction<'t>>,
 }
@@ -94,10 +95,10 @@ fn builds_message(path: &str) -> bool {
 }
 
 fn stores_a_local(store: &Instruction<'_>) -> bool {
-    let value = store.operands.split(|operand| *operand == Operand::Word(",")).next().unwrap_or_default();
+    let value = store.operands.split(|operand| *operand == LlvmOperand::Word(",")).next().unwrap_or_default();
     locals(value).next().is_some()
 }
 
-fn locals(operands: &[Operand<'_>]) -> impl Iterator<Item = Local> {
-    operands.iter().filter_map(|operand| if let Operand::Local(local) = operand { Some(*local) } else { None })
+fn locals(operands: &[LlvmOperand<'_>]) -> impl Iterator<Item = Local> {
+    operands.iter().filter_map(|operand| if let LlvmOperand::Local(local) = operand { Some(*local) } else { None })
 }

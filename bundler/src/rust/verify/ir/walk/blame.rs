@@ -1,7 +1,7 @@
 //! Finds why two symbols differ, and which line of the program's own source to report.
 
 use super::{Locations, Pair, Walk};
-use crate::rust::verify::ir::module::{Definition, Image, Symbol};
+use crate::rust::verify::ir::module::{Image, LlvmDefinition, Symbol};
 use crate::rust::verify::ir::{SourceLine, floats, symbol};
 
 /// Why a symbol differs between the project and the bundle.
@@ -21,7 +21,7 @@ pub enum Cause {
 /// One difference between two programs, located at the line where one of the program's own functions does or uses
 /// something that differs.
 #[derive(Clone, Debug)]
-pub struct Mismatch {
+pub struct IrMismatch {
     pub function: String,
     pub expected_at: Option<SourceLine>,
     pub found_at: Option<SourceLine>,
@@ -36,7 +36,7 @@ impl<'t> Walk<'_, 't> {
             .user
             .as_ref()
             .map(|(user, _)| &**user)
-            .filter(|_| matches!(pair.expected.definition, Some(Definition::Data(_))));
+            .filter(|_| matches!(pair.expected.definition, Some(LlvmDefinition::Data(_))));
 
         if symbol::path(user.unwrap_or(pair).expected.name).starts_with("core::any::type_name") {
             Cause::TypeName
@@ -60,7 +60,7 @@ impl<'t> Walk<'_, 't> {
         let line_in = |image: &Image<'t>, function: Symbol<'t>, location: Option<usize>| {
             location.and_then(|node| image.own_line_at(function.module, node)).or_else(|| image.own_line(function))
         };
-        self.mismatches.push(Mismatch {
+        self.mismatches.push(IrMismatch {
             function: symbol::path(blamed.expected.name),
             expected_at: line_in(self.expected, blamed.expected, locations.0),
             found_at: line_in(self.found, blamed.found, locations.1),
@@ -76,6 +76,12 @@ impl<'t> Walk<'_, 't> {
         found_at: Option<SourceLine>,
     ) {
         let function = symbol::path(root.name);
-        self.mismatches.push(Mismatch { function, expected_at, found_at, cause: Cause::OneSided, crates: Vec::new() });
+        self.mismatches.push(IrMismatch {
+            function,
+            expected_at,
+            found_at,
+            cause: Cause::OneSided,
+            crates: Vec::new(),
+        });
     }
 }

@@ -8,37 +8,27 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use blame::{Cause, Mismatch};
+pub use blame::{Cause, IrMismatch};
 
-use super::body::{Body, Position};
+use super::body::{InstructionId, LlvmBody};
 use super::drops::{self, SilentDrops};
-use super::lockstep::{self, Obligation, Side};
-use super::module::{Definition, Identity, Image, Sharing, Symbol};
+use super::lockstep::{self, ComparedFunction, Obligation};
+use super::module::{Identity, Image, LlvmDefinition, Sharing, Symbol};
+use super::strictness::Strictness;
 use super::{NotUnderstood, iterators, messages, symbol, type_names, words};
 use crate::rust::verify::BUNDLE_FILE;
-
-/// How closely two programs must agree to count as the same.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Strictness {
-    Exact,
-    /// Memory may be freed at another time, as happens across edition 2024.
-    FreesMayMove,
-    /// The functions need only make the same decisions and calls, with the same constants. This compares builds of the
-    /// same crates on either side of edition 2021, which changed what closures capture and how panics are lowered.
-    Outline,
-}
 
 /// Compares two programs and returns their mismatches, nearest to `main` first.
 pub fn compare<'t>(
     expected: &Image<'t>,
     found: &Image<'t>,
     strictness: Strictness,
-) -> Result<Vec<Mismatch>, NotUnderstood> {
+) -> Result<Vec<IrMismatch>, NotUnderstood> {
     let mut walk = Walk::start(expected, found, strictness);
     while let Some(pair) = walk.pending.pop_front() {
         walk.step(&pair);
     }
-    match walk.doubt {
+    match walk.not_understood {
         Some(why) if walk.mismatches.is_empty() => Err(NotUnderstood(why)),
         _ => Ok(walk.mismatches),
     }
@@ -47,7 +37,7 @@ pub fn compare<'t>(
 /// Returns whether [`compare`] would find two programs the same, but stops at the first mismatch or unknown.
 pub fn agree<'t>(expected: &Image<'t>, found: &Image<'t>, strictness: Strictness) -> bool {
     let mut walk = Walk::start(expected, found, strictness);
-    while walk.mismatches.is_empty() && walk.doubt.is_none() {
+    while walk.mismatches.is_empty() && walk.not_understood.is_none() {
         let Some(pair) = walk.pending.pop_front() else { return true };
         walk.step(&pair);
     }
@@ -88,9 +78,9 @@ struct Walk<'i, 't> {
     seen: FxHashSet<(Identity<'t>, Identity<'t>)>,
     statics: Pairing<Identity<'t>>,
     type_ids: Pairing<i128>,
-    mismatches: Vec<Mismatch>,
+    mismatches: Vec<IrMismatch>,
     /// Describes the first part of the IR that could not be compared.
-    doubt: Option<String>,
+    not_understood: Option<String>,
 }
 
 impl<'i, 't> Walk<'i, 't> {
@@ -106,7 +96,7 @@ impl<'i, 't> Walk<'i, 't> {
             statics: Pairing::default(),
             type_ids: Pairing::default(),
             mismatches: Vec::new(),
-            doubt: None,
+            not_understood: None,
         };
         walk.pair_roots();
         walk
@@ -114,7 +104,8 @@ impl<'i, 't> Walk<'i, 't> {
 
     fn step(&mut self, pair: &Rc<Pair<'t>>) {
         if let Err(NotUnderstood(why)) = self.visit(pair) {
-            self.doubt.get_or_insert(format!("`{}` cannot be compared: {why}", symbol::path(pair.expected.name)));
+            self.not_understood
+                .get_or_insert(format!("`{}` cannot be compared: {why}", symbol::path(pair.expected.name)));
         }
     }
 
@@ -127,13 +118,14 @@ impl<'i, 't> Walk<'i, 't> {
         };
         let binaries_agree = self.expected.modules[0].assembly == self.found.modules[0].assembly;
         if !binaries_agree || assembly(self.expected) != assembly(self.found) {
-            self.doubt = Some("the programs have assembly outside their functions, and its text differs".into());
+            self.not_understood =
+                Some("the programs have assembly outside their functions, and its text differs".into());
         }
         // Roots are matched by the last segment of their path, since a `#[used]` static has another path in the bundle.
         let last_name = |root: &Symbol<'t>| symbol::path(root.name).rsplit("::").next().map(str::to_owned);
         let (mut expected, mut found) = (self.expected.roots(), self.found.roots());
         if !expected.iter().any(|root| root.name == "@main") {
-            self.doubt = Some("the IR has no `main`".into());
+            self.not_understood = Some("the IR has no `main`".into());
         }
         expected.sort_by_key(|root| root.name != "@main");
         for root in expected {
@@ -158,10 +150,12 @@ impl<'i, 't> Walk<'i, 't> {
             self.report(pair, (None, None), Cause::Position);
         }
         match (pair.expected.definition, pair.found.definition) {
-            (Some(Definition::Function(ours)), Some(Definition::Function(theirs))) => {
+            (Some(LlvmDefinition::Function(ours)), Some(LlvmDefinition::Function(theirs))) => {
                 self.visit_functions(pair, ours, theirs)?
             }
-            (Some(Definition::Data(ours)), Some(Definition::Data(theirs))) => self.visit_data(pair, ours, theirs),
+            (Some(LlvmDefinition::Data(ours)), Some(LlvmDefinition::Data(theirs))) => {
+                self.visit_data(pair, ours, theirs)
+            }
             _ if symbol::is_same_instance(pair.expected.name, pair.found.name) => {}
             (_, None) if symbol::may_be_same_instance(pair.found.name, pair.expected.name) => {
                 return Err(NotUnderstood(
@@ -179,26 +173,28 @@ impl<'i, 't> Walk<'i, 't> {
             return Ok(());
         }
         let modules = (pair.expected.module, pair.found.module);
-        let mut bodies =
-            (Body::read(ours, &self.expected.modules[modules.0])?, Body::read(theirs, &self.found.modules[modules.1])?);
+        let mut bodies = (
+            LlvmBody::read(ours, &self.expected.modules[modules.0])?,
+            LlvmBody::read(theirs, &self.found.modules[modules.1])?,
+        );
         if !self.reads_panics {
             self.expected.erase_assertion_texts(&mut bodies.0, modules.0);
             self.found.erase_assertion_texts(&mut bodies.1, modules.1);
         }
-        let mut outcome = self.in_step(pair, &bodies);
+        let mut outcome = self.compare_bodies(pair, &bodies);
         if outcome.is_err() {
-            self.excuse(&mut bodies, modules);
-            outcome = self.in_step(pair, &bodies);
+            self.erase_allowed_differences(&mut bodies, modules);
+            outcome = self.compare_bodies(pair, &bodies);
         }
-        let locations = |at: (Position, Position)| (bodies.0.at(at.0).location, bodies.1.at(at.1).location);
+        let locations = |at: (InstructionId, InstructionId)| (bodies.0.at(at.0).location, bodies.1.at(at.1).location);
         match outcome {
             Ok(obligations) => {
                 for Obligation { names, at } in obligations {
                     let (expected, found) =
                         (self.expected.resolve(modules.0, names.0), self.found.resolve(modules.1, names.1));
                     // The bundle's file name is allowed to differ in a message to stderr, such as that of `dbg!`.
-                    let is_remark = self.has_bundle_file(found) && messages::goes_to_standard_error(&bodies.1, at.1);
-                    if !is_remark && !self.names_type_for_a_panic(&bodies, at) {
+                    let is_stderr_message = self.has_bundle_file(found) && messages::goes_to_stderr(&bodies.1, at.1);
+                    if !is_stderr_message && !self.names_type_for_a_panic(&bodies, at) {
                         self.add(expected, found, Some((pair.clone(), locations(at))));
                     }
                 }
@@ -211,7 +207,11 @@ impl<'i, 't> Walk<'i, 't> {
         Ok(())
     }
 
-    fn names_type_for_a_panic(&self, bodies: &(Body<'t>, Body<'t>), at: (Position, Position)) -> bool {
+    fn names_type_for_a_panic(
+        &self,
+        bodies: &(LlvmBody<'t>, LlvmBody<'t>),
+        at: (InstructionId, InstructionId),
+    ) -> bool {
         // A function that is reduced to its outline has lost its data flow, so the type's name cannot be tracked.
         !self.reads_panics
             && self.strictness != Strictness::Outline
@@ -231,7 +231,11 @@ impl<'i, 't> Walk<'i, 't> {
     }
 
     /// Erases from two functions whatever the strictness allows to differ. All the rest is still compared.
-    fn excuse(&mut self, (ours, theirs): &mut (Body<'t>, Body<'t>), modules: (usize, usize)) {
+    fn erase_allowed_differences(
+        &mut self,
+        (ours, theirs): &mut (LlvmBody<'t>, LlvmBody<'t>),
+        modules: (usize, usize),
+    ) {
         if self.strictness != Strictness::Exact {
             self.drops.0.erase_from(ours, modules.0);
             self.drops.1.erase_from(theirs, modules.1);
@@ -250,13 +254,13 @@ impl<'i, 't> Walk<'i, 't> {
         }
     }
 
-    fn in_step(
+    fn compare_bodies(
         &mut self,
         pair: &Pair<'t>,
-        bodies: &(Body<'t>, Body<'t>),
-    ) -> Result<Vec<Obligation<'t>>, Option<(Position, Position)>> {
-        let ours = Side { body: &bodies.0, module: &self.expected.modules[pair.expected.module] };
-        let theirs = Side { body: &bodies.1, module: &self.found.modules[pair.found.module] };
+        bodies: &(LlvmBody<'t>, LlvmBody<'t>),
+    ) -> Result<Vec<Obligation<'t>>, Option<(InstructionId, InstructionId)>> {
+        let ours = ComparedFunction { body: &bodies.0, module: &self.expected.modules[pair.expected.module] };
+        let theirs = ComparedFunction { body: &bodies.1, module: &self.found.modules[pair.found.module] };
         // Older compilers write a `TypeId` as one 128-bit number in the function's instructions.
         let (makes_type_id, type_ids) = (self.may_make_own_type_id(pair), &mut self.type_ids);
         lockstep::compare(ours, theirs, &mut |ours, theirs| {
@@ -355,13 +359,13 @@ impl<'i, 't> Walk<'i, 't> {
     /// Returns whether a constant, or a string that it points to, contains the bundle's file name. Older compilers
     /// build a message from several strings.
     fn has_bundle_file(&self, constant: Symbol<'t>) -> bool {
-        let is_data = matches!(constant.definition, Some(Definition::Data(_)));
+        let is_data = matches!(constant.definition, Some(LlvmDefinition::Data(_)));
         self.names_bundle_file(constant)
             || (is_data && self.found.mentioned_by(constant).into_iter().any(|part| self.names_bundle_file(part)))
     }
 
     fn names_bundle_file(&self, constant: Symbol<'t>) -> bool {
-        matches!(constant.definition, Some(Definition::Data(text)) if text.contains(BUNDLE_FILE))
+        matches!(constant.definition, Some(LlvmDefinition::Data(text)) if text.contains(BUNDLE_FILE))
     }
 }
 

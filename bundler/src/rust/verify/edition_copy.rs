@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::reference::{Reference, Unit, sibling};
+use super::read_ir;
+use super::reference::{ReferenceBuild, Unit, sibling};
 use crate::diagnostic::{Diagnostic, Result, fault};
 use crate::host::cache::{self, Key};
 use crate::host::toolchain::{Edition, INSTALL_RUST};
@@ -36,71 +37,71 @@ pub enum Uncached {
 }
 
 /// A copy of the project in another edition, whose libraries are ready and whose binary is still being compiled.
-pub struct Moving {
+pub struct PendingCopy {
     /// The path of the new `.rmeta` file of each recompiled crate.
     rebuilt: BTreeMap<CrateId, PathBuf>,
-    binary: Job,
+    binary: RustcJob,
     /// The folder for the binary's output, which is not cached since it changes with every edit.
     _scratch: tempfile::TempDir,
 }
 
-impl Moving {
+impl PendingCopy {
     /// Recompiles each library that has an entry in `destinations` or depends on a recompiled one, and then starts
     /// rustc on the binary.
     pub fn start(
         builds: &Builds<'_>,
-        original: &Reference,
+        original: &ReferenceBuild,
         destinations: &BTreeMap<CrateId, Edition>,
         uncached: Uncached,
     ) -> Result<Self> {
-        let mut mover = Mover { builds, destinations, rebuilt: BTreeMap::new() };
+        let mut builder = CopyBuilder { builds, destinations, rebuilt: BTreeMap::new() };
         let (binary, libraries) = original.units.split_last().expect("the binary is among the units");
         for unit in libraries {
             let dependencies = &builds.graph.crates[unit.krate].dependencies;
-            let has_new_dependency = dependencies.iter().any(|(_, id)| mover.rebuilt.contains_key(id));
+            let has_new_dependency = dependencies.iter().any(|(_, id)| builder.rebuilt.contains_key(id));
             if destinations.contains_key(&unit.krate) || has_new_dependency {
-                mover.move_library(unit, uncached)?;
+                builder.rebuild_library(unit, uncached)?;
             }
         }
         let scratch = cache::scratch()?;
-        let job = mover.start_rustc(binary, scratch.path())?;
-        mover.record(BINARY, scratch.path());
-        Ok(Self { rebuilt: mover.rebuilt, binary: job, _scratch: scratch })
+        let job = builder.start_rustc(binary, scratch.path())?;
+        builder.record(BINARY, scratch.path());
+        Ok(Self { rebuilt: builder.rebuilt, binary: job, _scratch: scratch })
     }
 
-    pub fn finish(self, original: &Reference) -> Result<Reference> {
+    pub fn finish(self, original: &ReferenceBuild) -> Result<ReferenceBuild> {
         self.binary.finish()?;
         let mut units = original.units.clone();
         for unit in &mut units {
             if let Some(metadata) = self.rebuilt.get(&unit.krate) {
-                unit.ir = super::read_ir(&sibling(metadata, "ll"))?.into();
+                unit.ir = read_ir(&sibling(metadata, "ll"))?.into();
                 unit.metadata = metadata.clone();
             }
         }
-        Ok(Reference { units, shared: original.shared.clone() })
+        Ok(ReferenceBuild { units, shared: original.shared.clone() })
     }
 }
 
 /// A rustc process that is compiling one crate in the background.
-struct Job {
+struct RustcJob {
     running: Background,
     failure: Diagnostic,
     _sources: Mirror,
 }
 
-impl Job {
+impl RustcJob {
     fn finish(self) -> Result<()> {
         if self.running.finish()?.status.success() { Ok(()) } else { Err(self.failure) }
     }
 }
 
-struct Mover<'a> {
+struct CopyBuilder<'a> {
     builds: &'a Builds<'a>,
     destinations: &'a BTreeMap<CrateId, Edition>,
     rebuilt: BTreeMap<CrateId, PathBuf>,
 }
 
-impl Mover<'_> {
+impl CopyBuilder<'_> {
     fn edition_of(&self, id: CrateId) -> Edition {
         self.destinations.get(&id).copied().unwrap_or(self.builds.graph.crates[id].edition)
     }
@@ -109,7 +110,7 @@ impl Mover<'_> {
         self.rebuilt.insert(id, folder.join(format!("lib{}.rmeta", self.builds.graph.crates[id].name)));
     }
 
-    fn move_library(&mut self, unit: &Unit, uncached: Uncached) -> Result<()> {
+    fn rebuild_library(&mut self, unit: &Unit, uncached: Uncached) -> Result<()> {
         let krate = &self.builds.graph.crates[unit.krate];
         let dependencies: Vec<_> = krate.dependencies.iter().map(|(_, id)| self.rebuilt.get(id)).collect();
         let key = Key::of((fs_err::read(&unit.metadata)?, &unit.ir, self.edition_of(unit.krate), dependencies));
@@ -121,7 +122,7 @@ impl Mover<'_> {
         Ok(())
     }
 
-    fn start_rustc(&self, unit: &Unit, folder: &Path) -> Result<Job> {
+    fn start_rustc(&self, unit: &Unit, folder: &Path) -> Result<RustcJob> {
         let (graph, krate) = (self.builds.graph, &self.builds.graph.crates[unit.krate]);
         let (config, edition) = (&graph.workspace.config, self.edition_of(unit.krate));
         let mut rustc = self.builds.rustc_for_target(unit.krate, edition)?;
@@ -149,7 +150,7 @@ impl Mover<'_> {
             rustc.arg(remap(&place(graph.workspace.root()), ""));
         }
         rustc.arg(place(krate.root_file()));
-        Ok(Job {
+        Ok(RustcJob {
             running: Background::start(&mut rustc, INSTALL_RUST, folder)?,
             failure: fault!("`{}` does not compile in edition {edition}", krate.label()),
             _sources: mirror,
