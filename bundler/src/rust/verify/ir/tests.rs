@@ -27,7 +27,7 @@ fn the_names_of_locals_do_not_count() {
 }
 
 #[test]
-fn which_local_is_used_does() {
+fn which_local_is_used_counts() {
     let with = |used: &str| format!("%a = call i32 @f() / %b = call i32 @f() / ret i32 {used}");
     assert_eq!(are_same(&with("%a"), &with("%b")), Ok(false));
 }
@@ -54,13 +54,13 @@ fn the_order_of_blocks_and_empty_ones_do_not_count() {
 }
 
 #[test]
-fn which_way_a_branch_goes_does() {
+fn the_order_of_a_branchs_targets_counts() {
     let with = |ways: &str| format!("br i1 true, {ways} / x: / ret i32 1 / y: / ret i32 2");
     assert_eq!(are_same(&with("label %x, label %y"), &with("label %y, label %x")), Ok(false));
 }
 
 #[test]
-fn so_does_which_way_gives_a_phi_which_value() {
+fn which_predecessor_gives_a_phi_which_value_counts() {
     let with = |x: u8, y: u8| {
         format!(
             "br i1 true, label %x, label %y / x: / br label %z / y: / br label %z / \
@@ -92,15 +92,18 @@ fn a_volatile_store_counts_although_nothing_reads_it() {
     assert_eq!(are_same(&with(1), &with(2)), Ok(false));
 }
 
+fn loading_struct(name: &str, field: &str) -> String {
+    format!("%v = load {name}, ptr null / call void @f({name} %v) / ret i32 0 --- {name} = type {{ {field} }}")
+}
+
 #[test]
-fn a_struct_type_is_its_fields() {
-    let with = |name: &str, field: &str| {
-        format!("%v = load {name}, ptr null / call void @f({name} %v) / ret i32 0 --- {name} = type {{ {field} }}")
-    };
-    assert_eq!(
-        [are_same(&with("%A", "i8"), &with("%B", "i8")), are_same(&with("%A", "i8"), &with("%A", "i16"))],
-        [Ok(true), Ok(false)]
-    );
+fn the_name_of_a_struct_type_does_not_count() {
+    assert_eq!(are_same(&loading_struct("%A", "i8"), &loading_struct("%B", "i8")), Ok(true));
+}
+
+#[test]
+fn the_fields_of_a_struct_type_count() {
+    assert_eq!(are_same(&loading_struct("%A", "i8"), &loading_struct("%A", "i16")), Ok(false));
 }
 
 #[test]
@@ -122,7 +125,7 @@ fn an_unknown_line_is_not_taken_for_equal() {
 }
 
 #[test]
-fn nor_is_metadata_that_is_an_argument() {
+fn metadata_as_an_argument_is_not_taken_for_equal() {
     assert!(are_same("call void @f(metadata !1) / ret i32 0", "call void @f(metadata !1) / ret i32 0").is_err());
 }
 
@@ -153,13 +156,13 @@ fn an_instance_whose_name_lacks_its_types_is_in_doubt() {
 }
 
 #[test]
-fn such_an_instance_of_another_function_differs() {
+fn a_legacy_symbol_of_another_function_differs() {
     assert_eq!(are_same(&calling(DROP_OF_BYTES), &calling(&legacy_drop_of("alloc..rc..Rc"))), Ok(false));
 }
 
-#[test]
-fn a_piece_of_a_remark_may_name_the_bundle() {
-    let remarking = |file: &str, printer: &str| {
+/// Compares two programs that each pass their own file's name to `printer`, a function of `std::io::stdio`.
+fn are_same_printing_file_name(printer: &str) -> Result<bool, NotUnderstood> {
+    let printing = |file: &str| {
         format!(
             "call void @_ZN3std2io5stdio{}{printer}17h0123456789abcdefE(ptr @pieces) / ret i32 0 --- \
              @pieces = private unnamed_addr constant <{{ ptr }}> <{{ ptr @text }}> / \
@@ -168,8 +171,17 @@ fn a_piece_of_a_remark_may_name_the_bundle() {
             file.len()
         )
     };
-    let are_same_through = |printer| are_same(&remarking("main.rs", printer), &remarking(BUNDLE_FILE, printer));
-    assert_eq!((are_same_through("_eprint"), are_same_through("_print")), (Ok(true), Ok(false)));
+    are_same(&printing("main.rs"), &printing(BUNDLE_FILE))
+}
+
+#[test]
+fn the_file_name_in_a_message_to_stderr_does_not_count() {
+    assert_eq!(are_same_printing_file_name("_eprint"), Ok(true));
+}
+
+#[test]
+fn the_file_name_in_a_message_to_stdout_counts() {
+    assert_eq!(are_same_printing_file_name("_print"), Ok(false));
 }
 
 #[test]
