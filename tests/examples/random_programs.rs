@@ -1,4 +1,4 @@
-//! The long run of random programs through `port`. `docs/architecture.md` has the command.
+//! Checks `port` against rustc on any number of random programs. `docs/architecture.md` has the command.
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
@@ -8,7 +8,8 @@ use std::thread;
 use arena_tests::programs::{BOTH_SHAPES, Node, Outcome, compare, generate, reduce};
 use clap::Parser;
 
-/// Most of g++'s time goes into the standard library's templates, whose instances a batch shares.
+/// The size of a batch. It is large because most of g++'s time goes into the standard library's templates, whose
+/// instances the programs of a batch share.
 const PROGRAMS_AT_ONCE: u64 = 125;
 
 #[derive(Parser)]

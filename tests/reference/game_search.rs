@@ -1,4 +1,4 @@
-//! XorGame by searching the game itself. A position is the mask of characters that are still wrong.
+//! Solves XorGame by searching the game itself. A position is the mask of characters that are still wrong.
 
 use std::sync::OnceLock;
 
@@ -10,7 +10,8 @@ pub fn play(start: &str, target: &str) -> i32 {
     TABLES[start.len()].get_or_init(|| solve(start.len()))[number(start) ^ number(target)].unwrap_or(-1)
 }
 
-/// For each position with A to move, the turns she needs. Round `turns` finds the wins of that length.
+/// Returns, for each position with player A to move, how many turns she needs to win, or `None` if she cannot. Round
+/// `turns` of the search finds the wins of that length.
 fn solve(length: usize) -> Vec<Option<i32>> {
     let spans: Vec<usize> = (0..=length).flat_map(|end| (0..=end).map(move |from| (1 << end) - (1 << from))).collect();
     let replies: Vec<usize> = (0..length).map(|at| 1 << at).chain([0]).collect();

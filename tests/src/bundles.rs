@@ -1,10 +1,10 @@
-//! Holds a bundle to what Cargo builds.
+//! Assertions that a bundle behaves like the program that Cargo builds.
 
 use crate::{Output, Project, run};
 
 impl Project {
-    /// Checks that the bundle prints what `cargo run --release` does, when pruned and minified and when complete.
-    /// Returns the readable, pruned one.
+    /// Checks that the bundle prints what `cargo run --release` does, in three forms: pruned and minified, with unused
+    /// code kept, and pruned but readable. Returns the output of the last.
     #[track_caller]
     pub fn bundles_faithfully(&self, flags: &str) -> Output {
         let cargo = run(self.command(crate::cargo()).args(["run", "--release", "--quiet"]), "");
@@ -23,21 +23,21 @@ impl Project {
         bundles.into_iter().next_back().unwrap()
     }
 
-    /// The readable `--smallest` bundle, which must be proven and print what `cargo run --release` does.
+    /// Runs `bundle --smallest`, and checks that the bundle is proven and prints what `cargo run --release` does.
     #[track_caller]
     pub fn smallest(&self, flags: &str) -> Output {
         let cargo = run(self.command(crate::cargo()).args(["run", "--release", "--quiet"]), "");
         let bundle = self.arena(&format!("bundle --smallest {flags}"));
         assert!(!bundle.ok().says("the same program").stderr.contains("ordinary bundle"), "{}", bundle.stderr);
-        // With debug assertions, which must not reach a function that has lost its body.
+        // The bundle is compiled with debug assertions, which must not call a function whose body was removed.
         let judged = self.judge(&format!("rustc --edition {}", bundle.edition()), &bundle.stdout, "");
         assert_eq!((judged.status, &judged.stdout), (0, &cargo.ok().stdout), "{}", bundle.stdout);
         bundle
     }
 }
 
-/// Like [`Project::bundles_faithfully`]. The bundle must be proven, and every name that starts with `unused` or
-/// `Unused` must be gone.
+/// Checks a fixture with [`Project::bundles_faithfully`]. The bundle must also be proven, and every name that starts
+/// with `unused_` or `Unused` must be gone from it.
 #[track_caller]
 pub fn check_bundle(fixture: &str) -> Output {
     let bundle = Project::new(fixture).bundles_faithfully("");

@@ -1,4 +1,4 @@
-//! A clipboard that is a file, so that no test touches the real one.
+//! A mock clipboard that writes to a file, so that no test touches the real one.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use crate::{Project, run, tool};
 
-/// The first of the clipboard tools that this system can have.
+/// The mock's file name: that of the first clipboard program that the tool can find on this system.
 const TOOL: &str = if cfg!(windows) { "clip.exe" } else { "pbcopy" };
 
 const MOCK: &str = r#"fn main() {
@@ -20,7 +20,7 @@ fn folder_of_mock() -> &'static PathBuf {
     FOLDER.get_or_init(|| {
         let folder = tool().with_file_name("test-clipboard");
         fs::create_dir_all(&folder).unwrap();
-        // Another run of the tests may be using the one that is there.
+        // Another run of the tests may be using the existing mock, so the new one is built aside and then renamed.
         let staged = tempfile::tempdir_in(&folder).unwrap();
         run(Command::new("rustc").args(["-", "-o", TOOL]).current_dir(&staged), MOCK).ok();
         fs::rename(staged.path().join(TOOL), folder.join(TOOL)).unwrap();
@@ -29,7 +29,7 @@ fn folder_of_mock() -> &'static PathBuf {
 }
 
 impl Project {
-    /// Has `command` copy to the file `copied`.
+    /// Makes `command` use the mock clipboard, which writes to the project's file `copied`.
     pub fn mock_clipboard(&self, command: &mut Command) {
         let mut folders = vec![folder_of_mock().clone()];
         folders.extend(env::split_paths(&env::var_os("PATH").unwrap()));

@@ -24,12 +24,12 @@ pub const CPP_CHECKS: &str = if cfg!(windows) {
     "-fsanitize=address,undefined -fno-sanitize-recover=all"
 };
 
-/// The Cargo that runs the tests.
+/// Returns the Cargo executable that runs the tests.
 pub fn cargo() -> OsString {
     std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
 }
 
-/// A helper for the metadata, which runs one line of Python. `sys` has been imported.
+/// Returns a command that runs one line of Python with `sys` imported, as a TOML array for a problem's metadata.
 pub fn python(line: &str) -> String {
     serde_json::json!(["python3", "-c", format!("import sys; {line}")]).to_string()
 }
@@ -38,8 +38,8 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// The tool, built with the profile of whatever is running. Cargo gives a test only its own package's binaries.
-/// `ARENA_TESTED_TOOL` names one that is already built, as for tests that were cross-compiled.
+/// Returns the path of `cargo-arena`, which is built here with the caller's profile, since Cargo gives a test only its
+/// own package's binaries. `ARENA_TESTED_TOOL` names one that is already built, as for cross-compiled tests.
 pub fn tool() -> &'static Path {
     static TOOL: OnceLock<PathBuf> = OnceLock::new();
     TOOL.get_or_init(|| {
@@ -54,7 +54,7 @@ pub fn tool() -> &'static Path {
     })
 }
 
-/// Settings for snapshots of reports, which hide what depends on the machine.
+/// Returns a guard that makes snapshots hide what depends on the machine: times, memory and system-specific wording.
 pub fn steady_snapshots() -> impl Sized {
     let mut settings = insta::Settings::clone_current();
     settings.add_filter(r"[0-9.]+ (s|ms)\b", "[time] $1");

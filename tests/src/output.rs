@@ -1,4 +1,4 @@
-//! What a command did, and assertions on it.
+//! A finished command's exit status and output, and assertions on them.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -12,12 +12,12 @@ pub struct Output {
 
 pub fn run(command: &mut Command, input: &str) -> Output {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // A program may exit without reading.
+    // A failed write is no error, since a program may exit without reading its input.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     let done = child.wait_with_output().unwrap();
     let text = |bytes| {
         let text = String::from_utf8_lossy(bytes);
-        // C++ writes each LF as CRLF there.
+        // On Windows, C++ programs write each LF as CRLF.
         if cfg!(windows) { text.replace("\r\n", "\n") } else { text.into_owned() }
     };
     Output { status: done.status.code().unwrap_or(-1), stdout: text(&done.stdout), stderr: text(&done.stderr) }
@@ -57,7 +57,7 @@ impl Output {
         self
     }
 
-    /// That of a bundle.
+    /// Returns the Rust edition that `bundle` reported on stderr.
     pub(crate) fn edition(&self) -> &str {
         &self.stderr.rsplit("bytes, edition ").next().unwrap()[..4]
     }
@@ -67,7 +67,7 @@ impl Output {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON:\n{}{}", self.stdout, self.stderr))
     }
 
-    /// Everything that the user sees, for a snapshot.
+    /// Returns stderr, stdout and the exit status as one text, for a snapshot.
     pub fn transcript(&self) -> String {
         format!("{}{}exit status {}", self.stderr, self.stdout, self.status)
     }

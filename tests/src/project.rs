@@ -1,4 +1,4 @@
-//! A throwaway project.
+//! A project in a temporary folder, built from a fixture string, and ways to run the tool in it.
 
 use std::fs;
 use std::path::PathBuf;
@@ -6,20 +6,22 @@ use std::process::Command;
 
 use crate::{Output, repository, run, tool};
 
-/// The body that solves [`Project::doubling`].
+/// C++ statements that solve the problem of [`Project::doubling`].
 pub const DOUBLE: &str = r#"printf("%ld", 2 * n);"#;
 
 pub struct Project {
     folder: tempfile::TempDir,
-    /// Without one, Cargo has the registry and the downloads of whoever runs the tests.
+    /// The project's private Cargo home. If `None`, Cargo uses the registry and downloads of whoever runs the tests.
     cargo_home: Option<PathBuf>,
 }
 
 impl Project {
-    /// Each `//- PATH` line starts a file. `//- crate NAME EDITION DEPENDENCY..` starts a library's `src/lib.rs` and
-    /// writes its manifest, to which `//+ TEXT` lines are added. The crate `main` is the binary, at the root.
+    /// Writes a project from a fixture, in which each `//- PATH` line starts a file.
+    /// `//- crate NAME EDITION DEPENDENCY..` starts a library's `src/lib.rs` and writes its manifest, to which
+    /// `//+ TEXT` lines are added. The crate `main` is the binary, at the root.
     pub fn new(fixture: &str) -> Self {
-        // On macOS, the temporary folder is behind a link. On Windows, its name may be an abbreviation.
+        // The temporary folder's path is made canonical: on macOS it is behind a symbolic link, and on Windows it may
+        // be a short name.
         let folder = tempfile::tempdir_in(dunce::canonicalize(std::env::temp_dir()).unwrap()).unwrap();
         let project = Self { cargo_home: Some(folder.path().join("cargo")), folder };
         fs::create_dir(project.path("")).unwrap();
@@ -43,12 +45,12 @@ impl Project {
         project
     }
 
-    /// For a project that depends on published crates.
+    /// Lets the project depend on published crates, by using the Cargo home of whoever runs the tests.
     pub fn with_registry(self) -> Self {
         Self { cargo_home: None, ..self }
     }
 
-    /// A copy of this repository's problem, without the tool.
+    /// Returns a copy of this repository's XorGame problem, without the tool's own sources.
     pub fn xor_game() -> Self {
         let project = Self::new("");
         for folder in ["solution", "solution/src", "cpp-template", "tests/cases", "tests/reference"] {
@@ -67,8 +69,8 @@ impl Project {
         project
     }
 
-    /// A standard-input problem in C++ only, to double a number, with one saved case. `body` is that of `main`, which
-    /// has read `n`.
+    /// Returns a standard-input problem in C++ only, to double a number, with one saved case. `body` goes into `main`,
+    /// after `n` has been read.
     pub fn doubling(metadata: &str, body: &str) -> Self {
         let project = Self::new(&format!(
             "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2021\"\n[package.metadata.arena]\ncpp = \"a.cpp\"\n\
@@ -79,15 +81,15 @@ impl Project {
         project
     }
 
-    /// A C++ program that reads `n`, if it can, and then runs `body`.
+    /// Writes a C++ program that reads `n`, if the input has a number, and then runs `body`.
     pub fn write_program(&self, relative: &str, body: &str) {
         let head = "#include <cassert>\n#include <cstdio>\n#include <cstdlib>\nint main() {\n\
             long n = 0; if (scanf(\"%ld\", &n)) {}";
         self.write(relative, &format!("{head}\n{body}\n}}\n"));
     }
 
-    /// A problem for `RETURNS A::f(int n)` in C++ only, with `n` from 1 to 9 and the one example 2, whose answer is
-    /// not known.
+    /// Returns a class problem for `RETURNS A::f(int n)` in C++ only, with `n` from 1 to 9. Its one example is 2, whose
+    /// answer is not known.
     pub fn class(metadata: &str, returns: &str, code: &str) -> Self {
         Self::new(&format!(
             "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2021\"\n[package.metadata.arena]\ncpp = \"a.cpp\"\n\
@@ -103,7 +105,7 @@ method = \"f\"\nreturns = \"{returns}\"\nparams = [{{ name = \"n\", type = \"int
         run(self.command("sh").args(["-c", &format!("{setup}; exec \"$0\" {arguments}")]).arg(tool()), "")
     }
 
-    /// Adds a package to a stand-in for crates.io. `manifest` continues its `[package]` table.
+    /// Adds a package to a local stand-in for crates.io. `manifest` continues the package's `[package]` table.
     pub fn publish(&self, name: &str, version: &str, manifest: &str, files: &[(&str, &str)]) {
         let config = "[source.crates-io]\nreplace-with = \"local\"\n[source.local]\ndirectory = \"registry\"\n";
         self.write(".cargo/config.toml", config);
@@ -133,7 +135,7 @@ method = \"f\"\nreturns = \"{returns}\"\nparams = [{{ name = \"n\", type = \"int
         self.write(relative, &self.read(relative).replace(old, new));
     }
 
-    /// A command in the project's folder, cut off from the settings of whoever runs the tests.
+    /// Returns a command that runs in the project's folder, cut off from the settings of whoever runs the tests.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command
@@ -148,12 +150,12 @@ method = \"f\"\nreturns = \"{returns}\"\nparams = [{{ name = \"n\", type = \"int
         command
     }
 
-    /// `arguments` are split at spaces.
+    /// Runs the tool in the project's root folder. `arguments` are split at spaces.
     pub fn arena(&self, arguments: &str) -> Output {
         run(self.command(tool()).args(arguments.split_whitespace()), "")
     }
 
-    /// Likewise, in one of its folders.
+    /// Runs the tool in a subfolder of the project. `arguments` are split at spaces.
     pub fn arena_in(&self, folder: &str, arguments: &str) -> Output {
         run(self.command(tool()).args(arguments.split_whitespace()).current_dir(self.path(folder)), "")
     }

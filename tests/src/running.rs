@@ -1,4 +1,4 @@
-//! A command that goes on, such as `listen` or `watch`.
+//! Drives a long-running command, such as `listen` or `watch`.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use crate::Output;
 
-/// Only so that a broken test ends.
+/// How long to wait for a line of output. The limit exists only so that a broken test ends.
 const PATIENCE: Duration = Duration::from_secs(300);
 
-/// It is stopped when it is dropped.
+/// A running command, which is stopped when this value is dropped.
 pub struct Running {
     child: Child,
-    /// Of both its streams.
+    /// The lines of the command's stdout and stderr, merged.
     lines: Receiver<String>,
 }
 
@@ -27,7 +27,7 @@ impl Running {
         Self { child, lines }
     }
 
-    /// What it says from now on, up to the next line with this phrase.
+    /// Returns the command's unread output, up to and including the next line that contains `phrase`.
     #[track_caller]
     pub fn until(&self, phrase: &str) -> Output {
         let mut stdout = String::new();
@@ -38,7 +38,7 @@ impl Running {
         Output { status: 0, stdout, stderr: String::new() }
     }
 
-    /// The rest of what it says, and how it ends.
+    /// Waits for the command to end, and returns its unread output and its exit status.
     pub fn finish(&mut self) -> Output {
         let stdout = std::iter::from_fn(|| self.lines.recv_timeout(PATIENCE).ok()).map(|line| line + "\n").collect();
         Output { status: self.child.wait().unwrap().code().unwrap_or(-1), stdout, stderr: String::new() }
@@ -48,7 +48,7 @@ impl Running {
         self.child.try_wait().unwrap().is_some()
     }
 
-    /// With no chance to clean up.
+    /// Kills the command, giving it no chance to clean up.
     pub fn kill(&mut self) {
         self.child.kill().unwrap();
     }

@@ -1,4 +1,4 @@
-//! The first save of a problem, a minute after it came from the browser, beside the later ones.
+//! Times the first save of a problem, a minute after it came from the browser, and compares it with later saves.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -28,7 +28,8 @@ fn main() {
 }
 "#;
 
-/// AtCoder has both crates. For Codeforces they are bundled, and have to be moved to the solution's edition.
+/// Measures the saves for two judges. AtCoder provides both of the template's crates. For Codeforces they are bundled,
+/// and have to be migrated to the solution's edition.
 pub fn arrival() {
     for url in ["https://atcoder.jp/contests/x/tasks/x_a", "https://codeforces.com/contest/1/problem/A"] {
         let project = Project::new(TEMPLATE);
@@ -50,7 +51,7 @@ pub fn arrival() {
     }
 }
 
-/// As the browser's extension does.
+/// Posts a problem to `listen`, as the browser extension does.
 fn send_problem(port: u16, url: &str) {
     let body = serde_json::json!({"name": "A. Twice", "url": url, "tests": [{"input": "21\n", "output": "42\n"}]});
     let (body, mut stream) = (body.to_string(), TcpStream::connect(("127.0.0.1", port)).unwrap());

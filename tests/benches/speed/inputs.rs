@@ -1,10 +1,10 @@
-//! How long one input takes to make from `format.txt` and to check, beside a generator in C++.
+//! Times the generation and checking of one input from `format.txt`, and compares it with a generator written in C++.
 
 use arena_tests::{Project, tool};
 
 use crate::{command, measure, median};
 
-/// A random tree with shuffled labels and edges, as a contestant would make it.
+/// A C++ generator of a random tree with shuffled labels and edges, as a contestant would write it.
 const GENERATOR: &str = r#"
 #include <algorithm>
 #include <cstdio>
@@ -46,7 +46,8 @@ pub fn inputs() {
     }
 }
 
-/// In milliseconds. It includes starting a solution that reads one number, and a share of starting the tool.
+/// Returns the milliseconds that `diff` takes for each input. They include starting a solution that reads one number,
+/// and a share of the tool's own start-up.
 fn time_per_input(project: &Project) -> f64 {
     let arguments = format!("diff --seed 1 --cases {CASES}");
     let cases = project.arena(&format!("{arguments} --json")).ok().json()["cases"].as_f64().unwrap();

@@ -1,4 +1,4 @@
-//! The figures in docs/performance.md. The `bundle` part downloads crates on its first run.
+//! Measures the figures in docs/performance.md. The `bundle` part downloads crates on its first run.
 //!
 //! `cargo bench -p arena-tests -- [bundle] [scaling] [diff] [inputs] [port] [pack] [watch] [arrival]`
 //!
@@ -97,7 +97,7 @@ fn main() {
     }
 }
 
-/// With the user's own Cargo home, so that crates are downloaded only once.
+/// Returns a silent command that uses the user's own Cargo home, so that crates are downloaded only once.
 fn command(project: &Project, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
     let mut command = project.command(program);
     match std::env::var_os("CARGO_HOME") {
@@ -108,7 +108,7 @@ fn command(project: &Project, program: impl AsRef<std::ffi::OsStr>, arguments: &
     command
 }
 
-/// Wall-clock time, and the peak resident megabytes of the process or of its largest child.
+/// Runs a command, and returns its wall-clock time and the peak resident megabytes of the process or its largest child.
 #[cfg(unix)]
 #[expect(clippy::zombie_processes, reason = "`wait4` reaps the child")]
 fn measure(mut command: Command) -> (Duration, i64) {
@@ -134,7 +134,7 @@ fn median(mut times: Vec<Duration>) -> f64 {
     times[times.len() / 2].as_secs_f64() * 1e3
 }
 
-/// For an edit that was never made before, so that no check can be reused.
+/// Returns a number that no earlier edit has used, so that the tool cannot reuse a cached check of the edited source.
 fn new_mark() -> u128 {
     std::time::UNIX_EPOCH.elapsed().unwrap().as_nanos()
 }

@@ -1,4 +1,4 @@
-//! `pack` after an edit, beside the one compiler that the edit would need anyway.
+//! Times `pack` after an edit, and compares it with the one compiler run that the edit would need anyway.
 
 use std::process::Command;
 

@@ -1,4 +1,4 @@
-//! How fast derived programs run, and how fast they are derived.
+//! Measures how fast the C++ that `port` derives from Rust runs, and how long `port` takes.
 
 use std::fs::File;
 
@@ -42,7 +42,7 @@ fn running(project: &Project) {
     }
 }
 
-/// An edit is a statement after `anchor`, which changes the C++ too.
+/// Times `port` on unchanged and edited source. Each edit adds a statement after `anchor`, which changes the C++ too.
 fn deriving(name: &str, project: &Project, file: &str, anchor: &str) {
     let source = project.read(file);
     assert!(source.contains(anchor));

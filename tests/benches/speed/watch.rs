@@ -1,4 +1,4 @@
-//! From a save to the samples' results, beside `cargo run --release` after the same edit.
+//! Times `watch` from a save to the samples' results, and compares it with `cargo run --release` after the same edit.
 
 use std::time::Instant;
 
@@ -27,7 +27,7 @@ pub fn watch() {
     compare("XorGame", &game, &edit);
 }
 
-/// A statement after `anchor`, in the package in `folder`.
+/// The edit that the benchmark saves: a statement added to `file` after `anchor`, in the package in `folder`.
 struct Edit<'a> {
     folder: &'a str,
     file: &'a str,
@@ -50,7 +50,7 @@ fn compare(name: &str, project: &Project, Edit { folder, file, anchor, input }: 
         samples.push(started.elapsed());
         watching.until("Waiting").says("Packed");
         packed.push(started.elapsed());
-        // So that Cargo has the machine to itself.
+        // Stop `watch` first, so that Cargo has the machine to itself.
         drop(watching);
         let mut cargo = command(project, "cargo", &format!("run --release {manifest}"));
         cargo.stdin(std::fs::File::open(project.path(input)).unwrap());

@@ -1,4 +1,5 @@
-//! Runs programs in both languages. They are built together, and each runs in a process of its own.
+//! Compares Rust programs with their C++ translations. A batch of programs is built as one executable in each language,
+//! and each program runs in a process of its own.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,22 +15,22 @@ const PACKAGE: &str = "//- crate main 2024
     //+ debug-assertions = false
     //+ overflow-checks = true
     //+ incremental = false";
-/// On a rare program, rustc takes all the memory there is.
+/// The command that builds the Rust. It has a timeout because, on a rare program, rustc takes all available memory.
 const CARGO: &str = "timeout 90 cargo rustc --quiet --message-format=short -- -Awarnings";
-/// The other checks of `-fsanitize=undefined` are on pointers, as the address sanitizer's are, and double the time.
-/// The `--param`s only make g++ quicker.
+/// The command that builds the C++. The `-fsanitize=undefined` checks on pointers are off, since they overlap with the
+/// address sanitizer's and double the time. The `--param`s only make g++ quicker.
 const GXX: &str = "g++ -std=c++17 -w -fno-exceptions -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined \
     -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size,nonnull-attribute -fno-sanitize-recover=all \
     --param asan-instrumentation-with-call-threshold=0 --param ggc-min-heapsize=1000000 main.cpp -o cpp";
-/// The options of `port` that give its two shapes of C++.
+/// The options of `port` that give simplified and unsimplified C++.
 pub const BOTH_SHAPES: [&str; 2] = ["", "--no-simplify"];
-/// A program is chosen by one ASCII byte of input.
+/// The largest batch. The executable reads one ASCII byte to choose the program that it runs.
 const MOST_PROGRAMS: usize = 128;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     Agreed,
-    /// rustc rejected it or it panicked, so nothing is promised.
+    /// rustc rejected the program or it panicked, so nothing is promised of its translation.
     Invalid(String),
     Refused(String),
     /// `port` crashed, or said that it has a bug.
@@ -44,8 +45,8 @@ impl Outcome {
     }
 }
 
-/// Each program is the body of a function, on one line. It is translated with each of the `options` of `port` in turn,
-/// and has the first outcome that is not agreement.
+/// Returns an outcome for each program, which is the body of a function on one line. A program is translated with each
+/// of the `options` of `port` in turn, and its outcome is the first that is not agreement.
 pub fn compare(programs: &[String], options: &[&str]) -> Vec<Outcome> {
     assert!(programs.len() <= MOST_PROGRAMS);
     let project = Project::new(PACKAGE).with_registry();
@@ -60,7 +61,7 @@ pub fn compare(programs: &[String], options: &[&str]) -> Vec<Outcome> {
             if rust.status == 0 { Outcome::Agreed } else { Outcome::Invalid(rust.stderr) }
         },
     );
-    // While the same programs are translated, `port` has their types in its cache.
+    // Each pass takes the programs that still agree. If that set is unchanged, `port` finds their types in its cache.
     let mut open = batch.agreed();
     for options in options {
         batch.settle(open, &|batch| batch.build_cpp(options), &mut |batch, index| {
@@ -77,7 +78,7 @@ struct Batch<'b> {
     outcomes: Vec<Outcome>,
 }
 
-/// A step that failed for the whole batch.
+/// A build step that failed for the whole batch, and the outcome to give to the programs that caused it.
 struct Failure {
     outcome: fn(String) -> Outcome,
     message: String,
@@ -88,7 +89,8 @@ impl Batch<'_> {
         (0..self.programs.len()).filter(|&index| self.outcomes[index] == Outcome::Agreed).collect()
     }
 
-    /// A failure of the build is laid on the programs that its message names, or else found by bisection.
+    /// Builds and runs the `pending` programs, and records their outcomes. A failed build is blamed on the programs
+    /// that its message names, or else on those that bisection finds, and is then repeated without them.
     fn settle(
         &mut self,
         mut open: Vec<usize>,
@@ -164,7 +166,7 @@ fn succeeded(output: Output, outcome: fn(String) -> Outcome) -> Result<(), Failu
     if output.status == 0 { Ok(()) } else { Err(Failure { outcome, message: output.stderr }) }
 }
 
-/// By its line of the Rust, or by its function in the C++.
+/// Returns the index of the program that a line of a diagnostic names, by its Rust line number or its C++ function.
 fn program_named(line: &str) -> Option<usize> {
     let number_after = |mark: &str| line.split_once(mark)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
     number_after("src/main.rs:").map(|line: usize| line - 1).or_else(|| number_after("void program_"))

@@ -1,4 +1,4 @@
-//! Makes a program by expanding rules, from the type that is wanted down.
+//! Generates a random Rust program by expanding grammar rules top-down, starting from the type that is wanted.
 
 use std::fmt;
 
@@ -14,12 +14,13 @@ use super::types::{ATOMS, Bindings, CONSTRUCTORS, INTEGERS, Type};
 const FUEL: usize = 26;
 const DEEPEST: usize = 4;
 const LOGGED_SHARE: f64 = 0.15;
-/// Of the values that a variable could give.
+/// The probability that a value comes from a variable in scope, if one has the right type.
 const VARIABLE_SHARE: f64 = 0.5;
-/// Of the rules that are tried first, those that suit any type. There are many, and they would crowd out the rest.
+/// The probability that the rules that suit any type are tried first. There are so many that they would otherwise crowd
+/// out the rules for specific types.
 const GENERAL_SHARE: f64 = 0.35;
 
-/// A piece of a program. One without a type is plain text.
+/// A node of a generated program's syntax tree. A node without a type is plain text.
 #[derive(Clone)]
 pub struct Node {
     pub ty: Option<Type>,
@@ -47,8 +48,8 @@ impl fmt::Display for Node {
     }
 }
 
-/// A program has one or the other. `port` refuses a closure that owns a counted `Rc`, and each refusal makes a batch
-/// start again.
+/// Whether a program may use `Rc`s or closures that own their captures. It never uses both: `port` refuses a closure
+/// that owns a counted `Rc`, and each refusal makes a batch start again.
 #[derive(Clone, Copy, PartialEq)]
 enum Owners {
     Rcs,
@@ -65,13 +66,13 @@ struct Generator {
     favourites: Vec<Type>,
 }
 
-/// The body of a function.
+/// Generates a random program from a seed, as the body of a function.
 pub fn generate(seed: u64) -> Node {
     let mut generator = Generator::new(seed, FUEL);
     generator.value(&Type::parse("Program"), DEEPEST).expect("a program needs no variable")
 }
 
-/// A value of the type that is made of leaves alone.
+/// Returns a short expression of the type that is built from leaf rules alone, for the reducer to substitute.
 pub fn simplest(ty: &Type) -> Option<Node> {
     let mut generator = Generator::new(0, 0);
     generator.scope.limits.is_quiet = true;
@@ -109,7 +110,7 @@ impl Generator {
         ty
     }
 
-    /// Chooses a type for each variable that has none.
+    /// Substitutes the bindings for the type variables in `ty`, first binding each unbound one to a random type.
     fn resolve(&mut self, ty: &Type, bindings: &mut Bindings) -> Type {
         if !ty.is_variable() {
             return Type::new(&ty.name, ty.args.iter().map(|arg| self.resolve(arg, bindings)).collect());
@@ -205,7 +206,8 @@ impl Generator {
             HoleKind::Assigned => (Use::Write, Use::Keep),
             _ => {
                 let ty = self.resolve(&hole.ty, bindings);
-                // The rest of a block is as deep as its start, and so is an iterator that is only given a wider type.
+                // Some holes are not nested deeper than their rule: those of the whole program, the rest of a block,
+                // and a rule that only widens an iterator's type, such as `Iter<T> = $[Exact<T>]`.
                 let is_bare = matches!(rule.parts[..], [Part::Text(""), _, Part::Text("")]);
                 let is_level = is_bare || rule.result.name == "Program" || (ty == rule.result && ty.name == "Block");
                 return self.nested(hole, &ty, bindings, if is_level { depth } else { depth.saturating_sub(1) });
@@ -246,7 +248,8 @@ impl Generator {
         node
     }
 
-    /// Every loop of the rules is labelled `'round`, so the label names the innermost.
+    /// Returns a `break` or `continue` inside a loop, or else a `return` unless inside a closure. The rules label every
+    /// loop `'round`, so that label names the innermost one.
     fn jump(&mut self) -> Option<Node> {
         let limits = self.scope.limits;
         match limits.loops {

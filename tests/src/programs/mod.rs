@@ -1,4 +1,4 @@
-//! Random well-typed Rust programs, to hold `port` to rustc: a generator, a comparison, and a reducer.
+//! Differential testing of `port` against rustc on random well-typed programs: a generator, a comparison and a reducer.
 
 mod compare;
 mod generate;

@@ -1,14 +1,14 @@
-//! Makes a failing program smaller, while it fails in the same way.
+//! Shrinks a failing program for as long as it still fails in the same way.
 
 use std::mem::discriminant;
 
 use super::generate::{Node, simplest};
 use super::{Outcome, compare};
 
-/// A build costs about the same for a few programs as for one.
+/// How many candidates are tried in one build, which costs about the same for a few programs as for one.
 const CANDIDATES_AT_ONCE: usize = 40;
 
-/// `options` are those of `port`.
+/// Returns the smallest program found that has the same kind of outcome, translating with these `options` of `port`.
 pub fn reduce(mut program: Node, mut outcome: Outcome, options: &[&str]) -> (Node, Outcome) {
     loop {
         let size = program.to_string().len();
@@ -27,7 +27,7 @@ pub fn reduce(mut program: Node, mut outcome: Outcome, options: &[&str]) -> (Nod
     }
 }
 
-/// Each has one node replaced by something simpler of its type.
+/// Returns copies of a tree, each with one node replaced by the simplest value or a descendant of the same type.
 fn variants(node: &Node) -> Vec<Node> {
     let mut found = Vec::from_iter(node.ty.as_ref().and_then(simplest));
     add_descendants_like(node, node, &mut found);

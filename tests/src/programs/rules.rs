@@ -1,4 +1,4 @@
-//! Reads `rules.txt`, whose head explains the syntax, and `crate_rules.txt`.
+//! Parses the generator's grammar from `rules.txt`, whose opening comment explains the syntax, and `crate_rules.txt`.
 
 use std::sync::LazyLock;
 
@@ -13,10 +13,10 @@ pub struct Rule {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum RuleKind {
-    /// It ends the recursion, and the reducer may put it in place of anything of its type.
+    /// A rule that ends the recursion. The reducer may substitute it for any expression of its type.
     Leaf,
     Branch,
-    /// It prints.
+    /// A rule whose code prints, so it is not used where side effects are forbidden.
     Loud,
 }
 
@@ -28,7 +28,7 @@ pub enum Part {
 pub struct Hole {
     pub kind: HoleKind,
     pub ty: Type,
-    /// The variables that the rule declares around it, each with its `mut`.
+    /// The variables that the rule declares around the hole, with their types. A mutable one's name starts with `mut`.
     pub declared: Vec<(&'static str, Type)>,
 }
 

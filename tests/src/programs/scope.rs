@@ -1,18 +1,19 @@
-//! The variables in scope, and enough of the borrow checker that rustc accepts most programs.
+//! Tracks the variables in scope, with enough of a borrow checker that rustc accepts most generated programs.
 
 use super::types::Type;
 
 #[derive(Clone, Default)]
 pub struct Scope {
     variables: Vec<Variable>,
-    /// The borrows that are live, by the index of the variable.
+    /// The live borrows: the index of each borrowed variable, and how it is borrowed.
     loans: Vec<(usize, Use)>,
-    /// What the closures around have used so far.
+    /// The outer variables that the enclosing closures have captured so far, and how each was used.
     captures: Vec<(usize, Use)>,
     pub limits: Limits,
 }
 
-/// What the code around forbids. Each index is that of the first variable that the limit does not apply to.
+/// The restrictions that the enclosing loops, closures and functions put on the code being generated. Each `_from` or
+/// `_below` field is the index of the first variable that its restriction does not apply to.
 #[derive(Clone, Copy, Default)]
 pub struct Limits {
     pub visible_from: usize,
@@ -35,7 +36,7 @@ struct Variable {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {
-    /// It must only stay where it is, as the target of an assignment must.
+    /// The variable must only not be moved, as when it is the target of an assignment.
     Keep,
     Read,
     Write,
@@ -84,7 +85,8 @@ impl Scope {
         }
     }
 
-    /// A closure that has just ended holds what it captured.
+    /// Applies the captures of a closure that has just ended: they stay borrowed, and a `move` closure consumes those
+    /// that are not `Copy`.
     pub fn end_closure(&mut self, inside: Limits) {
         for (variable, how) in self.captures.clone() {
             self.variables[variable].is_moved |=
@@ -109,7 +111,7 @@ impl Scope {
         !is_hidden && is_within_limits && !self.loans.iter().any(conflicts)
     }
 
-    /// Before a `move` closure: whether it could take the variable.
+    /// Whether the enclosing `move` closure, if any, may capture the variable. It takes only `Copy` and data types.
     fn can_be_captured(&self, index: usize) -> bool {
         let ty = &self.variables[index].ty;
         index >= self.limits.owned_below || ty.is_copy() || ty.is_data()

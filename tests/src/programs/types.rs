@@ -1,4 +1,4 @@
-//! The types that the rules speak of. `rules.txt` lists them.
+//! The types that the generator's rules refer to. `rules.txt` lists them.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +8,12 @@ pub struct Type {
     pub args: Vec<Type>,
 }
 
-/// The type that each variable of a rule stands for.
+/// The type that each type variable of a rule stands for.
 pub type Bindings = BTreeMap<String, Type>;
 
 pub const INTEGERS: [&str; 8] = ["i32", "i32", "usize", "u8", "i64", "u64", "i8", "u32"];
 pub const ATOMS: [&str; 5] = ["bool", "char", "Unit", "String", "Color"];
-/// Those that are `Clone`, `Debug`, `Ord` and `Hash` if their arguments are, with how many they take.
+/// The generic types that are `Clone`, `Debug`, `Ord` and `Hash` if their arguments are, each with its arity.
 pub const CONSTRUCTORS: [(&str, usize); 15] = [
     ("Option", 1),
     ("Option", 1),
@@ -50,7 +50,8 @@ impl Type {
         self.name.len() == 1
     }
 
-    /// Whether a variable of a rule may stand for it.
+    /// Whether this is a data type: one built from integers, atoms and constructors. A rule's type variables stand only
+    /// for data types.
     pub fn is_data(&self) -> bool {
         let name = self.name.as_str();
         let is_known = INTEGERS.contains(&name) || ATOMS.contains(&name) || CONSTRUCTORS.iter().any(|it| it.0 == name);
@@ -67,13 +68,14 @@ impl Type {
         }
     }
 
-    /// Whether a value of it may keep a variable borrowed.
+    /// Whether a value of this type may keep a variable borrowed.
     pub fn borrows(&self) -> bool {
         let borrowing = ["Ref", "Mut", "Slice", "Str", "Iter", "Back", "Exact", "Pure", "Fn", "FnMut"];
         borrowing.contains(&self.name.as_str()) || self.args.iter().any(Self::borrows)
     }
 
-    /// `N` and `M` stand for integers, and any other variable for data.
+    /// Matches this pattern against a concrete type, and adds to `bindings`. The type variables `N` and `M` match
+    /// integers, and any other matches a data type.
     pub fn unify(&self, actual: &Self, bindings: &mut Bindings) -> bool {
         if !self.is_variable() {
             return self.name == actual.name && self.args.iter().zip(&actual.args).all(|(a, b)| a.unify(b, bindings));
@@ -102,7 +104,7 @@ impl Type {
     }
 }
 
-/// Splits at the commas that are not inside a type.
+/// Splits a list at the commas that are not inside angle brackets.
 pub fn split(text: &str) -> Vec<&str> {
     let mut depth = 0;
     let is_separator = |c: char| {

@@ -1,4 +1,4 @@
-//! Each failure names the user's file and line, and what to do next.
+//! Tests that each failure of `bundle` names the user's file and line, and what to do next.
 
 use arena_tests::Project;
 
@@ -75,7 +75,7 @@ fn an_expansion_that_doubles_by_sharing_is_refused() {
     project.arena("bundle --no-check").exits(2).says("limit of 1,500,000 tokens for one call").says("src/main.rs:2");
 }
 
-/// A program that includes the file whose name is `piece`, doubled `times` times by `concat!`.
+/// Returns a project that includes a file whose name is `piece`, doubled `times` times by `concat!`.
 fn including_a_doubled_name(piece: &str, times: usize) -> Project {
     let rules = "([] $e:expr) => { $e }; ([$h:tt $($t:tt)*] $e:expr) => { double!([$($t)*] concat!($e, $e)) }";
     let main = format!("fn main() {{ include_str!(double!([{}] {piece:?})); }}", "a ".repeat(times));

@@ -1,4 +1,4 @@
-//! Agreeing with Cargo: its configuration, features, profiles and build scripts.
+//! Tests that bundling agrees with Cargo on configuration, features, profiles and build scripts.
 
 use arena_tests::{Project, run, tool};
 
@@ -173,7 +173,7 @@ fn a_registry_crates_script_runs_again_when_its_variable_changes() {
     }
 }
 
-/// The bundle says which features are on.
+/// Returns a project whose bundle contains the text `with FEATURE` for each feature that is on.
 fn with_features(metadata: &str) -> Project {
     Project::new(&format!(
         r#"

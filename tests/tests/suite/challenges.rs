@@ -1,10 +1,10 @@
-//! The input that breaks someone else's solution, ready to paste.
+//! Tests of challenges: `diff` finds an input that breaks someone else's solution, and gives it ready to paste.
 
 use arena_tests::{Output, Project};
 
 use crate::common::{list_problem, program};
 
-/// For the problem of doubling a number, on its saved cases.
+/// Runs `diff` on the project's saved cases against a rival's C++ program, which reads `n` and then runs `body`.
 fn against(project: &Project, body: &str) -> Output {
     project.write_program("rival.cpp", body);
     project.arena("diff --cpp rival.cpp")

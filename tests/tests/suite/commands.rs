@@ -1,4 +1,4 @@
-//! What all the commands share: the clipboard and completions.
+//! Tests of what all the commands share: the clipboard and shell completions.
 
 use arena_tests::{Project, run, tool};
 

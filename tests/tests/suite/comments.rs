@@ -1,4 +1,4 @@
-//! The solution's own comments.
+//! Tests of how the solution's own comments are kept in a bundle.
 
 use arena_tests::{Output, Project};
 

@@ -1,16 +1,16 @@
-//! What the tests of several topics share.
+//! Fixtures and helpers that the tests of several topics share.
 
 use arena_tests::{Output, Project, run, tool};
 
-/// Python for a generator that prints its seed.
+/// A line of Python for an input generator that prints its seed.
 pub const ECHO: &str = "print(sys.argv[1])";
 
-/// A solution of one file, in edition 2021.
+/// Returns a project whose solution is one file, in edition 2021.
 pub fn solution(main: &str) -> Project {
     Project::new(&format!("//- crate main 2021\n{main}\n"))
 }
 
-/// Likewise, with a dependency called `lib`.
+/// Returns a project of edition 2021 whose solution has one dependency, called `lib`.
 pub fn solution_and_library(main: &str, library: &str) -> Project {
     Project::new(&format!("//- crate main 2021 lib\n{main}\n//- crate lib 2021\n{library}\n"))
 }
@@ -19,12 +19,12 @@ pub fn append(project: &Project, relative: &str, text: &str) {
     project.write(relative, &(project.read(relative) + text));
 }
 
-/// Like [`Project::arena`], with one more variable in the environment.
+/// Runs the tool as [`Project::arena`] does, with one more variable in the environment.
 pub fn arena_with(project: &Project, arguments: &str, variable: &str, value: &str) -> Output {
     run(project.command(tool()).args(arguments.split_whitespace()).env(variable, value), "")
 }
 
-/// What a bundle of edition 2021 prints when it is compiled alone and given no input.
+/// Compiles a bundle of edition 2021 alone, runs it with no input, and returns its stdout.
 #[track_caller]
 pub fn printed_by(project: &Project, bundle: &Output) -> String {
     project.judge("rustc --edition 2021", &bundle.stdout, "").stdout
@@ -42,8 +42,8 @@ pub fn path_with_scripts(project: &Project, scripts: &[(&str, &str)]) -> String 
     format!("{}:{}", project.path("tools").display(), std::env::var("PATH").unwrap())
 }
 
-/// A problem for `long long A::f(vector<int> a)` in Rust, with 1 to 50 numbers of up to 10^9 and no example. `body` is
-/// that of `f`, from line 2 of `src/lib.rs`.
+/// Returns a class problem for `long long A::f(vector<int> a)` in Rust, with 1 to 50 numbers of up to 10^9 and no
+/// example. `body` is the body of `f`, and starts on line 2 of `src/lib.rs`.
 pub fn list_problem(metadata: &str, body: &str) -> Project {
     let project = solution("fn main() {}");
     let table = "class = \"A\"\nmethod = \"f\"\nreturns = \"long long\"\nfunction = \"f\"\n\
@@ -54,8 +54,8 @@ pub fn list_problem(metadata: &str, body: &str) -> Project {
     project
 }
 
-/// A standard-input problem in Rust, with the one case 21 and its answer 42. `body` is that of `main`, from line 3, and
-/// `n` has been read.
+/// Returns a standard-input problem in Rust, with the one case 21 and its answer 42. `body` goes into `main` from line
+/// 3, after `n` has been read.
 pub fn program(metadata: &str, body: &str) -> Project {
     let read = "let n: i64 = std::io::read_to_string(std::io::stdin()).unwrap().trim().parse().unwrap();";
     let project = solution(&format!("fn main() {{\n{read}\n{body}\n}}"));
@@ -72,8 +72,8 @@ pub fn wait_until(holds: impl Fn() -> bool) {
     }
 }
 
-/// Rust statements with which a program starts a child that sleeps for ten minutes. Each of the two holds a lock on the
-/// file `alive` for as long as it lives.
+/// Returns Rust statements with which a program starts a child that sleeps for ten minutes. Both processes hold a lock
+/// on the file `alive` while they live, so a test can tell when both have ended.
 pub fn start_family(project: &Project) -> String {
     let (alive, started) = (project.path("alive"), project.path("started"));
     project.write("alive", "");

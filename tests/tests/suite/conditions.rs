@@ -1,4 +1,4 @@
-//! A submission is built and run as its judge does it.
+//! Tests that a submission is built and run under the same conditions as on its judge.
 
 use arena_tests::{DOUBLE, Project};
 
@@ -103,7 +103,7 @@ fn memory_is_the_programs_alone() {
 fn a_timeout_is_confirmed_by_a_run_alone() {
     let project = Project::doubling("time-limit = 1\nreference.path = \"slow.cpp\"", DOUBLE);
     project.write_program("slow.cpp", DOUBLE);
-    // Only its first run never ends.
+    // This program hangs on its first run only, and leaves a file by which later runs know that they are not the first.
     let mark = project.path("has-run");
     project.write_program(
         "a.cpp",

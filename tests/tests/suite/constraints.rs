@@ -1,4 +1,4 @@
-//! `require`, formats, and what `diff` says while it does not know all the constraints.
+//! Tests of the `require` and `format` keys, and of what `diff` reports while some constraints are not understood.
 
 use arena_tests::Project;
 use serde_json::json;
@@ -82,7 +82,7 @@ fn a_validator_that_holds_the_search_back_is_named() {
 
 #[test]
 fn conditions_that_few_inputs_meet_are_named() {
-    // Only the small inputs find the few numbers that pass.
+    // Very few numbers meet this condition, and only the search's small inputs find them.
     let project = asserting("require = [\"n^4 % (10^17 + 3) == 7777^4\"]", "1");
     project.replace("Cargo.toml", "[1, 9]", "[-2000000000, 2000000000]");
     project.arena("diff --cases 20 --seed 1").ok().says("few inputs met the constraints");

@@ -1,8 +1,8 @@
-//! Expanding the user's headers.
+//! Tests of expanding the user's C++ headers into one file.
 
 use arena_tests::Project;
 
-/// The expansion behaves as the original does, whether or not `LOCAL` is defined.
+/// Checks that the expanded file prints what the original does, with and without `LOCAL` defined. Returns its text.
 #[track_caller]
 fn check(fixture: &str) -> String {
     let project = Project::new(&format!("//- include/.keep\n{fixture}"));
@@ -120,7 +120,8 @@ fn the_size_limit_holds_without_the_check() {
 const SAYS_ONE: &str = "int main() { std::printf(\"%d\", one()); }";
 const ONE: &str = "//- one.h\n#pragma once\ninline int one() { return 1; }\n";
 
-/// Without the net, which would make up for a mistake of the expander's.
+/// Checks a fixture as [`check`] does, and that `--no-check` gives the same text. The tool's own comparison with the
+/// original would otherwise make up for a mistake in the expander.
 #[track_caller]
 fn check_alone(fixture: &str) {
     assert_eq!(Project::new(fixture).arena("cpp main.cpp --no-check").stdout, check(fixture));

@@ -1,4 +1,4 @@
-//! C++ files as people and their editors save them.
+//! Tests of C++ files as people and their editors save them: with cut markers, a test `main` or another encoding.
 
 use arena_tests::{Output, Project};
 
@@ -110,7 +110,7 @@ fn a_file_in_utf16_is_decoded() {
     assert_eq!(with_bytes(&bytes).arena("cpp a.cpp").ok().stdout, "// é\nint main() {}\n");
 }
 
-/// As under WSL.
+/// Under WSL, the Linux build of the tool copies through Windows' `clip.exe`.
 #[cfg(target_os = "linux")]
 #[test]
 fn clip_exe_gets_utf16_with_no_mark() {

@@ -1,4 +1,4 @@
-//! A `dbg!` that is left in a submission.
+//! Tests of the warning about a `dbg!` that is left in a submission.
 
 use arena_tests::Output;
 

@@ -1,9 +1,9 @@
-//! Other problems: every type, every constraint, checkers, generators and standard input.
+//! Tests of `diff` beyond XorGame: every type, every constraint, checkers, generators and standard input.
 
 use arena_tests::Project;
 use serde_json::json;
 
-/// A class `P` with a method `f`, in C++ only.
+/// Returns a class problem in C++ only, for a class `P` with a method `f`.
 fn cpp_problem(metadata: &str, method: &str) -> Project {
     Project::new(&format!(
         r#"
@@ -29,7 +29,7 @@ struct P {{ {method} }};
     ))
 }
 
-/// In C++, in Rust, and an example.
+/// A type's name in C++, its name in Rust, and an example of a value.
 type Type = (&'static str, &'static str, &'static str);
 
 #[test]
@@ -95,7 +95,8 @@ fn generated_inputs_keep_the_constraints() {
     cpp_problem(CONSTRAINED, LEGAL).arena("diff --cases 5000").ok().says("C++ passes 5,000 cases");
 }
 
-/// Its bounds are small, so that shrinking ends well within its time on a busy machine.
+/// Returns a problem with constraints and a wrong solution. The bounds are small, so that shrinking ends well within
+/// its time limit on a busy machine.
 fn constrained_and_wrong() -> Project {
     let small = CONSTRAINED.replace("[1, 40]", "[1, 4]").replace("[1, 9]", "[1, 4]").replace("[2, 9]", "[2, 3]");
     let project = cpp_problem(&small.replace("1000", "9"), LEGAL);
@@ -122,7 +123,7 @@ fn a_seed_gives_the_same_failure_again() {
     assert_eq!(failure(), failure());
 }
 
-/// The second element of its answer is 1e-7 from the saved one.
+/// Returns a problem whose solution gives a second element that is 1e-7 from the saved answer's.
 fn slightly_off() -> Project {
     let project = cpp_problem(
         "returns = \"double[]\"\nparams = [{ name = \"n\", type = \"int\", range = [0, 3] }]",

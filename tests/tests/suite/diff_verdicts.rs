@@ -1,9 +1,9 @@
-//! Each way that a port can go wrong, or only seem to.
+//! Tests of `diff`'s verdict on each way in which a C++ port can go wrong, or only seem to.
 
 use arena_tests::{Output, Project};
 use serde_json::json;
 
-/// XorGame's port, with `globals` before the class and `code` at the start of its method.
+/// Returns the XorGame problem, with `globals` added before its C++ class and `code` at the start of the method.
 fn with_port(globals: &str, code: &str) -> Project {
     let project = Project::xor_game();
     project.replace(
@@ -62,7 +62,7 @@ fn endless_printing_is_a_timeout() {
     assert_eq!(diff(&project).exits(1).json()["verdict"], "timeout");
 }
 
-/// macOS and Wine refuse none.
+/// This test runs only on Linux, because macOS and Wine never refuse an allocation.
 #[cfg(target_os = "linux")]
 #[test]
 fn refused_allocations_are_memory() {

@@ -1,4 +1,4 @@
-//! Libraries of one edition in a bundle of another.
+//! Tests of bundling a library of one Rust edition into a bundle of another.
 
 use arena_tests::{Project, check_bundle};
 
@@ -76,7 +76,7 @@ pub fn show() {
     );
 }
 
-/// What `tail` drops first depends on the edition.
+/// A library whose function `tail` drops its local before its temporary until edition 2024, which reverses the order.
 const TAIL: &str = r#"pub fn tail() -> Option<u8> {
     let _local = Guard("local");
     Guard("tail").get()

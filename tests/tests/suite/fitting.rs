@@ -1,4 +1,4 @@
-//! What is tried when a bundle is over the judge's limit.
+//! Tests of what the tool tries when a bundle is over the judge's size limit.
 
 use arena_tests::{Output, Project};
 

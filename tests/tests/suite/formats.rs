@@ -1,4 +1,4 @@
-//! Inputs that are made from `format.txt`. Its notation is tested beside the code that reads it.
+//! Tests of inputs that are generated from `format.txt`. The file's notation is tested beside the code that parses it.
 
 use arena_tests::{DOUBLE, Project, python};
 
@@ -14,11 +14,11 @@ const TESTS: &str = "T\ncase_1\n...\ncase_T\n\ncase:\nN\nA_1 ... A_N\n\n1 <= T, 
 const QUERIES: &str = "N Q\nquery_1\n...\nquery_Q\n\nquery:\n1 x\n\nquery:\n2 l r\n\n1 <= N, Q <= 500\n\
     0 <= x <= 9\n1 <= l <= r <= N\n";
 
-/// Of a tree or a graph with `m` edges.
+/// Rust statements that read the `m` edges of a tree or a graph into the adjacency lists `next`.
 const READ_EDGES: &str = "let mut next = vec![vec![]; n + 1];
     for _ in 0..m { let (u, v) = (int(), int()); next[u].push(v); next[v].push(u); }";
 
-/// `body` is that of `main`, and has `int()` to read a number.
+/// Returns the source of a program whose `main` runs `body`, in which `int()` reads the next number.
 fn source(body: &str) -> String {
     format!(
         "#![allow(unused)]\nfn main() {{\nlet text = std::io::read_to_string(std::io::stdin()).unwrap();
@@ -27,19 +27,20 @@ fn source(body: &str) -> String {
     )
 }
 
-/// With no saved case.
+/// Returns a Rust problem that has a `format.txt` and no saved case.
 fn problem(format: &str, body: &str) -> Project {
     Project::new(&format!("//- crate main 2021\n{}//- format.txt\n{format}", source(body)))
 }
 
-/// The saved case is 21, and its answer 42.
+/// Returns the C++ problem of doubling a number, with a `format.txt`. Its saved case is 21, with the answer 42.
 fn doubling(metadata: &str, body: &str) -> Project {
     let project = Project::doubling(metadata, body);
     project.write("format.txt", NUMBER);
     project
 }
 
-/// The verdict and the shrunk input. A count of cases, unlike a time, gives the same search on any machine.
+/// Runs a `diff` that must fail, and returns the verdict and the shrunk input. The search is limited by a count of
+/// cases and not by time, so that it is the same on any machine.
 #[track_caller]
 fn failure(project: &Project) -> (String, String) {
     let report = project.arena("diff --json --seed 1 --cases 400").exits(1).json();
@@ -53,7 +54,8 @@ fn shrunk_crash(format: &str, body: &str) -> String {
     input
 }
 
-/// Some input has to make `condition` true. The solution leaves a file to say so, since a crash would be shrunk.
+/// Checks that some generated input makes `condition` true. The solution reports that by writing a file, since a crash
+/// would start the shrinker.
 #[track_caller]
 fn check_is_reached(format: &str, reading: &str, condition: &str) {
     let project = problem(format, "");

@@ -1,11 +1,11 @@
-//! Checkers, validators and generators, and the conventions that they follow.
+//! Tests of checkers, validators and generators, and of the conventions that they follow.
 
 use arena_tests::{DOUBLE, Project, python};
 use serde_json::json;
 
 use crate::common::ECHO;
 
-/// `line` is Python, which has the numbers `output` and `answer`.
+/// Returns a problem whose checker is the Python `line`, which can use the numbers `output` and `answer`.
 fn checked_by(line: &str) -> Project {
     let checker = python(&format!("output, answer = (int(open(file).read()) for file in sys.argv[2:]); {line}"));
     Project::doubling(&format!("checker = {checker}"), DOUBLE)

@@ -1,4 +1,4 @@
-//! Profiles, size limits, provided crates and licences.
+//! Tests of judges' profiles, size limits, the crates that a judge provides, and licence notices.
 
 use arena_tests::Project;
 
@@ -107,7 +107,8 @@ fn a_crate_under_the_apache_licence_is_marked_as_changed() {
     with_published_crates().arena("bundle").ok().says("// dual 1.4.0 (Apache-2.0), changed to fit this file");
 }
 
-/// `big` depends on `small`, and turns on a feature of it that is not a default one.
+/// Returns a project with two published crates. `big` depends on `small`, implements its trait, and turns on one of its
+/// non-default features.
 fn with_a_shared_trait(main: &str, judges_crates: &str) -> Project {
     let project = Project::new(&format!("//- crate main 2021\n//+ big = \"1\"\n//+ small = \"1\"\n{main}\n"));
     let about = "edition = \"2021\"\nlicense = \"0BSD\"";
@@ -193,7 +194,8 @@ fn main() { println!("{}", evens(&[1, 2, 4]).count()); }
     assert!(!project.arena("bundle --judge cses").ok().stdout.contains("use<"));
 }
 
-/// A `rustup` that has these toolchains. Its Rust 1.75 is the real compiler, but for its version and `--check-cfg`.
+/// Bundles with a mock `rustup` that lists these toolchains. The mock's Rust 1.75 is the real compiler, except that it
+/// reports that version, rejects `--check-cfg` and sets `cfg(old)`.
 #[cfg(unix)]
 fn bundle_with_toolchains(project: &Project, toolchains: &str) -> arena_tests::Output {
     use crate::common::{arena_with, path_with_scripts};

@@ -1,8 +1,8 @@
-//! Interactive problems, and those with named files.
+//! Tests of interactive problems, and of problems that read and write named files.
 
 use arena_tests::{Project, python};
 
-/// It says the saved number, and wants twice that back.
+/// Returns an interactive problem whose interactor sends the saved number, and expects twice that number back.
 fn interactive(metadata: &str, body: &str) -> Project {
     let project = Project::doubling(&format!("interactor = \"talk.py\"\n{metadata}"), body);
     let script = r#"import sys

@@ -1,4 +1,4 @@
-//! Crates become modules, and every name keeps its meaning.
+//! Tests that every name keeps its meaning when crates become modules.
 
 use arena_tests::{Project, check_bundle, run};
 

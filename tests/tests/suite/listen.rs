@@ -1,4 +1,4 @@
-//! Problems from the browser.
+//! Tests of `listen`, which receives problems from the browser.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream};
@@ -26,7 +26,7 @@ impl Listening {
         TcpStream::connect(("127.0.0.1", self.port)).unwrap()
     }
 
-    /// The status of the reply.
+    /// Sends a raw HTTP request, and returns the status code of the reply.
     fn send(&self, request: &str) -> String {
         let (mut stream, mut reply) = (self.connect(), String::new());
         stream.write_all(request.as_bytes()).unwrap();
@@ -45,7 +45,7 @@ impl Listening {
     }
 }
 
-/// To double a number. `changes` replace its fields.
+/// Returns the browser extension's JSON for a problem of doubling a number. `changes` replace its fields.
 fn problem(name: &str, changes: Value) -> Value {
     let mut problem = json!({
         "name": name, "group": "Club", "url": "https://judge.example/7", "memoryLimit": 64, "timeLimit": 1500,
@@ -56,7 +56,7 @@ fn problem(name: &str, changes: Value) -> Value {
     problem
 }
 
-/// A project that has received `A. Twice`.
+/// Returns a project in which `listen` has received the problem `A. Twice`.
 fn received(flags: &str, changes: Value) -> Project {
     let project = Project::new("");
     Listening::start(&project, "", flags).receives(&problem("A. Twice", changes));
@@ -162,7 +162,7 @@ fn receiving_it_again_changes_nothing_of_the_users() {
     assert_eq!(edited.map(|file| project.read(file)), ["mine\n"; 2]);
 }
 
-/// What `listen` says of a problem of Codeforces' archive, once it has that of the contest.
+/// Returns what `listen` prints for a problem from Codeforces' archive, after receiving it from the contest's page.
 fn from_the_archive(sample: &str) -> Output {
     let project = received("", json!({"url": "https://codeforces.com/contest/7/problem/A"}));
     let (url, tests) = ("https://codeforces.net/problemset/problem/7/A", json!([{"input": sample, "output": "42\n"}]));
@@ -318,7 +318,7 @@ fn with_watch_a_round_needs_no_other_command() {
     listening.running.until("Waiting").says("Wrote a/dist/a.rs");
 }
 
-/// Whether the proof's half of the problem `a` has been built.
+/// Whether `target/arena` has the folder of the Cargo build that the proof compares a bundle with.
 fn is_prepared(project: &Project) -> bool {
     let builds = std::fs::read_dir(project.path("target/arena")).into_iter().flatten().flatten();
     builds.into_iter().any(|build| build.file_name().to_string_lossy().starts_with("proof"))

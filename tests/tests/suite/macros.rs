@@ -1,4 +1,4 @@
-//! `macro_rules!` across crates.
+//! Tests of bundling `macro_rules!` macros that are used across crates.
 
 use arena_tests::check_bundle;
 

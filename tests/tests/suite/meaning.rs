@@ -1,14 +1,14 @@
-//! Code whose bundle would still compile if its meaning were lost.
+//! Tests of code whose bundle would still compile if bundling changed its meaning.
 
 use arena_tests::{Project, check_bundle};
 
-/// A solution of one file.
+/// Checks the bundle of a solution that is one file.
 #[track_caller]
 fn check_main(code: &str) {
     check_bundle(&format!("//- crate main 2021\n{code}\n"));
 }
 
-/// A library whose `show` prints something.
+/// Checks the bundle of a solution that calls its library's `show`. `solution` and `library` are their editions.
 #[track_caller]
 fn check_library(solution: &str, library: &str, code: &str) {
     check_bundle(&format!(

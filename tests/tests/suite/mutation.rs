@@ -1,11 +1,12 @@
-//! An edit that changes what a bundle prints must fail `verify`. The edits are drawn from a fixed seed.
+//! Mutation tests: an edit that changes what a bundle prints must fail `verify`. The edits are drawn from a fixed seed.
 
 use arena_tests::Project;
 
 const SEED: u64 = 2012;
 const EDITS: usize = 14;
 
-/// It has each thing that the proof excuses, so that edits land behind those too.
+/// A library with the constructs in which the proof tolerates differences, such as panics and closures' captures, so
+/// that edits also land in and behind them.
 const LIBRARY: &str = r#"
 use std::{cell::RefCell, collections::BTreeMap};
 pub trait Shape { fn area(&self) -> i64; fn sides(&self) -> i64 { 4 } }

@@ -1,4 +1,4 @@
-//! From a pasted statement to a packed submission.
+//! Tests of `new`, from a pasted statement to a packed submission.
 
 use arena_tests::{Project, run, steady_snapshots, tool};
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! Arithmetic that wraps, by accident or on purpose.
+//! Tests of how `diff` and `pack` treat arithmetic that wraps, by accident or on purpose.
 
 use serde_json::json;
 
@@ -7,7 +7,7 @@ use arena_tests::python;
 use crate::common::{ECHO, list_problem, program};
 
 const SUM: &str = "let mut sum = 0;\nfor x in a { sum += x; }\nsum as i64";
-/// It wraps for every `n` above zero, and prints `n - 1`.
+/// A statement that prints `n - 1`, by an addition that wraps for every `n` above zero.
 const STEP_BACK: &str = "println!(\"{}\", n as usize + std::hint::black_box(!0));";
 
 #[test]

@@ -1,13 +1,13 @@
-//! The headers that a C++ file starts with are compiled once.
+//! Tests that the headers that a C++ file starts with are precompiled once, and reused only while they are valid.
 
 use arena_tests::{Output, Project, run, tool};
 
 use crate::common::path_with_scripts;
 
-/// It logs its arguments, finds the headers in `system`, and takes its version from the file `version`.
+/// A script around g++ that logs its arguments, finds headers in `system`, and reads its version from a file.
 const COMPILER: &str = r#"echo "$@" >>log; [ "$1" = --version ] && cat version; exec g++ -isystem system "$@""#;
 
-/// After two builds, so that its header is precompiled. It has a cache of its own.
+/// Returns a project with its own cache that has been built twice, so that its header is precompiled.
 fn warm() -> Project {
     let project = Project::doubling("", "");
     project.write("system/factor.h", "#pragma once\nconst int factor = 2;\n");

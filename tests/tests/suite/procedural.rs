@@ -1,4 +1,4 @@
-//! Procedural macros of all three kinds.
+//! Tests of bundling procedural macros: attributes, derives and function-like ones.
 
 use arena_tests::{Project, check_bundle};
 

@@ -1,4 +1,4 @@
-//! What `bundle` does with the outcome of its proof.
+//! Tests of what `bundle` does with the outcome of its proof that the bundle is the program that Cargo builds.
 
 use arena_tests::{Output, Project, check_bundle};
 
@@ -123,7 +123,7 @@ pub fn size() -> usize {{
     }
 }
 
-/// In 2018 `into_iter` on an array gives references, and a word's span says which edition it is in.
+/// In edition 2018, `into_iter` on an array yields references, and a token's span decides which edition applies to it.
 #[test]
 fn the_edition_of_a_procedural_macros_own_words_is_warned_of() {
     let project = Project::new(
@@ -287,7 +287,7 @@ fn a_proof_that_cannot_run_is_warned_of() {
     bundle.ok().says("warning: Cargo cannot build `broken`").says("compiles but is not proven").says("fn main");
 }
 
-/// The macro gives Cargo one number and the bundler another.
+/// The macro expands to its process id, so Cargo's build and the bundler get different numbers.
 #[test]
 fn a_difference_with_no_known_cause_is_refused() {
     let project = Project::new(

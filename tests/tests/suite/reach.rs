@@ -1,4 +1,4 @@
-//! A crate that only unused code names is not read.
+//! Tests that the bundler reads a crate only if code that is used reaches it.
 
 use arena_tests::{Project, check_bundle};
 
@@ -27,7 +27,7 @@ fn a_crate_that_only_unused_code_names_is_not_read() {
 
 #[test]
 fn a_crate_that_is_read_for_its_traits_and_not_used_leaves_nothing() {
-    // Such a call stays for as long as anything of its crate does.
+    // A macro call that the bundler cannot expand stays in the bundle as long as anything else of its crate does.
     let unknown_call = "std::arch::global_asm!(\"\");";
     let fixture = with_dice("use dice::Triple;\npub fn triple(x: u8) -> u8 { x.saturating_mul(3) }");
     let project = Project::new(&(fixture + unknown_call));

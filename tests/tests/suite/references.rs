@@ -1,4 +1,4 @@
-//! The brute force: how it is found, how far it is used, and what its failures mean.
+//! Tests of the brute-force reference solution: how it is found, which inputs it gets, and what its failures mean.
 
 use arena_tests::{DOUBLE, Project, python};
 use serde_json::json;
@@ -113,7 +113,7 @@ fn without_bounds_it_stays_where_it_is_quick_and_right() {
 
 #[test]
 fn a_shift_that_wraps_in_it_accuses_nobody() {
-    // With 32 elements, the shift gives 1.
+    // With 32 elements, the reference's `1u32 << a.len()` wraps to 1.
     let project = with_brute(SUM, "brute.rs", OVER_SUBSETS);
     project.write("src/main.rs", "fn main() { println!(\"32\") }");
     project.arena(&format!("diff --case {{{}1}}", "1,".repeat(31))).ok().says("attempt to shift left with overflow");

@@ -1,4 +1,4 @@
-//! What a contestant is shown, and which files count as cases.
+//! Tests of the reports that a contestant is shown, and of which files count as cases.
 
 use arena_tests::{DOUBLE, Project};
 

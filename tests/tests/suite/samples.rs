@@ -1,4 +1,4 @@
-//! Projects with no metadata, and samples where other tools keep them.
+//! Tests of projects with no metadata, and of samples in the places where other contest tools keep them.
 
 use arena_tests::Project;
 

@@ -1,4 +1,4 @@
-//! What goes, and what must stay although nothing names it.
+//! Tests of dead-code removal: what is removed, and what must stay although nothing names it.
 
 use arena_tests::{Project, check_bundle};
 
@@ -120,7 +120,7 @@ constants! { used = 1 + 2; unused_one = 2; unused_two = 3; }
 
 #[test]
 fn a_bundle_that_fails_its_check_keeps_more() {
-    // Only type inference finds `Only`.
+    // The solution never names the type `Only`, so only type inference finds its impl.
     let project = Project::new(
         r#"
 //- crate main 2021 lib

@@ -1,4 +1,4 @@
-//! `--smallest`, which asks the compiler what is used.
+//! Tests of `--smallest`, which asks the compiler which code is used.
 
 use arena_tests::{Output, Project};
 
@@ -8,7 +8,8 @@ fn with_library(main: &str, library: &str) -> Project {
     solution_and_library(&format!("use lib::*;\nfn main() {{ {main} }}"), library)
 }
 
-/// `GONE` marks code that names reach, and that the compiler shows to be unused.
+/// Checks that the ordinary bundle contains `GONE` and the smallest does not. `GONE` marks code that is reachable by
+/// name, but that the compiler shows to be unused.
 #[track_caller]
 fn trims(main: &str, library: &str) -> Output {
     let project = with_library(main, library);

@@ -1,4 +1,4 @@
-//! Statements as they are saved and pasted.
+//! Tests of reading problem statements in the forms in which they are saved and pasted.
 
 use arena_tests::{Output, Project};
 use serde_json::{Value, json};
@@ -47,7 +47,7 @@ fn read(statement: impl AsRef<[u8]>) -> Value {
     new(statement).ok().json()
 }
 
-/// As the applet saves it, with `~` for the byte that is a no-break space in its encoding.
+/// Returns a statement as TopCoder's applet saves it: each `~` becomes 0xA0, the no-break space of its encoding.
 fn with_stray_bytes(text: &str) -> Vec<u8> {
     text.bytes().map(|byte| if byte == b'~' { 0xa0 } else { byte }).collect()
 }

@@ -1,4 +1,4 @@
-//! `pack`, and then the user's own command.
+//! Tests of `submit`, which runs `pack` and then the user's own submission command.
 
 use arena_tests::{DOUBLE, Project, python};
 
@@ -6,7 +6,7 @@ use crate::common::{append, program};
 
 const URL: &str = "url = \"https://judge.example/problems/twice?lang=en\"";
 
-/// A command that writes its arguments to the file `sent`, one a line.
+/// Returns a `submit` key whose command writes its arguments to the file `sent`, one a line.
 fn sending(arguments: &str) -> String {
     let command = python(r"open('sent', 'w', newline='').write('\n'.join(sys.argv[1:]))");
     format!("submit = {}, {arguments}]", command.trim_end_matches(']'))

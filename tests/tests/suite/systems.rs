@@ -1,10 +1,10 @@
-//! What has to come out the same on Linux, macOS and Windows, by other means on each.
+//! Tests of behaviour that must be the same on Linux, macOS and Windows, and is implemented differently on each.
 
 use arena_tests::{DOUBLE, Project, Running, python, tool};
 
 use crate::common::{arena_with, family_has_ended, has_started, program, start_family, wait_until};
 
-/// It takes 50 MB of stack, and answers 42.
+/// Rust statements that use 50 MB of stack, and then print twice `n`.
 const DEEP_RUST: &str = r#"fn down(n: i64) -> i64 {
     let frame = std::hint::black_box([0u8; 1000]);
     if n == 0 { 0 } else { down(n - 1) + i64::from(std::hint::black_box(&frame)[0]) }
@@ -56,7 +56,7 @@ fn a_negative_status_is_an_exit() {
     Project::doubling("", "return -1;").arena("diff").exits(1).says("exited with status");
 }
 
-/// It touches more memory each moment, for as long as it is let.
+/// C++ statements that allocate and touch memory until the program is stopped.
 const HOARDING: &str = "for (;;) { volatile char* more = new char[1 << 20]; \
     for (int at = 0; at < 1 << 20; at += 1000) more[at] = at; }";
 
@@ -131,7 +131,7 @@ fn a_programs_children_end_with_it() {
     wait_until(|| family_has_ended(&project));
 }
 
-/// `diff`, while a solution that never ends and its child are running.
+/// Starts `diff` on a solution that never ends, and returns once that solution and its child are running.
 fn stalled() -> (Project, Running) {
     let project = program("time-limit = 600", "");
     project.write("src/main.rs", &format!("fn main() {{ {} loop {{ std::thread::park() }} }}", start_family(&project)));
@@ -159,7 +159,7 @@ fn no_child_outlives_a_tool_that_is_killed() {
     wait_until(|| family_has_ended(&project));
 }
 
-/// A generator that is the executable `make`, which prints 5.
+/// Returns a problem that has an executable called `make`, which prints 5, to serve as its generator.
 fn with_executable(metadata: &str) -> Project {
     let project = Project::doubling(metadata, DOUBLE);
     arena_tests::run(project.command("rustc").args(["-", "--crate-name=make"]), "fn main() { print!(\"5\") }").ok();
@@ -261,14 +261,14 @@ fn a_compiler_without_the_sanitizers_has_traps() {
     output.exits(1).says("stopped at undefined behaviour").says("no address sanitizer");
 }
 
-/// Linux, as a system that will not limit address space.
+/// Tests on Linux that simulate a system that refuses to limit address space.
 #[cfg(target_os = "linux")]
 mod refusing {
     use arena_tests::{Output, run};
 
     use super::*;
 
-    /// It runs its arguments under a filter that fails each change of that limit.
+    /// A C++ program that runs its arguments under a seccomp filter that fails each change of the address-space limit.
     const WRAPPER: &str = "#include <cerrno>
         #include <cstddef>
         #include <linux/filter.h>
@@ -302,13 +302,13 @@ mod refusing {
 
     #[test]
     fn memory_is_measured_instead() {
-        // It would end by itself at 1 GB, and say so.
+        // If the tool did not stop it, this program would end by itself at 1 GB and print "got it all".
         let hoarding = HOARDING.replace("for (;;)", "for (int i = 0; i < 1000; i++)");
         diff(&format!("{hoarding} fputs(\"got it all\", stderr);")).exits(1).says("memory limit").never_says("got it");
     }
 }
 
-/// Clang with libc++, as on macOS.
+/// Tests with Clang and libc++, the toolchain of macOS.
 #[cfg(unix)]
 mod libcxx {
     use arena_tests::Output;

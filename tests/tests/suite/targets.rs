@@ -1,4 +1,4 @@
-//! Conditions on the target, which `--smallest` decides.
+//! Tests of `cfg` conditions on the target, which `--smallest` decides, and of code that the judge's system lacks.
 
 use arena_tests::Project;
 

@@ -1,11 +1,11 @@
-//! The user's own opening files and dependencies.
+//! Tests of templates: the user's own starting files and dependencies for new problems.
 
 use arena_tests::Project;
 
 const OPENING: &str = "//- mine/src/main.rs\nfn main() { /* my opening */ }\n";
 const HEAD: &str = "//- mine/Cargo.toml\n[package]\nname = \"my-start\"\nedition = \"2024\"\n";
 
-/// Starts `round/a` and `round/b` from the template `mine`.
+/// Returns a project in which `new` has made the problems `round/a` and `round/b` from the template `mine`.
 fn started(fixture: &str, flags: &str) -> Project {
     let project = Project::new(fixture);
     project.arena(&format!("new round/a round/b --template mine {flags}")).ok();

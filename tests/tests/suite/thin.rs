@@ -1,4 +1,4 @@
-//! A pass that rests on little says so in its first line, and one that rests on nothing is no pass.
+//! Tests that a pass with little evidence is reported as thin in its first line, and that one with none is no pass.
 
 use arena_tests::{DOUBLE, Output, Project, python};
 
@@ -6,7 +6,7 @@ use crate::common::{list_problem, program};
 
 const FIRST: &str = "a[0].into()";
 
-/// The report's first line and the step that follows it.
+/// Returns a passing report's first line, and its second, which suggests the next step.
 #[track_caller]
 fn opening(output: &Output) -> (&str, &str) {
     let mut lines = output.ok().stdout.lines();

@@ -1,10 +1,10 @@
-//! `verify` on files that are the project's program, and on files that only look like it.
+//! Tests of `verify` on files that are the project's program, and on files that only look like it.
 
 use arena_tests::{Output, Project};
 
 use crate::common::arena_with;
 
-/// What `verify` says of the project's own bundle, after one edit.
+/// Bundles the fixture, replaces `old` with `new` in the bundle, and runs `verify` on the result.
 #[track_caller]
 fn after_edit(fixture: &str, old: &str, new: &str) -> Output {
     let project = Project::new(fixture);

@@ -1,4 +1,4 @@
-//! `pack` on every save.
+//! Tests of `watch`, which runs `pack` on every save.
 
 use arena_tests::{DOUBLE, Output, Project, Running, tool};
 
@@ -17,7 +17,7 @@ fn problem(expression: &str) -> Project {
     ))
 }
 
-/// With a clipboard that is the file `copied`.
+/// Starts `watch` with a mock clipboard, which writes to the file `copied`.
 fn watch(project: &Project, folder: &str, flags: &str) -> Running {
     let mut command = project.command(tool());
     command.arg("watch").args(flags.split_whitespace()).current_dir(project.path(folder));
@@ -25,18 +25,18 @@ fn watch(project: &Project, folder: &str, flags: &str) -> Running {
     Running::start(command)
 }
 
-/// What is said until a run comes to its end.
+/// Returns what `watch` prints until its next run ends.
 #[track_caller]
 fn next_run(watching: &Running) -> Output {
     watching.until("Waiting for a save")
 }
 
-/// Too little of it could only let a fault pass.
+/// Gives `watch` time to start a run that it should not. Too short a wait could only hide that fault.
 fn leave_time_for_a_wrong_run() {
     std::thread::sleep(std::time::Duration::from_millis(300));
 }
 
-/// After its first run.
+/// Starts `watch`, and waits for its first run to end.
 fn settled(project: &Project) -> Running {
     let watching = watch(project, "", "");
     next_run(&watching);
@@ -145,7 +145,7 @@ fn it_survives_a_broken_manifest() {
     watching.until("Packed");
 }
 
-/// It and its child would outlast any test.
+/// Returns a problem whose solution, and a child that it starts, would both outlast any test.
 fn stalling() -> Project {
     let project = problem("42");
     project.write("src/main.rs", &format!("fn main() {{ {} loop {{ std::thread::park() }} }}", start_family(&project)));
@@ -230,7 +230,7 @@ fn with_no_clipboard_it_warns_once_and_packs() {
 fn a_run_ends_when_watch_is_killed_outright() {
     let project = problem("42");
     let (started, released) = (project.path("started"), project.path("released"));
-    // The draft and the submission each wait here, until `watch` is gone.
+    // The solution, as Cargo's draft build or as the submission, waits in this loop until `watch` has been killed.
     let waiting = format!(
         "{{ std::fs::write({started:?}, \"\").unwrap(); while std::fs::metadata({released:?}).is_err() {{}} 42 }}"
     );
@@ -243,7 +243,7 @@ fn a_run_ends_when_watch_is_killed_outright() {
     }
     watching.kill();
     project.write("released", "");
-    // The run shares the output, so this waits for its end too.
+    // The run writes to the same pipe as `watch`, so `finish` also waits for the run to end.
     watching.finish().never_says("Wrote");
 }
 
@@ -300,7 +300,7 @@ fn a_change_to_the_workspaces_settings_is_seen() {
     next_run(&watching).says("no judge is called");
 }
 
-/// What is said of the second save, of the program that prints `expression`.
+/// Starts `watch` on a program that prints `first`, saves one that prints `expression`, and returns that run's output.
 fn second_run(first: &str, expression: &str) -> Output {
     let project = problem(first);
     let watching = settled(&project);

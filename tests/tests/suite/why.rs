@@ -1,4 +1,4 @@
-//! `--why NAME`
+//! Tests of `--why NAME`, which explains why an item is in the bundle.
 
 use arena_tests::{Output, Project};
 

@@ -1,4 +1,4 @@
-//! The shipped problem, from its rule to its two submissions.
+//! Tests of XorGame, the problem in this repository, from its solution's rule to its two submissions.
 
 use arena_tests::{Project, run, steady_snapshots, tool};
 use insta::assert_snapshot;
@@ -64,7 +64,7 @@ fn a_wrong_port_fails_diff_and_leaves_dist_alone() {
     project.replace("cpp-template/XorGame.cpp", "differing == 3 ? 3 : 2", "2");
     project.arena("diff --saved").ok();
     let report = project.arena("pack --cases 3000 --seed 1").exits(1).transcript();
-    // On Windows, the case is replayed from a file.
+    // The snapshot holds only on Unix: on Windows, the report's replay command reads the case from a file.
     if cfg!(unix) {
         assert_snapshot!("wrong_port", report);
     }

@@ -1,4 +1,4 @@
-//! Shared ownership, and values that change behind a shared reference.
+//! Tests of translating shared ownership and interior mutability.
 
 #[track_caller]
 fn check(body: &str) {

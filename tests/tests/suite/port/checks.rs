@@ -1,14 +1,15 @@
-//! Derived C++ is run before it is handed over.
+//! Tests that derived C++ is run and compared with the Rust before the user gets it.
 
 use arena_tests::Project;
 
-/// The order of a hash table is open, so this is as near as a test can come to a wrong translation.
+/// Rust whose translation prints something else, since a hash table's order is unspecified. This is as near as a test
+/// can come to a wrong translation.
 const DIFFERS: &str = r#"println!("{:?}", (0..n * 99).collect::<std::collections::HashSet<_>>());"#;
-/// It reads past the end of a vector, and the answer does not show it.
+/// Rust that reads past the end of a vector when `n` is `LIMIT`, in a way that does not change its answer.
 const READS_TOO_FAR: &str = r#"let mut items = Vec::with_capacity(9); items.push(0u8);
     println!("{}", 2 * n + unsafe { *items.get_unchecked((n == LIMIT) as usize) } as i32 / 256);"#;
 
-/// `body` has the input as `n`.
+/// Returns a standard-input problem whose `main` reads the number `n` and then runs `body`.
 fn problem(metadata: &str, body: &str) -> Project {
     Project::new(&format!(
         "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2024\"\n[package.metadata.arena]\n{metadata}\n\

@@ -1,4 +1,4 @@
-//! Closures and functions as values.
+//! Tests of translating closures, and functions that are used as values.
 
 use super::check;
 
@@ -171,7 +171,7 @@ fn a_borrowed_closure_lasts_as_long_as_the_struct_that_holds_it() {
     );
 }
 
-/// GCC 7 would copy the closure, and lose the change to its state.
+/// GCC 7 would copy a boxed closure that is passed with `std::ref`, and lose the change to its state.
 #[test]
 fn a_boxed_closure_is_borrowed_without_ref() {
     let derived = check(

@@ -1,4 +1,4 @@
-//! The standard collections, where their methods are code and not entries in a table.
+//! Tests of translating the standard collections' methods. `tables.rs` covers those that are entries in a table.
 
 use super::check;
 
@@ -210,7 +210,7 @@ fn an_array_may_repeat_a_constant_that_is_not_copy() {
     );
 }
 
-/// The standard library has these very instances compiled, so their symbols are not always ours.
+/// The standard library ships these very instances precompiled, so their symbols may not come from the user's crate.
 #[test]
 fn methods_on_bytes_that_come_compiled_are_translated() {
     check(
@@ -277,7 +277,8 @@ fn a_set_of_references_is_searched_for_a_temporary() {
     );
 }
 
-/// A `Key` is compared by its number alone, so its mark shows which of two equal keys was kept.
+/// Checks `body` with a type `Key(number, mark)` that is compared by its number alone, so that the mark shows which of
+/// two equal keys was kept.
 #[track_caller]
 fn check_with_marked_keys(body: &str) {
     let key = "
@@ -439,7 +440,7 @@ fn the_top_of_a_heap_sinks_once_it_is_changed() {
     );
 }
 
-/// Clang warns of a member that is named and not used.
+/// Clang warns of a member access whose value is unused, so the C++ statement must end at the call of `try_emplace`.
 #[test]
 fn an_entry_whose_value_is_unused_is_only_made() {
     let derived = check("let mut ages = BTreeMap::new(); ages.entry(1).or_insert(4); show!(ages);");

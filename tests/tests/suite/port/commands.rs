@@ -1,4 +1,4 @@
-//! `port` itself, and the commands that derive the C++ when the metadata says so.
+//! Tests of the `port` command, and of the commands that derive the C++ when the metadata says so.
 
 use arena_tests::{Project, run, tool};
 use insta::assert_snapshot;
@@ -17,7 +17,7 @@ fn xor_game_derived() -> Project {
     project
 }
 
-/// A problem whose class `A` has the method `f`, which takes `x` and is solved by `function`.
+/// Returns a problem whose class `A` has the method `f`, which takes `x` and is solved by the Rust `function`.
 fn class(param: &str, returns: &str, function: &str) -> Project {
     Project::new(&format!(
         "//- Cargo.toml\n[package]\nname = \"p\"\nedition = \"2024\"\n[package.metadata.arena]\nderive-cpp = true\n\

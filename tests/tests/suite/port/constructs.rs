@@ -1,10 +1,10 @@
-//! What the C++ of each construct looks like. The other modules test what it does.
+//! Snapshots of the C++ that each Rust construct becomes. The other modules test how that C++ behaves.
 
 use insta::assert_snapshot;
 
 use super::package;
 
-/// `code` defines `f`, and `call` calls it. The snapshot leaves out the headers and `main`.
+/// Returns the translation of `code`, without the headers and `main`. `code` defines `f`, and `call` calls it.
 fn translation(code: &str, call: &str) -> String {
     let derived = package(&format!("{code}\nfn main() {{ {call}; }}")).arena("port --no-check").ok().stdout.clone();
     let definitions = derived.split_once("\n\n").unwrap().1;

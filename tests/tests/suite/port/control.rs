@@ -1,4 +1,4 @@
-//! Blocks as values, loops and jumps.
+//! Tests of translating blocks that have values, loops and jumps.
 
 use super::check;
 

@@ -1,11 +1,12 @@
-//! Holds each crate's models to the published crate, in every release series that they are used for.
+//! Tests that the models that stand in for a published crate behave like the crate itself, in every release series that
+//! they are used for.
 
 use arena_tests::{Project, run};
 
 use super::{GXX, PRELUDE};
 
-/// `dependencies` are lines of a manifest. Gives the translation. The sanitizers would take most of the time of these
-/// tests, so they are left out.
+/// Checks that a program with these dependencies, which are lines of a manifest, prints the same in both languages.
+/// Returns the translation. The sanitizers are left out, since they would take most of these tests' time.
 #[track_caller]
 fn check_on(dependencies: &[&str], items: &str, body: &str, input: &str) -> String {
     let lines: String = dependencies.iter().map(|line| format!("//+ {line}\n")).collect();
@@ -19,7 +20,7 @@ fn check_on(dependencies: &[&str], items: &str, body: &str, input: &str) -> Stri
     derived
 }
 
-/// The same, where none of the crates' own code may be needed.
+/// Checks a program as [`check_on`] does, and that its translation uses only models and none of the crates' own code.
 #[track_caller]
 fn check_models(dependencies: &[&str], items: &str, body: &str, input: &str) {
     let derived = check_on(dependencies, items, body, input);
@@ -85,7 +86,7 @@ const SINCE_0_10: &str = r#"
 
 #[track_caller]
 fn check_itertools(version: &str, parts: &[&str]) {
-    // One long function would take far longer to translate and to compile.
+    // Each line gets its own function, since one long function would take far longer to translate and to compile.
     let call = |(i, line)| format!("fn line{i}(list: Vec<i32>) {{ {line} }} line{i}(vec![3, 1, 1, 4, 1, 5, 5, 2]);\n");
     let body: String = parts.concat().lines().enumerate().map(call).collect();
     check_models(&[&format!("itertools = '={version}'")], "use itertools::{iproduct, izip, Itertools};", &body, "");

@@ -1,6 +1,6 @@
-//! A hand-written `Drop`, `Clone` or `Hash` runs just when Rust runs it.
+//! Tests that the translation calls a hand-written `Drop`, `Clone` or `Hash` exactly when Rust does.
 
-/// `Noisy` says when it is cloned and when it is dropped.
+/// Checks `body` with a type `Noisy` in scope, which prints when it is cloned and when it is dropped.
 #[track_caller]
 fn check(body: &str) {
     super::check(&format!(

@@ -1,4 +1,4 @@
-//! Trait objects.
+//! Tests of translating trait objects.
 
 #[track_caller]
 fn check(body: &str) {

@@ -1,4 +1,4 @@
-//! A few of the random programs. `examples/random_programs.rs` runs any number.
+//! Checks `port` on a few random programs. `examples/random_programs.rs` runs any number of them.
 
 use arena_tests::programs::{BOTH_SHAPES, Outcome, compare, generate};
 

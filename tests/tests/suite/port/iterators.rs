@@ -1,4 +1,4 @@
-//! Chains of iterators, which become loops.
+//! Tests of translating chains of iterators, which become loops.
 
 use super::check;
 

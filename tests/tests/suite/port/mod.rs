@@ -1,4 +1,4 @@
-//! `port`. Most tests are a few lines of Rust, whose translation must print what they do.
+//! Tests of `port`. Most are a few lines of Rust, whose C++ translation must print what the Rust does.
 
 mod cells;
 mod checks;
@@ -10,7 +10,7 @@ mod control;
 mod crates;
 mod drops;
 mod dynamic;
-// The generator needs GNU's `timeout` and GCC's address sanitizer.
+// The random programs are run with GNU's `timeout` and GCC's address sanitizer.
 #[cfg(target_os = "linux")]
 mod generated;
 mod iterators;
@@ -31,7 +31,8 @@ mod text;
 
 use arena_tests::Project;
 
-/// It is one line, so that the lines of a program keep their numbers.
+/// The imports and the `show!` macro that start every test program. They have no line break, so that the program's
+/// lines keep their numbers.
 const PRELUDE: &str = "#![allow(unused, deprecated)] use std::{cmp::*, collections::*}; \
     macro_rules! show { ($($value:expr),*) => {{ $(print!(\"{:?} \", $value);)* println!(); }} } ";
 
@@ -46,7 +47,7 @@ fn package(program: &str) -> Project {
     Project::new(&format!("//- crate main 2024\n{PRELUDE}{program}"))
 }
 
-/// Checks that the translation compiles cleanly, and prints and returns what the Rust does. Gives the translation.
+/// Checks that the translation compiles without warnings, and has the Rust's output and exit status. Returns it.
 #[track_caller]
 fn check_program(program: &str, input: &str) -> String {
     check_with(&strict_gxx(), program, input)
@@ -63,7 +64,7 @@ fn check_with(compiler: &str, program: &str, input: &str) -> String {
     derived
 }
 
-/// The same, for the body of `main`.
+/// Checks the body of a `main` as [`check_program`] does, with no input.
 #[track_caller]
 fn check(body: &str) -> String {
     check_program(&format!("fn main() {{ {body} }}"), "")

@@ -1,4 +1,4 @@
-//! Names that C++ has taken, or scopes differently.
+//! Tests of translating names that C++ reserves, or scopes differently from Rust.
 
 use super::{check, check_program};
 

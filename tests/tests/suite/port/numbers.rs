@@ -1,4 +1,4 @@
-//! Where C++ promotes, converts or leaves undefined what Rust defines.
+//! Tests of arithmetic that Rust defines, and that C++ promotes, converts or leaves undefined.
 
 use super::check;
 

@@ -1,4 +1,4 @@
-//! Rust evaluates from left to right, and C++ as it likes.
+//! Tests that the translation keeps Rust's left-to-right evaluation where C++ leaves the order unspecified.
 
 use super::check;
 

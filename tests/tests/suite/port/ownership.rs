@@ -1,4 +1,4 @@
-//! Moves, copies and references.
+//! Tests of translating moves, copies and references.
 
 use super::check;
 

@@ -1,4 +1,4 @@
-//! `match` and its kin.
+//! Tests of translating `match` and the other uses of patterns.
 
 use super::check;
 

@@ -1,4 +1,4 @@
-//! Raw pointers, and memory that is not yet initialised.
+//! Tests of translating raw pointers, and memory that is not yet initialised.
 
 #[track_caller]
 fn check(body: &str) {

@@ -1,4 +1,4 @@
-//! Random functions of integer expressions and control flow give the same results in both languages.
+//! Tests that random functions of integer expressions and control flow give the same results in both languages.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
@@ -16,7 +16,7 @@ const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 const METHODS: [&str; 7] =
     ["wrapping_add", "wrapping_sub", "wrapping_mul", "saturating_add", "min", "max", "rem_euclid"];
 
-/// Each line of the input has the number of a function, and its three arguments.
+/// The `main` of the generated program. Each line of its input has the number of a function, and three arguments.
 const MAIN: &str = r#"
 fn main() {
     for line in std::io::stdin().lines() {
@@ -27,7 +27,7 @@ fn main() {
 
 struct Generator {
     random: Xoshiro256PlusPlus,
-    /// The names and types in scope. All are mutable.
+    /// The name and type of each variable in scope. All of them are mutable.
     variables: Vec<(String, &'static str)>,
     loops: usize,
     result: &'static str,
@@ -43,7 +43,7 @@ impl Generator {
         self.variables.iter().rfind(|(own, _)| *own == name).unwrap().clone()
     }
 
-    /// It always reads a variable, since rustc rejects a constant that overflows.
+    /// Returns an integer expression. It always reads a variable, since rustc rejects a constant that overflows.
     fn number(&mut self, ty: &'static str, depth: u32) -> String {
         if depth == 0 {
             let (name, own) = self.variable();
@@ -76,7 +76,7 @@ impl Generator {
         }
     }
 
-    /// It declares nothing that outlasts it.
+    /// Returns a statement that adds no variable to the enclosing scope.
     fn statement(&mut self, depth: u32) -> String {
         let (name, ty) = self.variable();
         let kinds = if depth == 0 { 0..2 } else { 0..8 };
@@ -111,7 +111,7 @@ impl Generator {
         format!("'loop{label}: for mut i in ({range}){adaptors} {body}")
     }
 
-    /// Its variable may shadow another.
+    /// Returns a block that declares one variable, which may shadow another.
     fn block(&mut self, depth: u32) -> String {
         let (name, ty) = (self.pick(&["a", "x", "y"]), self.pick(&TYPES));
         let value = self.number(ty, depth);
@@ -148,14 +148,14 @@ fn results_agree(seed: u64) {
             MAIN.replace("REPORT", report)
         )
     };
-    // Nothing is promised of a call that panics.
+    // Nothing is promised of a call that panics, so a first run in Rust finds the calls that do not.
     let sieve = package(&program(
         r#"if std::panic::catch_unwind(|| call(&words)).is_ok() { eprintln!("ok {}", line.unwrap()) }"#,
     ));
     let log = sieve.judge(RUSTC, &sieve.read("src/main.rs"), &calls).stderr;
     let sound: Vec<&str> = log.lines().filter_map(|line| line.strip_prefix("ok ")).collect();
     assert!(sound.len() > FUNCTIONS * CALLS_EACH / 4, "only {} calls did not panic", sound.len());
-    // Chance writes such things as `a / (b - b)`, of which compilers rightly warn.
+    // Random code has such things as `a / (b - b)`, of which compilers rightly warn.
     let allowed = ["unknown-warning-option", "div-by-zero", "tautological-compare", "bool-compare", "self-assign"];
     let compiler = strict_gxx() + &allowed.map(|warning| format!(" -Wno-{warning}")).concat();
     check_with(&compiler, &program("call(&words)"), &sound.join("\n"));

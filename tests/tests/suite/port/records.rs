@@ -1,4 +1,4 @@
-//! Structs, enums, traits and generics.
+//! Tests of translating structs, enums, traits and generics.
 
 use super::check;
 

@@ -1,4 +1,4 @@
-//! What has no translation is refused at its line, with what to write instead.
+//! Tests that a construct with no translation is refused at its line, with advice on what to write instead.
 
 use super::package;
 

@@ -1,9 +1,9 @@
-//! Iterators that give more items after a `None`. Each adaptor must call its source just as Rust's does.
+//! Tests of iterators that yield more items after a `None`. Each adaptor must call its source just as Rust's does.
 
 use super::check;
 
-/// Prints `nth(n)` of the `chain` and what follows it. `source()` has its `None`s at each set of its first five places,
-/// and `k` and `n` are each small count and the largest.
+/// Checks `nth(n)` of the iterator `chain`, and the calls after it. `source()` yields `None` at each subset of its
+/// first five positions in turn, and `k` and `n` each range over 0 to 3 and `usize::MAX`.
 fn check_nth(chain: &str) {
     check(&format!(
         "

@@ -1,4 +1,4 @@
-//! Standard input and output, the large stack, and ways to end.
+//! Tests of translating input and output, threads with a large stack, and the ways in which a program ends.
 
 use super::{check, check_program};
 

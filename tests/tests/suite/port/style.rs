@@ -1,4 +1,4 @@
-//! The translation reads as a contestant's C++.
+//! Tests that the translation reads like C++ that a contestant would write.
 
 use insta::assert_snapshot;
 

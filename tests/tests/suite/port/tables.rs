@@ -1,4 +1,4 @@
-//! The entries of the tables of the standard library's methods.
+//! Runs in both languages the example of each entry in the tables that translate the standard library's methods.
 
 use std::fs;
 
@@ -13,7 +13,7 @@ use super::{check, check_program};
 struct Announcer(usize);
 
 impl VisitMut for Announcer {
-    /// It is open how often a sort calls its closure.
+    /// Leaves the bodies of closures unchanged, since it is unspecified how often a sort calls its closure.
     fn visit_expr_closure_mut(&mut self, _: &mut syn::ExprClosure) {}
 
     fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
@@ -21,7 +21,8 @@ impl VisitMut for Announcer {
         for arg in &mut call.args {
             self.0 += 1;
             let mark = format!("#{} ", self.0);
-            // A block passes on the signature of a closure, and a tuple keeps the temporaries of anything else.
+            // A closure is wrapped in a block, which passes the expected signature on to it. Any other argument is
+            // wrapped in a tuple, which keeps its temporaries alive.
             *arg = match arg {
                 Expr::Closure(_) => parse_quote!({ print!(#mark); #arg }),
                 _ => parse_quote!((print!(#mark), #arg).1),
@@ -36,7 +37,8 @@ fn with_effects(example: &str) -> String {
     expr.to_token_stream().to_string()
 }
 
-/// The examples under each `# Given:` are one program, since what one needs changes how all text is translated.
+/// Checks every example of one table. Those under each `# Given:` line form a separate program, since one example that
+/// needs Unicode changes how all of a program's text is translated.
 fn examples_agree(family: &str, rewrite: fn(&str) -> String) {
     let table = fs::read_to_string(repository().join(format!("bundler/src/port/library/tables/{family}.txt")));
     let table = table.unwrap().replace(" \\\n  ", " ");
@@ -69,7 +71,8 @@ macro_rules! families {
 
 families!(chars floats integers maps sequences text);
 
-/// The entries that take elements of any type. `a` is what C++ would make of `T()`, and `b` is no less.
+/// A generic function that uses the table entries that take elements of any type. Pass as `a` the value that `T()` has
+/// in C++, and as `b` one that is no less.
 const ANY_ELEMENTS: &str = "
 fn all<T: Clone + Ord + std::hash::Hash + std::fmt::Debug>(a: T, b: T) {
     let (a, b) = (|| a.clone(), || b.clone());

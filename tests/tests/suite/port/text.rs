@@ -1,4 +1,4 @@
-//! Strings, characters and formatting.
+//! Tests of translating strings, characters and formatting.
 
 use super::check;
 
