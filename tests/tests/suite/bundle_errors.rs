@@ -94,7 +94,10 @@ fn the_text_of_literals_counts_towards_the_limit_on_expansions() {
 
 #[test]
 fn an_empty_program_is_an_error_and_no_panic() {
-    let project = Project::new("//- crate main 2021\n");
-    project.arena("bundle").exits(2).says("`main` function not found");
-    project.arena("bundle --no-check").ok();
+    Project::new("//- crate main 2021\n").arena("bundle").exits(2).says("`main` function not found");
+}
+
+#[test]
+fn without_the_check_an_empty_program_is_bundled() {
+    Project::new("//- crate main 2021\n").arena("bundle --no-check").ok();
 }

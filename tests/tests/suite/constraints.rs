@@ -88,8 +88,8 @@ fn conditions_that_few_inputs_meet_are_named() {
     project.arena("diff --cases 20 --seed 1").ok().says("few inputs met the constraints");
 }
 
-#[test]
-fn a_statement_with_formats_and_conditions_gives_only_legal_inputs() {
+/// Returns a problem made from a statement with formats and conditions. Its solution asserts that each input is legal.
+fn asserting_a_statement() -> Project {
     let statement = "Class: Yard\nMethod signature: int f(int n, String[] ropes)\nConstraints
 - n will be between 2 and 30, inclusive.
 - ropes will contain exactly n-1 elements.
@@ -104,7 +104,17 @@ Examples\n0)\n2\n{\"1-2\"}\nReturns: 0\n";
         assert(seen.insert(rope).second); } return 0;";
     project.replace("cpp-template/Yard.cpp", "using namespace", "#include <cassert>\n#include <set>\nusing namespace");
     project.replace("cpp-template/Yard.cpp", "throw logic_error(\"not solved yet\");", check);
-    project.arena("diff --cases 3000").ok().says("passes 3,000 cases");
+    project
+}
+
+#[test]
+fn a_statement_with_formats_and_conditions_gives_only_legal_inputs() {
+    asserting_a_statement().arena("diff --cases 3000").ok().says("passes 3,000 cases");
+}
+
+#[test]
+fn a_statement_with_formats_and_conditions_gives_inputs_of_the_largest_size() {
+    let project = asserting_a_statement();
     project.replace("cpp-template/Yard.cpp", "return 0;", "assert(n < 30); return 0;");
     assert_eq!(project.arena("diff --cases 3000 --json").exits(1).json()["input"][0], 30);
 }

@@ -30,7 +30,7 @@ struct P {{ {method} }};
 }
 
 /// A type's name in C++, its name in Rust, and an example of a value.
-type Type = (&'static str, &'static str, &'static str);
+type TypeExample = (&'static str, &'static str, &'static str);
 
 #[test]
 fn every_type_reaches_both_sides_and_comes_back() {
@@ -46,7 +46,7 @@ fn every_type_reaches_both_sides_and_comes_back() {
         ("vector<double>", "&[f64]", "{0.5}"),
         ("vector<string>", "&[String]", "{\"a \\\"b\", \"\"}"),
     ];
-    let list = |entry: &dyn Fn(usize, &Type) -> String| {
+    let list = |entry: &dyn Fn(usize, &TypeExample) -> String| {
         types.iter().enumerate().map(|(i, ty)| entry(i, ty)).collect::<Vec<_>>().join(", ")
     };
     for (returned, rust) in [(2, "f64"), (3, "char"), (9, "Vec<String>")] {
@@ -145,8 +145,9 @@ fn doubles_match_within_the_tolerance() {
     project.arena("diff --cases 100").ok().says("every legal input");
 }
 
-#[test]
-fn a_checker_accepts_other_answers_and_a_validator_narrows_the_inputs() {
+/// Returns a problem whose checker accepts any divisor of `n`, and whose validator allows only an even `n`. The
+/// solution returns `n / 2`.
+fn finding_a_divisor() -> Project {
     let metadata = r#"returns = "int"
 checker = "check.rs"
 validator = "even.rs"
@@ -160,14 +161,24 @@ params = [{ name = "n", type = "int", range = [4, 99] }]"#;
     let read = "std::io::read_to_string(std::io::stdin()).unwrap().trim().parse::<i32>().unwrap()";
     project.write("even.rs", &format!("fn main() {{ std::process::exit({read} % 2) }}"));
     project.write("tests/cases/a.txt", "12\nReturns: 2\n");
-    project.arena("diff --cases 60").ok();
+    project
+}
+
+#[test]
+fn a_checker_accepts_other_answers_and_a_validator_narrows_the_inputs() {
+    finding_a_divisor().arena("diff --cases 60").ok();
+}
+
+#[test]
+fn an_answer_that_the_checker_rejects_is_wrong_for_the_checkers_reason() {
+    let project = finding_a_divisor();
     project.replace("p.cpp", "n / 2", "n > 50 ? 47 : 2");
     assert_eq!(project.arena("diff --cases 200 --json").exits(1).json()["verdict"], "wrong-answer");
     project.arena("diff --case 52").exits(1).says("not a divisor");
 }
 
-#[test]
-fn standard_input_problems() {
+/// Returns a standard-input problem called `Sum`, with a solution in each language, a generator and one saved case.
+fn summing() -> Project {
     let project = Project::new(
         r#"
 //- crate main 2021
@@ -191,11 +202,26 @@ int main() { long long sum = 0; for (int x; std::scanf("%d", &x) == 1;) sum += x
     );
     project.write("tests/cases/one.in", "\u{feff}1 2\r\n");
     project.write("tests/cases/one.out", "3\r\n");
-    project.arena("pack --cases 10").ok().says("dist/Sum.rs").says("dist/Sum.cpp");
+    project
+}
+
+#[test]
+fn a_standard_input_problem_is_packed_in_both_languages_under_its_name() {
+    summing().arena("pack --cases 10").ok().says("dist/Sum.rs").says("dist/Sum.cpp");
+}
+
+#[test]
+fn the_shortest_generated_input_that_fails_is_reported_and_saved() {
+    let project = summing();
     project.replace("sum.cpp", ", sum)", ", (long long)(int)sum)");
     let report = project.arena("diff --cases 10 --seed 0 --json --save").exits(1).json();
     assert_eq!(report["input"], json!(["1000000000 1000000000 1000000000 \n"]));
     assert_eq!(report["input"][0], project.read("tests/cases/found-1.in"));
+}
+
+#[test]
+fn a_program_that_prints_without_end_is_stopped() {
+    let project = summing();
     project.write(
         "sum.cpp",
         "#include <cstdio>\nchar zeroes[65536];\nint main() { for (;;) std::fwrite(zeroes, 1, 65536, stdout); }",

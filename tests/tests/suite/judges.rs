@@ -61,6 +61,11 @@ fn provided_crates_stay_out_when_their_versions_are_compatible() {
     let bundle = project.arena("bundle --judge mine --exclude dual");
     bundle.ok().says("edition 2024").says("mod two").says("one 1.4.0").says("Mine has one 1.2.0");
     assert!(!bundle.stdout.contains("mod one") && !bundle.stdout.contains("mod dual"));
+}
+
+#[test]
+fn a_name_that_a_provided_crate_lacks_is_an_error() {
+    let project = with_a_judge_of_its_own();
     project.replace("src/main.rs", "one::n", "one::missing");
     project.arena("bundle --judge mine").exits(2).says("missing");
 }

@@ -109,12 +109,20 @@ fn a_limit_that_cannot_be_right_gives_way_to_the_usual_one() {
     assert!(received("", json!({"timeLimit": 0})).read("a/Cargo.toml").contains("time-limit = 2 # seconds; the usual"));
 }
 
+fn interactive_with_a_sample() -> Project {
+    received("", json!({"interactive": true, "tests": [{"input": "<\n", "output": "? 5\n"}]}))
+}
+
 #[test]
 fn an_interactive_problem_is_packed_untested_and_says_so() {
-    let project = received("", json!({"interactive": true, "tests": [{"input": "<\n", "output": "? 5\n"}]}));
+    let project = interactive_with_a_sample();
     solve(&project);
     project.arena("pack").ok().says("Not tested").says("dist/a.rs");
-    assert_eq!(project.read("a/tests/transcripts/sample-1.out"), "? 5\n");
+}
+
+#[test]
+fn the_sample_of_an_interactive_problem_is_kept_as_a_transcript() {
+    assert_eq!(interactive_with_a_sample().read("a/tests/transcripts/sample-1.out"), "? 5\n");
 }
 
 #[test]
@@ -262,6 +270,12 @@ fn a_large_request_is_refused_unread() {
     let project = Project::new("");
     let listening = Listening::start(&project, "", "");
     assert_eq!(listening.send(&format!("POST / HTTP/1.1\r\n{JSON}Content-Length: 99999999999\r\n\r\n")), "413");
+}
+
+#[test]
+fn headers_past_the_limit_are_refused() {
+    let project = Project::new("");
+    let listening = Listening::start(&project, "", "");
     assert_eq!(listening.post(&format!("Padding: {}\r\n", "x".repeat(20_000)), ""), "431");
 }
 

@@ -1,6 +1,6 @@
 //! Tests of `new`, from a pasted statement to a packed submission.
 
-use arena_tests::{Project, run, steady_snapshots, tool};
+use arena_tests::{Project, cargo, run, steady_snapshots, tool};
 use serde_json::json;
 
 const STATEMENT: &str = "Problem Statement
@@ -47,44 +47,69 @@ fn read(statement: &str) -> serde_json::Value {
         .json()
 }
 
+fn with_statement(statement: &str) -> Project {
+    Project::new(&format!("//- statement.txt\n{statement}"))
+}
+
+/// Returns a project in which `new` has made the problem `filter` from [`STATEMENT`].
+fn unsolved_filter() -> Project {
+    let project = with_statement(STATEMENT);
+    project.arena("new filter --from statement.txt").ok();
+    project
+}
+
+fn solve_in_rust(project: &Project) {
+    let body = "words.iter().filter(|word| word.contains(type_)).cloned().collect()";
+    project.replace("filter/solution/src/lib.rs", "todo!()", body);
+}
+
 #[test]
 fn the_user_writes_two_functions_and_nothing_else() {
-    let (project, _steady) = (Project::new(&format!("//- statement.txt\n{STATEMENT}")), steady_snapshots());
+    let (project, _steady) = (with_statement(STATEMENT), steady_snapshots());
     insta::assert_snapshot!("report", project.arena("new filter --from statement.txt").transcript());
     insta::assert_snapshot!("metadata", project.read("filter/solution/Cargo.toml"));
-    let arena = |command: &str| {
-        run(
-            project.command(tool()).args([command, "--cases", "300"]).current_dir(project.path("filter/cpp-template")),
-            "",
-        )
-    };
-    assert_eq!(
-        run(project.command(arena_tests::cargo()).args(["check", "--quiet"]).current_dir(project.path("filter")), "")
-            .ok()
-            .stderr,
-        ""
-    );
-    arena("diff").exits(1).says("not yet implemented");
-    project.replace(
-        "filter/solution/src/lib.rs",
-        "todo!()",
-        "words.iter().filter(|word| word.contains(type_)).cloned().collect()",
-    );
-    arena("diff").exits(1).says("not solved yet");
+    solve_in_rust(&project);
     let solved =
         "vector<string> kept; for (auto& w : Words) if (w.find(type) != string::npos) kept.push_back(w); return kept;";
     project.replace("filter/cpp-template/Filter.cpp", "throw logic_error(\"not solved yet\");", solved);
-    arena("pack").ok().says("Filter.rs").says("Filter.cpp");
-    project.arena("new filter --from statement.txt").exits(2).says("already exists");
+    project.arena_in("filter/cpp-template", "pack --cases 300").ok().says("Filter.rs").says("Filter.cpp");
+}
+
+#[test]
+fn a_new_problem_compiles_without_warnings() {
+    let project = unsolved_filter();
+    let check = run(project.command(cargo()).args(["check", "--quiet"]).current_dir(project.path("filter")), "");
+    assert_eq!(check.ok().stderr, "");
+}
+
+#[test]
+fn diff_fails_until_the_rust_is_written() {
+    unsolved_filter().arena_in("filter/cpp-template", "diff --cases 300").exits(1).says("not yet implemented");
+}
+
+#[test]
+fn diff_fails_until_the_cpp_is_written() {
+    let project = unsolved_filter();
+    solve_in_rust(&project);
+    project.arena_in("filter/cpp-template", "diff --cases 300").exits(1).says("not solved yet");
+}
+
+#[test]
+fn a_problem_that_exists_is_not_made_again() {
+    unsolved_filter().arena("new filter --from statement.txt").exits(2).says("already exists");
+}
+
+#[test]
+fn the_examples_are_read_as_values() {
+    assert_eq!(
+        read(STATEMENT)["examples"],
+        json!([{"args": [["a \"", "b"], "a", 0], "result": ["a \""]}, {"args": [[], "b", -5], "result": []}])
+    );
 }
 
 #[test]
 fn layouts_and_languages_read_alike() {
     let clean = read(STATEMENT);
-    assert_eq!(
-        clean["examples"],
-        json!([{"args": [["a \"", "b"], "a", 0], "result": ["a \""]}, {"args": [[], "b", -5], "result": []}])
-    );
     for variant in [
         format!("\u{feff}{}", STATEMENT.replace('\n', "\r\n").replace('\t', "\u{a0}\u{a0}")),
         STATEMENT
@@ -113,8 +138,10 @@ fn layouts_and_languages_read_alike() {
     }
 }
 
-#[test]
-fn sentences_are_read_whole_or_listed() {
+const UNREAD: [&str; 2] = ["n will be lucky.", "The elements of a and b will be distinct."];
+
+/// Returns a statement whose constraints the tool understands, except for those in [`UNREAD`].
+fn statement_with_constraints() -> String {
     let understood = "- n will be between 2 and 2*10^5, inclusive.
 - a will contain exactly n elements.
 - b will contain the same number of elements as a.
@@ -124,23 +151,39 @@ fn sentences_are_read_whole_or_listed() {
 -0.5 and 1e9, inclusive.
 - n will be even.
 ";
-    let unread = ["n will be lucky.", "The elements of a and b will be distinct."];
-    let statement = format!(
+    format!(
         "Class: P\nMethod signature: double f(int n, int[] a, double[] b)\nNotes\n\
          An absolute or relative error of 10^(-6) is allowed.\n\
          Constraints\n{understood}- {}\nExamples\n2\n{{0, 1}}\n{{1, 2}}\nReturns: 1",
-        unread.join("\n- ")
-    );
-    let report = read(&statement);
+        UNREAD.join("\n- ")
+    )
+}
+
+#[test]
+fn constraints_become_keys_or_else_conditions() {
+    let report = read(&statement_with_constraints());
     let params = json!([
         {"name": "n", "type": "int", "range": [2, 200000]},
         {"name": "a", "type": "vector<int>", "length": "n", "range": [0, "n - 1"], "distinct": true},
         {"name": "b", "type": "vector<double>", "same-length-as": "a", "range": [-0.5, 1000000000], "sorted": true},
     ]);
-    assert_eq!((&report["params"], &report["unread"], &report["tolerance"]), (&params, &json!(unread), &json!(1e-6)));
+    assert_eq!(report["params"], params);
     assert_eq!(report["require"], json!(["n % 2 == 0"]));
+}
 
-    let project = Project::new(&format!("//- statement.txt\n{statement}\n"));
+#[test]
+fn the_tolerance_is_read_from_the_notes() {
+    assert_eq!(read(&statement_with_constraints())["tolerance"], json!(1e-6));
+}
+
+#[test]
+fn a_sentence_that_is_not_read_whole_is_listed() {
+    assert_eq!(read(&statement_with_constraints())["unread"], json!(UNREAD));
+}
+
+#[test]
+fn an_unread_sentence_is_named_by_new_and_again_by_diff() {
+    let project = with_statement(&(statement_with_constraints() + "\n"));
     project.arena("new . --from statement.txt --lang cpp").ok().says("Not understood: n will be lucky.");
     project.arena("diff").exits(1).says("may be illegal").says("n will be lucky.");
 }
@@ -159,23 +202,47 @@ fn an_unreadable_statement_names_what_is_missing_and_writes_nothing() {
     }
 }
 
-#[test]
-fn problems_live_side_by_side_in_a_workspace() {
-    let manifest = "# mine\n[workspace]\nresolver = \"2\"\nmembers = [\n    \"kit\",\n    \"round/*\",\n]\n";
+const WORKSPACE: &str = "# mine\n[workspace]\nresolver = \"2\"\nmembers = [\n    \"kit\",\n    \"round/*\",\n]\n";
+const USES_THE_KIT: &str = "fn main() { println!(\"{}\", kit::N) }";
+
+/// Returns a workspace with the library `kit`, to which `new` has added the problems `round/b` and `a`.
+fn workspace_with_two_problems() -> Project {
     let project = Project::new(&format!(
-        "//- Cargo.toml\n{manifest}//- crate kit 2021\npub const N: u8 = 3;\n//- crate round/old 2021\n"
+        "//- Cargo.toml\n{WORKSPACE}//- crate kit 2021\npub const N: u8 = 3;\n//- crate round/old 2021\n"
     ));
     project.replace("round/old/Cargo.toml", "round/old", "old");
     project.arena("new round/b --lang cpp").ok();
     project.arena("new a --lang rust").ok();
-    assert_eq!(
-        project.read("Cargo.toml"),
-        manifest.replace("]\n", "    \"a\",\n]\n").replace("[workspace    \"a\",\n]", "[workspace]")
-    );
-    project.arena("diff").exits(2).says("-p b").says("-p a");
-    project.arena("pack -p a").exits(1).says("not solved yet");
-    project.write("a/src/main.rs", "fn main() { println!(\"{}\", kit::N) }");
+    project
+}
+
+#[test]
+fn a_problem_is_added_to_the_members_unless_a_glob_covers_it() {
+    let expected = WORKSPACE.replace("\"round/*\",\n", "\"round/*\",\n    \"a\",\n");
+    assert_eq!(workspace_with_two_problems().read("Cargo.toml"), expected);
+}
+
+#[test]
+fn at_the_root_of_a_workspace_diff_lists_the_problems() {
+    workspace_with_two_problems().arena("diff").exits(2).says("-p b").says("-p a");
+}
+
+#[test]
+fn a_problem_that_is_not_solved_is_not_packed() {
+    workspace_with_two_problems().arena("pack -p a").exits(1).says("not solved yet");
+}
+
+#[test]
+fn diff_has_nothing_to_run_until_the_sample_is_filled_in() {
+    let project = workspace_with_two_problems();
+    project.write("a/src/main.rs", USES_THE_KIT);
     project.arena("diff -p a").exits(2).says("nothing to run");
+}
+
+#[test]
+fn a_new_problem_can_use_the_workspaces_library() {
+    let project = workspace_with_two_problems();
+    project.write("a/src/main.rs", USES_THE_KIT);
     project.write("a/tests/cases/sample.out", "3\n");
     project.arena("pack -p a").ok().says("a/dist/a.rs");
 }
@@ -185,7 +252,7 @@ fn several_problems_start_one_workspace() {
     let project = Project::new("");
     project.arena("new a b c --lang rust").ok().says("Then: cargo arena watch");
     assert!(project.read("Cargo.toml").contains(r#"members = ["a", "b", "c"]"#));
-    assert_eq!(run(project.command(arena_tests::cargo()).args(["check", "--quiet"]), "").ok().stderr, "");
+    assert_eq!(run(project.command(cargo()).args(["check", "--quiet"]), "").ok().stderr, "");
 }
 
 #[test]
@@ -199,7 +266,7 @@ fn the_workspace_of_several_is_the_folder_that_holds_them() {
 fn a_lone_package_becomes_the_workspace_and_its_library() {
     let project = Project::new("//- Cargo.toml\n[package]\nname = \"kit\"\n//- src/lib.rs\npub const N: u8 = 3;\n");
     project.arena("new a b --lang rust").ok();
-    project.write("b/src/main.rs", "fn main() { println!(\"{}\", kit::N) }");
+    project.write("b/src/main.rs", USES_THE_KIT);
     project.write("b/tests/cases/sample.out", "3\n");
     project.arena("pack -p b").ok();
 }

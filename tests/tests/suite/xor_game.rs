@@ -53,16 +53,27 @@ fn pack_writes_two_files_that_compile_alone_and_agree() {
         "answers",
         rows.map(|((pair, rust), cpp)| format!("{pair:20} Rust {rust:>2}  C++ {cpp:>2}\n")).collect::<String>()
     );
-    let bad = project.judge("rustc --edition 2024 -Dwarnings", &rust, "1 0\n10 1");
+}
+
+#[test]
+fn the_rust_submission_names_the_pair_that_is_bad() {
+    let project = Project::xor_game();
+    project.arena("pack --saved").ok();
+    let bad = project.judge("rustc --edition 2024 -Dwarnings", &project.read("dist/XorGame.rs"), "1 0\n10 1");
     bad.exits(1).says("pair 2: the lengths are 2 and 1");
+}
+
+/// Returns the problem with a C++ port that answers 2 where the answer is 3, which no saved case shows.
+fn with_a_wrong_port() -> Project {
+    let project = Project::xor_game();
+    project.replace("cpp-template/XorGame.cpp", "differing == 3 ? 3 : 2", "2");
+    project
 }
 
 #[test]
 fn a_wrong_port_fails_diff_and_leaves_dist_alone() {
-    let (project, _steady) = (Project::xor_game(), steady_snapshots());
+    let (project, _steady) = (with_a_wrong_port(), steady_snapshots());
     project.write("dist/XorGame.cpp", "older");
-    project.replace("cpp-template/XorGame.cpp", "differing == 3 ? 3 : 2", "2");
-    project.arena("diff --saved").ok();
     let report = project.arena("pack --cases 3000 --seed 1").exits(1).transcript();
     // The snapshot holds only on Unix: on Windows, the report's replay command reads the case from a file.
     if cfg!(unix) {
@@ -70,10 +81,20 @@ fn a_wrong_port_fails_diff_and_leaves_dist_alone() {
     }
     assert_eq!(project.read("dist/XorGame.cpp"), "older");
     assert!(!project.path("dist/XorGame.rs").exists());
+}
 
+#[test]
+fn a_failure_that_is_saved_fails_the_saved_cases_from_then_on() {
+    let project = with_a_wrong_port();
+    project.arena("diff --saved").ok();
     project.arena("diff --cases 3000 --save").exits(1).says("Saved the case");
     assert!(project.read("tests/cases/XorGame.txt").ends_with("5)\n\"0000\"\n\"1011\"\nReturns: 3\n"));
     project.arena("diff --saved").exits(1);
+}
+
+#[test]
+fn a_case_is_replayed_when_the_tool_runs_as_cargos_subcommand() {
+    let project = with_a_wrong_port();
     run(project.command(tool()).args(["arena", "diff", "--case", "\"0000\" \"1101\""]), "")
         .exits(1)
         .says("Wrong answer from C++");
