@@ -1,13 +1,17 @@
 //! Assertions that a bundle behaves like the program that Cargo builds.
 
-use crate::{Output, Project, run};
+use crate::{Output, Project, cargo, run};
 
 impl Project {
+    fn cargo_run(&self) -> Output {
+        run(self.command(cargo()).args(["run", "--release", "--quiet"]), "")
+    }
+
     /// Checks that the bundle prints what `cargo run --release` does, in three forms: pruned and minified, with unused
     /// code kept, and pruned but readable. Returns the output of the last.
     #[track_caller]
     pub fn bundles_faithfully(&self, flags: &str) -> Output {
-        let cargo = run(self.command(crate::cargo()).args(["run", "--release", "--quiet"]), "");
+        let cargo = self.cargo_run();
         assert_ne!(cargo.ok().stdout, "");
         let bundles = ["--minify all --no-check", "--keep-unused --no-check", ""].map(|mode| {
             let bundle = self.arena(&format!("bundle {mode} {flags}"));
@@ -26,7 +30,7 @@ impl Project {
     /// Runs `bundle --smallest`, and checks that the bundle is proven and prints what `cargo run --release` does.
     #[track_caller]
     pub fn smallest(&self, flags: &str) -> Output {
-        let cargo = run(self.command(crate::cargo()).args(["run", "--release", "--quiet"]), "");
+        let cargo = self.cargo_run();
         let bundle = self.arena(&format!("bundle --smallest {flags}"));
         assert!(!bundle.ok().says("the same program").stderr.contains("ordinary bundle"), "{}", bundle.stderr);
         // The bundle is compiled with debug assertions, which must not call a function whose body was removed.

@@ -43,13 +43,13 @@ pub fn repository() -> &'static Path {
 pub fn tool() -> &'static Path {
     static TOOL: OnceLock<PathBuf> = OnceLock::new();
     TOOL.get_or_init(|| {
-        if let Some(built) = std::env::var_os("ARENA_TESTED_TOOL") {
-            return built.into();
+        if let Some(path) = std::env::var_os("ARENA_TESTED_TOOL") {
+            return path.into();
         }
         let mut cargo = Command::new(cargo());
         cargo.args(["build", "--workspace", "--bin", "cargo-arena", "--message-format=json"]);
-        let built = run(cargo.args((!cfg!(debug_assertions)).then_some("--release")).current_dir(repository()), "");
-        let messages = built.ok().stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        let build = run(cargo.args((!cfg!(debug_assertions)).then_some("--release")).current_dir(repository()), "");
+        let messages = build.ok().stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
         messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).next_back().unwrap()
     })
 }

@@ -14,13 +14,13 @@ pub fn run(command: &mut Command, input: &str) -> Output {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // A failed write is no error, since a program may exit without reading its input.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let done = child.wait_with_output().unwrap();
+    let output = child.wait_with_output().unwrap();
     let text = |bytes| {
         let text = String::from_utf8_lossy(bytes);
         // On Windows, C++ programs write each LF as CRLF.
         if cfg!(windows) { text.replace("\r\n", "\n") } else { text.into_owned() }
     };
-    Output { status: done.status.code().unwrap_or(-1), stdout: text(&done.stdout), stderr: text(&done.stderr) }
+    Output { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
 }
 
 impl Output {

@@ -37,8 +37,8 @@ pub fn arrival() {
         let mut listen = command(&project, tool(), "listen --watch --port 0 --template ../template");
         listen.current_dir(project.path("round")).env("CARGO_ARENA_CACHE", project.path("empty-cache"));
         let listening = Running::start(listen);
-        let said = listening.until("Listening on port").stdout;
-        send_problem(said.split([' ', '.']).nth(3).unwrap().parse().unwrap(), url);
+        let banner = listening.until("Listening on port").stdout;
+        send_problem(banner.split([' ', '.']).nth(3).unwrap().parse().unwrap(), url);
         std::thread::sleep(Duration::from_secs(60));
         let save = || {
             let (started, edit) = (Instant::now(), format!("std::hint::black_box({}u128);", new_mark()));

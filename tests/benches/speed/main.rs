@@ -97,7 +97,7 @@ fn main() {
     }
 }
 
-/// Returns a silent command that uses the user's own Cargo home, so that crates are downloaded only once.
+/// Returns a command with null streams and the user's own Cargo home, so that crates are downloaded only once.
 fn command(project: &Project, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
     let mut command = project.command(program);
     match std::env::var_os("CARGO_HOME") {

@@ -13,12 +13,12 @@ const RUNS: usize = 5;
 
 pub fn port() {
     let heavy = Project::new(&format!("//- crate main 2024\n{HEAVY}"));
-    running(&heavy);
-    deriving("heavy", &heavy, "src/main.rs", "let count = 300_000;");
-    deriving("XorGame", &Project::xor_game(), "solution/src/arena.rs", "&str) -> i32 {");
+    time_programs(&heavy);
+    time_port("heavy", &heavy, "src/main.rs", "let count = 300_000;");
+    time_port("XorGame", &Project::xor_game(), "solution/src/arena.rs", "&str) -> i32 {");
 }
 
-fn running(project: &Project) {
+fn time_programs(project: &Project) {
     project.arena("port -o main.cpp").ok();
     measure(command(project, "g++", "-std=c++17 -O2 main.cpp -o cpp-program"));
     measure(command(project, "rustc", "-O --edition 2024 src/main.rs -o rust-program"));
@@ -43,7 +43,7 @@ fn running(project: &Project) {
 }
 
 /// Times `port` on unchanged and edited source. Each edit adds a statement after `anchor`, which changes the C++ too.
-fn deriving(name: &str, project: &Project, file: &str, anchor: &str) {
+fn time_port(name: &str, project: &Project, file: &str, anchor: &str) {
     let source = project.read(file);
     assert!(source.contains(anchor));
     for (state, flags) in [("unchanged", ""), ("edited", "--no-check"), ("edited", "")] {

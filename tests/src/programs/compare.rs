@@ -52,7 +52,7 @@ pub fn compare(programs: &[String], options: &[&str]) -> Vec<Outcome> {
     let project = Project::new(PACKAGE).with_registry();
     let mut batch = Batch { project, programs, outcomes: vec![Outcome::Agreed; programs.len()] };
     let mut answers = BTreeMap::new();
-    batch.settle(
+    batch.build_and_run(
         (0..programs.len()).collect(),
         &|batch| succeeded(batch.execute(CARGO, ""), Outcome::Invalid),
         &mut |batch, index| {
@@ -62,12 +62,12 @@ pub fn compare(programs: &[String], options: &[&str]) -> Vec<Outcome> {
         },
     );
     // Each pass takes the programs that still agree. If that set is unchanged, `port` finds their types in its cache.
-    let mut open = batch.agreed();
+    let mut pending = batch.agreed();
     for options in options {
-        batch.settle(open, &|batch| batch.build_cpp(options), &mut |batch, index| {
+        batch.build_and_run(pending, &|batch| batch.build_cpp(options), &mut |batch, index| {
             batch.run_cpp(index, &answers[&index], options)
         });
-        open = batch.agreed();
+        pending = batch.agreed();
     }
     batch.outcomes
 }
@@ -79,7 +79,7 @@ struct Batch<'b> {
 }
 
 /// A build step that failed for the whole batch, and the outcome to give to the programs that caused it.
-struct Failure {
+struct BuildFailure {
     outcome: fn(String) -> Outcome,
     message: String,
 }
@@ -91,55 +91,56 @@ impl Batch<'_> {
 
     /// Builds and runs the `pending` programs, and records their outcomes. A failed build is blamed on the programs
     /// that its message names, or else on those that bisection finds, and is then repeated without them.
-    fn settle(
+    fn build_and_run(
         &mut self,
-        mut open: Vec<usize>,
-        build: &dyn Fn(&Self) -> Result<(), Failure>,
+        mut pending: Vec<usize>,
+        build: &dyn Fn(&Self) -> Result<(), BuildFailure>,
         run: &mut dyn FnMut(&Self, usize) -> Outcome,
     ) {
-        while !open.is_empty() {
-            self.write(&open);
-            let Err(Failure { outcome, message }) = build(self) else { break };
-            let blamed: BTreeSet<usize> = match open[..] {
+        while !pending.is_empty() {
+            self.write(&pending);
+            let Err(BuildFailure { outcome, message }) = build(self) else { break };
+            let blamed: BTreeSet<usize> = match pending[..] {
                 [only] => [only].into(),
-                _ => message.lines().filter_map(program_named).filter(|index| open.contains(index)).collect(),
+                _ => message.lines().filter_map(program_named).filter(|index| pending.contains(index)).collect(),
             };
             if blamed.is_empty() {
-                let second_half = open.split_off(open.len() / 2);
-                self.settle(second_half, build, run);
+                let second_half = pending.split_off(pending.len() / 2);
+                self.build_and_run(second_half, build, run);
                 continue;
             }
             for &index in &blamed {
-                let own = message.lines().skip_while(|line| open.len() > 1 && program_named(line) != Some(index));
+                let excerpt =
+                    message.lines().skip_while(|line| pending.len() > 1 && program_named(line) != Some(index));
                 let heading = message.lines().take(usize::from(message.starts_with("error: ")));
-                self.outcomes[index] = outcome(heading.chain(own.take(3)).collect::<Vec<_>>().join("\n"));
+                self.outcomes[index] = outcome(heading.chain(excerpt.take(3)).collect::<Vec<_>>().join("\n"));
             }
-            open.retain(|index| !blamed.contains(index));
+            pending.retain(|index| !blamed.contains(index));
         }
-        for index in open {
+        for index in pending {
             self.outcomes[index] = run(self, index);
         }
     }
 
-    fn write(&self, open: &[usize]) {
+    fn write(&self, pending: &[usize]) {
         let mut source = String::new();
         for (index, body) in self.programs.iter().enumerate() {
-            source += &format!("fn program_{index}() {{ {} }}\n", if open.contains(&index) { body } else { "" });
+            source += &format!("fn program_{index}() {{ {} }}\n", if pending.contains(&index) { body } else { "" });
         }
-        let arms: String = open.iter().map(|index| format!("{index} => program_{index}(), ")).collect();
+        let arms: String = pending.iter().map(|index| format!("{index} => program_{index}(), ")).collect();
         let choice = "std::io::Read::bytes(std::io::stdin()).next().unwrap().unwrap()";
         source += &format!("fn main() {{ match {choice} {{ {arms}_ => {{}} }} }}\n{PRELUDE}");
         self.project.write("src/main.rs", &source);
     }
 
-    fn build_cpp(&self, options: &str) -> Result<(), Failure> {
+    fn build_cpp(&self, options: &str) -> Result<(), BuildFailure> {
         let derived = self.project.arena(&format!("port --no-check {options}"));
         let is_refusal = derived.stderr.contains("cannot translate") && !derived.stderr.contains("bug in cargo-arena");
         self.project.write("main.cpp", &derived.stdout);
         succeeded(derived, if is_refusal { Outcome::Refused } else { Outcome::ToolFailed })?;
         let mut compiled = self.execute(GXX, "");
-        let is_telling = |line: &&str| ["error", "In function", "from here"].iter().any(|mark| line.contains(mark));
-        compiled.stderr = compiled.stderr.lines().filter(is_telling).collect::<Vec<_>>().join("\n");
+        let is_relevant = |line: &&str| ["error", "In function", "from here"].iter().any(|mark| line.contains(mark));
+        compiled.stderr = compiled.stderr.lines().filter(is_relevant).collect::<Vec<_>>().join("\n");
         succeeded(compiled, Outcome::DidNotCompile)
     }
 
@@ -162,8 +163,8 @@ fn choice_of(index: usize) -> String {
     char::from(index as u8).to_string()
 }
 
-fn succeeded(output: Output, outcome: fn(String) -> Outcome) -> Result<(), Failure> {
-    if output.status == 0 { Ok(()) } else { Err(Failure { outcome, message: output.stderr }) }
+fn succeeded(output: Output, outcome: fn(String) -> Outcome) -> Result<(), BuildFailure> {
+    if output.status == 0 { Ok(()) } else { Err(BuildFailure { outcome, message: output.stderr }) }
 }
 
 /// Returns the index of the program that a line of a diagnostic names, by its Rust line number or its C++ function.

@@ -56,7 +56,7 @@ enum Owners {
     Closures,
 }
 
-struct Generator {
+struct ProgramGenerator {
     owners: Owners,
     random: Xoshiro256PlusPlus,
     scope: Scope,
@@ -68,18 +68,18 @@ struct Generator {
 
 /// Generates a random program from a seed, as the body of a function.
 pub fn generate(seed: u64) -> Node {
-    let mut generator = Generator::new(seed, FUEL);
+    let mut generator = ProgramGenerator::new(seed, FUEL);
     generator.value(&Type::parse("Program"), DEEPEST).expect("a program needs no variable")
 }
 
 /// Returns a short expression of the type that is built from leaf rules alone, for the reducer to substitute.
 pub fn simplest(ty: &Type) -> Option<Node> {
-    let mut generator = Generator::new(0, 0);
+    let mut generator = ProgramGenerator::new(0, 0);
     generator.scope.limits.is_quiet = true;
     (0..8).filter_map(|_| generator.value(ty, 0)).min_by_key(|node| node.to_string().len())
 }
 
-impl Generator {
+impl ProgramGenerator {
     fn new(seed: u64, fuel: usize) -> Self {
         let random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let owners = if seed % 3 == 1 { Owners::Rcs } else { Owners::Closures };
@@ -209,8 +209,8 @@ impl Generator {
                 // Some holes are not nested deeper than their rule: those of the whole program, the rest of a block,
                 // and a rule that only widens an iterator's type, such as `Iter<T> = $[Exact<T>]`.
                 let is_bare = matches!(rule.parts[..], [Part::Text(""), _, Part::Text("")]);
-                let is_level = is_bare || rule.result.name == "Program" || (ty == rule.result && ty.name == "Block");
-                return self.nested(hole, &ty, bindings, if is_level { depth } else { depth.saturating_sub(1) });
+                let keeps_depth = is_bare || rule.result.name == "Program" || (ty == rule.result && ty.name == "Block");
+                return self.nested(hole, &ty, bindings, if keeps_depth { depth } else { depth.saturating_sub(1) });
             }
         };
         let place = self.place(&hole.ty, bindings, how)?;

@@ -99,8 +99,8 @@ impl Scope {
     fn allows(&self, index: usize, how: Use) -> bool {
         let variable = &self.variables[index];
         let is_shadowed = self.variables[index + 1..].iter().any(|later| later.name == variable.name);
-        let conflicts = |&(lent, loan): &(usize, Use)| {
-            lent == index && (how == Use::Move || loan == Use::Write || (loan == Use::Read && how == Use::Write))
+        let conflicts = |&(borrowed, loan): &(usize, Use)| {
+            borrowed == index && (how == Use::Move || loan == Use::Write || (loan == Use::Read && how == Use::Write))
         };
         let is_within_limits = match how {
             Use::Move => index >= self.limits.movable_from,

@@ -50,7 +50,7 @@ fn sources_are_never_overwritten() {
 }
 
 #[test]
-fn nor_is_anything_else_that_was_read() {
+fn no_other_file_that_was_read_is_overwritten() {
     let project = Project::new(
         r#"
 //- crate main 2021

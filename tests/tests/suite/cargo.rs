@@ -53,7 +53,7 @@ fn a_variable_that_judges_set_is_left_to_the_judge() {
 }
 
 #[test]
-fn setting_it_here_is_warned_of() {
+fn setting_a_judges_variable_locally_is_warned_of() {
     let bundle = arena_with(&printing("option_env!(\"ONLINE_JUDGE\")"), "bundle", "ONLINE_JUDGE", "1");
     assert!(bundle.says("ONLINE_JUDGE is set here").stdout.contains("option_env!(\"ONLINE_JUDGE\")"));
 }
@@ -72,7 +72,7 @@ fn a_flag_in_the_environments_rustflags_stays_unset_and_is_warned_of() {
 }
 
 #[test]
-fn so_does_one_for_a_kind_of_target() {
+fn a_flag_configured_for_a_kind_of_target_is_warned_of() {
     let project = with_a_flag_in_a_registry_crate();
     let flags = "[target.'cfg(all())']\nrustflags = [\"--cfg\", \"wide\"]\n";
     append(&project, ".cargo/config.toml", flags);

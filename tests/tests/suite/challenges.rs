@@ -20,7 +20,7 @@ fn a_programs_input_ends_the_report_as_it_is() {
 }
 
 #[test]
-fn its_lines_end_as_a_validator_wants() {
+fn a_challenges_lines_end_as_a_validator_wants() {
     let project = doubling();
     project.write("tests/cases/1.in", "21  ");
     against(&project, r#"puts("0");"#).exits(1);
@@ -42,7 +42,7 @@ fn a_classs_strings_have_no_quotes() {
 }
 
 #[test]
-fn where_no_answer_is_known_it_rests_on_your_own() {
+fn where_no_answer_is_known_a_challenge_rests_on_your_own() {
     let project = list_problem("", "a.len() as i64");
     project.write("rival.cpp", "#include <vector>\nstruct A { long long f(std::vector<int>) { return 1; } };");
     project.arena("diff --cpp rival.cpp").exits(1).says("if your own answer is the right one").says("(a):\n{1, 1}\n");

@@ -4,14 +4,14 @@ use arena_tests::{Output, Project};
 
 use crate::common::solution;
 
-fn bundled(main: &str) -> Output {
+fn proven_bundle(main: &str) -> Output {
     let bundle = solution(main).arena("bundle");
     bundle.ok().says("the same program");
     bundle
 }
 
 #[test]
-fn each_stays_where_it_was_written() {
+fn each_comment_stays_where_it_was_written() {
     let main = "// Problem A
 
 fn main() { // entry
@@ -29,17 +29,17 @@ fn f(_: u8, _: bool) {
     // nothing
 } // after
 // the end";
-    assert_eq!(bundled(main).stdout, format!("{main}\n"));
+    assert_eq!(proven_bundle(main).stdout, format!("{main}\n"));
 }
 
 #[test]
-fn those_of_an_unused_item_go_with_it() {
+fn the_comments_of_an_unused_item_go_with_it() {
     let main = "fn main() {} // stays\n// about spare\nfn spare() {} // spare too\n";
-    assert_eq!(bundled(main).stdout, "fn main() {} // stays\n");
+    assert_eq!(proven_bundle(main).stdout, "fn main() {} // stays\n");
 }
 
 #[test]
-fn one_above_a_decided_condition_or_a_rewritten_path_stays() {
+fn a_comment_above_a_decided_condition_or_a_rewritten_path_stays() {
     let project = Project::new(
         r#"
 //- crate main 2021 lib
@@ -67,7 +67,7 @@ fn with_a_library_and_a_dependency() -> Project {
 }
 
 #[test]
-fn a_module_keeps_its_own_and_a_dependency_does_not() {
+fn a_module_keeps_its_comments_and_a_dependency_does_not() {
     let bundle = with_a_library_and_a_dependency().arena("bundle");
     bundle
         .ok()
@@ -77,19 +77,19 @@ fn a_module_keeps_its_own_and_a_dependency_does_not() {
 }
 
 #[test]
-fn they_go_when_everything_is_minified() {
+fn comments_go_when_everything_is_minified() {
     with_a_library_and_a_dependency().arena("bundle --minify all").ok().never_says("//");
 }
 
 #[test]
-fn one_in_a_macros_input_does_not_change_what_is_stringified() {
-    bundled("fn main() { println!(\"{}\", stringify!(a/* b */c // d\n e)); }").says("/* b */");
+fn a_comment_in_a_macros_input_does_not_change_what_is_stringified() {
+    proven_bundle("fn main() { println!(\"{}\", stringify!(a/* b */c // d\n e)); }").says("/* b */");
 }
 
 #[test]
-fn those_that_stand_apart_from_an_unused_item_stay() {
+fn comments_that_stand_apart_from_an_unused_item_stay() {
     let main = "fn main() {}\n\n// Helpers\n\nfn spare() {}\n\n// The end";
-    assert_eq!(bundled(main).stdout, "fn main() {}\n\n// Helpers\n\n// The end\n");
+    assert_eq!(proven_bundle(main).stdout, "fn main() {}\n\n// Helpers\n\n// The end\n");
 }
 
 #[test]
@@ -106,11 +106,11 @@ where
         // the length
         .len()
 }"#;
-    assert_eq!(bundled(main).stdout, format!("{main}\n"));
+    assert_eq!(proven_bundle(main).stdout, format!("{main}\n"));
 }
 
 #[test]
-fn one_above_an_if_let_that_is_rewritten_stays() {
+fn a_comment_above_an_if_let_that_is_rewritten_stays() {
     let main = "fn main() {\n    // chained\n    if let Some(a) = Some(1) && a > 0 { println!(); }\n}";
     Project::new(&format!("//- crate main 2024\n{main}\n"))
         .arena("bundle --edition 2021")

@@ -25,7 +25,7 @@ fn the_defines_outlast_flags_of_the_users_own() {
 }
 
 #[test]
-fn with_no_judge_a_test_for_one_is_pointed_out() {
+fn with_no_judge_named_a_test_of_online_judge_is_pointed_out() {
     let project = Project::doubling("", &format!("#ifdef ONLINE_JUDGE\n#endif\n{DOUBLE}"));
     project.arena("diff").ok().says("ran without `ONLINE_JUDGE`");
 }
@@ -126,7 +126,7 @@ fn too_little_address_space_is_an_error_and_no_panic() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn two_gigabytes_of_it_are_enough_for_a_helper_that_is_bundled() {
+fn two_gigabytes_of_address_space_are_enough_for_a_helper_that_is_bundled() {
     let project = Project::doubling("generator = \"examples/make.rs\"", DOUBLE);
     project.write("examples/make.rs", "fn main() { println!(\"5\"); }");
     project.arena_after("ulimit -v 2000000", "diff --cases 3").ok();
@@ -179,12 +179,12 @@ fn the_arena_refuses_an_answer_past_its_length() {
 }
 
 #[test]
-fn a_problem_can_raise_that_length() {
+fn a_problem_can_raise_the_limit_on_an_answers_length() {
     let metadata = "judge = \"arena\"\njudges.arena.return-length = 40000";
     Project::class(metadata, "string", LONG_ANSWER).arena("diff --cases 50").ok().never_says("elements");
 }
 
 #[test]
-fn with_no_judge_named_such_an_answer_gets_a_note() {
+fn with_no_judge_named_an_answer_too_long_for_the_arena_gets_a_note() {
     Project::class("", "string", LONG_ANSWER).arena("diff --cases 50").ok().says("the arena takes 32,767");
 }

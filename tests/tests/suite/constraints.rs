@@ -1,6 +1,6 @@
 //! Tests of the `require` and `format` keys, and of what `diff` reports while some constraints are not understood.
 
-use arena_tests::Project;
+use arena_tests::{Project, python};
 use serde_json::json;
 
 use crate::common::append;
@@ -75,7 +75,7 @@ fn a_saved_case_that_fails_is_not_in_doubt() {
 
 #[test]
 fn a_validator_that_holds_the_search_back_is_named() {
-    let project = asserting(&format!("validator = {}", arena_tests::python("pass")), "1");
+    let project = asserting(&format!("validator = {}", python("pass")), "1");
     project.replace("Cargo.toml", "[1, 9]", "[1, 1000000]");
     project.arena("diff").ok().says("held the search to").says("`require`");
 }

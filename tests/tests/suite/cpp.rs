@@ -1,6 +1,6 @@
 //! Tests of expanding the user's C++ headers into one file.
 
-use arena_tests::Project;
+use arena_tests::{Project, run};
 
 /// Checks that the expanded file prints what the original does, with and without `LOCAL` defined. Returns its text.
 #[track_caller]
@@ -9,15 +9,15 @@ fn check(fixture: &str) -> String {
     let expanded = project.arena("cpp main.cpp -I include").ok().stdout.clone();
     for flag in ["-DLOCAL", "-DJUDGE"] {
         let arguments = ["-std=c++17", "-Iinclude", flag, "main.cpp", "-o", "original.exe"];
-        arena_tests::run(project.command("g++").args(arguments), "").ok();
-        let original = arena_tests::run(&mut project.command(project.path("original.exe")), "");
+        run(project.command("g++").args(arguments), "").ok();
+        let original = run(&mut project.command(project.path("original.exe")), "");
         assert_eq!(project.judge(&format!("g++ -std=c++17 {flag}"), &expanded, "").stdout, original.ok().stdout);
     }
     expanded
 }
 
 #[test]
-fn guards_conditions_and_cycles() {
+fn headers_with_guards_conditions_and_cycles_keep_their_meaning() {
     let expanded = check(
         r#"
 //- main.cpp
@@ -65,7 +65,7 @@ X(16) // ends in a splice \
 }
 
 #[test]
-fn look_alikes_are_left_alone() {
+fn an_include_in_a_comment_or_a_string_is_left_alone() {
     check(
         r#"
 //- main.cpp
@@ -199,7 +199,7 @@ int level = __INCLUDE_LEVEL__;
 }
 
 #[test]
-fn the_net_finds_a_guard_that_the_compiler_defines() {
+fn the_comparison_with_the_original_finds_a_guard_that_the_compiler_defines() {
     check(&format!(
         r#"
 //- main.cpp

@@ -65,7 +65,7 @@ fn endless_printing_is_a_timeout() {
 /// This test runs only on Linux, because macOS and Wine never refuse an allocation.
 #[cfg(target_os = "linux")]
 #[test]
-fn refused_allocations_are_memory() {
+fn a_refused_allocation_gets_the_memory_verdict() {
     fails_at(&with_port("char* volatile kept;", "if (S.size() > 20) kept = new char[300 << 20];"), "memory", 21);
     fails_at(
         &with_port("char* volatile kept;", "if (S.size() > 20) { kept = (char*)std::malloc(300 << 20); *kept = 1; }"),
@@ -75,7 +75,7 @@ fn refused_allocations_are_memory() {
 }
 
 #[test]
-fn the_stack_is_the_problems() {
+fn the_stack_has_the_size_that_the_problem_sets() {
     let project = with_port(
         "int down(int n) { volatile char frame[1000]; frame[n % 1000] = n; return n ? down(n - 1) + frame[n % 1000] : 0; }",
         "if (S.size() == 15) down(50000);",
@@ -102,7 +102,7 @@ fn a_port_that_needs_an_earlier_call_is_wrong() {
 }
 
 #[test]
-fn two_sides_that_are_wrong_together_meet_the_reference() {
+fn the_reference_catches_two_sides_that_are_wrong_together() {
     let project = with_port("", "if (S == \"01\") return 5;");
     project.replace("solution/src/arena.rs", "    match", "    if start == \"01\" { return 5; }\n    match");
     assert_eq!(fails_at(&project, "wrong-answer", 2).json()["expected"], 1);

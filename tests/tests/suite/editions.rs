@@ -159,7 +159,7 @@ fn a_solution_may_still_borrow_its_static_mut_in_2024() {
 }
 
 #[test]
-fn and_a_librarys() {
+fn a_solution_may_still_borrow_a_librarys_static_mut_in_2024() {
     let library = "//- crate kit 2021\npub static mut SEEN: Vec<u8> = Vec::new();\n";
     let project = Project::new(&format!("//- crate main 2021 kit\nuse kit::SEEN;\n{BORROWS_A_STATIC}\n{library}"));
     project.arena("bundle --edition 2024").ok().says("the same program");

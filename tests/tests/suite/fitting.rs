@@ -55,7 +55,7 @@ impl std::ops::Neg for N {{
 }
 
 #[test]
-fn the_smallest_is_tried_next() {
+fn the_smallest_bundle_is_tried_when_no_layout_fits() {
     limited(&with_an_unused_impl(), 500, "")
         .ok()
         .says("so `--smallest` was used")
@@ -76,7 +76,7 @@ fn the_smallest_that_fits_as_it_is_beats_an_ordinary_one_that_is_narrowed() {
 }
 
 #[test]
-fn without_the_proof_it_is_only_suggested() {
+fn without_the_proof_the_smallest_bundle_is_only_suggested() {
     limited(&with_an_unused_impl(), 500, "--no-check").exits(1).says("leave out `--no-check`");
 }
 

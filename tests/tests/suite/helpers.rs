@@ -20,7 +20,7 @@ fn a_checkers_status_is_read_as_testlib_and_kattis_mean_it() {
 }
 
 #[test]
-fn points_pass_and_are_named() {
+fn an_answer_that_a_checker_gives_points_passes_and_they_are_shown() {
     checked_by("print('points 0.5', file=sys.stderr); sys.exit(7)")
         .arena("diff")
         .ok()
@@ -66,7 +66,7 @@ fn a_validators_reason_is_shown() {
 }
 
 #[test]
-fn its_reason_is_shown_when_it_takes_nothing_that_the_tool_makes() {
+fn a_validators_reason_is_shown_when_it_rejects_every_generated_input() {
     let metadata = "validator = \"legal.cpp\"";
     let project = Project::class(metadata, "int", "struct A { int f(int n) { return n; } };");
     project.write_program("legal.cpp", r#"printf("too %d wide", 4 + 5); return 1;"#);
@@ -97,7 +97,7 @@ fn a_failing_input_of_many_tests_comes_down_to_one() {
 }
 
 #[test]
-fn a_lone_file_sees_the_library() {
+fn a_helper_of_one_file_sees_the_packages_library() {
     let project = Project::doubling("generator = \"make.rs\"", DOUBLE);
     project.write("src/lib.rs", "pub const N: u8 = 1;");
     project.write("make.rs", "fn main() { println!(\"{}\", p::N); }");

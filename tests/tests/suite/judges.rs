@@ -145,19 +145,19 @@ fn a_provided_crate_is_bundled_where_a_copy_of_its_dependency_would_not_do() {
 }
 
 #[test]
-fn so_it_is_where_the_judge_has_another_version_of_the_dependency() {
+fn a_provided_crate_is_bundled_where_the_judge_has_another_version_of_its_dependency() {
     let project = with_a_shared_trait(USES_THE_TRAIT, "big = \"1\", small = \"2\"");
     project.arena("bundle --judge mine").says("the same program").says("mod big").says("mod small");
 }
 
 #[test]
-fn an_excluded_crate_takes_such_a_dependency_with_it() {
+fn an_excluded_crate_leaves_a_shared_dependency_to_the_judge_too() {
     let bundle = with_a_shared_trait(USES_THE_TRAIT, "").arena("bundle --exclude big");
     assert!(!bundle.ok().says("warning: small 1.0.0 is left to the judge").stdout.contains("mod small"));
 }
 
 #[test]
-fn one_that_the_judge_lists_with_fewer_features_is_left_to_it() {
+fn a_shared_dependency_that_the_judge_lists_with_fewer_features_is_left_to_it() {
     let project = with_a_shared_trait(USES_THE_TRAIT, "big = \"1\", small = \"1\"");
     project.replace("registry/small-1.0.0/Cargo.toml", "wide = []", "wide = []\nrare = []");
     project.replace("Cargo.toml", "small = \"1\"", "small = { version = \"1\", features = [\"rare\"] }");
@@ -182,7 +182,7 @@ fn a_bundle_that_is_too_large_names_the_versions_that_the_judge_has() {
 }
 
 #[test]
-fn where_a_copy_does_it_is_safer_than_a_crate_that_the_judge_may_not_offer() {
+fn a_dependency_that_the_judge_may_not_offer_is_bundled_where_a_copy_will_do() {
     let project = with_a_shared_trait("fn main() { let _ = big::Big; println!(\"{}\", small::two()); }", "big = \"1\"");
     project.arena("bundle --judge mine").says("the same program").says("mod small");
 }

@@ -94,7 +94,7 @@ fn named_files_take_the_place_of_the_streams() {
 }
 
 #[test]
-fn an_answer_on_standard_output_is_then_no_answer() {
+fn with_named_files_an_answer_on_standard_output_is_no_answer() {
     Project::doubling(FILES, "puts(\"42\");").arena("diff").exits(1).says("did not write twice.out");
 }
 

@@ -5,7 +5,7 @@ use arena_tests::{Project, check_bundle, run};
 use crate::common::printed_by;
 
 #[test]
-fn diamonds_renames_and_two_versions() {
+fn a_diamond_shares_one_crate_and_two_renamed_versions_stay_apart() {
     let project = Project::new(
         r#"
 //- crate main 2021 left right
@@ -31,7 +31,7 @@ pub fn next() -> u32 { NEXT.fetch_add(1, Ordering::Relaxed) }
 }
 
 #[test]
-fn git_dependencies() {
+fn a_git_dependency_is_bundled() {
     let project = Project::new(
         r#"
 //- crate main 2021
@@ -52,7 +52,7 @@ pub const N: u8 = 7;
 }
 
 #[test]
-fn features_and_cfg_in_every_position() {
+fn features_and_cfg_are_decided_in_every_position() {
     let bundle = check_bundle(
         r#"
 //- crate main 2021
@@ -88,7 +88,7 @@ pub fn show() {
 }
 
 #[test]
-fn module_layouts() {
+fn modules_are_found_in_every_layout() {
     check_bundle(
         r#"
 //- crate main 2021
@@ -120,7 +120,7 @@ pub const N: u8 = 4;
 }
 
 #[test]
-fn extern_crates_shadowing_and_visibility() {
+fn names_keep_their_meaning_under_extern_crates_shadowing_and_privacy() {
     check_bundle(
         r#"
 //- crate main 2021 math tree
@@ -159,7 +159,7 @@ pub mod deep {
 }
 
 #[test]
-fn build_time_input() {
+fn includes_variables_and_build_script_output_keep_their_values() {
     check_bundle(
         r#"
 //- crate main 2021 table

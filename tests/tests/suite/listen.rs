@@ -3,8 +3,10 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream};
 
-use arena_tests::{Output, Project, Running, python, tool};
+use arena_tests::{Output, Project, Running, cargo, python, run, tool};
 use serde_json::{Value, json};
+
+use crate::common::wait_until;
 
 const JSON: &str = "Content-Type: application/json\r\n";
 
@@ -18,8 +20,8 @@ impl Listening {
         let mut command = project.command(tool());
         command.args(["listen", "--port", "0"]).args(flags.split_whitespace()).current_dir(project.path(folder));
         let running = Running::start(command);
-        let said = running.until("Listening on port").stdout;
-        Self { port: said.split([' ', '.']).nth(3).unwrap().parse().unwrap(), running }
+        let banner = running.until("Listening on port").stdout;
+        Self { port: banner.split([' ', '.']).nth(3).unwrap().parse().unwrap(), running }
     }
 
     fn connect(&self) -> TcpStream {
@@ -158,7 +160,7 @@ fn once_ends_after_the_whole_batch() {
 }
 
 #[test]
-fn receiving_it_again_changes_nothing_of_the_users() {
+fn receiving_a_problem_again_changes_nothing_of_the_users() {
     let project = received("", json!({}));
     let edited = ["a/src/main.rs", "a/tests/cases/sample-1.out"];
     for file in edited {
@@ -190,7 +192,7 @@ fn a_likely_twin_with_other_samples_is_another_problem() {
 }
 
 #[test]
-fn receiving_it_again_adds_new_samples() {
+fn receiving_a_problem_again_adds_new_samples() {
     let project = received("", json!({}));
     let tests = json!([{"input": "1\n", "output": "2\n"}, {"input": "21\n", "output": "42\n"}]);
     Listening::start(&project, "", "").receives(&problem("A. Twice", json!({"tests": tests})));
@@ -219,8 +221,7 @@ fn an_odd_name_stays_text_inside_the_workspace() {
     for name in names {
         listening.receives(&problem(name, json!({"url": name})));
     }
-    let metadata =
-        arena_tests::run(project.command(arena_tests::cargo()).args(["metadata", "--format-version=1"]), "").json();
+    let metadata = run(project.command(cargo()).args(["metadata", "--format-version=1"]), "").json();
     let packages = metadata["packages"].as_array().unwrap();
     let folder_above = |package: &Value| {
         std::path::Path::new(package["manifest_path"].as_str()?).ancestors().nth(2)?.canonicalize().ok()
@@ -232,7 +233,7 @@ fn an_odd_name_stays_text_inside_the_workspace() {
 }
 
 #[test]
-fn it_uses_the_template() {
+fn a_received_problem_uses_the_template() {
     let project = Project::new("//- mine/src/main.rs\n// my opening\n");
     Listening::start(&project, "", "--template mine").receives(&problem("A. Twice", json!({})));
     assert_eq!(project.read("a/src/main.rs"), "// my opening\n");
@@ -280,7 +281,7 @@ fn headers_past_the_limit_are_refused() {
 }
 
 #[test]
-fn it_survives_empty_and_broken_requests() {
+fn the_server_survives_empty_and_broken_requests() {
     let project = Project::new("");
     let listening = Listening::start(&project, "", "--once");
     assert_eq!(listening.send(""), "");
@@ -312,7 +313,7 @@ fn a_port_that_is_taken_is_an_error() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn it_listens_on_loopback_alone() {
+fn the_server_listens_on_loopback_alone() {
     let project = Project::new("");
     let listening = Listening::start(&project, "", "");
     let (sockets, port) =
@@ -344,6 +345,6 @@ fn a_problem_is_built_when_it_arrives() {
         let project = Project::new("");
         let listening = Listening::start(&project, "", flags);
         listening.receives(&problem("A. Twice", json!({})));
-        crate::common::wait_until(|| is_prepared(&project));
+        wait_until(|| is_prepared(&project));
     }
 }

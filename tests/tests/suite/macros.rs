@@ -3,7 +3,7 @@
 use arena_tests::check_bundle;
 
 #[test]
-fn exports_in_every_form() {
+fn a_macro_may_be_exported_in_every_form() {
     check_bundle(
         r#"
 //- crate main 2021 a b
@@ -70,7 +70,7 @@ pub fn own() -> (u8, bool, &'static str) { here!() }
 }
 
 #[test]
-fn paths_and_cfgs_in_arguments() {
+fn paths_and_cfgs_in_a_macros_arguments_keep_their_meaning() {
     check_bundle(
         r#"
 //- crate main 2021 lib

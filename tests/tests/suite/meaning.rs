@@ -82,7 +82,7 @@ pub fn show() { println!("{}", first()) }"#;
 }
 
 #[test]
-fn line_gives_that_of_each_outermost_call() {
+fn the_line_macro_gives_the_line_of_each_outermost_call() {
     check_main(
         r#"macro_rules! here { () => { (line!(), column!()) } }
 macro_rules! nested { () => { here!() } }
@@ -126,7 +126,7 @@ pub fn show() { let memo = Memo::default(); println!("{} {}", square(&memo, 3), 
 }
 
 #[test]
-fn so_does_a_let_chain() {
+fn a_let_chain_gives_up_its_borrow_before_the_else() {
     let code = r#"pub fn show() {
     let memo = Memo::default();
     for n in [1, 1, 2, 2] {

@@ -81,16 +81,16 @@ fn edits_that_change_the_output_are_caught(solution: &str, library: &str) {
 }
 
 #[test]
-fn within_one_edition() {
+fn edits_are_caught_within_one_edition() {
     edits_that_change_the_output_are_caught("2021", "2021");
 }
 
 #[test]
-fn from_2018_to_2024() {
+fn edits_are_caught_in_a_2018_library_bundled_as_2024() {
     edits_that_change_the_output_are_caught("2024", "2018");
 }
 
 #[test]
-fn from_2024_to_2018() {
+fn edits_are_caught_in_a_2024_library_bundled_as_2018() {
     edits_that_change_the_output_are_caught("2018", "2024");
 }

@@ -1,8 +1,7 @@
 //! Tests of how `diff` and `pack` treat arithmetic that wraps, by accident or on purpose.
 
+use arena_tests::{python, steady_snapshots};
 use serde_json::json;
-
-use arena_tests::python;
 
 use crate::common::{ECHO, list_problem, program};
 
@@ -20,7 +19,7 @@ fn an_overflow_that_only_large_inputs_reach_is_found_and_shrunk() {
 
 #[test]
 fn the_report_quotes_the_line_and_names_the_ways_out() {
-    let _steady = arena_tests::steady_snapshots();
+    let _steady = steady_snapshots();
     insta::assert_snapshot!(list_problem("", SUM).arena("diff --case {1073741824,1073741824}").exits(1).stdout);
 }
 
@@ -38,7 +37,7 @@ fn an_overflow_in_the_standard_library_is_at_the_callers_line() {
 }
 
 #[test]
-fn so_is_one_of_two_that_the_optimiser_would_merge() {
+fn an_overflow_in_one_of_two_calls_that_the_optimiser_would_merge_is_at_its_own_line() {
     let body = "let total = a.iter().sum::<i32>() as i128;
         (1..total.min(9)).map(|part| a.iter().map(|&x| x as i128 / part).sum::<i128>()).max().unwrap_or(0) as i64";
     let report = list_problem("", body).arena("diff --case {1073741824,1073741824} --json").exits(1).json();
@@ -46,7 +45,7 @@ fn so_is_one_of_two_that_the_optimiser_would_merge() {
 }
 
 #[test]
-fn so_is_one_in_a_published_crate() {
+fn an_overflow_in_a_published_crate_is_at_the_callers_line() {
     let project = list_problem("[dependencies]\nkit = \"1\"", "let _ = 0;\nkit::thrice(a[0]) as i64");
     project.publish(
         "kit",
@@ -58,7 +57,7 @@ fn so_is_one_in_a_published_crate() {
 }
 
 #[test]
-fn one_on_another_thread_is_at_its_own_line() {
+fn an_overflow_on_another_thread_is_at_its_own_line() {
     let project =
         program("", "let work = move ||\nn as i32 * 1_000_000_000;\nstd::thread::spawn(work).join().unwrap();");
     assert_eq!(project.arena("diff --json").exits(1).json()["overflow"]["place"], "src/main.rs:4");
@@ -72,14 +71,14 @@ fn a_program_that_answers_a_sample_rightly_while_it_wraps_is_taken_to_wrap() {
 }
 
 #[test]
-fn such_a_pass_is_thin() {
+fn the_pass_of_a_program_that_is_taken_to_wrap_is_thin() {
     let project = program(&format!("generator = {}", python(ECHO)), STEP_BACK);
     project.write("tests/cases/1.out", "20");
     project.arena("diff --cases 5").ok().says("but overflow was not looked for");
 }
 
 #[test]
-fn that_excuses_the_saved_cases_before_it_too() {
+fn a_sample_that_shows_wrapping_excuses_the_saved_cases_before_it() {
     let project = program("", STEP_BACK);
     project.write("tests/cases/1.out", "20");
     project.write("tests/cases/0.in", "5");
@@ -87,7 +86,7 @@ fn that_excuses_the_saved_cases_before_it_too() {
 }
 
 #[test]
-fn and_an_input_from_the_command_line() {
+fn a_sample_that_shows_wrapping_excuses_an_input_from_the_command_line() {
     let project = program("", STEP_BACK);
     project.write("tests/cases/1.out", "20");
     project.arena("diff --case 5").ok();
@@ -99,12 +98,12 @@ fn a_wrong_answer_to_the_sample_excuses_nothing() {
 }
 
 #[test]
-fn the_key_turns_the_checks_off() {
+fn the_overflow_key_turns_the_checks_off() {
     list_problem("overflow = \"wrap\"", SUM).arena("diff --cases 300").ok();
 }
 
 #[test]
-fn the_key_holds_under_the_sanitizers() {
+fn the_overflow_key_holds_under_the_sanitizers() {
     list_problem("overflow = \"wrap\"", SUM).arena("diff --cases 300 --sanitize").ok();
 }
 
@@ -127,13 +126,13 @@ fn a_checked_build_that_is_too_slow_is_nobodys_failure() {
 const QUIET_HOOK: &str = "std::panic::set_hook(Box::new(|_| {}));";
 
 #[test]
-fn a_quiet_panic_hook_does_not_hide_it() {
+fn a_quiet_panic_hook_does_not_hide_an_overflow() {
     let project = program("", &format!("{QUIET_HOOK} println!(\"{{}}\", n as i32 * 2);"));
     assert_eq!(project.arena("diff --case 2000000000 --json").exits(1).json()["verdict"], "overflow");
 }
 
 #[test]
-fn nor_does_it_make_one_of_another_panic() {
+fn a_quiet_panic_hook_does_not_make_another_panic_an_overflow() {
     let project = program("", &format!("{QUIET_HOOK} assert!(n < 0);"));
     assert_eq!(project.arena("diff --json").exits(1).json()["verdict"], "crash");
 }

@@ -1,8 +1,8 @@
 //! Tests that the headers that a C++ file starts with are precompiled once, and reused only while they are valid.
 
-use arena_tests::{Output, Project, run, tool};
+use arena_tests::{DOUBLE, Output, Project, run, tool};
 
-use crate::common::path_with_scripts;
+use crate::common::{arena_with, path_with_scripts};
 
 /// A script around g++ that logs its arguments, finds headers in `system`, and reads its version from a file.
 const COMPILER: &str = r#"echo "$@" >>log; [ "$1" = --version ] && cat version; exec g++ -isystem system "$@""#;
@@ -36,7 +36,7 @@ fn compiled_headers(project: &Project) -> Vec<std::path::PathBuf> {
 }
 
 #[test]
-fn a_file_that_is_compiled_once_does_not_wait_for_it() {
+fn a_file_that_is_compiled_once_gets_no_precompiled_header() {
     let project = Project::doubling("", "");
     diff(&project, "#include <cstdio>\nint main() { puts(\"42\"); }").ok();
     assert!(compiled_headers(&project).is_empty());
@@ -73,7 +73,7 @@ fn a_new_header_that_hides_a_precompiled_one_is_seen() {
     project.write("later/factor.h", "const int factor = 2;\n");
     let diff = |edit: &str| {
         project.write("a.cpp", &program(edit));
-        run(project.command(tool()).arg("diff").env("CXX", "g++ -isystem sooner -isystem later"), "")
+        arena_with(&project, "diff", "CXX", "g++ -isystem sooner -isystem later")
     };
     for edit in ["", " "] {
         diff(edit).ok();
@@ -83,7 +83,7 @@ fn a_new_header_that_hides_a_precompiled_one_is_seen() {
 }
 
 #[test]
-fn another_compiler_does_not_get_it() {
+fn another_compiler_does_not_get_the_precompiled_header() {
     let project = warm();
     project.write("version", "2");
     diff(&project, &program(";")).ok();
@@ -91,7 +91,7 @@ fn another_compiler_does_not_get_it() {
 }
 
 #[test]
-fn one_that_is_damaged_is_made_again() {
+fn a_precompiled_header_that_is_damaged_is_made_again() {
     let project = warm();
     std::fs::write(&compiled_headers(&project)[0], "gpch").unwrap();
     diff(&project, &program(";")).ok();
@@ -107,7 +107,7 @@ fn a_warning_among_the_includes_is_given_each_time() {
 }
 
 #[test]
-fn only_a_dozen_are_kept() {
+fn only_a_dozen_precompiled_headers_are_kept() {
     let project = warm();
     for (number, edit) in (0..13).flat_map(|number| [(number, ""), (number, " ")]) {
         diff(&project, &format!("#define A {number}\n{}", program(edit))).ok();
@@ -117,11 +117,11 @@ fn only_a_dozen_are_kept() {
 
 #[test]
 fn a_compiler_that_cannot_take_the_shortcuts_builds_without_them() {
-    let project = Project::doubling("", arena_tests::DOUBLE);
+    let project = Project::doubling("", DOUBLE);
     let compiler = r#"case "$*" in *-include*|*-fuse-ld*) echo "unknown flag" >&2; exit 1;; esac; exec g++ "$@""#;
     let path = path_with_scripts(&project, &[("old-g++", compiler)]);
     for edit in ["", " ", ";"] {
-        project.write_program("a.cpp", &format!("{edit}{}", arena_tests::DOUBLE));
+        project.write_program("a.cpp", &format!("{edit}{DOUBLE}"));
         run(project.command(tool()).arg("diff").env("PATH", &path).env("CXX", "old-g++"), "").ok();
     }
 }

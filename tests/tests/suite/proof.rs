@@ -7,7 +7,7 @@ use crate::common::{append, arena_with, printed_by, solution, solution_and_libra
 const PROVEN: &str = "the same program as `cargo run --release`";
 
 #[track_caller]
-fn warns(bundle: &Output, function: &str, place: &str) {
+fn check_warning(bundle: &Output, function: &str, place: &str) {
     bundle.ok().says(&format!("warning: the bundle differs from `cargo run --release` in `{function}`")).says(place);
     assert!(!bundle.stderr.contains(PROVEN) && bundle.stdout.contains("fn main"), "{}", bundle.stderr);
 }
@@ -97,7 +97,7 @@ fn with_a_moved_drop() -> Project {
 
 #[test]
 fn a_drop_that_an_edition_moves_is_warned_of() {
-    warns(&with_a_moved_drop().arena("bundle"), "lib::tail", "lib/src/lib.rs:4");
+    check_warning(&with_a_moved_drop().arena("bundle"), "lib::tail", "lib/src/lib.rs:4");
 }
 
 #[test]
@@ -119,7 +119,7 @@ pub fn size() -> usize {{
 }}
 "#
         ));
-        warns(&project.arena("bundle"), "lib::size", "lib/src/lib.rs:3");
+        check_warning(&project.arena("bundle"), "lib::size", "lib/src/lib.rs:3");
     }
 }
 
@@ -143,7 +143,7 @@ pub fn elements(_: TokenStream) -> TokenStream {
 }
 "#,
     );
-    warns(project.arena("bundle").says("`macros` is written in edition 2018"), "main::main", "src/main.rs:");
+    check_warning(project.arena("bundle").says("`macros` is written in edition 2018"), "main::main", "src/main.rs:");
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn main() {
 pub struct Dot;
 "#,
     );
-    warns(project.arena("bundle").says("the names of types change"), "main::main", "src/main.rs:2");
+    check_warning(project.arena("bundle").says("the names of types change"), "main::main", "src/main.rs:2");
 }
 
 fn naming_a_type(main: &str) -> Output {
@@ -172,7 +172,7 @@ fn the_name_of_a_type_in_a_panics_message_is_left_out() {
 }
 
 #[test]
-fn unless_it_goes_somewhere_else_too() {
+fn the_name_of_a_type_in_a_panics_message_is_warned_of_if_it_goes_elsewhere_too() {
     let ways = [
         "println!(\"{}\", name.len());",
         "unsafe { SAVED = name };",
@@ -195,20 +195,24 @@ fn a_location_that_the_program_reads_is_warned_of() {
     let project = Project::new(
         "//- crate main 2021\nfn main() {\n    println!(\"{}\", std::panic::Location::caller().line());\n}\n",
     );
-    warns(&project.arena("bundle"), "main::main", "src/main.rs:2");
+    check_warning(&project.arena("bundle"), "main::main", "src/main.rs:2");
 }
 
 #[test]
 fn a_panic_hook_that_prints_its_info_reads_a_location() {
     let project = solution("fn main() {\n    std::panic::set_hook(Box::new(|info| println!(\"{info}\")));\n}");
-    warns(&project.arena("bundle"), "main::main::{closure#0}", "src/main.rs:2");
+    check_warning(&project.arena("bundle"), "main::main::{closure#0}", "src/main.rs:2");
 }
 
 #[test]
 fn a_path_of_this_machine_is_warned_of() {
     let project =
         Project::new("//- crate main 2021\nfn main() {\n    println!(\"{}\", env!(\"CARGO_MANIFEST_DIR\"));\n}\n");
-    warns(project.arena("bundle").says("CARGO_MANIFEST_DIR is a path on this machine"), "main::main", "src/main.rs:2");
+    check_warning(
+        project.arena("bundle").says("CARGO_MANIFEST_DIR is a path on this machine"),
+        "main::main",
+        "src/main.rs:2",
+    );
 }
 
 fn with_a_square_root_without_std(receiver: &str) -> Project {
@@ -222,13 +226,13 @@ fn with_a_square_root_without_std(receiver: &str) -> Project {
 #[test]
 fn a_float_method_that_std_replaces_is_warned_of() {
     let bundle = with_a_square_root_without_std("self").arena("bundle");
-    warns(bundle.says("standard library's float method"), "<f64 as lib::Real>::sqrt", "lib/src/lib.rs:3");
+    check_warning(bundle.says("standard library's float method"), "<f64 as lib::Real>::sqrt", "lib/src/lib.rs:3");
 }
 
 #[test]
 fn a_float_method_of_another_signature_is_warned_of_at_its_call() {
     let bundle = with_a_square_root_without_std("&self").arena("bundle");
-    warns(bundle.says("standard library's float method"), "lib::root", "lib/src/lib.rs:4");
+    check_warning(bundle.says("standard library's float method"), "lib::root", "lib/src/lib.rs:4");
 }
 
 #[test]
@@ -239,14 +243,14 @@ fn checks_that_the_profile_turns_on_are_named() {
 }
 
 #[test]
-fn so_are_those_of_one_dependency() {
+fn checks_that_the_profile_turns_on_for_one_dependency_are_named() {
     let project = solution_and_library("fn main() {}", "");
     append(&project, "Cargo.toml", "[profile.release.package.lib]\ndebug-assertions = true\n");
     project.arena("bundle").ok().says(&format!("{PROVEN} without your profile's debug-assertions for `lib`"));
 }
 
 #[test]
-fn so_is_a_profile_that_aborts() {
+fn a_profile_that_aborts_is_named() {
     let project = solution("//+ [profile.release]\n//+ panic = \"abort\"\nfn main() {}");
     project.arena("bundle").ok().says(&format!("{PROVEN} without your profile's panic = \"abort\""));
 }

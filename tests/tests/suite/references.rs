@@ -31,14 +31,14 @@ fn a_rust_file_called_brute_is_the_reference() {
 }
 
 #[test]
-fn so_is_a_cpp_class() {
+fn a_cpp_class_in_a_file_called_brute_is_the_reference() {
     let class = "#include <vector>\n\
         struct A { long long f(std::vector<int> a) { long long s = 0; for (int x : a) s += x; return s; } };";
     finds_six_elements(&with_brute(SUM_OF_FIVE, "brute.cpp", class));
 }
 
 #[test]
-fn so_is_a_python_class() {
+fn a_python_class_in_a_file_called_brute_is_the_reference() {
     let project = with_brute(SUM_OF_FIVE, "brute.py", "class A:\n    def f(self, a):\n        return sum(a)\n");
     assert_eq!(project.arena("diff --case {1,2,3,4,5,6} --json").exits(1).json()["expected"], 21);
 }
@@ -56,7 +56,7 @@ fn a_python_function_gets_and_returns_text() {
 }
 
 #[test]
-fn a_named_reference_comes_before_it() {
+fn a_named_reference_comes_before_a_file_called_brute() {
     let project = Project::doubling("reference.path = \"slow.py\"", DOUBLE);
     project.write("slow.py", "print(8)");
     project.write("brute.py", "print(9)");
@@ -64,14 +64,14 @@ fn a_named_reference_comes_before_it() {
 }
 
 #[test]
-fn a_file_of_that_name_with_another_role_is_no_reference() {
+fn a_file_called_brute_with_another_role_is_no_reference() {
     let project = Project::doubling("generator = \"brute.py\"", DOUBLE);
     project.write("brute.py", "print(9)");
     project.arena("diff --cases 3").ok();
 }
 
 #[test]
-fn its_bounds_need_no_path() {
+fn the_references_bounds_need_no_path() {
     let project = list_problem("reference.params.a.length = [1, 5]", SUM_OF_FIVE);
     project.write("brute.rs", OVER_SUBSETS);
     project.arena("diff --cases 300").ok().says("within the reference's bounds");
@@ -83,7 +83,7 @@ fn bounds_for_no_reference_are_an_error() {
 }
 
 #[test]
-fn it_sees_the_packages_library() {
+fn the_reference_sees_the_packages_library() {
     finds_six_elements(&with_brute(
         SUM_OF_FIVE,
         "brute.rs",
@@ -92,7 +92,7 @@ fn it_sees_the_packages_library() {
 }
 
 #[test]
-fn it_sees_the_dependencies_of_a_package_with_no_library() {
+fn the_reference_sees_the_dependencies_of_a_package_with_no_library() {
     let project =
         program("[dependencies]\nrenamed = { package = \"kit\", version = \"1\" }", "println!(\"{}\", 2 * n);");
     project.publish("kit", "1.0.0", "", &[("src/lib.rs", "pub const ANSWER: u8 = 8;")]);
@@ -101,18 +101,18 @@ fn it_sees_the_dependencies_of_a_package_with_no_library() {
 }
 
 #[test]
-fn one_that_does_not_compile_says_why_it_was_compiled() {
+fn a_reference_that_does_not_compile_says_why_it_was_compiled() {
     let project = with_brute(SUM, "brute.rs", "\nfn f(a: &[i32]) -> i64 { b }");
     project.arena("diff").exits(2).says("--> brute.rs:2").says("brute.rs is the reference");
 }
 
 #[test]
-fn without_bounds_it_stays_where_it_is_quick_and_right() {
+fn without_bounds_the_reference_stays_where_it_is_quick_and_right() {
     with_brute(SUM, "brute.rs", OVER_SUBSETS).arena("diff --cases 300").ok().says("bounds, with len(a) up to");
 }
 
 #[test]
-fn a_shift_that_wraps_in_it_accuses_nobody() {
+fn a_shift_that_wraps_in_the_reference_accuses_nobody() {
     // With 32 elements, the reference's `1u32 << a.len()` wraps to 1.
     let project = with_brute(SUM, "brute.rs", OVER_SUBSETS);
     project.write("src/main.rs", "fn main() { println!(\"32\") }");
@@ -120,14 +120,14 @@ fn a_shift_that_wraps_in_it_accuses_nobody() {
 }
 
 #[test]
-fn its_slowness_on_generated_input_is_nobodys_failure() {
+fn a_slow_reference_on_generated_input_is_nobodys_failure() {
     let project = program(&format!("generator = {}", python(ECHO)), "println!(\"{}\", 2 * n);");
     project.write("brute.rs", ENDLESS);
     project.arena("diff --time 0.2").ok().says("brute.rs took too much time");
 }
 
 #[test]
-fn its_slowness_does_not_hide_a_failing_sample() {
+fn a_slow_reference_does_not_hide_a_failing_sample() {
     let project = program("", "println!(\"{}\", 3 * n);");
     project.write("brute.rs", ENDLESS);
     project.write("tests/cases/0.in", "5");
@@ -135,7 +135,7 @@ fn its_slowness_does_not_hide_a_failing_sample() {
 }
 
 #[test]
-fn after_a_timeout_it_is_still_asked_about_smaller_inputs() {
+fn after_a_timeout_the_reference_is_still_asked_about_smaller_inputs() {
     let project =
         program(&format!("generator = {}", python("print(7 if int(sys.argv[1]) else 100)")), "println!(\"42\");");
     project.write_program("brute.cpp", &format!("for (volatile long i = n; i == 100;) {{}}\n{DOUBLE}"));
@@ -143,14 +143,14 @@ fn after_a_timeout_it_is_still_asked_about_smaller_inputs() {
 }
 
 #[test]
-fn a_crash_within_its_declared_bounds_is_an_error() {
+fn a_crash_of_the_reference_within_its_declared_bounds_is_an_error() {
     let project = list_problem("reference.params.a.length = [1, 5]", SUM);
     project.write("brute.rs", "pub fn f(a: &[i32]) -> i64 { assert!(a.len() < 2); a[0].into() }");
     project.arena("diff --cases 50").exits(2).says("the reference fails on this input");
 }
 
 #[test]
-fn one_that_gets_a_sample_wrong_accuses_nobody() {
+fn a_reference_that_gets_a_sample_wrong_accuses_nobody() {
     let project = program(&format!("generator = {}", python(ECHO)), "println!(\"{}\", 2 * n);");
     project.write("brute.py", "print(0)");
     project.arena("diff --cases 2").exits(2).says("brute.py, gets a saved case wrong");
@@ -163,7 +163,7 @@ fn a_python_function_is_called_even_when_no_time_is_left() {
 }
 
 #[test]
-fn one_that_returns_another_type_is_told_so() {
+fn a_python_function_that_returns_another_type_is_told_so() {
     let project = with_brute(SUM, "brute.py", "def f(a):\n    return 0.5\n");
     project.write("src/main.rs", "fn main() { println!(\"1\") }");
     project.arena("diff --case {1}").ok().says("it returned 0.5");
@@ -185,7 +185,7 @@ fn a_quick_wrong_answer_beyond_a_timeout_is_doubted() {
 }
 
 #[test]
-fn it_does_not_hold_the_random_kinds_to_its_pace() {
+fn the_reference_does_not_hold_random_inputs_to_its_pace() {
     let project = with_brute(SUM, "brute.rs", &format!("pub fn f(a: &[i32]) -> i64 {{ {SUM} }}"));
     project.arena("diff --cases 300").ok().says("within the reference's bounds").says("the rest only ran");
 }

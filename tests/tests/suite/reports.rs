@@ -1,6 +1,6 @@
 //! Tests of the reports that a contestant is shown, and of which files count as cases.
 
-use arena_tests::{DOUBLE, Project};
+use arena_tests::{DOUBLE, Output, Project, steady_snapshots};
 
 #[test]
 fn every_saved_case_gets_a_line() {
@@ -8,7 +8,7 @@ fn every_saved_case_gets_a_line() {
     for (name, text) in [("0.in", "5"), ("0.out", "11"), ("2.in", "0"), ("10.in", "3")] {
         project.write(&format!("tests/cases/{name}"), text);
     }
-    let _steady = arena_tests::steady_snapshots();
+    let _steady = steady_snapshots();
     insta::assert_snapshot!(project.arena("diff").exits(1).stdout);
 }
 
@@ -59,12 +59,12 @@ fn a_panic_is_at_the_users_own_line() {
 }
 
 #[test]
-fn so_it_is_in_a_minified_bundle() {
+fn a_panic_in_a_minified_bundle_is_at_the_users_own_line() {
     panicking().arena("diff --minify all").exits(1).says("panicked at kit/src/lib.rs:3:");
 }
 
 #[test]
-fn so_it_is_under_a_classs_driver() {
+fn a_panic_under_a_classs_driver_is_at_the_users_own_line() {
     let project = Project::class("function = \"f\"", "int", "struct A { int f(int n) { return n; } };");
     project.write("src/lib.rs", "pub fn f(n: i32) -> i32 {\n    assert!(n > 2);\n    n\n}\n");
     project.write("src/main.rs", "fn main() {}");
@@ -95,7 +95,7 @@ fn a_pair_that_notepad_saved_is_run() {
 }
 
 #[test]
-fn such_a_file_beside_the_real_answer_is_only_named() {
+fn an_answer_that_notepad_saved_beside_the_real_one_is_only_named() {
     let project = Project::doubling("", DOUBLE);
     project.write("tests/cases/1.ans.txt", "0");
     project.arena("diff").ok().says("not used as cases: tests/cases/1.ans.txt");
@@ -124,7 +124,7 @@ fn an_edit_in_dist_is_kept_with_a_note() {
     assert_eq!(project.read("dist/p.edited.cpp"), "// a last fix");
 }
 
-fn printing_for(expected: &str, found: &str) -> arena_tests::Output {
+fn printing_for(expected: &str, found: &str) -> Output {
     let project = Project::doubling("", &format!("puts({found:?});"));
     project.write("tests/cases/1.out", expected);
     project.arena("diff")

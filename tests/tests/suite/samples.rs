@@ -19,25 +19,25 @@ fn with_suite(suite: &str) -> Project {
 }
 
 #[test]
-fn those_of_oj_are_run() {
+fn the_samples_of_oj_are_run() {
     let project = halving("//- test/sample-1.in\n3\n//- test/sample-1.out\n1.51\n");
     project.arena("diff").exits(1).says("test/sample-1.out:1");
 }
 
 #[test]
-fn those_of_kattis_are_run() {
+fn the_samples_of_kattis_are_run() {
     let project = halving("//- data/sample/1.in\n3\n//- data/sample/1.ans\n1.50\n");
     project.arena("pack").ok().says("1 had a known answer").says("dist/main.rs");
 }
 
 #[test]
-fn those_of_atcoder_cli_are_run_beside_what_else_is_in_tests() {
+fn the_samples_of_atcoder_cli_are_run_beside_what_else_is_in_tests() {
     let project = halving("//- tests/sample-1.in\n3\n//- tests/cases/mine.in\n4\n//- tests/unit.rs\n");
     project.arena("diff").ok().says("sample-1.in").says("mine.in").never_says("not used");
 }
 
 #[test]
-fn they_are_still_run_once_there_are_cases_and_metadata() {
+fn another_tools_samples_are_still_run_once_there_are_cases_and_metadata() {
     let project = halving("//- test/sample-1.in\n3\n//- tests/cases/mine.in\n4\n");
     append(&project, "Cargo.toml", "[package.metadata.arena]\ntime-limit = 3\n");
     project.arena("diff").ok().says("sample-1.in").says("mine.in");
@@ -146,7 +146,7 @@ fn a_failure_on_cases_that_binaries_share_says_where_their_own_go() {
 }
 
 #[test]
-fn a_failure_on_shared_samples_of_kattis_says_so_too() {
+fn a_failure_on_shared_samples_of_kattis_says_where_a_binarys_own_go() {
     let project = halving("//- src/bin/b.rs\nfn main() {}\n//- data/sample/1.in\n3\n//- data/sample/1.ans\n1.50\n");
     project.arena("diff --bin b").exits(1).says("put this one's own in data/sample/b");
 }

@@ -11,7 +11,7 @@ fn with_library(main: &str, library: &str) -> Project {
 /// Checks that the ordinary bundle contains `GONE` and the smallest does not. `GONE` marks code that is reachable by
 /// name, but that the compiler shows to be unused.
 #[track_caller]
-fn trims(main: &str, library: &str) -> Output {
+fn check_trimmed(main: &str, library: &str) -> Output {
     let project = with_library(main, library);
     project.arena("bundle --no-check").says("GONE");
     let bundle = project.smallest("");
@@ -21,7 +21,7 @@ fn trims(main: &str, library: &str) -> Output {
 
 #[test]
 fn a_method_of_the_same_name_on_another_type_goes() {
-    trims(
+    check_trimmed(
         r#"let (a, _) = (A, B); println!("{}", a.size());"#,
         r#"pub struct A; pub struct B;
         impl A { pub fn size(&self) -> usize { 1 } } impl B { pub fn size(&self) -> usize { "GONE".len() } }"#,
@@ -30,7 +30,7 @@ fn a_method_of_the_same_name_on_another_type_goes() {
 
 #[test]
 fn an_impl_that_is_not_used_goes_with_what_only_it_needed() {
-    trims(
+    check_trimmed(
         r#"println!("{}", (N(1) + N(2)).0);"#,
         r#"pub struct N(pub u8); struct GONE;
         impl std::ops::Add for N { type Output = N; fn add(self, other: N) -> N { N(self.0 + other.0) } }
@@ -41,7 +41,7 @@ fn an_impl_that_is_not_used_goes_with_what_only_it_needed() {
 
 #[test]
 fn the_impls_that_one_macro_call_makes_go_one_by_one() {
-    trims(
+    check_trimmed(
         r#"println!("{}", 1u8.name());"#,
         r#"pub trait Named { fn name(&self) -> &'static str; }
         macro_rules! named {
@@ -59,7 +59,7 @@ fn a_type_before_a_shift_can_be_written_out() {
 
 #[test]
 fn an_impl_that_only_a_bound_needs_keeps_a_body_that_aborts() {
-    trims(
+    check_trimmed(
         r#"println!("{}", first(N));"#,
         r#"pub struct N; pub fn first<T: std::fmt::Debug>(_: T) -> u8 { 1 }
         impl std::fmt::Debug for N {
@@ -72,7 +72,7 @@ fn an_impl_that_only_a_bound_needs_keeps_a_body_that_aborts() {
 
 #[test]
 fn supertraits_are_put_back_level_by_level() {
-    trims(
+    check_trimmed(
         r#"println!("{}", 1u8.c());"#,
         r#"pub trait A {} pub trait B: A {} pub trait C: B { fn c(&self) -> usize; }
         impl A for u8 {} impl B for u8 {} impl C for u8 { fn c(&self) -> usize { 1 } }
@@ -82,7 +82,7 @@ fn supertraits_are_put_back_level_by_level() {
 }
 
 #[test]
-fn so_is_what_stands_behind_a_bound_that_the_error_does_not_explain() {
+fn an_impl_behind_a_bound_that_the_error_does_not_explain_is_put_back() {
     let library = "pub trait Zero {} impl Zero for u8 {} impl Zero for u16 {}
         pub trait Monoid: Zero {} impl<T: Zero> Monoid for T {} pub trait Ring: Monoid {} impl<T: Monoid> Ring for T {}
         pub trait Same { fn same(self) -> Self; } impl<T: Ring + Copy> Same for T { fn same(self) -> T { self } }";
@@ -102,7 +102,7 @@ fn a_bound_that_the_error_only_lists_as_tried_puts_nothing_back() {
 
 #[test]
 fn one_empty_body_in_the_trait_serves_all_its_impls() {
-    let bundle = trims(
+    let bundle = check_trimmed(
         r#"println!("{}", 1u8.a() + 1u16.a() + 1u32.a() + 1u8.b());"#,
         r#"pub trait T { fn a(&self) -> usize; fn b(&self) -> usize; }
         impl T for u8 { fn a(&self) -> usize { 1 } fn b(&self) -> usize { 2 } }
@@ -157,7 +157,7 @@ fn an_impl_that_decides_a_method_call_without_running_is_put_back() {
 
 #[test]
 fn a_debug_assertion_never_reaches_an_empty_function() {
-    trims(
+    check_trimmed(
         r#"println!("{}", half(4));"#,
         r#"pub fn half(n: u8) -> u8 { debug_assert!(is_even(n)); n / 2 }
         fn is_even(n: u8) -> bool { "GONE"; n % 2 == 0 }"#,
@@ -204,7 +204,7 @@ fn what_cannot_be_proven_falls_back_and_says_so() {
 }
 
 #[test]
-fn it_is_never_much_larger_than_the_ordinary_bundle() {
+fn the_smallest_bundle_is_never_much_larger_than_the_ordinary_one() {
     let names: Vec<String> = (0..40).map(|number| format!("f{number}")).collect();
     let library = format!(
         r#"macro_rules! all {{
@@ -218,7 +218,7 @@ fn it_is_never_much_larger_than_the_ordinary_bundle() {
 }
 
 #[test]
-fn it_cannot_go_without_the_proof() {
+fn the_smallest_bundle_cannot_go_without_the_proof() {
     with_library("", "").arena("bundle --smallest --no-check").exits(2).says("cannot be used with");
 }
 

@@ -1,6 +1,6 @@
 //! Tests of `submit`, which runs `pack` and then the user's own submission command.
 
-use arena_tests::{DOUBLE, Project, python};
+use arena_tests::{DOUBLE, Project, Running, python, tool};
 
 use crate::common::{append, program};
 
@@ -73,7 +73,7 @@ fn the_replay_command_keeps_the_choice_of_problem() {
 }
 
 #[test]
-fn it_gets_the_address_and_its_last_segment() {
+fn the_command_gets_the_address_and_its_last_segment() {
     let project = problem(URL, r#""{url}", "--problem={id}", "{file}""#);
     project.arena("submit").ok();
     assert!(project.read("sent").starts_with("https://judge.example/problems/twice?lang=en\n--problem=twice\n"));
@@ -124,7 +124,7 @@ fn a_command_in_one_word_is_refused() {
 }
 
 #[test]
-fn with_no_command_it_says_where_one_goes() {
+fn with_no_command_the_error_says_where_one_goes() {
     Project::doubling("", DOUBLE).arena("submit").exits(2).says("no command to submit with").says("config.toml");
 }
 
@@ -138,7 +138,7 @@ fn the_workspace_may_have_the_command() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn the_users_configuration_may_have_it() {
+fn the_users_configuration_may_have_the_command() {
     let project = Project::doubling("", DOUBLE);
     project.write(".config/cargo-arena/config.toml", &sending(r#""{file}""#));
     project.arena("submit").ok();
@@ -168,8 +168,8 @@ fn a_judge_without_rust_gets_the_cpp() {
 #[test]
 fn watch_never_submits() {
     let project = problem("", r#""{file}""#);
-    let mut command = project.command(arena_tests::tool());
+    let mut command = project.command(tool());
     command.arg("watch");
-    arena_tests::Running::start(command).until("Waiting for a save").says("Packed");
+    Running::start(command).until("Waiting for a save").says("Packed");
     assert!(!has_sent(&project));
 }

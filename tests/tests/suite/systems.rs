@@ -1,6 +1,6 @@
 //! Tests of behaviour that must be the same on Linux, macOS and Windows, and is implemented differently on each.
 
-use arena_tests::{DOUBLE, Project, Running, python, tool};
+use arena_tests::{DOUBLE, Project, Running, python, run, tool};
 
 use crate::common::{arena_with, family_has_ended, has_started, program, start_family, wait_until};
 
@@ -22,7 +22,7 @@ fn rust_has_the_problems_stack() {
 }
 
 #[test]
-fn rust_has_no_more_stack_than_that() {
+fn rust_has_no_more_stack_than_the_problems() {
     program("stack-limit = 8", DEEP_RUST).arena("diff").exits(1).says("stack overflow");
 }
 
@@ -162,7 +162,7 @@ fn no_child_outlives_a_tool_that_is_killed() {
 /// Returns a problem that has an executable called `make`, which prints 5, to serve as its generator.
 fn with_executable(metadata: &str) -> Project {
     let project = Project::doubling(metadata, DOUBLE);
-    arena_tests::run(project.command("rustc").args(["-", "--crate-name=make"]), "fn main() { print!(\"5\") }").ok();
+    run(project.command("rustc").args(["-", "--crate-name=make"]), "fn main() { print!(\"5\") }").ok();
     project
 }
 
@@ -257,14 +257,14 @@ fn a_compiler_without_the_sanitizers_has_traps() {
     let compiler = "case \"$*\" in *address*) exit 1;; esac; exec g++ \"$@\"";
     let path = crate::common::path_with_scripts(&project, &[("bare-g++", compiler)]);
     let mut command = project.command(tool());
-    let output = arena_tests::run(command.args(["diff", "--sanitize"]).env("PATH", path).env("CXX", "bare-g++"), "");
+    let output = run(command.args(["diff", "--sanitize"]).env("PATH", path).env("CXX", "bare-g++"), "");
     output.exits(1).says("stopped at undefined behaviour").says("no address sanitizer");
 }
 
 /// Tests on Linux that simulate a system that refuses to limit address space.
 #[cfg(target_os = "linux")]
 mod refusing {
-    use arena_tests::{Output, run};
+    use arena_tests::Output;
 
     use super::*;
 

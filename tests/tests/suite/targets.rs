@@ -61,7 +61,7 @@ fn what_differs_between_this_machine_and_the_judges_is_left_to_the_judge() {
 
 #[cfg(all(unix, target_pointer_width = "64"))]
 #[test]
-fn what_is_the_same_on_both_is_decided() {
+fn what_is_the_same_on_this_machine_and_the_judges_is_decided() {
     let library = r#"#[cfg(target_pointer_width = "32")] pub fn n() -> u8 { 111 }
         #[cfg(target_pointer_width = "64")] pub fn n() -> u8 { 2 }"#;
     printing("n()", library)
@@ -85,7 +85,7 @@ fn by_separator() -> Project {
 
 #[cfg(unix)]
 #[test]
-fn so_does_one_that_a_constant_of_the_judges_system_may_choose() {
+fn a_function_that_a_constant_of_the_judges_system_may_choose_keeps_its_body() {
     by_separator().smallest(WINDOWS).says("111");
 }
 
@@ -123,29 +123,29 @@ mod for_a_windows_judge {
     }
 
     #[test]
-    fn so_is_a_function_that_its_c_library_lacks() {
+    fn a_function_that_the_judges_c_library_lacks_is_warned_of() {
         bundled("extern \"C\" { fn getchar_unlocked() -> i32; }\nfn main() { unsafe { getchar_unlocked() }; }")
             .says("needs Unix");
     }
 
     #[test]
-    fn so_is_a_device() {
+    fn a_unix_device_is_warned_of() {
         bundled("fn main() { std::fs::read(\"/dev/stdin\").ok(); }").says("`/dev/stdin` needs Unix");
     }
 
     #[test]
-    fn so_is_a_path_to_what_only_unix_has() {
+    fn a_path_to_what_only_unix_has_is_warned_of() {
         bundled("mod fast { #[cfg(unix)] pub fn read() {} }\nfn main() { fast::read() }")
             .says("`fast::read` needs Unix");
     }
 
     #[test]
-    fn so_is_a_call_of_what_only_unix_has() {
+    fn a_call_of_what_only_unix_has_is_warned_of() {
         bundled("#[cfg(unix)] fn read() {}\nfn main() { read() }").says("`read` needs Unix");
     }
 
     #[test]
-    fn code_under_a_condition_is_not() {
+    fn unix_code_under_a_condition_is_not_warned_of() {
         let code = "#[cfg(unix)] use std::os::fd::RawFd;
             #[cfg(unix)] fn read() {}
             fn main() { #[cfg(unix)] { let _: RawFd = 0; read() } }";
@@ -153,13 +153,13 @@ mod for_a_windows_judge {
     }
 
     #[test]
-    fn a_condition_that_comes_out_otherwise_there_is_noted() {
+    fn a_condition_that_comes_out_otherwise_on_the_judge_is_noted() {
         bundled("fn main() {\n    if cfg!(windows) { println!() }\n}")
             .says("src/main.rs:2 comes out otherwise on Windows");
     }
 
     #[test]
-    fn a_condition_that_comes_out_alike_is_not() {
+    fn a_condition_that_comes_out_alike_is_not_noted() {
         bundled("#[cfg(not(target_os = \"haiku\"))] fn main() {}").never_says("comes out otherwise");
     }
 
@@ -170,7 +170,7 @@ mod for_a_windows_judge {
     }
 
     #[test]
-    fn nor_is_unused_code() {
+    fn unused_unix_code_is_not_warned_of() {
         bundled("fn spare(_: std::os::fd::RawFd) {}\nfn main() {}").never_says("needs Unix");
     }
 }

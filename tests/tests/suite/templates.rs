@@ -19,21 +19,21 @@ fn prints(project: &Project, answer: &str) {
 }
 
 #[test]
-fn its_files_are_copied_over_each_package() {
+fn a_templates_files_are_copied_over_each_package() {
     let project = started(&format!("{OPENING}//- mine/src/io/mod.rs\n// more\n"), "--lang rust");
     assert_eq!(project.read("round/a/src/main.rs"), project.read("mine/src/main.rs"));
     assert_eq!(project.read("round/b/src/io/mod.rs"), "// more\n");
 }
 
 #[test]
-fn what_trying_it_left_behind_is_not_copied() {
+fn what_trying_a_template_left_behind_is_not_copied() {
     let left = ["target/x", "dist/x.rs", "Cargo.lock", ".git/HEAD", "tests/cases/1.in"];
     let project = started(&(left.map(|path| format!("//- mine/{path}\n1\n")).concat() + OPENING), "");
     assert_eq!(left.map(|path| project.path("round/a").join(path).exists()), [false; 5]);
 }
 
 #[test]
-fn its_path_dependencies_still_lead_to_their_packages() {
+fn a_templates_path_dependencies_still_lead_to_their_packages() {
     let fixture = format!(
         "{HEAD}[target.'cfg(all())'.dependencies.kit]\npath = \"../kit\"\n\
          //- mine/src/main.rs\nfn main() {{ print!(\"{{}}\", kit::N) }}\n//- crate kit 2021\npub const N: u8 = 3;\n"
@@ -42,7 +42,7 @@ fn its_path_dependencies_still_lead_to_their_packages() {
 }
 
 #[test]
-fn its_library_keeps_the_name_that_its_main_uses() {
+fn a_templates_library_keeps_the_name_that_its_main_uses() {
     let fixture = format!(
         "{HEAD}//- mine/src/main.rs\nfn main() {{ print!(\"{{}}\", my_start::N) }}\n//- mine/src/lib.rs\n\
          pub const N: u8 = 4;\n"
@@ -51,7 +51,7 @@ fn its_library_keeps_the_name_that_its_main_uses() {
 }
 
 #[test]
-fn its_metadata_gives_defaults_and_not_another_problems_name() {
+fn a_templates_metadata_gives_defaults_and_not_another_problems_name() {
     let metadata = "[package.metadata.arena]\nname = \"old\"\ntime-limit = 7\ninclude = [\"../headers\"]\n";
     let manifest = started(&format!("{HEAD}{metadata}{OPENING}"), "").read("round/a/Cargo.toml");
     assert!(manifest.contains("time-limit = 7\n") && manifest.contains("\"../../headers\""), "{manifest}");
@@ -59,7 +59,7 @@ fn its_metadata_gives_defaults_and_not_another_problems_name() {
 }
 
 #[test]
-fn its_profile_goes_to_a_new_workspace() {
+fn a_templates_profile_goes_to_a_new_workspace() {
     let project = started(&format!("{HEAD}[workspace]\n[profile.dev]\nopt-level = 1\n{OPENING}"), "");
     assert!(project.read("round/Cargo.toml").contains("[profile.dev]"));
     assert!(
@@ -69,7 +69,7 @@ fn its_profile_goes_to_a_new_workspace() {
 }
 
 #[test]
-fn its_cpp_file_is_the_port() {
+fn a_templates_cpp_file_is_the_port() {
     prints(&started("//- mine/main.cpp\n#include <cstdio>\nint main() { puts(\"5\"); }\n", "--lang cpp"), "5");
 }
 
@@ -100,7 +100,7 @@ fn the_users_configuration_names_a_default() {
 }
 
 #[test]
-fn a_missing_one_says_who_named_it() {
+fn the_error_for_a_missing_template_says_who_named_it() {
     Project::new("").arena("new a --template gone").exits(2).says("no folder gone").says("`--template`");
 }
 

@@ -138,7 +138,7 @@ fn an_allocator_that_nothing_calls_is_part_of_the_program() {
 }
 
 #[test]
-fn the_allocator_of_a_crate_that_is_not_linked_is_not() {
+fn the_allocator_of_a_crate_that_is_not_linked_is_no_part_of_the_program() {
     let project = Project::new(&format!("//- crate main 2021 lib\nfn main() {{}}\n//- crate lib 2021\n{ALLOCATOR}"));
     project.write("submit.rs", "fn main() {}");
     project.arena("verify submit.rs").ok();

@@ -1,6 +1,6 @@
 //! Tests of `watch`, which runs `pack` on every save.
 
-use arena_tests::{DOUBLE, Output, Project, Running, tool};
+use arena_tests::{DOUBLE, Output, Project, Running, steady_snapshots, tool};
 
 use crate::common::{append, family_has_ended, has_started, start_family, wait_until};
 
@@ -44,7 +44,7 @@ fn settled(project: &Project) -> Running {
 }
 
 #[test]
-fn it_packs_at_the_start() {
+fn watch_packs_at_the_start() {
     let project = problem("42");
     next_run(&watch(&project, "", "")).says("Packed");
     assert!(project.read("dist/main.rs").contains("42"));
@@ -127,7 +127,7 @@ fn what_was_not_read_starts_no_run() {
 }
 
 #[test]
-fn it_survives_a_compile_error_that_the_library_cures() {
+fn watch_survives_a_compile_error_that_the_library_cures() {
     let project = problem("kit::M");
     let watching = watch(&project, "", "");
     next_run(&watching).says("main.rs:1").says("Not ready");
@@ -136,7 +136,7 @@ fn it_survives_a_compile_error_that_the_library_cures() {
 }
 
 #[test]
-fn it_survives_a_broken_manifest() {
+fn watch_survives_a_broken_manifest() {
     let project = problem("42");
     let (watching, manifest) = (settled(&project), project.read("kit/Cargo.toml"));
     project.write("kit/Cargo.toml", "[package");
@@ -164,7 +164,7 @@ fn a_newer_save_drops_the_run() {
 
 #[cfg(unix)]
 #[test]
-fn stopping_it_stops_the_solution() {
+fn stopping_watch_stops_the_solution() {
     let project = stalling();
     let mut watching = watch(&project, "", "");
     wait_until(|| has_started(&project));
@@ -174,7 +174,7 @@ fn stopping_it_stops_the_solution() {
 }
 
 #[test]
-fn killing_it_outright_stops_the_solution() {
+fn killing_watch_outright_stops_the_solution() {
     let project = stalling();
     let mut watching = watch(&project, "", "");
     wait_until(|| has_started(&project));
@@ -213,7 +213,7 @@ fn a_failure_says_which_problem_the_clipboard_still_holds() {
 
 #[cfg(unix)]
 #[test]
-fn with_no_clipboard_it_warns_once_and_packs() {
+fn with_no_clipboard_watch_warns_once_and_packs() {
     use std::os::unix::process::CommandExt;
     let project = problem("42");
     let mut command = project.command(tool());
@@ -248,7 +248,7 @@ fn a_run_ends_when_watch_is_killed_outright() {
 }
 
 #[test]
-fn at_the_root_it_follows_the_problem_saved_last() {
+fn at_the_root_watch_follows_the_problem_saved_last() {
     let project = round();
     let watching = settled(&project);
     for name in ["b", "a"] {
@@ -258,7 +258,7 @@ fn at_the_root_it_follows_the_problem_saved_last() {
 }
 
 #[test]
-fn in_a_problems_folder_it_keeps_to_that_one() {
+fn in_a_problems_folder_watch_keeps_to_that_problem() {
     let project = round();
     let watching = watch(&project, "a", "");
     next_run(&watching).says("=== a");
@@ -269,7 +269,7 @@ fn in_a_problems_folder_it_keeps_to_that_one() {
 }
 
 #[test]
-fn among_binaries_it_follows_the_one_saved_last() {
+fn among_binaries_watch_follows_the_one_saved_last() {
     let binaries = ["a", "b"].map(|name| format!("//- src/bin/{name}.rs\n{}", printing("41"))).concat();
     let project = Project::new(&format!("//- Cargo.toml\n[package]\nname = \"r\"\n{binaries}{ANSWER}"));
     let watching = settled(&project);
@@ -278,7 +278,7 @@ fn among_binaries_it_follows_the_one_saved_last() {
 }
 
 #[test]
-fn with_no_project_it_says_so() {
+fn with_no_project_watch_says_so() {
     Project::new("").arena("watch").exits(2).says("no Cargo.toml");
 }
 
@@ -310,7 +310,7 @@ fn second_run(first: &str, expression: &str) -> Output {
 
 #[test]
 fn a_pass_has_a_line_for_the_samples_and_one_for_the_submission() {
-    let _steady = arena_tests::steady_snapshots();
+    let _steady = steady_snapshots();
     insta::assert_snapshot!(second_run("42", "40 + 2").stdout);
 }
 

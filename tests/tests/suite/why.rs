@@ -53,7 +53,7 @@ fn an_impl_is_a_step_of_its_own() {
 }
 
 #[test]
-fn it_explains_the_smallest_bundle_too() {
+fn the_smallest_bundle_is_explained_too() {
     why("middle", "--smallest").says("kit::outer, at");
 }
 

@@ -1,6 +1,6 @@
 //! Tests of XorGame, the problem in this repository, from its solution's rule to its two submissions.
 
-use arena_tests::{Project, run, steady_snapshots, tool};
+use arena_tests::{CPP_CHECKS, Project, run, steady_snapshots, tool};
 use insta::assert_snapshot;
 use xor_game::{InputError, Outcome};
 
@@ -45,7 +45,7 @@ fn pack_writes_two_files_that_compile_alone_and_agree() {
 
     let main = r#"#include <iostream>
         int main() { for (std::string s, e; std::cin >> s >> e;) std::cout << XorGame().play(s, e) << '\n'; }"#;
-    let strict = &format!("g++ -std=c++17 -W -Wall -Werror -O2 {}", arena_tests::CPP_CHECKS);
+    let strict = &format!("g++ -std=c++17 -W -Wall -Werror -O2 {CPP_CHECKS}");
     let cpp = project.judge(strict, &format!("{cpp}{main}"), &PAIRS.replace('"', ""));
     let answers = project.judge("rustc --edition 2021 -Dwarnings", &rust, PAIRS);
     let rows = PAIRS.lines().zip(answers.ok().stdout.lines()).zip(cpp.ok().stdout.lines());

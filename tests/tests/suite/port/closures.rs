@@ -127,7 +127,7 @@ fn a_constructor_is_a_function() {
 }
 
 #[test]
-fn a_function_pointer_may_be_lent_as_dyn() {
+fn a_function_pointer_may_be_borrowed_as_dyn() {
     check(
         r#"
         fn double(n: i32) -> i32 { n * 2 }

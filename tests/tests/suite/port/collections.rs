@@ -97,7 +97,7 @@ fn sets_combine() {
 }
 
 #[test]
-fn weeding_visits_each_element_once_in_order() {
+fn retain_and_dedup_visit_each_element_once_in_order() {
     check(
         "
         let (mut items, mut visits) = (vec![1, 1, 2, 4, 5, 7], Vec::new());

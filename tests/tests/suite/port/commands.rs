@@ -1,6 +1,6 @@
 //! Tests of the `port` command, and of the commands that derive the C++ when the metadata says so.
 
-use arena_tests::{Project, run, tool};
+use arena_tests::Project;
 use insta::assert_snapshot;
 
 use super::package;
@@ -69,7 +69,7 @@ fn a_statement_becomes_a_class_with_no_cpp_written() {
     let solution = "pub fn count(prices: &[i32], budget: i64) -> i32 {\n\
         prices.iter().filter(|&&price| i64::from(price) <= budget).count() as i32\n}\n";
     project.write("shop/solution/src/lib.rs", solution);
-    run(project.command(tool()).args(["pack", "--cases", "300"]).current_dir(project.path("shop")), "").ok();
+    project.arena_in("shop", "pack --cases 300").ok();
     assert!(project.read("shop/dist/Shop.cpp").contains("int count(vector<int> prices, long long budget)"));
     assert!(!project.path("shop/cpp-template").exists());
 }

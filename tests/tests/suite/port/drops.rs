@@ -1,5 +1,9 @@
 //! Tests that the translation calls a hand-written `Drop`, `Clone` or `Hash` exactly when Rust does.
 
+use arena_tests::Project;
+
+use super::strict_gxx;
+
 /// Checks `body` with a type `Noisy` in scope, which prints when it is cloned and when it is dropped.
 #[track_caller]
 fn check(body: &str) {
@@ -310,10 +314,10 @@ fn before_2024_a_temporary_that_branches_make_outlasts_their_block() {
     let program = r#"struct Noisy(u32);
         impl Drop for Noisy { fn drop(&mut self) { print!("-{} ", self.0) } }
         fn main() { (Noisy(1), { let _own = Noisy(2); (if true { Noisy(3) } else { Noisy(4) }).0 }); }"#;
-    let project = arena_tests::Project::new(&format!("//- crate main 2021\n{program}"));
+    let project = Project::new(&format!("//- crate main 2021\n{program}"));
     let derived = project.arena("port --no-check").ok().stdout.clone();
     let rust = project.judge("rustc --edition 2021", program, "");
-    assert_eq!(project.judge(&super::strict_gxx(), &derived, "").stdout, rust.stdout);
+    assert_eq!(project.judge(&strict_gxx(), &derived, "").stdout, rust.stdout);
 }
 
 #[test]

@@ -29,7 +29,7 @@ mod style;
 mod tables;
 mod text;
 
-use arena_tests::Project;
+use arena_tests::{CPP_CHECKS, Project};
 
 /// The imports and the `show!` macro that start every test program. They have no line break, so that the program's
 /// lines keep their numbers.
@@ -40,7 +40,7 @@ const RUSTC: &str = "rustc --edition 2024 -Cdebug-assertions=off -Coverflow-chec
 const GXX: &str = "g++ -std=c++17 -W -Wall -Wno-sign-compare -Wno-type-limits -Werror -D_GLIBCXX_ASSERTIONS";
 
 fn strict_gxx() -> String {
-    format!("{GXX} {}", arena_tests::CPP_CHECKS)
+    format!("{GXX} {CPP_CHECKS}")
 }
 
 fn package(program: &str) -> Project {

@@ -15,7 +15,7 @@ fn arms_are_tried_in_order() {
 }
 
 #[test]
-fn a_subject_is_evaluated_once() {
+fn a_scrutinee_is_evaluated_once() {
     check(
         r#"
         let mut items = vec![1, 2, 3];

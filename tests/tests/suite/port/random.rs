@@ -25,7 +25,7 @@ fn main() {
     }
 }"#;
 
-struct Generator {
+struct FunctionGenerator {
     random: Xoshiro256PlusPlus,
     /// The name and type of each variable in scope. All of them are mutable.
     variables: Vec<(String, &'static str)>,
@@ -33,7 +33,7 @@ struct Generator {
     result: &'static str,
 }
 
-impl Generator {
+impl FunctionGenerator {
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         choices.choose(&mut self.random).unwrap().clone()
     }
@@ -132,7 +132,7 @@ impl Generator {
 
 fn results_agree(seed: u64) {
     let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let mut generator = Generator { random, variables: Vec::new(), loops: 0, result: "" };
+    let mut generator = FunctionGenerator { random, variables: Vec::new(), loops: 0, result: "" };
     let (mut functions, mut arms, mut calls) = (String::new(), String::new(), String::new());
     for number in 0..FUNCTIONS {
         functions += &generator.function(number);
@@ -149,24 +149,24 @@ fn results_agree(seed: u64) {
         )
     };
     // Nothing is promised of a call that panics, so a first run in Rust finds the calls that do not.
-    let sieve = package(&program(
+    let panic_filter = package(&program(
         r#"if std::panic::catch_unwind(|| call(&words)).is_ok() { eprintln!("ok {}", line.unwrap()) }"#,
     ));
-    let log = sieve.judge(RUSTC, &sieve.read("src/main.rs"), &calls).stderr;
-    let sound: Vec<&str> = log.lines().filter_map(|line| line.strip_prefix("ok ")).collect();
-    assert!(sound.len() > FUNCTIONS * CALLS_EACH / 4, "only {} calls did not panic", sound.len());
+    let log = panic_filter.judge(RUSTC, &panic_filter.read("src/main.rs"), &calls).stderr;
+    let valid_calls: Vec<&str> = log.lines().filter_map(|line| line.strip_prefix("ok ")).collect();
+    assert!(valid_calls.len() > FUNCTIONS * CALLS_EACH / 4, "only {} calls did not panic", valid_calls.len());
     // Random code has such things as `a / (b - b)`, of which compilers rightly warn.
     let allowed = ["unknown-warning-option", "div-by-zero", "tautological-compare", "bool-compare", "self-assign"];
     let compiler = strict_gxx() + &allowed.map(|warning| format!(" -Wno-{warning}")).concat();
-    check_with(&compiler, &program("call(&words)"), &sound.join("\n"));
+    check_with(&compiler, &program("call(&words)"), &valid_calls.join("\n"));
 }
 
 #[test]
-fn with_the_first_seed() {
+fn results_agree_with_the_first_seed() {
     results_agree(1);
 }
 
 #[test]
-fn with_the_second_seed() {
+fn results_agree_with_the_second_seed() {
     results_agree(2);
 }

@@ -10,9 +10,9 @@ use syn::{Expr, parse_quote};
 use super::{check, check_program};
 
 /// Makes each argument of a method print its number when it is evaluated.
-struct Announcer(usize);
+struct ArgumentLogger(usize);
 
-impl VisitMut for Announcer {
+impl VisitMut for ArgumentLogger {
     /// Leaves the bodies of closures unchanged, since it is unspecified how often a sort calls its closure.
     fn visit_expr_closure_mut(&mut self, _: &mut syn::ExprClosure) {}
 
@@ -33,7 +33,7 @@ impl VisitMut for Announcer {
 
 fn with_effects(example: &str) -> String {
     let mut expr: Expr = syn::parse_str(example).unwrap();
-    Announcer(0).visit_expr_mut(&mut expr);
+    ArgumentLogger(0).visit_expr_mut(&mut expr);
     expr.to_token_stream().to_string()
 }
 
